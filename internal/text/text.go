@@ -1,0 +1,105 @@
+// Package text words messages, and keeps text from a repository inert in them.
+package text
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/agext/levenshtein"
+)
+
+// Count returns "1 root" or "2 roots".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "y"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	default:
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Join is strings.Join for any string type, with commas.
+func Join[S ~string](items []S) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = string(item)
+	}
+	return strings.Join(words, ", ")
+}
+
+// Some joins the first few items and counts the rest.
+func Some[S ~string](items []S, limit int) string {
+	if len(items) <= limit {
+		return Join(items)
+	}
+	return fmt.Sprintf("%s and %d more", Join(items[:limit]), len(items)-limit)
+}
+
+// Inert spells out every character that a terminal would act on, line ends included.
+func Inert(s string) string {
+	var b strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if active(r) {
+			quoted := strconv.QuoteToASCII(s[:size])
+			b.WriteString(quoted[1 : len(quoted)-1])
+		} else {
+			b.WriteString(s[:size])
+		}
+		s = s[size:]
+	}
+	return b.String()
+}
+
+func active(r rune) bool {
+	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// Shell quotes s as one word for a POSIX shell.
+func Shell(s string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./,+@%", r)
+	}
+	switch {
+	case strings.ContainsFunc(s, active):
+		return "$'" + Inert(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(s)) + "'"
+	case s == "" || strings.ContainsFunc(s, special):
+		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	}
+	return s
+}
+
+// Nearest returns the choice that word is most likely a misspelling of, if one is close.
+func Nearest[S ~string](word string, choices []S) (S, bool) {
+	var best S
+	limit := max(2, len(word)/3)
+	for _, choice := range choices {
+		if d := levenshtein.Distance(strings.ToLower(word), string(choice), nil); d <= limit {
+			best, limit = choice, d-1
+		}
+	}
+	return best, best != ""
+}
+
+// Choose returns the choice that equals word. Its error offers the nearest one, or lists a few.
+func Choose[S ~string](what, word string, choices []S) (S, error) {
+	for _, choice := range choices {
+		if string(choice) == word {
+			return choice, nil
+		}
+	}
+	if near, ok := Nearest(word, choices); ok {
+		return "", Misspelt(what, word, near)
+	}
+	return "", fmt.Errorf("unknown %s %q: choose from %s", what, word, Some(choices, 6))
+}
+
+// Misspelt is the error for a word whose right spelling is known.
+func Misspelt[S ~string](what, word string, meant S) error {
+	return fmt.Errorf("unknown %s %q: did you mean %s?", what, word, meant)
+}

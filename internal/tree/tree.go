@@ -1,0 +1,170 @@
+// Package tree is the one way that files are read.
+//
+// It works on any [fs.FS] that is rooted high enough for ".." and links to stay inside it.
+// Names are those of io/fs: slashes, and none in front.
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/once"
+)
+
+const (
+	maxFileSize = 16 << 20
+	maxLinks    = 40 // as Linux
+)
+
+var (
+	errNotRegular = errors.New("not a regular file")
+	errTooLarge   = fmt.Errorf("larger than the limit of %d MiB", maxFileSize>>20)
+	errLinkLoop   = errors.New("too many levels of symbolic links")
+)
+
+// Tree is a file system that remembers listings and links. It is safe for concurrent use.
+type Tree struct {
+	fs.FS
+	listings once.ErrMap[string, Listing]
+	links    once.ErrMap[string, string]
+}
+
+// New wraps fsys. A Tree is returned as it is, so that its users share what it remembers.
+func New(fsys fs.FS) *Tree {
+	if t, ok := fsys.(*Tree); ok {
+		return t
+	}
+	return &Tree{FS: fsys}
+}
+
+// Entry is a name in a folder. Its type is that of the entry itself, not of a link's target.
+type Entry struct {
+	Name string
+	Type fs.FileMode
+}
+
+// Listing is a folder's entries, sorted by name.
+type Listing []Entry
+
+// Has reports whether the folder holds name.
+func (l Listing) Has(name string) bool {
+	_, found := slices.BinarySearchFunc(l, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) })
+	return found
+}
+
+// List returns the entries of dir.
+func (t *Tree) List(dir string) (Listing, error) {
+	return t.listings.Get(dir, func() (Listing, error) {
+		entries, err := fs.ReadDir(t.FS, dir)
+		listing := make(Listing, len(entries))
+		for i, e := range entries {
+			listing[i] = Entry{e.Name(), e.Type()}
+		}
+		return listing, cause(err)
+	})
+}
+
+// Has reports whether dir can be listed and holds name.
+func (t *Tree) Has(dir, name string) bool {
+	listing, _ := t.List(dir)
+	return listing.Has(name)
+}
+
+// IsDir reports whether name is a folder, or a link to one.
+func (t *Tree) IsDir(name string) bool {
+	info, err := fs.Stat(t.FS, name)
+	return err == nil && info.IsDir()
+}
+
+// OpenRegular opens a file of any size. It refuses pipes and devices, which could block for ever.
+func (t *Tree) OpenRegular(name string) (fs.File, int64, error) {
+	info, err := fs.Stat(t.FS, name)
+	if err != nil {
+		return nil, 0, cause(err)
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, errNotRegular
+	}
+	f, err := t.Open(name)
+	return f, info.Size(), cause(err)
+}
+
+// Read returns the content of a regular file of a sane size.
+func (t *Tree) Read(name string) ([]byte, error) {
+	f, size, err := t.OpenRegular(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if size > maxFileSize {
+		return nil, errTooLarge
+	}
+	content := make([]byte, size)
+	_, err = io.ReadFull(f, content)
+	return content, cause(err)
+}
+
+// Real returns name with every symbolic link in it followed.
+func (t *Tree) Real(name string) (string, error) {
+	resolved, pending := ".", strings.Split(name, "/")
+	for followed := 0; len(pending) > 0; {
+		next := path.Join(resolved, pending[0])
+		pending = pending[1:]
+		if next == ".." {
+			continue // the top is its own parent
+		}
+		target, err := t.link(next)
+		switch {
+		case err != nil:
+			return "", err
+		case target == "":
+			resolved = next
+			continue
+		case followed == maxLinks:
+			return "", errLinkLoop
+		case isAbs(target):
+			resolved, target = ".", Name(target)
+		}
+		followed++
+		pending = append(strings.Split(filepath.ToSlash(target), "/"), pending...)
+	}
+	return resolved, nil
+}
+
+// RealEntry is [Tree.Real] for an entry of a folder that is real already.
+// A link that leads nowhere keeps its own name, so that the failure to read it is reported there.
+func (t *Tree) RealEntry(dir string, e Entry) string {
+	name := path.Join(dir, e.Name)
+	if e.Type&fs.ModeSymlink != 0 {
+		if target, err := t.Real(name); err == nil {
+			return target
+		}
+	}
+	return name
+}
+
+// link returns where name points, or "" if it is no link.
+func (t *Tree) link(name string) (string, error) {
+	return t.links.Get(name, func() (string, error) {
+		info, err := fs.Lstat(t.FS, name)
+		if err != nil || info.Mode()&fs.ModeSymlink == 0 {
+			return "", cause(err)
+		}
+		target, err := fs.ReadLink(t.FS, name)
+		return target, cause(err)
+	})
+}
+
+// cause drops the path from an error: callers name the file as the user knows it.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
