@@ -1,0 +1,199 @@
+// Package constraint reads version constraints in the engines' three dialects.
+//
+// The two libraries that the engines use decide what parses and what matches.
+// The interval arithmetic here only explains: ranges, emptiness and blame.
+package constraint
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/apparentlymart/go-versions/versions"
+	"github.com/apparentlymart/go-versions/versions/constraints"
+	goversion "github.com/hashicorp/go-version"
+)
+
+// Dialect is the place where a constraint stands, which decides its meaning.
+type Dialect int
+
+// The dialects.
+const (
+	Provider   Dialect = iota // required_providers, and the lock file
+	Module                    // the version of a module call
+	TofuModule                // the same in OpenTofu, where a pre-release may start with v
+	Engine                    // required_version
+)
+
+// Version is a version of a provider, a module or an engine.
+type Version = versions.Version
+
+// Constraint is a list of terms that must all hold. It is never changed once parsed.
+type Constraint struct {
+	text    string
+	dialect Dialect
+	terms   []Term
+	spec    constraints.IntersectionSpec // Provider only
+	bounds  versions.Set                 // Provider only: the terms, without the rule on pre-releases
+	span    Range                        // the releases that it admits
+}
+
+// Operator compares a version with the one in a term.
+type Operator string
+
+// The operators. A term written with none has Exactly.
+const (
+	Exactly     Operator = "="
+	Not         Operator = "!="
+	Above       Operator = ">"
+	AtLeast     Operator = ">="
+	Below       Operator = "<"
+	AtMost      Operator = "<="
+	Pessimistic Operator = "~>"
+)
+
+// Term is one operator and one version.
+type Term struct {
+	Operator Operator
+	Version  Version
+	Numbers  int // how many were written: "~> 1.2" has two
+
+	written *goversion.Version
+	check   *goversion.Constraint
+}
+
+func (t Term) String() string { return strings.TrimSpace(t.check.String()) }
+
+// Parse reads text in a dialect. Its error says what is wrong without repeating the text.
+func Parse(d Dialect, text string) (*Constraint, error) {
+	terms, err := parseTerms(text)
+	if err != nil {
+		return nil, err
+	}
+	c := &Constraint{text: text, dialect: d, terms: terms}
+	switch d {
+	case Provider:
+		// The engines pass it through both libraries, and each refuses things that the other takes.
+		if c.spec, err = constraints.ParseRubyStyleMulti(text); err != nil {
+			return nil, errors.New(specPrefix.ReplaceAllString(err.Error(), ""))
+		}
+		c.bounds = versions.MeetingConstraintsExact(c.spec)
+	case Engine:
+		for _, t := range terms {
+			if t.Version.Prerelease != "" {
+				return nil, errors.New("required_version may not name a pre-release")
+			}
+		}
+	}
+	c.span = c.releases()
+	return c, nil
+}
+
+var specPrefix = regexp.MustCompile(`^invalid specification ".*?": `)
+
+// Readable reports why text is invalid in every dialect, if it is.
+// The engines ask this much even of a constraint that an override file replaces.
+func Readable(text string) error {
+	_, err := parseTerms(text)
+	return err
+}
+
+var termParts = regexp.MustCompile(`^\s*([<>=!~]*)\s*(v?([\d.]*\d)\S*)`)
+
+func parseTerms(text string) ([]Term, error) {
+	checks, err := goversion.NewConstraint(text)
+	if err != nil {
+		return nil, errors.New(diagnose(text))
+	}
+	terms := make([]Term, len(checks))
+	for i, check := range checks {
+		parts := termParts.FindStringSubmatch(check.String())
+		written, err := goversion.NewVersion(parts[2])
+		if err != nil {
+			return nil, err
+		}
+		terms[i] = Term{Operator(parts[1]), Convert(written), 1 + strings.Count(parts[3], "."), written, check}
+		if terms[i].Operator == "" {
+			terms[i].Operator = Exactly
+		}
+	}
+	return terms, nil
+}
+
+// String returns the text as written, on one line.
+func (c *Constraint) String() string { return strings.Join(strings.Fields(c.text), " ") }
+
+// Terms returns the terms in the order written.
+func (c *Constraint) Terms() []Term { return c.terms }
+
+// Range returns what the constraint admits when it stands alone.
+func (c *Constraint) Range() Range { return Set{c}.Range() }
+
+// Admits reports whether the engine would take v under this constraint alone.
+func (c *Constraint) Admits(v Version) bool { return Set{c}.Admits(v) }
+
+// Bounds reports whether v is within every term. Unlike Admits, it lets in a pre-release that is not named.
+func (c *Constraint) Bounds(v Version) bool {
+	switch c.dialect {
+	case Provider:
+		return c.bounds.Has(v)
+	case Engine:
+		v = release(v) // a beta counts as the release that it leads to
+	}
+	legacy, err := goversion.NewVersion(v.String())
+	return err == nil && c.holds(legacy)
+}
+
+func (c *Constraint) holds(v *goversion.Version) bool {
+	for _, t := range c.terms {
+		if !t.check.Check(v) {
+			return false
+		}
+	}
+	return true
+}
+
+// requests reports whether a module call asks for the pre-release v.
+// The engines read the text a second time for this, in npm's syntax, which has no space after "=".
+func (c *Constraint) requests(v Version) bool {
+	text := c.text
+	if c.dialect == TofuModule {
+		text = leadingV.ReplaceAllString(text, "$1")
+	}
+	set, err := versions.MeetingConstraintsString(text)
+	return err == nil && set.Has(v)
+}
+
+var leadingV = regexp.MustCompile(`^(\s*=?)v`)
+
+// ParseVersion reads a version as people write it: with or without "v", and with one to three numbers.
+func ParseVersion(text string) (Version, error) {
+	v, err := goversion.NewSemver(text)
+	if err != nil || len(v.Segments64()) > 3 {
+		return Version{}, fmt.Errorf("%q is not a version such as 1.2.3", text)
+	}
+	return Convert(v), nil
+}
+
+// Convert turns a version of one library into that of the other. Numbers after the third are dropped.
+func Convert(v *goversion.Version) Version {
+	n := v.Segments64()
+	return Version{
+		Major: uint64(n[0]), Minor: uint64(n[1]), Patch: uint64(n[2]),
+		Prerelease: versions.VersionExtra(v.Prerelease()), Metadata: versions.VersionExtra(v.Metadata()),
+	}
+}
+
+// Compare orders versions by precedence, and then by build metadata so that the order is total.
+func Compare(a, b Version) int {
+	switch {
+	case a.LessThan(b):
+		return -1
+	case b.LessThan(a):
+		return 1
+	}
+	return strings.Compare(string(a.Metadata), string(b.Metadata))
+}
+
+func release(v Version) Version { return Version{Major: v.Major, Minor: v.Minor, Patch: v.Patch} }

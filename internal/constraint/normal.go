@@ -1,0 +1,49 @@
+package constraint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Normal returns provider constraints in the one form that a lock file may record them.
+func (s Set) Normal() string {
+	var terms []Term
+	for _, c := range s {
+		terms = append(terms, c.terms...)
+	}
+	slices.SortFunc(terms, func(a, b Term) int {
+		return cmp.Or(
+			Compare(a.Version.Comparable(), b.Version.Comparable()),
+			cmp.Compare(a.rank(), b.rank()),
+			Compare(a.Version, b.Version),
+		)
+	})
+	words := make([]string, len(terms))
+	for i, t := range terms {
+		words[i] = t.normal()
+	}
+	return strings.Join(slices.Compact(words), ", ")
+}
+
+// rank orders the terms on one version from floors to ceilings.
+func (t Term) rank() int {
+	rank := 2 * slices.Index([]Operator{Above, AtLeast, Exactly, Pessimistic, AtMost, Below, Not}, t.Operator)
+	if t.Operator == Pessimistic && t.Numbers < 3 {
+		rank++
+	}
+	return rank
+}
+
+func (t Term) normal() string {
+	v := t.Version
+	switch {
+	case t.Operator == Exactly:
+		return v.String()
+	case t.Operator == Pessimistic && t.Numbers < 3:
+		suffix := strings.TrimPrefix(v.String(), release(v).String())
+		return fmt.Sprintf("~> %d.%d%s", v.Major, v.Minor, suffix)
+	}
+	return string(t.Operator) + " " + v.String()
+}

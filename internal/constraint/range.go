@@ -1,0 +1,182 @@
+package constraint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/apparentlymart/go-versions/versions"
+	goversion "github.com/hashicorp/go-version"
+)
+
+// Range is a set of versions: an interval of releases with holes in it,
+// and any other versions, such as pre-releases, that are admitted by name.
+// Its zero value holds every release.
+type Range struct {
+	floor, ceiling *Bound
+	holes          []Version
+	named          []string
+}
+
+// Bound is one end of a range.
+type Bound struct {
+	At       Version
+	Included bool
+}
+
+var nothing = Range{ceiling: &Bound{}}
+
+// Floor returns the lower end, or nil if there is none.
+func (r Range) Floor() *Bound { return r.floor }
+
+// Ceiling returns the upper end, or nil if there is none.
+func (r Range) Ceiling() *Bound { return r.ceiling }
+
+// Empty reports whether no version at all is in the range.
+func (r Range) Empty() bool { return len(r.named) == 0 && !r.hasRelease() }
+
+// Has reports whether v is in the range.
+func (r Range) Has(v Version) bool {
+	if v != release(v) {
+		return slices.Contains(r.named, v.String())
+	}
+	return r.spans(v) && !slices.Contains(r.holes, v)
+}
+
+// Single returns the only version in the range, if it holds just one.
+func (r Range) Single() (string, bool) {
+	if !r.hasRelease() {
+		return strings.Join(r.named, ""), len(r.named) == 1
+	}
+	first := r.firstFrom(r.start())
+	return first.String(), len(r.named) == 0 && !r.spans(r.firstFrom(nextPatch(first)))
+}
+
+// String spells the range as a constraint with plain bounds.
+func (r Range) String() string {
+	if r.Empty() {
+		return "nothing"
+	}
+	if only, ok := r.Single(); ok {
+		return "only " + only
+	}
+	var terms []string
+	if r.floor != nil {
+		terms = append(terms, r.floor.term(">"))
+	}
+	if r.ceiling != nil {
+		terms = append(terms, r.ceiling.term("<"))
+	}
+	for _, v := range r.holes {
+		if r.spans(v) {
+			terms = append(terms, "!= "+v.String())
+		}
+	}
+	if len(terms) == 0 {
+		return "any release"
+	}
+	return strings.Join(terms, ", ")
+}
+
+func (b Bound) term(operator string) string {
+	if b.Included {
+		operator += "="
+	}
+	return operator + " " + b.At.String()
+}
+
+// Versions are discrete: nothing lies between 5.0.0 and 5.0.1. So each bound has a half-open form.
+func (r Range) start() Version {
+	switch {
+	case r.floor == nil:
+		return Version{}
+	case r.floor.Included:
+		return r.floor.At
+	}
+	return nextPatch(r.floor.At)
+}
+
+func (r Range) end() Version {
+	if r.ceiling.Included {
+		return nextPatch(r.ceiling.At)
+	}
+	return r.ceiling.At
+}
+
+func (r Range) spans(v Version) bool {
+	return !v.LessThan(r.start()) && (r.ceiling == nil || v.LessThan(r.end()))
+}
+
+func (r Range) hasRelease() bool { return r.spans(r.firstFrom(r.start())) }
+
+// firstFrom returns the first release from v on that is no hole.
+func (r Range) firstFrom(v Version) Version {
+	i, _ := slices.BinarySearchFunc(r.holes, v, Compare)
+	for ; i < len(r.holes) && r.holes[i] == v; i++ {
+		v = nextPatch(v)
+	}
+	return v
+}
+
+// intersect returns the releases that are in every range.
+func intersect(ranges ...Range) Range {
+	var all Range
+	for _, r := range ranges {
+		if r.floor != nil && (all.floor == nil || all.start().LessThan(r.start())) {
+			all.floor = r.floor
+		}
+		if r.ceiling != nil && (all.ceiling == nil || r.end().LessThan(all.end())) {
+			all.ceiling = r.ceiling
+		}
+		all.holes = append(all.holes, r.holes...)
+	}
+	slices.SortFunc(all.holes, Compare)
+	all.holes = slices.Compact(all.holes)
+	return all
+}
+
+func (c *Constraint) releases() Range {
+	ranges := make([]Range, len(c.terms))
+	for i := range c.terms {
+		ranges[i] = c.termRange(i)
+	}
+	return intersect(ranges...)
+}
+
+// termRange takes the shape of a term from its operator, and asks the library about the edge.
+// That settles pre-releases, build metadata and fourth numbers without a rule for each.
+func (c *Constraint) termRange(i int) Range {
+	t := c.terms[i]
+	at := release(t.Version)
+	edge := &Bound{at, c.termHolds(i, at)}
+	switch {
+	case t.Operator == Above || t.Operator == AtLeast:
+		return Range{floor: edge}
+	case t.Operator == Below || t.Operator == AtMost:
+		return Range{ceiling: edge}
+	case t.Operator == Not && edge.Included:
+		return Range{}
+	case t.Operator == Not:
+		return Range{holes: []Version{at}}
+	case !edge.Included:
+		return nothing
+	case t.Operator == Exactly:
+		return Range{floor: edge, ceiling: edge}
+	}
+	for _, ceiling := range []Version{{Major: at.Major, Minor: at.Minor + 1}, {Major: at.Major + 1}} {
+		if !c.termHolds(i, ceiling) {
+			return Range{floor: edge, ceiling: &Bound{At: ceiling}}
+		}
+	}
+	return Range{floor: edge}
+}
+
+func (c *Constraint) termHolds(i int, v Version) bool {
+	// go-versions takes 0.0.0 for "no version", and so cannot be asked about it.
+	if c.dialect == Provider && v != versions.Unspecified {
+		return versions.MeetingConstraintsExact(c.spec[i]).Has(v)
+	}
+	legacy, err := goversion.NewVersion(v.String())
+	return err == nil && c.terms[i].check.Check(legacy)
+}
+
+func nextPatch(v Version) Version { return Version{Major: v.Major, Minor: v.Minor, Patch: v.Patch + 1} }

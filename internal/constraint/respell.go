@@ -1,0 +1,91 @@
+package constraint
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// mistakes are the habits that people bring from other package managers. The first match is named.
+var mistakes = []struct {
+	pattern *regexp.Regexp
+	reason  string
+}{
+	{regexp.MustCompile(`^\s*$`), "it is empty"},
+	{regexp.MustCompile(`\|`), "there is no || operator: every term must hold"},
+	{regexp.MustCompile(`\^`), "^ is npm's operator"},
+	{regexp.MustCompile(`~=`), "~= is pip's operator"},
+	{regexp.MustCompile(`(^|[\s,])~\s*v?\d`), "~ is npm's operator"},
+	{regexp.MustCompile(`\*|\.[xX]\b|^\s*[xX]\s*$`), "there are no wildcards"},
+	{regexp.MustCompile(`==|=>|=<|<>`), "the operators are =, !=, >, >=, <, <= and ~>"},
+	{regexp.MustCompile(`\d\s+-\s+v?\d`), "there are no hyphen ranges"},
+	{regexp.MustCompile(`^\s*,|,\s*(,|$)`), "a comma must stand between two terms"},
+	{regexp.MustCompile(`\d\s*(&&)?\s*[<>=!~]|\d\s+\d`), "terms must be separated by commas"},
+	{regexp.MustCompile(`\d{19}`), "a number is too large"},
+}
+
+func diagnose(text string) string {
+	for _, m := range mistakes {
+		if m.pattern.MatchString(text) {
+			return m.reason
+		}
+	}
+	return "each term must be a version, with or without an operator"
+}
+
+var (
+	hyphenRange = regexp.MustCompile(`(\S+)\s+-\s+(\S+)`)
+	looseTerm   = regexp.MustCompile(`([<>=!~^]*)\s*v?(\d+(?:\.\d+){0,2})((?:\.[xX*])*)([-+][\w.+-]+)?`)
+	separators  = regexp.MustCompile(`^(\s|,|&&)*$`)
+	operators   = map[string]string{"==": "=", "=>": ">=", "=<": "<=", "<>": "!=", "~=": "~>"}
+)
+
+// Respell returns a valid constraint that means what an invalid one seems to, or "" if there is none.
+func Respell(d Dialect, text string) string {
+	text = hyphenRange.ReplaceAllString(text, ">= $1, <= $2")
+	if !separators.MatchString(looseTerm.ReplaceAllString(text, "")) {
+		return ""
+	}
+	var terms []string
+	for _, parts := range looseTerm.FindAllStringSubmatch(text, -1) {
+		operator, numbers, wildcard, suffix := parts[1], parts[2], parts[3] != "", parts[4]
+		if d == Engine {
+			suffix = ""
+		}
+		if right, ok := operators[operator]; ok {
+			operator = right
+		}
+		terms = append(terms, respellTerm(operator, numbers, suffix, wildcard))
+	}
+	respelt := strings.Join(terms, ", ")
+	if _, err := Parse(d, respelt); err != nil {
+		return ""
+	}
+	return respelt
+}
+
+func respellTerm(operator, numbers, suffix string, wildcard bool) string {
+	count := 1 + strings.Count(numbers, ".")
+	switch {
+	case operator == "^":
+		v, _ := ParseVersion(numbers)
+		return fmt.Sprintf(">= %s%s, < %s", v, suffix, caretCeiling(v, count))
+	case operator == "~" || wildcard && (operator == "" || operator == "=" || operator == "~>"):
+		if count < 3 {
+			numbers += ".0"
+		}
+		return "~> " + numbers + suffix
+	}
+	return strings.TrimSpace(operator + " " + numbers + suffix)
+}
+
+// caretCeiling follows npm: the first number that is not zero may not change.
+func caretCeiling(v Version, numbers int) Version {
+	switch {
+	case v.Major > 0 || numbers == 1:
+		return Version{Major: v.Major + 1}
+	case v.Minor > 0 || numbers == 2:
+		return Version{Minor: v.Minor + 1}
+	}
+	return nextPatch(v)
+}

@@ -1,0 +1,108 @@
+package constraint
+
+import (
+	"slices"
+
+	"github.com/apparentlymart/go-versions/versions"
+	"github.com/apparentlymart/go-versions/versions/constraints"
+)
+
+// Set is constraints of one dialect that must all hold. An empty Set admits every release.
+type Set []*Constraint
+
+// Admits reports whether the engine would take v.
+func (s Set) Admits(v Version) bool {
+	if len(s) == 0 || s[0].dialect == Provider {
+		return versions.MeetingConstraints(s.spec()).Has(v)
+	}
+	for _, c := range s {
+		if !c.Bounds(v) || v.Prerelease != "" && c.dialect != Engine && !c.requests(v) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s Set) spec() constraints.IntersectionSpec {
+	var spec constraints.IntersectionSpec
+	for _, c := range s {
+		spec = append(spec, c.spec...)
+	}
+	return spec
+}
+
+// Range returns what the constraints admit together.
+func (s Set) Range() Range {
+	r := s.releases()
+	for _, t := range s.pins() {
+		switch {
+		case t.Numbers > 3 && !r.hasRelease():
+			// Only a private module registry could publish 1.2.3.4, but then the engines would take it.
+			if s[0].dialect != Engine && s[0].holds(t.written) {
+				r.named = append(r.named, t.written.String())
+			}
+		case !r.hasRelease() && s.Admits(t.Version):
+			r.named = append(r.named, t.Version.String())
+		}
+	}
+	slices.Sort(r.named)
+	r.named = slices.Compact(r.named)
+	return r
+}
+
+func (s Set) releases() Range {
+	spans := make([]Range, len(s))
+	for i, c := range s {
+		spans[i] = c.span
+	}
+	return intersect(spans...)
+}
+
+// pins returns the terms that name something other than a plain release.
+func (s Set) pins() []Term {
+	var pins []Term
+	for _, c := range s {
+		for _, t := range c.terms {
+			if t.Operator == Exactly && (t.Version != release(t.Version) || t.Numbers > 3) {
+				pins = append(pins, t)
+			}
+		}
+	}
+	return pins
+}
+
+// Conflict returns the indexes of a minimal subset that admits nothing, or nil if some version fits.
+// Among several such subsets it prefers early members.
+func (s Set) Conflict() []int {
+	if !s.Range().Empty() {
+		return nil
+	}
+	// A pre-release that any member names stays a candidate for every subset.
+	// Otherwise dropping a member could make the rest conflict, and blame the innocent.
+	pins := s.pins()
+	var chosen []int
+	var members Set
+	for limit := len(s); len(members) == 0 || !members.excludesAll(pins); {
+		// The member that first makes a growing prefix conflict is needed, and none after it is.
+		low, high := 0, limit-1
+		for low < high {
+			if middle := (low + high) / 2; slices.Concat(members, s[:middle+1]).excludesAll(pins) {
+				high = middle
+			} else {
+				low = middle + 1
+			}
+		}
+		chosen, members, limit = append(chosen, low), append(members, s[low]), low
+		if limit == 0 {
+			break
+		}
+	}
+	slices.Reverse(chosen)
+	return chosen
+}
+
+func (s Set) excludesAll(pins []Term) bool {
+	return !s.releases().hasRelease() && !slices.ContainsFunc(pins, func(pin Term) bool {
+		return !slices.ContainsFunc(s, func(c *Constraint) bool { return !c.Bounds(pin.Version) })
+	})
+}

@@ -1,0 +1,93 @@
+package constraint
+
+import (
+	"fmt"
+	"slices"
+)
+
+// TrapKind names a way in which a valid constraint often means something other than was meant.
+type TrapKind string
+
+// The traps.
+const (
+	NoCeiling       TrapKind = "no-ceiling"
+	PatchOnly       TrapKind = "patch-only"
+	ExactPin        TrapKind = "exact-pin"
+	TouchingBounds  TrapKind = "touching-bounds"
+	PrereleaseRange TrapKind = "prerelease-range"
+	PrereleasePin   TrapKind = "prerelease-pin"
+)
+
+// Trap is a likely misunderstanding.
+type Trap struct {
+	Kind    TrapKind
+	Message string
+	Instead string // a term that says what was probably meant, if there is one
+}
+
+// Traps returns what the author of the constraint may not have intended.
+func (c *Constraint) Traps() []Trap {
+	var traps []Trap
+	for _, t := range c.terms {
+		if trap, ok := c.termTrap(t); ok {
+			traps = append(traps, trap)
+		}
+	}
+	if trap, ok := c.rangeTrap(); ok {
+		traps = append(traps, trap)
+	}
+	return traps
+}
+
+func (c *Constraint) termTrap(t Term) (Trap, bool) {
+	v := t.Version
+	switch {
+	case v.Prerelease != "" && t.Operator == Exactly:
+		if c.dialect != Provider && !c.Admits(v) {
+			return Trap{PrereleasePin, "a module's pre-release must be the whole text, with no space after =", v.String()}, true
+		}
+	case v.Prerelease != "" && t.Operator != Not:
+		return Trap{PrereleaseRange, fmt.Sprintf("%s names a pre-release, and a range never selects one", t), ""}, true
+	case t.Operator == Pessimistic && t.Numbers == 3:
+		message := fmt.Sprintf("%s admits patches of %d.%d only, not %d.%d.0", t, v.Major, v.Minor, v.Major, v.Minor+1)
+		return Trap{PatchOnly, message, SameMajor(v)}, true
+	case t.Operator == Exactly && t.Numbers < 3:
+		return Trap{ExactPin, fmt.Sprintf("%s is exactly %s, not a prefix", t, v), "~> " + t.prefixRange()}, true
+	case t.Operator == Exactly && c.dialect == Provider:
+		return Trap{ExactPin, fmt.Sprintf("%s is an exact pin, which every other module must agree with", t), SameMajor(v)}, true
+	}
+	return Trap{}, false
+}
+
+func (c *Constraint) rangeTrap() (Trap, bool) {
+	r := c.span
+	pinned := slices.ContainsFunc(c.terms, func(t Term) bool { return t.Operator == Exactly })
+	switch {
+	case r.ceiling == nil:
+		message := "it has no ceiling, so the next major version is admitted"
+		if slices.ContainsFunc(c.terms, func(t Term) bool { return t.Operator == Pessimistic }) {
+			message = "~> with one number has no ceiling here, unlike for a provider"
+		}
+		if r.floor == nil {
+			return Trap{NoCeiling, message, ""}, true
+		}
+		return Trap{NoCeiling, message, SameMajor(r.floor.At)}, true
+	case pinned || r.floor == nil || r.ceiling.At.LessThan(r.floor.At) || nextPatch(r.floor.At).LessThan(r.ceiling.At):
+		return Trap{}, false
+	}
+	if _, single := r.Single(); !single && !r.Empty() {
+		return Trap{}, false
+	}
+	return Trap{TouchingBounds, fmt.Sprintf("the bounds %s and %s touch, which leaves %s", r.floor.term(">"), r.ceiling.term("<"), r), ""}, true
+}
+
+// prefixRange returns the version that makes ~> admit everything that starts as this term does.
+func (t Term) prefixRange() string {
+	if t.Numbers == 1 {
+		return fmt.Sprintf("%d.0", t.Version.Major)
+	}
+	return release(t.Version).String()
+}
+
+// SameMajor returns the usual constraint for v: from its minor version up to the next major.
+func SameMajor(v Version) string { return fmt.Sprintf("~> %d.%d", v.Major, v.Minor) }
