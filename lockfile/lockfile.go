@@ -1,0 +1,68 @@
+// Package lockfile reads .terraform.lock.hcl, exactly as strictly as Terraform and OpenTofu do.
+package lockfile
+
+import (
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/apparentlymart/go-versions/versions"
+)
+
+// Name is the name of the lock file in a root module's folder.
+const Name = ".terraform.lock.hcl"
+
+// File is the content of a lock file.
+type File struct {
+	Entries []Entry // in the order written
+	Writer  Engine  // by the header and the hosts; empty if they do not tell
+}
+
+// Entry is the lock on one provider.
+type Entry struct {
+	Provider    Address
+	Version     versions.Version
+	Constraints string // recorded for people: the engines check only their form
+	Hashes      []Hash // sorted, each once
+
+	// Where the block and its arguments start. A missing argument has the block's position.
+	Pos, VersionPos, ConstraintsPos, HashesPos token.Position
+}
+
+// Fault is a reason why the engines refuse a lock file.
+type Fault struct {
+	Pos     token.Position
+	Message string
+	Hint    string // the edit that mends it, where that is known
+}
+
+// Hash is a checksum with its scheme in front.
+type Hash string
+
+// Scheme is a way to hash a package.
+type Scheme string
+
+// The schemes that the engines verify. They keep hashes of any other, and ignore them.
+const (
+	H1 Scheme = "h1" // of the files in a package, packed or not
+	ZH Scheme = "zh" // of a zip, so it cannot vouch for what was unpacked
+)
+
+// Entry returns the lock on a provider, or nil.
+func (f *File) Entry(provider Address) *Entry {
+	if i := slices.IndexFunc(f.Entries, func(e Entry) bool { return e.Provider == provider }); i >= 0 {
+		return &f.Entries[i]
+	}
+	return nil
+}
+
+// Count returns how many hashes of a scheme the entry has.
+func (e *Entry) Count(scheme Scheme) int {
+	n := 0
+	for _, h := range e.Hashes {
+		if strings.HasPrefix(string(h), string(scheme)+":") {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,188 @@
+package lockfile
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/syntax"
+)
+
+var (
+	fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+		{Type: "provider", LabelNames: []string{"address"}},
+		{Type: "module", LabelNames: []string{"path"}}, // reserved by the engines, which skip it
+	}}
+	entrySchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{
+		{Name: "version", Required: true}, {Name: "constraints"}, {Name: "hashes"},
+	}}
+)
+
+// Parse reads a lock file; name is used in positions.
+// With any fault the engines refuse the whole file, and File holds only what could be made out.
+func Parse(name string, src []byte) (*File, []Fault) {
+	body, problem := syntax.Parse(name, src, false)
+	p := parser{name: name}
+	content, diags := body.Content(fileSchema)
+	p.report(diags)
+	for _, block := range content.Blocks.OfType("provider") {
+		p.entry(block)
+	}
+	p.file.Writer = writer(src, p.file.Entries)
+	if problem != nil {
+		return &p.file, []Fault{Fault(*problem)}
+	}
+	slices.SortStableFunc(p.faults, func(a, b Fault) int { return cmp.Compare(a.Pos.Line, b.Pos.Line) })
+	return &p.file, p.faults
+}
+
+type parser struct {
+	name   string
+	file   File
+	faults []Fault
+}
+
+func (p *parser) fault(pos token.Position, message, hint string) {
+	p.faults = append(p.faults, Fault{pos, message, hint})
+}
+
+func (p *parser) report(diags hcl.Diagnostics) {
+	for _, problem := range syntax.Problems(p.name, diags) {
+		p.faults = append(p.faults, Fault(problem))
+	}
+}
+
+func (p *parser) entry(block *hcl.Block) {
+	pos := syntax.Pos(block.DefRange)
+	provider, ok := p.address(block.Labels[0], pos)
+	if !ok {
+		return
+	}
+	if first := p.file.Entry(provider); first != nil {
+		p.fault(pos, fmt.Sprintf("%s is locked twice, first on line %d", provider, first.Pos.Line), "delete one of the two blocks")
+		return
+	}
+	e := Entry{Provider: provider, Pos: pos, VersionPos: pos, ConstraintsPos: pos, HashesPos: pos}
+	content, diags := block.Body.Content(entrySchema)
+	p.report(diags)
+	if attr := content.Attributes["version"]; attr != nil {
+		e.VersionPos = syntax.Pos(attr.Range)
+		e.Version = p.version(attr.Expr, e.VersionPos)
+	}
+	if attr := content.Attributes["constraints"]; attr != nil {
+		e.ConstraintsPos = syntax.Pos(attr.Range)
+		e.Constraints = p.constraints(attr.Expr, e.ConstraintsPos)
+	}
+	if attr := content.Attributes["hashes"]; attr != nil {
+		e.HashesPos = syntax.Pos(attr.Range)
+		e.Hashes = p.hashes(attr.Expr, e.HashesPos)
+	}
+	p.file.Entries = append(p.file.Entries, e)
+}
+
+func (p *parser) address(label string, pos token.Position) (Address, bool) {
+	address, err := ParseAddress(label, Terraform)
+	switch {
+	case err != nil:
+		p.fault(pos, fmt.Sprintf("%q is not a provider address: %v", label, err), "")
+	case address.BuiltIn():
+		p.fault(pos, label+" is built in, and cannot be locked", "delete this block")
+	case strings.Count(label, "/") < 2:
+		p.fault(pos, fmt.Sprintf("the address %q has no host", label), fmt.Sprintf("write it in full, as in %q", address))
+	case address.String() != label:
+		p.fault(pos, fmt.Sprintf("the address %q is not in normal form", label), fmt.Sprintf("write provider %q", address))
+	default:
+		return address, true
+	}
+	return Address{}, false
+}
+
+func (p *parser) version(expr hcl.Expression, pos token.Position) constraint.Version {
+	text, ok := p.text(expr, "version")
+	if !ok {
+		return constraint.Version{}
+	}
+	v, err := constraint.ParseVersion(text)
+	switch {
+	case err != nil || strings.Contains(text, "~"): // go-version takes a tilde in a suffix; the lock's reader does not
+		p.fault(pos, fmt.Sprintf("%q is not a version such as 1.2.3", text), "")
+	case v.String() != text:
+		p.fault(pos, fmt.Sprintf("the version %q is not in normal form", text), fmt.Sprintf("write version = %q", v))
+	}
+	return v
+}
+
+func (p *parser) constraints(expr hcl.Expression, pos token.Position) string {
+	text, ok := p.text(expr, "constraints")
+	if !ok || text == "" {
+		return ""
+	}
+	c, err := constraint.Parse(constraint.Provider, text)
+	message := fmt.Sprintf("the constraints %q are not in normal form", text)
+	if err != nil {
+		message = fmt.Sprintf("the constraints %q are invalid: %v", text, err)
+		if c, err = constraint.Parse(constraint.Provider, constraint.Respell(constraint.Provider, text)); err != nil {
+			p.fault(pos, message, "delete this line, which only informs people")
+			return text
+		}
+	}
+	if normal := (constraint.Set{c}).Normal(); normal != text {
+		p.fault(pos, message, fmt.Sprintf("write constraints = %q", normal))
+	}
+	return text
+}
+
+func (p *parser) hashes(expr hcl.Expression, pos token.Position) []Hash {
+	items, diags := hcl.ExprList(expr)
+	if diags.HasErrors() || len(items) == 0 {
+		p.fault(pos, "hashes must be a list of at least one hash", "delete this argument")
+	}
+	var hashes []Hash
+	for _, item := range items {
+		text, ok := p.text(item, "a hash")
+		if ok && strings.Index(text, ":") < 1 {
+			p.fault(syntax.Pos(item.Range()), fmt.Sprintf("the hash %q has no scheme, such as h1:", text), "delete this hash")
+		} else if ok {
+			hashes = append(hashes, Hash(text))
+		}
+	}
+	slices.Sort(hashes)
+	return slices.Compact(hashes)
+}
+
+func (p *parser) text(expr hcl.Expression, what string) (string, bool) {
+	value, diags := expr.Value(nil)
+	text, ok := syntax.AsString(value)
+	if !ok || diags.HasErrors() {
+		p.fault(syntax.Pos(expr.Range()), what+" must be a quoted string", "")
+		return "", false
+	}
+	return text, true
+}
+
+// writer trusts the hosts over the header where they agree with each other,
+// since a migration by search and replace leaves the header behind.
+func writer(src []byte, entries []Entry) Engine {
+	uses := func(engine Engine) bool {
+		return slices.ContainsFunc(entries, func(e Entry) bool { return e.Provider.Host == engine.Host() })
+	}
+	header, _, _ := bytes.Cut(src, []byte("\n"))
+	signed := func(engine Engine) bool { return bytes.Contains(header, []byte(`"`+engine+` init"`)) }
+	switch {
+	case signed(OpenTofu), uses(OpenTofu) && !uses(Terraform):
+		return OpenTofu
+	case signed(Terraform):
+		return Terraform
+	case uses(OpenTofu):
+		return OpenTofu
+	case uses(Terraform):
+		return Terraform
+	}
+	return ""
+}
