@@ -49,6 +49,18 @@ func Parse(name string, src []byte, isJSON bool) (hcl.Body, *Problem) {
 	return file.Body, &Problems(name, diags)[0]
 }
 
+// ParseExpression reads an expression that was held in a string.
+func ParseExpression(text string) (hcl.Expression, *Problem) {
+	if p := tooDeep("", []byte(text), false); p != nil {
+		return nil, p
+	}
+	expr, diags := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos)
+	if diags.HasErrors() {
+		return nil, &Problems("", diags)[0]
+	}
+	return expr, nil
+}
+
 // DecodeJSON is json.Unmarshal with the line and the cause of a failure.
 func DecodeJSON[T any](name string, src []byte, into *T) *Problem {
 	err := json.Unmarshal(src, into)

@@ -22,9 +22,11 @@ const (
 	maxLinks    = 40 // as Linux
 )
 
+// ErrTooLarge is a limit of ours, and so no reason to think that an engine would refuse the file.
+var ErrTooLarge = errors.New("larger than the limit")
+
 var (
 	errNotRegular = errors.New("not a regular file")
-	errTooLarge   = fmt.Errorf("larger than the limit of %d MiB", maxFileSize>>20)
 	errLinkLoop   = errors.New("too many levels of symbolic links")
 )
 
@@ -82,30 +84,26 @@ func (t *Tree) IsDir(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-// OpenRegular opens a file of any size. It refuses pipes and devices, which could block for ever.
-func (t *Tree) OpenRegular(name string) (fs.File, int64, error) {
+// Read returns the content of a regular file of a sane size.
+func (t *Tree) Read(name string) ([]byte, error) { return t.ReadUpTo(name, maxFileSize) }
+
+// ReadUpTo is [Tree.Read] with another limit. It refuses pipes and devices, which could block for ever.
+func (t *Tree) ReadUpTo(name string, limit int64) ([]byte, error) {
 	info, err := fs.Stat(t.FS, name)
-	if err != nil {
-		return nil, 0, cause(err)
-	}
-	if !info.Mode().IsRegular() {
-		return nil, 0, errNotRegular
+	switch {
+	case err != nil:
+		return nil, cause(err)
+	case !info.Mode().IsRegular():
+		return nil, errNotRegular
+	case info.Size() > limit:
+		return nil, fmt.Errorf("%w of %d MiB", ErrTooLarge, limit>>20)
 	}
 	f, err := t.Open(name)
-	return f, info.Size(), cause(err)
-}
-
-// Read returns the content of a regular file of a sane size.
-func (t *Tree) Read(name string) ([]byte, error) {
-	f, size, err := t.OpenRegular(name)
 	if err != nil {
-		return nil, err
+		return nil, cause(err)
 	}
 	defer f.Close()
-	if size > maxFileSize {
-		return nil, errTooLarge
-	}
-	content := make([]byte, size)
+	content := make([]byte, info.Size())
 	_, err = io.ReadFull(f, content)
 	return content, cause(err)
 }

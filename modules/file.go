@@ -1,0 +1,152 @@
+package modules
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"go/token"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/internal/tree"
+)
+
+// file is what one file says about dependencies, whichever engine reads it. No syntax tree is kept.
+type file struct {
+	broken bool // nothing else in it can be relied on
+	faults []Fault
+	gap    *Gap
+	uses   []use
+
+	requiredVersion []Constraint
+	compatibleWith  []Constraint // OpenTofu's language block
+	requirements    []requirementsBlock
+	backends        []token.Position
+	providers       []providerBlock
+	resources       []resourceBlock
+	imports         []importBlock
+	calls           []callBlock
+	variables       []variableBlock
+	values          []namedValue // locals, or the content of a variables file
+	runs            []declaration
+}
+
+// use is a construct that only some releases accept.
+type use struct {
+	feature feature
+	what    string
+	pos     token.Position
+}
+
+// declaration is what makes a block unique in its module.
+type declaration struct {
+	address string // as the language refers to it: module.net, var.region
+	pos     token.Position
+}
+
+func (d declaration) declared() declaration { return d }
+
+func isEncrypted(src []byte) bool { return bytes.HasPrefix(src, []byte("\x00GITCRYPT")) }
+
+func readFile(t *tree.Tree, ref fileRef) *file {
+	src, err := t.Read(ref.target)
+	start := syntax.Start(ref.target)
+	switch {
+	case errors.Is(err, tree.ErrTooLarge):
+		return &file{broken: true, gap: &Gap{Kind: NotRead, Pos: start, Reason: "the file is " + err.Error(), Hint: "split the file"}}
+	case err != nil:
+		return &file{broken: true, faults: []Fault{{Pos: start, Message: "the file cannot be read: " + err.Error()}}}
+	case isEncrypted(src):
+		return &file{broken: true, gap: &Gap{Kind: NotRead, Pos: start, Reason: "the file is encrypted", Hint: "git-crypt unlock"}}
+	}
+	body, problem := syntax.Parse(ref.target, src, ref.asJSON)
+	d := decoder{file: new(file), ref: ref, src: src}
+	switch ref.as {
+	case configFile:
+		d.config(body)
+	case testFile:
+		d.test(body)
+	case valuesFile:
+		d.namedValues("var.", body)
+	}
+	if problem != nil {
+		d.broken, d.faults = true, []Fault{faultOf(*problem)}
+	}
+	return d.file
+}
+
+func faultOf(p syntax.Problem) Fault { return Fault{Pos: p.Pos, Message: p.Message, Hint: p.Hint} }
+
+// decoder fills in a file from its syntax tree.
+type decoder struct {
+	*file
+	ref fileRef
+	src []byte
+}
+
+func (d *decoder) fault(kind FaultKind, at hcl.Range, message, hint string) {
+	d.faults = append(d.faults, Fault{Kind: kind, Pos: syntax.Pos(at), Message: message, Hint: hint})
+}
+
+func (d *decoder) report(diags hcl.Diagnostics) {
+	for _, problem := range syntax.Problems(d.ref.target, diags) {
+		d.faults = append(d.faults, faultOf(problem))
+	}
+}
+
+func (d *decoder) use(f feature, what string, at hcl.Range) {
+	d.uses = append(d.uses, use{f, what, syntax.Pos(at)})
+}
+
+// content returns the parts of body that the schema names. The rest is for the engine to judge.
+func (d *decoder) content(body hcl.Body, schema *hcl.BodySchema) *hcl.BodyContent {
+	content, _, diags := body.PartialContent(schema)
+	d.report(diags)
+	return content
+}
+
+// keep returns an argument's value for later, or nil if there is no such argument.
+func (d *decoder) keep(attr *hcl.Attribute) *expression {
+	if attr == nil {
+		return nil
+	}
+	r := attr.Expr.Range()
+	r.End = attr.Range.End
+	return &expression{string(r.SliceBytes(d.src)), syntax.Pos(r), d.ref.asJSON}
+}
+
+// text reads a value that no engine computes. It reports false for null, and after a fault.
+func (d *decoder) text(expr hcl.Expression, what string) (string, bool) {
+	value, diags := expr.Value(nil)
+	text, ok := syntax.AsString(value)
+	if diags.HasErrors() || !ok && !value.IsNull() || d.ref.asJSON && len(expr.Variables()) > 0 {
+		d.wrongValue(expr, what, "a string")
+		return "", false
+	}
+	return text, ok
+}
+
+func (d *decoder) wrongValue(expr hcl.Expression, what, wanted string) {
+	if name := dependency(expr); name != "" {
+		d.fault(NonConstant, expr.Range(), fmt.Sprintf("%s must be a constant, and uses %s", what, name), "write the value itself, in quotes")
+	} else {
+		d.fault(InvalidConfig, expr.Range(), what+" must be "+wanted, "")
+	}
+}
+
+func attributes(names ...string) []hcl.AttributeSchema {
+	schema := make([]hcl.AttributeSchema, len(names))
+	for i, name := range names {
+		schema[i].Name = name
+	}
+	return schema
+}
+
+func block(kind string, labels ...string) hcl.BlockHeaderSchema {
+	return hcl.BlockHeaderSchema{Type: kind, LabelNames: labels}
+}
+
+func declare(address string, b *hcl.Block) declaration {
+	return declaration{address, syntax.Pos(b.DefRange)}
+}

@@ -1,0 +1,172 @@
+package modules
+
+import (
+	"cmp"
+	"fmt"
+	"go/token"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/syntax"
+)
+
+// folder is a module's files merged as one release merges them. It is shared between roots, and never changed.
+type folder struct {
+	release release
+	files   []string
+	faults  []Fault
+	gaps    []Gap
+
+	requiredVersion []Constraint
+	needs           []Requirement
+	targets         map[string]*target // by address, for the calls that are the same for every caller
+
+	entries   table[requirementEntry]
+	providers table[providerBlock]
+	resources table[resourceBlock]
+	calls     table[callBlock]
+	variables table[variableBlock]
+	locals    table[namedValue]
+	imports   []importBlock
+
+	firstRequirements, firstBackend token.Position
+}
+
+func (l *Loader) assemble(dir string, r release) *folder {
+	f := &folder{release: r}
+	if _, err := l.tree.List(dir); err != nil {
+		f.fault(syntax.Start(dir), "the folder cannot be read: "+err.Error(), "")
+	}
+	listed := readBy(r, l.list(dir, func(name fileName) bool { return name.kind == configFile }))
+	broken := false
+	for _, ref := range listed {
+		f.files = append(f.files, ref.target)
+		broken = !f.check(l.file(ref)) || broken
+	}
+	if broken {
+		// The broken file may declare or override anything, so the others alone would mislead.
+		return f
+	}
+	for _, ref := range listed {
+		if !ref.override() {
+			f.add(l.file(ref), ref)
+		}
+	}
+	for _, ref := range listed {
+		if ref.override() {
+			f.override(l.file(ref), ref)
+		}
+	}
+	f.requiredVersion = slices.DeleteFunc(f.requiredVersion, func(c Constraint) bool { return !f.valid(c, constraint.Engine) })
+	f.deriveNeeds()
+	f.resolveLiteralCalls()
+	return f
+}
+
+// check takes over a file's faults, and reports whether the file can be relied on.
+func (f *folder) check(file *file) bool {
+	f.faults = append(f.faults, file.faults...)
+	if file.gap != nil {
+		f.gaps = append(f.gaps, *file.gap)
+	}
+	for _, u := range file.uses {
+		if !f.release.has(u.feature) && !file.broken {
+			f.faults = append(f.faults, tooNew(InvalidConfig, f.release, u))
+		}
+	}
+	return !file.broken
+}
+
+func tooNew(kind FaultKind, r release, u use) Fault {
+	needs := r.needs(u.feature)
+	return Fault{Kind: kind, Pos: u.pos, Message: u.what + " needs " + needs, Hint: "use " + needs + ", or do without it", TooNew: true}
+}
+
+func (f *folder) fault(pos token.Position, message, hint string) {
+	f.faults = append(f.faults, Fault{Pos: pos, Message: message, Hint: hint})
+}
+
+func (f *folder) valid(c Constraint, dialect constraint.Dialect) bool {
+	_, err := constraint.Parse(dialect, c.Text)
+	if err != nil {
+		f.faults = append(f.faults, constraintFault(c, dialect, err))
+	}
+	return err == nil
+}
+
+func (f *folder) add(file *file, ref listedFile) {
+	f.requiredVersion = append(f.requiredVersion, f.engineConstraints(file, ref)...)
+	for _, required := range file.requirements {
+		f.single(&f.firstRequirements, required.pos, "required_providers block", "move its entries into the first")
+		for _, entry := range required.entries {
+			f.entries.put(entry)
+		}
+	}
+	for _, pos := range file.backends {
+		f.single(&f.firstBackend, pos, "backend or cloud block", "keep one of the two")
+	}
+	f.imports = append(f.imports, file.imports...)
+	f.providers.add(f, file.providers)
+	f.resources.add(f, file.resources)
+	f.calls.add(f, file.calls)
+	f.variables.add(f, file.variables)
+	f.locals.add(f, file.values)
+}
+
+// engineConstraints leaves out required_version where OpenTofu takes it to be about Terraform.
+func (f *folder) engineConstraints(file *file, ref listedFile) []Constraint {
+	switch {
+	case !f.release.has(languageBlocks):
+		return file.requiredVersion
+	case ref.tofu:
+		return slices.Concat(file.requiredVersion, file.compatibleWith)
+	}
+	return file.compatibleWith
+}
+
+func (f *folder) single(first *token.Position, pos token.Position, what, hint string) {
+	if first.IsValid() {
+		f.fault(pos, fmt.Sprintf("a module may have one %s, and there is another %s", what, where(*first)), hint)
+	} else {
+		*first = pos
+	}
+}
+
+func where(pos token.Position) string {
+	return fmt.Sprintf("in %s on line %d", path.Base(pos.Filename), pos.Line)
+}
+
+func (f *folder) override(file *file, ref listedFile) {
+	if constraints := f.engineConstraints(file, ref); len(constraints) > 0 {
+		f.requiredVersion = slices.Clone(constraints)
+	}
+	for _, required := range file.requirements {
+		for _, entry := range required.entries {
+			f.entries.put(entry)
+		}
+	}
+	for _, p := range file.providers {
+		if _, ok := f.providers.get(p.address); !ok && !p.aliased {
+			f.providers.put(p) // a default configuration exists even where no block does
+		}
+	}
+	f.providers.override(f, file.providers, func(base *providerBlock, over providerBlock) {
+		base.version = cmp.Or(over.version, base.version)
+	})
+	f.resources.override(f, file.resources, func(base *resourceBlock, over resourceBlock) {
+		base.provider = cmp.Or(over.provider, base.provider)
+	})
+	f.calls.override(f, file.calls, func(base *callBlock, over callBlock) {
+		base.source, base.version = cmp.Or(over.source, base.source), cmp.Or(over.version, base.version)
+		base.arguments = maps.Clone(base.arguments)
+		maps.Copy(base.arguments, over.arguments)
+	})
+	f.variables.override(f, file.variables, func(base *variableBlock, over variableBlock) {
+		base.fallback, base.typ = cmp.Or(over.fallback, base.fallback), cmp.Or(over.typ, base.typ)
+		base.isConst, base.sensitive = cmp.Or(over.isConst, base.isConst), cmp.Or(over.sensitive, base.sensitive)
+		base.nullable = cmp.Or(over.nullable, base.nullable)
+	})
+	f.locals.override(f, file.values, func(base *namedValue, over namedValue) { base.value = over.value })
+}

@@ -1,0 +1,113 @@
+// Package modules reads what Terraform and OpenTofu configurations depend on:
+// each folder's requirements and calls, and the graph of calls from a root.
+//
+// It reads only the blocks that decide dependencies, and reads them as the chosen release of the engine does.
+// Names of files and folders are those of io/fs, with every symbolic link followed.
+package modules
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/apparentlymart/go-versions/versions"
+
+	"github.com/lockaudit/lockaudit/internal/once"
+	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Loader parses each file once, however many roots reach it. It is safe for concurrent use.
+type Loader struct {
+	tree    *tree.Tree
+	files   once.Map[fileRef, *file]
+	folders once.Map[folderKey, *folder]
+}
+
+type folderKey struct {
+	dir     string
+	release release
+}
+
+// NewLoader reads from fsys, which must be rooted high enough to hold everything that ".." and links lead to.
+func NewLoader(fsys fs.FS) *Loader { return &Loader{tree: tree.New(fsys)} }
+
+// Options describes the run of the engine that a graph is for.
+type Options struct {
+	Engine  lockfile.Engine
+	Version versions.Version // zero for the newest behaviour
+	DataDir string           // where init keeps its files; empty for .terraform in the root
+
+	// Getenv gives TF_VAR_ values and TF_WORKSPACE. It may be nil.
+	Getenv func(name string) (string, bool)
+}
+
+// Graph follows the calls from the root module in dir.
+// What it cannot read is in the graph's faults and gaps.
+func (l *Loader) Graph(dir string, opts Options) *Graph {
+	if resolved, err := l.tree.Real(dir); err == nil {
+		dir = resolved
+	}
+	if opts.DataDir == "" {
+		opts.DataDir = path.Join(dir, ".terraform")
+	}
+	if opts.Getenv == nil {
+		opts.Getenv = func(string) (string, bool) { return "", false }
+	}
+	return newWalk(l, dir, opts).run()
+}
+
+// Survey is what a folder shows before an engine is chosen for it.
+type Survey struct {
+	Backend   bool     // it has a backend or cloud block
+	Providers bool     // it configures a provider
+	Tofu      bool     // it has files that only OpenTofu reads
+	Broken    bool     // a file does not parse, so the other fields may fall short
+	Computed  bool     // a source is not a literal, so only a graph can tell where it leads
+	Calls     []string // the folders that its literal local sources lead to, tests included
+}
+
+// Survey reads the files of both engines in dir, which has no link in its name.
+// It reports false if there is no configuration.
+func (l *Loader) Survey(dir string) (Survey, bool) {
+	refs := l.list(dir, func(name fileName) bool { return name.kind == configFile })
+	if len(refs) == 0 {
+		return Survey{}, false
+	}
+	var s Survey
+	for _, ref := range refs {
+		f := l.file(ref)
+		s.Backend = s.Backend || len(f.backends) > 0
+		s.Providers = s.Providers || slices.ContainsFunc(f.providers, func(p providerBlock) bool { return !p.proxy })
+		s.Tofu = s.Tofu || ref.tofu
+		s.Broken = s.Broken || f.broken
+	}
+	for _, ref := range slices.Concat(refs, l.testFiles(dir, func(fileName) bool { return true })) {
+		for _, call := range l.file(ref).calls {
+			l.surveyCall(&s, dir, call)
+		}
+	}
+	return s, true
+}
+
+func (l *Loader) surveyCall(s *Survey, dir string, call callBlock) {
+	if call.source == nil {
+		return
+	}
+	written, ok := call.source.literal()
+	if !ok {
+		s.Computed = true
+	} else if source, local := localSource(written); local {
+		if target, err := l.tree.Real(path.Join(dir, source.address)); err == nil && target != dir {
+			s.Calls = append(s.Calls, target)
+		}
+	}
+}
+
+func (l *Loader) file(ref listedFile) *file {
+	return l.files.Get(ref.fileRef, func() *file { return readFile(l.tree, ref.fileRef) })
+}
+
+func (l *Loader) folder(dir string, r release) *folder {
+	return l.folders.Get(folderKey{dir, r}, func() *folder { return l.assemble(dir, r) })
+}

@@ -1,0 +1,131 @@
+package modules
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/internal/tree"
+)
+
+// installKey is the name under which init records a call: the names of the calls from the root, joined by dots.
+type installKey string
+
+const (
+	rootKey installKey = ""
+	noKey   installKey = "-" // nothing is installed here or below, so such calls can share one Module
+)
+
+func (k installKey) child(name string) installKey {
+	switch k {
+	case noKey:
+		return noKey
+	case rootKey:
+		return installKey(name)
+	}
+	return k + "." + installKey(name)
+}
+
+// manifest is modules.json, the list of what init has installed.
+type manifest struct {
+	records   map[installKey]record
+	downloads map[installKey]bool // the keys with a remote module at or below them
+}
+
+type record struct {
+	Key                  installKey
+	Source, Version, Dir string
+}
+
+func (m manifest) record(key installKey) (record, bool) {
+	r, ok := m.records[key]
+	return r, ok
+}
+
+func (m manifest) relevant(key installKey) installKey {
+	if m.downloads[key] {
+		return key
+	}
+	return noKey
+}
+
+func (r record) from(source Source, rel release) bool {
+	recorded, err := parseSource(r.Source, rel.engine)
+	return err == nil && recorded.same(source)
+}
+
+func (r record) fits(allowed *constraint.Constraint) bool {
+	if allowed == nil || r.Version == "" {
+		return true
+	}
+	v, err := constraint.ParseVersion(r.Version)
+	return err == nil && allowed.Bounds(v)
+}
+
+func (w *walk) readManifest(root *Module) {
+	name := path.Join(w.opts.DataDir, "modules", "modules.json")
+	src, err := w.tree.Read(name)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(src) == 0 {
+		return
+	}
+	var content struct{ Modules []record }
+	problem := &syntax.Problem{Pos: syntax.Start(name), Message: fmt.Sprint(err)}
+	if err == nil {
+		problem = syntax.DecodeJSON(name, src, &content)
+	}
+	if problem != nil {
+		w.fault(root, Fault{Pos: problem.Pos, Message: "the list of installed modules is damaged: " + problem.Message, Hint: "delete it, and run init again"})
+		return
+	}
+	w.manifest = manifest{map[installKey]record{}, map[installKey]bool{}}
+	for _, r := range content.Modules {
+		w.manifest.records[r.Key] = r
+		if _, local := localSource(r.Source); local {
+			continue
+		}
+		for key := string(r.Key); key != ""; key = key[:max(strings.LastIndex(key, "."), 0)] {
+			w.manifest.downloads[installKey(key)] = true
+		}
+	}
+}
+
+// followRemote reads a module from where init put it, if init would leave it there.
+func (w *walk) followRemote(e edge) {
+	r, recorded := w.manifest.record(e.key)
+	dir := tree.Join(w.root, strings.ReplaceAll(r.Dir, `\`, "/"))
+	switch {
+	case recorded && !r.from(e.source, w.release):
+		e.call.Outdated = redact(r.Source)
+	case recorded && !r.fits(e.allowed):
+		e.call.Outdated = "version " + r.Version
+	case recorded && w.tree.IsDir(dir):
+		pkg := &Package{Name: packageName(e.call, r), Version: r.Version, Dir: w.packageDir(e.key, dir)}
+		w.packages[string(e.key)] = pkg
+		w.enter(e, dir, pkg)
+		return
+	}
+	w.unseen(e, fmt.Sprintf("%s (%s) is not installed", e.call.Name, e.source))
+}
+
+// packageDir returns the top of the download that holds dir, which may be a subfolder of it.
+func (w *walk) packageDir(key installKey, dir string) string {
+	if top := path.Join(w.opts.DataDir, "modules", string(key)); tree.Within(top, dir) {
+		dir = top
+	}
+	if resolved, err := w.tree.Real(dir); err == nil {
+		return resolved
+	}
+	return dir
+}
+
+func packageName(call *Call, r record) string {
+	name, _, _ := strings.Cut(call.Source.String(), "?")
+	name, _ = cutSubdir(name)
+	_, pinned := call.Pin()
+	return strings.TrimSuffix(name+"@"+cmp.Or(r.Version, pinned), "@")
+}

@@ -1,0 +1,77 @@
+package modules
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+)
+
+// Pin says how firmly a call names its module's content.
+type Pin string
+
+// The pins. A call on this machine's own files, or with no usable source, has none.
+const (
+	Exact    Pin = "exact"    // one version in a registry or a bucket
+	Commit   Pin = "commit"   // of git or Mercurial
+	Checksum Pin = "checksum" // of an archive or an OCI image
+	Tag      Pin = "tag"      // a ref that looks like a version: it can be moved, and seldom is
+	Branch   Pin = "branch"   // any other ref
+	Range    Pin = "range"    // more than one version in a registry
+	Unpinned Pin = "unpinned" // whatever is newest
+)
+
+// Pin returns how firmly the call is pinned, and to what.
+func (c *Call) Pin() (Pin, string) {
+	s := c.Source
+	switch {
+	case s.Kind == "" || s.Kind == Local || s.Kind == File:
+		return "", ""
+	case s.Kind == Registry:
+		return versionPin(c.Version.Text)
+	case s.Kind == Git:
+		return refPin(s.parameter("ref"))
+	case s.Kind == Mercurial:
+		return refPin(s.parameter("rev"))
+	case s.parameter("checksum") != "" || s.Kind == OCI && s.parameter("digest") != "":
+		return Checksum, cmp.Or(s.parameter("checksum"), s.parameter("digest"))
+	case s.Kind == OCI && versionTag.MatchString(s.parameter("tag")):
+		return Tag, s.parameter("tag")
+	case s.Kind == S3 && s.parameter("version") != "":
+		return Exact, s.parameter("version")
+	}
+	if _, generation, ok := strings.Cut(s.address, "#"); ok && s.Kind == GCS {
+		return Exact, generation
+	}
+	return Unpinned, ""
+}
+
+func versionPin(text string) (Pin, string) {
+	c, err := constraint.Parse(constraint.TofuModule, text)
+	if err != nil {
+		return Unpinned, ""
+	}
+	if only, ok := c.Range().Single(); ok {
+		return Exact, only
+	}
+	return Range, c.String()
+}
+
+var (
+	commitHash = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
+	versionTag = regexp.MustCompile(`^(refs/)?tags/|^v?\d+$|[/_@-]v\d+$|(^|[/_@-])[vV]?\d+(\.\d+)+([-+_][\w.+-]+|[a-z]+\d*)?$`)
+	branchLike = regexp.MustCompile(`^(refs/heads|heads|origin|releases?|feat|feature|fix|bugfix|hotfix|support)/`)
+)
+
+func refPin(ref string) (Pin, string) {
+	switch {
+	case ref == "":
+		return Unpinned, ""
+	case versionTag.MatchString(ref) && !branchLike.MatchString(ref) && len(ref) != 40:
+		return Tag, ref
+	case commitHash.MatchString(ref):
+		return Commit, ref
+	}
+	return Branch, ref
+}

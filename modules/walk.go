@@ -1,0 +1,257 @@
+package modules
+
+import (
+	"fmt"
+	"go/token"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/tree"
+)
+
+// Only sources that compute ever new arguments for each other come near these.
+const (
+	maxDepth   = 1_000
+	maxModules = 50_000
+)
+
+// walk builds the graph of one root.
+type walk struct {
+	*Loader
+	root     string
+	opts     Options
+	release  release
+	values   []*file // the root's variable files, the weakest first
+	manifest manifest
+	packages map[string]*Package // by key, those that are in use
+	graph    Graph
+
+	visits map[string][]*visit // by folder
+	count  int
+}
+
+// visit is one Module with what it was built from.
+type visit struct {
+	*scope
+	module *Module
+	key    installKey
+	depth  int
+	open   bool // its calls are being followed
+}
+
+func newWalk(l *Loader, root string, opts Options) *walk {
+	return &walk{
+		Loader: l, root: root, opts: opts, release: releaseOf(opts.Engine, opts.Version),
+		packages: map[string]*Package{}, visits: map[string][]*visit{},
+	}
+}
+
+func (w *walk) run() *Graph {
+	root := w.newVisit(w.root, nil, nil)
+	root.key = rootKey
+	w.begin(root)
+	w.readValues(root.module)
+	w.readManifest(root.module)
+	w.followCalls(root)
+	// The root is closed by now, so a test that runs it again is no cycle.
+	w.followTests(root)
+	w.graph.Modules = byDistance(root.module)
+	w.readState(root.module)
+	return &w.graph
+}
+
+func (w *walk) newVisit(dir string, caller *scope, call *callBlock) *visit {
+	return &visit{scope: &scope{walk: w, dir: dir, folder: w.folder(dir, w.release), caller: caller, call: call}}
+}
+
+func (w *walk) begin(v *visit) {
+	f := v.folder
+	v.module = &Module{Dir: v.dir, Files: slices.Clip(f.files), Providers: slices.Clip(f.needs), RequiredVersion: f.requiredVersion}
+	if len(w.visits[v.dir]) == 0 {
+		w.adopt(v.module, f)
+	}
+	w.visits[v.dir] = append(w.visits[v.dir], v)
+	w.count++
+}
+
+// adopt puts a folder's faults and gaps in the graph.
+func (w *walk) adopt(m *Module, f *folder) {
+	for _, fault := range f.faults {
+		w.fault(m, fault)
+	}
+	for _, gap := range f.gaps {
+		w.gap(m, gap)
+	}
+}
+
+func (w *walk) fault(m *Module, fault Fault) {
+	fault.Module = m
+	w.graph.Faults = append(w.graph.Faults, fault)
+}
+
+func (w *walk) gap(m *Module, gap Gap) {
+	gap.Module = m
+	w.graph.Gaps = append(w.graph.Gaps, gap)
+}
+
+// readValues reads the variable files, which releases that compute sources refuse if they are broken.
+func (w *walk) readValues(root *Module) {
+	if !w.release.has(computedSources) {
+		return
+	}
+	for _, ref := range w.valueFiles(w.root) {
+		values := w.file(ref)
+		w.values, root.Files = append(w.values, values), append(root.Files, ref.target)
+		for _, fault := range values.faults {
+			w.fault(root, fault)
+		}
+	}
+}
+
+func (w *walk) followCalls(v *visit) {
+	v.open = true
+	var postponed []func()
+	for i := range v.folder.calls.items {
+		block := &v.folder.calls.items[i]
+		t, settled := v.folder.targets[block.address]
+		if !settled {
+			t = resolve(*block, w.release, v.evaluate)
+		}
+		e := edge{from: v, scope: v.scope, block: block, target: t, key: v.key.child(block.name)}
+		e.call = w.record(v.module, block, t)
+		if _, inside := w.insidePackage(e); inside {
+			postponed = append(postponed, func() { w.follow(e) }) // until the call that installs the package
+		} else {
+			w.follow(e)
+		}
+	}
+	for _, follow := range postponed {
+		follow()
+	}
+	v.open = false
+}
+
+// edge is a call that is being followed.
+type edge struct {
+	*target
+	from  *visit
+	scope *scope // where its arguments are evaluated; nil for a test
+	block *callBlock
+	call  *Call
+	key   installKey
+}
+
+func (w *walk) record(caller *Module, block *callBlock, t *target) *Call {
+	call := &Call{Name: block.address, Caller: caller, Pos: block.pos, Source: t.source, Version: t.version}
+	if block.source != nil {
+		call.Pos = block.source.pos
+	}
+	caller.Calls = append(caller.Calls, call)
+	return call
+}
+
+func (w *walk) follow(e edge) {
+	switch {
+	case e.fault != nil:
+		w.fault(e.from.module, *e.fault)
+	case e.gap != nil:
+		w.gap(e.from.module, *e.gap)
+	case e.source.Kind == Local:
+		w.followLocal(e)
+	case e.source.Kind == File && !archive.MatchString(e.source.address):
+		w.enter(e, absoluteDir(e.source), e.from.module.Package) // init links to it, so it is always current
+	default:
+		w.followRemote(e)
+	}
+}
+
+var archive = regexp.MustCompile(`\.(zip|tar|t?gz|tbz2|bz2|t?xz|t?zst)$`)
+
+func absoluteDir(s Source) string {
+	return path.Join(tree.Name(strings.TrimPrefix(s.address, "file://")), s.subdir)
+}
+
+func (w *walk) followLocal(e edge) {
+	if r, ok := w.manifest.record(e.key); !ok || !r.from(e.source, w.release) {
+		e.key = noKey // init forgets what was installed below a call that has changed
+	}
+	pkg := e.from.module.Package
+	if key, inside := w.insidePackage(e); inside {
+		if pkg = w.packages[key]; pkg == nil {
+			w.unseen(e, fmt.Sprintf("%s lies inside the remote module %s, which is not installed", e.call.Name, key))
+			return
+		}
+	}
+	w.enter(e, path.Join(e.from.dir, e.source.address), pkg)
+}
+
+// insidePackage recognises a source such as ./.terraform/modules/KEY/x, which is local in form only.
+func (w *walk) insidePackage(e edge) (key string, ok bool) {
+	if e.source.Kind != Local {
+		return "", false
+	}
+	_, rest, ok := strings.Cut("/"+e.source.address, "/.terraform/modules/")
+	key, _, _ = strings.Cut(rest, "/")
+	return key, ok
+}
+
+func (w *walk) unseen(e edge, reason string) {
+	w.gap(e.from.module, Gap{Kind: NotInstalled, Pos: e.call.Pos, Reason: reason})
+}
+
+// enter finds or builds the Module that a call leads to.
+func (w *walk) enter(e edge, dir string, pkg *Package) {
+	dir, err := w.tree.Real(dir)
+	if err == nil {
+		_, err = w.tree.List(dir)
+	}
+	if err != nil {
+		w.refuse(e, NotFound, fmt.Sprintf("%s calls %s: %v", e.call.Name, e.source, err), "correct the source, or restore the folder")
+		return
+	}
+	v := w.newVisit(dir, e.scope, e.block)
+	v.key, v.depth = w.manifest.relevant(e.key), e.from.depth+1
+	for _, earlier := range w.visits[dir] {
+		switch {
+		case earlier.open && v.agrees(earlier.scope):
+			w.refuse(e, Cycle, fmt.Sprintf("%s calls %s, which leads back to this call", e.call.Name, e.source), "remove one call of the cycle")
+			return
+		case earlier.key == v.key && v.agrees(earlier.scope):
+			e.call.Target = earlier.module
+			return
+		}
+	}
+	if v.depth > maxDepth || w.count >= maxModules || len(w.visits[dir]) >= maxDepth {
+		w.beyondLimit(e.from.module, e.call.Pos)
+		return
+	}
+	w.begin(v)
+	v.module.Package, e.call.Target = pkg, v.module
+	w.followCalls(v)
+}
+
+func (w *walk) refuse(e edge, kind FaultKind, message, hint string) {
+	w.fault(e.from.module, Fault{Kind: kind, Pos: e.call.Pos, Message: message, Hint: hint})
+}
+
+func (w *walk) beyondLimit(m *Module, pos token.Position) {
+	reason := fmt.Sprintf("the calls go beyond the limit of %d levels, %[1]d variants of a module, or %d modules", maxDepth, maxModules)
+	if !slices.ContainsFunc(w.graph.Gaps, func(g Gap) bool { return g.Reason == reason }) {
+		w.gap(m, Gap{Kind: NotRead, Pos: pos, Reason: reason, Hint: "look for a module that calls itself with changing arguments"})
+	}
+}
+
+// byDistance lists the modules breadth first, which gives each its shortest path.
+func byDistance(root *Module) []*Module {
+	modules := []*Module{root}
+	for i := 0; i < len(modules); i++ {
+		for _, call := range modules[i].Calls {
+			if m := call.Target; m != nil && m != root && m.Via == nil {
+				m.Via, modules = call, append(modules, m)
+			}
+		}
+	}
+	return modules
+}
