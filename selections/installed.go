@@ -1,0 +1,56 @@
+package selections
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/apparentlymart/go-versions/versions"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Installed returns the providers that init has unpacked under dataDir, with their versions in order.
+// There can be several, since init never removes one.
+func Installed(fsys fs.FS, dataDir string) map[lockfile.Address][]versions.Version {
+	t := tree.New(fsys)
+	installed := map[lockfile.Address][]versions.Version{}
+	top := path.Join(dataDir, "providers")
+	for _, source := range descend(t, top, 3) { // HOST/NAMESPACE/TYPE
+		provider, err := lockfile.ParseAddress(source, lockfile.Terraform)
+		if err != nil {
+			continue
+		}
+		for _, name := range descend(t, path.Join(top, source), 1) {
+			if v, err := constraint.ParseVersion(name); err == nil && hasPackage(t, path.Join(top, source, name)) {
+				installed[provider] = append(installed[provider], v)
+			}
+		}
+		slices.SortFunc(installed[provider], constraint.Compare)
+	}
+	return installed
+}
+
+// hasPackage does not count OpenTofu's .lock files, or a link into a plugin cache that was emptied.
+func hasPackage(t *tree.Tree, versionDir string) bool {
+	return slices.ContainsFunc(descend(t, versionDir, 1), func(platform string) bool {
+		return t.IsDir(path.Join(versionDir, platform))
+	})
+}
+
+// descend returns the paths that lie exactly depth levels below dir.
+func descend(t *tree.Tree, dir string, depth int) []string {
+	if depth == 0 {
+		return []string{""}
+	}
+	listing, _ := t.List(dir) // what cannot be listed is not installed
+	var paths []string
+	for _, entry := range listing {
+		for _, rest := range descend(t, path.Join(dir, entry.Name), depth-1) {
+			paths = append(paths, path.Join(entry.Name, rest))
+		}
+	}
+	return paths
+}

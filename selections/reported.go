@@ -1,0 +1,92 @@
+// Package selections finds out which versions a machine has chosen:
+// what the engine reports, what init has installed, and what version files ask for.
+package selections
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/apparentlymart/go-versions/versions"
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// An engine answers in well under a second. The rest is for a cold disk and a virus scanner.
+const askLimit = 20 * time.Second
+
+// Reported is an engine's answer to "version -json".
+type Reported struct {
+	Version versions.Version
+
+	// Providers is provider_selections. It is the lock file read back, and proves nothing about what is installed.
+	Providers map[lockfile.Address]versions.Version
+}
+
+// Ask runs program in dir, a path of the operating system. It neither writes nor downloads anything.
+func Ask(ctx context.Context, program, dir string) (*Reported, error) {
+	ctx, cancel := context.WithTimeout(ctx, askLimit)
+	defer cancel()
+	engine, err := tfexec.NewTerraform(dir, program)
+	if err != nil {
+		return nil, err
+	}
+	if err := engine.SetEnv(quietEnvironment()); err != nil {
+		return nil, err
+	}
+	version, selections, err := engine.Version(ctx, true)
+	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return nil, errors.New("it did not answer in time")
+	case err != nil:
+		return nil, errors.New(firstLines(err.Error()))
+	}
+	reported := &Reported{constraint.Convert(version), map[lockfile.Address]versions.Version{}}
+	for source, selected := range selections {
+		provider, err := lockfile.ParseAddress(source, lockfile.Terraform)
+		if err != nil {
+			return nil, fmt.Errorf("it reported the provider %q: %w", source, err)
+		}
+		reported.Providers[provider] = constraint.Convert(selected)
+	}
+	return reported, nil
+}
+
+// quiet stops the engine, and any version manager's shim in front of it, from doing more than answer.
+var quiet = map[string]string{
+	"CHECKPOINT_DISABLE": "1",
+	"TF_CLI_CONFIG_FILE": os.DevNull, // a plugin cache named there would be created, or complained of on stdout
+
+	"AQUA_DISABLE_LAZY_INSTALL":   "true",
+	"MISE_AUTO_INSTALL":           "false",
+	"MISE_EXEC_AUTO_INSTALL":      "false",
+	"MISE_NOT_FOUND_AUTO_INSTALL": "false",
+	"PROTO_AUTO_INSTALL":          "false",
+	"TENV_AUTO_INSTALL":           "false",
+	"TFENV_AUTO_INSTALL":          "false",
+	"TOFUENV_AUTO_INSTALL":        "false",
+}
+
+func quietEnvironment() map[string]string {
+	env := map[string]string{}
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); name != "" && name != "TF_PLUGIN_CACHE_DIR" {
+			env[name] = value
+		}
+	}
+	for name, value := range quiet {
+		env[name] = value
+	}
+	return tfexec.CleanEnv(env)
+}
+
+// firstLines keeps the exit status and the start of what the program said, on one line.
+func firstLines(message string) string {
+	lines := strings.FieldsFunc(message, func(r rune) bool { return r == '\n' || r == '\r' })
+	return strings.Join(lines[:min(len(lines), 2)], ": ")
+}

@@ -1,0 +1,160 @@
+package selections
+
+import (
+	"errors"
+	"fmt"
+	"go/token"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// VersionFile is what a version manager's file asks of an engine.
+type VersionFile struct {
+	Pos     token.Position
+	Value   string // as written
+	Request Request
+	Allows  string // for Exact and Range: a version, or a constraint as in required_version
+	Problem string // for Unreadable
+}
+
+// Request is the kind of value in a version file.
+type Request int
+
+// The requests.
+const (
+	Exact         Request = iota
+	Range                 // a constraint, or a prefix such as mise's 1.5
+	Latest                // whatever required_version says
+	LatestAllowed         // by required_version in the one folder where the engine runs
+	MinRequired           // likewise
+	Other                 // a pattern, or the system's own binary
+	Custom                // a path, a ref or a template: a shim would run what the repository supplies
+	Unreadable
+)
+
+// reader finds the engine's entry in one kind of file. It returns nil if there is none.
+type reader func(name string, src []byte, engine lockfile.Engine) *VersionFile
+
+// ReadVersionFile returns the version file in dir itself that applies to an engine, or nil.
+func ReadVersionFile(fsys fs.FS, dir string, engine lockfile.Engine) *VersionFile {
+	t := tree.New(fsys)
+	own := "." + toolName(engine) + "-version"
+	for _, name := range slices.Concat([]string{own}, miseFiles, []string{".tool-versions"}) {
+		if first, _, _ := strings.Cut(name, "/"); !t.Has(dir, first) {
+			continue
+		}
+		read := readMise
+		switch name {
+		case own:
+			read = readOwn
+		case ".tool-versions":
+			read = readToolVersions
+		}
+		if file := load(t, path.Join(dir, name), engine, read); file != nil {
+			return file
+		}
+	}
+	return nil
+}
+
+func toolName(engine lockfile.Engine) string { return strings.ToLower(engine.Title()) }
+
+func load(t *tree.Tree, name string, engine lockfile.Engine, read reader) *VersionFile {
+	src, err := t.Read(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || err != nil && !t.IsDir(path.Dir(name)):
+		return nil
+	case err != nil:
+		return unreadable(syntax.Start(name), err.Error())
+	}
+	for _, problem := range []*syntax.Problem{syntax.Encoding(name, src), syntax.Conflict(name, src)} {
+		if problem != nil {
+			return unreadable(problem.Pos, problem.Message)
+		}
+	}
+	return read(name, syntax.TrimBOM(src), engine)
+}
+
+func unreadable(pos token.Position, problem string) *VersionFile {
+	return &VersionFile{Pos: pos, Request: Unreadable, Problem: problem}
+}
+
+// eachLine calls find with each line, less its comment, until it returns something.
+func eachLine(name string, src []byte, find func(line string, pos token.Position) *VersionFile) *VersionFile {
+	for i, line := range strings.Split(string(src), "\n") {
+		line, _, _ = strings.Cut(line, "#")
+		if line = strings.TrimSpace(line); line == "" {
+			continue
+		}
+		if file := find(line, token.Position{Filename: name, Line: i + 1, Column: 1}); file != nil {
+			return file
+		}
+	}
+	return nil
+}
+
+// readOwn reads the file of tenv and tfenv, where 1.5 means 1.5.0.
+func readOwn(name string, src []byte, _ lockfile.Engine) *VersionFile {
+	return eachLine(name, src, func(value string, pos token.Position) *VersionFile {
+		if v, err := constraint.ParseVersion(value); err == nil {
+			return &VersionFile{Pos: pos, Value: value, Request: Exact, Allows: v.String()}
+		}
+		return strategy(value, pos)
+	})
+}
+
+func readToolVersions(name string, src []byte, engine lockfile.Engine) *VersionFile {
+	return eachLine(name, src, func(line string, pos token.Position) *VersionFile {
+		if words := strings.Fields(line); len(words) > 1 && words[0] == toolName(engine) {
+			return prefixed(words[1], pos) // any later ones are fallbacks
+		}
+		return nil
+	})
+}
+
+var versionPrefix = regexp.MustCompile(`^(?:prefix:|latest:)?v?(\d+(?:\.\d+)?)$`)
+
+// prefixed reads a value of mise or asdf, where 1.5 means any 1.5.x.
+func prefixed(value string, pos token.Position) *VersionFile {
+	if match := versionPrefix.FindStringSubmatch(value); match != nil {
+		return &VersionFile{Pos: pos, Value: value, Request: Range, Allows: "~> " + match[1] + ".0"}
+	}
+	if v, err := constraint.ParseVersion(value); err == nil {
+		return &VersionFile{Pos: pos, Value: value, Request: Exact, Allows: v.String()}
+	}
+	return strategy(value, pos)
+}
+
+var strategies = []struct {
+	pattern *regexp.Regexp
+	request Request
+}{
+	{regexp.MustCompile(`^(path|ref):|\{[{%]`), Custom},
+	{regexp.MustCompile(`^latest(-stable|-pre)?$`), Latest},
+	{regexp.MustCompile(`^latest-allowed$`), LatestAllowed},
+	{regexp.MustCompile(`^min-required$`), MinRequired},
+	{regexp.MustCompile(`^(latest|min|prefix|sub-[\d.]+):|^system$`), Other},
+}
+
+func strategy(value string, pos token.Position) *VersionFile {
+	for _, s := range strategies {
+		if s.pattern.MatchString(value) {
+			return &VersionFile{Pos: pos, Value: value, Request: s.request}
+		}
+	}
+	if constraint.Readable(value) != nil {
+		return unreadable(pos, fmt.Sprintf("%q is not a version, a constraint, or a word such as latest-allowed", value))
+	}
+	if _, err := constraint.Parse(constraint.Engine, value); err != nil {
+		return &VersionFile{Pos: pos, Value: value, Request: Other} // it names a pre-release, which a manager may
+	}
+	return &VersionFile{Pos: pos, Value: value, Request: Range, Allows: value}
+}
