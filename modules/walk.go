@@ -52,6 +52,10 @@ func (w *walk) run() *Graph {
 	root := w.newVisit(w.root, nil, nil)
 	root.key = rootKey
 	w.begin(root)
+	if len(root.folder.files) == 0 {
+		w.graph.Modules = []*Module{root.module} // init stops here, and looks at neither state nor tests
+		return &w.graph
+	}
 	w.readValues(root.module)
 	w.readManifest(root.module)
 	w.followCalls(root)

@@ -31,8 +31,24 @@ func (r Range) Floor() *Bound { return r.floor }
 // Ceiling returns the upper end, or nil if there is none.
 func (r Range) Ceiling() *Bound { return r.ceiling }
 
+// Holes returns the releases that are excluded from within the interval, in order.
+func (r Range) Holes() []Version {
+	return slices.DeleteFunc(slices.Clone(r.holes), func(v Version) bool { return !r.spans(v) })
+}
+
+// Named returns the versions outside the interval that are admitted by name.
+func (r Range) Named() []Version {
+	var named []Version
+	for _, text := range r.named {
+		if v, err := ParseVersion(text); err == nil {
+			named = append(named, v)
+		}
+	}
+	return named
+}
+
 // Empty reports whether no version at all is in the range.
-func (r Range) Empty() bool { return len(r.named) == 0 && !r.hasRelease() }
+func (r Range) Empty() bool { return len(r.named) == 0 && !r.HasRelease() }
 
 // Has reports whether v is in the range.
 func (r Range) Has(v Version) bool {
@@ -44,7 +60,7 @@ func (r Range) Has(v Version) bool {
 
 // Single returns the only version in the range, if it holds just one.
 func (r Range) Single() (string, bool) {
-	if !r.hasRelease() {
+	if !r.HasRelease() {
 		return strings.Join(r.named, ""), len(r.named) == 1
 	}
 	first := r.firstFrom(r.start())
@@ -66,10 +82,8 @@ func (r Range) String() string {
 	if r.ceiling != nil {
 		terms = append(terms, r.ceiling.term("<"))
 	}
-	for _, v := range r.holes {
-		if r.spans(v) {
-			terms = append(terms, "!= "+v.String())
-		}
+	for _, v := range r.Holes() {
+		terms = append(terms, "!= "+v.String())
 	}
 	if len(terms) == 0 {
 		return "any release"
@@ -106,7 +120,8 @@ func (r Range) spans(v Version) bool {
 	return !v.LessThan(r.start()) && (r.ceiling == nil || v.LessThan(r.end()))
 }
 
-func (r Range) hasRelease() bool { return r.spans(r.firstFrom(r.start())) }
+// HasRelease reports whether the interval holds a release, apart from what is admitted by name.
+func (r Range) HasRelease() bool { return r.spans(r.firstFrom(r.start())) }
 
 // firstFrom returns the first release from v on that is no hole.
 func (r Range) firstFrom(v Version) Version {

@@ -36,12 +36,12 @@ func (s Set) Range() Range {
 	r := s.releases()
 	for _, t := range s.pins() {
 		switch {
-		case t.Numbers > 3 && !r.hasRelease():
+		case t.Numbers > 3 && !r.HasRelease():
 			// Only a private module registry could publish 1.2.3.4, but then the engines would take it.
 			if s[0].dialect != Engine && s[0].holds(t.written) {
 				r.named = append(r.named, t.written.String())
 			}
-		case !r.hasRelease() && s.Admits(t.Version):
+		case !r.HasRelease() && s.Admits(t.Version):
 			r.named = append(r.named, t.Version.String())
 		}
 	}
@@ -102,7 +102,7 @@ func (s Set) Conflict() []int {
 }
 
 func (s Set) excludesAll(pins []Term) bool {
-	return !s.releases().hasRelease() && !slices.ContainsFunc(pins, func(pin Term) bool {
+	return !s.releases().HasRelease() && !slices.ContainsFunc(pins, func(pin Term) bool {
 		return !slices.ContainsFunc(s, func(c *Constraint) bool { return !c.Bounds(pin.Version) })
 	})
 }

@@ -24,6 +24,9 @@ var known = []Platform{
 	"solaris_amd64", "illumos_amd64", "aix_ppc64", Host,
 }
 
+// Common returns the platforms that nearly every provider is built for.
+func Common() []Platform { return known[:5:5] }
+
 // otherNames maps the words of uname, Docker and CI runners to Go's.
 var otherNames = strings.NewReplacer(
 	"-", "_", "/", "_", "x86_64", "amd64", "x86-64", "amd64", "x64", "amd64", "aarch64", "arm64",

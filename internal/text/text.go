@@ -12,25 +12,30 @@ import (
 )
 
 // Count returns "1 root" or "2 roots".
-func Count(n int, noun string) string {
+func Count(n int, noun string) string { return strconv.Itoa(n) + " " + Plural(n, noun) }
+
+// Plural returns the form of a noun for n things.
+func Plural(n int, noun string) string {
 	switch {
 	case n == 1:
+		return noun
 	case strings.HasSuffix(noun, "y"):
-		noun = strings.TrimSuffix(noun, "y") + "ies"
-	default:
-		noun += "s"
+		return strings.TrimSuffix(noun, "y") + "ies"
 	}
-	return strconv.Itoa(n) + " " + noun
+	return noun + "s"
 }
 
-// Join is strings.Join for any string type, with commas.
-func Join[S ~string](items []S) string {
+// Strings converts a list of any string type.
+func Strings[S ~string](items []S) []string {
 	words := make([]string, len(items))
 	for i, item := range items {
 		words[i] = string(item)
 	}
-	return strings.Join(words, ", ")
+	return words
 }
+
+// Join is strings.Join for any string type, with commas.
+func Join[S ~string](items []S) string { return strings.Join(Strings(items), ", ") }
 
 // Some joins the first few items and counts the rest.
 func Some[S ~string](items []S, limit int) string {

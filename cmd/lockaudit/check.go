@@ -1,0 +1,113 @@
+package main
+
+import (
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockaudit/lockaudit/internal/platform"
+	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+const never report.Severity = "never"
+
+var thresholds = []report.Severity{report.Error, report.Warning, report.Note, never}
+
+type checkFlags struct {
+	auditFlags
+	output outputFlags
+	failOn string
+	show   []string
+	strict bool
+}
+
+func checkCommand() *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Say whether CI will accept each root's lock file (the default command)",
+		Long: `For every root module, predict "init -lockfile=readonly -backend=false" and the command after it.
+Where that would fail, name the line to blame and the command that mends it.
+
+A folder is searched for roots, and a file selects the roots that it affects.
+An audit uses no network and changes no file.
+
+Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not run, 3 a gap under --strict.`,
+		Example: `  lockaudit                                      # every root below this folder
+  lockaudit --platform linux_amd64,darwin_arm64  # for CI and for laptops
+  lockaudit modules/dns/versions.tf              # the roots that this file affects
+  lockaudit --strict --format json envs/prod     # anything unseen is exit 3`,
+		RunE: f.check,
+	}
+	f.register(cmd)
+	f.output.register(cmd)
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.platforms, "platform", nil, "require hashes for these `platforms` (default: the config file's, else this machine's)")
+	flags.StringVar(&f.failOn, "fail-on", string(report.Error), "exit 1 from this `severity` up: "+text.Join(thresholds))
+	flags.StringSliceVar(&f.show, "show", nil, "`what` to show in the table: note, all, or the findings of one rule in full")
+	flags.BoolVar(&f.strict, "strict", false, "exit 3 if anything could not be checked")
+	complete(cmd, "platform", platform.Common())
+	complete(cmd, "fail-on", thresholds)
+	complete(cmd, "show", showable())
+	return cmd
+}
+
+func showable() []string { return append([]string{string(report.Note), "all"}, rules.Names()...) }
+
+func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
+	threshold, err := text.Choose("severity", f.failOn, thresholds)
+	if err != nil {
+		return err
+	}
+	table, err := f.tableOptions(threshold)
+	if err != nil {
+		return err
+	}
+	roots, err := f.run(cmd, paths)
+	if err != nil {
+		return err
+	}
+	result := rules.Judge(roots)
+	err = f.output.write(cmd, func(w io.Writer, color bool) error {
+		if f.output.format == jsonFormat {
+			return result.WriteJSON(w)
+		}
+		table.Color = color
+		return result.WriteTable(w, table)
+	})
+	if err != nil {
+		return err
+	}
+	return f.outcome(result, threshold)
+}
+
+func (f *checkFlags) tableOptions(threshold report.Severity) (report.TableOptions, error) {
+	opts := report.TableOptions{Notes: threshold == report.Note} // what fails the run is never hidden
+	for _, word := range f.show {
+		switch what, err := text.Choose("rule", word, showable()); {
+		case err != nil:
+			return opts, err
+		case what == string(report.Note):
+			opts.Notes = true
+		case what == "all":
+			opts.All = true
+		default:
+			opts.Rules = append(opts.Rules, what)
+		}
+	}
+	return opts, nil
+}
+
+func (f *checkFlags) outcome(result *report.Report, threshold report.Severity) error {
+	blocking := func(finding report.Finding) bool { return finding.Severity.Compare(threshold) >= 0 }
+	switch {
+	case threshold != never && slices.ContainsFunc(result.Findings, blocking):
+		return found
+	case f.strict && slices.ContainsFunc(result.Roots, func(r report.Root) bool { return len(r.Gaps) > 0 }):
+		return incomplete
+	}
+	return nil
+}

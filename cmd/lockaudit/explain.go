@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/view"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+type explainFlags struct {
+	output  outputFlags
+	as, try []string
+	engine  string
+}
+
+func explainCommand() *cobra.Command {
+	var f explainFlags
+	cmd := &cobra.Command{
+		Use:   "explain CONSTRAINT",
+		Short: "Show the real range of a version constraint, and its traps",
+		Long: `Show what a constraint admits for a provider, for a module, and in required_version.
+The three do not always agree.
+
+Exit status: 1 if it is invalid, or admits nothing, in a dialect that was asked for.`,
+		Example: `  lockaudit explain '~> 1'
+  lockaudit explain '>= 6.0.0-beta1' --as provider --try 6.0.0-beta1,6.0.0
+  lockaudit explain '^5.31'`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return errors.New("put the constraint in quotes, as in: lockaudit explain '~> 1.2'")
+			}
+			return takes(1, 1)(cmd, args)
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              f.explain,
+	}
+	f.output.register(cmd)
+	cmd.Flags().StringSliceVar(&f.as, "as", text.Strings(view.Places), "read it in these `dialects`")
+	cmd.Flags().StringSliceVar(&f.try, "try", nil, "say which of these `versions` it admits")
+	cmd.Flags().StringVar(&f.engine, "engine", string(lockfile.Terraform), "read it as this `engine` does: terraform or tofu")
+	complete(cmd, "as", view.Places)
+	complete(cmd, "engine", engines)
+	return cmd
+}
+
+func (f *explainFlags) explain(cmd *cobra.Command, args []string) error {
+	engine, err := config.ParseEngine(f.engine)
+	if err != nil {
+		return err
+	}
+	if len(f.as) == 0 {
+		return errors.New("--as needs a dialect: " + text.Join(view.Places))
+	}
+	places := make([]view.Place, len(f.as))
+	for i, word := range f.as {
+		if places[i], err = text.Choose("dialect", strings.TrimSpace(word), view.Places); err != nil {
+			return err
+		}
+	}
+	explanation, err := view.Explain(args[0], places, engine, f.try)
+	if err != nil {
+		return err
+	}
+	if err := f.output.show(cmd, explanation); err != nil || explanation.Usable() {
+		return err
+	}
+	return found
+}

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/lockaudit/lockaudit/internal/view"
+)
+
+func treeCommand() *cobra.Command {
+	var flags auditFlags
+	var output outputFlags
+	cmd := &cobra.Command{
+		Use:   "tree [PATH...]",
+		Short: "Show the call graph, with each call's pin and requirements",
+		Example: `  lockaudit tree envs/prod
+  lockaudit tree --format json`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			roots, err := flags.run(cmd, paths)
+			if err != nil {
+				return err
+			}
+			return output.show(cmd, view.TreeOf(roots))
+		},
+	}
+	flags.register(cmd)
+	output.register(cmd)
+	return cmd
+}

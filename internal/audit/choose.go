@@ -1,0 +1,126 @@
+package audit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/tree"
+)
+
+// choose returns the roots and then the libraries that the options ask for, each in path order.
+func (a *auditor) choose() ([]entry, error) {
+	pick, given := a.search, a.Paths
+	if len(a.Roots) > 0 {
+		pick, given = a.takeAsRoot, a.Roots
+	}
+	var chosen []entry
+	for _, arg := range given {
+		name, err := a.resolve(arg)
+		if err != nil {
+			return nil, err
+		}
+		found, err := pick(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", arg, err)
+		}
+		chosen = append(chosen, found...)
+	}
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("%s: nothing to audit: excluded in the config file, or no part of any root", strings.Join(given, ", "))
+	}
+	slices.SortFunc(chosen, func(x, y entry) int {
+		return cmp.Or(cmp.Compare(min(y.role, root), min(x.role, root)), cmp.Compare(tree.Rel(a.workDir, x.dir), tree.Rel(a.workDir, y.dir)))
+	})
+	return slices.Compact(chosen), nil
+}
+
+var (
+	errNotFolder = errors.New("--root takes a folder")
+	errNoFiles   = errors.New("no Terraform, OpenTofu or Terragrunt files")
+)
+
+func (a *auditor) takeAsRoot(dir string) ([]entry, error) {
+	if !a.tree.IsDir(dir) {
+		return nil, errNotFolder
+	}
+	if _, err := a.tree.List(dir); err != nil {
+		return nil, err
+	}
+	switch f := a.folder(dir); {
+	case f.terragrunt != nil:
+		return []entry{{f, unit}}, nil
+	case f.configured:
+		return []entry{{f, root}}, nil
+	}
+	return nil, errNoFiles
+}
+
+// search returns what lies below a folder, or else what the folder or the file is a part of.
+func (a *auditor) search(name string) ([]entry, error) {
+	repo := a.repositoryOf(name)
+	if !a.tree.IsDir(name) {
+		wide := repo.layout()
+		return wide.reaching(wide.holders(name)), nil
+	}
+	below := a.scanFrom(repo, name)
+	if i := slices.IndexFunc(below.unreadable, func(dir string) bool { return !a.config.Excludes(dir) }); i >= 0 {
+		return nil, fmt.Errorf("%s cannot be read, and may hold roots: allow it, or exclude it in the config file", tree.Rel(a.workDir, below.unreadable[i]))
+	}
+	near := a.layoutOf(repo, below.dirs)
+	if len(near.dirs) == 0 {
+		return nil, errNoFiles
+	}
+	if name == repo.top || selfEvident(near.entries) {
+		return near.entries, nil
+	}
+	wide := repo.layout()
+	if _, covered := slices.BinarySearch(repo.scan().dirs, name); !covered {
+		wide = a.layoutOf(repo, slices.Compact(slices.Sorted(slices.Values(slices.Concat(below.dirs, repo.scan().dirs)))))
+	}
+	inside := slices.DeleteFunc(slices.Clone(wide.entries), func(e entry) bool { return !slices.Contains(near.dirs, e.dir) })
+	if slices.ContainsFunc(inside, func(e entry) bool { return e.role >= root }) {
+		return inside, nil
+	}
+	return wide.reaching(slices.DeleteFunc(slices.Clone(near.dirs), a.config.Excludes)), nil
+}
+
+// selfEvident reports whether no caller from elsewhere could change the role of any entry.
+func selfEvident(entries []entry) bool {
+	return len(entries) > 0 && !slices.ContainsFunc(entries, func(e entry) bool { return e.role != unit && !e.Backend })
+}
+
+// reaching returns the entries that are, or that call, one of the folders.
+func (l *layout) reaching(dirs []string) []entry {
+	callers := l.callers.spread(folderSet{}, dirs...)
+	return slices.DeleteFunc(slices.Clone(l.entries), func(e entry) bool { return !callers[e.dir] })
+}
+
+// holders returns the folders whose audit a file is part of.
+func (l *layout) holders(file string) []string {
+	dir, name := path.Dir(file), path.Base(file)
+	return slices.DeleteFunc(slices.Clone(l.dirs), func(candidate string) bool {
+		listing, _ := l.tree.List(candidate)
+		linked := slices.ContainsFunc(listing, func(e tree.Entry) bool {
+			return e.Type&fs.ModeSymlink != 0 && l.tree.RealEntry(candidate, e) == file
+		})
+		tested := path.Base(dir) == "tests" && path.Dir(dir) == candidate && strings.Contains(name, "test.")
+		inherited := appliesBelow.MatchString(name) && tree.Within(outsideMise(dir), candidate)
+		return candidate != dir && !linked && !tested && !inherited
+	})
+}
+
+// appliesBelow matches the files that hold settings for all the folders under them.
+var appliesBelow = regexp.MustCompile(`^(\.lockaudit\.hcl|\.gitignore|\.\w+-versions?|(terragrunt|root)\.hcl|(\.?mise.*|config)\.toml)$`)
+
+func outsideMise(dir string) string {
+	for slices.Contains([]string{"mise", ".mise", ".config"}, path.Base(dir)) {
+		dir = path.Dir(dir)
+	}
+	return dir
+}

@@ -1,0 +1,124 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"path"
+
+	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/selections"
+)
+
+// chooseEngine settles a root's engine, and its version where no binary is needed for that.
+func (a *auditor) chooseEngine(r *facts.Root, e entry, repo *repository, settings config.Settings) {
+	if r.Engine.Name = settings.Engine; r.Engine.Name == "" {
+		r.Engine.Name = a.detectEngine(e, repo)
+	}
+	r.VersionFile = a.versionFile(r.Engine.Name, e.dir, repo)
+	switch unset := (constraint.Version{}); {
+	case a.Flags.EngineVersion != unset:
+		r.Engine.Version, r.Engine.Source = settings.EngineVersion, facts.FromFlag
+	case settings.EngineVersion != unset:
+		r.Engine.Version, r.Engine.Source = settings.EngineVersion, facts.FromConfig
+	case r.VersionFile != nil && r.VersionFile.Request == selections.Exact:
+		r.Engine.Version, _ = constraint.ParseVersion(r.VersionFile.Allows)
+		r.Engine.Source = facts.FromVersionFile
+	}
+}
+
+func (a *auditor) detectEngine(e entry, repo *repository) lockfile.Engine {
+	if lock := a.lock(e.dir); lock.File != nil && lock.File.Writer != "" {
+		return lock.File.Writer
+	}
+	if e.Tofu {
+		return lockfile.OpenTofu
+	}
+	// A file that several tools share says nothing if it names Terraform too.
+	if file := a.versionFile(lockfile.OpenTofu, e.dir, repo); file != nil {
+		if path.Base(file.Pos.Filename) == ".opentofu-version" || a.versionFile(lockfile.Terraform, e.dir, repo) == nil {
+			return lockfile.OpenTofu
+		}
+	}
+	return repo.usualEngine()
+}
+
+// versionFile returns the nearest one. Those above the repository are one machine's own, and speak through its binary.
+func (a *auditor) versionFile(engine lockfile.Engine, from string, repo *repository) *selections.VersionFile {
+	for dir := range tree.Upward(from, repo.top) {
+		read := func() *selections.VersionFile { return selections.ReadVersionFile(a.tree, dir, engine) }
+		if file := a.versionFiles.Get(engineInDir{engine, dir}, read); file != nil {
+			return file
+		}
+	}
+	return nil
+}
+
+// group is roots for which a version manager is likely to pick one release, so that one answer serves all.
+type group struct {
+	engine      lockfile.Engine
+	settled     bool // the version is known without the binary
+	versionFile *selections.VersionFile
+}
+
+func groupOf(r *facts.Root) group {
+	if r.Engine.Source != facts.NotKnown && r.Engine.Source != facts.FromBinary {
+		return group{engine: r.Engine.Name, settled: true}
+	}
+	return group{engine: r.Engine.Name, versionFile: r.VersionFile}
+}
+
+// spokesmen returns the first root of each group.
+func spokesmen(roots []*facts.Root) map[group]*facts.Root {
+	first := map[group]*facts.Root{}
+	for _, r := range roots {
+		if g := groupOf(r); first[g] == nil {
+			first[g] = r
+		}
+	}
+	return first
+}
+
+// consult asks the binary in the spokesman's folder, or in the root's own if init has been run there.
+func (a *auditor) consult(ctx context.Context, r, spokesman *facts.Root) {
+	settled, dir := groupOf(r).settled, spokesman.Dir
+	if a.tree.IsDir(dataDir(r.Dir)) {
+		dir = r.Dir
+	}
+	if r.Engine.Source == facts.FromFlag || settled && dir != r.Dir {
+		return
+	}
+	reported, err := a.ask(ctx, r, dir)
+	if err != nil {
+		r.Engine.Silence = err.Error()
+		return
+	}
+	if dir == r.Dir {
+		r.Reported = reported
+	}
+	if !settled {
+		r.Engine.Version, r.Engine.Source = reported.Version, facts.FromBinary
+	}
+}
+
+func (a *auditor) ask(ctx context.Context, r *facts.Root, dir string) (*selections.Reported, error) {
+	engine := r.Engine.Name
+	if file := r.VersionFile; file != nil && (file.Request == selections.Custom || file.Request == selections.Unreadable) {
+		return nil, fmt.Errorf("%s might make a version manager run a program from the repository", r.Locate(file.Pos).File)
+	}
+	return a.answers.Get(engineInDir{engine, dir}, func() (*selections.Reported, error) {
+		program, err := exec.LookPath(string(engine))
+		if err != nil {
+			return nil, fmt.Errorf("no %s is on PATH", engine)
+		}
+		reported, err := selections.Ask(ctx, program, a.disk.Path(dir))
+		if err != nil {
+			return nil, fmt.Errorf("%s version failed: %w", engine, err)
+		}
+		return reported, nil
+	})
+}

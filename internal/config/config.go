@@ -1,0 +1,89 @@
+// Package config reads .lockaudit.hcl.
+//
+// The file may come from an untrusted pull request, so nothing in it names a program or a file to write.
+package config
+
+import (
+	"cmp"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/platform"
+	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Name is the name of the config file.
+const Name = ".lockaudit.hcl"
+
+// Config is the content of a config file. Its zero value stands for no file.
+type Config struct {
+	dir      string
+	defaults Settings
+	exclude  []glob
+	roots    []rootBlock
+}
+
+// Settings is what may differ from root to root. A zero field is not set.
+type Settings struct {
+	Engine        lockfile.Engine
+	EngineVersion constraint.Version
+	Platforms     []platform.Platform
+}
+
+// Or fills the fields that are not set from weaker.
+func (s Settings) Or(weaker Settings) Settings {
+	if s.Engine != "" && weaker.Engine != "" && s.Engine != weaker.Engine {
+		weaker.EngineVersion = constraint.Version{} // it is the version of another program
+	}
+	s.Engine, s.EngineVersion = cmp.Or(s.Engine, weaker.Engine), cmp.Or(s.EngineVersion, weaker.EngineVersion)
+	if s.Platforms == nil {
+		s.Platforms = weaker.Platforms
+	}
+	return s
+}
+
+// ParseEngine reads the name of an engine.
+func ParseEngine(name string) (lockfile.Engine, error) {
+	if name == "opentofu" {
+		return "", text.Misspelt("engine", name, lockfile.OpenTofu)
+	}
+	return text.Choose("engine", name, []lockfile.Engine{lockfile.Terraform, lockfile.OpenTofu})
+}
+
+type rootBlock struct {
+	pattern  glob
+	settings Settings
+}
+
+// glob is a valid pattern for folders, relative to the config file.
+type glob string
+
+func (c *Config) matches(pattern glob, dir string) bool {
+	return doublestar.MatchUnvalidated(string(pattern), tree.Rel(c.dir, dir))
+}
+
+// For returns the settings of the root in dir. A later root block wins over an earlier one.
+func (c *Config) For(dir string) Settings {
+	settings := c.defaults
+	for _, root := range c.roots {
+		if c.matches(root.pattern, dir) {
+			settings = root.settings.Or(settings)
+		}
+	}
+	return settings
+}
+
+// Excludes reports whether dir, or a folder that holds it, is excluded.
+func (c *Config) Excludes(dir string) bool {
+	for folder := range tree.Upward(dir, c.dir) {
+		for _, pattern := range c.exclude {
+			if c.matches(pattern, folder) && (folder == dir || folder != c.dir) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,169 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"go/token"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/platform"
+	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/internal/text"
+)
+
+// formatVersion is the newest format. A file that names none has format 1.
+const formatVersion = "1"
+
+// Parse reads a config file whose patterns are relative to dir. shown is its name in errors.
+func Parse(shown, dir string, src []byte) (*Config, error) {
+	parsed, problem := syntax.Parse(shown, src, false)
+	if problem != nil {
+		return nil, at(problem.Pos, errors.New(problem.Message))
+	}
+	body := parsed.(*hclsyntax.Body)
+	// First, since a newer format would explain whatever else looks wrong.
+	if attr := body.Attributes["format_version"]; attr != nil {
+		if version, err := one(attr); err != nil || version != formatVersion {
+			return nil, at(syntax.Pos(attr.SrcRange), fmt.Errorf("this release of lockaudit reads only format_version %s: upgrade it", formatVersion))
+		}
+	}
+	c := &Config{dir: dir}
+	keys := settingKeys(&c.defaults)
+	keys["format_version"] = func(*hclsyntax.Attribute) error { return nil }
+	keys["exclude"] = c.readExclude
+	if err := readKeys(body, keys); err != nil {
+		return nil, err
+	}
+	for _, block := range body.Blocks {
+		if err := c.readRoot(block); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func at(pos token.Position, err error) error {
+	return fmt.Errorf("%s:%d: %w", pos.Filename, pos.Line, err)
+}
+
+type keyReaders map[string]func(*hclsyntax.Attribute) error
+
+func readKeys(body *hclsyntax.Body, keys keyReaders) error {
+	attrs := slices.SortedFunc(maps.Values(body.Attributes), func(a, b *hclsyntax.Attribute) int {
+		return cmp.Compare(a.SrcRange.Start.Byte, b.SrcRange.Start.Byte)
+	})
+	for _, attr := range attrs {
+		key, err := text.Choose("key", attr.Name, slices.Sorted(maps.Keys(keys)))
+		if err == nil {
+			err = keys[key](attr)
+		}
+		if err != nil {
+			return at(syntax.Pos(attr.SrcRange), err)
+		}
+	}
+	return nil
+}
+
+func settingKeys(s *Settings) keyReaders {
+	return keyReaders{
+		"engine": func(attr *hclsyntax.Attribute) error {
+			name, err := one(attr)
+			if err == nil {
+				s.Engine, err = ParseEngine(name)
+			}
+			return err
+		},
+		"engine_version": func(attr *hclsyntax.Attribute) error {
+			if value, _ := attr.Expr.Value(nil); value.Type() != cty.String {
+				return errors.New(`engine_version must be in quotes, as in "1.10.5"`) // as a number, 1.10 is 1.1
+			}
+			version, err := one(attr)
+			if err == nil {
+				s.EngineVersion, err = constraint.ParseVersion(version)
+			}
+			return err
+		},
+		"platforms": func(attr *hclsyntax.Attribute) error {
+			names, err := list(attr)
+			if err == nil && len(names) == 0 {
+				return errors.New("platforms must name at least one, such as linux_amd64")
+			} else if err == nil {
+				s.Platforms, err = platform.Parse(names)
+			}
+			return err
+		},
+	}
+}
+
+func (c *Config) readExclude(attr *hclsyntax.Attribute) error {
+	patterns, err := list(attr)
+	for _, written := range patterns {
+		pattern, err := parseGlob(written)
+		if err != nil {
+			return err
+		}
+		c.exclude = append(c.exclude, pattern)
+	}
+	return err
+}
+
+func (c *Config) readRoot(block *hclsyntax.Block) error {
+	pos := syntax.Pos(block.DefRange())
+	if _, err := text.Choose("block", block.Type, []string{"root"}); err != nil {
+		return at(pos, err)
+	}
+	if len(block.Labels) != 1 || len(block.Body.Blocks) > 0 {
+		return at(pos, errors.New(`a root block has one pattern and no blocks inside, as in root "legacy/**" { engine_version = "1.5.7" }`))
+	}
+	pattern, err := parseGlob(block.Labels[0])
+	if err != nil {
+		return at(pos, err)
+	}
+	root := rootBlock{pattern: pattern}
+	err = readKeys(block.Body, settingKeys(&root.settings))
+	c.roots = append(c.roots, root)
+	return err
+}
+
+// parseGlob takes the spellings that people bring from .gitignore and from shells: /a, ./a and a/.
+func parseGlob(written string) (glob, error) {
+	pattern := path.Clean(strings.TrimLeft(written, "/"))
+	if written == "" || !doublestar.ValidatePattern(pattern) {
+		return "", fmt.Errorf("%q is not a pattern such as envs/* or legacy/**", written)
+	}
+	return glob(pattern), nil
+}
+
+func one(attr *hclsyntax.Attribute) (string, error) {
+	value, _ := attr.Expr.Value(nil)
+	if word, ok := syntax.AsString(value); ok {
+		return word, nil
+	}
+	return "", fmt.Errorf("%s must be a quoted string", attr.Name)
+}
+
+func list(attr *hclsyntax.Attribute) ([]string, error) {
+	wrong := fmt.Errorf(`%s must be a list of quoted strings, as in ["a", "b"]`, attr.Name)
+	value, diags := attr.Expr.Value(nil)
+	if diags.HasErrors() || !value.Type().IsTupleType() || value.IsNull() {
+		return nil, wrong
+	}
+	var words []string
+	for _, item := range value.AsValueSlice() {
+		word, ok := syntax.AsString(item)
+		if !ok {
+			return nil, wrong
+		}
+		words = append(words, word)
+	}
+	return words, nil
+}

@@ -1,0 +1,105 @@
+package facts
+
+import (
+	"cmp"
+	"go/token"
+	"maps"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
+)
+
+// Derive sorts the graph's requirements and the lock's entries by what they are about.
+func (r *Root) Derive(constraints *constraint.Cache) {
+	r.RequiredVersion, r.Calls = nil, nil
+	for _, m := range r.Graph.Modules {
+		for _, c := range m.RequiredVersion {
+			r.RequiredVersion = append(r.RequiredVersion, Demand{Constraint: constraints.Get(constraint.Engine, c.Text), Module: m, Pos: c.Pos})
+		}
+		for _, call := range m.Calls {
+			r.addCall(call, constraints)
+		}
+	}
+	r.RequiredVersion = r.RequiredVersion.distinct()
+	r.deriveProviders(constraints)
+}
+
+func (r *Root) addCall(call *modules.Call, constraints *constraint.Cache) {
+	if pin, _ := call.Pin(); pin == "" {
+		return
+	}
+	dialect := constraint.Module
+	if r.Engine.Name == lockfile.OpenTofu {
+		dialect = constraint.TofuModule
+	}
+	remote := Call{Call: call}
+	if c := constraints.Get(dialect, call.Version.Text); c != nil {
+		remote.Demands = Demands{{Constraint: c, Module: call.Caller, Pos: call.Version.Pos}}
+	}
+	r.Calls = append(r.Calls, remote)
+}
+
+func (r *Root) deriveProviders(constraints *constraint.Cache) {
+	providers := map[lockfile.Address]*Provider{}
+	provider := func(address lockfile.Address) *Provider {
+		if providers[address] == nil {
+			providers[address] = &Provider{Address: address}
+		}
+		return providers[address]
+	}
+	for _, m := range r.Graph.Modules {
+		for _, need := range m.Providers {
+			p := provider(need.Provider)
+			p.Needs = append(p.Needs, Demand{constraints.Get(constraint.Provider, need.Version.Text), need.Origin, m, need.Version.Pos})
+		}
+	}
+	if r.Lock.Valid() {
+		for i, entry := range r.Lock.File.Entries {
+			provider(entry.Provider).Entry = &r.Lock.File.Entries[i]
+		}
+	}
+	r.Providers = slices.SortedFunc(maps.Values(providers), func(a, b *Provider) int { return cmp.Compare(a.Address.String(), b.Address.String()) })
+	for _, p := range r.Providers {
+		p.Needs = p.Needs.distinct()
+		p.Demands = p.Needs.Where(func(d Demand) bool { return d.Constraint != nil })
+		if !r.mayBeNamedElsewhere(p) {
+			p.Conflict = p.Demands.Conflict()
+		}
+	}
+}
+
+// distinct keeps each line once: a folder can be in the graph twice, and a file can be linked into several folders.
+func (ds Demands) distinct() Demands {
+	seen := map[token.Position]bool{}
+	return ds.Where(func(d Demand) bool {
+		first := !seen[d.Pos]
+		seen[d.Pos] = true
+		return first
+	})
+}
+
+// mayBeNamedElsewhere reports whether an unseen module could make the locked pre-release right, by naming it.
+func (r *Root) mayBeNamedElsewhere(p *Provider) bool {
+	return !r.Whole() && p.Entry != nil && p.Entry.Version.Prerelease != "" && len(p.Demands.Excluding(p.Entry.Version)) == 0
+}
+
+// Stale reports whether the engine would refuse the locked version, where another would do.
+func (r *Root) Stale(p *Provider) bool {
+	return p.Entry != nil && len(p.Needs) > 0 && p.Conflict == nil &&
+		!p.Demands.Set().Admits(p.Entry.Version) && !r.mayBeNamedElsewhere(p)
+}
+
+// IsInstalled reports whether the locked version is among those that init has unpacked.
+func (r *Root) IsInstalled(p *Provider) bool {
+	return p.Entry != nil && slices.Contains(r.Installed[p.Address], p.Entry.Version)
+}
+
+// Provider returns the provider at an address, or nil if it is neither needed nor locked.
+func (r *Root) Provider(address lockfile.Address) *Provider {
+	if i := slices.IndexFunc(r.Providers, func(p *Provider) bool { return p.Address == address }); i >= 0 {
+		return r.Providers[i]
+	}
+	return nil
+}

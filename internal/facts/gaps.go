@@ -1,0 +1,50 @@
+package facts
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/modules"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+var gapKinds = map[modules.GapKind]report.GapKind{
+	modules.NotInstalled: report.RemoteModule,
+	modules.NotEvaluated: report.ComputedSource,
+	modules.NotRead:      report.UnreadFile,
+}
+
+// Gaps returns all that was not checked.
+// That is more than what keeps the root from being [Root.Whole]: with no engine version, the newest is assumed.
+func (r *Root) Gaps() []report.Gap {
+	var gaps []report.Gap
+	if r.Unread != nil {
+		gaps = append(gaps, *r.Unread)
+	}
+	for _, g := range r.Graph.Gaps {
+		gap := report.Gap{Kind: gapKinds[g.Kind], Reason: g.Reason, Remedy: cmp.Or(g.Hint, r.Command("get")), Location: r.Site(g.Module, g.Pos).Own}
+		if !slices.Contains(gaps, gap) {
+			gaps = append(gaps, gap)
+		}
+	}
+	if r.Empty() {
+		gaps = append(gaps, report.Gap{
+			Kind:     report.UnreadFile,
+			Reason:   fmt.Sprintf("the .tofu files, which this release of %s does not read, and the folder has no others", r.Engine.Name.Title()),
+			Remedy:   "pass --engine tofu",
+			Location: r.Locate(syntax.Start(r.Lock.Name)),
+		})
+	}
+	if r.Engine.Source == NotKnown && len(r.RequiredVersion) > 0 {
+		first := r.RequiredVersion[0]
+		gaps = append(gaps, report.Gap{
+			Kind:     report.EngineVersion,
+			Reason:   "required_version, since " + r.Engine.Silence,
+			Remedy:   fmt.Sprintf("pass --engine-version, or put a working %s on PATH", r.Engine.Name),
+			Location: r.Site(first.Module, first.Pos).Own,
+		})
+	}
+	return gaps
+}

@@ -1,0 +1,64 @@
+package facts
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
+)
+
+// Provider is one provider as a root needs it and as its lock has it.
+type Provider struct {
+	Address  lockfile.Address
+	Needs    Demands         // every mention, the nearest to the root first; none if nothing visible needs it
+	Demands  Demands         // those of them that have a constraint
+	Conflict Demands         // a minimal subset that admits nothing, or nil
+	Entry    *lockfile.Entry // nil unless it is in a valid lock
+}
+
+// Call is a call to a remote module.
+type Call struct {
+	*modules.Call
+	Demands Demands // its version, if it has one
+}
+
+// Demand is a line that asks for a provider, a module or the engine.
+type Demand struct {
+	Constraint *constraint.Constraint // nil if it takes any version
+	Origin     modules.Origin
+	Module     *modules.Module
+	Pos        token.Position
+}
+
+// Demands must all be met.
+type Demands []Demand
+
+// Set returns the constraints. Every demand must have one.
+func (ds Demands) Set() constraint.Set {
+	set := make(constraint.Set, len(ds))
+	for i, d := range ds {
+		set[i] = d.Constraint
+	}
+	return set
+}
+
+// Where returns the demands for which keep is true.
+func (ds Demands) Where(keep func(Demand) bool) Demands {
+	return slices.DeleteFunc(slices.Clone(ds), func(d Demand) bool { return !keep(d) })
+}
+
+// Excluding returns the demands that v is outside.
+func (ds Demands) Excluding(v constraint.Version) Demands {
+	return ds.Where(func(d Demand) bool { return !d.Constraint.Bounds(v) })
+}
+
+// Conflict returns a minimal subset that admits nothing, or nil if some version meets them all.
+func (ds Demands) Conflict() Demands {
+	var members Demands
+	for _, i := range ds.Set().Conflict() {
+		members = append(members, ds[i])
+	}
+	return members
+}

@@ -1,0 +1,36 @@
+// Package jsonout writes the JSON of every command, and keeps the promises that they share:
+// a format version comes first, no list is null, and nothing in it acts on a terminal.
+package jsonout
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"regexp"
+)
+
+// FormatVersion changes only if a field is removed or changes its meaning.
+const FormatVersion = 1
+
+var (
+	// In indented JSON a line end is never inside a string, so this cannot match text.
+	nullField = regexp.MustCompile(`": null(,?\n)`)
+	// These are the control characters that encoding/json lets through.
+	controls = regexp.MustCompile(`[\x{7f}-\x{9f}\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+)
+
+// Write writes a struct that has at least one field. Its optional objects must be omitted when nil, since null is taken for an empty list.
+func Write[T any](w io.Writer, document T) error {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false) // constraints are full of < and >
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(document); err != nil {
+		return err
+	}
+	fields := nullField.ReplaceAll(bytes.TrimPrefix(encoded.Bytes(), []byte("{")), []byte(`": []$1`))
+	fields = controls.ReplaceAllFunc(fields, func(found []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(found)[0]) })
+	_, err := fmt.Fprintf(w, "{\n  \"format_version\": %d,%s", FormatVersion, fields)
+	return err
+}

@@ -1,0 +1,64 @@
+package rules
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/modules"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// faults makes the rule that reports one kind of fault in the graph.
+func faults(kind modules.FaultKind) func(*facts.Root) []hit {
+	return func(r *facts.Root) []hit {
+		var hits []hit
+		for _, fault := range r.Graph.Faults {
+			if fault.Kind != kind || fault.TooNew && len(engineVersion(r)) > 0 { // the wrong engine is the cause
+				continue
+			}
+			s := r.Site(fault.Module, fault.Pos)
+			h := hit{
+				subject: s.At.File, at: s.Own, cause: fmt.Sprint(s.At.Line, s.At.Column, fault.Message),
+				blamed: []report.Evidence{{Location: s.At, Via: s.Via}}, message: fault.Message, advice: fault.Hint,
+			}
+			if s.Downloaded() && !fault.TooNew {
+				h.advice = "call another version of the downloaded module"
+			}
+			hits = append(hits, h)
+		}
+		return hits
+	}
+}
+
+func providerNamespaceClash(r *facts.Root) []hit {
+	var hits []hit
+	for _, p := range r.Providers {
+		i := slices.IndexFunc(r.Providers, func(other *facts.Provider) bool {
+			return other.Address.Type == p.Address.Type && other.Address.Namespace != p.Address.Namespace && len(declared(other)) > 0
+		})
+		if i < 0 {
+			continue
+		}
+		meant := r.Providers[i]
+		for _, d := range p.Needs {
+			if d.Origin != modules.Implied {
+				continue
+			}
+			related := evidence(r, declared(meant)[0])
+			related[0].Constraint, related[0].Note = "", "declares "+name(r, meant)
+			hits = append(hits, hit{
+				subject: p.Address.String(), at: site(r, d).Own, blamed: evidence(r, d), related: related,
+				message: fmt.Sprintf("with no source in this module, %s means %s, beside %s", p.Address.Type, name(r, p), name(r, meant)),
+				advice: fmt.Sprintf("add %s = { source = %q } to required_providers in %s",
+					p.Address.Type, name(r, meant), path.Dir(site(r, d).At.File)),
+			})
+		}
+	}
+	return hits
+}
+
+func declared(p *facts.Provider) facts.Demands {
+	return p.Needs.Where(func(d facts.Demand) bool { return d.Origin == modules.Declared })
+}

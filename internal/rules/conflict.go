@@ -1,0 +1,54 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/facts"
+)
+
+func emptyIntersection(r *facts.Root) []hit {
+	var hits []hit
+	for _, p := range r.Providers {
+		if p.Conflict != nil {
+			hits = append(hits, conflict(r, p.Address.String(), name(r, p), p.Conflict))
+		}
+	}
+	if members := r.RequiredVersion.Conflict(); members != nil {
+		hits = append(hits, conflict(r, string(r.Engine.Name), r.Engine.Name.Title(), members))
+	}
+	for _, call := range r.Calls {
+		if members := call.Demands.Conflict(); members != nil {
+			hits = append(hits, conflict(r, call.Source.String(), call.Source.String(), members))
+		}
+	}
+	return hits
+}
+
+func conflict(r *facts.Root, subject, shown string, members facts.Demands) hit {
+	h := hit{subject: subject, at: site(r, members[0]).Own, conflict: true}
+	downloaded := false
+	for _, d := range members {
+		line := evidence(r, d)[0]
+		line.Note = "allows " + d.Constraint.Range().String()
+		h.blamed, downloaded = append(h.blamed, line), downloaded || site(r, d).Downloaded()
+	}
+	switch len(members) {
+	case 1:
+		h.message, h.advice = fmt.Sprintf("no version of %s satisfies %s", shown, members[0].Constraint), "correct the constraint"
+		for _, trap := range members[0].Constraint.Traps() {
+			if trap.Kind == constraint.TouchingBounds || trap.Kind == constraint.PrereleasePin {
+				h.advice += ": " + trap.Message
+			}
+		}
+	case 2:
+		h.message, h.advice = fmt.Sprintf("no version of %s satisfies both", shown), "loosen one of the two"
+	default:
+		h.message, h.advice = fmt.Sprintf("no version of %s satisfies all %d", shown, len(members)), "loosen any one of them"
+	}
+	if downloaded {
+		h.advice += ", or call another version of the downloaded module"
+	}
+	h.advice += ". `init -upgrade` cannot help."
+	return h
+}

@@ -1,0 +1,101 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/selections"
+)
+
+var versionSources = map[facts.VersionSource]struct{ from, change string }{
+	facts.FromFlag:        {"--engine-version", "pass a version"},
+	facts.FromConfig:      {"the config file", "set engine_version to a version"},
+	facts.FromVersionFile: {"the version file", "change the version file to a version"},
+	facts.FromBinary:      {"PATH", "install a version, or name CI's with --engine-version,"},
+}
+
+func engineVersion(r *facts.Root) []hit {
+	blamed := r.RequiredVersion.Excluding(r.Engine.Version)
+	if r.Engine.Source == facts.NotKnown || len(blamed) == 0 || r.RequiredVersion.Conflict() != nil {
+		return nil
+	}
+	source := versionSources[r.Engine.Source]
+	h := hit{
+		subject: string(r.Engine.Name), at: site(r, blamed[0]).Own, blamed: evidence(r, blamed...),
+		message: fmt.Sprintf("%s is at {}, which %s", r.Engine.Name.Title(), excluders(blamed)),
+		value:   fmt.Sprintf("%s (from %s)", r.Engine.Version, source.from),
+		advice:  fmt.Sprintf("%s in the range %s", source.change, r.RequiredVersion.Set().Range()),
+	}
+	if r.Engine.Source == facts.FromVersionFile {
+		h.related = note(r, r.VersionFile.Pos, "asks for "+r.VersionFile.Value)
+	}
+	return []hit{h}
+}
+
+func versionFileMismatch(r *facts.Root) []hit {
+	file := r.VersionFile
+	if file == nil {
+		return nil
+	}
+	h := hit{subject: string(r.Engine.Name), at: r.Locate(file.Pos), cause: file.Pos.String()}
+	if file.Request == selections.Unreadable {
+		h.message, h.advice = "the version file cannot be used: "+file.Problem, "write a version such as 1.9.8 in it, as UTF-8"
+		return []hit{h}
+	}
+	if r.Engine.Source == facts.FromVersionFile || r.RequiredVersion.Conflict() != nil {
+		return nil // engine-version or empty-intersection says it
+	}
+	blamed := refusing(r, file)
+	if len(blamed) == 0 {
+		return nil
+	}
+	h.related = evidence(r, blamed...)
+	h.message = fmt.Sprintf("the version file asks for %s, which gives a version that required_version excludes", file.Value)
+	if file.Request == selections.Exact {
+		h.message = fmt.Sprintf("the version file asks for %s, which required_version excludes", file.Value)
+	}
+	h.advice = "ask for a version in the range " + r.RequiredVersion.Set().Range().String()
+	return []hit{h}
+}
+
+// refusing returns the required_version lines that are sure to exclude what a version file gives.
+func refusing(r *facts.Root, file *selections.VersionFile) facts.Demands {
+	// Version managers read the root's own folder, and none of the modules that it calls.
+	own := r.RequiredVersion.Where(func(d facts.Demand) bool { return d.Module.Via == nil }).Set()
+	switch file.Request {
+	case selections.Exact:
+		v, _ := constraint.ParseVersion(file.Allows)
+		return r.RequiredVersion.Excluding(v)
+	case selections.Range:
+		asked, _ := constraint.Parse(constraint.Engine, file.Allows)
+		return append(facts.Demands{{Constraint: asked}}, r.RequiredVersion...).Conflict().Where(func(d facts.Demand) bool { return d.Module != nil })
+	case selections.MinRequired:
+		if floor := own.Range().Floor(); floor != nil && floor.Included {
+			return r.RequiredVersion.Excluding(floor.At)
+		}
+	case selections.LatestAllowed:
+		return cappedBelowNewest(r, own)
+	case selections.Latest:
+		return cappedBelowNewest(r, nil)
+	case selections.Other, selections.Custom, selections.Unreadable:
+	}
+	return nil
+}
+
+// knownMinors holds, for each engine, a 1.N.0 that is known to be released. The newest is at least that.
+var knownMinors = map[lockfile.Engine]uint64{lockfile.Terraform: 15, lockfile.OpenTofu: 11}
+
+// cappedBelowNewest returns the ceilings that lie under the newest release that within admits.
+func cappedBelowNewest(r *facts.Root, within constraint.Set) facts.Demands {
+	for minor := knownMinors[r.Engine.Name]; minor > 0; minor-- {
+		if newest := (constraint.Version{Major: 1, Minor: minor}); within.Admits(newest) {
+			return r.RequiredVersion.Excluding(newest).Where(func(d facts.Demand) bool {
+				ceiling := d.Constraint.Range().Ceiling()
+				return ceiling != nil && !newest.LessThan(ceiling.At)
+			})
+		}
+	}
+	return nil
+}

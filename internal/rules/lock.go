@@ -1,0 +1,177 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
+)
+
+func invalidLock(r *facts.Root) []hit {
+	var hits []hit
+	for _, fault := range r.Lock.Faults {
+		hits = append(hits, hit{subject: lockfile.Name, at: r.Locate(fault.Pos), message: fault.Message, advice: fault.Hint})
+	}
+	return hits
+}
+
+func lockMissing(r *facts.Root) []hit {
+	if r.Lock.File != nil || len(r.Providers) == 0 {
+		return nil
+	}
+	h := hit{subject: lockfile.Name, command: relock(r)}
+	if pattern := r.Lock.Ignored; pattern != nil {
+		h.at, h.cause, h.related = r.Locate(pattern.Pos), "ignored", note(r, pattern.Pos, "ignores "+pattern.Text)
+		h.message = "there is no lock file, because git ignores it"
+		h.advice = "delete the pattern, then make each lock and commit it"
+		return []hit{h}
+	}
+	nearest := slices.MinFunc(r.Providers, func(a, b *facts.Provider) int { return cmp.Compare(depth(a.Needs[0]), depth(b.Needs[0])) })
+	var names []string
+	for _, p := range r.Providers {
+		names = append(names, name(r, p))
+	}
+	h.at, h.cause = site(r, nearest.Needs[0]).Own, r.Dir
+	h.message = "there is no lock file for " + text.Some(names, 3)
+	return []hit{h}
+}
+
+func depth(d facts.Demand) int {
+	n := 0
+	for m := d.Module; m.Via != nil; m = m.Via.Caller {
+		n++
+	}
+	return n
+}
+
+func lockIgnored(r *facts.Root) []hit {
+	pattern := r.Lock.Ignored
+	if r.Lock.File == nil || pattern == nil {
+		return nil
+	}
+	return []hit{{
+		subject: lockfile.Name, at: r.Locate(pattern.Pos), related: note(r, pattern.Pos, "ignores "+pattern.Text),
+		message: "git ignores the lock file, so CI will not see it",
+	}}
+}
+
+func providerNotLocked(r *facts.Root) []hit {
+	if !r.Lock.Valid() || len(foreignEntries(r)) > 0 {
+		return nil
+	}
+	var hits []hit
+	for _, p := range r.Providers {
+		if p.Entry != nil {
+			continue
+		}
+		first := p.Needs[0]
+		h := hit{subject: p.Address.String(), at: site(r, first).Own, blamed: evidence(r, first), command: relock(r)}
+		h.message = name(r, p) + " is needed, and is not in the lock"
+		switch first.Origin {
+		case modules.Implied:
+			h.blamed[0].Note = "implies it, with no source given"
+		case modules.InState:
+			h.blamed[0].Note = "holds resources of it"
+		case modules.Declared:
+		}
+		hits = append(hits, h)
+	}
+	return hits
+}
+
+func lockEntryUnused(r *facts.Root) []hit {
+	if !r.Whole() || r.Empty() || len(foreignEntries(r)) > 0 {
+		return nil
+	}
+	var hits []hit
+	for _, p := range r.Providers {
+		if len(p.Needs) == 0 {
+			hits = append(hits, hit{
+				subject: p.Address.String(), at: r.Locate(p.Entry.Pos), command: r.Command("init -backend=false"),
+				message: name(r, p) + " is locked, and nothing needs it",
+				advice:  "if remote state still holds resources of it, apply their removal first",
+			})
+		}
+	}
+	return hits
+}
+
+func lockHostMismatch(r *facts.Root) []hit {
+	foreign := foreignEntries(r)
+	if len(foreign) == 0 {
+		return nil
+	}
+	engine, other := r.Engine.Name, otherEngine(r)
+	return []hit{{
+		subject: other.Host(), at: r.Locate(foreign[0].Entry.Pos), command: relock(r),
+		message: fmt.Sprintf("the lock is for %s's registry, and this root is run with %s", other.Title(), engine.Title()),
+		advice:  fmt.Sprintf("if %s is the right engine, lock again and review the versions, which may move", engine),
+	}}
+}
+
+func otherEngine(r *facts.Root) lockfile.Engine {
+	if r.Engine.Name == lockfile.OpenTofu {
+		return lockfile.Terraform
+	}
+	return lockfile.OpenTofu
+}
+
+// foreignEntries returns the entries that stop the engine because they are for the other engine's registry.
+func foreignEntries(r *facts.Root) []*facts.Provider {
+	other := otherEngine(r)
+	if !r.Lock.Valid() || r.Empty() {
+		return nil
+	}
+	allForeign := !slices.ContainsFunc(r.Lock.File.Entries, func(e lockfile.Entry) bool { return e.Provider.Host == r.Engine.Name.Host() })
+	var foreign []*facts.Provider
+	for _, p := range r.Providers {
+		if p.Entry == nil || p.Address.Host != other.Host() {
+			continue
+		}
+		twin := r.Provider(lockfile.Address{Host: r.Engine.Name.Host(), Namespace: p.Address.Namespace, Type: p.Address.Type})
+		switch {
+		case rewritesHashiCorp(r) && p.Address.Namespace == "hashicorp" && (twin == nil || twin.Entry == nil):
+		case len(p.Needs) > 0:
+			continue // a source names that host
+		case twin != nil && twin.Entry == nil:
+		case allForeign && (r.Whole() || r.Lock.File.Writer == other):
+		default:
+			continue
+		}
+		foreign = append(foreign, p)
+	}
+	return foreign
+}
+
+// rewritesHashiCorp reports whether the engine moves such entries to its own registry, even where a source names Terraform's.
+func rewritesHashiCorp(r *facts.Root) bool {
+	v := r.Engine.Version
+	return r.Engine.Name == lockfile.OpenTofu && (r.Engine.Source == facts.NotKnown || v.Major > 1 || v.Minor >= 10)
+}
+
+func lockConstraintsOutdated(r *facts.Root) []hit {
+	var hits []hit
+	for _, p := range r.Providers {
+		if !r.Whole() || p.Entry == nil || len(p.Needs) == 0 || p.Conflict != nil || r.Stale(p) {
+			continue
+		}
+		if now := p.Demands.Set().Normal(); now != p.Entry.Constraints {
+			hits = append(hits, hit{
+				subject: p.Address.String(), at: r.Locate(p.Entry.ConstraintsPos), command: lockAfter(r, "get"),
+				message: fmt.Sprintf("the lock records %s for %s, and the configuration has %s", quoteOrNone(p.Entry.Constraints), name(r, p), quoteOrNone(now)),
+			})
+		}
+	}
+	return hits
+}
+
+func quoteOrNone(constraints string) string {
+	if constraints == "" {
+		return "no constraints"
+	}
+	return `"` + constraints + `"`
+}

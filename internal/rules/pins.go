@@ -1,0 +1,79 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/modules"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+func moduleUnlocked(r *facts.Root) []hit {
+	var hits []hit
+	for _, call := range r.Calls {
+		pin, to := call.Pin()
+		h := callHit(r, call)
+		switch kind := call.Source.Kind; {
+		case pin == modules.Range && call.Demands.Conflict() == nil:
+			h.message, h.advice = fmt.Sprintf("%s takes the newest %s in %s", call.Name, call.Source, to), exactVersion(call)
+		case pin == modules.Branch:
+			h.message, h.advice = fmt.Sprintf("%s follows %s, which looks like a branch", call.Name, to), pinAdvice[kind]
+		case pin != modules.Unpinned:
+			continue
+		case kind == modules.Registry:
+			h.message, h.advice = fmt.Sprintf("%s has no version, so it takes the newest %s", call.Name, call.Source), exactVersion(call)
+		case kind == modules.Git || kind == modules.Mercurial:
+			h.message, h.advice = call.Name+" has no ref, so it follows the default branch", pinAdvice[kind]
+		default:
+			h.message, h.advice = call.Name+" takes whatever its address holds at the time", pinAdvice[kind]
+		}
+		if call.Caller.Package != nil {
+			h.advice = "call a version of the downloaded module that pins it, or keep a copy of that module"
+		}
+		hits = append(hits, h)
+	}
+	return hits
+}
+
+const addChecksum = "add ?checksum=sha256:HEX to the source of an archive"
+
+var pinAdvice = map[modules.SourceKind]string{
+	modules.Git:       "end the source with ?ref= and a commit or a tag",
+	modules.Mercurial: "end the source with ?rev= and a changeset or a tag",
+	modules.OCI:       "end the source with ?digest=sha256:HEX",
+	modules.HTTP:      addChecksum,
+	modules.S3:        addChecksum,
+	modules.GCS:       addChecksum,
+}
+
+func exactVersion(call facts.Call) string {
+	if call.Target != nil && call.Target.Package.Version != "" {
+		return fmt.Sprintf("write version = %q, which is what is installed", call.Target.Package.Version)
+	}
+	return "set version to one exact release: the lock file does not hold modules"
+}
+
+func moduleMutableRef(r *facts.Root) []hit {
+	var hits []hit
+	for _, call := range r.Calls {
+		if pin, tag := call.Pin(); pin == modules.Tag && call.Caller.Package == nil {
+			h := callHit(r, call)
+			h.message = fmt.Sprintf("%s is pinned to the tag %s, which can be moved", call.Name, tag)
+			hits = append(hits, h)
+		}
+	}
+	return hits
+}
+
+// callHit points at a call's version if it has one, and else at its source.
+func callHit(r *facts.Root, call facts.Call) hit {
+	s, shown := r.Site(call.Caller, call.Pos), call.Source.String()
+	if call.Version.Text != "" {
+		s = r.Site(call.Caller, call.Version.Pos)
+	}
+	line := report.Evidence{Location: s.At, Via: s.Via}
+	if call.Source.Kind != modules.Registry {
+		line.Note = shown // for the others, the message has it
+	}
+	return hit{subject: shown, at: s.Own, blamed: []report.Evidence{line}}
+}

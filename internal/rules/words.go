@@ -1,0 +1,74 @@
+package rules
+
+import (
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+func name(r *facts.Root, p *facts.Provider) string { return p.Address.Short(r.Engine.Name) }
+
+func site(r *facts.Root, d facts.Demand) facts.Site { return r.Site(d.Module, d.Pos) }
+
+// evidence shows each demand's line. A module that is installed twice has its lines shown once.
+func evidence(r *facts.Root, demands ...facts.Demand) []report.Evidence {
+	var lines []report.Evidence
+	for _, d := range demands {
+		s := site(r, d)
+		e := report.Evidence{Location: s.At, Via: s.Via}
+		if d.Constraint != nil {
+			e.Constraint = d.Constraint.String()
+		}
+		if !slices.ContainsFunc(lines, func(other report.Evidence) bool { return other.Location == e.Location }) {
+			lines = append(lines, e)
+		}
+	}
+	return lines
+}
+
+func note(r *facts.Root, pos token.Position, words string) []report.Evidence {
+	return []report.Evidence{{Location: r.Locate(pos), Note: words}}
+}
+
+// excluders words the demands that a version is outside, with the verb.
+func excluders(demands facts.Demands) string {
+	var texts []string
+	for _, d := range demands {
+		texts = append(texts, d.Constraint.String())
+	}
+	switch texts = distinct(texts); len(texts) {
+	case 1:
+		return texts[0] + " excludes"
+	case 2:
+		return texts[0] + " and " + texts[1] + " exclude"
+	}
+	return text.Count(len(texts), "constraint") + " exclude"
+}
+
+func versionTexts(versions []constraint.Version) []string {
+	texts := make([]string, len(versions))
+	for i, v := range versions {
+		texts[i] = v.String()
+	}
+	return texts
+}
+
+// relock returns the commands that select what is missing and lock it for every required platform.
+func relock(r *facts.Root, initFlags ...string) string {
+	return lockAfter(r, strings.Join(append([]string{"init", "-backend=false"}, initFlags...), " "))
+}
+
+// lockAfter ends with providers lock, the only command that records another platform's h1.
+// That needs the modules, which the first command installs.
+func lockAfter(r *facts.Root, first string) string {
+	lock := "providers lock -platform=" + strings.Join(text.Strings(r.Platforms), " -platform=")
+	if r.Unit {
+		return "terragrunt run --working-dir=" + text.Shell(r.Path()) + " -- " + lock
+	}
+	return r.Command(first) + " && " + r.Command(lock)
+}

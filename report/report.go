@@ -1,0 +1,134 @@
+// Package report holds the result of an audit, and writes it for people and for programs.
+package report
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/lockaudit/lockaudit/internal/jsonout"
+)
+
+// Report is the result of an audit. Paths are relative to the working directory, with slashes.
+type Report struct {
+	Roots     []Root    `json:"roots"`
+	Libraries []Library `json:"libraries"`
+	Findings  []Finding `json:"findings"` // the most severe first
+}
+
+// WriteJSON writes the whole report, with its format version.
+func (r *Report) WriteJSON(w io.Writer) error { return jsonout.Write(w, r) }
+
+// Root is a module that init is run in.
+type Root struct {
+	Path          string     `json:"path"`
+	Engine        string     `json:"engine"`
+	EngineVersion string     `json:"engine_version"` // empty if it is not known
+	Platforms     []string   `json:"platforms"`
+	Verdict       Verdict    `json:"verdict"`
+	Providers     []Provider `json:"providers"`
+	Gaps          []Gap      `json:"gaps"`
+}
+
+// Library is a folder that nothing calls and that is not a root. It has no verdict.
+type Library struct {
+	Path string `json:"path"`
+}
+
+// Provider sets the views of one provider side by side. A view that has no version is empty.
+type Provider struct {
+	Address     string   `json:"address"`
+	Constraints string   `json:"constraints"` // all that were seen, in the lock file's normal form
+	Locked      string   `json:"locked"`
+	Selected    string   `json:"selected"` // by the engine, where it was asked
+	Installed   []string `json:"installed"`
+}
+
+// Verdict predicts "init -lockfile=readonly -backend=false", and the command after it.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass     Verdict = "pass"
+	Unknown  Verdict = "unknown"  // a part was not seen, and the rest holds no error
+	Unusable Verdict = "unusable" // init passes, and the next command refuses a package
+	Fail     Verdict = "fail"
+)
+
+var verdicts = []Verdict{Pass, Unknown, Unusable, Fail}
+
+// Compare orders verdicts from the best to the worst.
+func (v Verdict) Compare(other Verdict) int {
+	return cmp.Compare(slices.Index(verdicts, v), slices.Index(verdicts, other))
+}
+
+// Gap is something that was not checked.
+type Gap struct {
+	Kind     GapKind  `json:"kind"`
+	Reason   string   `json:"reason"`
+	Remedy   string   `json:"remedy"`
+	Location Location `json:"location"`
+}
+
+// GapKind says what was not seen.
+type GapKind string
+
+// The kinds of gap.
+const (
+	RemoteModule   GapKind = "remote-module"
+	ComputedSource GapKind = "computed-source"
+	UnreadFile     GapKind = "unread-file"
+	TerragruntUnit GapKind = "terragrunt-unit"
+	EngineVersion  GapKind = "engine-version"
+)
+
+// Finding is one cause, with every root that it affects.
+type Finding struct {
+	Rule      string     `json:"rule"`
+	Severity  Severity   `json:"severity"`
+	Subject   string     `json:"subject"`
+	Message   string     `json:"message"`
+	Remedy    string     `json:"remedy"` // advice, or commands, or both, a line each
+	Roots     []string   `json:"roots"`
+	Libraries []string   `json:"libraries"`
+	Location  Location   `json:"location"` // always in the user's own files
+	Conflict  []Evidence `json:"conflict"` // a minimal set of constraints that admits nothing
+	Related   []Evidence `json:"related"`
+	Platforms []string   `json:"platforms"`
+}
+
+// Evidence is a line that has a part in a finding.
+type Evidence struct {
+	Constraint string   `json:"constraint"`
+	Note       string   `json:"note"`
+	Via        string   `json:"via"`      // a shortest chain of calls from one of the roots
+	Location   Location `json:"location"` // SOURCE@VERSION/path inside a downloaded module
+}
+
+// Severity says how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+var severities = []Severity{Note, Warning, Error}
+
+// Compare orders severities from the least to the most.
+func (s Severity) Compare(other Severity) int {
+	return cmp.Compare(slices.Index(severities, s), slices.Index(severities, other))
+}
+
+// Location is a place in a file. Lines and columns start at 1.
+type Location struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
+// String returns FILE:LINE.
+func (l Location) String() string { return l.File + ":" + strconv.Itoa(l.Line) }
