@@ -128,16 +128,23 @@ func (t *table) evidence(f Finding) {
 	}
 	var rows []screen.Row
 	for _, e := range lines {
-		via := e.Via
-		if via != "" {
-			via = "via " + via
-		}
-		rows = append(rows, screen.Row{{Text: e.Location.String()}, {Style: screen.Bold, Text: e.Constraint}, {Text: e.Note}, {Style: screen.Dim, Text: via}})
+		rows = append(rows, e.row())
 	}
 	t.page.Table(rows)
 	if limit < len(f.Related) {
 		t.page.Linef("  and %d more", len(f.Related)-limit)
 	}
+}
+
+func (e Evidence) row() screen.Row {
+	row := screen.Row{{Text: e.Location.String()}, {Style: screen.Bold, Text: e.Constraint}, {Text: e.Note}, {Style: screen.Dim}}
+	if e.Constraint == "" {
+		row[1], row[2] = row[2], row[1]
+	}
+	if e.Via != "" {
+		row[3].Text = "via " + e.Via
+	}
+	return row
 }
 
 func (t *table) affected(noun string, paths []string) {

@@ -1,0 +1,8 @@
+variable "name" {
+  type = string
+}
+
+module "eks" {
+  source = "../eks"
+  name   = var.name
+}
