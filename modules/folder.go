@@ -159,6 +159,12 @@ func (f *folder) override(file *file, ref listedFile) {
 		base.provider = cmp.Or(over.provider, base.provider)
 	})
 	f.calls.override(f, file.calls, func(base *callBlock, over callBlock) {
+		if !f.release.has(computedSources) && (over.source != nil || over.version != nil) {
+			// These releases check a call as they read it, before any override.
+			if t := resolve(*base, f.release, f.release.uncomputed); t.fault != nil {
+				f.faults = append(f.faults, *t.fault)
+			}
+		}
 		base.source, base.version = cmp.Or(over.source, base.source), cmp.Or(over.version, base.version)
 		base.arguments = maps.Clone(base.arguments)
 		maps.Copy(base.arguments, over.arguments)

@@ -82,7 +82,7 @@ func (l *Loader) Survey(dir string) (Survey, bool) {
 		s.Tofu = s.Tofu || ref.tofu
 		s.Broken = s.Broken || f.broken
 	}
-	for _, ref := range slices.Concat(refs, l.testFiles(dir, func(fileName) bool { return true })) {
+	for _, ref := range slices.Concat(refs, l.testFiles(dir)) {
 		for _, call := range l.file(ref).calls {
 			l.surveyCall(&s, dir, call)
 		}

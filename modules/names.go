@@ -77,9 +77,9 @@ func (l *Loader) list(dir string, wanted func(fileName) bool) []listedFile {
 	return files
 }
 
-// testFiles returns the wanted tests of the root in dir: beside it, and in tests/.
-func (l *Loader) testFiles(dir string, wanted func(fileName) bool) []listedFile {
-	isTest := func(name fileName) bool { return name.kind == testFile && wanted(name) }
+// testFiles returns the tests of the root in dir: beside it, and in tests/.
+func (l *Loader) testFiles(dir string) []listedFile {
+	isTest := func(name fileName) bool { return name.kind == testFile }
 	files := l.list(dir, isTest)
 	if l.tree.Has(dir, testFolder) {
 		files = append(files, l.list(path.Join(dir, testFolder), isTest)...)

@@ -45,7 +45,8 @@ type feature struct {
 	terraform, tofu int
 }
 
-// Each was found by running the releases on both sides of the change, except where it says otherwise.
+// Each was found by running releases on both sides of the change, except where it says otherwise.
+// Where a release in between or after was not run, it is assumed to be the one that accepts more.
 var (
 	importBlocks    = feature{5, 0}
 	checkBlocks     = feature{5, 0}
@@ -57,12 +58,14 @@ var (
 
 	importFollowsTarget = feature{7, never}
 
+	importsInChildren = feature{15, 12}
+
 	computedSources = feature{15, 8}
 	constVariables  = feature{15, never} // only they may make a source
 	nullVersions    = feature{15, 10}    // beside a source that takes no version
 
 	testFiles             = feature{6, 0}
-	hiddenTestFiles       = feature{13, never}
+	hiddenTestFiles       = feature{13, never} // in tests/ only
 	mockProviders         = feature{7, never}
 	testProvidersIgnored  = feature{9, never}
 	uniqueRunNames        = feature{6, never}

@@ -7,8 +7,10 @@ func (w *walk) followTests(root *visit) {
 	if !w.release.has(testFiles) {
 		return
 	}
-	visible := func(name fileName) bool { return !name.hidden() || w.release.has(hiddenTestFiles) }
-	for _, ref := range readBy(w.release, w.testFiles(w.root, visible)) {
+	for _, ref := range readBy(w.release, w.testFiles(w.root)) {
+		if ref.hidden() && (ref.dir == w.root || !w.release.has(hiddenTestFiles)) {
+			continue
+		}
 		tests := w.file(ref)
 		// A test file names providers as the root does, and otherwise stands alone.
 		alone := &folder{release: w.release, entries: root.folder.entries}

@@ -233,6 +233,9 @@ func (w *walk) enter(e edge, dir string, pkg *Package) {
 	}
 	w.begin(v)
 	v.module.Package, e.call.Target = pkg, v.module
+	if imports := v.folder.imports; len(imports) > 0 && e.scope != nil && !w.release.has(importsInChildren) && dir != w.root {
+		w.fault(v.module, Fault{Pos: imports[0].pos, Message: "an import block is in a module that is called", Hint: "move it to the root module"})
+	}
 	w.followCalls(v)
 }
 

@@ -2,7 +2,9 @@ package facts
 
 import (
 	"go/token"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -31,6 +33,13 @@ type Demand struct {
 	Module     *modules.Module
 	Pos        token.Position
 }
+
+// InConfiguration reports whether the line is part of what plan reads, and not of a test or the state.
+func (d Demand) InConfiguration() bool {
+	return d.Origin != modules.InState && !strings.HasPrefix(d.Module.Path(), "run.") && !testFile.MatchString(d.Pos.Filename)
+}
+
+var testFile = regexp.MustCompile(`\.(tf|tofu)test\.(hcl|json)$`)
 
 // Demands must all be met.
 type Demands []Demand

@@ -26,7 +26,7 @@ func missingPlatformHash(r *facts.Root) []hit {
 		if h1 >= len(r.Platforms) || h1+zh == 0 {
 			continue
 		}
-		h := hit{subject: p.Address.String(), at: r.Locate(p.Entry.HashesPos), verdict: report.Fail}
+		h := hit{subject: p.Address.String(), at: r.Locate(p.Entry.HashesPos), verdict: report.Fail, command: rehash(r)}
 		if zh > 0 {
 			h.verdict = report.Unusable // init accepts the zip, and the next command cannot verify what was unpacked
 		}
@@ -36,18 +36,9 @@ func missingPlatformHash(r *facts.Root) []hit {
 		} else {
 			h.message = fmt.Sprintf("%s has h1: hashes for at most %d of %s", locked, h1, text.Join(r.Platforms))
 		}
-		h.command = addHashes(r, p)
 		hits = append(hits, h)
 	}
 	return hits
-}
-
-// addHashes does not start with init, which on an uncovered platform refuses the very package that it should add.
-func addHashes(r *facts.Root, p *facts.Provider) string {
-	if r.Stale(p) {
-		return relock(r, "-upgrade")
-	}
-	return lockAfter(r, "get")
 }
 
 func noHashes(r *facts.Root) []hit {
@@ -55,7 +46,7 @@ func noHashes(r *facts.Root) []hit {
 	for _, p := range kept(r) {
 		if p.Entry.Count(lockfile.H1)+p.Entry.Count(lockfile.ZH) == 0 {
 			hits = append(hits, hit{
-				subject: p.Address.String(), at: r.Locate(p.Entry.Pos), command: addHashes(r, p),
+				subject: p.Address.String(), at: r.Locate(p.Entry.Pos), command: rehash(r),
 				message: fmt.Sprintf("%s %s has no hash, so any package would be accepted", name(r, p), p.Entry.Version),
 			})
 		}
@@ -69,7 +60,7 @@ func platformUnverified(r *facts.Root) []hit {
 			return []hit{{
 				subject: lockfile.Name, at: r.Locate(p.Entry.HashesPos), cause: "offline",
 				message: "hashes were counted, not verified: they are assumed to be those of {}", value: text.Join(r.Platforms),
-				command: lockAfter(r, "get"),
+				command: rehash(r),
 			}}
 		}
 	}

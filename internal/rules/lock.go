@@ -23,7 +23,7 @@ func lockMissing(r *facts.Root) []hit {
 	if r.Lock.File != nil || len(r.Providers) == 0 {
 		return nil
 	}
-	h := hit{subject: lockfile.Name, command: relock(r)}
+	h := hit{subject: lockfile.Name, command: reselect(r)}
 	if pattern := r.Lock.Ignored; pattern != nil {
 		h.at, h.cause, h.related = r.Locate(pattern.Pos), "ignored", note(r, pattern.Pos, "ignores "+pattern.Text)
 		h.message = "there is no lock file, because git ignores it"
@@ -69,7 +69,7 @@ func providerNotLocked(r *facts.Root) []hit {
 			continue
 		}
 		first := p.Needs[0]
-		h := hit{subject: p.Address.String(), at: site(r, first).Own, blamed: evidence(r, first), command: relock(r)}
+		h := hit{subject: p.Address.String(), at: site(r, first).Own, blamed: evidence(r, first), command: reselect(r)}
 		h.message = name(r, p) + " is needed, and is not in the lock"
 		switch first.Origin {
 		case modules.Implied:
@@ -91,7 +91,7 @@ func lockEntryUnused(r *facts.Root) []hit {
 	for _, p := range r.Providers {
 		if len(p.Needs) == 0 {
 			hits = append(hits, hit{
-				subject: p.Address.String(), at: r.Locate(p.Entry.Pos), command: r.Command("init -backend=false"),
+				subject: p.Address.String(), at: r.Locate(p.Entry.Pos), command: reselect(r),
 				message: name(r, p) + " is locked, and nothing needs it",
 				advice:  "if remote state still holds resources of it, apply their removal first",
 			})
@@ -107,7 +107,7 @@ func lockHostMismatch(r *facts.Root) []hit {
 	}
 	engine, other := r.Engine.Name, otherEngine(r)
 	return []hit{{
-		subject: other.Host(), at: r.Locate(foreign[0].Entry.Pos), command: relock(r),
+		subject: other.Host(), at: r.Locate(foreign[0].Entry.Pos), command: reselect(r),
 		message: fmt.Sprintf("the lock is for %s's registry, and this root is run with %s", other.Title(), engine.Title()),
 		advice:  fmt.Sprintf("if %s is the right engine, lock again and review the versions, which may move", engine),
 	}}
@@ -161,7 +161,7 @@ func lockConstraintsOutdated(r *facts.Root) []hit {
 		}
 		if now := p.Demands.Set().Normal(); now != p.Entry.Constraints {
 			hits = append(hits, hit{
-				subject: p.Address.String(), at: r.Locate(p.Entry.ConstraintsPos), command: lockAfter(r, "get"),
+				subject: p.Address.String(), at: r.Locate(p.Entry.ConstraintsPos), command: rehash(r),
 				message: fmt.Sprintf("the lock records %s for %s, and the configuration has %s", quoteOrNone(p.Entry.Constraints), name(r, p), quoteOrNone(now)),
 			})
 		}

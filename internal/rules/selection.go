@@ -16,7 +16,7 @@ func staleSelection(r *facts.Root) []hit {
 		}
 		locked := p.Entry.Version
 		h := hit{
-			subject: p.Address.String(), value: locked.String(), command: relock(r, "-upgrade"),
+			subject: p.Address.String(), value: locked.String(), command: reselect(r),
 			related: note(r, p.Entry.VersionPos, "locked at "+locked.String()),
 		}
 		if blamed := p.Demands.Excluding(locked); len(blamed) > 0 {

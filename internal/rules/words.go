@@ -3,7 +3,6 @@ package rules
 import (
 	"go/token"
 	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -56,19 +55,4 @@ func versionTexts(versions []constraint.Version) []string {
 		texts[i] = v.String()
 	}
 	return texts
-}
-
-// relock returns the commands that select what is missing and lock it for every required platform.
-func relock(r *facts.Root, initFlags ...string) string {
-	return lockAfter(r, strings.Join(append([]string{"init", "-backend=false"}, initFlags...), " "))
-}
-
-// lockAfter ends with providers lock, the only command that records another platform's h1.
-// That needs the modules, which the first command installs.
-func lockAfter(r *facts.Root, first string) string {
-	lock := "providers lock -platform=" + strings.Join(text.Strings(r.Platforms), " -platform=")
-	if r.Unit {
-		return "terragrunt run --working-dir=" + text.Shell(r.Path()) + " -- " + lock
-	}
-	return r.Command(first) + " && " + r.Command(lock)
 }

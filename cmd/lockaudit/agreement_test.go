@@ -1,0 +1,122 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lockaudit/lockaudit/internal/platform"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+var releases = []engineRelease{
+	{"terraform", "1.5.7"}, {"terraform", "1.8.5"}, {"terraform", "1.11.4"}, {"terraform", "1.15.5"},
+	{"tofu", "1.9.1"}, {"tofu", "1.11.5"},
+}
+
+func predict(t *testing.T, dir string, r engineRelease, flags ...string) *report.Report {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	args := []string{"--format", "json", "--root", dir, "--engine", string(r.engine), "--engine-version", r.version}
+	if run(t.Context(), append(args, flags...), &stdout, &stderr) == cannotRun {
+		t.Fatal(stderr.String())
+	}
+	result := new(report.Report)
+	must(t, json.Unmarshal(stdout.Bytes(), result))
+	return result
+}
+
+// outcome words a report as the cases do: its errors and warnings, after its verdict unless that is fail.
+func outcome(result *report.Report) []string {
+	var words []string
+	if verdict := result.Roots[0].Verdict; verdict != report.Fail {
+		words = append(words, string(verdict))
+	}
+	for _, f := range result.Findings {
+		if f.Severity != report.Note {
+			words = append(words, f.Rule)
+		}
+	}
+	return slices.Compact(words)
+}
+
+func TestCases(t *testing.T) {
+	for _, c := range readCases(t) {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			for _, r := range releases {
+				result := predict(t, c.unpack(t, r.engine), r)
+				if got, want := outcome(result), c.want(t, r); !slices.Equal(got, want) {
+					t.Errorf("%v: got %v, want %v\n%+v", r, got, want, result.Findings)
+				}
+			}
+		})
+	}
+}
+
+// observe runs what a verdict predicts.
+func (e realEngine) observe(dir string, validate bool) (report.Verdict, string) {
+	output, err := e.run(dir, "init", "-lockfile=readonly", "-backend=false", "-no-color")
+	if err != nil {
+		return report.Fail, output
+	}
+	if validate {
+		// It fails either way, since the packages do not run. What matters is whether it gets as far as trying.
+		output, _ = e.run(dir, "validate", "-no-color")
+		if strings.Contains(strings.Join(strings.Fields(output), " "), "match any of the checksums") {
+			return report.Unusable, output
+		}
+	}
+	return report.Pass, output
+}
+
+func TestRealEnginesAgree(t *testing.T) {
+	cases := readCases(t)
+	withRealEngines(t, func(t *testing.T, e realEngine) {
+		for _, c := range cases {
+			t.Run(c.name, func(t *testing.T) {
+				t.Parallel()
+				dir := c.unpack(t, e.engine)
+				result := predict(t, dir, e.engineRelease)
+				if result.Roots[0].Verdict == report.Unknown {
+					return // no claim, and the engine would reach for the network
+				}
+				if observed, output := e.observe(dir, result.Roots[0].Verdict == report.Unusable || strings.HasPrefix(c.name, "hashes/")); observed != result.Roots[0].Verdict {
+					t.Errorf("%v: predicted %v, observed %s\n%s", e.engineRelease, outcome(result), observed, output)
+				}
+			})
+		}
+	})
+}
+
+// TestRemediesWork pastes the commands of a root's first finding into a shell. They must leave nothing to report.
+func TestRemediesWork(t *testing.T) {
+	cases := slices.DeleteFunc(readCases(t), func(c *testCase) bool { return !strings.HasPrefix(c.name, "remedies/") })
+	workDir, err := os.Getwd()
+	must(t, err)
+	platforms := "--platform=" + string(platform.Host) + "," + string(elsewhere)
+	withRealEngines(t, func(t *testing.T, e realEngine) {
+		for _, c := range cases {
+			t.Run(c.name, func(t *testing.T) {
+				t.Parallel()
+				dir := c.unpack(t, e.engine)
+				first := predict(t, dir, e.engineRelease, platforms).Findings[0]
+				command := first.Remedy[strings.LastIndex(first.Remedy, "\n")+1:]
+				if output, err := e.shell(workDir, command); err != nil {
+					t.Fatalf("%s: %v\n%s", command, err, output)
+				}
+				if after := predict(t, dir, e.engineRelease, platforms); !slices.Equal(outcome(after), []string{"pass"}) {
+					t.Errorf("after %s: %+v", command, after.Findings)
+				}
+				must(t, os.RemoveAll(filepath.Join(dir, ".terraform")))
+				if observed, output := e.observe(dir, true); observed != report.Pass {
+					t.Errorf("after %s, the engine says %s\n%s", command, observed, output)
+				}
+			})
+		}
+	})
+}

@@ -1,0 +1,143 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/platform"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// testCase is one root and what is expected of it. testdata/cases/README.md has the format.
+type testCase struct {
+	name         string
+	expectations []string
+	files        []txtar.File
+}
+
+func readCases(t *testing.T) []*testCase {
+	names, err := filepath.Glob("../../testdata/cases/*.txtar")
+	must(t, err)
+	var cases []*testCase
+	for _, name := range names {
+		archive, err := txtar.ParseFile(name)
+		must(t, err)
+		for _, file := range archive.Files {
+			if title, ok := strings.CutPrefix(file.Name, "case "); ok {
+				topic := strings.TrimSuffix(filepath.Base(name), ".txtar")
+				cases = append(cases, &testCase{name: topic + "/" + title, expectations: strings.Split(strings.TrimSpace(string(file.Data)), "\n")})
+			} else {
+				file.Data = bytes.TrimLeft(file.Data, "\n") // so that a file before the next case can be empty
+				last := cases[len(cases)-1]
+				last.files = append(last.files, file)
+			}
+		}
+	}
+	if len(cases) == 0 {
+		t.Fatal("no cases")
+	}
+	return cases
+}
+
+// want returns the words of the last expectation that applies to a release.
+func (c *testCase) want(t *testing.T, r engineRelease) []string {
+	var words []string
+	for _, line := range c.expectations {
+		selector, expected, conditional := strings.Cut(line, ": ")
+		if !conditional {
+			words = strings.Fields(line)
+		} else if selects(t, selector, r) {
+			words = strings.Fields(expected)
+		}
+	}
+	return words
+}
+
+func selects(t *testing.T, selector string, r engineRelease) bool {
+	engine, versions, limited := strings.Cut(selector, " ")
+	if engine != string(r.engine) || !limited {
+		return engine == string(r.engine)
+	}
+	allowed, err := constraint.Parse(constraint.Engine, versions)
+	must(t, err)
+	version, err := constraint.ParseVersion(r.version)
+	must(t, err)
+	return allowed.Admits(version)
+}
+
+// unpack writes the case into a folder whose name needs quoting, and returns that folder.
+func (c *testCase) unpack(t *testing.T, engine lockfile.Engine) string {
+	dir := filepath.Join(t.TempDir(), "it's café")
+	for _, file := range c.files {
+		name, target, isLink := strings.Cut(file.Name, " -> ")
+		if name = filepath.Join(dir, name); isLink {
+			must(t, os.MkdirAll(filepath.Dir(name), 0o755))
+			must(t, os.Symlink(target, name))
+		} else {
+			write(t, name, []byte(expand(t, string(file.Data), engine)))
+		}
+	}
+	return dir
+}
+
+var macro = regexp.MustCompile(`(?m)^@(need|lock|call) (.*)$`)
+
+func expand(t testing.TB, text string, engine lockfile.Engine) string {
+	other := engines[1-slices.Index(engines, engine)]
+	text = strings.NewReplacer("@host", engine.Host(), "@other", other.Host()).Replace(text)
+	return macro.ReplaceAllStringFunc(text, func(line string) string {
+		name, arguments, _ := strings.Cut(line, " ")
+		switch name {
+		case "@need":
+			return needBlock(arguments)
+		case "@call":
+			label, source, _ := strings.Cut(arguments, " ")
+			return fmt.Sprintf("module %q {\n  source = %s\n}", label, strings.ReplaceAll(source, "; ", "\n  "))
+		}
+		return lockBlock(t, strings.Fields(arguments), engine)
+	})
+}
+
+func needBlock(entries string) string {
+	block := "terraform {\n  required_providers {\n"
+	for entry := range strings.SplitSeq(entries, "; ") {
+		source, version, constrained := strings.Cut(entry, " ")
+		switch {
+		case strings.HasPrefix(version, "= {") || strings.HasPrefix(version, ":="):
+			block += "    " + strings.Replace(entry, ":=", "=", 1) + "\n"
+		case constrained:
+			block += fmt.Sprintf("    %s = { source = %q, version = %q }\n", path.Base(source), source, version)
+		default:
+			block += fmt.Sprintf("    %s = { source = %q }\n", path.Base(source), source)
+		}
+	}
+	return block + "  }\n}"
+}
+
+func lockBlock(t testing.TB, words []string, engine lockfile.Engine) string {
+	provider, version, hashes := words[0], words[1], words[2:]
+	address := provider
+	if parts := strings.Split(provider, "/"); len(parts) == 3 {
+		provider = path.Join(parts[1:]...)
+	} else {
+		address = engine.Host() + "/" + provider
+	}
+	if len(hashes) == 0 {
+		hashes = []string{"h1", "zh"}
+	}
+	list := ""
+	for _, scheme := range hashes {
+		list += fmt.Sprintf("    %q,\n", providerPackage{provider, version, platform.Host}.hash(t, lockfile.Scheme(scheme)))
+	}
+	return fmt.Sprintf("provider %q {\n  version = %q\n  hashes = [\n%s  ]\n}", address, version, list)
+}
