@@ -88,6 +88,9 @@ func (d *decoder) language(b *hcl.Block) {
 
 // constraint checks what the engines check in every file. The dialect's own rules wait until overrides are applied.
 func (d *decoder) constraint(expr hcl.Expression, what string, dialect constraint.Dialect) (Constraint, bool) {
+	if value, diags := expr.Value(nil); !diags.HasErrors() && value.IsNull() {
+		d.use(nullConstraints, "null for "+what, expr.Range())
+	}
 	written, ok := d.text(expr, what)
 	if !ok {
 		return Constraint{}, false

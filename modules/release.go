@@ -48,6 +48,7 @@ type feature struct {
 // Each was found by running releases on both sides of the change, except where it says otherwise.
 // Where a release in between or after was not run, it is assumed to be the one that accepts more.
 var (
+	nullConstraints = feature{4, 0}
 	importBlocks    = feature{5, 0}
 	checkBlocks     = feature{5, 0}
 	ephemeralBlocks = feature{10, 11}

@@ -170,7 +170,7 @@ func expand(short string) (getter, address, subdir string, ok bool) {
 }
 
 var (
-	userInfo       = regexp.MustCompile(`(://|^|::)([^/?@]*:[^/?]*|[^/?:]+)@`)
+	userInfo       = regexp.MustCompile(`(://|^)([^/?@]*:[^/?]*|[^/?:]+|[^/?@:]+:\d*[^\d/?][^?]*)@`) // the last for a password with a slash
 	parameters     = regexp.MustCompile(`([?&])([^=&]+)=([^&]*)`)
 	openParameters = regexp.MustCompile(`^(ref|rev|depth|tag|digest|archive|checksum|version|region)$`)
 )

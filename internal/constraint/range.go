@@ -186,9 +186,13 @@ func (c *Constraint) termRange(i int) Range {
 }
 
 func (c *Constraint) termHolds(i int, v Version) bool {
-	// go-versions takes 0.0.0 for "no version", and so cannot be asked about it.
-	if c.dialect == Provider && v != versions.Unspecified {
+	switch {
+	case c.dialect != Provider:
+	case v != versions.Unspecified:
 		return versions.MeetingConstraintsExact(c.spec[i]).Has(v)
+	case c.terms[i].Operator == Pessimistic:
+		// go-versions takes 0.0.0 for "no version", and cannot be asked. The other library stands in, except here.
+		return release(c.terms[i].Version) == v
 	}
 	legacy, err := goversion.NewVersion(v.String())
 	return err == nil && c.terms[i].check.Check(legacy)

@@ -1,0 +1,118 @@
+package audit
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/tree"
+)
+
+// monorepo writes roots that share ten modules and one linked file. It returns its folder, and the regular files in it.
+func monorepo(t testing.TB, roots int) (dir string, files []string) {
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	write := func(name, content string) {
+		name = filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		files = append(files, name)
+	}
+	var resources strings.Builder
+	for n := range 100 {
+		fmt.Fprintf(&resources, "resource \"aws_s3_bucket\" \"b%d\" {\n  bucket = \"${var.name}-%[1]d\"\n  tags = merge(var.tags, { N = %[1]d })\n}\n", n)
+	}
+	write("common/backend.tf", "terraform {\n  backend \"s3\" {}\n}\n")
+	for n := range 10 {
+		write(fmt.Sprintf("modules/m%d/main.tf", n), resources.String())
+	}
+	for n := range roots {
+		root := fmt.Sprintf("roots/r%d/", n)
+		write(root+"main.tf", fmt.Sprintf("module \"m\" { source = \"../../modules/m%d\" }\n%s", n%10, &resources))
+		write(root+".terraform.lock.hcl", `provider "registry.terraform.io/hashicorp/aws" { version = "5.31.0" }`)
+		if err := os.Symlink("../../common/backend.tf", filepath.Join(dir, root, "backend.tf")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir, files
+}
+
+func options(dir string, paths ...string) Options {
+	return Options{WorkDir: dir, Paths: paths, Flags: config.Settings{EngineVersion: constraint.Version{Major: 1, Minor: 15}}}
+}
+
+type countingDisk struct {
+	tree.Disk
+	mu     sync.Mutex
+	opened map[string]int
+}
+
+func (d *countingDisk) Open(name string) (fs.File, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.opened[d.Path(name)]++
+	return d.Disk.Open(name)
+}
+
+func opens(t *testing.T, opts Options, wantRoots int) map[string]int {
+	disk := &countingDisk{Disk: tree.DiskOf(opts.WorkDir), opened: map[string]int{}}
+	opts.FS = disk
+	if roots, err := Run(t.Context(), opts); err != nil || len(roots) != wantRoots {
+		t.Fatalf("%d roots, %v", len(roots), err)
+	}
+	return disk.opened
+}
+
+func TestEachFileIsReadOnce(t *testing.T) {
+	dir, files := monorepo(t, 30)
+	opened := opens(t, options(dir, ".", "roots", "modules/m1"), 31)
+	for _, name := range files {
+		if opened[name] != 1 {
+			t.Errorf("%s was opened %d times", name, opened[name])
+		}
+	}
+}
+
+func TestOneRootDoesNotReadTheOthers(t *testing.T) {
+	dir, _ := monorepo(t, 30)
+	if opened := opens(t, options(dir, "roots/r1"), 1); len(opened) != 4 {
+		t.Errorf("opened %v, want its three files and its module's one", opened)
+	}
+}
+
+// BenchmarkAudit sets an audit beside the least that one could cost: parsing the same files, on the same cores.
+func BenchmarkAudit(b *testing.B) {
+	dir, files := monorepo(b, 300)
+	b.Run("audit", func(b *testing.B) {
+		for b.Loop() {
+			if _, err := Run(b.Context(), options(dir)); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("parse-only", func(b *testing.B) {
+		for b.Loop() {
+			inParallel(len(files), func(i int) {
+				src, err := os.ReadFile(files[i])
+				if _, diags := hclsyntax.ParseConfig(src, files[i], hcl.InitialPos); err != nil || diags.HasErrors() {
+					b.Error(err, diags)
+				}
+			})
+		}
+	})
+}

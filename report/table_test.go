@@ -1,0 +1,76 @@
+package report_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// large has a finding and a gap of its own in each root, and one finding that all of them share.
+func large(roots int) *report.Report {
+	r := &report.Report{Findings: []report.Finding{{Rule: "lock-missing", Severity: report.Error, Remedy: "advice"}}}
+	for n := range roots {
+		path := fmt.Sprintf("root-%04d", n)
+		r.Roots = append(r.Roots, report.Root{Path: path, Engine: "tofu", Verdict: report.Fail, Gaps: []report.Gap{{Kind: report.RemoteModule}}})
+		r.Findings[0].Roots, r.Findings[0].Remedy = append(r.Findings[0].Roots, path), r.Findings[0].Remedy+"\nmend "+path
+		r.Findings = append(r.Findings, report.Finding{Rule: "module-unlocked", Severity: report.Warning, Message: "in " + path, Roots: []string{path}})
+	}
+	return r
+}
+
+func table(t *testing.T, r *report.Report, opts report.TableOptions) string {
+	var out strings.Builder
+	if err := r.WriteTable(&out, opts); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestTableFoldsAndCounts(t *testing.T) {
+	got := table(t, large(1000), report.TableOptions{})
+	if lines, few := strings.Count(got, "\n"), strings.Count(table(t, large(20), report.TableOptions{}), "\n"); lines != few {
+		t.Errorf("%d lines for 1000 roots, and %d for 20", lines, few)
+	}
+	for _, want := range []string{
+		"and 995 more\n", "and 998 more (--show lock-missing)", "998 more like this (--show module-unlocked)",
+		"and 985 more: 985 fail (--show all)", "999 more like it", "1000 roots: 1000 fail. 1 error, 1000 warnings.",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in\n%s", want, got)
+		}
+	}
+}
+
+func TestShowUnfolds(t *testing.T) {
+	for _, opts := range []report.TableOptions{{All: true}, {Rules: []string{"lock-missing", "module-unlocked"}}} {
+		if got := table(t, large(50), opts); strings.Contains(got, " more") || !strings.Contains(got, "mend root-0049") || !strings.Contains(got, "in root-0049") {
+			t.Errorf("%+v:\n%s", opts, got)
+		}
+	}
+}
+
+func TestColorChangesNothingElse(t *testing.T) {
+	plain, colored := table(t, large(3), report.TableOptions{}), table(t, large(3), report.TableOptions{Color: true})
+	stripped := strings.NewReplacer("\x1b[0m", "", "\x1b[1m", "", "\x1b[2m", "", "\x1b[1;31m", "", "\x1b[1;33m", "").Replace(colored)
+	if colored == plain || stripped != plain {
+		t.Errorf("plain:\n%s\ncolored:\n%q", plain, colored)
+	}
+}
+
+func TestJSONHasNoNullAndKeepsText(t *testing.T) {
+	const message = "\"a\": null,\n< \u009b\u202e"
+	var out strings.Builder
+	if err := (&report.Report{Roots: make([]report.Root, 1), Findings: []report.Finding{{Message: message}}}).WriteJSON(&out); err != nil {
+		t.Fatal(err)
+	}
+	var back report.Report
+	if err := json.Unmarshal([]byte(out.String()), &back); err != nil || back.Findings[0].Message != message {
+		t.Errorf("read back %+v, %v", back, err)
+	}
+	if got := out.String(); strings.Count(got, "null") != 1 || strings.ContainsAny(got, "\u009b\u202e") || !strings.HasPrefix(got, "{\n  \"format_version\": 1,\n") {
+		t.Error(got)
+	}
+}
