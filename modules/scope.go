@@ -147,7 +147,7 @@ func (s *scope) lookUp(address string) outcome {
 // agrees reports whether this scope gives the same value to every variable that other has read.
 func (s *scope) agrees(other *scope) bool {
 	// Where other is among the callers, asking makes it read more, and that must agree too.
-	for i := 0; i < len(other.read); i++ {
+	for i := 0; i < len(other.read); i++ { //nolint:intrange // the list grows
 		address := other.read[i]
 		if theirs := other.known[address]; theirs == nil || !s.reference(address).same(*theirs) {
 			return false

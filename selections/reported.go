@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 	"time"
@@ -79,9 +80,7 @@ func quietEnvironment() map[string]string {
 			env[name] = value
 		}
 	}
-	for name, value := range quiet {
-		env[name] = value
-	}
+	maps.Copy(env, quiet)
 	return tfexec.CleanEnv(env)
 }
 

@@ -109,19 +109,19 @@ func expand(t testing.TB, text string, engine lockfile.Engine) string {
 }
 
 func needBlock(entries string) string {
-	block := "terraform {\n  required_providers {\n"
-	for entry := range strings.SplitSeq(entries, "; ") {
+	lines := strings.Split(entries, "; ")
+	for i, entry := range lines {
 		source, version, constrained := strings.Cut(entry, " ")
 		switch {
 		case strings.HasPrefix(version, "= {") || strings.HasPrefix(version, ":="):
-			block += "    " + strings.Replace(entry, ":=", "=", 1) + "\n"
+			lines[i] = strings.Replace(entry, ":=", "=", 1)
 		case constrained:
-			block += fmt.Sprintf("    %s = { source = %q, version = %q }\n", path.Base(source), source, version)
+			lines[i] = fmt.Sprintf("%s = { source = %q, version = %q }", path.Base(source), source, version)
 		default:
-			block += fmt.Sprintf("    %s = { source = %q }\n", path.Base(source), source)
+			lines[i] = fmt.Sprintf("%s = { source = %q }", path.Base(source), source)
 		}
 	}
-	return block + "  }\n}"
+	return "terraform {\n  required_providers {\n    " + strings.Join(lines, "\n    ") + "\n  }\n}"
 }
 
 func lockBlock(t testing.TB, words []string, engine lockfile.Engine) string {
@@ -135,9 +135,8 @@ func lockBlock(t testing.TB, words []string, engine lockfile.Engine) string {
 	if len(hashes) == 0 {
 		hashes = []string{"h1", "zh"}
 	}
-	list := ""
-	for _, scheme := range hashes {
-		list += fmt.Sprintf("    %q,\n", providerPackage{provider, version, platform.Host}.hash(t, lockfile.Scheme(scheme)))
+	for i, scheme := range hashes {
+		hashes[i] = fmt.Sprintf("    %q,\n", providerPackage{provider, version, platform.Host}.hash(t, lockfile.Scheme(scheme)))
 	}
-	return fmt.Sprintf("provider %q {\n  version = %q\n  hashes = [\n%s  ]\n}", address, version, list)
+	return fmt.Sprintf("provider %q {\n  version = %q\n  hashes = [\n%s  ]\n}", address, version, strings.Join(hashes, ""))
 }

@@ -74,9 +74,9 @@ func (p providerPackage) hash(t testing.TB, scheme lockfile.Scheme) string {
 // sandbox writes the mirror, and returns an environment in which an engine can reach nothing else.
 func sandbox(t testing.TB) []string {
 	dir := t.TempDir()
-	settings := fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", filepath.Join(dir, "mirror"))
+	settings := fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror { path = %q }\n}\n", filepath.Join(dir, "mirror"))
 	for _, engine := range engines {
-		settings += fmt.Sprintf("host %q {\n  services = { \"modules.v1\" = \"http://127.0.0.1:1/\" }\n}\n", engine.Host())
+		settings = fmt.Appendf(settings, "host %q {\n  services = { \"modules.v1\" = \"http://127.0.0.1:1/\" }\n}\n", engine.Host())
 		for provider, versions := range published {
 			for _, version := range versions {
 				for _, on := range []platform.Platform{platform.Host, elsewhere} {
@@ -86,7 +86,7 @@ func sandbox(t testing.TB) []string {
 			}
 		}
 	}
-	write(t, filepath.Join(dir, "cli.tfrc"), []byte(settings))
+	write(t, filepath.Join(dir, "cli.tfrc"), settings)
 	return []string{
 		"HOME=" + dir, "PATH=" + os.Getenv("PATH"), "CHECKPOINT_DISABLE=1", "HTTPS_PROXY=127.0.0.1:1",
 		"GIT_ALLOW_PROTOCOL=file", "AWS_EC2_METADATA_DISABLED=true",

@@ -73,6 +73,7 @@ func Parse(d Dialect, text string) (*Constraint, error) {
 	}
 	c := &Constraint{text: text, dialect: d, terms: terms}
 	switch d {
+	case Module, TofuModule:
 	case Provider:
 		// The engines pass it through both libraries, and each refuses things that the other takes.
 		if c.spec, err = constraints.ParseRubyStyleMulti(text); err != nil {
@@ -135,10 +136,10 @@ func (c *Constraint) Admits(v Version) bool { return Set{c}.Admits(v) }
 
 // Bounds reports whether v is within every term. Unlike Admits, it lets in a pre-release that is not named.
 func (c *Constraint) Bounds(v Version) bool {
-	switch c.dialect {
-	case Provider:
+	if c.dialect == Provider {
 		return c.bounds.Has(v)
-	case Engine:
+	}
+	if c.dialect == Engine {
 		v = release(v) // a beta counts as the release that it leads to
 	}
 	legacy, err := goversion.NewVersion(v.String())

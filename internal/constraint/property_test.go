@@ -143,7 +143,7 @@ func TestNormalFormIsStableAndMeansTheSame(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		shuffled := Set(rapid.Permutation(set).Draw(t, "order"))
+		shuffled := rapid.Permutation(set).Draw(t, "order")
 		if again := (Set{normal}).Normal(); again != set.Normal() || shuffled.Normal() != again {
 			t.Fatalf("%q, then %q, and shuffled %q", set.Normal(), again, shuffled.Normal())
 		}

@@ -35,7 +35,7 @@ var All = []Rule{
 		Name: "invalid-config", Severity: report.Error, check: faults(modules.InvalidConfig),
 		Summary: "The engine would not read a configuration file",
 		Reason:  "Syntax errors count, and so do faults in the blocks that decide dependencies. The rest is left to validate.",
-		Example: `aws = { source = "hashicorp/aws", verison = "~> 5.0" }`,
+		Example: `aws = { source = "hashicorp/aws", versions = "~> 5.0" }`,
 		Remedy:  "correct the file at that line",
 	},
 	{

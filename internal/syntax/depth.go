@@ -83,6 +83,7 @@ func nativeDepth(src []byte) int {
 			if current.inBrace {
 				depth = current.depth
 			}
+		default:
 		}
 		if deepest = max(deepest, depth); deepest > maxDepth {
 			break

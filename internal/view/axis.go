@@ -44,11 +44,11 @@ func newAxis(ranges []constraint.Range, marked *constraint.Version) axis {
 func (a axis) column(v constraint.Version) int { return margin + a.step*slices.Index(a.ticks, v) }
 
 func (a axis) labels() string {
-	line := strings.Repeat(" ", margin)
+	var line strings.Builder
 	for _, tick := range a.ticks {
-		line += tick.String() + strings.Repeat(" ", a.step-len(tick.String()))
+		line.WriteString(strings.Repeat(" ", a.column(tick)-line.Len()) + tick.String())
 	}
-	return strings.TrimRight(line, " ")
+	return line.String()
 }
 
 func (a axis) mark(v constraint.Version) string { return strings.Repeat(" ", a.column(v)) + "^" }
