@@ -72,6 +72,7 @@ func TestFaults(t *testing.T) {
 		{`module "reserved"`, `plugin "x"`, 14, "unsupported block"},
 		{`module "reserved"`, `provider "registry.opentofu.org/hashicorp/aws"`, 14, "locked twice, first on line 3"},
 		{`    "h9:cc",`, "=======", 10, "merge conflict"},
+		{sample, "provider \"example.com/a/b\" {\r  version = \"1.0.0\"\r}\r", 1, "CR alone"},
 		{"# T", "\xff\xfe#\x00", 1, "UTF-16"},
 	} {
 		_, faults := lockfile.Parse("lock", []byte(strings.Replace(sample, test.old, test.replacement, 1)))

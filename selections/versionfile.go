@@ -80,7 +80,7 @@ func load(t *tree.Tree, name string, engine lockfile.Engine, read reader) *Versi
 			return unreadable(problem.Pos, problem.Message)
 		}
 	}
-	return read(name, syntax.TrimBOM(src), engine)
+	return read(name, syntax.Plain(src), engine)
 }
 
 func unreadable(pos token.Position, problem string) *VersionFile {

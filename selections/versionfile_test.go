@@ -17,6 +17,7 @@ func TestVersionFileValues(t *testing.T) {
 	}{
 		{".terraform-version", "1.5\n", selections.Exact, "1.5.0", 1},
 		{".terraform-version", "\uFEFF# for CI\r\n v1.9.8 \r\n", selections.Exact, "1.9.8", 2},
+		{".terraform-version", "# for CI\r1.9.8\r", selections.Exact, "1.9.8", 2},
 		{".terraform-version", "1.10.0-beta1", selections.Exact, "1.10.0-beta1", 1},
 		{".terraform-version", ">= 1.5, < 2", selections.Range, ">= 1.5, < 2", 1},
 		{".terraform-version", "latest", selections.Latest, "", 1},

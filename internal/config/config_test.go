@@ -12,7 +12,7 @@ func TestFormat1(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, saved := range []string{string(src), "\uFEFF" + strings.ReplaceAll(string(src), "\n", "\r\n")} {
+	for _, saved := range []string{string(src), "\uFEFF" + strings.ReplaceAll(string(src), "\n", "\r\n"), strings.ReplaceAll(string(src), "\n", "\r")} {
 		c, err := Parse(Name, "repo", []byte(saved))
 		if err != nil {
 			t.Fatal(err)

@@ -25,7 +25,7 @@ const formatVersion = "1"
 
 // Parse reads a config file whose patterns are relative to dir. shown is its name in errors.
 func Parse(shown, dir string, src []byte) (*Config, error) {
-	parsed, problem := syntax.Parse(shown, src, false)
+	parsed, problem := syntax.Parse(shown, syntax.Plain(src), false)
 	if problem != nil {
 		return nil, at(problem.Pos, errors.New(problem.Message))
 	}

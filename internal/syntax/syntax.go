@@ -88,6 +88,11 @@ const bom = "\uFEFF"
 // TrimBOM drops the byte order mark that Windows editors put before UTF-8.
 func TrimBOM(src []byte) []byte { return bytes.TrimPrefix(src, []byte(bom)) }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Plain undoes what editors do to a text file. It is not for the files that an engine reads, since that undoes less.
+func Plain(src []byte) []byte { return []byte(lineEnds.Replace(string(TrimBOM(src)))) }
+
 // Encoding reports a file saved as UTF-16, with or without a byte order mark.
 func Encoding(name string, src []byte) *Problem {
 	marked := bytes.HasPrefix(src, []byte{0xFF, 0xFE}) || bytes.HasPrefix(src, []byte{0xFE, 0xFF})
@@ -117,6 +122,9 @@ func Conflict(name string, src []byte) *Problem {
 func accident(name string, src []byte, isJSON bool) *Problem {
 	if isJSON && bytes.HasPrefix(src, []byte(bom)) {
 		return &Problem{Start(name), "the file starts with a byte order mark, which the engines refuse in JSON", "save it as UTF-8 without a BOM"}
+	}
+	if !isJSON && bytes.Contains(src, []byte("\r")) && !bytes.Contains(src, []byte("\n")) {
+		return &Problem{Start(name), "the file's lines end in CR alone, which the engines do not take for a line end", "save it with LF or CRLF"}
 	}
 	return Conflict(name, src)
 }
