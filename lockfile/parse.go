@@ -166,22 +166,24 @@ func (p *parser) text(expr hcl.Expression, what string) (string, bool) {
 	return text, true
 }
 
-// writer trusts the hosts over the header where they agree with each other,
-// since a migration by search and replace leaves the header behind.
+// writer trusts the hosts of hashicorp/* over the header, which a migration by search and replace leaves behind.
+// Other providers tell less, since a source may name either registry for them.
 func writer(src []byte, entries []Entry) Engine {
-	uses := func(engine Engine) bool {
-		return slices.ContainsFunc(entries, func(e Entry) bool { return e.Provider.Host == engine.Host() })
+	uses := func(engine Engine, hashicorpOnly bool) bool {
+		return slices.ContainsFunc(entries, func(e Entry) bool {
+			return e.Provider.Host == engine.Host() && (!hashicorpOnly || e.Provider.Namespace == "hashicorp")
+		})
 	}
 	header, _, _ := bytes.Cut(src, []byte("\n"))
 	signed := func(engine Engine) bool { return bytes.Contains(header, []byte(`"`+engine+` init"`)) }
 	switch {
-	case signed(OpenTofu), uses(OpenTofu) && !uses(Terraform):
+	case uses(OpenTofu, true) && !uses(Terraform, false):
 		return OpenTofu
-	case signed(Terraform):
+	case uses(Terraform, true) && !uses(OpenTofu, false):
 		return Terraform
-	case uses(OpenTofu):
+	case signed(OpenTofu), !signed(Terraform) && uses(OpenTofu, false):
 		return OpenTofu
-	case uses(Terraform):
+	case signed(Terraform), uses(Terraform, false):
 		return Terraform
 	}
 	return ""

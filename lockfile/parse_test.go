@@ -102,7 +102,7 @@ func TestWriter(t *testing.T) {
 		lock, _ := lockfile.Parse("lock", []byte(src))
 		got = append(got, lock.Writer)
 	}
-	if want := []lockfile.Engine{"", terraform, tofu, tofu, terraform}; !slices.Equal(got, want) {
+	if want := []lockfile.Engine{"", terraform, terraform, tofu, terraform}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -21,7 +21,7 @@ var (
 		block("module", "name"), block("variable", "name"), block("locals"),
 	}}
 	checkSchema    = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{block("data", "type", "name")}}
-	variableSchema = &hcl.BodySchema{Attributes: attributes("default", "type", "const", "sensitive", "nullable")}
+	variableSchema = &hcl.BodySchema{Attributes: attributes("default", "type", "const", "sensitive", "ephemeral", "nullable")}
 	testSchema     = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 		block("run", "name"), block("provider", "name"), block("mock_provider", "name"),
 	}}
@@ -34,12 +34,13 @@ type callBlock struct {
 	name            string
 	source, version *expression
 	arguments       map[string]*expression
+	providers       []passedProvider
 }
 
 type variableBlock struct {
 	declaration
-	fallback, typ                *expression
-	isConst, sensitive, nullable *expression
+	fallback, typ                           *expression
+	isConst, sensitive, ephemeral, nullable *expression
 }
 
 type namedValue struct {
@@ -125,17 +126,24 @@ func (d *decoder) call(kind string, b *hcl.Block, body hcl.Body) {
 	for name, attr := range arguments {
 		call.arguments[name] = d.keep(attr)
 	}
+	if attr := arguments["providers"]; attr != nil {
+		call.providers = passedProviders(attr.Expr)
+	}
 	d.calls = append(d.calls, call)
 }
 
 func (d *decoder) variable(b *hcl.Block) {
 	attrs := d.content(b.Body, variableSchema).Attributes
+	if attr := attrs["const"]; attr != nil {
+		d.use(constArguments, "const on a variable", attr.NameRange)
+	}
 	d.variables = append(d.variables, variableBlock{
 		declaration: declare("var."+b.Labels[0], b),
 		fallback:    d.keep(attrs["default"]),
 		typ:         d.keep(attrs["type"]),
 		isConst:     d.keep(attrs["const"]),
 		sensitive:   d.keep(attrs["sensitive"]),
+		ephemeral:   d.keep(attrs["ephemeral"]),
 		nullable:    d.keep(attrs["nullable"]),
 	})
 }

@@ -25,7 +25,7 @@ type providerBlock struct {
 	version Constraint
 	aliased bool
 	mock    bool
-	proxy   bool // it holds only an alias: the old way for a child to ask its caller for one
+	empty   bool // it holds at most an alias: the old way for a child to ask its caller for one
 }
 
 // resourceBlock is a resource, data, ephemeral or action block.
@@ -33,6 +33,12 @@ type resourceBlock struct {
 	declaration
 	typ      string
 	provider string // the local name in its provider argument, if it has one
+}
+
+// passedProvider is an entry of a call's providers argument. Each side is NAME or NAME.ALIAS.
+type passedProvider struct {
+	pos               token.Position
+	inChild, inParent string
 }
 
 type importBlock struct {
@@ -48,15 +54,17 @@ func (d *decoder) provider(b *hcl.Block) {
 		return
 	}
 	p := providerBlock{declaration: declare("provider."+name, b), name: name, mock: b.Type == "mock_provider"}
-	attrs := d.content(b.Body, providerSchema).Attributes
+	content, rest, diags := b.Body.PartialContent(providerSchema)
+	d.report(diags)
+	attrs := content.Attributes
+	_, others := rest.Content(&hcl.BodySchema{})
+	p.empty = !others.HasErrors() && attrs["version"] == nil
 	if attr := attrs["alias"]; attr != nil {
 		alias, ok := d.text(attr.Expr, "an alias")
 		if ok && !hclsyntax.ValidIdentifier(alias) {
 			d.fault(InvalidConfig, attr.Expr.Range(), fmt.Sprintf("%q is not a valid alias", alias), "")
 		}
 		p.address, p.aliased = p.address+"."+alias, true
-		native, ok := b.Body.(*hclsyntax.Body)
-		p.proxy = ok && len(native.Attributes)+len(native.Blocks) == 1
 	}
 	if attr := attrs["version"]; attr != nil {
 		p.version, _ = d.constraint(attr.Expr, "a provider's version", constraint.Provider)
@@ -105,6 +113,27 @@ func (d *decoder) providerArgument(content *hcl.BodyContent) (string, bool) {
 		d.use(providerForEach, "an index on a provider", attr.Expr.Range())
 	}
 	return names[0], d.localName(names[0], attr.Expr.Range())
+}
+
+// passedProviders returns nil if any entry cannot be made out, and leaves that for the engine to judge.
+func passedProviders(expr hcl.Expression) []passedProvider {
+	pairs, diags := hcl.ExprMap(expr)
+	if diags.HasErrors() {
+		return nil
+	}
+	passed := make([]passedProvider, len(pairs))
+	for i, pair := range pairs {
+		if key, ok := pair.Key.(*hclsyntax.ObjectConsKeyExpr); ok {
+			pair.Key = key.Wrapped
+		}
+		inChild, _ := steps(pair.Key)
+		inParent, _ := steps(pair.Value)
+		if len(inChild) == 0 || len(inParent) == 0 {
+			return nil
+		}
+		passed[i] = passedProvider{syntax.Pos(pair.Key.Range()), strings.Join(inChild, "."), strings.Join(inParent, ".")}
+	}
+	return passed
 }
 
 func (d *decoder) importBlock(b *hcl.Block) {

@@ -32,11 +32,14 @@ type requirementEntry struct {
 	declaration // the address is the local name
 	source      string
 	version     Constraint
-	unusable    bool // which provider it means is not known
+	aliases     []string // NAME.ALIAS, each of which a caller must pass
+	unusable    bool     // which provider it means is not known
 }
 
 func (d *decoder) terraform(b *hcl.Block) {
-	content := d.content(b.Body, terraformSchema)
+	content, rest, diags := b.Body.PartialContent(terraformSchema)
+	d.report(diags)
+	d.misspellings(rest)
 	if attr := content.Attributes["required_version"]; attr != nil {
 		if c, ok := d.constraint(attr.Expr, attr.Name, constraint.Engine); ok {
 			d.requiredVersion = append(d.requiredVersion, c)
@@ -53,25 +56,27 @@ func (d *decoder) terraform(b *hcl.Block) {
 		}
 		d.requirements = append(d.requirements, required)
 	}
-	if native, ok := b.Body.(*hclsyntax.Body); ok {
-		d.misspellings(native)
-	}
 }
 
 // misspellings reports near misses of the two settings that matter here.
 // Any other name may be a feature of a later release.
-func (d *decoder) misspellings(body *hclsyntax.Body) {
+func (d *decoder) misspellings(rest hcl.Body) {
 	spellings := map[string]string{"required_version": `required_version = "..."`, "required_providers": "required_providers { ... }"}
-	check := func(kind, name, right string, at hcl.Range) {
-		if meant, near := text.Nearest(name, []string{"required_version", "required_providers"}); near && name != right {
+	check := func(kind, name string, at hcl.Range) {
+		if meant, near := text.Nearest(name, []string{"required_version", "required_providers"}); near {
 			d.fault(InvalidConfig, at, fmt.Sprintf("the terraform block has no %s %s", kind, name), "write "+spellings[meant])
 		}
 	}
-	for _, attr := range inOrder(body.Attributes, func(a *hclsyntax.Attribute) hcl.Range { return a.NameRange }) {
-		check("argument", attr.Name, "required_version", attr.NameRange)
+	attrs, _ := rest.JustAttributes() // it complains of any block, and those are next
+	for _, attr := range inOrder(attrs, func(a *hcl.Attribute) hcl.Range { return a.NameRange }) {
+		check("argument", attr.Name, attr.NameRange)
 	}
-	for _, inner := range body.Blocks {
-		check("block", inner.Type, "required_providers", inner.TypeRange)
+	if native, ok := rest.(*hclsyntax.Body); ok {
+		for _, inner := range native.Blocks {
+			if inner.Type != "required_providers" {
+				check("block", inner.Type, inner.TypeRange)
+			}
+		}
 	}
 }
 
@@ -149,7 +154,7 @@ func (d *decoder) requirementField(entry *requirementEntry, pair hcl.KeyValuePai
 			}
 		}
 	case key == "configuration_aliases":
-		d.aliases(entry.address, pair.Value)
+		entry.aliases = d.aliases(entry.address, pair.Value)
 	default:
 		entry.unusable = true
 		_, err := text.Choose("key", key, []string{"source", "version", "configuration_aliases"})
@@ -166,14 +171,18 @@ func (d *decoder) strictText(expr hcl.Expression, what string) (string, bool) {
 	return d.text(expr, what)
 }
 
-func (d *decoder) aliases(name string, list hcl.Expression) {
+func (d *decoder) aliases(name string, list hcl.Expression) []string {
 	items, diags := hcl.ExprList(list)
 	valid := !diags.HasErrors()
+	var aliases []string
 	for _, item := range items {
 		ref, diags := hcl.AbsTraversalForExpr(item)
-		valid = valid && !diags.HasErrors() && len(ref) <= 2 && ref.RootName() == name
+		if valid = valid && !diags.HasErrors() && len(ref) <= 2 && ref.RootName() == name; valid && len(ref) == 2 {
+			aliases = append(aliases, refName(ref))
+		}
 	}
 	if !valid {
 		d.fault(InvalidConfig, list.Range(), fmt.Sprintf("configuration_aliases must be a list such as [%s.other]", name), "")
 	}
+	return aliases
 }

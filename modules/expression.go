@@ -3,6 +3,7 @@ package modules
 import (
 	"go/token"
 	"regexp"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -58,15 +59,14 @@ func (e *expression) isTrue() bool {
 	return text == "true"
 }
 
-var functionCall = regexp.MustCompile(`([\w:]+)\s*\(`)
+var word = regexp.MustCompile(`\w+(::\w+)*`)
 
 // functions returns every name that the expression might call. JSON offers no syntax tree to look in.
 func (e *expression) functions() []string {
-	var names []string
-	for _, match := range functionCall.FindAllStringSubmatch(e.text, -1) {
-		names = append(names, match[1])
+	if !strings.Contains(e.text, "(") {
+		return nil
 	}
-	return names
+	return word.FindAllString(e.text, -1)
 }
 
 // dependency names the first variable or function in an expression, or returns "".
@@ -98,13 +98,8 @@ func secondStep(ref hcl.Traversal) (string, bool) {
 	if len(ref) < 2 {
 		return "", false
 	}
-	switch step := ref[1].(type) {
-	case hcl.TraverseAttr:
-		return step.Name, true
-	case hcl.TraverseIndex:
-		return syntax.AsString(step.Key)
-	}
-	return "", false
+	step, ok := ref[1].(hcl.TraverseAttr)
+	return step.Name, ok
 }
 
 // steps returns the names in an address such as module.a[each.key].aws_vpc.main, and whether it has an index.
@@ -120,6 +115,8 @@ func steps(expr hcl.Expression) (names []string, indexed bool) {
 		ref = e.Traversal
 	case *hclsyntax.ScopeTraversalExpr:
 		ref = e.Traversal
+	case *hclsyntax.LiteralValueExpr:
+		ref = e.AsTraversal() // the provider named null is a keyword to the parser
 	default:
 		return quotedSteps(expr)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
+	"io/fs"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -15,6 +16,7 @@ import (
 // file is what one file says about dependencies, whichever engine reads it. No syntax tree is kept.
 type file struct {
 	broken bool // nothing else in it can be relied on
+	absent bool
 	faults []Fault
 	gap    *Gap
 	uses   []use
@@ -56,7 +58,7 @@ func readFile(t *tree.Tree, ref fileRef) *file {
 	case errors.Is(err, tree.ErrTooLarge):
 		return &file{broken: true, gap: &Gap{Kind: NotRead, Pos: start, Reason: "the file is " + err.Error(), Hint: "split the file"}}
 	case err != nil:
-		return &file{broken: true, faults: []Fault{{Pos: start, Message: "the file cannot be read: " + err.Error()}}}
+		return &file{broken: true, absent: errors.Is(err, fs.ErrNotExist), faults: []Fault{faultOf(syntax.Unreadable(ref.target, err))}}
 	case isEncrypted(src):
 		return &file{broken: true, gap: &Gap{Kind: NotRead, Pos: start, Reason: "the file is encrypted", Hint: "git-crypt unlock"}}
 	}
@@ -72,6 +74,7 @@ func readFile(t *tree.Tree, ref fileRef) *file {
 	}
 	if problem != nil {
 		d.broken, d.faults = true, []Fault{faultOf(*problem)}
+		d.salvage(src)
 	}
 	return d.file
 }

@@ -1,10 +1,8 @@
 package modules
 
 import (
-	"cmp"
 	"fmt"
 	"go/token"
-	"maps"
 	"path"
 	"slices"
 
@@ -16,6 +14,7 @@ import (
 type folder struct {
 	release release
 	files   []string
+	broken  bool // a file is, so nothing but the faults and gaps is filled in
 	faults  []Fault
 	gaps    []Gap
 
@@ -40,12 +39,11 @@ func (l *Loader) assemble(dir string, r release) *folder {
 		f.fault(syntax.Start(dir), "the folder cannot be read: "+err.Error(), "")
 	}
 	listed := readBy(r, l.list(dir, func(name fileName) bool { return name.kind == configFile }))
-	broken := false
 	for _, ref := range listed {
 		f.files = append(f.files, ref.target)
-		broken = !f.check(l.file(ref)) || broken
+		f.broken = !f.check(l.file(ref)) || f.broken
 	}
-	if broken {
+	if f.broken {
 		// The broken file may declare or override anything, so the others alone would mislead.
 		return f
 	}
@@ -136,43 +134,4 @@ func (f *folder) single(first *token.Position, pos token.Position, what, hint st
 
 func where(pos token.Position) string {
 	return fmt.Sprintf("in %s on line %d", path.Base(pos.Filename), pos.Line)
-}
-
-func (f *folder) override(file *file, ref listedFile) {
-	if constraints := f.engineConstraints(file, ref); len(constraints) > 0 {
-		f.requiredVersion = slices.Clone(constraints)
-	}
-	for _, required := range file.requirements {
-		for _, entry := range required.entries {
-			f.entries.put(entry)
-		}
-	}
-	for _, p := range file.providers {
-		if _, ok := f.providers.get(p.address); !ok && !p.aliased {
-			f.providers.put(p) // a default configuration exists even where no block does
-		}
-	}
-	f.providers.override(f, file.providers, func(base *providerBlock, over providerBlock) {
-		base.version = cmp.Or(over.version, base.version)
-	})
-	f.resources.override(f, file.resources, func(base *resourceBlock, over resourceBlock) {
-		base.provider = cmp.Or(over.provider, base.provider)
-	})
-	f.calls.override(f, file.calls, func(base *callBlock, over callBlock) {
-		if !f.release.has(computedSources) && (over.source != nil || over.version != nil) {
-			// These releases check a call as they read it, before any override.
-			if t := resolve(*base, f.release, f.release.uncomputed); t.fault != nil {
-				f.faults = append(f.faults, *t.fault)
-			}
-		}
-		base.source, base.version = cmp.Or(over.source, base.source), cmp.Or(over.version, base.version)
-		base.arguments = maps.Clone(base.arguments)
-		maps.Copy(base.arguments, over.arguments)
-	})
-	f.variables.override(f, file.variables, func(base *variableBlock, over variableBlock) {
-		base.fallback, base.typ = cmp.Or(over.fallback, base.fallback), cmp.Or(over.typ, base.typ)
-		base.isConst, base.sensitive = cmp.Or(over.isConst, base.isConst), cmp.Or(over.sensitive, base.sensitive)
-		base.nullable = cmp.Or(over.nullable, base.nullable)
-	})
-	f.locals.override(f, file.values, func(base *namedValue, over namedValue) { base.value = over.value })
 }

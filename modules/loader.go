@@ -8,7 +8,6 @@ package modules
 import (
 	"io/fs"
 	"path"
-	"slices"
 
 	"github.com/apparentlymart/go-versions/versions"
 
@@ -55,53 +54,6 @@ func (l *Loader) Graph(dir string, opts Options) *Graph {
 		opts.Getenv = func(string) (string, bool) { return "", false }
 	}
 	return newWalk(l, dir, opts).run()
-}
-
-// Survey is what a folder shows before an engine is chosen for it.
-type Survey struct {
-	Backend   bool     // it has a backend or cloud block
-	Providers bool     // it configures a provider
-	Tofu      bool     // it has files that only OpenTofu reads
-	Broken    bool     // a file does not parse, so the other fields may fall short
-	Computed  bool     // a source is not a literal, so only a graph can tell where it leads
-	Calls     []string // the folders that its literal local sources lead to, tests included
-}
-
-// Survey reads the files of both engines in dir, which has no link in its name.
-// It reports false if there is no configuration.
-func (l *Loader) Survey(dir string) (Survey, bool) {
-	refs := l.list(dir, func(name fileName) bool { return name.kind == configFile })
-	if len(refs) == 0 {
-		return Survey{}, false
-	}
-	var s Survey
-	for _, ref := range refs {
-		f := l.file(ref)
-		s.Backend = s.Backend || len(f.backends) > 0
-		s.Providers = s.Providers || slices.ContainsFunc(f.providers, func(p providerBlock) bool { return !p.proxy })
-		s.Tofu = s.Tofu || ref.tofu
-		s.Broken = s.Broken || f.broken
-	}
-	for _, ref := range slices.Concat(refs, l.testFiles(dir)) {
-		for _, call := range l.file(ref).calls {
-			l.surveyCall(&s, dir, call)
-		}
-	}
-	return s, true
-}
-
-func (l *Loader) surveyCall(s *Survey, dir string, call callBlock) {
-	if call.source == nil {
-		return
-	}
-	written, ok := call.source.literal()
-	if !ok {
-		s.Computed = true
-	} else if source, local := localSource(written); local {
-		if target, err := l.tree.Real(path.Join(dir, source.address)); err == nil && target != dir {
-			s.Calls = append(s.Calls, target)
-		}
-	}
 }
 
 func (l *Loader) file(ref listedFile) *file {

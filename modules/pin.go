@@ -61,7 +61,7 @@ func versionPin(text string) (Pin, string) {
 var (
 	commitHash = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
 	versionTag = regexp.MustCompile(`^(refs/)?tags/|^v?\d+$|[/_@-]v\d+$|(^|[/_@-])[vV]?\d+(\.\d+)+([-+_][\w.+-]+|[a-z]+\d*)?$`)
-	branchLike = regexp.MustCompile(`^(refs/heads|heads|origin|releases?|feat|feature|fix|bugfix|hotfix|support)/`)
+	branchLike = regexp.MustCompile(`^(refs/heads|heads|origin|releases?|feat|feature|fix|bugfix|hotfix|support|chore|renovate|dependabot)/|^release[-_]v?\d+\.\d+$`)
 )
 
 func refPin(ref string) (Pin, string) {

@@ -59,10 +59,12 @@ var (
 
 	importFollowsTarget = feature{7, never}
 
-	importsInChildren = feature{15, 12}
+	ephemeralOverrides = feature{never, 11} // without it they are ignored
+	importsInChildren  = feature{15, 12}
 
 	computedSources = feature{15, 8}
 	constVariables  = feature{15, never} // only they may make a source
+	constArguments  = feature{15, 12}    // OpenTofu's from the documentation
 	nullVersions    = feature{15, 10}    // beside a source that takes no version
 
 	testFiles             = feature{6, 0}

@@ -27,8 +27,13 @@ type scope struct {
 
 // outcome is a value, with what kept it or a part of it from being known.
 type outcome struct {
-	value   cty.Value
+	value cty.Value
+	obstacles
+}
+
+type obstacles struct {
 	dynamic string // a reference that the engine does not know during init
+	secret  string // a variable that may not be a part of the result
 	doubt   doubt  // something that the engine may know, and that is not at hand here
 	invalid string
 }
@@ -38,18 +43,21 @@ type doubt struct {
 }
 
 func (o *outcome) absorb(part outcome) {
-	o.dynamic, o.doubt, o.invalid = cmp.Or(o.dynamic, part.dynamic), cmp.Or(o.doubt, part.doubt), cmp.Or(o.invalid, part.invalid)
+	o.dynamic, o.secret = cmp.Or(o.dynamic, part.dynamic), cmp.Or(o.secret, part.secret)
+	o.doubt, o.invalid = cmp.Or(o.doubt, part.doubt), cmp.Or(o.invalid, part.invalid)
 }
 
 func (o outcome) same(other outcome) bool {
-	return o.dynamic == other.dynamic && o.doubt == other.doubt && o.invalid == other.invalid && o.value.RawEquals(other.value)
+	return o.obstacles == other.obstacles && o.value.RawEquals(other.value)
 }
 
-func dynamic(name string) outcome { return outcome{value: cty.DynamicVal, dynamic: name} }
-func invalid(why string) outcome  { return outcome{value: cty.DynamicVal, invalid: why} }
-func doubtful(reason, hint string) outcome {
-	return outcome{value: cty.DynamicVal, doubt: doubt{reason, hint}}
-}
+func unknown(why obstacles) outcome      { return outcome{cty.DynamicVal, why} }
+func dynamic(name string) outcome        { return unknown(obstacles{dynamic: name}) }
+func invalid(why string) outcome         { return unknown(obstacles{invalid: why}) }
+func doubtful(what, hint string) outcome { return unknown(obstacles{doubt: doubt{what, hint}}) }
+
+// maxText stops locals that each double the one before.
+const maxText = 1 << 20
 
 // noVariables makes JSON strings templates, as a nil context does not.
 var noVariables = &hcl.EvalContext{}
@@ -58,11 +66,14 @@ var noVariables = &hcl.EvalContext{}
 func (s *scope) evaluate(e *expression, what string) (cty.Value, *target) {
 	o := s.value(e)
 	known := o.value.IsWhollyKnown() && o.invalid == ""
+	// OpenTofu wants every reference, even in a branch that is not taken.
+	matters := !known || s.folder.release.isTofu()
 	switch {
-	case !known && o.doubt.reason != "":
+	case matters && o.doubt.reason != "":
 		return o.value, &target{gap: &Gap{Kind: NotEvaluated, Pos: e.pos, Reason: what + " depends on " + o.doubt.reason, Hint: o.doubt.hint}}
-	case o.dynamic != "" && (!known || s.folder.release.isTofu()):
-		// OpenTofu refuses such a reference even in a branch that is not taken.
+	case !known && o.secret != "":
+		return o.value, refuse(NonConstant, e.pos, fmt.Sprintf("%s uses %s, which is sensitive or ephemeral", what, o.secret), "build it from other values")
+	case matters && o.dynamic != "":
 		hint := "build it from locals and variables that have constant values"
 		if strings.HasPrefix(o.dynamic, "var.") && s.folder.release.has(constVariables) {
 			hint = "add const = true to the variable, or write the value itself"
@@ -101,6 +112,9 @@ func (s *scope) value(e *expression) outcome {
 	if result.value, diags = expr.Value(ctx); diags.HasErrors() {
 		result.value = cty.DynamicVal
 		result.absorb(invalid(syntax.Describe(diags[0])))
+	}
+	if text, _ := syntax.AsString(result.value); len(text) > maxText {
+		return doubtful("a string beyond the limit of 1 MiB", "build the source from shorter values")
 	}
 	return result
 }

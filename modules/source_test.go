@@ -45,7 +45,7 @@ func TestRefs(t *testing.T) {
 	for want, refs := range map[Pin][]string{
 		Commit: {"0a1b2c3", strings.Repeat("0a", 20), strings.Repeat("1", 40), strings.Repeat("A", 64)},
 		Tag:    {"v1", "1.2", "v1.2.3-rc.1", "v1.2.3+build", "network/v1.2.3", "network-1.2.3", "network@2.0.0", "refs/tags/stable", "20240131", "v1.2.3b1"},
-		Branch: {"main", "beef", "1.x", "v2.0.x", "release/1.2", "feature/bump-v2", "refs/heads/v1.0.0", "HEAD", "fix-123"},
+		Branch: {"main", "beef", "1.x", "v2.0.x", "release/1.2", "feature/bump-v2", "refs/heads/v1.0.0", "HEAD", "fix-123", "renovate/aws-5.1", "release-1.2"},
 	} {
 		for _, ref := range refs {
 			if got, _ := refPin(ref); got != want {

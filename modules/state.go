@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -34,12 +35,31 @@ func (w *walk) workspace() string {
 	return cmp.Or(chosen, strings.TrimSpace(string(stored)), defaultWorkspace)
 }
 
-// readState adds the providers of the local state, which init reads whatever the backend block says.
-func (w *walk) readState(root *Module) {
-	name := path.Join(w.root, "terraform.tfstate")
-	if workspace := w.workspace(); workspace != defaultWorkspace {
-		name = path.Join(w.root, "terraform.tfstate.d", workspace, "terraform.tfstate")
+// stateFile ignores the backend block, as init -backend=false does. That still uses a backend that an earlier init set up.
+func (w *walk) stateFile() string {
+	var saved struct {
+		Backend struct {
+			Type   string
+			Config struct {
+				Path         string
+				WorkspaceDir string `json:"workspace_dir"`
+			}
+		}
 	}
+	src, _ := w.tree.Read(path.Join(w.opts.DataDir, "terraform.tfstate")) // absent until then
+	local := &saved.Backend.Config
+	if json.Unmarshal(src, &saved) != nil || saved.Backend.Type != "local" {
+		local.Path, local.WorkspaceDir = "", ""
+	}
+	if workspace := w.workspace(); workspace != defaultWorkspace {
+		return path.Join(tree.Join(w.root, cmp.Or(local.WorkspaceDir, "terraform.tfstate.d")), workspace, "terraform.tfstate")
+	}
+	return tree.Join(w.root, cmp.Or(local.Path, "terraform.tfstate"))
+}
+
+// readState adds the providers of the local state.
+func (w *walk) readState(root *Module) {
+	name := w.stateFile()
 	unread := func(reason, hint string) {
 		w.gap(root, Gap{Kind: NotRead, Pos: syntax.Start(name), Reason: "the local state " + reason, Hint: hint})
 	}
@@ -54,11 +74,10 @@ func (w *walk) readState(root *Module) {
 		unread("is encrypted", "git-crypt unlock")
 		return
 	}
-	root.Files = append(root.Files, name)
 	var s state
 	switch problem := syntax.DecodeJSON(name, src, &s); {
 	case problem != nil:
-		problem.Message = "the local state is damaged: " + problem.Message
+		problem.Message, problem.Hint = "the local state is damaged: "+problem.Message, cmp.Or(problem.Hint, "restore it from terraform.tfstate.backup")
 		w.fault(root, faultOf(*problem))
 	case s.Encrypted != "":
 		unread("is encrypted", "audit a checkout without it")
@@ -80,12 +99,15 @@ func (s state) hasOldResources() bool {
 	return false
 }
 
-var providerInState = regexp.MustCompile(`(?:^|\.)provider\["([^"]+)"\]`)
+var (
+	providerInState = regexp.MustCompile(`(?:^|\.)provider\["([^"]+)"\]`)
+	oldBuiltIn      = regexp.MustCompile(`(^|\.)provider\.terraform($|\.)`)
+)
 
 func (w *walk) needState(root *Module, name string, s state) {
 	seen := map[string]bool{}
 	for _, r := range s.Resources {
-		if seen[r.Provider] || r.Provider == "provider.terraform" {
+		if seen[r.Provider] || oldBuiltIn.MatchString(r.Provider) {
 			continue
 		}
 		seen[r.Provider] = true

@@ -1,12 +1,16 @@
 package modules
 
-import "path"
+import (
+	"path"
+	"strings"
+)
 
 // followTests adds what the root's test files need: init installs that too.
 func (w *walk) followTests(root *visit) {
 	if !w.release.has(testFiles) {
 		return
 	}
+	w.inTests = true
 	for _, ref := range readBy(w.release, w.testFiles(w.root)) {
 		if ref.hidden() && (ref.dir == w.root || !w.release.has(hiddenTestFiles)) {
 			continue
@@ -14,12 +18,11 @@ func (w *walk) followTests(root *visit) {
 		tests := w.file(ref)
 		// A test file names providers as the root does, and otherwise stands alone.
 		alone := &folder{release: w.release, entries: root.folder.entries}
-		if alone.check(tests) && root.folder.targets != nil {
+		if alone.check(tests) && !root.folder.broken {
 			alone.addTests(tests)
 			w.followRuns(root, tests, w.testKey(ref))
 		}
 		w.adopt(root.module, alone)
-		root.module.Files = append(root.module.Files, ref.target)
 		root.module.Providers = append(root.module.Providers, alone.needs...)
 	}
 }
@@ -45,7 +48,7 @@ func (w *walk) testKey(ref listedFile) installKey {
 	if ref.dir != w.root {
 		key = key.child(path.Base(ref.dir))
 	}
-	return key.child(ref.stem)
+	return key.child(strings.TrimSuffix(ref.name, ".tftest.hcl")) // the other suffixes stay in
 }
 
 func (w *walk) followRuns(root *visit, tests *file, key installKey) {

@@ -19,8 +19,8 @@ func (s *scope) variable(address string) outcome {
 		return invalid(address + " is not declared")
 	case s.folder.release.has(constVariables) && !v.isConst.isTrue():
 		return dynamic(address)
-	case v.sensitive.isTrue():
-		return dynamic("the sensitive " + address)
+	case v.sensitive.isTrue() || v.ephemeral.isTrue():
+		return unknown(obstacles{secret: address})
 	}
 	typ, defaults := v.valueType()
 	o, given := s.given(address, typ)
@@ -39,6 +39,26 @@ func (s *scope) variable(address string) outcome {
 	}
 	o.value = converted
 	return o
+}
+
+// checkConstants evaluates what Terraform does during init, whether or not a source uses it.
+func (w *walk) checkConstants(v *visit) {
+	if !w.release.has(constVariables) {
+		return
+	}
+	for _, variable := range v.folder.variables.items {
+		if !variable.isConst.isTrue() {
+			continue
+		}
+		switch o := v.reference(variable.address); {
+		case o.value.IsWhollyKnown():
+		case o.doubt.reason != "":
+			w.gap(v.module, Gap{Kind: NotEvaluated, Pos: variable.pos, Reason: "a const variable depends on " + o.doubt.reason, Hint: o.doubt.hint})
+		case o.dynamic != "":
+			message := fmt.Sprintf("%s is const, and its value uses %s", variable.address, o.dynamic)
+			w.fault(v.module, Fault{Kind: NonConstant, Pos: variable.pos, Message: message, Hint: "give it a constant, or remove const"})
+		}
+	}
 }
 
 func (v *variableBlock) valueType() (cty.Type, *typeexpr.Defaults) {

@@ -28,8 +28,9 @@ type walk struct {
 	packages map[string]*Package // by key, those that are in use
 	graph    Graph
 
-	visits map[string][]*visit // by folder
-	count  int
+	visits  map[string][]*visit // by folder
+	count   int
+	inTests bool
 }
 
 // visit is one Module with what it was built from.
@@ -39,6 +40,8 @@ type visit struct {
 	key    installKey
 	depth  int
 	open   bool // its calls are being followed
+
+	configures bool // it, or a module below it, has a provider block that is not empty
 }
 
 func newWalk(l *Loader, root string, opts Options) *walk {
@@ -72,7 +75,8 @@ func (w *walk) newVisit(dir string, caller *scope, call *callBlock) *visit {
 
 func (w *walk) begin(v *visit) {
 	f := v.folder
-	v.module = &Module{Dir: v.dir, Files: slices.Clip(f.files), Providers: slices.Clip(f.needs), RequiredVersion: f.requiredVersion}
+	v.configures = slices.ContainsFunc(f.providers.items, func(p providerBlock) bool { return !p.empty })
+	v.module = &Module{Dir: v.dir, Files: f.files, Providers: slices.Clip(f.needs), RequiredVersion: f.requiredVersion}
 	if len(w.visits[v.dir]) == 0 {
 		w.adopt(v.module, f)
 	}
@@ -107,7 +111,10 @@ func (w *walk) readValues(root *Module) {
 	}
 	for _, ref := range w.valueFiles(w.root) {
 		values := w.file(ref)
-		w.values, root.Files = append(w.values, values), append(root.Files, ref.target)
+		if values.absent && ref.stem == "terraform" {
+			continue // the engines look this name up, and so take a link that leads nowhere for no file
+		}
+		w.values = append(w.values, values)
 		for _, fault := range values.faults {
 			w.fault(root, fault)
 		}
@@ -116,6 +123,7 @@ func (w *walk) readValues(root *Module) {
 
 func (w *walk) followCalls(v *visit) {
 	v.open = true
+	w.checkConstants(v)
 	var postponed []func()
 	for i := range v.folder.calls.items {
 		block := &v.folder.calls.items[i]
@@ -207,6 +215,11 @@ func (w *walk) unseen(e edge, reason string) {
 
 // enter finds or builds the Module that a call leads to.
 func (w *walk) enter(e edge, dir string, pkg *Package) {
+	if w.inEmptySubmodule(dir) {
+		reason := fmt.Sprintf("%s (%s) is in a git submodule that is not checked out", e.call.Name, e.source)
+		w.gap(e.from.module, Gap{Kind: NotInstalled, Pos: e.call.Pos, Reason: reason, Hint: "git submodule update --init --recursive"})
+		return
+	}
 	dir, err := w.tree.Real(dir)
 	if err == nil {
 		_, err = w.tree.List(dir)
@@ -224,6 +237,7 @@ func (w *walk) enter(e edge, dir string, pkg *Package) {
 			return
 		case earlier.key == v.key && v.agrees(earlier.scope):
 			e.call.Target = earlier.module
+			w.checkWiring(e, earlier)
 			return
 		}
 	}
@@ -233,10 +247,8 @@ func (w *walk) enter(e edge, dir string, pkg *Package) {
 	}
 	w.begin(v)
 	v.module.Package, e.call.Target = pkg, v.module
-	if imports := v.folder.imports; len(imports) > 0 && e.scope != nil && !w.release.has(importsInChildren) && dir != w.root {
-		w.fault(v.module, Fault{Pos: imports[0].pos, Message: "an import block is in a module that is called", Hint: "move it to the root module"})
-	}
 	w.followCalls(v)
+	w.checkWiring(e, v)
 }
 
 func (w *walk) refuse(e edge, kind FaultKind, message, hint string) {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -13,28 +14,38 @@ import (
 // TableOptions chooses how much a person sees. Whatever is folded away is counted.
 type TableOptions struct {
 	Color bool
-	Notes bool     // show notes too
-	Rules []string // show these rules alone, and fold nothing
-	All   bool     // show everything, and fold nothing
+	From  Severity // the least that is shown; empty for warnings
+
+	// Each of these shows a part in full, and leaves out the others.
+	Rules []string
+	Gaps  bool
+	All   bool
 }
 
 // How much is shown before the rest is folded, so that a large repository fits a screen or two.
 const (
-	findingsUnfolded = 10 // up to this many in all, nothing is folded
-	errorsPerRule    = 4
-	advicePerRule    = 2
-	linesPerList     = 4
-	rootsPerFinding  = 5
-	rootsInTable     = 15
+	findingsUnfolded  = 10 // up to this many in all, nothing is folded
+	errorsPerRule     = 4
+	advicePerRule     = 2
+	linesPerList      = 4
+	rootsPerFinding   = 5
+	rootsInTable      = 15
+	quietRootsInTable = 5 // with nothing but gaps, which say much the same in each
 )
 
 // WriteTable writes the findings, a table of the roots that need attention, and a summary.
 func (r *Report) WriteTable(w io.Writer, opts TableOptions) error {
 	t := &table{Report: r, TableOptions: opts, page: &screen.Page{Color: opts.Color}}
+	t.From = cmp.Or(t.From, Warning)
 	t.findings()
-	if len(opts.Rules) == 0 {
+	if t.All || !t.inFull() {
 		t.roots()
-		t.gaps()
+		t.libraries()
+	}
+	if t.All || t.Gaps {
+		t.allGaps()
+	} else if !t.inFull() {
+		t.someGaps()
 	}
 	t.summary()
 	return t.page.Flush(w)
@@ -46,19 +57,21 @@ type table struct {
 	page *screen.Page
 }
 
+func (t *table) inFull() bool { return t.All || t.Gaps || len(t.Rules) > 0 }
+
 // limit returns how many of count things to show. To fold away one would save nothing.
 func (t *table) limit(count, usual int) int {
-	if t.All || len(t.Rules) > 0 || count <= usual+1 {
+	if t.inFull() || count <= usual+1 {
 		return count
 	}
 	return usual
 }
 
 func (t *table) shows(f Finding) bool {
-	if len(t.Rules) > 0 {
-		return slices.Contains(t.Rules, f.Rule)
+	if t.inFull() {
+		return t.All || slices.Contains(t.Rules, f.Rule)
 	}
-	return f.Severity != Note || t.Notes || t.All
+	return f.Severity.Compare(t.From) >= 0
 }
 
 func (t *table) findings() {

@@ -49,6 +49,9 @@ func TestCases(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			for _, r := range releases {
+				if !c.applies(t, r) {
+					continue
+				}
 				result := predict(t, c.unpack(t, r.engine), r)
 				if got, want := outcome(result), c.want(t, r); !slices.Equal(got, want) {
 					t.Errorf("%v: got %v, want %v\n%+v", r, got, want, result.Findings)
@@ -78,6 +81,9 @@ func TestRealEnginesAgree(t *testing.T) {
 	cases := readCases(t)
 	withRealEngines(t, func(t *testing.T, e realEngine) {
 		for _, c := range cases {
+			if !c.applies(t, e.engineRelease) {
+				continue
+			}
 			t.Run(c.name, func(t *testing.T) {
 				t.Parallel()
 				dir := c.unpack(t, e.engine)

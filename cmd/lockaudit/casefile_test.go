@@ -49,6 +49,12 @@ func readCases(t *testing.T) []*testCase {
 	return cases
 }
 
+// applies reports whether a release knows the language that the case is written in.
+func (c *testCase) applies(t *testing.T, r engineRelease) bool {
+	selector, limited := strings.CutPrefix(c.expectations[0], "only ")
+	return !limited || selects(t, selector, r)
+}
+
 // want returns the words of the last expectation that applies to a release.
 func (c *testCase) want(t *testing.T, r engineRelease) []string {
 	var words []string
@@ -80,10 +86,13 @@ func (c *testCase) unpack(t *testing.T, engine lockfile.Engine) string {
 	dir := filepath.Join(t.TempDir(), "it's café")
 	for _, file := range c.files {
 		name, target, isLink := strings.Cut(file.Name, " -> ")
-		if name = filepath.Join(dir, name); isLink {
+		switch name = filepath.Join(dir, name); {
+		case isLink:
 			must(t, os.MkdirAll(filepath.Dir(name), 0o755))
 			must(t, os.Symlink(target, name))
-		} else {
+		case strings.HasSuffix(file.Name, "/"):
+			must(t, os.MkdirAll(name, 0o755))
+		default:
 			write(t, name, []byte(expand(t, string(file.Data), engine)))
 		}
 	}

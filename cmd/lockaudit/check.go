@@ -47,7 +47,7 @@ Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not run, 3 a g
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.platforms, "platform", nil, "require hashes for these `platforms` (default: the config file's, else this machine's)")
 	flags.StringVar(&f.failOn, "fail-on", string(report.Error), "exit 1 from this `severity` up: "+text.Join(thresholds))
-	flags.StringSliceVar(&f.show, "show", nil, "`what` to show in the table: note, all, or the findings of one rule in full")
+	flags.StringSliceVar(&f.show, "show", nil, "`what` to show in the table: findings from a severity up, gaps, one rule in full, or all")
 	flags.BoolVar(&f.strict, "strict", false, "exit 3 if anything could not be checked")
 	complete(cmd, "platform", platform.Common())
 	complete(cmd, "fail-on", thresholds)
@@ -55,7 +55,9 @@ Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not run, 3 a g
 	return cmd
 }
 
-func showable() []string { return append([]string{string(report.Note), "all"}, rules.Names()...) }
+func showable() []string {
+	return append([]string{"all", "gaps", "error", "warning", "note"}, rules.Names()...)
+}
 
 func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 	threshold, err := text.Choose("severity", f.failOn, thresholds)
@@ -85,18 +87,23 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 }
 
 func (f *checkFlags) tableOptions(threshold report.Severity) (report.TableOptions, error) {
-	opts := report.TableOptions{Notes: threshold == report.Note} // what fails the run is never hidden
+	opts := report.TableOptions{From: report.Warning}
 	for _, word := range f.show {
 		switch what, err := text.Choose("rule", word, showable()); {
 		case err != nil:
 			return opts, err
-		case what == string(report.Note):
-			opts.Notes = true
 		case what == "all":
 			opts.All = true
+		case what == "gaps":
+			opts.Gaps = true
+		case slices.Contains(thresholds, report.Severity(what)):
+			opts.From = report.Severity(what)
 		default:
 			opts.Rules = append(opts.Rules, what)
 		}
+	}
+	if threshold != never && threshold.Compare(opts.From) < 0 {
+		opts.From = threshold // what fails the run is not hidden
 	}
 	return opts, nil
 }

@@ -53,9 +53,6 @@ func (f *explainFlags) explain(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if len(f.as) == 0 {
-		return errors.New("--as needs a dialect: " + text.Join(view.Places))
-	}
 	places := make([]view.Place, len(f.as))
 	for i, word := range f.as {
 		if places[i], err = text.Choose("dialect", strings.TrimSpace(word), view.Places); err != nil {

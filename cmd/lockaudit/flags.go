@@ -8,7 +8,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/audit"
 	"github.com/lockaudit/lockaudit/internal/config"
-	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/platform"
 	"github.com/lockaudit/lockaudit/internal/text"
@@ -55,7 +54,7 @@ func (f *auditFlags) settings() (s config.Settings, err error) {
 		}
 	}
 	if f.engineVersion != "" {
-		if s.EngineVersion, err = constraint.ParseVersion(f.engineVersion); err != nil {
+		if s.EngineVersion, err = config.ParseEngineVersion(f.engineVersion); err != nil {
 			return s, errors.New("--engine-version: " + err.Error())
 		}
 	}

@@ -57,6 +57,8 @@ func rootCommand() *cobra.Command {
 	root.SetVersionTemplate("lockaudit {{.Version}}\n")
 	root.SetFlagErrorFunc(suggestFlag)
 	root.Args = suggestCommand
+	root.PersistentPreRunE = refuseEmptyFlags
+	root.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault) // paths, beside the commands
 	root.AddCommand(checkCommand(), explainCommand(), whyCommand(), treeCommand(), rulesCommand())
 	return root
 }
@@ -74,7 +76,7 @@ func suggestCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 || strings.ContainsAny(args[0], `./\`) {
 		return nil
 	}
-	var names []string
+	names := []string{"--version"}
 	for _, sub := range cmd.Commands() {
 		names = append(names, sub.Name())
 	}
@@ -102,6 +104,16 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w: did you mean --%s?", err, near)
 	}
 	return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
+}
+
+// refuseEmptyFlags catches a CI variable that is not set, which would otherwise pass for the default.
+func refuseEmptyFlags(cmd *cobra.Command, _ []string) (err error) {
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		if value := f.Value.String(); value == "" || value == "[]" {
+			err = fmt.Errorf("--%s is empty", f.Name)
+		}
+	})
+	return err
 }
 
 // takes checks the number of arguments, and shows the right form if it is wrong.

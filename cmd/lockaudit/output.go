@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -36,10 +37,15 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.file, "output", "", "write to this `file` in place of stdout")
 	complete(cmd, "format", formats)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if input.MatchString(f.file) {
+			return fmt.Errorf("--output %s: that is the name of an input file, which would be lost", f.file)
+		}
 		_, err := text.Choose("format", string(f.format), formats)
 		return err
 	}
 }
+
+var input = regexp.MustCompile(`\.(hcl|(tf|tofu|tfvars|tfstate)(\.json)?)$`)
 
 // write sends what render produces to its destination. An existing file is not touched unless rendering succeeds.
 func (f *outputFlags) write(cmd *cobra.Command, render func(w io.Writer, color bool) error) error {

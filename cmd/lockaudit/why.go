@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +26,7 @@ with the line and the calls that impose it, what is left, and the version in use
 			if err != nil {
 				return err
 			}
-			if args[0] == "engine" {
+			if slices.Contains([]string{"engine", "terraform", "tofu"}, args[0]) {
 				return output.show(cmd, view.WhyEngine(roots))
 			}
 			why, err := view.WhyProvider(roots, args[0])

@@ -2,7 +2,9 @@
 package audit
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -68,6 +70,7 @@ func Run(ctx context.Context, opts Options) ([]*facts.Root, error) {
 	}
 	roots := make([]*facts.Root, len(chosen))
 	inParallel(len(roots), func(i int) { roots[i] = a.prepare(chosen[i]) })
+	a.applyVersionFlag(roots)
 	spokesmen := spokesmen(roots)
 	inParallel(len(roots), func(i int) { a.gather(ctx, roots[i], chosen[i], spokesmen[groupOf(roots[i])]) })
 	return roots, ctx.Err()
@@ -93,6 +96,9 @@ func newAuditor(opts Options) (*auditor, error) {
 
 // resolve returns the real name of a path that the user gave.
 func (a *auditor) resolve(given string) (string, error) {
+	if given == "" {
+		return "", errors.New("a path is empty") // more likely an unset variable than a wish to audit everything
+	}
 	if filepath.IsAbs(given) && tree.DiskOf(given) != a.disk {
 		return "", fmt.Errorf("%s: run lockaudit from the drive that holds it", given)
 	}
@@ -109,7 +115,7 @@ func (a *auditor) loadConfig() error {
 	if name == "" {
 		return err
 	}
-	shown := tree.Rel(a.workDir, name)
+	shown := cmp.Or(a.ConfigFile, tree.Rel(a.workDir, name))
 	src, err := a.tree.Read(name)
 	if err != nil {
 		return fmt.Errorf("%s: %w", shown, err)

@@ -20,6 +20,7 @@ func (a *auditor) choose() ([]entry, error) {
 		pick, given = a.takeAsRoot, a.Roots
 	}
 	var chosen []entry
+	why := "no part of any root or library"
 	for _, arg := range given {
 		name, err := a.resolve(arg)
 		if err != nil {
@@ -29,10 +30,12 @@ func (a *auditor) choose() ([]entry, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", arg, err)
 		}
-		chosen = append(chosen, found...)
+		if chosen = append(chosen, found...); a.config.Excludes(name) || a.tree.IsDir(name) {
+			why = "excluded in the config file"
+		}
 	}
 	if len(chosen) == 0 {
-		return nil, fmt.Errorf("%s: nothing to audit: excluded in the config file, or no part of any root", strings.Join(given, ", "))
+		return nil, fmt.Errorf("%s: nothing to audit: %s", strings.Join(given, ", "), why)
 	}
 	slices.SortFunc(chosen, func(x, y entry) int {
 		return cmp.Or(cmp.Compare(min(y.role, root), min(x.role, root)), cmp.Compare(tree.Rel(a.workDir, x.dir), tree.Rel(a.workDir, y.dir)))
@@ -58,7 +61,7 @@ func (a *auditor) takeAsRoot(dir string) ([]entry, error) {
 	case f.configured:
 		return []entry{{f, root}}, nil
 	}
-	return nil, errNoFiles
+	return nil, fmt.Errorf("%w in this folder itself", errNoFiles)
 }
 
 // search returns what lies below a folder, or else what the folder or the file is a part of.
@@ -76,7 +79,11 @@ func (a *auditor) search(name string) ([]entry, error) {
 	if len(near.dirs) == 0 {
 		return nil, errNoFiles
 	}
-	if name == repo.top || selfEvident(near.entries) {
+	// The callers of a module count, even if it keeps a root of its own below it as an example.
+	isModule := func(entries []entry) bool {
+		return a.folder(name).configured && !slices.ContainsFunc(entries, func(e entry) bool { return e.dir == name })
+	}
+	if name == repo.top || selfEvident(near.entries) && !isModule(near.entries) {
 		return near.entries, nil
 	}
 	wide := repo.layout()
@@ -84,10 +91,13 @@ func (a *auditor) search(name string) ([]entry, error) {
 		wide = a.layoutOf(repo, slices.Compact(slices.Sorted(slices.Values(slices.Concat(below.dirs, repo.scan().dirs)))))
 	}
 	inside := slices.DeleteFunc(slices.Clone(wide.entries), func(e entry) bool { return !slices.Contains(near.dirs, e.dir) })
-	if slices.ContainsFunc(inside, func(e entry) bool { return e.role >= root }) {
-		return inside, nil
+	switch {
+	case !slices.ContainsFunc(inside, func(e entry) bool { return e.role >= root }):
+		return wide.reaching(slices.DeleteFunc(slices.Clone(near.dirs), a.config.Excludes)), nil
+	case isModule(inside):
+		return append(inside, wide.reaching([]string{name})...), nil
 	}
-	return wide.reaching(slices.DeleteFunc(slices.Clone(near.dirs), a.config.Excludes)), nil
+	return inside, nil
 }
 
 // selfEvident reports whether no caller from elsewhere could change the role of any entry.

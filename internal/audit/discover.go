@@ -145,19 +145,22 @@ func (l *layout) roleOf(dir string, called bool) role {
 		return root
 	case called || !f.configured:
 		return calledModule
+	case f.terragrunt != nil:
+		return library // a parent's own files are not run where they stand, even if a stray lock lies there
 	case f.locked:
 		return root
-	case (f.Providers || f.Broken) && !l.onLibraryPath(dir):
-		// A broken file may hide the block that makes a root, and a library's fault would only be a warning.
+	case f.Providers && !l.onLibraryPath(dir):
 		return root
 	}
 	return library
 }
 
-// isParent recognises a terragrunt.hcl that the units below it include.
+// isParent recognises a terragrunt.hcl that is only there for the units below it.
 func (l *layout) isParent(f *folder) bool {
-	return !f.locked && !f.configured && !f.terragrunt.Includes && slices.ContainsFunc(l.dirs, func(dir string) bool {
-		return dir != f.dir && tree.Within(f.dir, dir) && l.folder(dir).terragrunt != nil
+	bare := !f.locked && !f.configured
+	return (bare || !f.terragrunt.Deploys) && slices.ContainsFunc(l.dirs, func(dir string) bool {
+		below := l.folder(dir).terragrunt
+		return dir != f.dir && tree.Within(f.dir, dir) && below != nil && (below.IncludesAbove || bare && !f.terragrunt.Deploys)
 	})
 }
 

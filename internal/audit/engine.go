@@ -20,15 +20,42 @@ func (a *auditor) chooseEngine(r *facts.Root, e entry, repo *repository, setting
 		r.Engine.Name = a.detectEngine(e, repo)
 	}
 	r.VersionFile = a.versionFile(r.Engine.Name, e.dir, repo)
-	switch unset := (constraint.Version{}); {
-	case a.Flags.EngineVersion != unset:
-		r.Engine.Version, r.Engine.Source = settings.EngineVersion, facts.FromFlag
-	case settings.EngineVersion != unset:
-		r.Engine.Version, r.Engine.Source = settings.EngineVersion, facts.FromConfig
+	// The flag is applied later, when it is known which engine it is about.
+	switch configured := (config.Settings{Engine: a.Flags.Engine}).Or(a.config.For(e.dir)).EngineVersion; {
+	case configured != constraint.Version{}:
+		r.Engine.Version, r.Engine.Source = configured, facts.FromConfig
 	case r.VersionFile != nil && r.VersionFile.Request == selections.Exact:
 		r.Engine.Version, _ = constraint.ParseVersion(r.VersionFile.Allows)
 		r.Engine.Source = facts.FromVersionFile
 	}
+}
+
+// applyVersionFlag gives --engine-version to the roots of the engine that most of them use. It cannot be right for both.
+func (a *auditor) applyVersionFlag(roots []*facts.Root) {
+	if !a.versionGiven() {
+		return
+	}
+	votes := map[lockfile.Engine]int{}
+	for _, r := range roots {
+		votes[r.Engine.Name]++
+	}
+	meant := majority(votes)
+	for _, r := range roots {
+		if r.Engine.Name == meant {
+			r.Engine.Version, r.Engine.Source = a.Flags.EngineVersion, facts.FromFlag
+		} else {
+			r.Engine.Silence = "--engine-version was taken for " + meant.Title() + ", which most roots use"
+		}
+	}
+}
+
+func (a *auditor) versionGiven() bool { return a.Flags.EngineVersion != constraint.Version{} }
+
+func majority(votes map[lockfile.Engine]int) lockfile.Engine {
+	if votes[lockfile.OpenTofu] > votes[lockfile.Terraform] {
+		return lockfile.OpenTofu
+	}
+	return lockfile.Terraform
 }
 
 func (a *auditor) detectEngine(e entry, repo *repository) lockfile.Engine {
@@ -89,7 +116,7 @@ func (a *auditor) consult(ctx context.Context, r, spokesman *facts.Root) {
 	if a.tree.IsDir(dataDir(r.Dir)) {
 		dir = r.Dir
 	}
-	if r.Engine.Source == facts.FromFlag || settled && dir != r.Dir {
+	if a.versionGiven() || settled && dir != r.Dir {
 		return
 	}
 	reported, err := a.ask(ctx, r, dir)
@@ -107,8 +134,11 @@ func (a *auditor) consult(ctx context.Context, r, spokesman *facts.Root) {
 
 func (a *auditor) ask(ctx context.Context, r *facts.Root, dir string) (*selections.Reported, error) {
 	engine := r.Engine.Name
-	if file := r.VersionFile; file != nil && (file.Request == selections.Custom || file.Request == selections.Unreadable) {
+	switch file := r.VersionFile; {
+	case file != nil && file.Request == selections.Custom:
 		return nil, fmt.Errorf("%s might make a version manager run a program from the repository", r.Locate(file.Pos).File)
+	case file != nil && file.Request == selections.Unreadable: // a manager may take it for a path
+		return nil, fmt.Errorf("%s cannot be used", r.Locate(file.Pos).File)
 	}
 	return a.answers.Get(engineInDir{engine, dir}, func() (*selections.Reported, error) {
 		program, err := exec.LookPath(string(engine))

@@ -28,7 +28,7 @@ func (a *auditor) prepare(e entry) *facts.Root {
 	if !r.Library {
 		r.Lock = a.lock(e.dir)
 		name := path.Join(e.dir, lockfile.Name)
-		if pattern := repo.ignores.Match(name, false); pattern != nil && (r.Lock.File == nil || !repo.trackedLocks()[name]) {
+		if pattern := repo.ignores.Match(name, false); pattern != nil && (r.Lock.File == nil || !repo.tracked()[name]) {
 			r.Lock.Ignored = pattern
 		}
 		r.Installed = selections.Installed(a.tree, dataDir(e.dir))
@@ -52,7 +52,7 @@ func (a *auditor) lock(dir string) facts.Lock {
 		case errors.Is(err, fs.ErrNotExist): // a link that leads nowhere is no lock to the engines either
 		case err != nil:
 			lock.File = new(lockfile.File)
-			lock.Faults = []lockfile.Fault{{Pos: syntax.Start(name), Message: "the lock cannot be read: " + err.Error()}}
+			lock.Faults = []lockfile.Fault{lockfile.Fault(syntax.Unreadable(name, err))}
 		default:
 			lock.File, lock.Faults = lockfile.Parse(name, src)
 		}
@@ -79,8 +79,8 @@ func (a *auditor) readGraph(r *facts.Root, e entry) {
 	case r.Unit:
 		r.Unread = &report.Gap{
 			Kind: report.TerragruntUnit, Location: r.Locate(syntax.Start(e.terragrunt.Name)),
-			Reason: "what a Terragrunt unit needs; only its lock file is read",
-			Remedy: "run terragrunt init -lockfile=readonly -backend=false in the unit",
+			Reason: "what a Terragrunt unit needs; only its lock file is read, if it has one",
+			Remedy: r.Command("init -lockfile=readonly -backend=false"),
 		}
 	case r.Engine.Source != facts.NotKnown && r.Engine.Version.LessThan(firstWithLocks):
 		r.Lock = facts.Lock{Name: r.Lock.Name}

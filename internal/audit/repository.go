@@ -1,13 +1,10 @@
 package audit
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"io/fs"
+	"os"
 	"os/exec"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -23,10 +20,10 @@ type repository struct {
 	top     string
 	ignores *gitignore.Matcher
 
-	scan         func() scan
-	layout       func() *layout
-	usualEngine  func() lockfile.Engine
-	trackedLocks func() map[string]bool
+	scan        func() scan
+	layout      func() *layout
+	usualEngine func() lockfile.Engine
+	tracked     func() map[string]bool
 }
 
 func (a *auditor) repositoryOf(name string) *repository {
@@ -36,32 +33,32 @@ func (a *auditor) repositoryOf(name string) *repository {
 		r.scan = sync.OnceValue(func() scan { return a.scanFrom(r, top) })
 		r.layout = sync.OnceValue(func() *layout { return a.layoutOf(r, r.scan().dirs) })
 		r.usualEngine = sync.OnceValue(func() lockfile.Engine { return a.usualEngine(r) })
-		r.trackedLocks = sync.OnceValue(func() map[string]bool { return a.trackedLocks(top) })
+		r.tracked = sync.OnceValue(func() map[string]bool { return a.tracked(top) })
 		return r
 	})
 }
 
-// topOf returns the nearest folder with .git. An unpacked archive has none, and is known by the outermost of
-// its usual top-level files. Above the working directory, only a config file counts as one of those.
+// topOf returns the nearest folder with .git. An unpacked archive has none, and is known by its usual top-level files.
 func (a *auditor) topOf(name string) string {
 	if !a.tree.IsDir(name) {
 		name = path.Dir(name)
 	}
-	fallback := name
+	top := name
 	if tree.Within(a.workDir, name) {
-		fallback = a.workDir
+		top = a.workDir
 	}
-	marked := ""
+	home, _ := os.UserHomeDir()
 	for dir := range tree.Upward(name, ".") {
 		has := func(entry string) bool { return a.tree.Has(dir, entry) }
 		switch {
 		case has(".git"):
 			return dir
-		case has(config.Name), tree.Within(fallback, dir) && (has(".gitignore") || has(".github")):
-			marked = dir
+		case tree.Within(dir, tree.Name(home)) && dir != a.workDir: // such files there are the user's, and no archive's
+		case has(config.Name) || has(".gitignore") || has(".github"):
+			top = dir
 		}
 	}
-	return cmp.Or(marked, fallback)
+	return top
 }
 
 // usualEngine returns the engine that wrote most of the repository's locks.
@@ -72,73 +69,26 @@ func (a *auditor) usualEngine(r *repository) lockfile.Engine {
 			votes[lock.File.Writer]++
 		}
 	}
-	if votes[lockfile.OpenTofu] > votes[lockfile.Terraform] {
-		return lockfile.OpenTofu
-	}
-	return lockfile.Terraform
+	return majority(votes)
 }
 
-// trackedLocks asks git, since a file that was added by force is committed whatever the patterns say.
-func (a *auditor) trackedLocks(top string) map[string]bool {
+// tracked returns the configuration and lock files that git tracks, with the folders that hold them.
+// What was added by force, or before a pattern was, is committed whatever the patterns say.
+func (a *auditor) tracked(top string) map[string]bool {
 	if !a.tree.Has(top, ".git") {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
 	// fsmonitor is the one setting that would make this command run a program that the repository names.
-	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--", "*"+lockfile.Name)
+	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--", "*.tf", "*.tofu", "*.tf.json", "*.tofu.json", "*.hcl")
 	git.Dir = a.disk.Path(top)
 	listed, _ := git.Output() // without git, the patterns alone decide
 	tracked := map[string]bool{}
-	for name := range strings.SplitSeq(string(listed), "\x00") {
-		tracked[path.Join(top, name)] = true
+	for file := range strings.SplitSeq(string(listed), "\x00") {
+		for name := range tree.Upward(path.Join(top, file), top) {
+			tracked[name] = true
+		}
 	}
 	return tracked
-}
-
-// scan is the folders below one folder that discovery looks at.
-type scan struct {
-	dirs       []string
-	unreadable []string
-}
-
-var skipped = []string{".git", ".terraform", ".terragrunt-cache", "node_modules"}
-
-func (a *auditor) scanFrom(r *repository, start string) scan {
-	ignores := r.ignores
-	for dir := range tree.Upward(start, r.top) {
-		if ignores.Match(dir, true) != nil {
-			ignores = gitignore.New(a.tree, start) // it was asked for by name, so what hides it does not hide its content
-		}
-	}
-	var s scan
-	seen := map[string]bool{}
-	var visit func(dir string)
-	visit = func(dir string) {
-		listing, err := a.tree.List(dir)
-		if seen[dir] || err != nil && !errors.Is(err, fs.ErrPermission) {
-			return // a link to a file, or to nothing
-		}
-		seen[dir], s.dirs = true, append(s.dirs, dir)
-		if err != nil {
-			s.unreadable = append(s.unreadable, dir)
-		}
-		for _, entry := range listing {
-			name := path.Join(dir, entry.Name)
-			if entry.Type&(fs.ModeDir|fs.ModeSymlink) == 0 || slices.Contains(skipped, entry.Name) || name == dataDir(dir) {
-				continue
-			}
-			if target := a.tree.RealEntry(dir, entry); a.worthEntering(r, entry, dir, target) && ignores.Match(name, true) == nil {
-				visit(target)
-			}
-		}
-	}
-	visit(start)
-	slices.Sort(s.dirs)
-	return s
-}
-
-// worthEntering keeps a link from leading the search out of the repository, or up and over all of it.
-func (a *auditor) worthEntering(r *repository, entry tree.Entry, dir, target string) bool {
-	return entry.Type.IsDir() || tree.Within(r.top, target) && !tree.Within(target, dir) && a.tree.IsDir(target)
 }

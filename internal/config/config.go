@@ -5,6 +5,7 @@ package config
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -51,6 +52,15 @@ func ParseEngine(name string) (lockfile.Engine, error) {
 		return "", text.Misspelt("engine", name, lockfile.OpenTofu)
 	}
 	return text.Choose("engine", name, []lockfile.Engine{lockfile.Terraform, lockfile.OpenTofu})
+}
+
+// ParseEngineVersion reads the version of an engine. It refuses 0.0.0, which in [Settings] means that none is set.
+func ParseEngineVersion(written string) (constraint.Version, error) {
+	v, err := constraint.ParseVersion(written)
+	if err == nil && v == (constraint.Version{}) {
+		err = errors.New("no engine has the version 0.0.0")
+	}
+	return v, err
 }
 
 type rootBlock struct {

@@ -14,7 +14,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/platform"
 	"github.com/lockaudit/lockaudit/internal/syntax"
 	"github.com/lockaudit/lockaudit/internal/text"
@@ -88,7 +87,7 @@ func settingKeys(s *Settings) keyReaders {
 			}
 			version, err := one(attr)
 			if err == nil {
-				s.EngineVersion, err = constraint.ParseVersion(version)
+				s.EngineVersion, err = ParseEngineVersion(version)
 			}
 			return err
 		},

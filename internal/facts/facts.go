@@ -3,6 +3,7 @@
 package facts
 
 import (
+	"fmt"
 	"go/token"
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
@@ -89,6 +90,10 @@ func (r *Root) Locate(pos token.Position) report.Location {
 
 // Command returns a command line that runs the engine in this root.
 func (r *Root) Command(args string) string {
+	if r.Unit {
+		// Left alone, Terragrunt would take tofu wherever that is installed, and would first reach for the backend.
+		return fmt.Sprintf("terragrunt run --tf-path=%s --no-auto-init --working-dir=%s -- %s", r.Engine.Name, text.Shell(r.Path()), args)
+	}
 	if r.Dir == r.WorkDir {
 		return string(r.Engine.Name) + " " + args
 	}

@@ -42,7 +42,7 @@ func (r *Root) Gaps() []report.Gap {
 		gaps = append(gaps, report.Gap{
 			Kind:     report.EngineVersion,
 			Reason:   "required_version, since " + r.Engine.Silence,
-			Remedy:   fmt.Sprintf("pass --engine-version, or put a working %s on PATH", r.Engine.Name),
+			Remedy:   "name the version that CI uses: with --engine-version, as engine_version in .lockaudit.hcl, or in a version file",
 			Location: r.Site(first.Module, first.Pos).Own,
 		})
 	}

@@ -9,33 +9,64 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/platform"
 	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // Each command line here must work when pasted alone, whatever else is wrong with the root's lock.
 
 // reselect brings the lock's set of providers up to date, and then its hashes.
-func reselect(r *facts.Root) string { return lockAfter(r, "init -backend=false") }
-
-// rehash does not start with init, which on an uncovered platform refuses the very package that it should add.
-func rehash(r *facts.Root) string { return lockAfter(r, "get") }
-
-// lockAfter ends with providers lock, the only command that records another platform's h1.
-// That needs the modules, which the first command installs.
-func lockAfter(r *facts.Root, first string) string {
-	lock := "providers lock -platform=" + strings.Join(text.Strings(r.Platforms), " -platform=")
+func reselect(r *facts.Root) string {
 	if r.Unit {
-		return "terragrunt run --working-dir=" + text.Shell(r.Path()) + " -- " + lock
+		return rehash(r)
 	}
+	init := "init -backend=false"
 	if slices.ContainsFunc(r.Providers, r.Stale) {
-		first = "init -backend=false -upgrade" // any other command stops at the stale selection
+		init += " -upgrade"
 	}
-	initSuffices := first != "get" && slices.Equal(r.Platforms, []platform.Platform{platform.Host})
-	if entries := overlooked(r); entries != "" && !initSuffices {
-		file := text.Shell("./" + path.Join(r.Path(), "lockaudit_override.tf.json"))
-		declare := text.Shell(`{"terraform":{"required_providers":{` + entries + `}}}`)
-		return fmt.Sprintf("%s && echo %s > %s && %s; rm -f %[3]s", r.Command(first), declare, file, r.Command(lock))
+	var steps []string
+	if blocking := unverifiable(r); len(blocking) > 0 {
+		steps = []string{r.Command("get"), r.Command(lockCommand(r) + " " + strings.Join(blocking, " "))}
 	}
-	return r.Command(first) + " && " + r.Command(lock)
+	steps = append(steps, r.Command(init))
+	if slices.Equal(r.Platforms, []platform.Platform{platform.Host}) {
+		return strings.Join(append(steps, r.Command(lockCommand(r))), " && ") // init has locked any that it overlooks
+	}
+	return strings.Join(append(steps, lockAll(r)), " && ")
+}
+
+// rehash adds the required platforms' hashes, and installs no provider.
+func rehash(r *facts.Root) string {
+	if slices.ContainsFunc(r.Providers, r.Stale) {
+		return reselect(r) // any other command stops at the stale selection
+	}
+	return r.Command("get") + " && " + lockAll(r)
+}
+
+// lockCommand is the only one that records another platform's h1. It needs the modules to be installed.
+func lockCommand(r *facts.Root) string {
+	return "providers lock -platform=" + strings.Join(text.Strings(r.Platforms), " -platform=")
+}
+
+func lockAll(r *facts.Root) string {
+	entries := overlooked(r)
+	if entries == "" {
+		return r.Command(lockCommand(r))
+	}
+	file := text.Shell("./" + path.Join(r.Path(), "lockaudit_override.tf.json"))
+	declare := text.Shell(`{"terraform":{"required_providers":{` + entries + `}}}`)
+	return fmt.Sprintf("echo %s > %s && %s; rm -f %[2]s", declare, file, r.Command(lockCommand(r)))
+}
+
+// unverifiable returns the providers whose packages init may refuse until they have more hashes.
+func unverifiable(r *facts.Root) []string {
+	var addresses []string
+	for _, p := range kept(r) {
+		h1, zh := p.Entry.Count(lockfile.H1), p.Entry.Count(lockfile.ZH)
+		if zh == 0 && h1 > 0 && h1 < len(r.Platforms) && !r.Stale(p) && slices.ContainsFunc(p.Needs, facts.Demand.InConfiguration) {
+			addresses = append(addresses, p.Address.String())
+		}
+	}
+	return addresses
 }
 
 // overlooked declares the providers that only tests or the state need. providers lock skips them otherwise.

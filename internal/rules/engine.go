@@ -13,7 +13,7 @@ var versionSources = map[facts.VersionSource]struct{ from, change string }{
 	facts.FromFlag:        {"--engine-version", "pass a version"},
 	facts.FromConfig:      {"the config file", "set engine_version to a version"},
 	facts.FromVersionFile: {"the version file", "change the version file to a version"},
-	facts.FromBinary:      {"PATH", "install a version, or name CI's with --engine-version,"},
+	facts.FromBinary:      {from: "PATH"},
 }
 
 func engineVersion(r *facts.Root) []hit {
@@ -28,8 +28,14 @@ func engineVersion(r *facts.Root) []hit {
 		value:   fmt.Sprintf("%s (from %s)", r.Engine.Version, source.from),
 		advice:  fmt.Sprintf("%s in the range %s", source.change, r.RequiredVersion.Set().Range()),
 	}
-	if r.Engine.Source == facts.FromVersionFile {
+	switch r.Engine.Source {
+	case facts.FromVersionFile:
 		h.related = note(r, r.VersionFile.Pos, "asks for "+r.VersionFile.Value)
+	case facts.FromBinary:
+		// The cause is this machine's binary, however many lines say the same about it.
+		h.cause, h.blamed, h.related = excluders(blamed), nil, h.blamed
+		h.advice = "install a version that it admits, or name the one that CI uses with --engine-version"
+	default:
 	}
 	return []hit{h}
 }

@@ -65,7 +65,7 @@ func providerNotLocked(r *facts.Root) []hit {
 	}
 	var hits []hit
 	for _, p := range r.Providers {
-		if p.Entry != nil {
+		if p.Entry != nil || p.Conflict != nil {
 			continue
 		}
 		first := p.Needs[0]

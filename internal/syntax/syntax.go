@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"go/token"
+	"io/fs"
 	"regexp"
 	"strings"
 
@@ -81,6 +82,14 @@ func DecodeJSON[T any](name string, src []byte, into *T) *Problem {
 		p.Pos = at(name, src, max(int(bad.Offset)-1, 0))
 	}
 	return p
+}
+
+// Unreadable is the problem of a file that a folder lists and that cannot be read.
+func Unreadable(name string, err error) Problem {
+	if errors.Is(err, fs.ErrNotExist) {
+		return Problem{Start(name), "the file is a link that leads nowhere", "correct the link, or remove it"}
+	}
+	return Problem{Start(name), "the file cannot be read: " + err.Error(), "put a readable file in its place, or remove it"}
 }
 
 const bom = "\uFEFF"
@@ -175,6 +184,11 @@ func at(name string, src []byte, offset int) token.Position {
 
 // AsString converts a value as the engines do where they want a string: numbers count, null does not.
 func AsString(v cty.Value) (string, bool) {
+	if v.Type() == cty.Number && v.IsKnown() && !v.IsNull() {
+		if exponent := v.AsBigFloat().MantExp(nil); max(exponent, -exponent) > 1024 {
+			return "", false // spelling out 1e99999999 would take minutes
+		}
+	}
 	v, err := convert.Convert(v, cty.String)
 	if err != nil || v.IsNull() || !v.IsKnown() {
 		return "", false

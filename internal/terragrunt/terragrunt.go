@@ -3,6 +3,7 @@ package terragrunt
 
 import (
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -16,12 +17,15 @@ import (
 
 // File is a folder's Terragrunt configuration.
 type File struct {
-	Name     string
-	Includes bool     // it includes another, and so cannot be a parent itself
-	Sources  []string // the local folders that its source may lead to
+	Name          string
+	Deploys       bool     // it has a source or an include of its own, and so is not just a parent
+	IncludesAbove bool     // it includes the nearest terragrunt.hcl above it
+	Sources       []string // the local folders that its source may lead to
 }
 
 const name = "terragrunt.hcl"
+
+var parentFile = regexp.MustCompile(`find_in_parent_folders\(\s*\)|terragrunt\.hcl`)
 
 // In reports whether dir has a Terragrunt configuration.
 func In(t *tree.Tree, dir string) bool { return t.Has(dir, name) || t.Has(dir, name+".json") }
@@ -39,9 +43,11 @@ func Read(t *tree.Tree, dir, top string) *File {
 		return f
 	}
 	for _, block := range native.Blocks {
-		f.Includes = f.Includes || block.Type == "include"
 		if source := block.Body.Attributes["source"]; source != nil && block.Type == "terraform" {
-			f.Sources = localFolders(t, source.Expr, dir, top)
+			f.Deploys, f.Sources = true, localFolders(t, source.Expr, dir, top)
+		}
+		if included := block.Body.Attributes["path"]; included != nil && block.Type == "include" {
+			f.Deploys, f.IncludesAbove = true, f.IncludesAbove || parentFile.Match(included.Expr.Range().SliceBytes(src))
 		}
 	}
 	return f

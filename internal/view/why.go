@@ -31,17 +31,18 @@ type Case struct {
 	Admitted    bool              `json:"admitted"`
 	Whole       bool              `json:"whole"` // every module was seen
 
-	title, label string
-	ranges       []constraint.Range // of each constraint
-	left         constraint.Range
-	marked       *constraint.Version
+	title    string
+	ofEngine bool
+	ranges   []constraint.Range // of each constraint
+	left     constraint.Range
+	marked   *constraint.Version
 }
 
 // WhyEngine explains the engine's version in each root.
 func WhyEngine(roots []*facts.Root) *Why {
 	why := new(Why)
 	for _, r := range roots {
-		c := &Case{Subject: string(r.Engine.Name), title: r.Engine.Name.Title(), label: "in use"}
+		c := &Case{Subject: string(r.Engine.Name), title: r.Engine.Name.Title(), ofEngine: true}
 		if r.Engine.Source != facts.NotKnown {
 			c.marked = &r.Engine.Version
 		}
@@ -60,7 +61,7 @@ func WhyProvider(roots []*facts.Root, query string) (*Why, error) {
 			if !strings.EqualFold(lastParts(p.Address, 1+strings.Count(query, "/")), query) {
 				continue
 			}
-			c := &Case{Subject: p.Address.String(), title: p.Address.Short(r.Engine.Name), label: "locked"}
+			c := &Case{Subject: p.Address.String(), title: p.Address.Short(r.Engine.Name)}
 			if p.Entry != nil {
 				c.marked = &p.Entry.Version
 			}
@@ -86,7 +87,7 @@ func (w *Why) add(r *facts.Root, c *Case, needs facts.Demands) {
 	c.Roots, c.Whole, c.left = []string{r.Path()}, r.Whole(), set.Range()
 	c.Range = c.left.String()
 	if c.marked != nil {
-		c.Version, c.Admitted = c.marked.String(), len(set) == 0 && c.label != "locked" || set.Admits(*c.marked)
+		c.Version, c.Admitted = c.marked.String(), len(set) == 0 && c.ofEngine || set.Admits(*c.marked)
 	}
 	for _, d := range needs {
 		site := r.Site(d.Module, d.Pos)
@@ -144,13 +145,15 @@ func (c *Case) rows() []screen.Row {
 }
 
 func (c *Case) markRow(axis axis) screen.Row {
-	switch {
-	case c.marked == nil && c.label == "locked":
-		return screen.Cells(c.label, "no")
-	case c.marked == nil:
-		return screen.Cells(c.label, "not known")
-	case !c.Admitted:
-		return screen.Row{{Text: c.label}, {Style: screen.Red, Text: c.Version}, {Style: screen.Red, Text: axis.mark(*c.marked) + " excluded"}}
+	label, absent := "locked", "no"
+	if c.ofEngine {
+		label, absent = "in use", "not known"
 	}
-	return screen.Row{{Text: c.label}, {Style: screen.Green, Text: c.Version}, {Style: screen.Green, Text: axis.mark(*c.marked)}}
+	switch {
+	case c.marked == nil:
+		return screen.Cells(label, absent)
+	case !c.Admitted:
+		return screen.Row{{Text: label}, {Style: screen.Red, Text: c.Version}, {Style: screen.Red, Text: axis.mark(*c.marked) + " excluded"}}
+	}
+	return screen.Row{{Text: label}, {Style: screen.Green, Text: c.Version}, {Style: screen.Green, Text: axis.mark(*c.marked)}}
 }
