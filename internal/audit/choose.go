@@ -100,9 +100,9 @@ func (a *auditor) search(name string) ([]entry, error) {
 	return inside, nil
 }
 
-// selfEvident reports whether no caller from elsewhere could change the role of any entry.
+// selfEvident reports whether the entries are roots beyond doubt, so that callers need not be sought in the whole repository.
 func selfEvident(entries []entry) bool {
-	return len(entries) > 0 && !slices.ContainsFunc(entries, func(e entry) bool { return e.role != unit && !e.Backend })
+	return len(entries) > 0 && !slices.ContainsFunc(entries, func(e entry) bool { return e.role != unit && (!e.Backend || !e.locked) })
 }
 
 // reaching returns the entries that are, or that call, one of the folders.

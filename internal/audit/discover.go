@@ -141,7 +141,7 @@ func (l *layout) roleOf(dir string, called bool) role {
 	switch f := l.folder(dir); {
 	case f.terragrunt != nil && !l.isParent(f):
 		return unit
-	case f.Backend:
+	case f.Backend && !l.isUnitSource(dir):
 		return root
 	case called || !f.configured:
 		return calledModule
@@ -153,6 +153,14 @@ func (l *layout) roleOf(dir string, called bool) role {
 		return root
 	}
 	return library
+}
+
+// isUnitSource matters because such a module often has an empty backend block, for Terragrunt to fill in.
+func (l *layout) isUnitSource(dir string) bool {
+	return slices.ContainsFunc(l.callers[dir], func(caller string) bool {
+		unit := l.folder(caller).terragrunt
+		return unit != nil && slices.Contains(unit.Sources, dir)
+	})
 }
 
 // isParent recognises a terragrunt.hcl that is only there for the units below it.
