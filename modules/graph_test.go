@@ -50,6 +50,13 @@ func TestPathIsAShortestOne(t *testing.T) {
 	}
 }
 
+func TestAbsolutePathIsReadInPlace(t *testing.T) {
+	g := graph(map[string]string{"root/main.tf": call("a", `"/opt/modules//a"`) + call("b", `"/opt/b.zip"`), "opt/modules/a/main.tf": ""}, tofu)
+	if len(g.Modules) != 2 || g.Modules[1].Dir != "opt/modules/a" || len(g.Faults) > 0 || len(g.Gaps) != 1 {
+		t.Errorf("%d modules, faults %v, gaps %v", len(g.Modules), g.Faults, g.Gaps)
+	}
+}
+
 // There are 2^60 paths here, so this ends only if modules are shared, computed sources or not.
 func TestWalksModulesNotPaths(t *testing.T) {
 	for _, source := range []string{`"../m%d"`, `"${var.up}/m%d"`} {

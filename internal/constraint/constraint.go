@@ -125,9 +125,6 @@ func parseTerms(text string) ([]Term, error) {
 // String returns the text as written, on one line.
 func (c *Constraint) String() string { return strings.Join(strings.Fields(c.text), " ") }
 
-// Terms returns the terms in the order written.
-func (c *Constraint) Terms() []Term { return c.terms }
-
 // Range returns what the constraint admits when it stands alone.
 func (c *Constraint) Range() Range { return Set{c}.Range() }
 
