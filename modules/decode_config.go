@@ -1,10 +1,7 @@
 package modules
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -49,8 +46,9 @@ type namedValue struct {
 }
 
 func (d *decoder) config(body hcl.Body) {
-	if native, ok := body.(*hclsyntax.Body); ok {
-		for _, attr := range inOrder(native.Attributes, func(a *hclsyntax.Attribute) hcl.Range { return a.NameRange }) {
+	if !d.ref.asJSON { // where a block looks like an argument
+		attrs, _ := body.JustAttributes() // it complains of the blocks
+		for _, attr := range syntax.InOrder(attrs) {
 			d.fault(InvalidConfig, attr.NameRange, fmt.Sprintf("the argument %s is outside any block", attr.Name), "")
 		}
 	}
@@ -157,10 +155,5 @@ func (d *decoder) namedValues(prefix string, body hcl.Body) {
 func (d *decoder) justAttributes(body hcl.Body) []*hcl.Attribute {
 	attrs, diags := body.JustAttributes()
 	d.report(diags)
-	return inOrder(attrs, func(a *hcl.Attribute) hcl.Range { return a.NameRange })
-}
-
-// inOrder returns arguments as they were written, which the parser's maps forget.
-func inOrder[M ~map[string]T, T any](attrs M, at func(T) hcl.Range) []T {
-	return slices.SortedFunc(maps.Values(attrs), func(a, b T) int { return cmp.Compare(at(a).Start.Byte, at(b).Start.Byte) })
+	return syntax.InOrder(attrs)
 }

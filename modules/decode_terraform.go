@@ -68,7 +68,7 @@ func (d *decoder) misspellings(rest hcl.Body) {
 		}
 	}
 	attrs, _ := rest.JustAttributes() // it complains of any block, and those are next
-	for _, attr := range inOrder(attrs, func(a *hcl.Attribute) hcl.Range { return a.NameRange }) {
+	for _, attr := range syntax.InOrder(attrs) {
 		check("argument", attr.Name, attr.NameRange)
 	}
 	if native, ok := rest.(*hclsyntax.Body); ok {

@@ -13,7 +13,7 @@ import (
 // folder is a module's files merged as one release merges them. It is shared between roots, and never changed.
 type folder struct {
 	release release
-	files   []string
+	empty   bool
 	broken  bool // a file is, so nothing but the faults and gaps is filled in
 	faults  []Fault
 	gaps    []Gap
@@ -39,8 +39,8 @@ func (l *Loader) assemble(dir string, r release) *folder {
 		f.fault(syntax.Start(dir), "the folder cannot be read: "+err.Error(), "")
 	}
 	listed := readBy(r, l.list(dir, func(name fileName) bool { return name.kind == configFile }))
+	f.empty = len(listed) == 0 && len(f.faults) == 0
 	for _, ref := range listed {
-		f.files = append(f.files, ref.target)
 		f.broken = !f.check(l.file(ref)) || f.broken
 	}
 	if f.broken {

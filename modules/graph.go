@@ -13,6 +13,7 @@ type Graph struct {
 	Modules []*Module // the root, then the others by their distance from it
 	Faults  []Fault
 	Gaps    []Gap
+	Empty   bool // the root has no file that this engine reads, so init does nothing
 }
 
 // Whole reports whether every requirement was seen.
@@ -22,7 +23,6 @@ func (g *Graph) Whole() bool { return len(g.Faults) == 0 && len(g.Gaps) == 0 }
 // A folder appears more than once only where its callers make it call different things.
 type Module struct {
 	Dir             string
-	Files           []string // those of its configuration that the engine reads
 	Via             *Call    // the last call on a shortest path from the root; nil for the root
 	Package         *Package // nil unless it was downloaded
 	Providers       []Requirement

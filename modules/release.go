@@ -33,12 +33,7 @@ func releaseOf(engine lockfile.Engine, v versions.Version) release {
 
 func (r release) isTofu() bool { return r.engine == lockfile.OpenTofu }
 
-func (r release) moduleDialect() constraint.Dialect {
-	if r.isTofu() {
-		return constraint.TofuModule
-	}
-	return constraint.Module
-}
+func (r release) moduleDialect() constraint.Dialect { return constraint.ForModules(r.isTofu()) }
 
 // feature is a behaviour, by the first 1.N of each engine that has it.
 type feature struct {

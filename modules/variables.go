@@ -115,3 +115,20 @@ func plainValue(e *expression, address string) outcome {
 	}
 	return outcome{value: value}
 }
+
+// readValues reads the variable files, which releases that compute sources refuse if they are broken.
+func (w *walk) readValues(root *Module) {
+	if !w.release.has(computedSources) {
+		return
+	}
+	for _, ref := range w.valueFiles(w.root) {
+		values := w.file(ref)
+		if values.absent && ref.stem == "terraform" {
+			continue // the engines look this name up, and so take a link that leads nowhere for no file
+		}
+		w.values = append(w.values, values)
+		for _, fault := range values.faults {
+			w.fault(root, fault)
+		}
+	}
+}

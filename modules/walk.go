@@ -3,12 +3,7 @@ package modules
 import (
 	"fmt"
 	"go/token"
-	"path"
-	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/lockaudit/lockaudit/internal/tree"
 )
 
 // Only sources that compute ever new arguments for each other come near these.
@@ -55,8 +50,8 @@ func (w *walk) run() *Graph {
 	root := w.newVisit(w.root, nil, nil)
 	root.key = rootKey
 	w.begin(root)
-	if len(root.folder.files) == 0 {
-		w.graph.Modules = []*Module{root.module} // init stops here, and looks at neither state nor tests
+	if root.folder.empty {
+		w.graph.Modules, w.graph.Empty = []*Module{root.module}, true // init stops here, and looks at neither state nor tests
 		return &w.graph
 	}
 	w.readValues(root.module)
@@ -76,7 +71,7 @@ func (w *walk) newVisit(dir string, caller *scope, call *callBlock) *visit {
 func (w *walk) begin(v *visit) {
 	f := v.folder
 	v.configures = slices.ContainsFunc(f.providers.items, func(p providerBlock) bool { return !p.empty })
-	v.module = &Module{Dir: v.dir, Files: f.files, Providers: slices.Clip(f.needs), RequiredVersion: f.requiredVersion}
+	v.module = &Module{Dir: v.dir, Providers: slices.Clip(f.needs), RequiredVersion: f.requiredVersion}
 	if len(w.visits[v.dir]) == 0 {
 		w.adopt(v.module, f)
 	}
@@ -102,23 +97,6 @@ func (w *walk) fault(m *Module, fault Fault) {
 func (w *walk) gap(m *Module, gap Gap) {
 	gap.Module = m
 	w.graph.Gaps = append(w.graph.Gaps, gap)
-}
-
-// readValues reads the variable files, which releases that compute sources refuse if they are broken.
-func (w *walk) readValues(root *Module) {
-	if !w.release.has(computedSources) {
-		return
-	}
-	for _, ref := range w.valueFiles(w.root) {
-		values := w.file(ref)
-		if values.absent && ref.stem == "terraform" {
-			continue // the engines look this name up, and so take a link that leads nowhere for no file
-		}
-		w.values = append(w.values, values)
-		for _, fault := range values.faults {
-			w.fault(root, fault)
-		}
-	}
 }
 
 func (w *walk) followCalls(v *visit) {
@@ -162,55 +140,6 @@ func (w *walk) record(caller *Module, block *callBlock, t *target) *Call {
 	}
 	caller.Calls = append(caller.Calls, call)
 	return call
-}
-
-func (w *walk) follow(e edge) {
-	switch {
-	case e.fault != nil:
-		w.fault(e.from.module, *e.fault)
-	case e.gap != nil:
-		w.gap(e.from.module, *e.gap)
-	case e.source.Kind == Local:
-		w.followLocal(e)
-	case e.source.Kind == File && !archive.MatchString(e.source.address):
-		w.enter(e, absoluteDir(e.source), e.from.module.Package) // init links to it, so it is always current
-	default:
-		w.followRemote(e)
-	}
-}
-
-var archive = regexp.MustCompile(`\.(zip|tar|t?gz|tbz2|bz2|t?xz|t?zst)$`)
-
-func absoluteDir(s Source) string {
-	return path.Join(tree.Name(strings.TrimPrefix(s.address, "file://")), s.subdir)
-}
-
-func (w *walk) followLocal(e edge) {
-	if r, ok := w.manifest.record(e.key); !ok || !r.from(e.source, w.release) {
-		e.key = noKey // init forgets what was installed below a call that has changed
-	}
-	pkg := e.from.module.Package
-	if key, inside := w.insidePackage(e); inside {
-		if pkg = w.packages[key]; pkg == nil {
-			w.unseen(e, fmt.Sprintf("%s lies inside the remote module %s, which is not installed", e.call.Name, key))
-			return
-		}
-	}
-	w.enter(e, path.Join(e.from.dir, e.source.address), pkg)
-}
-
-// insidePackage recognises a source such as ./.terraform/modules/KEY/x, which is local in form only.
-func (w *walk) insidePackage(e edge) (key string, ok bool) {
-	if e.source.Kind != Local {
-		return "", false
-	}
-	_, rest, ok := strings.Cut("/"+e.source.address, "/.terraform/modules/")
-	key, _, _ = strings.Cut(rest, "/")
-	return key, ok
-}
-
-func (w *walk) unseen(e edge, reason string) {
-	w.gap(e.from.module, Gap{Kind: NotInstalled, Pos: e.call.Pos, Reason: reason})
 }
 
 // enter finds or builds the Module that a call leads to.

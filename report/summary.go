@@ -68,13 +68,11 @@ func (t *table) setting() string {
 	}
 	var parts []string
 	for _, engine := range slices.Sorted(maps.Keys(engines)) {
-		if versions := distinct(engines[engine]); len(versions) <= 2 {
+		if versions := text.Distinct(engines[engine]); len(versions) <= 2 {
 			parts = append(parts, engine.Title()+" "+strings.Join(versions, " and "))
 		} else {
 			parts = append(parts, fmt.Sprintf("%d versions of %s", len(versions), engine.Title()))
 		}
 	}
-	return text.Join(append(parts, distinct(platforms)...))
+	return text.Join(append(parts, text.Distinct(platforms)...))
 }
-
-func distinct(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
 
@@ -88,7 +89,7 @@ func (a *auditor) search(name string) ([]entry, error) {
 	}
 	wide := repo.layout()
 	if _, covered := slices.BinarySearch(repo.scan().dirs, name); !covered {
-		wide = a.layoutOf(repo, slices.Compact(slices.Sorted(slices.Values(slices.Concat(below.dirs, repo.scan().dirs)))))
+		wide = a.layoutOf(repo, text.Distinct(slices.Concat(below.dirs, repo.scan().dirs)))
 	}
 	inside := slices.DeleteFunc(slices.Clone(wide.entries), func(e entry) bool { return !slices.Contains(near.dirs, e.dir) })
 	switch {

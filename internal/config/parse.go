@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"go/token"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -31,13 +31,13 @@ func Parse(shown, dir string, src []byte) (*Config, error) {
 	body := parsed.(*hclsyntax.Body)
 	// First, since a newer format would explain whatever else looks wrong.
 	if attr := body.Attributes["format_version"]; attr != nil {
-		if version, err := one(attr); err != nil || version != formatVersion {
+		if version, err := one(attr.AsHCLAttribute()); err != nil || version != formatVersion {
 			return nil, at(syntax.Pos(attr.SrcRange), fmt.Errorf("this release of lockaudit reads only format_version %s: upgrade it", formatVersion))
 		}
 	}
 	c := &Config{dir: dir}
 	keys := settingKeys(&c.defaults)
-	keys["format_version"] = func(*hclsyntax.Attribute) error { return nil }
+	keys["format_version"] = func(*hcl.Attribute) error { return nil }
 	keys["exclude"] = c.readExclude
 	if err := readKeys(body, keys); err != nil {
 		return nil, err
@@ -54,19 +54,17 @@ func at(pos token.Position, err error) error {
 	return fmt.Errorf("%s:%d: %w", pos.Filename, pos.Line, err)
 }
 
-type keyReaders map[string]func(*hclsyntax.Attribute) error
+type keyReaders map[string]func(*hcl.Attribute) error
 
 func readKeys(body *hclsyntax.Body, keys keyReaders) error {
-	attrs := slices.SortedFunc(maps.Values(body.Attributes), func(a, b *hclsyntax.Attribute) int {
-		return cmp.Compare(a.SrcRange.Start.Byte, b.SrcRange.Start.Byte)
-	})
-	for _, attr := range attrs {
+	attrs, _ := body.JustAttributes() // it complains of blocks, which the caller looks at
+	for _, attr := range syntax.InOrder(attrs) {
 		key, err := text.Choose("key", attr.Name, slices.Sorted(maps.Keys(keys)))
 		if err == nil {
 			err = keys[key](attr)
 		}
 		if err != nil {
-			return at(syntax.Pos(attr.SrcRange), err)
+			return at(syntax.Pos(attr.Range), err)
 		}
 	}
 	return nil
@@ -74,14 +72,14 @@ func readKeys(body *hclsyntax.Body, keys keyReaders) error {
 
 func settingKeys(s *Settings) keyReaders {
 	return keyReaders{
-		"engine": func(attr *hclsyntax.Attribute) error {
+		"engine": func(attr *hcl.Attribute) error {
 			name, err := one(attr)
 			if err == nil {
 				s.Engine, err = ParseEngine(name)
 			}
 			return err
 		},
-		"engine_version": func(attr *hclsyntax.Attribute) error {
+		"engine_version": func(attr *hcl.Attribute) error {
 			if value, _ := attr.Expr.Value(nil); value.Type() != cty.String {
 				return errors.New(`engine_version must be in quotes, as in "1.10.5"`) // as a number, 1.10 is 1.1
 			}
@@ -91,7 +89,7 @@ func settingKeys(s *Settings) keyReaders {
 			}
 			return err
 		},
-		"platforms": func(attr *hclsyntax.Attribute) error {
+		"platforms": func(attr *hcl.Attribute) error {
 			names, err := list(attr)
 			if err == nil && len(names) == 0 {
 				return errors.New("platforms must name at least one, such as linux_amd64")
@@ -103,7 +101,7 @@ func settingKeys(s *Settings) keyReaders {
 	}
 }
 
-func (c *Config) readExclude(attr *hclsyntax.Attribute) error {
+func (c *Config) readExclude(attr *hcl.Attribute) error {
 	patterns, err := list(attr)
 	for _, written := range patterns {
 		pattern, err := parseGlob(written)
@@ -142,7 +140,7 @@ func parseGlob(written string) (glob, error) {
 	return glob(pattern), nil
 }
 
-func one(attr *hclsyntax.Attribute) (string, error) {
+func one(attr *hcl.Attribute) (string, error) {
 	value, _ := attr.Expr.Value(nil)
 	if word, ok := syntax.AsString(value); ok {
 		return word, nil
@@ -150,7 +148,7 @@ func one(attr *hclsyntax.Attribute) (string, error) {
 	return "", fmt.Errorf("%s must be a quoted string", attr.Name)
 }
 
-func list(attr *hclsyntax.Attribute) ([]string, error) {
+func list(attr *hcl.Attribute) ([]string, error) {
 	wrong := fmt.Errorf(`%s must be a list of quoted strings, as in ["a", "b"]`, attr.Name)
 	value, diags := attr.Expr.Value(nil)
 	if diags.HasErrors() || !value.Type().IsTupleType() || value.IsNull() {

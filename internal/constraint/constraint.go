@@ -26,6 +26,14 @@ const (
 	Engine                    // required_version
 )
 
+// ForModules returns the dialect of module calls in OpenTofu, or else in Terraform.
+func ForModules(tofu bool) Dialect {
+	if tofu {
+		return TofuModule
+	}
+	return Module
+}
+
 // Version is a version of a provider, a module or an engine.
 type Version = versions.Version
 
@@ -33,37 +41,37 @@ type Version = versions.Version
 type Constraint struct {
 	text    string
 	dialect Dialect
-	terms   []Term
+	terms   []term
 	spec    constraints.IntersectionSpec // Provider only
 	bounds  versions.Set                 // Provider only: the terms, without the rule on pre-releases
 	span    Range                        // the releases that it admits
 }
 
-// Operator compares a version with the one in a term.
-type Operator string
+// operator compares a version with the one in a term.
+type operator string
 
-// The operators. A term written with none has Exactly.
+// The operators. A term written with none has exactly.
 const (
-	Exactly     Operator = "="
-	Not         Operator = "!="
-	Above       Operator = ">"
-	AtLeast     Operator = ">="
-	Below       Operator = "<"
-	AtMost      Operator = "<="
-	Pessimistic Operator = "~>"
+	exactly     operator = "="
+	not         operator = "!="
+	above       operator = ">"
+	atLeast     operator = ">="
+	below       operator = "<"
+	atMost      operator = "<="
+	pessimistic operator = "~>"
 )
 
-// Term is one operator and one version.
-type Term struct {
-	Operator Operator
+// term is one operator and one version.
+type term struct {
+	operator operator
 	Version  Version
-	Numbers  int // how many were written: "~> 1.2" has two
+	numbers  int // how many were written: "~> 1.2" has two
 
 	written *goversion.Version
 	check   *goversion.Constraint
 }
 
-func (t Term) String() string { return strings.TrimSpace(t.check.String()) }
+func (t term) String() string { return strings.TrimSpace(t.check.String()) }
 
 // Parse reads text in a dialect. Its error says what is wrong without repeating the text.
 func Parse(d Dialect, text string) (*Constraint, error) {
@@ -102,21 +110,21 @@ func Readable(text string) error {
 
 var termParts = regexp.MustCompile(`^\s*([<>=!~]*)\s*(v?([\d.]*\d)\S*)`)
 
-func parseTerms(text string) ([]Term, error) {
+func parseTerms(text string) ([]term, error) {
 	checks, err := goversion.NewConstraint(text)
 	if err != nil {
 		return nil, errors.New(diagnose(text))
 	}
-	terms := make([]Term, len(checks))
+	terms := make([]term, len(checks))
 	for i, check := range checks {
 		parts := termParts.FindStringSubmatch(check.String())
 		written, err := goversion.NewVersion(parts[2])
 		if err != nil {
 			return nil, err
 		}
-		terms[i] = Term{Operator(parts[1]), Convert(written), 1 + strings.Count(parts[3], "."), written, check}
-		if terms[i].Operator == "" {
-			terms[i].Operator = Exactly
+		terms[i] = term{operator(parts[1]), Convert(written), 1 + strings.Count(parts[3], "."), written, check}
+		if terms[i].operator == "" {
+			terms[i].operator = exactly
 		}
 	}
 	return terms, nil

@@ -9,11 +9,11 @@ import (
 
 // Normal returns provider constraints in the one form that a lock file may record them.
 func (s Set) Normal() string {
-	var terms []Term
+	var terms []term
 	for _, c := range s {
 		terms = append(terms, c.terms...)
 	}
-	slices.SortFunc(terms, func(a, b Term) int {
+	slices.SortFunc(terms, func(a, b term) int {
 		return cmp.Or(
 			Compare(a.Version.Comparable(), b.Version.Comparable()),
 			cmp.Compare(a.rank(), b.rank()),
@@ -28,22 +28,22 @@ func (s Set) Normal() string {
 }
 
 // rank orders the terms on one version from floors to ceilings.
-func (t Term) rank() int {
-	rank := 2 * slices.Index([]Operator{Above, AtLeast, Exactly, Pessimistic, AtMost, Below, Not}, t.Operator)
-	if t.Operator == Pessimistic && t.Numbers < 3 {
+func (t term) rank() int {
+	rank := 2 * slices.Index([]operator{above, atLeast, exactly, pessimistic, atMost, below, not}, t.operator)
+	if t.operator == pessimistic && t.numbers < 3 {
 		rank++
 	}
 	return rank
 }
 
-func (t Term) normal() string {
+func (t term) normal() string {
 	v := t.Version
 	switch {
-	case t.Operator == Exactly:
+	case t.operator == exactly:
 		return v.String()
-	case t.Operator == Pessimistic && t.Numbers < 3:
+	case t.operator == pessimistic && t.numbers < 3:
 		suffix := strings.TrimPrefix(v.String(), release(v).String())
 		return fmt.Sprintf("~> %d.%d%s", v.Major, v.Minor, suffix)
 	}
-	return string(t.Operator) + " " + v.String()
+	return string(t.operator) + " " + v.String()
 }

@@ -153,3 +153,11 @@ func TestNormalFormIsStableAndMeansTheSame(t *testing.T) {
 		}
 	})
 }
+
+// Has reports whether v is in the range.
+func (r Range) Has(v Version) bool {
+	if v != release(v) {
+		return slices.Contains(r.named, v.String())
+	}
+	return r.spans(v) && !slices.Contains(r.holes, v)
+}

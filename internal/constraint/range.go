@@ -50,14 +50,6 @@ func (r Range) Named() []Version {
 // Empty reports whether no version at all is in the range.
 func (r Range) Empty() bool { return len(r.named) == 0 && !r.HasRelease() }
 
-// Has reports whether v is in the range.
-func (r Range) Has(v Version) bool {
-	if v != release(v) {
-		return slices.Contains(r.named, v.String())
-	}
-	return r.spans(v) && !slices.Contains(r.holes, v)
-}
-
 // Single returns the only version in the range, if it holds just one.
 func (r Range) Single() (string, bool) {
 	if !r.HasRelease() {
@@ -164,17 +156,17 @@ func (c *Constraint) termRange(i int) Range {
 	at := release(t.Version)
 	edge := &Bound{at, c.termHolds(i, at)}
 	switch {
-	case t.Operator == Above || t.Operator == AtLeast:
+	case t.operator == above || t.operator == atLeast:
 		return Range{floor: edge}
-	case t.Operator == Below || t.Operator == AtMost:
+	case t.operator == below || t.operator == atMost:
 		return Range{ceiling: edge}
-	case t.Operator == Not && edge.Included:
+	case t.operator == not && edge.Included:
 		return Range{}
-	case t.Operator == Not:
+	case t.operator == not:
 		return Range{holes: []Version{at}}
 	case !edge.Included:
 		return nothing
-	case t.Operator == Exactly:
+	case t.operator == exactly:
 		return Range{floor: edge, ceiling: edge}
 	}
 	for _, ceiling := range []Version{{Major: at.Major, Minor: at.Minor + 1}, {Major: at.Major + 1}} {
@@ -190,7 +182,7 @@ func (c *Constraint) termHolds(i int, v Version) bool {
 	case c.dialect != Provider:
 	case v != versions.Unspecified:
 		return versions.MeetingConstraintsExact(c.spec[i]).Has(v)
-	case c.terms[i].Operator == Pessimistic:
+	case c.terms[i].operator == pessimistic:
 		// go-versions takes 0.0.0 for "no version", and cannot be asked. The other library stands in, except here.
 		return release(c.terms[i].Version) == v
 	}

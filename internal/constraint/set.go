@@ -36,7 +36,7 @@ func (s Set) Range() Range {
 	r := s.releases()
 	for _, t := range s.pins() {
 		switch {
-		case t.Numbers > 3 && !r.HasRelease():
+		case t.numbers > 3 && !r.HasRelease():
 			// Only a private module registry could publish 1.2.3.4, but then the engines would take it.
 			if s[0].dialect != Engine && s[0].holds(t.written) {
 				r.named = append(r.named, t.written.String())
@@ -59,11 +59,11 @@ func (s Set) releases() Range {
 }
 
 // pins returns the terms that name something other than a plain release.
-func (s Set) pins() []Term {
-	var pins []Term
+func (s Set) pins() []term {
+	var pins []term
 	for _, c := range s {
 		for _, t := range c.terms {
-			if t.Operator == Exactly && (t.Version != release(t.Version) || t.Numbers > 3) {
+			if t.operator == exactly && (t.Version != release(t.Version) || t.numbers > 3) {
 				pins = append(pins, t)
 			}
 		}
@@ -101,8 +101,8 @@ func (s Set) Conflict() []int {
 	return chosen
 }
 
-func (s Set) excludesAll(pins []Term) bool {
-	return !s.releases().HasRelease() && !slices.ContainsFunc(pins, func(pin Term) bool {
+func (s Set) excludesAll(pins []term) bool {
+	return !s.releases().HasRelease() && !slices.ContainsFunc(pins, func(pin term) bool {
 		return !slices.ContainsFunc(s, func(c *Constraint) bool { return !c.Bounds(pin.Version) })
 	})
 }

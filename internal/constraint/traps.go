@@ -39,21 +39,21 @@ func (c *Constraint) Traps() []Trap {
 	return traps
 }
 
-func (c *Constraint) termTrap(t Term) (Trap, bool) {
+func (c *Constraint) termTrap(t term) (Trap, bool) {
 	v := t.Version
 	switch {
-	case v.Prerelease != "" && t.Operator == Exactly:
+	case v.Prerelease != "" && t.operator == exactly:
 		if c.dialect != Provider && !c.Admits(v) {
 			return Trap{PrereleasePin, "a module's pre-release must be the whole text, with no space after =", v.String()}, true
 		}
-	case v.Prerelease != "" && t.Operator != Not:
+	case v.Prerelease != "" && t.operator != not:
 		return Trap{PrereleaseRange, fmt.Sprintf("%s names a pre-release, and a range never selects one", t), ""}, true
-	case t.Operator == Pessimistic && t.Numbers == 3:
+	case t.operator == pessimistic && t.numbers == 3:
 		message := fmt.Sprintf("%s admits patches of %d.%d only, not %d.%d.0", t, v.Major, v.Minor, v.Major, v.Minor+1)
 		return Trap{PatchOnly, message, SameMajor(v)}, true
-	case t.Operator == Exactly && t.Numbers < 3:
+	case t.operator == exactly && t.numbers < 3:
 		return Trap{ExactPin, fmt.Sprintf("%s is exactly %s, not a prefix", t, v), "~> " + t.prefixRange()}, true
-	case t.Operator == Exactly && c.dialect == Provider:
+	case t.operator == exactly && c.dialect == Provider:
 		return Trap{ExactPin, fmt.Sprintf("%s is an exact pin, which every other module must agree with", t), SameMajor(v)}, true
 	}
 	return Trap{}, false
@@ -61,11 +61,11 @@ func (c *Constraint) termTrap(t Term) (Trap, bool) {
 
 func (c *Constraint) rangeTrap() (Trap, bool) {
 	r := c.span
-	pinned := slices.ContainsFunc(c.terms, func(t Term) bool { return t.Operator == Exactly })
+	pinned := slices.ContainsFunc(c.terms, func(t term) bool { return t.operator == exactly })
 	switch {
 	case r.ceiling == nil:
 		message := "it has no ceiling, so the next major version is admitted"
-		if slices.ContainsFunc(c.terms, func(t Term) bool { return t.Operator == Pessimistic }) {
+		if slices.ContainsFunc(c.terms, func(t term) bool { return t.operator == pessimistic }) {
 			message = "~> with one number has no ceiling here, unlike for a provider"
 		}
 		if r.floor == nil {
@@ -82,8 +82,8 @@ func (c *Constraint) rangeTrap() (Trap, bool) {
 }
 
 // prefixRange returns the version that makes ~> admit everything that starts as this term does.
-func (t Term) prefixRange() string {
-	if t.Numbers == 1 {
+func (t term) prefixRange() string {
+	if t.numbers == 1 {
 		return fmt.Sprintf("%d.0", t.Version.Major)
 	}
 	return release(t.Version).String()

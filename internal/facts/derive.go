@@ -30,12 +30,8 @@ func (r *Root) addCall(call *modules.Call, constraints *constraint.Cache) {
 	if pin, _ := call.Pin(); pin == "" {
 		return
 	}
-	dialect := constraint.Module
-	if r.Engine.Name == lockfile.OpenTofu {
-		dialect = constraint.TofuModule
-	}
 	remote := Call{Call: call}
-	if c := constraints.Get(dialect, call.Version.Text); c != nil {
+	if c := constraints.Get(constraint.ForModules(r.Engine.Name == lockfile.OpenTofu), call.Version.Text); c != nil {
 		remote.Demands = Demands{{Constraint: c, Module: call.Caller, Pos: call.Version.Pos}}
 	}
 	r.Calls = append(r.Calls, remote)

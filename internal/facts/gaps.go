@@ -29,7 +29,7 @@ func (r *Root) Gaps() []report.Gap {
 			gaps = append(gaps, gap)
 		}
 	}
-	if r.Empty() {
+	if r.Graph.Empty {
 		gaps = append(gaps, report.Gap{
 			Kind:     report.UnreadFile,
 			Reason:   fmt.Sprintf("the .tofu files, which this release of %s does not read, and the folder has no others", r.Engine.Name.Title()),

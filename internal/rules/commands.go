@@ -16,9 +16,6 @@ import (
 
 // reselect brings the lock's set of providers up to date, and then its hashes.
 func reselect(r *facts.Root) string {
-	if r.Unit {
-		return rehash(r)
-	}
 	init := "init -backend=false"
 	if slices.ContainsFunc(r.Providers, r.Stale) {
 		init += " -upgrade"

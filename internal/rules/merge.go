@@ -24,7 +24,7 @@ func (h hit) key(rule *Rule) causeKey {
 		lines = append(lines, e.Location.String())
 	}
 	// Roots may meet the same lines in another order.
-	return causeKey{rule, h.subject, strings.Join(distinct(lines), "\n")}
+	return causeKey{rule, h.subject, strings.Join(text.Distinct(lines), "\n")}
 }
 
 // merged is the hits of one cause.
@@ -85,11 +85,11 @@ func (m *merged) finding() report.Finding {
 	h := m.first
 	f := report.Finding{
 		Rule: m.rule.Name, Severity: m.severity(), Subject: h.subject, Message: h.message, Location: h.at,
-		Roots: m.roots, Libraries: m.libraries, Platforms: distinct(m.platforms),
+		Roots: m.roots, Libraries: m.libraries, Platforms: text.Distinct(m.platforms),
 		Related: m.related,
 	}
 	if h.value != "" {
-		f.Message = strings.Replace(h.message, "{}", text.Some(distinct(m.values), 3), 1)
+		f.Message = strings.Replace(h.message, "{}", text.Some(text.Distinct(m.values), 3), 1)
 	}
 	if h.conflict {
 		f.Conflict = h.blamed
@@ -104,5 +104,3 @@ func (m *merged) finding() report.Finding {
 	f.Remedy = strings.Join(remedy, "\n")
 	return f
 }
-
-func distinct(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }

@@ -40,7 +40,7 @@ func excluders(demands facts.Demands) string {
 	for _, d := range demands {
 		texts = append(texts, d.Constraint.String())
 	}
-	switch texts = distinct(texts); len(texts) {
+	switch texts = text.Distinct(texts); len(texts) {
 	case 1:
 		return texts[0] + " excludes"
 	case 2:

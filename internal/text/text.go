@@ -3,6 +3,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -36,6 +37,9 @@ func Strings[S ~string](items []S) []string {
 
 // Join is strings.Join for any string type, with commas.
 func Join[S ~string](items []S) string { return strings.Join(Strings(items), ", ") }
+
+// Distinct returns the words sorted, each once.
+func Distinct(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }
 
 // Some joins the first few items and counts the rest.
 func Some[S ~string](items []S, limit int) string {

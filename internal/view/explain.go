@@ -25,15 +25,14 @@ const (
 var Places = []Place{InProvider, InModule, InEngine}
 
 func (p Place) dialect(engine lockfile.Engine) constraint.Dialect {
-	switch {
-	case p == InProvider:
+	switch p {
+	case InProvider:
 		return constraint.Provider
-	case p == InEngine:
+	case InEngine:
 		return constraint.Engine
-	case engine == lockfile.OpenTofu:
-		return constraint.TofuModule
+	default:
+		return constraint.ForModules(engine == lockfile.OpenTofu)
 	}
-	return constraint.Module
 }
 
 // Explanation is what a constraint means in each place that was asked about.

@@ -1,0 +1,63 @@
+package syntax
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"regexp"
+	"strings"
+)
+
+// Unreadable is the problem of a file that a folder lists and that cannot be read.
+func Unreadable(name string, err error) Problem {
+	if errors.Is(err, fs.ErrNotExist) {
+		return Problem{Start(name), "the file is a link that leads nowhere", "correct the link, or remove it"}
+	}
+	return Problem{Start(name), "the file cannot be read: " + err.Error(), "put a readable file in its place, or remove it"}
+}
+
+const bom = "\uFEFF"
+
+// TrimBOM drops the byte order mark that Windows editors put before UTF-8.
+func TrimBOM(src []byte) []byte { return bytes.TrimPrefix(src, []byte(bom)) }
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Plain undoes what editors do to a text file. It is not for the files that an engine reads, since that undoes less.
+func Plain(src []byte) []byte { return []byte(lineEnds.Replace(string(TrimBOM(src)))) }
+
+// Encoding reports a file saved as UTF-16, with or without a byte order mark.
+func Encoding(name string, src []byte) *Problem {
+	marked := bytes.HasPrefix(src, []byte{0xFF, 0xFE}) || bytes.HasPrefix(src, []byte{0xFE, 0xFF})
+	bare := len(src) >= 4 && (src[0] == 0 && src[2] == 0) != (src[1] == 0 && src[3] == 0)
+	if !marked && !bare {
+		return nil
+	}
+	return &Problem{Start(name), "the file is UTF-16, and only UTF-8 is read", "save it as UTF-8"}
+}
+
+var mergeMarker = regexp.MustCompile(`(?m)^(<{7}|>{7})( |\r?$)|^={7}\r?$`)
+
+// Conflict reports the markers of an unfinished merge.
+// Ask only of a file that failed to parse: a heredoc may hold such lines.
+func Conflict(name string, src []byte) *Problem {
+	found := mergeMarker.FindIndex(TrimBOM(src))
+	if found == nil {
+		return nil
+	}
+	return &Problem{
+		at(name, TrimBOM(src), found[0]),
+		"the file holds an unresolved merge conflict",
+		"keep one side of each conflict and delete the marker lines",
+	}
+}
+
+func accident(name string, src []byte, isJSON bool) *Problem {
+	if isJSON && bytes.HasPrefix(src, []byte(bom)) {
+		return &Problem{Start(name), "the file starts with a byte order mark, which the engines refuse in JSON", "save it as UTF-8 without a BOM"}
+	}
+	if !isJSON && bytes.Contains(src, []byte("\r")) && !bytes.Contains(src, []byte("\n")) {
+		return &Problem{Start(name), "the file's lines end in CR alone, which the engines do not take for a line end", "save it with LF or CRLF"}
+	}
+	return Conflict(name, src)
+}
