@@ -33,6 +33,27 @@ type Reported struct {
 func Ask(ctx context.Context, program, dir string) (*Reported, error) {
 	ctx, cancel := context.WithTimeout(ctx, askLimit)
 	defer cancel()
+	type answer struct {
+		reported *Reported
+		err      error
+	}
+	answered := make(chan answer, 1)
+	go func() {
+		reported, err := ask(ctx, program, dir)
+		answered <- answer{reported, err}
+	}()
+	// terraform-exec waits for the output to close, which a shim's child can put off long after the shim is stopped.
+	select {
+	case a := <-answered:
+		if ctx.Err() == nil {
+			return a.reported, a.err
+		}
+	case <-ctx.Done():
+	}
+	return nil, errors.New("it did not answer in time")
+}
+
+func ask(ctx context.Context, program, dir string) (*Reported, error) {
 	engine, err := tfexec.NewTerraform(dir, program)
 	if err != nil {
 		return nil, err
@@ -41,10 +62,7 @@ func Ask(ctx context.Context, program, dir string) (*Reported, error) {
 		return nil, err
 	}
 	version, selections, err := engine.Version(ctx, true)
-	switch {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return nil, errors.New("it did not answer in time")
-	case err != nil:
+	if err != nil {
 		return nil, errors.New(firstLines(err.Error()))
 	}
 	reported := &Reported{constraint.Convert(version), map[lockfile.Address]versions.Version{}}
