@@ -57,12 +57,17 @@ func TestDocsShowRealOutput(t *testing.T) {
 			return "```console\n$ lockaudit " + line + "\n" + output(t, line) + "```"
 		})
 	})
-	readme, err := os.ReadFile("../../README.md")
+}
+
+func TestDocsShowWhatTheFirstCommandPrints(t *testing.T) {
+	t.Chdir("../..")
+	readme, err := os.ReadFile("README.md")
 	must(t, err)
+	audit := output(t, regexp.MustCompile(`go run \./cmd/lockaudit ([^#\n]*)`).FindStringSubmatch(string(readme))[1])
 	_, shown, _ := strings.Cut(string(readme), "```text\n")
 	shown, _, _ = strings.Cut(shown, "```")
 	for part := range strings.SplitSeq(shown, "...\n") {
-		if audit := output(t, "check"); part == "" || !strings.Contains(audit, part) {
+		if part == "" || !strings.Contains(audit, part) {
 			t.Errorf("the README shows\n%s\nand the example gives\n%s", part, audit)
 		}
 	}
