@@ -3,13 +3,13 @@ package audit
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/internal/git"
 	"github.com/lockaudit/lockaudit/internal/gitignore"
 	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -80,12 +80,10 @@ func (a *auditor) tracked(top string) map[string]bool {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
-	// fsmonitor is the one setting that would make this command run a program that the repository names.
-	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--", "*.tf", "*.tofu", "*.tf.json", "*.tofu.json", "*.hcl")
-	git.Dir = a.disk.Path(top)
-	listed, _ := git.Output() // without git, the patterns alone decide
+	// Without git, the patterns alone decide.
+	listed, _ := git.Run(ctx, a.disk.Path(top), "ls-files", "-z", "--", "*.tf", "*.tofu", "*.tf.json", "*.tofu.json", "*.hcl")
 	tracked := map[string]bool{}
-	for file := range strings.SplitSeq(string(listed), "\x00") {
+	for file := range strings.SplitSeq(listed, "\x00") {
 		for name := range tree.Upward(path.Join(top, file), top) {
 			tracked[name] = true
 		}
