@@ -4,7 +4,6 @@ package lockfile
 import (
 	"go/token"
 	"slices"
-	"strings"
 
 	"github.com/apparentlymart/go-versions/versions"
 )
@@ -60,7 +59,7 @@ func (f *File) Entry(provider Address) *Entry {
 func (e *Entry) Count(scheme Scheme) int {
 	n := 0
 	for _, h := range e.Hashes {
-		if strings.HasPrefix(string(h), string(scheme)+":") {
+		if h.Scheme() == scheme {
 			n++
 		}
 	}
