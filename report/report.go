@@ -15,6 +15,9 @@ type Report struct {
 	Roots     []Root    `json:"roots"`
 	Libraries []Library `json:"libraries"`
 	Findings  []Finding `json:"findings"` // the most severe first
+
+	Suppressed []Finding `json:"suppressed"`     // by the config file or a comment
+	Base       *Base     `json:"base,omitempty"` // nil unless a change was reviewed
 }
 
 // WriteJSON writes the whole report, with its format version.
@@ -29,6 +32,9 @@ type Root struct {
 	Verdict       Verdict    `json:"verdict"`
 	Providers     []Provider `json:"providers"`
 	Gaps          []Gap      `json:"gaps"`
+
+	Observed Verdict `json:"observed,omitempty"` // what the real engine did, where it was run
+	Refusal  string  `json:"refusal,omitempty"`  // the engine's own words, where it did not pass
 }
 
 // Library is a folder that nothing calls and that is not a root. It has no verdict.
@@ -96,6 +102,9 @@ type Finding struct {
 	Conflict  []Evidence `json:"conflict"` // a minimal set of constraints that admits nothing
 	Related   []Evidence `json:"related"`
 	Platforms []string   `json:"platforms"`
+
+	Fingerprint string `json:"fingerprint"`       // stays the same when lines move, and is unique in a report
+	Ignored     string `json:"ignored,omitempty"` // the reason given, for a suppressed finding
 }
 
 // Evidence is a line that has a part in a finding.

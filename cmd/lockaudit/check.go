@@ -73,8 +73,8 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	result := rules.Judge(roots)
-	err = f.output.write(cmd, func(w io.Writer, color bool) error {
-		if f.output.format == jsonFormat {
+	err = f.output.write(cmd, func(w io.Writer, as format, color bool) error {
+		if as == jsonFormat {
 			return result.WriteJSON(w)
 		}
 		table.Color = color

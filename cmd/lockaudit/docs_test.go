@@ -37,7 +37,7 @@ var (
 	shellWord  = regexp.MustCompile(`'[^']*'|\S+`)
 )
 
-func output(t *testing.T, line string) string {
+func printed(t *testing.T, line string) string {
 	args := shellWord.FindAllString(line, -1)
 	for i, arg := range args {
 		args[i] = strings.Trim(arg, "'")
@@ -54,7 +54,7 @@ func TestDocsShowRealOutput(t *testing.T) {
 	checkDoc(t, "../../docs/constraints.md", func(old string) string {
 		return transcript.ReplaceAllStringFunc(old, func(block string) string {
 			line := transcript.FindStringSubmatch(block)[1]
-			return "```console\n$ lockaudit " + line + "\n" + output(t, line) + "```"
+			return "```console\n$ lockaudit " + line + "\n" + printed(t, line) + "```"
 		})
 	})
 }
@@ -63,7 +63,7 @@ func TestDocsShowWhatTheFirstCommandPrints(t *testing.T) {
 	t.Chdir("../..")
 	readme, err := os.ReadFile("README.md")
 	must(t, err)
-	audit := output(t, regexp.MustCompile(`go run \./cmd/lockaudit ([^#\n]*)`).FindStringSubmatch(string(readme))[1])
+	audit := printed(t, regexp.MustCompile(`go run \./cmd/lockaudit ([^#\n]*)`).FindStringSubmatch(string(readme))[1])
 	_, shown, _ := strings.Cut(string(readme), "```text\n")
 	shown, _, _ = strings.Cut(shown, "```")
 	for part := range strings.SplitSeq(shown, "...\n") {

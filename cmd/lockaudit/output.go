@@ -7,7 +7,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -20,53 +23,117 @@ import (
 type format string
 
 const (
-	tableFormat format = "table"
-	jsonFormat  format = "json"
+	tableFormat    format = "table"
+	jsonFormat     format = "json"
+	markdownFormat format = "markdown"
+	htmlFormat     format = "html"
 )
 
-var formats = []format{tableFormat, jsonFormat}
+const toStdout = "-"
 
-// outputFlags say in what form, and where, a command answers.
+// outputFlags say in what forms, and where, a command answers.
 type outputFlags struct {
+	asked, files []string
+	outputs      []output
+}
+
+type output struct {
 	format format
 	file   string
 }
 
-func (f *outputFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar((*string)(&f.format), "format", string(tableFormat), "write this `format`: "+text.Join(formats))
-	cmd.Flags().StringVar(&f.file, "output", "", "write to this `file` in place of stdout")
+// register offers the table, JSON, and any more formats.
+func (f *outputFlags) register(cmd *cobra.Command, more ...format) {
+	formats := append([]format{tableFormat, jsonFormat}, more...)
+	cmd.Flags().StringArrayVar(&f.asked, "format", nil,
+		"write this `format`: "+text.Join(formats)+" (default table). Each FORMAT=FILE writes one more")
+	cmd.Flags().StringArrayVar(&f.files, "output", nil, "write to this `file` in place of stdout")
 	complete(cmd, "format", formats)
-	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if input.MatchString(f.file) {
-			return fmt.Errorf("--output %s: that is the name of an input file, which would be lost", f.file)
+	cmd.PreRunE = func(*cobra.Command, []string) error { return f.settle(formats) }
+}
+
+// settle works out the outputs before the work starts, so that a slip in a flag costs no time.
+func (f *outputFlags) settle(formats []format) error {
+	var bare []format
+	var further []output
+	for _, word := range f.asked {
+		name, file, named := strings.Cut(word, "=")
+		chosen, err := text.Choose("format", name, formats)
+		switch {
+		case err != nil:
+			return err
+		case named:
+			further = append(further, output{chosen, file})
+		default:
+			bare = append(bare, chosen)
 		}
-		_, err := text.Choose("format", string(f.format), formats)
-		return err
 	}
+	f.outputs = append(pair(bare, f.files), further...)
+	for i, o := range f.outputs {
+		sameFile := func(other output) bool { return filepath.Clean(other.file) == filepath.Clean(o.file) }
+		switch {
+		case o.file == "":
+			return fmt.Errorf("the file for the %s format is empty", o.format)
+		case input.MatchString(o.file):
+			return fmt.Errorf("--output %s: that is the name of an input file, which would be lost", o.file)
+		case o.file != toStdout && slices.ContainsFunc(f.outputs[:i], sameFile):
+			return fmt.Errorf("%s is named for two formats", o.file)
+		}
+	}
+	return nil
+}
+
+// pair gives each --format the --output in its place. Where their numbers differ, the last of each counts.
+func pair(formats []format, files []string) []output {
+	formats, files = slices.Insert(formats, 0, tableFormat), slices.Insert(files, 0, toStdout)
+	if len(formats) != len(files) || len(files) == 1 {
+		return []output{{formats[len(formats)-1], files[len(files)-1]}}
+	}
+	outputs := make([]output, len(files))
+	for i := range files {
+		outputs[i] = output{formats[i], files[i]}
+	}
+	return outputs[1:]
 }
 
 var input = regexp.MustCompile(`\.(hcl|(tf|tofu|tfvars|tfstate)(\.json)?)$`)
 
-// write sends what render produces to its destination. An existing file is not touched unless rendering succeeds.
-func (f *outputFlags) write(cmd *cobra.Command, render func(w io.Writer, color bool) error) error {
-	if f.file == "" || f.file == "-" {
-		return render(cmd.OutOrStdout(), wantsColor(cmd.OutOrStdout()))
+// renderer writes an answer in one format.
+type renderer func(w io.Writer, as format, color bool) error
+
+// write sends each format to its destination. One that fails does not keep the others from being written.
+func (f *outputFlags) write(cmd *cobra.Command, render renderer) error {
+	var first error
+	for _, o := range f.outputs {
+		if err := o.write(cmd, render); first == nil {
+			first = err
+		}
+	}
+	return first
+}
+
+// write does not touch an existing file unless rendering succeeds.
+func (o output) write(cmd *cobra.Command, render renderer) error {
+	if o.file == toStdout {
+		return render(cmd.OutOrStdout(), o.format, wantsColor(cmd.OutOrStdout()))
 	}
 	var content bytes.Buffer
-	if err := render(&content, false); err != nil {
+	if err := render(&content, o.format, false); err != nil {
 		return err
 	}
-	err := os.WriteFile(f.file, content.Bytes(), 0o666)
+	err := os.WriteFile(o.file, content.Bytes(), 0o666)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("cannot write %s: %w", f.file, failed.Err)
+		return fmt.Errorf("cannot write %s: %w", o.file, failed.Err)
 	}
 	return err
 }
 
-func wantsColor(w io.Writer) bool {
+func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
+
+func wantsColor(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }
 
 // answer is the result of a command that only informs. Its exported fields are its JSON.
 type answer interface {
@@ -74,12 +141,15 @@ type answer interface {
 }
 
 func (f *outputFlags) show(cmd *cobra.Command, a answer) error {
-	return f.write(cmd, func(w io.Writer, color bool) error {
-		if f.format == jsonFormat {
-			return jsonout.Write(w, a)
-		}
-		page := &screen.Page{Color: color}
-		a.Draw(page)
-		return page.Flush(w)
-	})
+	return f.write(cmd, func(w io.Writer, as format, color bool) error { return render(w, a, as, color) })
+}
+
+// render writes an answer in one of the two formats that every command has.
+func render(w io.Writer, a answer, as format, color bool) error {
+	if as == jsonFormat {
+		return jsonout.Write(w, a)
+	}
+	page := &screen.Page{Color: color}
+	a.Draw(page)
+	return page.Flush(w)
 }

@@ -69,6 +69,15 @@ func active(r rune) bool {
 	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
+// Markdown keeps s from being read as markup, a link or a mention, in a paragraph or in a table's cell.
+func Markdown(s string) string { return markdownEscapes.Replace(Inert(s)) }
+
+// A word joiner breaks up what the forges would link even when it is escaped.
+var markdownEscapes = strings.NewReplacer(
+	"&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`,
+	"|", `\|`, "~", `\~`, "$", `\$`, "!", "\\!&#8288;", "@", "@&#8288;", "#", "\\#&#8288;", "://", ":&#8288;//", "www.", "www&#8288;.",
+)
+
 // Shell quotes s as one word for a POSIX shell.
 func Shell(s string) string {
 	special := func(r rune) bool {

@@ -1,0 +1,18 @@
+package report
+
+// Base is what a review adds to a report. The report's findings are then only those that the change brings.
+type Base struct {
+	Revision string   `json:"revision"` // as it was named
+	Commit   string   `json:"commit"`   // the merge base
+	Existing int      `json:"existing"` // findings that were there before, and are left out
+	Changes  []Change `json:"changes"`
+}
+
+// Change is one thing that happened to a provider's lock entry, in all the roots where it happened.
+type Change struct {
+	Provider string   `json:"provider"`
+	From     string   `json:"from"` // empty if it was added
+	To       string   `json:"to"`   // empty if it was removed
+	Summary  string   `json:"summary"`
+	Roots    []string `json:"roots"`
+}
