@@ -32,6 +32,7 @@ type callBlock struct {
 	source, version *expression
 	arguments       map[string]*expression
 	providers       []passedProvider
+	recorded        bool // it is from the module lock, which holds no arguments
 }
 
 type variableBlock struct {

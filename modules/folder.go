@@ -15,6 +15,7 @@ type folder struct {
 	release release
 	empty   bool
 	broken  bool // a file is, so nothing but the faults and gaps is filled in
+	since   int  // the first 1.N of this engine that takes all of its blocks
 	faults  []Fault
 	gaps    []Gap
 
@@ -70,6 +71,7 @@ func (f *folder) check(file *file) bool {
 		f.gaps = append(f.gaps, *file.gap)
 	}
 	for _, u := range file.uses {
+		f.since = max(f.since, f.release.first(u.feature))
 		if !f.release.has(u.feature) && !file.broken {
 			f.faults = append(f.faults, tooNew(InvalidConfig, f.release, u))
 		}

@@ -28,6 +28,8 @@ type Module struct {
 	Providers       []Requirement
 	RequiredVersion []Constraint
 	Calls           []*Call
+
+	folder *folder
 }
 
 // Path returns a shortest chain of calls from the root, such as module.platform.module.eks.
@@ -44,7 +46,11 @@ func (m *Module) Path() string {
 type Package struct {
 	Name    string // SOURCE@VERSION
 	Version string // in a registry; otherwise empty
+	Commit  string // in git, unless it was read from where init put it
+	Hash    string // of its content; for what init has installed, only if there is a record to compare it with
 	Dir     string
+
+	record *lockRecord // if it is read from the module lock
 }
 
 // Constraint is a valid version constraint as written. Its text is empty where there is none.
@@ -81,6 +87,8 @@ type Call struct {
 
 	// Outdated says what is installed for this call, where init would replace that.
 	Outdated string
+	// Locked is what the module lock has for this call, or nil. It has no Dir.
+	Locked *Package
 }
 
 // Fault is a reason why the engine refuses the configuration.
@@ -104,6 +112,8 @@ const (
 	NonConstant
 	NotFound
 	Cycle
+	Unavailable   // a registry or a repository does not have what is called
+	WrongChecksum // an archive is not the one that its source names
 )
 
 // Gap is a part of the configuration that could not be seen.
@@ -123,4 +133,5 @@ const (
 	NotInstalled GapKind = iota // a remote module
 	NotEvaluated                // a source or version made of values that are not at hand
 	NotRead                     // a file that is encrypted, or beyond a limit
+	NotFetched                  // a remote module whose download failed
 )

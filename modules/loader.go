@@ -8,6 +8,7 @@ package modules
 import (
 	"io/fs"
 	"path"
+	"sync"
 
 	"github.com/apparentlymart/go-versions/versions"
 
@@ -21,6 +22,11 @@ type Loader struct {
 	tree    *tree.Tree
 	files   once.Map[fileRef, *file]
 	folders once.Map[folderKey, *folder]
+
+	downloads once.Map[Package, string]     // where each is mounted
+	recorded  once.Map[*lockRecord, string] // likewise
+	outlines  sync.Map                      // from a mounted folder to its *lockFolder
+	digests   once.Map[string, string]
 }
 
 type folderKey struct {
@@ -39,6 +45,11 @@ type Options struct {
 
 	// Getenv gives TF_VAR_ values and TF_WORKSPACE. It may be nil.
 	Getenv func(name string) (string, bool)
+
+	// A remote module is taken from the first of these that has it: Fetch, DataDir, Lock. With KeepLocked, Lock comes first.
+	Fetch      func(source, version string) Download // it may be asked for the same twice, and concurrently
+	Lock       *Lock
+	KeepLocked bool
 }
 
 // Graph follows the calls from the root module in dir.
@@ -61,5 +72,10 @@ func (l *Loader) file(ref listedFile) *file {
 }
 
 func (l *Loader) folder(dir string, r release) *folder {
-	return l.folders.Get(folderKey{dir, r}, func() *folder { return l.assemble(dir, r) })
+	return l.folders.Get(folderKey{dir, r}, func() *folder {
+		if outline, ok := l.outlines.Load(dir); ok {
+			return outline.(*lockFolder).expand(dir, r)
+		}
+		return l.assemble(dir, r)
+	})
 }

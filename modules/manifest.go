@@ -1,7 +1,6 @@
 package modules
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/source"
 	"github.com/lockaudit/lockaudit/internal/syntax"
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
@@ -54,9 +54,9 @@ func (m manifest) relevant(key installKey) installKey {
 	return noKey
 }
 
-func (r record) from(source Source, rel release) bool {
-	recorded, err := parseSource(r.Source, rel.engine)
-	return err == nil && recorded.same(source)
+func (r record) from(s Source, rel release) bool {
+	recorded, err := source.Parse(r.Source, rel.engine)
+	return err == nil && recorded.Normal() == s.parsed.Normal()
 }
 
 func (r record) fits(allowed *constraint.Constraint) bool {
@@ -85,7 +85,7 @@ func (w *walk) readManifest(root *Module) {
 	w.manifest = manifest{map[installKey]record{}, map[installKey]bool{}}
 	for _, r := range content.Modules {
 		w.manifest.records[r.Key] = r
-		if _, local := localSource(r.Source); local {
+		if _, local := source.ParseLocal(r.Source); local {
 			continue
 		}
 		for key := string(r.Key); key != ""; key = key[:max(strings.LastIndex(key, "."), 0)] {
@@ -94,22 +94,23 @@ func (w *walk) readManifest(root *Module) {
 	}
 }
 
-// followRemote reads a module from where init put it, if init would leave it there.
-func (w *walk) followRemote(e edge) {
+// installed returns the folder where init has put a remote module, if init would leave it there.
+func (w *walk) installed(e edge) (pkg *Package, dir string) {
 	r, recorded := w.manifest.record(e.key)
-	dir := tree.Join(w.root, strings.ReplaceAll(r.Dir, `\`, "/"))
+	dir = tree.Join(w.root, strings.ReplaceAll(r.Dir, `\`, "/"))
+	outdated := ""
 	switch {
 	case recorded && !r.from(e.source, w.release):
-		e.call.Outdated = redact(r.Source)
+		outdated = source.Redact(r.Source)
 	case recorded && !r.fits(e.allowed):
-		e.call.Outdated = "version " + r.Version
+		outdated = "version " + r.Version
 	case recorded && w.tree.IsDir(dir):
-		pkg := &Package{Name: packageName(e.call, r), Version: r.Version, Dir: w.packageDir(e.key, dir)}
-		w.packages[string(e.key)] = pkg
-		w.enter(e, dir, pkg)
-		return
+		return &Package{Version: r.Version, Dir: w.packageDir(e.key, dir)}, dir
 	}
-	w.unseen(e, fmt.Sprintf("%s (%s) is not installed", e.call.Name, e.source))
+	if !tree.Mounted(e.from.dir) { // else the caller is not the one that was installed
+		e.call.Outdated = outdated
+	}
+	return nil, ""
 }
 
 // packageDir returns the top of the download that holds dir, which may be a subfolder of it.
@@ -121,11 +122,4 @@ func (w *walk) packageDir(key installKey, dir string) string {
 		return resolved
 	}
 	return dir
-}
-
-func packageName(call *Call, r record) string {
-	name, _, _ := strings.Cut(call.Source.String(), "?")
-	name, _ = cutSubdir(name)
-	_, pinned := call.Pin()
-	return strings.TrimSuffix(name+"@"+cmp.Or(r.Version, pinned), "@")
 }

@@ -24,24 +24,24 @@ const (
 
 // Pin returns how firmly the call is pinned, and to what.
 func (c *Call) Pin() (Pin, string) {
-	s := c.Source
+	s, parameter := c.Source, c.Source.parsed.Parameter
 	switch {
 	case s.Kind == "" || s.Kind == Local || s.Kind == File:
 		return "", ""
 	case s.Kind == Registry:
 		return versionPin(c.Version.Text)
 	case s.Kind == Git:
-		return refPin(s.parameter("ref"))
+		return refPin(parameter("ref"))
 	case s.Kind == Mercurial:
-		return refPin(s.parameter("rev"))
-	case s.parameter("checksum") != "" || s.Kind == OCI && s.parameter("digest") != "":
-		return Checksum, cmp.Or(s.parameter("checksum"), s.parameter("digest"))
-	case s.Kind == OCI && versionTag.MatchString(s.parameter("tag")):
-		return Tag, s.parameter("tag")
-	case s.Kind == S3 && s.parameter("version") != "":
-		return Exact, s.parameter("version")
+		return refPin(parameter("rev"))
+	case parameter("checksum") != "" || s.Kind == OCI && parameter("digest") != "":
+		return Checksum, cmp.Or(parameter("checksum"), parameter("digest"))
+	case s.Kind == OCI && versionTag.MatchString(parameter("tag")):
+		return Tag, parameter("tag")
+	case s.Kind == S3 && parameter("version") != "":
+		return Exact, parameter("version")
 	}
-	if _, generation, ok := strings.Cut(s.address, "#"); ok && s.Kind == GCS {
+	if _, generation, ok := strings.Cut(s.parsed.Address, "#"); ok && s.Kind == GCS {
 		return Exact, generation
 	}
 	return Unpinned, ""

@@ -57,6 +57,8 @@ var (
 	ephemeralOverrides = feature{never, 11} // without it they are ignored
 	importsInChildren  = feature{15, 12}
 
+	parallelInstalls = feature{15, never} // else modules are installed in the order of their names
+
 	computedSources = feature{15, 8}
 	constVariables  = feature{15, never} // only they may make a source
 	constArguments  = feature{15, 12}    // OpenTofu's from the documentation

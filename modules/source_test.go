@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lockaudit/lockaudit/internal/source"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -32,11 +33,11 @@ func TestSourceForms(t *testing.T) {
 		{"oci://example.com/net?digest=sha256:ab", "", OCI, "oci://example.com/net", Checksum},
 		{"oci://example.com/net?tag=latest", "", OCI, "oci://example.com/net", Unpinned},
 	} {
-		source, err := parseSource(test.written, lockfile.OpenTofu)
-		pin, _ := (&Call{Source: source, Version: Constraint{Text: test.version}}).Pin()
-		normal := strings.TrimSpace(source.address + " " + source.subdir)
-		if err != nil || source.Kind != test.kind || normal != test.normal || pin != test.pin {
-			t.Errorf("%s: got %s %q %s (%v), want %s %q %s", test.written, source.Kind, normal, pin, err, test.kind, test.normal, test.pin)
+		parsed, err := source.Parse(test.written, lockfile.OpenTofu)
+		pin, _ := (&Call{Source: sourceOf(parsed), Version: Constraint{Text: test.version}}).Pin()
+		normal := strings.TrimSpace(parsed.Address + " " + parsed.Subdir)
+		if err != nil || SourceKind(parsed.Kind) != test.kind || normal != test.normal || pin != test.pin {
+			t.Errorf("%s: got %s %q %s (%v), want %s %q %s", test.written, parsed.Kind, normal, pin, err, test.kind, test.normal, test.pin)
 		}
 	}
 }
@@ -51,25 +52,6 @@ func TestRefs(t *testing.T) {
 			if got, _ := refPin(ref); got != want {
 				t.Errorf("%s: got %s, want %s", ref, got, want)
 			}
-		}
-	}
-}
-
-func TestCredentialsAreHidden(t *testing.T) {
-	for written, want := range map[string]string{
-		"git::https://ci:secret@example.com/a.git?ref=v1":     "git::https://***@example.com/a.git?ref=v1",
-		"git::https://secret@example.com/a.git":               "git::https://***@example.com/a.git",
-		"git::https://ci:sec@ret@example.com/a.git?ref=a@1.0": "git::https://***@example.com/a.git?ref=a@1.0",
-		"git::https://ci:sec/ret@example.com/a.git":           "git::https://***@example.com/a.git",
-		"ci:secret@example.com/a.git":                         "***@example.com/a.git",
-		"https://example.com/a.zip?sig=secret&archive=zip":    "https://example.com/a.zip?sig=***&archive=zip",
-		"git::ssh://git@example.com:22/a.git?sshkey=secret":   "git::ssh://git@example.com:22/a.git?sshkey=***",
-		"git::https://example.com:8443/a.git?ref=a@1.0":       "git::https://example.com:8443/a.git?ref=a@1.0",
-		"git@example.com:a.git":                               "git@example.com:a.git",
-		"./team@home/a":                                       "./team@home/a",
-	} {
-		if got := redact(written); got != want {
-			t.Errorf("%s: got %s, want %s", written, got, want)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/source"
 	"github.com/lockaudit/lockaudit/internal/syntax"
 )
 
@@ -50,8 +51,8 @@ func (l *Loader) surveyCall(s *Survey, dir string, expr *expression) {
 	written, ok := expr.literal()
 	if !ok {
 		s.Computed = true
-	} else if source, local := localSource(written); local {
-		if target, err := l.tree.Real(path.Join(dir, source.address)); err == nil && target != dir {
+	} else if parsed, local := source.ParseLocal(written); local {
+		if target, err := l.tree.Real(path.Join(dir, parsed.Address)); err == nil && target != dir {
 			s.Calls = append(s.Calls, target)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/source"
 	"github.com/lockaudit/lockaudit/internal/syntax"
 )
 
@@ -88,14 +89,14 @@ func resolve(call callBlock, r release, evaluate evaluator) *target {
 	if !ok {
 		return refuse(InvalidSource, call.source.pos, what+" must be a string", "")
 	}
-	source, err := parseSource(written, r.engine)
+	parsed, err := source.Parse(written, r.engine)
 	if err != nil {
-		return refuse(InvalidSource, call.source.pos, fmt.Sprintf("%s, %q, is invalid: %v", what, redact(written), err), sourceHint(written))
+		return refuse(InvalidSource, call.source.pos, fmt.Sprintf("%s, %q, is invalid: %v", what, source.Redact(written), err), sourceHint(written))
 	}
 	if call.version == nil {
-		return &target{source: source}
+		return &target{source: sourceOf(parsed)}
 	}
-	return resolveVersion(call, source, r, evaluate)
+	return resolveVersion(call, sourceOf(parsed), r, evaluate)
 }
 
 func sourceHint(written string) string {

@@ -70,8 +70,8 @@ func (w *walk) newVisit(dir string, caller *scope, call *callBlock) *visit {
 
 func (w *walk) begin(v *visit) {
 	f := v.folder
-	v.configures = slices.ContainsFunc(f.providers.items, func(p providerBlock) bool { return !p.empty })
-	v.module = &Module{Dir: v.dir, Providers: slices.Clip(f.needs), RequiredVersion: f.requiredVersion}
+	v.configures = f.configures()
+	v.module = &Module{Dir: v.dir, Providers: slices.Clip(f.needs), RequiredVersion: f.requiredVersion, folder: f}
 	if len(w.visits[v.dir]) == 0 {
 		w.adopt(v.module, f)
 	}
@@ -102,6 +102,7 @@ func (w *walk) gap(m *Module, gap Gap) {
 func (w *walk) followCalls(v *visit) {
 	v.open = true
 	w.checkConstants(v)
+	w.prefetch(v.folder)
 	var postponed []func()
 	for i := range v.folder.calls.items {
 		block := &v.folder.calls.items[i]
@@ -111,7 +112,7 @@ func (w *walk) followCalls(v *visit) {
 		}
 		e := edge{from: v, scope: v.scope, block: block, target: t, key: v.key.child(block.name)}
 		e.call = w.record(v.module, block, t)
-		if _, inside := w.insidePackage(e); inside {
+		if _, _, inside := w.insidePackage(e); inside {
 			postponed = append(postponed, func() { w.follow(e) }) // until the call that installs the package
 		} else {
 			w.follow(e)
@@ -146,7 +147,7 @@ func (w *walk) record(caller *Module, block *callBlock, t *target) *Call {
 func (w *walk) enter(e edge, dir string, pkg *Package) {
 	if w.inEmptySubmodule(dir) {
 		reason := fmt.Sprintf("%s (%s) is in a git submodule that is not checked out", e.call.Name, e.source)
-		w.gap(e.from.module, Gap{Kind: NotInstalled, Pos: e.call.Pos, Reason: reason, Hint: "git submodule update --init --recursive"})
+		w.unseen(e, reason, "git submodule update --init --recursive")
 		return
 	}
 	dir, err := w.tree.Real(dir)

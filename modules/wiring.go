@@ -25,7 +25,7 @@ func (w *walk) checkWiring(e edge, child *visit) {
 			})
 		}
 	}
-	if e.block.providers != nil || e.block.arguments["providers"] == nil {
+	if !e.block.recorded && (e.block.providers != nil || e.block.arguments["providers"] == nil) {
 		w.checkPassedTypes(e, child.folder)
 		w.checkAliases(e, child.folder)
 	}
@@ -45,6 +45,10 @@ func (w *walk) checkPassedTypes(e edge, child *folder) {
 			Hint: fmt.Sprintf("give %s the same source in the required_providers of both modules", name),
 		})
 	}
+}
+
+func (f *folder) configures() bool {
+	return slices.ContainsFunc(f.providers.items, func(p providerBlock) bool { return !p.empty })
 }
 
 // providerOf resolves NAME or NAME.ALIAS. It gives the zero address for a name that has a fault.

@@ -49,7 +49,17 @@ type Provider struct {
 	Locked      string   `json:"locked"`
 	Selected    string   `json:"selected"` // by the engine, where it was asked
 	Installed   []string `json:"installed"`
+	Verified    Source   `json:"verified"` // where its hashes were attributed to platforms; empty if they were only counted
 }
+
+// Source says where hashes were learned.
+type Source string
+
+// The sources.
+const (
+	Online Source = "online"
+	Cache  Source = "cache"
+)
 
 // Verdict predicts "init -lockfile=readonly -backend=false", and the command after it.
 type Verdict string
@@ -87,6 +97,8 @@ const (
 	UnreadFile     GapKind = "unread-file"
 	TerragruntUnit GapKind = "terragrunt-unit"
 	EngineVersion  GapKind = "engine-version"
+	LookupFailed   GapKind = "lookup-failed"
+	NotRun         GapKind = "not-run"
 )
 
 // Finding is one cause, with every root that it affects.

@@ -1,12 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/platform"
+	"github.com/lockaudit/lockaudit/internal/audit"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/report"
@@ -25,7 +26,7 @@ type checkFlags struct {
 }
 
 func checkCommand() *cobra.Command {
-	var f checkFlags
+	f := checkFlags{auditFlags: auditFlags{look: audit.AtHashes}}
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Say whether CI will accept each root's lock file (the default command)",
@@ -33,9 +34,10 @@ func checkCommand() *cobra.Command {
 Where that would fail, name the line to blame and the command that mends it.
 
 A folder is searched for roots, and a file selects the roots that it affects.
-An audit uses no network and changes no file.
+An audit changes no file, and uses the network only with --online.
 
-Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not run, 3 a gap under --strict.`,
+Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not run,
+3 a gap under --strict, or a look-up that failed.`,
 		Example: `  lockaudit                                      # every root below this folder
   lockaudit --platform linux_amd64,darwin_arm64  # for CI and for laptops
   lockaudit modules/dns/versions.tf              # the roots that this file affects
@@ -43,13 +45,13 @@ Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not run, 3 a g
 		RunE: f.check,
 	}
 	f.register(cmd)
+	f.registerPlatforms(cmd)
+	f.network.registerOnline(cmd, "download remote modules, and learn which platform each hash is for")
 	f.output.register(cmd)
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.platforms, "platform", nil, "require hashes for these `platforms` (default: the config file's, else this machine's)")
 	flags.StringVar(&f.failOn, "fail-on", string(report.Error), "exit 1 from this `severity` up: "+text.Join(thresholds))
 	flags.StringSliceVar(&f.show, "show", nil, "`what` to show in the table: findings from a severity up, gaps, one rule in full, or all")
 	flags.BoolVar(&f.strict, "strict", false, "exit 3 if anything could not be checked")
-	complete(cmd, "platform", platform.Common())
 	complete(cmd, "fail-on", thresholds)
 	complete(cmd, "show", showable())
 	return cmd
@@ -83,7 +85,7 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	return f.outcome(result, threshold)
+	return cmp.Or(f.outcome(result, threshold), lookUps(roots))
 }
 
 func (f *checkFlags) tableOptions(threshold report.Severity) (report.TableOptions, error) {

@@ -18,6 +18,8 @@ import (
 type auditFlags struct {
 	roots, platforms              []string
 	engine, engineVersion, config string
+	network                       networkFlags
+	look                          audit.Look
 }
 
 func (f *auditFlags) register(cmd *cobra.Command) {
@@ -26,25 +28,36 @@ func (f *auditFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.engine, "engine", "", "judge every root for this `engine`: terraform or tofu (default: detected)")
 	flags.StringVar(&f.engineVersion, "engine-version", "", "judge for this `version` of the engine, and run no binary (default: detected)")
 	flags.StringVar(&f.config, "config", "", "read this config `file` (default: the nearest "+config.Name+")")
+	f.network.registerCache(cmd)
 	complete(cmd, "engine", engines)
 	_ = cmd.MarkFlagDirname("root") // fails only for a flag that does not exist
 }
 
 var engines = []lockfile.Engine{lockfile.Terraform, lockfile.OpenTofu}
 
+func (f *auditFlags) registerPlatforms(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.platforms, "platform", nil, "require hashes for these `platforms` (default: the config file's, else this machine's)")
+	complete(cmd, "platform", platform.Common())
+}
+
 func (f *auditFlags) run(cmd *cobra.Command, paths []string) ([]*facts.Root, error) {
+	opts, err := f.options(cmd, paths)
+	if err != nil {
+		return nil, err
+	}
+	return audit.Run(cmd.Context(), opts)
+}
+
+func (f *auditFlags) options(cmd *cobra.Command, paths []string) (opts audit.Options, err error) {
 	if len(paths) > 0 && len(f.roots) > 0 {
-		return nil, errors.New("give either --root or PATH, and repeat --root for each folder")
+		return opts, errors.New("give either --root or PATH, and repeat --root for each folder")
 	}
-	settings, err := f.settings()
-	if err != nil {
-		return nil, err
+	opts = audit.Options{Paths: paths, Roots: f.roots, ConfigFile: f.config, Cache: f.network.cache(), Look: f.look}
+	opts.Online, opts.Progress = f.network.connect(cmd)
+	if opts.Flags, err = f.settings(); err == nil {
+		opts.WorkDir, err = os.Getwd()
 	}
-	workDir, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	return audit.Run(cmd.Context(), audit.Options{WorkDir: workDir, Paths: paths, Roots: f.roots, ConfigFile: f.config, Flags: settings})
+	return opts, err
 }
 
 func (f *auditFlags) settings() (s config.Settings, err error) {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/lockaudit/lockaudit/internal/view"
@@ -19,10 +21,11 @@ func treeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return output.show(cmd, view.TreeOf(roots))
+			return cmp.Or(output.show(cmd, view.TreeOf(roots)), lookUps(roots))
 		},
 	}
 	flags.register(cmd)
+	flags.network.registerOnline(cmd, "download remote modules")
 	output.register(cmd)
 	return cmd
 }

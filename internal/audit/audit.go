@@ -10,14 +10,17 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
+	"github.com/lockaudit/lockaudit/internal/cache"
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/download"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/once"
+	"github.com/lockaudit/lockaudit/internal/parallel"
+	"github.com/lockaudit/lockaudit/internal/progress"
+	"github.com/lockaudit/lockaudit/internal/registry"
+	"github.com/lockaudit/lockaudit/internal/release"
 	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
@@ -32,8 +35,23 @@ type Options struct {
 	ConfigFile string   // empty for the nearest one
 	Flags      config.Settings
 
+	Cache    cache.Dir
+	Online   *registry.Session // nil keeps the run off the network
+	Look     Look
+	Progress *progress.Bar
+
 	FS fs.FS // the volume that holds WorkDir; nil for the disk itself
 }
+
+// Look says how much a run learns from registries, or offline from the cache, besides the modules of its graphs.
+type Look int
+
+// Each learns what the one before it does, and more.
+const (
+	AtModules Look = iota
+	AtVersions
+	AtHashes
+)
 
 // auditor holds what one run shares between its roots.
 type auditor struct {
@@ -44,7 +62,13 @@ type auditor struct {
 	config  *config.Config
 	loader  *modules.Loader
 
+	fetcher    *download.Fetcher
+	keepLocked bool
+	askers     parallel.Slots // for engines that run at a time
+
 	constraints  constraint.Cache
+	moduleLocks  once.ErrMap[string, *ModuleLock]
+	recalled     once.Map[registry.Version, *release.Release]
 	repositories once.Map[string, *repository] // by top
 	folders      once.Map[string, *folder]
 	locks        once.Map[string, facts.Lock]
@@ -68,21 +92,65 @@ func Run(ctx context.Context, opts Options) ([]*facts.Root, error) {
 	if err != nil {
 		return nil, err
 	}
+	return a.audit(ctx, chosen)
+}
+
+func (a *auditor) audit(ctx context.Context, chosen []entry) ([]*facts.Root, error) {
 	roots := make([]*facts.Root, len(chosen))
-	inParallel(len(roots), func(i int) { roots[i] = a.prepare(chosen[i]) })
+	parallel.Each(parallel.Local(), len(roots), func(i int) { roots[i] = a.prepare(chosen[i]) })
+	if err := a.loadSettings(roots); err != nil {
+		return nil, err
+	}
 	a.applyVersionFlag(roots)
 	spokesmen := spokesmen(roots)
-	inParallel(len(roots), func(i int) { a.gather(ctx, roots[i], chosen[i], spokesmen[groupOf(roots[i])]) })
-	return roots, ctx.Err()
+	a.stage(ctx, "modules", len(roots), func(i int) { a.gather(ctx, roots[i], chosen[i], spokesmen[groupOf(roots[i])]) })
+	if a.Look > AtModules {
+		a.stage(ctx, "providers", len(roots), func(i int) { a.lookUp(ctx, roots[i]) })
+	}
+	return roots, context.Cause(ctx)
+}
+
+// loadSettings reads the files that can stop a run, before any work is spent on it.
+func (a *auditor) loadSettings(roots []*facts.Root) error {
+	for _, r := range roots {
+		if _, err := a.moduleLock(r.Dir); err != nil {
+			return err
+		}
+		if a.Online != nil {
+			if _, err := a.Online.For(r.Engine.Name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// stage does one step for every root. Offline it is over too soon to need a progress bar.
+func (a *auditor) stage(ctx context.Context, label string, count int, work func(i int)) {
+	workers := parallel.Local()
+	if a.Online != nil {
+		workers = parallel.Remote
+		a.Progress.Begin(label, count)
+		defer a.Progress.End()
+	}
+	parallel.Each(workers, count, func(i int) {
+		if ctx.Err() == nil {
+			work(i)
+			a.Progress.Step()
+		}
+	})
 }
 
 func newAuditor(opts Options) (*auditor, error) {
-	a := &auditor{Options: opts, disk: tree.DiskOf(opts.WorkDir)}
+	a := &auditor{Options: opts, disk: tree.DiskOf(opts.WorkDir), askers: make(parallel.Slots, parallel.Local())}
 	if opts.FS == nil {
 		opts.FS = a.disk
 	}
 	a.tree = tree.New(opts.FS)
 	a.loader = modules.NewLoader(a.tree)
+	if a.Online != nil {
+		a.fetcher = download.NewFetcher(a.Online)
+	}
 	if len(a.Paths) == 0 {
 		a.Paths = []string{"."}
 	}
@@ -154,19 +222,4 @@ func dataDir(dir string) string {
 		return tree.Join(dir, chosen)
 	}
 	return path.Join(dir, ".terraform")
-}
-
-// inParallel calls work for each index. Each call has a slot of its own to fill, so the order of results is stable.
-func inParallel(count int, work func(i int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	// Twice the cores, since a worker may wait for the disk, for the engine, or for a module that another is parsing.
-	for range min(count, 2*runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-				work(i)
-			}
-		})
-	}
-	workers.Wait()
 }

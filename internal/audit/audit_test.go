@@ -14,6 +14,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/parallel"
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
 
@@ -107,7 +108,7 @@ func BenchmarkAudit(b *testing.B) {
 	})
 	b.Run("parse-only", func(b *testing.B) {
 		for b.Loop() {
-			inParallel(len(files), func(i int) {
+			parallel.Each(parallel.Local(), len(files), func(i int) {
 				src, err := os.ReadFile(files[i])
 				if _, diags := hclsyntax.ParseConfig(src, files[i], hcl.InitialPos); err != nil || diags.HasErrors() {
 					b.Error(err, diags)

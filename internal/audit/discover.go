@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/parallel"
 	"github.com/lockaudit/lockaudit/internal/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -73,7 +74,7 @@ func (e edges) spread(set folderSet, from ...string) folderSet {
 }
 
 func (a *auditor) layoutOf(r *repository, scanned []string) *layout {
-	inParallel(len(scanned), func(i int) { a.folder(scanned[i]) })
+	parallel.Each(parallel.Local(), len(scanned), func(i int) { a.folder(scanned[i]) })
 	l := &layout{auditor: a, repo: r, calls: edges{}, callers: edges{}}
 	for _, dir := range scanned {
 		if f := a.folder(dir); f.configured || f.terragrunt != nil {

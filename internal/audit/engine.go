@@ -141,6 +141,7 @@ func (a *auditor) ask(ctx context.Context, r *facts.Root, dir string) (*selectio
 		return nil, fmt.Errorf("%s cannot be used", r.Locate(file.Pos).File)
 	}
 	return a.answers.Get(engineInDir{engine, dir}, func() (*selections.Reported, error) {
+		defer a.askers.Take()()
 		program, err := exec.LookPath(string(engine))
 		if err != nil {
 			return nil, fmt.Errorf("no %s is on PATH", engine)

@@ -21,7 +21,7 @@ import (
 func (a *auditor) prepare(e entry) *facts.Root {
 	repo := a.repositoryOf(e.dir)
 	settings := a.Flags.Or(a.config.For(e.dir))
-	r := &facts.Root{Dir: e.dir, WorkDir: a.workDir, Library: e.role == library, Unit: e.role == unit, Platforms: settings.Platforms}
+	r := &facts.Root{Dir: e.dir, WorkDir: a.workDir, Library: e.role == library, Unit: e.role == unit, Platforms: settings.Platforms, Online: a.Online != nil}
 	if r.Platforms == nil {
 		r.Platforms = []platform.Platform{platform.Host}
 	}
@@ -63,17 +63,17 @@ func (a *auditor) lock(dir string) facts.Lock {
 // gather completes a root's facts. spokesman is the root whose binary answers for it.
 func (a *auditor) gather(ctx context.Context, r *facts.Root, e entry, spokesman *facts.Root) {
 	a.consult(ctx, r, spokesman)
-	a.readGraph(r, e)
+	a.readGraph(ctx, r, e)
 	if r.Engine.Source == facts.FromBinary && r.Reported == nil && r.VersionFile != nil && !r.RequiredVersion.Set().Admits(r.Engine.Version) {
 		// A version manager may pick another release here, so ask before blaming the root.
 		a.consult(ctx, r, r)
-		a.readGraph(r, e)
+		a.readGraph(ctx, r, e)
 	}
 }
 
 var firstWithLocks = constraint.Version{Minor: 14}
 
-func (a *auditor) readGraph(r *facts.Root, e entry) {
+func (a *auditor) readGraph(ctx context.Context, r *facts.Root, e entry) {
 	r.Graph, r.Unread = new(modules.Graph), nil
 	switch {
 	case r.Unit:
@@ -90,7 +90,7 @@ func (a *auditor) readGraph(r *facts.Root, e entry) {
 			Remedy: "upgrade it to 0.14 or later, or exclude it in the config file",
 		}
 	default:
-		r.Graph = a.loader.Graph(r.Dir, graphOptions(r.Dir, r.Engine))
+		r.Graph = a.loader.Graph(r.Dir, a.remoteOptions(ctx, r))
 	}
 	r.Derive(&a.constraints)
 }

@@ -151,6 +151,11 @@ func (c *Constraint) Bounds(v Version) bool {
 	return err == nil && c.holds(legacy)
 }
 
+// Selects is [Constraint.Admits] for a module's version as its registry lists it, which may have a fourth number.
+func (c *Constraint) Selects(v *goversion.Version) bool {
+	return c.holds(v) && (v.Prerelease() == "" || c.requests(Convert(v)))
+}
+
 func (c *Constraint) holds(v *goversion.Version) bool {
 	for _, t := range c.terms {
 		if !t.check.Check(v) {

@@ -23,6 +23,16 @@ func (s Set) Admits(v Version) bool {
 	return true
 }
 
+// Newest returns the last of some versions, in order, that the engine would take.
+func (s Set) Newest(published []Version) (Version, bool) {
+	for _, v := range slices.Backward(published) {
+		if s.Admits(v) {
+			return v, true
+		}
+	}
+	return Version{}, false
+}
+
 func (s Set) spec() constraints.IntersectionSpec {
 	var spec constraints.IntersectionSpec
 	for _, c := range s {

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,20 +22,22 @@ type Module string
 // Sum collects the files of one module. Its zero value is ready to use.
 //
 // What differs between two downloads of one module does not count:
-// line ends, modes, empty folders, .git, and whether a link was checked out as a link or as a file that holds its target.
+// line ends, modes, empty folders, and whether a link was checked out as a link or as a file that holds its target.
+// Nor do names that start with a dot: besides .git, the engines drop them all from the second copy of a module in one root.
 type Sum struct {
-	lines []string
+	lines map[string]string
 }
 
-var passedOver = []string{".git", ".terraform", ".DS_Store"}
+func hidden(name string) bool { return strings.Contains("/"+name, "/.") }
 
-// Counts reports whether a file, by its name inside the module, is part of the hash.
-func Counts(name string) bool {
-	return !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(passedOver, part) })
-}
-
-// Add reads one file.
+// Add reads one file, which replaces any of that name.
 func (s *Sum) Add(name string, content io.Reader) error {
+	if hidden(name) {
+		return nil
+	}
+	if s.lines == nil {
+		s.lines = map[string]string{}
+	}
 	hash := sha256.New()
 	lines := bufio.NewReader(content)
 	for {
@@ -50,7 +52,7 @@ func (s *Sum) Add(name string, content io.Reader) error {
 		hash.Write(line)
 		switch {
 		case errors.Is(err, io.EOF):
-			s.lines = append(s.lines, fmt.Sprintf("%q %x\n", name, hash.Sum(nil)))
+			s.lines[name] = fmt.Sprintf("%q %x\n", name, hash.Sum(nil))
 			return nil
 		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
 			return err
@@ -60,8 +62,7 @@ func (s *Sum) Add(name string, content io.Reader) error {
 
 // Module returns the hash of all that was added.
 func (s *Sum) Module() Module {
-	slices.Sort(s.lines)
-	sum := sha256.Sum256([]byte(strings.Join(s.lines, "")))
+	sum := sha256.Sum256([]byte(strings.Join(slices.Sorted(maps.Values(s.lines)), "")))
 	return Module("m1:" + base64.StdEncoding.EncodeToString(sum[:]))
 }
 
@@ -73,10 +74,8 @@ func Dir(fsys fs.FS, dir string) (Module, error) {
 		switch {
 		case err != nil || name == dir:
 			return err
-		case !Counts(path.Base(name)) && entry.IsDir():
+		case hidden(inside) && entry.IsDir():
 			return fs.SkipDir
-		case !Counts(path.Base(name)):
-			return nil
 		case entry.Type()&fs.ModeSymlink != 0:
 			target, err := fs.ReadLink(fsys, name)
 			return errors.Join(err, sum.Add(inside, strings.NewReader(filepath.ToSlash(target))))

@@ -81,6 +81,20 @@ func (r *Root) mayBeNamedElsewhere(p *Provider) bool {
 	return !r.Whole() && p.Entry != nil && p.Entry.Version.Prerelease != "" && len(p.Demands.Excluding(p.Entry.Version)) == 0
 }
 
+// Conflicts returns the minimal conflicts on providers, by address, and on the engine, by its name.
+func (r *Root) Conflicts() map[string]Demands {
+	conflicts := map[string]Demands{}
+	for _, p := range r.Providers {
+		if p.Conflict != nil {
+			conflicts[p.Address.String()] = p.Conflict
+		}
+	}
+	if members := r.RequiredVersion.Conflict(); members != nil {
+		conflicts[string(r.Engine.Name)] = members
+	}
+	return conflicts
+}
+
 // Stale reports whether the engine would refuse the locked version, where another would do.
 func (r *Root) Stale(p *Provider) bool {
 	return p.Entry != nil && len(p.Needs) > 0 && p.Conflict == nil &&

@@ -30,6 +30,9 @@ type Root struct {
 	Graph  *modules.Graph
 	Unread *report.Gap
 
+	Online  bool
+	WaysOut map[string]Way // for conflicts, by a provider's address or the engine's name
+
 	// These are derived from the rest by [Root.Derive].
 	Providers       []*Provider // needed or locked, by address
 	RequiredVersion Demands

@@ -14,6 +14,7 @@ var gapKinds = map[modules.GapKind]report.GapKind{
 	modules.NotInstalled: report.RemoteModule,
 	modules.NotEvaluated: report.ComputedSource,
 	modules.NotRead:      report.UnreadFile,
+	modules.NotFetched:   report.LookupFailed,
 }
 
 // Gaps returns all that was not checked.
@@ -23,10 +24,19 @@ func (r *Root) Gaps() []report.Gap {
 	if r.Unread != nil {
 		gaps = append(gaps, *r.Unread)
 	}
+	install := r.Command("get")
+	if !r.Online {
+		install = "pass --online, or run " + install
+	}
 	for _, g := range r.Graph.Gaps {
-		gap := report.Gap{Kind: gapKinds[g.Kind], Reason: g.Reason, Remedy: cmp.Or(g.Hint, r.Command("get")), Location: r.Site(g.Module, g.Pos).Own}
+		gap := report.Gap{Kind: gapKinds[g.Kind], Reason: g.Reason, Remedy: cmp.Or(g.Hint, install), Location: r.Site(g.Module, g.Pos).Own}
 		if !slices.Contains(gaps, gap) {
 			gaps = append(gaps, gap)
+		}
+	}
+	for _, p := range r.Providers {
+		if p.Published != nil && !p.LookedUp() {
+			gaps = append(gaps, report.Gap{Kind: report.LookupFailed, Reason: p.Published.Failure.Reason, Remedy: p.Published.Failure.Remedy, Location: r.Place(p)})
 		}
 	}
 	if r.Graph.Empty {

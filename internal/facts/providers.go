@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/release"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
@@ -18,6 +19,44 @@ type Provider struct {
 	Demands  Demands         // those of them that have a constraint
 	Conflict Demands         // a minimal subset that admits nothing, or nil
 	Entry    *lockfile.Entry // nil unless it is in a valid lock
+
+	Published *Published       // nil unless it was looked up
+	Release   *release.Release // of the locked version: looked up, or else from the cache, or nil
+}
+
+// Published is what a provider's registry or mirrors said.
+type Published struct {
+	Where    string
+	Versions []constraint.Version // in order
+	Failure  *Failure             // with one, nothing else that was learned is used
+}
+
+// Failure is a look-up that gave no answer.
+type Failure struct {
+	Reason, Remedy string
+}
+
+// LookedUp reports whether the registry has answered in this run.
+func (p *Provider) LookedUp() bool { return p.Published != nil && p.Published.Failure == nil }
+
+// Newest returns what init -upgrade would select.
+func (p *Provider) Newest() (constraint.Version, bool) {
+	return p.Demands.Set().Newest(p.Published.Versions)
+}
+
+// Beyond returns the newest release of all, and the demands that exclude it.
+func (p *Provider) Beyond() (constraint.Version, Demands) {
+	newest, ok := constraint.Set(nil).Newest(p.Published.Versions)
+	if !ok {
+		return newest, nil
+	}
+	return newest, p.Demands.Excluding(newest)
+}
+
+// Way is a version of one of the user's own calls that ends a conflict.
+type Way struct {
+	Call    *modules.Call
+	Version string
 }
 
 // Call is a call to a remote module.

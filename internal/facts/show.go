@@ -18,6 +18,14 @@ func (r *Root) Locate(pos token.Position) report.Location {
 	return report.Location{File: tree.Rel(r.WorkDir, pos.Filename), Line: pos.Line, Column: pos.Column}
 }
 
+// Place returns a provider's entry in the lock, or else the first line that needs it.
+func (r *Root) Place(p *Provider) report.Location {
+	if p.Entry != nil {
+		return r.Locate(p.Entry.VersionPos)
+	}
+	return r.Site(p.Needs[0].Module, p.Needs[0].Pos).Own
+}
+
 // Command returns a command line that runs the engine in this root.
 func (r *Root) Command(args string) string {
 	if r.Unit {
@@ -47,10 +55,16 @@ func (r *Root) Site(m *modules.Module, pos token.Position) Site {
 		return site
 	}
 	site.At.File = m.Package.Name + "/" + tree.Rel(m.Package.Dir, pos.Filename)
+	site.Own = r.Locate(OwnCall(m).Pos)
+	return site
+}
+
+// OwnCall returns the user's call that brings in a downloaded module, or nil for one of the user's own.
+func OwnCall(m *modules.Module) (call *modules.Call) {
 	for ; m.Via != nil; m = m.Via.Caller {
 		if m.Package != nil {
-			site.Own = r.Locate(m.Via.Pos)
+			call = m.Via
 		}
 	}
-	return site
+	return call
 }

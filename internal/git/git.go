@@ -6,10 +6,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strings"
-	"time"
+
+	"github.com/lockaudit/lockaudit/internal/process"
 )
 
 // ErrMissing means that there is no git to run.
@@ -29,11 +33,19 @@ var environment = []string{
 	"LC_ALL=C",             // its messages are matched
 }
 
+// A git hook runs with these set, and they would turn every command on the user's own repository.
+var redirections = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE",
+}
+
 // Command prepares git to run in dir, a path of the operating system.
 func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", append(settings[:len(settings):len(settings)], args...)...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), environment...)
-	cmd.WaitDelay = time.Second // ssh may outlive it, and hold its output open
+	cmd := process.Command(ctx, "git", slices.Concat(settings, args)...)
+	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(redirections, name)
+	})
+	cmd.Dir, cmd.Env = dir, append(inherited, environment...)
 	return cmd
 }
 
@@ -45,24 +57,23 @@ func Run(ctx context.Context, dir string, args ...string) (string, error) {
 // Output is [Run] for a command that the caller has adjusted.
 func Output(cmd *exec.Cmd) (string, error) {
 	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
+	cmd.Stderr = io.MultiWriter(&stderr, cmp.Or(cmd.Stderr, io.Discard))
 	out, err := cmd.Output()
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", ErrMissing
-	case err != nil:
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return "", errors.New(cmp.Or(complaint(stderr.String()), err.Error()))
 	}
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
 
-// complaint returns the first line that says what went wrong. The later ones are mostly general advice.
+// The first such line says what went wrong. Those before it are progress, and those after it are general advice.
+var complaintLine = regexp.MustCompile(`(?im)^(?:fatal|error): (.*)$|^(ssh: .*|.*Permission denied.*|Host key verification failed.*)$`)
+
 func complaint(stderr string) string {
-	for line := range strings.Lines(stderr) {
-		line = strings.TrimSpace(line)
-		if line != "" && !strings.HasPrefix(strings.ToLower(line), "warning:") && !strings.HasPrefix(line, "hint:") {
-			return strings.TrimPrefix(strings.TrimPrefix(line, "fatal: "), "error: ")
-		}
+	if match := complaintLine.FindStringSubmatch(strings.ReplaceAll(stderr, "\r", "\n")); match != nil {
+		return strings.TrimSpace(match[1] + match[2])
 	}
 	return ""
 }

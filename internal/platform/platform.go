@@ -2,6 +2,7 @@
 package platform
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"strings"
@@ -26,6 +27,17 @@ var known = []Platform{
 
 // Common returns the platforms that nearly every provider is built for.
 func Common() []Platform { return known[:5:5] }
+
+// likely is the order in which platforms turn up in lock files.
+var likely = []Platform{"linux_amd64", "darwin_arm64", "darwin_amd64", "linux_arm64", "windows_amd64"}
+
+// CommonFirst returns each platform once, in the order in which a hash is best tried against them.
+func CommonFirst(platforms []Platform) []Platform {
+	rank := func(p Platform) uint { return uint(slices.Index(likely, p)) } // the others come last
+	return slices.Compact(slices.SortedFunc(slices.Values(platforms), func(a, b Platform) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
+	}))
+}
 
 // otherNames maps the words of uname, Docker and CI runners to Go's.
 var otherNames = strings.NewReplacer(

@@ -16,10 +16,15 @@ import (
 
 // reselect brings the lock's set of providers up to date, and then its hashes.
 func reselect(r *facts.Root) string {
-	init := "init -backend=false"
 	if slices.ContainsFunc(r.Providers, r.Stale) {
-		init += " -upgrade"
+		return upgrade(r)
 	}
+	return initAndLock(r, "init -backend=false")
+}
+
+func upgrade(r *facts.Root) string { return initAndLock(r, "init -backend=false -upgrade") }
+
+func initAndLock(r *facts.Root, init string) string {
 	var steps []string
 	if blocking := unverifiable(r); len(blocking) > 0 {
 		steps = []string{r.Command("get"), r.Command(lockCommand(r) + " " + strings.Join(blocking, " "))}

@@ -46,7 +46,9 @@ func conflict(r *facts.Root, subject, shown string, members facts.Demands) hit {
 	default:
 		h.message, h.advice = fmt.Sprintf("no version of %s satisfies all %d", shown, len(members)), "loosen any one of them"
 	}
-	if downloaded {
+	if way, found := r.WaysOut[subject]; found {
+		h.advice += fmt.Sprintf(", or give %s version = %q, the nearest that fits", way.Call.Name, way.Version)
+	} else if downloaded {
 		h.advice += ", or call another version of the downloaded module"
 	}
 	h.advice += ". `init -upgrade` cannot help."

@@ -23,10 +23,12 @@ type hit struct {
 	// The message may hold {}, which stands for the values of all the merged hits.
 	message, value string
 
+	mild      bool              // it is no more than a note
 	conflict  bool              // blamed is a minimal conflict
 	related   []report.Evidence // gathered from all the merged hits
 	platforms []string
 	advice    string
+	mend      string         // flags for lockaudit fix, besides the roots
 	command   string         // for this root alone
 	verdict   report.Verdict // in place of the rule's
 }
@@ -38,7 +40,7 @@ func Judge(roots []*facts.Root) *report.Report {
 	var all []*merged
 	for _, root := range roots {
 		verdict := report.Pass
-		if !root.Whole() {
+		if !root.Whole() || slices.ContainsFunc(root.Providers, func(p *facts.Provider) bool { return p.Published != nil && !p.LookedUp() }) {
 			verdict = report.Unknown
 		}
 		for i := range All {
@@ -89,7 +91,7 @@ func describe(r *facts.Root, verdict report.Verdict) report.Root {
 	for _, p := range r.Providers {
 		provider := report.Provider{Address: p.Address.String(), Constraints: p.Demands.Set().Normal(), Installed: versionTexts(r.Installed[p.Address])}
 		if p.Entry != nil {
-			provider.Locked = p.Entry.Version.String()
+			provider.Locked, provider.Verified = p.Entry.Version.String(), verified(r, p)
 		}
 		if r.Reported != nil {
 			if selected, ok := r.Reported.Providers[p.Address]; ok {

@@ -64,6 +64,9 @@ func appendNew(items []string, item string) []string {
 }
 
 func (m *merged) severity() report.Severity {
+	if m.first.mild {
+		return report.Note
+	}
 	if len(m.roots) == 0 && m.rule.Severity == report.Error {
 		return report.Warning // no init is ever run in a library
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -30,6 +31,35 @@ func moduleUnlocked(r *facts.Root) []hit {
 		if call.Caller.Package != nil {
 			h.advice = "call a version of the downloaded module that pins it, or keep a copy of that module"
 		}
+		h.mild = call.Locked != nil
+		hits = append(hits, h)
+	}
+	return hits
+}
+
+func moduleChanged(r *facts.Root) []hit {
+	var hits []hit
+	for _, call := range r.Calls {
+		if call.Locked == nil || call.Target == nil {
+			continue
+		}
+		was, now := call.Locked, call.Target.Package
+		h, installed := callHit(r, call), !tree.Mounted(now.Dir)
+		switch verb := map[bool]string{true: "is installed at", false: "now takes"}[installed]; {
+		case now.Version != was.Version:
+			h.message, h.value = fmt.Sprintf("%s %s {}, and the module lock has %s", call.Name, verb, was.Version), now.Version
+		case now.Commit != was.Commit && now.Commit != "" && now.Hash != was.Hash:
+			h.message = fmt.Sprintf("%s %s the commit %.12s, and the module lock has %.12s", call.Name, verb, now.Commit, was.Commit)
+		case now.Hash != was.Hash && installed:
+			h.message = call.Name + " is installed with other content than the module lock records"
+		case now.Hash != was.Hash:
+			h.message = call.Name + " is now published with other content than the module lock records"
+		default:
+			continue
+		}
+		if h.verdict = report.Pass; installed {
+			h.advice = "delete .terraform/modules and run init; if it still differs, review the module's change, then run lockaudit lock-modules --upgrade"
+		}
 		hits = append(hits, h)
 	}
 	return hits
@@ -48,7 +78,7 @@ var pinAdvice = map[modules.SourceKind]string{
 
 func exactVersion(call facts.Call) string {
 	if call.Target != nil && call.Target.Package.Version != "" {
-		return fmt.Sprintf("write version = %q, which is what is installed", call.Target.Package.Version)
+		return fmt.Sprintf("write version = %q, which is what it takes now", call.Target.Package.Version)
 	}
 	return "set version to one exact release: the lock file does not hold modules"
 }
@@ -56,7 +86,7 @@ func exactVersion(call facts.Call) string {
 func moduleMutableRef(r *facts.Root) []hit {
 	var hits []hit
 	for _, call := range r.Calls {
-		if pin, tag := call.Pin(); pin == modules.Tag && call.Caller.Package == nil {
+		if pin, tag := call.Pin(); pin == modules.Tag && call.Caller.Package == nil && call.Locked == nil {
 			h := callHit(r, call)
 			h.message = fmt.Sprintf("%s is pinned to the tag %s, which can be moved", call.Name, tag)
 			hits = append(hits, h)

@@ -13,13 +13,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/lockaudit/lockaudit/internal/once"
 )
 
 const (
-	maxFileSize = 16 << 20
-	maxLinks    = 40 // as Linux
+	// MaxFileSize is the most that [Tree.Read] reads.
+	MaxFileSize = 16 << 20
+
+	maxLinks = 40 // as Linux
 )
 
 // ErrTooLarge is a limit of ours, and so no reason to think that an engine would refuse the file.
@@ -27,14 +31,17 @@ var ErrTooLarge = errors.New("larger than the limit")
 
 var (
 	errNotRegular = errors.New("not a regular file")
+	errNotFolder  = errors.New("not a directory")
 	errLinkLoop   = errors.New("too many levels of symbolic links")
 )
 
 // Tree is a file system that remembers listings and links. It is safe for concurrent use.
 type Tree struct {
-	fs.FS
-	listings once.ErrMap[string, Listing]
-	links    once.ErrMap[string, string]
+	base       fs.FS
+	mounted    sync.Map
+	mountCount atomic.Int64
+	listings   once.ErrMap[string, Listing]
+	links      once.ErrMap[string, string]
 }
 
 // New wraps fsys. A Tree is returned as it is, so that its users share what it remembers.
@@ -42,7 +49,7 @@ func New(fsys fs.FS) *Tree {
 	if t, ok := fsys.(*Tree); ok {
 		return t
 	}
-	return &Tree{FS: fsys}
+	return &Tree{base: fsys}
 }
 
 // Entry is a name in a folder. Its type is that of the entry itself, not of a link's target.
@@ -63,7 +70,7 @@ func (l Listing) Has(name string) bool {
 // List returns the entries of dir.
 func (t *Tree) List(dir string) (Listing, error) {
 	return t.listings.Get(dir, func() (Listing, error) {
-		entries, err := fs.ReadDir(t.FS, dir)
+		entries, err := t.ReadDir(dir)
 		listing := make(Listing, len(entries))
 		for i, e := range entries {
 			listing[i] = Entry{e.Name(), e.Type()}
@@ -80,16 +87,16 @@ func (t *Tree) Has(dir, name string) bool {
 
 // IsDir reports whether name is a folder, or a link to one.
 func (t *Tree) IsDir(name string) bool {
-	info, err := fs.Stat(t.FS, name)
+	info, err := t.Stat(name)
 	return err == nil && info.IsDir()
 }
 
 // Read returns the content of a regular file of a sane size.
-func (t *Tree) Read(name string) ([]byte, error) { return t.ReadUpTo(name, maxFileSize) }
+func (t *Tree) Read(name string) ([]byte, error) { return t.ReadUpTo(name, MaxFileSize) }
 
 // ReadUpTo is [Tree.Read] with another limit. It refuses pipes and devices, which could block for ever.
 func (t *Tree) ReadUpTo(name string, limit int64) ([]byte, error) {
-	info, err := fs.Stat(t.FS, name)
+	info, err := t.Stat(name)
 	switch {
 	case err != nil:
 		return nil, cause(err)
@@ -109,7 +116,16 @@ func (t *Tree) ReadUpTo(name string, limit int64) ([]byte, error) {
 }
 
 // Real returns name with every symbolic link in it followed.
+// No link leads out of what was mounted.
 func (t *Tree) Real(name string) (string, error) {
+	resolved, err := followLinks(name, t.link)
+	if top, _, _ := strings.Cut(name, "/"); err == nil && Mounted(top) && !Within(top, resolved) {
+		return "", fs.ErrNotExist
+	}
+	return resolved, err
+}
+
+func followLinks(name string, link func(name string) (target string, _ error)) (string, error) {
 	resolved, pending := ".", strings.Split(name, "/")
 	for followed := 0; len(pending) > 0; {
 		next := path.Join(resolved, pending[0])
@@ -117,7 +133,7 @@ func (t *Tree) Real(name string) (string, error) {
 		if next == ".." {
 			continue // the top is its own parent
 		}
-		target, err := t.link(next)
+		target, err := link(next)
 		switch {
 		case err != nil:
 			return "", err
@@ -150,11 +166,11 @@ func (t *Tree) RealEntry(dir string, e Entry) string {
 // link returns where name points, or "" if it is no link.
 func (t *Tree) link(name string) (string, error) {
 	return t.links.Get(name, func() (string, error) {
-		info, err := fs.Lstat(t.FS, name)
+		info, err := t.Lstat(name)
 		if err != nil || info.Mode()&fs.ModeSymlink == 0 {
 			return "", cause(err)
 		}
-		target, err := fs.ReadLink(t.FS, name)
+		target, err := t.ReadLink(name)
 		return target, cause(err)
 	})
 }

@@ -1,0 +1,49 @@
+// Package atomicfile replaces files so that a reader, or a run that is killed, finds the old content or the new.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+)
+
+// Write replaces a file of the user's, keeping its mode, and has the content on the disk first.
+// name must not be a link, which would itself be replaced.
+func Write(name string, content []byte) error { return write(name, content, true) }
+
+// WriteLightly is [Write] for a file that can be made again, and so is not worth waiting for the disk.
+func WriteLightly(name string, content []byte) error { return write(name, content, false) }
+
+func write(name string, content []byte, durable bool) error {
+	scratch := name + "." + rand.Text()[:8] + ".tmp"
+	f, err := os.OpenFile(scratch, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return cause(err)
+	}
+	_, err = f.Write(content)
+	if old, statErr := os.Stat(name); err == nil && statErr == nil {
+		err = f.Chmod(old.Mode().Perm())
+	}
+	if err == nil && durable {
+		err = f.Sync()
+	}
+	if err = errors.Join(err, f.Close()); err == nil {
+		err = os.Rename(scratch, name)
+	}
+	if err != nil {
+		_ = os.Remove(scratch) // the first failure is the one to report
+	}
+	return cause(err)
+}
+
+// cause drops the scratch file's name, which would mean nothing to the user.
+func cause(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	if failed, ok := errors.AsType[*os.LinkError](err); ok {
+		return failed.Err
+	}
+	return err
+}

@@ -1,0 +1,70 @@
+package download
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bufio"
+	"compress/bzip2"
+	"compress/gzip"
+	"errors"
+	"io"
+	"io/fs"
+
+	"github.com/ulikunitz/xz"
+)
+
+type unpacker func(c *content, archive *io.SectionReader) error
+
+// Links and other special entries become plain files, as they do when the engines unpack.
+var unpackers = map[string]unpacker{
+	"zip":     unzip,
+	"tar":     untar(func(r io.Reader) (io.Reader, error) { return r, nil }),
+	"tar.gz":  untar(gunzip),
+	"tgz":     untar(gunzip),
+	"tar.bz2": untar(bunzip),
+	"tbz2":    untar(bunzip),
+	"tar.xz":  untar(unxz),
+	"txz":     untar(unxz),
+}
+
+func gunzip(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }
+func bunzip(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
+func unxz(r io.Reader) (io.Reader, error)   { return xz.NewReader(r) }
+
+func unzip(c *content, archive *io.SectionReader) error {
+	r, err := zip.NewReader(archive, archive.Size())
+	if err != nil {
+		return err
+	}
+	for _, f := range r.File {
+		data, err := f.Open()
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(c.add(f.Name, f.Mode()&fs.ModeDir, f.FileInfo().Size(), data), data.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func untar(decompress func(io.Reader) (io.Reader, error)) unpacker {
+	return func(c *content, archive *io.SectionReader) error {
+		plain, err := decompress(bufio.NewReader(archive))
+		if err != nil {
+			return err
+		}
+		// The second limit is for headers, which the entries' sizes do not count.
+		for r := tar.NewReader(io.LimitReader(plain, 2*maxUnpackedSize)); ; {
+			header, err := r.Next()
+			if errors.Is(err, io.EOF) && c.entries > 0 {
+				return nil
+			} else if err == nil && header.Typeflag != tar.TypeXGlobalHeader {
+				err = c.add(header.Name, header.FileInfo().Mode()&fs.ModeDir, header.Size, r)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+}

@@ -1,0 +1,72 @@
+// Package progress draws one line on a terminal while a long job runs, and wipes it afterwards.
+package progress
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	width    = 24
+	interval = 100 * time.Millisecond
+)
+
+// Bar is safe for concurrent use. A nil Bar draws nothing.
+type Bar struct {
+	terminal io.Writer
+
+	mu          sync.Mutex
+	label       string
+	done, total int
+	bytes       int64
+	drawn       time.Time
+}
+
+// New returns a bar that draws on terminal.
+func New(terminal io.Writer) *Bar { return &Bar{terminal: terminal} }
+
+// Begin starts a stage of total steps.
+func (b *Bar) Begin(label string, total int) {
+	b.update(func() { b.label, b.done, b.total, b.drawn = label, 0, total, time.Time{} })
+}
+
+// Step counts one step as done.
+func (b *Bar) Step() { b.update(func() { b.done++ }) }
+
+// Write counts downloaded bytes, which keeps the line alive during one long step.
+func (b *Bar) Write(p []byte) (int, error) {
+	b.update(func() { b.bytes += int64(len(p)) })
+	return len(p), nil
+}
+
+// End wipes the line.
+func (b *Bar) End() {
+	b.update(func() {
+		if b.total > 0 {
+			_, _ = io.WriteString(b.terminal, "\r\x1b[K") // progress is not worth failing for
+		}
+		b.total = 0
+	})
+}
+
+func (b *Bar) update(change func()) {
+	if b == nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	change()
+	if b.total == 0 || time.Since(b.drawn) < interval {
+		return
+	}
+	b.drawn = time.Now()
+	filled := width * min(b.done, b.total) / b.total
+	line := fmt.Sprintf("%s [%s%s] %d/%d", b.label, strings.Repeat("=", filled), strings.Repeat(" ", width-filled), b.done, b.total)
+	if b.bytes >= 1e6 {
+		line += fmt.Sprintf(", %d MB", b.bytes/1e6)
+	}
+	_, _ = io.WriteString(b.terminal, "\r"+line+"\x1b[K")
+}

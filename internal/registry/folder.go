@@ -1,0 +1,75 @@
+package registry
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/platform"
+	"github.com/lockaudit/lockaudit/internal/release"
+	"github.com/lockaudit/lockaudit/internal/web"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// folder is a filesystem mirror, packed or unpacked. A plugin cache and .terraform/providers have the same layout.
+type folder string
+
+func (f folder) name(lockfile.Address) string { return "the mirror in " + string(f) }
+
+func (f folder) list(_ context.Context, p lockfile.Address) (listing, error) {
+	if !isDir(string(f)) {
+		return nil, web.Failf("correct its path in the CLI config file", "the filesystem_mirror %s is not a folder", f)
+	}
+	listed := listing{}
+	top := filepath.Join(string(f), p.String())
+	for _, name := range names(top) {
+		if version, on, ok := cutZipName(name); ok && strings.HasPrefix(name, zipPrefix(p)) {
+			listed.add(version, on)
+		}
+		for _, on := range names(filepath.Join(top, name)) {
+			if isDir(filepath.Join(top, name, on)) {
+				listed.add(name, platform.Platform(on))
+			}
+		}
+	}
+	return listed, nil
+}
+
+func (folder) platforms(_ context.Context, v Version, listed listing) ([]platform.Platform, error) {
+	return listed[v.Number], nil
+}
+
+func (f folder) offer(_ context.Context, v Version, on platform.Platform) (*offer, error) {
+	if dir := f.unpacked(v, on); isDir(dir) {
+		return &offer{Package: release.Package{Mirrored: true, Unpacked: true}, path: dir}, nil
+	}
+	zip := filepath.Join(string(f), v.Provider.String(), zipPrefix(v.Provider)+v.Number.String()+"_"+string(on)+".zip")
+	if info, err := os.Stat(zip); err == nil && info.Mode().IsRegular() {
+		return &offer{Package: release.Package{Mirrored: true}, path: zip}, nil
+	}
+	return nil, nil
+}
+
+func (f folder) unpacked(v Version, on platform.Platform) string {
+	return filepath.Join(string(f), v.Provider.String(), v.Number.String(), string(on))
+}
+
+func zipPrefix(p lockfile.Address) string { return "terraform-provider-" + p.Type + "_" }
+
+func isDir(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+func names(dir string) []string {
+	if !isDir(dir) {
+		return nil
+	}
+	entries, _ := os.ReadDir(dir) // what cannot be listed cannot be installed
+	found := make([]string, len(entries))
+	for i, entry := range entries {
+		found[i] = entry.Name()
+	}
+	return found
+}

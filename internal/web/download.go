@@ -1,0 +1,54 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+)
+
+// Download lends use a file of up to maxSize bytes. It is on the disk, so memory does not grow with its size.
+func (c *Client) Download(ctx context.Context, r Request, maxSize int64, use func(*io.SectionReader) error) error {
+	defer c.downloads.Take()()
+	f, err := os.CreateTemp("", "lockaudit-")
+	if err != nil {
+		return noRoom(err)
+	}
+	// Where the system allows it, the file has no name from here on, and not even a kill leaves it behind.
+	if os.Remove(f.Name()) != nil {
+		defer func() { _ = os.Remove(f.Name()) }()
+	}
+	defer func() { _ = f.Close() }() // it is thrown away
+
+	disk := &spool{file: f}
+	switch _, err := c.fetch(ctx, r, disk, limits{maxSize, 2 * c.Patience, time.Hour}); {
+	case disk.err != nil:
+		return noRoom(disk.err)
+	case err != nil:
+		return err
+	}
+	return use(io.NewSectionReader(f, 0, disk.size))
+}
+
+// spool keeps a full disk from being blamed on the server.
+type spool struct {
+	file *os.File
+	size int64
+	err  error
+}
+
+func (s *spool) Write(p []byte) (n int, _ error) {
+	n, s.err = s.file.Write(p)
+	s.size += int64(n)
+	return n, s.err
+}
+
+func noRoom(err error) *Failure {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failed.Err
+	}
+	return &Failure{Reason: fmt.Sprintf("a download cannot be kept in %s: %v", os.TempDir(), err), Remedy: "make room there, or set TMPDIR"}
+}

@@ -1,0 +1,92 @@
+package web
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+// Failure is a look-up that gave no answer. It names a host, and never a URL, which could hold a credential.
+type Failure struct {
+	Reason string
+	Remedy string
+	Status int // of the reply, if there was one
+}
+
+func (f *Failure) Error() string { return f.Reason }
+
+// Failf makes a failure with a remedy.
+func Failf(remedy, format string, args ...any) *Failure {
+	return &Failure{Reason: fmt.Sprintf(format, args...), Remedy: remedy}
+}
+
+// Explain returns the failure in err, or makes one of any other error.
+func Explain(err error) *Failure {
+	if f, ok := errors.AsType[*Failure](err); ok {
+		return f
+	}
+	return &Failure{Reason: err.Error(), Remedy: "remove that cause, and run it again"}
+}
+
+// IsNotFound reports whether the server answered that it has no such thing.
+func IsNotFound(err error) bool { return err != nil && Explain(err).Status == http.StatusNotFound }
+
+// Remedies that more than one kind of failure shares.
+const (
+	CheckNetwork = "check the network and HTTPS_PROXY, or allow more seconds with TF_REGISTRY_CLIENT_TIMEOUT"
+	TellOwner    = "run it again; if it stays so, tell whoever runs that server"
+)
+
+func (r Request) refusal(status int) *Failure {
+	host, f := r.name(), &Failure{Status: status, Remedy: TellOwner}
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		f.Reason, f.Remedy = fmt.Sprintf("%s wants credentials (HTTP %d)", host, status), r.Login
+		if r.Authorization != "" || r.URL.User != nil {
+			f.Reason = fmt.Sprintf("%s refused the credentials that were sent (HTTP %d)", host, status)
+		}
+		if f.Remedy == "" {
+			f.Remedy = "check that this machine is allowed to read from it"
+		}
+	case status == http.StatusNotFound:
+		f.Reason, f.Remedy = fmt.Sprintf("%s does not have %s (HTTP 404)", host, r.What), "check the address, and that your credentials can see it"
+	case status == http.StatusTooManyRequests:
+		f.Reason, f.Remedy = host+" is limiting requests (HTTP 429), even after retries", "run it again later: what was hashed so far is cached"
+	case status >= http.StatusInternalServerError:
+		f.Reason = fmt.Sprintf("%s is failing (HTTP %d), even after retries", host, status)
+	default:
+		f.Reason = fmt.Sprintf("%s answered HTTP %d for %s", host, status, r.What)
+	}
+	return f
+}
+
+var errStalled = errors.New("stalled")
+
+// breakdown words an error of the connection. It also reports whether other requests to the host would fare the same.
+func (r Request) breakdown(ctx context.Context, err error, patience time.Duration) (f *Failure, hostWide bool) {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = failed.Err
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	op, ofNetwork := errors.AsType[*net.OpError](err)
+	switch host := r.name(); {
+	case errors.Is(context.Cause(ctx), errStalled):
+		return Failf(CheckNetwork, "%s timed out: it sent nothing for %v", host, patience), true
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return Failf(CheckNetwork, "%s timed out: it is too slow to send %s", host, r.What), false
+	case untrusted:
+		return Failf("add its authority to the system's certificates, or name it in SSL_CERT_FILE", "%s is not trusted: %v", host, err), true
+	case ofNetwork && (op.Op == "dial" || op.Op == "proxyconnect"):
+		return Failf(CheckNetwork, "%s cannot be reached: %v", host, err), true
+	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || ofNetwork:
+		return Failf(TellOwner, "%s cut off the download of %s", host, r.What), false
+	default:
+		return Failf(CheckNetwork, "%s could not be asked for %s: %v", host, r.What, Scrub(err.Error())), false
+	}
+}

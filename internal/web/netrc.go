@@ -1,0 +1,72 @@
+package web
+
+import (
+	"cmp"
+	"encoding/base64"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+)
+
+// Netrc returns the Authorization that the user's .netrc has for a URL, or "".
+// Credentials in the URL itself come first.
+func Netrc(u *url.URL) string {
+	if u.User != nil {
+		return ""
+	}
+	logins := netrcLogins()
+	return cmp.Or(logins[u.Host], logins[u.Hostname()], logins[anyMachine])
+}
+
+const anyMachine = ""
+
+var netrcLogins = sync.OnceValue(func() map[string]string {
+	name := ".netrc"
+	if runtime.GOOS == "windows" {
+		name = "_netrc"
+	}
+	home, _ := os.UserHomeDir()
+	src, _ := os.ReadFile(cmp.Or(os.Getenv("NETRC"), filepath.Join(home, name))) // most users have none
+	return parseNetrc(string(src))
+})
+
+func parseNetrc(src string) map[string]string {
+	type entry struct{ machine, login, password string }
+	var entries []*entry
+	current := new(entry)
+	words := netrcWords(src)
+	for i := 0; i < len(words); i++ {
+		if words[i] == "machine" || words[i] == "default" {
+			current = new(entry)
+			entries = append(entries, current)
+		}
+		fields := map[string]*string{"machine": &current.machine, "login": &current.login, "password": &current.password}
+		if field := fields[words[i]]; field != nil && i+1 < len(words) {
+			i++
+			*field = words[i]
+		}
+	}
+	logins := map[string]string{}
+	for _, e := range entries {
+		if logins[e.machine] == "" {
+			logins[e.machine] = "Basic " + base64.StdEncoding.EncodeToString([]byte(e.login+":"+e.password))
+		}
+	}
+	return logins
+}
+
+func netrcWords(src string) []string {
+	var words []string
+	inMacro := false
+	for line := range strings.Lines(src) {
+		line = strings.TrimSpace(line)
+		inMacro = line != "" && (inMacro || strings.HasPrefix(line, "macdef"))
+		if !inMacro && !strings.HasPrefix(line, "#") {
+			words = append(words, strings.Fields(line)...)
+		}
+	}
+	return words
+}

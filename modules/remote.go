@@ -1,0 +1,113 @@
+package modules
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/digest"
+	"github.com/lockaudit/lockaudit/internal/source"
+	"github.com/lockaudit/lockaudit/internal/tree"
+)
+
+// Download is what became of fetching a remote module. Its zero value means that such a source cannot be fetched.
+type Download struct {
+	Files                 fs.FS  // the whole package
+	Dir                   string // of the module, in Files
+	Version, Commit, Hash string
+
+	// Without Files, one of these may say why. The walk fills in where.
+	Fault *Fault
+	Gap   *Gap
+}
+
+func (w *walk) followRemote(e edge) {
+	pkg, dir := w.installed(e)
+	locked := w.opts.Lock.find(w.release.engine, e.target)
+	if locked != nil {
+		e.call.Locked = locked.pack()
+	}
+	var d Download
+	if w.fetches(e.target) {
+		d = w.opts.Fetch(e.source.parsed.Written(), e.version.Text)
+	}
+	switch called := fmt.Sprintf("%s (%s)", e.call.Name, e.source); {
+	case d.Fault != nil:
+		w.refuse(e, d.Fault.Kind, called+": "+d.Fault.Message, d.Fault.Hint)
+	case d.Gap != nil:
+		w.gap(e.from.module, Gap{Kind: d.Gap.Kind, Pos: e.call.Pos, Reason: d.Gap.Reason, Hint: d.Gap.Hint})
+	case d.Files != nil:
+		pkg = &Package{Version: d.Version, Commit: d.Commit, Hash: d.Hash}
+		pkg.Name = packageName(e.call, pkg)
+		pkg.Dir = w.downloads.Get(*pkg, func() string { return w.tree.Mount(d.Files) })
+		w.enterPackage(e, pkg, path.Join(pkg.Dir, d.Dir))
+	case locked != nil && (pkg == nil || w.opts.KeepLocked):
+		w.enterRecord(e, locked)
+	case pkg != nil:
+		if locked != nil || w.opts.Fetch != nil {
+			pkg.Hash = w.digest(pkg.Dir)
+		}
+		w.enterPackage(e, pkg, dir)
+	case w.opts.Fetch != nil:
+		w.unseen(e, called+" is not installed, and only the engine downloads such a source", "")
+	case w.opts.Lock != nil:
+		w.unseen(e, called+" is not in the module lock", "lockaudit lock-modules")
+	default:
+		w.unseen(e, called+" is not installed", "")
+	}
+}
+
+func (w *walk) fetches(t *target) bool {
+	return w.opts.Fetch != nil && (!w.opts.KeepLocked || w.opts.Lock.find(w.release.engine, t) == nil)
+}
+
+// prefetch lets the downloads of one folder overlap. The walk then waits for each in its turn.
+func (w *walk) prefetch(f *folder) {
+	for _, t := range f.targets {
+		if kind := t.source.Kind; kind != "" && kind != Local && kind != File && w.fetches(t) {
+			go w.opts.Fetch(t.source.parsed.Written(), t.version.Text)
+		}
+	}
+}
+
+func (w *walk) enterPackage(e edge, pkg *Package, dir string) {
+	pkg.Name = packageName(e.call, pkg)
+	w.packages[string(e.key)] = pkg
+	if pkg.record != nil {
+		e.key = noKey // what is installed below belongs to another copy
+	}
+	w.enter(e, dir, pkg)
+}
+
+func (w *walk) enterRecord(e edge, r *lockRecord) {
+	pkg := r.pack()
+	pkg.record, pkg.Dir = r, w.recorded.Get(r, func() string {
+		folders := tree.NewMemory()
+		for _, f := range r.Folders {
+			folders.Add(f.Path, fs.ModeDir, 0, nil)
+		}
+		top := w.tree.Mount(folders)
+		for _, f := range r.Folders {
+			w.outlines.Store(path.Join(top, f.Path), f)
+		}
+		return top
+	})
+	w.enterPackage(e, pkg, path.Join(pkg.Dir, r.Dir))
+}
+
+// digest gives a module that cannot be read a hash that no record has.
+func (l *Loader) digest(dir string) string {
+	return l.digests.Get(dir, func() string {
+		sum, _ := digest.Dir(l.tree, dir)
+		return string(sum)
+	})
+}
+
+func packageName(call *Call, pkg *Package) string {
+	name, _, _ := strings.Cut(call.Source.String(), "?")
+	name, _ = source.CutSubdir(name)
+	_, pinned := call.Pin()
+	return strings.TrimSuffix(name+"@"+cmp.Or(pkg.Version, pinned), "@")
+}
