@@ -1,4 +1,4 @@
-// Package lockfile reads .terraform.lock.hcl, exactly as strictly as Terraform and OpenTofu do.
+// Package lockfile reads .terraform.lock.hcl exactly as strictly as Terraform and OpenTofu do, and writes it as they do.
 package lockfile
 
 import (

@@ -29,11 +29,7 @@ var (
 func Parse(name string, src []byte) (*File, []Fault) {
 	body, problem := syntax.Parse(name, src, false)
 	p := parser{name: name}
-	content, diags := body.Content(fileSchema)
-	p.report(diags)
-	for _, block := range content.Blocks.OfType("provider") {
-		p.entry(block)
-	}
+	p.read(body)
 	p.file.Writer = writer(src, p.file.Entries)
 	if problem != nil {
 		return &p.file, []Fault{Fault(*problem)}
@@ -46,6 +42,16 @@ type parser struct {
 	name   string
 	file   File
 	faults []Fault
+
+	lenient Engine // if set, whatever can be made out is an entry, as this engine would write it
+}
+
+func (p *parser) read(body hcl.Body) {
+	content, diags := body.Content(fileSchema)
+	p.report(diags)
+	for _, block := range content.Blocks.OfType("provider") {
+		p.entry(block)
+	}
 }
 
 func (p *parser) fault(pos token.Position, message, hint string) {
@@ -64,7 +70,7 @@ func (p *parser) entry(block *hcl.Block) {
 	if !ok {
 		return
 	}
-	if first := p.file.Entry(provider); first != nil {
+	if first := p.file.Entry(provider); first != nil && p.lenient == "" {
 		p.fault(pos, fmt.Sprintf("%s is locked twice, first on line %d", provider, first.Pos.Line), "delete one of the two blocks")
 		return
 	}
@@ -83,16 +89,20 @@ func (p *parser) entry(block *hcl.Block) {
 		e.HashesPos = syntax.Pos(attr.Range)
 		e.Hashes = p.hashes(attr.Expr, e.HashesPos)
 	}
-	p.file.Entries = append(p.file.Entries, e)
+	if p.lenient == "" || e.Version != (constraint.Version{}) {
+		p.file.Entries = append(p.file.Entries, e)
+	}
 }
 
 func (p *parser) address(label string, pos token.Position) (Address, bool) {
-	address, err := ParseAddress(label, Terraform)
+	address, err := ParseAddress(label, cmp.Or(p.lenient, Terraform))
 	switch {
 	case err != nil:
 		p.fault(pos, fmt.Sprintf("%q is not a provider address: %v", label, err), "")
 	case address.BuiltIn():
 		p.fault(pos, label+" is built in, and cannot be locked", "delete this block")
+	case p.lenient != "":
+		return address, true
 	case strings.Count(label, "/") < 2:
 		p.fault(pos, fmt.Sprintf("the address %q has no host", label), fmt.Sprintf("write it in full, as in %q", address))
 	case address.String() != label:
@@ -129,13 +139,14 @@ func (p *parser) constraints(expr hcl.Expression, pos token.Position) string {
 		message = fmt.Sprintf("the constraints %q are invalid: %v", text, err)
 		if c, err = constraint.Parse(constraint.Provider, constraint.Respell(constraint.Provider, text)); err != nil {
 			p.fault(pos, message, "delete this line, which only informs people")
-			return text
+			return ""
 		}
 	}
-	if normal := (constraint.Set{c}).Normal(); normal != text {
+	normal := constraint.Set{c}.Normal()
+	if normal != text {
 		p.fault(pos, message, fmt.Sprintf("write constraints = %q", normal))
 	}
-	return text
+	return normal
 }
 
 func (p *parser) hashes(expr hcl.Expression, pos token.Position) []Hash {

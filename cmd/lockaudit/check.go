@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockaudit/lockaudit/internal/audit"
+	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/report"
@@ -85,7 +86,7 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(f.outcome(result, threshold), lookUps(roots))
+	return cmp.Or(f.outcome(result, threshold), failedLookUps(cmd, roots, func(r *facts.Root) bool { return !r.Library }))
 }
 
 func (f *checkFlags) tableOptions(threshold report.Severity) (report.TableOptions, error) {

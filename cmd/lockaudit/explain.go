@@ -1,21 +1,25 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/internal/view"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 type explainFlags struct {
-	output  outputFlags
-	as, try []string
-	engine  string
+	output           outputFlags
+	as, try          []string
+	engine, provider string
+	network          networkFlags
 }
 
 func explainCommand() *cobra.Command {
@@ -29,7 +33,8 @@ The three do not always agree.
 Exit status: 1 if it is invalid, or admits nothing, in a dialect that was asked for.`,
 		Example: `  lockaudit explain '~> 1'
   lockaudit explain '>= 6.0.0-beta1' --as provider --try 6.0.0-beta1,6.0.0
-  lockaudit explain '^5.31'`,
+  lockaudit explain '^5.31'
+  lockaudit explain '~> 5.31' --online --provider hashicorp/aws`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 {
 				return errors.New("put the constraint in quotes, as in: lockaudit explain '~> 1.2'")
@@ -43,6 +48,8 @@ Exit status: 1 if it is invalid, or admits nothing, in a dialect that was asked 
 	cmd.Flags().StringSliceVar(&f.as, "as", text.Strings(view.Places), "read it in these `dialects`")
 	cmd.Flags().StringSliceVar(&f.try, "try", nil, "say which of these `versions` it admits")
 	cmd.Flags().StringVar(&f.engine, "engine", string(lockfile.Terraform), "read it as this `engine` does: terraform or tofu")
+	cmd.Flags().StringVar(&f.provider, "provider", "", "with --online, list the published versions of this `address` that it admits")
+	f.network.registerOnline(cmd, "look up the versions of --provider")
 	complete(cmd, "as", view.Places)
 	complete(cmd, "engine", engines)
 	return cmd
@@ -52,6 +59,12 @@ func (f *explainFlags) explain(cmd *cobra.Command, args []string) error {
 	engine, err := config.ParseEngine(f.engine)
 	if err != nil {
 		return err
+	}
+	if f.network.online != (f.provider != "") {
+		return errors.New("--online and --provider go together, as in: lockaudit explain '~> 5.0' --online --provider hashicorp/aws")
+	}
+	if f.provider != "" && !cmd.Flags().Changed("as") {
+		f.as = []string{string(view.InProvider)}
 	}
 	places := make([]view.Place, len(f.as))
 	for i, word := range f.as {
@@ -63,8 +76,31 @@ func (f *explainFlags) explain(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := f.output.show(cmd, explanation); err != nil || explanation.Usable() {
+	var lookUp error
+	if c, err := constraint.Parse(constraint.Provider, args[0]); err == nil && f.network.online {
+		explanation.Published, lookUp = f.published(cmd, engine, c)
+	}
+	if err := cmp.Or(f.output.show(cmd, explanation), lookUp); err != nil || explanation.Usable() {
 		return err
 	}
 	return found
+}
+
+func (f *explainFlags) published(cmd *cobra.Command, engine lockfile.Engine, c *constraint.Constraint) (*view.Published, error) {
+	provider, err := lockfile.ParseAddress(f.provider, engine)
+	if err != nil {
+		return nil, fmt.Errorf("--provider %s: %w", f.provider, err)
+	}
+	session, _ := f.network.connect(cmd)
+	catalog, err := session.Catalog(cmd.Context(), engine, ".", provider)
+	if err != nil {
+		return nil, unanswered(cmd, err)
+	}
+	versions, err := catalog.Versions(cmd.Context())
+	if err != nil {
+		return nil, unanswered(cmd, err)
+	} else if len(versions) == 0 {
+		return nil, fmt.Errorf("--provider %s: %s has no such provider", f.provider, cmp.Or(catalog.Where(), "provider_installation"))
+	}
+	return view.PublishedOf(provider.Short(engine), versions, constraint.Set{c}), nil
 }

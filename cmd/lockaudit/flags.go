@@ -45,7 +45,11 @@ func (f *auditFlags) run(cmd *cobra.Command, paths []string) ([]*facts.Root, err
 	if err != nil {
 		return nil, err
 	}
-	return audit.Run(cmd.Context(), opts)
+	result, err := audit.Run(cmd.Context(), opts)
+	if err != nil {
+		return nil, err
+	}
+	return result.Roots, nil
 }
 
 func (f *auditFlags) options(cmd *cobra.Command, paths []string) (opts audit.Options, err error) {

@@ -1,11 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -14,6 +14,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/progress"
 	"github.com/lockaudit/lockaudit/internal/registry"
+	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/internal/web"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -74,12 +75,31 @@ func catchInterrupts(cmd *cobra.Command) {
 	cmd.SetContext(ctx)
 }
 
-// lookUps returns the status for an answer in which some look-up has failed.
-func lookUps(roots []*facts.Root) error {
+// unanswered says on stderr that a look-up has failed, and returns the status for that. Any other error is returned as it is.
+func unanswered(cmd *cobra.Command, err error) error {
+	failure, ok := errors.AsType[*web.Failure](err)
+	if cause := context.Cause(cmd.Context()); !ok || cause != nil {
+		return cmp.Or(cause, err)
+	}
+	cmd.PrintErrln("lockaudit:", text.Inert(failure.Reason+": "+failure.Remedy))
+	return incomplete
+}
+
+// failedLookUps is [unanswered] for the gaps in some roots. It says nothing of those that the answer has shown.
+func failedLookUps(cmd *cobra.Command, roots []*facts.Root, shown func(*facts.Root) bool) (status error) {
+	said := map[string]bool{}
 	for _, r := range roots {
-		if slices.ContainsFunc(r.Gaps(), func(g report.Gap) bool { return g.Kind == report.LookupFailed }) {
-			return incomplete
+		for _, gap := range r.Gaps() {
+			if gap.Kind != report.LookupFailed {
+				continue
+			}
+			if status = incomplete; !shown(r) && !said[gap.Reason] {
+				status = unanswered(cmd, &web.Failure{Reason: gap.Reason, Remedy: gap.Remedy})
+			}
+			said[gap.Reason] = true
 		}
 	}
-	return nil
+	return status
 }
+
+func nowhere(*facts.Root) bool { return false }

@@ -40,6 +40,9 @@ type Options struct {
 	Look     Look
 	Progress *progress.Bar
 
+	KeepLocked bool // take a module from the module lock where it has a record, even online
+	Sharers    bool // add the roots that link to the same lock as one that is asked for
+
 	FS fs.FS // the volume that holds WorkDir; nil for the disk itself
 }
 
@@ -62,9 +65,8 @@ type auditor struct {
 	config  *config.Config
 	loader  *modules.Loader
 
-	fetcher    *download.Fetcher
-	keepLocked bool
-	askers     parallel.Slots // for engines that run at a time
+	fetcher *download.Fetcher
+	askers  parallel.Slots // for engines that run at a time
 
 	constraints  constraint.Cache
 	moduleLocks  once.ErrMap[string, *ModuleLock]
@@ -81,9 +83,15 @@ type engineInDir struct {
 	dir    string
 }
 
-// Run returns the facts of every root, and then of every library, each in path order.
-// It fails only if it cannot start: what is wrong with a root is among that root's facts.
-func Run(ctx context.Context, opts Options) ([]*facts.Root, error) {
+// Audit is a finished run, for the commands that go on from its facts.
+type Audit struct {
+	Roots []*facts.Root // and then the libraries, each in path order
+
+	auditor *auditor
+}
+
+// Run gathers the facts. It fails only if it cannot start: what is wrong with a root is among that root's facts.
+func Run(ctx context.Context, opts Options) (*Audit, error) {
 	a, err := newAuditor(opts)
 	if err != nil {
 		return nil, err
@@ -92,8 +100,26 @@ func Run(ctx context.Context, opts Options) ([]*facts.Root, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.audit(ctx, chosen)
+	roots, err := a.audit(ctx, chosen)
+	return &Audit{roots, a}, err
 }
+
+// Path turns a name into a path of the operating system.
+func (a *Audit) Path(name string) string { return a.auditor.disk.Path(name) }
+
+// Read returns a file's content as it is now.
+func (a *Audit) Read(name string) ([]byte, error) { return a.auditor.tree.Read(name) }
+
+// WithLock returns a root's facts as they would be with another lock file.
+func (a *Audit) WithLock(r *facts.Root, file *lockfile.File) *facts.Root {
+	trial := *r
+	trial.Lock = facts.Lock{Name: r.Lock.Name, File: file}
+	trial.Derive(&a.auditor.constraints)
+	return &trial
+}
+
+// LookUp adds to a root what is published of its providers, or what the cache has.
+func (a *Audit) LookUp(ctx context.Context, r *facts.Root) { a.auditor.lookUp(ctx, r, AtHashes) }
 
 func (a *auditor) audit(ctx context.Context, chosen []entry) ([]*facts.Root, error) {
 	roots := make([]*facts.Root, len(chosen))
@@ -105,7 +131,7 @@ func (a *auditor) audit(ctx context.Context, chosen []entry) ([]*facts.Root, err
 	spokesmen := spokesmen(roots)
 	a.stage(ctx, "modules", len(roots), func(i int) { a.gather(ctx, roots[i], chosen[i], spokesmen[groupOf(roots[i])]) })
 	if a.Look > AtModules {
-		a.stage(ctx, "providers", len(roots), func(i int) { a.lookUp(ctx, roots[i]) })
+		a.stage(ctx, "providers", len(roots), func(i int) { a.lookUp(ctx, roots[i], a.Look) })
 	}
 	return roots, context.Cause(ctx)
 }

@@ -73,8 +73,8 @@ func (d *countingDisk) Open(name string) (fs.File, error) {
 func opens(t *testing.T, opts Options, wantRoots int) map[string]int {
 	disk := &countingDisk{Disk: tree.DiskOf(opts.WorkDir), opened: map[string]int{}}
 	opts.FS = disk
-	if roots, err := Run(t.Context(), opts); err != nil || len(roots) != wantRoots {
-		t.Fatalf("%d roots, %v", len(roots), err)
+	if audit, err := Run(t.Context(), opts); err != nil || len(audit.Roots) != wantRoots {
+		t.Fatalf("%+v, %v", audit, err)
 	}
 	return disk.opened
 }

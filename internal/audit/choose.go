@@ -38,10 +38,27 @@ func (a *auditor) choose() ([]entry, error) {
 	if len(chosen) == 0 {
 		return nil, fmt.Errorf("%s: nothing to audit: %s", strings.Join(given, ", "), why)
 	}
+	if a.Sharers {
+		chosen = append(chosen, a.sharers(chosen)...)
+	}
 	slices.SortFunc(chosen, func(x, y entry) int {
 		return cmp.Or(cmp.Compare(min(y.role, root), min(x.role, root)), cmp.Compare(tree.Rel(a.workDir, x.dir), tree.Rel(a.workDir, y.dir)))
 	})
 	return slices.Compact(chosen), nil
+}
+
+// sharers returns the other roots that use one of the same lock files. Most repositories have none, and are only listed.
+func (a *auditor) sharers(chosen []entry) []entry {
+	locks, dirs := map[string]bool{}, folderSet{}
+	for _, e := range chosen {
+		locks[a.lockName(e.dir)], dirs[e.dir] = true, true
+	}
+	shares := func(dir string) bool { return !dirs[dir] && locks[a.lockName(dir)] }
+	repo := a.repositoryOf(chosen[0].dir)
+	if !slices.ContainsFunc(repo.scan().dirs, shares) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(repo.layout().entries), func(e entry) bool { return e.role < root || !shares(e.dir) })
 }
 
 var (

@@ -6,11 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/platform"
 	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
@@ -22,6 +25,7 @@ func (a *auditor) prepare(e entry) *facts.Root {
 	repo := a.repositoryOf(e.dir)
 	settings := a.Flags.Or(a.config.For(e.dir))
 	r := &facts.Root{Dir: e.dir, WorkDir: a.workDir, Library: e.role == library, Unit: e.role == unit, Platforms: settings.Platforms, Online: a.Online != nil}
+	r.Rerun = facts.Rerun{Flags: a.flagWords(), AsRoots: len(a.Roots) > 0}
 	if r.Platforms == nil {
 		r.Platforms = []platform.Platform{platform.Host}
 	}
@@ -37,14 +41,44 @@ func (a *auditor) prepare(e entry) *facts.Root {
 	return r
 }
 
-// lock reads the lock in dir. Roots that link to one file share its parse.
-func (a *auditor) lock(dir string) facts.Lock {
+func (a *auditor) flagWords() []string {
+	var words []string
+	if a.ConfigFile != "" {
+		words = append(words, "--config", a.ConfigFile)
+	}
+	if a.Flags.Engine != "" {
+		words = append(words, "--engine", string(a.Flags.Engine))
+	}
+	if a.versionGiven() {
+		words = append(words, "--engine-version", a.Flags.EngineVersion.String())
+	}
+	if a.Flags.Platforms != nil {
+		words = append(words, "--platform", strings.Join(text.Strings(a.Flags.Platforms), ","))
+	}
+	return words
+}
+
+// lockName returns the file that holds dir's lock, or that would: a link may lead to one that is not there yet.
+func (a *auditor) lockName(dir string) string {
 	name := path.Join(dir, lockfile.Name)
 	if !a.tree.Has(dir, lockfile.Name) {
-		return facts.Lock{Name: name}
+		return name
 	}
 	if target, err := a.tree.Real(name); err == nil {
-		name = target
+		return target
+	}
+	link, _ := a.tree.ReadLink(name)
+	if folder, err := a.tree.Real(path.Dir(tree.Join(dir, link))); err == nil && link != "" {
+		return path.Join(folder, path.Base(tree.Join(dir, link)))
+	}
+	return name
+}
+
+// lock reads the lock in dir. Roots that link to one file share its parse.
+func (a *auditor) lock(dir string) facts.Lock {
+	name := a.lockName(dir)
+	if !a.tree.Has(dir, lockfile.Name) {
+		return facts.Lock{Name: name}
 	}
 	return a.locks.Get(name, func() facts.Lock {
 		lock := facts.Lock{Name: name}
@@ -55,6 +89,10 @@ func (a *auditor) lock(dir string) facts.Lock {
 			lock.Faults = []lockfile.Fault{lockfile.Fault(syntax.Unreadable(name, err))}
 		default:
 			lock.File, lock.Faults = lockfile.Parse(name, src)
+			if len(lock.Faults) > 0 {
+				_, fault := lockfile.Salvage(name, src, lockfile.Terraform)
+				lock.Salvageable = fault == nil
+			}
 		}
 		return lock
 	})

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -12,29 +13,29 @@ import (
 )
 
 // lookUp adds what registries say of a root's providers, or what they said in an earlier run.
-func (a *auditor) lookUp(ctx context.Context, r *facts.Root) {
+func (a *auditor) lookUp(ctx context.Context, r *facts.Root, look Look) {
 	switch {
 	case a.Online == nil:
 		a.recall(r)
 		return
-	case r.Library && a.Look == AtHashes:
+	case r.Library && look == AtHashes:
 		return // no rule asks what is published for one
 	}
 	wanted := slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool { return len(p.Needs) == 0 && r.Whole() })
 	parallel.Each(parallel.Remote, len(wanted), func(i int) {
 		p := wanted[i]
 		p.Published = new(facts.Published)
-		if err := a.lookUpProvider(ctx, r, p); err != nil {
+		if err := a.lookUpProvider(ctx, r, p, look); err != nil {
 			failure := web.Explain(err)
 			p.Published.Failure = &facts.Failure{Reason: failure.Reason, Remedy: failure.Remedy}
 		}
 	})
-	if a.Look == AtHashes {
+	if look == AtHashes {
 		a.findWaysOut(ctx, r)
 	}
 }
 
-func (a *auditor) lookUpProvider(ctx context.Context, r *facts.Root, p *facts.Provider) error {
+func (a *auditor) lookUpProvider(ctx context.Context, r *facts.Root, p *facts.Provider, look Look) error {
 	catalog, err := a.Online.Catalog(ctx, r.Engine.Name, a.disk.Path(r.Dir), p.Address)
 	if err != nil {
 		return err
@@ -44,12 +45,12 @@ func (a *auditor) lookUpProvider(ctx context.Context, r *facts.Root, p *facts.Pr
 	}
 	p.Published.Where = catalog.Where()
 	// The hashes of a version that has to go are not worth a download.
-	if a.Look < AtHashes || p.Entry == nil || p.Conflict != nil || r.Stale(p) || !slices.Contains(p.Published.Versions, p.Entry.Version) {
+	if look < AtHashes || p.Entry == nil || p.Conflict != nil || r.Stale(p) || !slices.Contains(p.Published.Versions, p.Entry.Version) {
 		return nil
 	}
 	inquiry, err := catalog.Inquire(ctx, p.Entry.Version, r.Platforms)
 	if err == nil {
-		err = inquiry.Attribute(ctx, p.Entry, r.Platforms, a.disk.Path(dataDir(r.Dir)))
+		err = inquiry.Attribute(ctx, p.Entry, r.Platforms, a.disk.Path(path.Join(dataDir(r.Dir), "providers")))
 	}
 	if err == nil {
 		inquiry.Remember()

@@ -1,11 +1,13 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/download"
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -20,7 +22,7 @@ import (
 func (a *auditor) remoteOptions(ctx context.Context, r *facts.Root) modules.Options {
 	opts := graphOptions(r.Dir, r.Engine)
 	lock, _ := a.moduleLock(r.Dir) // a run does not get this far with a damaged one
-	opts.Lock, opts.KeepLocked = lock.Content, a.keepLocked
+	opts.Lock, opts.KeepLocked = lock.Content, a.KeepLocked
 	if a.Online != nil {
 		opts.Fetch = func(written, version string) modules.Download { return a.fetch(ctx, r.Engine.Name, written, version) }
 	}
@@ -47,6 +49,7 @@ func (a *auditor) fetch(ctx context.Context, engine lockfile.Engine, written, ve
 // ModuleLock is a repository's module lock.
 type ModuleLock struct {
 	Name    string
+	Target  string        // the name with any link followed
 	Content *modules.Lock // nil if there is none
 	Source  []byte
 }
@@ -61,6 +64,8 @@ func (a *auditor) moduleLock(dir string) (*ModuleLock, error) {
 	}
 	return a.moduleLocks.Get(dir, func() (*ModuleLock, error) {
 		lock := &ModuleLock{Name: path.Join(dir, modules.LockName)}
+		target, _ := a.tree.Real(lock.Name)
+		lock.Target = cmp.Or(target, lock.Name)
 		shown := tree.Rel(a.workDir, lock.Name)
 		var err error
 		if lock.Source, err = a.tree.Read(lock.Name); errors.Is(err, fs.ErrNotExist) {
@@ -70,5 +75,19 @@ func (a *auditor) moduleLock(dir string) (*ModuleLock, error) {
 		}
 		lock.Content, err = modules.ParseLock(shown, lock.Source)
 		return lock, err
+	})
+}
+
+// ModuleLock returns the one that a root uses.
+func (a *Audit) ModuleLock(r *facts.Root) *ModuleLock {
+	lock, _ := a.auditor.moduleLock(r.Dir) // a run does not get this far with a damaged one
+	return lock
+}
+
+// Covers reports whether the run has looked at everything below a folder.
+func (a *Audit) Covers(dir string) bool {
+	return len(a.auditor.Roots) == 0 && slices.ContainsFunc(a.auditor.Paths, func(given string) bool {
+		name, err := a.auditor.resolve(given)
+		return err == nil && tree.Within(name, dir)
 	})
 }

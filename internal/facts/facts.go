@@ -30,6 +30,7 @@ type Root struct {
 	Graph  *modules.Graph
 	Unread *report.Gap
 
+	Rerun   Rerun
 	Online  bool
 	WaysOut map[string]Way // for conflicts, by a provider's address or the engine's name
 
@@ -37,6 +38,12 @@ type Root struct {
 	Providers       []*Provider // needed or locked, by address
 	RequiredVersion Demands
 	Calls           []Call // those to remote modules
+}
+
+// Rerun is what another command must be told to see a root as this run did.
+type Rerun struct {
+	Flags   []string
+	AsRoots bool // the folders were named with --root
 }
 
 // Engine is the program that a root is judged for.
@@ -65,6 +72,8 @@ type Lock struct {
 	File    *lockfile.File // nil if there is none
 	Faults  []lockfile.Fault
 	Ignored *gitignore.Pattern // nil if git would keep it
+
+	Salvageable bool // it has faults, and fix can get past them
 }
 
 // Valid reports whether there is a lock that the engine would read.

@@ -88,7 +88,7 @@ func (d direct) offer(ctx context.Context, v Version, on platform.Platform) (*of
 	}
 	zh := lockfile.Hash("zh:" + strings.ToLower(answer.Shasum))
 	if sums[answer.Filename] != zh {
-		return nil, web.Failf(distrust, "%s describes a package of %s that its signed SHA256SUMS does not list", v.Provider.Host, v)
+		return nil, distrust("%s describes a package of %s that its signed SHA256SUMS does not list", v.Provider.Host, v)
 	}
 	o := &offer{request: d.zipRequest(zip, what), siblings: answer.packages(sums)}
 	o.Package = release.Package{ZH: zh, Claimed: o.siblings[on].Claimed}

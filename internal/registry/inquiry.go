@@ -96,15 +96,15 @@ func (q *Inquiry) MeasureUntil(ctx context.Context, enough func() bool) error {
 	return nil
 }
 
-// Attribute learns enough to judge an entry on each platform. dataDir is where init may have installed it.
-func (q *Inquiry) Attribute(ctx context.Context, e *lockfile.Entry, platforms []platform.Platform, dataDir string) error {
+// Attribute learns enough to judge an entry on each platform. installed is where init may have unpacked providers.
+func (q *Inquiry) Attribute(ctx context.Context, e *lockfile.Entry, platforms []platform.Platform, installed string) error {
 	if e.Count(lockfile.H1)+e.Count(lockfile.ZH) == 0 {
 		return nil
 	}
 	for _, on := range platform.CommonFirst(platforms) {
 		undecided := func() bool { return q.offers[on] != nil && q.Coverage(e, on) == release.Undecided }
 		if undecided() && slices.Contains(e.Hashes, q.Packages[on].ZH) {
-			q.lookOnDisk(on, dataDir)
+			q.lookOnDisk(on, installed)
 		}
 		if undecided() {
 			if err := q.Measure(ctx, on); err != nil {
@@ -124,9 +124,9 @@ func (q *Inquiry) Recognise(ctx context.Context, hashes []lockfile.Hash) error {
 }
 
 // lookOnDisk hashes one installed copy of a package, however many roots have their own.
-func (q *Inquiry) lookOnDisk(on platform.Platform, dataDir string) {
+func (q *Inquiry) lookOnDisk(on platform.Platform, installed string) {
 	client := q.catalog.client
-	for _, dir := range []string{client.config.PluginCache, dataDir + "/providers"} {
+	for _, dir := range []string{client.config.PluginCache, installed} {
 		if copied := folder(dir).unpacked(q.version, on); dir != "" && isDir(copied) {
 			h1 := client.installed.Get(offerKey{nil, q.version, on}, func() lockfile.Hash {
 				h1, _ := hashFolder(copied) // an unreadable copy claims nothing

@@ -71,7 +71,7 @@ func (s *Session) download(ctx context.Context, o *offer) (p release.Package, er
 		p, err = measureZip(content)
 		switch {
 		case o.ZH != "" && p.ZH != o.ZH, err == nil && o.ZH == "" && len(o.Claimed) > 0 && !slices.Contains(o.Claimed, p.PackedH1):
-			return web.Failf("run it again; if it stays so, "+distrust, "%s sent a package of %s that does not match its published checksum", host, what)
+			return distrust("%s sent a package of %s that does not match its published checksum", host, what)
 		case err != nil:
 			return web.Failf(web.TellOwner, "%s sent a package of %s that cannot be unpacked: %v", host, what, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"strings"
@@ -15,7 +16,9 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-const distrust = "do not use that version, and tell its publisher: init refuses it too"
+func distrust(format string, args ...any) *web.Failure {
+	return &web.Failure{Reason: fmt.Sprintf(format, args...), Remedy: "do not use that version, and tell its publisher: init refuses it too", Definite: true}
+}
 
 type signingKey struct {
 	Armor string `json:"ascii_armor"`
@@ -28,7 +31,7 @@ func (d direct) signedSums(ctx context.Context, v Version, about description, at
 	get := func(location, what string) ([]byte, error) {
 		u, ok := link(at, location)
 		if !ok {
-			return nil, web.Failf(distrust, "%s names no %s of %s", v.Provider.Host, what, v)
+			return nil, distrust("%s names no %s of %s", v.Provider.Host, what, v)
 		}
 		reply, err := d.Web.Get(ctx, web.Request{URL: u, What: "the " + what + " of " + v.String()})
 		if err != nil {
@@ -46,7 +49,7 @@ func (d direct) signedSums(ctx context.Context, v Version, about description, at
 			return nil, err
 		}
 		if !d.verifies(keys, sums, signature) {
-			return nil, web.Failf(distrust, "the SHA256SUMS of %s has a bad signature: no key that %s lists has made it", v, v.Provider.Host)
+			return nil, distrust("the SHA256SUMS of %s has a bad signature: no key that %s lists has made it", v, v.Provider.Host)
 		}
 	}
 	return parseSums(string(sums)), nil

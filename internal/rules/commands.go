@@ -14,6 +14,31 @@ import (
 
 // Each command line here must work when pasted alone, whatever else is wrong with the root's lock.
 
+// fixCommand names the roots, or where they are many, the folder that holds them all.
+func fixCommand(rerun facts.Rerun, upgrade string, roots []string, holder string) string {
+	words := append([]string{"lockaudit", "fix"}, rerun.Flags...)
+	if upgrade != "" {
+		words = append(words, "--upgrade", upgrade)
+	}
+	if len(roots) > 5 && !rerun.AsRoots && upgrade == "" {
+		roots = []string{holder}
+	}
+	for _, root := range roots {
+		switch {
+		case rerun.AsRoots:
+			words = append(words, "--root", root)
+		case strings.HasPrefix(root, "-"):
+			words = append(words, "./"+root)
+		case root != "." || len(roots) > 1:
+			words = append(words, root)
+		}
+	}
+	for i, word := range words {
+		words[i] = text.Shell(word)
+	}
+	return strings.Join(words, " ")
+}
+
 // reselect brings the lock's set of providers up to date, and then its hashes.
 func reselect(r *facts.Root) string {
 	if slices.ContainsFunc(r.Providers, r.Stale) {

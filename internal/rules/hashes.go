@@ -15,7 +15,7 @@ import (
 
 // kept returns the providers whose entries are to stay in the lock. The hashes of the others do not matter.
 func kept(r *facts.Root) []*facts.Provider {
-	foreign := foreignEntries(r)
+	foreign := r.Foreign()
 	return slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool {
 		return p.Entry == nil || r.Whole() && len(p.Needs) == 0 || slices.Contains(foreign, p)
 	})
@@ -68,7 +68,7 @@ func missingPlatformHash(r *facts.Root) []hit {
 			h, found = countPlatforms(r, p)
 		}
 		if found {
-			h.subject, h.at, h.command = p.Address.String(), r.Locate(p.Entry.HashesPos), rehash(r)
+			h.subject, h.at, h.mendable, h.command = p.Address.String(), r.Locate(p.Entry.HashesPos), true, rehash(r)
 			hits = append(hits, h)
 		}
 	}
@@ -138,7 +138,7 @@ func noHashes(r *facts.Root) []hit {
 	for _, p := range kept(r) {
 		if !hashed(p) {
 			hits = append(hits, hit{
-				subject: p.Address.String(), at: r.Locate(p.Entry.Pos), command: rehash(r),
+				subject: p.Address.String(), at: r.Locate(p.Entry.Pos), mendable: true, command: rehash(r),
 				message: locked(r, p) + " has no hash, so any package would be accepted",
 			})
 		}

@@ -4,6 +4,7 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/text"
@@ -28,13 +29,18 @@ type hit struct {
 	related   []report.Evidence // gathered from all the merged hits
 	platforms []string
 	advice    string
-	mend      string         // flags for lockaudit fix, besides the roots
+	mendable  bool           // by lockaudit fix
+	upgrade   string         // the provider that fix must be told to move
 	command   string         // for this root alone
 	verdict   report.Verdict // in place of the rule's
 }
 
 // Judge applies every rule to every root.
 func Judge(roots []*facts.Root) *report.Report {
+	return judge(roots, func(*Rule, hit) bool { return true })
+}
+
+func judge(roots []*facts.Root, wanted func(*Rule, hit) bool) *report.Report {
 	result := new(report.Report)
 	causes := map[causeKey]*merged{}
 	var all []*merged
@@ -46,10 +52,13 @@ func Judge(roots []*facts.Root) *report.Report {
 		for i := range All {
 			rule := &All[i]
 			for _, h := range rule.apply(root) {
-				verdict = slices.MaxFunc([]report.Verdict{verdict, cmp.Or(h.verdict, rule.verdict())}, report.Verdict.Compare)
+				verdict = slices.MaxFunc([]report.Verdict{verdict, h.outcome(rule)}, report.Verdict.Compare)
+				if !wanted(rule, h) {
+					continue
+				}
 				key := h.key(rule)
 				if causes[key] == nil {
-					causes[key] = &merged{rule: rule, order: i, first: h, seen: map[report.Evidence]bool{}}
+					causes[key] = &merged{rule: rule, order: i, first: h, from: root, holder: root.Dir, seen: map[report.Evidence]bool{}}
 					all = append(all, causes[key])
 				}
 				causes[key].add(root, h)
@@ -67,6 +76,30 @@ func Judge(roots []*facts.Root) *report.Report {
 	}
 	return result
 }
+
+// Refusals looks at what would make the engine refuse a root. It returns the first thing that fix should have mended,
+// and whether anything is beyond fix.
+func Refusals(root *facts.Root) (mendable string, beyond bool) {
+	for i := range All {
+		for _, h := range All[i].apply(root) {
+			switch {
+			case h.outcome(&All[i]) == report.Pass:
+			case h.mendable:
+				mendable = cmp.Or(mendable, strings.Replace(h.message, "{}", h.value, 1))
+			default:
+				beyond = true
+			}
+		}
+	}
+	return mendable, beyond
+}
+
+// BeyondFix returns the findings that make the engine refuse these roots, and that no lock file can mend.
+func BeyondFix(roots []*facts.Root) []report.Finding {
+	return judge(roots, func(rule *Rule, h hit) bool { return !h.mendable && h.outcome(rule) != report.Pass }).Findings
+}
+
+func (h hit) outcome(rule *Rule) report.Verdict { return cmp.Or(h.verdict, rule.verdict()) }
 
 func (rule *Rule) apply(root *facts.Root) []hit {
 	if root.Library && rule.rootsOnly {

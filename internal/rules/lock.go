@@ -14,7 +14,11 @@ import (
 func invalidLock(r *facts.Root) []hit {
 	var hits []hit
 	for _, fault := range r.Lock.Faults {
-		hits = append(hits, hit{subject: lockfile.Name, at: r.Locate(fault.Pos), message: fault.Message, advice: fault.Hint})
+		advice := fault.Hint
+		if r.Lock.Salvageable && advice != "" {
+			advice = "or " + advice
+		}
+		hits = append(hits, hit{subject: lockfile.Name, at: r.Locate(fault.Pos), message: fault.Message, advice: advice, mendable: r.Lock.Salvageable})
 	}
 	return hits
 }
@@ -23,11 +27,11 @@ func lockMissing(r *facts.Root) []hit {
 	if r.Lock.File != nil || len(r.Providers) == 0 {
 		return nil
 	}
-	h := hit{subject: lockfile.Name, command: reselect(r)}
+	h := hit{subject: lockfile.Name, mendable: true, command: reselect(r)}
 	if pattern := r.Lock.Ignored; pattern != nil {
 		h.at, h.cause, h.related = r.Locate(pattern.Pos), "ignored", note(r, pattern.Pos, "ignores "+pattern.Text)
 		h.message = "there is no lock file, because git ignores it"
-		h.advice = "delete the pattern, then make each lock and commit it"
+		h.advice = "then delete the pattern, and commit the locks. Or make them with the engine alone:"
 		return []hit{h}
 	}
 	nearest := slices.MinFunc(r.Providers, func(a, b *facts.Provider) int { return cmp.Compare(depth(a.Needs[0]), depth(b.Needs[0])) })
@@ -60,7 +64,7 @@ func lockIgnored(r *facts.Root) []hit {
 }
 
 func providerNotLocked(r *facts.Root) []hit {
-	if !r.Lock.Valid() || len(foreignEntries(r)) > 0 {
+	if !r.Lock.Valid() || len(r.Foreign()) > 0 {
 		return nil
 	}
 	var hits []hit
@@ -69,7 +73,7 @@ func providerNotLocked(r *facts.Root) []hit {
 			continue
 		}
 		first := p.Needs[0]
-		h := hit{subject: p.Address.String(), at: site(r, first).Own, blamed: evidence(r, first), command: reselect(r)}
+		h := hit{subject: p.Address.String(), at: site(r, first).Own, blamed: evidence(r, first), mendable: true, command: reselect(r)}
 		h.message = name(r, p) + " is needed, and is not in the lock"
 		switch first.Origin {
 		case modules.Implied:
@@ -84,16 +88,16 @@ func providerNotLocked(r *facts.Root) []hit {
 }
 
 func lockEntryUnused(r *facts.Root) []hit {
-	if !r.Whole() || r.Graph.Empty || len(foreignEntries(r)) > 0 {
+	if !r.Whole() || r.Graph.Empty || len(r.Foreign()) > 0 {
 		return nil
 	}
 	var hits []hit
 	for _, p := range r.Providers {
 		if len(p.Needs) == 0 {
 			hits = append(hits, hit{
-				subject: p.Address.String(), at: r.Locate(p.Entry.Pos), command: reselect(r),
+				subject: p.Address.String(), at: r.Locate(p.Entry.Pos), mendable: true, command: reselect(r),
 				message: name(r, p) + " is locked, and nothing needs it",
-				advice:  "if remote state still holds resources of it, apply their removal first",
+				advice:  "if remote state still holds resources of it, apply their removal first. Or, with the engine alone:",
 			})
 		}
 	}
@@ -108,7 +112,7 @@ func lockConstraintsOutdated(r *facts.Root) []hit {
 		}
 		if now := p.Demands.Set().Normal(); now != p.Entry.Constraints {
 			hits = append(hits, hit{
-				subject: p.Address.String(), at: r.Locate(p.Entry.ConstraintsPos), command: rehash(r),
+				subject: p.Address.String(), at: r.Locate(p.Entry.ConstraintsPos), mendable: true, command: rehash(r),
 				message: fmt.Sprintf("the lock records %s for %s, and the configuration has %s", quoteOrNone(p.Entry.Constraints), name(r, p), quoteOrNone(now)),
 			})
 		}

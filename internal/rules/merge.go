@@ -2,36 +2,41 @@ package rules
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/report"
 )
 
 type causeKey struct {
 	rule           *Rule
 	subject, cause string
+	mild           bool
 }
 
 func (h hit) key(rule *Rule) causeKey {
 	if h.cause != "" {
-		return causeKey{rule, h.subject, h.cause}
+		return causeKey{rule, h.subject, h.cause, h.mild}
 	}
 	lines := []string{h.at.String()}
 	for _, e := range h.blamed {
 		lines = append(lines, e.Location.String())
 	}
 	// Roots may meet the same lines in another order.
-	return causeKey{rule, h.subject, strings.Join(text.Distinct(lines), "\n")}
+	return causeKey{rule, h.subject, strings.Join(text.Distinct(lines), "\n"), h.mild}
 }
 
 // merged is the hits of one cause.
 type merged struct {
-	rule  *Rule
-	order int // of the rule
-	first hit
+	rule   *Rule
+	order  int // of the rule
+	first  hit
+	from   *facts.Root // the first
+	holder string      // the nearest folder above all the roots
 
 	roots, libraries, values, commands, platforms []string
 	related                                       []report.Evidence
@@ -43,6 +48,9 @@ func (m *merged) add(root *facts.Root, h hit) {
 		m.libraries = appendNew(m.libraries, root.Path())
 	} else {
 		m.roots = appendNew(m.roots, root.Path())
+	}
+	for !tree.Within(m.holder, root.Dir) {
+		m.holder = path.Dir(m.holder)
 	}
 	if h.command != "" {
 		m.commands = appendNew(m.commands, h.command)
@@ -99,11 +107,24 @@ func (m *merged) finding() report.Finding {
 	} else {
 		f.Related = slices.Concat(h.blamed, m.related)
 	}
-	remedy := m.commands
-	if h.advice != "" || len(remedy) == 0 {
-		// A line end in advice could only come from the repository, and would pass for a command of ours.
-		remedy = slices.Insert(remedy, 0, text.Inert(cmp.Or(h.advice, m.rule.Remedy)))
-	}
-	f.Remedy = strings.Join(remedy, "\n")
+	f.Remedy = strings.Join(m.remedy(), "\n")
 	return f
+}
+
+func (m *merged) remedy() []string {
+	var lines []string
+	// A line end in advice could only come from the repository, and would pass for a command of ours.
+	advice := text.Inert(m.first.advice)
+	switch {
+	case m.first.mendable && len(m.roots) > 0:
+		lines = []string{fixCommand(m.from.Rerun, m.first.upgrade, m.roots, tree.Rel(m.from.WorkDir, m.holder))}
+		if advice != "" {
+			lines = append(lines, advice)
+		} else if len(m.commands) > 0 {
+			lines = append(lines, "or, with the engine alone:")
+		}
+	case advice != "" || len(m.commands) == 0:
+		lines = []string{cmp.Or(advice, m.rule.Remedy)}
+	}
+	return append(lines, m.commands...)
 }

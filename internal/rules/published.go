@@ -42,7 +42,7 @@ func unavailable(r *facts.Root, p *facts.Provider) (h hit, found bool) {
 		h = hit{at: site(r, blamed[0]).Own, blamed: evidence(r, blamed...), advice: fmt.Sprintf("allow a published one: the newest is %s", published.Versions[len(published.Versions)-1])}
 		h.message = fmt.Sprintf("%s has no version of %s in the range %s", published.Where, name(r, p), blamed.Set().Range())
 	case p.Entry != nil && !r.Stale(p) && !slices.Contains(published.Versions, p.Entry.Version):
-		h = hit{at: r.Place(p), cause: p.Entry.Version.String(), related: note(r, p.Entry.VersionPos, "locked here"), command: upgrade(r)}
+		h = hit{at: r.Place(p), cause: p.Entry.Version.String(), related: note(r, p.Entry.VersionPos, "locked here"), mendable: true, command: upgrade(r)}
 		h.message = fmt.Sprintf("%s is locked, and %s does not have that version", locked(r, p), published.Where)
 	default:
 		return h, false
@@ -91,8 +91,8 @@ func upgradeAvailable(r *facts.Root) []hit {
 		}
 		h := hit{
 			subject: p.Address.String(), at: r.Place(p), cause: newest.String(), value: p.Entry.Version.String(),
-			message: fmt.Sprintf("init -upgrade would move %s from {} to %s", name(r, p), newest),
-			mend:    "--upgrade " + name(r, p), command: upgrade(r),
+			message:  fmt.Sprintf("init -upgrade would move %s from {} to %s", name(r, p), newest),
+			mendable: true, upgrade: name(r, p), command: upgrade(r),
 		}
 		if beyond, holders := p.Beyond(); len(holders) > 0 {
 			h.message += fmt.Sprintf("; the newest release, %s, is held back", beyond)

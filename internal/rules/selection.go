@@ -16,8 +16,8 @@ func staleSelection(r *facts.Root) []hit {
 		}
 		locked := p.Entry.Version
 		h := hit{
-			subject: p.Address.String(), value: locked.String(), command: reselect(r),
-			advice:  "upgrade, which moves the other providers too, and keeps h1: hashes only for the platforms named",
+			subject: p.Address.String(), value: locked.String(), mendable: true, command: reselect(r),
+			advice:  "or, with the engine, which moves the other providers too and keeps h1: hashes only for the platforms named:",
 			related: note(r, p.Entry.VersionPos, "locked at "+locked.String()),
 		}
 		if blamed := p.Demands.Excluding(locked); len(blamed) > 0 {

@@ -64,6 +64,19 @@ func (p *Page) Line(spans ...Span) {
 // Linef adds a plain line.
 func (p *Page) Linef(format string, args ...any) { p.Line(Span{Text: fmt.Sprintf(format, args...)}) }
 
+// Patch adds a unified diff. Its tabs and line ends stay as they are, so that it can still be applied.
+func (p *Page) Patch(diff string) {
+	styles := map[byte]Style{'+': Green, '-': Red, '@': Cyan}
+	for line := range strings.Lines(diff) {
+		content := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		cells := strings.Split(content, "\t")
+		for i, cell := range cells {
+			cells[i] = p.render(Span{styles[line[0]], cell})
+		}
+		p.out.WriteString(strings.Join(cells, "\t") + line[len(content):])
+	}
+}
+
 // Break adds an empty line, unless the page is empty or ends with one.
 func (p *Page) Break() {
 	if p.out.Len() > 0 && !strings.HasSuffix(p.out.String(), "\n\n") {

@@ -2,10 +2,12 @@ package syntax
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io/fs"
 	"regexp"
 	"strings"
+	"unicode/utf16"
 )
 
 // Unreadable is the problem of a file that a folder lists and that cannot be read.
@@ -36,6 +38,22 @@ func Encoding(name string, src []byte) *Problem {
 	return &Problem{Start(name), "the file is UTF-16, and only UTF-8 is read", "save it as UTF-8"}
 }
 
+// UTF8 decodes a file that was saved as UTF-16, and returns any other as it is.
+func UTF8(src []byte) []byte {
+	if Encoding("", src) == nil {
+		return src
+	}
+	var order binary.ByteOrder = binary.LittleEndian
+	if src[0] == 0xFE || src[0] == 0 {
+		order = binary.BigEndian
+	}
+	units := make([]uint16, len(src)/2)
+	for i := range units {
+		units[i] = order.Uint16(src[2*i:])
+	}
+	return []byte(string(utf16.Decode(units)))
+}
+
 var mergeMarker = regexp.MustCompile(`(?m)^(<{7}|>{7})( |\r?$)|^={7}\r?$`)
 
 // Conflict reports the markers of an unfinished merge.
@@ -46,7 +64,7 @@ func Conflict(name string, src []byte) *Problem {
 		return nil
 	}
 	return &Problem{
-		at(name, TrimBOM(src), found[0]),
+		At(name, TrimBOM(src), found[0]),
 		"the file holds an unresolved merge conflict",
 		"keep one side of each conflict and delete the marker lines",
 	}

@@ -76,11 +76,11 @@ func DecodeJSON[T any](name string, src []byte, into *T) *Problem {
 		return p
 	}
 	if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return &Problem{Pos: at(name, src, int(bad.Offset)), Message: "unexpected JSON " + bad.Value}
+		return &Problem{Pos: At(name, src, int(bad.Offset)), Message: "unexpected JSON " + bad.Value}
 	}
 	p := &Problem{Pos: Start(name), Message: "not valid JSON: " + err.Error()}
 	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
-		p.Pos = at(name, src, max(int(bad.Offset)-1, 0))
+		p.Pos = At(name, src, max(int(bad.Offset)-1, 0))
 	}
 	return p
 }
@@ -120,7 +120,8 @@ func Start(name string) token.Position {
 	return token.Position{Filename: name, Line: 1, Column: 1}
 }
 
-func at(name string, src []byte, offset int) token.Position {
+// At returns the position of a byte.
+func At(name string, src []byte, offset int) token.Position {
 	before := src[:min(offset, len(src))]
 	return token.Position{
 		Filename: name,

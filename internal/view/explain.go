@@ -37,10 +37,11 @@ func (p Place) dialect(engine lockfile.Engine) constraint.Dialect {
 
 // Explanation is what a constraint means in each place that was asked about.
 type Explanation struct {
-	Constraint string   `json:"constraint"`
-	Provider   *Meaning `json:"provider,omitempty"`
-	Module     *Meaning `json:"module,omitempty"`
-	Engine     *Meaning `json:"engine,omitempty"`
+	Constraint string     `json:"constraint"`
+	Provider   *Meaning   `json:"provider,omitempty"`
+	Module     *Meaning   `json:"module,omitempty"`
+	Engine     *Meaning   `json:"engine,omitempty"`
+	Published  *Published `json:"published,omitempty"` // of one provider, online
 
 	meanings []*Meaning
 	tried    []string
@@ -105,7 +106,7 @@ func (e *Explanation) meaning(place Place, dialect constraint.Dialect, versions 
 
 // Usable reports whether the constraint is valid, and admits some version, in every place.
 func (e *Explanation) Usable() bool {
-	return !slices.ContainsFunc(e.meanings, func(m *Meaning) bool { return !m.Valid || m.empty })
+	return (e.Published == nil || len(e.Published.Admits) > 0) && !slices.ContainsFunc(e.meanings, func(m *Meaning) bool { return !m.Valid || m.empty })
 }
 
 // Draw writes the explanation for a person.
@@ -121,6 +122,9 @@ func (e *Explanation) Draw(page *screen.Page) {
 		page.Linef("The dialects differ: providers are read by one library, modules and required_version by another.")
 	}
 	e.drawRemarks(page)
+	if e.Published != nil {
+		e.Published.draw(page)
+	}
 }
 
 func (e *Explanation) row(m *Meaning) screen.Row {

@@ -2,10 +2,7 @@ package view
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -29,7 +26,8 @@ type Case struct {
 	Range       string            `json:"range"`   // what they leave
 	Version     string            `json:"version"` // locked, or the engine's own; empty if there is none
 	Admitted    bool              `json:"admitted"`
-	Whole       bool              `json:"whole"` // every module was seen
+	Whole       bool              `json:"whole"`               // every module was seen
+	Published   *Published        `json:"published,omitempty"` // online
 
 	title    string
 	ofEngine bool
@@ -38,48 +36,41 @@ type Case struct {
 	marked   *constraint.Version
 }
 
-// WhyEngine explains the engine's version in each root.
-func WhyEngine(roots []*facts.Root) *Why {
+// WhyEngine explains the engine's version in each root. releases has those of each engine that were looked up.
+func WhyEngine(roots []*facts.Root, releases map[lockfile.Engine][]constraint.Version) *Why {
 	why := new(Why)
 	for _, r := range roots {
 		c := &Case{Subject: string(r.Engine.Name), title: r.Engine.Name.Title(), ofEngine: true}
 		if r.Engine.Source != facts.NotKnown {
 			c.marked = &r.Engine.Version
 		}
+		if versions := releases[r.Engine.Name]; versions != nil {
+			c.Published = PublishedOf(c.Subject, versions, r.RequiredVersion.Set())
+		}
 		why.add(r, c, r.RequiredVersion)
 	}
 	return why
 }
 
-// WhyProvider explains the providers whose address ends as the query does, such as aws or hashicorp/aws.
-func WhyProvider(roots []*facts.Root, query string) (*Why, error) {
+// WhyProvider explains the providers that a word names.
+func WhyProvider(roots []*facts.Root, word string) (*Why, error) {
 	why := new(Why)
-	known := map[string]bool{}
 	for _, r := range roots {
 		for _, p := range r.Providers {
-			known[lastParts(p.Address, 1+strings.Count(query, "/"))] = true
-			if !strings.EqualFold(lastParts(p.Address, 1+strings.Count(query, "/")), query) {
+			if !facts.Names(word, p.Address) {
 				continue
 			}
 			c := &Case{Subject: p.Address.String(), title: p.Address.Short(r.Engine.Name)}
 			if p.Entry != nil {
 				c.marked = &p.Entry.Version
 			}
+			if p.LookedUp() {
+				c.Published = PublishedOf(c.Subject, p.Published.Versions, p.Demands.Set())
+			}
 			why.add(r, c, p.Needs)
 		}
 	}
-	if len(why.Cases) > 0 {
-		return why, nil
-	}
-	if near, ok := text.Nearest(query, append(slices.Sorted(maps.Keys(known)), "engine")); ok {
-		return nil, fmt.Errorf("nothing that could be seen needs or locks %q: did you mean %s?", query, near)
-	}
-	return nil, fmt.Errorf("nothing that could be seen needs or locks %q", query)
-}
-
-func lastParts(address lockfile.Address, n int) string {
-	parts := []string{address.Host, address.Namespace, address.Type}
-	return strings.Join(parts[max(len(parts)-n, 0):], "/")
+	return why, facts.CheckProvider(roots, word, "engine")
 }
 
 func (w *Why) add(r *facts.Root, c *Case, needs facts.Demands) {
@@ -141,7 +132,11 @@ func (c *Case) rows() []screen.Row {
 	if c.left.Empty() {
 		left[1].Style = screen.Red
 	}
-	return append(rows, left, c.markRow(axis))
+	rows = append(rows, left, c.markRow(axis))
+	if c.Published != nil {
+		rows = append(rows, c.Published.rows(c.ofEngine)...)
+	}
+	return rows
 }
 
 func (c *Case) markRow(axis axis) screen.Row {

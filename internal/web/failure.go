@@ -14,10 +14,14 @@ import (
 
 // Failure is a look-up that gave no answer. It names a host, and never a URL, which could hold a credential.
 type Failure struct {
-	Reason string
-	Remedy string
-	Status int // of the reply, if there was one
+	Reason   string
+	Remedy   string
+	Status   int  // of the reply, if there was one
+	Definite bool // asking again is unlikely to change it, as with a wrong signature
 }
+
+// ErrOffline is the failure of a run that may not use the network.
+var ErrOffline = &Failure{Reason: "it cannot be mended without the network", Remedy: "run it without --offline", Definite: true}
 
 func (f *Failure) Error() string { return f.Reason }
 

@@ -28,7 +28,7 @@ const (
 	maxReplySize    = 64 << 20
 )
 
-// Client asks for each URL once. It is safe for concurrent use.
+// Client asks for each URL once. It is safe for concurrent use. A nil Client fails every request with [ErrOffline].
 type Client struct {
 	// Patience is how long a server may send nothing. A download gets twice that, for a proxy to fetch it first.
 	Patience time.Duration
@@ -93,6 +93,9 @@ func (r *Reply) Resolve(source string) string {
 
 // Get returns a small document. Its error is a [*Failure].
 func (c *Client) Get(ctx context.Context, r Request) (*Reply, error) {
+	if c == nil {
+		return nil, ErrOffline
+	}
 	return c.replies.Get(replyKey{r.URL.String(), r.Authorization}, func() (*Reply, error) {
 		defer c.requests.Take()()
 		var body bytes.Buffer

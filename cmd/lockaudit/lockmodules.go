@@ -1,0 +1,60 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/lockaudit/lockaudit/internal/audit"
+	"github.com/lockaudit/lockaudit/internal/fix"
+	"github.com/lockaudit/lockaudit/modules"
+)
+
+type lockModulesFlags struct {
+	auditFlags
+	output  outputFlags
+	upgrade bool
+}
+
+func lockModulesCommand() *cobra.Command {
+	f := lockModulesFlags{auditFlags: auditFlags{network: networkFlags{online: true}}}
+	cmd := &cobra.Command{
+		Use:   "lock-modules [PATH...]",
+		Short: "Record what each remote module call resolves to, in " + modules.LockName,
+		Long: `Download every remote module, and record its version or commit, a hash of its content, and its requirements and calls.
+With that file, an offline audit of a fresh clone has the whole graph, and reports a module that has changed.
+The engines do not read it: it detects a change, and does not prevent one.
+
+Exit status: 0 everything is recorded, 1 the engine would refuse something, 2 could not run, 3 something was not seen.`,
+		Example: `  lockaudit lock-modules
+  lockaudit lock-modules --upgrade envs/dev`,
+		RunE: f.lockModules,
+	}
+	f.register(cmd)
+	f.output.register(cmd)
+	cmd.Flags().BoolVar(&f.upgrade, "upgrade", false, "resolve the recorded calls again too")
+	return cmd
+}
+
+func (f *lockModulesFlags) lockModules(cmd *cobra.Command, paths []string) error {
+	opts, err := f.options(cmd, paths)
+	if err != nil {
+		return err
+	}
+	opts.KeepLocked = !f.upgrade
+	audited, err := audit.Run(cmd.Context(), opts)
+	if err != nil {
+		return err
+	}
+	result, err := fix.LockModules(audited)
+	if err != nil {
+		return err
+	}
+	switch err := f.output.show(cmd, result); {
+	case err != nil:
+		return err
+	case result.Has(fix.Refused):
+		return found
+	case result.Has(fix.Unanswered):
+		return incomplete
+	}
+	return nil
+}

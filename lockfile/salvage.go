@@ -1,0 +1,58 @@
+package lockfile
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/syntax"
+)
+
+// Salvage returns the entries of a lock file that the engines may refuse, in normal form. An address with no host gets the engine's.
+// A provider comes more than once where a merge has left markers or two blocks.
+// It fails if the file does not parse, or if it holds a hash that would be lost.
+func Salvage(name string, src []byte, engine Engine) ([]Entry, *Fault) {
+	var entries []Entry
+	for _, side := range mergeSides(syntax.Plain(syntax.UTF8(src))) {
+		body, problem := syntax.Parse(name, side, false)
+		if problem != nil {
+			return nil, new(Fault(*problem))
+		}
+		p := parser{name: name, lenient: engine}
+		p.read(body)
+		for _, found := range hashText.FindAllSubmatchIndex(side, -1) {
+			hash := Hash(side[found[2]:found[3]])
+			if !slices.ContainsFunc(p.file.Entries, func(e Entry) bool { return slices.Contains(e.Hashes, hash) }) {
+				return nil, &Fault{Pos: syntax.At(name, side, found[2]), Message: "this hash is not in the hashes of a block with a provider's address and a version"}
+			}
+		}
+		entries = append(entries, p.file.Entries...)
+	}
+	return entries, nil
+}
+
+var hashText = regexp.MustCompile(`(?m)^[^#/\n]*?"((?:h1|zh):[^"$\\\n]*)"`)
+
+// mergeSides returns the file as each branch has it. Other lines are left empty, so that positions hold.
+func mergeSides(src []byte) [][]byte {
+	if syntax.Conflict("", src) == nil {
+		return [][]byte{src}
+	}
+	var ours, theirs []byte
+	section := byte('>')
+	for line := range bytes.Lines(src) {
+		if marker.Match(line) {
+			section, line = line[0], []byte("\n")
+		}
+		pick := func(own byte) []byte {
+			if section == own || section == '>' {
+				return line
+			}
+			return []byte("\n")
+		}
+		ours, theirs = append(ours, pick('<')...), append(theirs, pick('=')...)
+	}
+	return [][]byte{ours, theirs}
+}
+
+var marker = regexp.MustCompile(`^(<{7}|\|{7}|={7}|>{7})(\s|$)`)
