@@ -3,6 +3,7 @@ package text
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,7 +50,7 @@ func Some[S ~string](items []S, limit int) string {
 	return fmt.Sprintf("%s and %d more", Join(items[:limit]), len(items)-limit)
 }
 
-// Inert spells out every character that a terminal would act on, line ends included.
+// Inert spells out every character that a terminal or a CI log would act on, line ends included.
 func Inert(s string) string {
 	var b strings.Builder
 	for len(s) > 0 {
@@ -62,15 +63,37 @@ func Inert(s string) string {
 		}
 		s = s[size:]
 	}
-	return b.String()
+	return defuse(b.String())
 }
+
+// defuse breaks up the commands that a CI runner reads from a log: :: at the start of a line, and ##[ anywhere.
+func defuse(s string) string {
+	blank := func(r rune) bool { return unicode.In(r, unicode.Zs, unicode.Cf) }
+	if strings.HasPrefix(strings.TrimLeftFunc(s, blank), "::") {
+		s = strings.Replace(s, ":", `\x3a`, 1)
+	}
+	return logCommands.Replace(s)
+}
+
+var logCommands = strings.NewReplacer("##[", `##\x5b`, "##vso[", `##vso\x5b`)
 
 func active(r rune) bool {
 	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 // Markdown keeps s from being read as markup, a link or a mention, in a paragraph or in a table's cell.
-func Markdown(s string) string { return markdownEscapes.Replace(Inert(s)) }
+func Markdown(s string) string {
+	escaped := emoji.ReplaceAllString(markdownEscapes.Replace(Inert(s)), ":&#8288;$1")
+	if opensBlock.MatchString(s) {
+		return "&#8288;" + escaped
+	}
+	return escaped
+}
+
+var (
+	emoji      = regexp.MustCompile(`:((?:[a-z0-9+-]|\\_)+:)`)
+	opensBlock = regexp.MustCompile(`^([ /]|([-+]|\d+[.)])( |$)|[-=]{2})`) // code, a GitLab quick action, a list or a rule
+)
 
 // A word joiner breaks up what the forges would link even when it is escaped.
 var markdownEscapes = strings.NewReplacer(
@@ -84,7 +107,7 @@ func Shell(s string) string {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./,+@%", r)
 	}
 	switch {
-	case strings.ContainsFunc(s, active):
+	case Inert(s) != s:
 		return "$'" + Inert(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(s)) + "'"
 	case s == "" || strings.ContainsFunc(s, special):
 		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
