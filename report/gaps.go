@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -9,7 +11,7 @@ import (
 )
 
 var gapNouns = map[GapKind]string{
-	RemoteModule: "remote module", ComputedSource: "computed source", UnreadFile: "file",
+	RemoteModule: "remote module", ComputedSource: "computed source", UnreadFile: "file", LookupFailed: "failed look-up",
 }
 
 func notSeen(gaps []Gap) string {
@@ -23,47 +25,101 @@ func notSeen(gaps []Gap) string {
 		case EngineVersion: // the same for nearly all, so the summary says it
 		case TerragruntUnit:
 			parts = append(parts, "all but the lock (Terragrunt)")
+		case NotRun:
+			parts = append(parts, "the real init")
 		default:
-			parts = append(parts, text.Count(counts[kind], gapNouns[kind]))
+			parts = append(parts, text.Count(counts[kind], cmp.Or(gapNouns[kind], string(kind)+" gap")))
 		}
 	}
 	return text.Join(parts)
 }
 
-// groupGaps returns the gaps of all roots by a key, in the order in which the keys first appear.
-func (t *table) groupGaps(key func(Gap) string) [][]Gap {
-	var groups [][]Gap
-	index := map[string]int{}
-	for _, r := range t.Roots {
-		for _, gap := range r.Gaps {
-			if _, ok := index[key(gap)]; !ok {
-				index[key(gap)], groups = len(groups), append(groups, nil)
-			}
-			groups[index[key(gap)]] = append(groups[index[key(gap)]], gap)
+func (r Root) hasGap(kind GapKind) bool {
+	return slices.ContainsFunc(r.Gaps, func(g Gap) bool { return g.Kind == kind })
+}
+
+func (r *Report) rootsWithGap(kind GapKind) int {
+	return count(r.Roots, func(root Root) bool { return root.hasGap(kind) })
+}
+
+// gaps returns those of all roots. One that has no place of its own is put at its root.
+func (r *Report) gaps() []Gap {
+	var gaps []Gap
+	for _, root := range r.Roots {
+		for _, gap := range root.Gaps {
+			gap.Location = cmp.Or(gap.Location, root.location())
+			gaps = append(gaps, gap)
 		}
+	}
+	return gaps
+}
+
+// groupBy returns the items by a key, in the order in which the keys first appear.
+func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, ok := index[k]; !ok {
+			index[k], groups = len(groups), append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], item)
 	}
 	return groups
 }
 
+// gapExample stands for some gaps that are alike.
+type gapExample struct {
+	Gap
+	Others int
+}
+
+// gapExamples returns one gap of each kind. Two hosts that are down are two pieces of news,
+// so the kinds that come from outside the repository get one for each of a few reasons.
+func (r *Report) gapExamples() []gapExample {
+	var examples []gapExample
+	for _, gaps := range groupBy(r.gaps(), func(g Gap) GapKind { return g.Kind }) {
+		groups := [][]Gap{gaps}
+		if kind := gaps[0].Kind; kind == LookupFailed || kind == NotRun {
+			groups = groupBy(gaps, func(g Gap) string { return g.Reason })
+			slices.SortStableFunc(groups, func(a, b []Gap) int { return cmp.Compare(len(b), len(a)) })
+		}
+		if len(groups) > reasonsPerKind+1 {
+			groups = append(groups[:reasonsPerKind], slices.Concat(groups[reasonsPerKind:]...))
+		}
+		for _, group := range groups {
+			examples = append(examples, gapExample{group[0], len(group) - 1})
+		}
+	}
+	return examples
+}
+
+func (e gapExample) details() []string {
+	lines := []string{"  " + e.Location.String()}
+	if e.Others > 0 {
+		lines[0] += fmt.Sprintf(", and %d more like it (--show gaps)", e.Others)
+	}
+	if e.Remedy != "" {
+		lines = append(lines, "  remedy: "+e.Remedy)
+	}
+	return lines
+}
+
 var notChecked = screen.Span{Style: screen.Yellow, Text: "not checked"}
 
-// someGaps gives one example of each kind, with its remedy.
 func (t *table) someGaps() {
-	for _, gaps := range t.groupGaps(func(g Gap) string { return string(g.Kind) }) {
+	for _, example := range t.gapExamples() {
 		t.page.Break()
-		t.page.Line(notChecked, screen.Span{Text: ": " + gaps[0].Reason})
-		if len(gaps) > 1 {
-			t.page.Linef("  %s, and %d more like it (--show gaps)", gaps[0].Location, len(gaps)-1)
-		} else {
-			t.page.Linef("  %s", gaps[0].Location)
+		t.page.Line(notChecked, screen.Span{Text: ": " + example.Reason})
+		for _, line := range example.details() {
+			t.page.Linef("%s", line)
 		}
-		t.page.Linef("  remedy: %s", gaps[0].Remedy)
 	}
 }
 
 // allGaps gives each remedy once, with the gaps that it closes.
 func (t *table) allGaps() {
-	for _, gaps := range t.groupGaps(func(g Gap) string { return g.Remedy }) {
+	for _, gaps := range groupBy(t.gaps(), func(g Gap) string { return g.Remedy }) {
 		var rows []screen.Row
 		for _, gap := range slices.Compact(gaps) {
 			rows = append(rows, screen.Cells(gap.Location.String(), gap.Reason))
@@ -71,6 +127,8 @@ func (t *table) allGaps() {
 		t.page.Break()
 		t.page.Line(notChecked, screen.Span{Text: ":"})
 		t.page.Table(rows)
-		t.page.Linef("  remedy: %s", gaps[0].Remedy)
+		if gaps[0].Remedy != "" {
+			t.page.Linef("  remedy: %s", gaps[0].Remedy)
+		}
 	}
 }

@@ -87,6 +87,8 @@ const (
 	UnreadFile     GapKind = "unread-file"
 	TerragruntUnit GapKind = "terragrunt-unit"
 	EngineVersion  GapKind = "engine-version"
+	LookupFailed   GapKind = "lookup-failed"
+	NotRun         GapKind = "not-run"
 )
 
 // Finding is one cause, with every root that it affects.

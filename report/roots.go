@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -10,39 +12,107 @@ import (
 
 var verdictStyles = map[Verdict]screen.Style{Pass: screen.Green, Unknown: screen.Yellow, Unusable: screen.Red, Fail: screen.Red}
 
-// roots lists those that need attention, the worst first.
-func (t *table) roots() {
-	type tally struct {
-		root     string
-		severity Severity
-	}
-	counts := map[tally]int{}
-	for _, f := range t.Findings {
+// standing is a root with the findings that affect it.
+type standing struct {
+	Root
+	findings []Finding
+}
+
+func (r *Report) standings() []standing {
+	findings := map[string][]Finding{}
+	for _, f := range r.Findings {
 		for _, root := range f.Roots {
-			counts[tally{root, f.Severity}]++
+			findings[root] = append(findings[root], f)
 		}
 	}
-	quiet := func(r Root) bool { return counts[tally{r.Path, Error}]+counts[tally{r.Path, Warning}] == 0 }
-	loud := slices.DeleteFunc(slices.Clone(t.Roots), quiet)
-	slices.SortStableFunc(loud, func(a, b Root) int { return b.Verdict.Compare(a.Verdict) })
-	roots := slices.Concat(loud, slices.DeleteFunc(slices.Clone(t.Roots), func(r Root) bool { return !quiet(r) || r.Verdict == Pass }))
-	if len(roots) == 0 {
-		return
+	standings := make([]standing, len(r.Roots))
+	for i, root := range r.Roots {
+		standings[i] = standing{root, findings[root.Path]}
 	}
-	limit := t.limit(len(roots), min(rootsInTable, len(loud)+quietRootsInTable))
-	rows := []screen.Row{screen.Cells("ROOT", "VERDICT", "ERRORS", "WARNINGS", "")}
-	for _, r := range roots[:limit] {
-		row := screen.Cells(r.Path, string(r.Verdict), strconv.Itoa(counts[tally{r.Path, Error}]), strconv.Itoa(counts[tally{r.Path, Warning}]), notSeen(r.Gaps))
-		row[1].Style = verdictStyles[r.Verdict]
-		if row[4].Text != "" {
-			rows[0][4].Text = "NOT SEEN"
+	slices.SortStableFunc(standings, func(a, b standing) int {
+		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), b.Verdict.Compare(a.Verdict))
+	})
+	return standings
+}
+
+// urgency is how much a root calls for a look.
+type urgency int
+
+const (
+	settled   urgency = iota // it passes
+	excused                  // it does not, for a finding that is old, suppressed or turned down to a note
+	unseen                   // it has nothing but gaps
+	faulty                   // it has an error or a warning
+	surprised                // the engine did not do as predicted
+)
+
+func (s standing) urgency() urgency {
+	switch {
+	case s.agreement() == differs:
+		return surprised
+	case s.refused() || slices.ContainsFunc(s.findings, func(f Finding) bool { return f.Severity != Note }):
+		return faulty
+	case s.Verdict.Compare(Unknown) > 0:
+		return excused
+	case s.Verdict == Unknown || notSeen(s.Gaps) != "":
+		return unseen
+	}
+	return settled
+}
+
+// attention returns the roots to list, the worst first, and those that are folded away.
+func (t *table) attention() (listed []standing, folded []Root) {
+	least := excused
+	switch {
+	case t.observed():
+		least = settled // that the two agree is the news
+	case t.Base != nil && !t.All:
+		least = unseen
+	}
+	roots := slices.DeleteFunc(t.standings(), func(s standing) bool { return s.urgency() < least })
+	usual := rootsInTable
+	if quiet := slices.IndexFunc(roots, func(s standing) bool { return s.urgency() < faulty }); quiet >= 0 && !t.observed() {
+		usual = min(usual, quiet+quietRootsInTable)
+	}
+	limit := t.limit(len(roots), usual)
+	for _, s := range roots[limit:] {
+		folded = append(folded, s.Root)
+	}
+	return roots[:limit], folded
+}
+
+// rootRows returns a heading and a row for each root. The heading of a column that none of them fills is empty.
+func rootRows(roots []standing) []screen.Row {
+	const verdict, observed, gaps = 1, 2, 5
+	heading := screen.Cells("ROOT", "VERDICT", "", "ERRORS", "WARNINGS", "")
+	rows := []screen.Row{heading}
+	for _, s := range roots {
+		counts := countSeverities(s.findings)
+		row := screen.Cells(s.Path, string(s.Verdict), s.observation(), strconv.Itoa(counts[Error]), strconv.Itoa(counts[Warning]), notSeen(s.Gaps))
+		row[verdict].Style, row[observed].Style = verdictStyles[s.Verdict], verdictStyles[s.Observed]
+		if row[observed].Text != "" {
+			heading[verdict].Text, heading[observed].Text = "PREDICTED", "OBSERVED"
+		}
+		if row[gaps].Text != "" {
+			heading[gaps].Text = "NOT SEEN"
 		}
 		rows = append(rows, row)
 	}
-	t.page.Break()
-	t.page.Table(rows)
-	if rest := roots[limit:]; len(rest) > 0 {
-		t.page.Linef("  and %d more: %s (--show all)", len(rest), countVerdicts(rest))
+	return rows
+}
+
+func moreRoots(folded []Root) string {
+	return fmt.Sprintf("and %d more: %s (--show all)", len(folded), countVerdicts(folded))
+}
+
+func (t *table) roots() {
+	listed, folded := t.attention()
+	if len(listed) > 0 {
+		t.page.Break()
+		t.page.Table(rootRows(listed))
+	}
+	if len(folded) > 0 {
+		t.page.Linef("  %s", moreRoots(folded))
 	}
 }
 

@@ -7,25 +7,32 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/screen"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-func (t *table) summary() {
+func (t *table) summary() string {
 	sentences := []string{"No roots, so no lock file was checked"}
 	if len(t.Roots) > 0 {
 		sentences[0] = text.Count(len(t.Roots), "root") + ": " + countVerdicts(t.Roots)
+	}
+	if t.observed() {
+		sentences = append(sentences, "Against the engine: "+countAgreements(t.Roots))
+	}
+	if failed := t.rootsWithGap(LookupFailed); failed > 0 {
+		sentences = append(sentences, "Incomplete: a look-up failed for "+text.Count(failed, "root"))
 	}
 	if len(t.Libraries) > 0 {
 		sentences = append(sentences, text.Count(len(t.Libraries), "library"))
 	}
 	sentences = append(sentences, t.countFindings())
+	if t.Base != nil && t.Base.Existing > 0 {
+		sentences = append(sentences, "Left out: "+text.Count(t.Base.Existing, "finding")+" from before")
+	}
 	if len(t.Roots) > 0 {
 		sentences = append(sentences, t.setting())
 	}
-	t.page.Break()
-	t.page.Line(screen.Span{Style: screen.Bold, Text: strings.Join(sentences, ". ") + "."})
+	return strings.Join(sentences, ". ") + "."
 }
 
 func countVerdicts(roots []Root) string {
@@ -42,11 +49,16 @@ func countVerdicts(roots []Root) string {
 	return text.Join(parts)
 }
 
-func (t *table) countFindings() string {
+func countSeverities(findings []Finding) map[Severity]int {
 	counts := map[Severity]int{}
-	for _, f := range t.Findings {
+	for _, f := range findings {
 		counts[f.Severity]++
 	}
+	return counts
+}
+
+func (t *table) countFindings() string {
+	counts := countSeverities(t.Findings)
 	line := text.Count(counts[Error], "error") + ", " + text.Count(counts[Warning], "warning")
 	if counts[Note] > 0 {
 		line += ", " + text.Count(counts[Note], "note")
@@ -54,7 +66,48 @@ func (t *table) countFindings() string {
 			line += " (--show note)"
 		}
 	}
+	if suppressed := len(t.Report.Suppressed); suppressed > 0 {
+		line += fmt.Sprintf(", %d suppressed", suppressed)
+		if !t.inFull() {
+			line += " (--show suppressed)"
+		}
+	}
+	if t.Base != nil {
+		return "New since " + t.Base.Revision + ": " + line
+	}
 	return line
+}
+
+// headline says in a few words how it went, and is reassuring only if all was seen.
+func (r *Report) headline() string {
+	var parts []string
+	add := func(n int, noun, rest string) {
+		if n > 0 {
+			parts = append(parts, text.Count(n, noun)+rest)
+		}
+	}
+	adjective, counts := "", countSeverities(r.Findings)
+	if r.Base != nil {
+		adjective = "new "
+	}
+	add(counts[Error], adjective+"error", "")
+	add(counts[Warning], adjective+"warning", "")
+	add(count(r.Roots, Root.refused), "root", " refused by the engine")
+	add(count(r.Roots, func(root Root) bool { return len(root.Gaps) > 0 }), "root", " not fully checked")
+	if len(r.Roots) == 0 {
+		parts = append(parts, "no lock file was checked")
+	}
+	return cmp.Or(text.Join(parts), "no "+adjective+"errors or warnings")
+}
+
+func count(roots []Root, holds func(Root) bool) int {
+	n := 0
+	for _, root := range roots {
+		if holds(root) {
+			n++
+		}
+	}
+	return n
 }
 
 // setting names the engines and platforms that the verdicts hold for.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/screen"
 	"github.com/lockaudit/lockaudit/internal/text"
@@ -17,9 +16,10 @@ type TableOptions struct {
 	From  Severity // the least that is shown; empty for warnings
 
 	// Each of these shows a part in full, and leaves out the others.
-	Rules []string
-	Gaps  bool
-	All   bool
+	Rules      []string
+	Gaps       bool
+	Suppressed bool
+	All        bool
 }
 
 // How much is shown before the rest is folded, so that a large repository fits a screen or two.
@@ -31,14 +31,23 @@ const (
 	rootsPerFinding   = 5
 	rootsInTable      = 15
 	quietRootsInTable = 5 // with nothing but gaps, which say much the same in each
+	changesInTable    = 10
+	reasonsPerKind    = 4 // of gap, and of refusal
+	linesPerRefusal   = 12
 )
 
 // WriteTable writes the findings, a table of the roots that need attention, and a summary.
 func (r *Report) WriteTable(w io.Writer, opts TableOptions) error {
-	t := &table{Report: r, TableOptions: opts, page: &screen.Page{Color: opts.Color}}
-	t.From = cmp.Or(t.From, Warning)
+	t := r.table(opts)
 	t.findings()
+	if t.All || t.TableOptions.Suppressed {
+		for _, f := range r.Suppressed {
+			t.finding(f)
+		}
+	}
 	if t.All || !t.inFull() {
+		t.refusals()
+		t.changes()
 		t.roots()
 		t.libraries()
 	}
@@ -47,17 +56,26 @@ func (r *Report) WriteTable(w io.Writer, opts TableOptions) error {
 	} else if !t.inFull() {
 		t.someGaps()
 	}
-	t.summary()
+	t.page.Break()
+	t.page.Line(screen.Span{Style: screen.Bold, Text: t.summary()})
 	return t.page.Flush(w)
 }
 
+// table is a report as far as it is shown. The other formats fold and word things through it.
 type table struct {
 	*Report
 	TableOptions
 	page *screen.Page
 }
 
-func (t *table) inFull() bool { return t.All || t.Gaps || len(t.Rules) > 0 }
+func (r *Report) table(opts TableOptions) *table {
+	opts.From = cmp.Or(opts.From, Warning)
+	return &table{Report: r, TableOptions: opts, page: &screen.Page{Color: opts.Color}}
+}
+
+func (t *table) inFull() bool {
+	return t.All || t.Gaps || t.TableOptions.Suppressed || len(t.Rules) > 0
+}
 
 // limit returns how many of count things to show. To fold away one would save nothing.
 func (t *table) limit(count, usual int) int {
@@ -74,8 +92,16 @@ func (t *table) shows(f Finding) bool {
 	return f.Severity.Compare(t.From) >= 0
 }
 
-func (t *table) findings() {
-	shown := slices.DeleteFunc(slices.Clone(t.Findings), func(f Finding) bool { return !t.shows(f) })
+func (t *table) shown() []Finding {
+	return slices.DeleteFunc(slices.Clone(t.Findings), func(f Finding) bool { return !t.shows(f) })
+}
+
+// fold is the findings of one rule and severity.
+type fold struct{ open, folded []Finding }
+
+func (t *table) folds() []fold {
+	var folds []fold
+	shown := t.shown()
 	for _, group := range byRule(shown) {
 		limit := len(group)
 		switch {
@@ -85,11 +111,22 @@ func (t *table) findings() {
 		default:
 			limit = t.limit(limit, advicePerRule)
 		}
-		for _, f := range group[:limit] {
+		folds = append(folds, fold{group[:limit], group[limit:]})
+	}
+	return folds
+}
+
+func (f fold) rest() string {
+	return fmt.Sprintf("%d more like this (--show %s)", len(f.folded), f.folded[0].Rule)
+}
+
+func (t *table) findings() {
+	for _, group := range t.folds() {
+		for _, f := range group.open {
 			t.finding(f)
 		}
-		if rest := group[limit:]; len(rest) > 0 {
-			t.heading(rest[0], fmt.Sprintf("%d more like this (--show %s)", len(rest), rest[0].Rule))
+		if len(group.folded) > 0 {
+			t.heading(group.folded[0], group.rest())
 		}
 	}
 }
@@ -106,62 +143,20 @@ func byRule(findings []Finding) [][]Finding {
 	return groups
 }
 
-var severityStyles = map[Severity]screen.Style{Error: screen.Red, Warning: screen.Yellow, Note: screen.Cyan}
-
-func (t *table) heading(f Finding, message string) {
+func (t *table) changes() {
+	if t.Base == nil || len(t.Base.Changes) == 0 {
+		return
+	}
 	t.page.Break()
-	t.page.Line(
-		screen.Span{Style: severityStyles[f.Severity], Text: fmt.Sprintf("%s[%s]", f.Severity, f.Rule)},
-		screen.Span{Style: screen.Bold, Text: ": " + message},
-	)
-}
-
-func (t *table) finding(f Finding) {
-	t.heading(f, f.Message)
-	t.evidence(f)
-	t.affected("root", f.Roots)
-	t.affected("library", f.Libraries)
-	lines := strings.Split(f.Remedy, "\n")
-	limit := t.limit(len(lines), linesPerList-1)
-	label := "remedy:"
-	for _, line := range lines[:limit] {
-		t.page.Linef("  %7s %s", label, line)
-		label = ""
+	t.page.Line(screen.Span{Style: screen.Bold, Text: "lock changes:"})
+	limit := t.limit(len(t.Base.Changes), changesInTable)
+	for _, change := range t.Base.Changes[:limit] {
+		t.page.Linef("  %s", change.Summary)
+		if t.All {
+			t.page.Linef("    %s", text.Join(change.Roots))
+		}
 	}
-	if limit < len(lines) {
-		t.page.Linef("  %7s and %d more (--show %s)", label, len(lines)-limit, f.Rule)
-	}
-}
-
-func (t *table) evidence(f Finding) {
-	limit := t.limit(len(f.Related), linesPerList)
-	lines := slices.Concat(f.Conflict, f.Related[:limit])
-	if !slices.ContainsFunc(lines, func(e Evidence) bool { return e.Location == f.Location }) {
-		lines = slices.Insert(lines, 0, Evidence{Location: f.Location})
-	}
-	var rows []screen.Row
-	for _, e := range lines {
-		rows = append(rows, e.row())
-	}
-	t.page.Table(rows)
-	if limit < len(f.Related) {
-		t.page.Linef("  and %d more", len(f.Related)-limit)
-	}
-}
-
-func (e Evidence) row() screen.Row {
-	row := screen.Row{{Text: e.Location.String()}, {Style: screen.Bold, Text: e.Constraint}, {Text: e.Note}, {Style: screen.Dim}}
-	if e.Constraint == "" {
-		row[1], row[2] = row[2], row[1]
-	}
-	if e.Via != "" {
-		row[3].Text = "via " + e.Via
-	}
-	return row
-}
-
-func (t *table) affected(noun string, paths []string) {
-	if len(paths) > 0 {
-		t.page.Linef("  %s: %s", text.Plural(len(paths), noun), text.Some(paths, t.limit(len(paths), rootsPerFinding)))
+	if rest := len(t.Base.Changes) - limit; rest > 0 {
+		t.page.Linef("  and %d more (--show all)", rest)
 	}
 }

@@ -74,3 +74,49 @@ func TestJSONHasNoNullAndKeepsText(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestTableOfAReview(t *testing.T) {
+	got := table(t, review(), report.TableOptions{})
+	contains(t, got, "lock changes:\n  aws 5.31.0 to 6.4.0, a major, in 2 roots\n", "1 failed look-up",
+		"Incomplete: a look-up failed for 1 root.",
+		"New since main: 2 errors, 1 warning, 1 note (--show note), 1 suppressed (--show suppressed). Left out: 7 findings from before.")
+	lacks(t, got, "\n  old ", "frozen")
+	contains(t, table(t, review(), report.TableOptions{All: true}), "\n  old ", "reason: frozen")
+
+	got = table(t, review(), report.TableOptions{Suppressed: true})
+	contains(t, got, "suppressed error[stale-selection]: locked too low\n  old/main.tf:3\n  root: old\n  reason: frozen\n")
+	lacks(t, got, "empty-intersection")
+}
+
+func TestTableOfParity(t *testing.T) {
+	got := table(t, parity(), report.TableOptions{})
+	contains(t, got,
+		"refused by Terraform: surprise\n  | Error: Unsupported block type\n  |   on main.tf line 3\n\nrefused by Terraform: stale-00,",
+		"stale-04 and 25 more\n", "ROOT       PREDICTED   OBSERVED         ERRORS   WARNINGS\n  surprise   pass        fail (differs)",
+		"not checked: it took over 5m\n  skipped/.terraform.lock.hcl:1\n\n",
+		"Against the engine: 31 agree, 1 differ, 1 not predicted, 1 not observed.")
+	if n := strings.Count(got, "does not match"); n != 1 {
+		t.Errorf("the same words are quoted %d times", n)
+	}
+}
+
+func TestTableFoldsRefusalsInOtherWords(t *testing.T) {
+	r := parity()
+	for i := range r.Roots {
+		r.Roots[i].Refusal += strings.Repeat("\nin "+r.Roots[i].Path, 20)
+	}
+	contains(t, table(t, r, report.TableOptions{}), "refused: 27 more roots, in other words (--show all)", "and 9 more lines")
+	contains(t, table(t, r, report.TableOptions{All: true}), "| in stale-29")
+}
+
+func TestTableGivesEachReasonForAFailedLookUpOnce(t *testing.T) {
+	for hosts, want := range map[int]int{1: 1, 3: 3, 50: 5} {
+		r := new(report.Report)
+		for n := range 300 {
+			r.Roots = append(r.Roots, root(fmt.Sprint("r", n), report.Unknown, lookupFailed(fmt.Sprint("host", n%hosts))))
+		}
+		if got := table(t, r, report.TableOptions{}); strings.Count(got, "did not answer") != want {
+			t.Errorf("%d hosts, want %d reasons:\n%s", hosts, want, got)
+		}
+	}
+}

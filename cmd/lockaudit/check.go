@@ -1,7 +1,6 @@
 package main
 
 import (
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -43,11 +42,11 @@ Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not run, 3 a g
 		RunE: f.check,
 	}
 	f.register(cmd)
-	f.output.register(cmd)
+	f.output.register(cmd, reportFormats...)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.platforms, "platform", nil, "require hashes for these `platforms` (default: the config file's, else this machine's)")
 	flags.StringVar(&f.failOn, "fail-on", string(report.Error), "exit 1 from this `severity` up: "+text.Join(thresholds))
-	flags.StringSliceVar(&f.show, "show", nil, "`what` to show in the table: findings from a severity up, gaps, one rule in full, or all")
+	flags.StringSliceVar(&f.show, "show", nil, "`what` to show in the table: findings from a severity up, gaps, suppressed, one rule in full, or all")
 	flags.BoolVar(&f.strict, "strict", false, "exit 3 if anything could not be checked")
 	complete(cmd, "platform", platform.Common())
 	complete(cmd, "fail-on", thresholds)
@@ -56,7 +55,7 @@ Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not run, 3 a g
 }
 
 func showable() []string {
-	return append([]string{"all", "gaps", "error", "warning", "note"}, rules.Names()...)
+	return append([]string{"all", "gaps", "suppressed", "error", "warning", "note"}, rules.Names()...)
 }
 
 func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
@@ -73,13 +72,7 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	result := rules.Judge(roots)
-	err = f.output.write(cmd, func(w io.Writer, as format, color bool) error {
-		if as == jsonFormat {
-			return result.WriteJSON(w)
-		}
-		table.Color = color
-		return result.WriteTable(w, table)
-	})
+	err = f.output.writeReport(cmd, result, report.Options{Table: table, FailOn: threshold, Strict: f.strict})
 	if err != nil {
 		return err
 	}
@@ -96,6 +89,8 @@ func (f *checkFlags) tableOptions(threshold report.Severity) (report.TableOption
 			opts.All = true
 		case what == "gaps":
 			opts.Gaps = true
+		case what == "suppressed":
+			opts.Suppressed = true
 		case slices.Contains(thresholds, report.Severity(what)):
 			opts.From = report.Severity(what)
 		default:

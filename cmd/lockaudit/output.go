@@ -58,7 +58,7 @@ func (f *outputFlags) settle(formats []format) error {
 	var further []output
 	for _, word := range f.asked {
 		name, file, named := strings.Cut(word, "=")
-		chosen, err := text.Choose("format", name, formats)
+		chosen, err := chooseFormat(name, formats)
 		switch {
 		case err != nil:
 			return err
@@ -81,6 +81,14 @@ func (f *outputFlags) settle(formats []format) error {
 		}
 	}
 	return nil
+}
+
+// chooseFormat is [text.Choose] for names so short that yaml would pass for a misspelling of html.
+func chooseFormat(name string, formats []format) (format, error) {
+	if near, ok := text.Nearest(name, formats); ok && name != "" && strings.EqualFold(name[:1], string(near[:1])) {
+		return text.Choose("format", name, formats)
+	}
+	return "", fmt.Errorf("unknown format %q: choose from %s", name, text.Join(formats))
 }
 
 // pair gives each --format the --output in its place. Where their numbers differ, the last of each counts.

@@ -124,6 +124,9 @@ func (p *Page) usedColumns(rows []Row) [][]string {
 	return cells
 }
 
+// String returns what has been added so far.
+func (p *Page) String() string { return p.out.String() }
+
 // Flush writes the page.
 func (p *Page) Flush(w io.Writer) error {
 	if p.err != nil {

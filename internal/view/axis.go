@@ -8,10 +8,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/constraint"
 )
 
-const (
-	margin   = 2 // columns before the first tick, for a range with no floor
-	maxHoles = 6 // of one constraint, beyond which the axis would only grow wider
-)
+const margin = 2 // columns before the first tick, for a range with no floor
 
 // axis gives a column to each version at which something changes.
 type axis struct {
@@ -20,21 +17,7 @@ type axis struct {
 }
 
 func newAxis(ranges []constraint.Range, marked *constraint.Version) axis {
-	var a axis
-	if marked != nil {
-		a.ticks = append(a.ticks, *marked)
-	}
-	for _, r := range ranges {
-		for _, bound := range []*constraint.Bound{r.Floor(), r.Ceiling()} {
-			if bound != nil && r.HasRelease() {
-				a.ticks = append(a.ticks, bound.At)
-			}
-		}
-		holes := r.Holes()
-		a.ticks = slices.Concat(a.ticks, holes[:min(len(holes), maxHoles)], r.Named())
-	}
-	slices.SortFunc(a.ticks, constraint.Compare)
-	a.ticks = slices.Compact(a.ticks)
+	a := axis{ticks: constraint.Ticks(ranges, marked)}
 	for _, tick := range a.ticks {
 		a.step = max(a.step, len(tick.String())+2)
 	}

@@ -1,0 +1,43 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/text"
+)
+
+// WriteGitHub writes the workflow commands that make annotations in GitHub Actions.
+func (r *Report) WriteGitHub(w io.Writer, opts Options) error {
+	t := r.table(opts.Table)
+	// GitHub keeps only the first ten of each level, so the summary and the few gaps go first.
+	remarks := append([]remark{{severity: Note, message: text.Inert(t.summary())}}, r.gapRemarks(opts)...)
+	for _, f := range t.shown() {
+		remarks = append(remarks, f.remark())
+	}
+	var out strings.Builder
+	for _, remark := range append(remarks, t.refusalRemarks()...) {
+		out.WriteString(annotation(remark, opts))
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+var (
+	githubLevels    = map[Severity]string{Error: "error", Warning: "warning", Note: "notice"}
+	messageEscapes  = strings.NewReplacer("%", "%25", "\n", "%0A")
+	propertyEscapes = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+)
+
+func annotation(r remark, opts Options) string {
+	var properties []string
+	if at, _ := opts.locate(r.location); at.File != "" {
+		properties = append(properties, "file="+propertyEscapes.Replace(text.Inert(at.File)))
+		if at.Line > 0 {
+			properties = append(properties, fmt.Sprintf("line=%d,col=%d", at.Line, max(at.Column, 1)))
+		}
+	}
+	properties = append(properties, "title="+propertyEscapes.Replace(strings.TrimSpace("lockaudit "+r.name)))
+	return fmt.Sprintf("::%s %s::%s\n", githubLevels[r.severity], strings.Join(properties, ","), messageEscapes.Replace(r.text()))
+}

@@ -1,0 +1,54 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/jsonout"
+	"github.com/lockaudit/lockaudit/internal/text"
+)
+
+type gitlabIssue struct {
+	Type        string `json:"type"`
+	CheckName   string `json:"check_name"`
+	Description string `json:"description"`
+	Content     struct {
+		Body string `json:"body"` // Markdown
+	} `json:"content"`
+	Severity    string `json:"severity"`
+	Fingerprint string `json:"fingerprint"`
+	Location    struct {
+		Path  string `json:"path"`
+		Lines struct {
+			Begin int `json:"begin"`
+		} `json:"lines"`
+	} `json:"location"`
+}
+
+var gitlabSeverities = map[Severity]string{Error: "major", Warning: "minor", Note: "info"}
+
+// WriteGitLab writes a Code Quality report, with the findings of every severity.
+func (r *Report) WriteGitLab(w io.Writer, opts Options) error {
+	issues := []gitlabIssue{}
+	for _, f := range r.Findings {
+		remark := f.remark()
+		// A merge request shows the description alone.
+		if len(f.Roots) > 0 {
+			remark.message += text.Inert(" (in " + text.Some(f.Roots, 3) + ")")
+		}
+		issues = append(issues, newGitLabIssue(remark, opts))
+	}
+	for _, remark := range slices.Concat(r.table(TableOptions{}).refusalRemarks(), r.gapRemarks(opts)) {
+		issues = append(issues, newGitLabIssue(remark, opts))
+	}
+	return jsonout.WriteForeign(w, issues)
+}
+
+func newGitLabIssue(r remark, opts Options) gitlabIssue {
+	issue := gitlabIssue{Type: "issue", CheckName: r.name, Description: r.message, Severity: gitlabSeverities[r.severity], Fingerprint: r.fingerprint}
+	at, _ := opts.locate(r.location)
+	issue.Location.Path, issue.Location.Lines.Begin = cmp.Or(at.File, "."), max(at.Line, 1)
+	issue.Content.Body = fenced(r.details)
+	return issue
+}

@@ -1,0 +1,126 @@
+package report
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/webpage"
+)
+
+var (
+	//go:embed html/page.html
+	pageBody string
+	//go:embed html/page.css
+	pageStyle string
+	//go:embed html/page.js
+	pageScript string
+)
+
+// WriteHTML writes the whole report as one page that makes no request.
+func (r *Report) WriteHTML(w io.Writer) error {
+	body, err := template.New("page").Funcs(template.FuncMap{
+		"inert": text.Inert,
+		"count": text.Count,
+		"lines": func(s string) string { return inertLines(strings.Split(strings.TrimSpace(s), "\n")) },
+		"list":  func(items []string) string { return text.Inert(text.Join(items)) },
+	}).Parse(pageBody)
+	if err != nil {
+		return err
+	}
+	return webpage.Write(w, webpage.Page{Title: "lockaudit: " + r.headline(), Style: pageStyle, Script: pageScript, Body: body}, r.page())
+}
+
+type page struct {
+	Headline, Summary string
+	Observed          bool
+	Changes           []Change
+	Groups            []pageGroup
+	Gaps              []gapExample
+	Roots             []pageRoot
+	Libraries         []Library
+
+	// What the filters offer.
+	Rules, Levels, Verdicts []string
+}
+
+// pageGroup is the findings of one rule and level, which is a severity or "suppressed".
+type pageGroup struct {
+	Rule, Level string
+	Open        bool
+	Findings    []pageFinding
+}
+
+type pageFinding struct {
+	Finding
+	ID      int
+	Open    bool
+	Lines   []Evidence
+	Picture *picture
+}
+
+type pageRoot struct {
+	Root
+	Observation, NotSeen string
+	Errors, Warnings     int
+	Links                []pageLink
+}
+
+// pageLink leads from a root to a finding.
+type pageLink struct {
+	ID          int
+	Rule, Level string
+}
+
+func (r *Report) page() page {
+	p := page{
+		Headline: r.headline(), Summary: r.table(TableOptions{All: true}).summary(), Observed: r.observed(),
+		Groups: r.pageGroups(), Gaps: r.gapExamples(), Libraries: r.Libraries,
+	}
+	if r.Base != nil {
+		p.Changes = r.Base.Changes
+	}
+	links := map[string][]pageLink{}
+	for _, group := range p.Groups {
+		p.Rules, p.Levels = append(p.Rules, group.Rule), append(p.Levels, group.Level)
+		for _, f := range group.Findings {
+			for _, root := range f.Roots {
+				links[root] = append(links[root], pageLink{f.ID, group.Rule, group.Level})
+			}
+		}
+	}
+	for _, s := range r.standings() {
+		counts := countSeverities(s.findings)
+		p.Roots = append(p.Roots, pageRoot{s.Root, s.observation(), notSeen(s.Gaps), counts[Error], counts[Warning], links[s.Path]})
+		p.Verdicts = append(p.Verdicts, string(s.Verdict))
+	}
+	p.Rules, p.Levels, p.Verdicts = text.Distinct(p.Rules), slices.Compact(p.Levels), text.Distinct(p.Verdicts)
+	return p
+}
+
+func (r *Report) pageGroups() []pageGroup {
+	var groups []pageGroup
+	id := 0
+	few := len(r.Findings) <= findingsUnfolded
+	for _, findings := range groupBy(slices.Concat(r.Findings, r.Suppressed), func(f Finding) [2]string { return [2]string{f.Rule, f.level()} }) {
+		level := findings[0].level()
+		group := pageGroup{Rule: findings[0].Rule, Level: level}
+		group.Open = level == string(Error) || level == string(Warning) && len(findings) <= findingsUnfolded
+		for i, f := range findings {
+			id++
+			group.Findings = append(group.Findings, pageFinding{f, id, few || i == 0, f.lines(len(f.Related)), f.picture()})
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+func (f Finding) level() string {
+	if f.Ignored != "" {
+		return "suppressed"
+	}
+	return string(f.Severity)
+}

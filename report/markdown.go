@@ -1,0 +1,160 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/screen"
+	"github.com/lockaudit/lockaudit/internal/text"
+)
+
+// Sizes in bytes.
+const (
+	commentLimit = 60_000 // GitHub takes 65,536 characters. The rest is for whatever posts it.
+	sectionLimit = 10_000 // of each part but the findings, which get what is left
+	wordsLimit   = 1_000  // of one message, so that a huge one cannot crowd out its own finding
+)
+
+// WriteMarkdown writes what the table shows, for a comment or a job summary. It is cut to fit a comment, and says so.
+func (r *Report) WriteMarkdown(w io.Writer, opts Options) error {
+	t := r.table(opts.Table)
+	head := fmt.Sprintf("### lockaudit: %s\n\n%s\n\n", r.headline(), prose(t.summary()))
+	changes := section("Lock changes", "change", t.markdownChanges(), sectionLimit)
+	tail := section("Refused by the engine", "refusal", t.markdownRefusals(), sectionLimit) +
+		t.markdownRoots() +
+		section("Not checked", "gap", markdownRemarks(r.gapRemarks(opts)), sectionLimit)
+	findings := section("Findings", "finding", t.markdownFindings(), commentLimit-len(head)-len(changes)-len(tail))
+	_, err := io.WriteString(w, strings.TrimRight(head+findings+changes+tail, "\n")+"\n")
+	return err
+}
+
+// section holds the blocks that fit whole, so that no cut leaves a fence open.
+func section(title, noun string, blocks []string, limit int) string {
+	if len(blocks) == 0 {
+		return ""
+	}
+	const roomToSaySo = 200
+	var out strings.Builder
+	out.WriteString("#### " + title + "\n\n")
+	for i, block := range blocks {
+		if out.Len()+len(block) > limit-roomToSaySo {
+			fmt.Fprintf(&out, "\n**Cut to fit a comment: %s.** The table and the HTML report have no such limit.\n", text.Count(len(blocks)-i, "more "+noun))
+			break
+		}
+		out.WriteString(block)
+	}
+	return strings.TrimRight(out.String(), "\n") + "\n\n"
+}
+
+func (t *table) markdownFindings() []string {
+	var blocks []string
+	add := func(findings []Finding) {
+		for _, f := range findings {
+			blocks = append(blocks, fmt.Sprintf("%s %s\n\n%s\n", f.markdownLabel(), prose(f.Message), fenced(f.details())))
+		}
+	}
+	for _, group := range t.folds() {
+		add(group.open)
+		if len(group.folded) > 0 {
+			blocks[len(blocks)-1] += group.folded[0].markdownLabel() + " " + group.rest() + "\n\n"
+		}
+	}
+	if t.All || t.TableOptions.Suppressed {
+		add(t.Report.Suppressed)
+	}
+	return blocks
+}
+
+func (f Finding) markdownLabel() string {
+	if f.Ignored != "" {
+		return fmt.Sprintf("**suppressed %s** `%s`:", f.Severity, f.Rule)
+	}
+	return fmt.Sprintf("**%s** `%s`:", f.Severity, f.Rule)
+}
+
+func (t *table) markdownChanges() []string {
+	if t.Base == nil {
+		return nil
+	}
+	var items []string
+	for _, change := range t.Base.Changes {
+		items = append(items, "- "+prose(change.Summary)+"\n")
+	}
+	return items
+}
+
+func (t *table) markdownRefusals() []string {
+	shown, rest := t.someRefusals()
+	blocks := markdownRemarks(t.refusalRemarks()[:len(shown)])
+	if rest != "" {
+		blocks[len(blocks)-1] += "And " + rest + "\n"
+	}
+	return blocks
+}
+
+func markdownRemarks(remarks []remark) []string {
+	var blocks []string
+	for _, r := range remarks {
+		blocks = append(blocks, prose(r.message)+"\n\n"+fenced(r.details)+"\n")
+	}
+	return blocks
+}
+
+func (t *table) markdownRoots() string {
+	listed, folded := t.attention()
+	if len(listed) == 0 {
+		return ""
+	}
+	rows := rootRows(listed)
+	heading := rows[0]
+	var blocks []string
+	for _, row := range rows[1:] {
+		blocks = append(blocks, markdownRow(heading, row))
+	}
+	top := markdownRow(heading, heading)
+	blocks[0] = top + strings.Repeat("|---", strings.Count(top, "|")-1) + "|\n" + blocks[0]
+	if len(folded) > 0 {
+		blocks[len(blocks)-1] += "\n" + moreRoots(folded) + "\n"
+	}
+	return section("Roots", "root", blocks, sectionLimit)
+}
+
+// markdownRow leaves out the columns that have no heading.
+func markdownRow(heading, row screen.Row) string {
+	var cells []string
+	for i, cell := range row {
+		if heading[i].Text != "" {
+			cells = append(cells, prose(cell.Text))
+		}
+	}
+	return "| " + strings.Join(cells, " | ") + " |\n"
+}
+
+func prose(s string) string { return text.Markdown(clip(s)) }
+
+func clip(s string) string {
+	if len(s) <= wordsLimit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:wordsLimit], "") + " [cut]"
+}
+
+// fenced sets lines as code, in a fence that none of them can close.
+func fenced(lines string) string {
+	if lines == "" {
+		return ""
+	}
+	var body strings.Builder
+	for line := range strings.SplitSeq(lines, "\n") {
+		if len(line) > 2*wordsLimit { // a command is long, and of no use in part
+			line = "  [a line that is too long for a comment]"
+		}
+		body.WriteString(line + "\n")
+	}
+	fence := "```"
+	for strings.Contains(body.String(), fence) {
+		fence += "`"
+	}
+	return fence + "text\n" + body.String() + fence + "\n"
+}

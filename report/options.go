@@ -1,0 +1,41 @@
+package report
+
+import "slices"
+
+// Options is what the formats for CI need to know beyond the report. Its zero value will do.
+type Options struct {
+	Table  TableOptions // also how much the annotations and the Markdown show
+	FailOn Severity     // the least that fails a JUnit case; an error always does
+	Strict bool         // any gap makes the run incomplete, as a failed look-up always does
+
+	Version string     // of the program
+	Rules   []RuleHelp // for SARIF
+
+	// Locate returns a file's path from the top of the repository, and whether the repository has such a file.
+	// If it is nil, every path is taken to be such a path already.
+	Locate func(file string) (path string, exists bool)
+}
+
+// RuleHelp explains a rule.
+type RuleHelp struct {
+	Name     string
+	Severity Severity // by default
+	Summary  string
+	Reason   string
+	Example  string
+	Remedy   string
+}
+
+func (o Options) locate(l Location) (located Location, exists bool) {
+	if o.Locate == nil || l.File == "" {
+		return l, l.File != ""
+	}
+	l.File, exists = o.Locate(l.File)
+	return l, exists
+}
+
+func (o Options) blocks(f Finding) bool {
+	return f.Severity == Error || slices.Contains(severities, o.FailOn) && f.Severity.Compare(o.FailOn) >= 0
+}
+
+func (o Options) incomplete(g Gap) bool { return o.Strict || g.Kind == LookupFailed }
