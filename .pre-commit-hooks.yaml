@@ -1,0 +1,19 @@
+# Neither hook takes file names. pre-commit would leave out the deleted ones and split the rest over several runs,
+# and a file that belongs to no root would stop the audit.
+- id: lockaudit
+  name: lockaudit
+  description: Say whether init -lockfile=readonly will accept the lock file of every root.
+  language: golang
+  entry: lockaudit check
+  pass_filenames: false
+  files: '\.(hcl|(tf|tofu|tfvars|tftest|tofutest)(\.json)?)$|(^|/)(\.gitignore|\.(terraform|opentofu)-version|\.tool-versions|\.?mise[^/]*\.toml|\.?mise/config\.toml)$'
+
+- id: lockaudit-changes
+  name: lockaudit (changes)
+  description: Report only what the commit brings, deleted files included.
+  language: golang
+  entry: lockaudit check --base HEAD
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]
+  minimum_pre_commit_version: 3.2.0

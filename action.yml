@@ -1,0 +1,98 @@
+name: lockaudit
+description: Say whether init -lockfile=readonly will accept the lock file of each Terraform or OpenTofu root.
+
+inputs:
+  paths:
+    description: Folders or files to audit, one on each line. By default, all of the working directory.
+  working-directory:
+    description: Where to run.
+    default: .
+  base:
+    description: Report only what is new since the merge base with this revision. It needs the history.
+  online:
+    description: Ask the registries (true or false).
+    default: "false"
+  strict:
+    description: Fail if anything could not be checked (true or false).
+    default: "false"
+  fail-on:
+    description: The least severity that fails the step (error, warning, note or never).
+    default: error
+  platforms:
+    description: The platforms that need hashes, with commas. By default, those of the config file, else the runner's.
+  engine-version:
+    description: The version of Terraform or OpenTofu to judge for. By default it is detected.
+  annotations:
+    description: Mark the lines to blame (true or false).
+    default: "true"
+  summary:
+    description: Write the job summary (true or false).
+    default: "true"
+  args:
+    description: More arguments, one on each line, such as --format=sarif=lockaudit.sarif.
+
+outputs:
+  status:
+    description: The exit status. 0 is clean, 1 findings, 2 could not run, 3 incomplete.
+    value: ${{ steps.audit.outputs.status }}
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-go@v6
+      with:
+        go-version-file: ${{ github.action_path }}/go.mod
+        cache: false # it takes its key from the workspace, and this checkout is outside
+
+    - id: build
+      name: Build lockaudit
+      shell: bash
+      run: |
+        CGO_ENABLED=0 GOWORK=off GOFLAGS='' GOOS='' GOARCH='' \
+          go build -C "$GITHUB_ACTION_PATH" -o "$RUNNER_TEMP/lockaudit/" ./cmd/lockaudit
+        echo "$RUNNER_TEMP/lockaudit" >>"$GITHUB_PATH"
+
+    # Inputs reach the script as variables. In its text, a branch's name could run as code.
+    - id: audit
+      name: Audit
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_ONLINE: ${{ inputs.online }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_PLATFORMS: ${{ inputs.platforms }}
+        INPUT_ENGINE_VERSION: ${{ inputs.engine-version }}
+        INPUT_ANNOTATIONS: ${{ inputs.annotations }}
+        INPUT_SUMMARY: ${{ inputs.summary }}
+        INPUT_ARGS: ${{ inputs.args }}
+      run: |
+        args=(check)
+        option() { if [[ -n $2 ]]; then args+=("$1=$2"); fi; }
+        lines() { while read -r line; do if [[ -n $line ]]; then args+=("$line"); fi; done <<<"$1"; }
+        switch() {
+          case $2 in
+          true) args+=("$3") ;;
+          false | '') ;;
+          *) echo "::error::The input $1 must be true or false." && echo status=2 >>"$GITHUB_OUTPUT" && exit 2 ;;
+          esac
+        }
+
+        option --base "$INPUT_BASE"
+        option --fail-on "$INPUT_FAIL_ON"
+        option --platform "$INPUT_PLATFORMS"
+        option --engine-version "$INPUT_ENGINE_VERSION"
+        switch online "$INPUT_ONLINE" --online
+        switch strict "$INPUT_STRICT" --strict
+        switch annotations "$INPUT_ANNOTATIONS" --format=github=-
+        switch summary "$INPUT_SUMMARY" "--format=markdown=$GITHUB_STEP_SUMMARY"
+        lines "$INPUT_ARGS"
+        args+=(--)
+        lines "$INPUT_PATHS"
+
+        status=0
+        lockaudit "${args[@]}" || status=$?
+        echo "status=$status" >>"$GITHUB_OUTPUT"
+        exit "$status"
