@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -48,10 +47,10 @@ Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not run,
 	f.register(cmd)
 	f.registerPlatforms(cmd)
 	f.network.registerOnline(cmd, "download remote modules, and learn which platform each hash is for")
-	f.output.register(cmd)
+	f.output.register(cmd, reportFormats...)
 	flags := cmd.Flags()
 	flags.StringVar(&f.failOn, "fail-on", string(report.Error), "exit 1 from this `severity` up: "+text.Join(thresholds))
-	flags.StringSliceVar(&f.show, "show", nil, "`what` to show in the table: findings from a severity up, gaps, one rule in full, or all")
+	flags.StringSliceVar(&f.show, "show", nil, "`what` to show in the table: findings from a severity up, gaps, suppressed, one rule in full, or all")
 	flags.BoolVar(&f.strict, "strict", false, "exit 3 if anything could not be checked")
 	complete(cmd, "fail-on", thresholds)
 	complete(cmd, "show", showable())
@@ -59,7 +58,7 @@ Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not run,
 }
 
 func showable() []string {
-	return append([]string{"all", "gaps", "error", "warning", "note"}, rules.Names()...)
+	return append([]string{"all", "gaps", "suppressed", "error", "warning", "note"}, rules.Names()...)
 }
 
 func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
@@ -76,13 +75,7 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	result := rules.Judge(roots)
-	err = f.output.write(cmd, func(w io.Writer, as format, color bool) error {
-		if as == jsonFormat {
-			return result.WriteJSON(w)
-		}
-		table.Color = color
-		return result.WriteTable(w, table)
-	})
+	err = f.output.writeReport(cmd, result, report.Options{Table: table, FailOn: threshold, Strict: f.strict})
 	if err != nil {
 		return err
 	}
@@ -99,6 +92,8 @@ func (f *checkFlags) tableOptions(threshold report.Severity) (report.TableOption
 			opts.All = true
 		case what == "gaps":
 			opts.Gaps = true
+		case what == "suppressed":
+			opts.Suppressed = true
 		case slices.Contains(thresholds, report.Severity(what)):
 			opts.From = report.Severity(what)
 		default:
