@@ -22,17 +22,16 @@ type Module string
 // Sum collects the files of one module. Its zero value is ready to use.
 //
 // What differs between two downloads of one module does not count:
-// line ends, modes, empty folders, .git, and whether a link was checked out as a link or as a file that holds its target.
+// line ends, modes, empty folders, names that start with a dot, and whether a link was checked out as a link or as a file that holds its target.
 type Sum struct {
 	lines []string
 }
 
-var passedOver = []string{".git", ".terraform", ".DS_Store"}
-
 // Counts reports whether a file, by its name inside the module, is part of the hash.
-func Counts(name string) bool {
-	return !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(passedOver, part) })
-}
+//
+// Where two calls share a package, the engines download it for one and copy it for the other, without any name that
+// starts with a dot. Which call gets the copy varies.
+func Counts(name string) bool { return !strings.Contains("/"+name, "/.") }
 
 // Add reads one file.
 func (s *Sum) Add(name string, content io.Reader) error {

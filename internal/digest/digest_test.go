@@ -28,7 +28,7 @@ func TestTheHashIsStable(t *testing.T) {
 func TestOnlyContentCounts(t *testing.T) {
 	long := strings.Repeat("x", 4095) // so that its line end lies across two reads
 	plain := fstest.MapFS{"m/main.tf": file(long + "\nb\n"), "m/link": {Data: []byte("main.tf"), Mode: fs.ModeSymlink}}
-	windows := fstest.MapFS{"m/main.tf": file(long + "\r\nb\r\n"), "m/link": file("main.tf"), "m/.git/HEAD": file("x"), "m/empty": {Mode: fs.ModeDir}}
+	windows := fstest.MapFS{"m/main.tf": file(long + "\r\nb\r\n"), "m/link": file("main.tf"), "m/.git/HEAD": file("x"), "m/.gitignore": file("x"), "m/empty": {Mode: fs.ModeDir}}
 	if hash(t, plain) != hash(t, windows) {
 		t.Error("a checkout on Windows has another hash")
 	}
