@@ -43,6 +43,8 @@ type Source struct {
 	address string // in the engine's normal form, without subfolder or query
 	subdir  string
 	query   string
+
+	computed bool // it, or the call's version, is worked out from variables
 }
 
 // String returns the source as written, with any credentials hidden.
@@ -50,7 +52,7 @@ func (s Source) String() string { return redact(s.written) }
 
 // same reports whether init would take the two for one source.
 func (s Source) same(other Source) bool {
-	s.written, other.written = "", ""
+	s.written, s.computed = other.written, other.computed
 	return s == other
 }
 

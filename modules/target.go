@@ -92,6 +92,7 @@ func resolve(call callBlock, r release, evaluate evaluator) *target {
 	if err != nil {
 		return refuse(InvalidSource, call.source.pos, fmt.Sprintf("%s, %q, is invalid: %v", what, redact(written), err), sourceHint(written))
 	}
+	source.computed = !isConstant(call.source) || !isConstant(call.version)
 	if call.version == nil {
 		return &target{source: source}
 	}

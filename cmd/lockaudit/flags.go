@@ -33,18 +33,23 @@ func (f *auditFlags) register(cmd *cobra.Command) {
 var engines = []lockfile.Engine{lockfile.Terraform, lockfile.OpenTofu}
 
 func (f *auditFlags) run(cmd *cobra.Command, paths []string) ([]*facts.Root, error) {
+	opts, err := f.options(paths)
+	if err != nil {
+		return nil, err
+	}
+	return audit.Run(cmd.Context(), opts)
+}
+
+func (f *auditFlags) options(paths []string) (audit.Options, error) {
 	if len(paths) > 0 && len(f.roots) > 0 {
-		return nil, errors.New("give either --root or PATH, and repeat --root for each folder")
+		return audit.Options{}, errors.New("give either --root or PATH, and repeat --root for each folder")
 	}
 	settings, err := f.settings()
 	if err != nil {
-		return nil, err
+		return audit.Options{}, err
 	}
 	workDir, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	return audit.Run(cmd.Context(), audit.Options{WorkDir: workDir, Paths: paths, Roots: f.roots, ConfigFile: f.config, Flags: settings})
+	return audit.Options{WorkDir: workDir, Paths: paths, Roots: f.roots, ConfigFile: f.config, Flags: settings}, err
 }
 
 func (f *auditFlags) settings() (s config.Settings, err error) {

@@ -33,6 +33,8 @@ type Options struct {
 	Flags      config.Settings
 
 	FS fs.FS // the volume that holds WorkDir; nil for the disk itself
+
+	askEverywhere bool // run the engine in every root, initialised or not
 }
 
 // auditor holds what one run shares between its roots.
@@ -64,6 +66,10 @@ func Run(ctx context.Context, opts Options) ([]*facts.Root, error) {
 	if err != nil {
 		return nil, err
 	}
+	return a.run(ctx)
+}
+
+func (a *auditor) run(ctx context.Context) ([]*facts.Root, error) {
 	chosen, err := a.choose()
 	if err != nil {
 		return nil, err

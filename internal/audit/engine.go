@@ -113,7 +113,7 @@ func spokesmen(roots []*facts.Root) map[group]*facts.Root {
 // consult asks the binary in the spokesman's folder, or in the root's own if init has been run there.
 func (a *auditor) consult(ctx context.Context, r, spokesman *facts.Root) {
 	settled, dir := groupOf(r).settled, spokesman.Dir
-	if a.tree.IsDir(dataDir(r.Dir)) {
+	if a.askEverywhere && !r.Library || a.tree.IsDir(r.DataDir) {
 		dir = r.Dir
 	}
 	if a.versionGiven() || settled && dir != r.Dir {

@@ -22,6 +22,7 @@ func (a *auditor) prepare(e entry) *facts.Root {
 	repo := a.repositoryOf(e.dir)
 	settings := a.Flags.Or(a.config.For(e.dir))
 	r := &facts.Root{Dir: e.dir, WorkDir: a.workDir, Library: e.role == library, Unit: e.role == unit, Platforms: settings.Platforms}
+	r.DataDir = dataDir(e.dir)
 	if r.Platforms == nil {
 		r.Platforms = []platform.Platform{platform.Host}
 	}
@@ -31,7 +32,7 @@ func (a *auditor) prepare(e entry) *facts.Root {
 		if pattern := repo.ignores.Match(name, false); pattern != nil && (r.Lock.File == nil || !repo.tracked()[name]) {
 			r.Lock.Ignored = pattern
 		}
-		r.Installed = selections.Installed(a.tree, dataDir(e.dir))
+		r.Installed = selections.Installed(a.tree, r.DataDir)
 	}
 	a.chooseEngine(r, e, repo, settings)
 	return r

@@ -15,6 +15,7 @@ import (
 // Root is a root module, or a library that is audited in its place.
 type Root struct {
 	Dir     string
+	DataDir string // where init keeps its files
 	WorkDir string // what paths are shown relative to
 	Library bool
 	Unit    bool // of Terragrunt

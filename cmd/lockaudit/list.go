@@ -1,0 +1,64 @@
+package main
+
+import (
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockaudit/lockaudit/internal/inventory"
+)
+
+const (
+	csvFormat       format = "csv"
+	cycloneDXFormat format = "cyclonedx"
+)
+
+type listFlags struct {
+	auditFlags
+	output outputFlags
+	show   []string
+}
+
+func listCommand() *cobra.Command {
+	var f listFlags
+	cmd := &cobra.Command{
+		Use:   "list [PATH...]",
+		Short: "List providers and remote modules across roots, with the spread of their versions",
+		Example: `  lockaudit list
+  lockaudit list --show hashicorp/aws  # every root behind each of its versions
+  lockaudit list --format cyclonedx --output bom.json`,
+		RunE: f.list,
+	}
+	f.register(cmd)
+	f.output.register(cmd, csvFormat, cycloneDXFormat)
+	cmd.Flags().StringSliceVar(&f.show, "show", nil, "list only what has this `text` in its name, with every root; or all")
+	complete(cmd, "show", []string{"all"})
+	return cmd
+}
+
+func (f *listFlags) list(cmd *cobra.Command, paths []string) error {
+	roots, err := f.run(cmd, paths)
+	if err != nil {
+		return err
+	}
+	inv := inventory.Of(roots)
+	if len(f.show) > 0 {
+		inv.Unfold()
+	}
+	if len(f.show) > 0 && !slices.Contains(f.show, "all") {
+		if err := inv.Keep(f.show); err != nil {
+			return err
+		}
+	}
+	return f.output.write(cmd, func(w io.Writer, as format, color bool) error {
+		switch as {
+		case csvFormat:
+			return inv.WriteCSV(w)
+		case cycloneDXFormat:
+			return inv.WriteCycloneDX(w, version())
+		default:
+			return render(w, inv, as, color)
+		}
+	})
+}

@@ -1,0 +1,164 @@
+package drift
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/selections"
+)
+
+func readable(v view) bool {
+	return v.root.Lock != selections.LockMissing && v.root.Lock != selections.LockInvalid
+}
+
+// compareLockFiles reports a lock that is gone or broken once, and not for each provider.
+func (c *comparison) compareLockFiles(vs views) {
+	condition := func(v view) string {
+		switch {
+		case readable(v):
+			return "valid"
+		case v.root.Lock == selections.LockMissing && !hasProviders(v.root):
+			return "" // init is yet to write it
+		}
+		return string(v.root.Lock)
+	}
+	broken := vs.where(func(v view) bool { return !readable(v) && condition(v) != "" })
+	if vs.differ(condition) {
+		c.report(LockedVersion, lockfile.Name, vs, condition, diagnosis{
+			cause:  "the lock file on " + broken.String() + " is deleted or cannot be read",
+			advice: "restore it with git; lockaudit check there says what is wrong with it", blamed: broken,
+		})
+		return
+	}
+	for _, v := range broken {
+		c.notSeen(v.machine, v.root.Path, "the lock file is "+condition(v))
+	}
+}
+
+func locked(v view) string {
+	if !readable(v) {
+		return ""
+	}
+	return cmp.Or(v.provider.Locked, notLocked)
+}
+
+func (c *comparison) compareLocked(subject string, vs views) {
+	selected := func(v view) string { return v.provider.Selected }
+	switch {
+	case vs.differ(locked):
+		c.report(LockedVersion, subject, vs, locked, whyLocksDiffer(vs, locked))
+	case vs.differ(selected):
+		c.report(LockedVersion, subject, vs, selected, diagnosis{
+			cause:  "the locks agree, and the engines report other selections: a wrapper may make one read another lock file",
+			advice: "compare, on each machine", run: "version -json",
+			blamed: vs.where(func(v view) bool { return selected(v) != "" && selected(v) != v.provider.Locked }),
+		})
+	}
+}
+
+func whyLocksDiffer(vs views, in aspect) diagnosis {
+	vs = vs.where(readable)
+	are := func(state selections.LockState) views {
+		return vs.where(func(v view) bool { return v.root.Lock == state })
+	}
+	committed, modified := are(selections.LockCommitted), are(selections.LockModified)
+	if len(committed) > 0 {
+		modified = modified.where(func(v view) bool { return in(v) != in(committed[0]) })
+	}
+	switch {
+	case len(modified) > 0 && !committed.differ(in):
+		return diagnosis{
+			cause:  "the lock was rewritten on " + modified.String() + ", and is not committed",
+			advice: "commit it, or restore it with git; then, where it has changed, run", run: runInit, blamed: modified,
+		}
+	case len(are(selections.LockUntracked)) == len(vs):
+		return diagnosis{
+			cause:  "the lock is not in git, so each machine's init wrote its own",
+			advice: "commit one machine's lock, and take it out of .gitignore; then, on the others, run", run: runInit,
+		}
+	case vs.differ(commit):
+		return otherCommits
+	}
+	return diagnosis{
+		cause:  "the lock was rewritten locally, as init -upgrade does",
+		advice: "give every machine the same lock; then, where it has changed, run", run: runInit,
+	}
+}
+
+// compareHashes takes the entries for one version of one provider.
+func (c *comparison) compareHashes(vs views) {
+	if !slices.ContainsFunc(vs, func(v view) bool { return !slices.Equal(v.provider.Hashes, vs[0].provider.Hashes) }) {
+		return
+	}
+	why := whyLocksDiffer(vs, hashList)
+	added := vs.where(func(v view) bool {
+		own := v.provider.Package.Hash
+		lacksIt := func(other view) bool { return other.root.Lock == selections.LockCommitted && !other.locks(own) }
+		return v.root.Lock == selections.LockModified && v.locks(own) && slices.ContainsFunc(vs, lacksIt)
+	})
+	if len(added) > 0 {
+		why = diagnosis{
+			cause:  "init on " + added.String() + " added the h1 of its own package, which the committed lock lacks",
+			advice: "record the hashes of every platform, and commit the lock", run: c.lockPlatforms(vs), blamed: added,
+		}
+	}
+	c.report(LockHashes, vs[0].provider.Address, vs, hashList, why)
+}
+
+// hashList counts an entry's hashes. The fingerprint tells apart lists of one length.
+func hashList(v view) string {
+	entry := lockfile.Entry{Hashes: v.provider.Hashes}
+	fingerprint := sha256.Sum256([]byte(text.Join(entry.Hashes)))
+	return fmt.Sprintf("%d h1, %d zh (%x)", entry.Count(lockfile.H1), entry.Count(lockfile.ZH), fingerprint[:4])
+}
+
+func (c *comparison) lockPlatforms(vs views) string {
+	platforms := slices.Clone(c.platforms)
+	for _, v := range vs {
+		platforms = append(platforms, v.platform())
+	}
+	words := []string{"providers lock"}
+	for _, p := range text.Distinct(platforms) {
+		words = append(words, "-platform="+text.Shell(p))
+	}
+	return strings.Join(words, " ")
+}
+
+// platform is that of the engine, where a package shows it.
+func (v view) platform() string { return cmp.Or(v.provider.Package.Platform, v.machine.Platform) }
+
+// findMissingHashes holds the entries for one version against every machine's platform.
+// A hash does not name its platform, so only the installed packages can show which is which.
+func (c *comparison) findMissingHashes(entries, all views) {
+	first := entries[0]
+	platformOf := map[lockfile.Hash]string{}
+	for _, v := range all {
+		if p := v.provider.Package; p.Hash != "" && p.Version == first.provider.Locked && v.provider.Address == first.provider.Address {
+			platformOf[p.Hash] = p.Platform
+		}
+	}
+	for _, users := range all.camps(view.platform) {
+		platform := users[0].platform()
+		sampled := slices.Contains(slices.Collect(maps.Values(platformOf)), platform)
+		mayServe := func(h lockfile.Hash) bool {
+			on, known := platformOf[h]
+			return on == platform || !known && !sampled && h.Scheme() == lockfile.H1
+		}
+		// An entry with no hashes at all accepts any package.
+		lacking := entries.where(func(v view) bool {
+			return len(v.provider.Hashes) > 0 && !slices.ContainsFunc(v.provider.Hashes, mayServe)
+		})
+		if len(lacking) > 0 {
+			c.MissingHashes = append(c.MissingHashes, MissingHash{
+				Root: first.root.Path, Subject: first.provider.Address, Version: first.provider.Locked,
+				Platform: platform, Locks: lacking.labels(), Command: command(first.root, c.lockPlatforms(all)),
+			})
+		}
+	}
+}

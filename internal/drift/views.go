@@ -1,0 +1,85 @@
+package drift
+
+import (
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/selections"
+)
+
+// view is one root on one machine, and maybe one provider or one module in it.
+type view struct {
+	machine  *Machine
+	root     *selections.SnapshotRoot
+	provider *selections.SnapshotProvider
+	module   *selections.SnapshotModule
+}
+
+// views are of the same thing on several machines.
+type views []view
+
+// aspect reads one value from a view. It gives "" for what was not seen, which never differs from anything.
+type aspect func(view) string
+
+func commit(v view) string { return v.machine.Commit }
+func engine(v view) string { return string(v.root.Engine) }
+
+func (vs views) where(keep func(view) bool) views {
+	return slices.DeleteFunc(slices.Clone(vs), func(v view) bool { return !keep(v) })
+}
+
+// camps sorts the views that show an aspect by its value.
+func (vs views) camps(of aspect) []views {
+	return slices.DeleteFunc(groupBy(vs, of), func(camp views) bool { return of(camp[0]) == "" })
+}
+
+func (vs views) differ(in aspect) bool {
+	first := ""
+	for _, v := range vs {
+		switch value := in(v); {
+		case first == "":
+			first = value
+		case value != "" && value != first:
+			return true
+		}
+	}
+	return false
+}
+
+// minority returns all but the largest camp, or nothing if two are equally large.
+func (vs views) minority(in aspect) views {
+	camps := vs.camps(in)
+	slices.SortStableFunc(camps, func(a, b views) int { return len(b) - len(a) })
+	if len(camps) < 2 || len(camps[0]) == len(camps[1]) {
+		return nil
+	}
+	return slices.Concat(camps[1:]...)
+}
+
+func (vs views) labels() []string {
+	var names []string
+	for _, v := range vs {
+		names = append(names, v.machine.Label)
+	}
+	return names
+}
+
+// fewNames is how many things a sentence names before it counts the rest.
+const fewNames = 3
+
+func (vs views) String() string { return text.Some(vs.labels(), fewNames) }
+
+// groupBy keeps the order in which items, and so groups, first appear.
+func groupBy[S ~[]T, T any, K comparable, F ~func(T) K](items S, key F) []S {
+	var groups []S
+	index := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		i, known := index[k]
+		if !known {
+			i, index[k], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}

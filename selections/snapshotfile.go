@@ -1,0 +1,141 @@
+package selections
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/lockaudit/lockaudit/internal/jsonout"
+	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// snapshotMark tells a snapshot from other JSON, lockaudit's own reports included.
+const snapshotMark = "lockaudit-snapshot"
+
+var beyondASCII = regexp.MustCompile(`[^\x00-\x7f]+`)
+
+// WriteJSON writes the snapshot with its format version.
+// It writes only ASCII, since a redirect in PowerShell reads any other byte by the console's code page.
+func (s *Snapshot) WriteJSON(w io.Writer) error {
+	var encoded bytes.Buffer
+	err := jsonout.Write(&encoded, struct {
+		Document string `json:"document"`
+		*Snapshot
+	}{snapshotMark, s})
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(beyondASCII.ReplaceAllFunc(encoded.Bytes(), func(found []byte) (escaped []byte) {
+		for _, unit := range utf16.Encode(bytes.Runes(found)) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+		return escaped
+	}))
+	return err
+}
+
+// ParseSnapshot reads a snapshot in UTF-8, or in UTF-16 with a byte order mark. Its errors start with name.
+func ParseSnapshot(name string, src []byte) (*Snapshot, error) {
+	s, err := decodeSnapshot(src)
+	if err == nil {
+		err = s.settle()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return s, nil
+}
+
+type snapshotHeader struct {
+	FormatVersion int    `json:"format_version"`
+	Document      string `json:"document"`
+}
+
+var errForeign = errors.New("not a snapshot: make one with lockaudit snapshot")
+
+func (h snapshotHeader) check() error {
+	switch {
+	case h.FormatVersion > jsonout.FormatVersion && h.Document == snapshotMark:
+		return fmt.Errorf("the snapshot has format version %d, and this lockaudit reads up to %d: use a newer release", h.FormatVersion, jsonout.FormatVersion)
+	case h.FormatVersion < 1 || h.Document != snapshotMark:
+		return errForeign
+	}
+	return nil
+}
+
+func decodeSnapshot(src []byte) (*Snapshot, error) {
+	src, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), src)
+	if err != nil {
+		return nil, err
+	}
+	var file struct {
+		snapshotHeader
+		Snapshot
+	}
+	if problem := syntax.DecodeJSON("", src, &file); problem != nil {
+		return nil, diagnose(src, problem)
+	}
+	return &file.Snapshot, file.check()
+}
+
+// diagnose looks for a plainer cause than the decoder's. In a newer format, for one, any field may have another shape.
+func diagnose(src []byte, problem *syntax.Problem) error {
+	var header snapshotHeader
+	err := json.NewDecoder(bytes.NewReader(src)).Decode(&header)
+	_, otherShape := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case errors.Is(err, io.EOF):
+		return errors.New("the file is empty: see whether lockaudit snapshot failed")
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the file is cut short: copy it again")
+	case syntax.Encoding("", src) != nil:
+		return errors.New("the file is UTF-16 with no byte order mark: save it as UTF-8")
+	case (err == nil || otherShape) && header.check() != nil:
+		return header.check()
+	case !bytes.Contains(src, []byte(snapshotMark)):
+		return errForeign
+	}
+	return fmt.Errorf("the snapshot is damaged at line %d: %s", problem.Pos.Line, problem.Message)
+}
+
+// settle refuses what would make a comparison wrong, and gives paths and hashes one form.
+func (s *Snapshot) settle() error {
+	if s.Label == "" || s.Platform == "" || s.Roots == nil {
+		return errors.New("the snapshot is damaged: it lacks its label, its platform or its roots")
+	}
+	for _, paths := range [][]string{s.Searched, s.Libraries} {
+		for i := range paths {
+			paths[i] = plainPath(paths[i])
+		}
+	}
+	listed := make(map[string]bool, len(s.Roots))
+	for i := range s.Roots {
+		r := &s.Roots[i]
+		r.Path = plainPath(r.Path)
+		switch {
+		case r.Path == "" || r.Lock == "" || r.Engine != lockfile.Terraform && r.Engine != lockfile.OpenTofu:
+			return fmt.Errorf("the snapshot is damaged: root %d lacks its path, its lock or a known engine", i+1)
+		case listed[r.Path]:
+			return fmt.Errorf("the snapshot is damaged: it lists the root %s twice", r.Path)
+		}
+		listed[r.Path] = true
+		for _, p := range r.Providers {
+			slices.Sort(p.Hashes)
+		}
+	}
+	return nil
+}
+
+// plainPath undoes Windows' separators, and the decomposed accents of some macOS volumes.
+func plainPath(name string) string { return norm.NFC.String(strings.ReplaceAll(name, `\`, "/")) }
