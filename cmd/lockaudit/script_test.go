@@ -113,6 +113,8 @@ func resaveCommand(ts *testscript.TestScript, _ bool, args []string) {
 		switch args[0] {
 		case "windows":
 			saved = []byte("\uFEFF" + strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\n", "\r\n"))
+		case "crlf":
+			saved = []byte(strings.ReplaceAll(content, "\n", "\r\n"))
 		case "utf-16":
 			saved, _ = binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\uFEFF"+content)))
 		case "git-crypt":

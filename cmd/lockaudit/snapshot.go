@@ -38,7 +38,7 @@ It uses no network, and records no absolute path, credential or variable value.`
 	flags := cmd.Flags()
 	flags.StringVar(&f.label, "label", "", "call this machine by this `name` (default: its host name)")
 	flags.StringArrayVar(&f.output.files, "output", nil, "write to this `file` in place of stdout")
-	flags.StringArrayVar(&f.output.asked, "format", nil, "the only `format` is json")
+	flags.StringArrayVar(&f.output.asked, "format", nil, "json, as for the other commands; there is no other `format`")
 	flags.Lookup("engine-version").Usage = "record this `version` of the engine, and run no binary (default: ask it in each root)"
 	return cmd
 }
@@ -60,7 +60,7 @@ func (f *snapshotFlags) snapshot(cmd *cobra.Command, paths []string) error {
 	s.Label, s.Time = f.label, time.Now().UTC().Truncate(time.Second)
 	err = f.output.write(cmd, func(w io.Writer, _ format, _ bool) error { return s.WriteJSON(w) })
 	if err == nil && isTerminal(cmd.ErrOrStderr()) {
-		cmd.PrintErrf("%s: %s, %d not initialised.\n", text.Inert(s.Label), text.Count(len(s.Roots), "root"), drift.Uninitialised(s))
+		cmd.PrintErrln(text.Inert(drift.Describe(s)))
 	}
 	return err
 }

@@ -51,7 +51,7 @@ func (rec *recorder) describe(call *modules.Call) selections.SnapshotModule {
 		m.Outdated = withoutFolders(call.Outdated)
 	}
 	own := call
-	for ; own.Caller.Package != nil; own = own.Caller.Via {
+	for ; own.Caller.Package != nil && own.Caller.Via != nil; own = own.Caller.Via {
 		if via := own.Caller.Via; m.Inside == "" && via.Source.Kind != modules.Local {
 			m.Inside = pathOf(via)
 		}

@@ -41,10 +41,7 @@ func (c *comparison) compareRoot(vs views) {
 	root, before := Root{Path: vs[0].root.Path, State: Same}, len(c.Differences)
 	c.comparePresence(vs)
 	for _, v := range vs {
-		if uninitialised(v.root) {
-			c.notSeen(v.machine, root.Path, notInitialised)
-		}
-		for _, gap := range v.root.Gaps {
+		for _, gap := range gapsOf(v.root) {
 			c.notSeen(v.machine, root.Path, gap)
 		}
 	}
@@ -83,15 +80,15 @@ func uninitialised(r *selections.SnapshotRoot) bool {
 	return len(r.Providers)+len(r.Modules) > 0 && !hasProviders(r) && !hasModules(r)
 }
 
-// Uninitialised counts the roots in which init has installed nothing of what they need.
-func Uninitialised(s *selections.Snapshot) int {
-	count := 0
-	for i := range s.Roots {
-		if uninitialised(&s.Roots[i]) {
-			count++
-		}
+// gapsOf returns why a root cannot be compared in full.
+func gapsOf(r *selections.SnapshotRoot) []string {
+	switch {
+	case uninitialised(r):
+		return append([]string{notInitialised}, r.Gaps...)
+	case len(r.Providers) > 0 && !hasProviders(r):
+		return append([]string{"no provider is installed"}, r.Gaps...)
 	}
-	return count
+	return r.Gaps
 }
 
 func (c *comparison) notSeen(m *Machine, root, reason string) {

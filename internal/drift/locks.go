@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -91,6 +89,8 @@ func whyLocksDiffer(vs views, in aspect) diagnosis {
 	}
 }
 
+const recordHashes = "record the hashes of every platform, and commit the lock"
+
 // compareHashes takes the entries for one version of one provider.
 func (c *comparison) compareHashes(vs views) {
 	if !slices.ContainsFunc(vs, func(v view) bool { return !slices.Equal(v.provider.Hashes, vs[0].provider.Hashes) }) {
@@ -103,10 +103,10 @@ func (c *comparison) compareHashes(vs views) {
 		return v.root.Lock == selections.LockModified && v.locks(own) && slices.ContainsFunc(vs, lacksIt)
 	})
 	if len(added) > 0 {
-		why = diagnosis{
-			cause:  "init on " + added.String() + " added the h1 of its own package, which the committed lock lacks",
-			advice: "record the hashes of every platform, and commit the lock", run: c.lockPlatforms(vs), blamed: added,
-		}
+		why.cause, why.blamed = "init on "+added.String()+" added the h1 of its own package, which the committed lock lacks", added
+	}
+	if why.cause != otherCommits.cause {
+		why.advice, why.run = recordHashes, c.lockPlatforms(vs)
 	}
 	c.report(LockHashes, vs[0].provider.Address, vs, hashList, why)
 }
@@ -116,49 +116,4 @@ func hashList(v view) string {
 	entry := lockfile.Entry{Hashes: v.provider.Hashes}
 	fingerprint := sha256.Sum256([]byte(text.Join(entry.Hashes)))
 	return fmt.Sprintf("%d h1, %d zh (%x)", entry.Count(lockfile.H1), entry.Count(lockfile.ZH), fingerprint[:4])
-}
-
-func (c *comparison) lockPlatforms(vs views) string {
-	platforms := slices.Clone(c.platforms)
-	for _, v := range vs {
-		platforms = append(platforms, v.platform())
-	}
-	words := []string{"providers lock"}
-	for _, p := range text.Distinct(platforms) {
-		words = append(words, "-platform="+text.Shell(p))
-	}
-	return strings.Join(words, " ")
-}
-
-// platform is that of the engine, where a package shows it.
-func (v view) platform() string { return cmp.Or(v.provider.Package.Platform, v.machine.Platform) }
-
-// findMissingHashes holds the entries for one version against every machine's platform.
-// A hash does not name its platform, so only the installed packages can show which is which.
-func (c *comparison) findMissingHashes(entries, all views) {
-	first := entries[0]
-	platformOf := map[lockfile.Hash]string{}
-	for _, v := range all {
-		if p := v.provider.Package; p.Hash != "" && p.Version == first.provider.Locked && v.provider.Address == first.provider.Address {
-			platformOf[p.Hash] = p.Platform
-		}
-	}
-	for _, users := range all.camps(view.platform) {
-		platform := users[0].platform()
-		sampled := slices.Contains(slices.Collect(maps.Values(platformOf)), platform)
-		mayServe := func(h lockfile.Hash) bool {
-			on, known := platformOf[h]
-			return on == platform || !known && !sampled && h.Scheme() == lockfile.H1
-		}
-		// An entry with no hashes at all accepts any package.
-		lacking := entries.where(func(v view) bool {
-			return len(v.provider.Hashes) > 0 && !slices.ContainsFunc(v.provider.Hashes, mayServe)
-		})
-		if len(lacking) > 0 {
-			c.MissingHashes = append(c.MissingHashes, MissingHash{
-				Root: first.root.Path, Subject: first.provider.Address, Version: first.provider.Locked,
-				Platform: platform, Locks: lacking.labels(), Command: command(first.root, c.lockPlatforms(all)),
-			})
-		}
-	}
 }

@@ -95,13 +95,13 @@ func whyContentsDiffer(vs views) diagnosis {
 	m := vs[0].module
 	sameRevision := !slices.ContainsFunc(vs, func(v view) bool { return revision(v) == "" })
 	switch {
-	case !sameRevision && (vs.differ(request) || m.Source == ""):
+	case vs.differ(func(v view) string { return v.module.Source }) || !sameRevision && m.Source == "":
 		return whyCallsDiffer(vs)
 	case !sameRevision && (m.Pin == modules.Branch || m.Pin == modules.Unpinned):
 		return floating(m)
 	}
 	return diagnosis{
-		cause:  "the installed copy was edited by hand or written to by a run, or its version was published twice",
+		cause:  "an installed copy was edited by hand or written to by a run, or one version was published twice",
 		advice: "save any edit that matters; then, on each machine, run", run: updateModules, at: Location{m.File, m.Line},
 	}
 }

@@ -21,11 +21,6 @@ func hasProviders(r *selections.SnapshotRoot) bool {
 }
 
 func (c *comparison) compareProviders(vs views) {
-	for _, v := range vs {
-		if len(v.root.Providers) > 0 && !hasProviders(v.root) && hasModules(v.root) {
-			c.notSeen(v.machine, v.root.Path, "no provider is installed")
-		}
-	}
 	c.compareLockFiles(vs)
 	for _, all := range byProvider(vs) {
 		subject := all[slices.IndexFunc(all, func(v view) bool { return v.provider != absent })].provider.Address
@@ -102,9 +97,10 @@ func (c *comparison) compareInstalled(subject string, vs views) {
 	}
 }
 
+func packageHash(v view) string { return string(v.provider.Package.Hash) }
+
 func (c *comparison) comparePackages(vs views) {
-	content := func(v view) string { return string(v.provider.Package.Hash) }
-	if !vs.differ(content) {
+	if !vs.differ(packageHash) {
 		return
 	}
 	why := diagnosis{
@@ -117,7 +113,7 @@ func (c *comparison) comparePackages(vs views) {
 		why.cause = "the package on " + refused.String() + " is not the one that the lock records: it was edited, replaced or damaged"
 		why.advice = "on " + refused.String() + ", delete it from .terraform/providers and any plugin cache, and run"
 	}
-	c.report(PackageContent, vs[0].provider.Address, vs, content, why)
+	c.report(PackageContent, vs[0].provider.Address, vs, packageHash, why)
 }
 
 func (v view) locks(hash lockfile.Hash) bool { return slices.Contains(v.provider.Hashes, hash) }

@@ -2,6 +2,7 @@ package drift
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/selections"
@@ -57,24 +58,21 @@ func (c *comparison) compareEngines(vs views) {
 	if vs.differ(engine) { // with no lock to show it, the engine's name is a guess
 		vs = vs.where(func(v view) bool { return v.root.Lock != selections.LockMissing })
 	}
-	version := func(v view) string { return v.root.EngineVersion }
-	switch {
-	case vs.differ(engine):
+	if vs.differ(engine) {
 		c.report(EngineVersion, "engine", vs, engineRelease, diagnosis{
 			cause:  "the machines use different engines, and each writes the lock for its own registry",
-			advice: "use one engine everywhere, and restore the lock that it wrote",
+			advice: "use one engine everywhere, and restore the lock that it wrote", blamed: vs.minority(engine),
 		})
-	case vs.differ(version):
-		c.report(EngineVersion, engine(vs[0]), vs, version, diagnosis{
-			cause:  "the machines run different releases of " + vs[0].root.Engine.Title(),
-			advice: "name one exact release in a version file, and have every machine install what that names",
-		})
+	}
+	version := func(v view) string { return v.root.EngineVersion }
+	for _, users := range vs.camps(engine) {
+		if users.differ(version) {
+			c.report(EngineVersion, engine(users[0]), users, version, diagnosis{
+				cause:  "the machines run different releases of " + users[0].root.Engine.Title(),
+				advice: "name one exact release in a version file, and have every machine install what that names",
+			})
+		}
 	}
 }
 
-func engineRelease(v view) string {
-	if v.root.EngineVersion == "" {
-		return engine(v)
-	}
-	return engine(v) + " " + v.root.EngineVersion
-}
+func engineRelease(v view) string { return strings.TrimSpace(engine(v) + " " + v.root.EngineVersion) }

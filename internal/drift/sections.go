@@ -76,8 +76,8 @@ func (r *Report) sections() (sections []section, more string) {
 func (r *Report) missingHashSection(missing []MissingHash) section {
 	s := section{
 		Heading: "warning", Warning: true,
-		Cause:  fmt.Sprintf("a lock has no h1 for %s, so there init will rewrite it, and a read-only init will leave the provider unusable", missing[0].Platform),
-		Advice: "record the hashes of every platform, and commit the lock. If that adds none, the installed package was changed",
+		Cause:  fmt.Sprintf("a lock has no h1 for %s, where init will have to rewrite it or fail", missing[0].Platform),
+		Advice: recordHashes + " (if this adds none, the installed package was changed)",
 		Table:  []screen.Row{screen.Cells("ROOT", "PROVIDER", "IN THE LOCK ON")},
 	}
 	rows := groupBy(missing, func(m MissingHash) string { return fmt.Sprint(m.Subject, m.Version, m.Locks) })

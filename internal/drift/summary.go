@@ -8,6 +8,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/screen"
 	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/selections"
 )
 
 // machineTable lists the machines, and counts those that it leaves out.
@@ -81,4 +82,17 @@ func (r *Report) legend() string {
 		return oddMark + " marks the odd one out."
 	}
 	return ""
+}
+
+// Describe says in one line how much of a snapshot can be compared.
+func Describe(s *selections.Snapshot) string {
+	var gaps []string
+	for i := range s.Roots {
+		gaps = append(gaps, gapsOf(&s.Roots[i])...)
+	}
+	parts := []string{s.Label + ": " + text.Count(len(s.Roots), "root") + " recorded"}
+	for _, same := range groupBy(gaps, func(reason string) string { return reason }) {
+		parts = append(parts, fmt.Sprintf("in %d, %s", len(same), same[0]))
+	}
+	return strings.Join(parts, "; ") + "."
 }

@@ -108,7 +108,7 @@ func (inv *Inventory) drawBars(page *screen.Page, d Dependency) {
 	}
 	page.Table(rows)
 	if rest := (Dependency{Versions: d.Versions[shown:]}); len(rest.Versions) > 0 {
-		page.Linef("  and %s in %s (--show NAME)", text.Count(rest.spread(), "more version"), text.Count(rest.users(), "root"))
+		page.Linef("  and %s in %s (--show NAME)", text.Count(len(rest.Versions), "more version"), text.Count(rest.users(), "root"))
 	}
 }
 
@@ -164,7 +164,8 @@ func (v Version) span() screen.Span {
 
 // spread counts a version once, though some roots may pin it and others float to it.
 func (d Dependency) spread() int {
-	return len(slices.CompactFunc(slices.Clone(d.Versions), func(a, b Version) bool { return a.Version == b.Version }))
+	versions := slices.DeleteFunc(slices.Clone(d.Versions), func(v Version) bool { return v.Basis == Unlocked })
+	return len(slices.CompactFunc(versions, func(a, b Version) bool { return a.Version == b.Version }))
 }
 
 func (d Dependency) users() int {
