@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -23,8 +23,6 @@ import (
 // snapshotMark tells a snapshot from other JSON, lockaudit's own reports included.
 const snapshotMark = "lockaudit-snapshot"
 
-var beyondASCII = regexp.MustCompile(`[^\x00-\x7f]+`)
-
 // WriteJSON writes the snapshot with its format version.
 // It writes only ASCII, since a redirect in PowerShell reads any other byte by the console's code page.
 func (s *Snapshot) WriteJSON(w io.Writer) error {
@@ -36,12 +34,17 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	_, err = w.Write(beyondASCII.ReplaceAllFunc(encoded.Bytes(), func(found []byte) (escaped []byte) {
-		for _, unit := range utf16.Encode(bytes.Runes(found)) {
-			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+	ascii := make([]byte, 0, encoded.Len())
+	for _, r := range encoded.String() {
+		if r < utf8.RuneSelf {
+			ascii = append(ascii, byte(r))
+			continue
 		}
-		return escaped
-	}))
+		for _, unit := range utf16.AppendRune(nil, r) {
+			ascii = fmt.Appendf(ascii, `\u%04x`, unit)
+		}
+	}
+	_, err = w.Write(ascii)
 	return err
 }
 

@@ -44,7 +44,7 @@ func driftProvider(name, version, on string) selections.SnapshotProvider {
 
 // driftMachine has four providers and three modules in each root. Every tenth root has drift.
 func driftMachine(machine, roots int) *selections.Snapshot {
-	s := &selections.Snapshot{Label: fmt.Sprintf("runner-%02d", machine), Platform: driftPlatforms[machine%len(driftPlatforms)], Searched: []string{"."}}
+	s := &selections.Snapshot{Label: "runner", Platform: driftPlatforms[machine], Searched: []string{"."}}
 	for n := range roots {
 		r := selections.SnapshotRoot{Path: fmt.Sprintf("teams/t%d/stack%d", n%25, n), Engine: lockfile.Terraform, EngineVersion: "1.15.5", Lock: selections.LockCommitted}
 		for _, name := range []string{"aws", "null", "random", "tls"} {
@@ -71,11 +71,13 @@ func BenchmarkDrift(b *testing.B) {
 	for _, size := range []struct{ machines, roots int }{{5, 100}, {5, 1000}, {50, 100}, {50, 1000}} {
 		b.Run(fmt.Sprintf("%dx%d", size.machines, size.roots), func(b *testing.B) {
 			dir, total := b.TempDir(), 0
-			for machine := range size.machines {
+			for n := range driftPlatforms {
 				var file bytes.Buffer
-				must(b, driftMachine(machine, size.roots).WriteJSON(&file))
-				write(b, filepath.Join(dir, fmt.Sprint(machine, ".json")), file.Bytes())
-				total += file.Len()
+				must(b, driftMachine(n, size.roots).WriteJSON(&file))
+				for machine := n; machine < size.machines; machine += len(driftPlatforms) {
+					write(b, filepath.Join(dir, fmt.Sprint(machine, ".json")), file.Bytes())
+					total += file.Len()
+				}
 			}
 			b.SetBytes(int64(total))
 			for b.Loop() {

@@ -5,7 +5,6 @@ import (
 	"html/template"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/screen"
 	"github.com/lockaudit/lockaudit/internal/text"
@@ -76,7 +75,11 @@ func (r *Report) gridRows() []gridRow {
 	}
 	for _, d := range r.Differences {
 		row := byPath[d.Root]
-		row.Differences = append(row.Differences, detail{d, r.camps(d), d.advice, d.command})
+		camps := r.camps(d)
+		if most := &camps[0]; !most.Odd { // the others are named in full, so these need not be
+			most.Machines = []string{text.Some(most.Machines, columnsShown)}
+		}
+		row.Differences = append(row.Differences, detail{d, camps, d.advice, d.command})
 	}
 	for _, m := range r.MissingHashes {
 		row := byPath[m.Root]
@@ -90,7 +93,7 @@ func (r *Report) gridRows() []gridRow {
 			}
 		}
 		for path, names := range machines {
-			byPath[path].Notes = append(byPath[path].Notes, "Not seen on "+strings.Join(names, ", ")+": "+group[0].Reason+".")
+			byPath[path].Notes = append(byPath[path].Notes, "Not seen on "+text.Join(names)+": "+group[0].Reason+".")
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b gridRow) int { return len(b.Differences) - len(a.Differences) })
