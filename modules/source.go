@@ -22,10 +22,19 @@ const (
 type Source struct {
 	Kind SourceKind
 
-	parsed source.Source
+	parsed   source.Source
+	computed bool
 }
 
-func sourceOf(parsed source.Source) Source { return Source{SourceKind(parsed.Kind), parsed} }
+func sourceOf(parsed source.Source) Source {
+	return Source{Kind: SourceKind(parsed.Kind), parsed: parsed}
+}
 
 // String returns the source as written, with any credentials hidden.
 func (s Source) String() string { return s.parsed.String() }
+
+// Origin returns the module that a remote source names, in one spelling, without its version or any credentials.
+func (s Source) Origin() string { return s.parsed.Origin() }
+
+// Computed reports whether the source, or its call's version, is worked out from variables and so may hold their values.
+func (s Source) Computed() bool { return s.computed }

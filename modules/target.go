@@ -93,10 +93,12 @@ func resolve(call callBlock, r release, evaluate evaluator) *target {
 	if err != nil {
 		return refuse(InvalidSource, call.source.pos, fmt.Sprintf("%s, %q, is invalid: %v", what, source.Redact(written), err), sourceHint(written))
 	}
+	found := sourceOf(parsed)
+	found.computed = !isConstant(call.source) || !isConstant(call.version)
 	if call.version == nil {
-		return &target{source: sourceOf(parsed)}
+		return &target{source: found}
 	}
-	return resolveVersion(call, sourceOf(parsed), r, evaluate)
+	return resolveVersion(call, found, r, evaluate)
 }
 
 func sourceHint(written string) string {

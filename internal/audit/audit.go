@@ -44,6 +44,8 @@ type Options struct {
 	Sharers    bool // add the roots that link to the same lock as one that is asked for
 
 	FS fs.FS // the volume that holds WorkDir; nil for the disk itself
+
+	askEverywhere bool // run the engine in every root, initialised or not
 }
 
 // Look says how much a run learns from registries, or offline from the cache, besides the modules of its graphs.
@@ -96,6 +98,10 @@ func Run(ctx context.Context, opts Options) (*Audit, error) {
 	if err != nil {
 		return nil, err
 	}
+	return a.run(ctx)
+}
+
+func (a *auditor) run(ctx context.Context) (*Audit, error) {
 	chosen, err := a.choose()
 	if err != nil {
 		return nil, err

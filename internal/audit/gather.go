@@ -26,6 +26,7 @@ func (a *auditor) prepare(e entry) *facts.Root {
 	settings := a.Flags.Or(a.config.For(e.dir))
 	r := &facts.Root{Dir: e.dir, WorkDir: a.workDir, Library: e.role == library, Unit: e.role == unit, Platforms: settings.Platforms, Online: a.Online != nil}
 	r.Rerun = facts.Rerun{Flags: a.flagWords(), AsRoots: len(a.Roots) > 0}
+	r.DataDir = dataDir(e.dir)
 	if r.Platforms == nil {
 		r.Platforms = []platform.Platform{platform.Host}
 	}
@@ -35,7 +36,7 @@ func (a *auditor) prepare(e entry) *facts.Root {
 		if pattern := repo.ignores.Match(name, false); pattern != nil && (r.Lock.File == nil || !repo.tracked()[name]) {
 			r.Lock.Ignored = pattern
 		}
-		r.Installed = selections.Installed(a.tree, dataDir(e.dir))
+		r.Installed = selections.Installed(a.tree, r.DataDir)
 	}
 	a.chooseEngine(r, e, repo, settings)
 	return r

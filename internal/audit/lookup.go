@@ -50,7 +50,7 @@ func (a *auditor) lookUpProvider(ctx context.Context, r *facts.Root, p *facts.Pr
 	}
 	inquiry, err := catalog.Inquire(ctx, p.Entry.Version, r.Platforms)
 	if err == nil {
-		err = inquiry.Attribute(ctx, p.Entry, r.Platforms, a.disk.Path(path.Join(dataDir(r.Dir), "providers")))
+		err = inquiry.Attribute(ctx, p.Entry, r.Platforms, a.disk.Path(path.Join(r.DataDir, "providers")))
 	}
 	if err == nil {
 		inquiry.Remember()

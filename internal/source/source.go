@@ -53,6 +53,21 @@ func (s Source) String() string { return Redact(s.written) }
 // Written returns the source as written, credentials and all.
 func (s Source) Written() string { return s.written }
 
+// Origin returns the module that a remote source names, in one spelling, without its version or any credentials.
+func (s Source) Origin() string {
+	origin := s.Address
+	if s.Kind == GCS {
+		origin, _, _ = strings.Cut(origin, "#") // the generation
+	}
+	if s.Kind != Registry && s.Kind != HTTP && !strings.HasPrefix(origin, string(s.Kind)+":") {
+		origin = string(s.Kind) + "::" + origin
+	}
+	if s.Subdir != "" {
+		origin += "//" + s.Subdir
+	}
+	return Redact(origin)
+}
+
 // Normal drops the spelling, so that two are equal if init would take them for one source.
 func (s Source) Normal() Source {
 	s.written = ""
