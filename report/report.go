@@ -44,21 +44,21 @@ type Library struct {
 
 // Provider sets the views of one provider side by side. A view that has no version is empty.
 type Provider struct {
-	Address     string   `json:"address"`
-	Constraints string   `json:"constraints"` // all that were seen, in the lock file's normal form
-	Locked      string   `json:"locked"`
-	Selected    string   `json:"selected"` // by the engine, where it was asked
-	Installed   []string `json:"installed"`
-	Verified    Source   `json:"verified"` // where its hashes were attributed to platforms; empty if they were only counted
+	Address     string       `json:"address"`
+	Constraints string       `json:"constraints"` // all that were seen, in the lock file's normal form
+	Locked      string       `json:"locked"`
+	Selected    string       `json:"selected"` // by the engine, where it was asked
+	Installed   []string     `json:"installed"`
+	Verified    Verification `json:"verified"`
 }
 
-// Source says where hashes were learned.
-type Source string
+// Verification says how a provider's hashes were attributed to platforms. It is empty if they were only counted.
+type Verification string
 
-// The sources.
+// The verifications.
 const (
-	Online Source = "online"
-	Cache  Source = "cache"
+	VerifiedOnline  Verification = "online"
+	VerifiedByCache Verification = "cache"
 )
 
 // Verdict predicts "init -lockfile=readonly -backend=false", and the command after it.

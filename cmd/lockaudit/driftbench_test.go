@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/platform"
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 func driftHash(scheme string, of ...string) string {
@@ -28,10 +28,10 @@ func driftHash(scheme string, of ...string) string {
 var driftPlatforms = text.Strings(platform.Common())
 
 // driftProvider has as many hashes as one from a public registry.
-func driftProvider(name, version, on string) selections.SnapshotProvider {
-	p := selections.SnapshotProvider{
+func driftProvider(name, version, on string) snapshot.Provider {
+	p := snapshot.Provider{
 		Address: "registry.terraform.io/hashicorp/" + name, Locked: version, Selected: version, Installed: []string{version},
-		Package: selections.SnapshotPackage{Version: version, Platform: on, Hash: lockfile.Hash(driftHash("h1", name, version, on))},
+		Package: snapshot.Package{Version: version, Platform: on, Hash: lockfile.Hash(driftHash("h1", name, version, on))},
 	}
 	for _, each := range driftPlatforms {
 		p.Hashes = append(p.Hashes, lockfile.Hash(driftHash("h1", name, version, each)))
@@ -43,10 +43,10 @@ func driftProvider(name, version, on string) selections.SnapshotProvider {
 }
 
 // driftMachine has four providers and three modules in each root. Every tenth root has drift.
-func driftMachine(machine, roots int) *selections.Snapshot {
-	s := &selections.Snapshot{Label: "runner", Platform: driftPlatforms[machine], Searched: []string{"."}}
+func driftMachine(machine, roots int) *snapshot.Snapshot {
+	s := &snapshot.Snapshot{Label: "runner", Platform: driftPlatforms[machine], Searched: []string{"."}}
 	for n := range roots {
-		r := selections.SnapshotRoot{Path: fmt.Sprintf("teams/t%d/stack%d", n%25, n), Engine: lockfile.Terraform, EngineVersion: "1.15.5", Lock: selections.LockCommitted}
+		r := snapshot.Root{Path: fmt.Sprintf("teams/t%d/stack%d", n%25, n), Engine: lockfile.Terraform, EngineVersion: "1.15.5", Lock: snapshot.LockCommitted}
 		for _, name := range []string{"aws", "null", "random", "tls"} {
 			r.Providers = append(r.Providers, driftProvider(name, fmt.Sprintf("5.%d.0", n%22), s.Platform))
 		}
@@ -55,7 +55,7 @@ func driftMachine(machine, roots int) *selections.Snapshot {
 			if name == "net" && n%10 == 0 && (machine+n/10)%5 == 0 {
 				version = "1.0.0"
 			}
-			r.Modules = append(r.Modules, selections.SnapshotModule{
+			r.Modules = append(r.Modules, snapshot.Module{
 				Call: "module." + name, Kind: modules.Registry, Source: "acme/" + name + "/aws", Constraint: "~> 1.0", Pin: modules.Range,
 				File: r.Path + "/main.tf", Line: 3 + 5*line, Installed: true, Version: version, Hash: driftHash("m1", name, version),
 			})

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/selections"
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 )
 
 // snapshotFiles puts the JSON files below each folder in its place. CI systems unpack each artifact into a subfolder.
@@ -49,19 +49,19 @@ func jsonFilesBelow(dir string) ([]string, error) {
 	return files, err
 }
 
-func readSnapshot(name string) (*selections.Snapshot, error) {
+func readSnapshot(name string) (*snapshot.Snapshot, error) {
 	src, err := os.ReadFile(name)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("%s: %w", name, failed.Err)
 	} else if err != nil {
 		return nil, err
 	}
-	return selections.ParseSnapshot(name, src)
+	return snapshot.Parse(name, src)
 }
 
 // refuseOverwrite protects a snapshot, which records a moment and cannot be made again.
-func refuseOverwrite(snapshot string, outputs []output) error {
-	read, _ := os.Stat(snapshot) // nil is the same file as no other
+func refuseOverwrite(name string, outputs []output) error {
+	read, _ := os.Stat(name) // nil is the same file as no other
 	for _, o := range outputs {
 		if written, _ := os.Stat(o.file); os.SameFile(read, written) {
 			return fmt.Errorf("%s is one of the snapshots, which would be lost", o.file)

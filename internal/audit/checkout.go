@@ -12,7 +12,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/git"
-	"github.com/lockaudit/lockaudit/selections"
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 )
 
 // checkout is how a working tree stands to its commit. It is zero where git cannot tell.
@@ -55,18 +55,18 @@ func isInput(name string) bool {
 	return engineInput.MatchString(name) && !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(skipped, part) })
 }
 
-func (c checkout) stateOf(lock facts.Lock) selections.LockState {
+func (c checkout) stateOf(lock facts.Lock) snapshot.LockState {
 	switch change, changed := c.changes[lock.Name]; {
 	case lock.File == nil:
-		return selections.LockMissing
+		return snapshot.LockMissing
 	case !lock.Valid():
-		return selections.LockInvalid
+		return snapshot.LockInvalid
 	case lock.Ignored != nil || change.New:
-		return selections.LockUntracked
+		return snapshot.LockUntracked
 	case changed:
-		return selections.LockModified
+		return snapshot.LockModified
 	case c.commit == "":
-		return selections.LockPresent
+		return snapshot.LockPresent
 	}
-	return selections.LockCommitted
+	return snapshot.LockCommitted
 }

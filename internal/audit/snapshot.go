@@ -13,11 +13,11 @@ import (
 	"github.com/lockaudit/lockaudit/internal/once"
 	"github.com/lockaudit/lockaudit/internal/parallel"
 	"github.com/lockaudit/lockaudit/internal/platform"
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // recorder turns facts into a snapshot. That may be passed around, so no error's text goes into it: those hold paths.
@@ -33,14 +33,14 @@ type recorder struct {
 
 // Snapshot records what this machine has selected and installed. The caller adds the label and the time.
 // destination is the file that it will be written to, or nil: a change to that does not make the tree dirty.
-func Snapshot(ctx context.Context, opts Options, destination fs.FileInfo) (*selections.Snapshot, error) {
+func Snapshot(ctx context.Context, opts Options, destination fs.FileInfo) (*snapshot.Snapshot, error) {
 	opts.askEverywhere = true
 	a, err := newAuditor(opts)
 	if err != nil {
 		return nil, err
 	}
 	rec := &recorder{auditor: a}
-	s := &selections.Snapshot{Platform: string(platform.Host)}
+	s := &snapshot.Snapshot{Platform: string(platform.Host)}
 	if rec.top, s.Searched, err = a.scope(); err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func Snapshot(ctx context.Context, opts Options, destination fs.FileInfo) (*sele
 	}
 	rec.checkout = a.readCheckout(ctx, rec.top, destination)
 	s.Commit, s.Dirty = rec.checkout.commit, rec.checkout.dirty
-	s.Roots = make([]selections.SnapshotRoot, len(roots))
+	s.Roots = make([]snapshot.Root, len(roots))
 	parallel.Each(parallel.Local(), len(roots), func(i int) { s.Roots[i] = rec.root(ctx, roots[i]) })
 	return s, ctx.Err()
 }
@@ -92,8 +92,8 @@ func (a *auditor) scope() (top string, searched []string, err error) {
 	return top, text.Distinct(searched), nil
 }
 
-func (rec *recorder) root(ctx context.Context, r *facts.Root) selections.SnapshotRoot {
-	s := selections.SnapshotRoot{Path: tree.Rel(rec.top, r.Dir), Terragrunt: r.Unit, Engine: r.Engine.Name, Lock: rec.checkout.stateOf(r.Lock)}
+func (rec *recorder) root(ctx context.Context, r *facts.Root) snapshot.Root {
+	s := snapshot.Root{Path: tree.Rel(rec.top, r.Dir), Terragrunt: r.Unit, Engine: r.Engine.Name, Lock: rec.checkout.stateOf(r.Lock)}
 	switch {
 	case r.Reported != nil: // whatever a version file or the config file asks for
 		s.EngineVersion = r.Reported.Version.String()
@@ -116,9 +116,9 @@ func (rec *recorder) root(ctx context.Context, r *facts.Root) selections.Snapsho
 }
 
 // providers returns them all, even if some package cannot be hashed.
-func (rec *recorder) providers(r *facts.Root) (providers []selections.SnapshotProvider, failed error) {
+func (rec *recorder) providers(r *facts.Root) (providers []snapshot.Provider, failed error) {
 	for _, p := range r.Providers {
-		s := selections.SnapshotProvider{Address: p.Address.String()}
+		s := snapshot.Provider{Address: p.Address.String()}
 		if p.Entry != nil {
 			s.Locked, s.Hashes = p.Entry.Version.String(), p.Entry.Hashes
 		}
@@ -145,8 +145,8 @@ func (rec *recorder) providers(r *facts.Root) (providers []selections.SnapshotPr
 }
 
 // unpacked prefers this machine's platform. The engine's may be another, as under Rosetta or in a container.
-func (rec *recorder) unpacked(providerDir, version string) (selections.SnapshotPackage, error) {
-	p, dir := selections.SnapshotPackage{Version: version}, path.Join(providerDir, version)
+func (rec *recorder) unpacked(providerDir, version string) (snapshot.Package, error) {
+	p, dir := snapshot.Package{Version: version}, path.Join(providerDir, version)
 	listing, _ := rec.tree.List(dir) // it was listed before, to find the version
 	for _, entry := range listing {
 		if (p.Platform == "" || entry.Name == string(platform.Host)) && rec.tree.IsDir(path.Join(dir, entry.Name)) {

@@ -11,13 +11,13 @@ import (
 	"github.com/lockaudit/lockaudit/internal/digest"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/git"
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/modules"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // modules returns every call to a remote module, even if some download cannot be hashed.
-func (rec *recorder) modules(ctx context.Context, r *facts.Root) (calls []selections.SnapshotModule, failed error) {
+func (rec *recorder) modules(ctx context.Context, r *facts.Root) (calls []snapshot.Module, failed error) {
 	for _, call := range r.Calls {
 		m := rec.describe(call.Call)
 		if m.Installed = call.Target != nil; m.Installed {
@@ -36,8 +36,8 @@ func (rec *recorder) modules(ctx context.Context, r *facts.Root) (calls []select
 	return calls, failed
 }
 
-func (rec *recorder) describe(call *modules.Call) selections.SnapshotModule {
-	m := selections.SnapshotModule{Call: pathOf(call), Kind: call.Source.Kind}
+func (rec *recorder) describe(call *modules.Call) snapshot.Module {
+	m := snapshot.Module{Call: pathOf(call), Kind: call.Source.Kind}
 	m.Pin, _ = call.Pin()
 	if !call.Source.Computed() {
 		m.Source, m.Constraint = withoutFolders(call.Source.String()), call.Version.Text
@@ -88,7 +88,7 @@ func (rec *recorder) commitOf(ctx context.Context, dir string) string {
 }
 
 // shareCommits fills in the copies: init clones a package for one call, and copies it without .git for the others.
-func shareCommits(calls []selections.SnapshotModule) {
+func shareCommits(calls []snapshot.Module) {
 	for i, copied := range calls {
 		if copied.Kind != modules.Git || copied.Commit != "" || copied.Hash == "" {
 			continue

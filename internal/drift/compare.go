@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/internal/text"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // comparison fills a report, one root after another.
@@ -76,12 +76,12 @@ func (c *comparison) finish() *Report {
 const notInitialised = "init has not been run"
 
 // uninitialised is false for a root that has nothing to install.
-func uninitialised(r *selections.SnapshotRoot) bool {
+func uninitialised(r *snapshot.Root) bool {
 	return len(r.Providers)+len(r.Modules) > 0 && !hasProviders(r) && !hasModules(r)
 }
 
 // gapsOf returns why a root cannot be compared in full.
-func gapsOf(r *selections.SnapshotRoot) []string {
+func gapsOf(r *snapshot.Root) []string {
 	switch {
 	case uninitialised(r):
 		return append([]string{notInitialised}, r.Gaps...)
@@ -139,7 +139,7 @@ func (c *comparison) report(kind Kind, subject string, vs views, in aspect, why 
 }
 
 // command returns a line to run at the repository's top.
-func command(r *selections.SnapshotRoot, args string) string {
+func command(r *snapshot.Root, args string) string {
 	root := facts.Root{Dir: r.Path, WorkDir: ".", Unit: r.Terragrunt, Engine: facts.Engine{Name: r.Engine}}
 	return root.Command(args)
 }

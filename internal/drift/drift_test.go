@@ -11,26 +11,26 @@ import (
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/screen"
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
-type root = selections.SnapshotRoot
+type root = snapshot.Root
 
 const aws = "registry.terraform.io/hashicorp/aws"
 
 // machine has run init in each of its roots.
-func machine(label, platform string, roots int) *selections.Snapshot {
-	s := &selections.Snapshot{Label: label, Platform: platform, Commit: "c0", Searched: []string{"."}}
+func machine(label, platform string, roots int) *snapshot.Snapshot {
+	s := &snapshot.Snapshot{Label: label, Platform: platform, Commit: "c0", Searched: []string{"."}}
 	for n := range roots {
 		s.Roots = append(s.Roots, root{
-			Path: fmt.Sprint("envs/r", n), Engine: lockfile.Terraform, EngineVersion: "1.15.5", Lock: selections.LockCommitted,
-			Providers: []selections.SnapshotProvider{{
+			Path: fmt.Sprint("envs/r", n), Engine: lockfile.Terraform, EngineVersion: "1.15.5", Lock: snapshot.LockCommitted,
+			Providers: []snapshot.Provider{{
 				Address: aws, Locked: "5.0.0", Selected: "5.0.0", Installed: []string{"5.0.0"}, Hashes: []lockfile.Hash{"h1:linux", "h1:mac", "zh:1"},
-				Package: selections.SnapshotPackage{Version: "5.0.0", Platform: platform, Hash: lockfile.Hash("h1:" + platform)},
+				Package: snapshot.Package{Version: "5.0.0", Platform: platform, Hash: lockfile.Hash("h1:" + platform)},
 			}},
-			Modules: []selections.SnapshotModule{
+			Modules: []snapshot.Module{
 				{Call: "module.net", Kind: modules.Registry, Source: "a/net/x", Constraint: "~> 1.0", Pin: modules.Range, Installed: true, Version: "1.4.0", Hash: "m1:net"},
 				{Call: "module.net.module.tag", Inside: "module.net", Kind: modules.Git, Source: "git::t?ref=v2", Pin: modules.Tag, Installed: true, Commit: "t2", Hash: "m1:tag"},
 				{Call: "module.zip", Kind: modules.HTTP, Source: "https://example.com/m.zip", Pin: modules.Unpinned, Installed: true, Hash: "m1:zip"},
@@ -40,7 +40,7 @@ func machine(label, platform string, roots int) *selections.Snapshot {
 	return s
 }
 
-func compare(t *testing.T, snapshots ...*selections.Snapshot) *Report {
+func compare(t *testing.T, snapshots ...*snapshot.Snapshot) *Report {
 	t.Helper()
 	var fleet Fleet
 	for i, s := range snapshots {
@@ -54,7 +54,7 @@ func compare(t *testing.T, snapshots ...*selections.Snapshot) *Report {
 }
 
 func uninitialise(r *root) {
-	r.Providers[0].Installed, r.Providers[0].Package = nil, selections.SnapshotPackage{}
+	r.Providers[0].Installed, r.Providers[0].Package = nil, snapshot.Package{}
 	for i := range r.Modules {
 		m := &r.Modules[i]
 		m.Installed, m.Version, m.Commit, m.Hash = false, "", "", ""
@@ -66,13 +66,13 @@ var harmless = []func(*root){
 	uninitialise,
 	func(r *root) {
 		uninitialise(r)
-		r.Lock, r.Engine, r.Providers[0] = selections.LockMissing, lockfile.OpenTofu, selections.SnapshotProvider{Address: aws}
+		r.Lock, r.Engine, r.Providers[0] = snapshot.LockMissing, lockfile.OpenTofu, snapshot.Provider{Address: aws}
 	},
-	func(r *root) { r.Providers[0].Package = selections.SnapshotPackage{} }, // only get was run
+	func(r *root) { r.Providers[0].Package = snapshot.Package{} }, // only get was run
 	func(r *root) { r.Providers[0].Installed = []string{"4.0.0", "5.0.0", "6.0.0"} },
 	func(r *root) { r.Providers[0].Package.Hash = "" },
 	func(r *root) { r.EngineVersion, r.Providers[0].Selected = "", "" },
-	func(r *root) { r.Lock = selections.LockModified }, // in a comment
+	func(r *root) { r.Lock = snapshot.LockModified }, // in a comment
 	func(r *root) { r.Modules[1].Commit = "" },
 	func(r *root) { r.Modules = r.Modules[:2] },
 }
@@ -91,16 +91,16 @@ var changes = []struct {
 	}},
 	{LockedVersion, aws, "rewritten on odd", func(r *root) {
 		p := &r.Providers[0]
-		r.Lock, p.Locked, p.Selected, p.Package.Version = selections.LockModified, "6.0.0", "6.0.0", "6.0.0"
+		r.Lock, p.Locked, p.Selected, p.Package.Version = snapshot.LockModified, "6.0.0", "6.0.0", "6.0.0"
 		p.Hashes, p.Package.Hash = []lockfile.Hash{"h1:six", "h1:six on a mac"}, "h1:six"
 	}},
 	{LockedVersion, aws, "a wrapper", func(r *root) { r.Providers[0].Selected = "4.0.0" }},
 	{LockedVersion, lockfile.Name, "on odd is deleted or cannot be read", func(r *root) {
 		p := &r.Providers[0]
-		r.Lock, p.Locked, p.Selected, p.Hashes = selections.LockInvalid, "", "", nil
+		r.Lock, p.Locked, p.Selected, p.Hashes = snapshot.LockInvalid, "", "", nil
 	}},
 	{LockHashes, aws, "rewritten on odd", func(r *root) {
-		r.Lock, r.Providers[0].Hashes = selections.LockModified, []lockfile.Hash{"h1:linux", "h1:mac", "zh:2"}
+		r.Lock, r.Providers[0].Hashes = snapshot.LockModified, []lockfile.Hash{"h1:linux", "h1:mac", "zh:2"}
 	}},
 	{InstalledVersion, aws, "not been run on odd", func(r *root) { r.Providers[0].Package.Version = "4.0.0" }},
 	{PackageContent, aws, "on odd is not the one", func(r *root) { r.Providers[0].Package.Hash = "h1:edited" }},
@@ -109,7 +109,7 @@ var changes = []struct {
 		r.Modules[1].Source, r.Modules[1].Commit, r.Modules[1].Hash = "git::t?ref=v1", "t1", "m1:old tag"
 	}},
 	{ModuleVersion, "module.net", "not been run on odd", func(r *root) {
-		r.Modules[0] = selections.SnapshotModule{Call: "module.net", Outdated: "0.9.0"}
+		r.Modules[0] = snapshot.Module{Call: "module.net", Outdated: "0.9.0"}
 	}},
 	{ModuleVersion, "module.net", "the call itself differs", func(r *root) { r.Modules[0].Constraint, r.Modules[0].Version = "2.0.0", "2.0.0" }},
 	{ModuleVersion, "module.net.module.tag", "tag that has been moved", func(r *root) { r.Modules[1].Commit = "t3" }},
@@ -121,7 +121,7 @@ var changes = []struct {
 func TestExactlyTheChangeIsFound(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range 50 * len(changes) {
-		all := []*selections.Snapshot{machine("odd", "linux", 3), machine("a", "linux", 3), machine("b", "linux", 3)}
+		all := []*snapshot.Snapshot{machine("odd", "linux", 3), machine("a", "linux", 3), machine("b", "linux", 3)}
 		for n := range random.IntN(6) {
 			s := machine(fmt.Sprint("noisy", n), []string{"linux", "mac"}[random.IntN(2)], 3)
 			for i := range s.Roots {
@@ -156,7 +156,7 @@ func TestAPlatformWithNoH1(t *testing.T) {
 	}{
 		{"the same lock on both", []lockfile.Hash{"h1:linux", "h1:other"}, func(*root) {}, "ci, laptop", ""},
 		{"added by init", []lockfile.Hash{"h1:linux"}, func(r *root) {
-			r.Lock, r.Providers[0].Hashes = selections.LockModified, []lockfile.Hash{"h1:linux", "h1:mac"}
+			r.Lock, r.Providers[0].Hashes = snapshot.LockModified, []lockfile.Hash{"h1:linux", "h1:mac"}
 		}, "ci", "init on laptop added the h1"},
 		{"every h1 is another platform's", []lockfile.Hash{"h1:linux", "zh:1"}, uninitialise, "ci, laptop", ""},
 		{"an h1 that may be its own", []lockfile.Hash{"h1:linux", "h1:other"}, uninitialise, "", ""},
@@ -186,7 +186,7 @@ func drawn(t *testing.T, r *Report) string {
 }
 
 func TestOneCauseIsShownOnce(t *testing.T) {
-	var all []*selections.Snapshot
+	var all []*snapshot.Snapshot
 	for n := range 50 {
 		all = append(all, machine(fmt.Sprint("m", n), "linux", 70))
 	}

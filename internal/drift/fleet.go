@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // Fleet collects the machines to compare. Its zero value is ready to use.
@@ -20,7 +20,7 @@ type Fleet struct {
 }
 
 // Add takes over a snapshot that was read from file.
-func (f *Fleet) Add(file string, s *selections.Snapshot) {
+func (f *Fleet) Add(file string, s *snapshot.Snapshot) {
 	if f.hashes == nil {
 		f.hashes = map[string][]lockfile.Hash{}
 	}

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 func readable(v view) bool {
-	return v.root.Lock != selections.LockMissing && v.root.Lock != selections.LockInvalid
+	return v.root.Lock != snapshot.LockMissing && v.root.Lock != snapshot.LockInvalid
 }
 
 // compareLockFiles reports a lock that is gone or broken once, and not for each provider.
@@ -21,7 +21,7 @@ func (c *comparison) compareLockFiles(vs views) {
 		switch {
 		case readable(v):
 			return "valid"
-		case v.root.Lock == selections.LockMissing && !hasProviders(v.root):
+		case v.root.Lock == snapshot.LockMissing && !hasProviders(v.root):
 			return "" // init is yet to write it
 		}
 		return string(v.root.Lock)
@@ -62,10 +62,10 @@ func (c *comparison) compareLocked(subject string, vs views) {
 
 func whyLocksDiffer(vs views, in aspect) diagnosis {
 	vs = vs.where(readable)
-	are := func(state selections.LockState) views {
+	are := func(state snapshot.LockState) views {
 		return vs.where(func(v view) bool { return v.root.Lock == state })
 	}
-	committed, modified := are(selections.LockCommitted), are(selections.LockModified)
+	committed, modified := are(snapshot.LockCommitted), are(snapshot.LockModified)
 	if len(committed) > 0 {
 		modified = modified.where(func(v view) bool { return in(v) != in(committed[0]) })
 	}
@@ -75,7 +75,7 @@ func whyLocksDiffer(vs views, in aspect) diagnosis {
 			cause:  "the lock was rewritten on " + modified.String() + ", and is not committed",
 			advice: "commit it, or restore it with git; then, where it has changed, run", run: runInit, blamed: modified,
 		}
-	case len(are(selections.LockUntracked)) == len(vs):
+	case len(are(snapshot.LockUntracked)) == len(vs):
 		return diagnosis{
 			cause:  "the lock is not in git, so each machine's init wrote its own",
 			advice: "commit one machine's lock, and take it out of .gitignore; then, on the others, run", run: runInit,
@@ -99,8 +99,8 @@ func (c *comparison) compareHashes(vs views) {
 	why := whyLocksDiffer(vs, hashList)
 	added := vs.where(func(v view) bool {
 		own := v.provider.Package.Hash
-		lacksIt := func(other view) bool { return other.root.Lock == selections.LockCommitted && !other.locks(own) }
-		return v.root.Lock == selections.LockModified && v.locks(own) && slices.ContainsFunc(vs, lacksIt)
+		lacksIt := func(other view) bool { return other.root.Lock == snapshot.LockCommitted && !other.locks(own) }
+		return v.root.Lock == snapshot.LockModified && v.locks(own) && slices.ContainsFunc(vs, lacksIt)
 	})
 	if len(added) > 0 {
 		why.cause, why.blamed = "init on "+added.String()+" added the h1 of its own package, which the committed lock lacks", added

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/modules"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 const updateModules = "get -update"
 
-func hasModules(r *selections.SnapshotRoot) bool {
-	return slices.ContainsFunc(r.Modules, func(m selections.SnapshotModule) bool { return m.Installed || m.Outdated != "" })
+func hasModules(r *snapshot.Root) bool {
+	return slices.ContainsFunc(r.Modules, func(m snapshot.Module) bool { return m.Installed || m.Outdated != "" })
 }
 
 // compareModules compares the calls that machines share. One that only some have is a change in the code, and no selection.
@@ -121,7 +121,7 @@ func whyCallsDiffer(vs views) diagnosis {
 }
 
 // floating explains a call that takes whatever is newest at the time of the first init.
-func floating(m *selections.SnapshotModule) diagnosis {
+func floating(m *snapshot.Module) diagnosis {
 	what, pin := "takes whatever its address holds", "add a checksum, or name one release in the source"
 	switch {
 	case m.Kind == modules.Registry:

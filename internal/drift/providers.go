@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 const (
@@ -16,8 +16,8 @@ const (
 	runInit      = "init -backend=false"
 )
 
-func hasProviders(r *selections.SnapshotRoot) bool {
-	return slices.ContainsFunc(r.Providers, func(p selections.SnapshotProvider) bool { return p.Package.Version != "" })
+func hasProviders(r *snapshot.Root) bool {
+	return slices.ContainsFunc(r.Providers, func(p snapshot.Provider) bool { return p.Package.Version != "" })
 }
 
 func (c *comparison) compareProviders(vs views) {
@@ -38,7 +38,7 @@ func (c *comparison) compareProviders(vs views) {
 }
 
 // absent stands for a provider that a machine neither needs nor locks.
-var absent = new(selections.SnapshotProvider)
+var absent = new(snapshot.Provider)
 
 // byProvider gives each provider a view on every machine. The two engines' default registries count as one.
 func byProvider(vs views) []views {

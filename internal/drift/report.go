@@ -4,7 +4,7 @@ package drift
 import (
 	"time"
 
-	"github.com/lockaudit/lockaudit/selections"
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 )
 
 // Report is the result of a comparison. Its exported fields are its JSON.
@@ -28,7 +28,7 @@ type Machine struct {
 	Commit   string    `json:"commit"`
 	Dirty    bool      `json:"dirty"`
 
-	snapshot *selections.Snapshot
+	snapshot *snapshot.Snapshot
 }
 
 // Root is the outcome for one root.

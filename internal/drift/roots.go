@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/internal/tree"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // comparePresence calls a root missing only where a search failed to find it that found it elsewhere.
@@ -56,7 +56,7 @@ func (m *Machine) searched(path string) bool {
 
 func (c *comparison) compareEngines(vs views) {
 	if vs.differ(engine) { // with no lock to show it, the engine's name is a guess
-		vs = vs.where(func(v view) bool { return v.root.Lock != selections.LockMissing })
+		vs = vs.where(func(v view) bool { return v.root.Lock != snapshot.LockMissing })
 	}
 	if vs.differ(engine) {
 		c.report(EngineVersion, "engine", vs, engineRelease, diagnosis{

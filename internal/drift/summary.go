@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/screen"
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/internal/text"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // machineTable lists the machines, and counts those that it leaves out.
@@ -85,7 +85,7 @@ func (r *Report) legend() string {
 }
 
 // Describe says in one line how much of a snapshot can be compared.
-func Describe(s *selections.Snapshot) string {
+func Describe(s *snapshot.Snapshot) string {
 	var gaps []string
 	for i := range s.Roots {
 		gaps = append(gaps, gapsOf(&s.Roots[i])...)

@@ -3,16 +3,16 @@ package drift
 import (
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/internal/text"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // view is one root on one machine, and maybe one provider or one module in it.
 type view struct {
 	machine  *Machine
-	root     *selections.SnapshotRoot
-	provider *selections.SnapshotProvider
-	module   *selections.SnapshotModule
+	root     *snapshot.Root
+	provider *snapshot.Provider
+	module   *snapshot.Module
 }
 
 // views are of the same thing on several machines.

@@ -43,14 +43,14 @@ func coverage(r *facts.Root, p *facts.Provider) map[release.Coverage][]platform.
 }
 
 // verified says where an entry's hashes were attributed to every required platform, if they were.
-func verified(r *facts.Root, p *facts.Provider) report.Source {
+func verified(r *facts.Root, p *facts.Provider) report.Verification {
 	switch {
 	case p.Entry == nil || !hashed(p) || len(coverage(r, p)[release.Undecided]) > 0:
 		return ""
 	case p.LookedUp():
-		return report.Online
+		return report.VerifiedOnline
 	}
-	return report.Cache
+	return report.VerifiedByCache
 }
 
 func mismatched(p *facts.Provider) bool {

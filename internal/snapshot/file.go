@@ -1,4 +1,4 @@
-package selections
+package snapshot
 
 import (
 	"bytes"
@@ -11,8 +11,6 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/lockaudit/lockaudit/internal/jsonout"
@@ -20,8 +18,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// snapshotMark tells a snapshot from other JSON, lockaudit's own reports included.
-const snapshotMark = "lockaudit-snapshot"
+// mark tells a snapshot from other JSON, lockaudit's own reports included.
+const mark = "lockaudit-snapshot"
 
 // WriteJSON writes the snapshot with its format version.
 // It writes only ASCII, since a redirect in PowerShell reads any other byte by the console's code page.
@@ -30,7 +28,7 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	err := jsonout.Write(&encoded, struct {
 		Document string `json:"document"`
 		*Snapshot
-	}{snapshotMark, s})
+	}{mark, s})
 	if err != nil {
 		return err
 	}
@@ -48,9 +46,9 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	return err
 }
 
-// ParseSnapshot reads a snapshot in UTF-8, or in UTF-16 with a byte order mark. Its errors start with name.
-func ParseSnapshot(name string, src []byte) (*Snapshot, error) {
-	s, err := decodeSnapshot(src)
+// Parse reads a snapshot in UTF-8 or UTF-16. Its errors start with name.
+func Parse(name string, src []byte) (*Snapshot, error) {
+	s, err := decode(src)
 	if err == nil {
 		err = s.settle()
 	}
@@ -60,30 +58,27 @@ func ParseSnapshot(name string, src []byte) (*Snapshot, error) {
 	return s, nil
 }
 
-type snapshotHeader struct {
+type header struct {
 	FormatVersion int    `json:"format_version"`
 	Document      string `json:"document"`
 }
 
 var errForeign = errors.New("not a snapshot: make one with lockaudit snapshot")
 
-func (h snapshotHeader) check() error {
+func (h header) check() error {
 	switch {
-	case h.FormatVersion > jsonout.FormatVersion && h.Document == snapshotMark:
+	case h.FormatVersion > jsonout.FormatVersion && h.Document == mark:
 		return fmt.Errorf("the snapshot has format version %d, and this lockaudit reads up to %d: use a newer release", h.FormatVersion, jsonout.FormatVersion)
-	case h.FormatVersion < 1 || h.Document != snapshotMark:
+	case h.FormatVersion < 1 || h.Document != mark:
 		return errForeign
 	}
 	return nil
 }
 
-func decodeSnapshot(src []byte) (*Snapshot, error) {
-	src, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), src)
-	if err != nil {
-		return nil, err
-	}
+func decode(src []byte) (*Snapshot, error) {
+	src = syntax.TrimBOM(syntax.UTF8(src))
 	var file struct {
-		snapshotHeader
+		header
 		Snapshot
 	}
 	if problem := syntax.DecodeJSON("", src, &file); problem != nil {
@@ -94,19 +89,17 @@ func decodeSnapshot(src []byte) (*Snapshot, error) {
 
 // diagnose looks for a plainer cause than the decoder's. In a newer format, for one, any field may have another shape.
 func diagnose(src []byte, problem *syntax.Problem) error {
-	var header snapshotHeader
-	err := json.NewDecoder(bytes.NewReader(src)).Decode(&header)
+	var h header
+	err := json.NewDecoder(bytes.NewReader(src)).Decode(&h)
 	_, otherShape := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case errors.Is(err, io.EOF):
 		return errors.New("the file is empty: see whether lockaudit snapshot failed")
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the file is cut short: copy it again")
-	case syntax.Encoding("", src) != nil:
-		return errors.New("the file is UTF-16 with no byte order mark: save it as UTF-8")
-	case (err == nil || otherShape) && header.check() != nil:
-		return header.check()
-	case !bytes.Contains(src, []byte(snapshotMark)):
+	case (err == nil || otherShape) && h.check() != nil:
+		return h.check()
+	case !bytes.Contains(src, []byte(mark)):
 		return errForeign
 	}
 	return fmt.Errorf("the snapshot is damaged at line %d: %s", problem.Pos.Line, problem.Message)

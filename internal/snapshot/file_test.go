@@ -1,4 +1,4 @@
-package selections
+package snapshot
 
 import (
 	"bytes"
@@ -12,11 +12,11 @@ import (
 )
 
 func sample(t *testing.T) (src []byte, s *Snapshot) {
-	src, err := os.ReadFile("../testdata/snapshot/format-1.json")
+	src, err := os.ReadFile("../../testdata/snapshot/format-1.json")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s, err = ParseSnapshot("sample", src); err != nil {
+	if s, err = Parse("sample", src); err != nil {
 		t.Fatal(err)
 	}
 	return src, s
@@ -58,7 +58,7 @@ func TestFormat1IsReadWhole(t *testing.T) {
 func TestACutAnywhereIsNamed(t *testing.T) {
 	src, _ := sample(t)
 	for end := 1; end < len(bytes.TrimSpace(src)); end++ {
-		if _, err := ParseSnapshot("a.json", src[:end]); err == nil || !strings.HasPrefix(err.Error(), "a.json: the file is cut short") {
+		if _, err := Parse("a.json", src[:end]); err == nil || !strings.HasPrefix(err.Error(), "a.json: the file is cut short") {
 			t.Fatalf("cut at %d: %v", end, err)
 		}
 	}
@@ -71,7 +71,7 @@ func TestNamesSurviveAnyCodePage(t *testing.T) {
 	if bytes.ContainsFunc(src, func(r rune) bool { return r > unicode.MaxASCII }) {
 		t.Errorf("not ASCII:\n%s", src)
 	}
-	if again, err := ParseSnapshot("", src); err != nil || again.Label != s.Label || again.Roots[0].Path != "envs/café" {
+	if again, err := Parse("", src); err != nil || again.Label != s.Label || again.Roots[0].Path != "envs/café" {
 		t.Errorf("got %+v, %v", again, err)
 	}
 }

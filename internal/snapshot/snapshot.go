@@ -1,4 +1,5 @@
-package selections
+// Package snapshot is the record of one machine that drift compares. Its JSON is the contract, and these types are not.
+package snapshot
 
 import (
 	"time"
@@ -16,21 +17,21 @@ type Snapshot struct {
 	Commit   string    `json:"commit"` // empty where git could not tell
 	Dirty    bool      `json:"dirty"`
 
-	Searched  []string       `json:"searched"`  // folders; a root below one of them that is not listed was not there
-	Libraries []string       `json:"libraries"` // folders that a lock file would turn into roots
-	Roots     []SnapshotRoot `json:"roots"`
+	Searched  []string `json:"searched"`  // folders; a root below one of them that is not listed was not there
+	Libraries []string `json:"libraries"` // folders that a lock file would turn into roots
+	Roots     []Root   `json:"roots"`
 }
 
-// SnapshotRoot is one root module on one machine.
-type SnapshotRoot struct {
-	Path          string             `json:"path"`
-	Terragrunt    bool               `json:"terragrunt,omitempty"`
-	Engine        lockfile.Engine    `json:"engine"`
-	EngineVersion string             `json:"engine_version"` // empty if the binary did not answer
-	Lock          LockState          `json:"lock"`
-	Providers     []SnapshotProvider `json:"providers"` // needed or locked
-	Modules       []SnapshotModule   `json:"modules"`   // the calls to remote modules
-	Gaps          []string           `json:"gaps"`      // why a part is not recorded
+// Root is one root module on one machine.
+type Root struct {
+	Path          string          `json:"path"`
+	Terragrunt    bool            `json:"terragrunt,omitempty"`
+	Engine        lockfile.Engine `json:"engine"`
+	EngineVersion string          `json:"engine_version"` // empty if the binary did not answer
+	Lock          LockState       `json:"lock"`
+	Providers     []Provider      `json:"providers"` // needed or locked
+	Modules       []Module        `json:"modules"`   // the calls to remote modules
+	Gaps          []string        `json:"gaps"`      // why a part is not recorded
 }
 
 // LockState says where a root's lock file comes from.
@@ -46,8 +47,8 @@ const (
 	LockPresent   LockState = "present"   // and git could not tell more
 )
 
-// SnapshotProvider is one provider in one root. A view that has no version is empty.
-type SnapshotProvider struct {
+// Provider is one provider in one root. A view that has no version is empty.
+type Provider struct {
 	Address   string          `json:"address"`
 	Locked    string          `json:"locked"`
 	Hashes    []lockfile.Hash `json:"hashes"`
@@ -55,18 +56,18 @@ type SnapshotProvider struct {
 	Installed []string        `json:"installed"` // with those that init has left behind
 
 	// Package is the locked version if that is installed, and else the newest that is.
-	Package SnapshotPackage `json:"package,omitzero"`
+	Package Package `json:"package,omitzero"`
 }
 
-// SnapshotPackage is an unpacked provider.
-type SnapshotPackage struct {
+// Package is an unpacked provider.
+type Package struct {
 	Version  string        `json:"version"`
 	Platform string        `json:"platform"`
 	Hash     lockfile.Hash `json:"hash"` // the h1 of what is on disk; empty if that cannot be read
 }
 
-// SnapshotModule is a call to a remote module, and what is installed for it.
-type SnapshotModule struct {
+// Module is a call to a remote module, and what is installed for it.
+type Module struct {
 	Call       string             `json:"call"` // such as module.platform.module.eks
 	Kind       modules.SourceKind `json:"kind"`
 	Source     string             `json:"source"` // empty, as the constraint is, if either is computed from variables
