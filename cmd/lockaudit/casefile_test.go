@@ -15,6 +15,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/platform"
+	"github.com/lockaudit/lockaudit/internal/registrytest"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -134,6 +135,9 @@ func needBlock(entries string) string {
 }
 
 func lockBlock(t testing.TB, words []string, engine lockfile.Engine) string {
+	if len(words) < 2 {
+		t.Fatalf("@lock %v has no version", words)
+	}
 	provider, version, hashes := words[0], words[1], words[2:]
 	address := provider
 	if parts := strings.Split(provider, "/"); len(parts) == 3 {
@@ -144,8 +148,9 @@ func lockBlock(t testing.TB, words []string, engine lockfile.Engine) string {
 	if len(hashes) == 0 {
 		hashes = []string{"h1", "zh"}
 	}
+	p := registrytest.Package{Provider: provider, Version: version, Platform: platform.Host}
 	for i, scheme := range hashes {
-		hashes[i] = fmt.Sprintf("    %q,\n", providerPackage{provider, version, platform.Host}.hash(t, lockfile.Scheme(scheme)))
+		hashes[i] = fmt.Sprintf("    %q,\n", map[string]lockfile.Hash{"h1": p.H1(), "zh": p.ZH()}[scheme])
 	}
 	return fmt.Sprintf("provider %q {\n  version = %q\n  hashes = [\n%s  ]\n}", address, version, strings.Join(hashes, ""))
 }

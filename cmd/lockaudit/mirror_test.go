@@ -1,25 +1,19 @@
 package main
 
 import (
-	"archive/zip"
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"golang.org/x/mod/sumdb/dirhash"
-
 	"github.com/lockaudit/lockaudit/internal/platform"
+	"github.com/lockaudit/lockaudit/internal/registrytest"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -36,41 +30,6 @@ var published = map[string][]string{
 // elsewhere is a platform that these tests are not run on.
 const elsewhere platform.Platform = "solaris_amd64"
 
-type providerPackage struct {
-	provider, version string
-	platform          platform.Platform
-}
-
-func (p providerPackage) program() string {
-	return fmt.Sprintf("terraform-provider-%s_v%s", path.Base(p.provider), p.version)
-}
-
-func (p providerPackage) content() string { return fmt.Sprintf("#!/bin/sh\n# %v\nexit 1\n", p) }
-
-func (p providerPackage) zip(t testing.TB) []byte {
-	var packed bytes.Buffer
-	archive := zip.NewWriter(&packed)
-	header := &zip.FileHeader{Name: p.program()}
-	header.SetMode(0o755)
-	file, err := archive.CreateHeader(header)
-	must(t, err)
-	_, err = io.WriteString(file, p.content())
-	must(t, err)
-	must(t, archive.Close())
-	return packed.Bytes()
-}
-
-func (p providerPackage) hash(t testing.TB, scheme lockfile.Scheme) string {
-	if scheme == lockfile.ZH {
-		return fmt.Sprintf("zh:%x", sha256.Sum256(p.zip(t)))
-	}
-	h1, err := dirhash.Hash1([]string{p.program()}, func(string) (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader(p.content())), nil
-	})
-	must(t, err)
-	return h1
-}
-
 // sandbox writes the mirror, and returns an environment in which an engine can reach nothing else.
 func sandbox(t testing.TB) []string {
 	dir := t.TempDir()
@@ -80,8 +39,8 @@ func sandbox(t testing.TB) []string {
 		for provider, versions := range published {
 			for _, version := range versions {
 				for _, on := range []platform.Platform{platform.Host, elsewhere} {
-					name := fmt.Sprintf("terraform-provider-%s_%s_%s.zip", path.Base(provider), version, on)
-					write(t, filepath.Join(dir, "mirror", engine.Host(), provider, name), providerPackage{provider, version, on}.zip(t))
+					p := registrytest.Package{Provider: provider, Version: version, Platform: on}
+					write(t, filepath.Join(dir, "mirror", engine.Host(), provider, p.FileName()), p.Zip())
 				}
 			}
 		}

@@ -29,7 +29,19 @@ func TestMain(m *testing.M) {
 		fakeEngine() // a script has linked this program under an engine's name
 		return
 	}
-	testscript.Main(m, map[string]func(){"lockaudit": main})
+	testscript.Main(ownCache{m}, map[string]func(){"lockaudit": main})
+}
+
+// ownCache keeps the tests that call run from reading or writing the user's cache.
+type ownCache struct{ *testing.M }
+
+func (m ownCache) Run() int {
+	dir, err := os.MkdirTemp("", "lockaudit-test-")
+	if err = errors.Join(err, os.Setenv("XDG_CACHE_HOME", dir)); err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	return m.M.Run()
 }
 
 // fakeEngine answers "version -json" from the file answer.json where it is run, or else from $FAKE_ANSWER.

@@ -1,0 +1,72 @@
+package registrytest
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"io"
+	"maps"
+	"net/http"
+	"path"
+	"slices"
+)
+
+// PublishModule adds a version of NAMESPACE/NAME/SYSTEM, or replaces its files.
+func (s *Server) PublishModule(module, version string, files map[string]string) {
+	s.Serve(archivePath(module, version), TarGz(files))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Contains(s.modules[module], version) {
+		s.modules[module] = append(s.modules[module], version)
+	}
+}
+
+func archivePath(module, version string) string {
+	return path.Join("/archives", module, version+".tar.gz")
+}
+
+func (s *Server) module(r *http.Request) (module string, versions []string) {
+	module = path.Join(r.PathValue("namespace"), r.PathValue("name"), r.PathValue("system"))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return module, s.modules[module]
+}
+
+func (s *Server) routeModules() {
+	s.routes.HandleFunc("/v1/modules/{namespace}/{name}/{system}/versions", func(w http.ResponseWriter, r *http.Request) {
+		module, versions := s.module(r)
+		if len(versions) == 0 {
+			http.NotFound(w, r)
+			return
+		}
+		var listed []object
+		for _, version := range versions {
+			listed = append(listed, object{"version": version})
+		}
+		writeJSON(w, object{"modules": []object{{"source": module, "versions": listed}}})
+	})
+	s.routes.HandleFunc("/v1/modules/{namespace}/{name}/{system}/{version}/download", func(w http.ResponseWriter, r *http.Request) {
+		module, versions := s.module(r)
+		if !slices.Contains(versions, r.PathValue("version")) {
+			http.NotFound(w, r)
+			return
+		}
+		w.Header().Set("X-Terraform-Get", archivePath(module, r.PathValue("version")))
+		w.WriteHeader(http.StatusNoContent)
+	})
+}
+
+// TarGz packs files under any names.
+func TarGz(files map[string]string) []byte {
+	var packed bytes.Buffer
+	compressed := gzip.NewWriter(&packed)
+	archive := tar.NewWriter(compressed)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		check(archive.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(files[name]))}))
+		_, err := io.WriteString(archive, files[name])
+		check(err)
+	}
+	check(archive.Close())
+	check(compressed.Close())
+	return packed.Bytes()
+}

@@ -1,0 +1,45 @@
+package registrytest
+
+import (
+	"io"
+	"net"
+	"net/http"
+	"strings"
+)
+
+// Private is a host that has no host block. Clients reach it through the proxy, and find its services by discovery.
+// Any other name below example.com works too.
+const Private = "private.example.com"
+
+// proxy serves plain HTTP, and leads HTTPS to the listener at secure. It fails the test if a client wants a real host.
+func (s *Server) proxy(secure string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		switch host := r.URL.Hostname(); {
+		case host != "" && !strings.HasSuffix(host, ".example.com"):
+			s.t.Errorf("a client tried to reach %s", host)
+			w.WriteHeader(http.StatusForbidden)
+		case r.Method == http.MethodConnect:
+			tunnel(w, r, secure)
+		default:
+			s.serve(w, r)
+		}
+	}
+}
+
+// tunnel reports nothing, since the client sees any failure.
+func tunnel(w http.ResponseWriter, r *http.Request, to string) {
+	server, err := new(net.Dialer).DialContext(r.Context(), "tcp", to)
+	if err != nil {
+		w.WriteHeader(http.StatusBadGateway)
+		return
+	}
+	client, _, err := http.NewResponseController(w).Hijack()
+	check(err)
+	_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
+	pipe := func(to, from net.Conn) {
+		_, _ = io.Copy(to, from)
+		_ = to.Close()
+	}
+	go pipe(server, client)
+	pipe(client, server)
+}

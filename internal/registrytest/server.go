@@ -1,0 +1,144 @@
+// Package registrytest is a registry of providers and modules, a network mirror and a proxy, all on the loopback address.
+// The real engines install from it. The packages satisfy init, and do not run.
+//
+// Every host name reaches the same content:
+//
+//	/.well-known/terraform.json
+//	/v1/providers/NS/TYPE/versions, .../VERSION/download/OS/ARCH
+//	/v1/modules/NS/NAME/SYSTEM/versions, .../VERSION/download
+//	/mirror/HOST/NS/TYPE/index.json, .../VERSION.json
+//	/files/NS/TYPE/VERSION/SHA256SUMS, .../SHA256SUMS.sig, .../terraform-provider-TYPE_VERSION_OS_ARCH.zip
+//	/archives/NS/NAME/SYSTEM/VERSION.tar.gz
+package registrytest
+
+import (
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+)
+
+// Server is safe for concurrent use, so a test can publish or inject faults while a client runs.
+type Server struct {
+	URL       string // plain HTTP
+	SecureURL string // the same over TLS
+
+	t      testing.TB
+	home   string
+	routes *http.ServeMux
+
+	mu        sync.Mutex
+	providers map[string][]*release
+	modules   map[string][]string
+	files     map[string][]byte
+	faults    []*injected
+	latency   time.Duration
+	requests  []Request
+}
+
+// Request is one that a client has made.
+type Request struct{ Host, Path, Authorization string }
+
+// Start starts an empty registry, which ends with the test.
+func Start(t testing.TB) *Server {
+	s := &Server{
+		t: t, home: t.TempDir(), routes: http.NewServeMux(),
+		providers: map[string][]*release{}, modules: map[string][]string{}, files: map[string][]byte{},
+	}
+	s.routes.HandleFunc("/.well-known/terraform.json", func(w http.ResponseWriter, _ *http.Request) {
+		writeJSON(w, object{"providers.v1": "/v1/providers/", "modules.v1": "/v1/modules/"})
+	})
+	s.routes.HandleFunc("/", s.serveFile)
+	s.routeProviders()
+	s.routeModules()
+
+	secure := httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
+	secure.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError) // some tests distrust the certificate
+	secure.StartTLS()
+	plain := httptest.NewServer(s.proxy(secure.Listener.Addr().String()))
+	t.Cleanup(func() {
+		for _, server := range []*httptest.Server{plain, secure} {
+			server.CloseClientConnections()
+			server.Close()
+		}
+	})
+	s.URL, s.SecureURL = plain.URL, secure.URL
+	s.setUpHome(secure.Certificate())
+	return s
+}
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	s.requests = append(s.requests, Request{r.Host, r.URL.Path, r.Header.Get("Authorization")})
+	latency, faults := s.latency, slices.Clone(s.faults)
+	s.mu.Unlock()
+
+	time.Sleep(latency)
+	var handler http.Handler = s.routes
+	for _, f := range faults {
+		if f.paths.MatchString(r.URL.Path) {
+			handler = f.fault(handler)
+		}
+	}
+	handler.ServeHTTP(w, r)
+}
+
+// Serve publishes any file, and returns its URL.
+func (s *Server) Serve(path string, content []byte) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.files[path] = content
+	return s.URL + path
+}
+
+func (s *Server) serveFile(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	content, ok := s.files[r.URL.Path]
+	s.mu.Unlock()
+	if !ok {
+		http.NotFound(w, r)
+		return
+	}
+	_, _ = w.Write(content) // a client may hang up
+}
+
+// SetLatency delays every answer.
+func (s *Server) SetLatency(d time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.latency = d
+}
+
+// Requests returns those so far whose path matches a regular expression. The empty one matches all.
+func (s *Server) Requests(paths string) []Request {
+	wanted := regexp.MustCompile(paths)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(s.requests), func(r Request) bool { return !wanted.MatchString(r.Path) })
+}
+
+// ForgetRequests empties the list of requests.
+func (s *Server) ForgetRequests() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests = nil
+}
+
+type object map[string]any
+
+func writeJSON(w http.ResponseWriter, document object) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(document) // a client may hang up
+}
+
+// check is for what is done in memory, where only a bug here can fail.
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

@@ -1,0 +1,33 @@
+package registrytest
+
+import (
+	"bytes"
+	"strings"
+	"sync"
+
+	"github.com/ProtonMail/go-crypto/openpgp"
+	"github.com/ProtonMail/go-crypto/openpgp/armor"
+)
+
+type key struct {
+	entity *openpgp.Entity
+	public object // as a registry lists it
+}
+
+// signer is made once, since an RSA key takes a while.
+var signer = sync.OnceValue(func() key {
+	entity, err := openpgp.NewEntity("Test", "", "test@example.com", nil)
+	check(err)
+	var public strings.Builder
+	armored, err := armor.Encode(&public, openpgp.PublicKeyType, nil)
+	check(err)
+	check(entity.Serialize(armored))
+	check(armored.Close())
+	return key{entity, object{"key_id": entity.PrimaryKey.KeyIdString(), "ascii_armor": public.String()}}
+})
+
+func (k key) sign(document []byte) []byte {
+	var signature bytes.Buffer
+	check(openpgp.DetachSign(&signature, k.entity, bytes.NewReader(document), nil))
+	return signature.Bytes()
+}
