@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"slices"
 
@@ -27,10 +28,11 @@ func listCommand() *cobra.Command {
 		Short: "List providers and remote modules across roots, with the spread of their versions",
 		Example: `  lockaudit list
   lockaudit list --show hashicorp/aws  # every root behind each of its versions
-  lockaudit list --format cyclonedx --output bom.json`,
+  lockaudit list --online --format cyclonedx --output bom.json`,
 		RunE: f.list,
 	}
 	f.register(cmd)
+	f.network.registerOnline(cmd, "download remote modules, and list what they call and need as well")
 	f.output.register(cmd, csvFormat, cycloneDXFormat)
 	cmd.Flags().StringSliceVar(&f.show, "show", nil, "list only what has this `text` in its name, with every root; or all")
 	complete(cmd, "show", []string{"all"})
@@ -42,16 +44,16 @@ func (f *listFlags) list(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	inv := inventory.Of(roots)
+	inv, lookUps := inventory.Of(roots), failedLookUps(cmd, roots, nowhere)
 	if len(f.show) > 0 {
 		inv.Unfold()
 	}
 	if len(f.show) > 0 && !slices.Contains(f.show, "all") {
 		if err := inv.Keep(f.show); err != nil {
-			return err
+			return cmp.Or(lookUps, err) // an unseen module may need it
 		}
 	}
-	return f.output.write(cmd, func(w io.Writer, as format, color bool) error {
+	err = f.output.write(cmd, func(w io.Writer, as format, color bool) error {
 		switch as {
 		case csvFormat:
 			return inv.WriteCSV(w)
@@ -61,4 +63,5 @@ func (f *listFlags) list(cmd *cobra.Command, paths []string) error {
 			return render(w, inv, as, color)
 		}
 	})
+	return cmp.Or(err, lookUps)
 }

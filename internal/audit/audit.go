@@ -46,6 +46,7 @@ type Options struct {
 	FS fs.FS // the volume that holds WorkDir; nil for the disk itself
 
 	askEverywhere bool // run the engine in every root, initialised or not
+	installedOnly bool // leave the module lock unread: its records are not on this machine
 }
 
 // Look says how much a run learns from registries, or offline from the cache, besides the modules of its graphs.

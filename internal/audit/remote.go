@@ -56,6 +56,9 @@ type ModuleLock struct {
 
 // moduleLock returns the nearest one from dir upwards, or else where one belongs.
 func (a *auditor) moduleLock(dir string) (*ModuleLock, error) {
+	if a.installedOnly {
+		return new(ModuleLock), nil
+	}
 	top := a.repositoryOf(dir).top
 	for dir = range tree.Upward(dir, top) {
 		if a.tree.Has(dir, modules.LockName) {

@@ -34,7 +34,7 @@ type recorder struct {
 // Snapshot records what this machine has selected and installed. The caller adds the label and the time.
 // destination is the file that it will be written to, or nil: a change to that does not make the tree dirty.
 func Snapshot(ctx context.Context, opts Options, destination fs.FileInfo) (*snapshot.Snapshot, error) {
-	opts.askEverywhere = true
+	opts.askEverywhere, opts.installedOnly = true, true
 	a, err := newAuditor(opts)
 	if err != nil {
 		return nil, err

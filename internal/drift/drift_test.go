@@ -175,6 +175,15 @@ func TestAPlatformWithNoH1(t *testing.T) {
 	}
 }
 
+func TestHashesAddedOnPurposeNeedOnlyACommit(t *testing.T) {
+	ci, laptop := machine("ci", "linux", 1), machine("laptop", "linux", 1)
+	r := &laptop.Roots[0]
+	r.Lock, r.Providers[0].Hashes = snapshot.LockModified, append(r.Providers[0].Hashes, "h1:windows")
+	if ds := compare(t, ci, laptop).Differences; len(ds) != 1 || !strings.HasPrefix(ds[0].Remedy, "commit it, or restore it") {
+		t.Errorf("got %+v", ds)
+	}
+}
+
 func drawn(t *testing.T, r *Report) string {
 	var out bytes.Buffer
 	page := new(screen.Page)

@@ -102,10 +102,13 @@ func (c *comparison) compareHashes(vs views) {
 		lacksIt := func(other view) bool { return other.root.Lock == snapshot.LockCommitted && !other.locks(own) }
 		return v.root.Lock == snapshot.LockModified && v.locks(own) && slices.ContainsFunc(vs, lacksIt)
 	})
-	if len(added) > 0 {
-		why.cause, why.blamed = "init on "+added.String()+" added the h1 of its own package, which the committed lock lacks", added
-	}
-	if why.cause != otherCommits.cause {
+	switch {
+	case len(added) > 0:
+		why = diagnosis{
+			cause:  "init on " + added.String() + " added the h1 of its own package, which the committed lock lacks",
+			advice: recordHashes, run: c.lockPlatforms(vs), blamed: added,
+		}
+	case why.cause != otherCommits.cause && len(why.blamed) == 0: // else it is enough to commit the lock, or to fetch it
 		why.advice, why.run = recordHashes, c.lockPlatforms(vs)
 	}
 	c.report(LockHashes, vs[0].provider.Address, vs, hashList, why)

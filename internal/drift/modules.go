@@ -82,7 +82,7 @@ func whyRevisionsDiffer(vs views) diagnosis {
 	switch {
 	case len(behind) > 0:
 		return diagnosis{
-			cause:  "init has not been run on " + behind.String() + " since the call changed",
+			cause:  "init has not been run on " + behind.String() + " since the call was added or changed",
 			advice: "on " + behind.String() + ", run", run: runInit, blamed: behind, at: Location{m.File, m.Line},
 		}
 	case vs.differ(request) || m.Source == "" || m.Pin == modules.Exact || m.Pin == modules.Commit:
@@ -127,7 +127,7 @@ func floating(m *snapshot.Module) diagnosis {
 	case m.Kind == modules.Registry:
 		what, pin = "takes the newest version in "+m.Constraint, "set version to one exact release"
 		if m.Constraint == "" {
-			what = "has no version, and takes the newest"
+			what = "takes the newest version of all"
 		}
 	case m.Pin == modules.Tag:
 		what, pin = "names a tag that has been moved", "name a commit or a digest in the source"

@@ -50,13 +50,15 @@ func (r *Report) count(state State) int {
 	return len(slices.DeleteFunc(slices.Clone(r.Roots), func(root Root) bool { return root.State != state }))
 }
 
-// verdict does not say "no drift" outright where no root could be compared in full.
+// verdict does not say "no drift" outright where something was not seen: that may be the very machine in question.
 func (r *Report) verdict() screen.Span {
 	switch {
 	case len(r.Differences) > 0:
 		return screen.Span{Style: screen.Red, Text: fmt.Sprintf("Drift: %s, from %s.", text.Count(len(r.Differences), "difference"), text.Count(len(r.causes()), "cause"))}
 	case r.count(Same) == 0:
 		return screen.Span{Style: screen.Yellow, Text: "No drift in what was seen, but no root was seen in full on two machines."}
+	case len(r.NotSeen) > 0:
+		return screen.Span{Style: screen.Yellow, Text: "No drift in what was seen."}
 	case len(r.MissingHashes) > 0:
 		return screen.Span{Style: screen.Yellow, Text: "No drift, but a lock lacks the hash for a platform."}
 	}

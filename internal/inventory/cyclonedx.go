@@ -61,7 +61,7 @@ func component(kind, name string, v Version) cdx.Component {
 	c := cdx.Component{BOMRef: kind + ":" + name, Type: cdx.ComponentTypeLibrary, Name: name}
 	properties := []cdx.Property{{Name: "lockaudit:kind", Value: kind}}
 	switch {
-	case v.resolved():
+	case v.exact():
 		c.BOMRef, c.Version = c.BOMRef+"@"+version, version
 	case version != "":
 		c.BOMRef, properties = c.BOMRef+" "+version, append(properties, cdx.Property{Name: "lockaudit:floats", Value: version})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -45,6 +46,8 @@ const (
 	Unlocked  Basis = "unlocked"  // a provider that is needed and has no entry
 	Pinned    Basis = "pinned"    // a call that names one version, tag, commit or checksum
 	Installed Basis = "installed" // a floating call, with the version that init took here
+	Recorded  Basis = "recorded"  // a floating call, with the version in the module lock
+	Resolved  Basis = "resolved"  // a floating call, with the version that init would take now
 	Floating  Basis = "floating"  // a floating call, with its range or branch
 )
 
@@ -64,7 +67,7 @@ func Of(roots []*facts.Root) *Inventory {
 			providers.add(p.Address.String(), providerChoice(p), path)
 		}
 		for _, call := range r.Calls {
-			calls.add(call.Source.Origin(), moduleChoice(call.Call), path)
+			calls.add(call.Source.Origin(), moduleChoice(call.Call, r.Online), path)
 		}
 	}
 	inv.Providers, inv.Modules = providers.dependencies(), calls.dependencies()
@@ -83,14 +86,18 @@ func providerChoice(p *facts.Provider) choice {
 	return choice{p.Entry.Version.String(), Locked}
 }
 
-func moduleChoice(call *modules.Call) choice {
+func moduleChoice(call *modules.Call, online bool) choice {
 	switch pin, to := call.Pin(); {
 	case pin != modules.Range && pin != modules.Branch && pin != modules.Unpinned:
 		return choice{to, Pinned}
-	case call.Target != nil && call.Target.Package.Version != "":
-		return choice{call.Target.Package.Version, Installed}
-	default:
+	case call.Target == nil || call.Target.Package.Version == "":
 		return choice{to, Floating}
+	case online:
+		return choice{call.Target.Package.Version, Resolved}
+	case tree.Mounted(call.Target.Package.Dir):
+		return choice{call.Target.Package.Version, Recorded}
+	default:
+		return choice{call.Target.Package.Version, Installed}
 	}
 }
 
@@ -129,8 +136,8 @@ func newestFirst(a, b choice) int {
 	return cmp.Or(constraint.Compare(number(b), number(a)), cmp.Compare(b.version, a.version), cmp.Compare(b.basis, a.basis))
 }
 
-// resolved reports whether the version names one release.
-func (v Version) resolved() bool { return v.Basis != Unlocked && v.Basis != Floating }
+// exact reports whether the version names one release.
+func (v Version) exact() bool { return v.Basis != Unlocked && v.Basis != Floating }
 
 // kind is one of the two lists, for the formats that treat both alike.
 type kind struct {

@@ -155,7 +155,7 @@ func (v Version) span() screen.Span {
 		return screen.Span{Style: screen.Yellow, Text: "not locked"}
 	case Floating:
 		return screen.Span{Style: screen.Yellow, Text: cmp.Or(v.Version, "newest") + " (floats)"}
-	case Installed:
+	case Installed, Recorded, Resolved:
 		return screen.Span{Style: screen.Yellow, Text: v.Version + " (floats)"}
 	default:
 		return screen.Span{Text: v.Version}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -67,10 +68,12 @@ var errForeign = errors.New("not a snapshot: make one with lockaudit snapshot")
 
 func (h header) check() error {
 	switch {
-	case h.FormatVersion > jsonout.FormatVersion && h.Document == mark:
-		return fmt.Errorf("the snapshot has format version %d, and this lockaudit reads up to %d: use a newer release", h.FormatVersion, jsonout.FormatVersion)
-	case h.FormatVersion < 1 || h.Document != mark:
+	case h.Document != mark:
 		return errForeign
+	case h.FormatVersion < 1:
+		return errors.New("the snapshot is damaged: its format_version is missing, or is no whole number")
+	case h.FormatVersion > jsonout.FormatVersion:
+		return fmt.Errorf("the snapshot has format version %d, and this lockaudit reads up to %d: use a newer release", h.FormatVersion, jsonout.FormatVersion)
 	}
 	return nil
 }
@@ -101,6 +104,8 @@ func diagnose(src []byte, problem *syntax.Problem) error {
 		return h.check()
 	case !bytes.Contains(src, []byte(mark)):
 		return errForeign
+	case json.Valid(src) && json.Unmarshal(src, new(struct{ Time time.Time })) != nil:
+		return errors.New("the snapshot is damaged: its time is not of the form 2026-01-31T12:00:00Z")
 	}
 	return fmt.Errorf("the snapshot is damaged at line %d: %s", problem.Pos.Line, problem.Message)
 }

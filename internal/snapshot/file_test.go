@@ -2,13 +2,16 @@ package snapshot
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"unicode"
+	"unicode/utf16"
 )
 
 func sample(t *testing.T) (src []byte, s *Snapshot) {
@@ -73,5 +76,31 @@ func TestNamesSurviveAnyCodePage(t *testing.T) {
 	}
 	if again, err := Parse("", src); err != nil || again.Label != s.Label || again.Roots[0].Path != "envs/café" {
 		t.Errorf("got %+v, %v", again, err)
+	}
+}
+
+func TestUTF16IsReadWithOrWithoutAMark(t *testing.T) {
+	src, want := sample(t)
+	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+		for _, bom := range []string{"", "\uFEFF"} {
+			saved, _ := binary.Append(nil, order, utf16.Encode([]rune(bom+strings.ReplaceAll(string(src), "\n", "\r\n"))))
+			if got, err := Parse("", saved); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("%v with %q: %v", order, bom, err)
+			}
+			if _, err := Parse("", saved[:len(saved)/2|1]); err == nil || !strings.Contains(err.Error(), "cut short") {
+				t.Errorf("%v with %q, cut inside a character: %v", order, bom, err)
+			}
+		}
+	}
+}
+
+func TestARewrittenFieldIsNamed(t *testing.T) {
+	for fields, want := range map[string]string{
+		`"format_version": "1"`:                              "its format_version",
+		`"format_version": 1, "time": "2026-01-31 12:00:00"`: "its time",
+	} {
+		if _, err := Parse("", []byte(`{"document": "lockaudit-snapshot", `+fields+`}`)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", fields, err)
+		}
 	}
 }
