@@ -1,43 +1,41 @@
 package main
 
 import (
-	"archive/zip"
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
-	"testing/fstest"
 
 	"github.com/lockaudit/lockaudit/internal/drift"
 	"github.com/lockaudit/lockaudit/internal/platform"
+	"github.com/lockaudit/lockaudit/internal/registrytest"
 )
 
 // driftWorld is a repository, the modules that it calls, and machines that have cloned it.
 type driftWorld struct {
 	*testing.T
 	engine   realEngine
+	registry *registrytest.Server
 	dir      string
-	released atomic.Bool // whether the registry has 1.4.0 yet
 }
 
 const driftRoot = `@need hashicorp/null >= 3.1
-@call net "modules.example.test/acme/net/aws"; version = "~> 1.0"
+@call net "acme/net/aws"; version = "~> 1.0"
 @call disk "git::file://GIT?ref=main"
 @call same_disk "git::file://GIT?ref=main"
 @call tagged "git::file://GIT?ref=v1.0.0"
 `
 
 func newDriftWorld(t *testing.T, e realEngine) *driftWorld {
-	w := &driftWorld{T: t, engine: e, dir: t.TempDir()}
+	w := &driftWorld{T: t, engine: e, registry: registrytest.Start(t), dir: t.TempDir()}
 	t.Setenv("PATH", filepath.Dir(e.program)+string(os.PathListSeparator)+os.Getenv("PATH"))
-	w.serveRegistry()
+	w.engine.env = w.registry.Env()
+	w.registry.Publish("hashicorp/null", "3.1.0", "3.2.1")
+	w.release("1.0.0")
 
 	w.commit("module", map[string]string{"main.tf": "# first\n", ".gitignore": "*.zip\n"})
 	w.sh("module", "git tag v1.0.0")
@@ -49,34 +47,8 @@ func newDriftWorld(t *testing.T, e realEngine) *driftWorld {
 	return w
 }
 
-func (w *driftWorld) serveRegistry() {
-	mux := http.NewServeMux()
-	mux.HandleFunc("/acme/net/aws/versions", func(out http.ResponseWriter, _ *http.Request) {
-		versions := `{"version": "1.0.0"}`
-		if w.released.Load() {
-			versions += `, {"version": "1.4.0"}`
-		}
-		_, _ = fmt.Fprintf(out, `{"modules": [{"versions": [%s]}]}`, versions)
-	})
-	mux.HandleFunc("/acme/net/aws/{version}/download", func(out http.ResponseWriter, r *http.Request) {
-		out.Header().Set("X-Terraform-Get", "/files/"+r.PathValue("version")+".zip")
-		out.WriteHeader(http.StatusNoContent)
-	})
-	mux.HandleFunc("/files/", func(out http.ResponseWriter, r *http.Request) {
-		archive := zip.NewWriter(out)
-		_ = archive.AddFS(fstest.MapFS{"main.tf": {Data: []byte("# " + r.URL.Path + "\n"), Mode: 0o644}}) // init would report a failure
-		_ = archive.Close()
-	})
-	server := httptest.NewServer(mux)
-	w.Cleanup(server.Close)
-
-	const variable = "TF_CLI_CONFIG_FILE="
-	i := slices.IndexFunc(w.engine.env, func(entry string) bool { return strings.HasPrefix(entry, variable) })
-	settings, err := os.ReadFile(strings.TrimPrefix(w.engine.env[i], variable))
-	must(w, err)
-	name := filepath.Join(w.dir, "cli.tfrc")
-	write(w, name, fmt.Appendf(settings, "host \"modules.example.test\" {\n  services = { \"modules.v1\" = %q }\n}\n", server.URL+"/"))
-	w.engine.env = append(slices.Clone(w.engine.env), variable+name)
+func (w *driftWorld) release(version string) {
+	w.registry.PublishModule("acme/net/aws", version, map[string]string{"main.tf": "# " + version + "\n"})
 }
 
 func (w *driftWorld) sh(dir, line string) string {
@@ -142,7 +114,7 @@ func TestDriftFromAModuleReleasedBetweenTwoInits(t *testing.T) {
 		w.setUp("twin", `TF_PLUGIN_CACHE_DIR="$PWD/cache"`)
 		w.expect("laptop", "twin")
 
-		w.released.Store(true)
+		w.release("1.4.0")
 		w.setUp("ci", "")
 		d := w.expect("laptop", "ci", "module-version module.net")[0]
 		if d.Root != "envs/dev" || d.Values["laptop"] != "1.0.0" || d.Values["ci"] != "1.4.0" ||

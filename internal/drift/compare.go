@@ -69,6 +69,7 @@ func (c *comparison) compareRoot(vs views) {
 func (c *comparison) finish() *Report {
 	for _, m := range c.Machines {
 		c.NotSeen = append(c.NotSeen, c.unseen[m]...)
+		m.snapshot = nil // they are most of the memory, and a large report needs the room
 	}
 	return &c.Report
 }

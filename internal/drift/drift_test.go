@@ -184,6 +184,18 @@ func TestHashesAddedOnPurposeNeedOnlyACommit(t *testing.T) {
 	}
 }
 
+func TestWithNoMajorityNoMachineIsOdd(t *testing.T) {
+	var all []*snapshot.Snapshot
+	for _, version := range []string{"1.0.0", "1.0.0", "1.1.0", "1.2.0", "1.3.0"} {
+		s := machine("ci", "linux", 1)
+		s.Roots[0].Modules[0].Version = version
+		all = append(all, s)
+	}
+	if ds := compare(t, all...).Differences; len(ds) != 1 || len(ds[0].Odd) > 0 {
+		t.Errorf("got %+v", ds)
+	}
+}
+
 func drawn(t *testing.T, r *Report) string {
 	var out bytes.Buffer
 	page := new(screen.Page)
@@ -206,7 +218,7 @@ func TestOneCauseIsShownOnce(t *testing.T) {
 	r := compare(t, all...)
 	table := drawn(t, r)
 	for _, want := range []string{
-		"and 42 more machines", "envs/r0 and 69 more", "1.4.0     m0, m1, m2 and 46 more", "1.0.0 *   m7", "and 65 more rows, in 65 roots",
+		"and 42 more machines", "envs/r0 and 69 more", "1.4.0     49 machines", "1.0.0 *   m7", "and 65 more rows, in 65 roots",
 		"and likewise in 68 more roots", "140 differences, from 2 causes",
 	} {
 		if !strings.Contains(table, want) || strings.Count(table, "\n") > 40 {

@@ -39,7 +39,7 @@ func (f *Fleet) Add(file string, s *snapshot.Snapshot) {
 	})
 }
 
-// Compare fails where there is nothing to compare, which must not pass for agreement.
+// Compare fails where there is nothing to compare, which must not pass for agreement. It uses up the fleet.
 func (f *Fleet) Compare() (*Report, error) {
 	if len(f.machines) < 2 {
 		return nil, errors.New("there is only one snapshot, and a comparison takes two or more")

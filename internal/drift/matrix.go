@@ -85,7 +85,11 @@ func (r *Report) byValue(d Difference) []screen.Row {
 	shown := r.limit(len(camps), valuesShown)
 	var rows []screen.Row
 	for _, c := range camps[:shown] {
-		rows = append(rows, screen.Row{c.span(), {Text: r.some(c.Machines, fewNames)}})
+		names := r.some(c.Machines, fewNames)
+		if len(d.Odd) > 0 && !c.Odd && len(c.Machines) > fewNames && !r.Unfolded {
+			names = text.Count(len(c.Machines), "machine") // their names would only hide the odd ones
+		}
+		rows = append(rows, screen.Row{c.span(), {Text: names}})
 	}
 	if rest := len(camps) - shown; rest > 0 {
 		rows = append(rows, screen.Cells("...", text.Count(rest, "more value")))

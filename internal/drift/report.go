@@ -71,7 +71,7 @@ type Difference struct {
 	Kind     Kind              `json:"kind"`
 	Subject  string            `json:"subject"`
 	Values   map[string]string `json:"values"` // by label, for the machines that were compared
-	Odd      []string          `json:"odd"`    // those to blame, or else the minority; none in a tie
+	Odd      []string          `json:"odd"`    // those to blame, or else all but a majority; none if there is none
 	Cause    string            `json:"cause"`
 	Remedy   string            `json:"remedy"`            // advice, and on a second line any command
 	Location Location          `json:"location,omitzero"` // of a module's call

@@ -46,14 +46,14 @@ func (vs views) differ(in aspect) bool {
 	return false
 }
 
-// minority returns all but the largest camp, or nothing if two are equally large.
+// minority returns all but the largest camp, if that has more than half of the machines.
 func (vs views) minority(in aspect) views {
 	camps := vs.camps(in)
 	slices.SortStableFunc(camps, func(a, b views) int { return len(b) - len(a) })
-	if len(camps) < 2 || len(camps[0]) == len(camps[1]) {
-		return nil
+	if rest := slices.Concat(camps[1:]...); len(rest) < len(camps[0]) {
+		return rest
 	}
-	return slices.Concat(camps[1:]...)
+	return nil
 }
 
 func (vs views) labels() []string {
