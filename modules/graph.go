@@ -49,8 +49,10 @@ type Package struct {
 	Commit  string // in git, unless it was read from where init put it
 	Hash    string // of its content; for what init has installed, only if there is a record to compare it with
 	Dir     string
+	Grown   bool // what is installed has more files than its record, and the same configuration
 
-	record *lockRecord // if it is read from the module lock
+	record    *lockRecord // if it is read from the module lock
+	inventory inventory   // wherever Hash was computed
 }
 
 // Constraint is a valid version constraint as written. Its text is empty where there is none.

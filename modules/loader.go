@@ -23,10 +23,11 @@ type Loader struct {
 	files   once.Map[fileRef, *file]
 	folders once.Map[folderKey, *folder]
 
-	downloads once.Map[Package, string]     // where each is mounted
-	recorded  once.Map[*lockRecord, string] // likewise
-	outlines  sync.Map                      // from a mounted folder to its *lockFolder
-	digests   once.Map[string, string]
+	downloads   once.Map[Package, string]     // where each is mounted
+	recorded    once.Map[*lockRecord, string] // likewise
+	outlines    sync.Map                      // from a mounted folder to its *lockFolder
+	digests     once.Map[string, string]
+	inventories once.Map[string, inventory]
 }
 
 type folderKey struct {

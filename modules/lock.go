@@ -36,6 +36,8 @@ type lockRecord struct {
 	Version    string          `hcl:"version,optional"`
 	Commit     string          `hcl:"commit,optional"`
 	Hash       string          `hcl:"hash"`
+	ConfigHash string          `hcl:"configuration_hash"`
+	Files      int             `hcl:"files"`
 	Dir        string          `hcl:"dir,optional"`
 	Folders    []*lockFolder   `hcl:"folder,block"`
 }
@@ -58,6 +60,16 @@ func (l *Lock) find(engine lockfile.Engine, t *target) *lockRecord {
 		return nil
 	}
 	return l.records[keyOf(engine, t.source, t.version)]
+}
+
+// lacks reports whether all the records are for the other engine.
+func (l *Lock) lacks(engine lockfile.Engine) bool {
+	for key := range l.records {
+		if key.engine == engine {
+			return false
+		}
+	}
+	return len(l.records) > 0
 }
 
 func (l *Lock) sorted() []*lockRecord {

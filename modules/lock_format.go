@@ -31,7 +31,9 @@ func ParseLock(name string, src []byte) (*Lock, error) {
 		return fmt.Errorf("%s:%d: the module lock is damaged: %s. Restore it from version control, or delete it and run lockaudit lock-modules", name, pos.Line, cause)
 	}
 	parsed, problem := syntax.Parse(name, syntax.Plain(src), false)
-	if problem != nil {
+	if conflict := syntax.Conflict(name, src); problem != nil && conflict != nil {
+		return nil, fmt.Errorf("%s:%d: %s. Take one branch's whole file, as git checkout --ours does, then run lockaudit lock-modules", name, conflict.Pos.Line, conflict.Message)
+	} else if problem != nil {
 		return nil, damaged(problem.Pos, problem.Message)
 	}
 	body := parsed.(*hclsyntax.Body)

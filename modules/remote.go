@@ -7,7 +7,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/digest"
 	"github.com/lockaudit/lockaudit/internal/source"
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
@@ -42,16 +41,20 @@ func (w *walk) followRemote(e edge) {
 		pkg = &Package{Version: d.Version, Commit: d.Commit, Hash: d.Hash}
 		pkg.Name = packageName(e.call, pkg)
 		pkg.Dir = w.downloads.Get(*pkg, func() string { return w.tree.Mount(d.Files) })
+		pkg.inventory = w.inventory(pkg.Dir)
 		w.enterPackage(e, pkg, path.Join(pkg.Dir, d.Dir))
 	case locked != nil && (pkg == nil || w.opts.KeepLocked):
 		w.enterRecord(e, locked)
 	case pkg != nil:
 		if locked != nil || w.opts.Fetch != nil {
-			pkg.Hash = w.digest(pkg.Dir)
+			pkg.Hash, pkg.inventory = w.digest(pkg.Dir), w.inventory(pkg.Dir)
+			pkg.Grown = locked != nil && pkg.inventory.grewFrom(locked)
 		}
 		w.enterPackage(e, pkg, dir)
 	case w.opts.Fetch != nil:
 		w.unseen(e, called+" is not installed, and only the engine downloads such a source", "")
+	case w.opts.Lock != nil && w.opts.Lock.lacks(w.release.engine):
+		w.unseen(e, called+" is not in the module lock, which was written for the other engine", "lockaudit lock-modules --engine "+string(w.release.engine))
 	case w.opts.Lock != nil:
 		w.unseen(e, called+" is not in the module lock", "lockaudit lock-modules")
 	default:
@@ -95,14 +98,6 @@ func (w *walk) enterRecord(e edge, r *lockRecord) {
 		return top
 	})
 	w.enterPackage(e, pkg, path.Join(pkg.Dir, r.Dir))
-}
-
-// digest gives a module that cannot be read a hash that no record has.
-func (l *Loader) digest(dir string) string {
-	return l.digests.Get(dir, func() string {
-		sum, _ := digest.Dir(l.tree, dir)
-		return string(sum)
-	})
 }
 
 func packageName(call *Call, pkg *Package) string {

@@ -87,10 +87,13 @@ func (a *Audit) ModuleLock(r *facts.Root) *ModuleLock {
 	return lock
 }
 
-// Covers reports whether the run has looked at everything below a folder.
+// Covers reports whether the run has looked at all the configuration below a folder, whatever paths it was given.
 func (a *Audit) Covers(dir string) bool {
-	return len(a.auditor.Roots) == 0 && slices.ContainsFunc(a.auditor.Paths, func(given string) bool {
-		name, err := a.auditor.resolve(given)
-		return err == nil && tree.Within(name, dir)
+	seen := folderSet{}
+	for _, r := range a.Roots {
+		seen[r.Dir] = true
+	}
+	return !slices.ContainsFunc(a.auditor.repositoryOf(dir).layout().entries, func(e entry) bool {
+		return tree.Within(dir, e.dir) && !seen[e.dir]
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
+// salvage returns what the lock holds now, even if the engines would not read it.
 func (j *job) salvage() ([]lockfile.Entry, error) {
 	first := j.roots[0]
 	if path.Ext(j.name()) != ".hcl" {
@@ -25,12 +26,12 @@ func (j *job) salvage() ([]lockfile.Entry, error) {
 	if j.old, err = j.audit.Read(j.name()); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
-		return nil, refusal("put a readable file in its place, or remove it", "it cannot be read: %v", err)
+		return nil, refusal("put a readable file in its place, or remove it", "the lock cannot be read: %v", err)
 	}
 	entries, fault := lockfile.Salvage(j.name(), j.old, first.Engine.Name)
 	switch {
 	case fault != nil:
-		return nil, refusal("correct it, restore it from version control, or delete it and run fix again", "line %d cannot be made out: %s", fault.Pos.Line, fault.Message)
+		return nil, refusal("correct it, restore it from version control, or delete it and run lockaudit fix", "%s:%d cannot be made out: %s", j.shown(), fault.Pos.Line, fault.Message)
 	case len(first.Lock.Faults) > 0 && len(entries) == 0 && path.Base(j.name()) != lockfile.Name:
 		return nil, refusal("point the link at a lock file", "the lock is a link to a file that holds something else, and that would be overwritten")
 	case syntax.Conflict("", j.old) != nil:
@@ -118,6 +119,12 @@ func (j *job) wants(entries []lockfile.Entry) []*want {
 func (w *want) addRoot(r *facts.Root, p *facts.Provider) {
 	w.demands = append(w.demands, p.Demands.Set()...)
 	w.platforms = slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.platforms, r.Platforms))))
+	if len(p.Needs) > 0 && !w.needed.IsValid() {
+		w.needed = p.Needs[0].Pos
+		if call := facts.OwnCall(p.Needs[0].Module); call != nil {
+			w.needed = call.Pos
+		}
+	}
 	w.partly = w.partly || !r.Whole() || r.Graph.Empty
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/screen"
 	"github.com/lockaudit/lockaudit/internal/text"
@@ -42,15 +41,25 @@ func (r *Result) DrawChanges(page *screen.Page) {
 	for _, l := range r.Locks {
 		page.Patch(l.Diff)
 	}
-	changes := r.tally(func(l Lock) []string { return l.Changes })
 	page.Break()
+	changes := r.tally(func(l Lock) []string { return l.Changes })
+	drawSome(page, changes, func(change *tally) {
+		roots := screen.Span{Style: screen.Dim, Text: "  (" + text.Some(change.roots, rootsPerLine) + ")"}
+		if len(r.Locks) == 1 && slices.Equal(change.roots, []string{"."}) {
+			roots.Text = ""
+		}
+		page.Line(screen.Span{Text: change.line}, roots)
+	})
+	page.Break()
+}
+
+func drawSome[T any](page *screen.Page, changes []T, draw func(T)) {
 	for _, change := range changes[:min(len(changes), mostChanges)] {
-		page.Line(screen.Span{Text: change.line}, screen.Span{Style: screen.Dim, Text: " in " + text.Some(change.roots, rootsPerLine)})
+		draw(change)
 	}
 	if rest := len(changes) - mostChanges; rest > 0 {
 		page.Linef("and %s (--format json has them all)", text.Count(rest, "more change"))
 	}
-	page.Break()
 }
 
 // Draw says why locks were left, and sums up.
@@ -66,29 +75,38 @@ func (r *Result) Draw(page *screen.Page) {
 		page.Linef("  remedy: %s", left.remedy)
 		page.Break()
 	}
+	if r.modulesDiffer {
+		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": a module differs from the module lock, and the locks were judged by the module as it is now"})
+		page.Linef("  remedy: review the change, then run lockaudit lock-modules --upgrade")
+		page.Break()
+	}
 	page.Line(screen.Span{Style: screen.Bold, Text: r.summary()})
 }
 
 func (r *Result) summary() string {
-	roots, partly := map[Status]int{}, 0
+	if len(r.Locks) == 0 {
+		return fmt.Sprintf("No root to mend: only %s, where no lock is needed (--root takes a folder as a root).", text.Count(r.libraries, "library"))
+	}
+	roots, total, partly := map[Status]int{}, 0, 0
 	for _, l := range r.Locks {
-		roots[l.Status] += len(l.Roots)
+		roots[l.Status], total = roots[l.Status]+len(l.Roots), total+len(l.Roots)
 		if !l.Whole && l.Reason == "" {
 			partly += len(l.Roots)
 		}
 	}
-	left := roots[Refused] + roots[Unanswered]
-	mended, network := "mended", "Registries were asked over the network (--offline does not)."
+	mended, network := "mended", "Used the network (--offline does not)."
 	if r.DryRun {
-		mended = "to be mended (a dry run)"
+		mended = "to mend (dry run)"
 	}
 	if r.Offline {
-		network = "The network was not used."
+		network = "Did not use the network."
 	}
-	sentences := []string{fmt.Sprintf("%s: %d %s, %d with no need, %d not mended.",
-		text.Count(roots[Mended]+roots[Unchanged]+left, "root"), roots[Mended], mended, roots[Unchanged], left)}
+	summary := fmt.Sprintf("%s: %d %s, %d unchanged", text.Count(total, "root"), roots[Mended], mended, roots[Unchanged])
+	if left := roots[Refused] + roots[Unanswered]; left > 0 {
+		summary += fmt.Sprintf(", %d not mended", left)
+	}
 	if partly > 0 {
-		sentences = append(sentences, fmt.Sprintf("%s only partly seen (lockaudit --show gaps).", text.Count(partly, "root")))
+		summary += fmt.Sprintf(". %s only partly seen, so more may be wrong (lockaudit --show gaps)", text.Count(partly, "root"))
 	}
-	return strings.Join(append(sentences, network), " ")
+	return summary + ". " + network
 }

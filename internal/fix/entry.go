@@ -1,16 +1,17 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"go/token"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/platform"
 	"github.com/lockaudit/lockaudit/internal/registry"
 	"github.com/lockaudit/lockaudit/internal/syntax"
-	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/internal/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -21,11 +22,13 @@ type want struct {
 	address   lockfile.Address
 	demands   constraint.Set
 	platforms []platform.Platform // required
+	needed    token.Position      // stands for the entry's position, until it has one
 	partly    bool                // there may be more demands
 	old       []lockfile.Entry    // more than one after a merge; at another host if the other engine wrote them
 
-	entry   *lockfile.Entry // nil if no version can be chosen, which the rules then explain
+	entry   *lockfile.Entry // if no version can be chosen, the old one or nil, which the rules then explain
 	changes []string
+	guessed bool // which platforms the old entries cover could not be learned
 }
 
 func (w *want) engine() lockfile.Engine { return w.job.roots[0].Engine.Name }
@@ -53,13 +56,19 @@ func (w *want) settle(ctx context.Context) error {
 		return err
 	}
 	version, ok := w.choose(published)
-	if !ok && len(w.job.roots) > 1 && len(published) > 0 {
-		return refusal("give each root a lock of its own", "no published version of %s fits all the roots that share it", w.name())
-	} else if !ok {
-		return nil
+	switch {
+	case ok:
+		w.start(version)
+		if last := w.replaced(); last != nil && w.admits(last.Version) && !slices.Contains(published, last.Version) {
+			w.notef("%s has no %s %s", catalog.Where(), w.name(), last.Version)
+		}
+		return w.hash(ctx, catalog)
+	case len(w.job.roots) > 1 && len(published) > 0:
+		return refusal(unshare, "no published version of %s fits all the roots that share a lock", w.name())
+	case len(w.old) > 0:
+		w.entry = &w.old[len(w.old)-1] // without it, the rules would not miss a provider that only an unseen module needs
 	}
-	w.start(version)
-	return w.hash(ctx, catalog)
+	return nil
 }
 
 // choose keeps the newest locked version that will do, and else takes what init -upgrade would.
@@ -90,71 +99,49 @@ func (w *want) upgraded(e lockfile.Entry, published []constraint.Version) constr
 
 // start makes the entry, with the hashes that the lock has for that very version.
 func (w *want) start(version constraint.Version) {
-	pos := syntax.Start(w.job.name())
+	pos := cmp.Or(w.needed, syntax.Start(w.job.name()))
 	w.entry = &lockfile.Entry{Provider: w.address, Version: version, Constraints: w.demands.Normal(), Pos: pos, VersionPos: pos, HashesPos: pos}
-	if len(w.old) == 0 {
-		w.notef("added %s %s", w.name(), version)
-		return
-	}
-	last := w.old[len(w.old)-1]
 	for _, e := range w.old {
-		if e.Version == version {
-			last = e
-		}
 		if w.carries(e) {
 			w.entry.Hashes = append(w.entry.Hashes, e.Hashes...)
 			w.entry.Pos, w.entry.VersionPos, w.entry.HashesPos = e.Pos, e.VersionPos, e.HashesPos
 		}
 	}
 	w.entry.Hashes = slices.Compact(slices.Sorted(slices.Values(w.entry.Hashes)))
-	if last.Provider != w.address {
-		w.notef("moved %s from %s", w.name(), last.Provider.Host)
+	last := w.replaced()
+	if last == nil {
+		w.notef("added %s %s", w.name(), version)
+		return
 	}
+	if w.partly && last.Version == version {
+		w.entry.Constraints = last.Constraints // they may be those of what is unseen
+	}
+	rival := slices.IndexFunc(w.old, func(e lockfile.Entry) bool { return e.Version != version })
 	switch {
 	case last.Version != version:
 		w.notef("moved %s from %s to %s", w.name(), last.Version, version)
-	case w.partly:
-		w.entry.Constraints = last.Constraints
+	case rival >= 0:
+		w.notef("kept %s %s over %s", w.name(), version, w.old[rival].Version)
 	case last.Constraints != w.entry.Constraints:
 		w.notef("updated the recorded constraints of %s", w.name())
 	}
+	if last.Provider != w.address {
+		w.notef("moved %s from %s to %s", w.name(), last.Provider.Host, w.address.Host)
+	}
+}
+
+// replaced returns the old entry that is most like the new one, or nil if there was none.
+func (w *want) replaced() *lockfile.Entry {
+	if len(w.old) == 0 {
+		return nil
+	}
+	if i := slices.IndexFunc(w.old, func(e lockfile.Entry) bool { return e.Version == w.entry.Version }); i >= 0 {
+		return &w.old[i]
+	}
+	return &w.old[len(w.old)-1]
 }
 
 // carries reports whether an old entry's hashes are for the packages of the new one.
 func (w *want) carries(old lockfile.Entry) bool {
 	return old.Provider == w.address && old.Version == w.entry.Version
-}
-
-// settleOffline can keep a locked version, and give it the hashes that the cache has.
-func (w *want) settleOffline() error {
-	var locked []constraint.Version
-	for _, e := range w.old {
-		locked = append(locked, e.Version)
-	}
-	version, ok := w.choose(locked)
-	if !ok || w.job.Upgrade(w.address) {
-		return web.ErrOffline
-	}
-	w.start(version)
-	if slices.ContainsFunc(w.old, func(e lockfile.Entry) bool {
-		return e.Provider != w.address || !w.carries(e) && e.Count(lockfile.H1) > w.entry.Count(lockfile.H1)
-	}) {
-		return web.ErrOffline // which platforms that one covers cannot be told
-	}
-	if known := registry.Recall(w.job.Session.Cache, registry.Version{Provider: w.address, Number: version}); known != nil && known.Recognises(w.entry.Hashes) {
-		lacking := slices.DeleteFunc(w.uncovered(known, w.platforms), func(on platform.Platform) bool {
-			return known.Packages[on].H1 == "" || !slices.Contains(w.entry.Hashes, known.Packages[on].ZH)
-		})
-		w.cover(known, lacking)
-	}
-	if hashed := len(w.entry.Hashes) > 0; hashed && w.entry.Count(lockfile.H1) < len(w.platforms) {
-		return web.ErrOffline
-	}
-	return nil
-}
-
-func (w *want) noteHashes(platforms []platform.Platform) {
-	if len(platforms) > 0 && slices.ContainsFunc(w.old, w.carries) {
-		w.notef("added hashes of %s %s for %s", w.name(), w.entry.Version, text.Join(platforms))
-	}
 }

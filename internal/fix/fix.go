@@ -51,7 +51,7 @@ func Run(ctx context.Context, a *audit.Audit, opts Options) (*Result, error) {
 			j.obstacle = j.write()
 		}
 	})
-	return resultOf(jobs, opts), nil
+	return resultOf(a.Roots, jobs, opts), nil
 }
 
 // job is one lock file, with the roots that use it.
@@ -136,20 +136,25 @@ func (j *job) judge(ctx context.Context, draft *lockfile.File) (leftOver error) 
 	return leftOver
 }
 
+const unshare = "give each root a lock of its own"
+
 func (j *job) leftOver(r *facts.Root, message string) error {
-	if len(j.roots) > 1 {
-		return refusal("give each root a lock of its own", "the roots that share it need different locks: in %s, %s", r.Path(), message)
+	switch {
+	case len(j.roots) > 1:
+		return refusal(unshare, "the roots that share a lock need different ones: if it suited the others, then in %s, %s", r.Path(), message)
+	case j.offline():
+		return refusal(goOnline, "with all that can be done without the network, %s", message)
 	}
-	return refusal("see what lockaudit check says of it", "even in the best lock for it, %s", message)
+	return refusal("see what lockaudit check --online says of it", "even in the best lock for it, %s", message)
 }
 
 func (j *job) write() error {
 	now, err := j.audit.Read(j.name())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) || !bytes.Equal(now, j.old) {
-		return refusal("run it again", "it was changed while fix ran")
+		return refusal("run it again", "the lock was changed while fix ran")
 	}
 	if err := atomicfile.Write(j.audit.Path(j.name()), j.mended); err != nil {
-		return refusal("make the file and its folder writable", "it cannot be written: %v", err)
+		return refusal("make the file and its folder writable", "the lock cannot be written: %v", err)
 	}
 	return nil
 }

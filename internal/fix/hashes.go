@@ -2,7 +2,6 @@ package fix
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/platform"
@@ -14,38 +13,50 @@ import (
 
 // hash gives the entry an h1 for each required platform, and for each that an entry which it replaces had one for.
 func (w *want) hash(ctx context.Context, catalog *registry.Catalog) error {
-	platforms := w.platforms
-	for _, old := range w.old {
-		if !w.carries(old) {
-			covered, err := w.coveredBy(ctx, old)
-			if err != nil {
-				return err
-			}
-			platforms = slices.Concat(platforms, covered)
-		}
-	}
-	platforms = slices.Compact(slices.Sorted(slices.Values(platforms)))
-	q, err := catalog.Inquire(ctx, w.entry.Version, platforms)
-	if err == nil {
-		err = q.Attribute(ctx, w.entry, platforms, "")
-	}
+	q, err := catalog.Inquire(ctx, w.entry.Version, w.platforms)
 	if err != nil {
 		return err
 	}
-	lacking := w.uncovered(&q.Release, platforms)
-	if err := w.distrust(ctx, q, lacking); err != nil {
+	strays, err := w.strays(ctx, q)
+	if err != nil {
 		return err
 	}
-	if err := q.Measure(ctx, lacking...); err != nil {
+	platforms, err := w.toCover(ctx, strays)
+	if err != nil {
 		return err
 	}
+	lacking, err := w.lacking(ctx, q, platforms)
+	if err != nil {
+		return err
+	}
+	w.drop(strays)
 	w.cover(&q.Release, lacking)
-	w.entry.Hashes = append(w.entry.Hashes, q.Signed...) // no reason to write the file, and providers lock adds them when it does
-	if lost := slices.DeleteFunc(platforms, func(on platform.Platform) bool { return q.Has(on) || slices.Contains(w.platforms, on) }); len(lost) > 0 {
+	// These are no reason to write the file, but providers lock adds them when it does.
+	// Beside a zh that is no longer signed, one of them may be for a package that has replaced the locked one.
+	if len(q.Foreign(w.entry.Hashes)) == 0 {
+		w.entry.Hashes = append(w.entry.Hashes, q.Signed...)
+	}
+	lost := slices.DeleteFunc(without(platforms, w.platforms), q.Has)
+	if len(lost) > 0 && !w.guessed {
 		w.notef("dropped %s from %s %s, which has no such package", text.Join(lost), w.name(), w.entry.Version)
 	}
 	q.Remember()
 	return nil
+}
+
+// lacking measures and returns those of the platforms that the entry does not cover yet.
+func (w *want) lacking(ctx context.Context, q *registry.Inquiry, platforms []platform.Platform) ([]platform.Platform, error) {
+	if err := q.Measure(ctx, without(platforms, w.platforms)...); err != nil {
+		return nil, err
+	}
+	if err := q.Attribute(ctx, w.entry, platforms, ""); err != nil {
+		return nil, err
+	}
+	lacking := w.uncovered(&q.Release, platforms)
+	if err := w.distrust(ctx, q, lacking); err != nil {
+		return nil, err
+	}
+	return lacking, q.Measure(ctx, lacking...)
 }
 
 func (w *want) uncovered(r *release.Release, platforms []platform.Platform) []platform.Platform {
@@ -56,7 +67,9 @@ func (w *want) uncovered(r *release.Release, platforms []platform.Platform) []pl
 
 // cover adds the hashes of packages that were measured.
 func (w *want) cover(r *release.Release, platforms []platform.Platform) {
-	w.noteHashes(platforms)
+	if len(platforms) > 0 && slices.ContainsFunc(w.old, w.carries) {
+		w.notef("added hashes of %s %s for %s", w.name(), w.entry.Version, text.Join(platforms))
+	}
 	for _, on := range platforms {
 		p := r.Packages[on]
 		w.entry.Hashes = append(w.entry.Hashes, p.H1)
@@ -91,42 +104,8 @@ func (w *want) distrust(ctx context.Context, q *registry.Inquiry, lacking []plat
 const noPackage = "no hash recorded for %s %s belongs to a published package"
 
 func (w *want) mismatch(e lockfile.Entry, format string) error {
-	const remedy = "if the version was edited by hand, delete that entry and run fix again; if not, find out why the packages changed before you trust them"
+	const remedy = "if the version was edited by hand, delete the entry and run lockaudit fix; if not, find out why the packages changed before you trust them"
 	return refusal(remedy, "hash-mismatch: "+format, e.Provider.Short(w.engine()), e.Version)
 }
 
 func hashed(e lockfile.Entry) bool { return e.Count(lockfile.H1)+e.Count(lockfile.ZH) > 0 }
-
-// coveredBy returns the platforms that an old entry has an h1 for. Where that cannot be learned, it errs on the wide side.
-func (w *want) coveredBy(ctx context.Context, old lockfile.Entry) ([]platform.Platform, error) {
-	if !hashed(old) {
-		return nil, nil
-	}
-	q, err := w.explain(ctx, old)
-	switch {
-	case err != nil && old.Provider == w.address:
-		return nil, err
-	case (err != nil || len(q.Packages) == 0) && old.Count(lockfile.H1) > 0: // withdrawn, or the other engine's registry is out of reach
-		return platform.Common(), nil
-	case err != nil || len(q.Packages) == 0:
-		return nil, nil
-	case !q.Recognises(old.Hashes):
-		return nil, w.mismatch(old, noPackage)
-	}
-	return slices.DeleteFunc(slices.Collect(maps.Keys(q.Packages)), func(on platform.Platform) bool { return !q.Packages[on].In(old.Hashes) }), nil
-}
-
-func (w *want) explain(ctx context.Context, old lockfile.Entry) (*registry.Inquiry, error) {
-	catalog, err := w.catalog(ctx, old.Provider)
-	if err != nil {
-		return nil, err
-	}
-	q, err := catalog.Inquire(ctx, old.Version, w.platforms)
-	if err == nil {
-		err = q.Attribute(ctx, &old, w.platforms, "")
-	}
-	if err == nil && q.Recognises(old.Hashes) {
-		err = q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(old.Hashes)) == 0 })
-	}
-	return q, err
-}

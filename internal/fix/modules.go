@@ -11,8 +11,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/atomicfile"
 	"github.com/lockaudit/lockaudit/internal/audit"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/screen"
-	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
@@ -27,7 +25,7 @@ type ModuleResult struct {
 // ModuleLock is one file.
 type ModuleLock struct {
 	Path    string   `json:"path"`
-	Status  Status   `json:"status"`
+	Written bool     `json:"written"`
 	Calls   int      `json:"calls"`
 	Changes []string `json:"changes"`
 }
@@ -61,6 +59,7 @@ func LockModules(a *audit.Audit) (*ModuleResult, error) {
 	return result, nil
 }
 
+// skip spares a library all but a failed look-up, as an audit does: no engine has to accept it.
 func (result *ModuleResult) skip(r *facts.Root) {
 	add := func(s Skipped) {
 		if !slices.Contains(result.Skipped, s) {
@@ -68,10 +67,12 @@ func (result *ModuleResult) skip(r *facts.Root) {
 		}
 	}
 	for _, f := range r.Graph.Faults {
-		add(Skipped{Refused, f.Message, cmp.Or(f.Hint, "see what lockaudit check --online says of it"), r.Site(f.Module, f.Pos).Own})
+		if !r.Library {
+			add(Skipped{Refused, f.Message, cmp.Or(f.Hint, "see what lockaudit check --online says of it"), r.Site(f.Module, f.Pos).Own})
+		}
 	}
 	for _, g := range r.Gaps() {
-		if g.Kind != report.EngineVersion {
+		if g.Kind == report.LookupFailed || g.Kind != report.EngineVersion && !r.Library {
 			add(Skipped{Unanswered, g.Reason, g.Remedy, g.Location})
 		}
 	}
@@ -82,20 +83,26 @@ func (result *ModuleResult) write(a *audit.Audit, old *audit.ModuleLock, roots [
 	for _, r := range roots {
 		lock.Record(r.Graph)
 	}
-	// A record may serve a root that was not asked for, or a part of one that was not seen.
-	if !a.Covers(path.Dir(old.Name)) || slices.ContainsFunc(roots, func(r *facts.Root) bool { return !r.Whole() }) {
+	if !a.Covers(path.Dir(old.Name)) || slices.ContainsFunc(roots, mayCallMore) {
 		lock.Fill(old.Content)
 	}
 	now := maps.Collect(lock.All())
-	l := ModuleLock{Path: tree.Rel(roots[0].WorkDir, old.Name), Status: Unchanged, Calls: len(now), Changes: moduleChanges(old.Content, lock)}
+	l := ModuleLock{Path: tree.Rel(roots[0].WorkDir, old.Name), Calls: len(now), Changes: moduleChanges(old.Content, lock)}
 	if content := lock.Bytes(); old.Content == nil && len(now) > 0 || old.Content != nil && !bytes.Equal(content, old.Content.Bytes()) {
-		l.Status = Mended
+		l.Written = true
 		if err := atomicfile.Write(a.Path(old.Target), inLineEndsOf(old.Source, content)); err != nil {
 			return fmt.Errorf("cannot write %s: %w", l.Path, err)
 		}
 	}
 	result.Locks = append(result.Locks, l)
 	return nil
+}
+
+// mayCallMore reports whether a root may use a record that this run did not reach.
+// A module with neither a copy nor a record does not count: no audit can get past it to a record below.
+func mayCallMore(r *facts.Root) bool {
+	return r.Unread != nil || len(r.Graph.Faults) > 0 ||
+		slices.ContainsFunc(r.Graph.Gaps, func(g modules.Gap) bool { return g.Kind != modules.NotInstalled })
 }
 
 func moduleChanges(old, lock *modules.Lock) []string {
@@ -125,35 +132,3 @@ func moduleChanges(old, lock *modules.Lock) []string {
 func (result *ModuleResult) Has(status Status) bool {
 	return slices.ContainsFunc(result.Skipped, func(s Skipped) bool { return s.Status == status })
 }
-
-// Draw lists the changes, and what could not be recorded.
-func (result *ModuleResult) Draw(page *screen.Page) {
-	for _, l := range result.Locks {
-		for _, change := range l.Changes {
-			page.Linef("%s", change)
-		}
-	}
-	said := map[string]bool{}
-	for _, s := range result.Skipped {
-		if !said[s.Reason] && len(said) < mostSkipped {
-			page.Break()
-			page.Line(screen.Span{Style: screen.Yellow, Text: "not recorded"}, screen.Span{Text: ": " + s.Reason})
-			page.Linef("  %s", s.Location)
-			page.Linef("  remedy: %s", s.Remedy)
-			said[s.Reason] = true
-		}
-	}
-	page.Break()
-	for _, l := range result.Locks {
-		line := fmt.Sprintf("%s holds %s, %s.", l.Path, text.Count(l.Calls, "remote call"), map[Status]string{Mended: "and was written", Unchanged: "and is as it was"}[l.Status])
-		if l.Calls == 0 && l.Status == Unchanged {
-			line = "No remote call was recorded, so " + l.Path + " was not written."
-		}
-		if n := len(result.Skipped); n > 0 {
-			line += fmt.Sprintf(" Something is not recorded in %s (--format json lists them).", text.Count(n, "place"))
-		}
-		page.Line(screen.Span{Style: screen.Bold, Text: line})
-	}
-}
-
-const mostSkipped = 10

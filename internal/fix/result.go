@@ -3,6 +3,7 @@ package fix
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -19,6 +20,9 @@ type Result struct {
 	Offline  bool             `json:"offline"`
 	Locks    []Lock           `json:"locks"`
 	Findings []report.Finding `json:"findings"` // the errors that no lock can mend
+
+	libraries     int
+	modulesDiffer bool // from the module lock, so an offline audit sees other requirements than fix did
 }
 
 // Lock is one lock file. Several roots share it where they link to it.
@@ -49,8 +53,13 @@ func (r *Result) Has(status Status) bool {
 	return slices.ContainsFunc(r.Locks, func(l Lock) bool { return l.Status == status })
 }
 
-func resultOf(jobs []*job, opts Options) *Result {
-	result := &Result{DryRun: opts.DryRun, Offline: opts.Session.Web == nil}
+func resultOf(roots []*facts.Root, jobs []*job, opts Options) *Result {
+	result := &Result{DryRun: opts.DryRun, Offline: opts.Session.Web == nil, modulesDiffer: slices.ContainsFunc(roots, rules.ModulesChanged)}
+	for _, r := range roots {
+		if r.Library {
+			result.libraries++
+		}
+	}
 	var refused []*facts.Root
 	for _, j := range jobs {
 		result.Locks, refused = append(result.Locks, j.outcome()), append(refused, j.refused...)
@@ -81,9 +90,13 @@ func (j *job) outcome() Lock {
 }
 
 func (j *job) diff() string {
-	from := "a/" + j.shown()
+	name := j.shown()
+	if strings.Contains(name, " ") {
+		name += "\t" // else patch ends the name at the space
+	}
+	from := "a/" + name
 	if j.old == nil {
 		from = "/dev/null"
 	}
-	return udiff.Unified(from, "b/"+j.shown(), string(syntax.UTF8(j.old)), string(j.mended))
+	return udiff.Unified(from, "b/"+name, string(syntax.UTF8(j.old)), string(j.mended))
 }

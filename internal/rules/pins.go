@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/tree"
@@ -44,12 +45,17 @@ func moduleChanged(r *facts.Root) []hit {
 			continue
 		}
 		was, now := call.Locked, call.Target.Package
-		h, installed := callHit(r, call), !tree.Mounted(now.Dir)
-		switch verb := map[bool]string{true: "is installed at", false: "now takes"}[installed]; {
+		h, installed, verb := callHit(r, call), !tree.Mounted(now.Dir), "now takes"
+		if installed {
+			verb = "is installed at"
+		}
+		switch {
 		case now.Version != was.Version:
 			h.message, h.value = fmt.Sprintf("%s %s {}, and the module lock has %s", call.Name, verb, was.Version), now.Version
 		case now.Commit != was.Commit && now.Commit != "" && now.Hash != was.Hash:
 			h.message = fmt.Sprintf("%s %s the commit %.12s, and the module lock has %.12s", call.Name, verb, now.Commit, was.Commit)
+		case now.Grown:
+			h.message, h.mild = call.Name+" is installed with more files than the module lock records, as where a module writes into its own folder", true
 		case now.Hash != was.Hash && installed:
 			h.message = call.Name + " is installed with other content than the module lock records"
 		case now.Hash != was.Hash:
@@ -63,6 +69,11 @@ func moduleChanged(r *facts.Root) []hit {
 		hits = append(hits, h)
 	}
 	return hits
+}
+
+// ModulesChanged reports whether a root was seen with other modules than the module lock has.
+func ModulesChanged(r *facts.Root) bool {
+	return slices.ContainsFunc(moduleChanged(r), func(h hit) bool { return !h.mild })
 }
 
 const addChecksum = "add ?checksum=sha256:HEX to the source of an archive"

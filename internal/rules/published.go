@@ -70,7 +70,7 @@ func platformUnavailable(r *facts.Root) []hit {
 		}
 		if absent := slices.DeleteFunc(slices.Clone(r.Platforms), p.Release.Has); len(absent) > 0 {
 			hits = append(hits, hit{
-				subject: p.Address.String(), at: r.Place(p), cause: fmt.Sprint(p.Entry.Version, absent), related: note(r, p.Entry.VersionPos, "locked here"),
+				subject: p.Address.String(), at: r.Place(p), cause: fmt.Sprint(p.Entry.Version, absent),
 				message:   fmt.Sprintf("%s has no package of %s for %s", p.Published.Where, locked(r, p), text.Join(absent)),
 				platforms: text.Strings(absent),
 			})

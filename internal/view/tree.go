@@ -9,6 +9,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/screen"
 	"github.com/lockaudit/lockaudit/internal/syntax"
 	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -53,6 +54,8 @@ type Call struct {
 	Pin       modules.Pin `json:"pin"`
 	Installed string      `json:"installed"`        // the version, for a registry module
 	Module    *int        `json:"module,omitempty"` // an index into the graph's modules; absent if it was not seen
+
+	elsewhere bool // that version was downloaded or recorded, and is not on the disk
 }
 
 // TreeOf lays out the graphs.
@@ -91,7 +94,7 @@ func node(r *facts.Root, m *modules.Module, index map[*modules.Module]*int) Modu
 		call := Call{Name: c.Name, Source: c.Source.String(), Version: c.Version.Text, Module: index[c.Target]}
 		call.Pin, _ = c.Pin()
 		if c.Source.Kind == modules.Registry && c.Target != nil {
-			call.Installed = c.Target.Package.Version
+			call.Installed, call.elsewhere = c.Target.Package.Version, tree.Mounted(c.Target.Package.Dir)
 		}
 		n.Calls = append(n.Calls, call)
 	}
@@ -152,6 +155,8 @@ func (c Call) details(repeated bool) screen.Row {
 		remarks = append(remarks, "shown above")
 	case c.Module == nil:
 		remarks = append(remarks, "not seen")
+	case c.elsewhere:
+		remarks = append(remarks, "takes "+c.Installed)
 	case c.Installed != "":
 		remarks = append(remarks, c.Installed+" installed")
 	}

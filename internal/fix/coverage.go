@@ -1,0 +1,69 @@
+package fix
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/platform"
+	"github.com/lockaudit/lockaudit/internal/registry"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// toCover returns the required platforms, and those that would otherwise lose their h1 with an old entry or a stray hash.
+func (w *want) toCover(ctx context.Context, strays []lockfile.Hash) ([]platform.Platform, error) {
+	platforms := slices.Clone(w.platforms)
+	left := lockfile.Entry{Hashes: without(w.entry.Hashes, strays)}
+	for _, old := range w.old {
+		if !w.carries(old) {
+			covered, err := w.coveredBy(ctx, old)
+			if err != nil {
+				return nil, err
+			}
+			platforms = append(platforms, covered...)
+		} else if old.Count(lockfile.H1) > left.Count(lockfile.H1) {
+			platforms = append(platforms, w.guess()...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(platforms))), nil
+}
+
+// guess errs on the wide side.
+func (w *want) guess() []platform.Platform {
+	w.guessed = true
+	return platform.Common()
+}
+
+// coveredBy returns the platforms that an old entry has an h1 for.
+func (w *want) coveredBy(ctx context.Context, old lockfile.Entry) ([]platform.Platform, error) {
+	if !hashed(old) {
+		return nil, nil
+	}
+	q, err := w.explain(ctx, old)
+	switch {
+	case err != nil && old.Provider == w.address:
+		return nil, err
+	case (err != nil || len(q.Packages) == 0) && old.Count(lockfile.H1) > 0: // withdrawn, or the other engine's registry is out of reach
+		return w.guess(), nil
+	case err != nil || len(q.Packages) == 0:
+		return nil, nil
+	case !q.Recognises(old.Hashes):
+		return nil, w.mismatch(old, noPackage)
+	}
+	return slices.DeleteFunc(slices.Collect(maps.Keys(q.Packages)), func(on platform.Platform) bool { return !q.Packages[on].In(old.Hashes) }), nil
+}
+
+func (w *want) explain(ctx context.Context, old lockfile.Entry) (*registry.Inquiry, error) {
+	catalog, err := w.catalog(ctx, old.Provider)
+	if err != nil {
+		return nil, err
+	}
+	q, err := catalog.Inquire(ctx, old.Version, w.platforms)
+	if err == nil {
+		err = q.Attribute(ctx, &old, w.platforms, "")
+	}
+	if err == nil && q.Recognises(old.Hashes) {
+		err = q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(old.Hashes)) == 0 })
+	}
+	return q, err
+}
