@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"path"
 	"slices"
 
@@ -25,7 +26,10 @@ func (a *auditor) lookUp(ctx context.Context, r *facts.Root, look Look) {
 	parallel.Each(parallel.Remote, len(wanted), func(i int) {
 		p := wanted[i]
 		p.Published = new(facts.Published)
-		if err := a.lookUpProvider(ctx, r, p, look); err != nil {
+		err := a.lookUpProvider(ctx, r, p, look)
+		if refusal, ok := errors.AsType[registry.Incompatible](err); ok {
+			p.Published.Refusal = &facts.Failure{Reason: refusal.Reason, Remedy: refusal.Remedy}
+		} else if err != nil {
 			failure := web.Explain(err)
 			p.Published.Failure = &facts.Failure{Reason: failure.Reason, Remedy: failure.Remedy}
 		}

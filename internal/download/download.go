@@ -4,12 +4,14 @@
 package download
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	goversion "github.com/hashicorp/go-version"
 
@@ -64,7 +66,7 @@ func NewFetcher(session *registry.Session) *Fetcher {
 // Fetch resolves a remote source. allowed is a valid constraint, or empty.
 func (f *Fetcher) Fetch(ctx context.Context, engine lockfile.Engine, s source.Source, allowed string) (Module, error) {
 	if s.Kind != source.Registry {
-		return f.remote(ctx, s, 0)
+		return f.remote(ctx, s, trail{})
 	}
 	version, err := f.choose(ctx, engine, s, allowed)
 	if err != nil {
@@ -75,7 +77,8 @@ func (f *Fetcher) Fetch(ctx context.Context, engine lockfile.Engine, s source.So
 	if err != nil {
 		return Module{}, err
 	}
-	m, err := f.follow(ctx, location, s.Subdir, 0)
+	_, name, _ := strings.Cut(s.Address, "/")
+	m, err := f.follow(ctx, location, s.Subdir, trail{what: name + " " + version.String()})
 	m.Version = version.String()
 	return m, err
 }
@@ -117,23 +120,30 @@ func (f *Fetcher) choose(ctx context.Context, engine lockfile.Engine, s source.S
 	return nil, refusal
 }
 
-// follow fetches the source that a server has pointed to.
-func (f *Fetcher) follow(ctx context.Context, location, subdir string, hops int) (Module, error) {
-	s, err := source.ParseRemote(location)
-	if err != nil || s.Kind == source.File || hops > maxHops {
-		return Module{}, web.Failf(web.TellOwner, "a server says that a module is at %s, which cannot be followed", source.Redact(location))
-	}
-	s.Subdir = path.Join(s.Subdir, subdir)
-	return f.remote(ctx, s, hops+1)
+// trail is how servers have led to a source.
+type trail struct {
+	what string // names the module as the user knows it, since a path that a server hands out may be a ticket
+	hops int
 }
 
-func (f *Fetcher) remote(ctx context.Context, s source.Source, hops int) (Module, error) {
+// follow fetches the source that a server has pointed to.
+func (f *Fetcher) follow(ctx context.Context, location, subdir string, t trail) (Module, error) {
+	s, err := source.ParseRemote(location)
+	if err != nil || s.Kind == source.File || t.hops > maxHops {
+		return Module{}, web.Failf(web.TellOwner, "the server of %s points to a source that cannot be followed", t.what)
+	}
+	s.Subdir = path.Join(s.Subdir, subdir)
+	return f.remote(ctx, s, trail{t.what, t.hops + 1})
+}
+
+func (f *Fetcher) remote(ctx context.Context, s source.Source, t trail) (Module, error) {
+	t.what = cmp.Or(t.what, "the module "+source.Redact(s.Address))
 	if s.Kind == source.HTTP && s.Archive() == "" {
-		location, err := f.pointer(ctx, s)
+		location, err := f.pointer(ctx, s, t.what)
 		if err != nil {
 			return Module{}, err
 		}
-		return f.follow(ctx, location, s.Subdir, hops)
+		return f.follow(ctx, location, s.Subdir, t)
 	}
 	whole := s.Normal()
 	whole.Subdir = ""
@@ -142,7 +152,7 @@ func (f *Fetcher) remote(ctx context.Context, s source.Source, hops int) (Module
 		case source.Git:
 			return f.clone(ctx, s)
 		case source.HTTP, source.File:
-			return f.archive(ctx, s)
+			return f.archive(ctx, s, t.what)
 		default:
 			return Module{}, ErrUnsupported
 		}

@@ -76,7 +76,7 @@ func (f *Fetcher) explain(c *checkout, u *url.URL, began time.Time) error {
 	case errors.Is(c.err, git.ErrMissing):
 		return web.Failf("install git", "a module is in git, and %v", c.err)
 	case c.watch.Fired():
-		down = web.Failf(web.CheckNetwork, "%s timed out: git got nothing for %v", u.Host, 3*f.session.Web.Patience)
+		down = web.Failf(web.AllowTime, "%s timed out: git got nothing for %v", u.Host, 3*f.session.Web.Patience)
 	case unreachable.MatchString(said):
 		down = web.Failf(web.CheckNetwork, "%s cannot be reached by git: %s", u.Host, address.ReplaceAllString(said, ""))
 	default:

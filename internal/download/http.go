@@ -24,7 +24,7 @@ import (
 const maxArchiveSize = 512 << 20
 
 // request leaves out the parameters that are for the downloader, and adds those given.
-func request(s source.Source, added url.Values) (web.Request, error) {
+func request(s source.Source, what string, added url.Values) (web.Request, error) {
 	u, err := url.Parse(s.Address)
 	if err != nil {
 		return web.Request{}, &Refusal{Message: "its address is not a URL"}
@@ -35,12 +35,12 @@ func request(s source.Source, added url.Values) (web.Request, error) {
 		query.Del("checksum")
 		u.RawQuery = strings.Trim(query.Encode()+"&"+added.Encode(), "&")
 	}
-	return web.Request{URL: u, What: "the module at " + u.Path, Authorization: web.Netrc(u), Login: "put a valid login for " + u.Hostname() + " in .netrc"}, nil
+	return web.Request{URL: u, What: what, Authorization: web.Netrc(u), Login: "put a valid login for " + u.Hostname() + " in .netrc"}, nil
 }
 
 // pointer asks a URL that is no archive where the module is.
-func (f *Fetcher) pointer(ctx context.Context, s source.Source) (string, error) {
-	r, err := request(s, url.Values{"terraform-get": {"1"}})
+func (f *Fetcher) pointer(ctx context.Context, s source.Source, what string) (string, error) {
+	r, err := request(s, what, url.Values{"terraform-get": {"1"}})
 	if err != nil {
 		return "", err
 	}
@@ -68,12 +68,12 @@ func metaLocation(page []byte) string {
 	return ""
 }
 
-func (f *Fetcher) archive(ctx context.Context, s source.Source) (Module, error) {
+func (f *Fetcher) archive(ctx context.Context, s source.Source, what string) (Module, error) {
 	unpack := unpackers[s.Archive()]
 	if unpack == nil || strings.HasPrefix(s.Parameter("checksum"), "file:") {
 		return Module{}, ErrUnsupported
 	}
-	r, err := request(s, nil)
+	r, err := request(s, what, nil)
 	if err != nil {
 		return Module{}, err
 	}
@@ -83,7 +83,7 @@ func (f *Fetcher) archive(ctx context.Context, s source.Source) (Module, error) 
 			return err
 		}
 		if err := unpack(c, archive); err != nil {
-			return web.Failf("check that address, and that no sign-in page stands in the way", "the archive %s%s cannot be unpacked: %v", r.URL.Host, r.URL.Path, err)
+			return web.Failf("check the address, or tell whoever publishes it", "the archive of %s cannot be unpacked: %v", what, err)
 		}
 		return nil
 	}

@@ -28,6 +28,7 @@ type Provider struct {
 type Published struct {
 	Where    string
 	Versions []constraint.Version // in order
+	Refusal  *Failure             // why the locked version cannot be installed, though it is listed
 	Failure  *Failure             // with one, nothing else that was learned is used
 }
 

@@ -3,7 +3,6 @@ package registry
 import (
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,7 +31,7 @@ func (s *Session) Catalog(ctx context.Context, engine lockfile.Engine, dir strin
 	}
 	catalog := &Catalog{client: c, provider: provider}
 	if c.config.Installation == nil {
-		catalog.imply(ctx, filepath.Join(dir, "terraform.d", "plugins"))
+		catalog.imply(ctx, dir)
 	}
 	for _, m := range c.config.Installation {
 		switch {
@@ -41,10 +40,8 @@ func (s *Session) Catalog(ctx context.Context, engine lockfile.Engine, dir strin
 			catalog.origins = append(catalog.origins, direct{c})
 		case m.Kind == cliconfig.NetworkMirror:
 			catalog.origins = append(catalog.origins, networkMirror{c, m.Location})
-		case m.Kind == cliconfig.FilesystemMirror && filepath.IsAbs(m.Location):
-			catalog.origins = append(catalog.origins, folder(m.Location))
 		case m.Kind == cliconfig.FilesystemMirror:
-			catalog.origins = append(catalog.origins, folder(filepath.Join(dir, m.Location)))
+			catalog.origins = append(catalog.origins, mirrorAt(dir, m.Location))
 		default:
 			return nil, web.Failf("set TF_CLI_CONFIG_FILE to a file with another method, for this run", "lockaudit cannot read an %s", m.Kind)
 		}
@@ -53,16 +50,17 @@ func (s *Session) Catalog(ctx context.Context, engine lockfile.Engine, dir strin
 }
 
 // imply follows the engines' default: a provider that some usual folder holds is never sought in its registry.
-func (c *Catalog) imply(ctx context.Context, inRoot string) {
-	for _, dir := range slices.Concat([]string{inRoot}, c.client.implied) {
-		if listed, _ := c.list(ctx, folder(dir)); len(listed) > 0 {
-			c.origins = append(c.origins, folder(dir))
+func (c *Catalog) imply(ctx context.Context, dir string) {
+	const inRoot = "terraform.d/plugins"
+	for _, written := range slices.Concat([]string{inRoot}, c.client.implied) {
+		if listed, _ := c.list(ctx, mirrorAt(dir, written)); len(listed) > 0 {
+			c.origins = append(c.origins, mirrorAt(dir, written))
 		}
 	}
 	switch {
 	case len(c.origins) == 0:
 		c.origins = []origin{direct{c.client}}
-	case c.origins[0] != folder(inRoot):
+	case c.origins[0] != mirrorAt(dir, inRoot):
 		c.elsewhere = direct{c.client}
 	}
 }

@@ -21,6 +21,7 @@ type Session struct {
 
 	clients  once.ErrMap[lockfile.Engine, *Client]
 	measured once.ErrMap[string, release.Package] // by zh, URL or path
+	flat     once.Map[string, bool]
 }
 
 // Client looks things up as one engine would.

@@ -53,6 +53,7 @@ func (direct) platforms(_ context.Context, v Version, listed listing) ([]platfor
 
 type description struct {
 	OS, Arch, Filename, Shasum string
+	Protocols                  []string
 
 	DownloadURL  string `json:"download_url"`
 	SumsURL      string `json:"shasums_url"`
@@ -61,7 +62,10 @@ type description struct {
 		Keys []signingKey `json:"gpg_public_keys"`
 	} `json:"signing_keys"`
 
-	Packages map[platform.Platform]struct{ Hashes []lockfile.Hash } // OpenTofu's registry only
+	Packages map[platform.Platform]struct { // OpenTofu's registry only
+		Hashes []lockfile.Hash
+		Size   int64 `json:"package_size"`
+	}
 }
 
 func (d direct) offer(ctx context.Context, v Version, on platform.Platform) (*offer, error) {
@@ -82,6 +86,9 @@ func (d direct) offer(ctx context.Context, v Version, on platform.Platform) (*of
 	if !ok || answer.OS != system || answer.Arch != arch {
 		return nil, r.Malformed()
 	}
+	if err := d.checkProtocols(v, answer.Protocols); err != nil {
+		return nil, err
+	}
 	sums, err := d.signedSums(ctx, v, answer, at)
 	if err != nil {
 		return nil, err
@@ -90,7 +97,7 @@ func (d direct) offer(ctx context.Context, v Version, on platform.Platform) (*of
 	if sums[answer.Filename] != zh {
 		return nil, distrust("%s describes a package of %s that its signed SHA256SUMS does not list", v.Provider.Host, v)
 	}
-	o := &offer{request: d.zipRequest(zip, what), siblings: answer.packages(sums)}
+	o := &offer{request: d.zipRequest(zip, what), size: answer.Packages[on].Size, siblings: answer.packages(sums)}
 	o.Package = release.Package{ZH: zh, Claimed: o.siblings[on].Claimed}
 	for _, h := range sums {
 		o.signed = append(o.signed, h)

@@ -15,12 +15,30 @@ import (
 // folder is a filesystem mirror, packed or unpacked. A plugin cache and .terraform/providers have the same layout.
 type folder string
 
-func (f folder) name(lockfile.Address) string { return "the mirror in " + string(f) }
+// localMirror is named as it was written, so that a path which is relative to each root is one cause for all of them.
+type localMirror struct {
+	folder
+	written string
+}
 
-func (f folder) list(_ context.Context, p lockfile.Address) (listing, error) {
-	if !isDir(string(f)) {
-		return nil, web.Failf("correct its path in the CLI config file", "the filesystem_mirror %s is not a folder", f)
+// mirrorAt resolves a path as the engine does when it runs in dir.
+func mirrorAt(dir, written string) localMirror {
+	if filepath.IsAbs(written) {
+		return localMirror{folder(written), written}
 	}
+	return localMirror{folder(filepath.Join(dir, written)), written}
+}
+
+func (m localMirror) name(lockfile.Address) string { return "the mirror in " + m.written }
+
+func (m localMirror) list(_ context.Context, p lockfile.Address) (listing, error) {
+	if !isDir(string(m.folder)) {
+		return nil, web.Failf("correct its path in the CLI config file", "the filesystem_mirror %s is not a folder", m.written)
+	}
+	return m.versions(p), nil
+}
+
+func (f folder) versions(p lockfile.Address) listing {
 	listed := listing{}
 	top := filepath.Join(string(f), p.String())
 	for _, name := range names(top) {
@@ -33,7 +51,7 @@ func (f folder) list(_ context.Context, p lockfile.Address) (listing, error) {
 			}
 		}
 	}
-	return listed, nil
+	return listed
 }
 
 func (folder) platforms(_ context.Context, v Version, listed listing) ([]platform.Platform, error) {

@@ -106,13 +106,19 @@ func (q *Inquiry) Attribute(ctx context.Context, e *lockfile.Entry, platforms []
 		if undecided() && slices.Contains(e.Hashes, q.Packages[on].ZH) {
 			q.lookOnDisk(on, installed)
 		}
-		if undecided() {
+		if undecided() || q.restsOnDoubtfulClaim(ctx, e, on) {
 			if err := q.Measure(ctx, on); err != nil {
 				return err
 			}
 		}
 	}
 	return q.Recognise(ctx, e.Hashes)
+}
+
+// restsOnDoubtfulClaim reports whether an entry agrees with a server on an h1 that may be of the wrong form.
+func (q *Inquiry) restsOnDoubtfulClaim(ctx context.Context, e *lockfile.Entry, on platform.Platform) bool {
+	o := q.offers[on]
+	return o != nil && q.Packages[on].H1 == "" && o.In(e.Hashes) && !q.catalog.client.isFlat(ctx, o)
 }
 
 // Recognise looks for any package that the hashes belong to.

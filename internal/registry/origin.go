@@ -47,6 +47,7 @@ func (l listing) add(version string, platforms ...platform.Platform) {
 type offer struct {
 	release.Package
 	request web.Request // for a package on a server
+	size    int64       // of its zip, if that is told
 	path    string      // for one on this machine
 
 	signed   []lockfile.Hash

@@ -33,11 +33,12 @@ func (d direct) signedSums(ctx context.Context, v Version, about description, at
 		if !ok {
 			return nil, distrust("%s names no %s of %s", v.Provider.Host, what, v)
 		}
-		reply, err := d.Web.Get(ctx, web.Request{URL: u, What: "the " + what + " of " + v.String()})
+		r := web.Request{URL: u, What: "the " + what + " of " + v.String()}
+		reply, err := d.Web.Get(ctx, r)
 		if err != nil {
 			return nil, err
 		}
-		return reply.Body, nil
+		return reply.Body, r.RefusePage(reply.Body)
 	}
 	sums, err := get(about.SumsURL, "SHA256SUMS")
 	if err != nil {

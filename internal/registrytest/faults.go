@@ -49,6 +49,11 @@ func Hang(http.Handler) http.HandlerFunc {
 	return func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 }
 
+// HangUp ends the connection without an answer.
+func HangUp(http.Handler) http.HandlerFunc {
+	return func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+}
+
 // Cut promises the whole body, and ends the connection after half of it.
 func Cut(well http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {

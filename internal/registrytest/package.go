@@ -56,10 +56,13 @@ func (p Package) ZH() lockfile.Hash {
 }
 
 // H1 is the hash of the unpacked files, which init records.
-func (p Package) H1() lockfile.Hash {
+func (p Package) H1() lockfile.Hash { return hash1(p.Files()) }
+
+// Files returns the content of each unpacked file.
+func (p Package) Files() map[string]string {
 	files := p.entries()
 	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, "/") })
-	return hash1(files)
+	return files
 }
 
 // PackedH1 is the hash of the zip's entries, which a mirror lists.

@@ -11,12 +11,17 @@ import (
 // Any other name below example.com works too.
 const Private = "private.example.com"
 
+// Blocked is a host to which the proxy refuses to lead.
+const Blocked = "blocked.example.com"
+
 // proxy serves plain HTTP, and leads HTTPS to the listener at secure. It fails the test if a client wants a real host.
 func (s *Server) proxy(secure string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		switch host := r.URL.Hostname(); {
 		case host != "" && !strings.HasSuffix(host, ".example.com"):
 			s.t.Errorf("a client tried to reach %s", host)
+			w.WriteHeader(http.StatusForbidden)
+		case host == Blocked:
 			w.WriteHeader(http.StatusForbidden)
 		case r.Method == http.MethodConnect:
 			tunnel(w, r, secure)

@@ -12,6 +12,7 @@
 package registrytest
 
 import (
+	"bytes"
 	"encoding/json"
 	"log/slog"
 	"net/http"
@@ -42,7 +43,7 @@ type Server struct {
 }
 
 // Request is one that a client has made.
-type Request struct{ Host, Path, Authorization string }
+type Request struct{ Host, Path, Authorization, Range string }
 
 // Start starts an empty registry, which ends with the test.
 func Start(t testing.TB) *Server {
@@ -74,7 +75,7 @@ func Start(t testing.TB) *Server {
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
-	s.requests = append(s.requests, Request{r.Host, r.URL.Path, r.Header.Get("Authorization")})
+	s.requests = append(s.requests, Request{r.Host, r.URL.Path, r.Header.Get("Authorization"), r.Header.Get("Range")})
 	latency, faults := s.latency, slices.Clone(s.faults)
 	s.mu.Unlock()
 
@@ -104,7 +105,7 @@ func (s *Server) serveFile(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	_, _ = w.Write(content) // a client may hang up
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(content))
 }
 
 // SetLatency delays every answer.

@@ -66,7 +66,7 @@ func (r *Release) Coverage(e *lockfile.Entry, on platform.Platform) Coverage {
 		return Undecided
 	case p.H1 != "":
 		return outcome(installs, shares(e.Hashes, p.H1))
-	case p.In(e.Hashes) && (installs || p.Mirrored):
+	case p.In(e.Hashes) && (installs || p.Mirrored) && !r.hasTwoForms():
 		return Covered
 	case p.In(e.Hashes) || len(r.Unexplained(e.Hashes)) > 0:
 		return Undecided
@@ -74,6 +74,11 @@ func (r *Release) Coverage(e *lockfile.Entry, on platform.Platform) Coverage {
 		return Undecided
 	}
 	return outcome(installs, false) // every h1 is another platform's
+}
+
+// hasTwoForms reports whether some package has shown that a claim may be of the wrong form.
+func (r *Release) hasTwoForms() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.Packages)), func(p Package) bool { return p.H1 != p.PackedH1 })
 }
 
 func outcome(installs, verifies bool) Coverage {
@@ -100,6 +105,12 @@ func (r *Release) Recognises(hashes []lockfile.Hash) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(r.Packages)), func(p Package) bool {
 		return shares(hashes, p.ZH) || p.In(hashes)
 	})
+}
+
+// Contradicts reports whether an entry is known to be for other packages than these. A folder cannot be held against a zh.
+func (r *Release) Contradicts(e *lockfile.Entry) bool {
+	compared := func(p Package) bool { return e.Count(lockfile.H1) > 0 || !p.Unpacked && e.Count(lockfile.ZH) > 0 }
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.Packages)), compared) && !r.Recognises(e.Hashes)
 }
 
 // Foreign returns the zh hashes that SHA256SUMS does not list.

@@ -54,7 +54,7 @@ func verified(r *facts.Root, p *facts.Provider) report.Verification {
 }
 
 func mismatched(p *facts.Provider) bool {
-	return p.LookedUp() && p.Release != nil && hashed(p) && len(p.Release.Packages) > 0 && !p.Release.Recognises(p.Entry.Hashes)
+	return p.LookedUp() && p.Release != nil && p.Release.Contradicts(p.Entry)
 }
 
 func missingPlatformHash(r *facts.Root) []hit {

@@ -44,6 +44,9 @@ func unavailable(r *facts.Root, p *facts.Provider) (h hit, found bool) {
 	case p.Entry != nil && !r.Stale(p) && !slices.Contains(published.Versions, p.Entry.Version):
 		h = hit{at: r.Place(p), cause: p.Entry.Version.String(), related: note(r, p.Entry.VersionPos, "locked here"), mendable: true, command: upgrade(r)}
 		h.message = fmt.Sprintf("%s is locked, and %s does not have that version", locked(r, p), published.Where)
+	case published.Refusal != nil:
+		h = hit{at: r.Place(p), cause: p.Entry.Version.String(), related: note(r, p.Entry.VersionPos, "locked here")}
+		h.message, h.advice = published.Refusal.Reason, published.Refusal.Remedy
 	default:
 		return h, false
 	}

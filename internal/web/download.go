@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,23 @@ func (c *Client) Download(ctx context.Context, r Request, maxSize int64, use fun
 	case err != nil:
 		return err
 	}
+	start := make([]byte, 512)
+	n, _ := f.ReadAt(start, 0) // the file may be shorter
+	if err := r.RefusePage(start[:n]); err != nil {
+		return err
+	}
 	return use(io.NewSectionReader(f, 0, disk.size))
+}
+
+// Tail returns up to the last n bytes of a file, whose size may be 0 for unknown. It fails if the server insists on sending more.
+func (c *Client) Tail(ctx context.Context, r Request, n, size int64) ([]byte, error) {
+	defer c.requests.Take()()
+	if r.byteRange = fmt.Sprintf("-%d", n); size > 0 {
+		r.byteRange = fmt.Sprintf("%d-%d", max(0, size-n), size-1) // which more servers take
+	}
+	var tail bytes.Buffer
+	_, err := c.fetch(ctx, r, &tail, limits{n, 2 * c.Patience, time.Minute})
+	return tail.Bytes(), err
 }
 
 // spool keeps a full disk from being blamed on the server.

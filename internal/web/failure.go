@@ -43,8 +43,11 @@ func IsNotFound(err error) bool { return err != nil && Explain(err).Status == ht
 
 // Remedies that more than one kind of failure shares.
 const (
-	CheckNetwork = "check the network and HTTPS_PROXY, or allow more seconds with TF_REGISTRY_CLIENT_TIMEOUT"
+	CheckNetwork = "check the network and HTTPS_PROXY"
+	AllowTime    = CheckNetwork + ", or allow more seconds with TF_REGISTRY_CLIENT_TIMEOUT"
 	TellOwner    = "run it again; if it stays so, tell whoever runs that server"
+
+	checkGateway = "see whether a proxy or a sign-in page stands in the way"
 )
 
 func (r Request) refusal(status int) *Failure {
@@ -72,25 +75,51 @@ func (r Request) refusal(status int) *Failure {
 
 var errStalled = errors.New("stalled")
 
+// tunnelRefused is the status with which a proxy has refused to lead to a host.
+type tunnelRefused int
+
+func (status tunnelRefused) Error() string { return fmt.Sprintf("HTTP %d", int(status)) }
+
+func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
+	if response.StatusCode != http.StatusOK {
+		return tunnelRefused(response.StatusCode)
+	}
+	return nil
+}
+
+func hungUp(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || ok && (op.Op == "read" || op.Op == "write")
+}
+
 // breakdown words an error of the connection. It also reports whether other requests to the host would fare the same.
 func (r Request) breakdown(ctx context.Context, err error, patience time.Duration) (f *Failure, hostWide bool) {
-	if failed, ok := errors.AsType[*url.Error](err); ok {
+	failed, unanswered := errors.AsType[*url.Error](err)
+	if unanswered {
+		if last, err := url.Parse(failed.URL); err == nil {
+			r = r.at(last)
+		}
 		err = failed.Err
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	op, ofNetwork := errors.AsType[*net.OpError](err)
+	_, refused := errors.AsType[tunnelRefused](err)
+	_, ofNetwork := errors.AsType[*net.OpError](err)
 	switch host := r.name(); {
 	case errors.Is(context.Cause(ctx), errStalled):
-		return Failf(CheckNetwork, "%s timed out: it sent nothing for %v", host, patience), true
+		return Failf(AllowTime, "%s timed out: it sent nothing for %v", host, patience), true
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return Failf(CheckNetwork, "%s timed out: it is too slow to send %s", host, r.What), false
+		return Failf(AllowTime, "%s timed out: it is too slow to send %s", host, r.What), false
+	case !unanswered:
+		return Failf(TellOwner, "%s cut off the download of %s", host, r.What), false
 	case untrusted:
 		return Failf("add its authority to the system's certificates, or name it in SSL_CERT_FILE", "%s is not trusted: %v", host, err), true
-	case ofNetwork && (op.Op == "dial" || op.Op == "proxyconnect"):
+	case refused:
+		return Failf("have the proxy allow that host, and check any login in HTTPS_PROXY", "%s is refused by the proxy (%v)", host, err), true
+	case hungUp(err):
+		return Failf("see whether a firewall stands in the way", "%s hangs up without an answer, even after retries", host), false
+	case ofNetwork:
 		return Failf(CheckNetwork, "%s cannot be reached: %v", host, err), true
-	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || ofNetwork:
-		return Failf(TellOwner, "%s cut off the download of %s", host, r.What), false
 	default:
-		return Failf(CheckNetwork, "%s could not be asked for %s: %v", host, r.What, Scrub(err.Error())), false
+		return Failf(CheckNetwork, "%s could not be asked: %v", host, Scrub(err.Error())), false
 	}
 }

@@ -47,6 +47,8 @@ type replyKey struct{ url, authorization string }
 func NewClient(bar *progress.Bar) *Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = requestsAtOnce
+	transport.TLSHandshakeTimeout = 0 // the watchdog sees to it, and gives the host up
+	transport.OnProxyConnectResponse = checkTunnel
 	return &Client{
 		Patience: time.Duration(setting("TF_REGISTRY_CLIENT_TIMEOUT", 10)) * time.Second,
 		http:     &http.Client{Transport: transport},
@@ -70,9 +72,19 @@ type Request struct {
 	Host          string // as the user knows it, if that is not the URL's
 	Authorization string
 	Login         string // how to supply credentials, should the server want them
+
+	byteRange string
 }
 
 func (r Request) name() string { return cmp.Or(r.Host, r.URL.Host) }
+
+// at names the host that a redirect has led to, since that is the one to allow or to mend.
+func (r Request) at(last *url.URL) Request {
+	if last.Host != "" && last.Host != r.URL.Host {
+		r.Host = last.Host + ", to which " + r.name() + " leads,"
+	}
+	return r
+}
 
 // Reply is a successful answer.
 type Reply struct {
@@ -113,12 +125,22 @@ func GetJSON[T any](ctx context.Context, c *Client, r Request, into *T) (*url.UR
 	switch {
 	case err != nil:
 		return nil, err
-	case bytes.HasPrefix(bytes.TrimSpace(reply.Body), []byte("<")):
-		return nil, Failf("see whether a proxy or a sign-in page stands in the way", "%s sent HTML in place of JSON", r.name())
+	case isPage(reply.Body):
+		return nil, Failf(checkGateway, "%s sent HTML in place of JSON", r.name())
 	case json.Unmarshal(reply.Body, into) != nil:
 		return nil, r.Malformed()
 	}
 	return reply.URL, nil
+}
+
+func isPage(start []byte) bool { return strings.HasPrefix(http.DetectContentType(start), "text/html") }
+
+// RefusePage fails for the start of a web page. Otherwise a sign-in page would be taken for a forged file.
+func (r Request) RefusePage(start []byte) error {
+	if isPage(start) {
+		return Failf(checkGateway, "%s sent HTML in place of a file", r.name())
+	}
+	return nil
 }
 
 // Malformed is the failure for an answer that does not follow its protocol.
@@ -141,29 +163,35 @@ func (c *Client) fetch(ctx context.Context, r Request, into io.Writer, limit lim
 	defer watch.Stop()
 	began := time.Now()
 	response, err := c.send(ctx, r, watch)
-	if err == nil {
-		defer response.Body.Close()
-		c.hosts.Answered(r.URL.Host)
-		if response.StatusCode/100 != 2 {
-			return nil, r.refusal(response.StatusCode)
-		}
-		var size int64
-		began = time.Now()
-		if size, err = io.Copy(io.MultiWriter(into, watch, c.bar), io.LimitReader(response.Body, limit.size+1)); size > limit.size {
-			return nil, Failf("check the address", "%s sent more than the limit of %d MiB for %s", r.name(), limit.size>>20, r.What)
-		}
-	}
 	if err != nil {
-		failure, hostWide := r.breakdown(ctx, err, limit.silence)
-		if hostWide {
-			c.hosts.GiveUp(r.URL.Host, began, failure)
-		}
-		return nil, failure
+		return nil, c.broke(ctx, r, err, began, limit)
+	}
+	defer func() { _ = response.Body.Close() }() // it was only read
+	c.hosts.Answered(r.URL.Host)
+	if r = r.at(response.Request.URL); response.StatusCode/100 != 2 {
+		return nil, r.refusal(response.StatusCode)
+	}
+	began = time.Now()
+	switch size, err := io.Copy(io.MultiWriter(into, watch, c.bar), io.LimitReader(response.Body, limit.size+1)); {
+	case size > limit.size:
+		return nil, Failf("check the address", "%s sent more than the limit of %d MiB for %s", r.name(), limit.size>>20, r.What)
+	case err != nil:
+		return nil, c.broke(ctx, r, err, began, limit)
 	}
 	return &Reply{URL: response.Request.URL, Header: response.Header}, nil
 }
 
-// send tries again only where the server itself says that it is busy or broken.
+// broke gives all who wait for a host that is down the same words, which the system's own do not, so that it is one piece of news.
+func (c *Client) broke(ctx context.Context, r Request, err error, began time.Time, limit limits) *Failure {
+	failure, hostWide := r.breakdown(ctx, err, limit.silence)
+	if hostWide {
+		c.hosts.GiveUp(r.URL.Host, began, failure)
+		return cmp.Or(c.hosts.Down(r.URL.Host), failure)
+	}
+	return failure
+}
+
+// send tries again only where the server says that it is busy or broken, or hangs up. A silence is waited out once.
 func (c *Client) send(ctx context.Context, r Request, watch *Watchdog) (*http.Response, error) {
 	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, r.URL.String(), nil)
 	if err != nil {
@@ -173,11 +201,14 @@ func (c *Client) send(ctx context.Context, r Request, watch *Watchdog) (*http.Re
 	if r.Authorization != "" {
 		request.Header.Set("Authorization", r.Authorization)
 	}
+	if r.byteRange != "" {
+		request.Header.Set("Range", "bytes="+r.byteRange)
+	}
 	client := &retryablehttp.Client{
 		HTTPClient: c.http, RetryMax: c.retries, RetryWaitMin: 250 * time.Millisecond, RetryWaitMax: longestWait,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
-		CheckRetry: func(_ context.Context, response *http.Response, _ error) (again bool, _ error) {
-			c.hosts.with(r.URL.Host, func(s *hostState) { again = passing(response) && !s.failing })
+		CheckRetry: func(_ context.Context, response *http.Response, err error) (again bool, _ error) {
+			c.hosts.with(r.URL.Host, func(s *hostState) { again = passing(response, err) && !s.failing })
 			return again, nil
 		},
 		Backoff: func(least, most time.Duration, try int, response *http.Response) time.Duration {
@@ -187,13 +218,17 @@ func (c *Client) send(ctx context.Context, r Request, watch *Watchdog) (*http.Re
 		},
 	}
 	response, err := client.Do(request)
-	if passing(response) {
+	if passing(response, err) {
 		c.hosts.with(r.URL.Host, func(s *hostState) { s.failing = true })
 	}
 	return response, err
 }
 
-// passing reports whether a reply is of a kind that often goes away by itself.
-func passing(response *http.Response) bool {
-	return response != nil && (response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusInternalServerError)
+// passing reports whether a fault is of a kind that often goes away by itself.
+func passing(response *http.Response, err error) bool {
+	if err != nil {
+		return hungUp(err)
+	}
+	status := response.StatusCode
+	return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError && status != http.StatusNotImplemented
 }
