@@ -36,8 +36,8 @@ type lockRecord struct {
 	Version    string          `hcl:"version,optional"`
 	Commit     string          `hcl:"commit,optional"`
 	Hash       string          `hcl:"hash"`
-	ConfigHash string          `hcl:"configuration_hash"`
-	Files      int             `hcl:"files"`
+	ConfigHash string          `hcl:"configuration_hash,optional"`
+	Files      int             `hcl:"files,optional"`
 	Dir        string          `hcl:"dir,optional"`
 	Folders    []*lockFolder   `hcl:"folder,block"`
 }
