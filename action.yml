@@ -2,6 +2,9 @@ name: lockaudit
 description: Say whether init -lockfile=readonly will accept the lock file of each Terraform or OpenTofu root.
 
 inputs:
+  command:
+    description: What to run (check or parity), or none to only put lockaudit on PATH.
+    default: check
   paths:
     description: Folders or files to audit, one on each line. By default, all of the working directory.
   working-directory:
@@ -16,8 +19,7 @@ inputs:
     description: Fail if anything could not be checked (true or false).
     default: "false"
   fail-on:
-    description: The least severity that fails the step (error, warning, note or never).
-    default: error
+    description: The least severity that fails the step (error, warning, note or never). By default, error.
   platforms:
     description: The platforms that need hashes, with commas. By default, those of the config file, else the runner's.
   engine-version:
@@ -49,15 +51,17 @@ runs:
       shell: bash
       run: |
         CGO_ENABLED=0 GOWORK=off GOFLAGS='' GOOS='' GOARCH='' \
-          go build -C "$GITHUB_ACTION_PATH" -o "$RUNNER_TEMP/lockaudit/" ./cmd/lockaudit
+          go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -o "$RUNNER_TEMP/lockaudit/" ./cmd/lockaudit
         echo "$RUNNER_TEMP/lockaudit" >>"$GITHUB_PATH"
 
     # Inputs reach the script as variables. In its text, a branch's name could run as code.
     - id: audit
       name: Audit
+      if: inputs.command != 'none'
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        INPUT_COMMAND: ${{ inputs.command }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ONLINE: ${{ inputs.online }}
@@ -69,17 +73,19 @@ runs:
         INPUT_SUMMARY: ${{ inputs.summary }}
         INPUT_ARGS: ${{ inputs.args }}
       run: |
-        args=(check)
+        args=("$INPUT_COMMAND")
+        refuse() { echo "::error::The input $1 must be $2." && echo status=2 >>"$GITHUB_OUTPUT" && exit 2; }
         option() { if [[ -n $2 ]]; then args+=("$1=$2"); fi; }
         lines() { while read -r line; do if [[ -n $line ]]; then args+=("$line"); fi; done <<<"$1"; }
         switch() {
           case $2 in
           true) args+=("$3") ;;
           false | '') ;;
-          *) echo "::error::The input $1 must be true or false." && echo status=2 >>"$GITHUB_OUTPUT" && exit 2 ;;
+          *) refuse "$1" 'true or false' ;;
           esac
         }
 
+        [[ $INPUT_COMMAND =~ ^(check|parity)$ ]] || refuse command 'check, parity or none'
         option --base "$INPUT_BASE"
         option --fail-on "$INPUT_FAIL_ON"
         option --platform "$INPUT_PLATFORMS"

@@ -144,8 +144,16 @@ func TestJUnitGivesARootItsOwnShare(t *testing.T) {
 	contains(t, texts["dev"], "no version satisfies both", "-chdir=dev")
 	contains(t, texts["clean"], "module.dns floats")
 
+	// A folder's name may be any word of the advice, and the lines keep their order.
+	r := review()
+	r.Roots[0].Path, r.Findings[1].Roots = "engine", []string{"dev", "engine"}
+	r.Findings[1].Remedy = "lockaudit fix dev engine\nor with the engine\nterraform -chdir=dev get\nterragrunt run --working-dir=engine -- get"
+	_, texts = junit(t, r, report.Options{})
+	contains(t, texts["dev"], "remedy: lockaudit fix dev engine\n          or with the engine\n          terraform -chdir=dev get\n")
+	lacks(t, texts["dev"], "terragrunt")
+
 	_, texts = junit(t, large(1000), report.Options{})
-	contains(t, texts["root-0999"], "advice", "mend root-0999")
+	contains(t, texts["root-0999"], "advice", "-chdir=root-0999")
 	lacks(t, texts["root-0999"], "root-0000")
 }
 
@@ -178,6 +186,8 @@ func TestHTML(t *testing.T) {
 	contains(t, got, "<title>lockaudit: 2 new errors", "aws 5.31.0 to 6.4.0", "<dd>frozen", "no ceiling", `href="#f2"`, `id="f2"`, "Left out: 7")
 	lacks(t, got, "http:", "https:", " src=", "url(", "ZgotmplZ")
 	contains(t, written(t, "html", parity(), report.Options{}), "<th>Predicted<th>Observed", `data-states="pass differs"`)
+	help := report.Options{Rules: []report.RuleHelp{{Name: "module-unlocked", Summary: "It floats", Reason: "No lock holds it."}}}
+	contains(t, written(t, "html", review(), help), "It floats. No lock holds it.")
 }
 
 func TestHTMLDrawsAConflictInItsDialect(t *testing.T) {

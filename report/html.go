@@ -21,7 +21,7 @@ var (
 )
 
 // WriteHTML writes the whole report as one page that makes no request.
-func (r *Report) WriteHTML(w io.Writer) error {
+func (r *Report) WriteHTML(w io.Writer, opts Options) error {
 	body, err := template.New("page").Funcs(template.FuncMap{
 		"inert": text.Inert,
 		"count": text.Count,
@@ -31,7 +31,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return webpage.Write(w, webpage.Page{Title: "lockaudit: " + r.headline(), Style: pageStyle, Script: pageScript, Body: body}, r.page())
+	return webpage.Write(w, webpage.Page{Title: "lockaudit: " + r.headline(), Style: pageStyle, Script: pageScript, Body: body}, r.page(opts.Rules))
 }
 
 type page struct {
@@ -50,6 +50,7 @@ type page struct {
 // pageGroup is the findings of one rule and level, which is a severity or "suppressed".
 type pageGroup struct {
 	Rule, Level string
+	Help        RuleHelp
 	Open        bool
 	Findings    []pageFinding
 }
@@ -75,10 +76,10 @@ type pageLink struct {
 	Rule, Level string
 }
 
-func (r *Report) page() page {
+func (r *Report) page(rules []RuleHelp) page {
 	p := page{
 		Headline: r.headline(), Summary: r.table(TableOptions{All: true}).summary(), Observed: r.observed(),
-		Groups: r.pageGroups(), Gaps: r.gapExamples(), Libraries: r.Libraries,
+		Groups: r.pageGroups(rules), Gaps: r.gapExamples(), Libraries: r.Libraries,
 	}
 	if r.Base != nil {
 		p.Changes = r.Base.Changes
@@ -101,13 +102,16 @@ func (r *Report) page() page {
 	return p
 }
 
-func (r *Report) pageGroups() []pageGroup {
+func (r *Report) pageGroups(rules []RuleHelp) []pageGroup {
 	var groups []pageGroup
 	id := 0
 	few := len(r.Findings) <= findingsUnfolded
 	for _, findings := range groupBy(slices.Concat(r.Findings, r.Suppressed), func(f Finding) [2]string { return [2]string{f.Rule, f.level()} }) {
 		level := findings[0].level()
 		group := pageGroup{Rule: findings[0].Rule, Level: level}
+		if i := slices.IndexFunc(rules, func(help RuleHelp) bool { return help.Name == group.Rule }); i >= 0 {
+			group.Help = rules[i]
+		}
 		group.Open = level == string(Error) || level == string(Warning) && len(findings) <= findingsUnfolded
 		for i, f := range findings {
 			id++

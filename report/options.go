@@ -9,7 +9,7 @@ type Options struct {
 	Strict bool         // any gap makes the run incomplete, as a failed look-up always does
 
 	Version string     // of the program
-	Rules   []RuleHelp // for SARIF
+	Rules   []RuleHelp // for SARIF and HTML
 
 	// Locate returns a file's path from the top of the repository, and whether the repository has such a file.
 	// If it is nil, every path is taken to be such a path already.

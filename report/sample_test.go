@@ -86,7 +86,7 @@ type writer func(*report.Report, io.Writer, report.Options) error
 var writers = map[string]writer{
 	"table":    func(r *report.Report, w io.Writer, o report.Options) error { return r.WriteTable(w, o.Table) },
 	"json":     func(r *report.Report, w io.Writer, _ report.Options) error { return r.WriteJSON(w) },
-	"html":     func(r *report.Report, w io.Writer, _ report.Options) error { return r.WriteHTML(w) },
+	"html":     (*report.Report).WriteHTML,
 	"sarif":    (*report.Report).WriteSARIF,
 	"github":   (*report.Report).WriteGitHub,
 	"gitlab":   (*report.Report).WriteGitLab,

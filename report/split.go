@@ -9,8 +9,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/text"
 )
 
-// shellWord matches what [text.Shell] makes, also as the value of a flag.
-var shellWord = regexp.MustCompile(`\$'(?:[^'\\]|\\.)*'|'(?:'\\''|[^'])*'|[^\s=]+`)
+// runsIn finds the folder that a command runs in, as [text.Shell] has quoted it.
+var runsIn = regexp.MustCompile(` (?:-chdir|--working-dir)=(\$'(?:[^'\\]|\\.)*'|'(?:'\\''|[^'])*'|\S+)`)
 
 // split returns the finding as each of its roots and libraries sees it: without the commands and locks of the others.
 func (f Finding) split() map[string]Finding {
@@ -22,9 +22,11 @@ func (f Finding) split() map[string]Finding {
 	const shared = "" // the key of what concerns them all
 	remedies := map[string][]string{}
 	for line := range strings.SplitSeq(f.Remedy, "\n") {
-		for _, folder := range foldersIn(line, byWord) {
-			remedies[folder] = append(remedies[folder], line)
+		folder := shared
+		if match := runsIn.FindStringSubmatch(line); match != nil {
+			folder = byWord[match[1]]
 		}
+		remedies[folder] = append(remedies[folder], line)
 	}
 	related := map[string][]Evidence{}
 	for _, e := range f.Related {
@@ -47,18 +49,4 @@ func (f Finding) split() map[string]Finding {
 		parts[folder] = part
 	}
 	return parts
-}
-
-// foldersIn returns the folders that a line names, or else one empty name.
-func foldersIn(line string, byWord map[string]string) []string {
-	var folders []string
-	for _, word := range shellWord.FindAllString(line, -1) {
-		if folder, ok := byWord[word]; ok {
-			folders = append(folders, folder)
-		}
-	}
-	if len(folders) == 0 {
-		return []string{""}
-	}
-	return text.Distinct(folders)
 }

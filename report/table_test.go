@@ -15,7 +15,7 @@ func large(roots int) *report.Report {
 	for n := range roots {
 		path := fmt.Sprintf("root-%04d", n)
 		r.Roots = append(r.Roots, report.Root{Path: path, Engine: "tofu", Verdict: report.Fail, Gaps: []report.Gap{{Kind: report.RemoteModule}}})
-		r.Findings[0].Roots, r.Findings[0].Remedy = append(r.Findings[0].Roots, path), r.Findings[0].Remedy+"\nmend "+path
+		r.Findings[0].Roots, r.Findings[0].Remedy = append(r.Findings[0].Roots, path), r.Findings[0].Remedy+"\ntofu -chdir="+path
 		r.Findings = append(r.Findings, report.Finding{Rule: "module-unlocked", Severity: report.Warning, Message: "in " + path, Roots: []string{path}})
 	}
 	return r
@@ -46,7 +46,7 @@ func TestTableFoldsAndCounts(t *testing.T) {
 
 func TestShowUnfolds(t *testing.T) {
 	for _, opts := range []report.TableOptions{{All: true}, {Rules: []string{"lock-missing", "module-unlocked"}}} {
-		if got := table(t, large(50), opts); strings.Contains(got, " more") || !strings.Contains(got, "mend root-0049") || !strings.Contains(got, "in root-0049") {
+		if got := table(t, large(50), opts); strings.Contains(got, " more") || !strings.Contains(got, "-chdir=root-0049") || !strings.Contains(got, "in root-0049") {
 			t.Errorf("%+v:\n%s", opts, got)
 		}
 	}

@@ -39,7 +39,7 @@ func (f *outputFlags) writeReport(cmd *cobra.Command, result *report.Report, opt
 		case markdownFormat:
 			return result.WriteMarkdown(w, opts)
 		case htmlFormat:
-			return result.WriteHTML(w)
+			return result.WriteHTML(w, opts)
 		default:
 			opts.Table.Color = color
 			return result.WriteTable(w, opts.Table)

@@ -113,6 +113,7 @@ func TestAction(t *testing.T) {
 		{map[string]string{"platforms": "linux_amd64", "engine-version": "1.10.0", "args": "--show=note"}, 1, `(?s)note\[.*Terraform 1.10.0, linux_amd64\.`},
 		{map[string]string{"paths": "--fail-on=never $(echo envs) *"}, 2, `--fail-on=never \$\(echo envs\) \*: no such file`},
 		{map[string]string{"strict": "yes"}, 2, `strict must be true or false`},
+		{map[string]string{"command": "fix"}, 2, `command must be check, parity or none`},
 	} {
 		got, status := runAction(t, c.with)
 		if status != c.status || !regexp.MustCompile(c.want).MatchString(got) || !strings.HasSuffix(got, "status="+strconv.Itoa(status)+"\n") {

@@ -103,8 +103,11 @@ func (r *Report) commands(all []string) (shown []string, more string) {
 
 // rootCells names the roots that share a row: in one cell, or unfolded in one each.
 func (r *Report) rootCells(roots []string) []string {
-	if r.Unfolded {
+	switch {
+	case r.Unfolded:
 		return roots
+	case len(roots) == 2: // to count one would save nothing
+		return []string{text.Join(roots)}
 	}
 	return []string{text.Some(roots, 1)}
 }
