@@ -20,6 +20,7 @@ import (
 // Loader parses each file once, however many roots reach it. It is safe for concurrent use.
 type Loader struct {
 	tree    *tree.Tree
+	other   *Loader // for another version of the files, or nil
 	files   once.Map[fileRef, *file]
 	folders once.Map[folderKey, *folder]
 
@@ -37,6 +38,9 @@ type folderKey struct {
 
 // NewLoader reads from fsys, which must be rooted high enough to hold everything that ".." and links lead to.
 func NewLoader(fsys fs.FS) *Loader { return &Loader{tree: tree.New(fsys)} }
+
+// Beside returns a loader for another version of the same files. It shares the folders that fsys knows to be unchanged.
+func (l *Loader) Beside(fsys fs.FS) *Loader { return &Loader{tree: tree.New(fsys), other: l} }
 
 // Options describes the run of the engine that a graph is for.
 type Options struct {
@@ -69,13 +73,21 @@ func (l *Loader) Graph(dir string, opts Options) *Graph {
 }
 
 func (l *Loader) file(ref listedFile) *file {
-	return l.files.Get(ref.fileRef, func() *file { return readFile(l.tree, ref.fileRef) })
+	return l.files.Get(ref.fileRef, func() *file {
+		if l.other != nil && l.tree.Unchanged(ref.dir) {
+			return l.other.file(ref)
+		}
+		return readFile(l.tree, ref.fileRef)
+	})
 }
 
 func (l *Loader) folder(dir string, r release) *folder {
 	return l.folders.Get(folderKey{dir, r}, func() *folder {
 		if outline, ok := l.outlines.Load(dir); ok {
 			return outline.(*lockFolder).expand(dir, r)
+		}
+		if l.other != nil && l.tree.Unchanged(dir) {
+			return l.other.folder(dir, r)
 		}
 		return l.assemble(dir, r)
 	})

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/process"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -76,29 +76,14 @@ func ask(ctx context.Context, program, dir string) (*Reported, error) {
 	return reported, nil
 }
 
-// quiet stops the engine, and any version manager's shim in front of it, from doing more than answer.
-var quiet = map[string]string{
-	"CHECKPOINT_DISABLE": "1",
-	"TF_CLI_CONFIG_FILE": os.DevNull, // a plugin cache named there would be created, or complained of on stdout
-
-	"AQUA_DISABLE_LAZY_INSTALL":   "true",
-	"MISE_AUTO_INSTALL":           "false",
-	"MISE_EXEC_AUTO_INSTALL":      "false",
-	"MISE_NOT_FOUND_AUTO_INSTALL": "false",
-	"PROTO_AUTO_INSTALL":          "false",
-	"TENV_AUTO_INSTALL":           "false",
-	"TFENV_AUTO_INSTALL":          "false",
-	"TOFUENV_AUTO_INSTALL":        "false",
-}
-
 func quietEnvironment() map[string]string {
 	env := map[string]string{}
-	for _, entry := range os.Environ() {
+	for _, entry := range append(os.Environ(), process.NoUpdates...) {
 		if name, value, _ := strings.Cut(entry, "="); name != "" && name != "TF_PLUGIN_CACHE_DIR" {
 			env[name] = value
 		}
 	}
-	maps.Copy(env, quiet)
+	env["TF_CLI_CONFIG_FILE"] = os.DevNull // a plugin cache named there would be created, or complained of on stdout
 	return tfexec.CleanEnv(env)
 }
 

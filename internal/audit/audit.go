@@ -21,6 +21,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/progress"
 	"github.com/lockaudit/lockaudit/internal/registry"
 	"github.com/lockaudit/lockaudit/internal/release"
+	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
@@ -34,6 +35,7 @@ type Options struct {
 	Roots      []string // folders to take as roots, in place of a search
 	ConfigFile string   // empty for the nearest one
 	Flags      config.Settings
+	Base       string // a revision to hold the tree against, or ""
 
 	Cache    cache.Dir
 	Online   *registry.Session // nil keeps the run off the network
@@ -42,6 +44,7 @@ type Options struct {
 
 	KeepLocked bool // take a module from the module lock where it has a record, even online
 	Sharers    bool // add the roots that link to the same lock as one that is asked for
+	ForParity  bool // judge each root for the binary that answers in it, and for this machine's platform too
 
 	FS fs.FS // the volume that holds WorkDir; nil for the disk itself
 
@@ -68,6 +71,12 @@ type auditor struct {
 	config  *config.Config
 	loader  *modules.Loader
 
+	commented commented
+
+	// For the base of a change: the auditor of the working tree, and the commit.
+	other  *auditor
+	commit string
+
 	fetcher *download.Fetcher
 	askers  parallel.Slots // for engines that run at a time
 
@@ -91,6 +100,7 @@ type Audit struct {
 	Roots []*facts.Root // and then the libraries, each in path order
 
 	auditor *auditor
+	base    *base // nil unless a change is reviewed
 }
 
 // Run gathers the facts. It fails only if it cannot start: what is wrong with a root is among that root's facts.
@@ -103,12 +113,23 @@ func Run(ctx context.Context, opts Options) (*Audit, error) {
 }
 
 func (a *auditor) run(ctx context.Context) (*Audit, error) {
-	chosen, err := a.choose()
+	ctx, stopGit := context.WithCancel(ctx)
+	defer stopGit()
+	result := &Audit{auditor: a}
+	var err error
+	if a.Base != "" {
+		if result.base, err = a.openBase(ctx); err != nil {
+			return nil, err
+		}
+	}
+	chosen, err := a.choose(result.base)
 	if err != nil {
 		return nil, err
 	}
-	roots, err := a.audit(ctx, chosen)
-	return &Audit{roots, a}, err
+	if result.Roots, err = a.audit(ctx, chosen); err == nil && result.base != nil {
+		result.base.attach(ctx, result.Roots)
+	}
+	return result, cmp.Or(err, context.Cause(ctx))
 }
 
 // Path turns a name into a path of the operating system.
@@ -180,6 +201,7 @@ func newAuditor(opts Options) (*auditor, error) {
 		opts.FS = a.disk
 	}
 	a.tree = tree.New(opts.FS)
+	a.tree.Watch = a.commented.watch
 	a.loader = modules.NewLoader(a.tree)
 	if a.Online != nil {
 		a.fetcher = download.NewFetcher(a.Online)
@@ -210,6 +232,24 @@ func (a *auditor) resolve(given string) (string, error) {
 	return name, nil
 }
 
+// given returns the paths that say what to audit.
+func (a *auditor) given() []string {
+	if len(a.Roots) > 0 {
+		return a.Roots
+	}
+	return a.Paths
+}
+
+// nearest is [auditor.resolve] for a path that may be gone. It then returns the nearest folder above it.
+func (a *auditor) nearest(given string) (name string) {
+	for dir := range tree.Upward(tree.Join(a.workDir, given), ".") {
+		if name, _ = a.tree.Real(dir); name != "" {
+			break
+		}
+	}
+	return name
+}
+
 func (a *auditor) loadConfig() error {
 	a.config = new(config.Config)
 	name, err := a.findConfig()
@@ -221,7 +261,7 @@ func (a *auditor) loadConfig() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", shown, err)
 	}
-	a.config, err = config.Parse(shown, path.Dir(name), src)
+	a.config, err = config.Parse(shown, name, src, rules.Names())
 	return err
 }
 
@@ -233,14 +273,7 @@ func (a *auditor) findConfig() (string, error) {
 		}
 		return path.Join(dir, filepath.Base(a.ConfigFile)), nil
 	}
-	first := a.Paths[0]
-	if len(a.Roots) > 0 {
-		first = a.Roots[0]
-	}
-	start, err := a.resolve(first)
-	if err != nil {
-		return "", err
-	}
+	start := a.nearest(a.given()[0])
 	for dir := range tree.Upward(start, a.repositoryOf(start).top) {
 		if a.tree.Has(dir, config.Name) {
 			return path.Join(dir, config.Name), nil

@@ -15,28 +15,26 @@ import (
 )
 
 // choose returns the roots and then the libraries that the options ask for, each in path order.
-func (a *auditor) choose() ([]entry, error) {
-	pick, given := a.search, a.Paths
-	if len(a.Roots) > 0 {
-		pick, given = a.takeAsRoot, a.Roots
-	}
+// Under review, a path that the change has deleted stands for what it was a part of, and the answer may be empty.
+func (a *auditor) choose(b *base) ([]entry, error) {
 	var chosen []entry
 	why := "no part of any root or library"
-	for _, arg := range given {
-		name, err := a.resolve(arg)
+	for _, arg := range a.given() {
+		found, name, err := a.pick(arg)
+		if b != nil && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNoFiles)) {
+			if followed, known := b.follow(arg); known {
+				found, err = followed, nil
+			}
+		}
 		if err != nil {
 			return nil, err
-		}
-		found, err := pick(name)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", arg, err)
 		}
 		if chosen = append(chosen, found...); a.config.Excludes(name) || a.tree.IsDir(name) {
 			why = "excluded in the config file"
 		}
 	}
-	if len(chosen) == 0 {
-		return nil, fmt.Errorf("%s: nothing to audit: %s", strings.Join(given, ", "), why)
+	if len(chosen) == 0 && b == nil {
+		return nil, fmt.Errorf("%s: nothing to audit: %s", strings.Join(a.given(), ", "), why)
 	}
 	if a.Sharers {
 		chosen = append(chosen, a.sharers(chosen)...)
@@ -45,6 +43,21 @@ func (a *auditor) choose() ([]entry, error) {
 		return cmp.Or(cmp.Compare(min(y.role, root), min(x.role, root)), cmp.Compare(tree.Rel(a.workDir, x.dir), tree.Rel(a.workDir, y.dir)))
 	})
 	return slices.Compact(chosen), nil
+}
+
+func (a *auditor) pick(arg string) (found []entry, name string, err error) {
+	if name, err = a.resolve(arg); err != nil {
+		return nil, ".", err
+	}
+	if len(a.Roots) > 0 {
+		found, err = a.takeAsRoot(name)
+	} else {
+		found, err = a.search(name)
+	}
+	if err != nil {
+		err = fmt.Errorf("%s: %w", arg, err)
+	}
+	return found, name, err
 }
 
 // sharers returns the other roots that use one of the same lock files. Most repositories have none, and are only listed.

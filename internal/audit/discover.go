@@ -21,6 +21,8 @@ type folder struct {
 	terragrunt *terragrunt.File
 }
 
+func (f *folder) holdsCode() bool { return f.configured || f.terragrunt != nil }
+
 func (a *auditor) folder(dir string) *folder {
 	return a.folders.Get(dir, func() *folder {
 		f := &folder{dir: dir, locked: a.tree.Has(dir, lockfile.Name)}
@@ -77,7 +79,7 @@ func (a *auditor) layoutOf(r *repository, scanned []string) *layout {
 	parallel.Each(parallel.Local(), len(scanned), func(i int) { a.folder(scanned[i]) })
 	l := &layout{auditor: a, repo: r, calls: edges{}, callers: edges{}}
 	for _, dir := range scanned {
-		if f := a.folder(dir); f.configured || f.terragrunt != nil {
+		if f := a.folder(dir); f.holdsCode() {
 			l.dirs = append(l.dirs, dir)
 			for _, target := range f.Calls {
 				l.connect(dir, target)

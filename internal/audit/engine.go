@@ -113,10 +113,10 @@ func spokesmen(roots []*facts.Root) map[group]*facts.Root {
 // consult asks the binary in the spokesman's folder, or in the root's own if init has been run there.
 func (a *auditor) consult(ctx context.Context, r, spokesman *facts.Root) {
 	settled, dir := groupOf(r).settled, spokesman.Dir
-	if a.askEverywhere && !r.Library || a.tree.IsDir(r.DataDir) {
+	if (a.askEverywhere || a.ForParity) && !r.Library || a.tree.IsDir(r.DataDir) {
 		dir = r.Dir
 	}
-	if a.versionGiven() || settled && dir != r.Dir {
+	if a.versionGiven() && !a.ForParity || settled && dir != r.Dir {
 		return
 	}
 	reported, err := a.ask(ctx, r, dir)
@@ -126,6 +126,9 @@ func (a *auditor) consult(ctx context.Context, r, spokesman *facts.Root) {
 	}
 	if dir == r.Dir {
 		r.Reported = reported
+	}
+	if a.ForParity && !r.Unit && settled && r.Engine.Version != reported.Version {
+		r.Engine.Named, settled = r.Engine.Version, false
 	}
 	if !settled {
 		r.Engine.Version, r.Engine.Source = reported.Version, facts.FromBinary

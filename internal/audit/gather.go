@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
@@ -29,6 +30,9 @@ func (a *auditor) prepare(e entry) *facts.Root {
 	r.DataDir = dataDir(e.dir)
 	if r.Platforms == nil {
 		r.Platforms = []platform.Platform{platform.Host}
+	}
+	if a.ForParity && !slices.Contains(r.Platforms, platform.Host) {
+		r.Platforms = slices.Sorted(slices.Values(append(slices.Clip(r.Platforms), platform.Host)))
 	}
 	if !r.Library {
 		r.Lock = a.lock(e.dir)
@@ -80,6 +84,9 @@ func (a *auditor) lock(dir string) facts.Lock {
 	name := a.lockName(dir)
 	if !a.tree.Has(dir, lockfile.Name) {
 		return facts.Lock{Name: name}
+	}
+	if a.other != nil && a.tree.Unchanged(dir) {
+		return a.other.lock(dir)
 	}
 	return a.locks.Get(name, func() facts.Lock {
 		lock := facts.Lock{Name: name}

@@ -21,7 +21,7 @@ import (
 // remoteOptions says where a root's remote modules come from.
 func (a *auditor) remoteOptions(ctx context.Context, r *facts.Root) modules.Options {
 	opts := graphOptions(r.Dir, r.Engine)
-	lock, _ := a.moduleLock(r.Dir) // a run does not get this far with a damaged one
+	lock, _ := a.moduleLock(r.Dir) // only the base of a change gets this far with a damaged one, which is then empty
 	opts.Lock, opts.KeepLocked = lock.Content, a.KeepLocked
 	if a.Online != nil {
 		opts.Fetch = func(written, version string) modules.Download { return a.fetch(ctx, r.Engine.Name, written, version) }
@@ -74,7 +74,7 @@ func (a *auditor) moduleLock(dir string) (*ModuleLock, error) {
 		if lock.Source, err = a.tree.Read(lock.Name); errors.Is(err, fs.ErrNotExist) {
 			return lock, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", shown, err)
+			return lock, fmt.Errorf("%s: %w", shown, err)
 		}
 		lock.Content, err = modules.ParseLock(shown, lock.Source)
 		return lock, err

@@ -80,8 +80,12 @@ func (a *auditor) tracked(top string) map[string]bool {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
+	args := []string{"ls-files", "-z"}
+	if a.commit != "" {
+		args = append(args, "--with-tree="+a.commit)
+	}
 	// Without git, the patterns alone decide.
-	listed, _ := git.Run(ctx, a.disk.Path(top), "ls-files", "-z", "--", "*.tf", "*.tofu", "*.tf.json", "*.tofu.json", "*.hcl")
+	listed, _ := git.Run(ctx, a.disk.Path(top), append(args, "--", "*.tf", "*.tofu", "*.tf.json", "*.tofu.json", "*.hcl")...)
 	tracked := map[string]bool{}
 	for file := range strings.SplitSeq(listed, "\x00") {
 		for name := range tree.Upward(path.Join(top, file), top) {

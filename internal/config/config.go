@@ -1,4 +1,4 @@
-// Package config reads .lockaudit.hcl.
+// Package config reads .lockaudit.hcl, and the comments that ignore a finding.
 //
 // The file may come from an untrusted pull request, so nothing in it names a program or a file to write.
 package config
@@ -7,13 +7,11 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/platform"
 	"github.com/lockaudit/lockaudit/internal/text"
-	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/report"
 )
 
 // Name is the name of the config file.
@@ -21,9 +19,12 @@ const Name = ".lockaudit.hcl"
 
 // Config is the content of a config file. Its zero value stands for no file.
 type Config struct {
+	Severities map[string]report.Severity // by rule
+	Ignores    []Ignore
+
 	dir      string
 	defaults Settings
-	exclude  []glob
+	exclude  patterns
 	roots    []rootBlock
 }
 
@@ -68,18 +69,11 @@ type rootBlock struct {
 	settings Settings
 }
 
-// glob is a valid pattern for folders, relative to the config file.
-type glob string
-
-func (c *Config) matches(pattern glob, dir string) bool {
-	return doublestar.MatchUnvalidated(string(pattern), tree.Rel(c.dir, dir))
-}
-
 // For returns the settings of the root in dir. A later root block wins over an earlier one.
 func (c *Config) For(dir string) Settings {
 	settings := c.defaults
 	for _, root := range c.roots {
-		if c.matches(root.pattern, dir) {
+		if root.pattern.matches(c.dir, dir) {
 			settings = root.settings.Or(settings)
 		}
 	}
@@ -87,13 +81,4 @@ func (c *Config) For(dir string) Settings {
 }
 
 // Excludes reports whether dir, or a folder that holds it, is excluded.
-func (c *Config) Excludes(dir string) bool {
-	for folder := range tree.Upward(dir, c.dir) {
-		for _, pattern := range c.exclude {
-			if c.matches(pattern, folder) && (folder == dir || folder != c.dir) {
-				return true
-			}
-		}
-	}
-	return false
-}
+func (c *Config) Excludes(dir string) bool { return c.exclude.cover(dir) }

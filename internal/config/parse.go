@@ -7,9 +7,7 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -17,13 +15,20 @@ import (
 	"github.com/lockaudit/lockaudit/internal/platform"
 	"github.com/lockaudit/lockaudit/internal/syntax"
 	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/report"
 )
 
 // formatVersion is the newest format. A file that names none has format 1.
 const formatVersion = "1"
 
-// Parse reads a config file whose patterns are relative to dir. shown is its name in errors.
-func Parse(shown, dir string, src []byte) (*Config, error) {
+type parser struct {
+	*Config
+	name  string
+	rules []string
+}
+
+// Parse reads the config file at name. shown is its name in errors, and rules are the names that it may use.
+func Parse(shown, name string, src []byte, rules []string) (*Config, error) {
 	parsed, problem := syntax.Parse(shown, syntax.Plain(src), false)
 	if problem != nil {
 		return nil, at(problem.Pos, errors.New(problem.Message))
@@ -35,15 +40,17 @@ func Parse(shown, dir string, src []byte) (*Config, error) {
 			return nil, at(syntax.Pos(attr.SrcRange), fmt.Errorf("this release of lockaudit reads only format_version %s: upgrade it", formatVersion))
 		}
 	}
-	c := &Config{dir: dir}
+	dir := path.Dir(name)
+	c := &Config{Severities: map[string]report.Severity{}, dir: dir, exclude: patterns{dir: dir}}
 	keys := settingKeys(&c.defaults)
 	keys["format_version"] = func(*hcl.Attribute) error { return nil }
-	keys["exclude"] = c.readExclude
+	keys["exclude"] = c.exclude.read
 	if err := readKeys(body, keys); err != nil {
 		return nil, err
 	}
+	p := &parser{c, name, rules}
 	for _, block := range body.Blocks {
-		if err := c.readRoot(block); err != nil {
+		if err := p.readBlock(block); err != nil {
 			return nil, err
 		}
 	}
@@ -53,6 +60,8 @@ func Parse(shown, dir string, src []byte) (*Config, error) {
 func at(pos token.Position, err error) error {
 	return fmt.Errorf("%s:%d: %w", pos.Filename, pos.Line, err)
 }
+
+func atBlock(block *hclsyntax.Block, err error) error { return at(syntax.Pos(block.DefRange()), err) }
 
 type keyReaders map[string]func(*hcl.Attribute) error
 
@@ -101,43 +110,34 @@ func settingKeys(s *Settings) keyReaders {
 	}
 }
 
-func (c *Config) readExclude(attr *hcl.Attribute) error {
-	patterns, err := list(attr)
-	for _, written := range patterns {
-		pattern, err := parseGlob(written)
-		if err != nil {
-			return err
-		}
-		c.exclude = append(c.exclude, pattern)
+func (p *parser) readBlock(block *hclsyntax.Block) error {
+	kinds := map[string]struct {
+		read    func(block *hclsyntax.Block, label string) error
+		example string
+	}{
+		"root":   {p.readRoot, `root "legacy/**" { engine_version = "1.5.7" }`},
+		"rule":   {p.readRule, `rule "module-unlocked" { severity = "error" }`},
+		"ignore": {p.readIgnore, `ignore "stale-selection" { reason = "Frozen" }`},
 	}
-	return err
-}
-
-func (c *Config) readRoot(block *hclsyntax.Block) error {
-	pos := syntax.Pos(block.DefRange())
-	if _, err := text.Choose("block", block.Type, []string{"root"}); err != nil {
-		return at(pos, err)
+	kind, err := text.Choose("block", block.Type, slices.Sorted(maps.Keys(kinds)))
+	if err != nil {
+		return atBlock(block, err)
 	}
 	if len(block.Labels) != 1 || len(block.Body.Blocks) > 0 {
-		return at(pos, errors.New(`a root block has one pattern and no blocks inside, as in root "legacy/**" { engine_version = "1.5.7" }`))
+		return atBlock(block, fmt.Errorf("this block takes one label and no blocks inside, as in %s", kinds[kind].example))
 	}
-	pattern, err := parseGlob(block.Labels[0])
+	return kinds[kind].read(block, block.Labels[0])
+}
+
+func (p *parser) readRoot(block *hclsyntax.Block, written string) error {
+	pattern, err := parseGlob(written)
 	if err != nil {
-		return at(pos, err)
+		return atBlock(block, err)
 	}
 	root := rootBlock{pattern: pattern}
 	err = readKeys(block.Body, settingKeys(&root.settings))
-	c.roots = append(c.roots, root)
+	p.roots = append(p.roots, root)
 	return err
-}
-
-// parseGlob takes the spellings that people bring from .gitignore and from shells: /a, ./a and a/.
-func parseGlob(written string) (glob, error) {
-	pattern := path.Clean(strings.TrimLeft(written, "/"))
-	if written == "" || !doublestar.ValidatePattern(pattern) {
-		return "", fmt.Errorf("%q is not a pattern such as envs/* or legacy/**", written)
-	}
-	return glob(pattern), nil
 }
 
 func one(attr *hcl.Attribute) (string, error) {

@@ -35,6 +35,9 @@ type Root struct {
 	Online  bool
 	WaysOut map[string]Way // for conflicts, by a provider's address or the engine's name
 
+	Before   *Root        // at the base of the change under review; nil if it is new, or there is none
+	Observed *Observation // nil unless the real engine was to be run
+
 	// These are derived from the rest by [Root.Derive].
 	Providers       []*Provider // needed or locked, by address
 	RequiredVersion Demands
@@ -52,7 +55,8 @@ type Engine struct {
 	Name    lockfile.Engine
 	Version constraint.Version
 	Source  VersionSource
-	Silence string // why the binary gave no version, where that was the last resort
+	Named   constraint.Version // what a setting asks for, where parity has to run another
+	Silence string             // why the binary gave no version, where that was the last resort
 }
 
 // VersionSource says where an engine's version came from.

@@ -56,5 +56,8 @@ func (r *Root) Gaps() []report.Gap {
 			Location: r.Site(first.Module, first.Pos).Own,
 		})
 	}
+	if r.Observed != nil && r.Observed.Gap != nil {
+		gaps = append(gaps, *r.Observed.Gap)
+	}
 	return gaps
 }

@@ -30,23 +30,21 @@ var environment = []string{
 	"GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never",
 	"GIT_OPTIONAL_LOCKS=0", // a read must not rewrite the index
 	"GIT_NO_LAZY_FETCH=1",  // nor reach for the network in a partial clone
-	"LC_ALL=C",             // its messages are matched
 }
 
 // A git hook runs with these set, and they would turn every command on the user's own repository.
-var redirections = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE",
-}
+var redirection = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)=`)
 
 // Command prepares git to run in dir, a path of the operating system.
 func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := process.Command(ctx, "git", slices.Concat(settings, args)...)
-	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(redirections, name)
-	})
-	cmd.Dir, cmd.Env = dir, append(inherited, environment...)
+	cmd.Dir, cmd.Env = dir, append(Environ(), "LC_ALL=C") // its messages are matched
 	return cmd
+}
+
+// Environ is the environment for git, and for a program that runs it.
+func Environ() []string {
+	return append(slices.DeleteFunc(os.Environ(), redirection.MatchString), environment...)
 }
 
 // Run returns what git prints, without the last line end. Its error is git's own complaint.

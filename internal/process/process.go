@@ -14,3 +14,16 @@ func Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	detach(cmd)
 	return cmd
 }
+
+// NoUpdates is the environment that keeps an engine from looking for a newer release, and a version manager's shim from installing one.
+var NoUpdates = []string{
+	"CHECKPOINT_DISABLE=1",
+	"AQUA_DISABLE_LAZY_INSTALL=true",
+	"MISE_AUTO_INSTALL=false",
+	"MISE_EXEC_AUTO_INSTALL=false",
+	"MISE_NOT_FOUND_AUTO_INSTALL=false",
+	"PROTO_AUTO_INSTALL=false",
+	"TENV_AUTO_INSTALL=false",
+	"TFENV_AUTO_INSTALL=false",
+	"TOFUENV_AUTO_INSTALL=false",
+}

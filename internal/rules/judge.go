@@ -6,13 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/parallel"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/report"
 )
 
 // hit is what a rule finds in one root.
 type hit struct {
+	rule    *Rule
 	subject string
 	at      report.Location
 
@@ -35,60 +38,108 @@ type hit struct {
 	verdict   report.Verdict // in place of the rule's
 }
 
-// Judge applies every rule to every root.
-func Judge(roots []*facts.Root) *report.Report {
-	return judge(roots, func(*Rule, hit) bool { return true })
+// outcome is the best verdict that the hit leaves its root: by default, an error is a refusal by the engine.
+// A severity in the config file does not change what the engine does.
+func (h hit) outcome() report.Verdict {
+	if h.rule.Severity == report.Error {
+		return cmp.Or(h.verdict, report.Fail)
+	}
+	return cmp.Or(h.verdict, report.Pass)
 }
 
-func judge(roots []*facts.Root, wanted func(*Rule, hit) bool) *report.Report {
-	result := new(report.Report)
-	causes := map[causeKey]*merged{}
-	var all []*merged
-	for _, root := range roots {
-		verdict := report.Pass
-		if !root.Whole() || slices.ContainsFunc(root.Providers, func(p *facts.Provider) bool { return p.Published != nil && !p.LookedUp() }) {
-			verdict = report.Unknown
-		}
-		for i := range All {
-			rule := &All[i]
-			for _, h := range rule.apply(root) {
-				verdict = slices.MaxFunc([]report.Verdict{verdict, h.outcome(rule)}, report.Verdict.Compare)
-				if !wanted(rule, h) {
-					continue
-				}
-				key := h.key(rule)
-				if causes[key] == nil {
-					causes[key] = &merged{rule: rule, order: i, first: h, from: root, holder: root.Dir, seen: map[report.Evidence]bool{}}
-					all = append(all, causes[key])
-				}
-				causes[key].add(root, h)
+func hitsOf(root *facts.Root) []hit {
+	var hits []hit
+	for i := range All {
+		if rule := &All[i]; rule.check != nil && (!root.Library || !rule.rootsOnly) {
+			for _, h := range rule.check(root) {
+				h.rule = rule
+				hits = append(hits, h)
 			}
 		}
-		if root.Library {
-			result.Libraries = append(result.Libraries, report.Library{Path: root.Path()})
-		} else {
-			result.Roots = append(result.Roots, describe(root, verdict))
+	}
+	return hits
+}
+
+func verdictOf(root *facts.Root, hits []hit) report.Verdict {
+	verdict := report.Pass
+	if !root.Whole() || slices.ContainsFunc(root.Providers, func(p *facts.Provider) bool { return p.Published != nil && !p.LookedUp() }) {
+		verdict = report.Unknown
+	}
+	for _, h := range hits {
+		if h.outcome().Compare(verdict) > 0 {
+			verdict = h.outcome()
 		}
 	}
-	slices.SortStableFunc(all, byImportance)
-	for _, m := range all {
-		result.Findings = append(result.Findings, m.finding())
+	return verdict
+}
+
+// Predict returns a root's verdict.
+func Predict(root *facts.Root) report.Verdict { return verdictOf(root, hitsOf(root)) }
+
+// Judge applies every rule to every root.
+func Judge(run *facts.Run) *report.Report {
+	j := &judge{Run: run, ledger: newLedger(run), past: pastOf(run)}
+	// In batches, so that the cores are used and the hits of a large repository are never all held at once.
+	for batch := range slices.Chunk(run.Roots, 256) {
+		hits := make([][]hit, len(batch))
+		parallel.Each(parallel.Local(), len(batch), func(i int) { hits[i] = hitsOf(batch[i]) })
+		for i, root := range batch {
+			j.take(root, hits[i])
+		}
 	}
-	return result
+	for _, h := range j.ledger.complaints(j.past) {
+		j.file(nil, h, false)
+	}
+	j.result.Findings, j.result.Suppressed = j.open.findings(run), j.suppressed.findings(run)
+	if run.Base != nil {
+		j.result.Base = &report.Base{Revision: run.Base.Revision, Commit: run.Base.Commit, Existing: len(j.existing.all), Changes: changes(run.Roots)}
+	}
+	return &j.result
+}
+
+type judge struct {
+	*facts.Run
+	ledger *ledger
+	past   *past
+	result report.Report
+
+	open, suppressed, existing causes
+}
+
+func (j *judge) take(root *facts.Root, hits []hit) {
+	for i, old := range j.past.recognise(root, hits) {
+		j.file(root, hits[i], old)
+	}
+	if root.Library {
+		j.result.Libraries = append(j.result.Libraries, report.Library{Path: root.Path()})
+	} else {
+		j.result.Roots = append(j.result.Roots, describe(root, verdictOf(root, hits)))
+	}
+}
+
+// file puts a hit where it belongs. root is nil for one that concerns none.
+func (j *judge) file(root *facts.Root, h hit, old bool) {
+	switch reason := j.ledger.excuse(root, h); {
+	case j.Severities[h.rule.Name] == config.Off:
+	case old:
+		j.existing.add(root, h, "")
+	case reason != "":
+		j.suppressed.add(root, h, reason)
+	default:
+		j.open.add(root, h, "")
+	}
 }
 
 // Refusals looks at what would make the engine refuse a root. It returns the first thing that fix should have mended,
 // and whether anything is beyond fix.
 func Refusals(root *facts.Root) (mendable string, beyond bool) {
-	for i := range All {
-		for _, h := range All[i].apply(root) {
-			switch {
-			case h.outcome(&All[i]) == report.Pass:
-			case h.mendable:
-				mendable = cmp.Or(mendable, strings.Replace(h.message, "{}", h.value, 1))
-			default:
-				beyond = true
-			}
+	for _, h := range hitsOf(root) {
+		switch {
+		case h.outcome() == report.Pass:
+		case h.mendable:
+			mendable = cmp.Or(mendable, strings.Replace(h.message, "{}", h.value, 1))
+		default:
+			beyond = true
 		}
 	}
 	return mendable, beyond
@@ -96,30 +147,24 @@ func Refusals(root *facts.Root) (mendable string, beyond bool) {
 
 // BeyondFix returns the findings that make the engine refuse these roots, and that no lock file can mend.
 func BeyondFix(roots []*facts.Root) []report.Finding {
-	return judge(roots, func(rule *Rule, h hit) bool { return !h.mendable && h.outcome(rule) != report.Pass }).Findings
-}
-
-func (h hit) outcome(rule *Rule) report.Verdict { return cmp.Or(h.verdict, rule.verdict()) }
-
-func (rule *Rule) apply(root *facts.Root) []hit {
-	if root.Library && rule.rootsOnly {
-		return nil
+	var beyond causes
+	for _, root := range roots {
+		for _, h := range hitsOf(root) {
+			if !h.mendable && h.outcome() != report.Pass {
+				beyond.add(root, h, "")
+			}
+		}
 	}
-	return rule.check(root)
-}
-
-// verdict is the best that a root can get once the rule fires: by default, an error is a refusal by the engine.
-func (rule *Rule) verdict() report.Verdict {
-	if rule.Severity == report.Error {
-		return report.Fail
-	}
-	return report.Pass
+	return beyond.findings(&facts.Run{WorkDir: ".", Top: "."})
 }
 
 func describe(r *facts.Root, verdict report.Verdict) report.Root {
 	root := report.Root{Path: r.Path(), Engine: string(r.Engine.Name), Platforms: text.Strings(r.Platforms), Verdict: verdict, Gaps: r.Gaps()}
 	if r.Engine.Source != facts.NotKnown {
 		root.EngineVersion = r.Engine.Version.String()
+	}
+	if o := r.Observed; o != nil {
+		root.Verdict, root.Observed, root.Refusal = o.Predicted, o.Verdict, o.Words
 	}
 	for _, p := range r.Providers {
 		provider := report.Provider{Address: p.Address.String(), Constraints: p.Demands.Set().Normal(), Installed: versionTexts(r.Installed[p.Address])}

@@ -13,30 +13,65 @@ import (
 )
 
 type causeKey struct {
-	rule           *Rule
-	subject, cause string
-	mild           bool
+	rule                   *Rule
+	subject, cause, reason string
+	mild                   bool
 }
 
-func (h hit) key(rule *Rule) causeKey {
+func (h hit) key(reason string) causeKey {
 	if h.cause != "" {
-		return causeKey{rule, h.subject, h.cause, h.mild}
+		return causeKey{h.rule, h.subject, h.cause, reason, h.mild}
 	}
 	lines := []string{h.at.String()}
 	for _, e := range h.blamed {
 		lines = append(lines, e.Location.String())
 	}
 	// Roots may meet the same lines in another order.
-	return causeKey{rule, h.subject, strings.Join(text.Distinct(lines), "\n"), h.mild}
+	return causeKey{h.rule, h.subject, strings.Join(text.Distinct(lines), "\n"), reason, h.mild}
+}
+
+// causes merges hits into findings. Its zero value is ready to use.
+type causes struct {
+	byKey map[causeKey]*merged
+	all   []*merged
+}
+
+// add takes a hit that is ignored for some reason, or for none. root is nil if the hit concerns none.
+func (c *causes) add(root *facts.Root, h hit, reason string) {
+	if c.byKey == nil {
+		c.byKey = map[causeKey]*merged{}
+	}
+	key := h.key(reason)
+	if c.byKey[key] == nil {
+		c.byKey[key] = &merged{first: h, from: root, reason: reason, seen: map[report.Evidence]bool{}}
+		c.all = append(c.all, c.byKey[key])
+	}
+	if root != nil {
+		c.byKey[key].add(root, h)
+	}
+}
+
+func (c *causes) findings(run *facts.Run) []report.Finding {
+	for _, m := range c.all {
+		m.settleSeverity(run.Severities[m.first.rule.Name])
+	}
+	prints := fingerprints(run, c.all)
+	var findings []report.Finding
+	for _, m := range slices.SortedStableFunc(slices.Values(c.all), byImportance) {
+		f := m.finding()
+		f.Fingerprint = prints[m]
+		findings = append(findings, f)
+	}
+	return findings
 }
 
 // merged is the hits of one cause.
 type merged struct {
-	rule   *Rule
-	order  int // of the rule
-	first  hit
-	from   *facts.Root // the first
-	holder string      // the nearest folder above all the roots
+	first    hit
+	reason   string // why it is ignored
+	severity report.Severity
+	from     *facts.Root // the first
+	holder   string      // the nearest folder above all the roots
 
 	roots, libraries, values, commands, platforms []string
 	related                                       []report.Evidence
@@ -49,6 +84,7 @@ func (m *merged) add(root *facts.Root, h hit) {
 	} else {
 		m.roots = appendNew(m.roots, root.Path())
 	}
+	m.holder = cmp.Or(m.holder, root.Dir)
 	for !tree.Within(m.holder, root.Dir) {
 		m.holder = path.Dir(m.holder)
 	}
@@ -71,21 +107,20 @@ func appendNew(items []string, item string) []string {
 	return append(items, item)
 }
 
-func (m *merged) severity() report.Severity {
-	if m.first.mild {
-		return report.Note
+func (m *merged) settleSeverity(configured report.Severity) {
+	switch m.severity = cmp.Or(configured, m.first.rule.Severity); {
+	case m.first.mild:
+		m.severity = report.Note
+	case len(m.libraries) > 0 && len(m.roots) == 0 && m.severity == report.Error:
+		m.severity = report.Warning // no init is ever run in a library
 	}
-	if len(m.roots) == 0 && m.rule.Severity == report.Error {
-		return report.Warning // no init is ever run in a library
-	}
-	return m.rule.Severity
 }
 
 // byImportance puts first, within a rule, what affects the most roots: the table may fold the rest away.
 func byImportance(a, b *merged) int {
 	return cmp.Or(
-		b.severity().Compare(a.severity()),
-		cmp.Compare(a.order, b.order),
+		b.severity.Compare(a.severity),
+		cmp.Compare(a.first.rule.order(), b.first.rule.order()),
 		cmp.Compare(len(b.roots), len(a.roots)),
 		cmp.Compare(a.first.at.File, b.first.at.File),
 		cmp.Compare(a.first.at.Line, b.first.at.Line),
@@ -95,9 +130,9 @@ func byImportance(a, b *merged) int {
 func (m *merged) finding() report.Finding {
 	h := m.first
 	f := report.Finding{
-		Rule: m.rule.Name, Severity: m.severity(), Subject: h.subject, Message: h.message, Location: h.at,
+		Rule: h.rule.Name, Severity: m.severity, Subject: h.subject, Message: h.message, Location: h.at,
 		Roots: m.roots, Libraries: m.libraries, Platforms: text.Distinct(m.platforms),
-		Related: m.related,
+		Related: m.related, Ignored: m.reason,
 	}
 	if h.value != "" {
 		f.Message = strings.Replace(h.message, "{}", text.Some(text.Distinct(m.values), 3), 1)
@@ -124,7 +159,7 @@ func (m *merged) remedy() []string {
 			lines = append(lines, "or, with the engine alone:")
 		}
 	case advice != "" || len(m.commands) == 0:
-		lines = []string{cmp.Or(advice, m.rule.Remedy)}
+		lines = []string{cmp.Or(advice, m.first.rule.Remedy)}
 	}
 	return append(lines, m.commands...)
 }

@@ -2,32 +2,9 @@ package rules
 
 import (
 	"github.com/lockaudit/lockaudit/internal/constraint"
-	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
-
-// Rule is one check, with its help.
-type Rule struct {
-	Name     string          `json:"name"`
-	Severity report.Severity `json:"severity"`
-	Summary  string          `json:"summary"`
-	Reason   string          `json:"reason"`
-	Example  string          `json:"example"`
-	Remedy   string          `json:"remedy"` // also for a finding that has nothing more exact to say
-
-	check     func(*facts.Root) []hit
-	rootsOnly bool // a library is spared it, even where it has the facts
-}
-
-// Names returns the name of every rule.
-func Names() []string {
-	names := make([]string, len(All))
-	for i, rule := range All {
-		names[i] = rule.Name
-	}
-	return names
-}
 
 // All is every rule, in the order in which their findings are best mended.
 var All = []Rule{
@@ -81,21 +58,21 @@ var All = []Rule{
 		Remedy:  "remove one call of the cycle",
 	},
 	{
-		Name: "empty-intersection", Severity: report.Error, check: emptyIntersection,
+		Name: "empty-intersection", Severity: report.Error, check: emptyIntersection, onePerSubject: true,
 		Summary: "No version satisfies all constraints on a provider, on the engine, or on one module call",
 		Reason:  "A root gets one version of each provider, whatever its modules ask for. The finding names a minimal set of lines that conflict.",
 		Example: "version = \"~> 4.0\"  # in one module\nversion = \">= 5.7\"  # in another",
 		Remedy:  "loosen one of the lines; init -upgrade cannot help",
 	},
 	{
-		Name: "engine-version", Severity: report.Error, check: engineVersion,
+		Name: "engine-version", Severity: report.Error, check: engineVersion, onePerSubject: true, needs: engineKnown,
 		Summary: "The engine is outside a required_version somewhere in the graph",
 		Reason:  "The required_version of every module counts, not only the root's.",
 		Example: `required_version = ">= 1.10"  # run with 1.5.7`,
 		Remedy:  "use a version in the range, or name the one that CI uses with --engine-version",
 	},
 	{
-		Name: "stale-selection", Severity: report.Error, check: staleSelection, rootsOnly: true,
+		Name: "stale-selection", Severity: report.Error, check: staleSelection, rootsOnly: true, onePerSubject: true,
 		Summary: "The locked version is outside the constraints",
 		Reason:  "Plain init never moves a locked version. Raising a floor in a shared module breaks every root that is locked below it.",
 		Example: `version = ">= 3.6"  # and the lock has 3.5.1`,
@@ -109,14 +86,14 @@ var All = []Rule{
 		Remedy:  "run lockaudit fix, which keeps the versions; or init with the right engine, then providers lock for each platform",
 	},
 	{
-		Name: "lock-missing", Severity: report.Error, check: lockMissing, rootsOnly: true,
+		Name: "lock-missing", Severity: report.Error, check: lockMissing, rootsOnly: true, onePerSubject: true,
 		Summary: "A root needs providers and has no lock file",
 		Reason:  "Each init then takes the newest versions, and a read-only init fails. Roots whose locks git ignores share one finding.",
 		Example: "# .gitignore\n.terraform*",
 		Remedy:  "run lockaudit fix, or init and then providers lock for each platform; commit the lock",
 	},
 	{
-		Name: "provider-not-locked", Severity: report.Error, check: providerNotLocked, rootsOnly: true,
+		Name: "provider-not-locked", Severity: report.Error, check: providerNotLocked, rootsOnly: true, onePerSubject: true,
 		Summary: "A needed provider is not in the lock",
 		Reason:  "A resource, a provider block, a test's module or the local state is enough to need one.",
 		Example: `resource "random_pet" "name" {}  # and no hashicorp/random in the lock`,
@@ -130,35 +107,42 @@ var All = []Rule{
 		Remedy:  "run lockaudit fix or init, which drop the entry",
 	},
 	{
-		Name: "version-unavailable", Severity: report.Error, check: versionUnavailable,
+		Name: "version-unavailable", Severity: report.Error, check: versionUnavailable, needs: online,
 		Summary: "With --online: a provider or a module is not published, or not in a version that fits",
 		Reason:  "A release can be withdrawn, and a mirror may never have had it. A git ref that does not exist counts too.",
 		Example: `version = "3.2.2"  # in the lock, and the registry has 3.2.1 and 3.2.4`,
 		Remedy:  "move to a version that is published",
 	},
 	{
-		Name: "platform-unavailable", Severity: report.Error, check: platformUnavailable, rootsOnly: true,
+		Name: "platform-unavailable", Severity: report.Error, check: platformUnavailable, rootsOnly: true, needs: online,
 		Summary: "With --online: the locked version has no package for a required platform",
 		Reason:  "No hash can mend that. Old and archived providers were never built for darwin_arm64.",
 		Example: `provider "registry.terraform.io/hashicorp/template" {}  # for darwin_arm64`,
 		Remedy:  "move to a version or a provider that has that package, or leave the platform out for these roots in the config file",
 	},
 	{
-		Name: "hash-mismatch", Severity: report.Error, check: hashMismatch,
+		Name: "hash-mismatch", Severity: report.Error, check: hashMismatch, needs: online,
 		Summary: "With --online: no recorded hash belongs to a package of the locked version, or a module's archive fails its checksum",
 		Reason:  "The version was edited and its hashes kept, or the packages were replaced. The hash of the manifest, which many releases share, does not count.",
 		Example: `version = "3.2.4"  # above the hashes of 3.2.1`,
 		Remedy:  "if the version was edited by hand, delete the entry and run lockaudit fix; if not, find out why the packages changed before you trust them",
 	},
 	{
-		Name: "missing-platform-hash", Severity: report.Error, check: missingPlatformHash, rootsOnly: true,
+		Name: "missing-platform-hash", Severity: report.Error, check: missingPlatformHash, rootsOnly: true, onePerSubject: true, needs: online,
 		Summary: "An entry has no h1: hash for a required platform; offline, it has fewer of them than there are platforms",
 		Reason:  "With a zh: hash, a read-only init passes on the uncovered platform and the next command refuses the package. With none, init fails.",
 		Example: `hashes = ["h1:...", "zh:...", "zh:..."]  # for linux_amd64 and darwin_arm64`,
 		Remedy:  "run lockaudit fix, or providers lock with a -platform for each",
 	},
 	{
-		Name: "module-changed", Severity: report.Error, check: moduleChanged,
+		Name: "hash-replaced", Severity: report.Error, check: edited(hashReplaced), rootsOnly: true, needs: circumstantial,
+		Summary: "With --base: an entry has the same version and other hashes",
+		Reason:  "A release never changes, so the lock now vouches for other content. The hash of the manifest, which many releases share, does not count. Offline, a lock from a mirror that was made anew on another platform looks the same.",
+		Example: `hashes = ["h1:...", "zh:..."]  # all new, under the same version`,
+		Remedy:  "restore the entry and run lockaudit --online; if the published packages have changed, find out why before you trust them",
+	},
+	{
+		Name: "module-changed", Severity: report.Error, check: moduleChanged, needs: online,
 		Summary: "A remote module is not what the module lock records",
 		Reason:  "A tag was moved, a version was published again, or a range took a new release. The engine does not read the module lock, and would go on.",
 		Example: `version = "~> 1.0"  # recorded as 1.0.0, and 1.4.0 is now the newest`,
@@ -172,18 +156,32 @@ var All = []Rule{
 		Remedy:  "name an exact version, a commit or tag, or a checksum; or run lockaudit lock-modules, so that a change is at least detected",
 	},
 	{
-		Name: "no-hashes", Severity: report.Warning, check: noHashes, rootsOnly: true,
+		Name: "no-hashes", Severity: report.Warning, check: noHashes, rootsOnly: true, onePerSubject: true,
 		Summary: "An entry verifies nothing",
 		Reason:  "With no h1: or zh: hash, the engine accepts any package for that version.",
 		Example: `provider "registry.terraform.io/hashicorp/aws" { version = "5.31.0" }`,
 		Remedy:  "run lockaudit fix, or providers lock for each platform",
 	},
 	{
-		Name: "foreign-hash", Severity: report.Warning, check: foreignHash, rootsOnly: true,
+		Name: "foreign-hash", Severity: report.Warning, check: foreignHash, rootsOnly: true, needs: online,
 		Summary: "With --online: an entry holds a zh: hash that its version's SHA256SUMS does not list",
 		Reason:  "One matching hash is enough for the engine, so whoever holds that zip could pass it off as the provider.",
 		Example: `hashes = ["h1:...", "zh:...", "zh:..."]  # and one is left from a merge`,
 		Remedy:  "see in version control where that hash came from, and delete it",
+	},
+	{
+		Name: "platform-hash-lost", Severity: report.Warning, check: edited(platformHashLost), rootsOnly: true, needs: circumstantial,
+		Summary: "With --base: an entry has lost a platform's h1: hash",
+		Reason:  "init -upgrade records the h1: of one platform only, so the lock stops working on the others.",
+		Example: `hashes = ["h1:...", "zh:..."]  # and before the upgrade it had three h1:`,
+		Remedy:  "run lockaudit fix with a --platform for each that your team uses, and list them in the config file",
+	},
+	{
+		Name: "provider-downgraded", Severity: report.Warning, check: edited(providerDowngraded), rootsOnly: true, needs: circumstantial,
+		Summary: "With --base: a provider is locked at an older version than before",
+		Reason:  "An older provider may not read the state that a newer one has written. A merge that took the wrong side does this.",
+		Example: `version = "5.0.0"  # and it was 5.31.0`,
+		Remedy:  "restore the newer version, unless it was never applied",
 	},
 	{
 		Name: "prerelease-range", Severity: report.Warning, check: prereleaseRange,
@@ -207,35 +205,56 @@ var All = []Rule{
 		Remedy:  "ask for a version that required_version admits",
 	},
 	{
-		Name: "install-outdated", Severity: report.Warning, check: installOutdated, rootsOnly: true,
+		Name: "install-outdated", Severity: report.Warning, check: installOutdated, rootsOnly: true, needs: circumstantial,
 		Summary: "What init installed disagrees with the lock or the configuration",
 		Reason:  "plan fails on this machine until init is run again. A clean checkout is not affected.",
 		Example: `version = "5.31.0"  # in the lock, and .terraform/providers holds 5.0.0`,
 		Remedy:  "run init",
 	},
 	{
-		Name: "selection-mismatch", Severity: report.Warning, check: selectionMismatch, rootsOnly: true,
+		Name: "selection-mismatch", Severity: report.Warning, check: selectionMismatch, rootsOnly: true, needs: circumstantial,
 		Summary: "The engine's provider_selections disagree with the lock",
 		Reason:  "The engine only reads the lock back, so it has read another file, or could not read this one.",
 		Example: "# a terraform wrapper on PATH\nexec terraform.real -chdir=live \"$@\"",
 		Remedy:  "see whether a wrapper makes the engine read another lock file",
 	},
 	{
-		Name: "lock-ignored", Severity: report.Warning, check: lockIgnored, rootsOnly: true,
+		Name: "lock-ignored", Severity: report.Warning, check: lockIgnored, rootsOnly: true, needs: circumstantial,
 		Summary: "git ignores the lock file, so CI will not see it",
 		Reason:  "The root passes here and has no lock in a clean checkout. A lock that git already tracks is not reported.",
 		Example: "# .gitignore\n.terraform*",
 		Remedy:  "delete the pattern, or add the line !.terraform.lock.hcl after it, and commit the lock",
 	},
 	{
-		Name: "upgrade-available", Severity: report.Note, check: upgradeAvailable, rootsOnly: true,
+		Name: "parity-mismatch", Severity: report.Warning, check: parityMismatch, rootsOnly: true, needs: engineRun,
+		Summary: "With parity: the real engine contradicted the prediction",
+		Reason:  "lockaudit reads only what decides dependencies, and init refuses more than that. Any other difference is a fault in lockaudit.",
+		Example: `output "id" {}  # init refuses it, and it has nothing to do with the lock`,
+		Remedy:  "believe the engine, and mend what its words name",
+	},
+	{
+		Name: ignoreExpired, Severity: report.Warning,
+		Summary: "An ignore is past its expiry date",
+		Reason:  "It no longer holds, so what it hid is reported again.",
+		Example: `expires = "2020-06-30"`,
+		Remedy:  "mend the findings and delete the ignore, or set a later date",
+	},
+	{
+		Name: ignoreUnused, Severity: report.Warning,
+		Summary: "An ignore matches nothing",
+		Reason:  "It would hide the fault if that came back. It is reported only by a run that could have found the fault, and as a note where a module was not seen.",
+		Example: "# lockaudit:ignore module-unlocked We follow every release\nversion = \"1.4.0\"",
+		Remedy:  "delete it, or correct its paths or its place",
+	},
+	{
+		Name: "upgrade-available", Severity: report.Note, check: upgradeAvailable, rootsOnly: true, onePerSubject: true, needs: online,
 		Summary: "With --online: init -upgrade would select a newer version",
 		Reason:  "The finding also names the newest release beyond the constraints, and the lines that hold it back.",
 		Example: `version = "5.31.0"  # in the lock, under ~> 5.0, and 5.99.1 is published`,
 		Remedy:  "run lockaudit fix --upgrade PROVIDER; or init -upgrade, then providers lock for each platform",
 	},
 	{
-		Name: "platform-unverified", Severity: report.Note, check: platformUnverified, rootsOnly: true,
+		Name: "platform-unverified", Severity: report.Note, check: platformUnverified, rootsOnly: true, needs: circumstantial,
 		Summary: "Offline, the hashes could not be attributed to platforms",
 		Reason:  "A hash does not say which platform it is for. There are enough of them, but one h1: written on a Mac looks the same as one written on Linux.",
 		Example: `hashes = ["h1:..."]  # for linux_amd64, or for another`,
@@ -277,7 +296,7 @@ var All = []Rule{
 		Remedy:  "write a range, and leave the exact version to the lock",
 	},
 	{
-		Name: "lock-constraints-outdated", Severity: report.Note, check: lockConstraintsOutdated, rootsOnly: true,
+		Name: "lock-constraints-outdated", Severity: report.Note, check: lockConstraintsOutdated, rootsOnly: true, onePerSubject: true,
 		Summary: "The constraints recorded in the lock are not the configuration's",
 		Reason:  "init neither checks nor rewrites them, so they mislead the reader and show up in a later, unrelated diff.",
 		Example: `constraints = "~> 4.0"  # and the configuration has ">= 4.0"`,

@@ -37,7 +37,11 @@ var (
 
 // Tree is a file system that remembers listings and links. It is safe for concurrent use.
 type Tree struct {
+	// Watch, if it is set before the first read, is shown every file that is read.
+	Watch func(name string, content []byte)
+
 	base       fs.FS
+	patched    *patched // base again, if that is what it is
 	mounted    sync.Map
 	mountCount atomic.Int64
 	listings   once.ErrMap[string, Listing]
@@ -69,6 +73,9 @@ func (l Listing) Has(name string) bool {
 
 // List returns the entries of dir.
 func (t *Tree) List(dir string) (Listing, error) {
+	if t.patched.sameFolder(dir) {
+		return t.patched.under.List(dir)
+	}
 	return t.listings.Get(dir, func() (Listing, error) {
 		entries, err := t.ReadDir(dir)
 		listing := make(Listing, len(entries))
@@ -111,7 +118,9 @@ func (t *Tree) ReadUpTo(name string, limit int64) ([]byte, error) {
 	}
 	defer f.Close()
 	content := make([]byte, info.Size())
-	_, err = io.ReadFull(f, content)
+	if _, err = io.ReadFull(f, content); err == nil && t.Watch != nil {
+		t.Watch(name, content)
+	}
 	return content, cause(err)
 }
 
@@ -165,6 +174,9 @@ func (t *Tree) RealEntry(dir string, e Entry) string {
 
 // link returns where name points, or "" if it is no link.
 func (t *Tree) link(name string) (string, error) {
+	if t.patched.same(name) {
+		return t.patched.under.link(name)
+	}
 	return t.links.Get(name, func() (string, error) {
 		info, err := t.Lstat(name)
 		if err != nil || info.Mode()&fs.ModeSymlink == 0 {

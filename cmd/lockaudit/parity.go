@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockaudit/lockaudit/internal/audit"
+	"github.com/lockaudit/lockaudit/internal/parity"
+	"github.com/lockaudit/lockaudit/internal/tree"
+)
+
+type parityFlags struct {
+	reportFlags
+	jobs    int
+	timeout time.Duration
+}
+
+func parityCommand() *cobra.Command {
+	var f parityFlags
+	cmd := &cobra.Command{
+		Use:   "parity [PATH...]",
+		Short: "Run the real read-only init in scratch space, and set it beside the prediction",
+		Long: `Run "init -lockfile=readonly -backend=false" for each root, with the terraform or tofu on PATH,
+and print what --online predicts for this machine beside what the engine did.
+It uses the network. It changes no file in the tree, runs no provider, and skips Terragrunt units.
+
+Exit status: 0 no refusal and no finding at or above --fail-on, 1 there is one, 2 could not run or no engine,
+3 the network failed, or a gap under --strict.`,
+		Example: `  lockaudit parity envs/prod
+  lockaudit parity --jobs 8 --format junit=parity.xml`,
+		RunE: f.parity,
+	}
+	f.register(cmd)
+	flags := cmd.Flags()
+	flags.IntVar(&f.jobs, "jobs", 4, "run this `many` engines at a time")
+	flags.DurationVar(&f.timeout, "timeout", 10*time.Minute, "give up on one init after this `time`")
+	flags.BoolVar(&f.network.online, "online", true, "as for check; parity always is")
+	flags.Lookup("engine-version").Usage = "expect this `version` of the engine: another one on PATH is a gap"
+	return cmd
+}
+
+func (f *parityFlags) parity(cmd *cobra.Command, paths []string) error {
+	switch {
+	case f.jobs < 1 || f.timeout <= 0:
+		return errors.New("--jobs and --timeout must be more than zero")
+	case !f.network.online:
+		return errors.New("parity needs the network, as init does")
+	}
+	return f.report(cmd, paths, func(opts audit.Options) (*audit.Audit, error) {
+		opts.ForParity = true
+		audited, err := audit.Run(cmd.Context(), opts)
+		if err != nil {
+			return nil, err
+		}
+		return audited, parity.Observe(cmd.Context(), audited.Roots, parity.Options{
+			Disk: tree.DiskOf(opts.WorkDir), Jobs: min(f.jobs, len(audited.Roots)), Limit: f.timeout, Progress: opts.Progress,
+		})
+	})
+}

@@ -1,0 +1,85 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/internal/text"
+)
+
+const marker = "lockaudit:ignore"
+
+var directive = regexp.MustCompile(`(?s)^(?:#+|//+|/\*+)\s*` + marker + `\b:?\s*((?:[\w-]+\s*,\s*)*[\w-]*)[\s:-]*(.*?)\s*(?:\*/)?\s*$`)
+
+// MayIgnore is a quick test for the few files that are worth giving to [Comments].
+func MayIgnore(src []byte) bool { return bytes.Contains(src, []byte(marker)) }
+
+// Comments returns the ignores in the file at name. shown is its name in errors, and rules are the names that it may use.
+func Comments(shown, name string, src []byte, rules []string) ([]Ignore, error) {
+	tokens, _ := hclsyntax.LexConfig(src, name, hcl.InitialPos) // whoever parses the file reports its faults
+	var ignores []Ignore
+	for i, t := range tokens {
+		if t.Type != hclsyntax.TokenComment {
+			continue
+		}
+		match := directive.FindStringSubmatch(string(t.Bytes))
+		if match == nil {
+			continue
+		}
+		ignore := Ignore{Pos: syntax.Pos(t.Range), Reason: strings.Join(strings.Fields(match[2]), " ")}
+		ignore.first, ignore.last = subjectLines(tokens, i)
+		for rule := range strings.SplitSeq(match[1], ",") {
+			ignore.Rule = strings.TrimSpace(rule)
+			if err := ignore.checkComment(rules); err != nil {
+				return nil, fmt.Errorf("%s:%d: %w", shown, ignore.Pos.Line, err)
+			}
+			ignores = append(ignores, ignore)
+		}
+	}
+	return ignores, nil
+}
+
+func (i *Ignore) checkComment(rules []string) error {
+	if _, err := text.Choose("rule", i.Rule, rules); err != nil && i.Rule != "" {
+		return err
+	}
+	if i.Rule == "" || i.Reason == "" {
+		return errors.New("the comment needs a rule and a reason, as in # " + marker + " module-unlocked We follow every release")
+	}
+	return nil
+}
+
+// subjectLines returns what a comment is about: the code before it on its line, or else the code below it.
+// A line that opens a block or an object stands for all of it, since the line that a finding blames may be any.
+func subjectLines(tokens hclsyntax.Tokens, comment int) (first, last int) {
+	isCode := func(t hclsyntax.Token) bool {
+		return t.Type != hclsyntax.TokenComment && t.Type != hclsyntax.TokenNewline
+	}
+	start := comment
+	for start > 0 && tokens[start-1].Range.Start.Line == tokens[comment].Range.Start.Line {
+		start--
+	}
+	code := tokens[start+slices.IndexFunc(tokens[start:], isCode):] // the last token is the end of the file
+	first, depth := code[0].Range.Start.Line, 0
+	for _, t := range code {
+		switch last = t.Range.Start.Line; t.Type {
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenOHeredoc:
+			depth++
+		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenCHeredoc:
+			depth--
+		default:
+			if depth <= 0 && bytes.HasSuffix(t.Bytes, []byte("\n")) {
+				return first, last
+			}
+		}
+	}
+	return first, last
+}

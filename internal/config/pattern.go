@@ -1,0 +1,57 @@
+package config
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/lockaudit/lockaudit/internal/tree"
+)
+
+// glob is a valid pattern, relative to the config file.
+type glob string
+
+// parseGlob takes the spellings that people bring from .gitignore and from shells: /a, ./a and a/.
+func parseGlob(written string) (glob, error) {
+	pattern := path.Clean(strings.TrimLeft(written, "/"))
+	if written == "" || !doublestar.ValidatePattern(pattern) {
+		return "", fmt.Errorf("%q is not a pattern such as envs/* or legacy/**", written)
+	}
+	return glob(pattern), nil
+}
+
+func (g glob) matches(dir, name string) bool {
+	return doublestar.MatchUnvalidated(string(g), tree.Rel(dir, name))
+}
+
+// patterns are globs that start at one folder.
+type patterns struct {
+	dir   string
+	globs []glob
+}
+
+func (p *patterns) read(attr *hcl.Attribute) error {
+	words, err := list(attr)
+	for _, written := range words {
+		pattern, err := parseGlob(written)
+		if err != nil {
+			return err
+		}
+		p.globs = append(p.globs, pattern)
+	}
+	return err
+}
+
+// cover reports whether one matches name, or a folder that holds it. "." is the config file's own folder alone.
+func (p patterns) cover(name string) bool {
+	for folder := range tree.Upward(name, p.dir) {
+		if (folder == name || folder != p.dir) && slices.ContainsFunc(p.globs, func(g glob) bool { return g.matches(p.dir, folder) }) {
+			return true
+		}
+	}
+	return false
+}

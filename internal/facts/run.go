@@ -1,0 +1,41 @@
+package facts
+
+import (
+	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// Run is all that one report is made from.
+type Run struct {
+	Roots        []*Root
+	WorkDir, Top string
+	Severities   map[string]report.Severity // by rule, where the config file sets one
+	Ignores      []Ignore
+	Base         *Base // nil unless a change is reviewed
+}
+
+// Ignore is an ignore as this run sees it.
+type Ignore struct {
+	config.Ignore
+	Expired  bool
+	Surveyed bool // every root that it could be about is in the run
+	Edited   bool // the change under review has touched its file
+}
+
+// Base is the commit that a change is held against.
+type Base struct {
+	Revision, Commit string
+}
+
+// Observation is what a real engine made of a root on this machine.
+type Observation struct {
+	Predicted report.Verdict // for this machine's platform alone
+	Verdict   report.Verdict
+	Words     string      // the engine's, unless it passed
+	Gap       *report.Gap // what this does not show
+}
+
+// Surprising reports whether both verdicts are definite, and differ.
+func (o *Observation) Surprising() bool {
+	return o.Predicted != o.Verdict && o.Predicted != report.Unknown && o.Verdict != report.Unknown
+}

@@ -1,0 +1,122 @@
+// Package moves tells which folders of configuration a change has renamed.
+//
+// git pairs files, and the roots of one repository share too many whole files for that to tell them apart.
+package moves
+
+import (
+	"cmp"
+	"hash/maphash"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/parallel"
+	"github.com/lockaudit/lockaudit/internal/tree"
+)
+
+const (
+	leastLikeness = 0.5 // as git's
+	maxPairs      = 250_000
+)
+
+// folder is the distinct lines of a folder's configuration, hashed and in order.
+type folder struct {
+	dir   string
+	lines []uint64
+}
+
+type pair struct {
+	from, to string
+	likeness float64
+	ending   int // how many names the two paths end in alike
+}
+
+// Find maps folders that are gone to the ones that have arrived in their place.
+func Find(before *tree.Tree, gone []string, after *tree.Tree, arrived []string) map[string]string {
+	pairs := candidates(readAll(before, gone), readAll(after, arrived))
+	slices.SortStableFunc(pairs, func(a, b pair) int {
+		return cmp.Or(cmp.Compare(b.likeness, a.likeness), cmp.Compare(b.ending, a.ending))
+	})
+	moved, taken := map[string]string{}, map[string]bool{}
+	for _, p := range pairs {
+		if moved[p.from] == "" && !taken[p.to] {
+			moved[p.from], taken[p.to] = p.to, true
+		}
+	}
+	return moved
+}
+
+// candidates tries every pair. Where there are too many, whole trees were moved, so it tries those with the longest common ending.
+func candidates(gone, arrived []folder) []pair {
+	found := make([][]pair, len(gone))
+	parallel.Each(parallel.Local(), len(gone), func(i int) {
+		least := 0
+		if len(gone)*len(arrived) > maxPairs {
+			for _, to := range arrived {
+				least = max(least, 1, commonEnding(gone[i].dir, to.dir))
+			}
+		}
+		for _, to := range arrived {
+			if ending := commonEnding(gone[i].dir, to.dir); ending >= least {
+				if alike := likeness(gone[i].lines, to.lines); alike >= leastLikeness {
+					found[i] = append(found[i], pair{gone[i].dir, to.dir, alike, ending})
+				}
+			}
+		}
+	})
+	return slices.Concat(found...)
+}
+
+func commonEnding(a, b string) (names int) {
+	for i, j := len(a)-1, len(b)-1; i >= 0 && j >= 0 && a[i] == b[j]; i, j = i-1, j-1 {
+		if a[i] == '/' {
+			names++
+		}
+	}
+	return names
+}
+
+func likeness(a, b []uint64) float64 {
+	most, shared := max(len(a), len(b), 1), 0
+	for len(a) > 0 && len(b) > 0 {
+		switch cmp.Compare(a[0], b[0]) {
+		case -1:
+			a = a[1:]
+		case 1:
+			b = b[1:]
+		default:
+			a, b, shared = a[1:], b[1:], shared+1
+		}
+	}
+	return float64(shared) / float64(most)
+}
+
+var (
+	seed = maphash.MakeSeed()
+
+	// The lock is left out: many roots have the same, and its hashes would outweigh the rest.
+	configuration = regexp.MustCompile(`\.(tf|tofu)(\.json)?$|^terragrunt\.hcl`)
+)
+
+func readAll(t *tree.Tree, dirs []string) []folder {
+	folders := make([]folder, len(dirs))
+	parallel.Each(parallel.Local(), len(dirs), func(i int) { folders[i] = read(t, dirs[i]) })
+	return folders
+}
+
+func read(t *tree.Tree, dir string) folder {
+	var lines []uint64
+	listing, _ := t.List(dir) // what cannot be read is like nothing
+	for _, entry := range listing {
+		if configuration.MatchString(entry.Name) {
+			src, _ := t.Read(path.Join(dir, entry.Name))
+			for line := range strings.Lines(string(src)) {
+				// A move to another depth rewrites every local source.
+				lines = append(lines, maphash.String(seed, strings.ReplaceAll(strings.TrimSpace(line), "../", "")))
+			}
+		}
+	}
+	slices.Sort(lines)
+	return folder{dir, slices.Compact(lines)}
+}

@@ -1,0 +1,117 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// step is what has happened to one lock entry.
+type step struct {
+	weight                    weight
+	provider, from, to, words string
+}
+
+// weight orders steps by how much they need a reviewer's eye.
+type weight int
+
+const (
+	rehashed weight = iota
+	patch
+	minor
+	addedOrRemoved
+	major
+	downgrade
+)
+
+// changes says in words what the lock files' diff says in hundreds of lines.
+func changes(roots []*facts.Root) []report.Change {
+	paths := map[step][]string{}
+	for _, r := range roots {
+		for _, s := range steps(r) {
+			paths[s] = append(paths[s], r.Path())
+		}
+	}
+	var list []report.Change
+	for _, s := range slices.SortedFunc(maps.Keys(paths), func(a, b step) int {
+		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(len(paths[b]), len(paths[a])), cmp.Compare(a.words, b.words), cmp.Compare(a.provider, b.provider))
+	}) {
+		summary := s.words + ", in " + text.Count(len(paths[s]), "root")
+		list = append(list, report.Change{Provider: s.provider, From: s.from, To: s.to, Summary: summary, Roots: paths[s]})
+	}
+	return list
+}
+
+func steps(r *facts.Root) []step {
+	if r.Library || len(r.Lock.Faults) > 0 {
+		return nil
+	}
+	var found []step
+	var gone []lockfile.Entry
+	if r.Before != nil && r.Before.Lock.File != nil {
+		gone = slices.Clone(r.Before.Lock.File.Entries)
+	}
+	for _, p := range r.Providers {
+		var was *lockfile.Entry
+		if p.Entry == nil {
+			continue
+		} else if r.Before != nil {
+			was = entryBefore(r, p.Address)
+		}
+		if was == nil {
+			found = append(found, step{addedOrRemoved, p.Address.String(), "", p.Entry.Version.String(), locked(r, p) + " added"})
+			continue
+		}
+		gone = slices.DeleteFunc(gone, func(e lockfile.Entry) bool { return e.Provider == was.Provider })
+		if weight, words := describeEdit(edit{p, was}); words != "" {
+			found = append(found, step{weight, p.Address.String(), was.Version.String(), p.Entry.Version.String(), name(r, p) + " " + words})
+		}
+	}
+	for _, e := range gone {
+		found = append(found, step{addedOrRemoved, e.Provider.String(), e.Version.String(), "", fmt.Sprintf("%s %s removed", e.Provider.Short(r.Engine.Name), e.Version)})
+	}
+	return found
+}
+
+func describeEdit(e edit) (weight, string) {
+	from, to := e.was.Version, e.Entry.Version
+	if from != to {
+		weight, size := sizeOf(from, to)
+		return weight, fmt.Sprintf("%s to %s, %s", from, to, size)
+	}
+	if e.was.Provider != e.Address {
+		return addedOrRemoved, fmt.Sprintf("%s moved to %s", to, e.Address.Host)
+	}
+	var parts []string
+	for _, scheme := range []lockfile.Scheme{lockfile.H1, lockfile.ZH} {
+		if n := len(e.gained(scheme)); n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s: added", n, scheme))
+		}
+		if n := len(e.lost(scheme)); n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s: removed", n, scheme))
+		}
+	}
+	if len(parts) == 0 {
+		return rehashed, ""
+	}
+	return rehashed, fmt.Sprintf("%s, hashes only (%s)", to, text.Join(parts))
+}
+
+func sizeOf(from, to constraint.Version) (weight, string) {
+	switch {
+	case to.LessThan(from):
+		return downgrade, "a downgrade"
+	case to.Major != from.Major:
+		return major, "a major"
+	case to.Minor != from.Minor:
+		return minor, "a minor"
+	}
+	return patch, "a patch"
+}

@@ -1,0 +1,106 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/modules"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// ledger applies a run's ignores, and keeps track of which have matched.
+type ledger struct {
+	*facts.Run
+	byRule  map[string][]*facts.Ignore
+	matched map[*facts.Ignore]bool
+}
+
+func newLedger(run *facts.Run) *ledger {
+	l := &ledger{run, map[string][]*facts.Ignore{}, map[*facts.Ignore]bool{}}
+	for i, ignore := range run.Ignores {
+		l.byRule[ignore.Rule] = append(l.byRule[ignore.Rule], &run.Ignores[i])
+	}
+	return l
+}
+
+// excuse returns the reason for which a hit is ignored, or "".
+func (l *ledger) excuse(root *facts.Root, h hit) (reason string) {
+	for _, ignore := range l.byRule[h.rule.Name] {
+		if root != nil && l.covers(ignore, root, h) {
+			if l.matched[ignore] = true; !ignore.Expired {
+				reason = cmp.Or(reason, ignore.Reason)
+			}
+		}
+	}
+	return reason
+}
+
+func (l *ledger) covers(ignore *facts.Ignore, root *facts.Root, h hit) bool {
+	inPaths := func(e report.Evidence) bool { return ignore.CoversPath(path.Join(l.WorkDir, e.Location.File)) }
+	inLines := func(e report.Evidence) bool {
+		return ignore.CoversLine(path.Join(l.WorkDir, e.Location.File), e.Location.Line)
+	}
+	blamed := append([]report.Evidence{{Location: h.at}}, h.blamed...)
+	if ignore.IsComment() {
+		return slices.ContainsFunc(append(blamed, h.related...), inLines)
+	}
+	return ignore.CoversPath(root.Dir) || slices.ContainsFunc(blamed, inPaths)
+}
+
+// complaints returns a hit for each ignore that has expired or has matched nothing. Ask once all other hits are filed.
+func (l *ledger) complaints(before *past) []hit {
+	var hits []hit
+	for i := range l.Ignores {
+		ignore := &l.Ignores[i]
+		h, found := l.complaint(ignore)
+		if found && (l.Base == nil || ignore.Edited || !ignore.Expired && l.matchedBefore(ignore, before)) {
+			h.subject = ignore.Rule
+			h.at = report.Location{File: tree.Rel(l.WorkDir, ignore.Pos.Filename), Line: ignore.Pos.Line, Column: ignore.Pos.Column}
+			hits = append(hits, h)
+		}
+	}
+	return hits
+}
+
+func (l *ledger) complaint(ignore *facts.Ignore) (h hit, found bool) {
+	what := fmt.Sprintf("the ignore of %s (%s)", ignore.Rule, ignore.Reason)
+	switch {
+	case ignore.Expired && (l.matched[ignore] || ignore.Surveyed):
+		return hit{rule: named(ignoreExpired), message: what + " expired on " + ignore.Expires.Format(time.DateOnly)}, true
+	case l.matched[ignore] || !ignore.Surveyed || l.Severities[ignore.Rule] == config.Off:
+		return h, false
+	}
+	h = hit{rule: named(ignoreUnused), message: what + " matches nothing"}
+	roots := slices.DeleteFunc(slices.Clone(l.Roots), func(r *facts.Root) bool { return !concerns(ignore, r) })
+	switch rule := named(ignore.Rule); {
+	case slices.ContainsFunc(roots, func(r *facts.Root) bool { return rule.needs != nil && !rule.needs(r) }):
+		return h, false // another kind of run may have a use for it
+	case slices.ContainsFunc(roots, func(r *facts.Root) bool { return !r.Whole() }):
+		h.mild, h.message = true, h.message+" that could be seen"
+	}
+	return h, true
+}
+
+// concerns reports whether a root reads anything that an ignore is about.
+func concerns(ignore *facts.Ignore, r *facts.Root) bool {
+	home := path.Dir(ignore.Pos.Filename)
+	about := func(dir string) bool {
+		return ignore.MayCoverIn(dir) || ignore.IsComment() && tree.Within(home, dir)
+	}
+	return about(r.Dir) || slices.ContainsFunc(r.Graph.Modules, func(m *modules.Module) bool { return about(m.Dir) })
+}
+
+func (l *ledger) matchedBefore(ignore *facts.Ignore, before *past) bool {
+	for root, hits := range before.hits {
+		if slices.ContainsFunc(hits, func(h hit) bool { return h.rule.Name == ignore.Rule && l.covers(ignore, root.Before, h) }) {
+			return true
+		}
+	}
+	return false
+}
