@@ -39,7 +39,12 @@ func (l *Loader) assemble(dir string, r release) *folder {
 	if _, err := l.tree.List(dir); err != nil {
 		f.fault(syntax.Start(dir), "the folder cannot be read: "+err.Error(), "")
 	}
-	listed := readBy(r, l.list(dir, func(name fileName) bool { return name.kind == configFile }))
+	return l.merge(f, l.list(dir, isConfig))
+}
+
+// merge fills in a folder from its files, which are in name order.
+func (l *Loader) merge(f *folder, listed []listedFile) *folder {
+	listed = readBy(f.release, listed)
 	f.empty = len(listed) == 0 && len(f.faults) == 0
 	for _, ref := range listed {
 		f.broken = !f.check(l.file(ref)) || f.broken

@@ -77,14 +77,15 @@ func (l *Loader) list(dir string, wanted func(fileName) bool) []listedFile {
 	return files
 }
 
-// testFiles returns the tests of the root in dir: beside it, and in tests/.
-func (l *Loader) testFiles(dir string) []listedFile {
+// lister is [Loader.list], or what takes its place where a folder is put together from several.
+type lister func(dir string, wanted func(fileName) bool) []listedFile
+
+func isConfig(name fileName) bool { return name.kind == configFile }
+
+// testsIn returns the tests of the root in dir: beside it, and in tests/.
+func testsIn(list lister, dir string) []listedFile {
 	isTest := func(name fileName) bool { return name.kind == testFile }
-	files := l.list(dir, isTest)
-	if l.tree.Has(dir, testFolder) {
-		files = append(files, l.list(path.Join(dir, testFolder), isTest)...)
-	}
-	return files
+	return append(list(dir, isTest), list(path.Join(dir, testFolder), isTest)...)
 }
 
 const testFolder = "tests"
@@ -109,10 +110,10 @@ func readBy(r release, files []listedFile) []listedFile {
 	})
 }
 
-// valueFiles returns the variable files that the engine loads unasked, the weakest first.
-func (l *Loader) valueFiles(dir string) []listedFile {
+// valuesIn returns the variable files that the engine loads unasked, the weakest first.
+func valuesIn(list lister, dir string) []listedFile {
 	return slices.Concat(
-		l.list(dir, func(n fileName) bool { return n.kind == valuesFile && n.stem == "terraform" }),
-		l.list(dir, func(n fileName) bool { return n.kind == valuesFile && strings.HasSuffix(n.stem, ".auto") }),
+		list(dir, func(n fileName) bool { return n.kind == valuesFile && n.stem == "terraform" }),
+		list(dir, func(n fileName) bool { return n.kind == valuesFile && strings.HasSuffix(n.stem, ".auto") }),
 	)
 }

@@ -24,6 +24,19 @@ type Download struct {
 
 func (w *walk) followRemote(e edge) {
 	pkg, dir := w.installed(e)
+	if pkg, dir = w.obtain(e, pkg, dir); pkg == nil {
+		return
+	}
+	w.packages[string(e.key)] = pkg
+	if pkg.record != nil {
+		e.key = noKey // what is installed below belongs to another copy
+	}
+	w.enter(e, dir, pkg)
+}
+
+// obtain returns the package that a call leads to, and the module's folder in it. pkg and dir are what is on the disk, if anything.
+// Where it returns nil, it has put the reason in the graph.
+func (w *walk) obtain(e edge, pkg *Package, dir string) (*Package, string) {
 	locked := w.opts.Lock.find(w.release.engine, e.target)
 	if locked != nil {
 		e.call.Locked = locked.pack()
@@ -42,15 +55,18 @@ func (w *walk) followRemote(e edge) {
 		pkg.Name = packageName(e.call, pkg)
 		pkg.Dir = w.downloads.Get(*pkg, func() string { return w.tree.Mount(d.Files) })
 		pkg.inventory = w.inventory(pkg.Dir)
-		w.enterPackage(e, pkg, path.Join(pkg.Dir, d.Dir))
+		return pkg, path.Join(pkg.Dir, d.Dir)
 	case locked != nil && (pkg == nil || w.opts.KeepLocked):
-		w.enterRecord(e, locked)
+		pkg = locked.pack()
+		pkg.Name, pkg.Dir, pkg.record = packageName(e.call, pkg), w.mountRecord(locked), locked
+		return pkg, path.Join(pkg.Dir, locked.Dir)
 	case pkg != nil:
 		if locked != nil || w.opts.Fetch != nil {
 			pkg.Hash, pkg.inventory = w.digest(pkg.Dir), w.inventory(pkg.Dir)
 			pkg.Grown = locked != nil && pkg.inventory.grewFrom(locked)
 		}
-		w.enterPackage(e, pkg, dir)
+		pkg.Name = packageName(e.call, pkg)
+		return pkg, dir
 	case w.opts.Fetch != nil:
 		w.unseen(e, called+" is not installed, and only the engine downloads such a source", "")
 	case w.opts.Lock != nil && w.opts.Lock.lacks(w.release.engine):
@@ -60,6 +76,7 @@ func (w *walk) followRemote(e edge) {
 	default:
 		w.unseen(e, called+" is not installed", "")
 	}
+	return nil, ""
 }
 
 func (w *walk) fetches(t *target) bool {
@@ -75,18 +92,8 @@ func (w *walk) prefetch(f *folder) {
 	}
 }
 
-func (w *walk) enterPackage(e edge, pkg *Package, dir string) {
-	pkg.Name = packageName(e.call, pkg)
-	w.packages[string(e.key)] = pkg
-	if pkg.record != nil {
-		e.key = noKey // what is installed below belongs to another copy
-	}
-	w.enter(e, dir, pkg)
-}
-
-func (w *walk) enterRecord(e edge, r *lockRecord) {
-	pkg := r.pack()
-	pkg.record, pkg.Dir = r, w.recorded.Get(r, func() string {
+func (w *walk) mountRecord(r *lockRecord) string {
+	return w.recorded.Get(r, func() string {
 		folders := tree.NewMemory()
 		for _, f := range r.Folders {
 			folders.Add(f.Path, fs.ModeDir, 0, nil)
@@ -97,7 +104,6 @@ func (w *walk) enterRecord(e edge, r *lockRecord) {
 		}
 		return top
 	})
-	w.enterPackage(e, pkg, path.Join(pkg.Dir, r.Dir))
 }
 
 func packageName(call *Call, pkg *Package) string {

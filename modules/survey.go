@@ -22,7 +22,7 @@ type Survey struct {
 // Survey reads the files of both engines in dir, which has no link in its name.
 // It reports false if there is no configuration.
 func (l *Loader) Survey(dir string) (Survey, bool) {
-	refs := l.list(dir, func(name fileName) bool { return name.kind == configFile })
+	refs := l.list(dir, isConfig)
 	if len(refs) == 0 {
 		return Survey{}, false
 	}
@@ -37,7 +37,7 @@ func (l *Loader) Survey(dir string) (Survey, bool) {
 			overridden[call.address] = overridden[call.address] || ref.override() && call.source != nil
 		}
 	}
-	for _, ref := range slices.Concat(refs, l.testFiles(dir)) {
+	for _, ref := range slices.Concat(refs, testsIn(l.list, dir)) {
 		for _, call := range l.file(ref).calls {
 			if call.source != nil && (ref.override() || !overridden[call.address]) {
 				l.surveyCall(&s, dir, call.source)

@@ -11,7 +11,7 @@ func (w *walk) followTests(root *visit) {
 		return
 	}
 	w.inTests = true
-	for _, ref := range readBy(w.release, w.testFiles(w.root)) {
+	for _, ref := range readBy(w.release, testsIn(w.list, w.root)) {
 		if ref.hidden() && (ref.dir == w.root || !w.release.has(hiddenTestFiles)) {
 			continue
 		}

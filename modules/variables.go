@@ -121,7 +121,7 @@ func (w *walk) readValues(root *Module) {
 	if !w.release.has(computedSources) {
 		return
 	}
-	for _, ref := range w.valueFiles(w.root) {
+	for _, ref := range valuesIn(w.list, w.root) {
 		values := w.file(ref)
 		if values.absent && ref.stem == "terraform" {
 			continue // the engines look this name up, and so take a link that leads nowhere for no file
