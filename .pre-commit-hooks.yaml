@@ -1,12 +1,14 @@
 # Neither hook takes file names. pre-commit would leave out the deleted ones and split the rest over several runs,
-# and a file that belongs to no root would stop the audit.
+# and a file that belongs to no root would stop the audit. Both always run, since a deleted file wakes no hook.
 - id: lockaudit
   name: lockaudit
   description: Say whether init -lockfile=readonly will accept the lock file of every root.
   language: golang
   entry: lockaudit check
   pass_filenames: false
-  files: '\.(hcl|(tf|tofu|tfvars|tftest|tofutest)(\.json)?)$|(^|/)(\.gitignore|\.(terraform|opentofu)-version|\.tool-versions|\.?mise[^/]*\.toml|\.?mise/config\.toml)$'
+  always_run: true
+  files: # for those who set always_run to false
+    '\.(hcl|(tf|tofu|tfvars|tftest|tofutest)(\.json)?)$|(^|/)(\.gitignore|\.(terraform|opentofu)-version|\.tool-versions|\.?mise[^/]*\.toml|\.?mise/config\.toml)$'
 
 - id: lockaudit-changes
   name: lockaudit (changes)

@@ -123,8 +123,16 @@ func TestAction(t *testing.T) {
 }
 
 func TestHookWakesForWhatDecidesAVerdict(t *testing.T) {
-	var hooks []struct{ Files string }
+	var hooks []struct {
+		ID, Files string
+		AlwaysRun bool `yaml:"always_run"`
+	}
 	must(t, yaml.Unmarshal([]byte(readText(t, "../../.pre-commit-hooks.yaml")), &hooks))
+	for _, hook := range hooks {
+		if !hook.AlwaysRun {
+			t.Errorf("%s would sleep through a commit that deletes a lock", hook.ID)
+		}
+	}
 	files := regexp.MustCompile(hooks[0].Files)
 	for name, want := range map[string]bool{
 		"a/main.tf": true, "a/b.tofu.json": true, "a/.terraform.lock.hcl": true, ".lockaudit.hcl": true, "a/b.auto.tfvars": true,
