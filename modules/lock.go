@@ -36,7 +36,7 @@ type lockRecord struct {
 	Version    string          `hcl:"version,optional"`
 	Commit     string          `hcl:"commit,optional"`
 	Hash       string          `hcl:"hash"`
-	ConfigHash string          `hcl:"configuration_hash,optional"`
+	ConfigHash string          `hcl:"configuration_hash,optional"` // empty where it has no other files
 	Files      int             `hcl:"files,optional"`
 	Dir        string          `hcl:"dir,optional"`
 	Folders    []*lockFolder   `hcl:"folder,block"`

@@ -2,6 +2,7 @@ package modules
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"regexp"
 	"strings"
@@ -43,7 +44,7 @@ func (l *Loader) inventory(dir string) inventory {
 
 // grewFrom reports whether files were added to a recorded module, and its configuration is as it was.
 func (i inventory) grewFrom(r *lockRecord) bool {
-	return i.files > r.Files && i.configuration == r.ConfigHash
+	return i.files > r.Files && i.configuration == cmp.Or(r.ConfigHash, r.Hash)
 }
 
 // digest gives a module that cannot be read a hash that no record has.

@@ -43,7 +43,9 @@ func (l *Lock) merge(r *lockRecord) {
 func (g *Graph) record(call *Call) *lockRecord {
 	pkg, key := call.Target.Package, keyOf(call.Caller.folder.release.engine, call.Source, call.Version)
 	r := &lockRecord{Source: key.source, Constraint: key.constraint, Engine: key.engine, Version: pkg.Version, Commit: pkg.Commit, Hash: pkg.Hash}
-	r.ConfigHash, r.Files = pkg.inventory.configuration, pkg.inventory.files
+	if r.Files = pkg.inventory.files; pkg.inventory.configuration != pkg.Hash {
+		r.ConfigHash = pkg.inventory.configuration
+	}
 	if call.Target.Dir != pkg.Dir {
 		r.Dir = tree.Rel(pkg.Dir, call.Target.Dir)
 	}

@@ -1,0 +1,7 @@
+terraform {
+  backend "local" {}
+}
+
+module "label" {
+  source = "acme/label/null"
+}
