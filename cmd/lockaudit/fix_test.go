@@ -148,6 +148,18 @@ func TestFixSaysWhyAVersionOrAPlatformHadToGo(t *testing.T) {
 	s.locks("withdrawn", "hashicorp/tls", "4.1.0", platform.Common()...)
 }
 
+func TestFixDoesNotNarrowALockToWhatAMirrorHas(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.writeLock("a", s.lockOf("hashicorp/null 3.1.0", linux, mac))
+	s.root("a", "hashicorp/null ~> 3.2")
+	for _, version := range []string{"3.1.0", "3.2.1"} {
+		s.registry.PublishRelease(registrytest.Release{Provider: "hashicorp/null", Version: version, Platforms: []platform.Platform{linux}})
+	}
+	s.registry.UseMirror()
+	s.shows(s.leaves("a", found), "for fewer platforms than the lock covers now")
+}
+
 // merge gives a root the lock that git makes of three.
 func (s *site) merge(dir, style, base, ours, theirs string) {
 	s.write("base", base)

@@ -96,10 +96,11 @@ var lockRules = []string{
 
 // beyondFix has the cases with such a finding that no lock's content can mend, and what fix says of each.
 var beyondFix = map[string]string{
-	"hashes/folder":                         "not a regular file",
-	"hashes/link-to-nothing":                "point the link at a lock file",
-	"hashes/source-names-terraforms-host":   "take the host out of that source",
-	"installed/module-makes-the-lock-stale": "its registry has no such module", // fix sees modules as a clean checkout does
+	"hashes/folder":                            "not a regular file",
+	"hashes/link-to-nothing":                   "point the link at a lock file",
+	"hashes/source-names-terraforms-host":      "take the host out of that source",
+	"installed/module-makes-the-lock-stale":    "its registry has no such module", // fix sees modules as a clean checkout does
+	"remedies/not-locked-and-locked-elsewhere": "hash-mismatch",                   // its one hash is made up
 }
 
 func TestFixMendsEveryCaseThatALockCan(t *testing.T) {
@@ -114,7 +115,6 @@ func TestFixMendsEveryCaseThatALockCan(t *testing.T) {
 				s := newSiteFor(t, e)
 				s.dir = c.unpack(t, e.engine)
 				args := []string{"--root=.", platformFlag(platform.Host)}
-				s.registry.PublishRelease(registrytest.Release{Provider: "hashicorp/null", Version: "3.2.1", Platforms: []platform.Platform{platform.Host, elsewhere}})
 				if says, beyond := beyondFix[c.name]; beyond {
 					s.shows(s.fix(found, args...), says)
 					return

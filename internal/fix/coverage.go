@@ -34,6 +34,16 @@ func (w *want) guess() []platform.Platform {
 	return platform.Common()
 }
 
+// narrowed refuses an entry that a mirror has left with fewer platforms than the lock had.
+func (w *want) narrowed(q *registry.Inquiry, mirror string) error {
+	wider := func(old lockfile.Entry) bool { return old.Count(lockfile.H1) > w.entry.Count(lockfile.H1) }
+	if !w.guessed || len(q.Signed) > 0 || len(q.Packages) == 0 || !slices.ContainsFunc(w.old, wider) {
+		return nil
+	}
+	return refusal("run it with a CLI config file that reaches every platform; or, if the others are not needed, delete the entry",
+		"%s has %s %s for fewer platforms than the lock covers now", mirror, w.name(), w.entry.Version)
+}
+
 // coveredBy returns the platforms that an old entry has an h1 for.
 func (w *want) coveredBy(ctx context.Context, old lockfile.Entry) ([]platform.Platform, error) {
 	if !hashed(old) {
@@ -49,6 +59,8 @@ func (w *want) coveredBy(ctx context.Context, old lockfile.Entry) ([]platform.Pl
 		return nil, nil
 	case !q.Recognises(old.Hashes):
 		return nil, w.mismatch(old, noPackage)
+	case len(q.Signed) == 0 && len(q.Unexplained(old.Hashes)) > 0: // a mirror may hold only some platforms
+		return w.guess(), nil
 	}
 	return slices.DeleteFunc(slices.Collect(maps.Keys(q.Packages)), func(on platform.Platform) bool { return !q.Packages[on].In(old.Hashes) }), nil
 }

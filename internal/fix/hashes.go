@@ -41,7 +41,7 @@ func (w *want) hash(ctx context.Context, catalog *registry.Catalog) error {
 		w.notef("dropped %s from %s %s, which has no such package", text.Join(lost), w.name(), w.entry.Version)
 	}
 	q.Remember()
-	return nil
+	return w.narrowed(q, catalog.Where())
 }
 
 // lacking measures and returns those of the platforms that the entry does not cover yet.
