@@ -69,12 +69,16 @@ func (f *fixFlags) fix(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	switch err := f.output.write(cmd, func(w io.Writer, as format, color bool) error { return writeFix(w, result, as, color) }); {
-	case err != nil:
-		return err
-	case result.Has(fix.Refused):
+	err = f.output.write(cmd, func(w io.Writer, as format, color bool) error { return writeFix(w, result, as, color) })
+	return cmp.Or(err, leftUndone(result.Has))
+}
+
+// leftUndone returns the exit status of a command that writes locks.
+func leftUndone(has func(fix.Status) bool) error {
+	switch {
+	case has(fix.Refused):
 		return found
-	case result.Has(fix.Unanswered):
+	case has(fix.Unanswered):
 		return incomplete
 	}
 	return nil

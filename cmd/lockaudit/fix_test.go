@@ -14,6 +14,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/fix"
 	"github.com/lockaudit/lockaudit/internal/platform"
 	"github.com/lockaudit/lockaudit/internal/registrytest"
+	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -39,11 +40,7 @@ func (s *site) fix(want status, args ...string) string {
 }
 
 func platformFlag(platforms ...platform.Platform) string {
-	flag := "--platform="
-	for _, on := range platforms {
-		flag += string(on) + ","
-	}
-	return strings.TrimSuffix(flag, ",")
+	return "--platform=" + strings.Join(text.Strings(platforms), ",")
 }
 
 // lockOf returns a lock as fix makes it for some needs, with hashes for some platforms.

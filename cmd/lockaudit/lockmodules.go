@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/lockaudit/lockaudit/internal/audit"
@@ -48,13 +50,5 @@ func (f *lockModulesFlags) lockModules(cmd *cobra.Command, paths []string) error
 	if err != nil {
 		return err
 	}
-	switch err := f.output.show(cmd, result); {
-	case err != nil:
-		return err
-	case result.Has(fix.Refused):
-		return found
-	case result.Has(fix.Unanswered):
-		return incomplete
-	}
-	return nil
+	return cmp.Or(f.output.show(cmd, result), leftUndone(result.Has))
 }

@@ -50,12 +50,13 @@ func (w *want) coveredBy(ctx context.Context, old lockfile.Entry) ([]platform.Pl
 		return nil, nil
 	}
 	q, err := w.explain(ctx, old)
-	switch {
-	case err != nil && old.Provider == w.address:
+	if err != nil && old.Provider == w.address {
 		return nil, err
-	case (err != nil || len(q.Packages) == 0) && old.Count(lockfile.H1) > 0: // withdrawn, or the other engine's registry is out of reach
+	}
+	switch unknown := err != nil || len(q.Packages) == 0; { // the other engine's registry is out of reach, or the version is withdrawn
+	case unknown && old.Count(lockfile.H1) > 0:
 		return w.guess(), nil
-	case err != nil || len(q.Packages) == 0:
+	case unknown:
 		return nil, nil
 	case !q.Recognises(old.Hashes):
 		return nil, w.mismatch(old, noPackage)
