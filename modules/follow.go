@@ -44,11 +44,24 @@ func (w *walk) followLocal(e edge) {
 	}
 	switch {
 	case pkg != nil && tree.Mounted(pkg.Dir) && !tree.Within(pkg.Dir, dir):
-		w.refuse(e, NotFound, fmt.Sprintf("%s calls %s, which leads out of its package", e.call.Name, e.source), "")
+		w.leavePackage(e, pkg)
 	case pkg != nil && pkg.record != nil && pkg.record.folder(tree.Rel(pkg.Dir, dir)) == nil:
 		w.unseen(e, fmt.Sprintf("%s (%s) is a folder that the module lock does not hold", e.call.Name, e.source), "lockaudit lock-modules --upgrade")
 	default:
 		w.enter(e, dir, pkg)
+	}
+}
+
+// leavePackage is for a call that leads out of a download. init follows it from where it has put the package,
+// and fails only if nothing is there. lockaudit does not let a download choose what is read.
+func (w *walk) leavePackage(e edge, pkg *Package) {
+	installed := path.Join(w.opts.DataDir, "modules")
+	target := path.Join(installed, "KEY", tree.Rel(pkg.Dir, e.from.dir), e.source.parsed.Address)
+	neighbour, _, _ := strings.Cut(tree.Rel(installed, target), "/")
+	if message := fmt.Sprintf("%s calls %s, which leads out of its package", e.call.Name, e.source); w.packages[neighbour] != nil || w.tree.IsDir(target) {
+		w.unseen(e, message, "call a version of the downloaded module that keeps to its own files")
+	} else {
+		w.refuse(e, NotFound, message, "")
 	}
 }
 

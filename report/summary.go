@@ -22,6 +22,9 @@ func (t *table) summary() string {
 	if failed := t.rootsWithGap(LookupFailed); failed > 0 {
 		sentences = append(sentences, "Incomplete: a look-up failed for "+text.Count(failed, "root"))
 	}
+	if cached := count(t.Roots, Root.usesCache); cached > 0 {
+		sentences = append(sentences, "Hashes from the cache were used for "+text.Count(cached, "root"))
+	}
 	if len(t.Libraries) > 0 {
 		sentences = append(sentences, text.Count(len(t.Libraries), "library"))
 	}
@@ -33,6 +36,10 @@ func (t *table) summary() string {
 		sentences = append(sentences, t.setting())
 	}
 	return strings.Join(sentences, ". ") + "."
+}
+
+func (r Root) usesCache() bool {
+	return slices.ContainsFunc(r.Providers, func(p Provider) bool { return p.Verified == VerifiedByCache })
 }
 
 func countVerdicts(roots []Root) string {

@@ -27,7 +27,7 @@ func (a *auditor) lookUp(ctx context.Context, r *facts.Root, look Look) {
 		p := wanted[i]
 		p.Published = new(facts.Published)
 		err := a.lookUpProvider(ctx, r, p, look)
-		if refusal, ok := errors.AsType[registry.Incompatible](err); ok {
+		if refusal, ok := errors.AsType[registry.Refusal](err); ok {
 			p.Published.Refusal = &facts.Failure{Reason: refusal.Reason, Remedy: refusal.Remedy}
 		} else if err != nil {
 			failure := web.Explain(err)

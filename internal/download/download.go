@@ -72,8 +72,8 @@ func (f *Fetcher) Fetch(ctx context.Context, engine lockfile.Engine, s source.So
 	if err != nil {
 		return Module{}, err
 	}
-	client, _ := f.session.For(engine) // it has just been used
-	location, err := client.ModuleLocation(ctx, s.Address, version.Original())
+	client, _ := f.session.For(engine)                                       // it has just been used
+	location, err := client.ModuleLocation(ctx, s.Address, version.String()) // with no v, however it is listed
 	if err != nil {
 		return Module{}, err
 	}

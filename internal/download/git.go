@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,7 +21,10 @@ import (
 	"github.com/lockaudit/lockaudit/internal/web"
 )
 
-const cloneLimit = 15 * time.Minute
+const (
+	cloneLimit     = 15 * time.Minute
+	shortestCommit = 7 // a shorter ref may be a name that the commit starts with by chance
+)
 
 var (
 	schemes = []string{"https", "http", "ssh", "git", "file"}
@@ -28,7 +32,8 @@ var (
 	unsafeRef = regexp.MustCompile(`^[-+^]|[:*\s\x00-\x1f]`)
 	// A server may refuse a shallow fetch, or one by commit, and no server takes an abbreviated commit.
 	needsHistory = regexp.MustCompile(`couldn't find remote ref|not our ref|unadvertised|shallow|invalid refspec|remote end hung up`)
-	unreachable  = regexp.MustCompile(`(?i)resolve (host|proxy)|(failed to|unable to|couldn't) connect|connection (refused|timed out)|unreachable|no route`)
+	unreachable  = regexp.MustCompile(`(?i)resolve (host|proxy)|(failed to|unable to|couldn't) connect|connection (refused|timed out)|unreachable|no route|CONNECT tunnel|after CONNECT|certificate`)
+	lockedOut    = regexp.MustCompile(`could not read (Username|Password)|Permission denied \(|Host key verification`)
 	address      = regexp.MustCompile(`^unable to access '.*?': `)
 )
 
@@ -60,6 +65,9 @@ func (f *Fetcher) clone(ctx context.Context, s source.Source) (Module, error) {
 		return Module{}, f.explain(c, u, began)
 	}
 	f.gitHosts.Answered(u.Host)
+	if depth, _ := strconv.Atoi(s.Parameter("depth")); depth > 0 && len(ref) >= shortestCommit && strings.HasPrefix(commit, ref) {
+		return Module{}, &Refusal{Message: "with depth, init takes a branch or a tag for ref, and no commit", Hint: "remove depth from the source"}
+	}
 	m, err := capture(os.DirFS(c.dir))
 	if err != nil {
 		return m, web.Failf("call a smaller repository", "%s cannot be read: %v", s, err)
@@ -79,6 +87,8 @@ func (f *Fetcher) explain(c *checkout, u *url.URL, began time.Time) error {
 		down = web.Failf(web.AllowTime, "%s timed out: git got nothing for %v", u.Host, 3*f.session.Web.Patience)
 	case unreachable.MatchString(said):
 		down = web.Failf(web.CheckNetwork, "%s cannot be reached by git: %s", u.Host, address.ReplaceAllString(said, ""))
+	case lockedOut.MatchString(said): // one cause, however many repositories the host has
+		return web.Failf("give git a credential or a key for that host, so that git ls-remote works with no prompt", "git cannot log in to %s: %s", u.Host, said)
 	default:
 		return web.Failf("make git ls-remote work for that address with no prompt", "git cannot fetch %s%s: %s", u.Host, u.Path, said)
 	}

@@ -38,7 +38,11 @@ var redirection = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRE
 // Command prepares git to run in dir, a path of the operating system.
 func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := process.Command(ctx, "git", slices.Concat(settings, args)...)
-	cmd.Dir, cmd.Env = dir, append(Environ(), "LC_ALL=C") // its messages are matched
+	cmd.Dir, cmd.Env = dir, append(Environ(), "LC_ALL=C")      // its messages are matched
+	if allowed, ok := os.LookupEnv("GIT_ALLOW_PROTOCOL"); ok { // which outranks every setting
+		safe := slices.DeleteFunc(strings.Split(allowed, ":"), func(protocol string) bool { return protocol == "ext" })
+		cmd.Env = append(cmd.Env, "GIT_ALLOW_PROTOCOL="+strings.Join(safe, ":"))
+	}
 	return cmd
 }
 

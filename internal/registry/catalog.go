@@ -92,38 +92,35 @@ func (c *Catalog) Versions(ctx context.Context) ([]constraint.Version, error) {
 	return slices.Compact(versions), nil
 }
 
-// having calls visit for each origin that lists a version, until it reports that it is done.
-func (c *Catalog) having(ctx context.Context, origins []origin, v constraint.Version, visit func(origin, listing) (done bool, _ error)) error {
-	for _, o := range origins {
-		listed, err := c.list(ctx, o)
-		done := false
-		if _, has := listed[v]; has {
-			done, err = visit(o, listed)
-		}
-		if done || err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *Catalog) offer(ctx context.Context, v Version, on platform.Platform) (found *offer, err error) {
+// offer asks the origins in turn, as init does: each whether or not it lists the version.
+func (c *Catalog) offer(ctx context.Context, v Version, on platform.Platform) (*offer, error) {
 	origins := c.origins
 	if c.elsewhere != nil && on != platform.Host {
 		origins = append(slices.Clip(origins), c.elsewhere)
 	}
-	err = c.having(ctx, origins, v.Number, func(o origin, _ listing) (bool, error) {
-		found, err = c.client.offers.Get(offerKey{o, v, on}, func() (*offer, error) { return o.offer(ctx, v, on) })
-		return found != nil, err
-	})
-	return found, err
+	for _, o := range origins {
+		found, err := c.client.offers.Get(offerKey{o, v, on}, func() (*offer, error) { return o.offer(ctx, v, on) })
+		if found != nil || err != nil {
+			return found, err
+		}
+	}
+	return nil, nil
 }
 
-func (c *Catalog) platforms(ctx context.Context, v Version) (all []platform.Platform, err error) {
-	err = c.having(ctx, c.origins, v.Number, func(o origin, listed listing) (bool, error) {
+func (c *Catalog) platforms(ctx context.Context, v Version) (all []platform.Platform, _ error) {
+	for _, o := range c.origins {
+		listed, err := c.list(ctx, o)
+		if err != nil {
+			return nil, err
+		}
+		if _, has := listed[v.Number]; !has {
+			continue
+		}
 		some, err := o.platforms(ctx, v, listed)
+		if err != nil {
+			return nil, err
+		}
 		all = append(all, some...)
-		return false, err
-	})
-	return all, err
+	}
+	return all, nil
 }

@@ -76,7 +76,10 @@ func (m networkMirror) archives(ctx context.Context, v Version) (map[platform.Pl
 		}
 	}
 	at, err := web.GetJSON(ctx, m.Web, r, &answer)
-	if err != nil {
+	if web.IsNotFound(err) {
+		return nil, refuse("add that version to the mirror, or exclude the provider from its network_mirror block",
+			"%s does not have %s, and init looks no further", m.name(v.Provider), v)
+	} else if err != nil {
 		return nil, err
 	}
 	offers, siblings := map[platform.Platform]*offer{}, map[platform.Platform]release.Package{}

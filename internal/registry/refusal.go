@@ -9,10 +9,14 @@ import (
 	"github.com/lockaudit/lockaudit/internal/web"
 )
 
-// Incompatible is the error for a version that the engines refuse to install, since they could not talk to it.
-type Incompatible struct{ *web.Failure }
+// Refusal is the error for a version that is listed, and that init would still not install.
+type Refusal struct{ *web.Failure }
 
-func (e Incompatible) Unwrap() error { return e.Failure }
+func (r Refusal) Unwrap() error { return r.Failure }
+
+func refuse(remedy, format string, args ...any) Refusal {
+	return Refusal{&web.Failure{Reason: fmt.Sprintf(format, args...), Remedy: remedy, Definite: true}}
+}
 
 // spoken has the major versions of the plugin protocol that both engines speak.
 var spoken = []string{"5", "6"}
@@ -26,9 +30,6 @@ func (c *Client) checkProtocols(v Version, protocols []string) error {
 	if len(protocols) == 0 || slices.ContainsFunc(protocols, speaks) {
 		return nil
 	}
-	return Incompatible{&web.Failure{
-		Reason:   fmt.Sprintf("%s needs plugin protocol %s, which %s does not speak", v, text.Join(protocols), c.engine.Title()),
-		Remedy:   "constrain it to a version with protocol " + strings.Join(spoken, " or "),
-		Definite: true,
-	}}
+	return refuse("constrain it to a version with protocol "+strings.Join(spoken, " or "),
+		"%s needs plugin protocol %s, which %s does not speak", v, text.Join(protocols), c.engine.Title())
 }
