@@ -292,6 +292,21 @@ func TestFixRemovesNothingFromAPartlySeenRoot(t *testing.T) {
 	s.shows(s.leaves("a", found), "has no provider hashicorp/random")
 }
 
+func TestFixLeavesAnIgnoredError(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.writeLock("a", s.lockOf("hashicorp/null 3.1.0", linux))
+	s.root("a", "hashicorp/null ~> 3.2")
+	const ignore = "ignore \"stale-selection\" {\n  paths = [\"a\"]\n  reason = \"Frozen\"\n  expires = %q\n}\n"
+	s.write(".lockaudit.hcl", fmt.Sprintf(ignore, "2999-01-01"))
+	s.shows(s.leaves("a", clean), "errors are ignored: Frozen (a)", "0 unchanged, 1 ignored")
+	s.root("a", "hashicorp/null ~> 3.2; hashicorp/tls")
+	s.shows(s.leaves("a", found), "would also undo an error that is ignored (Frozen)")
+	s.write(".lockaudit.hcl", fmt.Sprintf(ignore, "2020-01-01"))
+	s.fix(clean)
+	s.locks("a", "hashicorp/null", "3.2.1", linux)
+}
+
 func TestFixOffline(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
@@ -400,6 +415,16 @@ func TestFixKeepsAnEditMadeWhileItRan(t *testing.T) {
 	})
 	if s.shows(s.fix(found), "changed while fix ran"); s.lock("a") != "# mine\n" {
 		t.Errorf("got %s", s.lock("a"))
+	}
+}
+
+func TestFixGivesOneCauseForAnImpossibleCall(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.publishNet("1.0.0", "hashicorp/null")
+	s.write("main.tf", `@call net "acme/net/aws"; version = ">= 2, < 1"`)
+	if output := s.fix(found, "--root=."); strings.Count(output, "error[") != 1 || !strings.Contains(output, "empty-intersection") {
+		t.Error(output)
 	}
 }
 

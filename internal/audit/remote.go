@@ -93,7 +93,12 @@ func (a *Audit) Covers(dir string) bool {
 	for _, r := range a.Roots {
 		seen[r.Dir] = true
 	}
-	return !slices.ContainsFunc(a.auditor.repositoryOf(dir).layout().entries, func(e entry) bool {
-		return tree.Within(dir, e.dir) && !seen[e.dir]
-	})
+	repo := a.auditor.repositoryOf(dir)
+	missed := func(name string) bool {
+		return tree.Within(dir, name) && !seen[name] && !a.auditor.config.Excludes(name)
+	}
+	if slices.ContainsFunc(repo.scan().dirs, func(name string) bool { return missed(name) && a.auditor.folder(name).Backend }) {
+		return false // without parsing the rest of the repository
+	}
+	return !slices.ContainsFunc(repo.layout().entries, func(e entry) bool { return missed(e.dir) })
 }

@@ -42,7 +42,12 @@ func (r *Result) DrawChanges(page *screen.Page) {
 		page.Patch(l.Diff)
 	}
 	page.Break()
-	changes := r.tally(func(l Lock) []string { return l.Changes })
+	changes := r.tally(func(l Lock) []string {
+		if l.Status == Ignored {
+			return []string{"left a lock whose errors are ignored: " + l.Reason}
+		}
+		return l.Changes
+	})
 	drawSome(page, changes, func(change *tally) {
 		roots := screen.Span{Style: screen.Dim, Text: "  (" + text.Some(change.roots, rootsPerLine) + ")"}
 		if len(r.Locks) == 1 && slices.Equal(change.roots, []string{"."}) {
@@ -102,6 +107,9 @@ func (r *Result) summary() string {
 		network = "Did not use the network."
 	}
 	summary := fmt.Sprintf("%s: %d %s, %d unchanged", text.Count(total, "root"), roots[Mended], mended, roots[Unchanged])
+	if roots[Ignored] > 0 {
+		summary += fmt.Sprintf(", %d ignored", roots[Ignored])
+	}
 	if left := roots[Refused] + roots[Unanswered]; left > 0 {
 		summary += fmt.Sprintf(", %d not mended", left)
 	}

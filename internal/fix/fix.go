@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"time"
 
 	"github.com/lockaudit/lockaudit/internal/atomicfile"
 	"github.com/lockaudit/lockaudit/internal/audit"
@@ -34,11 +35,17 @@ type Options struct {
 
 // Run mends the locks of an audit's roots. Nothing is written before every lock is planned.
 func Run(ctx context.Context, a *audit.Audit, opts Options) (*Result, error) {
+	run, err := a.Facts(time.Now())
+	if err != nil {
+		return nil, err
+	}
 	jobs := byLock(a, opts)
 	opts.Progress.Begin("locks", len(jobs))
 	parallel.Each(parallel.Remote, len(jobs), func(i int) {
 		if ctx.Err() == nil {
-			jobs[i].obstacle = jobs[i].plan(ctx)
+			if jobs[i].obstacle = jobs[i].frozen(run); jobs[i].obstacle == nil {
+				jobs[i].obstacle = jobs[i].plan(ctx)
+			}
 			opts.Progress.Step()
 		}
 	})
@@ -90,6 +97,23 @@ func (j *job) offline() bool { return j.Session.Web == nil }
 
 // errRefused stands for the findings in a job's refused roots.
 var errRefused = errors.New("it has an error that no lock can mend")
+
+// ignored is the user's reason for living with an error in a lock.
+type ignored string
+
+func (reason ignored) Error() string { return string(reason) }
+
+// frozen keeps fix from undoing a decision: an error that is ignored may be one that has to stay.
+func (j *job) frozen(run *facts.Run) error {
+	for _, r := range j.roots {
+		if reason, others := rules.Tolerated(run, r); reason != "" && others {
+			return refusal("remove that ignore, or ignore the other errors too", "mending the lock would also undo an error that is ignored (%s)", reason)
+		} else if reason != "" {
+			return ignored(reason)
+		}
+	}
+	return nil
+}
 
 func (j *job) plan(ctx context.Context) error {
 	entries, err := j.salvage()

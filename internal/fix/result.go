@@ -40,10 +40,11 @@ type Lock struct {
 // Status says what was done with a lock file.
 type Status string
 
-// The statuses. With the last two, the file is as it was.
+// The statuses. With the last three, the file is as it was.
 const (
 	Unchanged  Status = "unchanged"
 	Mended     Status = "mended"
+	Ignored    Status = "ignored" // the user has a reason to live with its errors
 	Refused    Status = "refused"
 	Unanswered Status = "unanswered" // a look-up failed
 )
@@ -74,6 +75,8 @@ func (j *job) outcome() Lock {
 		l.Roots, l.Whole = append(l.Roots, r.Path()), l.Whole && r.Whole()
 	}
 	switch {
+	case errors.As(j.obstacle, new(ignored)):
+		l.Status, l.Reason = Ignored, j.obstacle.Error()
 	case errors.Is(j.obstacle, errRefused):
 		l.Status, l.Reason = Refused, j.obstacle.Error()
 	case j.obstacle != nil:

@@ -145,6 +145,22 @@ func Refusals(root *facts.Root) (mendable string, beyond bool) {
 	return mendable, beyond
 }
 
+// Tolerated returns the reason for which the user ignores a refusal that fix would mend, or "".
+// It also reports whether the root has another such refusal, which is not ignored.
+func Tolerated(run *facts.Run, root *facts.Root) (reason string, others bool) {
+	if len(run.Ignores) == 0 {
+		return "", false
+	}
+	ignores := newLedger(run)
+	for _, h := range hitsOf(root) {
+		if h.mendable && h.outcome() != report.Pass {
+			excuse := ignores.excuse(root, h)
+			reason, others = cmp.Or(reason, excuse), others || excuse == ""
+		}
+	}
+	return reason, others
+}
+
 // BeyondFix returns the findings that make the engine refuse these roots, and that no lock file can mend.
 func BeyondFix(roots []*facts.Root) []report.Finding {
 	var beyond causes

@@ -11,7 +11,11 @@ import (
 )
 
 func versionUnavailable(r *facts.Root) []hit {
-	hits := faults(modules.Unavailable)(r)
+	hits := slices.DeleteFunc(faults(modules.Unavailable)(r), func(h hit) bool { // an empty intersection is the cause
+		return slices.ContainsFunc(r.Calls, func(c facts.Call) bool {
+			return c.Demands.Conflict() != nil && r.Site(c.Caller, c.Pos).At == h.blamed[0].Location
+		})
+	})
 	for _, p := range r.Providers {
 		if !p.LookedUp() || len(p.Needs) == 0 && !slices.Contains(kept(r), p) || p.Conflict != nil {
 			continue
