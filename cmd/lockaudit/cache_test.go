@@ -18,7 +18,7 @@ func newCacheSite(t *testing.T) (*site, registrytest.Release) {
 	s, r := newSite(t), widget
 	r.ListsHashes = false
 	s.registry.PublishRelease(r)
-	s.pin(".", r, r.Package(elsewhere).H1(), r.Package(elsewhere).ZH(), r.Package(platform.Host).ZH())
+	s.pin(r, r.Package(elsewhere).H1(), r.Package(elsewhere).ZH(), r.Package(platform.Host).ZH())
 	return s, r
 }
 
@@ -52,14 +52,14 @@ func TestOfflineRunsUseTheCacheAndSaySo(t *testing.T) {
 	s.shows(s.finds(lacksOwnHash).Findings[0].Message, "for "+string(platform.Host), "by the hashes in the cache")
 	s.finds("pass", "--no-cache")
 
-	s.pin(".", r, r.Package(platform.Host).H1())
+	s.pin(r, r.Package(platform.Host).H1())
 	if got := s.finds("pass").Roots[0].Providers[0].Verified; got != report.VerifiedByCache {
 		t.Errorf("verified: %q", got)
 	}
 	s.shows(s.expect(clean, "--engine-version=1.15.5"), "Hashes from the cache were used for 1 root")
 
 	r.Padding = 1 // as from a mirror that builds its own, of which the cache knows nothing
-	s.pin(".", r, r.Package(platform.Host).H1())
+	s.pin(r, r.Package(platform.Host).H1())
 	s.finds("pass")
 	if asked := s.registry.Requests(""); len(asked) > 0 {
 		t.Errorf("an offline run asked for %v", asked)
@@ -68,7 +68,7 @@ func TestOfflineRunsUseTheCacheAndSaySo(t *testing.T) {
 
 func TestARepublishedVersionIsNotTakenFromTheCache(t *testing.T) {
 	s, r := newCacheSite(t)
-	s.pin(".", r, r.Package(platform.Host).H1(), r.Package(platform.Host).ZH())
+	s.pin(r, r.Package(platform.Host).H1(), r.Package(platform.Host).ZH())
 	s.finds("pass", "--online")
 	r.Padding = 1
 	s.registry.PublishRelease(r)

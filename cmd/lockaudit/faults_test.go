@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -115,6 +116,27 @@ func TestASilentHostCostsOneWait(t *testing.T) {
 	}
 	if n := len(s.registry.Requests("")); n > 16 {
 		t.Errorf("%d requests are more than can wait at one time", n)
+	}
+}
+
+func TestAGitHostIsOneCauseForAllItsRepositories(t *testing.T) {
+	for host, want := range map[string]string{
+		registrytest.Blocked: "blocked.example.com cannot be reached by git", registrytest.Private: "git cannot log in to private.example.com",
+	} {
+		t.Run(host, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t)
+			s.setenv("GIT_ALLOW_PROTOCOL=https", "GIT_SSL_CAINFO="+filepath.Join(s.registry.Home(), "certificate.pem"))
+			s.registry.Inject("", registrytest.Reply(401, "", "WWW-Authenticate", "Basic"))
+			for i := range 3 {
+				s.write(fmt.Sprint(i, ".tf"), fmt.Sprintf(`@call m%d "git::https://%s/%[1]d.git?ref=v1.0.0"`, i, host))
+			}
+			s.write(lockfile.Name, "")
+			output := s.expect(incomplete, online...)
+			if s.shows(output, want); strings.Count(output, "not checked") != 1 {
+				t.Error(output)
+			}
+		})
 	}
 }
 

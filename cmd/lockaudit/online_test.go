@@ -19,14 +19,14 @@ var widget = registrytest.Release{
 	Provider: "acme/widget", Version: "1.0.0", Platforms: []platform.Platform{platform.Host, elsewhere}, ListsHashes: true,
 }
 
-// pin makes dir a root that has locked a release with these hashes.
-func (s *site) pin(dir string, r registrytest.Release, hashes ...lockfile.Hash) {
-	var list string
+// pin makes the repository a root that has locked a release with these hashes.
+func (s *site) pin(r registrytest.Release, hashes ...lockfile.Hash) {
+	var list []byte
 	for _, h := range hashes {
-		list += fmt.Sprintf("    %q,\n", h)
+		list = fmt.Appendf(list, "    %q,\n", h)
 	}
-	s.write(dir+"/main.tf", "@need "+r.Provider)
-	s.write(dir+"/"+lockfile.Name, fmt.Sprintf("provider \"@host/%s\" {\n  version = %q\n  hashes = [\n%s  ]\n}\n", r.Provider, r.Version, list))
+	s.write("main.tf", "@need "+r.Provider)
+	s.write(lockfile.Name, fmt.Sprintf("provider \"@host/%s\" {\n  version = %q\n  hashes = [\n%s  ]\n}\n", r.Provider, r.Version, list))
 }
 
 // shows demands each of some pieces of text, however the spaces between their words have fallen.
@@ -117,7 +117,7 @@ func TestOnlineHashVerdictsAgreeWithRealEngines(t *testing.T) {
 					t.Parallel()
 					s := newSiteFor(t, e)
 					origin.setUp(s, lock.release)
-					s.pin(".", lock.release, lock.hashes...)
+					s.pin(lock.release, lock.hashes...)
 					if origin.name == "unpacked mirror" {
 						s.agrees(".", lock.unpacked)
 					} else {
@@ -150,7 +150,7 @@ func TestWhatIsNotPublishedAgreesWithRealEngines(t *testing.T) {
 				s, r := newSiteFor(t, e), widget
 				test.change(&r)
 				s.registry.PublishRelease(r)
-				s.pin(".", widget, own.H1(), widget.Package(elsewhere).H1())
+				s.pin(widget, own.H1(), widget.Package(elsewhere).H1())
 				s.shows(fmt.Sprint(s.agrees(".", test.want).Findings), test.says)
 			})
 		}
@@ -161,7 +161,7 @@ func TestOnlineNamesThePlatforms(t *testing.T) {
 	t.Parallel()
 	s, r := newSite(t), registrytest.Release{Provider: "hashicorp/null", Version: "3.2.1"}
 	// Three hashes for three platforms, which no count can fault.
-	s.pin(".", r, r.Package("linux_amd64").H1(), r.Package("darwin_amd64").H1(), r.Package("linux_arm64").H1())
+	s.pin(r, r.Package("linux_amd64").H1(), r.Package("darwin_amd64").H1(), r.Package("linux_arm64").H1())
 	const platforms = "--platform=linux_amd64,darwin_arm64,windows_amd64"
 	s.finds("pass", platforms)
 	if got := s.finds("missing-platform-hash", "--online", platforms).Findings[0].Platforms; !slices.Equal(got, []string{"darwin_arm64", "windows_amd64"}) {
@@ -174,7 +174,7 @@ func TestForeignHash(t *testing.T) {
 	s, own := newSite(t), widget.Package(platform.Host)
 	s.registry.PublishRelease(widget)
 	planted := widget.Package("plan9_386").ZH()
-	s.pin(".", widget, own.H1(), own.ZH(), planted)
+	s.pin(widget, own.H1(), own.ZH(), planted)
 	s.shows(s.finds("pass foreign-hash", "--online").Findings[0].Message, string(planted))
 }
 
@@ -198,7 +198,7 @@ func TestNoPackageIsDownloadedWhereItsHashIsAtHand(t *testing.T) {
 			s := newSite(t)
 			s.registry.PublishRelease(unlisted)
 			setUp(s)
-			s.pin(".", unlisted, own.H1(), own.ZH())
+			s.pin(unlisted, own.H1(), own.ZH())
 			s.finds("pass", "--online")
 			if slices.ContainsFunc(s.registry.Requests(`\.zip$`), func(r registrytest.Request) bool { return r.Range == "" }) {
 				t.Error("the package was downloaded")
@@ -215,7 +215,7 @@ func TestNoPackageIsDownloadedWhereItsHashIsAtHand(t *testing.T) {
 func TestAnEditedInstalledCopyIsNotBelieved(t *testing.T) {
 	t.Parallel()
 	s, r := newSite(t), registrytest.Release{Provider: "hashicorp/null", Version: "3.2.1"}
-	s.pin(".", r, r.Package(platform.Host).H1(), r.Package(platform.Host).ZH())
+	s.pin(r, r.Package(platform.Host).H1(), r.Package(platform.Host).ZH())
 	r.Padding = 1
 	s.unpack(filepath.Join(s.dir, ".terraform", "providers"), r.Package(platform.Host))
 	if got := s.audit("--online").Roots[0].Verdict; got != report.Pass {

@@ -31,11 +31,11 @@ func (s *site) needPrivate() {
 	s.write(lockfile.Name, "@lock private.example.com/acme/null 1.0.0")
 }
 
-// credentialsSent lists each path that was asked for with its Authorization, and forgets the requests.
+// credentialsSent lists each URL that was asked for with its Authorization, and forgets the requests.
 func (s *site) credentialsSent() []string {
 	var sent []string
 	for _, r := range s.registry.Requests("") {
-		sent = append(sent, r.Path+" "+r.Authorization)
+		sent = append(sent, r.Host+r.Path+" "+r.Authorization)
 	}
 	s.registry.ForgetRequests()
 	slices.Sort(sent)
@@ -86,6 +86,11 @@ func TestCredentialsGoWhereRealEnginesSendThem(t *testing.T) {
 			s.registry.Configure(`host "private.example.com" {
 				services = { "providers.v1" = "https://api.example.com/v1/providers/", "modules.v1" = "https://api.example.com/v1/modules/" }
 			}`)
+		},
+		"host in JSON": func(s *site) {
+			s.atHome("cli.tfrc", `{"host": {"private.example.com": {"services": {
+				"providers.v1": "https://api.example.com/v1/providers/", "modules.v1": "https://api.example.com/v1/modules/"
+			}}}}`)
 		},
 		"mirror": func(s *site) {
 			s.setenv("TF_TOKEN_private_example_com=own", "TF_TOKEN_my__mirror_example_com=mirror")
@@ -161,7 +166,7 @@ func TestProvidersComeFromWhereRealEnginesLook(t *testing.T) {
 				s := newSiteFor(t, e)
 				s.registry.PublishRelease(widget)
 				test.setUp(s)
-				s.pin(".", widget, widget.Package(platform.Host).H1(), widget.Package(platform.Host).ZH())
+				s.pin(widget, widget.Package(platform.Host).H1(), widget.Package(platform.Host).ZH())
 				s.agrees(".", test.want)
 			})
 		}
@@ -173,7 +178,7 @@ func TestUnsignedReleasesAgreeWithRealEngines(t *testing.T) {
 		s, r := newSiteFor(t, e), widget
 		r.Unsigned = true
 		s.registry.PublishRelease(r)
-		s.pin(".", r, r.Package(platform.Host).H1())
+		s.pin(r, r.Package(platform.Host).H1())
 		for _, enforce := range []string{"false", "true"} {
 			s.setenv("OPENTOFU_ENFORCE_GPG_VALIDATION=" + enforce)
 			_, refusal := s.engine.run(s.dir, "init", "-lockfile=readonly")
@@ -209,7 +214,7 @@ func TestNoCredentialReachesAReportOrTheCache(t *testing.T) {
 	s.registry.PublishModule("acme/ticket/aws", "1.0.0", nil)
 	s.registry.PublishModule("acme/gone/aws", "1.0.0", nil)
 	s.setenv("GIT_ALLOW_PROTOCOL=https", "GIT_SSL_CAINFO="+filepath.Join(s.registry.Home(), "certificate.pem"))
-	config := "@need hashicorp/null >= 3.0; hashicorp/random\n"
+	config := []byte("@need hashicorp/null >= 3.0; hashicorp/random\n")
 	for i, source := range []string{
 		"https://me:SECRET7@files.example.com/good.zip?token=SECRET8", "https://SECRET7@files.example.com/bad.zip?token=SECRET8",
 		"https://me:SECRET7@files.example.com/none.zip", "https://me:SECRET7@files.example.com/moved.zip", "https://me:SECRET7@files.example.com/locked",
@@ -218,21 +223,22 @@ func TestNoCredentialReachesAReportOrTheCache(t *testing.T) {
 		"git::ssh://git@git.example.com/x.git?sshkey=SECRET9", "s3::https://s3.example.com/x.zip?aws_access_key_secret=SECRET9",
 		"private.example.com/acme/ticket/aws", "private.example.com/acme/gone/aws",
 	} {
-		config += fmt.Sprintf("@call m%d %q\n", i, source)
+		config = fmt.Appendf(config, "@call m%d %q\n", i, source)
 	}
-	s.write("main.tf", config)
+	s.write("main.tf", string(config))
 	s.write(lockfile.Name, "@lock hashicorp/null 3.2.1\n@lock hashicorp/random 3.6.0")
 
-	all := s.expect(found, append(online, "--show=all")...)
-	all += s.expect(found, append(online, "--format=json")...)
-	all += s.expect(incomplete, "tree", "--online") + s.expect(incomplete, "why", "null", "--online")
+	texts := []string{
+		s.expect(found, append(online, "--show=all")...), s.expect(found, append(online, "--format=json")...),
+		s.expect(incomplete, "tree", "--online"), s.expect(incomplete, "why", "null", "--online"),
+	}
 	files := s.cacheFiles()
 	for _, name := range files {
 		content, err := os.ReadFile(name)
 		must(t, err)
-		all += name + string(content)
+		texts = append(texts, name, string(content))
 	}
-	if leaks := regexp.MustCompile(`.*SECRET.*`).FindAllString(all, -1); len(leaks) > 0 || len(files) == 0 {
+	if leaks := regexp.MustCompile(`.*SECRET.*`).FindAllString(strings.Join(texts, "\n"), -1); len(leaks) > 0 || len(files) == 0 {
 		t.Errorf("%d files in the cache; leaks:\n%s", len(files), strings.Join(leaks, "\n"))
 	}
 }

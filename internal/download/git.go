@@ -107,14 +107,13 @@ type checkout struct {
 
 var errNoRef = errors.New("no such ref")
 
-func (c *checkout) git(args ...string) (output string) {
+func (c *checkout) git(args ...string) {
 	if c.err == nil {
 		cmd := git.Command(c.ctx, c.dir, args...)
 		cmd.Env, cmd.Stderr = append(cmd.Env, c.env...), c.watch
 		c.watch.Allow(0)
-		output, c.err = git.Output(cmd)
+		_, c.err = git.Output(cmd)
 	}
-	return output
 }
 
 func (c *checkout) useKey(file, encoded string) {

@@ -54,15 +54,15 @@ func (f folder) versions(p lockfile.Address) listing {
 	return listed
 }
 
-func (folder) platforms(_ context.Context, v Version, listed listing) ([]platform.Platform, error) {
+func (localMirror) platforms(_ context.Context, v Version, listed listing) ([]platform.Platform, error) {
 	return listed[v.Number], nil
 }
 
-func (f folder) offer(_ context.Context, v Version, on platform.Platform) (*offer, error) {
-	if dir := f.unpacked(v, on); isDir(dir) {
+func (m localMirror) offer(_ context.Context, v Version, on platform.Platform) (*offer, error) {
+	if dir := m.unpacked(v, on); isDir(dir) {
 		return &offer{Package: release.Package{Mirrored: true, Unpacked: true}, path: dir}, nil
 	}
-	zip := filepath.Join(string(f), v.Provider.String(), zipPrefix(v.Provider)+v.Number.String()+"_"+string(on)+".zip")
+	zip := filepath.Join(string(m.folder), v.Provider.String(), zipPrefix(v.Provider)+v.Number.String()+"_"+string(on)+".zip")
 	if info, err := os.Stat(zip); err == nil && info.Mode().IsRegular() {
 		return &offer{Package: release.Package{Mirrored: true}, path: zip}, nil
 	}

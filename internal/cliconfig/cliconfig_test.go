@@ -1,0 +1,31 @@
+package cliconfig
+
+import (
+	"strings"
+	"testing"
+
+	svchost "github.com/hashicorp/terraform-svchost"
+
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// What a file means is held against the real engines in cmd/lockaudit. Here no file may crash the reader, or have its token quoted.
+func FuzzRead(f *testing.F) {
+	for _, seed := range []string{
+		`credentials "a.example" { token = "SECRET" } host "b" { services = { "login.v1" = { ports = [1, 2] } } }`,
+		`credentials "a.example" { token = SECRET }`,
+		`credentials "a.example" { token = "SECRET }`,
+		`{"credentials": {"a": {"token": "SECRET"}}, "host": {"b": null}, "credentials_helper": {"c": null}}`,
+		`{"provider_installation": [{"direct": [{"exclude": ["*"]}], "network_mirror": null}]}`,
+		`provider_installation = 1`, `provider_installation { direct = [] }`, `provider_installation "x" {}`, "",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, src string) {
+		c := &Config{engine: lockfile.Terraform, services: map[svchost.Hostname]map[string]string{}, tokens: map[svchost.Hostname]string{}}
+		err := c.read([]byte(src))
+		if err != nil && strings.Contains(err.Error(), "SECRET") && !strings.HasPrefix(err.Error(), "provider_installation") {
+			t.Error(err)
+		}
+	})
+}
