@@ -139,7 +139,7 @@ func followLinks(name string, link func(name string) (target string, _ error)) (
 	for followed := 0; len(pending) > 0; {
 		next := path.Join(resolved, pending[0])
 		pending = pending[1:]
-		if next == ".." {
+		if next == ".." || next == resolved {
 			continue // the top is its own parent
 		}
 		target, err := link(next)
