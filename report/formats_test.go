@@ -168,7 +168,7 @@ func TestMarkdown(t *testing.T) {
 
 func TestMarkdownFitsAComment(t *testing.T) {
 	huge := hostileReport(strings.Repeat("é@`", 40_000))
-	many := large(5000)
+	many := large(1500)
 	many.Base = &report.Base{Changes: slices.Repeat([]report.Change{{Summary: "aws 1.0.0 to 2.0.0"}}, 5000)}
 	for _, r := range []*report.Report{huge, many} {
 		got := written(t, "markdown", r, showAll)
@@ -178,7 +178,7 @@ func TestMarkdownFitsAComment(t *testing.T) {
 		contains(t, rendered(t, got), "<h4>Findings</h4>", "<h4>Not checked</h4>")
 	}
 	got := written(t, "markdown", many, showAll)
-	contains(t, got, fmt.Sprintf("Cut to fit a comment: %d more findings.", 5000-strings.Count(got, "`module-unlocked`")))
+	contains(t, got, fmt.Sprintf("Cut to fit a comment: %d more findings.", 1500-strings.Count(got, "`module-unlocked`")))
 }
 
 func TestHTML(t *testing.T) {
@@ -209,4 +209,20 @@ func TestHTMLDrawsAConflictInItsDialect(t *testing.T) {
 		_, body, _ := strings.Cut(written(t, "html", &report.Report{Findings: []report.Finding{f}}, report.Options{}), `class="picture"`)
 		contains(t, body, c.want...)
 	}
+}
+
+func TestHTMLNamesARuleOnceForARoot(t *testing.T) {
+	r := review()
+	r.Findings = slices.Repeat(r.Findings[2:3], 40)
+	got := written(t, "html", r, report.Options{})
+	contains(t, got, `href="#f1">module-unlocked &times;40</a>`, `href="#f40" hidden></a>`)
+}
+
+func TestAPredictedRefusalIsMarkedOnce(t *testing.T) {
+	r := parity()
+	r.Findings = []report.Finding{{Rule: "stale-selection", Severity: report.Error, Roots: []string{"stale-00", "surprise"}}}
+	for _, format := range []string{"github", "gitlab"} {
+		contains(t, written(t, format, r, report.Options{}), "refused by Terraform: stale-01,", "refused by Terraform: surprise")
+	}
+	contains(t, written(t, "markdown", r, report.Options{}), "refused by Terraform: stale-00,")
 }

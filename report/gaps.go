@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/group"
 	"github.com/lockaudit/lockaudit/internal/screen"
 	"github.com/lockaudit/lockaudit/internal/text"
 )
@@ -54,20 +55,6 @@ func (r *Report) gaps() []Gap {
 	return gaps
 }
 
-// groupBy returns the items by a key, in the order in which the keys first appear.
-func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, ok := index[k]; !ok {
-			index[k], groups = len(groups), append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], item)
-	}
-	return groups
-}
-
 // gapExample stands for some gaps that are alike.
 type gapExample struct {
 	Gap
@@ -78,17 +65,17 @@ type gapExample struct {
 // so the kinds that come from outside the repository get one for each of a few reasons.
 func (r *Report) gapExamples() []gapExample {
 	var examples []gapExample
-	for _, gaps := range groupBy(r.gaps(), func(g Gap) GapKind { return g.Kind }) {
+	for _, gaps := range group.By(r.gaps(), func(g Gap) GapKind { return g.Kind }) {
 		groups := [][]Gap{gaps}
 		if kind := gaps[0].Kind; kind == LookupFailed || kind == NotRun {
-			groups = groupBy(gaps, func(g Gap) string { return g.Reason })
+			groups = group.By(gaps, func(g Gap) string { return g.Reason })
 			slices.SortStableFunc(groups, func(a, b []Gap) int { return cmp.Compare(len(b), len(a)) })
 		}
 		if len(groups) > reasonsPerKind+1 {
 			groups = append(groups[:reasonsPerKind], slices.Concat(groups[reasonsPerKind:]...))
 		}
-		for _, group := range groups {
-			examples = append(examples, gapExample{group[0], len(group) - 1})
+		for _, alike := range groups {
+			examples = append(examples, gapExample{alike[0], len(alike) - 1})
 		}
 	}
 	return examples
@@ -119,7 +106,7 @@ func (t *table) someGaps() {
 
 // allGaps gives each remedy once, with the gaps that it closes.
 func (t *table) allGaps() {
-	for _, gaps := range groupBy(t.gaps(), func(g Gap) string { return g.Remedy }) {
+	for _, gaps := range group.By(t.gaps(), func(g Gap) string { return g.Remedy }) {
 		var rows []screen.Row
 		for _, gap := range slices.Compact(gaps) {
 			rows = append(rows, screen.Cells(gap.Location.String(), gap.Reason))

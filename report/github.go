@@ -17,7 +17,7 @@ func (r *Report) WriteGitHub(w io.Writer, opts Options) error {
 		remarks = append(remarks, f.remark())
 	}
 	var out strings.Builder
-	for _, remark := range append(remarks, t.refusalRemarks()...) {
+	for _, remark := range append(remarks, r.unexplainedRefusals()...) {
 		out.WriteString(annotation(remark, opts))
 	}
 	_, err := io.WriteString(w, out.String())

@@ -39,7 +39,7 @@ func (r *Report) WriteGitLab(w io.Writer, opts Options) error {
 		}
 		issues = append(issues, newGitLabIssue(remark, opts))
 	}
-	for _, remark := range slices.Concat(r.table(TableOptions{}).refusalRemarks(), r.gapRemarks(opts)) {
+	for _, remark := range slices.Concat(r.unexplainedRefusals(), r.gapRemarks(opts)) {
 		issues = append(issues, newGitLabIssue(remark, opts))
 	}
 	return jsonout.WriteForeign(w, issues)

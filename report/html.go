@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/group"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/internal/webpage"
 )
@@ -67,7 +68,7 @@ type pageRoot struct {
 	Root
 	Observation, NotSeen string
 	Errors, Warnings     int
-	Links                []pageLink
+	Links                [][]pageLink // by rule and level; the first of each is shown, and the filters need the rest
 }
 
 // pageLink leads from a root to a finding.
@@ -85,17 +86,18 @@ func (r *Report) page(rules []RuleHelp) page {
 		p.Changes = r.Base.Changes
 	}
 	links := map[string][]pageLink{}
-	for _, group := range p.Groups {
-		p.Rules, p.Levels = append(p.Rules, group.Rule), append(p.Levels, group.Level)
-		for _, f := range group.Findings {
+	for _, g := range p.Groups {
+		p.Rules, p.Levels = append(p.Rules, g.Rule), append(p.Levels, g.Level)
+		for _, f := range g.Findings {
 			for _, root := range f.Roots {
-				links[root] = append(links[root], pageLink{f.ID, group.Rule, group.Level})
+				links[root] = append(links[root], pageLink{f.ID, g.Rule, g.Level})
 			}
 		}
 	}
 	for _, s := range r.standings() {
 		counts := countSeverities(s.findings)
-		p.Roots = append(p.Roots, pageRoot{s.Root, s.observation(), notSeen(s.Gaps), counts[Error], counts[Warning], links[s.Path]})
+		alike := group.By(links[s.Path], func(l pageLink) [2]string { return [2]string{l.Rule, l.Level} })
+		p.Roots = append(p.Roots, pageRoot{s.Root, s.observation(), notSeen(s.Gaps), counts[Error], counts[Warning], alike})
 		p.Verdicts = append(p.Verdicts, string(s.Verdict))
 	}
 	p.Rules, p.Levels, p.Verdicts = text.Distinct(p.Rules), slices.Compact(p.Levels), text.Distinct(p.Verdicts)
@@ -106,18 +108,18 @@ func (r *Report) pageGroups(rules []RuleHelp) []pageGroup {
 	var groups []pageGroup
 	id := 0
 	few := len(r.Findings) <= findingsUnfolded
-	for _, findings := range groupBy(slices.Concat(r.Findings, r.Suppressed), func(f Finding) [2]string { return [2]string{f.Rule, f.level()} }) {
+	for _, findings := range group.By(slices.Concat(r.Findings, r.Suppressed), func(f Finding) [2]string { return [2]string{f.Rule, f.level()} }) {
 		level := findings[0].level()
-		group := pageGroup{Rule: findings[0].Rule, Level: level}
-		if i := slices.IndexFunc(rules, func(help RuleHelp) bool { return help.Name == group.Rule }); i >= 0 {
-			group.Help = rules[i]
+		g := pageGroup{Rule: findings[0].Rule, Level: level}
+		if i := slices.IndexFunc(rules, func(help RuleHelp) bool { return help.Name == g.Rule }); i >= 0 {
+			g.Help = rules[i]
 		}
-		group.Open = level == string(Error) || level == string(Warning) && len(findings) <= findingsUnfolded
+		g.Open = level == string(Error) || level == string(Warning) && len(findings) <= findingsUnfolded
 		for i, f := range findings {
 			id++
-			group.Findings = append(group.Findings, pageFinding{f, id, few || i == 0, f.lines(len(f.Related)), f.picture()})
+			g.Findings = append(g.Findings, pageFinding{f, id, few || i == 0, f.lines(len(f.Related)), f.picture()})
 		}
-		groups = append(groups, group)
+		groups = append(groups, g)
 	}
 	return groups
 }

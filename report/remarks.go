@@ -66,6 +66,17 @@ func (t *table) refusalRemarks() []remark {
 	return remarks
 }
 
+// unexplainedRefusals leaves out those that an error has predicted, which would mark one cause in two places.
+func (r *Report) unexplainedRefusals() []remark {
+	rest := new(Report)
+	for _, s := range r.standings() {
+		if s.agreement() != agrees || countSeverities(s.findings)[Error] == 0 {
+			rest.Roots = append(rest.Roots, s.Root)
+		}
+	}
+	return rest.table(TableOptions{}).refusalRemarks()
+}
+
 func inertLines(lines []string) string {
 	inert := make([]string, len(lines))
 	for i, line := range lines {

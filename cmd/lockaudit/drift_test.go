@@ -84,11 +84,11 @@ func (w *driftWorld) snapshot(machine string) string {
 	return name
 }
 
-// expect compares two machines, and demands exactly these differences, each as KIND SUBJECT.
-func (w *driftWorld) expect(a, b string, want ...string) []drift.Difference {
+// expect compares the laptop with another machine, and demands exactly these differences, each as KIND SUBJECT.
+func (w *driftWorld) expect(other string, want ...string) []drift.Difference {
 	w.Helper()
 	var out bytes.Buffer
-	exit := run(w.Context(), []string{"drift", "--strict", "--format", "json", w.snapshot(a), w.snapshot(b)}, &out, &out)
+	exit := run(w.Context(), []string{"drift", "--strict", "--format", "json", w.snapshot("laptop"), w.snapshot(other)}, &out, &out)
 	var result drift.Report
 	must(w, json.Unmarshal(out.Bytes(), &result))
 	var got []string
@@ -112,21 +112,21 @@ func TestDriftFromAModuleReleasedBetweenTwoInits(t *testing.T) {
 		w.setUp("laptop", "")
 		w.sh("", "mkdir cache")
 		w.setUp("twin", `TF_PLUGIN_CACHE_DIR="$PWD/cache"`)
-		w.expect("laptop", "twin")
+		w.expect("twin")
 
 		w.release("1.4.0")
 		w.setUp("ci", "")
-		d := w.expect("laptop", "ci", "module-version module.net")[0]
+		d := w.expect("ci", "module-version module.net")[0]
 		if d.Root != "envs/dev" || d.Values["laptop"] != "1.0.0" || d.Values["ci"] != "1.4.0" ||
 			d.Location.String() != "envs/dev/main.tf:8" || !strings.Contains(d.Cause, "newest version in ~> 1.0") {
 			t.Errorf("got %+v", d)
 		}
 		w.mend("laptop", d)
-		w.expect("laptop", "ci")
+		w.expect("ci")
 
 		w.commit("module", map[string]string{"main.tf": "# second\n"})
 		w.mend("ci", d)
-		d = w.expect("laptop", "ci", "module-version module.disk", "module-version module.same_disk")[1]
+		d = w.expect("ci", "module-version module.disk", "module-version module.same_disk")[1]
 		if d.Values["ci"] != w.sh("module", "git rev-parse main") || !strings.Contains(d.Cause, "follows a branch") {
 			t.Errorf("got %+v", d)
 		}
@@ -146,25 +146,25 @@ func TestDriftFromWhatOneMachineDid(t *testing.T) {
 		}
 
 		w.sh("laptop/envs/dev", string(e.engine)+" init -upgrade")
-		blames(w.expect("laptop", "ci", "locked-version hashicorp/null")[0], "laptop", "rewritten on laptop")
+		blames(w.expect("ci", "locked-version hashicorp/null")[0], "laptop", "rewritten on laptop")
 
 		w.sh("", "cp laptop/envs/dev/.terraform.lock.hcl ci/envs/dev")
-		d := w.expect("laptop", "ci", "installed-version hashicorp/null")[0]
+		d := w.expect("ci", "installed-version hashicorp/null")[0]
 		blames(d, "ci", "init has not been run on ci")
 		w.mend("ci", d)
 		w.sh("ci", "rm -r envs/dev/.terraform/providers/*/hashicorp/null/3.1.0") // which stays behind on the laptop
-		w.expect("laptop", "ci")
+		w.expect("ci")
 
 		unpacked := "envs/dev/.terraform/providers/*/hashicorp/null/3.2.1"
 		w.sh("ci", fmt.Sprintf("echo | tee -a %s/%s/*", unpacked, platform.Host))
-		d = w.expect("laptop", "ci", "package-content hashicorp/null")[0]
+		d = w.expect("ci", "package-content hashicorp/null")[0]
 		blames(d, "ci", "edited")
 		w.sh("ci", "rm -r "+unpacked)
 		w.mend("ci", d)
 
 		w.sh("laptop", "echo '# debug' >> envs/dev/.terraform/modules/tagged/main.tf")
-		w.mend("laptop", w.expect("laptop", "ci", "module-content module.tagged")[0])
-		w.expect("laptop", "ci")
+		w.mend("laptop", w.expect("ci", "module-content module.tagged")[0])
+		w.expect("ci")
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/audit"
 	"github.com/lockaudit/lockaudit/internal/drift"
+	"github.com/lockaudit/lockaudit/internal/progress"
 	"github.com/lockaudit/lockaudit/internal/text"
 )
 
@@ -53,13 +54,17 @@ func (f *snapshotFlags) snapshot(cmd *cobra.Command, paths []string) error {
 			return fmt.Errorf("pass --label, since the host has no name: %w", err)
 		}
 	}
+	watched := isTerminal(cmd.ErrOrStderr())
+	if watched {
+		opts.Progress = progress.New(cmd.ErrOrStderr()) // it runs the engine in every root, and reads every package
+	}
 	s, err := audit.Snapshot(cmd.Context(), opts, f.destination(cmd))
 	if err != nil {
 		return err
 	}
 	s.Label, s.Time = f.label, time.Now().UTC().Truncate(time.Second)
 	err = f.output.write(cmd, func(w io.Writer, _ format, _ bool) error { return s.WriteJSON(w) })
-	if err == nil && isTerminal(cmd.ErrOrStderr()) {
+	if err == nil && watched {
 		cmd.PrintErrln(text.Inert(drift.Describe(s)))
 	}
 	return err

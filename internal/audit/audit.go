@@ -179,14 +179,14 @@ func (a *auditor) loadSettings(roots []*facts.Root) error {
 	return nil
 }
 
-// stage does one step for every root. Offline it is over too soon to need a progress bar.
+// stage does one step for every root.
 func (a *auditor) stage(ctx context.Context, label string, count int, work func(i int)) {
 	workers := parallel.Local()
 	if a.Online != nil {
 		workers = parallel.Remote
-		a.Progress.Begin(label, count)
-		defer a.Progress.End()
 	}
+	a.Progress.Begin(label, count)
+	defer a.Progress.End()
 	parallel.Each(workers, count, func(i int) {
 		if ctx.Err() == nil {
 			work(i)

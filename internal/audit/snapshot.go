@@ -11,7 +11,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/digest"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/once"
-	"github.com/lockaudit/lockaudit/internal/parallel"
 	"github.com/lockaudit/lockaudit/internal/platform"
 	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/internal/text"
@@ -62,7 +61,7 @@ func Snapshot(ctx context.Context, opts Options, destination fs.FileInfo) (*snap
 	rec.checkout = a.readCheckout(ctx, rec.top, destination)
 	s.Commit, s.Dirty = rec.checkout.commit, rec.checkout.dirty
 	s.Roots = make([]snapshot.Root, len(roots))
-	parallel.Each(parallel.Local(), len(roots), func(i int) { s.Roots[i] = rec.root(ctx, roots[i]) })
+	a.stage(ctx, "hashes", len(roots), func(i int) { s.Roots[i] = rec.root(ctx, roots[i]) })
 	return s, ctx.Err()
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/lockaudit/lockaudit/internal/group"
 	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -65,7 +66,7 @@ func (f *Fleet) Compare() (*Report, error) {
 // tellApart adds to each label that several machines have the first thing that differs among all of them.
 func tellApart(machines []*Machine) {
 	for {
-		camps := groupBy(machines, func(m *Machine) string { return m.Label })
+		camps := group.By(machines, func(m *Machine) string { return m.Label })
 		if len(camps) == len(machines) {
 			return
 		}
@@ -96,7 +97,7 @@ func marks(namesakes []*Machine) []string {
 // warnings says what may make the machines differ before any init has.
 func warnings(machines []*Machine) []string {
 	var said, dirty, unknown, commits []string
-	for _, camp := range groupBy(machines, func(m *Machine) string { return m.Commit }) {
+	for _, camp := range group.By(machines, func(m *Machine) string { return m.Commit }) {
 		if camp[0].Commit == "" {
 			unknown = labels(camp)
 		} else {
@@ -117,7 +118,7 @@ func warnings(machines []*Machine) []string {
 	if len(dirty) > 0 {
 		said = append(said, "there are uncommitted changes on "+text.Some(dirty, fewNames))
 	}
-	for _, camp := range groupBy(machines, func(m *Machine) string { return m.File }) {
+	for _, camp := range group.By(machines, func(m *Machine) string { return m.File }) {
 		if len(camp) > 1 {
 			said = append(said, camp[0].File+" is given more than once, and is compared with itself")
 		}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/group"
 	"github.com/lockaudit/lockaudit/internal/screen"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/internal/webpage"
@@ -85,15 +86,15 @@ func (r *Report) gridRows() []gridRow {
 		row := byPath[m.Root]
 		row.Notes = append(row.Notes, "The lock on "+text.Join(m.Locks)+" has no h1 of "+shortName(m.Subject)+" "+m.Version+" for "+m.Platform+".")
 	}
-	for _, group := range groupBy(r.NotSeen, func(n NotSeen) string { return n.Reason }) {
+	for _, alike := range group.By(r.NotSeen, func(n NotSeen) string { return n.Reason }) {
 		machines := map[string][]string{}
-		for _, n := range group {
+		for _, n := range alike {
 			for _, path := range n.Roots {
 				machines[path] = append(machines[path], n.Machine)
 			}
 		}
 		for path, names := range machines {
-			byPath[path].Notes = append(byPath[path].Notes, "Not seen on "+text.Join(names)+": "+group[0].Reason+".")
+			byPath[path].Notes = append(byPath[path].Notes, "Not seen on "+text.Join(names)+": "+alike[0].Reason+".")
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b gridRow) int { return len(b.Differences) - len(a.Differences) })

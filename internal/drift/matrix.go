@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/group"
 	"github.com/lockaudit/lockaudit/internal/screen"
 	"github.com/lockaudit/lockaudit/internal/text"
 )
@@ -22,7 +23,7 @@ func (r *Report) matrix(ds []Difference) (table []screen.Row, more string) {
 		header, valueRows = screen.Cells("VALUE", "ON"), r.byValue
 	}
 	table = []screen.Row{append(describe(ds[0], "ROOT", "WHAT", "CALLED AT"), header...)}
-	rows := groupBy(ds, r.pattern)
+	rows := group.By(ds, r.pattern)
 	shown := r.limit(len(rows), rowsShown)
 	for _, row := range rows[:shown] {
 		d := row[0]
@@ -122,7 +123,7 @@ func (r *Report) camps(d Difference) []camp {
 		isOdd[label] = true
 	}
 	var camps []camp
-	for _, names := range groupBy(labels(r.Machines), func(label string) stance { return stance{d.Values[label], isOdd[label]} }) {
+	for _, names := range group.By(labels(r.Machines), func(label string) stance { return stance{d.Values[label], isOdd[label]} }) {
 		if value, compared := d.Values[names[0]]; compared {
 			camps = append(camps, camp{abridge(value), isOdd[names[0]], names})
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/group"
 	"github.com/lockaudit/lockaudit/internal/screen"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -47,7 +48,7 @@ func (r *Report) causes() [][]Difference {
 		kind          Kind
 		cause, advice string
 	}
-	groups := groupBy(r.Differences, func(d Difference) cause { return cause{d.Kind, d.Cause, d.advice} })
+	groups := group.By(r.Differences, func(d Difference) cause { return cause{d.Kind, d.Cause, d.advice} })
 	slices.SortStableFunc(groups, func(a, b []Difference) int { return len(b) - len(a) })
 	return groups
 }
@@ -67,7 +68,7 @@ func (r *Report) sections() (sections []section, more string) {
 		more = fmt.Sprintf("and %s in %s: %s (--show all)", text.Count(len(rest), "more cause"),
 			text.Count(len(rootsOf(all)), "root"), text.Join(collect(all, func(d Difference) string { return string(d.Kind) })))
 	}
-	for _, missing := range groupBy(r.MissingHashes, func(m MissingHash) string { return m.Platform }) {
+	for _, missing := range group.By(r.MissingHashes, func(m MissingHash) string { return m.Platform }) {
 		sections = append(sections, r.missingHashSection(missing))
 	}
 	return sections, more
@@ -80,7 +81,7 @@ func (r *Report) missingHashSection(missing []MissingHash) section {
 		Advice: recordHashes + " (if this adds none, the installed package was changed)",
 		Table:  []screen.Row{screen.Cells("ROOT", "PROVIDER", "IN THE LOCK ON")},
 	}
-	rows := groupBy(missing, func(m MissingHash) string { return fmt.Sprint(m.Subject, m.Version, m.Locks) })
+	rows := group.By(missing, func(m MissingHash) string { return fmt.Sprint(m.Subject, m.Version, m.Locks) })
 	shown := r.limit(len(rows), rowsShown)
 	root := func(m MissingHash) string { return m.Root }
 	for _, row := range rows[:shown] {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/group"
 	"github.com/lockaudit/lockaudit/internal/screen"
 	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/internal/text"
@@ -31,16 +32,16 @@ func (r *Report) machineTable(limit int) (table []screen.Row, more string) {
 // gaps has one sentence for each reason why something was not seen.
 func (r *Report) gaps() []string {
 	var sentences []string
-	for _, group := range groupBy(r.NotSeen, func(n NotSeen) string { return n.Reason }) {
+	for _, alike := range group.By(r.NotSeen, func(n NotSeen) string { return n.Reason }) {
 		var machines, roots []string
-		for _, n := range group {
+		for _, n := range alike {
 			machines, roots = append(machines, n.Machine), append(roots, n.Roots...)
 			if r.Unfolded {
 				sentences = append(sentences, fmt.Sprintf("on %s, %s: %s", n.Machine, n.Reason, text.Join(n.Roots)))
 			}
 		}
 		if !r.Unfolded {
-			sentences = append(sentences, fmt.Sprintf("on %s, %s: %s", text.Some(machines, fewNames), group[0].Reason, text.Some(text.Distinct(roots), fewNames)))
+			sentences = append(sentences, fmt.Sprintf("on %s, %s: %s", text.Some(machines, fewNames), alike[0].Reason, text.Some(text.Distinct(roots), fewNames)))
 		}
 	}
 	return sentences
@@ -93,7 +94,7 @@ func Describe(s *snapshot.Snapshot) string {
 		gaps = append(gaps, gapsOf(&s.Roots[i])...)
 	}
 	parts := []string{s.Label + ": " + text.Count(len(s.Roots), "root") + " recorded"}
-	for _, same := range groupBy(gaps, func(reason string) string { return reason }) {
+	for _, same := range group.By(gaps, func(reason string) string { return reason }) {
 		parts = append(parts, fmt.Sprintf("in %d, %s", len(same), same[0]))
 	}
 	return strings.Join(parts, "; ") + "."

@@ -3,6 +3,7 @@ package drift
 import (
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/group"
 	"github.com/lockaudit/lockaudit/internal/snapshot"
 	"github.com/lockaudit/lockaudit/internal/text"
 )
@@ -30,7 +31,7 @@ func (vs views) where(keep func(view) bool) views {
 
 // camps sorts the views that show an aspect by its value.
 func (vs views) camps(of aspect) []views {
-	return slices.DeleteFunc(groupBy(vs, of), func(camp views) bool { return of(camp[0]) == "" })
+	return slices.DeleteFunc(group.By(vs, of), func(camp views) bool { return of(camp[0]) == "" })
 }
 
 func (vs views) differ(in aspect) bool {
@@ -68,18 +69,3 @@ func (vs views) labels() []string {
 const fewNames = 3
 
 func (vs views) String() string { return text.Some(vs.labels(), fewNames) }
-
-// groupBy keeps the order in which items, and so groups, first appear.
-func groupBy[S ~[]T, T any, K comparable, F ~func(T) K](items S, key F) []S {
-	var groups []S
-	index := map[K]int{}
-	for _, item := range items {
-		k := key(item)
-		i, known := index[k]
-		if !known {
-			i, index[k], groups = len(groups), len(groups), append(groups, nil)
-		}
-		groups[i] = append(groups[i], item)
-	}
-	return groups
-}
