@@ -70,8 +70,9 @@ func (a *Audit) comments() ([]config.Ignore, error) {
 	used := a.ownFolders()
 	var all []config.Ignore
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		included := path.Ext(name) == ".hcl" && path.Base(name) != lockfile.Name // by Terragrunt, from anywhere
-		if !used[path.Dir(name)] && (!included || a.auditor.config.Excludes(name)) {
+		// git's patterns and Terragrunt's parent files work from afar.
+		afar := path.Base(name) == ".gitignore" || path.Ext(name) == ".hcl" && path.Base(name) != lockfile.Name
+		if !used[path.Dir(name)] && (!afar || a.auditor.config.Excludes(name)) {
 			continue
 		}
 		found, err := config.Comments(tree.Rel(a.auditor.workDir, name), name, sources[name], rules.Names())
@@ -83,7 +84,7 @@ func (a *Audit) comments() ([]config.Ignore, error) {
 	return all, nil
 }
 
-// ownFolders returns those whose files the roots use: the user's own modules, where their links lead, and what is above a root.
+// ownFolders returns those whose files the roots use: the user's own modules, and where their links lead.
 func (a *Audit) ownFolders() folderSet {
 	t, used, listed := a.auditor.tree, folderSet{}, folderSet{}
 	add := func(dir string) {
@@ -96,10 +97,7 @@ func (a *Audit) ownFolders() folderSet {
 		}
 	}
 	for _, r := range a.Roots {
-		for dir := range tree.Upward(r.Dir, ".") {
-			used[dir] = true
-		}
-		used[path.Join(r.Dir, "tests")] = true
+		used[r.Dir], used[path.Join(r.Dir, "tests")] = true, true
 		for _, m := range r.Graph.Modules {
 			if m.Package == nil {
 				add(m.Dir)
