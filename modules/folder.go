@@ -19,6 +19,11 @@ type folder struct {
 	faults  []Fault
 	gaps    []Gap
 
+	// Only a Terragrunt unit's root can be seen in part.
+	lacksBlocks bool               // so nothing is known to be undeclared
+	lacksNames  bool               // so a provider's name that has no entry here may have one
+	outline     func() *lockFolder // of the source alone, for the module lock; nil unless that is a new download
+
 	requiredVersion []Constraint
 	needs           []Requirement
 	targets         map[string]*target // by address, for the calls that are the same for every caller

@@ -40,6 +40,13 @@ func (w *walk) followLocal(e edge) {
 			if dir = path.Join(pkg.Dir, rest); !w.installedInTime(e, key) {
 				return
 			}
+		} else if w.unit != nil {
+			dir = path.Join(pkg.Dir, rest)
+		}
+	} else if w.unit != nil {
+		var found bool
+		if pkg, dir, found = w.inWorkingDir(e, dir); !found {
+			return
 		}
 	}
 	switch {

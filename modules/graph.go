@@ -136,4 +136,5 @@ const (
 	NotEvaluated                // a source or version made of values that are not at hand
 	NotRead                     // a file that is encrypted, or beyond a limit
 	NotFetched                  // a remote module whose download failed
+	NotAssembled                // a part of a Terragrunt unit
 )

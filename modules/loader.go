@@ -63,18 +63,22 @@ func (l *Loader) Graph(dir string, opts Options) *Graph {
 	if resolved, err := l.tree.Real(dir); err == nil {
 		dir = resolved
 	}
+	return newWalk(l, dir, opts.withDefaults(dir)).run()
+}
+
+func (opts Options) withDefaults(workDir string) Options {
 	if opts.DataDir == "" {
-		opts.DataDir = path.Join(dir, ".terraform")
+		opts.DataDir = path.Join(workDir, ".terraform")
 	}
 	if opts.Getenv == nil {
 		opts.Getenv = func(string) (string, bool) { return "", false }
 	}
-	return newWalk(l, dir, opts).run()
+	return opts
 }
 
 func (l *Loader) file(ref listedFile) *file {
 	return l.files.Get(ref.fileRef, func() *file {
-		if l.other != nil && l.tree.Unchanged(ref.dir) {
+		if l.other != nil && l.tree.Unchanged(path.Dir(ref.target)) {
 			return l.other.file(ref)
 		}
 		return readFile(l.tree, ref.fileRef)

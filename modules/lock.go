@@ -23,16 +23,18 @@ type Lock struct {
 type lockKey struct {
 	source, constraint string
 	engine             lockfile.Engine
+	ofUnit             bool
 }
 
 func keyOf(engine lockfile.Engine, s Source, version Constraint) lockKey {
-	return lockKey{s.parsed.Identity(), strings.Join(strings.Fields(version.Text), " "), engine}
+	return lockKey{s.parsed.Identity(), strings.Join(strings.Fields(version.Text), " "), engine, s.ofUnit}
 }
 
 type lockRecord struct {
 	Source     string          `hcl:"source,label"`
 	Constraint string          `hcl:"constraint,label"`
 	Engine     lockfile.Engine `hcl:"engine"`
+	OfUnit     bool            `hcl:"terragrunt,optional"`
 	Version    string          `hcl:"version,optional"`
 	Commit     string          `hcl:"commit,optional"`
 	Hash       string          `hcl:"hash"`
@@ -42,7 +44,14 @@ type lockRecord struct {
 	Folders    []*lockFolder   `hcl:"folder,block"`
 }
 
-func (r *lockRecord) key() lockKey { return lockKey{r.Source, r.Constraint, r.Engine} }
+func (r *lockRecord) key() lockKey { return lockKey{r.Source, r.Constraint, r.Engine, r.OfUnit} }
+
+func (r *lockRecord) user() string {
+	if r.OfUnit {
+		return " (Terragrunt)"
+	}
+	return ""
+}
 
 func (r *lockRecord) pack() *Package {
 	return &Package{Name: r.Source, Version: r.Version, Commit: r.Commit, Hash: r.Hash}
@@ -77,7 +86,7 @@ func (l *Lock) sorted() []*lockRecord {
 		return nil
 	}
 	return slices.SortedFunc(maps.Values(l.records), func(a, b *lockRecord) int {
-		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Constraint, b.Constraint), cmp.Compare(a.Engine, b.Engine))
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Constraint, b.Constraint), cmp.Compare(a.Engine, b.Engine), cmp.Compare(a.user(), b.user()))
 	})
 }
 
@@ -85,7 +94,7 @@ func (l *Lock) sorted() []*lockRecord {
 func (l *Lock) All() iter.Seq2[string, *Package] {
 	return func(yield func(string, *Package) bool) {
 		for _, r := range l.sorted() {
-			call := strings.TrimSpace(r.Source + " " + r.Constraint)
+			call := strings.TrimSpace(r.Source+" "+r.Constraint) + r.user()
 			if r.Engine != lockfile.Terraform && !strings.HasPrefix(r.Source, r.Engine.Host()) {
 				call += " (" + string(r.Engine) + ")"
 			}

@@ -29,6 +29,8 @@ type lockFolder struct {
 	Engines   []lockEngine   `hcl:"required_version,block"`
 	Providers []lockProvider `hcl:"provider,block"`
 	Calls     []lockCall     `hcl:"call,block"`
+
+	Files []lockedFile `hcl:"file,block"` // in place of all that, for a unit's source
 }
 
 type lockEngine struct {
@@ -116,13 +118,7 @@ func (l *lockFolder) expandWiring(f *folder) {
 
 func (f *folder) expandCall(c lockCall, dir string) {
 	pos := c.At.in(dir)
-	literal := func(text string) *expression {
-		if text == "" {
-			return nil
-		}
-		return &expression{text: string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()), pos: pos}
-	}
-	call := callBlock{declaration: declaration{"module." + c.Name, pos}, name: c.Name, source: literal(c.Source), version: literal(c.Version), recorded: true}
+	call := callBlock{declaration: declaration{"module." + c.Name, pos}, name: c.Name, source: recordedText(c.Source, pos), version: recordedText(c.Version, pos), recorded: true}
 	f.calls.put(call)
 	if c.Source == "" {
 		reason := "the source of " + call.address + " is computed, so the module lock cannot hold it"
@@ -130,4 +126,14 @@ func (f *folder) expandCall(c lockCall, dir string) {
 	} else if f.targets[call.address] = resolve(call, f.release, constantOnly); f.targets[call.address].fault != nil {
 		f.faults = append(f.faults, *f.targets[call.address].fault)
 	}
+}
+
+func recordedText(text string, pos token.Position) *expression {
+	switch text {
+	case "":
+		return nil
+	case computed:
+		return &expression{text: "local.unrecorded", pos: pos} // which no recorded folder declares, so it is not known
+	}
+	return &expression{text: string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()), pos: pos}
 }

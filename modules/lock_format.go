@@ -70,6 +70,9 @@ func (l *Lock) admit(r *lockRecord) error {
 		return errors.New("a folder lies outside its module")
 	}
 	for _, f := range r.Folders {
+		if slices.ContainsFunc(f.Files, func(file lockedFile) bool { return !fs.ValidPath(file.Name) }) {
+			return errors.New("a file lies outside its module")
+		}
 		if faults := f.expand(f.Path, release{r.Engine, newest}).faults; len(faults) > 0 {
 			return errors.New(faults[0].Message)
 		}

@@ -42,7 +42,7 @@ func (l *Lock) merge(r *lockRecord) {
 
 func (g *Graph) record(call *Call) *lockRecord {
 	pkg, key := call.Target.Package, keyOf(call.Caller.folder.release.engine, call.Source, call.Version)
-	r := &lockRecord{Source: key.source, Constraint: key.constraint, Engine: key.engine, Version: pkg.Version, Commit: pkg.Commit, Hash: pkg.Hash}
+	r := &lockRecord{Source: key.source, Constraint: key.constraint, Engine: key.engine, OfUnit: key.ofUnit, Version: pkg.Version, Commit: pkg.Commit, Hash: pkg.Hash}
 	if r.Files = pkg.inventory.files; pkg.inventory.configuration != pkg.Hash {
 		r.ConfigHash = pkg.inventory.configuration
 	}
@@ -50,7 +50,9 @@ func (g *Graph) record(call *Call) *lockRecord {
 		r.Dir = tree.Rel(pkg.Dir, call.Target.Dir)
 	}
 	for _, m := range g.Modules {
-		if m.Package == nil || m.Package.Dir != pkg.Dir {
+		// Another call may lead to the very package that a unit has laid its files over.
+		laid := m.folder.outline != nil
+		if m.Package == nil || m.Package.Dir != pkg.Dir || laid && !key.ofUnit || key.ofUnit && !laid && m.Dir == call.Target.Dir {
 			continue
 		}
 		if m.folder.broken || !tree.Within(pkg.Dir, m.Dir) || slices.ContainsFunc(g.Faults, func(f Fault) bool { return f.Module == m }) {
@@ -58,11 +60,17 @@ func (g *Graph) record(call *Call) *lockRecord {
 		}
 		r.Folders = append(r.Folders, outline(m))
 	}
+	if slices.Contains(r.Folders, nil) || r.folder(path.Join(".", r.Dir)) == nil {
+		return nil
+	}
 	return r
 }
 
 func outline(m *Module) *lockFolder {
 	f := m.folder
+	if f.outline != nil {
+		return f.outline()
+	}
 	l := &lockFolder{Path: tree.Rel(m.Package.Dir, m.Dir), Since: f.since}
 	for _, c := range f.requiredVersion {
 		l.Engines = append(l.Engines, lockEngine{c.Text, placeOf(m.Dir, c.Pos)})

@@ -97,7 +97,7 @@ func (w *walk) readManifest(root *Module) {
 // installed returns the folder where init has put a remote module, if init would leave it there.
 func (w *walk) installed(e edge) (pkg *Package, dir string) {
 	r, recorded := w.manifest.record(e.key)
-	dir = tree.Join(w.root, strings.ReplaceAll(r.Dir, `\`, "/"))
+	dir = tree.Join(w.workDir, strings.ReplaceAll(r.Dir, `\`, "/"))
 	outdated := ""
 	switch {
 	case recorded && !r.from(e.source, w.release):

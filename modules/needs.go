@@ -72,7 +72,7 @@ func (f *folder) need(name string, pos token.Position, version Constraint) {
 }
 
 // provider resolves a local name. Nothing is inherited from a caller.
-// The address is zero where the name's entry has a fault.
+// The address is zero where the name's entry has a fault, or may not have been seen.
 func (f *folder) provider(name string) (lockfile.Address, Origin, error) {
 	source, origin := name, Implied
 	switch entry, declared := f.entries.get(name); {
@@ -82,6 +82,8 @@ func (f *folder) provider(name string) (lockfile.Address, Origin, error) {
 		source, origin = entry.source, Declared
 	case name == "terraform":
 		source = "terraform.io/builtin/terraform"
+	case !declared && f.lacksNames:
+		return lockfile.Address{}, origin, nil
 	}
 	provider, err := lockfile.ParseAddress(source, f.release.engine)
 	return provider, origin, err

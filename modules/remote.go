@@ -97,10 +97,12 @@ func (w *walk) mountRecord(r *lockRecord) string {
 		folders := tree.NewMemory()
 		for _, f := range r.Folders {
 			folders.Add(f.Path, fs.ModeDir, 0, nil)
+			f.addFiles(folders)
 		}
 		top := w.tree.Mount(folders)
 		for _, f := range r.Folders {
 			w.outlines.Store(path.Join(top, f.Path), f)
+			w.seedFiles(top, f)
 		}
 		return top
 	})

@@ -145,7 +145,7 @@ func (s *scope) lookUp(address string) outcome {
 		if local, ok := s.folder.locals.get(address); ok {
 			return s.value(local.value)
 		}
-		return invalid(address + " is not declared")
+		return s.undeclared(address)
 	case address == "path.module":
 		return known(tree.Rel(s.walk.root, s.dir))
 	case address == "path.root":
@@ -156,6 +156,13 @@ func (s *scope) lookUp(address string) outcome {
 		return known(s.walk.workspace())
 	}
 	return dynamic(address)
+}
+
+func (s *scope) undeclared(address string) outcome {
+	if s.folder.lacksBlocks {
+		return doubtful(address+", which is in a file that was not seen", "pass --online, or write the value itself")
+	}
+	return invalid(address + " is not declared")
 }
 
 // agrees reports whether this scope gives the same value to every variable that other has read.

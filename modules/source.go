@@ -24,6 +24,7 @@ type Source struct {
 
 	parsed   source.Source
 	computed bool
+	ofUnit   bool // it is a terraform.source
 }
 
 func sourceOf(parsed source.Source) Source {

@@ -52,9 +52,13 @@ func (w *walk) stateFile() string {
 		local.Path, local.WorkspaceDir = "", ""
 	}
 	if workspace := w.workspace(); workspace != defaultWorkspace {
-		return path.Join(tree.Join(w.root, cmp.Or(local.WorkspaceDir, "terraform.tfstate.d")), workspace, "terraform.tfstate")
+		return path.Join(tree.Join(w.workDir, cmp.Or(local.WorkspaceDir, "terraform.tfstate.d")), workspace, "terraform.tfstate")
 	}
-	return tree.Join(w.root, cmp.Or(local.Path, "terraform.tfstate"))
+	name := cmp.Or(local.Path, "terraform.tfstate")
+	if w.unit != nil && w.unit.Files[name] != "" {
+		return w.unit.Files[name]
+	}
+	return tree.Join(w.workDir, name)
 }
 
 // readState adds the providers of the local state.

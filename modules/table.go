@@ -46,7 +46,7 @@ func (t *table[T]) override(f *folder, items []T, merge func(base *T, over T)) {
 		d := item.declared()
 		if base, ok := t.get(d.address); ok {
 			merge(base, item)
-		} else {
+		} else if !f.lacksBlocks {
 			f.fault(d.pos, fmt.Sprintf("there is no %s to override", d.address), "remove it, or move it to a file that is not an override")
 		}
 	}

@@ -17,7 +17,7 @@ func (w *walk) followTests(root *visit) {
 		}
 		tests := w.file(ref)
 		// A test file names providers as the root does, and otherwise stands alone.
-		alone := &folder{release: w.release, entries: root.folder.entries}
+		alone := &folder{release: w.release, entries: root.folder.entries, lacksNames: root.folder.lacksNames}
 		if alone.check(tests) && !root.folder.broken {
 			alone.addTests(tests)
 			w.followRuns(root, tests, w.testKey(ref))

@@ -16,7 +16,7 @@ func (s *scope) variable(address string) outcome {
 	v, ok := s.folder.variables.get(address)
 	switch {
 	case !ok:
-		return invalid(address + " is not declared")
+		return s.undeclared(address)
 	case s.folder.release.has(constVariables) && !v.isConst.isTrue():
 		return dynamic(address)
 	case v.sensitive.isTrue() || v.ephemeral.isTrue():
@@ -79,6 +79,10 @@ func (s *scope) given(address string, typ cty.Type) (outcome, bool) {
 		}
 		return outcome{}, false
 	}
+	text, ok, unsure := s.walk.fromEnvironment(name)
+	if unsure != nil {
+		return *unsure, true
+	}
 	for _, values := range slices.Backward(s.walk.values) {
 		if values.broken {
 			return doubtful(address+", and a variables file could not be read", "make the variables file readable"), true
@@ -87,7 +91,6 @@ func (s *scope) given(address string, typ cty.Type) (outcome, bool) {
 			return plainValue(values.values[i].value, address), true
 		}
 	}
-	text, ok := s.walk.opts.Getenv("TF_VAR_" + name)
 	if !ok || typ.IsPrimitiveType() || typ == cty.DynamicPseudoType {
 		return outcome{value: cty.StringVal(text)}, ok
 	}

@@ -16,6 +16,8 @@ const (
 type walk struct {
 	*Loader
 	root     string
+	workDir  string // where the engine runs: the root, or Terragrunt's copy of it
+	unit     *unit  // nil unless Terragrunt puts the root together
 	opts     Options
 	release  release
 	values   []*file // the root's variable files, the weakest first
@@ -41,31 +43,40 @@ type visit struct {
 
 func newWalk(l *Loader, root string, opts Options) *walk {
 	return &walk{
-		Loader: l, root: root, opts: opts, release: releaseOf(opts.Engine, opts.Version),
+		Loader: l, root: root, workDir: root, opts: opts, release: releaseOf(opts.Engine, opts.Version),
 		packages: map[string]*Package{}, visits: map[string][]*visit{},
 	}
 }
 
 func (w *walk) run() *Graph {
+	root := w.start()
+	w.explore(root)
+	if w.graph.Modules = byDistance(root.module); !w.graph.Empty {
+		w.readState(root.module)
+	}
+	return &w.graph
+}
+
+func (w *walk) start() *visit {
 	root := w.newVisit(w.root, nil, nil)
 	root.key = rootKey
 	w.begin(root)
-	if root.folder.empty {
-		w.graph.Modules, w.graph.Empty = []*Module{root.module}, true // init stops here, and looks at neither state nor tests
-		return &w.graph
+	return root
+}
+
+func (w *walk) explore(root *visit) {
+	if w.graph.Empty = root.folder.empty; w.graph.Empty {
+		return // init stops here, and looks at neither state nor tests
 	}
 	w.readValues(root.module)
 	w.readManifest(root.module)
 	w.followCalls(root)
 	// The root is closed by now, so a test that runs it again is no cycle.
 	w.followTests(root)
-	w.graph.Modules = byDistance(root.module)
-	w.readState(root.module)
-	return &w.graph
 }
 
 func (w *walk) newVisit(dir string, caller *scope, call *callBlock) *visit {
-	return &visit{scope: &scope{walk: w, dir: dir, folder: w.folder(dir, w.release), caller: caller, call: call}}
+	return &visit{scope: &scope{walk: w, dir: dir, folder: w.folderAt(dir), caller: caller, call: call}}
 }
 
 func (w *walk) begin(v *visit) {
@@ -143,12 +154,12 @@ func (w *walk) record(caller *Module, block *callBlock, t *target) *Call {
 	return call
 }
 
-// enter finds or builds the Module that a call leads to.
-func (w *walk) enter(e edge, dir string, pkg *Package) {
+// reach returns the real name of a folder that is called. Where it reports false, it has put the reason in the graph.
+func (w *walk) reach(e edge, dir string) (string, bool) {
 	if w.inEmptySubmodule(dir) {
 		reason := fmt.Sprintf("%s (%s) is in a git submodule that is not checked out", e.call.Name, e.source)
 		w.unseen(e, reason, "git submodule update --init --recursive")
-		return
+		return "", false
 	}
 	dir, err := w.tree.Real(dir)
 	if err == nil {
@@ -156,6 +167,15 @@ func (w *walk) enter(e edge, dir string, pkg *Package) {
 	}
 	if err != nil {
 		w.refuse(e, NotFound, fmt.Sprintf("%s calls %s: %v", e.call.Name, e.source, err), "correct the source, or restore the folder")
+		return "", false
+	}
+	return dir, true
+}
+
+// enter finds or builds the Module that a call leads to.
+func (w *walk) enter(e edge, dir string, pkg *Package) {
+	dir, ok := w.reach(e, dir)
+	if !ok {
 		return
 	}
 	v := w.newVisit(dir, e.scope, e.block)

@@ -13,6 +13,7 @@ import (
 
 var gapNouns = map[GapKind]string{
 	RemoteModule: "remote module", ComputedSource: "computed source", UnreadFile: "file", LookupFailed: "failed look-up",
+	TerragruntUnit: "Terragrunt setting",
 }
 
 func notSeen(gaps []Gap) string {
@@ -24,8 +25,6 @@ func notSeen(gaps []Gap) string {
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {
 		switch kind {
 		case EngineVersion: // the same for nearly all, so the summary says it
-		case TerragruntUnit:
-			parts = append(parts, "all but the lock (Terragrunt)")
 		case NotRun:
 			parts = append(parts, "the real init")
 		default:

@@ -22,6 +22,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/registry"
 	"github.com/lockaudit/lockaudit/internal/release"
 	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/internal/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
@@ -70,6 +71,7 @@ type auditor struct {
 	workDir string
 	config  *config.Config
 	loader  *modules.Loader
+	units   *terragrunt.Reader
 
 	commented commented
 
@@ -157,7 +159,7 @@ func (a *auditor) audit(ctx context.Context, chosen []entry) ([]*facts.Root, err
 	}
 	a.applyVersionFlag(roots)
 	spokesmen := spokesmen(roots)
-	a.stage(ctx, "modules", len(roots), func(i int) { a.gather(ctx, roots[i], chosen[i], spokesmen[groupOf(roots[i])]) })
+	a.stage(ctx, "modules", len(roots), func(i int) { a.gather(ctx, roots[i], spokesmen[groupOf(roots[i])]) })
 	if a.Look > AtModules {
 		a.stage(ctx, "providers", len(roots), func(i int) { a.lookUp(ctx, roots[i], a.Look) })
 	}
@@ -202,7 +204,7 @@ func newAuditor(opts Options) (*auditor, error) {
 	}
 	a.tree = tree.New(opts.FS)
 	a.tree.Watch = a.commented.watch
-	a.loader = modules.NewLoader(a.tree)
+	a.loader, a.units = modules.NewLoader(a.tree), terragrunt.ReaderOf(a.tree)
 	if a.Online != nil {
 		a.fetcher = download.NewFetcher(a.Online)
 	}

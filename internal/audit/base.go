@@ -12,6 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/git"
 	"github.com/lockaudit/lockaudit/internal/moves"
+	"github.com/lockaudit/lockaudit/internal/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
@@ -62,7 +63,7 @@ func (a *auditor) soleRepository() (top string, err error) {
 
 // beside returns an auditor for the tree of a commit. It shares all that is the same.
 func (a *auditor) beside(t *tree.Tree, commit string) *auditor {
-	b := &auditor{Options: a.Options, disk: a.disk, tree: t, workDir: a.workDir, loader: a.loader.Beside(t), fetcher: a.fetcher, other: a, commit: commit}
+	b := &auditor{Options: a.Options, disk: a.disk, tree: t, workDir: a.workDir, loader: a.loader.Beside(t), units: terragrunt.ReaderOf(t), fetcher: a.fetcher, other: a, commit: commit}
 	// A platform that the change adds to the config file can break roots too.
 	if b.loadConfig() != nil {
 		b.config = a.config
@@ -121,7 +122,7 @@ func (b *base) attach(ctx context.Context, roots []*facts.Root) {
 			then.Engine = now.Engine
 		}
 		then.Reported = now.Reported
-		b.readGraph(ctx, then, entries[i])
+		b.readGraph(ctx, then)
 		b.lookUpUnmoved(ctx, then, now)
 		now.Before = then
 	})

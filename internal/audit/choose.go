@@ -46,6 +46,11 @@ func (a *auditor) choose(b *base) ([]entry, error) {
 }
 
 func (a *auditor) pick(arg string) (found []entry, name string, err error) {
+	if name = tree.Join(a.workDir, arg); arg != "" {
+		if found = a.generatedBelow(name); found != nil {
+			return found, name, nil
+		}
+	}
 	if name, err = a.resolve(arg); err != nil {
 		return nil, ".", err
 	}
@@ -133,7 +138,12 @@ func (a *auditor) search(name string) ([]entry, error) {
 
 // selfEvident reports whether the entries are roots beyond doubt, so that callers need not be sought in the whole repository.
 func selfEvident(entries []entry) bool {
-	return len(entries) > 0 && !slices.ContainsFunc(entries, func(e entry) bool { return e.role != unit && (!e.Backend || !e.locked) })
+	return len(entries) > 0 && !slices.ContainsFunc(entries, func(e entry) bool {
+		if e.role == unit {
+			return e.terragrunt.IsBlind() // it may be a stack's template, or a parent
+		}
+		return !e.Backend || !e.locked
+	})
 }
 
 // reaching returns the entries that are, or that call, one of the folders.
@@ -152,12 +162,14 @@ func (l *layout) holders(file string) []string {
 		})
 		tested := path.Base(dir) == "tests" && path.Dir(dir) == candidate && strings.Contains(name, "test.")
 		inherited := appliesBelow.MatchString(name) && tree.Within(outsideMise(dir), candidate)
-		return candidate != dir && !linked && !tested && !inherited
+		u := l.folder(candidate).terragrunt
+		read := u != nil && slices.Contains(u.Reads, file)
+		return candidate != dir && !linked && !tested && !inherited && !read
 	})
 }
 
 // appliesBelow matches the files that hold settings for all the folders under them.
-var appliesBelow = regexp.MustCompile(`^(\.lockaudit\.hcl|\.gitignore|\.\w+-versions?|(terragrunt|root)\.hcl|(\.?mise.*|config)\.toml)$`)
+var appliesBelow = regexp.MustCompile(`^(\.lockaudit\.hcl|\.gitignore|\.\w+-versions?|(\.?mise.*|config)\.toml)$`)
 
 func outsideMise(dir string) string {
 	for slices.Contains([]string{"mise", ".mise", ".config"}, path.Base(dir)) {

@@ -18,7 +18,7 @@ type folder struct {
 	dir        string
 	configured bool
 	locked     bool
-	terragrunt *terragrunt.File
+	terragrunt *terragrunt.Unit
 }
 
 func (f *folder) holdsCode() bool { return f.configured || f.terragrunt != nil }
@@ -27,9 +27,11 @@ func (a *auditor) folder(dir string) *folder {
 	return a.folders.Get(dir, func() *folder {
 		f := &folder{dir: dir, locked: a.tree.Has(dir, lockfile.Name)}
 		f.Survey, f.configured = a.loader.Survey(dir)
-		if terragrunt.In(a.tree, dir) {
-			f.terragrunt = terragrunt.Read(a.tree, dir, a.repositoryOf(dir).top)
-			f.Calls = append(f.Calls, f.terragrunt.Sources...)
+		if f.terragrunt = a.unitAt(dir); f.terragrunt != nil {
+			f.Calls = append(f.Calls, f.terragrunt.Folder())
+			if source := f.terragrunt.Source; source != nil {
+				f.Calls = append(f.Calls, source.Folders...)
+			}
 		}
 		return f
 	})
@@ -57,6 +59,9 @@ type layout struct {
 	dirs           []string // those with configuration of either kind, in order
 	calls, callers edges
 	entries        []entry
+
+	included  folderSet // by a unit
+	templates folderSet // of a stack
 }
 
 type (
@@ -77,18 +82,28 @@ func (e edges) spread(set folderSet, from ...string) folderSet {
 
 func (a *auditor) layoutOf(r *repository, scanned []string) *layout {
 	parallel.Each(parallel.Local(), len(scanned), func(i int) { a.folder(scanned[i]) })
-	l := &layout{auditor: a, repo: r, calls: edges{}, callers: edges{}}
+	l := &layout{auditor: a, repo: r, calls: edges{}, callers: edges{}, included: folderSet{}, templates: folderSet{}}
 	for _, dir := range scanned {
 		if f := a.folder(dir); f.holdsCode() {
-			l.dirs = append(l.dirs, dir)
-			for _, target := range f.Calls {
-				l.connect(dir, target)
-			}
+			l.add(f)
 		}
 	}
+	l.addStacks(scanned)
 	l.followComputedSources()
 	l.findEntries()
 	return l
+}
+
+func (l *layout) add(f *folder) {
+	l.dirs = append(l.dirs, f.dir)
+	for _, target := range f.Calls {
+		l.connect(f.dir, target)
+	}
+	if f.terragrunt != nil {
+		for _, parent := range f.terragrunt.Parents {
+			l.included[parent] = true
+		}
+	}
 }
 
 func (l *layout) connect(caller, target string) {
@@ -103,7 +118,7 @@ func (l *layout) followComputedSources() {
 	affected := l.callers.spread(folderSet{}, computing...)
 	for _, dir := range l.dirs {
 		if affected[dir] && (len(l.callers[dir]) == 0 || l.folder(dir).Backend) {
-			for _, m := range l.loader.Graph(dir, graphOptions(dir, facts.Engine{Name: lockfile.OpenTofu})).Modules {
+			for _, m := range l.graph(dir, l.folder(dir).terragrunt != nil, graphOptions(dir, facts.Engine{Name: lockfile.OpenTofu})).Modules {
 				l.connect(dir, m.Dir)
 			}
 		}
@@ -142,6 +157,8 @@ func (l *layout) findEntries() {
 
 func (l *layout) roleOf(dir string, called bool) role {
 	switch f := l.folder(dir); {
+	case l.templates[dir]:
+		return calledModule
 	case f.terragrunt != nil && !l.isParent(f):
 		return unit
 	case f.Backend && !l.isUnitSource(dir):
@@ -156,23 +173,6 @@ func (l *layout) roleOf(dir string, called bool) role {
 		return root
 	}
 	return library
-}
-
-// isUnitSource matters because such a module often has an empty backend block, for Terragrunt to fill in.
-func (l *layout) isUnitSource(dir string) bool {
-	return slices.ContainsFunc(l.callers[dir], func(caller string) bool {
-		unit := l.folder(caller).terragrunt
-		return unit != nil && slices.Contains(unit.Sources, dir)
-	})
-}
-
-// isParent recognises a terragrunt.hcl that is only there for the units below it.
-func (l *layout) isParent(f *folder) bool {
-	bare := !f.locked && !f.configured
-	return (bare || !f.terragrunt.Deploys) && slices.ContainsFunc(l.dirs, func(dir string) bool {
-		below := l.folder(dir).terragrunt
-		return dir != f.dir && tree.Within(f.dir, dir) && below != nil && (below.IncludesAbove || bare && !f.terragrunt.Deploys)
-	})
 }
 
 var libraryFolders = []string{"modules", "example", "examples", "test", "tests", "testdata", "fixtures"}

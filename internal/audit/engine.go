@@ -59,6 +59,9 @@ func majority(votes map[lockfile.Engine]int) lockfile.Engine {
 }
 
 func (a *auditor) detectEngine(e entry, repo *repository) lockfile.Engine {
+	if e.role == unit && e.terragrunt.Engine != "" {
+		return e.terragrunt.Engine
+	}
 	if lock := a.lock(e.dir); lock.File != nil && lock.File.Writer != "" {
 		return lock.File.Writer
 	}
@@ -142,6 +145,9 @@ func (a *auditor) ask(ctx context.Context, r *facts.Root, dir string) (*selectio
 		return nil, fmt.Errorf("%s might make a version manager run a program from the repository", r.Locate(file.Pos).File)
 	case file != nil && file.Request == selections.Unreadable: // a manager may take it for a path
 		return nil, fmt.Errorf("%s cannot be used", r.Locate(file.Pos).File)
+	}
+	for !a.tree.IsDir(dir) && dir != "." {
+		dir = path.Dir(dir) // of a stack that has not been generated
 	}
 	return a.answers.Get(engineInDir{engine, dir}, func() (*selections.Reported, error) {
 		defer a.askers.Take()()

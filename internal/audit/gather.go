@@ -27,7 +27,9 @@ func (a *auditor) prepare(e entry) *facts.Root {
 	settings := a.Flags.Or(a.config.For(e.dir))
 	r := &facts.Root{Dir: e.dir, WorkDir: a.workDir, Library: e.role == library, Unit: e.role == unit, Platforms: settings.Platforms, Online: a.Online != nil}
 	r.Rerun = facts.Rerun{Flags: a.flagWords(), AsRoots: len(a.Roots) > 0}
-	r.DataDir = dataDir(e.dir)
+	if r.DataDir = dataDir(e.dir); r.Unit {
+		r.DataDir = dataDir(e.terragrunt.WorkDir())
+	}
 	if r.Platforms == nil {
 		r.Platforms = []platform.Platform{platform.Host}
 	}
@@ -37,6 +39,9 @@ func (a *auditor) prepare(e entry) *facts.Root {
 	if !r.Library {
 		r.Lock = a.lock(e.dir)
 		name := path.Join(e.dir, lockfile.Name)
+		if r.Lock.Borrowed = r.Lock.Name != a.ownLockName(e.dir); r.Lock.Borrowed {
+			name = r.Lock.Name
+		}
 		if pattern := repo.ignores.Match(name, false); pattern != nil && (r.Lock.File == nil || !repo.tracked()[name]) {
 			r.Lock.Ignored = pattern
 		}
@@ -63,8 +68,16 @@ func (a *auditor) flagWords() []string {
 	return words
 }
 
-// lockName returns the file that holds dir's lock, or that would: a link may lead to one that is not there yet.
+// lockName returns the file that holds dir's lock, or that would.
 func (a *auditor) lockName(dir string) string {
+	if u := a.unitAt(dir); u != nil {
+		return a.unitLock(u)
+	}
+	return a.ownLockName(dir)
+}
+
+// ownLockName follows a link, which may lead to a file that is not there yet.
+func (a *auditor) ownLockName(dir string) string {
 	name := path.Join(dir, lockfile.Name)
 	if !a.tree.Has(dir, lockfile.Name) {
 		return name
@@ -82,10 +95,10 @@ func (a *auditor) lockName(dir string) string {
 // lock reads the lock in dir. Roots that link to one file share its parse.
 func (a *auditor) lock(dir string) facts.Lock {
 	name := a.lockName(dir)
-	if !a.tree.Has(dir, lockfile.Name) {
+	if !a.tree.Has(dir, lockfile.Name) && !a.tree.Has(path.Dir(name), path.Base(name)) {
 		return facts.Lock{Name: name}
 	}
-	if a.other != nil && a.tree.Unchanged(dir) {
+	if a.other != nil && a.tree.Unchanged(dir) && a.unitAt(dir) == nil {
 		return a.other.lock(dir)
 	}
 	return a.locks.Get(name, func() facts.Lock {
@@ -107,27 +120,21 @@ func (a *auditor) lock(dir string) facts.Lock {
 }
 
 // gather completes a root's facts. spokesman is the root whose binary answers for it.
-func (a *auditor) gather(ctx context.Context, r *facts.Root, e entry, spokesman *facts.Root) {
+func (a *auditor) gather(ctx context.Context, r, spokesman *facts.Root) {
 	a.consult(ctx, r, spokesman)
-	a.readGraph(ctx, r, e)
+	a.readGraph(ctx, r)
 	if r.Engine.Source == facts.FromBinary && r.Reported == nil && r.VersionFile != nil && !r.RequiredVersion.Set().Admits(r.Engine.Version) {
 		// A version manager may pick another release here, so ask before blaming the root.
 		a.consult(ctx, r, r)
-		a.readGraph(ctx, r, e)
+		a.readGraph(ctx, r)
 	}
 }
 
 var firstWithLocks = constraint.Version{Minor: 14}
 
-func (a *auditor) readGraph(ctx context.Context, r *facts.Root, e entry) {
+func (a *auditor) readGraph(ctx context.Context, r *facts.Root) {
 	r.Graph, r.Unread = new(modules.Graph), nil
 	switch {
-	case r.Unit:
-		r.Unread = &report.Gap{
-			Kind: report.TerragruntUnit, Location: r.Locate(syntax.Start(e.terragrunt.Name)),
-			Reason: "what a Terragrunt unit needs; only its lock file is read, if it has one",
-			Remedy: r.Command("init -lockfile=readonly -backend=false"),
-		}
 	case r.Engine.Source != facts.NotKnown && r.Engine.Version.LessThan(firstWithLocks):
 		r.Lock = facts.Lock{Name: r.Lock.Name}
 		r.Unread = &report.Gap{
@@ -136,7 +143,9 @@ func (a *auditor) readGraph(ctx context.Context, r *facts.Root, e entry) {
 			Remedy: "upgrade it to 0.14 or later, or exclude it in the config file",
 		}
 	default:
-		r.Graph = a.loader.Graph(r.Dir, a.remoteOptions(ctx, r))
+		if r.Graph = a.graph(r.Dir, r.Unit, a.remoteOptions(ctx, r)); r.Unit {
+			a.inheritLock(r)
+		}
 	}
 	r.Derive(&a.constraints)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/gitignore"
+	"github.com/lockaudit/lockaudit/internal/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
 
@@ -24,7 +25,7 @@ type scanner struct {
 	seen    folderSet
 }
 
-var skipped = []string{".git", ".terraform", ".terragrunt-cache", "node_modules"}
+var skipped = []string{".git", ".terraform", ".terragrunt-cache", terragrunt.StackFolder, "node_modules"}
 
 func (a *auditor) scanFrom(r *repository, start string) scan {
 	s := scanner{tree: a.tree, repo: r, ignores: r.ignores, seen: folderSet{}}

@@ -93,7 +93,7 @@ func (f wayFinder) try(ctx context.Context, version string) fit {
 		}
 		return fetch(written, allowed)
 	}
-	trial := &facts.Root{Engine: f.root.Engine, Graph: f.loader.Graph(f.root.Dir, opts)}
+	trial := &facts.Root{Engine: f.root.Engine, Graph: f.graph(f.root.Dir, f.root.Unit, opts)}
 	trial.Derive(&f.constraints)
 	before, after := f.root.Conflicts(), trial.Conflicts()
 	if members := after[f.subject]; members != nil {

@@ -79,6 +79,10 @@ type Lock struct {
 	Ignored *gitignore.Pattern // nil if git would keep it
 
 	Salvageable bool // it has faults, and fix can get past them
+
+	// Only a Terragrunt unit's lock can be either of these.
+	Borrowed bool // it is not beside the root: its source's, its template's, or one that it generates
+	Unseen   bool // none was found, and a part that was not seen may bring one
 }
 
 // Valid reports whether there is a lock that the engine would read.

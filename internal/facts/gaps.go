@@ -15,6 +15,7 @@ var gapKinds = map[modules.GapKind]report.GapKind{
 	modules.NotEvaluated: report.ComputedSource,
 	modules.NotRead:      report.UnreadFile,
 	modules.NotFetched:   report.LookupFailed,
+	modules.NotAssembled: report.TerragruntUnit,
 }
 
 // Gaps returns all that was not checked.
@@ -30,6 +31,9 @@ func (r *Root) Gaps() []report.Gap {
 	}
 	for _, g := range r.Graph.Gaps {
 		gap := report.Gap{Kind: gapKinds[g.Kind], Reason: g.Reason, Remedy: cmp.Or(g.Hint, install), Location: r.Site(g.Module, g.Pos).Own}
+		if g.Kind == modules.NotAssembled && g.Hint == "" {
+			gap.Remedy = "write it so that nothing has to be run, or have CI run init -lockfile=readonly through Terragrunt"
+		}
 		if !slices.Contains(gaps, gap) {
 			gaps = append(gaps, gap)
 		}

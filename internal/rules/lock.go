@@ -24,7 +24,7 @@ func invalidLock(r *facts.Root) []hit {
 }
 
 func lockMissing(r *facts.Root) []hit {
-	if r.Lock.File != nil || len(r.Providers) == 0 {
+	if r.Lock.File != nil || r.Lock.Unseen || len(r.Providers) == 0 {
 		return nil
 	}
 	h := hit{subject: lockfile.Name, mendable: true, command: reselect(r)}

@@ -24,7 +24,7 @@ func (h hit) key(reason string) causeKey {
 	}
 	lines := []string{h.at.String()}
 	for _, e := range h.blamed {
-		lines = append(lines, e.Location.String())
+		lines = append(lines, e.Location.String()+" "+e.Constraint) // a generated line may differ from unit to unit
 	}
 	// Roots may meet the same lines in another order.
 	return causeKey{h.rule, h.subject, strings.Join(text.Distinct(lines), "\n"), reason, h.mild}

@@ -60,7 +60,7 @@ func installOutdated(r *facts.Root) []hit {
 }
 
 func selectionMismatch(r *facts.Root) []hit {
-	if r.Reported == nil || !r.Lock.Valid() {
+	if r.Reported == nil || !r.Lock.Valid() || r.Lock.Borrowed {
 		return nil
 	}
 	var hits []hit

@@ -40,6 +40,9 @@ func Redact(source string) string {
 
 // Identity returns the normal form with no credentials in it, which is fit to be stored, and parses to the same identity.
 func (s Source) Identity() string {
+	if s.label != "" {
+		return strings.TrimSuffix(s.Origin()+"?"+storable(s.Query), "?")
+	}
 	full := s.Address
 	if u, err := url.Parse(full); err != nil {
 		full = Redact(full)

@@ -2,6 +2,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -44,17 +45,27 @@ type Source struct {
 	Subdir  string
 	Query   string
 
-	written string
+	written, label string
 }
 
 // String returns the source as written, with any credentials hidden.
-func (s Source) String() string { return Redact(s.written) }
+func (s Source) String() string { return Redact(cmp.Or(s.label, s.written)) }
+
+// Labelled returns the source under a name that is the same on every machine, for one whose address is not.
+func (s Source) Labelled(label string) Source {
+	s.label = label
+	return s
+}
 
 // Written returns the source as written, credentials and all.
 func (s Source) Written() string { return s.written }
 
 // Origin returns the module that a remote source names, in one spelling, without its version or any credentials.
 func (s Source) Origin() string {
+	if s.label != "" {
+		origin, _, _ := strings.Cut(s.label, "?")
+		return origin
+	}
 	origin := s.Address
 	if s.Kind == GCS {
 		origin, _, _ = strings.Cut(origin, "#") // the generation
@@ -70,7 +81,7 @@ func (s Source) Origin() string {
 
 // Normal drops the spelling, so that two are equal if init would take them for one source.
 func (s Source) Normal() Source {
-	s.written = ""
+	s.written, s.label = "", ""
 	return s
 }
 

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -46,6 +47,7 @@ type Tree struct {
 	mountCount atomic.Int64
 	listings   once.ErrMap[string, Listing]
 	links      once.ErrMap[string, string]
+	shared     once.Map[reflect.Type, any]
 }
 
 // New wraps fsys. A Tree is returned as it is, so that its users share what it remembers.
