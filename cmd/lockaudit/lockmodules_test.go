@@ -19,7 +19,9 @@ const commitAndTag = "git add -A; git -c user.name=Test -c user.email=test@examp
 func (s *site) callModules() (store string) {
 	s.registry.PublishModule("acme/label/null", "0.1.0", map[string]string{"main.tf": needBlock("hashicorp/random ~> 3.5")})
 	s.publishNet("1.0.0", "hashicorp/null ~> 3.1")
-	store = s.TempDir()
+	store, err := os.MkdirTemp("", "store") // a test's own folder can have a # in its name, which ends a URL
+	must(s, err)
+	s.Cleanup(func() { must(s, os.RemoveAll(store)) })
 	write(s, filepath.Join(store, "bucket", "main.tf"), []byte(needBlock("hashicorp/google")))
 	write(s, filepath.Join(store, ".gitattributes"), []byte("*.tf text eol=crlf\n"))
 	s.sh("git init -q; cd " + store + "; git init -q; " + commitAndTag)
