@@ -11,9 +11,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/terragrunt"
 )
 
-// sourceCall is the name of the call that stands for a unit's source.
-const sourceCall = "terraform.source"
-
 // unit is a root that Terragrunt puts together: a copy of a module, the unit's own files over that, and generated ones over both.
 type unit struct {
 	*terragrunt.Unit
@@ -58,7 +55,7 @@ func (w *walk) findSource() {
 	if s == nil {
 		return
 	}
-	u.call = &Call{Name: sourceCall, Caller: u.module, Pos: s.Pos}
+	u.call = &Call{Name: terragrunt.SourceCall, Caller: u.module, Pos: s.Pos}
 	u.module.Calls = []*Call{u.call}
 	if s.Written == "" {
 		return

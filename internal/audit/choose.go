@@ -140,7 +140,7 @@ func (a *auditor) search(name string) ([]entry, error) {
 func selfEvident(entries []entry) bool {
 	return len(entries) > 0 && !slices.ContainsFunc(entries, func(e entry) bool {
 		if e.role == unit {
-			return e.terragrunt.IsBlind() // it may be a stack's template, or a parent
+			return !standsAlone(e.terragrunt)
 		}
 		return !e.Backend || !e.locked
 	})

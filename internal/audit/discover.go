@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,6 +30,7 @@ func (a *auditor) folder(dir string) *folder {
 		f.Survey, f.configured = a.loader.Survey(dir)
 		if f.terragrunt = a.unitAt(dir); f.terragrunt != nil {
 			f.Calls = append(f.Calls, f.terragrunt.Folder())
+			f.Computed = f.Computed || f.terragrunt.CallsModules
 			if source := f.terragrunt.Source; source != nil {
 				f.Calls = append(f.Calls, source.Folders...)
 			}
@@ -61,6 +63,7 @@ type layout struct {
 	entries        []entry
 
 	included  folderSet // by a unit
+	guessed   folderSet // to be a unit's source
 	templates folderSet // of a stack
 }
 
@@ -82,7 +85,7 @@ func (e edges) spread(set folderSet, from ...string) folderSet {
 
 func (a *auditor) layoutOf(r *repository, scanned []string) *layout {
 	parallel.Each(parallel.Local(), len(scanned), func(i int) { a.folder(scanned[i]) })
-	l := &layout{auditor: a, repo: r, calls: edges{}, callers: edges{}, included: folderSet{}, templates: folderSet{}}
+	l := &layout{auditor: a, repo: r, calls: edges{}, callers: edges{}, included: folderSet{}, guessed: folderSet{}, templates: folderSet{}}
 	for _, dir := range scanned {
 		if f := a.folder(dir); f.holdsCode() {
 			l.add(f)
@@ -102,6 +105,9 @@ func (l *layout) add(f *folder) {
 	if f.terragrunt != nil {
 		for _, parent := range f.terragrunt.Parents {
 			l.included[parent] = true
+		}
+		for _, guess := range cmp.Or(f.terragrunt.Source, new(terragrunt.Source)).Guesses {
+			l.guessed[guess] = true
 		}
 	}
 }
@@ -161,7 +167,9 @@ func (l *layout) roleOf(dir string, called bool) role {
 		return calledModule
 	case f.terragrunt != nil && !l.isParent(f):
 		return unit
-	case f.Backend && !l.isUnitSource(dir):
+	case l.guessed[dir] && f.configured && !called:
+		return library
+	case f.Backend && !l.guessed[dir] && !l.isUnitSource(dir):
 		return root
 	case called || !f.configured:
 		return calledModule

@@ -39,7 +39,7 @@ func (a *auditor) prepare(e entry) *facts.Root {
 	if !r.Library {
 		r.Lock = a.lock(e.dir)
 		name := path.Join(e.dir, lockfile.Name)
-		if r.Lock.Borrowed = r.Lock.Name != a.ownLockName(e.dir); r.Lock.Borrowed {
+		if r.Lock.Borrowed = r.Lock.Name != a.ownLockName(e.dir); r.Lock.Borrowed && tree.Within(repo.top, r.Lock.Name) {
 			name = r.Lock.Name
 		}
 		if pattern := repo.ignores.Match(name, false); pattern != nil && (r.Lock.File == nil || !repo.tracked()[name]) {

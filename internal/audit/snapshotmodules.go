@@ -22,9 +22,11 @@ func (rec *recorder) modules(ctx context.Context, r *facts.Root) (calls []snapsh
 		m := rec.describe(call.Call)
 		if m.Installed = call.Target != nil; m.Installed {
 			pkg := call.Target.Package
-			hash, err := rec.moduleHashes.Get(pkg.Dir, func() (digest.Module, error) { return digest.Dir(rec.tree, pkg.Dir) })
-			if failed = errors.Join(failed, err); err == nil {
-				m.Hash = string(hash)
+			if !call.OfUnit() { // Terragrunt's copy also holds generated files, with each machine's own values
+				hash, err := rec.moduleHashes.Get(pkg.Dir, func() (digest.Module, error) { return digest.Dir(rec.tree, pkg.Dir) })
+				if failed = errors.Join(failed, err); err == nil {
+					m.Hash = string(hash)
+				}
 			}
 			if m.Version = pkg.Version; m.Kind == modules.Git {
 				m.Commit = rec.commitOf(ctx, pkg.Dir)

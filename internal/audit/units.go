@@ -1,7 +1,9 @@
 package audit
 
 import (
+	"errors"
 	"go/token"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -15,6 +17,7 @@ import (
 
 // unitAt returns the Terragrunt unit in a folder, or nil.
 func (a *auditor) unitAt(dir string) *terragrunt.Unit {
+	a.generatedAround(dir) // so that the reader knows them
 	return a.units.Unit(dir, func() string { return a.repositoryOf(dir).top })
 }
 
@@ -99,19 +102,31 @@ func (l *layout) addStacks(scanned []string) {
 
 // generatedBelow returns the units that a stack puts at or below a name, whether or not it has been run.
 func (a *auditor) generatedBelow(name string) (entries []entry) {
-	if a.tree.IsDir(name) && !strings.Contains(name, terragrunt.StackFolder) {
-		return nil
-	}
-	for dir := range tree.Upward(path.Dir(name), ".") {
-		if stack := a.stackAt(dir); stack != nil && !strings.Contains(dir, terragrunt.StackFolder) {
-			for _, u := range stack.Units {
-				if tree.Within(name, u.Dir) {
-					entries = append(entries, entry{a.folder(u.Dir), unit})
-				}
-			}
+	for _, u := range a.generatedAround(name) {
+		if tree.Within(name, u.Dir) {
+			entries = append(entries, entry{a.folder(u.Dir), unit})
 		}
 	}
 	return entries
+}
+
+// generatedAround returns the units of the stacks above a name, if it may be a folder that one of them makes.
+func (a *auditor) generatedAround(name string) (units []*terragrunt.Unit) {
+	above, _, inStack := strings.Cut(name, terragrunt.StackFolder)
+	if _, err := a.tree.List(name); !errors.Is(err, fs.ErrNotExist) && !inStack {
+		return nil
+	}
+	for dir := range tree.Upward(path.Dir(above), ".") {
+		if stack := a.stackAt(dir); stack != nil {
+			units = append(units, stack.Units...)
+		}
+	}
+	return units
+}
+
+// standsAlone reports false for a unit whose paths lead nowhere, as those of a stack's template do until it is copied.
+func standsAlone(u *terragrunt.Unit) bool {
+	return !u.IsBlind() && (u.Source == nil || u.Source.Dir == "" || u.Source.Folders != nil)
 }
 
 // isUnitSource matters because such a module often has an empty backend block, for Terragrunt to fill in.

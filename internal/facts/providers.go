@@ -8,6 +8,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/release"
+	"github.com/lockaudit/lockaudit/internal/terragrunt"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
@@ -65,6 +66,9 @@ type Call struct {
 	*modules.Call
 	Demands Demands // its version, if it has one
 }
+
+// OfUnit reports whether the call is a Terragrunt unit's source.
+func (c Call) OfUnit() bool { return c.Name == terragrunt.SourceCall }
 
 // Demand is a line that asks for a provider, a module or the engine.
 type Demand struct {

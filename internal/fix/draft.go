@@ -24,6 +24,9 @@ func (j *job) salvage() ([]lockfile.Entry, error) {
 	}
 	var err error
 	if j.old, err = j.audit.Read(j.name()); errors.Is(err, fs.ErrNotExist) {
+		if first.Lock.Valid() {
+			return slices.Clone(first.Lock.File.Entries), nil // a Terragrunt unit's downloaded source has it
+		}
 		return nil, nil
 	} else if err != nil {
 		return nil, refusal("put a readable file in its place, or remove it", "the lock cannot be read: %v", err)

@@ -130,6 +130,9 @@ func (j *job) plan(ctx context.Context) error {
 			}
 		}
 	}
+	if j.roots[0].Lock.Unseen {
+		return nil // a new lock for the part that was seen would take the place of one that may be right
+	}
 	draft, err := j.draft(ctx, entries)
 	if err == nil {
 		err = j.judge(ctx, draft)

@@ -88,8 +88,13 @@ var pinAdvice = map[modules.SourceKind]string{
 }
 
 func exactVersion(call facts.Call) string {
-	if call.Target != nil && call.Target.Package.Version != "" {
+	switch seen := call.Target != nil && call.Target.Package.Version != ""; {
+	case seen && call.OfUnit():
+		return fmt.Sprintf("end the source with ?version=%s, which is what it takes now", call.Target.Package.Version)
+	case seen:
 		return fmt.Sprintf("write version = %q, which is what it takes now", call.Target.Package.Version)
+	case call.OfUnit():
+		return "end the source with ?version= and one exact release: the lock file does not hold modules"
 	}
 	return "set version to one exact release: the lock file does not hold modules"
 }

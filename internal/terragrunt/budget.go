@@ -13,7 +13,7 @@ type budget int
 const (
 	fullBudget budget = 64 << 20
 
-	valueCost  = 64    // of any value, besides its text
+	valueCost  = 128   // of any value, besides its text
 	maxNesting = 200   // of a value
 	maxDepth   = 2_000 // of expressions, with the locals and files that they lead to
 	maxBits    = 1024  // of a number: spelling out 1e99999999 would take minutes
@@ -41,7 +41,8 @@ func (b *budget) weigh(v cty.Value, nesting int) bool {
 		return max(exponent, -exponent) <= maxBits
 	case v.CanIterateElements():
 		for key, element := range v.Elements() {
-			if key.Type() == cty.String && !b.spend(len(key.AsString())) || !b.weigh(element, nesting+1) {
+			named := key.Type() == cty.String && key.IsKnown() && !key.IsNull() // a set's keys are its elements
+			if named && !b.spend(len(key.AsString())) || !b.weigh(element, nesting+1) {
 				return false
 			}
 		}

@@ -12,8 +12,15 @@ import (
 	"github.com/lockaudit/lockaudit/internal/syntax"
 )
 
+const crashed = "an expression that lockaudit failed to evaluate"
+
 // value evaluates an argument. An expression that fails is unknown: it may want a file that CI makes first.
-func (s *scope) value(expr hclsyntax.Expression) cty.Value {
+func (s *scope) value(expr hclsyntax.Expression) (v cty.Value) {
+	defer func() {
+		if recover() != nil { // cty panics on values that it does not expect, and one unit must not end the audit of all
+			v = unknown(doubtAt(expr, crashed))
+		}
+	}()
 	v, diags := s.eval(expr, new(hcl.EvalContext))
 	if diags.HasErrors() {
 		problem := syntax.Problems(s.config.name, diags)[0]
@@ -58,7 +65,8 @@ func doubtAt(expr hcl.Expression, what string) *Doubt { return &Doubt{what, synt
 // blame gives a reason to each unknown part of a value that has none.
 func blame(v cty.Value, d *Doubt) cty.Value {
 	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
-		if !part.IsKnown() && !part.IsMarked() {
+		// A set cannot keep a trace on one element, and with one unknown, not even its size is known.
+		if !part.IsKnown() && !part.IsMarked() || part.Type().IsSetType() && !part.IsWhollyKnown() {
 			return unknown(d), nil
 		}
 		return part, nil

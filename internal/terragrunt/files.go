@@ -21,6 +21,7 @@ const maxDataSize = 4 << 20
 
 var (
 	errOutside   = errors.New("it is outside the repository")
+	errSubmodule = errors.New("it is in a git submodule that is not checked out")
 	errEncrypted = errors.New("it is encrypted")
 )
 
@@ -36,6 +37,8 @@ func (e *evaluation) find(name string) (string, error) {
 	target, err := e.tree.Real(name)
 	isGits := func(part string) bool { return strings.EqualFold(part, ".git") }
 	switch {
+	case err != nil && e.inEmptyFolder(name):
+		return "", errSubmodule
 	case err != nil:
 		return "", fs.ErrNotExist
 	case !tree.Within(e.top, target) || slices.ContainsFunc(strings.Split(tree.Rel(e.top, target), "/"), isGits):
@@ -43,6 +46,16 @@ func (e *evaluation) find(name string) (string, error) {
 	}
 	e.reads[target] = true
 	return target, nil
+}
+
+// inEmptyFolder recognises a submodule, which is the only empty folder that git makes.
+func (e *evaluation) inEmptyFolder(name string) bool {
+	for dir := range tree.Upward(path.Dir(name), e.top) {
+		if listing, err := e.tree.List(dir); err == nil {
+			return len(listing) == 0 && e.tree.Has(e.top, ".gitmodules")
+		}
+	}
+	return false
 }
 
 // open returns a configuration that can be evaluated. With an error that is a [*syntaxError], it returns what could be made out.

@@ -20,6 +20,7 @@ type draft struct {
 	pos      token.Position
 	name     string // from the working directory
 	ifExists string
+	unsigned bool
 	removes  bool // it is disabled, and takes a file of its name away
 
 	file    string           // holds the text, with its holes filled in; "" if nothing of it can be used
@@ -38,10 +39,14 @@ const (
 	refuse       = "error"
 )
 
+// removals gives the if_exists that each if_disabled is like.
+var removals = map[string]string{"remove": overwrite, "remove_terragrunt": overwriteOwn}
+
 var (
 	engineFile   = regexp.MustCompile(`\.(tf|tofu|tfvars)(\.json)?$|\.(tf|tofu)test\.(hcl|json)$|(^|/)(\.terraform\.lock\.hcl|terraform\.tfstate)$`)
 	configFile   = regexp.MustCompile(`\.(tf|tofu)(\.json)?$`)
 	overrideFile = regexp.MustCompile(`(^|[_/])override\.(tf|tofu)(\.json)?$`)
+	moduleBlock  = regexp.MustCompile(`(?m)^\s*module\s|"module"\s*:`)
 	valuesFile   = regexp.MustCompile(`\.tfvars(\.json)?$`)
 )
 
@@ -54,7 +59,7 @@ func (u *Unit) readDrafts(s *scope) {
 	}
 	for _, label := range sortedKeys(blocks) {
 		if d := u.readDraft(fmt.Sprintf("generate %q", label), blocks[label]); d != nil && d.outcome.Gaps == nil && !d.removes {
-			u.write(d, contents(blocks[label]))
+			u.write(d, d.contents(blocks[label]))
 		}
 	}
 	u.findRivals()
@@ -67,10 +72,9 @@ func (u *Unit) readDrafts(s *scope) {
 
 // readDraft adds a draft with all but its text, and returns it. It returns nil for one that changes nothing that matters.
 func (u *Unit) readDraft(what string, b setting) *draft {
-	d := &draft{what: what, pos: b.pos}
-	disabled, _ := b.get("disable").text()
+	d := &draft{what: what, pos: b.pos, unsigned: b.get("disable_signature").is("true"), removes: b.get("disable").is("true")}
 	ifDisabled, _ := b.get("if_disabled").text()
-	if d.removes = disabled == "true"; d.removes && (ifDisabled == "" || ifDisabled == skip) {
+	if d.removes && (ifDisabled == "" || ifDisabled == skip) {
 		return nil
 	}
 	name, _ := b.get("path").text()
@@ -90,7 +94,7 @@ func (u *Unit) readDraft(what string, b setting) *draft {
 	}
 	d.ifExists, _ = b.get("if_exists").text()
 	if d.removes {
-		d.ifExists = map[bool]string{true: overwrite, false: overwriteOwn}[ifDisabled == "remove"]
+		d.ifExists = removals[ifDisabled]
 	}
 	if doubt := cmp.Or(b.get("disable").doubt(), b.get("if_exists").doubt()); doubt != nil {
 		d.giveUp(doubt.hides("whether " + what + " is written"))
@@ -142,9 +146,9 @@ func (u *Unit) findRivals() {
 }
 
 // contents returns a generate block's text under its signature, which is what breaks a JSON file that has one.
-func contents(b setting) trace {
+func (d *draft) contents(b setting) trace {
 	text, _ := traceOf(b.get("contents").value, b.pos)
-	if unsigned, _ := b.get("disable_signature").text(); unsigned == "true" {
+	if d.unsigned {
 		return text
 	}
 	prefix, ok := b.get("comment_prefix").text()
@@ -174,6 +178,7 @@ func (u *Unit) write(d *draft, text trace) {
 	if !usable {
 		return
 	}
+	u.CallsModules = u.CallsModules || moduleBlock.MatchString(filled)
 	d.file = u.reader.drafts.Get(draftKey{d.name, filled}, func() string {
 		folder := tree.NewMemory()
 		folder.Put(path.Base(d.name), 0, []byte(filled))

@@ -36,10 +36,8 @@ func layOut(t trace) page {
 	fresh := true // the line has only space so far
 	for i, part := range t {
 		if part.doubt != nil {
-			h := hole{part, text.Len(), fresh && (part.directive && holdsLines(part) || endsLine(t[i+1:]))}
-			if p.holes, part.text = append(p.holes, h), " "; !h.blank {
-				part.text = fmt.Sprintf("%s%d", placeholder, i)
-			}
+			part.text = filling(t, i, text.String(), fresh)
+			p.holes = append(p.holes, hole{part, text.Len() + strings.Count(part.text, "\n"), strings.TrimSpace(part.text) == ""})
 		}
 		text.WriteString(part.text)
 		if part.flows {
@@ -57,6 +55,22 @@ func layOut(t trace) page {
 	}
 	p.text = text.String()
 	return p
+}
+
+// filling returns what stands in the hole at t[i], after some text.
+func filling(t trace, i int, before string, fresh bool) string {
+	switch lines := t[i].directive && holdsLines(t[i]); {
+	case fresh && (lines || endsLine(t[i+1:])):
+		return " "
+	case lines && !awaitsValue(before):
+		return "\n " // the line end that a ~ has moved into the directive
+	}
+	return fmt.Sprintf("%s%d", placeholder, i)
+}
+
+func awaitsValue(text string) bool {
+	text = strings.TrimRight(text, whitespace)
+	return strings.ContainsAny(text[max(len(text)-1, 0):], "=:?([,")
 }
 
 func holdsLines(directive piece) bool {

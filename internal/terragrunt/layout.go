@@ -63,11 +63,11 @@ func (u *Unit) filesIn(dir string, takes func(name string) bool) map[string]stri
 		return files
 	}
 	for _, folder := range []string{".", "tests"} {
-		real, _ := u.reader.tree.Real(path.Join(dir, folder))
-		listing, _ := u.reader.tree.List(real) // few have tests
+		resolved, _ := u.reader.tree.Real(path.Join(dir, folder))
+		listing, _ := u.reader.tree.List(resolved) // few have tests
 		for _, entry := range listing {
-			if name := path.Join(folder, entry.Name); real != "" && !entry.Type.IsDir() && engineFile.MatchString(name) && takes(name) {
-				files[name] = u.reader.tree.RealEntry(real, entry)
+			if name := path.Join(folder, entry.Name); resolved != "" && !entry.Type.IsDir() && engineFile.MatchString(name) && takes(name) {
+				files[name] = u.reader.tree.RealEntry(resolved, entry)
 			}
 		}
 	}
@@ -80,7 +80,8 @@ func (u *Unit) generate(l *Layout, d *draft, m Module) {
 	switch {
 	case exists && d.ifExists == skip:
 		return
-	case exists && !replaces && !m.Cached: // a cache may hold what this very block wrote, unsigned
+	case exists && m.Cached && d.unsigned && !l.own[existing]: // this very block may have written it
+	case exists && !replaces:
 		l.refuse(syntax.Problem{
 			Pos: d.pos, Message: fmt.Sprintf("%s would replace %s, which Terragrunt did not generate", d.what, d.name),
 			Hint: `give it another path, or set if_exists = "overwrite"`,

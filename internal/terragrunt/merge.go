@@ -3,7 +3,6 @@ package terragrunt
 import (
 	"fmt"
 	"go/token"
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -30,6 +29,11 @@ func (s *scope) setting(b block, name string) setting {
 func (s setting) isSet() bool          { return !s.value.IsNull() }
 func (s setting) doubt() *Doubt        { return doubtIn(s.value) }
 func (s setting) text() (string, bool) { return syntax.AsString(bare(s.value)) }
+
+func (s setting) is(text string) bool {
+	own, ok := s.text()
+	return ok && own == text
+}
 
 // get returns an attribute of an object.
 func (s setting) get(name string) setting {
@@ -208,8 +212,8 @@ func (s *scope) generateObject(at hcl.Expression) cty.Value {
 		return unknown(doubt)
 	}
 	attrs := map[string]cty.Value{}
-	for label := range maps.Keys(blocks) {
-		attrs[label] = blocks[label].value
+	for label, b := range blocks {
+		attrs[label] = b.value
 	}
 	return cty.ObjectVal(attrs)
 }

@@ -147,12 +147,12 @@ func (s *scope) arguments(b block) cty.Value {
 	return cty.ObjectVal(values)
 }
 
-// values returns what a stack has given the unit.
+// values returns what a stack has put beside this file. A parent does not see those of the unit.
 func (s *scope) values(e hcl.Expression) cty.Value {
-	if s.dir == s.place.dir && s.place.values != cty.NilVal {
+	if s.folder == s.place.dir && s.place.values != cty.NilVal {
 		return s.place.values
 	}
-	name := path.Join(s.dir, valuesName)
+	name := path.Join(s.folder, valuesName)
 	return remember(s.imported, name, func() cty.Value {
 		c, err := s.open(name)
 		if err != nil {

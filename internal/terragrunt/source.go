@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
+	"io/fs"
 	"net/url"
 	"os"
 	"path"
@@ -17,6 +18,9 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
+// SourceCall is the name of the call that stands for a unit's source in a graph.
+const SourceCall = "terraform.source"
+
 // Source is the module that a unit is a copy of.
 type Source struct {
 	Pos     token.Position
@@ -27,8 +31,8 @@ type Source struct {
 	Dir string // of a module on this machine
 	Top string // what is copied with it: all before the //
 
-	// Folders are those of this repository that it may lead to, in one version or another.
-	Folders []string
+	Folders []string // Dir, or what each branch of an unknown condition names
+	Guesses []string // other folders of this repository that it may stand for
 
 	url, query, subdir string // as Terragrunt spells them in the names of its cache
 }
@@ -49,9 +53,7 @@ func (u *Unit) readSource(s *scope) {
 	if d := chosen.doubt(); d != nil {
 		u.own.hide(Partial, d.hides("terraform.source"))
 		for _, possible := range markOf(chosen.value).possibilities() {
-			if other, err := u.parseSource(possible); err == nil {
-				u.Source.Folders = append(u.Source.Folders, other.Folders...)
-			}
+			u.guess(possible)
 		}
 		return
 	}
@@ -94,7 +96,7 @@ func (u *Unit) parseSource(written string) (*Source, error) {
 		if parsed.Kind != source.HTTP && parsed.Kind != source.File {
 			s.url = string(parsed.Kind) + "::" + s.url
 		}
-		s.Folders = u.likeRemote(s.subdir)
+		s.Guesses = u.matching(path.Join(u.top, s.subdir)) // many name this very repository, at a tag
 		return s, nil
 	case err != nil && looksRemote.MatchString(address) && !u.reader.tree.IsDir(tree.Join(u.Dir, address)), strings.Contains(s.subdir, "*"):
 		return nil, errUnknownForm
@@ -126,11 +128,11 @@ func (u *Unit) onThisMachine(s *Source, top string) {
 		s.Written += "//" + s.subdir
 	}
 	s.Top, s.Dir = u.place.actual(top), u.place.actual(path.Join(top, s.subdir))
-	if real, err := u.reader.tree.Real(s.Dir); err == nil {
-		s.Dir, s.Folders = real, []string{real}
+	if resolved, err := u.reader.tree.Real(s.Dir); err == nil {
+		s.Dir, s.Folders = resolved, []string{resolved}
 	}
-	if real, err := u.reader.tree.Real(s.Top); err == nil {
-		s.Top = real
+	if resolved, err := u.reader.tree.Real(s.Top); err == nil {
+		s.Top = resolved
 	}
 }
 
@@ -145,11 +147,34 @@ func dotted(name string) string {
 	return "./" + name
 }
 
-// likeRemote finds the folder that a remote source names, if it names this very repository at a tag, as many do.
-// A lock file there shows that the folder is a root of its own.
-func (u *Unit) likeRemote(subdir string) []string {
-	if real, err := u.reader.tree.Real(path.Join(u.top, subdir)); err == nil && real != u.top && !u.reader.tree.Has(real, lockfile.Name) {
-		return []string{real}
+// guess notes where a source that is not known may lead. Each * in the pattern is an unknown part.
+func (u *Unit) guess(pattern string) {
+	address, _, _ := strings.Cut(pattern, "?")
+	if s, err := u.parseSource(pattern); err == nil && !strings.Contains(address, "*") {
+		u.Source.Folders, u.Source.Guesses = append(u.Source.Folders, s.Folders...), append(u.Source.Guesses, s.Guesses...)
+		return
 	}
-	return nil
+	_, subdir := source.CutSubdir(address)
+	switch below, startsUnknown := strings.CutPrefix(address, "*/"); {
+	case startsUnknown:
+		u.Source.Guesses = append(u.Source.Guesses, u.matching(path.Join(u.top, below))...)
+	case strings.HasPrefix(address, ".") || strings.HasPrefix(address, "/"):
+		u.Source.Guesses = append(u.Source.Guesses, u.matching(tree.Join(u.Dir, address))...)
+	default:
+		u.Source.Guesses = append(u.Source.Guesses, u.matching(path.Join(u.top, subdir))...)
+	}
+}
+
+// matching returns the folders of the repository that fit a pattern. One with a lock file is a root of its own.
+func (u *Unit) matching(pattern string) (dirs []string) {
+	if pattern == u.top || !tree.Within(u.top, pattern) {
+		return nil
+	}
+	matches, _ := fs.Glob(u.reader.tree, pattern) // a bad pattern matches nothing
+	for _, match := range matches {
+		if dir, err := u.reader.tree.Real(match); err == nil && !u.reader.tree.Has(dir, lockfile.Name) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }

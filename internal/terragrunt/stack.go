@@ -1,7 +1,6 @@
 package terragrunt
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/lockaudit/lockaudit/internal/source"
-	"github.com/lockaudit/lockaudit/internal/syntax"
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
 
@@ -59,7 +57,7 @@ func (r *Reader) Stack(dir string, top func() string) *Stack {
 	})
 }
 
-// generator does in its head what terragrunt stack generate does.
+// generator works out what terragrunt stack generate would write.
 type generator struct {
 	*evaluation
 	Stack
@@ -69,11 +67,8 @@ func (g *generator) expand(place *placement, depth int) {
 	g.place, g.imported = place, map[string]*cty.Value{}
 	name, whole := path.Join(place.dir, stackName), path.Join(place.dir, StackFolder)
 	c, err := g.open(name)
-	if broken, ok := errors.AsType[*syntaxError](err); ok {
-		g.add(whole, Outcome{Sight: Blind, Faults: []syntax.Problem{broken.Problem}})
-		return
-	} else if err != nil {
-		g.hide(whole, Gap{syntax.Start(place.actual(name)), "the stack is not read: " + err.Error()})
+	if err != nil {
+		g.add(whole, unusable(err, place.actual(name)))
 		return
 	}
 	s := g.scope(c, name, place.dir)
@@ -102,7 +97,7 @@ func (g *generator) expand(place *placement, depth int) {
 func (g *generator) placeOf(s *scope, b block) *placement {
 	what, from, to := fmt.Sprintf("%s %q", b.kind, b.label), s.setting(b, "source"), s.setting(b, "path")
 	inner := &placement{dir: path.Join(s.dir, StackFolder), values: s.setting(b, "values").value, stack: s.place}
-	if beside, _ := s.setting(b, "no_dot_terragrunt_stack").text(); beside == "true" {
+	if s.setting(b, "no_dot_terragrunt_stack").is("true") {
 		inner.dir = s.dir
 	}
 	name, known := to.text()

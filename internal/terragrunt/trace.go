@@ -60,9 +60,6 @@ func (t trace) doubt() *Doubt {
 
 // markOf returns the trace that a value itself carries, or nil.
 func markOf(v cty.Value) trace {
-	if v.IsKnown() && v.Type() != cty.String {
-		return nil // a set takes over the marks of its elements
-	}
 	for mark := range v.Marks() {
 		return *mark.(*trace)
 	}
@@ -114,15 +111,19 @@ func (t trace) trim(left, right string) trace {
 	return t
 }
 
-// possibilities returns the texts that a value may be, as far as it is a choice between known ones.
+// possibilities returns the texts that a value may be, with a * for each hole, as far as it is a choice between texts.
 func (t trace) possibilities() (texts []string) {
-	if text, known := t.text(); known {
-		return []string{text}
-	}
-	if len(t) == 1 {
+	if len(t) == 1 && t[0].branches != nil {
 		for _, branch := range t[0].branches {
 			texts = append(texts, branch.possibilities()...)
 		}
+		return texts
 	}
-	return texts
+	var text strings.Builder
+	for _, p := range t {
+		if text.WriteString(p.text); p.doubt != nil {
+			text.WriteByte('*')
+		}
+	}
+	return []string{text.String()}
 }

@@ -3,7 +3,6 @@ package terragrunt
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"go/token"
 	"path"
 	"slices"
@@ -27,9 +26,10 @@ type Unit struct {
 	Constraint  string          // on the engine's version
 	Constrained token.Position  // where
 
-	Deploys bool     // it has a source or an include of its own, and so is not just a parent
-	Parents []string // the folders whose terragrunt.hcl it includes
-	Reads   []string // the files that the answers came from, in order
+	Deploys      bool     // it has a source or an include of its own, and so is not just a parent
+	CallsModules bool     // from a generated file
+	Parents      []string // the folders whose terragrunt.hcl it includes
+	Reads        []string // the files that the answers came from, in order
 
 	reader   *Reader
 	place    *placement
@@ -83,20 +83,24 @@ func (o *Outcome) add(other Outcome) {
 func (r *Reader) read(place *placement, name, top string) *Unit {
 	u := &Unit{Dir: place.dir, Home: place.home, reader: r, place: place, file: path.Join(place.dir, name), top: top}
 	s, err := u.open()
-	if broken, ok := errors.AsType[*syntaxError](err); ok {
-		u.own.refuse(broken.Problem)
-	} else if err != nil {
-		u.own.hide(Blind, Gap{syntax.Start(path.Join(u.Home, name)), "the unit's configuration is not read: " + err.Error()})
-	}
 	if s != nil {
 		u.settle(s) // even of a broken file, so that one typing error does not turn its source into a root
-		u.Reads = sortedKeys(s.reads)
-		u.Parents = s.parents()
+		u.Reads, u.Parents = sortedKeys(s.reads), s.parents()
 	}
 	if err != nil {
-		u.own.Faults, u.own.Gaps = u.own.Faults[:min(1, len(u.own.Faults))], u.own.Gaps[:min(1, len(u.own.Gaps))]
+		u.own, u.drafts, u.Constraint = unusable(err, path.Join(u.Home, name)), nil, ""
 	}
 	return u
+}
+
+// unusable is the outcome of a file that cannot be read, or does not parse.
+func unusable(err error, name string) (o Outcome) {
+	if broken, ok := errors.AsType[*syntaxError](err); ok {
+		o.refuse(broken.Problem)
+	} else {
+		o.hide(Blind, Gap{syntax.Start(name), path.Base(name) + " is not read: " + err.Error()})
+	}
+	return o
 }
 
 func (u *Unit) open() (*scope, error) {
@@ -143,31 +147,6 @@ func (u *Unit) readEngine(s *scope) {
 	}
 	u.Constraint, _ = constraint.text()
 	u.Constraint, u.Constrained = strings.TrimSpace(u.Constraint), constraint.pos
-}
-
-// These write nothing that the engine reads.
-var harmlessPrograms = []string{"echo", "printf", "true", "pwd", "ls", "tflint", "tfswitch", "tfenv", "tofuenv", "tenv"}
-
-// readHooks finds those that run before init has read the folder. Copying a shared file in is an old use of them.
-func (u *Unit) readHooks(s *scope) {
-	early := map[string][]string{
-		"before_hook": {"init", "init-from-module"},
-		"after_hook":  {"init-from-module", "terragrunt-read-config"},
-	}
-	for _, l := range s.layers() {
-		for _, terraform := range l.config.all("terraform") {
-			for _, hook := range terraform.blocks {
-				isEarly := func(command string) bool { return slices.Contains(early[hook.kind], command) }
-				if early[hook.kind] == nil || !slices.ContainsFunc(l.setting(hook, "commands").texts(), isEarly) {
-					continue
-				}
-				if words := l.setting(hook, "execute").texts(); len(words) == 0 || !slices.Contains(harmlessPrograms, words[0]) {
-					u.own.hide(Partial, Gap{hook.pos, fmt.Sprintf("%s %q runs a program before init, which may add files", hook.kind, hook.label)})
-					u.copying.hooked = true
-				}
-			}
-		}
-	}
 }
 
 // Input returns what Terragrunt passes to the engine as TF_VAR_name. Few are ever asked for, so none is kept.
