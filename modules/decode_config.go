@@ -32,6 +32,7 @@ type callBlock struct {
 	source, version *expression
 	arguments       map[string]*expression
 	providers       []passedProvider
+	passesUnknown   bool // it has a providers argument that cannot be made out
 	recorded        bool // it is from the module lock, which holds no arguments
 }
 
@@ -127,6 +128,7 @@ func (d *decoder) call(kind string, b *hcl.Block, body hcl.Body) {
 	}
 	if attr := arguments["providers"]; attr != nil {
 		call.providers = passedProviders(attr.Expr)
+		call.passesUnknown = call.providers == nil
 	}
 	d.calls = append(d.calls, call)
 }

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"go/token"
 	"io/fs"
+	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/lockaudit/lockaudit/internal/parsed"
 	"github.com/lockaudit/lockaudit/internal/syntax"
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
@@ -51,16 +53,33 @@ func (d declaration) declared() declaration { return d }
 
 func isEncrypted(src []byte) bool { return bytes.HasPrefix(src, []byte("\x00GITCRYPT")) }
 
-func readFile(t *tree.Tree, ref fileRef) *file {
+func readFile(t *tree.Tree, ref fileRef) parsed.Facts {
 	src, err := t.Read(ref.target)
-	start := syntax.Start(ref.target)
-	switch {
-	case errors.Is(err, tree.ErrTooLarge):
-		return &file{broken: true, gap: &Gap{Kind: NotRead, Pos: start, Reason: "the file is " + err.Error(), Hint: "split the file"}}
-	case err != nil:
-		return &file{broken: true, absent: errors.Is(err, fs.ErrNotExist), faults: []Fault{faultOf(syntax.Unreadable(ref.target, err))}}
-	case isEncrypted(src):
-		return &file{broken: true, gap: &Gap{Kind: NotRead, Pos: start, Reason: "the file is encrypted", Hint: "git-crypt unlock"}}
+	if err != nil {
+		return parsed.Encode(unreadable(ref.target, err), codeFile)
+	}
+	kind := strconv.Itoa(int(ref.as)) + strconv.FormatBool(ref.asJSON)
+	return t.Parsed.Get(kind, src, func() parsed.Facts { return parsed.Encode(parseFile(ref, src), codeFile) })
+}
+
+func unreadable(name string, err error) *file {
+	if errors.Is(err, tree.ErrTooLarge) {
+		return tooLarge(name, err)
+	}
+	return &file{broken: true, absent: errors.Is(err, fs.ErrNotExist), faults: []Fault{faultOf(syntax.Unreadable(name, err))}}
+}
+
+// tooLarge is a gap and no fault, since the engine may well read the file.
+func tooLarge(name string, why error) *file {
+	return &file{broken: true, gap: &Gap{Kind: NotRead, Pos: syntax.Start(name), Reason: "the file is " + why.Error(), Hint: "split the file", BeyondLimit: true}}
+}
+
+func parseFile(ref fileRef, src []byte) *file {
+	if isEncrypted(src) {
+		return &file{broken: true, gap: &Gap{Kind: NotRead, Pos: syntax.Start(ref.target), Reason: "the file is encrypted", Hint: "git-crypt unlock"}}
+	}
+	if err := syntax.CheckLength(src, ref.asJSON); err != nil {
+		return tooLarge(ref.target, err)
 	}
 	body, problem := syntax.Parse(ref.target, src, ref.asJSON)
 	d := decoder{file: new(file), ref: ref, src: src}

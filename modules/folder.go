@@ -51,25 +51,27 @@ func (l *Loader) assemble(dir string, r release) *folder {
 func (l *Loader) merge(f *folder, listed []listedFile) *folder {
 	listed = readBy(f.release, listed)
 	f.empty = len(listed) == 0 && len(f.faults) == 0
-	for _, ref := range listed {
-		f.broken = !f.check(l.file(ref)) || f.broken
+	files := l.readAll(listed)
+	for _, file := range files {
+		f.broken = !f.check(file) || f.broken
 	}
 	if f.broken {
 		// The broken file may declare or override anything, so the others alone would mislead.
 		return f
 	}
-	for _, ref := range listed {
+	for i, ref := range listed {
 		if !ref.override() {
-			f.add(l.file(ref), ref)
+			f.add(files[i], ref)
 		}
 	}
-	for _, ref := range listed {
+	for i, ref := range listed {
 		if ref.override() {
-			f.override(l.file(ref), ref)
+			f.override(files[i], ref)
 		}
 	}
 	f.requiredVersion = slices.DeleteFunc(f.requiredVersion, func(c Constraint) bool { return !f.valid(c, constraint.Engine) })
 	f.deriveNeeds()
+	f.resources = table[resourceBlock]{} // the bulk of a folder, and of no further use
 	f.resolveLiteralCalls()
 	return f
 }

@@ -125,6 +125,8 @@ type Gap struct {
 	Pos    token.Position
 	Reason string
 	Hint   string // how to close it, where init does not
+
+	BeyondLimit bool // it is at hand, and more than lockaudit takes on
 }
 
 // GapKind sorts gaps by what would close them.

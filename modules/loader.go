@@ -13,6 +13,7 @@ import (
 	"github.com/apparentlymart/go-versions/versions"
 
 	"github.com/lockaudit/lockaudit/internal/once"
+	"github.com/lockaudit/lockaudit/internal/parsed"
 	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -20,15 +21,16 @@ import (
 // Loader parses each file once, however many roots reach it. It is safe for concurrent use.
 type Loader struct {
 	tree    *tree.Tree
-	other   *Loader // for another version of the files, or nil
-	files   once.Map[fileRef, *file]
+	other   *Loader                         // for another version of the files, or nil
+	files   once.Map[fileRef, parsed.Facts] // packed, since each is needed only for a moment
 	folders once.Map[folderKey, *folder]
 
-	downloads   once.Map[Package, string]     // where each is mounted
-	recorded    once.Map[*lockRecord, string] // likewise
-	outlines    sync.Map                      // from a mounted folder to its *lockFolder
-	digests     once.Map[string, string]
-	inventories once.Map[string, inventory]
+	downloads     once.Map[Package, string]     // where each is mounted
+	recorded      once.Map[*lockRecord, string] // likewise
+	outlines      sync.Map                      // from a mounted folder to its *lockFolder
+	outlinedFiles sync.Map                      // likewise, from a name in one to its *file
+	digests       once.Map[string, string]
+	inventories   once.Map[string, inventory]
 }
 
 type folderKey struct {
@@ -77,12 +79,21 @@ func (opts Options) withDefaults(workDir string) Options {
 }
 
 func (l *Loader) file(ref listedFile) *file {
-	return l.files.Get(ref.fileRef, func() *file {
-		if l.other != nil && l.tree.Unchanged(path.Dir(ref.target)) {
-			return l.other.file(ref)
-		}
-		return readFile(l.tree, ref.fileRef)
-	})
+	if outlined, ok := l.outlinedFiles.Load(ref.target); ok {
+		return outlined.(*file)
+	}
+	if l.other != nil && l.tree.Unchanged(path.Dir(ref.target)) {
+		return l.other.file(ref)
+	}
+	return parsed.Decode(l.files.Get(ref.fileRef, func() parsed.Facts { return readFile(l.tree, ref.fileRef) }), ref.target, codeFile)
+}
+
+func (l *Loader) readAll(listed []listedFile) []*file {
+	files := make([]*file, len(listed))
+	for i, ref := range listed {
+		files[i] = l.file(ref)
+	}
+	return files
 }
 
 func (l *Loader) folder(dir string, r release) *folder {

@@ -153,9 +153,7 @@ func (l *lockFolder) addFiles(to *tree.Memory) {
 func (l *Loader) seedFiles(top string, folder *lockFolder) {
 	dir := path.Join(top, folder.Path)
 	for _, f := range folder.Files {
-		if name, ok := classify(path.Base(f.Name)); ok {
-			l.files.Get(fileRef{path.Join(dir, f.Name), name.kind, name.isJSON}, func() *file { return f.expand(dir) })
-		}
+		l.outlinedFiles.Store(path.Join(dir, f.Name), f.expand(dir))
 	}
 }
 

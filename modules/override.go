@@ -51,7 +51,9 @@ func (f *folder) overrideCall(base *callBlock, over callBlock) {
 	base.arguments = maps.Clone(base.arguments)
 	maps.Copy(base.arguments, over.arguments)
 	if len(over.providers) > 0 {
-		base.providers = over.providers
+		base.providers, base.passesUnknown = over.providers, false
+	} else if over.passesUnknown {
+		base.passesUnknown = true
 	}
 }
 

@@ -71,6 +71,9 @@ func (w *walk) readState(root *Module) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || err == nil && len(src) == 0:
 		return
+	case errors.Is(err, tree.ErrTooLarge):
+		w.gap(root, Gap{Kind: NotRead, Pos: syntax.Start(name), Reason: "the local state is " + err.Error(), Hint: "audit a checkout without it", BeyondLimit: true})
+		return
 	case err != nil:
 		unread("cannot be read: "+err.Error(), "audit a checkout without it")
 		return

@@ -28,8 +28,10 @@ func (l *Loader) Survey(dir string) (Survey, bool) {
 	}
 	var s Survey
 	overridden := map[string]bool{}
-	for _, ref := range refs {
-		f := l.file(ref)
+	withTests := slices.Concat(refs, testsIn(l.list, dir))
+	files := l.readAll(withTests)
+	for i, ref := range refs {
+		f := files[i]
 		s.Backend = s.Backend || len(f.backends) > 0
 		s.Providers = s.Providers || slices.ContainsFunc(f.providers, func(p providerBlock) bool { return !p.aliased || !p.empty })
 		s.Tofu = s.Tofu || ref.tofu
@@ -37,8 +39,8 @@ func (l *Loader) Survey(dir string) (Survey, bool) {
 			overridden[call.address] = overridden[call.address] || ref.override() && call.source != nil
 		}
 	}
-	for _, ref := range slices.Concat(refs, testsIn(l.list, dir)) {
-		for _, call := range l.file(ref).calls {
+	for i, ref := range withTests {
+		for _, call := range files[i].calls {
 			if call.source != nil && (ref.override() || !overridden[call.address]) {
 				l.surveyCall(&s, dir, call.source)
 			}

@@ -208,7 +208,7 @@ func (w *walk) refuse(e edge, kind FaultKind, message, hint string) {
 func (w *walk) beyondLimit(m *Module, pos token.Position) {
 	reason := fmt.Sprintf("the calls go beyond the limit of %d levels, %[1]d variants of a module, or %d modules", maxDepth, maxModules)
 	if !slices.ContainsFunc(w.graph.Gaps, func(g Gap) bool { return g.Reason == reason }) {
-		w.gap(m, Gap{Kind: NotRead, Pos: pos, Reason: reason, Hint: "look for a module that calls itself with changing arguments"})
+		w.gap(m, Gap{Kind: NotRead, Pos: pos, Reason: reason, Hint: "look for a module that calls itself with changing arguments", BeyondLimit: true})
 	}
 }
 

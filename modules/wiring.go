@@ -25,7 +25,7 @@ func (w *walk) checkWiring(e edge, child *visit) {
 			})
 		}
 	}
-	if !e.block.recorded && (e.block.providers != nil || e.block.arguments["providers"] == nil) {
+	if !e.block.recorded && !e.block.passesUnknown {
 		w.checkPassedTypes(e, child.folder)
 		w.checkAliases(e, child.folder)
 	}

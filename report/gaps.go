@@ -66,7 +66,7 @@ func (r *Report) gapExamples() []gapExample {
 	var examples []gapExample
 	for _, gaps := range group.By(r.gaps(), func(g Gap) GapKind { return g.Kind }) {
 		groups := [][]Gap{gaps}
-		if kind := gaps[0].Kind; kind == LookupFailed || kind == NotRun {
+		if kind := gaps[0].Kind; kind == LookupFailed || kind == NotRun || kind == UnreadFile {
 			groups = group.By(gaps, func(g Gap) string { return g.Reason })
 			slices.SortStableFunc(groups, func(a, b []Gap) int { return cmp.Compare(len(b), len(a)) })
 		}

@@ -38,4 +38,4 @@ func (o Options) blocks(f Finding) bool {
 	return f.Severity == Error || slices.Contains(severities, o.FailOn) && f.Severity.Compare(o.FailOn) >= 0
 }
 
-func (o Options) incomplete(g Gap) bool { return o.Strict || g.Kind == LookupFailed }
+func (o Options) incomplete(g Gap) bool { return o.Strict || g.Kind == LookupFailed || g.BeyondLimit }

@@ -85,6 +85,8 @@ type Gap struct {
 	Reason   string   `json:"reason"`
 	Remedy   string   `json:"remedy"`
 	Location Location `json:"location"`
+
+	BeyondLimit bool `json:"beyond_limit,omitempty"` // so the run is incomplete, as after a failed look-up
 }
 
 // GapKind says what was not seen.

@@ -25,6 +25,9 @@ func (t *table) summary() string {
 	if cached := count(t.Roots, Root.usesCache); cached > 0 {
 		sentences = append(sentences, "Hashes from the cache were used for "+text.Count(cached, "root"))
 	}
+	if n := count(t.Roots, func(r Root) bool { return slices.ContainsFunc(r.Gaps, func(g Gap) bool { return g.BeyondLimit }) }); n > 0 {
+		sentences = append(sentences, "Incomplete: a limit was passed in "+text.Count(n, "root"))
+	}
 	if len(t.Libraries) > 0 {
 		sentences = append(sentences, text.Count(len(t.Libraries), "library"))
 	}

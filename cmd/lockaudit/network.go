@@ -90,8 +90,11 @@ func failedLookUps(cmd *cobra.Command, roots []*facts.Root, shown func(*facts.Ro
 	said := map[string]bool{}
 	for _, r := range roots {
 		for _, gap := range r.Gaps() {
-			if gap.Kind != report.LookupFailed {
+			if gap.Kind != report.LookupFailed && !gap.BeyondLimit {
 				continue
+			}
+			if gap.BeyondLimit {
+				gap.Reason = gap.Location.File + ": " + gap.Reason
 			}
 			if status = incomplete; !shown(r) && !said[gap.Reason] {
 				status = unanswered(cmd, &web.Failure{Reason: gap.Reason, Remedy: gap.Remedy})

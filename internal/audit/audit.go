@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"time"
 
 	"github.com/lockaudit/lockaudit/internal/cache"
 	"github.com/lockaudit/lockaudit/internal/config"
@@ -18,6 +19,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/once"
 	"github.com/lockaudit/lockaudit/internal/parallel"
+	"github.com/lockaudit/lockaudit/internal/parsed"
 	"github.com/lockaudit/lockaudit/internal/progress"
 	"github.com/lockaudit/lockaudit/internal/registry"
 	"github.com/lockaudit/lockaudit/internal/release"
@@ -117,6 +119,7 @@ func Run(ctx context.Context, opts Options) (*Audit, error) {
 func (a *auditor) run(ctx context.Context) (*Audit, error) {
 	ctx, stopGit := context.WithCancel(ctx)
 	defer stopGit()
+	defer a.tree.Parsed.Save()
 	result := &Audit{auditor: a}
 	var err error
 	if a.Base != "" {
@@ -216,6 +219,7 @@ func newAuditor(opts Options) (*auditor, error) {
 	if a.workDir, err = a.tree.Real(tree.Name(opts.WorkDir)); err != nil {
 		return nil, fmt.Errorf("%s: %w", opts.WorkDir, err)
 	}
+	a.tree.Parsed = parsed.Open(a.Cache, a.disk.Path(a.top()), time.Now())
 	return a, a.loadConfig()
 }
 
@@ -241,6 +245,9 @@ func (a *auditor) given() []string {
 	}
 	return a.Paths
 }
+
+// top returns the repository of the first path.
+func (a *auditor) top() string { return a.repositoryOf(a.nearest(a.given()[0])).top }
 
 // nearest is [auditor.resolve] for a path that may be gone. It then returns the nearest folder above it.
 func (a *auditor) nearest(given string) (name string) {

@@ -2,8 +2,6 @@ package audit
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -66,57 +64,6 @@ func (a *auditor) flagWords() []string {
 		words = append(words, "--platform", strings.Join(text.Strings(a.Flags.Platforms), ","))
 	}
 	return words
-}
-
-// lockName returns the file that holds dir's lock, or that would.
-func (a *auditor) lockName(dir string) string {
-	if u := a.unitAt(dir); u != nil {
-		return a.unitLock(u)
-	}
-	return a.ownLockName(dir)
-}
-
-// ownLockName follows a link, which may lead to a file that is not there yet.
-func (a *auditor) ownLockName(dir string) string {
-	name := path.Join(dir, lockfile.Name)
-	if !a.tree.Has(dir, lockfile.Name) {
-		return name
-	}
-	if target, err := a.tree.Real(name); err == nil {
-		return target
-	}
-	link, _ := a.tree.ReadLink(name)
-	if folder, err := a.tree.Real(path.Dir(tree.Join(dir, link))); err == nil && link != "" {
-		return path.Join(folder, path.Base(tree.Join(dir, link)))
-	}
-	return name
-}
-
-// lock reads the lock in dir. Roots that link to one file share its parse.
-func (a *auditor) lock(dir string) facts.Lock {
-	name := a.lockName(dir)
-	if !a.tree.Has(dir, lockfile.Name) && !a.tree.Has(path.Dir(name), path.Base(name)) {
-		return facts.Lock{Name: name}
-	}
-	if a.other != nil && a.tree.Unchanged(dir) && a.unitAt(dir) == nil {
-		return a.other.lock(dir)
-	}
-	return a.locks.Get(name, func() facts.Lock {
-		lock := facts.Lock{Name: name}
-		switch src, err := a.tree.Read(name); {
-		case errors.Is(err, fs.ErrNotExist): // a link that leads nowhere is no lock to the engines either
-		case err != nil:
-			lock.File = new(lockfile.File)
-			lock.Faults = []lockfile.Fault{lockfile.Fault(syntax.Unreadable(name, err))}
-		default:
-			lock.File, lock.Faults = lockfile.Parse(name, src)
-			if len(lock.Faults) > 0 {
-				_, fault := lockfile.Salvage(name, src, lockfile.Terraform)
-				lock.Salvageable = fault == nil
-			}
-		}
-		return lock
-	})
 }
 
 // gather completes a root's facts. spokesman is the root whose binary answers for it.

@@ -42,7 +42,7 @@ func downloaded(name string) bool {
 
 // Facts returns what a report is made from. It fails if a comment that ignores a finding is malformed.
 func (a *Audit) Facts(now time.Time) (*facts.Run, error) {
-	top := a.auditor.repositoryOf(a.auditor.nearest(a.auditor.given()[0])).top
+	top := a.auditor.top()
 	run := &facts.Run{Roots: a.Roots, WorkDir: a.auditor.workDir, Top: top, Severities: a.auditor.config.Severities}
 	if a.base != nil {
 		run.Base = &facts.Base{Revision: a.auditor.Base, Commit: a.base.commit}

@@ -30,7 +30,7 @@ func (r *Root) Gaps() []report.Gap {
 		install = "pass --online, or run " + install
 	}
 	for _, g := range r.Graph.Gaps {
-		gap := report.Gap{Kind: gapKinds[g.Kind], Reason: g.Reason, Remedy: cmp.Or(g.Hint, install), Location: r.Site(g.Module, g.Pos).Own}
+		gap := report.Gap{Kind: gapKinds[g.Kind], Reason: g.Reason, Remedy: cmp.Or(g.Hint, install), Location: r.Site(g.Module, g.Pos).Own, BeyondLimit: g.BeyondLimit}
 		if g.Kind == modules.NotAssembled && g.Hint == "" {
 			gap.Remedy = "write it so that nothing has to be run, or have CI run init -lockfile=readonly through Terragrunt"
 		}

@@ -19,14 +19,14 @@ type identity struct {
 	subject, message, file string
 }
 
-var placeInMessage = regexp.MustCompile(`( in \S+)? on line \d+| at \S+:\d+,[-\d,]+`)
+var placeInMessage = regexp.MustCompile(`( in \S+)? on line \d+`)
 
 func (h hit) identity() identity {
 	id := identity{h.rule, h.subject, h.message, h.at.File}
 	if len(h.blamed) > 0 && h.subject == h.blamed[0].Location.File {
 		id.subject = "" // a fault's subject is its file
 	}
-	if strings.Contains(h.message, " on line ") || strings.Contains(h.message, " at ") && strings.Contains(h.message, ":") {
+	if strings.Contains(h.message, " on line ") {
 		id.message = placeInMessage.ReplaceAllString(h.message, "")
 	}
 	return id

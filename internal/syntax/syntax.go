@@ -8,6 +8,7 @@ import (
 	"errors"
 	"go/token"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ func Parse(name string, src []byte, isJSON bool) (hcl.Body, *Problem) {
 	if p := Encoding(name, src); p != nil {
 		return hcl.EmptyBody(), p
 	}
-	if p := tooDeep(name, src, isJSON); p != nil {
+	if p := beyondLimits(name, src, formOf(isJSON)); p != nil {
 		return hcl.EmptyBody(), p
 	}
 	var file *hcl.File
@@ -48,17 +49,17 @@ func Parse(name string, src []byte, isJSON bool) (hcl.Body, *Problem) {
 	if p := accident(name, src, isJSON); p != nil {
 		return file.Body, p
 	}
-	return file.Body, &Problems(name, diags)[0]
+	return file.Body, firstProblem(name, diags)
 }
 
 // ParseExpression reads an expression that was held in a string.
 func ParseExpression(text string) (hcl.Expression, *Problem) {
-	if p := tooDeep("", []byte(text), false); p != nil {
+	if p := beyondLimits("", []byte(text), native); p != nil {
 		return nil, p
 	}
 	expr, diags := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos)
 	if diags.HasErrors() {
-		return nil, &Problems("", diags)[0]
+		return nil, firstProblem("", diags)
 	}
 	return expr, nil
 }
@@ -85,6 +86,14 @@ func DecodeJSON[T any](name string, src []byte, into *T) *Problem {
 	return p
 }
 
+func firstProblem(name string, diags hcl.Diagnostics) *Problem {
+	first := slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError })
+	return &Problems(name, diags[first:first+1])[0]
+}
+
+// otherPlace is how the parser points to a second line, less the file's name. Without that, a message fits every copy of a file.
+var otherPlace = regexp.MustCompile(` at :(\d+),[-\d,]*\d`)
+
 // Problems words the errors among diags.
 func Problems(name string, diags hcl.Diagnostics) []Problem {
 	var problems []Problem
@@ -92,7 +101,7 @@ func Problems(name string, diags hcl.Diagnostics) []Problem {
 		if d.Severity != hcl.DiagError {
 			continue
 		}
-		p := Problem{Pos: Start(name), Message: Describe(d)}
+		p := Problem{Pos: Start(name), Message: otherPlace.ReplaceAllString(strings.ReplaceAll(Describe(d), " at "+name+":", " at :"), " on line $1")}
 		if d.Subject != nil && d.Subject.Start.Line > 0 {
 			p.Pos = Pos(*d.Subject)
 		}

@@ -7,13 +7,12 @@ import (
 
 // ParseTemplate reads text that may hold ${...} and %{...}.
 func ParseTemplate(name string, src []byte) (hclsyntax.Expression, *Problem) {
-	// A template's quotes and comments are plain text, so only the count of what could nest is a safe bound.
-	if openers(src) > maxDepth {
-		return nil, &Problem{Pos: Start(name), Message: "the template is too large"}
+	if p := beyondLimits(name, src, template); p != nil {
+		return nil, p
 	}
 	expr, diags := hclsyntax.ParseTemplate(src, name, hcl.InitialPos)
 	if diags.HasErrors() {
-		return nil, &Problems(name, diags)[0]
+		return nil, firstProblem(name, diags)
 	}
 	return expr, nil
 }

@@ -54,7 +54,7 @@ func (p *Patch) removes(name string) bool {
 // Patched returns the other version. What the two have in common is read through t.
 func (t *Tree) Patched(p *Patch) *Tree {
 	fsys := &patched{under: t, Patch: p}
-	fsys.self = &Tree{base: fsys, patched: fsys}
+	fsys.self = &Tree{Parsed: t.Parsed, base: fsys, patched: fsys}
 	return fsys.self
 }
 

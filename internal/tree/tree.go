@@ -18,6 +18,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lockaudit/lockaudit/internal/once"
+	"github.com/lockaudit/lockaudit/internal/parsed"
 )
 
 const (
@@ -38,6 +39,8 @@ var (
 
 // Tree is a file system that remembers listings and links. It is safe for concurrent use.
 type Tree struct {
+	// Parsed, if it is set, is where those who parse the tree's files keep what they take from them.
+	Parsed *parsed.Store
 	// Watch, if it is set before the first read, is shown every file that is read.
 	Watch func(name string, content []byte)
 

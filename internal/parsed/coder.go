@@ -1,0 +1,110 @@
+package parsed
+
+import (
+	"encoding/binary"
+	"go/token"
+	"maps"
+	"slices"
+)
+
+// Facts is what was taken from one file, in a few bytes and without the file's name.
+type Facts string
+
+// Coder writes facts or reads them, so that one function describes a type's form for both.
+type Coder struct {
+	reading bool
+	written []byte
+	unread  string
+	file    string
+}
+
+// Encode packs a value.
+func Encode[T any](value *T, code func(*Coder, *T)) Facts {
+	c := new(Coder)
+	code(c, value)
+	return Facts(c.written)
+}
+
+// Decode unpacks what [Encode] has made with the same function, and puts every position in the named file.
+func Decode[T any](facts Facts, file string, code func(*Coder, *T)) *T {
+	value := new(T)
+	code(&Coder{reading: true, unread: string(facts), file: file}, value)
+	return value
+}
+
+// Number codes one that is not negative.
+func Number[N ~int | ~uint64](c *Coder, n *N) {
+	if !c.reading {
+		c.written = binary.AppendUvarint(c.written, uint64(*n))
+		return
+	}
+	value, size := binary.Uvarint([]byte(c.unread[:min(len(c.unread), binary.MaxVarintLen64)]))
+	*n, c.unread = N(value), c.unread[size:]
+}
+
+// Text codes a string. What is read shares the memory of the facts.
+func Text[S ~string](c *Coder, s *S) {
+	size := len(*s)
+	if Number(c, &size); c.reading {
+		*s, c.unread = S(c.unread[:size]), c.unread[size:]
+	} else {
+		c.written = append(c.written, *s...)
+	}
+}
+
+// Flags codes up to seven in one byte.
+func Flags(c *Coder, flags ...*bool) {
+	bits := 0
+	for i, flag := range flags {
+		if *flag {
+			bits |= 1 << i
+		}
+	}
+	Number(c, &bits)
+	for i, flag := range flags {
+		*flag = bits&(1<<i) != 0
+	}
+}
+
+// Position codes one in the file itself, or the zero one.
+func Position(c *Coder, pos *token.Position) {
+	Number(c, &pos.Line)
+	if Number(c, &pos.Column); c.reading && pos.IsValid() {
+		pos.Filename = c.file
+	}
+}
+
+// List codes a slice. An empty one is read as nil.
+func List[T any](c *Coder, items *[]T, code func(*Coder, *T)) {
+	count := len(*items)
+	if Number(c, &count); c.reading && count > 0 {
+		*items = make([]T, count)
+	}
+	for i := range *items {
+		code(c, &(*items)[i])
+	}
+}
+
+// Optional codes a pointer that may be nil.
+func Optional[T any](c *Coder, item **T, code func(*Coder, *T)) {
+	present := *item != nil
+	if Flags(c, &present); c.reading && present {
+		*item = new(T)
+	}
+	if present {
+		code(c, *item)
+	}
+}
+
+// Map codes one with names for keys.
+func Map[T any](c *Coder, items *map[string]T, code func(*Coder, *T)) {
+	names := slices.Sorted(maps.Keys(*items))
+	if List(c, &names, Text); c.reading {
+		*items = make(map[string]T, len(names))
+	}
+	for _, name := range names {
+		item := (*items)[name]
+		code(c, &item)
+		(*items)[name] = item
+	}
+}

@@ -1,0 +1,42 @@
+package parsed
+
+import (
+	"testing"
+	"time"
+
+	"github.com/lockaudit/lockaudit/internal/cache"
+)
+
+// parses runs once over some contents, and returns those that had to be parsed.
+func parses(dir cache.Dir, day int, contents ...string) (fresh string) {
+	s := Open(dir, "repository", time.Unix(0, 0).AddDate(0, 0, day))
+	defer s.Save()
+	for _, content := range contents {
+		if s.Get("kind", []byte(content), func() Facts { fresh += content; return Facts("of " + content) }) != Facts("of "+content) {
+			return "wrong facts"
+		}
+	}
+	return fresh
+}
+
+func TestEachContentIsParsedOnceUntilItIsLongIdle(t *testing.T) {
+	dir := cache.Dir(t.TempDir())
+	for i, got := range []string{
+		parses(dir, 0, "a", "b", "a"), parses(dir, 1, "b", "c"), parses(dir, 2, "a", "b", "c"),
+		parses(dir, maxIdleDays+1, "d"), parses(dir, maxIdleDays+1, "a", "b"), parses("", 0, "a", "a"),
+	} {
+		if want := []string{"ab", "c", "", "d", "a", "a"}[i]; got != want {
+			t.Errorf("run %d parsed %q, want %q", i+1, got, want)
+		}
+	}
+}
+
+func TestAnotherBuildsPackIsNotRead(t *testing.T) {
+	dir, own := cache.Dir(t.TempDir()), build
+	t.Cleanup(func() { build = own })
+	parses(dir, 0, "a")
+	build = func() string { return "another" }
+	if got := parses(dir, 0, "a"); got != "a" || own() == "" {
+		t.Errorf("parsed %q, and this build is %q", got, own())
+	}
+}

@@ -1,0 +1,244 @@
+package syntax
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+)
+
+// size is about what a text would cost the parser. Its own lexer cannot be asked: that holds every token at once.
+type size struct {
+	depth, tokens, pieces int
+}
+
+// ruler measures a text. It knows only where strings and comments are, and stops at the first limit that is passed.
+type ruler struct {
+	size
+	rest   []byte
+	levels []level
+
+	unclosed bool // no */ is left
+}
+
+// level is a bracket, a string or an interpolation that is open.
+type level struct {
+	closer     byte   // '"' for a quoted string, and 0 for any other text
+	marker     []byte // ends a heredoc
+	start, now int    // the depth just inside it, and with the operators of its present item
+	pieces     int
+	endsAtLine bool // a line end closes an item, as a comma does
+}
+
+func measure(src []byte, f form) size {
+	if f == asJSON {
+		return measureJSON(src)
+	}
+	r := ruler{rest: src, levels: []level{{closer: '}', endsAtLine: true}}}
+	if f == template {
+		r.levels[0] = level{}
+	}
+	for len(r.rest) > 0 && r.depth <= maxDepth && r.tokens <= maxTokens && r.pieces <= maxPieces {
+		if top := r.top(); top.closer == '"' || top.closer == 0 {
+			r.text(top)
+		} else {
+			r.code(top)
+		}
+		r.tokens++
+	}
+	return r.size
+}
+
+func (r *ruler) top() *level { return &r.levels[len(r.levels)-1] }
+
+func (r *ruler) open(l level) {
+	l.start = r.top().now + 1
+	l.now = l.start
+	r.levels, r.depth = append(r.levels, l), max(r.depth, l.now)
+}
+
+func (r *ruler) close() { r.levels = r.levels[:max(len(r.levels)-1, 1)] }
+
+// deepen counts an operator, an index or a directive. A run of them is as deep a tree as a run of brackets.
+func (r *ruler) deepen(by int) {
+	top := r.top()
+	top.now = max(top.now+by, top.start)
+	r.depth = max(r.depth, top.now)
+}
+
+func (r *ruler) skip(n int) { r.rest = r.rest[min(n, len(r.rest)):] }
+
+func (r *ruler) skipTo(end string) {
+	if i := bytes.Index(r.rest, []byte(end)); i >= 0 {
+		r.skip(i)
+	} else {
+		r.rest = nil
+	}
+}
+
+func (r *ruler) at(prefix string) bool { return bytes.HasPrefix(r.rest, []byte(prefix)) }
+
+var heredoc = regexp.MustCompile(`^<<-?([\pL_][\pL\pN\pM_-]*)\r?\n`)
+
+// code takes one token of an expression or a body.
+func (r *ruler) code(top *level) {
+	if r.rest = bytes.TrimLeft(r.rest, " \t\r"); len(r.rest) == 0 || r.comment() || r.word() || r.heredoc() {
+		return
+	}
+	b := r.rest[0]
+	switch r.skip(1); b {
+	case '"':
+		r.open(level{closer: '"'})
+	case '(':
+		r.open(level{closer: ')'})
+	case '[':
+		r.deepen(1)
+		r.open(level{closer: ']'})
+	case '{':
+		r.open(level{closer: '}', endsAtLine: true})
+	case ')', ']', '}':
+		r.closeWith(b)
+	case '!', '-', '+', '*', '/', '%', '?', '<', '>', '&', '|', '=':
+		r.deepen(1)
+	case ',':
+		top.now = top.start
+	case '\n':
+		if top.endsAtLine {
+			top.now = top.start
+		}
+	}
+}
+
+// closeWith leaves a level open if the bracket is the wrong one, which errs on the deep side.
+func (r *ruler) closeWith(bracket byte) {
+	if r.top().closer == bracket {
+		r.close()
+	}
+}
+
+func (r *ruler) comment() bool {
+	switch {
+	case r.at("#") || r.at("//"):
+		r.skipTo("\n")
+	case r.at("/*") && !r.unclosed:
+		end := bytes.Index(r.rest[2:], []byte("*/"))
+		if r.unclosed = end < 0; r.unclosed {
+			return false // to the lexer, these are two operators
+		}
+		r.skip(end + len("/**/"))
+	default:
+		return false
+	}
+	return true
+}
+
+func (r *ruler) word() bool {
+	isLetter := func(b byte) bool { return b == '_' || 'a' <= b|0x20 && b|0x20 <= 'z' }
+	n, named := 0, isLetter(r.rest[0])
+	for n < len(r.rest) && (isLetter(r.rest[n]) && named || '0' <= r.rest[n] && r.rest[n] <= '9' || r.rest[n] == '-' && named) {
+		n++
+	}
+	r.skip(n)
+	return n > 0
+}
+
+func (r *ruler) heredoc() bool {
+	if !r.at("<<") {
+		return false
+	}
+	match := heredoc.FindSubmatch(r.rest[:min(len(r.rest), maxMarker)])
+	if match != nil {
+		r.skip(len(match[0]) - len("\n"))
+		r.open(level{marker: match[1]})
+	}
+	return match != nil
+}
+
+const maxMarker = 256
+
+// text takes one piece of a string.
+func (r *ruler) text(top *level) {
+	top.pieces++
+	r.pieces = max(r.pieces, top.pieces)
+	stops := "$%\n"
+	if top.closer == '"' {
+		stops = "$%\n\\\""
+	}
+	end := bytes.IndexAny(r.rest, stops)
+	if end < 0 {
+		r.rest = nil
+		return
+	}
+	switch r.skip(end); {
+	case r.at("$${") || r.at("%%{"):
+		r.skip(3)
+	case r.at("${") || r.at("%{"):
+		r.interpolation()
+	case r.at(`\`):
+		r.skip(2)
+		top.pieces-- // an escape ends no token
+		r.tokens--
+	case r.at(`"`):
+		r.skip(1)
+		r.close()
+	case r.at("\n") && top.marker != nil:
+		r.skip(1)
+		if line, _, _ := bytes.Cut(r.rest, []byte("\n")); bytes.Equal(bytes.TrimSpace(line), top.marker) {
+			r.skip(len(line))
+			r.close()
+		}
+	default:
+		r.skip(1)
+	}
+}
+
+func (r *ruler) interpolation() {
+	if r.at("%{") {
+		switch keyword := bytes.TrimLeft(r.rest[2:], "~ \t\r\n"); {
+		case bytes.HasPrefix(keyword, []byte("end")):
+			r.deepen(-1)
+		case !bytes.HasPrefix(keyword, []byte("else")):
+			r.deepen(1)
+		}
+	}
+	r.skip(2)
+	r.open(level{closer: '}'})
+}
+
+// measureJSON looks into strings too, since each is a template to whoever evaluates it.
+func measureJSON(src []byte) (s size) {
+	for depth, i := 0, 0; i < len(src) && s.depth <= maxDepth && s.tokens <= maxTokens; i++ {
+		switch src[i] {
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth = max(depth-1, 0)
+		case '"':
+			quoted := src[i:][:quotedLength(src[i:])]
+			if text := ""; len(quoted) > maxDepth && json.Unmarshal(quoted, &text) == nil {
+				inner := measure([]byte(text), template)
+				s = size{max(s.depth, inner.depth), s.tokens + inner.tokens, max(s.pieces, inner.pieces)}
+			}
+			i += len(quoted) - 1
+		case ',', ':':
+		default:
+			continue
+		}
+		s.depth, s.tokens = max(s.depth, depth), s.tokens+1
+	}
+	return s
+}
+
+// quotedLength ends a string where the parser does, which is at a control character too.
+func quotedLength(src []byte) int {
+	for i := 1; i < len(src); i++ {
+		switch b := src[i]; {
+		case b == '"':
+			return i + 1
+		case b < ' ':
+			return i
+		case b == '\\' && i+1 < len(src) && src[i+1] >= ' ':
+			i++
+		}
+	}
+	return len(src)
+}
