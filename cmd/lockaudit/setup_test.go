@@ -100,6 +100,9 @@ func TestCredentialsGoWhereRealEnginesSendThem(t *testing.T) {
 	withRealEngines(t, func(t *testing.T, e realEngine) {
 		for name, setUp := range setUps {
 			t.Run(name, func(t *testing.T) {
+				if name == "netrc" && selects(t, "terraform < 1.11", e.engineRelease) {
+					t.Skip("lockaudit follows the later releases, which use .netrc for providers too")
+				}
 				t.Parallel()
 				s := newSiteFor(t, e)
 				s.needPrivate()
