@@ -51,7 +51,15 @@ func printed(t *testing.T, line string) string {
 
 func TestDocsShowRealOutput(t *testing.T) {
 	t.Chdir("../../testdata/example")
-	checkDoc(t, "../../docs/constraints.md", func(old string) string {
+	checkTranscripts(t, "../../docs/constraints.md")
+}
+
+// checkTranscripts runs the commands that a page shows.
+func checkTranscripts(t *testing.T, name string) {
+	checkDoc(t, name, func(old string) string {
+		if !transcript.MatchString(old) {
+			t.Fatalf("%s shows no command", name)
+		}
 		return transcript.ReplaceAllStringFunc(old, func(block string) string {
 			line := transcript.FindStringSubmatch(block)[1]
 			return "```console\n$ lockaudit " + line + "\n" + printed(t, line) + "```"

@@ -170,10 +170,5 @@ func TestDriftFromWhatOneMachineDid(t *testing.T) {
 
 func TestDocsShowRealDrift(t *testing.T) {
 	t.Chdir("../../testdata/snapshot")
-	checkDoc(t, "../../docs/drift.md", func(old string) string {
-		return transcript.ReplaceAllStringFunc(old, func(block string) string {
-			line := transcript.FindStringSubmatch(block)[1]
-			return "```console\n$ lockaudit " + line + "\n" + printed(t, line) + "```"
-		})
-	})
+	checkTranscripts(t, "../../docs/drift.md")
 }

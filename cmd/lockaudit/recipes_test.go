@@ -19,10 +19,11 @@ func readText(t *testing.T, name string) string {
 	return string(content)
 }
 
-// recipes returns the YAML blocks of the page on CI.
+// recipes returns the YAML blocks of the pages on CI and on drift.
 func recipes(t *testing.T) []string {
 	var blocks []string
-	for _, match := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(readText(t, "../../docs/ci.md"), -1) {
+	pages := readText(t, "../../docs/ci.md") + readText(t, "../../docs/drift.md")
+	for _, match := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(pages, -1) {
 		blocks = append(blocks, match[1])
 	}
 	return blocks
