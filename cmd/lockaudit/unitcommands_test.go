@@ -198,6 +198,22 @@ func TestCommandsOnUnits(t *testing.T) {
 	s.expect(clean, "--base=HEAD")
 }
 
+func TestRealTerragruntTakesTheRemedies(t *testing.T) {
+	withTerragrunt(t, func(t *testing.T, e realEngine) {
+		t.Parallel()
+		s := newSiteFor(t, e)
+		s.unitsUnderAParent("live/pasted", "live/fixed")
+		remedy := s.audit("live/pasted").Findings[0].Remedy
+		s.sh(`PATH="$(dirname "$ENGINE"):$PATH"; ` + remedy[strings.LastIndex(remedy, "\n")+1:])
+		s.expect(clean, "fix", "live/fixed")
+		for _, root := range s.judges(map[string]string{"live/pasted": "pass", "live/fixed": "pass"}).Roots {
+			if observed, output := s.observeUnit(root.Path); observed != report.Pass {
+				t.Errorf("%s: %s", root.Path, output)
+			}
+		}
+	})
+}
+
 func TestFixMendsTheTemplateOfAStack(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

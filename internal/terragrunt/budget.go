@@ -2,8 +2,12 @@ package terragrunt
 
 import (
 	"regexp"
+	"strconv"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/syntax"
 )
 
 // budget is what is left of the work that one unit may cause, counted in bytes of values made.
@@ -64,9 +68,79 @@ func (b *budget) weighTrace(t trace) bool {
 	return true
 }
 
-// sizeOf returns what [budget.weigh] would spend, or about the whole budget.
+// sizeOf returns what [budget.weigh] would spend, or more than any budget has.
 func sizeOf(v cty.Value) int {
 	left := fullBudget
-	left.weigh(v, 0)
+	if !left.weigh(v, 0) {
+		left = -1
+	}
 	return int(fullBudget - left)
+}
+
+// weighed is a value that units share, with what it costs each of them.
+type weighed struct {
+	value cty.Value
+	cost  int
+}
+
+// costOf bounds the work of a function that can make far more than it is given. The rest are weighed afterwards.
+func costOf(name string, args []cty.Value) int {
+	var text [3]string
+	for i, arg := range args[:min(len(args), len(text))] {
+		text[i], _ = syntax.AsString(bare(arg))
+	}
+	switch name {
+	case "replace":
+		return len(text[0]) * (len(text[1]) + len(text[2])) / 8
+	case "regex", "regexall":
+		return len(text[0]) * len(text[1])
+	case "join":
+		return len(text[0]) * sizeOf(cty.TupleVal(args)) / valueCost
+	case "split":
+		return valueCost * strings.Count(text[1], text[0])
+	case "indent":
+		return width(text[0]) * (1 + strings.Count(text[1], "\n"))
+	case "format", "formatlist":
+		return formatCost(text[0], sizeOf(cty.TupleVal(args)))
+	case "distinct":
+		size := sizeOf(cty.TupleVal(args))
+		return size * size / valueCost / 8
+	}
+	return 0
+}
+
+var (
+	verbs  = regexp.MustCompile(`%[^a-zA-Z%]*`)
+	digits = regexp.MustCompile(`\d+`)
+)
+
+func formatCost(format string, size int) (cost int) {
+	for _, verb := range verbs.FindAllString(format, -1) {
+		cost += size
+		for _, number := range digits.FindAllString(verb, -1) {
+			cost += width(number) * size / valueCost
+		}
+		cost = min(cost, int(fullBudget)+1)
+	}
+	return cost
+}
+
+func width(number string) int {
+	n, _ := strconv.ParseFloat(number, 64) // infinite if it is too large
+	return int(min(max(n, 0), float64(fullBudget)))
+}
+
+// nesting counts brackets, whether or not they are in a string.
+func nesting(text string) (deepest int) {
+	depth := 0
+	for _, c := range []byte(text) {
+		switch c {
+		case '[', '{':
+			depth++
+			deepest = max(deepest, depth)
+		case ']', '}':
+			depth = max(depth-1, 0)
+		}
+	}
+	return deepest
 }

@@ -50,7 +50,10 @@ func spellCall(e *hclsyntax.FunctionCallExpr) string {
 	if first, ok := e.Args[0].(*hclsyntax.TemplateExpr); ok && first.IsStringLiteral() {
 		value, _ := first.Value(nil)
 		if text := value.AsString(); nameOrPath.MatchString(text) {
-			return fmt.Sprintf("%s(%q%s)", e.Name, text, map[bool]string{true: ", ..."}[len(e.Args) > 1])
+			if len(e.Args) > 1 {
+				return fmt.Sprintf("%s(%q, ...)", e.Name, text)
+			}
+			return fmt.Sprintf("%s(%q)", e.Name, text)
 		}
 	}
 	return e.Name + "(...)"
@@ -108,10 +111,33 @@ func (n *node) callPure(e *hclsyntax.FunctionCallExpr, f function.Function, args
 			return holes.restore(v.AsString(), e).value(), nil
 		}
 	}
+	if len(args) == 1 && (e.Name == "jsondecode" || e.Name == "yamldecode") {
+		if text, ok := syntax.AsString(bare(args[0])); ok {
+			return n.decode(e, f, text)
+		}
+	}
 	if e.Name == "merge" || e.Name == "lookup" { // they only pick among values
 		return n.apply(e, f, args, bare)
 	}
 	return n.apply(e, f, args, plain)
+}
+
+// decode does the work once for all the units whose parent decodes the same file.
+func (n *node) decode(e *hclsyntax.FunctionCallExpr, f function.Function, text string) (cty.Value, error) {
+	if !n.budget.spend(len(text) * (8 + nesting(text))) {
+		return n.beyondLimit(e), nil
+	}
+	result, err := n.decoded.Get([2]string{e.Name, text}, func() (weighed, error) {
+		v, err := f.Call([]cty.Value{cty.StringVal(text)})
+		if err != nil {
+			return weighed{}, errRefused
+		}
+		return weighed{v, sizeOf(v)}, nil
+	})
+	if n.settled = true; !n.budget.spend(result.cost) {
+		return n.beyondLimit(e), nil
+	}
+	return result.value, err
 }
 
 // apply leaves the conversion of arguments to HCL.

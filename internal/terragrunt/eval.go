@@ -12,7 +12,10 @@ import (
 	"github.com/lockaudit/lockaudit/internal/syntax"
 )
 
-const crashed = "an expression that lockaudit failed to evaluate"
+const (
+	crashed      = "an expression that lockaudit failed to evaluate"
+	beyondLimits = "an expression that goes beyond the limits on size and depth"
+)
 
 // value evaluates an argument. An expression that fails is unknown: it may want a file that CI makes first.
 func (s *scope) value(expr hclsyntax.Expression) (v cty.Value) {
@@ -45,6 +48,8 @@ func (s *scope) eval(expr hclsyntax.Expression, ctx *hcl.EvalContext) (cty.Value
 	switch {
 	case diags.HasErrors():
 		return cty.DynamicVal, diags[:1] // a loop would gather one for each turn
+	case n.settled:
+		return v, nil
 	case !s.budget.weigh(v, 0):
 		return s.beyondLimit(expr), nil
 	case v.IsWhollyKnown():
@@ -55,8 +60,9 @@ func (s *scope) eval(expr hclsyntax.Expression, ctx *hcl.EvalContext) (cty.Value
 
 func (s *scope) beyondLimit(expr hcl.Expression) cty.Value {
 	if s.excess == nil {
-		s.excess = doubtAt(expr, "an expression that goes beyond the limits on size and depth")
+		s.excess = doubtAt(expr, beyondLimits)
 	}
+	s.personal = true
 	return unknown(s.excess)
 }
 
@@ -79,6 +85,8 @@ type node struct {
 	*scope
 	doubt  *Doubt
 	direct bool // it is of a whole operand
+
+	settled bool // the result has been weighed before, and has its traces
 }
 
 func (n *node) evaluate(expr hclsyntax.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {

@@ -31,7 +31,7 @@ func absolute(name string) string { return path.Join("/", name) }
 // find returns the real name of a file or a folder that an expression asks for.
 // A pull request may write any expression, so nothing is found outside the repository, or where git keeps credentials.
 func (e *evaluation) find(name string) (string, error) {
-	if name = e.place.actual(name); !tree.Within(e.top, name) {
+	if name = e.actual(name); !tree.Within(e.top, name) {
 		return "", errOutside
 	}
 	target, err := e.tree.Real(name)

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"maps"
 	"path"
-	"regexp"
-	"strconv"
 	"strings"
 
 	yaml "github.com/zclconf/go-cty-yaml"
@@ -104,67 +102,4 @@ func yamlDecode(args []cty.Value) (cty.Value, error) {
 		return cty.NilVal, errArguments
 	}
 	return yaml.Standard.Unmarshal([]byte(text), cty.DynamicPseudoType)
-}
-
-// costOf bounds the work of a function that can make far more than it is given. The rest are weighed afterwards.
-func costOf(name string, args []cty.Value) int {
-	size, text := make([]int, len(args)+3), make([]string, len(args)+3)
-	for i, arg := range args {
-		size[i] = sizeOf(arg)
-		text[i], _ = syntax.AsString(bare(arg))
-	}
-	switch name {
-	case "replace":
-		return len(text[0]) * (len(text[1]) + len(text[2])) / 8
-	case "regex", "regexall":
-		return len(text[0]) * len(text[1])
-	case "join":
-		return len(text[0]) * sizeOf(cty.TupleVal(args)) / valueCost
-	case "split":
-		return valueCost * strings.Count(text[1], text[0])
-	case "indent":
-		return width(text[0]) * (1 + strings.Count(text[1], "\n"))
-	case "format", "formatlist":
-		return formatCost(text[0], sizeOf(cty.TupleVal(args)))
-	case "distinct":
-		return size[0] * size[0] / valueCost / 8
-	case "jsondecode", "yamldecode":
-		return len(text[0]) * (8 + nesting(text[0]))
-	}
-	return 0
-}
-
-var verbs = regexp.MustCompile(`%[^a-zA-Z%]*`)
-
-var digits = regexp.MustCompile(`\d+`)
-
-func formatCost(format string, size int) (cost int) {
-	for _, verb := range verbs.FindAllString(format, -1) {
-		cost += size
-		for _, number := range digits.FindAllString(verb, -1) {
-			cost += width(number) * size / valueCost
-		}
-		cost = min(cost, int(fullBudget)+1)
-	}
-	return cost
-}
-
-func width(number string) int {
-	n, _ := strconv.ParseFloat(number, 64) // infinite if it is too large
-	return int(min(max(n, 0), float64(fullBudget)))
-}
-
-// nesting counts brackets, whether or not they are in a string.
-func nesting(text string) (deepest int) {
-	depth := 0
-	for _, c := range []byte(text) {
-		switch c {
-		case '[', '{':
-			depth++
-			deepest = max(deepest, depth)
-		case ']', '}':
-			depth = max(depth-1, 0)
-		}
-	}
-	return deepest
 }

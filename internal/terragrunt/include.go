@@ -115,7 +115,7 @@ func (s *scope) exposed(e hcl.Expression, steps hcl.Traversal) (cty.Value, hcl.D
 		case firstStep(rest) == "locals" && firstStep(rest[1:]) != "": // the usual case, which needs nothing else of the file
 			return i.scope.traverseLocal(e, firstStep(rest[1:]), rest[2:])
 		}
-		return traverse(i.scope.object(e), rest)
+		return traverse(i.scope.object(), rest)
 	}
 	return unknown(doubtAt(e, "include, used in a way that lockaudit does not evaluate")), nil
 }

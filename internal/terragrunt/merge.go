@@ -178,18 +178,18 @@ var (
 )
 
 // object returns a configuration as read_terragrunt_config and an exposed include give it.
-func (s *scope) object(at hcl.Expression) cty.Value {
+func (s *scope) object() cty.Value {
 	if i := s.lacking(); i != nil {
 		return unknown(i.doubt)
 	}
 	with := func(others []string, known map[string]cty.Value) cty.Value {
 		for _, name := range others {
-			known[name] = unknown(doubtAt(at, "another configuration's "+name))
+			known[name] = unknown(&Doubt{"the " + name + " of this file, as another one reads it", syntax.Start(s.config.name)})
 		}
 		return cty.ObjectVal(known)
 	}
 	attrs := map[string]cty.Value{
-		"locals": s.allLocals(), "inputs": s.inputs(), "generate": s.generateObject(at),
+		"locals": s.allLocals(), "inputs": s.inputs(), "generate": s.generateObject(),
 		"terraform": with(otherOfTerraform, map[string]cty.Value{"source": s.strongest("terraform", "source").value}),
 	}
 	for _, name := range []string{"terraform_binary", "terraform_version_constraint"} {
@@ -203,11 +203,11 @@ func (s *scope) object(at hcl.Expression) cty.Value {
 	return with(otherSettings, attrs)
 }
 
-func (s *scope) generateObject(at hcl.Expression) cty.Value {
+func (s *scope) generateObject() cty.Value {
 	blocks, fault, doubt := s.generateBlocks()
 	switch {
 	case fault != nil:
-		return unknown(doubtAt(at, "a configuration that Terragrunt refuses"))
+		return unknown(&Doubt{"a configuration that Terragrunt refuses", fault.Pos})
 	case doubt != nil:
 		return unknown(doubt)
 	}

@@ -35,11 +35,13 @@ func (c invocation) unread(err error) (cty.Value, error) {
 type scopeFunction func(invocation) (cty.Value, error)
 
 // function returns one that answers from the repository, or nil.
-func (s *scope) function(name string) scopeFunction {
+func (n *node) function(name string) scopeFunction {
+	s := n.scope
 	switch name {
 	case "get_terragrunt_dir":
 		return constant(absolute(s.dir))
 	case "get_original_terragrunt_dir":
+		s.personal = true
 		return constant(absolute(s.place.dir))
 	case "get_repo_root":
 		return constant(absolute(s.top))
@@ -61,7 +63,7 @@ func (s *scope) function(name string) scopeFunction {
 	if list := commandList(name); list != nil {
 		return list
 	}
-	return s.readingFunction(name)
+	return n.readingFunction(name)
 }
 
 func constant(text string) scopeFunction {

@@ -15,7 +15,8 @@ import (
 
 // readingFunction returns one that reads a file, or nil.
 // Those of the engine's language start from the file that calls them, and Terragrunt's own from the unit.
-func (s *scope) readingFunction(name string) scopeFunction {
+func (n *node) readingFunction(name string) scopeFunction {
+	s := n.scope
 	from := func(dir string, f func(invocation, string) (cty.Value, error)) scopeFunction {
 		return named("", func(c invocation, name string) (cty.Value, error) {
 			if len(name) > 0 && name[0] == '~' {
@@ -32,7 +33,7 @@ func (s *scope) readingFunction(name string) scopeFunction {
 	case "templatefile":
 		return from(s.folder, s.templateFile)
 	case "read_terragrunt_config":
-		return from(s.dir, s.readConfig)
+		return from(s.dir, n.readConfig)
 	case "read_tfvars_file":
 		return from(s.dir, s.readVariables)
 	case "mark_as_read":
@@ -89,22 +90,4 @@ func (s *scope) readVariables(c invocation, name string) (cty.Value, error) {
 		return c.unread(err)
 	}
 	return pureFunctions["jsonencode"].Call([]cty.Value{plain(s.scope(file, name, s.dir).arguments(file.block))})
-}
-
-func (s *scope) readConfig(c invocation, name string) (cty.Value, error) {
-	if inside := s.configIn(s.place.actual(name)); inside != "" {
-		name = path.Join(name, inside)
-	}
-	file, err := s.open(name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && len(c.args) > 1:
-		return c.args[1], nil
-	case err != nil:
-		return c.unread(err)
-	}
-	return remember(s.imported, name, func() cty.Value {
-		other := s.scope(file, name, path.Dir(name))
-		other.readIncludes()
-		return other.object(c)
-	}, doubtAt(c, spellCall(c.FunctionCallExpr)+", which leads back to itself")), nil
 }

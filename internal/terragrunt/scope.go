@@ -22,12 +22,12 @@ type evaluation struct {
 	depth  int
 	excess *Doubt // where a limit was first met
 
-	reads    map[string]bool
-	imported map[string]*cty.Value // by read_terragrunt_config; nil while it is being worked out
+	usage
+	imports map[string]*imported // nil while one is being worked out
 }
 
 func (r *Reader) evaluation(place *placement, top string) *evaluation {
-	return &evaluation{Reader: r, place: place, top: top, budget: fullBudget, reads: map[string]bool{}, imported: map[string]*cty.Value{}}
+	return &evaluation{Reader: r, place: place, top: top, budget: fullBudget, usage: usage{reads: map[string]bool{}}, imports: map[string]*imported{}}
 }
 
 // scope is one file as one unit sees it: a parent's functions answer for the unit that includes it.
@@ -112,22 +112,15 @@ func (s *scope) traverseLocal(e hcl.Expression, name string, steps hcl.Traversal
 
 func (s *scope) local(name string) cty.Value {
 	expr := s.config.locals[name]
-	return remember(s.locals, name, func() cty.Value { return s.value(expr) },
-		doubtAt(expr, fmt.Sprintf("local.%s, which refers to itself", name)))
-}
-
-// remember computes a value once. One that is asked for while it is being computed is unknown, because of circular.
-func remember(known map[string]*cty.Value, key string, compute func() cty.Value, circular *Doubt) cty.Value {
-	switch v, asked := known[key]; {
+	switch v, asked := s.locals[name]; {
 	case v != nil:
 		return *v
 	case asked:
-		return unknown(circular)
+		return unknown(doubtAt(expr, fmt.Sprintf("local.%s, which refers to itself", name)))
 	}
-	known[key] = nil
-	v := compute()
-	known[key] = &v
-	return v
+	s.locals[name] = nil
+	s.locals[name] = new(s.value(expr))
+	return *s.locals[name]
 }
 
 func (s *scope) allLocals() cty.Value {
@@ -150,14 +143,13 @@ func (s *scope) arguments(b block) cty.Value {
 // values returns what a stack has put beside this file. A parent does not see those of the unit.
 func (s *scope) values(e hcl.Expression) cty.Value {
 	if s.folder == s.place.dir && s.place.values != cty.NilVal {
+		s.personal = true
 		return s.place.values
 	}
 	name := path.Join(s.folder, valuesName)
-	return remember(s.imported, name, func() cty.Value {
-		c, err := s.open(name)
-		if err != nil {
-			return unknown(doubtAt(e, "values, which only a stack gives"))
-		}
-		return s.scope(c, name, s.dir).arguments(c.block)
-	}, doubtAt(e, "values that refer to themselves"))
+	c, err := s.open(name)
+	if err != nil || c == s.config {
+		return unknown(doubtAt(e, "values, which only a stack gives"))
+	}
+	return s.scope(c, name, s.dir).arguments(c.block)
 }

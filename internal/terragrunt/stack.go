@@ -64,7 +64,7 @@ type generator struct {
 }
 
 func (g *generator) expand(place *placement, depth int) {
-	g.place, g.imported = place, map[string]*cty.Value{}
+	g.place, g.imports = place, map[string]*imported{}
 	name, whole := path.Join(place.dir, stackName), path.Join(place.dir, StackFolder)
 	c, err := g.open(name)
 	if err != nil {

@@ -7,6 +7,7 @@ package terragrunt
 import (
 	"go/token"
 	"path"
+	"sync"
 
 	"github.com/lockaudit/lockaudit/internal/once"
 	"github.com/lockaudit/lockaudit/internal/tree"
@@ -25,6 +26,8 @@ type Reader struct {
 	texts   once.ErrMap[string, *dataFile]
 	drafts  once.Map[draftKey, string] // where each generated file is mounted
 	units   once.Map[string, *Unit]
+	shared  sync.Map                        // each *imported that is the same for all units
+	decoded once.ErrMap[[2]string, weighed] // by function and text
 	stacks  once.Map[string, *Stack]
 }
 

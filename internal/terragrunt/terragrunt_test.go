@@ -47,7 +47,7 @@ func TestExpressions(t *testing.T) {
 		{env, `"${local.env.locals.dir} ${local.env.locals.unit} ${local.env.inputs.a}"`, "/repo/live /repo/live/unit 1"},
 		{env, `lookup(merge(local.env.locals, { b = "c" }), "b")`, "c"},
 		{env, `upper(merge({ a = run_cmd("a") }, local.env.locals).key)`, `line 4: get_env("KEY")`},
-		{env, `try(local.env.dependency.a, "b")`, "line 2: another configuration's dependency"},
+		{env, `try(local.env.dependency.a, "b")`, "line 1: the dependency of this file, as another one reads it"},
 		{"", `join("", jsondecode(read_tfvars_file("../a.tfvars")).names)`, "ab"},
 		{"", `join("", [for o in [{ a = "x" }, { a = "y" }][*].a : upper(o) if o != "x"])`, "Y"},
 		{"", `merge([{ a = 1 }, { a = 2 }]...).a`, "2"},
@@ -117,7 +117,11 @@ func TestWorkIsBounded(t *testing.T) {
 		"repo/live/unit/deep.json":   strings.Repeat("[", 1<<20),
 		"repo/live/unit/self.tftpl":  `${templatefile("self.tftpl", {})}${templatefile("self.tftpl", {})}`,
 	}
+	for i := range 60 {
+		files[fmt.Sprintf("repo/live/unit/%d.hcl", i)] = fmt.Sprintf("locals {\n  a = read_terragrunt_config(\"%d.hcl\")\n  b = read_terragrunt_config(\"%[1]d.hcl\")\n}", i+1)
+	}
 	for name, locals := range map[string]string{
+		"files":    `last = read_terragrunt_config("0.hcl")`,
 		"text":     chain(`"x"`, `"${PREVIOUS}${PREVIOUS}"`, 80),
 		"holes":    chain(`get_env("A")`, `"${PREVIOUS}${PREVIOUS}"`, 80),
 		"branches": chain(`get_env("A")`, `get_env("B") ? PREVIOUS : PREVIOUS`, 80),
@@ -168,6 +172,21 @@ func TestSharedFilesAreReadOnce(t *testing.T) {
 	}
 	if files.opened["root.hcl"] != 1 || files.opened["pin"] != 1 {
 		t.Errorf("got %v", files.opened)
+	}
+}
+
+func TestUnitsShareOnlyWhatIsTheSameForAll(t *testing.T) {
+	unit := &fstest.MapFile{Data: []byte(`terraform_version_constraint = join(" ", [for f in ["same", "outer"] : read_terragrunt_config("../${f}.hcl").locals.a])`)}
+	r := ReaderOf(tree.New(fstest.MapFS{
+		"same.hcl": {Data: []byte(`locals { a = file("pin") }`)}, "pin": {Data: []byte("1")},
+		"outer.hcl":        {Data: []byte(`locals { a = read_terragrunt_config("inner.hcl").locals.a }`)},
+		"inner.hcl":        {Data: []byte(`locals { a = get_original_terragrunt_dir() }`)},
+		"a/terragrunt.hcl": unit, "b/terragrunt.hcl": unit,
+	}))
+	for _, dir := range []string{"a", "b"} {
+		if u := r.Unit(dir, func() string { return "." }); u.Constraint != "1 /"+dir || !slices.Contains(u.Reads, "pin") {
+			t.Errorf("%s: got %q from %v", dir, u.Constraint, u.Reads)
+		}
 	}
 }
 
