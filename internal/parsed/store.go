@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/cache"
+	"github.com/lockaudit/lockaudit/internal/source"
 )
 
 const (
@@ -110,6 +111,7 @@ func (s *Store) Save() {
 		return
 	}
 	kept, size := slices.SortedFunc(maps.Values(s.entries), func(a, b *entry) int { return cmp.Compare(b.day, a.day) }), 0
+	kept = slices.DeleteFunc(kept, func(e *entry) bool { return source.MayHoldCredential(string(e.facts)) })
 	for i, e := range kept {
 		if size += len(e.key) + len(e.facts); size > maxPackSize || e.day < s.today-maxIdleDays {
 			kept = kept[:i]
