@@ -21,7 +21,13 @@ type expression struct {
 	isJSON bool
 }
 
+// plainString has no escape and no interpolation, and so reads the same in both syntaxes.
+var plainString = regexp.MustCompile(`^"[ !#&-\[\]-~]*"$`)
+
 func (e *expression) parse() hcl.Expression {
+	if plainString.MatchString(e.text) {
+		return &hclsyntax.LiteralValueExpr{Val: cty.StringVal(e.text[1 : len(e.text)-1])} // nearly every source and version
+	}
 	start := hcl.Pos{Line: e.pos.Line, Column: e.pos.Column}
 	var expr hcl.Expression
 	var diags hcl.Diagnostics

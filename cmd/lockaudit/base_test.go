@@ -85,6 +85,7 @@ func TestReviewReportsWhatTheChangeBrings(t *testing.T) {
 		"all but the manifest":  {edit: files{lockA: lockOf("3.5.1", "h1:x h1:y zh:x zh:y zh:manifest")}, want: "hash-replaced envs/a"},
 		"one package":           {edit: files{lockA: lockOf("3.5.1", "h1:a h1:y zh:a zh:y zh:manifest")}, want: "hash-replaced envs/a"},
 		"h1 beside a manifest":  {before: files{lockA: lockOf("3.5.1", "h1:a zh:manifest")}, edit: files{lockA: lockOf("3.5.1", "h1:x zh:manifest")}, want: "hash-replaced envs/a"},
+		"nothing is kept":       {edit: files{lockA: lockOf("3.5.1", "h1:x")}, want: "hash-replaced envs/a"},
 		"another platform's h1": {edit: files{lockA: lockOf("3.5.1", "h1:x h1:y zh:a zh:b zh:manifest")}, want: "platform-hash-lost envs/a"},
 		"a platform is added":   {edit: files{lockA: lockOf("3.5.1", "h1:a h1:b h1:x zh:a zh:b zh:manifest")}},
 		"a sound upgrade":       {edit: files{lockA: lockOf("3.6.0", "h1:c h1:d zh:c zh:d zh:manifest")}},

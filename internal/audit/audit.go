@@ -14,7 +14,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/cache"
 	"github.com/lockaudit/lockaudit/internal/config"
-	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/download"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/once"
@@ -84,7 +83,6 @@ type auditor struct {
 	fetcher *download.Fetcher
 	askers  parallel.Slots // for engines that run at a time
 
-	constraints  constraint.Cache
 	moduleLocks  once.ErrMap[string, *ModuleLock]
 	recalled     once.Map[registry.Version, *release.Release]
 	repositories once.Map[string, *repository] // by top
@@ -147,7 +145,7 @@ func (a *Audit) Read(name string) ([]byte, error) { return a.auditor.tree.Read(n
 func (a *Audit) WithLock(r *facts.Root, file *lockfile.File) *facts.Root {
 	trial := *r
 	trial.Lock = facts.Lock{Name: r.Lock.Name, File: file}
-	trial.Derive(&a.auditor.constraints)
+	trial.Derive()
 	return &trial
 }
 

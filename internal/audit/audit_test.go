@@ -9,12 +9,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/constraint"
-	"github.com/lockaudit/lockaudit/internal/parallel"
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
 
@@ -94,26 +90,4 @@ func TestOneRootDoesNotReadTheOthers(t *testing.T) {
 	if opened := opens(t, options(dir, "roots/r1"), 1); len(opened) != 4 {
 		t.Errorf("opened %v, want its three files and its module's one", opened)
 	}
-}
-
-// BenchmarkAudit sets an audit beside the least that one could cost: parsing the same files, on the same cores.
-func BenchmarkAudit(b *testing.B) {
-	dir, files := monorepo(b, 300)
-	b.Run("audit", func(b *testing.B) {
-		for b.Loop() {
-			if _, err := Run(b.Context(), options(dir)); err != nil {
-				b.Fatal(err)
-			}
-		}
-	})
-	b.Run("parse-only", func(b *testing.B) {
-		for b.Loop() {
-			parallel.Each(parallel.Local(), len(files), func(i int) {
-				src, err := os.ReadFile(files[i])
-				if _, diags := hclsyntax.ParseConfig(src, files[i], hcl.InitialPos); err != nil || diags.HasErrors() {
-					b.Error(err, diags)
-				}
-			})
-		}
-	})
 }

@@ -94,7 +94,7 @@ func (a *auditor) readGraph(ctx context.Context, r *facts.Root) {
 			a.inheritLock(r)
 		}
 	}
-	r.Derive(&a.constraints)
+	r.Derive()
 }
 
 func graphOptions(dir string, engine facts.Engine) modules.Options {

@@ -94,7 +94,7 @@ func (f wayFinder) try(ctx context.Context, version string) fit {
 		return fetch(written, allowed)
 	}
 	trial := &facts.Root{Engine: f.root.Engine, Graph: f.graph(f.root.Dir, f.root.Unit, opts)}
-	trial.Derive(&f.constraints)
+	trial.Derive()
 	before, after := f.root.Conflicts(), trial.Conflicts()
 	if members := after[f.subject]; members != nil {
 		return f.side(members)

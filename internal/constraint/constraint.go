@@ -9,10 +9,13 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/apparentlymart/go-versions/versions"
 	"github.com/apparentlymart/go-versions/versions/constraints"
 	goversion "github.com/hashicorp/go-version"
+
+	"github.com/lockaudit/lockaudit/internal/once"
 )
 
 // Dialect is the place where a constraint stands, which decides its meaning.
@@ -45,6 +48,7 @@ type Constraint struct {
 	spec    constraints.IntersectionSpec // Provider only
 	bounds  versions.Set                 // Provider only: the terms, without the rule on pre-releases
 	span    Range                        // the releases that it admits
+	traps   func() []Trap
 }
 
 // operator compares a version with the one in a term.
@@ -73,8 +77,26 @@ type term struct {
 
 func (t term) String() string { return strings.TrimSpace(t.check.String()) }
 
+type writing struct {
+	dialect Dialect
+	text    string
+}
+
+// known holds each text's parse: a repository has thousands of constraints, and dozens of texts.
+var known once.ErrMap[writing, *Constraint]
+
 // Parse reads text in a dialect. Its error says what is wrong without repeating the text.
 func Parse(d Dialect, text string) (*Constraint, error) {
+	return known.Get(writing{d, text}, func() (*Constraint, error) { return parse(d, text) })
+}
+
+// Of is [Parse] for a text that is valid or empty. It returns nil for the latter.
+func Of(d Dialect, text string) *Constraint {
+	c, _ := Parse(d, text)
+	return c
+}
+
+func parse(d Dialect, text string) (*Constraint, error) {
 	terms, err := parseTerms(text)
 	if err != nil {
 		return nil, err
@@ -95,7 +117,7 @@ func Parse(d Dialect, text string) (*Constraint, error) {
 			}
 		}
 	}
-	c.span = c.releases()
+	c.span, c.traps = c.releases(), sync.OnceValue(c.findTraps)
 	return c, nil
 }
 
@@ -104,7 +126,7 @@ var specPrefix = regexp.MustCompile(`^invalid specification ".*?": `)
 // Readable reports why text is invalid in every dialect, if it is.
 // The engines ask this much even of a constraint that an override file replaces.
 func Readable(text string) error {
-	_, err := parseTerms(text)
+	_, err := Parse(Module, text) // which asks no more
 	return err
 }
 

@@ -12,7 +12,7 @@ type Set []*Constraint
 
 // Admits reports whether the engine would take v.
 func (s Set) Admits(v Version) bool {
-	if len(s) == 0 || s[0].dialect == Provider {
+	if len(s) == 0 || s[0].dialect == Provider && v.Prerelease != "" { // which one may name for all
 		return versions.MeetingConstraints(s.spec()).Has(v)
 	}
 	for _, c := range s {

@@ -26,7 +26,9 @@ type Trap struct {
 }
 
 // Traps returns what the author of the constraint may not have intended.
-func (c *Constraint) Traps() []Trap {
+func (c *Constraint) Traps() []Trap { return slices.Clip(c.traps()) }
+
+func (c *Constraint) findTraps() []Trap {
 	var traps []Trap
 	for _, t := range c.terms {
 		if trap, ok := c.termTrap(t); ok {

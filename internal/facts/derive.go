@@ -12,32 +12,32 @@ import (
 )
 
 // Derive sorts the graph's requirements and the lock's entries by what they are about.
-func (r *Root) Derive(constraints *constraint.Cache) {
+func (r *Root) Derive() {
 	r.RequiredVersion, r.Calls = nil, nil
 	for _, m := range r.Graph.Modules {
 		for _, c := range m.RequiredVersion {
-			r.RequiredVersion = append(r.RequiredVersion, Demand{Constraint: constraints.Get(constraint.Engine, c.Text), Module: m, Pos: c.Pos})
+			r.RequiredVersion = append(r.RequiredVersion, Demand{Constraint: constraint.Of(constraint.Engine, c.Text), Module: m, Pos: c.Pos})
 		}
 		for _, call := range m.Calls {
-			r.addCall(call, constraints)
+			r.addCall(call)
 		}
 	}
 	r.RequiredVersion = r.RequiredVersion.distinct()
-	r.deriveProviders(constraints)
+	r.deriveProviders()
 }
 
-func (r *Root) addCall(call *modules.Call, constraints *constraint.Cache) {
+func (r *Root) addCall(call *modules.Call) {
 	if pin, _ := call.Pin(); pin == "" {
 		return
 	}
 	remote := Call{Call: call}
-	if c := constraints.Get(constraint.ForModules(r.Engine.Name == lockfile.OpenTofu), call.Version.Text); c != nil {
+	if c := constraint.Of(constraint.ForModules(r.Engine.Name == lockfile.OpenTofu), call.Version.Text); c != nil {
 		remote.Demands = Demands{{Constraint: c, Module: call.Caller, Pos: call.Version.Pos}}
 	}
 	r.Calls = append(r.Calls, remote)
 }
 
-func (r *Root) deriveProviders(constraints *constraint.Cache) {
+func (r *Root) deriveProviders() {
 	providers := map[lockfile.Address]*Provider{}
 	provider := func(address lockfile.Address) *Provider {
 		if providers[address] == nil {
@@ -48,7 +48,7 @@ func (r *Root) deriveProviders(constraints *constraint.Cache) {
 	for _, m := range r.Graph.Modules {
 		for _, need := range m.Providers {
 			p := provider(need.Provider)
-			p.Needs = append(p.Needs, Demand{constraints.Get(constraint.Provider, need.Version.Text), need.Origin, m, need.Version.Pos})
+			p.Needs = append(p.Needs, Demand{constraint.Of(constraint.Provider, need.Version.Text), need.Origin, m, need.Version.Pos})
 		}
 	}
 	if r.Lock.Valid() {

@@ -3,54 +3,53 @@
 package jsonout
 
 import (
-	"bytes"
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
+	"slices"
+	"strings"
 )
 
 // FormatVersion changes only if a field is removed or changes its meaning.
 const FormatVersion = 1
 
-var (
-	// In indented JSON a line end is never inside a string, so this cannot match text.
-	nullField = regexp.MustCompile(`": null(,?\n)`)
-	// These are the control characters that encoding/json lets through.
-	controls = regexp.MustCompile(`[\x{7f}-\x{9f}\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
-	// A CI runner acts on this anywhere in a line of its log.
-	logCommand = regexp.MustCompile(`(##(?:vso)?)\[`)
-)
+// escapes works on indented JSON, where a line end is never inside a string.
+var escapes = strings.NewReplacer(slices.Concat(
+	[]string{`": null` + "\n", `": []` + "\n", `": null,` + "\n", `": [],` + "\n"},
+	[]string{"##[", `##\u005b`, "##vso[", `##vso\u005b`}, // a CI runner acts on these anywhere in a line of its log
+	controls(),
+)...)
+
+// controls pairs each control character that encoding/json lets through with its escape.
+func controls() (pairs []string) {
+	for _, span := range [][2]rune{{0x7f, 0x9f}, {0x61c, 0x61c}, {0x200e, 0x200f}, {0x202a, 0x202e}, {0x2066, 0x2069}} {
+		for r := span[0]; r <= span[1]; r++ {
+			pairs = append(pairs, string(r), fmt.Sprintf(`\u%04x`, r))
+		}
+	}
+	return pairs
+}
 
 // Write writes a struct that has at least one field. Its optional objects must be omitted when nil, since null is taken for an empty list.
 func Write[T any](w io.Writer, document T) error {
-	encoded, err := encode(document)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(w, "{\n  \"format_version\": %d,%s", FormatVersion, bytes.TrimPrefix(encoded, []byte("{")))
-	return err
+	return write(w, document, fmt.Sprintf("{\n  \"format_version\": %d,", FormatVersion))
 }
 
 // WriteForeign is [Write] for a format that someone else defines, and so has no version of ours.
-func WriteForeign[T any](w io.Writer, document T) error {
-	encoded, err := encode(document)
-	if err != nil {
-		return err
-	}
-	_, err = w.Write(encoded)
-	return err
-}
+func WriteForeign[T any](w io.Writer, document T) error { return write(w, document, "") }
 
-func encode[T any](document T) ([]byte, error) {
-	var encoded bytes.Buffer
+// write puts the opening, if there is one, in place of the first brace.
+func write[T any](w io.Writer, document T, opening string) error {
+	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false) // constraints are full of < and >
 	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(document); err != nil {
-		return nil, err
+		return err
 	}
-	fields := nullField.ReplaceAll(encoded.Bytes(), []byte(`": []$1`))
-	fields = logCommand.ReplaceAll(fields, []byte(`$1\u005b`))
-	return controls.ReplaceAllFunc(fields, func(found []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(found)[0]) }), nil
+	out := bufio.NewWriter(w)
+	_, _ = out.WriteString(opening) // Flush returns the first failure
+	_, _ = escapes.WriteString(out, encoded.String()[min(len(opening), len("{")):])
+	return out.Flush()
 }

@@ -72,8 +72,8 @@ func (e edit) replaced() bool {
 	}
 	lost, gained := e.lost(lockfile.ZH), e.gained(lockfile.ZH)
 	if len(lost) == 0 || len(gained) == 0 {
-		// One zh may be the manifest's, which many releases share. More are a registry's list, and say that the release is the same.
-		listed := max(e.was.Count(lockfile.ZH), e.Entry.Count(lockfile.ZH)) > 1
+		// One zh may be the manifest's, which many releases share. More are a registry's list, which nothing here contradicts.
+		listed := e.Entry.Count(lockfile.ZH) > 1
 		if lost, gained = e.lost(lockfile.H1), e.gained(lockfile.H1); listed || len(lost) < e.was.Count(lockfile.H1) {
 			return false
 		}

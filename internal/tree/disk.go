@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // Disk is a whole volume as a file system.
@@ -20,8 +21,10 @@ func DiskOf(abs string) Disk {
 // Path turns a name into an absolute path of the operating system.
 func (d Disk) Path(name string) string { return filepath.Join(d.top, name) }
 
-// Open implements [fs.FS].
-func (d Disk) Open(name string) (fs.File, error) { return os.Open(d.Path(name)) }
+// Open implements [fs.FS]. It does not wait for a pipe's writer, and the flag for that also saves four system calls.
+func (d Disk) Open(name string) (fs.File, error) {
+	return os.OpenFile(d.Path(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
 
 // ReadDir implements [fs.ReadDirFS].
 func (d Disk) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(d.Path(name)) }
