@@ -94,8 +94,11 @@ func (w *walk) downloadSource(e edge) {
 	if u.pkg, dir = w.obtain(e, cached, dir); u.pkg != nil {
 		u.source.Dir, _ = w.reach(e, dir)
 		u.source.Cached = u.pkg == cached
-	} else if last := len(w.graph.Gaps) - 1; dir == "" && top != "" && last >= 0 && w.graph.Gaps[last].Kind == NotInstalled {
-		w.graph.Gaps[last].Hint = "pass --online, or delete the unit's .terragrunt-cache, which holds files that the unit no longer has"
+		return
+	}
+	// Here, running Terragrunt again would not close the gap.
+	if gaps := w.graph.Gaps; top != "" && len(gaps) == 1 && gaps[0].Kind == NotInstalled {
+		gaps[0].Hint = "pass --online, or delete the unit's .terragrunt-cache, which holds files that the unit no longer has"
 	}
 }
 
@@ -109,10 +112,16 @@ func (w *walk) lay() {
 		w.gap(u.module, Gap{Kind: NotAssembled, Pos: gap.Pos, Reason: gap.Reason})
 	}
 	lock, sure := u.Lock(u.source)
-	if recorded := u.pkg != nil && u.pkg.record != nil; recorded && lock != "" && !u.Owns(lock) || u.source.Cached && !sure && u.Sight == terragrunt.Whole {
-		w.gap(u.module, Gap{Kind: NotInstalled, Pos: u.call.Pos, Reason: "the unit has no lock file, and may take one from its source", Hint: "pass --online, or commit a lock file beside the unit"})
+	if u.isRecorded() && lock != "" && !u.Owns(lock) || u.source.Cached && !sure && u.Sight == terragrunt.Whole {
+		w.gap(u.module, Gap{
+			Kind: NotInstalled, Pos: u.call.Pos,
+			Reason: "the unit has no lock file, and may take one from its source", Hint: "pass --online, or commit a lock file beside the unit",
+		})
 	}
 }
+
+// isRecorded reports whether the source is read from the module lock.
+func (u *unit) isRecorded() bool { return u.pkg != nil && u.pkg.record != nil }
 
 func (w *walk) exploreUnit() {
 	u := w.unit
@@ -122,24 +131,26 @@ func (w *walk) exploreUnit() {
 	declares := slices.ContainsFunc(files, func(ref listedFile) bool { return !ref.override() && len(w.file(ref).requirements) > 0 })
 	u.merged = w.merge(&folder{
 		release:     w.release,
-		lacksBlocks: u.Sight > terragrunt.Whole || u.pkg != nil && u.pkg.record != nil,
+		lacksBlocks: u.Sight > terragrunt.Whole || u.isRecorded(),
 		lacksNames:  u.Sight == terragrunt.Unnamed || u.Sight == terragrunt.Partial && !declares,
 	}, files)
 	u.merged.empty = u.merged.empty && u.Sight == terragrunt.Whole
 
 	root := w.start()
 	root.module.Package = u.pkg
-	if u.pkg != nil && u.pkg.record == nil && !u.source.Cached {
+	if u.pkg != nil && !u.isRecorded() && !u.source.Cached {
 		l, pkg, dir, merged := w.Loader, u.pkg, w.root, u.merged // and not the whole walk
 		merged.outline = func() *lockFolder { return l.outlineSource(pkg, dir, merged) }
 	}
 	w.explore(root)
 	u.part(&w.graph, root.module, w.visits[w.root])
 	w.graph.Modules = byDistance(u.module)
-	if !w.graph.Empty && u.source.Dir != "" && !u.Owns(w.stateFile()) {
-		w.readState(root.module)
-	} else if !w.graph.Empty {
+	switch {
+	case w.graph.Empty:
+	case u.source.Dir == "" || u.Owns(w.stateFile()):
 		w.readState(u.module)
+	default:
+		w.readState(root.module)
 	}
 }
 

@@ -112,6 +112,20 @@ func TestUnitsAndCallsShareAModule(t *testing.T) {
 	s.judges(map[string]string{"unit": "pass", "root": "fail stale-selection"})
 }
 
+func TestUnitsOverrideACallInTheirSource(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.registry.PublishModule("acme/dns/aws", "1.0.0", map[string]string{"main.tf": `provider "null" {}`})
+	s.registry.PublishModule("acme/dns/aws", "2.0.0", map[string]string{"main.tf": `provider "tls" {}`})
+	s.registry.PublishModule("acme/net/aws", "1.0.0", map[string]string{"main.tf": expand(t, `@call dns "acme/dns/aws"; version = "1.0.0"`, lockfile.Terraform)})
+	s.unit("unit", netSource+"?version=1.0.0", generating("a_override.tf", "error", `module "dns" { version = ">= 2.0" }`), "@lock hashicorp/tls 4.1.0")
+	if at := s.judges(map[string]string{"unit": "pass module-unlocked"}, "--online").Findings[0].Location.String(); at != "unit/terragrunt.hcl:8" {
+		t.Errorf("blamed on %s", at)
+	}
+	s.expect(clean, "lock-modules")
+	s.judges(map[string]string{"unit": "pass"})
+}
+
 func TestUnitsTakeTheLockOfARemoteSource(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -51,7 +51,7 @@ func (s Site) Downloaded() bool { return s.At != s.Own }
 // Site shows a position in a module.
 func (r *Root) Site(m *modules.Module, pos token.Position) Site {
 	site := Site{At: r.Locate(pos), Own: r.Locate(pos), Via: m.Path()}
-	if m.Package == nil {
+	if m.Package == nil || r.Unit && !tree.Within(m.Package.Dir, pos.Filename) { // a unit may override a line of its source
 		return site
 	}
 	site.At.File = m.Package.Name + "/" + tree.Rel(m.Package.Dir, pos.Filename)

@@ -2,6 +2,7 @@ package terragrunt
 
 import (
 	"go/token"
+	"maps"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -40,11 +41,7 @@ func (b block) all(kind string) (blocks []block) {
 func (r *Reader) config(name string, isJSON bool) *config {
 	return r.configs.Get(name, func() *config {
 		c := &config{name: name, locals: map[string]hclsyntax.Expression{}}
-		if c.src, c.unread = r.tree.Read(name); c.unread != nil {
-			return c
-		}
-		if strings.HasPrefix(string(c.src), "\x00GITCRYPT") {
-			c.unread = errEncrypted
+		if c.src, c.unread = r.content(name); c.unread != nil {
 			return c
 		}
 		var body hcl.Body
@@ -55,9 +52,7 @@ func (r *Reader) config(name string, isJSON bool) *config {
 			c.block = jsonFile(body)
 		}
 		for _, b := range c.all("locals") {
-			for local, expr := range b.arguments {
-				c.locals[local] = expr
-			}
+			maps.Copy(c.locals, b.arguments)
 		}
 		return c
 	})

@@ -17,7 +17,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
 
-const maxDataSize = 4 << 20
+const maxFileSize = 4 << 20
 
 var (
 	errOutside   = errors.New("it is outside the repository")
@@ -75,6 +75,14 @@ type syntaxError struct{ syntax.Problem }
 
 func (e *syntaxError) Error() string { return fmt.Sprintf("its line %d does not parse", e.Pos.Line) }
 
+func (r *Reader) content(name string) ([]byte, error) {
+	content, err := r.tree.ReadUpTo(name, maxFileSize)
+	if bytes.HasPrefix(content, []byte("\x00GITCRYPT")) {
+		return nil, errEncrypted
+	}
+	return content, err
+}
+
 // dataFile is a file that a function reads.
 type dataFile struct {
 	name     string
@@ -88,10 +96,7 @@ func (e *evaluation) data(name string) (*dataFile, error) {
 		return nil, err
 	}
 	return e.texts.Get(target, func() (*dataFile, error) {
-		content, err := e.tree.ReadUpTo(target, maxDataSize)
-		if bytes.HasPrefix(content, []byte("\x00GITCRYPT")) {
-			err = errEncrypted
-		}
+		content, err := e.content(target)
 		parse := func() (hclsyntax.Expression, *syntax.Problem) { return syntax.ParseTemplate(target, content) }
 		return &dataFile{target, content, sync.OnceValues(parse)}, err
 	})

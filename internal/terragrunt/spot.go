@@ -153,23 +153,36 @@ const (
 	deciding
 )
 
+// roles gives a role to each place whose path starts in some way, with * for any label.
+// What a pattern names with a $ is that place itself, and nothing inside it. The first that fits counts.
+var roles = []struct {
+	place *regexp.Regexp
+	role  role
+}{
+	{places(`terraform (backend|cloud|encryption|provider_meta) `), harmless},
+	{places(`$|(terraform|check|language) `), deciding},
+	{places(`provider ($|* version )`), deciding},
+	{places(`(resource|data|ephemeral|action) ($|* * provider )`), deciding},
+	{places(`module * (source|version|providers) `), deciding},
+	{places(`import (to|provider) `), deciding},
+	{places(`provider * alias $`), asName},
+	{places(`locals |module * * $`), asArgument},
+	{places(`variable * default $`), asDefault},
+}
+
+func places(pattern string) *regexp.Regexp {
+	return regexp.MustCompile("^(" + strings.ReplaceAll(pattern, "*", `\S*`) + ")")
+}
+
 func roleOf(path []string) role {
-	word := func(i int) string { return append(slices.Clip(path), "", "", "", "")[i] }
-	is := func(i int, words ...string) bool { return slices.Contains(words, word(i)) }
-	switch kind := word(0); {
-	case len(path) == 0 || is(0, "check", "language"),
-		kind == "terraform" && !is(1, inertKinds...),
-		kind == "provider" && (len(path) < 2 || is(2, "version")),
-		is(0, "resource", "data", "ephemeral", "action") && (len(path) < 2 || is(3, "provider")),
-		kind == "module" && is(2, "source", "version", "providers"),
-		kind == "import" && is(1, "to", "provider"):
-		return deciding
-	case kind == "provider" && len(path) == 3 && is(2, "alias"):
-		return asName
-	case kind == "locals" || kind == "module" && len(path) == 3:
-		return asArgument
-	case kind == "variable" && len(path) == 3 && is(2, "default"):
-		return asDefault
+	var place strings.Builder
+	for _, word := range path {
+		place.WriteString(word + " ")
+	}
+	for _, r := range roles {
+		if r.place.MatchString(place.String()) {
+			return r.role
+		}
 	}
 	return harmless
 }

@@ -109,21 +109,20 @@ func (g *generator) placeOf(s *scope, b block) *placement {
 		return nil // it has been generated, among the folders that are searched
 	}
 	written, _ := from.text()
-	home, err := g.find(tree.Join(s.dir, written))
+	if home, _ := g.find(tree.Join(s.dir, written)); written != "" && home != "" && (g.configIn(home) != "" || g.tree.Has(home, stackName)) {
+		inner.home, g.Templates = home, append(g.Templates, home)
+	}
 	switch {
 	case from.doubt() != nil:
 		g.hide(inner.dir, from.doubt().hides("the source of "+what))
-	case err != nil || g.configIn(home) == "" && !g.tree.Has(home, stackName):
+	case inner.home == "":
 		g.hide(inner.dir, Gap{from.pos, fmt.Sprintf("%s is copied from %s, which is no folder of this repository", what, source.Redact(written))})
+	case to.doubt() != nil:
+		g.hide(inner.dir, to.doubt().hides("the path of "+what))
+	case len(b.blocks) > 0:
+		g.hide(inner.dir, Gap{b.blocks[0].pos, fmt.Sprintf("the %s block of %s is not read", b.blocks[0].kind, what)})
 	default:
-		inner.home, g.Templates = home, append(g.Templates, home)
-		if to.doubt() != nil {
-			g.hide(inner.dir, to.doubt().hides("the path of "+what))
-		} else if len(b.blocks) > 0 {
-			g.hide(inner.dir, Gap{b.blocks[0].pos, fmt.Sprintf("the %s block of %s is not read", b.blocks[0].kind, what)})
-		} else {
-			return inner
-		}
+		return inner
 	}
 	return nil
 }

@@ -100,20 +100,20 @@ func TestAnIncludeInAMissingSubmoduleIsNoFault(t *testing.T) {
 
 // chain declares locals a1 to aN, each made of the one before, which stands for PREVIOUS.
 func chain(first, step string, n int) string {
-	locals := "a0 = " + first
+	locals := []string{"a0 = " + first, fmt.Sprintf("last = local.a%d", n)}
 	for i := range n {
-		locals += fmt.Sprintf("\na%d = %s", i+1, strings.ReplaceAll(step, "PREVIOUS", fmt.Sprintf("local.a%d", i)))
+		locals = append(locals, fmt.Sprintf("a%d = %s", i+1, strings.ReplaceAll(step, "PREVIOUS", fmt.Sprintf("local.a%d", i))))
 	}
-	return locals + fmt.Sprintf("\nlast = local.a%d", n)
+	return strings.Join(locals, "\n")
 }
 
 func TestWorkIsBounded(t *testing.T) {
-	laughs := "a0: &a0 [x, x]\n"
+	laughs := []byte("a0: &a0 [x, x]\n")
 	for i := range 60 {
-		laughs += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+		laughs = fmt.Appendf(laughs, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	files := map[string]string{
-		"repo/live/unit/laughs.yaml": laughs,
+		"repo/live/unit/laughs.yaml": string(laughs),
 		"repo/live/unit/deep.json":   strings.Repeat("[", 1<<20),
 		"repo/live/unit/self.tftpl":  `${templatefile("self.tftpl", {})}${templatefile("self.tftpl", {})}`,
 	}
@@ -190,11 +190,43 @@ func TestUnitsShareOnlyWhatIsTheSameForAll(t *testing.T) {
 	}
 }
 
+func TestHolesInGeneratedFiles(t *testing.T) {
+	for text, want := range map[string]Sight{
+		`resource "a_b" "HOLE" { c = HOLE }`:                                  Whole,
+		`resource "HOLE" "a" {}`:                                              Partial,
+		`data "a_b" "c" { provider = HOLE }`:                                  Partial,
+		`provider "HOLE" {}`:                                                  Partial,
+		`provider "a" { version = "HOLE" }`:                                   Partial,
+		`provider "a" { alias = HOLE }`:                                       Partial,
+		`module "a" { source = "./HOLE" }`:                                    Partial,
+		`module "a" { name = "HOLE" }`:                                        Whole,
+		`variable "a" { default = "HOLE" }`:                                   Whole,
+		`import { id = "HOLE" }`:                                              Whole,
+		`import { to = HOLE.a }`:                                              Partial,
+		`terraform { required_version = "HOLE" }`:                             Partial,
+		"terraform {\n  backend \"HOLE\" { key = HOLE }\n}":                   Whole,
+		"terraform {\n  # HOLE\n}":                                            Whole,
+		"terraform {\n  HOLE\n}":                                              Unnamed,
+		"terraform {\n  required_providers { HOLE = \"1\" }\n}":               Unnamed,
+		"terraform {\n%{ if local.u }\n  cloud {}\n%{ endif }\n}":             Whole,
+		"provider \"a\" {\n%{ if local.u }\n  version = \"1\"\n%{ endif }\n}": Partial,
+		"HOLE":     Partial,
+		`a HOLE {`: Partial,
+	} {
+		u := read(generate("a.tf", "<<E\n"+strings.ReplaceAll(text, "HOLE", "${local.u}")+"\nE"), nil)
+		if l := u.Lay(Module{}); l.Sight != want || len(l.Faults) > 0 || want > Whole && l.Gaps[0].Pos.Line != 2 {
+			t.Errorf("%s: got %+v, want sight %d", text, l.Outcome, want)
+		}
+	}
+}
+
+// generate returns a unit that writes one file, and has an unknown local.u on its line 2.
+func generate(name, contents string) string {
+	return fmt.Sprintf("locals {\n  u = get_env(\"A\")\n}\ngenerate \"a\" {\n  path = %q\n  if_exists = \"skip\"\n  contents = %s\n}\n", name, contents)
+}
+
 // FuzzUnit demands that no configuration crashes the reader, or hides something without saying so.
 func FuzzUnit(f *testing.F) {
-	generate := func(name, contents string) string {
-		return fmt.Sprintf("locals {\n  u = get_env(\"A\")\n}\ngenerate \"a\" {\n  path = %q\n  if_exists = \"skip\"\n  contents = %s\n}\n", name, contents)
-	}
 	for _, seed := range []string{
 		generate("a.tf", "<<-E\n  terraform {\n    required_providers {\n      a = { version = \"${local.u}\", source = \"a/b\" }\n      ${local.u}\n    }\n  }\nE"),
 		generate("a.tf", "<<E\n%{ for a in local.u ~}\nprovider \"${a}\" {\n  alias = ${a}\n}\n%{ endfor }\nlocals {\n  a = [${local.u}]\n}\nE"),
