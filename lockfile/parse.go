@@ -134,9 +134,9 @@ func (p *parser) constraints(expr hcl.Expression, pos token.Position) string {
 		return ""
 	}
 	c, err := constraint.Parse(constraint.Provider, text)
-	message := fmt.Sprintf("the constraints %q are not in normal form", text)
+	message := fmt.Sprintf("the constraints %q are not in normal form", constraint.Brief(text))
 	if err != nil {
-		message = fmt.Sprintf("the constraints %q are invalid: %v", text, err)
+		message = fmt.Sprintf("the constraints %q are invalid: %v", constraint.Brief(text), err)
 		if c, err = constraint.Parse(constraint.Provider, constraint.Respell(constraint.Provider, text)); err != nil {
 			p.fault(pos, message, "delete this line, which only informs people")
 			return ""

@@ -109,8 +109,8 @@ func (d *decoder) constraint(expr hcl.Expression, what string, dialect constrain
 }
 
 func constraintFault(c Constraint, dialect constraint.Dialect, err error) Fault {
-	fault := Fault{Kind: InvalidConstraint, Pos: c.Pos, Message: fmt.Sprintf("the constraint %q is invalid: %v", c.Text, err)}
-	if right := constraint.Respell(dialect, c.Text); right != "" {
+	fault := Fault{Kind: InvalidConstraint, Pos: c.Pos, Message: fmt.Sprintf("the constraint %q is invalid: %v", constraint.Brief(c.Text), err)}
+	if right := constraint.Respell(dialect, c.Text); right != "" && right == constraint.Brief(right) {
 		fault.Hint = fmt.Sprintf("write %q", right)
 	}
 	return fault

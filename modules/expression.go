@@ -18,6 +18,7 @@ import (
 type expression struct {
 	text   string
 	pos    token.Position
+	offset int // of the text in its file; zero if it is not there to the letter
 	isJSON bool
 }
 

@@ -135,7 +135,7 @@ func (d *decoder) keep(attr *hcl.Attribute) *expression {
 	}
 	r := attr.Expr.Range()
 	r.End = attr.Range.End
-	return &expression{string(r.SliceBytes(d.src)), syntax.Pos(r), d.ref.asJSON}
+	return &expression{string(r.SliceBytes(d.src)), syntax.Pos(r), r.Start.Byte, d.ref.asJSON}
 }
 
 // text reads a value that no engine computes. It reports false for null, and after a fault.

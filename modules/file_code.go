@@ -113,8 +113,12 @@ func codeValue(c *parsed.Coder, v *namedValue) {
 
 func codeExpression(c *parsed.Coder, e **expression) {
 	parsed.Optional(c, e, func(c *parsed.Coder, e *expression) {
-		parsed.Text(c, &e.text)
+		parsed.Number(c, &e.offset)
+		if parsed.Flags(c, &e.isJSON); e.offset > 0 {
+			parsed.Quote(c, &e.text, e.offset)
+		} else {
+			parsed.Text(c, &e.text)
+		}
 		parsed.Position(c, &e.pos)
-		parsed.Flags(c, &e.isJSON)
 	})
 }

@@ -4,7 +4,10 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"testing/fstest"
+	"time"
 
+	"github.com/lockaudit/lockaudit/internal/cache"
 	"github.com/lockaudit/lockaudit/internal/parsed"
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
@@ -46,8 +49,9 @@ variable "a" {
 locals { version = "1.0" }
 `,
 	{"f", testFile, false}:   "mock_provider \"aws\" {}\nrun \"a\" {\n  module { source = \"./a\" }\n}\n",
+	{"f", testFile, true}:    "\uFEFF{}",
 	{"f", valuesFile, true}:  `{"a": [1]}`,
-	{"f", valuesFile, false}: "a = 1\na = 2\n",
+	{"f", valuesFile, false}: "\uFEFFa = \"é\"\r\nb = <<E\nb\nE\na = 2\n",
 	{"f", configFile, true}:  `{"module": {"a": {"source": "./a"}`,
 }
 
@@ -122,6 +126,15 @@ func FuzzFile(f *testing.F) {
 		f.Add(src, uint8(ref.as-configFile), ref.asJSON)
 	}
 	f.Fuzz(func(t *testing.T, src string, kind uint8, asJSON bool) {
-		checkPacking(t, parseFile(fileRef{"f", configFile + fileKind(kind%3), asJSON}, []byte(src)))
+		ref, dir := fileRef{"f", configFile + fileKind(kind%3), asJSON}, t.TempDir()
+		want := parseFile(ref, []byte(src))
+		for _, run := range []string{"cold", "warm"} {
+			files := tree.New(fstest.MapFS{"f": {Data: []byte(src)}})
+			files.Parsed = parsed.Open(cache.Dir(dir), "", time.Now())
+			if got := parsed.Decode(readFile(files, ref), "f", codeFile); !alike(reflect.ValueOf(got), reflect.ValueOf(want)) {
+				t.Errorf("%s: got\n%+v\nwant\n%+v", run, got, want)
+			}
+			files.Parsed.Save()
+		}
 	})
 }

@@ -77,6 +77,9 @@ type term struct {
 
 func (t term) String() string { return strings.TrimSpace(t.check.String()) }
 
+// maxLength is some 40,000 terms, and a second or two.
+const maxLength = 512 << 10
+
 type writing struct {
 	dialect Dialect
 	text    string
@@ -97,6 +100,9 @@ func Of(d Dialect, text string) *Constraint {
 }
 
 func parse(d Dialect, text string) (*Constraint, error) {
+	if len(text) > maxLength {
+		return nil, fmt.Errorf("it is longer than the limit of %d KiB", maxLength>>10)
+	}
 	terms, err := parseTerms(text)
 	if err != nil {
 		return nil, err
@@ -153,7 +159,20 @@ func parseTerms(text string) ([]term, error) {
 }
 
 // String returns the text as written, on one line.
-func (c *Constraint) String() string { return strings.Join(strings.Fields(c.text), " ") }
+func (c *Constraint) String() string { return Brief(strings.Join(strings.Fields(c.text), " ")) }
+
+// Brief cuts a list of terms that would be a wall in a report, and counts the rest.
+func Brief(terms string) string {
+	const most, shown = 1000, 100 // bytes
+	if len(terms) <= most {
+		return terms
+	}
+	head := strings.ToValidUTF8(terms[:shown], "")
+	if last := strings.LastIndex(head, ","); last > 0 {
+		return fmt.Sprintf("%s and %d more", head[:last], strings.Count(terms[last:], ","))
+	}
+	return head + "..."
+}
 
 // Range returns what the constraint admits when it stands alone.
 func (c *Constraint) Range() Range { return Set{c}.Range() }

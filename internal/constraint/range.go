@@ -80,7 +80,7 @@ func (r Range) String() string {
 	if len(terms) == 0 {
 		return "any release"
 	}
-	return strings.Join(terms, ", ")
+	return Brief(strings.Join(terms, ", "))
 }
 
 func (b Bound) term(operator string) string {

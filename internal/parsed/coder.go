@@ -8,7 +8,13 @@ import (
 )
 
 // Facts is what was taken from one file, in a few bytes and without the file's name.
-type Facts string
+type Facts struct {
+	packed string
+	quotes string // the passages of the file that packed leaves out, one after another
+	spans  []span // where in the file those are
+}
+
+type span struct{ offset, size int }
 
 // Coder writes facts or reads them, so that one function describes a type's form for both.
 type Coder struct {
@@ -16,19 +22,23 @@ type Coder struct {
 	written []byte
 	unread  string
 	file    string
+
+	quoted       []byte
+	spans        []span
+	unreadQuotes string
 }
 
 // Encode packs a value.
 func Encode[T any](value *T, code func(*Coder, *T)) Facts {
 	c := new(Coder)
 	code(c, value)
-	return Facts(c.written)
+	return Facts{string(c.written), string(c.quoted), c.spans}
 }
 
 // Decode unpacks what [Encode] has made with the same function, and puts every position in the named file.
 func Decode[T any](facts Facts, file string, code func(*Coder, *T)) *T {
 	value := new(T)
-	code(&Coder{reading: true, unread: string(facts), file: file}, value)
+	code(&Coder{reading: true, unread: facts.packed, unreadQuotes: facts.quotes, file: file}, value)
 	return value
 }
 
@@ -50,6 +60,26 @@ func Text[S ~string](c *Coder, s *S) {
 	} else {
 		c.written = append(c.written, *s...)
 	}
+}
+
+// Quote is [Text] for a passage of the file, which starts at an offset. The cache holds only its place,
+// since a value or a source may be a secret.
+func Quote(c *Coder, s *string, offset int) {
+	size := len(*s)
+	if Number(c, &size); c.reading {
+		*s, c.unreadQuotes = c.unreadQuotes[:size], c.unreadQuotes[size:]
+	} else {
+		c.quoted, c.spans = append(c.quoted, *s...), append(c.spans, span{offset, size})
+	}
+}
+
+// quote fills in the passages, from the content that the facts were taken from.
+func (f *Facts) quote(src []byte) {
+	var quotes []byte
+	for _, s := range f.spans {
+		quotes = append(quotes, src[s.offset:][:s.size]...)
+	}
+	f.quotes = string(quotes)
 }
 
 // Flags codes up to seven in one byte.

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/cache"
-	"github.com/lockaudit/lockaudit/internal/source"
 )
 
 const (
@@ -40,6 +39,7 @@ type entry struct {
 	key   key
 	facts Facts
 	day   int // when it was last used
+	saved bool
 	fill  sync.Once
 }
 
@@ -56,7 +56,11 @@ func codePack(c *Coder, p *pack) {
 	List(c, &p.entries, func(c *Coder, e **entry) {
 		Optional(c, e, func(c *Coder, e *entry) {
 			Text(c, &e.key)
-			Text(c, &e.facts)
+			Text(c, &e.facts.packed)
+			List(c, &e.facts.spans, func(c *Coder, s *span) {
+				Number(c, &s.offset)
+				Number(c, &s.size)
+			})
 			Number(c, &e.day)
 		})
 	})
@@ -70,12 +74,11 @@ func Open(dir cache.Dir, repository string, now time.Time) *Store {
 	s := &Store{dir: dir, repository: repository, today: int(now.Unix() / (24 * 60 * 60))}
 	var saved []*entry
 	if content, ok := dir.Read(shelf, repository); ok {
-		saved = Decode(Facts(content), "", codePack).entries
+		saved = Decode(Facts{packed: string(content)}, "", codePack).entries
 	}
 	s.entries = make(map[key]*entry, len(saved))
 	for _, e := range saved {
-		e.fill.Do(func() {})
-		s.entries[e.key] = e
+		s.entries[e.key], e.saved = e, true
 	}
 	return s
 }
@@ -89,7 +92,13 @@ func (s *Store) Get(kind string, src []byte, parse func() Facts) Facts {
 	hash.Write([]byte(kind + "\x00"))
 	hash.Write(src)
 	e := s.entry(key(hash.Sum(nil)[:sha256.Size/2]))
-	e.fill.Do(func() { e.facts = parse() })
+	e.fill.Do(func() {
+		if e.saved {
+			e.facts.quote(src)
+		} else {
+			e.facts = parse()
+		}
+	})
 	return e.facts
 }
 
@@ -111,12 +120,11 @@ func (s *Store) Save() {
 		return
 	}
 	kept, size := slices.SortedFunc(maps.Values(s.entries), func(a, b *entry) int { return cmp.Compare(b.day, a.day) }), 0
-	kept = slices.DeleteFunc(kept, func(e *entry) bool { return source.MayHoldCredential(string(e.facts)) })
 	for i, e := range kept {
-		if size += len(e.key) + len(e.facts); size > maxPackSize || e.day < s.today-maxIdleDays {
+		if size += len(e.key) + len(e.facts.packed) + 4*len(e.facts.spans); size > maxPackSize || e.day < s.today-maxIdleDays {
 			kept = kept[:i]
 			break
 		}
 	}
-	s.dir.Write(shelf, s.repository, []byte(Encode(&pack{build(), kept}, codePack)))
+	s.dir.Write(shelf, s.repository, []byte(Encode(&pack{build(), kept}, codePack).packed))
 }

@@ -1,6 +1,7 @@
 package parsed
 
 import (
+	"bytes"
 	"testing"
 	"time"
 
@@ -12,7 +13,9 @@ func parses(dir cache.Dir, day int, contents ...string) (fresh string) {
 	s := Open(dir, "repository", time.Unix(0, 0).AddDate(0, 0, day))
 	defer s.Save()
 	for _, content := range contents {
-		if s.Get("kind", []byte(content), func() Facts { fresh += content; return Facts("of " + content) }) != Facts("of "+content) {
+		code := func(c *Coder, passage *string) { Quote(c, passage, len("say ")) }
+		facts := s.Get("kind", []byte("say "+content), func() Facts { fresh += content; return Encode(&content, code) })
+		if *Decode(facts, "", code) != content {
 			return "wrong facts"
 		}
 	}
@@ -38,5 +41,13 @@ func TestAnotherBuildsPackIsNotRead(t *testing.T) {
 	build = func() string { return "another" }
 	if got := parses(dir, 0, "a"); got != "a" || own() == "" {
 		t.Errorf("parsed %q, and this build is %q", got, own())
+	}
+}
+
+func TestNoPassageIsSaved(t *testing.T) {
+	dir := cache.Dir(t.TempDir())
+	parses(dir, 0, "hunter2")
+	if saved, ok := dir.Read(shelf, "repository"); !ok || bytes.Contains(saved, []byte("hunter2")) {
+		t.Errorf("saved %q", saved)
 	}
 }

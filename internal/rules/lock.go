@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -124,5 +125,5 @@ func quoteOrNone(constraints string) string {
 	if constraints == "" {
 		return "no constraints"
 	}
-	return `"` + constraints + `"`
+	return `"` + constraint.Brief(constraints) + `"`
 }

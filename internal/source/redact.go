@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -36,21 +35,6 @@ func Redact(source string) string {
 			return parts[1] + parts[2] + "=***"
 		}
 		return found
-	})
-}
-
-var (
-	embeddedUser      = regexp.MustCompile(`://([^\s"\x00]*)@`)
-	embeddedParameter = regexp.MustCompile(`[?&]([\w.-]+)=`)
-)
-
-// MayHoldCredential reports whether any text, or packed facts, may have a source in it that [Redact] would change.
-func MayHoldCredential(text string) bool {
-	if strings.Contains(text, "://") && slices.ContainsFunc(embeddedUser.FindAllStringSubmatch(text, -1), func(m []string) bool { return m[1] != "git" }) {
-		return true
-	}
-	return strings.Contains(text, "?") && slices.ContainsFunc(embeddedParameter.FindAllStringSubmatch(text, -1), func(m []string) bool {
-		return !openParameters.MatchString(m[1])
 	})
 }
 

@@ -41,17 +41,3 @@ func TestIdentity(t *testing.T) {
 		}
 	}
 }
-
-func TestMayHoldCredential(t *testing.T) {
-	for written, want := range map[string]bool{
-		"https://token@example.com/x.zip":                   true,
-		"git::https://me:pass/word@example.com/x.git":       true,
-		"git@github.com:acme/x.git?ref=v1&sshkey=abc":       true,
-		"git::ssh://git@example.com/x.git?ref=v1.0&depth=1": false,
-		"terraform-aws-modules/vpc/aws":                     false,
-	} {
-		if got := MayHoldCredential("\x02" + written + "\x00"); got != want {
-			t.Errorf("%s: got %v", written, got)
-		}
-	}
-}

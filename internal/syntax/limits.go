@@ -1,6 +1,9 @@
 package syntax
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 const (
 	// maxDepth keeps the recursive parser far from the end of its stack, where Go cannot recover.
@@ -9,8 +12,9 @@ const (
 	// maxTokens bounds the parser's memory, which is some hundred bytes for each. Ordinary code has that many in 10 MB.
 	maxTokens = 2_000_000
 
-	// maxPieces bounds the lines and interpolations of one string, which the parser joins in quadratic time.
-	maxPieces = 50_000
+	// maxCopied bounds what takes the parser quadratic time: joining the lines of a string, and reading the digits of a number.
+	// It is a heredoc of about 20,000 lines of 80 characters, and some seconds.
+	maxCopied = 16 << 30
 )
 
 type form int
@@ -30,7 +34,7 @@ func formOf(isJSON bool) form {
 
 // CheckLength fails for a file that is too long to parse, though it may be sound. One that nests too deeply is left to [Parse].
 func CheckLength(src []byte, isJSON bool) error {
-	if len(src) <= maxPieces {
+	if len(src) <= maxDepth {
 		return nil
 	}
 	return measure(src, formOf(isJSON)).tooLong()
@@ -40,8 +44,8 @@ func (s size) tooLong() error {
 	switch {
 	case s.tokens > maxTokens:
 		return fmt.Errorf("longer than the limit of %d tokens", maxTokens)
-	case s.pieces > maxPieces:
-		return fmt.Errorf("beyond the limit of %d lines or interpolations in one string", maxPieces)
+	case s.copied > maxCopied:
+		return errors.New("beyond the limit of about 20,000 lines in a string, or 250,000 digits in a number")
 	}
 	return nil
 }

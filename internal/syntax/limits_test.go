@@ -23,7 +23,9 @@ func TestWhatWouldExhaustTheParserIsRefused(t *testing.T) {
 		"after a heredoc": "a = <<-E\n\"\n  E\nb = " + strings.Repeat("(", deep),
 		"no comment":      "/* " + strings.Repeat("(", deep),
 		"a long list":     "a = [" + strings.Repeat("1,", maxTokens) + "]",
-		"a long heredoc":  "a = <<E\n" + strings.Repeat("a\n", maxPieces+1) + "E\n",
+		"a long heredoc":  "a = <<E\n" + strings.Repeat("a\n", 200_000) + "E\n",
+		"a long number":   "a = " + strings.Repeat("1", 300_000),
+		"number.json":     `{"a": ` + strings.Repeat("1", 300_000),
 		".json":           strings.Repeat(`{"a":`, deep),
 		"string.json":     `{"a": "\u0024{` + strings.Repeat("[", deep) + `"}`,
 	} {

@@ -8,8 +8,11 @@ import (
 
 // size is about what a text would cost the parser. Its own lexer cannot be asked: that holds every token at once.
 type size struct {
-	depth, tokens, pieces int
+	depth, tokens int
+	copied        int64
 }
+
+func (s *size) addNumber(digits int) { s.copied += int64(digits) * int64(digits) / 4 }
 
 // ruler measures a text. It knows only where strings and comments are, and stops at the first limit that is passed.
 type ruler struct {
@@ -25,8 +28,8 @@ type level struct {
 	closer     byte   // '"' for a quoted string, and 0 for any other text
 	marker     []byte // ends a heredoc
 	start, now int    // the depth just inside it, and with the operators of its present item
-	pieces     int
-	endsAtLine bool // a line end closes an item, as a comma does
+	literal    int64  // the bytes since the last interpolation
+	endsAtLine bool   // a line end closes an item, as a comma does
 }
 
 func measure(src []byte, f form) size {
@@ -37,7 +40,7 @@ func measure(src []byte, f form) size {
 	if f == template {
 		r.levels[0] = level{}
 	}
-	for len(r.rest) > 0 && r.depth <= maxDepth && r.tokens <= maxTokens && r.pieces <= maxPieces {
+	for len(r.rest) > 0 && r.depth <= maxDepth && r.tokens <= maxTokens && r.copied <= maxCopied {
 		if top := r.top(); top.closer == '"' || top.closer == 0 {
 			r.text(top)
 		} else {
@@ -137,7 +140,9 @@ func (r *ruler) word() bool {
 	for n < len(r.rest) && (isLetter(r.rest[n]) && named || '0' <= r.rest[n] && r.rest[n] <= '9' || r.rest[n] == '-' && named) {
 		n++
 	}
-	r.skip(n)
+	if r.skip(n); !named {
+		r.addNumber(n)
+	}
 	return n > 0
 }
 
@@ -157,8 +162,6 @@ const maxMarker = 256
 
 // text takes one piece of a string.
 func (r *ruler) text(top *level) {
-	top.pieces++
-	r.pieces = max(r.pieces, top.pieces)
 	stops := "$%\n"
 	if top.closer == '"' {
 		stops = "$%\n\\\""
@@ -168,15 +171,17 @@ func (r *ruler) text(top *level) {
 		r.rest = nil
 		return
 	}
+	if top.literal += int64(end) + 1; r.rest[end] != '\\' {
+		r.copied += top.literal
+	}
 	switch r.skip(end); {
 	case r.at("$${") || r.at("%%{"):
 		r.skip(3)
 	case r.at("${") || r.at("%{"):
+		top.literal = 0
 		r.interpolation()
 	case r.at(`\`):
 		r.skip(2)
-		top.pieces-- // an escape ends no token
-		r.tokens--
 	case r.at(`"`):
 		r.skip(1)
 		r.close()
@@ -216,10 +221,17 @@ func measureJSON(src []byte) (s size) {
 			quoted := src[i:][:quotedLength(src[i:])]
 			if text := ""; len(quoted) > maxDepth && json.Unmarshal(quoted, &text) == nil {
 				inner := measure([]byte(text), template)
-				s = size{max(s.depth, inner.depth), s.tokens + inner.tokens, max(s.pieces, inner.pieces)}
+				s = size{max(s.depth, inner.depth), s.tokens + inner.tokens, s.copied + inner.copied}
 			}
 			i += len(quoted) - 1
-		case ',', ':':
+		case ',':
+			s.tokens++ // for the value, which may be bare
+		case ':':
+		case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
+			digits := len(src[i:]) - len(bytes.TrimLeft(src[i:], "0123456789"))
+			s.addNumber(digits)
+			i += digits - 1
+			continue
 		default:
 			continue
 		}

@@ -1,0 +1,87 @@
+//go:build unix
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+const backend = "terraform {\n  backend \"s3\" {}\n}\n"
+
+func holes(n int) string {
+	terms := make([]string, n)
+	for i := range terms {
+		terms[i] = fmt.Sprintf("!= 1.0.%d", i)
+	}
+	return strings.Join(terms, ", ")
+}
+
+func TestHostileFilesAreRefusedByName(t *testing.T) {
+	content := func(text string) func(string) error {
+		return func(name string) error { return os.WriteFile(name, []byte(text), 0o644) }
+	}
+	huge := func(name string) error { return errors.Join(content("")(name), os.Truncate(name, 4<<30)) }
+	pipe := func(name string) error { return syscall.Mkfifo(name, 0o644) }
+	loop := func(name string) error { return os.Symlink(name, name) }
+	for _, c := range []struct {
+		file string
+		make func(name string) error
+		want status
+		says string
+	}{
+		{"brackets.tf", content("a = " + strings.Repeat("[", 3_000_000)), found, "limit of 10000 levels"},
+		{"deep.tf.json", content(strings.Repeat("[", 3_000_000)), found, "limit of 10000 levels"},
+		{".lockaudit.hcl", content("a = " + strings.Repeat("!", 3_000_000)), cannotRun, "limit of 10000 levels"},
+		{"long.tf", content("a = [" + strings.Repeat("1,", 1_500_000)), incomplete, "limit of 2000000 tokens"},
+		{"terms.tf", content(needBlock("hashicorp/null " + holes(50_000))), found, "limit of 512 KiB"},
+		{"conflict.tf", content(needBlock("hashicorp/null >= 1.0.0, < 1.0.5, " + holes(20_000))), found, " more"},
+		{"huge.tf", huge, incomplete, "limit of 16 MiB"},
+		{"terraform.tfstate", huge, incomplete, "limit of 256 MiB"},
+		{".terraform.lock.hcl", huge, found, "limit of 16 MiB"},
+		{".terraform.lock.hcl", pipe, found, "not a regular file"},
+		{"loop.tf", loop, found, "too many levels of symbolic links"},
+	} {
+		t.Run(c.file, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t)
+			s.write("main.tf", backend)
+			must(t, c.make(filepath.Join(s.dir, c.file)))
+			if got := s.expect(c.want, "--engine-version=1.9.8"); !strings.Contains(got, c.file) || !strings.Contains(got, c.says) || len(got) > 3000 {
+				t.Errorf("%.3000s", got)
+			}
+		})
+	}
+}
+
+func TestCallsAreAGraphAndNotATree(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.write("main.tf", backend+"@call a \"./m0\"\n")
+	for i := range 60 {
+		s.write(fmt.Sprintf("m%d/main.tf", i), fmt.Sprintf("@call a \"../m%d\"\n@call b \"../m%[1]d\"\n", i+1))
+	}
+	s.write("m60/main.tf", "")
+	for _, command := range []string{"check", "tree", "list", "snapshot"} {
+		if got := s.expect(clean, command, "--engine=tofu", "--engine-version=1.11.5"); strings.Count(got, "\n") > 200 {
+			t.Errorf("%s prints %d lines", command, strings.Count(got, "\n"))
+		}
+	}
+}
+
+func TestAReportThatCannotBeWrittenIsNoPass(t *testing.T) {
+	reader, closed := io.Pipe()
+	must(t, reader.Close())
+	for _, as := range append([]format{tableFormat, jsonFormat}, reportFormats...) {
+		var stderr strings.Builder
+		if got := run(t.Context(), []string{"--fail-on=never", "--format", string(as), "../../testdata/example"}, closed, &stderr); got != cannotRun {
+			t.Errorf("%s: %v, %s", as, got, &stderr)
+		}
+	}
+}
