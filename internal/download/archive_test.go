@@ -104,3 +104,21 @@ func TestXZ(t *testing.T) {
 		t.Error(err, missing)
 	}
 }
+
+func FuzzArchive(f *testing.F) {
+	files := map[string]string{"a/main.tf": "# main\n", "b": ""}
+	f.Add(true, registrytest.Zip(files))
+	f.Add(false, headers(tar.Header{Name: "a/", Typeflag: tar.TypeDir}, tar.Header{Name: "a/b.tf", Typeflag: tar.TypeSymlink, Linkname: "../c"}))
+	f.Fuzz(func(t *testing.T, zipped bool, archive []byte) {
+		m, err := unpack(map[bool]string{true: "zip", false: "tar"}[zipped], archive)
+		if err != nil {
+			return
+		}
+		_ = fs.WalkDir(m.Files, ".", func(name string, _ fs.DirEntry, _ error) error {
+			if strings.Contains("/"+name+"/", "/../") || strings.HasPrefix(name, "/") {
+				t.Errorf("it holds %q", name)
+			}
+			return nil
+		})
+	})
+}

@@ -1,0 +1,25 @@
+package lockfile
+
+import (
+	"bytes"
+	"testing"
+)
+
+// FuzzParse demands that whatever is read, or salvaged, is written as a lock that reads back the same.
+func FuzzParse(f *testing.F) {
+	const entry = "provider \"registry.terraform.io/hashicorp/null\" {\n  version = \"3.2.1\"\n  constraints = \"~> 3.2\"\n  hashes = [\"h1:a\", \"zh:$${b}\"]\n}\n"
+	f.Add([]byte(entry))
+	f.Add([]byte("<<<<<<< a\n" + entry + "||||||| b\n=======\n" + entry + ">>>>>>> c\n"))
+	f.Fuzz(func(t *testing.T, src []byte) {
+		file, faults := Parse(Name, src)
+		if len(faults) > 0 {
+			entries, _ := Salvage(Name, src, Terraform)
+			file = &File{Entries: entries[:min(len(entries), 1)]} // the others may be of the same provider
+		}
+		written := file.Bytes()
+		again, faults := Parse(Name, written)
+		if again.Writer = file.Writer; len(faults) > 0 || !bytes.Equal(again.Bytes(), written) {
+			t.Errorf("wrote\n%s\nwhich has the faults %v", written, faults)
+		}
+	})
+}
