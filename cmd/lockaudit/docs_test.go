@@ -24,7 +24,7 @@ func checkDoc(t *testing.T, name string, rewrite func(old string) string) {
 
 func TestDocsListTheRules(t *testing.T) {
 	var page strings.Builder
-	page.WriteString("# Rules\n\nAn error means that the engine would refuse. Warnings and notes are advice.\n`lockaudit rules` prints the same text.\n")
+	page.WriteString("# Rules\n\nAn error means that the engine would refuse, or that a recorded checksum was broken. Warnings and notes are advice.\n`lockaudit rules` prints the same text.\n")
 	for _, rule := range rules.All {
 		fmt.Fprintf(&page, "\n## %s\n\n**%s.** %s. %s\n\n```hcl\n%s\n```\n\nRemedy: %s.\n",
 			rule.Name, rule.Severity, rule.Summary, rule.Reason, rule.Example, rule.Remedy)

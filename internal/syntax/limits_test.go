@@ -54,7 +54,7 @@ func TestWhatOnlyLooksDeepIsRead(t *testing.T) {
 
 // FuzzMeasure holds the ruler against the real lexer: it may see more levels than are there, and never fewer.
 func FuzzMeasure(f *testing.F) {
-	for _, seed := range []string{"a = [{b = (c)}]", "a = \"${[\"${b}\"]}\" # (\n", "a = <<-E\n ${(b)}\n E\n/* ( */ b = [", `"\"$${%%{%{if (a)}"`} {
+	for _, seed := range []string{"a = [{b = (c)}]", "a = \"${[\"${b}\"]}\" # (\n", "a = <<-E\n ${(b)}\n E\n/* ( */ b = [", `"\"$${%%{%{if (a)}"`, "0\xed\"0(("} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, src string) {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"regexp"
+	"strings"
+	"unicode/utf8"
 )
 
 // size is about what a text would cost the parser. Its own lexer cannot be asked: that holds every token at once.
@@ -82,13 +84,20 @@ func (r *ruler) at(prefix string) bool { return bytes.HasPrefix(r.rest, []byte(p
 
 var heredoc = regexp.MustCompile(`^<<-?([\pL_][\pL\pN\pM_-]*)\r?\n`)
 
+const operators = "!-+*/%?<>&|="
+
 // code takes one token of an expression or a body.
 func (r *ruler) code(top *level) {
 	if r.rest = bytes.TrimLeft(r.rest, " \t\r"); len(r.rest) == 0 || r.comment() || r.word() || r.heredoc() {
 		return
 	}
 	b := r.rest[0]
-	switch r.skip(1); b {
+	char, width := utf8.DecodeRune(r.rest)
+	if char == utf8.RuneError {
+		r.assumeTheWorst() // the lexer may take a broken character and the quote after it for a letter
+		return
+	}
+	switch r.skip(width); b {
 	case '"':
 		r.open(level{closer: '"'})
 	case '(':
@@ -100,15 +109,26 @@ func (r *ruler) code(top *level) {
 		r.open(level{closer: '}', endsAtLine: true})
 	case ')', ']', '}':
 		r.closeWith(b)
-	case '!', '-', '+', '*', '/', '%', '?', '<', '>', '&', '|', '=':
-		r.deepen(1)
 	case ',':
 		top.now = top.start
 	case '\n':
 		if top.endsAtLine {
 			top.now = top.start
 		}
+	default:
+		if strings.IndexByte(operators, b) >= 0 {
+			r.deepen(1)
+		}
 	}
+}
+
+func (r *ruler) assumeTheWorst() {
+	for _, b := range r.rest {
+		if strings.IndexByte("([{"+operators, b) >= 0 {
+			r.deepen(1)
+		}
+	}
+	r.tokens, r.rest = r.tokens+len(r.rest), nil
 }
 
 // closeWith leaves a level open if the bracket is the wrong one, which errs on the deep side.
