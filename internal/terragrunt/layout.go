@@ -82,10 +82,7 @@ func (u *Unit) generate(l *Layout, d *draft, m Module) {
 		return
 	case exists && m.Cached && d.unsigned && !l.own[existing]: // this very block may have written it
 	case exists && !replaces:
-		l.refuse(syntax.Problem{
-			Pos: d.pos, Message: fmt.Sprintf("%s would replace %s, which Terragrunt did not generate", d.what, d.name),
-			Hint: `give it another path, or set if_exists = "overwrite"`,
-		})
+		l.refuse(d.clash())
 		return
 	case d.ifExists == skip && u.Source != nil && m.Dir == "":
 		return // the module may have such a file
@@ -100,6 +97,15 @@ func (u *Unit) generate(l *Layout, d *draft, m Module) {
 	if d.lines != nil {
 		l.drafts[d.file] = d
 	}
+}
+
+// clash is the fault of a draft that meets a file which it may not touch.
+func (d *draft) clash() syntax.Problem {
+	verb, hint := "replace", `give it another path, or set if_exists = "overwrite"`
+	if d.removes {
+		verb, hint = "remove", `set if_disabled to "skip" or "remove"`
+	}
+	return syntax.Problem{Pos: d.pos, Message: fmt.Sprintf("%s would %s %s, which Terragrunt did not generate", d.what, verb, d.name), Hint: hint}
 }
 
 func (u *Unit) isSigned(file string) bool {

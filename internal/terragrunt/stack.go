@@ -116,6 +116,9 @@ func (g *generator) placeOf(s *scope, b block) *placement {
 	case from.doubt() != nil:
 		g.hide(inner.dir, from.doubt().hides("the source of "+what))
 	case inner.home == "":
+		if path.IsAbs(written) {
+			written = tree.Rel(g.top, tree.Name(written)) // a report is the same on every machine
+		}
 		g.hide(inner.dir, Gap{from.pos, fmt.Sprintf("%s is copied from %s, which is no folder of this repository", what, source.Redact(written))})
 	case to.doubt() != nil:
 		g.hide(inner.dir, to.doubt().hides("the path of "+what))

@@ -7,6 +7,7 @@ package terragrunt
 import (
 	"go/token"
 	"path"
+	"strings"
 	"sync"
 
 	"github.com/lockaudit/lockaudit/internal/once"
@@ -41,11 +42,16 @@ func ReaderOf(t *tree.Tree) *Reader {
 func (r *Reader) Unit(dir string, top func() string) *Unit {
 	return r.units.Get(dir, func() *Unit {
 		name := r.configIn(dir)
-		if name == "" {
+		if name == "" || r.isScaffold(dir) {
 			return nil
 		}
 		return r.read(&placement{dir: dir, home: dir}, name, top())
 	})
+}
+
+// isScaffold recognises what terragrunt scaffold makes units from, which is a Go template and no HCL.
+func (r *Reader) isScaffold(dir string) bool {
+	return r.tree.Has(dir, "boilerplate.yml") || strings.Contains("/"+dir+"/", "/.boilerplate/")
 }
 
 // configIn returns the name of a folder's configuration, or "". Terragrunt prefers JSON.
