@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/lockaudit/lockaudit/internal/budget"
 	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/syntax"
 )
@@ -168,7 +169,7 @@ func (p *parser) hashes(expr hcl.Expression, pos token.Position) []Hash {
 }
 
 func (p *parser) text(expr hcl.Expression, what string) (string, bool) {
-	value, diags := expr.Value(nil)
+	value, diags := budget.Evaluate(expr, nil)
 	text, ok := syntax.AsString(value)
 	if !ok || diags.HasErrors() {
 		p.fault(syntax.Pos(expr.Range()), what+" must be a quoted string", "")

@@ -10,6 +10,7 @@ import (
 	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/budget"
 	"github.com/lockaudit/lockaudit/internal/syntax"
 )
 
@@ -47,7 +48,7 @@ func (e *expression) parse() hcl.Expression {
 // constant returns the value of an expression that needs no variable or function.
 func (e *expression) constant() (cty.Value, bool) {
 	expr := e.parse()
-	value, diags := expr.Value(&hcl.EvalContext{})
+	value, diags := budget.Evaluate(expr, &hcl.EvalContext{})
 	return value, !diags.HasErrors() && value.IsWhollyKnown() && len(expr.Variables()) == 0
 }
 
@@ -145,7 +146,7 @@ func quotedSteps(expr hcl.Expression) ([]string, bool) {
 	if _, quoted := expr.(*hclsyntax.TemplateExpr); native && !quoted {
 		return nil, false
 	}
-	value, _ := expr.Value(nil)
+	value, _ := budget.Evaluate(expr, nil)
 	text, ok := syntax.AsString(value)
 	if !ok {
 		return nil, false

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/lockaudit/lockaudit/internal/budget"
 	"github.com/lockaudit/lockaudit/internal/parsed"
 	"github.com/lockaudit/lockaudit/internal/syntax"
 	"github.com/lockaudit/lockaudit/internal/tree"
@@ -140,7 +141,7 @@ func (d *decoder) keep(attr *hcl.Attribute) *expression {
 
 // text reads a value that no engine computes. It reports false for null, and after a fault.
 func (d *decoder) text(expr hcl.Expression, what string) (string, bool) {
-	value, diags := expr.Value(nil)
+	value, diags := budget.Evaluate(expr, nil)
 	text, ok := syntax.AsString(value)
 	if diags.HasErrors() || !ok && !value.IsNull() || d.ref.asJSON && len(expr.Variables()) > 0 {
 		d.wrongValue(expr, what, "a string")

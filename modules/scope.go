@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/budget"
 	"github.com/lockaudit/lockaudit/internal/syntax"
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
@@ -109,7 +110,9 @@ func (s *scope) value(e *expression) outcome {
 		result.absorb(doubtful(name+"(), which lockaudit does not evaluate", "write the source without that function"))
 	})
 	var diags hcl.Diagnostics
-	if result.value, diags = expr.Value(ctx); diags.HasErrors() {
+	if result.value, diags = budget.Evaluate(expr, ctx); budget.Exceeded(diags) {
+		return doubtful("values beyond the limit of 64 MiB", "build the source from smaller ones")
+	} else if diags.HasErrors() {
 		result.value = cty.DynamicVal
 		result.absorb(invalid(syntax.Describe(diags[0])))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/budget"
 	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/source"
 	"github.com/lockaudit/lockaudit/internal/syntax"
@@ -56,7 +57,7 @@ func constantOnly(e *expression, what string) (cty.Value, *target) {
 	if !e.isJSON {
 		ctx = nil
 	}
-	value, diags := expr.Value(ctx)
+	value, diags := budget.Evaluate(expr, ctx)
 	if !diags.HasErrors() {
 		return value, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/lockaudit/lockaudit/internal/budget"
 	"github.com/lockaudit/lockaudit/internal/syntax"
 )
 
@@ -112,7 +113,7 @@ func (s *scope) fallback(v *variableBlock) outcome {
 
 // plainValue reads a default, or a value in a variables file. Neither may refer to anything.
 func plainValue(e *expression, address string) outcome {
-	value, diags := e.parse().Value(nil)
+	value, diags := budget.Evaluate(e.parse(), nil)
 	if diags.HasErrors() {
 		return invalid("the value of " + address + " is not a constant")
 	}

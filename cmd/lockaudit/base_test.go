@@ -132,11 +132,11 @@ func TestReviewTakesPathsThatAreGone(t *testing.T) {
 		"envs/a/tls.tf": "envs/a", "envs/b": "", "envs/b/main.tf": "", "envs/c": "envs/z", "envs/z": "envs/z",
 		"modules/old": "envs/stale", "modules/old/versions.tf": "envs/stale", "README.md": "",
 	} {
-		var got string
+		var roots []string
 		for _, root := range s.audit("--base", "main", path).Roots {
-			got += root.Path
+			roots = append(roots, root.Path)
 		}
-		if got != want {
+		if got := strings.Join(roots, " "); got != want {
 			t.Errorf("%s selects %q, want %q", path, got, want)
 		}
 	}

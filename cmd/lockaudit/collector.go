@@ -6,7 +6,7 @@ import (
 )
 
 // ballast counts as live heap, and takes no memory since it is never touched.
-var ballast []byte
+var ballast []byte //nolint:unused // holding it is its use
 
 // paceCollector lets the heap grow by 64 MiB and half of what is live between collections, unless the user has set a pace.
 //

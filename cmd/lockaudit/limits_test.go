@@ -30,6 +30,7 @@ func TestHostileFilesAreRefusedByName(t *testing.T) {
 	huge := func(name string) error { return errors.Join(content("")(name), os.Truncate(name, 4<<30)) }
 	pipe := func(name string) error { return syscall.Mkfifo(name, 0o644) }
 	loop := func(name string) error { return os.Symlink(name, name) }
+	loops := strings.Repeat("[for a in [1, 2, 3, 4] : ", 30) + "a" + strings.Repeat("]", 30)
 	for _, c := range []struct {
 		file string
 		make func(name string) error
@@ -42,6 +43,8 @@ func TestHostileFilesAreRefusedByName(t *testing.T) {
 		{"long.tf", content("a = [" + strings.Repeat("1,", 1_500_000)), incomplete, "limit of 2000000 tokens"},
 		{"terms.tf", content(needBlock("hashicorp/null " + holes(50_000))), found, "limit of 512 KiB"},
 		{"conflict.tf", content(needBlock("hashicorp/null >= 1.0.0, < 1.0.5, " + holes(20_000))), found, " more"},
+		{"loops.tf", content("terraform { required_version = " + loops + " }"), found, "must be a string"},
+		{"loops.tf.json", content(`{"module": {"a": {"source": "${` + loops + `}"}}}`), found, "limit of 64 MiB"},
 		{"huge.tf", huge, incomplete, "limit of 16 MiB"},
 		{"terraform.tfstate", huge, incomplete, "limit of 256 MiB"},
 		{".terraform.lock.hcl", huge, found, "limit of 16 MiB"},

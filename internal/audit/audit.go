@@ -4,12 +4,10 @@ package audit
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/cache"
@@ -22,7 +20,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/progress"
 	"github.com/lockaudit/lockaudit/internal/registry"
 	"github.com/lockaudit/lockaudit/internal/release"
-	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/tree"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -97,14 +94,6 @@ type engineInDir struct {
 	dir    string
 }
 
-// Audit is a finished run, for the commands that go on from its facts.
-type Audit struct {
-	Roots []*facts.Root // and then the libraries, each in path order
-
-	auditor *auditor
-	base    *base // nil unless a change is reviewed
-}
-
 // Run gathers the facts. It fails only if it cannot start: what is wrong with a root is among that root's facts.
 func Run(ctx context.Context, opts Options) (*Audit, error) {
 	a, err := newAuditor(opts)
@@ -134,23 +123,6 @@ func (a *auditor) run(ctx context.Context) (*Audit, error) {
 	}
 	return result, cmp.Or(err, context.Cause(ctx))
 }
-
-// Path turns a name into a path of the operating system.
-func (a *Audit) Path(name string) string { return a.auditor.disk.Path(name) }
-
-// Read returns a file's content as it is now.
-func (a *Audit) Read(name string) ([]byte, error) { return a.auditor.tree.Read(name) }
-
-// WithLock returns a root's facts as they would be with another lock file.
-func (a *Audit) WithLock(r *facts.Root, file *lockfile.File) *facts.Root {
-	trial := *r
-	trial.Lock = facts.Lock{Name: r.Lock.Name, File: file}
-	trial.Derive()
-	return &trial
-}
-
-// LookUp adds to a root what is published of its providers, or what the cache has.
-func (a *Audit) LookUp(ctx context.Context, r *facts.Root) { a.auditor.lookUp(ctx, r, AtHashes) }
 
 func (a *auditor) audit(ctx context.Context, chosen []entry) ([]*facts.Root, error) {
 	roots := make([]*facts.Root, len(chosen))
@@ -219,74 +191,6 @@ func newAuditor(opts Options) (*auditor, error) {
 	}
 	a.tree.Parsed = parsed.Open(a.Cache, a.disk.Path(a.top()), time.Now())
 	return a, a.loadConfig()
-}
-
-// resolve returns the real name of a path that the user gave.
-func (a *auditor) resolve(given string) (string, error) {
-	if given == "" {
-		return "", errors.New("a path is empty") // more likely an unset variable than a wish to audit everything
-	}
-	if filepath.IsAbs(given) && tree.DiskOf(given) != a.disk {
-		return "", fmt.Errorf("%s: run lockaudit from the drive that holds it", given)
-	}
-	name, err := a.tree.Real(tree.Join(a.workDir, given))
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", given, err)
-	}
-	return name, nil
-}
-
-// given returns the paths that say what to audit.
-func (a *auditor) given() []string {
-	if len(a.Roots) > 0 {
-		return a.Roots
-	}
-	return a.Paths
-}
-
-// top returns the repository of the first path.
-func (a *auditor) top() string { return a.repositoryOf(a.nearest(a.given()[0])).top }
-
-// nearest is [auditor.resolve] for a path that may be gone. It then returns the nearest folder above it.
-func (a *auditor) nearest(given string) (name string) {
-	for dir := range tree.Upward(tree.Join(a.workDir, given), ".") {
-		if name, _ = a.tree.Real(dir); name != "" {
-			break
-		}
-	}
-	return name
-}
-
-func (a *auditor) loadConfig() error {
-	a.config = new(config.Config)
-	name, err := a.findConfig()
-	if name == "" {
-		return err
-	}
-	shown := cmp.Or(a.ConfigFile, tree.Rel(a.workDir, name))
-	src, err := a.tree.Read(name)
-	if err != nil {
-		return fmt.Errorf("%s: %w", shown, err)
-	}
-	a.config, err = config.Parse(shown, name, src, rules.Names())
-	return err
-}
-
-func (a *auditor) findConfig() (string, error) {
-	if a.ConfigFile != "" {
-		dir, err := a.resolve(filepath.Dir(a.ConfigFile))
-		if err != nil {
-			return "", err
-		}
-		return path.Join(dir, filepath.Base(a.ConfigFile)), nil
-	}
-	start := a.nearest(a.given()[0])
-	for dir := range tree.Upward(start, a.repositoryOf(start).top) {
-		if a.tree.Has(dir, config.Name) {
-			return path.Join(dir, config.Name), nil
-		}
-	}
-	return "", nil
 }
 
 // dataDir returns where init keeps its files for the root in dir.

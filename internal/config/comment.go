@@ -25,7 +25,7 @@ func MayIgnore(src []byte) bool { return bytes.Contains(src, []byte(marker)) }
 // Comments returns the ignores in the file at name. shown is its name in errors, and rules are the names that it may use.
 func Comments(shown, name string, src []byte, rules []string) ([]Ignore, error) {
 	if syntax.CheckLength(src, false) != nil {
-		return nil, nil //nolint:nilerr // nothing in such a file is read, and that is reported
+		return nil, nil // nothing in such a file is read, and that is reported
 	}
 	tokens, _ := hclsyntax.LexConfig(src, name, hcl.InitialPos) // whoever parses the file reports its faults
 	var ignores []Ignore

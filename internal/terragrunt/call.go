@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/lockaudit/lockaudit/internal/budget"
 	"github.com/lockaudit/lockaudit/internal/syntax"
 )
 
@@ -124,7 +125,7 @@ func (n *node) callPure(e *hclsyntax.FunctionCallExpr, f function.Function, args
 
 // decode does the work once for all the units whose parent decodes the same file.
 func (n *node) decode(e *hclsyntax.FunctionCallExpr, f function.Function, text string) (cty.Value, error) {
-	if !n.budget.spend(len(text) * (8 + nesting(text))) {
+	if !n.budget.Spend(len(text) * (8 + nesting(text))) {
 		return n.beyondLimit(e), nil
 	}
 	result, err := n.decoded.Get([2]string{e.Name, text}, func() (weighed, error) {
@@ -132,9 +133,9 @@ func (n *node) decode(e *hclsyntax.FunctionCallExpr, f function.Function, text s
 		if err != nil {
 			return weighed{}, errRefused
 		}
-		return weighed{v, sizeOf(v)}, nil
+		return weighed{v, budget.SizeOf(v)}, nil
 	})
-	if n.settled = true; !n.budget.spend(result.cost) {
+	if n.settled = true; !n.budget.Spend(result.cost) {
 		return n.beyondLimit(e), nil
 	}
 	return result.value, err
@@ -142,7 +143,7 @@ func (n *node) decode(e *hclsyntax.FunctionCallExpr, f function.Function, text s
 
 // apply leaves the conversion of arguments to HCL.
 func (n *node) apply(e *hclsyntax.FunctionCallExpr, f function.Function, args []cty.Value, pass func(cty.Value) cty.Value) (cty.Value, error) {
-	if !n.budget.spend(costOf(e.Name, args)) {
+	if !n.budget.Spend(budget.CostOf(e.Name, args)) {
 		return n.beyondLimit(e), nil
 	}
 	call := &hclsyntax.FunctionCallExpr{Name: e.Name}

@@ -40,7 +40,7 @@ func (s *scope) eval(expr hclsyntax.Expression, ctx *hcl.EvalContext) (cty.Value
 		s.budget = -1
 	}
 	defer func() { s.depth-- }()
-	if !s.budget.spend(1) {
+	if !s.budget.Spend(1) {
 		return s.beyondLimit(expr), nil
 	}
 	n := &node{scope: s}
@@ -50,7 +50,7 @@ func (s *scope) eval(expr hclsyntax.Expression, ctx *hcl.EvalContext) (cty.Value
 		return cty.DynamicVal, diags[:1] // a loop would gather one for each turn
 	case n.settled:
 		return v, nil
-	case !s.budget.weigh(v, 0):
+	case !s.budget.Weigh(v):
 		return s.beyondLimit(expr), nil
 	case v.IsWhollyKnown():
 		return v, nil

@@ -58,7 +58,7 @@ func (n *node) readConfig(c invocation, name string) (cty.Value, error) {
 // importOnce lets units race to be the first, since waiting for each other would hang in a circle.
 func (e *evaluation) importOnce(file *config, name string) *imported {
 	key := [2]string{e.top, name}
-	if shared, ok := e.shared.Load(key); ok && e.budget.spend(shared.(*imported).cost) {
+	if shared, ok := e.shared.Load(key); ok && e.budget.Spend(shared.(*imported).cost) {
 		return shared.(*imported)
 	}
 	outer, before := e.usage, e.budget
@@ -69,7 +69,7 @@ func (e *evaluation) importOnce(file *config, name string) *imported {
 	s := e.scope(file, name, path.Dir(name))
 	s.readIncludes()
 	value := s.object()
-	if !e.budget.weigh(value, 0) {
+	if !e.budget.Weigh(value) {
 		value, e.personal = unknown(&Doubt{beyondLimits, syntax.Start(file.name)}), true
 	}
 	result := &imported{weighed{value, int(before - e.budget)}, e.usage}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/budget"
 	"github.com/lockaudit/lockaudit/internal/syntax"
 )
 
@@ -18,7 +19,7 @@ type evaluation struct {
 	place *placement
 	top   string
 
-	budget budget
+	budget budget.Budget
 	depth  int
 	excess *Doubt // where a limit was first met
 
@@ -27,7 +28,7 @@ type evaluation struct {
 }
 
 func (r *Reader) evaluation(place *placement, top string) *evaluation {
-	return &evaluation{Reader: r, place: place, top: top, budget: fullBudget, usage: usage{reads: map[string]bool{}}, imports: map[string]*imported{}}
+	return &evaluation{Reader: r, place: place, top: top, budget: budget.Full, usage: usage{reads: map[string]bool{}}, imports: map[string]*imported{}}
 }
 
 // scope is one file as one unit sees it: a parent's functions answer for the unit that includes it.

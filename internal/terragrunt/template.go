@@ -28,7 +28,7 @@ func (s *scope) template(e *hclsyntax.TemplateExpr, ctx *hcl.EvalContext) (cty.V
 		}
 		text = append(text, pieces...)
 	}
-	if !s.budget.weighTrace(text) {
+	if !text.Weigh(&s.budget) {
 		return s.beyondLimit(e), nil
 	}
 	return text.value(), nil

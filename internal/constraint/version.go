@@ -1,0 +1,43 @@
+package constraint
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/apparentlymart/go-versions/versions"
+	goversion "github.com/hashicorp/go-version"
+)
+
+// Version is a version of a provider, a module or an engine.
+type Version = versions.Version
+
+// ParseVersion reads a version as people write it: with or without "v", and with one to three numbers.
+func ParseVersion(text string) (Version, error) {
+	v, err := goversion.NewSemver(text)
+	if err != nil || len(v.Segments64()) > 3 {
+		return Version{}, fmt.Errorf("%q is not a version such as 1.2.3", text)
+	}
+	return Convert(v), nil
+}
+
+// Convert turns a version of one library into that of the other. Numbers after the third are dropped.
+func Convert(v *goversion.Version) Version {
+	n := v.Segments64()
+	return Version{
+		Major: uint64(n[0]), Minor: uint64(n[1]), Patch: uint64(n[2]),
+		Prerelease: versions.VersionExtra(v.Prerelease()), Metadata: versions.VersionExtra(v.Metadata()),
+	}
+}
+
+// Compare orders versions by precedence, and then by build metadata so that the order is total.
+func Compare(a, b Version) int {
+	switch {
+	case a.LessThan(b):
+		return -1
+	case b.LessThan(a):
+		return 1
+	}
+	return strings.Compare(string(a.Metadata), string(b.Metadata))
+}
+
+func release(v Version) Version { return Version{Major: v.Major, Minor: v.Minor, Patch: v.Patch} }
