@@ -119,7 +119,12 @@ func (t *table) quote(r Root) []string {
 	return lines
 }
 
-func (r Root) refusedBy() string { return "refused by " + lockfile.Engine(r.Engine).Title() }
+func (r Root) refusedBy() string {
+	if r.Observed == Unusable {
+		return "unusable after " + lockfile.Engine(r.Engine).Title() + "'s init"
+	}
+	return "refused by " + lockfile.Engine(r.Engine).Title()
+}
 
 func (t *table) refusals() {
 	shown, rest := t.someRefusals()

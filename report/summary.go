@@ -33,7 +33,7 @@ func (t *table) summary() string {
 	}
 	sentences = append(sentences, t.countFindings())
 	if t.Base != nil && t.Base.Existing > 0 {
-		sentences = append(sentences, "Left out: "+text.Count(t.Base.Existing, "finding")+" from before")
+		sentences = append(sentences, "Left out: "+text.Count(t.Base.Existing, "finding")+" from before, which a run without --base shows")
 	}
 	if len(t.Roots) > 0 {
 		sentences = append(sentences, t.setting())

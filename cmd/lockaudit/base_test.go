@@ -29,6 +29,8 @@ func newBranch(t *testing.T, more map[string]string) *site {
 	return s
 }
 
+const backend = "terraform {\n  backend \"s3\" {}\n}\n"
+
 func lockOf(version, hashes string) string {
 	return fmt.Sprintf("provider \"@host/hashicorp/random\" {\n  version = %q\n  hashes = [\"%s\"]\n}\n", version, strings.ReplaceAll(hashes, " ", `", "`))
 }
@@ -61,15 +63,30 @@ func TestReviewReportsWhatTheChangeBrings(t *testing.T) {
 		"a root is copied":       {run: "cp -r envs/stale envs/copy", want: "stale-selection envs/copy"},
 		"a root is deleted":      {run: "rm -r envs/stale"},
 		"a module is deleted":    {run: "rm -r modules/dns", want: "module-not-found envs/a; module-not-found envs/b; module-not-found envs/c"},
-		"a lock is deleted":      {before: files{"envs/a/backend.tf": "terraform {\n  backend \"s3\" {}\n}\n"}, run: "rm " + lockA, want: "lock-missing envs/a"},
+		"a lock is deleted":      {before: files{"envs/a/backend.tf": backend}, run: "rm " + lockA, want: "lock-missing envs/a"},
 		"a new file":             {edit: files{"envs/a/new.tf": "provider \"tls\" {}\n"}, want: "provider-not-locked envs/a"},
 		"another fault":          {edit: files{"envs/stale/new.tf": "provider \"tls\" {}\n"}, want: "provider-not-locked envs/stale"},
-		"a library is now root":  {before: files{"x/main.tf": "@need hashicorp/tls\n"}, edit: files{"x/b.tf": "terraform {\n  backend \"s3\" {}\n}\n"}, want: "lock-missing x"},
+		"a library is now root":  {before: files{"x/main.tf": "@need hashicorp/tls\n"}, edit: files{"x/b.tf": backend}, want: "lock-missing x"},
 		"a link is pointed away": {run: "rm envs/c/main.tf && ln -s ../stale/main.tf envs/c/main.tf", want: "provider-not-locked envs/c; lock-entry-unused envs/c"},
 		"a platform is required": {edit: files{".lockaudit.hcl": `platforms = ["linux_amd64", "darwin_arm64"]`}, want: "missing-platform-hash envs/stale"},
 		"a broken config mended": {before: files{".lockaudit.hcl": "{", ".lockaudit.modules.hcl": "{"}, run: "rm .lockaudit.*"},
 		"an old syntax error":    {before: files{"envs/a/x.tf": "a {"}, edit: files{"envs/a/x.tf": "\n\na {"}},
 		"an old duplicate":       {before: files{"envs/a/x.tf": "locals { name = 1 }"}, run: "(echo; cat envs/a/main.tf) >x && mv x envs/a/main.tf"},
+		"one root for another": {
+			before: files{"old/main.tf": backend + "@need hashicorp/null\n"}, run: "rm -r old",
+			edit: files{"new/main.tf": backend + "@need hashicorp/tls\n"}, want: "lock-missing new",
+		},
+		"a broken root moves deeper": {before: files{"envs/a/x.tf": "@call x \"../gone\"\n"}, run: "mkdir -p live/eu && mv envs/a live/eu/ && cd live/eu/a && for f in *.tf; do sed 's,\"\\.\\./,&../,' $f >x && mv x $f; done"},
+		"a shortfall grows": {
+			before: files{".lockaudit.hcl": `platforms = ["linux_amd64", "darwin_arm64"]`},
+			edit:   files{"envs/stale/.terraform.lock.hcl": "@lock hashicorp/null 3.1.0 zh\n"}, want: "missing-platform-hash envs/stale; platform-hash-lost envs/stale",
+		},
+		"an unseen module's lock goes": {
+			before: files{"x/main.tf": backend + "@call x \"acme/net/aws\"\n", "x/.terraform.lock.hcl": "@lock hashicorp/null 3.2.1\n"},
+			run:    "rm x/.terraform.lock.hcl", want: "lock-missing x",
+		},
+		"an ignore has expired": {before: files{".lockaudit.hcl": "ignore \"stale-selection\" {\nreason = \"x\"\nexpires = \"2020-01-01\"\n}"}, want: "ignore-expired"},
+		"an ignore on a call":   {edit: files{"envs/a/x.tf": "# lockaudit:ignore provider-not-locked why\n@call old \"../../modules/old\"\n"}},
 		"an ignore is now idle": {
 			before: files{".lockaudit.hcl": `ignore "stale-selection" { reason = "x" }` + "\n" + `ignore "no-hashes" { reason = "x" }`},
 			edit:   files{"envs/stale/.terraform.lock.hcl": "@lock hashicorp/null 3.2.1\n"}, want: "ignore-unused",
@@ -88,6 +105,7 @@ func TestReviewReportsWhatTheChangeBrings(t *testing.T) {
 		"nothing is kept":       {edit: files{lockA: lockOf("3.5.1", "h1:x")}, want: "hash-replaced envs/a"},
 		"another platform's h1": {edit: files{lockA: lockOf("3.5.1", "h1:x h1:y zh:a zh:b zh:manifest")}, want: "platform-hash-lost envs/a"},
 		"a platform is added":   {edit: files{lockA: lockOf("3.5.1", "h1:a h1:b h1:x zh:a zh:b zh:manifest")}},
+		"the version alone":     {edit: files{lockA: lockOf("3.6.0", "h1:a h1:b zh:a zh:b zh:manifest")}, want: "hash-mismatch envs/a"},
 		"a sound upgrade":       {edit: files{lockA: lockOf("3.6.0", "h1:c h1:d zh:c zh:d zh:manifest")}},
 		"init -upgrade":         {edit: files{lockA: lockOf("3.6.0", "h1:c zh:c zh:d zh:manifest")}, want: "platform-hash-lost envs/a"},
 		"a downgrade":           {run: "cp " + lockA + " envs/c/", want: "provider-downgraded envs/c"},
@@ -141,6 +159,15 @@ func TestReviewTakesPathsThatAreGone(t *testing.T) {
 		}
 	}
 	s.expect(cannotRun, "--base", "main", "envs/never")
+
+	s.sh("git reset -q --hard && git mv modules/old modules/new")
+	for _, path := range []string{"modules", "modules/new", "modules/new/versions.tf"} {
+		if got := brought(s.audit("--base", "main", path)); got != "module-not-found envs/stale" {
+			t.Errorf("%s gives %q", path, got)
+		}
+	}
+	s.write(".lockaudit.hcl", `exclude = ["**"]`)
+	s.expect(cannotRun, "--base", "main")
 }
 
 func TestReviewSeesASubmoduleMove(t *testing.T) {
@@ -163,6 +190,7 @@ func TestReviewSaysHowToGetItsBase(t *testing.T) {
 		"origin/main shallow": "git fetch --unshallow",
 		"main shallow":        "pass --base origin/main",
 		"origin/main single":  "git fetch origin 'main:refs/remotes/origin/main'",
+		"main...HEAD envs":    "as in --base main",
 		"--output=x envs":     "git knows no such revision",
 		"main " + t.TempDir(): "is in no git repository",
 	} {

@@ -13,8 +13,6 @@ import (
 	"testing"
 )
 
-const backend = "terraform {\n  backend \"s3\" {}\n}\n"
-
 func holes(n int) string {
 	terms := make([]string, n)
 	for i := range terms {

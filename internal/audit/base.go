@@ -5,15 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"sync"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/git"
-	"github.com/lockaudit/lockaudit/internal/moves"
 	"github.com/lockaudit/lockaudit/internal/terragrunt"
-	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
 
@@ -136,41 +133,4 @@ func (b *base) lookUpUnmoved(ctx context.Context, then, now *facts.Root) {
 		return still == nil || p.Entry != nil && (still.Entry == nil || still.Entry.Version != p.Entry.Version)
 	})
 	b.lookUp(ctx, &unmoved, b.Look)
-}
-
-// follow returns the present roots that a path was a part of. found is false if the base has no such path either.
-func (b *base) follow(given string) (entries []entry, found bool) {
-	name, err := b.resolve(given)
-	if err != nil {
-		return nil, false
-	}
-	was, err := b.search(name)
-	if err != nil {
-		return nil, false
-	}
-	var dirs []string
-	for _, e := range was {
-		dirs = append(dirs, cmp.Or(b.moves()[e.dir], e.dir))
-	}
-	present := b.now.repositoryOf(b.top).layout().entries
-	return slices.DeleteFunc(slices.Clone(present), func(e entry) bool { return !slices.Contains(dirs, e.dir) }), true
-}
-
-// findMoves pairs the folders that have lost their configuration with those that have gained one.
-func (b *base) findMoves() map[string]string {
-	var gone, arrived []string
-	for _, name := range b.restored {
-		if dir := path.Dir(name); b.folder(dir).holdsCode() && !b.now.folder(dir).holdsCode() {
-			gone = append(gone, dir)
-		}
-	}
-	if len(gone) == 0 {
-		return nil
-	}
-	for _, dir := range b.now.repositoryOf(b.top).scan().dirs {
-		if b.Touches(dir) && b.now.folder(dir).holdsCode() && !b.folder(dir).holdsCode() {
-			arrived = append(arrived, dir)
-		}
-	}
-	return moves.Find(b.tree, text.Distinct(gone), b.now.tree, arrived)
 }

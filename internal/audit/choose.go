@@ -15,16 +15,20 @@ import (
 )
 
 // choose returns the roots and then the libraries that the options ask for, each in path order.
-// Under review, a path that the change has deleted stands for what it was a part of, and the answer may be empty.
+// Under review, a deleted path stands for what it was a part of. That, or a file that is no part of anything, may leave the answer empty.
 func (a *auditor) choose(b *base) ([]entry, error) {
 	var chosen []entry
-	why := "no part of any root or library"
+	why, mayBeEmpty := "no part of any root or library", false
 	for _, arg := range a.given() {
 		found, name, err := a.pick(arg)
-		if b != nil && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNoFiles)) {
+		switch {
+		case b == nil:
+		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNoFiles):
 			if followed, known := b.follow(arg); known {
-				found, err = followed, nil
+				found, err, mayBeEmpty = followed, nil, true
 			}
+		case err == nil && len(a.Roots) == 0:
+			found, mayBeEmpty = slices.Concat(found, b.stranded(name)), mayBeEmpty || !a.tree.IsDir(name)
 		}
 		if err != nil {
 			return nil, err
@@ -33,7 +37,7 @@ func (a *auditor) choose(b *base) ([]entry, error) {
 			why = "excluded in the config file"
 		}
 	}
-	if len(chosen) == 0 && b == nil {
+	if len(chosen) == 0 && !mayBeEmpty {
 		return nil, fmt.Errorf("%s: nothing to audit: %s", strings.Join(a.given(), ", "), why)
 	}
 	if a.Sharers {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ const marker = "lockaudit:ignore"
 
 var directive = regexp.MustCompile(`(?s)^(?:#+|//+|/\*+)\s*` + marker + `\b:?\s*((?:[\w-]+\s*,\s*)*[\w-]*)[\s:-]*(.*?)\s*(?:\*/)?\s*$`)
 
+var ignorePattern = regexp.MustCompile(`(?m)^[^#\r\n].*`)
+
 // MayIgnore is a quick test for the few files that are worth giving to [Comments].
 func MayIgnore(src []byte) bool { return bytes.Contains(src, []byte(marker)) }
 
@@ -26,6 +29,9 @@ func MayIgnore(src []byte) bool { return bytes.Contains(src, []byte(marker)) }
 func Comments(shown, name string, src []byte, rules []string) ([]Ignore, error) {
 	if syntax.CheckLength(src, false) != nil {
 		return nil, nil // nothing in such a file is read, and that is reported
+	}
+	if path.Base(name) == ".gitignore" {
+		src = ignorePattern.ReplaceAll(src, []byte("pattern")) // or else a/* would open a comment
 	}
 	tokens, _ := hclsyntax.LexConfig(src, name, hcl.InitialPos) // whoever parses the file reports its faults
 	var ignores []Ignore

@@ -67,3 +67,10 @@ func TestComments(t *testing.T) {
 		}
 	}
 }
+
+func TestACommentAmongPatterns(t *testing.T) {
+	ignores, err := Comments("", ".gitignore", []byte("a/*\n# lockaudit:ignore module-unlocked why\n**/b\n"), rules)
+	if err != nil || len(ignores) != 1 || !ignores[0].CoversLine(".gitignore", 3) {
+		t.Errorf("got %v, %v", ignores, err)
+	}
+}

@@ -32,7 +32,10 @@ func (r *Root) Gaps() []report.Gap {
 	for _, g := range r.Graph.Gaps {
 		gap := report.Gap{Kind: gapKinds[g.Kind], Reason: g.Reason, Remedy: cmp.Or(g.Hint, install), Location: r.Site(g.Module, g.Pos).Own, BeyondLimit: g.BeyondLimit}
 		if g.Kind == modules.NotAssembled && g.Hint == "" {
-			gap.Remedy = "write it so that nothing has to be run, or have CI run init -lockfile=readonly through Terragrunt"
+			gap.Remedy = "write it with values that the repository holds, or have CI run init -lockfile=readonly through Terragrunt"
+		}
+		if gap.BeyondLimit && r.Before != nil && slices.Contains(r.Before.Gaps(), gap) {
+			gap.BeyondLimit = false // the change under review did not bring it
 		}
 		if !slices.Contains(gaps, gap) {
 			gaps = append(gaps, gap)

@@ -40,6 +40,12 @@ func commitOf(ctx context.Context, dir, revision string) (string, error) {
 }
 
 func fetchAdvice(ctx context.Context, dir, revision string, shallow bool) string {
+	if start, _, isRange := strings.Cut(revision, ".."); isRange {
+		return "name one revision and no range, as in --base " + text.Shell(start)
+	}
+	if strings.Trim(revision, "0") == "" {
+		return "a forge gives this for a new branch, so name the branch that it is to be merged into"
+	}
 	if _, err := commitOf(ctx, dir, "origin/"+revision); err == nil {
 		return "pass --base " + text.Shell("origin/"+revision)
 	}

@@ -15,10 +15,15 @@ import (
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
 
-const (
-	leastLikeness = 0.5 // as git's
-	maxPairs      = 250_000
-)
+const maxPairs = 250_000
+
+// leastLikeness is git's for a folder that keeps its name. Without that hint, two small roots are too easily alike.
+func leastLikeness(ending int) float64 {
+	if ending > 0 {
+		return 0.5
+	}
+	return 0.75
+}
 
 // folder is the distinct lines of a folder's configuration, hashed and in order.
 type folder struct {
@@ -59,7 +64,7 @@ func candidates(gone, arrived []folder) []pair {
 		}
 		for _, to := range arrived {
 			if ending := commonEnding(gone[i].dir, to.dir); ending >= least {
-				if alike := likeness(gone[i].lines, to.lines); alike >= leastLikeness {
+				if alike := likeness(gone[i].lines, to.lines); alike >= leastLikeness(ending) {
 					found[i] = append(found[i], pair{gone[i].dir, to.dir, alike, ending})
 				}
 			}
@@ -112,8 +117,10 @@ func read(t *tree.Tree, dir string) folder {
 		if configuration.MatchString(entry.Name) {
 			src, _ := t.Read(path.Join(dir, entry.Name))
 			for line := range strings.Lines(string(src)) {
-				// A move to another depth rewrites every local source.
-				lines = append(lines, maphash.String(seed, strings.ReplaceAll(strings.TrimSpace(line), "../", "")))
+				// Every root has the lines with no string in them. A move to another depth rewrites every local source.
+				if strings.Contains(line, `"`) {
+					lines = append(lines, maphash.String(seed, strings.ReplaceAll(strings.TrimSpace(line), "../", "")))
+				}
 			}
 		}
 	}

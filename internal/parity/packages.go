@@ -51,7 +51,7 @@ func checkInstalled(r *facts.Root, dir string) (verdict report.Verdict, words st
 		}
 		// One that is not there has a development override.
 		if h1, err := lockfile.HashDir(installed, path.Join(packageDir(e), string(platform.Host))); err == nil && !slices.Contains(e.Hashes, h1) {
-			lines = append(lines, fmt.Sprintf("(init passed. It installed %s %s as %s, which the lock does not hold.)", e.Provider.Short(r.Engine.Name), e.Version, h1))
+			lines = append(lines, fmt.Sprintf("(it installed %s %s as %s, which the lock does not hold)", e.Provider.Short(r.Engine.Name), e.Version, h1))
 		}
 	}
 	if len(lines) > 0 {

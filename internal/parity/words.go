@@ -26,7 +26,7 @@ func tidy(said, scratch string) string {
 // mishaps are what Go, git and the engines say when the trouble is not in the root.
 var mishaps = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`dial tcp`, `no such host`, `connection (refused|reset|timed out)`, `network is unreachable`, `proxyconnect`,
-	`i/o timeout`, `Client\.Timeout`, `deadline exceeded`, `TLS handshake`, `tls: `, `x509: `, `: (unexpected )?EOF`, `incorrect response size`,
+	`i/o timeout`, `Client\.Timeout`, `deadline exceeded`, `TLS handshake`, `\stls: `, `x509: `, `: (unexpected )?EOF`, `incorrect response size`,
 	`giving up after`, `failed after \d+ attempts`, `\b(401 Unauthorized|403 Forbidden|429 Too Many|5\d\d (Internal|Bad|Service|Gateway))`,
 	`(response code|returned error): (40[13]|429|5\d\d)`, `requires authentication`, `rejected the given authentication`, `invalid character '<'`,
 	`could not resolve host`, `unable to access`, `could not read (username|from remote)`, `authentication failed`, `permission denied \(`,

@@ -50,7 +50,7 @@ func changes(roots []*facts.Root) []report.Change {
 }
 
 func steps(r *facts.Root) []step {
-	if r.Library || len(r.Lock.Faults) > 0 {
+	if len(r.Lock.Faults) > 0 {
 		return nil
 	}
 	var found []step

@@ -88,7 +88,8 @@ func namePlatforms(r *facts.Root, p *facts.Provider) (h hit, found bool) {
 	if !p.LookedUp() {
 		h.message += ", by the hashes in the cache"
 	}
-	return h, len(missing) > 0
+	h.shortfall = len(missing)
+	return h, h.shortfall > 0
 }
 
 // countPlatforms is all that is left where nothing says which platform a hash is for.
@@ -101,11 +102,12 @@ func countPlatforms(r *facts.Root, p *facts.Provider) (h hit, found bool) {
 	if h1 == 0 {
 		h.message, h.platforms = fmt.Sprintf("%s has no h1: hash for %s", locked(r, p), text.Join(r.Platforms)), text.Strings(r.Platforms)
 	}
-	return h, h1 < len(r.Platforms)
+	h.shortfall = len(r.Platforms) - h1
+	return h, h.shortfall > 0
 }
 
 func hashMismatch(r *facts.Root) []hit {
-	hits := faults(modules.WrongChecksum)(r)
+	hits := append(faults(modules.WrongChecksum)(r), edited(versionEditedAlone)(r)...)
 	for _, p := range kept(r) {
 		if mismatched(p) {
 			hits = append(hits, hit{

@@ -22,12 +22,12 @@ type identity struct {
 var placeInMessage = regexp.MustCompile(`( in \S+)? on line \d+`)
 
 func (h hit) identity() identity {
-	id := identity{h.rule, h.subject, h.message, h.at.File}
+	id := identity{h.rule, h.subject, strings.ReplaceAll(h.message, "../", ""), h.at.File}
 	if len(h.blamed) > 0 && h.subject == h.blamed[0].Location.File {
 		id.subject = "" // a fault's subject is its file
 	}
 	if strings.Contains(h.message, " on line ") {
-		id.message = placeInMessage.ReplaceAllString(h.message, "")
+		id.message = placeInMessage.ReplaceAllString(id.message, "")
 	}
 	return id
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/config"
@@ -46,11 +47,19 @@ func (l *ledger) covers(ignore *facts.Ignore, root *facts.Root, h hit) bool {
 	inLines := func(e report.Evidence) bool {
 		return ignore.CoversLine(path.Join(l.WorkDir, e.Location.File), e.Location.Line)
 	}
-	blamed := append([]report.Evidence{{Location: h.at}}, h.blamed...)
+	lines := slices.Concat([]report.Evidence{{Location: h.at}}, h.blamed, h.related)
 	if ignore.IsComment() {
-		return slices.ContainsFunc(append(blamed, h.related...), inLines)
+		return slices.ContainsFunc(lines, inLines) || comesThrough(ignore, root, lines)
 	}
-	return ignore.CoversPath(root.Dir) || slices.ContainsFunc(blamed, inPaths)
+	return ignore.CoversPath(root.Dir) || slices.ContainsFunc(lines, inPaths)
+}
+
+// comesThrough reports whether a comment is about a call that leads to one of the lines.
+func comesThrough(comment *facts.Ignore, root *facts.Root, lines []report.Evidence) bool {
+	return slices.ContainsFunc(root.Graph.Modules, func(m *modules.Module) bool {
+		return m.Via != nil && comment.CoversLine(m.Via.Pos.Filename, m.Via.Pos.Line) &&
+			slices.ContainsFunc(lines, func(e report.Evidence) bool { return strings.HasPrefix(e.Via+".", m.Path()+".") })
+	})
 }
 
 // complaints returns a hit for each ignore that has expired or has matched nothing. Ask once all other hits are filed.
@@ -59,7 +68,7 @@ func (l *ledger) complaints(before *past) []hit {
 	for i := range l.Ignores {
 		ignore := &l.Ignores[i]
 		h, found := l.complaint(ignore)
-		if found && (l.Base == nil || ignore.Edited || !ignore.Expired && l.matchedBefore(ignore, before)) {
+		if found && (l.Base == nil || ignore.Edited || ignore.Expired || l.matchedBefore(ignore, before)) {
 			h.subject = ignore.Rule
 			h.at = report.Location{File: tree.Rel(l.WorkDir, ignore.Pos.Filename), Line: ignore.Pos.Line, Column: ignore.Pos.Column}
 			hits = append(hits, h)

@@ -31,6 +31,7 @@ type hit struct {
 	conflict  bool              // blamed is a minimal conflict
 	related   []report.Evidence // gathered from all the merged hits
 	platforms []string
+	shortfall int // how many platforms lack a hash, where they cannot be named too
 	advice    string
 	mendable  bool           // by lockaudit fix
 	upgrade   string         // the provider that fix must be told to move

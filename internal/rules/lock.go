@@ -25,8 +25,10 @@ func invalidLock(r *facts.Root) []hit {
 }
 
 func lockMissing(r *facts.Root) []hit {
-	if r.Lock.File != nil || r.Lock.Unseen || len(r.Providers) == 0 {
+	if r.Lock.File != nil || r.Lock.Unseen {
 		return nil
+	} else if len(r.Providers) == 0 {
+		return lockDeleted(r)
 	}
 	h := hit{subject: lockfile.Name, mendable: true, command: reselect(r)}
 	if pattern := r.Lock.Ignored; pattern != nil {

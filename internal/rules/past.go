@@ -44,7 +44,11 @@ func (p *past) recognise(root *facts.Root, hits []hit) []bool {
 		return old
 	}
 	now, then := identities(hits), identities(before)
-	for _, alike := range likenesses {
+	ways := likenesses
+	if root.Before != nil && root.Before.Dir != root.Dir {
+		ways = ways[:len(ways)-1] // that it is the same root is only likely, so its faults must be the very same
+	}
+	for _, alike := range ways {
 		for i, h := range hits {
 			for k := 0; k < len(before) && !old[i]; k++ {
 				if then[k].rule == h.rule && alike(now[i], then[k]) && h.noWorseThan(before[k]) {
@@ -69,5 +73,6 @@ func identities(hits []hit) []identity {
 
 func (h hit) noWorseThan(before hit) bool {
 	newlyMissing := func(on string) bool { return len(before.platforms) > 0 && !slices.Contains(before.platforms, on) }
-	return (h.mild || !before.mild) && !slices.ContainsFunc(h.platforms, newlyMissing)
+	return (h.mild || !before.mild) && h.shortfall <= before.shortfall && h.outcome().Compare(before.outcome()) <= 0 &&
+		!slices.ContainsFunc(h.platforms, newlyMissing)
 }

@@ -1,10 +1,12 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/syntax"
 	"github.com/lockaudit/lockaudit/internal/text"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
@@ -26,7 +28,7 @@ func edited(check func(*facts.Root, edit) (hit, bool)) func(*facts.Root) []hit {
 		for _, p := range kept(r) {
 			if was := entryBefore(r, p.Address); was != nil {
 				if h, found := check(r, edit{p, was}); found {
-					h.subject, h.cause, h.verdict = p.Address.String(), h.message, report.Pass
+					h.subject, h.cause, h.verdict = p.Address.String(), h.message, cmp.Or(h.verdict, report.Pass)
 					h.related = []report.Evidence{{Location: h.at}}
 					hits = append(hits, h)
 				}
@@ -85,6 +87,16 @@ func hashReplaced(r *facts.Root, e edit) (hit, bool) {
 	return hit{at: r.Locate(e.Entry.HashesPos), message: locked(r, e.Provider) + " has other hashes than before, for the same version"}, e.replaced()
 }
 
+// versionEditedAlone finds, with no network, what a search and replace or a bad merge leaves behind.
+// A step back is passed over, since it may undo just that.
+func versionEditedAlone(r *facts.Root, e edit) (hit, bool) {
+	kept := e.Entry.Count(lockfile.H1) > 0 && len(e.gained(lockfile.H1))+len(e.gained(lockfile.ZH)) == 0
+	return hit{
+		at: r.Locate(e.Entry.VersionPos), verdict: report.Fail,
+		message: fmt.Sprintf("%s has only the hashes that %s had", locked(r, e.Provider), e.was.Version),
+	}, kept && e.was.Version.LessThan(e.Entry.Version) && e.Release == nil
+}
+
 func platformHashLost(r *facts.Root, e edit) (h hit, found bool) {
 	before, now, lost := e.was.Count(lockfile.H1), e.Entry.Count(lockfile.H1), e.lost(lockfile.H1)
 	h.at, h.platforms = r.Locate(e.Entry.HashesPos), platformsOf(e, lost)
@@ -112,6 +124,18 @@ func platformsOf(e edit, hashes []lockfile.Hash) []string {
 		}
 	}
 	return text.Distinct(platforms)
+}
+
+// lockDeleted takes the old lock's word for what the modules that cannot be seen need.
+func lockDeleted(r *facts.Root) []hit {
+	if r.Whole() || r.Before == nil || !r.Before.Lock.Valid() || len(r.Before.Lock.File.Entries) == 0 {
+		return nil
+	}
+	return []hit{{
+		subject: lockfile.Name, at: r.Locate(syntax.Start(r.Lock.Name)), verdict: report.Unknown,
+		message: "the lock file was deleted, and held " + text.Count(len(r.Before.Lock.File.Entries), "provider"),
+		advice:  "restore it, or pass --online to show that no module needs one",
+	}}
 }
 
 func providerDowngraded(r *facts.Root, e edit) (hit, bool) {

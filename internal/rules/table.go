@@ -123,7 +123,7 @@ var All = []Rule{
 	{
 		Name: "hash-mismatch", Severity: report.Error, check: hashMismatch, needs: online,
 		Summary: "With --online: no recorded hash belongs to a package of the locked version, or a module's archive fails its checksum",
-		Reason:  "The version was edited and its hashes kept, or the packages were replaced. The hash of the manifest, which many releases share, does not count.",
+		Reason:  "The version was edited and its hashes kept, which --base shows offline too, or the packages were replaced. The hash of the manifest, which many releases share, does not count.",
 		Example: `version = "3.2.4"  # above the hashes of 3.2.1`,
 		Remedy:  "if the version was edited by hand, delete the entry and run lockaudit fix; if not, find out why the packages changed before you trust them",
 	},
