@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"github.com/lockaudit/lockaudit/internal/hostname"
 )
 
 // Engine is the program that reads a configuration. Its value is the name of its binary.
@@ -48,7 +50,11 @@ func ParseAddress(source string, engine Engine) (Address, error) {
 	if p.IsLegacy() {
 		return Address{}, errors.New(`the namespace "-" is left over from Terraform 0.12`)
 	}
-	address := Address{p.Hostname.ForDisplay(), p.Namespace, p.Type}
+	host, ok := hostname.Display(p.Hostname)
+	if !ok {
+		return Address{}, errors.New("invalid provider source hostname")
+	}
+	address := Address{host, p.Namespace, p.Type}
 	if !p.HasKnownNamespace() {
 		address.Namespace = "hashicorp"
 	}

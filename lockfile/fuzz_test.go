@@ -23,3 +23,16 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func FuzzAddress(f *testing.F) {
+	for _, seed := range []string{"aws", "HashiCorp/aws", "bücher.example:443/a/b", "\xbb0.0/a/b"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		if address, err := ParseAddress(source, OpenTofu); err == nil {
+			if again, err := ParseAddress(address.String(), Terraform); again != address {
+				t.Errorf("%q is %s, which reads as %s, %v", source, address, again, err)
+			}
+		}
+	})
+}

@@ -112,6 +112,10 @@ func parse(d Dialect, text string) (*Constraint, error) {
 		if c.spec, err = constraints.ParseRubyStyleMulti(text); err != nil {
 			return nil, errors.New(specPrefix.ReplaceAllString(err.Error(), ""))
 		}
+		for i := range min(len(terms), len(c.spec)) {
+			// The second reading is the one that counts, and it takes "1.0-" for a release.
+			terms[i].Version.Prerelease = versions.VersionExtra(c.spec[i].Boundary.Prerelease)
+		}
 		c.bounds = versions.MeetingConstraintsExact(c.spec)
 	case Engine:
 		for _, t := range terms {

@@ -11,6 +11,7 @@ func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		"./a", "acme/net/aws//b", "github.com/a/b/c?ref=v1", "git@example.com:a/b.git//c?depth=1&sshkey=k",
 		"git::https://u:p@example.com/a.git", "https://example.com/a.zip//*?checksum=sha256:00", "b.s3.amazonaws.com/a.tgz", "oci://example.com/a",
+		"\xbb0000.000/0/0/0",
 	} {
 		f.Add(seed)
 	}

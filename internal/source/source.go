@@ -14,6 +14,7 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
+	"github.com/lockaudit/lockaudit/internal/hostname"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -134,7 +135,10 @@ func parseRegistry(written string, engine lockfile.Engine) (Source, bool) {
 	if err != nil {
 		return Source{}, false
 	}
-	host := parsed.Package.Host.ForDisplay()
+	host, ok := hostname.Display(parsed.Package.Host)
+	if !ok {
+		return Source{}, false
+	}
 	if name, _, _ := strings.Cut(written, "//"); strings.Count(name, "/") == 2 {
 		host = engine.Host()
 	}
