@@ -3,6 +3,7 @@ package lockfile
 import (
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
@@ -41,6 +42,9 @@ type Address struct {
 
 // ParseAddress reads a provider source, [HOST/][NAMESPACE/]TYPE, and fills in the engine's defaults.
 func ParseAddress(source string, engine Engine) (Address, error) {
+	if !utf8.ValidString(source) {
+		return Address{}, errors.New("it is not UTF-8")
+	}
 	p, err := tfaddr.ParseProviderSource(source)
 	if bad, ok := errors.AsType[*tfaddr.ParserError](err); ok {
 		return Address{}, errors.New(strings.ToLower(bad.Summary))

@@ -109,7 +109,7 @@ func parse(d Dialect, text string) (*Constraint, error) {
 	case Module, TofuModule:
 	case Provider:
 		// The engines pass it through both libraries, and each refuses things that the other takes.
-		if c.spec, err = constraints.ParseRubyStyleMulti(text); err != nil {
+		if c.spec, err = guarded(constraints.ParseRubyStyleMulti, text); err != nil {
 			return nil, errors.New(specPrefix.ReplaceAllString(err.Error(), ""))
 		}
 		for i := range min(len(terms), len(c.spec)) {
@@ -126,6 +126,16 @@ func parse(d Dialect, text string) (*Constraint, error) {
 	}
 	c.span, c.traps = c.releases(), sync.OnceValue(c.findTraps)
 	return c, nil
+}
+
+// guarded calls a parser of go-versions, which panics on a number that is too large.
+func guarded[T any](parse func(string) (T, error), text string) (parsed T, err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New("a number in it is too large")
+		}
+	}()
+	return parse(text)
 }
 
 var specPrefix = regexp.MustCompile(`^invalid specification ".*?": `)
@@ -214,7 +224,7 @@ func (c *Constraint) requests(v Version) bool {
 	if c.dialect == TofuModule {
 		text = leadingV.ReplaceAllString(text, "$1")
 	}
-	set, err := versions.MeetingConstraintsString(text)
+	set, err := guarded(versions.MeetingConstraintsString, text)
 	return err == nil && set.Has(v)
 }
 

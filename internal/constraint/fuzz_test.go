@@ -3,7 +3,7 @@ package constraint
 import "testing"
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"~> 1.2, != 1.2.3", ">= 1.0.0-beta1, < 2", "=1.3.0+build5", "v1.2.3.4", "1.00-", "^1.x || 2 - 3"} {
+	for _, seed := range []string{"~> 1.2, != 1.2.3", ">= 1.0.0-beta1, < 2", "=1.3.0+build5", "v1.2.3.4", "1.00-", "9X55555555555555555555", "^1.x || 2 - 3"} {
 		f.Add(seed, uint8(0), uint8(1), uint8(2), uint8(3))
 		f.Add(seed, uint8(1), uint8(1), uint8(2), uint8(3))
 	}
