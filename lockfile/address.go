@@ -3,7 +3,7 @@ package lockfile
 import (
 	"errors"
 	"strings"
-	"unicode/utf8"
+	"unicode"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
@@ -42,9 +42,17 @@ type Address struct {
 
 // ParseAddress reads a provider source, [HOST/][NAMESPACE/]TYPE, and fills in the engine's defaults.
 func ParseAddress(source string, engine Engine) (Address, error) {
-	if !utf8.ValidString(source) {
-		return Address{}, errors.New("it is not UTF-8")
+	address, err := parseAddress(source, engine)
+	// Unicode's rules for names can turn an odd character into nothing, or into one that they then refuse.
+	if err == nil && strings.ContainsFunc(source, func(r rune) bool { return r > unicode.MaxASCII }) {
+		if again, _ := parseAddress(address.String(), engine); again != address {
+			return Address{}, errors.New("it has a character that no address can hold")
+		}
 	}
+	return address, err
+}
+
+func parseAddress(source string, engine Engine) (Address, error) {
 	p, err := tfaddr.ParseProviderSource(source)
 	if bad, ok := errors.AsType[*tfaddr.ParserError](err); ok {
 		return Address{}, errors.New(strings.ToLower(bad.Summary))

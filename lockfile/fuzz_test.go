@@ -25,7 +25,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func FuzzAddress(f *testing.F) {
-	for _, seed := range []string{"aws", "HashiCorp/aws", "bücher.example:443/a/b", "\xbb0.0/a/b", "\xbb/b"} {
+	for _, seed := range []string{"aws", "HashiCorp/aws", "bücher.example:443/a/b", "\xbb0.0/a/b", "\xbb/b", "\u00ad"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
