@@ -25,6 +25,9 @@ var (
 	}}
 )
 
+// maxEntries is a hundred times the usual. Rules hold each entry against the others.
+const maxEntries = 1_000
+
 // Parse reads a lock file; name is used in positions.
 // With any fault the engines refuse the whole file, and File holds only what could be made out.
 func Parse(name string, src []byte) (*File, []Fault) {
@@ -50,7 +53,12 @@ type parser struct {
 func (p *parser) read(body hcl.Body) {
 	content, diags := body.Content(fileSchema)
 	p.report(diags)
-	for _, block := range content.Blocks.OfType("provider") {
+	blocks := content.Blocks.OfType("provider")
+	if len(blocks) > maxEntries {
+		p.fault(syntax.Start(p.name), fmt.Sprintf("the file has more than the limit of %d providers", maxEntries), "")
+		return
+	}
+	for _, block := range blocks {
 		p.entry(block)
 	}
 }

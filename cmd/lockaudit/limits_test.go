@@ -46,6 +46,7 @@ func TestHostileFilesAreRefusedByName(t *testing.T) {
 		{"huge.tf", huge, incomplete, "limit of 16 MiB"},
 		{"terraform.tfstate", huge, incomplete, "limit of 256 MiB"},
 		{".terraform.lock.hcl", huge, found, "limit of 16 MiB"},
+		{".terraform.lock.hcl", content(strings.Repeat("provider \"a\" {}\n", 1001)), found, "limit of 1000 providers"},
 		{".terraform.lock.hcl", pipe, found, "not a regular file"},
 		{"loop.tf", loop, found, "too many levels of symbolic links"},
 	} {

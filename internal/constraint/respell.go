@@ -42,6 +42,9 @@ var (
 
 // Respell returns a valid constraint that means what an invalid one seems to, or "" if there is none.
 func Respell(d Dialect, text string) string {
+	if len(text) > maxLength {
+		return ""
+	}
 	text = hyphenRange.ReplaceAllString(text, ">= $1, <= $2")
 	if !separators.MatchString(looseTerm.ReplaceAllString(text, "")) {
 		return ""
