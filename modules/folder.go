@@ -59,6 +59,7 @@ func (l *Loader) merge(f *folder, listed []listedFile) *folder {
 		// The broken file may declare or override anything, so the others alone would mislead.
 		return f
 	}
+	f.resources.reserve(files, func(file *file) []resourceBlock { return file.resources })
 	for i, ref := range listed {
 		if !ref.override() {
 			f.add(files[i], ref)

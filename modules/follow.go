@@ -16,7 +16,7 @@ func (w *walk) follow(e edge) {
 		w.gap(e.from.module, *e.gap)
 	case e.source.Kind == Local:
 		w.followLocal(e)
-	case e.source.Kind == File && e.source.parsed.Archive() == "":
+	case e.source.Kind == File && e.source.parsed().Archive() == "":
 		w.enter(e, absoluteDir(e.source), e.from.module.Package) // init links to it, so it is always current
 	default:
 		w.followRemote(e)
@@ -24,14 +24,14 @@ func (w *walk) follow(e edge) {
 }
 
 func absoluteDir(s Source) string {
-	return path.Join(tree.Name(strings.TrimPrefix(s.parsed.Address, "file://")), s.parsed.Subdir)
+	return path.Join(tree.Name(strings.TrimPrefix(s.parsed().Address, "file://")), s.parsed().Subdir)
 }
 
 func (w *walk) followLocal(e edge) {
 	if r, ok := w.manifest.record(e.key); !ok || !r.from(e.source, w.release) {
 		e.key = noKey // init forgets what was installed below a call that has changed
 	}
-	pkg, dir := e.from.module.Package, path.Join(e.from.dir, e.source.parsed.Address)
+	pkg, dir := e.from.module.Package, path.Join(e.from.dir, e.source.parsed().Address)
 	if key, rest, inside := w.insidePackage(e); inside {
 		if pkg = w.packages[key]; pkg == nil {
 			w.unseen(e, fmt.Sprintf("%s lies inside the remote module %s, which is not installed", e.call.Name, key), "")
@@ -63,7 +63,7 @@ func (w *walk) followLocal(e edge) {
 // and fails only if nothing is there. lockaudit does not let a download choose what is read.
 func (w *walk) leavePackage(e edge, pkg *Package) {
 	installed := path.Join(w.opts.DataDir, "modules")
-	target := path.Join(installed, "KEY", tree.Rel(pkg.Dir, e.from.dir), e.source.parsed.Address)
+	target := path.Join(installed, "KEY", tree.Rel(pkg.Dir, e.from.dir), e.source.parsed().Address)
 	neighbour, _, _ := strings.Cut(tree.Rel(installed, target), "/")
 	if message := fmt.Sprintf("%s calls %s, which leads out of its package", e.call.Name, e.source); w.packages[neighbour] != nil || w.tree.IsDir(target) {
 		w.unseen(e, message, "call a version of the downloaded module that keeps to its own files")
@@ -94,7 +94,7 @@ func (w *walk) insidePackage(e edge) (key, rest string, ok bool) {
 	if e.source.Kind != Local {
 		return "", "", false
 	}
-	_, rest, ok = strings.Cut("/"+e.source.parsed.Address, "/.terraform/modules/")
+	_, rest, ok = strings.Cut("/"+e.source.parsed().Address, "/.terraform/modules/")
 	key, rest, _ = strings.Cut(rest, "/")
 	return key, rest, ok
 }

@@ -27,7 +27,7 @@ type lockKey struct {
 }
 
 func keyOf(engine lockfile.Engine, s Source, version Constraint) lockKey {
-	return lockKey{s.parsed.Identity(), strings.Join(strings.Fields(version.Text), " "), engine, s.ofUnit}
+	return lockKey{s.parsed().Identity(), strings.Join(strings.Fields(version.Text), " "), engine, s.ofUnit}
 }
 
 type lockRecord struct {

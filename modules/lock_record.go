@@ -115,7 +115,7 @@ func (l *lockFolder) outlineWiring(f *folder) {
 }
 
 func storedSource(m *Module, call *Call) string {
-	switch s := call.Source.parsed; {
+	switch s := call.Source.parsed(); {
 	case call.Source.Kind == Local && call.Target != nil && call.Target.Dir != path.Join(m.Dir, s.Address):
 		return "./" + tree.Rel(m.Dir, call.Target.Dir) // through a link, which the record does not have
 	case s.Written() != s.String():

@@ -128,7 +128,7 @@ func storedText(e *expression, sourceIn *folder) string {
 	case !ok:
 		return computed
 	case sourceIn != nil:
-		if s := resolve(callBlock{source: e}, sourceIn.release, constantOnly).source.parsed; s.Written() != s.String() {
+		if s := resolve(callBlock{source: e}, sourceIn.release, constantOnly).source.parsed(); s.Written() != s.String() {
 			return s.Identity()
 		}
 	}

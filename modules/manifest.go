@@ -56,7 +56,7 @@ func (m manifest) relevant(key installKey) installKey {
 
 func (r record) from(s Source, rel release) bool {
 	recorded, err := source.Parse(r.Source, rel.engine)
-	return err == nil && recorded.Normal() == s.parsed.Normal()
+	return err == nil && recorded.Normal() == s.parsed().Normal()
 }
 
 func (r record) fits(allowed *constraint.Constraint) bool {

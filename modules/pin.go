@@ -24,7 +24,7 @@ const (
 
 // Pin returns how firmly the call is pinned, and to what.
 func (c *Call) Pin() (Pin, string) {
-	s, parameter := c.Source, c.Source.parsed.Parameter
+	s, parameter := c.Source, c.Source.parsed().Parameter
 	switch {
 	case s.Kind == "" || s.Kind == Local || s.Kind == File:
 		return "", ""
@@ -41,7 +41,7 @@ func (c *Call) Pin() (Pin, string) {
 	case s.Kind == S3 && parameter("version") != "":
 		return Exact, parameter("version")
 	}
-	if _, generation, ok := strings.Cut(s.parsed.Address, "#"); ok && s.Kind == GCS {
+	if _, generation, ok := strings.Cut(s.parsed().Address, "#"); ok && s.Kind == GCS {
 		return Exact, generation
 	}
 	return Unpinned, ""

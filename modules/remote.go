@@ -43,7 +43,7 @@ func (w *walk) obtain(e edge, pkg *Package, dir string) (*Package, string) {
 	}
 	var d Download
 	if w.fetches(e.target) {
-		d = w.opts.Fetch(e.source.parsed.Written(), e.version.Text)
+		d = w.opts.Fetch(e.source.parsed().Written(), e.version.Text)
 	}
 	switch called := fmt.Sprintf("%s (%s)", e.call.Name, e.source); {
 	case d.Fault != nil:
@@ -87,7 +87,7 @@ func (w *walk) fetches(t *target) bool {
 func (w *walk) prefetch(f *folder) {
 	for _, t := range f.targets {
 		if kind := t.source.Kind; kind != "" && kind != Local && kind != File && w.fetches(t) {
-			go w.opts.Fetch(t.source.parsed.Written(), t.version.Text)
+			go w.opts.Fetch(t.source.parsed().Written(), t.version.Text)
 		}
 	}
 }

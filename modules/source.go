@@ -1,6 +1,10 @@
 package modules
 
-import "github.com/lockaudit/lockaudit/internal/source"
+import (
+	"unique"
+
+	"github.com/lockaudit/lockaudit/internal/source"
+)
 
 // SourceKind is the way that a module is fetched.
 type SourceKind string
@@ -22,20 +26,27 @@ const (
 type Source struct {
 	Kind SourceKind
 
-	parsed   source.Source
+	handle   unique.Handle[source.Source] // since each root has its own copy of every call
 	computed bool
 	ofUnit   bool // it is a terraform.source
 }
 
 func sourceOf(parsed source.Source) Source {
-	return Source{Kind: SourceKind(parsed.Kind), parsed: parsed}
+	return Source{Kind: SourceKind(parsed.Kind), handle: unique.Make(parsed)}
+}
+
+func (s Source) parsed() source.Source {
+	if s.handle == (unique.Handle[source.Source]{}) {
+		return source.Source{}
+	}
+	return s.handle.Value()
 }
 
 // String returns the source as written, with any credentials hidden.
-func (s Source) String() string { return s.parsed.String() }
+func (s Source) String() string { return s.parsed().String() }
 
 // Origin returns the module that a remote source names, in one spelling, without its version or any credentials.
-func (s Source) Origin() string { return s.parsed.Origin() }
+func (s Source) Origin() string { return s.parsed().Origin() }
 
 // Computed reports whether the source, or its call's version, is worked out from variables and so may hold their values.
 func (s Source) Computed() bool { return s.computed }

@@ -16,6 +16,15 @@ func (t *table[T]) get(address string) (*T, bool) {
 	return &t.items[i], true
 }
 
+// reserve makes room in an empty table for the items of some files.
+func (t *table[T]) reserve(files []*file, items func(*file) []T) {
+	count := 0
+	for _, f := range files {
+		count += len(items(f))
+	}
+	t.items, t.index = make([]T, 0, count), make(map[string]int, count)
+}
+
 // put adds an item, or replaces the one at its address.
 func (t *table[T]) put(item T) {
 	address := item.declared().address

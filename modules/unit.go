@@ -46,7 +46,7 @@ func (l *Loader) Unit(dir, top string, opts Options) *Graph {
 		w.graph.Modules = []*Module{w.unit.module}
 	}
 	w.unit.relocate(&w.graph)
-	return &w.graph
+	return new(w.graph)
 }
 
 // findSource leaves the source's folder empty where it cannot be seen, with the reason in the graph or in the unit.

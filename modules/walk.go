@@ -54,7 +54,7 @@ func (w *walk) run() *Graph {
 	if w.graph.Modules = byDistance(root.module); !w.graph.Empty {
 		w.readState(root.module)
 	}
-	return &w.graph
+	return new(w.graph) // a copy, which does not keep the walk alive
 }
 
 func (w *walk) start() *visit {

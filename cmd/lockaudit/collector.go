@@ -2,19 +2,32 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
-// ballast counts as live heap, and takes no memory since it is never touched.
-var ballast []byte //nolint:unused // holding it is its use
+const (
+	headroom    = 64 << 20
+	usualMemory = 400 << 20
+)
 
-// paceCollector lets the heap grow by 64 MiB and half of what is live between collections, unless the user has set a pace.
+// paceCollector sets, after each collection, how far the heap may grow before the next, unless the user has set a pace.
 //
-// Go's default is by all that is live. That suits neither end: the parser makes a hundred bytes of garbage for each that it
+// Go's default is to twice what is live. That suits neither end: the parser makes a hundred bytes of garbage for each that it
 // reads, so a small audit would collect all the time, and a very large one would need twice the memory that it uses.
 func paceCollector() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		ballast = make([]byte, 128<<20)
-		debug.SetGCPercent(50)
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
 	}
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(int64(sample[0].Value.Uint64()), 8<<20)
+	debug.SetGCPercent(int(100 * (headroom + 4*live) / live))
+	if live < usualMemory*9/10 {
+		debug.SetMemoryLimit(usualMemory)
+	} else {
+		debug.SetMemoryLimit(live * 3 / 2) // or a still larger audit would do nothing but collect
+	}
+	runtime.AddCleanup(new([32]byte), func(struct{}) { paceCollector() }, struct{}{})
 }

@@ -10,18 +10,22 @@ import (
 
 // Write replaces a file of the user's, keeping its mode, and has the content on the disk first.
 // name must not be a link, which would itself be replaced.
-func Write(name string, content []byte) error { return write(name, content, true) }
+func Write(name string, content []byte) error { return write(name, true, content) }
 
 // WriteLightly is [Write] for a file that can be made again, and so is not worth waiting for the disk.
-func WriteLightly(name string, content []byte) error { return write(name, content, false) }
+func WriteLightly(name string, parts ...[]byte) error { return write(name, false, parts...) }
 
-func write(name string, content []byte, durable bool) error {
+func write(name string, durable bool, parts ...[]byte) error {
 	scratch := name + "." + rand.Text()[:8] + ".tmp"
 	f, err := os.OpenFile(scratch, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return cause(err)
 	}
-	_, err = f.Write(content)
+	for _, part := range parts {
+		if err == nil {
+			_, err = f.Write(part)
+		}
+	}
 	if old, statErr := os.Stat(name); err == nil && statErr == nil {
 		err = f.Chmod(old.Mode().Perm())
 	}

@@ -86,6 +86,7 @@ type auditor struct {
 	folders      once.Map[string, *folder]
 	locks        once.Map[string, facts.Lock]
 	versionFiles once.Map[engineInDir, *selections.VersionFile]
+	binaries     once.Map[string, string] // what identifies each
 	answers      once.ErrMap[engineInDir, *selections.Reported]
 }
 
@@ -114,6 +115,7 @@ func (a *auditor) run(ctx context.Context) (*Audit, error) {
 			return nil, err
 		}
 	}
+	defer a.askEarly(ctx)()
 	chosen, err := a.choose(result.base)
 	if err != nil {
 		return nil, err
@@ -130,6 +132,7 @@ func (a *auditor) audit(ctx context.Context, chosen []entry) ([]*facts.Root, err
 	if err := a.loadSettings(roots); err != nil {
 		return nil, err
 	}
+	a.tree.Parsed.Save() // nearly all is parsed by now, and the graphs have not yet taken their memory
 	a.applyVersionFlag(roots)
 	spokesmen := spokesmen(roots)
 	a.stage(ctx, "modules", len(roots), func(i int) { a.gather(ctx, roots[i], spokesmen[groupOf(roots[i])]) })

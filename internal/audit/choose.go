@@ -111,7 +111,7 @@ func (a *auditor) search(name string) ([]entry, error) {
 		wide := repo.layout()
 		return wide.reaching(wide.holders(name)), nil
 	}
-	below := a.scanFrom(repo, name)
+	below := a.scanBelow(repo, name)
 	if i := slices.IndexFunc(below.unreadable, func(dir string) bool { return !a.config.Excludes(dir) }); i >= 0 {
 		return nil, fmt.Errorf("%s cannot be read, and may hold roots: allow it, or exclude it in the config file", tree.Rel(a.workDir, below.unreadable[i]))
 	}

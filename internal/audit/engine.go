@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os/exec"
 	"path"
+	"slices"
+	"sync"
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/constraint"
@@ -113,6 +115,27 @@ func spokesmen(roots []*facts.Root) map[group]*facts.Root {
 	return first
 }
 
+// askEarly starts the binary in the first root while the others are still being read, where it is plain which root that is.
+// The function that is returned waits for it to end.
+func (a *auditor) askEarly(ctx context.Context) (wait func()) {
+	var asking sync.WaitGroup
+	start, err := a.resolve(a.Paths[0])
+	if err == nil && len(a.Paths) == 1 && len(a.Roots) == 0 && !a.versionGiven() && start == a.top() {
+		asking.Go(func() {
+			dirs := a.repositoryOf(start).scan().dirs
+			first := slices.IndexFunc(dirs, func(dir string) bool {
+				f := a.folder(dir)
+				return !a.config.Excludes(dir) && (f.Backend || f.locked || f.Providers || f.terragrunt != nil)
+			})
+			if f := a.folder(dirs[max(first, 0)]); first >= 0 && f.Backend && f.locked && f.terragrunt == nil {
+				r := a.prepare(entry{f, root})
+				a.consult(ctx, r, r)
+			}
+		})
+	}
+	return asking.Wait
+}
+
 // consult asks the binary in the spokesman's folder, or in the root's own if init has been run there.
 func (a *auditor) consult(ctx context.Context, r, spokesman *facts.Root) {
 	settled, dir := groupOf(r).settled, spokesman.Dir
@@ -150,12 +173,11 @@ func (a *auditor) ask(ctx context.Context, r *facts.Root, dir string) (*selectio
 		dir = path.Dir(dir) // of a stack that has not been generated
 	}
 	return a.answers.Get(engineInDir{engine, dir}, func() (*selections.Reported, error) {
-		defer a.askers.Take()()
 		program, err := exec.LookPath(string(engine))
 		if err != nil {
 			return nil, fmt.Errorf("no %s is on PATH", engine)
 		}
-		reported, err := selections.Ask(ctx, program, a.disk.Path(dir))
+		reported, err := a.answerIn(ctx, program, dir)
 		if err != nil {
 			return nil, fmt.Errorf("%s version failed: %w", engine, err)
 		}

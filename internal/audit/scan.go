@@ -27,6 +27,13 @@ type scanner struct {
 
 var skipped = []string{".git", ".terraform", ".terragrunt-cache", terragrunt.StackFolder, "node_modules"}
 
+func (a *auditor) scanBelow(r *repository, start string) scan {
+	if start == r.top {
+		return r.scan()
+	}
+	return a.scanFrom(r, start)
+}
+
 func (a *auditor) scanFrom(r *repository, start string) scan {
 	s := scanner{tree: a.tree, repo: r, ignores: r.ignores, seen: folderSet{}}
 	for dir := range tree.Upward(start, r.top) {

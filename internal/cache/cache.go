@@ -71,7 +71,7 @@ func (d Dir) Read(shelf Shelf, key string) ([]byte, bool) {
 func (d Dir) Write(shelf Shelf, key string, content []byte) {
 	if name := d.file(shelf, key); d != "" && os.MkdirAll(filepath.Dir(name), 0o755) == nil {
 		trimOnce(filepath.Dir(name))
-		_ = atomicfile.WriteLightly(name, append(seal(key, content), content...))
+		_ = atomicfile.WriteLightly(name, seal(key, content), content)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 // Normal returns provider constraints in the one form that a lock file may record them.
 func (s Set) Normal() string {
 	var terms []term
-	for _, c := range s {
+	for _, c := range s.distinct() {
 		terms = append(terms, c.terms...)
 	}
 	slices.SortFunc(terms, func(a, b term) int {

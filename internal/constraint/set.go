@@ -2,6 +2,7 @@ package constraint
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/apparentlymart/go-versions/versions"
 	"github.com/apparentlymart/go-versions/versions/constraints"
@@ -60,7 +61,13 @@ func (s Set) Range() Range {
 	return r
 }
 
+// distinct drops repeats: the modules of a graph mostly say the same, and one text has one parse.
+func (s Set) distinct() Set {
+	return slices.Compact(slices.SortedFunc(slices.Values(s), func(a, b *Constraint) int { return strings.Compare(a.text, b.text) }))
+}
+
 func (s Set) releases() Range {
+	s = slices.Compact(slices.Clone(s))
 	spans := make([]Range, len(s))
 	for i, c := range s {
 		spans[i] = c.span

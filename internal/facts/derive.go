@@ -58,7 +58,7 @@ func (r *Root) deriveProviders() {
 	}
 	r.Providers = slices.SortedFunc(maps.Values(providers), func(a, b *Provider) int { return cmp.Compare(a.Address.String(), b.Address.String()) })
 	for _, p := range r.Providers {
-		p.Needs = p.Needs.distinct()
+		p.Needs = slices.Clone(p.Needs.distinct()) // without the room to grow
 		p.Demands = p.Needs.Where(func(d Demand) bool { return d.Constraint != nil })
 		if !r.mayBeNamedElsewhere(p) {
 			p.Conflict = p.Demands.Conflict()

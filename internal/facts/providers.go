@@ -99,7 +99,12 @@ func (ds Demands) Set() constraint.Set {
 
 // Where returns the demands for which keep is true.
 func (ds Demands) Where(keep func(Demand) bool) Demands {
-	return slices.DeleteFunc(slices.Clone(ds), func(d Demand) bool { return !keep(d) })
+	drop := func(d Demand) bool { return !keep(d) }
+	first := slices.IndexFunc(ds, drop)
+	if first < 0 {
+		return slices.Clip(ds) // the usual case, and demands are never changed
+	}
+	return slices.Concat(ds[:first], slices.DeleteFunc(slices.Clone(ds[first+1:]), drop))
 }
 
 // Excluding returns the demands that v is outside.

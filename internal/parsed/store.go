@@ -28,6 +28,7 @@ type Store struct {
 	repository string
 	today      int
 
+	saving  sync.RWMutex // keeps a half-made entry out of the pack
 	mu      sync.Mutex
 	entries map[key]*entry
 	grown   bool
@@ -91,6 +92,8 @@ func (s *Store) Get(kind string, src []byte, parse func() Facts) Facts {
 	hash := sha256.New()
 	hash.Write([]byte(kind + "\x00"))
 	hash.Write(src)
+	s.saving.RLock()
+	defer s.saving.RUnlock()
 	e := s.entry(key(hash.Sum(nil)[:sha256.Size/2]))
 	e.fill.Do(func() {
 		if e.saved {
@@ -114,11 +117,14 @@ func (s *Store) entry(k key) *entry {
 	return e
 }
 
-// Save writes the pack if it has grown, without what has long been idle. Nothing may be using the store.
+// Save writes the pack if it has grown, without what has long been idle.
 func (s *Store) Save() {
+	s.saving.Lock()
+	defer s.saving.Unlock()
 	if !s.grown || s.dir == "" {
 		return
 	}
+	s.grown = false
 	kept, size := slices.SortedFunc(maps.Values(s.entries), func(a, b *entry) int { return cmp.Compare(b.day, a.day) }), 0
 	for i, e := range kept {
 		if size += len(e.key) + len(e.facts.packed) + 4*len(e.facts.spans); size > maxPackSize || e.day < s.today-maxIdleDays {
@@ -126,5 +132,7 @@ func (s *Store) Save() {
 			break
 		}
 	}
-	s.dir.Write(shelf, s.repository, []byte(Encode(&pack{build(), kept}, codePack).packed))
+	c := &Coder{written: make([]byte, 0, size+size/8)} // made once, since this is when a large audit's memory peaks
+	codePack(c, &pack{build(), kept})
+	s.dir.Write(shelf, s.repository, c.written)
 }

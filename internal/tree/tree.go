@@ -49,6 +49,7 @@ type Tree struct {
 	mounted    sync.Map
 	mountCount atomic.Int64
 	listings   once.ErrMap[string, Listing]
+	reals      once.ErrMap[string, string]
 	links      once.ErrMap[string, string]
 	shared     once.Map[reflect.Type, any]
 }
@@ -132,6 +133,10 @@ func (t *Tree) ReadUpTo(name string, limit int64) ([]byte, error) {
 // Real returns name with every symbolic link in it followed.
 // No link leads out of what was mounted.
 func (t *Tree) Real(name string) (string, error) {
+	return t.reals.Get(name, func() (string, error) { return t.resolve(name) })
+}
+
+func (t *Tree) resolve(name string) (string, error) {
 	resolved, err := followLinks(name, t.link)
 	if top, _, _ := strings.Cut(name, "/"); err == nil && Mounted(top) && !Within(top, resolved) {
 		return "", fs.ErrNotExist
