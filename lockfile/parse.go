@@ -31,6 +31,13 @@ const maxEntries = 1_000
 // Parse reads a lock file; name is used in positions.
 // With any fault the engines refuse the whole file, and File holds only what could be made out.
 func Parse(name string, src []byte) (*File, []Fault) {
+	if file := parseByBlocks(name, src); file != nil {
+		return file, nil
+	}
+	return parseWhole(name, src)
+}
+
+func parseWhole(name string, src []byte) (*File, []Fault) {
 	body, problem := syntax.Parse(name, src, false)
 	p := parser{name: name}
 	p.read(body)
@@ -53,12 +60,12 @@ type parser struct {
 func (p *parser) read(body hcl.Body) {
 	content, diags := body.Content(fileSchema)
 	p.report(diags)
-	blocks := content.Blocks.OfType("provider")
-	if len(blocks) > maxEntries {
+	entries := content.Blocks.OfType("provider")
+	if len(entries) > maxEntries {
 		p.fault(syntax.Start(p.name), fmt.Sprintf("the file has more than the limit of %d providers", maxEntries), "")
 		return
 	}
-	for _, block := range blocks {
+	for _, block := range entries {
 		p.entry(block)
 	}
 }
