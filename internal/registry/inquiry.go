@@ -112,7 +112,7 @@ func (q *Inquiry) Attribute(ctx context.Context, e *lockfile.Entry, platforms []
 			}
 		}
 	}
-	return q.Recognise(ctx, e.Hashes)
+	return q.recognise(ctx, e.Hashes)
 }
 
 // restsOnDoubtfulClaim reports whether an entry agrees with a server on an h1 that may be of the wrong form.
@@ -121,9 +121,9 @@ func (q *Inquiry) restsOnDoubtfulClaim(ctx context.Context, e *lockfile.Entry, o
 	return o != nil && q.Packages[on].H1 == "" && o.In(e.Hashes) && !q.catalog.client.isFlat(ctx, o)
 }
 
-// Recognise looks for any package that the hashes belong to.
+// recognise looks for any package that the hashes belong to.
 // If they hold the zh hashes of some other release, that says enough, and spares downloading every platform.
-func (q *Inquiry) Recognise(ctx context.Context, hashes []lockfile.Hash) error {
+func (q *Inquiry) recognise(ctx context.Context, hashes []lockfile.Hash) error {
 	return q.MeasureUntil(ctx, func() bool {
 		return q.Recognises(hashes) || len(q.Foreign(hashes)) > 1 || len(q.Signed) > 0 && len(q.Unexplained(hashes)) == 0
 	})
