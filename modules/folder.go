@@ -52,14 +52,16 @@ func (l *Loader) merge(f *folder, listed []listedFile) *folder {
 	listed = readBy(f.release, listed)
 	f.empty = len(listed) == 0 && len(f.faults) == 0
 	files := l.readAll(listed)
+	resources := 0
 	for _, file := range files {
 		f.broken = !f.check(file) || f.broken
+		resources += len(file.resources)
 	}
 	if f.broken {
 		// The broken file may declare or override anything, so the others alone would mislead.
 		return f
 	}
-	f.resources.reserve(files, func(file *file) []resourceBlock { return file.resources })
+	f.resources.reserve(resources)
 	for i, ref := range listed {
 		if !ref.override() {
 			f.add(files[i], ref)
@@ -113,6 +115,7 @@ func (f *folder) add(file *file, ref listedFile) {
 	f.requiredVersion = append(f.requiredVersion, f.engineConstraints(file, ref)...)
 	for _, required := range file.requirements {
 		f.single(&f.firstRequirements, required.pos, "required_providers block", "move its entries into the first")
+		f.entries.reserve(len(required.entries))
 		for _, entry := range required.entries {
 			f.entries.put(entry)
 		}

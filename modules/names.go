@@ -71,7 +71,7 @@ func (l *Loader) list(dir string, wanted func(fileName) bool) []listedFile {
 	var files []listedFile
 	for _, entry := range listing {
 		if name, ok := classify(entry.Name); ok && !entry.Type.IsDir() && wanted(name) {
-			files = append(files, listedFile{fileRef{l.tree.RealEntry(dir, entry), name.kind, name.isJSON}, name, dir, entry.Name})
+			files = append(files, listedFile{fileRef{l.tree.RealEntry(entry), name.kind, name.isJSON}, name, dir, entry.Name})
 		}
 	}
 	return files

@@ -1,45 +1,52 @@
 package modules
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // table holds a module's blocks of one kind, in the order read.
 type table[T interface{ declared() declaration }] struct {
 	items []T
-	index map[string]int
+	index map[string]int // nil while there are few items: most tables stay so, and a map would double their size
 }
+
+const fewItems = 8
 
 func (t *table[T]) get(address string) (*T, bool) {
-	i, ok := t.index[address]
-	if !ok {
-		return nil, false
+	if i, ok := t.index[address]; ok {
+		return &t.items[i], true
 	}
-	return &t.items[i], true
+	for i := len(t.index); i < len(t.items); i++ {
+		if t.items[i].declared().address == address {
+			return &t.items[i], true
+		}
+	}
+	return nil, false
 }
 
-// reserve makes room in an empty table for the items of some files.
-func (t *table[T]) reserve(files []*file, items func(*file) []T) {
-	count := 0
-	for _, f := range files {
-		count += len(items(f))
-	}
-	t.items, t.index = make([]T, 0, count), make(map[string]int, count)
-}
+// reserve makes room for so many more items.
+func (t *table[T]) reserve(count int) { t.items = slices.Grow(t.items, count) }
 
 // put adds an item, or replaces the one at its address.
 func (t *table[T]) put(item T) {
-	address := item.declared().address
-	if old, ok := t.get(address); ok {
+	if old, ok := t.get(item.declared().address); ok {
 		*old = item
 		return
 	}
-	if t.index == nil {
-		t.index = map[string]int{}
+	if t.items = append(t.items, item); len(t.items) <= fewItems {
+		return
 	}
-	t.index[address] = len(t.items)
-	t.items = append(t.items, item)
+	if t.index == nil {
+		t.index = make(map[string]int, cap(t.items))
+	}
+	for i := len(t.index); i < len(t.items); i++ {
+		t.index[t.items[i].declared().address] = i
+	}
 }
 
 func (t *table[T]) add(f *folder, items []T) {
+	t.reserve(len(items))
 	for _, item := range items {
 		d := item.declared()
 		if first, ok := t.get(d.address); ok {

@@ -24,10 +24,6 @@ func paceCollector() {
 	metrics.Read(sample)
 	live := max(int64(sample[0].Value.Uint64()), 8<<20)
 	debug.SetGCPercent(int(100 * (headroom + 4*live) / live))
-	if live < usualMemory*9/10 {
-		debug.SetMemoryLimit(usualMemory)
-	} else {
-		debug.SetMemoryLimit(live * 3 / 2) // or a still larger audit would do nothing but collect
-	}
+	debug.SetMemoryLimit(max(usualMemory, live*3/2)) // with less to spare, a still larger audit would do nothing but collect
 	runtime.AddCleanup(new([32]byte), func(struct{}) { paceCollector() }, struct{}{})
 }

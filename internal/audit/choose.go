@@ -162,7 +162,7 @@ func (l *layout) holders(file string) []string {
 	return slices.DeleteFunc(slices.Clone(l.dirs), func(candidate string) bool {
 		listing, _ := l.tree.List(candidate)
 		linked := slices.ContainsFunc(listing, func(e tree.Entry) bool {
-			return e.Type&fs.ModeSymlink != 0 && l.tree.RealEntry(candidate, e) == file
+			return e.Type&fs.ModeSymlink != 0 && l.tree.RealEntry(e) == file
 		})
 		tested := path.Base(dir) == "tests" && path.Dir(dir) == candidate && strings.Contains(name, "test.")
 		inherited := appliesBelow.MatchString(name) && tree.Within(outsideMise(dir), candidate)

@@ -91,7 +91,7 @@ func (a *Audit) ownFolders() folderSet {
 		if !listed[dir] {
 			listing, _ := t.List(dir)
 			for _, entry := range listing {
-				used[path.Dir(t.RealEntry(dir, entry))] = true
+				used[path.Dir(t.RealEntry(entry))] = true
 			}
 			listed[dir] = true
 		}

@@ -3,7 +3,6 @@ package audit
 import (
 	"errors"
 	"io/fs"
-	"path"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/gitignore"
@@ -57,7 +56,7 @@ func (s *scanner) visit(dir string, ignored bool) {
 		s.unreadable = append(s.unreadable, dir)
 	}
 	for _, entry := range listing {
-		name, target := path.Join(dir, entry.Name), s.tree.RealEntry(dir, entry)
+		name, target := entry.Path, s.tree.RealEntry(entry)
 		if !s.leadsDown(entry, dir, target) || slices.Contains(skipped, entry.Name) || name == dataDir(dir) {
 			continue
 		}

@@ -1,12 +1,16 @@
 // Package once computes a value one time per key, however many goroutines ask.
 package once
 
-import "sync"
+import (
+	"maps"
+	"sync"
+)
 
 // Map is a compute-once cache. Its zero value is ready to use.
 type Map[K comparable, V any] struct {
-	mu    sync.Mutex
-	cells map[K]*cell[V]
+	mu      sync.Mutex
+	values  map[K]V // in the map itself: a cell for each would be much of what the collector has to mark
+	running map[K]*cell[V]
 }
 
 type cell[V any] struct {
@@ -17,23 +21,46 @@ type cell[V any] struct {
 // Get returns the value for key, calling compute if nobody has yet.
 // Only callers of the same key wait for each other.
 func (m *Map[K, V]) Get(key K, compute func() V) V {
-	c := m.cell(key)
-	c.once.Do(func() { c.value = compute() })
+	value, c := m.find(key)
+	if c == nil {
+		return value
+	}
+	c.once.Do(func() {
+		c.value = compute()
+		m.finish(key, c.value)
+	})
 	return c.value
 }
 
-func (m *Map[K, V]) cell(key K) *cell[V] {
+// find returns the value, or else the cell in which it is computed.
+func (m *Map[K, V]) find(key K) (V, *cell[V]) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	c, ok := m.cells[key]
-	if !ok {
-		if m.cells == nil {
-			m.cells = map[K]*cell[V]{}
-		}
-		c = new(cell[V])
-		m.cells[key] = c
+	value, known := m.values[key]
+	if known {
+		return value, nil
 	}
-	return c
+	if m.values == nil {
+		m.values, m.running = map[K]V{}, map[K]*cell[V]{}
+	}
+	if m.running[key] == nil {
+		m.running[key] = new(cell[V])
+	}
+	return value, m.running[key]
+}
+
+func (m *Map[K, V]) finish(key K, value V) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.values[key] = value
+	delete(m.running, key)
+}
+
+// Known returns a copy of the values that have been computed so far.
+func (m *Map[K, V]) Known() map[K]V {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return maps.Clone(m.values)
 }
 
 // ErrMap is a [Map] for work that can fail. It remembers failures too.

@@ -9,12 +9,18 @@ import (
 
 // Facts is what was taken from one file, in a few bytes and without the file's name.
 type Facts struct {
-	packed string
+	packed string // where the quotes are in the file, and then the facts
 	quotes string // the passages of the file that packed leaves out, one after another
-	spans  []span // where in the file those are
 }
 
 type span struct{ offset, size int }
+
+func codeSpans(c *Coder, spans *[]span) {
+	List(c, spans, func(c *Coder, s *span) {
+		Number(c, &s.offset)
+		Number(c, &s.size)
+	})
+}
 
 // Coder writes facts or reads them, so that one function describes a type's form for both.
 type Coder struct {
@@ -30,15 +36,17 @@ type Coder struct {
 
 // Encode packs a value.
 func Encode[T any](value *T, code func(*Coder, *T)) Facts {
-	c := new(Coder)
-	code(c, value)
-	return Facts{string(c.written), string(c.quoted), c.spans}
+	var head, body Coder
+	code(&body, value)
+	codeSpans(&head, &body.spans)
+	return Facts{string(head.written) + string(body.written), string(body.quoted)}
 }
 
 // Decode unpacks what [Encode] has made with the same function, and puts every position in the named file.
 func Decode[T any](facts Facts, file string, code func(*Coder, *T)) *T {
-	value := new(T)
-	code(&Coder{reading: true, unread: facts.packed, unreadQuotes: facts.quotes, file: file}, value)
+	c, value := &Coder{reading: true, unread: facts.packed, unreadQuotes: facts.quotes, file: file}, new(T)
+	codeSpans(c, &c.spans)
+	code(c, value)
 	return value
 }
 
@@ -73,13 +81,14 @@ func Quote(c *Coder, s *string, offset int) {
 	}
 }
 
-// quote fills in the passages, from the content that the facts were taken from.
-func (f *Facts) quote(src []byte) {
-	var quotes []byte
-	for _, s := range f.spans {
-		quotes = append(quotes, src[s.offset:][:s.size]...)
+// quotesOf returns the passages that packed facts leave out, from the content that they were taken from.
+func quotesOf(packed string, src []byte) string {
+	c := &Coder{reading: true, unread: packed}
+	codeSpans(c, &c.spans)
+	for _, s := range c.spans {
+		c.quoted = append(c.quoted, src[s.offset:][:s.size]...)
 	}
-	f.quotes = string(quotes)
+	return string(c.quoted)
 }
 
 // Flags codes up to seven in one byte.

@@ -2,22 +2,14 @@
 package parsed
 
 import (
-	"cmp"
 	"crypto/sha256"
-	"maps"
-	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/cache"
-)
-
-const (
-	shelf cache.Shelf = "parsed"
-
-	// These bound one pack. The facts of 10,000 ordinary roots take a third of that.
-	maxPackSize = 64 << 20
-	maxIdleDays = 30
+	"github.com/lockaudit/lockaudit/internal/once"
 )
 
 // Store is safe for concurrent use. A nil Store keeps nothing.
@@ -28,43 +20,20 @@ type Store struct {
 	repository string
 	today      int
 
-	saving  sync.RWMutex // keeps a half-made entry out of the pack
-	mu      sync.Mutex
-	entries map[key]*entry
-	grown   bool
+	saved pack
+	used  once.Map[key, Facts]
+	slab  slab
+	grown atomic.Bool
 }
 
-type key string // half of a SHA-256
+// key is half of a SHA-256.
+type key [sha256.Size / 2]byte
 
-type entry struct {
-	key   key
-	facts Facts
-	day   int // when it was last used
-	saved bool
-	fill  sync.Once
-}
-
-// pack is a store as it is saved.
-type pack struct {
-	build   string
-	entries []*entry
-}
-
-func codePack(c *Coder, p *pack) {
-	if Text(c, &p.build); p.build != build() {
-		return // another build may take other facts, or pack them otherwise
-	}
-	List(c, &p.entries, func(c *Coder, e **entry) {
-		Optional(c, e, func(c *Coder, e *entry) {
-			Text(c, &e.key)
-			Text(c, &e.facts.packed)
-			List(c, &e.facts.spans, func(c *Coder, s *span) {
-				Number(c, &s.offset)
-				Number(c, &s.size)
-			})
-			Number(c, &e.day)
-		})
-	})
+func keyOf(kind string, src []byte) key {
+	hash := sha256.New()
+	hash.Write([]byte(kind + "\x00"))
+	hash.Write(src)
+	return key(hash.Sum(nil))
 }
 
 // Open returns the store of one repository, with whatever a run of this very build has saved.
@@ -73,13 +42,8 @@ func Open(dir cache.Dir, repository string, now time.Time) *Store {
 		dir = ""
 	}
 	s := &Store{dir: dir, repository: repository, today: int(now.Unix() / (24 * 60 * 60))}
-	var saved []*entry
 	if content, ok := dir.Read(shelf, repository); ok {
-		saved = Decode(Facts{packed: string(content)}, "", codePack).entries
-	}
-	s.entries = make(map[key]*entry, len(saved))
-	for _, e := range saved {
-		s.entries[e.key], e.saved = e, true
+		s.saved = readPack(string(content))
 	}
 	return s
 }
@@ -89,50 +53,46 @@ func (s *Store) Get(kind string, src []byte, parse func() Facts) Facts {
 	if s == nil {
 		return parse()
 	}
-	hash := sha256.New()
-	hash.Write([]byte(kind + "\x00"))
-	hash.Write(src)
-	s.saving.RLock()
-	defer s.saving.RUnlock()
-	e := s.entry(key(hash.Sum(nil)[:sha256.Size/2]))
-	e.fill.Do(func() {
-		if e.saved {
-			e.facts.quote(src)
-		} else {
-			e.facts = parse()
+	k := keyOf(kind, src)
+	fresh := false
+	facts := s.used.Get(k, func() Facts {
+		if e, ok := s.saved.get(k); ok {
+			return Facts{e.packed, s.slab.keep(quotesOf(e.packed, src))}
 		}
+		facts := parse()
+		fresh = true
+		return Facts{s.slab.keep(facts.packed), s.slab.keep(facts.quotes)}
 	})
-	return e.facts
+	if fresh {
+		s.grown.Store(true) // only now, or a Save in between would take the mark and miss the entry
+	}
+	return facts
 }
 
-func (s *Store) entry(k key) *entry {
+// Save writes the pack if it has grown.
+func (s *Store) Save() {
+	if s.grown.Swap(false) && s.dir != "" {
+		s.dir.Write(shelf, s.repository, s.saved.renewed(s.used.Known(), s.today))
+	}
+}
+
+// slab keeps many short strings in few objects. The collector visits every object in every cycle, and a first audit has many cycles.
+type slab struct {
+	mu    sync.Mutex
+	block strings.Builder
+}
+
+func (s *slab) keep(text string) string {
+	const blockSize = 256 << 10
+	if text == "" || len(text) > blockSize/8 {
+		return text
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	e := s.entries[k]
-	if e == nil {
-		e = &entry{key: k}
-		s.entries[k], s.grown = e, true
+	if s.block.Len()+len(text) > s.block.Cap() {
+		s.block.Reset()
+		s.block.Grow(blockSize)
 	}
-	e.day = s.today
-	return e
-}
-
-// Save writes the pack if it has grown, without what has long been idle.
-func (s *Store) Save() {
-	s.saving.Lock()
-	defer s.saving.Unlock()
-	if !s.grown || s.dir == "" {
-		return
-	}
-	s.grown = false
-	kept, size := slices.SortedFunc(maps.Values(s.entries), func(a, b *entry) int { return cmp.Compare(b.day, a.day) }), 0
-	for i, e := range kept {
-		if size += len(e.key) + len(e.facts.packed) + 4*len(e.facts.spans); size > maxPackSize || e.day < s.today-maxIdleDays {
-			kept = kept[:i]
-			break
-		}
-	}
-	c := &Coder{written: make([]byte, 0, size+size/8)} // made once, since this is when a large audit's memory peaks
-	codePack(c, &pack{build(), kept})
-	s.dir.Write(shelf, s.repository, c.written)
+	s.block.WriteString(text)
+	return s.block.String()[s.block.Len()-len(text):]
 }

@@ -67,7 +67,7 @@ func (u *Unit) filesIn(dir string, takes func(name string) bool) map[string]stri
 		listing, _ := u.reader.tree.List(resolved) // few have tests
 		for _, entry := range listing {
 			if name := path.Join(folder, entry.Name); resolved != "" && !entry.Type.IsDir() && engineFile.MatchString(name) && takes(name) {
-				files[name] = u.reader.tree.RealEntry(resolved, entry)
+				files[name] = u.reader.tree.RealEntry(entry)
 			}
 		}
 	}

@@ -65,6 +65,7 @@ func New(fsys fs.FS) *Tree {
 // Entry is a name in a folder. Its type is that of the entry itself, not of a link's target.
 type Entry struct {
 	Name string
+	Path string // the folder's name and Name
 	Type fs.FileMode
 }
 
@@ -84,12 +85,27 @@ func (t *Tree) List(dir string) (Listing, error) {
 	}
 	return t.listings.Get(dir, func() (Listing, error) {
 		entries, err := t.ReadDir(dir)
-		listing := make(Listing, len(entries))
-		for i, e := range entries {
-			listing[i] = Entry{e.Name(), e.Type()}
-		}
-		return listing, cause(err)
+		return listingOf(dir, entries), cause(err)
 	})
+}
+
+// listingOf puts all the paths in one string, which everything that is read from the folder then shares.
+func listingOf(dir string, entries []fs.DirEntry) Listing {
+	prefix, size := strings.TrimPrefix(path.Clean(dir)+"/", "./"), 0
+	for _, e := range entries {
+		size += len(prefix) + len(e.Name())
+	}
+	var paths strings.Builder
+	paths.Grow(size)
+	listing := make(Listing, len(entries))
+	for i, e := range entries {
+		start := paths.Len()
+		paths.WriteString(prefix)
+		paths.WriteString(e.Name())
+		full := paths.String()[start:]
+		listing[i] = Entry{Name: full[len(prefix):], Path: full, Type: e.Type()}
+	}
+	return listing
 }
 
 // Has reports whether dir can be listed and holds name.
@@ -172,14 +188,13 @@ func followLinks(name string, link func(name string) (target string, _ error)) (
 
 // RealEntry is [Tree.Real] for an entry of a folder that is real already.
 // A link that leads nowhere keeps its own name, so that the failure to read it is reported there.
-func (t *Tree) RealEntry(dir string, e Entry) string {
-	name := path.Join(dir, e.Name)
+func (t *Tree) RealEntry(e Entry) string {
 	if e.Type&fs.ModeSymlink != 0 {
-		if target, err := t.Real(name); err == nil {
+		if target, err := t.Real(e.Path); err == nil {
 			return target
 		}
 	}
-	return name
+	return e.Path
 }
 
 // link returns where name points, or "" if it is no link.
