@@ -10,8 +10,11 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
 )
+
+// An xz header says how much memory to set aside, up to 4 GiB. The strongest preset asks for half of this.
+const maxDictionarySize = 128 << 20
 
 type unpacker func(c *content, archive *io.SectionReader) error
 
@@ -29,7 +32,7 @@ var unpackers = map[string]unpacker{
 
 func gunzip(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }
 func bunzip(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
-func unxz(r io.Reader) (io.Reader, error)   { return xz.NewReader(r) }
+func unxz(r io.Reader) (io.Reader, error)   { return xz.NewReader(r, maxDictionarySize) }
 
 func unzip(c *content, archive *io.SectionReader) error {
 	r, err := zip.NewReader(archive, archive.Size())

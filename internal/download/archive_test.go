@@ -3,13 +3,14 @@ package download
 import (
 	"archive/tar"
 	"bytes"
+	"encoding/base64"
+	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"strings"
 	"testing"
-
-	"github.com/ulikunitz/xz"
 
 	"github.com/lockaudit/lockaudit/internal/registrytest"
 )
@@ -65,6 +66,7 @@ func TestHostileArchivesAreRefused(t *testing.T) {
 		{"deep folders", "tar", headers(many...), "more than the limit"},
 		{"cut", "tar", headers(tar.Header{Name: "main.tf", Size: 10}), "unexpected EOF"},
 		{"empty", "tar", nil, "EOF"},
+		{"3 GiB of dictionary", "tar.xz", tarXZ(39), "dictionary size exceeds"},
 		{"another format", "tar.xz", registrytest.Zip(nil), "xz"},
 	}
 	for _, test := range tests {
@@ -90,16 +92,18 @@ func TestLinksAndAbsoluteNamesStayInside(t *testing.T) {
 	}
 }
 
-func TestXZ(t *testing.T) {
-	var packed bytes.Buffer
-	w, err := xz.NewWriter(&packed)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, err := w.Write(headers(tar.Header{Name: "main.tf"})); errors.Join(err, w.Close()) != nil {
-		t.Fatal(err)
-	}
-	m, err := unpack("txz", packed.Bytes())
+// tarXZ returns an archive of an empty main.tf, whose header asks for a dictionary of 4 KiB << size/2.
+func tarXZ(size byte) []byte {
+	archive, _ := base64.StdEncoding.DecodeString("/Td6WFoAAATm1rRGAgAhARwAAAAQz1jM4AX/ADZdADaYSXKFAtLo4UzUOk3Exai1bNHV/uZIaH/mNd6x" +
+		"O7XTMwfyKE8uGjV14R26e3x5hixldRVzAAAAAN8Y1OgdSwDPAAFSgAwAAAALciN5scRn+wIAAAAABFla")
+	header := archive[12:24]
+	header[4] = size
+	binary.LittleEndian.PutUint32(header[8:], crc32.ChecksumIEEE(header[:8]))
+	return archive
+}
+
+func TestXZOfTheStrongestPreset(t *testing.T) {
+	m, err := unpack("txz", tarXZ(28))
 	if _, missing := fs.Stat(m.Files, "main.tf"); errors.Join(err, missing) != nil {
 		t.Error(err, missing)
 	}
