@@ -30,6 +30,7 @@ type Reported struct {
 }
 
 // Ask runs program in dir, a path of the operating system. It neither writes nor downloads anything.
+// If the program takes too long, the error is a [context.DeadlineExceeded].
 func Ask(ctx context.Context, program, dir string) (*Reported, error) {
 	ctx, cancel := context.WithTimeout(ctx, askLimit)
 	defer cancel()
@@ -50,8 +51,13 @@ func Ask(ctx context.Context, program, dir string) (*Reported, error) {
 		}
 	case <-ctx.Done():
 	}
-	return nil, errors.New("it did not answer in time")
+	return nil, silence{ctx.Err()}
 }
+
+type silence struct{ cause error }
+
+func (silence) Error() string   { return "it did not answer in time" }
+func (s silence) Unwrap() error { return s.cause }
 
 func ask(ctx context.Context, program, dir string) (*Reported, error) {
 	engine, err := tfexec.NewTerraform(dir, program)

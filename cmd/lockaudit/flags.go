@@ -58,6 +58,7 @@ func (f *auditFlags) options(cmd *cobra.Command, paths []string) (opts audit.Opt
 	}
 	opts = audit.Options{Paths: paths, Roots: f.roots, ConfigFile: f.config, Cache: f.network.cache(), Look: f.look}
 	opts.Online, opts.Progress = f.network.connect(cmd)
+	opts.Warn = func(message string) { cmd.PrintErrln("lockaudit: warning:", text.Inert(message)) }
 	if opts.Flags, err = f.settings(); err == nil {
 		opts.WorkDir, err = os.Getwd()
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -112,10 +113,12 @@ func statusCommand(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
-	if stderr := ts.ReadFile("stderr"); (got == int(cannotRun)) != (stderr != "") || strings.Count(stderr, "\n") > 1 {
-		ts.Fatalf("stderr must be one line for exit status 2, and else empty")
+	if stderr := warnings.ReplaceAllString(ts.ReadFile("stderr"), ""); (got == int(cannotRun)) != (stderr != "") || strings.Count(stderr, "\n") > 1 {
+		ts.Fatalf("besides warnings, stderr must be one line for exit status 2, and else empty")
 	}
 }
+
+var warnings = regexp.MustCompile(`(?m)^lockaudit: warning: .*\n`)
 
 // resave FORM FILE... writes files again as some editors do.
 func resaveCommand(ts *testscript.TestScript, _ bool, args []string) {

@@ -30,9 +30,15 @@ type selection struct {
 	Version  constraint.Version
 }
 
+// shim is a program on PATH, with the file by which a version manager would choose what it runs.
+type shim struct {
+	program     string
+	versionFile *selections.VersionFile
+}
+
 // answerIn runs the program in a folder, unless the cache has what it is sure to say.
-func (a *auditor) answerIn(ctx context.Context, program, dir string) (*selections.Reported, error) {
-	key := a.answerKey(program, dir)
+func (a *auditor) answerIn(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
+	key := a.answerKey(s.program, dir)
 	if saved, ok := cache.Get[answer](a.Cache, answerShelf, key); ok && key != "" {
 		reported := &selections.Reported{Version: saved.Version, Providers: map[lockfile.Address]constraint.Version{}}
 		for _, s := range saved.Selections {
@@ -40,14 +46,26 @@ func (a *auditor) answerIn(ctx context.Context, program, dir string) (*selection
 		}
 		return reported, nil
 	}
-	defer a.askers.Take()()
-	reported, err := selections.Ask(ctx, program, a.disk.Path(dir))
+	reported, err := a.askUnlessSilent(ctx, s, dir)
 	if err == nil && key != "" {
 		saved := answer{Version: reported.Version}
 		for provider, version := range reported.Providers {
 			saved.Selections = append(saved.Selections, selection{provider, version})
 		}
 		cache.Put(a.Cache, answerShelf, key, saved)
+	}
+	return reported, err
+}
+
+// askUnlessSilent waits for a shim that hangs once, and not in each of hundreds of roots.
+func (a *auditor) askUnlessSilent(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
+	defer a.askers.Take()()
+	if err, gaveUp := a.silent.Load(s); gaveUp {
+		return nil, err.(error)
+	}
+	reported, err := selections.Ask(ctx, s.program, a.disk.Path(dir))
+	if errors.Is(err, context.DeadlineExceeded) {
+		a.silent.Store(s, err)
 	}
 	return reported, err
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"sync"
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/cache"
@@ -40,6 +41,7 @@ type Options struct {
 	Online   *registry.Session // nil keeps the run off the network
 	Look     Look
 	Progress *progress.Bar
+	Warn     func(message string) // is told of settings that have no effect; it may be nil
 
 	KeepLocked bool // take a module from the module lock where it has a record, even online
 	Sharers    bool // add the roots that link to the same lock as one that is asked for
@@ -67,11 +69,12 @@ type auditor struct {
 	disk    tree.Disk
 	tree    *tree.Tree
 	workDir string
-	config  *config.Config
 	loader  *modules.Loader
 	units   *terragrunt.Reader
 
-	commented commented
+	config     *config.Config
+	configName string // empty if there is no file
+	commented  commented
 
 	// For the base of a change: the auditor of the working tree, and the commit.
 	other  *auditor
@@ -88,6 +91,7 @@ type auditor struct {
 	versionFiles once.Map[engineInDir, *selections.VersionFile]
 	binaries     once.Map[string, string] // what identifies each
 	answers      once.ErrMap[engineInDir, *selections.Reported]
+	silent       sync.Map // from each shim that has not answered in time, to the error
 }
 
 type engineInDir struct {
@@ -120,6 +124,7 @@ func (a *auditor) run(ctx context.Context) (*Audit, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.warnOfIdleSettings(chosen)
 	if result.Roots, err = a.audit(ctx, chosen); err == nil && result.base != nil {
 		result.base.attach(ctx, result.Roots)
 	}

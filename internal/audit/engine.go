@@ -177,7 +177,7 @@ func (a *auditor) ask(ctx context.Context, r *facts.Root, dir string) (*selectio
 		if err != nil {
 			return nil, fmt.Errorf("no %s is on PATH", engine)
 		}
-		reported, err := a.answerIn(ctx, program, dir)
+		reported, err := a.answerIn(ctx, shim{program, r.VersionFile}, dir)
 		if err != nil {
 			return nil, fmt.Errorf("%s version failed: %w", engine, err)
 		}

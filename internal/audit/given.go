@@ -1,14 +1,10 @@
 package audit
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"path/filepath"
 
-	"github.com/lockaudit/lockaudit/internal/config"
-	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/tree"
 )
 
@@ -46,36 +42,4 @@ func (a *auditor) nearest(given string) (name string) {
 		}
 	}
 	return name
-}
-
-func (a *auditor) loadConfig() error {
-	a.config = new(config.Config)
-	name, err := a.findConfig()
-	if name == "" {
-		return err
-	}
-	shown := cmp.Or(a.ConfigFile, tree.Rel(a.workDir, name))
-	src, err := a.tree.Read(name)
-	if err != nil {
-		return fmt.Errorf("%s: %w", shown, err)
-	}
-	a.config, err = config.Parse(shown, name, src, rules.Names())
-	return err
-}
-
-func (a *auditor) findConfig() (string, error) {
-	if a.ConfigFile != "" {
-		dir, err := a.resolve(filepath.Dir(a.ConfigFile))
-		if err != nil {
-			return "", err
-		}
-		return path.Join(dir, filepath.Base(a.ConfigFile)), nil
-	}
-	start := a.nearest(a.given()[0])
-	for dir := range tree.Upward(start, a.repositoryOf(start).top) {
-		if a.tree.Has(dir, config.Name) {
-			return path.Join(dir, config.Name), nil
-		}
-	}
-	return "", nil
 }

@@ -6,6 +6,10 @@ package config
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"go/token"
+	"path"
+	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/platform"
@@ -67,6 +71,7 @@ func ParseEngineVersion(written string) (constraint.Version, error) {
 type rootBlock struct {
 	pattern  glob
 	settings Settings
+	pos      token.Position
 }
 
 // For returns the settings of the root in dir. A later root block wins over an earlier one.
@@ -78,6 +83,24 @@ func (c *Config) For(dir string) Settings {
 		}
 	}
 	return settings
+}
+
+// Unmatched has a complaint for each root block that is about none of the folders.
+func (c *Config) Unmatched(dirs []string) (complaints []string) {
+	for _, root := range c.roots {
+		matchesSome := func(g glob) bool {
+			return slices.ContainsFunc(dirs, func(dir string) bool { return g.matches(c.dir, dir) })
+		}
+		if matchesSome(root.pattern) {
+			continue
+		}
+		complaint := fmt.Sprintf("%s:%d: root %q matches nothing that is audited", root.pos.Filename, root.pos.Line, root.pattern)
+		if deeper := glob(path.Join(string(root.pattern), "**")); matchesSome(deeper) {
+			complaint += fmt.Sprintf(": did you mean %q?", deeper)
+		}
+		complaints = append(complaints, complaint)
+	}
+	return complaints
 }
 
 // Excludes reports whether dir, or a folder that holds it, is excluded.

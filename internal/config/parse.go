@@ -135,7 +135,7 @@ func (p *parser) readRoot(block *hclsyntax.Block, written string) error {
 	if err != nil {
 		return atBlock(block, err)
 	}
-	root := rootBlock{pattern: pattern}
+	root := rootBlock{pattern: pattern, pos: syntax.Pos(block.DefRange())}
 	err = readKeys(block.Body, settingKeys(&root.settings))
 	p.roots = append(p.roots, root)
 	return err
