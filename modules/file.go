@@ -1,7 +1,6 @@
 package modules
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"go/token"
@@ -52,8 +51,6 @@ type declaration struct {
 
 func (d declaration) declared() declaration { return d }
 
-func isEncrypted(src []byte) bool { return bytes.HasPrefix(src, []byte("\x00GITCRYPT")) }
-
 func readFile(t *tree.Tree, ref fileRef) parsed.Facts {
 	src, err := t.Read(ref.target)
 	if err != nil {
@@ -76,7 +73,7 @@ func tooLarge(name string, why error) *file {
 }
 
 func parseFile(ref fileRef, src []byte) *file {
-	if isEncrypted(src) {
+	if syntax.Encrypted(src) {
 		return &file{broken: true, gap: &Gap{Kind: NotRead, Pos: syntax.Start(ref.target), Reason: "the file is encrypted", Hint: "git-crypt unlock"}}
 	}
 	if err := syntax.CheckLength(src, ref.asJSON); err != nil {

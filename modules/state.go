@@ -77,7 +77,7 @@ func (w *walk) readState(root *Module) {
 	case err != nil:
 		unread("cannot be read: "+err.Error(), "audit a checkout without it")
 		return
-	case isEncrypted(src):
+	case syntax.Encrypted(src):
 		unread("is encrypted", "git-crypt unlock")
 		return
 	}

@@ -44,13 +44,13 @@ func (f *listFlags) list(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	inv, lookUps := inventory.Of(roots), failedLookUps(cmd, roots, nowhere)
+	inv, unseen := inventory.Of(roots), unfinished(cmd, roots, nowhere)
 	if len(f.show) > 0 {
 		inv.Unfold()
 	}
 	if len(f.show) > 0 && !slices.Contains(f.show, "all") {
 		if err := inv.Keep(f.show); err != nil {
-			return cmp.Or(lookUps, err) // an unseen module may need it
+			return cmp.Or(unseen, err) // an unseen module may need it
 		}
 	}
 	err = f.output.write(cmd, func(w io.Writer, as format, color bool) error {
@@ -63,5 +63,5 @@ func (f *listFlags) list(cmd *cobra.Command, paths []string) error {
 			return render(w, inv, as, color)
 		}
 	})
-	return cmp.Or(err, lookUps)
+	return cmp.Or(err, unseen)
 }

@@ -85,8 +85,8 @@ func unanswered(cmd *cobra.Command, err error) error {
 	return incomplete
 }
 
-// failedLookUps is [unanswered] for the gaps in some roots. It says nothing of those that the answer has shown.
-func failedLookUps(cmd *cobra.Command, roots []*facts.Root, shown func(*facts.Root) bool) (status error) {
+// unfinished is [unanswered] for the failed look-ups and passed limits in some roots. It says nothing of those that the answer has shown.
+func unfinished(cmd *cobra.Command, roots []*facts.Root, shown func(*facts.Root) bool) (status error) {
 	said := map[string]bool{}
 	for _, r := range roots {
 		for _, gap := range r.Gaps() {

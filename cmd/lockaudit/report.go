@@ -70,7 +70,7 @@ func (f *reportFlags) report(cmd *cobra.Command, paths []string, gather func(aud
 	if err := f.output.writeReport(cmd, result, report.Options{Table: table, FailOn: threshold, Strict: f.strict}); err != nil {
 		return err
 	}
-	return cmp.Or(f.outcome(result, threshold), failedLookUps(cmd, run.Roots, func(r *facts.Root) bool { return !r.Library }))
+	return cmp.Or(f.outcome(result, threshold), unfinished(cmd, run.Roots, func(r *facts.Root) bool { return !r.Library }))
 }
 
 func (f *reportFlags) tableOptions(threshold report.Severity) (report.TableOptions, error) {

@@ -21,7 +21,7 @@ func treeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return cmp.Or(output.show(cmd, view.TreeOf(roots)), failedLookUps(cmd, roots, nowhere))
+			return cmp.Or(output.show(cmd, view.TreeOf(roots)), unfinished(cmd, roots, nowhere))
 		},
 	}
 	flags.register(cmd)

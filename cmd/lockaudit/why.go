@@ -52,16 +52,16 @@ func (f *whyFlags) why(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	lookUps := failedLookUps(cmd, audited.Roots, nowhere)
+	unseen := unfinished(cmd, audited.Roots, nowhere)
 	if ofEngine {
 		releases, err := engineReleases(cmd, opts.Online, audited.Roots)
-		return cmp.Or(f.output.show(cmd, view.WhyEngine(audited.Roots, releases)), err, lookUps)
+		return cmp.Or(f.output.show(cmd, view.WhyEngine(audited.Roots, releases)), err, unseen)
 	}
 	why, err := view.WhyProvider(audited.Roots, args[0])
 	if err != nil {
-		return cmp.Or(lookUps, err) // an unseen module may need it
+		return cmp.Or(unseen, err) // an unseen module may need it
 	}
-	return cmp.Or(f.output.show(cmd, why), lookUps)
+	return cmp.Or(f.output.show(cmd, why), unseen)
 }
 
 func engineReleases(cmd *cobra.Command, session *registry.Session, roots []*facts.Root) (_ map[lockfile.Engine][]constraint.Version, status error) {

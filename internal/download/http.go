@@ -35,7 +35,7 @@ func request(s source.Source, what string, added url.Values) (web.Request, error
 		query.Del("checksum")
 		u.RawQuery = strings.Trim(query.Encode()+"&"+added.Encode(), "&")
 	}
-	return web.Request{URL: u, What: what, Authorization: web.Netrc(u), Login: "put a valid login for " + u.Hostname() + " in .netrc"}, nil
+	return web.Request{URL: u, What: what}.WithNetrc(), nil
 }
 
 // pointer asks a URL that is no archive where the module is.

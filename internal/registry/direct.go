@@ -123,7 +123,7 @@ func (d description) packages(sums checksums) map[platform.Platform]release.Pack
 func (c *Client) zipRequest(u *url.URL, what string) web.Request {
 	r := web.Request{URL: u, What: what}
 	if c.engine == lockfile.Terraform {
-		r.Authorization, r.Login = web.Netrc(u), "put a valid login for "+u.Hostname()+" in .netrc"
+		return r.WithNetrc()
 	}
 	return r
 }

@@ -27,7 +27,7 @@ func (s *Session) EngineReleases(ctx context.Context, engine lockfile.Engine) ([
 	if !ok {
 		return nil, web.Failf("correct it", "%s is not an http or https URL", variable)
 	}
-	r := web.Request{URL: u, What: "the releases of " + engine.Title(), Authorization: web.Netrc(u)}
+	r := web.Request{URL: u, What: "the releases of " + engine.Title()}.WithNetrc()
 	var document json.RawMessage
 	if _, err := web.GetJSON(ctx, s.Web, r, &document); err != nil {
 		failure := *web.Explain(err)

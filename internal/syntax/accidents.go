@@ -18,6 +18,9 @@ func Unreadable(name string, err error) Problem {
 	return Problem{Start(name), "the file cannot be read: " + err.Error(), "put a readable file in its place, or remove it"}
 }
 
+// Encrypted reports a file that git-crypt has not unlocked.
+func Encrypted(src []byte) bool { return bytes.HasPrefix(src, []byte("\x00GITCRYPT")) }
+
 const bom = "\uFEFF"
 
 // TrimBOM drops the byte order mark that Windows editors put before UTF-8.

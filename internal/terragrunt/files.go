@@ -1,7 +1,6 @@
 package terragrunt
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -77,7 +76,7 @@ func (e *syntaxError) Error() string { return fmt.Sprintf("its line %d does not 
 
 func (r *Reader) content(name string) ([]byte, error) {
 	content, err := r.tree.ReadUpTo(name, maxFileSize)
-	if bytes.HasPrefix(content, []byte("\x00GITCRYPT")) {
+	if syntax.Encrypted(content) {
 		return nil, errEncrypted
 	}
 	return content, err

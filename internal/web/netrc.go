@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"encoding/base64"
-	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,14 +10,14 @@ import (
 	"sync"
 )
 
-// Netrc returns the Authorization that the user's .netrc has for a URL, or "".
-// Credentials in the URL itself come first.
-func Netrc(u *url.URL) string {
-	if u.User != nil {
-		return ""
+// WithNetrc returns the request with the login that the user's .netrc has for it. Credentials in the URL itself come first.
+func (r Request) WithNetrc() Request {
+	r.Login = "put a valid login for " + r.URL.Hostname() + " in .netrc"
+	if r.URL.User == nil {
+		logins := netrcLogins()
+		r.Authorization = cmp.Or(logins[r.URL.Host], logins[r.URL.Hostname()], logins[anyMachine])
 	}
-	logins := netrcLogins()
-	return cmp.Or(logins[u.Host], logins[u.Hostname()], logins[anyMachine])
+	return r
 }
 
 const anyMachine = ""
