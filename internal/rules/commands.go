@@ -39,6 +39,18 @@ func fixCommand(rerun facts.Rerun, upgrade string, roots []string, holder string
 	return strings.Join(words, " ")
 }
 
+// mendedBy gives a rule's hits the one command that mends them all. It looks at every provider, so it is made only once.
+func mendedBy(command func(*facts.Root) string, r *facts.Root, hits []hit) []hit {
+	if len(hits) == 0 {
+		return nil
+	}
+	line := command(r)
+	for i := range hits {
+		hits[i].mendable, hits[i].command = true, line
+	}
+	return hits
+}
+
 // reselect brings the lock's set of providers up to date, and then its hashes.
 func reselect(r *facts.Root) string {
 	if slices.ContainsFunc(r.Providers, r.Stale) {

@@ -33,15 +33,20 @@ func faults(kind modules.FaultKind) func(*facts.Root) []hit {
 }
 
 func providerNamespaceClash(r *facts.Root) []hit {
+	byType := map[string][]*facts.Provider{}
+	for _, p := range r.Providers {
+		byType[p.Address.Type] = append(byType[p.Address.Type], p)
+	}
 	var hits []hit
 	for _, p := range r.Providers {
-		i := slices.IndexFunc(r.Providers, func(other *facts.Provider) bool {
-			return other.Address.Type == p.Address.Type && other.Address.Namespace != p.Address.Namespace && len(declared(other)) > 0
+		namesakes := byType[p.Address.Type]
+		i := slices.IndexFunc(namesakes, func(other *facts.Provider) bool {
+			return other.Address.Namespace != p.Address.Namespace && len(declared(other)) > 0
 		})
 		if i < 0 {
 			continue
 		}
-		meant := r.Providers[i]
+		meant := namesakes[i]
 		for _, d := range p.Needs {
 			if d.Origin != modules.Implied {
 				continue

@@ -68,11 +68,11 @@ func missingPlatformHash(r *facts.Root) []hit {
 			h, found = countPlatforms(r, p)
 		}
 		if found {
-			h.subject, h.at, h.mendable, h.command = p.Address.String(), r.Locate(p.Entry.HashesPos), true, rehash(r)
+			h.subject, h.at = p.Address.String(), r.Locate(p.Entry.HashesPos)
 			hits = append(hits, h)
 		}
 	}
-	return hits
+	return mendedBy(rehash, r, hits)
 }
 
 func namePlatforms(r *facts.Root, p *facts.Provider) (h hit, found bool) {
@@ -140,12 +140,12 @@ func noHashes(r *facts.Root) []hit {
 	for _, p := range kept(r) {
 		if !hashed(p) {
 			hits = append(hits, hit{
-				subject: p.Address.String(), at: r.Locate(p.Entry.Pos), mendable: true, command: rehash(r),
+				subject: p.Address.String(), at: r.Locate(p.Entry.Pos),
 				message: locked(r, p) + " has no hash, so any package would be accepted",
 			})
 		}
 	}
-	return hits
+	return mendedBy(rehash, r, hits)
 }
 
 func platformUnverified(r *facts.Root) []hit {

@@ -76,7 +76,7 @@ func providerNotLocked(r *facts.Root) []hit {
 			continue
 		}
 		first := p.Needs[0]
-		h := hit{subject: p.Address.String(), at: site(r, first).Own, blamed: evidence(r, first), mendable: true, command: reselect(r)}
+		h := hit{subject: p.Address.String(), at: site(r, first).Own, blamed: evidence(r, first)}
 		h.message = name(r, p) + " is needed, and is not in the lock"
 		switch first.Origin {
 		case modules.Implied:
@@ -87,7 +87,7 @@ func providerNotLocked(r *facts.Root) []hit {
 		}
 		hits = append(hits, h)
 	}
-	return hits
+	return mendedBy(reselect, r, hits)
 }
 
 func lockEntryUnused(r *facts.Root) []hit {
@@ -98,13 +98,13 @@ func lockEntryUnused(r *facts.Root) []hit {
 	for _, p := range r.Providers {
 		if len(p.Needs) == 0 {
 			hits = append(hits, hit{
-				subject: p.Address.String(), at: r.Locate(p.Entry.Pos), mendable: true, command: reselect(r),
+				subject: p.Address.String(), at: r.Locate(p.Entry.Pos),
 				message: name(r, p) + " is locked, and nothing needs it",
 				advice:  "if remote state still holds resources of it, apply their removal first. Or, with the engine alone:",
 			})
 		}
 	}
-	return hits
+	return mendedBy(reselect, r, hits)
 }
 
 func lockConstraintsOutdated(r *facts.Root) []hit {
@@ -115,12 +115,12 @@ func lockConstraintsOutdated(r *facts.Root) []hit {
 		}
 		if now := p.Demands.Set().Normal(); now != p.Entry.Constraints {
 			hits = append(hits, hit{
-				subject: p.Address.String(), at: r.Locate(p.Entry.ConstraintsPos), mendable: true, command: rehash(r),
+				subject: p.Address.String(), at: r.Locate(p.Entry.ConstraintsPos),
 				message: fmt.Sprintf("the lock records %s for %s, and the configuration has %s", quoteOrNone(p.Entry.Constraints), name(r, p), quoteOrNone(now)),
 			})
 		}
 	}
-	return hits
+	return mendedBy(rehash, r, hits)
 }
 
 func quoteOrNone(constraints string) string {

@@ -98,8 +98,7 @@ func upgradeAvailable(r *facts.Root) []hit {
 		}
 		h := hit{
 			subject: p.Address.String(), at: r.Place(p), cause: newest.String(), value: p.Entry.Version.String(),
-			message:  fmt.Sprintf("init -upgrade would move %s from {} to %s", name(r, p), newest),
-			mendable: true, upgrade: name(r, p), command: upgrade(r),
+			message: fmt.Sprintf("init -upgrade would move %s from {} to %s", name(r, p), newest), upgrade: name(r, p),
 		}
 		if beyond, holders := p.Beyond(); len(holders) > 0 {
 			h.message += fmt.Sprintf("; the newest release, %s, is held back", beyond)
@@ -107,5 +106,5 @@ func upgradeAvailable(r *facts.Root) []hit {
 		}
 		hits = append(hits, h)
 	}
-	return hits
+	return mendedBy(upgrade, r, hits)
 }

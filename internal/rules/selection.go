@@ -16,7 +16,7 @@ func staleSelection(r *facts.Root) []hit {
 		}
 		locked := p.Entry.Version
 		h := hit{
-			subject: p.Address.String(), value: locked.String(), mendable: true, command: reselect(r),
+			subject: p.Address.String(), value: locked.String(),
 			advice:  "or, with the engine, which moves the other providers too and keeps h1: hashes only for the platforms named:",
 			related: note(r, p.Entry.VersionPos, "locked at "+locked.String()),
 		}
@@ -29,7 +29,7 @@ func staleSelection(r *facts.Root) []hit {
 		}
 		hits = append(hits, h)
 	}
-	return hits
+	return mendedBy(reselect, r, hits)
 }
 
 func installOutdated(r *facts.Root) []hit {
