@@ -204,6 +204,22 @@ func TestReviewSaysHowToGetItsBase(t *testing.T) {
 	s.expect(clean, "--base=origin/main", "--engine-version=1.9.8", "single")
 }
 
+func TestReviewOfAMergeInAPartialClone(t *testing.T) {
+	t.Parallel()
+	for _, filter := range []string{"blob:none", "tree:0"} {
+		s := newBranch(t, nil)
+		s.write("modules/dns/versions.tf", "@need hashicorp/random >= 3.6\n")
+		s.sh(`git commit -qam change && git checkout -qb merged main && git merge -q --no-ff -m merge change && git config uploadpack.allowFilter true`)
+		s.sh(`git clone -q --filter=` + filter + ` "file://$PWD" partial && git -C partial checkout -q --detach`)
+		_, advice, _ := strings.Cut(s.expect(cannotRun, "--base=origin/main", "partial"), ": run ")
+		command, _, _ := strings.Cut(advice, ",")
+		s.sh("cd partial && " + command)
+		if got := brought(s.audit("--base=origin/main", "partial")); got != "stale-selection partial/envs/a partial/envs/b" {
+			t.Errorf("%s: got %q", filter, got)
+		}
+	}
+}
+
 func TestFingerprintsOutlastMovedLines(t *testing.T) {
 	t.Parallel()
 	const calls = "@call x \"acme/net/aws\"\n@call y \"acme/net/aws\"\nprovider \"tls\" {}\n"

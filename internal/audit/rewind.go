@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"path"
 
@@ -16,8 +15,6 @@ type rewind struct {
 	*tree.Patch
 	restored []string // the files that the commit has, and the working tree has not or has otherwise
 }
-
-var errPartialClone = errors.New("this partial clone lacks the files of the merge base: run git diff against it once, which fetches them")
 
 // add compares the repository at top with a commit. The old files can be read until ctx ends.
 func (r *rewind) add(ctx context.Context, a *auditor, top, commit string) error {
@@ -41,7 +38,7 @@ func (r *rewind) add(ctx context.Context, a *auditor, top, commit string) error 
 		case d.Type == fs.ModeDir:
 			r.addSubmodule(ctx, a, name, d.Object)
 		case !held:
-			return errPartialClone
+			return git.NotFetched(commit)
 		default:
 			r.Put(name, d.Type, size, func() ([]byte, error) { return read(d.Object) })
 			r.restored = append(r.restored, name)

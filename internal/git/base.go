@@ -64,6 +64,16 @@ func fetchAdvice(ctx context.Context, dir, revision string, shallow bool) string
 	return command + "origin " + text.Shell(revision+":"+revision) + remark
 }
 
+// NotFetched is the error for a commit whose files a partial clone has left on the server.
+func NotFetched(commit string) error {
+	return fmt.Errorf("this partial clone lacks files of the merge base: run git diff --shortstat %.12s, which fetches them", commit)
+}
+
+func isPartial(ctx context.Context, dir string) bool {
+	_, err := Run(ctx, dir, "config", "--get-regexp", `^remote\..*\.promisor$`, "true")
+	return err == nil
+}
+
 // Difference is a name that a commit and the working tree may not have alike.
 type Difference struct {
 	Name   string // from the repository's top, with slashes
@@ -82,7 +92,9 @@ func Differences(ctx context.Context, top, commit string) ([]Difference, error) 
 		return nil, err
 	}
 	listed, err := Run(ctx, top, append(args, "diff-index", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty", commit, "--")...)
-	if err != nil {
+	if err != nil && isPartial(ctx, top) {
+		return nil, fmt.Errorf("%w (git says: %w)", NotFetched(commit), err) // it was cloned without trees
+	} else if err != nil {
 		return nil, err
 	}
 	var differences []Difference
