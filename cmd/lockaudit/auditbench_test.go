@@ -131,7 +131,8 @@ func BenchmarkAuditAgainstTflint(b *testing.B) {
 	tflint := program(b, dir, 0, "tflint", "--recursive", "--force", "--only=terraform_required_version", "--only=terraform_required_providers",
 		"--only=terraform_module_version", "--only=terraform_module_pinned_source")
 	for b.Loop() {
-		costs := alternate(3, tflint, auditing(b, dir, false), auditing(b, dir, true))
+		// An audit this short falls wholly into a fast or a slow spell, so a steady median takes more rounds.
+		costs := alternate(11, tflint, auditing(b, dir, false), auditing(b, dir, true))
 		b.ReportMetric(costs[0].seconds/costs[1].seconds, "times-as-fast-cold")
 		b.ReportMetric(costs[0].seconds/costs[2].seconds, "times-as-fast-warm")
 		b.Logf("tflint, cold, warm: %.2f", costs)
