@@ -101,8 +101,12 @@ func expandAll(t *testing.T, dir string) error {
 }
 
 // status N ARGS... runs lockaudit and demands that exit status. A plain "!" could not tell findings from a crash.
+// With -warns before N it demands a warning too, and without that it allows none.
 func statusCommand(ts *testscript.TestScript, _ bool, args []string) {
-	got := 0
+	got, warns := 0, args[0] == "-warns"
+	if warns {
+		args = args[1:]
+	}
 	if err := ts.Exec("lockaudit", args[1:]...); err != nil {
 		exit, ok := errors.AsType[*exec.ExitError](err)
 		if !ok {
@@ -113,7 +117,11 @@ func statusCommand(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
-	if stderr := warnings.ReplaceAllString(ts.ReadFile("stderr"), ""); (got == int(cannotRun)) != (stderr != "") || strings.Count(stderr, "\n") > 1 {
+	stderr := ts.ReadFile("stderr")
+	if warnings.MatchString(stderr) != warns {
+		ts.Fatalf("stderr must have a warning with -warns, and else none")
+	}
+	if stderr = warnings.ReplaceAllString(stderr, ""); (got == int(cannotRun)) != (stderr != "") || strings.Count(stderr, "\n") > 1 {
 		ts.Fatalf("besides warnings, stderr must be one line for exit status 2, and else empty")
 	}
 }
