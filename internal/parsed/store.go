@@ -3,8 +3,6 @@ package parsed
 
 import (
 	"crypto/sha256"
-	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -74,25 +72,4 @@ func (s *Store) Save() {
 	if s.grown.Swap(false) && s.dir != "" {
 		s.dir.Write(shelf, s.repository, s.saved.renewed(s.used.Known(), s.today))
 	}
-}
-
-// slab keeps many short strings in few objects. The collector visits every object in every cycle, and a first audit has many cycles.
-type slab struct {
-	mu    sync.Mutex
-	block strings.Builder
-}
-
-func (s *slab) keep(text string) string {
-	const blockSize = 256 << 10
-	if text == "" || len(text) > blockSize/8 {
-		return text
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.block.Len()+len(text) > s.block.Cap() {
-		s.block.Reset()
-		s.block.Grow(blockSize)
-	}
-	s.block.WriteString(text)
-	return s.block.String()[s.block.Len()-len(text):]
 }
