@@ -60,12 +60,12 @@ func (a *auditor) answerIn(ctx context.Context, s shim, dir string) (*selections
 // askUnlessSilent waits for a shim that hangs once, and not in each of hundreds of roots.
 func (a *auditor) askUnlessSilent(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
 	defer a.askers.Take()()
-	if err, gaveUp := a.silent.Load(s); gaveUp {
-		return nil, err.(error)
+	if err, gaveUp := a.silent.Peek(s); gaveUp {
+		return nil, err
 	}
 	reported, err := selections.Ask(ctx, s.program, a.disk.Path(dir))
 	if errors.Is(err, context.DeadlineExceeded) {
-		a.silent.Store(s, err)
+		return nil, a.silent.Get(s, func() error { return err })
 	}
 	return reported, err
 }

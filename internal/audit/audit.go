@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"sync"
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/cache"
@@ -91,7 +90,7 @@ type auditor struct {
 	versionFiles once.Map[engineInDir, *selections.VersionFile]
 	binaries     once.Map[string, string] // what identifies each
 	answers      once.ErrMap[engineInDir, *selections.Reported]
-	silent       sync.Map // from each shim that has not answered in time, to the error
+	silent       once.Map[shim, error] // those that have not answered in time
 }
 
 type engineInDir struct {

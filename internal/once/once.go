@@ -56,6 +56,14 @@ func (m *Map[K, V]) finish(key K, value V) {
 	delete(m.running, key)
 }
 
+// Peek returns the value for key if it has been computed, and waits for nothing.
+func (m *Map[K, V]) Peek(key K) (value V, known bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	value, known = m.values[key]
+	return value, known
+}
+
 // Known returns a copy of the values that have been computed so far.
 func (m *Map[K, V]) Known() map[K]V {
 	m.mu.Lock()

@@ -32,8 +32,14 @@ func TestAValueIsKnownOnlyWhenItIsWhole(t *testing.T) {
 		if known := m.Known(); !maps.Equal(known, map[string]int{"inner": 1}) {
 			t.Errorf("known while outer is computed: %v", known)
 		}
+		if _, known := m.Peek("outer"); known {
+			t.Error("outer is seen while it is computed")
+		}
 		return 2
 	})
+	if value, known := m.Peek("outer"); value != 2 || !known {
+		t.Errorf("outer is seen as %d, %t", value, known)
+	}
 	if known := m.Known(); !maps.Equal(known, map[string]int{"inner": 1, "outer": 2}) {
 		t.Errorf("known at the end: %v", known)
 	}
