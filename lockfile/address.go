@@ -7,7 +7,7 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
-	"github.com/lockaudit/lockaudit/internal/hostname"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
 // Engine is the program that reads a configuration. Its value is the name of its binary.
@@ -62,7 +62,7 @@ func parseAddress(source string, engine Engine) (Address, error) {
 	if p.IsLegacy() {
 		return Address{}, errors.New(`the namespace "-" is left over from Terraform 0.12`)
 	}
-	host, ok := hostname.Display(p.Hostname)
+	host, ok := syntax.DisplayHost(p.Hostname)
 	if !ok {
 		return Address{}, errors.New("invalid provider source hostname")
 	}

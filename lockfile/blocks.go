@@ -5,7 +5,7 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/once"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
 // The locks of a repository differ as wholes, and are made of the same few blocks. Their hashes are slow to parse.

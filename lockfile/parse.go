@@ -10,9 +10,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/lockaudit/lockaudit/internal/budget"
-	"github.com/lockaudit/lockaudit/internal/constraint"
-	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
 var (
@@ -184,7 +184,7 @@ func (p *parser) hashes(expr hcl.Expression, pos token.Position) []Hash {
 }
 
 func (p *parser) text(expr hcl.Expression, what string) (string, bool) {
-	value, diags := budget.Evaluate(expr, nil)
+	value, diags := eval.Evaluate(expr, nil)
 	text, ok := syntax.AsString(value)
 	if !ok || diags.HasErrors() {
 		p.fault(syntax.Pos(expr.Range()), what+" must be a quoted string", "")

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
 // Salvage returns the entries of a lock file that the engines may refuse, in normal form. An address with no host gets the engine's.

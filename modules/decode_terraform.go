@@ -8,10 +8,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/budget"
-	"github.com/lockaudit/lockaudit/internal/constraint"
-	"github.com/lockaudit/lockaudit/internal/syntax"
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -94,7 +94,7 @@ func (d *decoder) language(b *hcl.Block) {
 
 // constraint checks what the engines check in every file. The dialect's own rules wait until overrides are applied.
 func (d *decoder) constraint(expr hcl.Expression, what string, dialect constraint.Dialect) (Constraint, bool) {
-	if value, diags := budget.Evaluate(expr, nil); !diags.HasErrors() && value.IsNull() {
+	if value, diags := eval.Evaluate(expr, nil); !diags.HasErrors() && value.IsNull() {
 		d.use(nullConstraints, "null for "+what, expr.Range())
 	}
 	written, ok := d.text(expr, what)
@@ -121,7 +121,7 @@ func (d *decoder) requirement(attr *hcl.Attribute) requirementEntry {
 	entry := requirementEntry{declaration: declaration{attr.Name, syntax.Pos(attr.NameRange)}}
 	entry.unusable = !d.localName(attr.Name, attr.NameRange)
 	what := "the requirement for " + attr.Name
-	if value, diags := budget.Evaluate(attr.Expr, nil); !diags.HasErrors() && value.Type().IsPrimitiveType() {
+	if value, diags := eval.Evaluate(attr.Expr, nil); !diags.HasErrors() && value.Type().IsPrimitiveType() {
 		entry.version, _ = d.constraint(attr.Expr, what, constraint.Provider) // the form of Terraform 0.12
 		return entry
 	}
@@ -165,7 +165,7 @@ func (d *decoder) requirementField(entry *requirementEntry, pair hcl.KeyValuePai
 
 // strictText is [decoder.text] for the places that take neither a number nor null.
 func (d *decoder) strictText(expr hcl.Expression, what string) (string, bool) {
-	if value, _ := budget.Evaluate(expr, nil); value.Type() != cty.String || value.IsNull() {
+	if value, _ := eval.Evaluate(expr, nil); value.Type() != cty.String || value.IsNull() {
 		d.wrongValue(expr, what, "a string")
 		return "", false
 	}

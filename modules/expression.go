@@ -10,8 +10,8 @@ import (
 	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/budget"
-	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
 // expression is kept as text, which is a fraction of the size of its syntax tree.
@@ -48,7 +48,7 @@ func (e *expression) parse() hcl.Expression {
 // constant returns the value of an expression that needs no variable or function.
 func (e *expression) constant() (cty.Value, bool) {
 	expr := e.parse()
-	value, diags := budget.Evaluate(expr, &hcl.EvalContext{})
+	value, diags := eval.Evaluate(expr, &hcl.EvalContext{})
 	return value, !diags.HasErrors() && value.IsWhollyKnown() && len(expr.Variables()) == 0
 }
 
@@ -146,7 +146,7 @@ func quotedSteps(expr hcl.Expression) ([]string, bool) {
 	if _, quoted := expr.(*hclsyntax.TemplateExpr); native && !quoted {
 		return nil, false
 	}
-	value, _ := budget.Evaluate(expr, nil)
+	value, _ := eval.Evaluate(expr, nil)
 	text, ok := syntax.AsString(value)
 	if !ok {
 		return nil, false

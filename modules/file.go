@@ -9,10 +9,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/lockaudit/lockaudit/internal/budget"
-	"github.com/lockaudit/lockaudit/internal/parsed"
-	"github.com/lockaudit/lockaudit/internal/syntax"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/parsed"
 )
 
 // file is what one file says about dependencies, whichever engine reads it. No syntax tree is kept.
@@ -51,7 +51,7 @@ type declaration struct {
 
 func (d declaration) declared() declaration { return d }
 
-func readFile(t *tree.Tree, ref fileRef) parsed.Facts {
+func readFile(t *workspace.Tree, ref fileRef) parsed.Facts {
 	src, err := t.Read(ref.target)
 	if err != nil {
 		return parsed.Encode(unreadable(ref.target, err), codeFile)
@@ -61,7 +61,7 @@ func readFile(t *tree.Tree, ref fileRef) parsed.Facts {
 }
 
 func unreadable(name string, err error) *file {
-	if errors.Is(err, tree.ErrTooLarge) {
+	if errors.Is(err, workspace.ErrTooLarge) {
 		return tooLarge(name, err)
 	}
 	return &file{broken: true, absent: errors.Is(err, fs.ErrNotExist), faults: []Fault{faultOf(syntax.Unreadable(name, err))}}
@@ -138,7 +138,7 @@ func (d *decoder) keep(attr *hcl.Attribute) *expression {
 
 // text reads a value that no engine computes. It reports false for null, and after a fault.
 func (d *decoder) text(expr hcl.Expression, what string) (string, bool) {
-	value, diags := budget.Evaluate(expr, nil)
+	value, diags := eval.Evaluate(expr, nil)
 	text, ok := syntax.AsString(value)
 	if diags.HasErrors() || !ok && !value.IsNull() || d.ref.asJSON && len(expr.Variables()) > 0 {
 		d.wrongValue(expr, what, "a string")

@@ -1,6 +1,6 @@
 package modules
 
-import "github.com/lockaudit/lockaudit/internal/parsed"
+import "github.com/lockaudit/lockaudit/internal/workspace/parsed"
 
 // These functions give the packed form of a file. A test fails if one leaves out a field.
 

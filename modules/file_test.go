@@ -7,9 +7,9 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/lockaudit/lockaudit/internal/cache"
-	"github.com/lockaudit/lockaudit/internal/parsed"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/parsed"
 )
 
 var samples = map[fileRef]string{
@@ -75,7 +75,7 @@ func fields(v reflect.Value, set map[string]bool) {
 }
 
 func TestPackingKeepsEveryField(t *testing.T) {
-	files := []*file{unreadable("f", tree.ErrTooLarge), {absent: true}}
+	files := []*file{unreadable("f", workspace.ErrTooLarge), {absent: true}}
 	for ref, src := range samples {
 		files = append(files, parseFile(ref, []byte(src)))
 	}
@@ -129,7 +129,7 @@ func FuzzFile(f *testing.F) {
 		ref, dir := fileRef{"f", configFile + fileKind(kind%3), asJSON}, t.TempDir()
 		want := parseFile(ref, []byte(src))
 		for _, run := range []string{"cold", "warm"} {
-			files := tree.New(fstest.MapFS{"f": {Data: []byte(src)}})
+			files := workspace.New(fstest.MapFS{"f": {Data: []byte(src)}})
 			files.Parsed = parsed.Open(cache.Dir(dir), "", time.Now())
 			if got := parsed.Decode(readFile(files, ref), "f", codeFile); !alike(reflect.ValueOf(got), reflect.ValueOf(want)) {
 				t.Errorf("%s: got\n%+v\nwant\n%+v", run, got, want)

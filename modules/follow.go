@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 func (w *walk) follow(e edge) {
@@ -24,7 +24,7 @@ func (w *walk) follow(e edge) {
 }
 
 func absoluteDir(s Source) string {
-	return path.Join(tree.Name(strings.TrimPrefix(s.parsed().Address, "file://")), s.parsed().Subdir)
+	return path.Join(workspace.Name(strings.TrimPrefix(s.parsed().Address, "file://")), s.parsed().Subdir)
 }
 
 func (w *walk) followLocal(e edge) {
@@ -36,7 +36,7 @@ func (w *walk) followLocal(e edge) {
 		if pkg = w.packages[key]; pkg == nil {
 			w.unseen(e, fmt.Sprintf("%s lies inside the remote module %s, which is not installed", e.call.Name, key), "")
 			return
-		} else if tree.Mounted(pkg.Dir) {
+		} else if workspace.Mounted(pkg.Dir) {
 			if dir = path.Join(pkg.Dir, rest); !w.installedInTime(e, key) {
 				return
 			}
@@ -50,9 +50,9 @@ func (w *walk) followLocal(e edge) {
 		}
 	}
 	switch {
-	case pkg != nil && tree.Mounted(pkg.Dir) && !tree.Within(pkg.Dir, dir):
+	case pkg != nil && workspace.Mounted(pkg.Dir) && !workspace.Within(pkg.Dir, dir):
 		w.leavePackage(e, pkg)
-	case pkg != nil && pkg.record != nil && pkg.record.folder(tree.Rel(pkg.Dir, dir)) == nil:
+	case pkg != nil && pkg.record != nil && pkg.record.folder(workspace.Rel(pkg.Dir, dir)) == nil:
 		w.unseen(e, fmt.Sprintf("%s (%s) is a folder that the module lock does not hold", e.call.Name, e.source), "lockaudit lock-modules --upgrade")
 	default:
 		w.enter(e, dir, pkg)
@@ -63,8 +63,8 @@ func (w *walk) followLocal(e edge) {
 // and fails only if nothing is there. lockaudit does not let a download choose what is read.
 func (w *walk) leavePackage(e edge, pkg *Package) {
 	installed := path.Join(w.opts.DataDir, "modules")
-	target := path.Join(installed, "KEY", tree.Rel(pkg.Dir, e.from.dir), e.source.parsed().Address)
-	neighbour, _, _ := strings.Cut(tree.Rel(installed, target), "/")
+	target := path.Join(installed, "KEY", workspace.Rel(pkg.Dir, e.from.dir), e.source.parsed().Address)
+	neighbour, _, _ := strings.Cut(workspace.Rel(installed, target), "/")
 	if message := fmt.Sprintf("%s calls %s, which leads out of its package", e.call.Name, e.source); w.packages[neighbour] != nil || w.tree.IsDir(target) {
 		w.unseen(e, message, "call a version of the downloaded module that keeps to its own files")
 	} else {

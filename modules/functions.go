@@ -6,7 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"github.com/lockaudit/lockaudit/internal/pure"
+	"github.com/lockaudit/lockaudit/internal/lang/eval"
 )
 
 // functionsFor returns the functions that e may call. Any that is not ours gives an unknown value and
@@ -14,9 +14,9 @@ import (
 func functionsFor(e *expression, lacking func(name string)) map[string]function.Function {
 	table := map[string]function.Function{}
 	for _, name := range e.functions() {
-		f, ok := pure.Functions[strings.TrimPrefix(name, "core::")]
+		f, ok := eval.Functions[strings.TrimPrefix(name, "core::")]
 		if !ok {
-			f = pure.Variadic(func([]cty.Value) (cty.Value, error) {
+			f = eval.Variadic(func([]cty.Value) (cty.Value, error) {
 				lacking(name)
 				return cty.DynamicVal, nil
 			})

@@ -12,15 +12,15 @@ import (
 
 	"github.com/apparentlymart/go-versions/versions"
 
-	"github.com/lockaudit/lockaudit/internal/once"
-	"github.com/lockaudit/lockaudit/internal/parsed"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/parsed"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // Loader parses each file once, however many roots reach it. It is safe for concurrent use.
 type Loader struct {
-	tree    *tree.Tree
+	tree    *workspace.Tree
 	other   *Loader                         // for another version of the files, or nil
 	files   once.Map[fileRef, parsed.Facts] // packed, since each is needed only for a moment
 	folders once.Map[folderKey, *folder]
@@ -39,10 +39,10 @@ type folderKey struct {
 }
 
 // NewLoader reads from fsys, which must be rooted high enough to hold everything that ".." and links lead to.
-func NewLoader(fsys fs.FS) *Loader { return &Loader{tree: tree.New(fsys)} }
+func NewLoader(fsys fs.FS) *Loader { return &Loader{tree: workspace.New(fsys)} }
 
 // Beside returns a loader for another version of the same files. It shares the folders that fsys knows to be unchanged.
-func (l *Loader) Beside(fsys fs.FS) *Loader { return &Loader{tree: tree.New(fsys), other: l} }
+func (l *Loader) Beside(fsys fs.FS) *Loader { return &Loader{tree: workspace.New(fsys), other: l} }
 
 // Options describes the run of the engine that a graph is for.
 type Options struct {

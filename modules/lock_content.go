@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/digest"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/digest"
 )
 
 // inventory tells a module that has changed from one that has written into its own folder, as archive_file makes many do.
@@ -35,7 +35,7 @@ func (l *Loader) inventory(dir string) inventory {
 				return nil
 			}
 			content, _ := l.tree.Read(name)
-			return sum.Add(tree.Rel(dir, name), bytes.NewReader(content))
+			return sum.Add(workspace.Rel(dir, name), bytes.NewReader(content))
 		})
 		found.configuration = string(sum.Module())
 		return found

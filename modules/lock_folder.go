@@ -12,9 +12,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/constraint"
-	"github.com/lockaudit/lockaudit/internal/syntax"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -56,7 +56,7 @@ type lockCall struct {
 type place string
 
 func placeOf(dir string, pos token.Position) place {
-	return place(fmt.Sprintf("%s:%d", tree.Rel(dir, pos.Filename), pos.Line))
+	return place(fmt.Sprintf("%s:%d", workspace.Rel(dir, pos.Filename), pos.Line))
 }
 
 func (p place) in(dir string) token.Position {

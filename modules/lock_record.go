@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // Record adds each remote call of a graph that was built with [Options.Fetch].
@@ -47,7 +47,7 @@ func (g *Graph) record(call *Call) *lockRecord {
 		r.ConfigHash = pkg.inventory.configuration
 	}
 	if call.Target.Dir != pkg.Dir {
-		r.Dir = tree.Rel(pkg.Dir, call.Target.Dir)
+		r.Dir = workspace.Rel(pkg.Dir, call.Target.Dir)
 	}
 	for _, m := range g.Modules {
 		// Another call may lead to the very package that a unit has laid its files over.
@@ -55,7 +55,7 @@ func (g *Graph) record(call *Call) *lockRecord {
 		if m.Package == nil || m.Package.Dir != pkg.Dir || laid && !key.ofUnit || key.ofUnit && !laid && m.Dir == call.Target.Dir {
 			continue
 		}
-		if m.folder.broken || !tree.Within(pkg.Dir, m.Dir) || slices.ContainsFunc(g.Faults, func(f Fault) bool { return f.Module == m }) {
+		if m.folder.broken || !workspace.Within(pkg.Dir, m.Dir) || slices.ContainsFunc(g.Faults, func(f Fault) bool { return f.Module == m }) {
 			return nil
 		}
 		r.Folders = append(r.Folders, outline(m))
@@ -71,7 +71,7 @@ func outline(m *Module) *lockFolder {
 	if f.outline != nil {
 		return f.outline()
 	}
-	l := &lockFolder{Path: tree.Rel(m.Package.Dir, m.Dir), Since: f.since}
+	l := &lockFolder{Path: workspace.Rel(m.Package.Dir, m.Dir), Since: f.since}
 	for _, c := range f.requiredVersion {
 		l.Engines = append(l.Engines, lockEngine{c.Text, placeOf(m.Dir, c.Pos)})
 	}
@@ -117,7 +117,7 @@ func (l *lockFolder) outlineWiring(f *folder) {
 func storedSource(m *Module, call *Call) string {
 	switch s := call.Source.parsed(); {
 	case call.Source.Kind == Local && call.Target != nil && call.Target.Dir != path.Join(m.Dir, s.Address):
-		return "./" + tree.Rel(m.Dir, call.Target.Dir) // through a link, which the record does not have
+		return "./" + workspace.Rel(m.Dir, call.Target.Dir) // through a link, which the record does not have
 	case s.Written() != s.String():
 		return s.Identity()
 	default:

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/constraint"
-	"github.com/lockaudit/lockaudit/internal/syntax"
-	"github.com/lockaudit/lockaudit/internal/terragrunt"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -51,7 +51,7 @@ func (l *Loader) outlineSource(pkg *Package, dir string, merged *folder) *lockFo
 	if l.tree.Has(dir, "terraform.tfstate") {
 		return nil
 	}
-	outline := &lockFolder{Path: tree.Rel(pkg.Dir, dir)}
+	outline := &lockFolder{Path: workspace.Rel(pkg.Dir, dir)}
 	for _, ref := range slices.Concat(l.list(dir, isConfig), testsIn(l.list, dir)) {
 		f := l.file(ref)
 		if f.broken || len(f.faults) > 0 {
@@ -69,7 +69,7 @@ func (l *Loader) outlineSource(pkg *Package, dir string, merged *folder) *lockFo
 }
 
 func outlineFile(f *file, ref listedFile, dir string, merged *folder) lockedFile {
-	l := lockedFile{Name: tree.Rel(dir, path.Join(ref.dir, ref.name))}
+	l := lockedFile{Name: workspace.Rel(dir, path.Join(ref.dir, ref.name))}
 	for _, u := range f.uses {
 		l.Since = max(l.Since, merged.release.first(u.feature))
 	}
@@ -138,7 +138,7 @@ func storedText(e *expression, sourceIn *folder) string {
 var errNotRecorded = errors.New("the module lock does not hold it")
 
 // addFiles gives a recorded folder the names of its files, for Terragrunt's rules to work on.
-func (l *lockFolder) addFiles(to *tree.Memory) {
+func (l *lockFolder) addFiles(to *workspace.Memory) {
 	for _, f := range l.Files {
 		to.Add(path.Join(l.Path, f.Name), 0, int64(len(terragrunt.Signature)), func() ([]byte, error) {
 			if f.Generated {

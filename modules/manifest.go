@@ -7,10 +7,10 @@ import (
 	"path"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/constraint"
-	"github.com/lockaudit/lockaudit/internal/source"
-	"github.com/lockaudit/lockaudit/internal/syntax"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // installKey is the name under which init records a call: the names of the calls from the root, joined by dots.
@@ -97,7 +97,7 @@ func (w *walk) readManifest(root *Module) {
 // installed returns the folder where init has put a remote module, if init would leave it there.
 func (w *walk) installed(e edge) (pkg *Package, dir string) {
 	r, recorded := w.manifest.record(e.key)
-	dir = tree.Join(w.workDir, strings.ReplaceAll(r.Dir, `\`, "/"))
+	dir = workspace.Join(w.workDir, strings.ReplaceAll(r.Dir, `\`, "/"))
 	outdated := ""
 	switch {
 	case recorded && !r.from(e.source, w.release):
@@ -107,7 +107,7 @@ func (w *walk) installed(e edge) (pkg *Package, dir string) {
 	case recorded && w.tree.IsDir(dir):
 		return &Package{Version: r.Version, Dir: w.packageDir(e.key, dir)}, dir
 	}
-	if !tree.Mounted(e.from.dir) { // else the caller is not the one that was installed
+	if !workspace.Mounted(e.from.dir) { // else the caller is not the one that was installed
 		e.call.Outdated = outdated
 	}
 	return nil, ""
@@ -115,7 +115,7 @@ func (w *walk) installed(e edge) (pkg *Package, dir string) {
 
 // packageDir returns the top of the download that holds dir, which may be a subfolder of it.
 func (w *walk) packageDir(key installKey, dir string) string {
-	if top := path.Join(w.opts.DataDir, "modules", string(key)); tree.Within(top, dir) {
+	if top := path.Join(w.opts.DataDir, "modules", string(key)); workspace.Within(top, dir) {
 		dir = top
 	}
 	if resolved, err := w.tree.Real(dir); err == nil {

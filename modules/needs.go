@@ -6,7 +6,7 @@ import (
 	"go/token"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/apparentlymart/go-versions/versions"
 
-	"github.com/lockaudit/lockaudit/internal/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 

@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/source"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // Download is what became of fetching a remote module. Its zero value means that such a source cannot be fetched.
@@ -94,7 +94,7 @@ func (w *walk) prefetch(f *folder) {
 
 func (w *walk) mountRecord(r *lockRecord) string {
 	return w.recorded.Get(r, func() string {
-		folders := tree.NewMemory()
+		folders := workspace.NewMemory()
 		for _, f := range r.Folders {
 			folders.Add(f.Path, fs.ModeDir, 0, nil)
 			f.addFiles(folders)

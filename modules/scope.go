@@ -8,9 +8,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/budget"
-	"github.com/lockaudit/lockaudit/internal/syntax"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // scope works out computed sources in one module, for one chain of callers.
@@ -110,7 +110,7 @@ func (s *scope) value(e *expression) outcome {
 		result.absorb(doubtful(name+"(), which lockaudit does not evaluate", "write the source without that function"))
 	})
 	var diags hcl.Diagnostics
-	if result.value, diags = budget.Evaluate(expr, ctx); budget.Exceeded(diags) {
+	if result.value, diags = eval.Evaluate(expr, ctx); eval.Exceeded(diags) {
 		return doubtful("values beyond the limit of 64 MiB", "build the source from smaller ones")
 	} else if diags.HasErrors() {
 		result.value = cty.DynamicVal
@@ -150,7 +150,7 @@ func (s *scope) lookUp(address string) outcome {
 		}
 		return s.undeclared(address)
 	case address == "path.module":
-		return known(tree.Rel(s.walk.root, s.dir))
+		return known(workspace.Rel(s.walk.root, s.dir))
 	case address == "path.root":
 		return known(".")
 	case address == "path.cwd":

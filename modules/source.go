@@ -3,7 +3,7 @@ package modules
 import (
 	"unique"
 
-	"github.com/lockaudit/lockaudit/internal/source"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 )
 
 // SourceKind is the way that a module is fetched.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/syntax"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -51,14 +51,14 @@ func (w *walk) stateFile() string {
 	if json.Unmarshal(src, &saved) != nil || saved.Backend.Type != "local" {
 		local.Path, local.WorkspaceDir = "", ""
 	}
-	if workspace := w.workspace(); workspace != defaultWorkspace {
-		return path.Join(tree.Join(w.workDir, cmp.Or(local.WorkspaceDir, "terraform.tfstate.d")), workspace, "terraform.tfstate")
+	if chosen := w.workspace(); chosen != defaultWorkspace {
+		return path.Join(workspace.Join(w.workDir, cmp.Or(local.WorkspaceDir, "terraform.tfstate.d")), chosen, "terraform.tfstate")
 	}
 	name := cmp.Or(local.Path, "terraform.tfstate")
 	if w.unit != nil && w.unit.Files[name] != "" {
 		return w.unit.Files[name]
 	}
-	return tree.Join(w.workDir, name)
+	return workspace.Join(w.workDir, name)
 }
 
 // readState adds the providers of the local state.
@@ -71,7 +71,7 @@ func (w *walk) readState(root *Module) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || err == nil && len(src) == 0:
 		return
-	case errors.Is(err, tree.ErrTooLarge):
+	case errors.Is(err, workspace.ErrTooLarge):
 		w.gap(root, Gap{Kind: NotRead, Pos: syntax.Start(name), Reason: "the local state is " + err.Error(), Hint: "audit a checkout without it", BeyondLimit: true})
 		return
 	case err != nil:

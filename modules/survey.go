@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/source"
-	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
 // Survey is what a folder shows before an engine is chosen for it.

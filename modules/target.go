@@ -7,10 +7,10 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/budget"
-	"github.com/lockaudit/lockaudit/internal/constraint"
-	"github.com/lockaudit/lockaudit/internal/source"
-	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
 // target is a call's source and version once they are worked out, or the reason why they cannot be.
@@ -57,7 +57,7 @@ func constantOnly(e *expression, what string) (cty.Value, *target) {
 	if !e.isJSON {
 		ctx = nil
 	}
-	value, diags := budget.Evaluate(expr, ctx)
+	value, diags := eval.Evaluate(expr, ctx)
 	if !diags.HasErrors() {
 		return value, nil
 	}

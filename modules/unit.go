@@ -7,8 +7,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/constraint"
-	"github.com/lockaudit/lockaudit/internal/terragrunt"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
 )
 
 // unit is a root that Terragrunt puts together: a copy of a module, the unit's own files over that, and generated ones over both.

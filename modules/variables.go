@@ -9,8 +9,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/lockaudit/lockaudit/internal/budget"
-	"github.com/lockaudit/lockaudit/internal/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
 func (s *scope) variable(address string) outcome {
@@ -113,7 +113,7 @@ func (s *scope) fallback(v *variableBlock) outcome {
 
 // plainValue reads a default, or a value in a variables file. Neither may refer to anything.
 func plainValue(e *expression, address string) outcome {
-	value, diags := budget.Evaluate(e.parse(), nil)
+	value, diags := eval.Evaluate(e.parse(), nil)
 	if diags.HasErrors() {
 		return invalid("the value of " + address + " is not a constant")
 	}

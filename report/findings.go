@@ -3,7 +3,7 @@ package report
 import (
 	"io"
 
-	"github.com/lockaudit/lockaudit/internal/screen"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
 // WriteFindings writes the first part of [Report.WriteTable] alone.

@@ -6,9 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/group"
-	"github.com/lockaudit/lockaudit/internal/screen"
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
 var gapNouns = map[GapKind]string{
@@ -64,10 +63,10 @@ type gapExample struct {
 // so the kinds that come from outside the repository get one for each of a few reasons.
 func (r *Report) gapExamples() []gapExample {
 	var examples []gapExample
-	for _, gaps := range group.By(r.gaps(), func(g Gap) GapKind { return g.Kind }) {
+	for _, gaps := range screen.GroupBy(r.gaps(), func(g Gap) GapKind { return g.Kind }) {
 		groups := [][]Gap{gaps}
 		if kind := gaps[0].Kind; kind == LookupFailed || kind == NotRun || kind == UnreadFile {
-			groups = group.By(gaps, func(g Gap) string { return g.Reason })
+			groups = screen.GroupBy(gaps, func(g Gap) string { return g.Reason })
 			slices.SortStableFunc(groups, func(a, b []Gap) int { return cmp.Compare(len(b), len(a)) })
 		}
 		if len(groups) > reasonsPerKind+1 {
@@ -105,7 +104,7 @@ func (t *table) someGaps() {
 
 // allGaps gives each remedy once, with the gaps that it closes.
 func (t *table) allGaps() {
-	for _, gaps := range group.By(t.gaps(), func(g Gap) string { return g.Remedy }) {
+	for _, gaps := range screen.GroupBy(t.gaps(), func(g Gap) string { return g.Remedy }) {
 		var rows []screen.Row
 		for _, gap := range slices.Compact(gaps) {
 			rows = append(rows, screen.Cells(gap.Location.String(), gap.Reason))

@@ -5,8 +5,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/jsonout"
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render/jsonout"
 )
 
 type gitlabIssue struct {
@@ -35,7 +36,7 @@ func (r *Report) WriteGitLab(w io.Writer, opts Options) error {
 		remark := f.remark()
 		// A merge request shows the description alone.
 		if len(f.Roots) > 0 {
-			remark.message += text.Inert(" (in " + text.Some(f.Roots, 3) + ")")
+			remark.message += inert.Line(" (in " + text.Some(f.Roots, 3) + ")")
 		}
 		issues = append(issues, newGitLabIssue(remark, opts))
 	}

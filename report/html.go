@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/group"
-	"github.com/lockaudit/lockaudit/internal/text"
-	"github.com/lockaudit/lockaudit/internal/webpage"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+	"github.com/lockaudit/lockaudit/internal/render/webpage"
 )
 
 var (
@@ -24,10 +25,10 @@ var (
 // WriteHTML writes the whole report as one page that makes no request.
 func (r *Report) WriteHTML(w io.Writer, opts Options) error {
 	body, err := template.New("page").Funcs(template.FuncMap{
-		"inert": text.Inert,
+		"inert": inert.Line,
 		"count": text.Count,
 		"lines": func(s string) string { return inertLines(strings.Split(strings.TrimSpace(s), "\n")) },
-		"list":  func(items []string) string { return text.Inert(text.Join(items)) },
+		"list":  func(items []string) string { return inert.Line(text.Join(items)) },
 	}).Parse(pageBody)
 	if err != nil {
 		return err
@@ -96,7 +97,7 @@ func (r *Report) page(rules []RuleHelp) page {
 	}
 	for _, s := range r.standings() {
 		counts := countSeverities(s.findings)
-		alike := group.By(links[s.Path], func(l pageLink) [2]string { return [2]string{l.Rule, l.Level} })
+		alike := screen.GroupBy(links[s.Path], func(l pageLink) [2]string { return [2]string{l.Rule, l.Level} })
 		p.Roots = append(p.Roots, pageRoot{s.Root, s.observation(), notSeen(s.Gaps), counts[Error], counts[Warning], alike})
 		p.Verdicts = append(p.Verdicts, string(s.Verdict))
 	}
@@ -108,7 +109,7 @@ func (r *Report) pageGroups(rules []RuleHelp) []pageGroup {
 	var groups []pageGroup
 	id := 0
 	few := len(r.Findings) <= findingsUnfolded
-	for _, findings := range group.By(slices.Concat(r.Findings, r.Suppressed), func(f Finding) [2]string { return [2]string{f.Rule, f.level()} }) {
+	for _, findings := range screen.GroupBy(slices.Concat(r.Findings, r.Suppressed), func(f Finding) [2]string { return [2]string{f.Rule, f.level()} }) {
 		level := findings[0].level()
 		g := pageGroup{Rule: findings[0].Rule, Level: level}
 		if i := slices.IndexFunc(rules, func(help RuleHelp) bool { return help.Name == g.Rule }); i >= 0 {

@@ -5,8 +5,9 @@ import (
 	"io"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/screen"
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
 // Sizes in bytes.
@@ -131,7 +132,7 @@ func markdownRow(heading, row screen.Row) string {
 	return "| " + strings.Join(cells, " | ") + " |\n"
 }
 
-func prose(s string) string { return text.Markdown(clip(s)) }
+func prose(s string) string { return inert.Markdown(clip(s)) }
 
 func clip(s string) string {
 	if len(s) <= wordsLimit {

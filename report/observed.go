@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/group"
-	"github.com/lockaudit/lockaudit/internal/screen"
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -75,7 +74,7 @@ func (r *Report) allRefusals() []refusal {
 	}
 	refused := slices.DeleteFunc(slices.Clone(r.Roots), func(root Root) bool { return !root.refused() })
 	var expected, unexpected []refusal
-	groups := group.By(refused, func(root Root) words { return words{root.Engine, root.Refusal, root.agreement() == agrees} })
+	groups := screen.GroupBy(refused, func(root Root) words { return words{root.Engine, root.Refusal, root.agreement() == agrees} })
 	slices.SortStableFunc(groups, func(a, b []Root) int { return cmp.Compare(len(b), len(a)) })
 	for _, roots := range groups {
 		if roots[0].agreement() == agrees {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/lockaudit/lockaudit/internal/jsonout"
+	"github.com/lockaudit/lockaudit/internal/render/jsonout"
 )
 
 // Report is the result of an audit. Paths are relative to the working directory, with slashes.

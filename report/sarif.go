@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/jsonout"
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render/jsonout"
 )
 
 const (
@@ -42,7 +42,7 @@ func (r *Report) WriteSARIF(w io.Writer, opts Options) error {
 func (r *Report) sarifInvocation(opts Options) sarifInvocation {
 	t := r.table(TableOptions{})
 	invocation := sarifInvocation{Successful: !slices.ContainsFunc(r.gaps(), opts.incomplete)}
-	summary := remark{severity: Note, message: text.Inert(r.table(TableOptions{All: true}).summary())}
+	summary := remark{severity: Note, message: inert.Line(r.table(TableOptions{All: true}).summary())}
 	for _, remark := range slices.Concat([]remark{summary}, r.gapRemarks(opts), t.refusalRemarks()) {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{remark.severity, sarifText(remark.text()), sarifPlace(remark.location, opts)})
 	}
@@ -55,7 +55,7 @@ func newSARIFRule(help RuleHelp) sarifRule {
 	// No placeholder is filled in here, so the example keeps its braces.
 	rule.Help = sarifMessage{
 		Text:     fmt.Sprintf("%s\n\nExample:\n%s\n\nRemedy: %s.", help.Reason, help.Example, help.Remedy),
-		Markdown: fmt.Sprintf("%s\n\n%s\nRemedy: %s.", text.Markdown(help.Reason), fenced(help.Example), text.Markdown(help.Remedy)),
+		Markdown: fmt.Sprintf("%s\n\n%s\nRemedy: %s.", inert.Markdown(help.Reason), fenced(help.Example), inert.Markdown(help.Remedy)),
 	}
 	return rule
 }
@@ -65,14 +65,14 @@ func newSARIFResult(f Finding, opts Options) sarifResult {
 	result := sarifResult{RuleID: f.Rule, Level: f.Severity, Message: sarifText(remark.text()), Locations: sarifPlace(f.Location, opts)}
 	result.Fingerprints.Own = remark.fingerprint
 	if f.Ignored != "" {
-		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: text.Inert(f.Ignored)}}
+		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: inert.Line(f.Ignored)}}
 	}
 	evidence := slices.Concat(f.Conflict, f.Related)
 	for _, e := range evidence[:min(len(evidence), relatedInResult)] {
 		// A line of a downloaded module has no file to link to. The message names it.
 		if at, exists := opts.locate(e.Location); exists {
 			related := newSARIFLocation(at)
-			related.ID, related.Message = len(result.Related)+1, sarifText(text.Inert(cmp.Or(e.words(), "involved")))
+			related.ID, related.Message = len(result.Related)+1, sarifText(inert.Line(cmp.Or(e.words(), "involved")))
 			result.Related = append(result.Related, related)
 		}
 	}

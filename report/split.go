@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/render/inert"
 )
 
-// runsIn finds the folder that a command runs in, as [text.Shell] has quoted it.
+// runsIn finds the folder that a command runs in, as [inert.Shell] has quoted it.
 var runsIn = regexp.MustCompile(` (?:-chdir|--working-dir)=(\$'(?:[^'\\]|\\.)*'|'(?:'\\''|[^'])*'|\S+)`)
 
 // split returns the finding as each of its roots and libraries sees it: without the commands and locks of the others.
@@ -17,7 +17,7 @@ func (f Finding) split() map[string]Finding {
 	folders := slices.Concat(f.Roots, f.Libraries)
 	byWord := map[string]string{}
 	for _, folder := range folders {
-		byWord[text.Shell(folder)] = folder
+		byWord[inert.Shell(folder)] = folder
 	}
 	const shared = "" // the key of what concerns them all
 	remedies := map[string][]string{}
@@ -32,11 +32,11 @@ func (f Finding) split() map[string]Finding {
 	for _, e := range f.Related {
 		folder := shared
 		if e.Via == "" {
-			folder = byWord[text.Shell(path.Dir(e.Location.File))]
+			folder = byWord[inert.Shell(path.Dir(e.Location.File))]
 		}
 		related[folder] = append(related[folder], e)
 	}
-	home := byWord[text.Shell(path.Dir(f.Location.File))]
+	home := byWord[inert.Shell(path.Dir(f.Location.File))]
 	parts := map[string]Finding{}
 	for _, folder := range folders {
 		part := f

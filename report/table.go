@@ -6,8 +6,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/screen"
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
 // TableOptions chooses how much a person sees. Whatever is folded away is counted.

@@ -7,15 +7,15 @@ import (
 
 	"github.com/apparentlymart/go-versions/versions"
 
-	"github.com/lockaudit/lockaudit/internal/constraint"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // Installed returns the providers that init has unpacked under dataDir, with their versions in order.
 // There can be several, since init never removes one.
 func Installed(fsys fs.FS, dataDir string) map[lockfile.Address][]versions.Version {
-	t := tree.New(fsys)
+	t := workspace.New(fsys)
 	installed := map[lockfile.Address][]versions.Version{}
 	top := path.Join(dataDir, "providers")
 	for _, source := range descend(t, top, 3) { // HOST/NAMESPACE/TYPE
@@ -34,14 +34,14 @@ func Installed(fsys fs.FS, dataDir string) map[lockfile.Address][]versions.Versi
 }
 
 // hasPackage does not count OpenTofu's .lock files, or a link into a plugin cache that was emptied.
-func hasPackage(t *tree.Tree, versionDir string) bool {
+func hasPackage(t *workspace.Tree, versionDir string) bool {
 	return slices.ContainsFunc(descend(t, versionDir, 1), func(platform string) bool {
 		return t.IsDir(path.Join(versionDir, platform))
 	})
 }
 
 // descend returns the paths that lie exactly depth levels below dir.
-func descend(t *tree.Tree, dir string, depth int) []string {
+func descend(t *workspace.Tree, dir string, depth int) []string {
 	if depth == 0 {
 		return []string{""}
 	}

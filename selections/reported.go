@@ -13,8 +13,8 @@ import (
 	"github.com/apparentlymart/go-versions/versions"
 	"github.com/hashicorp/terraform-exec/tfexec"
 
-	"github.com/lockaudit/lockaudit/internal/constraint"
-	"github.com/lockaudit/lockaudit/internal/process"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/plumbing/process"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/constraint"
-	"github.com/lockaudit/lockaudit/internal/syntax"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -45,7 +45,7 @@ type reader func(name string, src []byte, engine lockfile.Engine) *VersionFile
 
 // ReadVersionFile returns the version file in dir itself that applies to an engine, or nil.
 func ReadVersionFile(fsys fs.FS, dir string, engine lockfile.Engine) *VersionFile {
-	t := tree.New(fsys)
+	t := workspace.New(fsys)
 	own := "." + toolName(engine) + "-version"
 	for _, name := range slices.Concat([]string{own}, miseFiles, []string{".tool-versions"}) {
 		if first, _, _ := strings.Cut(name, "/"); !t.Has(dir, first) {
@@ -67,7 +67,7 @@ func ReadVersionFile(fsys fs.FS, dir string, engine lockfile.Engine) *VersionFil
 
 func toolName(engine lockfile.Engine) string { return strings.ToLower(engine.Title()) }
 
-func load(t *tree.Tree, name string, engine lockfile.Engine, read reader) *VersionFile {
+func load(t *workspace.Tree, name string, engine lockfile.Engine, read reader) *VersionFile {
 	src, err := t.Read(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || err != nil && !t.IsDir(path.Dir(name)):

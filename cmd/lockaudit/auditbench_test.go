@@ -19,7 +19,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/lockaudit/lockaudit/internal/parallel"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 )
 
 const benchResource = `resource "aws_sqs_queue" "q%[1]d" {

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/lockaudit/lockaudit/internal/platform"
-	"github.com/lockaudit/lockaudit/internal/registrytest"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
 	"github.com/lockaudit/lockaudit/report"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/drift"
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/command/drift"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
 type driftFlags struct {

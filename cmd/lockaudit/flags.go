@@ -9,8 +9,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/audit"
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/platform"
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/inert"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -58,7 +59,7 @@ func (f *auditFlags) options(cmd *cobra.Command, paths []string) (opts audit.Opt
 	}
 	opts = audit.Options{Paths: paths, Roots: f.roots, ConfigFile: f.config, Cache: f.network.cache(), Look: f.look}
 	opts.Online, opts.Progress = f.network.connect(cmd)
-	opts.Warn = func(message string) { cmd.PrintErrln("lockaudit: warning:", text.Inert(message)) }
+	opts.Warn = func(message string) { cmd.PrintErrln("lockaudit: warning:", inert.Line(message)) }
 	if opts.Flags, err = f.settings(); err == nil {
 		opts.WorkDir, err = os.Getwd()
 	}

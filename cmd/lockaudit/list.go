@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/inventory"
+	"github.com/lockaudit/lockaudit/internal/command/inventory"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/render/inert"
 )
 
 // status is an exit status. A command returns one other than clean as its error, after it has said all there is to say.
@@ -43,7 +43,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) status {
 	if s, ok := errors.AsType[status](err); ok {
 		return s
 	}
-	_, _ = fmt.Fprintln(stderr, "lockaudit:", text.Inert(err.Error())) // there is nowhere else to say it
+	_, _ = fmt.Fprintln(stderr, "lockaudit:", inert.Line(err.Error())) // there is nowhere else to say it
 	return cannotRun
 }
 

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lockaudit/lockaudit/internal/platform"
-	"github.com/lockaudit/lockaudit/internal/registrytest"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 

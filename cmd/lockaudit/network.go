@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/cache"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/progress"
-	"github.com/lockaudit/lockaudit/internal/registry"
-	"github.com/lockaudit/lockaudit/internal/text"
-	"github.com/lockaudit/lockaudit/internal/web"
+	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
+	"github.com/lockaudit/lockaudit/internal/plumbing/progress"
+	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/internal/render/inert"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -81,7 +81,7 @@ func unanswered(cmd *cobra.Command, err error) error {
 	if cause := context.Cause(cmd.Context()); !ok || cause != nil {
 		return cmp.Or(cause, err)
 	}
-	cmd.PrintErrln("lockaudit:", text.Inert(failure.Reason+": "+failure.Remedy))
+	cmd.PrintErrln("lockaudit:", inert.Line(failure.Reason+": "+failure.Remedy))
 	return incomplete
 }
 

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockaudit/lockaudit/internal/audit"
-	"github.com/lockaudit/lockaudit/internal/parity"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/command/parity"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 type parityFlags struct {
@@ -55,7 +55,7 @@ func (f *parityFlags) parity(cmd *cobra.Command, paths []string) error {
 			return nil, err
 		}
 		return audited, parity.Observe(cmd.Context(), audited.Roots, parity.Options{
-			Disk: tree.DiskOf(opts.WorkDir), Jobs: min(f.jobs, len(audited.Roots)), Limit: f.timeout, Progress: opts.Progress,
+			Disk: workspace.DiskOf(opts.WorkDir), Jobs: min(f.jobs, len(audited.Roots)), Limit: f.timeout, Progress: opts.Progress,
 		})
 	})
 }

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/mod/sumdb/dirhash"
 
-	"github.com/lockaudit/lockaudit/internal/registrytest"
+	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
 	"github.com/lockaudit/lockaudit/report"
 )
 

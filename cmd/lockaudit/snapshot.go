@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockaudit/lockaudit/internal/audit"
-	"github.com/lockaudit/lockaudit/internal/drift"
-	"github.com/lockaudit/lockaudit/internal/progress"
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/command/drift"
+	"github.com/lockaudit/lockaudit/internal/plumbing/progress"
+	"github.com/lockaudit/lockaudit/internal/render/inert"
 )
 
 type snapshotFlags struct {
@@ -65,7 +65,7 @@ func (f *snapshotFlags) snapshot(cmd *cobra.Command, paths []string) error {
 	s.Label, s.Time = f.label, time.Now().UTC().Truncate(time.Second)
 	err = f.output.write(cmd, func(w io.Writer, _ format, _ bool) error { return s.WriteJSON(w) })
 	if err == nil && watched {
-		cmd.PrintErrln(text.Inert(drift.Describe(s)))
+		cmd.PrintErrln(inert.Line(drift.Describe(s)))
 	}
 	return err
 }

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/snapshot"
+	"github.com/lockaudit/lockaudit/internal/command/snapshot"
 )
 
 // snapshotFiles puts the JSON files below each folder in its place. CI systems unpack each artifact into a subfolder.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/view"
+	"github.com/lockaudit/lockaudit/internal/command/view"
 )
 
 func treeCommand() *cobra.Command {

@@ -10,18 +10,18 @@ import (
 	"path"
 	"time"
 
-	"github.com/lockaudit/lockaudit/internal/cache"
 	"github.com/lockaudit/lockaudit/internal/config"
-	"github.com/lockaudit/lockaudit/internal/download"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/once"
-	"github.com/lockaudit/lockaudit/internal/parallel"
-	"github.com/lockaudit/lockaudit/internal/parsed"
-	"github.com/lockaudit/lockaudit/internal/progress"
-	"github.com/lockaudit/lockaudit/internal/registry"
-	"github.com/lockaudit/lockaudit/internal/release"
-	"github.com/lockaudit/lockaudit/internal/terragrunt"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
+	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/plumbing/progress"
+	"github.com/lockaudit/lockaudit/internal/remote/download"
+	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/parsed"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/selections"
@@ -65,8 +65,8 @@ const (
 // auditor holds what one run shares between its roots.
 type auditor struct {
 	Options
-	disk    tree.Disk
-	tree    *tree.Tree
+	disk    workspace.Disk
+	tree    *workspace.Tree
 	workDir string
 	loader  *modules.Loader
 	units   *terragrunt.Reader
@@ -178,11 +178,11 @@ func (a *auditor) stage(ctx context.Context, label string, count int, work func(
 }
 
 func newAuditor(opts Options) (*auditor, error) {
-	a := &auditor{Options: opts, disk: tree.DiskOf(opts.WorkDir), askers: make(parallel.Slots, parallel.Local())}
+	a := &auditor{Options: opts, disk: workspace.DiskOf(opts.WorkDir), askers: make(parallel.Slots, parallel.Local())}
 	if opts.FS == nil {
 		opts.FS = a.disk
 	}
-	a.tree = tree.New(opts.FS)
+	a.tree = workspace.New(opts.FS)
 	a.tree.Watch = a.commented.watch
 	a.loader, a.units = modules.NewLoader(a.tree), terragrunt.ReaderOf(a.tree)
 	if a.Online != nil {
@@ -193,7 +193,7 @@ func newAuditor(opts Options) (*auditor, error) {
 	}
 	var err error
 	// With links followed, ".." in what is shown leads where it does for the shell's commands.
-	if a.workDir, err = a.tree.Real(tree.Name(opts.WorkDir)); err != nil {
+	if a.workDir, err = a.tree.Real(workspace.Name(opts.WorkDir)); err != nil {
 		return nil, fmt.Errorf("%s: %w", opts.WorkDir, err)
 	}
 	a.tree.Parsed = parsed.Open(a.Cache, a.disk.Path(a.top()), time.Now())
@@ -203,7 +203,7 @@ func newAuditor(opts Options) (*auditor, error) {
 // dataDir returns where init keeps its files for the root in dir.
 func dataDir(dir string) string {
 	if chosen := os.Getenv("TF_DATA_DIR"); chosen != "" {
-		return tree.Join(dir, chosen)
+		return workspace.Join(dir, chosen)
 	}
 	return path.Join(dir, ".terraform")
 }

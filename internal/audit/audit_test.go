@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/config"
-	"github.com/lockaudit/lockaudit/internal/constraint"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // monorepo writes roots that share ten modules and one linked file. It returns its folder, and the regular files in it.
@@ -54,7 +54,7 @@ func options(dir string, paths ...string) Options {
 }
 
 type countingDisk struct {
-	tree.Disk
+	workspace.Disk
 	mu     sync.Mutex
 	opened map[string]int
 }
@@ -67,7 +67,7 @@ func (d *countingDisk) Open(name string) (fs.File, error) {
 }
 
 func opens(t *testing.T, opts Options, wantRoots int) map[string]int {
-	disk := &countingDisk{Disk: tree.DiskOf(opts.WorkDir), opened: map[string]int{}}
+	disk := &countingDisk{Disk: workspace.DiskOf(opts.WorkDir), opened: map[string]int{}}
 	opts.FS = disk
 	if audit, err := Run(t.Context(), opts); err != nil || len(audit.Roots) != wantRoots {
 		t.Fatalf("%+v, %v", audit, err)

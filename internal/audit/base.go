@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/git"
-	"github.com/lockaudit/lockaudit/internal/terragrunt"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // base audits the commit that a change is held against.
@@ -27,7 +27,7 @@ type base struct {
 
 // openBase can read the commit until ctx ends.
 func (a *auditor) openBase(ctx context.Context) (*base, error) {
-	b := &base{now: a, rewind: rewind{Patch: tree.NewPatch()}}
+	b := &base{now: a, rewind: rewind{Patch: workspace.NewPatch()}}
 	var err error
 	if b.top, err = a.soleRepository(); err == nil {
 		b.commit, err = git.MergeBase(ctx, a.disk.Path(b.top), a.Base)
@@ -49,9 +49,9 @@ func (a *auditor) soleRepository() (top string, err error) {
 		switch {
 		case !a.tree.Has(here, ".git"):
 			return "", fmt.Errorf("%s is in no git repository", given)
-		case top == "" || tree.Within(here, top):
+		case top == "" || workspace.Within(here, top):
 			top = here
-		case !tree.Within(top, here):
+		case !workspace.Within(top, here):
 			return "", errors.New("the paths lie in several repositories: review one at a time")
 		}
 	}
@@ -59,7 +59,7 @@ func (a *auditor) soleRepository() (top string, err error) {
 }
 
 // beside returns an auditor for the tree of a commit. It shares all that is the same.
-func (a *auditor) beside(t *tree.Tree, commit string) *auditor {
+func (a *auditor) beside(t *workspace.Tree, commit string) *auditor {
 	b := &auditor{Options: a.Options, disk: a.disk, tree: t, workDir: a.workDir, loader: a.loader.Beside(t), units: terragrunt.ReaderOf(t), fetcher: a.fetcher, other: a, commit: commit}
 	// A platform that the change adds to the config file can break roots too.
 	if b.loadConfig() != nil {

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lockaudit/lockaudit/internal/command/snapshot"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/git"
-	"github.com/lockaudit/lockaudit/internal/snapshot"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
 )
 
 // checkout is how a working tree stands to its commit. It is zero where git cannot tell.

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/text"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // choose returns the roots and then the libraries that the options ask for, each in path order.
@@ -44,13 +44,13 @@ func (a *auditor) choose(b *base) ([]entry, error) {
 		chosen = append(chosen, a.sharers(chosen)...)
 	}
 	slices.SortFunc(chosen, func(x, y entry) int {
-		return cmp.Or(cmp.Compare(min(y.role, root), min(x.role, root)), cmp.Compare(tree.Rel(a.workDir, x.dir), tree.Rel(a.workDir, y.dir)))
+		return cmp.Or(cmp.Compare(min(y.role, root), min(x.role, root)), cmp.Compare(workspace.Rel(a.workDir, x.dir), workspace.Rel(a.workDir, y.dir)))
 	})
 	return slices.Compact(chosen), nil
 }
 
 func (a *auditor) pick(arg string) (found []entry, name string, err error) {
-	if name = tree.Join(a.workDir, arg); arg != "" {
+	if name = workspace.Join(a.workDir, arg); arg != "" {
 		if found = a.generatedBelow(name); found != nil {
 			return found, name, nil
 		}
@@ -113,7 +113,7 @@ func (a *auditor) search(name string) ([]entry, error) {
 	}
 	below := a.scanBelow(repo, name)
 	if i := slices.IndexFunc(below.unreadable, func(dir string) bool { return !a.config.Excludes(dir) }); i >= 0 {
-		return nil, fmt.Errorf("%s cannot be read, and may hold roots: allow it, or exclude it in the config file", tree.Rel(a.workDir, below.unreadable[i]))
+		return nil, fmt.Errorf("%s cannot be read, and may hold roots: allow it, or exclude it in the config file", workspace.Rel(a.workDir, below.unreadable[i]))
 	}
 	near := a.layoutOf(repo, below.dirs)
 	if len(near.dirs) == 0 {
@@ -161,11 +161,11 @@ func (l *layout) holders(file string) []string {
 	dir, name := path.Dir(file), path.Base(file)
 	return slices.DeleteFunc(slices.Clone(l.dirs), func(candidate string) bool {
 		listing, _ := l.tree.List(candidate)
-		linked := slices.ContainsFunc(listing, func(e tree.Entry) bool {
+		linked := slices.ContainsFunc(listing, func(e workspace.Entry) bool {
 			return e.Type&fs.ModeSymlink != 0 && l.tree.RealEntry(e) == file
 		})
 		tested := path.Base(dir) == "tests" && path.Dir(dir) == candidate && strings.Contains(name, "test.")
-		inherited := appliesBelow.MatchString(name) && tree.Within(outsideMise(dir), candidate)
+		inherited := appliesBelow.MatchString(name) && workspace.Within(outsideMise(dir), candidate)
 		u := l.folder(candidate).terragrunt
 		read := u != nil && slices.Contains(u.Reads, file)
 		return candidate != dir && !linked && !tested && !inherited && !read

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/rules"
-	"github.com/lockaudit/lockaudit/internal/text"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 func (a *auditor) loadConfig() (err error) {
@@ -18,7 +18,7 @@ func (a *auditor) loadConfig() (err error) {
 	if a.configName, err = a.findConfig(); a.configName == "" {
 		return err
 	}
-	shown := cmp.Or(a.ConfigFile, tree.Rel(a.workDir, a.configName))
+	shown := cmp.Or(a.ConfigFile, workspace.Rel(a.workDir, a.configName))
 	src, err := a.tree.Read(a.configName)
 	if err != nil {
 		return fmt.Errorf("%s: %w", shown, err)
@@ -39,7 +39,7 @@ func (a *auditor) findConfig() (string, error) {
 }
 
 func (a *auditor) nearestConfig(start string) string {
-	for dir := range tree.Upward(start, a.repositoryOf(start).top) {
+	for dir := range workspace.Upward(start, a.repositoryOf(start).top) {
 		if a.tree.Has(dir, config.Name) {
 			return path.Join(dir, config.Name)
 		}
@@ -57,7 +57,7 @@ func (a *auditor) warnOfIdleSettings(chosen []entry) {
 	}
 	searchedAll := func(given string) bool {
 		name, err := a.resolve(given)
-		return err == nil && tree.Within(name, path.Dir(a.configName))
+		return err == nil && workspace.Within(name, path.Dir(a.configName))
 	}
 	if a.configName == "" || len(a.Roots) > 0 || !slices.ContainsFunc(a.Paths, searchedAll) {
 		return
@@ -78,7 +78,7 @@ func (a *auditor) skippedConfigs(chosen []entry) (names []string) {
 	}
 	for _, e := range chosen {
 		if name := a.nearestConfig(e.dir); name != "" && name != a.configName {
-			names = append(names, tree.Rel(a.workDir, name))
+			names = append(names, workspace.Rel(a.workDir, name))
 		}
 	}
 	return text.Distinct(names)

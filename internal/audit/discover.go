@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/parallel"
-	"github.com/lockaudit/lockaudit/internal/terragrunt"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
@@ -186,7 +186,7 @@ func (l *layout) roleOf(dir string, called bool) role {
 var libraryFolders = []string{"modules", "example", "examples", "test", "tests", "testdata", "fixtures"}
 
 func (l *layout) onLibraryPath(dir string) bool {
-	return slices.ContainsFunc(strings.Split(tree.Rel(l.repo.top, dir), "/"), func(name string) bool {
+	return slices.ContainsFunc(strings.Split(workspace.Rel(l.repo.top, dir), "/"), func(name string) bool {
 		return slices.Contains(libraryFolders, name)
 	})
 }

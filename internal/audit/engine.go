@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/lockaudit/lockaudit/internal/config"
-	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/selections"
 )
@@ -81,7 +81,7 @@ func (a *auditor) detectEngine(e entry, repo *repository) lockfile.Engine {
 
 // versionFile returns the nearest one. Those above the repository are one machine's own, and speak through its binary.
 func (a *auditor) versionFile(engine lockfile.Engine, from string, repo *repository) *selections.VersionFile {
-	for dir := range tree.Upward(from, repo.top) {
+	for dir := range workspace.Upward(from, repo.top) {
 		read := func() *selections.VersionFile { return selections.ReadVersionFile(a.tree, dir, engine) }
 		if file := a.versionFiles.Get(engineInDir{engine, dir}, read); file != nil {
 			return file

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/platform"
-	"github.com/lockaudit/lockaudit/internal/syntax"
-	"github.com/lockaudit/lockaudit/internal/text"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
@@ -37,7 +37,7 @@ func (a *auditor) prepare(e entry) *facts.Root {
 	if !r.Library {
 		r.Lock = a.lock(e.dir)
 		name := path.Join(e.dir, lockfile.Name)
-		if r.Lock.Borrowed = r.Lock.Name != a.ownLockName(e.dir); r.Lock.Borrowed && tree.Within(repo.top, r.Lock.Name) {
+		if r.Lock.Borrowed = r.Lock.Name != a.ownLockName(e.dir); r.Lock.Borrowed && workspace.Within(repo.top, r.Lock.Name) {
 			name = r.Lock.Name
 		}
 		if pattern := repo.ignores.Match(name, false); pattern != nil && (r.Lock.File == nil || !repo.tracked()[name]) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // resolve returns the real name of a path that the user gave.
@@ -13,10 +13,10 @@ func (a *auditor) resolve(given string) (string, error) {
 	if given == "" {
 		return "", errors.New("a path is empty") // more likely an unset variable than a wish to audit everything
 	}
-	if filepath.IsAbs(given) && tree.DiskOf(given) != a.disk {
+	if filepath.IsAbs(given) && workspace.DiskOf(given) != a.disk {
 		return "", fmt.Errorf("%s: run lockaudit from the drive that holds it", given)
 	}
-	name, err := a.tree.Real(tree.Join(a.workDir, given))
+	name, err := a.tree.Real(workspace.Join(a.workDir, given))
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", given, err)
 	}
@@ -36,7 +36,7 @@ func (a *auditor) top() string { return a.repositoryOf(a.nearest(a.given()[0])).
 
 // nearest is [auditor.resolve] for a path that may be gone. It then returns the nearest folder above it.
 func (a *auditor) nearest(given string) (name string) {
-	for dir := range tree.Upward(tree.Join(a.workDir, given), ".") {
+	for dir := range workspace.Upward(workspace.Join(a.workDir, given), ".") {
 		if name, _ = a.tree.Real(dir); name != "" {
 			break
 		}

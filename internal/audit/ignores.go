@@ -12,7 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/rules"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -37,7 +37,7 @@ func (c *commented) watch(name string, src []byte) {
 
 // downloaded matters because the author of a remote module has no say in what is reported.
 func downloaded(name string) bool {
-	return tree.Mounted(name) || slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(skipped, part) })
+	return workspace.Mounted(name) || slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(skipped, part) })
 }
 
 // Facts returns what a report is made from. It fails if a comment that ignores a finding is malformed.
@@ -75,7 +75,7 @@ func (a *Audit) comments() ([]config.Ignore, error) {
 		if !used[path.Dir(name)] && (!afar || a.auditor.config.Excludes(name)) {
 			continue
 		}
-		found, err := config.Comments(tree.Rel(a.auditor.workDir, name), name, sources[name], rules.Names())
+		found, err := config.Comments(workspace.Rel(a.auditor.workDir, name), name, sources[name], rules.Names())
 		if err != nil {
 			return nil, err
 		}

@@ -7,9 +7,9 @@ import (
 	"path"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/parsed"
-	"github.com/lockaudit/lockaudit/internal/syntax"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/parsed"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -31,8 +31,8 @@ func (a *auditor) ownLockName(dir string) string {
 		return target
 	}
 	link, _ := a.tree.ReadLink(name)
-	if folder, err := a.tree.Real(path.Dir(tree.Join(dir, link))); err == nil && link != "" {
-		return path.Join(folder, path.Base(tree.Join(dir, link)))
+	if folder, err := a.tree.Real(path.Dir(workspace.Join(dir, link))); err == nil && link != "" {
+		return path.Join(folder, path.Base(workspace.Join(dir, link)))
 	}
 	return name
 }

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/parallel"
-	"github.com/lockaudit/lockaudit/internal/registry"
-	"github.com/lockaudit/lockaudit/internal/release"
-	"github.com/lockaudit/lockaudit/internal/web"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
 )
 
 // lookUp adds what registries say of a root's providers, or what they said in an earlier run.

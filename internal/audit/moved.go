@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/moves"
-	"github.com/lockaudit/lockaudit/internal/text"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // follow returns the present roots that a path was a part of. found is false if the base has no such path either.
@@ -27,7 +27,7 @@ func (b *base) stranded(name string) []entry {
 	}
 	gone := slices.DeleteFunc(b.gone(), func(dir string) bool {
 		to, moved := b.moves()[dir]
-		return !tree.Within(name, dir) && (!moved || !tree.Within(name, to) && to != path.Dir(name))
+		return !workspace.Within(name, dir) && (!moved || !workspace.Within(name, to) && to != path.Dir(name))
 	})
 	if len(gone) == 0 {
 		return nil

@@ -9,11 +9,11 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/download"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/source"
-	"github.com/lockaudit/lockaudit/internal/tree"
-	"github.com/lockaudit/lockaudit/internal/web"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/remote/download"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
@@ -60,7 +60,7 @@ func (a *auditor) moduleLock(dir string) (*ModuleLock, error) {
 		return new(ModuleLock), nil
 	}
 	top := a.repositoryOf(dir).top
-	for dir = range tree.Upward(dir, top) {
+	for dir = range workspace.Upward(dir, top) {
 		if a.tree.Has(dir, modules.LockName) {
 			break
 		}
@@ -69,7 +69,7 @@ func (a *auditor) moduleLock(dir string) (*ModuleLock, error) {
 		lock := &ModuleLock{Name: path.Join(dir, modules.LockName)}
 		target, _ := a.tree.Real(lock.Name)
 		lock.Target = cmp.Or(target, lock.Name)
-		shown := tree.Rel(a.workDir, lock.Name)
+		shown := workspace.Rel(a.workDir, lock.Name)
 		var err error
 		if lock.Source, err = a.tree.Read(lock.Name); errors.Is(err, fs.ErrNotExist) {
 			return lock, nil
@@ -95,7 +95,7 @@ func (a *Audit) Covers(dir string) bool {
 	}
 	repo := a.auditor.repositoryOf(dir)
 	missed := func(name string) bool {
-		return tree.Within(dir, name) && !seen[name] && !a.auditor.config.Excludes(name)
+		return workspace.Within(dir, name) && !seen[name] && !a.auditor.config.Excludes(name)
 	}
 	if slices.ContainsFunc(repo.scan().dirs, func(name string) bool { return missed(name) && a.auditor.folder(name).Backend }) {
 		return false // without parsing the rest of the repository

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/config"
-	"github.com/lockaudit/lockaudit/internal/git"
-	"github.com/lockaudit/lockaudit/internal/gitignore"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/gitignore"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -44,16 +44,16 @@ func (a *auditor) topOf(name string) string {
 		name = path.Dir(name)
 	}
 	top := name
-	if tree.Within(a.workDir, name) {
+	if workspace.Within(a.workDir, name) {
 		top = a.workDir
 	}
 	home, _ := os.UserHomeDir()
-	for dir := range tree.Upward(name, ".") {
+	for dir := range workspace.Upward(name, ".") {
 		has := func(entry string) bool { return a.tree.Has(dir, entry) }
 		switch {
 		case has(".git"):
 			return dir
-		case tree.Within(dir, tree.Name(home)) && dir != a.workDir: // such files there are the user's, and no archive's
+		case workspace.Within(dir, workspace.Name(home)) && dir != a.workDir: // such files there are the user's, and no archive's
 		case has(config.Name) || has(".gitignore") || has(".github"):
 			top = dir
 		}
@@ -88,7 +88,7 @@ func (a *auditor) tracked(top string) map[string]bool {
 	listed, _ := git.Run(ctx, a.disk.Path(top), append(args, "--", "*.tf", "*.tofu", "*.tf.json", "*.tofu.json", "*.hcl")...)
 	tracked := map[string]bool{}
 	for file := range strings.SplitSeq(listed, "\x00") {
-		for name := range tree.Upward(path.Join(top, file), top) {
+		for name := range workspace.Upward(path.Join(top, file), top) {
 			tracked[name] = true
 		}
 	}

@@ -5,14 +5,14 @@ import (
 	"io/fs"
 	"path"
 
-	"github.com/lockaudit/lockaudit/internal/git"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // rewind is what turns the working tree back into a commit, with no checkout.
 // What git ignores stays, so that both sides see the same installed modules.
 type rewind struct {
-	*tree.Patch
+	*workspace.Patch
 	restored []string // the files that the commit has, and the working tree has not or has otherwise
 }
 

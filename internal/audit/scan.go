@@ -5,9 +5,9 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/gitignore"
-	"github.com/lockaudit/lockaudit/internal/terragrunt"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/gitignore"
 )
 
 // scan is the folders below one folder that discovery looks at.
@@ -18,7 +18,7 @@ type scan struct {
 
 type scanner struct {
 	scan
-	tree    *tree.Tree
+	tree    *workspace.Tree
 	repo    *repository
 	ignores *gitignore.Matcher
 	seen    folderSet
@@ -35,7 +35,7 @@ func (a *auditor) scanBelow(r *repository, start string) scan {
 
 func (a *auditor) scanFrom(r *repository, start string) scan {
 	s := scanner{tree: a.tree, repo: r, ignores: r.ignores, seen: folderSet{}}
-	for dir := range tree.Upward(start, r.top) {
+	for dir := range workspace.Upward(start, r.top) {
 		if r.ignores.Match(dir, true) != nil {
 			s.ignores = gitignore.New(a.tree, start) // it was asked for by name, so what hides it does not hide its content
 		}
@@ -67,9 +67,9 @@ func (s *scanner) visit(dir string, ignored bool) {
 }
 
 // leadsDown keeps a link from leading the search out of the repository, or up and over all of it.
-func (s *scanner) leadsDown(entry tree.Entry, dir, target string) bool {
+func (s *scanner) leadsDown(entry workspace.Entry, dir, target string) bool {
 	if entry.Type&fs.ModeSymlink == 0 {
 		return entry.Type.IsDir()
 	}
-	return tree.Within(s.repo.top, target) && !tree.Within(target, dir) && s.tree.IsDir(target)
+	return workspace.Within(s.repo.top, target) && !workspace.Within(target, dir) && s.tree.IsDir(target)
 }

@@ -8,13 +8,13 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/digest"
+	"github.com/lockaudit/lockaudit/internal/command/snapshot"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/once"
-	"github.com/lockaudit/lockaudit/internal/platform"
-	"github.com/lockaudit/lockaudit/internal/snapshot"
-	"github.com/lockaudit/lockaudit/internal/text"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/digest"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
@@ -50,7 +50,7 @@ func Snapshot(ctx context.Context, opts Options, destination fs.FileInfo) (*snap
 	var roots []*facts.Root
 	for _, r := range found.Roots {
 		if r.Library {
-			s.Libraries = append(s.Libraries, tree.Rel(rec.top, r.Dir))
+			s.Libraries = append(s.Libraries, workspace.Rel(rec.top, r.Dir))
 		} else {
 			roots = append(roots, r)
 		}
@@ -76,23 +76,23 @@ func (a *auditor) scope() (top string, searched []string, err error) {
 		if names[i], err = a.resolve(given[i]); err != nil {
 			return "", nil, err
 		}
-		if own := a.topOf(names[i]); top == "" || tree.Within(own, top) {
+		if own := a.topOf(names[i]); top == "" || workspace.Within(own, top) {
 			top = own
 		}
 	}
 	for i, name := range names {
-		if !tree.Within(top, name) {
+		if !workspace.Within(top, name) {
 			return "", nil, fmt.Errorf("%s is in another repository: take a snapshot of each", given[i])
 		}
 		if len(a.Roots) == 0 && a.tree.IsDir(name) {
-			searched = append(searched, tree.Rel(top, name))
+			searched = append(searched, workspace.Rel(top, name))
 		}
 	}
 	return top, text.Distinct(searched), nil
 }
 
 func (rec *recorder) root(ctx context.Context, r *facts.Root) snapshot.Root {
-	s := snapshot.Root{Path: tree.Rel(rec.top, r.Dir), Terragrunt: r.Unit, Engine: r.Engine.Name, Lock: rec.checkout.stateOf(r.Lock)}
+	s := snapshot.Root{Path: workspace.Rel(rec.top, r.Dir), Terragrunt: r.Unit, Engine: r.Engine.Name, Lock: rec.checkout.stateOf(r.Lock)}
 	switch {
 	case r.Reported != nil: // whatever a version file or the config file asks for
 		s.EngineVersion = r.Reported.Version.String()

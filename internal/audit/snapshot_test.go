@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/mod/sumdb/dirhash"
 
-	"github.com/lockaudit/lockaudit/internal/platform"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 func TestAPackageInThePluginCacheIsHashedOnce(t *testing.T) {
@@ -32,7 +32,7 @@ func TestAPackageInThePluginCacheIsHashedOnce(t *testing.T) {
 	want, err := dirhash.HashDir(filepath.Dir(program), "", dirhash.Hash1)
 	must(err)
 
-	opts, disk := options(dir, "roots"), &countingDisk{Disk: tree.DiskOf(dir), opened: map[string]int{}}
+	opts, disk := options(dir, "roots"), &countingDisk{Disk: workspace.DiskOf(dir), opened: map[string]int{}}
 	opts.FS = disk
 	s, err := Snapshot(t.Context(), opts, nil)
 	must(err)

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/digest"
+	"github.com/lockaudit/lockaudit/internal/command/snapshot"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/git"
-	"github.com/lockaudit/lockaudit/internal/snapshot"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/digest"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -62,8 +62,8 @@ func (rec *recorder) describe(call *modules.Call) snapshot.Module {
 	if own.Version.Text != "" {
 		at = own.Version.Pos
 	}
-	if tree.Within(rec.top, at.Filename) { // the way to any other file would spell out this machine's folders
-		m.File, m.Line = tree.Rel(rec.top, at.Filename), at.Line
+	if workspace.Within(rec.top, at.Filename) { // the way to any other file would spell out this machine's folders
+		m.File, m.Line = workspace.Rel(rec.top, at.Filename), at.Line
 	}
 	return m
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/terragrunt"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
@@ -55,11 +55,11 @@ func (a *auditor) inheritLock(r *facts.Root) {
 	var source terragrunt.Module
 	if u.Source != nil {
 		if m := r.Graph.Modules[0].Calls[0].Target; m != nil {
-			source = terragrunt.Module{Dir: m.Dir, Cached: m.Package != nil && !tree.Mounted(m.Dir)}
+			source = terragrunt.Module{Dir: m.Dir, Cached: m.Package != nil && !workspace.Mounted(m.Dir)}
 		}
 	}
 	name, sure := u.Lock(source)
-	if r.Lock.Unseen = !sure; !tree.Mounted(name) {
+	if r.Lock.Unseen = !sure; !workspace.Mounted(name) {
 		return
 	}
 	src, err := a.tree.Read(name)
@@ -103,7 +103,7 @@ func (l *layout) addStacks(scanned []string) {
 // generatedBelow returns the units that a stack puts at or below a name, whether or not it has been run.
 func (a *auditor) generatedBelow(name string) (entries []entry) {
 	for _, u := range a.generatedAround(name) {
-		if tree.Within(name, u.Dir) {
+		if workspace.Within(name, u.Dir) {
 			entries = append(entries, entry{a.folder(u.Dir), unit})
 		}
 	}
@@ -116,7 +116,7 @@ func (a *auditor) generatedAround(name string) (units []*terragrunt.Unit) {
 	if _, err := a.tree.List(name); !errors.Is(err, fs.ErrNotExist) && !inStack {
 		return nil
 	}
-	for dir := range tree.Upward(path.Dir(above), ".") {
+	for dir := range workspace.Upward(path.Dir(above), ".") {
 		if stack := a.stackAt(dir); stack != nil {
 			units = append(units, stack.Units...)
 		}
@@ -144,6 +144,6 @@ func (l *layout) isParent(f *folder) bool {
 		return false
 	}
 	return l.included[f.dir] || bare && !deploys && slices.ContainsFunc(l.dirs, func(dir string) bool {
-		return dir != f.dir && tree.Within(f.dir, dir) && l.folder(dir).terragrunt != nil
+		return dir != f.dir && workspace.Within(f.dir, dir) && l.folder(dir).terragrunt != nil
 	})
 }

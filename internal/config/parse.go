@@ -12,10 +12,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/budget"
-	"github.com/lockaudit/lockaudit/internal/platform"
-	"github.com/lockaudit/lockaudit/internal/syntax"
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -90,7 +90,7 @@ func settingKeys(s *Settings) keyReaders {
 			return err
 		},
 		"engine_version": func(attr *hcl.Attribute) error {
-			if value, _ := budget.Evaluate(attr.Expr, nil); value.Type() != cty.String {
+			if value, _ := eval.Evaluate(attr.Expr, nil); value.Type() != cty.String {
 				return errors.New(`engine_version must be in quotes, as in "1.10.5"`) // as a number, 1.10 is 1.1
 			}
 			version, err := one(attr)
@@ -142,7 +142,7 @@ func (p *parser) readRoot(block *hclsyntax.Block, written string) error {
 }
 
 func one(attr *hcl.Attribute) (string, error) {
-	value, _ := budget.Evaluate(attr.Expr, nil)
+	value, _ := eval.Evaluate(attr.Expr, nil)
 	if word, ok := syntax.AsString(value); ok {
 		return word, nil
 	}
@@ -151,7 +151,7 @@ func one(attr *hcl.Attribute) (string, error) {
 
 func list(attr *hcl.Attribute) ([]string, error) {
 	wrong := fmt.Errorf(`%s must be a list of quoted strings, as in ["a", "b"]`, attr.Name)
-	value, diags := budget.Evaluate(attr.Expr, nil)
+	value, diags := eval.Evaluate(attr.Expr, nil)
 	if diags.HasErrors() || !value.Type().IsTupleType() || value.IsNull() {
 		return nil, wrong
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // glob is a valid pattern, relative to the config file.
@@ -25,7 +25,7 @@ func parseGlob(written string) (glob, error) {
 }
 
 func (g glob) matches(dir, name string) bool {
-	return doublestar.MatchUnvalidated(string(g), tree.Rel(dir, name))
+	return doublestar.MatchUnvalidated(string(g), workspace.Rel(dir, name))
 }
 
 // patterns are globs that start at one folder.
@@ -48,7 +48,7 @@ func (p *patterns) read(attr *hcl.Attribute) error {
 
 // cover reports whether one matches name, or a folder that holds it. "." is the config file's own folder alone.
 func (p patterns) cover(name string) bool {
-	for folder := range tree.Upward(name, p.dir) {
+	for folder := range workspace.Upward(name, p.dir) {
 		if (folder == name || folder != p.dir) && slices.ContainsFunc(p.globs, func(g glob) bool { return g.matches(p.dir, folder) }) {
 			return true
 		}

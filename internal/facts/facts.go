@@ -3,9 +3,9 @@
 package facts
 
 import (
-	"github.com/lockaudit/lockaudit/internal/constraint"
-	"github.com/lockaudit/lockaudit/internal/gitignore"
-	"github.com/lockaudit/lockaudit/internal/platform"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/workspace/gitignore"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"

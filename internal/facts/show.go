@@ -4,18 +4,18 @@ import (
 	"fmt"
 	"go/token"
 
-	"github.com/lockaudit/lockaudit/internal/text"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
 // Path returns the root's folder as it is shown.
-func (r *Root) Path() string { return tree.Rel(r.WorkDir, r.Dir) }
+func (r *Root) Path() string { return workspace.Rel(r.WorkDir, r.Dir) }
 
 // Locate shows a position in the user's own files.
 func (r *Root) Locate(pos token.Position) report.Location {
-	return report.Location{File: tree.Rel(r.WorkDir, pos.Filename), Line: pos.Line, Column: pos.Column}
+	return report.Location{File: workspace.Rel(r.WorkDir, pos.Filename), Line: pos.Line, Column: pos.Column}
 }
 
 // Place returns a provider's entry in the lock, or else the first line that needs it.
@@ -30,12 +30,12 @@ func (r *Root) Place(p *Provider) report.Location {
 func (r *Root) Command(args string) string {
 	if r.Unit {
 		// Left alone, Terragrunt would take tofu wherever that is installed, and would first reach for the backend.
-		return fmt.Sprintf("terragrunt run --tf-path=%s --no-auto-init --working-dir=%s -- %s", r.Engine.Name, text.Shell(r.Path()), args)
+		return fmt.Sprintf("terragrunt run --tf-path=%s --no-auto-init --working-dir=%s -- %s", r.Engine.Name, inert.Shell(r.Path()), args)
 	}
 	if r.Dir == r.WorkDir {
 		return string(r.Engine.Name) + " " + args
 	}
-	return string(r.Engine.Name) + " -chdir=" + text.Shell(r.Path()) + " " + args
+	return string(r.Engine.Name) + " -chdir=" + inert.Shell(r.Path()) + " " + args
 }
 
 // Site is a position as it is shown.
@@ -51,10 +51,10 @@ func (s Site) Downloaded() bool { return s.At != s.Own }
 // Site shows a position in a module.
 func (r *Root) Site(m *modules.Module, pos token.Position) Site {
 	site := Site{At: r.Locate(pos), Own: r.Locate(pos), Via: m.Path()}
-	if m.Package == nil || r.Unit && !tree.Within(m.Package.Dir, pos.Filename) { // a unit may override a line of its source
+	if m.Package == nil || r.Unit && !workspace.Within(m.Package.Dir, pos.Filename) { // a unit may override a line of its source
 		return site
 	}
-	site.At.File = m.Package.Name + "/" + tree.Rel(m.Package.Dir, pos.Filename)
+	site.At.File = m.Package.Name + "/" + workspace.Rel(m.Package.Dir, pos.Filename)
 	site.Own = r.Locate(OwnCall(m).Pos)
 	return site
 }

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/parallel"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 const maxPairs = 250_000
@@ -38,7 +38,7 @@ type pair struct {
 }
 
 // Find maps folders that are gone to the ones that have arrived in their place.
-func Find(before *tree.Tree, gone []string, after *tree.Tree, arrived []string) map[string]string {
+func Find(before *workspace.Tree, gone []string, after *workspace.Tree, arrived []string) map[string]string {
 	pairs := candidates(readAll(before, gone), readAll(after, arrived))
 	slices.SortStableFunc(pairs, func(a, b pair) int {
 		return cmp.Or(cmp.Compare(b.likeness, a.likeness), cmp.Compare(b.ending, a.ending))
@@ -104,13 +104,13 @@ var (
 	configuration = regexp.MustCompile(`\.(tf|tofu)(\.json)?$|^terragrunt\.hcl`)
 )
 
-func readAll(t *tree.Tree, dirs []string) []folder {
+func readAll(t *workspace.Tree, dirs []string) []folder {
 	folders := make([]folder, len(dirs))
 	parallel.Each(parallel.Local(), len(dirs), func(i int) { folders[i] = read(t, dirs[i]) })
 	return folders
 }
 
-func read(t *tree.Tree, dir string) folder {
+func read(t *workspace.Tree, dir string) folder {
 	var lines []uint64
 	listing, _ := t.List(dir) // what cannot be read is like nothing
 	for _, entry := range listing {

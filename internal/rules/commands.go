@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/platform"
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/inert"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -34,7 +35,7 @@ func fixCommand(rerun facts.Rerun, upgrade string, roots []string, holder string
 		}
 	}
 	for i, word := range words {
-		words[i] = text.Shell(word)
+		words[i] = inert.Shell(word)
 	}
 	return strings.Join(words, " ")
 }
@@ -91,8 +92,8 @@ func lockAll(r *facts.Root) string {
 	if entries == "" {
 		return r.Command(lockCommand(r))
 	}
-	file := text.Shell("./" + path.Join(r.Path(), "lockaudit_override.tf.json"))
-	declare := text.Shell(`{"terraform":{"required_providers":{` + entries + `}}}`)
+	file := inert.Shell("./" + path.Join(r.Path(), "lockaudit_override.tf.json"))
+	declare := inert.Shell(`{"terraform":{"required_providers":{` + entries + `}}}`)
 	return fmt.Sprintf("echo %s > %s && %s; rm -f %[2]s", declare, file, r.Command(lockCommand(r)))
 }
 

@@ -3,8 +3,8 @@ package rules
 import (
 	"fmt"
 
-	"github.com/lockaudit/lockaudit/internal/constraint"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 )
 
 func emptyIntersection(r *facts.Root) []hit {

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // identity is what stays the same about a hit when lines move.
@@ -39,7 +39,7 @@ func fingerprints(run *facts.Run, all []*merged) map[*merged]string {
 	for _, m := range slices.SortedStableFunc(slices.Values(all), byLine) {
 		id := m.first.identity()
 		taken[id]++
-		file := tree.Rel(run.Top, path.Join(run.WorkDir, id.file))
+		file := workspace.Rel(run.Top, path.Join(run.WorkDir, id.file))
 		sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %d %t", id.rule.Name, id.subject, id.message, file, taken[id], m.reason != ""))
 		prints[m] = fmt.Sprintf("%.16x", sum)
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -70,7 +70,7 @@ func (l *ledger) complaints(before *past) []hit {
 		h, found := l.complaint(ignore)
 		if found && (l.Base == nil || ignore.Edited || ignore.Expired || l.matchedBefore(ignore, before)) {
 			h.subject = ignore.Rule
-			h.at = report.Location{File: tree.Rel(l.WorkDir, ignore.Pos.Filename), Line: ignore.Pos.Line, Column: ignore.Pos.Column}
+			h.at = report.Location{File: workspace.Rel(l.WorkDir, ignore.Pos.Filename), Line: ignore.Pos.Line, Column: ignore.Pos.Column}
 			hits = append(hits, h)
 		}
 	}
@@ -100,7 +100,7 @@ func (l *ledger) complaint(ignore *facts.Ignore) (h hit, found bool) {
 func concerns(ignore *facts.Ignore, r *facts.Root) bool {
 	home := path.Dir(ignore.Pos.Filename)
 	about := func(dir string) bool {
-		return ignore.MayCoverIn(dir) || ignore.IsComment() && tree.Within(home, dir)
+		return ignore.MayCoverIn(dir) || ignore.IsComment() && workspace.Within(home, dir)
 	}
 	return about(r.Dir) || slices.ContainsFunc(r.Graph.Modules, func(m *modules.Module) bool { return about(m.Dir) })
 }

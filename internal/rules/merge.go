@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/text"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -85,7 +86,7 @@ func (m *merged) add(root *facts.Root, h hit) {
 		m.roots = appendNew(m.roots, root.Path())
 	}
 	m.holder = cmp.Or(m.holder, root.Dir)
-	for !tree.Within(m.holder, root.Dir) {
+	for !workspace.Within(m.holder, root.Dir) {
 		m.holder = path.Dir(m.holder)
 	}
 	if h.command != "" {
@@ -149,10 +150,10 @@ func (m *merged) finding() report.Finding {
 func (m *merged) remedy() []string {
 	var lines []string
 	// A line end in advice could only come from the repository, and would pass for a command of ours.
-	advice := text.Inert(m.first.advice)
+	advice := inert.Line(m.first.advice)
 	switch {
 	case m.first.mendable && len(m.roots) > 0:
-		lines = []string{fixCommand(m.from.Rerun, m.first.upgrade, m.roots, tree.Rel(m.from.WorkDir, m.holder))}
+		lines = []string{fixCommand(m.from.Rerun, m.first.upgrade, m.roots, workspace.Rel(m.from.WorkDir, m.holder))}
 		if advice != "" {
 			lines = append(lines, advice)
 		} else if len(m.commands) > 0 {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/tree"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -45,7 +45,7 @@ func moduleChanged(r *facts.Root) []hit {
 			continue
 		}
 		was, now := call.Locked, call.Target.Package
-		h, installed, verb := callHit(r, call), !tree.Mounted(now.Dir), "now takes"
+		h, installed, verb := callHit(r, call), !workspace.Mounted(now.Dir), "now takes"
 		if installed {
 			verb = "is installed at"
 		}

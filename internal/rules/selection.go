@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/syntax"
-	"github.com/lockaudit/lockaudit/internal/text"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
 func staleSelection(r *facts.Root) []hit {

@@ -1,0 +1,122 @@
+package drift
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/command/snapshot"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+func readable(v view) bool {
+	return v.root.Lock != snapshot.LockMissing && v.root.Lock != snapshot.LockInvalid
+}
+
+// compareLockFiles reports a lock that is gone or broken once, and not for each provider.
+func (c *comparison) compareLockFiles(vs views) {
+	condition := func(v view) string {
+		switch {
+		case readable(v):
+			return "valid"
+		case v.root.Lock == snapshot.LockMissing && !hasProviders(v.root):
+			return "" // init is yet to write it
+		}
+		return string(v.root.Lock)
+	}
+	broken := vs.where(func(v view) bool { return !readable(v) && condition(v) != "" })
+	if vs.differ(condition) {
+		c.report(LockedVersion, lockfile.Name, vs, condition, diagnosis{
+			cause:  "the lock file on " + broken.String() + " is deleted or cannot be read",
+			advice: "restore it with git; lockaudit check there says what is wrong with it", blamed: broken,
+		})
+		return
+	}
+	for _, v := range broken {
+		c.notSeen(v.machine, v.root.Path, "the lock file is "+condition(v))
+	}
+}
+
+func locked(v view) string {
+	if !readable(v) {
+		return ""
+	}
+	return cmp.Or(v.provider.Locked, notLocked)
+}
+
+func (c *comparison) compareLocked(subject string, vs views) {
+	selected := func(v view) string { return v.provider.Selected }
+	switch {
+	case vs.differ(locked):
+		c.report(LockedVersion, subject, vs, locked, whyLocksDiffer(vs, locked))
+	case vs.differ(selected):
+		c.report(LockedVersion, subject, vs, selected, diagnosis{
+			cause:  "the locks agree, and the engines report other selections: a wrapper may make one read another lock file",
+			advice: "compare, on each machine", run: "version -json",
+			blamed: vs.where(func(v view) bool { return selected(v) != "" && selected(v) != v.provider.Locked }),
+		})
+	}
+}
+
+func whyLocksDiffer(vs views, in aspect) diagnosis {
+	vs = vs.where(readable)
+	are := func(state snapshot.LockState) views {
+		return vs.where(func(v view) bool { return v.root.Lock == state })
+	}
+	committed, modified := are(snapshot.LockCommitted), are(snapshot.LockModified)
+	if len(committed) > 0 {
+		modified = modified.where(func(v view) bool { return in(v) != in(committed[0]) })
+	}
+	switch {
+	case len(modified) > 0 && !committed.differ(in):
+		return diagnosis{
+			cause:  "the lock was rewritten on " + modified.String() + ", and is not committed",
+			advice: "commit it, or restore it with git; then, where it has changed, run", run: runInit, blamed: modified,
+		}
+	case len(are(snapshot.LockUntracked)) == len(vs):
+		return diagnosis{
+			cause:  "the lock is not in git, so each machine's init wrote its own",
+			advice: "commit one machine's lock, and take it out of .gitignore; then, on the others, run", run: runInit,
+		}
+	case vs.differ(commit):
+		return otherCommits
+	}
+	return diagnosis{
+		cause:  "the lock was rewritten locally, as init -upgrade does",
+		advice: "give every machine the same lock; then, where it has changed, run", run: runInit,
+	}
+}
+
+const recordHashes = "record the hashes of every platform, and commit the lock"
+
+// compareHashes takes the entries for one version of one provider.
+func (c *comparison) compareHashes(vs views) {
+	if !slices.ContainsFunc(vs, func(v view) bool { return !slices.Equal(v.provider.Hashes, vs[0].provider.Hashes) }) {
+		return
+	}
+	why := whyLocksDiffer(vs, hashList)
+	added := vs.where(func(v view) bool {
+		own := v.provider.Package.Hash
+		lacksIt := func(other view) bool { return other.root.Lock == snapshot.LockCommitted && !other.locks(own) }
+		return v.root.Lock == snapshot.LockModified && v.locks(own) && slices.ContainsFunc(vs, lacksIt)
+	})
+	switch {
+	case len(added) > 0:
+		why = diagnosis{
+			cause:  "init on " + added.String() + " added the h1 of its own package, which the committed lock lacks",
+			advice: recordHashes, run: c.lockPlatforms(vs), blamed: added,
+		}
+	case why.cause != otherCommits.cause && len(why.blamed) == 0: // else it is enough to commit the lock, or to fetch it
+		why.advice, why.run = recordHashes, c.lockPlatforms(vs)
+	}
+	c.report(LockHashes, vs[0].provider.Address, vs, hashList, why)
+}
+
+// hashList counts an entry's hashes. The fingerprint tells apart lists of one length.
+func hashList(v view) string {
+	entry := lockfile.Entry{Hashes: v.provider.Hashes}
+	fingerprint := sha256.Sum256([]byte(text.Join(entry.Hashes)))
+	return fmt.Sprintf("%d h1, %d zh (%x)", entry.Count(lockfile.H1), entry.Count(lockfile.ZH), fingerprint[:4])
+}

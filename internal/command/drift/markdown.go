@@ -1,0 +1,76 @@
+package drift
+
+import (
+	"io"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+)
+
+// WriteMarkdown writes the report for a pull request, a ticket or a job's summary.
+func (r *Report) WriteMarkdown(w io.Writer) error {
+	var doc markdown
+	doc.block("## ", r.verdict().Text)
+	doc.block("", r.tally()+r.legend())
+	for _, warning := range r.Warnings {
+		doc.block("> **Warning:** ", warning)
+	}
+	machines, more := r.machineTable(machinesShown)
+	doc.table(machines)
+	doc.block("", more)
+
+	sections, more := r.sections()
+	for _, s := range sections {
+		doc.block("### ", s.Heading)
+		doc.block("**Cause:** ", s.Cause)
+		doc.table(s.Table)
+		doc.block("", s.More)
+		doc.block("**Remedy:** ", s.Advice)
+		doc.code(s.Commands)
+		doc.block("", s.MoreCommands)
+	}
+	doc.block("", more)
+	for _, gap := range r.gaps() {
+		doc.block("**Not seen:** ", gap)
+	}
+	_, err := io.WriteString(w, strings.TrimSuffix(doc.String(), "\n"))
+	return err
+}
+
+// markdown collects blocks, each with an empty line after it.
+type markdown struct{ strings.Builder }
+
+// block adds words after some markup, unless there are none.
+func (m *markdown) block(markup, words string) {
+	if words != "" {
+		m.WriteString(markup + inert.Markdown(words) + "\n\n")
+	}
+}
+
+func (m *markdown) table(rows []screen.Row) {
+	for i, row := range rows {
+		for _, cell := range row {
+			words := inert.Markdown(cell.Text)
+			if cell.Style == screen.Red {
+				words = "**" + words + "**"
+			}
+			m.WriteString("| " + words + " ")
+		}
+		m.WriteString("|\n")
+		if i == 0 {
+			m.WriteString(strings.Repeat("|---", len(row)) + "|\n")
+		}
+	}
+	m.WriteString("\n")
+}
+
+// code is indented, since a fence could be closed by what it holds.
+func (m *markdown) code(lines []string) {
+	for _, line := range lines {
+		m.WriteString("    " + inert.Line(line) + "\n")
+	}
+	if len(lines) > 0 {
+		m.WriteString("\n")
+	}
+}

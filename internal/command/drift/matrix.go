@@ -1,0 +1,132 @@
+package drift
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+)
+
+const (
+	columnsShown = 5 // with more machines than this, they are listed by value
+	valuesShown  = 4
+	oddMark      = " *"
+)
+
+// matrix lays out the differences of one cause. Roots in which every machine has the same values share a row.
+func (r *Report) matrix(ds []Difference) (table []screen.Row, more string) {
+	header, valueRows := screen.Cells(labels(r.Machines)...), r.byMachine
+	if len(r.Machines) > columnsShown {
+		header, valueRows = screen.Cells("VALUE", "ON"), r.byValue
+	}
+	table = []screen.Row{append(describe(ds[0], "ROOT", "WHAT", "CALLED AT"), header...)}
+	rows := screen.GroupBy(ds, r.pattern)
+	shown := r.limit(len(rows), rowsShown)
+	for _, row := range rows[:shown] {
+		d := row[0]
+		for _, roots := range r.rootCells(rootsOf(row)) {
+			lead := describe(d, roots, shortName(d.Subject), d.Location.String())
+			for _, values := range valueRows(d) {
+				table = append(table, slices.Concat(lead, values))
+				lead = make(screen.Row, len(lead))
+			}
+		}
+	}
+	return table, moreRows(len(rows)-shown, rootsOf(slices.Concat(rows[shown:]...)))
+}
+
+// describe returns those of the leading cells that a kind of difference has.
+func describe(d Difference, root, subject, location string) screen.Row {
+	switch d.Kind {
+	case RootMissing:
+		return screen.Cells(root)
+	case ModuleVersion, ModuleContent:
+		return screen.Cells(root, subject, location)
+	default:
+		return screen.Cells(root, subject)
+	}
+}
+
+// String returns FILE:LINE, or nothing for a line outside the repository.
+func (l Location) String() string {
+	if l.File == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", l.File, l.Line)
+}
+
+// pattern is all that a row shows besides its roots.
+func (r *Report) pattern(d Difference) string {
+	parts := slices.Clone(d.Odd)
+	if d.Kind != RootMissing {
+		parts = append(parts, d.Subject, d.Location.String())
+	}
+	for _, m := range r.Machines {
+		parts = append(parts, d.Values[m.Label])
+	}
+	return strings.Join(parts, "\x00")
+}
+
+func (r *Report) byMachine(d Difference) []screen.Row {
+	row := make(screen.Row, len(r.Machines))
+	for i, m := range r.Machines {
+		row[i] = screen.Span{Style: screen.Dim, Text: "-"}
+		if value, compared := d.Values[m.Label]; compared {
+			row[i] = camp{Value: abridge(value), Odd: slices.Contains(d.Odd, m.Label)}.span()
+		}
+	}
+	return []screen.Row{row}
+}
+
+func (r *Report) byValue(d Difference) []screen.Row {
+	camps := r.camps(d)
+	shown := r.limit(len(camps), valuesShown)
+	var rows []screen.Row
+	for _, c := range camps[:shown] {
+		names := r.some(c.Machines, fewNames)
+		if len(d.Odd) > 0 && !c.Odd && len(c.Machines) > fewNames && !r.Unfolded {
+			names = text.Count(len(c.Machines), "machine") // their names would only hide the odd ones
+		}
+		rows = append(rows, screen.Row{c.span(), {Text: names}})
+	}
+	if rest := len(camps) - shown; rest > 0 {
+		rows = append(rows, screen.Cells("...", text.Count(rest, "more value")))
+	}
+	return rows
+}
+
+// camp is the machines that have one value.
+type camp struct {
+	Value    string
+	Odd      bool
+	Machines []string
+}
+
+func (c camp) span() screen.Span {
+	if c.Odd {
+		return screen.Span{Style: screen.Red, Text: c.Value + oddMark}
+	}
+	return screen.Span{Text: c.Value}
+}
+
+// camps returns the largest first.
+func (r *Report) camps(d Difference) []camp {
+	type stance struct {
+		value string
+		odd   bool
+	}
+	isOdd := make(map[string]bool, len(d.Odd))
+	for _, label := range d.Odd {
+		isOdd[label] = true
+	}
+	var camps []camp
+	for _, names := range screen.GroupBy(labels(r.Machines), func(label string) stance { return stance{d.Values[label], isOdd[label]} }) {
+		if value, compared := d.Values[names[0]]; compared {
+			camps = append(camps, camp{abridge(value), isOdd[names[0]], names})
+		}
+	}
+	slices.SortStableFunc(camps, func(a, b camp) int { return len(b.Machines) - len(a.Machines) })
+	return camps
+}

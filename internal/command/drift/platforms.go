@@ -1,0 +1,55 @@
+package drift
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// platform is that of the engine, where a package shows it.
+func (v view) platform() string { return cmp.Or(v.provider.Package.Platform, v.machine.Platform) }
+
+// findMissingHashes holds the entries for one version against every machine's platform.
+// A hash does not name its platform, so only the installed packages can show which is which.
+func (c *comparison) findMissingHashes(entries, all views) {
+	first := entries[0]
+	packages := all.where(func(v view) bool {
+		return v.provider.Package.Hash != "" && v.provider.Package.Version == first.provider.Locked && v.provider.Address == first.provider.Address
+	})
+	for _, platform := range collect(all, view.platform) {
+		serves := mayServe(platform, packages)
+		// An entry with no hashes at all accepts any package.
+		lacking := entries.where(func(v view) bool {
+			return len(v.provider.Hashes) > 0 && !slices.ContainsFunc(v.provider.Hashes, serves)
+		})
+		if len(lacking) > 0 {
+			c.MissingHashes = append(c.MissingHashes, MissingHash{
+				Root: first.root.Path, Subject: first.provider.Address, Version: first.provider.Locked,
+				Platform: platform, Locks: lacking.labels(), Command: command(first.root, c.lockPlatforms(all)),
+			})
+		}
+	}
+}
+
+// mayServe tells the h1 of a platform's package. Where no machine has that, it may be any h1 but another platform's.
+func mayServe(platform string, packages views) func(lockfile.Hash) bool {
+	own := collect(packages.where(func(v view) bool { return v.platform() == platform }), packageHash)
+	if len(own) > 0 {
+		return func(h lockfile.Hash) bool { return slices.Contains(own, string(h)) }
+	}
+	others := collect(packages, packageHash)
+	return func(h lockfile.Hash) bool { return h.Scheme() == lockfile.H1 && !slices.Contains(others, string(h)) }
+}
+
+// lockPlatforms returns the arguments that record an h1 for every machine.
+func (c *comparison) lockPlatforms(vs views) string {
+	words := []string{"providers lock"}
+	for _, p := range text.Distinct(append(collect(vs, view.platform), c.platforms...)) {
+		words = append(words, "-platform="+inert.Shell(p))
+	}
+	return strings.Join(words, " ")
+}

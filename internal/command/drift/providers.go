@@ -1,0 +1,119 @@
+package drift
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/command/snapshot"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+const (
+	notLocked    = "not locked"
+	notInstalled = "not installed"
+	runInit      = "init -backend=false"
+)
+
+func hasProviders(r *snapshot.Root) bool {
+	return slices.ContainsFunc(r.Providers, func(p snapshot.Provider) bool { return p.Package.Version != "" })
+}
+
+func (c *comparison) compareProviders(vs views) {
+	c.compareLockFiles(vs)
+	for _, all := range byProvider(vs) {
+		subject := all[slices.IndexFunc(all, func(v view) bool { return v.provider != absent })].provider.Address
+		c.compareLocked(subject, all)
+		c.compareInstalled(subject, all)
+		// Each registry has its own builds, so hashes are comparable only under one address.
+		for _, entries := range all.camps(func(v view) string { return release(v, v.provider.Locked) }) {
+			c.compareHashes(entries)
+			c.findMissingHashes(entries, all)
+		}
+		for _, packages := range all.camps(build) {
+			c.comparePackages(packages)
+		}
+	}
+}
+
+// absent stands for a provider that a machine neither needs nor locks.
+var absent = new(snapshot.Provider)
+
+// byProvider gives each provider a view on every machine. The two engines' default registries count as one.
+func byProvider(vs views) []views {
+	named := map[string]views{}
+	for i, v := range vs {
+		for j, p := range v.root.Providers {
+			name := strings.TrimPrefix(p.Address, v.root.Engine.Host()+"/")
+			if named[name] == nil {
+				named[name] = slices.Clone(vs)
+				for k := range vs {
+					named[name][k].provider = absent
+				}
+			}
+			named[name][i].provider = &v.root.Providers[j]
+		}
+	}
+	var providers []views
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		providers = append(providers, named[name])
+	}
+	return providers
+}
+
+func release(v view, version string) string {
+	if version == "" {
+		return ""
+	}
+	return v.provider.Address + " " + version
+}
+
+// build names a package, which is the same everywhere only within one platform.
+func build(v view) string {
+	if p := v.provider.Package; p.Hash != "" {
+		return release(v, p.Version) + " " + p.Platform
+	}
+	return ""
+}
+
+func installed(v view) string {
+	if v.provider == absent || !hasProviders(v.root) {
+		return ""
+	}
+	return cmp.Or(v.provider.Package.Version, notInstalled)
+}
+
+// compareInstalled is silent where each machine has what its lock names: then only the locks differ.
+func (c *comparison) compareInstalled(subject string, vs views) {
+	behind := vs.where(func(v view) bool {
+		return installed(v) != "" && v.provider.Locked != "" && installed(v) != v.provider.Locked
+	})
+	if len(behind) > 0 && vs.differ(installed) {
+		c.report(InstalledVersion, subject, vs, installed, diagnosis{
+			cause:  "init has not been run on " + behind.String() + " since the lock changed",
+			advice: "on " + behind.String() + ", run", run: runInit, blamed: behind,
+		})
+	}
+}
+
+func packageHash(v view) string { return string(v.provider.Package.Hash) }
+
+func (c *comparison) comparePackages(vs views) {
+	if !vs.differ(packageHash) {
+		return
+	}
+	why := diagnosis{
+		cause:  "one version has different packages on one platform: a mirror, a local build or an edit has supplied one",
+		advice: "where the package is not the published one, delete it from .terraform/providers and any plugin cache or mirror, and run",
+		run:    runInit,
+	}
+	if refused := vs.where(func(v view) bool { return !v.locks(v.provider.Package.Hash) }); len(refused) > 0 && len(refused) < len(vs) {
+		why.blamed = refused
+		why.cause = "the package on " + refused.String() + " is not the one that the lock records: it was edited, replaced or damaged"
+		why.advice = "on " + refused.String() + ", delete it from .terraform/providers and any plugin cache, and run"
+	}
+	c.report(PackageContent, vs[0].provider.Address, vs, packageHash, why)
+}
+
+func (v view) locks(hash lockfile.Hash) bool { return slices.Contains(v.provider.Hashes, hash) }

@@ -1,0 +1,50 @@
+package drift
+
+import "github.com/lockaudit/lockaudit/internal/render/screen"
+
+// Draw writes the report for a terminal.
+func (r *Report) Draw(page *screen.Page) {
+	for _, warning := range r.Warnings {
+		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + warning})
+	}
+	page.Break()
+	machines, more := r.machineTable(machinesShown)
+	page.Table(machines)
+	lineIfAny(page, "  ", more)
+
+	sections, more := r.sections()
+	for _, s := range sections {
+		page.Break()
+		s.draw(page)
+	}
+	page.Break()
+	lineIfAny(page, "", more)
+	page.Break()
+	for _, gap := range r.gaps() {
+		page.Linef("not seen: %s", gap)
+	}
+	page.Break()
+	page.Line(r.verdict(), screen.Span{Text: " " + r.tally() + r.legend()})
+}
+
+func (s section) draw(page *screen.Page) {
+	style := screen.Red
+	if s.Warning {
+		style = screen.Yellow
+	}
+	page.Line(screen.Span{Style: style, Text: s.Heading}, screen.Span{Style: screen.Bold, Text: ": " + s.Cause})
+	page.Table(s.Table)
+	lineIfAny(page, "  ", s.More)
+	page.Linef("  remedy: %s", s.Advice)
+	const underAdvice = "          "
+	for _, command := range s.Commands {
+		page.Linef("%s%s", underAdvice, command)
+	}
+	lineIfAny(page, underAdvice, s.MoreCommands)
+}
+
+func lineIfAny(page *screen.Page, indent, line string) {
+	if line != "" {
+		page.Linef("%s%s", indent, line)
+	}
+}

@@ -1,0 +1,120 @@
+package fix
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+)
+
+const (
+	rootsPerLine = 3
+	mostChanges  = 40
+)
+
+// tally is the roots that one line is true of.
+type tally struct {
+	line, remedy string
+	roots        []string
+}
+
+func (r *Result) tally(lines func(Lock) []string) []*tally {
+	var tallies []*tally
+	byLine := map[string]*tally{}
+	for _, l := range r.Locks {
+		for _, line := range lines(l) {
+			if byLine[line] == nil {
+				byLine[line] = &tally{line: line, remedy: l.Remedy}
+				tallies = append(tallies, byLine[line])
+			}
+			byLine[line].roots = append(byLine[line].roots, l.Roots...)
+		}
+	}
+	slices.SortStableFunc(tallies, func(a, b *tally) int { return cmp.Compare(len(b.roots), len(a.roots)) })
+	return tallies
+}
+
+// DrawChanges says each change once, with the roots that it was made in. A dry run starts with a patch.
+func (r *Result) DrawChanges(page *screen.Page) {
+	for _, l := range r.Locks {
+		page.Patch(l.Diff)
+	}
+	page.Break()
+	changes := r.tally(func(l Lock) []string {
+		if l.Status == Ignored {
+			return []string{"left a lock whose errors are ignored: " + l.Reason}
+		}
+		return l.Changes
+	})
+	drawSome(page, changes, func(change *tally) {
+		roots := screen.Span{Style: screen.Dim, Text: "  (" + text.Some(change.roots, rootsPerLine) + ")"}
+		if len(r.Locks) == 1 && slices.Equal(change.roots, []string{"."}) {
+			roots.Text = ""
+		}
+		page.Line(screen.Span{Text: change.line}, roots)
+	})
+	page.Break()
+}
+
+func drawSome[T any](page *screen.Page, changes []T, draw func(T)) {
+	for _, change := range changes[:min(len(changes), mostChanges)] {
+		draw(change)
+	}
+	if rest := len(changes) - mostChanges; rest > 0 {
+		page.Linef("and %s (--format json has them all)", text.Count(rest, "more change"))
+	}
+}
+
+// Draw says why locks were left, and sums up.
+func (r *Result) Draw(page *screen.Page) {
+	if len(r.Findings) > 0 {
+		page.Line()
+	}
+	for _, left := range r.tally(func(l Lock) []string {
+		return slices.DeleteFunc([]string{l.Reason}, func(string) bool { return l.Remedy == "" })
+	}) {
+		page.Line(screen.Span{Style: screen.Red, Text: "not mended"}, screen.Span{Style: screen.Bold, Text: ": " + left.line})
+		page.Linef("  %s: %s", text.Plural(len(left.roots), "root"), text.Some(left.roots, 5))
+		page.Linef("  remedy: %s", left.remedy)
+		page.Break()
+	}
+	if r.modulesDiffer {
+		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": a module differs from the module lock, and the locks were judged by the module as it is now"})
+		page.Linef("  remedy: review the change, then run lockaudit lock-modules --upgrade")
+		page.Break()
+	}
+	page.Line(screen.Span{Style: screen.Bold, Text: r.summary()})
+}
+
+func (r *Result) summary() string {
+	if len(r.Locks) == 0 {
+		return fmt.Sprintf("No root to mend: only %s, where no lock is needed (--root takes a folder as a root).", text.Count(r.libraries, "library"))
+	}
+	roots, total, partly := map[Status]int{}, 0, 0
+	for _, l := range r.Locks {
+		roots[l.Status], total = roots[l.Status]+len(l.Roots), total+len(l.Roots)
+		if !l.Whole && l.Reason == "" {
+			partly += len(l.Roots)
+		}
+	}
+	mended, network := "mended", "Used the network (--offline does not)."
+	if r.DryRun {
+		mended = "to mend (dry run)"
+	}
+	if r.Offline {
+		network = "Did not use the network."
+	}
+	summary := fmt.Sprintf("%s: %d %s, %d unchanged", text.Count(total, "root"), roots[Mended], mended, roots[Unchanged])
+	if roots[Ignored] > 0 {
+		summary += fmt.Sprintf(", %d ignored", roots[Ignored])
+	}
+	if left := roots[Refused] + roots[Unanswered]; left > 0 {
+		summary += fmt.Sprintf(", %d not mended", left)
+	}
+	if partly > 0 {
+		summary += fmt.Sprintf(". %s only partly seen, so more may be wrong (lockaudit --show gaps)", text.Count(partly, "root"))
+	}
+	return summary + ". " + network
+}

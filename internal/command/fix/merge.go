@@ -1,0 +1,32 @@
+package fix
+
+import (
+	"context"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// strays returns the hashes that a merge has brought in from another version.
+// Where one branch moves a provider and another adds a platform, git takes the new version for both sides of the conflict.
+func (w *want) strays(ctx context.Context, q *registry.Inquiry) ([]lockfile.Hash, error) {
+	merged := slices.ContainsFunc(w.old, func(e lockfile.Entry) bool { return !slices.Equal(e.Hashes, w.old[0].Hashes) })
+	if !merged || len(q.Signed) == 0 { // a mirror may lack a platform whose hash is right
+		return nil, nil
+	}
+	hashes := w.entry.Hashes
+	err := q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(hashes)) == 0 })
+	return slices.Concat(q.Unexplained(hashes), q.Foreign(hashes)), err
+}
+
+func (w *want) drop(strays []lockfile.Hash) {
+	if len(strays) > 0 {
+		w.entry.Hashes = without(w.entry.Hashes, strays)
+		w.notef("dropped the hashes that a merge had mixed into %s %s", w.name(), w.entry.Version)
+	}
+}
+
+func without[T comparable](all, unwanted []T) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return slices.Contains(unwanted, item) })
+}

@@ -1,0 +1,105 @@
+package fix
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// Result is what became of each lock file.
+type Result struct {
+	DryRun   bool             `json:"dry_run"`
+	Offline  bool             `json:"offline"`
+	Locks    []Lock           `json:"locks"`
+	Findings []report.Finding `json:"findings"` // the errors that no lock can mend
+
+	libraries     int
+	modulesDiffer bool // from the module lock, so an offline audit sees other requirements than fix did
+}
+
+// Lock is one lock file. Several roots share it where they link to it.
+type Lock struct {
+	Path    string   `json:"path"`
+	Roots   []string `json:"roots"`
+	Status  Status   `json:"status"`
+	Whole   bool     `json:"whole"` // every module of its roots was seen
+	Changes []string `json:"changes"`
+	Diff    string   `json:"diff,omitempty"` // in a dry run
+	Reason  string   `json:"reason,omitempty"`
+	Remedy  string   `json:"remedy,omitempty"`
+}
+
+// Status says what was done with a lock file.
+type Status string
+
+// The statuses. With the last three, the file is as it was.
+const (
+	Unchanged  Status = "unchanged"
+	Mended     Status = "mended"
+	Ignored    Status = "ignored" // the user has a reason to live with its errors
+	Refused    Status = "refused"
+	Unanswered Status = "unanswered" // a look-up failed
+)
+
+// Has reports whether any lock has a status.
+func (r *Result) Has(status Status) bool {
+	return slices.ContainsFunc(r.Locks, func(l Lock) bool { return l.Status == status })
+}
+
+func resultOf(roots []*facts.Root, jobs []*job, opts Options) *Result {
+	result := &Result{DryRun: opts.DryRun, Offline: opts.Session.Web == nil, modulesDiffer: slices.ContainsFunc(roots, rules.ModulesChanged)}
+	for _, r := range roots {
+		if r.Library {
+			result.libraries++
+		}
+	}
+	var refused []*facts.Root
+	for _, j := range jobs {
+		result.Locks, refused = append(result.Locks, j.outcome()), append(refused, j.refused...)
+	}
+	result.Findings = rules.BeyondFix(refused)
+	return result
+}
+
+func (j *job) outcome() Lock {
+	l := Lock{Path: j.shown(), Status: Unchanged, Whole: true}
+	for _, r := range j.roots {
+		l.Roots, l.Whole = append(l.Roots, r.Path()), l.Whole && r.Whole()
+	}
+	switch {
+	case errors.As(j.obstacle, new(ignored)):
+		l.Status, l.Reason = Ignored, j.obstacle.Error()
+	case errors.Is(j.obstacle, errRefused):
+		l.Status, l.Reason = Refused, j.obstacle.Error()
+	case j.obstacle != nil:
+		failure := web.Explain(j.obstacle)
+		if l.Status, l.Reason, l.Remedy = Unanswered, failure.Reason, failure.Remedy; failure.Definite {
+			l.Status = Refused
+		}
+	case j.mended != nil:
+		if l.Status, l.Changes = Mended, j.changes; j.DryRun {
+			l.Diff = j.diff()
+		}
+	}
+	return l
+}
+
+func (j *job) diff() string {
+	name := j.shown()
+	if strings.Contains(name, " ") {
+		name += "\t" // else patch ends the name at the space
+	}
+	from := "a/" + name
+	if j.old == nil {
+		from = "/dev/null"
+	}
+	return udiff.Unified(from, "b/"+name, string(syntax.UTF8(j.old)), string(j.mended))
+}

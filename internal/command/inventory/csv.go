@@ -1,0 +1,30 @@
+package inventory
+
+import (
+	"encoding/csv"
+	"io"
+	"regexp"
+
+	"github.com/lockaudit/lockaudit/internal/render/inert"
+)
+
+// WriteCSV writes one row for each use of a version by a root.
+func (inv *Inventory) WriteCSV(w io.Writer) error {
+	rows := [][]string{{"kind", "name", "version", "basis", "root"}}
+	for _, k := range inv.kinds() {
+		for _, d := range k.dependencies {
+			for _, v := range d.Versions {
+				for _, root := range v.Roots {
+					rows = append(rows, []string{k.name, cell(d.Name), cell(v.Version), string(v.Basis), cell(root)})
+				}
+			}
+		}
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+// In many countries a spreadsheet starts a new cell at a semicolon, and in some it takes full-width signs for formulas.
+var formula = regexp.MustCompile(`(^|;)([\s\p{Z}"]*[-+=@－＋＝＠])`)
+
+// cell puts an apostrophe before whatever a spreadsheet would run.
+func cell(value string) string { return formula.ReplaceAllString(inert.Line(value), "$1'$2") }

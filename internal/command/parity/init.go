@@ -1,0 +1,76 @@
+package parity
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/plumbing/process"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// try runs init once, and fills in the observation.
+func (b bench) try(ctx context.Context, r *facts.Root, o *facts.Observation) {
+	o.Verdict, o.Words, o.Gap = report.Unknown, "", nil
+	top := filepath.Join(b.dir, "tree")
+	defer removeAll(top)
+	dir, err := mirror(b.Disk, top, r)
+	if err == nil {
+		err = os.MkdirAll(b.packages(), 0o755)
+	}
+	if err != nil {
+		o.Gap = gap(r, report.LookupFailed, "no scratch copy could be made: "+err.Error(), "point TMPDIR at a folder with room that takes symbolic links")
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, b.Limit)
+	defer cancel()
+	said, err := b.init(ctx, r, dir)
+	words, engine := tidy(said, top), r.Engine.Name.Title()
+	switch exit, exited := errors.AsType[*exec.ExitError](err); {
+	case ctx.Err() != nil:
+		o.Gap = gap(r, report.LookupFailed, fmt.Sprintf("%s did not finish init in %s", engine, b.Limit), "check the network, or raise --timeout")
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		o.Verdict, o.Words = checkInstalled(r, dir)
+	case !exited || exit.ExitCode() != 1:
+		o.Gap = gap(r, report.LookupFailed, fmt.Sprintf("%s broke off init: %v", engine, err), r.Command("init -lockfile=readonly -backend=false"))
+	case mishap(words) != "":
+		o.Gap = gap(r, report.LookupFailed, engine+" could not finish init: "+mishap(words), "check the network and the credentials, and run parity again")
+	case o.Predicted == report.Unknown && slices.ContainsFunc(r.Gaps(), func(g report.Gap) bool { return g.Kind == report.LookupFailed }):
+		// It has most likely met what our own look-up met, in words that are not known here.
+	default:
+		o.Verdict, o.Words = report.Fail, words
+	}
+}
+
+// init starts the engine directly, since terraform-exec has no -lockfile option.
+func (b bench) init(ctx context.Context, r *facts.Root, dir string) (said string, err error) {
+	cmd := process.Command(ctx, string(r.Engine.Name), "init", "-lockfile=readonly", "-backend=false", "-input=false", "-no-color")
+	var stdout, stderr strings.Builder
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, b.environment(), &stdout, &stderr
+	if err = cmd.Run(); strings.TrimSpace(stderr.String()) == "" {
+		return stdout.String(), err
+	}
+	return stderr.String(), err
+}
+
+// withheld would change the command, or make it write outside the scratch space.
+var withheld = regexp.MustCompile(`^(TF_CLI_ARGS\w*|TF_DATA_DIR|TF_LOG\w*|TF_TEMP_LOG_PATH|TF_PLUGIN_CACHE_\w+|PWD)=`)
+
+func (b bench) environment() []string {
+	env := slices.Concat(slices.DeleteFunc(git.Environ(), withheld.MatchString), process.NoUpdates)
+	for _, name := range []string{"TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"} {
+		if file, err := filepath.Abs(os.Getenv(name)); err == nil && os.Getenv(name) != "" {
+			env = append(env, name+"="+file) // as the prediction has read it
+		}
+	}
+	// With TMPDIR, what an engine that is stopped leaves behind goes with the rest.
+	return append(env, "TF_IN_AUTOMATION=1", "TF_PLUGIN_CACHE_DIR="+b.packages(), "TMPDIR="+b.dir)
+}

@@ -1,0 +1,126 @@
+package parity
+
+import (
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// mirror lays out the volume again under top, and returns the root's folder there.
+//
+// The root, its modules and the folders above them are new, and all else is a link to the original.
+// So every ".." and every version file is where the engine expects it, and nothing is copied that init only reads.
+func mirror(disk workspace.Disk, top string, r *facts.Root) (string, error) {
+	m := mirrorer{disk, top, r, map[string]bool{}}
+	m.want(r.Dir)
+	for _, module := range r.Graph.Modules {
+		if module.Package == nil && !workspace.Mounted(module.Dir) {
+			m.want(module.Dir)
+		}
+	}
+	if err := m.folder("."); err != nil {
+		return "", err
+	}
+	return m.path(r.Dir), m.copyState()
+}
+
+type mirrorer struct {
+	disk   workspace.Disk
+	top    string
+	root   *facts.Root
+	wanted map[string]bool
+}
+
+func (m mirrorer) path(name string) string { return filepath.Join(m.top, name) }
+
+func (m mirrorer) want(dir string) {
+	for above := range workspace.Upward(dir, ".") {
+		m.wanted[above] = true
+	}
+}
+
+func (m mirrorer) folder(dir string) error {
+	if err := os.MkdirAll(m.path(dir), 0o755); err != nil {
+		return err
+	}
+	entries, _ := m.disk.ReadDir(dir) // a folder above may be closed to listing, and still let the way through
+	for _, entry := range entries {
+		if name := path.Join(dir, entry.Name()); !m.wanted[name] {
+			if err := m.entry(name, entry); err != nil {
+				return err
+			}
+		}
+	}
+	for name := range m.wanted {
+		if name != dir && path.Dir(name) == dir {
+			if err := m.folder(name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (m mirrorer) entry(name string, entry fs.DirEntry) error {
+	own := path.Dir(name) == m.root.Dir
+	switch {
+	case own && (entry.Name() == ".terraform" || entry.Name() == "terraform.tfstate.d" || name == m.root.DataDir):
+		return nil
+	case own && entry.Name() == lockfile.Name: // never a link, whatever an engine makes of "readonly"
+		return m.copy(name, name)
+	case entry.Type()&fs.ModeSymlink != 0:
+		if target, err := m.disk.ReadLink(name); err == nil {
+			return os.Symlink(target, m.path(name))
+		}
+	}
+	return os.Symlink(m.disk.Path(name), m.path(name))
+}
+
+// copy passes over what cannot be read, so that the engine finds nothing there either.
+func (m mirrorer) copy(from, to string) error {
+	if content, err := workspace.New(m.disk).ReadUpTo(from, 1<<30); err == nil {
+		return m.write(to, content)
+	}
+	return nil
+}
+
+func (m mirrorer) write(name string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(m.path(name)), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(m.path(name), content, 0o600)
+}
+
+// copyState gives the engine the local state that the prediction has read. Its providers count as needed.
+// That is in a folder where init would add one for a new workspace, or where a backend that was set up earlier says.
+func (m mirrorer) copyState() error {
+	dir, data := m.root.Dir, m.root.DataDir
+	workspaces, _ := m.disk.ReadDir(path.Join(dir, "terraform.tfstate.d")) // few roots have any
+	for _, workspace := range workspaces {
+		name := path.Join(dir, "terraform.tfstate.d", workspace.Name(), "terraform.tfstate")
+		if err := m.copy(name, name); err != nil {
+			return err
+		}
+	}
+	var saved struct {
+		Backend struct {
+			Type   string
+			Config struct {
+				WorkspaceDir string `json:"workspace_dir"`
+			}
+		}
+	}
+	src, _ := workspace.New(m.disk).Read(path.Join(data, "terraform.tfstate")) // absent until the first init
+	if json.Unmarshal(src, &saved) == nil && saved.Backend.Type == "local" && saved.Backend.Config.WorkspaceDir == "" {
+		if err := m.write(path.Join(dir, ".terraform/terraform.tfstate"), src); err != nil {
+			return err
+		}
+	}
+	return m.copy(path.Join(data, "environment"), path.Join(dir, ".terraform/environment"))
+}

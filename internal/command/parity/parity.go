@@ -1,0 +1,122 @@
+// Package parity runs the real read-only init for each root, in scratch space, and records what it does.
+package parity
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/plumbing/progress"
+	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// Options says how the engines are run.
+type Options struct {
+	Disk     workspace.Disk
+	Jobs     int
+	Limit    time.Duration // for one init
+	Progress *progress.Bar
+}
+
+// Observe gives each root its observation. It fails if an engine is missing, or there is no scratch space.
+func Observe(ctx context.Context, all []*facts.Root, opts Options) error {
+	roots := slices.DeleteFunc(slices.Clone(all), func(r *facts.Root) bool { return r.Library })
+	if err := checkEngines(roots); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "lockaudit-parity-")
+	if err != nil {
+		return err
+	}
+	defer removeAll(scratch)
+	if scratch, err = filepath.EvalSymlinks(scratch); err != nil { // as the engine will print it
+		return err
+	}
+	benches := make(chan bench, opts.Jobs)
+	for i := range opts.Jobs {
+		benches <- bench{opts, filepath.Join(scratch, strconv.Itoa(i))}
+	}
+	opts.Progress.Begin("init", len(roots))
+	defer opts.Progress.End()
+	parallel.Each(opts.Jobs, len(roots), func(i int) {
+		b := <-benches
+		if ctx.Err() == nil {
+			roots[i].Observed = b.observe(ctx, roots[i])
+		}
+		opts.Progress.Step()
+		benches <- b
+	})
+	return context.Cause(ctx)
+}
+
+func checkEngines(roots []*facts.Root) error {
+	if len(roots) == 0 {
+		return errors.New("there is no root to run init in, only libraries: name one with --root")
+	}
+	answered := slices.ContainsFunc(roots, func(r *facts.Root) bool { return r.Unit || r.Reported != nil })
+	for _, r := range roots {
+		if _, err := exec.LookPath(string(r.Engine.Name)); err != nil && !r.Unit {
+			return fmt.Errorf("parity runs the real engine, and no %s is on PATH for %s: install it, or choose the other with --engine", r.Engine.Name, r.Path())
+		}
+	}
+	if !answered {
+		return errors.New("parity runs the real engine, and " + roots[0].Engine.Silence)
+	}
+	return nil
+}
+
+// bench is the scratch space of one engine at a time.
+type bench struct {
+	Options
+	dir string
+}
+
+func (b bench) observe(ctx context.Context, r *facts.Root) *facts.Observation {
+	here := *r
+	here.Platforms = []platform.Platform{platform.Host}
+	o := &facts.Observation{Predicted: rules.Predict(&here), Verdict: report.Unknown}
+	switch {
+	case r.Unit:
+		o.Gap = gap(r, report.NotRun, "parity skips Terragrunt units, since only Terragrunt can assemble one", r.Command("init -lockfile=readonly -backend=false"))
+	case r.Reported == nil:
+		o.Gap = gap(r, report.LookupFailed, "init was not run, since "+r.Engine.Silence, "make `"+string(r.Engine.Name)+" version` work in that root")
+	default:
+		reused := b.keepPackagesOf(r)
+		// A package that is at hand skips some checks, so a surprise is confirmed as in a clean checkout.
+		if b.try(ctx, r, o); reused && o.Surprising() {
+			removeAll(b.packages())
+			b.try(ctx, r, o)
+		}
+		o.Gap = cmp.Or(o.Gap, otherVersion(r))
+	}
+	return o
+}
+
+func otherVersion(r *facts.Root) *report.Gap {
+	if r.Engine.Named == (constraint.Version{}) {
+		return nil
+	}
+	reason := fmt.Sprintf("%s %s, which the settings name: %s is on PATH, and was predicted and run", r.Engine.Name.Title(), r.Engine.Named, r.Engine.Version)
+	return gap(r, report.EngineVersion, reason, "put that version on PATH")
+}
+
+func gap(r *facts.Root, kind report.GapKind, reason, remedy string) *report.Gap {
+	return &report.Gap{Kind: kind, Reason: reason, Remedy: remedy, Location: r.Locate(syntax.Start(r.Lock.Name))}
+}
+
+// removeAll is for scratch space, which the system clears in the end anyway.
+func removeAll(dir string) { _ = os.RemoveAll(dir) }

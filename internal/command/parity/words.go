@@ -1,0 +1,44 @@
+package parity
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+)
+
+var (
+	address = regexp.MustCompile(`[^\s"'(]*(://|\?\w+=)[^\s"']*`)
+	snippet = regexp.MustCompile(`(?m)^ +\d+: .*$`)
+	blanks  = regexp.MustCompile(`\n\s*\n\s*\n`)
+)
+
+// tidy makes an engine's message fit to pass on: with no credentials, and from its first error on.
+func tidy(said, scratch string) string {
+	if start := strings.Index("\n"+said, "\nError: "); start >= 0 {
+		said = said[start:]
+	}
+	said = address.ReplaceAllStringFunc(strings.ReplaceAll(said, scratch, ""), source.Redact)
+	return strings.TrimSpace(blanks.ReplaceAllString(said, "\n\n"))
+}
+
+// mishaps are what Go, git and the engines say when the trouble is not in the root.
+var mishaps = regexp.MustCompile(`(?i)` + strings.Join([]string{
+	`dial tcp`, `no such host`, `connection (refused|reset|timed out)`, `network is unreachable`, `proxyconnect`,
+	`i/o timeout`, `Client\.Timeout`, `deadline exceeded`, `TLS handshake`, `\stls: `, `x509: `, `: (unexpected )?EOF`, `incorrect response size`,
+	`giving up after`, `failed after \d+ attempts`, `\b(401 Unauthorized|403 Forbidden|429 Too Many|5\d\d (Internal|Bad|Service|Gateway))`,
+	`(response code|returned error): (40[13]|429|5\d\d)`, `requires authentication`, `rejected the given authentication`, `invalid character '<'`,
+	`could not resolve host`, `unable to access`, `could not read (username|from remote)`, `authentication failed`, `permission denied \(`,
+	`no space left on device`,
+}, "|"))
+
+// mishap returns the sentence that shows a failure of the network or of this machine, or "".
+func mishap(words string) string {
+	for paragraph := range strings.SplitSeq(snippet.ReplaceAllString(words, ""), "\n\n") {
+		if line := strings.Join(strings.Fields(paragraph), " "); mishaps.MatchString(line) {
+			return web.Scrub(line)
+		}
+	}
+	return ""
+}

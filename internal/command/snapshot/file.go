@@ -1,0 +1,142 @@
+package snapshot
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/render/jsonout"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// mark tells a snapshot from other JSON, lockaudit's own reports included.
+const mark = "lockaudit-snapshot"
+
+// WriteJSON writes the snapshot with its format version.
+// It writes only ASCII, since a redirect in PowerShell reads any other byte by the console's code page.
+func (s *Snapshot) WriteJSON(w io.Writer) error {
+	var encoded bytes.Buffer
+	err := jsonout.Write(&encoded, struct {
+		Document string `json:"document"`
+		*Snapshot
+	}{mark, s})
+	if err != nil {
+		return err
+	}
+	ascii := make([]byte, 0, encoded.Len())
+	for _, r := range encoded.String() {
+		if r < utf8.RuneSelf {
+			ascii = append(ascii, byte(r))
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			ascii = fmt.Appendf(ascii, `\u%04x`, unit)
+		}
+	}
+	_, err = w.Write(ascii)
+	return err
+}
+
+// Parse reads a snapshot in UTF-8 or UTF-16. Its errors start with name.
+func Parse(name string, src []byte) (*Snapshot, error) {
+	s, err := decode(src)
+	if err == nil {
+		err = s.settle()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return s, nil
+}
+
+type header struct {
+	FormatVersion int    `json:"format_version"`
+	Document      string `json:"document"`
+}
+
+var errForeign = errors.New("not a snapshot: make one with lockaudit snapshot")
+
+func (h header) check() error {
+	switch {
+	case h.Document != mark:
+		return errForeign
+	case h.FormatVersion < 1:
+		return errors.New("the snapshot is damaged: its format_version is missing, or is no whole number")
+	case h.FormatVersion > jsonout.FormatVersion:
+		return fmt.Errorf("the snapshot has format version %d, and this lockaudit reads up to %d: use a newer release", h.FormatVersion, jsonout.FormatVersion)
+	}
+	return nil
+}
+
+func decode(src []byte) (*Snapshot, error) {
+	src = syntax.TrimBOM(syntax.UTF8(src))
+	var file struct {
+		header
+		Snapshot
+	}
+	if problem := syntax.DecodeJSON("", src, &file); problem != nil {
+		return nil, diagnose(src, problem)
+	}
+	return &file.Snapshot, file.check()
+}
+
+// diagnose looks for a plainer cause than the decoder's. In a newer format, for one, any field may have another shape.
+func diagnose(src []byte, problem *syntax.Problem) error {
+	var h header
+	err := json.NewDecoder(bytes.NewReader(src)).Decode(&h)
+	_, otherShape := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case errors.Is(err, io.EOF):
+		return errors.New("the file is empty: see whether lockaudit snapshot failed")
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the file is cut short: copy it again")
+	case (err == nil || otherShape) && h.check() != nil:
+		return h.check()
+	case !bytes.Contains(src, []byte(mark)):
+		return errForeign
+	case json.Valid(src) && json.Unmarshal(src, new(struct{ Time time.Time })) != nil:
+		return errors.New("the snapshot is damaged: its time is not of the form 2026-01-31T12:00:00Z")
+	}
+	return fmt.Errorf("the snapshot is damaged at line %d: %s", problem.Pos.Line, problem.Message)
+}
+
+// settle refuses what would make a comparison wrong, and gives paths and hashes one form.
+func (s *Snapshot) settle() error {
+	if s.Label == "" || s.Platform == "" || s.Roots == nil {
+		return errors.New("the snapshot is damaged: it lacks its label, its platform or its roots")
+	}
+	for _, paths := range [][]string{s.Searched, s.Libraries} {
+		for i := range paths {
+			paths[i] = plainPath(paths[i])
+		}
+	}
+	listed := make(map[string]bool, len(s.Roots))
+	for i := range s.Roots {
+		r := &s.Roots[i]
+		r.Path = plainPath(r.Path)
+		switch {
+		case r.Path == "" || r.Lock == "" || r.Engine != lockfile.Terraform && r.Engine != lockfile.OpenTofu:
+			return fmt.Errorf("the snapshot is damaged: root %d lacks its path, its lock or a known engine", i+1)
+		case listed[r.Path]:
+			return fmt.Errorf("the snapshot is damaged: it lists the root %s twice", r.Path)
+		}
+		listed[r.Path] = true
+		for _, p := range r.Providers {
+			slices.Sort(p.Hashes)
+		}
+	}
+	return nil
+}
+
+// plainPath undoes Windows' separators, and the decomposed accents of some macOS volumes.
+func plainPath(name string) string { return norm.NFC.String(strings.ReplaceAll(name, `\`, "/")) }

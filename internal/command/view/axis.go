@@ -1,0 +1,80 @@
+package view
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+)
+
+const margin = 2 // columns before the first tick, for a range with no floor
+
+// axis gives a column to each version at which something changes.
+type axis struct {
+	ticks []constraint.Version
+	step  int
+}
+
+func newAxis(ranges []constraint.Range, marked *constraint.Version) axis {
+	a := axis{ticks: constraint.Ticks(ranges, marked)}
+	for _, tick := range a.ticks {
+		a.step = max(a.step, len(tick.String())+2)
+	}
+	return a
+}
+
+func (a axis) column(v constraint.Version) int { return margin + a.step*slices.Index(a.ticks, v) }
+
+func (a axis) labels() string {
+	var line strings.Builder
+	for _, tick := range a.ticks {
+		line.WriteString(strings.Repeat(" ", a.column(tick)-line.Len()) + tick.String())
+	}
+	return line.String()
+}
+
+func (a axis) mark(v constraint.Version) string { return strings.Repeat(" ", a.column(v)) + "^" }
+
+// bar draws a range whose bounds are among the ticks.
+func (a axis) bar(r constraint.Range) string {
+	if len(a.ticks) == 0 {
+		return ""
+	}
+	cells := bytes.Repeat([]byte{' '}, margin+a.step*len(a.ticks)-2)
+	if r.HasRelease() {
+		a.drawInterval(cells, r)
+	}
+	for _, v := range r.Named() {
+		cells[a.column(v)] = '|'
+	}
+	return string(bytes.TrimRight(cells, " "))
+}
+
+func (a axis) drawInterval(cells []byte, r constraint.Range) {
+	from, opening := a.end(r.Floor(), 0, "<[(")
+	to, closing := a.end(r.Ceiling(), len(cells)-1, ">])")
+	for i := from; i <= to; i++ {
+		cells[i] = '='
+	}
+	cells[from], cells[to] = opening, closing
+	if from == to {
+		cells[from] = '|'
+	}
+	for _, hole := range r.Holes() {
+		if slices.Contains(a.ticks, hole) {
+			cells[a.column(hole)] = 'x'
+		}
+	}
+}
+
+// end returns the column and the sign for one end. signs are for no bound, an included one and an excluded one.
+func (a axis) end(bound *constraint.Bound, edge int, signs string) (int, byte) {
+	switch {
+	case bound == nil:
+		return edge, signs[0]
+	case bound.Included:
+		return a.column(bound.At), signs[1]
+	}
+	return a.column(bound.At), signs[2]
+}

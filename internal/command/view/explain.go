@@ -1,0 +1,180 @@
+// Package view builds and draws the answers of the commands that only inform: explain, why, tree and rules.
+package view
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Place is where a constraint stands, as the user names it.
+type Place string
+
+// The places.
+const (
+	InProvider Place = "provider"
+	InModule   Place = "module"
+	InEngine   Place = "engine"
+)
+
+// Places lists them all.
+var Places = []Place{InProvider, InModule, InEngine}
+
+func (p Place) dialect(engine lockfile.Engine) constraint.Dialect {
+	switch p {
+	case InProvider:
+		return constraint.Provider
+	case InEngine:
+		return constraint.Engine
+	default:
+		return constraint.ForModules(engine == lockfile.OpenTofu)
+	}
+}
+
+// Explanation is what a constraint means in each place that was asked about.
+type Explanation struct {
+	Constraint string     `json:"constraint"`
+	Provider   *Meaning   `json:"provider,omitempty"`
+	Module     *Meaning   `json:"module,omitempty"`
+	Engine     *Meaning   `json:"engine,omitempty"`
+	Published  *Published `json:"published,omitempty"` // of one provider, online
+
+	meanings []*Meaning
+	tried    []string
+}
+
+// Meaning is what a constraint means in one place.
+type Meaning struct {
+	Valid   bool     `json:"valid"`
+	Range   string   `json:"range"`
+	Admits  []string `json:"admits"` // of the versions tried, in their order
+	Problem string   `json:"problem,omitempty"`
+	Instead string   `json:"instead,omitempty"`
+	Traps   []Trap   `json:"traps"`
+
+	place Place
+	empty bool
+}
+
+// Trap is a likely misunderstanding.
+type Trap struct {
+	Kind    constraint.TrapKind `json:"kind"`
+	Message string              `json:"message"`
+	Instead string              `json:"instead,omitempty"`
+}
+
+// Explain reads a constraint in each place, and tries versions against it.
+func Explain(written string, places []Place, engine lockfile.Engine, tried []string) (*Explanation, error) {
+	versions := make([]constraint.Version, len(tried))
+	for i, word := range tried {
+		var err error
+		if versions[i], err = constraint.ParseVersion(word); err != nil {
+			return nil, err
+		}
+	}
+	e := &Explanation{Constraint: written, tried: tried}
+	fields := map[Place]**Meaning{InProvider: &e.Provider, InModule: &e.Module, InEngine: &e.Engine}
+	for _, place := range Places {
+		if slices.Contains(places, place) {
+			m := e.meaning(place, place.dialect(engine), versions)
+			*fields[place], e.meanings = m, append(e.meanings, m)
+		}
+	}
+	return e, nil
+}
+
+func (e *Explanation) meaning(place Place, dialect constraint.Dialect, versions []constraint.Version) *Meaning {
+	c, err := constraint.Parse(dialect, e.Constraint)
+	if err != nil {
+		return &Meaning{place: place, Problem: err.Error(), Instead: constraint.Respell(dialect, e.Constraint)}
+	}
+	m := &Meaning{place: place, Valid: true, Range: c.Range().String(), empty: c.Range().Empty()}
+	for i, v := range versions {
+		if c.Admits(v) {
+			m.Admits = append(m.Admits, e.tried[i])
+		}
+	}
+	for _, trap := range c.Traps() {
+		m.Traps = append(m.Traps, Trap(trap))
+	}
+	return m
+}
+
+// Usable reports whether the constraint is valid, and admits some version, in every place.
+func (e *Explanation) Usable() bool {
+	return (e.Published == nil || len(e.Published.Admits) > 0) && !slices.ContainsFunc(e.meanings, func(m *Meaning) bool { return !m.Valid || m.empty })
+}
+
+// Draw writes the explanation for a person.
+func (e *Explanation) Draw(page *screen.Page) {
+	page.Line(screen.Span{Style: screen.Bold, Text: fmt.Sprintf("%q", e.Constraint)})
+	rows := []screen.Row{append(screen.Cells("AS", "ADMITS"), screen.Cells(e.tried...)...)}
+	for _, m := range e.meanings {
+		rows = append(rows, e.row(m))
+	}
+	page.Table(rows)
+	page.Break()
+	if slices.ContainsFunc(e.meanings, func(m *Meaning) bool { return m.Range != e.meanings[0].Range }) {
+		page.Linef("The dialects differ: providers are read by one library, modules and required_version by another.")
+	}
+	e.drawRemarks(page)
+	if e.Published != nil {
+		e.Published.draw(page)
+	}
+}
+
+func (e *Explanation) row(m *Meaning) screen.Row {
+	row := screen.Cells(string(m.place), m.Range)
+	if !m.Valid || m.empty {
+		row[1].Style = screen.Red
+	}
+	if !m.Valid {
+		row[1].Text = "(invalid)"
+		return row
+	}
+	for _, version := range e.tried {
+		if slices.Contains(m.Admits, version) {
+			row = append(row, screen.Span{Style: screen.Green, Text: "yes"})
+		} else {
+			row = append(row, screen.Span{Style: screen.Dim, Text: "no"})
+		}
+	}
+	return row
+}
+
+// drawRemarks says each thing once, and names the places only where it does not hold for all.
+func (e *Explanation) drawRemarks(page *screen.Page) {
+	type remark struct {
+		label, message, instead string
+	}
+	var order []remark
+	places := map[remark][]Place{}
+	add := func(r remark, place Place) {
+		if places[r] == nil {
+			order = append(order, r)
+		}
+		places[r] = slices.Compact(append(places[r], place))
+	}
+	for _, m := range e.meanings {
+		if !m.Valid {
+			add(remark{"invalid", m.Problem, m.Instead}, m.place)
+		}
+		for _, trap := range m.Traps {
+			add(remark{"trap", trap.Message, trap.Instead}, m.place)
+		}
+	}
+	for _, r := range order {
+		label := r.label
+		if len(places[r]) < len(e.meanings) {
+			label += " (" + text.Join(places[r]) + ")"
+		}
+		page.Line(screen.Span{Style: screen.Yellow, Text: label}, screen.Span{Text: ": " + r.message})
+		if r.instead != "" {
+			page.Linef("  perhaps: %q", r.instead)
+		}
+	}
+}

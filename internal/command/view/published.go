@@ -1,0 +1,58 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+)
+
+// Published is the versions that exist, held against some constraints.
+type Published struct {
+	Subject string   `json:"subject"`
+	Admits  []string `json:"admits"`         // in order
+	Lowest  string   `json:"min_required"`   // empty if none is admitted
+	Highest string   `json:"latest_allowed"` // what init -upgrade, or a version manager, would select
+	Newest  string   `json:"newest"`         // release, admitted or not
+
+	count int
+}
+
+// PublishedOf takes the versions in order.
+func PublishedOf(subject string, versions []constraint.Version, set constraint.Set) *Published {
+	p := &Published{Subject: subject, count: len(versions)}
+	if newest, ok := constraint.Set(nil).Newest(versions); ok {
+		p.Newest = newest.String()
+	}
+	for _, v := range versions {
+		if set.Admits(v) {
+			p.Admits, p.Highest = append(p.Admits, v.String()), v.String()
+			p.Lowest = p.Admits[0]
+		}
+	}
+	return p
+}
+
+const versionsPerLine = 10
+
+func (p *Published) draw(page *screen.Page) {
+	page.Break()
+	page.Linef("It admits %d of the %s of %s. The newest release is %s.", len(p.Admits), text.Count(p.count, "published version"), p.Subject, cmp.Or(p.Newest, "not out yet"))
+	for line := range slices.Chunk(p.Admits, versionsPerLine) {
+		page.Linef("  %s", text.Join(line))
+	}
+	if p.Highest != "" {
+		page.Linef("init -upgrade would select %s.", p.Highest)
+	}
+}
+
+// rows words it as version managers do for an engine, and as init does for a provider.
+func (p *Published) rows(ofEngine bool) []screen.Row {
+	or := func(version string) string { return cmp.Or(version, "none") }
+	if ofEngine {
+		return []screen.Row{screen.Cells("min-required", or(p.Lowest)), screen.Cells("latest-allowed", or(p.Highest)), screen.Cells("newest", or(p.Newest))}
+	}
+	return []screen.Row{screen.Cells("init -upgrade", or(p.Highest)), screen.Cells("newest", or(p.Newest))}
+}

@@ -1,0 +1,41 @@
+package view
+
+import (
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+	"github.com/lockaudit/lockaudit/internal/rules"
+)
+
+// Rules is the help for some rules.
+type Rules struct {
+	Rules []rules.Rule `json:"rules"`
+}
+
+// Draw lists the rules, or tells all about a single one.
+func (v Rules) Draw(page *screen.Page) {
+	if len(v.Rules) == 1 {
+		drawRule(page, v.Rules[0])
+		return
+	}
+	rows := []screen.Row{screen.Cells("RULE", "DEFAULT", "FIRES WHEN")}
+	for _, rule := range v.Rules {
+		rows = append(rows, screen.Cells(rule.Name, string(rule.Severity), rule.Summary))
+	}
+	page.Table(rows)
+	page.Break()
+	page.Linef("lockaudit rules RULE gives the reason, an example and the remedy.")
+}
+
+func drawRule(page *screen.Page, rule rules.Rule) {
+	page.Line(screen.Span{Style: screen.Bold, Text: rule.Name}, screen.Span{Text: " (" + string(rule.Severity) + "): " + rule.Summary + "."})
+	page.Break()
+	page.Linef("%s", rule.Reason)
+	page.Break()
+	page.Linef("Example:")
+	for line := range strings.SplitSeq(rule.Example, "\n") {
+		page.Linef("  %s", line)
+	}
+	page.Break()
+	page.Linef("Remedy: %s.", rule.Remedy)
+}

@@ -1,0 +1,171 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/modules"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// Tree is the call graph of each root and library.
+type Tree struct {
+	Graphs []Graph `json:"graphs"`
+}
+
+// Graph lists each module once, since the paths through a graph can outnumber its modules beyond any output.
+type Graph struct {
+	Path    string       `json:"path"`
+	Library bool         `json:"library"`
+	Modules []Module     `json:"modules"` // the root first
+	Gaps    []report.Gap `json:"gaps"`
+
+	unread string
+}
+
+// Module is one node.
+type Module struct {
+	Path            string        `json:"path"`
+	RequiredVersion []string      `json:"required_version"`
+	Providers       []Requirement `json:"providers"`
+	Calls           []Call        `json:"calls"`
+	Faulty          bool          `json:"faulty"`
+
+	needs []string
+}
+
+// Requirement is a module's need for a provider.
+type Requirement struct {
+	Address    string `json:"address"`
+	Constraint string `json:"constraint"`
+}
+
+// Call is one edge.
+type Call struct {
+	Name      string      `json:"name"`
+	Source    string      `json:"source"`
+	Version   string      `json:"version"`
+	Pin       modules.Pin `json:"pin"`
+	Installed string      `json:"installed"`        // the version, for a registry module
+	Module    *int        `json:"module,omitempty"` // an index into the graph's modules; absent if it was not seen
+
+	elsewhere bool // that version was downloaded or recorded, and is not on the disk
+}
+
+// TreeOf lays out the graphs.
+func TreeOf(roots []*facts.Root) *Tree {
+	t := new(Tree)
+	for _, r := range roots {
+		g := Graph{Path: r.Path(), Library: r.Library, Gaps: r.Gaps()}
+		if r.Unread != nil {
+			g.unread = r.Unread.Reason
+		}
+		index := map[*modules.Module]*int{}
+		for i, m := range r.Graph.Modules {
+			index[m] = &i
+		}
+		for _, m := range r.Graph.Modules {
+			g.Modules = append(g.Modules, node(r, m, index))
+		}
+		t.Graphs = append(t.Graphs, g)
+	}
+	return t
+}
+
+func node(r *facts.Root, m *modules.Module, index map[*modules.Module]*int) Module {
+	n := Module{
+		Path:   strings.TrimSuffix(r.Site(m, syntax.Start(m.Dir)).At.File, "/."),
+		Faulty: slices.ContainsFunc(r.Graph.Faults, func(f modules.Fault) bool { return f.Module == m }),
+	}
+	for _, c := range m.RequiredVersion {
+		n.RequiredVersion, n.needs = append(n.RequiredVersion, c.Text), append(n.needs, string(r.Engine.Name)+" "+c.Text)
+	}
+	for _, need := range m.Providers {
+		n.Providers = append(n.Providers, Requirement{need.Provider.String(), need.Version.Text})
+		n.needs = append(n.needs, strings.TrimSpace(need.Provider.Short(r.Engine.Name)+" "+need.Version.Text))
+	}
+	for _, c := range m.Calls {
+		call := Call{Name: c.Name, Source: c.Source.String(), Version: c.Version.Text, Module: index[c.Target]}
+		call.Pin, _ = c.Pin()
+		if c.Source.Kind == modules.Registry && c.Target != nil {
+			call.Installed, call.elsewhere = c.Target.Package.Version, workspace.Mounted(c.Target.Package.Dir)
+		}
+		n.Calls = append(n.Calls, call)
+	}
+	return n
+}
+
+// Draw prints each graph as a tree. A module that was shown already is marked, and not repeated.
+func (t *Tree) Draw(page *screen.Page) {
+	for _, g := range t.Graphs {
+		page.Break()
+		title := screen.Row{{Style: screen.Bold, Text: g.Path}}
+		if g.Library {
+			title = append(title, screen.Span{Style: screen.Dim, Text: "  (library)"})
+		}
+		page.Line(title...)
+		if g.unread != "" {
+			page.Linef("  not checked: %s", g.unread)
+			continue
+		}
+		g.drawModule(page, 0, "", map[int]bool{0: true})
+	}
+}
+
+func (g Graph) drawModule(page *screen.Page, index int, indent string, shown map[int]bool) {
+	m := g.Modules[index]
+	stem := indent + "│ "
+	if len(m.Calls) == 0 {
+		stem = indent + "  "
+	}
+	if len(m.needs) > 0 {
+		page.Line(screen.Span{Text: stem}, screen.Span{Style: screen.Dim, Text: "needs " + strings.Join(m.needs, "; ")})
+	}
+	if m.Faulty {
+		page.Line(screen.Span{Text: stem}, screen.Span{Style: screen.Red, Text: "has errors, which lockaudit check explains"})
+	}
+	for i, call := range m.Calls {
+		branch, below := "├── ", "│   "
+		if i == len(m.Calls)-1 {
+			branch, below = "└── ", "    "
+		}
+		repeated := call.Module != nil && shown[*call.Module]
+		page.Line(append(screen.Cells(indent+branch+call.Name), call.details(repeated)...)...)
+		if call.Module != nil && !repeated {
+			shown[*call.Module] = true
+			g.drawModule(page, *call.Module, indent+below, shown)
+		}
+	}
+}
+
+func (c Call) details(repeated bool) screen.Row {
+	var remarks []string
+	style := screen.Dim
+	if c.Pin != "" {
+		remarks = append(remarks, string(c.Pin))
+	}
+	switch {
+	case repeated:
+		remarks = append(remarks, "shown above")
+	case c.Module == nil:
+		remarks = append(remarks, "not seen")
+	case c.elsewhere:
+		remarks = append(remarks, "takes "+c.Installed)
+	case c.Installed != "":
+		remarks = append(remarks, c.Installed+" installed")
+	}
+	if c.Pin == modules.Range || c.Pin == modules.Branch || c.Pin == modules.Unpinned {
+		style = screen.Yellow
+	}
+	row := screen.Cells(strings.TrimRight("  "+cmp.Or(c.Source, "?")+" "+c.Version, " "))
+	if len(remarks) > 0 {
+		row = append(row, screen.Span{Style: style, Text: "  (" + text.Join(remarks) + ")"})
+	}
+	return row
+}

@@ -1,0 +1,154 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// Why is every constraint on one provider, or on the engine.
+type Why struct {
+	Cases []*Case `json:"cases"`
+}
+
+// Case is the answer for some roots that have the same lines and the same version.
+type Case struct {
+	Subject     string            `json:"subject"`
+	Roots       []string          `json:"roots"`
+	Constraints []report.Evidence `json:"constraints"`
+	Range       string            `json:"range"`   // what they leave
+	Version     string            `json:"version"` // locked, or the engine's own; empty if there is none
+	Admitted    bool              `json:"admitted"`
+	Whole       bool              `json:"whole"`               // every module was seen
+	Published   *Published        `json:"published,omitempty"` // online
+
+	title    string
+	ofEngine bool
+	ranges   []constraint.Range // of each constraint
+	left     constraint.Range
+	marked   *constraint.Version
+}
+
+// WhyEngine explains the engine's version in each root. releases has those of each engine that were looked up.
+func WhyEngine(roots []*facts.Root, releases map[lockfile.Engine][]constraint.Version) *Why {
+	why := new(Why)
+	for _, r := range roots {
+		c := &Case{Subject: string(r.Engine.Name), title: r.Engine.Name.Title(), ofEngine: true}
+		if r.Engine.Source != facts.NotKnown {
+			c.marked = &r.Engine.Version
+		}
+		if versions := releases[r.Engine.Name]; versions != nil {
+			c.Published = PublishedOf(c.Subject, versions, r.RequiredVersion.Set())
+		}
+		why.add(r, c, r.RequiredVersion)
+	}
+	return why
+}
+
+// WhyProvider explains the providers that a word names.
+func WhyProvider(roots []*facts.Root, word string) (*Why, error) {
+	why := new(Why)
+	for _, r := range roots {
+		for _, p := range r.Providers {
+			if !facts.Names(word, p.Address) {
+				continue
+			}
+			c := &Case{Subject: p.Address.String(), title: p.Address.Short(r.Engine.Name)}
+			if p.Entry != nil {
+				c.marked = &p.Entry.Version
+			}
+			if p.LookedUp() {
+				c.Published = PublishedOf(c.Subject, p.Published.Versions, p.Demands.Set())
+			}
+			why.add(r, c, p.Needs)
+		}
+	}
+	return why, facts.CheckProvider(roots, word, "engine")
+}
+
+func (w *Why) add(r *facts.Root, c *Case, needs facts.Demands) {
+	set := needs.Where(func(d facts.Demand) bool { return d.Constraint != nil }).Set()
+	c.Roots, c.Whole, c.left = []string{r.Path()}, r.Whole(), set.Range()
+	c.Range = c.left.String()
+	if c.marked != nil {
+		c.Version, c.Admitted = c.marked.String(), len(set) == 0 && c.ofEngine || set.Admits(*c.marked)
+	}
+	for _, d := range needs {
+		site := r.Site(d.Module, d.Pos)
+		line, span := report.Evidence{Location: site.At, Via: site.Via, Note: origins[d.Origin]}, constraint.Range{}
+		if d.Constraint != nil {
+			line.Constraint, line.Note, span = d.Constraint.String(), "", d.Constraint.Range()
+		}
+		c.Constraints, c.ranges = append(c.Constraints, line), append(c.ranges, span)
+	}
+	if i := slices.IndexFunc(w.Cases, c.same); i >= 0 {
+		w.Cases[i].Roots = append(w.Cases[i].Roots, r.Path())
+	} else {
+		w.Cases = append(w.Cases, c)
+	}
+}
+
+var origins = map[modules.Origin]string{modules.Declared: "any version", modules.Implied: "implied", modules.InState: "in the state"}
+
+func (c *Case) same(other *Case) bool {
+	return c.Subject == other.Subject && c.Version == other.Version && c.Whole == other.Whole && slices.Equal(c.Constraints, other.Constraints)
+}
+
+// Draw shows each case on a version axis.
+func (w *Why) Draw(page *screen.Page) {
+	for _, c := range w.Cases {
+		page.Break()
+		page.Line(screen.Span{Style: screen.Bold, Text: c.title}, screen.Span{Text: " in " + text.Some(c.Roots, 5)})
+		page.Table(c.rows())
+		if !c.Whole {
+			page.Linef("  Part of the graph was not seen, so there may be more constraints.")
+		}
+	}
+	page.Break()
+	page.Line(screen.Span{Style: screen.Dim, Text: "[ ] included   ( ) excluded   x excluded by !=   | one version   The axis is in order, not to scale."})
+}
+
+func (c *Case) rows() []screen.Row {
+	axis := newAxis(c.ranges, c.marked)
+	var rows []screen.Row
+	if len(axis.ticks) > 0 {
+		rows = append(rows, screen.Cells("", "", axis.labels(), ""))
+	}
+	for i, line := range c.Constraints {
+		row := screen.Cells(line.Location.String(), cmp.Or(line.Constraint, "("+line.Note+")"), axis.bar(c.ranges[i]), "")
+		if line.Via != "" {
+			row[3] = screen.Span{Style: screen.Dim, Text: "via " + line.Via}
+		}
+		rows = append(rows, row)
+	}
+	left := screen.Row{{Text: "left"}, {Style: screen.Bold, Text: c.Range}, {Style: screen.Bold, Text: axis.bar(c.left)}}
+	if c.left.Empty() {
+		left[1].Style = screen.Red
+	}
+	rows = append(rows, left, c.markRow(axis))
+	if c.Published != nil {
+		rows = append(rows, c.Published.rows(c.ofEngine)...)
+	}
+	return rows
+}
+
+func (c *Case) markRow(axis axis) screen.Row {
+	label, absent := "locked", "no"
+	if c.ofEngine {
+		label, absent = "in use", "not known"
+	}
+	switch {
+	case c.marked == nil:
+		return screen.Cells(label, absent)
+	case !c.Admitted:
+		return screen.Row{{Text: label}, {Style: screen.Red, Text: c.Version}, {Style: screen.Red, Text: axis.mark(*c.marked) + " excluded"}}
+	}
+	return screen.Row{{Text: label}, {Style: screen.Green, Text: c.Version}, {Style: screen.Green, Text: axis.mark(*c.marked)}}
+}

@@ -1,0 +1,231 @@
+// Package constraint reads version constraints in the engines' three dialects.
+//
+// The two libraries that the engines use decide what parses and what matches.
+// The interval arithmetic here only explains: ranges, emptiness and blame.
+package constraint
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/apparentlymart/go-versions/versions"
+	"github.com/apparentlymart/go-versions/versions/constraints"
+	goversion "github.com/hashicorp/go-version"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+)
+
+// Dialect is the place where a constraint stands, which decides its meaning.
+type Dialect int
+
+// The dialects.
+const (
+	Provider   Dialect = iota // required_providers, and the lock file
+	Module                    // the version of a module call
+	TofuModule                // the same in OpenTofu, where a pre-release may start with v
+	Engine                    // required_version
+)
+
+// ForModules returns the dialect of module calls in OpenTofu, or else in Terraform.
+func ForModules(tofu bool) Dialect {
+	if tofu {
+		return TofuModule
+	}
+	return Module
+}
+
+// Constraint is a list of terms that must all hold. It is never changed once parsed.
+type Constraint struct {
+	text    string
+	dialect Dialect
+	terms   []term
+	spec    constraints.IntersectionSpec // Provider only
+	bounds  versions.Set                 // Provider only: the terms, without the rule on pre-releases
+	span    Range                        // the releases that it admits
+	traps   func() []Trap
+}
+
+// operator compares a version with the one in a term.
+type operator string
+
+// The operators. A term written with none has exactly.
+const (
+	exactly     operator = "="
+	not         operator = "!="
+	above       operator = ">"
+	atLeast     operator = ">="
+	below       operator = "<"
+	atMost      operator = "<="
+	pessimistic operator = "~>"
+)
+
+// term is one operator and one version.
+type term struct {
+	operator operator
+	Version  Version
+	numbers  int // how many were written: "~> 1.2" has two
+
+	written *goversion.Version
+	check   *goversion.Constraint
+}
+
+func (t term) String() string { return strings.TrimSpace(t.check.String()) }
+
+// maxLength is some 40,000 terms, and a second or two.
+const maxLength = 512 << 10
+
+type writing struct {
+	dialect Dialect
+	text    string
+}
+
+// known holds each text's parse: a repository has thousands of constraints, and dozens of texts.
+var known once.ErrMap[writing, *Constraint]
+
+// Parse reads text in a dialect. Its error says what is wrong without repeating the text.
+func Parse(d Dialect, text string) (*Constraint, error) {
+	return known.Get(writing{d, text}, func() (*Constraint, error) { return parse(d, text) })
+}
+
+// Of is [Parse] for a text that is valid or empty. It returns nil for the latter.
+func Of(d Dialect, text string) *Constraint {
+	c, _ := Parse(d, text)
+	return c
+}
+
+func parse(d Dialect, text string) (*Constraint, error) {
+	if len(text) > maxLength {
+		return nil, fmt.Errorf("it is longer than the limit of %d KiB", maxLength>>10)
+	}
+	terms, err := parseTerms(text)
+	if err != nil {
+		return nil, err
+	}
+	c := &Constraint{text: text, dialect: d, terms: terms}
+	switch d {
+	case Module, TofuModule:
+	case Provider:
+		// The engines pass it through both libraries, and each refuses things that the other takes.
+		if c.spec, err = guarded(constraints.ParseRubyStyleMulti, text); err != nil {
+			return nil, errors.New(specPrefix.ReplaceAllString(err.Error(), ""))
+		}
+		for i := range min(len(terms), len(c.spec)) {
+			// The second reading is the one that counts, and it takes "1.0-" for a release.
+			terms[i].Version.Prerelease = versions.VersionExtra(c.spec[i].Boundary.Prerelease)
+		}
+		c.bounds = versions.MeetingConstraintsExact(c.spec)
+	case Engine:
+		for _, t := range terms {
+			if t.Version.Prerelease != "" {
+				return nil, errors.New("required_version may not name a pre-release")
+			}
+		}
+	}
+	c.span, c.traps = c.releases(), sync.OnceValue(c.findTraps)
+	return c, nil
+}
+
+// guarded calls a parser of go-versions, which panics on a number that is too large.
+func guarded[T any](parse func(string) (T, error), text string) (parsed T, err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New("a number in it is too large")
+		}
+	}()
+	return parse(text)
+}
+
+var specPrefix = regexp.MustCompile(`^invalid specification ".*?": `)
+
+// Readable reports why text is invalid in every dialect, if it is.
+// The engines ask this much even of a constraint that an override file replaces.
+func Readable(text string) error {
+	_, err := Parse(Module, text) // which asks no more
+	return err
+}
+
+var termParts = regexp.MustCompile(`^\s*([<>=!~]*)\s*(v?([\d.]*\d)\S*)`)
+
+func parseTerms(text string) ([]term, error) {
+	checks, err := goversion.NewConstraint(text)
+	if err != nil {
+		return nil, errors.New(diagnose(text))
+	}
+	terms := make([]term, len(checks))
+	for i, check := range checks {
+		parts := termParts.FindStringSubmatch(check.String())
+		written, err := goversion.NewVersion(parts[2])
+		if err != nil {
+			return nil, err
+		}
+		terms[i] = term{operator(parts[1]), Convert(written), 1 + strings.Count(parts[3], "."), written, check}
+		if terms[i].operator == "" {
+			terms[i].operator = exactly
+		}
+	}
+	return terms, nil
+}
+
+// String returns the text as written, on one line.
+func (c *Constraint) String() string { return Brief(strings.Join(strings.Fields(c.text), " ")) }
+
+// Brief cuts a list of terms that would be a wall in a report, and counts the rest.
+func Brief(terms string) string {
+	const most, shown = 1000, 100 // bytes
+	if len(terms) <= most {
+		return terms
+	}
+	head := strings.ToValidUTF8(terms[:shown], "")
+	if last := strings.LastIndex(head, ","); last > 0 {
+		return fmt.Sprintf("%s and %d more", head[:last], strings.Count(terms[last:], ","))
+	}
+	return head + "..."
+}
+
+// Range returns what the constraint admits when it stands alone.
+func (c *Constraint) Range() Range { return Set{c}.Range() }
+
+// Admits reports whether the engine would take v under this constraint alone.
+func (c *Constraint) Admits(v Version) bool { return Set{c}.Admits(v) }
+
+// Bounds reports whether v is within every term. Unlike Admits, it lets in a pre-release that is not named.
+func (c *Constraint) Bounds(v Version) bool {
+	if c.dialect == Provider {
+		return c.bounds.Has(v)
+	}
+	if c.dialect == Engine {
+		v = release(v) // a beta counts as the release that it leads to
+	}
+	legacy, err := goversion.NewVersion(v.String())
+	return err == nil && c.holds(legacy)
+}
+
+// Selects is [Constraint.Admits] for a module's version as its registry lists it, which may have a fourth number.
+func (c *Constraint) Selects(v *goversion.Version) bool {
+	return c.holds(v) && (v.Prerelease() == "" || c.requests(Convert(v)))
+}
+
+func (c *Constraint) holds(v *goversion.Version) bool {
+	for _, t := range c.terms {
+		if !t.check.Check(v) {
+			return false
+		}
+	}
+	return true
+}
+
+// requests reports whether a module call asks for the pre-release v.
+// The engines read the text a second time for this, in npm's syntax, which has no space after "=".
+func (c *Constraint) requests(v Version) bool {
+	text := c.text
+	if c.dialect == TofuModule {
+		text = leadingV.ReplaceAllString(text, "$1")
+	}
+	set, err := guarded(versions.MeetingConstraintsString, text)
+	return err == nil && set.Has(v)
+}
+
+var leadingV = regexp.MustCompile(`^(\s*=?)v`)

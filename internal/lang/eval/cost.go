@@ -1,0 +1,59 @@
+package eval
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+)
+
+// CostOf bounds the work of a function that can make far more than it is given. The rest are weighed afterwards.
+func CostOf(name string, args []cty.Value) int {
+	var text [3]string
+	for i, arg := range args[:min(len(args), len(text))] {
+		arg, _ = arg.Unmark()
+		text[i], _ = syntax.AsString(arg)
+	}
+	switch name {
+	case "replace":
+		return len(text[0]) * (len(text[1]) + len(text[2])) / 8
+	case "regex", "regexall":
+		return len(text[0]) * len(text[1])
+	case "join":
+		return len(text[0]) * SizeOf(cty.TupleVal(args)) / ValueCost
+	case "split":
+		return ValueCost * strings.Count(text[1], text[0])
+	case "indent":
+		return width(text[0]) * (1 + strings.Count(text[1], "\n"))
+	case "format", "formatlist":
+		return formatCost(text[0], SizeOf(cty.TupleVal(args)))
+	case "distinct":
+		size := SizeOf(cty.TupleVal(args))
+		return size * size / ValueCost / 8
+	}
+	return 0
+}
+
+var (
+	verbs  = regexp.MustCompile(`%[^a-zA-Z%]*`)
+	digits = regexp.MustCompile(`\d+`)
+)
+
+func formatCost(format string, size int) (cost int) {
+	for _, verb := range verbs.FindAllString(format, -1) {
+		cost += size
+		for _, number := range digits.FindAllString(verb, -1) {
+			cost += width(number) * size / ValueCost
+		}
+		cost = min(cost, int(Full)+1)
+	}
+	return cost
+}
+
+func width(number string) int {
+	n, _ := strconv.ParseFloat(number, 64) // infinite if it is too large
+	return int(min(max(n, 0), float64(Full)))
+}

@@ -1,0 +1,103 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+)
+
+var exceeded = &hcl.Diagnostic{Severity: hcl.DiagError, Summary: "Its values are beyond the limit of 64 MiB"}
+
+// Exceeded reports whether [Evaluate] has run out.
+func Exceeded(diags hcl.Diagnostics) bool { return slices.Contains(diags, exceeded) }
+
+// Evaluate is expr.Value within one full budget. Nothing else may be using the expression.
+func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	left := Full
+	if native := asNative(expr, ctx); native != nil {
+		expr = native
+		defer left.meter(native)()
+	}
+	value, diags := expr.Value(left.charging(ctx))
+	if !left.Weigh(value) {
+		return cty.DynamicVal, hcl.Diagnostics{exceeded}
+	}
+	return value, diags
+}
+
+// asNative also opens a JSON string, which is a template where there is a context.
+func asNative(expr hcl.Expression, ctx *hcl.EvalContext) hclsyntax.Expression {
+	native, ok := expr.(hclsyntax.Expression)
+	if !ok && ctx != nil {
+		if text, _ := expr.Value(nil); text.Type() == cty.String {
+			native, _ = syntax.ParseTemplate("", []byte(text.AsString())) // evaluating it as it is gives the reason
+		}
+	}
+	return native
+}
+
+// meter puts a toll on each loop, and returns the function that takes them off again.
+func (b *Budget) meter(expr hclsyntax.Expression) (undo func()) {
+	tolls := map[*hclsyntax.Expression]int{}
+	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		if loop, ok := node.(*hclsyntax.ForExpr); ok {
+			tolls[&loop.CollExpr], tolls[&loop.ValExpr] = 0, loop.SrcRange.End.Byte-loop.SrcRange.Start.Byte
+		}
+		return nil
+	})
+	for place, cost := range tolls {
+		*place = toll{&hclsyntax.ParenthesesExpr{Expression: *place, SrcRange: (*place).Range()}, b, cost}
+	}
+	return func() {
+		for place := range tolls {
+			*place = (*place).(toll).Expression
+		}
+	}
+}
+
+// toll charges for each evaluation, and for its result. Once the budget is spent, it makes the result unknown.
+type toll struct {
+	*hclsyntax.ParenthesesExpr
+	left *Budget
+	cost int
+}
+
+func (t toll) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	if t.left.Spend(t.cost) {
+		if value, diags := t.Expression.Value(ctx); t.left.Weigh(value) {
+			return value, diags
+		}
+	}
+	return cty.DynamicVal, nil
+}
+
+// charging returns a context whose functions pay for their arguments and their work before they run.
+func (b *Budget) charging(ctx *hcl.EvalContext) *hcl.EvalContext {
+	if ctx == nil || len(ctx.Functions) == 0 {
+		return ctx
+	}
+	charged := ctx.NewChild()
+	charged.Functions = map[string]function.Function{}
+	for name, f := range ctx.Functions {
+		plain := strings.TrimPrefix(name, "core::")
+		if plain == "try" || plain == "can" {
+			continue // they take expressions, which pay for themselves
+		}
+		charged.Functions[name] = function.New(&function.Spec{
+			Params: f.Params(), VarParam: f.VarParam(), Type: function.StaticReturnType(cty.DynamicPseudoType),
+			Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+				if !b.Weigh(cty.TupleVal(args)) || !b.Spend(CostOf(plain, args)) {
+					return cty.DynamicVal, nil
+				}
+				return f.Call(args)
+			},
+		})
+	}
+	return charged
+}

@@ -1,0 +1,101 @@
+package eval
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+)
+
+// Functions are the ones that people build sources from, where ours is known to behave as the engines' does.
+var Functions = map[string]function.Function{
+	"can":        tryfunc.CanFunc,
+	"chomp":      stdlib.ChompFunc,
+	"coalesce":   Variadic(coalesce),
+	"compact":    stdlib.CompactFunc,
+	"concat":     stdlib.ConcatFunc,
+	"contains":   stdlib.ContainsFunc,
+	"element":    stdlib.ElementFunc,
+	"flatten":    stdlib.FlattenFunc,
+	"format":     stdlib.FormatFunc,
+	"join":       stdlib.JoinFunc,
+	"jsondecode": stdlib.JSONDecodeFunc,
+	"keys":       stdlib.KeysFunc,
+	"lookup":     Variadic(lookup),
+	"lower":      stdlib.LowerFunc,
+	"merge":      stdlib.MergeFunc,
+	"regex":      stdlib.RegexFunc,
+	"replace":    Variadic(replace),
+	"split":      stdlib.SplitFunc,
+	"substr":     stdlib.SubstrFunc,
+	"tonumber":   stdlib.MakeToFunc(cty.Number),
+	"tostring":   stdlib.MakeToFunc(cty.String),
+	"trim":       stdlib.TrimFunc,
+	"trimprefix": stdlib.TrimPrefixFunc,
+	"trimspace":  stdlib.TrimSpaceFunc,
+	"trimsuffix": stdlib.TrimSuffixFunc,
+	"try":        tryfunc.TryFunc,
+	"upper":      stdlib.UpperFunc,
+	"values":     stdlib.ValuesFunc,
+}
+
+var errArguments = errors.New("wrong arguments")
+
+// Variadic makes a function that checks its own arguments.
+func Variadic(call func(args []cty.Value) (cty.Value, error)) function.Function {
+	return function.New(&function.Spec{
+		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true, AllowMarked: true},
+		Type:     function.StaticReturnType(cty.DynamicPseudoType),
+		Impl:     func(args []cty.Value, _ cty.Type) (cty.Value, error) { return call(args) },
+	})
+}
+
+// coalesce skips empty strings as well as null.
+func coalesce(args []cty.Value) (cty.Value, error) {
+	for _, arg := range args {
+		if !arg.IsNull() && !arg.RawEquals(cty.StringVal("")) {
+			return arg, nil
+		}
+	}
+	return cty.NilVal, errors.New("every argument is null or empty")
+}
+
+// lookup has an optional default.
+func lookup(args []cty.Value) (cty.Value, error) {
+	if len(args) != 2 && len(args) != 3 {
+		return cty.NilVal, errArguments
+	}
+	value, diags := hcl.Index(args[0], args[1], nil)
+	switch {
+	case !diags.HasErrors():
+		return value, nil
+	case len(args) == 3:
+		return args[2], nil
+	}
+	return cty.NilVal, errors.New("no such key")
+}
+
+// replace takes a pattern between slashes as a regular expression.
+func replace(args []cty.Value) (cty.Value, error) {
+	if len(args) != 3 {
+		return cty.NilVal, errArguments
+	}
+	texts := make([]cty.Value, len(args))
+	for i, arg := range args {
+		text, ok := syntax.AsString(arg)
+		if !ok {
+			return cty.NilVal, errArguments
+		}
+		texts[i] = cty.StringVal(text)
+	}
+	if old := texts[1].AsString(); len(old) > 1 && strings.HasPrefix(old, "/") && strings.HasSuffix(old, "/") {
+		return stdlib.RegexReplace(texts[0], cty.StringVal(old[1:len(old)-1]), texts[2])
+	}
+	return stdlib.Replace(texts[0], texts[1], texts[2])
+}

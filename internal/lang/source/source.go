@@ -1,0 +1,222 @@
+// Package source reads the source of a module as the engines do.
+package source
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Kind is the way that a module is fetched.
+type Kind string
+
+// The kinds of source.
+const (
+	Local     Kind = "local"
+	Registry  Kind = "registry"
+	Git       Kind = "git"
+	Mercurial Kind = "hg"
+	HTTP      Kind = "http"
+	S3        Kind = "s3"
+	GCS       Kind = "gcs"
+	OCI       Kind = "oci"
+	File      Kind = "file"
+)
+
+// getters maps a URL's scheme, or the word before "::", to its kind.
+var getters = map[string]Kind{
+	"git": Git, "hg": Mercurial, "http": HTTP, "https": HTTP, "s3": S3, "gcs": GCS, "oci": OCI, "file": File,
+}
+
+// Source is where a module is. Its fields may hold credentials: String and Identity are fit to show.
+type Source struct {
+	Kind    Kind
+	Address string // in the engine's normal form, without subfolder or query
+	Subdir  string
+	Query   string
+
+	written, label string
+}
+
+// String returns the source as written, with any credentials hidden.
+func (s Source) String() string { return Redact(cmp.Or(s.label, s.written)) }
+
+// Labelled returns the source under a name that is the same on every machine, for one whose address is not.
+func (s Source) Labelled(label string) Source {
+	s.label = label
+	return s
+}
+
+// Written returns the source as written, credentials and all.
+func (s Source) Written() string { return s.written }
+
+// Origin returns the module that a remote source names, in one spelling, without its version or any credentials.
+func (s Source) Origin() string {
+	if s.label != "" {
+		origin, _, _ := strings.Cut(s.label, "?")
+		return origin
+	}
+	origin := s.Address
+	if s.Kind == GCS {
+		origin, _, _ = strings.Cut(origin, "#") // the generation
+	}
+	if s.Kind != Registry && s.Kind != HTTP && !strings.HasPrefix(origin, string(s.Kind)+":") {
+		origin = string(s.Kind) + "::" + origin
+	}
+	if s.Subdir != "" {
+		origin += "//" + s.Subdir
+	}
+	return Redact(origin)
+}
+
+// Normal drops the spelling, so that two are equal if init would take them for one source.
+func (s Source) Normal() Source {
+	s.written, s.label = "", ""
+	return s
+}
+
+// Parameter returns one value of the query, or "".
+func (s Source) Parameter(name string) string {
+	query, _ := url.ParseQuery(s.Query) // the parameters that do parse are returned
+	return query.Get(name)
+}
+
+// Archive returns the format of an archive, such as tar.gz, or "" if the source is none.
+func (s Source) Archive() string {
+	named := s.Parameter("archive")
+	if on, err := strconv.ParseBool(named); err == nil && !on {
+		return ""
+	}
+	if match := archive.FindStringSubmatch(s.Address); match != nil && named == "" {
+		return match[1]
+	}
+	return named
+}
+
+var archive = regexp.MustCompile(`\.(zip|tar|tgz|tbz2|txz|tzst|(?:tar\.)?(?:gz|bz2|xz|zst))$`)
+
+// Parse tries the forms in the engines' order: local, registry, remote.
+func Parse(written string, engine lockfile.Engine) (Source, error) {
+	if source, ok := ParseLocal(written); ok {
+		return source, nil
+	}
+	if source, ok := parseRegistry(written, engine); ok {
+		return source, nil
+	}
+	source, err := ParseRemote(written)
+	if err == nil && source.Kind == OCI && engine != lockfile.OpenTofu {
+		return source, errors.New("only OpenTofu installs modules from OCI registries")
+	}
+	return source, err
+}
+
+// ParseLocal reports false for a source that is not a relative path.
+func ParseLocal(written string) (Source, bool) {
+	slashed := strings.ReplaceAll(written, `\`, "/")
+	if !strings.HasPrefix(slashed, "./") && !strings.HasPrefix(slashed, "../") {
+		return Source{}, false
+	}
+	return Source{Kind: Local, written: written, Address: path.Clean(slashed)}, true
+}
+
+func parseRegistry(written string, engine lockfile.Engine) (Source, bool) {
+	parsed, err := tfaddr.ParseModuleSource(written)
+	if err != nil {
+		return Source{}, false
+	}
+	host, ok := syntax.DisplayHost(parsed.Package.Host)
+	if !ok {
+		return Source{}, false
+	}
+	if name, _, _ := strings.Cut(written, "//"); strings.Count(name, "/") == 2 {
+		host = engine.Host()
+	}
+	return Source{Kind: Registry, written: written, Address: host + "/" + parsed.Package.ForRegistryProtocol(), Subdir: parsed.Subdir}, true
+}
+
+var (
+	forcedGetter = regexp.MustCompile(`(?s)^([A-Za-z0-9]+)::(.+)$`)
+	errNoForm    = errors.New("it is not a local path, a registry address or a URL")
+)
+
+// ParseRemote reads a URL, or a shorthand for one.
+func ParseRemote(written string) (Source, error) {
+	forced, rest := "", written
+	if match := forcedGetter.FindStringSubmatch(written); match != nil {
+		forced, rest = match[1], match[2]
+	}
+	rest, query, _ := strings.Cut(rest, "?")
+	rest, subdir := CutSubdir(rest)
+	getter, address, implied, ok := expand(rest)
+	if !ok {
+		return Source{}, errNoForm
+	}
+	if forced != "" {
+		getter = forced
+	}
+	source := Source{Kind: getters[getter], written: written, Address: address, Subdir: path.Join(implied, subdir), Query: query}
+	if values, err := url.ParseQuery(query); err == nil {
+		source.Query = values.Encode()
+	}
+	switch {
+	case source.Kind == "":
+		return Source{}, fmt.Errorf("no engine downloads over %q", getter)
+	case source.Subdir == ".." || strings.HasPrefix(source.Subdir, "../"):
+		return Source{}, errors.New("its subfolder leads out of the package")
+	case source.Subdir == ".":
+		source.Subdir = ""
+	}
+	return source, nil
+}
+
+// CutSubdir splits at the "//" that is not the scheme's.
+func CutSubdir(source string) (address, subdir string) {
+	start := 0
+	if i := strings.Index(source, "://"); i >= 0 {
+		start = i + len("://")
+	}
+	before, subdir, _ := strings.Cut(source[start:], "//")
+	return source[:start] + before, subdir
+}
+
+var (
+	hosted   = regexp.MustCompile(`^(github\.com|bitbucket\.org)/([^/]+/[^/]+?)(?:\.git)?(?:/(.*))?$`)
+	scpLike  = regexp.MustCompile(`^git@([^:]+):/?(.+)$`)
+	s3Bucket = regexp.MustCompile(`^([^./]+)\.((?:[^./]+|s3\.[^./]+)\.amazonaws\.com)/(.*)$`)
+)
+
+// expand turns a shorthand into a getter and a URL. Some shorthands hold a subfolder as well.
+func expand(short string) (getter, address, subdir string, ok bool) {
+	if filepath.IsAbs(short) || strings.HasPrefix(short, "/") {
+		return "file", "file://" + filepath.ToSlash(short), "", true
+	}
+	if u, err := url.Parse(short); err == nil && u.Scheme != "" {
+		return u.Scheme, short, "", true
+	}
+	if m := hosted.FindStringSubmatch(short); m != nil {
+		return "git", "https://" + m[1] + "/" + m[2] + ".git", m[3], true
+	}
+	if m := scpLike.FindStringSubmatch(short); m != nil {
+		return "git", "ssh://git@" + m[1] + "/" + m[2], "", true
+	}
+	switch m := s3Bucket.FindStringSubmatch(short); {
+	case m != nil:
+		return "s3", "https://" + m[2] + "/" + m[1] + "/" + m[3], "", true
+	case strings.Contains(short, ".amazonaws.com/"):
+		return "s3", "https://" + short, "", true
+	case strings.Contains(short, "googleapis.com/"):
+		return "gcs", "https://" + short, "", true
+	}
+	return "", "", "", false
+}

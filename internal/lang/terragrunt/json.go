@@ -1,0 +1,119 @@
+package terragrunt
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+)
+
+// JSON does not tell blocks from arguments, so these name the blocks that matter here.
+var (
+	plainBlocks    = []string{"locals", "terraform", "remote_state"}
+	labelledBlocks = []string{"include", "generate", "before_hook", "after_hook"}
+)
+
+// jsonFile translates a file into native syntax, so that one evaluator serves both.
+func jsonFile(body hcl.Body) block {
+	attrs, _ := body.JustAttributes() // it complains only of a file that is no object
+	var pairs []hcl.KeyValuePair
+	for _, attr := range syntax.InOrder(attrs) {
+		pairs = append(pairs, hcl.KeyValuePair{Key: hcl.StaticExpr(cty.StringVal(attr.Name), attr.NameRange), Value: attr.Expr})
+	}
+	return jsonBlock(pairs, true)
+}
+
+func jsonBlock(pairs []hcl.KeyValuePair, nests bool) block {
+	b := block{arguments: map[string]hclsyntax.Expression{}}
+	add := func(kind, label string, at hcl.Range, pairs []hcl.KeyValuePair) {
+		inner := jsonBlock(pairs, kind == "terraform")
+		inner.kind, inner.label, inner.pos = kind, label, syntax.Pos(at)
+		b.blocks = append(b.blocks, inner)
+	}
+	for _, pair := range pairs {
+		name, bodies := keyOf(pair), objectsIn(pair.Value)
+		labelled := slices.Contains(labelledBlocks, name)
+		if !nests || bodies == nil || !labelled && !slices.Contains(plainBlocks, name) {
+			b.arguments[name] = nativeExpression(pair.Value)
+			continue
+		}
+		for _, body := range bodies {
+			if !labelled || len(body) > 0 && objectsIn(body[0].Value) == nil { // an include needs no label
+				add(name, "", pair.Key.Range(), body)
+				continue
+			}
+			for _, named := range body {
+				add(name, keyOf(named), named.Key.Range(), slices.Concat(objectsIn(named.Value)...))
+			}
+		}
+	}
+	return b
+}
+
+func keyOf(pair hcl.KeyValuePair) string {
+	value, _ := pair.Key.Value(nil) // with no context, a string is taken as it is
+	key, _ := syntax.AsString(value)
+	return key
+}
+
+// objectsIn returns an object, or those of a list.
+func objectsIn(expr hcl.Expression) (objects [][]hcl.KeyValuePair) {
+	items, diags := hcl.ExprList(expr)
+	if diags.HasErrors() {
+		items = []hcl.Expression{expr}
+	}
+	for _, item := range items {
+		if pairs, diags := hcl.ExprMap(item); !diags.HasErrors() {
+			objects = append(objects, pairs)
+		}
+	}
+	return objects
+}
+
+func nativeExpression(expr hcl.Expression) hclsyntax.Expression {
+	at := expr.Range()
+	if items, diags := hcl.ExprList(expr); !diags.HasErrors() {
+		tuple := &hclsyntax.TupleConsExpr{SrcRange: at, OpenRange: at}
+		for _, item := range items {
+			tuple.Exprs = append(tuple.Exprs, nativeExpression(item))
+		}
+		return tuple
+	}
+	if pairs, diags := hcl.ExprMap(expr); !diags.HasErrors() {
+		object := &hclsyntax.ObjectConsExpr{SrcRange: at, OpenRange: at}
+		for _, pair := range pairs {
+			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: nativeExpression(pair.Key), ValueExpr: nativeExpression(pair.Value)})
+		}
+		return object
+	}
+	value, _ := expr.Value(nil)
+	if value.Type() != cty.String {
+		return &hclsyntax.LiteralValueExpr{Val: value, SrcRange: at}
+	}
+	template, problem := syntax.ParseTemplate(at.Filename, []byte(value.AsString()))
+	if problem != nil {
+		return &hclsyntax.LiteralValueExpr{Val: cty.DynamicVal, SrcRange: at}
+	}
+	pin(template, at)
+	return &hclsyntax.ParenthesesExpr{Expression: template, SrcRange: at}
+}
+
+// pin puts the parts of a template where its string is, since their own positions count from the string's start.
+func pin(template hclsyntax.Expression, at hcl.Range) {
+	_ = hclsyntax.VisitAll(template, func(node hclsyntax.Node) hcl.Diagnostics {
+		switch node := node.(type) {
+		case *hclsyntax.LiteralValueExpr:
+			node.SrcRange = at
+		case *hclsyntax.ScopeTraversalExpr:
+			node.SrcRange = at
+		case *hclsyntax.TemplateExpr:
+			node.SrcRange = at
+		case *hclsyntax.FunctionCallExpr:
+			node.NameRange, node.CloseParenRange = at, at
+		}
+		return nil
+	})
+}

@@ -1,0 +1,90 @@
+// Package cache keeps what is costly to learn between runs.
+//
+// Nothing depends on it: an entry that is missing, damaged or cannot be written only costs time.
+// Entries are replaced whole, so runs can share a folder with no locks.
+package cache
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"os"
+	"path/filepath"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/atomicfile"
+)
+
+// Dir is a cache's folder. The empty one keeps nothing.
+type Dir string
+
+// Default returns the folder in the user's own cache, or the empty one if the user has none.
+func Default() Dir {
+	base := os.Getenv("XDG_CACHE_HOME") // which os.UserCacheDir heeds on Linux only
+	if !filepath.IsAbs(base) {
+		var err error
+		if base, err = os.UserCacheDir(); err != nil {
+			return ""
+		}
+	}
+	return Dir(filepath.Join(base, "lockaudit"))
+}
+
+// Shelf is one kind of entry. A change to the form of its entries needs a new name.
+type Shelf string
+
+func (d Dir) file(shelf Shelf, key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return filepath.Join(string(d), string(shelf), hex.EncodeToString(sum[:16]))
+}
+
+// seal covers the key too, so that an entry is no good under another name.
+func seal(key string, content []byte) []byte {
+	hash := sha256.New()
+	hash.Write([]byte(key + "\x00"))
+	hash.Write(content)
+	return append(hex.AppendEncode(nil, hash.Sum(nil)), '\n')
+}
+
+const (
+	sealSize     = 2*sha256.Size + 1
+	maxEntrySize = 256 << 20
+)
+
+// Read returns an entry if it is there and whole.
+func (d Dir) Read(shelf Shelf, key string) ([]byte, bool) {
+	if d == "" {
+		return nil, false
+	}
+	name := d.file(shelf, key)
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxEntrySize {
+		return nil, false
+	}
+	stored, err := os.ReadFile(name)
+	if err != nil || len(stored) < sealSize || !bytes.Equal(stored[:sealSize], seal(key, stored[sealSize:])) {
+		return nil, false
+	}
+	return stored[sealSize:], true
+}
+
+// Write stores an entry, if it can.
+func (d Dir) Write(shelf Shelf, key string, content []byte) {
+	if name := d.file(shelf, key); d != "" && os.MkdirAll(filepath.Dir(name), 0o755) == nil {
+		trimOnce(filepath.Dir(name))
+		_ = atomicfile.WriteLightly(name, seal(key, content), content)
+	}
+}
+
+// Get is [Dir.Read] for an entry that was stored by [Put].
+func Get[T any](d Dir, shelf Shelf, key string) (value T, ok bool) {
+	content, ok := d.Read(shelf, key)
+	ok = ok && json.Unmarshal(content, &value) == nil
+	return value, ok
+}
+
+// Put stores a value as JSON.
+func Put[T any](d Dir, shelf Shelf, key string, value T) {
+	if content, err := json.Marshal(value); err == nil {
+		d.Write(shelf, key, content)
+	}
+}

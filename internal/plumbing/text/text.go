@@ -1,0 +1,78 @@
+// Package text words messages: it counts, lists, and suggests what a misspelt word was meant to be.
+package text
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// Count returns "1 root" or "2 roots".
+func Count(n int, noun string) string { return strconv.Itoa(n) + " " + Plural(n, noun) }
+
+// Plural returns the form of a noun for n things.
+func Plural(n int, noun string) string {
+	switch {
+	case n == 1:
+		return noun
+	case strings.HasSuffix(noun, "y"):
+		return strings.TrimSuffix(noun, "y") + "ies"
+	}
+	return noun + "s"
+}
+
+// Strings converts a list of any string type.
+func Strings[S ~string](items []S) []string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = string(item)
+	}
+	return words
+}
+
+// Join is strings.Join for any string type, with commas.
+func Join[S ~string](items []S) string { return strings.Join(Strings(items), ", ") }
+
+// Distinct returns the words sorted, each once.
+func Distinct(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }
+
+// Some joins the first few items and counts the rest.
+func Some[S ~string](items []S, limit int) string {
+	if len(items) <= limit {
+		return Join(items)
+	}
+	return fmt.Sprintf("%s and %d more", Join(items[:limit]), len(items)-limit)
+}
+
+// Nearest returns the choice that word is most likely a misspelling of, if one is close.
+func Nearest[S ~string](word string, choices []S) (S, bool) {
+	var best S
+	limit := max(2, len(word)/3)
+	for _, choice := range choices {
+		if d := levenshtein.Distance(strings.ToLower(word), string(choice), nil); d <= limit {
+			best, limit = choice, d-1
+		}
+	}
+	return best, best != ""
+}
+
+// Choose returns the choice that equals word. Its error offers the nearest one, or lists a few.
+func Choose[S ~string](what, word string, choices []S) (S, error) {
+	for _, choice := range choices {
+		if string(choice) == word {
+			return choice, nil
+		}
+	}
+	if near, ok := Nearest(word, choices); ok {
+		return "", Misspelt(what, word, near)
+	}
+	return "", fmt.Errorf("unknown %s %q: choose from %s", what, word, Some(choices, 6))
+}
+
+// Misspelt is the error for a word whose right spelling is known.
+func Misspelt[S ~string](what, word string, meant S) error {
+	return fmt.Errorf("unknown %s %q: did you mean %s?", what, word, meant)
+}

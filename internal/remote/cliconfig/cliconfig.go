@@ -1,0 +1,125 @@
+// Package cliconfig reads the user's own set-up of an engine: hosts, credentials and where providers come from.
+package cliconfig
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/hashicorp/hcl"
+	"github.com/hashicorp/hcl/hcl/ast"
+	svchost "github.com/hashicorp/terraform-svchost"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Config is all of one engine's CLI config files together. It is safe for concurrent use.
+type Config struct {
+	PluginCache  string
+	Installation []Method // nil without a provider_installation block
+
+	engine   lockfile.Engine
+	services map[svchost.Hostname]map[string]string
+	tokens   map[svchost.Hostname]string
+	helper   *helper
+	helped   once.ErrMap[svchost.Hostname, string]
+}
+
+// Load reads the files that the engine would.
+func Load(engine lockfile.Engine) (*Config, error) {
+	c := &Config{engine: engine, services: map[svchost.Hostname]map[string]string{}, tokens: map[svchost.Hostname]string{}}
+	for _, name := range files(engine) {
+		src, err := os.ReadFile(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if err := c.read(src); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	c.PluginCache = cmp.Or(os.Getenv("TF_PLUGIN_CACHE_DIR"), c.PluginCache)
+	return c, nil
+}
+
+// Services returns what a host block says in place of discovery.
+func (c *Config) Services(host string) (map[string]string, bool) {
+	services, ok := c.services[normal(host)]
+	return services, ok
+}
+
+func normal(host string) svchost.Hostname {
+	name, _ := svchost.ForComparison(host) // one that is invalid matches no host that an address can have
+	return name
+}
+
+// The library decodes blocks into maps only. A service may be an object, which only login uses.
+type content struct {
+	PluginCacheDir string                    `hcl:"plugin_cache_dir"`
+	Hosts          map[string]*hostBlock     `hcl:"host"`
+	Credentials    map[string]map[string]any `hcl:"credentials"`
+	Helpers        map[string]*helperBlock   `hcl:"credentials_helper"`
+}
+
+type hostBlock struct {
+	Services map[string]any `hcl:"services"`
+}
+
+type helperBlock struct {
+	Args []string `hcl:"args"`
+}
+
+func (c *Config) read(src []byte) error {
+	parsed, top, err := decode(src)
+	if err != nil {
+		return err
+	}
+	c.PluginCache = cmp.Or(c.PluginCache, os.ExpandEnv(parsed.PluginCacheDir))
+	for host, block := range parsed.Hosts {
+		c.services[normal(host)] = map[string]string{}
+		for id, value := range block.Services {
+			c.services[normal(host)][id], _ = value.(string)
+		}
+	}
+	for host, block := range parsed.Credentials {
+		c.tokens[normal(host)], _ = block["token"].(string)
+	}
+	for name, block := range parsed.Helpers {
+		c.helper = &helper{name, block.Args}
+	}
+	return c.readInstallation(top)
+}
+
+// decode does not repeat the parser's message, which may quote a token.
+func decode(src []byte) (parsed content, top *ast.ObjectList, err error) {
+	if problem := syntax.Encoding("", src); problem != nil {
+		return parsed, nil, errors.New(problem.Message)
+	}
+	defer func() {
+		if recover() != nil { // the library is no longer maintained, and panics on some input
+			err = errors.New("it is not valid HCL")
+		}
+	}()
+	file, err := hcl.ParseBytes(syntax.TrimBOM(src))
+	if err == nil {
+		err = hcl.DecodeObject(&parsed, file)
+	}
+	if err != nil {
+		return parsed, nil, errors.New("it is not a valid CLI config file" + lineOf(err))
+	}
+	top, _ = file.Node.(*ast.ObjectList)
+	return parsed, top, nil
+}
+
+func lineOf(err error) string {
+	var line int
+	if _, err := fmt.Sscanf(err.Error(), "At %d:", &line); err != nil {
+		return ""
+	}
+	return fmt.Sprintf(": see line %d", line)
+}

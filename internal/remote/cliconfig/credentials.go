@@ -1,0 +1,87 @@
+package cliconfig
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	svchost "github.com/hashicorp/terraform-svchost"
+
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/process"
+)
+
+// Token returns the user's token for a host, or "". The environment comes first, then the files, then the helper.
+func (c *Config) Token(ctx context.Context, host string) (string, error) {
+	name := normal(host)
+	for _, entry := range os.Environ() {
+		variable, token, _ := strings.Cut(entry, "=")
+		if encoded, ok := strings.CutPrefix(variable, tokenPrefix); ok && normal(svchost.ForDisplay(fromVariable.Replace(encoded))) == name {
+			return token, nil
+		}
+	}
+	if token, ok := c.tokens[name]; ok || c.helper == nil {
+		return token, nil
+	}
+	return c.helped.Get(name, func() (string, error) { return c.helper.ask(ctx, pluginDirs(c.engine), name) })
+}
+
+const tokenPrefix = "TF_TOKEN_"
+
+var (
+	fromVariable = strings.NewReplacer("__", "-", "_", ".")
+	toVariable   = strings.NewReplacer("-", "__", ".", "_")
+)
+
+// Login says how to supply a token for a host.
+func (c *Config) Login(host string) string {
+	if strings.Contains(host, ":") { // which a shell's variable cannot hold
+		return fmt.Sprintf("put a valid token in a credentials %q block of the CLI config file", host)
+	}
+	return fmt.Sprintf("set %s%s to a valid token, or run %s login %s", tokenPrefix, toVariable.Replace(normal(host).String()), c.engine, host)
+}
+
+type helper struct {
+	name string
+	args []string
+}
+
+const helperLimit = 30 * time.Second
+
+func (h *helper) ask(ctx context.Context, dirs []string, host svchost.Hostname) (string, error) {
+	program := h.find(dirs)
+	if program == "" {
+		return "", nil // the engines go on without it too
+	}
+	ctx, cancel := context.WithTimeout(ctx, helperLimit)
+	defer cancel()
+	output, err := process.Command(ctx, program, slices.Concat(h.args, []string{"get", host.String()})...).Output()
+	if err != nil {
+		return "", fmt.Errorf("the credentials helper %s failed for %s: %w", h.name, host.ForDisplay(), err)
+	}
+	var answer struct{ Token string }
+	if json.Unmarshal(output, &answer) != nil {
+		return "", fmt.Errorf("the credentials helper %s did not print JSON for %s", h.name, host.ForDisplay())
+	}
+	return answer.Token, nil
+}
+
+func (h *helper) find(dirs []string) string {
+	wanted := "terraform-credentials-" + h.name
+	for _, top := range dirs {
+		for _, dir := range []string{top, under(top, string(platform.Host))} {
+			entries, _ := os.ReadDir(dir) // most are not there
+			for _, entry := range slices.Backward(entries) {
+				if name, _, _ := strings.Cut(strings.TrimSuffix(entry.Name(), ".exe"), "_v"); name == wanted {
+					return filepath.Join(dir, entry.Name())
+				}
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,126 @@
+package download
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/hex"
+	"hash"
+	"io"
+	"net/url"
+	"os"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+)
+
+const maxArchiveSize = 512 << 20
+
+// request leaves out the parameters that are for the downloader, and adds those given.
+func request(s source.Source, what string, added url.Values) (web.Request, error) {
+	u, err := url.Parse(s.Address)
+	if err != nil {
+		return web.Request{}, &Refusal{Message: "its address is not a URL"}
+	}
+	u.RawQuery = s.Query
+	if query := u.Query(); len(added) > 0 || query.Has("archive") || query.Has("checksum") {
+		query.Del("archive")
+		query.Del("checksum")
+		u.RawQuery = strings.Trim(query.Encode()+"&"+added.Encode(), "&")
+	}
+	return web.Request{URL: u, What: what}.WithNetrc(), nil
+}
+
+// pointer asks a URL that is no archive where the module is.
+func (f *Fetcher) pointer(ctx context.Context, s source.Source, what string) (string, error) {
+	r, err := request(s, what, url.Values{"terraform-get": {"1"}})
+	if err != nil {
+		return "", err
+	}
+	reply, err := f.session.Web.Get(ctx, r)
+	if err != nil {
+		return "", err
+	}
+	if location := cmp.Or(reply.Header.Get("X-Terraform-Get"), metaLocation(reply.Body)); location != "" {
+		return reply.Resolve(location), nil
+	}
+	return "", web.Failf("start the source with git:: for a repository, or add ?archive=zip or the like for an archive",
+		"%s does not say where %s is", r.URL.Host, r.What)
+}
+
+func metaLocation(page []byte) string {
+	for tags := html.NewTokenizer(bytes.NewReader(page)); tags.Next() != html.ErrorToken; {
+		tag, attributes := tags.Token(), map[string]string{}
+		for _, a := range tag.Attr {
+			attributes[a.Key] = a.Val
+		}
+		if tag.Data == "meta" && attributes["name"] == "terraform-get" {
+			return attributes["content"]
+		}
+	}
+	return ""
+}
+
+func (f *Fetcher) archive(ctx context.Context, s source.Source, what string) (Module, error) {
+	unpack := unpackers[s.Archive()]
+	if unpack == nil || strings.HasPrefix(s.Parameter("checksum"), "file:") {
+		return Module{}, ErrUnsupported
+	}
+	r, err := request(s, what, nil)
+	if err != nil {
+		return Module{}, err
+	}
+	c := newContent()
+	use := func(archive *io.SectionReader) error {
+		if err := verify(s.Parameter("checksum"), archive); err != nil {
+			return err
+		}
+		if err := unpack(c, archive); err != nil {
+			return web.Failf("check the address, or tell whoever publishes it", "the archive of %s cannot be unpacked: %v", what, err)
+		}
+		return nil
+	}
+	if s.Kind == source.File {
+		err = withFile(strings.TrimPrefix(s.Address, "file://"), use)
+	} else {
+		err = f.session.Web.Download(ctx, r, maxArchiveSize, use)
+	}
+	return c.module(), err
+}
+
+func withFile(name string, use func(*io.SectionReader) error) error {
+	info, err := os.Stat(name)
+	if err != nil || !info.Mode().IsRegular() {
+		return &Refusal{Message: "there is no such file", Hint: "correct the source"}
+	}
+	f, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Close() }() // it was only read
+	return use(io.NewSectionReader(f, 0, info.Size()))
+}
+
+// The length of a checksum tells its kind, whether or not that is written before it.
+var hashes = map[int]func() hash.Hash{32: md5.New, 40: sha1.New, 64: sha256.New, 128: sha512.New}
+
+func verify(checksum string, archive *io.SectionReader) error {
+	if checksum == "" {
+		return nil
+	}
+	wanted := strings.ToLower(checksum[strings.Index(checksum, ":")+1:])
+	if newHash := hashes[len(wanted)]; newHash != nil {
+		h := newHash()
+		if _, err := io.Copy(h, io.NewSectionReader(archive, 0, archive.Size())); err != nil || hex.EncodeToString(h.Sum(nil)) == wanted {
+			return err
+		}
+	}
+	return &Refusal{Message: "the archive does not have the checksum in the source", Hint: "find out why it changed before you change the checksum", OfChecksum: true}
+}

@@ -1,0 +1,118 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/render/inert"
+)
+
+// MergeBase returns the commit where HEAD has left a revision. Its errors end with the command that mends them.
+func MergeBase(ctx context.Context, dir, revision string) (string, error) {
+	shallow, err := Run(ctx, dir, "rev-parse", "--is-shallow-repository")
+	if err != nil {
+		return "", err
+	}
+	if _, err := commitOf(ctx, dir, "HEAD"); err != nil && revision == "HEAD" {
+		return Run(ctx, dir, "hash-object", "-t", "tree", "--stdin") // before the first commit, everything is new
+	}
+	commit, err := commitOf(ctx, dir, revision)
+	if err != nil {
+		return "", errors.New("git knows no such revision: " + fetchAdvice(ctx, dir, revision, shallow == "true"))
+	}
+	base, err := Run(ctx, dir, "merge-base", commit, "HEAD")
+	switch {
+	case err == nil:
+		return base, nil
+	case shallow == "true":
+		return "", errors.New("the clone is shallow, and ends before the merge base: run git fetch --unshallow" + inActions)
+	}
+	return "", errors.New("it shares no history with HEAD: name the branch that this one is to be merged into")
+}
+
+const inActions = " (in GitHub Actions, give checkout fetch-depth: 0)"
+
+func commitOf(ctx context.Context, dir, revision string) (string, error) {
+	return Run(ctx, dir, "rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
+}
+
+func fetchAdvice(ctx context.Context, dir, revision string, shallow bool) string {
+	if start, _, isRange := strings.Cut(revision, ".."); isRange {
+		return "name one revision and no range, as in --base " + inert.Shell(start)
+	}
+	if strings.Trim(revision, "0") == "" {
+		return "a forge gives this for a new branch, so name the branch that it is to be merged into"
+	}
+	if _, err := commitOf(ctx, dir, "origin/"+revision); err == nil {
+		return "pass --base " + inert.Shell("origin/"+revision)
+	}
+	command, remark := "run git fetch ", ""
+	if shallow {
+		command, remark = "the clone is shallow, so run git fetch --unshallow ", inActions
+	}
+	switch branch, remote := strings.CutPrefix(revision, "origin/"); {
+	case strings.ContainsAny(revision, "~^@:") || strings.HasPrefix(revision, "-"):
+		return command + "origin" + remark
+	case remote:
+		return command + "origin " + inert.Shell(branch+":refs/remotes/"+revision) + remark
+	case strings.Trim(revision, "0123456789abcdef") == "":
+		return command + "origin " + revision + remark
+	}
+	return command + "origin " + inert.Shell(revision+":"+revision) + remark
+}
+
+// NotFetched is the error for a commit whose files a partial clone has left on the server.
+func NotFetched(commit string) error {
+	return fmt.Errorf("this partial clone lacks files of the merge base: run git diff --shortstat %.12s, which fetches them", commit)
+}
+
+func isPartial(ctx context.Context, dir string) bool {
+	_, err := Run(ctx, dir, "config", "--get-regexp", `^remote\..*\.promisor$`, "true")
+	return err == nil
+}
+
+// Difference is a name that a commit and the working tree may not have alike.
+type Difference struct {
+	Name   string // from the repository's top, with slashes
+	Object string // what the commit has there; empty for nothing
+	Type   fs.FileMode
+}
+
+// types maps git's modes. The only folder that git lists as one entry is a submodule.
+var types = map[string]fs.FileMode{"120000": fs.ModeSymlink, "160000": fs.ModeDir}
+
+// Differences compares a commit with the working tree at top. Ignored files are left out.
+// A file whose time has changed may be listed although its content has not.
+func Differences(ctx context.Context, top, commit string) ([]Difference, error) {
+	args, err := withoutFilters(ctx, top)
+	if err != nil {
+		return nil, err
+	}
+	listed, err := Run(ctx, top, append(args, "diff-index", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty", commit, "--")...)
+	if err != nil && isPartial(ctx, top) {
+		return nil, fmt.Errorf("%w (git says: %w)", NotFetched(commit), err) // it was cloned without trees
+	} else if err != nil {
+		return nil, err
+	}
+	var differences []Difference
+	for fields := strings.Split(listed, "\x00"); len(fields) >= 2; fields = fields[2:] {
+		var oldMode, newMode, object string
+		if _, err := fmt.Sscanf(fields[0], ":%s %s %s", &oldMode, &newMode, &object); err != nil {
+			return nil, fmt.Errorf("git diff-index printed %q", fields[0])
+		}
+		if strings.Trim(object, "0") == "" {
+			object = ""
+		}
+		differences = append(differences, Difference{fields[1], object, types[oldMode]})
+	}
+	untracked, err := Run(ctx, top, "ls-files", "-z", "--others", "--exclude-standard", "--exclude=.terraform/", "--exclude=.terragrunt-cache/")
+	for name := range strings.SplitSeq(untracked, "\x00") {
+		if name != "" {
+			differences = append(differences, Difference{Name: strings.TrimSuffix(name, "/")})
+		}
+	}
+	return differences, err
+}

@@ -1,0 +1,81 @@
+// Package git runs the user's git: never prompting, and never running a program that a repository names.
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/process"
+)
+
+// ErrMissing means that there is no git to run.
+var ErrMissing = errors.New("git is not on PATH")
+
+var settings = []string{
+	"-c", "core.fsmonitor=false",
+	"-c", "core.hooksPath=" + os.DevNull,
+	"-c", "protocol.ext.allow=never",
+	"-c", "credential.interactive=false",
+}
+
+var environment = []string{
+	"GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never",
+	"GIT_OPTIONAL_LOCKS=0", // a read must not rewrite the index
+	"GIT_NO_LAZY_FETCH=1",  // nor reach for the network in a partial clone
+}
+
+// A git hook runs with these set, and they would turn every command on the user's own repository.
+var redirection = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)=`)
+
+// Command prepares git to run in dir, a path of the operating system.
+func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := process.Command(ctx, "git", slices.Concat(settings, args)...)
+	cmd.Dir, cmd.Env = dir, append(Environ(), "LC_ALL=C")      // its messages are matched
+	if allowed, ok := os.LookupEnv("GIT_ALLOW_PROTOCOL"); ok { // which outranks every setting
+		safe := slices.DeleteFunc(strings.Split(allowed, ":"), func(protocol string) bool { return protocol == "ext" })
+		cmd.Env = append(cmd.Env, "GIT_ALLOW_PROTOCOL="+strings.Join(safe, ":"))
+	}
+	return cmd
+}
+
+// Environ is the environment for git, and for a program that runs it.
+func Environ() []string {
+	return append(slices.DeleteFunc(os.Environ(), redirection.MatchString), environment...)
+}
+
+// Run returns what git prints, without the last line end. Its error is git's own complaint.
+func Run(ctx context.Context, dir string, args ...string) (string, error) {
+	return Output(Command(ctx, dir, args...))
+}
+
+// Output is [Run] for a command that the caller has adjusted.
+func Output(cmd *exec.Cmd) (string, error) {
+	var stderr bytes.Buffer
+	cmd.Stderr = io.MultiWriter(&stderr, cmp.Or(cmd.Stderr, io.Discard))
+	out, err := cmd.Output()
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return "", ErrMissing
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+		return "", errors.New(cmp.Or(complaint(stderr.String()), err.Error()))
+	}
+	return strings.TrimSuffix(string(out), "\n"), nil
+}
+
+// The first such line says what went wrong. Those before it are progress, and those after it are general advice.
+var complaintLine = regexp.MustCompile(`(?im)^(?:fatal|error): (.*)$|^(ssh: .*|.*Permission denied.*|Host key verification failed.*)$`)
+
+func complaint(stderr string) string {
+	if match := complaintLine.FindStringSubmatch(strings.ReplaceAll(stderr, "\r", "\n")); match != nil {
+		return strings.TrimSpace(match[1] + match[2])
+	}
+	return ""
+}

@@ -1,0 +1,112 @@
+// Package registry speaks to registries and mirrors as the engines do, with the user's own set-up.
+package registry
+
+import (
+	"context"
+	"net/url"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Session is what all look-ups of one run share. It is safe for concurrent use.
+type Session struct {
+	Web   *web.Client
+	Cache cache.Dir
+
+	clients  once.ErrMap[lockfile.Engine, *Client]
+	measured once.ErrMap[string, release.Package] // by zh, URL or path
+	flat     once.Map[string, bool]
+}
+
+// Client looks things up as one engine would.
+type Client struct {
+	*Session
+	engine  lockfile.Engine
+	config  *cliconfig.Config
+	implied []string
+
+	listings  once.ErrMap[listingKey, listing]
+	offers    once.ErrMap[offerKey, *offer]
+	installed once.Map[offerKey, lockfile.Hash]
+}
+
+// For returns the client for an engine. It fails if that engine's CLI config cannot be read.
+func (s *Session) For(engine lockfile.Engine) (*Client, error) {
+	return s.clients.Get(engine, func() (*Client, error) {
+		config, err := cliconfig.Load(engine)
+		if err != nil {
+			return nil, err
+		}
+		return &Client{Session: s, engine: engine, config: config, implied: config.ImpliedMirrors()}, nil
+	})
+}
+
+// authorized makes a request that carries a host's token. Only discovery and metadata do: no file that they point to.
+func (c *Client) authorized(ctx context.Context, host string, u *url.URL, what string) (web.Request, error) {
+	r := web.Request{URL: u, What: what, Host: host, Login: c.config.Login(host)}
+	token, err := c.config.Token(ctx, host)
+	if err != nil {
+		return r, &web.Failure{Reason: err.Error(), Remedy: "run the helper by hand to see why, or " + r.Login}
+	}
+	if token != "" {
+		r.Authorization = "Bearer " + strings.TrimSpace(token)
+	}
+	return r, nil
+}
+
+// service is a protocol, by its name in discovery.
+type service string
+
+const (
+	providerService service = "providers.v1"
+	moduleService   service = "modules.v1"
+)
+
+// request makes the request for a path below one of a host's services.
+func (c *Client) request(ctx context.Context, host string, s service, what string, path ...string) (web.Request, error) {
+	base, err := c.discover(ctx, host, s)
+	if err != nil {
+		return web.Request{}, err
+	}
+	return c.authorized(ctx, host, base.JoinPath(path...), what)
+}
+
+func (c *Client) discover(ctx context.Context, host string, s service) (*url.URL, error) {
+	at := &url.URL{Scheme: "https", Host: host, Path: "/.well-known/terraform.json"}
+	services, overridden := c.config.Services(host)
+	location := services[string(s)]
+	if !overridden {
+		r, err := c.authorized(ctx, host, at, "its list of services")
+		if err != nil {
+			return nil, err
+		}
+		var listed struct {
+			Providers string `json:"providers.v1"`
+			Modules   string `json:"modules.v1"`
+		}
+		if at, err = web.GetJSON(ctx, c.Web, r, &listed); err != nil && !web.IsNotFound(err) { // which leaves no service
+			return nil, err
+		}
+		location = map[service]string{providerService: listed.Providers, moduleService: listed.Modules}[s]
+	}
+	if base, ok := link(at, location); ok {
+		base.User = nil
+		return base, nil
+	}
+	return nil, web.Failf("check the host's name in the source, and any host block for it in the CLI config file", "%s offers no %s service", host, s)
+}
+
+// link resolves a URL that a document holds.
+func link(document *url.URL, written string) (*url.URL, bool) {
+	if written == "" {
+		return nil, false
+	}
+	u, err := document.Parse(written)
+	return u, err == nil && (u.Scheme == "https" || u.Scheme == "http")
+}

@@ -1,0 +1,69 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+var releaseLists = map[lockfile.Engine]string{
+	lockfile.Terraform: "https://releases.hashicorp.com/terraform/index.json",
+	lockfile.OpenTofu:  "https://get.opentofu.org/tofu/api.json",
+}
+
+// EngineReleases returns an engine's published versions, in order and without pre-releases.
+func (s *Session) EngineReleases(ctx context.Context, engine lockfile.Engine) ([]constraint.Version, error) {
+	variable := "LOCKAUDIT_" + strings.ToUpper(string(engine)) + "_RELEASES_URL"
+	u, ok := link(new(url.URL), cmp.Or(os.Getenv(variable), releaseLists[engine]))
+	if !ok {
+		return nil, web.Failf("correct it", "%s is not an http or https URL", variable)
+	}
+	r := web.Request{URL: u, What: "the releases of " + engine.Title()}.WithNetrc()
+	var document json.RawMessage
+	if _, err := web.GetJSON(ctx, s.Web, r, &document); err != nil {
+		failure := *web.Explain(err)
+		failure.Remedy += "; " + variable + " names another list"
+		return nil, &failure
+	}
+	listed := listing{}
+	for _, name := range releaseNames(document) {
+		listed.add(name)
+	}
+	versions := slices.DeleteFunc(slices.SortedFunc(maps.Keys(listed), constraint.Compare), func(v constraint.Version) bool {
+		return v.Prerelease != "" || v.Metadata != ""
+	})
+	if len(versions) == 0 {
+		return nil, r.Malformed()
+	}
+	return versions, nil
+}
+
+// releaseNames reads the forms of HashiCorp, of OpenTofu and of GitHub, so that either variable can name any mirror.
+func releaseNames(document []byte) []string {
+	type item struct {
+		ID  json.RawMessage // a number at GitHub
+		Tag string          `json:"tag_name"`
+	}
+	var keyed struct{ Versions map[string]struct{} }
+	var listed struct{ Versions []item }
+	if json.Unmarshal(document, &keyed) == nil {
+		return slices.Collect(maps.Keys(keyed.Versions))
+	}
+	if json.Unmarshal(document, &listed) != nil && json.Unmarshal(document, &listed.Versions) != nil {
+		return nil
+	}
+	var names []string
+	for _, v := range listed.Versions {
+		names = append(names, cmp.Or(v.Tag, strings.Trim(string(v.ID), `"`)))
+	}
+	return names
+}

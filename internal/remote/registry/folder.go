@@ -1,0 +1,93 @@
+package registry
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// folder is a filesystem mirror, packed or unpacked. A plugin cache and .terraform/providers have the same layout.
+type folder string
+
+// localMirror is named as it was written, so that a path which is relative to each root is one cause for all of them.
+type localMirror struct {
+	folder
+	written string
+}
+
+// mirrorAt resolves a path as the engine does when it runs in dir.
+func mirrorAt(dir, written string) localMirror {
+	if filepath.IsAbs(written) {
+		return localMirror{folder(written), written}
+	}
+	return localMirror{folder(filepath.Join(dir, written)), written}
+}
+
+func (m localMirror) name(lockfile.Address) string { return "the mirror in " + m.written }
+
+func (m localMirror) list(_ context.Context, p lockfile.Address) (listing, error) {
+	if !isDir(string(m.folder)) {
+		return nil, web.Failf("correct its path in the CLI config file", "the filesystem_mirror %s is not a folder", m.written)
+	}
+	return m.versions(p), nil
+}
+
+func (f folder) versions(p lockfile.Address) listing {
+	listed := listing{}
+	top := filepath.Join(string(f), p.String())
+	for _, name := range names(top) {
+		if version, on, ok := cutZipName(name); ok && strings.HasPrefix(name, zipPrefix(p)) {
+			listed.add(version, on)
+		}
+		for _, on := range names(filepath.Join(top, name)) {
+			if isDir(filepath.Join(top, name, on)) {
+				listed.add(name, platform.Platform(on))
+			}
+		}
+	}
+	return listed
+}
+
+func (localMirror) platforms(_ context.Context, v Version, listed listing) ([]platform.Platform, error) {
+	return listed[v.Number], nil
+}
+
+func (m localMirror) offer(_ context.Context, v Version, on platform.Platform) (*offer, error) {
+	if dir := m.unpacked(v, on); isDir(dir) {
+		return &offer{Package: release.Package{Mirrored: true, Unpacked: true}, path: dir}, nil
+	}
+	zip := filepath.Join(string(m.folder), v.Provider.String(), zipPrefix(v.Provider)+v.Number.String()+"_"+string(on)+".zip")
+	if info, err := os.Stat(zip); err == nil && info.Mode().IsRegular() {
+		return &offer{Package: release.Package{Mirrored: true}, path: zip}, nil
+	}
+	return nil, nil
+}
+
+func (f folder) unpacked(v Version, on platform.Platform) string {
+	return filepath.Join(string(f), v.Provider.String(), v.Number.String(), string(on))
+}
+
+func zipPrefix(p lockfile.Address) string { return "terraform-provider-" + p.Type + "_" }
+
+func isDir(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+func names(dir string) []string {
+	if !isDir(dir) {
+		return nil
+	}
+	entries, _ := os.ReadDir(dir) // what cannot be listed cannot be installed
+	found := make([]string, len(entries))
+	for i, entry := range entries {
+		found[i] = entry.Name()
+	}
+	return found
+}

@@ -1,0 +1,145 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Inquiry learns about one release, and downloads no more than its questions need. It is for one goroutine.
+type Inquiry struct {
+	release.Release
+	catalog *Catalog
+	version Version
+	offers  map[platform.Platform]*offer
+}
+
+// Inquire starts with the descriptions of some platforms' packages.
+func (c *Catalog) Inquire(ctx context.Context, v constraint.Version, platforms []platform.Platform) (*Inquiry, error) {
+	q := &Inquiry{catalog: c, version: Version{c.provider, v}, offers: map[platform.Platform]*offer{}}
+	return q, q.describe(ctx, platforms...)
+}
+
+func (q *Inquiry) describe(ctx context.Context, platforms ...platform.Platform) error {
+	offers, errs := make([]*offer, len(platforms)), make([]error, len(platforms))
+	parallel.Each(parallel.Remote, len(platforms), func(i int) { offers[i], errs[i] = q.catalog.offer(ctx, q.version, platforms[i]) })
+	if err := cmp.Or(errs...); err != nil {
+		return err
+	}
+	for i, on := range platforms {
+		if _, asked := q.offers[on]; !asked {
+			q.take(on, offers[i])
+		}
+	}
+	return nil
+}
+
+func (q *Inquiry) take(on platform.Platform, o *offer) {
+	if q.offers[on] = o; o == nil {
+		q.Absent = append(q.Absent, on)
+		return
+	}
+	session := q.catalog.client.Session
+	q.Learn(on, session.remembered(o))
+	if len(o.signed) > 0 {
+		q.Signed = o.signed
+	}
+	for other, p := range o.siblings {
+		if _, known := q.Packages[other]; !known {
+			q.Learn(other, session.remembered(&offer{Package: p, request: o.request}))
+		}
+	}
+}
+
+// Measure learns the true hashes of the published ones among some platforms.
+func (q *Inquiry) Measure(ctx context.Context, platforms ...platform.Platform) error {
+	if err := q.describe(ctx, platforms...); err != nil {
+		return err
+	}
+	platforms = slices.DeleteFunc(slices.Clone(platforms), func(on platform.Platform) bool { return q.offers[on] == nil })
+	packages, errs := make([]release.Package, len(platforms)), make([]error, len(platforms))
+	parallel.Each(parallel.Remote, len(platforms), func(i int) {
+		packages[i], errs[i] = q.catalog.client.measure(ctx, q.offers[platforms[i]])
+	})
+	for i, on := range platforms {
+		if errs[i] == nil {
+			q.Learn(on, packages[i])
+		}
+	}
+	return cmp.Or(errs...)
+}
+
+// MeasureUntil goes through the other platforms, the common ones first, until enough is known.
+func (q *Inquiry) MeasureUntil(ctx context.Context, enough func() bool) error {
+	if enough() {
+		return nil
+	}
+	published, err := q.catalog.platforms(ctx, q.version)
+	if err != nil {
+		return err
+	}
+	for _, on := range platform.CommonFirst(slices.AppendSeq(published, maps.Keys(q.Packages))) {
+		if q.Packages[on].H1 != "" {
+			continue
+		}
+		if err := q.Measure(ctx, on); err != nil || enough() {
+			return err
+		}
+	}
+	return nil
+}
+
+// Attribute learns enough to judge an entry on each platform. installed is where init may have unpacked providers.
+func (q *Inquiry) Attribute(ctx context.Context, e *lockfile.Entry, platforms []platform.Platform, installed string) error {
+	if e.Count(lockfile.H1)+e.Count(lockfile.ZH) == 0 {
+		return nil
+	}
+	for _, on := range platform.CommonFirst(platforms) {
+		undecided := func() bool { return q.offers[on] != nil && q.Coverage(e, on) == release.Undecided }
+		if undecided() && slices.Contains(e.Hashes, q.Packages[on].ZH) {
+			q.lookOnDisk(on, installed)
+		}
+		if undecided() || q.restsOnDoubtfulClaim(ctx, e, on) {
+			if err := q.Measure(ctx, on); err != nil {
+				return err
+			}
+		}
+	}
+	return q.recognise(ctx, e.Hashes)
+}
+
+// restsOnDoubtfulClaim reports whether an entry agrees with a server on an h1 that may be of the wrong form.
+func (q *Inquiry) restsOnDoubtfulClaim(ctx context.Context, e *lockfile.Entry, on platform.Platform) bool {
+	o := q.offers[on]
+	return o != nil && q.Packages[on].H1 == "" && o.In(e.Hashes) && !q.catalog.client.isFlat(ctx, o)
+}
+
+// recognise looks for any package that the hashes belong to.
+// If they hold the zh hashes of some other release, that says enough, and spares downloading every platform.
+func (q *Inquiry) recognise(ctx context.Context, hashes []lockfile.Hash) error {
+	return q.MeasureUntil(ctx, func() bool {
+		return q.Recognises(hashes) || len(q.Foreign(hashes)) > 1 || len(q.Signed) > 0 && len(q.Unexplained(hashes)) == 0
+	})
+}
+
+// lookOnDisk hashes one installed copy of a package, however many roots have their own.
+func (q *Inquiry) lookOnDisk(on platform.Platform, installed string) {
+	client := q.catalog.client
+	for _, dir := range []string{client.config.PluginCache, installed} {
+		if copied := folder(dir).unpacked(q.version, on); dir != "" && isDir(copied) {
+			h1 := client.installed.Get(offerKey{nil, q.version, on}, func() lockfile.Hash {
+				h1, _ := hashFolder(copied) // an unreadable copy claims nothing
+				return h1
+			})
+			q.Learn(on, release.Package{ZH: q.Packages[on].ZH, Mirrored: q.Packages[on].Mirrored, Claimed: []lockfile.Hash{h1}})
+			return
+		}
+	}
+}

@@ -1,0 +1,97 @@
+package registry
+
+import (
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// networkMirror is a server that holds packages under the addresses of their registries.
+type networkMirror struct {
+	*Client
+	location string
+}
+
+func (m networkMirror) name(lockfile.Address) string {
+	u, _ := url.Parse(m.location) // it has been asked by now, so it parses
+	return "the mirror at " + u.Host
+}
+
+func (m networkMirror) request(ctx context.Context, p lockfile.Address, document, what string) (web.Request, error) {
+	base, err := url.Parse(m.location)
+	if err != nil || base.Scheme != "https" {
+		return web.Request{}, web.Failf("correct it in the CLI config file", "the url of a network_mirror is not an https URL")
+	}
+	// As in the engines, a base that does not end in a slash loses its last part.
+	u := base.ResolveReference(&url.URL{Path: "./" + p.String() + "/" + document})
+	return m.authorized(ctx, base.Host, u, what)
+}
+
+func (m networkMirror) list(ctx context.Context, p lockfile.Address) (listing, error) {
+	r, err := m.request(ctx, p, "index.json", "the versions of "+p.Short(m.engine))
+	if err != nil {
+		return nil, err
+	}
+	var index struct{ Versions map[string]struct{} }
+	switch _, err := web.GetJSON(ctx, m.Web, r, &index); {
+	case web.IsNotFound(err):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case index.Versions == nil:
+		return nil, r.Malformed()
+	}
+	listed := listing{}
+	for version := range index.Versions {
+		listed.add(version)
+	}
+	return listed, nil
+}
+
+func (m networkMirror) platforms(ctx context.Context, v Version, _ listing) ([]platform.Platform, error) {
+	offers, err := m.archives(ctx, v)
+	return slices.Collect(maps.Keys(offers)), err
+}
+
+func (m networkMirror) offer(ctx context.Context, v Version, on platform.Platform) (*offer, error) {
+	offers, err := m.archives(ctx, v)
+	return offers[on], err
+}
+
+func (m networkMirror) archives(ctx context.Context, v Version) (map[platform.Platform]*offer, error) {
+	r, err := m.request(ctx, v.Provider, v.Number.String()+".json", "the packages of "+v.String())
+	if err != nil {
+		return nil, err
+	}
+	var answer struct {
+		Archives map[platform.Platform]struct {
+			URL    string
+			Hashes []lockfile.Hash
+		}
+	}
+	at, err := web.GetJSON(ctx, m.Web, r, &answer)
+	if web.IsNotFound(err) {
+		return nil, refuse("add that version to the mirror, or exclude the provider from its network_mirror block",
+			"%s does not have %s, and init looks no further", m.name(v.Provider), v)
+	} else if err != nil {
+		return nil, err
+	}
+	offers, siblings := map[platform.Platform]*offer{}, map[platform.Platform]release.Package{}
+	for on, archive := range answer.Archives {
+		zip, ok := link(at, archive.URL)
+		if !ok {
+			return nil, r.Malformed()
+		}
+		p := described(archive.Hashes)
+		p.Mirrored = true
+		siblings[on] = p
+		offers[on] = &offer{Package: p, request: m.zipRequest(zip, v.String()+" for "+string(on)), siblings: siblings}
+	}
+	return offers, nil
+}

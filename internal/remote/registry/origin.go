@@ -1,0 +1,90 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// origin is a registry or a mirror. To lack something is no error.
+type origin interface {
+	// name is how the user knows it.
+	name(provider lockfile.Address) string
+	list(ctx context.Context, provider lockfile.Address) (listing, error)
+	// platforms returns those that a listed version has packages for.
+	platforms(ctx context.Context, v Version, listed listing) ([]platform.Platform, error)
+	// offer returns nil if it has no such package.
+	offer(ctx context.Context, v Version, on platform.Platform) (*offer, error)
+}
+
+// Version is one version of one provider.
+type Version struct {
+	Provider lockfile.Address
+	Number   constraint.Version
+}
+
+func (v Version) String() string {
+	return fmt.Sprintf("%s/%s %s", v.Provider.Namespace, v.Provider.Type, v.Number)
+}
+
+// listing has the platforms of each version, where the list of versions tells them.
+type listing map[constraint.Version][]platform.Platform
+
+// add skips a version that does not parse, as Terraform does.
+func (l listing) add(version string, platforms ...platform.Platform) {
+	if v, err := constraint.ParseVersion(version); err == nil {
+		l[v] = append(l[v], platforms...)
+	}
+}
+
+// offer is a package as an origin describes it, before it is downloaded.
+type offer struct {
+	release.Package
+	request web.Request // for a package on a server
+	size    int64       // of its zip, if that is told
+	path    string      // for one on this machine
+
+	signed   []lockfile.Hash
+	siblings map[platform.Platform]release.Package // what the description lets on about other platforms
+}
+
+// described sorts the hashes that a server lists for a package.
+func described(hashes []lockfile.Hash) release.Package {
+	var p release.Package
+	for _, h := range hashes {
+		switch h.Scheme() {
+		case lockfile.ZH:
+			p.ZH = h
+		case lockfile.H1:
+			p.Claimed = append(p.Claimed, h)
+		}
+	}
+	return p
+}
+
+// cutZipName reads terraform-provider-TYPE_VERSION_OS_ARCH.zip.
+func cutZipName(name string) (version string, on platform.Platform, ok bool) {
+	stem, isZip := strings.CutSuffix(name, ".zip")
+	parts := strings.Split(stem, "_")
+	if n := len(parts); isZip && n >= 4 {
+		return parts[n-3], platform.Platform(parts[n-2] + "_" + parts[n-1]), true
+	}
+	return "", "", false
+}
+
+type listingKey struct {
+	origin   origin
+	provider lockfile.Address
+}
+
+type offerKey struct {
+	origin origin
+	Version
+	on platform.Platform
+}

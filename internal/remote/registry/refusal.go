@@ -1,0 +1,35 @@
+package registry
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+)
+
+// Refusal is the error for a version that is listed, and that init would still not install.
+type Refusal struct{ *web.Failure }
+
+func (r Refusal) Unwrap() error { return r.Failure }
+
+func refuse(remedy, format string, args ...any) Refusal {
+	return Refusal{&web.Failure{Reason: fmt.Sprintf(format, args...), Remedy: remedy, Definite: true}}
+}
+
+// spoken has the major versions of the plugin protocol that both engines speak.
+var spoken = []string{"5", "6"}
+
+// checkProtocols passes a version that names none, as the engines do.
+func (c *Client) checkProtocols(v Version, protocols []string) error {
+	speaks := func(protocol string) bool {
+		major, _, _ := strings.Cut(protocol, ".")
+		return slices.Contains(spoken, major)
+	}
+	if len(protocols) == 0 || slices.ContainsFunc(protocols, speaks) {
+		return nil
+	}
+	return refuse("constrain it to a version with protocol "+strings.Join(spoken, " or "),
+		"%s needs plugin protocol %s, which %s does not speak", v, text.Join(protocols), c.engine.Title())
+}

@@ -1,0 +1,16 @@
+package screen
+
+// GroupBy returns the items of each key, in the order in which the keys first appear.
+func GroupBy[S ~[]T, T any, K comparable](items S, key func(T) K) []S {
+	var groups []S
+	index := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		i, known := index[k]
+		if !known {
+			i, index[k], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}

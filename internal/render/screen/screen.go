@@ -1,0 +1,150 @@
+// Package screen lays out text for a person. Whatever it is given stays text.
+package screen
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/lockaudit/lockaudit/internal/render/inert"
+)
+
+// Style is a way to set text on a terminal.
+type Style string
+
+// The styles.
+const (
+	Plain  Style = ""
+	Bold   Style = "1"
+	Dim    Style = "2"
+	Red    Style = "1;31"
+	Green  Style = "1;32"
+	Yellow Style = "1;33"
+	Cyan   Style = "1;36"
+)
+
+// Span is a piece of a line.
+type Span struct {
+	Style Style
+	Text  string
+}
+
+// Row is one line of a table.
+type Row []Span
+
+// Cells returns a row with no style.
+func Cells(cells ...string) Row {
+	row := make(Row, len(cells))
+	for i, cell := range cells {
+		row[i].Text = cell
+	}
+	return row
+}
+
+// Page collects output, so that only its one write can fail.
+type Page struct {
+	Color bool
+
+	out strings.Builder
+	err error
+}
+
+// Line adds a line of spans.
+func (p *Page) Line(spans ...Span) {
+	for _, span := range spans {
+		p.out.WriteString(p.render(span))
+	}
+	p.out.WriteByte('\n')
+}
+
+// Linef adds a plain line.
+func (p *Page) Linef(format string, args ...any) { p.Line(Span{Text: fmt.Sprintf(format, args...)}) }
+
+// Patch adds a unified diff. Its tabs and line ends stay as they are, so that it can still be applied.
+func (p *Page) Patch(diff string) {
+	styles := map[byte]Style{'+': Green, '-': Red, '@': Cyan}
+	for line := range strings.Lines(diff) {
+		content := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		cells := strings.Split(content, "\t")
+		for i, cell := range cells {
+			cells[i] = p.render(Span{styles[line[0]], cell})
+		}
+		p.out.WriteString(strings.Join(cells, "\t") + line[len(content):])
+	}
+}
+
+// Break adds an empty line, unless the page is empty or ends with one.
+func (p *Page) Break() {
+	if p.out.Len() > 0 && !strings.HasSuffix(p.out.String(), "\n\n") {
+		p.Line()
+	}
+}
+
+func (p *Page) render(span Span) string {
+	if inert := inert.Line(span.Text); !p.Color || span.Style == Plain || inert == "" {
+		return inert
+	}
+	return "\x1b[" + string(span.Style) + "m" + inert.Line(span.Text) + "\x1b[0m"
+}
+
+// Table adds rows as indented columns, and leaves out any column that is empty.
+func (p *Page) Table(rows []Row) {
+	var drawn strings.Builder
+	table := tablewriter.NewTable(&drawn,
+		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
+			Borders:  tw.BorderNone,
+			Symbols:  tw.NewSymbols(tw.StyleNone),
+			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
+		})),
+		tablewriter.WithPadding(tw.Padding{Right: "   ", Overwrite: true}),
+		tablewriter.WithRowAlignment(tw.AlignLeft),
+		tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithTrimSpace(tw.Off),
+	)
+	if err := table.Bulk(p.usedColumns(rows)); err != nil {
+		p.err = err
+	}
+	if err := table.Render(); err != nil {
+		p.err = err
+	}
+	for line := range strings.Lines(drawn.String()) {
+		p.out.WriteString(strings.TrimRight("  "+line, " \n") + "\n")
+	}
+}
+
+func (p *Page) usedColumns(rows []Row) [][]string {
+	var used []bool
+	for _, row := range rows {
+		for i, span := range row {
+			if i == len(used) {
+				used = append(used, false)
+			}
+			used[i] = used[i] || span.Text != ""
+		}
+	}
+	cells := make([][]string, len(rows))
+	for r, row := range rows {
+		for i, span := range row {
+			if used[i] {
+				cells[r] = append(cells[r], p.render(span))
+			}
+		}
+	}
+	return cells
+}
+
+// String returns what has been added so far.
+func (p *Page) String() string { return p.out.String() }
+
+// Flush writes the page.
+func (p *Page) Flush(w io.Writer) error {
+	if p.err != nil {
+		return p.err
+	}
+	_, err := io.WriteString(w, p.out.String())
+	return err
+}

@@ -1,0 +1,39 @@
+package workspace
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Disk is a whole volume as a file system.
+// Unlike [os.DirFS] it takes names that are not UTF-8, which old checkouts hold.
+type Disk struct {
+	top string
+}
+
+// DiskOf returns the volume that holds an absolute path.
+func DiskOf(abs string) Disk {
+	return Disk{filepath.VolumeName(abs) + string(filepath.Separator)}
+}
+
+// Path turns a name into an absolute path of the operating system.
+func (d Disk) Path(name string) string { return filepath.Join(d.top, name) }
+
+// Open implements [fs.FS]. It does not wait for a pipe's writer, and the flag for that also saves four system calls.
+func (d Disk) Open(name string) (fs.File, error) {
+	return os.OpenFile(d.Path(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
+// ReadDir implements [fs.ReadDirFS].
+func (d Disk) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(d.Path(name)) }
+
+// Stat implements [fs.StatFS].
+func (d Disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(d.Path(name)) }
+
+// Lstat implements [fs.ReadLinkFS].
+func (d Disk) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(d.Path(name)) }
+
+// ReadLink implements [fs.ReadLinkFS].
+func (d Disk) ReadLink(name string) (string, error) { return os.Readlink(d.Path(name)) }

@@ -1,0 +1,107 @@
+// Package gitignore reads .gitignore files without git, so that an unpacked archive is treated as a clone is.
+package gitignore
+
+import (
+	"go/token"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+)
+
+// Pattern is one line of an ignore file.
+type Pattern struct {
+	Text string
+	Pos  token.Position
+
+	glob     string
+	anchored bool // it is matched against the whole path from its folder, and not just the last name
+	dirOnly  bool
+	negated  bool
+}
+
+// Matcher applies the ignore files from one folder down. It is safe for concurrent use.
+type Matcher struct {
+	tree     *workspace.Tree
+	top      string
+	patterns once.Map[string, []Pattern]
+}
+
+// New returns a matcher that knows nothing of the folders above top.
+func New(t *workspace.Tree, top string) *Matcher { return &Matcher{tree: t, top: top} }
+
+// Match returns the pattern that ignores name itself, or nil. Whether its folder is ignored is not looked at.
+func (m *Matcher) Match(name string, isDir bool) *Pattern {
+	if name == m.top || !workspace.Within(m.top, name) {
+		return nil
+	}
+	for dir := range workspace.Upward(path.Dir(name), m.top) {
+		patterns := m.patterns.Get(dir, func() []Pattern { return m.read(dir) })
+		for i, p := range slices.Backward(patterns) {
+			switch {
+			case !p.matches(dir, name, isDir):
+			case p.negated:
+				return nil
+			default:
+				return &patterns[i]
+			}
+		}
+	}
+	return nil
+}
+
+func (p Pattern) matches(dir, name string, isDir bool) bool {
+	subject := path.Base(name)
+	if p.anchored {
+		subject = workspace.Rel(dir, name)
+	}
+	return (isDir || !p.dirOnly) && doublestar.MatchUnvalidated(p.glob, subject)
+}
+
+func (m *Matcher) read(dir string) []Pattern {
+	var patterns []Pattern
+	if m.tree.Has(dir, ".git") {
+		patterns = m.parse(path.Join(dir, ".git", "info", "exclude"))
+	}
+	if m.tree.Has(dir, ".gitignore") {
+		patterns = append(patterns, m.parse(path.Join(dir, ".gitignore"))...)
+	}
+	return patterns
+}
+
+func (m *Matcher) parse(name string) []Pattern {
+	src, _ := m.tree.Read(name) // git, too, goes on without a file that it cannot read
+	var patterns []Pattern
+	for i, line := range strings.Split(string(syntax.TrimBOM(src)), "\n") {
+		if p, ok := parseLine(strings.TrimSuffix(line, "\r")); ok {
+			p.Pos = token.Position{Filename: name, Line: i + 1, Column: 1}
+			patterns = append(patterns, p)
+		}
+	}
+	return patterns
+}
+
+// Braces are plain text to git.
+var escapeBraces = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
+
+func parseLine(line string) (Pattern, bool) {
+	text := strings.TrimRight(line, " ")
+	if strings.HasSuffix(text, `\`) && text != line {
+		text += " "
+	}
+	p := Pattern{Text: text}
+	glob := text
+	glob, p.negated = strings.CutPrefix(glob, "!")
+	glob, p.dirOnly = strings.CutSuffix(glob, "/")
+	p.anchored = strings.Contains(glob, "/")
+	if strings.HasSuffix(glob, "/**") {
+		glob += "/*" // what is inside, and not the folder itself
+	}
+	p.glob = escapeBraces.Replace(strings.TrimPrefix(glob, "/"))
+	return p, p.glob != "" && !strings.HasPrefix(text, "#") && doublestar.ValidatePattern(p.glob)
+}

@@ -1,0 +1,53 @@
+package workspace
+
+import (
+	"iter"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// Name turns an absolute path of the operating system into a name on its [Disk].
+func Name(abs string) string {
+	name := filepath.ToSlash(strings.TrimPrefix(abs, filepath.VolumeName(abs)))
+	return path.Join(".", strings.TrimLeft(path.Clean(name), "/"))
+}
+
+// Join resolves a path of the operating system, absolute or not, against the folder dir.
+func Join(dir, osPath string) string {
+	if isAbs(osPath) {
+		return Name(osPath)
+	}
+	return path.Join(dir, filepath.ToSlash(osPath))
+}
+
+func isAbs(osPath string) bool {
+	return filepath.IsAbs(osPath) || strings.HasPrefix(osPath, "/")
+}
+
+// Within reports whether name is dir or lies below it.
+func Within(dir, name string) bool {
+	rest, ok := strings.CutPrefix(name, dir)
+	return dir == "." || ok && (rest == "" || rest[0] == '/')
+}
+
+// Rel returns the way from dir to name.
+func Rel(dir, name string) string {
+	up := ""
+	for !Within(dir, name) {
+		dir, up = path.Dir(dir), up+"../"
+	}
+	if dir != "." {
+		name = strings.TrimPrefix(name[len(dir):], "/")
+	}
+	return path.Join(".", up+name)
+}
+
+// Upward yields dir and its parents, as far as top, or to the very top if dir is outside it.
+func Upward(dir, top string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for d := dir; yield(d) && d != top && d != "."; {
+			d = path.Dir(d)
+		}
+	}
+}

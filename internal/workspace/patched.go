@@ -1,0 +1,139 @@
+package workspace
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Patch is how one version of a tree differs from another. Its names have no links on their way.
+type Patch struct {
+	files   *Memory
+	absent  map[string]bool
+	changed map[string]bool // the folders that hold a difference, however deep
+	touched map[string]bool // the names that differ, and the folders that they are in
+}
+
+// NewPatch returns one that changes nothing.
+func NewPatch() *Patch {
+	return &Patch{NewMemory(), map[string]bool{}, map[string]bool{}, map[string]bool{}}
+}
+
+// Put gives a name other content, or brings it back.
+func (p *Patch) Put(name string, mode fs.FileMode, size int64, content func() ([]byte, error)) {
+	p.files.Add(name, mode, size, content)
+	p.touch(name)
+}
+
+// Remove takes away a file or a whole folder, but not what is put there.
+func (p *Patch) Remove(name string) {
+	p.absent[name] = true
+	p.touch(name)
+}
+
+func (p *Patch) touch(name string) {
+	p.touched[name], p.touched[path.Dir(name)] = true, true
+	for dir := range Upward(path.Dir(name), ".") {
+		p.changed[dir] = true
+	}
+}
+
+// Touches reports whether a file differs, or an entry of a folder does.
+func (p *Patch) Touches(name string) bool { return p.touched[name] || p.removes(name) }
+
+func (p *Patch) removes(name string) bool {
+	for above := range Upward(name, ".") {
+		if p.absent[above] {
+			return true
+		}
+	}
+	return false
+}
+
+// Patched returns the other version. What the two have in common is read through t.
+func (t *Tree) Patched(p *Patch) *Tree {
+	fsys := &patched{under: t, Patch: p}
+	fsys.self = &Tree{Parsed: t.Parsed, base: fsys, patched: fsys}
+	return fsys.self
+}
+
+type patched struct {
+	*Patch
+	under, self *Tree
+}
+
+// source returns where to look for a name that has no link on its way.
+func (p *patched) source(name string) fs.FS {
+	n := p.files.nodes[name]
+	if p.removes(name) || n != nil && (!n.IsDir() || !p.under.IsDir(name)) {
+		return p.files
+	}
+	return p.under
+}
+
+// resolve follows links as they are in this version.
+func (p *patched) resolve(name string, last bool) (fs.FS, string, error) {
+	dir, base := name, ""
+	if !last {
+		dir, base = path.Split(name)
+	}
+	dir, err := p.self.Real(dir)
+	name = path.Join(dir, base)
+	return p.source(name), name, err
+}
+
+func through[T any](p *patched, name string, last bool, ask func(fs.FS, string) (T, error)) (answer T, err error) {
+	fsys, name, err := p.resolve(name, last)
+	if err != nil {
+		return answer, err
+	}
+	return ask(fsys, name)
+}
+
+func (p *patched) Open(name string) (fs.File, error)      { return through(p, name, true, fs.FS.Open) }
+func (p *patched) Stat(name string) (fs.FileInfo, error)  { return through(p, name, true, fs.Stat) }
+func (p *patched) Lstat(name string) (fs.FileInfo, error) { return through(p, name, false, fs.Lstat) }
+func (p *patched) ReadLink(name string) (string, error)   { return through(p, name, false, fs.ReadLink) }
+
+func (p *patched) ReadDir(name string) ([]fs.DirEntry, error) {
+	return through(p, name, true, func(fsys fs.FS, dir string) ([]fs.DirEntry, error) {
+		entries, err := fs.ReadDir(fsys, dir)
+		if err != nil || fsys == fs.FS(p.files) {
+			return entries, err
+		}
+		entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+			name := path.Join(dir, e.Name())
+			return p.absent[name] || p.files.nodes[name] != nil
+		})
+		if p.files.nodes[dir] != nil {
+			put, _ := p.files.ReadDir(dir) // it is a folder, or else it would be the source
+			entries = append(entries, put...)
+		}
+		slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+		return entries, nil
+	})
+}
+
+// same reports whether what the other version remembers of a name holds here too. The name has no link on its way.
+func (p *patched) same(name string) bool {
+	return p != nil && !Mounted(name) && !p.changed[name] && !p.Touches(name)
+}
+
+func (p *patched) sameFolder(dir string) bool {
+	if !p.same(dir) {
+		return false
+	}
+	resolved, err := p.self.Real(dir)
+	return err == nil && resolved == dir
+}
+
+// Unchanged reports whether a folder's own files are those of the version that this one was patched from.
+func (t *Tree) Unchanged(dir string) bool {
+	p := t.patched
+	if p == nil || Mounted(dir) || p.Touches(dir) {
+		return false
+	}
+	listing, err := t.List(dir)
+	return err == nil && !slices.ContainsFunc(listing, func(e Entry) bool { return e.Type&fs.ModeSymlink != 0 })
+}

@@ -1,0 +1,221 @@
+// Package workspace is the one way that files are read.
+//
+// It works on any [fs.FS] that is rooted high enough for ".." and links to stay inside it.
+// Names are those of io/fs: slashes, and none in front.
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/workspace/parsed"
+)
+
+const (
+	// MaxFileSize is the most that [Tree.Read] reads.
+	MaxFileSize = 16 << 20
+
+	maxLinks = 40 // as Linux
+)
+
+// ErrTooLarge is a limit of ours, and so no reason to think that an engine would refuse the file.
+var ErrTooLarge = errors.New("larger than the limit")
+
+var (
+	errNotRegular = errors.New("not a regular file")
+	errNotFolder  = errors.New("not a directory")
+	errLinkLoop   = errors.New("too many levels of symbolic links")
+)
+
+// Tree is a file system that remembers listings and links. It is safe for concurrent use.
+type Tree struct {
+	// Parsed, if it is set, is where those who parse the tree's files keep what they take from them.
+	Parsed *parsed.Store
+	// Watch, if it is set before the first read, is shown every file that is read.
+	Watch func(name string, content []byte)
+
+	base       fs.FS
+	patched    *patched // base again, if that is what it is
+	mounted    sync.Map
+	mountCount atomic.Int64
+	listings   once.ErrMap[string, Listing]
+	reals      once.ErrMap[string, string]
+	links      once.ErrMap[string, string]
+	shared     once.Map[reflect.Type, any]
+}
+
+// New wraps fsys. A Tree is returned as it is, so that its users share what it remembers.
+func New(fsys fs.FS) *Tree {
+	if t, ok := fsys.(*Tree); ok {
+		return t
+	}
+	return &Tree{base: fsys}
+}
+
+// Entry is a name in a folder. Its type is that of the entry itself, not of a link's target.
+type Entry struct {
+	Name string
+	Path string // the folder's name and Name
+	Type fs.FileMode
+}
+
+// Listing is a folder's entries, sorted by name.
+type Listing []Entry
+
+// Has reports whether the folder holds name.
+func (l Listing) Has(name string) bool {
+	_, found := slices.BinarySearchFunc(l, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) })
+	return found
+}
+
+// List returns the entries of dir.
+func (t *Tree) List(dir string) (Listing, error) {
+	if t.patched.sameFolder(dir) {
+		return t.patched.under.List(dir)
+	}
+	return t.listings.Get(dir, func() (Listing, error) {
+		entries, err := t.ReadDir(dir)
+		return listingOf(dir, entries), cause(err)
+	})
+}
+
+// listingOf puts all the paths in one string, which everything that is read from the folder then shares.
+func listingOf(dir string, entries []fs.DirEntry) Listing {
+	prefix, size := strings.TrimPrefix(path.Clean(dir)+"/", "./"), 0
+	for _, e := range entries {
+		size += len(prefix) + len(e.Name())
+	}
+	var paths strings.Builder
+	paths.Grow(size)
+	listing := make(Listing, len(entries))
+	for i, e := range entries {
+		start := paths.Len()
+		paths.WriteString(prefix)
+		paths.WriteString(e.Name())
+		full := paths.String()[start:]
+		listing[i] = Entry{Name: full[len(prefix):], Path: full, Type: e.Type()}
+	}
+	return listing
+}
+
+// Has reports whether dir can be listed and holds name.
+func (t *Tree) Has(dir, name string) bool {
+	listing, _ := t.List(dir)
+	return listing.Has(name)
+}
+
+// IsDir reports whether name is a folder, or a link to one.
+func (t *Tree) IsDir(name string) bool {
+	info, err := t.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+// Read returns the content of a regular file of a sane size.
+func (t *Tree) Read(name string) ([]byte, error) { return t.ReadUpTo(name, MaxFileSize) }
+
+// ReadUpTo is [Tree.Read] with another limit. It refuses pipes and devices, which could block for ever.
+func (t *Tree) ReadUpTo(name string, limit int64) ([]byte, error) {
+	info, err := t.Stat(name)
+	switch {
+	case err != nil:
+		return nil, cause(err)
+	case !info.Mode().IsRegular():
+		return nil, errNotRegular
+	case info.Size() > limit:
+		return nil, fmt.Errorf("%w of %d MiB", ErrTooLarge, limit>>20)
+	}
+	f, err := t.Open(name)
+	if err != nil {
+		return nil, cause(err)
+	}
+	defer f.Close()
+	content := make([]byte, info.Size())
+	if _, err = io.ReadFull(f, content); err == nil && t.Watch != nil {
+		t.Watch(name, content)
+	}
+	return content, cause(err)
+}
+
+// Real returns name with every symbolic link in it followed.
+// No link leads out of what was mounted.
+func (t *Tree) Real(name string) (string, error) {
+	return t.reals.Get(name, func() (string, error) { return t.resolve(name) })
+}
+
+func (t *Tree) resolve(name string) (string, error) {
+	resolved, err := followLinks(name, t.link)
+	if top, _, _ := strings.Cut(name, "/"); err == nil && Mounted(top) && !Within(top, resolved) {
+		return "", fs.ErrNotExist
+	}
+	return resolved, err
+}
+
+func followLinks(name string, link func(name string) (target string, _ error)) (string, error) {
+	resolved, pending := ".", strings.Split(name, "/")
+	for followed := 0; len(pending) > 0; {
+		next := path.Join(resolved, pending[0])
+		pending = pending[1:]
+		if next == ".." || next == resolved {
+			continue // the top is its own parent
+		}
+		target, err := link(next)
+		switch {
+		case err != nil:
+			return "", err
+		case target == "":
+			resolved = next
+			continue
+		case followed == maxLinks:
+			return "", errLinkLoop
+		case isAbs(target):
+			resolved, target = ".", Name(target)
+		}
+		followed++
+		pending = append(strings.Split(filepath.ToSlash(target), "/"), pending...)
+	}
+	return resolved, nil
+}
+
+// RealEntry is [Tree.Real] for an entry of a folder that is real already.
+// A link that leads nowhere keeps its own name, so that the failure to read it is reported there.
+func (t *Tree) RealEntry(e Entry) string {
+	if e.Type&fs.ModeSymlink != 0 {
+		if target, err := t.Real(e.Path); err == nil {
+			return target
+		}
+	}
+	return e.Path
+}
+
+// link returns where name points, or "" if it is no link.
+func (t *Tree) link(name string) (string, error) {
+	if t.patched.same(name) {
+		return t.patched.under.link(name)
+	}
+	return t.links.Get(name, func() (string, error) {
+		info, err := t.Lstat(name)
+		if err != nil || info.Mode()&fs.ModeSymlink == 0 {
+			return "", cause(err)
+		}
+		target, err := t.ReadLink(name)
+		return target, cause(err)
+	})
+}
+
+// cause drops the path from an error: callers name the file as the user knows it.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
