@@ -8,8 +8,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
-// The locks of a repository differ as wholes, and are made of the same few blocks. Their hashes are slow to parse.
-var blocks once.Map[string, *File] // nil for a text that has a fault
+// blocks remembers the parse of each provider block, or nil for one with a fault.
+// The lock files of a repository are made of the same few blocks, and their hashes are slow to parse.
+var blocks = once.Texts[*File]{Limit: 4 << 20}
 
 const (
 	blockStart   = "\nprovider \""
@@ -35,7 +36,7 @@ func parseByBlocks(name string, src []byte) *File {
 }
 
 func soundPart(part []byte) *File {
-	return blocks.Get(string(part), func() *File {
+	return blocks.Get(string(part), func(string) *File {
 		if file, faults := parseWhole("", part); len(faults) == 0 {
 			return file
 		}

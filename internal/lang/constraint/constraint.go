@@ -77,17 +77,27 @@ func (t term) String() string { return strings.TrimSpace(t.check.String()) }
 // maxLength is some 40,000 terms, and a second or two.
 const maxLength = 512 << 10
 
-type writing struct {
-	dialect Dialect
-	text    string
+
+// remembered is how many bytes of constraints are kept parsed in each dialect.
+// A repository has thousands of constraints, but only dozens of different texts.
+const remembered = 2 * maxLength
+
+var known = [...]once.Texts[outcome]{
+	Provider: {Limit: remembered}, Module: {Limit: remembered}, TofuModule: {Limit: remembered}, Engine: {Limit: remembered},
 }
 
-// known holds each text's parse: a repository has thousands of constraints, and dozens of texts.
-var known once.ErrMap[writing, *Constraint]
+type outcome struct {
+	constraint *Constraint
+	err        error
+}
 
 // Parse reads text in a dialect. Its error says what is wrong without repeating the text.
 func Parse(d Dialect, text string) (*Constraint, error) {
-	return known.Get(writing{d, text}, func() (*Constraint, error) { return parse(d, text) })
+	o := known[d].Get(text, func(text string) outcome {
+		c, err := parse(d, text)
+		return outcome{c, err}
+	})
+	return o.constraint, o.err
 }
 
 // Of is [Parse] for a text that is valid or empty. It returns nil for the latter.

@@ -1,0 +1,21 @@
+package lockfile
+
+import (
+	"fmt"
+	"runtime"
+	"testing"
+	"weak"
+)
+
+func TestAnOldBlockIsLetGo(t *testing.T) {
+	first := weak.Make(soundPart([]byte(`provider "example.com/a/old" { version = "1.0.0" }`)))
+	if first.Value() == nil {
+		t.Fatal("the block is not sound")
+	}
+	for n := range blocks.Limit/8192 + 1 {
+		Parse(Name, fmt.Appendf(nil, "# %8192d\n", n))
+	}
+	if runtime.GC(); first.Value() != nil {
+		t.Error("the first block is still in memory")
+	}
+}
