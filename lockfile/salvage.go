@@ -13,7 +13,7 @@ import (
 // It fails if the file does not parse, or if it holds a hash that would be lost.
 func Salvage(name string, src []byte, engine Engine) ([]Entry, *Fault) {
 	var entries []Entry
-	for _, side := range mergeSides(syntax.Plain(syntax.UTF8(src))) {
+	for _, side := range mergeSides(syntax.Plain(syntax.Decode(src))) {
 		body, problem := syntax.Parse(name, side, false)
 		if problem != nil {
 			return nil, new(Fault(*problem))

@@ -1,7 +1,6 @@
 package modules
 
 import (
-	"bytes"
 	"path"
 	"regexp"
 	"slices"
@@ -71,7 +70,7 @@ const maxSalvaged = 1 << 20 // the patterns are slow
 // salvage picks out of a broken file's text what a survey looks for.
 // Otherwise one typing error would hide a root, and turn the modules that it calls into roots.
 func (d *decoder) salvage(src []byte) {
-	src = bytes.ReplaceAll(src[:min(len(src), maxSalvaged)], []byte{0}, nil) // enough to make out ASCII in UTF-16
+	src = syntax.Decode(src[:min(len(src), maxSalvaged)])
 	if backendText.Match(src) {
 		d.backends = append(d.backends, syntax.Start(d.ref.target))
 	}

@@ -138,7 +138,7 @@ func (w *want) admits(v constraint.Version) bool {
 
 // inLineEndsOf gives content the line ends that most of old has.
 func inLineEndsOf(old, content []byte) []byte {
-	old = syntax.UTF8(old)
+	old = syntax.Decode(old)
 	if 2*bytes.Count(old, []byte("\r\n")) > bytes.Count(old, []byte("\n")) {
 		return bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))
 	}

@@ -101,5 +101,6 @@ func (j *job) diff() string {
 	if j.old == nil {
 		from = "/dev/null"
 	}
-	return udiff.Unified(from, "b/"+name, string(syntax.UTF8(j.old)), string(j.mended))
+	mark := j.old[:len(j.old)-len(syntax.TrimBOM(j.old))] // the patch applies only if it takes the byte order mark away too
+	return udiff.Unified(from, "b/"+name, string(mark)+string(syntax.Decode(j.old)), string(j.mended))
 }

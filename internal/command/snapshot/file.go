@@ -47,7 +47,7 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	return err
 }
 
-// Parse reads a snapshot in UTF-8 or UTF-16. Its errors start with name.
+// Parse reads a snapshot in UTF-8, or in UTF-16 with a byte order mark. Its errors start with name.
 func Parse(name string, src []byte) (*Snapshot, error) {
 	s, err := decode(src)
 	if err == nil {
@@ -79,7 +79,7 @@ func (h header) check() error {
 }
 
 func decode(src []byte) (*Snapshot, error) {
-	src = syntax.TrimBOM(syntax.UTF8(src))
+	src = syntax.Decode(src)
 	var file struct {
 		header
 		Snapshot
@@ -93,9 +93,12 @@ func decode(src []byte) (*Snapshot, error) {
 // diagnose looks for a plainer cause than the decoder's. In a newer format, for one, any field may have another shape.
 func diagnose(src []byte, problem *syntax.Problem) error {
 	var h header
-	err := json.NewDecoder(bytes.NewReader(src)).Decode(&h)
+	whole := bytes.TrimSuffix(src, []byte(string(utf8.RuneError))) // what a cut leaves of the last character
+	err := json.NewDecoder(bytes.NewReader(whole)).Decode(&h)
 	_, otherShape := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
+	case syntax.Encoding("", src) != nil:
+		return errors.New("the file is UTF-16 with no byte order mark: save it as UTF-8")
 	case errors.Is(err, io.EOF):
 		return errors.New("the file is empty: see whether lockaudit snapshot failed")
 	case errors.Is(err, io.ErrUnexpectedEOF):

@@ -79,21 +79,6 @@ func TestNamesSurviveAnyCodePage(t *testing.T) {
 	}
 }
 
-func TestUTF16IsReadWithOrWithoutAMark(t *testing.T) {
-	src, want := sample(t)
-	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
-		for _, bom := range []string{"", "\uFEFF"} {
-			saved, _ := binary.Append(nil, order, utf16.Encode([]rune(bom+strings.ReplaceAll(string(src), "\n", "\r\n"))))
-			if got, err := Parse("", saved); err != nil || !reflect.DeepEqual(got, want) {
-				t.Errorf("%v with %q: %v", order, bom, err)
-			}
-			if _, err := Parse("", saved[:len(saved)/2|1]); err == nil || !strings.Contains(err.Error(), "cut short") {
-				t.Errorf("%v with %q, cut inside a character: %v", order, bom, err)
-			}
-		}
-	}
-}
-
 func TestARewrittenFieldIsNamed(t *testing.T) {
 	for fields, want := range map[string]string{
 		`"format_version": "1"`:                              "its format_version",
@@ -101,6 +86,22 @@ func TestARewrittenFieldIsNamed(t *testing.T) {
 	} {
 		if _, err := Parse("", []byte(`{"document": "lockaudit-snapshot", `+fields+`}`)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", fields, err)
+		}
+	}
+}
+
+func TestUTF16IsReadByItsMark(t *testing.T) {
+	src, want := sample(t)
+	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+		saved, _ := binary.Append(nil, order, utf16.Encode([]rune("\uFEFF"+strings.ReplaceAll(string(src), "\n", "\r\n"))))
+		if got, err := Parse("", saved); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%v: %v", order, err)
+		}
+		if _, err := Parse("", saved[:len(saved)/2|1]); err == nil || !strings.Contains(err.Error(), "cut short") {
+			t.Errorf("%v, cut inside a character: %v", order, err)
+		}
+		if _, err := Parse("", saved[2:]); err == nil || !strings.Contains(err.Error(), "UTF-16 with no byte order mark") {
+			t.Errorf("%v, with no mark: %v", order, err)
 		}
 	}
 }

@@ -77,7 +77,6 @@ func (t term) String() string { return strings.TrimSpace(t.check.String()) }
 // maxLength is some 40,000 terms, and a second or two.
 const maxLength = 512 << 10
 
-
 // remembered is how many bytes of constraints are kept parsed in each dialect.
 // A repository has thousands of constraints, but only dozens of different texts.
 const remembered = 2 * maxLength

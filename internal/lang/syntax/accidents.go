@@ -2,12 +2,13 @@ package syntax
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io/fs"
 	"regexp"
 	"strings"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Unreadable is the problem of a file that a folder lists and that cannot be read.
@@ -31,7 +32,13 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 // Plain undoes what editors do to a text file. It is not for the files that an engine reads, since that undoes less.
 func Plain(src []byte) []byte { return []byte(lineEnds.Replace(string(TrimBOM(src)))) }
 
-// Encoding reports a file saved as UTF-16, with or without a byte order mark.
+// Decode returns a file as UTF-8 without a byte order mark. If it starts with a mark, that says how it is encoded.
+func Decode(src []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), src) // a broken character becomes U+FFFD, and is no error
+	return text
+}
+
+// Encoding names the cause for a file that is refused because it was saved as UTF-16. It returns nil for any other.
 func Encoding(name string, src []byte) *Problem {
 	marked := bytes.HasPrefix(src, []byte{0xFF, 0xFE}) || bytes.HasPrefix(src, []byte{0xFE, 0xFF})
 	bare := len(src) >= 4 && (src[0] == 0 && src[2] == 0) != (src[1] == 0 && src[3] == 0)
@@ -39,22 +46,6 @@ func Encoding(name string, src []byte) *Problem {
 		return nil
 	}
 	return &Problem{Start(name), "the file is UTF-16, and only UTF-8 is read", "save it as UTF-8"}
-}
-
-// UTF8 decodes a file that was saved as UTF-16, and returns any other as it is.
-func UTF8(src []byte) []byte {
-	if Encoding("", src) == nil {
-		return src
-	}
-	var order binary.ByteOrder = binary.LittleEndian
-	if src[0] == 0xFE || src[0] == 0 {
-		order = binary.BigEndian
-	}
-	units := make([]uint16, len(src)/2)
-	for i := range units {
-		units[i] = order.Uint16(src[2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
 }
 
 var mergeMarker = regexp.MustCompile(`(?m)^(<{7}|>{7})( |\r?$)|^={7}\r?$`)
