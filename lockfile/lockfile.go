@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	"github.com/apparentlymart/go-versions/versions"
+
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // Name is the name of the lock file in a root module's folder.
-const Name = ".terraform.lock.hcl"
+const Name = filename.Lock
 
 // File is the content of a lock file.
 type File struct {

@@ -15,12 +15,6 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// miseFiles is in mise's order of precedence.
-var miseFiles = []string{
-	".mise.local.toml", "mise.local.toml", ".mise.toml", "mise.toml",
-	".mise/config.toml", "mise/config.toml", ".config/mise.toml", ".config/mise/config.toml",
-}
-
 func readMise(name string, src []byte, engine lockfile.Engine) *VersionFile {
 	if !bytes.Contains(src, []byte(toolName(engine))) {
 		return nil // whether it parses is no concern of this engine

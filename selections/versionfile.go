@@ -13,6 +13,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -46,8 +47,8 @@ type reader func(name string, src []byte, engine lockfile.Engine) *VersionFile
 // ReadVersionFile returns the version file in dir itself that applies to an engine, or nil.
 func ReadVersionFile(fsys fs.FS, dir string, engine lockfile.Engine) *VersionFile {
 	t := workspace.New(fsys)
-	own := "." + toolName(engine) + "-version"
-	for _, name := range slices.Concat([]string{own}, miseFiles, []string{".tool-versions"}) {
+	own := filename.VersionFile(toolName(engine))
+	for _, name := range slices.Concat([]string{own}, filename.MiseFiles, []string{filename.ToolVersions}) {
 		if first, _, _ := strings.Cut(name, "/"); !t.Has(dir, first) {
 			continue
 		}
@@ -55,7 +56,7 @@ func ReadVersionFile(fsys fs.FS, dir string, engine lockfile.Engine) *VersionFil
 		switch name {
 		case own:
 			read = readOwn
-		case ".tool-versions":
+		case filename.ToolVersions:
 			read = readToolVersions
 		}
 		if file := load(t, path.Join(dir, name), engine, read); file != nil {

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/jsonout"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 type format string
@@ -74,7 +74,7 @@ func (f *outputFlags) settle(formats []format) error {
 		switch {
 		case o.file == "":
 			return fmt.Errorf("the file for the %s format is empty", o.format)
-		case input.MatchString(o.file):
+		case filename.IsPrecious(o.file):
 			return fmt.Errorf("--output %s: that is the name of an input file, which would be lost", o.file)
 		case o.file != toStdout && slices.ContainsFunc(f.outputs[:i], sameFile):
 			return fmt.Errorf("%s is named for two formats", o.file)
@@ -103,8 +103,6 @@ func pair(formats []format, files []string) []output {
 	}
 	return outputs[1:]
 }
-
-var input = regexp.MustCompile(`\.(hcl|(tf|tofu|tfvars|tfstate)(\.json)?)$`)
 
 // renderer writes an answer in one format.
 type renderer func(w io.Writer, as format, color bool) error

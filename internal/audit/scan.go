@@ -5,8 +5,8 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/internal/workspace/gitignore"
 )
 
@@ -24,7 +24,7 @@ type scanner struct {
 	seen    folderSet
 }
 
-var skipped = []string{".git", ".terraform", ".terragrunt-cache", terragrunt.StackFolder, "node_modules"}
+var skipped = []string{".git", ".terraform", ".terragrunt-cache", filename.StackDir, "node_modules"}
 
 func (a *auditor) scanBelow(r *repository, start string) scan {
 	if start == r.top {

@@ -11,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
@@ -112,7 +113,7 @@ func (a *auditor) generatedBelow(name string) (entries []entry) {
 
 // generatedAround returns the units of the stacks above a name, if it may be a folder that one of them makes.
 func (a *auditor) generatedAround(name string) (units []*terragrunt.Unit) {
-	above, _, inStack := strings.Cut(name, terragrunt.StackFolder)
+	above, _, inStack := strings.Cut(name, filename.StackDir)
 	if _, err := a.tree.List(name); !errors.Is(err, fs.ErrNotExist) && !inStack {
 		return nil
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 const marker = "lockaudit:ignore"
@@ -30,7 +31,7 @@ func Comments(shown, name string, src []byte, rules []string) ([]Ignore, error) 
 	if syntax.CheckLength(src, false) != nil {
 		return nil, nil // nothing in such a file is read, and that is reported
 	}
-	if path.Base(name) == ".gitignore" {
+	if path.Base(name) == filename.GitIgnore {
 		src = ignorePattern.ReplaceAll(src, []byte("pattern")) // or else a/* would open a comment
 	}
 	tokens, _ := hclsyntax.LexConfig(src, name, hcl.InitialPos) // whoever parses the file reports its faults

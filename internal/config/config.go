@@ -14,12 +14,13 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
 
 // Name is the name of the config file.
-const Name = ".lockaudit.hcl"
+const Name = filename.Settings
 
 // Config is the content of a config file. Its zero value stands for no file.
 type Config struct {

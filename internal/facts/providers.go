@@ -2,13 +2,13 @@ package facts
 
 import (
 	"go/token"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
@@ -80,10 +80,8 @@ type Demand struct {
 
 // InConfiguration reports whether the line is part of what plan reads, and not of a test or the state.
 func (d Demand) InConfiguration() bool {
-	return d.Origin != modules.InState && !strings.HasPrefix(d.Module.Path(), "run.") && !testFile.MatchString(d.Pos.Filename)
+	return d.Origin != modules.InState && !strings.HasPrefix(d.Module.Path(), "run.") && filename.Of(d.Pos.Filename).Kind != filename.Test
 }
-
-var testFile = regexp.MustCompile(`\.(tf|tofu)test\.(hcl|json)$`)
 
 // Demands must all be met.
 type Demands []Demand

@@ -7,12 +7,12 @@ import (
 	"cmp"
 	"hash/maphash"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 const maxPairs = 250_000
@@ -97,12 +97,7 @@ func likeness(a, b []uint64) float64 {
 	return float64(shared) / float64(most)
 }
 
-var (
-	seed = maphash.MakeSeed()
-
-	// The lock is left out: many roots have the same, and its hashes would outweigh the rest.
-	configuration = regexp.MustCompile(`\.(tf|tofu)(\.json)?$|^terragrunt\.hcl`)
-)
+var seed = maphash.MakeSeed()
 
 func readAll(t *workspace.Tree, dirs []string) []folder {
 	folders := make([]folder, len(dirs))
@@ -114,7 +109,7 @@ func read(t *workspace.Tree, dir string) folder {
 	var lines []uint64
 	listing, _ := t.List(dir) // what cannot be read is like nothing
 	for _, entry := range listing {
-		if configuration.MatchString(entry.Name) {
+		if filename.IsCode(entry.Name) { // not the lock file: many roots have the same, and its hashes would outweigh the rest
 			src, _ := t.Read(path.Join(dir, entry.Name))
 			for line := range strings.Lines(string(src)) {
 				// Every root has the lines with no string in them. A move to another depth rewrites every local source.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -70,7 +71,7 @@ func (m mirrorer) folder(dir string) error {
 func (m mirrorer) entry(name string, entry fs.DirEntry) error {
 	own := path.Dir(name) == m.root.Dir
 	switch {
-	case own && (entry.Name() == ".terraform" || entry.Name() == "terraform.tfstate.d" || name == m.root.DataDir):
+	case own && (entry.Name() == filename.DataDir || entry.Name() == filename.Workspaces || name == m.root.DataDir):
 		return nil
 	case own && entry.Name() == lockfile.Name: // never a link, whatever an engine makes of "readonly"
 		return m.copy(name, name)
@@ -101,9 +102,9 @@ func (m mirrorer) write(name string, content []byte) error {
 // That is in a folder where init would add one for a new workspace, or where a backend that was set up earlier says.
 func (m mirrorer) copyState() error {
 	dir, data := m.root.Dir, m.root.DataDir
-	workspaces, _ := m.disk.ReadDir(path.Join(dir, "terraform.tfstate.d")) // few roots have any
+	workspaces, _ := m.disk.ReadDir(path.Join(dir, filename.Workspaces)) // few roots have any
 	for _, workspace := range workspaces {
-		name := path.Join(dir, "terraform.tfstate.d", workspace.Name(), "terraform.tfstate")
+		name := path.Join(dir, filename.Workspaces, workspace.Name(), filename.State)
 		if err := m.copy(name, name); err != nil {
 			return err
 		}
@@ -116,11 +117,11 @@ func (m mirrorer) copyState() error {
 			}
 		}
 	}
-	src, _ := workspace.New(m.disk).Read(path.Join(data, "terraform.tfstate")) // absent until the first init
+	src, _ := workspace.New(m.disk).Read(path.Join(data, filename.State)) // absent until the first init
 	if json.Unmarshal(src, &saved) == nil && saved.Backend.Type == "local" && saved.Backend.Config.WorkspaceDir == "" {
-		if err := m.write(path.Join(dir, ".terraform/terraform.tfstate"), src); err != nil {
+		if err := m.write(path.Join(dir, filename.DataDir, filename.State), src); err != nil {
 			return err
 		}
 	}
-	return m.copy(path.Join(data, "environment"), path.Join(dir, ".terraform/environment"))
+	return m.copy(path.Join(data, "environment"), path.Join(dir, filename.DataDir, "environment"))
 }

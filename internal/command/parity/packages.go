@@ -11,6 +11,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -43,7 +44,7 @@ func (b bench) keepPackagesOf(r *facts.Root) (kept bool) {
 
 // checkInstalled does what the command after init would: it holds each unpacked package against the lock. No provider is run.
 func checkInstalled(r *facts.Root, dir string) (verdict report.Verdict, words string) {
-	installed := os.DirFS(filepath.Join(dir, ".terraform", "providers"))
+	installed := os.DirFS(filepath.Join(dir, filename.DataDir, "providers"))
 	var lines []string
 	for _, e := range entriesOf(r) {
 		if e.Count(lockfile.H1)+e.Count(lockfile.ZH) == 0 {

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -45,7 +46,7 @@ func (u *Unit) WorkDir() string {
 	case u.Source == nil:
 		return u.Dir
 	}
-	return path.Join(u.Dir, cacheName)
+	return path.Join(u.Dir, filename.UnitCache)
 }
 
 // cacheFolders returns those that are this unit's. In its own cache all are, though a link or a container gave it another path.

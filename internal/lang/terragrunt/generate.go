@@ -11,6 +11,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -42,13 +43,7 @@ const (
 // removals gives the if_exists that each if_disabled is like.
 var removals = map[string]string{"remove": overwrite, "remove_terragrunt": overwriteOwn}
 
-var (
-	engineFile   = regexp.MustCompile(`\.(tf|tofu|tfvars)(\.json)?$|\.(tf|tofu)test\.(hcl|json)$|(^|/)(\.terraform\.lock\.hcl|terraform\.tfstate)$`)
-	configFile   = regexp.MustCompile(`\.(tf|tofu)(\.json)?$`)
-	overrideFile = regexp.MustCompile(`(^|[_/])override\.(tf|tofu)(\.json)?$`)
-	moduleBlock  = regexp.MustCompile(`(?m)^\s*module\s|"module"\s*:`)
-	valuesFile   = regexp.MustCompile(`\.tfvars(\.json)?$`)
-)
+var moduleBlock = regexp.MustCompile(`(?m)^\s*module\s|"module"\s*:`)
 
 func (u *Unit) readDrafts(s *scope) {
 	blocks, fault, doubt := s.generateBlocks()
@@ -86,7 +81,7 @@ func (u *Unit) readDraft(what string, b setting) *draft {
 		return nil
 	}
 	switch {
-	case !engineFile.MatchString(d.name):
+	case !filename.ReadByEngine(d.name):
 		return nil
 	case path.IsAbs(d.name):
 		u.own.hide(d.sightWithout(), Gap{d.pos, what + " writes to an absolute path, from where a later run may copy the file"})
@@ -106,7 +101,7 @@ func (u *Unit) readDraft(what string, b setting) *draft {
 }
 
 func mayEndEngineFile(ending string) bool {
-	return !strings.Contains(ending, ".") || ending == ".json" || ending == ".hcl" || engineFile.MatchString(ending)
+	return !strings.Contains(ending, ".") || ending == ".json" || ending == ".hcl" || filename.ReadByEngine(ending)
 }
 
 // giveUp leaves neither this file nor one that it may replace.
@@ -117,7 +112,7 @@ func (d *draft) giveUp(gap Gap) {
 
 // lose notes that the file's text is not known. Values matter only if a module's source asks for one.
 func (d *draft) lose(gap Gap) {
-	if valuesFile.MatchString(d.name) {
+	if filename.Of(d.name).Kind == filename.Values {
 		d.doubt = cmp.Or(d.doubt, &Doubt{"what " + d.what + " writes", d.pos})
 		return
 	}
@@ -125,7 +120,7 @@ func (d *draft) lose(gap Gap) {
 }
 
 func (d *draft) sightWithout() Sight {
-	if overrideFile.MatchString(d.name) {
+	if filename.Of(d.name).Override() {
 		return Blind
 	}
 	return Partial

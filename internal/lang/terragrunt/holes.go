@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // page is a trace as text that can be parsed: a name stands in each hole, or a space where a hole stands for whole lines.
@@ -96,12 +97,12 @@ func (d *draft) fillHoles(t trace) (text string, usable bool) {
 		return p.text, true
 	}
 	switch isJSON := path.Ext(d.name) == ".json"; {
-	case !configFile.MatchString(d.name):
+	case !filename.IsConfig(d.name):
 	case isJSON && p.isHarmlessJSON():
 		return p.text, true
 	case !isJSON:
 		var outcome Outcome
-		if text, outcome, usable = p.mend(d.what); usable && (outcome.Gaps == nil || !overrideFile.MatchString(d.name)) {
+		if text, outcome, usable = p.mend(d.what); usable && (outcome.Gaps == nil || !filename.Of(d.name).Override()) {
 			d.outcome.add(outcome)
 			return text, true
 		} else if usable { // with a part of an override taken out, what it replaces would seem to count

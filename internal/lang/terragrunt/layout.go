@@ -13,6 +13,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -53,7 +54,7 @@ func (u *Unit) Lay(m Module) *Layout {
 	for _, d := range u.drafts {
 		u.generate(l, d, m)
 	}
-	if l.Sight == Whole && !slices.ContainsFunc(sortedKeys(l.Files), configFile.MatchString) {
+	if l.Sight == Whole && !slices.ContainsFunc(sortedKeys(l.Files), filename.IsConfig) {
 		l.hide(Partial, Gap{syntax.Start(u.place.actual(u.file)), "the unit has no .tf or .tofu file, of its own or from a source"})
 	}
 	return l
@@ -64,11 +65,11 @@ func (u *Unit) filesIn(dir string, takes func(name string) bool) map[string]stri
 	if dir == "" {
 		return files
 	}
-	for _, folder := range []string{".", "tests"} {
+	for _, folder := range []string{".", filename.TestDir} {
 		resolved, _ := u.reader.tree.Real(path.Join(dir, folder))
 		listing, _ := u.reader.tree.List(resolved) // few have tests
 		for _, entry := range listing {
-			if name := path.Join(folder, entry.Name); resolved != "" && !entry.Type.IsDir() && engineFile.MatchString(name) && takes(name) {
+			if name := path.Join(folder, entry.Name); resolved != "" && !entry.Type.IsDir() && filename.ReadByEngine(name) && takes(name) {
 				files[name] = u.reader.tree.RealEntry(entry)
 			}
 		}
@@ -90,7 +91,7 @@ func (u *Unit) generate(l *Layout, d *draft, m Module) {
 		return // the module may have such a file
 	}
 	delete(l.Files, d.name)
-	if l.add(d.outcome); valuesFile.MatchString(d.name) && d.doubt != nil {
+	if l.add(d.outcome); filename.Of(d.name).Kind == filename.Values && d.doubt != nil {
 		l.Values = d.doubt
 	}
 	if d.file != "" {
@@ -134,7 +135,7 @@ func (l *Layout) Origin(pos token.Position) token.Position {
 
 // Generates reports whether Terragrunt writes configuration into a folder, which is named from the working directory.
 func (u *Unit) Generates(folder string) bool {
-	return slices.ContainsFunc(u.drafts, func(d *draft) bool { return path.Dir(d.name) == folder && configFile.MatchString(d.name) })
+	return slices.ContainsFunc(u.drafts, func(d *draft) bool { return path.Dir(d.name) == folder && filename.IsConfig(d.name) })
 }
 
 // Lock returns the lock file that the engine would find over a module, or "".

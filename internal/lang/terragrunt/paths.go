@@ -11,6 +11,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // invocation is a call with the values of its arguments.
@@ -56,7 +57,7 @@ func (n *node) function(name string) scopeFunction {
 	case "path_relative_from_include":
 		return s.ofParent(func(parent string) string { return workspace.Rel(s.dir, parent) })
 	case "find_in_parent_folders":
-		return named(configName, s.findInParents)
+		return named(filename.Unit, s.findInParents)
 	case "abspath":
 		return named("", abspath)
 	}

@@ -10,14 +10,10 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 const (
-	stackName = "terragrunt.stack.hcl"
-
-	// StackFolder is where Terragrunt generates a stack's units.
-	StackFolder = ".terragrunt-stack"
-
 	maxStackDepth = 8
 	maxStackSize  = 10_000
 )
@@ -47,7 +43,7 @@ type Stack struct {
 
 // Stack returns the stack in dir, or nil if there is none. After it, [Reader.Unit] knows that stack's units.
 func (r *Reader) Stack(dir string, top func() string) *Stack {
-	if !r.tree.Has(dir, stackName) {
+	if !r.tree.Has(dir, filename.UnitStack) {
 		return nil
 	}
 	return r.stacks.Get(dir, func() *Stack {
@@ -65,7 +61,7 @@ type generator struct {
 
 func (g *generator) expand(place *placement, depth int) {
 	g.place, g.imports = place, map[string]*imported{}
-	name, whole := path.Join(place.dir, stackName), path.Join(place.dir, StackFolder)
+	name, whole := path.Join(place.dir, filename.UnitStack), path.Join(place.dir, filename.StackDir)
 	c, err := g.open(name)
 	if err != nil {
 		g.add(whole, unusable(err, place.actual(name)))
@@ -96,7 +92,7 @@ func (g *generator) expand(place *placement, depth int) {
 // placeOf returns where a unit or stack block goes, or nil if it cannot be followed.
 func (g *generator) placeOf(s *scope, b block) *placement {
 	what, from, to := fmt.Sprintf("%s %q", b.kind, b.label), s.setting(b, "source"), s.setting(b, "path")
-	inner := &placement{dir: path.Join(s.dir, StackFolder), values: s.setting(b, "values").value, stack: s.place}
+	inner := &placement{dir: path.Join(s.dir, filename.StackDir), values: s.setting(b, "values").value, stack: s.place}
 	if s.setting(b, "no_dot_terragrunt_stack").is("true") {
 		inner.dir = s.dir
 	}
@@ -105,11 +101,11 @@ func (g *generator) placeOf(s *scope, b block) *placement {
 		name = b.label
 	}
 	inner.dir = path.Join(inner.dir, path.Clean("/"+name))
-	if inner.dir == s.dir || !strings.Contains(inner.dir, StackFolder) && g.configIn(inner.dir) != "" {
+	if inner.dir == s.dir || !strings.Contains(inner.dir, filename.StackDir) && g.configIn(inner.dir) != "" {
 		return nil // it has been generated, among the folders that are searched
 	}
 	written, _ := from.text()
-	if home, _ := g.find(workspace.Join(s.dir, written)); written != "" && home != "" && (g.configIn(home) != "" || g.tree.Has(home, stackName)) {
+	if home, _ := g.find(workspace.Join(s.dir, written)); written != "" && home != "" && (g.configIn(home) != "" || g.tree.Has(home, filename.UnitStack)) {
 		inner.home, g.Templates = home, append(g.Templates, home)
 	}
 	switch {

@@ -12,13 +12,10 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-const (
-	configName = "terragrunt.hcl"
-	valuesName = "terragrunt.values.hcl"
-	cacheName  = ".terragrunt-cache"
-)
+const valuesName = "terragrunt.values.hcl"
 
 // Reader parses each file once, however many units include it. It is safe for concurrent use.
 type Reader struct {
@@ -56,7 +53,7 @@ func (r *Reader) isScaffold(dir string) bool {
 
 // configIn returns the name of a folder's configuration, or "". Terragrunt prefers JSON.
 func (r *Reader) configIn(dir string) string {
-	for _, name := range []string{configName + ".json", configName} {
+	for _, name := range []string{filename.Unit + ".json", filename.Unit} {
 		if r.tree.Has(dir, name) && !r.tree.IsDir(path.Join(dir, name)) {
 			return name
 		}

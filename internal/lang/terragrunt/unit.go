@@ -13,6 +13,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -118,7 +119,7 @@ func (u *Unit) settle(s *scope) {
 	u.Deploys = len(s.includes) > 0 || slices.ContainsFunc(s.config.all("terraform"), func(b block) bool { return b.arguments["source"] != nil })
 	u.readSource(s)
 	u.readEngine(s)
-	u.cacheDir = path.Join(u.Dir, cacheName)
+	u.cacheDir = path.Join(u.Dir, filename.UnitCache)
 	if dir, _ := s.strongest("", "download_dir").text(); dir != "" {
 		u.cacheDir = workspace.Join(u.Dir, dir)
 	}

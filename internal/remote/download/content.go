@@ -7,12 +7,12 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/digest"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 const (
@@ -40,8 +40,6 @@ func newContent() *content { return &content{files: workspace.NewMemory()} }
 
 func (c *content) module() Module { return Module{Files: c.files, Hash: c.sum.Module()} }
 
-var configuration = regexp.MustCompile(`\.(tf|tofu|tfvars|hcl)(\.json)?$|test\.json$`)
-
 // add takes a folder, a link or a file. size is what the entry declares, and no more is read.
 func (c *content) add(name string, mode fs.FileMode, size int64, data io.Reader) error {
 	name = strings.ReplaceAll(name, `\`, "/")
@@ -50,7 +48,7 @@ func (c *content) add(name string, mode fs.FileMode, size int64, data io.Reader)
 	}
 	name = path.Join(".", name)
 	c.entries, c.unpacked = c.entries+1+strings.Count(name, "/")/16, c.unpacked+min(size, maxUnpackedSize+1)
-	kept := mode == fs.ModeSymlink || configuration.MatchString(name) && size <= workspace.MaxFileSize
+	kept := mode == fs.ModeSymlink || filename.MayBeParsed(name) && size <= workspace.MaxFileSize
 	if kept {
 		c.keptInFull += size
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // Pattern is one line of an ignore file.
@@ -65,11 +66,11 @@ func (p Pattern) matches(dir, name string, isDir bool) bool {
 
 func (m *Matcher) read(dir string) []Pattern {
 	var patterns []Pattern
-	if m.tree.Has(dir, ".git") {
-		patterns = m.parse(path.Join(dir, ".git", "info", "exclude"))
+	if m.tree.Has(dir, filename.GitDir) {
+		patterns = m.parse(path.Join(dir, filename.GitDir, "info", "exclude"))
 	}
-	if m.tree.Has(dir, ".gitignore") {
-		patterns = append(patterns, m.parse(path.Join(dir, ".gitignore"))...)
+	if m.tree.Has(dir, filename.GitIgnore) {
+		patterns = append(patterns, m.parse(path.Join(dir, filename.GitIgnore))...)
 	}
 	return patterns
 }

@@ -1,0 +1,68 @@
+// Package filename is the one place that knows which names of files and folders count, and for what.
+//
+// Its functions take a bare name or a path with slashes, and look at no file.
+package filename
+
+import (
+	"path"
+	"strings"
+)
+
+// Kind is what an engine reads a file as.
+type Kind int
+
+// The kinds of file. An engine does not pick a file of the kind Other by its ending.
+const (
+	Other  Kind = iota
+	Config      // the code of a module
+	Test
+	Values // of variables
+)
+
+// Name is what the name of a file says about it.
+type Name struct {
+	Stem string // the last element of the path, without the ending
+	Kind Kind
+	JSON bool
+	Tofu bool // only OpenTofu reads it
+}
+
+var endings = map[string]Name{
+	".tf":            {Kind: Config},
+	".tf.json":       {Kind: Config, JSON: true},
+	".tofu":          {Kind: Config, Tofu: true},
+	".tofu.json":     {Kind: Config, Tofu: true, JSON: true},
+	".tftest.hcl":    {Kind: Test},
+	".tftest.json":   {Kind: Test, JSON: true},
+	".tofutest.hcl":  {Kind: Test, Tofu: true},
+	".tofutest.json": {Kind: Test, Tofu: true, JSON: true},
+	".tfvars":        {Kind: Values},
+	".tfvars.json":   {Kind: Values, JSON: true},
+}
+
+// Of classifies a file by its ending.
+func Of(file string) Name {
+	_, file = path.Split(file)
+	last := path.Ext(file)
+	for _, start := range []int{len(file) - len(last), strings.LastIndexByte(file[:len(file)-len(last)], '.')} {
+		if n, known := endings[file[max(start, 0):]]; known {
+			n.Stem = file[:start]
+			return n
+		}
+	}
+	return Name{}
+}
+
+// Hidden reports whether the name starts with a dot.
+func (n Name) Hidden() bool { return n.Stem == "" || n.Stem[0] == '.' }
+
+// Override reports whether the file is merged over the other files of its module.
+func (n Name) Override() bool {
+	return n.Kind == Config && (n.Stem == "override" || strings.HasSuffix(n.Stem, "_override"))
+}
+
+// DefaultValues reports whether the file is terraform.tfvars, or its JSON form.
+func (n Name) DefaultValues() bool { return n.Kind == Values && n.Stem == "terraform" }
+
+// AutoValues reports whether the file is one of the further variable files that the engines load unasked.
+func (n Name) AutoValues() bool { return n.Kind == Values && strings.HasSuffix(n.Stem, ".auto") }

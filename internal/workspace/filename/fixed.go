@@ -1,0 +1,42 @@
+package filename
+
+// The engines' files and folders.
+const (
+	Lock       = ".terraform.lock.hcl"
+	State      = "terraform.tfstate"
+	Workspaces = "terraform.tfstate.d" // holds a folder with the state of each further workspace
+	DataDir    = ".terraform"
+	TestDir    = "tests"
+)
+
+// Terragrunt's files and folders.
+const (
+	Unit      = "terragrunt.hcl"
+	UnitStack = "terragrunt.stack.hcl"
+	UnitCache = ".terragrunt-cache"
+	StackDir  = ".terragrunt-stack" // where Terragrunt generates the units of a stack
+)
+
+// lockaudit's own files.
+const (
+	Settings   = ".lockaudit.hcl"
+	ModuleLock = ".lockaudit.modules.hcl"
+)
+
+// Git's files and folders.
+const (
+	GitDir    = ".git"
+	GitIgnore = ".gitignore"
+)
+
+// ToolVersions is the version file of asdf, which mise reads too.
+const ToolVersions = ".tool-versions"
+
+// VersionFile returns the name of the file that holds nothing but a version of a tool, such as terraform or opentofu.
+func VersionFile(tool string) string { return "." + tool + "-version" }
+
+// MiseFiles are mise's settings, in its order of precedence.
+var MiseFiles = []string{
+	".mise.local.toml", "mise.local.toml", ".mise.toml", "mise.toml",
+	".mise/config.toml", "mise/config.toml", ".config/mise.toml", ".config/mise/config.toml",
+}

@@ -1,0 +1,93 @@
+package filename
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// IsConfig reports whether a file has the ending of a module's code.
+func IsConfig(file string) bool { return Of(file).Kind == Config }
+
+// IsCode reports whether a file is a module's code or a Terragrunt unit's.
+func IsCode(file string) bool { return IsConfig(file) || strings.HasPrefix(path.Base(file), Unit) }
+
+// CodePatterns returns patterns for git that match at least the code and the lock files.
+func CodePatterns() []string {
+	patterns := []string{"*.hcl"}
+	for ending, n := range endings {
+		if n.Kind == Config {
+			patterns = append(patterns, "*"+ending)
+		}
+	}
+	slices.Sort(patterns)
+	return patterns
+}
+
+// ReadByEngine reports whether init would read a file that it found in a root.
+func ReadByEngine(file string) bool {
+	base := path.Base(file)
+	return Of(base).Kind != Other || base == Lock || base == State
+}
+
+// MayBeParsed reports whether a file is in the configuration language, in either syntax.
+func MayBeParsed(file string) bool {
+	return Of(file).Kind != Other || isHCL(strings.TrimSuffix(file, ".json"))
+}
+
+// IsPrecious reports whether a file is a configuration, a lock or a state, which no report may be written over.
+func IsPrecious(file string) bool {
+	return isSource(file) || path.Ext(strings.TrimSuffix(file, ".json")) == path.Ext(State)
+}
+
+// MayChangeSelection reports whether a new file could change what init selects. A plan or a snapshot could not.
+func MayChangeSelection(file string) bool {
+	return (isSource(file) || isVersionFile(path.Ext(file))) && !InSkipped(file)
+}
+
+// TakesComments reports whether a comment in a file can ignore a finding.
+func TakesComments(file string) bool {
+	n := Of(file)
+	commentable := n.Kind != Other && !n.JSON || isHCL(file) || path.Ext(file) == GitIgnore
+	return commentable && path.Base(file) != Settings
+}
+
+// ActsFromAfar reports whether a file with comments can decide a root in another folder, as git's patterns and Terragrunt's parents do.
+func ActsFromAfar(file string) bool {
+	return path.Base(file) == GitIgnore || isHCL(file) && path.Base(file) != Lock
+}
+
+// IsSkipped reports whether a folder is one that a program fills, so that no root of the user's own lies in it.
+func IsSkipped(folder string) bool {
+	return slices.Contains([]string{GitDir, DataDir, UnitCache, StackDir, "node_modules"}, folder)
+}
+
+// InSkipped reports whether a path leads through a folder for which [IsSkipped] holds.
+func InSkipped(file string) bool { return slices.ContainsFunc(strings.Split(file, "/"), IsSkipped) }
+
+// MarksTop reports whether a file or a folder is usually found only at the top of a repository.
+func MarksTop(name string) bool { return name == Settings || name == GitIgnore || name == ".github" }
+
+// Governs returns the folder below which a file of settings applies. It reports false for any other file.
+func Governs(file string) (dir string, governs bool) {
+	dir, name := path.Dir(file), path.Base(file)
+	for slices.Contains([]string{"mise", ".mise", ".config"}, path.Base(dir)) {
+		dir = path.Dir(dir)
+	}
+	return dir, name == Settings || name == GitIgnore || isVersionFile(name) || miseSettings.MatchString(name)
+}
+
+var (
+	versionFile  = regexp.MustCompile(`^\.\w+-versions?$`)
+	miseSettings = regexp.MustCompile(`^(\.?mise.*|config)\.toml$`)
+)
+
+func isVersionFile(name string) bool { return versionFile.MatchString(name) }
+
+func isHCL(file string) bool { return path.Ext(file) == ".hcl" }
+
+func isSource(file string) bool {
+	kind := Of(file).Kind
+	return kind == Config || kind == Values || isHCL(file)
+}
