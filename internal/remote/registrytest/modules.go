@@ -14,10 +14,10 @@ import (
 // PublishModule adds a version of NAMESPACE/NAME/SYSTEM, or replaces its files.
 func (s *Server) PublishModule(module, version string, files map[string]string) {
 	s.Serve(archivePath(module, version), TarGz(files))
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !slices.Contains(s.modules[module], version) {
-		s.modules[module] = append(s.modules[module], version)
+	s.site.mu.Lock()
+	defer s.site.mu.Unlock()
+	if !slices.Contains(s.site.modules[module], version) {
+		s.site.modules[module] = append(s.site.modules[module], version)
 	}
 }
 
@@ -25,14 +25,14 @@ func archivePath(module, version string) string {
 	return path.Join("/archives", module, version+".tar.gz")
 }
 
-func (s *Server) module(r *http.Request) (module string, versions []string) {
+func (s *site) module(r *http.Request) (module string, versions []string) {
 	module = path.Join(r.PathValue("namespace"), r.PathValue("name"), r.PathValue("system"))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return module, s.modules[module]
 }
 
-func (s *Server) routeModules() {
+func (s *site) routeModules() {
 	s.routes.HandleFunc("/v1/modules/{namespace}/{name}/{system}/versions", func(w http.ResponseWriter, r *http.Request) {
 		module, versions := s.module(r)
 		if len(versions) == 0 {

@@ -70,14 +70,17 @@ func (s *Server) PublishRelease(r Release) {
 	sums = fmt.Appendf(sums, "%x  terraform-provider-%s_%s_manifest.json\n", sha256.Sum256([]byte("{}")), path.Base(r.Provider), r.Version)
 	s.Serve(r.folder()+"/SHA256SUMS", sums)
 	s.Serve(r.folder()+"/SHA256SUMS.sig", signer().sign(sums))
+	s.site.putRelease(published)
+}
 
+func (s *site) putRelease(r *release) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	others := slices.DeleteFunc(slices.Clone(s.providers[r.Provider]), func(old *release) bool { return old.Version == r.Version })
-	s.providers[r.Provider] = append(others, published)
+	s.providers[r.Provider] = append(others, r)
 }
 
-func (s *Server) routeProviders() {
+func (s *site) routeProviders() {
 	route := func(pattern string, answer func(*http.Request, []*release) object) {
 		s.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			s.mu.Lock()

@@ -12,7 +12,6 @@
 package registrytest
 
 import (
-	"bytes"
 	"encoding/json"
 	"log/slog"
 	"net/http"
@@ -29,17 +28,14 @@ type Server struct {
 	URL       string // plain HTTP
 	SecureURL string // the same over TLS
 
-	t      testing.TB
-	home   string
-	routes *http.ServeMux
+	t    testing.TB
+	home string
+	site *site
 
-	mu        sync.Mutex
-	providers map[string][]*release
-	modules   map[string][]string
-	files     map[string][]byte
-	faults    []*injected
-	latency   time.Duration
-	requests  []Request
+	mu       sync.Mutex
+	faults   []*injected
+	latency  time.Duration
+	requests []Request
 }
 
 // Request is one that a client has made.
@@ -47,16 +43,7 @@ type Request struct{ Host, Path, Authorization, Range string }
 
 // Start starts an empty registry, which ends with the test.
 func Start(t testing.TB) *Server {
-	s := &Server{
-		t: t, home: t.TempDir(), routes: http.NewServeMux(),
-		providers: map[string][]*release{}, modules: map[string][]string{}, files: map[string][]byte{},
-	}
-	s.routes.HandleFunc("/.well-known/terraform.json", func(w http.ResponseWriter, _ *http.Request) {
-		writeJSON(w, object{"providers.v1": "/v1/providers/", "modules.v1": "/v1/modules/"})
-	})
-	s.routes.HandleFunc("/", s.serveFile)
-	s.routeProviders()
-	s.routeModules()
+	s := &Server{t: t, home: t.TempDir(), site: newSite()}
 
 	secure := httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
 	secure.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError) // some tests distrust the certificate
@@ -80,7 +67,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	s.mu.Unlock()
 
 	time.Sleep(latency)
-	var handler http.Handler = s.routes
+	var handler http.Handler = s.site.routes
 	for _, f := range faults {
 		if f.paths.MatchString(r.URL.Path) {
 			handler = f.fault(handler)
@@ -91,21 +78,10 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 
 // Serve publishes any file, and returns its URL.
 func (s *Server) Serve(path string, content []byte) string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.files[path] = content
+	s.site.mu.Lock()
+	defer s.site.mu.Unlock()
+	s.site.files[path] = content
 	return s.URL + path
-}
-
-func (s *Server) serveFile(w http.ResponseWriter, r *http.Request) {
-	s.mu.Lock()
-	content, ok := s.files[r.URL.Path]
-	s.mu.Unlock()
-	if !ok {
-		http.NotFound(w, r)
-		return
-	}
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(content))
 }
 
 // SetLatency delays every answer.
