@@ -58,6 +58,14 @@ func NewClient(bar *progress.Bar) *Client {
 	}
 }
 
+// Close closes the idle connections, and ends any handshake that a failed request has left behind.
+// Call it when a run is over, or they stay open in a process that goes on. It does nothing on a nil Client.
+func (c *Client) Close() {
+	if c != nil {
+		c.http.CloseIdleConnections()
+	}
+}
+
 func setting(name string, usual int) int {
 	if n, err := strconv.Atoi(os.Getenv(name)); err == nil && n > 0 {
 		return n
