@@ -7,22 +7,26 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
 )
 
-// WithNetrc returns the request with the login that the user's .netrc has for it. Credentials in the URL itself come first.
+// WithNetrc returns a request that is sent with the host's login from the user's .netrc, unless its URL holds credentials.
 func (r Request) WithNetrc() Request {
 	r.Login = "put a valid login for " + r.URL.Hostname() + " in .netrc"
-	if r.URL.User == nil {
-		logins := netrcLogins()
-		r.Authorization = cmp.Or(logins[r.URL.Host], logins[r.URL.Hostname()], logins[anyMachine])
-	}
+	r.usesNetrc = r.URL.User == nil
 	return r
+}
+
+func (c *Client) authorization(r Request) string {
+	if !r.usesNetrc {
+		return r.Authorization
+	}
+	logins := c.netrcLogins()
+	return cmp.Or(logins[r.URL.Host], logins[r.URL.Hostname()], logins[anyMachine])
 }
 
 const anyMachine = ""
 
-var netrcLogins = sync.OnceValue(func() map[string]string {
+func readNetrc() map[string]string {
 	name := ".netrc"
 	if runtime.GOOS == "windows" {
 		name = "_netrc"
@@ -30,7 +34,7 @@ var netrcLogins = sync.OnceValue(func() map[string]string {
 	home, _ := os.UserHomeDir()
 	src, _ := os.ReadFile(cmp.Or(os.Getenv("NETRC"), filepath.Join(home, name))) // most users have none
 	return parseNetrc(string(src))
-})
+}
 
 func parseNetrc(src string) map[string]string {
 	type entry struct{ machine, login, password string }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
@@ -36,6 +37,7 @@ type Client struct {
 	http                *http.Client
 	retries             int
 	bar                 *progress.Bar
+	netrcLogins         func() map[string]string // by machine; each client reads .netrc once, so a later run sees changes
 	hosts               Hosts
 	requests, downloads parallel.Slots
 	replies             once.ErrMap[replyKey, *Reply]
@@ -50,11 +52,13 @@ func NewClient(bar *progress.Bar) *Client {
 	transport.TLSHandshakeTimeout = 0 // the watchdog sees to it, and gives the host up
 	transport.OnProxyConnectResponse = checkTunnel
 	return &Client{
-		Patience: time.Duration(setting("TF_REGISTRY_CLIENT_TIMEOUT", 10)) * time.Second,
-		http:     &http.Client{Transport: transport},
-		retries:  setting("TF_REGISTRY_DISCOVERY_RETRY", 3),
-		bar:      bar,
-		requests: make(parallel.Slots, requestsAtOnce), downloads: make(parallel.Slots, downloadsAtOnce),
+		Patience:    time.Duration(setting("TF_REGISTRY_CLIENT_TIMEOUT", 10)) * time.Second,
+		http:        &http.Client{Transport: transport},
+		retries:     setting("TF_REGISTRY_DISCOVERY_RETRY", 3),
+		bar:         bar,
+		netrcLogins: sync.OnceValue(readNetrc),
+		requests:    make(parallel.Slots, requestsAtOnce),
+		downloads:   make(parallel.Slots, downloadsAtOnce),
 	}
 }
 
@@ -82,6 +86,7 @@ type Request struct {
 	Login         string // how to supply credentials, should the server want them
 
 	byteRange string
+	usesNetrc bool
 }
 
 func (r Request) name() string { return cmp.Or(r.Host, r.URL.Host) }
@@ -116,7 +121,7 @@ func (c *Client) Get(ctx context.Context, r Request) (*Reply, error) {
 	if c == nil {
 		return nil, ErrOffline
 	}
-	return c.replies.Get(replyKey{r.URL.String(), r.Authorization}, func() (*Reply, error) {
+	return c.replies.Get(replyKey{r.URL.String(), c.authorization(r)}, func() (*Reply, error) {
 		defer c.requests.Take()()
 		var body bytes.Buffer
 		reply, err := c.fetch(ctx, r, &body, limits{maxReplySize, c.Patience, 12 * c.Patience})
@@ -165,6 +170,7 @@ func (c *Client) fetch(ctx context.Context, r Request, into io.Writer, limit lim
 	if down := c.hosts.Down(r.URL.Host); down != nil {
 		return nil, down
 	}
+	r.Authorization = c.authorization(r)
 	ctx, cancel := context.WithTimeout(ctx, limit.total)
 	defer cancel()
 	ctx, watch := Watch(ctx, limit.silence)

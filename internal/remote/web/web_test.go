@@ -5,7 +5,10 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -24,6 +27,29 @@ default login any password one
 	want := map[string]string{"a.example": "Basic bWU6bWFjaGluZQ==", anyMachine: "Basic YW55Om9uZQ=="}
 	if !maps.Equal(logins, want) {
 		t.Errorf("got %v", logins)
+	}
+}
+
+func TestEachClientReadsNetrcAnew(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, password, _ := r.BasicAuth()
+		_, _ = io.WriteString(w, password)
+	}))
+	defer server.Close()
+	netrc := filepath.Join(t.TempDir(), "netrc")
+	t.Setenv("NETRC", netrc)
+	for _, password := range []string{"old", "new"} {
+		if err := os.WriteFile(netrc, []byte("default login me password "+password), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		c, r := NewClient(nil), Request{URL: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}}
+		if reply, err := c.Get(t.Context(), r.WithNetrc()); err != nil || string(reply.Body) != password {
+			t.Errorf("with the password %s: %v, %v", password, reply, err)
+		}
+		if reply, err := c.Get(t.Context(), r); err != nil || len(reply.Body) > 0 {
+			t.Errorf("without .netrc: %v, %v", reply, err)
+		}
+		c.Close()
 	}
 }
 
