@@ -70,7 +70,7 @@ func (d Dir) Read(shelf Shelf, key string) ([]byte, bool) {
 // Write stores an entry, if it can.
 func (d Dir) Write(shelf Shelf, key string, content []byte) {
 	if name := d.file(shelf, key); d != "" && os.MkdirAll(filepath.Dir(name), 0o755) == nil {
-		trimOnce(filepath.Dir(name))
+		trimIfDue(filepath.Dir(name))
 		_ = atomicfile.WriteLightly(name, seal(key, content), content)
 	}
 }

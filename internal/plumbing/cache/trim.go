@@ -7,23 +7,45 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"time"
 )
 
 const (
 	maxShelfSize = 256 << 20
 	blockSize    = 4 << 10 // the least that a file takes
+	trimInterval = 10 * time.Minute
 )
 
-var (
-	trimmed sync.Map // the folders that this run has seen to
+// ownFile matches an entry, or the temporary file of a write that was killed.
+// Nothing else is deleted, since the user may name a folder that holds other files too.
+var ownFile = regexp.MustCompile(`^[0-9a-f]{32}(\.\w+\.tmp)?$`)
 
-	// The user may name a folder that holds other things too. The ending is that of a write that was killed.
-	ownFile = regexp.MustCompile(`^[0-9a-f]{32}(\.\w+\.tmp)?$`)
-)
+// trimmed holds the shelves that this process has trimmed lately.
+var trimmed recentFolders
 
-// trimOnce makes room on a shelf before a run's first write to it.
-func trimOnce(folder string) {
-	if _, done := trimmed.LoadOrStore(folder, true); !done {
+// recentFolders is a set that empties itself after trimInterval.
+// A long-lived process therefore trims its shelves again, and does not collect the name of every folder that it has used.
+type recentFolders struct {
+	mu      sync.Mutex
+	folders map[string]bool
+	since   time.Time
+}
+
+// add reports whether the folder is new to the set.
+func (r *recentFolders) add(folder string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.folders == nil || time.Since(r.since) >= trimInterval {
+		r.folders, r.since = map[string]bool{}, time.Now()
+	}
+	isNew := !r.folders[folder]
+	r.folders[folder] = true
+	return isNew
+}
+
+// trimIfDue makes room on a shelf before a write. Trimming lists the whole shelf, which is too slow to do for every write.
+func trimIfDue(folder string) {
+	if trimmed.add(folder) {
 		trim(folder, maxShelfSize)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -25,4 +26,29 @@ func TestTrimDropsTheOldestAndNothingForeign(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
+}
+
+func TestALongLivedProcessTrimsAgain(t *testing.T) {
+	dir, other := Dir(t.TempDir()), Dir(t.TempDir())
+	trimmed = recentFolders{} // other tests have set its time by the real clock
+	synctest.Test(t, func(t *testing.T) {
+		other.Write("shelf", "key", nil)
+		dir.Write("shelf", "huge", nil)
+		huge := dir.file("shelf", "huge")
+		if err := os.Truncate(huge, maxShelfSize+1); err != nil {
+			t.Fatal(err)
+		}
+		dir.Write("shelf", "soon", nil)
+		if _, err := os.Stat(huge); err != nil {
+			t.Errorf("the shelf is trimmed on every write: %v", err)
+		}
+		time.Sleep(trimInterval)
+		dir.Write("shelf", "later", nil)
+		if _, err := os.Stat(huge); err == nil {
+			t.Error("the shelf is not trimmed a second time")
+		}
+		if len(trimmed.folders) != 1 {
+			t.Errorf("a folder that is no longer used is remembered: %v", trimmed.folders)
+		}
+	})
 }
