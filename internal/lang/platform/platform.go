@@ -26,7 +26,7 @@ var known = []Platform{
 }
 
 // Common returns the platforms that nearly every provider is built for.
-func Common() []Platform { return known[:5:5] }
+func Common() []Platform { return slices.Clone(known[:5]) }
 
 // likely is the order in which platforms turn up in lock files.
 var likely = []Platform{"linux_amd64", "darwin_arm64", "darwin_amd64", "linux_arm64", "windows_amd64"}
