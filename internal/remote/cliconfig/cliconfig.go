@@ -1,4 +1,4 @@
-// Package cliconfig reads the user's own set-up of an engine: hosts, credentials and where providers come from.
+// Package cliconfig reads the user's CLI config for Terraform or OpenTofu: hosts, credentials and where providers come from.
 package cliconfig
 
 import (
@@ -29,7 +29,7 @@ type Config struct {
 	helped   once.ErrMap[svchost.Hostname, string]
 }
 
-// Load reads the files that the engine would.
+// Load reads the CLI config files that the engine itself would read.
 func Load(engine lockfile.Engine) (*Config, error) {
 	c := &Config{engine: engine, services: map[svchost.Hostname]map[string]string{}, tokens: map[svchost.Hostname]string{}}
 	for _, name := range files(engine) {
@@ -47,18 +47,19 @@ func Load(engine lockfile.Engine) (*Config, error) {
 	return c, nil
 }
 
-// Services returns what a host block says in place of discovery.
+// Services returns the service URLs in the host block for a host, if there is such a block. They replace service discovery.
 func (c *Config) Services(host string) (map[string]string, bool) {
 	services, ok := c.services[normal(host)]
 	return services, ok
 }
 
 func normal(host string) svchost.Hostname {
-	name, _ := svchost.ForComparison(host) // one that is invalid matches no host that an address can have
+	name, _ := svchost.ForComparison(host) // an invalid name matches no host that an address can have
 	return name
 }
 
-// The library decodes blocks into maps only. A service may be an object, which only login uses.
+// content is one CLI config file. The HCL library decodes labelled blocks only into maps.
+// A service's value is a string, or else an object that only the login command uses.
 type content struct {
 	PluginCacheDir string                    `hcl:"plugin_cache_dir"`
 	Hosts          map[string]*hostBlock     `hcl:"host"`
@@ -95,7 +96,7 @@ func (c *Config) read(src []byte) error {
 	return c.readInstallation(top)
 }
 
-// decode does not repeat the parser's message, which may quote a token.
+// decode parses a CLI config file. Its error leaves out the parser's message, which may quote a token.
 func decode(src []byte) (parsed content, top *ast.ObjectList, err error) {
 	if problem := syntax.Encoding("", src); problem != nil {
 		return parsed, nil, errors.New(problem.Message)

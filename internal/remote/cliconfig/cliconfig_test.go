@@ -9,7 +9,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// What a file means is held against the real engines in cmd/lockaudit. Here no file may crash the reader, or have its token quoted.
+// The tests in cmd/lockaudit compare the meaning of a file with what Terraform and OpenTofu do.
+// This test checks that no file crashes the reader, or has its token quoted in an error.
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
 		`credentials "a.example" { token = "SECRET" } host "b" { services = { "login.v1" = { ports = [1, 2] } } }`,

@@ -16,7 +16,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/process"
 )
 
-// Token returns the user's token for a host, or "". The environment comes first, then the files, then the helper.
+// Token returns the user's token for a host, or "".
+// It looks in the environment first, then in the CLI config files, and then asks the credentials helper.
 func (c *Config) Token(ctx context.Context, host string) (string, error) {
 	name := normal(host)
 	for _, entry := range os.Environ() {
@@ -40,7 +41,7 @@ var (
 
 // Login says how to supply a token for a host.
 func (c *Config) Login(host string) string {
-	if strings.Contains(host, ":") { // which a shell's variable cannot hold
+	if strings.Contains(host, ":") { // the name of a shell variable cannot hold a colon
 		return fmt.Sprintf("put a valid token in a credentials %q block of the CLI config file", host)
 	}
 	return fmt.Sprintf("set %s%s to a valid token, or run %s login %s", tokenPrefix, toVariable.Replace(normal(host).String()), c.engine, host)
@@ -56,7 +57,7 @@ const helperLimit = 30 * time.Second
 func (h *helper) ask(ctx context.Context, dirs []string, host svchost.Hostname) (string, error) {
 	program := h.find(dirs)
 	if program == "" {
-		return "", nil // the engines go on without it too
+		return "", nil // Terraform and OpenTofu also go on if the credentials helper is missing
 	}
 	ctx, cancel := context.WithTimeout(ctx, helperLimit)
 	defer cancel()
@@ -75,7 +76,7 @@ func (h *helper) find(dirs []string) string {
 	wanted := "terraform-credentials-" + h.name
 	for _, top := range dirs {
 		for _, dir := range []string{top, under(top, string(platform.Host))} {
-			entries, _ := os.ReadDir(dir) // most are not there
+			entries, _ := os.ReadDir(dir) // most of these folders do not exist
 			for _, entry := range slices.Backward(entries) {
 				if name, _, _ := strings.Cut(strings.TrimSuffix(entry.Name(), ".exe"), "_v"); name == wanted {
 					return filepath.Join(dir, entry.Name())

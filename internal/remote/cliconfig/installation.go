@@ -38,7 +38,7 @@ type Method struct {
 // pattern is a provider's address, in which any part may be "*".
 type pattern lockfile.Address
 
-// Covers reports whether a provider is looked for here.
+// Covers reports whether the method's include and exclude patterns admit a provider.
 func (m Method) Covers(provider lockfile.Address) bool {
 	part := func(wanted, got string) bool { return wanted == "*" || strings.EqualFold(wanted, got) }
 	matches := func(p pattern) bool {
@@ -53,7 +53,7 @@ func (c *Config) readInstallation(top *ast.ObjectList) error {
 		if c.Installation == nil {
 			c.Installation = []Method{}
 		}
-		items := []*ast.ObjectItem{block} // JSON comes flattened, as one block for each method
+		items := []*ast.ObjectItem{block} // the parser flattens JSON into one block for each method
 		if body, ok := block.Val.(*ast.ObjectType); ok && len(block.Keys) == 0 {
 			items = body.List.Items
 		}

@@ -12,14 +12,14 @@ import (
 )
 
 func home(parts ...string) string {
-	dir, _ := os.UserHomeDir() // without one, the names lead nowhere
+	dir, _ := os.UserHomeDir() // without a home folder, the result is empty and names no file
 	if runtime.GOOS == "windows" {
 		dir = os.Getenv("APPDATA")
 	}
 	return under(dir, parts...)
 }
 
-// under never gives a relative name, which would let the audited repository supply the user's settings.
+// under joins a path, but returns "" if dir is empty. A relative path would let the audited repository supply the settings.
 func under(dir string, parts ...string) string {
 	if dir == "" {
 		return ""
@@ -39,13 +39,13 @@ func firstExisting(names ...string) string {
 	return ""
 }
 
-// files returns the CLI config files, the weakest first.
+// files returns the CLI config files, those with the lowest precedence first.
 func files(engine lockfile.Engine) []string {
 	if named := cmp.Or(os.Getenv("TF_CLI_CONFIG_FILE"), os.Getenv("TERRAFORM_CONFIG")); named != "" {
 		return []string{named}
 	}
 	names := []string{mainFile(engine)}
-	entries, _ := os.ReadDir(configDir(engine)) // many users have none
+	entries, _ := os.ReadDir(configDir(engine)) // many users have no such folder
 	for _, entry := range entries {
 		if strings.HasSuffix(entry.Name(), ".tfrc") || strings.HasSuffix(entry.Name(), ".tfrc.json") {
 			names = append(names, filepath.Join(configDir(engine), entry.Name()))

@@ -13,12 +13,13 @@ import (
 	"github.com/mikelolasagasti/xz"
 )
 
-// An xz header says how much memory to set aside, up to 4 GiB. The strongest preset asks for half of this.
+// An xz header can ask for a dictionary of up to 4 GiB. The strongest preset of xz needs only half of this limit.
 const maxDictionarySize = 128 << 20
 
 type unpacker func(c *content, archive *io.SectionReader) error
 
-// Links and other special entries become plain files, as they do when the engines unpack.
+// unpackers has the unpacker for each archive format.
+// Links and other special entries become plain files, as they do when Terraform or OpenTofu unpacks an archive.
 var unpackers = map[string]unpacker{
 	"zip":     unzip,
 	"tar":     untar(func(r io.Reader) (io.Reader, error) { return r, nil }),
@@ -57,7 +58,7 @@ func untar(decompress func(io.Reader) (io.Reader, error)) unpacker {
 		if err != nil {
 			return err
 		}
-		// The second limit is for headers, which the entries' sizes do not count.
+		// This limit also bounds the tar headers, which content.add does not count.
 		for r := tar.NewReader(io.LimitReader(plain, 2*maxUnpackedSize)); ; {
 			header, err := r.Next()
 			if errors.Is(err, io.EOF) && c.entries > 0 {

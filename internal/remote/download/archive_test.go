@@ -26,7 +26,7 @@ func headers(entries ...tar.Header) []byte {
 	var packed bytes.Buffer
 	archive := tar.NewWriter(&packed)
 	for _, entry := range entries {
-		_ = archive.WriteHeader(&entry) // the test sees what is missing
+		_ = archive.WriteHeader(&entry) // an entry that is not written makes the test fail
 	}
 	return packed.Bytes()
 }

@@ -28,7 +28,7 @@ var (
 	errNotKept  = errors.New("only configuration files are read from a download")
 )
 
-// content takes in a package's entries, one at a time.
+// content collects the entries of a module package. It keeps links and configuration files, and only hashes other files.
 type content struct {
 	files                *workspace.Memory
 	sum                  digest.Sum
@@ -40,7 +40,7 @@ func newContent() *content { return &content{files: workspace.NewMemory()} }
 
 func (c *content) module() Module { return Module{Files: c.files, Hash: c.sum.Module()} }
 
-// add takes a folder, a link or a file. size is what the entry declares, and no more is read.
+// add records a folder, a link or a file. size is what the entry declares, and no more than that is read.
 func (c *content) add(name string, mode fs.FileMode, size int64, data io.Reader) error {
 	name = strings.ReplaceAll(name, `\`, "/")
 	if slices.Contains(strings.Split(name, "/"), "..") || len(name) > maxNameSize {

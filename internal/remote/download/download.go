@@ -1,6 +1,6 @@
-// Package download fetches remote modules as a clean checkout would.
+// Package download fetches remote modules as init would in a clean checkout.
 //
-// A module is untrusted, so no archive is unpacked on the disk: its configuration is kept in memory, and the rest is only hashed.
+// A module is untrusted, so no archive is unpacked on the disk: its configuration is kept in memory, and the rest is hashed.
 package download
 
 import (
@@ -28,13 +28,13 @@ import (
 // Module is what a source resolved to.
 type Module struct {
 	Files   fs.FS  // the whole package
-	Dir     string // of the module, in Files
-	Version string // in a registry
-	Commit  string // in git
+	Dir     string // the module's folder in Files
+	Version string // set for a module from a registry
+	Commit  string // set for a module from a git repository
 	Hash    digest.Module
 }
 
-// Refusal is a definite answer on which init would fail. Any other error leaves the question open.
+// Refusal is the error for a source on which init would surely fail. After any other error, init might still succeed.
 type Refusal struct {
 	Message, Hint string
 	OfChecksum    bool
@@ -42,7 +42,7 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return r.Message }
 
-// ErrUnsupported is for a source that takes a cloud's SDK or another program.
+// ErrUnsupported is the error for a source that needs a cloud's SDK, or a program other than git.
 var ErrUnsupported = errors.New("lockaudit does not download such sources")
 
 // Fetcher downloads each package once. It is safe for concurrent use.
@@ -58,12 +58,12 @@ const (
 	maxHops      = 10
 )
 
-// NewFetcher returns one that shares a session's connections.
+// NewFetcher returns a Fetcher that shares a session's connections.
 func NewFetcher(session *registry.Session) *Fetcher {
 	return &Fetcher{session: session, clones: make(parallel.Slots, clonesAtOnce)}
 }
 
-// Fetch resolves a remote source. allowed is a valid constraint, or empty.
+// Fetch downloads the module at a remote source. allowed is the call's version constraint, which must be valid or empty.
 func (f *Fetcher) Fetch(ctx context.Context, engine lockfile.Engine, s source.Source, allowed string) (Module, error) {
 	if s.Kind != source.Registry {
 		return f.remote(ctx, s, trail{})
@@ -72,8 +72,8 @@ func (f *Fetcher) Fetch(ctx context.Context, engine lockfile.Engine, s source.So
 	if err != nil {
 		return Module{}, err
 	}
-	client, _ := f.session.For(engine)                                       // it has just been used
-	location, err := client.ModuleLocation(ctx, s.Address, version.String()) // with no v, however it is listed
+	client, _ := f.session.For(engine)                                       // choose has already got this client
+	location, err := client.ModuleLocation(ctx, s.Address, version.String()) // without a leading v, even if listed with one
 	if err != nil {
 		return Module{}, err
 	}
@@ -83,7 +83,7 @@ func (f *Fetcher) Fetch(ctx context.Context, engine lockfile.Engine, s source.So
 	return m, err
 }
 
-// Versions returns those of a registry module, in order.
+// Versions returns the published versions of a registry module, the oldest first.
 func (f *Fetcher) Versions(ctx context.Context, engine lockfile.Engine, s source.Source) ([]*goversion.Version, error) {
 	client, err := f.session.For(engine)
 	if err != nil {
@@ -120,9 +120,9 @@ func (f *Fetcher) choose(ctx context.Context, engine lockfile.Engine, s source.S
 	return nil, refusal
 }
 
-// trail is how servers have led to a source.
+// trail records how servers have led from the source that the user wrote to the current one.
 type trail struct {
-	what string // names the module as the user knows it, since a path that a server hands out may be a ticket
+	what string // the module as the user knows it; a URL that a server hands out may hold a secret, so it is not shown
 	hops int
 }
 
@@ -163,7 +163,8 @@ func (f *Fetcher) remote(ctx context.Context, s source.Source, t trail) (Module,
 	return m, err
 }
 
-// subfolder takes a pattern too, which is how a source gets past the one top folder of a release's archive.
+// subfolder finds a source's subdirectory, which may be a glob pattern.
+// Sources use a pattern to get past the single top folder of a release's archive.
 func subfolder(files fs.FS, subdir string) (string, error) {
 	dir := path.Join(".", subdir)
 	matches, _ := fs.Glob(files, dir) // a bad pattern matches nothing

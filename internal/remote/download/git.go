@@ -23,21 +23,22 @@ import (
 
 const (
 	cloneLimit     = 15 * time.Minute
-	shortestCommit = 7 // a shorter ref may be a name that the commit starts with by chance
+	shortestCommit = 7 // a shorter ref may be a branch or tag that the commit's ID starts with by chance
 )
 
 var (
 	schemes = []string{"https", "http", "ssh", "git", "file"}
-	// These would make a ref an option or a refspec.
+	// These characters would make git read a ref as an option or a refspec.
 	unsafeRef = regexp.MustCompile(`^[-+^]|[:*\s\x00-\x1f]`)
-	// A server may refuse a shallow fetch, or one by commit, and no server takes an abbreviated commit.
+	// These errors call for a full fetch: a server may refuse a shallow fetch or a fetch by commit,
+	// and no server takes an abbreviated commit.
 	needsHistory = regexp.MustCompile(`couldn't find remote ref|not our ref|unadvertised|shallow|invalid refspec|remote end hung up`)
 	unreachable  = regexp.MustCompile(`(?i)resolve (host|proxy)|(failed to|unable to|couldn't) connect|connection (refused|timed out)|unreachable|no route|CONNECT tunnel|after CONNECT|certificate`)
 	lockedOut    = regexp.MustCompile(`could not read (Username|Password)|Permission denied \(|Host key verification`)
 	address      = regexp.MustCompile(`^unable to access '.*?': `)
 )
 
-// clone checks a repository out as the engines do, with the user's own git, settings and credentials.
+// clone checks a repository out as Terraform and OpenTofu do, with the user's own git, settings and credentials.
 func (f *Fetcher) clone(ctx context.Context, s source.Source) (Module, error) {
 	u, err := url.Parse(s.Address)
 	ref := s.Parameter("ref")
@@ -87,7 +88,7 @@ func (f *Fetcher) explain(c *checkout, u *url.URL, began time.Time) error {
 		down = web.Failf(web.AllowTime, "%s timed out: git got nothing for %v", u.Host, 3*f.session.Web.Patience)
 	case unreachable.MatchString(said):
 		down = web.Failf(web.CheckNetwork, "%s cannot be reached by git: %s", u.Host, address.ReplaceAllString(said, ""))
-	case lockedOut.MatchString(said): // one cause, however many repositories the host has
+	case lockedOut.MatchString(said): // the message names no repository, so it is reported once for the host
 		return web.Failf("give git a credential or a key for that host, so that git ls-remote works with no prompt", "git cannot log in to %s: %s", u.Host, said)
 	default:
 		return web.Failf("make git ls-remote work for that address with no prompt", "git cannot fetch %s%s: %s", u.Host, u.Path, said)
@@ -96,7 +97,7 @@ func (f *Fetcher) explain(c *checkout, u *url.URL, began time.Time) error {
 	return down
 }
 
-// checkout runs git in one scratch folder, until a step fails.
+// checkout runs git commands in one scratch folder. After a command has failed, it skips the rest.
 type checkout struct {
 	ctx   context.Context
 	watch *web.Watchdog
@@ -127,7 +128,7 @@ func (c *checkout) useKey(file, encoded string) {
 	c.env = []string{"GIT_SSH_COMMAND=" + cmp.Or(os.Getenv("GIT_SSH_COMMAND"), "ssh") + " -i " + inert.Shell(filepath.ToSlash(file))}
 }
 
-// make returns the commit. It asks for that one alone where the server allows it.
+// make checks out ref and returns its commit. Where the server allows it, only that commit is fetched.
 func (c *checkout) make(remote, ref string) string {
 	c.err = cmp.Or(c.err, os.Mkdir(c.dir, 0o700))
 	c.git("init", "--quiet", "--template=")

@@ -23,7 +23,8 @@ import (
 
 const maxArchiveSize = 512 << 20
 
-// request leaves out the parameters that are for the downloader, and adds those given.
+// request makes the request for a source. It drops the parameters archive and checksum, which are not meant for the server,
+// and appends those in added.
 func request(s source.Source, what string, added url.Values) (web.Request, error) {
 	u, err := url.Parse(s.Address)
 	if err != nil {
@@ -38,7 +39,7 @@ func request(s source.Source, what string, added url.Values) (web.Request, error
 	return web.Request{URL: u, What: what}.WithNetrc(), nil
 }
 
-// pointer asks a URL that is no archive where the module is.
+// pointer asks an HTTP source that is not an archive for the module's real location.
 func (f *Fetcher) pointer(ctx context.Context, s source.Source, what string) (string, error) {
 	r, err := request(s, what, url.Values{"terraform-get": {"1"}})
 	if err != nil {
@@ -104,11 +105,11 @@ func withFile(name string, use func(*io.SectionReader) error) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = f.Close() }() // it was only read
+	defer func() { _ = f.Close() }() // the file was only read
 	return use(io.NewSectionReader(f, 0, info.Size()))
 }
 
-// The length of a checksum tells its kind, whether or not that is written before it.
+// The length of a checksum tells its algorithm, whether or not a prefix such as "sha256:" names it.
 var hashes = map[int]func() hash.Hash{32: md5.New, 40: sha1.New, 64: sha256.New, 128: sha512.New}
 
 func verify(checksum string, archive *io.SectionReader) error {

@@ -10,7 +10,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render/inert"
 )
 
-// MergeBase returns the commit where HEAD has left a revision. Its errors end with the command that mends them.
+// MergeBase returns the commit at which HEAD branched off from a revision. Its errors tell the user what to run or pass instead.
 func MergeBase(ctx context.Context, dir, revision string) (string, error) {
 	shallow, err := Run(ctx, dir, "rev-parse", "--is-shallow-repository")
 	if err != nil {
@@ -74,14 +74,14 @@ func isPartial(ctx context.Context, dir string) bool {
 	return err == nil
 }
 
-// Difference is a name that a commit and the working tree may not have alike.
+// Difference is a path that may differ between a commit and the working tree.
 type Difference struct {
-	Name   string // from the repository's top, with slashes
-	Object string // what the commit has there; empty for nothing
+	Name   string // relative to the repository's top folder, with slashes
+	Object string // the ID of the commit's object at that path, or empty if the commit has none
 	Type   fs.FileMode
 }
 
-// types maps git's modes. The only folder that git lists as one entry is a submodule.
+// types maps git's modes to file types. The only folder that git lists as one entry is a submodule.
 var types = map[string]fs.FileMode{"120000": fs.ModeSymlink, "160000": fs.ModeDir}
 
 // Differences compares a commit with the working tree at top. Ignored files are left out.
@@ -93,7 +93,7 @@ func Differences(ctx context.Context, top, commit string) ([]Difference, error) 
 	}
 	listed, err := Run(ctx, top, append(args, "diff-index", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty", commit, "--")...)
 	if err != nil && isPartial(ctx, top) {
-		return nil, fmt.Errorf("%w (git says: %w)", NotFetched(commit), err) // it was cloned without trees
+		return nil, fmt.Errorf("%w (git says: %w)", NotFetched(commit), err) // the clone was made without tree objects
 	} else if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-// Package git runs the user's git: never prompting, and never running a program that a repository names.
+// Package git runs the user's git in such a way that it never prompts, and never runs a program that a repository names.
 package git
 
 import (
@@ -29,17 +29,17 @@ var settings = []string{
 var environment = []string{
 	"GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never",
 	"GIT_OPTIONAL_LOCKS=0", // a read must not rewrite the index
-	"GIT_NO_LAZY_FETCH=1",  // nor reach for the network in a partial clone
+	"GIT_NO_LAZY_FETCH=1",  // a read must not use the network in a partial clone
 }
 
-// A git hook runs with these set, and they would turn every command on the user's own repository.
+// A git hook runs with these variables set, and they would point every command at the repository that the hook belongs to.
 var redirection = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)=`)
 
 // Command prepares git to run in dir, a path of the operating system.
 func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := process.Command(ctx, "git", slices.Concat(settings, args)...)
-	cmd.Dir, cmd.Env = dir, append(Environ(), "LC_ALL=C")      // its messages are matched
-	if allowed, ok := os.LookupEnv("GIT_ALLOW_PROTOCOL"); ok { // which outranks every setting
+	cmd.Dir, cmd.Env = dir, append(Environ(), "LC_ALL=C")      // git's messages are matched in English
+	if allowed, ok := os.LookupEnv("GIT_ALLOW_PROTOCOL"); ok { // this variable overrides protocol.ext.allow
 		safe := slices.DeleteFunc(strings.Split(allowed, ":"), func(protocol string) bool { return protocol == "ext" })
 		cmd.Env = append(cmd.Env, "GIT_ALLOW_PROTOCOL="+strings.Join(safe, ":"))
 	}
@@ -51,7 +51,7 @@ func Environ() []string {
 	return append(slices.DeleteFunc(os.Environ(), redirection.MatchString), environment...)
 }
 
-// Run returns what git prints, without the last line end. Its error is git's own complaint.
+// Run returns what git prints, without the last line end. Its error holds git's own message.
 func Run(ctx context.Context, dir string, args ...string) (string, error) {
 	return Output(Command(ctx, dir, args...))
 }
@@ -70,7 +70,7 @@ func Output(cmd *exec.Cmd) (string, error) {
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
 
-// The first such line says what went wrong. Those before it are progress, and those after it are general advice.
+// The first line that matches says what went wrong. The lines before it are progress, and those after it are general advice.
 var complaintLine = regexp.MustCompile(`(?im)^(?:fatal|error): (.*)$|^(ssh: .*|.*Permission denied.*|Host key verification failed.*)$`)
 
 func complaint(stderr string) string {

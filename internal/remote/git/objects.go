@@ -26,7 +26,8 @@ func Sizes(ctx context.Context, dir string, objects []string) (map[string]int64,
 	return sizes, err
 }
 
-// Reader returns a function that reads objects through one git process. That starts at the first read, and ends with ctx.
+// Reader returns a function that reads objects through one git process.
+// The process starts at the first read and runs until ctx ends, so the caller must cancel ctx.
 func Reader(ctx context.Context, dir string) func(object string) ([]byte, error) {
 	start := sync.OnceValues(func() (*batch, error) { return startBatch(ctx, dir) })
 	return func(object string) ([]byte, error) {
@@ -51,7 +52,7 @@ func startBatch(ctx context.Context, dir string) (*batch, error) {
 	if err := errors.Join(errIn, errOut, cmd.Start()); err != nil {
 		return nil, err
 	}
-	context.AfterFunc(ctx, func() { _ = cmd.Wait() }) // it has been killed, which is no news
+	context.AfterFunc(ctx, func() { _ = cmd.Wait() }) // the error only says that git was killed
 	return &batch{questions: questions, answers: bufio.NewReader(answers)}, nil
 }
 

@@ -6,19 +6,19 @@ import (
 	"strings"
 )
 
-// Change is a file that is not as the commit has it.
+// Change is a file that differs between HEAD and the working tree.
 type Change struct {
-	Name string // from the repository's top, with slashes
-	New  bool   // the commit does not have it
+	Name string // relative to the repository's top folder, with slashes
+	New  bool   // HEAD does not have the file
 }
 
-// Changes lists what differs from the commit in the repository that holds dir. Ignored files are left out.
+// Changes lists the files that differ from HEAD in the repository that holds dir. Ignored files are left out.
 func Changes(ctx context.Context, dir string) ([]Change, error) {
 	args, err := withoutFilters(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	// A look into a submodule would run a second git, with that submodule's filters.
+	// Changes inside submodules are ignored, since looking for them would run a second git with that submodule's filters.
 	listed, err := Run(ctx, dir, append(args, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")...)
 	var changes []Change
 	for entry := range strings.SplitSeq(listed, "\x00") {
@@ -29,18 +29,18 @@ func Changes(ctx context.Context, dir string) ([]Change, error) {
 	return changes, err
 }
 
-// withoutFilters returns the options that switch off every configured filter. git has no one switch for them,
-// and status passes a file through its filter whenever the file's time leaves it in doubt.
+// withoutFilters returns the options that switch off every configured filter. git has no single switch for that,
+// and git status runs a file through its filter whenever the file's timestamp does not show that it is unchanged.
 func withoutFilters(ctx context.Context, dir string) ([]string, error) {
 	keys, err := Run(ctx, dir, "config", "--list", "--name-only", "-z")
 	var args []string
 	for key := range strings.SplitSeq(keys, "\x00") {
 		switch {
 		case !strings.HasPrefix(key, "filter."):
-		case strings.Contains(key, "="): // -c would cut the key there
+		case strings.Contains(key, "="): // -c would cut the key at the "="
 			return nil, errors.New("a filter cannot be switched off")
 		default:
-			args = append(args, "-c", key+"=") // which also reads as false, for "required"
+			args = append(args, "-c", key+"=") // an empty value also means false, for the key "required"
 		}
 	}
 	return args, err

@@ -13,17 +13,18 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Catalog is one provider as the engine would find it from one root.
+// Catalog is the versions and packages of one provider that Terraform or OpenTofu would find from one root module.
 type Catalog struct {
 	client   *Client
 	provider lockfile.Address
-	origins  []origin // the first that has a package serves it
+	origins  []origin // a package comes from the first origin that has it
 
-	// elsewhere serves the other platforms, where only a folder of this one machine keeps the registry from being asked.
+	// elsewhere is the provider's registry, if only an implied mirror on this machine keeps that registry from being asked.
+	// Machines of other platforms would not have the mirror, so their packages are looked up in the registry.
 	elsewhere origin
 }
 
-// Catalog returns where the root in dir, a path of the operating system, looks for a provider.
+// Catalog returns a provider's catalog for the root module in dir, a path of the operating system.
 func (s *Session) Catalog(ctx context.Context, engine lockfile.Engine, dir string, provider lockfile.Address) (*Catalog, error) {
 	c, err := s.For(engine)
 	if err != nil {
@@ -49,7 +50,8 @@ func (s *Session) Catalog(ctx context.Context, engine lockfile.Engine, dir strin
 	return catalog, nil
 }
 
-// imply follows the engines' default: a provider that some usual folder holds is never sought in its registry.
+// imply chooses the origins as the engines do without a provider_installation block:
+// a provider that an implied mirror holds is never looked up in its registry.
 func (c *Catalog) imply(ctx context.Context, dir string) {
 	const inRoot = "terraform.d/plugins"
 	for _, written := range slices.Concat([]string{inRoot}, c.client.implied) {
@@ -65,7 +67,7 @@ func (c *Catalog) imply(ctx context.Context, dir string) {
 	}
 }
 
-// Where names the registries and mirrors, or is empty if the user's set-up leaves none for this provider.
+// Where names the catalog's registries and mirrors. It is empty if the CLI config leaves none for this provider.
 func (c *Catalog) Where() string {
 	names := make([]string, len(c.origins))
 	for i, o := range c.origins {
@@ -78,7 +80,7 @@ func (c *Catalog) list(ctx context.Context, o origin) (listing, error) {
 	return c.client.listings.Get(listingKey{o, c.provider}, func() (listing, error) { return o.list(ctx, c.provider) })
 }
 
-// Versions returns all that can be installed, in order.
+// Versions returns every version that can be installed, the oldest first.
 func (c *Catalog) Versions(ctx context.Context) ([]constraint.Version, error) {
 	var versions []constraint.Version
 	for _, o := range c.origins {
@@ -92,7 +94,7 @@ func (c *Catalog) Versions(ctx context.Context) ([]constraint.Version, error) {
 	return slices.Compact(versions), nil
 }
 
-// offer asks the origins in turn, as init does: each whether or not it lists the version.
+// offer asks the origins for a package in turn. As in init, an origin is asked even if it does not list the version.
 func (c *Catalog) offer(ctx context.Context, v Version, on platform.Platform) (*offer, error) {
 	origins := c.origins
 	if c.elsewhere != nil && on != platform.Host {

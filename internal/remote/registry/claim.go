@@ -10,14 +10,14 @@ import (
 )
 
 const (
-	// flatZips has the zips that are known to have no entry for a folder, under the same keys as [zips].
+	// flatZips records which zips are known to have no entry for a folder, under the same keys as [zips].
 	flatZips cache.Shelf = "flat-zips-1"
 
-	tableSize = 16 << 10 // enough for the few files of a provider
+	tableSize = 16 << 10 // enough for a zip's table of entries, since a provider has few files
 )
 
 // isFlat reports whether a zip is sure to have no entry for a folder.
-// Only then is the h1 that a server lists, which counts such entries, the one that the unpacked package is held against.
+// The h1 that a server lists counts such entries, so only for a flat zip does it equal the h1 of the unpacked package.
 // The table of entries is at a zip's end, so the rest need not be downloaded.
 func (s *Session) isFlat(ctx context.Context, o *offer) bool {
 	key := o.key()
@@ -27,7 +27,7 @@ func (s *Session) isFlat(ctx context.Context, o *offer) bool {
 		}
 		tail, err := s.Web.Tail(ctx, o.request, tableSize, o.size)
 		if err != nil {
-			return false // the whole download may work, or else says why not
+			return false // the caller then downloads the whole zip, and reports any error of that
 		}
 		table, err := zip.NewReader(bytes.NewReader(tail), int64(len(tail)))
 		if err != nil || slices.ContainsFunc(table.File, func(f *zip.File) bool { return f.FileInfo().IsDir() }) {

@@ -1,4 +1,5 @@
-// Package registry speaks to registries and mirrors as the engines do, with the user's own set-up.
+// Package registry looks up providers and modules in registries and mirrors, as Terraform or OpenTofu would
+// with the user's CLI config.
 package registry
 
 import (
@@ -14,7 +15,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Session is what all look-ups of one run share. It is safe for concurrent use.
+// Session holds what all look-ups of one run share. It is safe for concurrent use.
+// It remembers answers and failures without limit, so each run needs a Session of its own.
 type Session struct {
 	Web   *web.Client
 	Cache cache.Dir
@@ -47,7 +49,8 @@ func (s *Session) For(engine lockfile.Engine) (*Client, error) {
 	})
 }
 
-// authorized makes a request that carries a host's token. Only discovery and metadata do: no file that they point to.
+// authorized makes a request that carries the user's token for a host.
+// Only requests for discovery and metadata may carry it, and not those for the files that the metadata points to.
 func (c *Client) authorized(ctx context.Context, host string, u *url.URL, what string) (web.Request, error) {
 	r := web.Request{URL: u, What: what, Host: host, Login: c.config.Login(host)}
 	token, err := c.config.Token(ctx, host)
@@ -60,7 +63,7 @@ func (c *Client) authorized(ctx context.Context, host string, u *url.URL, what s
 	return r, nil
 }
 
-// service is a protocol, by its name in discovery.
+// service is a registry protocol, named as in a host's discovery document.
 type service string
 
 const (
@@ -90,7 +93,7 @@ func (c *Client) discover(ctx context.Context, host string, s service) (*url.URL
 			Providers string `json:"providers.v1"`
 			Modules   string `json:"modules.v1"`
 		}
-		if at, err = web.GetJSON(ctx, c.Web, r, &listed); err != nil && !web.IsNotFound(err) { // which leaves no service
+		if at, err = web.GetJSON(ctx, c.Web, r, &listed); err != nil && !web.IsNotFound(err) { // a 404 means no services
 			return nil, err
 		}
 		location = map[service]string{providerService: listed.Providers, moduleService: listed.Modules}[s]

@@ -106,7 +106,8 @@ func (d direct) offer(ctx context.Context, v Version, on platform.Platform) (*of
 	return o, nil
 }
 
-// packages takes an unsigned claim only together with a zh that is signed.
+// packages returns a package for each zip in the signed SHA256SUMS.
+// The registry's list of hashes is unsigned, so an h1 in it is taken only if the zh beside it is the signed one.
 func (d description) packages(sums checksums) map[platform.Platform]release.Package {
 	packages := map[platform.Platform]release.Package{}
 	for name, zh := range sums {
@@ -119,7 +120,7 @@ func (d description) packages(sums checksums) map[platform.Platform]release.Pack
 	return packages
 }
 
-// zipRequest carries no token. Only Terraform looks in .netrc for a provider.
+// zipRequest makes the request for a provider's zip, which carries no token. Terraform uses .netrc for it, and OpenTofu does not.
 func (c *Client) zipRequest(u *url.URL, what string) web.Request {
 	r := web.Request{URL: u, What: what}
 	if c.engine == lockfile.Terraform {

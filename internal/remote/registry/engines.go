@@ -47,7 +47,8 @@ func (s *Session) EngineReleases(ctx context.Context, engine lockfile.Engine) ([
 	return versions, nil
 }
 
-// releaseNames reads the forms of HashiCorp, of OpenTofu and of GitHub, so that either variable can name any mirror.
+// releaseNames reads a list of releases in HashiCorp's, OpenTofu's or GitHub's format,
+// so that the LOCKAUDIT_*_RELEASES_URL variable of either engine can name a mirror of any of them.
 func releaseNames(document []byte) []string {
 	type item struct {
 		ID  json.RawMessage // a number at GitHub

@@ -15,7 +15,8 @@ import (
 // folder is a filesystem mirror, packed or unpacked. A plugin cache and .terraform/providers have the same layout.
 type folder string
 
-// localMirror is named as it was written, so that a path which is relative to each root is one cause for all of them.
+// localMirror is a filesystem mirror. Messages name it by its path as written, so that a problem with a relative path
+// reads the same for every root module, and is reported once.
 type localMirror struct {
 	folder
 	written string
@@ -84,7 +85,7 @@ func names(dir string) []string {
 	if !isDir(dir) {
 		return nil
 	}
-	entries, _ := os.ReadDir(dir) // what cannot be listed cannot be installed
+	entries, _ := os.ReadDir(dir) // init could not install from an unreadable folder either
 	found := make([]string, len(entries))
 	for i, entry := range entries {
 		found[i] = entry.Name()

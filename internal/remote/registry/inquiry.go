@@ -13,7 +13,7 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Inquiry learns about one release, and downloads no more than its questions need. It is for one goroutine.
+// Inquiry learns about one release, and downloads no more than its caller's questions need. It is not safe for concurrent use.
 type Inquiry struct {
 	release.Release
 	catalog *Catalog
@@ -21,7 +21,7 @@ type Inquiry struct {
 	offers  map[platform.Platform]*offer
 }
 
-// Inquire starts with the descriptions of some platforms' packages.
+// Inquire starts an inquiry into a version by fetching the descriptions of its packages for some platforms.
 func (c *Catalog) Inquire(ctx context.Context, v constraint.Version, platforms []platform.Platform) (*Inquiry, error) {
 	q := &Inquiry{catalog: c, version: Version{c.provider, v}, offers: map[platform.Platform]*offer{}}
 	return q, q.describe(ctx, platforms...)
@@ -58,7 +58,7 @@ func (q *Inquiry) take(on platform.Platform, o *offer) {
 	}
 }
 
-// Measure learns the true hashes of the published ones among some platforms.
+// Measure computes the hashes of some platforms' packages from the packages themselves. It skips platforms that have none.
 func (q *Inquiry) Measure(ctx context.Context, platforms ...platform.Platform) error {
 	if err := q.describe(ctx, platforms...); err != nil {
 		return err
@@ -76,7 +76,7 @@ func (q *Inquiry) Measure(ctx context.Context, platforms ...platform.Platform) e
 	return cmp.Or(errs...)
 }
 
-// MeasureUntil goes through the other platforms, the common ones first, until enough is known.
+// MeasureUntil measures the packages that have no computed h1 yet, the common platforms first, until enough returns true.
 func (q *Inquiry) MeasureUntil(ctx context.Context, enough func() bool) error {
 	if enough() {
 		return nil
@@ -96,7 +96,7 @@ func (q *Inquiry) MeasureUntil(ctx context.Context, enough func() bool) error {
 	return nil
 }
 
-// Attribute learns enough to judge an entry on each platform. installed is where init may have unpacked providers.
+// Attribute learns enough to judge a lock entry on each platform. installed is the folder where init may have unpacked providers.
 func (q *Inquiry) Attribute(ctx context.Context, e *lockfile.Entry, platforms []platform.Platform, installed string) error {
 	if e.Count(lockfile.H1)+e.Count(lockfile.ZH) == 0 {
 		return nil
@@ -115,21 +115,22 @@ func (q *Inquiry) Attribute(ctx context.Context, e *lockfile.Entry, platforms []
 	return q.recognise(ctx, e.Hashes)
 }
 
-// restsOnDoubtfulClaim reports whether an entry agrees with a server on an h1 that may be of the wrong form.
+// restsOnDoubtfulClaim reports whether a lock entry has the h1 that a server claims, while that h1 may not be the one of
+// the unpacked package.
 func (q *Inquiry) restsOnDoubtfulClaim(ctx context.Context, e *lockfile.Entry, on platform.Platform) bool {
 	o := q.offers[on]
 	return o != nil && q.Packages[on].H1 == "" && o.In(e.Hashes) && !q.catalog.client.isFlat(ctx, o)
 }
 
 // recognise looks for any package that the hashes belong to.
-// If they hold the zh hashes of some other release, that says enough, and spares downloading every platform.
+// Several zh hashes that SHA256SUMS does not list show that the hashes are another release's, which spares further downloads.
 func (q *Inquiry) recognise(ctx context.Context, hashes []lockfile.Hash) error {
 	return q.MeasureUntil(ctx, func() bool {
 		return q.Recognises(hashes) || len(q.Foreign(hashes)) > 1 || len(q.Signed) > 0 && len(q.Unexplained(hashes)) == 0
 	})
 }
 
-// lookOnDisk hashes one installed copy of a package, however many roots have their own.
+// lookOnDisk takes the h1 of an installed copy of a package as a claim. Only one copy is hashed, however many roots have one.
 func (q *Inquiry) lookOnDisk(on platform.Platform, installed string) {
 	client := q.catalog.client
 	for _, dir := range []string{client.config.PluginCache, installed} {

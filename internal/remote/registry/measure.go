@@ -19,8 +19,8 @@ const (
 	maxZipSize      = 4 << 30
 	maxUnpackedSize = 16 << 30
 
-	// zips has the hashes of each zip that was measured, under a hash of that zip.
-	// So an entry is true whichever server offers the zip, and a republished version cannot be taken for the old.
+	// zips caches the hashes of each zip that was measured. The key is itself a hash of the zip, so an entry is true
+	// whichever server offers the zip, and a republished version cannot be mistaken for the old one.
 	zips cache.Shelf = "zips-1"
 )
 
@@ -32,7 +32,7 @@ func (o *offer) key() string {
 	return string(o.ZH)
 }
 
-// remembered returns the package with whatever an earlier download showed.
+// remembered returns the offered package, with the hashes of an earlier download if the cache has them.
 func (s *Session) remembered(o *offer) release.Package {
 	if key := o.key(); key != "" {
 		if p, ok := cache.Get[release.Package](s.Cache, zips, key); ok {
@@ -103,7 +103,7 @@ func measureFile(name string) (release.Package, error) {
 	if err != nil {
 		return release.Package{}, err
 	}
-	defer func() { _ = f.Close() }() // it was only read
+	defer func() { _ = f.Close() }() // the file was only read
 	size, err := f.Seek(0, io.SeekEnd)
 	if err != nil {
 		return release.Package{}, err
@@ -111,7 +111,7 @@ func measureFile(name string) (release.Package, error) {
 	return measureZip(io.NewSectionReader(f, 0, size))
 }
 
-// measureZip gives the zh even if the content is no zip.
+// measureZip hashes a zip. It returns the zh even with the error for content that cannot be unpacked.
 func measureZip(content *io.SectionReader) (p release.Package, err error) {
 	hash := sha256.New()
 	if _, err := io.Copy(hash, content); err != nil {
@@ -123,7 +123,7 @@ func measureZip(content *io.SectionReader) (p release.Package, err error) {
 		return p, err
 	}
 	var size uint64
-	for _, f := range archive.File { // the reader refuses to give more than is declared
+	for _, f := range archive.File { // the declared sizes are a safe bound, since archive/zip reads no more than them
 		if size += min(f.UncompressedSize64, maxUnpackedSize+1); size > maxUnpackedSize {
 			return p, fmt.Errorf("it holds more than the limit of %d GiB", maxUnpackedSize>>30)
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 )
 
-// releases has what online runs have learned of each version, for the runs that are offline.
+// releases caches what online runs have learned of each version, for offline runs to use.
 const releases cache.Shelf = "releases-1"
 
 func (v Version) key() string { return v.Provider.String() + " " + v.Number.String() }
@@ -19,11 +19,12 @@ func Recall(dir cache.Dir, v Version) *release.Release {
 	return known
 }
 
-// Between processes an update can be lost, which costs nothing but a later look-up.
+// updating serialises updates of [releases] within the process.
+// Between processes an update can be lost, which only costs a later look-up.
 var updating sync.Mutex
 
 // Remember adds what the inquiry has learned to the cache.
-// A claim stays out unless a server made it: an installed copy may be one machine's own doing.
+// A claimed h1 is saved only if a server listed it, since an installed copy may have been changed on this machine.
 func (q *Inquiry) Remember() {
 	updating.Lock()
 	defer updating.Unlock()

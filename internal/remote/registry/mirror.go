@@ -19,7 +19,7 @@ type networkMirror struct {
 }
 
 func (m networkMirror) name(lockfile.Address) string {
-	u, _ := url.Parse(m.location) // it has been asked by now, so it parses
+	u, _ := url.Parse(m.location) // the mirror has been asked by now, so its URL parses
 	return "the mirror at " + u.Host
 }
 
@@ -28,7 +28,7 @@ func (m networkMirror) request(ctx context.Context, p lockfile.Address, document
 	if err != nil || base.Scheme != "https" {
 		return web.Request{}, web.Failf("correct it in the CLI config file", "the url of a network_mirror is not an https URL")
 	}
-	// As in the engines, a base that does not end in a slash loses its last part.
+	// As in Terraform and OpenTofu, a base URL that does not end in a slash loses its last segment.
 	u := base.ResolveReference(&url.URL{Path: "./" + p.String() + "/" + document})
 	return m.authorized(ctx, base.Host, u, what)
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 )
 
-// ModuleVersions returns the versions of HOST/NAMESPACE/NAME/SYSTEM as the registry writes them. It has none if it is unknown there.
+// ModuleVersions returns the versions of HOST/NAMESPACE/NAME/SYSTEM as the registry writes them.
+// For a module that the registry does not know, it returns no versions and no error.
 func (c *Client) ModuleVersions(ctx context.Context, address string) ([]string, error) {
 	host, name, _ := strings.Cut(address, "/")
 	r, err := c.request(ctx, host, moduleService, "the versions of "+name, name, "versions")
@@ -45,7 +46,7 @@ func (c *Client) ModuleLocation(ctx context.Context, address, version string) (s
 	if err != nil {
 		return "", err
 	}
-	var answer struct{ Location string } // OpenTofu's form
+	var answer struct{ Location string } // OpenTofu's registry answers in the body, and not in a header
 	_ = json.Unmarshal(reply.Body, &answer)
 	location := cmp.Or(answer.Location, reply.Header.Get("X-Terraform-Get"))
 	if location == "" {

@@ -12,14 +12,14 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// origin is a registry or a mirror. To lack something is no error.
+// origin is a registry or a mirror. A provider or package that it lacks gives an empty result, and as a rule no error.
 type origin interface {
-	// name is how the user knows it.
+	// name returns what messages call the origin.
 	name(provider lockfile.Address) string
 	list(ctx context.Context, provider lockfile.Address) (listing, error)
-	// platforms returns those that a listed version has packages for.
+	// platforms returns the platforms that a listed version has packages for.
 	platforms(ctx context.Context, v Version, listed listing) ([]platform.Platform, error)
-	// offer returns nil if it has no such package.
+	// offer describes a package, or returns nil if the origin has no such package.
 	offer(ctx context.Context, v Version, on platform.Platform) (*offer, error)
 }
 
@@ -33,7 +33,7 @@ func (v Version) String() string {
 	return fmt.Sprintf("%s/%s %s", v.Provider.Namespace, v.Provider.Type, v.Number)
 }
 
-// listing has the platforms of each version, where the list of versions tells them.
+// listing maps each version to its platforms. Those are empty if the origin's list of versions does not name them.
 type listing map[constraint.Version][]platform.Platform
 
 // add skips a version that does not parse, as Terraform does.
@@ -47,14 +47,14 @@ func (l listing) add(version string, platforms ...platform.Platform) {
 type offer struct {
 	release.Package
 	request web.Request // for a package on a server
-	size    int64       // of its zip, if that is told
-	path    string      // for one on this machine
+	size    int64       // the size of the zip, or 0 if the server does not give it
+	path    string      // for a package on this machine
 
 	signed   []lockfile.Hash
-	siblings map[platform.Platform]release.Package // what the description lets on about other platforms
+	siblings map[platform.Platform]release.Package // what the same description says about other platforms
 }
 
-// described sorts the hashes that a server lists for a package.
+// described makes a package from the hashes that a server lists for it. Each h1 counts only as a claim.
 func described(hashes []lockfile.Hash) release.Package {
 	var p release.Package
 	for _, h := range hashes {

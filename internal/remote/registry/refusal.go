@@ -18,10 +18,10 @@ func refuse(remedy, format string, args ...any) Refusal {
 	return Refusal{&web.Failure{Reason: fmt.Sprintf(format, args...), Remedy: remedy, Definite: true}}
 }
 
-// spoken has the major versions of the plugin protocol that both engines speak.
+// spoken lists the major versions of the plugin protocol that both Terraform and OpenTofu speak.
 var spoken = []string{"5", "6"}
 
-// checkProtocols passes a version that names none, as the engines do.
+// checkProtocols refuses a version whose protocols the engine does not speak. As in init, a version that names none passes.
 func (c *Client) checkProtocols(v Version, protocols []string) error {
 	speaks := func(protocol string) bool {
 		major, _, _ := strings.Cut(protocol, ".")

@@ -24,7 +24,7 @@ type signingKey struct {
 	Armor string `json:"ascii_armor"`
 }
 
-// checksums has the zh of each file in a release.
+// checksums maps the name of each file in a release to its zh.
 type checksums map[string]lockfile.Hash
 
 func (d direct) signedSums(ctx context.Context, v Version, about description, at *url.URL) (checksums, error) {
@@ -56,7 +56,8 @@ func (d direct) signedSums(ctx context.Context, v Version, about description, at
 	return parseSums(string(sums)), nil
 }
 
-// takesUnsigned is true for OpenTofu's own registry, which lacks the keys of many providers.
+// takesUnsigned reports whether a provider may be installed unsigned.
+// OpenTofu allows that for its own registry, which lacks the keys of many providers.
 func (c *Client) takesUnsigned(provider lockfile.Address) bool {
 	return c.engine == lockfile.OpenTofu && provider.Host == c.engine.Host() && os.Getenv("OPENTOFU_ENFORCE_GPG_VALIDATION") != "true"
 }

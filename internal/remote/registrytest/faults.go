@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 )
 
-// Fault stands before the handler that would have answered well.
+// Fault makes the server misbehave. It wraps well, the handler that would have given the right answer.
 type Fault func(well http.Handler) http.HandlerFunc
 
 type injected struct {

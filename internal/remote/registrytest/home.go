@@ -13,21 +13,21 @@ import (
 // Home is the home folder of [Server.Env].
 func (s *Server) Home() string { return s.home }
 
-// Env is a whole environment, in which a program reaches this server and nothing else, and has a home and a cache of its own.
+// Env returns a complete environment in which a program reaches only this server, and has its own home folder and cache.
 func (s *Server) Env() []string {
 	return []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + s.home, "XDG_CACHE_HOME=" + filepath.Join(s.home, "cache"),
-		"XDG_DATA_DIRS=" + filepath.Join(s.home, "share"), // in place of the system's, where providers may lie
+		"XDG_DATA_DIRS=" + filepath.Join(s.home, "share"), // the system's own folders may hold providers
 		"TF_CLI_CONFIG_FILE=" + filepath.Join(s.home, "cli.tfrc"), "TF_INPUT=0", "CHECKPOINT_DISABLE=1",
 		"HTTPS_PROXY=" + s.URL, "HTTP_PROXY=" + s.URL, "SSL_CERT_FILE=" + filepath.Join(s.home, "certificate.pem"),
 		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_NOSYSTEM=1", "AWS_EC2_METADATA_DISABLED=true",
 	}
 }
 
-// Configure writes the CLI config file anew: the host blocks, and these settings.
+// Configure rewrites the CLI config file with [Server.HostBlocks] followed by settings.
 func (s *Server) Configure(settings string) { s.write("cli.tfrc", []byte(s.HostBlocks()+settings)) }
 
-// HostBlocks puts this server in place of both engines' registries.
+// HostBlocks returns the host blocks that put this server in place of the registries of Terraform and OpenTofu.
 func (s *Server) HostBlocks() (blocks string) {
 	for _, engine := range []lockfile.Engine{lockfile.Terraform, lockfile.OpenTofu} {
 		blocks += fmt.Sprintf("host %q {\n  services = {\n    \"providers.v1\" = %q\n    \"modules.v1\"   = %q\n  }\n}\n",
@@ -39,7 +39,7 @@ func (s *Server) HostBlocks() (blocks string) {
 // MirrorURL is the address of the network mirror.
 func (s *Server) MirrorURL() string { return s.SecureURL + "/mirror/" }
 
-// UseMirror has all providers installed from the network mirror.
+// UseMirror rewrites the CLI config file so that all providers are installed from the network mirror.
 func (s *Server) UseMirror() {
 	s.Configure(fmt.Sprintf("provider_installation {\n  network_mirror { url = %q }\n}\n", s.MirrorURL()))
 }

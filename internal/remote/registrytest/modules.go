@@ -56,7 +56,7 @@ func (s *site) routeModules() {
 	})
 }
 
-// TarGz packs files under any names.
+// TarGz packs files into a .tar.gz. It does not check their names, so that tests can make hostile archives.
 func TarGz(files map[string]string) []byte {
 	var packed bytes.Buffer
 	compressed := gzip.NewWriter(&packed)

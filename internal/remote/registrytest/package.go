@@ -28,7 +28,7 @@ type Package struct {
 // Build is what can differ between two packages of the same name.
 type Build struct {
 	Padding int  // more bytes in the program, and so other hashes
-	Folders bool // the zip has an entry for a folder, which gives it two different h1
+	Folders bool // so H1 and PackedH1 differ
 }
 
 // FileName is the zip's name in a release and in a packed mirror.
@@ -76,7 +76,7 @@ func hash1(files map[string]string) lockfile.Hash {
 	return lockfile.Hash(h1)
 }
 
-// Zip packs executable files under any names.
+// Zip packs files as executables. It does not check their names, so that tests can make hostile archives.
 func Zip(files map[string]string) []byte {
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)

@@ -16,7 +16,7 @@ import (
 type Release struct {
 	Provider  string // NAMESPACE/TYPE, on every host
 	Version   string
-	Platforms []platform.Platform // if nil, the common ones and this machine's
+	Platforms []platform.Platform // if nil, the common platforms and this machine's
 	Protocols []string            // if nil, 5.0
 	Build
 
@@ -31,7 +31,7 @@ func (r Release) Package(on platform.Platform) Package {
 
 func (r Release) folder() string { return path.Join("/files", r.Provider, r.Version) }
 
-// release keeps the hashes, which are slow to make for large packages.
+// release is a published Release with its hashes, which are slow to compute for large packages.
 type release struct {
 	Release
 	packages map[platform.Platform]summary
@@ -153,7 +153,7 @@ func mirrorIndex(_ *http.Request, releases []*release) object {
 	return object{"versions": versions}
 }
 
-// mirrorArchives lists what "providers mirror" does: the h1 of each zip's entries, and no zh.
+// mirrorArchives lists what "terraform providers mirror" writes: the h1 of each zip's entries, and no zh.
 func mirrorArchives(asked *http.Request, releases []*release) object {
 	r := find(releases, strings.TrimSuffix(asked.PathValue("document"), ".json"))
 	if r == nil {

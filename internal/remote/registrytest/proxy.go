@@ -11,10 +11,10 @@ import (
 // Any other name below example.com works too.
 const Private = "private.example.com"
 
-// Blocked is a host to which the proxy refuses to lead.
+// Blocked is a host to which the proxy refuses to connect.
 const Blocked = "blocked.example.com"
 
-// proxy serves plain HTTP, and leads HTTPS to the listener at secure. It fails the test if a client wants a real host.
+// proxy serves plain HTTP itself, and tunnels HTTPS to the listener at secure. It fails the test if a client wants a real host.
 func (s *Server) proxy(secure string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		switch host := r.URL.Hostname(); {
@@ -31,7 +31,7 @@ func (s *Server) proxy(secure string) http.HandlerFunc {
 	}
 }
 
-// tunnel reports nothing, since the client sees any failure.
+// tunnel connects a client to an address. It does not fail the test, since the client sees any failure itself.
 func tunnel(w http.ResponseWriter, r *http.Request, to string) {
 	server, err := new(net.Dialer).DialContext(r.Context(), "tcp", to)
 	if err != nil {

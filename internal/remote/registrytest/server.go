@@ -1,5 +1,5 @@
-// Package registrytest is a registry of providers and modules, a network mirror and a proxy, all on the loopback address.
-// The real engines install from it. The packages satisfy init, and do not run.
+// Package registrytest gives tests a registry of providers and modules, a network mirror and a proxy, all on the loopback address.
+// Terraform and OpenTofu can install from it. Its providers satisfy init, but cannot be run.
 //
 // Every host name reaches the same content:
 //
@@ -23,7 +23,7 @@ import (
 	"time"
 )
 
-// Server is safe for concurrent use, so a test can publish or inject faults while a client runs.
+// Server is the test registry. It is safe for concurrent use, so a test can publish or inject faults while a client runs.
 type Server struct {
 	URL       string // plain HTTP
 	SecureURL string // the same over TLS
@@ -38,7 +38,7 @@ type Server struct {
 	requests []Request
 }
 
-// Request is one that a client has made.
+// Request records a request that a client has made.
 type Request struct{ Host, Path, Authorization, Range string }
 
 // Start starts an empty registry, which ends with the test.
@@ -91,7 +91,7 @@ func (s *Server) SetLatency(d time.Duration) {
 	s.latency = d
 }
 
-// Requests returns those so far whose path matches a regular expression. The empty one matches all.
+// Requests returns the requests so far whose path matches a regular expression. The empty expression matches all.
 func (s *Server) Requests(paths string) []Request {
 	wanted := regexp.MustCompile(paths)
 	s.mu.Lock()
@@ -113,7 +113,7 @@ func writeJSON(w http.ResponseWriter, document object) {
 	_ = json.NewEncoder(w).Encode(document) // a client may hang up
 }
 
-// check is for what is done in memory, where only a bug here can fail.
+// check panics on an error. It is for work in memory, which fails only through a bug in this package.
 func check(err error) {
 	if err != nil {
 		panic(err)

@@ -14,7 +14,7 @@ type key struct {
 	public object // as a registry lists it
 }
 
-// signer is made once, since an RSA key takes a while.
+// signer returns the key that signs every release. It is made only once, since generating an RSA key is slow.
 var signer = sync.OnceValue(func() key {
 	entity, err := openpgp.NewEntity("Test", "", "test@example.com", nil)
 	check(err)

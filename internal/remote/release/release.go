@@ -1,5 +1,5 @@
-// Package release is what is known of a provider's published packages, and what that says about a lock entry.
-// Nothing in it does I/O.
+// Package release compares a lock entry with what is known of a provider's published packages.
+// It does no I/O.
 package release
 
 import (
@@ -10,26 +10,27 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Release is one version of a provider. It holds only as much as had to be learned.
+// Release is one version of a provider. It may be incomplete, since a run looks up only the packages that it needs.
 type Release struct {
 	Packages map[platform.Platform]Package
-	Absent   []platform.Platform // asked for, and not published
-	Signed   []lockfile.Hash     // every line of SHA256SUMS, the manifest too; none from a mirror
+	Absent   []platform.Platform // the platforms that were asked for and have no package
+	Signed   []lockfile.Hash     // every hash in SHA256SUMS, the manifest's too; a mirror gives none
 }
 
 // Package is a release for one platform. A hash that is not known is empty.
 type Package struct {
 	ZH lockfile.Hash
 
-	// These were computed from the package itself. PackedH1 is the form that the engines hold a zip against.
+	// H1 and PackedH1 are computed from the package itself: H1 from the unpacked files, and PackedH1 from the zip's entries.
+	// They differ if the zip has entries for folders. init checks a zip against PackedH1, and later commands check H1.
 	H1, PackedH1 lockfile.Hash
 
-	// Claimed is the h1 that a server lists, or that an installed copy has. Nobody has signed it, and its form is not known.
-	// So it is believed where a lock agrees with it, and is never written to one.
+	// Claimed holds the h1 that a server lists, or that an installed copy has. Nobody has signed it, and it may be either
+	// H1 or PackedH1. So a claim is believed if the lock file agrees with it, but is never written to a lock file.
 	Claimed []lockfile.Hash
 
-	Mirrored bool // the engines check the zip against the claim, so an agreeing lock needs no zh
-	Unpacked bool // it is a folder in a mirror, and has no zh
+	Mirrored bool // from a mirror: init checks the zip against the claim, so a lock file with that h1 needs no zh
+	Unpacked bool // the package is a folder in a mirror, and so has no zh
 }
 
 func (p Package) h1s() []lockfile.Hash {
@@ -43,13 +44,13 @@ func shares(hashes []lockfile.Hash, others ...lockfile.Hash) bool {
 	return slices.ContainsFunc(others, func(h lockfile.Hash) bool { return slices.Contains(hashes, h) })
 }
 
-// Has is true for a platform unless it is known to have no package.
+// Has reports whether the release may have a package for a platform. It is false only if the package is known to be absent.
 func (r *Release) Has(on platform.Platform) bool { return !slices.Contains(r.Absent, on) }
 
-// Coverage is what becomes of a read-only init on one platform.
+// Coverage is the outcome of init with a read-only lock file on one platform.
 type Coverage int
 
-// The outcomes, from the best to the worst after the first.
+// Undecided means that too little is known. The other outcomes run from the best to the worst.
 const (
 	Undecided Coverage = iota
 	Covered
@@ -57,7 +58,7 @@ const (
 	Refused
 )
 
-// Coverage holds an entry that has hashes against one platform's package.
+// Coverage compares a lock entry, which must have hashes, with the package for one platform.
 func (r *Release) Coverage(e *lockfile.Entry, on platform.Platform) Coverage {
 	p, known := r.Packages[on]
 	installs := shares(e.Hashes, p.ZH, p.PackedH1) || p.Unpacked && e.Count(lockfile.H1) == 0
@@ -73,10 +74,10 @@ func (r *Release) Coverage(e *lockfile.Entry, on platform.Platform) Coverage {
 	case p.ZH == "" && e.Count(lockfile.ZH) > 0:
 		return Undecided
 	}
-	return outcome(installs, false) // every h1 is another platform's
+	return outcome(installs, false) // every h1 in the entry belongs to another platform
 }
 
-// hasTwoForms reports whether some package has shown that a claim may be of the wrong form.
+// hasTwoForms reports whether H1 and PackedH1 differ for some package. A claimed h1 may then be the wrong one of the two.
 func (r *Release) hasTwoForms() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(r.Packages)), func(p Package) bool { return p.H1 != p.PackedH1 })
 }
@@ -107,7 +108,8 @@ func (r *Release) Recognises(hashes []lockfile.Hash) bool {
 	})
 }
 
-// Contradicts reports whether an entry is known to be for other packages than these. A folder cannot be held against a zh.
+// Contradicts reports whether a lock entry is known to be for other packages than this release's.
+// An unpacked package has no zh, so it says nothing about an entry that has only zh hashes.
 func (r *Release) Contradicts(e *lockfile.Entry) bool {
 	compared := func(p Package) bool { return e.Count(lockfile.H1) > 0 || !p.Unpacked && e.Count(lockfile.ZH) > 0 }
 	return slices.ContainsFunc(slices.Collect(maps.Values(r.Packages)), compared) && !r.Recognises(e.Hashes)
@@ -120,7 +122,7 @@ func (r *Release) Foreign(hashes []lockfile.Hash) []lockfile.Hash {
 	})
 }
 
-// Learn adds what is known of one platform's package. A zip with another zh has replaced what was known.
+// Learn records what is known of one platform's package. Earlier knowledge is kept only if it is about a zip with the same zh.
 func (r *Release) Learn(on platform.Platform, p Package) {
 	if r.Packages == nil {
 		r.Packages = map[platform.Platform]Package{}
@@ -132,7 +134,7 @@ func (r *Release) Learn(on platform.Platform, p Package) {
 		p.Claimed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.Claimed, p.Claimed))))
 	}
 	if p.H1 != "" {
-		p.Claimed = nil // the truth is at hand
+		p.Claimed = nil // the computed hashes make claims needless
 	}
 	r.Packages[on] = p
 }

@@ -11,18 +11,19 @@ import (
 	"time"
 )
 
-// Download lends use a file of up to maxSize bytes. It is on the disk, so memory does not grow with its size.
+// Download fetches a file of up to maxSize bytes and passes it to use, which must not keep the reader.
+// The file is held on the disk, so memory does not grow with its size.
 func (c *Client) Download(ctx context.Context, r Request, maxSize int64, use func(*io.SectionReader) error) error {
 	defer c.downloads.Take()()
 	f, err := os.CreateTemp("", "lockaudit-")
 	if err != nil {
 		return noRoom(err)
 	}
-	// Where the system allows it, the file has no name from here on, and not even a kill leaves it behind.
+	// Where the system allows it, the open file is unlinked at once, so that not even a killed process leaves it behind.
 	if os.Remove(f.Name()) != nil {
 		defer func() { _ = os.Remove(f.Name()) }()
 	}
-	defer func() { _ = f.Close() }() // it is thrown away
+	defer func() { _ = f.Close() }() // the file is thrown away
 
 	disk := &spool{file: f}
 	switch _, err := c.fetch(ctx, r, disk, limits{maxSize, 2 * c.Patience, time.Hour}); {
@@ -39,18 +40,19 @@ func (c *Client) Download(ctx context.Context, r Request, maxSize int64, use fun
 	return use(io.NewSectionReader(f, 0, disk.size))
 }
 
-// Tail returns up to the last n bytes of a file, whose size may be 0 for unknown. It fails if the server insists on sending more.
+// Tail returns up to the last n bytes of a file. size is the file's size, or 0 if that is unknown.
+// Tail fails if the server ignores the range and sends more.
 func (c *Client) Tail(ctx context.Context, r Request, n, size int64) ([]byte, error) {
 	defer c.requests.Take()()
 	if r.byteRange = fmt.Sprintf("-%d", n); size > 0 {
-		r.byteRange = fmt.Sprintf("%d-%d", max(0, size-n), size-1) // which more servers take
+		r.byteRange = fmt.Sprintf("%d-%d", max(0, size-n), size-1) // more servers support this form of range
 	}
 	var tail bytes.Buffer
 	_, err := c.fetch(ctx, r, &tail, limits{n, 2 * c.Patience, time.Minute})
 	return tail.Bytes(), err
 }
 
-// spool keeps a full disk from being blamed on the server.
+// spool writes to a file and remembers a failed write, so that a full disk is not blamed on the server.
 type spool struct {
 	file *os.File
 	size int64

@@ -12,12 +12,12 @@ import (
 	"time"
 )
 
-// Failure is a look-up that gave no answer. It names a host, and never a URL, which could hold a credential.
+// Failure is the error for a look-up that gave no answer. It names a host and never a URL, which could hold a credential.
 type Failure struct {
 	Reason   string
 	Remedy   string
-	Status   int  // of the reply, if there was one
-	Definite bool // asking again is unlikely to change it, as with a wrong signature
+	Status   int  // the HTTP status of the reply, or 0 if there was no reply
+	Definite bool // asking again is unlikely to help, as with a wrong signature
 }
 
 // ErrOffline is the failure of a run that may not use the network.
@@ -30,7 +30,7 @@ func Failf(remedy, format string, args ...any) *Failure {
 	return &Failure{Reason: fmt.Sprintf(format, args...), Remedy: remedy}
 }
 
-// Explain returns the failure in err, or makes one of any other error.
+// Explain returns the [Failure] that err wraps. For any other error it makes a Failure with a general remedy.
 func Explain(err error) *Failure {
 	if f, ok := errors.AsType[*Failure](err); ok {
 		return f
@@ -75,7 +75,7 @@ func (r Request) refusal(status int) *Failure {
 
 var errStalled = errors.New("stalled")
 
-// tunnelRefused is the status with which a proxy has refused to lead to a host.
+// tunnelRefused is the HTTP status with which a proxy has refused to open a tunnel to a host.
 type tunnelRefused int
 
 func (status tunnelRefused) Error() string { return fmt.Sprintf("HTTP %d", int(status)) }
@@ -92,7 +92,7 @@ func hungUp(err error) bool {
 	return errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || ok && (op.Op == "read" || op.Op == "write")
 }
 
-// breakdown words an error of the connection. It also reports whether other requests to the host would fare the same.
+// breakdown turns a connection error into a Failure. hostWide reports whether other requests to the host would fail too.
 func (r Request) breakdown(ctx context.Context, err error, patience time.Duration) (f *Failure, hostWide bool) {
 	failed, unanswered := errors.AsType[*url.Error](err)
 	if unanswered {

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Hosts remembers which hosts are down, so that each costs one wait however much is wanted from it.
+// Hosts remembers which hosts are down, so that a run waits for each such host once, however many requests it has for it.
 // Its zero value is ready, and it is safe for concurrent use.
 type Hosts struct {
 	mu     sync.Mutex
@@ -16,7 +16,7 @@ type Hosts struct {
 type hostState struct {
 	answered time.Time
 	down     *Failure
-	failing  bool // retries have been in vain
+	failing  bool // retries have not helped, so later requests get a single try
 }
 
 func (h *Hosts) with(host string, use func(*hostState)) {
@@ -31,16 +31,16 @@ func (h *Hosts) with(host string, use func(*hostState)) {
 	use(h.states[host])
 }
 
-// Down returns why a host is given up, or nil.
+// Down returns the failure for which a host was given up, or nil if the host is not known to be down.
 func (h *Hosts) Down(host string) (down *Failure) {
 	h.with(host, func(s *hostState) { down = s.down })
 	return down
 }
 
-// Answered notes a sign of life.
+// Answered records that a host has just answered a request.
 func (h *Hosts) Answered(host string) { h.with(host, func(s *hostState) { s.answered = time.Now() }) }
 
-// GiveUp takes a host for down, unless it has answered something else since the failed request began.
+// GiveUp marks a host as down, unless the host has answered another request since the failed one began.
 func (h *Hosts) GiveUp(host string, began time.Time, why *Failure) {
 	h.with(host, func(s *hostState) {
 		if s.down == nil && !s.answered.After(began) {

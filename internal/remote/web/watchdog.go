@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// Watchdog ends a context once nothing has been written to it for a while.
-// That suits a download, whose whole time depends on its size and the line.
+// Watchdog cancels a context once nothing has been written to the watchdog for a while.
+// That suits a download better than a deadline does, since its total time depends on its size and on the network's speed.
 type Watchdog struct {
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
@@ -26,10 +26,10 @@ func (w *Watchdog) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Allow starts the wait again, after a pause of our own.
+// Allow restarts the wait and extends it by pause, a time in which lockaudit itself is idle, as between retries.
 func (w *Watchdog) Allow(pause time.Duration) { w.timer.Reset(pause + w.patience) }
 
-// Fired reports whether the silence went on for too long.
+// Fired reports whether the watchdog has cancelled its context because nothing was written in time.
 func (w *Watchdog) Fired() bool { return errors.Is(context.Cause(w.ctx), errStalled) }
 
 // Stop releases the watchdog, and ends its context.

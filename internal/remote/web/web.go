@@ -1,4 +1,4 @@
-// Package web is the one way to the network: with time limits, retries, and failures that say what to do.
+// Package web makes all of lockaudit's HTTP requests, with time limits, retries, and errors that tell the user what to do.
 package web
 
 import (
@@ -25,13 +25,14 @@ import (
 const (
 	requestsAtOnce  = 16
 	downloadsAtOnce = 6
-	longestWait     = 5 * time.Second // between tries, whatever Retry-After asks for
+	longestWait     = 5 * time.Second // the longest pause between tries, whatever Retry-After asks for
 	maxReplySize    = 64 << 20
 )
 
-// Client asks for each URL once. It is safe for concurrent use. A nil Client fails every request with [ErrOffline].
+// Client makes the requests of one run, and is safe for concurrent use. It remembers every reply and failure of [Client.Get],
+// so it must not be reused for a later run. A nil Client stands for an offline run: Get fails with [ErrOffline].
 type Client struct {
-	// Patience is how long a server may send nothing. A download gets twice that, for a proxy to fetch it first.
+	// Patience is how long a server may send nothing. A download gets twice as long, since a proxy may fetch the whole file first.
 	Patience time.Duration
 
 	http                *http.Client
@@ -45,11 +46,12 @@ type Client struct {
 
 type replyKey struct{ url, authorization string }
 
-// NewClient takes its limits and proxies from the same variables as the engines.
+// NewClient returns a client that takes its limits and proxies from the same environment variables as Terraform and OpenTofu.
+// net/http reads the proxy variables only once in a process.
 func NewClient(bar *progress.Bar) *Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = requestsAtOnce
-	transport.TLSHandshakeTimeout = 0 // the watchdog sees to it, and gives the host up
+	transport.TLSHandshakeTimeout = 0 // the watchdog times the handshake instead, and the host is then marked as down
 	transport.OnProxyConnectResponse = checkTunnel
 	return &Client{
 		Patience:    time.Duration(setting("TF_REGISTRY_CLIENT_TIMEOUT", 10)) * time.Second,
@@ -77,11 +79,11 @@ func setting(name string, usual int) int {
 	return usual
 }
 
-// Request is a GET.
+// Request describes an HTTP GET, and how to name it in a message.
 type Request struct {
 	URL           *url.URL
 	What          string // what is asked for, in words
-	Host          string // as the user knows it, if that is not the URL's
+	Host          string // the host as the user knows it, if that differs from the URL's
 	Authorization string
 	Login         string // how to supply credentials, should the server want them
 
@@ -91,7 +93,7 @@ type Request struct {
 
 func (r Request) name() string { return cmp.Or(r.Host, r.URL.Host) }
 
-// at names the host that a redirect has led to, since that is the one to allow or to mend.
+// at makes messages name the host that a redirect has led to, since that is the host which the user must allow or repair.
 func (r Request) at(last *url.URL) Request {
 	if last.Host != "" && last.Host != r.URL.Host {
 		r.Host = last.Host + ", to which " + r.name() + " leads,"
@@ -106,7 +108,7 @@ type Reply struct {
 	Body   []byte
 }
 
-// Resolve completes a module's source that the reply gave. Only one that starts as a path does is relative.
+// Resolve makes a module source from the reply absolute. A source is relative only if it starts with "/", "./" or "../".
 func (r *Reply) Resolve(source string) string {
 	if strings.HasPrefix(source, "/") || strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") {
 		if u, err := r.URL.Parse(source); err == nil {
@@ -116,7 +118,7 @@ func (r *Reply) Resolve(source string) string {
 	return source
 }
 
-// Get returns a small document. Its error is a [*Failure].
+// Get returns a small document, and asks the server for each URL only once. Its error is a [*Failure].
 func (c *Client) Get(ctx context.Context, r Request) (*Reply, error) {
 	if c == nil {
 		return nil, ErrOffline
@@ -132,7 +134,7 @@ func (c *Client) Get(ctx context.Context, r Request) (*Reply, error) {
 	})
 }
 
-// GetJSON is [Client.Get] for a JSON document. It returns the URL that links in it are relative to.
+// GetJSON is [Client.Get] for a JSON document. It returns the URL that links in the document are relative to.
 func GetJSON[T any](ctx context.Context, c *Client, r Request, into *T) (*url.URL, error) {
 	reply, err := c.Get(ctx, r)
 	switch {
@@ -148,7 +150,7 @@ func GetJSON[T any](ctx context.Context, c *Client, r Request, into *T) (*url.UR
 
 func isPage(start []byte) bool { return strings.HasPrefix(http.DetectContentType(start), "text/html") }
 
-// RefusePage fails for the start of a web page. Otherwise a sign-in page would be taken for a forged file.
+// RefusePage fails if a file's first bytes are HTML. Otherwise a proxy's sign-in page would be reported as a forged file.
 func (r Request) RefusePage(start []byte) error {
 	if isPage(start) {
 		return Failf(checkGateway, "%s sent HTML in place of a file", r.name())
@@ -180,7 +182,7 @@ func (c *Client) fetch(ctx context.Context, r Request, into io.Writer, limit lim
 	if err != nil {
 		return nil, c.broke(ctx, r, err, began, limit)
 	}
-	defer func() { _ = response.Body.Close() }() // it was only read
+	defer func() { _ = response.Body.Close() }() // the body was only read
 	c.hosts.Answered(r.URL.Host)
 	if r = r.at(response.Request.URL); response.StatusCode/100 != 2 {
 		return nil, r.refusal(response.StatusCode)
@@ -195,7 +197,8 @@ func (c *Client) fetch(ctx context.Context, r Request, into io.Writer, limit lim
 	return &Reply{URL: response.Request.URL, Header: response.Header}, nil
 }
 
-// broke gives all who wait for a host that is down the same words, which the system's own do not, so that it is one piece of news.
+// broke turns a connection error into a Failure. All requests to a host that is down get the same Failure,
+// because the system's own messages vary, and the outage should be reported only once.
 func (c *Client) broke(ctx context.Context, r Request, err error, began time.Time, limit limits) *Failure {
 	failure, hostWide := r.breakdown(ctx, err, limit.silence)
 	if hostWide {
@@ -205,7 +208,7 @@ func (c *Client) broke(ctx context.Context, r Request, err error, began time.Tim
 	return failure
 }
 
-// send tries again only where the server says that it is busy or broken, or hangs up. A silence is waited out once.
+// send retries only if the server hangs up, or says that it is busy or broken. A request that times out is not retried.
 func (c *Client) send(ctx context.Context, r Request, watch *Watchdog) (*http.Response, error) {
 	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, r.URL.String(), nil)
 	if err != nil {

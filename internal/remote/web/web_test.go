@@ -81,7 +81,7 @@ func TestWaitsBetweenTries(t *testing.T) {
 			server := &refuser{status: test.status, retryAfter: test.retryAfter}
 			c, began := NewClient(nil), time.Now()
 			c.http.Transport = server
-			for _, path := range []string{"/first", "/second"} { // the second gets one try, as retries were in vain
+			for _, path := range []string{"/first", "/second"} { // /second gets one try, as retries did not help /first
 				if _, err := c.Get(t.Context(), Request{URL: &url.URL{Scheme: "https", Host: "example.com", Path: path}}); err == nil || Explain(err).Status != test.status {
 					t.Errorf("%+v: %v", test, err)
 				}
