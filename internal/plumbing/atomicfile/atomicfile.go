@@ -1,4 +1,4 @@
-// Package atomicfile replaces files so that a reader, or a run that is killed, finds the old content or the new.
+// Package atomicfile replaces a file in one step, so that it holds the old content or the new even if the run is killed.
 package atomicfile
 
 import (
@@ -8,11 +8,11 @@ import (
 	"os"
 )
 
-// Write replaces a file of the user's, keeping its mode, and has the content on the disk first.
-// name must not be a link, which would itself be replaced.
+// Write replaces one of the user's files and keeps its mode. It syncs the new content to the disk before the rename.
+// name must not be a symbolic link, since the link would be replaced and not its target.
 func Write(name string, content []byte) error { return write(name, true, content) }
 
-// WriteLightly is [Write] for a file that can be made again, and so is not worth waiting for the disk.
+// WriteLightly is [Write] without the slow sync, for a file that can be made again.
 func WriteLightly(name string, parts ...[]byte) error { return write(name, false, parts...) }
 
 func write(name string, durable bool, parts ...[]byte) error {

@@ -1,6 +1,6 @@
-// Package cache keeps what is costly to learn between runs.
+// Package cache keeps results that are costly to compute on the disk, for later runs.
 //
-// Nothing depends on it: an entry that is missing, damaged or cannot be written only costs time.
+// The cache is optional: an entry that is missing, damaged or cannot be written only costs time.
 // Entries are replaced whole, so runs can share a folder with no locks.
 package cache
 
@@ -15,12 +15,12 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/atomicfile"
 )
 
-// Dir is a cache's folder. The empty one keeps nothing.
+// Dir is a cache's folder. The empty Dir keeps nothing.
 type Dir string
 
-// Default returns the folder in the user's own cache, or the empty one if the user has none.
+// Default returns lockaudit's folder in the user's cache folder, or the empty Dir if the user has no cache folder.
 func Default() Dir {
-	base := os.Getenv("XDG_CACHE_HOME") // which os.UserCacheDir heeds on Linux only
+	base := os.Getenv("XDG_CACHE_HOME") // os.UserCacheDir ignores this variable on macOS and Windows
 	if !filepath.IsAbs(base) {
 		var err error
 		if base, err = os.UserCacheDir(); err != nil {
@@ -30,7 +30,7 @@ func Default() Dir {
 	return Dir(filepath.Join(base, "lockaudit"))
 }
 
-// Shelf is one kind of entry. A change to the form of its entries needs a new name.
+// Shelf names the subfolder for one kind of entry. When the format of those entries changes, the shelf needs a new name.
 type Shelf string
 
 func (d Dir) file(shelf Shelf, key string) string {
@@ -38,7 +38,7 @@ func (d Dir) file(shelf Shelf, key string) string {
 	return filepath.Join(string(d), string(shelf), hex.EncodeToString(sum[:16]))
 }
 
-// seal covers the key too, so that an entry is no good under another name.
+// seal returns the checksum that an entry starts with. It covers the key too, so that an entry is invalid under another key.
 func seal(key string, content []byte) []byte {
 	hash := sha256.New()
 	hash.Write([]byte(key + "\x00"))
@@ -51,7 +51,7 @@ const (
 	maxEntrySize = 256 << 20
 )
 
-// Read returns an entry if it is there and whole.
+// Read returns an entry if it exists and is undamaged.
 func (d Dir) Read(shelf Shelf, key string) ([]byte, bool) {
 	if d == "" {
 		return nil, false

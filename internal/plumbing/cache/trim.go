@@ -12,7 +12,7 @@ import (
 
 const (
 	maxShelfSize = 256 << 20
-	blockSize    = 4 << 10 // the least that a file takes
+	blockSize    = 4 << 10 // the least disk space that a file takes
 	trimInterval = 10 * time.Minute
 )
 
@@ -50,9 +50,9 @@ func trimIfDue(folder string) {
 	}
 }
 
-// trim deletes the entries that were written longest ago.
+// trim deletes the entries that were written longest ago, so that the rest fit in room bytes.
 func trim(folder string, room int64) {
-	entries, _ := os.ReadDir(folder) // what cannot be trimmed cannot be written either
+	entries, _ := os.ReadDir(folder) // an unreadable folder is left as it is, since it cannot be written either
 	var files []fs.FileInfo
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && ownFile.MatchString(entry.Name()) {

@@ -9,7 +9,7 @@ import (
 // Map is a compute-once cache. Its zero value is ready to use.
 type Map[K comparable, V any] struct {
 	mu      sync.Mutex
-	values  map[K]V // in the map itself: a cell for each would be much of what the collector has to mark
+	values  map[K]V // not kept in their cells, which would be much of what the garbage collector has to mark
 	running map[K]*cell[V]
 }
 
@@ -32,7 +32,7 @@ func (m *Map[K, V]) Get(key K, compute func() V) V {
 	return c.value
 }
 
-// find returns the value, or else the cell in which it is computed.
+// find returns the value for key if it is known, or else the cell in which the value is computed.
 func (m *Map[K, V]) find(key K) (V, *cell[V]) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 )
 
-// entryCost is charged for each text beside its length, so that many short texts reach the limit too.
+// entryCost is charged for each text in addition to its length, so that many short texts reach the limit too.
 const entryCost = 256
 
 // Texts remembers what was computed from each text, and forgets everything when the texts add up to more than Limit bytes.
@@ -30,7 +30,7 @@ func (t *Texts[V]) Get(text string, compute func(text string) V) V {
 	if value, known := g.values.Peek(text); known {
 		return value
 	}
-	text = strings.Clone(text) // it may be a piece of a much larger string, which the key would keep alive
+	text = strings.Clone(text) // the text may be part of a much larger string, which the key would keep alive
 	return g.values.Get(text, func() V {
 		if g.size.Add(entryCost+int64(len(text))) > t.Limit {
 			t.current.CompareAndSwap(g, nil)

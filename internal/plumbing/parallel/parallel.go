@@ -8,13 +8,14 @@ import (
 )
 
 // Local is the number of workers for work on this machine's files.
-// It is twice the cores, since a worker may wait for the disk, for the engine, or for a module that another is parsing.
+// It is twice the cores, since a worker may wait for the disk, for Terraform or OpenTofu, or for another worker's parse.
 func Local() int { return 2 * runtime.GOMAXPROCS(0) }
 
 // Remote is the number of workers for work that mostly waits for a server.
 const Remote = 32
 
-// Each calls work for each index. Each call has a slot of its own to fill, so the order of results is stable.
+// Each calls work for each index below count, on at most workers goroutines, and waits for all calls.
+// A caller that stores each result at its index gets the results in a stable order.
 func Each(workers, count int, work func(i int)) {
 	var next atomic.Int64
 	var group sync.WaitGroup

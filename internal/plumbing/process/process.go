@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Command is [exec.CommandContext] for a program with no terminal. When ctx ends, so do the programs that it has started.
+// Command is [exec.CommandContext] for a program with no terminal. On Unix, the end of ctx kills the program's children too.
 func Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.WaitDelay = time.Second // a child that stays behind, as a shared ssh connection does, may hold the output open
@@ -15,7 +15,8 @@ func Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// NoUpdates is the environment that keeps an engine from looking for a newer release, and a version manager's shim from installing one.
+// NoUpdates holds the environment variables that keep Terraform or OpenTofu from looking for a newer release,
+// and a version manager's shim from installing a release.
 var NoUpdates = []string{
 	"CHECKPOINT_DISABLE=1",
 	"AQUA_DISABLE_LAZY_INSTALL=true",

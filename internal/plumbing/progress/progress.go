@@ -14,7 +14,7 @@ const (
 	interval = 100 * time.Millisecond
 )
 
-// Bar is safe for concurrent use. A nil Bar draws nothing.
+// Bar is a progress bar. It is safe for concurrent use, and a nil Bar draws nothing.
 type Bar struct {
 	terminal io.Writer
 

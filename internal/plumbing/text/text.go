@@ -1,4 +1,4 @@
-// Package text words messages: it counts, lists, and suggests what a misspelt word was meant to be.
+// Package text helps to word messages: it counts, lists, and suggests what a misspelt word was meant to be.
 package text
 
 import (
@@ -59,7 +59,7 @@ func Nearest[S ~string](word string, choices []S) (S, bool) {
 	return best, best != ""
 }
 
-// Choose returns the choice that equals word. Its error offers the nearest one, or lists a few.
+// Choose returns the choice that equals word. Otherwise its error suggests the nearest choice, or lists a few choices.
 func Choose[S ~string](what, word string, choices []S) (S, error) {
 	for _, choice := range choices {
 		if string(choice) == word {

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// Line spells out every character that a terminal or a CI log would act on, line ends included.
+// Line escapes every character that a terminal or a CI log would act on, line ends included.
 func Line(s string) string {
 	var b strings.Builder
 	for len(s) > 0 {
@@ -54,7 +54,7 @@ var (
 	opensBlock = regexp.MustCompile(`^([ /]|([-+]|\d+[.)])( |$)|[-=]{2})`) // code, a GitLab quick action, a list or a rule
 )
 
-// A word joiner breaks up what the forges would link even when it is escaped.
+// GitHub and GitLab make links of mentions, references and URLs even when they are escaped, so a word joiner breaks those up.
 var markdownEscapes = strings.NewReplacer(
 	"&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`,
 	"|", `\|`, "~", `\~`, "$", `\$`, "!", "\\!&#8288;", "@", "@&#8288;", "#", "\\#&#8288;", "://", ":&#8288;//", "www.", "www&#8288;.",

@@ -27,7 +27,7 @@ func TestMarkdownRendersAsTheSameText(t *testing.T) {
 	})
 }
 
-// The forges do these after rendering, so an escape alone would not stop them.
+// GitHub and GitLab act on these texts after rendering, so an escape alone would not stop them.
 func TestMarkdownBreaksUpWhatAForgeActsOn(t *testing.T) {
 	for _, s := range []string{"@team", "#12", "!12", ":tada:", ":white_check_mark:", "/merge"} {
 		if got := Markdown(s); !strings.Contains(got, "&#8288;") {

@@ -1,4 +1,4 @@
-// Package jsonout writes the JSON of every command, and keeps the promises that they share:
+// Package jsonout writes the JSON output of every command, so that all of it keeps the same promises:
 // a format version comes first, no list is null, and nothing in it acts on a terminal or a CI log.
 package jsonout
 
@@ -14,7 +14,8 @@ import (
 // FormatVersion changes only if a field is removed or changes its meaning.
 const FormatVersion = 1
 
-// escapes works on indented JSON, where a line end is never inside a string.
+// escapes turns null into [], and escapes what a terminal or a CI log would act on.
+// It works on indented JSON, where a line end is never inside a string, so it cannot mistake a string's text for null.
 var escapes = strings.NewReplacer(slices.Concat(
 	[]string{`": null` + "\n", `": []` + "\n", `": null,` + "\n", `": [],` + "\n"},
 	[]string{"##[", `##\u005b`, "##vso[", `##vso\u005b`}, // a CI runner acts on these anywhere in a line of its log
@@ -31,15 +32,16 @@ func controls() (pairs []string) {
 	return pairs
 }
 
-// Write writes a struct that has at least one field. Its optional objects must be omitted when nil, since null is taken for an empty list.
+// Write writes a struct that has at least one field.
+// Fields for optional objects must be omitted when nil, since every null is written as an empty list.
 func Write[T any](w io.Writer, document T) error {
 	return write(w, document, fmt.Sprintf("{\n  \"format_version\": %d,", FormatVersion))
 }
 
-// WriteForeign is [Write] for a format that someone else defines, and so has no version of ours.
+// WriteForeign is [Write] without format_version, for a format that someone else defines.
 func WriteForeign[T any](w io.Writer, document T) error { return write(w, document, "") }
 
-// write puts the opening, if there is one, in place of the first brace.
+// write encodes the document. If opening is not empty, it replaces the first brace.
 func write[T any](w io.Writer, document T, opening string) error {
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)

@@ -1,4 +1,4 @@
-// Package screen lays out text for a person. Whatever it is given stays text.
+// Package screen lays out text for a person at a terminal. It escapes all text with [inert.Line], so none can act as a command.
 package screen
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render/inert"
 )
 
-// Style is a way to set text on a terminal.
+// Style is a colour or a weight of text, as the parameters of an ANSI escape sequence.
 type Style string
 
 // The styles.
@@ -45,7 +45,7 @@ func Cells(cells ...string) Row {
 	return row
 }
 
-// Page collects output, so that only its one write can fail.
+// Page collects output in memory, so that a caller has only the error of [Page.Flush] to check.
 type Page struct {
 	Color bool
 
@@ -64,7 +64,7 @@ func (p *Page) Line(spans ...Span) {
 // Linef adds a plain line.
 func (p *Page) Linef(format string, args ...any) { p.Line(Span{Text: fmt.Sprintf(format, args...)}) }
 
-// Patch adds a unified diff. Its tabs and line ends stay as they are, so that it can still be applied.
+// Patch adds a unified diff. Its tabs and line ends stay as they are, so that the diff can still be applied.
 func (p *Page) Patch(diff string) {
 	styles := map[byte]Style{'+': Green, '-': Red, '@': Cyan}
 	for line := range strings.Lines(diff) {
@@ -77,7 +77,7 @@ func (p *Page) Patch(diff string) {
 	}
 }
 
-// Break adds an empty line, unless the page is empty or ends with one.
+// Break adds an empty line, unless the page is empty or already ends with an empty line.
 func (p *Page) Break() {
 	if p.out.Len() > 0 && !strings.HasSuffix(p.out.String(), "\n\n") {
 		p.Line()

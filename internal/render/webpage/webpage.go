@@ -1,4 +1,4 @@
-// Package webpage frames the HTML reports: one file each, which can make no request.
+// Package webpage writes an HTML report as a single file that can make no network request.
 package webpage
 
 import (
@@ -14,14 +14,14 @@ import (
 //go:embed base.css
 var baseStyle string
 
-// Page is the parts of one kind of report. Style and Script are the program's own text, never a repository's.
+// Page holds the parts of one kind of report. Style and Script are not escaped, so they must never hold a repository's text.
 type Page struct {
 	Title         string
 	Style, Script string
 	Body          *template.Template
 }
 
-// The policy lets only our own script run, so that a slip in escaping could still do nothing.
+// The Content-Security-Policy lets only the page's own script run, so that a mistake in escaping cannot run another.
 const head = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

@@ -21,16 +21,17 @@ type Module string
 
 // Sum collects the files of one module. Its zero value is ready to use.
 //
-// What differs between two downloads of one module does not count:
+// The hash ignores what can differ between two downloads of one module:
 // line ends, modes, empty folders, and whether a link was checked out as a link or as a file that holds its target.
-// Nor do names that start with a dot: besides .git, the engines drop them all from the second copy of a module in one root.
+// It also ignores names that start with a dot. That covers .git, and Terraform and OpenTofu drop all such names
+// when they copy a module for a second call in the same root.
 type Sum struct {
 	lines map[string]string
 }
 
 func hidden(name string) bool { return strings.Contains("/"+name, "/.") }
 
-// Add reads one file, which replaces any of that name.
+// Add hashes one file, which replaces any earlier file of that name.
 func (s *Sum) Add(name string, content io.Reader) error {
 	if hidden(name) {
 		return nil
@@ -43,7 +44,7 @@ func (s *Sum) Add(name string, content io.Reader) error {
 	for {
 		line, err := lines.ReadSlice('\n')
 		if errors.Is(err, bufio.ErrBufferFull) && line[len(line)-1] == '\r' {
-			line, _ = line[:len(line)-1], lines.UnreadByte() // it may be half of a line end
+			line, _ = line[:len(line)-1], lines.UnreadByte() // the \r may be the first half of \r\n
 		}
 		if text, ok := bytes.CutSuffix(line, []byte("\r\n")); ok {
 			hash.Write(text)

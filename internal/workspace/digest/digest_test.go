@@ -18,7 +18,7 @@ func hash(t *testing.T, files fstest.MapFS) Module {
 
 func file(content string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(content)} }
 
-// The value is stored in module locks and snapshots, so it can never change.
+// The hash is stored in module locks and snapshots, so it must never change.
 func TestTheHashIsStable(t *testing.T) {
 	if got := hash(t, fstest.MapFS{"m/main.tf": file("a\n"), "m/x/y.tf": file("b")}); got != "m1:mnqs+3rFbuiqaB+jkSWSjH+apR6OmiUDHdo+7Hyr/4w=" {
 		t.Errorf("got %s", got)
