@@ -1,7 +1,7 @@
-// Package constraint reads version constraints in the engines' three dialects.
+// Package constraint reads version constraints as Terraform and OpenTofu do: for providers, modules and required_version.
 //
-// The two libraries that the engines use decide what parses and what matches.
-// The interval arithmetic here only explains: ranges, emptiness and blame.
+// The two libraries that the engines use, go-version and go-versions, decide what parses and what matches.
+// The interval arithmetic here only explains the result: which range is admitted, and which constraints conflict.
 package constraint
 
 import (
@@ -25,11 +25,11 @@ type Dialect int
 const (
 	Provider   Dialect = iota // required_providers, and the lock file
 	Module                    // the version of a module call
-	TofuModule                // the same in OpenTofu, where a pre-release may start with v
+	TofuModule                // a module call in OpenTofu, where a pre-release may start with v
 	Engine                    // required_version
 )
 
-// ForModules returns the dialect of module calls in OpenTofu, or else in Terraform.
+// ForModules returns the dialect of module calls: OpenTofu's if tofu is true, or else Terraform's.
 func ForModules(tofu bool) Dialect {
 	if tofu {
 		return TofuModule
@@ -48,10 +48,10 @@ type Constraint struct {
 	traps   func() []Trap
 }
 
-// operator compares a version with the one in a term.
+// operator is the comparison in a term, such as ">=".
 type operator string
 
-// The operators. A term written with none has exactly.
+// The operators. A term that is written without an operator gets exactly.
 const (
 	exactly     operator = "="
 	not         operator = "!="
@@ -66,7 +66,7 @@ const (
 type term struct {
 	operator operator
 	Version  Version
-	numbers  int // how many were written: "~> 1.2" has two
+	numbers  int // how many numbers were written: "~> 1.2" has two
 
 	written *goversion.Version
 	check   *goversion.Constraint
@@ -74,7 +74,7 @@ type term struct {
 
 func (t term) String() string { return strings.TrimSpace(t.check.String()) }
 
-// maxLength is some 40,000 terms, and a second or two.
+// maxLength limits the bytes of a constraint. That is some 40,000 terms, which take a second or two to handle.
 const maxLength = 512 << 10
 
 // remembered is how many bytes of constraints are kept parsed in each dialect.
@@ -99,7 +99,7 @@ func Parse(d Dialect, text string) (*Constraint, error) {
 	return o.constraint, o.err
 }
 
-// Of is [Parse] for a text that is valid or empty. It returns nil for the latter.
+// Of is [Parse] for a text that is known to be valid or empty. It returns nil for an empty text.
 func Of(d Dialect, text string) *Constraint {
 	c, _ := Parse(d, text)
 	return c
@@ -117,12 +117,12 @@ func parse(d Dialect, text string) (*Constraint, error) {
 	switch d {
 	case Module, TofuModule:
 	case Provider:
-		// The engines pass it through both libraries, and each refuses things that the other takes.
+		// The engines pass a provider's constraint through both libraries, and each refuses texts that the other takes.
 		if c.spec, err = guarded(constraints.ParseRubyStyleMulti, text); err != nil {
 			return nil, errors.New(specPrefix.ReplaceAllString(err.Error(), ""))
 		}
 		for i := range min(len(terms), len(c.spec)) {
-			// The second reading is the one that counts, and it takes "1.0-" for a release.
+			// The reading of go-versions is the one that counts, and that library takes "1.0-" for a release.
 			terms[i].Version.Prerelease = versions.VersionExtra(c.spec[i].Boundary.Prerelease)
 		}
 		c.bounds = versions.MeetingConstraintsExact(c.spec)
@@ -149,10 +149,10 @@ func guarded[T any](parse func(string) (T, error), text string) (parsed T, err e
 
 var specPrefix = regexp.MustCompile(`^invalid specification ".*?": `)
 
-// Readable reports why text is invalid in every dialect, if it is.
-// The engines ask this much even of a constraint that an override file replaces.
+// Readable returns an error if text is invalid in every dialect.
+// Terraform and OpenTofu make this check even on a constraint that an override file replaces.
 func Readable(text string) error {
-	_, err := Parse(Module, text) // which asks no more
+	_, err := Parse(Module, text) // the module dialect adds no rules of its own
 	return err
 }
 
@@ -181,7 +181,7 @@ func parseTerms(text string) ([]term, error) {
 // String returns the text as written, on one line.
 func (c *Constraint) String() string { return Brief(strings.Join(strings.Fields(c.text), " ")) }
 
-// Brief cuts a list of terms that would be a wall in a report, and counts the rest.
+// Brief shortens a list of terms that is too long for a report, and says how many terms it has left out.
 func Brief(terms string) string {
 	const most, shown = 1000, 100 // bytes
 	if len(terms) <= most {
@@ -200,7 +200,7 @@ func (c *Constraint) Range() Range { return Set{c}.Range() }
 // Admits reports whether the engine would take v under this constraint alone.
 func (c *Constraint) Admits(v Version) bool { return Set{c}.Admits(v) }
 
-// Bounds reports whether v is within every term. Unlike Admits, it lets in a pre-release that is not named.
+// Bounds reports whether v is within every term. Unlike Admits, it accepts a pre-release that no term names.
 func (c *Constraint) Bounds(v Version) bool {
 	if c.dialect == Provider {
 		return c.bounds.Has(v)

@@ -27,7 +27,7 @@ func (s Set) Normal() string {
 	return strings.Join(slices.Compact(words), ", ")
 }
 
-// rank orders the terms on one version from floors to ceilings.
+// rank orders terms that name the same version, from lower bounds to upper bounds.
 func (t term) rank() int {
 	rank := 2 * slices.Index([]operator{above, atLeast, exactly, pessimistic, atMost, below, not}, t.operator)
 	if t.operator == pessimistic && t.numbers < 3 {

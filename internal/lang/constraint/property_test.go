@@ -14,7 +14,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	// Fixed, so that a failure is never a matter of luck. The command line can still choose others.
+	// The seed is fixed, so that a failure is never a matter of luck. The command line can still choose other settings.
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "500", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)

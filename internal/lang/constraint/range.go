@@ -90,7 +90,7 @@ func (b Bound) term(operator string) string {
 	return operator + " " + b.At.String()
 }
 
-// Versions are discrete: nothing lies between 5.0.0 and 5.0.1. So each bound has a half-open form.
+// start and end return the range as a half-open interval. That is possible because no release lies between 5.0.0 and 5.0.1.
 func (r Range) start() Version {
 	switch {
 	case r.floor == nil:
@@ -115,7 +115,7 @@ func (r Range) spans(v Version) bool {
 // HasRelease reports whether the interval holds a release, apart from what is admitted by name.
 func (r Range) HasRelease() bool { return r.spans(r.firstFrom(r.start())) }
 
-// firstFrom returns the first release from v on that is no hole.
+// firstFrom returns the first release at or after v that is not a hole.
 func (r Range) firstFrom(v Version) Version {
 	i, _ := slices.BinarySearchFunc(r.holes, v, Compare)
 	for ; i < len(r.holes) && r.holes[i] == v; i++ {
@@ -149,7 +149,7 @@ func (c *Constraint) releases() Range {
 	return intersect(ranges...)
 }
 
-// termRange takes the shape of a term from its operator, and asks the library about the edge.
+// termRange takes the shape of a term's range from its operator, and asks the library whether the term admits its own edge.
 // That settles pre-releases, build metadata and fourth numbers without a rule for each.
 func (c *Constraint) termRange(i int) Range {
 	t := c.terms[i]
@@ -183,7 +183,7 @@ func (c *Constraint) termHolds(i int, v Version) bool {
 	case v != versions.Unspecified:
 		return versions.MeetingConstraintsExact(c.spec[i]).Has(v)
 	case c.terms[i].operator == pessimistic:
-		// go-versions takes 0.0.0 for "no version", and cannot be asked. The other library stands in, except here.
+		// go-versions takes 0.0.0 for "no version", so go-version is asked about 0.0.0 instead, for every operator but ~>.
 		return release(c.terms[i].Version) == v
 	}
 	legacy, err := goversion.NewVersion(v.String())

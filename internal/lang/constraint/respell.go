@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// mistakes are the habits that people bring from other package managers. The first match is named.
+// mistakes are the habits that people bring from other package managers. An error names the first mistake that matches.
 var mistakes = []struct {
 	pattern *regexp.Regexp
 	reason  string
@@ -40,7 +40,7 @@ var (
 	operators   = map[string]string{"==": "=", "=>": ">=", "=<": "<=", "<>": "!=", "~=": "~>"}
 )
 
-// Respell returns a valid constraint that means what an invalid one seems to, or "" if there is none.
+// Respell returns a valid constraint that means what an invalid text seems to mean, or "" if there is no such constraint.
 func Respell(d Dialect, text string) string {
 	if len(text) > maxLength {
 		return ""

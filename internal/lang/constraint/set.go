@@ -8,12 +8,12 @@ import (
 	"github.com/apparentlymart/go-versions/versions/constraints"
 )
 
-// Set is constraints of one dialect that must all hold. An empty Set admits every release.
+// Set is a list of constraints of one dialect that must all hold. An empty Set admits every release.
 type Set []*Constraint
 
 // Admits reports whether the engine would take v.
 func (s Set) Admits(v Version) bool {
-	if len(s) == 0 || s[0].dialect == Provider && v.Prerelease != "" { // which one may name for all
+	if len(s) == 0 || s[0].dialect == Provider && v.Prerelease != "" { // one member may name it for the whole set
 		return versions.MeetingConstraints(s.spec()).Has(v)
 	}
 	for _, c := range s {
@@ -24,7 +24,7 @@ func (s Set) Admits(v Version) bool {
 	return true
 }
 
-// Newest returns the last of some versions, in order, that the engine would take.
+// Newest returns the newest published version that the engine would take. published must be sorted, the oldest first.
 func (s Set) Newest(published []Version) (Version, bool) {
 	for _, v := range slices.Backward(published) {
 		if s.Admits(v) {
@@ -61,7 +61,8 @@ func (s Set) Range() Range {
 	return r
 }
 
-// distinct drops repeats: the modules of a graph mostly say the same, and one text has one parse.
+// distinct drops constraints with the same text, since the modules of one root mostly repeat each other.
+// Comparing pointers is enough for that, because [Parse] returns the same Constraint for a text that it remembers.
 func (s Set) distinct() Set {
 	return slices.Compact(slices.SortedFunc(slices.Values(s), func(a, b *Constraint) int { return strings.Compare(a.text, b.text) }))
 }
@@ -95,12 +96,12 @@ func (s Set) Conflict() []int {
 		return nil
 	}
 	// A pre-release that any member names stays a candidate for every subset.
-	// Otherwise dropping a member could make the rest conflict, and blame the innocent.
+	// Otherwise dropping that member could make the rest conflict, and the wrong members would be blamed.
 	pins := s.pins()
 	var chosen []int
 	var members Set
 	for limit := len(s); len(members) == 0 || !members.excludesAll(pins); {
-		// The member that first makes a growing prefix conflict is needed, and none after it is.
+		// Search for the shortest prefix that conflicts. Its last member is needed, and no member after that is.
 		low, high := 0, limit-1
 		for low < high {
 			if middle := (low + high) / 2; slices.Concat(members, s[:middle+1]).excludesAll(pins) {

@@ -2,9 +2,9 @@ package constraint
 
 import "slices"
 
-const maxHoles = 6 // of one range, beyond which an axis would only grow wider
+const maxHoles = 6 // holes that get a tick in one range; more would only make the axis wider
 
-// Ticks returns, in order, the versions at which one of the ranges changes, and the marked one if there is one.
+// Ticks returns the versions to label on an axis, in order: those at which a range changes, and marked unless it is nil.
 func Ticks(ranges []Range, marked *Version) []Version {
 	var ticks []Version
 	if marked != nil {

@@ -22,7 +22,7 @@ const (
 type Trap struct {
 	Kind    TrapKind
 	Message string
-	Instead string // a term that says what was probably meant, if there is one
+	Instead string // a term that says what was probably meant, or empty
 }
 
 // Traps returns what the author of the constraint may not have intended.
@@ -83,7 +83,7 @@ func (c *Constraint) rangeTrap() (Trap, bool) {
 	return Trap{TouchingBounds, fmt.Sprintf("the bounds %s and %s touch, which leaves %s", r.floor.term(">"), r.ceiling.term("<"), r), ""}, true
 }
 
-// prefixRange returns the version that makes ~> admit everything that starts as this term does.
+// prefixRange returns the version with which ~> admits every version that starts with the term's numbers.
 func (t term) prefixRange() string {
 	if t.numbers == 1 {
 		return fmt.Sprintf("%d.0", t.Version.Major)

@@ -20,7 +20,7 @@ func ParseVersion(text string) (Version, error) {
 	return Convert(v), nil
 }
 
-// Convert turns a version of one library into that of the other. Numbers after the third are dropped.
+// Convert turns a version of go-version into a version of go-versions. Numbers after the third are dropped.
 func Convert(v *goversion.Version) Version {
 	n := v.Segments64()
 	return Version{

@@ -1,4 +1,4 @@
-// Package eval evaluates expressions within a budget, and has the functions that depend only on their arguments.
+// Package eval evaluates HCL expressions safely: within a budget, and with functions that depend only on their arguments.
 //
 // The budget is needed because a few lines can ask for more than any machine has:
 // locals that each double the one before, or loops within loops.
@@ -10,24 +10,24 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// Budget is what is left of the work that may be done, counted in bytes of values made.
+// Budget is how much work an evaluation may still do, counted in bytes of the values that it makes.
 type Budget int
 
-// Mark is a mark on a value that has a size of its own.
+// Mark is a cty mark that holds data of its own, which is charged to the budget together with the marked value.
 type Mark interface{ Weigh(*Budget) bool }
 
 const (
-	// Full is what an evaluation starts with.
+	// Full is the budget that an evaluation starts with.
 	Full Budget = 64 << 20
 
-	// ValueCost is that of any value, besides its text.
+	// ValueCost is what each value costs, in addition to the length of its text.
 	ValueCost = 128
 
-	maxNesting = 200  // of a value
-	maxBits    = 1024 // of a number: spelling out 1e99999999 would take minutes
+	maxNesting = 200  // levels in a value
+	maxBits    = 1024 // in a number's exponent: spelling out 1e99999999 would take minutes
 )
 
-// Spend reports whether the cost was within the budget.
+// Spend takes cost from the budget, and reports whether the budget covered it.
 func (b *Budget) Spend(cost int) bool {
 	*b = max(*b-Budget(cost), -1)
 	return *b >= 0
@@ -35,7 +35,8 @@ func (b *Budget) Spend(cost int) bool {
 
 var hugeNumber = regexp.MustCompile(`^[-+]?[\d._]+[eEpP][-+]?0*[1-9]\d{5,9}$`)
 
-// Weigh spends the size of a value. Its parts may be shared, so only a walk that gives up in time can tell it.
+// Weigh spends the size of a value, and reports whether the value is within the budget and the limits on nesting and numbers.
+// A value whose parts are shared can be far larger than its memory, so the walk stops as soon as the budget is spent.
 func (b *Budget) Weigh(v cty.Value) bool { return b.weigh(v, 0) }
 
 func (b *Budget) weigh(v cty.Value, nesting int) bool {
@@ -66,7 +67,7 @@ func (b *Budget) weigh(v cty.Value, nesting int) bool {
 	return true
 }
 
-// SizeOf returns what [Budget.Weigh] would spend, or more than any budget has.
+// SizeOf returns what [Budget.Weigh] would spend on a value, or more than [Full] if the value is beyond the limits.
 func SizeOf(v cty.Value) int {
 	left := Full
 	if !left.weigh(v, 0) {

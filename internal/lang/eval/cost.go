@@ -10,7 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
-// CostOf bounds the work of a function that can make far more than it is given. The rest are weighed afterwards.
+// CostOf estimates the most that a call can cost, for the functions whose work or result can far exceed their arguments.
+// It returns 0 for the other functions, whose results are weighed after the call.
 func CostOf(name string, args []cty.Value) int {
 	var text [3]string
 	for i, arg := range args[:min(len(args), len(text))] {
@@ -54,6 +55,6 @@ func formatCost(format string, size int) (cost int) {
 }
 
 func width(number string) int {
-	n, _ := strconv.ParseFloat(number, 64) // infinite if it is too large
+	n, _ := strconv.ParseFloat(number, 64) // n is infinite if the number is too large
 	return int(min(max(n, 0), float64(Full)))
 }

@@ -14,10 +14,10 @@ import (
 
 var exceeded = &hcl.Diagnostic{Severity: hcl.DiagError, Summary: "Its values are beyond the limit of 64 MiB"}
 
-// Exceeded reports whether [Evaluate] has run out.
+// Exceeded reports whether the diagnostics say that [Evaluate] ran out of budget.
 func Exceeded(diags hcl.Diagnostics) bool { return slices.Contains(diags, exceeded) }
 
-// Evaluate is expr.Value within one full budget. Nothing else may be using the expression.
+// Evaluate is expr.Value within one full budget. It changes expr while it runs, so no other goroutine may be using expr.
 func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	left := Full
 	if native := asNative(expr, ctx); native != nil {
@@ -31,18 +31,19 @@ func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnos
 	return value, diags
 }
 
-// asNative also opens a JSON string, which is a template where there is a context.
+// asNative returns the expression in HCL's native syntax, or nil.
+// When there is a context, HCL evaluates a JSON string as a template, so such a string is parsed as a template here.
 func asNative(expr hcl.Expression, ctx *hcl.EvalContext) hclsyntax.Expression {
 	native, ok := expr.(hclsyntax.Expression)
 	if !ok && ctx != nil {
 		if text, _ := expr.Value(nil); text.Type() == cty.String {
-			native, _ = syntax.ParseTemplate("", []byte(text.AsString())) // evaluating it as it is gives the reason
+			native, _ = syntax.ParseTemplate("", []byte(text.AsString())) // on failure, evaluating expr reports why
 		}
 	}
 	return native
 }
 
-// meter puts a toll on each loop, and returns the function that takes them off again.
+// meter wraps the collection and the body of each for expression in a [toll], and returns the function that unwraps them.
 func (b *Budget) meter(expr hclsyntax.Expression) (undo func()) {
 	tolls := map[*hclsyntax.Expression]int{}
 	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
@@ -61,7 +62,7 @@ func (b *Budget) meter(expr hclsyntax.Expression) (undo func()) {
 	}
 }
 
-// toll charges for each evaluation, and for its result. Once the budget is spent, it makes the result unknown.
+// toll is an expression that charges for each evaluation and for its result. Once the budget is spent, its result is unknown.
 type toll struct {
 	*hclsyntax.ParenthesesExpr
 	left *Budget
@@ -87,7 +88,7 @@ func (b *Budget) charging(ctx *hcl.EvalContext) *hcl.EvalContext {
 	for name, f := range ctx.Functions {
 		plain := strings.TrimPrefix(name, "core::")
 		if plain == "try" || plain == "can" {
-			continue // they take expressions, which pay for themselves
+			continue // their arguments are expressions, which are charged when they are evaluated
 		}
 		charged.Functions[name] = function.New(&function.Spec{
 			Params: f.Params(), VarParam: f.VarParam(), Type: function.StaticReturnType(cty.DynamicPseudoType),

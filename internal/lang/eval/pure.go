@@ -13,7 +13,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
-// Functions are the ones that people build sources from, where ours is known to behave as the engines' does.
+// Functions holds the functions that people build module sources from, and that are known to behave here as they do
+// in Terraform and OpenTofu. All runs in a process share the map, so it must not be changed.
 var Functions = map[string]function.Function{
 	"can":        tryfunc.CanFunc,
 	"chomp":      stdlib.ChompFunc,

@@ -16,7 +16,7 @@ type Platform string
 // Host is the platform of this machine.
 const Host = Platform(runtime.GOOS + "_" + runtime.GOARCH)
 
-// known starts with the common ones, since an error message lists the first few.
+// known lists the valid platforms. The common ones come first, since an error message lists the first few.
 var known = []Platform{
 	"linux_amd64", "linux_arm64", "darwin_amd64", "darwin_arm64", "windows_amd64", "windows_arm64",
 	"linux_386", "linux_arm", "linux_loong64", "linux_ppc64le", "linux_riscv64", "linux_s390x",
@@ -28,10 +28,10 @@ var known = []Platform{
 // Common returns the platforms that nearly every provider is built for.
 func Common() []Platform { return slices.Clone(known[:5]) }
 
-// likely is the order in which platforms turn up in lock files.
+// likely lists the platforms that lock files most often have hashes for, the most frequent first.
 var likely = []Platform{"linux_amd64", "darwin_arm64", "darwin_amd64", "linux_arm64", "windows_amd64"}
 
-// CommonFirst returns each platform once, in the order in which a hash is best tried against them.
+// CommonFirst returns each platform once, with those first that a hash in a lock file most likely belongs to.
 func CommonFirst(platforms []Platform) []Platform {
 	rank := func(p Platform) uint { return uint(slices.Index(likely, p)) } // the others come last
 	return slices.Compact(slices.SortedFunc(slices.Values(platforms), func(a, b Platform) int {
