@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -30,31 +31,53 @@ func predict(t *testing.T, dir string, r engineRelease, flags ...string) *report
 	return result
 }
 
-// outcome words a report as the cases do: its errors and warnings, after its verdict unless that is fail.
+// outcome words a report: the rules of its errors and warnings, after its verdict unless that is fail.
 func outcome(result *report.Report) []string {
-	var words []string
+	return slices.Compact(outcomeWith(result, func(f report.Finding) string { return f.Rule }))
+}
+
+func outcomeWith(result *report.Report, word func(report.Finding) string) (words []string) {
 	if verdict := result.Roots[0].Verdict; verdict != report.Fail {
 		words = append(words, string(verdict))
 	}
 	for _, f := range result.Findings {
 		if f.Severity != report.Note {
-			words = append(words, f.Rule)
+			words = append(words, word(f))
 		}
 	}
-	return slices.Compact(words)
+	return words
+}
+
+// judge demands what a case, unpacked in dir, expects of a release: the verdict, and each error and warning with its place.
+func (c *testCase) judge(t *testing.T, dir string, r engineRelease) {
+	t.Helper()
+	result := predict(t, dir, r)
+	root := result.Roots[0]
+	got := outcomeWith(result, func(f report.Finding) string {
+		return f.Rule + "@" + c.place(t, r.engine, strings.TrimPrefix(f.Location.File, root.Path+"/"), f.Location.Line)
+	})
+	if want := c.want(t, r); !slices.Equal(got, want) {
+		t.Errorf("%v:\n got %s\nwant %s\n%+v\n%+v", r, strings.Join(got, " "), strings.Join(want, " "), result.Findings, root.Gaps)
+	}
+}
+
+// demandPlaces covers every expectation, also one that applies to none of [releases].
+func (c *testCase) demandPlaces(t *testing.T) {
+	for _, word := range strings.Fields(strings.Join(c.expectations, " ")) {
+		if slices.Contains(rules.Names(), word) {
+			t.Errorf("the case does not say where %s is blamed: write %[1]s@FILE:LINE", word)
+		}
+	}
 }
 
 func TestCases(t *testing.T) {
 	for _, c := range readCases(t) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
+			c.demandPlaces(t)
 			for _, r := range releases {
-				if !c.applies(t, r) {
-					continue
-				}
-				result := predict(t, c.unpack(t, r.engine), r)
-				if got, want := outcome(result), c.want(t, r); !slices.Equal(got, want) {
-					t.Errorf("%v: got %v, want %v\n%+v", r, got, want, result.Findings)
+				if c.applies(t, r) {
+					c.judge(t, c.unpack(t, r.engine), r)
 				}
 			}
 		})

@@ -70,6 +70,37 @@ func (c *testCase) want(t *testing.T, r engineRelease) []string {
 	return words
 }
 
+// wantOutcome is [testCase.want] without the places, as [outcome] words a report.
+func (c *testCase) wantOutcome(t *testing.T, r engineRelease) []string {
+	words := c.want(t, r)
+	for i, word := range words {
+		words[i], _, _ = strings.Cut(word, "@")
+	}
+	return slices.Compact(words)
+}
+
+// place words a line of an unpacked file as the case has written it, before its macros were expanded.
+func (c *testCase) place(t *testing.T, engine lockfile.Engine, name string, line int) string {
+	var written []string
+	if i := slices.IndexFunc(c.files, func(f txtar.File) bool { return f.Name == name }); i >= 0 {
+		written = strings.Split(string(c.files[i].Data), "\n")
+	}
+	for i, text := range written {
+		expanded := strings.Split(expand(t, text, engine), "\n")
+		switch {
+		case line > len(expanded):
+			line -= len(expanded)
+		case macro.MatchString(text):
+			return fmt.Sprintf("%s:%d(%s)", name, i+1, firstWord.FindString(expanded[line-1]))
+		default:
+			return fmt.Sprintf("%s:%d", name, i+1)
+		}
+	}
+	return fmt.Sprintf("%s:%d", name, len(written)+line)
+}
+
+var firstWord = regexp.MustCompile(`[\w-]+`)
+
 func selects(t *testing.T, selector string, r engineRelease) bool {
 	engine, versions, limited := strings.Cut(selector, " ")
 	if engine != string(r.engine) || !limited {

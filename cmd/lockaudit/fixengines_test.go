@@ -107,7 +107,7 @@ func TestFixMendsEveryCaseThatALockCan(t *testing.T) {
 	cases := readCases(t)
 	withRealEngines(t, func(t *testing.T, e realEngine) {
 		for _, c := range cases {
-			if !c.applies(t, e.engineRelease) || !slices.ContainsFunc(c.want(t, e.engineRelease), func(w string) bool { return slices.Contains(lockRules, w) }) {
+			if !c.applies(t, e.engineRelease) || !slices.ContainsFunc(c.wantOutcome(t, e.engineRelease), func(w string) bool { return slices.Contains(lockRules, w) }) {
 				continue
 			}
 			t.Run(c.name, func(t *testing.T) {
