@@ -109,17 +109,56 @@ func TestRealEnginesAgree(t *testing.T) {
 			}
 			t.Run(c.name, func(t *testing.T) {
 				t.Parallel()
-				dir := c.unpack(t, e.engine)
-				result := predict(t, dir, e.engineRelease)
-				if result.Roots[0].Verdict == report.Unknown {
-					return // no claim, and the engine would reach for the network
-				}
-				if observed, output := e.observe(dir, result.Roots[0].Verdict == report.Unusable || strings.HasPrefix(c.name, "hashes/")); observed != result.Roots[0].Verdict {
-					t.Errorf("%v: predicted %v, observed %s\n%s", e.engineRelease, outcome(result), observed, output)
-				}
+				c.holdAgainst(t, e)
 			})
 		}
 	})
+}
+
+func (c *testCase) holdAgainst(t *testing.T, e realEngine) {
+	dir := c.unpack(t, e.engine)
+	result := predict(t, dir, e.engineRelease)
+	root, want := result.Roots[0], c.wantOutcome(t, e.engineRelease)
+	switch {
+	case root.Verdict != report.Unknown:
+		if observed, output := e.observe(dir, root.Verdict == report.Unusable || strings.HasPrefix(c.name, "hashes/")); observed != root.Verdict {
+			t.Errorf("%v: predicted %v, observed %s\n%s", e.engineRelease, outcome(result), observed, output)
+		}
+	case want[0] != string(report.Unknown):
+		t.Errorf("%v: got unknown, want %v\n%+v", e.engineRelease, want, root.Gaps)
+	case strings.Contains(root.Gaps[0].Reason, registryModule):
+		holdUnseenModule(t, e, dir)
+	default:
+		skipUnknown(t, root)
+	}
+}
+
+// registryModule is the one that the cases call.
+const registryModule = "acme/a/null"
+
+// holdUnseenModule is for a root that is unknown for want of [registryModule].
+// The engine must have to download that module too, and must come to the verdict of --online.
+func holdUnseenModule(t *testing.T, e realEngine, dir string) {
+	s := newSiteFor(t, e)
+	s.dir = dir
+	for _, version := range []string{"1.0.0", "2.0.0"} {
+		s.registry.PublishModule(registryModule, version, map[string]string{"main.tf": needBlock("hashicorp/null ~> 3.2"), "modules/b/main.tf": ""})
+	}
+	root := s.audit("--online", "--root=.").Roots[0]
+	s.registry.ForgetRequests()
+	observed, output := s.engine.observe(dir, false)
+	if len(s.registry.Requests("^/archives/")) == 0 {
+		t.Errorf("the engine has downloaded no module, so the verdict need not be unknown\n%s", output)
+	}
+	if observed != root.Verdict {
+		t.Errorf("predicted %s online, observed %s\n%+v\n%s", root.Verdict, observed, root.Gaps, output)
+	}
+}
+
+// skipUnknown is for a root that is expected to be unknown, which is no claim that an engine could refute.
+func skipUnknown(t *testing.T, root report.Root) {
+	t.Helper()
+	t.Skipf("unknown, as expected: %s", root.Gaps[0].Reason)
 }
 
 // TestRemediesWork pastes the commands of a root's first finding into a shell. They must leave nothing to report.

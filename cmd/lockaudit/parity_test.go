@@ -82,7 +82,9 @@ func TestParityTakesNoNetworkFailureForARefusal(t *testing.T) {
 				s := newSiteFor(t, e)
 				s.write("main.tf", "@need hashicorp/null\n")
 				s.write(".terraform.lock.hcl", "@lock hashicorp/null 3.2.1\n")
-				s.parity(clean) // so that the prediction needs no download
+				if got, _ := s.parity(clean); got["."] != "pass pass" { // after which the prediction needs no download
+					t.Errorf("before the fault, got %v", got)
+				}
 				s.registry.Inject(c.paths, c.fault)
 				if got, result := s.parity(incomplete); !strings.HasSuffix(got["."], " unknown") || brought(result) != "" {
 					t.Errorf("got %v, %+v", got, result)

@@ -145,6 +145,18 @@ func (s *site) observeUnit(unit string) (report.Verdict, string) {
 	return report.Pass, output
 }
 
+func (c *unitCases) holdAgainst(t *testing.T, s *site, root report.Root) {
+	if root.Verdict == report.Unknown {
+		if want := c.wants[root.Path]; !strings.HasPrefix(want, string(report.Unknown)) {
+			t.Fatalf("got unknown, want %q\n%+v", want, root.Gaps)
+		}
+		skipUnknown(t, root)
+	}
+	if observed, output := s.observeUnit(root.Path); observed != root.Verdict {
+		t.Errorf("predicted %s, observed %s\n%s", root.Verdict, observed, output)
+	}
+}
+
 func TestRealTerragruntAgrees(t *testing.T) {
 	withTerragrunt(t, func(t *testing.T, e realEngine) {
 		eachUnitCases(t, func(t *testing.T, c *unitCases) {
@@ -153,12 +165,10 @@ func TestRealTerragruntAgrees(t *testing.T) {
 			before := s.audit()
 			s.sh("[ ! -f live/terragrunt.stack.hcl ] || terragrunt stack generate --tf-path $ENGINE --working-dir live")
 			for _, root := range before.Roots {
-				if root.Verdict == report.Unknown {
-					continue
-				}
-				if observed, output := s.observeUnit(root.Path); observed != root.Verdict {
-					t.Errorf("%s: predicted %s, observed %s\n%s", root.Path, root.Verdict, observed, output)
-				}
+				t.Run(root.Path, func(t *testing.T) { c.holdAgainst(t, s, root) })
+			}
+			if len(before.Roots) != len(c.wants) {
+				t.Errorf("%d roots, want %d", len(before.Roots), len(c.wants))
 			}
 			// What those runs have left behind must change no verdict.
 			verdicts := func(r *report.Report) (all []string) {
