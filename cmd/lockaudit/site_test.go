@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
@@ -21,7 +22,7 @@ import (
 // Programs run as processes of their own in that environment, so tests can be parallel.
 type site struct {
 	*testing.T
-	registry *registrytest.Server
+	registry *stockedRegistry
 	engine   realEngine // without a program, unless the site was made for a real one
 	dir      string
 }
@@ -32,13 +33,26 @@ func newSite(t *testing.T) *site {
 }
 
 func newSiteFor(t *testing.T, e realEngine) *site {
-	s := &site{T: t, registry: registrytest.Start(t), engine: e, dir: t.TempDir()}
+	s := &site{T: t, registry: startStockedRegistry(t), engine: e, dir: t.TempDir()}
 	s.engine.env = append(s.registry.Env(), "GOCOVERDIR="+os.Getenv("GOCOVERDIR"))
-	for provider, versions := range published {
-		s.registry.Publish(provider, versions...)
+	if e.program == "" {
+		s.setenv("PATH=" + pathWithoutEngines())
 	}
 	return s
 }
+
+// pathWithoutEngines keeps lockaudit from asking an installed engine for its version, which is slow and differs by machine.
+// A folder that also has sh or git has to stay.
+var pathWithoutEngines = sync.OnceValue(func() string {
+	dirs := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
+		has := func(program string) bool {
+			_, err := exec.LookPath(filepath.Join(dir, program))
+			return err == nil
+		}
+		return (has("terraform") || has("tofu")) && !has("sh") && !has("git")
+	})
+	return strings.Join(dirs, string(os.PathListSeparator))
+})
 
 // setenv takes NAME=VALUE.
 func (s *site) setenv(variables ...string) { s.engine.env = append(s.engine.env, variables...) }
@@ -56,10 +70,13 @@ func (s *site) read(name string) string {
 	return string(content)
 }
 
+// leanGit spares the tests' own git commands the sample hooks of a new repository, and a further process after each commit.
+const leanGit = "export GIT_TEMPLATE_DIR= GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=maintenance.auto GIT_CONFIG_VALUE_0=false; "
+
 // sh runs a command line that must succeed, in the repository. $ENGINE is the real engine.
 func (s *site) sh(line string) string {
 	s.Helper()
-	output, err := s.engine.exec(s.dir, "sh", "-ec", `ENGINE=$0; `+line, s.engine.program)
+	output, err := s.engine.exec(s.dir, "sh", "-ec", leanGit+"ENGINE=$0; "+line, s.engine.program)
 	if err != nil {
 		s.Fatalf("%s: %v\n%s", line, err, output)
 	}
