@@ -71,13 +71,17 @@ func (c *testCase) demandPlaces(t *testing.T) {
 }
 
 func TestCases(t *testing.T) {
+	t.Parallel()
 	for _, c := range readCases(t) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			c.demandPlaces(t)
-			for _, r := range releases {
-				if c.applies(t, r) {
-					c.judge(t, c.unpack(t, r.engine), r)
+			for _, engine := range engines {
+				dir := c.unpack(t, engine)
+				for _, r := range releases {
+					if r.engine == engine && c.applies(t, r) {
+						c.judge(t, dir, r)
+					}
 				}
 			}
 		})

@@ -47,6 +47,7 @@ func brought(result *report.Report) string {
 }
 
 func TestReviewReportsWhatTheChangeBrings(t *testing.T) {
+	t.Parallel()
 	const lockA = "envs/a/.terraform.lock.hcl"
 	type files = map[string]string
 	for name, c := range map[string]struct {
@@ -118,12 +119,14 @@ func TestReviewReportsWhatTheChangeBrings(t *testing.T) {
 				s.write(name, content)
 			}
 			s.sh(c.run)
-			for _, state := range []string{"not added", "committed"} {
+			review := func(state string) {
 				if got := brought(s.audit("--base", "main")); got != c.want {
 					t.Errorf("%s: got %q, want %q", state, got, c.want)
 				}
-				s.sh("git add -A && git commit -q --allow-empty -m change")
 			}
+			review("not added")
+			s.sh("git add -A && git commit -q --allow-empty -m change")
+			review("committed")
 		})
 	}
 }

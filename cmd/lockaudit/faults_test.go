@@ -28,6 +28,7 @@ func newFaultSite(t *testing.T) *site {
 }
 
 func TestEachFaultIsToldOnceAndIsNeverGreen(t *testing.T) {
+	t.Parallel()
 	reply := registrytest.Reply
 	page := reply(http.StatusOK, "\n<!DOCTYPE html><title>Sign in</title>", "Content-Type", "text/html")
 	otherZip := registrytest.Package{Provider: "acme/null", Version: "0.0.1"}.Zip()
@@ -120,6 +121,7 @@ func TestASilentHostCostsOneWait(t *testing.T) {
 }
 
 func TestAGitHostIsOneCauseForAllItsRepositories(t *testing.T) {
+	t.Parallel()
 	for host, want := range map[string]string{
 		registrytest.Blocked: "blocked.example.com cannot be reached by git", registrytest.Private: "git cannot log in to private.example.com",
 	} {
@@ -141,6 +143,7 @@ func TestAGitHostIsOneCauseForAllItsRepositories(t *testing.T) {
 }
 
 func TestFaultsOfTheSetUp(t *testing.T) {
+	t.Parallel()
 	mirror := func(body string) func(*site) {
 		return func(s *site) { s.registry.Configure("provider_installation {\n" + body + "\n}") }
 	}

@@ -222,6 +222,7 @@ func TestFixOverwritesNothingButALock(t *testing.T) {
 }
 
 func TestFixLeavesWhatItCannotMendAndGoesOn(t *testing.T) {
+	t.Parallel()
 	rebuilt := registrytest.Release{Provider: "hashicorp/null", Version: "3.1.0", Build: registrytest.Build{Padding: 1}}
 	tests := []struct {
 		name, needs string
@@ -331,6 +332,7 @@ func TestFixOffline(t *testing.T) {
 }
 
 func TestFixDryRunPrintsAPatch(t *testing.T) {
+	t.Parallel()
 	for _, apply := range []string{"patch -p1 --binary", "git apply"} {
 		t.Run(apply, func(t *testing.T) {
 			t.Parallel()

@@ -14,6 +14,7 @@ import (
 )
 
 func TestCtrlCLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]struct{ config, slow string }{
 		"package": {"@need hashicorp/null", `\.zip$`},
 		"clone":   {`@call m "git::http://git.example.com/net.git"`, "/info/refs"},

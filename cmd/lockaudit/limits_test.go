@@ -22,6 +22,7 @@ func holes(n int) string {
 }
 
 func TestHostileFilesAreRefusedByName(t *testing.T) {
+	t.Parallel()
 	content := func(text string) func(string) error {
 		return func(name string) error { return os.WriteFile(name, []byte(text), 0o644) }
 	}
@@ -78,11 +79,12 @@ func TestCallsAreAGraphAndNotATree(t *testing.T) {
 }
 
 func TestAReportThatCannotBeWrittenIsNoPass(t *testing.T) {
+	t.Parallel()
 	reader, closed := io.Pipe()
 	must(t, reader.Close())
 	for _, as := range append([]format{tableFormat, jsonFormat}, reportFormats...) {
 		var stderr strings.Builder
-		if got := run(t.Context(), []string{"--fail-on=never", "--format", string(as), "../../testdata/example"}, closed, &stderr); got != cannotRun {
+		if got := run(t.Context(), []string{"--fail-on=never", "--engine-version=1.15.5", "--format", string(as), "../../testdata/example"}, closed, &stderr); got != cannotRun {
 			t.Errorf("%s: %v, %s", as, got, &stderr)
 		}
 	}

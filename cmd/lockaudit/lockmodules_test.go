@@ -89,6 +89,7 @@ func TestAnEditedCallIsAGap(t *testing.T) {
 }
 
 func TestModuleChanged(t *testing.T) {
+	t.Parallel()
 	tests := []struct {
 		name, says, upgraded string
 		change               func(s *site, store string)
@@ -190,6 +191,7 @@ func TestModuleLockFormat1OpensWhole(t *testing.T) {
 }
 
 func TestABadModuleLockIsExplainedAndKept(t *testing.T) {
+	t.Parallel()
 	for says, edit := range map[string][2]string{
 		"reads only 1: upgrade it":   {"format_version = 1", "format_version = 2\nnovelty {}"},
 		"it has no format_version":   {"format_version = 1", ""},

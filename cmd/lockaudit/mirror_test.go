@@ -71,7 +71,6 @@ type realEngine struct {
 
 // withRealEngines runs a subtest for terraform and tofu on PATH, and for each binary that LOCKAUDIT_MORE_ENGINES lists.
 func withRealEngines(t *testing.T, test func(*testing.T, realEngine)) {
-	env := sandbox(t)
 	for _, name := range slices.Concat([]string{"terraform", "tofu"}, filepath.SplitList(os.Getenv("LOCKAUDIT_MORE_ENGINES"))) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			program, err := exec.LookPath(name)
@@ -83,7 +82,7 @@ func withRealEngines(t *testing.T, test func(*testing.T, realEngine)) {
 			case testing.Short():
 				t.Skip("real engines are not run with -short")
 			}
-			e := realEngine{engineRelease{engine: lockfile.Engine(strings.TrimSuffix(filepath.Base(name), ".exe"))}, program, env}
+			e := realEngine{engineRelease{engine: lockfile.Engine(strings.TrimSuffix(filepath.Base(name), ".exe"))}, program, sandbox(t)}
 			var answer struct {
 				Version string `json:"terraform_version"`
 			}

@@ -179,6 +179,7 @@ func TestForeignHash(t *testing.T) {
 }
 
 func TestNoPackageIsDownloadedWhereItsHashIsAtHand(t *testing.T) {
+	t.Parallel()
 	unlisted := widget
 	unlisted.ListsHashes, unlisted.Padding = false, 100_000
 	listed := unlisted

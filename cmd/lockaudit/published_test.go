@@ -9,6 +9,7 @@ import (
 )
 
 func TestWhyEngineOnlineLooksAtTheWholeGraph(t *testing.T) {
+	t.Parallel()
 	lists := map[string]string{
 		"HashiCorp's": `{"name": "terraform", "versions": {"1.4.7": {}, "1.5.0-rc1": {}, "1.5.0": {"builds": []}, "1.9.8": {}, "1.9.9+ent": {}, "1.10.0": {}, "1.11.0-beta1": {}}}`,
 		"OpenTofu's":  `{"versions": [{"id": "1.10.0"}, {"id": "1.9.8"}, {"id": "1.5.0"}, {"id": "1.4.7"}]}`,

@@ -80,7 +80,7 @@ func runAction(t *testing.T, with map[string]string) (string, int) {
 	cmd := exec.CommandContext(t.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
 	cmd.Dir = t.TempDir()
 	must(t, os.CopyFS(cmd.Dir, os.DirFS("../../testdata/example")))
-	cmd.Env = append(os.Environ(), "GITHUB_STEP_SUMMARY="+summary, "GITHUB_OUTPUT="+outputs)
+	cmd.Env = append(os.Environ(), "PATH="+pathWithoutEngines(), "GITHUB_STEP_SUMMARY="+summary, "GITHUB_OUTPUT="+outputs)
 	for variable, expression := range step.Env {
 		name := strings.TrimSuffix(strings.TrimPrefix(expression, "${{ inputs."), " }}")
 		input, declared := action.Inputs[name]
@@ -100,6 +100,7 @@ func runAction(t *testing.T, with map[string]string) (string, int) {
 }
 
 func TestAction(t *testing.T) {
+	t.Parallel()
 	if _, err := exec.LookPath("bash"); err != nil {
 		t.Skip("bash is not installed")
 	}

@@ -183,6 +183,7 @@ func TestADownloadedModuleReadsNothingOfThisMachine(t *testing.T) {
 }
 
 func TestTheNearestVersionOfAModuleThatEndsAConflict(t *testing.T) {
+	t.Parallel()
 	// Of versions 1.0.0 to 1.99.0, each ten need the next major version of the provider.
 	tests := []struct{ needs, called, want string }{
 		{"~> 7.0", "1.5.0", "1.70.0"},

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +43,16 @@ func (m ownCache) Run() int {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
+	collectSeldom()
 	return m.M.Run()
+}
+
+// collectSeldom is for the tests, in which so little is live that Go's usual pace would collect all the time.
+// Benchmarks keep that pace, since it is part of what they measure.
+func collectSeldom() {
+	if flag.Parse(); flag.Lookup("test.bench").Value.String() == "" {
+		debug.SetGCPercent(800)
+	}
 }
 
 // fakeEngine answers "version -json" from the file answer.json where it is run, or else from $FAKE_ANSWER.
@@ -64,6 +74,7 @@ func fakeEngine() {
 }
 
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	example, err := filepath.Abs("../../testdata/example")
 	must(t, err)
 	testscript.Run(t, testscript.Params{
@@ -95,7 +106,9 @@ func expandAll(t *testing.T, dir string) error {
 			return err
 		}
 		content, err := os.ReadFile(name)
-		write(t, name, []byte(expand(t, string(content), lockfile.Terraform)))
+		if expanded := expand(t, string(content), lockfile.Terraform); expanded != string(content) {
+			write(t, name, []byte(expanded))
+		}
 		return err
 	})
 }

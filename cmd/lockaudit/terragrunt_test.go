@@ -94,6 +94,7 @@ func (c *unitCases) checkRoot(t *testing.T, root report.Root, findings []report.
 }
 
 func TestUnits(t *testing.T) {
+	t.Parallel()
 	eachUnitCases(t, func(t *testing.T, c *unitCases) {
 		s := newSite(t)
 		c.unpack(s)
