@@ -63,7 +63,7 @@ func (c *testCase) judge(t *testing.T, dir string, r engineRelease) {
 
 // demandPlaces covers every expectation, also one that applies to none of [releases].
 func (c *testCase) demandPlaces(t *testing.T) {
-	for _, word := range strings.Fields(strings.Join(c.expectations, " ")) {
+	for word := range strings.FieldsSeq(strings.Join(c.expectations, " ")) {
 		if slices.Contains(rules.Names(), word) {
 			t.Errorf("the case does not say where %s is blamed: write %[1]s@FILE:LINE", word)
 		}

@@ -18,7 +18,7 @@ type stockedRegistry struct {
 func startStockedRegistry(t *testing.T) *stockedRegistry {
 	r := &stockedRegistry{registrytest.Start(t), map[string]func(){}}
 	for provider, versions := range published {
-		stock := sync.OnceFunc(func() { r.Server.Publish(provider, versions...) })
+		stock := sync.OnceFunc(func() { r.Publish(provider, versions...) })
 		r.stock[provider] = stock
 		r.Inject("/"+provider+"/", func(well http.Handler) http.HandlerFunc {
 			stock()
