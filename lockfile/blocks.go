@@ -53,7 +53,7 @@ func (f *File) take(part *File, name string, lines int) bool {
 		if f.Entry(e.Provider) != nil {
 			return false
 		}
-		for _, pos := range []*token.Position{&e.Pos, &e.VersionPos, &e.ConstraintsPos, &e.HashesPos} {
+		for _, pos := range []*token.Position{&e.Pos, &e.VersionPos, &e.ConstraintsPos, &e.HashesPos, &e.End, &e.VersionEnd, &e.ConstraintsEnd, &e.HashesEnd} {
 			pos.Filename, pos.Line = name, pos.Line+lines
 		}
 		e.Hashes = slices.Clone(e.Hashes)

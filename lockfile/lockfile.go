@@ -7,6 +7,7 @@ import (
 
 	"github.com/apparentlymart/go-versions/versions"
 
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
@@ -28,13 +29,20 @@ type Entry struct {
 
 	// Where the block and its arguments start. A missing argument has the block's position.
 	Pos, VersionPos, ConstraintsPos, HashesPos token.Position
+	// The places just after the block's header and after each argument.
+	End, VersionEnd, ConstraintsEnd, HashesEnd token.Position
 }
 
 // Fault is a reason why the engines refuse a lock file.
 type Fault struct {
 	Pos     token.Position
 	Message string
-	Hint    string // the edit that mends it, where that is known
+	Hint    string         // the edit that mends it, where that is known
+	End     token.Position // just after what is wrong; zero if the fault concerns the whole file
+}
+
+func faultOf(p syntax.Problem) Fault {
+	return Fault{Pos: p.Pos.Begin(), End: p.Pos.End(), Message: p.Message, Hint: p.Hint}
 }
 
 // Hash is a checksum with its scheme in front.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"go/token"
 	"slices"
 	"strings"
 
@@ -43,7 +42,7 @@ func parseWhole(name string, src []byte) (*File, []Fault) {
 	p.read(body)
 	p.file.Writer = writer(src, p.file.Entries)
 	if problem != nil {
-		return &p.file, []Fault{Fault(*problem)}
+		return &p.file, []Fault{faultOf(*problem)}
 	}
 	slices.SortStableFunc(p.faults, func(a, b Fault) int { return cmp.Compare(a.Pos.Line, b.Pos.Line) })
 	return &p.file, p.faults
@@ -70,18 +69,18 @@ func (p *parser) read(body hcl.Body) {
 	}
 }
 
-func (p *parser) fault(pos token.Position, message, hint string) {
-	p.faults = append(p.faults, Fault{pos, message, hint})
+func (p *parser) fault(pos syntax.Span, message, hint string) {
+	p.faults = append(p.faults, faultOf(syntax.Problem{Pos: pos, Message: message, Hint: hint}))
 }
 
 func (p *parser) report(diags hcl.Diagnostics) {
 	for _, problem := range syntax.Problems(p.name, diags) {
-		p.faults = append(p.faults, Fault(problem))
+		p.faults = append(p.faults, faultOf(problem))
 	}
 }
 
 func (p *parser) entry(block *hcl.Block) {
-	pos := syntax.Pos(block.DefRange)
+	pos := syntax.SpanOf(block.DefRange)
 	provider, ok := p.address(block.Labels[0], pos)
 	if !ok {
 		return
@@ -90,27 +89,32 @@ func (p *parser) entry(block *hcl.Block) {
 		p.fault(pos, fmt.Sprintf("%s is locked twice, first on line %d", provider, first.Pos.Line), "delete one of the two blocks")
 		return
 	}
-	e := Entry{Provider: provider, Pos: pos, VersionPos: pos, ConstraintsPos: pos, HashesPos: pos}
+	e := Entry{Provider: provider, Pos: pos.Begin(), End: pos.End()}
+	e.VersionPos, e.ConstraintsPos, e.HashesPos = e.Pos, e.Pos, e.Pos
+	e.VersionEnd, e.ConstraintsEnd, e.HashesEnd = e.End, e.End, e.End
 	content, diags := block.Body.Content(entrySchema)
 	p.report(diags)
 	if attr := content.Attributes["version"]; attr != nil {
-		e.VersionPos = syntax.Pos(attr.Range)
-		e.Version = p.version(attr.Expr, e.VersionPos)
+		at := syntax.SpanOf(attr.Range)
+		e.VersionPos, e.VersionEnd = at.Begin(), at.End()
+		e.Version = p.version(attr.Expr, at)
 	}
 	if attr := content.Attributes["constraints"]; attr != nil {
-		e.ConstraintsPos = syntax.Pos(attr.Range)
-		e.Constraints = p.constraints(attr.Expr, e.ConstraintsPos)
+		at := syntax.SpanOf(attr.Range)
+		e.ConstraintsPos, e.ConstraintsEnd = at.Begin(), at.End()
+		e.Constraints = p.constraints(attr.Expr, at)
 	}
 	if attr := content.Attributes["hashes"]; attr != nil {
-		e.HashesPos = syntax.Pos(attr.Range)
-		e.Hashes = p.hashes(attr.Expr, e.HashesPos)
+		at := syntax.SpanOf(attr.Range)
+		e.HashesPos, e.HashesEnd = at.Begin(), at.End()
+		e.Hashes = p.hashes(attr.Expr, at)
 	}
 	if p.lenient == "" || e.Version != (constraint.Version{}) {
 		p.file.Entries = append(p.file.Entries, e)
 	}
 }
 
-func (p *parser) address(label string, pos token.Position) (Address, bool) {
+func (p *parser) address(label string, pos syntax.Span) (Address, bool) {
 	address, err := ParseAddress(label, cmp.Or(p.lenient, Terraform))
 	switch {
 	case err != nil:
@@ -129,7 +133,7 @@ func (p *parser) address(label string, pos token.Position) (Address, bool) {
 	return Address{}, false
 }
 
-func (p *parser) version(expr hcl.Expression, pos token.Position) constraint.Version {
+func (p *parser) version(expr hcl.Expression, pos syntax.Span) constraint.Version {
 	text, ok := p.text(expr, "version")
 	if !ok {
 		return constraint.Version{}
@@ -144,7 +148,7 @@ func (p *parser) version(expr hcl.Expression, pos token.Position) constraint.Ver
 	return v
 }
 
-func (p *parser) constraints(expr hcl.Expression, pos token.Position) string {
+func (p *parser) constraints(expr hcl.Expression, pos syntax.Span) string {
 	text, ok := p.text(expr, "constraints")
 	if !ok || text == "" {
 		return ""
@@ -165,7 +169,7 @@ func (p *parser) constraints(expr hcl.Expression, pos token.Position) string {
 	return normal
 }
 
-func (p *parser) hashes(expr hcl.Expression, pos token.Position) []Hash {
+func (p *parser) hashes(expr hcl.Expression, pos syntax.Span) []Hash {
 	items, diags := hcl.ExprList(expr)
 	if diags.HasErrors() || len(items) == 0 {
 		p.fault(pos, "hashes must be a list of at least one hash", "delete this argument")
@@ -174,7 +178,7 @@ func (p *parser) hashes(expr hcl.Expression, pos token.Position) []Hash {
 	for _, item := range items {
 		text, ok := p.text(item, "a hash")
 		if ok && strings.Index(text, ":") < 1 {
-			p.fault(syntax.Pos(item.Range()), fmt.Sprintf("the hash %q has no scheme, such as h1:", text), "delete this hash")
+			p.fault(syntax.SpanOf(item.Range()), fmt.Sprintf("the hash %q has no scheme, such as h1:", text), "delete this hash")
 		} else if ok {
 			hashes = append(hashes, Hash(text))
 		}
@@ -187,7 +191,7 @@ func (p *parser) text(expr hcl.Expression, what string) (string, bool) {
 	value, diags := eval.Evaluate(expr, nil)
 	text, ok := syntax.AsString(value)
 	if !ok || diags.HasErrors() {
-		p.fault(syntax.Pos(expr.Range()), what+" must be a quoted string", "")
+		p.fault(syntax.SpanOf(expr.Range()), what+" must be a quoted string", "")
 		return "", false
 	}
 	return text, true

@@ -16,14 +16,14 @@ func Salvage(name string, src []byte, engine Engine) ([]Entry, *Fault) {
 	for _, side := range mergeSides(syntax.Plain(syntax.Decode(src))) {
 		body, problem := syntax.Parse(name, side, false)
 		if problem != nil {
-			return nil, new(Fault(*problem))
+			return nil, new(faultOf(*problem))
 		}
 		p := parser{name: name, lenient: engine}
 		p.read(body)
 		for _, found := range hashText.FindAllSubmatchIndex(side, -1) {
 			hash := Hash(side[found[2]:found[3]])
 			if !slices.ContainsFunc(p.file.Entries, func(e Entry) bool { return slices.Contains(e.Hashes, hash) }) {
-				return nil, &Fault{Pos: syntax.At(name, side, found[2]), Message: "this hash is not in the hashes of a block with a provider's address and a version"}
+				return nil, &Fault{Pos: syntax.At(name, side, found[2]).Begin(), Message: "this hash is not in the hashes of a block with a provider's address and a version"}
 			}
 		}
 		entries = append(entries, p.file.Entries...)

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -14,6 +17,8 @@ type Graph struct {
 	Faults  []Fault
 	Gaps    []Gap
 	Empty   bool // the root has no file that this engine reads, so init does nothing
+
+	built *graph.Graph // what a loader made this from
 }
 
 // Whole reports whether every requirement was seen.
@@ -28,8 +33,6 @@ type Module struct {
 	Providers       []Requirement
 	RequiredVersion []Constraint
 	Calls           []*Call
-
-	folder *folder
 }
 
 // Path returns a shortest chain of calls from the root, such as module.platform.module.eks.
@@ -50,9 +53,6 @@ type Package struct {
 	Hash    string // of its content; for what init has installed, only if there is a record to compare it with
 	Dir     string
 	Grown   bool // what is installed has more files than its record, and the same configuration
-
-	record    *lockRecord // if it is read from the module lock
-	inventory inventory   // wherever Hash was computed
 }
 
 // Constraint is a valid version constraint as written. Its text is empty where there is none.
@@ -73,9 +73,9 @@ type Origin int
 
 // The origins.
 const (
-	Declared Origin = iota // a source in required_providers
-	Implied                // a bare name, which means hashicorp/NAME
-	InState                // the local state file
+	Declared = Origin(tfdir.Declared) // a source in required_providers
+	Implied  = Origin(tfdir.Implied)  // a bare name, which means hashicorp/NAME
+	InState  = Origin(tfdir.InState)  // the local state file
 )
 
 // Call is a module block, or a test's run block.
@@ -108,14 +108,14 @@ type FaultKind int
 
 // The kinds of fault.
 const (
-	InvalidConfig FaultKind = iota
-	InvalidConstraint
-	InvalidSource
-	NonConstant
-	NotFound
-	Cycle
-	Unavailable   // a registry or a repository does not have what is called
-	WrongChecksum // an archive is not the one that its source names
+	InvalidConfig     = FaultKind(diag.InvalidConfig)
+	InvalidConstraint = FaultKind(diag.InvalidConstraint)
+	InvalidSource     = FaultKind(diag.InvalidSource)
+	NonConstant       = FaultKind(diag.NonConstant)
+	NotFound          = FaultKind(diag.NotFound)
+	Cycle             = FaultKind(diag.Cycle)
+	Unavailable       = FaultKind(diag.Unavailable)   // a registry or a repository does not have what is called
+	WrongChecksum     = FaultKind(diag.WrongChecksum) // an archive is not the one that its source names
 )
 
 // Gap is a part of the configuration that could not be seen.
@@ -134,9 +134,9 @@ type GapKind int
 
 // The kinds of gap.
 const (
-	NotInstalled GapKind = iota // a remote module
-	NotEvaluated                // a source or version made of values that are not at hand
-	NotRead                     // a file that is encrypted, or beyond a limit
-	NotFetched                  // a remote module whose download failed
-	NotAssembled                // a part of a Terragrunt unit
+	NotInstalled = GapKind(diag.NotInstalled) // a remote module
+	NotEvaluated = GapKind(diag.NotEvaluated) // a source or version made of values that are not at hand
+	NotRead      = GapKind(diag.NotRead)      // a file that is encrypted, or beyond a limit
+	NotFetched   = GapKind(diag.NotFetched)   // a remote module whose download failed
+	NotAssembled = GapKind(diag.NotAssembled) // a part of a Terragrunt unit
 )

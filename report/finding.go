@@ -41,22 +41,34 @@ func (t *table) details(f Finding) {
 	t.affected("library", f.Libraries)
 	if f.Ignored != "" {
 		t.page.Linef("  reason: %s", f.Ignored)
-	} else if f.Remedy != "" {
+	} else {
 		t.remedy(f)
 	}
 }
 
 func (t *table) remedy(f Finding) {
-	lines := strings.Split(f.Remedy, "\n")
+	lines := f.steps()
 	limit := t.limit(len(lines), linesPerList-1)
 	label := "remedy:"
 	for _, line := range lines[:limit] {
-		t.page.Linef("  %7s %s", label, line)
+		t.page.Linef("  %7s %s", label, line.String())
 		label = ""
 	}
 	if limit < len(lines) {
 		t.page.Linef("  %7s and %d more (--show %s)", label, len(lines)-limit, f.Rule)
 	}
+}
+
+// steps returns the remedy, which a report from an earlier release or from another program has only as text.
+func (f Finding) steps() []Step {
+	if len(f.Steps) > 0 || f.Remedy == "" {
+		return f.Steps
+	}
+	var steps []Step
+	for line := range strings.SplitSeq(f.Remedy, "\n") {
+		steps = append(steps, Step{Text: line})
+	}
+	return steps
 }
 
 func (t *table) evidence(f Finding) {

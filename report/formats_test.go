@@ -144,13 +144,17 @@ func TestJUnitGivesARootItsOwnShare(t *testing.T) {
 	contains(t, texts["dev"], "no version satisfies both", "-chdir=dev")
 	contains(t, texts["clean"], "module.dns floats")
 
-	// A folder's name may be any word of the advice, and the lines keep their order.
+	// Whose a command is does not depend on how it is spelled, and the steps keep their order.
 	r := review()
-	r.Roots[0].Path, r.Findings[1].Roots = "engine", []string{"dev", "engine"}
-	r.Findings[1].Remedy = "lockaudit fix dev engine\nor with the engine\nterraform -chdir=dev get\nterragrunt run --working-dir=engine -- get"
+	r.Roots[0].Path, r.Findings[1].Roots = ".", []string{".", "dev"}
+	r.Findings[1].Steps = []report.Step{
+		{Command: "lockaudit fix . dev"}, {Text: "or without -chdir=dev"}, {Command: "terraform get", Root: "."}, {Command: "terragrunt run -- init", Root: "dev"},
+	}
 	_, texts = junit(t, r, report.Options{})
-	contains(t, texts["dev"], "remedy: lockaudit fix dev engine\n          or with the engine\n          terraform -chdir=dev get\n")
-	lacks(t, texts["dev"], "terragrunt")
+	contains(t, texts["dev"], "remedy: lockaudit fix . dev\n          or without -chdir=dev\n          terragrunt run -- init\n")
+	lacks(t, texts["dev"], "terraform get")
+	contains(t, texts["."], "or without -chdir=dev\n          terraform get\n")
+	lacks(t, texts["."], "terragrunt")
 
 	_, texts = junit(t, large(1000), report.Options{})
 	contains(t, texts["root-0999"], "advice", "-chdir=root-0999")
@@ -225,4 +229,22 @@ func TestAPredictedRefusalIsMarkedOnce(t *testing.T) {
 		contains(t, written(t, format, r, report.Options{}), "refused by Terraform: stale-01,", "refused by Terraform: surprise")
 	}
 	contains(t, written(t, "markdown", r, report.Options{}), "refused by Terraform: stale-00,")
+}
+
+func TestAnEndReachesSARIFAndAnnotations(t *testing.T) {
+	for _, c := range []struct {
+		endLine, endColumn int
+		annotation, region string
+	}{
+		{0, 0, "line=5,col=3,title", `{"startLine":5,"startColumn":3}`},
+		{5, 9, "line=5,col=3,endLine=5,endColumn=9,title", `{"startLine":5,"startColumn":3,"endLine":5,"endColumn":9}`},
+		{8, 2, "line=5,col=3,endLine=8,title", `{"startLine":5,"startColumn":3,"endLine":8,"endColumn":2}`},
+	} {
+		f := report.Finding{Rule: "a-rule", Severity: report.Error, Location: at("main.tf", 5), Fingerprint: "one", FingerprintV2: "two"}
+		f.Location.EndLine, f.Location.EndColumn = c.endLine, c.endColumn
+		r := &report.Report{Findings: []report.Finding{f}}
+		contains(t, written(t, "github", r, report.Options{}), c.annotation)
+		sarif := strings.Join(strings.Fields(written(t, "sarif", r, report.Options{})), "")
+		contains(t, sarif, `"region":`+c.region, `{"lockaudit/v1":"one","lockaudit/v2":"two"}`)
+	}
 }

@@ -37,6 +37,12 @@ func annotation(r remark, opts Options) string {
 		if at.Line > 0 {
 			properties = append(properties, fmt.Sprintf("line=%d,col=%d", at.Line, max(at.Column, 1)))
 		}
+		if at.EndLine > 0 {
+			properties = append(properties, fmt.Sprintf("endLine=%d", at.EndLine))
+		}
+		if at.EndLine > 0 && at.EndLine == at.Line { // GitHub takes columns only within one line
+			properties = append(properties, fmt.Sprintf("endColumn=%d", at.EndColumn))
+		}
 	}
 	properties = append(properties, "title="+propertyEscapes.Replace(strings.TrimSpace("lockaudit "+r.name)))
 	return fmt.Sprintf("::%s %s::%s\n", githubLevels[r.severity], strings.Join(properties, ","), messageEscapes.Replace(r.text()))

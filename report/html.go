@@ -33,7 +33,7 @@ func (r *Report) WriteHTML(w io.Writer, opts Options) error {
 	if err != nil {
 		return err
 	}
-	return webpage.Write(w, webpage.Page{Title: "lockaudit: " + r.headline(), Style: pageStyle, Script: pageScript, Body: body}, r.page(opts.Rules))
+	return webpage.Write(w, webpage.Page{Title: "lockaudit: " + r.headline(), Style: pageStyle, Script: pageScript, Body: body}, newPage(r, opts.Rules))
 }
 
 type page struct {
@@ -78,10 +78,10 @@ type pageLink struct {
 	Rule, Level string
 }
 
-func (r *Report) page(rules []RuleHelp) page {
+func newPage(r *Report, rules []RuleHelp) page {
 	p := page{
 		Headline: r.headline(), Summary: r.table(TableOptions{All: true}).summary(), Observed: r.observed(),
-		Groups: r.pageGroups(rules), Gaps: r.gapExamples(), Libraries: r.Libraries,
+		Groups: pageGroups(r, rules), Gaps: r.gapExamples(), Libraries: r.Libraries,
 	}
 	if r.Base != nil {
 		p.Changes = r.Base.Changes
@@ -105,7 +105,7 @@ func (r *Report) page(rules []RuleHelp) page {
 	return p
 }
 
-func (r *Report) pageGroups(rules []RuleHelp) []pageGroup {
+func pageGroups(r *Report, rules []RuleHelp) []pageGroup {
 	var groups []pageGroup
 	id := 0
 	few := len(r.Findings) <= findingsUnfolded

@@ -18,6 +18,7 @@ func hostileReport(s string) *report.Report {
 	lines := []report.Evidence{{Constraint: s, Note: s, Via: s, Location: at(s, 1)}}
 	f := report.Finding{
 		Rule: "a-rule", Severity: report.Error, Subject: s, Message: s, Remedy: s + "\n" + s, Location: at(s, 2),
+		Steps: []report.Step{{Text: s}, {Command: s, Root: s}},
 		Roots: []string{s}, Libraries: []string{s}, Conflict: lines, Related: lines, Platforms: []string{s},
 	}
 	suppressed := f

@@ -46,7 +46,7 @@ type junitOutcome struct {
 // WriteJUnit writes a test case for each root and library. Only a root that was fully checked can pass.
 func (r *Report) WriteJUnit(w io.Writer, opts Options) error {
 	doc := junitSuites{junitCounts: junitCounts{Name: "lockaudit"}}
-	doc.Suite.Cases = r.junitCases(opts)
+	doc.Suite.Cases = junitCases(r, opts)
 	for _, c := range doc.Suite.Cases {
 		doc.add(c)
 	}
@@ -73,7 +73,7 @@ func (n *junitCounts) add(c junitCase) {
 	}
 }
 
-func (r *Report) junitCases(opts Options) []junitCase {
+func junitCases(r *Report, opts Options) []junitCase {
 	var cases, elsewhere []junitCase
 	findings := map[string][]Finding{}
 	for _, f := range r.Findings {
@@ -89,7 +89,7 @@ func (r *Report) junitCases(opts Options) []junitCase {
 		}
 	}
 	for _, root := range r.Roots {
-		cases = append(cases, r.rootCase(root, findings[root.Path], opts))
+		cases = append(cases, rootCase(root, findings[root.Path], opts))
 	}
 	for _, library := range r.Libraries {
 		c := newJUnitCase("libraries", library.Path, findings[library.Path], opts)
@@ -122,10 +122,10 @@ func (c *junitCase) fail(kind, message, words string) {
 	c.Failure.Text += words
 }
 
-func (r *Report) rootCase(root Root, findings []Finding, opts Options) junitCase {
+func rootCase(root Root, findings []Finding, opts Options) junitCase {
 	c := newJUnitCase("roots", root.Path, findings, opts)
 	if root.refused() {
-		c.fail(refusalRemark, root.refusedBy(), root.refusedBy()+":\n"+inertLines(r.table(TableOptions{All: true}).quote(root))+"\n")
+		c.fail(refusalRemark, root.refusedBy(), root.refusedBy()+":\n"+inertLines(TableOptions{All: true}.quote(root))+"\n")
 	}
 	var gaps strings.Builder
 	for _, gap := range (&Report{Roots: []Root{root}}).gaps() {

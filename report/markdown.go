@@ -17,15 +17,18 @@ const (
 	wordsLimit   = 1_000  // of one message, so that a huge one cannot crowd out its own finding
 )
 
+// comment is the table in Markdown. Its methods return blocks, of which only those that fit are written.
+type comment struct{ *table }
+
 // WriteMarkdown writes what the table shows, for a comment or a job summary. It is cut to fit a comment, and says so.
 func (r *Report) WriteMarkdown(w io.Writer, opts Options) error {
-	t := r.table(opts.Table)
+	t := comment{r.table(opts.Table)}
 	head := fmt.Sprintf("### lockaudit: %s\n\n%s\n\n", r.headline(), prose(t.summary()))
-	changes := section("Lock changes", "change", t.markdownChanges(), sectionLimit)
-	tail := section("Refused by the engine", "refusal", t.markdownRefusals(), sectionLimit) +
-		t.markdownRoots() +
+	changes := section("Lock changes", "change", t.changeBlocks(), sectionLimit)
+	tail := section("Refused by the engine", "refusal", t.refusalBlocks(), sectionLimit) +
+		t.rootSection() +
 		section("Not checked", "gap", markdownRemarks(r.gapRemarks(opts)), sectionLimit)
-	findings := section("Findings", "finding", t.markdownFindings(), commentLimit-len(head)-len(changes)-len(tail))
+	findings := section("Findings", "finding", t.findingBlocks(), commentLimit-len(head)-len(changes)-len(tail))
 	_, err := io.WriteString(w, strings.TrimRight(head+findings+changes+tail, "\n")+"\n")
 	return err
 }
@@ -48,7 +51,7 @@ func section(title, noun string, blocks []string, limit int) string {
 	return strings.TrimRight(out.String(), "\n") + "\n\n"
 }
 
-func (t *table) markdownFindings() []string {
+func (t comment) findingBlocks() []string {
 	var blocks []string
 	add := func(findings []Finding) {
 		for _, f := range findings {
@@ -74,7 +77,7 @@ func (f Finding) markdownLabel() string {
 	return fmt.Sprintf("**%s** `%s`:", f.Severity, f.Rule)
 }
 
-func (t *table) markdownChanges() []string {
+func (t comment) changeBlocks() []string {
 	if t.Base == nil {
 		return nil
 	}
@@ -85,7 +88,7 @@ func (t *table) markdownChanges() []string {
 	return items
 }
 
-func (t *table) markdownRefusals() []string {
+func (t comment) refusalBlocks() []string {
 	shown, rest := t.someRefusals()
 	blocks := markdownRemarks(t.refusalRemarks()[:len(shown)])
 	if rest != "" {
@@ -102,7 +105,7 @@ func markdownRemarks(remarks []remark) []string {
 	return blocks
 }
 
-func (t *table) markdownRoots() string {
+func (t comment) rootSection() string {
 	listed, folded := t.attention()
 	if len(listed) == 0 {
 		return ""

@@ -96,23 +96,23 @@ func (t *table) someRefusals() (shown []refusal, rest string) {
 	return all[:limit], rest
 }
 
-func (t *table) refusedRoots(r refusal) string {
+func (o TableOptions) refusedRoots(r refusal) string {
 	paths := make([]string, len(r))
 	for i, root := range r {
 		paths[i] = root.Path
 	}
-	return text.Some(paths, t.limit(len(paths), rootsPerFinding))
+	return text.Some(paths, o.limit(len(paths), rootsPerFinding))
 }
 
 // quote returns the engine's words with a margin, so that none can pass for ours.
-func (t *table) quote(r Root) []string {
+func (o TableOptions) quote(r Root) []string {
 	var lines []string
 	for line := range strings.Lines(r.Refusal) {
 		if line = strings.TrimRight(line, " \r\n"); line != "" {
 			lines = append(lines, "  | "+line)
 		}
 	}
-	if limit := t.limit(len(lines), linesPerRefusal); limit < len(lines) {
+	if limit := o.limit(len(lines), linesPerRefusal); limit < len(lines) {
 		return append(lines[:limit], fmt.Sprintf("  and %d more lines (--show all)", len(lines)-limit))
 	}
 	return lines

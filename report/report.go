@@ -18,6 +18,9 @@ type Report struct {
 
 	Suppressed []Finding `json:"suppressed"`     // by the config file or a comment
 	Base       *Base     `json:"base,omitempty"` // nil unless a change was reviewed
+
+	// LibraryGaps has the look-ups that failed and the limits that were passed in libraries. Any of them makes the run incomplete.
+	LibraryGaps []Gap `json:"library_gaps,omitempty"`
 }
 
 // WriteJSON writes the whole report, with its format version.
@@ -109,7 +112,7 @@ type Finding struct {
 	Severity  Severity   `json:"severity"`
 	Subject   string     `json:"subject"`
 	Message   string     `json:"message"`
-	Remedy    string     `json:"remedy"` // advice, or commands, or both, a line each
+	Remedy    string     `json:"remedy"` // the steps as text, a line each
 	Roots     []string   `json:"roots"`
 	Libraries []string   `json:"libraries"`
 	Location  Location   `json:"location"` // always in the user's own files
@@ -119,7 +122,22 @@ type Finding struct {
 
 	Fingerprint string `json:"fingerprint"`       // stays the same when lines move, and is unique in a report
 	Ignored     string `json:"ignored,omitempty"` // the reason given, for a suppressed finding
+
+	// FingerprintV2 is made of the rule, the subject and the place, so it also stays the same when a message is reworded.
+	FingerprintV2 string `json:"fingerprint_v2,omitempty"`
+	// Steps is the remedy as data. The formats use it, and take the lines of Remedy for advice only if it is empty.
+	Steps []Step `json:"steps,omitempty"`
 }
+
+// Step is one line of a remedy: either advice or a command.
+type Step struct {
+	Text    string `json:"text,omitempty"`
+	Command string `json:"command,omitempty"` // for a POSIX shell, in the working directory
+	Root    string `json:"root,omitempty"`    // the one root or library that the step is for; empty if it is for all of them
+}
+
+// String returns the advice or the command.
+func (s Step) String() string { return cmp.Or(s.Command, s.Text) }
 
 // Evidence is a line that has a part in a finding.
 type Evidence struct {
@@ -146,11 +164,15 @@ func (s Severity) Compare(other Severity) int {
 	return cmp.Compare(slices.Index(severities, s), slices.Index(severities, other))
 }
 
-// Location is a place in a file. Lines and columns start at 1.
+// Location is a stretch of a file. Lines and columns start at 1.
 type Location struct {
 	File   string `json:"file"`
 	Line   int    `json:"line"`
 	Column int    `json:"column"`
+
+	// The place just after the last character. Both are zero for a whole file, and where only the start is known.
+	EndLine   int `json:"end_line,omitempty"`
+	EndColumn int `json:"end_column,omitempty"`
 }
 
 // String returns FILE:LINE.

@@ -45,7 +45,9 @@ func review() *report.Report {
 		}, {
 			Rule: "missing-platform-hash", Severity: report.Error, Subject: aws, Message: "100% too few hashes", Fingerprint: "f2",
 			Roots: []string{"dev", "my prod"}, Location: at("dev/.terraform.lock.hcl", 7),
-			Remedy:  "add them\nterraform -chdir=dev providers lock\nterraform -chdir='my prod' providers lock",
+			Steps: []report.Step{
+				{Text: "add them"}, {Command: "terraform -chdir=dev providers lock", Root: "dev"}, {Command: "terraform -chdir='my prod' providers lock", Root: "my prod"},
+			},
 			Related: []report.Evidence{{Note: "has 1", Location: at("dev/.terraform.lock.hcl", 7)}, {Note: "has 1", Location: at("my prod/.terraform.lock.hcl", 9)}},
 		}, {
 			Rule: "module-unlocked", Severity: report.Warning, Message: "module.dns floats", Fingerprint: "f3",

@@ -20,7 +20,7 @@ const (
 // WriteSARIF writes SARIF 2.1.0, with the findings of every severity and the suppressed ones.
 // Gaps, and refusals by the engine, are notifications of the run.
 func (r *Report) WriteSARIF(w io.Writer, opts Options) error {
-	run := sarifRun{Invocations: []sarifInvocation{r.sarifInvocation(opts)}, ColumnKind: "unicodeCodePoints"}
+	run := sarifRun{Invocations: []sarifInvocation{newSARIFInvocation(r, opts)}, ColumnKind: "unicodeCodePoints"}
 	var rules []sarifRule
 	for _, help := range opts.Rules {
 		rules = append(rules, newSARIFRule(help))
@@ -39,7 +39,7 @@ func (r *Report) WriteSARIF(w io.Writer, opts Options) error {
 	return jsonout.WriteForeign(w, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}})
 }
 
-func (r *Report) sarifInvocation(opts Options) sarifInvocation {
+func newSARIFInvocation(r *Report, opts Options) sarifInvocation {
 	t := r.table(TableOptions{})
 	invocation := sarifInvocation{Successful: !slices.ContainsFunc(r.gaps(), opts.incomplete)}
 	summary := remark{severity: Note, message: inert.Line(r.table(TableOptions{All: true}).summary())}
@@ -63,7 +63,7 @@ func newSARIFRule(help RuleHelp) sarifRule {
 func newSARIFResult(f Finding, opts Options) sarifResult {
 	remark := f.remark()
 	result := sarifResult{RuleID: f.Rule, Level: f.Severity, Message: sarifText(remark.text()), Locations: sarifPlace(f.Location, opts)}
-	result.Fingerprints.Own = remark.fingerprint
+	result.Fingerprints.V1, result.Fingerprints.V2 = remark.fingerprint, f.FingerprintV2
 	if f.Ignored != "" {
 		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: inert.Line(f.Ignored)}}
 	}
@@ -101,6 +101,7 @@ func newSARIFLocation(at Location) (l sarifLocation) {
 	l.Physical.Artifact.URI, l.Physical.Artifact.Base = (&url.URL{Path: at.File}).String(), "%SRCROOT%"
 	if at.Line > 0 {
 		l.Physical.Region.Line, l.Physical.Region.Column = at.Line, at.Column
+		l.Physical.Region.EndLine, l.Physical.Region.EndColumn = at.EndLine, at.EndColumn
 	}
 	return l
 }

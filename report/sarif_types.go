@@ -57,7 +57,8 @@ type sarifResult struct {
 	Locations    []sarifLocation `json:"locations"`
 	Related      []sarifLocation `json:"relatedLocations,omitempty"`
 	Fingerprints struct {
-		Own string `json:"lockaudit/v1"`
+		V1 string `json:"lockaudit/v1"`
+		V2 string `json:"lockaudit/v2,omitempty"`
 	} `json:"partialFingerprints"`
 	BaselineState string             `json:"baselineState,omitempty"`
 	Suppressions  []sarifSuppression `json:"suppressions"` // empty says "not suppressed", and absent "not known"
@@ -77,8 +78,10 @@ type sarifLocation struct {
 			Base string `json:"uriBaseId"`
 		} `json:"artifactLocation"`
 		Region struct {
-			Line   int `json:"startLine"`
-			Column int `json:"startColumn,omitempty"`
+			Line      int `json:"startLine"`
+			Column    int `json:"startColumn,omitempty"`
+			EndLine   int `json:"endLine,omitempty"`
+			EndColumn int `json:"endColumn,omitempty"`
 		} `json:"region,omitzero"`
 	} `json:"physicalLocation"`
 }

@@ -68,6 +68,19 @@ func TestSchemaAllowsAddedFields(t *testing.T) {
 	must(t, validate(t, ownSchema(t), strings.ReplaceAll(written(t, "json", review(), report.Options{}), "{\n", `{"added": 1,`)))
 }
 
+// The sample was written by the first release, and is never edited.
+func TestAReportOfTheFirstReleaseOpensWhole(t *testing.T) {
+	src, err := os.ReadFile("../testdata/report/format-1.json")
+	must(t, err)
+	must(t, validate(t, ownSchema(t), string(src)))
+	r := new(report.Report)
+	must(t, json.Unmarshal(src, r))
+	if again := written(t, "json", r, report.Options{}); again != string(src) {
+		t.Errorf("it was written again as\n%s", again)
+	}
+	contains(t, written(t, "table", r, report.Options{}), "remedy: lockaudit fix --engine-version 1.9.8 envs/dev\n          or, with the engine")
+}
+
 func TestSchemaHasEveryField(t *testing.T) {
 	var walk func(where string, typ reflect.Type, schema *jsonschema.Schema)
 	walk = func(where string, typ reflect.Type, schema *jsonschema.Schema) {

@@ -36,7 +36,7 @@ func (t *table) summary() string {
 		sentences = append(sentences, "Left out: "+text.Count(t.Base.Existing, "finding")+" from before, which a run without --base shows")
 	}
 	if len(t.Roots) > 0 {
-		sentences = append(sentences, t.setting())
+		sentences = append(sentences, setting(t.Roots))
 	}
 	return strings.Join(sentences, ". ") + "."
 }
@@ -121,10 +121,10 @@ func count(roots []Root, holds func(Root) bool) int {
 }
 
 // setting names the engines and platforms that the verdicts hold for.
-func (t *table) setting() string {
+func setting(roots []Root) string {
 	engines := map[lockfile.Engine][]string{}
 	var platforms []string
-	for _, r := range t.Roots {
+	for _, r := range roots {
 		engine := lockfile.Engine(r.Engine)
 		engines[engine] = append(engines[engine], cmp.Or(r.EngineVersion, "of unknown version"))
 		platforms = append(platforms, r.Platforms...)

@@ -73,23 +73,23 @@ func (r *Report) table(opts TableOptions) *table {
 	return &table{Report: r, TableOptions: opts, page: &screen.Page{Color: opts.Color}}
 }
 
-func (t *table) inFull() bool {
-	return t.All || t.Gaps || t.TableOptions.Suppressed || len(t.Rules) > 0
+func (o TableOptions) inFull() bool {
+	return o.All || o.Gaps || o.Suppressed || len(o.Rules) > 0
 }
 
 // limit returns how many of count things to show. To fold away one would save nothing.
-func (t *table) limit(count, usual int) int {
-	if t.inFull() || count <= usual+1 {
+func (o TableOptions) limit(count, usual int) int {
+	if o.inFull() || count <= usual+1 {
 		return count
 	}
 	return usual
 }
 
-func (t *table) shows(f Finding) bool {
-	if t.inFull() {
-		return t.All || slices.Contains(t.Rules, f.Rule)
+func (o TableOptions) shows(f Finding) bool {
+	if o.inFull() {
+		return o.All || slices.Contains(o.Rules, f.Rule)
 	}
-	return f.Severity.Compare(t.From) >= 0
+	return f.Severity.Compare(o.From) >= 0
 }
 
 func (t *table) shown() []Finding {

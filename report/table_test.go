@@ -11,11 +11,12 @@ import (
 
 // large has a finding and a gap of its own in each root, and one finding that all of them share.
 func large(roots int) *report.Report {
-	r := &report.Report{Findings: []report.Finding{{Rule: "lock-missing", Severity: report.Error, Remedy: "advice"}}}
+	r := &report.Report{Findings: []report.Finding{{Rule: "lock-missing", Severity: report.Error, Steps: []report.Step{{Text: "advice"}}}}}
 	for n := range roots {
 		path := fmt.Sprintf("root-%04d", n)
 		r.Roots = append(r.Roots, report.Root{Path: path, Engine: "tofu", Verdict: report.Fail, Gaps: []report.Gap{{Kind: report.RemoteModule}}})
-		r.Findings[0].Roots, r.Findings[0].Remedy = append(r.Findings[0].Roots, path), r.Findings[0].Remedy+"\ntofu -chdir="+path
+		r.Findings[0].Roots = append(r.Findings[0].Roots, path)
+		r.Findings[0].Steps = append(r.Findings[0].Steps, report.Step{Command: "tofu -chdir=" + path, Root: path})
 		r.Findings = append(r.Findings, report.Finding{Rule: "module-unlocked", Severity: report.Warning, Message: "in " + path, Roots: []string{path}})
 	}
 	return r

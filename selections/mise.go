@@ -3,7 +3,6 @@ package selections
 import (
 	"bytes"
 	"errors"
-	"go/token"
 	"maps"
 	"regexp"
 	"slices"
@@ -27,12 +26,12 @@ func readMise(name string, src []byte, engine lockfile.Engine) *VersionFile {
 		if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 			pos.Line, pos.Column = bad.Position()
 		}
-		return unreadable(pos, "not valid TOML: "+strings.TrimPrefix(err.Error(), "toml: "))
+		return unreadable("not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")).at(pos)
 	}
 	for _, key := range slices.Sorted(maps.Keys(content.Tools)) {
 		// A backend may stand in front, as in aqua:hashicorp/terraform.
 		if key[strings.LastIndexAny(key, ":/")+1:] == toolName(engine) {
-			return prefixed(miseValue(content.Tools[key]), keyPosition(name, src, key))
+			return prefixed(miseValue(content.Tools[key])).at(lineOfKey(name, src, key))
 		}
 	}
 	return nil
@@ -57,12 +56,13 @@ func miseValue(value any) string {
 	return ""
 }
 
-// keyPosition looks for the key in the text, since the decoder keeps no positions.
-func keyPosition(name string, src []byte, key string) token.Position {
-	pos := syntax.Start(name)
+// lineOfKey looks for the key in the text, since the decoder keeps no positions.
+func lineOfKey(name string, src []byte, key string) syntax.Span {
 	pattern := regexp.MustCompile(`(?m)^[ \t]*(\[?tools\.)?["']?` + regexp.QuoteMeta(key) + `["']?[ \t]*[=.\]]`)
-	if found := pattern.FindIndex(src); found != nil {
-		pos.Line += bytes.Count(src[:found[0]], []byte("\n"))
+	found := pattern.FindIndex(src)
+	if found == nil {
+		return syntax.Start(name)
 	}
-	return pos
+	line, _, _ := bytes.Cut(src[found[0]:], []byte("\n"))
+	return syntax.WholeLine(name, syntax.At(name, src, found[0]).Line, string(line))
 }

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
@@ -22,8 +23,9 @@ type VersionFile struct {
 	Pos     token.Position
 	Value   string // as written
 	Request Request
-	Allows  string // for Exact and Range: a version, or a constraint as in required_version
-	Problem string // for Unreadable
+	Allows  string         // for Exact and Range: a version, or a constraint as in required_version
+	Problem string         // for Unreadable
+	End     token.Position // just after the line at Pos; zero if the whole file cannot be used
 }
 
 // Request is the kind of value in a version file.
@@ -47,7 +49,10 @@ type reader func(name string, src []byte, engine lockfile.Engine) *VersionFile
 // ReadVersionFile returns the version file in dir itself that applies to an engine, or nil.
 func ReadVersionFile(fsys fs.FS, dir string, engine lockfile.Engine) *VersionFile {
 	t := workspace.New(fsys)
-	own := filename.VersionFile(toolName(engine))
+	own := filename.TerraformVersion
+	if engine == lockfile.OpenTofu {
+		own = filename.TofuVersion
+	}
 	for _, name := range slices.Concat([]string{own}, filename.MiseFiles, []string{filename.ToolVersions}) {
 		if first, _, _ := strings.Cut(name, "/"); !t.Has(dir, first) {
 			continue
@@ -74,29 +79,34 @@ func load(t *workspace.Tree, name string, engine lockfile.Engine, read reader) *
 	case errors.Is(err, fs.ErrNotExist) || err != nil && !t.IsDir(path.Dir(name)):
 		return nil
 	case err != nil:
-		return unreadable(syntax.Start(name), err.Error())
+		return unreadable(err.Error()).at(syntax.Start(name))
 	}
 	for _, problem := range []*syntax.Problem{syntax.Encoding(name, src), syntax.Conflict(name, src)} {
 		if problem != nil {
-			return unreadable(problem.Pos, problem.Message)
+			return unreadable(problem.Message).at(problem.Pos)
 		}
 	}
 	return read(name, syntax.Plain(src), engine)
 }
 
-func unreadable(pos token.Position, problem string) *VersionFile {
-	return &VersionFile{Pos: pos, Request: Unreadable, Problem: problem}
+func (f *VersionFile) at(where syntax.Span) *VersionFile {
+	f.Pos, f.End = where.Begin(), where.End()
+	return f
+}
+
+func unreadable(problem string) *VersionFile {
+	return &VersionFile{Request: Unreadable, Problem: problem}
 }
 
 // eachLine calls find with each line, less its comment, until it returns something.
-func eachLine(name string, src []byte, find func(line string, pos token.Position) *VersionFile) *VersionFile {
+func eachLine(name string, src []byte, find func(line string) *VersionFile) *VersionFile {
 	for i, line := range strings.Split(string(src), "\n") {
 		line, _, _ = strings.Cut(line, "#")
-		if line = strings.TrimSpace(line); line == "" {
+		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		if file := find(line, token.Position{Filename: name, Line: i + 1, Column: 1}); file != nil {
-			return file
+		if file := find(strings.TrimSpace(line)); file != nil {
+			return file.at(syntax.WholeLine(name, i+1, strings.TrimRightFunc(line, unicode.IsSpace)))
 		}
 	}
 	return nil
@@ -104,18 +114,18 @@ func eachLine(name string, src []byte, find func(line string, pos token.Position
 
 // readOwn reads the file of tenv and tfenv, where 1.5 means 1.5.0.
 func readOwn(name string, src []byte, _ lockfile.Engine) *VersionFile {
-	return eachLine(name, src, func(value string, pos token.Position) *VersionFile {
+	return eachLine(name, src, func(value string) *VersionFile {
 		if v, err := constraint.ParseVersion(value); err == nil {
-			return &VersionFile{Pos: pos, Value: value, Request: Exact, Allows: v.String()}
+			return &VersionFile{Value: value, Request: Exact, Allows: v.String()}
 		}
-		return strategy(value, pos)
+		return strategy(value)
 	})
 }
 
 func readToolVersions(name string, src []byte, engine lockfile.Engine) *VersionFile {
-	return eachLine(name, src, func(line string, pos token.Position) *VersionFile {
+	return eachLine(name, src, func(line string) *VersionFile {
 		if words := strings.Fields(line); len(words) > 1 && words[0] == toolName(engine) {
-			return prefixed(words[1], pos) // any later ones are fallbacks
+			return prefixed(words[1]) // any later ones are fallbacks
 		}
 		return nil
 	})
@@ -124,14 +134,14 @@ func readToolVersions(name string, src []byte, engine lockfile.Engine) *VersionF
 var versionPrefix = regexp.MustCompile(`^(?:prefix:|latest:)?v?(\d+(?:\.\d+)?)$`)
 
 // prefixed reads a value of mise or asdf, where 1.5 means any 1.5.x.
-func prefixed(value string, pos token.Position) *VersionFile {
+func prefixed(value string) *VersionFile {
 	if match := versionPrefix.FindStringSubmatch(value); match != nil {
-		return &VersionFile{Pos: pos, Value: value, Request: Range, Allows: "~> " + match[1] + ".0"}
+		return &VersionFile{Value: value, Request: Range, Allows: "~> " + match[1] + ".0"}
 	}
 	if v, err := constraint.ParseVersion(value); err == nil {
-		return &VersionFile{Pos: pos, Value: value, Request: Exact, Allows: v.String()}
+		return &VersionFile{Value: value, Request: Exact, Allows: v.String()}
 	}
-	return strategy(value, pos)
+	return strategy(value)
 }
 
 var strategies = []struct {
@@ -145,17 +155,17 @@ var strategies = []struct {
 	{regexp.MustCompile(`^(latest|min|prefix|sub-[\d.]+):|^system$`), Other},
 }
 
-func strategy(value string, pos token.Position) *VersionFile {
+func strategy(value string) *VersionFile {
 	for _, s := range strategies {
 		if s.pattern.MatchString(value) {
-			return &VersionFile{Pos: pos, Value: value, Request: s.request}
+			return &VersionFile{Value: value, Request: s.request}
 		}
 	}
 	if constraint.Readable(value) != nil {
-		return unreadable(pos, fmt.Sprintf("%q is not a version, a constraint, or a word such as latest-allowed", value))
+		return unreadable(fmt.Sprintf("%q is not a version, a constraint, or a word such as latest-allowed", value))
 	}
 	if _, err := constraint.Parse(constraint.Engine, value); err != nil {
-		return &VersionFile{Pos: pos, Value: value, Request: Other} // it names a pre-release, which a manager may
+		return &VersionFile{Value: value, Request: Other} // it names a pre-release, which a manager may
 	}
-	return &VersionFile{Pos: pos, Value: value, Request: Range, Allows: value}
+	return &VersionFile{Value: value, Request: Range, Allows: value}
 }

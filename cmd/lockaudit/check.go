@@ -3,7 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/audit"
+	"github.com/lockaudit/lockaudit/audit"
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/report"
 )
 
 type checkFlags struct {
@@ -38,8 +40,15 @@ Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not run,
 }
 
 func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
-	return f.report(cmd, paths, func(opts audit.Options) (*audit.Audit, error) {
-		opts.Base = f.base
-		return audit.Run(cmd.Context(), opts)
+	return f.report(cmd, func() (*report.Report, error) {
+		o, err := f.options(cmd, paths)
+		if err != nil {
+			return nil, err
+		}
+		return audit.Run(cmd.Context(), audit.Options{
+			Dir: o.WorkDir, Paths: o.Paths, Roots: o.Roots, ConfigFile: o.ConfigFile,
+			Engine: lockfile.Engine(o.Engine), EngineVersion: o.EngineVersion, Platforms: o.Platforms,
+			Base: f.base, Online: o.Online, CacheDir: string(o.Cache), Warn: o.Warn, Progress: o.Progress,
+		})
 	})
 }

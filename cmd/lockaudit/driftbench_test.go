@@ -12,9 +12,9 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/command/snapshot"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/modules"
 )
 
 func driftHash(scheme string, of ...string) string {
@@ -56,7 +56,7 @@ func driftMachine(machine, roots int) *snapshot.Snapshot {
 				version = "1.0.0"
 			}
 			r.Modules = append(r.Modules, snapshot.Module{
-				Call: "module." + name, Kind: modules.Registry, Source: "acme/" + name + "/aws", Constraint: "~> 1.0", Pin: modules.Range,
+				Call: "module." + name, Kind: source.Registry, Source: "acme/" + name + "/aws", Constraint: "~> 1.0", Pin: source.Range,
 				File: r.Path + "/main.tf", Line: 3 + 5*line, Installed: true, Version: version, Hash: driftHash("m1", name, version),
 			})
 		}

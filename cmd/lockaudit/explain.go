@@ -12,6 +12,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -91,7 +93,9 @@ func (f *explainFlags) published(cmd *cobra.Command, engine lockfile.Engine, c *
 	if err != nil {
 		return nil, fmt.Errorf("--provider %s: %w", f.provider, err)
 	}
-	session, _ := f.network.connect(cmd)
+	f.network.begin(cmd)
+	session := &registry.Session{Web: web.NewClient(nil), Cache: f.network.cache()}
+	defer session.Web.Close()
 	catalog, err := session.Catalog(cmd.Context(), engine, ".", provider)
 	if err != nil {
 		return nil, unanswered(cmd, err)

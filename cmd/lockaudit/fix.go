@@ -2,18 +2,12 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/audit"
 	"github.com/lockaudit/lockaudit/internal/command/fix"
-	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
-	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -52,20 +46,12 @@ func (f *fixFlags) fix(cmd *cobra.Command, paths []string) error {
 	if f.network.online = !f.offline; f.offline {
 		catchInterrupts(cmd)
 	}
-	opts, err := f.options(cmd, paths)
+	g, err := f.open(cmd, paths)
 	if err != nil {
 		return err
 	}
-	opts.Sharers = true
-	audited, err := audit.Run(cmd.Context(), opts)
-	if err != nil {
-		return err
-	}
-	if err := f.checkUpgrades(audited.Roots); err != nil {
-		return err
-	}
-	session := cmp.Or(opts.Online, &registry.Session{Cache: opts.Cache})
-	result, err := fix.Run(cmd.Context(), audited, fix.Options{Session: session, Upgrade: f.upgrades, DryRun: f.dryRun, Progress: opts.Progress})
+	defer g.Close()
+	result, err := fix.Run(cmd.Context(), g, fix.Options{Upgrade: f.upgrade, DryRun: f.dryRun})
 	if err != nil {
 		return err
 	}
@@ -80,19 +66,6 @@ func leftUndone(has func(fix.Status) bool) error {
 		return found
 	case has(fix.Unanswered):
 		return incomplete
-	}
-	return nil
-}
-
-func (f *fixFlags) upgrades(provider lockfile.Address) bool {
-	return slices.ContainsFunc(f.upgrade, func(word string) bool { return word == "all" || facts.Names(word, provider) })
-}
-
-func (f *fixFlags) checkUpgrades(roots []*facts.Root) error {
-	for _, word := range f.upgrade {
-		if err := facts.CheckProvider(roots, word, "all"); err != nil && word != "all" {
-			return fmt.Errorf("--upgrade: %w", err)
-		}
 	}
 	return nil
 }

@@ -1,14 +1,14 @@
 package main
 
 import (
-	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/audit"
 	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/inert"
@@ -20,7 +20,6 @@ type auditFlags struct {
 	roots, platforms              []string
 	engine, engineVersion, config string
 	network                       networkFlags
-	look                          audit.Look
 }
 
 func (f *auditFlags) register(cmd *cobra.Command) {
@@ -41,44 +40,37 @@ func (f *auditFlags) registerPlatforms(cmd *cobra.Command) {
 	complete(cmd, "platform", platform.Common())
 }
 
-func (f *auditFlags) run(cmd *cobra.Command, paths []string) ([]*facts.Root, error) {
+// options turns the flags into those of a gatherer. From then on, an online run catches interrupts.
+func (f *auditFlags) options(cmd *cobra.Command, paths []string) (gather.Options, error) {
+	workDir, err := os.Getwd()
+	return gather.Options{
+		WorkDir: workDir, Request: discover.Request{Paths: paths, Roots: f.roots}, ConfigFile: f.config,
+		Engine: f.engine, EngineVersion: f.engineVersion, Platforms: f.platforms,
+		Online: f.network.online, Cache: f.network.cache(), Progress: f.network.begin(cmd),
+		Warn: func(message string) { cmd.PrintErrln("lockaudit: warning:", inert.Line(message)) },
+	}, err
+}
+
+// open returns the gatherer that the flags describe, after any adjustments to its options. The caller must close it.
+func (f *auditFlags) open(cmd *cobra.Command, paths []string, adjust ...func(*gather.Options)) (*gather.Gatherer, error) {
 	opts, err := f.options(cmd, paths)
 	if err != nil {
 		return nil, err
 	}
-	result, err := audit.Run(cmd.Context(), opts)
+	for _, change := range adjust {
+		change(&opts)
+	}
+	return gather.Open(opts)
+}
+
+// read returns the roots with their graphs, for a command that needs nothing more.
+func (f *auditFlags) read(cmd *cobra.Command, paths []string) ([]*facts.Root, error) {
+	g, err := f.open(cmd, paths)
 	if err != nil {
 		return nil, err
 	}
-	return result.Roots, nil
-}
-
-func (f *auditFlags) options(cmd *cobra.Command, paths []string) (opts audit.Options, err error) {
-	if len(paths) > 0 && len(f.roots) > 0 {
-		return opts, errors.New("give either --root or PATH, and repeat --root for each folder")
-	}
-	opts = audit.Options{Paths: paths, Roots: f.roots, ConfigFile: f.config, Cache: f.network.cache(), Look: f.look}
-	opts.Online, opts.Progress = f.network.connect(cmd)
-	opts.Warn = func(message string) { cmd.PrintErrln("lockaudit: warning:", inert.Line(message)) }
-	if opts.Flags, err = f.settings(); err == nil {
-		opts.WorkDir, err = os.Getwd()
-	}
-	return opts, err
-}
-
-func (f *auditFlags) settings() (s config.Settings, err error) {
-	if f.engine != "" {
-		if s.Engine, err = config.ParseEngine(f.engine); err != nil {
-			return s, err
-		}
-	}
-	if f.engineVersion != "" {
-		if s.EngineVersion, err = config.ParseEngineVersion(f.engineVersion); err != nil {
-			return s, errors.New("--engine-version: " + err.Error())
-		}
-	}
-	s.Platforms, err = platform.Parse(f.platforms)
-	return s, err
+	defer g.Close()
+	return g.Roots(cmd.Context(), g.Choose)
 }
 
 // complete offers a flag's values to the shell.

@@ -40,11 +40,11 @@ func listCommand() *cobra.Command {
 }
 
 func (f *listFlags) list(cmd *cobra.Command, paths []string) error {
-	roots, err := f.run(cmd, paths)
+	roots, err := f.read(cmd, paths)
 	if err != nil {
 		return err
 	}
-	inv, unseen := inventory.Of(roots), unfinished(cmd, roots, nowhere)
+	inv, unseen := inventory.Of(roots), unfinishedIn(cmd, roots)
 	if len(f.show) > 0 {
 		inv.Unfold()
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/audit"
 	"github.com/lockaudit/lockaudit/internal/command/fix"
+	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -37,16 +37,16 @@ Exit status: 0 everything is recorded, 1 the engine would refuse something, 2 co
 }
 
 func (f *lockModulesFlags) lockModules(cmd *cobra.Command, paths []string) error {
-	opts, err := f.options(cmd, paths)
+	g, err := f.open(cmd, paths, func(opts *gather.Options) {
+		if !f.upgrade {
+			opts.ModuleLock = gather.LockFirst
+		}
+	})
 	if err != nil {
 		return err
 	}
-	opts.KeepLocked = !f.upgrade
-	audited, err := audit.Run(cmd.Context(), opts)
-	if err != nil {
-		return err
-	}
-	result, err := fix.LockModules(audited)
+	defer g.Close()
+	result, err := fix.LockModules(cmd.Context(), g)
 	if err != nil {
 		return err
 	}

@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
-	"github.com/lockaudit/lockaudit/internal/plumbing/progress"
-	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/internal/render/inert"
 	"github.com/lockaudit/lockaudit/report"
@@ -45,16 +45,21 @@ func (f *networkFlags) cache() cache.Dir {
 	return cache.Default()
 }
 
-// connect returns nothing offline. The bar is nil too unless a person is watching.
-func (f *networkFlags) connect(cmd *cobra.Command) (session *registry.Session, bar *progress.Bar) {
+// begin readies a command for going online. It returns where to draw a progress bar, or nil offline and where nobody is watching.
+func (f *networkFlags) begin(cmd *cobra.Command) io.Writer {
 	if !f.online {
-		return nil, nil
+		return nil
 	}
 	catchInterrupts(cmd)
+	return terminal(cmd)
+}
+
+// terminal returns stderr if a person is watching it, and otherwise nil.
+func terminal(cmd *cobra.Command) io.Writer {
 	if isTerminal(cmd.ErrOrStderr()) {
-		bar = progress.New(cmd.ErrOrStderr())
+		return cmd.ErrOrStderr()
 	}
-	return &registry.Session{Web: web.NewClient(bar), Cache: f.cache()}, bar
+	return nil
 }
 
 var errInterrupted = errors.New("interrupted")
@@ -85,24 +90,30 @@ func unanswered(cmd *cobra.Command, err error) error {
 	return incomplete
 }
 
-// unfinished is [unanswered] for the failed look-ups and passed limits in some roots. It says nothing of those that the answer has shown.
-func unfinished(cmd *cobra.Command, roots []*facts.Root, shown func(*facts.Root) bool) (status error) {
+// unfinished returns the status for the failed look-ups and passed limits among some gaps, or nil if there are none.
+// It says each on stderr, unless the command's answer has shown it.
+func unfinished(cmd *cobra.Command, shown, unshown []report.Gap) (status error) {
 	said := map[string]bool{}
-	for _, r := range roots {
-		for _, gap := range r.Gaps() {
-			if gap.Kind != report.LookupFailed && !gap.BeyondLimit {
-				continue
-			}
-			if gap.BeyondLimit {
-				gap.Reason = gap.Location.File + ": " + gap.Reason
-			}
-			if status = incomplete; !shown(r) && !said[gap.Reason] {
-				status = unanswered(cmd, &web.Failure{Reason: gap.Reason, Remedy: gap.Remedy})
-			}
-			said[gap.Reason] = true
+	for i, gap := range slices.Concat(shown, unshown) {
+		if !facts.Unfinished(gap) {
+			continue
 		}
+		if gap.BeyondLimit {
+			gap.Reason = gap.Location.File + ": " + gap.Reason
+		}
+		if status = incomplete; i >= len(shown) && !said[gap.Reason] {
+			status = unanswered(cmd, &web.Failure{Reason: gap.Reason, Remedy: gap.Remedy})
+		}
+		said[gap.Reason] = true
 	}
 	return status
 }
 
-func nowhere(*facts.Root) bool { return false }
+// unfinishedIn is [unfinished] for a command whose answer shows no gaps.
+func unfinishedIn(cmd *cobra.Command, roots []*facts.Root) error {
+	var gaps []report.Gap
+	for _, r := range roots {
+		gaps = append(gaps, r.Gaps()...)
+	}
+	return unfinished(cmd, nil, gaps)
+}

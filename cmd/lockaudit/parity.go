@@ -6,9 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/audit"
 	"github.com/lockaudit/lockaudit/internal/command/parity"
-	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/report"
 )
 
 type parityFlags struct {
@@ -48,14 +47,12 @@ func (f *parityFlags) parity(cmd *cobra.Command, paths []string) error {
 	case !f.network.online:
 		return errors.New("parity needs the network, as init does")
 	}
-	return f.report(cmd, paths, func(opts audit.Options) (*audit.Audit, error) {
-		opts.ForParity = true
-		audited, err := audit.Run(cmd.Context(), opts)
+	return f.report(cmd, func() (*report.Report, error) {
+		g, err := f.open(cmd, paths)
 		if err != nil {
 			return nil, err
 		}
-		return audited, parity.Observe(cmd.Context(), audited.Roots, parity.Options{
-			Disk: workspace.DiskOf(opts.WorkDir), Jobs: min(f.jobs, len(audited.Roots)), Limit: f.timeout, Progress: opts.Progress,
-		})
+		defer g.Close()
+		return parity.Run(cmd.Context(), g, parity.Options{Jobs: f.jobs, Limit: f.timeout})
 	})
 }

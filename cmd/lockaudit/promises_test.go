@@ -18,7 +18,7 @@ import (
 
 // TestDocsPinWhatIsPromised lists every name that a program may rely on. -update adds to the list, and never removes from it.
 func TestDocsPinWhatIsPromised(t *testing.T) {
-	promised := slices.Concat(commandNames(), exportedNames(t, "lockfile", "modules", "report", "selections"))
+	promised := slices.Concat(commandNames(), exportedNames(t, "audit", "lockfile", "modules", "report", "selections"))
 	for _, rule := range rules.All {
 		promised = append(promised, fmt.Sprintf("rule %s %s", rule.Name, rule.Severity))
 	}

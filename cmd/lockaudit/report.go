@@ -3,12 +3,9 @@ package main
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/audit"
-	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/report"
@@ -28,7 +25,6 @@ type reportFlags struct {
 }
 
 func (f *reportFlags) register(cmd *cobra.Command) {
-	f.look = audit.AtHashes
 	f.auditFlags.register(cmd)
 	f.registerPlatforms(cmd)
 	f.output.register(cmd, reportFormats...)
@@ -44,8 +40,8 @@ func showable() []string {
 	return append([]string{"all", "gaps", "suppressed", "error", "warning", "note"}, rules.Names()...)
 }
 
-// report checks the flags, has the facts gathered, writes what the rules make of them, and returns the exit status.
-func (f *reportFlags) report(cmd *cobra.Command, paths []string, gather func(audit.Options) (*audit.Audit, error)) error {
+// report checks the flags, runs an audit, writes its report, and returns the exit status.
+func (f *reportFlags) report(cmd *cobra.Command, audit func() (*report.Report, error)) error {
 	threshold, err := text.Choose("severity", f.failOn, thresholds)
 	if err != nil {
 		return err
@@ -54,23 +50,18 @@ func (f *reportFlags) report(cmd *cobra.Command, paths []string, gather func(aud
 	if err != nil {
 		return err
 	}
-	opts, err := f.options(cmd, paths)
+	result, err := audit()
 	if err != nil {
 		return err
 	}
-	audited, err := gather(opts)
-	if err != nil {
-		return err
-	}
-	run, err := audited.Facts(time.Now())
-	if err != nil {
-		return err
-	}
-	result := rules.Judge(run)
 	if err := f.output.writeReport(cmd, result, report.Options{Table: table, FailOn: threshold, Strict: f.strict}); err != nil {
 		return err
 	}
-	return cmp.Or(f.outcome(result, threshold), unfinished(cmd, run.Roots, func(r *facts.Root) bool { return !r.Library }))
+	var shown []report.Gap
+	for _, r := range result.Roots {
+		shown = append(shown, r.Gaps...)
+	}
+	return cmp.Or(f.outcome(result, threshold), unfinished(cmd, shown, result.LibraryGaps))
 }
 
 func (f *reportFlags) tableOptions(threshold report.Severity) (report.TableOptions, error) {

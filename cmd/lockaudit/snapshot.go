@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/audit"
 	"github.com/lockaudit/lockaudit/internal/command/drift"
-	"github.com/lockaudit/lockaudit/internal/plumbing/progress"
+	"github.com/lockaudit/lockaudit/internal/command/snapshot"
+	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/render/inert"
 )
 
@@ -45,26 +45,24 @@ It uses no network, and records no absolute path, credential or variable value.`
 }
 
 func (f *snapshotFlags) snapshot(cmd *cobra.Command, paths []string) error {
-	opts, err := f.options(cmd, paths)
+	watcher := terminal(cmd) // a snapshot is slow offline too: it runs the engine in every root, and reads every package
+	g, err := f.open(cmd, paths, func(opts *gather.Options) { opts.ModuleLock, opts.Progress = gather.LockUnread, watcher })
 	if err != nil {
 		return err
 	}
+	defer g.Close()
 	if f.label == "" {
 		if f.label, err = os.Hostname(); err != nil {
 			return fmt.Errorf("pass --label, since the host has no name: %w", err)
 		}
 	}
-	watched := isTerminal(cmd.ErrOrStderr())
-	if watched {
-		opts.Progress = progress.New(cmd.ErrOrStderr()) // it runs the engine in every root, and reads every package
-	}
-	s, err := audit.Snapshot(cmd.Context(), opts, f.destination(cmd))
+	s, err := snapshot.Take(cmd.Context(), g, f.destination(cmd))
 	if err != nil {
 		return err
 	}
 	s.Label, s.Time = f.label, time.Now().UTC().Truncate(time.Second)
 	err = f.output.write(cmd, func(w io.Writer, _ format, _ bool) error { return s.WriteJSON(w) })
-	if err == nil && watched {
+	if err == nil && watcher != nil {
 		cmd.PrintErrln(inert.Line(drift.Describe(s)))
 	}
 	return err

@@ -17,11 +17,11 @@ func treeCommand() *cobra.Command {
 		Example: `  lockaudit tree envs/prod
   lockaudit tree --format json`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			roots, err := flags.run(cmd, paths)
+			roots, err := flags.read(cmd, paths)
 			if err != nil {
 				return err
 			}
-			return cmp.Or(output.show(cmd, view.TreeOf(roots)), unfinished(cmd, roots, nowhere))
+			return cmp.Or(output.show(cmd, view.TreeOf(roots)), unfinishedIn(cmd, roots))
 		},
 	}
 	flags.register(cmd)

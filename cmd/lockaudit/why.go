@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/audit"
 	"github.com/lockaudit/lockaudit/internal/command/view"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -41,23 +41,24 @@ with the line and the calls that impose it, what is left, and the version in use
 
 func (f *whyFlags) why(cmd *cobra.Command, args []string) error {
 	ofEngine := slices.Contains([]string{"engine", "terraform", "tofu"}, args[0])
-	if !ofEngine && f.network.online {
-		f.look = audit.AtVersions
-	}
-	opts, err := f.options(cmd, args[1:])
+	g, err := f.open(cmd, args[1:])
 	if err != nil {
 		return err
 	}
-	audited, err := audit.Run(cmd.Context(), opts)
+	defer g.Close()
+	roots, err := g.Roots(cmd.Context(), g.Choose)
+	if err == nil && !ofEngine && f.network.online {
+		err = g.LookUp(cmd.Context(), roots, gather.Versions)
+	}
 	if err != nil {
 		return err
 	}
-	unseen := unfinished(cmd, audited.Roots, nowhere)
+	unseen := unfinishedIn(cmd, roots)
 	if ofEngine {
-		releases, err := engineReleases(cmd, opts.Online, audited.Roots)
-		return cmp.Or(f.output.show(cmd, view.WhyEngine(audited.Roots, releases)), err, unseen)
+		releases, err := engineReleases(cmd, g.Session, roots)
+		return cmp.Or(f.output.show(cmd, view.WhyEngine(roots, releases)), err, unseen)
 	}
-	why, err := view.WhyProvider(audited.Roots, args[0])
+	why, err := view.WhyProvider(roots, args[0])
 	if err != nil {
 		return cmp.Or(unseen, err) // an unseen module may need it
 	}
@@ -67,7 +68,7 @@ func (f *whyFlags) why(cmd *cobra.Command, args []string) error {
 func engineReleases(cmd *cobra.Command, session *registry.Session, roots []*facts.Root) (_ map[lockfile.Engine][]constraint.Version, status error) {
 	releases := map[lockfile.Engine][]constraint.Version{}
 	for _, engine := range engines {
-		if session != nil && slices.ContainsFunc(roots, func(r *facts.Root) bool { return r.Engine.Name == engine }) {
+		if session.Web != nil && slices.ContainsFunc(roots, func(r *facts.Root) bool { return r.Engine.Name == engine }) {
 			var err error
 			if releases[engine], err = session.EngineReleases(cmd.Context(), engine); err != nil {
 				status = unanswered(cmd, err)

@@ -8,23 +8,22 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-const marker = "lockaudit:ignore"
+const marker = workspace.Annotation
 
 var directive = regexp.MustCompile(`(?s)^(?:#+|//+|/\*+)\s*` + marker + `\b:?\s*((?:[\w-]+\s*,\s*)*[\w-]*)[\s:-]*(.*?)\s*(?:\*/)?\s*$`)
 
 var ignorePattern = regexp.MustCompile(`(?m)^[^#\r\n].*`)
-
-// MayIgnore is a quick test for the few files that are worth giving to [Comments].
-func MayIgnore(src []byte) bool { return bytes.Contains(src, []byte(marker)) }
 
 // Comments returns the ignores in the file at name. shown is its name in errors, and rules are the names that it may use.
 func Comments(shown, name string, src []byte, rules []string) ([]Ignore, error) {
@@ -44,7 +43,7 @@ func Comments(shown, name string, src []byte, rules []string) ([]Ignore, error) 
 		if match == nil {
 			continue
 		}
-		ignore := Ignore{Pos: syntax.Pos(t.Range), Reason: strings.Join(strings.Fields(match[2]), " ")}
+		ignore := Ignore{Pos: spanOfComment(t), Reason: strings.Join(strings.Fields(match[2]), " ")}
 		ignore.first, ignore.last = subjectLines(tokens, i)
 		for rule := range strings.SplitSeq(match[1], ",") {
 			ignore.Rule = strings.TrimSpace(rule)
@@ -92,4 +91,13 @@ func subjectLines(tokens hclsyntax.Tokens, comment int) (first, last int) {
 		}
 	}
 	return first, last
+}
+
+// spanOfComment leaves out the line end, which the lexer counts as part of a comment that runs to it.
+func spanOfComment(t hclsyntax.Token) syntax.Span {
+	span := syntax.SpanOf(t.Range)
+	if bytes.HasSuffix(t.Bytes, []byte("\n")) {
+		span.EndLine, span.EndColumn = span.Line, span.Column+utf8.RuneCount(bytes.TrimRight(t.Bytes, "\r\n"))
+	}
+	return span
 }

@@ -7,12 +7,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"go/token"
 	"path"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -24,6 +24,7 @@ const Name = filename.Settings
 
 // Config is the content of a config file. Its zero value stands for no file.
 type Config struct {
+	File       string                     // its name in the workspace, if [Load] has found it
 	Severities map[string]report.Severity // by rule
 	Ignores    []Ignore
 
@@ -72,7 +73,7 @@ func ParseEngineVersion(written string) (constraint.Version, error) {
 type rootBlock struct {
 	pattern  glob
 	settings Settings
-	pos      token.Position
+	pos      syntax.Span
 }
 
 // For returns the settings of the root in dir. A later root block wins over an earlier one.

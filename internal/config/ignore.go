@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"go/token"
 	"path"
 	"slices"
 	"strings"
@@ -23,7 +22,7 @@ const Off report.Severity = "off"
 // Ignore sets aside findings of one rule. It is a block in the config file, or a comment.
 type Ignore struct {
 	Rule, Reason string
-	Pos          token.Position
+	Pos          syntax.Span
 	Expires      time.Time // the last day on which it holds; zero for none
 
 	paths       patterns // of a block; none for everywhere
@@ -80,7 +79,7 @@ func (p *parser) readIgnore(block *hclsyntax.Block, rule string) error {
 	if _, err := text.Choose("rule", rule, p.rules); err != nil {
 		return atBlock(block, err)
 	}
-	ignore := Ignore{Rule: rule, Pos: syntax.Pos(block.DefRange()), paths: patterns{dir: p.dir}}
+	ignore := Ignore{Rule: rule, Pos: syntax.SpanOf(block.DefRange()), paths: patterns{dir: p.dir}}
 	ignore.Pos.Filename = p.name
 	err := readKeys(block.Body, keyReaders{"paths": ignore.readPaths, "reason": ignore.readReason, "expires": ignore.readExpiry})
 	if err == nil && ignore.Reason == "" {

@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"go/token"
 	"maps"
 	"path"
 	"slices"
@@ -38,7 +37,7 @@ func Parse(shown, name string, src []byte, rules []string) (*Config, error) {
 	// First, since a newer format would explain whatever else looks wrong.
 	if attr := body.Attributes["format_version"]; attr != nil {
 		if version, err := one(attr.AsHCLAttribute()); err != nil || version != formatVersion {
-			return nil, at(syntax.Pos(attr.SrcRange), fmt.Errorf("this release of lockaudit reads only format_version %s: upgrade it", formatVersion))
+			return nil, at(syntax.SpanOf(attr.SrcRange), fmt.Errorf("this release of lockaudit reads only format_version %s: upgrade it", formatVersion))
 		}
 	}
 	dir := path.Dir(name)
@@ -58,11 +57,13 @@ func Parse(shown, name string, src []byte, rules []string) (*Config, error) {
 	return c, nil
 }
 
-func at(pos token.Position, err error) error {
+func at(pos syntax.Span, err error) error {
 	return fmt.Errorf("%s:%d: %w", pos.Filename, pos.Line, err)
 }
 
-func atBlock(block *hclsyntax.Block, err error) error { return at(syntax.Pos(block.DefRange()), err) }
+func atBlock(block *hclsyntax.Block, err error) error {
+	return at(syntax.SpanOf(block.DefRange()), err)
+}
 
 type keyReaders map[string]func(*hcl.Attribute) error
 
@@ -74,7 +75,7 @@ func readKeys(body *hclsyntax.Body, keys keyReaders) error {
 			err = keys[key](attr)
 		}
 		if err != nil {
-			return at(syntax.Pos(attr.Range), err)
+			return at(syntax.SpanOf(attr.Range), err)
 		}
 	}
 	return nil
@@ -135,7 +136,7 @@ func (p *parser) readRoot(block *hclsyntax.Block, written string) error {
 	if err != nil {
 		return atBlock(block, err)
 	}
-	root := rootBlock{pattern: pattern, pos: syntax.Pos(block.DefRange())}
+	root := rootBlock{pattern: pattern, pos: syntax.SpanOf(block.DefRange())}
 	err = readKeys(block.Body, settingKeys(&root.settings))
 	p.roots = append(p.roots, root)
 	return err

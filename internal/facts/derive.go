@@ -2,13 +2,13 @@ package facts
 
 import (
 	"cmp"
-	"go/token"
 	"maps"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Derive sorts the graph's requirements and the lock's entries by what they are about.
@@ -26,8 +26,8 @@ func (r *Root) Derive() {
 	r.deriveProviders()
 }
 
-func (r *Root) addCall(call *modules.Call) {
-	if pin, _ := call.Pin(); pin == "" {
+func (r *Root) addCall(call *graph.Call) {
+	if !call.Source.IsRemote() {
 		return
 	}
 	remote := Call{Call: call}
@@ -58,7 +58,7 @@ func (r *Root) deriveProviders() {
 	}
 	r.Providers = slices.SortedFunc(maps.Values(providers), func(a, b *Provider) int { return cmp.Compare(a.Address.String(), b.Address.String()) })
 	for _, p := range r.Providers {
-		p.Needs = slices.Clone(p.Needs.distinct()) // without the room to grow
+		p.Needs = slices.Clone(p.Needs.distinct()) // the clone drops the spare capacity, which adds up over thousands of roots
 		p.Demands = p.Needs.Where(func(d Demand) bool { return d.Constraint != nil })
 		if !r.mayBeNamedElsewhere(p) {
 			p.Conflict = p.Demands.Conflict()
@@ -68,7 +68,7 @@ func (r *Root) deriveProviders() {
 
 // distinct keeps each line once: a folder can be in the graph twice, and a file can be linked into several folders.
 func (ds Demands) distinct() Demands {
-	seen := map[token.Position]bool{}
+	seen := map[syntax.Span]bool{}
 	return ds.Where(func(d Demand) bool {
 		first := !seen[d.Pos]
 		seen[d.Pos] = true
@@ -112,4 +112,12 @@ func (r *Root) Provider(address lockfile.Address) *Provider {
 		return r.Providers[i]
 	}
 	return nil
+}
+
+// WithLock returns the root's facts as they would be with another lock file.
+func (r *Root) WithLock(file *lockfile.File) *Root {
+	trial := *r
+	trial.Lock = Lock{Name: r.Lock.Name, File: file}
+	trial.Derive()
+	return &trial
 }

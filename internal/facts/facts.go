@@ -1,13 +1,13 @@
 // Package facts is what is known about a root once everything has been read.
-// The audit fills it in; rules and views only look at it.
+// Package gather fills it in. Rules and commands only look at it, and nothing here does I/O.
 package facts
 
 import (
+	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/workspace/gitignore"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 	"github.com/lockaudit/lockaudit/selections"
 )
@@ -18,7 +18,7 @@ type Root struct {
 	DataDir string // where init keeps its files
 	WorkDir string // what paths are shown relative to
 	Library bool
-	Unit    bool // of Terragrunt
+	Kind    Kind
 
 	Engine      Engine
 	Platforms   []platform.Platform
@@ -28,14 +28,14 @@ type Root struct {
 	Installed   map[lockfile.Address][]constraint.Version
 
 	// Graph has no modules where the configuration is not read at all; Unread then says why.
-	Graph  *modules.Graph
+	Graph  *graph.Graph
 	Unread *report.Gap
 
 	Rerun   Rerun
 	Online  bool
 	WaysOut map[string]Way // for conflicts, by a provider's address or the engine's name
 
-	Before   *Root        // at the base of the change under review; nil if it is new, or there is none
+	Before   *Root        // at the base of the change under review; nil if the root is new, or no change is reviewed
 	Observed *Observation // nil unless the real engine was to be run
 
 	// These are derived from the rest by [Root.Derive].
@@ -55,14 +55,14 @@ type Engine struct {
 	Name    lockfile.Engine
 	Version constraint.Version
 	Source  VersionSource
-	Named   constraint.Version // what a setting asks for, where parity has to run another
-	Silence string             // why the binary gave no version, where that was the last resort
+	Named   constraint.Version // the version that a setting asks for, where another one was run in its place
+	Silence string             // why the binary gave no version, if it was asked
 }
 
 // VersionSource says where an engine's version came from.
 type VersionSource int
 
-// The sources, from the strongest to the weakest after the first.
+// The sources. After NotKnown, they go from the strongest to the weakest.
 const (
 	NotKnown VersionSource = iota
 	FromFlag
@@ -76,13 +76,13 @@ type Lock struct {
 	Name    string
 	File    *lockfile.File // nil if there is none
 	Faults  []lockfile.Fault
-	Ignored *gitignore.Pattern // nil if git would keep it
+	Ignored *gitignore.Pattern // the pattern that keeps the file out of git, or nil
 
 	Salvageable bool // it has faults, and fix can get past them
 
-	// Only a Terragrunt unit's lock can be either of these.
-	Borrowed bool // it is not beside the root: its source's, its template's, or one that it generates
-	Unseen   bool // none was found, and a part that was not seen may bring one
+	// Only the lock of a root that a tool assembles can be either of these.
+	Borrowed bool // the file is not beside the root: it comes from the root's source or template, or is generated
+	Unseen   bool // no lock file was found, but a part that was not seen may bring one
 }
 
 // Valid reports whether there is a lock that the engine would read.

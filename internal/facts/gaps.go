@@ -5,17 +5,17 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
-	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
-var gapKinds = map[modules.GapKind]report.GapKind{
-	modules.NotInstalled: report.RemoteModule,
-	modules.NotEvaluated: report.ComputedSource,
-	modules.NotRead:      report.UnreadFile,
-	modules.NotFetched:   report.LookupFailed,
-	modules.NotAssembled: report.TerragruntUnit,
+var gapKinds = map[diag.GapKind]report.GapKind{
+	diag.NotInstalled: report.RemoteModule,
+	diag.NotEvaluated: report.ComputedSource,
+	diag.NotRead:      report.UnreadFile,
+	diag.NotFetched:   report.LookupFailed,
+	diag.NotAssembled: report.TerragruntUnit,
 }
 
 // Gaps returns all that was not checked.
@@ -31,7 +31,7 @@ func (r *Root) Gaps() []report.Gap {
 	}
 	for _, g := range r.Graph.Gaps {
 		gap := report.Gap{Kind: gapKinds[g.Kind], Reason: g.Reason, Remedy: cmp.Or(g.Hint, install), Location: r.Site(g.Module, g.Pos).Own, BeyondLimit: g.BeyondLimit}
-		if g.Kind == modules.NotAssembled && g.Hint == "" {
+		if g.Kind == diag.NotAssembled && g.Hint == "" {
 			gap.Remedy = "write it with values that the repository holds, or have CI run init -lockfile=readonly through Terragrunt"
 		}
 		if gap.BeyondLimit && r.Before != nil && slices.Contains(r.Before.Gaps(), gap) {
@@ -68,3 +68,6 @@ func (r *Root) Gaps() []report.Gap {
 	}
 	return gaps
 }
+
+// Unfinished reports whether a gap leaves a run incomplete: a look-up has failed, or a limit was passed.
+func Unfinished(g report.Gap) bool { return g.Kind == report.LookupFailed || g.BeyondLimit }

@@ -1,16 +1,16 @@
 package facts
 
 import (
-	"go/token"
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Provider is one provider as a root needs it and as its lock has it.
@@ -57,30 +57,27 @@ func (p *Provider) Beyond() (constraint.Version, Demands) {
 
 // Way is a version of one of the user's own calls that ends a conflict.
 type Way struct {
-	Call    *modules.Call
+	Call    *graph.Call
 	Version string
 }
 
 // Call is a call to a remote module.
 type Call struct {
-	*modules.Call
+	*graph.Call
 	Demands Demands // its version, if it has one
 }
-
-// OfUnit reports whether the call is a Terragrunt unit's source.
-func (c Call) OfUnit() bool { return c.Name == terragrunt.SourceCall }
 
 // Demand is a line that asks for a provider, a module or the engine.
 type Demand struct {
 	Constraint *constraint.Constraint // nil if it takes any version
-	Origin     modules.Origin
-	Module     *modules.Module
-	Pos        token.Position
+	Origin     tfdir.Origin
+	Module     *graph.Module
+	Pos        syntax.Span
 }
 
 // InConfiguration reports whether the line is part of what plan reads, and not of a test or the state.
 func (d Demand) InConfiguration() bool {
-	return d.Origin != modules.InState && !strings.HasPrefix(d.Module.Path(), "run.") && filename.Of(d.Pos.Filename).Kind != filename.Test
+	return d.Origin != tfdir.InState && !strings.HasPrefix(d.Module.Path(), "run.") && filename.Of(d.Pos.Filename).Kind != filename.Test
 }
 
 // Demands must all be met.
@@ -117,4 +114,13 @@ func (ds Demands) Conflict() Demands {
 		members = append(members, ds[i])
 	}
 	return members
+}
+
+// InstalledTexts returns the versions of a provider that init has unpacked in a root, as text.
+func InstalledTexts(r *Root, p *Provider) []string {
+	texts := make([]string, len(r.Installed[p.Address]))
+	for i, v := range r.Installed[p.Address] {
+		texts[i] = v.String()
+	}
+	return texts
 }

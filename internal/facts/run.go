@@ -2,6 +2,7 @@ package facts
 
 import (
 	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -13,6 +14,9 @@ type Run struct {
 	Ignores      []Ignore
 	Base         *Base // nil unless a change is reviewed
 }
+
+// Locate shows a position in the user's own files.
+func (r *Run) Locate(pos syntax.Span) report.Location { return locate(r.WorkDir, pos) }
 
 // Ignore is an ignore as this run sees it.
 type Ignore struct {

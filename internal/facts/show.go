@@ -1,12 +1,9 @@
 package facts
 
 import (
-	"fmt"
-	"go/token"
-
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -14,29 +11,24 @@ import (
 func (r *Root) Path() string { return workspace.Rel(r.WorkDir, r.Dir) }
 
 // Locate shows a position in the user's own files.
-func (r *Root) Locate(pos token.Position) report.Location {
-	return report.Location{File: workspace.Rel(r.WorkDir, pos.Filename), Line: pos.Line, Column: pos.Column}
+func (r *Root) Locate(pos syntax.Span) report.Location {
+	return locate(r.WorkDir, pos)
+}
+
+func locate(workDir string, pos syntax.Span) report.Location {
+	return report.Location{File: workspace.Rel(workDir, pos.Filename), Line: pos.Line, Column: pos.Column, EndLine: pos.EndLine, EndColumn: pos.EndColumn}
 }
 
 // Place returns a provider's entry in the lock, or else the first line that needs it.
 func (r *Root) Place(p *Provider) report.Location {
 	if p.Entry != nil {
-		return r.Locate(p.Entry.VersionPos)
+		return r.Locate(VersionOf(p.Entry))
 	}
 	return r.Site(p.Needs[0].Module, p.Needs[0].Pos).Own
 }
 
 // Command returns a command line that runs the engine in this root.
-func (r *Root) Command(args string) string {
-	if r.Unit {
-		// Left alone, Terragrunt would take tofu wherever that is installed, and would first reach for the backend.
-		return fmt.Sprintf("terragrunt run --tf-path=%s --no-auto-init --working-dir=%s -- %s", r.Engine.Name, inert.Shell(r.Path()), args)
-	}
-	if r.Dir == r.WorkDir {
-		return string(r.Engine.Name) + " " + args
-	}
-	return string(r.Engine.Name) + " -chdir=" + inert.Shell(r.Path()) + " " + args
-}
+func (r *Root) Command(args string) string { return r.Kind.Command(r.Engine.Name, r.Path(), args) }
 
 // Site is a position as it is shown.
 type Site struct {
@@ -49,22 +41,12 @@ type Site struct {
 func (s Site) Downloaded() bool { return s.At != s.Own }
 
 // Site shows a position in a module.
-func (r *Root) Site(m *modules.Module, pos token.Position) Site {
+func (r *Root) Site(m *graph.Module, pos syntax.Span) Site {
 	site := Site{At: r.Locate(pos), Own: r.Locate(pos), Via: m.Path()}
-	if m.Package == nil || r.Unit && !workspace.Within(m.Package.Dir, pos.Filename) { // a unit may override a line of its source
+	if m.Package == nil || r.Kind.Assembled() && !workspace.Within(m.Package.Dir, pos.Filename) { // the root's own files may override a line of its source
 		return site
 	}
 	site.At.File = m.Package.Name + "/" + workspace.Rel(m.Package.Dir, pos.Filename)
-	site.Own = r.Locate(OwnCall(m).Pos)
+	site.Own = r.Locate(m.OwnCall().Pos)
 	return site
-}
-
-// OwnCall returns the user's call that brings in a downloaded module, or nil for one of the user's own.
-func OwnCall(m *modules.Module) (call *modules.Call) {
-	for ; m.Via != nil; m = m.Via.Caller {
-		if m.Package != nil {
-			call = m.Via
-		}
-	}
-	return call
 }

@@ -31,8 +31,8 @@ const (
 	downgrade
 )
 
-// changes says in words what the lock files' diff says in hundreds of lines.
-func changes(roots []*facts.Root) []report.Change {
+// Changes sums up what the change under review does to the lock files, whose diff may have hundreds of lines.
+func Changes(roots []*facts.Root) []report.Change {
 	paths := map[step][]string{}
 	for _, r := range roots {
 		for _, s := range steps(r) {

@@ -15,39 +15,14 @@ import (
 
 // Each command line here must work when pasted alone, whatever else is wrong with the root's lock.
 
-// fixCommand names the roots, or where they are many, the folder that holds them all.
-func fixCommand(rerun facts.Rerun, upgrade string, roots []string, holder string) string {
-	words := append([]string{"lockaudit", "fix"}, rerun.Flags...)
-	if upgrade != "" {
-		words = append(words, "--upgrade", upgrade)
-	}
-	if len(roots) > 5 && !rerun.AsRoots && upgrade == "" {
-		roots = []string{holder}
-	}
-	for _, root := range roots {
-		switch {
-		case rerun.AsRoots:
-			words = append(words, "--root", root)
-		case strings.HasPrefix(root, "-"):
-			words = append(words, "./"+root)
-		case root != "." || len(roots) > 1:
-			words = append(words, root)
-		}
-	}
-	for i, word := range words {
-		words[i] = inert.Shell(word)
-	}
-	return strings.Join(words, " ")
-}
-
-// mendedBy gives a rule's hits the one command that mends them all. It looks at every provider, so it is made only once.
-func mendedBy(command func(*facts.Root) string, r *facts.Root, hits []hit) []hit {
+// mendedBy gives a rule's hits the one command that mends them all. Making that command looks at every provider, so it is done only once.
+func mendedBy(command func(*facts.Root) string, r *facts.Root, hits []Hit) []Hit {
 	if len(hits) == 0 {
 		return nil
 	}
 	line := command(r)
 	for i := range hits {
-		hits[i].mendable, hits[i].command = true, line
+		hits[i].Mendable, hits[i].Command = true, line
 	}
 	return hits
 }
@@ -69,7 +44,7 @@ func initAndLock(r *facts.Root, init string) string {
 	}
 	steps = append(steps, r.Command(init))
 	if slices.Equal(r.Platforms, []platform.Platform{platform.Host}) {
-		return strings.Join(append(steps, r.Command(lockCommand(r))), " && ") // init has locked any that it overlooks
+		return strings.Join(append(steps, r.Command(lockCommand(r))), " && ") // init has already locked the providers that providers lock overlooks
 	}
 	return strings.Join(append(steps, lockAll(r)), " && ")
 }
@@ -82,7 +57,7 @@ func rehash(r *facts.Root) string {
 	return r.Command("get") + " && " + lockAll(r)
 }
 
-// lockCommand is the only one that records another platform's h1. It needs the modules to be installed.
+// lockCommand returns the engine's only command that records the h1 of another platform. It needs the modules to be installed.
 func lockCommand(r *facts.Root) string {
 	return "providers lock -platform=" + strings.Join(text.Strings(r.Platforms), " -platform=")
 }
@@ -94,7 +69,8 @@ func lockAll(r *facts.Root) string {
 	}
 	file := inert.Shell("./" + path.Join(r.Path(), "lockaudit_override.tf.json"))
 	declare := inert.Shell(`{"terraform":{"required_providers":{` + entries + `}}}`)
-	return fmt.Sprintf("echo %s > %s && %s; rm -f %[2]s", declare, file, r.Command(lockCommand(r)))
+	// The file is removed either way, and the line still fails if any command before that has failed.
+	return fmt.Sprintf("echo %s > %s && %s && rm -f %[2]s || { rm -f %[2]s; false; }", declare, file, r.Command(lockCommand(r)))
 }
 
 // unverifiable returns the providers whose packages init may refuse until they have more hashes.
@@ -109,7 +85,8 @@ func unverifiable(r *facts.Root) []string {
 	return addresses
 }
 
-// overlooked declares the providers that only tests or the state need. providers lock skips them otherwise.
+// overlooked returns JSON entries of required_providers for the providers that only tests or the state need.
+// Unless they are declared, providers lock skips them.
 func overlooked(r *facts.Root) string {
 	var entries []string
 	for _, p := range r.Providers {

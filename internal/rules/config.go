@@ -6,25 +6,26 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/modules"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/report"
 )
 
 // faults makes the rule that reports one kind of fault in the graph.
-func faults(kind modules.FaultKind) func(*facts.Root) []hit {
-	return func(r *facts.Root) []hit {
-		var hits []hit
+func faults(kind diag.FaultKind) func(*facts.Root) []Hit {
+	return func(r *facts.Root) []Hit {
+		var hits []Hit
 		for _, fault := range r.Graph.Faults {
-			if fault.Kind != kind || fault.TooNew && len(engineVersion(r)) > 0 { // the wrong engine is the cause
+			if fault.Kind != kind || fault.TooNew && len(engineVersion(r)) > 0 { // the cause is the engine version, which has its own finding
 				continue
 			}
 			s := r.Site(fault.Module, fault.Pos)
-			h := hit{
-				subject: s.At.File, at: s.Own, cause: fmt.Sprint(s.At.Line, s.At.Column, fault.Message),
-				blamed: []report.Evidence{{Location: s.At, Via: s.Via}}, message: fault.Message, advice: fault.Hint,
+			h := Hit{
+				Subject: s.At.File, At: s.Own, Cause: fmt.Sprint(s.At.Line, s.At.Column, fault.Message),
+				Blamed: []report.Evidence{{Location: s.At, Via: s.Via}}, Message: fault.Message, Advice: fault.Hint,
 			}
 			if s.Downloaded() && !fault.TooNew {
-				h.advice = "call another version of the downloaded module"
+				h.Advice = "call another version of the downloaded module"
 			}
 			hits = append(hits, h)
 		}
@@ -32,12 +33,12 @@ func faults(kind modules.FaultKind) func(*facts.Root) []hit {
 	}
 }
 
-func providerNamespaceClash(r *facts.Root) []hit {
+func providerNamespaceClash(r *facts.Root) []Hit {
 	byType := map[string][]*facts.Provider{}
 	for _, p := range r.Providers {
 		byType[p.Address.Type] = append(byType[p.Address.Type], p)
 	}
-	var hits []hit
+	var hits []Hit
 	for _, p := range r.Providers {
 		namesakes := byType[p.Address.Type]
 		i := slices.IndexFunc(namesakes, func(other *facts.Provider) bool {
@@ -48,15 +49,15 @@ func providerNamespaceClash(r *facts.Root) []hit {
 		}
 		meant := namesakes[i]
 		for _, d := range p.Needs {
-			if d.Origin != modules.Implied {
+			if d.Origin != tfdir.Implied {
 				continue
 			}
 			related := evidence(r, declared(meant)[0])
 			related[0].Constraint, related[0].Note = "", "declares "+name(r, meant)
-			hits = append(hits, hit{
-				subject: p.Address.String(), at: site(r, d).Own, blamed: evidence(r, d), related: related,
-				message: fmt.Sprintf("with no source in this module, %s means %s, beside %s", p.Address.Type, name(r, p), name(r, meant)),
-				advice: fmt.Sprintf("add %s = { source = %q } to required_providers in %s",
+			hits = append(hits, Hit{
+				Subject: p.Address.String(), At: site(r, d).Own, Blamed: evidence(r, d), Related: related,
+				Message: fmt.Sprintf("with no source in this module, %s means %s, beside %s", p.Address.Type, name(r, p), name(r, meant)),
+				Advice: fmt.Sprintf("add %s = { source = %q } to required_providers in %s",
 					p.Address.Type, name(r, meant), path.Dir(site(r, d).At.File)),
 			})
 		}
@@ -65,5 +66,5 @@ func providerNamespaceClash(r *facts.Root) []hit {
 }
 
 func declared(p *facts.Provider) facts.Demands {
-	return p.Needs.Where(func(d facts.Demand) bool { return d.Origin == modules.Declared })
+	return p.Needs.Where(func(d facts.Demand) bool { return d.Origin == tfdir.Declared })
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 )
 
-func emptyIntersection(r *facts.Root) []hit {
-	var hits []hit
+func emptyIntersection(r *facts.Root) []Hit {
+	var hits []Hit
 	for _, p := range r.Providers {
 		if p.Conflict != nil {
 			hits = append(hits, conflict(r, p.Address.String(), name(r, p), p.Conflict))
@@ -25,32 +25,32 @@ func emptyIntersection(r *facts.Root) []hit {
 	return hits
 }
 
-func conflict(r *facts.Root, subject, shown string, members facts.Demands) hit {
-	h := hit{subject: subject, at: site(r, members[0]).Own, conflict: true}
+func conflict(r *facts.Root, subject, shown string, members facts.Demands) Hit {
+	h := Hit{Subject: subject, At: site(r, members[0]).Own, Conflict: true}
 	downloaded := false
 	for _, d := range members {
 		line := evidence(r, d)[0]
 		line.Note = "allows " + d.Constraint.Range().String()
-		h.blamed, downloaded = append(h.blamed, line), downloaded || site(r, d).Downloaded()
+		h.Blamed, downloaded = append(h.Blamed, line), downloaded || site(r, d).Downloaded()
 	}
 	switch len(members) {
 	case 1:
-		h.message, h.advice = fmt.Sprintf("no version of %s satisfies %s", shown, members[0].Constraint), "correct the constraint"
+		h.Message, h.Advice = fmt.Sprintf("no version of %s satisfies %s", shown, members[0].Constraint), "correct the constraint"
 		for _, trap := range members[0].Constraint.Traps() {
 			if trap.Kind == constraint.TouchingBounds || trap.Kind == constraint.PrereleasePin {
-				h.advice += ": " + trap.Message
+				h.Advice += ": " + trap.Message
 			}
 		}
 	case 2:
-		h.message, h.advice = fmt.Sprintf("no version of %s satisfies both", shown), "loosen one of the two"
+		h.Message, h.Advice = fmt.Sprintf("no version of %s satisfies both", shown), "loosen one of the two"
 	default:
-		h.message, h.advice = fmt.Sprintf("no version of %s satisfies all %d", shown, len(members)), "loosen any one of them"
+		h.Message, h.Advice = fmt.Sprintf("no version of %s satisfies all %d", shown, len(members)), "loosen any one of them"
 	}
 	if way, found := r.WaysOut[subject]; found {
-		h.advice += fmt.Sprintf(", or give %s version = %q, the nearest that fits", way.Call.Name, way.Version)
+		h.Advice += fmt.Sprintf(", or give %s version = %q, the nearest that fits", way.Call.Name, way.Version)
 	} else if downloaded {
-		h.advice += ", or call another version of the downloaded module"
+		h.Advice += ", or call another version of the downloaded module"
 	}
-	h.advice += ". `init -upgrade` cannot help."
+	h.Advice += ". `init -upgrade` cannot help."
 	return h
 }

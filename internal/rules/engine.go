@@ -5,6 +5,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/selections"
 )
@@ -16,54 +17,54 @@ var versionSources = map[facts.VersionSource]struct{ from, change string }{
 	facts.FromBinary:      {from: "PATH"},
 }
 
-func engineVersion(r *facts.Root) []hit {
+func engineVersion(r *facts.Root) []Hit {
 	blamed := r.RequiredVersion.Excluding(r.Engine.Version)
 	if r.Engine.Source == facts.NotKnown || len(blamed) == 0 || r.RequiredVersion.Conflict() != nil {
 		return nil
 	}
 	source := versionSources[r.Engine.Source]
-	h := hit{
-		subject: string(r.Engine.Name), at: site(r, blamed[0]).Own, blamed: evidence(r, blamed...),
-		message: fmt.Sprintf("%s is at {}, which %s", r.Engine.Name.Title(), excluders(blamed)),
-		value:   fmt.Sprintf("%s (from %s)", r.Engine.Version, source.from),
-		advice:  fmt.Sprintf("%s in the range %s", source.change, r.RequiredVersion.Set().Range()),
+	h := Hit{
+		Subject: string(r.Engine.Name), At: site(r, blamed[0]).Own, Blamed: evidence(r, blamed...),
+		Message: fmt.Sprintf("%s is at {}, which %s", r.Engine.Name.Title(), excluders(blamed)),
+		Value:   fmt.Sprintf("%s (from %s)", r.Engine.Version, source.from),
+		Advice:  fmt.Sprintf("%s in the range %s", source.change, r.RequiredVersion.Set().Range()),
 	}
 	switch r.Engine.Source {
 	case facts.FromVersionFile:
-		h.related = note(r, r.VersionFile.Pos, "asks for "+r.VersionFile.Value)
+		h.Related = note(r, syntax.Between(r.VersionFile.Pos, r.VersionFile.End), "asks for "+r.VersionFile.Value)
 	case facts.FromBinary:
 		// The cause is this machine's binary, however many lines say the same about it.
-		h.cause, h.blamed, h.related = excluders(blamed), nil, h.blamed
-		h.advice = "install a version that it admits, or name the one that CI uses with --engine-version"
+		h.Cause, h.Blamed, h.Related = excluders(blamed), nil, h.Blamed
+		h.Advice = "install a version that it admits, or name the one that CI uses with --engine-version"
 	default:
 	}
-	return []hit{h}
+	return []Hit{h}
 }
 
-func versionFileMismatch(r *facts.Root) []hit {
+func versionFileMismatch(r *facts.Root) []Hit {
 	file := r.VersionFile
 	if file == nil {
 		return nil
 	}
-	h := hit{subject: string(r.Engine.Name), at: r.Locate(file.Pos), cause: file.Pos.String()}
+	h := Hit{Subject: string(r.Engine.Name), At: r.Locate(syntax.Between(file.Pos, file.End)), Cause: file.Pos.String()}
 	if file.Request == selections.Unreadable {
-		h.message, h.advice = "the version file cannot be used: "+file.Problem, "write a version such as 1.9.8 in it, as UTF-8"
-		return []hit{h}
+		h.Message, h.Advice = "the version file cannot be used: "+file.Problem, "write a version such as 1.9.8 in it, as UTF-8"
+		return []Hit{h}
 	}
 	if r.Engine.Source == facts.FromVersionFile || r.RequiredVersion.Conflict() != nil {
-		return nil // engine-version or empty-intersection says it
+		return nil // engine-version or empty-intersection reports the cause
 	}
 	blamed := refusing(r, file)
 	if len(blamed) == 0 {
 		return nil
 	}
-	h.related = evidence(r, blamed...)
-	h.message = fmt.Sprintf("the version file asks for %s, which gives a version that required_version excludes", file.Value)
+	h.Related = evidence(r, blamed...)
+	h.Message = fmt.Sprintf("the version file asks for %s, which gives a version that required_version excludes", file.Value)
 	if file.Request == selections.Exact {
-		h.message = fmt.Sprintf("the version file asks for %s, which required_version excludes", file.Value)
+		h.Message = fmt.Sprintf("the version file asks for %s, which required_version excludes", file.Value)
 	}
-	h.advice = "ask for a version in the range " + r.RequiredVersion.Set().Range().String()
-	return []hit{h}
+	h.Advice = "ask for a version in the range " + r.RequiredVersion.Set().Range().String()
+	return []Hit{h}
 }
 
 // refusing returns the required_version lines that are sure to exclude what a version file gives.

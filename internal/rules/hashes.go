@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -27,7 +27,7 @@ func locked(r *facts.Root, p *facts.Provider) string {
 	return name(r, p) + " " + p.Entry.Version.String()
 }
 
-// coverage sorts the required platforms that are published by what becomes of init on them.
+// coverage sorts the required platforms that are published by what init would do on each.
 func coverage(r *facts.Root, p *facts.Provider) map[release.Coverage][]platform.Platform {
 	if p.Release == nil {
 		return map[release.Coverage][]platform.Platform{release.Undecided: r.Platforms}
@@ -42,8 +42,8 @@ func coverage(r *facts.Root, p *facts.Provider) map[release.Coverage][]platform.
 	return sorted
 }
 
-// verified says where an entry's hashes were attributed to every required platform, if they were.
-func verified(r *facts.Root, p *facts.Provider) report.Verification {
+// Verified says how an entry's hashes were attributed to every required platform. It is empty if they were only counted.
+func Verified(r *facts.Root, p *facts.Provider) report.Verification {
 	switch {
 	case p.Entry == nil || !hashed(p) || len(coverage(r, p)[release.Undecided]) > 0:
 		return ""
@@ -57,103 +57,103 @@ func mismatched(p *facts.Provider) bool {
 	return p.LookedUp() && p.Release != nil && p.Release.Contradicts(p.Entry)
 }
 
-func missingPlatformHash(r *facts.Root) []hit {
-	var hits []hit
+func missingPlatformHash(r *facts.Root) []Hit {
+	var hits []Hit
 	for _, p := range kept(r) {
-		if !hashed(p) || mismatched(p) || p.LookedUp() && p.Release == nil { // the last has to move anyway
+		if !hashed(p) || mismatched(p) || p.LookedUp() && p.Release == nil { // a version that was looked up and has no release has to be replaced anyway
 			continue
 		}
 		h, found := namePlatforms(r, p)
-		if !found && verified(r, p) == "" {
+		if !found && Verified(r, p) == "" {
 			h, found = countPlatforms(r, p)
 		}
 		if found {
-			h.subject, h.at = p.Address.String(), r.Locate(p.Entry.HashesPos)
+			h.Subject, h.At = p.Address.String(), r.Locate(facts.HashesOf(p.Entry))
 			hits = append(hits, h)
 		}
 	}
 	return mendedBy(rehash, r, hits)
 }
 
-func namePlatforms(r *facts.Root, p *facts.Provider) (h hit, found bool) {
+func namePlatforms(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	sorted := coverage(r, p)
 	missing := slices.Sorted(slices.Values(slices.Concat(sorted[release.Unusable], sorted[release.Refused])))
-	h = hit{verdict: report.Unusable, platforms: text.Strings(missing), message: fmt.Sprintf("%s has no h1: hash for %s", locked(r, p), text.Join(missing))}
+	h = Hit{Verdict: report.Unusable, Platforms: text.Strings(missing), Message: fmt.Sprintf("%s has no h1: hash for %s", locked(r, p), text.Join(missing))}
 	if refused := sorted[release.Refused]; len(refused) > 0 {
-		h.verdict = report.Fail
+		h.Verdict = report.Fail
 		if slices.Equal(refused, missing) && slices.Contains(p.Entry.Hashes, p.Release.Packages[refused[0]].H1) {
-			h.message = fmt.Sprintf("%s has no zh: hash for %s, and its h1: cannot vouch for a zip that has entries for folders", locked(r, p), text.Join(missing))
+			h.Message = fmt.Sprintf("%s has no zh: hash for %s, and its h1: cannot vouch for a zip that has entries for folders", locked(r, p), text.Join(missing))
 		}
 	}
 	if !p.LookedUp() {
-		h.message += ", by the hashes in the cache"
+		h.Message += ", by the hashes in the cache"
 	}
-	h.shortfall = len(missing)
-	return h, h.shortfall > 0
+	h.Shortfall = len(missing)
+	return h, h.Shortfall > 0
 }
 
-// countPlatforms is all that is left where nothing says which platform a hash is for.
-func countPlatforms(r *facts.Root, p *facts.Provider) (h hit, found bool) {
+// countPlatforms compares the number of hashes with the number of platforms, where nothing says which platform a hash is for.
+func countPlatforms(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	h1 := p.Entry.Count(lockfile.H1)
-	h = hit{verdict: report.Fail, message: fmt.Sprintf("%s has h1: hashes for at most %d of %s", locked(r, p), h1, text.Join(r.Platforms))}
+	h = Hit{Verdict: report.Fail, Message: fmt.Sprintf("%s has h1: hashes for at most %d of %s", locked(r, p), h1, text.Join(r.Platforms))}
 	if p.Entry.Count(lockfile.ZH) > 0 {
-		h.verdict = report.Unusable // init accepts the zip, and the next command cannot verify what was unpacked
+		h.Verdict = report.Unusable // init accepts the zip, and the next command cannot verify what was unpacked
 	}
 	if h1 == 0 {
-		h.message, h.platforms = fmt.Sprintf("%s has no h1: hash for %s", locked(r, p), text.Join(r.Platforms)), text.Strings(r.Platforms)
+		h.Message, h.Platforms = fmt.Sprintf("%s has no h1: hash for %s", locked(r, p), text.Join(r.Platforms)), text.Strings(r.Platforms)
 	}
-	h.shortfall = len(r.Platforms) - h1
-	return h, h.shortfall > 0
+	h.Shortfall = len(r.Platforms) - h1
+	return h, h.Shortfall > 0
 }
 
-func hashMismatch(r *facts.Root) []hit {
-	hits := append(faults(modules.WrongChecksum)(r), edited(versionEditedAlone)(r)...)
+func hashMismatch(r *facts.Root) []Hit {
+	hits := append(faults(diag.WrongChecksum)(r), edited(versionEditedAlone)(r)...)
 	for _, p := range kept(r) {
 		if mismatched(p) {
-			hits = append(hits, hit{
-				subject: p.Address.String(), at: r.Locate(p.Entry.HashesPos),
-				message: fmt.Sprintf("no hash recorded for %s belongs to a package that %s has", locked(r, p), p.Published.Where),
+			hits = append(hits, Hit{
+				Subject: p.Address.String(), At: r.Locate(facts.HashesOf(p.Entry)),
+				Message: fmt.Sprintf("no hash recorded for %s belongs to a package that %s has", locked(r, p), p.Published.Where),
 			})
 		}
 	}
 	return hits
 }
 
-func foreignHash(r *facts.Root) []hit {
-	var hits []hit
+func foreignHash(r *facts.Root) []Hit {
+	var hits []Hit
 	for _, p := range kept(r) {
 		if !p.LookedUp() || p.Release == nil || mismatched(p) {
 			continue
 		}
 		if foreign := p.Release.Foreign(p.Entry.Hashes); len(foreign) > 0 {
-			hits = append(hits, hit{
-				subject: p.Address.String(), at: r.Locate(p.Entry.HashesPos),
-				message: fmt.Sprintf("%s would also accept %s, which its SHA256SUMS does not list", locked(r, p), text.Some(foreign, 1)),
+			hits = append(hits, Hit{
+				Subject: p.Address.String(), At: r.Locate(facts.HashesOf(p.Entry)),
+				Message: fmt.Sprintf("%s would also accept %s, which its SHA256SUMS does not list", locked(r, p), text.Some(foreign, 1)),
 			})
 		}
 	}
 	return hits
 }
 
-func noHashes(r *facts.Root) []hit {
-	var hits []hit
+func noHashes(r *facts.Root) []Hit {
+	var hits []Hit
 	for _, p := range kept(r) {
 		if !hashed(p) {
-			hits = append(hits, hit{
-				subject: p.Address.String(), at: r.Locate(p.Entry.Pos),
-				message: locked(r, p) + " has no hash, so any package would be accepted",
+			hits = append(hits, Hit{
+				Subject: p.Address.String(), At: r.Locate(facts.HeaderOf(p.Entry)),
+				Message: locked(r, p) + " has no hash, so any package would be accepted",
 			})
 		}
 	}
 	return mendedBy(rehash, r, hits)
 }
 
-func platformUnverified(r *facts.Root) []hit {
+func platformUnverified(r *facts.Root) []Hit {
 	for _, p := range kept(r) {
-		if !r.Online && verified(r, p) == "" && p.Entry.Count(lockfile.H1) >= len(r.Platforms) {
-			return []hit{{
-				subject: lockfile.Name, at: r.Locate(p.Entry.HashesPos), cause: "offline",
-				message: "hashes were counted, not verified: they are assumed to be those of {}", value: text.Join(r.Platforms),
+		if !r.Online && Verified(r, p) == "" && p.Entry.Count(lockfile.H1) >= len(r.Platforms) {
+			return []Hit{{
+				Subject: lockfile.Name, At: r.Locate(facts.HashesOf(p.Entry)), Cause: "offline",
+				Message: "hashes were counted, not verified: they are assumed to be those of {}", Value: text.Join(r.Platforms),
 			}}
 		}
 	}

@@ -9,15 +9,15 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-func parityMismatch(r *facts.Root) []hit {
+func parityMismatch(r *facts.Root) []Hit {
 	o := r.Observed
 	if o == nil || !o.Surprising() {
 		return nil
 	}
-	h := hit{subject: lockfile.Name, at: r.Locate(syntax.Start(r.Lock.Name))}
-	h.message = fmt.Sprintf("%s was predicted, and %s %s gave %s", o.Predicted, r.Engine.Name.Title(), r.Engine.Version, o.Verdict)
-	if h.cause = h.message; o.Verdict == report.Pass {
-		h.advice = "believe the engine, and ignore the error with that as the reason"
+	h := Hit{Subject: lockfile.Name, At: r.Locate(syntax.Start(r.Lock.Name))}
+	h.Message = fmt.Sprintf("%s was predicted, and %s %s gave %s", o.Predicted, r.Engine.Name.Title(), r.Engine.Version, o.Verdict)
+	if h.Cause = h.Message; o.Verdict == report.Pass {
+		h.Advice = "believe the engine, and ignore the error with that as the reason"
 	}
-	return []hit{h}
+	return []Hit{h}
 }

@@ -5,66 +5,66 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/modules"
+	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/report"
 )
 
-func moduleUnlocked(r *facts.Root) []hit {
-	var hits []hit
+func moduleUnlocked(r *facts.Root) []Hit {
+	var hits []Hit
 	for _, call := range r.Calls {
 		pin, to := call.Pin()
 		h := callHit(r, call)
 		switch kind := call.Source.Kind; {
-		case pin == modules.Range && call.Demands.Conflict() == nil:
-			h.message, h.advice = fmt.Sprintf("%s takes the newest %s in %s", call.Name, call.Source, to), exactVersion(call)
-		case pin == modules.Branch:
-			h.message, h.advice = fmt.Sprintf("%s follows %s, which looks like a branch", call.Name, to), pinAdvice[kind]
-		case pin != modules.Unpinned:
+		case pin == source.Range && call.Demands.Conflict() == nil:
+			h.Message, h.Advice = fmt.Sprintf("%s takes the newest %s in %s", call.Name, call.Source, to), exactVersion(call)
+		case pin == source.Branch:
+			h.Message, h.Advice = fmt.Sprintf("%s follows %s, which looks like a branch", call.Name, to), pinAdvice[kind]
+		case pin != source.Unpinned:
 			continue
-		case kind == modules.Registry:
-			h.message, h.advice = fmt.Sprintf("%s has no version, so it takes the newest %s", call.Name, call.Source), exactVersion(call)
-		case kind == modules.Git || kind == modules.Mercurial:
-			h.message, h.advice = call.Name+" has no ref, so it follows the default branch", pinAdvice[kind]
+		case kind == source.Registry:
+			h.Message, h.Advice = fmt.Sprintf("%s has no version, so it takes the newest %s", call.Name, call.Source), exactVersion(call)
+		case kind == source.Git || kind == source.Mercurial:
+			h.Message, h.Advice = call.Name+" has no ref, so it follows the default branch", pinAdvice[kind]
 		default:
-			h.message, h.advice = call.Name+" takes whatever its address holds at the time", pinAdvice[kind]
+			h.Message, h.Advice = call.Name+" takes whatever its address holds at the time", pinAdvice[kind]
 		}
 		if call.Caller.Package != nil {
-			h.advice = "call a version of the downloaded module that pins it, or keep a copy of that module"
+			h.Advice = "call a version of the downloaded module that pins it, or keep a copy of that module"
 		}
-		h.mild = call.Locked != nil
+		h.Mild = call.Locked != nil
 		hits = append(hits, h)
 	}
 	return hits
 }
 
-func moduleChanged(r *facts.Root) []hit {
-	var hits []hit
+func moduleChanged(r *facts.Root) []Hit {
+	var hits []Hit
 	for _, call := range r.Calls {
 		if call.Locked == nil || call.Target == nil {
 			continue
 		}
 		was, now := call.Locked, call.Target.Package
-		h, installed, verb := callHit(r, call), !workspace.Mounted(now.Dir), "now takes"
+		h, installed, verb := callHit(r, call), now.From == graph.Installed, "now takes"
 		if installed {
 			verb = "is installed at"
 		}
 		switch {
 		case now.Version != was.Version:
-			h.message, h.value = fmt.Sprintf("%s %s {}, and the module lock has %s", call.Name, verb, was.Version), now.Version
+			h.Message, h.Value = fmt.Sprintf("%s %s {}, and the module lock has %s", call.Name, verb, was.Version), now.Version
 		case now.Commit != was.Commit && now.Commit != "" && now.Hash != was.Hash:
-			h.message = fmt.Sprintf("%s %s the commit %.12s, and the module lock has %.12s", call.Name, verb, now.Commit, was.Commit)
+			h.Message = fmt.Sprintf("%s %s the commit %.12s, and the module lock has %.12s", call.Name, verb, now.Commit, was.Commit)
 		case now.Grown:
-			h.message, h.mild = call.Name+" is installed with more files than the module lock records, as where a module writes into its own folder", true
+			h.Message, h.Mild = call.Name+" is installed with more files than the module lock records, as where a module writes into its own folder", true
 		case now.Hash != was.Hash && installed:
-			h.message = call.Name + " is installed with other content than the module lock records"
+			h.Message = call.Name + " is installed with other content than the module lock records"
 		case now.Hash != was.Hash:
-			h.message = call.Name + " is now published with other content than the module lock records"
+			h.Message = call.Name + " is now published with other content than the module lock records"
 		default:
 			continue
 		}
-		if h.verdict = report.Pass; installed {
-			h.advice = "delete .terraform/modules and run init; if it still differs, review the module's change, then run lockaudit lock-modules --upgrade"
+		if h.Verdict = report.Pass; installed {
+			h.Advice = "delete .terraform/modules and run init; if it still differs, review the module's change, then run lockaudit lock-modules --upgrade"
 		}
 		hits = append(hits, h)
 	}
@@ -73,38 +73,38 @@ func moduleChanged(r *facts.Root) []hit {
 
 // ModulesChanged reports whether a root was seen with other modules than the module lock has.
 func ModulesChanged(r *facts.Root) bool {
-	return slices.ContainsFunc(moduleChanged(r), func(h hit) bool { return !h.mild })
+	return slices.ContainsFunc(moduleChanged(r), func(h Hit) bool { return !h.Mild })
 }
 
 const addChecksum = "add ?checksum=sha256:HEX to the source of an archive"
 
-var pinAdvice = map[modules.SourceKind]string{
-	modules.Git:       "end the source with ?ref= and a commit or a tag",
-	modules.Mercurial: "end the source with ?rev= and a changeset or a tag",
-	modules.OCI:       "end the source with ?digest=sha256:HEX",
-	modules.HTTP:      addChecksum,
-	modules.S3:        addChecksum,
-	modules.GCS:       addChecksum,
+var pinAdvice = map[source.Kind]string{
+	source.Git:       "end the source with ?ref= and a commit or a tag",
+	source.Mercurial: "end the source with ?rev= and a changeset or a tag",
+	source.OCI:       "end the source with ?digest=sha256:HEX",
+	source.HTTP:      addChecksum,
+	source.S3:        addChecksum,
+	source.GCS:       addChecksum,
 }
 
 func exactVersion(call facts.Call) string {
 	switch seen := call.Target != nil && call.Target.Package.Version != ""; {
-	case seen && call.OfUnit():
+	case seen && call.VersionInSource:
 		return fmt.Sprintf("end the source with ?version=%s, which is what it takes now", call.Target.Package.Version)
 	case seen:
 		return fmt.Sprintf("write version = %q, which is what it takes now", call.Target.Package.Version)
-	case call.OfUnit():
+	case call.VersionInSource:
 		return "end the source with ?version= and one exact release: the lock file does not hold modules"
 	}
 	return "set version to one exact release: the lock file does not hold modules"
 }
 
-func moduleMutableRef(r *facts.Root) []hit {
-	var hits []hit
+func moduleMutableRef(r *facts.Root) []Hit {
+	var hits []Hit
 	for _, call := range r.Calls {
-		if pin, tag := call.Pin(); pin == modules.Tag && call.Caller.Package == nil && call.Locked == nil {
+		if pin, tag := call.Pin(); pin == source.Tag && call.Caller.Package == nil && call.Locked == nil {
 			h := callHit(r, call)
-			h.message = fmt.Sprintf("%s is pinned to the tag %s, which can be moved", call.Name, tag)
+			h.Message = fmt.Sprintf("%s is pinned to the tag %s, which can be moved", call.Name, tag)
 			hits = append(hits, h)
 		}
 	}
@@ -112,14 +112,14 @@ func moduleMutableRef(r *facts.Root) []hit {
 }
 
 // callHit points at a call's version if it has one, and else at its source.
-func callHit(r *facts.Root, call facts.Call) hit {
+func callHit(r *facts.Root, call facts.Call) Hit {
 	s, shown := r.Site(call.Caller, call.Pos), call.Source.String()
 	if call.Version.Text != "" {
 		s = r.Site(call.Caller, call.Version.Pos)
 	}
 	line := report.Evidence{Location: s.At, Via: s.Via}
-	if call.Source.Kind != modules.Registry {
-		line.Note = shown // for the others, the message has it
+	if call.Source.Kind != source.Registry {
+		line.Note = shown // for a registry module, the message names the source
 	}
-	return hit{subject: shown, at: s.Own, blamed: []report.Evidence{line}}
+	return Hit{Subject: shown, At: s.Own, Blamed: []report.Evidence{line}}
 }

@@ -6,13 +6,13 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/modules"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 )
 
 // traps makes the rule that reports one kind of trap in the user's own provider constraints.
-func traps(kind constraint.TrapKind) func(*facts.Root) []hit {
-	return func(r *facts.Root) []hit {
-		var hits []hit
+func traps(kind constraint.TrapKind) func(*facts.Root) []Hit {
+	return func(r *facts.Root) []Hit {
+		var hits []Hit
 		for _, p := range r.Providers {
 			hits = append(hits, trapped(r, kind, p.Address.String(), name(r, p), p.Demands)...)
 		}
@@ -20,7 +20,7 @@ func traps(kind constraint.TrapKind) func(*facts.Root) []hit {
 	}
 }
 
-func prereleaseRange(r *facts.Root) []hit {
+func prereleaseRange(r *facts.Root) []Hit {
 	hits := traps(constraint.PrereleaseRange)(r)
 	for _, call := range r.Calls {
 		hits = append(hits, trapped(r, constraint.PrereleaseRange, call.Source.String(), call.Name, call.Demands)...)
@@ -28,43 +28,43 @@ func prereleaseRange(r *facts.Root) []hit {
 	return hits
 }
 
-func trapped(r *facts.Root, kind constraint.TrapKind, subject, shown string, demands facts.Demands) []hit {
-	var hits []hit
+func trapped(r *facts.Root, kind constraint.TrapKind, subject, shown string, demands facts.Demands) []Hit {
+	var hits []Hit
 	for _, d := range demands {
 		found := d.Constraint.Traps()
 		i := slices.IndexFunc(found, func(t constraint.Trap) bool { return t.Kind == kind })
 		if i < 0 || d.Module.Package != nil {
 			continue
 		}
-		h := hit{subject: subject, at: site(r, d).Own, blamed: evidence(r, d), message: shown + ": " + found[i].Message}
+		h := Hit{Subject: subject, At: site(r, d).Own, Blamed: evidence(r, d), Message: shown + ": " + found[i].Message}
 		if found[i].Instead != "" {
-			h.advice = fmt.Sprintf("unless that is meant, write %q: the lock file keeps the exact version", found[i].Instead)
+			h.Advice = fmt.Sprintf("unless that is meant, write %q: the lock file keeps the exact version", found[i].Instead)
 		}
 		hits = append(hits, h)
 	}
 	return hits
 }
 
-func noUpperBound(r *facts.Root) []hit {
-	var hits []hit
+func noUpperBound(r *facts.Root) []Hit {
+	var hits []Hit
 	for _, p := range r.Providers {
 		if span := p.Demands.Set().Range(); r.Whole() && len(p.Demands) > 0 && span.Ceiling() == nil {
-			hits = append(hits, hit{
-				subject: p.Address.String(), at: site(r, p.Demands[0]).Own, blamed: evidence(r, p.Demands[0]), advice: addCeiling(p),
-				message: fmt.Sprintf("nothing stops init -upgrade from taking the next major version of %s", name(r, p)),
+			hits = append(hits, Hit{
+				Subject: p.Address.String(), At: site(r, p.Demands[0]).Own, Blamed: evidence(r, p.Demands[0]), Advice: addCeiling(p),
+				Message: fmt.Sprintf("nothing stops init -upgrade from taking the next major version of %s", name(r, p)),
 			})
 		}
 	}
 	return hits
 }
 
-func providerUnconstrained(r *facts.Root) []hit {
-	var hits []hit
+func providerUnconstrained(r *facts.Root) []Hit {
+	var hits []Hit
 	for _, p := range r.Providers {
-		if r.Whole() && len(p.Demands) == 0 && len(p.Needs) > 0 && p.Needs[0].Origin != modules.InState {
-			hits = append(hits, hit{
-				subject: p.Address.String(), at: site(r, p.Needs[0]).Own, blamed: evidence(r, p.Needs[0]), advice: addCeiling(p),
-				message: fmt.Sprintf("no module constrains the version of %s", name(r, p)),
+		if r.Whole() && len(p.Demands) == 0 && len(p.Needs) > 0 && p.Needs[0].Origin != tfdir.InState {
+			hits = append(hits, Hit{
+				Subject: p.Address.String(), At: site(r, p.Needs[0]).Own, Blamed: evidence(r, p.Needs[0]), Advice: addCeiling(p),
+				Message: fmt.Sprintf("no module constrains the version of %s", name(r, p)),
 			})
 		}
 	}

@@ -19,17 +19,17 @@ type edit struct {
 }
 
 // edited makes a rule of a function that looks at each entry that was locked before, and is to stay.
-func edited(check func(*facts.Root, edit) (hit, bool)) func(*facts.Root) []hit {
-	return func(r *facts.Root) []hit {
+func edited(check func(*facts.Root, edit) (Hit, bool)) func(*facts.Root) []Hit {
+	return func(r *facts.Root) []Hit {
 		if r.Before == nil {
 			return nil
 		}
-		var hits []hit
+		var hits []Hit
 		for _, p := range kept(r) {
 			if was := entryBefore(r, p.Address); was != nil {
 				if h, found := check(r, edit{p, was}); found {
-					h.subject, h.cause, h.verdict = p.Address.String(), h.message, cmp.Or(h.verdict, report.Pass)
-					h.related = []report.Evidence{{Location: h.at}}
+					h.Subject, h.Cause, h.Verdict = p.Address.String(), h.Message, cmp.Or(h.Verdict, report.Pass)
+					h.Related = []report.Evidence{{Location: h.At}}
 					hits = append(hits, h)
 				}
 			}
@@ -38,7 +38,7 @@ func edited(check func(*facts.Root, edit) (hit, bool)) func(*facts.Root) []hit {
 	}
 }
 
-// entryBefore follows a provider from the other engine's registry too.
+// entryBefore returns a provider's entry at the base of the change, even if it was then under the other engine's registry.
 func entryBefore(r *facts.Root, provider lockfile.Address) *lockfile.Entry {
 	file := r.Before.Lock.File
 	if file == nil {
@@ -67,14 +67,15 @@ func only(in, notIn *lockfile.Entry, scheme lockfile.Scheme) []lockfile.Hash {
 	})
 }
 
-// replaced tells other content from the same release locked on another platform, which changes only the h1.
+// replaced reports whether the entry now vouches for other content.
+// Locking the same release on another platform does not count, and that changes only the h1.
 func (e edit) replaced() bool {
 	if !e.samePackages() {
 		return false
 	}
 	lost, gained := e.lost(lockfile.ZH), e.gained(lockfile.ZH)
 	if len(lost) == 0 || len(gained) == 0 {
-		// One zh may be the manifest's, which many releases share. More are a registry's list, which nothing here contradicts.
+		// A single zh may be that of the manifest, which many releases share. Several are a registry's signed list, and that has not changed.
 		listed := e.Entry.Count(lockfile.ZH) > 1
 		if lost, gained = e.lost(lockfile.H1), e.gained(lockfile.H1); listed || len(lost) < e.was.Count(lockfile.H1) {
 			return false
@@ -83,34 +84,34 @@ func (e edit) replaced() bool {
 	return len(lost) > 0 && len(gained) > 0 && (e.Release == nil || !e.Release.Recognises(lost) || !e.Release.Recognises(gained))
 }
 
-func hashReplaced(r *facts.Root, e edit) (hit, bool) {
-	return hit{at: r.Locate(e.Entry.HashesPos), message: locked(r, e.Provider) + " has other hashes than before, for the same version"}, e.replaced()
+func hashReplaced(r *facts.Root, e edit) (Hit, bool) {
+	return Hit{At: r.Locate(facts.HashesOf(e.Entry)), Message: locked(r, e.Provider) + " has other hashes than before, for the same version"}, e.replaced()
 }
 
-// versionEditedAlone finds, with no network, what a search and replace or a bad merge leaves behind.
-// A step back is passed over, since it may undo just that.
-func versionEditedAlone(r *facts.Root, e edit) (hit, bool) {
+// versionEditedAlone finds a new version over old hashes, as a search and replace or a bad merge leaves it. It needs no network.
+// A move to an older version is passed over, since that may be undoing just such an edit.
+func versionEditedAlone(r *facts.Root, e edit) (Hit, bool) {
 	kept := e.Entry.Count(lockfile.H1) > 0 && len(e.gained(lockfile.H1))+len(e.gained(lockfile.ZH)) == 0
-	return hit{
-		at: r.Locate(e.Entry.VersionPos), verdict: report.Fail,
-		message: fmt.Sprintf("%s has only the hashes that %s had", locked(r, e.Provider), e.was.Version),
+	return Hit{
+		At: r.Locate(facts.VersionOf(e.Entry)), Verdict: report.Fail,
+		Message: fmt.Sprintf("%s has only the hashes that %s had", locked(r, e.Provider), e.was.Version),
 	}, kept && e.was.Version.LessThan(e.Entry.Version) && e.Release == nil
 }
 
-func platformHashLost(r *facts.Root, e edit) (h hit, found bool) {
+func platformHashLost(r *facts.Root, e edit) (h Hit, found bool) {
 	before, now, lost := e.was.Count(lockfile.H1), e.Entry.Count(lockfile.H1), e.lost(lockfile.H1)
-	h.at, h.platforms = r.Locate(e.Entry.HashesPos), platformsOf(e, lost)
+	h.At, h.Platforms = r.Locate(facts.HashesOf(e.Entry)), platformsOf(e, lost)
 	switch {
 	case e.replaced():
 		return h, false
-	case len(h.platforms) > 0 && len(h.platforms) == len(lost):
-		h.message = fmt.Sprintf("%s has lost its h1: hash for %s", locked(r, e.Provider), text.Join(h.platforms))
+	case len(h.Platforms) > 0 && len(h.Platforms) == len(lost):
+		h.Message = fmt.Sprintf("%s has lost its h1: hash for %s", locked(r, e.Provider), text.Join(h.Platforms))
 	case now < before:
-		h.message = fmt.Sprintf("%s has h1: hashes for %s, where the lock had them for %d", locked(r, e.Provider), text.Count(now, "platform"), before)
+		h.Message = fmt.Sprintf("%s has h1: hashes for %s, where the lock had them for %d", locked(r, e.Provider), text.Count(now, "platform"), before)
 	case e.samePackages() && len(lost) > 0:
-		h.message = fmt.Sprintf("%s has lost %d of its h1: hashes, and gained others", locked(r, e.Provider), len(lost))
+		h.Message = fmt.Sprintf("%s has lost %d of its h1: hashes, and gained others", locked(r, e.Provider), len(lost))
 	}
-	return h, h.message != ""
+	return h, h.Message != ""
 }
 
 func platformsOf(e edit, hashes []lockfile.Hash) []string {
@@ -126,21 +127,21 @@ func platformsOf(e edit, hashes []lockfile.Hash) []string {
 	return text.Distinct(platforms)
 }
 
-// lockDeleted takes the old lock's word for what the modules that cannot be seen need.
-func lockDeleted(r *facts.Root) []hit {
+// lockDeleted reports a deleted lock file where some modules cannot be seen. The old lock file is the only sign of what they need.
+func lockDeleted(r *facts.Root) []Hit {
 	if r.Whole() || r.Before == nil || !r.Before.Lock.Valid() || len(r.Before.Lock.File.Entries) == 0 {
 		return nil
 	}
-	return []hit{{
-		subject: lockfile.Name, at: r.Locate(syntax.Start(r.Lock.Name)), verdict: report.Unknown,
-		message: "the lock file was deleted, and held " + text.Count(len(r.Before.Lock.File.Entries), "provider"),
-		advice:  "restore it, or pass --online to show that no module needs one",
+	return []Hit{{
+		Subject: lockfile.Name, At: r.Locate(syntax.Start(r.Lock.Name)), Verdict: report.Unknown,
+		Message: "the lock file was deleted, and held " + text.Count(len(r.Before.Lock.File.Entries), "provider"),
+		Advice:  "restore it, or pass --online to show that no module needs one",
 	}}
 }
 
-func providerDowngraded(r *facts.Root, e edit) (hit, bool) {
-	return hit{
-		at: r.Locate(e.Entry.VersionPos), value: e.was.Version.String(),
-		message: fmt.Sprintf("%s goes back from {} to %s", name(r, e.Provider), e.Entry.Version),
+func providerDowngraded(r *facts.Root, e edit) (Hit, bool) {
+	return Hit{
+		At: r.Locate(facts.VersionOf(e.Entry)), Value: e.was.Version.String(),
+		Message: fmt.Sprintf("%s goes back from {} to %s", name(r, e.Provider), e.Entry.Version),
 	}, e.Entry.Version.LessThan(e.was.Version)
 }

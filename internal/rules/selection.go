@@ -8,77 +8,77 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
-func staleSelection(r *facts.Root) []hit {
-	var hits []hit
+func staleSelection(r *facts.Root) []Hit {
+	var hits []Hit
 	for _, p := range r.Providers {
 		if !r.Stale(p) {
 			continue
 		}
 		locked := p.Entry.Version
-		h := hit{
-			subject: p.Address.String(), value: locked.String(),
-			advice:  "or, with the engine, which moves the other providers too and keeps h1: hashes only for the platforms named:",
-			related: note(r, p.Entry.VersionPos, "locked at "+locked.String()),
+		h := Hit{
+			Subject: p.Address.String(), Value: locked.String(),
+			Advice:  "or, with the engine, which moves the other providers too and keeps h1: hashes only for the platforms named:",
+			Related: note(r, facts.VersionOf(p.Entry), "locked at "+locked.String()),
 		}
 		if blamed := p.Demands.Excluding(locked); len(blamed) > 0 {
-			h.at, h.blamed = site(r, blamed[0]).Own, evidence(r, blamed...)
-			h.message = fmt.Sprintf("%s is locked at {}, which %s", name(r, p), excluders(blamed))
+			h.At, h.Blamed = site(r, blamed[0]).Own, evidence(r, blamed...)
+			h.Message = fmt.Sprintf("%s is locked at {}, which %s", name(r, p), excluders(blamed))
 		} else {
-			h.at = r.Locate(p.Entry.VersionPos)
-			h.message = fmt.Sprintf("%s is locked at {}, a pre-release that no constraint names exactly", name(r, p))
+			h.At = r.Locate(facts.VersionOf(p.Entry))
+			h.Message = fmt.Sprintf("%s is locked at {}, a pre-release that no constraint names exactly", name(r, p))
 		}
 		hits = append(hits, h)
 	}
 	return mendedBy(reselect, r, hits)
 }
 
-func installOutdated(r *facts.Root) []hit {
-	var hits []hit
+func installOutdated(r *facts.Root) []Hit {
+	var hits []Hit
 	for _, p := range r.Providers {
 		// With nothing installed, init has not been run, which is no disagreement.
 		if p.Entry == nil || len(p.Needs) == 0 || len(r.Installed) == 0 || p.Conflict != nil || r.Stale(p) || r.IsInstalled(p) {
 			continue
 		}
 		found := "is not installed"
-		if versions := r.Installed[p.Address]; len(versions) > 0 {
-			found = "is installed at " + text.Join(versionTexts(versions))
+		if versions := facts.InstalledTexts(r, p); len(versions) > 0 {
+			found = "is installed at " + text.Join(versions)
 		}
-		hits = append(hits, hit{
-			subject: p.Address.String(), at: r.Locate(p.Entry.VersionPos), cause: r.Dir, command: r.Command("init -backend=false"),
-			message: fmt.Sprintf("%s is locked at %s, and %s", name(r, p), p.Entry.Version, found),
+		hits = append(hits, Hit{
+			Subject: p.Address.String(), At: r.Locate(facts.VersionOf(p.Entry)), Cause: r.Dir, Command: r.Command("init -backend=false"),
+			Message: fmt.Sprintf("%s is locked at %s, and %s", name(r, p), p.Entry.Version, found),
 		})
 	}
 	for _, call := range r.Calls {
 		if call.Outdated != "" {
-			hits = append(hits, hit{
-				subject: call.Source.String(), at: r.Site(call.Caller, call.Pos).Own, command: r.Command("get"),
-				message: call.Name + " has changed since init, which installed {}", value: call.Outdated,
+			hits = append(hits, Hit{
+				Subject: call.Source.String(), At: r.Site(call.Caller, call.Pos).Own, Command: r.Command("get"),
+				Message: call.Name + " has changed since init, which installed {}", Value: call.Outdated,
 			})
 		}
 	}
 	return hits
 }
 
-func selectionMismatch(r *facts.Root) []hit {
+func selectionMismatch(r *facts.Root) []Hit {
 	if r.Reported == nil || !r.Lock.Valid() || r.Lock.Borrowed {
 		return nil
 	}
-	var hits []hit
+	var hits []Hit
 	for _, p := range r.Providers {
 		selected, reported := r.Reported.Providers[p.Address]
 		if reported == (p.Entry != nil) && (!reported || selected == p.Entry.Version) {
 			continue
 		}
-		h := hit{subject: p.Address.String(), at: r.Locate(syntax.Start(r.Lock.Name)), cause: r.Dir, command: r.Command("version -json")}
+		h := Hit{Subject: p.Address.String(), At: r.Locate(syntax.Start(r.Lock.Name)), Cause: r.Dir, Command: r.Command("version -json")}
 		locked, says := "is not locked", "no version"
 		if p.Entry != nil {
-			h.at, locked = r.Locate(p.Entry.VersionPos), "is locked at "+p.Entry.Version.String()
+			h.At, locked = r.Locate(facts.VersionOf(p.Entry)), "is locked at "+p.Entry.Version.String()
 		}
 		if reported {
 			says = selected.String()
 		}
-		h.message = fmt.Sprintf("%s %s, and %s reports %s", name(r, p), locked, r.Engine.Name, says)
-		h.advice = "see whether a wrapper makes the engine read another lock file"
+		h.Message = fmt.Sprintf("%s %s, and %s reports %s", name(r, p), locked, r.Engine.Name, says)
+		h.Advice = "see whether a wrapper makes the engine read another lock file"
 		hits = append(hits, h)
 	}
 	return hits

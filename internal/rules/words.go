@@ -1,11 +1,10 @@
 package rules
 
 import (
-	"go/token"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -30,7 +29,7 @@ func evidence(r *facts.Root, demands ...facts.Demand) []report.Evidence {
 	return lines
 }
 
-func note(r *facts.Root, pos token.Position, words string) []report.Evidence {
+func note(r *facts.Root, pos syntax.Span, words string) []report.Evidence {
 	return []report.Evidence{{Location: r.Locate(pos), Note: words}}
 }
 
@@ -47,12 +46,4 @@ func excluders(demands facts.Demands) string {
 		return texts[0] + " and " + texts[1] + " exclude"
 	}
 	return text.Count(len(texts), "constraint") + " exclude"
-}
-
-func versionTexts(versions []constraint.Version) []string {
-	texts := make([]string, len(versions))
-	for i, v := range versions {
-		texts[i] = v.String()
-	}
-	return texts
 }

@@ -21,7 +21,7 @@ func DiskOf(abs string) Disk {
 // Path turns a name into an absolute path of the operating system.
 func (d Disk) Path(name string) string { return filepath.Join(d.top, name) }
 
-// Open implements [fs.FS]. It does not wait for a pipe's writer, and the flag for that also saves four system calls.
+// Open implements [fs.FS]. With O_NONBLOCK it never waits for a pipe's writer, and Go makes four system calls fewer.
 func (d Disk) Open(name string) (fs.File, error) {
 	return os.OpenFile(d.Path(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // Memory is a file system that is not on the disk. Once it is filled it is safe for concurrent use.
-// It follows the links that stay inside it. One that leaves it can still be read, as [Tree.Real] does.
+// It follows the links that stay inside it. The target of a link that leads out can still be read, which [Tree.Real] needs.
 type Memory struct {
 	nodes map[string]*node
 }
@@ -23,10 +23,10 @@ type node struct {
 	children []string
 }
 
-// NewMemory returns one with nothing but its top folder.
+// NewMemory returns an empty file system.
 func NewMemory() *Memory { return &Memory{map[string]*node{".": {name: ".", mode: fs.ModeDir}}} }
 
-// Add puts an entry at a clean name, with the folders above it. content is asked only if it is read.
+// Add puts an entry at a clean name, with the folders above it. content is called only when the entry is read.
 func (m *Memory) Add(name string, mode fs.FileMode, size int64, content func() ([]byte, error)) {
 	old, dir := m.nodes[name], path.Dir(name)
 	if old == nil {

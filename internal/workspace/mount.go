@@ -1,30 +1,41 @@
 package workspace
 
 import (
+	"fmt"
 	"io/fs"
-	"strconv"
+	"path"
 	"strings"
+	"sync/atomic"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
-// mounts is a folder that no disk has, since no file system takes a NUL in a name.
-const mounts = "\x00"
-
-// Mount makes a file system part of the tree, and returns the folder where it is.
-func (t *Tree) Mount(fsys fs.FS) string {
-	name := mounts + strconv.FormatInt(t.mountCount.Add(1), 10)
-	t.mounted.Store(name, fsys)
-	return name
+// mounts holds the file systems that were added to a tree, by the top-level folder where each appears.
+type mounts struct {
+	byFolder once.Map[string, fs.FS]
+	count    atomic.Int64
 }
 
-// Mounted reports whether name lies in something that was mounted.
-func Mounted(name string) bool { return strings.HasPrefix(name, mounts) }
+// holding returns the mounted file system that a name lies in, or nil.
+func (m *mounts) holding(name string) fs.FS {
+	top, _, _ := strings.Cut(name, "/")
+	fsys, _ := m.byFolder.Peek(top)
+	return fsys
+}
 
+// Mount makes a file system, such as a download, part of the tree. It returns the new top-level folder that holds it.
+// That folder's name means nothing, so a caller who needs to know later where the files came from must note that.
+func (t *Tree) Mount(fsys fs.FS) string {
+	folder := fmt.Sprintf("<mount %d>", t.mounts.count.Add(1))
+	t.mounts.byFolder.Get(folder, func() fs.FS { return fsys })
+	return folder
+}
+
+// route returns the file system that holds a name, and the name within it.
 func (t *Tree) route(name string) (fs.FS, string) {
-	if Mounted(name) {
-		top, _, _ := strings.Cut(name, "/")
-		if fsys, ok := t.mounted.Load(top); ok {
-			return fsys.(fs.FS), Rel(top, name)
-		}
+	if fsys := t.mounts.holding(name); fsys != nil {
+		_, inside, _ := strings.Cut(name, "/")
+		return fsys, path.Clean(inside)
 	}
 	return t.base, name
 }

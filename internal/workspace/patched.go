@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Patch is how one version of a tree differs from another. Its names have no links on their way.
+// Patch is how one version of a tree differs from another. No name in it leads through a symbolic link.
 type Patch struct {
 	files   *Memory
 	absent  map[string]bool
@@ -20,13 +20,13 @@ func NewPatch() *Patch {
 	return &Patch{NewMemory(), map[string]bool{}, map[string]bool{}, map[string]bool{}}
 }
 
-// Put gives a name other content, or brings it back.
+// Put gives a file other content, or adds it.
 func (p *Patch) Put(name string, mode fs.FileMode, size int64, content func() ([]byte, error)) {
 	p.files.Add(name, mode, size, content)
 	p.touch(name)
 }
 
-// Remove takes away a file or a whole folder, but not what is put there.
+// Remove takes away a file or a whole folder, except for what [Patch.Put] adds below that folder.
 func (p *Patch) Remove(name string) {
 	p.absent[name] = true
 	p.touch(name)
@@ -51,10 +51,10 @@ func (p *Patch) removes(name string) bool {
 	return false
 }
 
-// Patched returns the other version. What the two have in common is read through t.
+// Patched returns the tree with a patch applied. The files that the patch leaves alone are still read through t.
 func (t *Tree) Patched(p *Patch) *Tree {
 	fsys := &patched{under: t, Patch: p}
-	fsys.self = &Tree{Parsed: t.Parsed, base: fsys, patched: fsys}
+	fsys.self = &Tree{base: fsys, patched: fsys}
 	return fsys.self
 }
 
@@ -63,7 +63,7 @@ type patched struct {
 	under, self *Tree
 }
 
-// source returns where to look for a name that has no link on its way.
+// source returns the file system that has a name, which must not lead through a link.
 func (p *patched) source(name string) fs.FS {
 	n := p.files.nodes[name]
 	if p.removes(name) || n != nil && (!n.IsDir() || !p.under.IsDir(name)) {
@@ -72,7 +72,7 @@ func (p *patched) source(name string) fs.FS {
 	return p.under
 }
 
-// resolve follows links as they are in this version.
+// resolve follows the links on the way to a name as the patched tree has them. With last, it follows the name itself too.
 func (p *patched) resolve(name string, last bool) (fs.FS, string, error) {
 	dir, base := name, ""
 	if !last {
@@ -115,9 +115,9 @@ func (p *patched) ReadDir(name string) ([]fs.DirEntry, error) {
 	})
 }
 
-// same reports whether what the other version remembers of a name holds here too. The name has no link on its way.
+// same reports whether what the unpatched tree remembers of a name holds here too. The name must not lead through a link.
 func (p *patched) same(name string) bool {
-	return p != nil && !Mounted(name) && !p.changed[name] && !p.Touches(name)
+	return p != nil && p.self.mounts.holding(name) == nil && !p.changed[name] && !p.Touches(name)
 }
 
 func (p *patched) sameFolder(dir string) bool {
@@ -128,10 +128,10 @@ func (p *patched) sameFolder(dir string) bool {
 	return err == nil && resolved == dir
 }
 
-// Unchanged reports whether a folder's own files are those of the version that this one was patched from.
+// Unchanged reports whether a folder's own files are the same as in the tree that t was patched from.
 func (t *Tree) Unchanged(dir string) bool {
 	p := t.patched
-	if p == nil || Mounted(dir) || p.Touches(dir) {
+	if p == nil || t.mounts.holding(dir) != nil || p.Touches(dir) {
 		return false
 	}
 	listing, err := t.List(dir)

@@ -1,7 +1,3 @@
-// Package workspace is the one way that files are read.
-//
-// It works on any [fs.FS] that is rooted high enough for ".." and links to stay inside it.
-// Names are those of io/fs: slashes, and none in front.
 package workspace
 
 import (
@@ -11,24 +7,20 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
-	"github.com/lockaudit/lockaudit/internal/workspace/parsed"
 )
 
 const (
 	// MaxFileSize is the most that [Tree.Read] reads.
 	MaxFileSize = 16 << 20
 
-	maxLinks = 40 // as Linux
+	maxLinks = 40 // the limit that Linux has
 )
 
-// ErrTooLarge is a limit of ours, and so no reason to think that an engine would refuse the file.
+// ErrTooLarge means that a file is past a limit of lockaudit. An engine may well read that file.
 var ErrTooLarge = errors.New("larger than the limit")
 
 var (
@@ -39,28 +31,17 @@ var (
 
 // Tree is a file system that remembers listings and links. It is safe for concurrent use.
 type Tree struct {
-	// Parsed, if it is set, is where those who parse the tree's files keep what they take from them.
-	Parsed *parsed.Store
-	// Watch, if it is set before the first read, is shown every file that is read.
-	Watch func(name string, content []byte)
-
-	base       fs.FS
-	patched    *patched // base again, if that is what it is
-	mounted    sync.Map
-	mountCount atomic.Int64
-	listings   once.ErrMap[string, Listing]
-	reals      once.ErrMap[string, string]
-	links      once.ErrMap[string, string]
-	shared     once.Map[reflect.Type, any]
+	base      fs.FS
+	patched   *patched // the same as base, in a tree that was made by [Tree.Patched]; otherwise nil
+	mounts    mounts
+	listings  once.ErrMap[string, Listing]
+	reals     once.ErrMap[string, string]
+	links     once.ErrMap[string, string]
+	annotated once.Map[string, []byte]
 }
 
-// New wraps fsys. A Tree is returned as it is, so that its users share what it remembers.
-func New(fsys fs.FS) *Tree {
-	if t, ok := fsys.(*Tree); ok {
-		return t
-	}
-	return &Tree{base: fsys}
-}
+// New returns a tree that reads from fsys.
+func New(fsys fs.FS) *Tree { return &Tree{base: fsys} }
 
 // Entry is a name in a folder. Its type is that of the entry itself, not of a link's target.
 type Entry struct {
@@ -89,7 +70,7 @@ func (t *Tree) List(dir string) (Listing, error) {
 	})
 }
 
-// listingOf puts all the paths in one string, which everything that is read from the folder then shares.
+// listingOf puts all the paths of a folder in one string, so that a large repository leaves few objects for the collector.
 func listingOf(dir string, entries []fs.DirEntry) Listing {
 	prefix, size := strings.TrimPrefix(path.Clean(dir)+"/", "./"), 0
 	for _, e := range entries {
@@ -140,8 +121,8 @@ func (t *Tree) ReadUpTo(name string, limit int64) ([]byte, error) {
 	}
 	defer f.Close()
 	content := make([]byte, info.Size())
-	if _, err = io.ReadFull(f, content); err == nil && t.Watch != nil {
-		t.Watch(name, content)
+	if _, err = io.ReadFull(f, content); err == nil && isAnnotated(name, content) && t.mounts.holding(name) == nil {
+		t.annotated.Get(name, func() []byte { return content })
 	}
 	return content, cause(err)
 }
@@ -154,7 +135,7 @@ func (t *Tree) Real(name string) (string, error) {
 
 func (t *Tree) resolve(name string) (string, error) {
 	resolved, err := followLinks(name, t.link)
-	if top, _, _ := strings.Cut(name, "/"); err == nil && Mounted(top) && !Within(top, resolved) {
+	if top, _, _ := strings.Cut(name, "/"); err == nil && t.mounts.holding(name) != nil && !Within(top, resolved) {
 		return "", fs.ErrNotExist
 	}
 	return resolved, err
@@ -186,7 +167,7 @@ func followLinks(name string, link func(name string) (target string, _ error)) (
 	return resolved, nil
 }
 
-// RealEntry is [Tree.Real] for an entry of a folder that is real already.
+// RealEntry is [Tree.Real] for an entry of a folder whose own name has no link in it.
 // A link that leads nowhere keeps its own name, so that the failure to read it is reported there.
 func (t *Tree) RealEntry(e Entry) string {
 	if e.Type&fs.ModeSymlink != 0 {

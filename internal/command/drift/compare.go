@@ -141,8 +141,11 @@ func (c *comparison) report(kind Kind, subject string, vs views, in aspect, why 
 
 // command returns a line to run at the repository's top.
 func command(r *snapshot.Root, args string) string {
-	root := facts.Root{Dir: r.Path, WorkDir: ".", Unit: r.Terragrunt, Engine: facts.Engine{Name: r.Engine}}
-	return root.Command(args)
+	var kind facts.Kind
+	if r.Terragrunt {
+		kind = facts.TerragruntUnit
+	}
+	return kind.Command(r.Engine, r.Path, args)
 }
 
 var otherCommits = diagnosis{cause: "the machines are at different commits", advice: "check out one commit everywhere, run init, and take the snapshots again"}

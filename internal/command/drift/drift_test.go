@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/command/snapshot"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/modules"
 )
 
 type root = snapshot.Root
@@ -31,9 +31,9 @@ func machine(label, platform string, roots int) *snapshot.Snapshot {
 				Package: snapshot.Package{Version: "5.0.0", Platform: platform, Hash: lockfile.Hash("h1:" + platform)},
 			}},
 			Modules: []snapshot.Module{
-				{Call: "module.net", Kind: modules.Registry, Source: "a/net/x", Constraint: "~> 1.0", Pin: modules.Range, Installed: true, Version: "1.4.0", Hash: "m1:net"},
-				{Call: "module.net.module.tag", Inside: "module.net", Kind: modules.Git, Source: "git::t?ref=v2", Pin: modules.Tag, Installed: true, Commit: "t2", Hash: "m1:tag"},
-				{Call: "module.zip", Kind: modules.HTTP, Source: "https://example.com/m.zip", Pin: modules.Unpinned, Installed: true, Hash: "m1:zip"},
+				{Call: "module.net", Kind: source.Registry, Source: "a/net/x", Constraint: "~> 1.0", Pin: source.Range, Installed: true, Version: "1.4.0", Hash: "m1:net"},
+				{Call: "module.net.module.tag", Inside: "module.net", Kind: source.Git, Source: "git::t?ref=v2", Pin: source.Tag, Installed: true, Commit: "t2", Hash: "m1:tag"},
+				{Call: "module.zip", Kind: source.HTTP, Source: "https://example.com/m.zip", Pin: source.Unpinned, Installed: true, Hash: "m1:zip"},
 			},
 		})
 	}

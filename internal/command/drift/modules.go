@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/command/snapshot"
-	"github.com/lockaudit/lockaudit/modules"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 )
 
 const updateModules = "get -update"
@@ -70,7 +70,7 @@ func (c *comparison) compareCall(vs views) {
 
 // origin sets apart the two engines' registries, which pack one version in different ways.
 func origin(v view) string {
-	if v.module.Kind == modules.Registry {
+	if v.module.Kind == source.Registry {
 		return engine(v)
 	}
 	return "direct"
@@ -85,7 +85,7 @@ func whyRevisionsDiffer(vs views) diagnosis {
 			cause:  "init has not been run on " + behind.String() + " since the call was added or changed",
 			advice: "on " + behind.String() + ", run", run: runInit, blamed: behind, at: Location{m.File, m.Line},
 		}
-	case vs.differ(request) || m.Source == "" || m.Pin == modules.Exact || m.Pin == modules.Commit:
+	case vs.differ(request) || m.Source == "" || m.Pin == source.Exact || m.Pin == source.Commit:
 		return whyCallsDiffer(vs)
 	}
 	return floating(m)
@@ -97,7 +97,7 @@ func whyContentsDiffer(vs views) diagnosis {
 	switch {
 	case vs.differ(func(v view) string { return v.module.Source }) || !sameRevision && m.Source == "":
 		return whyCallsDiffer(vs)
-	case !sameRevision && (m.Pin == modules.Branch || m.Pin == modules.Unpinned):
+	case !sameRevision && (m.Pin == source.Branch || m.Pin == source.Unpinned):
 		return floating(m)
 	}
 	return diagnosis{
@@ -124,14 +124,14 @@ func whyCallsDiffer(vs views) diagnosis {
 func floating(m *snapshot.Module) diagnosis {
 	what, pin := "takes whatever its address holds", "add a checksum, or name one release in the source"
 	switch {
-	case m.Kind == modules.Registry:
+	case m.Kind == source.Registry:
 		what, pin = "takes the newest version in "+m.Constraint, "set version to one exact release"
 		if m.Constraint == "" {
 			what = "takes the newest version of all"
 		}
-	case m.Pin == modules.Tag:
+	case m.Pin == source.Tag:
 		what, pin = "names a tag that has been moved", "name a commit or a digest in the source"
-	case m.Kind == modules.Git || m.Kind == modules.Mercurial:
+	case m.Kind == source.Git || m.Kind == source.Mercurial:
 		what, pin = "follows a branch", "name a tag or a commit in the source"
 	}
 	caller := "the call"

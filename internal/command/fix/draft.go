@@ -23,7 +23,7 @@ func (j *job) salvage() ([]lockfile.Entry, error) {
 		return nil, refusal("point the link at a lock file", "the lock is a link to a file that is not named as one, and that would be overwritten")
 	}
 	var err error
-	if j.old, err = j.audit.Read(j.name()); errors.Is(err, fs.ErrNotExist) {
+	if j.old, err = j.gatherer.Workspace.Read(j.name()); errors.Is(err, fs.ErrNotExist) {
 		if first.Lock.Valid() {
 			return slices.Clone(first.Lock.File.Entries), nil // a Terragrunt unit's downloaded source has it
 		}
@@ -98,7 +98,7 @@ func (j *job) wants(entries []lockfile.Entry) []*want {
 		if r.Lock.File != nil {
 			file.Writer = r.Lock.File.Writer
 		}
-		seen := j.audit.WithLock(r, file)
+		seen := r.WithLock(file)
 		foreign := seen.Foreign()
 		for _, p := range seen.Providers {
 			address := p.Address
@@ -124,7 +124,7 @@ func (w *want) addRoot(r *facts.Root, p *facts.Provider) {
 	w.platforms = slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.platforms, r.Platforms))))
 	if len(p.Needs) > 0 && !w.needed.IsValid() {
 		w.needed = p.Needs[0].Pos
-		if call := facts.OwnCall(p.Needs[0].Module); call != nil {
+		if call := p.Needs[0].Module.OwnCall(); call != nil {
 			w.needed = call.Pos
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"go/token"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
@@ -22,7 +22,7 @@ type want struct {
 	address   lockfile.Address
 	demands   constraint.Set
 	platforms []platform.Platform // required
-	needed    token.Position      // stands for the entry's position, until it has one
+	needed    syntax.Span         // stands for the entry's position, until it has one
 	partly    bool                // there may be more demands
 	old       []lockfile.Entry    // more than one after a merge; at another host if the other engine wrote them
 
@@ -40,7 +40,7 @@ func (w *want) notef(format string, args ...any) {
 }
 
 func (w *want) catalog(ctx context.Context, address lockfile.Address) (*registry.Catalog, error) {
-	return w.job.Session.Catalog(ctx, w.engine(), w.job.audit.Path(w.job.roots[0].Dir), address)
+	return w.job.gatherer.Session.Catalog(ctx, w.engine(), w.job.gatherer.Workspace.Disk.Path(w.job.roots[0].Dir), address)
 }
 
 func (w *want) settle(ctx context.Context) error {
@@ -76,7 +76,7 @@ func (w *want) choose(published []constraint.Version) (constraint.Version, bool)
 	newest, found := w.demands.Newest(published)
 	for _, e := range slices.Backward(w.old) {
 		if w.admits(e.Version) && slices.Contains(published, e.Version) {
-			if found && w.job.Upgrade(w.address) && e.Version.LessThan(newest) {
+			if found && w.job.upgrades(w.address) && e.Version.LessThan(newest) {
 				return w.upgraded(e, published), true
 			}
 			return e.Version, true
@@ -99,12 +99,13 @@ func (w *want) upgraded(e lockfile.Entry, published []constraint.Version) constr
 
 // start makes the entry, with the hashes that the lock has for that very version.
 func (w *want) start(version constraint.Version) {
-	pos := cmp.Or(w.needed, syntax.Start(w.job.name()))
-	w.entry = &lockfile.Entry{Provider: w.address, Version: version, Constraints: w.demands.Normal(), Pos: pos, VersionPos: pos, HashesPos: pos}
+	w.entry = &lockfile.Entry{Provider: w.address, Version: version, Constraints: w.demands.Normal()}
+	facts.PutAt(w.entry, cmp.Or(w.needed, syntax.Start(w.job.name())))
 	for _, e := range w.old {
 		if w.carries(e) {
 			w.entry.Hashes = append(w.entry.Hashes, e.Hashes...)
 			w.entry.Pos, w.entry.VersionPos, w.entry.HashesPos = e.Pos, e.VersionPos, e.HashesPos
+			w.entry.End, w.entry.VersionEnd, w.entry.HashesEnd = e.End, e.VersionEnd, e.HashesEnd
 		}
 	}
 	w.entry.Hashes = slices.Compact(slices.Sorted(slices.Values(w.entry.Hashes)))

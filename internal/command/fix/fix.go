@@ -8,18 +8,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"time"
 
-	"github.com/lockaudit/lockaudit/internal/audit"
+	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/judge"
 	"github.com/lockaudit/lockaudit/internal/plumbing/atomicfile"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
-	"github.com/lockaudit/lockaudit/internal/plumbing/progress"
-	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
-	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
@@ -27,29 +27,54 @@ import (
 
 // Options says how far to go.
 type Options struct {
-	Session  *registry.Session // offline, one with no Web: it still reads mirrors on this machine
-	Upgrade  func(lockfile.Address) bool
-	DryRun   bool
-	Progress *progress.Bar
+	Upgrade []string // providers to move to the newest allowed version, as the user names them; or "all"
+	DryRun  bool
 }
 
-// Run mends the locks of an audit's roots. Nothing is written before every lock is planned.
-func Run(ctx context.Context, a *audit.Audit, opts Options) (*Result, error) {
-	run, err := a.Facts(time.Now())
+const everyProvider = "all"
+
+func (o Options) upgrades(provider lockfile.Address) bool {
+	return slices.ContainsFunc(o.Upgrade, func(word string) bool { return word == everyProvider || facts.Names(word, provider) })
+}
+
+// survey gathers the facts of the roots that are asked for, and of any other root that shares a lock file with one of them.
+func survey(ctx context.Context, g *gather.Gatherer, opts Options) (*facts.Run, error) {
+	roots, err := g.Roots(ctx, func() ([]discover.Entry, error) {
+		chosen, err := g.Choose()
+		if err != nil {
+			return nil, err
+		}
+		return g.Finder.WithSharers(chosen), nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	jobs := byLock(a, opts)
-	opts.Progress.Begin("locks", len(jobs))
+	for _, word := range opts.Upgrade {
+		if err := facts.CheckProvider(roots, word, everyProvider); err != nil && word != everyProvider {
+			return nil, fmt.Errorf("--upgrade: %w", err)
+		}
+	}
+	return g.Facts(roots, time.Now())
+}
+
+// Run mends the lock files of the roots that are asked for. Nothing is written before every lock file is planned.
+// Offline, it still reads the mirrors on this machine.
+func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*Result, error) {
+	run, err := survey(ctx, g, opts)
+	if err != nil {
+		return nil, err
+	}
+	jobs := byLock(g, run.Roots, opts)
+	g.Progress.Begin("locks", len(jobs))
 	parallel.Each(parallel.Remote, len(jobs), func(i int) {
 		if ctx.Err() == nil {
 			if jobs[i].obstacle = jobs[i].frozen(run); jobs[i].obstacle == nil {
 				jobs[i].obstacle = jobs[i].plan(ctx)
 			}
-			opts.Progress.Step()
+			g.Progress.Step()
 		}
 	})
-	opts.Progress.End()
+	g.Progress.End()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -58,14 +83,14 @@ func Run(ctx context.Context, a *audit.Audit, opts Options) (*Result, error) {
 			j.obstacle = j.write()
 		}
 	})
-	return resultOf(a.Roots, jobs, opts), nil
+	return resultOf(run, jobs, opts.DryRun, g.Session.Web == nil), nil
 }
 
 // job is one lock file, with the roots that use it.
 type job struct {
 	Options
-	audit *audit.Audit
-	roots []*facts.Root
+	gatherer *gather.Gatherer
+	roots    []*facts.Root
 
 	old, mended []byte // the second is nil if there is nothing to write
 	changes     []string
@@ -73,15 +98,15 @@ type job struct {
 	refused     []*facts.Root // as they would be with the draft, where that leaves an error
 }
 
-func byLock(a *audit.Audit, opts Options) []*job {
+func byLock(g *gather.Gatherer, roots []*facts.Root, opts Options) []*job {
 	var jobs []*job
 	named := map[string]*job{}
-	for _, r := range a.Roots {
+	for _, r := range roots {
 		if r.Library {
 			continue
 		}
 		if named[r.Lock.Name] == nil {
-			named[r.Lock.Name] = &job{Options: opts, audit: a}
+			named[r.Lock.Name] = &job{Options: opts, gatherer: g}
 			jobs = append(jobs, named[r.Lock.Name])
 		}
 		named[r.Lock.Name].roots = append(named[r.Lock.Name].roots, r)
@@ -93,7 +118,7 @@ func (j *job) name() string { return j.roots[0].Lock.Name }
 
 func (j *job) shown() string { return workspace.Rel(j.roots[0].WorkDir, j.name()) }
 
-func (j *job) offline() bool { return j.Session.Web == nil }
+func (j *job) offline() bool { return j.gatherer.Session.Web == nil }
 
 // errRefused stands for the findings in a job's refused roots.
 var errRefused = errors.New("it has an error that no lock can mend")
@@ -106,7 +131,7 @@ func (reason ignored) Error() string { return string(reason) }
 // frozen keeps fix from undoing a decision: an error that is ignored may be one that has to stay.
 func (j *job) frozen(run *facts.Run) error {
 	for _, r := range j.roots {
-		if reason, others := rules.Tolerated(run, r); reason != "" && others {
+		if reason, others := judge.Tolerated(run, r); reason != "" && others {
 			return refusal("remove that ignore, or ignore the other errors too", "mending the lock would also undo an error that is ignored (%s)", reason)
 		} else if reason != "" {
 			return ignored(reason)
@@ -122,7 +147,7 @@ func (j *job) plan(ctx context.Context) error {
 	}
 	for _, r := range j.roots {
 		if len(r.Graph.Faults) > 0 || len(r.Conflicts()) > 0 {
-			return cmp.Or(j.judge(ctx, newest(entries)), errRefused) // with a file unread or no version to choose, a draft would be a guess
+			return cmp.Or(j.try(ctx, newest(entries)), errRefused) // with a file unread or no version to choose, a draft would be a guess
 		}
 		for _, gap := range r.Gaps() {
 			if gap.Kind == report.LookupFailed {
@@ -135,7 +160,7 @@ func (j *job) plan(ctx context.Context) error {
 	}
 	draft, err := j.draft(ctx, entries)
 	if err == nil {
-		err = j.judge(ctx, draft)
+		err = j.try(ctx, draft)
 	}
 	if err == nil && len(j.changes) > 0 {
 		j.mended = inLineEndsOf(j.old, draft.Bytes())
@@ -143,15 +168,15 @@ func (j *job) plan(ctx context.Context) error {
 	return err
 }
 
-// judge has the rules look at the roots as they would be with a draft.
-func (j *job) judge(ctx context.Context, draft *lockfile.File) (leftOver error) {
+// try has the rules look at the roots as they would be with a draft.
+func (j *job) try(ctx context.Context, draft *lockfile.File) (leftOver error) {
 	for _, r := range j.roots {
-		trial := j.audit.WithLock(r, draft)
-		j.audit.LookUp(ctx, trial)
+		trial := r.WithLock(draft)
+		j.gatherer.LookUpRoot(ctx, trial, gather.Hashes)
 		if trial.Engine.Source == facts.FromBinary {
 			trial.Engine.Source = facts.NotKnown // which binary this machine has is no reason to leave a lock broken
 		}
-		if mendable, beyond := rules.Refusals(trial); beyond {
+		if mendable, beyond := judge.Refusals(trial); beyond {
 			j.refused = append(j.refused, trial)
 		} else if mendable != "" && leftOver == nil {
 			leftOver = j.leftOver(r, mendable)
@@ -176,11 +201,11 @@ func (j *job) leftOver(r *facts.Root, message string) error {
 }
 
 func (j *job) write() error {
-	now, err := j.audit.Read(j.name())
+	now, err := j.gatherer.Workspace.Read(j.name())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) || !bytes.Equal(now, j.old) {
 		return refusal("run it again", "the lock was changed while fix ran")
 	}
-	if err := atomicfile.Write(j.audit.Path(j.name()), j.mended); err != nil {
+	if err := atomicfile.Write(j.gatherer.Workspace.Disk.Path(j.name()), j.mended); err != nil {
 		return refusal("make the file and its folder writable", "the lock cannot be written: %v", err)
 	}
 	return nil

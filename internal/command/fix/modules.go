@@ -3,16 +3,19 @@ package fix
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/audit"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/graph/modlock"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/atomicfile"
 	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -38,13 +41,17 @@ type Skipped struct {
 	Location report.Location `json:"location"`
 }
 
-// LockModules records the remote calls of an audit that was run online.
-func LockModules(a *audit.Audit) (*ModuleResult, error) {
+// LockModules records the remote calls of the roots that are asked for. g must be online.
+func LockModules(ctx context.Context, g *gather.Gatherer) (*ModuleResult, error) {
+	roots, err := g.Roots(ctx, g.Choose)
+	if err != nil {
+		return nil, err
+	}
 	result := new(ModuleResult)
-	var locks []*audit.ModuleLock
-	users := map[*audit.ModuleLock][]*facts.Root{}
-	for _, r := range a.Roots {
-		lock := a.ModuleLock(r)
+	var locks []*gather.ModuleLock
+	users := map[*gather.ModuleLock][]*facts.Root{}
+	for _, r := range roots {
+		lock, _ := g.Graphs.ModuleLock(r.Dir) // a damaged one has stopped the run before now
 		if users[lock] == nil {
 			locks = append(locks, lock)
 		}
@@ -52,7 +59,8 @@ func LockModules(a *audit.Audit) (*ModuleResult, error) {
 		result.skip(r)
 	}
 	for _, lock := range locks {
-		if err := result.write(a, lock, users[lock]); err != nil {
+		dir := path.Dir(lock.Name)
+		if err := result.write(g.Workspace.Disk, lock, users[lock], g.Finder.Repository(dir).Covers(roots, dir)); err != nil {
 			return nil, err
 		}
 	}
@@ -78,19 +86,20 @@ func (result *ModuleResult) skip(r *facts.Root) {
 	}
 }
 
-func (result *ModuleResult) write(a *audit.Audit, old *audit.ModuleLock, roots []*facts.Root) error {
-	lock := new(modules.Lock)
+// write records the calls of some roots. Unless they are all the roots that use the file, its other records stay.
+func (result *ModuleResult) write(disk workspace.Disk, old *gather.ModuleLock, roots []*facts.Root, allRoots bool) error {
+	lock := new(modlock.Lock)
 	for _, r := range roots {
-		lock.Record(r.Graph)
+		r.Graph.RecordInto(lock)
 	}
-	if !a.Covers(path.Dir(old.Name)) || slices.ContainsFunc(roots, mayCallMore) {
+	if !allRoots || slices.ContainsFunc(roots, mayCallMore) {
 		lock.Fill(old.Content)
 	}
 	now := maps.Collect(lock.All())
 	l := ModuleLock{Path: workspace.Rel(roots[0].WorkDir, old.Name), Calls: len(now), Changes: moduleChanges(old.Content, lock)}
 	if content := lock.Bytes(); old.Content == nil && len(now) > 0 || old.Content != nil && !bytes.Equal(content, old.Content.Bytes()) {
 		l.Written = true
-		if err := atomicfile.Write(a.Path(old.Target), inLineEndsOf(old.Source, content)); err != nil {
+		if err := atomicfile.Write(disk.Path(old.Target), inLineEndsOf(old.Source, content)); err != nil {
 			return fmt.Errorf("cannot write %s: %w", l.Path, err)
 		}
 	}
@@ -102,11 +111,11 @@ func (result *ModuleResult) write(a *audit.Audit, old *audit.ModuleLock, roots [
 // A module with neither a copy nor a record does not count: no audit can get past it to a record below.
 func mayCallMore(r *facts.Root) bool {
 	return r.Unread != nil || len(r.Graph.Faults) > 0 ||
-		slices.ContainsFunc(r.Graph.Gaps, func(g modules.Gap) bool { return g.Kind != modules.NotInstalled })
+		slices.ContainsFunc(r.Graph.Gaps, func(g graph.Gap) bool { return g.Kind != diag.NotInstalled })
 }
 
-func moduleChanges(old, lock *modules.Lock) []string {
-	resolved := func(p *modules.Package) string {
+func moduleChanges(old, lock *modlock.Lock) []string {
+	resolved := func(p *modlock.Record) string {
 		return cmp.Or(p.Version, fmt.Sprintf("%.12s", cmp.Or(p.Commit, p.Hash)))
 	}
 	var changes []string

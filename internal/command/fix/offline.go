@@ -18,11 +18,11 @@ func (w *want) settleOffline() error {
 		locked = append(locked, e.Version)
 	}
 	version, ok := w.choose(locked)
-	if !ok || w.job.Upgrade(w.address) {
+	if !ok || w.job.upgrades(w.address) {
 		return refusal(goOnline, "choosing a version of %s needs the network", w.name())
 	}
 	w.start(version)
-	known := registry.Recall(w.job.Session.Cache, registry.Version{Provider: w.address, Number: version})
+	known := registry.Recall(w.job.gatherer.Session.Cache, registry.Version{Provider: w.address, Number: version})
 	if known != nil && known.Recognises(w.entry.Hashes) {
 		w.cover(known, slices.DeleteFunc(w.uncovered(known, w.platforms), func(on platform.Platform) bool {
 			return known.Packages[on].H1 == "" || !slices.Contains(w.entry.Hashes, known.Packages[on].ZH)

@@ -8,6 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/judge"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/internal/rules"
@@ -54,9 +55,9 @@ func (r *Result) Has(status Status) bool {
 	return slices.ContainsFunc(r.Locks, func(l Lock) bool { return l.Status == status })
 }
 
-func resultOf(roots []*facts.Root, jobs []*job, opts Options) *Result {
-	result := &Result{DryRun: opts.DryRun, Offline: opts.Session.Web == nil, modulesDiffer: slices.ContainsFunc(roots, rules.ModulesChanged)}
-	for _, r := range roots {
+func resultOf(run *facts.Run, jobs []*job, dryRun, offline bool) *Result {
+	result := &Result{DryRun: dryRun, Offline: offline, modulesDiffer: slices.ContainsFunc(run.Roots, rules.ModulesChanged)}
+	for _, r := range run.Roots {
 		if r.Library {
 			result.libraries++
 		}
@@ -65,7 +66,7 @@ func resultOf(roots []*facts.Root, jobs []*job, opts Options) *Result {
 	for _, j := range jobs {
 		result.Locks, refused = append(result.Locks, j.outcome()), append(refused, j.refused...)
 	}
-	result.Findings = rules.BeyondFix(refused)
+	result.Findings = judge.BeyondFix(run, refused)
 	return result
 }
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/modules"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 )
 
 // Inventory is what the roots depend on. Its exported fields are its JSON.
@@ -67,7 +67,7 @@ func Of(roots []*facts.Root) *Inventory {
 			providers.add(p.Address.String(), providerChoice(p), path)
 		}
 		for _, call := range r.Calls {
-			calls.add(call.Source.Origin(), moduleChoice(call.Call, r.Online), path)
+			calls.add(call.Source.Parsed().Origin(), moduleChoice(call.Call, r.Online), path)
 		}
 	}
 	inv.Providers, inv.Modules = providers.dependencies(), calls.dependencies()
@@ -86,15 +86,15 @@ func providerChoice(p *facts.Provider) choice {
 	return choice{p.Entry.Version.String(), Locked}
 }
 
-func moduleChoice(call *modules.Call, online bool) choice {
+func moduleChoice(call *graph.Call, online bool) choice {
 	switch pin, to := call.Pin(); {
-	case pin != modules.Range && pin != modules.Branch && pin != modules.Unpinned:
+	case pin != source.Range && pin != source.Branch && pin != source.Unpinned:
 		return choice{to, Pinned}
 	case call.Target == nil || call.Target.Package.Version == "":
 		return choice{to, Floating}
 	case online:
 		return choice{call.Target.Package.Version, Resolved}
-	case workspace.Mounted(call.Target.Package.Dir):
+	case call.Target.Package.From == graph.Recorded:
 		return choice{call.Target.Package.Version, Recorded}
 	default:
 		return choice{call.Target.Package.Version, Installed}

@@ -22,7 +22,7 @@ func (b bench) try(ctx context.Context, r *facts.Root, o *facts.Observation) {
 	o.Verdict, o.Words, o.Gap = report.Unknown, "", nil
 	top := filepath.Join(b.dir, "tree")
 	defer removeAll(top)
-	dir, err := mirror(b.Disk, top, r)
+	dir, err := mirror(b.disk, top, r)
 	if err == nil {
 		err = os.MkdirAll(b.packages(), 0o755)
 	}

@@ -21,7 +21,7 @@ func mirror(disk workspace.Disk, top string, r *facts.Root) (string, error) {
 	m := mirrorer{disk, top, r, map[string]bool{}}
 	m.want(r.Dir)
 	for _, module := range r.Graph.Modules {
-		if module.Package == nil && !workspace.Mounted(module.Dir) {
+		if module.Package == nil {
 			m.want(module.Dir)
 		}
 	}

@@ -14,26 +14,43 @@ import (
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/judge"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/plumbing/progress"
-	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/report"
 )
 
 // Options says how the engines are run.
 type Options struct {
-	Disk     workspace.Disk
-	Jobs     int
-	Limit    time.Duration // for one init
-	Progress *progress.Bar
+	Jobs  int
+	Limit time.Duration // for one init
 }
 
-// Observe gives each root its observation. It fails if an engine is missing, or there is no scratch space.
-func Observe(ctx context.Context, all []*facts.Root, opts Options) error {
+// Run audits the roots for the binary that answers in each, and sets what the real init does beside each verdict.
+func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*report.Report, error) {
+	roots, err := predict(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	opts.Jobs = min(opts.Jobs, len(roots))
+	if err := observeAll(ctx, roots, bench{Options: opts, disk: g.Workspace.Disk}, g.Progress); err != nil {
+		return nil, err
+	}
+	run, err := g.Facts(roots, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	return judge.Report(run), nil
+}
+
+// observeAll gives each root its observation. Each job gets a copy of model, with scratch space of its own.
+// It fails if an engine is missing, or there is no scratch space.
+func observeAll(ctx context.Context, all []*facts.Root, model bench, bar *progress.Bar) error {
 	roots := slices.DeleteFunc(slices.Clone(all), func(r *facts.Root) bool { return r.Library })
 	if err := checkEngines(roots); err != nil {
 		return err
@@ -46,18 +63,18 @@ func Observe(ctx context.Context, all []*facts.Root, opts Options) error {
 	if scratch, err = filepath.EvalSymlinks(scratch); err != nil { // as the engine will print it
 		return err
 	}
-	benches := make(chan bench, opts.Jobs)
-	for i := range opts.Jobs {
-		benches <- bench{opts, filepath.Join(scratch, strconv.Itoa(i))}
+	benches := make(chan bench, model.Jobs)
+	for i := range model.Jobs {
+		benches <- bench{model.Options, model.disk, filepath.Join(scratch, strconv.Itoa(i))}
 	}
-	opts.Progress.Begin("init", len(roots))
-	defer opts.Progress.End()
-	parallel.Each(opts.Jobs, len(roots), func(i int) {
+	bar.Begin("init", len(roots))
+	defer bar.End()
+	parallel.Each(model.Jobs, len(roots), func(i int) {
 		b := <-benches
 		if ctx.Err() == nil {
 			roots[i].Observed = b.observe(ctx, roots[i])
 		}
-		opts.Progress.Step()
+		bar.Step()
 		benches <- b
 	})
 	return context.Cause(ctx)
@@ -67,9 +84,9 @@ func checkEngines(roots []*facts.Root) error {
 	if len(roots) == 0 {
 		return errors.New("there is no root to run init in, only libraries: name one with --root")
 	}
-	answered := slices.ContainsFunc(roots, func(r *facts.Root) bool { return r.Unit || r.Reported != nil })
+	answered := slices.ContainsFunc(roots, func(r *facts.Root) bool { return r.Kind.Assembled() || r.Reported != nil })
 	for _, r := range roots {
-		if _, err := exec.LookPath(string(r.Engine.Name)); err != nil && !r.Unit {
+		if _, err := exec.LookPath(string(r.Engine.Name)); err != nil && !r.Kind.Assembled() {
 			return fmt.Errorf("parity runs the real engine, and no %s is on PATH for %s: install it, or choose the other with --engine", r.Engine.Name, r.Path())
 		}
 	}
@@ -82,21 +99,23 @@ func checkEngines(roots []*facts.Root) error {
 // bench is the scratch space of one engine at a time.
 type bench struct {
 	Options
-	dir string
+	disk workspace.Disk
+	dir  string
 }
 
 func (b bench) observe(ctx context.Context, r *facts.Root) *facts.Observation {
 	here := *r
 	here.Platforms = []platform.Platform{platform.Host}
-	o := &facts.Observation{Predicted: rules.Predict(&here), Verdict: report.Unknown}
+	o := &facts.Observation{Predicted: judge.Predict(&here), Verdict: report.Unknown}
 	switch {
-	case r.Unit:
-		o.Gap = gap(r, report.NotRun, "parity skips Terragrunt units, since only Terragrunt can assemble one", r.Command("init -lockfile=readonly -backend=false"))
+	case r.Kind.Assembled():
+		reason := fmt.Sprintf("parity skips %ss, since only %s can assemble one", r.Kind.Noun, r.Kind.Tool)
+		o.Gap = gap(r, report.NotRun, reason, r.Command("init -lockfile=readonly -backend=false"))
 	case r.Reported == nil:
 		o.Gap = gap(r, report.LookupFailed, "init was not run, since "+r.Engine.Silence, "make `"+string(r.Engine.Name)+" version` work in that root")
 	default:
 		reused := b.keepPackagesOf(r)
-		// A package that is at hand skips some checks, so a surprise is confirmed as in a clean checkout.
+		// init skips some checks for a package that is already at hand, so a surprise is tried again as in a clean checkout.
 		if b.try(ctx, r, o); reused && o.Surprising() {
 			removeAll(b.packages())
 			b.try(ctx, r, o)
@@ -118,5 +137,5 @@ func gap(r *facts.Root, kind report.GapKind, reason, remedy string) *report.Gap 
 	return &report.Gap{Kind: kind, Reason: reason, Remedy: remedy, Location: r.Locate(syntax.Start(r.Lock.Name))}
 }
 
-// removeAll is for scratch space, which the system clears in the end anyway.
+// removeAll ignores a failure, since it is only for scratch space, which the system clears in the end anyway.
 func removeAll(dir string) { _ = os.RemoveAll(dir) }

@@ -1,11 +1,12 @@
-// Package snapshot is the record of one machine that drift compares. Its JSON is the contract, and these types are not.
+// Package snapshot takes, writes and reads the record of one machine, which drift compares.
+// The JSON is the contract, and these types are not.
 package snapshot
 
 import (
 	"time"
 
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Snapshot is what one machine has selected and installed for a repository.
@@ -68,11 +69,11 @@ type Package struct {
 
 // Module is a call to a remote module, and what is installed for it.
 type Module struct {
-	Call       string             `json:"call"` // such as module.platform.module.eks
-	Kind       modules.SourceKind `json:"kind"`
-	Source     string             `json:"source"` // empty, as the constraint is, if either is computed from variables
-	Constraint string             `json:"constraint"`
-	Pin        modules.Pin        `json:"pin"`
+	Call       string      `json:"call"` // such as module.platform.module.eks
+	Kind       source.Kind `json:"kind"`
+	Source     string      `json:"source"` // empty, as the constraint is, if either is computed from variables
+	Constraint string      `json:"constraint"`
+	Pin        source.Pin  `json:"pin"`
 
 	// File and Line are those of the call, or of the repository's own call that brings it in.
 	File   string `json:"file"`

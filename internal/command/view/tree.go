@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
-	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -48,12 +48,12 @@ type Requirement struct {
 
 // Call is one edge.
 type Call struct {
-	Name      string      `json:"name"`
-	Source    string      `json:"source"`
-	Version   string      `json:"version"`
-	Pin       modules.Pin `json:"pin"`
-	Installed string      `json:"installed"`        // the version, for a registry module
-	Module    *int        `json:"module,omitempty"` // an index into the graph's modules; absent if it was not seen
+	Name      string     `json:"name"`
+	Source    string     `json:"source"`
+	Version   string     `json:"version"`
+	Pin       source.Pin `json:"pin"`
+	Installed string     `json:"installed"`        // the version, for a registry module
+	Module    *int       `json:"module,omitempty"` // an index into the graph's modules; absent if it was not seen
 
 	elsewhere bool // that version was downloaded or recorded, and is not on the disk
 }
@@ -66,7 +66,7 @@ func TreeOf(roots []*facts.Root) *Tree {
 		if r.Unread != nil {
 			g.unread = r.Unread.Reason
 		}
-		index := map[*modules.Module]*int{}
+		index := map[*graph.Module]*int{}
 		for i, m := range r.Graph.Modules {
 			index[m] = &i
 		}
@@ -78,10 +78,10 @@ func TreeOf(roots []*facts.Root) *Tree {
 	return t
 }
 
-func node(r *facts.Root, m *modules.Module, index map[*modules.Module]*int) Module {
+func node(r *facts.Root, m *graph.Module, index map[*graph.Module]*int) Module {
 	n := Module{
 		Path:   strings.TrimSuffix(r.Site(m, syntax.Start(m.Dir)).At.File, "/."),
-		Faulty: slices.ContainsFunc(r.Graph.Faults, func(f modules.Fault) bool { return f.Module == m }),
+		Faulty: slices.ContainsFunc(r.Graph.Faults, func(f graph.Fault) bool { return f.Module == m }),
 	}
 	for _, c := range m.RequiredVersion {
 		n.RequiredVersion, n.needs = append(n.RequiredVersion, c.Text), append(n.needs, string(r.Engine.Name)+" "+c.Text)
@@ -93,8 +93,8 @@ func node(r *facts.Root, m *modules.Module, index map[*modules.Module]*int) Modu
 	for _, c := range m.Calls {
 		call := Call{Name: c.Name, Source: c.Source.String(), Version: c.Version.Text, Module: index[c.Target]}
 		call.Pin, _ = c.Pin()
-		if c.Source.Kind == modules.Registry && c.Target != nil {
-			call.Installed, call.elsewhere = c.Target.Package.Version, workspace.Mounted(c.Target.Package.Dir)
+		if c.Source.Kind == source.Registry && c.Target != nil {
+			call.Installed, call.elsewhere = c.Target.Package.Version, c.Target.Package.From != graph.Installed
 		}
 		n.Calls = append(n.Calls, call)
 	}
@@ -160,7 +160,7 @@ func (c Call) details(repeated bool) screen.Row {
 	case c.Installed != "":
 		remarks = append(remarks, c.Installed+" installed")
 	}
-	if c.Pin == modules.Range || c.Pin == modules.Branch || c.Pin == modules.Unpinned {
+	if c.Pin == source.Range || c.Pin == source.Branch || c.Pin == source.Unpinned {
 		style = screen.Yellow
 	}
 	row := screen.Cells(strings.TrimRight("  "+cmp.Or(c.Source, "?")+" "+c.Version, " "))

@@ -6,10 +6,10 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -95,7 +95,7 @@ func (w *Why) add(r *facts.Root, c *Case, needs facts.Demands) {
 	}
 }
 
-var origins = map[modules.Origin]string{modules.Declared: "any version", modules.Implied: "implied", modules.InState: "in the state"}
+var origins = map[tfdir.Origin]string{tfdir.Declared: "any version", tfdir.Implied: "implied", tfdir.InState: "in the state"}
 
 func (c *Case) same(other *Case) bool {
 	return c.Subject == other.Subject && c.Version == other.Version && c.Whole == other.Whole && slices.Equal(c.Constraints, other.Constraints)

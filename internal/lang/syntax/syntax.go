@@ -2,11 +2,9 @@
 package syntax
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
-	"go/token"
 	"maps"
 	"regexp"
 	"slices"
@@ -21,7 +19,7 @@ import (
 
 // Problem is one reason why a file cannot be used.
 type Problem struct {
-	Pos     token.Position
+	Pos     Span
 	Message string
 	Hint    string // how to mend it, where more can be said than the message does
 }
@@ -103,7 +101,7 @@ func Problems(name string, diags hcl.Diagnostics) []Problem {
 		}
 		p := Problem{Pos: Start(name), Message: otherPlace.ReplaceAllString(strings.ReplaceAll(Describe(d), " at "+name+":", " at :"), " on line $1")}
 		if d.Subject != nil && d.Subject.Start.Line > 0 {
-			p.Pos = Pos(*d.Subject)
+			p.Pos = SpanOf(*d.Subject)
 		}
 		problems = append(problems, p)
 	}
@@ -117,26 +115,6 @@ func Describe(d *hcl.Diagnostic) string {
 		message += ": " + strings.TrimSuffix(detail, ".")
 	}
 	return strings.ToLower(message[:1]) + message[1:]
-}
-
-// Pos returns the start of a range.
-func Pos(r hcl.Range) token.Position {
-	return token.Position{Filename: r.Filename, Line: r.Start.Line, Column: r.Start.Column}
-}
-
-// Start is the position of a problem that concerns the whole file.
-func Start(name string) token.Position {
-	return token.Position{Filename: name, Line: 1, Column: 1}
-}
-
-// At returns the position of a byte.
-func At(name string, src []byte, offset int) token.Position {
-	before := src[:min(offset, len(src))]
-	return token.Position{
-		Filename: name,
-		Line:     1 + bytes.Count(before, []byte("\n")),
-		Column:   len(before) - bytes.LastIndexByte(before, '\n'),
-	}
 }
 
 // AsString converts a value as the engines do where they want a string: numbers count, null does not.

@@ -186,7 +186,7 @@ func (holes *standIns) fill(args []cty.Value) []cty.Value {
 }
 
 func (holes standIns) restore(text string, at hcl.Expression) (t trace) {
-	pos, done := syntax.Pos(at.Range()), 0
+	pos, done := syntax.SpanOf(at.Range()), 0
 	for _, match := range standIn.FindAllStringSubmatchIndex(text, -1) {
 		if i, err := strconv.Atoi(text[match[2]:match[3]]); err == nil && i < len(holes) {
 			t, done = append(t, piece{text: text[done:match[0]], pos: pos}, holes[i]), match[1]

@@ -1,7 +1,6 @@
 package terragrunt
 
 import (
-	"go/token"
 	"maps"
 	"strings"
 
@@ -24,7 +23,7 @@ type config struct {
 // block is the same for both syntaxes.
 type block struct {
 	kind, label string
-	pos         token.Position
+	pos         syntax.Span
 	arguments   map[string]hclsyntax.Expression
 	blocks      []block
 }
@@ -65,7 +64,7 @@ func nativeBlock(body *hclsyntax.Body) block {
 	}
 	for _, native := range body.Blocks {
 		inner := nativeBlock(native.Body)
-		inner.kind, inner.label, inner.pos = native.Type, strings.Join(native.Labels, "."), syntax.Pos(native.TypeRange)
+		inner.kind, inner.label, inner.pos = native.Type, strings.Join(native.Labels, "."), syntax.SpanOf(native.TypeRange)
 		b.blocks = append(b.blocks, inner)
 	}
 	return b

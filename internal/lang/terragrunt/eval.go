@@ -66,7 +66,9 @@ func (s *scope) beyondLimit(expr hcl.Expression) cty.Value {
 	return unknown(s.excess)
 }
 
-func doubtAt(expr hcl.Expression, what string) *Doubt { return &Doubt{what, syntax.Pos(expr.Range())} }
+func doubtAt(expr hcl.Expression, what string) *Doubt {
+	return &Doubt{what, syntax.SpanOf(expr.Range())}
+}
 
 // blame gives a reason to each unknown part of a value that has none.
 func blame(v cty.Value, d *Doubt) cty.Value {

@@ -3,7 +3,6 @@ package terragrunt
 import (
 	"cmp"
 	"fmt"
-	"go/token"
 	"path"
 	"regexp"
 	"slices"
@@ -18,16 +17,16 @@ import (
 // draft is a file that Terragrunt is asked to generate, and that the engine would read.
 type draft struct {
 	what     string // as messages name its block
-	pos      token.Position
+	pos      syntax.Span
 	name     string // from the working directory
 	ifExists string
 	unsigned bool
 	removes  bool // it is disabled, and takes a file of its name away
 
-	file    string           // holds the text, with its holes filled in; "" if nothing of it can be used
-	lines   []token.Position // where each line of that was written
-	outcome Outcome          // if it is written
-	doubt   *Doubt           // its first hole
+	file    string        // holds the text, with its holes filled in; "" if nothing of it can be used
+	lines   []syntax.Span // where each line of that was written
+	outcome Outcome       // if it is written
+	doubt   *Doubt        // its first hole
 }
 
 const (
@@ -192,11 +191,17 @@ func (d *draft) copyLock(text trace) {
 }
 
 // origin returns where a position in the generated file was written.
-func (d *draft) origin(pos token.Position) token.Position {
+func (d *draft) origin(pos syntax.Span) syntax.Span {
 	if pos.Line < 1 || pos.Line > len(d.lines) {
 		return d.pos
 	}
 	at := d.lines[pos.Line-1]
-	at.Column = cmp.Or(at.Column, pos.Column)
+	if at.Column > 0 {
+		return at // the line is the value of an expression, so all of that expression is to blame
+	}
+	at.Column, at.EndLine, at.EndColumn = pos.Column, 0, 0
+	if pos.EndLine == pos.Line { // a later line of the file may have been written anywhere
+		at.EndLine, at.EndColumn = at.Line, pos.EndColumn
+	}
 	return at
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"go/token"
 	"path"
 	"slices"
 	"strings"
@@ -20,7 +19,7 @@ import (
 type page struct {
 	text  string
 	holes []hole
-	lines []token.Position // with no column where the line's own is right
+	lines []syntax.Span // with no column where the line's own is right
 }
 
 type hole struct {

@@ -30,7 +30,7 @@ func jsonBlock(pairs []hcl.KeyValuePair, nests bool) block {
 	b := block{arguments: map[string]hclsyntax.Expression{}}
 	add := func(kind, label string, at hcl.Range, pairs []hcl.KeyValuePair) {
 		inner := jsonBlock(pairs, kind == "terraform")
-		inner.kind, inner.label, inner.pos = kind, label, syntax.Pos(at)
+		inner.kind, inner.label, inner.pos = kind, label, syntax.SpanOf(at)
 		b.blocks = append(b.blocks, inner)
 	}
 	for _, pair := range pairs {

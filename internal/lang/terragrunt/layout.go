@@ -3,7 +3,6 @@ package terragrunt
 import (
 	"bytes"
 	"fmt"
-	"go/token"
 	"maps"
 	"path"
 	"slices"
@@ -126,7 +125,7 @@ func IsSigned(src []byte) bool {
 func (l *Layout) Owns(file string) bool { return l.own[file] }
 
 // Origin turns a position in a generated file into the one where that line was written.
-func (l *Layout) Origin(pos token.Position) token.Position {
+func (l *Layout) Origin(pos syntax.Span) syntax.Span {
 	if d := l.drafts[pos.Filename]; d != nil {
 		return d.origin(pos)
 	}

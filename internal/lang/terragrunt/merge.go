@@ -2,7 +2,6 @@ package terragrunt
 
 import (
 	"fmt"
-	"go/token"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -14,14 +13,14 @@ import (
 // setting is the value of an argument. It is null if there is none.
 type setting struct {
 	value cty.Value
-	pos   token.Position
+	pos   syntax.Span
 }
 
 var unset = setting{value: cty.NullVal(cty.DynamicPseudoType)}
 
 func (s *scope) setting(b block, name string) setting {
 	if expr := b.arguments[name]; expr != nil {
-		return setting{s.value(expr), syntax.Pos(expr.Range())}
+		return setting{s.value(expr), syntax.SpanOf(expr.Range())}
 	}
 	return unset
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"go/token"
 	"io/fs"
 	"net/url"
 	"os"
@@ -18,12 +17,9 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// SourceCall is the name of the call that stands for a unit's source in a graph.
-const SourceCall = "terraform.source"
-
 // Source is the module that a unit is a copy of.
 type Source struct {
-	Pos     token.Position
+	Pos     syntax.Span
 	Written string // as a module block would have it; "" if it is not known
 	Version string // of a registry module
 	Label   string // stands for Written where that holds a path of this machine

@@ -42,12 +42,12 @@ type Stack struct {
 }
 
 // Stack returns the stack in dir, or nil if there is none. After it, [Reader.Unit] knows that stack's units.
-func (r *Reader) Stack(dir string, top func() string) *Stack {
+func (r *Reader) Stack(dir string) *Stack {
 	if !r.tree.Has(dir, filename.UnitStack) {
 		return nil
 	}
 	return r.stacks.Get(dir, func() *Stack {
-		g := &generator{evaluation: r.evaluation(nil, top())}
+		g := &generator{evaluation: r.evaluation(nil, r.topOf(dir))}
 		g.expand(&placement{dir: dir, home: dir}, 0)
 		return &g.Stack
 	})

@@ -22,7 +22,7 @@ func (s *scope) template(e *hclsyntax.TemplateExpr, ctx *hcl.EvalContext) (cty.V
 		if diags.HasErrors() {
 			return v, diags
 		}
-		pieces, ok := traceOf(v, syntax.Pos(part.Range()))
+		pieces, ok := traceOf(v, syntax.SpanOf(part.Range()))
 		if !ok {
 			return failure(part, "this cannot be a part of a string")
 		}
@@ -35,7 +35,7 @@ func (s *scope) template(e *hclsyntax.TemplateExpr, ctx *hcl.EvalContext) (cty.V
 }
 
 func (s *scope) literal(e *hclsyntax.LiteralValueExpr) piece {
-	p := piece{text: e.Val.AsString(), pos: syntax.Pos(e.SrcRange), flows: e.SrcRange.End.Line > e.SrcRange.Start.Line}
+	p := piece{text: e.Val.AsString(), pos: syntax.SpanOf(e.SrcRange), flows: e.SrcRange.End.Line > e.SrcRange.Start.Line}
 	if p.flows { // a ~ may have taken blank lines from its start
 		p.pos.Line += max(blankLines(string(e.SrcRange.SliceBytes(s.config.src)))-blankLines(p.text), 0)
 	}
@@ -54,7 +54,7 @@ func (s *scope) loop(e *hclsyntax.TemplateJoinExpr, ctx *hcl.EvalContext) (cty.V
 	if diags.HasErrors() {
 		return turns, diags
 	}
-	pos := syntax.Pos(e.Range())
+	pos := syntax.SpanOf(e.Range())
 	if !turns.IsKnown() {
 		return trace{{doubt: doubtIn(turns), pos: pos, directive: true, branches: s.anyTurn(e, ctx)}}.value(), nil
 	}
@@ -76,7 +76,7 @@ func (s *scope) anyTurn(e *hclsyntax.TemplateJoinExpr, ctx *hcl.EvalContext) []t
 	inner := ctx.NewChild()
 	inner.Variables = map[string]cty.Value{loop.KeyVar: collection, loop.ValVar: collection}
 	turn, _ := s.eval(loop.ValExpr, inner)
-	if text, ok := traceOf(turn, syntax.Pos(e.Range())); ok {
+	if text, ok := traceOf(turn, syntax.SpanOf(e.Range())); ok {
 		return []trace{text}
 	}
 	return nil
@@ -101,7 +101,7 @@ func (s *scope) conditional(e *hclsyntax.ConditionalExpr, ctx *hcl.EvalContext) 
 }
 
 func (s *scope) either(e *hclsyntax.ConditionalExpr, ctx *hcl.EvalContext, why *Doubt) cty.Value {
-	hole := piece{doubt: why, pos: syntax.Pos(e.Range()), directive: true}
+	hole := piece{doubt: why, pos: syntax.SpanOf(e.Range()), directive: true}
 	yes, _ := s.eval(e.TrueResult, ctx) // a branch that fails is unknown, and has no trace
 	no, _ := s.eval(e.FalseResult, ctx)
 	if yes.IsWhollyKnown() && plain(yes).RawEquals(plain(no)) {

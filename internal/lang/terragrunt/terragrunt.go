@@ -5,11 +5,11 @@
 package terragrunt
 
 import (
-	"go/token"
 	"path"
 	"strings"
 	"sync"
 
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -20,6 +20,7 @@ const valuesName = "terragrunt.values.hcl"
 // Reader parses each file once, however many units include it. It is safe for concurrent use.
 type Reader struct {
 	tree    *workspace.Tree
+	topOf   func(dir string) string
 	configs once.Map[string, *config]
 	texts   once.ErrMap[string, *dataFile]
 	drafts  once.Map[draftKey, string] // where each generated file is mounted
@@ -29,20 +30,20 @@ type Reader struct {
 	stacks  once.Map[string, *Stack]
 }
 
-// ReaderOf returns the one that all users of a tree share.
-func ReaderOf(t *workspace.Tree) *Reader {
-	return workspace.Shared(t, func() *Reader { return &Reader{tree: t} })
+// NewReader reads units from a tree. topOf gives the top of the repository that holds a folder.
+// No expression of a unit reads a file outside its repository.
+func NewReader(t *workspace.Tree, topOf func(dir string) string) *Reader {
+	return &Reader{tree: t, topOf: topOf}
 }
 
 // Unit returns the unit in dir, or nil if there is no Terragrunt configuration.
-// top gives the top of the repository, and no expression reads a file outside it.
-func (r *Reader) Unit(dir string, top func() string) *Unit {
+func (r *Reader) Unit(dir string) *Unit {
 	return r.units.Get(dir, func() *Unit {
 		name := r.configIn(dir)
 		if name == "" || r.isScaffold(dir) {
 			return nil
 		}
-		return r.read(&placement{dir: dir, home: dir}, name, top())
+		return r.read(&placement{dir: dir, home: dir}, name, r.topOf(dir))
 	})
 }
 
@@ -64,12 +65,12 @@ func (r *Reader) configIn(dir string) string {
 // Doubt is an expression whose value is not known here.
 type Doubt struct {
 	What string // the expression, and unless that is plain, why
-	Pos  token.Position
+	Pos  syntax.Span
 }
 
 // Gap is a part of a unit that could not be seen.
 type Gap struct {
-	Pos    token.Position
+	Pos    syntax.Span
 	Reason string
 }
 

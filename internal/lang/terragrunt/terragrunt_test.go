@@ -20,7 +20,7 @@ func read(config string, more map[string]string) *Unit {
 			files[name] = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
 		}
 	}
-	return ReaderOf(workspace.New(files)).Unit("repo/live/unit", func() string { return "repo" })
+	return readerOf(files, "repo").Unit("repo/live/unit")
 }
 
 // evaluate returns an expression's text, or else the gap that it leaves.
@@ -92,7 +92,7 @@ func TestAnIncludeInAMissingSubmoduleIsNoFault(t *testing.T) {
 	files := fstest.MapFS{
 		".gitmodules": {}, "shared": {Mode: fs.ModeDir}, "a/terragrunt.hcl": {Data: []byte(`include { path = "../shared/root.hcl" }`)},
 	}
-	u := ReaderOf(workspace.New(files)).Unit("a", func() string { return "." })
+	u := readerOf(files, ".").Unit("a")
 	if len(u.own.Faults) > 0 || len(u.own.Gaps) != 1 || !strings.HasSuffix(u.own.Gaps[0].Reason, errSubmodule.Error()) {
 		t.Errorf("got %+v", u.own)
 	}
@@ -164,9 +164,9 @@ func TestSharedFilesAreReadOnce(t *testing.T) {
 		"root.hcl": {Data: []byte(`terraform_version_constraint = file("pin")`)}, "pin": {Data: []byte("1.9.8")},
 		"a/terragrunt.hcl": unit, "b/terragrunt.hcl": unit,
 	}, map[string]int{}}
-	r := ReaderOf(workspace.New(files))
+	r := readerOf(files, ".")
 	for _, dir := range []string{"a", "b"} {
-		if got := r.Unit(dir, func() string { return "." }).Constraint; got != "1.9.8" {
+		if got := r.Unit(dir).Constraint; got != "1.9.8" {
 			t.Errorf("%s: got %q", dir, got)
 		}
 	}
@@ -177,14 +177,14 @@ func TestSharedFilesAreReadOnce(t *testing.T) {
 
 func TestUnitsShareOnlyWhatIsTheSameForAll(t *testing.T) {
 	unit := &fstest.MapFile{Data: []byte(`terraform_version_constraint = join(" ", [for f in ["same", "outer"] : read_terragrunt_config("../${f}.hcl").locals.a])`)}
-	r := ReaderOf(workspace.New(fstest.MapFS{
+	r := readerOf(fstest.MapFS{
 		"same.hcl": {Data: []byte(`locals { a = file("pin") }`)}, "pin": {Data: []byte("1")},
 		"outer.hcl":        {Data: []byte(`locals { a = read_terragrunt_config("inner.hcl").locals.a }`)},
 		"inner.hcl":        {Data: []byte(`locals { a = get_original_terragrunt_dir() }`)},
 		"a/terragrunt.hcl": unit, "b/terragrunt.hcl": unit,
-	}))
+	}, ".")
 	for _, dir := range []string{"a", "b"} {
-		if u := r.Unit(dir, func() string { return "." }); u.Constraint != "1 /"+dir || !slices.Contains(u.Reads, "pin") {
+		if u := r.Unit(dir); u.Constraint != "1 /"+dir || !slices.Contains(u.Reads, "pin") {
 			t.Errorf("%s: got %q from %v", dir, u.Constraint, u.Reads)
 		}
 	}
@@ -249,4 +249,8 @@ func FuzzUnit(f *testing.F) {
 			t.Errorf("sight %d has no reason", l.Sight)
 		}
 	})
+}
+
+func readerOf(files fs.FS, top string) *Reader {
+	return NewReader(workspace.New(files), func(string) string { return top })
 }

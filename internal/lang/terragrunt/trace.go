@@ -1,7 +1,6 @@
 package terragrunt
 
 import (
-	"go/token"
 	"slices"
 	"strings"
 
@@ -18,7 +17,7 @@ type trace []piece
 // piece is a run of text, or a hole.
 type piece struct {
 	text  string
-	pos   token.Position
+	pos   syntax.Span
 	flows bool // each line end in the text is one in the file
 
 	doubt     *Doubt  // it is a hole
@@ -67,7 +66,7 @@ func markOf(v cty.Value) trace {
 }
 
 // traceOf returns a value as text, which was written at pos unless it says otherwise. It reports false for what is no text.
-func traceOf(v cty.Value, pos token.Position) (trace, bool) {
+func traceOf(v cty.Value, pos syntax.Span) (trace, bool) {
 	if t := markOf(v); t != nil {
 		return t, true
 	}

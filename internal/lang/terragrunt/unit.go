@@ -3,7 +3,6 @@ package terragrunt
 import (
 	"cmp"
 	"errors"
-	"go/token"
 	"path"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ type Unit struct {
 	Source      *Source         // nil if it has none
 	Engine      lockfile.Engine // if terraform_binary names one
 	Constraint  string          // on the engine's version
-	Constrained token.Position  // where
+	Constrained syntax.Span     // where
 
 	Deploys      bool     // it has a source or an include of its own, and so is not just a parent
 	CallsModules bool     // from a generated file

@@ -29,11 +29,12 @@ const (
 	GitIgnore = ".gitignore"
 )
 
-// ToolVersions is the version file of asdf, which mise reads too.
-const ToolVersions = ".tool-versions"
-
-// VersionFile returns the name of the file that holds nothing but a version of a tool, such as terraform or opentofu.
-func VersionFile(tool string) string { return "." + tool + "-version" }
+// The version files.
+const (
+	TerraformVersion = ".terraform-version"
+	TofuVersion      = ".opentofu-version"
+	ToolVersions     = ".tool-versions" // asdf's, which mise reads too
+)
 
 // MiseFiles are mise's settings, in its order of precedence.
 var MiseFiles = []string{

@@ -66,8 +66,14 @@ func IsSkipped(folder string) bool {
 // InSkipped reports whether a path leads through a folder for which [IsSkipped] holds.
 func InSkipped(file string) bool { return slices.ContainsFunc(strings.Split(file, "/"), IsSkipped) }
 
-// MarksTop reports whether a file or a folder is usually found only at the top of a repository.
-func MarksTop(name string) bool { return name == Settings || name == GitIgnore || name == ".github" }
+// TopMarks are the files and folders that are usually found at the top of a repository.
+var TopMarks = []string{Settings, GitIgnore, ".github"}
+
+// LeadsToVersionFile reports whether an entry of a folder is a version file, or a folder in which mise looks for one.
+func LeadsToVersionFile(entry string) bool {
+	return entry == TerraformVersion || entry == TofuVersion || entry == ToolVersions ||
+		slices.ContainsFunc(MiseFiles, func(name string) bool { first, _, _ := strings.Cut(name, "/"); return first == entry })
+}
 
 // Governs returns the folder below which a file of settings applies. It reports false for any other file.
 func Governs(file string) (dir string, governs bool) {

@@ -2,7 +2,6 @@
 package gitignore
 
 import (
-	"go/token"
 	"path"
 	"slices"
 	"strings"
@@ -18,7 +17,7 @@ import (
 // Pattern is one line of an ignore file.
 type Pattern struct {
 	Text string
-	Pos  token.Position
+	Pos  syntax.Span
 
 	glob     string
 	anchored bool // it is matched against the whole path from its folder, and not just the last name
@@ -80,7 +79,7 @@ func (m *Matcher) parse(name string) []Pattern {
 	var patterns []Pattern
 	for i, line := range strings.Split(string(syntax.TrimBOM(src)), "\n") {
 		if p, ok := parseLine(strings.TrimSuffix(line, "\r")); ok {
-			p.Pos = token.Position{Filename: name, Line: i + 1, Column: 1}
+			p.Pos = syntax.WholeLine(name, i+1, p.Text)
 			patterns = append(patterns, p)
 		}
 	}

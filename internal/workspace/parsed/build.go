@@ -12,7 +12,8 @@ import (
 // The linker puts its build ID, a hash of the whole program, well within this much of the start.
 const headSize = 64 << 10
 
-// build tells this program from any other, or is empty if it cannot. A version would not: every local build has the same.
+// build identifies this very binary, or is empty if the binary cannot be read.
+// A version number would not do, since every local build has the same one.
 var build = sync.OnceValue(func() string {
 	name, err := os.Executable()
 	if err != nil {

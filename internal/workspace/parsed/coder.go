@@ -2,9 +2,10 @@ package parsed
 
 import (
 	"encoding/binary"
-	"go/token"
 	"maps"
 	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
 // Facts is what was taken from one file, in a few bytes and without the file's name.
@@ -13,10 +14,11 @@ type Facts struct {
 	quotes string // the passages of the file that packed leaves out, one after another
 }
 
-type span struct{ offset, size int }
+// passage is where a quoted text stands in its file.
+type passage struct{ offset, size int }
 
-func codeSpans(c *Coder, spans *[]span) {
-	List(c, spans, func(c *Coder, s *span) {
+func codePassages(c *Coder, passages *[]passage) {
+	List(c, passages, func(c *Coder, s *passage) {
 		Number(c, &s.offset)
 		Number(c, &s.size)
 	})
@@ -30,7 +32,7 @@ type Coder struct {
 	file    string
 
 	quoted       []byte
-	spans        []span
+	passages     []passage
 	unreadQuotes string
 }
 
@@ -38,19 +40,19 @@ type Coder struct {
 func Encode[T any](value *T, code func(*Coder, *T)) Facts {
 	var head, body Coder
 	code(&body, value)
-	codeSpans(&head, &body.spans)
+	codePassages(&head, &body.passages)
 	return Facts{string(head.written) + string(body.written), string(body.quoted)}
 }
 
 // Decode unpacks what [Encode] has made with the same function, and puts every position in the named file.
 func Decode[T any](facts Facts, file string, code func(*Coder, *T)) *T {
 	c, value := &Coder{reading: true, unread: facts.packed, unreadQuotes: facts.quotes, file: file}, new(T)
-	codeSpans(c, &c.spans)
+	codePassages(c, &c.passages)
 	code(c, value)
 	return value
 }
 
-// Number codes one that is not negative.
+// Number codes a number that is not negative.
 func Number[N ~int | ~uint64](c *Coder, n *N) {
 	if !c.reading {
 		c.written = binary.AppendUvarint(c.written, uint64(*n))
@@ -77,21 +79,21 @@ func Quote(c *Coder, s *string, offset int) {
 	if Number(c, &size); c.reading {
 		*s, c.unreadQuotes = c.unreadQuotes[:size], c.unreadQuotes[size:]
 	} else {
-		c.quoted, c.spans = append(c.quoted, *s...), append(c.spans, span{offset, size})
+		c.quoted, c.passages = append(c.quoted, *s...), append(c.passages, passage{offset, size})
 	}
 }
 
 // quotesOf returns the passages that packed facts leave out, from the content that they were taken from.
 func quotesOf(packed string, src []byte) string {
 	c := &Coder{reading: true, unread: packed}
-	codeSpans(c, &c.spans)
-	for _, s := range c.spans {
+	codePassages(c, &c.passages)
+	for _, s := range c.passages {
 		c.quoted = append(c.quoted, src[s.offset:][:s.size]...)
 	}
 	return string(c.quoted)
 }
 
-// Flags codes up to seven in one byte.
+// Flags codes booleans, up to seven of them in one byte.
 func Flags(c *Coder, flags ...*bool) {
 	bits := 0
 	for i, flag := range flags {
@@ -105,15 +107,17 @@ func Flags(c *Coder, flags ...*bool) {
 	}
 }
 
-// Position codes one in the file itself, or the zero one.
-func Position(c *Coder, pos *token.Position) {
-	Number(c, &pos.Line)
-	if Number(c, &pos.Column); c.reading && pos.IsValid() {
-		pos.Filename = c.file
+// Span codes a stretch of the file itself, or the zero span.
+func Span(c *Coder, s *syntax.Span) {
+	Number(c, &s.Line)
+	Number(c, &s.Column)
+	Number(c, &s.EndLine)
+	if Number(c, &s.EndColumn); c.reading && s.IsValid() {
+		s.Filename = c.file
 	}
 }
 
-// List codes a slice. An empty one is read as nil.
+// List codes a slice. An empty slice is read as nil.
 func List[T any](c *Coder, items *[]T, code func(*Coder, *T)) {
 	count := len(*items)
 	if Number(c, &count); c.reading && count > 0 {
@@ -135,7 +139,7 @@ func Optional[T any](c *Coder, item **T, code func(*Coder, *T)) {
 	}
 }
 
-// Map codes one with names for keys.
+// Map codes a map whose keys are strings.
 func Map[T any](c *Coder, items *map[string]T, code func(*Coder, *T)) {
 	names := slices.Sorted(maps.Keys(*items))
 	if List(c, &names, Text); c.reading {

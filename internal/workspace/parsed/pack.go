@@ -10,7 +10,7 @@ import (
 const (
 	shelf cache.Shelf = "parsed"
 
-	// These bound one pack. The facts of 10,000 ordinary roots take two thirds of that.
+	// These limits bound one pack. The facts of 10,000 ordinary roots fit in it.
 	maxPackSize = 64 << 20
 	maxIdleDays = 30
 )

@@ -1,4 +1,4 @@
-// Package parsed keeps what has been taken from files, by their content. So each content is parsed once, and once only between runs.
+// Package parsed is the parse cache. It keeps the facts of each file by its content, within a run and from run to run.
 package parsed
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
-// Store is safe for concurrent use. A nil Store keeps nothing.
+// Store holds the facts of the contents that were parsed. It is safe for concurrent use. A nil Store keeps nothing.
 //
 // It is saved as one pack for each repository, since a file for each entry would cost as much to open as the source does.
 type Store struct {
@@ -62,7 +62,7 @@ func (s *Store) Get(kind string, src []byte, parse func() Facts) Facts {
 		return Facts{s.slab.keep(facts.packed), s.slab.keep(facts.quotes)}
 	})
 	if fresh {
-		s.grown.Store(true) // only now, or a Save in between would take the mark and miss the entry
+		s.grown.Store(true) // set any earlier, a concurrent Save could clear the flag and miss the entry
 	}
 	return facts
 }

@@ -1,0 +1,58 @@
+package baseline
+
+import (
+	"context"
+	"io/fs"
+	"path"
+
+	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// rewind is the patch that turns the working tree back into a commit, with no checkout.
+// What git ignores stays, so that both sides see the same installed modules.
+type rewind struct {
+	*workspace.Patch
+	ws       *workspace.Workspace
+	restored []string // the files of the commit that the working tree has changed or deleted
+}
+
+// add compares the repository at top with a commit. The old files can be read until ctx ends.
+func (r *rewind) add(ctx context.Context, top, commit string) error {
+	differences, err := git.Differences(ctx, r.ws.Disk.Path(top), commit)
+	if err != nil {
+		return err
+	}
+	var objects []string
+	for _, d := range differences {
+		if d.Object != "" && d.Type != fs.ModeDir {
+			objects = append(objects, d.Object)
+		}
+	}
+	sizes, _ := git.Sizes(ctx, r.ws.Disk.Path(top), objects) // some releases of git fail at a missing object, which is reported below
+	read := git.Reader(ctx, r.ws.Disk.Path(top))
+	for _, d := range differences {
+		name := path.Join(top, d.Name)
+		switch size, held := sizes[d.Object]; {
+		case d.Object == "":
+			r.Remove(name)
+		case d.Type == fs.ModeDir:
+			r.addSubmodule(ctx, name, d.Object)
+		case !held:
+			return git.NotFetched(commit)
+		default:
+			r.Put(name, d.Type, size, func() ([]byte, error) { return read(d.Object) })
+			r.restored = append(r.restored, name)
+		}
+	}
+	return nil
+}
+
+// addSubmodule rewinds a submodule. If its old commit is not at hand it is left empty, so that no fault in it passes for an old one.
+func (r *rewind) addSubmodule(ctx context.Context, dir, commit string) {
+	if !r.ws.Has(dir, filename.GitDir) || r.add(ctx, dir, commit) != nil {
+		r.Remove(dir)
+		r.Put(dir, fs.ModeDir, 0, nil)
+	}
+}

@@ -1,0 +1,41 @@
+package parity
+
+import (
+	"context"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/probe"
+)
+
+// predict gathers the facts of each root for this machine: for its platform too, and for the binary that answers in that root.
+func predict(ctx context.Context, g *gather.Gatherer) ([]*facts.Root, error) {
+	roots, err := g.Prepare(g.Choose)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range roots {
+		if !slices.Contains(r.Platforms, platform.Host) {
+			r.Platforms = slices.Sorted(slices.Values(append(slices.Clip(r.Platforms), platform.Host)))
+		}
+	}
+	ask := probe.InEachRoot(probe.NewProber(g.Workspace, "").Consult) // with no cache, since the binary must be seen to work
+	err = g.Resolve(ctx, roots, func(ctx context.Context, r, spokesman *facts.Root) {
+		ask(ctx, r, spokesman)
+		preferBinary(r)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return roots, g.LookUp(ctx, roots, gather.Hashes)
+}
+
+// preferBinary puts the version that will be run in place of one that a setting names.
+func preferBinary(r *facts.Root) {
+	if r.Reported != nil && !r.Kind.Assembled() && r.Engine.Version != r.Reported.Version {
+		r.Engine.Named = r.Engine.Version
+		r.Engine.Version, r.Engine.Source = r.Reported.Version, facts.FromBinary
+	}
+}

@@ -1,0 +1,63 @@
+package snapshot
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"time"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// checkout is how a working tree stands to its commit. It is zero where git cannot tell.
+type checkout struct {
+	commit  string
+	dirty   bool
+	changes map[string]git.Change
+}
+
+func readCheckout(ctx context.Context, ws *workspace.Workspace, top string, destination fs.FileInfo) checkout {
+	if !ws.Has(top, filename.GitDir) {
+		return checkout{}
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
+	commit, err := git.Run(ctx, ws.Disk.Path(top), "rev-parse", "--verify", "HEAD")
+	if err != nil {
+		return checkout{}
+	}
+	changes, err := git.Changes(ctx, ws.Disk.Path(top))
+	if err != nil {
+		return checkout{} // a commit with no word on changes would pass for a clean tree
+	}
+	c := checkout{commit: commit, changes: map[string]git.Change{}}
+	for _, change := range changes {
+		name := path.Join(top, change.Name)
+		c.changes[name] = change
+		if !c.dirty && (!change.New || filename.MayChangeSelection(change.Name)) {
+			info, _ := fs.Stat(ws, name) // nil for a deleted file, which is then not the destination
+			c.dirty = !os.SameFile(info, destination)
+		}
+	}
+	return c
+}
+
+func (c checkout) stateOf(lock facts.Lock) LockState {
+	switch change, changed := c.changes[lock.Name]; {
+	case lock.File == nil:
+		return LockMissing
+	case !lock.Valid():
+		return LockInvalid
+	case lock.Ignored != nil || change.New:
+		return LockUntracked
+	case changed:
+		return LockModified
+	case c.commit == "":
+		return LockPresent
+	}
+	return LockCommitted
+}

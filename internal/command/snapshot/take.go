@@ -1,0 +1,158 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/discover"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/probe"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/digest"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// recorder turns facts into a snapshot. A snapshot is passed around, so no error's text goes into it: such texts hold paths.
+type recorder struct {
+	ws       *workspace.Workspace
+	top      string
+	checkout checkout
+
+	// The keys have their links followed, so that whatever roots share through a plugin cache is read once.
+	packageHashes once.ErrMap[string, lockfile.Hash]
+	moduleHashes  once.ErrMap[string, digest.Module]
+}
+
+// Take records what this machine has selected and installed. The caller adds the label and the time.
+//
+// g must have been opened with [gather.LockUnread], since a module that is only recorded is not on this machine.
+// destination is the file that the snapshot will be written to, or nil. A change to that file does not make the tree dirty.
+func Take(ctx context.Context, g *gather.Gatherer, destination fs.FileInfo) (_ *Snapshot, err error) {
+	rec, s := &recorder{ws: g.Workspace}, &Snapshot{Platform: string(platform.Host)}
+	if rec.top, s.Searched, err = scope(g.Workspace, g.Request); err != nil {
+		return nil, err
+	}
+	found, err := g.Prepare(g.Choose)
+	if err != nil {
+		return nil, err
+	}
+	// Only the binary itself, in each root and with no cache, can say what it selects there.
+	if err := g.Resolve(ctx, found, probe.InEachRoot(g.Consulting(probe.NewProber(g.Workspace, "")))); err != nil {
+		return nil, err
+	}
+	var roots []*facts.Root
+	for _, r := range found {
+		if r.Library {
+			s.Libraries = append(s.Libraries, workspace.Rel(rec.top, r.Dir))
+		} else {
+			roots = append(roots, r)
+		}
+	}
+	if len(roots) == 0 {
+		return nil, errors.New("there is no root to record, only libraries: run init in a root, or name it with --root")
+	}
+	rec.checkout = readCheckout(ctx, rec.ws, rec.top, destination)
+	s.Commit, s.Dirty = rec.checkout.commit, rec.checkout.dirty
+	s.Roots = make([]Root, len(roots))
+	return s, g.Each(ctx, "hashes", len(roots), func(i int) { s.Roots[i] = rec.root(ctx, roots[i]) })
+}
+
+// scope returns the top of the repository that holds all the given paths, and the folders in it that are searched.
+func scope(ws *workspace.Workspace, req discover.Request) (top string, searched []string, err error) {
+	given := req.Given()
+	names := make([]string, len(given))
+	for i := range given {
+		if names[i], err = ws.Resolve(given[i]); err != nil {
+			return "", nil, err
+		}
+		if own := ws.Top(names[i]); top == "" || workspace.Within(own, top) {
+			top = own
+		}
+	}
+	for i, name := range names {
+		if !workspace.Within(top, name) {
+			return "", nil, fmt.Errorf("%s is in another repository: take a snapshot of each", given[i])
+		}
+		if len(req.Roots) == 0 && ws.IsDir(name) {
+			searched = append(searched, workspace.Rel(top, name))
+		}
+	}
+	return top, text.Distinct(searched), nil
+}
+
+func (rec *recorder) root(ctx context.Context, r *facts.Root) Root {
+	s := Root{Path: workspace.Rel(rec.top, r.Dir), Terragrunt: r.Kind == facts.TerragruntUnit, Engine: r.Engine.Name, Lock: rec.checkout.stateOf(r.Lock)}
+	switch {
+	case r.Reported != nil: // the binary's own word counts, whatever a version file or the config file asks for
+		s.EngineVersion = r.Reported.Version.String()
+	case r.Engine.Source == facts.FromFlag:
+		s.EngineVersion = r.Engine.Version.String()
+	default:
+		s.Gaps = append(s.Gaps, fmt.Sprintf("%s gave no version", r.Engine.Name))
+	}
+	if r.Unread != nil || len(r.Graph.Faults) > 0 || slices.ContainsFunc(r.Graph.Gaps, func(g graph.Gap) bool { return g.Kind != diag.NotInstalled }) {
+		s.Gaps = append(s.Gaps, "not all module calls could be read")
+	}
+	var providerErr, moduleErr error
+	if s.Providers, providerErr = rec.providers(r); providerErr != nil {
+		s.Gaps = append(s.Gaps, "an installed provider could not be read")
+	}
+	if s.Modules, moduleErr = rec.modules(ctx, r); moduleErr != nil {
+		s.Gaps = append(s.Gaps, "an installed module could not be read")
+	}
+	return s
+}
+
+// providers returns all the providers of a root, even if some package cannot be hashed.
+func (rec *recorder) providers(r *facts.Root) (providers []Provider, failed error) {
+	for _, p := range r.Providers {
+		s := Provider{Address: p.Address.String()}
+		if p.Entry != nil {
+			s.Locked, s.Hashes = p.Entry.Version.String(), p.Entry.Hashes
+		}
+		if r.Reported != nil {
+			if selected, ok := r.Reported.Providers[p.Address]; ok {
+				s.Selected = selected.String()
+			}
+		}
+		if s.Installed = facts.InstalledTexts(r, p); len(s.Installed) > 0 {
+			version := s.Installed[len(s.Installed)-1]
+			if r.IsInstalled(p) {
+				version = s.Locked
+			}
+			var err error
+			s.Package, err = rec.unpacked(path.Join(r.DataDir, "providers", s.Address), version)
+			failed = errors.Join(failed, err)
+		}
+		providers = append(providers, s)
+	}
+	return providers, failed
+}
+
+// unpacked hashes an installed package, for this machine's platform if there is one.
+// The engine may have installed another platform's, as it does under Rosetta or in a container.
+func (rec *recorder) unpacked(providerDir, version string) (Package, error) {
+	p, dir := Package{Version: version}, path.Join(providerDir, version)
+	listing, _ := rec.ws.List(dir) // it was listed before, to find the version
+	for _, entry := range listing {
+		if (p.Platform == "" || entry.Name == string(platform.Host)) && rec.ws.IsDir(path.Join(dir, entry.Name)) {
+			p.Platform = entry.Name
+		}
+	}
+	target, err := rec.ws.Real(path.Join(dir, p.Platform))
+	if err != nil {
+		return p, err
+	}
+	p.Hash, err = rec.packageHashes.Get(target, func() (lockfile.Hash, error) { return lockfile.HashDir(rec.ws, target) })
+	return p, err
+}

@@ -1,0 +1,51 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+
+	"github.com/lockaudit/lockaudit/internal/workspace"
+)
+
+// Load reads the config file of a run: the one at the path given, or if that is empty, the nearest one from start upwards.
+// With no file, it returns an empty Config. rules are the names that the file may use.
+func Load(ws *workspace.Workspace, given, start string, rules []string) (*Config, error) {
+	name, err := find(ws, given, start)
+	if name == "" {
+		return new(Config), err
+	}
+	shown := cmp.Or(given, ws.Show(name))
+	src, err := ws.Read(name)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", shown, err)
+	}
+	c, err := Parse(shown, name, src, rules)
+	if err != nil {
+		return nil, err
+	}
+	c.File = name
+	return c, nil
+}
+
+func find(ws *workspace.Workspace, given, start string) (string, error) {
+	if given == "" {
+		return Nearest(ws, start), nil
+	}
+	dir, err := ws.Resolve(filepath.Dir(given)) // a config file that is a link applies where the link is
+	if err != nil {
+		return "", err
+	}
+	return path.Join(dir, filepath.Base(given)), nil
+}
+
+// Nearest returns the name of the first config file from start up to the top of its repository, or "".
+func Nearest(ws *workspace.Workspace, start string) string {
+	for dir := range workspace.Upward(start, ws.Top(start)) {
+		if ws.Has(dir, Name) {
+			return path.Join(dir, Name)
+		}
+	}
+	return ""
+}

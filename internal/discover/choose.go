@@ -1,0 +1,160 @@
+package discover
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+)
+
+// Request is what the user has asked for. Its paths are the operating system's, absolute or relative to the working directory.
+type Request struct {
+	Paths []string // folders to search, and files to trace to their roots; none means the working directory
+	Roots []string // folders to take as roots, in place of a search
+}
+
+// Given returns the paths that say what to audit. There is at least one.
+func (r Request) Given() []string {
+	switch {
+	case len(r.Roots) > 0:
+		return r.Roots
+	case len(r.Paths) > 0:
+		return r.Paths
+	}
+	return []string{"."}
+}
+
+// Pick is what one of the given paths stands for.
+type Pick struct {
+	Entries    []Entry
+	Name       string // of the path in the workspace
+	MayBeEmpty bool   // it is no mistake if the path stands for nothing
+}
+
+// Picker says what a path stands for. [Finder.Pick] is the usual one.
+type Picker func(req Request, given string) (Pick, error)
+
+// ErrNoFiles is the error for a folder that holds nothing to audit.
+var ErrNoFiles = errors.New("no Terraform, OpenTofu or Terragrunt files")
+
+var errNotFolder = errors.New("--root takes a folder")
+
+// Choose returns the roots and then the libraries that a request asks for, each in path order.
+func (f *Finder) Choose(req Request, pick Picker) ([]Entry, error) {
+	var chosen []Entry
+	why, mayBeEmpty := "no part of any root or library", false
+	for _, given := range req.Given() {
+		p, err := pick(req, given)
+		if err != nil {
+			return nil, err
+		}
+		chosen, mayBeEmpty = append(chosen, p.Entries...), mayBeEmpty || p.MayBeEmpty
+		if f.excludes(p.Name) || f.ws.IsDir(p.Name) {
+			why = "excluded in the config file"
+		}
+	}
+	if len(chosen) == 0 && !mayBeEmpty {
+		return nil, fmt.Errorf("%s: nothing to audit: %s", strings.Join(req.Given(), ", "), why)
+	}
+	return inOrder(f.ws, chosen), nil
+}
+
+func inOrder(ws *workspace.Workspace, entries []Entry) []Entry {
+	slices.SortFunc(entries, func(a, b Entry) int {
+		switch {
+		case a.Library == b.Library:
+			return cmp.Compare(ws.Show(a.Dir), ws.Show(b.Dir))
+		case a.Library:
+			return 1
+		}
+		return -1
+	})
+	return slices.Compact(entries)
+}
+
+// Pick returns what one path of a request stands for.
+func (f *Finder) Pick(req Request, given string) (p Pick, err error) {
+	if p.Name = workspace.Join(f.ws.Dir, given); given != "" {
+		if p.Entries = f.generatedBelow(p.Name); p.Entries != nil {
+			return p, nil
+		}
+	}
+	if p.Name, err = f.ws.Resolve(given); err != nil {
+		return Pick{Name: "."}, err
+	}
+	if len(req.Roots) == 0 {
+		p.Entries, err = f.Search(p.Name)
+	} else {
+		p.Entries = make([]Entry, 1)
+		p.Entries[0], err = f.AsRoot(p.Name)
+	}
+	if err != nil {
+		return Pick{Name: p.Name}, fmt.Errorf("%s: %w", given, err)
+	}
+	return p, nil
+}
+
+// AsRoot takes a folder for a root, whatever calls it.
+func (f *Finder) AsRoot(dir string) (Entry, error) {
+	if !f.ws.IsDir(dir) {
+		return Entry{}, errNotFolder
+	}
+	if _, err := f.ws.List(dir); err != nil {
+		return Entry{}, err
+	}
+	if folder := f.Folder(dir); folder.HoldsCode() {
+		return folder.asRoot(), nil
+	}
+	return Entry{}, fmt.Errorf("%w in this folder itself", ErrNoFiles)
+}
+
+// Search returns the roots and libraries below a folder. For a module or a file, it returns those that it is a part of.
+func (f *Finder) Search(name string) ([]Entry, error) {
+	repo := f.Repository(name)
+	if !f.ws.IsDir(name) {
+		wide := repo.layout()
+		return wide.reaching(wide.holders(name)), nil
+	}
+	below := repo.scanBelow(name)
+	if i := slices.IndexFunc(below.unreadable, func(dir string) bool { return !f.excludes(dir) }); i >= 0 {
+		return nil, fmt.Errorf("%s cannot be read, and may hold roots: allow it, or exclude it in the config file", f.ws.Show(below.unreadable[i]))
+	}
+	near := layoutOf(repo, below.dirs)
+	if len(near.dirs) == 0 {
+		return nil, ErrNoFiles
+	}
+	// The callers of a module count, even if the module keeps a root of its own below it as an example.
+	isModule := func(entries []Entry) bool {
+		return f.Folder(name).configured && !slices.ContainsFunc(entries, func(e Entry) bool { return e.Dir == name })
+	}
+	if name == repo.Top || selfEvident(near.entries) && !isModule(near.entries) {
+		return near.entries, nil
+	}
+	wide := repo.layout()
+	if _, covered := slices.BinarySearch(repo.Dirs(), name); !covered {
+		wide = layoutOf(repo, text.Distinct(slices.Concat(below.dirs, repo.Dirs())))
+	}
+	inside := slices.DeleteFunc(slices.Clone(wide.entries), func(e Entry) bool { return !slices.Contains(near.dirs, e.Dir) })
+	switch {
+	case !slices.ContainsFunc(inside, func(e Entry) bool { return !e.Library }):
+		return wide.reaching(slices.DeleteFunc(slices.Clone(near.dirs), f.excludes)), nil
+	case isModule(inside):
+		return append(inside, wide.reaching([]string{name})...), nil
+	}
+	return inside, nil
+}
+
+// selfEvident reports whether all the entries are roots beyond doubt, so that the rest of the repository need not be read.
+func selfEvident(entries []Entry) bool {
+	return len(entries) > 0 && !slices.ContainsFunc(entries, func(e Entry) bool {
+		if e.Kind == facts.TerragruntUnit {
+			return !standsAlone(e.unit)
+		}
+		return !e.Backend || !e.locked
+	})
+}

@@ -1,0 +1,50 @@
+package discover
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// LockName returns the file that holds the lock of the root in dir, or that would hold it.
+func (f *Finder) LockName(dir string) string {
+	u := f.unitAt(dir)
+	if u == nil {
+		return f.OwnLockName(dir)
+	}
+	return cmp.Or(localLock(u), f.OwnLockName(u.Folder()))
+}
+
+// OwnLockName returns the lock file in dir itself. It follows a link, which may lead to a file that is not there yet.
+func (f *Finder) OwnLockName(dir string) string {
+	name := path.Join(dir, filename.Lock)
+	if !f.ws.Has(dir, filename.Lock) {
+		return name
+	}
+	if target, err := f.ws.Real(name); err == nil {
+		return target
+	}
+	link, _ := f.ws.ReadLink(name)
+	if folder, err := f.ws.Real(path.Dir(workspace.Join(dir, link))); err == nil && link != "" {
+		return path.Join(folder, path.Base(workspace.Join(dir, link)))
+	}
+	return name
+}
+
+// WithSharers adds the other roots that use one of the same lock files. There must be at least one entry.
+func (f *Finder) WithSharers(chosen []Entry) []Entry {
+	locks, dirs := map[string]bool{}, folderSet{}
+	for _, e := range chosen {
+		locks[f.LockName(e.Dir)], dirs[e.Dir] = true, true
+	}
+	shares := func(dir string) bool { return !dirs[dir] && locks[f.LockName(dir)] }
+	repo := f.Repository(chosen[0].Dir)
+	if !slices.ContainsFunc(repo.Dirs(), shares) {
+		return chosen // most repositories share no lock, and the listings alone show that
+	}
+	sharers := slices.DeleteFunc(slices.Clone(repo.Entries()), func(e Entry) bool { return e.Library || !shares(e.Dir) })
+	return inOrder(f.ws, slices.Concat(chosen, sharers))
+}

@@ -1,0 +1,103 @@
+package discover
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/internal/workspace/gitignore"
+)
+
+// Repository answers the questions that reach beyond one of the given paths. Each answer is worked out when it is first needed.
+type Repository struct {
+	Top string
+
+	finder  *Finder
+	ignores *gitignore.Matcher
+	scan    func() scan
+	layout  func() *layout
+	tracked func() map[string]bool
+}
+
+// Repository returns the repository that holds a file or a folder.
+func (f *Finder) Repository(name string) *Repository {
+	top := f.ws.Top(name)
+	return f.repositories.Get(top, func() *Repository {
+		r := &Repository{Top: top, finder: f, ignores: gitignore.New(f.ws.Tree, top)}
+		r.scan = sync.OnceValue(func() scan { return scanFrom(r, top) })
+		r.layout = sync.OnceValue(func() *layout { return layoutOf(r, r.Dirs()) })
+		r.tracked = sync.OnceValue(r.listTracked)
+		return r
+	})
+}
+
+// Dirs returns every folder that discovery looks at, in order. It parses nothing.
+func (r *Repository) Dirs() []string { return r.scan().dirs }
+
+// Entries returns all the roots and libraries.
+func (r *Repository) Entries() []Entry { return r.layout().entries }
+
+// Reaching returns the roots and libraries that are one of the folders, or that call one.
+func (r *Repository) Reaching(dirs []string) []Entry { return r.layout().reaching(dirs) }
+
+// FirstRoot returns the root that comes first in path order, if that can be told without reading the folders after it.
+func (r *Repository) FirstRoot() (Entry, bool) {
+	for _, dir := range r.Dirs() {
+		if f := r.finder.Folder(dir); !r.finder.excludes(dir) && (f.Backend || f.locked || f.Providers || f.unit != nil) {
+			return f.PlainRoot()
+		}
+	}
+	return Entry{}, false
+}
+
+// Covers reports whether some roots and libraries are all that there are below a folder.
+func (r *Repository) Covers(roots []*facts.Root, dir string) bool {
+	seen := folderSet{}
+	for _, root := range roots {
+		seen[root.Dir] = true
+	}
+	missed := func(name string) bool { return workspace.Within(dir, name) && !seen[name] && !r.finder.excludes(name) }
+	if slices.ContainsFunc(r.Dirs(), func(name string) bool { return missed(name) && r.finder.Folder(name).Backend }) {
+		return false // without parsing the rest of the repository
+	}
+	return !slices.ContainsFunc(r.Entries(), func(e Entry) bool { return missed(e.Dir) })
+}
+
+// Ignoring returns the pattern that keeps a file out of git, or nil.
+// A file that was added by force, or before the pattern was, is committed whatever the patterns say.
+func (r *Repository) Ignoring(file string, exists bool) *gitignore.Pattern {
+	if pattern := r.ignores.Match(file, false); pattern != nil && (!exists || !r.tracked()[file]) {
+		return pattern
+	}
+	return nil
+}
+
+// listTracked returns the configuration and lock files that git tracks, with the folders that hold them.
+func (r *Repository) listTracked() map[string]bool {
+	f := r.finder
+	if !f.ws.Has(r.Top, filename.GitDir) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	defer cancel()
+	args := []string{"ls-files", "-z"}
+	if f.commit != "" {
+		args = append(args, "--with-tree="+f.commit)
+	}
+	// Where git is not installed, the patterns alone decide.
+	listed, _ := git.Run(ctx, f.ws.Disk.Path(r.Top), slices.Concat(args, []string{"--"}, filename.CodePatterns())...)
+	tracked := map[string]bool{}
+	for file := range strings.SplitSeq(listed, "\x00") {
+		for name := range workspace.Upward(path.Join(r.Top, file), r.Top) {
+			tracked[name] = true
+		}
+	}
+	return tracked
+}

@@ -1,0 +1,73 @@
+package discover
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/internal/workspace/gitignore"
+)
+
+// scan is the folders at and below one folder that discovery looks at.
+type scan struct {
+	dirs       []string // in order
+	unreadable []string
+}
+
+type scanner struct {
+	scan
+	tree    *workspace.Tree
+	repo    *Repository
+	ignores *gitignore.Matcher
+	seen    folderSet
+}
+
+func (r *Repository) scanBelow(start string) scan {
+	if start == r.Top {
+		return r.scan()
+	}
+	return scanFrom(r, start)
+}
+
+func scanFrom(r *Repository, start string) scan {
+	s := scanner{tree: r.finder.ws.Tree, repo: r, ignores: r.ignores, seen: folderSet{}}
+	for dir := range workspace.Upward(start, r.Top) {
+		if r.ignores.Match(dir, true) != nil {
+			s.ignores = gitignore.New(s.tree, start) // the user has named an ignored folder, so the patterns above it do not count
+		}
+	}
+	s.visit(start, false)
+	slices.Sort(s.dirs)
+	return s.scan
+}
+
+// visit adds dir and the folders below it. Below an ignored folder, it adds only those that git tracks anyway.
+func (s *scanner) visit(dir string, ignored bool) {
+	listing, err := s.tree.List(dir)
+	if s.seen[dir] || errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	s.seen[dir], s.dirs = true, append(s.dirs, dir)
+	if err != nil {
+		s.unreadable = append(s.unreadable, dir)
+	}
+	for _, entry := range listing {
+		name, target := entry.Path, s.tree.RealEntry(entry)
+		if !s.leadsDown(entry, dir, target) || filename.IsSkipped(entry.Name) || name == dataDir(dir) {
+			continue
+		}
+		if hidden := ignored || s.ignores.Match(name, true) != nil; !hidden || s.repo.tracked()[name] {
+			s.visit(target, hidden)
+		}
+	}
+}
+
+// leadsDown reports whether an entry is a folder to search. A link must not lead out of the repository, or to a folder above it.
+func (s *scanner) leadsDown(entry workspace.Entry, dir, target string) bool {
+	if entry.Type&fs.ModeSymlink == 0 {
+		return entry.Type.IsDir()
+	}
+	return workspace.Within(s.repo.Top, target) && !workspace.Within(target, dir) && s.tree.IsDir(target)
+}

@@ -1,0 +1,150 @@
+// Package gather collects the facts of each root: its settings, lock file, engine and graph, and what registries say of it.
+//
+// A command opens a [Gatherer], and takes the steps that it needs in this order: Choose, Prepare, Resolve, LookUp, Facts.
+package gather
+
+import (
+	"context"
+	"io/fs"
+	"time"
+
+	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/internal/discover"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/plumbing/progress"
+	"github.com/lockaudit/lockaudit/internal/probe"
+	"github.com/lockaudit/lockaudit/internal/remote/download"
+	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/parsed"
+)
+
+// Gatherer holds the readers and caches that the roots of one run share, for one version of the files.
+type Gatherer struct {
+	Workspace *workspace.Workspace
+	Request   discover.Request
+	Finder    *discover.Finder
+	Graphs    *Graphs
+	Session   *registry.Session // its Web is nil offline
+	Progress  *progress.Bar
+
+	opts     Options
+	flags    config.Settings
+	config   *config.Config
+	store    *parsed.Store
+	loader   *graph.Loader
+	locks    *locks
+	detector *probe.Detector
+	releases *once.Map[registry.Version, *release.Release] // as the cache has them
+}
+
+// Open checks the options and reads the config file. The caller must call [Gatherer.Close].
+func Open(opts Options) (*Gatherer, error) { return OpenFS(workspace.DiskOf(opts.WorkDir), opts) }
+
+// OpenFS is [Open] with a file system in place of the volume that holds the working directory.
+func OpenFS(fsys fs.FS, opts Options) (*Gatherer, error) {
+	flags, err := opts.settings()
+	if err != nil {
+		return nil, err
+	}
+	ws, err := workspace.At(fsys, opts.WorkDir)
+	if err != nil {
+		return nil, err
+	}
+	g := &Gatherer{Workspace: ws, Request: opts.Request, opts: opts, flags: flags, releases: new(once.Map[registry.Version, *release.Release])}
+	if g.config, err = g.loadConfig(); err != nil {
+		return nil, err
+	}
+	if opts.Progress != nil {
+		g.Progress = progress.New(opts.Progress)
+	}
+	g.Session = &registry.Session{Cache: opts.Cache}
+	var fetcher *download.Fetcher
+	if opts.Online {
+		g.Session.Web = web.NewClient(g.Progress)
+		fetcher = download.NewFetcher(g.Session)
+	}
+	g.store = parsed.Open(opts.Cache, ws.Disk.Path(g.top()), time.Now())
+	g.loader = graph.NewLoader(tffile.NewReader(ws.Tree, g.store))
+	g.addReaders("", fetcher, nil)
+	return g, nil
+}
+
+// At returns a gatherer for an earlier commit. patch turns the working tree back into that commit.
+// The two gatherers share their work on whatever is unchanged, and only g has to be closed.
+func (g *Gatherer) At(commit string, patch *workspace.Patch) *Gatherer {
+	then := *g
+	then.Workspace = g.Workspace.With(patch)
+	then.loader = g.loader.Beside(then.Workspace.Tree)
+	// The commit is judged by its own config file, since a platform that a change adds there can break roots too.
+	if c, err := then.loadConfig(); err == nil {
+		then.config = c
+	}
+	then.addReaders(commit, g.Graphs.fetcher, g.locks)
+	return &then
+}
+
+// addReaders makes the parts that belong to one version of the files.
+func (g *Gatherer) addReaders(commit string, fetcher *download.Fetcher, unpatched *locks) {
+	ws := g.Workspace
+	g.Finder = discover.NewFinder(ws, g.loader, g.config.Excludes, commit)
+	g.Graphs = &Graphs{ws: ws, finder: g.Finder, fetcher: fetcher, use: g.opts.ModuleLock}
+	g.locks = &locks{tree: ws.Tree, finder: g.Finder, store: g.store, unpatched: unpatched}
+	g.detector = probe.NewDetector(ws.Tree)
+}
+
+// Close saves the parse cache, and closes the connections to registries.
+func (g *Gatherer) Close() {
+	g.store.Save()
+	g.Session.Web.Close()
+}
+
+// Choose returns the roots and libraries that the options ask for.
+func (g *Gatherer) Choose() ([]discover.Entry, error) {
+	return g.Finder.Choose(g.Request, g.Finder.Pick)
+}
+
+// Roots prepares and resolves the entries that choose returns, and runs as few engines as it can.
+// It fails only if it cannot start: whatever is wrong with a root is among that root's facts.
+func (g *Gatherer) Roots(ctx context.Context, choose func() ([]discover.Entry, error)) ([]*facts.Root, error) {
+	consult := g.Consulting(probe.NewProber(g.Workspace, g.opts.Cache))
+	defer g.askEarly(ctx, consult)()
+	roots, err := g.Prepare(choose)
+	if err != nil {
+		return nil, err
+	}
+	return roots, g.Resolve(ctx, roots, consult)
+}
+
+// Each does one step for so many roots, and shows its progress under a label. It fails only if ctx ends.
+func (g *Gatherer) Each(ctx context.Context, label string, count int, work func(i int)) error {
+	workers := parallel.Local()
+	if g.opts.Online {
+		workers = parallel.Remote
+	}
+	g.Progress.Begin(label, count)
+	defer g.Progress.End()
+	parallel.Each(workers, count, func(i int) {
+		if ctx.Err() == nil {
+			work(i)
+			g.Progress.Step()
+		}
+	})
+	return context.Cause(ctx)
+}
+
+// start returns the first of the given paths, or the nearest folder above it if it is gone.
+func (g *Gatherer) start() string { return g.Workspace.Nearest(g.Request.Given()[0]) }
+
+func (g *Gatherer) top() string { return g.Workspace.Top(g.start()) }
+
+func (g *Gatherer) loadConfig() (*config.Config, error) {
+	return config.Load(g.Workspace, g.opts.ConfigFile, g.start(), rules.Names())
+}

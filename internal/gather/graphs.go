@@ -1,0 +1,115 @@
+package gather
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+
+	"github.com/lockaudit/lockaudit/internal/discover"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/graph/modlock"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/remote/download"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// Graphs builds the graphs of roots, with remote modules from the network, the disk or the module lock.
+type Graphs struct {
+	ws      *workspace.Workspace
+	finder  *discover.Finder
+	fetcher *download.Fetcher // nil offline
+	use     ModuleLockUse
+
+	moduleLocks once.ErrMap[string, *ModuleLock] // by folder
+}
+
+var firstWithLocks = constraint.Version{Minor: 14}
+
+// Read gives a root its graph, and the facts that follow from the graph and the lock together.
+func (g *Graphs) Read(ctx context.Context, r *facts.Root) {
+	if r.Engine.Source != facts.NotKnown && r.Engine.Version.LessThan(firstWithLocks) {
+		r.Graph, r.Lock = new(graph.Graph), facts.Lock{Name: r.Lock.Name}
+		r.Unread = &report.Gap{
+			Kind: report.EngineVersion, Location: r.Locate(syntax.Start(r.Lock.Name)),
+			Reason: "a root on version " + r.Engine.Version.String() + ", which is older than lock files",
+			Remedy: "upgrade it to 0.14 or later, or exclude it in the config file",
+		}
+	} else if r.Graph, r.Unread = g.finder.Graph(r.Dir, r.Kind, g.options(ctx, r)), nil; r.Lock.File == nil {
+		r.Lock = inherit(g.ws.Tree, r.Lock, r.Graph.SourceLock)
+	}
+	r.Derive()
+}
+
+func (g *Graphs) options(ctx context.Context, r *facts.Root) graph.Options {
+	lock, _ := g.ModuleLock(r.Dir) // only the base of a change gets this far with a damaged module lock, which then counts as empty
+	opts := graph.Options{
+		Engine: r.Engine.Name, Version: r.Engine.Version, DataDir: r.DataDir, Getenv: os.LookupEnv,
+		Lock: lock.Content, KeepLocked: g.use == LockFirst,
+	}
+	if g.fetcher != nil {
+		opts.Fetch = func(written, version string) graph.Download { return g.fetch(ctx, r.Engine.Name, written, version) }
+	}
+	return opts
+}
+
+func (g *Graphs) fetch(ctx context.Context, engine lockfile.Engine, written, version string) graph.Download {
+	s, _ := source.Parse(written, engine) // the graph asks only for sources that have parsed
+	m, err := g.fetcher.Fetch(ctx, engine, s, version)
+	switch refusal, refused := errors.AsType[*download.Refusal](err); {
+	case errors.Is(err, download.ErrUnsupported):
+		return graph.Download{}
+	case refused && refusal.OfChecksum:
+		return graph.Download{Fault: &diag.Fault{Kind: diag.WrongChecksum, Message: refusal.Message, Hint: refusal.Hint}}
+	case refused:
+		return graph.Download{Fault: &diag.Fault{Kind: diag.Unavailable, Message: refusal.Message, Hint: refusal.Hint}}
+	case err != nil:
+		failure := web.Explain(err)
+		return graph.Download{Gap: &diag.Gap{Kind: diag.NotFetched, Reason: failure.Reason, Hint: failure.Remedy}}
+	}
+	return graph.Download{Files: m.Files, Dir: m.Dir, Version: m.Version, Commit: m.Commit, Hash: string(m.Hash)}
+}
+
+// ModuleLock is a module lock file.
+type ModuleLock struct {
+	Name    string
+	Target  string        // the name with any link followed
+	Content *modlock.Lock // nil if there is no such file
+	Source  []byte
+}
+
+// ModuleLock returns the nearest module lock from dir upwards, or else the place where one belongs.
+func (g *Graphs) ModuleLock(dir string) (*ModuleLock, error) {
+	if g.use == LockUnread {
+		return new(ModuleLock), nil
+	}
+	for dir = range workspace.Upward(dir, g.ws.Top(dir)) {
+		if g.ws.Has(dir, filename.ModuleLock) {
+			break
+		}
+	}
+	return g.moduleLocks.Get(dir, func() (_ *ModuleLock, err error) {
+		lock := &ModuleLock{Name: path.Join(dir, filename.ModuleLock)}
+		target, _ := g.ws.Real(lock.Name)
+		lock.Target = cmp.Or(target, lock.Name)
+		if lock.Source, err = g.ws.Read(lock.Name); errors.Is(err, fs.ErrNotExist) {
+			return lock, nil
+		} else if err != nil {
+			return lock, fmt.Errorf("%s: %w", g.ws.Show(lock.Name), err)
+		}
+		lock.Content, err = modlock.Parse(g.ws.Show(lock.Name), lock.Source)
+		return lock, err
+	})
+}

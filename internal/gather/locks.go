@@ -1,0 +1,116 @@
+package gather
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+
+	"github.com/lockaudit/lockaudit/internal/discover"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/probe"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/internal/workspace/parsed"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// locks reads each lock file once, however many roots link to it.
+type locks struct {
+	tree      *workspace.Tree
+	finder    *discover.Finder
+	store     *parsed.Store
+	unpatched *locks // for the tree that this one was patched from, or nil
+
+	byName once.Map[string, facts.Lock]
+	usual  once.Map[*discover.Repository, lockfile.Engine]
+}
+
+// ofRoot returns the lock of the root in dir, with where it comes from and whether git would keep it.
+func (l *locks) ofRoot(repo *discover.Repository, dir string) facts.Lock {
+	lock, committed := l.in(dir), path.Join(dir, filename.Lock)
+	if lock.Borrowed = lock.Name != l.finder.OwnLockName(dir); lock.Borrowed && workspace.Within(repo.Top, lock.Name) {
+		committed = lock.Name
+	}
+	lock.Ignored = repo.Ignoring(committed, lock.File != nil)
+	return lock
+}
+
+// writer returns the engine that wrote the lock in dir, or "".
+func (l *locks) writer(dir string) lockfile.Engine {
+	if lock := l.in(dir); lock.File != nil {
+		return lock.File.Writer
+	}
+	return ""
+}
+
+// usualWriter returns the engine that wrote most of a repository's locks.
+func (l *locks) usualWriter(repo *discover.Repository) lockfile.Engine {
+	return l.usual.Get(repo, func() lockfile.Engine {
+		votes := map[lockfile.Engine]int{}
+		for _, dir := range repo.Dirs() {
+			votes[l.writer(dir)]++
+		}
+		return probe.Majority(votes)
+	})
+}
+
+func (l *locks) in(dir string) facts.Lock {
+	name := l.finder.LockName(dir)
+	if !l.tree.Has(dir, filename.Lock) && !l.tree.Has(path.Dir(name), path.Base(name)) {
+		return facts.Lock{Name: name}
+	}
+	return l.named(name)
+}
+
+func (l *locks) named(name string) facts.Lock {
+	if l.unpatched != nil && l.tree.Unchanged(path.Dir(name)) {
+		return l.unpatched.named(name)
+	}
+	return l.byName.Get(name, func() facts.Lock {
+		lock := facts.Lock{Name: name}
+		switch src, err := l.tree.Read(name); {
+		case errors.Is(err, fs.ErrNotExist): // to the engines too, a link that leads nowhere is no lock file
+		case err != nil:
+			problem := syntax.Unreadable(name, err)
+			lock.File, lock.Faults = new(lockfile.File), []lockfile.Fault{{Pos: problem.Pos.Begin(), Message: problem.Message, Hint: problem.Hint}}
+		default:
+			packed := l.store.Get("lock", src, func() parsed.Facts { return parsed.Encode(parseLock(src), codeLock) })
+			lock = *parsed.Decode(packed, name, codeLock)
+			lock.Name = name
+		}
+		return lock
+	})
+}
+
+func parseLock(src []byte) *facts.Lock {
+	lock := new(facts.Lock)
+	if lock.File, lock.Faults = lockfile.Parse(lockfile.Name, src); len(lock.Faults) > 0 {
+		_, fault := lockfile.Salvage(lockfile.Name, src, lockfile.Terraform)
+		lock.Salvageable = fault == nil
+	}
+	return lock
+}
+
+// inherit returns the lock of a root that has none of its own, now that its graph shows what its source brings.
+func inherit(t *workspace.Tree, lock facts.Lock, from graph.SourceLock) facts.Lock {
+	if lock.Unseen = from.Unsure; from.Name == "" {
+		return lock
+	}
+	src, err := t.Read(from.Name)
+	if lock.Unseen = err != nil; lock.Unseen {
+		return lock
+	}
+	lock.File, lock.Faults = lockfile.Parse(from.Name, src)
+	lock.Borrowed, lock.Ignored = true, nil
+	// The user cannot open a downloaded file, so findings about it point at the line that brings it in.
+	for i := range lock.Faults {
+		lock.Faults[i].Pos, lock.Faults[i].End = from.Pos.Begin(), from.Pos.End()
+	}
+	for i := range lock.File.Entries {
+		facts.PutAt(&lock.File.Entries[i], from.Pos)
+	}
+	return lock
+}

@@ -1,0 +1,67 @@
+package gather
+
+import (
+	"cmp"
+
+	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/internal/discover"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/probe"
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/selections"
+)
+
+// Prepare returns a root for each entry that choose returns, with the facts that need neither a binary nor the network.
+// It fails if a file that all roots depend on is damaged, so that no work is spent before that is known.
+func (g *Gatherer) Prepare(choose func() ([]discover.Entry, error)) ([]*facts.Root, error) {
+	entries, err := choose()
+	if err != nil {
+		return nil, err
+	}
+	if g.opts.Warn != nil {
+		for _, warning := range idleSettings(g.Workspace, g.config, g.opts, entries) {
+			g.opts.Warn(warning)
+		}
+	}
+	roots := make([]*facts.Root, len(entries))
+	parallel.Each(parallel.Local(), len(roots), func(i int) { roots[i] = g.Root(entries[i]) })
+	for _, r := range roots {
+		if _, err = g.Graphs.ModuleLock(r.Dir); err == nil && g.opts.Online {
+			_, err = g.Session.For(r.Engine.Name) // this reads the engine's CLI config file
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	g.store.Save() // nearly everything is parsed by now, and the graphs have not yet taken their memory
+	if g.opts.EngineVersion != "" {
+		probe.Impose(g.flags.EngineVersion, roots)
+	}
+	return roots, nil
+}
+
+// Root returns what the files alone say of one entry.
+func (g *Gatherer) Root(e discover.Entry) *facts.Root {
+	repo, configured := g.Finder.Repository(e.Dir), g.config.For(e.Dir)
+	settings := g.flags.Or(configured)
+	r := &facts.Root{
+		Dir: e.Dir, DataDir: e.DataDir, WorkDir: g.Workspace.Dir, Library: e.Library, Kind: e.Kind,
+		Platforms: settings.Platforms, Online: g.opts.Online, Rerun: g.opts.rerun(g.flags),
+	}
+	if r.Platforms == nil {
+		r.Platforms = []platform.Platform{platform.Host}
+	}
+	if !r.Library {
+		r.Lock, r.Installed = g.locks.ofRoot(repo, e.Dir), selections.Installed(g.Workspace, r.DataDir)
+	}
+	r.Engine, r.VersionFile = g.detector.Detect(probe.Clues{
+		Dir: e.Dir, Top: repo.Top, Named: cmp.Or(settings.Engine, e.Engine), Tofu: e.Tofu,
+		// The version from the flag is left out here, since which engine it is about depends on all the roots.
+		Version: config.Settings{Engine: g.flags.Engine}.Or(configured).EngineVersion,
+		Writer:  func() lockfile.Engine { return g.locks.writer(e.Dir) },
+		Usual:   func() lockfile.Engine { return g.locks.usualWriter(repo) },
+	})
+	return r
+}

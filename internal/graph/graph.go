@@ -1,0 +1,81 @@
+// Package graph follows the module calls of a root, and returns everything that they bring in.
+//
+// It visits modules and not paths, so a module that many calls lead to is read once. Names of files and folders are those
+// of package workspace, with every symbolic link followed.
+package graph
+
+import (
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+)
+
+// Graph is everything that one root module brings in.
+type Graph struct {
+	Modules []*Module // the root, then the others by their distance from it
+	Faults  []Fault
+	Gaps    []Gap
+	Empty   bool // the root has no file that this engine reads, so init does nothing
+
+	SourceLock SourceLock
+
+	overlay *overlay // nil unless the root is laid over a new download
+}
+
+// SourceLock says what lock file a root gets from the module that it is a copy of. It is zero for any other root.
+type SourceLock struct {
+	Name   string      // of a lock file in the downloaded module, or ""
+	Pos    syntax.Span // of the line that brings that module in
+	Unsure bool        // a part that was not seen may bring a lock file
+}
+
+// Fault is a reason why the engine refuses a module.
+type Fault struct {
+	diag.Fault
+	Module *Module
+}
+
+// Gap is a part of a module that could not be seen.
+type Gap struct {
+	diag.Gap
+	Module *Module
+}
+
+// Whole reports whether every requirement was seen.
+func (g *Graph) Whole() bool { return len(g.Faults) == 0 && len(g.Gaps) == 0 }
+
+// AddFault notes that the engine refuses a module.
+func (g *Graph) AddFault(m *Module, fault diag.Fault) { g.Faults = append(g.Faults, Fault{fault, m}) }
+
+// AddGap notes that a part of a module could not be seen.
+func (g *Graph) AddGap(m *Module, gap diag.Gap) { g.Gaps = append(g.Gaps, Gap{gap, m}) }
+
+// Refuse notes that the engine refuses a call.
+func (g *Graph) Refuse(call *Call, kind diag.FaultKind, message, hint string) {
+	g.AddFault(call.Caller, diag.Fault{Kind: kind, Pos: call.Pos, Message: message, Hint: hint})
+}
+
+// Miss notes that the module which a call leads to could not be seen.
+func (g *Graph) Miss(call *Call, kind diag.GapKind, reason, hint string) {
+	g.AddGap(call.Caller, diag.Gap{Kind: kind, Pos: call.Pos, Reason: reason, Hint: hint})
+}
+
+func (g *Graph) adopt(m *Module, faults []diag.Fault, gaps []diag.Gap) {
+	for _, fault := range faults {
+		g.AddFault(m, fault)
+	}
+	for _, gap := range gaps {
+		g.AddGap(m, gap)
+	}
+}
+
+// Order lists the modules breadth first from the root, which gives each its shortest path.
+func (g *Graph) Order(root *Module) {
+	g.Modules = []*Module{root}
+	for i := 0; i < len(g.Modules); i++ {
+		for _, call := range g.Modules[i].Calls {
+			if m := call.Target; m != nil && m != root && m.Via == nil {
+				m.Via, g.Modules = call, append(g.Modules, m)
+			}
+		}
+	}
+}

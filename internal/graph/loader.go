@@ -1,0 +1,85 @@
+package graph
+
+import (
+	"github.com/lockaudit/lockaudit/internal/graph/modlock"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Loader builds graphs, and merges each folder once however many roots reach it. It is safe for concurrent use.
+type Loader struct {
+	*tffile.Reader
+
+	other    *Loader // for the tree that this one was patched from, or nil
+	folders  once.Map[folderKey, *tfdir.Folder]
+	packages packages
+}
+
+type folderKey struct {
+	dir     string
+	release feature.Release
+}
+
+// NewLoader returns a loader that reads files through a reader.
+func NewLoader(files *tffile.Reader) *Loader {
+	return &Loader{Reader: files, packages: packages{tree: files.Tree()}}
+}
+
+// Beside returns a loader for a patched version of the same tree. The two share the folders that are unchanged.
+func (l *Loader) Beside(t *workspace.Tree) *Loader {
+	return &Loader{Reader: l.Reader.Beside(t), other: l, packages: packages{tree: t}}
+}
+
+// Options describes the run of the engine that a graph is for.
+type Options struct {
+	Engine  lockfile.Engine
+	Version constraint.Version // zero for the newest behaviour
+	DataDir string             // where init keeps its files; empty for .terraform in the working directory
+
+	// Getenv gives TF_VAR_ values and TF_WORKSPACE. It may be nil.
+	Getenv func(name string) (string, bool)
+
+	// A remote module is taken from the first of these that has it: Fetch, DataDir, Lock. With KeepLocked, Lock comes first.
+	Fetch      func(source, version string) Download // it may be asked for one module twice, and concurrently
+	Lock       *modlock.Lock
+	KeepLocked bool
+}
+
+// Graph follows the calls of a root that the engine reads where it stands.
+// Whatever cannot be read is among the graph's faults and gaps.
+func (l *Loader) Graph(dir string, opts Options) *Graph {
+	if resolved, err := l.Tree().Real(dir); err == nil {
+		dir = resolved
+	}
+	b, layout := l.NewBuilder(dir, opts), inPlace{l}
+	root := b.Explore(Root{Place: Place{Dir: dir}, Folder: l.folder(dir, b.Release), Layout: layout})[0]
+	if b.Graph.Order(root); !b.Graph.Empty {
+		b.ReadState(root, b.StateFile(layout))
+	}
+	return b.Graph
+}
+
+// Read returns the facts of a file, which the module lock has if the file lies in a recorded package.
+func (l *Loader) Read(ref tffile.Ref) *tffile.File {
+	if recorded, found := l.packages.recordedFiles.Peek(ref.Target); found {
+		return recorded
+	}
+	return l.Reader.Read(ref)
+}
+
+func (l *Loader) folder(dir string, r feature.Release) *tfdir.Folder {
+	return l.folders.Get(folderKey{dir, r}, func() *tfdir.Folder {
+		if recorded, found := l.packages.recordedFolders.Peek(dir); found {
+			return recorded.Expand(dir, r)
+		}
+		if l.other != nil && l.Tree().Unchanged(dir) {
+			return l.other.folder(dir, r)
+		}
+		return tfdir.Load(l.Reader, dir, r)
+	})
+}

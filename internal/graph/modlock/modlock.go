@@ -1,0 +1,143 @@
+// Package modlock reads and writes the module lock, .lockaudit.modules.hcl.
+//
+// That file records what each remote call resolved to, with an outline of the module that is enough to complete a graph offline.
+package modlock
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Lock is the content of a module lock. A nil Lock has no records.
+type Lock struct {
+	records map[Key]*Record
+}
+
+// Key is a call as it is written, so that an edit to the call leaves it with no record.
+// The engine is part of the key because each engine reads its own files, and has its own default registry.
+type Key struct {
+	source, constraint string
+	engine             lockfile.Engine
+	ofUnit             bool
+}
+
+// KeyOf returns the key of a call. ofUnit is set for the source of a Terragrunt unit, which is recorded in another form.
+func KeyOf(engine lockfile.Engine, s source.Ref, version string, ofUnit bool) Key {
+	return Key{s.Parsed().Identity(), strings.Join(strings.Fields(version), " "), engine, ofUnit}
+}
+
+// Record is what one call resolved to.
+type Record struct {
+	Source     string          `hcl:"source,label"`
+	Constraint string          `hcl:"constraint,label"`
+	Engine     lockfile.Engine `hcl:"engine"`
+	OfUnit     bool            `hcl:"terragrunt,optional"`
+	Version    string          `hcl:"version,optional"`
+	Commit     string          `hcl:"commit,optional"`
+	Hash       string          `hcl:"hash"`
+	ConfigHash string          `hcl:"configuration_hash,optional"` // empty if the module has only configuration files
+	Files      int             `hcl:"files,optional"`
+	Dir        string          `hcl:"dir,optional"`
+	Folders    []*Folder       `hcl:"folder,block"`
+}
+
+// NewRecord returns an empty record for a call.
+func NewRecord(k Key) *Record {
+	return &Record{Source: k.source, Constraint: k.constraint, Engine: k.engine, OfUnit: k.ofUnit}
+}
+
+func (r *Record) key() Key { return Key{r.Source, r.Constraint, r.Engine, r.OfUnit} }
+
+func (r *Record) user() string {
+	if r.OfUnit {
+		return " (Terragrunt)"
+	}
+	return ""
+}
+
+// Folder returns the outline of a folder, which is named from the top of the package, or nil.
+func (r *Record) Folder(name string) *Folder {
+	if i := slices.IndexFunc(r.Folders, func(f *Folder) bool { return f.Path == name }); i >= 0 {
+		return r.Folders[i]
+	}
+	return nil
+}
+
+// Find returns the record of a call, or nil.
+func (l *Lock) Find(k Key) *Record {
+	if l == nil {
+		return nil
+	}
+	return l.records[k]
+}
+
+// Lacks reports whether there are records, and all of them are for the other engine.
+func (l *Lock) Lacks(engine lockfile.Engine) bool {
+	for key := range l.records {
+		if key.engine == engine {
+			return false
+		}
+	}
+	return len(l.records) > 0
+}
+
+func (l *Lock) sorted() []*Record {
+	if l == nil {
+		return nil
+	}
+	return slices.SortedFunc(maps.Values(l.records), func(a, b *Record) int {
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Constraint, b.Constraint), cmp.Compare(a.Engine, b.Engine), cmp.Compare(a.user(), b.user()))
+	})
+}
+
+// All yields each call, in words and in order, with what it resolved to.
+func (l *Lock) All() iter.Seq2[string, *Record] {
+	return func(yield func(string, *Record) bool) {
+		for _, r := range l.sorted() {
+			call := strings.TrimSpace(r.Source+" "+r.Constraint) + r.user()
+			if r.Engine != lockfile.Terraform && !strings.HasPrefix(r.Source, r.Engine.Host()) {
+				call += " (" + string(r.Engine) + ")"
+			}
+			if !yield(call, r) {
+				return
+			}
+		}
+	}
+}
+
+// Fill adds other's records for the calls that have none.
+func (l *Lock) Fill(other *Lock) {
+	for _, r := range other.sorted() {
+		if l.records[r.key()] == nil {
+			l.put(r)
+		}
+	}
+}
+
+func (l *Lock) put(r *Record) {
+	if l.records == nil {
+		l.records = map[Key]*Record{}
+	}
+	l.records[r.key()] = r
+}
+
+// Add takes a record. If the call has one for the same content, it keeps the folders of both,
+// since different roots may reach different folders of one package.
+func (l *Lock) Add(r *Record) {
+	if old := l.records[r.key()]; old != nil && old != r && old.Hash == r.Hash {
+		both := *old
+		both.Folders, r = slices.Concat(old.Folders, r.Folders), &both
+	} else if old != nil {
+		return
+	}
+	r = new(*r)
+	r.Folders = slices.SortedStableFunc(slices.Values(r.Folders), func(a, b *Folder) int { return cmp.Compare(a.Path, b.Path) })
+	r.Folders = slices.CompactFunc(r.Folders, func(a, b *Folder) bool { return a.Path == b.Path })
+	l.put(r)
+}

@@ -1,0 +1,103 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/graph/modlock"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+)
+
+// Module is a folder of configuration as one root uses it.
+// A folder appears more than once in a graph only where its callers make it call different things.
+type Module struct {
+	Dir             string
+	Via             *Call    // the last call on a shortest path from the root; nil for the root
+	Package         *Package // nil unless the module is remote, or lies in a remote one
+	Providers       []tfdir.Need
+	RequiredVersion []tffile.Constraint
+	Calls           []*Call
+
+	folder *tfdir.Folder
+}
+
+// Path returns a shortest chain of calls from the root, such as module.platform.module.eks.
+func (m *Module) Path() string {
+	var names []string
+	for ; m.Via != nil; m = m.Via.Caller {
+		names = append(names, m.Via.Name)
+	}
+	slices.Reverse(names)
+	return strings.Join(names, ".")
+}
+
+// OwnCall returns the user's call that brings in a remote module. It returns nil for one of the user's own modules.
+func (m *Module) OwnCall() (call *Call) {
+	for ; m.Via != nil; m = m.Via.Caller {
+		if m.Package != nil {
+			call = m.Via
+		}
+	}
+	return call
+}
+
+// onDisk reports whether the module's folder is one that the engine could open too.
+func (m *Module) onDisk() bool {
+	return m.Package == nil || m.Package.From == Installed || !workspace.Within(m.Package.Dir, m.Dir)
+}
+
+// Call is a module block, a test's run block, or the source of a Terragrunt unit.
+type Call struct {
+	Name     string // such as module.NAME or run.NAME
+	Caller   *Module
+	Pos      syntax.Span // of the source
+	Source   source.Ref
+	Version  tffile.Constraint
+	Target   *Module  // nil if the module could not be seen
+	Outdated string   // what is installed for this call, if init would replace it
+	Locked   *Package // what the module lock has for this call, without a Dir; or nil
+
+	AsRoot          bool // the root is a copy of this module, with the root's own files laid over it
+	VersionInSource bool // the version is written as a parameter of the source, and not as an argument
+}
+
+// Pin returns how firmly the call is pinned, and to what.
+func (c *Call) Pin() (source.Pin, string) { return c.Source.Pin(c.Version.Text) }
+
+// Label names the call with its source, for a message.
+func (c *Call) Label() string { return fmt.Sprintf("%s (%s)", c.Name, c.Source) }
+
+// Package is a remote module as it was downloaded, with all the folders in it.
+type Package struct {
+	Name    string // SOURCE@VERSION
+	Version string // in a registry; otherwise empty
+	Commit  string // in git; empty for an installed package
+	Hash    string // of its content; for an installed package, only if there is a record to compare it with or to make
+	Dir     string
+	From    Supply
+	Grown   bool            // the installed package has more files than its record, and the same configuration
+	Record  *modlock.Record // nil unless From is Recorded
+
+	inventory inventory // filled in wherever Hash was computed
+}
+
+// Supply says where a package was read from.
+type Supply int
+
+// The supplies.
+const (
+	Installed  Supply = iota // from the disk, where init or Terragrunt has put it
+	Downloaded               // during this run
+	Recorded                 // from the module lock, which has only an outline of it
+)
+
+// Place is the folder of a module, with the package that holds it if it is remote.
+type Place struct {
+	Dir     string
+	Package *Package
+}

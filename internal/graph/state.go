@@ -1,0 +1,147 @@
+package graph
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+const (
+	defaultWorkspace = "default"
+	maxStateSize     = 256 << 20
+)
+
+// state is the part of a state file that init looks at.
+type state struct {
+	Version   int
+	Encrypted string `json:"encrypted_data"`
+	Resources []struct{ Provider string }
+	Modules   []struct{ Resources map[string]json.RawMessage } // before version 4
+}
+
+func (b *Builder) workspace() string {
+	chosen, _ := b.opts.Getenv("TF_WORKSPACE")
+	stored, _ := b.tree.Read(path.Join(b.opts.DataDir, "environment")) // absent until a workspace is selected
+	return cmp.Or(chosen, strings.TrimSpace(string(stored)), defaultWorkspace)
+}
+
+// StateFile returns the name of the root's local state. It ignores the backend block, as init -backend=false does.
+// That command does still use a local backend that an earlier init has set up.
+func (b *Builder) StateFile(layout Layout) string {
+	var saved struct {
+		Backend struct {
+			Type   string
+			Config struct {
+				Path         string
+				WorkspaceDir string `json:"workspace_dir"`
+			}
+		}
+	}
+	src, _ := b.tree.Read(path.Join(b.opts.DataDir, filename.State)) // absent until the first init
+	local := &saved.Backend.Config
+	if json.Unmarshal(src, &saved) != nil || saved.Backend.Type != "local" {
+		local.Path, local.WorkspaceDir = "", ""
+	}
+	if chosen := b.workspace(); chosen != defaultWorkspace {
+		return path.Join(workspace.Join(b.workDir, cmp.Or(local.WorkspaceDir, filename.Workspaces)), chosen, filename.State)
+	}
+	name := cmp.Or(local.Path, filename.State)
+	return cmp.Or(layout.File(name), workspace.Join(b.workDir, name))
+}
+
+// ReadState adds the providers of a local state file to a module, since init installs them too.
+func (b *Builder) ReadState(root *Module, name string) {
+	unread := func(reason, hint string) {
+		b.Graph.AddGap(root, diag.Gap{Kind: diag.NotRead, Pos: syntax.Start(name), Reason: "the local state " + reason, Hint: hint})
+	}
+	src, err := b.tree.ReadUpTo(name, maxStateSize)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || err == nil && len(src) == 0:
+		return
+	case errors.Is(err, workspace.ErrTooLarge):
+		b.Graph.AddGap(root, diag.Gap{Kind: diag.NotRead, Pos: syntax.Start(name), Reason: "the local state is " + err.Error(), Hint: "audit a checkout without it", BeyondLimit: true})
+		return
+	case err != nil:
+		unread("cannot be read: "+err.Error(), "audit a checkout without it")
+		return
+	case syntax.Encrypted(src):
+		unread("is encrypted", "git-crypt unlock")
+		return
+	}
+	var s state
+	switch problem := syntax.DecodeJSON(name, src, &s); {
+	case problem != nil:
+		problem.Message, problem.Hint = "the local state is damaged: "+problem.Message, cmp.Or(problem.Hint, "restore it from terraform.tfstate.backup")
+		b.Graph.AddFault(root, diag.FaultOf(*problem))
+	case s.Encrypted != "":
+		unread("is encrypted", "audit a checkout without it")
+	case s.Version < 1 || s.Version > 4:
+		b.Graph.AddFault(root, diag.Fault{Pos: syntax.Start(name), Message: fmt.Sprintf("the local state has format version %d, and the engines read up to 4", s.Version)})
+	case s.hasOldResources():
+		unread("is from before Terraform 0.12", "delete it if a backend holds the state")
+	default:
+		b.needState(root, name, s)
+	}
+}
+
+func (s state) hasOldResources() bool {
+	for _, m := range s.Modules {
+		if len(m.Resources) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	providerInState = regexp.MustCompile(`(?:^|\.)provider\["([^"]+)"\]`)
+	oldBuiltIn      = regexp.MustCompile(`(^|\.)provider\.terraform($|\.)`)
+)
+
+func (b *Builder) needState(root *Module, name string, s state) {
+	seen := map[string]bool{}
+	for _, r := range s.Resources {
+		if seen[r.Provider] || oldBuiltIn.MatchString(r.Provider) {
+			continue
+		}
+		seen[r.Provider] = true
+		source := ""
+		if match := providerInState.FindStringSubmatch(r.Provider); match != nil {
+			source = match[1]
+		}
+		switch provider, err := lockfile.ParseAddress(source, b.Release.Engine); {
+		case err != nil:
+			b.Graph.AddFault(root, diag.Fault{
+				Pos: syntax.Start(name), Message: fmt.Sprintf("the local state names %q, which is not a provider's full address", r.Provider),
+				Hint: "delete the file if a backend holds the state, or else run state replace-provider",
+			})
+		case !provider.BuiltIn():
+			root.Providers = append(root.Providers, tfdir.Need{Provider: b.migrated(provider), Origin: tfdir.InState, Version: tffile.Constraint{Pos: syntax.Start(name)}})
+		}
+	}
+}
+
+// migrated moves a provider to OpenTofu's registry, as OpenTofu does unless the configuration insists on Terraform's.
+func (b *Builder) migrated(provider lockfile.Address) lockfile.Address {
+	named := slices.ContainsFunc(b.Graph.Modules, func(m *Module) bool {
+		return slices.ContainsFunc(m.Providers, func(r tfdir.Need) bool { return r.Provider == provider })
+	})
+	if provider.Host == lockfile.Terraform.Host() && !named {
+		provider.Host = b.Release.Engine.Host()
+	}
+	return provider
+}

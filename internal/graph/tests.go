@@ -1,0 +1,53 @@
+package graph
+
+import (
+	"path"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+)
+
+// followTests adds what the root's test files need, since init installs that too.
+func (w *walk) followTests(root *visit) {
+	if !w.Release.Has(feature.TestFiles) {
+		return
+	}
+	w.inTests = true
+	for _, ref := range tffile.ReadBy(w.Release, tffile.Lister(w.root.Layout.List).Tests(w.root.Dir)) {
+		if ref.Hidden() && (ref.Dir == w.root.Dir || !w.Release.Has(feature.HiddenTestFiles)) {
+			continue
+		}
+		tests := w.loader.Read(ref)
+		alone, sound := w.root.Folder.Test(tests)
+		if sound {
+			w.followRuns(root, tests, testKey(w.root.Dir, ref))
+		}
+		w.Graph.adopt(root.module, alone.Faults, alone.Gaps)
+		root.module.Providers = append(root.module.Providers, alone.Needs...)
+	}
+}
+
+func testKey(rootDir string, ref tffile.Ref) installKey {
+	key := rootKey.child("test")
+	if ref.Dir != rootDir {
+		key = key.child(path.Base(ref.Dir))
+	}
+	if ref.JSON || ref.Tofu {
+		return key.child(ref.Base) // init takes off only the ending .tftest.hcl
+	}
+	return key.child(ref.Stem)
+}
+
+func (w *walk) followRuns(root *visit, tests *tffile.File, key installKey) {
+	for i := range tests.Calls {
+		block := &tests.Calls[i]
+		t := tfdir.Resolve(*block, w.Release, tfdir.ConstantOnly)
+		if kind := t.Source.Kind; kind != "" && kind != source.Local && kind != source.Registry && !w.Release.Has(feature.RemoteSourcesForTests) {
+			t = tfdir.Refuse(diag.InvalidSource, block.Source.Pos, "a test can run only a local or a registry module", "")
+		}
+		w.follow(root.addCall(block, t, key.child(block.Name)))
+	}
+}

@@ -1,0 +1,103 @@
+package unit
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/computed"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// List returns the files that Terragrunt would put in the root's folder or in its tests folder.
+func (a *assembly) List(dir string, kind filename.Kind) (files []tffile.Ref) {
+	for _, name := range slices.Sorted(maps.Keys(a.laid.Files)) {
+		if ref, ok := tffile.RefTo(dir, path.Base(name), a.laid.Files[name], kind); ok && path.Join(a.rootDir, path.Dir(name)) == dir {
+			files = append(files, ref)
+		}
+	}
+	return files
+}
+
+// File returns where Terragrunt copies a file of the working directory from, or "".
+func (a *assembly) File(name string) string { return a.laid.Files[name] }
+
+// Input returns TF_VAR_name, which Terragrunt sets from the unit's inputs unless the user has set it.
+func (a *assembly) Input(name string, input computed.Input) computed.Input {
+	var doubt *terragrunt.Doubt
+	if !input.Given {
+		input.Text, input.Given, doubt = a.unit.Input(name)
+	}
+	if doubt = cmp.Or(a.laid.Values, doubt); doubt != nil {
+		input.Doubt, input.Hint = fmt.Sprintf("var.%s, and so on %s", name, doubt.What), "give that variable a constant value"
+	}
+	return input
+}
+
+// Find returns what a local call finds in Terragrunt's copy. Where it reports false, it has put the reason in the graph.
+func (a *assembly) Find(call *graph.Call, dir string) (graph.Place, bool) {
+	home, from, pkg := a.unit.Home, call.Caller.Dir, call.Caller.Package
+	switch belowSource := workspace.Within(a.rootDir, from) && workspace.Within(home, a.rootDir); {
+	case pkg != nil && pkg != a.pkg: // the caller lies in a package that init installs, and Terragrunt has no part in it
+	case pkg == nil && workspace.Within(home, from) && !belowSource:
+		return a.chooseCopy(call, workspace.Rel(home, dir))
+	case pkg != nil || a.source.Dir != "" && workspace.Within(a.unit.Source.Top, from) || belowSource:
+		return a.chooseCopy(call, workspace.Rel(a.rootDir, dir))
+	default: // a link has led out of both the unit and its source
+	}
+	return graph.Place{Dir: dir, Package: pkg}, true
+}
+
+// chooseCopy looks for a folder of the working directory among the unit's own folders, and then in its source.
+func (a *assembly) chooseCopy(call *graph.Call, name string) (graph.Place, bool) {
+	u := a.unit
+	own, theirs := path.Join(u.Home, name), path.Join(a.rootDir, name)
+	isOwn := name != "." && workspace.Within(u.Home, own) && hasConfig(a.loader, own)
+	unsure := func(reason, hint string) { a.Graph.Miss(call, diag.NotAssembled, call.Label()+reason, hint) }
+	switch {
+	case name != "." && u.Generates(name):
+		unsure(" is a folder that Terragrunt generates files into", "")
+	case u.Source == nil && !workspace.Within(u.Home, own):
+		unsure(" is outside the unit, and Terragrunt 1.0 copies only the unit", "give the unit a source such as ../..//live/app, with all that it calls before the //")
+		return graph.Place{Dir: own}, true // earlier releases of Terragrunt run in the unit itself, and find the folder
+	case isOwn && own != theirs && a.inSource(theirs):
+		unsure(" is a folder that both the unit and its source have files in", "")
+	case isOwn || u.Source == nil:
+		return graph.Place{Dir: own}, true
+	case a.source.Dir == "":
+		unsure(" may be a folder of the unit's source", "")
+	case !workspace.Within(a.copied(), theirs):
+		a.Graph.Refuse(call, diag.NotFound, fmt.Sprintf("%s calls %s, which is outside what Terragrunt copies", call.Name, call.Source),
+			"put // in the unit's source, after a folder that holds both modules")
+	default:
+		return graph.Place{Dir: theirs, Package: a.pkg}, true
+	}
+	return graph.Place{}, false
+}
+
+func hasConfig(loader *graph.Loader, dir string) bool {
+	return len(loader.List(dir, filename.Config)) > 0
+}
+
+// inSource reports whether the unit's source has files in a folder. In Terragrunt's cache they cannot be told from the unit's own.
+func (a *assembly) inSource(dir string) bool {
+	if a.sourceIs(graph.Recorded) {
+		return a.pkg.Record.Folder(workspace.Rel(a.pkg.Dir, dir)) != nil
+	}
+	return !a.source.Cached && hasConfig(a.loader, dir)
+}
+
+// copied returns the top of all that Terragrunt copies with the source.
+func (a *assembly) copied() string {
+	if a.pkg != nil {
+		return a.pkg.Dir
+	}
+	return a.unit.Source.Top
+}

@@ -1,0 +1,183 @@
+package graph
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/computed"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+)
+
+// Only sources that keep computing new arguments for each other come near these limits.
+const (
+	maxDepth   = 1_000
+	maxModules = 50_000
+)
+
+// walk is the state of following the calls of one root, depth first.
+type walk struct {
+	*Builder
+	root     Root
+	inputs   *computed.Root
+	manifest manifest
+	packages map[string]*Package // the remote modules found so far, by the key under which init installs them
+
+	visits  map[string][]*visit // by folder
+	count   int
+	inTests bool
+}
+
+// visit is one Module with what it was built from.
+type visit struct {
+	module *Module
+	scope  *computed.Scope
+	key    installKey
+	first  *tffile.Call // the call in the root, or the test's run, through which it was reached; nil for the root
+	depth  int
+
+	open       bool // its calls are being followed, so a call back to it is a cycle
+	configures bool // it, or a module below it, has a provider block that is not empty
+}
+
+// edge is a call that is being followed.
+type edge struct {
+	*Call
+	from   *visit
+	scope  *computed.Scope // where its arguments are evaluated; nil for a test's run
+	block  *tffile.Call
+	target *tfdir.Target
+	key    installKey
+}
+
+func newWalk(b *Builder, root Root) *walk {
+	input := func(name string) computed.Input {
+		text, given := b.opts.Getenv("TF_VAR_" + name)
+		return root.Layout.Input(name, computed.Input{Text: text, Given: given})
+	}
+	return &walk{
+		Builder: b, root: root, inputs: &computed.Root{Dir: root.Dir, Input: input, Workspace: b.workspace},
+		packages: map[string]*Package{}, visits: map[string][]*visit{},
+	}
+}
+
+func (w *walk) run() {
+	root := &visit{scope: w.inputs.Scope(w.root.Dir, w.root.Folder, nil, nil), key: rootKey}
+	w.begin(root, w.root.Place, w.root.Folder)
+	if w.Graph.Empty = w.root.Folder.Empty; w.Graph.Empty {
+		return // init stops here, and looks at neither the state nor the tests
+	}
+	w.readValues(root.module)
+	var damage []diag.Fault
+	w.manifest, damage = readManifest(w.tree, w.opts.DataDir)
+	w.Graph.adopt(root.module, damage, nil)
+	w.followCalls(root)
+	w.followTests(root) // the root is closed by now, so a test that runs it again is no cycle
+}
+
+// readValues reads the variable files. A release that computes sources refuses a broken one during init.
+func (w *walk) readValues(root *Module) {
+	if !w.Release.Has(feature.ComputedSources) {
+		return
+	}
+	for _, ref := range tffile.Lister(w.root.Layout.List).Values(w.root.Dir) {
+		values := w.loader.Read(ref)
+		if values.Absent && ref.DefaultValues() {
+			continue // the engines look this name up, and so take a link that leads nowhere for no file
+		}
+		w.inputs.Values = append(w.inputs.Values, values)
+		w.Graph.adopt(root, values.Faults, nil)
+	}
+}
+
+// begin gives a visit its Module. The faults and gaps of a folder go into the graph on its first visit only.
+func (w *walk) begin(v *visit, at Place, f *tfdir.Folder) {
+	v.configures = f.Configures()
+	v.module = &Module{Dir: at.Dir, Package: at.Package, Providers: slices.Clip(f.Needs), RequiredVersion: f.RequiredVersion, folder: f}
+	if len(w.visits[at.Dir]) == 0 {
+		w.Graph.adopt(v.module, f.Faults, f.Gaps)
+	}
+	w.visits[at.Dir] = append(w.visits[at.Dir], v)
+	w.count++
+}
+
+func (w *walk) followCalls(v *visit) {
+	f := v.module.folder
+	defer w.prefetch(f)()
+	v.open = true
+	faults, gaps := v.scope.CheckConstants()
+	w.Graph.adopt(v.module, faults, gaps)
+	var postponed []edge
+	for i := range f.Calls.Items {
+		block := &f.Calls.Items[i]
+		target, settled := f.Targets[block.Address]
+		if !settled {
+			target = tfdir.Resolve(*block, w.Release, v.scope.Evaluate)
+		}
+		e := v.addCall(block, target, v.key.child(block.Name))
+		e.scope = v.scope
+		if _, _, inside := insidePackage(e.Source); inside {
+			postponed = append(postponed, e) // until after the call that installs that package
+		} else {
+			w.follow(e)
+		}
+	}
+	for _, e := range postponed {
+		w.follow(e)
+	}
+	v.open = false
+}
+
+func (v *visit) addCall(block *tffile.Call, target *tfdir.Target, key installKey) edge {
+	call := &Call{Name: block.Address, Caller: v.module, Pos: block.Pos, Source: target.Source, Version: target.Version}
+	if block.Source != nil {
+		call.Pos = block.Source.Pos
+	}
+	v.module.Calls = append(v.module.Calls, call)
+	return edge{Call: call, from: v, block: block, target: target, key: key}
+}
+
+// first returns the call in the root, or the test's run, that the edge lies below.
+func (e edge) first() *tffile.Call { return cmp.Or(e.from.first, e.block) }
+
+// enter finds or builds the Module that a call leads to.
+func (w *walk) enter(e edge, at Place) {
+	var found bool
+	if at.Dir, found = w.Reach(e.Call, at.Dir); !found {
+		return
+	}
+	f := w.root.Folder // a test or an example may call the root's folder again
+	if at.Dir != w.root.Dir {
+		f = w.loader.folder(at.Dir, w.Release)
+	}
+	v := &visit{scope: w.inputs.Scope(at.Dir, f, e.scope, e.block), key: w.manifest.relevant(e.key), first: e.first(), depth: e.from.depth + 1}
+	for _, earlier := range w.visits[at.Dir] {
+		switch {
+		case earlier.open && v.scope.Agrees(earlier.scope):
+			w.Graph.Refuse(e.Call, diag.Cycle, fmt.Sprintf("%s calls %s, which leads back to this call", e.Name, e.Source), "remove one call of the cycle")
+			return
+		case earlier.key == v.key && v.scope.Agrees(earlier.scope):
+			w.connect(e, earlier)
+			return
+		}
+	}
+	if v.depth > maxDepth || w.count >= maxModules || len(w.visits[at.Dir]) >= maxDepth {
+		w.beyondLimit(e.Call)
+		return
+	}
+	w.begin(v, at, f)
+	w.followCalls(v)
+	w.connect(e, v)
+}
+
+func (w *walk) beyondLimit(call *Call) {
+	reason := fmt.Sprintf("the calls go beyond the limit of %d levels, %[1]d variants of a module, or %d modules", maxDepth, maxModules)
+	if !slices.ContainsFunc(w.Graph.Gaps, func(g Gap) bool { return g.Reason == reason }) {
+		w.Graph.AddGap(call.Caller, diag.Gap{
+			Kind: diag.NotRead, Pos: call.Pos, Reason: reason, Hint: "look for a module that calls itself with changing arguments", BeyondLimit: true,
+		})
+	}
+}

@@ -1,0 +1,27 @@
+package judge
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/rules"
+)
+
+// identity is what stays the same about a hit when lines move.
+type identity struct {
+	rule                   *rules.Rule
+	subject, message, file string
+}
+
+var placeInMessage = regexp.MustCompile(`( in \S+)? on line \d+`)
+
+func identityOf(h rules.Hit) identity {
+	id := identity{h.Rule, h.Subject, strings.ReplaceAll(h.Message, "../", ""), h.At.File}
+	if len(h.Blamed) > 0 && h.Subject == h.Blamed[0].Location.File {
+		id.subject = "" // the subject of a fault is the path of its file, which changes when a folder is moved
+	}
+	if strings.Contains(h.Message, " on line ") {
+		id.message = placeInMessage.ReplaceAllString(id.message, "")
+	}
+	return id
+}

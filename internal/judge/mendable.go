@@ -1,0 +1,56 @@
+package judge
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// Refusals looks at what would make the engine refuse a root. It returns the first thing that fix should have mended,
+// and whether anything is beyond fix.
+func Refusals(root *facts.Root) (mendable string, beyond bool) {
+	for _, h := range rules.Check(root) {
+		switch {
+		case h.Outcome() == report.Pass:
+		case h.Mendable:
+			mendable = cmp.Or(mendable, strings.Replace(h.Message, "{}", h.Value, 1))
+		default:
+			beyond = true
+		}
+	}
+	return mendable, beyond
+}
+
+// Tolerated returns the reason for which the user ignores a refusal that fix would mend, or "".
+// It also reports whether the root has another such refusal, which is not ignored.
+func Tolerated(run *facts.Run, root *facts.Root) (reason string, others bool) {
+	if len(run.Ignores) == 0 {
+		return "", false
+	}
+	ignores := newLedger(run)
+	for _, h := range rules.Check(root) {
+		if h.Mendable && h.Outcome() != report.Pass {
+			excuse := ignores.excuse(root, h)
+			reason, others = cmp.Or(reason, excuse), others || excuse == ""
+		}
+	}
+	return reason, others
+}
+
+// BeyondFix returns the findings that make the engine refuse these roots, and that no lock file can mend.
+// They have their default severities, whatever the config file says.
+func BeyondFix(run *facts.Run, roots []*facts.Root) []report.Finding {
+	var beyond causes
+	for _, root := range roots {
+		for _, h := range rules.Check(root) {
+			if !h.Mendable && h.Outcome() != report.Pass {
+				beyond.add(root, h, "")
+			}
+		}
+	}
+	fingerprint(run, &beyond)
+	return beyond.findings(nil)
+}

@@ -1,0 +1,149 @@
+package judge
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+type causeKey struct {
+	rule                   *rules.Rule
+	subject, cause, reason string
+	mild                   bool
+}
+
+func keyOf(h rules.Hit, reason string) causeKey {
+	if h.Cause != "" {
+		return causeKey{h.Rule, h.Subject, h.Cause, reason, h.Mild}
+	}
+	lines := []string{h.At.String()}
+	for _, e := range h.Blamed {
+		lines = append(lines, e.Location.String()+" "+e.Constraint) // a generated line may differ from unit to unit
+	}
+	// Roots may meet the same lines in another order.
+	return causeKey{h.Rule, h.Subject, strings.Join(text.Distinct(lines), "\n"), reason, h.Mild}
+}
+
+// causes merges hits into findings. Its zero value is ready to use.
+type causes struct {
+	byKey map[causeKey]*merged
+	all   []*merged
+}
+
+// add takes a hit. reason is why it is ignored, or empty. root is nil for a hit about an ignore.
+func (c *causes) add(root *facts.Root, h rules.Hit, reason string) {
+	if c.byKey == nil {
+		c.byKey = map[causeKey]*merged{}
+	}
+	key := keyOf(h, reason)
+	if c.byKey[key] == nil {
+		c.byKey[key] = &merged{first: h, from: root, reason: reason, seen: map[report.Evidence]bool{}}
+		c.all = append(c.all, c.byKey[key])
+	}
+	if root != nil {
+		c.byKey[key].add(root, h)
+	}
+}
+
+func (c *causes) findings(severities map[string]report.Severity) []report.Finding {
+	for _, m := range c.all {
+		m.settleSeverity(severities[m.first.Rule.Name])
+	}
+	var findings []report.Finding
+	for _, m := range slices.SortedStableFunc(slices.Values(c.all), byImportance) {
+		findings = append(findings, m.finding())
+	}
+	return findings
+}
+
+// merged is the hits of one cause.
+type merged struct {
+	first    rules.Hit
+	reason   string // why the hits are ignored, or empty
+	severity report.Severity
+	from     *facts.Root // the root of the first hit
+	holder   string      // the nearest folder above all the roots
+
+	fingerprint, fingerprintV2 string
+
+	roots, libraries, values, platforms []string
+	commands                            []report.Step
+	related                             []report.Evidence
+	seen                                map[report.Evidence]bool
+}
+
+func (m *merged) add(root *facts.Root, h rules.Hit) {
+	if root.Library {
+		m.libraries = appendNew(m.libraries, root.Path())
+	} else {
+		m.roots = appendNew(m.roots, root.Path())
+	}
+	m.holder = cmp.Or(m.holder, root.Dir)
+	for !workspace.Within(m.holder, root.Dir) {
+		m.holder = path.Dir(m.holder)
+	}
+	if h.Command != "" {
+		m.commands = appendNew(m.commands, report.Step{Command: h.Command, Root: root.Path()})
+	}
+	m.values, m.platforms = append(m.values, h.Value), append(m.platforms, h.Platforms...)
+	for _, e := range h.Related {
+		if !m.seen[e] {
+			m.seen[e], m.related = true, append(m.related, e)
+		}
+	}
+}
+
+// appendNew adds an item unless it is there already. Only the last one can be equal, since the hits of one root come together.
+func appendNew[T comparable](items []T, item T) []T {
+	if len(items) > 0 && items[len(items)-1] == item {
+		return items
+	}
+	return append(items, item)
+}
+
+func (m *merged) settleSeverity(configured report.Severity) {
+	switch m.severity = cmp.Or(configured, m.first.Rule.Severity); {
+	case m.first.Mild:
+		m.severity = report.Note
+	case len(m.libraries) > 0 && len(m.roots) == 0 && m.severity == report.Error:
+		m.severity = report.Warning // no init is ever run in a library
+	}
+}
+
+// byImportance sorts by severity and rule. Within a rule, the findings with the most roots come first, since the table may fold the rest away.
+func byImportance(a, b *merged) int {
+	return cmp.Or(
+		b.severity.Compare(a.severity),
+		cmp.Compare(a.first.Rule.Order(), b.first.Rule.Order()),
+		cmp.Compare(len(b.roots), len(a.roots)),
+		cmp.Compare(a.first.At.File, b.first.At.File),
+		cmp.Compare(a.first.At.Line, b.first.At.Line),
+	)
+}
+
+func (m *merged) finding() report.Finding {
+	h := m.first
+	f := report.Finding{
+		Rule: h.Rule.Name, Severity: m.severity, Subject: h.Subject, Message: h.Message, Location: h.At,
+		Roots: m.roots, Libraries: m.libraries, Platforms: text.Distinct(m.platforms),
+		Related: m.related, Ignored: m.reason, Fingerprint: m.fingerprint, FingerprintV2: m.fingerprintV2,
+	}
+	if h.Value != "" {
+		f.Message = strings.Replace(h.Message, "{}", text.Some(text.Distinct(m.values), 3), 1)
+	}
+	if h.Conflict {
+		f.Conflict = h.Blamed
+	} else {
+		f.Related = slices.Concat(h.Blamed, m.related)
+	}
+	f.Steps = m.remedy()
+	f.Remedy = spell(f.Steps)
+	return f
+}

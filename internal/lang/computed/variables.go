@@ -1,0 +1,125 @@
+package computed
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+)
+
+func (s *Scope) variable(address string) outcome {
+	v, ok := s.folder.Variables.Get(address)
+	switch {
+	case !ok:
+		return s.undeclared(address)
+	case s.folder.Release.Has(feature.ConstVariables) && !v.Const.IsTrue():
+		return dynamic(address)
+	case v.Sensitive.IsTrue() || v.Ephemeral.IsTrue():
+		return unknown(obstacles{secret: address})
+	}
+	typ, defaults := valueType(v)
+	o, given := s.given(address, typ)
+	if given && o.value.IsNull() && v.Nullable != nil && !v.Nullable.IsTrue() {
+		given = false
+	}
+	if !given {
+		o = s.fallback(v)
+	}
+	if defaults != nil && !o.value.IsNull() {
+		o.value = defaults.Apply(o.value)
+	}
+	converted, err := convert.Convert(o.value, typ)
+	if err != nil {
+		return invalid(fmt.Sprintf("the value of %s does not fit its type: %v", address, err))
+	}
+	o.value = converted
+	return o
+}
+
+func valueType(v *tffile.Variable) (cty.Type, *typeexpr.Defaults) {
+	if v.Type != nil {
+		if typ, defaults, diags := typeexpr.TypeConstraintWithDefaults(v.Type.Parse()); !diags.HasErrors() {
+			return typ, defaults
+		}
+	}
+	return cty.DynamicPseudoType, nil
+}
+
+// given returns the value that a variable gets from outside its module, if it gets one.
+func (s *Scope) given(address string, typ cty.Type) (outcome, bool) {
+	name := strings.TrimPrefix(address, "var.")
+	if s.caller != nil {
+		if argument, ok := s.call.Arguments[name]; ok {
+			return s.caller.value(argument), true
+		}
+		return outcome{}, false
+	}
+	input := s.root.Input(name)
+	if input.Doubt != "" {
+		return doubtful(input.Doubt, input.Hint), true
+	}
+	for _, values := range slices.Backward(s.root.Values) {
+		if values.Broken {
+			return doubtful(address+", and a variables file could not be read", "make the variables file readable"), true
+		}
+		if i := slices.IndexFunc(values.Values, func(v tffile.NamedValue) bool { return v.Address == address }); i >= 0 {
+			return plainValue(values.Values[i].Value, address), true
+		}
+	}
+	if !input.Given || typ.IsPrimitiveType() || typ == cty.DynamicPseudoType {
+		return outcome{value: cty.StringVal(input.Text)}, input.Given
+	}
+	if _, problem := syntax.ParseExpression(input.Text); problem != nil {
+		return invalid("TF_VAR_" + name + " is not a valid value"), true
+	}
+	return plainValue(&tffile.Expression{Text: input.Text}, address), true
+}
+
+func (s *Scope) fallback(v *tffile.Variable) outcome {
+	switch {
+	case v.Default != nil:
+		return plainValue(v.Default, v.Address)
+	case s.caller != nil:
+		return invalid(fmt.Sprintf("%s gives no value for %s", s.call.Address, v.Address))
+	}
+	return doubtful(v.Address+", which has no value", "set TF_VAR_"+strings.TrimPrefix(v.Address, "var."))
+}
+
+// plainValue reads a default, or a value in a variables file. Neither may refer to anything.
+func plainValue(e *tffile.Expression, address string) outcome {
+	value, diags := eval.Evaluate(e.Parse(), nil)
+	if diags.HasErrors() {
+		return invalid("the value of " + address + " is not a constant")
+	}
+	return outcome{value: value}
+}
+
+// CheckConstants evaluates the module's const variables, as Terraform does during init whether or not a source uses them.
+func (s *Scope) CheckConstants() (faults []diag.Fault, gaps []diag.Gap) {
+	if !s.folder.Release.Has(feature.ConstVariables) {
+		return nil, nil
+	}
+	for _, v := range s.folder.Variables.Items {
+		if !v.Const.IsTrue() {
+			continue
+		}
+		switch o := s.reference(v.Address); {
+		case o.value.IsWhollyKnown():
+		case o.doubt.reason != "":
+			gaps = append(gaps, diag.Gap{Kind: diag.NotEvaluated, Pos: v.Pos, Reason: "a const variable depends on " + o.doubt.reason, Hint: o.doubt.hint})
+		case o.dynamic != "":
+			message := fmt.Sprintf("%s is const, and its value uses %s", v.Address, o.dynamic)
+			faults = append(faults, diag.Fault{Kind: diag.NonConstant, Pos: v.Pos, Message: message, Hint: "give it a constant, or remove const"})
+		}
+	}
+	return faults, gaps
+}

@@ -1,0 +1,168 @@
+// Package tfdir merges the files of one folder into a module, as a given release of the engine does.
+package tfdir
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// Folder is a module's files, merged. It is shared between roots, and is never changed once it is made.
+type Folder struct {
+	Release feature.Release
+	Empty   bool // it has no file that this release reads
+	Broken  bool // a file could not be parsed, so only the faults and gaps are filled in
+	Since   int  // the N of the first release 1.N of this engine that accepts all of its blocks
+	Faults  []diag.Fault
+	Gaps    []diag.Gap
+
+	// These two are set for a folder of which only some files were seen.
+	LacksBlocks bool // a block that is not here may be declared in an unseen file
+	LacksNames  bool // a provider name with no entry here may have one in an unseen file
+
+	RequiredVersion []tffile.Constraint
+	Needs           []Need
+	Targets         map[string]*Target // by address, for the calls that no variable can change
+
+	Entries   Table[tffile.Requirement]
+	Providers Table[tffile.Provider]
+	Calls     Table[tffile.Call]
+	Variables Table[tffile.Variable]
+	Locals    Table[tffile.NamedValue]
+	Imports   []tffile.Import
+
+	resources                       Table[tffile.Resource]
+	firstRequirements, firstBackend syntax.Span
+}
+
+// Load reads the module in an ordinary folder.
+func Load(files *tffile.Reader, dir string, r feature.Release) *Folder {
+	f := &Folder{Release: r}
+	if _, err := files.Tree().List(dir); err != nil {
+		f.AddFault(syntax.Start(dir), "the folder cannot be read: "+err.Error(), "")
+	}
+	f.Merge(files.List(dir, filename.Config), files.Read)
+	return f
+}
+
+// Merge fills in a new folder from its files, which must be in name order.
+func (f *Folder) Merge(refs []tffile.Ref, read func(tffile.Ref) *tffile.File) {
+	refs = tffile.ReadBy(f.Release, refs)
+	f.Empty = len(refs) == 0 && len(f.Faults) == 0
+	files, resources := make([]*tffile.File, len(refs)), 0
+	for i, ref := range refs {
+		files[i] = read(ref)
+		f.Broken = !f.check(files[i]) || f.Broken
+		resources += len(files[i].Resources)
+	}
+	if f.Broken {
+		return // the broken file may declare or override anything, so the other files alone would mislead
+	}
+	f.resources.reserve(resources)
+	for i, ref := range refs {
+		if !ref.Override() {
+			f.add(files[i], ref)
+		}
+	}
+	for i, ref := range refs {
+		if ref.Override() {
+			f.override(files[i], ref)
+		}
+	}
+	f.RequiredVersion = slices.DeleteFunc(f.RequiredVersion, func(c tffile.Constraint) bool { return !f.Accepts(c, constraint.Engine) })
+	f.deriveNeeds()
+	f.resources = Table[tffile.Resource]{} // they take most of a folder's memory, and are of no further use
+	f.resolveLiteralCalls()
+}
+
+// check takes over a file's faults, and reports whether the file can be relied on.
+func (f *Folder) check(file *tffile.File) bool {
+	f.Faults = append(f.Faults, file.Faults...)
+	if file.Gap != nil {
+		f.Gaps = append(f.Gaps, *file.Gap)
+	}
+	for _, u := range file.Uses {
+		f.Since = max(f.Since, f.Release.First(u.Feature))
+		if !f.Release.Has(u.Feature) && !file.Broken {
+			f.Faults = append(f.Faults, TooNew(diag.InvalidConfig, f.Release, u))
+		}
+	}
+	return !file.Broken
+}
+
+// TooNew is the fault of a construct that a release does not have yet.
+func TooNew(kind diag.FaultKind, r feature.Release, u tffile.Use) diag.Fault {
+	needs := r.Needs(u.Feature)
+	return diag.Fault{Kind: kind, Pos: u.Pos, Message: u.What + " needs " + needs, Hint: "use " + needs + ", or do without it", TooNew: true}
+}
+
+// AddFault notes that the engine would refuse the folder.
+func (f *Folder) AddFault(pos syntax.Span, message, hint string) {
+	f.Faults = append(f.Faults, diag.Fault{Pos: pos, Message: message, Hint: hint})
+}
+
+// Accepts reports whether a constraint is valid in a dialect, and adds a fault if it is not.
+func (f *Folder) Accepts(c tffile.Constraint, dialect constraint.Dialect) bool {
+	_, err := constraint.Parse(dialect, c.Text)
+	if err != nil {
+		f.Faults = append(f.Faults, tffile.ConstraintFault(c, dialect, err))
+	}
+	return err == nil
+}
+
+func (f *Folder) add(file *tffile.File, ref tffile.Ref) {
+	f.RequiredVersion = append(f.RequiredVersion, f.EngineConstraints(file, ref)...)
+	for _, required := range file.Requirements {
+		f.single(&f.firstRequirements, required.Pos, "required_providers block", "move its entries into the first")
+		f.Entries.reserve(len(required.Entries))
+		for _, entry := range required.Entries {
+			f.Entries.Put(entry)
+		}
+	}
+	for _, pos := range file.Backends {
+		f.single(&f.firstBackend, pos, "backend or cloud block", "keep one of the two")
+	}
+	f.Imports = append(f.Imports, file.Imports...)
+	f.Providers.add(f, file.Providers)
+	f.resources.add(f, file.Resources)
+	f.Calls.add(f, file.Calls)
+	f.Variables.add(f, file.Variables)
+	f.Locals.add(f, file.Values)
+}
+
+// EngineConstraints returns a file's constraints on the engine.
+// An OpenTofu that knows language blocks takes required_version in a .tf file to be about Terraform.
+func (f *Folder) EngineConstraints(file *tffile.File, ref tffile.Ref) []tffile.Constraint {
+	switch {
+	case !f.Release.Has(feature.LanguageBlocks):
+		return file.RequiredVersion
+	case ref.Tofu:
+		return slices.Concat(file.RequiredVersion, file.CompatibleWith)
+	}
+	return file.CompatibleWith
+}
+
+// single notes the first block of a kind that a module may have only once, and refuses any later one.
+func (f *Folder) single(first *syntax.Span, pos syntax.Span, what, hint string) {
+	if first.IsValid() {
+		f.AddFault(pos, fmt.Sprintf("a module may have one %s, and there is another %s", what, where(*first)), hint)
+	} else {
+		*first = pos
+	}
+}
+
+func where(pos syntax.Span) string {
+	return fmt.Sprintf("in %s on line %d", path.Base(pos.Filename), pos.Line)
+}
+
+// Configures reports whether the module has a provider block that is not empty.
+func (f *Folder) Configures() bool {
+	return slices.ContainsFunc(f.Providers.Items, func(p tffile.Provider) bool { return !p.Empty })
+}

@@ -1,0 +1,118 @@
+package tfdir
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Need is a line that needs a provider.
+type Need struct {
+	Provider lockfile.Address
+	Origin   Origin
+	Version  tffile.Constraint // if it has no text, its position is that of the line itself
+}
+
+// Origin says how a need got its provider's address.
+type Origin int
+
+// The origins. Package modules publishes their values.
+const (
+	Declared Origin = iota // a source in required_providers
+	Implied                // a bare name, which means hashicorp/NAME
+	InState                // the local state file
+)
+
+// deriveNeeds lists every constraint on a provider, and the first mention of each provider that has none.
+func (f *Folder) deriveNeeds() {
+	mentioned := map[string]bool{}
+	need := func(name string, pos syntax.Span, version tffile.Constraint) {
+		if version.Text != "" || !mentioned[name] {
+			mentioned[name] = true
+			f.need(name, pos, version)
+		}
+	}
+	for _, e := range f.Entries.Items {
+		need(e.Address, e.Pos, e.Version)
+	}
+	for _, p := range f.Providers.Items {
+		need(p.Name, p.Pos, p.Version)
+	}
+	for _, r := range f.resources.Items {
+		need(cmp.Or(r.Provider, ImpliedName(r.Type)), r.Pos, tffile.Constraint{})
+	}
+	for _, i := range f.Imports {
+		for _, name := range f.ImportNeeds(i) {
+			need(name, i.Pos, tffile.Constraint{})
+		}
+	}
+}
+
+// ImpliedName returns the local name of the provider that a resource type belongs to by default.
+func ImpliedName(resourceType string) string {
+	name, _, _ := strings.Cut(resourceType, "_")
+	return name
+}
+
+// ImportNeeds returns the local names of the providers that an import block needs by itself.
+func (f *Folder) ImportNeeds(i tffile.Import) []string {
+	typ, _, _ := strings.Cut(i.Target, ".")
+	_, configured := f.resources.Get(i.Target)
+	switch follows := f.Release.Has(feature.ImportFollowsTarget); {
+	case follows && (configured || i.InChild):
+		return nil
+	case follows || f.Release.IsTofu() || i.Provider == "":
+		return []string{cmp.Or(i.Provider, ImpliedName(typ))}
+	}
+	return []string{i.Provider, ImpliedName(typ)}
+}
+
+// need records that the provider with a local name is required.
+func (f *Folder) need(name string, pos syntax.Span, version tffile.Constraint) {
+	provider, origin, err := f.provider(name)
+	switch {
+	case err != nil:
+		f.AddFault(pos, fmt.Sprintf("%q cannot be the name of a provider: %v", name, err), "")
+	case provider == lockfile.Address{}:
+	case !provider.BuiltIn():
+		if version.Text == "" || !f.Accepts(version, constraint.Provider) {
+			version = tffile.Constraint{Pos: pos}
+		}
+		f.Needs = append(f.Needs, Need{provider, origin, version})
+	case provider.Type != "terraform":
+		f.AddFault(pos, fmt.Sprintf("there is no built-in provider %s", provider.Type), "")
+	case version.Text != "":
+		f.AddFault(version.Pos, "the built-in provider takes no version", "delete the version")
+	}
+}
+
+// provider resolves a local name. A module inherits no names from its caller.
+// The address is zero where the name's entry has a fault, or may not have been seen.
+func (f *Folder) provider(name string) (lockfile.Address, Origin, error) {
+	source, origin := name, Implied
+	switch entry, declared := f.Entries.Get(name); {
+	case declared && entry.Unusable:
+		return lockfile.Address{}, origin, nil
+	case declared && entry.Source != "":
+		source, origin = entry.Source, Declared
+	case name == "terraform":
+		source = "terraform.io/builtin/terraform"
+	case !declared && f.LacksNames:
+		return lockfile.Address{}, origin, nil
+	}
+	provider, err := lockfile.ParseAddress(source, f.Release.Engine)
+	return provider, origin, err
+}
+
+// ProviderOf resolves NAME or NAME.ALIAS. It gives the zero address for a name that has a fault.
+func (f *Folder) ProviderOf(reference string) lockfile.Address {
+	name, _, _ := strings.Cut(reference, ".")
+	provider, _, _ := f.provider(name)
+	return provider
+}

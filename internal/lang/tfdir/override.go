@@ -1,0 +1,67 @@
+package tfdir
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+)
+
+// override merges an override file into what the other files have declared.
+func (f *Folder) override(file *tffile.File, ref tffile.Ref) {
+	if constraints := f.EngineConstraints(file, ref); len(constraints) > 0 {
+		f.RequiredVersion = slices.Clone(constraints)
+	}
+	for _, required := range file.Requirements {
+		for _, entry := range required.Entries {
+			f.Entries.Put(entry)
+		}
+	}
+	for _, i := range file.Imports {
+		f.AddFault(i.Pos, "an import block is in an override file", "move it to another file")
+	}
+	for _, p := range file.Providers {
+		if _, ok := f.Providers.Get(p.Address); !ok && !p.Aliased {
+			f.Providers.Put(p) // a default configuration exists even where no block does
+		}
+	}
+	f.Providers.override(f, file.Providers, func(base *tffile.Provider, over tffile.Provider) {
+		base.Version, base.Empty = cmp.Or(over.Version, base.Version), base.Empty && over.Empty
+	})
+	f.resources.override(f, slices.DeleteFunc(slices.Clone(file.Resources), f.skipsOverride), func(base *tffile.Resource, over tffile.Resource) {
+		base.Provider = cmp.Or(over.Provider, base.Provider)
+	})
+	f.Calls.override(f, file.Calls, f.overrideCall)
+	f.Variables.override(f, file.Variables, overrideVariable)
+	f.Locals.override(f, file.Values, func(base *tffile.NamedValue, over tffile.NamedValue) { base.Value = over.Value })
+}
+
+func (f *Folder) skipsOverride(r tffile.Resource) bool {
+	return !f.Release.Has(feature.EphemeralOverrides) && strings.HasPrefix(r.Address, "ephemeral.")
+}
+
+func (f *Folder) overrideCall(base *tffile.Call, over tffile.Call) {
+	// Releases that do not compute sources check a call as they read it, before any override.
+	if base.Source == nil || !f.Release.Has(feature.ComputedSources) && (over.Source != nil || over.Version != nil) {
+		if t := Resolve(*base, f.Release, uncomputed(f.Release)); t.Fault != nil {
+			f.Faults = append(f.Faults, *t.Fault)
+		}
+	}
+	base.Source, base.Version = cmp.Or(over.Source, base.Source), cmp.Or(over.Version, base.Version)
+	base.Arguments = maps.Clone(base.Arguments)
+	maps.Copy(base.Arguments, over.Arguments)
+	if len(over.Providers) > 0 {
+		base.Providers, base.PassesUnknown = over.Providers, false
+	} else if over.PassesUnknown {
+		base.PassesUnknown = true
+	}
+}
+
+func overrideVariable(base *tffile.Variable, over tffile.Variable) {
+	base.Default, base.Type = cmp.Or(over.Default, base.Default), cmp.Or(over.Type, base.Type)
+	base.Const, base.Nullable = cmp.Or(over.Const, base.Const), cmp.Or(over.Nullable, base.Nullable)
+	base.Sensitive, base.Ephemeral = cmp.Or(over.Sensitive, base.Sensitive), cmp.Or(over.Ephemeral, base.Ephemeral)
+}

@@ -1,0 +1,64 @@
+package tfdir
+
+import (
+	"path"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// Survey is what a folder shows before an engine is chosen for it.
+type Survey struct {
+	Backend   bool     // it has a backend or cloud block
+	Providers bool     // it configures a provider
+	Tofu      bool     // it has files that only OpenTofu reads
+	Computed  bool     // a source is not a literal, so only a graph can tell where it leads
+	Calls     []string // the folders that its literal local sources lead to, tests included
+}
+
+// SurveyOf reads the files of both engines in dir, whose name must not lead through a link.
+// It reports false if there is no configuration.
+func SurveyOf(reader *tffile.Reader, dir string) (Survey, bool) {
+	refs := reader.List(dir, filename.Config)
+	if len(refs) == 0 {
+		return Survey{}, false
+	}
+	var s Survey
+	overridden := map[string]bool{}
+	withTests := slices.Concat(refs, tffile.Lister(reader.List).Tests(dir))
+	files := make([]*tffile.File, len(withTests))
+	for i, ref := range withTests {
+		files[i] = reader.Read(ref)
+	}
+	for i, ref := range refs {
+		f := files[i]
+		s.Backend = s.Backend || len(f.Backends) > 0
+		s.Providers = s.Providers || slices.ContainsFunc(f.Providers, func(p tffile.Provider) bool { return !p.Aliased || !p.Empty })
+		s.Tofu = s.Tofu || ref.Tofu
+		for _, call := range f.Calls {
+			overridden[call.Address] = overridden[call.Address] || ref.Override() && call.Source != nil
+		}
+	}
+	for i, ref := range withTests {
+		for _, call := range files[i].Calls {
+			if call.Source != nil && (ref.Override() || !overridden[call.Address]) {
+				s.addCall(reader.Tree(), dir, call.Source)
+			}
+		}
+	}
+	return s, true
+}
+
+func (s *Survey) addCall(t *workspace.Tree, dir string, expr *tffile.Expression) {
+	written, ok := expr.Literal()
+	if !ok {
+		s.Computed = true
+	} else if parsed, local := source.ParseLocal(written); local {
+		if target, err := t.Real(path.Join(dir, parsed.Address)); err == nil && target != dir {
+			s.Calls = append(s.Calls, target)
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package tfdir
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+)
+
+// Table holds a module's blocks of one kind, in the order read.
+type Table[T interface{ Declared() tffile.Declaration }] struct {
+	Items []T
+	index map[string]int // nil while there are few items: most tables stay that small, and a map would double their size
+}
+
+const fewItems = 8
+
+// Get returns the block at an address.
+func (t *Table[T]) Get(address string) (*T, bool) {
+	if i, ok := t.index[address]; ok {
+		return &t.Items[i], true
+	}
+	for i := len(t.index); i < len(t.Items); i++ {
+		if t.Items[i].Declared().Address == address {
+			return &t.Items[i], true
+		}
+	}
+	return nil, false
+}
+
+// reserve makes room for so many more items.
+func (t *Table[T]) reserve(count int) { t.Items = slices.Grow(t.Items, count) }
+
+// Put adds an item, or replaces the one at its address.
+func (t *Table[T]) Put(item T) {
+	if old, ok := t.Get(item.Declared().Address); ok {
+		*old = item
+		return
+	}
+	if t.Items = append(t.Items, item); len(t.Items) <= fewItems {
+		return
+	}
+	if t.index == nil {
+		t.index = make(map[string]int, cap(t.Items))
+	}
+	for i := len(t.index); i < len(t.Items); i++ {
+		t.index[t.Items[i].Declared().Address] = i
+	}
+}
+
+func (t *Table[T]) add(f *Folder, items []T) {
+	t.reserve(len(items))
+	for _, item := range items {
+		d := item.Declared()
+		if first, ok := t.Get(d.Address); ok {
+			f.AddFault(d.Pos, fmt.Sprintf("%s is declared twice, first %s", d.Address, where((*first).Declared().Pos)), "rename or remove one of the two")
+		} else {
+			t.Put(item)
+		}
+	}
+}
+
+func (t *Table[T]) override(f *Folder, items []T, merge func(base *T, over T)) {
+	for _, item := range items {
+		d := item.Declared()
+		if base, ok := t.Get(d.Address); ok {
+			merge(base, item)
+		} else if !f.LacksBlocks {
+			f.AddFault(d.Pos, fmt.Sprintf("there is no %s to override", d.Address), "remove it, or move it to a file that is not an override")
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package tfdir
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+)
+
+// Target is a call's source and version once they are worked out, or the reason why they cannot be.
+type Target struct {
+	Source  source.Ref
+	Version tffile.Constraint
+	Allowed *constraint.Constraint // nil without a version
+	Fault   *diag.Fault
+	Gap     *diag.Gap
+}
+
+// Evaluator gives the value of a source or a version, or else a target that says what stopped it.
+type Evaluator func(e *tffile.Expression, what string) (cty.Value, *Target)
+
+// Refuse returns the target of a call that the engine would refuse.
+func Refuse(kind diag.FaultKind, pos syntax.Span, message, hint string) *Target {
+	return &Target{Fault: &diag.Fault{Kind: kind, Pos: pos, Message: message, Hint: hint}}
+}
+
+// resolveLiteralCalls settles, once for all roots, the calls that no variable can change.
+func (f *Folder) resolveLiteralCalls() {
+	f.Targets = make(map[string]*Target, len(f.Calls.Items))
+	for _, call := range f.Calls.Items {
+		switch {
+		case !f.Release.Has(feature.ComputedSources):
+			f.Targets[call.Address] = Resolve(call, f.Release, uncomputed(f.Release))
+		case isConstant(call.Source) && isConstant(call.Version):
+			f.Targets[call.Address] = Resolve(call, f.Release, ConstantOnly)
+		}
+	}
+}
+
+func isConstant(e *tffile.Expression) bool {
+	if e == nil {
+		return true
+	}
+	_, ok := e.Constant()
+	return ok
+}
+
+// ConstantOnly is the evaluator for places that no release computes.
+func ConstantOnly(e *tffile.Expression, what string) (cty.Value, *Target) {
+	expr := e.Parse()
+	var ctx *hcl.EvalContext
+	if e.JSON {
+		ctx = new(hcl.EvalContext) // a JSON string is read as a template only if there is a context
+	}
+	value, diags := eval.Evaluate(expr, ctx)
+	if !diags.HasErrors() {
+		return value, nil
+	}
+	if name := tffile.Dependency(expr); name != "" {
+		return value, Refuse(diag.NonConstant, e.Pos, fmt.Sprintf("%s must be a constant, and uses %s", what, name), "write the value itself, in quotes")
+	}
+	return value, Refuse(diag.InvalidSource, e.Pos, what+" is invalid: "+syntax.Describe(diags[0]), "")
+}
+
+// uncomputed returns the evaluator of a release that is too old to compute sources.
+func uncomputed(r feature.Release) Evaluator {
+	return func(e *tffile.Expression, what string) (cty.Value, *Target) {
+		value, stop := ConstantOnly(e, what)
+		if stop != nil && stop.Fault.Kind == diag.NonConstant {
+			stop.Fault.Hint += ", or use " + r.Needs(feature.ComputedSources)
+			stop.Fault.TooNew = true
+		}
+		return value, stop
+	}
+}
+
+// Resolve works out a call's source and version.
+func Resolve(call tffile.Call, r feature.Release, evaluate Evaluator) *Target {
+	if call.Source == nil {
+		return Refuse(diag.InvalidConfig, call.Pos, call.Address+" has no source", "")
+	}
+	what := "the source of " + call.Address
+	value, stop := evaluate(call.Source, what)
+	if stop != nil {
+		return stop
+	}
+	written, ok := syntax.AsString(value)
+	if !ok {
+		return Refuse(diag.InvalidSource, call.Source.Pos, what+" must be a string", "")
+	}
+	parsed, err := source.Parse(written, r.Engine)
+	if err != nil {
+		return Refuse(diag.InvalidSource, call.Source.Pos, fmt.Sprintf("%s, %q, is invalid: %v", what, source.Redact(written), err), sourceHint(written))
+	}
+	found := source.RefTo(parsed)
+	found.Computed = !isConstant(call.Source) || !isConstant(call.Version)
+	if call.Version == nil {
+		return &Target{Source: found}
+	}
+	return resolveVersion(call, found, r, evaluate)
+}
+
+func sourceHint(written string) string {
+	switch {
+	case written == "." || written == "..":
+		return fmt.Sprintf("write %q", written+"/")
+	case strings.TrimSpace(written) != written:
+		return "remove the spaces around it"
+	case written != "" && !strings.ContainsAny(written, ":@?"):
+		return fmt.Sprintf("for a folder, write %q; a registry address is NAMESPACE/NAME/SYSTEM", "./"+written)
+	}
+	return ""
+}
+
+func resolveVersion(call tffile.Call, ref source.Ref, r feature.Release, evaluate Evaluator) *Target {
+	what, pos := "the version of "+call.Address, call.Version.Pos
+	value, stop := evaluate(call.Version, what)
+	if stop != nil {
+		return stop
+	}
+	written, ok := syntax.AsString(value)
+	switch {
+	case value.IsNull() && (ref.Kind == source.Registry || r.Has(feature.NullVersions)):
+		return &Target{Source: ref}
+	case ref.Kind != source.Registry:
+		return Refuse(diag.InvalidSource, pos, fmt.Sprintf("%s has a version, which only a registry source takes", call.Address), versionHint(ref))
+	case !ok:
+		return Refuse(diag.InvalidConstraint, pos, what+" must be a string", "")
+	}
+	version := tffile.Constraint{Text: written, Pos: pos}
+	allowed, err := constraint.Parse(r.ModuleDialect(), written)
+	if err != nil {
+		return &Target{Fault: new(tffile.ConstraintFault(version, r.ModuleDialect(), err))}
+	}
+	return &Target{Source: ref, Version: version, Allowed: allowed}
+}
+
+func versionHint(ref source.Ref) string {
+	if ref.Kind == source.Git {
+		return "delete the version, and name a tag or a commit in the source with ?ref="
+	}
+	return "delete the version"
+}

@@ -1,0 +1,33 @@
+package tfdir
+
+import (
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+)
+
+// Test reads a test file of the root whose folder is f. The result holds that file's own faults, gaps and needs.
+// It reports false if the file or the root is broken, so that the file's runs cannot be followed.
+func (f *Folder) Test(tests *tffile.File) (alone *Folder, sound bool) {
+	// A test file names providers as the root does, and otherwise stands alone.
+	alone = &Folder{Release: f.Release, Entries: f.Entries, LacksNames: f.LacksNames}
+	if sound = alone.check(tests) && !f.Broken; sound {
+		alone.addTests(tests)
+	}
+	return alone, sound
+}
+
+func (f *Folder) addTests(tests *tffile.File) {
+	if f.Release.Has(feature.UniqueRunNames) {
+		new(Table[tffile.Declaration]).add(f, tests.Runs)
+	}
+	for _, p := range tests.Providers {
+		switch {
+		case f.Release.Has(feature.TestProvidersIgnored):
+			if p.Version.Text != "" {
+				f.AddFault(p.Version.Pos, "a provider in a test file takes no version", "move it to required_providers")
+			}
+		case !p.Mock || f.Release.Has(feature.MockProviders):
+			f.need(p.Name, p.Pos, p.Version)
+		}
+	}
+}

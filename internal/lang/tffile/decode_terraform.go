@@ -1,0 +1,151 @@
+package tffile
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+var (
+	terraformSchema = &hcl.BodySchema{
+		Attributes: attributes("required_version"),
+		Blocks:     []hcl.BlockHeaderSchema{block("required_providers"), block("backend", "type"), block("cloud")},
+	}
+	languageSchema   = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{block("compatible_with")}}
+	compatibleSchema = &hcl.BodySchema{Attributes: attributes("opentofu")}
+)
+
+func decodeTerraform(d *decoder, b *hcl.Block) {
+	content, rest, diags := b.Body.PartialContent(terraformSchema)
+	d.report(diags)
+	reportMisspellings(d, rest)
+	if attr := content.Attributes["required_version"]; attr != nil {
+		if c, ok := d.constraint(attr.Expr, attr.Name, constraint.Engine); ok {
+			d.RequiredVersion = append(d.RequiredVersion, c)
+		}
+	}
+	for _, inner := range content.Blocks {
+		if inner.Type != "required_providers" {
+			d.Backends = append(d.Backends, syntax.SpanOf(inner.DefRange))
+			continue
+		}
+		required := Requirements{Pos: syntax.SpanOf(inner.DefRange)}
+		for _, attr := range d.justAttributes(inner.Body) {
+			required.Entries = append(required.Entries, decodeRequirement(d, attr))
+		}
+		d.Requirements = append(d.Requirements, required)
+	}
+}
+
+// reportMisspellings reports names that are close to required_version or required_providers.
+// Any other name may be a feature of a later release.
+func reportMisspellings(d *decoder, rest hcl.Body) {
+	spellings := map[string]string{"required_version": `required_version = "..."`, "required_providers": "required_providers { ... }"}
+	check := func(kind, name string, at hcl.Range) {
+		if meant, near := text.Nearest(name, []string{"required_version", "required_providers"}); near {
+			d.fault(diag.InvalidConfig, at, fmt.Sprintf("the terraform block has no %s %s", kind, name), "write "+spellings[meant])
+		}
+	}
+	attrs, _ := rest.JustAttributes() // the diagnostics only say that there are blocks, which are checked below
+	for _, attr := range syntax.InOrder(attrs) {
+		check("argument", attr.Name, attr.NameRange)
+	}
+	if native, ok := rest.(*hclsyntax.Body); ok {
+		for _, inner := range native.Blocks {
+			if inner.Type != "required_providers" {
+				check("block", inner.Type, inner.TypeRange)
+			}
+		}
+	}
+}
+
+func decodeLanguage(d *decoder, b *hcl.Block) {
+	d.use(feature.LanguageBlocks, "a language block", b.DefRange)
+	for _, inner := range d.content(b.Body, languageSchema).Blocks {
+		if attr := d.content(inner.Body, compatibleSchema).Attributes["opentofu"]; attr != nil {
+			if c, ok := d.constraint(attr.Expr, attr.Name, constraint.Engine); ok {
+				d.CompatibleWith = append(d.CompatibleWith, c)
+			}
+		}
+	}
+}
+
+// ConstraintFault words the error from parsing a constraint, and offers the right spelling if that is known.
+func ConstraintFault(c Constraint, dialect constraint.Dialect, err error) diag.Fault {
+	fault := diag.Fault{Kind: diag.InvalidConstraint, Pos: c.Pos, Message: fmt.Sprintf("the constraint %q is invalid: %v", constraint.Brief(c.Text), err)}
+	if right := constraint.Respell(dialect, c.Text); right != "" && right == constraint.Brief(right) {
+		fault.Hint = fmt.Sprintf("write %q", right)
+	}
+	return fault
+}
+
+func decodeRequirement(d *decoder, attr *hcl.Attribute) Requirement {
+	entry := Requirement{Declaration: Declaration{attr.Name, syntax.SpanOf(attr.NameRange)}}
+	entry.Unusable = !d.localName(attr.Name, attr.NameRange)
+	what := "the requirement for " + attr.Name
+	if value, diags := eval.Evaluate(attr.Expr, nil); !diags.HasErrors() && value.Type().IsPrimitiveType() {
+		entry.Version, _ = d.constraint(attr.Expr, what, constraint.Provider) // the form of Terraform 0.12
+		return entry
+	}
+	pairs, diags := hcl.ExprMap(attr.Expr)
+	if diags.HasErrors() {
+		d.wrongValue(attr.Expr, what, "an object with source and version")
+		entry.Unusable = true
+	}
+	for _, pair := range pairs {
+		decodeRequirementField(d, &entry, pair)
+	}
+	return entry
+}
+
+func decodeRequirementField(d *decoder, entry *Requirement, pair hcl.KeyValuePair) {
+	key, ok := d.strictText(pair.Key, "a key of "+entry.Address)
+	what := fmt.Sprintf("the %s of %s", key, entry.Address)
+	switch {
+	case !ok:
+		entry.Unusable = true
+	case key == "version":
+		if _, ok := d.strictText(pair.Value, what); ok {
+			entry.Version, _ = d.constraint(pair.Value, what, constraint.Provider)
+		}
+	case key == "source":
+		entry.Source, ok = d.strictText(pair.Value, what)
+		if _, err := lockfile.ParseAddress(entry.Source, lockfile.Terraform); err != nil {
+			entry.Unusable = true
+			if ok {
+				d.fault(diag.InvalidConfig, pair.Value.Range(), fmt.Sprintf("%q is not a provider source: %v", entry.Source, err), "write NAMESPACE/TYPE, as in hashicorp/aws")
+			}
+		}
+	case key == "configuration_aliases":
+		entry.Aliases = decodeAliases(d, entry.Address, pair.Value)
+	default:
+		entry.Unusable = true
+		_, err := text.Choose("key", key, []string{"source", "version", "configuration_aliases"})
+		d.fault(diag.InvalidConfig, pair.Key.Range(), fmt.Sprintf("the requirement for %s has an %v", entry.Address, err), "")
+	}
+}
+
+func decodeAliases(d *decoder, name string, list hcl.Expression) []string {
+	items, diags := hcl.ExprList(list)
+	valid := !diags.HasErrors()
+	var aliases []string
+	for _, item := range items {
+		ref, diags := hcl.AbsTraversalForExpr(item)
+		if valid = valid && !diags.HasErrors() && len(ref) <= 2 && ref.RootName() == name; valid && len(ref) == 2 {
+			aliases = append(aliases, RefName(ref))
+		}
+	}
+	if !valid {
+		d.fault(diag.InvalidConfig, list.Range(), fmt.Sprintf("configuration_aliases must be a list such as [%s.other]", name), "")
+	}
+	return aliases
+}

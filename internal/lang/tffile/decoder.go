@@ -1,0 +1,135 @@
+package tffile
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+)
+
+// decoder fills in a File from its syntax tree. Its methods read single values, and a function for each kind of block calls them.
+type decoder struct {
+	*File
+	reading
+	src []byte
+}
+
+func (d *decoder) fault(kind diag.FaultKind, at hcl.Range, message, hint string) {
+	d.Faults = append(d.Faults, diag.Fault{Kind: kind, Pos: syntax.SpanOf(at), Message: message, Hint: hint})
+}
+
+func (d *decoder) report(diags hcl.Diagnostics) {
+	for _, problem := range syntax.Problems(d.target, diags) {
+		d.Faults = append(d.Faults, diag.FaultOf(problem))
+	}
+}
+
+func (d *decoder) use(f feature.Since, what string, at hcl.Range) {
+	d.Uses = append(d.Uses, Use{f, what, syntax.SpanOf(at)})
+}
+
+// content returns the parts of body that the schema names. The rest is for the engine to judge.
+func (d *decoder) content(body hcl.Body, schema *hcl.BodySchema) *hcl.BodyContent {
+	content, _, diags := body.PartialContent(schema)
+	d.report(diags)
+	return content
+}
+
+// keep returns an argument's expression, to be evaluated later if it is needed. It returns nil if there is no such argument.
+func (d *decoder) keep(attr *hcl.Attribute) *Expression {
+	if attr == nil {
+		return nil
+	}
+	r := attr.Expr.Range()
+	r.End = attr.Range.End
+	return &Expression{string(r.SliceBytes(d.src)), syntax.SpanOf(r), r.Start.Byte, d.isJSON}
+}
+
+// text reads a string that must be a constant in every engine. It reports false for null, and after it has added a fault.
+func (d *decoder) text(expr hcl.Expression, what string) (string, bool) {
+	value, diags := eval.Evaluate(expr, nil)
+	text, ok := syntax.AsString(value)
+	if diags.HasErrors() || !ok && !value.IsNull() || d.isJSON && len(expr.Variables()) > 0 {
+		d.wrongValue(expr, what, "a string")
+		return "", false
+	}
+	return text, ok
+}
+
+func (d *decoder) wrongValue(expr hcl.Expression, what, wanted string) {
+	if name := Dependency(expr); name != "" {
+		d.fault(diag.NonConstant, expr.Range(), fmt.Sprintf("%s must be a constant, and uses %s", what, name), "write the value itself, in quotes")
+	} else {
+		d.fault(diag.InvalidConfig, expr.Range(), what+" must be "+wanted, "")
+	}
+}
+
+func attributes(names ...string) []hcl.AttributeSchema {
+	schema := make([]hcl.AttributeSchema, len(names))
+	for i, name := range names {
+		schema[i].Name = name
+	}
+	return schema
+}
+
+func block(kind string, labels ...string) hcl.BlockHeaderSchema {
+	return hcl.BlockHeaderSchema{Type: kind, LabelNames: labels}
+}
+
+func declare(address string, b *hcl.Block) Declaration {
+	return Declaration{address, syntax.SpanOf(b.DefRange)}
+}
+
+func (d *decoder) justAttributes(body hcl.Body) []*hcl.Attribute {
+	attrs, diags := body.JustAttributes()
+	d.report(diags)
+	return syntax.InOrder(attrs)
+}
+
+// strictText is [decoder.text] for the places that take neither a number nor null.
+func (d *decoder) strictText(expr hcl.Expression, what string) (string, bool) {
+	if value, _ := eval.Evaluate(expr, nil); value.Type() != cty.String || value.IsNull() {
+		d.wrongValue(expr, what, "a string")
+		return "", false
+	}
+	return d.text(expr, what)
+}
+
+// constraint reads a version constraint, and checks only what the engines check in every file.
+// They apply the rules of its dialect later, to what is left after the override files.
+func (d *decoder) constraint(expr hcl.Expression, what string, dialect constraint.Dialect) (Constraint, bool) {
+	if value, diags := eval.Evaluate(expr, nil); !diags.HasErrors() && value.IsNull() {
+		d.use(feature.NullConstraints, "null for "+what, expr.Range())
+	}
+	written, ok := d.text(expr, what)
+	if !ok {
+		return Constraint{}, false
+	}
+	c := Constraint{written, syntax.SpanOf(expr.Range())}
+	if err := constraint.Readable(written); err != nil {
+		d.Faults = append(d.Faults, ConstraintFault(c, dialect, err))
+		return Constraint{}, false
+	}
+	return c, true
+}
+
+// localName checks the name by which a module refers to a provider.
+func (d *decoder) localName(name string, at hcl.Range) bool {
+	normal, err := tfaddr.ParseProviderPart(name)
+	switch {
+	case err != nil:
+		d.fault(diag.InvalidConfig, at, fmt.Sprintf("%q is not a valid provider name: %v", name, err), "")
+	case normal != name:
+		d.fault(diag.InvalidConfig, at, fmt.Sprintf("the provider name %q is not in normal form", name), "write "+normal)
+	default:
+		return true
+	}
+	return false
+}

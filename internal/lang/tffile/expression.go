@@ -1,0 +1,162 @@
+package tffile
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+)
+
+// Expression is the value of an argument. It is kept as text, which takes a fraction of the memory of a syntax tree.
+// Few expressions are ever needed, and those are parsed again.
+type Expression struct {
+	Text   string
+	Pos    syntax.Span
+	offset int // of the text in its file, or zero if the file does not hold this very text
+	JSON   bool
+}
+
+// plainString matches a string that has no escape and no interpolation, and so reads the same in both syntaxes.
+var plainString = regexp.MustCompile(`^"[ !#&-\[\]-~]*"$`)
+
+// Parse returns the syntax tree. An expression from a broken file may not parse, and then has an unknown value.
+func (e *Expression) Parse() hcl.Expression {
+	if plainString.MatchString(e.Text) {
+		return &hclsyntax.LiteralValueExpr{Val: cty.StringVal(e.Text[1 : len(e.Text)-1])} // nearly every source and version
+	}
+	start := hcl.Pos{Line: e.Pos.Line, Column: e.Pos.Column}
+	var expr hcl.Expression
+	var diags hcl.Diagnostics
+	if e.JSON {
+		expr, diags = hcljson.ParseExpressionWithStartPos([]byte(e.Text), e.Pos.Filename, start)
+	} else {
+		// A heredoc needs the line end that followed it.
+		expr, diags = hclsyntax.ParseExpression([]byte(e.Text+"\n"), e.Pos.Filename, start)
+	}
+	if diags.HasErrors() {
+		return hcl.StaticExpr(cty.DynamicVal, hcl.Range{})
+	}
+	return expr
+}
+
+// Constant returns the value of an expression that needs no variable or function.
+func (e *Expression) Constant() (cty.Value, bool) {
+	expr := e.Parse()
+	value, diags := eval.Evaluate(expr, &hcl.EvalContext{})
+	return value, !diags.HasErrors() && value.IsWhollyKnown() && len(expr.Variables()) == 0
+}
+
+// Literal returns the value of a constant expression as a string.
+func (e *Expression) Literal() (string, bool) {
+	if value, ok := e.Constant(); ok {
+		return syntax.AsString(value)
+	}
+	return "", false
+}
+
+// IsTrue reports whether an argument is present, and is the constant true.
+func (e *Expression) IsTrue() bool {
+	if e == nil {
+		return false
+	}
+	text, _ := e.Literal()
+	return text == "true"
+}
+
+var word = regexp.MustCompile(`\w+(::\w+)*`)
+
+// Functions returns every name that the expression might call. It searches the text, since JSON has no syntax tree to search.
+func (e *Expression) Functions() []string {
+	if !strings.Contains(e.Text, "(") {
+		return nil
+	}
+	return word.FindAllString(e.Text, -1)
+}
+
+// Dependency names the first variable or function in an expression, or returns "".
+func Dependency(expr hcl.Expression) string {
+	if refs := expr.Variables(); len(refs) > 0 {
+		return RefName(refs[0])
+	}
+	name := ""
+	if node, native := expr.(hclsyntax.Node); native {
+		_ = hclsyntax.VisitAll(node, func(n hclsyntax.Node) hcl.Diagnostics {
+			if call, ok := n.(*hclsyntax.FunctionCallExpr); ok && name == "" {
+				name = call.Name + "()"
+			}
+			return nil
+		})
+	}
+	return name
+}
+
+// RefName returns the first two steps of a reference, such as var.region.
+func RefName(ref hcl.Traversal) string {
+	if attr, ok := SecondStep(ref); ok {
+		return ref.RootName() + "." + attr
+	}
+	return ref.RootName()
+}
+
+// SecondStep returns the name after the first dot of a reference, if there is one.
+func SecondStep(ref hcl.Traversal) (string, bool) {
+	if len(ref) < 2 {
+		return "", false
+	}
+	step, ok := ref[1].(hcl.TraverseAttr)
+	return step.Name, ok
+}
+
+// steps returns the names in an address such as module.a[each.key].aws_vpc.main, and whether it has an index.
+// A quoted address, as JSON and old configurations have it, is read as its content.
+func steps(expr hcl.Expression) (names []string, indexed bool) {
+	var ref hcl.Traversal
+	switch e := expr.(type) {
+	case *hclsyntax.IndexExpr:
+		names, _ = steps(e.Collection)
+		return names, true
+	case *hclsyntax.RelativeTraversalExpr:
+		names, indexed = steps(e.Source)
+		ref = e.Traversal
+	case *hclsyntax.ScopeTraversalExpr:
+		ref = e.Traversal
+	case *hclsyntax.LiteralValueExpr:
+		ref = e.AsTraversal() // the provider named null is a keyword to the parser
+	default:
+		return quotedSteps(expr)
+	}
+	for _, step := range ref {
+		switch step := step.(type) {
+		case hcl.TraverseRoot:
+			names = append(names, step.Name)
+		case hcl.TraverseAttr:
+			names = append(names, step.Name)
+		default:
+			indexed = true
+		}
+	}
+	return names, indexed
+}
+
+func quotedSteps(expr hcl.Expression) ([]string, bool) {
+	_, native := expr.(hclsyntax.Expression)
+	if _, quoted := expr.(*hclsyntax.TemplateExpr); native && !quoted {
+		return nil, false
+	}
+	value, _ := eval.Evaluate(expr, nil)
+	text, ok := syntax.AsString(value)
+	if !ok {
+		return nil, false
+	}
+	inner, problem := syntax.ParseExpression(text)
+	if _, quoted := inner.(*hclsyntax.TemplateExpr); quoted || problem != nil {
+		return nil, false
+	}
+	return steps(inner)
+}

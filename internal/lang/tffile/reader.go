@@ -1,0 +1,108 @@
+package tffile
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"strconv"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/internal/workspace/parsed"
+)
+
+// Reader parses each file once, however many roots reach it. It is safe for concurrent use.
+type Reader struct {
+	tree  *workspace.Tree
+	store *parsed.Store
+	other *Reader                         // for the tree that this one was patched from, or nil
+	files once.Map[reading, parsed.Facts] // packed, since each file is needed only for a moment
+}
+
+// reading identifies one parse. Links with different endings can have one file read in different ways.
+type reading struct {
+	target string
+	kind   filename.Kind
+	isJSON bool
+}
+
+// NewReader reads from a tree. store is the parse cache, and may be nil.
+func NewReader(t *workspace.Tree, store *parsed.Store) *Reader { return &Reader{tree: t, store: store} }
+
+// Beside returns a reader for a patched version of the same tree. The two share the files that are unchanged.
+func (r *Reader) Beside(t *workspace.Tree) *Reader { return &Reader{tree: t, store: r.store, other: r} }
+
+// Tree returns the tree that the files are read from.
+func (r *Reader) Tree() *workspace.Tree { return r.tree }
+
+// List is the [Lister] of ordinary folders.
+func (r *Reader) List(dir string, kind filename.Kind) []Ref {
+	listing, _ := r.tree.List(dir) // a folder that cannot be listed is reported where a call enters it
+	var files []Ref
+	for _, entry := range listing {
+		if ref, ok := RefTo(dir, entry.Name, entry.Path, kind); ok && !entry.Type.IsDir() {
+			ref.Target = r.tree.RealEntry(entry)
+			files = append(files, ref)
+		}
+	}
+	return files
+}
+
+// Read returns what a file says. If the file cannot be read or parsed, the result holds a fault or a gap.
+func (r *Reader) Read(ref Ref) *File {
+	if r.other != nil && r.tree.Unchanged(path.Dir(ref.Target)) {
+		return r.other.Read(ref)
+	}
+	how := reading{ref.Target, ref.Kind, ref.JSON}
+	return parsed.Decode(r.files.Get(how, func() parsed.Facts { return r.load(how) }), ref.Target, codeFile)
+}
+
+func (r *Reader) load(how reading) parsed.Facts {
+	src, err := r.tree.Read(how.target)
+	if err != nil {
+		return parsed.Encode(unreadable(how.target, err), codeFile)
+	}
+	kind := strconv.Itoa(int(how.kind)) + strconv.FormatBool(how.isJSON)
+	return r.store.Get(kind, src, func() parsed.Facts { return parsed.Encode(parse(how, src), codeFile) })
+}
+
+func unreadable(name string, err error) *File {
+	if errors.Is(err, workspace.ErrTooLarge) {
+		return tooLarge(name, err)
+	}
+	return &File{Broken: true, Absent: errors.Is(err, fs.ErrNotExist), Faults: []diag.Fault{diag.FaultOf(syntax.Unreadable(name, err))}}
+}
+
+// tooLarge gives the file a gap and no fault, since the engine may well read it.
+func tooLarge(name string, why error) *File {
+	gap := diag.Gap{Kind: diag.NotRead, Pos: syntax.Start(name), Reason: "the file is " + why.Error(), Hint: "split the file", BeyondLimit: true}
+	return &File{Broken: true, Gap: &gap}
+}
+
+func parse(how reading, src []byte) *File {
+	if syntax.Encrypted(src) {
+		gap := diag.Gap{Kind: diag.NotRead, Pos: syntax.Start(how.target), Reason: "the file is encrypted", Hint: "git-crypt unlock"}
+		return &File{Broken: true, Gap: &gap}
+	}
+	if err := syntax.CheckLength(src, how.isJSON); err != nil {
+		return tooLarge(how.target, err)
+	}
+	body, problem := syntax.Parse(how.target, src, how.isJSON)
+	d := &decoder{new(File), how, src}
+	switch how.kind {
+	case filename.Config:
+		decodeConfig(d, body)
+	case filename.Test:
+		decodeTest(d, body)
+	default:
+		decodeValues(d, "var.", body)
+	}
+	if problem != nil {
+		d.Broken, d.Faults = true, []diag.Fault{diag.FaultOf(*problem)}
+		salvage(d, src)
+	}
+	return d.File
+}

@@ -1,0 +1,18 @@
+package workspace
+
+import (
+	"bytes"
+
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// Annotation starts a comment that tells lockaudit to ignore a finding.
+const Annotation = "lockaudit:ignore"
+
+// Annotated returns the content of each file that has been read and may hold such a comment, so that none is read twice.
+// It leaves out downloaded files, because the author of a remote module has no say in what is reported.
+func (t *Tree) Annotated() map[string][]byte { return t.annotated.Known() }
+
+func isAnnotated(name string, content []byte) bool {
+	return bytes.Contains(content, []byte(Annotation)) && filename.TakesComments(name) && !filename.InSkipped(name)
+}

@@ -1,0 +1,89 @@
+// Package workspace is the one way that files are read.
+//
+// It works on any [fs.FS] that is rooted high enough for ".." and links to stay inside it.
+// Names are those of io/fs: with slashes, and none in front.
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// Workspace is a tree as a user sees it: from a working directory.
+type Workspace struct {
+	*Tree
+	Disk Disk   // turns a name into a path for another program
+	Dir  string // the working directory
+}
+
+// At returns the workspace of a working directory, which is an absolute path. fsys stands for the volume that holds it.
+func At(fsys fs.FS, workDir string) (*Workspace, error) {
+	t := New(fsys)
+	// With its links followed, ".." in a path that is shown leads where it does for a command in the shell.
+	dir, err := t.Real(Name(workDir))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", workDir, err)
+	}
+	return &Workspace{t, DiskOf(workDir), dir}, nil
+}
+
+// With returns the workspace with a patch applied.
+func (w *Workspace) With(p *Patch) *Workspace { return &Workspace{w.Patched(p), w.Disk, w.Dir} }
+
+// Show returns a name as the user would write it.
+func (w *Workspace) Show(name string) string { return Rel(w.Dir, name) }
+
+// Resolve returns the name, with every link followed, of a path that the user gave.
+func (w *Workspace) Resolve(given string) (string, error) {
+	if given == "" {
+		return "", errors.New("a path is empty") // more likely an unset variable than a wish to audit everything
+	}
+	if filepath.IsAbs(given) && DiskOf(given) != w.Disk {
+		return "", fmt.Errorf("%s: run lockaudit from the drive that holds it", given)
+	}
+	name, err := w.Real(Join(w.Dir, given))
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", given, err)
+	}
+	return name, nil
+}
+
+// Nearest is [Workspace.Resolve] for a path that may be gone. It then returns the nearest folder above the path.
+func (w *Workspace) Nearest(given string) (name string) {
+	for dir := range Upward(Join(w.Dir, given), ".") {
+		if name, _ = w.Real(dir); name != "" {
+			break
+		}
+	}
+	return name
+}
+
+// Top returns the top of the repository that holds a name: the nearest folder with .git.
+// An unpacked archive has no .git, so its top is known by the files that usually lie there.
+func (w *Workspace) Top(name string) string {
+	if !w.IsDir(name) {
+		name = path.Dir(name)
+	}
+	top := name
+	if Within(w.Dir, name) {
+		top = w.Dir
+	}
+	home, _ := os.UserHomeDir()
+	for dir := range Upward(name, ".") {
+		switch {
+		case w.Has(dir, filename.GitDir):
+			return dir
+		case Within(dir, Name(home)) && dir != w.Dir: // such files in or above the home folder are the user's own
+		case slices.ContainsFunc(filename.TopMarks, func(mark string) bool { return w.Has(dir, mark) }):
+			top = dir
+		}
+	}
+	return top
+}
