@@ -28,10 +28,10 @@ var ignorePattern = regexp.MustCompile(`(?m)^[^#\r\n].*`)
 // Comments returns the ignores in the file at name. shown is its name in errors, and rules are the names that it may use.
 func Comments(shown, name string, src []byte, rules []string) ([]Ignore, error) {
 	if syntax.CheckLength(src, false) != nil {
-		return nil, nil // nothing in such a file is read, and that is reported
+		return nil, nil // such a file is not parsed either, and the report has a gap for it
 	}
 	if path.Base(name) == filename.GitIgnore {
-		src = ignorePattern.ReplaceAll(src, []byte("pattern")) // or else a/* would open a comment
+		src = ignorePattern.ReplaceAll(src, []byte("pattern")) // otherwise the lexer would take a/* for the start of a comment
 	}
 	tokens, _ := hclsyntax.LexConfig(src, name, hcl.InitialPos) // whoever parses the file reports its faults
 	var ignores []Ignore
@@ -67,7 +67,7 @@ func (i *Ignore) checkComment(rules []string) error {
 }
 
 // subjectLines returns what a comment is about: the code before it on its line, or else the code below it.
-// A line that opens a block or an object stands for all of it, since the line that a finding blames may be any.
+// A line that opens a block or an object stands for the whole of that block, since a finding may blame any line in it.
 func subjectLines(tokens hclsyntax.Tokens, comment int) (first, last int) {
 	isCode := func(t hclsyntax.Token) bool {
 		return t.Type != hclsyntax.TokenComment && t.Type != hclsyntax.TokenNewline

@@ -44,7 +44,7 @@ type Settings struct {
 // Or fills the fields that are not set from weaker.
 func (s Settings) Or(weaker Settings) Settings {
 	if s.Engine != "" && weaker.Engine != "" && s.Engine != weaker.Engine {
-		weaker.EngineVersion = constraint.Version{} // it is the version of another program
+		weaker.EngineVersion = constraint.Version{} // that version is about the other engine
 	}
 	s.Engine, s.EngineVersion = cmp.Or(s.Engine, weaker.Engine), cmp.Or(s.EngineVersion, weaker.EngineVersion)
 	if s.Platforms == nil {

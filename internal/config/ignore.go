@@ -23,16 +23,16 @@ const Off report.Severity = "off"
 type Ignore struct {
 	Rule, Reason string
 	Pos          syntax.Span
-	Expires      time.Time // the last day on which it holds; zero for none
+	Expires      time.Time // the last day on which the ignore holds; zero if it never expires
 
-	paths       patterns // of a block; none for everywhere
+	paths       patterns // those that a block names; with none, the block applies everywhere
 	first, last int      // the lines that a comment is about
 }
 
-// IsComment reports whether it is about some lines of its own file.
+// IsComment reports whether the ignore is a comment, and so is about some lines of its own file.
 func (i *Ignore) IsComment() bool { return i.first > 0 }
 
-// Expired counts days in UTC, so that every machine gives one answer.
+// Expired reports whether the last day has passed. It counts days in UTC, so that every machine gives the same answer.
 func (i *Ignore) Expired(now time.Time) bool {
 	return !i.Expires.IsZero() && !now.Before(i.Expires.AddDate(0, 0, 1))
 }

@@ -34,7 +34,7 @@ func Parse(shown, name string, src []byte, rules []string) (*Config, error) {
 		return nil, at(problem.Pos, errors.New(problem.Message))
 	}
 	body := parsed.(*hclsyntax.Body)
-	// First, since a newer format would explain whatever else looks wrong.
+	// The format is checked first, since a newer format would explain whatever else looks wrong.
 	if attr := body.Attributes["format_version"]; attr != nil {
 		if version, err := one(attr.AsHCLAttribute()); err != nil || version != formatVersion {
 			return nil, at(syntax.SpanOf(attr.SrcRange), fmt.Errorf("this release of lockaudit reads only format_version %s: upgrade it", formatVersion))
@@ -68,7 +68,7 @@ func atBlock(block *hclsyntax.Block, err error) error {
 type keyReaders map[string]func(*hcl.Attribute) error
 
 func readKeys(body *hclsyntax.Body, keys keyReaders) error {
-	attrs, _ := body.JustAttributes() // it complains of blocks, which the caller looks at
+	attrs, _ := body.JustAttributes() // the diagnostics only say that there are blocks, which the caller reads
 	for _, attr := range syntax.InOrder(attrs) {
 		key, err := text.Choose("key", attr.Name, slices.Sorted(maps.Keys(keys)))
 		if err == nil {

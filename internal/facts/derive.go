@@ -76,7 +76,7 @@ func (ds Demands) distinct() Demands {
 	})
 }
 
-// mayBeNamedElsewhere reports whether an unseen module could make the locked pre-release right, by naming it.
+// mayBeNamedElsewhere reports whether an unseen module might name the locked pre-release exactly, which would make it a valid choice.
 func (r *Root) mayBeNamedElsewhere(p *Provider) bool {
 	return !r.Whole() && p.Entry != nil && p.Entry.Version.Prerelease != "" && len(p.Demands.Excluding(p.Entry.Version)) == 0
 }

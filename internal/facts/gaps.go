@@ -19,7 +19,7 @@ var gapKinds = map[diag.GapKind]report.GapKind{
 }
 
 // Gaps returns all that was not checked.
-// That is more than what keeps the root from being [Root.Whole]: with no engine version, the newest is assumed.
+// A root with gaps can still be [Root.Whole]. If only its engine version is unknown, it is judged for the newest one.
 func (r *Root) Gaps() []report.Gap {
 	var gaps []report.Gap
 	if r.Unread != nil {
@@ -35,7 +35,7 @@ func (r *Root) Gaps() []report.Gap {
 			gap.Remedy = "write it with values that the repository holds, or have CI run init -lockfile=readonly through Terragrunt"
 		}
 		if gap.BeyondLimit && r.Before != nil && slices.Contains(r.Before.Gaps(), gap) {
-			gap.BeyondLimit = false // the change under review did not bring it
+			gap.BeyondLimit = false // the limit was passed before the change under review, so that change is not held up for it
 		}
 		if !slices.Contains(gaps, gap) {
 			gaps = append(gaps, gap)

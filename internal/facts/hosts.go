@@ -41,7 +41,7 @@ func (r *Root) Foreign() []*Provider {
 	return foreign
 }
 
-// rewritesHashiCorp reports whether the engine moves such entries to its own registry, even where a source names Terraform's.
+// rewritesHashiCorp reports whether the engine moves entries of hashicorp/* to its own registry, even where a source names Terraform's.
 func (r *Root) rewritesHashiCorp() bool {
 	v := r.Engine.Version
 	return r.Engine.Name == lockfile.OpenTofu && (r.Engine.Source == NotKnown || v.Major > 1 || v.Minor >= 10)

@@ -19,9 +19,9 @@ type Provider struct {
 	Needs    Demands         // every mention, the nearest to the root first; none if nothing visible needs it
 	Demands  Demands         // those of them that have a constraint
 	Conflict Demands         // a minimal subset that admits nothing, or nil
-	Entry    *lockfile.Entry // nil unless it is in a valid lock
+	Entry    *lockfile.Entry // nil unless the provider is in a valid lock file
 
-	Published *Published       // nil unless it was looked up
+	Published *Published       // nil unless the provider was looked up
 	Release   *release.Release // of the locked version: looked up, or else from the cache, or nil
 }
 
@@ -30,7 +30,7 @@ type Published struct {
 	Where    string
 	Versions []constraint.Version // in order
 	Refusal  *Failure             // why the locked version cannot be installed, though it is listed
-	Failure  *Failure             // with one, nothing else that was learned is used
+	Failure  *Failure             // if it is set, nothing else that was learned is used
 }
 
 // Failure is a look-up that gave no answer.
@@ -80,7 +80,7 @@ func (d Demand) InConfiguration() bool {
 	return d.Origin != tfdir.InState && !strings.HasPrefix(d.Module.Path(), "run.") && filename.Of(d.Pos.Filename).Kind != filename.Test
 }
 
-// Demands must all be met.
+// Demands is a list of demands that must all be met.
 type Demands []Demand
 
 // Set returns the constraints. Every demand must have one.
@@ -97,7 +97,7 @@ func (ds Demands) Where(keep func(Demand) bool) Demands {
 	drop := func(d Demand) bool { return !keep(d) }
 	first := slices.IndexFunc(ds, drop)
 	if first < 0 {
-		return slices.Clip(ds) // the usual case, and demands are never changed
+		return slices.Clip(ds) // this is the usual case, and needs no copy since demands are never changed
 	}
 	return slices.Concat(ds[:first], slices.DeleteFunc(slices.Clone(ds[first+1:]), drop))
 }

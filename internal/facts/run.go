@@ -22,8 +22,8 @@ func (r *Run) Locate(pos syntax.Span) report.Location { return locate(r.WorkDir,
 type Ignore struct {
 	config.Ignore
 	Expired  bool
-	Surveyed bool // every root that it could be about is in the run
-	Edited   bool // the change under review has touched its file
+	Surveyed bool // every root that the ignore could be about is in the run
+	Edited   bool // the change under review has touched the ignore's file
 }
 
 // Base is the commit that a change is held against.
@@ -35,8 +35,8 @@ type Base struct {
 type Observation struct {
 	Predicted report.Verdict // for this machine's platform alone
 	Verdict   report.Verdict
-	Words     string      // the engine's, unless it passed
-	Gap       *report.Gap // what this does not show
+	Words     string      // what the engine said, unless the root passed
+	Gap       *report.Gap // what the run of the engine could not show, or nil
 }
 
 // Surprising reports whether both verdicts are definite, and differ.

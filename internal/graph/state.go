@@ -135,7 +135,8 @@ func (b *Builder) needState(root *Module, name string, s state) {
 	}
 }
 
-// migrated moves a provider to OpenTofu's registry, as OpenTofu does unless the configuration insists on Terraform's.
+// migrated moves a provider of the state to OpenTofu's registry.
+// OpenTofu does the same, unless the configuration names that provider at Terraform's registry.
 func (b *Builder) migrated(provider lockfile.Address) lockfile.Address {
 	named := slices.ContainsFunc(b.Graph.Modules, func(m *Module) bool {
 		return slices.ContainsFunc(m.Providers, func(r tfdir.Need) bool { return r.Provider == provider })

@@ -8,10 +8,10 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 )
 
-// Pin says how firmly a call names its module'r content.
+// Pin says how firmly a call names its module's content.
 type Pin string
 
-// The pins. A call on this machine'r own files, or with no usable source, has none.
+// The pins. A call on this machine's own files, or with no usable source, has none.
 const (
 	Exact    Pin = "exact"    // one version in a registry or a bucket
 	Commit   Pin = "commit"   // of git or Mercurial

@@ -9,12 +9,12 @@ import (
 )
 
 var (
-	userInfo       = regexp.MustCompile(`(://|^)([^/?@]*:[^/?]*|[^/?:]+|[^/?@:]+:\d*[^\d/?][^?]*)@`) // the last for a password with a slash
+	userInfo       = regexp.MustCompile(`(://|^)([^/?@]*:[^/?]*|[^/?:]+|[^/?@:]+:\d*[^\d/?][^?]*)@`) // the last alternative is for a password with a slash in it
 	parameters     = regexp.MustCompile(`([?&])([^=&]+)=([^&]*)`)
 	openParameters = regexp.MustCompile(`^(ref|rev|depth|tag|digest|archive|checksum|version|region)$`)
 )
 
-// Redact works on the text, so that it also serves a source that does not parse.
+// Redact hides the credentials in a source. It works on the text, so that it also serves a source that does not parse.
 // It hides all but what is known to be harmless: a token can stand as a user's name, or under any parameter.
 func Redact(source string) string {
 	if _, local := ParseLocal(source); local {

@@ -52,7 +52,7 @@ type Source struct {
 // String returns the source as written, with any credentials hidden.
 func (s Source) String() string { return Redact(cmp.Or(s.label, s.written)) }
 
-// Labelled returns the source under a name that is the same on every machine, for one whose address is not.
+// Labelled gives the source another name to be shown by. It is for an address that differs from machine to machine.
 func (s Source) Labelled(label string) Source {
 	s.label = label
 	return s
@@ -69,7 +69,7 @@ func (s Source) Origin() string {
 	}
 	origin := s.Address
 	if s.Kind == GCS {
-		origin, _, _ = strings.Cut(origin, "#") // the generation
+		origin, _, _ = strings.Cut(origin, "#") // what follows is the object's generation, which is a version
 	}
 	if s.Kind != Registry && s.Kind != HTTP && !strings.HasPrefix(origin, string(s.Kind)+":") {
 		origin = string(s.Kind) + "::" + origin
@@ -80,7 +80,7 @@ func (s Source) Origin() string {
 	return Redact(origin)
 }
 
-// Normal drops the spelling, so that two are equal if init would take them for one source.
+// Normal drops the spelling, so that two sources are equal if init would take them for one source.
 func (s Source) Normal() Source {
 	s.written, s.label = "", ""
 	return s
@@ -180,7 +180,7 @@ func ParseRemote(written string) (Source, error) {
 	return source, nil
 }
 
-// CutSubdir splits at the "//" that is not the scheme's.
+// CutSubdir splits at the "//" that does not belong to the scheme.
 func CutSubdir(source string) (address, subdir string) {
 	start := 0
 	if i := strings.Index(source, "://"); i >= 0 {

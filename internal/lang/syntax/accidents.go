@@ -29,7 +29,8 @@ func TrimBOM(src []byte) []byte { return bytes.TrimPrefix(src, []byte(bom)) }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// Plain undoes what editors do to a text file. It is not for the files that an engine reads, since that undoes less.
+// Plain drops a byte order mark, and turns every line end into LF.
+// It must not be used to judge a file that an engine reads, since the engines are less forgiving.
 func Plain(src []byte) []byte { return []byte(lineEnds.Replace(string(TrimBOM(src)))) }
 
 // Decode returns a file as UTF-8 without a byte order mark. If it starts with a mark, that says how it is encoded.
@@ -51,7 +52,7 @@ func Encoding(name string, src []byte) *Problem {
 var mergeMarker = regexp.MustCompile(`(?m)^(<{7}|>{7})( |\r?$)|^={7}\r?$`)
 
 // Conflict reports the markers of an unfinished merge.
-// Ask only of a file that failed to parse: a heredoc may hold such lines.
+// Call it only for a file that has failed to parse, since a heredoc may hold such lines.
 func Conflict(name string, src []byte) *Problem {
 	found := mergeMarker.FindIndex(TrimBOM(src))
 	if found == nil {

@@ -9,11 +9,11 @@ const (
 	// maxDepth keeps the recursive parser far from the end of its stack, where Go cannot recover.
 	maxDepth = 10_000
 
-	// maxTokens bounds the parser's memory, which is some hundred bytes for each. Ordinary code has that many in 10 MB.
+	// maxTokens bounds the parser's memory, which is some hundred bytes for each token. Ordinary code has that many in 10 MB.
 	maxTokens = 2_000_000
 
 	// maxCopied bounds what takes the parser quadratic time: joining the lines of a string, and reading the digits of a number.
-	// It is a heredoc of about 20,000 lines of 80 characters, and some seconds.
+	// A heredoc of about 20,000 lines of 80 characters reaches it, and takes some seconds to parse.
 	maxCopied = 16 << 30
 )
 
@@ -32,7 +32,7 @@ func formOf(isJSON bool) form {
 	return native
 }
 
-// CheckLength fails for a file that is too long to parse, though it may be sound. One that nests too deeply is left to [Parse].
+// CheckLength fails for a file that is too long to parse, though it may be sound. A file that nests too deeply is left to [Parse].
 func CheckLength(src []byte, isJSON bool) error {
 	if len(src) <= maxDepth {
 		return nil
@@ -52,7 +52,7 @@ func (s size) tooLong() error {
 
 func beyondLimits(name string, src []byte, f form) *Problem {
 	if len(src) <= maxDepth {
-		return nil // most files, and each level takes a byte
+		return nil // a file this short cannot reach any limit, since each level takes at least a byte
 	}
 	s := measure(src, f)
 	if s.depth > maxDepth {

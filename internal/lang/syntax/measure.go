@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// size is about what a text would cost the parser. Its own lexer cannot be asked: that holds every token at once.
+// size estimates what a text would cost the parser. The parser's own lexer cannot measure that, since it holds every token in memory.
 type size struct {
 	depth, tokens int
 	copied        int64
@@ -21,14 +21,14 @@ type ruler struct {
 	rest   []byte
 	levels []level
 
-	unclosed bool // no */ is left
+	unclosed bool // the rest of the text has no */
 }
 
 // level is a bracket, a string or an interpolation that is open.
 type level struct {
 	closer     byte   // '"' for a quoted string, and 0 for any other text
 	marker     []byte // ends a heredoc
-	start, now int    // the depth just inside it, and with the operators of its present item
+	start, now int    // the depth just inside the level, and that depth plus the operators of its present item
 	literal    int64  // the bytes since the last interpolation
 	endsAtLine bool   // a line end closes an item, as a comma does
 }
@@ -144,7 +144,7 @@ func (r *ruler) comment() bool {
 	case r.at("/*") && !r.unclosed:
 		end := bytes.Index(r.rest[2:], []byte("*/"))
 		if r.unclosed = end < 0; r.unclosed {
-			return false // to the lexer, these are two operators
+			return false // the lexer takes a /* that is never closed for two operators
 		}
 		r.skip(end + len("/**/"))
 	default:

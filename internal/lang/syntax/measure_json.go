@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 )
 
-// measureJSON looks into strings too, since each is a template to whoever evaluates it.
+// measureJSON looks into strings too, since each is parsed as a template when it is evaluated.
 func measureJSON(src []byte) (s size) {
 	for depth, i := 0, 0; i < len(src) && s.depth <= maxDepth && s.tokens <= maxTokens; i++ {
 		switch src[i] {
@@ -21,7 +21,7 @@ func measureJSON(src []byte) (s size) {
 			}
 			i += len(quoted) - 1
 		case ',':
-			s.tokens++ // for the value, which may be bare
+			s.tokens++ // this counts the value, which may be a bare word such as true
 		case ':':
 		case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
 			digits := len(src[i:]) - len(bytes.TrimLeft(src[i:], "0123456789"))
@@ -36,7 +36,7 @@ func measureJSON(src []byte) (s size) {
 	return s
 }
 
-// quotedLength ends a string where the parser does, which is at a control character too.
+// quotedLength returns the length of the string at the start of src. Like the parser, it ends a string at a control character too.
 func quotedLength(src []byte) int {
 	for i := 1; i < len(src); i++ {
 		switch b := src[i]; {

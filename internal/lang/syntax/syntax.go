@@ -26,7 +26,7 @@ type Problem struct {
 
 // Parse reads src as native syntax or as JSON.
 // With a problem, the body holds what could be made out.
-// Only the first problem is given, since the rest are mostly its echoes.
+// Only the first problem is given, since the rest are mostly caused by it.
 func Parse(name string, src []byte, isJSON bool) (hcl.Body, *Problem) {
 	if p := Encoding(name, src); p != nil {
 		return hcl.EmptyBody(), p
@@ -89,10 +89,11 @@ func firstProblem(name string, diags hcl.Diagnostics) *Problem {
 	return &Problems(name, diags[first:first+1])[0]
 }
 
-// otherPlace is how the parser points to a second line, less the file's name. Without that, a message fits every copy of a file.
+// otherPlace matches the parser's pointer to a second line, once the file's name is taken out of it.
+// A message must not name its file, since the parse cache gives it to every file with the same content.
 var otherPlace = regexp.MustCompile(` at :(\d+),[-\d,]*\d`)
 
-// Problems words the errors among diags.
+// Problems turns the errors among the diagnostics into problems.
 func Problems(name string, diags hcl.Diagnostics) []Problem {
 	var problems []Problem
 	for _, d := range diags {

@@ -44,7 +44,7 @@ func (f *Folder) skipsOverride(r tffile.Resource) bool {
 }
 
 func (f *Folder) overrideCall(base *tffile.Call, over tffile.Call) {
-	// Releases that do not compute sources check a call as they read it, before any override.
+	// A release that does not compute sources checks a call as it reads it, so an override cannot mend a fault in the call.
 	if base.Source == nil || !f.Release.Has(feature.ComputedSources) && (over.Source != nil || over.Version != nil) {
 		if t := Resolve(*base, f.Release, uncomputed(f.Release)); t.Fault != nil {
 			f.Faults = append(f.Faults, *t.Fault)

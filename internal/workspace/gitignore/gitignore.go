@@ -86,7 +86,7 @@ func (m *Matcher) parse(name string) []Pattern {
 	return patterns
 }
 
-// Braces are plain text to git.
+// escapeBraces is needed because braces are plain text to git, and alternatives to the glob library.
 var escapeBraces = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
 
 func parseLine(line string) (Pattern, bool) {
@@ -100,7 +100,7 @@ func parseLine(line string) (Pattern, bool) {
 	glob, p.dirOnly = strings.CutSuffix(glob, "/")
 	p.anchored = strings.Contains(glob, "/")
 	if strings.HasSuffix(glob, "/**") {
-		glob += "/*" // what is inside, and not the folder itself
+		glob += "/*" // git then matches what is inside the folder, and not the folder itself
 	}
 	p.glob = escapeBraces.Replace(strings.TrimPrefix(glob, "/"))
 	return p, p.glob != "" && !strings.HasPrefix(text, "#") && doublestar.ValidatePattern(p.glob)

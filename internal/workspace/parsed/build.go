@@ -28,7 +28,7 @@ var build = sync.OnceValue(func() string {
 	if _, err := io.CopyN(hash, program, headSize); err != nil {
 		return ""
 	}
-	info, _ := debug.ReadBuildInfo() // for a build that leaves the ID out
+	info, _ := debug.ReadBuildInfo() // this still tells builds apart where the linker was told to leave the ID out
 	size, _ := program.Seek(0, io.SeekEnd)
 	return fmt.Sprintf("%x %d %x", hash.Sum(nil), size, sha256.Sum256(fmt.Append(nil, info)))
 })

@@ -10,7 +10,7 @@ import (
 
 // Facts is what was taken from one file, in a few bytes and without the file's name.
 type Facts struct {
-	packed string // where the quotes are in the file, and then the facts
+	packed string // where each quoted passage stands in the file, and then the facts
 	quotes string // the passages of the file that packed leaves out, one after another
 }
 
