@@ -1,0 +1,230 @@
+package rules_test
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
+	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/report"
+	"github.com/lockaudit/lockaudit/selections"
+)
+
+type files = gathertest.Files
+
+var need, locked, call = gathertest.Need, gathertest.Lock, gathertest.Call
+
+const (
+	lock        = lockfile.Name
+	constraints = `constraints = "~> 3.2"`
+	hashes      = `hashes = ["h1:linux", "zh:linux"]`
+	commit      = "0123456789012345678901234567890123456789"
+)
+
+// sound is a root in which no rule but platform-unverified finds anything.
+var sound = files{"main.tf": need("null", "~> 3.2"), lock: locked("null", "3.2.1", constraints, hashes)}
+
+func version(text string) constraint.Version {
+	v, _ := constraint.ParseVersion(text)
+	return v
+}
+
+// published gives the first provider a look-up that found these versions, and a package of the locked one for linux_amd64.
+func published(versions ...string) func(*facts.Root) {
+	return func(r *facts.Root) {
+		p := r.Providers[0]
+		r.Online, p.Published = true, &facts.Published{Where: "the registry"}
+		for _, v := range versions {
+			p.Published.Versions = append(p.Published.Versions, version(v))
+		}
+		if slices.Contains(p.Published.Versions, p.Entry.Version) {
+			linux := release.Package{H1: "h1:linux", PackedH1: "h1:linux", ZH: "zh:linux"}
+			p.Release = &release.Release{Packages: map[platform.Platform]release.Package{"linux_amd64": linux}, Signed: []lockfile.Hash{linux.ZH}}
+		}
+	}
+}
+
+// Each case changes the sound root. blames is the file and the very text that the hit's location covers.
+var cases = []struct {
+	rule            string
+	files, before   files
+	then            func(*facts.Root)
+	message, blames string
+	verdict         report.Verdict
+}{
+	{rule: "invalid-config", files: files{"a.tf": "required_providers {}"}, verdict: report.Fail,
+		message: "required_providers is outside a terraform block", blames: "a.tf required_providers"},
+	{rule: "invalid-lock", files: files{lock: locked("null", "3.2")}, verdict: report.Fail,
+		message: `the version "3.2" is not in normal form`, blames: lock + ` version = "3.2"`},
+	{rule: "invalid-constraint", files: files{"main.tf": need("null", "^3")}, verdict: report.Fail,
+		message: `the constraint "^3" is invalid: ^ is npm's operator`, blames: `main.tf "^3"`},
+	{rule: "invalid-module-source", files: files{"a.tf": call("a", "./a", `version = "1.0"`)}, verdict: report.Fail,
+		message: "module.a has a version, which only a registry source takes", blames: `a.tf "1.0"`},
+	{rule: "non-constant", files: files{"a.tf": "terraform { required_version = var.v }"}, verdict: report.Fail,
+		message: "required_version must be a constant, and uses var.v", blames: "a.tf var.v"},
+	{rule: "module-not-found", files: files{"a.tf": call("a", "./gone")}, verdict: report.Fail,
+		message: "module.a calls ./gone: file does not exist", blames: `a.tf "./gone"`},
+	{rule: "module-cycle", files: files{"a.tf": call("a", "./a"), "a/main.tf": call("b", "../a")}, verdict: report.Fail,
+		message: "module.b calls ../a, which leads back to this call", blames: `a/main.tf "../a"`},
+	{rule: "empty-intersection", files: files{"a.tf": call("a", "./a"), "a/main.tf": need("null", "< 3.0")}, verdict: report.Fail,
+		message: "no version of hashicorp/null satisfies both", blames: `main.tf "~> 3.2"`},
+	{rule: "engine-version", files: files{"a.tf": `terraform { required_version = "< 1.6" }`}, verdict: report.Fail,
+		message: "Terraform is at 1.15.5 (from --engine-version), which < 1.6 excludes", blames: `a.tf "< 1.6"`},
+	{rule: "stale-selection", files: files{lock: locked("null", "3.1.0", hashes)}, verdict: report.Fail,
+		message: "hashicorp/null is locked at 3.1.0, which ~> 3.2 excludes", blames: `main.tf "~> 3.2"`},
+	{rule: "lock-host-mismatch", then: func(r *facts.Root) { r.Engine.Name = lockfile.OpenTofu; r.Providers[0].Needs = nil }, verdict: report.Fail,
+		message: "the lock is for Terraform's registry, and this root is run with OpenTofu", blames: lock + ` provider "registry.terraform.io/hashicorp/null"`},
+	{rule: "lock-missing", then: func(r *facts.Root) { *r = *r.WithLock(nil) }, verdict: report.Fail,
+		message: "there is no lock file for hashicorp/null", blames: `main.tf "~> 3.2"`},
+	{rule: "provider-not-locked", files: files{"a.tf": `resource "tls_private_key" "a" {}`}, verdict: report.Fail,
+		message: "hashicorp/tls is needed, and is not in the lock", blames: `a.tf resource "tls_private_key" "a"`},
+	{rule: "lock-entry-unused", files: files{"main.tf": ""}, verdict: report.Fail,
+		message: "hashicorp/null is locked, and nothing needs it", blames: lock + ` provider "registry.terraform.io/hashicorp/null"`},
+	{rule: "version-unavailable", then: published("3.2.2"), verdict: report.Fail,
+		message: "hashicorp/null 3.2.1 is locked, and the registry does not have that version", blames: lock + ` version = "3.2.1"`},
+	{rule: "platform-unavailable", verdict: report.Fail,
+		then:    func(r *facts.Root) { published("3.2.1")(r); r.Providers[0].Release.Absent = r.Platforms },
+		message: "the registry has no package of hashicorp/null 3.2.1 for linux_amd64", blames: lock + ` version = "3.2.1"`},
+	{rule: "hash-mismatch", files: files{lock: locked("null", "3.2.1", `hashes = ["h1:other"]`)}, then: published("3.2.1"), verdict: report.Fail,
+		message: "no hash recorded for hashicorp/null 3.2.1 belongs to a package that the registry has", blames: lock + ` hashes = ["h1:other"]`},
+	{rule: "hash-mismatch", before: files{lock: locked("null", "3.2.0", hashes)}, verdict: report.Fail,
+		message: "hashicorp/null 3.2.1 has only the hashes that 3.2.0 had", blames: lock + ` version = "3.2.1"`},
+	{rule: "missing-platform-hash", files: files{lock: locked("null", "3.2.1", "hashes = [", `"zh:linux",`, "]")}, verdict: report.Unusable,
+		message: "hashicorp/null 3.2.1 has no h1: hash for linux_amd64", blames: lock + " hashes = [\n  \"zh:linux\",\n  ]"},
+	{rule: "hash-replaced", before: files{lock: locked("null", "3.2.1", `hashes = ["h1:old", "zh:old"]`)},
+		message: "hashicorp/null 3.2.1 has other hashes than before, for the same version", blames: lock + " " + hashes},
+	{rule: "module-changed", files: files{"a.tf": call("a", "acme/a/null")},
+		then: func(r *facts.Root) {
+			r.Calls[0].Locked, r.Calls[0].Target = &graph.Package{Version: "1.0.0"}, &graph.Module{Package: &graph.Package{Version: "1.1.0", From: graph.Downloaded}}
+		},
+		message: "module.a now takes 1.1.0, and the module lock has 1.0.0", blames: `a.tf "acme/a/null"`},
+	{rule: "module-unlocked", files: files{"a.tf": call("a", "acme/a/null", `version = "~> 1.0"`)},
+		message: "module.a takes the newest acme/a/null in ~> 1.0", blames: `a.tf "~> 1.0"`},
+	{rule: "no-hashes", files: files{lock: locked("null", "3.2.1")},
+		message: "hashicorp/null 3.2.1 has no hash, so any package would be accepted", blames: lock + ` provider "registry.terraform.io/hashicorp/null"`},
+	{rule: "foreign-hash", files: files{lock: locked("null", "3.2.1", `hashes = ["h1:linux", "zh:linux", "zh:x"]`)}, then: published("3.2.1"),
+		message: "hashicorp/null 3.2.1 would also accept zh:x, which its SHA256SUMS does not list", blames: lock + ` hashes = ["h1:linux", "zh:linux", "zh:x"]`},
+	{rule: "platform-hash-lost", before: files{lock: locked("null", "3.2.1", `hashes = ["h1:linux", "h1:mac", "zh:linux"]`)},
+		message: "hashicorp/null 3.2.1 has h1: hashes for 1 platform, where the lock had them for 2", blames: lock + " " + hashes},
+	{rule: "provider-downgraded", before: files{lock: locked("null", "3.2.4")},
+		message: "hashicorp/null goes back from 3.2.4 to 3.2.1", blames: lock + ` version = "3.2.1"`},
+	{rule: "prerelease-range", files: files{"main.tf": need("null", ">= 3.0.0-beta1")},
+		message: "hashicorp/null: ", blames: `main.tf ">= 3.0.0-beta1"`},
+	{rule: "provider-namespace-clash", files: files{"a.tf": call("a", "./a"), "a/main.tf": "terraform {\nrequired_providers {\nnull = { source = \"acme/null\" }\n}\n}"},
+		message: "with no source in this module, null means hashicorp/null, beside acme/null", blames: `main.tf "~> 3.2"`},
+	{rule: "version-file-mismatch", files: files{"a.tf": `terraform { required_version = ">= 1.9" }`, ".tool-versions": "go 1.26\nterraform 1.5.7 # old\n"},
+		message: "the version file asks for 1.5.7, which required_version excludes", blames: ".tool-versions terraform 1.5.7"},
+	{rule: "install-outdated", files: files{".terraform/providers/registry.terraform.io/hashicorp/null/3.2.0/linux_amd64/provider": ""},
+		message: "hashicorp/null is locked at 3.2.1, and is installed at 3.2.0", blames: lock + ` version = "3.2.1"`},
+	{rule: "selection-mismatch", then: func(r *facts.Root) { r.Reported = new(selections.Reported) },
+		message: "hashicorp/null is locked at 3.2.1, and terraform reports no version", blames: lock + ` version = "3.2.1"`},
+	{rule: "lock-ignored", files: files{".gitignore": "*.log\r\n.terraform*\r\n"},
+		message: "git ignores the lock file, so CI will not see it", blames: ".gitignore .terraform*"},
+	{rule: "parity-mismatch", then: func(r *facts.Root) { r.Observed = &facts.Observation{Predicted: report.Pass, Verdict: report.Fail} },
+		message: "pass was predicted, and Terraform 1.15.5 gave fail", blames: lock},
+	{rule: "upgrade-available", then: published("3.2.1", "3.3.0", "4.0.0"),
+		message: "init -upgrade would move hashicorp/null from 3.2.1 to 3.3.0; the newest release, 4.0.0, is held back", blames: lock + ` version = "3.2.1"`},
+	{rule: "module-mutable-ref", files: files{"a.tf": call("a", "github.com/a/b?ref=v1.0.0") + call("b", "github.com/a/b?ref="+commit)},
+		message: "module.a is pinned to the tag v1.0.0, which can be moved", blames: `a.tf "github.com/a/b?ref=v1.0.0"`},
+	{rule: "no-upper-bound", files: files{"main.tf": need("null", ">= 3.2")},
+		message: "nothing stops init -upgrade from taking the next major version of hashicorp/null", blames: `main.tf ">= 3.2"`},
+	{rule: "provider-unconstrained", files: files{"main.tf": `provider "null" {}`},
+		message: "no module constrains the version of hashicorp/null", blames: `main.tf provider "null"`},
+	{rule: "patch-only-range", files: files{"main.tf": need("null", "~> 3.2.0")},
+		message: "hashicorp/null: ", blames: `main.tf "~> 3.2.0"`},
+	{rule: "exact-provider-pin", files: files{"main.tf": need("null", "3.2.1")},
+		message: "hashicorp/null: ", blames: `main.tf "3.2.1"`},
+	{rule: "lock-constraints-outdated", files: files{"main.tf": need("null", "~> 3.0")},
+		message: `the lock records "~> 3.2" for hashicorp/null, and the configuration has "~> 3.0"`, blames: lock + " " + constraints},
+	{rule: "platform-unverified",
+		message: "hashes were counted, not verified: they are assumed to be those of linux_amd64", blames: lock + " " + hashes},
+}
+
+func with(changes files) files {
+	all := maps.Clone(sound)
+	maps.Copy(all, changes)
+	return all
+}
+
+func hitsOf(rule string, r *facts.Root) []rules.Hit {
+	return slices.DeleteFunc(rules.Check(r), func(h rules.Hit) bool { return h.Rule.Name != rule })
+}
+
+// covered returns the file of a location, and the text from its start to its end if it has one.
+func covered(all files, at report.Location) string {
+	if at.EndLine == 0 {
+		return at.File
+	}
+	lines := strings.SplitAfter(all[at.File], "\n")
+	offset := func(line, column int) int { return len(strings.Join(lines[:line-1], "")) + column - 1 }
+	return at.File + " " + all[at.File][offset(at.Line, at.Column):offset(at.EndLine, at.EndColumn)]
+}
+
+func TestRules(t *testing.T) {
+	for _, c := range cases {
+		t.Run(c.rule, func(t *testing.T) {
+			all := with(c.files)
+			root := all.Root(t)
+			if c.before != nil {
+				root.Before = with(c.before).Root(t)
+			}
+			if c.then != nil {
+				c.then(root)
+			}
+			hits := hitsOf(c.rule, root)
+			if len(hits) != 1 {
+				t.Fatalf("%d hits: %+v", len(hits), hits)
+			}
+			h := hits[0]
+			if message := strings.Replace(h.Message, "{}", h.Value, 1); !strings.HasPrefix(message, c.message) {
+				t.Errorf("says %q, want %q", message, c.message)
+			}
+			if blames := covered(all, h.At); blames != c.blames {
+				t.Errorf("blames %q, want %q", blames, c.blames)
+			}
+			if want := cmp.Or(c.verdict, report.Pass); h.Outcome() != want {
+				t.Errorf("leaves the verdict %s, want %s", h.Outcome(), want)
+			}
+		})
+	}
+}
+
+func TestEveryRuleHasACase(t *testing.T) {
+	tested := map[string]bool{rules.IgnoreExpired: true, rules.IgnoreUnused: true} // package judge applies and tests these two
+	for _, c := range cases {
+		tested[c.rule] = true
+	}
+	for _, name := range rules.Names() {
+		if !tested[name] {
+			t.Errorf("%s has no case", name)
+		}
+	}
+}
+
+func TestASoundRootHasNoHit(t *testing.T) {
+	root := sound.Root(t)
+	root.Before = sound.Root(t)
+	published("3.2.0", "3.2.1", "4.0.0")(root)
+	if hits := rules.Check(root); len(hits) > 0 {
+		t.Errorf("%+v", hits)
+	}
+}
+
+func TestWhatIsUnseenOrInALibraryIsNotBlamed(t *testing.T) {
+	if root := with(files{"main.tf": call("a", "acme/a/null")}).Root(t); len(hitsOf("lock-entry-unused", root)) > 0 {
+		t.Error("an entry is called unused, though a module that was not seen may need it")
+	}
+	library := files{"modules/a/main.tf": need("null", ">= 3.2")}.Run(t, gathertest.Options()).Roots[0]
+	if hits := rules.Check(library); !library.Library || len(hits) > 0 {
+		t.Errorf("a library with no lock file and no ceiling: %+v", hits)
+	}
+}
