@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockaudit/lockaudit/internal/command/fix"
+	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -60,11 +61,11 @@ func (f *fixFlags) fix(cmd *cobra.Command, paths []string) error {
 }
 
 // leftUndone returns the exit status of a command that writes locks.
-func leftUndone(has func(fix.Status) bool) error {
+func leftUndone(has func(rewrite.Status) bool) error {
 	switch {
-	case has(fix.Refused):
+	case has(rewrite.Refused):
 		return found
-	case has(fix.Unanswered):
+	case has(rewrite.Unanswered):
 		return incomplete
 	}
 	return nil

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/command/fix"
+	"github.com/lockaudit/lockaudit/internal/command/lockmodules"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/modules"
 )
@@ -46,7 +46,7 @@ func (f *lockModulesFlags) lockModules(cmd *cobra.Command, paths []string) error
 		return err
 	}
 	defer g.Close()
-	result, err := fix.LockModules(cmd.Context(), g)
+	result, err := lockmodules.Run(cmd.Context(), g)
 	if err != nil {
 		return err
 	}

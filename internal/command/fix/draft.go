@@ -1,7 +1,6 @@
 package fix
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -134,13 +133,4 @@ func (w *want) addRoot(r *facts.Root, p *facts.Provider) {
 // admits lets a partly seen root keep a pre-release, which an unseen module may name.
 func (w *want) admits(v constraint.Version) bool {
 	return w.demands.Admits(v) || w.partly && !slices.ContainsFunc(w.demands, func(c *constraint.Constraint) bool { return !c.Bounds(v) })
-}
-
-// inLineEndsOf gives content the line ends that most of old has.
-func inLineEndsOf(old, content []byte) []byte {
-	old = syntax.Decode(old)
-	if 2*bytes.Count(old, []byte("\r\n")) > bytes.Count(old, []byte("\n")) {
-		return bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))
-	}
-	return content
 }

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
-const (
-	rootsPerLine = 3
-	mostChanges  = 40
-)
+const rootsPerLine = 3
 
 // tally is the roots that one line is true of.
 type tally struct {
@@ -43,12 +41,12 @@ func (r *Result) DrawChanges(page *screen.Page) {
 	}
 	page.Break()
 	changes := r.tally(func(l Lock) []string {
-		if l.Status == Ignored {
+		if l.Status == rewrite.Ignored {
 			return []string{"left a lock whose errors are ignored: " + l.Reason}
 		}
 		return l.Changes
 	})
-	drawSome(page, changes, func(change *tally) {
+	rewrite.DrawChanges(page, changes, func(change *tally) {
 		roots := screen.Span{Style: screen.Dim, Text: "  (" + text.Some(change.roots, rootsPerLine) + ")"}
 		if len(r.Locks) == 1 && slices.Equal(change.roots, []string{"."}) {
 			roots.Text = ""
@@ -56,15 +54,6 @@ func (r *Result) DrawChanges(page *screen.Page) {
 		page.Line(screen.Span{Text: change.line}, roots)
 	})
 	page.Break()
-}
-
-func drawSome[T any](page *screen.Page, changes []T, draw func(T)) {
-	for _, change := range changes[:min(len(changes), mostChanges)] {
-		draw(change)
-	}
-	if rest := len(changes) - mostChanges; rest > 0 {
-		page.Linef("and %s (--format json has them all)", text.Count(rest, "more change"))
-	}
 }
 
 // Draw says why locks were left, and sums up.
@@ -92,7 +81,7 @@ func (r *Result) summary() string {
 	if len(r.Locks) == 0 {
 		return fmt.Sprintf("No root to mend: only %s, where no lock is needed (--root takes a folder as a root).", text.Count(r.libraries, "library"))
 	}
-	roots, total, partly := map[Status]int{}, 0, 0
+	roots, total, partly := map[rewrite.Status]int{}, 0, 0
 	for _, l := range r.Locks {
 		roots[l.Status], total = roots[l.Status]+len(l.Roots), total+len(l.Roots)
 		if !l.Whole && l.Reason == "" {
@@ -106,11 +95,11 @@ func (r *Result) summary() string {
 	if r.Offline {
 		network = "Did not use the network."
 	}
-	summary := fmt.Sprintf("%s: %d %s, %d unchanged", text.Count(total, "root"), roots[Mended], mended, roots[Unchanged])
-	if roots[Ignored] > 0 {
-		summary += fmt.Sprintf(", %d ignored", roots[Ignored])
+	summary := fmt.Sprintf("%s: %d %s, %d unchanged", text.Count(total, "root"), roots[rewrite.Mended], mended, roots[rewrite.Unchanged])
+	if roots[rewrite.Ignored] > 0 {
+		summary += fmt.Sprintf(", %d ignored", roots[rewrite.Ignored])
 	}
-	if left := roots[Refused] + roots[Unanswered]; left > 0 {
+	if left := roots[rewrite.Refused] + roots[rewrite.Unanswered]; left > 0 {
 		summary += fmt.Sprintf(", %d not mended", left)
 	}
 	if partly > 0 {

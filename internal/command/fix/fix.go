@@ -13,10 +13,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/judge"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/atomicfile"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
@@ -163,7 +165,7 @@ func (j *job) plan(ctx context.Context) error {
 		err = j.try(ctx, draft)
 	}
 	if err == nil && len(j.changes) > 0 {
-		j.mended = inLineEndsOf(j.old, draft.Bytes())
+		j.mended = syntax.InLineEndsOf(j.old, draft.Bytes())
 	}
 	return err
 }
@@ -197,7 +199,7 @@ func (j *job) leftOver(r *facts.Root, message string) error {
 	case j.offline():
 		return refusal(goOnline, "with all that can be done without the network, %s", message)
 	}
-	return refusal("see what lockaudit check --online says of it", "even in the best lock for it, %s", message)
+	return refusal(rewrite.SeeCheck, "even in the best lock for it, %s", message)
 }
 
 func (j *job) write() error {

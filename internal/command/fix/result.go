@@ -7,6 +7,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/judge"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
@@ -28,30 +29,18 @@ type Result struct {
 
 // Lock is one lock file. Several roots share it where they link to it.
 type Lock struct {
-	Path    string   `json:"path"`
-	Roots   []string `json:"roots"`
-	Status  Status   `json:"status"`
-	Whole   bool     `json:"whole"` // every module of its roots was seen
-	Changes []string `json:"changes"`
-	Diff    string   `json:"diff,omitempty"` // in a dry run
-	Reason  string   `json:"reason,omitempty"`
-	Remedy  string   `json:"remedy,omitempty"`
+	Path    string         `json:"path"`
+	Roots   []string       `json:"roots"`
+	Status  rewrite.Status `json:"status"`
+	Whole   bool           `json:"whole"` // every module of its roots was seen
+	Changes []string       `json:"changes"`
+	Diff    string         `json:"diff,omitempty"` // in a dry run
+	Reason  string         `json:"reason,omitempty"`
+	Remedy  string         `json:"remedy,omitempty"`
 }
 
-// Status says what was done with a lock file.
-type Status string
-
-// The statuses. With the last three, the file is as it was.
-const (
-	Unchanged  Status = "unchanged"
-	Mended     Status = "mended"
-	Ignored    Status = "ignored" // the user has a reason to live with its errors
-	Refused    Status = "refused"
-	Unanswered Status = "unanswered" // a look-up failed
-)
-
 // Has reports whether any lock has a status.
-func (r *Result) Has(status Status) bool {
+func (r *Result) Has(status rewrite.Status) bool {
 	return slices.ContainsFunc(r.Locks, func(l Lock) bool { return l.Status == status })
 }
 
@@ -64,29 +53,29 @@ func resultOf(run *facts.Run, jobs []*job, dryRun, offline bool) *Result {
 	}
 	var refused []*facts.Root
 	for _, j := range jobs {
-		result.Locks, refused = append(result.Locks, j.outcome()), append(refused, j.refused...)
+		result.Locks, refused = append(result.Locks, j.result()), append(refused, j.refused...)
 	}
 	result.Findings = judge.BeyondFix(run, refused)
 	return result
 }
 
-func (j *job) outcome() Lock {
-	l := Lock{Path: j.shown(), Status: Unchanged, Whole: true}
+func (j *job) result() Lock {
+	l := Lock{Path: j.shown(), Status: rewrite.Unchanged, Whole: true}
 	for _, r := range j.roots {
 		l.Roots, l.Whole = append(l.Roots, r.Path()), l.Whole && r.Whole()
 	}
 	switch {
 	case errors.As(j.obstacle, new(ignored)):
-		l.Status, l.Reason = Ignored, j.obstacle.Error()
+		l.Status, l.Reason = rewrite.Ignored, j.obstacle.Error()
 	case errors.Is(j.obstacle, errRefused):
-		l.Status, l.Reason = Refused, j.obstacle.Error()
+		l.Status, l.Reason = rewrite.Refused, j.obstacle.Error()
 	case j.obstacle != nil:
 		failure := web.Explain(j.obstacle)
-		if l.Status, l.Reason, l.Remedy = Unanswered, failure.Reason, failure.Remedy; failure.Definite {
-			l.Status = Refused
+		if l.Status, l.Reason, l.Remedy = rewrite.Unanswered, failure.Reason, failure.Remedy; failure.Definite {
+			l.Status = rewrite.Refused
 		}
 	case j.mended != nil:
-		if l.Status, l.Changes = Mended, j.changes; j.DryRun {
+		if l.Status, l.Changes = rewrite.Mended, j.changes; j.DryRun {
 			l.Diff = j.diff()
 		}
 	}

@@ -1,8 +1,9 @@
-package fix
+package lockmodules
 
 import (
 	"fmt"
 
+	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
@@ -10,9 +11,9 @@ import (
 const mostReasons = 10
 
 // Draw lists the changes, and what could not be recorded.
-func (result *ModuleResult) Draw(page *screen.Page) {
+func (result *Result) Draw(page *screen.Page) {
 	for _, l := range result.Locks {
-		drawSome(page, l.Changes, func(change string) { page.Linef("%s", change) })
+		rewrite.DrawChanges(page, l.Changes, func(change string) { page.Linef("%s", change) })
 	}
 	said := map[string]bool{}
 	for _, s := range result.Skipped {
@@ -34,7 +35,7 @@ func (result *ModuleResult) Draw(page *screen.Page) {
 	}
 }
 
-func (l ModuleLock) summary() string {
+func (l Lock) summary() string {
 	switch calls := text.Count(l.Calls, "remote call"); {
 	case l.Written:
 		return fmt.Sprintf("Wrote %s, with %s.", l.Path, calls)

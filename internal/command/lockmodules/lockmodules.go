@@ -1,4 +1,5 @@
-package fix
+// Package lockmodules writes the module lock, which records what each call to a remote module resolves to.
+package lockmodules
 
 import (
 	"bytes"
@@ -9,24 +10,26 @@ import (
 	"path"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/graph/modlock"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/atomicfile"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// ModuleResult is what became of each module lock. A repository has one, unless folders in it keep their own.
-type ModuleResult struct {
-	Locks   []ModuleLock `json:"locks"`
-	Skipped []Skipped    `json:"skipped"`
+// Result is what became of each module lock. A repository has one, unless folders in it keep their own.
+type Result struct {
+	Locks   []Lock    `json:"locks"`
+	Skipped []Skipped `json:"skipped"`
 }
 
-// ModuleLock is one file.
-type ModuleLock struct {
+// Lock is one file.
+type Lock struct {
 	Path    string   `json:"path"`
 	Written bool     `json:"written"`
 	Calls   int      `json:"calls"`
@@ -35,19 +38,19 @@ type ModuleLock struct {
 
 // Skipped is a reason why some calls have no record.
 type Skipped struct {
-	Status   Status          `json:"status"`
+	Status   rewrite.Status  `json:"status"`
 	Reason   string          `json:"reason"`
 	Remedy   string          `json:"remedy"`
 	Location report.Location `json:"location"`
 }
 
-// LockModules records the remote calls of the roots that are asked for. g must be online.
-func LockModules(ctx context.Context, g *gather.Gatherer) (*ModuleResult, error) {
+// Run records the remote calls of the roots that are asked for. g must be online.
+func Run(ctx context.Context, g *gather.Gatherer) (*Result, error) {
 	roots, err := g.Roots(ctx, g.Choose)
 	if err != nil {
 		return nil, err
 	}
-	result := new(ModuleResult)
+	result := new(Result)
 	var locks []*gather.ModuleLock
 	users := map[*gather.ModuleLock][]*facts.Root{}
 	for _, r := range roots {
@@ -68,7 +71,7 @@ func LockModules(ctx context.Context, g *gather.Gatherer) (*ModuleResult, error)
 }
 
 // skip spares a library all but a failed look-up, as an audit does: no engine has to accept it.
-func (result *ModuleResult) skip(r *facts.Root) {
+func (result *Result) skip(r *facts.Root) {
 	add := func(s Skipped) {
 		if !slices.Contains(result.Skipped, s) {
 			result.Skipped = append(result.Skipped, s)
@@ -76,18 +79,18 @@ func (result *ModuleResult) skip(r *facts.Root) {
 	}
 	for _, f := range r.Graph.Faults {
 		if !r.Library {
-			add(Skipped{Refused, f.Message, cmp.Or(f.Hint, "see what lockaudit check --online says of it"), r.Site(f.Module, f.Pos).Own})
+			add(Skipped{rewrite.Refused, f.Message, cmp.Or(f.Hint, rewrite.SeeCheck), r.Site(f.Module, f.Pos).Own})
 		}
 	}
 	for _, g := range r.Gaps() {
 		if g.Kind == report.LookupFailed || g.Kind != report.EngineVersion && !r.Library {
-			add(Skipped{Unanswered, g.Reason, g.Remedy, g.Location})
+			add(Skipped{rewrite.Unanswered, g.Reason, g.Remedy, g.Location})
 		}
 	}
 }
 
 // write records the calls of some roots. Unless they are all the roots that use the file, its other records stay.
-func (result *ModuleResult) write(disk workspace.Disk, old *gather.ModuleLock, roots []*facts.Root, allRoots bool) error {
+func (result *Result) write(disk workspace.Disk, old *gather.ModuleLock, roots []*facts.Root, allRoots bool) error {
 	lock := new(modlock.Lock)
 	for _, r := range roots {
 		r.Graph.RecordInto(lock)
@@ -96,10 +99,10 @@ func (result *ModuleResult) write(disk workspace.Disk, old *gather.ModuleLock, r
 		lock.Fill(old.Content)
 	}
 	now := maps.Collect(lock.All())
-	l := ModuleLock{Path: workspace.Rel(roots[0].WorkDir, old.Name), Calls: len(now), Changes: moduleChanges(old.Content, lock)}
+	l := Lock{Path: workspace.Rel(roots[0].WorkDir, old.Name), Calls: len(now), Changes: changesBetween(old.Content, lock)}
 	if content := lock.Bytes(); old.Content == nil && len(now) > 0 || old.Content != nil && !bytes.Equal(content, old.Content.Bytes()) {
 		l.Written = true
-		if err := atomicfile.Write(disk.Path(old.Target), inLineEndsOf(old.Source, content)); err != nil {
+		if err := atomicfile.Write(disk.Path(old.Target), syntax.InLineEndsOf(old.Source, content)); err != nil {
 			return fmt.Errorf("cannot write %s: %w", l.Path, err)
 		}
 	}
@@ -114,7 +117,7 @@ func mayCallMore(r *facts.Root) bool {
 		slices.ContainsFunc(r.Graph.Gaps, func(g graph.Gap) bool { return g.Kind != diag.NotInstalled })
 }
 
-func moduleChanges(old, lock *modlock.Lock) []string {
+func changesBetween(old, lock *modlock.Lock) []string {
 	resolved := func(p *modlock.Record) string {
 		return cmp.Or(p.Version, fmt.Sprintf("%.12s", cmp.Or(p.Commit, p.Hash)))
 	}
@@ -138,6 +141,6 @@ func moduleChanges(old, lock *modlock.Lock) []string {
 }
 
 // Has reports whether any call was skipped with a status.
-func (result *ModuleResult) Has(status Status) bool {
+func (result *Result) Has(status rewrite.Status) bool {
 	return slices.ContainsFunc(result.Skipped, func(s Skipped) bool { return s.Status == status })
 }
