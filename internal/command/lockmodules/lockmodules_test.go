@@ -1,0 +1,76 @@
+package lockmodules
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+)
+
+// Each step starts from the module lock that the steps before it have left.
+func TestTheModuleLockFollowsTheCalls(t *testing.T) {
+	server, dir := registrytest.Start(t), t.TempDir()
+	for _, setting := range append(server.Env(), "PATH=", "XDG_DATA_HOME=", "NETRC=") {
+		name, value, _ := strings.Cut(setting, "=")
+		t.Setenv(name, value)
+	}
+	for _, step := range []struct {
+		name, publish, module string
+		use                   gather.ModuleLockUse
+		want                  string
+	}{
+		{"a new call", "1.0.0", "net", gather.LockFirst, `
+recorded registry.terraform.io/acme/net/aws ~> 1.0 as 1.0.0
+
+Wrote .lockaudit.modules.hcl, with 1 remote call.`},
+		{"a newer release", "1.1.0", "net", gather.LockFirst, `
+.lockaudit.modules.hcl is unchanged, with 1 remote call.`},
+		{"an upgrade", "1.1.0", "net", gather.LockLast, `
+moved registry.terraform.io/acme/net/aws ~> 1.0 from 1.0.0 to 1.1.0
+
+Wrote .lockaudit.modules.hcl, with 1 remote call.`},
+		{"a module that does not exist", "1.1.0", "typo", gather.LockFirst, `
+not recorded: module.m (acme/typo/aws): its registry has no such module
+  main.tf:5
+  remedy: correct the source, or supply a token that can see it
+
+.lockaudit.modules.hcl is unchanged, with 1 remote call.`},
+		{"another module", "1.1.0", "db", gather.LockFirst, `
+recorded registry.terraform.io/acme/db/aws ~> 1.0 as 1.1.0
+dropped registry.terraform.io/acme/net/aws ~> 1.0, which nothing calls
+
+Wrote .lockaudit.modules.hcl, with 1 remote call.`},
+	} {
+		for _, module := range []string{"acme/net/aws", "acme/db/aws"} {
+			server.PublishModule(module, step.publish, map[string]string{"main.tf": "# " + step.publish})
+		}
+		config := fmt.Sprintf("terraform {\n  backend \"local\" {}\n}\nmodule \"m\" {\n  source  = \"acme/%s/aws\"\n  version = \"~> 1.0\"\n}\n", step.module)
+		if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(config), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := run(t, dir, step.use); got != step.want {
+			t.Errorf("%s: got:%s\nwant:%s", step.name, got, step.want)
+		}
+	}
+}
+
+// run returns what the command prints, after a line break.
+func run(t *testing.T, dir string, use gather.ModuleLockUse) string {
+	g, err := gather.Open(gather.Options{WorkDir: dir, Engine: "terraform", EngineVersion: "1.15.0", Online: true, ModuleLock: use})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer g.Close()
+	result, err := Run(t.Context(), g)
+	if err != nil {
+		t.Fatal(err)
+	}
+	page := new(screen.Page)
+	result.Draw(page)
+	return "\n" + strings.TrimSpace(page.String())
+}

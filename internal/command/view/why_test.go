@@ -1,0 +1,87 @@
+package view
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+const legend = "\n\n[ ] included   ( ) excluded   x excluded by !=   | one version   The axis is in order, not to scale."
+
+func lockedAt(version string) string {
+	return `provider "registry.terraform.io/acme/a" { version = "` + version + `" }`
+}
+
+func TestWhyProvider(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		given files
+		want  string
+	}{
+		{"a module excludes the locked version", files{
+			"main.tf": needs(">= 1.0") + call("m", "./m"), "m/main.tf": needs("< 2.0"), lockfile.Name: lockedAt("2.1.0"),
+		}, `
+acme/a in .
+                                      1.0.0  2.0.0  2.1.0
+  main.tf:3     >= 1.0                [=================>
+  m/main.tf:3   < 2.0               <========)                   via module.m
+  left          >= 1.0.0, < 2.0.0     [======)
+  locked        2.1.0                               ^ excluded`},
+		{"roots are grouped by their lines and their version", files{
+			"m/main.tf":   needs("~> 1.0"),
+			"dev/main.tf": call("m", "../m"), "dev/" + lockfile.Name: lockedAt("1.1.0"),
+			"prod/main.tf": call("m", "../m"), "prod/" + lockfile.Name: lockedAt("1.0.0"),
+			"test/main.tf": call("m", "../m"), "test/" + lockfile.Name: lockedAt("1.1.0"),
+		}, `
+acme/a in dev, test
+                                      1.0.0  1.1.0  2.0.0
+  m/main.tf:3   ~> 1.0                [=============)       via module.m
+  left          >= 1.0.0, < 2.0.0     [=============)
+  locked        1.1.0                        ^
+
+acme/a in prod
+                                      1.0.0  2.0.0
+  m/main.tf:3   ~> 1.0                [======)       via module.m
+  left          >= 1.0.0, < 2.0.0     [======)
+  locked        1.0.0                 ^`},
+		{"a conflict, no lock file and an unseen module", files{
+			"main.tf": needs("1.0.0") + backend + call("m", "./m") + call("net", "acme/net/aws"), "m/main.tf": needs("2.0.0"),
+		}, `
+acme/a in .
+                            1.0.0  2.0.0
+  main.tf:3     1.0.0       |
+  m/main.tf:3   2.0.0              |       via module.m
+  left          nothing
+  locked        no
+  Part of the graph was not seen, so there may be more constraints.`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			why, err := WhyProvider(rootsOf(t, c.given), "a")
+			must(t, err)
+			checkDrawn(t, why.Draw, c.want+legend)
+		})
+	}
+}
+
+func TestWhyRefusesAnUnknownProvider(t *testing.T) {
+	_, err := WhyProvider(rootsOf(t, files{"main.tf": needs("1.0.0")}), "engin")
+	if want := `nothing that could be seen needs or locks "engin": did you mean engine?`; fmt.Sprint(err) != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestWhyEngine(t *testing.T) {
+	roots := rootsOf(t, files{"main.tf": `terraform { required_version = ">= 1.5, < 1.16" }` + "\n" + backend})
+	releases := map[lockfile.Engine][]constraint.Version{lockfile.Terraform: versions(t, "1.4.0", "1.5.7", "1.15.5", "1.16.0", "1.17.0-beta1")}
+	checkDrawn(t, WhyEngine(roots, releases).Draw, `
+Terraform in .
+                                          1.5.0   1.15.0  1.16.0
+  main.tf:1        >= 1.5, < 1.16         [===============)
+  left             >= 1.5.0, < 1.16.0     [===============)
+  in use           1.15.0                         ^
+  min-required     1.5.7
+  latest-allowed   1.15.5
+  newest           1.16.0`+legend)
+}
