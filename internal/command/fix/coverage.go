@@ -11,69 +11,69 @@ import (
 )
 
 // toCover returns the required platforms, and those that would otherwise lose their h1 with an old entry or a stray hash.
-func (w *want) toCover(ctx context.Context, strays []lockfile.Hash) ([]platform.Platform, error) {
-	platforms := slices.Clone(w.platforms)
-	left := lockfile.Entry{Hashes: without(w.entry.Hashes, strays)}
-	for _, old := range w.old {
-		if !w.carries(old) {
-			covered, err := w.coveredBy(ctx, old)
+func (h *hasher) toCover(ctx context.Context, strays []lockfile.Hash) ([]platform.Platform, error) {
+	platforms := slices.Clone(h.required)
+	left := lockfile.Entry{Hashes: without(h.entry.Hashes, strays)}
+	for _, old := range h.old {
+		if !h.carries(old) {
+			covered, err := h.coveredBy(ctx, old)
 			if err != nil {
 				return nil, err
 			}
 			platforms = append(platforms, covered...)
 		} else if old.Count(lockfile.H1) > left.Count(lockfile.H1) {
-			platforms = append(platforms, w.guess()...)
+			platforms = append(platforms, h.guess()...)
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(platforms))), nil
 }
 
 // guess errs on the wide side.
-func (w *want) guess() []platform.Platform {
-	w.guessed = true
+func (h *hasher) guess() []platform.Platform {
+	h.guessed = true
 	return platform.Common()
 }
 
 // narrowed refuses an entry that a mirror has left with fewer platforms than the lock had.
-func (w *want) narrowed(q *registry.Inquiry, mirror string) error {
-	wider := func(old lockfile.Entry) bool { return old.Count(lockfile.H1) > w.entry.Count(lockfile.H1) }
-	if !w.guessed || len(q.Signed) > 0 || len(q.Packages) == 0 || !slices.ContainsFunc(w.old, wider) {
+func (h *hasher) narrowed(q *registry.Inquiry, mirror string) error {
+	wider := func(old lockfile.Entry) bool { return old.Count(lockfile.H1) > h.entry.Count(lockfile.H1) }
+	if !h.guessed || len(q.Signed) > 0 || len(q.Packages) == 0 || !slices.ContainsFunc(h.old, wider) {
 		return nil
 	}
 	return refusal("run it with a CLI config file that reaches every platform; or, if the others are not needed, delete the entry",
-		"%s has %s %s for fewer platforms than the lock covers now", mirror, w.name(), w.entry.Version)
+		"%s has %s %s for fewer platforms than the lock covers now", mirror, h.name, h.entry.Version)
 }
 
 // coveredBy returns the platforms that an old entry has an h1 for.
-func (w *want) coveredBy(ctx context.Context, old lockfile.Entry) ([]platform.Platform, error) {
+func (h *hasher) coveredBy(ctx context.Context, old lockfile.Entry) ([]platform.Platform, error) {
 	if !hashed(old) {
 		return nil, nil
 	}
-	q, err := w.explain(ctx, old)
-	if err != nil && old.Provider == w.address {
+	q, err := h.explain(ctx, old)
+	if err != nil && old.Provider == h.entry.Provider {
 		return nil, err
 	}
 	switch unknown := err != nil || len(q.Packages) == 0; { // the other engine's registry is out of reach, or the version is withdrawn
 	case unknown && old.Count(lockfile.H1) > 0:
-		return w.guess(), nil
+		return h.guess(), nil
 	case unknown:
 		return nil, nil
 	case !q.Recognises(old.Hashes):
-		return nil, w.mismatch(old, noPackage)
+		return nil, h.mismatch(old, noPackage)
 	case len(q.Signed) == 0 && len(q.Unexplained(old.Hashes)) > 0: // a mirror may hold only some platforms
-		return w.guess(), nil
+		return h.guess(), nil
 	}
 	return slices.DeleteFunc(slices.Collect(maps.Keys(q.Packages)), func(on platform.Platform) bool { return !q.Packages[on].In(old.Hashes) }), nil
 }
 
-func (w *want) explain(ctx context.Context, old lockfile.Entry) (*registry.Inquiry, error) {
-	catalog, err := w.catalog(ctx, old.Provider)
+func (h *hasher) explain(ctx context.Context, old lockfile.Entry) (*registry.Inquiry, error) {
+	catalog, err := h.catalogOf(ctx, old.Provider)
 	if err != nil {
 		return nil, err
 	}
-	q, err := catalog.Inquire(ctx, old.Version, w.platforms)
+	q, err := catalog.Inquire(ctx, old.Version, h.required)
 	if err == nil {
-		err = q.Attribute(ctx, &old, w.platforms, "")
+		err = q.Attribute(ctx, &old, h.required, "")
 	}
 	if err == nil && q.Recognises(old.Hashes) {
 		err = q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(old.Hashes)) == 0 })

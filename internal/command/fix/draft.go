@@ -8,8 +8,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -30,7 +28,7 @@ func (j *job) salvage() ([]lockfile.Entry, error) {
 	} else if err != nil {
 		return nil, refusal("put a readable file in its place, or remove it", "the lock cannot be read: %v", err)
 	}
-	entries, fault := lockfile.Salvage(j.name(), j.old, first.Engine.Name)
+	entries, fault := lockfile.Salvage(j.name(), j.old, j.engine())
 	switch {
 	case fault != nil:
 		return nil, refusal("correct it, restore it from version control, or delete it and run lockaudit fix", "%s:%d cannot be made out: %s", j.shown(), fault.Pos.Line, fault.Message)
@@ -61,7 +59,7 @@ func (j *job) draft(ctx context.Context, entries []lockfile.Entry) (*lockfile.Fi
 	wants := j.wants(entries)
 	errs := make([]error, len(wants))
 	parallel.Each(parallel.Remote, len(wants), func(i int) { errs[i] = wants[i].settle(ctx) })
-	file := &lockfile.File{Writer: j.roots[0].Engine.Name}
+	file := &lockfile.File{Writer: j.engine()}
 	for _, w := range wants {
 		if w.entry != nil {
 			file.Entries = append(file.Entries, *w.entry)
@@ -116,21 +114,4 @@ func (j *job) wants(entries []lockfile.Entry) []*want {
 		}
 	}
 	return wants
-}
-
-func (w *want) addRoot(r *facts.Root, p *facts.Provider) {
-	w.demands = append(w.demands, p.Demands.Set()...)
-	w.platforms = slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.platforms, r.Platforms))))
-	if len(p.Needs) > 0 && !w.needed.IsValid() {
-		w.needed = p.Needs[0].Pos
-		if call := p.Needs[0].Module.OwnCall(); call != nil {
-			w.needed = call.Pos
-		}
-	}
-	w.partly = w.partly || !r.Whole() || r.Graph.Empty
-}
-
-// admits lets a partly seen root keep a pre-release, which an unseen module may name.
-func (w *want) admits(v constraint.Version) bool {
-	return w.demands.Admits(v) || w.partly && !slices.ContainsFunc(w.demands, func(c *constraint.Constraint) bool { return !c.Bounds(v) })
 }

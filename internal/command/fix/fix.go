@@ -21,6 +21,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/atomicfile"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -119,6 +120,12 @@ func byLock(g *gather.Gatherer, roots []*facts.Root, opts Options) []*job {
 func (j *job) name() string { return j.roots[0].Lock.Name }
 
 func (j *job) shown() string { return workspace.Rel(j.roots[0].WorkDir, j.name()) }
+
+func (j *job) engine() lockfile.Engine { return j.roots[0].Engine.Name }
+
+func (j *job) catalog(ctx context.Context, provider lockfile.Address) (*registry.Catalog, error) {
+	return j.gatherer.Session.Catalog(ctx, j.engine(), j.gatherer.Workspace.Disk.Path(j.roots[0].Dir), provider)
+}
 
 func (j *job) offline() bool { return j.gatherer.Session.Web == nil }
 

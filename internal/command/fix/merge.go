@@ -10,20 +10,20 @@ import (
 
 // strays returns the hashes that a merge has brought in from another version.
 // Where one branch moves a provider and another adds a platform, git takes the new version for both sides of the conflict.
-func (w *want) strays(ctx context.Context, q *registry.Inquiry) ([]lockfile.Hash, error) {
-	merged := slices.ContainsFunc(w.old, func(e lockfile.Entry) bool { return !slices.Equal(e.Hashes, w.old[0].Hashes) })
+func (h *hasher) strays(ctx context.Context, q *registry.Inquiry) ([]lockfile.Hash, error) {
+	merged := slices.ContainsFunc(h.old, func(e lockfile.Entry) bool { return !slices.Equal(e.Hashes, h.old[0].Hashes) })
 	if !merged || len(q.Signed) == 0 { // a mirror may lack a platform whose hash is right
 		return nil, nil
 	}
-	hashes := w.entry.Hashes
+	hashes := h.entry.Hashes
 	err := q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(hashes)) == 0 })
 	return slices.Concat(q.Unexplained(hashes), q.Foreign(hashes)), err
 }
 
-func (w *want) drop(strays []lockfile.Hash) {
+func (h *hasher) drop(strays []lockfile.Hash) {
 	if len(strays) > 0 {
-		w.entry.Hashes = without(w.entry.Hashes, strays)
-		w.notef("dropped the hashes that a merge had mixed into %s %s", w.name(), w.entry.Version)
+		h.entry.Hashes = without(h.entry.Hashes, strays)
+		h.changes.addf("dropped the hashes that a merge had mixed into %s %s", h.name, h.entry.Version)
 	}
 }
 

@@ -5,13 +5,14 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 const goOnline = "run it without --offline"
 
-// settleOffline can keep a locked version, and give it the hashes that the cache has.
+// settleOffline can only keep a version that is already locked, since the published versions are not known.
 func (w *want) settleOffline() error {
 	var locked []constraint.Version
 	for _, e := range w.old {
@@ -22,22 +23,27 @@ func (w *want) settleOffline() error {
 		return refusal(goOnline, "choosing a version of %s needs the network", w.name())
 	}
 	w.start(version)
-	known := registry.Recall(w.job.gatherer.Session.Cache, registry.Version{Provider: w.address, Number: version})
-	if known != nil && known.Recognises(w.entry.Hashes) {
-		w.cover(known, slices.DeleteFunc(w.uncovered(known, w.platforms), func(on platform.Platform) bool {
-			return known.Packages[on].H1 == "" || !slices.Contains(w.entry.Hashes, known.Packages[on].ZH)
+	return w.hasher().settleFromCache(w.job.gatherer.Session.Cache)
+}
+
+// settleFromCache adds the hashes that earlier runs computed, and refuses if the entry needs any others.
+func (h *hasher) settleFromCache(dir cache.Dir) error {
+	known := registry.Recall(dir, registry.Version{Provider: h.entry.Provider, Number: h.entry.Version})
+	if known != nil && known.Recognises(h.entry.Hashes) {
+		h.cover(known, slices.DeleteFunc(h.uncovered(known, h.required), func(on platform.Platform) bool {
+			return known.Packages[on].H1 == "" || !slices.Contains(h.entry.Hashes, known.Packages[on].ZH)
 		}))
 	}
-	if slices.ContainsFunc(w.old, w.needsLookUp) || hashed(*w.entry) && w.entry.Count(lockfile.H1) < len(w.platforms) {
-		return refusal(goOnline, "the hashes of %s %s need the network", w.name(), version)
+	if slices.ContainsFunc(h.old, h.needsLookUp) || hashed(*h.entry) && h.entry.Count(lockfile.H1) < len(h.required) {
+		return refusal(goOnline, "the hashes of %s %s need the network", h.name, h.entry.Version)
 	}
 	return nil
 }
 
 // needsLookUp reports whether only a registry can tell what must become of an old entry's hashes.
-func (w *want) needsLookUp(old lockfile.Entry) bool {
-	if w.carries(old) { // the zh hashes of one version are the same on every branch
-		return old.Count(lockfile.ZH) > 0 && old.Count(lockfile.ZH) < w.entry.Count(lockfile.ZH)
+func (h *hasher) needsLookUp(old lockfile.Entry) bool {
+	if h.carries(old) { // the zh hashes of one version are the same on every branch
+		return old.Count(lockfile.ZH) > 0 && old.Count(lockfile.ZH) < h.entry.Count(lockfile.ZH)
 	}
-	return old.Provider != w.address || old.Count(lockfile.H1) > w.entry.Count(lockfile.H1)
+	return old.Provider != h.entry.Provider || old.Count(lockfile.H1) > h.entry.Count(lockfile.H1)
 }

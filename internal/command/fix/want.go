@@ -11,7 +11,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
-	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -27,25 +26,36 @@ type want struct {
 	old       []lockfile.Entry    // more than one after a merge; at another host if the other engine wrote them
 
 	entry   *lockfile.Entry // if no version can be chosen, the old one or nil, which the rules then explain
-	changes []string
-	guessed bool // which platforms the old entries cover could not be learned
+	changes changeList
 }
 
-func (w *want) engine() lockfile.Engine { return w.job.roots[0].Engine.Name }
+// changeList holds the changes to an entry, worded for the user.
+type changeList []string
 
-func (w *want) name() string { return w.address.Short(w.engine()) }
+func (l *changeList) addf(format string, args ...any) { *l = append(*l, fmt.Sprintf(format, args...)) }
 
-func (w *want) notef(format string, args ...any) {
-	w.changes = append(w.changes, fmt.Sprintf(format, args...))
+func (w *want) name() string { return w.address.Short(w.job.engine()) }
+
+func (w *want) addRoot(r *facts.Root, p *facts.Provider) {
+	w.demands = append(w.demands, p.Demands.Set()...)
+	w.platforms = slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.platforms, r.Platforms))))
+	if len(p.Needs) > 0 && !w.needed.IsValid() {
+		w.needed = p.Needs[0].Pos
+		if call := p.Needs[0].Module.OwnCall(); call != nil {
+			w.needed = call.Pos
+		}
+	}
+	w.partly = w.partly || !r.Whole() || r.Graph.Empty
 }
 
-func (w *want) catalog(ctx context.Context, address lockfile.Address) (*registry.Catalog, error) {
-	return w.job.gatherer.Session.Catalog(ctx, w.engine(), w.job.gatherer.Workspace.Disk.Path(w.job.roots[0].Dir), address)
+// admits lets a partly seen root keep a pre-release, which an unseen module may name.
+func (w *want) admits(v constraint.Version) bool {
+	return w.demands.Admits(v) || w.partly && !slices.ContainsFunc(w.demands, func(c *constraint.Constraint) bool { return !c.Bounds(v) })
 }
 
 func (w *want) settle(ctx context.Context) error {
 	slices.SortStableFunc(w.old, func(a, b lockfile.Entry) int { return constraint.Compare(a.Version, b.Version) })
-	catalog, err := w.catalog(ctx, w.address)
+	catalog, err := w.job.catalog(ctx, w.address)
 	if err != nil {
 		return err
 	}
@@ -60,15 +70,22 @@ func (w *want) settle(ctx context.Context) error {
 	case ok:
 		w.start(version)
 		if last := w.replaced(); last != nil && w.admits(last.Version) && !slices.Contains(published, last.Version) {
-			w.notef("%s has no %s %s", catalog.Where(), w.name(), last.Version)
+			w.changes.addf("%s has no %s %s", catalog.Where(), w.name(), last.Version)
 		}
-		return w.hash(ctx, catalog)
+		return w.hasher().settle(ctx, catalog)
 	case len(w.job.roots) > 1 && len(published) > 0:
 		return refusal(unshare, "no published version of %s fits all the roots that share a lock", w.name())
 	case len(w.old) > 0:
 		w.entry = &w.old[len(w.old)-1] // without it, the rules would not miss a provider that only an unseen module needs
 	}
 	return nil
+}
+
+func (w *want) hasher() *hasher {
+	return &hasher{
+		entry: w.entry, old: w.old, required: w.platforms,
+		engine: w.job.engine(), name: w.name(), catalogOf: w.job.catalog, changes: &w.changes,
+	}
 }
 
 // choose keeps the newest locked version that will do, and else takes what init -upgrade would.
@@ -102,7 +119,7 @@ func (w *want) start(version constraint.Version) {
 	w.entry = &lockfile.Entry{Provider: w.address, Version: version, Constraints: w.demands.Normal()}
 	facts.PutAt(w.entry, cmp.Or(w.needed, syntax.Start(w.job.name())))
 	for _, e := range w.old {
-		if w.carries(e) {
+		if sameRelease(e, *w.entry) {
 			w.entry.Hashes = append(w.entry.Hashes, e.Hashes...)
 			w.entry.Pos, w.entry.VersionPos, w.entry.HashesPos = e.Pos, e.VersionPos, e.HashesPos
 			w.entry.End, w.entry.VersionEnd, w.entry.HashesEnd = e.End, e.VersionEnd, e.HashesEnd
@@ -110,24 +127,29 @@ func (w *want) start(version constraint.Version) {
 	}
 	w.entry.Hashes = slices.Compact(slices.Sorted(slices.Values(w.entry.Hashes)))
 	last := w.replaced()
-	if last == nil {
-		w.notef("added %s %s", w.name(), version)
-		return
-	}
-	if w.partly && last.Version == version {
+	if last != nil && w.partly && last.Version == version {
 		w.entry.Constraints = last.Constraints // they may be those of what is unseen
+	}
+	w.noteChangesFrom(last)
+}
+
+func (w *want) noteChangesFrom(last *lockfile.Entry) {
+	version := w.entry.Version
+	if last == nil {
+		w.changes.addf("added %s %s", w.name(), version)
+		return
 	}
 	rival := slices.IndexFunc(w.old, func(e lockfile.Entry) bool { return e.Version != version })
 	switch {
 	case last.Version != version:
-		w.notef("moved %s from %s to %s", w.name(), last.Version, version)
+		w.changes.addf("moved %s from %s to %s", w.name(), last.Version, version)
 	case rival >= 0:
-		w.notef("kept %s %s over %s", w.name(), version, w.old[rival].Version)
+		w.changes.addf("kept %s %s over %s", w.name(), version, w.old[rival].Version)
 	case last.Constraints != w.entry.Constraints:
-		w.notef("updated the recorded constraints of %s", w.name())
+		w.changes.addf("updated the recorded constraints of %s", w.name())
 	}
 	if last.Provider != w.address {
-		w.notef("moved %s from %s to %s", w.name(), last.Provider.Host, w.address.Host)
+		w.changes.addf("moved %s from %s to %s", w.name(), last.Provider.Host, w.address.Host)
 	}
 }
 
@@ -142,7 +164,4 @@ func (w *want) replaced() *lockfile.Entry {
 	return &w.old[len(w.old)-1]
 }
 
-// carries reports whether an old entry's hashes are for the packages of the new one.
-func (w *want) carries(old lockfile.Entry) bool {
-	return old.Provider == w.address && old.Version == w.entry.Version
-}
+func sameRelease(a, b lockfile.Entry) bool { return a.Provider == b.Provider && a.Version == b.Version }
