@@ -57,9 +57,9 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	g := grid{Verdict: r.verdict(), Tally: r.tally(), Warnings: r.Warnings, Machines: r.Machines, Rows: r.gridRows(), Gaps: r.gaps()}
+	g := grid{Verdict: r.verdict(), Tally: r.tally(), Warnings: r.Warnings, Machines: r.Machines, Rows: r.gridRows(), Gaps: r.folding().gaps(r.NotSeen)}
 	g.Wide = len(r.Machines) > columnsShown
-	g.MachineTable, _ = r.machineTable(len(r.Machines))
+	g.MachineTable, _ = r.folding().machineTable(r.Machines, len(r.Machines))
 	g.Sections, g.MoreSections = r.sections()
 	return webpage.Write(w, webpage.Page{Title: "Drift: lockaudit", Style: pageStyle, Script: pageScript, Body: body}, g)
 }
@@ -76,7 +76,7 @@ func (r *Report) gridRows() []gridRow {
 	}
 	for _, d := range r.Differences {
 		row := byPath[d.Root]
-		camps := r.camps(d)
+		camps := campsOf(d, r.Machines)
 		if most := &camps[0]; !most.Odd { // the others are named in full, so these need not be
 			most.Machines = []string{text.Some(most.Machines, columnsShown)}
 		}

@@ -16,7 +16,7 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	for _, warning := range r.Warnings {
 		doc.block("> **Warning:** ", warning)
 	}
-	machines, more := r.machineTable(machinesShown)
+	machines, more := r.folding().machineTable(r.Machines, machinesShown)
 	doc.table(machines)
 	doc.block("", more)
 
@@ -31,7 +31,7 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 		doc.block("", s.MoreCommands)
 	}
 	doc.block("", more)
-	for _, gap := range r.gaps() {
+	for _, gap := range r.folding().gaps(r.NotSeen) {
 		doc.block("**Not seen:** ", gap)
 	}
 	_, err := io.WriteString(w, strings.TrimSuffix(doc.String(), "\n"))

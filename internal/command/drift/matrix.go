@@ -15,18 +15,24 @@ const (
 	oddMark      = " *"
 )
 
-// matrix lays out the differences of one cause. Roots in which every machine has the same values share a row.
-func (r *Report) matrix(ds []Difference) (table []screen.Row, more string) {
-	header, valueRows := screen.Cells(labels(r.Machines)...), r.byMachine
-	if len(r.Machines) > columnsShown {
-		header, valueRows = screen.Cells("VALUE", "ON"), r.byValue
+// matrix lays out what each machine has, for the differences that have one cause.
+type matrix struct {
+	machines []*Machine
+	fold     folding
+}
+
+// table lays out the differences of one cause. Roots in which every machine has the same values share a row.
+func (x matrix) table(ds []Difference) (table []screen.Row, more string) {
+	header, valueRows := screen.Cells(labels(x.machines)...), x.byMachine
+	if len(x.machines) > columnsShown {
+		header, valueRows = screen.Cells("VALUE", "ON"), x.byValue
 	}
 	table = []screen.Row{append(describe(ds[0], "ROOT", "WHAT", "CALLED AT"), header...)}
-	rows := screen.GroupBy(ds, r.pattern)
-	shown := r.limit(len(rows), rowsShown)
+	rows := screen.GroupBy(ds, x.pattern)
+	shown := x.fold.limit(len(rows), rowsShown)
 	for _, row := range rows[:shown] {
 		d := row[0]
-		for _, roots := range r.rootCells(rootsOf(row)) {
+		for _, roots := range x.fold.rootCells(rootsOf(row)) {
 			lead := describe(d, roots, shortName(d.Subject), d.Location.String())
 			for _, values := range valueRows(d) {
 				table = append(table, slices.Concat(lead, values))
@@ -58,20 +64,20 @@ func (l Location) String() string {
 }
 
 // pattern is all that a row shows besides its roots.
-func (r *Report) pattern(d Difference) string {
+func (x matrix) pattern(d Difference) string {
 	parts := slices.Clone(d.Odd)
 	if d.Kind != RootMissing {
 		parts = append(parts, d.Subject, d.Location.String())
 	}
-	for _, m := range r.Machines {
+	for _, m := range x.machines {
 		parts = append(parts, d.Values[m.Label])
 	}
 	return strings.Join(parts, "\x00")
 }
 
-func (r *Report) byMachine(d Difference) []screen.Row {
-	row := make(screen.Row, len(r.Machines))
-	for i, m := range r.Machines {
+func (x matrix) byMachine(d Difference) []screen.Row {
+	row := make(screen.Row, len(x.machines))
+	for i, m := range x.machines {
 		row[i] = screen.Span{Style: screen.Dim, Text: "-"}
 		if value, compared := d.Values[m.Label]; compared {
 			row[i] = camp{Value: abridge(value), Odd: slices.Contains(d.Odd, m.Label)}.span()
@@ -80,13 +86,13 @@ func (r *Report) byMachine(d Difference) []screen.Row {
 	return []screen.Row{row}
 }
 
-func (r *Report) byValue(d Difference) []screen.Row {
-	camps := r.camps(d)
-	shown := r.limit(len(camps), valuesShown)
+func (x matrix) byValue(d Difference) []screen.Row {
+	camps := campsOf(d, x.machines)
+	shown := x.fold.limit(len(camps), valuesShown)
 	var rows []screen.Row
 	for _, c := range camps[:shown] {
-		names := r.some(c.Machines, fewNames)
-		if len(d.Odd) > 0 && !c.Odd && len(c.Machines) > fewNames && !r.Unfolded {
+		names := x.fold.some(c.Machines, fewNames)
+		if len(d.Odd) > 0 && !c.Odd && len(c.Machines) > fewNames && !x.fold.unfolded {
 			names = text.Count(len(c.Machines), "machine") // their names would only hide the odd ones
 		}
 		rows = append(rows, screen.Row{c.span(), {Text: names}})
@@ -112,7 +118,7 @@ func (c camp) span() screen.Span {
 }
 
 // camps returns the largest first.
-func (r *Report) camps(d Difference) []camp {
+func campsOf(d Difference, machines []*Machine) []camp {
 	type stance struct {
 		value string
 		odd   bool
@@ -122,7 +128,7 @@ func (r *Report) camps(d Difference) []camp {
 		isOdd[label] = true
 	}
 	var camps []camp
-	for _, names := range screen.GroupBy(labels(r.Machines), func(label string) stance { return stance{d.Values[label], isOdd[label]} }) {
+	for _, names := range screen.GroupBy(labels(machines), func(label string) stance { return stance{d.Values[label], isOdd[label]} }) {
 		if value, compared := d.Values[names[0]]; compared {
 			camps = append(camps, camp{abridge(value), isOdd[names[0]], names})
 		}

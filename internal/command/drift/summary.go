@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,41 +9,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
-
-// machineTable lists the machines, and counts those that it leaves out.
-func (r *Report) machineTable(limit int) (table []screen.Row, more string) {
-	table = []screen.Row{screen.Cells("MACHINE", "PLATFORM", "COMMIT", "TAKEN")}
-	shown := r.limit(len(r.Machines), limit)
-	for _, m := range r.Machines[:shown] {
-		at := cmp.Or(abridge(m.Commit), "not known")
-		if m.Dirty {
-			at += ", dirty"
-		}
-		table = append(table, screen.Cells(m.Label, m.Platform, at, m.Time.UTC().Format("2006-01-02 15:04 MST")))
-	}
-	if rest := len(r.Machines) - shown; rest > 0 {
-		more = "and " + text.Count(rest, "more machine") + " (--show all)"
-	}
-	return table, more
-}
-
-// gaps has one sentence for each reason why something was not seen.
-func (r *Report) gaps() []string {
-	var sentences []string
-	for _, alike := range screen.GroupBy(r.NotSeen, func(n NotSeen) string { return n.Reason }) {
-		var machines, roots []string
-		for _, n := range alike {
-			machines, roots = append(machines, n.Machine), append(roots, n.Roots...)
-			if r.Unfolded {
-				sentences = append(sentences, fmt.Sprintf("on %s, %s: %s", n.Machine, n.Reason, text.Join(n.Roots)))
-			}
-		}
-		if !r.Unfolded {
-			sentences = append(sentences, fmt.Sprintf("on %s, %s: %s", text.Some(machines, fewNames), alike[0].Reason, text.Some(text.Distinct(roots), fewNames)))
-		}
-	}
-	return sentences
-}
 
 func (r *Report) count(state State) int {
 	return len(slices.DeleteFunc(slices.Clone(r.Roots), func(root Root) bool { return root.State != state }))

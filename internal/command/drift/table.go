@@ -8,7 +8,7 @@ func (r *Report) Draw(page *screen.Page) {
 		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + warning})
 	}
 	page.Break()
-	machines, more := r.machineTable(machinesShown)
+	machines, more := r.folding().machineTable(r.Machines, machinesShown)
 	page.Table(machines)
 	lineIfAny(page, "  ", more)
 
@@ -20,7 +20,7 @@ func (r *Report) Draw(page *screen.Page) {
 	page.Break()
 	lineIfAny(page, "", more)
 	page.Break()
-	for _, gap := range r.gaps() {
+	for _, gap := range r.folding().gaps(r.NotSeen) {
 		page.Linef("not seen: %s", gap)
 	}
 	page.Break()
