@@ -60,7 +60,7 @@ func (f *fixFlags) fix(cmd *cobra.Command, paths []string) error {
 	return cmp.Or(err, leftUndone(result.Has))
 }
 
-// leftUndone returns the exit status of a command that writes locks.
+// leftUndone returns the exit status of fix or lock-modules, as an error.
 func leftUndone(has func(rewrite.Status) bool) error {
 	switch {
 	case has(rewrite.Refused):

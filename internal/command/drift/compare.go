@@ -15,7 +15,7 @@ type comparison struct {
 	libraries map[place]bool
 	unseen    map[*Machine][]NotSeen
 
-	states map[*Machine]State // in the root at hand, where it is not Same
+	states map[*Machine]State // each machine's state in the root being compared, unless that state is Same
 }
 
 type place struct {
@@ -48,7 +48,7 @@ func (c *comparison) compareRoot(vs views) {
 	c.compareEngines(vs)
 	c.compareProviders(vs)
 	c.compareModules(vs)
-	// A machine agrees only if there is another that was seen as well.
+	// A machine can only be said to agree if the root was seen in full on at least two machines.
 	rest := Same
 	if len(vs.where(func(v view) bool { return c.states[v.machine] != Unseen })) < 2 {
 		rest, root.State = Unseen, Unseen
@@ -69,14 +69,14 @@ func (c *comparison) compareRoot(vs views) {
 func (c *comparison) finish() *Report {
 	for _, m := range c.Machines {
 		c.NotSeen = append(c.NotSeen, c.unseen[m]...)
-		m.snapshot = nil // they are most of the memory, and a large report needs the room
+		m.snapshot = nil // the snapshots take most of the memory, which is needed to write a large report
 	}
 	return &c.Report
 }
 
 const notInitialised = "init has not been run"
 
-// uninitialised is false for a root that has nothing to install.
+// uninitialised reports whether init has yet to be run in a root. It is false for a root that has nothing to install.
 func uninitialised(r *snapshot.Root) bool {
 	return len(r.Providers)+len(r.Modules) > 0 && !hasProviders(r) && !hasModules(r)
 }
@@ -105,11 +105,11 @@ func (c *comparison) notSeen(m *Machine, root, reason string) {
 	}
 }
 
-// diagnosis explains a difference. Its words name no root, so that one cause reads the same in all that it touches.
+// diagnosis explains a difference. Its text names no root, so that the differences with one cause can be grouped across roots.
 type diagnosis struct {
 	cause, advice string
-	run           string // arguments for the engine
-	blamed        views  // if the snapshots show who is at fault
+	run           string // the arguments of a Terraform or OpenTofu command that follows the advice
+	blamed        views  // the machines at fault, if the snapshots show which they are
 	at            Location
 }
 
@@ -139,7 +139,7 @@ func (c *comparison) report(kind Kind, subject string, vs views, in aspect, why 
 	c.Differences = append(c.Differences, d)
 }
 
-// command returns a line to run at the repository's top.
+// command returns a command line that runs Terraform or OpenTofu in a root, from the repository's top.
 func command(r *snapshot.Root, args string) string {
 	var kind facts.Kind
 	if r.Terragrunt {

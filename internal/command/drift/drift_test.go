@@ -20,7 +20,7 @@ type root = snapshot.Root
 
 const aws = "registry.terraform.io/hashicorp/aws"
 
-// machine has run init in each of its roots.
+// machine returns the snapshot of a machine that has run init in each of its roots.
 func machine(label, platform string, roots int) *snapshot.Snapshot {
 	s := &snapshot.Snapshot{Label: label, Platform: platform, Commit: "c0", Searched: []string{"."}}
 	for n := range roots {
@@ -61,7 +61,7 @@ func uninitialise(r *root) {
 	}
 }
 
-// harmless is what may differ between machines without being drift.
+// harmless lists the ways in which machines may differ without having drifted.
 var harmless = []func(*root){
 	uninitialise,
 	func(r *root) {
@@ -72,12 +72,12 @@ var harmless = []func(*root){
 	func(r *root) { r.Providers[0].Installed = []string{"4.0.0", "5.0.0", "6.0.0"} },
 	func(r *root) { r.Providers[0].Package.Hash = "" },
 	func(r *root) { r.EngineVersion, r.Providers[0].Selected = "", "" },
-	func(r *root) { r.Lock = snapshot.LockModified }, // in a comment
+	func(r *root) { r.Lock = snapshot.LockModified }, // only a comment in the lock file was edited
 	func(r *root) { r.Modules[1].Commit = "" },
 	func(r *root) { r.Modules = r.Modules[:2] },
 }
 
-// changes each make one difference and no echo of it.
+// Each of these changes must be reported as exactly one difference, with no second difference that follows from it.
 var changes = []struct {
 	kind           Kind
 	subject, cause string
@@ -117,7 +117,7 @@ var changes = []struct {
 	{ModuleContent, "module.zip", "whatever its address holds", func(r *root) { r.Modules[2].Hash = "m1:newer" }},
 }
 
-// Among any machines that differ harmlessly, in any order, one change is found, and nothing else.
+// The one real change is found, and nothing else, whatever the order of the machines and their harmless differences.
 func TestExactlyTheChangeIsFound(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range 50 * len(changes) {
@@ -242,7 +242,7 @@ func TestTextFromASnapshotStaysText(t *testing.T) {
 	if err := errors.Join(report.WriteHTML(&page), report.WriteMarkdown(&doc)); err != nil {
 		t.Fatal(err)
 	}
-	prose := regexp.MustCompile(`(?m)^    .*$`).ReplaceAllString(doc.String(), "") // code is never markup
+	prose := regexp.MustCompile(`(?m)^    .*$`).ReplaceAllString(doc.String(), "") // text in a code block is never read as markup
 	for _, c := range []struct {
 		output string
 		active []string

@@ -20,7 +20,7 @@ type Fleet struct {
 	hashes   map[string][]lockfile.Hash
 }
 
-// Add takes over a snapshot that was read from file.
+// Add adds a snapshot that was read from file. The fleet changes the snapshot, so the caller must not use it again.
 func (f *Fleet) Add(file string, s *snapshot.Snapshot) {
 	if f.hashes == nil {
 		f.hashes = map[string][]lockfile.Hash{}
@@ -40,7 +40,8 @@ func (f *Fleet) Add(file string, s *snapshot.Snapshot) {
 	})
 }
 
-// Compare fails where there is nothing to compare, which must not pass for agreement. It uses up the fleet.
+// Compare compares the machines, and can be called only once.
+// It fails if there is nothing to compare, since an empty report would look like agreement.
 func (f *Fleet) Compare() (*Report, error) {
 	if len(f.machines) < 2 {
 		return nil, errors.New("there is only one snapshot, and a comparison takes two or more")
@@ -63,7 +64,7 @@ func (f *Fleet) Compare() (*Report, error) {
 	return c.finish(), nil
 }
 
-// tellApart adds to each label that several machines have the first thing that differs among all of them.
+// tellApart makes the labels unique. Machines that share a label get their platform added to it, or else their file, or else a number.
 func tellApart(machines []*Machine) {
 	for {
 		camps := screen.GroupBy(machines, func(m *Machine) string { return m.Label })
@@ -94,7 +95,7 @@ func marks(namesakes []*Machine) []string {
 	return numbers
 }
 
-// warnings says what may make the machines differ before any init has.
+// warnings lists the reasons to doubt the comparison, such as machines that have different code to begin with.
 func warnings(machines []*Machine) []string {
 	var said, dirty, unknown, commits []string
 	for _, camp := range screen.GroupBy(machines, func(m *Machine) string { return m.Commit }) {

@@ -8,7 +8,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
-// How much is shown before the rest is counted.
+// These limits say how many items of a list are shown. The rest are only counted.
 const (
 	sectionsShown = 12
 	rowsShown     = 5
@@ -42,18 +42,18 @@ func (f folding) commands(all []string) (shown []string, more string) {
 	return shown, more
 }
 
-// rootCells names the roots that share a row: in one cell, or unfolded in one each.
+// rootCells names the roots that share a row. Folded, they share one cell. Unfolded, each root gets a cell and so a row.
 func (f folding) rootCells(roots []string) []string {
 	switch {
 	case f.unfolded:
 		return roots
-	case len(roots) == 2: // to count one would save nothing
+	case len(roots) == 2: // "and 1 more" would be no shorter than the second name
 		return []string{text.Join(roots)}
 	}
 	return []string{text.Some(roots, 1)}
 }
 
-// machineTable lists the machines, and counts those that it leaves out.
+// machineTable lists the machines, and returns a sentence that counts any that are left out.
 func (f folding) machineTable(machines []*Machine, limit int) (table []screen.Row, more string) {
 	table = []screen.Row{screen.Cells("MACHINE", "PLATFORM", "COMMIT", "TAKEN")}
 	shown := f.limit(len(machines), limit)
@@ -70,7 +70,7 @@ func (f folding) machineTable(machines []*Machine, limit int) (table []screen.Ro
 	return table, more
 }
 
-// gaps has one sentence for each reason why something was not seen.
+// gaps returns a sentence for each reason why something was not seen. Unfolded, each machine gets its own sentences.
 func (f folding) gaps(unseen []NotSeen) []string {
 	var sentences []string
 	for _, alike := range screen.GroupBy(unseen, func(n NotSeen) string { return n.Reason }) {

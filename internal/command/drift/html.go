@@ -21,14 +21,14 @@ var (
 	pageScript string
 )
 
-// grid is what the page shows.
+// grid is the data for the page's template.
 type grid struct {
 	Verdict      screen.Span
 	Tally        string
 	Warnings     []string
 	Machines     []*Machine
 	MachineTable []screen.Row
-	Wide         bool // too many machines to write their names level
+	Wide         bool // there are too many machines to write their names horizontally
 	Rows         []gridRow
 	Sections     []section
 	MoreSections string
@@ -48,7 +48,7 @@ type detail struct {
 	Advice, Command string
 }
 
-// WriteHTML writes one page: roots by machines as a grid, each row of which opens to all its details.
+// WriteHTML writes one page with a grid of roots by machines. Each row can be opened to show that root's details.
 func (r *Report) WriteHTML(w io.Writer) error {
 	body, err := template.New("drift").Funcs(template.FuncMap{
 		"inert": inert.Line, "join": text.Join[string], "short": shortName,
@@ -77,7 +77,7 @@ func (r *Report) gridRows() []gridRow {
 	for _, d := range r.Differences {
 		row := byPath[d.Root]
 		camps := campsOf(d, r.Machines)
-		if most := &camps[0]; !most.Odd { // the others are named in full, so these need not be
+		if most := &camps[0]; !most.Odd { // the other camps are named in full, so the largest camp's list can be cut short
 			most.Machines = []string{text.Some(most.Machines, columnsShown)}
 		}
 		row.Differences = append(row.Differences, detail{d, camps, d.advice, d.command})

@@ -15,14 +15,14 @@ func readable(v view) bool {
 	return v.root.Lock != snapshot.LockMissing && v.root.Lock != snapshot.LockInvalid
 }
 
-// compareLockFiles reports a lock that is gone or broken once, and not for each provider.
+// compareLockFiles reports a missing or broken lock file once, and not once for each provider.
 func (c *comparison) compareLockFiles(vs views) {
 	condition := func(v view) string {
 		switch {
 		case readable(v):
 			return "valid"
 		case v.root.Lock == snapshot.LockMissing && !hasProviders(v.root):
-			return "" // init is yet to write it
+			return "" // init has not been run, so no lock file is expected
 		}
 		return string(v.root.Lock)
 	}
@@ -91,7 +91,7 @@ func whyLocksDiffer(vs views, in aspect) diagnosis {
 
 const recordHashes = "record the hashes of every platform, and commit the lock"
 
-// compareHashes takes the entries for one version of one provider.
+// compareHashes compares the hashes of lock entries. The views must all be of the same version of one provider.
 func (c *comparison) compareHashes(vs views) {
 	if !slices.ContainsFunc(vs, func(v view) bool { return !slices.Equal(v.provider.Hashes, vs[0].provider.Hashes) }) {
 		return
@@ -108,13 +108,13 @@ func (c *comparison) compareHashes(vs views) {
 			cause:  "init on " + added.String() + " added the h1 of its own package, which the committed lock lacks",
 			advice: recordHashes, run: c.lockPlatforms(vs), blamed: added,
 		}
-	case why.cause != otherCommits.cause && len(why.blamed) == 0: // else it is enough to commit the lock, or to fetch it
+	case why.cause != otherCommits.cause && len(why.blamed) == 0: // otherwise a commit or a checkout is remedy enough
 		why.advice, why.run = recordHashes, c.lockPlatforms(vs)
 	}
 	c.report(LockHashes, vs[0].provider.Address, vs, hashList, why)
 }
 
-// hashList counts an entry's hashes. The fingerprint tells apart lists of one length.
+// hashList sums up an entry's hashes as counts, with a fingerprint that tells apart lists of the same length.
 func hashList(v view) string {
 	entry := lockfile.Entry{Hashes: v.provider.Hashes}
 	fingerprint := sha256.Sum256([]byte(text.Join(entry.Hashes)))

@@ -41,7 +41,7 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 // markdown collects blocks, each with an empty line after it.
 type markdown struct{ strings.Builder }
 
-// block adds words after some markup, unless there are none.
+// block adds a block of escaped words after some markup. It adds nothing if words is empty.
 func (m *markdown) block(markup, words string) {
 	if words != "" {
 		m.WriteString(markup + inert.Markdown(words) + "\n\n")
@@ -65,7 +65,7 @@ func (m *markdown) table(rows []screen.Row) {
 	m.WriteString("\n")
 }
 
-// code is indented, since a fence could be closed by what it holds.
+// code adds an indented code block, since a fenced block could be closed by its own content.
 func (m *markdown) code(lines []string) {
 	for _, line := range lines {
 		m.WriteString("    " + inert.Line(line) + "\n")

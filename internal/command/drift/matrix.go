@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	columnsShown = 5 // with more machines than this, they are listed by value
+	columnsShown = 5 // with more machines than this, the table has a row for each value and not a column for each machine
 	valuesShown  = 4
 	oddMark      = " *"
 )
@@ -43,7 +43,7 @@ func (x matrix) table(ds []Difference) (table []screen.Row, more string) {
 	return table, moreRows(len(rows)-shown, rootsOf(slices.Concat(rows[shown:]...)))
 }
 
-// describe returns those of the leading cells that a kind of difference has.
+// describe returns the leading cells of a row, and leaves out those that do not apply to the kind of difference.
 func describe(d Difference, root, subject, location string) screen.Row {
 	switch d.Kind {
 	case RootMissing:
@@ -63,7 +63,7 @@ func (l Location) String() string {
 	return fmt.Sprintf("%s:%d", l.File, l.Line)
 }
 
-// pattern is all that a row shows besides its roots.
+// pattern returns all that a row shows besides its roots, as a key for merging equal rows.
 func (x matrix) pattern(d Difference) string {
 	parts := slices.Clone(d.Odd)
 	if d.Kind != RootMissing {
@@ -93,7 +93,7 @@ func (x matrix) byValue(d Difference) []screen.Row {
 	for _, c := range camps[:shown] {
 		names := x.fold.some(c.Machines, fewNames)
 		if len(d.Odd) > 0 && !c.Odd && len(c.Machines) > fewNames && !x.fold.unfolded {
-			names = text.Count(len(c.Machines), "machine") // their names would only hide the odd ones
+			names = text.Count(len(c.Machines), "machine") // the majority's names would distract from the odd machines
 		}
 		rows = append(rows, screen.Row{c.span(), {Text: names}})
 	}
@@ -103,7 +103,7 @@ func (x matrix) byValue(d Difference) []screen.Row {
 	return rows
 }
 
-// camp is the machines that have one value.
+// camp is a group of machines that have the same value.
 type camp struct {
 	Value    string
 	Odd      bool
@@ -117,7 +117,7 @@ func (c camp) span() screen.Span {
 	return screen.Span{Text: c.Value}
 }
 
-// camps returns the largest first.
+// campsOf groups the machines by their value in a difference, the largest group first.
 func campsOf(d Difference, machines []*Machine) []camp {
 	type stance struct {
 		value string

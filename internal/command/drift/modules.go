@@ -16,7 +16,8 @@ func hasModules(r *snapshot.Root) bool {
 	return slices.ContainsFunc(r.Modules, func(m snapshot.Module) bool { return m.Installed || m.Outdated != "" })
 }
 
-// compareModules compares the calls that machines share. One that only some have is a change in the code, and no selection.
+// compareModules compares the calls that machines share.
+// A call that only some machines have is a difference in the code, and not in what init selected.
 func (c *comparison) compareModules(vs views) {
 	var calls views
 	for _, v := range vs {
@@ -32,19 +33,20 @@ func (c *comparison) compareModules(vs views) {
 			c.compareCall(call)
 			continue
 		}
-		// Two versions of a downloaded module may well ask for different things. That echoes a difference further up.
+		// Two versions of a downloaded module may make different calls.
+		// That difference is reported for the module itself, so only equal calls are compared.
 		for _, alike := range call.camps(request) {
 			c.compareCall(alike)
 		}
 	}
 }
 
-// request is what the call asks for.
+// request returns the source and the constraint that a call asks for.
 func request(v view) string {
 	return strings.TrimSpace(cmp.Or(v.module.Source, "a computed source") + " " + v.module.Constraint)
 }
 
-// revision is what is installed for the call. An archive, or a clone without its .git, does not show that.
+// revision returns the version or commit that is installed for a call. It is empty for an archive, or for a clone without its .git.
 func revision(v view) string {
 	if !v.module.Installed {
 		return cmp.Or(v.module.Outdated, notInstalled)
@@ -68,7 +70,7 @@ func (c *comparison) compareCall(vs views) {
 	}
 }
 
-// origin sets apart the two engines' registries, which pack one version in different ways.
+// origin separates downloads from Terraform's registry and from OpenTofu's, which pack the same version in different ways.
 func origin(v view) string {
 	if v.module.Kind == source.Registry {
 		return engine(v)

@@ -10,11 +10,11 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// platform is that of the engine, where a package shows it.
+// platform prefers the installed package's platform, since Terraform or OpenTofu may be built for another platform than the machine's.
 func (v view) platform() string { return cmp.Or(v.provider.Package.Platform, v.machine.Platform) }
 
-// findMissingHashes holds the entries for one version against every machine's platform.
-// A hash does not name its platform, so only the installed packages can show which is which.
+// findMissingHashes checks that the lock entries for one version have an h1 for every machine's platform.
+// A hash does not name its platform, so only the installed packages can show which platform it is for.
 func (c *comparison) findMissingHashes(entries, all views) {
 	first := entries[0]
 	packages := all.where(func(v view) bool {
@@ -35,7 +35,8 @@ func (c *comparison) findMissingHashes(entries, all views) {
 	}
 }
 
-// mayServe tells the h1 of a platform's package. Where no machine has that, it may be any h1 but another platform's.
+// mayServe returns a test for whether a hash could be the h1 of a platform's package.
+// If no machine has installed that package, any h1 could be, except those known to be for other platforms.
 func mayServe(platform string, packages views) func(lockfile.Hash) bool {
 	own := collect(packages.where(func(v view) bool { return v.platform() == platform }), packageHash)
 	if len(own) > 0 {
@@ -45,7 +46,7 @@ func mayServe(platform string, packages views) func(lockfile.Hash) bool {
 	return func(h lockfile.Hash) bool { return h.Scheme() == lockfile.H1 && !slices.Contains(others, string(h)) }
 }
 
-// lockPlatforms returns the arguments that record an h1 for every machine.
+// lockPlatforms returns the "providers lock" arguments that record an h1 for every machine's platform.
 func (c *comparison) lockPlatforms(vs views) string {
 	words := []string{"providers lock"}
 	for _, p := range text.Distinct(append(collect(vs, view.platform), c.platforms...)) {

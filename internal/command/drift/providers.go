@@ -40,7 +40,8 @@ func (c *comparison) compareProviders(vs views) {
 // absent stands for a provider that a machine neither needs nor locks.
 var absent = new(snapshot.Provider)
 
-// byProvider gives each provider a view on every machine. The two engines' default registries count as one.
+// byProvider returns, for each provider, its view on every machine.
+// Terraform's and OpenTofu's default registries count as the same host.
 func byProvider(vs views) []views {
 	named := map[string]views{}
 	for i, v := range vs {
@@ -69,7 +70,7 @@ func release(v view, version string) string {
 	return v.provider.Address + " " + version
 }
 
-// build names a package, which is the same everywhere only within one platform.
+// build identifies an installed package. It includes the platform, since each platform has a different package.
 func build(v view) string {
 	if p := v.provider.Package; p.Hash != "" {
 		return release(v, p.Version) + " " + p.Platform
@@ -84,7 +85,7 @@ func installed(v view) string {
 	return cmp.Or(v.provider.Package.Version, notInstalled)
 }
 
-// compareInstalled is silent where each machine has what its lock names: then only the locks differ.
+// compareInstalled reports nothing if each machine has installed what its lock file names, since then only the lock files differ.
 func (c *comparison) compareInstalled(subject string, vs views) {
 	behind := vs.where(func(v view) bool {
 		return installed(v) != "" && v.provider.Locked != "" && installed(v) != v.provider.Locked

@@ -1,4 +1,4 @@
-// Package drift compares the snapshots of several machines, and words the result. It does no I/O but write that.
+// Package drift compares the snapshots of several machines, and explains how they differ. Its only I/O is to write that report.
 package drift
 
 import (
@@ -16,10 +16,10 @@ type Report struct {
 	MissingHashes []MissingHash `json:"missing_hashes"`
 	NotSeen       []NotSeen     `json:"not_seen"`
 
-	Unfolded bool `json:"-"` // whether the forms for people show every row
+	Unfolded bool `json:"-"` // whether the table, the Markdown and the HTML show every row
 }
 
-// Machine is one snapshot.
+// Machine is the machine that one snapshot was taken on.
 type Machine struct {
 	Label    string    `json:"label"` // unique in a report
 	Platform string    `json:"platform"`
@@ -36,10 +36,10 @@ type Root struct {
 	Path  string `json:"path"`
 	State State  `json:"state"`
 
-	states []State // on each machine
+	states []State // the root's state on each machine, in the order of Report.Machines
 }
 
-// State is how a root stands, on all machines or on one.
+// State says whether the machines agree about a root. It describes either the root as a whole, or the root on one machine.
 type State string
 
 // The states.
@@ -47,10 +47,10 @@ const (
 	Same    State = "same"
 	Unseen  State = "not-seen"
 	Differs State = "differs"
-	odd     State = "odd" // of one machine: it differs, and is the one to look at
+	odd     State = "odd" // only for a machine: it differs from the others, and is the place to look first
 )
 
-// Kind is what differs.
+// Kind is the sort of thing that differs.
 type Kind string
 
 // The kinds.
@@ -70,11 +70,11 @@ type Difference struct {
 	Root     string            `json:"root"`
 	Kind     Kind              `json:"kind"`
 	Subject  string            `json:"subject"`
-	Values   map[string]string `json:"values"` // by label, for the machines that were compared
-	Odd      []string          `json:"odd"`    // those to blame, or else all but a majority; none if there is none
+	Values   map[string]string `json:"values"` // by machine label, for the machines that were compared
+	Odd      []string          `json:"odd"`    // the machines at fault if known, or else those outside the majority; empty with no majority
 	Cause    string            `json:"cause"`
-	Remedy   string            `json:"remedy"`            // advice, and on a second line any command
-	Location Location          `json:"location,omitzero"` // of a module's call
+	Remedy   string            `json:"remedy"`            // the advice, followed by any command on a second line
+	Location Location          `json:"location,omitzero"` // the module call, if the subject is a module
 
 	advice, command string // the parts of Remedy
 }
@@ -91,11 +91,11 @@ type MissingHash struct {
 	Subject  string   `json:"subject"`
 	Version  string   `json:"version"`
 	Platform string   `json:"platform"`
-	Locks    []string `json:"locks"` // the machines whose lock lacks it
+	Locks    []string `json:"locks"` // the machines whose lock file lacks the h1
 	Command  string   `json:"command"`
 }
 
-// NotSeen is the roots that one machine could not show in full, for one reason.
+// NotSeen lists the roots that one machine's snapshot does not show in full, all for the same reason.
 type NotSeen struct {
 	Machine string   `json:"machine"`
 	Reason  string   `json:"reason"`

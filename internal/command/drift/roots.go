@@ -8,7 +8,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// comparePresence calls a root missing only where a search failed to find it that found it elsewhere.
+// comparePresence reports a root as missing only from machines that searched its folder, and only if another machine's search found it.
 func (c *comparison) comparePresence(found views) {
 	if len(found) == len(c.Machines) {
 		return
@@ -23,7 +23,7 @@ func (c *comparison) comparePresence(found views) {
 	for _, m := range c.Machines {
 		switch {
 		case has[m]:
-		case c.libraries[place{m, root.Path}]: // elsewhere, init has written the lock that makes it a root
+		case c.libraries[place{m, root.Path}]: // on the other machines, init has written the lock file that makes the folder a root
 			c.notSeen(m, root.Path, notInitialised)
 		case discovered && m.searched(root.Path):
 			all = append(all, view{machine: m, root: root})
@@ -55,7 +55,7 @@ func (m *Machine) searched(path string) bool {
 }
 
 func (c *comparison) compareEngines(vs views) {
-	if vs.differ(engine) { // with no lock to show it, the engine's name is a guess
+	if vs.differ(engine) { // without a lock file, whether a root uses Terraform or OpenTofu is only a guess
 		vs = vs.where(func(v view) bool { return v.root.Lock != snapshot.LockMissing })
 	}
 	if vs.differ(engine) {

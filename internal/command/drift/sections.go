@@ -11,7 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// section is one cause with all that it touches, ready for any of the forms for people.
+// section is one cause with all the differences that it explains, ready for the table, the Markdown or the HTML.
 type section struct {
 	Heading, Cause string
 	Warning        bool
@@ -22,7 +22,7 @@ type section struct {
 	MoreCommands   string
 }
 
-// causes groups the differences, the most widespread first.
+// causes groups the differences by cause, the largest group first.
 func (r *Report) causes() [][]Difference {
 	type cause struct {
 		kind          Kind
@@ -33,7 +33,7 @@ func (r *Report) causes() [][]Difference {
 	return groups
 }
 
-// sections also returns a sentence that counts those that it leaves out.
+// sections returns the sections to show, and a sentence that counts the causes that are left out.
 func (r *Report) sections() (sections []section, more string) {
 	causes, fold := r.causes(), r.folding()
 	shown := fold.limit(len(causes), sectionsShown)
@@ -78,7 +78,7 @@ func rootsOf(ds []Difference) []string {
 	return collect(ds, func(d Difference) string { return d.Root })
 }
 
-// collect returns one field of the items: sorted, each value once, and none that is empty.
+// collect returns the distinct values of one field of the items, sorted, and without the empty value.
 func collect[T any](items []T, field func(T) string) []string {
 	values := make([]string, len(items))
 	for i, item := range items {
@@ -93,5 +93,5 @@ func shortName(subject string) string {
 
 var longHash = regexp.MustCompile(`^([0-9a-f]{10})[0-9a-f]{30,}$|^([hm]1:[\w+/]{10})[\w+/]+=$`)
 
-// abridge cuts a commit or a hash to what a person needs to tell two apart.
+// abridge shortens a commit or a hash to as much as a person needs to tell two of them apart.
 func abridge(value string) string { return longHash.ReplaceAllString(value, "$1$2") }

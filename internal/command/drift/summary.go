@@ -14,7 +14,7 @@ func (r *Report) count(state State) int {
 	return len(slices.DeleteFunc(slices.Clone(r.Roots), func(root Root) bool { return root.State != state }))
 }
 
-// verdict does not say "no drift" outright where something was not seen: that may be the very machine in question.
+// verdict avoids a plain "No drift" if something was not seen, since the drift may be on the very machine that was not seen.
 func (r *Report) verdict() screen.Span {
 	switch {
 	case len(r.Differences) > 0:
@@ -42,7 +42,7 @@ func (r *Report) tally() string {
 	return fmt.Sprintf("%s on %d machines: %s.", text.Count(len(r.Roots), "root"), len(r.Machines), strings.Join(parts, ", "))
 }
 
-// legend explains the mark, if it is used.
+// legend explains the mark on odd values, if the report has any.
 func (r *Report) legend() string {
 	if slices.ContainsFunc(r.Differences, func(d Difference) bool { return len(d.Odd) > 0 }) {
 		return oddMark + " marks the odd one out."

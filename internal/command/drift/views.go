@@ -8,7 +8,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
-// view is one root on one machine, and maybe one provider or one module in it.
+// view is one root on one machine. It may be narrowed to one provider or one module call in that root.
 type view struct {
 	machine  *Machine
 	root     *snapshot.Root
@@ -16,10 +16,10 @@ type view struct {
 	module   *snapshot.Module
 }
 
-// views are of the same thing on several machines.
+// views holds the views of the same root, provider or call on several machines.
 type views []view
 
-// aspect reads one value from a view. It gives "" for what was not seen, which never differs from anything.
+// aspect reads one value from a view. It returns "" for a value that was not seen, and "" never counts as a difference.
 type aspect func(view) string
 
 func commit(v view) string { return v.machine.Commit }
@@ -29,7 +29,7 @@ func (vs views) where(keep func(view) bool) views {
 	return slices.DeleteFunc(slices.Clone(vs), func(v view) bool { return !keep(v) })
 }
 
-// camps sorts the views that show an aspect by its value.
+// camps groups the views by their value of an aspect, and leaves out the views that have no value.
 func (vs views) camps(of aspect) []views {
 	return slices.DeleteFunc(screen.GroupBy(vs, of), func(camp views) bool { return of(camp[0]) == "" })
 }
@@ -47,7 +47,7 @@ func (vs views) differ(in aspect) bool {
 	return false
 }
 
-// minority returns all but the largest camp, if that has more than half of the machines.
+// minority returns the views outside the largest camp, or nil if that camp has no more than half of the machines.
 func (vs views) minority(in aspect) views {
 	camps := vs.camps(in)
 	slices.SortStableFunc(camps, func(a, b views) int { return len(b) - len(a) })

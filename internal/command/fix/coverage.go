@@ -10,7 +10,7 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// toCover returns the required platforms, and those that would otherwise lose their h1 with an old entry or a stray hash.
+// toCover returns the required platforms, and those whose h1 would be lost when an old entry or a stray hash is dropped.
 func (h *hasher) toCover(ctx context.Context, strays []lockfile.Hash) ([]platform.Platform, error) {
 	platforms := slices.Clone(h.required)
 	left := lockfile.Entry{Hashes: without(h.entry.Hashes, strays)}
@@ -28,13 +28,13 @@ func (h *hasher) toCover(ctx context.Context, strays []lockfile.Hash) ([]platfor
 	return slices.Compact(slices.Sorted(slices.Values(platforms))), nil
 }
 
-// guess errs on the wide side.
+// guess stands in for platforms that cannot be learned. It returns all the common platforms, since a spare hash does no harm.
 func (h *hasher) guess() []platform.Platform {
 	h.guessed = true
 	return platform.Common()
 }
 
-// narrowed refuses an entry that a mirror has left with fewer platforms than the lock had.
+// narrowed fails if the entry covers fewer platforms than an old entry did, because a mirror lacks the other packages.
 func (h *hasher) narrowed(q *registry.Inquiry, mirror string) error {
 	wider := func(old lockfile.Entry) bool { return old.Count(lockfile.H1) > h.entry.Count(lockfile.H1) }
 	if !h.guessed || len(q.Signed) > 0 || len(q.Packages) == 0 || !slices.ContainsFunc(h.old, wider) {

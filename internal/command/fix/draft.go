@@ -13,7 +13,7 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// salvage returns what the lock holds now, even if the engines would not read it.
+// salvage returns the entries that the lock file has now, even if Terraform and OpenTofu would refuse the file.
 func (j *job) salvage() ([]lockfile.Entry, error) {
 	first := j.roots[0]
 	if path.Ext(j.name()) != ".hcl" {
@@ -22,7 +22,7 @@ func (j *job) salvage() ([]lockfile.Entry, error) {
 	var err error
 	if j.old, err = j.gatherer.Workspace.Read(j.name()); errors.Is(err, fs.ErrNotExist) {
 		if first.Lock.Valid() {
-			return slices.Clone(first.Lock.File.Entries), nil // a Terragrunt unit's downloaded source has it
+			return slices.Clone(first.Lock.File.Entries), nil // the lock file comes with a Terragrunt unit's downloaded source
 		}
 		return nil, nil
 	} else if err != nil {
@@ -42,7 +42,7 @@ func (j *job) salvage() ([]lockfile.Entry, error) {
 	return entries, nil
 }
 
-// newest returns a file with one entry for each provider.
+// newest returns a lock file that keeps only the newest entry of each provider.
 func newest(entries []lockfile.Entry) *lockfile.File {
 	file := new(lockfile.File)
 	for _, e := range entries {
@@ -78,7 +78,7 @@ func (j *job) draft(ctx context.Context, entries []lockfile.Entry) (*lockfile.Fi
 	return file, cmp.Or(errs...)
 }
 
-// wants returns the providers that the lock must hold, each with the entries that it has now.
+// wants returns the providers that the lock file must hold, each with the entries that the file has for it now.
 func (j *job) wants(entries []lockfile.Entry) []*want {
 	var wants []*want
 	named := map[lockfile.Address]*want{}

@@ -12,7 +12,7 @@ import (
 
 const rootsPerLine = 3
 
-// tally is the roots that one line is true of.
+// tally is one line of output, with all the roots that the line applies to.
 type tally struct {
 	line, remedy string
 	roots        []string
@@ -34,7 +34,7 @@ func (r *Result) tally(lines func(Lock) []string) []*tally {
 	return tallies
 }
 
-// DrawChanges says each change once, with the roots that it was made in. A dry run starts with a patch.
+// DrawChanges lists each change once, with the roots that it was made in. In a dry run, the patch comes first.
 func (r *Result) DrawChanges(page *screen.Page) {
 	for _, l := range r.Locks {
 		page.Patch(l.Diff)
@@ -56,7 +56,7 @@ func (r *Result) DrawChanges(page *screen.Page) {
 	page.Break()
 }
 
-// Draw says why locks were left, and sums up.
+// Draw says why any lock file was not mended, and ends with a summary.
 func (r *Result) Draw(page *screen.Page) {
 	if len(r.Findings) > 0 {
 		page.Line()

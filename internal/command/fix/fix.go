@@ -1,6 +1,6 @@
 // Package fix mends lock files with the smallest change that makes their roots pass.
 //
-// It drafts a lock, has the rules judge the draft, and writes only one that they find no error in.
+// It drafts each lock file, has the rules judge the draft, and writes the draft only if they find no error in it.
 package fix
 
 import (
@@ -28,9 +28,9 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Options says how far to go.
+// Options says what fix may do beyond mending, and whether it writes.
 type Options struct {
-	Upgrade []string // providers to move to the newest allowed version, as the user names them; or "all"
+	Upgrade []string // the providers to move to their newest allowed version, as the user names them, or "all"
 	DryRun  bool
 }
 
@@ -61,7 +61,7 @@ func survey(ctx context.Context, g *gather.Gatherer, opts Options) (*facts.Run, 
 }
 
 // Run mends the lock files of the roots that are asked for. Nothing is written before every lock file is planned.
-// Offline, it still reads the mirrors on this machine.
+// Offline, providers can still come from the filesystem mirrors on this machine.
 func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*Result, error) {
 	run, err := survey(ctx, g, opts)
 	if err != nil {
@@ -89,16 +89,16 @@ func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*Result, error)
 	return resultOf(run, jobs, opts.DryRun, g.Session.Web == nil), nil
 }
 
-// job is one lock file, with the roots that use it.
+// job is the work on one lock file, for all the roots that use that file.
 type job struct {
 	Options
 	gatherer *gather.Gatherer
 	roots    []*facts.Root
 
-	old, mended []byte // the second is nil if there is nothing to write
+	old, mended []byte // the file's content before and after; mended is nil if there is nothing to write
 	changes     []string
 	obstacle    error
-	refused     []*facts.Root // as they would be with the draft, where that leaves an error
+	refused     []*facts.Root // the roots, with the draft as their lock file, that have an error beyond fix
 }
 
 func byLock(g *gather.Gatherer, roots []*facts.Root, opts Options) []*job {
@@ -129,15 +129,15 @@ func (j *job) catalog(ctx context.Context, provider lockfile.Address) (*registry
 
 func (j *job) offline() bool { return j.gatherer.Session.Web == nil }
 
-// errRefused stands for the findings in a job's refused roots.
+// errRefused carries no details, because the findings of the job's refused roots give them.
 var errRefused = errors.New("it has an error that no lock can mend")
 
-// ignored is the user's reason for living with an error in a lock.
+// ignored is the user's reason for living with an error in a lock file.
 type ignored string
 
 func (reason ignored) Error() string { return string(reason) }
 
-// frozen keeps fix from undoing a decision: an error that is ignored may be one that has to stay.
+// frozen returns an obstacle if the user ignores an error that fix would mend, since that error may have to stay.
 func (j *job) frozen(run *facts.Run) error {
 	for _, r := range j.roots {
 		if reason, others := judge.Tolerated(run, r); reason != "" && others {
@@ -156,7 +156,7 @@ func (j *job) plan(ctx context.Context) error {
 	}
 	for _, r := range j.roots {
 		if len(r.Graph.Faults) > 0 || len(r.Conflicts()) > 0 {
-			return cmp.Or(j.try(ctx, newest(entries)), errRefused) // with a file unread or no version to choose, a draft would be a guess
+			return cmp.Or(j.try(ctx, newest(entries)), errRefused) // with a faulty module or conflicting constraints, a draft would be a guess
 		}
 		for _, gap := range r.Gaps() {
 			if gap.Kind == report.LookupFailed {
@@ -165,7 +165,7 @@ func (j *job) plan(ctx context.Context) error {
 		}
 	}
 	if j.roots[0].Lock.Unseen {
-		return nil // a new lock for the part that was seen would take the place of one that may be right
+		return nil // the unseen part of the root may bring a correct lock file, which a new file would displace
 	}
 	draft, err := j.draft(ctx, entries)
 	if err == nil {
@@ -177,13 +177,13 @@ func (j *job) plan(ctx context.Context) error {
 	return err
 }
 
-// try has the rules look at the roots as they would be with a draft.
+// try has the rules judge each root with the draft as its lock file. It returns an error if any root would still fail.
 func (j *job) try(ctx context.Context, draft *lockfile.File) (leftOver error) {
 	for _, r := range j.roots {
 		trial := r.WithLock(draft)
 		j.gatherer.LookUpRoot(ctx, trial, gather.Hashes)
 		if trial.Engine.Source == facts.FromBinary {
-			trial.Engine.Source = facts.NotKnown // which binary this machine has is no reason to leave a lock broken
+			trial.Engine.Source = facts.NotKnown // the version that happens to be installed here is no reason to leave a lock file broken
 		}
 		if mendable, beyond := judge.Refusals(trial); beyond {
 			j.refused = append(j.refused, trial)
@@ -226,7 +226,7 @@ func (j *job) note(change string) {
 	}
 }
 
-// refusal is an obstacle that running again will not remove, as it may a failed look-up.
+// refusal returns an obstacle that, unlike a failed look-up, will still be there on the next run.
 func refusal(remedy, format string, args ...any) error {
 	f := web.Failf(remedy, format, args...)
 	f.Definite = true

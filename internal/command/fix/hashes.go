@@ -18,7 +18,7 @@ type hasher struct {
 	required []platform.Platform
 
 	engine    lockfile.Engine
-	name      string // the provider's, for messages
+	name      string // the provider's name in messages
 	catalogOf func(context.Context, lockfile.Address) (*registry.Catalog, error)
 
 	changes *changeList
@@ -28,7 +28,7 @@ type hasher struct {
 // carries reports whether an old entry's hashes are for the same packages as the new entry's.
 func (h *hasher) carries(old lockfile.Entry) bool { return sameRelease(old, *h.entry) }
 
-// settle gives the entry an h1 for each required platform, and for each that an entry which it replaces had one for.
+// settle gives the entry an h1 for each required platform, and for each platform that the old entries covered.
 func (h *hasher) settle(ctx context.Context, catalog *registry.Catalog) error {
 	q, err := catalog.Inquire(ctx, h.entry.Version, h.required)
 	if err != nil {
@@ -48,8 +48,8 @@ func (h *hasher) settle(ctx context.Context, catalog *registry.Catalog) error {
 	}
 	h.drop(strays)
 	h.cover(&q.Release, lacking)
-	// These are no reason to write the file, but providers lock adds them when it does.
-	// Beside a zh that is no longer signed, one of them may be for a package that has replaced the locked one.
+	// Missing zh hashes are not noted as a change, so they never cause a write, but "providers lock" would add them.
+	// They are left out if the entry has a zh that is no longer signed: a signed package may then have replaced the locked package.
 	if len(q.Foreign(h.entry.Hashes)) == 0 {
 		h.entry.Hashes = append(h.entry.Hashes, q.Signed...)
 	}
@@ -61,7 +61,7 @@ func (h *hasher) settle(ctx context.Context, catalog *registry.Catalog) error {
 	return h.narrowed(q, catalog.Where())
 }
 
-// lacking measures and returns those of the platforms that the entry does not cover yet.
+// lacking returns the platforms that the entry does not cover yet, after computing the hashes of their packages.
 func (h *hasher) lacking(ctx context.Context, q *registry.Inquiry, platforms []platform.Platform) ([]platform.Platform, error) {
 	if err := q.Measure(ctx, without(platforms, h.required)...); err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func (h *hasher) uncovered(r *release.Release, platforms []platform.Platform) []
 	})
 }
 
-// cover adds the hashes of packages that were measured.
+// cover adds the hashes of some platforms' packages to the entry. Those hashes must have been computed already.
 func (h *hasher) cover(r *release.Release, platforms []platform.Platform) {
 	if len(platforms) > 0 && slices.ContainsFunc(h.old, h.carries) {
 		h.changes.addf("added hashes of %s %s for %s", h.name, h.entry.Version, text.Join(platforms))
@@ -90,14 +90,14 @@ func (h *hasher) cover(r *release.Release, platforms []platform.Platform) {
 	for _, on := range platforms {
 		p := r.Packages[on]
 		h.entry.Hashes = append(h.entry.Hashes, p.H1)
-		// Terraform records no zh from a mirror, but a zip whose two forms of h1 differ cannot be installed without one.
+		// Unlike OpenTofu, Terraform records no zh from a mirror. But a zip whose two forms of h1 differ cannot be installed without its zh.
 		if p.ZH != "" && (h.engine == lockfile.OpenTofu && len(p.Claimed) > 0 || p.H1 != p.PackedH1) {
 			h.entry.Hashes = append(h.entry.Hashes, p.ZH)
 		}
 	}
 }
 
-// distrust refuses to vouch for a package that may have taken the place of the one that was locked.
+// distrust fails if a published package may have replaced the locked package, since adding its hash would vouch for it.
 func (h *hasher) distrust(ctx context.Context, q *registry.Inquiry, lacking []platform.Platform) error {
 	e := *h.entry
 	if !hashed(e) || len(q.Packages) == 0 {

@@ -9,10 +9,11 @@ import (
 )
 
 // strays returns the hashes that a merge has brought in from another version.
-// Where one branch moves a provider and another adds a platform, git takes the new version for both sides of the conflict.
+// If one branch upgrades a provider and another adds a platform, git merges the version line cleanly and only the hashes conflict.
+// The old version's hashes then stand under the new version.
 func (h *hasher) strays(ctx context.Context, q *registry.Inquiry) ([]lockfile.Hash, error) {
 	merged := slices.ContainsFunc(h.old, func(e lockfile.Entry) bool { return !slices.Equal(e.Hashes, h.old[0].Hashes) })
-	if !merged || len(q.Signed) == 0 { // a mirror may lack a platform whose hash is right
+	if !merged || len(q.Signed) == 0 { // a mirror may lack some platforms, so a hash that it cannot explain may still be right
 		return nil, nil
 	}
 	hashes := h.entry.Hashes

@@ -42,7 +42,7 @@ func (h *hasher) settleFromCache(dir cache.Dir) error {
 
 // needsLookUp reports whether only a registry can tell what must become of an old entry's hashes.
 func (h *hasher) needsLookUp(old lockfile.Entry) bool {
-	if h.carries(old) { // the zh hashes of one version are the same on every branch
+	if h.carries(old) { // a version has the same zh hashes on every branch, so a merge that adds some has mixed two versions
 		return old.Count(lockfile.ZH) > 0 && old.Count(lockfile.ZH) < h.entry.Count(lockfile.ZH)
 	}
 	return old.Provider != h.entry.Provider || old.Count(lockfile.H1) > h.entry.Count(lockfile.H1)

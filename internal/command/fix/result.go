@@ -21,25 +21,25 @@ type Result struct {
 	DryRun   bool             `json:"dry_run"`
 	Offline  bool             `json:"offline"`
 	Locks    []Lock           `json:"locks"`
-	Findings []report.Finding `json:"findings"` // the errors that no lock can mend
+	Findings []report.Finding `json:"findings"` // the errors that no lock file can mend
 
 	libraries     int
-	modulesDiffer bool // from the module lock, so an offline audit sees other requirements than fix did
+	modulesDiffer bool // a module differs from the module lock, so an offline audit sees other requirements than fix did
 }
 
-// Lock is one lock file. Several roots share it where they link to it.
+// Lock is what became of one lock file. Several roots share a file if they have symbolic links to it.
 type Lock struct {
 	Path    string         `json:"path"`
 	Roots   []string       `json:"roots"`
 	Status  rewrite.Status `json:"status"`
 	Whole   bool           `json:"whole"` // every module of its roots was seen
 	Changes []string       `json:"changes"`
-	Diff    string         `json:"diff,omitempty"` // in a dry run
+	Diff    string         `json:"diff,omitempty"` // only in a dry run
 	Reason  string         `json:"reason,omitempty"`
 	Remedy  string         `json:"remedy,omitempty"`
 }
 
-// Has reports whether any lock has a status.
+// Has reports whether any lock file has the given status.
 func (r *Result) Has(status rewrite.Status) bool {
 	return slices.ContainsFunc(r.Locks, func(l Lock) bool { return l.Status == status })
 }
@@ -85,7 +85,7 @@ func (j *job) result() Lock {
 func (j *job) diff() string {
 	name := j.shown()
 	if strings.Contains(name, " ") {
-		name += "\t" // else patch ends the name at the space
+		name += "\t" // without the tab, patch would end the name at the space
 	}
 	from := "a/" + name
 	if j.old == nil {

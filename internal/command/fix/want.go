@@ -15,17 +15,18 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// want is one provider that a lock must hold.
+// want is a provider that the lock file must hold. It chooses the version, and leaves the hashes to a [hasher].
 type want struct {
 	job       *job
 	address   lockfile.Address
 	demands   constraint.Set
-	platforms []platform.Platform // required
-	needed    syntax.Span         // stands for the entry's position, until it has one
-	partly    bool                // there may be more demands
-	old       []lockfile.Entry    // more than one after a merge; at another host if the other engine wrote them
+	platforms []platform.Platform // those that any of the roots requires
+	needed    syntax.Span         // the line that needs the provider, where findings about a new entry point
+	partly    bool                // part of a root was not seen, so there may be more demands
+	old       []lockfile.Entry    // its entries now: several after a merge, and at the other engine's registry if that engine wrote them
 
-	entry   *lockfile.Entry // if no version can be chosen, the old one or nil, which the rules then explain
+	// If no version can be chosen, entry is the old entry or nil, and the rules then say what is wrong.
+	entry   *lockfile.Entry
 	changes changeList
 }
 
@@ -48,7 +49,7 @@ func (w *want) addRoot(r *facts.Root, p *facts.Provider) {
 	w.partly = w.partly || !r.Whole() || r.Graph.Empty
 }
 
-// admits lets a partly seen root keep a pre-release, which an unseen module may name.
+// admits reports whether a version may stay locked. A partly seen root may keep a pre-release, since an unseen module may name it.
 func (w *want) admits(v constraint.Version) bool {
 	return w.demands.Admits(v) || w.partly && !slices.ContainsFunc(w.demands, func(c *constraint.Constraint) bool { return !c.Bounds(v) })
 }
@@ -76,7 +77,7 @@ func (w *want) settle(ctx context.Context) error {
 	case len(w.job.roots) > 1 && len(published) > 0:
 		return refusal(unshare, "no published version of %s fits all the roots that share a lock", w.name())
 	case len(w.old) > 0:
-		w.entry = &w.old[len(w.old)-1] // without it, the rules would not miss a provider that only an unseen module needs
+		w.entry = &w.old[len(w.old)-1] // without the entry, the rules could not complain of a provider that only an unseen module needs
 	}
 	return nil
 }
@@ -88,7 +89,7 @@ func (w *want) hasher() *hasher {
 	}
 }
 
-// choose keeps the newest locked version that will do, and else takes what init -upgrade would.
+// choose keeps the newest locked version that is still allowed and published. Otherwise it takes what init -upgrade would.
 func (w *want) choose(published []constraint.Version) (constraint.Version, bool) {
 	newest, found := w.demands.Newest(published)
 	for _, e := range slices.Backward(w.old) {
@@ -102,7 +103,8 @@ func (w *want) choose(published []constraint.Version) (constraint.Version, bool)
 	return newest, found
 }
 
-// upgraded stays within the recorded constraints where a part of the graph is unseen, since they may be that part's.
+// upgraded returns the version that --upgrade moves an entry to.
+// If part of a root was not seen, the entry's recorded constraints also apply, since they may come from that part.
 func (w *want) upgraded(e lockfile.Entry, published []constraint.Version) constraint.Version {
 	within := w.demands
 	if recorded, err := constraint.Parse(constraint.Provider, e.Constraints); err == nil && w.partly {
@@ -114,7 +116,7 @@ func (w *want) upgraded(e lockfile.Entry, published []constraint.Version) constr
 	return e.Version
 }
 
-// start makes the entry, with the hashes that the lock has for that very version.
+// start makes the new entry, with any hashes that the lock file already has for the same version.
 func (w *want) start(version constraint.Version) {
 	w.entry = &lockfile.Entry{Provider: w.address, Version: version, Constraints: w.demands.Normal()}
 	facts.PutAt(w.entry, cmp.Or(w.needed, syntax.Start(w.job.name())))
@@ -128,7 +130,7 @@ func (w *want) start(version constraint.Version) {
 	w.entry.Hashes = slices.Compact(slices.Sorted(slices.Values(w.entry.Hashes)))
 	last := w.replaced()
 	if last != nil && w.partly && last.Version == version {
-		w.entry.Constraints = last.Constraints // they may be those of what is unseen
+		w.entry.Constraints = last.Constraints // the recorded constraints may come from an unseen module
 	}
 	w.noteChangesFrom(last)
 }
@@ -153,7 +155,7 @@ func (w *want) noteChangesFrom(last *lockfile.Entry) {
 	}
 }
 
-// replaced returns the old entry that is most like the new one, or nil if there was none.
+// replaced returns the old entry of the chosen version, or else the newest old entry. It returns nil for a new provider.
 func (w *want) replaced() *lockfile.Entry {
 	if len(w.old) == 0 {
 		return nil

@@ -23,7 +23,8 @@ func (inv *Inventory) WriteCSV(w io.Writer) error {
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-// In many countries a spreadsheet starts a new cell at a semicolon, and in some it takes full-width signs for formulas.
+// formula matches the start of a cell that a spreadsheet would run.
+// In many locales a spreadsheet starts a new cell at a semicolon, and in some it also takes full-width signs for formulas.
 var formula = regexp.MustCompile(`(^|;)([\s\p{Z}"]*[-+=@－＋＝＠])`)
 
 // cell puts an apostrophe before whatever a spreadsheet would run.

@@ -39,7 +39,7 @@ func (inv *Inventory) WriteCycloneDX(w io.Writer, toolVersion string) error {
 
 func rootRef(root string) string { return "root:" + inert.Line(root) }
 
-// libraries returns a component for each version, and the references to them by root.
+// libraries returns a component for each version of each dependency, and the references of the components that each root needs.
 func (inv *Inventory) libraries() (components []cdx.Component, needs map[string][]string) {
 	needs = map[string][]string{}
 	for _, k := range inv.kinds() {
@@ -56,7 +56,7 @@ func (inv *Inventory) libraries() (components []cdx.Component, needs map[string]
 	return slices.CompactFunc(components, func(a, b cdx.Component) bool { return a.BOMRef == b.BOMRef }), needs
 }
 
-// component has a version only where one release is known. A scanner would misread a range there.
+// component sets a version only if one exact release is known, since a scanner would misread a range in that field.
 func component(kind, name string, v Version) cdx.Component {
 	name, version := inert.Line(name), inert.Line(v.Version)
 	c := cdx.Component{BOMRef: kind + ":" + name, Type: cdx.ComponentTypeLibrary, Name: name}

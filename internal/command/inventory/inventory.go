@@ -16,10 +16,10 @@ import (
 // Inventory is what the roots depend on. Its exported fields are its JSON.
 type Inventory struct {
 	Roots      []string     `json:"roots"`
-	Providers  []Dependency `json:"providers"` // by name, as the modules are
+	Providers  []Dependency `json:"providers"` // sorted by name, as Modules is
 	Modules    []Dependency `json:"modules"`
-	Incomplete []string     `json:"incomplete"` // roots with a part that was not seen, which may need more
-	Libraries  []string     `json:"libraries"`  // not listed: they select nothing
+	Incomplete []string     `json:"incomplete"` // the roots that were not seen in full, and so may have more dependencies
+	Libraries  []string     `json:"libraries"`  // their dependencies are left out, since a library selects no versions
 
 	unfolded bool
 }
@@ -30,9 +30,9 @@ type Dependency struct {
 	Versions []Version `json:"versions"` // the newest first
 }
 
-// Version is one version of a dependency, and who uses it.
+// Version is one version of a dependency, with the roots that use it.
 type Version struct {
-	Version string   `json:"version"` // or a ref or a range; may be empty
+	Version string   `json:"version"` // a version, a ref or a range; it may be empty
 	Basis   Basis    `json:"basis"`
 	Roots   []string `json:"roots"`
 }
@@ -101,7 +101,7 @@ func moduleChoice(call *graph.Call, online bool) choice {
 	}
 }
 
-// tally holds the roots by dependency and choice.
+// tally holds the paths of roots, by the name of a dependency and then by the version that they use.
 type tally map[string]map[choice][]string
 
 func (t tally) add(name string, c choice, root string) {
@@ -125,7 +125,7 @@ func (t tally) dependencies() []Dependency {
 	return all
 }
 
-// newestFirst puts what is no version number last. A commit of digits alone is none either.
+// newestFirst sorts anything that is not a version number last. That includes a commit that happens to have only digits.
 func newestFirst(a, b choice) int {
 	number := func(c choice) (v constraint.Version) {
 		if strings.Contains(c.version, ".") || strings.HasPrefix(c.version, "v") {
@@ -139,7 +139,7 @@ func newestFirst(a, b choice) int {
 // exact reports whether the version names one release.
 func (v Version) exact() bool { return v.Basis != Unlocked && v.Basis != Floating }
 
-// kind is one of the two lists, for the formats that treat both alike.
+// kind is the list of providers or the list of modules, for the formats that treat both alike.
 type kind struct {
 	name         string
 	dependencies []Dependency

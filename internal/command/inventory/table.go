@@ -12,7 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// How much is shown before the rest is counted.
+// These limits say how many items of a list are shown. The rest are only counted.
 const (
 	spreadsShown  = 10
 	versionsShown = 25
@@ -24,7 +24,7 @@ const (
 // Unfold makes the table show every row and every root.
 func (inv *Inventory) Unfold() { inv.unfolded = true }
 
-// Keep drops all but the dependencies whose names hold one of the words.
+// Keep drops every dependency whose name contains none of the words. It fails if a word matches no dependency.
 func (inv *Inventory) Keep(words []string) error {
 	holds := func(d Dependency, word string) bool {
 		return strings.Contains(strings.ToLower(d.Name), strings.ToLower(word))
@@ -48,7 +48,8 @@ func (inv *Inventory) limit(have, shown int) int {
 	return min(have, shown)
 }
 
-// Draw gives bars to what is used at several versions, the widest spread first, and one line to each of the rest.
+// Draw gives a bar chart to each dependency that is used at several versions, starting with those that have the most.
+// Every other dependency gets one line.
 func (inv *Inventory) Draw(page *screen.Page) {
 	var counts []string
 	for _, k := range inv.kinds() {
@@ -132,7 +133,7 @@ func (inv *Inventory) drawSettled(page *screen.Page, noun string, settled []Depe
 	}
 }
 
-// title leaves out an engine's own registry, unless the other engine's has the same name.
+// title leaves out the host of a default registry, unless the same name is used from both Terraform's registry and OpenTofu's.
 func (inv *Inventory) title(d Dependency) string {
 	terraform, tofu := lockfile.Terraform.Host()+"/", lockfile.OpenTofu.Host()+"/"
 	short := strings.TrimPrefix(strings.TrimPrefix(d.Name, terraform), tofu)
@@ -162,7 +163,7 @@ func (v Version) span() screen.Span {
 	}
 }
 
-// spread counts a version once, though some roots may pin it and others float to it.
+// spread returns the number of versions in use. A version counts once, even if some roots pin it and others float to it.
 func (d Dependency) spread() int {
 	versions := slices.DeleteFunc(slices.Clone(d.Versions), func(v Version) bool { return v.Basis == Unlocked })
 	return len(slices.CompactFunc(versions, func(a, b Version) bool { return a.Version == b.Version }))

@@ -22,13 +22,13 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Result is what became of each module lock. A repository has one, unless folders in it keep their own.
+// Result is what became of each module lock. A repository has a single module lock, unless some folders keep their own.
 type Result struct {
 	Locks   []Lock    `json:"locks"`
 	Skipped []Skipped `json:"skipped"`
 }
 
-// Lock is one file.
+// Lock is what became of one module lock file.
 type Lock struct {
 	Path    string   `json:"path"`
 	Written bool     `json:"written"`
@@ -44,7 +44,7 @@ type Skipped struct {
 	Location report.Location `json:"location"`
 }
 
-// Run records the remote calls of the roots that are asked for. g must be online.
+// Run records the remote calls of the roots that are asked for. g must have been opened online.
 func Run(ctx context.Context, g *gather.Gatherer) (*Result, error) {
 	roots, err := g.Roots(ctx, g.Choose)
 	if err != nil {
@@ -54,7 +54,7 @@ func Run(ctx context.Context, g *gather.Gatherer) (*Result, error) {
 	var locks []*gather.ModuleLock
 	users := map[*gather.ModuleLock][]*facts.Root{}
 	for _, r := range roots {
-		lock, _ := g.Graphs.ModuleLock(r.Dir) // a damaged one has stopped the run before now
+		lock, _ := g.Graphs.ModuleLock(r.Dir) // a damaged module lock has already made Roots fail
 		if users[lock] == nil {
 			locks = append(locks, lock)
 		}
@@ -70,7 +70,8 @@ func Run(ctx context.Context, g *gather.Gatherer) (*Result, error) {
 	return result, nil
 }
 
-// skip spares a library all but a failed look-up, as an audit does: no engine has to accept it.
+// skip notes why any of a root's calls could not be recorded.
+// For a library it notes only failed look-ups, as an audit does, since Terraform or OpenTofu never has to accept a library by itself.
 func (result *Result) skip(r *facts.Root) {
 	add := func(s Skipped) {
 		if !slices.Contains(result.Skipped, s) {
@@ -89,7 +90,7 @@ func (result *Result) skip(r *facts.Root) {
 	}
 }
 
-// write records the calls of some roots. Unless they are all the roots that use the file, its other records stay.
+// write records the calls of some roots. The file's other records stay, unless these are all the roots that use the file.
 func (result *Result) write(disk workspace.Disk, old *gather.ModuleLock, roots []*facts.Root, allRoots bool) error {
 	lock := new(modlock.Lock)
 	for _, r := range roots {
@@ -111,7 +112,7 @@ func (result *Result) write(disk workspace.Disk, old *gather.ModuleLock, roots [
 }
 
 // mayCallMore reports whether a root may use a record that this run did not reach.
-// A module with neither a copy nor a record does not count: no audit can get past it to a record below.
+// A module that is neither installed nor recorded does not count, since no audit can reach the records of the calls inside it.
 func mayCallMore(r *facts.Root) bool {
 	return r.Unread != nil || len(r.Graph.Faults) > 0 ||
 		slices.ContainsFunc(r.Graph.Gaps, func(g graph.Gap) bool { return g.Kind != diag.NotInstalled })
@@ -140,7 +141,7 @@ func changesBetween(old, lock *modlock.Lock) []string {
 	return changes
 }
 
-// Has reports whether any call was skipped with a status.
+// Has reports whether any call was skipped with the given status.
 func (result *Result) Has(status rewrite.Status) bool {
 	return slices.ContainsFunc(result.Skipped, func(s Skipped) bool { return s.Status == status })
 }

@@ -44,13 +44,13 @@ func (b bench) try(ctx context.Context, r *facts.Root, o *facts.Observation) {
 	case mishap(words) != "":
 		o.Gap = gap(r, report.LookupFailed, engine+" could not finish init: "+mishap(words), "check the network and the credentials, and run parity again")
 	case o.Predicted == report.Unknown && slices.ContainsFunc(r.Gaps(), func(g report.Gap) bool { return g.Kind == report.LookupFailed }):
-		// It has most likely met what our own look-up met, in words that are not known here.
+		// init has most likely met the same failure as lockaudit's own look-up, in words that mishaps does not list. The verdict stays unknown.
 	default:
 		o.Verdict, o.Words = report.Fail, words
 	}
 }
 
-// init starts the engine directly, since terraform-exec has no -lockfile option.
+// init runs Terraform or OpenTofu directly, since the terraform-exec library has no -lockfile option.
 func (b bench) init(ctx context.Context, r *facts.Root, dir string) (said string, err error) {
 	cmd := process.Command(ctx, string(r.Engine.Name), "init", "-lockfile=readonly", "-backend=false", "-input=false", "-no-color")
 	var stdout, stderr strings.Builder
@@ -61,16 +61,16 @@ func (b bench) init(ctx context.Context, r *facts.Root, dir string) (said string
 	return stderr.String(), err
 }
 
-// withheld would change the command, or make it write outside the scratch space.
+// withheld matches the environment variables that would change the command, or make it write outside the scratch folder.
 var withheld = regexp.MustCompile(`^(TF_CLI_ARGS\w*|TF_DATA_DIR|TF_LOG\w*|TF_TEMP_LOG_PATH|TF_PLUGIN_CACHE_\w+|PWD)=`)
 
 func (b bench) environment() []string {
 	env := slices.Concat(slices.DeleteFunc(git.Environ(), withheld.MatchString), process.NoUpdates)
 	for _, name := range []string{"TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"} {
 		if file, err := filepath.Abs(os.Getenv(name)); err == nil && os.Getenv(name) != "" {
-			env = append(env, name+"="+file) // as the prediction has read it
+			env = append(env, name+"="+file) // init runs in another folder, and must read the same file as the prediction did
 		}
 	}
-	// With TMPDIR, what an engine that is stopped leaves behind goes with the rest.
+	// TMPDIR is in the scratch folder, so that the temporary files of an interrupted init are removed too.
 	return append(env, "TF_IN_AUTOMATION=1", "TF_PLUGIN_CACHE_DIR="+b.packages(), "TMPDIR="+b.dir)
 }

@@ -13,10 +13,10 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// mirror lays out the volume again under top, and returns the root's folder there.
+// mirror recreates the volume's layout under top, and returns the root's folder in that copy.
 //
-// The root, its modules and the folders above them are new, and all else is a link to the original.
-// So every ".." and every version file is where the engine expects it, and nothing is copied that init only reads.
+// Only the folders of the root and its local modules, and the folders above them, are created. All else is a link to the original.
+// So every ".." and every version file is where Terraform or OpenTofu expects it, and nothing that init only reads is copied.
 func mirror(disk workspace.Disk, top string, r *facts.Root) (string, error) {
 	m := mirrorer{disk, top, r, map[string]bool{}}
 	m.want(r.Dir)
@@ -50,7 +50,7 @@ func (m mirrorer) folder(dir string) error {
 	if err := os.MkdirAll(m.path(dir), 0o755); err != nil {
 		return err
 	}
-	entries, _ := m.disk.ReadDir(dir) // a folder above may be closed to listing, and still let the way through
+	entries, _ := m.disk.ReadDir(dir) // a parent folder may forbid listing, and still allow access to the folders below it
 	for _, entry := range entries {
 		if name := path.Join(dir, entry.Name()); !m.wanted[name] {
 			if err := m.entry(name, entry); err != nil {
@@ -73,7 +73,7 @@ func (m mirrorer) entry(name string, entry fs.DirEntry) error {
 	switch {
 	case own && (entry.Name() == filename.DataDir || entry.Name() == filename.Workspaces || name == m.root.DataDir):
 		return nil
-	case own && entry.Name() == lockfile.Name: // never a link, whatever an engine makes of "readonly"
+	case own && entry.Name() == lockfile.Name: // a copy and not a link, in case init writes to the lock file despite "readonly"
 		return m.copy(name, name)
 	case entry.Type()&fs.ModeSymlink != 0:
 		if target, err := m.disk.ReadLink(name); err == nil {
@@ -83,7 +83,7 @@ func (m mirrorer) entry(name string, entry fs.DirEntry) error {
 	return os.Symlink(m.disk.Path(name), m.path(name))
 }
 
-// copy passes over what cannot be read, so that the engine finds nothing there either.
+// copy skips a file that cannot be read, so that init finds nothing there, just as the prediction did.
 func (m mirrorer) copy(from, to string) error {
 	if content, err := workspace.New(m.disk).ReadUpTo(from, 1<<30); err == nil {
 		return m.write(to, content)
@@ -98,8 +98,9 @@ func (m mirrorer) write(name string, content []byte) error {
 	return os.WriteFile(m.path(name), content, 0o600)
 }
 
-// copyState gives the engine the local state that the prediction has read. Its providers count as needed.
-// That is in a folder where init would add one for a new workspace, or where a backend that was set up earlier says.
+// copyState gives init the local state that the prediction has read, since the providers in a state count as needed.
+// The workspaces' states are copied and not linked, because init may add a folder beside them for a new workspace.
+// The saved settings of a local backend are copied too, because they say where the state is.
 func (m mirrorer) copyState() error {
 	dir, data := m.root.Dir, m.root.DataDir
 	workspaces, _ := m.disk.ReadDir(path.Join(dir, filename.Workspaces)) // few roots have any

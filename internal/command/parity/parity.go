@@ -1,4 +1,5 @@
-// Package parity runs the real read-only init for each root, in scratch space, and records what it does.
+// Package parity checks lockaudit's verdicts against the real Terraform or OpenTofu,
+// by running a read-only init on a scratch copy of each root.
 package parity
 
 import (
@@ -25,13 +26,13 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Options says how the engines are run.
+// Options says how Terraform or OpenTofu is run.
 type Options struct {
 	Jobs  int
-	Limit time.Duration // for one init
+	Limit time.Duration // the time that one init may take
 }
 
-// Run audits the roots for the binary that answers in each, and sets what the real init does beside each verdict.
+// Run audits each root for the version of Terraform or OpenTofu that runs there, and reports the real init's result beside each verdict.
 func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*report.Report, error) {
 	roots, err := predict(ctx, g)
 	if err != nil {
@@ -48,8 +49,8 @@ func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*report.Report,
 	return judge.Report(run), nil
 }
 
-// observeAll gives each root its observation. Each job gets a copy of model, with scratch space of its own.
-// It fails if an engine is missing, or there is no scratch space.
+// observeAll runs init for each root, and sets the root's Observed. Each parallel job gets a copy of model with its own scratch folder.
+// It fails if Terraform or OpenTofu is missing, or if no scratch folder can be made.
 func observeAll(ctx context.Context, all []*facts.Root, model bench, bar *progress.Bar) error {
 	roots := slices.DeleteFunc(slices.Clone(all), func(r *facts.Root) bool { return r.Library })
 	if err := checkEngines(roots); err != nil {
@@ -60,7 +61,7 @@ func observeAll(ctx context.Context, all []*facts.Root, model bench, bar *progre
 		return err
 	}
 	defer removeAll(scratch)
-	if scratch, err = filepath.EvalSymlinks(scratch); err != nil { // as the engine will print it
+	if scratch, err = filepath.EvalSymlinks(scratch); err != nil { // init prints real paths, and tidy must recognise them
 		return err
 	}
 	benches := make(chan bench, model.Jobs)
@@ -96,7 +97,7 @@ func checkEngines(roots []*facts.Root) error {
 	return nil
 }
 
-// bench is the scratch space of one engine at a time.
+// bench is a scratch folder in which one init runs at a time.
 type bench struct {
 	Options
 	disk workspace.Disk
@@ -115,7 +116,7 @@ func (b bench) observe(ctx context.Context, r *facts.Root) *facts.Observation {
 		o.Gap = gap(r, report.LookupFailed, "init was not run, since "+r.Engine.Silence, "make `"+string(r.Engine.Name)+" version` work in that root")
 	default:
 		reused := b.keepPackagesOf(r)
-		// init skips some checks for a package that is already at hand, so a surprise is tried again as in a clean checkout.
+		// init skips some checks for a cached package, so an unexpected result is tried again with an empty cache, as in a clean checkout.
 		if b.try(ctx, r, o); reused && o.Surprising() {
 			removeAll(b.packages())
 			b.try(ctx, r, o)
@@ -137,5 +138,5 @@ func gap(r *facts.Root, kind report.GapKind, reason, remedy string) *report.Gap 
 	return &report.Gap{Kind: kind, Reason: reason, Remedy: remedy, Location: r.Locate(syntax.Start(r.Lock.Name))}
 }
 
-// removeAll ignores a failure, since it is only for scratch space, which the system clears in the end anyway.
+// removeAll ignores a failure, since it removes only temporary files, which the system clears in the end anyway.
 func removeAll(dir string) { _ = os.RemoveAll(dir) }

@@ -10,7 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/probe"
 )
 
-// predict gathers the facts of each root for this machine: for its platform too, and for the binary that answers in that root.
+// predict gathers the facts of each root as they are on this machine.
+// It adds this machine's platform, and takes the version of Terraform or OpenTofu that runs in that root.
 func predict(ctx context.Context, g *gather.Gatherer) ([]*facts.Root, error) {
 	roots, err := g.Prepare(g.Choose)
 	if err != nil {
@@ -32,7 +33,7 @@ func predict(ctx context.Context, g *gather.Gatherer) ([]*facts.Root, error) {
 	return roots, g.LookUp(ctx, roots, gather.Hashes)
 }
 
-// preferBinary puts the version that will be run in place of one that a setting names.
+// preferBinary replaces the version that a setting names with the version of the binary that will be run.
 func preferBinary(r *facts.Root) {
 	if r.Reported != nil && !r.Kind.Assembled() && r.Engine.Version != r.Reported.Version {
 		r.Engine.Named = r.Engine.Version

@@ -14,7 +14,7 @@ var (
 	blanks  = regexp.MustCompile(`\n\s*\n\s*\n`)
 )
 
-// tidy makes an engine's message fit to pass on: with no credentials, and from its first error on.
+// tidy makes init's output fit for a report. It drops credentials, the scratch folder's path, and everything before the first error.
 func tidy(said, scratch string) string {
 	if start := strings.Index("\n"+said, "\nError: "); start >= 0 {
 		said = said[start:]
@@ -23,7 +23,7 @@ func tidy(said, scratch string) string {
 	return strings.TrimSpace(blanks.ReplaceAllString(said, "\n\n"))
 }
 
-// mishaps are what Go, git and the engines say when the trouble is not in the root.
+// mishaps matches what Go, git, Terraform and OpenTofu say when the network or this machine has failed, and the root is not at fault.
 var mishaps = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`dial tcp`, `no such host`, `connection (refused|reset|timed out)`, `network is unreachable`, `proxyconnect`,
 	`i/o timeout`, `Client\.Timeout`, `deadline exceeded`, `TLS handshake`, `\stls: `, `x509: `, `: (unexpected )?EOF`, `incorrect response size`,

@@ -13,7 +13,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// checkout is how a working tree stands to its commit. It is zero where git cannot tell.
+// checkout is the working tree's commit, and the changes since that commit. It is zero if git cannot tell.
 type checkout struct {
 	commit  string
 	dirty   bool
@@ -32,7 +32,7 @@ func readCheckout(ctx context.Context, ws *workspace.Workspace, top string, dest
 	}
 	changes, err := git.Changes(ctx, ws.Disk.Path(top))
 	if err != nil {
-		return checkout{} // a commit with no word on changes would pass for a clean tree
+		return checkout{} // a commit without its list of changes would be taken for a clean tree
 	}
 	c := checkout{commit: commit, changes: map[string]git.Change{}}
 	for _, change := range changes {

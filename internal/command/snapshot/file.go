@@ -19,11 +19,11 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// mark tells a snapshot from other JSON, lockaudit's own reports included.
+// mark distinguishes a snapshot from other JSON, including lockaudit's own reports.
 const mark = "lockaudit-snapshot"
 
 // WriteJSON writes the snapshot with its format version.
-// It writes only ASCII, since a redirect in PowerShell reads any other byte by the console's code page.
+// It writes only ASCII, since a redirect in PowerShell decodes any other byte with the console's code page.
 func (s *Snapshot) WriteJSON(w io.Writer) error {
 	var encoded bytes.Buffer
 	err := jsonout.Write(&encoded, struct {
@@ -90,10 +90,10 @@ func decode(src []byte) (*Snapshot, error) {
 	return &file.Snapshot, file.check()
 }
 
-// diagnose looks for a plainer cause than the decoder's. In a newer format, for one, any field may have another shape.
+// diagnose looks for a plainer cause than the JSON decoder's message. For example, a newer format may have changed the type of any field.
 func diagnose(src []byte, problem *syntax.Problem) error {
 	var h header
-	whole := bytes.TrimSuffix(src, []byte(string(utf8.RuneError))) // what a cut leaves of the last character
+	whole := bytes.TrimSuffix(src, []byte(string(utf8.RuneError))) // a truncated file may end in half a character
 	err := json.NewDecoder(bytes.NewReader(whole)).Decode(&h)
 	_, otherShape := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
@@ -113,7 +113,7 @@ func diagnose(src []byte, problem *syntax.Problem) error {
 	return fmt.Errorf("the snapshot is damaged at line %d: %s", problem.Pos.Line, problem.Message)
 }
 
-// settle refuses what would make a comparison wrong, and gives paths and hashes one form.
+// settle rejects a snapshot that would make a comparison wrong, and puts its paths and hashes in normal form.
 func (s *Snapshot) settle() error {
 	if s.Label == "" || s.Platform == "" || s.Roots == nil {
 		return errors.New("the snapshot is damaged: it lacks its label, its platform or its roots")

@@ -33,7 +33,7 @@ func written(t *testing.T, s *Snapshot) []byte {
 	return out.Bytes()
 }
 
-// holds reports whether one JSON value has all of another. Objects may have more fields.
+// holds reports whether one JSON value contains all of another. Its objects may have extra fields.
 func holds(got, want json.RawMessage) bool {
 	var gotFields, wantFields map[string]json.RawMessage
 	var gotItems, wantItems []json.RawMessage
@@ -47,7 +47,7 @@ func holds(got, want json.RawMessage) bool {
 	return bytes.Equal(got, want)
 }
 
-// The sample has every field of format 1, and is never edited: such files stay attached to tickets.
+// The sample has every field of format 1, and must never be edited: old snapshots stay attached to tickets, and must still be read.
 func TestFormat1IsReadWhole(t *testing.T) {
 	src, s := sample(t)
 	if again := written(t, s); !holds(again, src) {

@@ -23,7 +23,7 @@ func (rec *recorder) modules(ctx context.Context, r *facts.Root) (calls []Module
 		m := rec.describe(call.Call)
 		if m.Installed = call.Target != nil; m.Installed {
 			pkg := call.Target.Package
-			if !call.AsRoot { // the copy that a root is made from also holds generated files, with each machine's own values
+			if !call.AsRoot { // a copy that serves as the root also holds generated files, which differ from machine to machine
 				hash, err := rec.moduleHashes.Get(pkg.Dir, func() (digest.Module, error) { return digest.Dir(rec.ws, pkg.Dir) })
 				if failed = errors.Join(failed, err); err == nil {
 					m.Hash = string(hash)
@@ -63,7 +63,7 @@ func (rec *recorder) describe(call *graph.Call) Module {
 	if own.Version.Text != "" {
 		at = own.Version.Pos
 	}
-	if workspace.Within(rec.top, at.Filename) { // the way to any other file would spell out this machine's folders
+	if workspace.Within(rec.top, at.Filename) { // the path to a file outside the repository would reveal this machine's folders
 		m.File, m.Line = workspace.Rel(rec.top, at.Filename), at.Line
 	}
 	return m
@@ -75,17 +75,17 @@ func pathOf(call *graph.Call) string {
 
 var onThisMachine = regexp.MustCompile(`^(\w+::)?(?:file:/*|/|[A-Za-z]:[/\\]|\\\\)(?:[^/\\?]+[/\\])*([^/\\?]+)`)
 
-// withoutFolders keeps only the last name of a source that is an absolute path.
+// withoutFolders cuts a source that is an absolute path down to its last name, to keep this machine's folders out of the snapshot.
 func withoutFolders(written string) string {
 	return onThisMachine.ReplaceAllString(written, "${1}file:.../$2")
 }
 
-// commitOf returns the commit of a download, or "" if it is no clone.
+// commitOf returns the commit of a downloaded module, or "" if the download is not a git clone.
 func (rec *recorder) commitOf(ctx context.Context, dir string) string {
 	if !rec.ws.Has(dir, filename.GitDir) {
 		return ""
 	}
-	// With the folder named, git cannot pass over a damaged clone and answer for the repository around it.
+	// Without --git-dir, git would skip a damaged clone and give the commit of the repository around it.
 	commit, _ := git.Run(ctx, rec.ws.Disk.Path(dir), "--git-dir="+rec.ws.Disk.Path(path.Join(dir, filename.GitDir)), "rev-parse", "--verify", "HEAD")
 	return commit
 }

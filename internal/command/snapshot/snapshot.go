@@ -1,5 +1,5 @@
-// Package snapshot takes, writes and reads the record of one machine, which drift compares.
-// The JSON is the contract, and these types are not.
+// Package snapshot records what one machine has selected and installed, in a file that drift can compare with other machines' files.
+// The JSON format must stay compatible, but the Go types may change.
 package snapshot
 
 import (
@@ -18,7 +18,7 @@ type Snapshot struct {
 	Commit   string    `json:"commit"` // empty where git could not tell
 	Dirty    bool      `json:"dirty"`
 
-	Searched  []string `json:"searched"`  // folders; a root below one of them that is not listed was not there
+	Searched  []string `json:"searched"`  // the folders that were searched; a root below them that Roots lacks was not on the machine
 	Libraries []string `json:"libraries"` // folders that a lock file would turn into roots
 	Roots     []Root   `json:"roots"`
 }
@@ -30,12 +30,12 @@ type Root struct {
 	Engine        lockfile.Engine `json:"engine"`
 	EngineVersion string          `json:"engine_version"` // empty if the binary did not answer
 	Lock          LockState       `json:"lock"`
-	Providers     []Provider      `json:"providers"` // needed or locked
+	Providers     []Provider      `json:"providers"` // those that are needed or locked
 	Modules       []Module        `json:"modules"`   // the calls to remote modules
-	Gaps          []string        `json:"gaps"`      // why a part is not recorded
+	Gaps          []string        `json:"gaps"`      // the reasons why parts of the root are not recorded
 }
 
-// LockState says where a root's lock file comes from.
+// LockState says whether a root has a valid lock file, and what git knows of that file.
 type LockState string
 
 // The states.
@@ -43,20 +43,20 @@ const (
 	LockMissing   LockState = "missing"
 	LockInvalid   LockState = "invalid"
 	LockCommitted LockState = "committed"
-	LockModified  LockState = "modified"  // since the commit
-	LockUntracked LockState = "untracked" // or ignored
-	LockPresent   LockState = "present"   // and git could not tell more
+	LockModified  LockState = "modified"  // changed since the commit
+	LockUntracked LockState = "untracked" // new to git, or ignored by it
+	LockPresent   LockState = "present"   // valid, but git could not be asked about it
 )
 
-// Provider is one provider in one root. A view that has no version is empty.
+// Provider is one provider in one root. Locked, Selected and Installed are each empty if they have no version to give.
 type Provider struct {
 	Address   string          `json:"address"`
 	Locked    string          `json:"locked"`
 	Hashes    []lockfile.Hash `json:"hashes"`
-	Selected  string          `json:"selected"`  // the engine's provider_selections
-	Installed []string        `json:"installed"` // with those that init has left behind
+	Selected  string          `json:"selected"`  // from provider_selections in the output of "version -json"
+	Installed []string        `json:"installed"` // every unpacked version, including old versions that init has left behind
 
-	// Package is the locked version if that is installed, and else the newest that is.
+	// Package is the locked version if that is installed, and otherwise the newest installed version.
 	Package Package `json:"package,omitzero"`
 }
 
@@ -64,25 +64,25 @@ type Provider struct {
 type Package struct {
 	Version  string        `json:"version"`
 	Platform string        `json:"platform"`
-	Hash     lockfile.Hash `json:"hash"` // the h1 of what is on disk; empty if that cannot be read
+	Hash     lockfile.Hash `json:"hash"` // the h1 of the files on disk; empty if they cannot be read
 }
 
 // Module is a call to a remote module, and what is installed for it.
 type Module struct {
 	Call       string      `json:"call"` // such as module.platform.module.eks
 	Kind       source.Kind `json:"kind"`
-	Source     string      `json:"source"` // empty, as the constraint is, if either is computed from variables
+	Source     string      `json:"source"` // Source and Constraint are both empty if either is computed from variables
 	Constraint string      `json:"constraint"`
 	Pin        source.Pin  `json:"pin"`
 
-	// File and Line are those of the call, or of the repository's own call that brings it in.
+	// File and Line locate the call. For a call inside a downloaded module, they locate the repository's call that brings that module in.
 	File   string `json:"file"`
 	Line   int    `json:"line"`
 	Inside string `json:"inside,omitempty"` // the call to the downloaded module that makes this call
 
-	Installed bool   `json:"installed"`          // and init would keep it
-	Version   string `json:"version,omitempty"`  // from a registry
-	Commit    string `json:"commit,omitempty"`   // from git
-	Hash      string `json:"hash,omitempty"`     // of the files; empty if they cannot be read
-	Outdated  string `json:"outdated,omitempty"` // the version or source that is installed, where init would replace it
+	Installed bool   `json:"installed"`          // true only if init would keep the installed copy
+	Version   string `json:"version,omitempty"`  // for a registry module
+	Commit    string `json:"commit,omitempty"`   // for a git module
+	Hash      string `json:"hash,omitempty"`     // the hash of the installed files; empty if they cannot be read
+	Outdated  string `json:"outdated,omitempty"` // the installed version or source, if init would replace it
 }

@@ -22,20 +22,20 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// recorder turns facts into a snapshot. A snapshot is passed around, so no error's text goes into it: such texts hold paths.
+// recorder turns facts into a snapshot. Snapshots are shared, so it never records an error's text, which may hold this machine's paths.
 type recorder struct {
 	ws       *workspace.Workspace
 	top      string
 	checkout checkout
 
-	// The keys have their links followed, so that whatever roots share through a plugin cache is read once.
+	// The keys are paths with their links followed, so a package that roots share through a plugin cache is hashed only once.
 	packageHashes once.ErrMap[string, lockfile.Hash]
 	moduleHashes  once.ErrMap[string, digest.Module]
 }
 
 // Take records what this machine has selected and installed. The caller adds the label and the time.
 //
-// g must have been opened with [gather.LockUnread], since a module that is only recorded is not on this machine.
+// g must have been opened with [gather.LockUnread], since a module that is only in the module lock is not installed on this machine.
 // destination is the file that the snapshot will be written to, or nil. A change to that file does not make the tree dirty.
 func Take(ctx context.Context, g *gather.Gatherer, destination fs.FileInfo) (_ *Snapshot, err error) {
 	rec, s := &recorder{ws: g.Workspace}, &Snapshot{Platform: string(platform.Host)}
@@ -46,7 +46,7 @@ func Take(ctx context.Context, g *gather.Gatherer, destination fs.FileInfo) (_ *
 	if err != nil {
 		return nil, err
 	}
-	// Only the binary itself, in each root and with no cache, can say what it selects there.
+	// Terraform or OpenTofu is run in each root, with no cached answers, since only the binary can say what it selects there.
 	if err := g.Resolve(ctx, found, probe.InEachRoot(g.Consulting(probe.NewProber(g.Workspace, "")))); err != nil {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func scope(ws *workspace.Workspace, req discover.Request) (top string, searched 
 func (rec *recorder) root(ctx context.Context, r *facts.Root) Root {
 	s := Root{Path: workspace.Rel(rec.top, r.Dir), Terragrunt: r.Kind == facts.TerragruntUnit, Engine: r.Engine.Name, Lock: rec.checkout.stateOf(r.Lock)}
 	switch {
-	case r.Reported != nil: // the binary's own word counts, whatever a version file or the config file asks for
+	case r.Reported != nil: // the version that the binary reports counts, whatever a version file or the config file asks for
 		s.EngineVersion = r.Reported.Version.String()
 	case r.Engine.Source == facts.FromFlag:
 		s.EngineVersion = r.Engine.Version.String()
@@ -139,11 +139,11 @@ func (rec *recorder) providers(r *facts.Root) (providers []Provider, failed erro
 	return providers, failed
 }
 
-// unpacked hashes an installed package, for this machine's platform if there is one.
-// The engine may have installed another platform's, as it does under Rosetta or in a container.
+// unpacked hashes an installed package, and prefers the package for this machine's platform.
+// Terraform or OpenTofu may have installed another platform's package, as it does under Rosetta or in a container.
 func (rec *recorder) unpacked(providerDir, version string) (Package, error) {
 	p, dir := Package{Version: version}, path.Join(providerDir, version)
-	listing, _ := rec.ws.List(dir) // it was listed before, to find the version
+	listing, _ := rec.ws.List(dir) // the folder has been listed before, to find the version
 	for _, entry := range listing {
 		if (p.Platform == "" || entry.Name == string(platform.Host)) && rec.ws.IsDir(path.Join(dir, entry.Name)) {
 			p.Platform = entry.Name

@@ -8,9 +8,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 )
 
-const margin = 2 // columns before the first tick, for a range with no floor
+const margin = 2 // the columns before the first tick, where a range with no lower bound starts
 
-// axis gives a column to each version at which something changes.
+// axis is a line of versions to draw ranges on. Its ticks are the versions that matter, evenly spaced and not to scale.
 type axis struct {
 	ticks []constraint.Version
 	step  int
@@ -68,7 +68,8 @@ func (a axis) drawInterval(cells []byte, r constraint.Range) {
 	}
 }
 
-// end returns the column and the sign for one end. signs are for no bound, an included one and an excluded one.
+// end returns the column and the sign for one end of a bar.
+// signs holds three characters: for no bound, for an included bound and for an excluded bound.
 func (a axis) end(bound *constraint.Bound, edge int, signs string) (int, byte) {
 	switch {
 	case bound == nil:

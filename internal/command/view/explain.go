@@ -11,7 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Place is where a constraint stands, as the user names it.
+// Place is the kind of argument that a constraint is written in, as the user names it on the command line.
 type Place string
 
 // The places.
@@ -21,7 +21,7 @@ const (
 	InEngine   Place = "engine"
 )
 
-// Places lists them all.
+// Places lists every place, in the order in which they are shown.
 var Places = []Place{InProvider, InModule, InEngine}
 
 func (p Place) dialect(engine lockfile.Engine) constraint.Dialect {
@@ -41,7 +41,7 @@ type Explanation struct {
 	Provider   *Meaning   `json:"provider,omitempty"`
 	Module     *Meaning   `json:"module,omitempty"`
 	Engine     *Meaning   `json:"engine,omitempty"`
-	Published  *Published `json:"published,omitempty"` // of one provider, online
+	Published  *Published `json:"published,omitempty"` // only if a provider was named and looked up
 
 	meanings []*Meaning
 	tried    []string
@@ -51,7 +51,7 @@ type Explanation struct {
 type Meaning struct {
 	Valid   bool     `json:"valid"`
 	Range   string   `json:"range"`
-	Admits  []string `json:"admits"` // of the versions tried, in their order
+	Admits  []string `json:"admits"` // those of the tried versions that it admits, in the order given
 	Problem string   `json:"problem,omitempty"`
 	Instead string   `json:"instead,omitempty"`
 	Traps   []Trap   `json:"traps"`
@@ -60,7 +60,7 @@ type Meaning struct {
 	empty bool
 }
 
-// Trap is a likely misunderstanding.
+// Trap is a way in which a constraint probably does not mean what its author intended.
 type Trap struct {
 	Kind    constraint.TrapKind `json:"kind"`
 	Message string              `json:"message"`
@@ -146,7 +146,7 @@ func (e *Explanation) row(m *Meaning) screen.Row {
 	return row
 }
 
-// drawRemarks says each thing once, and names the places only where it does not hold for all.
+// drawRemarks gives each problem or trap once. It names the places only if the remark does not apply to all of them.
 func (e *Explanation) drawRemarks(page *screen.Page) {
 	type remark struct {
 		label, message, instead string

@@ -9,18 +9,18 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
-// Published is the versions that exist, held against some constraints.
+// Published says which of the published versions of a provider or an engine some constraints admit.
 type Published struct {
 	Subject string   `json:"subject"`
-	Admits  []string `json:"admits"`         // in order
-	Lowest  string   `json:"min_required"`   // empty if none is admitted
+	Admits  []string `json:"admits"`         // the oldest first
+	Lowest  string   `json:"min_required"`   // empty if no version is admitted
 	Highest string   `json:"latest_allowed"` // what init -upgrade, or a version manager, would select
-	Newest  string   `json:"newest"`         // release, admitted or not
+	Newest  string   `json:"newest"`         // the newest release, whether or not it is admitted
 
 	count int
 }
 
-// PublishedOf takes the versions in order.
+// PublishedOf compares published versions with constraints. The versions must be sorted, the oldest first.
 func PublishedOf(subject string, versions []constraint.Version, set constraint.Set) *Published {
 	p := &Published{Subject: subject, count: len(versions)}
 	if newest, ok := constraint.Set(nil).Newest(versions); ok {
@@ -48,7 +48,7 @@ func (p *Published) draw(page *screen.Page) {
 	}
 }
 
-// rows words it as version managers do for an engine, and as init does for a provider.
+// rows labels the versions in the terms of version managers for Terraform or OpenTofu, and in those of init for a provider.
 func (p *Published) rows(ofEngine bool) []screen.Row {
 	or := func(version string) string { return cmp.Or(version, "none") }
 	if ofEngine {

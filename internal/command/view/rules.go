@@ -12,7 +12,7 @@ type Rules struct {
 	Rules []rules.Rule `json:"rules"`
 }
 
-// Draw lists the rules, or tells all about a single one.
+// Draw lists the rules in a table. If there is only one rule, it gives that rule's full help.
 func (v Rules) Draw(page *screen.Page) {
 	if len(v.Rules) == 1 {
 		drawRule(page, v.Rules[0])

@@ -19,7 +19,8 @@ type Tree struct {
 	Graphs []Graph `json:"graphs"`
 }
 
-// Graph lists each module once, since the paths through a graph can outnumber its modules beyond any output.
+// Graph is the call graph of one root or library.
+// It lists each module once, since the paths through a graph can be far too many to print.
 type Graph struct {
 	Path    string       `json:"path"`
 	Library bool         `json:"library"`
@@ -29,7 +30,7 @@ type Graph struct {
 	unread string
 }
 
-// Module is one node.
+// Module is a node of a call graph.
 type Module struct {
 	Path            string        `json:"path"`
 	RequiredVersion []string      `json:"required_version"`
@@ -46,19 +47,19 @@ type Requirement struct {
 	Constraint string `json:"constraint"`
 }
 
-// Call is one edge.
+// Call is an edge of a call graph.
 type Call struct {
 	Name      string     `json:"name"`
 	Source    string     `json:"source"`
 	Version   string     `json:"version"`
 	Pin       source.Pin `json:"pin"`
 	Installed string     `json:"installed"`        // the version, for a registry module
-	Module    *int       `json:"module,omitempty"` // an index into the graph's modules; absent if it was not seen
+	Module    *int       `json:"module,omitempty"` // an index into the graph's modules; absent if the called module was not seen
 
-	elsewhere bool // that version was downloaded or recorded, and is not on the disk
+	elsewhere bool // the version in Installed was downloaded in this run or read from the module lock, and init has not installed it
 }
 
-// TreeOf lays out the graphs.
+// TreeOf returns the call graphs of some roots.
 func TreeOf(roots []*facts.Root) *Tree {
 	t := new(Tree)
 	for _, r := range roots {

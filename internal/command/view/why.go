@@ -13,30 +13,30 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Why is every constraint on one provider, or on the engine.
+// Why lists every constraint on a provider, or on the version of Terraform or OpenTofu.
 type Why struct {
 	Cases []*Case `json:"cases"`
 }
 
-// Case is the answer for some roots that have the same lines and the same version.
+// Case is the answer for a group of roots that have the same constraint lines and the same version.
 type Case struct {
 	Subject     string            `json:"subject"`
 	Roots       []string          `json:"roots"`
 	Constraints []report.Evidence `json:"constraints"`
-	Range       string            `json:"range"`   // what they leave
-	Version     string            `json:"version"` // locked, or the engine's own; empty if there is none
+	Range       string            `json:"range"`   // the versions that all the constraints admit
+	Version     string            `json:"version"` // the locked version, or the engine's version; empty if there is none
 	Admitted    bool              `json:"admitted"`
 	Whole       bool              `json:"whole"`               // every module was seen
-	Published   *Published        `json:"published,omitempty"` // online
+	Published   *Published        `json:"published,omitempty"` // only if the versions were looked up
 
 	title    string
 	ofEngine bool
-	ranges   []constraint.Range // of each constraint
+	ranges   []constraint.Range // the range of each item of Constraints
 	left     constraint.Range
 	marked   *constraint.Version
 }
 
-// WhyEngine explains the engine's version in each root. releases has those of each engine that were looked up.
+// WhyEngine explains the version of Terraform or OpenTofu in each root. releases has their published versions, if those were looked up.
 func WhyEngine(roots []*facts.Root, releases map[lockfile.Engine][]constraint.Version) *Why {
 	why := new(Why)
 	for _, r := range roots {
