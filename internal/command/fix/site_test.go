@@ -79,11 +79,12 @@ func hashesOf(name, version string, on ...platform.Platform) []lockfile.Hash {
 }
 
 func block(name, version, constraints string, hashes []lockfile.Hash) string {
-	text := fmt.Sprintf("\nprovider \"registry.terraform.io/acme/%s\" {\n  version     = %q\n  constraints = %q\n  hashes = [\n", name, version, constraints)
+	var text strings.Builder
+	fmt.Fprintf(&text, "\nprovider \"registry.terraform.io/acme/%s\" {\n  version     = %q\n  constraints = %q\n  hashes = [\n", name, version, constraints)
 	for _, h := range slices.Sorted(slices.Values(hashes)) {
-		text += fmt.Sprintf("    %q,\n", h)
+		fmt.Fprintf(&text, "    %q,\n", h)
 	}
-	return text + "  ]\n}\n"
+	return text.String() + "  ]\n}\n"
 }
 
 const header = "# This file is maintained automatically by \"terraform init\".\n# Manual edits may be lost in future updates.\n"
