@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/report"
@@ -71,3 +72,10 @@ func (r *Root) Gaps() []report.Gap {
 
 // Unfinished reports whether a gap leaves a run incomplete: a look-up has failed, or a limit was passed.
 func Unfinished(g report.Gap) bool { return g.Kind == report.LookupFailed || g.BeyondLimit }
+
+// MayHideCalls reports whether a root may make calls that its graph does not show, apart from those inside a remote module
+// that is simply not installed.
+func MayHideCalls(r *Root) bool {
+	return r.Unread != nil || len(r.Graph.Faults) > 0 ||
+		slices.ContainsFunc(r.Graph.Gaps, func(g graph.Gap) bool { return g.Kind != diag.NotInstalled })
+}

@@ -13,9 +13,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/graph/modlock"
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/atomicfile"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -96,7 +94,7 @@ func (result *Result) write(disk workspace.Disk, old *gather.ModuleLock, roots [
 	for _, r := range roots {
 		r.Graph.RecordInto(lock)
 	}
-	if !allRoots || slices.ContainsFunc(roots, mayCallMore) {
+	if !allRoots || slices.ContainsFunc(roots, facts.MayHideCalls) { // a record that this run did not reach may still be in use
 		lock.Fill(old.Content)
 	}
 	now := maps.Collect(lock.All())
@@ -109,13 +107,6 @@ func (result *Result) write(disk workspace.Disk, old *gather.ModuleLock, roots [
 	}
 	result.Locks = append(result.Locks, l)
 	return nil
-}
-
-// mayCallMore reports whether a root may use a record that this run did not reach.
-// A module that is neither installed nor recorded does not count, since no audit can reach the records of the calls inside it.
-func mayCallMore(r *facts.Root) bool {
-	return r.Unread != nil || len(r.Graph.Faults) > 0 ||
-		slices.ContainsFunc(r.Graph.Gaps, func(g graph.Gap) bool { return g.Kind != diag.NotInstalled })
 }
 
 func changesBetween(old, lock *modlock.Lock) []string {

@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
@@ -100,7 +97,7 @@ func (rec *recorder) root(ctx context.Context, r *facts.Root) Root {
 	default:
 		s.Gaps = append(s.Gaps, fmt.Sprintf("%s gave no version", r.Engine.Name))
 	}
-	if r.Unread != nil || len(r.Graph.Faults) > 0 || slices.ContainsFunc(r.Graph.Gaps, func(g graph.Gap) bool { return g.Kind != diag.NotInstalled }) {
+	if facts.MayHideCalls(r) {
 		s.Gaps = append(s.Gaps, "not all module calls could be read")
 	}
 	var providerErr, moduleErr error
