@@ -1,0 +1,30 @@
+package repo
+
+import (
+	"path"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/workspace"
+)
+
+// Place is a folder where Terragrunt runs. A stack may fill that folder with a copy of another.
+type Place struct {
+	Dir    string
+	Home   string    // the folder that holds the files now: Dir, or the folder that a stack copies; "" if that is not at hand
+	Values cty.Value // cty.NilVal unless a stack gives values
+	Stack  *Place    // nil unless a stack fills Dir
+}
+
+// Actual returns where a file is before any stack has been generated.
+func (p *Place) Actual(name string) string {
+	for ; p != nil; p = p.Stack {
+		if p.Home != "" && workspace.Within(p.Dir, name) {
+			return path.Join(p.Home, workspace.Rel(p.Dir, name))
+		}
+	}
+	return name
+}
+
+// Absolute spells a name in the tree as Terragrunt's functions would return it.
+func Absolute(name string) string { return path.Join("/", name) }

@@ -1,0 +1,73 @@
+// Package repo gives Terragrunt's expressions the files of their repository, and no others.
+package repo
+
+import (
+	"errors"
+	"path"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+const maxFileSize = 4 << 20
+
+var errEncrypted = errors.New("it is encrypted")
+
+// Store reads and parses each file once, however many units ask for it. It is safe for concurrent use.
+type Store struct {
+	tree    *workspace.Tree
+	configs once.ErrMap[string, *tgfile.File]
+	data    once.ErrMap[string, *Data]
+}
+
+// NewStore returns a store of the files in a tree.
+func NewStore(tree *workspace.Tree) *Store { return &Store{tree: tree} }
+
+// Data is a file that a function such as file or templatefile reads.
+type Data struct {
+	Name     string
+	Content  []byte
+	Template func() (hclsyntax.Expression, *syntax.Problem) // parses Content on the first call
+}
+
+func (s *Store) config(name string, isJSON bool) (*tgfile.File, error) {
+	return s.configs.Get(name, func() (*tgfile.File, error) {
+		src, err := s.read(name)
+		if err != nil {
+			return &tgfile.File{Name: name}, err
+		}
+		return tgfile.Parse(name, src, isJSON)
+	})
+}
+
+func (s *Store) dataFile(name string) (*Data, error) {
+	return s.data.Get(name, func() (*Data, error) {
+		content, err := s.read(name)
+		parse := func() (hclsyntax.Expression, *syntax.Problem) { return syntax.ParseTemplate(name, content) }
+		return &Data{name, content, sync.OnceValues(parse)}, err
+	})
+}
+
+func (s *Store) read(name string) ([]byte, error) {
+	content, err := s.tree.ReadUpTo(name, maxFileSize)
+	if syntax.Encrypted(content) {
+		return nil, errEncrypted
+	}
+	return content, err
+}
+
+// ConfigIn returns the name of a folder's unit configuration, or "" if it has none. Terragrunt prefers the JSON form.
+func (s *Store) ConfigIn(dir string) string {
+	for _, name := range []string{filename.Unit + ".json", filename.Unit} {
+		if s.tree.Has(dir, name) && !s.tree.IsDir(path.Join(dir, name)) {
+			return name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,105 @@
+package repo
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// ErrOutside is the error for a file that an expression may not read.
+var ErrOutside = errors.New("it is outside the repository")
+
+var errSubmodule = errors.New("it is in a git submodule that is not checked out")
+
+// View is a repository as the expressions of one unit or stack see it. It records what they use.
+type View struct {
+	Top   string // of the repository
+	Place *Place
+	Used  Usage
+
+	store *Store
+}
+
+// View returns a view of the repository at top that has used nothing yet.
+func (s *Store) View(top string, place *Place) *View {
+	return &View{Top: top, Place: place, Used: NewUsage(), store: s}
+}
+
+// Usage is what the result of an evaluation depends on.
+type Usage struct {
+	Reads    map[string]bool // the real names of the files and folders that were found
+	Personal bool            // another unit might get a different result
+}
+
+// NewUsage returns an empty usage.
+func NewUsage() Usage { return Usage{Reads: map[string]bool{}} }
+
+// Add makes u depend on all that other depends on.
+func (u *Usage) Add(other Usage) {
+	maps.Copy(u.Reads, other.Reads)
+	u.Personal = u.Personal || other.Personal
+}
+
+// Actual is [Place.Actual]. Only a stack's own units see what the stack copies, so using such a file is personal.
+func (v *View) Actual(name string) string {
+	moved := v.Place.Actual(name)
+	v.Used.Personal = v.Used.Personal || moved != name
+	return moved
+}
+
+// Find returns the real name of a file or a folder that an expression asks for.
+// A pull request may contain any expression, so Find refuses all that lies outside the repository,
+// and also the .git folder, where git keeps credentials.
+func (v *View) Find(name string) (string, error) {
+	if name = v.Actual(name); !workspace.Within(v.Top, name) {
+		return "", ErrOutside
+	}
+	target, err := v.store.tree.Real(name)
+	isGitDir := func(part string) bool { return strings.EqualFold(part, filename.GitDir) }
+	switch {
+	case err != nil && v.inMissingSubmodule(name):
+		return "", errSubmodule
+	case err != nil:
+		return "", fs.ErrNotExist
+	case !workspace.Within(v.Top, target) || slices.ContainsFunc(strings.Split(workspace.Rel(v.Top, target), "/"), isGitDir):
+		return "", ErrOutside
+	}
+	v.Used.Reads[target] = true
+	return target, nil
+}
+
+// inMissingSubmodule looks for an empty folder above name, since git makes an empty folder only for a submodule.
+func (v *View) inMissingSubmodule(name string) bool {
+	for dir := range workspace.Upward(path.Dir(name), v.Top) {
+		if listing, err := v.store.tree.List(dir); err == nil {
+			return len(listing) == 0 && v.store.tree.Has(v.Top, ".gitmodules")
+		}
+	}
+	return false
+}
+
+// Config finds and parses a configuration. The file is nil only if it was not found.
+// With any other error, such as a [*tgfile.SyntaxError], the file holds what could be made out.
+func (v *View) Config(name string) (*tgfile.File, error) {
+	target, err := v.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	return v.store.config(target, path.Ext(name) == ".json")
+}
+
+// Data finds and reads a file of any kind.
+func (v *View) Data(name string) (*Data, error) {
+	target, err := v.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	return v.store.dataFile(target)
+}

@@ -1,0 +1,120 @@
+package tgfile
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+)
+
+// JSON does not tell blocks from arguments, so these lists name the blocks that lockaudit reads.
+var (
+	plainBlocks    = []string{"locals", "terraform", "remote_state"}
+	labelledBlocks = []string{"include", "generate", "before_hook", "after_hook"}
+)
+
+// jsonFile translates a file into native syntax, so that one evaluator serves both.
+func jsonFile(body hcl.Body) Block {
+	attrs, _ := body.JustAttributes() // this fails only if the file is not a JSON object
+	var pairs []hcl.KeyValuePair
+	for _, attr := range syntax.InOrder(attrs) {
+		pairs = append(pairs, hcl.KeyValuePair{Key: hcl.StaticExpr(cty.StringVal(attr.Name), attr.NameRange), Value: attr.Expr})
+	}
+	return jsonBlock(pairs, true)
+}
+
+// jsonBlock translates the members of an object. Unless nests is set, all of them are arguments.
+func jsonBlock(pairs []hcl.KeyValuePair, nests bool) Block {
+	b := Block{Arguments: map[string]hclsyntax.Expression{}}
+	add := func(kind, label string, at hcl.Range, pairs []hcl.KeyValuePair) {
+		inner := jsonBlock(pairs, kind == "terraform")
+		inner.Kind, inner.Label, inner.Pos = kind, label, syntax.SpanOf(at)
+		b.Blocks = append(b.Blocks, inner)
+	}
+	for _, pair := range pairs {
+		name, bodies := keyOf(pair), objectsIn(pair.Value)
+		labelled := slices.Contains(labelledBlocks, name)
+		if !nests || bodies == nil || !labelled && !slices.Contains(plainBlocks, name) {
+			b.Arguments[name] = nativeExpression(pair.Value)
+			continue
+		}
+		for _, body := range bodies {
+			if !labelled || len(body) > 0 && objectsIn(body[0].Value) == nil { // an include needs no label
+				add(name, "", pair.Key.Range(), body)
+				continue
+			}
+			for _, named := range body {
+				add(name, keyOf(named), named.Key.Range(), slices.Concat(objectsIn(named.Value)...))
+			}
+		}
+	}
+	return b
+}
+
+func keyOf(pair hcl.KeyValuePair) string {
+	value, _ := pair.Key.Value(nil) // without a context, HCL does not treat the string as a template
+	key, _ := syntax.AsString(value)
+	return key
+}
+
+// objectsIn returns the members of an object, or of each object in a list.
+func objectsIn(expr hcl.Expression) (objects [][]hcl.KeyValuePair) {
+	items, diags := hcl.ExprList(expr)
+	if diags.HasErrors() {
+		items = []hcl.Expression{expr}
+	}
+	for _, item := range items {
+		if pairs, diags := hcl.ExprMap(item); !diags.HasErrors() {
+			objects = append(objects, pairs)
+		}
+	}
+	return objects
+}
+
+func nativeExpression(expr hcl.Expression) hclsyntax.Expression {
+	at := expr.Range()
+	if items, diags := hcl.ExprList(expr); !diags.HasErrors() {
+		tuple := &hclsyntax.TupleConsExpr{SrcRange: at, OpenRange: at}
+		for _, item := range items {
+			tuple.Exprs = append(tuple.Exprs, nativeExpression(item))
+		}
+		return tuple
+	}
+	if pairs, diags := hcl.ExprMap(expr); !diags.HasErrors() {
+		object := &hclsyntax.ObjectConsExpr{SrcRange: at, OpenRange: at}
+		for _, pair := range pairs {
+			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: nativeExpression(pair.Key), ValueExpr: nativeExpression(pair.Value)})
+		}
+		return object
+	}
+	value, _ := expr.Value(nil)
+	if value.Type() != cty.String {
+		return &hclsyntax.LiteralValueExpr{Val: value, SrcRange: at}
+	}
+	template, problem := syntax.ParseTemplate(at.Filename, []byte(value.AsString()))
+	if problem != nil {
+		return &hclsyntax.LiteralValueExpr{Val: cty.DynamicVal, SrcRange: at}
+	}
+	pin(template, at)
+	return &hclsyntax.ParenthesesExpr{Expression: template, SrcRange: at}
+}
+
+// pin moves the parts of a template to the JSON string that holds it, because their own positions count from the start of that string.
+func pin(template hclsyntax.Expression, at hcl.Range) {
+	_ = hclsyntax.VisitAll(template, func(node hclsyntax.Node) hcl.Diagnostics {
+		switch node := node.(type) {
+		case *hclsyntax.LiteralValueExpr:
+			node.SrcRange = at
+		case *hclsyntax.ScopeTraversalExpr:
+			node.SrcRange = at
+		case *hclsyntax.TemplateExpr:
+			node.SrcRange = at
+		case *hclsyntax.FunctionCallExpr:
+			node.NameRange, node.CloseParenRange = at, at
+		}
+		return nil
+	})
+}

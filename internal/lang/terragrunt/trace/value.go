@@ -1,0 +1,86 @@
+package trace
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+)
+
+// Unknown returns a value of which nothing is known but the reason.
+func Unknown(d *Doubt) cty.Value { return Text{{Doubt: d, Pos: d.Pos}}.Value() }
+
+// UnknownAt is [Unknown] for a new doubt.
+func UnknownAt(pos syntax.Span, what string) cty.Value { return Unknown(&Doubt{what, pos}) }
+
+// On returns the text that is marked on a value itself, and not on its elements. It returns nil if there is no mark.
+func On(v cty.Value) Text {
+	for mark := range v.Marks() {
+		return *mark.(*Text)
+	}
+	return nil
+}
+
+// Of returns a value as text. A value without a mark is taken to have been written at pos.
+// Of reports false for a value that cannot be converted to a string.
+func Of(v cty.Value, pos syntax.Span) (Text, bool) {
+	if t := On(v); t != nil {
+		return t, true
+	}
+	text, ok := syntax.AsString(Bare(v))
+	return Text{{Text: text, Pos: pos}}, ok
+}
+
+// Bare removes the mark of a value itself, and keeps the marks of its elements.
+func Bare(v cty.Value) cty.Value {
+	v, _ = v.Unmark()
+	return v
+}
+
+// Plain removes the marks of a value and of all its elements.
+func Plain(v cty.Value) cty.Value {
+	v, _ = v.UnmarkDeep()
+	return v
+}
+
+// DoubtIn returns the reason for the first unknown part of a value, or nil.
+func DoubtIn(v cty.Value) *Doubt {
+	for _, part := range cty.DeepValues(v) {
+		if d := On(part).Doubt(); d != nil {
+			return d
+		}
+	}
+	return nil
+}
+
+// Blame gives the reason d to each unknown part of a value that has no reason yet.
+func Blame(v cty.Value, d *Doubt) cty.Value {
+	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
+		// A set cannot keep a mark on a single element, and if an element is unknown, so is the size of the set.
+		if !part.IsKnown() && !part.IsMarked() || part.Type().IsSetType() && !part.IsWhollyKnown() {
+			return Unknown(d), nil
+		}
+		return part, nil
+	})
+	return v
+}
+
+// Traverse follows steps into a value. If it meets an unknown value on the way, the result keeps that value's reason.
+func Traverse(v cty.Value, steps hcl.Traversal) (cty.Value, hcl.Diagnostics) {
+	for _, step := range steps {
+		if !v.IsKnown() {
+			return Unknown(DoubtIn(v)), nil
+		}
+		var diags hcl.Diagnostics
+		if v, diags = step.TraversalStep(Bare(v)); diags.HasErrors() {
+			return v, diags
+		}
+	}
+	return v, nil
+}
+
+// Attribute is [Traverse] for a single attribute. It reports false if the value has no such attribute.
+func Attribute(v cty.Value, name string) (cty.Value, bool) {
+	v, diags := Traverse(v, hcl.Traversal{hcl.TraverseAttr{Name: name}})
+	return v, !diags.HasErrors()
+}
