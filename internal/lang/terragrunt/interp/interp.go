@@ -1,0 +1,110 @@
+// Package interp evaluates HCL expressions in which some values are unknown.
+//
+// HCL still does the work of most nodes of a syntax tree. Between nodes, this package keeps to a budget, asks for no
+// variable that is not needed, and keeps a [trace.Text] on each unknown value. A [Scope] supplies the variables and
+// the functions that depend on more than their arguments.
+package interp
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
+)
+
+// Crashed is the reason for a value that is unknown because its evaluation panicked.
+const Crashed = "an expression that lockaudit failed to evaluate"
+
+// Scope gives a meaning to the names in the expressions of one file.
+type Scope interface {
+	// Variable evaluates a reference that does not start with the variable of a loop or a template.
+	Variable(ref *hclsyntax.ScopeTraversalExpr) (cty.Value, hcl.Diagnostics)
+
+	// Function returns nil for a function that the scope cannot answer.
+	Function(name string) Function
+}
+
+// Evaluator evaluates the expressions of one file.
+type Evaluator struct {
+	file  *tgfile.File
+	scope Scope
+	meter *Meter
+}
+
+// New returns an evaluator that charges its work to meter.
+func New(file *tgfile.File, scope Scope, meter *Meter) *Evaluator {
+	return &Evaluator{file, scope, meter}
+}
+
+// Value evaluates an argument. An expression that fails is unknown, because it may need a file that CI creates first.
+func (in *Evaluator) Value(expr hclsyntax.Expression) (v cty.Value) {
+	defer func() {
+		if recover() != nil { // cty panics on values that it does not expect, and one unit must not end the whole audit
+			v = trace.UnknownAt(in.span(expr), Crashed)
+		}
+	}()
+	v, diags := in.eval(expr, new(hcl.EvalContext))
+	if diags.HasErrors() {
+		problem := syntax.Problems(in.file.Name, diags)[0]
+		return trace.UnknownAt(problem.Pos, fmt.Sprintf("an expression that fails here (%s)", problem.Message))
+	}
+	return v
+}
+
+// Render evaluates a template whose variables are the attributes of vars.
+func (in *Evaluator) Render(template hclsyntax.Expression, vars cty.Value) (cty.Value, hcl.Diagnostics) {
+	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}}
+	for _, ref := range template.Variables() {
+		if v, ok := trace.Attribute(vars, ref.RootName()); ok {
+			ctx.Variables[ref.RootName()] = v
+		}
+	}
+	return in.eval(template, ctx)
+}
+
+// eval evaluates one node and charges for the result. ctx holds only the variables of loops and templates.
+func (in *Evaluator) eval(expr hclsyntax.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	defer in.meter.leave()
+	if !in.meter.enter() {
+		return in.beyondLimit(expr), nil
+	}
+	n := &node{in: in}
+	v, diags := n.evaluate(expr, ctx)
+	switch {
+	case diags.HasErrors():
+		return cty.DynamicVal, diags[:1] // a loop would otherwise gather an error for each turn
+	case n.settled:
+		return v, nil
+	case !in.meter.Weigh(v):
+		return in.beyondLimit(expr), nil
+	case v.IsWhollyKnown():
+		return v, nil
+	}
+	return trace.Blame(v, cmp.Or(n.doubt, &trace.Doubt{What: "an expression that lockaudit does not evaluate", Pos: in.span(expr)})), nil
+}
+
+func (in *Evaluator) reference(e *hclsyntax.ScopeTraversalExpr, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	for ; ctx != nil; ctx = ctx.Parent() {
+		if v, ok := ctx.Variables[e.Traversal.RootName()]; ok {
+			return trace.Traverse(v, e.Traversal[1:])
+		}
+	}
+	return in.scope.Variable(e)
+}
+
+func (in *Evaluator) beyondLimit(expr hcl.Expression) cty.Value {
+	return in.meter.overrun(in.span(expr))
+}
+
+func (in *Evaluator) span(expr hcl.Expression) syntax.Span { return syntax.SpanOf(expr.Range()) }
+
+// Failure is the result of an expression that Terragrunt could not evaluate either. try catches it.
+func Failure(at hcl.Expression, format string, args ...any) (cty.Value, hcl.Diagnostics) {
+	return cty.DynamicVal, hcl.Diagnostics{{Severity: hcl.DiagError, Summary: fmt.Sprintf(format, args...), Subject: at.Range().Ptr()}}
+}

@@ -1,0 +1,51 @@
+package interp
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
+)
+
+// copyingFunctions copy their arguments into a string unchanged, so the text around an unknown argument is still known.
+// Such a function is called with a tag in place of each hole, and the tags in its result are turned back into holes.
+var copyingFunctions = []string{"format", "indent", "join", "jsonencode"}
+
+// tag matches the number of a hole between two characters that Unicode reserves for private use.
+var tag = regexp.MustCompile("\uE000([0-9]+)\uE001")
+
+// tagHoles replaces each hole in some arguments with a tag, whose number is the hole's index in holes.
+func tagHoles(args []cty.Value) (tagged []cty.Value, holes []trace.Piece) {
+	tuple, _ := cty.Transform(cty.TupleVal(args), func(_ cty.Path, v cty.Value) (cty.Value, error) {
+		if v.IsKnown() {
+			return v, nil
+		}
+		var text []byte
+		for _, p := range trace.On(v) {
+			if text = append(text, p.Text...); p.Doubt != nil {
+				text = fmt.Appendf(text, "\uE000%d\uE001", len(holes))
+				holes = append(holes, trace.Piece{Doubt: p.Doubt, Pos: p.Pos})
+			}
+		}
+		return cty.StringVal(string(text)), nil
+	})
+	return tuple.AsValueSlice(), holes
+}
+
+// restoreHoles turns the tags in the result of the call at pos back into holes.
+func restoreHoles(text string, holes []trace.Piece, pos syntax.Span) (t trace.Text) {
+	done := 0
+	for _, match := range tag.FindAllStringSubmatchIndex(text, -1) {
+		if i, err := strconv.Atoi(text[match[2]:match[3]]); err == nil && i < len(holes) {
+			t, done = append(t, trace.Piece{Text: text[done:match[0]], Pos: pos}, holes[i]), match[1]
+		}
+	}
+	if t == nil {
+		return trace.Text{holes[0]} // the function has taken the tags apart, so its result means nothing
+	}
+	return append(t, trace.Piece{Text: text[done:], Pos: pos})
+}
