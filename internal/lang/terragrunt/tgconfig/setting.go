@@ -1,0 +1,61 @@
+package tgconfig
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
+)
+
+// Setting is the value of an argument, with the place where it was written. The value is null if the argument is absent.
+type Setting struct {
+	Value cty.Value
+	Pos   syntax.Span
+}
+
+var unset = Setting{Value: cty.NullVal(cty.DynamicPseudoType)}
+
+// IsSet reports whether the argument is present and not null.
+func (s Setting) IsSet() bool { return !s.Value.IsNull() }
+
+// Doubt returns the reason for the first unknown part of the value, or nil.
+func (s Setting) Doubt() *trace.Doubt { return trace.DoubtIn(s.Value) }
+
+// Text returns the value as a string. It reports false if the value is unknown, null or not convertible.
+func (s Setting) Text() (string, bool) { return syntax.AsString(trace.Bare(s.Value)) }
+
+// Is reports whether the value is known to convert to text.
+func (s Setting) Is(text string) bool {
+	own, ok := s.Text()
+	return ok && own == text
+}
+
+// Get returns an attribute of an object.
+func (s Setting) Get(name string) Setting {
+	if v, ok := trace.Attribute(s.Value, name); ok {
+		return Setting{v, s.Pos}
+	}
+	return unset
+}
+
+// Items returns the elements of a list or an object, or nothing if the collection itself is unknown.
+func (s Setting) Items() (keys []string, values []Setting) {
+	if v := trace.Bare(s.Value); v.IsKnown() && !v.IsNull() && v.CanIterateElements() {
+		for key, value := range v.Elements() {
+			name, _ := syntax.AsString(key)
+			keys, values = append(keys, name), append(values, Setting{value, s.Pos})
+		}
+	}
+	return keys, values
+}
+
+// Texts returns those elements of a list that are known strings.
+func (s Setting) Texts() (texts []string) {
+	_, items := s.Items()
+	for _, item := range items {
+		if text, ok := item.Text(); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
