@@ -2,43 +2,63 @@ package terragrunt
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha1"
 	"encoding/base64"
 	"os"
 	"path"
-	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/address"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
-	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Terragrunt names the folders of its cache after the unit and the source, and notes the source's query beside the download.
-func cacheKey(text string) string {
+// Terragrunt keeps these files in its cache.
+const (
+	versionNote = ".terragrunt-source-version"  // holds the hash of the source's query
+	manifest    = ".terragrunt-module-manifest" // lists the files that were copied from the unit
+)
+
+// cacheKey is a source as Terragrunt's cache spells it. A working directory is CACHE/hash(unit's path)/hash(url)/subdir.
+type cacheKey struct{ url, query, subdir string }
+
+func hash(text string) string {
 	sum := sha1.Sum([]byte(text))
 	return base64.RawURLEncoding.EncodeToString(sum[:])
 }
 
-// Cache returns where an earlier run has put the unit's current source, and the working directory in that.
-// Both are "" if there is none.
+func readCacheDir(c *tgconfig.Config, unit string) string {
+	if dir, _ := c.Strongest("", "download_dir").Text(); dir != "" {
+		return workspace.Join(unit, dir)
+	}
+	return path.Join(unit, filename.UnitCache)
+}
+
+// Cache returns the folder into which an earlier run has put the unit's current source, and the working directory in that folder.
+// Both are "" if no run has done so.
 func (u *Unit) Cache() (top, workDir string) {
-	s := cmp.Or(u.Source, &Source{url: "file://" + absolute(u.Dir)})
-	if s.url == "" {
+	key, isLocal := cacheKey{url: address.FileURL(u.Dir)}, true
+	if u.Source != nil {
+		key, isLocal = u.Source.key, u.Source.Dir != ""
+	}
+	if key.url == "" {
 		return "", ""
 	}
-	for _, folder := range u.cacheFolders() {
-		top = path.Join(folder, cacheKey(s.url))
-		noted, err := u.reader.tree.Read(path.Join(top, ".terragrunt-source-version"))
-		isLocal := s.Dir != "" || u.Source == nil // which is copied again on every run
-		if workDir = path.Join(top, s.subdir); err == nil && (isLocal || string(noted) == cacheKey(s.query)) && u.reader.tree.IsDir(workDir) {
+	tree := u.reader.tree
+	for _, folder := range cacheFolders(tree, u.Dir, u.cacheDir) {
+		top = path.Join(folder, hash(key.url))
+		noted, err := tree.Read(path.Join(top, versionNote))
+		// A local source is copied again on every run, so the version that was noted for it does not matter.
+		if workDir = path.Join(top, key.subdir); err == nil && (isLocal || string(noted) == hash(key.query)) && tree.IsDir(workDir) {
 			return top, workDir
 		}
 	}
 	return "", ""
 }
 
-// WorkDir returns where the engine has been run, if it has. Before 1.0, Terragrunt ran it in a unit that has no source.
+// WorkDir returns the folder where the engine was run, if it has been run.
+// Before version 1.0, Terragrunt ran the engine in the unit's own folder if the unit had no source.
 func (u *Unit) WorkDir() string {
 	switch _, dir := u.Cache(); {
 	case dir != "":
@@ -49,44 +69,45 @@ func (u *Unit) WorkDir() string {
 	return path.Join(u.Dir, filename.UnitCache)
 }
 
-// cacheFolders returns those that are this unit's. In its own cache all are, though a link or a container gave it another path.
-func (u *Unit) cacheFolders() []string {
-	dir := u.cacheDir
+// cacheFolders returns the folders of a cache that belong to a unit. If the cache lies in the unit, any of its folders may,
+// because a link or a container may have given the unit another path, and so another hash.
+func cacheFolders(tree *workspace.Tree, unit, cache string) []string {
 	if chosen := os.Getenv("TG_DOWNLOAD_DIR"); chosen != "" {
-		dir = workspace.Join(u.Dir, chosen)
+		cache = workspace.Join(unit, chosen)
 	}
-	if dir == "" {
+	if cache == "" {
 		return nil
 	}
-	own := cacheKey(absolute(u.Dir))
-	listing, _ := u.reader.tree.List(dir) // a fresh clone has none
+	own := hash(repo.Absolute(unit))
+	listing, _ := tree.List(cache) // a fresh clone has no cache
 	var folders []string
 	for _, entry := range listing {
-		if name := path.Join(dir, entry.Name); entry.Name == own {
+		if name := path.Join(cache, entry.Name); entry.Name == own {
 			return []string{name}
-		} else if path.Dir(dir) == u.Dir {
+		} else if path.Dir(cache) == unit {
 			folders = append(folders, name)
 		}
 	}
 	return folders
 }
 
-// isLeftOver reports whether an earlier run copied a file from the unit, or generated it.
-func (u *Unit) isLeftOver(workDir, name string) bool {
+// isLeftOver reports whether an earlier run copied a file of a working directory from the unit, or generated it.
+func isLeftOver(tree *workspace.Tree, workDir, name string) bool {
 	file := path.Join(workDir, name)
-	// The list is in Go's gob encoding, which is not made for input that nobody vouches for. Each path in it ends with a zero.
-	copied, _ := u.reader.tree.Read(path.Join(path.Dir(file), ".terragrunt-module-manifest"))
+	// The manifest is searched and not decoded, because Go's gob decoder is not made for untrusted input.
+	// Each path in the manifest is followed by a zero byte.
+	copied, _ := tree.Read(path.Join(path.Dir(file), manifest))
 	ending := "/" + path.Base(path.Dir(file)) + "/" + path.Base(file) + "\x00"
-	return bytes.Contains(copied, []byte(ending)) || u.isSigned(file)
+	return bytes.Contains(copied, []byte(ending)) || hasSignature(tree, file)
 }
 
 // IsCurrent reports whether a working directory still shows the module as a new download would.
-// An earlier run's file may have replaced one of the module's, which does no harm only if this run replaces it too.
+// A file of an earlier run may have replaced a file of the module, which is harmless only if the next run replaces it too.
 func (u *Unit) IsCurrent(workDir string) bool {
-	own := u.filesIn(u.Home, u.copying.takes)
-	for name := range u.filesIn(workDir, func(name string) bool { return name != lockfile.Name }) {
-		drafted := slices.ContainsFunc(u.drafts, func(d *draft) bool { return d.name == name })
-		if own[name] == "" && !drafted && u.isLeftOver(workDir, name) {
+	tree := u.reader.tree
+	own := filesIn(tree, u.Home, u.copying.takes)
+	for name := range filesIn(tree, workDir, func(name string) bool { return name != filename.Lock }) {
+		if own[name] == "" && !u.hasDraft(name) && isLeftOver(tree, workDir, name) {
 			return false
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
@@ -18,66 +18,50 @@ const (
 	maxStackSize  = 10_000
 )
 
-// placement is a folder where Terragrunt runs, which a stack may fill from another.
-type placement struct {
-	dir, home string
-	values    cty.Value  // NilVal unless a stack gives them
-	stack     *placement // nil unless a stack fills it
-}
-
-// actual returns where a file is before any stack is generated.
-func (p *placement) actual(name string) string {
-	for ; p != nil; p = p.stack {
-		if p.home != "" && workspace.Within(p.dir, name) {
-			return path.Join(p.home, workspace.Rel(p.dir, name))
-		}
-	}
-	return name
-}
-
 // Stack is a folder with a terragrunt.stack.hcl.
 type Stack struct {
-	Units     []*Unit  // as they would be generated, those of nested stacks included
+	Units     []*Unit  // as they would be generated, including the units of nested stacks
 	Templates []string // the folders that units and nested stacks are copied from
 }
 
-// Stack returns the stack in dir, or nil if there is none. After it, [Reader.Unit] knows that stack's units.
+// Stack returns the stack in dir, or nil if there is none. After this call, [Reader.Unit] also knows that stack's units.
 func (r *Reader) Stack(dir string) *Stack {
 	if !r.tree.Has(dir, filename.UnitStack) {
 		return nil
 	}
 	return r.stacks.Get(dir, func() *Stack {
-		g := &generator{evaluation: r.evaluation(nil, r.topOf(dir))}
-		g.expand(&placement{dir: dir, home: dir}, 0)
-		return &g.Stack
+		top := r.topOf(dir)
+		g := &generator{reader: r, run: r.configs.Begin(top), top: top, stack: &Stack{}}
+		g.expand(&repo.Place{Dir: dir, Home: dir}, 0)
+		return g.stack
 	})
 }
 
 // generator works out what terragrunt stack generate would write.
 type generator struct {
-	*evaluation
-	Stack
+	reader *Reader
+	run    *tgconfig.Evaluation // shared with the nested stacks, so that one budget limits them all
+	top    string               // of the repository
+	stack  *Stack
 }
 
-func (g *generator) expand(place *placement, depth int) {
-	g.place, g.imports = place, map[string]*imported{}
-	name, whole := path.Join(place.dir, filename.UnitStack), path.Join(place.dir, filename.StackDir)
-	c, err := g.open(name)
+func (g *generator) expand(place *repo.Place, depth int) {
+	whole := path.Join(place.Dir, filename.StackDir)
+	blocks, err := g.run.Stack(place)
 	if err != nil {
-		g.add(whole, unusable(err, place.actual(name)))
+		g.addUnseen(whole, unusable(err, place.Actual(path.Join(place.Dir, filename.UnitStack))))
 		return
 	}
-	s := g.scope(c, name, place.dir)
-	var nested []*placement
-	for _, b := range c.blocks {
+	var nested []*repo.Place
+	for _, b := range blocks {
 		switch {
-		case depth > maxStackDepth || len(g.Templates) > maxStackSize:
-			g.hide(whole, Gap{b.pos, fmt.Sprintf("the stack goes beyond the limit of %d levels or %d units", maxStackDepth, maxStackSize)})
+		case depth > maxStackDepth || len(g.stack.Templates) > maxStackSize:
+			g.hide(whole, Gap{b.Pos, fmt.Sprintf("the stack goes beyond the limit of %d levels or %d units", maxStackDepth, maxStackSize)})
 			return
-		case b.kind == "include":
-			g.hide(whole, Gap{b.pos, "what a stack includes is not read"})
-		case b.kind == "unit" || b.kind == "stack":
-			if inner := g.placeOf(s, b); inner != nil && b.kind == "stack" {
+		case b.Kind == "include":
+			g.hide(whole, Gap{b.Pos, "what a stack includes is not read"})
+		case b.Kind == "unit" || b.Kind == "stack":
+			if inner := g.placeOf(place, b); inner != nil && b.Kind == "stack" {
 				nested = append(nested, inner)
 			} else if inner != nil {
 				g.addUnit(inner)
@@ -89,63 +73,74 @@ func (g *generator) expand(place *placement, depth int) {
 	}
 }
 
-// placeOf returns where a unit or stack block goes, or nil if it cannot be followed.
-func (g *generator) placeOf(s *scope, b block) *placement {
-	what, from, to := fmt.Sprintf("%s %q", b.kind, b.label), s.setting(b, "source"), s.setting(b, "path")
-	inner := &placement{dir: path.Join(s.dir, filename.StackDir), values: s.setting(b, "values").value, stack: s.place}
-	if s.setting(b, "no_dot_terragrunt_stack").is("true") {
-		inner.dir = s.dir
+// placeOf returns where a unit or stack block of the stack at outer is generated, or nil if the block cannot be followed.
+func (g *generator) placeOf(outer *repo.Place, b tgconfig.Block) *repo.Place {
+	what, from, to := fmt.Sprintf("%s %q", b.Kind, b.Label), b.Setting("source"), b.Setting("path")
+	inner := &repo.Place{Values: b.Setting("values").Value, Stack: outer}
+	inner.Dir = targetOf(outer.Dir, b, to)
+	if inner.Dir == outer.Dir || !strings.Contains(inner.Dir, filename.StackDir) && g.reader.store.ConfigIn(inner.Dir) != "" {
+		return nil // the unit has already been generated, in a folder where the ordinary search finds it
 	}
-	name, known := to.text()
-	if !known {
-		name = b.label
+	written, _ := from.Text()
+	if home, _ := g.run.Find(workspace.Join(outer.Dir, written)); written != "" && g.isTemplate(home) {
+		inner.Home, g.stack.Templates = home, append(g.stack.Templates, home)
 	}
-	inner.dir = path.Join(inner.dir, path.Clean("/"+name))
-	if inner.dir == s.dir || !strings.Contains(inner.dir, filename.StackDir) && g.configIn(inner.dir) != "" {
-		return nil // it has been generated, among the folders that are searched
-	}
-	written, _ := from.text()
-	if home, _ := g.find(workspace.Join(s.dir, written)); written != "" && home != "" && (g.configIn(home) != "" || g.tree.Has(home, filename.UnitStack)) {
-		inner.home, g.Templates = home, append(g.Templates, home)
-	}
-	switch {
-	case from.doubt() != nil:
-		g.hide(inner.dir, from.doubt().hides("the source of "+what))
-	case inner.home == "":
+	switch nested := b.Blocks(); {
+	case from.Doubt() != nil:
+		g.hide(inner.Dir, gapIn("the source of "+what, from.Doubt()))
+	case inner.Home == "":
 		if path.IsAbs(written) {
-			written = workspace.Rel(g.top, workspace.Name(written)) // a report is the same on every machine
+			written = workspace.Rel(g.top, workspace.Name(written)) // a report must be the same on every machine
 		}
-		g.hide(inner.dir, Gap{from.pos, fmt.Sprintf("%s is copied from %s, which is no folder of this repository", what, source.Redact(written))})
-	case to.doubt() != nil:
-		g.hide(inner.dir, to.doubt().hides("the path of "+what))
-	case len(b.blocks) > 0:
-		g.hide(inner.dir, Gap{b.blocks[0].pos, fmt.Sprintf("the %s block of %s is not read", b.blocks[0].kind, what)})
+		g.hide(inner.Dir, Gap{from.Pos, fmt.Sprintf("%s is copied from %s, which is no folder of this repository", what, source.Redact(written))})
+	case to.Doubt() != nil:
+		g.hide(inner.Dir, gapIn("the path of "+what, to.Doubt()))
+	case len(nested) > 0:
+		g.hide(inner.Dir, Gap{nested[0].Pos, fmt.Sprintf("the %s block of %s is not read", nested[0].Kind, what)})
 	default:
 		return inner
 	}
 	return nil
 }
 
-func (g *generator) addUnit(place *placement) {
-	g.register(place.dir, func() *Unit { return g.read(place, g.configIn(place.home), g.top) })
+// targetOf returns the folder that a block of the stack in dir fills. If the path, to, is unknown, the block's label takes its place.
+func targetOf(dir string, b tgconfig.Block, to tgconfig.Setting) string {
+	if !b.Setting("no_dot_terragrunt_stack").Is("true") {
+		dir = path.Join(dir, filename.StackDir)
+	}
+	name, known := to.Text()
+	if !known {
+		name = b.Label
+	}
+	return path.Join(dir, path.Clean("/"+name))
 }
 
-func (g *generator) hide(dir string, gap Gap) { g.add(dir, Outcome{Sight: Blind, Gaps: []Gap{gap}}) }
+func (g *generator) isTemplate(dir string) bool {
+	return dir != "" && (g.reader.store.ConfigIn(dir) != "" || g.reader.tree.Has(dir, filename.UnitStack))
+}
 
-// add stands for what cannot be followed, so that it is never passed over in silence.
-func (g *generator) add(dir string, why Outcome) {
+func (g *generator) addUnit(place *repo.Place) {
+	g.register(place.Dir, func() *Unit { return g.reader.read(place, g.reader.store.ConfigIn(place.Home), g.top) })
+}
+
+func (g *generator) hide(dir string, gap Gap) {
+	g.addUnseen(dir, Outcome{Sight: Blind, Gaps: []Gap{gap}})
+}
+
+// addUnseen adds an empty unit for a part of the stack that cannot be followed, so that the report does not silently omit that part.
+func (g *generator) addUnseen(dir string, why Outcome) {
 	g.register(dir, func() *Unit {
-		return &Unit{Dir: dir, reader: g.Reader, place: &placement{dir: dir}, top: g.top, own: why}
+		return &Unit{Dir: dir, reader: g.reader, place: &repo.Place{Dir: dir}, top: g.top, own: why}
 	})
 }
 
 func (g *generator) register(dir string, read func() *Unit) {
-	u := g.units.Get(dir, func() *Unit {
+	u := g.reader.units.Get(dir, func() *Unit {
 		u := read()
-		u.Deploys, u.Reads = true, slices.Concat(u.Reads, sortedKeys(g.reads))
+		u.Deploys, u.Reads = true, slices.Concat(u.Reads, g.run.Reads())
 		return u
 	})
-	if u != nil && !slices.Contains(g.Units, u) {
-		g.Units = append(g.Units, u)
+	if u != nil && !slices.Contains(g.stack.Units, u) {
+		g.stack.Units = append(g.stack.Units, u)
 	}
 }

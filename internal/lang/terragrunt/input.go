@@ -1,0 +1,39 @@
+package terragrunt
+
+import (
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
+)
+
+// Doubt says why the value that a unit gives to a variable is not known.
+type Doubt struct {
+	What string // what the value depends on, worded to follow "depends on"
+}
+
+func doubtOf(d *trace.Doubt) *Doubt {
+	if d == nil {
+		return nil
+	}
+	return &Doubt{d.What}
+}
+
+// Input returns what Terragrunt passes to the engine as TF_VAR_name.
+// Inputs are rarely asked for, so the unit does not keep them, and each call evaluates them again.
+func (u *Unit) Input(name string) (text string, given bool, _ *Doubt) {
+	c, _ := u.reader.configs.Begin(u.top).Unit(u.place, u.config)
+	if c == nil {
+		return "", false, nil
+	}
+	input := c.Inputs().Get(name)
+	if d := input.Doubt(); d != nil || !input.IsSet() {
+		return "", false, doubtOf(d)
+	}
+	v := trace.Plain(input.Value)
+	if v.Type() == cty.String {
+		return v.AsString(), true, nil
+	}
+	encoded, err := ctyjson.Marshal(v, v.Type())
+	return string(encoded), err == nil, nil
+}
