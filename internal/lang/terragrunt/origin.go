@@ -1,27 +1,58 @@
 package terragrunt
 
-import "github.com/lockaudit/lockaudit/internal/lang/syntax"
+import (
+	"strings"
+	"unicode/utf8"
 
-// Origin turns a position in a generated file into the one where that line was written.
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+)
+
+// Origin turns a position in a generated file into the position where that line was written.
+// The result has an end only if that end is known.
 func (l *Layout) Origin(pos syntax.Span) syntax.Span {
-	if d := l.drafts[pos.Filename]; d != nil {
-		return d.origin(pos)
-	}
-	return pos
-}
-
-// origin returns where a position in the generated file was written.
-func (d *draft) origin(pos syntax.Span) syntax.Span {
-	if pos.Line < 1 || pos.Line > len(d.lines) {
+	d := l.drafts[pos.Filename]
+	switch {
+	case d == nil:
+		return pos
+	case pos.Line < 1 || pos.Line > len(d.lines):
 		return d.pos
 	}
 	at := d.lines[pos.Line-1]
 	if at.Column > 0 {
 		return at // the line is the value of an expression, so all of that expression is to blame
 	}
-	at.Column, at.EndLine, at.EndColumn = pos.Column, 0, 0
-	if pos.EndLine == pos.Line { // a later line of the file may have been written anywhere
-		at.EndLine, at.EndColumn = at.Line, pos.EndColumn
+	at.Column = pos.Column
+	if pos.EndLine != pos.Line {
+		return at // a later line of the generated file may have been written anywhere
+	}
+	store := l.reader.store
+	if end, known := writtenEnd(store.Line(pos.Filename, pos.Line), store.Line(at.Filename, at.Line), pos.EndColumn); known {
+		at.EndLine, at.EndColumn = at.Line, end
 	}
 	return at
+}
+
+// writtenEnd translates the end column of a span from a generated line to the line as it was written.
+// That is possible only if the two agree up to this column, apart from indentation that <<- or a trim has removed.
+// An interpolated value, a hole or an escape shifts all that follows it.
+func writtenEnd(generated, written string, column int) (end int, known bool) {
+	removed := indentOf(written) - indentOf(generated)
+	if removed < 0 || column-1 > len(generated) { // the JSON parser counts a tab as two columns, and so may overshoot the line
+		return 0, false
+	}
+	written = written[removed:]
+	if generated != written && column-1 > sharedColumns(generated, written) {
+		return 0, false
+	}
+	return column + removed, true
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+// sharedColumns counts the columns at the start of two lines that agree. It counts only ASCII, in which a column is one byte.
+func sharedColumns(a, b string) (count int) {
+	for count < min(len(a), len(b)) && a[count] == b[count] && a[count] < utf8.RuneSelf {
+		count++
+	}
+	return count
 }

@@ -64,7 +64,7 @@ func generate(name, contents string) string {
 	return fmt.Sprintf("locals {\n  u = get_env(\"A\")\n}\ngenerate \"a\" {\n  path = %q\n  if_exists = \"skip\"\n  contents = %s\n}\n", name, contents)
 }
 
-// FuzzUnit demands that no configuration crashes the reader, or hides something without saying so.
+// FuzzUnit demands that no configuration crashes the reader, hides something without saying so, or gives a gap an impossible end.
 func FuzzUnit(f *testing.F) {
 	for _, seed := range []string{
 		generate("a.tf", "<<-E\n  terraform {\n    required_providers {\n      a = { version = \"${local.u}\", source = \"a/b\" }\n      ${local.u}\n    }\n  }\nE"),
@@ -83,6 +83,11 @@ func FuzzUnit(f *testing.F) {
 		l := u.Lay(Module{})
 		if slices.ContainsFunc(l.Gaps, func(g Gap) bool { return strings.HasSuffix(g.Reason, interp.Crashed) }) {
 			t.Error(l.Gaps)
+		}
+		for _, gap := range l.Gaps {
+			if gap.Pos.Filename == "repo/live/unit/terragrunt.hcl" {
+				checkEnd(t, gap.Pos, config)
+			}
 		}
 		if l.Sight > Whole && u.Source == nil && len(l.Gaps)+len(l.Faults) == 0 {
 			t.Errorf("sight %d has no reason", l.Sight)

@@ -20,7 +20,7 @@ type Page struct {
 	Text string
 
 	// Lines says where each line of Text was written. For the value of an expression, that is the whole expression.
-	// For a line that was copied from a file, it is that file's line, with the column 0.
+	// For a line that was copied from a file, it is that file's line, with no column and no end.
 	Lines []syntax.Span
 
 	holes []hole
@@ -46,7 +46,7 @@ func LayOut(t trace.Text) Page {
 		}
 		text.WriteString(part.Text)
 		if part.Flows {
-			part.Pos.Column = 0
+			part.Pos = syntax.Span{Filename: part.Pos.Filename, Line: part.Pos.Line}
 		}
 		for line := range strings.Lines(part.Text) {
 			ends := strings.HasSuffix(line, "\n")

@@ -52,7 +52,7 @@ func (in *Evaluator) Value(expr hclsyntax.Expression) (v cty.Value) {
 	v, diags := in.eval(expr, new(hcl.EvalContext))
 	if diags.HasErrors() {
 		problem := syntax.Problems(in.file.Name, diags)[0]
-		return trace.UnknownAt(problem.Pos, fmt.Sprintf("an expression that fails here (%s)", problem.Message))
+		return trace.UnknownAt(in.file.Locate(problem.Pos), fmt.Sprintf("an expression that fails here (%s)", problem.Message))
 	}
 	return v
 }
@@ -102,7 +102,9 @@ func (in *Evaluator) beyondLimit(expr hcl.Expression) cty.Value {
 	return in.meter.overrun(in.span(expr))
 }
 
-func (in *Evaluator) span(expr hcl.Expression) syntax.Span { return syntax.SpanOf(expr.Range()) }
+func (in *Evaluator) span(expr hcl.Expression) syntax.Span {
+	return in.file.Locate(syntax.SpanOf(expr.Range()))
+}
 
 // Failure is the result of an expression that Terragrunt could not evaluate either. try catches it.
 func Failure(at hcl.Expression, format string, args ...any) (cty.Value, hcl.Diagnostics) {

@@ -37,7 +37,7 @@ func (in *Evaluator) template(e *hclsyntax.TemplateExpr, ctx *hcl.EvalContext) (
 func (in *Evaluator) literal(e *hclsyntax.LiteralValueExpr) trace.Piece {
 	p := trace.Piece{Text: e.Val.AsString(), Pos: in.span(e), Flows: e.SrcRange.End.Line > e.SrcRange.Start.Line}
 	if p.Flows { // a ~ may have stripped blank lines from the start of the text
-		p.SkipLines(max(blankLines(string(e.SrcRange.SliceBytes(in.file.Src)))-blankLines(p.Text), 0))
+		p.SkipLines(blankLines(string(e.SrcRange.SliceBytes(in.file.Src))) - blankLines(p.Text))
 	}
 	return p
 }

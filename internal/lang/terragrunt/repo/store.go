@@ -2,6 +2,7 @@
 package repo
 
 import (
+	"bytes"
 	"errors"
 	"path"
 	"sync"
@@ -21,9 +22,11 @@ var errEncrypted = errors.New("it is encrypted")
 
 // Store reads and parses each file once, however many units ask for it. It is safe for concurrent use.
 type Store struct {
-	tree    *workspace.Tree
-	configs once.ErrMap[string, *tgfile.File]
-	data    once.ErrMap[string, *Data]
+	tree     *workspace.Tree
+	contents once.ErrMap[string, []byte]
+	configs  once.ErrMap[string, *tgfile.File]
+	data     once.ErrMap[string, *Data]
+	lines    once.Map[string, [][]byte]
 }
 
 // NewStore returns a store of the files in a tree.
@@ -55,11 +58,26 @@ func (s *Store) dataFile(name string) (*Data, error) {
 }
 
 func (s *Store) read(name string) ([]byte, error) {
-	content, err := s.tree.ReadUpTo(name, maxFileSize)
-	if syntax.Encrypted(content) {
-		return nil, errEncrypted
+	return s.contents.Get(name, func() ([]byte, error) {
+		content, err := s.tree.ReadUpTo(name, maxFileSize)
+		if syntax.Encrypted(content) {
+			return nil, errEncrypted
+		}
+		return content, err
+	})
+}
+
+// Line returns a line of a file without its line break, or "" if there is no such line.
+// The name must come from a position, and never from an expression, because Line does not check where the file is.
+func (s *Store) Line(name string, number int) string {
+	lines := s.lines.Get(name, func() [][]byte {
+		content, _ := s.read(name) // a file that cannot be read has no lines
+		return bytes.Split(content, []byte("\n"))
+	})
+	if number < 1 || number > len(lines) {
+		return ""
 	}
-	return content, err
+	return string(lines[number-1])
 }
 
 // ConfigIn returns the name of a folder's unit configuration, or "" if it has none. Terragrunt prefers the JSON form.

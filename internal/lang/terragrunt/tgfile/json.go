@@ -1,6 +1,7 @@
 package tgfile
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -17,28 +18,40 @@ var (
 )
 
 // jsonFile translates a file into native syntax, so that one evaluator serves both.
-func jsonFile(body hcl.Body) Block {
+func jsonFile(body hcl.Body, src []byte) Block {
 	attrs, _ := body.JustAttributes() // this fails only if the file is not a JSON object
 	var pairs []hcl.KeyValuePair
 	for _, attr := range syntax.InOrder(attrs) {
 		pairs = append(pairs, hcl.KeyValuePair{Key: hcl.StaticExpr(cty.StringVal(attr.Name), attr.NameRange), Value: attr.Expr})
 	}
-	return jsonBlock(pairs, true)
+	return translator{tabbed: bytes.IndexByte(src, '\t') >= 0}.block(pairs, true)
 }
 
-// jsonBlock translates the members of an object. Unless nests is set, all of them are arguments.
-func jsonBlock(pairs []hcl.KeyValuePair, nests bool) Block {
+// translator turns the values of one JSON file into native syntax.
+type translator struct{ tabbed bool }
+
+// place drops the end of a range in a file with tabs.
+// HCL's JSON parser counts a tab as two columns, so that end may lie beyond the end of its line.
+func (t translator) place(r hcl.Range) hcl.Range {
+	if t.tabbed {
+		r.End = hcl.Pos{}
+	}
+	return r
+}
+
+// block translates the members of an object. Unless nests is set, all of them are arguments.
+func (t translator) block(pairs []hcl.KeyValuePair, nests bool) Block {
 	b := Block{Arguments: map[string]hclsyntax.Expression{}}
 	add := func(kind, label string, at hcl.Range, pairs []hcl.KeyValuePair) {
-		inner := jsonBlock(pairs, kind == "terraform")
-		inner.Kind, inner.Label, inner.Pos = kind, label, syntax.SpanOf(at)
+		inner := t.block(pairs, kind == "terraform")
+		inner.Kind, inner.Label, inner.Pos = kind, label, syntax.SpanOf(t.place(at))
 		b.Blocks = append(b.Blocks, inner)
 	}
 	for _, pair := range pairs {
 		name, bodies := keyOf(pair), objectsIn(pair.Value)
 		labelled := slices.Contains(labelledBlocks, name)
 		if !nests || bodies == nil || !labelled && !slices.Contains(plainBlocks, name) {
-			b.Arguments[name] = nativeExpression(pair.Value)
+			b.Arguments[name] = t.expression(pair.Value)
 			continue
 		}
 		for _, body := range bodies {
@@ -74,19 +87,19 @@ func objectsIn(expr hcl.Expression) (objects [][]hcl.KeyValuePair) {
 	return objects
 }
 
-func nativeExpression(expr hcl.Expression) hclsyntax.Expression {
-	at := expr.Range()
+func (t translator) expression(expr hcl.Expression) hclsyntax.Expression {
+	at := t.place(expr.Range())
 	if items, diags := hcl.ExprList(expr); !diags.HasErrors() {
 		tuple := &hclsyntax.TupleConsExpr{SrcRange: at, OpenRange: at}
 		for _, item := range items {
-			tuple.Exprs = append(tuple.Exprs, nativeExpression(item))
+			tuple.Exprs = append(tuple.Exprs, t.expression(item))
 		}
 		return tuple
 	}
 	if pairs, diags := hcl.ExprMap(expr); !diags.HasErrors() {
 		object := &hclsyntax.ObjectConsExpr{SrcRange: at, OpenRange: at}
 		for _, pair := range pairs {
-			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: nativeExpression(pair.Key), ValueExpr: nativeExpression(pair.Value)})
+			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: t.expression(pair.Key), ValueExpr: t.expression(pair.Value)})
 		}
 		return object
 	}
@@ -94,7 +107,7 @@ func nativeExpression(expr hcl.Expression) hclsyntax.Expression {
 	if value.Type() != cty.String {
 		return &hclsyntax.LiteralValueExpr{Val: value, SrcRange: at}
 	}
-	template, problem := syntax.ParseTemplate(at.Filename, []byte(value.AsString()))
+	template, problem := syntax.ParseTemplate("", []byte(value.AsString())) // [File.Locate] relies on the empty name
 	if problem != nil {
 		return &hclsyntax.LiteralValueExpr{Val: cty.DynamicVal, SrcRange: at}
 	}
@@ -102,7 +115,8 @@ func nativeExpression(expr hcl.Expression) hclsyntax.Expression {
 	return &hclsyntax.ParenthesesExpr{Expression: template, SrcRange: at}
 }
 
-// pin moves the parts of a template to the JSON string that holds it, because their own positions count from the start of that string.
+// pin moves the literals, references and calls of a template to the JSON string that holds it,
+// because their own positions count from the start of that string.
 func pin(template hclsyntax.Expression, at hcl.Range) {
 	_ = hclsyntax.VisitAll(template, func(node hclsyntax.Node) hcl.Diagnostics {
 		switch node := node.(type) {

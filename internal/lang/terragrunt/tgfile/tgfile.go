@@ -37,6 +37,16 @@ func (b Block) All(kind string) (blocks []Block) {
 	return blocks
 }
 
+// Locate returns the span to report for a part of one of the file's expressions.
+// Some parts of a template in a JSON string have a span without a file name, which counts from the start of that string.
+// Where such a part ends in the file is not known.
+func (f *File) Locate(pos syntax.Span) syntax.Span {
+	if pos.Filename == "" {
+		return syntax.Span{Filename: f.Name, Line: pos.Line, Column: pos.Column}
+	}
+	return pos
+}
+
 // SyntaxError is the error of a file that does not parse.
 type SyntaxError struct{ syntax.Problem }
 
@@ -49,7 +59,7 @@ func Parse(name string, src []byte, isJSON bool) (*File, error) {
 	if native, ok := body.(*hclsyntax.Body); ok {
 		f.Block = nativeBlock(native)
 	} else {
-		f.Block = jsonFile(body)
+		f.Block = jsonFile(body, src)
 	}
 	for _, b := range f.All("locals") {
 		maps.Copy(f.Locals, b.Arguments)

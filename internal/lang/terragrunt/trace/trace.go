@@ -38,7 +38,12 @@ type Piece struct {
 const Whitespace = " \t\r\n"
 
 // SkipLines moves the piece's position down, past lines that were dropped from the start of its text.
-func (p *Piece) SkipLines(count int) { p.Pos.Line += count }
+// The position loses its end, because the start keeps its column and so might come to lie after that end.
+func (p *Piece) SkipLines(count int) {
+	if count > 0 {
+		p.Pos.Line, p.Pos.EndLine, p.Pos.EndColumn = p.Pos.Line+count, 0, 0
+	}
+}
 
 // Value returns the text as a cty value, which is unknown if the text has a hole.
 func (t Text) Value() cty.Value {

@@ -1,0 +1,19 @@
+package trace
+
+import (
+	"testing"
+
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+)
+
+func TestTrimDropsTheEndOfAPieceThatItMoves(t *testing.T) {
+	pos := syntax.Span{Filename: "a", Line: 1, Column: 20, EndLine: 3, EndColumn: 2}
+	for text, want := range map[string]syntax.Span{
+		"a\n\nb": pos,
+		"\n\nb":  {Filename: "a", Line: 3, Column: 20},
+	} {
+		if got := (Text{{Text: text, Pos: pos, Flows: true}}).Trim(Whitespace, "")[0].Pos; got != want {
+			t.Errorf("%q: got %+v, want %+v", text, got, want)
+		}
+	}
+}
