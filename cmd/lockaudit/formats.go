@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -92,7 +93,7 @@ func checkoutOf(result *report.Report, workDir string) string {
 
 func gitTop(dir string) (top string, found bool) {
 	for {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if _, err := os.Lstat(filepath.Join(dir, filename.GitDir)); err == nil {
 			return dir, true
 		}
 		if filepath.Dir(dir) == dir {

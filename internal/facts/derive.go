@@ -2,12 +2,12 @@ package facts
 
 import (
 	"cmp"
+	"go/token"
 	"maps"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -68,10 +68,10 @@ func (r *Root) deriveProviders() {
 
 // distinct keeps each line once: a folder can be in the graph twice, and a file can be linked into several folders.
 func (ds Demands) distinct() Demands {
-	seen := map[syntax.Span]bool{}
+	seen := map[token.Position]bool{}
 	return ds.Where(func(d Demand) bool {
-		first := !seen[d.Pos]
-		seen[d.Pos] = true
+		first := !seen[d.Pos.Begin()]
+		seen[d.Pos.Begin()] = true
 		return first
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*"?(.*?)"?\s*$`)
@@ -22,7 +23,7 @@ func inEmptySubmodule(t *workspace.Tree, dir string) bool {
 
 func isSubmodule(t *workspace.Tree, dir string) bool {
 	for top := range workspace.Upward(dir, ".") {
-		src, _ := t.Read(path.Join(top, ".gitmodules")) // few folders have one
+		src, _ := t.Read(path.Join(top, filename.GitModules)) // few folders have one
 		names := func(match []string) bool { return path.Join(top, match[1]) == dir }
 		if slices.ContainsFunc(submodulePath.FindAllStringSubmatch(string(src), -1), names) {
 			return true

@@ -94,8 +94,10 @@ func (m *merged) add(root *facts.Root, h rules.Hit) {
 	}
 	m.values, m.platforms = append(m.values, h.Value), append(m.platforms, h.Platforms...)
 	for _, e := range h.Related {
-		if !m.seen[e] {
-			m.seen[e], m.related = true, append(m.related, e)
+		key := e
+		key.Location.EndLine, key.Location.EndColumn = 0, 0 // the end of a generated line may be known for one root and not for another
+		if !m.seen[key] {
+			m.seen[key], m.related = true, append(m.related, e)
 		}
 	}
 }

@@ -14,12 +14,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// Terragrunt keeps these files in its cache.
-const (
-	versionNote = ".terragrunt-source-version"  // holds the hash of the source's query
-	manifest    = ".terragrunt-module-manifest" // lists the files that were copied from the unit
-)
-
 // cacheKey is a source as Terragrunt's cache spells it. A working directory is CACHE/hash(unit's path)/hash(url)/subdir.
 type cacheKey struct{ url, query, subdir string }
 
@@ -48,7 +42,7 @@ func (u *Unit) Cache() (top, workDir string) {
 	tree := u.reader.tree
 	for _, folder := range cacheFolders(tree, u.Dir, u.cacheDir) {
 		top = path.Join(folder, hash(key.url))
-		noted, err := tree.Read(path.Join(top, versionNote))
+		noted, err := tree.Read(path.Join(top, filename.SourceNote))
 		// A local source is copied again on every run, so the version that was noted for it does not matter.
 		if workDir = path.Join(top, key.subdir); err == nil && (isLocal || string(noted) == hash(key.query)) && tree.IsDir(workDir) {
 			return top, workDir
@@ -96,7 +90,7 @@ func isLeftOver(tree *workspace.Tree, workDir, name string) bool {
 	file := path.Join(workDir, name)
 	// The manifest is searched and not decoded, because Go's gob decoder is not made for untrusted input.
 	// Each path in the manifest is followed by a zero byte.
-	copied, _ := tree.Read(path.Join(path.Dir(file), manifest))
+	copied, _ := tree.Read(path.Join(path.Dir(file), filename.CopyManifest))
 	ending := "/" + path.Base(path.Dir(file)) + "/" + path.Base(file) + "\x00"
 	return bytes.Contains(copied, []byte(ending)) || hasSignature(tree, file)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // Reader parses each file once, however many units include it. It is safe for concurrent use.
@@ -47,5 +48,5 @@ func (r *Reader) Unit(dir string) *Unit {
 
 // isScaffold recognises a template for terragrunt scaffold. Its terragrunt.hcl is a Go template, and not valid HCL.
 func (r *Reader) isScaffold(dir string) bool {
-	return r.tree.Has(dir, "boilerplate.yml") || strings.Contains("/"+dir+"/", "/.boilerplate/")
+	return r.tree.Has(dir, filename.Scaffold) || strings.Contains("/"+dir+"/", "/"+filename.ScaffoldDir+"/")
 }

@@ -60,6 +60,20 @@ func TestHolesLimitTheSight(t *testing.T) {
 }
 
 // generate returns a unit that writes one file, and has an unknown local.u on its line 2.
+func TestALockThatIsACopyOfAFileIsThatFile(t *testing.T) {
+	for contents, want := range map[string]string{
+		`file("lock.hcl")`:             "repo/live/unit/lock.hcl",
+		`templatefile("lock.hcl", {})`: "repo/live/unit/lock.hcl",
+		`"# a\n${file("lock.hcl")}"`:   "",
+	} {
+		config := "generate \"lock\" {\npath = \".terraform.lock.hcl\"\nif_exists = \"overwrite\"\ncontents = " + contents + "\n}"
+		u := read(config, map[string]string{"repo/live/unit/lock.hcl": "provider \"example.com/a/b\" {\n  version = \"1.0.0\"\n}\n"})
+		if got, _ := u.Lock(Module{}); got != want {
+			t.Errorf("%s: the lock is %q, want %q", contents, got, want)
+		}
+	}
+}
+
 func generate(name, contents string) string {
 	return fmt.Sprintf("locals {\n  u = get_env(\"A\")\n}\ngenerate \"a\" {\n  path = %q\n  if_exists = \"skip\"\n  contents = %s\n}\n", name, contents)
 }

@@ -4,7 +4,6 @@ import (
 	"path"
 	"regexp"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/holes"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
@@ -43,7 +42,7 @@ func (w *writer) mount(name, text string) string {
 // copyLock accepts a generated lock file only if it is a copy of a file, because only a real file can be blamed and mended.
 func (d *draft) copyLock(text trace.Text) {
 	last := text[len(text)-1]
-	if len(text) <= 2 && text.Doubt() == nil && last.Flows && last.Pos == syntax.Start(last.Pos.Filename) {
+	if len(text) <= 2 && text.Doubt() == nil && last.Flows && last.Pos.Line == 1 && last.Pos.Column == 1 {
 		d.file = last.Pos.Filename
 	} else {
 		d.outcome.hide(Whole, Gap{d.pos, d.what + " writes the lock file, and not as a copy of one"})

@@ -19,6 +19,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 const (
@@ -146,7 +147,7 @@ func (c *checkout) make(remote, ref string) string {
 	}
 	commit := c.resolve(candidates)
 	c.git("checkout", "--progress", "--detach", commit)
-	if _, err := os.Lstat(filepath.Join(c.dir, ".gitmodules")); err == nil {
+	if _, err := os.Lstat(filepath.Join(c.dir, filename.GitModules)); err == nil {
 		c.git("submodule", "update", "--init", "--recursive", "--progress")
 	}
 	return commit
@@ -172,7 +173,7 @@ func capture(files fs.FS) (Module, error) {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && entry.Name() == ".git":
+		case entry.IsDir() && entry.Name() == filename.GitDir:
 			return fs.SkipDir
 		case entry.IsDir():
 			return c.add(name, fs.ModeDir, 0, nil)

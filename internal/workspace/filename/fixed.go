@@ -11,10 +11,19 @@ const (
 
 // Terragrunt's files and folders.
 const (
-	Unit      = "terragrunt.hcl"
-	UnitStack = "terragrunt.stack.hcl"
-	UnitCache = ".terragrunt-cache"
-	StackDir  = ".terragrunt-stack" // where Terragrunt generates the units of a stack
+	Unit       = "terragrunt.hcl"
+	UnitStack  = "terragrunt.stack.hcl"
+	UnitValues = "terragrunt.values.hcl"
+	UnitCache  = ".terragrunt-cache"
+	StackDir   = ".terragrunt-stack" // where Terragrunt generates the units of a stack
+
+	// These lie in the cache.
+	SourceNote   = ".terragrunt-source-version"  // holds the hash of the source's query
+	CopyManifest = ".terragrunt-module-manifest" // lists the files that were copied from the unit
+
+	// These mark a template for terragrunt scaffold.
+	Scaffold    = "boilerplate.yml"
+	ScaffoldDir = ".boilerplate"
 )
 
 // lockaudit's own files.
@@ -25,8 +34,9 @@ const (
 
 // Git's files and folders.
 const (
-	GitDir    = ".git"
-	GitIgnore = ".gitignore"
+	GitDir     = ".git"
+	GitIgnore  = ".gitignore"
+	GitModules = ".gitmodules"
 )
 
 // The version files.

@@ -79,7 +79,7 @@ func (v *View) Find(name string) (string, error) {
 func (v *View) inMissingSubmodule(name string) bool {
 	for dir := range workspace.Upward(path.Dir(name), v.Top) {
 		if listing, err := v.store.tree.List(dir); err == nil {
-			return len(listing) == 0 && v.store.tree.Has(v.Top, ".gitmodules")
+			return len(listing) == 0 && v.store.tree.Has(v.Top, filename.GitModules)
 		}
 	}
 	return false

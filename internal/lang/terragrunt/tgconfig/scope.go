@@ -13,10 +13,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/interp"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
-
-// valuesName is the file in which a stack gives a unit its values.
-const valuesName = "terragrunt.values.hcl"
 
 // scope is one file as one unit sees it. A parent file has a scope for each unit that includes it,
 // because the parent's functions answer for that unit.
@@ -146,7 +144,7 @@ func (s *scope) values(ref hcl.Expression) cty.Value {
 		view.Used.Personal = true
 		return view.Place.Values
 	}
-	file, err := view.Config(path.Join(s.folder, valuesName))
+	file, err := view.Config(path.Join(s.folder, filename.UnitValues))
 	if err != nil || file == s.file {
 		return unknownAt(ref, "values, which only a stack gives")
 	}
