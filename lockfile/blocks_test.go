@@ -13,7 +13,7 @@ func TestAnOldBlockIsLetGo(t *testing.T) {
 		t.Fatal("the block is not sound")
 	}
 	for n := range blocks.Limit/8192 + 1 {
-		Parse(Name, fmt.Appendf(nil, "# %8192d\n", n))
+		Parse(Name, fmt.Appendf(nil, "%8192s# %d\n", "", n))
 	}
 	if runtime.GC(); first.Value() != nil {
 		t.Error("the first block is still in memory")

@@ -79,15 +79,18 @@ func TestComputedRecursion(t *testing.T) {
 			"end/main.tf":  "",
 		}, tofu)
 	}
-	if g := recursion(`var.n < 0 ? "../end" : "../a"`, "n = var.n + 1"); len(g.Faults) > 0 || len(g.Gaps) != 1 || !strings.Contains(g.Gaps[0].Reason, "limit") {
-		t.Errorf("without end: faults %v, gaps %v", g.Faults, g.Gaps)
-	}
 	if g := recursion(`var.n < 0 ? "../end" : "../a"`, "n = var.n"); len(g.Faults) != 1 || g.Faults[0].Kind != modules.Cycle {
 		t.Errorf("with one value: faults %v", g.Faults)
 	}
 	// The second visit has the same n, and differs only in what it will pass on.
 	if g := recursion(`var.n > 0 ? "../end" : "../a"`, "n = var.later\nlater = var.later + 1"); !g.Whole() {
 		t.Errorf("with an end: faults %v, gaps %v", g.Faults, g.Gaps)
+	}
+	if testing.Short() {
+		return // the last case runs up to the limit on calls, which takes over a second
+	}
+	if g := recursion(`var.n < 0 ? "../end" : "../a"`, "n = var.n + 1"); len(g.Faults) > 0 || len(g.Gaps) != 1 || !strings.Contains(g.Gaps[0].Reason, "limit") {
+		t.Errorf("without end: faults %v, gaps %v", g.Faults, g.Gaps)
 	}
 }
 

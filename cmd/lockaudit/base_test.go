@@ -124,7 +124,9 @@ func TestReviewReportsWhatTheChangeBrings(t *testing.T) {
 					t.Errorf("%s: got %q, want %q", state, got, c.want)
 				}
 			}
-			review("not added")
+			if !testing.Short() {
+				review("not added")
+			}
 			s.sh("git add -A && git commit -q --allow-empty -m change")
 			review("committed")
 		})

@@ -22,6 +22,9 @@ func holes(n int) string {
 }
 
 func TestHostileFilesAreRefusedByName(t *testing.T) {
+	if testing.Short() {
+		t.Skip("each file runs up to a limit, which takes seconds in all")
+	}
 	t.Parallel()
 	content := func(text string) func(string) error {
 		return func(name string) error { return os.WriteFile(name, []byte(text), 0o644) }

@@ -24,6 +24,9 @@ func TestEvaluate(t *testing.T) {
 		nested(`replace(`, `"aa"`, `, "a", "aaaaaaaa")`): "",
 		`format("%999999999d", 1)`:                       "",
 	} {
+		if want == "" && testing.Short() {
+			continue // spending the whole budget takes a good part of a second each time
+		}
 		expr, problem := syntax.ParseExpression(src)
 		if problem != nil {
 			t.Fatal(problem)

@@ -36,6 +36,9 @@ func TestWhatWouldExhaustTheParserIsRefused(t *testing.T) {
 }
 
 func TestWhatOnlyLooksDeepIsRead(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its files are as large as a limit, and take seconds to parse")
+	}
 	const many = maxDepth + 1
 	for name, src := range map[string]string{
 		"a string":       `a = "` + strings.Repeat(`[-\"$${`, many) + `"`,

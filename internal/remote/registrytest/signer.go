@@ -7,6 +7,8 @@ import (
 
 	"github.com/ProtonMail/go-crypto/openpgp"
 	"github.com/ProtonMail/go-crypto/openpgp/armor"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
 type key struct {
@@ -26,8 +28,13 @@ var signer = sync.OnceValue(func() key {
 	return key{entity, object{"key_id": entity.PrimaryKey.KeyIdString(), "ascii_armor": public.String()}}
 })
 
+// signatures remembers each document's signature, since many tests publish the same releases and signing is slow.
+var signatures once.Map[string, []byte]
+
 func (k key) sign(document []byte) []byte {
-	var signature bytes.Buffer
-	check(openpgp.DetachSign(&signature, k.entity, bytes.NewReader(document), nil))
-	return signature.Bytes()
+	return bytes.Clone(signatures.Get(string(document), func() []byte {
+		var signature bytes.Buffer
+		check(openpgp.DetachSign(&signature, k.entity, bytes.NewReader(document), nil))
+		return signature.Bytes()
+	}))
 }
