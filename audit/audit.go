@@ -48,6 +48,15 @@ type Options struct {
 // Whatever is wrong with a root is in the report, as a finding or a gap. Run fails only if it cannot audit at all,
 // as for a path that does not exist or a damaged config file, or if ctx ends.
 func Run(ctx context.Context, opts Options) (*report.Report, error) {
+	run, err := gatherFacts(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	return judge.Report(run), nil
+}
+
+// gatherFacts is done with the files and their caches when it returns, so their memory is free for the judging.
+func gatherFacts(ctx context.Context, opts Options) (*facts.Run, error) {
 	workDir, err := filepath.Abs(opts.Dir)
 	if err != nil {
 		return nil, err
@@ -61,17 +70,10 @@ func Run(ctx context.Context, opts Options) (*report.Report, error) {
 		return nil, err
 	}
 	defer g.Close()
-
-	var run *facts.Run
-	if opts.Base == "" {
-		run, err = survey(ctx, g)
-	} else {
-		run, err = review(ctx, g, opts.Base)
+	if opts.Base != "" {
+		return review(ctx, g, opts.Base)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return judge.Report(run), nil
+	return survey(ctx, g)
 }
 
 // survey gathers the facts of the working tree.

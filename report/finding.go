@@ -59,14 +59,15 @@ func (t *table) remedy(f Finding) {
 	}
 }
 
-// steps returns the remedy, which a report from an earlier release or from another program has only as text.
+// steps returns the remedy as data. A report from an earlier release has it only as text, and a program may have rewritten that text.
 func (f Finding) steps() []Step {
-	if len(f.Steps) > 0 || f.Remedy == "" {
+	lines := strings.Split(f.Remedy, "\n")
+	if f.Remedy == "" || slices.EqualFunc(f.Steps, lines, func(s Step, line string) bool { return s.String() == line }) {
 		return f.Steps
 	}
-	var steps []Step
-	for line := range strings.SplitSeq(f.Remedy, "\n") {
-		steps = append(steps, Step{Text: line})
+	steps := make([]Step, len(lines))
+	for i, line := range lines {
+		steps[i].Text = line
 	}
 	return steps
 }

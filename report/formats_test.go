@@ -248,3 +248,11 @@ func TestAnEndReachesSARIFAndAnnotations(t *testing.T) {
 		contains(t, sarif, `"region":`+c.region, `{"lockaudit/v1":"one","lockaudit/v2":"two"}`)
 	}
 }
+
+func TestARemedyThatAProgramHasRewrittenIsShown(t *testing.T) {
+	r := review()
+	r.Findings[1].Remedy = "ask the platform team"
+	got := written(t, "table", r, report.Options{})
+	contains(t, got, "remedy: ask the platform team\n")
+	lacks(t, got, "providers lock")
+}

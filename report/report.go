@@ -125,7 +125,7 @@ type Finding struct {
 
 	// FingerprintV2 is made of the rule, the subject and the place, so it also stays the same when a message is reworded.
 	FingerprintV2 string `json:"fingerprint_v2,omitempty"`
-	// Steps is the remedy as data. The formats use it, and take the lines of Remedy for advice only if it is empty.
+	// Steps is the remedy as data, which the formats use. If Remedy is set to another text, they take its lines for advice instead.
 	Steps []Step `json:"steps,omitempty"`
 }
 

@@ -75,7 +75,7 @@ func (e edit) replaced() bool {
 	}
 	lost, gained := e.lost(lockfile.ZH), e.gained(lockfile.ZH)
 	if len(lost) == 0 || len(gained) == 0 {
-		// A single zh may be that of the manifest, which many releases share. Several are a registry's signed list, and that has not changed.
+		// A single zh may be that of the manifest, which many releases share. Several zh are a registry's list, and nothing here contradicts that list.
 		listed := e.Entry.Count(lockfile.ZH) > 1
 		if lost, gained = e.lost(lockfile.H1), e.gained(lockfile.H1); listed || len(lost) < e.was.Count(lockfile.H1) {
 			return false

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
@@ -116,8 +115,6 @@ func storedText(e *tffile.Expression, sourceIn *tfdir.Folder) string {
 	return text
 }
 
-var errNotRecorded = errors.New("the module lock does not hold it")
-
 // Expand turns the record back into the facts of a file in dir.
 func (l *File) Expand(dir string) *tffile.File {
 	f := &tffile.File{}
@@ -134,21 +131,19 @@ func (l *File) Expand(dir string) *tffile.File {
 	if l.Declares != "" {
 		required := tffile.Requirements{Pos: l.Declares.in(dir)}
 		for _, e := range l.Entries {
-			required.Entries = append(required.Entries, tffile.Requirement{Declaration: tffile.Declaration{Address: e.Name, Pos: e.At.in(dir)}, Source: e.Source, Version: versionAt(e.Version, e.At.in(dir))})
+			d := tffile.Declaration{Address: e.Name, Pos: e.At.in(dir)}
+			required.Entries = append(required.Entries, tffile.Requirement{Declaration: d, Source: e.Source, Version: versionAt(e.Version, d.Pos)})
 		}
 		f.Requirements = []tffile.Requirements{required}
 	}
 	for _, u := range l.Uses {
 		d := tffile.Declaration{Address: cmp.Or(u.Block, l.Name+" "+u.Name), Pos: u.At.in(dir)}
-		f.Providers = append(f.Providers, tffile.Provider{Declaration: d, Name: u.Name, Version: versionAt(u.Version, d.Pos), Aliased: d.Address != "provider."+u.Name, Mock: u.Mock, Empty: true})
+		f.Providers = append(f.Providers, tffile.Provider{
+			Declaration: d, Name: u.Name, Version: versionAt(u.Version, d.Pos), Aliased: d.Address != "provider."+u.Name, Mock: u.Mock, Empty: true,
+		})
 	}
 	for _, c := range l.Calls {
-		pos := c.At.in(dir)
-		_, name, _ := strings.Cut(c.Name, ".")
-		f.Calls = append(f.Calls, tffile.Call{
-			Declaration: tffile.Declaration{Address: c.Name, Pos: pos}, Name: name, Source: recordedText(c.Source, pos), Version: recordedText(c.Version, pos),
-			Arguments: map[string]*tffile.Expression{}, Recorded: true,
-		})
+		f.Calls = append(f.Calls, c.expand(c.Name, c.At.in(dir)))
 	}
 	return f
 }
@@ -172,6 +167,8 @@ func (r *Record) Tree() fs.FS {
 	}
 	return tree
 }
+
+var errNotRecorded = errors.New("the module lock does not hold it")
 
 func (l File) content() ([]byte, error) {
 	if l.Generated {

@@ -120,13 +120,22 @@ func (l *Folder) expandWiring(f *tfdir.Folder) {
 
 func expandCall(f *tfdir.Folder, c lockCall, dir string) {
 	pos := c.At.in(dir)
-	call := tffile.Call{Declaration: tffile.Declaration{Address: "module." + c.Name, Pos: pos}, Name: c.Name, Source: recordedText(c.Source, pos), Version: recordedText(c.Version, pos), Recorded: true}
+	call := c.expand("module."+c.Name, pos)
 	f.Calls.Put(call)
 	if c.Source == "" {
 		reason := "the source of " + call.Address + " is computed, so the module lock cannot hold it"
 		f.Targets[call.Address] = &tfdir.Target{Gap: &diag.Gap{Kind: diag.NotEvaluated, Pos: pos, Reason: reason, Hint: "pass --online"}}
 	} else if f.Targets[call.Address] = tfdir.Resolve(call, f.Release, tfdir.ConstantOnly); f.Targets[call.Address].Fault != nil {
 		f.Faults = append(f.Faults, *f.Targets[call.Address].Fault)
+	}
+}
+
+func (c lockCall) expand(address string, pos syntax.Span) tffile.Call {
+	_, name, _ := strings.Cut(address, ".")
+	return tffile.Call{
+		Declaration: tffile.Declaration{Address: address, Pos: pos}, Name: name,
+		Source: recordedText(c.Source, pos), Version: recordedText(c.Version, pos),
+		Arguments: map[string]*tffile.Expression{}, Recorded: true,
 	}
 }
 
