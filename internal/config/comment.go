@@ -97,7 +97,7 @@ func subjectLines(tokens hclsyntax.Tokens, comment int) (first, last int) {
 func spanOfComment(t hclsyntax.Token) syntax.Span {
 	span := syntax.SpanOf(t.Range)
 	if bytes.HasSuffix(t.Bytes, []byte("\n")) {
-		span.EndLine, span.EndColumn = span.Line, span.Column+utf8.RuneCount(bytes.TrimRight(t.Bytes, "\r\n"))
+		return span.To(span.Column + utf8.RuneCount(bytes.TrimRight(t.Bytes, "\r\n")))
 	}
 	return span
 }

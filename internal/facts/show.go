@@ -16,7 +16,8 @@ func (r *Root) Locate(pos syntax.Span) report.Location {
 }
 
 func locate(workDir string, pos syntax.Span) report.Location {
-	return report.Location{File: workspace.Rel(workDir, pos.Filename), Line: pos.Line, Column: pos.Column, EndLine: pos.EndLine, EndColumn: pos.EndColumn}
+	end := pos.End()
+	return report.Location{File: workspace.Rel(workDir, pos.Filename), Line: pos.Line, Column: pos.Column, EndLine: end.Line, EndColumn: end.Column}
 }
 
 // Place returns a provider's entry in the lock, or else the first line that needs it.

@@ -13,17 +13,17 @@ import (
 type Span struct {
 	Filename           string
 	Line, Column       int
-	EndLine, EndColumn int
+	EndLine, EndColumn int32 // these share one word, since spans take much of the memory of a large audit
 }
 
 // SpanOf converts a range of the parser.
 func SpanOf(r hcl.Range) Span {
-	return Span{r.Filename, r.Start.Line, r.Start.Column, r.End.Line, r.End.Column}
+	return Span{r.Filename, r.Start.Line, r.Start.Column, int32(r.End.Line), int32(r.End.Column)}
 }
 
 // Between converts two positions of a public package.
 func Between(start, end token.Position) Span {
-	return Span{start.Filename, start.Line, start.Column, end.Line, end.Column}
+	return Span{start.Filename, start.Line, start.Column, int32(end.Line), int32(end.Column)}
 }
 
 // Start is the place of a problem that concerns a whole file.
@@ -31,7 +31,7 @@ func Start(name string) Span { return Span{Filename: name, Line: 1, Column: 1} }
 
 // WholeLine is the span of a line, given its number and its text.
 func WholeLine(name string, number int, text string) Span {
-	return Span{name, number, 1, number, 1 + utf8.RuneCountInString(text)}
+	return Span{Filename: name, Line: number, Column: 1}.To(1 + utf8.RuneCountInString(text))
 }
 
 // At returns the place of a byte.
@@ -43,6 +43,12 @@ func At(name string, src []byte, offset int) Span {
 // IsValid reports whether the span is anywhere.
 func (s Span) IsValid() bool { return s.Line > 0 }
 
+// To returns the span with its end on its own first line, just before a column.
+func (s Span) To(column int) Span {
+	s.EndLine, s.EndColumn = int32(s.Line), int32(column)
+	return s
+}
+
 // Begin returns where the span starts, in the form that the public packages use.
 func (s Span) Begin() token.Position {
 	return token.Position{Filename: s.Filename, Line: s.Line, Column: s.Column}
@@ -53,5 +59,5 @@ func (s Span) End() token.Position {
 	if s.EndLine == 0 {
 		return token.Position{}
 	}
-	return token.Position{Filename: s.Filename, Line: s.EndLine, Column: s.EndColumn}
+	return token.Position{Filename: s.Filename, Line: int(s.EndLine), Column: int(s.EndColumn)}
 }

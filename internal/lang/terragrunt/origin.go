@@ -22,12 +22,12 @@ func (l *Layout) Origin(pos syntax.Span) syntax.Span {
 		return at // the line is the value of an expression, so all of that expression is to blame
 	}
 	at.Column = pos.Column
-	if pos.EndLine != pos.Line {
+	if pos.End().Line != pos.Line {
 		return at // a later line of the generated file may have been written anywhere
 	}
 	store := l.reader.store
-	if end, known := writtenEnd(store.Line(pos.Filename, pos.Line), store.Line(at.Filename, at.Line), pos.EndColumn); known {
-		at.EndLine, at.EndColumn = at.Line, end
+	if end, known := writtenEnd(store.Line(pos.Filename, pos.Line), store.Line(at.Filename, at.Line), pos.End().Column); known {
+		at = at.To(end)
 	}
 	return at
 }

@@ -20,9 +20,9 @@ func checkEnd(t *testing.T, pos syntax.Span, src string) {
 	}
 	lines := strings.Split(src, "\n")
 	switch {
-	case cmp.Or(cmp.Compare(pos.EndLine, pos.Line), cmp.Compare(pos.EndColumn, pos.Column)) < 0:
+	case cmp.Or(cmp.Compare(pos.End().Line, pos.Line), cmp.Compare(pos.End().Column, pos.Column)) < 0:
 		t.Errorf("%+v ends before it starts", pos)
-	case pos.EndLine > len(lines) || pos.EndColumn < 1 || pos.EndColumn > len(lines[pos.EndLine-1])+1:
+	case pos.End().Line > len(lines) || pos.End().Column < 1 || pos.End().Column > len(lines[pos.End().Line-1])+1:
 		t.Errorf("%+v ends outside the file", pos)
 	}
 }
@@ -72,7 +72,7 @@ func spanOfText(t *testing.T, u *Unit, file, text string) syntax.Span {
 	}
 	pos := syntax.At(file, src, start)
 	end := syntax.At(file, src, start+len(text))
-	pos.EndLine, pos.EndColumn = end.Line, end.Column-(len(text)-utf8.RuneCountInString(text))
+	pos.EndLine, pos.EndColumn = int32(end.Line), int32(end.Column-(len(text)-utf8.RuneCountInString(text)))
 	return pos
 }
 

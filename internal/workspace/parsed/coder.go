@@ -53,7 +53,7 @@ func Decode[T any](facts Facts, file string, code func(*Coder, *T)) *T {
 }
 
 // Number codes a number that is not negative.
-func Number[N ~int | ~uint64](c *Coder, n *N) {
+func Number[N ~int | ~int32 | ~uint64](c *Coder, n *N) {
 	if !c.reading {
 		c.written = binary.AppendUvarint(c.written, uint64(*n))
 		return
