@@ -23,6 +23,7 @@ type Module struct {
 	RequiredVersion []tffile.Constraint
 	Calls           []*Call
 
+	// folder is what the module lock records. It is nil for the user's own modules, whose folders would only take memory.
 	folder *tfdir.Folder
 }
 

@@ -34,6 +34,7 @@ type walk struct {
 // visit is one Module with what it was built from.
 type visit struct {
 	module *Module
+	folder *tfdir.Folder
 	scope  *computed.Scope
 	key    installKey
 	first  *tffile.Call // the call in the root, or the test's run, through which it was reached; nil for the root
@@ -95,8 +96,11 @@ func (w *walk) readValues(root *Module) {
 
 // begin gives a visit its Module. The faults and gaps of a folder go into the graph on its first visit only.
 func (w *walk) begin(v *visit, at Place, f *tfdir.Folder) {
-	v.configures = f.Configures()
-	v.module = &Module{Dir: at.Dir, Package: at.Package, Providers: slices.Clip(f.Needs), RequiredVersion: f.RequiredVersion, folder: f}
+	v.folder, v.configures = f, f.Configures()
+	v.module = &Module{Dir: at.Dir, Package: at.Package, Providers: slices.Clip(f.Needs), RequiredVersion: f.RequiredVersion}
+	if at.Package != nil {
+		v.module.folder = f
+	}
 	if len(w.visits[at.Dir]) == 0 {
 		w.Graph.adopt(v.module, f.Faults, f.Gaps)
 	}
@@ -105,7 +109,7 @@ func (w *walk) begin(v *visit, at Place, f *tfdir.Folder) {
 }
 
 func (w *walk) followCalls(v *visit) {
-	f := v.module.folder
+	f := v.folder
 	defer w.prefetch(f)()
 	v.open = true
 	faults, gaps := v.scope.CheckConstants()

@@ -15,7 +15,7 @@ import (
 // connect points a call at its module, and reports what init refuses only once it has both of them.
 func (w *walk) connect(e edge, child *visit) {
 	e.Target = child.module
-	f := child.module.folder
+	f := child.folder
 	if len(f.Imports) > 0 && (w.inTests || !w.Release.Has(feature.ImportsInChildren)) {
 		w.Graph.AddFault(child.module, diag.Fault{Pos: f.Imports[0].Pos, Message: "an import block is in a module that is called", Hint: "move it to the root module"})
 	}
@@ -27,7 +27,7 @@ func (w *walk) connect(e edge, child *visit) {
 		w.Graph.adopt(e.Caller, forbiddenArguments(e.block), nil)
 	}
 	if !e.block.Recorded && !e.block.PassesUnknown {
-		w.Graph.adopt(e.Caller, slices.Concat(mismatchedProviders(e.block, e.Caller.folder, f), missingAliases(e.block, f)), nil)
+		w.Graph.adopt(e.Caller, slices.Concat(mismatchedProviders(e.block, e.from.folder, f), missingAliases(e.block, f)), nil)
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/report"
 )
 
 // fingerprint gives each cause two names that do not depend on where the command is run, or on lines that have moved.
@@ -39,24 +39,28 @@ func nameByMessage(run *facts.Run, all []*merged) {
 // The place is the file, and the rank of the position among those in that file with the same rule and subject.
 // Suppressed and old causes have a rank too, so that neither an ignore nor --base renames the others.
 func nameByPlace(run *facts.Run, all []*merged) {
-	type tally struct {
-		last       report.Location
-		rank, twin int // twin counts the causes at one position
-	}
-	tallies := map[identity]tally{}
 	byPosition := func(a, b *merged) int {
 		return cmp.Or(cmp.Compare(a.first.At.Line, b.first.At.Line), cmp.Compare(a.first.At.Column, b.first.At.Column))
 	}
-	for _, m := range slices.SortedStableFunc(slices.Values(all), byPosition) {
-		id := identityOf(m.first)
-		id.message = ""
-		t, at := tallies[id], m.first.At
-		if t.twin++; at.Line != t.last.Line || at.Column != t.last.Column {
-			t = tally{last: at, rank: t.rank + 1}
+	slices.SortStableFunc(all, func(a, b *merged) int { return cmp.Or(byGroup(a.first, b.first), byPosition(a, b)) })
+	rank, twin := 0, 0 // twin counts the causes at one position
+	for i, m := range all {
+		switch {
+		case i == 0 || byGroup(all[i-1].first, m.first) != 0:
+			rank, twin = 1, 0
+		case byPosition(all[i-1], m) != 0:
+			rank, twin = rank+1, 0
+		default:
+			twin++
 		}
-		tallies[id] = t
-		m.fingerprintV2 = hash(fmt.Sprintf("%q %q %q %d %d", id.rule.Name, id.subject, fromTop(run, id.file), t.rank, t.twin))
+		h := m.first
+		m.fingerprintV2 = hash(fmt.Sprintf("%q %q %q %d %d", h.Rule.Name, subjectOf(h), fromTop(run, h.At.File), rank, twin))
 	}
+}
+
+// byGroup brings together the hits that have the same rule, subject and file.
+func byGroup(a, b rules.Hit) int {
+	return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.Rule.Name, b.Rule.Name), cmp.Compare(subjectOf(a), subjectOf(b)))
 }
 
 func fromTop(run *facts.Run, shown string) string {

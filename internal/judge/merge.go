@@ -44,7 +44,7 @@ func (c *causes) add(root *facts.Root, h rules.Hit, reason string) {
 	}
 	key := keyOf(h, reason)
 	if c.byKey[key] == nil {
-		c.byKey[key] = &merged{first: h, from: root, reason: reason, seen: map[report.Evidence]bool{}}
+		c.byKey[key] = &merged{first: h, from: root, reason: reason}
 		c.all = append(c.all, c.byKey[key])
 	}
 	if root != nil {
@@ -56,7 +56,7 @@ func (c *causes) findings(severities map[string]report.Severity) []report.Findin
 	for _, m := range c.all {
 		m.settleSeverity(severities[m.first.Rule.Name])
 	}
-	var findings []report.Finding
+	findings := slices.Grow([]report.Finding(nil), len(c.all))
 	for _, m := range slices.SortedStableFunc(slices.Values(c.all), byImportance) {
 		findings = append(findings, m.finding())
 	}
@@ -93,6 +93,9 @@ func (m *merged) add(root *facts.Root, h rules.Hit) {
 		m.commands = appendNew(m.commands, report.Step{Command: h.Command, Root: root.Path()})
 	}
 	m.values, m.platforms = append(m.values, h.Value), append(m.platforms, h.Platforms...)
+	if m.seen == nil && len(h.Related) > 0 {
+		m.seen = map[report.Evidence]bool{}
+	}
 	for _, e := range h.Related {
 		key := e
 		key.Location.EndLine, key.Location.EndColumn = 0, 0 // the end of a generated line may be known for one root and not for another
