@@ -2,6 +2,7 @@ package modules_test
 
 import (
 	"maps"
+	"reflect"
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
@@ -49,8 +50,10 @@ func TestNoFetchOutlivesItsGraph(t *testing.T) {
 	})
 }
 
-func TestALockStandsInForADownload(t *testing.T) {
-	files := map[string]string{"root/main.tf": call("a", `"acme/a/null"`, `version = "~> 1.0"`) + call("b", `"acme/b/null"`)}
+var twoRemoteCalls = map[string]string{"root/main.tf": call("a", `"acme/a/null"`, `version = "~> 1.0"`) + call("b", `"acme/b/null"`)}
+
+// fetched returns the graph of twoRemoteCalls, of whose modules only the first is published.
+func fetched() *modules.Graph {
 	online := tofu
 	online.Fetch = func(source, _ string) modules.Download {
 		if source == "acme/b/null" {
@@ -58,13 +61,19 @@ func TestALockStandsInForADownload(t *testing.T) {
 		}
 		return modules.Download{Files: fstest.MapFS{"main.tf": {Data: []byte(`provider "aws" { version = "~> 5.0" }`)}}, Version: "1.2.0", Hash: "m1:a"}
 	}
-	fetched := graph(files, online)
-	if f := fetched.Faults; len(f) != 1 || f[0].Kind != modules.Unavailable || f[0].Module != fetched.Modules[0] || f[0].Pos.Line != 6 {
+	return graph(twoRemoteCalls, online)
+}
+
+func TestAFaultOfADownloadIsPutAtItsCall(t *testing.T) {
+	g := fetched()
+	if f := g.Faults; len(f) != 1 || f[0].Kind != modules.Unavailable || f[0].Module != g.Modules[0] || f[0].Pos.Line != 6 {
 		t.Errorf("faults %+v", f)
 	}
+}
 
+func TestALockStandsInForADownload(t *testing.T) {
 	var recorded, filled modules.Lock
-	recorded.Record(fetched)
+	recorded.Record(fetched())
 	filled.Fill(&recorded)
 	offline := tofu
 	var err error
@@ -75,7 +84,7 @@ func TestALockStandsInForADownload(t *testing.T) {
 		t.Errorf("the lock has %v", all)
 	}
 
-	g := graph(files, offline)
+	g := graph(twoRemoteCalls, offline)
 	a := g.Modules[0].Calls[0]
 	if pin, _ := a.Pin(); pin != modules.Range || a.Source.Kind != modules.Registry || a.Locked.Hash != "m1:a" || a.Caller != g.Modules[0] {
 		t.Errorf("the call is %+v, and pinned as %s", a, pin)
@@ -85,5 +94,15 @@ func TestALockStandsInForADownload(t *testing.T) {
 	}
 	if len(g.Gaps) != 1 || g.Gaps[0].Kind != modules.NotInstalled {
 		t.Errorf("gaps %+v", g.Gaps)
+	}
+}
+
+func TestEachLoaderSurveysItsOwnFiles(t *testing.T) {
+	before := modules.NewLoader(fstest.MapFS{"root/main.tf": {Data: []byte(call("a", `"../a"`))}, "a/main.tf": {}})
+	after := before.Beside(fstest.MapFS{"root/main.tofu": {Data: []byte(`provider "aws" {}`)}})
+	for loader, want := range map[*modules.Loader]modules.Survey{before: {Calls: []string{"a"}}, after: {Providers: true, Tofu: true}} {
+		if got, found := loader.Survey("root"); !found || !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
 	}
 }
