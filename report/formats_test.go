@@ -171,6 +171,9 @@ func TestMarkdown(t *testing.T) {
 }
 
 func TestMarkdownFitsAComment(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its reports are far beyond the limit of a comment, and take a second to write")
+	}
 	huge := hostileReport(strings.Repeat("é@`", 40_000))
 	many := large(1500)
 	many.Base = &report.Base{Changes: slices.Repeat([]report.Change{{Summary: "aws 1.0.0 to 2.0.0"}}, 5000)}

@@ -72,13 +72,17 @@ func (c *testCase) demandPlaces(t *testing.T) {
 
 func TestCases(t *testing.T) {
 	t.Parallel()
+	judged := releases
+	if testing.Short() {
+		judged = []engineRelease{{"terraform", "1.5.7"}, {"terraform", "1.15.5"}, {"tofu", "1.11.5"}}
+	}
 	for _, c := range readCases(t) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			c.demandPlaces(t)
 			for _, engine := range engines {
 				dir := c.unpack(t, engine)
-				for _, r := range releases {
+				for _, r := range judged {
 					if r.engine == engine && c.applies(t, r) {
 						c.judge(t, dir, r)
 					}
