@@ -18,6 +18,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/judge"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -51,13 +52,18 @@ type Options struct {
 // Run audits the roots that the options ask for. It may be called many times, and from several goroutines at once.
 //
 // Whatever is wrong with a root is in the report, as a finding or a gap. Run fails only if it cannot audit at all,
-// as for a path that does not exist or a damaged config file, or if ctx ends.
-func Run(ctx context.Context, opts Options) (*report.Report, error) {
-	run, err := gatherFacts(ctx, opts)
-	if err != nil {
-		return nil, err
+// as for a path that does not exist or a damaged config file, or if ctx ends. A panic in any of its goroutines is an error too.
+func Run(ctx context.Context, opts Options) (result *report.Report, err error) {
+	caught := parallel.Catch(func() {
+		var run *facts.Run
+		if run, err = gatherFacts(ctx, opts); err == nil {
+			result = judge.Report(run)
+		}
+	})
+	if caught != nil {
+		return nil, caught
 	}
-	return judge.Report(run), nil
+	return result, err
 }
 
 // gatherFacts is done with the files and their caches when it returns, so their memory is free for the judging.
@@ -69,7 +75,7 @@ func gatherFacts(ctx context.Context, opts Options) (*facts.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := gather.Open(gather.Options{
+	g, err := gather.Open(ctx, gather.Options{
 		WorkDir: workDir, Request: discover.Request{Paths: opts.Paths, Roots: opts.Roots}, ConfigFile: opts.ConfigFile, FewRoots: opts.OnlyChanged,
 		Engine: string(opts.Engine), EngineVersion: opts.EngineVersion, Platforms: opts.Platforms, Env: opts.Env, VarFiles: opts.VarFiles,
 		Online: opts.Online, Cache: cache.Dir(opts.CacheDir), Warn: opts.Warn, Progress: opts.Progress,
@@ -136,7 +142,7 @@ func review(ctx context.Context, g *gather.Gatherer, opts Options) (*facts.Run, 
 func factsOf(g *gather.Gatherer, audited, chosen []*facts.Root) (*facts.Run, error) {
 	run, err := g.Facts(audited, time.Now())
 	if err == nil {
-		run.Unclaimed, run.Unsearched = g.Unclaimed(chosen), g.HiddenRoots(chosen)
+		run.Unclaimed, run.Unsearched = g.Unclaimed(chosen), g.Unsearched(chosen)
 	}
 	return run, err
 }

@@ -24,7 +24,7 @@ var flow = [][]string{
 	{"internal/lang", "selections", "report", "internal/remote/release"},
 	{"internal/policy"},
 	{"internal/graph", "internal/config", "internal/remote"},
-	{"internal/facts", "modules"},
+	{"internal/facts", "internal/checkout", "modules"},
 	{"internal/discover", "internal/probe", "internal/rules"},
 	{"internal/gather", "internal/judge"},
 	{"internal/baseline"},

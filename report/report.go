@@ -117,6 +117,8 @@ const (
 	NotRun         GapKind = "not-run"
 	NotCheckedOut  GapKind = "not-checked-out"
 	Policy         GapKind = "policy"
+	GitFailed      GapKind = "git-failed"
+	UnverifiedHash GapKind = "unverified-hash"
 )
 
 // Finding is one cause, with every root that it affects.

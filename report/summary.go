@@ -91,8 +91,10 @@ func (r *Report) countRoots() (sentences []string) {
 	if r.leftOut() > 0 {
 		sentences = append(sentences, "Not audited: "+text.Count(r.leftOut(), "root")+" that the change cannot affect")
 	}
-	if len(r.Unsearched) > 0 {
+	if r.isSparse() {
 		sentences = append(sentences, "Some folders are not checked out")
+	} else if len(r.Unsearched) > 0 {
+		sentences = append(sentences, "Some folders may not have been searched")
 	}
 	return sentences
 }
@@ -174,8 +176,10 @@ func (r *Report) headline() string {
 	add(counts[Warning], adjective+"warning", "")
 	add(count(r.Roots, Root.refused), "root", " refused by the engine")
 	add(count(r.Roots, func(root Root) bool { return len(root.Gaps) > 0 }), "root", " not fully checked")
-	if len(r.Unsearched) > 0 {
+	if r.isSparse() {
 		parts = append(parts, "some folders not checked out")
+	} else if len(r.Unsearched) > 0 {
+		parts = append(parts, "some folders not searched")
 	}
 	switch {
 	case len(r.Roots) == 0 && r.leftOut() > 0:
@@ -216,4 +220,8 @@ func setting(roots []Root) string {
 		}
 	}
 	return text.Join(append(parts, text.Distinct(platforms)...))
+}
+
+func (r *Report) isSparse() bool {
+	return slices.ContainsFunc(r.Unsearched, func(g Gap) bool { return g.Kind == NotCheckedOut })
 }

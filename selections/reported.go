@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/plumbing/process"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -40,8 +41,11 @@ func Ask(ctx context.Context, program, dir string) (*Reported, error) {
 	}
 	answered := make(chan answer, 1)
 	go func() {
-		reported, err := ask(ctx, program, dir)
-		answered <- answer{reported, err}
+		var a answer
+		if caught := parallel.Catch(func() { a.reported, a.err = ask(ctx, program, dir) }); caught != nil {
+			a.err = caught
+		}
+		answered <- a
 	}()
 	// terraform-exec waits for the output to close, which a shim's child can put off long after the shim is stopped.
 	select {

@@ -62,7 +62,7 @@ func (f *auditFlags) open(cmd *cobra.Command, paths []string, adjust ...func(*ga
 	for _, change := range adjust {
 		change(&opts)
 	}
-	return gather.Open(opts)
+	return gather.Open(cmd.Context(), opts)
 }
 
 // read returns the roots with their graphs, for a command that needs nothing more.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"path"
 	"slices"
-	"sync"
 
 	"github.com/lockaudit/lockaudit/internal/discover"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
@@ -19,7 +19,7 @@ func (b *Base) LookAhead(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	ahead := *b
 	ahead.now, ahead.then = b.now.Quiet(), b.then.Quiet()
-	var looking sync.WaitGroup
+	var looking parallel.Group
 	looking.Go(func() {
 		if roots, err := ahead.now.Roots(ctx, b.editedRoots); err == nil && ahead.Attach(ctx, roots) == nil {
 			_ = ahead.LookUp(ctx, roots, TouchedEntries) // the audit meets any failure again

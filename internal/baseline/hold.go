@@ -10,7 +10,9 @@ import (
 // Both sides exclude only what both config files exclude.
 func (b *Base) hold() {
 	b.then.Steer(func(guide *discover.Guidance) { guide.Excludes = b.gate.Excludes })
-	b.now.Steer(func(guide *discover.Guidance) { guide.Excludes, guide.Role = b.excludes, b.role })
+	b.now.Steer(func(guide *discover.Guidance) {
+		guide.Excludes, guide.Role, guide.WasPrivate = b.excludes, b.role, b.then.Finder.IsPrivate
+	})
 }
 
 func (b *Base) excludes(dir string) bool { return b.gate.Excludes(dir) && !b.isMovedRoot(dir) }

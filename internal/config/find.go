@@ -25,6 +25,9 @@ func Load(ws *workspace.Workspace, given, start string, rules []string) (*Config
 	if err == nil {
 		err = c.findStandIns(ws.Tree, ws.Top(start))
 	}
+	if err != nil && isLinkToData(ws, name) {
+		return nil, fmt.Errorf("%s: it is a link to a file that is no valid config file, and whose text is not shown", shown)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -51,4 +54,10 @@ func Nearest(ws *workspace.Workspace, start string) string {
 		}
 	}
 	return ""
+}
+
+// isLinkToData reports whether a config file leads to a file that may be private: a pull request can put a link to any file there.
+func isLinkToData(ws *workspace.Workspace, name string) bool {
+	target, _ := ws.Real(name)
+	return target != name && (path.Base(target) != Name || !workspace.Within(ws.Top(path.Dir(name)), target))
 }

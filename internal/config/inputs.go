@@ -84,11 +84,7 @@ var ErrOutside = errors.New("it lies outside the repository")
 // Inside follows the links to a file that a setting names, and fails with [ErrOutside] unless it is a part of the repository at top.
 // Git's own folder is no part of it, since CI keeps its token there.
 func Inside(t *workspace.Tree, top, name string) (string, error) {
-	outside := func(name string) bool {
-		return !workspace.Within(top, name) || slices.ContainsFunc(strings.Split(workspace.Rel(top, name), "/"), func(part string) bool {
-			return strings.EqualFold(part, filename.GitDir)
-		})
-	}
+	outside := func(name string) bool { return !workspace.Within(top, name) || workspace.InGitDir(top, name) }
 	if outside(name) {
 		return "", ErrOutside // without a look at the disk, so that the error does not tell whether there is such a file
 	}

@@ -29,6 +29,15 @@ func (r Request) Given() []string {
 	return []string{"."}
 }
 
+// Tops returns the top folders of the repositories that the request is about.
+func (r Request) Tops(ws *workspace.Workspace) []string {
+	var tops []string
+	for _, given := range r.Given() {
+		tops = append(tops, ws.Top(ws.Nearest(given)))
+	}
+	return text.Distinct(tops)
+}
+
 // Pick is what one of the given paths stands for.
 type Pick struct {
 	Entries    []Entry

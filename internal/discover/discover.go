@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 
+	"github.com/lockaudit/lockaudit/internal/checkout"
 	"github.com/lockaudit/lockaudit/internal/graph/stack"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -37,11 +38,18 @@ type Finder struct {
 
 // Guidance is what discovery is told beside the files. Its functions are called concurrently, and must not ask the same [Finder].
 type Guidance struct {
+	Git      *checkout.Git
+	Tops     []string // of the repositories that the user has asked about
 	Excludes func(dir string) bool
 	Role     func(dir string) setup.Role // it counts only for a folder that holds code
 	Inputs   func(dir string) setup.Inputs
 	StandIns []string // the files that stand in for others, in any root
 	Args     cliargs.Init
+
+	// WasPrivate reports whether a file was private at the base of a change, which cannot make it public by editing .gitignore.
+	WasPrivate func(file string) bool
+
+	Clean    bool // the files are to be seen as a clean checkout has them
 	FewRoots bool // most roots will not be audited, so their files need not be parsed in full
 }
 
@@ -143,17 +151,21 @@ func (f *Folder) as(r role) Entry {
 	return e
 }
 
-// Graph follows the calls of the root in dir, as the program that runs that kind of root would.
-func (f *Finder) Graph(dir string, kind facts.Kind, opts graph.Options) *graph.Graph {
+// Graph follows the calls of the root in dir, as the program that runs that kind of root would. It quotes no private text.
+func (f *Finder) Graph(dir string, kind facts.Kind, opts graph.Options) (g *graph.Graph) {
+	opts.Private = f.IsPrivate
 	switch kind {
 	case facts.TerragruntUnit:
-		return unitgraph.Graph(f.loader, f.unitAt(dir), opts)
+		g = unitgraph.Graph(f.loader, f.unitAt(dir), opts)
 	case facts.Stack:
-		return stack.Graph(f.loader, f.Folder(dir).components, opts)
+		g = stack.Graph(f.loader, f.Folder(dir).components, opts)
 	case facts.Template:
-		return f.templateGraph(dir)
+		g = f.templateGraph(dir)
+	default:
+		g = f.loader.Graph(dir, opts)
 	}
-	return f.loader.Graph(dir, opts)
+	g.Withhold(f.LeadsToPrivate)
+	return g
 }
 
 // dataDir returns where init keeps its files when it is run in dir.

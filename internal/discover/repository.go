@@ -1,42 +1,34 @@
 package discover
 
 import (
-	"context"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
+	"github.com/lockaudit/lockaudit/internal/checkout"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/internal/workspace/filename"
-	"github.com/lockaudit/lockaudit/internal/workspace/gitignore"
 )
 
 // Repository answers the questions that reach beyond one of the given paths. Each answer is worked out when it is first needed.
 type Repository struct {
-	Top string
+	*checkout.Checkout
 
-	finder  *Finder
-	ignores *gitignore.Matcher
-	scan    func() scan
-	layout  func() *layout
-	tracked func() map[string]bool
-	roots   func() folderSet
-	hidden  func() []string
+	finder *Finder
+	scan   func() scan
+	layout func() *layout
+	roots  func() folderSet
 }
 
 // Repository returns the repository that holds a file or a folder.
 func (f *Finder) Repository(name string) *Repository {
 	top := f.ws.Top(name)
 	return f.repositories.Get(top, func() *Repository {
-		r := &Repository{Top: top, finder: f, ignores: gitignore.New(f.ws.Tree, top)}
+		r := &Repository{Checkout: checkout.New(f.guide.Git, f.ws.Tree, top, f.commit), finder: f}
 		r.scan = sync.OnceValue(func() scan { return scanFrom(r, top) })
 		r.layout = sync.OnceValue(func() *layout { return layoutOf(r, r.Dirs()) })
-		r.tracked, r.roots, r.hidden = sync.OnceValue(r.listTracked), sync.OnceValue(r.listRoots), sync.OnceValue(r.listHidden)
+		r.roots = sync.OnceValue(r.listRoots)
 		return r
 	})
 }
@@ -47,7 +39,7 @@ func (r *Repository) Dirs() []string { return r.scan().dirs }
 // ReadAhead surveys one folder after another until stop is called, for a caller that has to wait for something else.
 func (r *Repository) ReadAhead() (stop func()) {
 	var stopped atomic.Bool
-	var reading sync.WaitGroup
+	var reading parallel.Group
 	reading.Go(func() {
 		for dirs := r.Dirs(); len(dirs) > 0 && !stopped.Load(); dirs = dirs[1:] {
 			r.finder.Folder(dirs[0])
@@ -86,36 +78,4 @@ func (r *Repository) Covers(roots []*facts.Root, dir string) bool {
 		return false // without parsing the rest of the repository
 	}
 	return !slices.ContainsFunc(r.Entries(), func(e Entry) bool { return missed(e.Dir) })
-}
-
-// Ignoring returns the pattern that keeps a file out of git, or nil.
-// A file that was added by force, or before the pattern was, is committed whatever the patterns say.
-func (r *Repository) Ignoring(file string, exists bool) *gitignore.Pattern {
-	if pattern := r.ignores.Match(file, false); pattern != nil && (!exists || !r.tracked()[file]) {
-		return pattern
-	}
-	return nil
-}
-
-// listTracked returns the configuration and lock files that git tracks, with the folders that hold them.
-func (r *Repository) listTracked() map[string]bool {
-	f := r.finder
-	if !f.ws.Has(r.Top, filename.GitDir) {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
-	defer cancel()
-	args := []string{"ls-files", "-z"}
-	if f.commit != "" {
-		args = append(args, "--with-tree="+f.commit)
-	}
-	// Where git is not installed, the patterns alone decide.
-	listed, _ := git.Run(ctx, f.ws.Disk.Path(r.Top), slices.Concat(args, []string{"--"}, filename.CodePatterns())...)
-	tracked := map[string]bool{}
-	for file := range strings.SplitSeq(listed, "\x00") {
-		for name := range workspace.Upward(path.Join(r.Top, file), r.Top) {
-			tracked[name] = true
-		}
-	}
-	return tracked
 }

@@ -32,9 +32,9 @@ func (r *Repository) scanBelow(start string) scan {
 }
 
 func scanFrom(r *Repository, start string) scan {
-	s := scanner{tree: r.finder.ws.Tree, repo: r, ignores: r.ignores, seen: folderSet{}}
+	s := scanner{tree: r.finder.ws.Tree, repo: r, ignores: r.Patterns, seen: folderSet{}}
 	for dir := range workspace.Upward(start, r.Top) {
-		if r.ignores.Match(dir, true) != nil {
+		if r.Patterns.Match(dir, true) != nil {
 			s.ignores = gitignore.New(s.tree, start) // the user has named an ignored folder, so the patterns above it do not count
 		}
 	}
@@ -58,7 +58,7 @@ func (s *scanner) visit(dir string, ignored bool) {
 		if !s.leadsDown(entry, dir, target) || filename.IsSkipped(entry.Name) || name == dataDir(dir) {
 			continue
 		}
-		if hidden := ignored || s.ignores.Match(name, true) != nil; !hidden || s.repo.tracked()[name] {
+		if hidden := ignored || s.ignores.Match(name, true) != nil; !hidden || s.repo.TracksCodeIn(name) {
 			s.visit(target, hidden)
 		}
 	}

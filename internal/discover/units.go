@@ -15,8 +15,10 @@ import (
 
 // newUnitReader returns a reader that knows what the user has said of each unit.
 func (f *Finder) newUnitReader() *terragrunt.Reader {
-	tracked := func(file string) bool { return f.Repository(file).tracked()[file] }
-	return terragrunt.NewReader(f.ws.Tree, f.ws.Top).With(terragrunt.Given{Inputs: f.guide.Inputs, Tracked: tracked})
+	tracked := func(file string) bool { return f.Repository(file).Tracks(file) }
+	return terragrunt.NewReader(f.ws.Tree, f.ws.Top).With(terragrunt.Given{
+		Inputs: f.guide.Inputs, Tracked: tracked, Private: f.IsPrivate, Omitted: f.omits,
+	})
 }
 
 // Unit returns the Terragrunt unit in a folder, or nil.

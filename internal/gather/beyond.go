@@ -1,12 +1,15 @@
 package gather
 
 import (
+	"fmt"
+	"maps"
 	"path"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -38,8 +41,37 @@ func (g *Gatherer) Unclaimed(roots []*facts.Root) (locks []facts.Unclaimed) {
 	return locks
 }
 
-// HiddenRoots returns a gap if a sparse checkout leaves out folders that may be among the roots which were asked for.
-func (g *Gatherer) HiddenRoots(roots []*facts.Root) []report.Gap {
+// Unsearched returns the gaps that may hide whole roots, beside those that were chosen.
+func (g *Gatherer) Unsearched(roots []*facts.Root) []report.Gap {
+	return append(g.hiddenRoots(roots), g.gitFailures()...)
+}
+
+// gitFailures returns a gap for each repository in which git has not answered. Only git knows what it tracks in an ignored folder.
+func (g *Gatherer) gitFailures() (gaps []report.Gap) {
+	failures := g.git.Failures()
+	for _, top := range slices.Sorted(maps.Keys(failures)) {
+		gaps = append(gaps, report.Gap{
+			Kind:     report.GitFailed,
+			Reason:   "which of the ignored files are committed all the same, since git fails: " + failures[top].Error(),
+			Remedy:   gitRemedy,
+			Location: report.Location{File: g.Workspace.Show(path.Join(top, filename.GitDir)), Line: 1, Column: 1},
+		})
+	}
+	return gaps
+}
+
+const gitRemedy = `make git status work here; if the checkout belongs to another user, run git config --global --add safe.directory "$PWD"`
+
+// GitFailure returns an error if git has failed so far, for a command whose answer has no place for a gap.
+func (g *Gatherer) GitFailure() error {
+	if gaps := g.gitFailures(); len(gaps) > 0 {
+		return fmt.Errorf("cannot tell %s: %s", gaps[0].Reason, gaps[0].Remedy)
+	}
+	return nil
+}
+
+// hiddenRoots returns a gap if a sparse checkout leaves out folders that may be among the roots which were asked for.
+func (g *Gatherer) hiddenRoots(roots []*facts.Root) []report.Gap {
 	var dirs []string
 	for _, name := range g.searched() {
 		// A path that is no root and holds none stands for its callers, which may be anywhere.

@@ -75,7 +75,7 @@ func FuzzAudit(f *testing.F) {
 }
 
 func auditAndPrint(t *testing.T, files fs.FS, opts Options) (string, error) {
-	g, err := OpenFS(files, opts)
+	g, err := OpenFS(t.Context(), files, opts)
 	if err != nil {
 		return "", err
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"io/fs"
 
+	"github.com/lockaudit/lockaudit/internal/checkout"
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -39,6 +40,7 @@ type Gatherer struct {
 	commit   string // what the files have been patched back to, or ""
 	flags    config.Settings
 	config   *config.Config
+	git      *checkout.Git
 	loader   *graph.Loader
 	locks    *locks
 	detector *probe.Detector
@@ -46,11 +48,14 @@ type Gatherer struct {
 	releases *once.Map[registry.Version, *release.Release] // as the cache has them
 }
 
-// Open checks the options and reads the config file. The caller must call [Gatherer.Close].
-func Open(opts Options) (*Gatherer, error) { return OpenFS(workspace.DiskOf(opts.WorkDir), opts) }
+// Open checks the options and reads the config file. The gatherer can ask git until ctx ends.
+// The caller must call [Gatherer.Close].
+func Open(ctx context.Context, opts Options) (*Gatherer, error) {
+	return OpenFS(ctx, workspace.DiskOf(opts.WorkDir), opts)
+}
 
 // OpenFS is [Open] with a file system in place of the volume that holds the working directory.
-func OpenFS(fsys fs.FS, opts Options) (*Gatherer, error) {
+func OpenFS(ctx context.Context, fsys fs.FS, opts Options) (*Gatherer, error) {
 	flags, err := opts.settings()
 	if err != nil {
 		return nil, err
@@ -66,6 +71,7 @@ func OpenFS(fsys fs.FS, opts Options) (*Gatherer, error) {
 	if opts.Progress != nil {
 		g.Progress = progress.New(opts.Progress)
 	}
+	g.git = checkout.NewGit(ctx, ws)
 	g.Session = &registry.Session{Cache: opts.Cache}
 	var fetcher *download.Fetcher
 	if opts.Online {
@@ -105,7 +111,7 @@ func (g *Gatherer) addReaders(commit string, fetcher *download.Fetcher, unpatche
 	g.commit, g.Finder = commit, discover.New(ws, g.loader, g.guidance(), commit)
 	g.Graphs = &Graphs{ws: ws, finder: g.Finder, fetcher: fetcher, vetter: g.Vetter, use: g.opts.ModuleLock}
 	g.locks = &locks{tree: ws.Tree, finder: g.Finder, unpatched: unpatched}
-	g.detector, g.consult = probe.NewDetector(ws.Tree), g.Consulting(probe.NewProber(ws, g.opts.Cache))
+	g.detector, g.consult = probe.NewDetector(ws.Tree, g.Finder.LeadsToPrivate), g.Consulting(probe.NewProber(ws, g.opts.Cache))
 }
 
 // Close closes the connections to registries.
@@ -166,4 +172,11 @@ func (g *Gatherer) top() string { return g.Workspace.Top(g.start()) }
 
 func (g *Gatherer) loadConfig() (*config.Config, error) {
 	return config.Load(g.Workspace, g.opts.ConfigFile, g.start(), rules.Names())
+}
+
+// Warn tells the user of something that does not stop the run.
+func (g *Gatherer) Warn(message string) {
+	if g.opts.Warn != nil {
+		g.opts.Warn(message)
+	}
 }

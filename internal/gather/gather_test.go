@@ -67,7 +67,7 @@ func (d *countingDisk) Open(name string) (fs.File, error) {
 
 func opens(t *testing.T, opts Options, wantRoots int) map[string]int {
 	disk := &countingDisk{Disk: workspace.DiskOf(opts.WorkDir), opened: map[string]int{}}
-	g, err := OpenFS(disk, opts)
+	g, err := OpenFS(t.Context(), disk, opts)
 	if err != nil {
 		t.Fatal(err)
 	}

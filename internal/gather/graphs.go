@@ -15,6 +15,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/graph/modlock"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/remote/download"
@@ -61,6 +62,12 @@ func (g *Graphs) Read(ctx context.Context, r *facts.Root) {
 }
 
 func (g *Graphs) options(ctx context.Context, r *facts.Root) graph.Options {
+	opts := g.offlineOptions(r)
+	g.allowDownloads(ctx, r, &opts)
+	return opts
+}
+
+func (g *Graphs) offlineOptions(r *facts.Root) graph.Options {
 	lock, _ := g.ModuleLock(r.Dir) // only the base of a change gets this far with a damaged module lock, which then counts as empty
 	opts := graph.Options{
 		Engine: r.Engine.Name, Version: r.Engine.Version, DataDir: r.DataDir, Getenv: os.LookupEnv,
@@ -69,7 +76,6 @@ func (g *Graphs) options(ctx context.Context, r *facts.Root) graph.Options {
 	if !r.Library {
 		opts.Pipeline = g.finder.Pipeline(r.Dir)
 	}
-	g.allowDownloads(ctx, r, &opts)
 	return opts
 }
 
@@ -101,6 +107,9 @@ func (g *Graphs) ModuleLock(dir string) (*ModuleLock, error) {
 			return lock, fmt.Errorf("%s: %w", g.ws.Show(lock.Name), err)
 		}
 		lock.Content, err = modlock.Parse(g.ws.Show(lock.Name), lock.Source)
+		if err != nil && g.finder.IsPrivate(lock.Target) {
+			err = fmt.Errorf("%s: %s", g.ws.Show(lock.Name), diag.Withheld)
+		}
 		return lock, err
 	})
 }

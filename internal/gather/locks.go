@@ -8,6 +8,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/probe"
@@ -76,6 +77,10 @@ func (l *locks) named(name string) facts.Lock {
 			lock.File, lock.Faults = new(lockfile.File), []lockfile.Fault{{Pos: problem.Pos.Begin(), Message: problem.Message, Hint: problem.Hint}}
 		default:
 			lock = parseLock(name, src)
+		}
+		if len(lock.Faults) > 0 && l.finder.IsPrivate(name) {
+			lock.Faults = []lockfile.Fault{{Pos: lock.Faults[0].Pos, Message: diag.Withheld, Hint: diag.WithheldHint}}
+			lock.File, lock.Salvageable = new(lockfile.File), false
 		}
 		return lock
 	})

@@ -76,7 +76,8 @@ func (o Options) settings() (s config.Settings, err error) {
 }
 
 // rerun returns the flags with which another command sees the roots as this run does.
-func (o Options) rerun(flags config.Settings) facts.Rerun {
+// It gives an --env its value only if shown has the name. Without one, that flag passes on the value of the shell.
+func (o Options) rerun(flags config.Settings, shown map[string]bool) facts.Rerun {
 	var words []string
 	if o.ConfigFile != "" {
 		words = append(words, "--config", o.ConfigFile)
@@ -91,6 +92,9 @@ func (o Options) rerun(flags config.Settings) facts.Rerun {
 		words = append(words, "--platform", strings.Join(text.Strings(flags.Platforms), ","))
 	}
 	for _, word := range o.Env {
+		if name, _, _ := strings.Cut(word, "="); !shown[name] {
+			word = name
+		}
 		words = append(words, "--env", word)
 	}
 	for _, name := range o.VarFiles {

@@ -39,7 +39,7 @@ func (g *Graphs) build(ctx context.Context, r *facts.Root) *graph.Graph {
 
 // tagsOf is a [vet.Tags].
 func (g *Graphs) tagsOf(ctx context.Context, r *facts.Root, call *graph.Call) []string {
-	s := call.Source.Parsed()
+	s := call.Source.Actual()
 	refs, err := g.fetcher.Refs(ctx, g.caller(r, s, call.AsRoot), s)
 	if err != nil {
 		return nil // the version then stays a gap

@@ -47,7 +47,7 @@ func (g *Gatherer) Root(e discover.Entry) *facts.Root {
 	repo, settings := g.Finder.Repository(e.Dir), g.flags.Or(g.config.For(e.Dir))
 	r := &facts.Root{
 		Dir: e.Dir, DataDir: e.DataDir, WorkDir: g.Workspace.Dir, Library: e.Library, Kind: e.Kind,
-		Platforms: settings.Platforms, Online: g.opts.Online, Rerun: g.opts.rerun(g.flags), Configured: g.config.File != "",
+		Platforms: settings.Platforms, Online: g.opts.Online, Rerun: g.opts.rerun(g.flags, nil), Configured: g.config.File != "",
 	}
 	if r.Platforms == nil {
 		r.Platforms = []platform.Platform{cmp.Or(e.Kind.Platform, platform.Host)}

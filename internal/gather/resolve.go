@@ -2,14 +2,15 @@ package gather
 
 import (
 	"context"
-	"sync"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/probe"
 )
 
 // Resolve gives each root its engine's version and its graph. It fails only if ctx ends.
 func (g *Gatherer) Resolve(ctx context.Context, roots []*facts.Root, consult probe.Consult) error {
+	defer g.showEnv(roots)
 	spokesmen := probe.Spokesmen(roots)
 	return g.Each(ctx, "modules", len(roots), func(i int) {
 		r := roots[i]
@@ -34,7 +35,7 @@ func (g *Gatherer) Consulting(p *probe.Prober) probe.Consult {
 // askEarly starts the binary in the first root while the other roots are still being read, if it is plain which root that is.
 // Where few roots are audited, the first is unlikely to be among them. The function that it returns waits for the answer.
 func (g *Gatherer) askEarly(ctx context.Context) (wait func()) {
-	var asking sync.WaitGroup
+	var asking parallel.Group
 	if g.opts.EngineVersion == "" && !g.opts.FewRoots && g.SearchesAll() {
 		asking.Go(func() {
 			if e, found := g.Finder.Repository(g.top()).FirstRoot(); found {

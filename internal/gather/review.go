@@ -37,8 +37,8 @@ func (g *Gatherer) InputFiles(r *facts.Root) []string {
 
 // Records returns the hash that the module lock has for each of a prepared root's remote calls, or "" where it has none. It downloads nothing.
 func (g *Graphs) Records(r *facts.Root) (hashes []string) {
-	opts := g.options(context.Background(), r)
-	opts.Fetch, opts.KeepLocked = nil, true
+	opts := g.offlineOptions(r)
+	opts.KeepLocked = true
 	for _, m := range g.finder.Graph(r.Dir, r.Kind, opts).Modules {
 		for _, call := range m.Calls {
 			if call.Locked != nil {
@@ -75,7 +75,7 @@ func (g *Gatherer) LookUpStrays(ctx context.Context, r *facts.Root, p *facts.Pro
 }
 
 func (g *Gatherer) unexplained(ctx context.Context, r *facts.Root, p *facts.Provider, hashes []lockfile.Hash) ([]lockfile.Hash, error) {
-	catalog, err := g.Session.Catalog(ctx, r.Engine.Name, g.Workspace.Disk.Path(r.Dir), p.Address)
+	catalog, err := g.Catalog(ctx, r, p.Address)
 	if err != nil {
 		return nil, err
 	}

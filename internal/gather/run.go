@@ -1,6 +1,7 @@
 package gather
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -24,7 +26,7 @@ func (g *Gatherer) Facts(roots []*facts.Root, now time.Time) (*facts.Run, error)
 		}
 	}
 	add(g.config.Ignores, func(dir string) bool { return covers(dir) || covers(run.Top) })
-	comments, err := readComments(g.Workspace, g.config, roots)
+	comments, err := g.readComments(roots)
 	add(comments, func(dir string) bool {
 		return covers(run.Top) || slices.ContainsFunc(roots, func(r *facts.Root) bool { return !r.Library && r.Dir == dir })
 	})
@@ -33,7 +35,8 @@ func (g *Gatherer) Facts(roots []*facts.Root, now time.Time) (*facts.Run, error)
 
 // readComments returns the ignore comments in the files that the roots use.
 // It leaves out the files that were read only to find the roots.
-func readComments(ws *workspace.Workspace, c *config.Config, roots []*facts.Root) ([]config.Ignore, error) {
+func (g *Gatherer) readComments(roots []*facts.Root) ([]config.Ignore, error) {
+	ws, c := g.Workspace, g.config
 	sources := ws.Annotated()
 	if len(sources) == 0 {
 		return nil, nil
@@ -45,10 +48,19 @@ func readComments(ws *workspace.Workspace, c *config.Config, roots []*facts.Root
 			continue
 		}
 		found, err := config.Comments(ws.Show(name), name, sources[name], rules.Names())
-		if err != nil {
+		private := g.Finder.LeadsToPrivate(name)
+		switch {
+		case err != nil && private:
+			return nil, fmt.Errorf("%s: %s", ws.Show(name), diag.Withheld)
+		case err != nil:
 			return nil, err
 		}
-		all = append(all, found...)
+		for _, ignore := range found {
+			if private {
+				ignore.Reason = "see " + ws.Show(name)
+			}
+			all = append(all, ignore)
+		}
 	}
 	return all, nil
 }

@@ -19,12 +19,15 @@ func (g *Gatherer) guidance() discover.Guidance {
 	c, flags := g.config, g.flags
 	args, _ := cliargs.ForInit(os.Getenv) // the options have been checked for this
 	return discover.Guidance{
-		Excludes: c.Excludes,
-		Role:     func(dir string) setup.Role { return c.For(dir).Role },
-		Inputs:   func(dir string) setup.Inputs { return flags.Inputs.Or(c.For(dir).Inputs) },
-		StandIns: c.StandIns(),
-		Args:     args,
-		FewRoots: g.opts.FewRoots,
+		Git:        g.git,
+		Tops:       g.Request.Tops(g.Workspace),
+		Excludes:   c.Excludes,
+		Role:       func(dir string) setup.Role { return c.For(dir).Role },
+		Inputs:     func(dir string) setup.Inputs { return flags.Inputs.Or(c.For(dir).Inputs) },
+		StandIns:   c.StandIns(),
+		Args:       args,
+		WasPrivate: func(string) bool { return false },
+		FewRoots:   g.opts.FewRoots,
 	}
 }
 

@@ -38,6 +38,7 @@ func (g *Gatherer) Reread(ctx context.Context, roots []*facts.Root) ([]*facts.Ro
 		if r.Engine.Source == facts.NotKnown || was.Engine.Source == facts.FromFlag {
 			r.Engine = was.Engine
 		}
+		r.Rerun = was.Rerun
 		g.Graphs.Read(ctx, r)
 		again[i] = r
 	})
@@ -45,13 +46,13 @@ func (g *Gatherer) Reread(ctx context.Context, roots []*facts.Root) ([]*facts.Ro
 
 // ModuleVersions returns the published versions of the registry module that a call leads to, the oldest first.
 func (g *Graphs) ModuleVersions(ctx context.Context, r *facts.Root, call *graph.Call) ([]*goversion.Version, error) {
-	s := call.Source.Parsed()
+	s := call.Source.Actual()
 	return g.fetcher.Versions(ctx, g.caller(r, s, call.AsRoot), s)
 }
 
 // Refs returns the branches and tags of the git repository that a call leads to.
 func (g *Graphs) Refs(ctx context.Context, r *facts.Root, call *graph.Call) (*git.Refs, error) {
-	s := call.Source.Parsed()
+	s := call.Source.Actual()
 	return g.fetcher.Refs(ctx, g.caller(r, s, call.AsRoot), s)
 }
 
@@ -64,7 +65,7 @@ func (g *Graphs) Trying(ctx context.Context, r *facts.Root, call *graph.Call, ve
 	}
 	usual := *fetch
 	*fetch = func(written, allowed string) graph.Download {
-		switch s := call.Source.Parsed(); {
+		switch s := call.Source.Actual(); {
 		case written != s.Written() || allowed != call.Version.Text:
 			return usual(written, allowed)
 		case s.Kind == source.Git:

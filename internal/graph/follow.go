@@ -13,7 +13,7 @@ import (
 )
 
 func (w *walk) follow(e edge) {
-	switch s := e.Source.Parsed(); {
+	switch s := e.Source.Actual(); {
 	case e.target.Fault != nil:
 		w.Graph.AddFault(e.Caller, *e.target.Fault)
 	case e.target.Gap != nil:
@@ -61,7 +61,7 @@ func (w *walk) followLocal(e edge) {
 
 // findLocal returns where a local source leads. Where it reports false, it has put the reason in the graph.
 func (w *walk) findLocal(e edge) (Place, bool) {
-	spelled := path.Join(e.Caller.Dir, e.Source.Parsed().Address)
+	spelled := path.Join(e.Caller.Dir, e.Source.Actual().Address)
 	key, rest, inside := insidePackage(e.Source)
 	switch pkg := w.packages[key]; {
 	case !inside:
@@ -107,7 +107,7 @@ func (w *walk) installedInTime(e edge, key string) bool {
 // and fails only if nothing is there. lockaudit never follows it, so that a download cannot choose what is read.
 func (w *walk) leavePackage(e edge, pkg *Package) {
 	installed := path.Join(w.opts.DataDir, "modules")
-	target := path.Join(installed, "KEY", workspace.Rel(pkg.Dir, e.Caller.Dir), e.Source.Parsed().Address)
+	target := path.Join(installed, "KEY", workspace.Rel(pkg.Dir, e.Caller.Dir), e.Source.Actual().Address)
 	neighbour, _, _ := strings.Cut(workspace.Rel(installed, target), "/")
 	message := fmt.Sprintf("%s calls %s, which leads out of its package", e.Name, e.Source)
 	if w.packages[neighbour] != nil || w.tree.IsDir(target) {

@@ -16,7 +16,8 @@ type Graph struct {
 	Gaps    []Gap
 	Empty   bool // the root has no file that this engine reads, so init does nothing
 
-	SourceLock SourceLock
+	SourceLock   SourceLock
+	ReadsPrivate bool // a variable that init evaluates has a private value
 
 	overlay *overlay // nil unless the root is laid over a new download
 }

@@ -54,6 +54,9 @@ type Options struct {
 	// Hidden reports whether a sparse checkout leaves out code in a folder. It may be nil.
 	Hidden func(dir string) bool
 
+	// Private reports whether the text of a file may not be shown. Where it is set, neither may what Getenv gives.
+	Private func(file string) bool
+
 	// A remote module is taken from the first of these that has it: Fetch, DataDir, Lock. With KeepLocked, Lock comes first.
 	Fetch      func(source, version string) Download // it may be asked for one module twice, and concurrently
 	Lock       *modlock.Lock

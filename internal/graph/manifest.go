@@ -58,7 +58,10 @@ func readManifest(t *workspace.Tree, dataDir string) (manifest, []diag.Fault) {
 		problem = syntax.DecodeJSON(name, src, &content)
 	}
 	if problem != nil {
-		return manifest{}, []diag.Fault{{Pos: problem.Pos, Message: "the list of installed modules is damaged: " + problem.Message, Hint: "delete it, and run init again"}}
+		return manifest{}, []diag.Fault{{
+			Pos: problem.Pos, Message: "the list of installed modules is damaged", Hint: "delete it, and run init again",
+			QuotesNothing: true,
+		}}
 	}
 	m := manifest{t, path.Dir(name), map[installKey]installation{}, map[installKey]bool{}}
 	for _, i := range content.Modules {
@@ -88,7 +91,7 @@ func (m manifest) has(e edge, engine lockfile.Engine) bool {
 		return false
 	}
 	installed, err := source.Parse(i.Source, engine)
-	return err == nil && installed.Normal() == e.Source.Parsed().Normal()
+	return err == nil && installed.Normal() == e.Source.Actual().Normal()
 }
 
 // find returns where init has put a remote module, if init would leave it there.
@@ -98,13 +101,23 @@ func (m manifest) find(e edge, workDir string, engine lockfile.Engine) (_ Place,
 	switch dir := workspace.Join(workDir, strings.ReplaceAll(i.Dir, `\`, "/")); {
 	case !listed:
 	case !m.has(e, engine):
-		outdated = source.Redact(i.Source)
+		outdated = i.shownBeside(e.Source, engine)
 	case !i.fits(e.target.Allowed):
 		outdated = "version " + i.Version
 	case m.tree.IsDir(dir):
 		return Place{dir, &Package{Version: i.Version, Dir: m.packageDir(e.key, dir)}}, ""
 	}
 	return Place{}, outdated
+}
+
+// shownBeside returns the installed source if it is only another version of a call's own.
+// init has written down its variables' values, so any other may hold a secret.
+func (i installation) shownBeside(written source.Ref, engine lockfile.Engine) string {
+	installed, err := source.Parse(i.Source, engine)
+	if err != nil || written.Computed || installed.Origin() != written.Parsed().Origin() {
+		return "another source"
+	}
+	return source.Redact(i.Source)
 }
 
 func (i installation) fits(allowed *constraint.Constraint) bool {

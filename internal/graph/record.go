@@ -18,10 +18,11 @@ type overlay struct {
 
 // RecordInto adds to a module lock each remote call of a graph that was built with [Options.Fetch].
 // It leaves out a module that has a fault, or a file that was not read, since a record could only hide that.
+// It also leaves out a private source, since the module lock is committed.
 func (g *Graph) RecordInto(lock *modlock.Lock) {
 	for _, m := range g.Modules {
 		for _, call := range m.Calls {
-			if !call.Source.IsRemote() || call.Target == nil {
+			if !call.Source.IsRemote() || call.Source.IsPrivate() || call.Target == nil {
 				continue
 			}
 			if kept := call.Target.Package.Record; kept != nil {

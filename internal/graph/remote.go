@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"io/fs"
 	"strings"
-	"sync"
 
 	"github.com/lockaudit/lockaudit/internal/graph/modlock"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -37,7 +37,10 @@ func (b *Builder) Obtain(call *Call, installed Place) (at Place, found bool) {
 		if call.AsRoot && b.opts.FetchRoot != nil {
 			fetch = b.opts.FetchRoot
 		}
-		d = fetch(call.Source.Parsed().Written(), call.Version.Text)
+		d = fetch(call.Source.Actual().Written(), call.Version.Text)
+	}
+	if call.Source.IsPrivate() {
+		d = d.withheld(call)
 	}
 	switch shelf := &b.loader.packages; {
 	case d.Fault != nil:
@@ -60,7 +63,7 @@ func (b *Builder) Obtain(call *Call, installed Place) (at Place, found bool) {
 			Reason: call.Label() + " is not fetched, since the policy does not allow it", Hint: "allow it, or ignore source-not-allowed for it",
 		})
 	default:
-		reason, hint := b.whyAbsent()
+		reason, hint := b.whyAbsent(call)
 		b.Graph.Miss(call, diag.NotInstalled, call.Label()+reason, hint)
 	}
 	return Place{}, false
@@ -84,10 +87,12 @@ func (b *Builder) fetches(s source.Ref, locked *modlock.Record) bool {
 
 func (b *Builder) bars(s source.Ref) bool { return b.opts.Bars != nil && b.opts.Bars(s) }
 
-func (b *Builder) whyAbsent() (reason, hint string) {
+func (b *Builder) whyAbsent(call *Call) (reason, hint string) {
 	switch {
 	case b.opts.Fetch != nil:
 		return " is not installed, and only the engine downloads such a source", ""
+	case call.Source.IsPrivate():
+		return " is not installed, and the module lock records no private source", "pass --online"
 	case b.opts.Lock == nil:
 		return " is not installed", ""
 	case b.opts.Lock.Lacks(b.Release.Engine):
@@ -102,7 +107,7 @@ func (b *Builder) prefetch(f *tfdir.Folder) (wait func()) {
 	if b.opts.Fetch == nil {
 		return func() {}
 	}
-	var downloads sync.WaitGroup
+	var downloads parallel.Group
 	for _, t := range f.Targets {
 		if t.Source.IsRemote() && b.fetches(t.Source, b.Record(&Call{Written: &t.Written})) {
 			downloads.Go(func() { b.opts.Fetch(t.Source.Parsed().Written(), t.Version.Text) })

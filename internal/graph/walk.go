@@ -56,10 +56,10 @@ type edge struct {
 func newWalk(b *Builder, root Root) *walk {
 	input := func(name string) computed.Input {
 		text, given := b.opts.Getenv("TF_VAR_" + name)
-		return root.Layout.Input(name, computed.Input{Text: text, Given: given})
+		return root.Layout.Input(name, computed.Input{Text: text, Given: given, FromProcess: given})
 	}
 	return &walk{
-		Builder: b, root: root, inputs: &computed.Root{Dir: root.Dir, Input: input, Workspace: b.workspace},
+		Builder: b, root: root, inputs: &computed.Root{Dir: root.Dir, Input: input, Workspace: b.workspace, Private: b.opts.Private},
 		packages: map[string]*Package{}, visits: make(map[string][]*visit, 16),
 	}
 }
@@ -82,6 +82,7 @@ func (w *walk) run() {
 		w.Graph.adopt(root.module, root.scope.CheckValues(), nil)
 	}
 	w.followTests(root) // the root is closed by now, so a test that runs it again is no cycle
+	w.Graph.ReadsPrivate = w.inputs.ReadsPrivate
 }
 
 // begin gives a visit its Module. The faults and gaps of a folder go into the graph on its first visit only.
@@ -109,9 +110,9 @@ func (w *walk) followCalls(v *visit) {
 		block := &f.Calls.Items[i]
 		target, settled := f.Targets[block.Address]
 		if !settled {
-			target = tfdir.Resolve(*block, w.Release, v.scope.Evaluate)
+			target = v.scope.Resolve(*block)
 		}
-		e := v.addCall(block, target, v.key.child(block.Name))
+		e := v.addCall(block, w.concealed(v.module, target), v.key.child(block.Name))
 		e.scope = v.scope
 		if _, _, inside := insidePackage(e.Source); inside {
 			postponed = append(postponed, e) // until after the call that installs that package

@@ -59,7 +59,6 @@ func (m *merged) ownCommand() (_ report.Step, has bool) {
 // unknownFlags has the flags of an audit that another command does not take.
 var unknownFlags = map[string][]string{
 	"lock-modules": {"--platform"},
-	"pin":          {"--platform"},
 	"setup":        {"--config", "--env", "--var-file"},
 }
 

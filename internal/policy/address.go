@@ -21,6 +21,7 @@ type Address struct {
 	kind kind
 	// ambiguous is set if programs may differ on where the source leads. Such a source is never allowed.
 	ambiguous bool
+	label     string // is shown in place of a private source
 }
 
 type kind int
@@ -35,6 +36,18 @@ const (
 func OfProvider(p lockfile.Address) Address {
 	return Address{Host: plainHost(p.Host), Path: strings.ToLower(p.Namespace + "/" + p.Type)}
 }
+
+// OfCall is [OfModule] for a source that may be private. The policy is held against the real address, and shows the label.
+func OfCall(s source.Ref) (Address, bool) {
+	a, remote := OfModule(s.Actual())
+	if s.IsPrivate() {
+		a.label = s.String()
+	}
+	return a, remote
+}
+
+// IsPrivate reports whether no output may quote the address.
+func (a Address) IsPrivate() bool { return a.label != "" }
 
 // OfModule returns the address of a module. It reports false for one on this machine, about which a policy says nothing.
 func OfModule(s source.Source) (Address, bool) {
@@ -122,6 +135,9 @@ func (a Address) PublicRegistry() lockfile.Engine {
 
 // String leaves out the host of a public registry, as people do.
 func (a Address) String() string {
+	if a.IsPrivate() {
+		return a.label
+	}
 	if a.PublicRegistry() != "" {
 		return a.Path
 	}
@@ -130,6 +146,9 @@ func (a Address) String() string {
 
 // asPattern returns a pattern that matches the address.
 func (a Address) asPattern() string {
+	if a.IsPrivate() {
+		return "ADDRESS"
+	}
 	if !looksLikeHost(a.Host) {
 		return "ssh://" + a.String()
 	}
@@ -138,7 +157,7 @@ func (a Address) asPattern() string {
 
 // HostPattern returns a pattern that matches everything on the address's host.
 func (a Address) HostPattern() string {
-	return Address{Host: a.Host, Path: anyParts, kind: otherModule}.asPattern()
+	return Address{Host: a.Host, Path: anyParts, kind: otherModule, label: a.label}.asPattern()
 }
 
 func (a Address) allowKey() string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -21,6 +22,7 @@ import (
 // Detector tells a root's engine without running one. It is safe for concurrent use.
 type Detector struct {
 	tree         *workspace.Tree
+	isPrivate    func(name string) bool
 	versionFiles once.Map[engineInDir, *selections.VersionFile]
 	meant        once.Map[blockInRepository, lockfile.Engine]
 	hasTofu      func() bool
@@ -36,9 +38,9 @@ type engineInDir struct {
 	dir    string
 }
 
-// NewDetector returns a detector that reads version files from a tree.
-func NewDetector(t *workspace.Tree) *Detector {
-	return &Detector{tree: t, hasTofu: sync.OnceValue(func() bool {
+// NewDetector returns a detector that reads version files from a tree, and quotes none for which isPrivate holds.
+func NewDetector(t *workspace.Tree, isPrivate func(name string) bool) *Detector {
+	return &Detector{tree: t, isPrivate: isPrivate, hasTofu: sync.OnceValue(func() bool {
 		_, err := exec.LookPath(string(lockfile.OpenTofu))
 		return err == nil
 	})}
@@ -168,7 +170,24 @@ func (d *Detector) read(engine lockfile.Engine, dir string) *selections.VersionF
 	if !slices.ContainsFunc(listing, func(e workspace.Entry) bool { return filename.LeadsToVersionFile(e.Name) }) {
 		return nil // the tree remembers the listing, and ReadVersionFile would ask the disk for it again
 	}
-	return selections.ReadVersionFile(d.tree, dir, engine)
+	file := selections.ReadVersionFile(d.tree, dir, engine)
+	if file != nil && !constraint.IsPlain(file.Value) && d.isPrivate(file.Pos.Filename) {
+		withhold(file)
+	}
+	return file
+}
+
+// withhold takes the text out of a private version file, unless that is one of a version manager's own words.
+func withhold(file *selections.VersionFile) {
+	switch file.Request {
+	case selections.Latest, selections.LatestAllowed, selections.MinRequired:
+	case selections.Unreadable:
+		file.Problem = diag.Withheld
+	default:
+		if file.Value != "system" { // a shim would quote any other value in its complaint, so none is run
+			file.Value, file.Allows, file.Request = "a private value", "", selections.Custom
+		}
+	}
 }
 
 // Meant remembers, for one block of the config file in the repository at top, which engine its version is about.

@@ -18,9 +18,12 @@ type mounts struct {
 	count    atomic.Int64
 }
 
+// IsMounted reports whether a name lies in a mounted file system, and so not on the disk.
+func IsMounted(name string) bool { return strings.HasPrefix(name, mountPrefix) }
+
 // holding returns the mounted file system that a name lies in, or nil.
 func (m *mounts) holding(name string) fs.FS {
-	if !strings.HasPrefix(name, mountPrefix) {
+	if !IsMounted(name) {
 		return nil
 	}
 	top, _, _ := strings.Cut(name, "/")

@@ -5,6 +5,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // Name turns an absolute path of the operating system into a name on its [Disk].
@@ -29,6 +31,16 @@ func isAbs(osPath string) bool {
 func Within(dir, name string) bool {
 	rest, ok := strings.CutPrefix(name, dir)
 	return dir == "." || ok && (rest == "" || rest[0] == '/')
+}
+
+// InGitDir reports whether a name below top lies in git's own folder, where CI keeps its token.
+func InGitDir(top, name string) bool {
+	for part := range strings.SplitSeq(Rel(top, name), "/") {
+		if strings.EqualFold(part, filename.GitDir) {
+			return true
+		}
+	}
+	return false
 }
 
 // Rel returns the way from dir to name.

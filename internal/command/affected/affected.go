@@ -38,7 +38,7 @@ func Since(ctx context.Context, g *gather.Gatherer, revision string) (*List, err
 	if err != nil {
 		return nil, err
 	}
-	list := &List{Unsearched: g.HiddenRoots(all)}
+	list := &List{Unsearched: g.Unsearched(all)}
 	roots, err := base.Affected(ctx, slices.DeleteFunc(all, func(r *facts.Root) bool { return r.Library }))
 	for _, r := range roots {
 		list.Roots = append(list.Roots, Root{r.Path(), r.Engine.Name, r.Kind == facts.TerragruntUnit})

@@ -60,9 +60,12 @@ func OfProvider(r *facts.Root, p *facts.Provider) Use {
 	return Use{Dependency: Dependency{Provider, p.Address.Short(r.Engine.Name)}, Address: p.Address.String(), Root: r, Provider: p}
 }
 
-// OfCall returns a root's use of a module. It reports false for a source that has no list of releases.
+// OfCall returns a root's use of a module. It reports false for a source that has no list of releases, or is private.
 func OfCall(r *facts.Root, call *graph.Call) (Use, bool) {
 	u := Use{Dependency: Dependency{Kind: Module}, Root: r, Call: call}
+	if call.Source.IsPrivate() {
+		return u, false
+	}
 	switch s := call.Source.Parsed(); s.Kind {
 	case source.Registry:
 		u.Address, u.Name = s.Address, strings.TrimPrefix(s.Address, r.Engine.Name.Host()+"/")

@@ -21,6 +21,9 @@ func (j *job) salvage(ctx context.Context) (_ []lockfile.Entry, err error) {
 	if path.Ext(j.name()) != ".hcl" {
 		return nil, refusal("point the link at a lock file", "the lock is a link to a file that is not named as one, and that would be overwritten")
 	}
+	if j.gatherer.Finder.IsPrivate(j.name()) && len(first.Lock.Faults) > 0 {
+		return nil, refusal("point the link at a lock file of the repository", "the lock is a link to a private file that is no valid lock")
+	}
 	j.edit.Old, err = j.gatherer.Workspace.Read(j.name())
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && j.unreadAround(ctx, first).absent[j.name()]:

@@ -86,7 +86,7 @@ func (j *job) onlyStacks() bool {
 }
 
 func (j *job) catalog(ctx context.Context, provider lockfile.Address) (*registry.Catalog, error) {
-	return j.gatherer.Session.Catalog(ctx, j.engine(), j.gatherer.Workspace.Disk.Path(j.roots[0].Dir), provider)
+	return j.gatherer.Catalog(ctx, j.roots[0], provider)
 }
 
 // errRefused carries no details, because the findings of the job's refused roots give them.

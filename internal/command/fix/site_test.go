@@ -119,7 +119,7 @@ func (s *site) open(opts gather.Options) *gather.Gatherer {
 	if opts.Platforms == nil {
 		opts.Platforms = []string{string(linux)}
 	}
-	g, err := gather.OpenFS(s.disk, opts)
+	g, err := gather.OpenFS(s.t.Context(), s.disk, opts)
 	must(s.t, err)
 	s.t.Cleanup(g.Close)
 	return g

@@ -8,7 +8,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/discover"
+	"github.com/lockaudit/lockaudit/internal/checkout"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
@@ -30,7 +30,7 @@ func (p *planner) unreadAround(ctx context.Context, r *facts.Root) *unread {
 	repo := finder.Repository(r.Dir)
 	return p.unread.Get(repo, func() *unread {
 		u := &unread{map[string]bool{}, map[string]string{}, map[string]string{}, map[string][]string{}, map[string][]string{}}
-		for _, file := range repo.AbsentFiles(ctx) {
+		for _, file := range repo.AbsentFiles() {
 			u.add(file)
 		}
 		for _, e := range repo.Excluded(func(dir string) bool { return p.locks[finder.LockName(dir)] != nil }) {
@@ -47,7 +47,7 @@ func (p *planner) unreadAround(ctx context.Context, r *facts.Root) *unread {
 	})
 }
 
-func (u *unread) add(file discover.AbsentFile) {
+func (u *unread) add(file checkout.AbsentFile) {
 	u.absent[file.Name] = true
 	switch {
 	case path.Base(file.Name) == filename.Lock && file.Link:

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/checkout"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
@@ -28,7 +29,7 @@ func stillInUse(ctx context.Context, g *gather.Gatherer, old *gather.ModuleLock,
 func reachesUnread(ctx context.Context, g *gather.Gatherer, lock *gather.ModuleLock) bool {
 	dir := path.Dir(lock.Name)
 	repo := g.Finder.Repository(dir)
-	return isLinkedTo(g, repo, lock) || slices.ContainsFunc(repo.AbsentFiles(ctx), func(file discover.AbsentFile) bool {
+	return isLinkedTo(g, repo, lock) || slices.ContainsFunc(repo.AbsentFiles(), func(file checkout.AbsentFile) bool {
 		return workspace.Within(dir, file.Name) && path.Base(file.Name) != filename.Lock
 	})
 }

@@ -11,8 +11,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/checkout"
 	"github.com/lockaudit/lockaudit/internal/command/rewrite"
-	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/graph/modlock"
@@ -97,8 +97,8 @@ func (p *Plan) add(ctx context.Context, g *gather.Gatherer, old *gather.ModuleLo
 		return nil
 	}
 	p.edits = append(p.edits, safewrite.Edit{Path: ws.Disk.Path(old.Target), Old: old.Source, New: syntax.InLineEndsOf(old.Source, content)})
-	isOld := func(file discover.AbsentFile) bool { return file.Name == old.Name }
-	if old.Content == nil && slices.ContainsFunc(g.Finder.Repository(old.Name).AbsentFiles(ctx), isOld) {
+	isOld := func(file checkout.AbsentFile) bool { return file.Name == old.Name }
+	if old.Content == nil && slices.ContainsFunc(g.Finder.Repository(old.Name).AbsentFiles(), isOld) {
 		return fmt.Errorf("%s is in git and is not checked out, so a new one would replace it: check it out, with git sparse-checkout add", l.Path)
 	}
 	return unwritten(l.Path, rewrite.Repositories(ws, g.Request).Admit(ws, old.Target))

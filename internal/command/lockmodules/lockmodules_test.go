@@ -62,7 +62,7 @@ Wrote .lockaudit.modules.hcl, with 1 remote call.`},
 
 // run returns what the command prints, after a line break.
 func run(t *testing.T, dir string, use gather.ModuleLockUse) string {
-	g, err := gather.Open(gather.Options{WorkDir: dir, Engine: "terraform", EngineVersion: "1.15.0", Online: true, ModuleLock: use})
+	g, err := gather.Open(t.Context(), gather.Options{WorkDir: dir, Engine: "terraform", EngineVersion: "1.15.0", Online: true, ModuleLock: use})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -51,10 +51,16 @@ func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*report.Report,
 	if err := observeAll(ctx, roots, bench{Options: opts, disk: g.Workspace.Disk, finder: g.Finder}, g.Progress); err != nil {
 		return nil, err
 	}
+	for _, r := range roots {
+		if r.Observed != nil && g.ReadsPrivate(r) {
+			withhold(r.Observed)
+		}
+	}
 	run, err := g.Facts(roots, time.Now())
 	if err != nil {
 		return nil, err
 	}
+	run.Unsearched = g.Unsearched(roots)
 	return judge.Report(run), nil
 }
 

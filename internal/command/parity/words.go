@@ -4,9 +4,11 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/report"
 )
 
 var (
@@ -42,4 +44,15 @@ func mishap(words string) string {
 		}
 	}
 	return ""
+}
+
+// withhold takes the engine's own words out of an observation, since it quotes the lines and the values that it refuses.
+func withhold(o *facts.Observation) {
+	const why = "its words are not shown, since the root reads private text: run init to see them"
+	if o.Verdict == report.Fail {
+		o.Words = why
+	}
+	if o.Gap != nil && o.Gap.Kind == report.LookupFailed {
+		o.Gap.Reason = "init was not finished, and " + why
+	}
 }

@@ -12,9 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
-	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // Hold keeps other runs out of the repositories that a request is about, and waits for those that are in them.
@@ -35,22 +33,14 @@ func Hold(ctx context.Context, workDir string, req discover.Request, waiting fun
 type Tops []string
 
 // Repositories returns the repositories that a request is about, which are all that a command may write to.
-func Repositories(ws *workspace.Workspace, req discover.Request) Tops {
-	var tops []string
-	for _, given := range req.Given() {
-		tops = append(tops, ws.Top(ws.Nearest(given)))
-	}
-	return text.Distinct(tops)
-}
+func Repositories(ws *workspace.Workspace, req discover.Request) Tops { return req.Tops(ws) }
 
 // Admit returns why a file may not be written, as far as that shows without trying. The name has had its links followed.
 func (tops Tops) Admit(ws *workspace.Workspace, name string) error {
 	if target, _ := ws.ReadLink(name); target != "" {
 		return safewrite.ErrLink
 	}
-	inside := func(top string) bool {
-		return workspace.Within(top, name) && !slices.Contains(strings.Split(workspace.Rel(top, name), "/"), filename.GitDir)
-	}
+	inside := func(top string) bool { return workspace.Within(top, name) && !workspace.InGitDir(top, name) }
 	if !slices.ContainsFunc(tops, inside) {
 		return safewrite.ErrOutside
 	}

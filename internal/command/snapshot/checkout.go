@@ -13,26 +13,26 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// checkout is the working tree's commit, and the changes since that commit. It is zero if git cannot tell.
+// checkout is the working tree's commit, and the changes since that commit. It is zero where there is no commit.
 type checkout struct {
 	commit  string
 	dirty   bool
 	changes map[string]git.Change
 }
 
-func readCheckout(ctx context.Context, ws *workspace.Workspace, top string, destination fs.FileInfo) checkout {
+func readCheckout(ctx context.Context, ws *workspace.Workspace, top string, destination fs.FileInfo) (checkout, error) {
 	if !ws.Has(top, filename.GitDir) {
-		return checkout{}
+		return checkout{}, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
-	commit, err := git.Run(ctx, ws.Disk.Path(top), "rev-parse", "--verify", "HEAD")
-	if err != nil {
-		return checkout{}
+	commit, err := git.Run(ctx, ws.Disk.Path(top), "rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--")
+	if err != nil || commit == "" {
+		return checkout{}, err
 	}
 	changes, err := git.Changes(ctx, ws.Disk.Path(top))
 	if err != nil {
-		return checkout{} // a commit without its list of changes would be taken for a clean tree
+		return checkout{}, err // a commit without its list of changes would be taken for a clean tree
 	}
 	c := checkout{commit: commit, changes: map[string]git.Change{}}
 	for _, change := range changes {
@@ -43,7 +43,7 @@ func readCheckout(ctx context.Context, ws *workspace.Workspace, top string, dest
 			c.dirty = !os.SameFile(info, destination)
 		}
 	}
-	return c
+	return c, nil
 }
 
 func (c checkout) stateOf(lock facts.Lock) LockState {

@@ -30,7 +30,9 @@ func (rec *recorder) modules(ctx context.Context, r *facts.Root) (calls []Module
 				}
 			}
 			if m.Version = pkg.Version; m.Kind == source.Git {
-				m.Commit = rec.commitOf(ctx, pkg.Dir)
+				var err error
+				m.Commit, err = rec.commitOf(ctx, pkg.Dir)
+				failed = errors.Join(failed, err)
 			}
 		}
 		calls = append(calls, m)
@@ -48,8 +50,6 @@ func (rec *recorder) describe(call *graph.Call) Module {
 	switch version, isVersion := strings.CutPrefix(call.Outdated, "version "); {
 	case isVersion:
 		m.Outdated = version
-	case call.Outdated != "" && call.Source.Computed:
-		m.Outdated = "another source"
 	default:
 		m.Outdated = withoutFolders(call.Outdated)
 	}
@@ -81,13 +81,12 @@ func withoutFolders(written string) string {
 }
 
 // commitOf returns the commit of a downloaded module, or "" if the download is not a git clone.
-func (rec *recorder) commitOf(ctx context.Context, dir string) string {
+func (rec *recorder) commitOf(ctx context.Context, dir string) (string, error) {
 	if !rec.ws.Has(dir, filename.GitDir) {
-		return ""
+		return "", nil
 	}
 	// Without --git-dir, git would skip a damaged clone and give the commit of the repository around it.
-	commit, _ := git.Run(ctx, rec.ws.Disk.Path(dir), "--git-dir="+rec.ws.Disk.Path(path.Join(dir, filename.GitDir)), "rev-parse", "--verify", "HEAD")
-	return commit
+	return git.Run(ctx, rec.ws.Disk.Path(dir), "--git-dir="+rec.ws.Disk.Path(path.Join(dir, filename.GitDir)), "rev-parse", "--verify", "HEAD")
 }
 
 // shareCommits gives each copy of a package the commit of its clone.

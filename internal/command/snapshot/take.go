@@ -58,7 +58,9 @@ func Take(ctx context.Context, g *gather.Gatherer, destination fs.FileInfo) (_ *
 	if len(roots) == 0 {
 		return nil, errors.New("there is no root to record, only libraries: run init in a root, or name it with --root")
 	}
-	rec.checkout = readCheckout(ctx, rec.ws, rec.top, destination)
+	if rec.checkout, err = readCheckout(ctx, rec.ws, rec.top, destination); err != nil {
+		g.Warn("the snapshot has no commit, since git fails: " + err.Error())
+	}
 	s.Commit, s.Dirty = rec.checkout.commit, rec.checkout.dirty
 	s.Roots = make([]Root, len(roots))
 	return s, g.Each(ctx, "hashes", len(roots), func(i int) { s.Roots[i] = rec.root(ctx, roots[i]) })

@@ -57,7 +57,7 @@ func TestAPackageInThePluginCacheIsHashedOnce(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	g, err := gather.OpenFS(files, gather.Options{WorkDir: "/repo", EngineVersion: "1.15.0", ModuleLock: gather.LockUnread})
+	g, err := gather.OpenFS(t.Context(), files, gather.Options{WorkDir: "/repo", EngineVersion: "1.15.0", ModuleLock: gather.LockUnread})
 	if err != nil {
 		t.Fatal(err)
 	}

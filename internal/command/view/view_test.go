@@ -25,7 +25,7 @@ func rootsOf(t *testing.T, given files) []*facts.Root {
 		disk[path.Join(workspace.Name(top), name)] = &fstest.MapFile{Data: []byte(content)}
 	}
 	t.Setenv("TF_DATA_DIR", "")
-	g, err := gather.OpenFS(disk, gather.Options{WorkDir: top, Engine: "terraform", EngineVersion: "1.15.0"})
+	g, err := gather.OpenFS(t.Context(), disk, gather.Options{WorkDir: top, Engine: "terraform", EngineVersion: "1.15.0"})
 	must(t, err)
 	defer g.Close()
 	roots, err := g.Roots(t.Context(), g.Choose)

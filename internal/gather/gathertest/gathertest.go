@@ -31,7 +31,7 @@ func (files Files) Open(t *testing.T, opts gather.Options) *gather.Gatherer {
 	for name, content := range files {
 		volume[Top[1:]+"/"+name] = &fstest.MapFile{Data: []byte(content)}
 	}
-	g, err := gather.OpenFS(volume, opts)
+	g, err := gather.OpenFS(t.Context(), volume, opts)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -83,7 +83,7 @@ type callKey struct {
 var majorTag = regexp.MustCompile(`(?:^|[/_@-])[vV]?\d+$`)
 
 func (k callKey) pick() pick {
-	address, remote := policy.OfModule(k.source.Parsed())
+	address, remote := policy.OfCall(k.source)
 	pin, to := k.source.Pin(k.allowed)
 	p := pick{address: address, local: !remote, label: cmp.Or(k.selected, source.Redact(to))}
 	switch named := versionsOf(p.label); {

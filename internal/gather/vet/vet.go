@@ -90,7 +90,7 @@ func (v *Vetter) Provider(ctx context.Context, r *facts.Root, provider lockfile.
 // Module is [Vetter.Provider] for one of a root's calls, and a version in its registry or a tag.
 // For anything else, such as a branch, the objection may be that the version is not known.
 func (v *Vetter) Module(ctx context.Context, r *facts.Root, call *graph.Call, version string) (*policy.Objection, error) {
-	address, remote := policy.OfModule(call.Source.Parsed())
+	address, remote := policy.OfCall(call.Source)
 	if v.policies.IsZero() || !remote {
 		return nil, nil
 	}
@@ -155,6 +155,8 @@ func (v *Vetter) onAge(ctx context.Context, p pick) (*policy.Objection, error) {
 	switch {
 	case age == 0:
 		return nil, nil
+	case p.address.IsPrivate():
+		return p.undated("the source is private, and is named to no other service", exempt(p.address.HostPattern())), nil
 	case !p.address.InRegistry():
 		return p.undated("only a public registry has dates that can be trusted", exempt(p.address.HostPattern())), nil
 	case p.address.PublicRegistry() == "":

@@ -101,7 +101,7 @@ func (a *assembly) missStack(from *graph.Module, block tfstack.Call) {
 // find returns the folder that a call leads to. Where it reports false, it has put the reason in the graph.
 func (a *assembly) find(call *graph.Call) (at graph.Place, found bool) {
 	if call.Source.Kind == source.Local {
-		at = graph.Place{Dir: path.Join(call.Caller.Dir, call.Source.Parsed().Address)}
+		at = graph.Place{Dir: path.Join(call.Caller.Dir, call.Source.Actual().Address)}
 	} else if at, found = a.Obtain(call, graph.Place{}); !found {
 		return at, false
 	}

@@ -27,12 +27,18 @@ type Root struct {
 	Values    []*tffile.File          // the variable files, the weakest first
 	Input     func(name string) Input // what the environment gives a variable
 	Workspace func() string
+
+	// Private reports whether the text of a file may not be shown. If it is nil, nothing is private, not even the environment.
+	Private func(file string) bool
+	// ReadsPrivate is set once a reference has had a private value.
+	ReadsPrivate bool
 }
 
 // Input is the value of TF_VAR_name.
 type Input struct {
-	Text  string
-	Given bool
+	Text        string
+	Given       bool
+	FromProcess bool // otherwise a Terragrunt unit's inputs give it
 	// If the variable may get a value that cannot be seen, Doubt says what that depends on, and Hint how to settle it.
 	Doubt, Hint string
 }
@@ -56,7 +62,8 @@ func (r *Root) Scope(dir string, folder *tfdir.Folder, caller *Scope, call *tffi
 
 // outcome is a value, with what kept it or a part of it from being known.
 type outcome struct {
-	value cty.Value
+	value   cty.Value
+	private bool // the value is made from private text
 	obstacles
 }
 
@@ -72,15 +79,16 @@ type doubt struct {
 }
 
 func (o *outcome) absorb(part outcome) {
+	o.private = o.private || part.private
 	o.dynamic, o.secret = cmp.Or(o.dynamic, part.dynamic), cmp.Or(o.secret, part.secret)
 	o.doubt, o.invalid = cmp.Or(o.doubt, part.doubt), cmp.Or(o.invalid, part.invalid)
 }
 
 func (o outcome) same(other outcome) bool {
-	return o.obstacles == other.obstacles && o.value.RawEquals(other.value)
+	return o.obstacles == other.obstacles && o.private == other.private && o.value.RawEquals(other.value)
 }
 
-func unknown(why obstacles) outcome      { return outcome{cty.DynamicVal, why} }
+func unknown(why obstacles) outcome      { return outcome{value: cty.DynamicVal, obstacles: why} }
 func dynamic(name string) outcome        { return unknown(obstacles{dynamic: name}) }
 func invalid(why string) outcome         { return unknown(obstacles{invalid: why}) }
 func doubtful(what, hint string) outcome { return unknown(obstacles{doubt: doubt{what, hint}}) }
@@ -88,9 +96,22 @@ func doubtful(what, hint string) outcome { return unknown(obstacles{doubt: doubt
 // maxText bounds a string, since a few locals that each double the one before would fill any memory.
 const maxText = 1 << 20
 
-// Evaluate is the [tfdir.Evaluator] of releases that compute sources.
-func (s *Scope) Evaluate(e *tffile.Expression, what string) (cty.Value, *tfdir.Target) {
-	o := s.value(e)
+// Resolve works out a call's source and version, as the releases do that compute them.
+func (s *Scope) Resolve(call tffile.Call) *tfdir.Target {
+	var privateSource, privateVersion bool
+	target := tfdir.Resolve(call, s.folder.Release, func(e *tffile.Expression, what string) (cty.Value, *tfdir.Target) {
+		o := s.value(e)
+		value, stop := s.judge(o, e, what)
+		if stop == nil && o.private {
+			privateSource, privateVersion = privateSource || e == call.Source, e == call.Version
+		}
+		return value, stop
+	})
+	return conceal(target, call, privateSource, privateVersion)
+}
+
+// judge returns the value of a source or a version, or else a target that says why it cannot be used.
+func (s *Scope) judge(o outcome, e *tffile.Expression, what string) (cty.Value, *tfdir.Target) {
 	known := o.value.IsWhollyKnown() && o.invalid == ""
 	// OpenTofu needs the value of every reference, even in a branch that is not taken.
 	matters := !known || s.folder.Release.IsTofu()
@@ -112,13 +133,17 @@ func (s *Scope) Evaluate(e *tffile.Expression, what string) (cty.Value, *tfdir.T
 }
 
 func (s *Scope) value(e *tffile.Expression) outcome {
-	var result outcome
+	result := outcome{private: s.root.isPrivate(e)}
+	var public []cty.Value
 	expr := e.Parse()
 	objects := map[string]map[string]cty.Value{}
 	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}}
 	for _, ref := range expr.Variables() {
 		part := s.reference(shape.RefName(ref))
 		result.absorb(part)
+		if !part.private {
+			public = append(public, part.value)
+		}
 		root := ref.RootName()
 		ctx.Variables[root] = cty.DynamicVal
 		if attr, ok := tffile.SecondStep(ref); ok {
@@ -139,11 +164,12 @@ func (s *Scope) value(e *tffile.Expression) outcome {
 		return doubtful("values beyond the limit of 64 MiB", "build the source from smaller ones")
 	} else if diags.HasErrors() {
 		result.value = cty.DynamicVal
-		result.absorb(invalid(syntax.Describe(diags[0])))
+		result.absorb(result.refused("it cannot be evaluated", syntax.Describe(diags[0])))
 	}
 	if text, _ := syntax.AsString(result.value); len(text) > maxText {
 		return doubtful("a string beyond the limit of 1 MiB", "build the source from shorter values")
 	}
+	result.private = result.private && !isHarmless(result.value) && (s.root.isPrivate(e) || !isChosen(result.value, e, public))
 	return result
 }
 
@@ -160,6 +186,7 @@ func (s *Scope) reference(address string) outcome {
 	s.known[address] = nil
 	o := s.lookUp(address)
 	s.known[address] = &o
+	s.root.ReadsPrivate = s.root.ReadsPrivate || o.private
 	return o
 }
 
@@ -181,7 +208,8 @@ func (s *Scope) lookUp(address string) outcome {
 	case address == "path.cwd":
 		return known("/" + s.root.Dir)
 	case s.folder.Release.IsTofu() && (address == "terraform.workspace" || address == "tofu.workspace"):
-		return known(s.root.Workspace())
+		name := s.root.Workspace()
+		return outcome{value: cty.StringVal(name), private: s.root.Private != nil && name != "default"}
 	}
 	return dynamic(address)
 }

@@ -40,9 +40,9 @@ func (s *Scope) variable(address string) outcome {
 	}
 	converted, err := convert.Convert(o.value, typ)
 	if err != nil {
-		return invalid(fmt.Sprintf("the value of %s does not fit its type: %v", address, err))
+		return o.refused("the value of "+address+" does not fit its type", fmt.Sprintf("the value of %s does not fit its type: %v", address, err))
 	}
-	o.value = converted
+	o.value, o.private = converted, o.private && !isHarmless(converted)
 	return o
 }
 
@@ -75,22 +75,25 @@ func (s *Scope) given(address string, typ cty.Type) (outcome, bool) {
 			return doubtful(address+", and a variables file could not be read", "make the variables file readable"), true
 		}
 		if i := slices.IndexFunc(values.Values, func(v tffile.NamedValue) bool { return v.Address == address }); i >= 0 {
-			return plainValue(values.Values[i].Value, address), true
+			return s.plainValue(values.Values[i].Value, address), true
 		}
 	}
+	private := input.FromProcess && s.root.Private != nil
 	if !input.Given || typ.IsPrimitiveType() || typ == cty.DynamicPseudoType {
-		return outcome{value: cty.StringVal(input.Text)}, input.Given
+		return outcome{value: cty.StringVal(input.Text), private: private}, input.Given
 	}
 	if _, problem := syntax.ParseExpression(input.Text); problem != nil {
 		return invalid("TF_VAR_" + name + " is not a valid value"), true
 	}
-	return plainValue(&tffile.Expression{Text: input.Text}, address), true
+	o := s.plainValue(&tffile.Expression{Text: input.Text}, address)
+	o.private = private
+	return o, true
 }
 
 func (s *Scope) fallback(v *tffile.Variable) outcome {
 	switch {
 	case v.Default != nil:
-		return plainValue(v.Default, v.Address)
+		return s.plainValue(v.Default, v.Address)
 	case s.caller != nil:
 		return invalid(fmt.Sprintf("%s gives no value for %s", s.call.Address, v.Address))
 	}
@@ -112,12 +115,12 @@ func Assignment(v *tffile.Variable, text string) *tffile.File {
 var literal = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "${", "$${", "%{", "%%{")
 
 // plainValue reads a default, or a value in a variables file. Neither may refer to anything.
-func plainValue(e *tffile.Expression, address string) outcome {
+func (s *Scope) plainValue(e *tffile.Expression, address string) outcome {
 	value, diags := eval.Evaluate(e.Parse(), nil)
 	if diags.HasErrors() {
 		return invalid("the value of " + address + " is not a constant")
 	}
-	return outcome{value: value}
+	return outcome{value: value, private: s.root.isPrivate(e)}
 }
 
 // CheckConstants evaluates the module's const variables, as Terraform does during init whether or not a source uses them.

@@ -4,6 +4,12 @@ package diag
 
 import "github.com/lockaudit/lockaudit/internal/lang/syntax"
 
+// Withheld takes the place of a message that could quote a private file. WithheldHint takes that of its hint.
+const (
+	Withheld     = "the text here is not valid, and is not shown, since the file lies outside the repository or git ignores it"
+	WithheldHint = "look at that line, or have the engine say what is wrong with it"
+)
+
 // Fault is a reason why the engine refuses the configuration.
 type Fault struct {
 	Kind    FaultKind
@@ -11,6 +17,8 @@ type Fault struct {
 	Message string
 	Hint    string // how to mend it, where more can be said than the message does
 	TooNew  bool   // a later release of the engine accepts it
+
+	QuotesNothing bool // the words are ours alone, so they may be shown even for a private file
 }
 
 // FaultKind sorts faults by what has to be mended.

@@ -10,7 +10,7 @@ import (
 
 // Identity returns the normal form with no credentials in it, which is fit to be stored, and parses to the same identity.
 func (s Source) Identity() string {
-	if s.label != "" {
+	if s.label != "" && !s.private {
 		return strings.TrimSuffix(s.Origin()+"?"+storable(s.Query), "?")
 	}
 	s = s.untangled()

@@ -25,7 +25,15 @@ const (
 
 // Pin returns how firmly a call with this source and version constraint is pinned, and to what.
 func (r Ref) Pin(version string) (Pin, string) {
-	parameter := r.Parsed().shownParameter
+	pin, to := r.pin(version)
+	if r.IsPrivate() && r.Kind != Registry && !constraint.IsPlain(to) && !strings.Contains(r.String(), to) {
+		to = mask
+	}
+	return pin, to
+}
+
+func (r Ref) pin(version string) (Pin, string) {
+	parameter := r.Actual().shownParameter
 	switch {
 	case !r.IsRemote():
 		return "", ""
@@ -42,7 +50,7 @@ func (r Ref) Pin(version string) (Pin, string) {
 	case r.Kind == S3 && parameter("version") != "":
 		return Exact, parameter("version")
 	}
-	if _, generation, ok := strings.Cut(r.Parsed().Address, "#"); ok && r.Kind == GCS {
+	if _, generation, ok := strings.Cut(r.Actual().Address, "#"); ok && r.Kind == GCS {
 		return Exact, generation
 	}
 	return Unpinned, ""

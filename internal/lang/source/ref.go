@@ -15,16 +15,36 @@ type Ref struct {
 // RefTo returns a reference to a source.
 func RefTo(s Source) Ref { return Ref{Kind: s.Kind, handle: unique.Make(s)} }
 
-// Parsed returns the source itself.
+// Parsed returns the source. Of a private one it returns only the kind and the label, so that no caller can show more.
 func (r Ref) Parsed() Source {
+	s := r.Actual()
+	if s.private {
+		return Source{Kind: s.Kind, written: s.label, label: s.label}
+	}
+	return s
+}
+
+// Actual returns the source even if it is private. It is for finding and fetching the module, and never for a message.
+func (r Ref) Actual() Source {
 	if r.handle == (unique.Handle[Source]{}) {
 		return Source{}
 	}
 	return r.handle.Value()
 }
 
+// Concealed returns the reference as a private one, which is shown by a label, such as the expression that gave it.
+func (r Ref) Concealed(label string) Ref {
+	s := r.Actual()
+	s.label, s.private = Redact(label), true
+	r.handle = unique.Make(s)
+	return r
+}
+
+// IsPrivate reports whether the source holds text that no output may quote.
+func (r Ref) IsPrivate() bool { return r.Actual().private }
+
 // String returns the source as written, with any credentials hidden.
-func (r Ref) String() string { return r.Parsed().String() }
+func (r Ref) String() string { return r.Actual().String() }
 
 // IsRemote reports whether init has to download the module. An absolute path does not count, even that of an archive.
 func (r Ref) IsRemote() bool { return r.Kind != "" && r.Kind != Local && r.Kind != File }

@@ -47,6 +47,7 @@ type Source struct {
 	Query   string
 
 	written, label string
+	private        bool
 }
 
 // String returns the source as written, with any credentials hidden.
@@ -83,7 +84,7 @@ func (s Source) Origin() string {
 
 // Normal drops the spelling, so that two sources are equal if init would take them for one source.
 func (s Source) Normal() Source {
-	s.written, s.label = "", ""
+	s.written, s.label, s.private = "", "", false
 	return s
 }
 

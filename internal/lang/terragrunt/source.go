@@ -25,6 +25,7 @@ import (
 // Source is the module that a unit is a copy of.
 type Source struct {
 	Pos     syntax.Span
+	Given   string // the value of terraform.source, credentials and all; "" if it is not known
 	Written string // the source as a module block would spell it; "" if it is not known
 	Version string // of a registry module
 	Label   string // replaces Written in reports, if Written holds a path of this machine
@@ -86,7 +87,8 @@ func (l locator) read(chosen, version tgconfig.Setting) (s *Source, o Outcome) {
 		s, o = l.readKnown(chosen.Pos, mapped)
 		s.replaced = mapped != written
 	}
-	if s.Pos = chosen.Pos; version.IsSet() && o.isClear() && !s.replaced {
+	s.Pos, s.Given = chosen.Pos, written
+	if version.IsSet() && o.isClear() && !s.replaced {
 		o = s.constrain(version)
 	}
 	return s, o
@@ -104,7 +106,7 @@ func (l locator) readKnown(pos syntax.Span, written string) (s *Source, o Outcom
 	return new(Source), o
 }
 
-// readUnknown follows a source that is made from a value of the process, if that leads to a folder of the repository.
+// readUnknown follows a source that is made from a private value, if that leads to a folder of the repository.
 // Any other source would bring the value into a report or a request.
 func (l locator) readUnknown(chosen tgconfig.Setting) (s *Source, o Outcome) {
 	s = new(Source)

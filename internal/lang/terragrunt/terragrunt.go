@@ -34,19 +34,21 @@ type Reader struct {
 type Given struct {
 	Inputs  func(dir string) setup.Inputs // what the pipeline gives the unit or stack in dir
 	Tracked func(file string) bool        // whether git tracks a file that its patterns ignore
+	Private func(file string) bool        // whether no output may quote a file
+	Omitted func(dir, file string) bool   // whether the unit in dir is to do without a file that is there
 }
 
 // NewReader reads units from a tree. topOf gives the top of the repository that holds a folder.
 // No expression of a unit reads a file outside its repository.
 func NewReader(t *workspace.Tree, topOf func(dir string) string) *Reader {
 	store := repo.NewStore(t)
-	nothing := Given{func(string) setup.Inputs { return setup.Inputs{} }, func(string) bool { return false }}
+	nothing := Given{Inputs: func(string) setup.Inputs { return setup.Inputs{} }, Tracked: func(string) bool { return false }}
 	return &Reader{tree: t, topOf: topOf, given: nothing, store: store, configs: tgconfig.NewLoader(t, store), writer: &writer{tree: t}}
 }
 
 // With returns the reader, which from now on takes given into account. It must not have been used yet.
 func (r *Reader) With(given Given) *Reader {
-	r.given = given
+	r.given, r.store.Private, r.store.Omitted = given, given.Private, given.Omitted
 	return r
 }
 

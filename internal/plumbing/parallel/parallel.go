@@ -3,7 +3,6 @@ package parallel
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 )
 
@@ -18,7 +17,7 @@ const Remote = 32
 // A caller that stores each result at its index gets the results in a stable order.
 func Each(workers, count int, work func(i int)) {
 	var next atomic.Int64
-	var group sync.WaitGroup
+	var group Group
 	for range min(count, workers) {
 		group.Go(func() {
 			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {

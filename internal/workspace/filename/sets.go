@@ -109,3 +109,9 @@ func isSource(file string) bool {
 	kind := Of(file).Kind
 	return kind == Config || kind == Values || isHCL(file) || IsComponents(file) || IsBetaComponents(file)
 }
+
+// IsData reports whether a file is neither code, a test, a lock file nor one of lockaudit's own, and so may hold a secret.
+func IsData(file string) bool {
+	own := []string{Lock, Settings, ModuleLock, UnitStack}
+	return !IsCode(file) && Of(file).Kind != Test && !slices.Contains(own, path.Base(file))
+}

@@ -29,11 +29,25 @@ type Pattern struct {
 type Matcher struct {
 	tree     *workspace.Tree
 	top      string
+	user     string // a file of patterns that are weaker than all others, or ""
 	patterns once.Map[string, []Pattern]
 }
 
 // New returns a matcher that knows nothing of the folders above top.
 func New(t *workspace.Tree, top string) *Matcher { return &Matcher{tree: t, top: top} }
+
+// Over returns a matcher that also has the patterns of a user's own file, which count least.
+func (m *Matcher) Over(file string) *Matcher { return &Matcher{tree: m.tree, top: m.top, user: file} }
+
+// Covers reports whether a pattern ignores a file, or a folder above it.
+func (m *Matcher) Covers(file string) bool {
+	for name := range workspace.Upward(file, m.top) {
+		if m.Match(name, name != file) != nil {
+			return true
+		}
+	}
+	return false
+}
 
 // Match returns the pattern that ignores name itself, or nil. Whether its folder is ignored is not looked at.
 func (m *Matcher) Match(name string, isDir bool) *Pattern {
@@ -65,13 +79,20 @@ func (p Pattern) matches(dir, name string, isDir bool) bool {
 
 func (m *Matcher) read(dir string) []Pattern {
 	var patterns []Pattern
+	if dir == m.top && m.user != "" {
+		patterns = m.parse(m.user)
+	}
 	if m.tree.Has(dir, filename.GitDir) {
-		patterns = m.parse(path.Join(dir, filename.GitDir, "info", "exclude"))
+		patterns = append(patterns, m.parse(path.Join(dir, filename.GitDir, "info", "exclude"))...)
 	}
-	if m.tree.Has(dir, filename.GitIgnore) {
-		patterns = append(patterns, m.parse(path.Join(dir, filename.GitIgnore))...)
+	if !m.tree.Has(dir, filename.GitIgnore) {
+		return patterns
 	}
-	return patterns
+	name := path.Join(dir, filename.GitIgnore)
+	if target, _ := m.tree.ReadLink(name); target != "" {
+		return patterns // git does not follow such a link, which could lead to any file
+	}
+	return append(patterns, m.parse(name)...)
 }
 
 func (m *Matcher) parse(name string) []Pattern {

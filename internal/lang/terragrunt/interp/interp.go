@@ -29,7 +29,7 @@ type Scope interface {
 	// Function returns nil for a function that the scope cannot answer.
 	Function(name string) Function
 
-	// Insider returns an evaluator of the same file that sees the process's values. It is asked only about a private doubt.
+	// Insider returns an evaluator of the same file that sees the private values. It is asked only about a private doubt.
 	Insider() *Evaluator
 }
 
@@ -101,7 +101,7 @@ func (in *Evaluator) eval(expr hclsyntax.Expression, ctx *hcl.EvalContext) (cty.
 		return v, nil
 	}
 	v = trace.Blame(v, cmp.Or(n.doubt, &trace.Doubt{What: "an expression that lockaudit does not evaluate", Pos: in.span(expr)}))
-	return in.revealTruth(expr, ctx, v), nil
+	return in.revealHarmless(expr, ctx, v), nil
 }
 
 func (in *Evaluator) reference(e *hclsyntax.ScopeTraversalExpr, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {

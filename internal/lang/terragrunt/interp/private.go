@@ -5,19 +5,20 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 )
 
-// A value from the process may be a secret, so an evaluator takes it for unknown, and nothing can be made from it.
-// Such a value may still choose among what the repository holds: a branch, an element or a file.
-// At those places the evaluator asks its insider, which evaluates the same file with the value, and keeps only the choice.
+// A value from the process or from a private file may be a secret, so an evaluator takes it for unknown, and nothing can be made from it.
+// Such a value may still be a version, or choose among what the repository holds: a branch, an element or a file.
+// At those places the evaluator asks its insider, which evaluates the same file with the value, and keeps only that much.
 
-// Reveal returns v, the value of an argument, as it is with the process's values. The caller must show no part of the result.
+// Reveal returns v, the value of an argument, as it is with the private values. The caller must show no part of the result.
 func (in *Evaluator) Reveal(expr hclsyntax.Expression, v cty.Value) cty.Value {
 	return in.reveal(expr, new(hcl.EvalContext), v)
 }
 
-// reveal returns v itself unless the process's values make it known.
+// reveal returns v itself unless the private values make it known.
 func (in *Evaluator) reveal(expr hclsyntax.Expression, ctx *hcl.EvalContext, v cty.Value) cty.Value {
 	if v.IsKnown() {
 		return v
@@ -31,13 +32,14 @@ func (in *Evaluator) reveal(expr hclsyntax.Expression, ctx *hcl.EvalContext, v c
 	return v // the insider's own reasons are dropped, since a failure may quote a value
 }
 
-// revealTruth returns the result of a comparison or a test, which is no more than a choice.
-func (in *Evaluator) revealTruth(expr hclsyntax.Expression, ctx *hcl.EvalContext, v cty.Value) cty.Value {
-	switch expr.(type) {
-	case *hclsyntax.BinaryOpExpr, *hclsyntax.UnaryOpExpr, *hclsyntax.FunctionCallExpr:
-		if actual := in.reveal(expr, ctx, v); actual.Type() == cty.Bool {
-			return actual
-		}
+// revealHarmless returns a private value if it is a version, or the result of a test, which is no more than a choice.
+func (in *Evaluator) revealHarmless(expr hclsyntax.Expression, ctx *hcl.EvalContext, v cty.Value) cty.Value {
+	actual := in.reveal(expr, ctx, v)
+	if actual.IsMarked() || !actual.IsKnown() || actual.IsNull() {
+		return v
+	}
+	if actual.Type() == cty.Bool || actual.Type() == cty.String && constraint.IsPlain(actual.AsString()) {
+		return actual
 	}
 	return v
 }

@@ -63,11 +63,11 @@ func clash(pos syntax.Span, action, hint string) syntax.Problem {
 	return syntax.Problem{Pos: pos, Message: action + ", which Terragrunt did not generate", Hint: hint}
 }
 
-// LeadsNowhere is for a path that is made from a value of the process, and so may not be shown.
+// LeadsNowhere is for a path that is made from a private value, and so may not be shown.
 func LeadsNowhere(pos syntax.Span, what string) syntax.Problem {
 	return syntax.Problem{
-		Pos: pos, Message: what + " leads nowhere with the values that --env passes on",
-		Hint: "check those values; to see the path, give each as --env NAME=VALUE",
+		Pos: pos, Message: what + " leads nowhere with the values that --env passes on, or that a file which git ignores gives",
+		Hint: "check those values; to see the path, give each variable as --env NAME=VALUE",
 	}
 }
 

@@ -23,6 +23,11 @@ var errEncrypted = errors.New("it is encrypted")
 
 // Store reads and parses each file once, however many units ask for it. It is safe for concurrent use.
 type Store struct {
+	// Private reports whether no output may quote a file. Omitted reports whether the unit in dir is to do without one.
+	// They may be replaced until the store is first used.
+	Private func(file string) bool
+	Omitted func(dir, file string) bool
+
 	tree     *workspace.Tree
 	contents once.ErrMap[string, []byte]
 	configs  once.ErrMap[string, *tgfile.File]
@@ -32,7 +37,9 @@ type Store struct {
 }
 
 // NewStore returns a store of the files in a tree.
-func NewStore(tree *workspace.Tree) *Store { return &Store{tree: tree} }
+func NewStore(tree *workspace.Tree) *Store {
+	return &Store{tree: tree, Private: func(string) bool { return false }, Omitted: func(string, string) bool { return false }}
+}
 
 // Data is a file that a function such as file or templatefile reads.
 type Data struct {
@@ -94,11 +101,5 @@ func (s *Store) ConfigIn(dir string) string {
 
 // Ignores reports whether the .gitignore files of the repository at top cover a file, or a folder above it.
 func (s *Store) Ignores(top, name string) bool {
-	patterns := s.ignores.Get(top, func() *gitignore.Matcher { return gitignore.New(s.tree, top) })
-	for part := range workspace.Upward(name, top) {
-		if patterns.Match(part, part != name) != nil {
-			return true
-		}
-	}
-	return false
+	return s.ignores.Get(top, func() *gitignore.Matcher { return gitignore.New(s.tree, top) }).Covers(name)
 }

@@ -5,8 +5,6 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -73,16 +71,23 @@ func (v *View) Probe(name string) (string, error) {
 		return "", ErrOutside
 	}
 	target, err := v.store.tree.Real(name)
-	isGitDir := func(part string) bool { return strings.EqualFold(part, filename.GitDir) }
 	switch {
 	case err != nil && v.inMissingSubmodule(name):
 		return "", errSubmodule
 	case err != nil:
 		return "", fs.ErrNotExist
-	case !workspace.Within(v.Top, target) || slices.ContainsFunc(strings.Split(workspace.Rel(v.Top, target), "/"), isGitDir):
+	case !workspace.Within(v.Top, target) || workspace.InGitDir(v.Top, target):
 		return "", ErrOutside
+	case v.store.Omitted(v.Place.Dir, target):
+		return "", fs.ErrNotExist
 	}
 	return target, nil
+}
+
+// IsPrivate reports whether a name leads to a file that no output may quote.
+func (v *View) IsPrivate(name string) bool {
+	target, err := v.Probe(name)
+	return err == nil && v.store.Private(target)
 }
 
 // FindAll counts as used each file that fits a pattern, in which a * stands for an unknown part of one name.

@@ -59,29 +59,6 @@ func shown(name string) string {
 	return "NAME"
 }
 
-// Insider implements [interp.Scope].
-func (s *scope) Insider() *interp.Evaluator {
-	if s.insider == nil {
-		s.insider = newScope(s.run.insider(), s.file, s.folder, s.dir)
-		if s.insider.included = s.included; !s.included {
-			s.insider.includes = readIncludes(s.insider)
-		}
-	}
-	return s.insider.interp
-}
-
-// insider returns the same evaluation, on the same budget, with the process's values in its environment.
-func (e *Evaluation) insider() *Evaluation {
-	if e.inside == nil {
-		env := setup.Env{}
-		for name, value := range e.env {
-			env[name] = setup.Value{Text: value.Text, Set: value.Set}
-		}
-		e.inside = &Evaluation{loader: e.loader, view: e.view, meter: e.meter, env: env, envKey: keyOf(env), imports: map[string]*imported{}}
-	}
-	return e.inside
-}
-
 // keyOf returns a text that only equal environments share. It tells an unknown environment from an empty one.
 func keyOf(env setup.Env) string { return fmt.Sprintf("%#v", env) }
 

@@ -29,11 +29,11 @@ var functions = map[string]function{
 	"abspath":                     named("", abspath),
 
 	// The functions of the engines' language resolve a path from the calling file, and Terragrunt's own from the unit.
-	"file":                   choosing(fromFile(readFile)),
+	"file":                   choosing(fromFile(unlessPrivate(readFile))),
 	"fileexists":             choosing(fromFile(fileExists)),
-	"templatefile":           choosing(fromFile(templateFile)),
-	"read_terragrunt_config": choosing(fromUnit(readConfig)),
-	"read_tfvars_file":       choosing(fromUnit(readVariables)),
+	"templatefile":           choosing(fromFile(unlessPrivate(templateFile))),
+	"read_terragrunt_config": choosing(fromUnit(unlessPrivate(readConfig))),
+	"read_tfvars_file":       choosing(fromUnit(unlessPrivate(readVariables))),
 	"mark_as_read":           fromUnit(markAsRead),
 
 	// Hooks often take their commands from these lists.
@@ -57,7 +57,7 @@ func list(words ...string) function {
 	return func(*scope, interp.Call) (cty.Value, error) { return cty.ListVal(values), nil }
 }
 
-// choosing lets a value from the process name the file of a function, which must show that name only if there is such a file.
+// choosing lets a private value name the file of a function, which must show that name only if there is such a file.
 func choosing(f function) function {
 	return func(s *scope, c interp.Call) (cty.Value, error) { return f(s, c.Choosing()) }
 }

@@ -19,7 +19,7 @@ type include struct {
 	pos      syntax.Span
 	strategy strategy
 	name     string // of the included file; "" if the path is not known
-	private  bool   // name is made from a value of the process
+	private  bool   // name is made from a private value
 	hidden   bool   // the include is known not to be exposed
 	scope    *scope // nil if the file cannot be used
 

@@ -143,6 +143,9 @@ func (c *Config) Inputs() Setting {
 	inputs := map[string]cty.Value{}
 	for _, l := range c.layers {
 		own := l.setting(l.body, "inputs")
+		if l.private && own.IsSet() {
+			return Setting{Value: privateValue(own.Pos), Pos: own.Pos}
+		}
 		if !own.Value.IsKnown() {
 			return own
 		}

@@ -19,6 +19,9 @@ var (
 
 // objectOf returns a configuration as read_terragrunt_config and an exposed include give it.
 func objectOf(c *Config) cty.Value {
+	if c.own.private {
+		return privateValue(syntax.Start(c.own.file.Name))
+	}
 	if obstacle := c.Lacking(); obstacle != nil {
 		return trace.Unknown(obstacle.Doubt)
 	}

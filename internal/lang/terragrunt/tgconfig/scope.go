@@ -27,6 +27,7 @@ type scope struct {
 	folder string // the folder of the file, before any link is followed
 	dir    string // the folder that get_terragrunt_dir returns
 
+	private  bool // the file's locals and inputs may not be shown
 	included bool
 	includes []*include
 	locals   map[string]*cty.Value // an entry is nil while that local is being evaluated
@@ -35,6 +36,7 @@ type scope struct {
 
 func newScope(run *Evaluation, file *tgfile.File, folder, dir string) *scope {
 	s := &scope{run: run, file: file, folder: folder, dir: dir, locals: map[string]*cty.Value{}}
+	s.private = !run.seesAll && run.loader.store.Private(file.Name)
 	s.interp = interp.New(file, s, run.meter)
 	return s
 }
@@ -103,6 +105,8 @@ func (s *scope) local(name string) cty.Value {
 	switch v, asked := s.locals[name]; {
 	case v != nil:
 		return *v
+	case s.private:
+		return privateValue(syntax.SpanOf(expr.Range()))
 	case asked:
 		return unknownAt(expr, fmt.Sprintf("local.%s, which refers to itself", name))
 	}
@@ -154,6 +158,9 @@ func (s *scope) values(ref hcl.Expression) cty.Value {
 	file, err := view.Config(path.Join(s.folder, filename.UnitValues))
 	if err != nil || file == s.file {
 		return unknownAt(ref, "values, which only a stack gives")
+	}
+	if s.run.hides(file.Name) {
+		return privateValue(syntax.SpanOf(ref.Range()))
 	}
 	return newScope(s.run, file, s.folder, s.dir).arguments(file.Block)
 }

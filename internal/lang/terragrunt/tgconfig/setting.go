@@ -28,7 +28,7 @@ func (s Setting) Doubt() *trace.Doubt { return trace.DoubtIn(s.Value) }
 // Text returns the value as a string. It reports false if the value is unknown, null or not convertible.
 func (s Setting) Text() (string, bool) { return syntax.AsString(trace.Bare(s.Value)) }
 
-// PrivateText returns the text of an argument that is unknown only because it is made from a value of the process.
+// PrivateText returns the text of an argument that is unknown only because it is made from a private value.
 // The caller must show no part of it, apart from the name of a file or a folder that it has found in the repository.
 func (s Setting) PrivateText() (string, bool) {
 	if s.expr == nil || s.Value.IsKnown() {

@@ -41,9 +41,10 @@ type Evaluation struct {
 	meter   *interp.Meter
 	imports map[string]*imported // by file; an entry is nil while that file is being evaluated
 
-	env    setup.Env
-	envKey string
-	inside *Evaluation // see [Evaluation.insider]
+	env     setup.Env
+	envKey  string
+	inside  *Evaluation // see [Evaluation.insider]
+	seesAll bool        // this is an insider
 }
 
 // Begin starts an evaluation that can read only the repository at top, and in which get_env sees env.

@@ -18,7 +18,7 @@ type Doubt struct {
 
 	Remedy  string // how to make the value known, or "" if nothing particular can be said
 	Failure string // why Terragrunt is sure to fail on the expression, or ""
-	Private bool   // the value comes from the process, and is treated as unknown so that no report can show it
+	Private bool   // the value comes from the process or a private file, and is treated as unknown so that no report can show it
 }
 
 // Text is a string that remembers where each part was written, and has a hole for each part that is unknown.

@@ -1,0 +1,33 @@
+package discover
+
+import (
+	"path"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// IsPrivate reports whether no output may quote a file: it lies outside the repository or in git's own folder,
+// or it is a data file that git ignores. The name must have had its links followed.
+func (f *Finder) IsPrivate(file string) bool {
+	if workspace.IsMounted(file) {
+		return false
+	}
+	i := slices.IndexFunc(f.guide.Tops, func(top string) bool { return workspace.Within(top, file) })
+	switch {
+	case i < 0: // without .git the top is a guess, and the code above it is likely to be the user's own
+		return filename.IsData(file) || slices.ContainsFunc(f.guide.Tops, f.isClone)
+	case !filename.IsData(file):
+		return false
+	}
+	return workspace.InGitDir(f.guide.Tops[i], file) || f.Repository(path.Dir(file)).Ignores(file) || f.guide.WasPrivate(file)
+}
+
+func (f *Finder) isClone(top string) bool { return f.ws.Has(top, filename.GitDir) }
+
+// LeadsToPrivate is [Finder.IsPrivate] for a name that may be a link.
+func (f *Finder) LeadsToPrivate(name string) bool {
+	target, err := f.ws.Real(name)
+	return err == nil && f.IsPrivate(target)
+}

@@ -1,0 +1,73 @@
+package computed
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+)
+
+// isPrivate reports whether an expression is written in a private file, or in none, as one from the environment is.
+func (r *Root) isPrivate(e *tffile.Expression) bool {
+	return r.Private != nil && (!e.Pos.IsValid() || r.Private(e.Pos.Filename))
+}
+
+// refused returns the outcome of a failure. A library's words for one may quote the value, so a private value gets ours.
+func (o outcome) refused(ours, theirs string) outcome {
+	if o.private {
+		return outcome{value: cty.DynamicVal, private: true, obstacles: obstacles{invalid: ours}}
+	}
+	return invalid(theirs)
+}
+
+// isHarmless reports whether a private value may be shown all the same, since it is a version, a truth value or null.
+func isHarmless(v cty.Value) bool {
+	text, _ := syntax.AsString(v)
+	return v.IsNull() || v.Type() == cty.Bool || constraint.IsPlain(text)
+}
+
+// isChosen reports whether a value is a string that the expression or one of its public operands holds whole.
+// Private text has then only chosen among what the repository says.
+func isChosen(v cty.Value, e *tffile.Expression, operands []cty.Value) bool {
+	if !v.IsKnown() || v.Type() != cty.String {
+		return false
+	}
+	for _, part := range cty.DeepValues(cty.TupleVal(operands)) {
+		if part.RawEquals(v) {
+			return true
+		}
+	}
+	return strings.Contains(e.Text, `"`+v.AsString()+`"`)
+}
+
+// conceal keeps a private source or version out of a call's target.
+func conceal(target *tfdir.Target, call tffile.Call, privateSource, privateVersion bool) *tfdir.Target {
+	const hint = "the value is not shown, since it comes from the environment or from a private file"
+	switch {
+	case !privateSource && !privateVersion:
+	case target.Fault != nil:
+		target.Fault = &diag.Fault{
+			Kind: target.Fault.Kind, Pos: target.Fault.Pos, Hint: hint,
+			Message: "the source or the version of " + call.Address + " is invalid",
+		}
+	case privateVersion:
+		target.Written = tfdir.Written{Name: target.Name, Pos: target.Pos}
+		target.Gap = &diag.Gap{
+			Kind: diag.NotEvaluated, Pos: call.Version.Pos, Hint: "write the version itself; " + hint,
+			Reason: "the version of " + call.Address + " is private, and more than a plain constraint",
+		}
+	case target.Gap == nil:
+		written := strings.Join(strings.Fields(call.Source.Text), " ")
+		if inner, quoted := strings.CutPrefix(written, `"`); quoted {
+			written = strings.TrimSuffix(inner, `"`)
+		}
+		target.Source = target.Source.Concealed(fmt.Sprintf("%.200s", written))
+	}
+	return target
+}

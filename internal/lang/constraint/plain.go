@@ -1,0 +1,16 @@
+package constraint
+
+import (
+	"regexp"
+	"strings"
+)
+
+const plainTerm = `\s*(=|!=|<=?|>=?|~>)?\s*v?\d{1,9}(\.\d{1,9}){0,2}(-(alpha|beta|rc)\.?\d{0,9})?\s*`
+
+var plainText = regexp.MustCompile(`^` + plainTerm + `(,` + plainTerm + `)*$`)
+
+// IsPlain reports whether a text is a version or a constraint and nothing more, so that it may be shown even if it is private.
+// The parsers take more than this: any word as a pre-release, and any number, such as a PIN, as a version.
+func IsPlain(text string) bool {
+	return strings.ContainsAny(text, ".<>=v") && plainText.MatchString(text)
+}
