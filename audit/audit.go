@@ -133,7 +133,7 @@ func review(ctx context.Context, g *gather.Gatherer, opts Options) (*facts.Run, 
 	}
 	run, err := factsOf(g, roots, chosen)
 	if err == nil {
-		base.Mark(run, countRoots(chosen)-countRoots(roots))
+		err = base.Mark(ctx, run, countRoots(chosen)-countRoots(roots))
 	}
 	return run, err
 }

@@ -18,8 +18,8 @@ func (b *Base) Affected(ctx context.Context, roots []*facts.Root) ([]*facts.Root
 	if b.Unchanged() {
 		return nil, nil
 	}
-	if b.gate.Now.Policy.Differs(&b.gate.Then.Policy) {
-		return roots, nil // a policy is a setting of every root
+	if b.gate.Now.Policy.Differs(&b.gate.Then.Policy) || b.installs.differ() {
+		return roots, nil // a policy is a setting of every root, and so is the engine that the pipelines install
 	}
 	repo := b.now.Finder.Repository(b.top)
 	c := changeOf(b.top, slices.Concat(b.rewind.changed, repo.LinksTo(b.rewind.changed)))
@@ -106,7 +106,7 @@ func (b *Base) setUpAnew(c *change, r *facts.Root) bool {
 		return false
 	}
 	before := b.then.Root(e)
-	return asks(r) != asks(before) || r.Engine.Disputed != before.Engine.Disputed || (r.Lock.Ignored == nil) != (before.Lock.Ignored == nil) ||
+	return asks(r) != asks(before) || r.Engine.Pinned != before.Engine.Pinned || (r.Lock.Ignored == nil) != (before.Lock.Ignored == nil) ||
 		c.moduleLock && !slices.Equal(b.now.Graphs.Records(r), b.then.Graphs.Records(withEngineOf(before, r)))
 }
 

@@ -16,10 +16,12 @@ import (
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // Base is a commit beside the working tree.
@@ -31,10 +33,12 @@ type Base struct {
 	gate             config.Gate
 	unheld           *discover.Finder // of the working tree, as a run without --base sees it
 
-	entries func() map[string]discover.Entry // the commit's roots and libraries, by folder
-	moves   func() map[string]string         // from a folder in the commit to its name in the working tree
-	origins func() map[string]string         // the other way round
-	holders func() holders
+	entries  func() map[string]discover.Entry // the commit's roots and libraries, by folder
+	moves    func() map[string]string         // from a folder in the commit to its name in the working tree
+	origins  func() map[string]string         // the other way round
+	holders  func() holders
+	installs installs
+	writers  *once.Map[string, map[lockfile.Engine]bool]
 }
 
 // Open finds the merge base of a revision and the working tree. The commit's files can be read until ctx ends.
@@ -51,6 +55,7 @@ func Open(ctx context.Context, now *gather.Gatherer, revision string) (_ *Base, 
 	b.then = now.At(b.commit, b.rewind.Patch)
 	b.entries, b.moves, b.origins, b.holders = sync.OnceValue(b.findEntries), sync.OnceValue(b.findMoves), sync.OnceValue(b.findOrigins), sync.OnceValue(b.findHolders)
 	b.gate, b.unheld = config.Gate{Now: now.Config(), Then: b.then.Config(), Defaults: rules.Defaults()}, now.Finder
+	b.installs, b.writers = b.readInstalls(), new(once.Map[string, map[lockfile.Engine]bool])
 	b.hold()
 	now.Vetter.Hold(b.gate, b.settledEntries)
 	return b, nil
@@ -84,7 +89,7 @@ func soleRepository(ws *workspace.Workspace, paths []string) (top string, err er
 // Unchanged reports whether the working tree is the commit itself, so that nothing can be new.
 func (b *Base) Unchanged() bool { return len(b.rewind.changed) == 0 }
 
-// Attach gives each root its facts from before the change. It fails only if ctx ends.
+// Attach gives each root its facts from before the change, and what only the comparison shows. It fails only if ctx ends.
 func (b *Base) Attach(ctx context.Context, roots []*facts.Root) error {
 	return b.then.Each(ctx, "base", len(roots), func(i int) {
 		now := roots[i]
@@ -94,6 +99,10 @@ func (b *Base) Attach(ctx context.Context, roots []*facts.Root) error {
 			now.Before.Reported = now.Reported
 			b.then.Graphs.Read(ctx, now.Before)
 			now.Engine.Told = now.Engine.Told || b.announcesEngine(e, now)
+		}
+		if !now.Library {
+			b.obeyCI(ctx, now)
+			now.Review.Lost, now.Review.StrayLock = b.lostInputs(now), b.hasStrayLock(now)
 		}
 	})
 }
@@ -114,8 +123,11 @@ func (b *Base) announcesEngine(was discover.Entry, now *facts.Root) bool {
 }
 
 // Mark notes in a run which commit it is held against, and what the change does to the settings and the ignores.
-func (b *Base) Mark(run *facts.Run, leftOut int) {
+// It fails only if ctx ends.
+func (b *Base) Mark(ctx context.Context, run *facts.Run, leftOut int) error {
 	run.Base = &facts.Base{Revision: b.revision, Commit: b.commit, LeftOut: leftOut, Loosenings: b.gate.Loosenings(b.now.Finder.Repository(b.top).CodeDirs)}
+	steering, err := b.steering(ctx, run.Roots)
+	run.Base.Loosenings = slices.Concat(run.Base.Loosenings, b.coverings(run.Roots), steering)
 	run.Severities = b.gate.Severities()
 	for i, ignore := range run.Ignores {
 		run.Ignores[i].Edited = b.rewind.Touches(ignore.Pos.Filename)
@@ -128,6 +140,7 @@ func (b *Base) Mark(run *facts.Run, leftOut int) {
 			})
 		}
 	}
+	return err
 }
 
 // origin returns the name that a folder had in the commit.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -83,7 +84,19 @@ func (b *Base) traceHashes(ctx context.Context, r *facts.Root) {
 			added := slices.DeleteFunc(slices.Clone(p.Entry.Hashes), func(h lockfile.Hash) bool { return b.holders().vouch(h, p.Entry) })
 			b.now.LookUpStrays(ctx, r, p, added)
 		}
+		p.Unverified = !r.Online && addsUnverified(r, p)
 	}
+}
+
+// addsUnverified reports whether an entry gains hashes of which the cache cannot tell what they are for.
+func addsUnverified(r *facts.Root, p *facts.Provider) bool {
+	added := slices.Clone(p.Entry.Hashes)
+	for _, was := range entriesBefore(r) {
+		if was.Provider == p.Address && was.Version == p.Entry.Version {
+			added = slices.DeleteFunc(added, func(h lockfile.Hash) bool { return slices.Contains(was.Hashes, h) })
+		}
+	}
+	return len(added) > 0 && (rules.Verified(r, p) == "" || len(p.Release.Unexplained(added))+len(p.Release.Foreign(added)) > 0)
 }
 
 func (b *Base) donor(ctx context.Context, r *facts.Root, e *lockfile.Entry) *lockfile.Entry {

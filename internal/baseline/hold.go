@@ -12,6 +12,7 @@ func (b *Base) hold() {
 	b.then.Steer(func(guide *discover.Guidance) { guide.Excludes = b.gate.Excludes })
 	b.now.Steer(func(guide *discover.Guidance) {
 		guide.Excludes, guide.Role, guide.WasPrivate = b.excludes, b.role, b.then.Finder.IsPrivate
+		guide.Inputs = b.withoutCoverings(guide.Inputs)
 	})
 }
 

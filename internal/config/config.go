@@ -118,3 +118,6 @@ func (c *Config) Unmatched(dirs []string) (complaints []string) {
 
 // Excludes reports whether dir, or a folder that holds it, is excluded.
 func (c *Config) Excludes(dir string) bool { return c.exclude.cover(dir) }
+
+// PlaceOf returns where the file has a top-level key, or else its start.
+func (c *Config) PlaceOf(key string) syntax.Span { return cmp.Or(c.places[key], syntax.Start(c.File)) }

@@ -77,6 +77,11 @@ func (g Gate) Loosenings(dirs func() []string) []Loosening {
 	return found
 }
 
+// Loosening returns one that takes more than the two files to find. setting is its key.
+func (g Gate) Loosening(setting, words string) Loosening {
+	return Loosening{setting, words, g.place(setting)}
+}
+
 func (g Gate) loosenedExcludes(dirs func() []string) (found []Loosening) {
 	for _, pattern := range g.Now.exclude.globs {
 		if g.Now.dir == g.Then.dir && slices.Contains(g.Then.exclude.globs, pattern) {

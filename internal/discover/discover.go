@@ -142,7 +142,7 @@ func (f *Folder) as(r role) Entry {
 	e := Entry{Folder: f, Library: r == library || r == template, DataDir: dataDir(f.Dir)}
 	switch {
 	case r == unit:
-		e.Kind, e.DataDir, e.Engine = facts.TerragruntUnit, dataDir(f.unit.WorkDir()), f.unitEngine()
+		e.Kind, e.DataDir, e.Engine = facts.TerragruntUnit, dataDir(f.unit.WorkDir()), f.NamedEngine()
 	case r == template || r == unbuilt || f.project != nil:
 		e.Kind = facts.Template
 	case f.components != nil:

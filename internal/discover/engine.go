@@ -17,8 +17,11 @@ import (
 // An engine's program may have a version or an ending after its name, as in terraform_1.5.7 or tofu.exe.
 var engineProgram = regexp.MustCompile(`^(terraform|tofu)([-_.]?v?\d[\d.]*)?(\.exe)?$`)
 
-// unitEngine returns the engine that Terragrunt is told to run, or "". Its variable wins over the unit's terraform_binary.
-func (f *Folder) unitEngine() lockfile.Engine {
+// NamedEngine returns the engine that Terragrunt is told to run, or "". Its variable wins over the unit's terraform_binary.
+func (f *Folder) NamedEngine() lockfile.Engine {
+	if f.unit == nil {
+		return ""
+	}
 	for _, name := range []string{"TG_TF_PATH", "TERRAGRUNT_TFPATH"} {
 		if program := os.Getenv(name); program != "" {
 			if match := engineProgram.FindStringSubmatch(filepath.Base(program)); match != nil {

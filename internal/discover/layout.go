@@ -11,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/setup"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -164,24 +165,64 @@ func (l *layout) guessRole(f *Folder, called bool) role {
 		return library
 	case f.Backend && !l.guessed[dir] && !l.isUnitSource(dir):
 		return root
+	case called && l.isOnlyShownOff(f):
+		return root
 	case called || !f.configured:
 		return calledModule
 	case f.unit != nil:
 		return library // the engine is not run in a Terragrunt parent, even if a stray lock file lies there
 	case f.locked:
 		return root
-	case f.Providers && !l.onLibraryPath(dir) && !l.amongSnippets(dir):
+	case f.Providers && (!l.onLibraryPath(dir) || l.isBesideItsLike(f)) && !l.amongSnippets(dir):
 		return root
 	}
 	return library
 }
 
-var libraryFolders = []string{"modules", "example", "examples", "test", "tests", "testdata", "fixtures"}
+// trialFolders are the usual names of a folder whose code only shows or tries a module.
+var trialFolders = []string{"example", "examples", "test", "tests", "testdata", "fixtures"}
+
+// isOnlyShownOff recognises a folder with a committed lock file that only its examples and tests call. init is run there too.
+func (l *layout) isOnlyShownOff(f *Folder) bool {
+	isTrial := func(caller string) bool {
+		return l.finder.Folder(caller).unit == nil && !l.finder.Folder(caller).Backend && leadsThrough(workspace.Rel(f.Dir, caller), trialFolders...)
+	}
+	return f.locked && f.configured && f.unit == nil && !l.onLibraryPath(f.Dir) &&
+		!slices.ContainsFunc(l.callers[f.Dir], func(caller string) bool { return !isTrial(caller) }) &&
+		l.finder.Repository(f.Dir).Ignoring(path.Join(f.Dir, filename.Lock), true) == nil
+}
+
+// isBesideItsLike recognises an environment that is only named like a test, as envs/test is beside envs/dev:
+// a folder next to it has a lock file and calls the same local modules, or where neither calls any, has the same files.
+func (l *layout) isBesideItsLike(f *Folder) bool {
+	parent := path.Dir(f.Dir)
+	if f.Dir == l.top || l.onLibraryPath(parent) {
+		return false
+	}
+	names := func(dir string) (all []string) {
+		for _, ref := range l.finder.loader.List(dir, filename.Config) {
+			all = append(all, ref.Base)
+		}
+		return all
+	}
+	listing, _ := l.finder.ws.List(parent)
+	return slices.ContainsFunc(listing, func(e workspace.Entry) bool {
+		if !e.Type.IsDir() || l.onLibraryPath(e.Path) || !l.finder.ws.Has(e.Path, filename.Lock) {
+			return false
+		}
+		other := l.finder.Folder(e.Path)
+		return other.Providers && slices.Equal(text.Distinct(other.Calls), text.Distinct(f.Calls)) &&
+			(len(f.Calls) > 0 || slices.Equal(names(e.Path), names(f.Dir)))
+	})
+}
 
 func (l *layout) onLibraryPath(dir string) bool {
-	return slices.ContainsFunc(strings.Split(workspace.Rel(l.top, dir), "/"), func(name string) bool {
-		return slices.Contains(libraryFolders, name)
-	})
+	way := workspace.Rel(l.top, dir)
+	return leadsThrough(way, "modules") || leadsThrough(way, trialFolders...)
+}
+
+func leadsThrough(way string, folders ...string) bool {
+	return slices.ContainsFunc(strings.Split(way, "/"), func(name string) bool { return slices.Contains(folders, name) })
 }
 
 // reaching returns the entries that are one of the folders, or that call one.

@@ -15,6 +15,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
+// Inputs returns what the settings say that the pipeline gives the root in dir.
+func (f *Finder) Inputs(dir string) setup.Inputs { return f.guide.Inputs(dir) }
+
 // Pipeline returns what init gets in the root in dir. It leaves out a variables file that lies outside the repository.
 func (f *Finder) Pipeline(dir string) graph.Pipeline {
 	inputs := f.guide.Inputs(dir)

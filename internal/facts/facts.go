@@ -33,6 +33,8 @@ type Root struct {
 	Unread *report.Gap
 	Muted  *syntax.Problem // a file whose code a comment has swallowed; only sought where a lock entry may be unused
 
+	StateUnseen bool // the state lies in a backend or elsewhere out of sight; only sought where a lock entry is unused
+
 	Configured bool // the run has a config file
 
 	Rerun   Rerun
@@ -41,8 +43,9 @@ type Root struct {
 
 	Objections []Objection // of the team's policy; none unless the root was vetted
 
-	Before   *Root        // at the base of the change under review; nil if the root is new, or no change is reviewed
-	Held     bool         // only the change under review makes it look like no root, or excludes it
+	Before   *Root // at the base of the change under review; nil if the root is new, or no change is reviewed
+	Held     bool  // only the change under review makes it look like no root, or excludes it
+	Review   Review
 	Observed *Observation // nil unless the real engine was to be run
 
 	// These are derived from the rest by [Root.Derive].
@@ -60,9 +63,10 @@ type Rerun struct {
 // Engine is the program that a root is judged for.
 type Engine struct {
 	Name     lockfile.Engine
-	Told     bool // a setting or a version file chooses this engine; otherwise it is inferred, as from the lock
-	Disputed bool // no setting chooses this engine, and the nearest version file is for the other one
-	Assumed  bool // nothing in the repository or the settings shows an engine, so this is the default
+	Told     bool            // a setting or a version file chooses this engine; otherwise it is inferred, as from the lock
+	Disputed bool            // no setting chooses this engine, and the nearest version file is for the other one
+	Pinned   lockfile.Engine // the one that the nearest version file is for, or ""
+	Assumed  bool            // nothing in the repository or the settings shows an engine, so this is the default
 	Version  constraint.Version
 	Source   VersionSource
 	Named    constraint.Version // the version that a setting asks for, where another one was run in its place
@@ -72,13 +76,14 @@ type Engine struct {
 // VersionSource says where an engine's version came from.
 type VersionSource int
 
-// The sources. After NotKnown, they go from the strongest to the weakest.
+// The sources. From FromFlag to FromBinary, they go from the strongest to the weakest.
 const (
 	NotKnown VersionSource = iota
 	FromFlag
 	FromConfig
 	FromVersionFile
 	FromBinary
+	FromPipeline // only a change under review puts it before the others
 )
 
 // Lock is a root's lock file.

@@ -56,6 +56,11 @@ func (r *Root) Gaps() []report.Gap {
 	for _, p := range r.Providers {
 		if p.Published != nil && !p.LookedUp() {
 			gaps = append(gaps, report.Gap{Kind: report.LookupFailed, Reason: p.Published.Failure.Reason, Remedy: p.Published.Failure.Remedy, Location: r.Place(p)})
+		} else if p.Unverified {
+			gaps = append(gaps, report.Gap{
+				Kind: report.UnverifiedHash, Remedy: "pass --online", Location: r.Locate(HashesOf(p.Entry)),
+				Reason: fmt.Sprintf("the hashes that this change adds for %s %s", p.Address.Short(r.Engine.Name), p.Entry.Version),
+			})
 		}
 	}
 	if r.Graph.Empty {

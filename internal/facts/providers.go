@@ -29,6 +29,8 @@ type Provider struct {
 
 	// Donor is an entry of another release, at the base of the change under review, whose hashes Entry has. It is nil if there is none.
 	Donor *lockfile.Entry
+	// Unverified is set if the change under review adds hashes to Entry that could not be held against any package.
+	Unverified bool
 }
 
 // Mirror is a mirror as providers lock has to be told of it.

@@ -2,11 +2,13 @@ package gather
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/probe"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -62,4 +64,25 @@ func (g *Gatherer) engineOfKey(repo *discover.Repository, key config.VersionKey)
 		}
 		return probe.EngineOf(key.Version, votes)
 	})
+}
+
+// Flags returns the settings that the options give, which win over those of the config file.
+func (g *Gatherer) Flags() config.Settings { return g.flags }
+
+func (g *Gatherer) entryOf(r *facts.Root) discover.Entry {
+	return discover.Entry{Folder: g.Finder.Folder(r.Dir), Library: r.Library, Kind: r.Kind, DataDir: r.DataDir, Engine: r.Engine.Name}
+}
+
+// SwitchEngine reads a resolved root again, for another engine than its settings name.
+func (g *Gatherer) SwitchEngine(ctx context.Context, r *facts.Root, engine lockfile.Engine) {
+	r.Engine, r.VersionFile = g.detector.Detect(g.clues(g.entryOf(r), engine))
+	r.Reported = nil
+	g.consult(ctx, r, r)
+	g.Graphs.Read(ctx, r)
+}
+
+// VersionFileOf returns where the nearest version file above a root names an engine. There must be one.
+func (g *Gatherer) VersionFileOf(r *facts.Root, engine lockfile.Engine) syntax.Span {
+	_, file := g.detector.Detect(g.clues(g.entryOf(r), engine))
+	return syntax.Between(file.Pos, file.End)
 }

@@ -41,7 +41,7 @@ func (g *Graphs) caller(r *facts.Root, s source.Source, terragrunt bool) downloa
 func (g *Graphs) asker(r *facts.Root, host string) registry.Asker {
 	a := registry.Asker{Engine: r.Engine.Name, Version: r.Engine.Version}
 	if host == registry.GenericHost {
-		a.Backend = backendHost(g.ws.Tree, r.Dir, r.Engine.Name)
+		a.Backend = g.backendHost(r)
 	}
 	return a
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -31,6 +32,7 @@ type Graphs struct {
 	fetcher *download.Fetcher // nil offline
 	vetter  *vet.Vetter
 	use     ModuleLockUse
+	working *Graphs // of the working tree, if these are of a clean checkout; otherwise nil
 
 	moduleLocks once.ErrMap[string, *ModuleLock] // by folder
 }
@@ -59,6 +61,7 @@ func (g *Graphs) Read(ctx context.Context, r *facts.Root) {
 	}
 	r.Derive()
 	r.Muted = mutedFile(g.ws.Tree, r)
+	r.StateUnseen = r.Whole() && slices.ContainsFunc(r.Providers, isUnneeded) && g.StateUnseen(r)
 }
 
 func (g *Graphs) options(ctx context.Context, r *facts.Root) graph.Options {

@@ -12,8 +12,7 @@ import (
 // mutedFile returns a file of a root's own whose code a comment has swallowed, or nil.
 // The engines accept such a file, so it is only sought where it could explain an entry that nothing needs.
 func mutedFile(t *workspace.Tree, r *facts.Root) *syntax.Problem {
-	unneeded := func(p *facts.Provider) bool { return len(p.Needs) == 0 }
-	if !r.Whole() || !r.Lock.Salvageable && !slices.ContainsFunc(r.Providers, unneeded) {
+	if !r.Whole() || !r.Lock.Salvageable && !slices.ContainsFunc(r.Providers, isUnneeded) {
 		return nil
 	}
 	for _, m := range r.Graph.Modules {
@@ -33,3 +32,5 @@ func mutedFile(t *workspace.Tree, r *facts.Root) *syntax.Problem {
 	}
 	return nil
 }
+
+func isUnneeded(p *facts.Provider) bool { return len(p.Needs) == 0 }

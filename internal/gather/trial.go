@@ -34,7 +34,7 @@ func (g *Gatherer) Reread(ctx context.Context, roots []*facts.Root) ([]*facts.Ro
 	again := make([]*facts.Root, len(roots))
 	return again, g.Each(ctx, "modules", len(roots), func(i int) {
 		was := roots[i]
-		r := g.Root(discover.Entry{Folder: g.Finder.Folder(was.Dir), Library: was.Library, Kind: was.Kind, DataDir: was.DataDir, Engine: was.Engine.Name})
+		r := g.Root(g.entryOf(was))
 		if r.Engine.Source == facts.NotKnown || was.Engine.Source == facts.FromFlag {
 			r.Engine = was.Engine
 		}

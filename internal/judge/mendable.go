@@ -14,7 +14,7 @@ import (
 func Refusals(root *facts.Root) (mendable string, beyond bool) {
 	for _, h := range rules.Check(root) {
 		switch {
-		case h.Outcome() == report.Pass:
+		case h.Outcome() == report.Pass || h.Kept:
 		case h.Mendable:
 			mendable = cmp.Or(mendable, strings.Replace(h.Message, "{}", h.Value, 1))
 		default:
@@ -32,7 +32,7 @@ func Tolerated(run *facts.Run, root *facts.Root) (reason string, others bool) {
 	}
 	ignores := newLedger(run)
 	for _, h := range rules.Check(root) {
-		if h.Mendable && h.Outcome() != report.Pass {
+		if h.Mendable && !h.Kept && h.Outcome() != report.Pass {
 			excuse := ignores.excuse(root, h)
 			reason, others = cmp.Or(reason, excuse), others || excuse == ""
 		}

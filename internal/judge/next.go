@@ -34,7 +34,7 @@ func (j *judge) nextFor(severity report.Severity) *report.Next {
 	stem, count := "", 0
 	for _, f := range j.result.Findings {
 		i := slices.IndexFunc(f.Steps, func(s report.Step) bool { return cmdline.IsOurs(s.Command) })
-		if f.Severity != severity || i < 0 {
+		if f.Severity != severity || i < 0 || strings.Contains(f.Steps[i].Command, rules.RemoveUnused) { // that takes a look at the state first
 			continue
 		}
 		step, helped := f.Steps[i], j.helpedBy(f.Steps[i], f)

@@ -9,6 +9,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/cmdline"
 	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -46,6 +47,8 @@ func (m *merged) ownCommand() (_ report.Step, has bool) {
 	if m.first.Mendable {
 		if args, folders = []string{"fix"}, m.roots; m.first.Upgrade != "" {
 			args = append(args, "--upgrade", m.first.Upgrade)
+		} else if m.first.Kept {
+			args = append(args, rules.RemoveUnused)
 		}
 	}
 	if len(args) == 0 || len(folders) == 0 {

@@ -66,8 +66,9 @@ func (d *Detector) Detect(c Clues) (facts.Engine, *selections.VersionFile) {
 	if engine.Name == "" {
 		engine.Name, engine.Assumed = d.byDefault(c), true
 	}
-	engine.Told = c.Named != "" || d.pinned(c) == engine.Name
-	engine.Disputed = !engine.Told && d.pinned(c) != ""
+	engine.Pinned = d.pinned(c)
+	engine.Told = c.Named != "" || engine.Pinned == engine.Name
+	engine.Disputed = !engine.Told && engine.Pinned != ""
 	file := d.versionFile(engine.Name, c)
 	switch configured := c.Version(engine.Name); {
 	case configured != constraint.Version{}:

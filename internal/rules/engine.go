@@ -14,6 +14,7 @@ var versionSources = map[facts.VersionSource]struct{ from, change string }{
 	facts.FromFlag:        {"--engine-version", "pass"},
 	facts.FromConfig:      {"the config file", "set engine_version to"},
 	facts.FromVersionFile: {"the version file", "change the version file to"},
+	facts.FromPipeline:    {"the pipeline", "have the pipeline install"},
 	facts.FromBinary:      {from: "PATH"},
 }
 
@@ -32,6 +33,8 @@ func engineVersion(r *facts.Root) []Hit {
 	switch r.Engine.Source {
 	case facts.FromVersionFile:
 		h.Related = note(r, syntax.Between(r.VersionFile.Pos, r.VersionFile.End), "asks for "+r.VersionFile.Value)
+	case facts.FromPipeline:
+		h.Related = note(r, r.Review.Obeyed, "installs "+r.Engine.Version.String())
 	case facts.FromBinary:
 		// The cause is this machine's binary, however many lines say the same about it.
 		h.Cause, h.Blamed, h.Related = excluders(blamed), nil, h.Blamed

@@ -13,6 +13,9 @@ import (
 // engineSwitched finds a lock file that the other engine has rewritten.
 // A root is judged for the engine that wrote its lock, so without this rule such a change would pass.
 func engineSwitched(r *facts.Root) []Hit {
+	if r.Review.StrayLock {
+		return []Hit{strayLock(r)}
+	}
 	if r.Before == nil || r.Engine.Told || !r.Lock.Valid() || len(r.Lock.File.Entries) == 0 {
 		return nil
 	}
@@ -32,6 +35,45 @@ func engineSwitched(r *facts.Root) []Hit {
 	}}
 }
 
+// strayLock is for a new root that the wrong engine has locked.
+func strayLock(r *facts.Root) Hit {
+	at, engine := r.Locate(facts.HeaderOf(&r.Lock.File.Entries[0])), r.Engine.Name
+	return Hit{
+		Subject: lockfile.Name, At: at, Cause: "new for " + string(engine), Related: []report.Evidence{{Location: at}},
+		Message: fmt.Sprintf("the lock file of a new root is %s's, and the roots around it use %s, which refuses it", engine.Title(), r.OtherEngine().Title()),
+		Advice: fmt.Sprintf("run lockaudit fix --engine %s there; or, if CI runs %s for it, write engine = %[2]q in a root block of .lockaudit.hcl",
+			r.OtherEngine(), engine),
+	}
+}
+
+// engineDisagreement tells of a setting that the change leaves untrue. Once that is merged, the setting would decide again.
+func engineDisagreement(r *facts.Root) []Hit {
+	if r.Review.Overruled == "" {
+		return nil
+	}
+	judged := r.Engine.Name.Title()
+	if r.Engine.Source == facts.FromPipeline || r.Engine.Source == facts.FromVersionFile {
+		judged += " " + r.Engine.Version.String()
+	}
+	at := r.Locate(r.Review.Obeyed)
+	return []Hit{{
+		Subject: string(r.Engine.Name), At: at, Related: []report.Evidence{{Location: at}}, Cause: at.String() + r.Review.Overruled,
+		Message: fmt.Sprintf("CI runs %s, by this line, and %s; the change was judged for CI's", judged, r.Review.Overruled),
+	}}
+}
+
+func inputLost(r *facts.Root) (hits []Hit) {
+	for _, loss := range r.Review.Lost {
+		at := r.Locate(loss.Pos)
+		h := Hit{Subject: at.File, At: at, Related: []report.Evidence{{Location: at}}, Message: loss.Message, Advice: loss.Hint}
+		if loss.NeverHad {
+			h.Accepted, h.Verdict = true, report.Pass
+		}
+		hits = append(hits, h)
+	}
+	return hits
+}
+
 // leftBehind is the other half of a switch: a version file has changed engines, and the lock file has not.
 // It is only a warning, since that file may be meant for other roots.
 func leftBehind(r *facts.Root) Hit {
@@ -48,7 +90,7 @@ func leftBehind(r *facts.Root) Hit {
 func BecameUnknown(r *facts.Root) []Hit {
 	before := r.Before.Gaps()
 	gaps := slices.DeleteFunc(r.Gaps(), func(g report.Gap) bool {
-		if g.Kind == report.Policy {
+		if g.Kind == report.Policy || g.Kind == report.UnverifiedHash {
 			return true // such a gap costs no verdict, or has a finding of its own
 		}
 		return slices.Contains(before, g) || g.Kind == report.EngineVersion && r.Unread == nil // an unknown version costs no verdict

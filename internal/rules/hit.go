@@ -39,6 +39,7 @@ type Hit struct {
 	// These make up the remedy.
 	Advice    string
 	Mendable  bool     // by lockaudit fix
+	Kept      bool     // by fix, unless it is given [RemoveUnused]
 	Upgrade   string   // the provider that fix must be told to move
 	Run       []string // another command of lockaudit that mends it, with its arguments but for flags of the run and folders
 	Command   string   // the engine's own way to mend this one root
@@ -89,3 +90,6 @@ func orByHand(h Hit) Hit {
 	}
 	return h
 }
+
+// RemoveUnused is the flag with which fix removes an entry that a state which is out of sight may still need.
+const RemoveUnused = "--remove-unused"

@@ -105,7 +105,7 @@ func lockEntryUnused(r *facts.Root) []Hit {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: r.Locate(facts.HeaderOf(p.Entry)),
 				Message: name(r, p) + " is locked, and nothing needs it",
-				Advice:  unusedAdvice(r, p),
+				Advice:  unusedAdvice(r, p), Kept: r.StateUnseen, Accepted: AwaitsApply(r.Before, r, p.Address),
 			})
 		}
 	}
@@ -115,10 +115,19 @@ func lockEntryUnused(r *facts.Root) []Hit {
 	return mendedBy(reselect, r, hits)
 }
 
+// AwaitsApply reports whether a change takes the last resource of a provider from a root whose state is out of sight.
+// Until that change is applied, the state holds the resource, and init needs the entry. before may be nil.
+func AwaitsApply(before, after *facts.Root, provider lockfile.Address) bool {
+	return after.StateUnseen && before != nil && before.HasResources(provider)
+}
+
 // unusedAdvice says what to do before the entry is dropped.
 func unusedAdvice(r *facts.Root, p *facts.Provider) string {
 	if next := successor(r, p); next != nil {
 		return fmt.Sprintf("if remote state still holds resources of it, first run state replace-provider %s %s", p.Address, next.Address)
+	}
+	if AwaitsApply(r.Before, r, p.Address) {
+		return "run that only after this change is applied: until then the state holds resources of it, and init needs the entry"
 	}
 	if !slices.ContainsFunc(r.Providers, func(other *facts.Provider) bool { return len(other.Needs) > 0 }) && !r.Kind.Assembled() {
 		return `if the pipeline copies in the file that needs it, name a stand-in instead: generated = { "providers.tf" = "FILE" } in .lockaudit.hcl. ` +

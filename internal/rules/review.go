@@ -151,7 +151,8 @@ func entriesDropped(r *facts.Root) (hits []Hit) {
 // sameUnseen reports whether a change leaves the unseen parts of a root as they were.
 func sameUnseen(r *facts.Root) bool {
 	alike := func(now, then report.Gap) bool { return now.Reason == then.Reason }
-	return len(moduleSteps(r)) == 0 && slices.EqualFunc(r.Gaps(), r.Before.Gaps(), alike)
+	unseen := slices.DeleteFunc(r.Gaps(), func(g report.Gap) bool { return g.Kind == report.UnverifiedHash })
+	return len(moduleSteps(r)) == 0 && slices.EqualFunc(unseen, r.Before.Gaps(), alike)
 }
 
 func providerDowngraded(r *facts.Root, e edit) (Hit, bool) {

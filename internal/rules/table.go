@@ -88,10 +88,18 @@ var All = []Rule{
 	},
 	{
 		Name: "engine-switched", Severity: report.Error, check: engineSwitched, RootsOnly: true, Needs: circumstantial,
-		Summary: "With --base: the other engine has rewritten a lock, and no setting or version file says that the root has moved to it",
+		Summary: "With --base: the other engine has written a lock, and no setting or version file says that the root is run with it",
 		Reason:  "One run of the wrong engine's init does this, and the engine that CI runs then refuses the lock.",
 		Example: `provider "registry.opentofu.org/hashicorp/aws" {}  # and it was registry.terraform.io`,
 		Remedy:  "restore the lock, or name the new engine in the config file or a version file",
+	},
+	{
+		Name: "input-lost", Severity: report.Error, check: inputLost, RootsOnly: true, Needs: circumstantial,
+		Summary: "With --base: a root reads a file or a value that it had before the change, and that is now gone",
+		Reason: "A file that is missing is otherwise no error, since a pipeline may write it. " +
+			"One that the base did not have either is a warning, and nothing if git ignores it.",
+		Example: `read_terragrunt_config(find_in_parent_folders("env.hcl"))  # which the change renames`,
+		Remedy:  "correct the path, or restore the file; if the pipeline now writes it, list it in .gitignore",
 	},
 	{
 		Name: "lock-missing", Severity: report.Error, check: lockMissing, RootsOnly: true, OnePerSubject: true,
@@ -110,9 +118,10 @@ var All = []Rule{
 	{
 		Name: "lock-entry-unused", Severity: report.Error, check: lockEntryUnused, RootsOnly: true,
 		Summary: "The lock holds a provider that nothing needs",
-		Reason:  "A read-only init refuses to drop it. It is reported only where the whole graph was seen. Remote state is not read, and may still need it.",
+		Reason: "A read-only init refuses to drop it. It is reported only where the whole graph was seen. Remote state is not read, and may still need it. " +
+			"So under --base it is a warning if the change itself removes the provider's last resource from a root with such a state.",
 		Example: `provider "registry.terraform.io/hashicorp/template" {}  # its last resource is gone`,
-		Remedy:  "run lockaudit fix or init, which drop the entry",
+		Remedy:  "run lockaudit fix, which needs --remove-unused where it cannot see the state",
 	},
 	{
 		Name: "version-unavailable", Severity: report.Error, check: versionUnavailable, Needs: online,
@@ -183,6 +192,13 @@ var All = []Rule{
 		Reason:  "A change cannot silence what it breaks, so it is still judged by the stricter setting. The new one holds once it is merged.",
 		Example: `exclude = ["envs/prod"]  # added by the change`,
 		Remedy:  "have a reviewer agree to it; until it is merged, the earlier setting decides",
+	},
+	{
+		Name: "engine-disagreement", Severity: report.Warning, check: engineDisagreement, RootsOnly: true, Needs: circumstantial,
+		Summary: "With --base: the change makes the places that name the engine disagree",
+		Reason:  "The change is judged for the engine that CI obeys. Once it is merged, audits go by the settings again, which are then untrue.",
+		Example: `terraform_version: 1.15.5  # in the workflow, and engine_version is now 1.16.0`,
+		Remedy:  "name the same engine and version in both; lockaudit upgrade engine moves them together",
 	},
 	{
 		Name: NewlyUnknown, Severity: report.Warning, RootsOnly: true, Needs: circumstantial,

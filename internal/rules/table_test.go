@@ -89,6 +89,15 @@ var cases = []struct {
 		message: "the lock file is for Terraform's registry, and this root is run with OpenTofu", blames: lock + ` provider "registry.terraform.io/hashicorp/null"`},
 	{rule: "engine-switched", files: files{lock: strings.Replace(sound[lock], "terraform.io", "opentofu.org", 1)}, before: files{}, verdict: report.Fail,
 		message: "the lock file is now OpenTofu's, and nothing says that the root has left Terraform", blames: lock + ` provider "registry.opentofu.org/hashicorp/null"`},
+	{rule: "engine-switched", then: func(r *facts.Root) { r.Review.StrayLock = true }, verdict: report.Fail,
+		message: "the lock file of a new root is Terraform's", blames: lock + ` provider "registry.terraform.io/hashicorp/null"`},
+	{rule: "input-lost", verdict: report.Fail, message: "a.yaml is gone", blames: `main.tf "~> 3.2"`, then: func(r *facts.Root) {
+		r.Review.Lost = []facts.Loss{{Problem: syntax.Problem{Pos: r.Providers[0].Needs[0].Pos, Message: "a.yaml is gone"}}}
+	}},
+	{rule: "engine-disagreement", message: "CI runs Terraform, by this line, and the config file names OpenTofu", blames: `main.tf "~> 3.2"`,
+		then: func(r *facts.Root) {
+			r.Review.Obeyed, r.Review.Overruled = r.Providers[0].Needs[0].Pos, "the config file names OpenTofu"
+		}},
 	{rule: "lock-missing", then: func(r *facts.Root) { *r = *r.WithLock(nil) }, verdict: report.Fail,
 		message: "there is no lock file for hashicorp/null", blames: `main.tf "~> 3.2"`},
 	{rule: "provider-not-locked", files: files{"a.tf": `resource "tls_private_key" "a" {}`}, verdict: report.Fail,

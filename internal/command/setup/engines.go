@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/ci"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -13,11 +14,12 @@ import (
 
 // choice is the engine that a root is run with, as far as the repository shows.
 type choice struct {
-	dir     string
-	engine  lockfile.Engine
-	version constraint.Version // zero if nothing tells
-	origin  string             // where the version comes from
-	managed bool               // a version file has the version, and lockaudit reads that file anyway
+	dir      string
+	engine   lockfile.Engine
+	version  constraint.Version // zero if nothing tells
+	origin   string             // where the version comes from
+	required constraint.Set
+	managed  bool // a version file has the version, and lockaudit reads that file anyway
 }
 
 const fromPath = "this machine's PATH"
@@ -26,13 +28,13 @@ func (c choice) known() bool { return c.version != constraint.Version{} }
 
 // chooseEngines prefers what the repository says to what this machine has installed, since CI has only the repository.
 func chooseEngines(ws *workspace.Workspace, top string, roots []*facts.Root) []choice {
-	pipelines := readPipelines(ws, top)
+	pipelines := ci.Read(ws.Tree, top)
 	undecided := !slices.ContainsFunc(roots, func(r *facts.Root) bool { return r.Engine.Told || r.Lock.File != nil })
 	choices := make([]choice, len(roots))
 	for i, r := range roots {
 		engine := r.Engine.Name
 		if undecided && r.Kind == facts.TerragruntUnit { // it was taken for whichever engine is installed here
-			engine = cmp.Or(pipelines.onlyEngine(), engine)
+			engine = cmp.Or(pipelines.OnlyEngine(), engine)
 		}
 		choices[i] = stated(r, engine, top, pipelines)
 	}
@@ -43,7 +45,7 @@ func chooseEngines(ws *workspace.Workspace, top string, roots []*facts.Root) []c
 		case c.known():
 		case usual.known() && 2*count > len(roots) && usual.engine == c.engine && admits(usual.version):
 			c.version, c.origin = usual.version, "the other roots"
-		case r.Engine.Source == facts.FromBinary && r.Engine.Name == c.engine && len(pipelines.versions(c.engine)) == 0 && admits(r.Engine.Version):
+		case r.Engine.Source == facts.FromBinary && r.Engine.Name == c.engine && admits(r.Engine.Version):
 			c.version, c.origin = r.Engine.Version, fromPath
 		}
 	}
@@ -51,11 +53,11 @@ func chooseEngines(ws *workspace.Workspace, top string, roots []*facts.Root) []c
 }
 
 // stated returns the version that a flag or the repository names for a root.
-func stated(r *facts.Root, engine lockfile.Engine, top string, pipelines mentions) choice {
-	c := choice{dir: r.Dir, engine: engine}
+func stated(r *facts.Root, engine lockfile.Engine, top string, pipelines ci.Installs) choice {
 	required := r.RequiredVersion.Set()
-	named := pipelines.versions(engine)
-	inCI := slices.IndexFunc(named, func(m mention) bool { return required.Admits(m.version) })
+	c := choice{dir: r.Dir, engine: engine, required: required}
+	named := pipelines.Of(engine).Versions()
+	inCI := slices.IndexFunc(named, func(in ci.Install) bool { return required.Admits(in.Version) })
 	only, exact := required.Range().Single()
 	switch {
 	case r.Engine.Source == facts.FromFlag:
@@ -63,7 +65,7 @@ func stated(r *facts.Root, engine lockfile.Engine, top string, pipelines mention
 	case r.Engine.Source == facts.FromVersionFile && r.Engine.Name == engine:
 		c.version, c.origin, c.managed = r.Engine.Version, workspace.Rel(top, r.VersionFile.Pos.Filename), true
 	case inCI >= 0:
-		c.version, c.origin = named[inCI].version, named[inCI].file
+		c.version, c.origin = named[inCI].Version, workspace.Rel(top, named[inCI].Pos.Filename)
 	case exact:
 		c.version, _ = constraint.ParseVersion(only) // a range spells only valid versions
 		c.origin = "required_version"
@@ -110,6 +112,12 @@ func arrange(top string, choices []choice) engines {
 	e := engines{usual: engine}
 	if len(candidates) > 0 {
 		e.usual, _ = commonest(candidates, choice.written)
+	}
+	// A root of which nothing tells gets the version at the top, so there is none if such a root excludes it.
+	if slices.ContainsFunc(choices, func(c choice) bool {
+		return !c.known() && c.engine == e.usual.engine && !c.required.Admits(e.usual.version)
+	}) {
+		e.usual = choice{engine: e.usual.engine}
 	}
 	// A folder takes one block where all the roots in it need the same.
 	needs, holds := map[string]map[setting]bool{}, map[string]int{}

@@ -8,6 +8,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/ci"
 )
 
 // Forge is a host of repositories whose CI setup can write a job for.
@@ -23,10 +25,8 @@ const (
 var Forges = []Forge{GitHub, GitLab}
 
 const (
-	githubWorkflows = ".github/workflows"
-	gitlabPipeline  = ".gitlab-ci.yml"
-	gitlabJob       = ".gitlab/lockaudit.yml"
-	gitlabInclude   = "include:\n  - local: " + gitlabJob + "\n"
+	gitlabJob     = ".gitlab/lockaudit.yml"
+	gitlabInclude = "include:\n  - local: " + gitlabJob + "\n"
 )
 
 var (
@@ -91,12 +91,12 @@ func (p *Plan) addJob(forge Forge, from Source, dir string) {
 		template = folderLine.ReplaceAllString(template, "")
 	}
 	if forge == GitHub {
-		p.add(path.Join(githubWorkflows, "lockaudit.yml"), fill.Replace(template), remarks...)
+		p.add(path.Join(ci.GitHubWorkflows, "lockaudit.yml"), fill.Replace(template), remarks...)
 		return
 	}
 	p.add(gitlabJob, fill.Replace(template), remarks...)
-	pipeline, _ := p.ws.Read(path.Join(p.top, gitlabPipeline))
-	if !p.add(gitlabPipeline, gitlabInclude) && !bytes.Contains(pipeline, []byte(gitlabJob)) {
+	pipeline, _ := p.ws.Read(path.Join(p.top, ci.GitLabPipeline))
+	if !p.add(ci.GitLabPipeline, gitlabInclude) && !bytes.Contains(pipeline, []byte(gitlabJob)) {
 		left := &p.result.Files[len(p.result.Files)-1]
 		left.Remarks = []string{"The job runs only once you add this to it:", "  include:", "    - local: " + gitlabJob}
 	}

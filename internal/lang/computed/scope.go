@@ -76,6 +76,7 @@ type obstacles struct {
 
 type doubt struct {
 	reason, hint string
+	noValue      bool
 }
 
 func (o *outcome) absorb(part outcome) {
@@ -88,10 +89,12 @@ func (o outcome) same(other outcome) bool {
 	return o.obstacles == other.obstacles && o.private == other.private && o.value.RawEquals(other.value)
 }
 
-func unknown(why obstacles) outcome      { return outcome{value: cty.DynamicVal, obstacles: why} }
-func dynamic(name string) outcome        { return unknown(obstacles{dynamic: name}) }
-func invalid(why string) outcome         { return unknown(obstacles{invalid: why}) }
-func doubtful(what, hint string) outcome { return unknown(obstacles{doubt: doubt{what, hint}}) }
+func unknown(why obstacles) outcome { return outcome{value: cty.DynamicVal, obstacles: why} }
+func dynamic(name string) outcome   { return unknown(obstacles{dynamic: name}) }
+func invalid(why string) outcome    { return unknown(obstacles{invalid: why}) }
+func doubtful(what, hint string) outcome {
+	return unknown(obstacles{doubt: doubt{reason: what, hint: hint}})
+}
 
 // maxText bounds a string, since a few locals that each double the one before would fill any memory.
 const maxText = 1 << 20
@@ -117,7 +120,10 @@ func (s *Scope) judge(o outcome, e *tffile.Expression, what string) (cty.Value, 
 	matters := !known || s.folder.Release.IsTofu()
 	switch {
 	case matters && o.doubt.reason != "":
-		return o.value, &tfdir.Target{Gap: &diag.Gap{Kind: diag.NotEvaluated, Pos: e.Pos, Reason: what + " depends on " + o.doubt.reason, Hint: o.doubt.hint}}
+		return o.value, &tfdir.Target{Gap: &diag.Gap{
+			Kind: diag.NotEvaluated, Pos: e.Pos, Reason: what + " depends on " + o.doubt.reason, Hint: o.doubt.hint,
+			NoValue: o.doubt.noValue,
+		}}
 	case !known && o.secret != "":
 		return o.value, tfdir.Refuse(diag.NonConstant, e.Pos, fmt.Sprintf("%s uses %s, which is sensitive or ephemeral", what, o.secret), "build it from other values")
 	case matters && o.dynamic != "":

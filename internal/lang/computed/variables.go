@@ -98,7 +98,8 @@ func (s *Scope) fallback(v *tffile.Variable) outcome {
 		return invalid(fmt.Sprintf("%s gives no value for %s", s.call.Address, v.Address))
 	}
 	name := strings.TrimPrefix(v.Address, "var.")
-	return doubtful(v.Address+", which has no value", cmp.Or(s.root.Input(name).Hint, "set TF_VAR_"+name))
+	hint := cmp.Or(s.root.Input(name).Hint, "set TF_VAR_"+name)
+	return unknown(obstacles{doubt: doubt{reason: v.Address + ", which has no value", hint: hint, noValue: true}})
 }
 
 // Assignment returns a variables file that does what -var does. The text is a string, unless the variable's type calls for more.

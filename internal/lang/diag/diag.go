@@ -47,6 +47,7 @@ type Gap struct {
 	Hint        string // how to close it, where running init does not
 	Barred      bool   // the part is a module that the policy does not let lockaudit fetch
 	BeyondLimit bool   // the part is at hand, but larger than lockaudit takes on
+	NoValue     bool   // the part depends on a variable that nothing gives a value
 }
 
 // GapKind sorts gaps by what would close them.

@@ -2,10 +2,12 @@ package terragrunt
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
@@ -30,6 +32,9 @@ func (u *Unit) Input(name string) (text string, given bool, _ *Doubt) {
 	if c == nil {
 		return "", false, nil
 	}
+	if title := givesInitValues(c); title != "" {
+		return "", false, &Doubt{What: "what " + title + " gives init", Remedy: "give that variable its value in inputs alone"}
+	}
 	input := c.Inputs().Get(name)
 	if d := input.Doubt(); d != nil || !input.IsSet() {
 		return "", false, doubtOf(d)
@@ -40,6 +45,25 @@ func (u *Unit) Input(name string) (text string, given bool, _ *Doubt) {
 	}
 	encoded, err := ctyjson.Marshal(v, v.Type())
 	return string(encoded), err == nil, nil
+}
+
+// givesInitValues returns the title of an extra_arguments block that may give init a variable's value, or "".
+func givesInitValues(c *tgconfig.Config) string {
+	isValue := func(word string) bool { return strings.HasPrefix(word, "-var") || strings.HasPrefix(word, "TF_VAR_") }
+	for _, terraform := range c.Blocks("terraform") {
+		for _, b := range terraform.Blocks() {
+			commands, arguments, env := b.Setting("commands"), b.Setting("arguments"), b.Setting("env_vars")
+			if b.Kind != "extra_arguments" || commands.Doubt() == nil && !slices.Contains(commands.Texts(), "init") {
+				continue
+			}
+			names, _ := env.Items()
+			if b.Setting("required_var_files").IsSet() || b.Setting("optional_var_files").IsSet() ||
+				arguments.Doubt() != nil || !env.Value.IsKnown() || slices.ContainsFunc(append(names, arguments.Texts()...), isValue) {
+				return b.Body().Title()
+			}
+		}
+	}
+	return ""
 }
 
 // AllReads is [Unit.Reads] with the files that decide no dependency, such as those for inputs. Each call works them out again.

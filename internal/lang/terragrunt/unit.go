@@ -22,6 +22,7 @@ type Unit struct {
 
 	Source      *Source         // nil if the unit has no source
 	Engine      lockfile.Engine // set if terraform_binary names an engine
+	EnginePos   syntax.Span     // of terraform_binary
 	Constraint  string          // on the engine's version
 	Constrained syntax.Span     // where Constraint was written
 
@@ -31,6 +32,7 @@ type Unit struct {
 	Parents      []string // the folders whose terragrunt.hcl the unit includes
 	Reads        []string // the files that these fields were worked out from, sorted
 	Variables    []string // the environment variables that they were worked out from, sorted
+	Missing      []MissingFile
 
 	reader       *Reader
 	place        *repo.Place
@@ -60,14 +62,19 @@ func (u *Unit) Refusals() []syntax.Problem { return slices.Concat(u.own.Faults, 
 func (r *Reader) read(place *repo.Place, name, top string) *Unit {
 	inputs := r.given.Inputs(place.Dir)
 	place.StandIns = inputs.StandIns
-	u := r.evaluate(place, name, top, inputs.Env)
+	u, c := r.evaluate(place, name, top, inputs.Env)
+	if c != nil && !u.Template && u.own.Faults == nil && c.Lacking() == nil { // otherwise a failure may be an echo
+		u.evaluateWhole(c)
+	}
 	if inputs.Env != nil && (u.Variables != nil || u.Source != nil && u.Source.replaced) {
-		u.allowFor(r.evaluate(place, name, top, nil))
+		unset, _ := r.evaluate(place, name, top, nil)
+		u.allowFor(unset)
 	}
 	return u
 }
 
-func (r *Reader) evaluate(place *repo.Place, name, top string, env setup.Env) *Unit {
+// evaluate works out what decides the unit's dependencies. The configuration is nil unless its file could be used.
+func (r *Reader) evaluate(place *repo.Place, name, top string, env setup.Env) (*Unit, *tgconfig.Config) {
 	u := &Unit{Dir: place.Dir, Home: place.Home, reader: r, place: place, config: name, top: top, env: env}
 	run := r.configs.Begin(top, env)
 	c, err := run.Unit(place, name)
@@ -78,10 +85,11 @@ func (r *Reader) evaluate(place *repo.Place, name, top string, env setup.Env) *U
 	switch file := path.Join(u.Home, name); {
 	case err != nil:
 		u.own, u.drafts, u.Constraint = unusable(err, file), nil, ""
+		return u, nil
 	case u.isTemplate(c):
 		u.own, u.drafts, u.Constraint, u.Template = templateOutcome(file), nil, "", true
 	}
-	return u
+	return u, c
 }
 
 // allowFor compares the unit with unset, the same unit in an unknown environment.
@@ -105,7 +113,7 @@ func (u *Unit) settle(c *tgconfig.Config, view *repo.View) {
 	u.Deploys = c.Deploys()
 	base := sourceBase(u.place, c.Strongest("terraform", fromCatalog))
 	u.Source, ofSource = locator{u.reader.tree, view, u.env, base}.read(c.Strongest("terraform", "source"), c.Strongest("terraform", "version"))
-	u.Engine = readEngine(c)
+	u.Engine, u.EnginePos = readEngine(c)
 	u.Constraint, u.Constrained, ofConstraint = readConstraint(c)
 	u.cacheDir = readCacheDir(c, u.Dir)
 	found := c.Mistakes()
@@ -126,18 +134,16 @@ func (u *Unit) settle(c *tgconfig.Config, view *repo.View) {
 		u.own.add(o)
 	}
 	u.readDependencies(c, view)
-	if d := c.BrokenImport(); d != nil {
-		u.own.hide(Whole, gapIn("its locals", d))
-	}
 }
 
-func readEngine(c *tgconfig.Config) lockfile.Engine {
-	binary, _ := c.Strongest("", "terraform_binary").Text()
+func readEngine(c *tgconfig.Config) (lockfile.Engine, syntax.Span) {
+	setting := c.Strongest("", "terraform_binary")
+	binary, _ := setting.Text()
 	switch name := lockfile.Engine(strings.TrimSuffix(path.Base(binary), ".exe")); name {
 	case lockfile.Terraform, lockfile.OpenTofu:
-		return name
+		return name, setting.Pos
 	}
-	return ""
+	return "", syntax.Span{}
 }
 
 func readConstraint(c *tgconfig.Config) (text string, pos syntax.Span, o Outcome) {

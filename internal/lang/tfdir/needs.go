@@ -17,6 +17,7 @@ type Need struct {
 	Provider lockfile.Address
 	Origin   Origin
 	Version  tffile.Constraint // if it has no text, its position is that of the line itself
+	InUse    bool              // the module has a resource of the provider under this name
 }
 
 // Origin says how a need got its provider's address.
@@ -31,11 +32,18 @@ const (
 
 // deriveNeeds lists every constraint on a provider, and the first mention of each provider that has none.
 func (f *Folder) deriveNeeds() {
-	mentioned := map[string]bool{}
+	mentioned, used := map[string]bool{}, map[string]bool{}
+	for _, r := range f.resources.Items {
+		used[cmp.Or(r.Provider, ImpliedName(r.Type))] = true
+	}
 	need := func(name string, pos syntax.Span, version tffile.Constraint) {
 		if version.Text != "" || !mentioned[name] {
 			mentioned[name] = true
+			first := len(f.Needs)
 			f.need(name, pos, version)
+			if len(f.Needs) > first {
+				f.Needs[first].InUse = used[name]
+			}
 		}
 	}
 	for _, e := range f.Entries.Items {
@@ -86,7 +94,7 @@ func (f *Folder) need(name string, pos syntax.Span, version tffile.Constraint) {
 		if version.Text == "" || !f.Accepts(version, constraint.Provider) {
 			version = tffile.Constraint{Pos: pos}
 		}
-		f.Needs = append(f.Needs, Need{provider, origin, version})
+		f.Needs = append(f.Needs, Need{Provider: provider, Origin: origin, Version: version})
 	case provider.Type == "test" && !f.Release.Has(feature.TestFiles): // it served the experiment that test files replaced
 	case provider.Type != "terraform":
 		f.AddFault(pos, fmt.Sprintf("there is no built-in provider %s", provider.Type), "")

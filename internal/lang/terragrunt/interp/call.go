@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -66,13 +65,13 @@ func (n *node) arguments(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) ([
 
 // try evaluates both try and can.
 func (in *Evaluator) try(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	const message = "no argument has a value"
-	var err error = Refusal{Message: message}
+	all := Refusal{Message: "no argument has a value"}
 	for _, arg := range e.Args {
 		switch v, diags := in.eval(arg, ctx); {
-		case diags.HasErrors() && !isSure(diags):
-			err = errors.New(message)
 		case diags.HasErrors():
+			lack := refusalIn(diags).Lack
+			all.Files, all.Variable = append(all.Files, lack.Files...), all.Variable || lack.Variable
+			all.Unsure = all.Unsure || !isSure(diags)
 		case !v.IsKnown():
 			return trace.Forgive(trace.Unknown(trace.DoubtIn(v))), nil // the argument may fail in Terragrunt, so even its known parts are not sure
 		case e.Name == "can":
@@ -86,7 +85,7 @@ func (in *Evaluator) try(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) (c
 	if e.Name == "can" {
 		return cty.False, nil
 	}
-	return failureOf(e, "try(...)", err)
+	return failureOf(e, "try(...)", all)
 }
 
 // callPure calls one of [pureFunctions], and keeps as much of the arguments' marks as that function allows.
@@ -126,11 +125,11 @@ func (n *node) apply(e *hclsyntax.FunctionCallExpr, args []cty.Value, pass passi
 		call.Args = append(call.Args, &hclsyntax.LiteralValueExpr{Val: pass(arg)})
 	}
 	v, diags := call.Value(&hcl.EvalContext{Functions: pureFunctions})
-	if diags.HasErrors() {
-		return v, errRefused
+	if diags.HasErrors() { // a function's own error may quote a value
+		return v, Refusal{Message: "it does not take these arguments", Unsure: !slices.Contains(faithfulFunctions, e.Name)}
 	}
 	return v, nil
 }
 
-// errRefused replaces a function's own error, which may quote a value from a file of secrets.
-var errRefused = errors.New("it does not take these arguments")
+// faithfulFunctions refuse just what Terragrunt's do. The others may stumble over a type that Terragrunt would have converted.
+var faithfulFunctions = []string{"lookup", "merge", "regex", "tonumber"}

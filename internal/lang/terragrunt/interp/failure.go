@@ -11,9 +11,13 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 )
 
-// Refusal is the error of a [Function] on which Terragrunt is sure to fail too.
-// Any other error may be lockaudit's alone, or may be gone by the time that the pipeline runs Terragrunt.
-type Refusal struct{ Message, Hint string }
+// Refusal is the error of a [Function] on which Terragrunt would fail too, with the files and the environment at hand.
+// Any other error may be lockaudit's alone.
+type Refusal struct {
+	Message, Hint string
+	trace.Lack
+	Unsure bool // Terragrunt may get past it, as where git ignores the file that is lacking
+}
 
 func (r Refusal) Error() string { return r.Message }
 
@@ -38,15 +42,22 @@ func failureOf(call hcl.Expression, name string, err error) (cty.Value, hcl.Diag
 
 func isSure(diags hcl.Diagnostics) bool {
 	_, doubtful := diags[0].Extra.(unsure)
-	return !doubtful
+	return !doubtful && !refusalIn(diags).Unsure
+}
+
+// refusalIn returns zero for a failure that is HCL's own.
+func refusalIn(diags hcl.Diagnostics) Refusal {
+	refusal, _ := diags[0].Extra.(Refusal)
+	return refusal
 }
 
 // doubtAbout turns a failure into the reason for an unknown value.
 func (in *Evaluator) doubtAbout(diags hcl.Diagnostics) *trace.Doubt {
 	problem := syntax.Problems(in.file.Name, diags)[0]
 	d := &trace.Doubt{What: fmt.Sprintf("an expression that fails here (%s)", problem.Message), Pos: in.file.Locate(problem.Pos)}
+	refusal := refusalIn(diags)
+	d.Lack = refusal.Lack
 	if isSure(diags) {
-		refusal, _ := diags[0].Extra.(Refusal)
 		d.Failure, d.Remedy = problem.Message, refusal.Hint
 	}
 	return d

@@ -77,9 +77,9 @@ func (in *Evaluator) Render(template hclsyntax.Expression, vars cty.Value) (cty.
 	}
 	d := in.doubtAbout(diags)
 	if d.Failure == "" {
-		return v, fmt.Errorf("its line %d fails", d.Pos.Line)
+		return v, Refusal{Message: fmt.Sprintf("its line %d fails", d.Pos.Line), Lack: d.Lack, Unsure: true}
 	}
-	return v, Refusal{fmt.Sprintf("its line %d fails: %s", d.Pos.Line, d.Failure), d.Remedy}
+	return v, Refusal{Message: fmt.Sprintf("its line %d fails: %s", d.Pos.Line, d.Failure), Hint: d.Remedy, Lack: d.Lack}
 }
 
 // eval evaluates one node and charges for the result. ctx holds only the variables of loops and templates.

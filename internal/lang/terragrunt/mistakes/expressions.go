@@ -32,6 +32,21 @@ func MentionsValues(f *tgfile.File) bool {
 	return slices.ContainsFunc(expressionsIn(f.Block), func(expr hclsyntax.Expression) bool { return slices.ContainsFunc(expr.Variables(), isValues) })
 }
 
+// BlockUses returns the references to a dependency, a feature or an include that fail the file unless there is such a block.
+func BlockUses(f *tgfile.File) (uses []hcl.Traversal) {
+	if strings.HasSuffix(f.Name, ".json") {
+		return nil // its expressions have no positions of their own
+	}
+	for _, expr := range expressionsIn(f.Block) {
+		for _, ref := range survey(expr).references {
+			if len(ref) > 1 && slices.Contains([]string{"dependency", "feature", "include"}, ref.RootName()) {
+				uses = append(uses, ref)
+			}
+		}
+	}
+	return uses
+}
+
 func isValues(ref hcl.Traversal) bool { return ref.RootName() == "values" }
 
 func expressionsIn(b tgfile.Block) (all []hclsyntax.Expression) {

@@ -108,3 +108,13 @@ func CircularDependency(pos syntax.Span, title string) syntax.Problem {
 func InStack(pos syntax.Span, block, complaint string) syntax.Problem {
 	return syntax.Problem{Pos: pos, Message: block + " " + complaint + ", so Terragrunt refuses the whole stack"}
 }
+
+// Undeclared is for a reference to a block that neither the unit nor a file that it includes has.
+func Undeclared(pos syntax.Span, kind, label string) syntax.Problem {
+	return syntax.Problem{Pos: pos, Message: fmt.Sprintf("the unit has no %s %q", kind, label), Hint: "correct the name, or add that block"}
+}
+
+// WrongValue is for a setting whose value Terragrunt cannot use. wanted is worded to follow "must be".
+func WrongValue(pos syntax.Span, name, wanted string) syntax.Problem {
+	return syntax.Problem{Pos: pos, Message: name + " must be " + wanted}
+}

@@ -30,7 +30,7 @@ func getEnv(s *scope, c interp.Call, name string) (cty.Value, error) {
 	case value.Set:
 		return cty.StringVal(value.Text), nil
 	case !hasDefault:
-		return cty.NilVal, interp.Refusal{Message: "the environment that was given does not set it", Hint: howToGive(name)}
+		return cty.NilVal, interp.Refusal{Message: "the environment that was given does not set it", Hint: howToGive(name), Lack: trace.Lack{Variable: true}}
 	default:
 		return asString(c.Args[1]), nil
 	}

@@ -67,11 +67,10 @@ func findInParents(s *scope, c interp.Call, name string) (cty.Value, error) {
 	if len(c.Args) > 1 {
 		return c.Args[1], nil
 	}
-	const message = "no folder above it in the repository has that file"
-	if !view.IsOutermost() || slices.ContainsFunc(missing, view.MayAppear) {
-		return cty.NilVal, errors.New(message)
+	return cty.NilVal, interp.Refusal{
+		Message: "no folder above it in the repository has that file", Hint: RestoreHint, Lack: trace.Lack{Files: missing},
+		Unsure: !view.IsOutermost() || slices.ContainsFunc(missing, view.MayAppear),
 	}
-	return cty.NilVal, interp.Refusal{Message: message, Hint: restoreHint}
 }
 
 func abspath(_ *scope, c interp.Call, name string) (cty.Value, error) {

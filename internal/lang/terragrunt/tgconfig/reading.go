@@ -43,10 +43,11 @@ func from(base func(*scope) string, f nameFunction) function {
 	}
 }
 
-const restoreHint = "correct the path, or restore the file; if the pipeline writes it, list it in .gitignore"
+// RestoreHint is the remedy for a file that is not there.
+const RestoreHint = "correct the path, or restore the file; if the pipeline writes it, list it in .gitignore"
 
 // LacksFile reports whether a doubt is about a file that is not there, and that git does not ignore.
-func LacksFile(d *trace.Doubt) bool { return d != nil && d.Failure != "" && d.Remedy == restoreHint }
+func LacksFile(d *trace.Doubt) bool { return d != nil && d.Failure != "" && d.Files != nil }
 
 // unread is the result of a call whose file could not be read. The call fails only if the file does not exist or does not parse.
 // Terragrunt might read any other file, so try must not move on to its next argument.
@@ -56,10 +57,12 @@ func (s *scope) unread(c interp.Call, name string, err error) (cty.Value, error)
 		return cty.NilVal, interp.Refusal{Message: err.Error()}
 	case !errors.Is(err, fs.ErrNotExist):
 		return c.Unknown("whose file is not read: " + err.Error()), nil
-	case s.run.view.MayAppear(name):
-		return cty.NilVal, errors.New("there is no such file, and git ignores it")
 	}
-	return cty.NilVal, interp.Refusal{Message: "there is no such file", Hint: restoreHint}
+	refusal := interp.Refusal{Message: "there is no such file", Hint: RestoreHint, Lack: trace.Lack{Files: []string{s.run.view.Actual(name)}}}
+	if s.run.view.MayAppear(name) {
+		refusal.Message, refusal.Unsure = "there is no such file, and git ignores it", true
+	}
+	return cty.NilVal, refusal
 }
 
 func readFile(s *scope, c interp.Call, name string) (cty.Value, error) {

@@ -27,15 +27,16 @@ type scope struct {
 	folder string // the folder of the file, before any link is followed
 	dir    string // the folder that get_terragrunt_dir returns
 
-	private  bool // the file's locals and inputs may not be shown
-	included bool
-	includes []*include
-	locals   map[string]*cty.Value // an entry is nil while that local is being evaluated
-	insider  *scope                // see [scope.Insider]
+	private        bool // the file's locals and inputs may not be shown
+	included       bool
+	includes       []*include
+	locals         map[string]*cty.Value // an entry is nil while that local is being evaluated
+	argumentValues map[hclsyntax.Expression]cty.Value
+	insider        *scope // see [scope.Insider]
 }
 
 func newScope(run *Evaluation, file *tgfile.File, folder, dir string) *scope {
-	s := &scope{run: run, file: file, folder: folder, dir: dir, locals: map[string]*cty.Value{}}
+	s := &scope{run: run, file: file, folder: folder, dir: dir, locals: map[string]*cty.Value{}, argumentValues: map[hclsyntax.Expression]cty.Value{}}
 	s.private = !run.seesAll && run.loader.store.Private(file.Name)
 	s.interp = interp.New(file, s, run.meter)
 	return s
@@ -165,9 +166,19 @@ func (s *scope) values(ref hcl.Expression) cty.Value {
 	return newScope(s.run, file, s.folder, s.dir).arguments(file.Block)
 }
 
+// value evaluates an argument, once.
+func (s *scope) value(expr hclsyntax.Expression) cty.Value {
+	v, known := s.argumentValues[expr]
+	if !known {
+		v = s.interp.Value(expr)
+		s.argumentValues[expr] = v
+	}
+	return v
+}
+
 func (s *scope) setting(b tgfile.Block, name string) Setting {
 	if expr := b.Arguments[name]; expr != nil {
-		return Setting{Value: s.interp.Value(expr), Pos: syntax.SpanOf(expr.Range()), expr: expr, scope: s}
+		return Setting{Value: s.value(expr), Pos: syntax.SpanOf(expr.Range()), expr: expr, scope: s}
 	}
 	return unset
 }
@@ -176,7 +187,7 @@ func (s *scope) setting(b tgfile.Block, name string) Setting {
 func (s *scope) arguments(b tgfile.Block) cty.Value {
 	values := make(map[string]cty.Value, len(b.Arguments))
 	for _, name := range sortedKeys(b.Arguments) {
-		values[name] = s.interp.Value(b.Arguments[name])
+		values[name] = s.value(b.Arguments[name])
 	}
 	return cty.ObjectVal(values)
 }

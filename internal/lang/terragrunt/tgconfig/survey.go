@@ -3,12 +3,9 @@ package tgconfig
 import (
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/mistakes"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
@@ -26,22 +23,6 @@ func (c *Config) Mistakes() (found []syntax.Problem) {
 		}
 	}
 	return found
-}
-
-// BrokenImport returns the failure of the first local that is a plain read_terragrunt_config of a file which does not parse, or nil.
-// Terragrunt stops there even if the local feeds only inputs. A file that is missing is another matter, since a pipeline may write it.
-func (c *Config) BrokenImport() *trace.Doubt {
-	for _, l := range c.layers {
-		for _, name := range sortedKeys(l.file.Locals) {
-			if call, ok := l.file.Locals[name].(*hclsyntax.FunctionCallExpr); ok && call.Name == "read_terragrunt_config" && l.body.Kind == "" {
-				v := l.local(name)
-				if d := trace.DoubtIn(v); !v.IsKnown() && d != nil && d.Failure != "" && d.Remedy == "" {
-					return d
-				}
-			}
-		}
-	}
-	return nil
 }
 
 // Survey evaluates every argument, so that [Evaluation.Reads] also has the files that decide no dependency.

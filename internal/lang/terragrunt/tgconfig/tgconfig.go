@@ -5,6 +5,8 @@
 package tgconfig
 
 import (
+	"github.com/hashicorp/hcl/v2"
+
 	"maps"
 	"path"
 	"slices"
@@ -26,7 +28,8 @@ type Loader struct {
 	decoder interp.Decoder
 	imports once.Map[importKey, *imported] // only those that are the same for every unit
 
-	mistakes once.Map[*tgfile.File, *syntax.Problem]
+	mistakes  once.Map[*tgfile.File, *syntax.Problem]
+	blockUses once.Map[*tgfile.File, []hcl.Traversal]
 }
 
 // NewLoader returns a loader for the configurations in a tree, whose files it takes from store.

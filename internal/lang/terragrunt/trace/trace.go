@@ -18,8 +18,18 @@ type Doubt struct {
 
 	Remedy  string // how to make the value known, or "" if nothing particular can be said
 	Failure string // why Terragrunt is sure to fail on the expression, or ""
-	Private bool   // the value comes from the process or a private file, and is treated as unknown so that no report can show it
+	Lack
+	Private bool // the value comes from the process or a private file, and is treated as unknown so that no report can show it
 }
+
+// Lack is what an expression has not found, and a pipeline may supply before it runs Terragrunt.
+type Lack struct {
+	Files    []string // any one of these would do
+	Variable bool     // of the environment
+}
+
+// Lacks reports whether anything is lacking.
+func (l Lack) Lacks() bool { return l.Files != nil || l.Variable }
 
 // Text is a string that remembers where each part was written, and has a hole for each part that is unknown.
 //

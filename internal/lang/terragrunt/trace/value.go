@@ -55,6 +55,21 @@ func DoubtIn(v cty.Value) *Doubt {
 	return nil
 }
 
+// Failures returns the reasons for the unknown parts of a value that stand for a failure, or for something lacking.
+func Failures(v cty.Value) (found []*Doubt) {
+	for _, part := range cty.DeepValues(v) {
+		if part.IsKnown() {
+			continue
+		}
+		for _, p := range On(part) {
+			if d := p.Doubt; d != nil && (d.Failure != "" || d.Lacks()) {
+				found = append(found, d)
+			}
+		}
+	}
+	return found
+}
+
 // Blame gives the reason d to each unknown part of a value that has no reason yet.
 func Blame(v cty.Value, d *Doubt) cty.Value {
 	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
@@ -75,7 +90,7 @@ func Forgive(v cty.Value) cty.Value {
 		}
 		text := slices.Clone(On(part))
 		for i, p := range text {
-			if p.Doubt != nil && p.Doubt.Failure != "" {
+			if p.Doubt != nil && (p.Doubt.Failure != "" || p.Doubt.Lacks()) {
 				text[i].Doubt = &Doubt{What: p.Doubt.What, Pos: p.Doubt.Pos}
 			}
 		}

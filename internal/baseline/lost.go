@@ -1,0 +1,110 @@
+package baseline
+
+import (
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// lostInputs returns what a root could read or evaluate at the base, and now cannot.
+func (b *Base) lostInputs(r *facts.Root) []facts.Loss {
+	lost := b.lostVarFiles(r)
+	if lost == nil { // otherwise the values have gone with the file
+		lost = lostValues(r)
+	}
+	if r.Kind == facts.TerragruntUnit {
+		lost = append(lost, b.lostByUnit(r)...)
+	}
+	return lost
+}
+
+// isDeleted reports whether the base has a file that is now missing, and the change does not hand it over to the pipeline.
+// It does that by having git ignore the file.
+func (b *Base) isDeleted(name string) bool {
+	if _, err := b.then.Workspace.Real(name); err != nil {
+		return false
+	}
+	ignoredBefore := b.then.Finder.Repository(b.top).Patterns.Covers(name)
+	return ignoredBefore || !b.now.Finder.Repository(b.top).Patterns.Covers(name)
+}
+
+func (b *Base) lostVarFiles(r *facts.Root) (lost []facts.Loss) {
+	if r.Before == nil {
+		return nil
+	}
+	had := b.then.Finder.Pipeline(r.Before.Dir).VarFiles
+	for i, file := range b.now.Finder.Pipeline(r.Dir).VarFiles {
+		name := workspace.Join(r.Dir, file.Name)
+		isRenamed := i < len(had) && had[i].Target != "" && (had[i].Name != file.Name || r.Before.Dir != r.Dir) &&
+			!b.now.Finder.Repository(b.top).Patterns.Covers(name)
+		if file.Target != "" || !b.isDeleted(name) && !isRenamed {
+			continue
+		}
+		pos := syntax.Start(name)
+		if b.gate.Now.File != "" {
+			pos = b.gate.Now.PlaceOf("var_files")
+		}
+		lost = append(lost, facts.Loss{Problem: syntax.Problem{Pos: pos, Message: "the variables file " + file.Name + " is gone"}})
+	}
+	return lost
+}
+
+// lostValues returns the computed sources that had a value at the base, and now depend on a variable that has none.
+func lostValues(r *facts.Root) (lost []facts.Loss) {
+	for _, gap := range r.Graph.Gaps {
+		if !gap.NoValue || r.Before == nil {
+			continue
+		}
+		isAtGap := func(call *graph.Call) bool { return call.Pos.Filename == gap.Pos.Filename && call.Source.Kind == "" }
+		hadValue := func(call *graph.Call) bool { return isAtGap(call) && wasComputed(r.Before, call) }
+		if slices.ContainsFunc(gap.Module.Calls, hadValue) {
+			at := gap.Pos
+			if own := gap.Module.OwnCall(); own != nil {
+				at = own.Pos
+			}
+			lost = append(lost, facts.Loss{Problem: syntax.Problem{Pos: at, Message: gap.Reason + " any more", Hint: gap.Hint}})
+		}
+	}
+	return lost
+}
+
+// wasComputed reports whether the same call was worked out from variables at the base.
+func wasComputed(before *facts.Root, call *graph.Call) bool {
+	return slices.ContainsFunc(before.Graph.Modules, func(m *graph.Module) bool {
+		return m.Path() == call.Caller.Path() &&
+			slices.ContainsFunc(m.Calls, func(was *graph.Call) bool { return was.Name == call.Name && was.Source.Computed })
+	})
+}
+
+// lostByUnit returns the files that a unit reads, and that are missing because of the change.
+func (b *Base) lostByUnit(r *facts.Root) (lost []facts.Loss) {
+	now := b.now.Finder.Unit(r.Dir)
+	var then *terragrunt.Unit
+	if r.Before != nil {
+		then = b.then.Finder.Unit(r.Before.Dir)
+	}
+	for _, missing := range now.Missing {
+		isAlike := func(was terragrunt.MissingFile) bool { return was.Message == missing.Message }
+		loss := facts.Loss{Problem: syntax.Problem{Pos: missing.Pos, Message: missing.Message, Hint: terragrunt.RestoreHint}}
+		switch {
+		case slices.ContainsFunc(missing.Names, b.isDeleted):
+		case missing.Expected || then != nil && slices.ContainsFunc(then.Missing, isAlike):
+			continue
+		default: // a path that was edited, or a unit that was moved, no longer leads to the file that it did
+			loss.NeverHad = then == nil || !dropsData(then, now)
+		}
+		lost = append(lost, loss)
+	}
+	return lost
+}
+
+// dropsData reports whether a unit has stopped reading some data file.
+func dropsData(then, now *terragrunt.Unit) bool {
+	reads := now.AllReads()
+	return slices.ContainsFunc(then.AllReads(), func(file string) bool { return filename.IsData(file) && !slices.Contains(reads, file) })
+}

@@ -1,0 +1,133 @@
+// Package ci reads which engine a repository's pipelines install.
+package ci
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// The files that define pipelines, from the top of a repository.
+const (
+	GitHubWorkflows = ".github/workflows"
+	GitLabPipeline  = ".gitlab-ci.yml"
+	atlantis        = "atlantis.yaml"
+)
+
+// Install is a line of a pipeline that names a version of an engine.
+type Install struct {
+	Engine  lockfile.Engine
+	Version constraint.Version // zero for a range, a list, or a value that cannot be worked out
+	Pos     syntax.Span        // where the version is written
+	Partial bool               // it holds for only one of the pipeline's projects
+}
+
+// Installs are those of one repository.
+type Installs []Install
+
+var (
+	// The set-up actions of both engines, Atlantis, and most hand-written pipelines name the version under such a key.
+	versionKey = regexp.MustCompile(`(?im)^[ \t-]*(terraform|(?:open)?tofu)[_-]version:[ \t]*["']?([^"'#\r\n]*)`)
+	image      = regexp.MustCompile(`(?m)^[^#\n]*(?:hashicorp/(terraform)|opentofu/(opentofu)):([^\s"'@]+)`)
+	variable   = regexp.MustCompile(`^\$(?:\{\{\s*env\.(\w+)\s*\}\}|\{?(\w+)\}?)$`)
+	exact      = regexp.MustCompile(`^v?\d+\.\d+\.\d+$`)
+)
+
+// Files returns the pipelines of the repository at top. Some may not be there.
+func Files(t *workspace.Tree, top string) []string {
+	files := []string{path.Join(top, GitLabPipeline), path.Join(top, atlantis)}
+	workflows, _ := t.List(path.Join(top, GitHubWorkflows))
+	for _, entry := range workflows {
+		if ext := path.Ext(entry.Name); ext == ".yml" || ext == ".yaml" {
+			files = append(files, entry.Path)
+		}
+	}
+	return files
+}
+
+// Read returns what the pipelines of the repository at top install. A file that cannot be read installs nothing.
+func Read(t *workspace.Tree, top string) (found Installs) {
+	for _, name := range Files(t, top) {
+		src, _ := t.Read(name)
+		src = syntax.TrimBOM(src)
+		for _, match := range versionKey.FindAllSubmatchIndex(src, -1) {
+			isTerraform := strings.EqualFold(string(src[match[2]:match[3]]), string(lockfile.Terraform))
+			found = append(found, installAt(name, src, match[4], match[5], isTerraform))
+		}
+		for _, match := range image.FindAllSubmatchIndex(src, -1) {
+			found = append(found, installAt(name, src, match[6], match[7], match[2] >= 0))
+		}
+	}
+	return found
+}
+
+// installAt reads the value between two offsets. It follows a variable that the same file sets once.
+func installAt(name string, src []byte, start, end int, isTerraform bool) Install {
+	value := strings.TrimSpace(string(src[start:end]))
+	if named := variable.FindStringSubmatch(value); named != nil {
+		setting := regexp.MustCompile(`(?m)^[ \t]*` + cmp.Or(named[1], named[2]) + `:[ \t]*["']?([^\s"'#]+)`)
+		if all := setting.FindAllSubmatchIndex(src, 2); len(all) == 1 {
+			start, value = all[0][2], string(src[all[0][2]:all[0][3]])
+		}
+	}
+	in := Install{Engine: lockfile.OpenTofu, Pos: syntax.At(name, src, start), Partial: path.Base(name) == atlantis}
+	if isTerraform {
+		in.Engine = lockfile.Terraform
+	}
+	if exact.MatchString(value) {
+		in.Version, _ = constraint.ParseVersion(value) // a number that is too large leaves it zero
+	}
+	return in
+}
+
+// IsExact reports whether the line names one release.
+func (in Install) IsExact() bool { return in.Version != constraint.Version{} }
+
+// Of returns the lines about one engine.
+func (all Installs) Of(engine lockfile.Engine) Installs {
+	return slices.DeleteFunc(slices.Clone(all), func(in Install) bool { return in.Engine != engine })
+}
+
+// Versions returns one line for each release that is named, the most frequent first.
+func (all Installs) Versions() (distinct Installs) {
+	counts := map[constraint.Version]int{}
+	for _, in := range all {
+		if in.IsExact() && counts[in.Version] == 0 {
+			distinct = append(distinct, in)
+		}
+		counts[in.Version]++
+	}
+	slices.SortStableFunc(distinct, func(a, b Install) int { return cmp.Compare(counts[b.Version], counts[a.Version]) })
+	return distinct
+}
+
+// Binding is [Installs.Versions] where every root is sure to be run with one of those, and otherwise nil.
+func (all Installs) Binding() Installs {
+	if slices.ContainsFunc(all, func(in Install) bool { return !in.IsExact() || in.Partial }) {
+		return nil
+	}
+	return all.Versions()
+}
+
+// Find returns the first line that names a version.
+func (all Installs) Find(v constraint.Version) (Install, bool) {
+	if i := slices.IndexFunc(all, func(in Install) bool { return in.Version == v }); i >= 0 {
+		return all[i], true
+	}
+	return Install{}, false
+}
+
+// OnlyEngine returns the engine that all the lines are about, or "".
+func (all Installs) OnlyEngine() lockfile.Engine {
+	if len(all) == 0 || len(all.Of(all[0].Engine)) < len(all) {
+		return ""
+	}
+	return all[0].Engine
+}

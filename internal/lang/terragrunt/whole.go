@@ -1,0 +1,59 @@
+package terragrunt
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
+)
+
+// MissingFile is a file that a unit reads, and that is not there. That is no fault by itself, since a pipeline may write it.
+type MissingFile struct {
+	Pos      syntax.Span
+	Message  string
+	Names    []string // where it was looked for; a private value may have made these, so they are not to be shown
+	Expected bool     // git ignores it, or it may lie above the repository
+}
+
+// RestoreHint is the remedy for a [MissingFile].
+const RestoreHint = tgconfig.RestoreHint
+
+// evaluateWhole adds the failures in the settings that decide no dependency, such as inputs. Terragrunt stops at those too.
+// A variable that the given environment lacks is none, since secrets are left out of it.
+func (u *Unit) evaluateWhole(c *tgconfig.Config) {
+	u.own.object(c.Undeclared()...)
+	u.own.object(wrongValues(c)...)
+	for _, d := range c.Failures() {
+		switch {
+		case !d.Lacks():
+			u.own.object(syntax.Problem{Pos: d.Pos, Message: "Terragrunt cannot evaluate this: " + d.Failure, Hint: d.Remedy})
+		case d.Files != nil && !slices.ContainsFunc(u.Missing, func(m MissingFile) bool { return m.Pos == d.Pos }):
+			u.Missing = append(u.Missing, MissingFile{d.Pos, cmp.Or(d.Failure, d.What), d.Files, d.Failure == ""})
+		}
+	}
+}
+
+// settingForms has the top-level settings that Terragrunt checks before init, and that nothing else here reads.
+var settingForms = []struct {
+	name, wanted string
+	fits         func(tgconfig.Setting) bool
+}{
+	{"inputs", "a map", func(s tgconfig.Setting) bool { return s.Value.Type().IsObjectType() || s.Value.Type().IsMapType() }},
+	{"prevent_destroy", "true or false", func(s tgconfig.Setting) bool { return slices.ContainsFunc([]string{"true", "false", "1", "0"}, s.Is) }},
+	{"terragrunt_version_constraint", `a constraint, such as ">= 1.0"`, func(s tgconfig.Setting) bool {
+		text, _ := s.Text()
+		return s.Value.Type().IsPrimitiveType() && (text == "" || constraint.Readable(text) == nil)
+	}},
+}
+
+func wrongValues(c *tgconfig.Config) (faults []syntax.Problem) {
+	for _, form := range settingForms {
+		if s := c.Strongest("", form.name); s.IsSet() && s.Value.IsKnown() && !form.fits(s) {
+			faults = append(faults, refusal.WrongValue(s.Pos, form.name, form.wanted))
+		}
+	}
+	return faults
+}
