@@ -2,11 +2,13 @@ package selections
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -31,7 +33,10 @@ func readMise(name string, src []byte, engine lockfile.Engine) *VersionFile {
 	for _, key := range slices.Sorted(maps.Keys(content.Tools)) {
 		// A backend may stand in front, as in aqua:hashicorp/terraform.
 		if key[strings.LastIndexAny(key, ":/")+1:] == toolName(engine) {
-			return prefixed(miseValue(content.Tools[key])).at(lineOfKey(name, src, key))
+			file := prefixed(miseValue(content.Tools[key]))
+			line, value := placesOf(name, src, key)
+			file.ValuePos = value.Begin()
+			return file.at(line)
 		}
 	}
 	return nil
@@ -56,13 +61,61 @@ func miseValue(value any) string {
 	return ""
 }
 
-// lineOfKey looks for the key in the text, since the decoder keeps no positions.
-func lineOfKey(name string, src []byte, key string) syntax.Span {
-	pattern := regexp.MustCompile(`(?m)^[ \t]*(\[?tools\.)?["']?` + regexp.QuoteMeta(key) + `["']?[ \t]*[=.\]]`)
-	found := pattern.FindIndex(src)
-	if found == nil {
-		return syntax.Start(name)
+// placesOf returns the line that names a tool, and where its version starts. The decoder keeps no positions, so it parses again.
+func placesOf(name string, src []byte, tool string) (line, value syntax.Span) {
+	l := locator{name: name, src: src, tool: []string{"tools", tool}}
+	var parser unstable.Parser
+	var table []string
+	for parser.Reset(src); parser.NextExpression(); {
+		if node := parser.Expression(); node.Kind == unstable.KeyValue {
+			l.visit(l.enter(table, node), node.Value())
+		} else {
+			table = l.enter(nil, node)
+		}
 	}
-	line, _, _ := bytes.Cut(src[found[0]:], []byte("\n"))
-	return syntax.WholeLine(name, syntax.At(name, src, found[0]).Line, string(line))
+	return cmp.Or(l.line, syntax.Start(name)), l.value
+}
+
+// locator walks a mise file to one tool.
+type locator struct {
+	name        string
+	src         []byte
+	tool        []string // its key
+	line, value syntax.Span
+}
+
+// enter returns the full key of a table or a pair that stands below another key.
+func (l *locator) enter(outer []string, node *unstable.Node) []string {
+	key := slices.Clone(outer)
+	for parts := node.Key(); parts.Next(); {
+		key = append(key, string(parts.Node().Data))
+		if slices.Equal(key, l.tool) && !l.line.IsValid() {
+			number := syntax.At(l.name, l.src, int(parts.Node().Raw.Offset)).Line
+			l.line = syntax.WholeLine(l.name, number, strings.Split(string(l.src), "\n")[number-1])
+		}
+	}
+	return key
+}
+
+func (l *locator) visit(key []string, value *unstable.Node) {
+	switch value.Kind {
+	case unstable.InlineTable:
+		for pairs := value.Children(); pairs.Next(); {
+			if pair := pairs.Node(); pair.Kind == unstable.KeyValue {
+				l.visit(l.enter(key, pair), pair.Value())
+			}
+		}
+	case unstable.Array:
+		for items := value.Children(); items.Next(); {
+			l.visit(key, items.Node())
+		}
+	case unstable.String:
+		if last := key[len(key)-1]; last == "version" || last == "prefix" {
+			key = key[:len(key)-1]
+		}
+		if slices.Equal(key, l.tool) && !l.value.IsValid() { // any later ones are fallbacks
+			l.value = syntax.CharacterAt(l.name, l.src, int(value.Raw.Offset))
+		}
+	default:
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
@@ -20,12 +21,13 @@ import (
 
 // VersionFile is what a version manager's file asks of an engine.
 type VersionFile struct {
-	Pos     token.Position
-	Value   string // as written
-	Request Request
-	Allows  string         // for Exact and Range: a version, or a constraint as in required_version
-	Problem string         // for Unreadable
-	End     token.Position // just after the line at Pos; zero if the whole file cannot be used
+	Pos      token.Position
+	Value    string // as written
+	Request  Request
+	Allows   string         // for Exact and Range: a version, or a constraint as in required_version
+	Problem  string         // for Unreadable
+	End      token.Position // just after the line at Pos; zero if the whole file cannot be used
+	ValuePos token.Position // where Value starts, or its opening quote; zero if the whole file cannot be used
 }
 
 // Request is the kind of value in a version file.
@@ -106,6 +108,8 @@ func eachLine(name string, src []byte, find func(line string) *VersionFile) *Ver
 			continue
 		}
 		if file := find(strings.TrimSpace(line)); file != nil {
+			before, _, _ := strings.Cut(line, file.Value)
+			file.ValuePos = token.Position{Filename: name, Line: i + 1, Column: 1 + utf8.RuneCountInString(before)}
 			return file.at(syntax.WholeLine(name, i+1, strings.TrimRightFunc(line, unicode.IsSpace)))
 		}
 	}

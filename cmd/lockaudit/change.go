@@ -53,7 +53,7 @@ func (f *changeFlags) carryOut(cmd *cobra.Command, paths []string, plan drafter)
 func (f *changeFlags) resultOf(cmd *cobra.Command, paths []string, plan drafter) (_ *change.Result, err error) {
 	var tree *safewrite.Tree
 	if !f.dryRun {
-		if tree, err = f.hold(cmd, paths); err != nil {
+		if tree, err = f.hold(cmd, paths, &f.output); err != nil {
 			return nil, err
 		}
 		defer tree.Release()

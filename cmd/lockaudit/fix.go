@@ -14,9 +14,9 @@ import (
 
 type fixFlags struct {
 	auditFlags
-	output          outputFlags
-	upgrade         []string
-	dryRun, offline bool
+	output                        outputFlags
+	upgrade                       []string
+	dryRun, offline, removeUnused bool
 }
 
 func fixCommand() *cobra.Command {
@@ -40,6 +40,7 @@ Exit status: 0 nothing is left to mend, 1 something is beyond a lock file, 2 cou
 	cmd.Flags().StringSliceVar(&f.upgrade, "upgrade", nil, "also move these `providers`, or all, to the newest allowed version")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "print a unified diff, and write nothing")
 	cmd.Flags().BoolVar(&f.offline, "offline", false, "do only what needs no network")
+	cmd.Flags().BoolVar(&f.removeUnused, "remove-unused", false, "remove an unused entry even where the state, which may still need it, is out of sight")
 	return cmd
 }
 
@@ -56,12 +57,12 @@ func (f *fixFlags) fix(cmd *cobra.Command, paths []string) error {
 func (f *fixFlags) mend(cmd *cobra.Command, paths []string) (*fix.Result, error) {
 	carryOut := (*fix.Plan).Preview
 	if !f.dryRun {
-		tree, err := f.hold(cmd, paths)
+		tree, err := f.hold(cmd, paths, &f.output)
 		if err != nil {
 			return nil, err
 		}
 		defer tree.Release()
-		carryOut = func(p *fix.Plan) *fix.Result { return p.Write(tree) }
+		carryOut = func(p *fix.Plan) *fix.Result { return p.Write(cmd.Context(), tree) }
 	}
 	if f.network.online = !f.offline; f.offline {
 		catchInterrupts(cmd)
@@ -71,7 +72,7 @@ func (f *fixFlags) mend(cmd *cobra.Command, paths []string) (*fix.Result, error)
 		return nil, err
 	}
 	defer g.Close()
-	plan, err := fix.NewPlan(cmd.Context(), g, fix.Options{Upgrade: f.upgrade})
+	plan, err := fix.NewPlan(cmd.Context(), g, fix.Options{Upgrade: f.upgrade, RemoveUnused: f.removeUnused})
 	if err != nil {
 		return nil, err
 	}

@@ -85,7 +85,7 @@ func TestFixMindsWhatIsNotCheckedOut(t *testing.T) {
 			s.root("r", "hashicorp/null")
 			s.root("q", "hashicorp/null; hashicorp/tls")
 			s.sh(test.arrange + "; git init -q; " + commitAndTag + "; git sparse-checkout set " + test.checkOut)
-			if s.shows(s.fix(found, "r"), test.says); s.sh("git status --porcelain") != "" {
+			if s.shows(s.fix(found, "--remove-unused", "r"), test.says); s.sh("git status --porcelain") != "" {
 				t.Error(s.sh("git status"))
 			}
 		})

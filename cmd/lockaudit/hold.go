@@ -12,7 +12,11 @@ import (
 
 // hold takes the right to write to the repositories that a command is about. The caller must release it.
 // It comes before [auditFlags.open], so that the command reads what an earlier run has written.
-func (f *auditFlags) hold(cmd *cobra.Command, paths []string) (*safewrite.Tree, error) {
+// It first tries the outputs, so that no file is changed by a run whose account would be lost.
+func (f *auditFlags) hold(cmd *cobra.Command, paths []string, output *outputFlags) (*safewrite.Tree, error) {
+	if err := output.try(); err != nil {
+		return nil, err
+	}
 	workDir, err := os.Getwd()
 	if err != nil {
 		return nil, err

@@ -37,7 +37,7 @@ Exit status: 0 everything is recorded, 1 the engine would refuse something, 2 co
 }
 
 func (f *lockModulesFlags) lockModules(cmd *cobra.Command, paths []string) error {
-	tree, err := f.hold(cmd, paths)
+	tree, err := f.hold(cmd, paths, &f.output)
 	if err != nil {
 		return err
 	}

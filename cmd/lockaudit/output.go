@@ -132,6 +132,19 @@ func pair(formats []format, files []string) []output {
 	return outputs[1:]
 }
 
+// try fails if some output could not be written now. It changes none.
+func (f *outputFlags) try() error {
+	for _, o := range f.outputs {
+		if o.file == toStdout {
+			continue
+		}
+		if err := safewrite.TryOutput(o.file); err != nil {
+			return fmt.Errorf("cannot write %s, so nothing was changed: %w", o.file, err)
+		}
+	}
+	return nil
+}
+
 // renderer writes an answer in one format.
 type renderer func(w io.Writer, as format, color bool) error
 

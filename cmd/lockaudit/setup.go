@@ -63,7 +63,7 @@ func (f *setupFlags) setUp(cmd *cobra.Command, _ []string) error {
 	}
 	carryOut := func(p *setup.Plan) (*setup.Result, error) { return p.Preview(), nil }
 	if !f.dryRun {
-		tree, err := f.hold(cmd, nil)
+		tree, err := f.hold(cmd, nil, &f.output)
 		if err != nil {
 			return err
 		}

@@ -111,7 +111,8 @@ func (b *Base) engineInCI(r, was *facts.Root) (lockfile.Engine, syntax.Span) {
 	case b.installs.now.OnlyEngine() == other && b.installs.then.OnlyEngine() == was.Engine.Name:
 		return other, b.installs.now[0].Pos
 	case r.Engine.Pinned == other && was.Engine.Pinned == r.Engine.Name && r.VersionFile == nil:
-		return other, b.now.VersionFileOf(r, other)
+		file := b.now.VersionFile(r, other)
+		return other, syntax.Between(file.Pos, file.End)
 	}
 	return "", syntax.Span{}
 }

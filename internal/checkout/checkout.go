@@ -106,11 +106,6 @@ func (c *Checkout) Hides(dir string) bool {
 }
 
 func (c *Checkout) listHidden() (dirs []string) {
-	// The file of patterns spares most runs a git process. In a linked work tree, .git is a file, and only git can tell.
-	ws, gitDir := c.git.ws, path.Join(c.Top, filename.GitDir)
-	if ws.IsDir(gitDir) && !ws.Has(path.Join(gitDir, "info"), "sparse-checkout") {
-		return nil
-	}
 	for _, file := range c.AbsentFiles() {
 		matters := filename.IsCode(file.Name) || filename.ReadByEngine(file.Name) || path.Base(file.Name) == filename.UnitStack
 		if matters && !filename.InSkipped(file.Name) {

@@ -73,6 +73,9 @@ type AbsentFile struct {
 // skippedIn returns the files that git does not keep in the working tree. Someone may have put such a file back.
 func (g *Git) skippedIn(top string) []AbsentFile {
 	return g.skipped.Get(top, func() []AbsentFile {
+		if !git.MaySkip(g.ws, path.Join(top, filename.GitDir)) {
+			return nil
+		}
 		return ask(g, top, func(ctx context.Context, dir string) ([]AbsentFile, error) {
 			skipped, err := git.ListSkipped(ctx, dir, filename.CodePatterns())
 			return describe(top, skipped, git.Reader(ctx, dir)), err

@@ -13,8 +13,7 @@ import (
 // PersonalFiles returns the files that only this working tree has, since git ignores them by name.
 //
 // It leaves out what a command has to see in any case: lock files, and lockaudit's own files and those that they name.
-// Nor does it look into a folder that git ignores. That is the output of init, of a generator or of a clone,
-// and a pipeline that calls it makes it too.
+// It also leaves out what a pipeline must make for itself too: the folders that git ignores, and a generator's code.
 func (r *Repository) PersonalFiles() []string {
 	f, dirs := r.finder, r.Dirs()
 	found := make([][]string, len(dirs))
@@ -22,7 +21,7 @@ func (r *Repository) PersonalFiles() []string {
 		listing, _ := f.ws.List(dirs[i])
 		for _, entry := range listing {
 			kept := slices.Contains([]string{filename.Lock, filename.Settings, filename.ModuleLock}, entry.Name)
-			if !kept && r.IgnoresByName(entry.Path) && !f.ws.IsDir(entry.Path) {
+			if !kept && r.IgnoresByName(entry.Path) && !f.ws.IsDir(entry.Path) && !r.isGenerated(entry.Path, listing) {
 				found[i] = append(found[i], entry.Path)
 			}
 		}
@@ -40,13 +39,20 @@ func (r *Repository) PersonalFiles() []string {
 	return slices.DeleteFunc(personal, func(file string) bool { return named[file] })
 }
 
+// isGenerated takes an ignored file of code for a generator's output if git ignores all the code beside it, or its lock file.
+func (r *Repository) isGenerated(file string, beside workspace.Listing) bool {
+	isCommitted := func(e workspace.Entry) bool { return filename.IsCode(e.Name) && !r.IgnoresByName(e.Path) }
+	return filename.IsCode(file) && !filename.Of(file).Override() &&
+		(!slices.ContainsFunc(beside, isCommitted) || r.Ignoring(path.Join(path.Dir(file), filename.Lock), false) != nil)
+}
+
 // omits reports whether a unit's expressions are to do without a file in a folder that git ignores.
 // A unit that lies in such a folder itself is a generator's output, and so are the files around it.
 func (f *Finder) omits(unit, file string) bool {
-	if !f.guide.Clean || slices.Contains(f.guide.StandIns, file) || filename.InSkipped(file) {
+	if !f.guide.Clean || filename.InSkipped(file) || slices.Contains(f.guide.StandIns, file) {
 		return false
 	}
 	repo := f.Repository(path.Dir(file))
 	home, _, _ := strings.Cut(unit, "/"+filename.StackDir)
-	return !f.ws.IsDir(file) && repo.Ignores(file) && !repo.Ignores(workspace.Join(home, filename.Unit))
+	return !f.ws.IsDir(file) && repo.Ignores(file) && !repo.IgnoresByName(file) && !repo.Ignores(workspace.Join(home, filename.Unit))
 }

@@ -45,6 +45,7 @@ type Guidance struct {
 	Inputs   func(dir string) setup.Inputs
 	StandIns []string // the files that stand in for others, in any root
 	Args     cliargs.Init
+	Getenv   func(name string) (string, bool) // gives TF_VAR_ values and TF_WORKSPACE
 
 	// WasPrivate reports whether a file was private at the base of a change, which cannot make it public by editing .gitignore.
 	WasPrivate func(file string) bool

@@ -3,7 +3,6 @@ package discover
 import (
 	"cmp"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -95,7 +94,7 @@ func (l *layout) followComputedSources() {
 			continue
 		}
 		e := f.asRoot()
-		opts := graph.Options{Engine: lockfile.OpenTofu, DataDir: e.DataDir, Getenv: os.LookupEnv, Pipeline: l.finder.Pipeline(dir)}
+		opts := graph.Options{Engine: lockfile.OpenTofu, DataDir: e.DataDir, Getenv: l.finder.Getenv, Pipeline: l.finder.Pipeline(dir)}
 		for _, m := range l.finder.Graph(dir, e.Kind, opts).Modules {
 			l.connect(dir, m.Dir)
 		}

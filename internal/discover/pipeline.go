@@ -15,6 +15,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
+// Getenv returns a variable of the environment that init gets.
+func (f *Finder) Getenv(name string) (string, bool) { return f.guide.Getenv(name) }
+
 // Inputs returns what the settings say that the pipeline gives the root in dir.
 func (f *Finder) Inputs(dir string) setup.Inputs { return f.guide.Inputs(dir) }
 

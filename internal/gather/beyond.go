@@ -26,6 +26,11 @@ func (g *Gatherer) searched() (names []string) {
 	return text.Distinct(names)
 }
 
+// Searches reports whether a folder lies below one of the given paths, and is not excluded.
+func (g *Gatherer) Searches(dir string) bool {
+	return !g.config.Excludes(dir) && slices.ContainsFunc(g.searched(), func(name string) bool { return workspace.Within(name, dir) })
+}
+
 // Unclaimed returns the lock files below the given folders that belong to no root. Passing the roots that are known saves work.
 func (g *Gatherer) Unclaimed(roots []*facts.Root) (locks []facts.Unclaimed) {
 	audited := map[string]bool{}

@@ -8,9 +8,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/probe"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/selections"
 )
 
 // clues returns what may tell an entry's engine. flagged is the engine that a flag names, or "".
@@ -81,8 +81,8 @@ func (g *Gatherer) SwitchEngine(ctx context.Context, r *facts.Root, engine lockf
 	g.Graphs.Read(ctx, r)
 }
 
-// VersionFileOf returns where the nearest version file above a root names an engine. There must be one.
-func (g *Gatherer) VersionFileOf(r *facts.Root, engine lockfile.Engine) syntax.Span {
+// VersionFile returns the nearest version file above a root that names an engine, or nil.
+func (g *Gatherer) VersionFile(r *facts.Root, engine lockfile.Engine) *selections.VersionFile {
 	_, file := g.detector.Detect(g.clues(g.entryOf(r), engine))
-	return syntax.Between(file.Pos, file.End)
+	return file
 }

@@ -46,6 +46,10 @@ type Gatherer struct {
 	detector *probe.Detector
 	consult  probe.Consult
 	releases *once.Map[registry.Version, *release.Release] // as the cache has them
+
+	// These are set only for a clean checkout.
+	working  *Gatherer
+	personal map[string][]string // the files that only the working tree has, by folder
 }
 
 // Open checks the options and reads the config file. The gatherer can ask git until ctx ends.
@@ -110,6 +114,9 @@ func (g *Gatherer) addReaders(commit string, fetcher *download.Fetcher, unpatche
 	ws := g.Workspace
 	g.commit, g.Finder = commit, discover.New(ws, g.loader, g.guidance(), commit)
 	g.Graphs = &Graphs{ws: ws, finder: g.Finder, fetcher: fetcher, vetter: g.Vetter, use: g.opts.ModuleLock}
+	if g.working != nil {
+		g.Graphs.working = g.working.Graphs
+	}
 	g.locks = &locks{tree: ws.Tree, finder: g.Finder, unpatched: unpatched}
 	g.detector, g.consult = probe.NewDetector(ws.Tree, g.Finder.LeadsToPrivate), g.Consulting(probe.NewProber(ws, g.opts.Cache))
 }

@@ -27,6 +27,8 @@ func (g *Gatherer) guidance() discover.Guidance {
 		StandIns:   c.StandIns(),
 		Args:       args,
 		WasPrivate: func(string) bool { return false },
+		Getenv:     g.getenv(),
+		Clean:      g.working != nil,
 		FewRoots:   g.opts.FewRoots,
 	}
 }

@@ -21,26 +21,32 @@ func (g *Gatherer) Patched(patch *workspace.Patch) *Gatherer { return g.At("", p
 func (g *Gatherer) Glance(ctx context.Context, entries []discover.Entry) ([]*facts.Root, error) {
 	offline := *g
 	offline.opts.Online, offline.Graphs = false, &Graphs{ws: g.Workspace, finder: g.Finder, vetter: g.Vetter, use: g.opts.ModuleLock}
-	roots := make([]*facts.Root, len(entries))
-	return roots, offline.Each(ctx, "other roots", len(entries), func(i int) {
-		roots[i] = offline.Root(entries[i])
-		offline.Graphs.Read(ctx, roots[i])
-	})
+	return offline.Load(ctx, entries)
 }
 
-// Reread returns some roots as they are in g's files. It runs no engine: a root whose version no file gives keeps the one that it has.
+// Reread returns some roots as they are in g's files. It runs no engine: a root keeps its version if that is from a flag,
+// or if no file gives one.
 // It fails only if ctx ends.
 func (g *Gatherer) Reread(ctx context.Context, roots []*facts.Root) ([]*facts.Root, error) {
 	again := make([]*facts.Root, len(roots))
 	return again, g.Each(ctx, "modules", len(roots), func(i int) {
 		was := roots[i]
 		r := g.Root(g.entryOf(was))
-		if r.Engine.Source == facts.NotKnown || was.Engine.Source == facts.FromFlag {
+		if r.Engine.Source == facts.NotKnown && was.Engine.Name == r.Engine.Name || was.Engine.Source == facts.FromFlag {
 			r.Engine = was.Engine
 		}
 		r.Rerun = was.Rerun
 		g.Graphs.Read(ctx, r)
 		again[i] = r
+	})
+}
+
+// Load returns the roots of some entries, read in full. It runs no engine, and fails only if ctx ends.
+func (g *Gatherer) Load(ctx context.Context, entries []discover.Entry) ([]*facts.Root, error) {
+	roots := make([]*facts.Root, len(entries))
+	return roots, g.Each(ctx, "other roots", len(entries), func(i int) {
+		roots[i] = g.Root(entries[i])
+		g.Graphs.Read(ctx, roots[i])
 	})
 }
 

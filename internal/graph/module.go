@@ -37,6 +37,19 @@ func (m *Module) Path() string {
 	return strings.Join(names, ".")
 }
 
+// Below returns the module and all that it calls, however indirectly.
+func (m *Module) Below() []*Module {
+	modules, seen := []*Module{m}, map[*Module]bool{m: true}
+	for i := 0; i < len(modules); i++ {
+		for _, call := range modules[i].Calls {
+			if target := call.Target; target != nil && !seen[target] {
+				seen[target], modules = true, append(modules, target)
+			}
+		}
+	}
+	return modules
+}
+
 // Variables returns those that a remote module declares. It returns none for one of the user's own modules.
 func (m *Module) Variables() []tffile.Variable {
 	if m.folder == nil {

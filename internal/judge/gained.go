@@ -12,11 +12,23 @@ import (
 // The user's ignores and severities count only for the policy, since they do not change what the engine refuses.
 func Gained(run *facts.Run, before, after *facts.Root) []rules.Hit {
 	had, ignores := rules.Check(before), newLedger(run)
+	// A lock file that is missing, or that the engine refuses as a whole, hides the errors in its entries.
+	lockFailed := (!before.Lock.Valid() || len(before.Foreign()) > 0) && verdictOf(before, had) == report.Fail
 	return slices.DeleteFunc(rules.Check(after), func(h rules.Hit) bool {
 		old := slices.ContainsFunc(had, func(was rules.Hit) bool { return was.Rule == h.Rule && was.Subject == h.Subject })
-		if severity, set := run.Severities[h.Rule.Name]; h.Rule.OfPolicy && (set && severity != report.Error || ignores.excuse(after, h) != "") {
+		severity, set := run.Severities[h.Rule.Name]
+		switch {
+		case h.Rule.OfPolicy && (set && severity != report.Error || ignores.excuse(after, h) != ""):
+			return true
+		case h.Kept && awaitsApply(before, after, h.Subject), h.Mendable && lockFailed:
 			return true
 		}
 		return old || h.Rule.Severity != report.Error || h.Mild
+	})
+}
+
+func awaitsApply(before, after *facts.Root, provider string) bool {
+	return slices.ContainsFunc(after.Providers, func(p *facts.Provider) bool {
+		return p.Address.String() == provider && rules.AwaitsApply(before, after, p.Address)
 	})
 }

@@ -39,6 +39,9 @@ const (
 	NewlyUnknown  = "newly-unknown"
 )
 
+// MissingPlatformHash is the one error about an entry that is no reason to change its version.
+const MissingPlatformHash = "missing-platform-hash"
+
 // EngineVersion is the one rule whose error does not stop fix, where the version is that of the binary on PATH.
 const EngineVersion = "engine-version"
 

@@ -145,7 +145,7 @@ var All = []Rule{
 		Remedy:  "if the version was edited by hand, delete the entry and run lockaudit fix; if not, find out why the packages changed before you trust them",
 	},
 	{
-		Name: "missing-platform-hash", Severity: report.Error, check: missingPlatformHash, RootsOnly: true, OnePerSubject: true, Needs: online,
+		Name: MissingPlatformHash, Severity: report.Error, check: missingPlatformHash, RootsOnly: true, OnePerSubject: true, Needs: online,
 		Summary: "An entry has no h1: hash for a required platform; offline, it has fewer of them than there are platforms",
 		Reason:  "With a zh: hash, a read-only init passes on the uncovered platform and the next command refuses the package. With none, init fails.",
 		Example: `hashes = ["h1:...", "zh:...", "zh:..."]  # for linux_amd64 and darwin_arm64`,

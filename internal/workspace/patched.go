@@ -26,6 +26,11 @@ func (p *Patch) Put(name string, mode fs.FileMode, size int64, content func() ([
 	p.touch(name)
 }
 
+// PutContent is [Patch.Put] for a regular file whose content is at hand.
+func (p *Patch) PutContent(name string, content []byte) {
+	p.Put(name, 0, int64(len(content)), func() ([]byte, error) { return content, nil })
+}
+
 // Remove takes away a file or a whole folder, except for what [Patch.Put] adds below that folder.
 func (p *Patch) Remove(name string) {
 	p.absent[name] = true

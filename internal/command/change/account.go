@@ -1,9 +1,8 @@
 package change
 
 import (
-	"slices"
-
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
+	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
@@ -61,22 +60,6 @@ func majorsBetween(a, b constraint.Version) (majors []uint64) {
 	return majors
 }
 
-// takeLocks notes the entries in which a root's lock file has changed.
-func (a *Account) takeLocks(before, after *facts.Root) {
-	version := func(r *facts.Root, p *facts.Provider) string {
-		if p = r.Provider(p.Address); p == nil || p.Entry == nil {
-			return ""
-		}
-		return p.Entry.Version.String()
-	}
-	for i, p := range slices.Concat(after.Providers, before.Providers) {
-		from, to := version(before, p), version(after, p)
-		if u := dependency.OfProvider(after, p); from != to && (i < len(after.Providers) || after.Provider(p.Address) == nil) {
-			a.Moved(u, from, to, a.Reasons[u.Dependency])
-		}
-	}
-}
-
 // Widened notes that a constraint in a file was given a text that keeps admitting what some roots use.
 func (a *Account) Widened(file, text string, forRoots []*facts.Root) {
 	if a.widened == nil {
@@ -114,15 +97,16 @@ func (a *Account) Fail(r *facts.Root, err error) {
 }
 
 // Unseen gives up the draft for each part of a root that could not be read.
-func (a *Account) Unseen(r *facts.Root) {
-	for _, gap := range r.Gaps() {
-		switch gap.Kind {
-		case report.LookupFailed:
-			a.stop(r.Path(), rewrite.Unanswered, gap.Reason, nil, gap.Remedy)
-		case report.EngineVersion:
-		default:
-			a.stop(r.Path(), rewrite.Refused, "a part that may stand in the way was not seen: "+gap.Reason, &gap.Location, gap.Remedy)
+func (a *Account) Unseen(r *facts.Root) { a.Object(proof.Unseen(r)) }
+
+// Object gives up the draft for each objection.
+func (a *Account) Object(objections []proof.Objection) {
+	for _, o := range objections {
+		status := rewrite.Refused
+		if o.Unanswered {
+			status = rewrite.Unanswered
 		}
+		a.stop(o.Root.Path(), status, o.Reason, o.At, o.Remedy)
 	}
 }
 

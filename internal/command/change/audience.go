@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/judge"
+	"github.com/lockaudit/lockaudit/report"
 )
 
 // Audience knows which roots of the repository read a line, whether or not the user has chosen them.
@@ -18,12 +19,12 @@ type Audience struct {
 	Chosen []*facts.Root
 	Others []*facts.Root // read with no download
 
-	gatherer *gather.Gatherer
-	chosen   map[string]bool // by folder
-	excluded map[string]bool
-	lines    map[string][]reader // by file
-	blind    []*facts.Root       // those that may read more files than their graphs show
-	guesses  map[string][]*facts.Root
+	gatherer   *gather.Gatherer
+	chosen     map[string]bool     // by folder
+	bystanders map[string]bool     // the folders that the user cannot choose, since they are excluded or no roots
+	lines      map[string][]reader // by file
+	blind      []*facts.Root       // those that may read more files than their graphs show
+	guesses    map[string][]*facts.Root
 }
 
 // Subject is what a line is about.
@@ -52,32 +53,51 @@ type reader struct {
 }
 
 // newAudience reads the other roots with no download, since only their own files can be edited.
-func newAudience(ctx context.Context, g *gather.Gatherer, tops rewrite.Tops, chosen []*facts.Root) (*Audience, error) {
+func newAudience(ctx context.Context, g *gather.Gatherer) (*Audience, error) {
 	a := &Audience{
-		Chosen: chosen, gatherer: g, chosen: map[string]bool{}, excluded: map[string]bool{},
+		gatherer: g, chosen: map[string]bool{}, bystanders: map[string]bool{},
 		lines: map[string][]reader{}, guesses: map[string][]*facts.Root{},
 	}
-	for _, r := range chosen {
-		a.chosen[r.Dir] = true
-	}
-	var entries []discover.Entry
-	for _, top := range tops {
-		repo := g.Finder.Repository(top)
-		excluded := repo.Excluded(func(string) bool { return true })
-		for _, e := range excluded {
-			a.excluded[e.Dir] = true
-		}
-		entries = slices.Concat(entries, repo.Entries(), excluded)
-	}
-	others, err := g.Glance(ctx, slices.DeleteFunc(entries, func(e discover.Entry) bool { return a.chosen[e.Dir] }))
+	chosen, err := g.Roots(ctx, g.Choose)
 	if err != nil {
 		return nil, err
 	}
-	a.Others = others
-	for _, r := range slices.Concat(chosen, others) {
+	var entries, locked []discover.Entry
+	for _, top := range g.Request.Tops(g.Workspace) {
+		repo := g.Finder.Repository(top)
+		entries, locked = append(entries, repo.Everything()...), append(locked, repo.LockedModules()...)
+		for _, e := range repo.Everything() {
+			a.bystanders[e.Dir] = !repo.HasRoot(e.Dir)
+		}
+	}
+	if a.Chosen, err = withLockedModules(ctx, g, chosen, locked); err != nil {
+		return nil, err
+	}
+	for _, r := range a.Chosen {
+		a.chosen[r.Dir] = true
+	}
+	if a.Others, err = g.Glance(ctx, slices.DeleteFunc(entries, func(e discover.Entry) bool { return a.chosen[e.Dir] })); err != nil {
+		return nil, err
+	}
+	for _, r := range slices.Concat(a.Chosen, a.Others) {
 		a.add(r)
 	}
 	return a, nil
+}
+
+// withLockedModules adds to the chosen roots the modules below the given paths in which init passes with a lock file of their own.
+func withLockedModules(ctx context.Context, g *gather.Gatherer, chosen []*facts.Root, locked []discover.Entry) ([]*facts.Root, error) {
+	modules, err := g.Load(ctx, slices.DeleteFunc(locked, func(e discover.Entry) bool { return !g.Searches(e.Dir) }))
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range modules {
+		if judge.Predict(m) == report.Pass {
+			m.Rerun = chosen[0].Rerun
+			chosen = append(slices.DeleteFunc(chosen, func(r *facts.Root) bool { return r.Dir == m.Dir }), m)
+		}
+	}
+	return chosen, nil
 }
 
 func (a *Audience) add(r *facts.Root) {
@@ -157,9 +177,15 @@ func (a *Audience) MayHaveUnseen(r *facts.Root, file string) bool {
 func (a *Audience) IsChosen(r *facts.Root) bool { return a.chosen[r.Dir] }
 
 // Outside returns those of some roots that the user could have chosen, and has not.
-// A library runs nothing, and an excluded root cannot be chosen, so for those it is enough that they are no worse.
+// A library runs nothing, and an excluded root cannot be chosen, so those move with the rest, and the account names them.
 func (a *Audience) Outside(roots []*facts.Root) []*facts.Root {
-	return slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return a.chosen[r.Dir] || a.excluded[r.Dir] || r.Library })
+	return slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return a.chosen[r.Dir] || a.bystanders[r.Dir] || r.Library })
+}
+
+// Bystanders returns the libraries and the excluded roots that share a call.
+func (a *Audience) Bystanders(call *graph.Call) []*facts.Root {
+	_, at := dependency.Selector(call)
+	return slices.DeleteFunc(a.Readers(at.Filename, AboutCall(call)), func(r *facts.Root) bool { return a.chosen[r.Dir] || !a.bystanders[r.Dir] })
 }
 
 // Besides returns the roots that are neither chosen nor among some more.

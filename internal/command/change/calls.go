@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/lockaudit/lockaudit/internal/command/dependency"
 	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/graph"
@@ -11,29 +12,21 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
-// Selector returns what a call asks for, which is its version or its ref, and where that is or would be written.
-func Selector(call *graph.Call) (string, syntax.Span) {
-	if call.Source.Kind == source.Git {
-		return call.Source.Parsed().Parameter("ref"), call.Pos
-	} else if call.Version.Text == "" {
-		return "", call.Pos
-	}
-	return call.Version.Text, call.Version.Pos
-}
-
 // Select has a call ask for another version, or for git another ref.
 func (d *Draft) Select(call *graph.Call, to string) error {
-	switch from, at := Selector(call); {
+	switch from, at := dependency.Selector(call); {
 	case from == to:
 		return nil
+	case call.Source.Computed: // it may be another module in each root that reads the line
+		return edit.ErrComputed
 	case call.Source.Kind == source.Git:
 		return d.setParameter(at, "ref", from, to)
 	case call.VersionInSource:
 		return d.setParameter(at, "version", from, to)
+	case from == "" && call.Version.Pos.IsValid():
+		return d.Files.Null(call.Version.Pos, to)
 	case from == "":
 		return d.Files.AddVersion(at, to)
-	case call.Source.Computed && !d.Files.IsString(at):
-		return edit.ErrComputed // such as a condition, of which only one branch would move
 	default:
 		return d.Files.String(at, from, to)
 	}
@@ -47,7 +40,7 @@ func (d *Draft) setParameter(at syntax.Span, name, from, to string) error {
 // It takes away a depth, with which init takes only a branch or a tag.
 func (d *Draft) SelectCommit(call *graph.Call, commit, earlierTag, tag string) (err error) {
 	switch s := call.Source.Parsed(); {
-	case s.Parameter("depth") == "":
+	case s.Parameter("depth") == "" || call.Source.Computed:
 		err = d.Select(call, commit)
 	case s.Parameter("ref") == "":
 		err = d.Files.Parameter(call.Pos, edit.Parameter{Name: "depth", Value: s.Parameter("depth")}, edit.Parameter{Name: "ref", Value: commit})
@@ -72,7 +65,7 @@ func ByHand(err error, written string) string {
 	switch {
 	case errors.Is(err, edit.ErrOutside):
 		return fmt.Sprintf("write %q there, in the repository that holds it, and run this again", written)
-	case errors.Is(err, edit.ErrGenerated):
+	case errors.Is(err, edit.ErrGenerated) || errors.Is(err, edit.ErrIgnored):
 		return fmt.Sprintf("write %q in what the file is generated from, generate it, and run this again", written)
 	}
 	return fmt.Sprintf("change it by hand so that it gives %q, and run this again", written)

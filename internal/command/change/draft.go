@@ -1,22 +1,26 @@
 // Package change takes a set of edits from a draft to the disk, or gives them up: it is what upgrade and pin have in common.
 //
-// A [Draft] lies over the tree as a patch. [Draft.Prove] mends the lock files there, and audits every root that the edits reach.
-// Nothing is written unless all of it can be, and no root is worse for it.
+// A [Draft] lies over the tree as a patch. [Draft.Prove] mends the lock files there, and hands the patch to package proof.
+// Nothing is written unless all of it can be, and it does just what its plan says.
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/edit"
+	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // Draft is a change that has not been written.
@@ -24,36 +28,33 @@ type Draft struct {
 	Files    *edit.Files
 	Account  *Account
 	Audience *Audience
-	Gatherer *gather.Gatherer // of the files as they are on the disk
-
-	// Engines holds the engine that a root is to be judged for after the change, where that differs, by the root's folder.
-	Engines map[string]facts.Engine
+	Plan     *proof.Plan
+	Gatherer *gather.Gatherer // of a clean checkout, before the edits
 }
 
-// Begin reads the roots that a gatherer was opened for, and starts an empty draft. The gatherer must be online.
+// Begin reads the roots that a gatherer was opened for, as a clean checkout has them, and starts an empty draft.
+// The gatherer must be online.
 func Begin(ctx context.Context, g *gather.Gatherer) (*Draft, error) {
-	chosen, err := g.Roots(ctx, g.Choose)
+	g = g.Clean()
+	audience, err := newAudience(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	tops := rewrite.Repositories(g.Workspace, g.Request)
-	audience, err := newAudience(ctx, g, tops, chosen)
-	return &Draft{
-		Files: edit.New(g.Workspace, tops), Account: new(Account), Audience: audience, Gatherer: g, Engines: map[string]facts.Engine{},
-	}, err
+	return (&Draft{Audience: audience, Gatherer: g}).Anew(), nil
+}
+
+// Anew returns an empty draft for the same roots.
+func (d *Draft) Anew() *Draft {
+	g := d.Gatherer
+	isIgnored := func(name string) bool { return g.Finder.Repository(name).Ignores(name) }
+	files := edit.New(g.Workspace, rewrite.Repositories(g.Workspace, g.Request), isIgnored)
+	return &Draft{Files: files, Account: new(Account), Audience: d.Audience, Plan: proof.NewPlan(), Gatherer: g}
 }
 
 // Reread returns some roots as the edits so far leave them, and the gatherer that has read them.
 func (d *Draft) Reread(ctx context.Context, roots []*facts.Root) (*gather.Gatherer, []*facts.Root, error) {
-	roots = slices.Clone(roots)
-	for i, r := range roots {
-		if engine, differs := d.Engines[r.Dir]; differs {
-			roots[i] = new(*r)
-			roots[i].Engine = engine
-		}
-	}
 	g := d.Gatherer.Patched(d.Files.Patch())
-	roots, err := g.Reread(ctx, roots)
+	roots, err := g.Reread(ctx, d.Plan.WithEngines(roots))
 	return g, roots, err
 }
 
@@ -81,11 +82,9 @@ func (d *Draft) Write(ctx context.Context, tree *safewrite.Tree) (*Result, error
 	if result.Status != Changed {
 		return result, nil
 	}
-	var edits []safewrite.Edit
-	for _, name := range d.Files.Names() {
-		e := d.Files.Edit(name)
+	edits := d.edits()
+	for _, e := range edits {
 		tree.Sweep(e.Path)
-		edits = append(edits, e)
 	}
 	err := tree.Apply(ctx, edits...)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
@@ -93,4 +92,28 @@ func (d *Draft) Write(ctx context.Context, tree *safewrite.Tree) (*Result, error
 		err = fmt.Errorf("cannot write %s, so nothing was changed: %s: %s", d.Gatherer.Workspace.Show(workspace.Name(failed.Path)), cause, remedy)
 	}
 	return result, err
+}
+
+// edits returns the changes in the order in which they are written. That order lets the next run finish one that was killed:
+// the lock files are ready before any code needs them, a pipeline moves while the settings still show its old version,
+// and the module lock, whose old records the old code needs, comes last.
+func (d *Draft) edits() []safewrite.Edit {
+	rank := func(name string) int {
+		switch {
+		case path.Base(name) == filename.Lock:
+			return 0
+		case path.Ext(name) == ".yml" || path.Ext(name) == ".yaml":
+			return 1
+		case path.Base(name) == filename.ModuleLock:
+			return 3
+		}
+		return 2
+	}
+	names := d.Files.Names()
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	edits := make([]safewrite.Edit, len(names))
+	for i, name := range names {
+		edits[i] = d.Files.Edit(name)
+	}
+	return edits
 }

@@ -1,100 +1,121 @@
 package change
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/lockaudit/lockaudit/internal/command/dependency"
 	"github.com/lockaudit/lockaudit/internal/command/fix"
 	"github.com/lockaudit/lockaudit/internal/command/lockmodules"
+	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/judge"
-	"github.com/lockaudit/lockaudit/report"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // Sequel is what follows from a draft's edits.
 type Sequel struct {
-	Mend    map[string]bool // the roots whose lock files are to be mended, by folder
-	Fix     fix.Options
-	Renewed func(r *facts.Root, call *graph.Call) bool // the calls to record again in the module lock, though they were not edited; may be nil
+	Users   []*facts.Root                                                             // the chosen roots that the command is about, even if nothing in them is edited
+	Mend    map[string]bool                                                           // the roots whose lock files are to be mended, by folder
+	Exactly func(r *facts.Root, provider lockfile.Address) (constraint.Version, bool) // see [fix.Options]; may be nil
+	Renewed func(r *facts.Root, call *graph.Call) bool                                // the calls to record again in the module lock, though they were not edited; may be nil
 }
 
-// Prove adds the lock files and the module lock to a draft, and stops it if any root would be worse than before.
+// Prove adds the lock files and the module lock to a draft, and stops it for each objection of the proof, which it returns.
 // It fails only if it cannot run.
-func (d *Draft) Prove(ctx context.Context, s Sequel) error {
+func (d *Draft) Prove(ctx context.Context, s Sequel) ([]proof.Objection, error) {
 	if d.Account.stopped() {
-		return nil
+		return nil, nil
 	}
-	before, err := d.reached(ctx, s.Mend)
+	before, err := d.concerned(ctx, s)
 	if err == nil {
-		err = d.mend(ctx, before, s)
+		err = d.addLocks(ctx, before, s)
 	}
 	if err != nil || d.Account.stopped() {
-		return err
+		return nil, err
 	}
-	g, after, err := d.Reread(ctx, before)
-	if err == nil {
-		err = d.compare(ctx, g, before, after)
-	}
+	outcome, err := proof.Check(ctx, d.Gatherer, proof.Claim{Edits: d.edits(), Plan: d.Plan, Roots: before})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	edits, err := lockmodules.Follow(ctx, g, after, s.Renewed)
-	d.Files.Take(edits)
-	return err
+	d.Account.Object(outcome.Objections)
+	for _, m := range outcome.Moves {
+		d.takeMove(m)
+	}
+	return outcome.Objections, nil
 }
 
-// reached returns the roots that the edits reach or whose lock file may change, each read in full as it was before them.
-func (d *Draft) reached(ctx context.Context, mend map[string]bool) ([]*facts.Root, error) {
-	var roots []*facts.Root
+// takeMove puts into the account what the proof has seen to move. A command names the chosen roots' own calls itself.
+func (d *Draft) takeMove(m proof.Move) {
+	switch {
+	case m.Nested:
+		d.Account.Moved(m.Use, m.From, m.To, "inside a module that moves")
+	case m.Kind == dependency.Provider:
+		d.Account.Moved(m.Use, m.From, m.To, d.Account.Reasons[m.Dependency])
+	case !d.Audience.IsChosen(m.Root) && !m.Root.Library:
+		d.Account.Moved(m.Use, m.From, m.To, "the call is shared")
+	}
+}
+
+// concerned returns the roots whose lock files or records may have to change, each read in full as it was before the edits.
+func (d *Draft) concerned(ctx context.Context, s Sequel) ([]*facts.Root, error) {
+	roots := slices.Clone(s.Users)
 	for _, r := range d.Audience.Chosen {
-		if mend[r.Dir] {
+		if s.Mend[r.Dir] {
 			roots = append(append(roots, r), d.Audience.Readers(r.Lock.Name, TheLock)...)
 		}
 	}
 	for _, name := range d.Files.Names() {
 		roots = append(roots, d.Audience.Readers(name, "")...)
 	}
-	roots = distinct(roots)
+	roots = slices.DeleteFunc(distinct(roots), func(r *facts.Root) bool {
+		return !d.Audience.IsChosen(r) && !r.Library && d.Audience.bystanders[r.Dir] && !d.Gatherer.Config().Excludes(r.Dir)
+	})
 	others, err := d.Gatherer.Reread(ctx, slices.DeleteFunc(slices.Clone(roots), d.Audience.IsChosen))
-	roots = append(slices.DeleteFunc(roots, func(r *facts.Root) bool { return !d.Audience.IsChosen(r) }), others...)
-	return roots, err
+	return append(slices.DeleteFunc(roots, func(r *facts.Root) bool { return !d.Audience.IsChosen(r) }), others...), err
 }
 
-// mend has fix work out the lock files. It starts none where git would ignore the file.
-func (d *Draft) mend(ctx context.Context, reached []*facts.Root, s Sequel) error {
-	locks := map[string]bool{}
-	for _, r := range reached {
+// addLocks has fix work out the lock files, and the module lock follow. It starts no lock file where git would ignore it.
+func (d *Draft) addLocks(ctx context.Context, before []*facts.Root, s Sequel) error {
+	g, after, err := d.Reread(ctx, before)
+	if err != nil {
+		return err
+	}
+	locks, was := map[string]bool{}, map[string]*facts.Root{}
+	for _, r := range before {
 		locks[r.Lock.Name] = locks[r.Lock.Name] || s.Mend[r.Dir] && (r.Lock.File != nil || r.Lock.Ignored == nil)
+		was[r.Dir] = r
 	}
-	g, roots, err := d.Reread(ctx, slices.DeleteFunc(slices.Clone(reached), func(r *facts.Root) bool {
-		return r.Library || !locks[r.Lock.Name] || d.Audience.excluded[r.Dir]
-	}))
+	run, err := g.Facts(slices.DeleteFunc(slices.Clone(after), func(r *facts.Root) bool {
+		return r.Library || !locks[r.Lock.Name] || d.Audience.bystanders[r.Dir] && !d.Audience.IsChosen(r)
+	}), time.Now())
 	if err != nil {
 		return err
 	}
-	run, err := g.Facts(roots, time.Now())
+	// Only an entry that these edits leave unused goes, and not even that while a state may hold its resources.
+	keeps := func(r *facts.Root, provider lockfile.Address) bool {
+		p := was[r.Dir].Provider(provider)
+		return p == nil || len(p.Needs) == 0 || rules.AwaitsApply(was[r.Dir], r, provider)
+	}
+	plan, err := fix.PlanFor(ctx, g, run, fix.Options{Exactly: s.Exactly, Keeps: keeps})
 	if err != nil {
 		return err
 	}
-	plan, err := fix.PlanFor(ctx, g, run, s.Fix)
-	if err != nil {
-		return err
-	}
-	d.Files.Take(plan.Edits())
+	plan.AddTo(d.Plan)
 	d.Account.takeFix(plan.Outcome())
-	return nil
+	records, err := lockmodules.Follow(g, after, s.Renewed)
+	d.Files.Take(append(plan.Edits(), records...))
+	return err
 }
 
 func (a *Account) takeFix(result *fix.Result) {
 	for _, f := range result.Findings {
 		for _, root := range f.Roots {
-			a.stop(root, rewrite.Refused, "afterwards, "+f.Message+conflictOf(f.Conflict), &f.Location, f.Remedy)
+			a.stop(root, rewrite.Refused, "afterwards, "+f.Message+proof.Conflict(f.Conflict), &f.Location, f.Remedy)
 		}
 	}
 	for _, l := range result.Locks {
@@ -110,39 +131,4 @@ func (a *Account) takeFix(result *fix.Result) {
 			}
 		}
 	}
-}
-
-func conflictOf(members []report.Evidence) string {
-	var lines []string
-	for _, m := range members {
-		if m.Constraint != "" {
-			lines = append(lines, `"`+m.Constraint+`" at `+m.Location.String())
-		}
-	}
-	if len(lines) == 0 {
-		return ""
-	}
-	return ": " + strings.Join(lines, " and ")
-}
-
-// compare stops the draft for each error that a root gains, and for each part of it that can no longer be seen.
-func (d *Draft) compare(ctx context.Context, g *gather.Gatherer, before, after []*facts.Root) error {
-	if err := cmp.Or(d.Gatherer.Vet(ctx, before), g.Vet(ctx, after)); err != nil {
-		return err
-	}
-	run, err := g.Facts(after, time.Now())
-	if err != nil {
-		return err
-	}
-	for i, r := range after {
-		gained := judge.Gained(run, before[i], r)
-		for _, h := range gained {
-			d.Account.stop(r.Path(), rewrite.Refused, "afterwards, "+strings.Replace(h.Message, "{}", h.Value, 1)+conflictOf(h.Blamed), &h.At, cmp.Or(h.Advice, h.Rule.Remedy))
-		}
-		if len(gained) == 0 && len(r.Graph.Gaps) > len(before[i].Graph.Gaps) {
-			d.Account.Unseen(r)
-		}
-		d.Account.takeLocks(before[i], r)
-	}
-	return nil
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
 // Kind is the sort of a dependency.
@@ -49,11 +49,13 @@ func UsesIn(r *facts.Root) []Use {
 			uses = append(uses, u)
 		}
 	}
-	return append(uses, Use{Dependency: engineDependency(r.Engine.Name), Address: string(r.Engine.Name), Root: r})
+	return append(uses, OfEngine(r))
 }
 
-// engineDependency returns an engine as a dependency.
-func engineDependency(engine lockfile.Engine) Dependency { return Dependency{Engine, string(engine)} }
+// OfEngine returns a root's use of its engine.
+func OfEngine(r *facts.Root) Use {
+	return Use{Dependency: Dependency{Engine, string(r.Engine.Name)}, Address: string(r.Engine.Name), Root: r}
+}
 
 // OfProvider returns a root's use of a provider.
 func OfProvider(r *facts.Root, p *facts.Provider) Use {
@@ -104,4 +106,15 @@ func (u Use) Demands() facts.Demands {
 		}
 		return nil
 	}
+}
+
+// Selector returns what a call asks for, which is its version or its ref, and where that is or would be written.
+func Selector(call *graph.Call) (string, syntax.Span) {
+	switch {
+	case call.Source.Kind == source.Git:
+		return call.Source.Parsed().Parameter("ref"), call.Pos
+	case call.Version.Text == "":
+		return "", call.Pos
+	}
+	return call.Version.Text, call.Version.Pos
 }

@@ -24,14 +24,16 @@ var (
 	ErrAmbiguous = errors.New("is written more than once in one expression")
 	ErrOutside   = errors.New("lies outside the repository")
 	ErrGenerated = errors.New("is in a generated file")
+	ErrIgnored   = errors.New("is in a file that git ignores")
 )
 
 // Files is a tree with some changes. Changes are made in rounds: all those of one round take their positions from the files
 // as the last round has left them, and [Files.Apply] ends a round.
 type Files struct {
-	ws    *workspace.Workspace
-	tops  rewrite.Tops
-	files map[string]*file
+	ws        *workspace.Workspace
+	tops      rewrite.Tops
+	isIgnored func(name string) bool
+	files     map[string]*file
 
 	Changes []Change // those that have been applied, in order
 }
@@ -56,9 +58,9 @@ type splice struct {
 	addsWords  bool // and so may upset the alignment of its neighbours
 }
 
-// New returns a workspace's files with no change yet. Only those in the given repositories can be changed.
-func New(ws *workspace.Workspace, tops rewrite.Tops) *Files {
-	return &Files{ws: ws, tops: tops, files: map[string]*file{}}
+// New returns a workspace's files with no change yet. Only those that the given repositories would commit can be changed.
+func New(ws *workspace.Workspace, tops rewrite.Tops, isIgnored func(name string) bool) *Files {
+	return &Files{ws: ws, tops: tops, isIgnored: isIgnored, files: map[string]*file{}}
 }
 
 // open returns a file that may be changed, and its name with any link followed.
@@ -78,8 +80,11 @@ func (f *Files) open(name string) (*file, string, error) {
 	if err != nil {
 		return nil, "", ErrComputed
 	}
-	if first, _, _ := bytes.Cut(content, []byte("\n")); bytes.Contains(first, []byte("DO NOT EDIT")) && bytes.Contains(bytes.ToLower(first), []byte("generated")) {
+	if isGenerated(content) {
 		return nil, "", ErrGenerated
+	}
+	if f.isIgnored(name) {
+		return nil, "", ErrIgnored
 	}
 	f.files[name] = &file{old: content, now: content}
 	return f.files[name], name, nil
@@ -136,8 +141,7 @@ func (f *Files) Edit(name string) safewrite.Edit {
 func (f *Files) Patch() *workspace.Patch {
 	patch := workspace.NewPatch()
 	for _, name := range f.Names() {
-		content := f.files[name].now
-		patch.Put(name, 0o644, int64(len(content)), func() ([]byte, error) { return content, nil })
+		patch.PutContent(name, f.files[name].now)
 	}
 	return patch
 }

@@ -60,6 +60,12 @@ func (p place) lineEnd(offset int) int {
 	return len(p.now)
 }
 
+// restOfArgument matches as far as the first line end that lies in no comment of the form /* */.
+var restOfArgument = regexp.MustCompile(`\A(?:/\*(?s:.*?)\*/|(?:#|//)[^\r\n]*|[^\r\n])*`)
+
+// argumentEnd returns where the text of the last line of an argument ends, given the end of its value.
+func (p place) argumentEnd(offset int) int { return offset + len(restOfArgument.Find(p.now[offset:])) }
+
 // column returns the offset of a column. The parser of JSON counts a tab as two columns.
 func (p place) column(lineStart, column int) int {
 	offset, end := lineStart, p.lineEnd(lineStart)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
@@ -32,24 +33,33 @@ func (f *Files) String(at syntax.Span, from, to string) error {
 	return nil
 }
 
-// IsString reports whether a span covers one quoted string, and no larger expression.
-func (f *Files) IsString(at syntax.Span) bool {
-	p, err := f.find(at)
-	return err == nil && p.quoted && bytes.Count(p.text(), []byte(`"`)) == 2
-}
-
-// Word replaces a value that needs no quotes, as in a version file. It takes the first one from the start of the span on,
-// since a table in TOML has its value on a later line than its name.
+// Word replaces a version inside the value that starts at a position, as in a version file. The value may be in quotes.
 func (f *Files) Word(at syntax.Span, from, to string) error {
 	p, err := f.find(at)
 	if err != nil {
 		return err
 	}
-	match := regexp.MustCompile(`(?m)^[^#\n]*?(?:^|[\s"':])(` + regexp.QuoteMeta(from) + `)(?:$|[\s"'#])`).FindSubmatchIndex(p.now[p.start:])
+	start := p.column(p.lineStart(at.Line), at.Column)
+	pattern := regexp.MustCompile(`\A["']?(?:[a-z]+:)?v??(` + regexp.QuoteMeta(from) + `)(?:$|[^\w.-])`)
+	match := pattern.FindSubmatchIndex(p.now[start:])
 	if match == nil {
 		return ErrComputed
 	}
-	p.replace(splice{start: p.start + match[2], end: p.start + match[3], text: to}, from, to)
+	p.replace(splice{start: start + match[2], end: start + match[3], text: to}, from, to)
+	return nil
+}
+
+// Null replaces the literal null by a string.
+func (f *Files) Null(at syntax.Span, to string) error {
+	p, err := f.find(at)
+	if err != nil {
+		return err
+	}
+	start := p.column(p.lineStart(at.Line), at.Column)
+	if !bytes.HasPrefix(p.now[start:], []byte("null")) {
+		return ErrComputed
+	}
+	p.replace(splice{start: start, end: start + len("null"), text: strconv.Quote(to)}, "", to)
 	return nil
 }
 
@@ -122,7 +132,7 @@ func (f *Files) AddVersion(source syntax.Span, version string) error {
 		p.replace(splice{start: p.end, end: p.end, text: fmt.Sprintf(`, "version": %q`, version)}, "", version)
 		return nil
 	}
-	first, end := p.lineStart(source.Line), p.lineEnd(p.end)
+	first, end := p.lineStart(source.Line), p.argumentEnd(p.end)
 	head := sourceLine.FindSubmatch(p.now[first:p.start])
 	if !p.quoted || head == nil {
 		return ErrComputed
@@ -134,6 +144,9 @@ func (f *Files) AddVersion(source syntax.Span, version string) error {
 		p.replace(splice{start: end, end: end, text: newline + indent + argument, addsWords: true}, "", version)
 		return nil
 	}
+	if !bytes.HasPrefix(bytes.TrimSpace(p.now[p.end:end]), []byte("}")) {
+		return ErrComputed // a comment stands in the way
+	}
 	// A block on one line can hold only one argument.
 	opening, closing := first+len(indent)+len(bytes.TrimRight(head[2], " \t")), p.end+bytes.IndexByte(p.now[p.end:], '}')
 	inner := newline + indent + "  "
@@ -142,19 +155,27 @@ func (f *Files) AddVersion(source syntax.Span, version string) error {
 	return nil
 }
 
-// Remark puts a word in a comment after a string, in place of an earlier word if that is there.
+// tagInComment matches a comment that begins with a tag, as in "# v1.0.0" or "# tag: v1.0.0". Any later word is the user's own prose.
+var tagInComment = regexp.MustCompile(`(?i)\A\s*(?:#|//|/\*)\s*(?:(?:tag|ref|version|release|frozen)\s*[:=]?\s*)?([\w./+@-]+)`)
+
+// Remark puts a tag in a comment after a string, in place of an earlier tag if the comment begins with that.
 // It does nothing where no comment can stand.
-func (f *Files) Remark(at syntax.Span, earlier, word string) {
+func (f *Files) Remark(at syntax.Span, earlier, tag string) {
 	p, err := f.find(at)
 	if err != nil || !p.quoted || p.isJSON() {
 		return
 	}
-	p.start, p.end = p.end, p.lineEnd(p.end)
-	for _, match := range regexp.MustCompile(`[\w./+@-]+`).FindAllIndex(p.text(), -1) {
-		if start, end := p.start+match[0], p.start+match[1]; earlier != "" && strings.TrimPrefix(string(p.now[start:end]), "v") == strings.TrimPrefix(earlier, "v") {
-			p.add(splice{start: start, end: end, text: word})
+	end := p.argumentEnd(p.end)
+	if match := tagInComment.FindSubmatchIndex(p.now[p.end:end]); match != nil && earlier != "" {
+		start, end := p.end+match[2], p.end+match[3]
+		if strings.TrimPrefix(string(p.now[start:end]), "v") == strings.TrimPrefix(earlier, "v") {
+			p.add(splice{start: start, end: end, text: tag})
 			return
 		}
 	}
-	p.add(splice{start: p.end, end: p.end, text: " # " + word, addsWords: true})
+	rest := bytes.TrimSpace(p.now[p.end:end])
+	if len(rest) == 0 || rest[0] == '#' || bytes.HasPrefix(rest, []byte("//")) {
+		end = p.end // before the user's own comment; anything else, such as a closing brace, must not end up inside ours
+	}
+	p.add(splice{start: end, end: end, text: " # " + tag, addsWords: true})
 }

@@ -21,9 +21,8 @@ type chooser struct {
 
 // choice is a version for an entry.
 type choice struct {
-	version   constraint.Version
-	withdrawn bool     // the registry no longer has the locked version, so every root fails with it
-	reasons   []string // what the constraints alone do not explain
+	version constraint.Version
+	reasons []string // what the constraints alone do not explain
 }
 
 // choose keeps the locked version where it will do. Otherwise it takes what init -upgrade would, unless that loses a platform
@@ -58,7 +57,6 @@ func (c chooser) choose(ctx context.Context) (*choice, error) {
 		return nil, err
 	}
 	if chosen.reasons = append(s.passedOver(chosen.version), chosen.reasons...); gone != nil {
-		chosen.withdrawn = !c.catalog.Mirrored()
 		chosen.reasons = append(chosen.reasons, fmt.Sprintf("%s has no %s %s", c.catalog.Where(), c.name(), gone.Version))
 	}
 	return chosen, err
@@ -69,7 +67,7 @@ func (c chooser) choose(ctx context.Context) (*choice, error) {
 func (w *want) held(available func(constraint.Version) bool) *lockfile.Entry {
 	for i, e := range slices.Backward(w.old) {
 		within := !slices.ContainsFunc(w.demands, func(c *constraint.Constraint) bool { return !c.Bounds(e.Version) })
-		if (w.demands.Admits(e.Version) || within && len(w.job.doubts) > 0) && available(e.Version) {
+		if (w.demands.Admits(e.Version) || within && w.job.doubt != nil) && available(e.Version) {
 			return &w.old[i]
 		}
 	}
@@ -96,8 +94,8 @@ func (c chooser) keepOrRaise(ctx context.Context, held constraint.Version) (*cho
 		}
 		reasons = []string{c.noPackage(held, unbuilt)}
 	}
-	if len(c.job.doubts) > 0 {
-		c.warnings.addf("%s stays at %s, since %s", c.name(), held, c.job.doubts[0].reason)
+	if c.job.doubt != nil {
+		c.warnings.addf("%s stays at %s, since %s", c.name(), held, c.job.doubt.Reason)
 		return stay, nil
 	}
 	s, err := c.sift(ctx, candidates)

@@ -8,15 +8,17 @@ import (
 	"path"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/checkout"
+	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
-	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // salvage returns the entries that the lock file has now, even if Terraform and OpenTofu would refuse the file.
-func (j *job) salvage(ctx context.Context) (_ []lockfile.Entry, err error) {
+func (j *job) salvage() (_ []lockfile.Entry, err error) {
 	first := j.roots[0]
 	if path.Ext(j.name()) != ".hcl" {
 		return nil, refusal("point the link at a lock file", "the lock is a link to a file that is not named as one, and that would be overwritten")
@@ -25,9 +27,10 @@ func (j *job) salvage(ctx context.Context) (_ []lockfile.Entry, err error) {
 		return nil, refusal("point the link at a lock file of the repository", "the lock is a link to a private file that is no valid lock")
 	}
 	j.edit.Old, err = j.gatherer.Workspace.Read(j.name())
+	isAbsent := func(file checkout.AbsentFile) bool { return file.Name == j.name() }
 	switch missing := errors.Is(err, fs.ErrNotExist); {
-	case missing && j.unreadAround(ctx, first).absent[j.name()]:
-		return nil, refusal(checkOut, "the lock is in git and is not checked out, so a new one would replace it")
+	case missing && slices.ContainsFunc(j.gatherer.Finder.Repository(first.Dir).AbsentFiles(), isAbsent):
+		return nil, refusal(proof.CheckOut, "the lock is in git and is not checked out, so a new one would replace it")
 	case missing && first.Lock.Valid():
 		return slices.Clone(first.Lock.File.Entries), nil // the lock file comes with a Terragrunt unit's downloaded source
 	case missing:
@@ -71,14 +74,19 @@ func seenWith(r *facts.Root, entries []lockfile.Entry) *facts.Root {
 	return r.WithLock(file)
 }
 
-func (j *job) draft(ctx context.Context) (*lockfile.File, error) {
+// draft returns the new lock file, and a test for the entries that it has only because they may not be removed.
+func (j *job) draft(ctx context.Context) (_ *lockfile.File, kept func(lockfile.Entry) bool, _ error) {
 	wants := j.wants()
 	errs := make([]error, len(wants))
 	parallel.Each(parallel.Remote, len(wants), func(i int) { errs[i] = wants[i].settle(ctx) })
 	file := &lockfile.File{Writer: j.engine()}
+	var unused []lockfile.Address
 	for _, w := range wants {
 		if w.entry != nil {
 			file.Entries = append(file.Entries, *w.entry)
+		}
+		if w.unused {
+			unused = append(unused, w.address)
 		}
 		j.changes.add(w.changes...)
 		j.warnings.add(w.warnings...)
@@ -88,25 +96,30 @@ func (j *job) draft(ctx context.Context) (*lockfile.File, error) {
 		case slices.ContainsFunc(wants, func(w *want) bool { return w.had(e.Provider) }):
 		case j.onlyStacks(): // the entry does no harm there, and a deployment's state may need it
 			file.Entries = append(file.Entries, e)
+		case j.keeps(e.Provider):
+			file.Entries, unused = append(file.Entries, e), append(unused, e.Provider)
 		default:
-			j.noteRemoval(e.Provider.Short(file.Writer))
+			j.changes.addf("removed %s, which nothing needs", e.Provider.Short(file.Writer))
 		}
+	}
+	for _, provider := range unused {
+		j.warnings.addf("kept %s, which nothing needs: once the state holds none of its resources, run lockaudit fix %s",
+			provider.Short(file.Writer), rules.RemoveUnused)
 	}
 	if j.roots[0].Engine.Assumed && j.engine() == lockfile.OpenTofu && len(file.Entries) > 0 {
 		j.warnings.add("the lock file is for OpenTofu, which Terragrunt runs wherever tofu is installed: if CI runs Terraform, run fix again with --engine terraform")
 	}
-	return file, cmp.Or(errs...)
+	return file, func(e lockfile.Entry) bool { return slices.Contains(unused, e.Provider) }, cmp.Or(errs...)
 }
 
-func (j *job) noteRemoval(name string) {
-	j.changes.addf("removed %s, which nothing needs", name)
-	g := j.gatherer
-	unreadState := func(r *facts.Root) bool {
-		return r.Kind.Assembled() || g.Finder.Folder(r.Dir).Backend || g.Workspace.Has(r.Dir, filename.Workspaces)
-	}
-	if slices.ContainsFunc(j.roots, unreadState) {
-		j.warnings.addf("remote state was not read, and may still need %s: if it holds such resources, keep the old entry until their removal is applied", name)
-	}
+// keeps reports whether the entry of a provider that nothing needs has to stay.
+func (j *job) keeps(provider lockfile.Address) bool {
+	return slices.ContainsFunc(j.roots, func(r *facts.Root) bool {
+		if j.Keeps != nil {
+			return j.Keeps(r, provider)
+		}
+		return !j.RemoveUnused && j.gatherer.Graphs.StateUnseen(r)
+	})
 }
 
 // wants returns the providers that the lock file must hold, each with the entries that the file has for it now.
@@ -130,8 +143,12 @@ func (j *job) wants() []*want {
 				address = r.Twin(address)
 				movedTo[p.Address] = address
 			}
-			if len(p.Needs) > 0 || len(j.doubts) > 0 {
+			switch {
+			case len(p.Needs) > 0 || !r.Whole() || r.Graph.Empty: // the part that was not seen may need it
 				wantOf(address).addRoot(r, p)
+			case address != p.Address && seen.Provider(address) == nil && j.keeps(p.Address): // it has to follow the others to this engine's registry
+				wantOf(address).addRoot(r, p)
+				named[address].unused = true
 			}
 		}
 	}

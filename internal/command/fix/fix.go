@@ -1,10 +1,12 @@
 // Package fix mends lock files with the smallest change that makes their roots pass.
 //
-// [NewPlan] drafts each lock file, has the rules judge the draft, and keeps the draft only if they find no error in it.
+// [NewPlan] drafts each lock file, has the rules judge the draft, and keeps the draft only if they find no error in it,
+// and package proof finds that it harms no folder.
 // A plan is data: nothing is written before [Plan.Write].
 package fix
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,6 +26,11 @@ import (
 type Options struct {
 	Upgrade []string // the providers to move to their newest allowed version, as the user names them, or "all"
 
+	RemoveUnused bool // even where a state that is out of sight may need the entry
+
+	// Keeps reports whether a root's entry has to stay although nothing needs it. If it is nil, RemoveUnused decides.
+	Keeps func(r *facts.Root, provider lockfile.Address) bool
+
 	// Exactly returns the version that a root's entry is to have, where the caller has chosen one. It may be nil.
 	Exactly func(r *facts.Root, provider lockfile.Address) (constraint.Version, bool)
 }
@@ -41,17 +48,23 @@ type Plan struct {
 	offline bool
 }
 
-// NewPlan works out how to mend the lock files of the roots that are asked for.
+// NewPlan works out how to mend the lock files of the roots that are asked for, as a clean checkout has them.
 // Offline, providers can still come from the filesystem mirrors on this machine.
 func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, error) {
+	g = g.Clean()
 	run, err := survey(ctx, g, opts)
 	if err != nil {
 		return nil, err
 	}
-	return PlanFor(ctx, g, run, opts)
+	p, err := PlanFor(ctx, g, run, opts)
+	if err != nil {
+		return nil, err
+	}
+	return p, cmp.Or(p.prove(ctx, g), p.tellOfWorkingTree(ctx, g))
 }
 
-// PlanFor is [NewPlan] for roots that have been read. They must include all that share a lock file with one of them.
+// PlanFor drafts the lock files of roots that have been read, and leaves the proof to its caller.
+// The roots must include all that share a lock file with one of them.
 func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Options) (*Plan, error) {
 	jobs := byLock(&planner{Options: opts, gatherer: g, tops: rewrite.Repositories(g.Workspace, g.Request)}, run.Roots)
 	g.Progress.Begin("locks", len(jobs))
@@ -109,11 +122,11 @@ func (p *Plan) Preview() *Result { return p.result(true) }
 
 // Write writes each lock file by itself, so that one which cannot be written does not hold up the others.
 // It takes moments, and so does not stop for an interrupt.
-func (p *Plan) Write(tree *safewrite.Tree) *Result {
+func (p *Plan) Write(ctx context.Context, tree *safewrite.Tree) *Result {
 	parallel.Each(parallel.Local(), len(p.jobs), func(i int) {
 		j := p.jobs[i]
 		if tree.Sweep(j.edit.Path); j.edit.New != nil {
-			j.obstacle = unwritten(tree.Apply(context.Background(), j.edit))
+			j.obstacle = unwritten(tree.Apply(context.WithoutCancel(ctx), j.edit))
 		}
 	})
 	return p.result(false)

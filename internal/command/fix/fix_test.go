@@ -27,6 +27,8 @@ type decision struct {
 	platforms []string
 	upgrade   []string
 
+	removeUnused bool
+
 	says    string // the status, then the changes or the reason
 	written files
 }
@@ -36,7 +38,7 @@ func check(t *testing.T, read gather.Options, decisions []decision) {
 		t.Run(d.name, func(t *testing.T) {
 			s := newSite(t, d.given)
 			read.Platforms = d.platforms
-			locks := s.fix(read, fix.Options{Upgrade: d.upgrade}).Locks
+			locks := s.fix(read, fix.Options{Upgrade: d.upgrade, RemoveUnused: d.removeUnused}).Locks
 			if len(locks) != 1 {
 				t.Fatalf("want one lock file, got %+v", locks)
 			}

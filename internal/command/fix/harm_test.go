@@ -63,19 +63,22 @@ func TestFilesThatGitIgnoresJustifyNothing(t *testing.T) {
 		return root("~> 1.0", entry("a", "1.0.0", "~> 1.0", linux)).with(".gitignore", "*override.tf\n*.tfstate\nscratch.tf\n*.tfvars\n").with(name, content)
 	}
 	const state = `{"version": 4, "resources": [{"provider": "provider[\"registry.terraform.io/acme/b\"]"}]}`
-	const since = ", so a clean checkout does not have it"
+	suits := func(file, fault string) string {
+		return "refused: the lock suits a clean checkout, and with " + file + ", which git ignores, " + fault
+	}
+	const lacksB = "acme/b is needed, and is not in the lock file"
 	check(t, online, []decision{
-		{name: "an override", given: passing("override.tf", requires("a", "2.0.0")), says: "refused: it is not safe to move acme/a from 1.0.0, since git ignores override.tf" + since},
+		{name: "an override", given: passing("override.tf", requires("a", "2.0.0")), says: suits("override.tf", "acme/a is locked at 1.0.0, which the constraint 2.0.0 excludes")},
 		{
 			name: "other code", given: passing("scratch.tf", `module "b" { source = "./b" }`).with("b/main.tf", requires("b", "~> 1.0")),
-			says: "refused: it is not safe to add acme/b, since git ignores scratch.tf" + since,
+			says: suits("scratch.tf", lacksB),
 		},
 		{
-			name: "a variables file", says: "refused: it is not safe to add acme/b, since git ignores terraform.tfvars" + since,
+			name: "a variables file", says: suits("terraform.tfvars", lacksB),
 			given: passing("terraform.tfvars", `m = "./b"`).with("b/main.tf", requires("b", "~> 1.0")).with("none/main.tf", "").
 				with("call.tf", "variable \"m\" {\nconst = true\ndefault = \"./none\"\n}\nmodule \"m\" { source = var.m }\n"),
 		},
-		{name: "the state", given: passing("terraform.tfstate", state), says: "refused: it is not safe to add acme/b, since git ignores terraform.tfstate" + since},
+		{name: "the state", given: passing("terraform.tfstate", state), says: suits("terraform.tfstate", lacksB)},
 		{
 			name: "an override that says nothing of providers", given: passing("backend_override.tf", "terraform {\n  backend \"local\" {}\n}\n"), upgrade: []string{"a"},
 			says: "mended: moved acme/a from 1.0.0 to 1.1.0", written: locked(entry("a", "1.1.0", "~> 1.0", linux)),
@@ -83,7 +86,7 @@ func TestFilesThatGitIgnoresJustifyNothing(t *testing.T) {
 	})
 }
 
-func TestAnUnreadRootKeepsItsShare(t *testing.T) {
+func TestAnExcludedRootKeepsItsShare(t *testing.T) {
 	startRegistry(t)
 	a, b := entry("a", "1.0.0", "~> 1.0", linux), entry("b", "1.0.0", "~> 1.0", linux)
 	sharing := func(code string, entries ...string) files {
@@ -92,22 +95,29 @@ func TestAnUnreadRootKeepsItsShare(t *testing.T) {
 			"q/main.tf": needs("a", "~> 1.0"), "q/" + lock: link + "../r/" + lock, ".lockaudit.hcl": `exclude = ["q"]`,
 		}
 	}
-	const since = ", since the lock is shared with q, which the config file excludes"
+	const there = "refused: the lock is shared with q, and there, "
+	const excluded = there + `afterwards, acme/a is locked at 2.0.0, which ~> 1.0 excludes: "~> 1.0" at q/main.tf:3`
 	check(t, online, []decision{
-		{name: "removing", given: sharing(needs("a", "~> 1.0"), a, b), says: "refused: it is not safe to remove acme/b" + since},
-		{name: "moving", given: sharing(needs("a", "2.0.0"), a), says: "refused: it is not safe to move acme/a from 1.0.0" + since},
 		{
-			name: "beside a library with a backend", says: "refused: it is not safe to move acme/a from 1.0.0, since the lock is shared with q, which has a backend and is not audited as a root",
+			name: "removing", given: sharing(needs("a", "~> 1.0"), a, b).with("q/override.tf", requires("b", "~> 1.0")),
+			says: there + `afterwards, acme/b is needed, and is not in the lock file: "~> 1.0" at q/override.tf:3`,
+		}, {
+			name: "removing what neither needs", given: sharing(needs("a", "~> 1.0"), a, b),
+			says: "mended: removed acme/b, which nothing needs", written: files{"r/" + lock: header + a},
+		},
+		{name: "moving", given: sharing(needs("a", "2.0.0"), a), says: excluded},
+		{
+			name: "beside a library with a backend", says: excluded,
 			given: sharing(needs("a", "2.0.0"), a).with(".lockaudit.hcl", `root "q" { role = "library" }`).with("q/backend.tf", "terraform {\n  backend \"local\" {}\n}\n"),
 		},
-		{name: "adding", given: sharing(needs("a", "~> 1.0"), a).with("r/override.tf", requires("b", "1.0.0")), says: "refused: it is not safe to add acme/b" + since},
+		{name: "adding", given: sharing(needs("a", "~> 1.0"), a).with("r/override.tf", requires("b", "1.0.0")), says: there + "afterwards, acme/b is locked, and nothing needs it"},
 		{
 			name: "a platform does no harm", given: sharing(needs("a", "~> 1.0"), a), platforms: []string{"darwin_arm64"},
 			says: "mended: added hashes of acme/a 1.0.0 for darwin_arm64", written: files{"r/" + lock: header + entry("a", "1.0.0", "~> 1.0", linux, mac)},
 		}, {
 			name:  "a partly seen root may pass as it is",
 			given: sharing(needs("a", "1.1.0"), a).with(".lockaudit.hcl", "").with("q/call.tf", unseenModule),
-			says:  "refused: it is not safe to move acme/a from 1.0.0, since part of q was not seen: module.m (s3::https://example.com/m.zip) is not installed, and only the engine downloads such a source",
+			says:  there + "it is not safe to move acme/a from 1.0.0, since part of the root was not seen: module.m (s3::https://example.com/m.zip) is not installed, and only the engine downloads such a source",
 		},
 	})
 }
@@ -176,19 +186,24 @@ func TestABrokenDownloadLosesNoPlatform(t *testing.T) {
 	}
 }
 
-func TestRemovingAnEntryWarnsOfStateThatWasNotRead(t *testing.T) {
+func TestAnEntryStaysWhereTheStateIsOutOfSight(t *testing.T) {
 	startRegistry(t)
-	a := entry("a", "1.0.0", "~> 1.0", linux)
+	a, b := entry("a", "1.0.0", "~> 1.0", linux), entry("b", "1.0.0", "~> 1.0", linux)
 	keeping := func(name, content string) files {
-		return root("~> 1.0", a, entry("b", "1.0.0", "~> 1.0", linux)).with("main.tf", requires("a", "~> 1.0")).with(name, content)
+		return root("~> 1.0", a, b).with("main.tf", requires("a", "~> 1.0")).with(name, content)
 	}
-	const says = "mended: removed acme/b, which nothing needs; remote state was not read, and may still need acme/b: " +
-		"if it holds such resources, keep the old entry until their removal is applied"
-	check(t, gather.Options{}, []decision{
-		{name: "a backend", given: keeping("backend.tf", "terraform {\n  backend \"s3\" {}\n}\n"), says: says, written: locked(a)},
-		{name: "a cloud block", given: keeping("backend.tf", "terraform {\n  cloud {}\n}\n"), says: says, written: locked(a)},
-		{name: "another workspace", given: keeping("terraform.tfstate.d/prod/terraform.tfstate", "{}"), says: says, written: locked(a)},
-		{name: "Terragrunt", given: keeping("terragrunt.hcl", ""), says: says, written: locked(a)},
+	const kept = "kept acme/b, which nothing needs: once the state holds none of its resources, run lockaudit fix --remove-unused"
+	remote := keeping("backend.tf", "terraform {\n  backend \"s3\" {}\n}\n")
+	check(t, online, []decision{
+		{name: "a backend", given: remote, says: unchanged + kept},
+		{name: "a cloud block", given: keeping("backend.tf", "terraform {\n  cloud {}\n}\n"), says: unchanged + kept},
+		{name: "another workspace", given: keeping("terraform.tfstate.d/prod/terraform.tfstate", "{}"), says: unchanged + kept},
+		{name: "Terragrunt", given: keeping("terragrunt.hcl", ""), says: unchanged + kept},
+		{
+			name: "the rest is mended", given: remote, upgrade: []string{"a"},
+			says: "mended: moved acme/a from 1.0.0 to 1.1.0; " + kept, written: locked(entry("a", "1.1.0", "~> 1.0", linux), b),
+		},
+		{name: "until the user says so", given: remote, removeUnused: true, says: "mended: removed acme/b, which nothing needs", written: locked(a)},
 	})
 }
 

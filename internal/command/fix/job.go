@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/command/rewrite"
-	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/judge"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
-	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
@@ -27,8 +26,6 @@ type planner struct {
 	Options
 	gatherer *gather.Gatherer
 	tops     rewrite.Tops
-	locks    map[string]*job // by the name of their file
-	unread   once.Map[*discover.Repository, *unread]
 }
 
 // job is the work on one lock file, for all the roots that use that file.
@@ -37,7 +34,8 @@ type job struct {
 	roots []*facts.Root
 
 	entries []lockfile.Entry // those that the file has now
-	doubts  []doubt
+	doubt   *proof.Doubt     // the first about any of the roots, or nil
+	drafted *lockfile.File   // what the file is to be, if it is to change
 
 	edit              safewrite.Edit // its New is nil if there is nothing to write
 	changes, warnings lines
@@ -60,16 +58,16 @@ func (l *lines) addf(format string, args ...any) { l.add(fmt.Sprintf(format, arg
 
 func byLock(p *planner, roots []*facts.Root) []*job {
 	var jobs []*job
-	p.locks = map[string]*job{}
+	locks := map[string]*job{}
 	for _, r := range roots {
 		if r.Library {
 			continue
 		}
-		if p.locks[r.Lock.Name] == nil {
-			p.locks[r.Lock.Name] = &job{planner: p, edit: safewrite.Edit{Path: p.gatherer.Workspace.Disk.Path(r.Lock.Name)}}
-			jobs = append(jobs, p.locks[r.Lock.Name])
+		if locks[r.Lock.Name] == nil {
+			locks[r.Lock.Name] = &job{planner: p, edit: safewrite.Edit{Path: p.gatherer.Workspace.Disk.Path(r.Lock.Name)}}
+			jobs = append(jobs, locks[r.Lock.Name])
 		}
-		p.locks[r.Lock.Name].roots = append(p.locks[r.Lock.Name].roots, r)
+		locks[r.Lock.Name].roots = append(locks[r.Lock.Name].roots, r)
 	}
 	return jobs
 }
@@ -100,6 +98,10 @@ func (reason ignored) Error() string { return string(reason) }
 // frozen returns an obstacle if the user ignores an error that fix would mend, since that error may have to stay.
 func (j *job) frozen(run *facts.Run) error {
 	for _, r := range j.roots {
+		if j.RemoveUnused {
+			r = new(*r)
+			r.StateUnseen = false // so that an unused entry counts among what would be mended
+		}
 		if reason, others := judge.Tolerated(run, r); reason != "" && others {
 			return refusal("remove that ignore, or ignore the other errors too", "mending the lock would also undo an error that is ignored (%s)", reason)
 		} else if reason != "" {
@@ -110,7 +112,7 @@ func (j *job) frozen(run *facts.Run) error {
 }
 
 func (j *job) plan(ctx context.Context) (err error) {
-	if j.entries, err = j.salvage(ctx); err != nil {
+	if j.entries, err = j.salvage(); err != nil {
 		return err
 	}
 	for _, r := range j.roots {
@@ -129,10 +131,12 @@ func (j *job) plan(ctx context.Context) (err error) {
 	if j.roots[0].Lock.Unseen {
 		return nil // the unseen part of the root may bring a correct lock file, which a new file would displace
 	}
-	j.doubts = doubtsOf(ctx, j)
-	draft, err := j.draft(ctx)
+	for _, r := range j.roots {
+		j.doubt = cmp.Or(j.doubt, proof.DoubtAbout(j.gatherer, seenWith(r, j.entries)))
+	}
+	draft, kept, err := j.draft(ctx)
 	if err == nil {
-		err = j.try(ctx, draft)
+		err = j.try(ctx, &lockfile.File{Writer: draft.Writer, Entries: slices.DeleteFunc(slices.Clone(draft.Entries), kept)})
 	}
 	if err != nil || len(j.changes) == 0 {
 		return err
@@ -140,7 +144,7 @@ func (j *job) plan(ctx context.Context) (err error) {
 	if err := j.tops.Admit(j.gatherer.Workspace, j.name()); err != nil {
 		return unwritten(err)
 	}
-	j.edit.New = syntax.InLineEndsOf(j.edit.Old, draft.Bytes())
+	j.drafted, j.edit.New = draft, syntax.InLineEndsOf(j.edit.Old, draft.Bytes())
 	return nil
 }
 
@@ -171,7 +175,7 @@ func (j *job) leftOver(r *facts.Root, message string) error {
 	case len(j.roots) > 1:
 		return refusal(unshare, "the roots that share a lock need different ones: if it suited the others, then in %s, %s", r.Path(), message)
 	case j.gatherer.Session.Web == nil:
-		return refusal(goOnline, "with all that can be done without the network, %s", message)
+		return refusal(rewrite.GoOnline, "with all that can be done without the network, %s", message)
 	}
 	return refusal(rewrite.SeeCheck, "even in the best lock for it, %s", message)
 }

@@ -3,6 +3,7 @@ package fix
 import (
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
@@ -10,17 +11,13 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-const goOnline = "run it without --offline"
-
 // settleOffline can only keep a version that is already locked, since the published versions are not known.
 func (w *want) settleOffline() error {
 	held := w.held(func(v constraint.Version) bool { return w.denial(v) == nil })
 	if held == nil || w.job.upgrades(w.address) {
-		return refusal(goOnline, "choosing a version of %s needs the network", w.name())
+		return refusal(rewrite.GoOnline, "choosing a version of %s needs the network", w.name())
 	}
-	if err := w.start(choice{version: held.Version}); err != nil {
-		return err
-	}
+	w.start(choice{version: held.Version})
 	return w.hasher().settleFromCache(w.job.gatherer.Session.Cache)
 }
 
@@ -35,10 +32,7 @@ func (h *hasher) settleFromCache(dir cache.Dir) error {
 		h.noteAdded(lacking, false)
 	}
 	if slices.ContainsFunc(h.old, h.needsLookUp) || hashed(*h.entry) && h.entry.Count(lockfile.H1) < len(h.platforms) {
-		return refusal(goOnline, "the hashes of %s %s need the network", h.name(), h.entry.Version)
-	}
-	if slices.ContainsFunc(h.old, func(old lockfile.Entry) bool { return !h.carries(old) && old.Count(lockfile.H1) > 0 }) {
-		h.warnings.addf("the sides of the merge have other versions of %s, and their platforms were only counted: to be sure of them, restore the conflict and run fix without --offline", h.name())
+		return refusal(rewrite.GoOnline, "the hashes of %s %s need the network", h.name(), h.entry.Version)
 	}
 	return nil
 }
@@ -48,5 +42,25 @@ func (h *hasher) needsLookUp(old lockfile.Entry) bool {
 	if h.carries(old) { // a version has the same zh hashes on every branch, so a merge that adds some has mixed two versions
 		return old.Count(lockfile.ZH) > 0 && old.Count(lockfile.ZH) < h.entry.Count(lockfile.ZH)
 	}
-	return old.Provider != h.entry.Provider || old.Count(lockfile.H1) > h.entry.Count(lockfile.H1)
+	return old.Provider != h.entry.Provider || !h.coversAllOf(old)
+}
+
+// coversAllOf reports whether the cache shows that the entry has an h1 for each platform that one of another version had.
+// Equally many hashes may well be for other platforms.
+func (h *hasher) coversAllOf(old lockfile.Entry) bool {
+	if old.Count(lockfile.H1) == 0 {
+		return true
+	}
+	dir := h.job.gatherer.Session.Cache
+	was := registry.Recall(dir, registry.Version{Provider: old.Provider, Number: old.Version})
+	now := registry.Recall(dir, registry.Version{Provider: old.Provider, Number: h.entry.Version})
+	if was == nil || now == nil || len(was.Unexplained(old.Hashes)) > 0 {
+		return false
+	}
+	for on, p := range was.Packages {
+		if p.In(old.Hashes) && !now.Packages[on].In(h.entry.Hashes) {
+			return false
+		}
+	}
+	return true
 }

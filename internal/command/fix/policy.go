@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
@@ -36,7 +37,10 @@ func (w *want) denial(v constraint.Version) *policy.Objection {
 // settleUnasked keeps the entry of a provider that is not allowed, if that takes no look-up. The rest of the lock can then be mended.
 func (w *want) settleUnasked(o *policy.Objection) error {
 	held := w.held(func(constraint.Version) bool { return true })
-	if held == nil || w.start(choice{version: held.Version}) != nil || w.hasher().settleFromCache(w.job.gatherer.Session.Cache) != nil {
+	if held != nil {
+		w.start(choice{version: held.Version})
+	}
+	if held == nil || w.hasher().settleFromCache(w.job.gatherer.Session.Cache) != nil {
 		return refusal(o.Remedy(), "%s, so nothing of it was looked up", o)
 	}
 	w.warnings.addf("%s, so its entry was not looked at", o)
@@ -101,7 +105,7 @@ func (c chooser) noneLeft(s sifted) error {
 	case o.Kind == policy.Denied && o.Version != "":
 		remedy = "change the constraints, or run lockaudit upgrade " + c.name() + "@VERSION"
 	case o.Kind == policy.AgeUnknown && o.Address.PublicRegistry() != "" && c.job.gatherer.Session.Web == nil:
-		remedy = goOnline
+		remedy = rewrite.GoOnline
 	}
 	failure := web.Failf(remedy, "the policy leaves no version of %s that fits: %s", c.name(), o)
 	failure.Definite = !o.Unanswered

@@ -102,7 +102,7 @@ type site struct {
 
 func newSite(t *testing.T, given files) *site {
 	s := &site{t: t, top: t.TempDir()}
-	s.disk = fstest.MapFS{path.Join(workspace.Name(s.top), ".git"): {Mode: fs.ModeDir}}
+	s.disk = fstest.MapFS{path.Join(workspace.Name(s.top), ".github"): {Mode: fs.ModeDir}}
 	for name, content := range given {
 		file := &fstest.MapFile{Data: []byte(content)}
 		if target, isLink := strings.CutPrefix(content, link); isLink {

@@ -22,6 +22,7 @@ type want struct {
 	platforms []platform.Platform // those that any of the roots requires
 	needed    syntax.Span         // the line that needs the provider, where findings about a new entry point
 	old       []lockfile.Entry    // its entries now: several after a merge, and at the other engine's registry if that engine wrote them
+	unused    bool                // only a state that is out of sight may need it
 
 	// If no version can be chosen, entry is the old entry or nil, and the rules then say what is wrong.
 	entry             *lockfile.Entry
@@ -46,9 +47,6 @@ func (w *want) addRoot(r *facts.Root, p *facts.Provider) {
 }
 
 func (w *want) settle(ctx context.Context) error {
-	if !w.needed.IsValid() && slices.ContainsFunc(w.job.roots, func(r *facts.Root) bool { return r.Whole() && !r.Graph.Empty }) {
-		return w.job.doubts[0].refuse("remove %s", w.name()) // without a doubt, an entry that nothing needs is not wanted at all
-	}
 	slices.SortStableFunc(w.old, func(a, b lockfile.Entry) int { return constraint.Compare(a.Version, b.Version) })
 	if o := w.notAllowed(); o != nil {
 		return w.settleUnasked(o)
@@ -67,9 +65,7 @@ func (w *want) settle(ctx context.Context) error {
 	case err != nil:
 		return err
 	case chosen != nil:
-		if err := w.start(*chosen); err != nil {
-			return err
-		}
+		w.start(*chosen)
 		return w.hasher().settle(ctx, catalog)
 	case len(w.job.roots) > 1 && len(published) > 0:
 		return refusal(unshare, "no published version of %s fits all the roots that share a lock", w.name())
@@ -85,7 +81,7 @@ func (w *want) hasher() *hasher {
 }
 
 // start makes the new entry, with any hashes that the lock file already has for the same version.
-func (w *want) start(c choice) error {
+func (w *want) start(c choice) {
 	w.entry = &lockfile.Entry{Provider: w.address, Version: c.version, Constraints: w.demands.Normal()}
 	facts.PutAt(w.entry, cmp.Or(w.needed, syntax.Start(w.job.name())))
 	for _, e := range w.old {
@@ -97,28 +93,11 @@ func (w *want) start(c choice) error {
 	}
 	w.entry.Hashes = union(w.entry.Hashes)
 	last := w.replaced()
-	if last != nil && last.Version == c.version && (len(w.job.doubts) > 0 || w.job.onlyStacks()) {
+	if last != nil && last.Version == c.version && (w.job.doubt != nil || w.job.onlyStacks()) {
 		w.entry.Constraints = last.Constraints // with a doubt, they may come from a module that was not seen as it is
 	}
 	w.noteChangesFrom(last)
 	w.changes.add(c.reasons...)
-	return w.justify(last, c)
-}
-
-// justify fails if the new selection could break a root that there is a doubt about.
-func (w *want) justify(last *lockfile.Entry, c choice) error {
-	for _, d := range w.job.doubts {
-		switch {
-		case last == nil && !d.fails: // a read-only init refuses an entry that nothing needs
-			return d.refuse("add %s", w.name())
-		case last == nil:
-		case last.Provider != w.address && d.unknown:
-			return d.refuse("move %s to %s", w.name(), w.address.Host)
-		case last.Version != c.version && !c.withdrawn && !d.excludes(w.address, last.Version):
-			return d.refuse("move %s from %s", w.name(), last.Version)
-		}
-	}
-	return nil
 }
 
 func (w *want) noteChangesFrom(last *lockfile.Entry) {

@@ -2,7 +2,6 @@ package lockmodules
 
 import (
 	"bytes"
-	"context"
 	"path"
 	"slices"
 
@@ -19,7 +18,7 @@ import (
 //
 // A call that has a record keeps it, so that a module which has changed on the side is still reported.
 // The exceptions are the calls for which renewed holds, which may be nil.
-func Follow(ctx context.Context, g *gather.Gatherer, roots []*facts.Root, renewed func(*facts.Root, *graph.Call) bool) ([]safewrite.Edit, error) {
+func Follow(g *gather.Gatherer, roots []*facts.Root, renewed func(*facts.Root, *graph.Call) bool) ([]safewrite.Edit, error) {
 	var edits []safewrite.Edit
 	locks, users := byModuleLock(g, roots)
 	for _, old := range locks {
@@ -30,7 +29,7 @@ func Follow(ctx context.Context, g *gather.Gatherer, roots []*facts.Root, renewe
 		if bytes.Equal(lock.Bytes(), old.Content.Bytes()) {
 			continue
 		}
-		if dir := path.Dir(old.Name); !reachesUnread(ctx, g, old) {
+		if dir := path.Dir(old.Name); !reachesUnread(g, old) {
 			repo := g.Finder.Repository(dir)
 			lock = reachedBy(g, lock, slices.Concat(repo.Entries(), repo.Excluded(func(string) bool { return true })))
 		}

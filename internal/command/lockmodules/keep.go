@@ -1,7 +1,6 @@
 package lockmodules
 
 import (
-	"context"
 	"path"
 	"slices"
 
@@ -16,17 +15,17 @@ import (
 )
 
 // stillInUse returns the old records that may be in use by what this run has not read. read is all the roots that it has.
-func stillInUse(ctx context.Context, g *gather.Gatherer, old *gather.ModuleLock, read, users []*facts.Root) *modlock.Lock {
+func stillInUse(g *gather.Gatherer, old *gather.ModuleLock, read, users []*facts.Root) *modlock.Lock {
 	dir := path.Dir(old.Name)
 	repo := g.Finder.Repository(dir)
-	if old.Content == nil || !repo.Covers(read, dir) || slices.ContainsFunc(users, hidesCalls) || reachesUnread(ctx, g, old) {
+	if old.Content == nil || !repo.Covers(read, dir) || slices.ContainsFunc(users, hidesCalls) || reachesUnread(g, old) {
 		return old.Content
 	}
 	return reachedBy(g, old.Content, repo.Excluded(func(folder string) bool { return workspace.Within(dir, folder) }))
 }
 
 // reachesUnread reports whether a module lock may serve roots that are not checked out, or that lie elsewhere and link to it.
-func reachesUnread(ctx context.Context, g *gather.Gatherer, lock *gather.ModuleLock) bool {
+func reachesUnread(g *gather.Gatherer, lock *gather.ModuleLock) bool {
 	dir := path.Dir(lock.Name)
 	repo := g.Finder.Repository(dir)
 	return isLinkedTo(g, repo, lock) || slices.ContainsFunc(repo.AbsentFiles(), func(file checkout.AbsentFile) bool {

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/checkout"
+	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
@@ -50,8 +51,10 @@ type Plan struct {
 	edits  []safewrite.Edit
 }
 
-// NewPlan records the remote calls of the roots that are asked for. g must have been opened online.
+// NewPlan records the remote calls of the roots that are asked for, as a clean checkout has them.
+// g must have been opened online.
 func NewPlan(ctx context.Context, g *gather.Gatherer) (*Plan, error) {
+	g = g.Clean()
 	roots, err := g.Roots(ctx, g.Choose)
 	if err != nil {
 		return nil, err
@@ -66,12 +69,37 @@ func NewPlan(ctx context.Context, g *gather.Gatherer) (*Plan, error) {
 		for _, r := range users[old] {
 			r.Graph.RecordInto(lock)
 		}
-		lock.Fill(stillInUse(ctx, g, old, roots, users[old]))
-		if err := p.add(ctx, g, old, lock); err != nil {
+		lock.Fill(stillInUse(g, old, roots, users[old]))
+		if err := p.add(g, old, lock); err != nil {
 			return nil, err
 		}
 	}
-	return p, nil
+	return p, p.prove(ctx, g, roots)
+}
+
+// prove gives up the edits if the new records would not stand for what was read.
+func (p *Plan) prove(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) error {
+	if len(p.edits) == 0 {
+		return g.GitFailure()
+	}
+	outcome, err := proof.Check(ctx, g, proof.Claim{Edits: p.edits, Plan: proof.NewPlan(), Roots: roots})
+	if err != nil {
+		return err
+	}
+	// A record holds less than the download did, and an offline audit had neither.
+	objections := slices.DeleteFunc(outcome.Objections, func(o proof.Objection) bool { return o.Unseen })
+	if len(objections) == 0 {
+		return nil
+	}
+	for _, o := range objections {
+		at := cmp.Or(o.At, new(o.Root.Locate(syntax.Start(o.Root.Lock.Name))))
+		p.result.Skipped = append(p.result.Skipped, Skipped{rewrite.Refused, o.Reason, o.Remedy, *at})
+	}
+	p.edits = nil
+	for i := range p.result.Locks {
+		p.result.Locks[i].Written, p.result.Locks[i].Changes = false, nil
+	}
+	return nil
 }
 
 // byModuleLock returns the module locks of some roots, each once, and the roots that use each.
@@ -88,7 +116,7 @@ func byModuleLock(g *gather.Gatherer, roots []*facts.Root) (locks []*gather.Modu
 	return locks, users
 }
 
-func (p *Plan) add(ctx context.Context, g *gather.Gatherer, old *gather.ModuleLock, lock *modlock.Lock) error {
+func (p *Plan) add(g *gather.Gatherer, old *gather.ModuleLock, lock *modlock.Lock) error {
 	ws, content := g.Workspace, lock.Bytes()
 	l := Lock{Path: ws.Show(old.Name), Calls: len(maps.Collect(lock.All())), Changes: changesBetween(old.Content, lock)}
 	l.Written = old.Content == nil && l.Calls > 0 || old.Content != nil && !bytes.Equal(content, old.Content.Bytes())
@@ -135,6 +163,12 @@ func (result *Result) skip(r *facts.Root) {
 	for _, f := range r.Graph.Faults {
 		if !r.Library {
 			add(Skipped{rewrite.Refused, f.Message, cmp.Or(f.Hint, rewrite.SeeCheck), r.Site(f.Module, f.Pos).Own})
+		}
+	}
+	for _, call := range r.Calls {
+		if call.Source.IsPrivate() && !r.Library {
+			reason := call.Label() + " is private, and the module lock is committed"
+			add(Skipped{rewrite.Unanswered, reason, "audit with --online", r.Site(call.Caller, call.Pos).Own})
 		}
 	}
 	for _, g := range r.Gaps() {

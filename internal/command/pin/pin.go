@@ -5,14 +5,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/change"
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
+	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/policy"
 )
@@ -25,8 +28,9 @@ type Options struct {
 type pinner struct {
 	*change.Draft
 	Options
-	mend map[string]bool // the roots in which a call is to take another release than their lock file was made for
-	left int
+	mend   map[string]bool // the roots in which a call is to take another release than their lock file was made for
+	left   int
+	barred map[syntax.Span]string // why the proof has refused to pin a line, by its position
 }
 
 // Plan pins the own calls of the roots that a gatherer was opened for. The gatherer must be online.
@@ -36,12 +40,34 @@ func Plan(ctx context.Context, g *gather.Gatherer, opts Options) (*change.Draft,
 	if err != nil {
 		return nil, err
 	}
-	p := &pinner{Draft: draft, Options: opts, mend: map[string]bool{}}
+	barred := map[syntax.Span]string{}
+	for {
+		p := &pinner{Draft: draft.Anew(), Options: opts, mend: map[string]bool{}, barred: barred}
+		objections, err := p.pinAll(ctx)
+		known := len(barred)
+		for _, o := range objections {
+			if o.Call != nil {
+				_, at := dependency.Selector(o.Call)
+				barred[at] = cmp.Or(barred[at], "in "+o.Root.Path()+", "+o.Reason)
+			}
+		}
+		if err != nil || len(barred) == known {
+			return p.Draft, cmp.Or(err, context.Cause(ctx))
+		}
+	}
+}
+
+func (p *pinner) pinAll(ctx context.Context) ([]proof.Objection, error) {
+	var unrecorded []*facts.Root // as after a run that was killed before it wrote the module lock
 	for _, r := range p.Audience.Chosen {
 		for _, call := range r.Calls {
 			if p.floats(ctx, r, call.Call) {
 				p.pin(ctx, r, call.Call)
 			}
+		}
+		lock, _ := p.Gatherer.Graphs.ModuleLock(r.Dir) // a damaged one has already stopped the command
+		if lock.Content != nil && slices.ContainsFunc(r.Calls, func(call facts.Call) bool { return call.Locked == nil }) {
+			unrecorded = append(unrecorded, r)
 		}
 	}
 	p.Files.Apply()
@@ -51,7 +77,7 @@ func Plan(ctx context.Context, g *gather.Gatherer, opts Options) (*change.Draft,
 	if p.left > 0 {
 		a.Idle = "No more module calls can be pinned."
 	}
-	return draft, cmp.Or(p.Prove(ctx, change.Sequel{Mend: p.mend}), context.Cause(ctx))
+	return p.Prove(ctx, change.Sequel{Users: unrecorded, Mend: p.mend})
 }
 
 func (p *pinner) floats(ctx context.Context, r *facts.Root, call *graph.Call) bool {
@@ -74,9 +100,12 @@ func (p *pinner) isBranch(ctx context.Context, r *facts.Root, call *graph.Call, 
 
 func (p *pinner) pin(ctx context.Context, r *facts.Root, call *graph.Call) {
 	u, known := dependency.OfCall(r, call)
+	_, at := dependency.Selector(call)
 	switch {
 	case call.Caller.Package != nil:
 		p.leave(r, fmt.Sprintf("%s floats inside %s, which only that module's owner can pin", call.Source, call.Caller.Package.Name))
+	case call.Source.IsPrivate():
+		p.leave(r, call.Label()+" has to be pinned by hand")
 	case !known:
 		p.leave(r, fmt.Sprintf("%s is neither in a registry nor in git, so it has to be pinned by hand", call.Source))
 	case call.Target == nil && slices.ContainsFunc(r.Gaps(), facts.Unfinished):
@@ -85,12 +114,27 @@ func (p *pinner) pin(ctx context.Context, r *facts.Root, call *graph.Call) {
 		p.leave(r, fmt.Sprintf("%s is not pinned, since the policy does not allow it", call.Label()))
 	case call.Target == nil || call.Target.Package.From != graph.Downloaded:
 		p.leave(r, fmt.Sprintf("%s cannot be installed, so it selects nothing: lockaudit --online says why", call.Label()))
+	case p.barred[at] != "":
+		p.leave(r, fmt.Sprintf("the call at %s is not pinned, since %s", r.Locate(at), p.barred[at]))
+	case conflictIn(r, call) != "":
+		p.leave(r, fmt.Sprintf("%s is not pinned, since init fails with what it selects now: no version of %s fits", call.Label(), conflictIn(r, call)))
 	case !p.reconcile(ctx, r, call):
 	case call.Source.Kind == source.Git:
 		p.pinCommit(ctx, u)
 	default:
 		p.pinVersion(ctx, u)
 	}
+}
+
+// conflictIn returns a provider or the engine on which a call's module has a part in a conflict, or "".
+func conflictIn(r *facts.Root, call *graph.Call) string {
+	conflicts := r.Conflicts()
+	for _, subject := range slices.Sorted(maps.Keys(conflicts)) {
+		if slices.ContainsFunc(conflicts[subject], func(d facts.Demand) bool { return slices.Contains(call.Target.Below(), d.Module) }) {
+			return subject
+		}
+	}
+	return ""
 }
 
 // reconcile holds what a call selects against its record in the module lock, which pinning replaces. It reports whether to go on.
@@ -114,7 +158,7 @@ func (p *pinner) tagOf(ctx context.Context, r *facts.Root, call *graph.Call) str
 	if call.Source.Kind != source.Git {
 		return ""
 	}
-	ref, _ := change.Selector(call)
+	ref, _ := dependency.Selector(call)
 	_, name := dependency.SplitRef(ref)
 	if refs, err := p.Gatherer.Graphs.Refs(ctx, r, call); err != nil || refs.Tags[name] == "" {
 		return ""
@@ -129,7 +173,7 @@ func (p *pinner) leave(r *facts.Root, why string) {
 
 func (p *pinner) pinCommit(ctx context.Context, u dependency.Use) {
 	call, tag := u.Call, p.tagOf(ctx, u.Root, u.Call)
-	ref, _ := change.Selector(call)
+	ref, _ := dependency.Selector(call)
 	// A commit holds what the call has now, so only what the policy is sure of counts.
 	if objection, _ := p.Gatherer.Vetter.Module(ctx, u.Root, call, ref); objection != nil && !objection.Kind.IsGap() {
 		p.leave(u.Root, "a call was not pinned, since "+objection.String())
@@ -168,9 +212,10 @@ func (p *pinner) pinVersion(ctx context.Context, u dependency.Use) {
 }
 
 func (p *pinner) note(u dependency.Use, from, to string, err error) {
-	if _, at := change.Selector(u.Call); err != nil {
+	if _, at := dependency.Selector(u.Call); err != nil {
 		p.leave(u.Root, fmt.Sprintf("the version of %s at %s %v: it selects %s now", u.Call.Name, u.Root.Locate(at), err, to))
 		return
 	}
 	p.Account.Pinned(u, from, to)
+	p.Plan.Call(u.Root, u.Call, proof.Target{Selector: to, Release: to, Name: to})
 }

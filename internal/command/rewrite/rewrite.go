@@ -21,6 +21,9 @@ const (
 // SeeCheck is the remedy where no better one is known.
 const SeeCheck = "see what lockaudit check --online says of it"
 
+// GoOnline is the remedy for what fix cannot do under --offline.
+const GoOnline = "run it without --offline"
+
 const mostChanges = 40
 
 // DrawChanges draws the start of a long list of changes, and counts the rest.

@@ -14,12 +14,12 @@ import (
 
 // choice is the engine that a root is run with, as far as the repository shows.
 type choice struct {
-	dir      string
-	engine   lockfile.Engine
-	version  constraint.Version // zero if nothing tells
-	origin   string             // where the version comes from
-	required constraint.Set
-	managed  bool // a version file has the version, and lockaudit reads that file anyway
+	dir     string
+	engine  lockfile.Engine
+	version constraint.Version // zero if nothing tells
+	origin  string             // where the version comes from
+	wary    bool               // the root fails with the version that it would get, so it gets none
+	managed bool               // a version file has the version, and lockaudit reads that file anyway
 }
 
 const fromPath = "this machine's PATH"
@@ -45,17 +45,34 @@ func chooseEngines(ws *workspace.Workspace, top string, roots []*facts.Root) []c
 		case c.known():
 		case usual.known() && 2*count > len(roots) && usual.engine == c.engine && admits(usual.version):
 			c.version, c.origin = usual.version, "the other roots"
-		case r.Engine.Source == facts.FromBinary && r.Engine.Name == c.engine && admits(r.Engine.Version):
+		case r.Engine.Source == facts.FromBinary && r.Engine.Name == c.engine && len(pipelines.Of(c.engine).Versions()) == 0 && admits(r.Engine.Version):
 			c.version, c.origin = r.Engine.Version, fromPath
 		}
 	}
 	return choices
 }
 
+// withdraw takes the version from each root that it harms, and reports whether that has changed anything.
+func withdraw(choices []choice, harmed map[string]bool) (changed bool) {
+	for i, c := range choices {
+		if harmed[c.dir] && !c.wary {
+			choices[i], changed = choice{dir: c.dir, engine: c.engine, wary: true}, true
+		}
+	}
+	return changed
+}
+
+func withoutVersions(choices []choice) (bare []choice) {
+	for _, c := range choices {
+		bare = append(bare, choice{dir: c.dir, engine: c.engine})
+	}
+	return bare
+}
+
 // stated returns the version that a flag or the repository names for a root.
 func stated(r *facts.Root, engine lockfile.Engine, top string, pipelines ci.Installs) choice {
 	required := r.RequiredVersion.Set()
-	c := choice{dir: r.Dir, engine: engine, required: required}
+	c := choice{dir: r.Dir, engine: engine}
 	named := pipelines.Of(engine).Versions()
 	inCI := slices.IndexFunc(named, func(in ci.Install) bool { return required.Admits(in.Version) })
 	only, exact := required.Range().Single()
@@ -113,9 +130,9 @@ func arrange(top string, choices []choice) engines {
 	if len(candidates) > 0 {
 		e.usual, _ = commonest(candidates, choice.written)
 	}
-	// A root of which nothing tells gets the version at the top, so there is none if such a root excludes it.
+	// A root of which nothing tells gets the version at the top, so there is none if such a root fails with it.
 	if slices.ContainsFunc(choices, func(c choice) bool {
-		return !c.known() && c.engine == e.usual.engine && !c.required.Admits(e.usual.version)
+		return c.wary && c.engine == e.usual.engine
 	}) {
 		e.usual = choice{engine: e.usual.engine}
 	}

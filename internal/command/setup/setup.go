@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -37,6 +38,7 @@ type Plan struct {
 
 // NewPlan looks at the repository that g was opened for. g should be offline, since the settings do not depend on remote modules.
 func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, error) {
+	g = g.Clean()
 	roots, err := g.Roots(ctx, g.Choose)
 	if err != nil {
 		return nil, err
@@ -51,7 +53,7 @@ func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, erro
 		p.leave(name)
 	}
 	if len(existing) == 0 {
-		if err := p.addConfig(ctx, roots, opts); err != nil {
+		if err := p.addConfig(ctx, g, roots, opts); err != nil {
 			return nil, err
 		}
 	}
@@ -87,7 +89,7 @@ func (p *Plan) workingDirectory(configs []string, roots []*facts.Root) string {
 	return workspace.Rel(p.top, dir)
 }
 
-func (p *Plan) addConfig(ctx context.Context, all []*facts.Root, opts Options) error {
+func (p *Plan) addConfig(ctx context.Context, g *gather.Gatherer, all []*facts.Root, opts Options) error {
 	roots := slices.DeleteFunc(slices.Clone(all), func(r *facts.Root) bool { return r.Library || r.Kind == facts.Template })
 	if len(roots) == 0 {
 		roots = all
@@ -96,9 +98,47 @@ func (p *Plan) addConfig(ctx context.Context, all []*facts.Root, opts Options) e
 	if err != nil {
 		return err
 	}
-	s := settings{platforms: platforms, engines: arrange(p.top, chooseEngines(p.ws, p.top, roots)), open: openQuestions(roots)}
-	p.add(config.Name, s.file(), s.remarks()...)
-	return nil
+	s, choices := settings{platforms: platforms, open: openQuestions(roots)}, chooseEngines(p.ws, p.top, roots)
+	for {
+		s.engines = arrange(p.top, choices)
+		harmed, err := p.prove(ctx, g, roots, s, choices)
+		if err != nil {
+			return err
+		}
+		if !withdraw(choices, harmed) {
+			p.add(config.Name, s.file(), s.remarks()...)
+			return nil
+		}
+	}
+}
+
+// prove returns the folders of the roots that would fail for the version which some settings give them.
+// Whatever the engine and the platforms bring to light is true of CI, so both sides of the proof have those.
+func (p *Plan) prove(ctx context.Context, g *gather.Gatherer, roots []*facts.Root, s settings, choices []choice) (map[string]bool, error) {
+	name, bare := path.Join(p.top, config.Name), s
+	bare.engines = arrange(p.top, withoutVersions(choices))
+	patch := workspace.NewPatch()
+	patch.PutContent(name, []byte(bare.file()))
+	g = g.Patched(patch)
+	before, err := g.Reread(ctx, roots)
+	if err != nil {
+		return nil, err
+	}
+	claim := proof.Claim{Edits: []safewrite.Edit{{Path: p.ws.Disk.Path(name), New: []byte(s.file())}}, Plan: proof.NewPlan(), Roots: before}
+	for i, r := range before {
+		if choices[i].known() {
+			claim.Plan.Engine(r, choices[i].version)
+		}
+	}
+	outcome, err := proof.Check(ctx, g, claim)
+	if err != nil {
+		return nil, err
+	}
+	harmed := map[string]bool{}
+	for _, o := range outcome.Objections {
+		harmed[o.Root.Dir] = harmed[o.Root.Dir] || o.Refuses
+	}
+	return harmed, nil
 }
 
 // add plans a file, by its path from the top, unless something has that name already. It reports whether it did.

@@ -9,6 +9,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/command/change"
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
 	"github.com/lockaudit/lockaudit/internal/command/edit"
+	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
@@ -48,7 +49,8 @@ func (p *planner) aimCalls(ctx context.Context, offers []*dependency.Offer) {
 	for _, o := range offers {
 		pin, ref := o.Call.Pin()
 		floats := pin != source.Exact && pin != source.Commit && pin != source.Tag
-		p.mend[o.Root.Dir] = p.mend[o.Root.Dir] || floats // init takes its newest release unasked, and the lock file may not be ready for that
+		// A call that floats takes its newest release unasked, and the lock file may not be ready for that.
+		p.mend[o.Root.Dir] = p.mend[o.Root.Dir] || floats || lagsBehind(o.Root, o.Call)
 		switch isGit := o.Call.Source.Kind == source.Git; {
 		case isGit && o.Current == nil && !named:
 			p.Account.Warn(o.Root, fmt.Sprintf("a call stays on %s, which is no version: to move it, name a tag, as in %s@TAG", cmp.Or(ref, "the default branch"), o.Name))
@@ -58,6 +60,17 @@ func (p *planner) aimCalls(ctx context.Context, offers []*dependency.Offer) {
 			p.aimCall(ctx, o)
 		}
 	}
+}
+
+// lagsBehind reports whether a root's lock file lacks what a call needs, as after a move that was only half made.
+func lagsBehind(r *facts.Root, call *graph.Call) bool {
+	if call.Target == nil || !r.Lock.Valid() {
+		return false
+	}
+	modules := call.Target.Below()
+	return slices.ContainsFunc(r.Providers, func(p *facts.Provider) bool {
+		return (p.Entry == nil || r.Stale(p)) && slices.ContainsFunc(p.Needs, func(d facts.Demand) bool { return slices.Contains(modules, d.Module) })
+	})
 }
 
 func (p *planner) aimCall(ctx context.Context, o *dependency.Offer) {
@@ -79,7 +92,7 @@ func (p *planner) aimCall(ctx context.Context, o *dependency.Offer) {
 // since a range takes its newest. A range that would take one which does not suit becomes an exact version.
 func (p *planner) wish(o *dependency.Offer, to dependency.Release, suits func(dependency.Release) bool, reason string) {
 	id := idOf(o.Root, o.Call)
-	selector, _ := change.Selector(o.Call)
+	selector, _ := dependency.Selector(o.Call)
 	w := &wish{use: o.Use, from: cmp.Or(currentName(o), selector), tag: currentName(o), to: to, selector: to.Name, reason: reason}
 	if earlier := p.wishes[id]; earlier != nil {
 		if earlier.state != written || earlier.selector != selector {
@@ -107,9 +120,11 @@ func (p *planner) wish(o *dependency.Offer, to dependency.Release, suits func(de
 func (p *planner) grantWishes(r *facts.Root) {
 	for _, call := range r.Calls {
 		w := p.wishes[idOf(r, call.Call)]
-		if selector, at := change.Selector(call.Call); w == nil || w.state == refused {
+		if w == nil || w.state == refused {
 			continue
-		} else if selector == w.selector {
+		}
+		p.planCall(r, call.Call, w)
+		if selector, at := dependency.Selector(call.Call); selector == w.selector {
 			w.state = written
 		} else if w.state == written {
 			p.refuse(r, call.Call, w, edit.ErrComputed)
@@ -121,9 +136,18 @@ func (p *planner) grantWishes(r *facts.Root) {
 	}
 }
 
+// planCall tells the plan of a wish, for its root and for those that share the call and cannot be chosen.
+func (p *planner) planCall(r *facts.Root, call *graph.Call, w *wish) {
+	to := proof.Target{Selector: w.selector, Release: cmp.Or(w.to.Commit, w.to.Name), Name: w.to.Name}
+	p.Plan.Call(r, call, to)
+	for _, other := range p.Audience.Bystanders(call) {
+		p.Plan.Call(other, call, to)
+	}
+}
+
 // sharers returns the roots that an edit of a call reaches, and has the lock files of the chosen ones mended.
 func (p *planner) sharers(r *facts.Root, call *graph.Call) []*facts.Root {
-	_, at := change.Selector(call)
+	_, at := dependency.Selector(call)
 	sharers := append(p.Audience.Readers(at.Filename, change.AboutCall(call)), r)
 	for _, sharer := range sharers {
 		p.mend[sharer.Dir] = p.mend[sharer.Dir] || p.Audience.IsChosen(sharer)
@@ -140,7 +164,7 @@ func (p *planner) write(call *graph.Call, w *wish) error {
 
 func (p *planner) refuse(r *facts.Root, call *graph.Call, w *wish, err error) {
 	w.state = refused
-	_, at := change.Selector(call)
+	_, at := dependency.Selector(call)
 	p.Account.Stop(r, at, fmt.Sprintf("%s has to move to %s, and its version %v", w.use.Name, w.to.Name, err), change.ByHand(err, w.selector))
 }
 

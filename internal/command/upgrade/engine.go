@@ -1,7 +1,9 @@
 package upgrade
 
 import (
+	"cmp"
 	"fmt"
+	"go/token"
 	"path"
 	"regexp"
 	"slices"
@@ -17,14 +19,15 @@ import (
 	"github.com/lockaudit/lockaudit/selections"
 )
 
-// moveEngine edits what chooses the engine's version: the version files, and the config file.
+// moveEngine edits what chooses the engine's version: the version files, the config file and the pipelines.
 func (p *planner) moveEngine(g *goal) {
+	p.movePipelines(g)
 	var inFolder once.Map[string, []*selections.VersionFile]
 	for _, r := range p.Audience.Chosen {
 		if g.uses[r.Dir] == nil {
 			continue
 		}
-		p.Engines[r.Dir] = facts.Engine{Name: r.Engine.Name, Told: r.Engine.Told, Version: g.to.Version, Source: facts.FromFlag}
+		p.Plan.Engine(r, g.to.Version)
 		if key, set := p.Gatherer.VersionKey(r.Dir, r.Engine.Name); set && key.Version != g.to.Version {
 			p.rewriteSetting(g, r, key.Pos, change.VersionSetting(r, key.Pos.Line), key.Written, respell(key.Written, g.to.Version))
 		}
@@ -32,14 +35,25 @@ func (p *planner) moveEngine(g *goal) {
 		for dir := range workspace.Upward(r.Dir, ws.Top(r.Dir)) {
 			for _, file := range inFolder.Get(dir, func() []*selections.VersionFile { return versionFilesIn(ws.Tree, dir, r.Engine.Name) }) {
 				// A file that another one hides is still read by some version managers, so it follows unless it serves other roots.
-				if r.VersionFile != nil && file.Pos == r.VersionFile.Pos || !p.servesOthers(dir) {
+				if r.VersionFile != nil && file.Pos == r.VersionFile.Pos {
+					p.moveVersionFile(g, r, r.VersionFile)
+				} else if !p.servesOthers(dir) && !p.Gatherer.Finder.LeadsToPrivate(file.Pos.Filename) {
 					p.moveVersionFile(g, r, file)
 				}
 			}
 		}
+		p.namePersonalFile(g, r)
 		if r.Engine.Source == facts.FromBinary && r.VersionFile == nil && r.Engine.Version != g.to.Version {
 			p.Account.Warn(r, fmt.Sprintf("no version file chooses the engine, and this machine has %s: install %s here and in CI", r.Engine.Version, g))
 		}
+	}
+}
+
+// namePersonalFile tells of a version file that only this working tree has, and that is not edited.
+func (p *planner) namePersonalFile(g *goal, r *facts.Root) {
+	file := p.Gatherer.Working().VersionFile(r, r.Engine.Name)
+	if file != nil && (r.VersionFile == nil || file.Pos != r.VersionFile.Pos) && file.Allows != g.to.Name {
+		p.Account.Warn(r, fmt.Sprintf("%s was left, since git ignores it: write %s there", p.Gatherer.Workspace.Show(file.Pos.Filename), g.to.Name))
 	}
 }
 
@@ -63,7 +77,7 @@ func versionFilesIn(t *workspace.Tree, dir string, engine lockfile.Engine) (file
 var numbers = regexp.MustCompile(`^(\D*)(\d+(?:\.\d+){0,2})(-[\w.]+)?$`)
 
 func (p *planner) moveVersionFile(g *goal, r *facts.Root, file *selections.VersionFile) {
-	at, to := syntax.Between(file.Pos, file.End), g.to.Version
+	at, to := syntax.Between(cmp.Or(file.ValuePos, file.Pos), token.Position{}), g.to.Version
 	switch allows := constraint.Of(constraint.Engine, file.Allows); {
 	case file.Request == selections.Exact && file.Allows != to.String():
 		p.rewriteSetting(g, r, at, change.VersionSetting(r, 0), file.Value, respell(file.Value, to))

@@ -43,6 +43,9 @@ func (p *planner) addGoal(to dependency.Release, offers []*dependency.Offer) *go
 	for _, o := range offers {
 		r := o.Root
 		g.Dependency, g.uses[r.Dir] = o.Dependency, o
+		if o.Provider != nil && !r.Library && r.Lock.Ignored != nil {
+			p.Plan.Unlocked(r, o.Provider.Address, to.Name)
+		}
 		if o.Provider == nil || o.IsAt(to) || r.Library || r.Lock.File == nil && r.Lock.Ignored != nil {
 			continue
 		}
@@ -105,20 +108,10 @@ func (p *planner) loosen(g *goal, r *facts.Root, d facts.Demand) {
 	if len(staying) > 0 || p.Audience.MayHaveUnseen(r, d.Pos.Filename) {
 		written = d.Constraint.Widen(g.to.Version)
 		p.Account.Widened(d.Pos.Filename, written, staying)
-		p.warnUnlocked(g, staying)
 	}
 	if written == d.Constraint.Text() {
 		p.Account.Stop(r, d.Pos, fmt.Sprintf("%s is a pre-release, and the only constraint that could name it is shared", g), "give the root a constraint of its own")
 	} else if err := p.Files.String(d.Pos, d.Constraint.Text(), written); err != nil {
 		p.Account.Stop(r, d.Pos, fmt.Sprintf("the constraint \"%s\" excludes %s, and %v", d.Constraint, g, err), change.ByHand(err, written))
-	}
-}
-
-// warnUnlocked tells of the roots that only the widened constraint has kept on their version.
-func (p *planner) warnUnlocked(g *goal, staying []*facts.Root) {
-	for _, r := range staying {
-		if g.Kind == dependency.Provider && !r.Library && r.Lock.File == nil {
-			p.Account.Warn(r, fmt.Sprintf("a shared constraint now admits %s, so a root with no lock file and no constraint of its own will take that too", g))
-		}
 	}
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/command/change"
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
-	"github.com/lockaudit/lockaudit/internal/command/fix"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/graph"
@@ -50,7 +49,7 @@ func Plan(ctx context.Context, g *gather.Gatherer, target Target) (*change.Draft
 		err = p.settle(ctx)
 	}
 	if err == nil {
-		err = p.Prove(ctx, change.Sequel{Mend: p.mend, Fix: fix.Options{Exactly: p.exactly}, Renewed: p.isTarget})
+		_, err = p.Prove(ctx, change.Sequel{Users: p.users, Mend: p.mend, Exactly: p.exactly, Renewed: p.isTarget})
 	}
 	if err != nil {
 		return nil, err
@@ -138,8 +137,8 @@ func (p *planner) review(roots []*facts.Root) {
 			if r.Unread != nil || len(r.Graph.Gaps) > 0 {
 				p.Account.Unseen(r)
 			}
-			if u := g.uses[r.Dir]; u.Kind == dependency.Engine || r.Library || r.Lock.File == nil && r.Lock.Ignored != nil {
-				p.Account.Moved(u.Use, currentName(u), g.to.Name, p.Account.Reasons[g.Dependency]) // no lock file will show it
+			if u := g.uses[r.Dir]; u.Kind == dependency.Engine || r.Library {
+				p.Account.Moved(u.Use, currentName(u), g.to.Name, p.Account.Reasons[g.Dependency]) // the proof sees no release of it
 			}
 		}
 	}

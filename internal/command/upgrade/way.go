@@ -26,22 +26,9 @@ const (
 	broken // that version of the module cannot be installed, or not all of it, or not by the root's engine
 )
 
-// below returns a module and all that it calls, however indirectly.
-func below(top *graph.Module) []*graph.Module {
-	modules, seen := []*graph.Module{top}, map[*graph.Module]bool{top: true}
-	for i := 0; i < len(modules); i++ {
-		for _, call := range modules[i].Calls {
-			if m := call.Target; m != nil && !seen[m] {
-				seen[m], modules = true, append(modules, m)
-			}
-		}
-	}
-	return modules
-}
-
 // blockers returns the constraints in and below a remote module that exclude the goal.
 func (g *goal) blockers(r *facts.Root, top *graph.Module) (demands facts.Demands) {
-	for _, m := range below(top) {
+	for _, m := range top.Below() {
 		if m.Package != nil {
 			demands = append(demands, g.demandsIn(r, m).Excluding(g.to.Version)...)
 		}
@@ -169,7 +156,7 @@ func (s *search) try(ctx context.Context, release dependency.Release) side {
 	if i < 0 || trial.Calls[i].Target == nil {
 		return broken
 	}
-	modules := below(trial.Calls[i].Target)
+	modules := trial.Calls[i].Target.Below()
 	if slices.ContainsFunc(trial.Graph.Faults, func(f graph.Fault) bool { return f.Module.Package != nil && slices.Contains(modules, f.Module) }) {
 		return broken
 	}

@@ -17,6 +17,7 @@ func (v *Vetter) Idle() bool { return v.policies.IsZero() }
 // Root gives a resolved root its objections. If a change is under review, the root from before it gets its own too.
 func (v *Vetter) Root(ctx context.Context, r *facts.Root) {
 	var held []pick
+	r.Objections = nil // a root may be vetted for more than one patch
 	if r.Before != nil {
 		for _, use := range usesOf(r.Before) {
 			p := v.identify(ctx, v.policies, r.Before, use)

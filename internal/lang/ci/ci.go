@@ -77,7 +77,7 @@ func installAt(name string, src []byte, start, end int, isTerraform bool) Instal
 			start, value = all[0][2], string(src[all[0][2]:all[0][3]])
 		}
 	}
-	in := Install{Engine: lockfile.OpenTofu, Pos: syntax.At(name, src, start), Partial: path.Base(name) == atlantis}
+	in := Install{Engine: lockfile.OpenTofu, Pos: syntax.CharacterAt(name, src, start), Partial: path.Base(name) == atlantis}
 	if isTerraform {
 		in.Engine = lockfile.Terraform
 	}

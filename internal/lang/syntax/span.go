@@ -61,3 +61,10 @@ func (s Span) End() token.Position {
 	}
 	return token.Position{Filename: s.Filename, Line: int(s.EndLine), Column: int(s.EndColumn)}
 }
+
+// CharacterAt is [At] with a column that counts characters, as an edit does, and not bytes.
+func CharacterAt(name string, src []byte, offset int) Span {
+	at := At(name, src, offset)
+	at.Column = 1 + utf8.RuneCount(src[offset-at.Column+1:offset])
+	return at
+}

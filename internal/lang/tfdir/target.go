@@ -146,7 +146,7 @@ func resolveVersion(call tffile.Call, ref source.Ref, r feature.Release, evaluat
 	written, ok := syntax.AsString(value)
 	switch {
 	case value.IsNull() && (ref.Kind == source.Registry || r.Has(feature.NullVersions)):
-		return &Target{Written: Written{Source: ref}}
+		return &Target{Written: Written{Source: ref, Version: tffile.Constraint{Pos: pos}}}
 	case ref.Kind != source.Registry:
 		return Refuse(diag.InvalidSource, pos, fmt.Sprintf("%s has a version, which only a registry source takes", call.Address), versionHint(ref))
 	case !ok:

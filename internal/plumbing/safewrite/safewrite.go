@@ -28,12 +28,8 @@ var openFile = regexp.MustCompile(`^/(dev/std|dev/fd/|proc/)`)
 // Output writes a file that the user has named, whole or not at all. It follows a link.
 // A pipe or a device, such as /dev/stdout, gets the content as it is.
 func Output(name string, content []byte) error {
-	target, err := filepath.EvalSymlinks(name)
-	if err != nil {
-		target = name
-	}
-	info, err := os.Lstat(target)
-	if err == nil && (!info.Mode().IsRegular() || openFile.MatchString(name)) {
+	target, replaced := targetOf(name)
+	if !replaced {
 		return cause(os.WriteFile(name, content, 0o666))
 	}
 	sweep(target)
@@ -43,6 +39,36 @@ func Output(name string, content []byte) error {
 	}
 	defer s.discard()
 	return cause(s.commit())
+}
+
+// TryOutput returns why [Output] would fail now, as far as that shows without changing the file.
+func TryOutput(name string) error {
+	target, replaced := targetOf(name)
+	if replaced {
+		s, err := stage(target, []byte("\n"))
+		if err == nil {
+			s.discard()
+		}
+		return cause(err)
+	}
+	if info, err := os.Stat(name); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		return nil // its reader would take the closing for the end of the output
+	}
+	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return cause(err)
+	}
+	return cause(f.Close())
+}
+
+// targetOf follows the links to an output, and reports whether that is a file which can be replaced in one step.
+func targetOf(name string) (target string, replaced bool) {
+	target, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		target = name
+	}
+	info, err := os.Lstat(target)
+	return target, err != nil || info.Mode().IsRegular() && !openFile.MatchString(name)
 }
 
 // Lightly replaces a file of lockaudit's own in one step. It skips the slow sync, since the file can be made again.

@@ -2,6 +2,10 @@ package git
 
 import (
 	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"path"
 	"slices"
 	"strings"
 )
@@ -11,6 +15,26 @@ type Skipped struct {
 	Name   string // relative to the folder that was asked about, with slashes
 	Object string
 	Link   bool // the object holds the target of a symbolic link
+}
+
+// MaySkip reports whether git may keep some files out of the working tree whose .git is gitDir.
+// It spares most runs a git process: version 2 of the index has no room for that mark, and git writes that version where it can.
+func MaySkip(fsys fs.FS, gitDir string) bool {
+	if _, err := fs.Stat(fsys, path.Join(gitDir, "info", "sparse-checkout")); err == nil {
+		return true
+	}
+	if info, err := fs.Stat(fsys, gitDir); err != nil || !info.IsDir() {
+		return err == nil // a linked work tree keeps its index elsewhere
+	}
+	index, err := fsys.Open(path.Join(gitDir, "index"))
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	defer index.Close()
+	const plain = "DIRC\x00\x00\x00\x02"
+	header := make([]byte, len(plain))
+	_, err = io.ReadFull(index, header)
+	return err != nil || string(header) != plain
 }
 
 // ListSkipped returns the skipped files below dir that match one of the patterns. Someone may have put such a file back.

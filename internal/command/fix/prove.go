@@ -1,0 +1,88 @@
+package fix
+
+import (
+	"context"
+
+	"github.com/lockaudit/lockaudit/internal/command/proof"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/judge"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+)
+
+// AddTo tells a proof's plan which versions the new lock files are to have.
+func (p *Plan) AddTo(plan *proof.Plan) {
+	for _, j := range p.jobs {
+		if j.drafted == nil {
+			continue
+		}
+		for _, e := range j.entries {
+			plan.Lock(j.name(), e.Provider, "")
+		}
+		for _, e := range j.drafted.Entries {
+			plan.Lock(j.name(), e.Provider, e.Version.String())
+		}
+	}
+}
+
+// prove gives up each lock file that would harm some folder. No lock file bears on another, so the rest stay sound.
+func (p *Plan) prove(ctx context.Context, g *gather.Gatherer) error {
+	claim, byLock := proof.Claim{Edits: p.Edits(), Plan: proof.NewPlan()}, map[string]*job{}
+	p.AddTo(claim.Plan)
+	for _, j := range p.jobs {
+		if j.drafted != nil {
+			claim.Roots, byLock[j.name()] = append(claim.Roots, j.roots...), j
+		}
+	}
+	outcome, err := proof.Check(ctx, g, claim)
+	if err != nil {
+		return err
+	}
+	for _, o := range outcome.Objections {
+		j := byLock[o.Root.Lock.Name]
+		if j == nil || j.obstacle != nil {
+			continue
+		}
+		failure := &web.Failure{Reason: o.Reason, Remedy: o.Remedy, Definite: !o.Unanswered}
+		if len(j.roots) > 1 || j.roots[0] != o.Root {
+			failure.Reason = "the lock is shared with " + o.Root.Path() + ", and there, " + o.Reason
+			if o.Mendable && g.Personal(o.Root) == "" {
+				failure.Remedy = unshare
+			}
+		}
+		j.obstacle, j.drafted, j.edit.New = failure, nil, nil
+	}
+	return nil
+}
+
+// tellOfWorkingTree says where a lock file suits a clean checkout, and the audit of the working tree will still find fault with it.
+func (p *Plan) tellOfWorkingTree(ctx context.Context, g *gather.Gatherer) error {
+	var jobs []*job
+	var roots []*facts.Root
+	for _, j := range p.jobs {
+		for _, r := range j.roots {
+			if j.obstacle == nil && g.Personal(r) != "" {
+				jobs, roots = append(jobs, j), append(roots, r)
+			}
+		}
+	}
+	working, err := g.Working().Reread(ctx, roots)
+	if err != nil {
+		return err
+	}
+	for i, r := range working {
+		j := jobs[i]
+		if j.drafted != nil {
+			r = r.WithLock(j.drafted)
+		}
+		mendable, _ := judge.Refusals(r)
+		switch said := "the lock suits a clean checkout, and with " + g.Personal(roots[i]) + ", " + mendable; {
+		case mendable == "":
+		case j.drafted != nil:
+			j.warnings.add(said)
+		default:
+			j.obstacle = refusal(proof.PersonalRemedy, "%s", said)
+		}
+	}
+	return nil
+}

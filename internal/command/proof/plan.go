@@ -1,0 +1,78 @@
+package proof
+
+import (
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Plan is what a command means each root to select. Whatever it does not name has to stay as it is.
+type Plan struct {
+	entries  map[entry]string // "" for one that is to go
+	unlocked map[entry]string
+	calls    map[call]Target
+	engines  map[string]facts.Engine // by the root's folder
+}
+
+// entry is a provider in a lock file, or in the folder of a root that has none.
+type entry struct {
+	place    string
+	provider lockfile.Address
+}
+
+// call is a module block as one root reads it. A computed source gives one block another origin in each root.
+type call struct{ root, file, name, origin string }
+
+func callOf(r *facts.Root, c *graph.Call) call {
+	return call{r.Dir, c.Pos.Filename, c.Name, c.Source.Parsed().Origin()}
+}
+
+// Target is what a call is to select.
+type Target struct {
+	Selector string // the version or the ref that it is to ask for
+	Release  string // the version in a registry, or the commit, that this is to give
+	Name     string // of that release, for the account
+}
+
+// NewPlan returns a plan in which nothing moves.
+func NewPlan() *Plan {
+	return &Plan{map[entry]string{}, map[entry]string{}, map[call]Target{}, map[string]facts.Engine{}}
+}
+
+// Lock says which version a lock file is to have of a provider. It is "" for an entry that is to go.
+func (p *Plan) Lock(file string, provider lockfile.Address, version string) {
+	p.entries[entry{file, provider}] = version
+}
+
+// Unlocked says which version of a provider init is to take in a root that commits no lock file.
+func (p *Plan) Unlocked(r *facts.Root, provider lockfile.Address, version string) {
+	p.unlocked[entry{r.Dir, provider}] = version
+}
+
+// Call says what one of a root's own calls is to select. The modules and providers below it may change with it.
+func (p *Plan) Call(r *facts.Root, c *graph.Call, to Target) { p.calls[callOf(r, c)] = to }
+
+// Engine says which version of the engine a root is to be run with.
+func (p *Plan) Engine(r *facts.Root, version constraint.Version) {
+	engine := r.Engine
+	if engine.Source != facts.FromFlag {
+		engine.Source = facts.FromBinary // so that any file which names a version wins, and shows whether it was edited
+	}
+	engine.Version = version
+	p.engines[r.Dir] = engine
+}
+
+// WithEngines returns some roots with the engines that the plan gives them, for a gatherer to read again.
+func (p *Plan) WithEngines(roots []*facts.Root) []*facts.Root {
+	roots = slices.Clone(roots)
+	for i, r := range roots {
+		if engine, planned := p.engines[r.Dir]; planned {
+			roots[i] = new(*r)
+			roots[i].Engine = engine
+		}
+	}
+	return roots
+}

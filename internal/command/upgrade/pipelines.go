@@ -1,0 +1,80 @@
+package upgrade
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/ci"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+)
+
+// movePipelines edits the lines that install the engine for the roots that move, and names those that it has to leave.
+func (p *planner) movePipelines(g *goal) {
+	moving := slices.DeleteFunc(slices.Clone(p.Audience.Chosen), func(r *facts.Root) bool { return g.uses[r.Dir] == nil || r.Library })
+	if len(moving) == 0 {
+		return
+	}
+	ws, engine := p.Gatherer.Workspace, moving[0].Engine.Name
+	for _, top := range p.Gatherer.Request.Tops(ws) {
+		roots := slices.DeleteFunc(slices.Clone(moving), func(r *facts.Root) bool { return !workspace.Within(top, r.Dir) })
+		installs := ci.Read(ws.Tree, top).Of(engine)
+		for _, in := range installs {
+			if in.IsExact() && in.Version != g.to.Version && len(roots) > 0 {
+				p.movePipeline(g, roots, in, len(installs.Binding()) == 1)
+			}
+		}
+		p.nameOtherMentions(g, roots, top, installs)
+	}
+}
+
+// movePipeline takes whether the line's version is the only one that any root is run with.
+func (p *planner) movePipeline(g *goal, moving []*facts.Root, in ci.Install, sole bool) {
+	isElsewhere := func(r *facts.Root) bool {
+		if r.Engine.Source == facts.FromConfig || r.Engine.Source == facts.FromVersionFile {
+			return r.Engine.Name != in.Engine || r.Engine.Version != in.Version
+		}
+		return r.Engine.Name != in.Engine || !r.RequiredVersion.Set().Admits(in.Version)
+	}
+	served := slices.DeleteFunc(slices.Clone(moving), isElsewhere)
+	staying := slices.DeleteFunc(p.Audience.Besides(nil), isElsewhere)
+	where := fmt.Sprintf("%s:%d", p.Gatherer.Workspace.Show(in.Pos.Filename), in.Pos.Line)
+	switch {
+	case len(served) > 0 && len(staying) > 0 && sole:
+		for _, r := range served {
+			p.holdsOthers(r, in.Pos, "the version that "+where+" installs", slices.Concat(served, staying))
+		}
+	case len(served) > 0 && len(staying) == 0 && p.Files.Word(in.Pos, in.Version.String(), g.to.Name) == nil:
+		for _, r := range served {
+			g.changes[r.Dir] = true
+		}
+	default:
+		p.Account.Warn(moving[0], fmt.Sprintf("%s still installs %s: change that by hand if it runs the roots that move", where, in.Version))
+	}
+}
+
+// nameOtherMentions tells of the pipelines that have a root's old version in a form which is not known to install it.
+func (p *planner) nameOtherMentions(g *goal, moving []*facts.Root, top string, installs ci.Installs) {
+	old := map[string]*facts.Root{}
+	for _, r := range moving {
+		if from := currentName(g.uses[r.Dir]); from != "" && from != g.to.Name {
+			old[from] = r
+		}
+	}
+	ws := p.Gatherer.Workspace
+	for _, name := range ci.Files(ws.Tree, top) {
+		src, _ := ws.Read(name) // most repositories lack some of them
+		for i, line := range strings.Split(string(src), "\n") {
+			isInstall := func(in ci.Install) bool { return in.Pos.Filename == name && in.Pos.Line == i+1 }
+			for _, version := range versionInText.FindAllString(line, -1) {
+				if r := old[version]; r != nil && !slices.ContainsFunc(installs, isInstall) {
+					p.Account.Warn(r, fmt.Sprintf("%s:%d still has %s: change that by hand if it is the engine's version", ws.Show(name), i+1, version))
+				}
+			}
+		}
+	}
+}
+
+var versionInText = regexp.MustCompile(`\d+(?:\.\d+)+`)
