@@ -2,6 +2,7 @@ package shape
 
 import (
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -24,6 +25,7 @@ type Address struct {
 	kind     kind
 	keys     keys
 	prefixed bool // it is written as resource.TYPE.NAME
+	badKey   bool // one of its keys cannot be that of any instance
 }
 
 // Keyed reports whether the address has an instance key.
@@ -58,6 +60,8 @@ type step struct {
 	name string
 	keys keys
 	key  string
+
+	badKey bool
 }
 
 // AddressOf reads an address such as module.a[each.key].aws_vpc.main.
@@ -80,6 +84,7 @@ func AddressOf(expr hcl.Expression) (Address, bool) {
 	words := make([]string, len(all))
 	for i, s := range all {
 		a.keys, words[i] = max(a.keys, s.keys), s.name+s.key
+		a.badKey = a.badKey || s.badKey
 	}
 	if a.keys < withComputedKeys {
 		a.Text = strings.Join(words, ".")
@@ -142,6 +147,7 @@ func follow(steps []step, more hcl.Traversal) []step {
 				return nil
 			}
 			last.keys, last.key = keyOf(next.Key)
+			last.badKey = !mayBeInstanceKey(next.Key)
 		}
 	}
 	return steps
@@ -156,6 +162,24 @@ func keyOf(key cty.Value) (keys, string) {
 	default:
 		return withKeys, "[" + text + "]"
 	}
+}
+
+// mayBeInstanceKey reports whether a key is a string or a whole number of 64 bits, or is not known yet.
+func mayBeInstanceKey(key cty.Value) bool {
+	switch {
+	case !key.IsKnown():
+		return true
+	case key.IsNull():
+		return false
+	case key.Type() == cty.Number:
+		_, accuracy := key.AsBigFloat().Int64()
+		return accuracy == big.Exact
+	}
+	return key.Type() == cty.String
+}
+
+func (c checker) refuseKey(what string, at hcl.Range) {
+	c.refuse(at, what+" has an instance key that is neither a string nor a whole number", "put the key in quotes")
 }
 
 // fromJSON returns the expression that a JSON string holds, and any other expression as it is.
@@ -209,6 +233,10 @@ func address(forms ...form) check {
 		a, ok := AddressOf(expr)
 		if !ok {
 			c.refuse(expr.Range(), fmt.Sprintf("%s must be the address of %s", what, either(wanted)), quotesHint(expr))
+			return
+		}
+		if a.badKey {
+			c.refuseKey(what, expr.Range())
 			return
 		}
 		var kindFits, fits feature.Releases

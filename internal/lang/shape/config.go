@@ -117,7 +117,7 @@ var variable = &Block{
 	},
 }
 
-var locals = &Block{name: "locals", rest: anyArguments}
+var locals = &Block{name: "locals", rest: anyArguments, rules: []rule{keysAreNames}}
 
 var output = &Block{
 	name: "output", labels: named,

@@ -15,7 +15,18 @@ import (
 func identifier(c checker, n *node, i int) {
 	if !syntax.ValidName(n.Labels[i]) {
 		c.refuseForGood(n.LabelRanges[i], fmt.Sprintf("%q is not a valid %s for %s block", n.Labels[i], n.row.labels[i].name, article(n.Type)),
-			"start it with a letter, and use only letters, digits, _ and -")
+			nameHint)
+	}
+}
+
+const nameHint = "start it with a letter, and use only letters, digits, _ and -"
+
+// keysAreNames is for JSON, where a key may be any string. Native syntax has no way to write a name that is invalid.
+func keysAreNames(c checker, n *node) {
+	for _, s := range n.strangers {
+		if s.json && !syntax.ValidName(s.name) {
+			c.refuseForGood(s.at, fmt.Sprintf("%q is not a valid name in %s", s.name, n.title()), nameHint)
+		}
 	}
 }
 

@@ -235,6 +235,9 @@ func trigger(c checker, what string, expr hcl.Expression) {
 			c.refuse(expr.Range(), fmt.Sprintf("%s can use only a resource, count.index and each.key, and uses %s", what, RefName(ref)),
 				"put the value in a terraform_data resource, and name that here")
 			return
+		case hasBadKey(ref):
+			c.refuseKey(what, expr.Range())
+			return
 		default:
 			resources++
 		}
@@ -242,6 +245,19 @@ func trigger(c checker, what string, expr hcl.Expression) {
 	if resources != 1 {
 		c.refuse(expr.Range(), what+" must refer to one resource", quotesHint(expr))
 	}
+}
+
+// hasBadKey looks at the key that follows a resource's name. Any later one indexes an attribute.
+func hasBadKey(ref hcl.Traversal) bool {
+	at := 2
+	if startsWith(ref, "data") {
+		at++
+	}
+	if len(ref) <= at {
+		return false
+	}
+	index, keyed := ref[at].(hcl.TraverseIndex)
+	return keyed && !mayBeInstanceKey(index.Key)
 }
 
 func refersToSomething(c checker, what string, expr hcl.Expression) {
