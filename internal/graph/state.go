@@ -43,20 +43,7 @@ func (b *Builder) workspace() string {
 // StateFile returns the name of the root's local state. It ignores the backend block, as init -backend=false does.
 // That command does still use a local backend that an earlier init has set up.
 func (b *Builder) StateFile(layout Layout) string {
-	var saved struct {
-		Backend struct {
-			Type   string
-			Config struct {
-				Path         string
-				WorkspaceDir string `json:"workspace_dir"`
-			}
-		}
-	}
-	src, _ := b.tree.Read(path.Join(b.opts.DataDir, filename.State)) // absent until the first init
-	local := &saved.Backend.Config
-	if json.Unmarshal(src, &saved) != nil || saved.Backend.Type != "local" {
-		local.Path, local.WorkspaceDir = "", ""
-	}
+	local := b.savedLocalBackend()
 	if chosen := b.workspace(); chosen != defaultWorkspace {
 		return path.Join(workspace.Join(b.workDir, cmp.Or(local.WorkspaceDir, filename.Workspaces)), chosen, filename.State)
 	}
@@ -65,7 +52,9 @@ func (b *Builder) StateFile(layout Layout) string {
 }
 
 // ReadState adds the providers of a local state file to a module, since init installs them too.
+// It also checks the record that tells init where the state is.
 func (b *Builder) ReadState(root *Module, name string) {
+	b.Graph.adopt(root, b.checkSavedBackend(), nil)
 	unread := func(reason, hint string) {
 		b.Graph.AddGap(root, diag.Gap{Kind: diag.NotRead, Pos: syntax.Start(name), Reason: "the local state " + reason, Hint: hint})
 	}

@@ -64,8 +64,17 @@ var terraform = &Block{
 // backends are the types of backend that Terraform has. It checks the type even with -backend=false, and OpenTofu does not.
 var backends = struct {
 	checkedBy feature.Releases
+	pruned    feature.Releases // these have no other types
 	types     []string
-}{tf.From(15), []string{"azurerm", "consul", "cos", "gcs", "http", "inmem", "kubernetes", "local", "oci", "oss", "pg", "remote", "s3"}}
+	added     map[string]feature.Since // the types that not every release has
+}{
+	checkedBy: tf.From(15),
+	pruned:    tf.From(3) | tofu.All(),
+	types: []string{
+		"azurerm", "consul", "cos", "gcs", "http", "inmem", "kubernetes", "local", "oci", "oss", "pg", "remote", "s3",
+	},
+	added: map[string]feature.Since{"oci": since(12, never)},
+}
 
 var encryption = &Block{
 	name: "encryption", since: since(never, 7),

@@ -44,6 +44,17 @@ func Backend(typ string, pos syntax.Span) []Refusal {
 	return []Refusal{{backends.checkedBy, pos, fmt.Sprintf("there is no backend named %q", typ), hint}}
 }
 
+// LacksBackend returns the releases that are known not to have the type of backend which an earlier init has recorded.
+func LacksBackend(typ string) feature.Releases {
+	switch {
+	case typ == "cloud": // a cloud block is recorded as a backend
+		return 0
+	case slices.Contains(backends.types, typ):
+		return listed &^ backends.added[typ].Releases()
+	}
+	return backends.pruned
+}
+
 func misplacedRequirements(c checker, n *node) {
 	c.refuseForGood(n.DefRange, "required_providers is outside a terraform block", "wrap it in terraform { }")
 }
