@@ -26,7 +26,8 @@ func (w *walk) followTests(root *visit) {
 		tests := w.loader.Read(ref)
 		alone, sound := w.root.Folder.Test(tests)
 		if sound {
-			w.followRuns(root, tests, testKey(w.root.Dir, ref))
+			modules := w.followRuns(root, tests, testKey(w.root.Dir, ref))
+			w.Graph.adopt(root.module, w.root.Folder.MismatchedInTests(tests, modules), nil)
 		}
 		w.Graph.adopt(root.module, alone.Faults, alone.Gaps)
 		root.module.Providers = append(root.module.Providers, alone.Needs...)
@@ -55,13 +56,20 @@ func testKey(rootDir string, ref tffile.Ref) installKey {
 	return key.child(ref.Stem)
 }
 
-func (w *walk) followRuns(root *visit, tests *tffile.File, key installKey) {
+// followRuns returns the module that each call of a test file leads to, which is nil where it was not seen.
+func (w *walk) followRuns(root *visit, tests *tffile.File, key installKey) []*tfdir.Folder {
+	modules := make([]*tfdir.Folder, len(tests.Calls))
 	for i := range tests.Calls {
 		block := &tests.Calls[i]
 		t := tfdir.Resolve(*block, w.Release, tfdir.ConstantOnly)
 		if kind := t.Source.Kind; kind != "" && kind != source.Local && kind != source.Registry && !w.Release.Has(feature.RemoteSourcesForTests) {
 			t = tfdir.Refuse(diag.InvalidSource, block.Source.Pos, "a test can run only a local or a registry module", "")
 		}
-		w.follow(root.addCall(block, t, key.child(block.Name)))
+		e := root.addCall(block, t, key.child(block.Name))
+		w.follow(e)
+		if e.Target != nil {
+			modules[i] = w.visits[e.Target.Dir][0].folder
+		}
 	}
+	return modules
 }

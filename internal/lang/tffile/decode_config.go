@@ -22,7 +22,7 @@ var (
 	testSchema     = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 		block("run", "name"), block("provider", "name"), block("mock_provider", "name"),
 	}}
-	runSchema       = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{block("module")}}
+	runSchema       = &hcl.BodySchema{Attributes: attributes("providers"), Blocks: []hcl.BlockHeaderSchema{block("module")}}
 	callSchema      = &hcl.BodySchema{Attributes: attributes("source", "version"), Blocks: []hcl.BlockHeaderSchema{block("lifecycle"), block("_")}}
 	lifecycleSchema = &hcl.BodySchema{Attributes: attributes("enabled")}
 )
@@ -78,14 +78,25 @@ func decodeBlock(d *decoder, b *hcl.Block) {
 
 func decodeTest(d *decoder, body hcl.Body) {
 	for _, b := range d.content(body, testSchema).Blocks {
-		if b.Type != "run" {
+		if b.Type == "run" {
+			decodeRun(d, b)
+		} else {
 			decodeProvider(d, b)
-			continue
-		}
-		for _, module := range d.content(b.Body, runSchema).Blocks {
-			decodeCall(d, "run", b, module.Body)
 		}
 	}
+}
+
+func decodeRun(d *decoder, b *hcl.Block) {
+	run, content := Run{Declaration: declare("run."+b.Labels[0], b), Call: -1}, d.content(b.Body, runSchema)
+	for _, module := range content.Blocks {
+		run.Call = len(d.Calls)
+		decodeCall(d, "run", b, module.Body)
+	}
+	if attr := content.Attributes["providers"]; attr != nil {
+		run.Providers = passedProviders(attr.Expr)
+		run.PassesUnknown = run.Providers == nil
+	}
+	d.Runs = append(d.Runs, run)
 }
 
 func decodeCall(d *decoder, kind string, b *hcl.Block, body hcl.Body) {

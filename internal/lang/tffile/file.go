@@ -32,6 +32,7 @@ type File struct {
 	Resources       Resources
 	Imports         []Import
 	Calls           []Call
+	Runs            []Run
 	Variables       []Variable
 	Values          []NamedValue // locals, or the content of a variable file
 	Outputs         []Declaration
@@ -117,6 +118,14 @@ type Call struct {
 // Inputs returns the names of the arguments that are for the module's variables, in order.
 func (c *Call) Inputs() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Arguments)), shape.IsMetaArgument)
+}
+
+// Run is a run block of a test file.
+type Run struct {
+	Declaration
+	Call          int // the index in [File.Calls] of its module block, or -1 if it runs the root
+	Providers     []PassedProvider
+	PassesUnknown bool // the run has a providers argument that cannot be made out
 }
 
 // PassedProvider is an entry of a call's providers argument. Each side is NAME or NAME.ALIAS.

@@ -1,0 +1,117 @@
+package tfdir
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// testProviders is the provider blocks of one test file.
+// Such a file has no required_providers, so the first run that takes a block decides which provider its name means.
+type testProviders struct {
+	blocks  []tffile.Provider
+	meaning map[string]testMeaning // by local name
+}
+
+type testMeaning struct {
+	provider lockfile.Address // zero if it depends on something that was not seen
+	run      string
+}
+
+// MismatchedInTests returns the places where a test file gives the root a provider that an earlier use has made
+// another one. modules has the module of each of the file's calls, or nil. The engines check only the runs of the root.
+func (f *Folder) MismatchedInTests(tests *tffile.File, modules []*Folder) (faults []diag.Fault) {
+	if !f.Complete() || !f.Release.In(feature.Listed) {
+		return nil
+	}
+	t := testProviders{meaning: map[string]testMeaning{}}
+	for _, p := range tests.Providers {
+		if !p.Mock || f.Release.Has(feature.MockProviders) {
+			t.blocks = append(t.blocks, p)
+		}
+	}
+	for _, run := range tests.Runs {
+		if run.Call >= 0 {
+			t.assign(run, modules[run.Call])
+			continue
+		}
+		t.assign(run, f)
+		for _, passed := range t.passedTo(run, f) {
+			fault, found := t.mismatch(run, passed, f)
+			if found && !slices.ContainsFunc(faults, func(other diag.Fault) bool { return other.Pos == fault.Pos }) {
+				faults = append(faults, fault)
+			}
+		}
+	}
+	return faults
+}
+
+// assign gives a meaning to the names that a run is the first to take. module is nil if it was not seen.
+func (t testProviders) assign(run tffile.Run, module *Folder) {
+	seen := module != nil && module.Complete() && !run.PassesUnknown
+	take := func(name, as string) {
+		if _, taken := t.meaning[name]; !taken && seen {
+			t.meaning[name] = testMeaning{module.ProviderOf(as), run.Address}
+		} else if !taken {
+			t.meaning[name] = testMeaning{}
+		}
+	}
+	for _, passed := range run.Providers {
+		name := localName(passed.InParent)
+		if slices.ContainsFunc(t.blocks, func(p tffile.Provider) bool { return p.Name == name }) {
+			take(name, passed.InChild)
+		}
+	}
+	for _, p := range t.blocks {
+		if len(run.Providers) == 0 && (!seen || module.namesProvider(p.Name)) {
+			take(p.Name, p.Name)
+		}
+	}
+}
+
+// passedTo returns what a run passes. Without a providers argument, that is each block which the root has a place for.
+func (t testProviders) passedTo(run tffile.Run, root *Folder) (passed []tffile.PassedProvider) {
+	if len(run.Providers) > 0 || run.PassesUnknown {
+		return run.Providers
+	}
+	for _, p := range t.blocks {
+		reference := strings.TrimPrefix(p.Address, "provider.")
+		entry, required := root.Entries.Get(p.Name)
+		_, configured := root.Providers.Get(p.Address)
+		if configured || required && (!p.Aliased || slices.Contains(entry.Aliases, reference)) {
+			passed = append(passed, tffile.PassedProvider{Pos: p.Pos, InChild: reference, InParent: reference})
+		}
+	}
+	return passed
+}
+
+func (t testProviders) mismatch(run tffile.Run, passed tffile.PassedProvider, root *Folder) (diag.Fault, bool) {
+	name := localName(passed.InParent)
+	ours, theirs := t.meaning[name], root.ProviderOf(passed.InChild)
+	if none := (lockfile.Address{}); ours.provider == theirs || ours.provider == none || theirs == none {
+		return diag.Fault{}, false
+	}
+	engine := root.Release.Engine
+	return diag.Fault{
+		Pos: passed.Pos,
+		Message: fmt.Sprintf("%s gets %s as %s, which in the root means %s, and %s has taken %s for %s",
+			run.Address, passed.InParent, passed.InChild, theirs.Short(engine), ours.run, name, ours.provider.Short(engine)),
+		Hint: "give each provider a block with a name of its own in the test file, and pass those in providers",
+	}, true
+}
+
+// namesProvider reports whether the module has an entry or a provider block for a local name.
+func (f *Folder) namesProvider(name string) bool {
+	_, required := f.Entries.Get(name)
+	return required || slices.ContainsFunc(f.Providers.Items, func(p tffile.Provider) bool { return p.Name == name })
+}
+
+func localName(reference string) string {
+	name, _, _ := strings.Cut(reference, ".")
+	return name
+}
