@@ -19,6 +19,7 @@ func (w *walk) followTests(root *visit) {
 	}
 	w.inTests = true
 	w.checkTestFolder(root.module)
+	mockDirs := map[string]bool{}
 	for _, ref := range w.testFiles() {
 		if ref.Hidden() && (ref.Dir == w.root.Dir || !w.Release.Has(feature.HiddenTestFiles)) {
 			continue
@@ -28,6 +29,7 @@ func (w *walk) followTests(root *visit) {
 		if sound {
 			modules := w.followRuns(root, tests, testKey(w.root.Dir, ref))
 			w.Graph.adopt(root.module, w.root.Folder.MismatchedInTests(tests, modules), nil)
+			w.checkMocks(root.module, tests, mockDirs)
 		}
 		w.Graph.adopt(root.module, alone.Faults, alone.Gaps)
 		root.module.Providers = append(root.module.Providers, alone.Needs...)

@@ -55,14 +55,17 @@ var (
 	distinctTargets = distinct(tf.From(7), target, "override_resource", "override_data", "override_module")
 )
 
+// Mock is the row of a file in the folder that a mock_provider names as its source.
+var Mock = &Block{blocks: []*Block{mockType("mock_resource"), mockType("mock_data"), overrideResource, overrideData}}
+
 var mockProvider = &Block{
 	name: "mock_provider", since: mocks, labels: []label{{name: "name"}},
 	args: []argument{
 		{name: "alias"}, overrideDuring,
-		{name: "source", since: since(7, never), value: constantText},
+		{name: "source", since: feature.MockProviders, value: constantText},
 		{name: "for_each", since: since(never, 11)},
 	},
-	blocks: []*Block{mockType("mock_resource"), mockType("mock_data"), overrideResource, overrideData},
+	blocks: Mock.blocks,
 	rules:  []rule{distinct(listed, typeAndLabels, "mock_resource", "mock_data"), distinctTargets, forEachNeedsAlias(since(never, 11))},
 }
 

@@ -16,6 +16,17 @@ func (f *Folder) Test(tests *tffile.File) (alone *Folder, sound bool) {
 	return alone, sound
 }
 
+// Mocks reads the files in the source folder of a mock_provider. The result holds only their faults and gaps.
+func (f *Folder) Mocks(refs []tffile.Ref, read func(tffile.Ref) *tffile.File) *Folder {
+	alone := &Folder{Release: f.Release}
+	for _, ref := range refs {
+		if file := read(ref); alone.check(file) {
+			alone.names.add(alone, file.Others)
+		}
+	}
+	return alone
+}
+
 func (f *Folder) addTests(tests *tffile.File) {
 	for _, p := range tests.Providers {
 		switch {

@@ -38,6 +38,9 @@ func decodeProvider(d *decoder, b *hcl.Block) {
 	if attr := attrs["version"]; attr != nil {
 		p.Version, _ = d.constraint(attr.Expr, "a provider's version", constraint.Provider)
 	}
+	if p.Mock {
+		p.MockDir = d.keep(d.content(b.Body, mockProviderSchema).Attributes["source"])
+	}
 	p.ForEach = attrs["for_each"] != nil
 	d.Providers = append(d.Providers, p)
 }

@@ -88,6 +88,7 @@ type Provider struct {
 	Version Constraint
 	Aliased bool
 	Mock    bool
+	MockDir *Expression // the source of a mock_provider, or nil
 	ForEach bool
 	Empty   bool // the block holds at most an alias, which is the old way for a module to ask its caller for a provider
 }

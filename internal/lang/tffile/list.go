@@ -22,7 +22,8 @@ type Lister func(dir string, kind filename.Kind) []Ref
 // RefTo returns the entry of a folder as a file of some kind. It reports false if an engine would not read it as that.
 func RefTo(dir, base, target string, kind filename.Kind) (Ref, bool) {
 	name := filename.Of(base)
-	return Ref{name, dir, base, target}, name.Kind == kind && (kind != filename.Config || !name.Hidden())
+	skipped := name.Hidden() && (kind == filename.Config || kind == filename.Mock)
+	return Ref{name, dir, base, target}, name.Kind == kind && !skipped
 }
 
 // Tests returns the test files of the root in dir: those beside it, and those in its tests folder.

@@ -21,6 +21,7 @@ type format struct {
 var formats = map[filename.Kind]format{
 	filename.Config: {decodeConfig, shape.Config, shape.Config.Outline()},
 	filename.Test:   {decodeTest, shape.Test, shape.Test.Outline()},
+	filename.Mock:   {decodeMock, shape.Mock, shape.Mock.Outline()},
 	filename.Values: {decodeValuesFile, nil, &syntax.Outline{}},
 }
 

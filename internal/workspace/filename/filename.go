@@ -17,6 +17,7 @@ const (
 	Config      // the code of a module
 	Test
 	Values // of variables
+	Mock   // the data of a test's mock_provider
 )
 
 // Name is what the name of a file says about it.
@@ -42,6 +43,8 @@ var endings = []struct {
 	{".tofutest.json", Name{Kind: Test, Tofu: true, JSON: true}},
 	{".tfvars", Name{Kind: Values}},
 	{".tfvars.json", Name{Kind: Values, JSON: true}},
+	{".tfmock.hcl", Name{Kind: Mock}},
+	{".tfmock.json", Name{Kind: Mock, JSON: true}},
 }
 
 // Of classifies a file by its ending.
