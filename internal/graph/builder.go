@@ -44,6 +44,9 @@ type Root struct {
 	Layout Layout
 	Copied bool // the engine runs in a copy of the root's files, so the data folder does not lie among them
 
+	// Component says that a Terraform Stack gives the variables their values, which are not known here.
+	Component bool
+
 	// Outline returns what the module lock keeps of the downloaded module that the root is laid over. It may be nil.
 	Outline func() *modlock.Folder
 }

@@ -105,6 +105,7 @@ func (w *walk) followCalls(v *visit) {
 	v.open = true
 	faults, gaps := v.scope.CheckConstants()
 	w.Graph.adopt(v.module, faults, gaps)
+	w.checkValidations(v)
 	var postponed []edge
 	for i := range f.Calls.Items {
 		block := &f.Calls.Items[i]

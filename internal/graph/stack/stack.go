@@ -127,7 +127,7 @@ func (a *assembly) embed(call *graph.Call, at graph.Place) *graph.Module {
 func (a *assembly) component(at graph.Place) *graph.Module {
 	if a.components[at.Dir] == nil {
 		root := a.InPlace(at)
-		root.Layout = codeOnly{root.Layout}
+		root.Layout, root.Component = codeOnly{root.Layout}, true
 		a.components[at.Dir] = a.Explore(root)[0]
 	}
 	return a.components[at.Dir]

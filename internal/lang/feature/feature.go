@@ -88,6 +88,9 @@ var (
 	CheckedImportKeys = Terraform.From(7) | OpenTofu.All()    // an import of one instance is held against its resource too
 	PlainNamespaces   = Terraform.Before(16) | OpenTofu.All() // a provider's namespace must not have an underscore
 
+	// ValidatedConstants hold a const variable against its validation blocks during init.
+	ValidatedConstants = Terraform.From(15)
+
 	// These are about the record of the backend in .terraform. Terraform 1.8 and OpenTofu 1.12 were not run.
 	CurrentBackendFormat = Terraform.From(9) | OpenTofu.From(12) // it must not be in an older format
 	StrictBackendRecords = Terraform.From(9)                     // nor be empty, or have Terraform 0.8's remote state

@@ -18,8 +18,12 @@ var (
 		block("module", "name"), block("variable", "name"), block("locals"), block("output", "name"),
 	}}
 	checkSchema    = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{block("data", "type", "name")}}
-	variableSchema = &hcl.BodySchema{Attributes: attributes("default", "type", "const", "sensitive", "ephemeral", "nullable")}
-	testSchema     = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+	variableSchema = &hcl.BodySchema{
+		Attributes: attributes("default", "type", "const", "sensitive", "ephemeral", "nullable"),
+		Blocks:     []hcl.BlockHeaderSchema{block("validation")},
+	}
+	validationSchema = &hcl.BodySchema{Attributes: attributes("condition")}
+	testSchema       = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 		block("run", "name"), block("provider", "name"), block("mock_provider", "name"),
 	}}
 	runSchema       = &hcl.BodySchema{Attributes: attributes("providers"), Blocks: []hcl.BlockHeaderSchema{block("module")}}
@@ -136,7 +140,14 @@ func decodeCallBlock(d *decoder, call *Call, b *hcl.Block) {
 }
 
 func decodeVariable(d *decoder, b *hcl.Block) {
-	attrs := d.content(b.Body, variableSchema).Attributes
+	content := d.content(b.Body, variableSchema)
+	var conditions []*Expression
+	for _, validation := range content.Blocks {
+		if attr := d.content(validation.Body, validationSchema).Attributes["condition"]; attr != nil {
+			conditions = append(conditions, d.keep(attr))
+		}
+	}
+	attrs := content.Attributes
 	d.Variables = append(d.Variables, Variable{
 		Declaration: declare("var."+b.Labels[0], b),
 		Default:     d.keep(attrs["default"]),
@@ -145,6 +156,7 @@ func decodeVariable(d *decoder, b *hcl.Block) {
 		Sensitive:   d.keep(attrs["sensitive"]),
 		Ephemeral:   d.keep(attrs["ephemeral"]),
 		Nullable:    d.keep(attrs["nullable"]),
+		Conditions:  conditions,
 	})
 }
 

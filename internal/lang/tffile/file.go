@@ -141,6 +141,7 @@ type Variable struct {
 	Declaration
 	Default, Type                         *Expression
 	Const, Sensitive, Ephemeral, Nullable *Expression
+	Conditions                            []*Expression // of its validation blocks
 }
 
 // Name returns the name by which a call gives the variable a value.
