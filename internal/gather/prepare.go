@@ -44,6 +44,7 @@ func (g *Gatherer) Prepare(choose func() ([]discover.Entry, error)) ([]*facts.Ro
 
 // Root returns what the files alone say of one entry.
 func (g *Gatherer) Root(e discover.Entry) *facts.Root {
+	e = g.asItsEngineSees(e)
 	repo, settings := g.Finder.Repository(e.Dir), g.flags.Or(g.config.For(e.Dir))
 	r := &facts.Root{
 		Dir: e.Dir, DataDir: e.DataDir, WorkDir: g.Workspace.Dir, Library: e.Library, Kind: e.Kind,
