@@ -91,7 +91,11 @@ func upgradesForbidden(r *facts.Root) (hits []Hit) {
 		h.Message = fmt.Sprintf("init -upgrade would move %s from {} to a release that the policy rules out: %s", name(r, p), p.Published.Objection)
 		if to := p.Published.Permitted; to != nil {
 			h.Message = fmt.Sprintf("%s can move from {} to %s, and no further: %s", name(r, p), to, p.Published.Objection)
-			h.Mendable, h.Upgrade = true, name(r, p)
+			if lacksPlatform(p, *to) {
+				h.Message += fmt.Sprintf("; %s lacks a required platform", to)
+			} else {
+				h.Mendable, h.Upgrade = true, name(r, p)
+			}
 		}
 		h.Cause = h.Message
 		hits = append(hits, h)

@@ -111,7 +111,7 @@ func portableRelease(p *facts.Provider) string {
 }
 
 func upgradeAvailable(r *facts.Root) []Hit {
-	var hits []Hit
+	var hits, narrower []Hit
 	for _, p := range r.Providers {
 		if !r.Whole() || !p.LookedUp() || p.Release == nil {
 			continue
@@ -124,15 +124,40 @@ func upgradeAvailable(r *facts.Root) []Hit {
 			Subject: p.Address.String(), At: r.Place(p), Cause: newest.String(), Value: p.Entry.Version.String(),
 			Message: fmt.Sprintf("init -upgrade would move %s from {} to %s", name(r, p), newest), Upgrade: name(r, p),
 		}
-		if portable := p.Published.Portable; slices.Contains(portable, p.Entry.Version) && !slices.Contains(portable, newest) {
-			h.Cause += " narrower"
-			h.Message += ", which lacks a required platform"
+		narrow := lacksPlatform(p, newest)
+		if narrow {
+			h = withoutLosingPlatforms(h, p)
 		}
 		if beyond, holders := p.Beyond(); len(holders) > 0 {
 			h.Message += fmt.Sprintf("; the newest release, %s, is held back", beyond)
 			h.Related = evidence(r, holders...)
 		}
-		hits = append(hits, h)
+		if narrow {
+			narrower = append(narrower, h)
+		} else {
+			hits = append(hits, h)
+		}
 	}
-	return append(mendedBy(upgrade, r, hits), upgradesForbidden(r)...)
+	return slices.Concat(mendedBy(upgrade, r, hits), narrower, upgradesForbidden(r))
+}
+
+// lacksPlatform reports whether a version is listed without a required platform.
+// Some servers list no platforms, so the list counts only if it has all of them for some version.
+func lacksPlatform(p *facts.Provider, v constraint.Version) bool {
+	return len(p.Published.Portable) > 0 && !slices.Contains(p.Published.Portable, v)
+}
+
+// withoutLosingPlatforms is for an upgrade to a version that lacks a platform. It offers only what fix would do.
+func withoutLosingPlatforms(h Hit, p *facts.Provider) Hit {
+	h.Cause += " narrower"
+	h.Message += ", which lacks a required platform"
+	h.Advice = "do not run init -upgrade, which looks only at the platform that it runs on"
+	if to, ok := p.Demands.Set().Newest(p.Published.Portable); ok && p.Entry.Version.LessThan(to) {
+		h.Cause += " " + to.String()
+		h.Message += fmt.Sprintf("; %s is the newest allowed release that has them all", to)
+		h.Mendable = true
+	} else {
+		h.Upgrade = ""
+	}
+	return h
 }

@@ -1,0 +1,38 @@
+package rules_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
+	"github.com/lockaudit/lockaudit/internal/rules"
+)
+
+func TestAnUpgradeIsOfferedOnlyWithEveryPlatform(t *testing.T) {
+	t.Parallel()
+	const between = "lacks a required platform; 3.3.0 is the newest allowed release that has them all"
+	for name, c := range map[string]struct {
+		portable, ending string
+		byFix, byInit    bool
+	}{
+		"every version has them":   {"3.2.1 3.3.0 3.4.0", "to 3.4.0", true, true},
+		"the list names none":      {"", "to 3.4.0", true, true},
+		"no newer one has them":    {"3.2.1", "lacks a required platform", false, false},
+		"one in between has them":  {"3.2.1 3.3.0", between, true, false},
+		"the locked one lacks one": {"3.3.0", between, true, false},
+	} {
+		r := gathertest.Files{"main.tf": gathertest.Need("null", "~> 3.2"), lock: gathertest.Lock("null", "3.2.1")}.Root(t)
+		published("3.2.1", "3.3.0", "3.4.0")(r)
+		for v := range strings.FieldsSeq(c.portable) {
+			r.Providers[0].Published.Portable = append(r.Providers[0].Published.Portable, version(v))
+		}
+		hits := slices.DeleteFunc(rules.Check(r), func(h rules.Hit) bool { return h.Rule.Name != "upgrade-available" })
+		if len(hits) != 1 {
+			t.Fatalf("%s: got %+v", name, hits)
+		}
+		if h := hits[0]; !strings.HasSuffix(h.Message, c.ending) || h.Mendable != c.byFix || (h.Command != "") != c.byInit {
+			t.Errorf("%s: got %+v", name, h)
+		}
+	}
+}
