@@ -24,8 +24,10 @@ func (b *Base) Affected(ctx context.Context, roots []*facts.Root) ([]*facts.Root
 	repo := b.now.Finder.Repository(b.top)
 	c := changeOf(b.top, slices.Concat(b.rewind.changed, repo.LinksTo(b.rewind.changed)))
 	reached := repo.Leading(b.editedFolders(c))
-	affected := make([]bool, len(roots))
-	err := b.now.Each(ctx, "changes", len(roots), func(i int) { affected[i] = reached(roots[i].Dir) || b.setUpAnew(c, roots[i]) })
+	reads, affected := b.readersOf(c), make([]bool, len(roots))
+	err := b.now.Each(ctx, "changes", len(roots), func(i int) {
+		affected[i] = reached(roots[i].Dir) || reads(roots[i]) || b.setUpAnew(c, roots[i])
+	})
 	var kept []*facts.Root
 	for i, r := range roots {
 		if affected[i] {

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestARootIsAffectedByTheFilesThatItReads(t *testing.T) {
+	t.Parallel()
+	type files = map[string]string
+	reads := func(file, path string) files {
+		return files{file: `locals { a = file("` + path + `") }`, "data/a.txt": "1", "data/b.txt": "1"}
+	}
+	edit := files{"data/a.txt": "2"}
+	deeper := reads("modules/dns/x.tf", "../../../data/a.txt")
+	deeper["envs/deep/d/main.tf"] = backend + `@call dns "../../../modules/dns"`
+	unit := reads("modules/old/x.tf", "../../data/a.txt")
+	unit["live/eu/app/terragrunt.hcl"] = `terraform { source = "../../..//modules/old" }`
+	mocks := files{"envs/a/tests/a.tftest.hcl": `mock_provider "null" { source = "../../data" }`, "data/a.txt": "1"}
+	for name, c := range map[string]pullRequest{
+		"a root":          {before: reads("envs/a/x.tf", "../../data/a.txt"), edit: edit, want: "envs/a"},
+		"another file":    {before: reads("envs/a/x.tf", "../../data/b.txt"), edit: edit},
+		"a deleted file":  {before: reads("envs/a/x.tf", "../../data/a.txt"), run: "rm -r data", want: "envs/a"},
+		"an unknown tail": {before: reads("envs/a/x.tf", "../../data/${var.a}.txt"), edit: edit, want: "envs/a"},
+		"a hidden folder": {before: reads("envs/a/x.tf", "../../.ci/a"), edit: files{".ci/a": ""}, want: "envs/a"},
+		"a module":        {before: reads("modules/old/x.tf", "${path.module}/../../data/a.txt"), edit: edit, want: "envs/stale"},
+		"from each root":  {before: deeper, edit: edit, want: "envs/deep/d"},
+		"a unit's source": {before: unit, edit: edit, want: "envs/stale live/eu/app"},
+		"a mock provider": {before: mocks, edit: files{"data/a.tfmock.hcl": ""}, want: "envs/a"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if got := strings.Fields(c.open(t).expect(clean, "affected", "--base=main")); strings.Join(got, " ") != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}

@@ -1,0 +1,88 @@
+package baseline
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/discover"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// readersOf returns a test for whether a root's code reads a changed file from outside its own folders.
+// The commit's code need not be looked at, since a folder whose code differs is affected anyway.
+func (b *Base) readersOf(c *change) func(*facts.Root) bool {
+	repo, files := b.now.Finder.Repository(b.top), tffile.NewReader(b.now.Workspace.Tree)
+	code := repo.CodeDirs()
+	paths := make([][]outsidePath, len(code))
+	parallel.Each(parallel.Local(), len(code), func(i int) { paths[i] = pathsIn(b.now.Finder, files, code[i]) })
+
+	var readers []string
+	fromRoot := map[string][]string{} // the folders that read each path
+	elements := c.elements()
+	for i, dir := range code {
+		for _, p := range paths[i] {
+			first, _, _ := strings.Cut(strings.TrimLeft(p.name, "./"), "/")
+			switch {
+			case p.fromModule && c.touches(path.Join(dir, p.name)):
+				readers = append(readers, dir)
+			case !p.fromModule && (first == "" || elements[first]): // no other path is worth trying from each root
+				fromRoot[p.name] = append(fromRoot[p.name], dir)
+			}
+		}
+	}
+	reached, reaching := repo.Leading(readers), map[string]func(string) bool{}
+	for name, dirs := range fromRoot {
+		reaching[name] = repo.Leading(dirs)
+	}
+	return func(r *facts.Root) bool {
+		for name, reaches := range reaching {
+			touched := func(dir string) bool { return c.touches(path.Join(dir, name)) }
+			if reaches(r.Dir) && slices.ContainsFunc(b.rootModules(r), touched) {
+				return true
+			}
+		}
+		return reached(r.Dir)
+	}
+}
+
+// elements returns the last element, without any dots before it, of each changed name and each folder above one.
+func (c *change) elements() map[string]bool {
+	elements := map[string]bool{}
+	for _, names := range []map[string]bool{c.names, c.above} {
+		for name := range names {
+			elements[strings.TrimLeft(path.Base(name), ".")] = true
+		}
+	}
+	return elements
+}
+
+// rootModules returns the folders that path.root may stand for. A tool may run the engine in a module that it is given.
+func (b *Base) rootModules(r *facts.Root) []string {
+	if r.Kind.Assembled() {
+		return append([]string{r.Dir}, b.now.Finder.Folder(r.Dir).Calls...)
+	}
+	return []string{r.Dir}
+}
+
+// pathsIn returns the paths in a folder's code that lead out of where they start, and the sources of its mock providers.
+func pathsIn(finder *discover.Finder, files *tffile.Reader, dir string) (paths []outsidePath) {
+	pipeline := finder.Pipeline(dir)
+	list := pipeline.Lister(files.List, dir)
+	for _, ref := range list(dir, filename.Config) {
+		src, _ := files.Tree().Read(ref.Target) // the audit reports a file that cannot be read
+		paths = append(paths, outsidePaths(src, ref.JSON)...)
+	}
+	for _, ref := range pipeline.Tests(list, dir) {
+		for _, p := range files.Glance(ref).Providers {
+			if source := p.MockSource(); source != "" {
+				paths = append(paths, outsidePath{workspace.Rel(dir, workspace.Join(dir, source)), true})
+			}
+		}
+	}
+	return paths
+}
