@@ -12,6 +12,7 @@ func TestARootIsAffectedByTheFilesThatItReads(t *testing.T) {
 		return files{file: `locals { a = file("` + path + `") }`, "data/a.txt": "1", "data/b.txt": "1"}
 	}
 	edit := files{"data/a.txt": "2"}
+	module := reads("modules/old/x.tf", "${path.module}/../../data/a.txt")
 	deeper := reads("modules/dns/x.tf", "../../../data/a.txt")
 	deeper["envs/deep/d/main.tf"] = backend + `@call dns "../../../modules/dns"`
 	unit := reads("modules/old/x.tf", "../../data/a.txt")
@@ -23,14 +24,15 @@ func TestARootIsAffectedByTheFilesThatItReads(t *testing.T) {
 		"a deleted file":  {before: reads("envs/a/x.tf", "../../data/a.txt"), run: "rm -r data", want: "envs/a"},
 		"an unknown tail": {before: reads("envs/a/x.tf", "../../data/${var.a}.txt"), edit: edit, want: "envs/a"},
 		"a hidden folder": {before: reads("envs/a/x.tf", "../../.ci/a"), edit: files{".ci/a": ""}, want: "envs/a"},
-		"a module":        {before: reads("modules/old/x.tf", "${path.module}/../../data/a.txt"), edit: edit, want: "envs/stale"},
+		"a module":        {before: module, edit: edit, want: "envs/stale"},
 		"from each root":  {before: deeper, edit: edit, want: "envs/deep/d"},
 		"a unit's source": {before: unit, edit: edit, want: "envs/stale live/eu/app"},
 		"a mock provider": {before: mocks, edit: files{"data/a.tfmock.hcl": ""}, want: "envs/a"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if got := strings.Fields(c.open(t).expect(clean, "affected", "--base=main")); strings.Join(got, " ") != c.want {
+			got := strings.Fields(c.open(t).expect(clean, "affected", "--base=main"))
+			if strings.Join(got, " ") != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})

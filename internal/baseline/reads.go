@@ -69,7 +69,7 @@ func (b *Base) rootModules(r *facts.Root) []string {
 	return []string{r.Dir}
 }
 
-// pathsIn returns the paths in a folder's code that lead out of where they start, and the sources of its mock providers.
+// pathsIn returns what a folder's code reads from above where a path starts, and the sources of its mock providers.
 func pathsIn(finder *discover.Finder, files *tffile.Reader, dir string) (paths []outsidePath) {
 	pipeline := finder.Pipeline(dir)
 	list := pipeline.Lister(files.List, dir)

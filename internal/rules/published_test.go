@@ -22,7 +22,7 @@ func TestAnUpgradeIsOfferedOnlyWithEveryPlatform(t *testing.T) {
 		"one in between has them":  {"3.2.1 3.3.0", between, true, false},
 		"the locked one lacks one": {"3.3.0", between, true, false},
 	} {
-		r := gathertest.Files{"main.tf": gathertest.Need("null", "~> 3.2"), lock: gathertest.Lock("null", "3.2.1")}.Root(t)
+		r := files{"main.tf": need("null", "~> 3.2"), lock: gathertest.Lock("null", "3.2.1")}.Root(t)
 		published("3.2.1", "3.3.0", "3.4.0")(r)
 		for v := range strings.FieldsSeq(c.portable) {
 			r.Providers[0].Published.Portable = append(r.Providers[0].Published.Portable, version(v))
@@ -31,7 +31,8 @@ func TestAnUpgradeIsOfferedOnlyWithEveryPlatform(t *testing.T) {
 		if len(hits) != 1 {
 			t.Fatalf("%s: got %+v", name, hits)
 		}
-		if h := hits[0]; !strings.HasSuffix(h.Message, c.ending) || h.Mendable != c.byFix || (h.Command != "") != c.byInit {
+		h := hits[0]
+		if !strings.HasSuffix(h.Message, c.ending) || h.Mendable != c.byFix || (h.Command != "") != c.byInit {
 			t.Errorf("%s: got %+v", name, h)
 		}
 	}

@@ -100,7 +100,8 @@ func (t testProviders) mismatch(run tffile.Run, passed tffile.PassedProvider, ro
 	return diag.Fault{
 		Pos: passed.Pos,
 		Message: fmt.Sprintf("%s gets %s as %s, which in the root means %s, and %s has taken %s for %s",
-			run.Address, passed.InParent, passed.InChild, theirs.Short(engine), ours.run, name, ours.provider.Short(engine)),
+			run.Address, passed.InParent, passed.InChild, theirs.Short(engine),
+			ours.run, name, ours.provider.Short(engine)),
 		Hint: "give each provider a block with a name of its own in the test file, and pass those in providers",
 	}, true
 }

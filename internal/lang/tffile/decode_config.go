@@ -26,7 +26,10 @@ var (
 	testSchema       = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 		block("run", "name"), block("provider", "name"), block("mock_provider", "name"),
 	}}
-	runSchema       = &hcl.BodySchema{Attributes: attributes("providers"), Blocks: []hcl.BlockHeaderSchema{block("module")}}
+	runSchema = &hcl.BodySchema{
+		Attributes: attributes("providers"),
+		Blocks:     []hcl.BlockHeaderSchema{block("module")},
+	}
 	callSchema      = &hcl.BodySchema{Attributes: attributes("source", "version"), Blocks: []hcl.BlockHeaderSchema{block("lifecycle"), block("_")}}
 	lifecycleSchema = &hcl.BodySchema{Attributes: attributes("enabled")}
 )
