@@ -14,7 +14,7 @@ func (w *walk) checkValidations(v *visit) {
 	for _, fault := range v.scope.CheckValidations() {
 		// A condition in a generated file may hold a placeholder for a part that is not known.
 		file := fault.Pos.Filename
-		if generated := workspace.Mounted(file) && path.Dir(file) != v.module.Dir; !generated {
+		if generated := workspace.IsMounted(file) && path.Dir(file) != v.module.Dir; !generated {
 			w.Graph.AddFault(v.module, fault)
 		}
 	}
