@@ -78,6 +78,5 @@ func refusalOfSavedBackend(src []byte) (feature.Releases, string) {
 	case saved.Backend == nil || saved.Backend.Type == "":
 		return 0, ""
 	}
-	typ := saved.Backend.Type
-	return shape.LacksBackend(typ), fmt.Sprintf("names the type %q, which this release does not have", typ)
+	return shape.LacksBackend(saved.Backend.Type), "names a type that this release does not have"
 }

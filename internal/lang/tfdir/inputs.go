@@ -16,7 +16,7 @@ func (f *Folder) Misfits(call *tffile.Call) (unknown, missing []string) {
 		}
 	}
 	for i := range f.Variables.Items {
-		if v := &f.Variables.Items[i]; v.Required() && given[v.Name()] == nil && !call.Recorded && !call.LacksArguments {
+		if v := &f.Variables.Items[i]; v.Required() && given[v.Name()] == nil && !call.Recorded {
 			missing = append(missing, v.Name())
 		}
 	}

@@ -57,7 +57,6 @@ func (f *Folder) overrideCall(base *tffile.Call, over tffile.Call) {
 		}
 	}
 	base.Source, base.Version = cmp.Or(over.Source, base.Source), cmp.Or(over.Version, base.Version)
-	base.LacksArguments = base.LacksArguments || over.LacksArguments
 	if base.Overridden == nil {
 		base.Overridden = base.Arguments
 	}

@@ -39,15 +39,6 @@ type File struct {
 	Others          []Declaration // whatever else a module may declare only once, and an override file need not have declared
 }
 
-// WithHoles returns the facts that still hold if parts of the file's text are not the ones that the engine will read.
-func (f File) WithHoles() *File {
-	f.Refusals, f.BackendType, f.Calls = nil, Declaration{}, slices.Clone(f.Calls)
-	for i := range f.Calls {
-		f.Calls[i].LacksArguments = true
-	}
-	return &f
-}
-
 // Use is a construct that only some releases accept.
 type Use = shape.Use
 
@@ -113,7 +104,6 @@ type Call struct {
 	Providers       []PassedProvider
 	PassesUnknown   bool // the call has a providers argument that cannot be made out
 	Recorded        bool // the call comes from the module lock, which holds no arguments
-	LacksArguments  bool // the call may have arguments that were not seen
 }
 
 // Inputs returns the names of the arguments that are for the module's variables, in order.

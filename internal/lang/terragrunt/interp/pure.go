@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"maps"
 	"path"
-	"strings"
 
 	yaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
@@ -24,21 +23,16 @@ var pureFunctions = func() map[string]function.Function {
 		"coalescelist": stdlib.CoalesceListFunc,
 		"dirname":      onText(func(name string) (string, error) { return path.Dir(name), nil }),
 		"distinct":     stdlib.DistinctFunc,
-		"endswith":     comparing(strings.HasSuffix),
 		"formatlist":   stdlib.FormatListFunc,
 		"indent":       stdlib.IndentFunc,
 		"jsonencode":   stdlib.JSONEncodeFunc,
-		"length":       eval.Variadic(length),
 		"max":          stdlib.MaxFunc,
 		"min":          stdlib.MinFunc,
 		"range":        stdlib.RangeFunc,
-		"regexall":     stdlib.RegexAllFunc,
 		"reverse":      stdlib.ReverseListFunc,
 		"setunion":     stdlib.SetUnionFunc,
 		"slice":        stdlib.SliceFunc,
 		"sort":         stdlib.SortFunc,
-		"startswith":   comparing(strings.HasPrefix),
-		"strcontains":  comparing(strings.Contains),
 		"title":        stdlib.TitleFunc,
 		"tobool":       stdlib.MakeToFunc(cty.Bool),
 		"tolist":       stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
@@ -62,31 +56,9 @@ func onText(f func(string) (string, error)) function.Function {
 	})
 }
 
-func comparing(f func(text, part string) bool) function.Function {
-	return function.New(&function.Spec{
-		Params: []function.Parameter{{Type: cty.String}, {Type: cty.String}},
-		Type:   function.StaticReturnType(cty.Bool),
-		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			return cty.BoolVal(f(args[0].AsString(), args[1].AsString())), nil
-		},
-	})
-}
-
 func base64Decode(text string) (string, error) {
 	decoded, err := base64.StdEncoding.DecodeString(text)
 	return string(decoded), err
-}
-
-// length also accepts strings and objects, unlike the function in cty's library.
-func length(args []cty.Value) (cty.Value, error) {
-	switch {
-	case len(args) != 1 || args[0].IsNull():
-	case args[0].Type() == cty.String:
-		return stdlib.Strlen(args[0])
-	case args[0].CanIterateElements():
-		return args[0].Length(), nil
-	}
-	return cty.NilVal, ErrArguments
 }
 
 // yamlDecode declares no result type, because a few lines of YAML with aliases can have a type that is too large to compare.
