@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -29,6 +30,7 @@ var (
 // TestFixDoesNoHarm runs fix on random repositories, against a registry with random faults. It demands that:
 //   - a root which passed the real init in a clean checkout still does, with an h1 for each platform that had one;
 //   - a root which fix has mended from a full view passes, and a plain init would not rewrite its lock;
+//   - what init selects has changed exactly as the account says;
 //   - nothing but lock files changes, and a second run changes nothing.
 func TestFixDoesNoHarm(t *testing.T) {
 	withRealEngines(t, func(t *testing.T, e realEngine) {
@@ -47,14 +49,9 @@ func TestFixDoesNoHarm(t *testing.T) {
 // proving is what the rounds for one engine share.
 type proving struct {
 	base       *site
-	moduleLock string                 // with the floating modules at their old version
-	verdicts   map[string]realVerdict // by all that init reads
+	moduleLock string              // with the floating modules at their old version
+	verdicts   map[string]realInit // by all that init reads
 	tally      struct{ Rounds, Roots, Changed, PassedBefore, Mended, Refused, Unanswered, Inits int }
-}
-
-type realVerdict struct {
-	passes, complete bool
-	output           string
 }
 
 func newProving(t *testing.T, e realEngine) *proving {
@@ -71,7 +68,7 @@ func newProving(t *testing.T, e realEngine) *proving {
 	publish(0, "1.0.0")
 	s.lockModules(clean, "--root=.")
 	publish(1, "1.1.0")
-	return &proving{base: s, moduleLock: s.read(modules.LockName), verdicts: map[string]realVerdict{}}
+	return &proving{base: s, moduleLock: s.read(modules.LockName), verdicts: map[string]realInit{}}
 }
 
 func (p *proving) round(t *testing.T, seed uint64) {
@@ -111,11 +108,10 @@ func (p *proving) round(t *testing.T, seed uint64) {
 		}
 		p.count(outcome.Status)
 		if now, there := after[name]; there && now != repo.files[name] {
-			fullView := outcome.Status == rewrite.Mended && !result.Offline && repo.files[root.dir+"/override.tf"] == ""
+			fullView := outcome.Status == rewrite.Mended && !result.Offline
 			p.compare(s, root, repo.files[name], now, fullView)
-			if !strings.Contains(fmt.Sprint(outcome.Warnings), "their platforms were only counted") {
-				p.comparePlatforms(s, root, repo.files[name], now)
-			}
+			p.comparePlatforms(s, root, repo.files[name], now)
+			p.compareAccount(s, root, repo.files[name], now, account(result, name))
 		}
 	}
 }
@@ -184,6 +180,34 @@ func (p *proving) compare(s *site, root randomRoot, was, now string, fullView bo
 	}
 }
 
+// account returns what fix says that it has done to a lock file.
+func account(result fix.Result, lock string) string {
+	i := slices.IndexFunc(result.Locks, func(l fix.Lock) bool { return l.Path == lock })
+	if i < 0 {
+		return ""
+	}
+	return strings.Join(result.Locks[i].Changes, "\n")
+}
+
+func (p *proving) compareAccount(s *site, root randomRoot, was, now, account string) {
+	before, after := p.init(s, root, was), p.init(s, root, now)
+	if !after.passes {
+		return
+	}
+	for _, said := range saidMove.FindAllStringSubmatch(account, -1) {
+		if selected := after.selected[said[1]]; selected != nil && selected[0] != said[2] {
+			s.Errorf("fix has %s, and init in %s selects %s", said[0], root.dir, selected)
+		}
+	}
+	for _, name := range differences(before, after) {
+		if before.passes && !strings.Contains(account, "moved "+name+" from") && !strings.Contains(account, "added "+name) {
+			s.Errorf("in %s, %s has moved from %v to %v, and fix says only: %s", root.dir, name, before.selected[name], after.selected[name], account)
+		}
+	}
+}
+
+var saidMove = regexp.MustCompile(`(?:moved|added) (acme/\w+)(?: from \S+ to)? ([\d.]*\d)`)
+
 func (p *proving) comparePlatforms(s *site, root randomRoot, was, now string) {
 	before := p.init(s, root, was)
 	for _, release := range someReleases() {
@@ -210,19 +234,14 @@ func covers(lock, provider string, on platform.Platform, lenient bool) bool {
 }
 
 // init runs the real engine in a clean checkout of a root, against the registry with no faults.
-func (p *proving) init(s *site, root randomRoot, lock string) realVerdict {
+func (p *proving) init(s *site, root randomRoot, lock string) realInit {
 	files := maps.Clone(root.files)
 	if lock != "" {
 		files[path.Join(root.dir, lockfile.Name)] = lock
 	}
 	key := strings.ReplaceAll(fmt.Sprint(files), root.dir, "")
 	if _, known := p.verdicts[key]; !known {
-		dir := s.TempDir()
-		for name, content := range files {
-			write(s, filepath.Join(dir, name), []byte(content))
-		}
-		output, err := s.engine.run(filepath.Join(dir, root.dir), "init", "-lockfile=readonly", "-backend=false", "-no-color")
-		p.verdicts[key] = realVerdict{err == nil, !strings.Contains(output, "lock file not updated"), output}
+		p.verdicts[key] = s.initClean(root.dir, files)
 		p.tally.Inits++
 	}
 	return p.verdicts[key]

@@ -100,14 +100,21 @@ func newRandomRepository(seed uint64, engine lockfile.Engine) *randomRepository 
 		}
 		maps.Copy(r.files, r.roots[i].files)
 	}
-	switch other := pick(r.Rand, r.roots[1:]...).dir; r.IntN(8) {
+	other := pick(r.Rand, r.roots[1:]...).dir
+	if r.oneIn(3) {
+		r.lockCalledFolder("modules/m0", shared[0])
+	}
+	switch r.IntN(8) {
 	case 0:
 		r.files[".lockaudit.hcl"] = fmt.Sprintf("exclude = [%q]\n", other)
 	case 1:
 		r.notThere = other
-	case 2:
-		r.files[".gitignore"] = "override.tf\n"
+	case 2, 4:
+		r.files[".gitignore"] = "override.tf\n*.tfvars\n"
 		r.files[other+"/override.tf"] = r.someNeeds(1).block()
+		if strings.Contains(r.files[other+"/main.tf"], "var.shared") {
+			r.files[other+"/terraform.tfvars"], r.files["modules/mine/main.tf"] = `shared = "../modules/mine"`, r.someNeeds(1).block()
+		}
 	case 3:
 		r.args = append(r.args, r.roots[0].dir)
 	}
@@ -128,7 +135,7 @@ func (r *randomRepository) addRoot(dir string, shared []needs) {
 	root := randomRoot{dir, map[string]string{}, []needs{own}}
 	code := "terraform {\n  backend \"local\" {}\n}\n" + own.block()
 	if i := r.IntN(len(shared) + 1); i < len(shared) {
-		code += fmt.Sprintf("module \"shared\" {\n  source = \"../modules/m%d\"\n}\n", i)
+		code += r.callTo(fmt.Sprint("../modules/m", i))
 		root.files[fmt.Sprintf("modules/m%d/main.tf", i)], root.needs = shared[i].block(), append(root.needs, shared[i])
 	}
 	if name := pick(r.Rand, slices.Sorted(maps.Keys(floating))...); r.oneIn(2) {
@@ -147,6 +154,31 @@ func (r *randomRepository) addRoot(dir string, shared []needs) {
 	default:
 		r.files[name] = r.someLock(root)
 	}
+}
+
+// callTo returns a call to a local module. Some have a computed source.
+func (r *randomRepository) callTo(source string) string {
+	if !r.oneIn(3) {
+		return fmt.Sprintf("module \"shared\" {\n  source = %q\n}\n", source)
+	}
+	return fmt.Sprintf("variable \"shared\" {\n  default = %q\n  %s\n}\nmodule \"shared\" {\n  source = var.shared\n}\n", source, constantIn(r.engine))
+}
+
+// constantIn returns the argument that lets a source use a variable.
+func constantIn(engine lockfile.Engine) string {
+	return map[lockfile.Engine]string{lockfile.Terraform: "const = true"}[engine]
+}
+
+// lockCalledFolder gives a module a lock file of its own or a link to a root's, for those who run its tests.
+func (r *randomRepository) lockCalledFolder(dir string, n needs) {
+	folder := randomRoot{dir, map[string]string{dir + "/main.tf": n.block()}, []needs{n}}
+	if name := path.Join(dir, lockfile.Name); r.oneIn(2) {
+		r.files[name] = r.someLock(folder)
+	} else {
+		r.links[name] = path.Join("../..", r.roots[0].dir, lockfile.Name)
+	}
+	maps.Copy(r.files, folder.files)
+	r.roots = append(r.roots, folder)
 }
 
 // addSharer adds a root that links to another's lock file. It has that root's code, with one more requirement or one changed.
