@@ -103,3 +103,13 @@ func TestIdleSettingsAreWarnedOf(t *testing.T) {
 		t.Errorf("got %q", warnings)
 	}
 }
+
+func TestAPanicIsAnError(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "main.tf", `provider "null" {}`)
+	write(t, dir, ".lockaudit.hcl", `root "gone" { role = "root" }`)
+	result, err := audit.Run(t.Context(), audit.Options{Dir: dir, Warn: func(string) { panic("no log") }})
+	if result != nil || err == nil || !strings.Contains(err.Error(), "no log") {
+		t.Errorf("got %v, %v", result, err)
+	}
+}

@@ -21,12 +21,12 @@ type realInit struct {
 }
 
 // initClean runs init in a new checkout of some files. A lock file must suffice as it is, and a folder with none takes the newest.
-func (s *site) initClean(dir string, files map[string]string) realInit {
+func (s *site) initClean(dir string, files map[string]string, flags ...string) realInit {
 	top := s.TempDir()
 	for name, content := range files {
 		write(s, filepath.Join(top, name), []byte(content))
 	}
-	args := []string{"init", "-backend=false", "-no-color"}
+	args := append([]string{"init", "-backend=false", "-no-color"}, flags...)
 	if _, locked := files[path.Join(dir, lockfile.Name)]; locked {
 		args = append(args, "-lockfile=readonly")
 	}

@@ -241,7 +241,7 @@ func (p *proving) init(s *site, root randomRoot, lock string) realInit {
 	}
 	key := strings.ReplaceAll(fmt.Sprint(files), root.dir, "")
 	if _, known := p.verdicts[key]; !known {
-		p.verdicts[key] = s.initClean(root.dir, files)
+		p.verdicts[key] = s.initClean(root.dir, files, "-lockfile=readonly")
 		p.tally.Inits++
 	}
 	return p.verdicts[key]

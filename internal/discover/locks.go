@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
@@ -18,7 +17,6 @@ func (f *Finder) LockName(dir string) string {
 	return cmp.Or(localLock(u), f.OwnLockName(u.LockFolder(f.Repository(dir).Dirs)))
 }
 
-// OwnLockName returns the lock file in dir itself. It follows a link, which may lead to a file that is not there yet.
 func (f *Finder) OwnLockName(dir string) string {
 	name := path.Join(dir, filename.Lock)
 	if !f.ws.Has(dir, filename.Lock) {
@@ -27,11 +25,7 @@ func (f *Finder) OwnLockName(dir string) string {
 	if target, err := f.ws.Real(name); err == nil {
 		return target
 	}
-	link, _ := f.ws.ReadLink(name)
-	if folder, err := f.ws.Real(path.Dir(workspace.Join(dir, link))); err == nil && link != "" {
-		return path.Join(folder, path.Base(workspace.Join(dir, link)))
-	}
-	return name
+	return f.ws.Destination(name)
 }
 
 // WithSharers adds the other roots that use one of the same lock files.

@@ -20,6 +20,8 @@ func Gained(run *facts.Run, before, after *facts.Root) []rules.Hit {
 		switch {
 		case h.Rule.OfPolicy && (set && severity != report.Error || ignores.excuse(after, h) != ""):
 			return true
+		case h.Rule.Name == rules.StaleSelection && before.Lock.File == nil && len(before.Lock.Faults) == 0:
+			// A plain init has passed with no lock file, and now does not.
 		case h.Kept && awaitsApply(before, after, h.Subject), h.Mendable && lockFailed:
 			return true
 		}

@@ -42,6 +42,9 @@ const (
 // MissingPlatformHash is the one error about an entry that is no reason to change its version.
 const MissingPlatformHash = "missing-platform-hash"
 
+// StaleSelection is the one error that a new lock file can bring to a root which a plain init has passed with none.
+const StaleSelection = "stale-selection"
+
 // EngineVersion is the one rule whose error does not stop fix, where the version is that of the binary on PATH.
 const EngineVersion = "engine-version"
 

@@ -73,7 +73,7 @@ var All = []Rule{
 		Remedy:  "use a version in the range, or name the one that CI uses with --engine-version",
 	},
 	{
-		Name: "stale-selection", Severity: report.Error, check: staleSelection, RootsOnly: true, OnePerSubject: true,
+		Name: StaleSelection, Severity: report.Error, check: staleSelection, RootsOnly: true, OnePerSubject: true,
 		Summary: "The locked version is outside the constraints",
 		Reason:  "Plain init never moves a locked version. Raising a floor in a shared module breaks every root that is locked below it.",
 		Example: `version = ">= 3.6"  # and the lock has 3.5.1`,

@@ -204,6 +204,19 @@ func (t *Tree) resolve(name string) (string, error) {
 	return resolved, err
 }
 
+// Destination returns the file that writing to name would create, where name is a link that leads nowhere yet.
+// It returns name itself if that file's folder is not there either.
+func (t *Tree) Destination(name string) string {
+	target, err := followLinks(name, func(name string) (string, error) {
+		link, _ := t.link(name) // what is not there is no link
+		return link, nil
+	})
+	if err != nil || !t.IsDir(path.Dir(target)) {
+		return name
+	}
+	return target
+}
+
 func followLinks(name string, link func(name string) (target string, _ error)) (string, error) {
 	resolved, pending := ".", strings.Split(name, "/")
 	for followed := 0; len(pending) > 0; {

@@ -94,10 +94,17 @@ func (d *Draft) Write(ctx context.Context, tree *safewrite.Tree) (*Result, error
 	return result, err
 }
 
-// edits returns the changes in the order in which they are written. That order lets the next run finish one that was killed:
+func (d *Draft) edits() (edits []safewrite.Edit) {
+	for _, name := range d.inOrder() {
+		edits = append(edits, d.Files.Edit(name))
+	}
+	return edits
+}
+
+// inOrder returns the files that change, in the order in which they are written. It lets the next run finish a killed one:
 // the lock files are ready before any code needs them, a pipeline moves while the settings still show its old version,
 // and the module lock, whose old records the old code needs, comes last.
-func (d *Draft) edits() []safewrite.Edit {
+func (d *Draft) inOrder() []string {
 	rank := func(name string) int {
 		switch {
 		case path.Base(name) == filename.Lock:
@@ -111,9 +118,5 @@ func (d *Draft) edits() []safewrite.Edit {
 	}
 	names := d.Files.Names()
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
-	edits := make([]safewrite.Edit, len(names))
-	for i, name := range names {
-		edits[i] = d.Files.Edit(name)
-	}
-	return edits
+	return names
 }

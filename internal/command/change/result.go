@@ -24,7 +24,7 @@ type Result struct {
 	Summary    string         `json:"summary"`
 	Moves      []Move         `json:"moves"`
 	Edits      []Edit         `json:"edits"`
-	Files      []string       `json:"files"` // all that change, lock files too
+	Files      []string       `json:"files"` // all that change, lock files too, in the order in which they are written
 	PassedOver []Note         `json:"passed_over"`
 	Warnings   []Note         `json:"warnings"`
 	Obstacles  []Obstacle     `json:"obstacles"`
@@ -82,7 +82,7 @@ func (d *Draft) result() *Result {
 		return result
 	}
 	ws := d.Gatherer.Workspace
-	for _, name := range d.Files.Names() {
+	for _, name := range d.inOrder() {
 		result.Status, result.Summary, result.Files = Changed, a.Done, append(result.Files, ws.Show(name))
 	}
 	for _, c := range d.Files.Changes {

@@ -104,6 +104,9 @@ func (c chooser) keepOrRaise(ctx context.Context, held constraint.Version) (*cho
 		return stay, err
 	}
 	platforms, err := c.platformsToKeep(ctx)
+	if err == nil && len(c.old) > 1 {
+		platforms, err = c.keptByStaying(ctx, held, platforms)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -123,6 +126,15 @@ func (c chooser) platformsToKeep(ctx context.Context) ([]platform.Platform, erro
 		return union(c.platforms, own.firm, own.spare), err
 	}
 	return union(c.platforms, own.firm), err
+}
+
+// keptByStaying leaves out each platform that only the other side of a merge has, since holding the version would not keep it.
+func (c chooser) keptByStaying(ctx context.Context, held constraint.Version, platforms []platform.Platform) ([]platform.Platform, error) {
+	q, err := c.catalog.Inquire(ctx, held, platforms)
+	if err != nil {
+		return nil, err
+	}
+	return union(c.platforms, without(platforms, q.Absent)), nil
 }
 
 // unbuilt returns the required platforms that a version was not built for. A mirror or a broken download does not show that.

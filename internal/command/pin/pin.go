@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/command/change"
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
@@ -131,7 +132,7 @@ func conflictIn(r *facts.Root, call *graph.Call) string {
 	conflicts := r.Conflicts()
 	for _, subject := range slices.Sorted(maps.Keys(conflicts)) {
 		if slices.ContainsFunc(conflicts[subject], func(d facts.Demand) bool { return slices.Contains(call.Target.Below(), d.Module) }) {
-			return subject
+			return strings.TrimPrefix(subject, r.Engine.Name.Host()+"/")
 		}
 	}
 	return ""

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 
@@ -18,6 +19,7 @@ type choice struct {
 	engine  lockfile.Engine
 	version constraint.Version // zero if nothing tells
 	origin  string             // where the version comes from
+	unfit   string             // why the version that a pipeline installs was not taken
 	wary    bool               // the root fails with the version that it would get, so it gets none
 	managed bool               // a version file has the version, and lockaudit reads that file anyway
 }
@@ -56,7 +58,7 @@ func chooseEngines(ws *workspace.Workspace, top string, roots []*facts.Root) []c
 func withdraw(choices []choice, harmed map[string]bool) (changed bool) {
 	for i, c := range choices {
 		if harmed[c.dir] && !c.wary {
-			choices[i], changed = choice{dir: c.dir, engine: c.engine, wary: true}, true
+			choices[i], changed = choice{dir: c.dir, engine: c.engine, unfit: c.unfit, wary: true}, true
 		}
 	}
 	return changed
@@ -86,6 +88,8 @@ func stated(r *facts.Root, engine lockfile.Engine, top string, pipelines ci.Inst
 	case exact:
 		c.version, _ = constraint.ParseVersion(only) // a range spells only valid versions
 		c.origin = "required_version"
+	case len(named) > 0:
+		c.unfit = fmt.Sprintf("required_version in %s excludes the %s of %s", r.Path(), named[0].Version, workspace.Rel(top, named[0].Pos.Filename))
 	}
 	return c
 }
@@ -131,10 +135,11 @@ func arrange(top string, choices []choice) engines {
 		e.usual, _ = commonest(candidates, choice.written)
 	}
 	// A root of which nothing tells gets the version at the top, so there is none if such a root fails with it.
-	if slices.ContainsFunc(choices, func(c choice) bool {
-		return c.wary && c.engine == e.usual.engine
-	}) {
+	if slices.ContainsFunc(choices, func(c choice) bool { return c.wary && c.engine == e.usual.engine }) {
 		e.usual = choice{engine: e.usual.engine}
+	}
+	if i := slices.IndexFunc(choices, func(c choice) bool { return c.unfit != "" }); i >= 0 {
+		e.usual.unfit = choices[i].unfit
 	}
 	// A folder takes one block where all the roots in it need the same.
 	needs, holds := map[string]map[setting]bool{}, map[string]int{}

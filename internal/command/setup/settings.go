@@ -69,6 +69,8 @@ func (e engines) write(f *draft) {
 		f.comment("The version is from " + fromPath + ". Change it if CI uses another.")
 	case usual.known():
 		f.comment("The version is from " + usual.origin + ". Keep it the same as CI's.")
+	case usual.unfit != "":
+		f.comment("There is no engine_version, since " + usual.unfit + ".")
 	default:
 		f.comment(`Nothing shows which version CI uses. Name it, as in engine_version = "1.11.4", to have required_version checked.`)
 	}
@@ -110,6 +112,8 @@ func (s settings) remarks() []string {
 		remarks = append(remarks, fmt.Sprintf("engine: %s %s (from %s: change it if CI uses another)", usual.engine.Title(), usual.version, fromPath))
 	case usual.known():
 		remarks = append(remarks, fmt.Sprintf("engine: %s %s (from %s)", usual.engine.Title(), usual.version, usual.origin))
+	case usual.unfit != "":
+		remarks = append(remarks, "engine: "+usual.engine.Title()+" (with no version, since "+usual.unfit+")")
 	default:
 		remarks = append(remarks, "engine: "+usual.engine.Title()+" (nothing shows its version: add engine_version)")
 	}

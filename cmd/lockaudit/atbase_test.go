@@ -1,0 +1,128 @@
+package main
+
+import (
+	"maps"
+	"testing"
+
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+const planWorkflow = ".github/workflows/plan.yml"
+
+func installing(version string) string {
+	return "jobs:\n  plan:\n    steps:\n      - uses: hashicorp/setup-terraform@v3\n        with:\n          terraform_version: " + version + "\n"
+}
+
+func requiring(versions string) string {
+	return "terraform {\n  required_version = \"" + versions + "\"\n}\n"
+}
+
+func reviewEach(t *testing.T, changes map[string]pullRequest) {
+	for name, c := range changes {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if got := brought(c.open(t).review()); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestWhatWorkedAtTheBaseMustStillWork(t *testing.T) {
+	t.Parallel()
+	type files = map[string]string
+	unit := func(settings string, more files) files {
+		all := files{"u/terragrunt.hcl": settings, "u/main.tf": "locals {}"}
+		maps.Copy(all, more)
+		return all
+	}
+	byEnv := unit(`inputs = read_terragrunt_config(find_in_parent_folders("env.hcl")).locals`, files{"env.hcl": "locals { a = 1 }"})
+	byYAML := unit(`inputs = { a = yamldecode(file("a.yaml")).a }`, files{"u/a.yaml": "a: 1"})
+	byVariable := files{
+		"r/main.tf": backend + secretVariable + `@call m "../${var.s}"`, "one/main.tf": "", "two/main.tf": "@call old \"../modules/old\"",
+		"r/prod.tfvars": `s = "one"`, configFile: `root "r" { var_files = ["prod.tfvars"] }`,
+	}
+	const chooses = `terraform { source = "../m//${get_env("S", "a")}" }`
+	reviewEach(t, map[string]pullRequest{
+		"a file of settings is renamed":      {before: byEnv, run: "mv env.hcl stage.hcl", want: "input-lost u"},
+		"a data file is deleted":             {before: byYAML, run: "rm u/a.yaml", want: "input-lost u"},
+		"it is handed to the pipeline":       {before: byYAML, run: "git rm -q u/a.yaml; echo a.yaml >.gitignore"},
+		"only the pipeline has ever had it":  {before: unit(byYAML["u/terragrunt.hcl"], nil), edit: files{"u/main.tf": "\nlocals {}"}},
+		"it no longer parses":                {before: byYAML, edit: files{"u/a.yaml": "a: [1"}, want: "invalid-config u"},
+		"it loses a key":                     {before: byYAML, edit: files{"u/a.yaml": "b: 1"}, want: "invalid-config u"},
+		"an input is not known":              {before: byYAML, edit: files{"u/terragrunt.hcl": `inputs = { a = jsondecode(run_cmd("x")).a }`}},
+		"a variables file is deleted":        {before: byVariable, run: "rm r/prod.tfvars", want: "input-lost r"},
+		"a variable loses its value":         {before: byVariable, edit: files{"r/prod.tfvars": ""}, want: "input-lost r"},
+		"another variables file is named":    {before: byVariable, edit: files{"r/dev.tfvars": `s = "one"`, configFile: `root "r" { var_files = ["dev.tfvars"] }`}},
+		"a stand-in covers a committed file": {edit: files{"envs/a/x.tf": needsNewer, "ci/x.txt": "", configFile: `generated = { "x.tf" = "ci/x.txt" }`}, want: "stale-selection envs/a; gate-weakened"},
+		"a stand-in covers nothing":          {edit: files{"ci/x.txt": "", configFile: `generated = { "x.tf" = "ci/x.txt" }`}},
+		"a new env steers round a break": {
+			before: files{"u/terragrunt.hcl": chooses, "m/a/main.tf": "", "m/b/main.tf": "", configFile: "env = {}"},
+			edit:   files{"m/a/main.tf": "@need hashicorp/tls", configFile: `env = { S = "b" }`}, want: "gate-weakened",
+		},
+	})
+}
+
+func TestTheEngineThatCIRunsIsJudged(t *testing.T) {
+	t.Parallel()
+	type files = map[string]string
+	const (
+		mismatch = "engine-version envs/a"
+		parted   = "engine-disagreement envs/a envs/b envs/c envs/stale"
+	)
+	setting := func(version string) string { return `engine_version = "` + version + `"` }
+	inCI := files{planWorkflow: installing("1.9.8")}
+	inBoth := files{planWorkflow: installing("1.9.8"), configFile: setting("1.9.8")}
+	reviewEach(t, map[string]pullRequest{
+		"a root asks for more than the pipeline has": {before: inCI, edit: files{"envs/a/x.tf": requiring(">= 1.10")}, want: mismatch},
+		"the pipeline moves with it":                 {before: inCI, edit: files{"envs/a/x.tf": requiring(">= 1.10"), planWorkflow: installing("1.10.2")}},
+		"the pipeline names a range":                 {before: files{planWorkflow: installing("~1")}, edit: files{"envs/a/x.tf": requiring(">= 1.10")}},
+		"the pipeline moves past a root": {
+			before: files{planWorkflow: installing("1.9.8"), "envs/a/x.tf": requiring("~> 1.9.0")}, edit: files{planWorkflow: installing("1.10.2")}, want: mismatch,
+		},
+		"only the config file moves": {before: inBoth, edit: files{"envs/a/x.tf": requiring(">= 1.10"), configFile: setting("1.10.2")}, want: mismatch + "; " + parted},
+		"both move":                  {before: inBoth, edit: files{"envs/a/x.tf": requiring(">= 1.10"), configFile: setting("1.10.2"), planWorkflow: installing("1.10.2")}},
+		"the version file stays behind": {
+			before: files{".terraform-version": "1.9.8", configFile: setting("1.9.8")},
+			edit:   files{"envs/a/x.tf": requiring(">= 1.10"), configFile: setting("1.10.2")}, want: mismatch + "; " + parted,
+		},
+		"they have always disagreed": {before: files{planWorkflow: installing("1.5.7"), configFile: setting("1.10.2")}, edit: files{"envs/a/x.tf": requiring(">= 1.10")}},
+		"a new root is locked for the other engine": {
+			edit: files{"envs/d/main.tf": backend + "@need hashicorp/null", "envs/d/" + lockfile.Name: "@lock @other/hashicorp/null 3.2.1"}, want: "engine-switched envs/d",
+		},
+	})
+}
+
+func TestHashesThatWereNotVerifiedAreAGap(t *testing.T) {
+	t.Parallel()
+	s := pullRequest{run: "cp envs/c/" + lockfile.Name + " envs/a/"}.open(t)
+	s.expect(clean, "--base=main", "--engine-version=1.9.8")
+	s.shows(s.expect(incomplete, "--base=main", "--engine-version=1.9.8", "--strict", "--format=json"), string(report.UnverifiedHash))
+}
+
+func TestTheLastResourceOfAProviderMayGo(t *testing.T) {
+	t.Parallel()
+	for code, want := range map[string]report.Severity{`resource "null_resource" "a" {}`: report.Warning, `provider "null" {}`: report.Error} {
+		before := map[string]string{"r/main.tf": backend, "r/old.tf": code, "r/" + lockfile.Name: "@lock hashicorp/null 3.2.1"}
+		findings := pullRequest{before: before, run: "rm r/old.tf"}.open(t).review().Findings
+		if len(findings) != 1 || findings[0].Rule != "lock-entry-unused" || findings[0].Severity != want {
+			t.Errorf("without %s: %+v", code, findings)
+		}
+	}
+}
+
+// Many CI containers run as another user than the one who owns the checkout.
+func TestGitThatRefusesToRunIsAGap(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.write("a/main.tf", backend)
+	s.write("build/b/main.tf", backend+"@need hashicorp/null")
+	s.commitAll()
+	s.write(".gitignore", "build/\n")
+	s.expect(found, "--engine-version=1.9.8")
+
+	s.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER=1")
+	s.shows(s.expect(incomplete, "--engine-version=1.9.8", "--strict"), "dubious ownership", "safe.directory")
+	s.shows(s.expect(cannotRun, "fix"), "safe.directory")
+}
