@@ -66,7 +66,7 @@ func givesInitValues(c *tgconfig.Config) string {
 	return ""
 }
 
-// AllReads is [Unit.Reads] with the files that decide no dependency, such as those for inputs. Each call works them out again.
+// AllReads is [Unit.Reads] with the files that a string only names, as those for hooks. Each call works them out again.
 // A file whose name is unknown is missing from the result.
 func (u *Unit) AllReads() []string {
 	run := u.reader.configs.Begin(u.top, u.env)

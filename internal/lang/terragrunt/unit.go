@@ -30,7 +30,7 @@ type Unit struct {
 	Template     bool     // the unit works only once it has been copied elsewhere
 	CallsModules bool     // a generated file has a module block
 	Parents      []string // the folders whose terragrunt.hcl the unit includes
-	Reads        []string // the files that these fields were worked out from, sorted
+	Reads        []string // the files that its expressions read, sorted
 	Variables    []string // the environment variables that they were worked out from, sorted
 	Missing      []MissingFile
 
@@ -65,6 +65,7 @@ func (r *Reader) read(place *repo.Place, name, top string) *Unit {
 	u, c := r.evaluate(place, name, top, inputs.Env)
 	if c != nil && !u.Template && u.own.Faults == nil && c.Lacking() == nil { // otherwise a failure may be an echo
 		u.evaluateWhole(c)
+		u.Reads = c.Reads()
 	}
 	if inputs.Env != nil && (u.Variables != nil || u.Source != nil && u.Source.replaced) {
 		unset, _ := r.evaluate(place, name, top, nil)

@@ -61,6 +61,9 @@ func (c *Config) Deploys() bool {
 	return len(c.own.includes) > 0 || slices.ContainsFunc(c.own.file.All("terraform"), hasSource)
 }
 
+// Reads returns the files that have been read for the configuration so far.
+func (c *Config) Reads() []string { return c.own.run.Reads() }
+
 // Parents returns the folders whose own unit configuration is included.
 func (c *Config) Parents() (dirs []string) {
 	loader := c.own.run.loader
