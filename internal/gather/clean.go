@@ -51,8 +51,9 @@ func (g *Gatherer) Personal(r *facts.Root) string {
 		files = append(files, slices.DeleteFunc(slices.Clone(g.personal[dir]), func(file string) bool { return !filename.ReadByEngine(file) })...)
 	}
 	if r.Kind == facts.TerragruntUnit {
-		if u := g.working.Finder.Unit(r.Dir); u != nil {
-			files = append(files, slices.DeleteFunc(slices.Clone(u.Reads), func(file string) bool { return !g.working.Finder.IsPrivate(file) })...)
+		isMissingHereToo := func(name string) bool { return !g.working.Workspace.Has(path.Dir(name), path.Base(name)) }
+		if u := g.Finder.Unit(r.Dir); u != nil {
+			files = append(files, slices.DeleteFunc(slices.Clone(u.Absent), isMissingHereToo)...)
 		}
 	}
 	switch {

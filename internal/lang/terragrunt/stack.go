@@ -152,6 +152,7 @@ func (g *generator) register(p plan) {
 		}
 		u.Deploys, u.keptLock = true, r.keptLock(g.top, dir)
 		u.Reads, u.Variables = text.Distinct(slices.Concat(u.Reads, g.run.Reads())), text.Distinct(slices.Concat(u.Variables, g.run.Variables()))
+		u.Absent = append(u.Absent, g.run.Absent()...)
 		u.own.object(g.faults[:min(len(g.faults), maxStackFaults)]...)
 		return u
 	})

@@ -29,6 +29,7 @@ type Unit struct {
 	Deploys      bool     // the unit has a source or an include of its own, and so is not just a parent
 	Template     bool     // the unit works only once it has been copied elsewhere
 	CallsModules bool     // a generated file has a module block
+	Absent       []string // those that they looked for in vain
 	Parents      []string // the folders whose terragrunt.hcl the unit includes
 	Reads        []string // the files that its expressions read, sorted
 	Variables    []string // the environment variables that they were worked out from, sorted
@@ -65,7 +66,7 @@ func (r *Reader) read(place *repo.Place, name, top string) *Unit {
 	u, c := r.evaluate(place, name, top, inputs.Env)
 	if c != nil && !u.Template && u.own.Faults == nil && c.Lacking() == nil { // otherwise a failure may be an echo
 		u.evaluateWhole(c)
-		u.Reads = c.Reads()
+		u.Reads, u.Absent = c.Run().Reads(), c.Run().Absent()
 	}
 	if inputs.Env != nil && (u.Variables != nil || u.Source != nil && u.Source.replaced) {
 		unset, _ := r.evaluate(place, name, top, nil)
@@ -81,7 +82,7 @@ func (r *Reader) evaluate(place *repo.Place, name, top string, env setup.Env) (*
 	c, err := run.Unit(place, name)
 	if c != nil {
 		u.settle(c, run.View()) // even a broken file is evaluated, so that a typing error does not turn the unit's source into a root
-		u.Reads, u.Parents, u.Variables = run.Reads(), c.Parents(), run.Variables()
+		u.Reads, u.Absent, u.Parents, u.Variables = run.Reads(), run.Absent(), c.Parents(), run.Variables()
 	}
 	switch file := path.Join(u.Home, name); {
 	case err != nil:

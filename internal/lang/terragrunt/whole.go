@@ -51,6 +51,9 @@ var settingForms = []struct {
 
 func wrongValues(c *tgconfig.Config) (faults []syntax.Problem) {
 	for _, form := range settingForms {
+		if form.name == "inputs" && c.IsWrittenAsObject(form.name) {
+			continue // without evaluating them
+		}
 		if s := c.Strongest("", form.name); s.IsSet() && s.Value.IsKnown() && !form.fits(s) {
 			faults = append(faults, refusal.WrongValue(s.Pos, form.name, form.wanted))
 		}

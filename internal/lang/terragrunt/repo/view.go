@@ -34,16 +34,20 @@ func (s *Store) View(top string, place *Place) *View {
 type Usage struct {
 	Reads     map[string]bool // the real names of the files and folders that were found
 	Variables map[string]bool // the names that get_env was asked for
+	Absent    map[string]bool // the names that were looked for in vain
 	Personal  bool            // another unit might get a different result
 }
 
 // NewUsage returns an empty usage.
-func NewUsage() Usage { return Usage{Reads: map[string]bool{}, Variables: map[string]bool{}} }
+func NewUsage() Usage {
+	return Usage{Reads: map[string]bool{}, Variables: map[string]bool{}, Absent: map[string]bool{}}
+}
 
 // Add makes u depend on all that other depends on.
 func (u *Usage) Add(other Usage) {
 	maps.Copy(u.Reads, other.Reads)
 	maps.Copy(u.Variables, other.Variables)
+	maps.Copy(u.Absent, other.Absent)
 	u.Personal = u.Personal || other.Personal
 }
 
@@ -74,11 +78,10 @@ func (v *View) Probe(name string) (string, error) {
 	switch {
 	case err != nil && v.inMissingSubmodule(name):
 		return "", errSubmodule
-	case err != nil:
-		return "", fs.ErrNotExist
-	case !workspace.Within(v.Top, target) || workspace.InGitDir(v.Top, target):
+	case err == nil && (!workspace.Within(v.Top, target) || workspace.InGitDir(v.Top, target)):
 		return "", ErrOutside
-	case v.store.Omitted(v.Place.Dir, target):
+	case err != nil || v.store.Omitted(v.Place.Dir, target):
+		v.Used.Absent[name] = true
 		return "", fs.ErrNotExist
 	}
 	return target, nil

@@ -46,26 +46,52 @@ func (s *scope) failuresIn(b tgfile.Block) (found []*trace.Doubt) {
 	return found
 }
 
-// failuresOf looks into the parts of an object that fails. Its first failure may be a lack, which must not hide the others.
-func (s *scope) failuresOf(expr hclsyntax.Expression) []*trace.Doubt {
-	v := s.value(expr)
-	found := trace.Failures(v)
-	if v.IsKnown() {
-		return found
+// failuresOf also looks into the parts of an expression that fails. Its first failure may be a lack, which must not hide the others.
+func (s *scope) failuresOf(expr hclsyntax.Expression) (found []*trace.Doubt) {
+	parts, isSafe := partsOf(expr)
+	if !isSafe {
+		v := s.value(expr)
+		if found = trace.Failures(v); v.IsKnown() {
+			return found
+		}
 	}
+	for _, part := range parts {
+		found = append(found, s.failuresOf(part)...)
+	}
+	return found
+}
+
+// partsOf returns the parts that an expression is sure to evaluate, and whether nothing else in it can fail.
+// Most inputs are literals in objects and lists, which then need no evaluation.
+func partsOf(expr hclsyntax.Expression) (parts []hclsyntax.Expression, isSafe bool) {
 	switch e := expr.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		return nil, true
+	case *hclsyntax.TemplateExpr:
+		return nil, e.IsStringLiteral()
+	case *hclsyntax.TupleConsExpr:
+		return e.Exprs, true
 	case *hclsyntax.ObjectConsExpr:
+		isSafe = true
 		for _, item := range e.Items {
-			found = append(found, s.failuresOf(item.ValueExpr)...)
+			parts, isSafe = append(parts, item.ValueExpr), isSafe && hcl.ExprAsKeyword(item.KeyExpr) != ""
 		}
 	case *hclsyntax.FunctionCallExpr:
 		if e.Name != "try" && e.Name != "can" {
-			for _, arg := range e.Args {
-				found = append(found, s.failuresOf(arg)...)
-			}
+			return e.Args, false
 		}
 	}
-	return found
+	return parts, isSafe
+}
+
+// IsWrittenAsObject reports whether the strongest file that sets a top-level argument puts it in braces.
+func (c *Config) IsWrittenAsObject(name string) bool {
+	i := slices.IndexFunc(c.layers, func(l layer) bool { return l.body.Arguments[name] != nil })
+	if i < 0 {
+		return false
+	}
+	_, isObject := c.layers[i].body.Arguments[name].(*hclsyntax.ObjectConsExpr)
+	return isObject
 }
 
 // Undeclared returns a mistake for the first reference in each file to a dependency, a feature or an include that no file has.

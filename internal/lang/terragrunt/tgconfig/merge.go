@@ -61,8 +61,8 @@ func (c *Config) Deploys() bool {
 	return len(c.own.includes) > 0 || slices.ContainsFunc(c.own.file.All("terraform"), hasSource)
 }
 
-// Reads returns the files that have been read for the configuration so far.
-func (c *Config) Reads() []string { return c.own.run.Reads() }
+// Run returns the evaluation that the configuration belongs to.
+func (c *Config) Run() *Evaluation { return c.own.run }
 
 // Parents returns the folders whose own unit configuration is included.
 func (c *Config) Parents() (dirs []string) {

@@ -93,4 +93,7 @@ func (e *Evaluation) View() *repo.View { return e.view }
 // Reads returns the files and folders that have been used so far, sorted.
 func (e *Evaluation) Reads() []string { return sortedKeys(e.view.Used.Reads) }
 
+// Absent returns the names that have been looked for in vain, sorted.
+func (e *Evaluation) Absent() []string { return sortedKeys(e.view.Used.Absent) }
+
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
