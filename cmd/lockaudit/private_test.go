@@ -123,7 +123,7 @@ var privateTexts = map[string]func(s *site) (flags []string){
 				s.linkOut(fmt.Sprintf("%d-%d/%s", i, j, name), j)
 			}
 		}
-		return nil
+		return []string{"--engine=terraform"}
 	},
 }
 

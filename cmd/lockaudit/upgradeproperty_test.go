@@ -109,6 +109,7 @@ func (r *upgradeRound) someCode() string {
 // byKind is a module whose one line of version serves whichever registry module its caller names.
 const byKind = "variable \"kind\" {\n  type = string\n  %s\n}\n" + `@call remote "acme/${var.kind}/aws"; version = %q` + "\n"
 
+// arrange writes roots with shared modules, and has fix lock each for its own platforms.
 func (r *upgradeRound) arrange() {
 	r.write("modules/inner/main.tf", r.someCode())
 	r.write("modules/outer/main.tf", r.someCode()+`@call inner "../inner"`)

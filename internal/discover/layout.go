@@ -172,10 +172,14 @@ func (l *layout) guessRole(f *Folder, called bool) role {
 		return library // the engine is not run in a Terragrunt parent, even if a stray lock file lies there
 	case f.locked:
 		return root
-	case f.Providers && (!l.onLibraryPath(dir) || l.isBesideItsLike(f)) && !l.amongSnippets(dir):
+	case f.Providers && l.liesAmongRoots(f):
 		return root
 	}
 	return library
+}
+
+func (l *layout) liesAmongRoots(f *Folder) bool {
+	return (!l.onLibraryPath(f.Dir) || l.isBesideItsLike(f)) && !l.amongSnippets(f.Dir)
 }
 
 // trialFolders are the usual names of a folder whose code only shows or tries a module.

@@ -17,6 +17,7 @@ func (f *Finder) LockName(dir string) string {
 	return cmp.Or(localLock(u), f.OwnLockName(u.LockFolder(f.Repository(dir).Dirs)))
 }
 
+// OwnLockName returns the lock file in dir itself. It follows links, which may lead to a file that is not there yet.
 func (f *Finder) OwnLockName(dir string) string {
 	name := path.Join(dir, filename.Lock)
 	if !f.ws.Has(dir, filename.Lock) {
