@@ -43,20 +43,23 @@ func TestWhatWorkedAtTheBaseMustStillWork(t *testing.T) {
 		"r/main.tf": backend + secretVariable + `@call m "../${var.s}"`, "one/main.tf": "", "two/main.tf": "@call old \"../modules/old\"",
 		"r/prod.tfvars": `s = "one"`, configFile: `root "r" { var_files = ["prod.tfvars"] }`,
 	}
+	const requiresVarFile = "terraform {\n  extra_arguments \"a\" {\n    commands = [\"init\"]\n    required_var_files = [\"${get_terragrunt_dir()}/../a.tfvars\"]\n  }\n}"
 	const chooses = `terraform { source = "../m//${get_env("S", "a")}" }`
 	reviewEach(t, map[string]pullRequest{
-		"a file of settings is renamed":      {before: byEnv, run: "mv env.hcl stage.hcl", want: "input-lost u"},
-		"a data file is deleted":             {before: byYAML, run: "rm u/a.yaml", want: "input-lost u"},
-		"it is handed to the pipeline":       {before: byYAML, run: "git rm -q u/a.yaml; echo a.yaml >.gitignore"},
-		"only the pipeline has ever had it":  {before: unit(byYAML["u/terragrunt.hcl"], nil), edit: files{"u/main.tf": "\nlocals {}"}},
-		"it no longer parses":                {before: byYAML, edit: files{"u/a.yaml": "a: [1"}, want: "invalid-config u"},
-		"it loses a key":                     {before: byYAML, edit: files{"u/a.yaml": "b: 1"}, want: "invalid-config u"},
-		"an input is not known":              {before: byYAML, edit: files{"u/terragrunt.hcl": `inputs = { a = jsondecode(run_cmd("x")).a }`}},
-		"a variables file is deleted":        {before: byVariable, run: "rm r/prod.tfvars", want: "input-lost r"},
-		"a variable loses its value":         {before: byVariable, edit: files{"r/prod.tfvars": ""}, want: "input-lost r"},
-		"another variables file is named":    {before: byVariable, edit: files{"r/dev.tfvars": `s = "one"`, configFile: `root "r" { var_files = ["dev.tfvars"] }`}},
-		"a stand-in covers a committed file": {edit: files{"envs/a/x.tf": needsNewer, "ci/x.txt": "", configFile: `generated = { "x.tf" = "ci/x.txt" }`}, want: "stale-selection envs/a; gate-weakened"},
-		"a stand-in covers nothing":          {edit: files{"ci/x.txt": "", configFile: `generated = { "x.tf" = "ci/x.txt" }`}},
+		"a file of settings is renamed":         {before: byEnv, run: "mv env.hcl stage.hcl", want: "input-lost u"},
+		"a data file is deleted":                {before: byYAML, run: "rm u/a.yaml", want: "input-lost u"},
+		"it is handed to the pipeline":          {before: byYAML, run: "git rm -q u/a.yaml; echo a.yaml >.gitignore"},
+		"only the pipeline has ever had it":     {before: unit(byYAML["u/terragrunt.hcl"], nil), edit: files{"u/main.tf": "\nlocals {}"}},
+		"it no longer parses":                   {before: byYAML, edit: files{"u/a.yaml": "a: [1"}, want: "invalid-config u"},
+		"it loses a key":                        {before: byYAML, edit: files{"u/a.yaml": "b: 1"}, want: "invalid-config u"},
+		"an input is not known":                 {before: byYAML, edit: files{"u/terragrunt.hcl": `inputs = { a = jsondecode(run_cmd("x")).a }`}},
+		"a file that is only hashed is deleted": {before: unit(`inputs = { a = filesha256("a.sh") }`, files{"u/a.sh": ""}), run: "rm u/a.sh", want: "input-lost u"},
+		"a unit's variables file is deleted":    {before: unit(requiresVarFile, files{"a.tfvars": ""}), run: "rm a.tfvars", want: "input-lost u"},
+		"a variables file is deleted":           {before: byVariable, run: "rm r/prod.tfvars", want: "input-lost r"},
+		"a variable loses its value":            {before: byVariable, edit: files{"r/prod.tfvars": ""}, want: "input-lost r"},
+		"another variables file is named":       {before: byVariable, edit: files{"r/dev.tfvars": `s = "one"`, configFile: `root "r" { var_files = ["dev.tfvars"] }`}},
+		"a stand-in covers a committed file":    {edit: files{"envs/a/x.tf": needsNewer, "ci/x.txt": "", configFile: `generated = { "x.tf" = "ci/x.txt" }`}, want: "stale-selection envs/a; gate-weakened"},
+		"a stand-in covers nothing":             {edit: files{"ci/x.txt": "", configFile: `generated = { "x.tf" = "ci/x.txt" }`}},
 		"a new env steers round a break": {
 			before: files{"u/terragrunt.hcl": chooses, "m/a/main.tf": "", "m/b/main.tf": "", configFile: "env = {}"},
 			edit:   files{"m/a/main.tf": "@need hashicorp/tls", configFile: `env = { S = "b" }`}, want: "gate-weakened",
@@ -87,6 +90,17 @@ func TestTheEngineThatCIRunsIsJudged(t *testing.T) {
 			before: files{".terraform-version": "1.9.8", configFile: setting("1.9.8")},
 			edit:   files{"envs/a/x.tf": requiring(">= 1.10"), configFile: setting("1.10.2")}, want: mismatch + "; " + parted,
 		},
+		"one of two pipelines stays behind": {
+			before: files{planWorkflow: installing("1.9.8"), ".github/workflows/apply.yml": installing("1.9.x"), configFile: setting("1.9.8")},
+			edit:   files{"envs/a/x.tf": requiring(">= 1.10"), configFile: setting("1.10.2"), planWorkflow: installing("1.10.2")}, want: mismatch + "; " + parted,
+		},
+		"it stays for another root": {
+			before: files{planWorkflow: installing("1.9.8"), ".github/workflows/a.yml": installing("1.9.8"), ".terraform-version": "1.9.8"},
+			edit:   files{"envs/a/x.tf": requiring(">= 1.10"), "envs/a/.terraform-version": "1.10.2", ".github/workflows/a.yml": installing("1.10.2")},
+		},
+		"a job takes the newest": {
+			before: files{planWorkflow: "- uses: hashicorp/setup-terraform@v3", ".github/workflows/docs.yml": installing("1.9.8")}, edit: files{"envs/a/x.tf": requiring(">= 1.10")},
+		},
 		"they have always disagreed": {before: files{planWorkflow: installing("1.5.7"), configFile: setting("1.10.2")}, edit: files{"envs/a/x.tf": requiring(">= 1.10")}},
 		"a new root is locked for the other engine": {
 			edit: files{"envs/d/main.tf": backend + "@need hashicorp/null", "envs/d/" + lockfile.Name: "@lock @other/hashicorp/null 3.2.1"}, want: "engine-switched envs/d",
@@ -109,6 +123,15 @@ func TestTheLastResourceOfAProviderMayGo(t *testing.T) {
 		if len(findings) != 1 || findings[0].Rule != "lock-entry-unused" || findings[0].Severity != want {
 			t.Errorf("without %s: %+v", code, findings)
 		}
+	}
+}
+
+func TestAnEntryThatGoesWithItsLastResourceIsAWarning(t *testing.T) {
+	t.Parallel()
+	before := map[string]string{"r/main.tf": backend, "r/old.tf": `resource "null_resource" "a" {}`, "r/" + lockfile.Name: "@lock hashicorp/null 3.2.1"}
+	result := pullRequest{before: before, run: "rm r/old.tf; : >r/" + lockfile.Name}.open(t).review("r")
+	if brought(result) != "provider-not-locked r" || result.Findings[0].Severity != report.Warning || result.Roots[0].Verdict != report.Pass {
+		t.Errorf("%+v", result)
 	}
 }
 

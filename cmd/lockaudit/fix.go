@@ -27,6 +27,7 @@ func fixCommand() *cobra.Command {
 		Long: `Mend lock files with the smallest change that makes each root pass, and write them as "providers lock" would.
 It uses the network, as the engine is set up to, and downloads each package once for all roots.
 It edits no other file, and leaves a lock as it was unless it can mend all of it.
+An unused entry stays, with a warning, where a state that is out of sight may still need it.
 
 Exit status: 0 nothing is left to mend, 1 something is beyond a lock file, 2 could not run, 3 a look-up failed.`,
 		Example: `  lockaudit fix --platform linux_amd64,darwin_arm64

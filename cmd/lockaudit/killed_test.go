@@ -23,6 +23,7 @@ func TestTheNextRunFinishesOneThatWasKilled(t *testing.T) {
 			s.write("a/main.tf", backend+"@need acme/cloud 1.0.0\n"+callShared+"\n"+`@call net "acme/net/aws"; version = "~> 1.0"`)
 			s.write("b/main.tf", backend+callShared+"\n"+`@call net "acme/net/aws"; version = "~> 1.0.0"`)
 			s.write("c/main.tf", backend+`@call app "acme/app/aws"; version = "~> 1.0"`)
+			s.write("c/versions.tf", "@need acme/cloud ~> 1.0; acme/keys ~> 1.0")
 			s.write(".terraform-version", "1.9.8\n")
 			s.write(configFile, `engine_version = "1.9.8"`)
 			s.write(planWorkflow, installing("1.9.8"))

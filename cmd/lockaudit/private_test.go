@@ -92,6 +92,17 @@ var privateTexts = map[string]func(s *site) (flags []string){
 	},
 	"an ignored variables file":             func(s *site) []string { return s.plantInRoots("terraform.tfvars") },
 	"an ignored file that --var-file names": func(s *site) []string { return append(s.plantInRoots("a.tfvars"), "--var-file=a.tfvars") },
+	"a file that a linked work tree excludes": func(s *site) []string {
+		s.sh("mkdir -p .git/info; echo '*.json' >.git/info/exclude; git worktree add -q ~/linked")
+		s.dir = filepath.Join(s.registry.Home(), "linked")
+		s.write("a.json", `"`+marker+`"`)
+		return s.plantInUnits(`jsondecode(file("../a.json"))`)
+	},
+	"a file that git ignores in another case": func(s *site) []string {
+		s.sh("git config core.ignoreCase true")
+		s.write(".ENV", marker)
+		return s.plantInUnits(`file("../.ENV")`)
+	},
 	"--env NAME": func(s *site) []string {
 		s.setenv("TOKEN=" + marker)
 		return s.plantInUnits(`get_env("TOKEN")`, "--env=TOKEN")

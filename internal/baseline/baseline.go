@@ -104,6 +104,10 @@ func (b *Base) Attach(ctx context.Context, roots []*facts.Root) error {
 			b.obeyCI(ctx, now)
 			now.Review.Lost, now.Review.StrayLock = b.lostInputs(now), b.hasStrayLock(now)
 		}
+		isGone := func(p *facts.Provider) bool { return now.Provider(p.Address) == nil }
+		if now.Before != nil && now.Whole() && slices.ContainsFunc(now.Before.Providers, isGone) {
+			now.StateUnseen = b.now.Graphs.StateUnseen(now)
+		}
 	})
 }
 

@@ -29,6 +29,8 @@ type installs struct {
 	// servesAll reports whether every root of the base that names no version of its own admits one that a pipeline installs.
 	// If some root does not, that pipeline is for only a part of the repository.
 	servesAll func(ci.Install) bool
+	// stillUsed reports whether some root names a version after the change, or names none and so may be run with it.
+	stillUsed func(lockfile.Engine, constraint.Version) bool
 }
 
 func (b *Base) readInstalls() installs {
@@ -44,7 +46,16 @@ func (b *Base) readInstalls() installs {
 			})
 		})
 	}
-	return installs{ci.Read(b.then.Workspace.Tree, b.top), ci.Read(b.now.Workspace.Tree, b.top), servesAll}
+	used := new(once.Map[ci.Install, bool])
+	stillUsed := func(name lockfile.Engine, version constraint.Version) bool {
+		return used.Get(ci.Install{Engine: name, Version: version}, func() bool {
+			return slices.ContainsFunc(b.now.Finder.Repository(b.top).Entries(), func(e discover.Entry) bool {
+				engine := b.now.Root(e).Engine
+				return !e.Library && engine.Name == name && (engine.Source == facts.NotKnown || engine.Version == version)
+			})
+		})
+	}
+	return installs{ci.Read(b.then.Workspace.Tree, b.top), ci.Read(b.now.Workspace.Tree, b.top), servesAll, stillUsed}
 }
 
 // differ reports whether the change has the pipelines install other engines.
@@ -143,6 +154,9 @@ func (b *Base) pipelineOf(r, was *facts.Root) (_ ci.Install, serves bool) {
 		matters := now[0].Version != then[0].Version || statedBy[r.Engine.Source] != "" || !r.RequiredVersion.Set().Admits(now[0].Version)
 		return now[0], matters && b.installs.servesAll(then[0])
 	}
+	if in, lags := b.laggard(r, was); lags {
+		return in, true
+	}
 	if _, agreed := then.Find(was.Engine.Version); !agreed {
 		return ci.Install{}, false
 	}
@@ -159,6 +173,17 @@ func (b *Base) pipelineOf(r, was *facts.Root) (_ ci.Install, serves bool) {
 		return ci.Install{}, false
 	}
 	return added[0], true
+}
+
+// laggard returns a line that still installs the version which a root has left, if no other root has stayed on that version.
+func (b *Base) laggard(r, was *facts.Root) (_ ci.Install, lags bool) {
+	old, now := was.Engine.Version, b.installs.now.Of(r.Engine.Name)
+	i := slices.IndexFunc(now, func(in ci.Install) bool { return in.Gives(old) && !in.Gives(r.Engine.Version) })
+	if i < 0 || statedBy[r.Engine.Source] == "" || b.installs.stillUsed(now[i].Engine, old) {
+		return ci.Install{}, false
+	}
+	now[i].Version = old // the line may name only the series
+	return now[i], true
 }
 
 // partedFromFile returns the version that a root's version file gives, if the config file overrules that with another.

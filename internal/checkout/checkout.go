@@ -34,19 +34,19 @@ type Checkout struct {
 // New returns the checkout at top. commit is what the tree has been patched back to, or "" for the working tree.
 func New(g *Git, t *workspace.Tree, top, commit string) *Checkout {
 	c := &Checkout{Top: top, Patterns: gitignore.New(t, top), git: g, tree: t, commit: commit}
-	c.personal = sync.OnceValue(func() *gitignore.Matcher { return c.Patterns.Over(c.userPatterns()) })
+	c.personal = sync.OnceValue(func() *gitignore.Matcher { return c.Patterns.For(c.user()) })
 	c.hidden = sync.OnceValue(c.listHidden)
 	return c
 }
 
-// userPatterns returns the name of the ignore file that git reads in all of this user's repositories, or "".
-func (c *Checkout) userPatterns() string {
+func (c *Checkout) user() gitignore.User {
 	if !c.git.ws.Has(c.Top, filename.GitDir) {
-		return ""
+		return gitignore.User{}
 	}
 	home, _ := os.UserHomeDir()
 	usual := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "ignore")
-	return workspace.Join(c.Top, cmp.Or(c.git.excludesFile(c.Top), usual))
+	settings := c.git.ignoreSettings(c.Top)
+	return gitignore.User{File: workspace.Join(c.Top, cmp.Or(settings.ExcludesFile, usual)), IgnoreCase: settings.IgnoreCase}
 }
 
 // Ignoring returns the repository's pattern that keeps a file out of git, or nil. It does not look at the file's folder.

@@ -22,7 +22,7 @@ type Git struct {
 
 	tracked  once.Map[revision, []string]
 	skipped  once.Map[string, []AbsentFile]
-	excludes once.Map[string, string]
+	settings once.Map[string, git.IgnoreSettings]
 	failures once.Map[string, error] // the first in each repository, by its top
 }
 
@@ -58,8 +58,8 @@ func (g *Git) trackedAt(at revision) []string {
 	})
 }
 
-func (g *Git) excludesFile(top string) string {
-	return g.excludes.Get(top, func() string { return ask(g, top, git.ExcludesFile) })
+func (g *Git) ignoreSettings(top string) git.IgnoreSettings {
+	return g.settings.Get(top, func() git.IgnoreSettings { return ask(g, top, git.ReadIgnoreSettings) })
 }
 
 // AbsentFile is a file of code or a lock file that a clean checkout has, and this sparse one does not.

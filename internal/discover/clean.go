@@ -10,6 +10,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
+// IsClean reports whether the files stand for a clean checkout.
+func (f *Finder) IsClean() bool { return f.guide.Clean }
+
 // PersonalFiles returns the files that only this working tree has, since git ignores them by name.
 //
 // It leaves out what a command has to see in any case: lock files, and lockaudit's own files and those that they name.

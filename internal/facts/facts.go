@@ -33,7 +33,7 @@ type Root struct {
 	Unread *report.Gap
 	Muted  *syntax.Problem // a file whose code a comment has swallowed; only sought where a lock entry may be unused
 
-	StateUnseen bool // the state lies in a backend or elsewhere out of sight; only sought where a lock entry is unused
+	StateUnseen bool // the state lies in a backend or elsewhere out of sight; only sought where a lock entry is unused or gone
 
 	Configured bool // the run has a config file
 

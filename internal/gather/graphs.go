@@ -72,7 +72,7 @@ func (g *Graphs) options(ctx context.Context, r *facts.Root) graph.Options {
 func (g *Graphs) offlineOptions(r *facts.Root) graph.Options {
 	lock, _ := g.ModuleLock(r.Dir) // only the base of a change gets this far with a damaged module lock, which then counts as empty
 	opts := graph.Options{
-		Engine: r.Engine.Name, Version: r.Engine.Version, DataDir: r.DataDir, Getenv: g.finder.Getenv,
+		Engine: r.Engine.Name, Version: r.Engine.Version, DataDir: r.DataDir, Getenv: g.finder.Getenv, Clean: g.finder.IsClean(),
 		Lock: lock.Content, KeepLocked: g.use == LockFirst, Hidden: g.finder.Repository(r.Dir).Hides,
 	}
 	if !r.Library {

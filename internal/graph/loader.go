@@ -46,6 +46,8 @@ type Options struct {
 	Version constraint.Version // zero for the newest behaviour
 	DataDir string             // where init keeps its files; empty for .terraform in the working directory
 
+	Clean bool // the files are those of a clean checkout, so Getenv gives no TF_VAR_ value
+
 	// Getenv gives TF_VAR_ values and TF_WORKSPACE. It may be nil.
 	Getenv func(name string) (string, bool)
 

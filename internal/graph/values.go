@@ -106,7 +106,12 @@ func (w *walk) withAdvice(input func(name string) computed.Input) func(name stri
 			return in
 		}
 		file := cmp.Or(w.fileThatSets("var."+name), "FILE")
-		in.Hint = fmt.Sprintf("pass --var-file %s, or put var_files = [%q] in %s, or set TF_VAR_%s", inert.Shell(file), file, filename.Settings, name)
+		in.Hint = fmt.Sprintf("pass --var-file %s, or put var_files = [%q] in %s", inert.Shell(file), file, filename.Settings)
+		if w.opts.Clean {
+			in.Hint += "; git may ignore that file, but a command that changes files takes no TF_VAR_ value"
+		} else {
+			in.Hint += ", or set TF_VAR_" + name
+		}
 		return in
 	}
 }

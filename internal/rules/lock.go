@@ -92,7 +92,7 @@ func providerNotLocked(r *facts.Root) []Hit {
 			hits = append(hits, h)
 		}
 	}
-	return slices.Concat(moved, mendedBy(reselect, r, hits), entriesDropped(r))
+	return slices.Concat(moved, mendedBy(reselect, r, hits), entriesDropped(r), entriesDroppedEarly(r))
 }
 
 func lockEntryUnused(r *facts.Root) []Hit {
@@ -118,7 +118,11 @@ func lockEntryUnused(r *facts.Root) []Hit {
 // AwaitsApply reports whether a change takes the last resource of a provider from a root whose state is out of sight.
 // Until that change is applied, the state holds the resource, and init needs the entry. before may be nil.
 func AwaitsApply(before, after *facts.Root, provider lockfile.Address) bool {
-	return after.StateUnseen && before != nil && before.HasResources(provider)
+	if !after.StateUnseen || before == nil {
+		return false
+	}
+	was := before.Provider(provider)
+	return before.HasResources(provider) || !before.Whole() && was != nil && len(was.Needs) == 0 // a module that was not seen may have had some
 }
 
 // unusedAdvice says what to do before the entry is dropped.

@@ -148,6 +148,24 @@ func entriesDropped(r *facts.Root) (hits []Hit) {
 	return hits
 }
 
+// entriesDroppedEarly reports the lock entries that a change removes together with the provider's last resource.
+func entriesDroppedEarly(r *facts.Root) (hits []Hit) {
+	if r.Before == nil || !r.Whole() || r.Before.Engine.Name != r.Engine.Name {
+		return nil
+	}
+	for _, was := range r.Before.Providers {
+		if was.Entry != nil && r.Provider(was.Address) == nil && AwaitsApply(r.Before, r, was.Address) {
+			at := r.Locate(syntax.Start(r.Lock.Name))
+			hits = append(hits, Hit{
+				Subject: was.Address.String(), At: at, Related: []report.Evidence{{Location: at}}, Cause: "early", Verdict: report.Pass, Accepted: true,
+				Message: name(r, was) + " was removed from the lock, and the state may hold resources of it until this change is applied",
+				Advice:  "restore the entry, and run lockaudit fix " + RemoveUnused + " after the apply",
+			})
+		}
+	}
+	return hits
+}
+
 // sameUnseen reports whether a change leaves the unseen parts of a root as they were.
 func sameUnseen(r *facts.Root) bool {
 	alike := func(now, then report.Gap) bool { return now.Reason == then.Reason }

@@ -3,6 +3,7 @@ package change
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
 	"github.com/lockaudit/lockaudit/internal/command/edit"
@@ -14,7 +15,9 @@ import (
 
 // Select has a call ask for another version, or for git another ref.
 func (d *Draft) Select(call *graph.Call, to string) error {
-	switch from, at := dependency.Selector(call); {
+	from, at := dependency.Selector(call)
+	d.callFiles = slices.Insert(slices.DeleteFunc(d.callFiles, func(file string) bool { return file == at.Filename }), 0, at.Filename)
+	switch {
 	case from == to:
 		return nil
 	case call.Source.Computed: // it may be another module in each root that reads the line

@@ -30,6 +30,8 @@ type Draft struct {
 	Audience *Audience
 	Plan     *proof.Plan
 	Gatherer *gather.Gatherer // of a clean checkout, before the edits
+
+	callFiles []string // those in which a call was edited, the latest first
 }
 
 // Begin reads the roots that a gatherer was opened for, as a clean checkout has them, and starts an empty draft.
@@ -101,20 +103,21 @@ func (d *Draft) edits() (edits []safewrite.Edit) {
 	return edits
 }
 
-// inOrder returns the files that change, in the order in which they are written. It lets the next run finish a killed one:
-// the lock files are ready before any code needs them, a pipeline moves while the settings still show its old version,
-// and the module lock, whose old records the old code needs, comes last.
+// inOrder returns the files that change, in an order that lets the next run finish one that is killed between two of them.
+//
+// What follows from an edit is written before that edit, which the next run then makes again: first the lock files, then the
+// pipelines and the constraints, and then the module calls. The old calls need their records, so the module lock comes last.
 func (d *Draft) inOrder() []string {
 	rank := func(name string) int {
 		switch {
 		case path.Base(name) == filename.Lock:
-			return 0
+			return -3
 		case path.Ext(name) == ".yml" || path.Ext(name) == ".yaml":
-			return 1
+			return -2
 		case path.Base(name) == filename.ModuleLock:
-			return 3
+			return len(d.callFiles)
 		}
-		return 2
+		return slices.Index(d.callFiles, name)
 	}
 	names := d.Files.Names()
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })

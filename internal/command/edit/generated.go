@@ -11,13 +11,16 @@ var (
 	// header matches the comments before the first line of code, and the key with which a JSON file may begin in their place.
 	header = regexp.MustCompile(`\A(?:\s*(?:(?:#|//).*|/\*(?s:.*?)\*/))*(?:\s*\{\s*"//"\s*:\s*".*)?`)
 
-	warning     = regexp.MustCompile(`(?i)(do not|don't|never) (manually |hand[- ])?(edit|modify|change)`)
+	warning     = regexp.MustCompile(`(?i)(do not|don't|never) (manually |hand[- ])?(edit|modify|change)( it\b| them\b| the )?`)
 	declaration = regexp.MustCompile(
 		`(?im)@generated|^\W*(code |(this )?file (is |was |has been )?)?(auto-?|automatically )?generated (automatically )?(by|from|with)\b`)
 )
 
-// isGenerated reports whether a file's header says that a program writes it. A word about generated passwords does not count.
+// isGenerated reports whether a file's header says that a program writes it. A word about generated passwords does not count,
+// and neither does a warning about another file.
 func isGenerated(content []byte) bool {
-	said := header.Find(syntax.TrimBOM(content))
-	return declaration.Match(said) || warning.Match(said) && bytes.Contains(bytes.ToLower(said), []byte("generat"))
+	said := bytes.ToLower(header.Find(syntax.TrimBOM(content)))
+	warned := warning.FindSubmatch(said)
+	isWarned := warned != nil && (len(warned[len(warned)-1]) == 0 || bytes.Contains(said, []byte("this file")))
+	return declaration.Match(said) || isWarned && bytes.Contains(said, []byte("generat"))
 }

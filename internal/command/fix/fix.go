@@ -6,7 +6,6 @@
 package fix
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -60,13 +59,21 @@ func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, erro
 	if err != nil {
 		return nil, err
 	}
-	return p, cmp.Or(p.prove(ctx, g), p.tellOfWorkingTree(ctx, g))
+	err = p.prove(ctx, g)
+	for _, j := range p.jobs {
+		j.tellOfWorkingTree()
+	}
+	return p, err
 }
 
 // PlanFor drafts the lock files of roots that have been read, and leaves the proof to its caller.
 // The roots must include all that share a lock file with one of them.
 func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Options) (*Plan, error) {
-	jobs := byLock(&planner{Options: opts, gatherer: g, tops: rewrite.Repositories(g.Workspace, g.Request)}, run.Roots)
+	working, err := inWorkingTree(ctx, g, run.Roots)
+	if err != nil {
+		return nil, err
+	}
+	jobs := byLock(&planner{opts, g, rewrite.Repositories(g.Workspace, g.Request), working}, run.Roots)
 	g.Progress.Begin("locks", len(jobs))
 	defer g.Progress.End()
 	parallel.Each(parallel.Remote, len(jobs), func(i int) {

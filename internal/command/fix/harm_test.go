@@ -192,7 +192,8 @@ func TestAnEntryStaysWhereTheStateIsOutOfSight(t *testing.T) {
 	keeping := func(name, content string) files {
 		return root("~> 1.0", a, b).with("main.tf", requires("a", "~> 1.0")).with(name, content)
 	}
-	const kept = "kept acme/b, which nothing needs: once the state holds none of its resources, run lockaudit fix --remove-unused"
+	const kept = "kept acme/b, which only the state may need, so a read-only init without the backend fails: " +
+		"once it is gone from the state, run lockaudit fix --remove-unused"
 	remote := keeping("backend.tf", "terraform {\n  backend \"s3\" {}\n}\n")
 	check(t, online, []decision{
 		{name: "a backend", given: remote, says: unchanged + kept},

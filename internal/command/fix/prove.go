@@ -55,28 +55,27 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer) error {
 	return nil
 }
 
+// inWorkingTree reads again, with the files that git ignores, those roots that have any. It returns them by folder.
+func inWorkingTree(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) (map[string]*facts.Root, error) {
+	roots, err := g.Working().Reread(ctx, where(roots, func(r *facts.Root) bool { return g.Personal(r) != "" }))
+	working := map[string]*facts.Root{}
+	for _, r := range roots {
+		working[r.Dir] = r
+	}
+	return working, err
+}
+
 // tellOfWorkingTree says where a lock file suits a clean checkout, and the audit of the working tree will still find fault with it.
-func (p *Plan) tellOfWorkingTree(ctx context.Context, g *gather.Gatherer) error {
-	var jobs []*job
-	var roots []*facts.Root
-	for _, j := range p.jobs {
-		for _, r := range j.roots {
-			if j.obstacle == nil && g.Personal(r) != "" {
-				jobs, roots = append(jobs, j), append(roots, r)
-			}
-		}
-	}
-	working, err := g.Working().Reread(ctx, roots)
-	if err != nil {
-		return err
-	}
-	for i, r := range working {
-		j := jobs[i]
-		if j.drafted != nil {
+func (j *job) tellOfWorkingTree() {
+	for _, clean := range j.roots {
+		r := j.working[clean.Dir]
+		if r == nil || j.obstacle != nil {
+			continue
+		} else if j.drafted != nil {
 			r = r.WithLock(j.drafted)
 		}
 		mendable, _ := judge.Refusals(r)
-		switch said := "the lock suits a clean checkout, and with " + g.Personal(roots[i]) + ", " + mendable; {
+		switch said := "the lock suits a clean checkout, and with " + j.gatherer.Personal(clean) + ", " + mendable; {
 		case mendable == "":
 		case j.drafted != nil:
 			j.warnings.add(said)
@@ -84,5 +83,4 @@ func (p *Plan) tellOfWorkingTree(ctx context.Context, g *gather.Gatherer) error 
 			j.obstacle = refusal(proof.PersonalRemedy, "%s", said)
 		}
 	}
-	return nil
 }

@@ -192,7 +192,7 @@ func harmToWorkingTree(ctx context.Context, g *gather.Gatherer, patch *workspace
 }
 
 // PersonalRemedy is for a root that a clean checkout has otherwise than the working tree.
-const PersonalRemedy = "commit that, or take it away for this run; if the pipeline supplies it, name it with generated or var_files in " + filename.Settings
+const PersonalRemedy = "if the pipeline supplies that too, name a file with generated or var_files in " + filename.Settings + "; otherwise take it away for this run"
 
 // Unseen returns an objection for each part of a root that could not be read.
 func Unseen(r *facts.Root) (found []Objection) {

@@ -8,7 +8,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
@@ -50,7 +49,7 @@ func (p *planner) clashOn(u dependency.Use) []clash {
 			demands = append(demands, g.demandsIn(r, m)...)
 		}
 		c.remote = append(c.remote, demands...)
-		if w := p.wishes[idOf(r, call.Call)]; len(demands) > 0 && (w != nil && w.state == written || p.isTarget(r, call.Call) || p.hasMoved(u, call.Call, demands)) {
+		if w := p.wishes[idOf(r, call.Call)]; len(demands) > 0 && (w != nil && w.state == written || p.isTarget(r, call.Call)) {
 			c.moved, c.module = append(c.moved, demands...), call.Target.Package.Name
 		}
 	}
@@ -58,15 +57,6 @@ func (p *planner) clashOn(u dependency.Use) []clash {
 		return nil
 	}
 	return []clash{c}
-}
-
-// hasMoved recognises a call that an earlier run has moved for the same target, before it was killed:
-// the module bears on the target, and the lock file already has what its demands on another provider call for.
-func (p *planner) hasMoved(other dependency.Use, call *graph.Call, demands facts.Demands) bool {
-	target := &goal{Dependency: p.subject}
-	bearsOnTarget := func(m *graph.Module) bool { return len(target.demandsIn(other.Root, m)) > 0 }
-	e := other.Provider.Entry
-	return e != nil && demands.Set().Admits(e.Version) && slices.ContainsFunc(call.Target.Below(), bearsOnTarget)
 }
 
 // resolve takes the newest release that the moved modules admit. It prefers one for which no further module has to move.

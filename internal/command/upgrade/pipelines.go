@@ -22,15 +22,16 @@ func (p *planner) movePipelines(g *goal) {
 		roots := slices.DeleteFunc(slices.Clone(moving), func(r *facts.Root) bool { return !workspace.Within(top, r.Dir) })
 		installs := ci.Read(ws.Tree, top).Of(engine)
 		for _, in := range installs {
-			if in.IsExact() && in.Version != g.to.Version && len(roots) > 0 {
-				p.movePipeline(g, roots, in, len(installs.Binding()) == 1)
+			isElsewhere := func(other ci.Install) bool { return other.Pos.Filename != in.Pos.Filename }
+			if in.Named() != "" && !in.Gives(g.to.Version) && len(roots) > 0 {
+				p.movePipeline(g, roots, in, len(installs.Binding()) == 1 && !slices.ContainsFunc(installs, isElsewhere))
 			}
 		}
 		p.nameOtherMentions(g, roots, top, installs)
 	}
 }
 
-// movePipeline takes whether the line's version is the only one that any root is run with.
+// movePipeline takes whether the line is sure to serve every root, since no other file and no other version is there.
 func (p *planner) movePipeline(g *goal, moving []*facts.Root, in ci.Install, sole bool) {
 	isElsewhere := func(r *facts.Root) bool {
 		if r.Engine.Source == facts.FromConfig || r.Engine.Source == facts.FromVersionFile {
@@ -41,17 +42,18 @@ func (p *planner) movePipeline(g *goal, moving []*facts.Root, in ci.Install, sol
 	served := slices.DeleteFunc(slices.Clone(moving), isElsewhere)
 	staying := slices.DeleteFunc(p.Audience.Besides(nil), isElsewhere)
 	where := fmt.Sprintf("%s:%d", p.Gatherer.Workspace.Show(in.Pos.Filename), in.Pos.Line)
+	raisesFloor := slices.ContainsFunc(served, func(r *facts.Root) bool { return !r.RequiredVersion.Set().Admits(g.to.Version) })
 	switch {
-	case len(served) > 0 && len(staying) > 0 && sole:
+	case raisesFloor && len(staying) > 0 && sole:
 		for _, r := range served {
 			p.holdsOthers(r, in.Pos, "the version that "+where+" installs", slices.Concat(served, staying))
 		}
-	case len(served) > 0 && len(staying) == 0 && p.Files.Word(in.Pos, in.Version.String(), g.to.Name) == nil:
+	case len(served) > 0 && len(staying) == 0 && in.IsExact() && !in.Digest && p.Files.Word(in.Pos, in.Version.String(), g.to.Name) == nil:
 		for _, r := range served {
 			g.changes[r.Dir] = true
 		}
 	default:
-		p.Account.Warn(moving[0], fmt.Sprintf("%s still installs %s: change that by hand if it runs the roots that move", where, in.Version))
+		p.Account.Warn(moving[0], fmt.Sprintf("%s still installs %s: change that by hand if it runs the roots that move", where, in.Named()))
 	}
 }
 

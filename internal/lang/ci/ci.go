@@ -2,7 +2,9 @@
 package ci
 
 import (
+	"bytes"
 	"cmp"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -18,6 +20,7 @@ import (
 const (
 	GitHubWorkflows = ".github/workflows"
 	GitLabPipeline  = ".gitlab-ci.yml"
+	gitHubActions   = ".github/actions"
 	atlantis        = "atlantis.yaml"
 )
 
@@ -27,6 +30,9 @@ type Install struct {
 	Version constraint.Version // zero for a range, a list, or a value that cannot be worked out
 	Pos     syntax.Span        // where the version is written
 	Partial bool               // it holds for only one of the pipeline's projects
+
+	Series string // such as "1.9", where the line takes the newest patch of that
+	Digest bool   // an image's digest follows the version, and wins over it
 }
 
 // Installs are those of one repository.
@@ -37,33 +43,64 @@ var (
 	versionKey = regexp.MustCompile(`(?im)^[ \t-]*(terraform|(?:open)?tofu)[_-]version:[ \t]*["']?([^"'#\r\n]*)`)
 	image      = regexp.MustCompile(`(?m)^[^#\n]*(?:hashicorp/(terraform)|opentofu/(opentofu)):([^\s"'@]+)`)
 	variable   = regexp.MustCompile(`^\$(?:\{\{\s*env\.(\w+)\s*\}\}|\{?(\w+)\}?)$`)
+	setUpStep  = regexp.MustCompile(`(?m)^[^#\n]*uses:[ \t"']*(?:hashicorp/setup-(terraform)|opentofu/setup-opentofu)\b`)
+	included   = regexp.MustCompile(`(?m)^[ \t-]*(?:include:[ \t]*|local:[ \t]*)?["']?/?([\w./-]+\.ya?ml)["']?[ \t]*\r?$`)
+	formats    = regexp.MustCompile(`\bfmt\b`)
+	runsRoots  = regexp.MustCompile(`\b(init|validate|plan|apply|test)\b`)
+	series     = regexp.MustCompile(`^[v~]?(\d+\.\d+)(?:\.[x*])?$`)
 	exact      = regexp.MustCompile(`^v?\d+\.\d+\.\d+$`)
 )
 
-// Files returns the pipelines of the repository at top. Some may not be there.
+// Files returns the pipelines of the repository at top, with its own actions and what GitLab includes. Some may not be there.
 func Files(t *workspace.Tree, top string) []string {
 	files := []string{path.Join(top, GitLabPipeline), path.Join(top, atlantis)}
-	workflows, _ := t.List(path.Join(top, GitHubWorkflows))
-	for _, entry := range workflows {
-		if ext := path.Ext(entry.Name); ext == ".yml" || ext == ".yaml" {
-			files = append(files, entry.Path)
+	gitLab, _ := t.Read(files[0])
+	for _, match := range included.FindAllSubmatch(gitLab, -1) {
+		if name := path.Join(top, string(match[1])); workspace.Within(top, name) && !slices.Contains(files, name) {
+			files = append(files, name)
+		}
+	}
+	folders := []string{path.Join(top, GitHubWorkflows)}
+	actions, _ := t.List(path.Join(top, gitHubActions))
+	for _, action := range actions {
+		folders = append(folders, action.Path)
+	}
+	for _, folder := range folders {
+		listing, _ := t.List(folder)
+		for _, entry := range listing {
+			if ext := path.Ext(entry.Name); ext == ".yml" || ext == ".yaml" {
+				files = append(files, entry.Path)
+			}
 		}
 	}
 	return files
 }
 
-// Read returns what the pipelines of the repository at top install. A file that cannot be read installs nothing.
+// Read returns what the pipelines of the repository at top install, but for those that only check the code's format.
 func Read(t *workspace.Tree, top string) (found Installs) {
 	for _, name := range Files(t, top) {
-		src, _ := t.Read(name)
-		src = syntax.TrimBOM(src)
-		for _, match := range versionKey.FindAllSubmatchIndex(src, -1) {
-			isTerraform := strings.EqualFold(string(src[match[2]:match[3]]), string(lockfile.Terraform))
-			found = append(found, installAt(name, src, match[4], match[5], isTerraform))
+		src, _ := t.Read(name) // a file that cannot be read installs nothing
+		if !formats.Match(src) || runsRoots.Match(src) {
+			found = append(found, installsIn(name, syntax.TrimBOM(src))...)
 		}
-		for _, match := range image.FindAllSubmatchIndex(src, -1) {
-			found = append(found, installAt(name, src, match[6], match[7], match[2] >= 0))
-		}
+	}
+	return found
+}
+
+func installsIn(name string, src []byte) (found Installs) {
+	for _, match := range versionKey.FindAllSubmatchIndex(src, -1) {
+		isTerraform := strings.EqualFold(string(src[match[2]:match[3]]), string(lockfile.Terraform))
+		found = append(found, installAt(name, src, match[4], match[5], isTerraform))
+	}
+	// A set-up step with no version takes the newest. Only the counts of steps and versions show that there is one.
+	if steps := setUpStep.FindAllSubmatchIndex(src, -1); len(steps) > len(found) {
+		last := steps[len(steps)-1]
+		found = append(found, installAt(name, src, last[1], last[1], last[2] >= 0))
+	}
+	for _, match := range image.FindAllSubmatchIndex(src, -1) {
+		in := installAt(name, src, match[6], match[7], match[2] >= 0)
+		in.Digest = bytes.HasPrefix(src[match[7]:], []byte("@"))
+		found = append(found, in)
 	}
 	return found
 }
@@ -83,12 +120,27 @@ func installAt(name string, src []byte, start, end int, isTerraform bool) Instal
 	}
 	if exact.MatchString(value) {
 		in.Version, _ = constraint.ParseVersion(value) // a number that is too large leaves it zero
+	} else if match := series.FindStringSubmatch(value); match != nil {
+		in.Series = match[1]
 	}
 	return in
 }
 
 // IsExact reports whether the line names one release.
 func (in Install) IsExact() bool { return in.Version != constraint.Version{} }
+
+// Gives reports whether the line names a version, or its series.
+func (in Install) Gives(v constraint.Version) bool {
+	return in.IsExact() && in.Version == v || in.Series == fmt.Sprint(v.Major, ".", v.Minor)
+}
+
+// Named returns the version or the series that the line names, or "".
+func (in Install) Named() string {
+	if in.IsExact() {
+		return in.Version.String()
+	}
+	return in.Series
+}
 
 // Of returns the lines about one engine.
 func (all Installs) Of(engine lockfile.Engine) Installs {

@@ -17,8 +17,11 @@ func TestRead(t *testing.T) {
 		{workflow, "\ufeffwith:\r\n  tofu_version: '1.9.1'\r\n", "tofu 1.9.1 at 2:18, binding"},
 		{workflow, "env:\n  TF: \"1.9.8\"\nwith:\n  terraform_version: ${{ env.TF }}\n", "terraform 1.9.8 at 2:8, binding"},
 		{workflow, "a:\n  TF: 1.9.8\nb:\n  TF: 1.5.7\nterraform_version: ${{ env.TF }}\n", "terraform at 5:20"},
-		{workflow, "terraform_version: ~1.9\n", "terraform at 1:20"},
+		{workflow, "terraform_version: ~1.9\n", "terraform 1.9 at 1:20"},
 		{workflow, "# terraform_version: 1.9.8\n# image: hashicorp/terraform:1.9.8\n", ""},
+		{workflow, "- uses: hashicorp/setup-terraform@v3\n", "terraform at 1:34"},
+		{workflow, "terraform_version: 1.9.8\nrun: terraform fmt -check\n", ""},
+		{".github/actions/tf/action.yml", "terraform_version: 1.9.x\n", "terraform 1.9 at 1:20"},
 		{ci.GitLabPipeline, "image: hashicorp/terraform:1.9.8\n", "terraform 1.9.8 at 1:28, binding"},
 		{ci.GitLabPipeline, "image: ghcr.io/opentofu/opentofu:latest\n", "tofu at 1:34"},
 		{"atlantis.yaml", "projects:\n- terraform_version: v1.9.8\n", "terraform 1.9.8 at 2:22"},
@@ -27,10 +30,7 @@ func TestRead(t *testing.T) {
 		installs := ci.Read(workspace.New(fstest.MapFS{"repo/" + c.file: {Data: []byte(c.content)}}), "repo")
 		var got []string
 		for _, in := range installs {
-			what := string(in.Engine)
-			if in.IsExact() {
-				what += " " + in.Version.String()
-			}
+			what := strings.TrimSpace(string(in.Engine) + " " + in.Named())
 			got = append(got, fmt.Sprintf("%s at %d:%d", what, in.Pos.Line, in.Pos.Column))
 		}
 		if len(installs.Binding()) > 0 {

@@ -2,6 +2,8 @@ package terragrunt
 
 import (
 	"cmp"
+	"maps"
+	"path"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
@@ -33,6 +35,10 @@ func (u *Unit) evaluateWhole(c *tgconfig.Config) {
 		case d.Files != nil && !slices.ContainsFunc(u.Missing, func(m MissingFile) bool { return m.Pos == d.Pos }):
 			u.Missing = append(u.Missing, MissingFile{d.Pos, cmp.Or(d.Failure, d.What), d.Files, d.Failure == ""})
 		}
+	}
+	absent := c.AbsentVarFiles()
+	for _, name := range slices.Sorted(maps.Keys(absent)) {
+		u.Missing = append(u.Missing, MissingFile{absent[name], "the variables file " + path.Base(name) + " is gone", []string{name}, true})
 	}
 }
 

@@ -17,11 +17,20 @@ func Tracked(ctx context.Context, dir, commit string) ([]string, error) {
 	return slices.Sorted(strings.FieldsFuncSeq(listed, func(r rune) bool { return r == 0 })), err
 }
 
-// ExcludesFile returns the path of the user's own ignore file, or "" if git's settings name none.
-func ExcludesFile(ctx context.Context, dir string) (string, error) {
+// IgnoreSettings are those of git's settings that bear on what it ignores.
+type IgnoreSettings struct {
+	ExcludesFile string // the path of the user's own ignore file, or ""
+	IgnoreCase   bool   // git sets this in a clone on macOS and Windows
+}
+
+// ReadIgnoreSettings returns the settings that hold in dir.
+func ReadIgnoreSettings(ctx context.Context, dir string) (IgnoreSettings, error) {
 	name, err := Run(ctx, dir, "config", "--type=path", "--default=", "--get", "core.excludesFile")
 	if errors.Is(err, ErrMissing) {
-		return "", nil // a machine without git has no settings for it
+		return IgnoreSettings{}, nil // a machine without git has no settings for it
+	} else if err != nil {
+		return IgnoreSettings{}, err
 	}
-	return name, err
+	ignoreCase, err := Run(ctx, dir, "config", "--type=bool", "--default=false", "--get", "core.ignoreCase")
+	return IgnoreSettings{name, ignoreCase == "true"}, err
 }

@@ -29,15 +29,21 @@ type Pattern struct {
 type Matcher struct {
 	tree     *workspace.Tree
 	top      string
-	user     string // a file of patterns that are weaker than all others, or ""
+	user     User
 	patterns once.Map[string, []Pattern]
 }
 
 // New returns a matcher that knows nothing of the folders above top.
 func New(t *workspace.Tree, top string) *Matcher { return &Matcher{tree: t, top: top} }
 
-// Over returns a matcher that also has the patterns of a user's own file, which count least.
-func (m *Matcher) Over(file string) *Matcher { return &Matcher{tree: m.tree, top: m.top, user: file} }
+// User is what one user's git adds to the repository's own patterns.
+type User struct {
+	File       string // of patterns that are weaker than all others, or ""
+	IgnoreCase bool
+}
+
+// For returns a matcher that also obeys a user's settings.
+func (m *Matcher) For(user User) *Matcher { return &Matcher{tree: m.tree, top: m.top, user: user} }
 
 // Covers reports whether a pattern ignores a file, or a folder above it.
 func (m *Matcher) Covers(file string) bool {
@@ -58,7 +64,7 @@ func (m *Matcher) Match(name string, isDir bool) *Pattern {
 		patterns := m.patterns.Get(dir, func() []Pattern { return m.read(dir) })
 		for i, p := range slices.Backward(patterns) {
 			switch {
-			case !p.matches(dir, name, isDir):
+			case !m.matches(p, dir, name, isDir):
 			case p.negated:
 				return nil
 			default:
@@ -69,21 +75,24 @@ func (m *Matcher) Match(name string, isDir bool) *Pattern {
 	return nil
 }
 
-func (p Pattern) matches(dir, name string, isDir bool) bool {
+func (m *Matcher) matches(p Pattern, dir, name string, isDir bool) bool {
 	subject := path.Base(name)
 	if p.anchored {
 		subject = workspace.Rel(dir, name)
+	}
+	if m.user.IgnoreCase {
+		p.glob, subject = strings.ToLower(p.glob), strings.ToLower(subject)
 	}
 	return (isDir || !p.dirOnly) && doublestar.MatchUnvalidated(p.glob, subject)
 }
 
 func (m *Matcher) read(dir string) []Pattern {
 	var patterns []Pattern
-	if dir == m.top && m.user != "" {
-		patterns = m.parse(m.user)
+	if dir == m.top && m.user.File != "" {
+		patterns = m.parse(m.user.File)
 	}
 	if m.tree.Has(dir, filename.GitDir) {
-		patterns = append(patterns, m.parse(path.Join(dir, filename.GitDir, "info", "exclude"))...)
+		patterns = append(patterns, m.parse(path.Join(m.commonDir(dir), "info", "exclude"))...)
 	}
 	if !m.tree.Has(dir, filename.GitIgnore) {
 		return patterns
@@ -93,6 +102,18 @@ func (m *Matcher) read(dir string) []Pattern {
 		return patterns // git does not follow such a link, which could lead to any file
 	}
 	return append(patterns, m.parse(name)...)
+}
+
+// commonDir returns git's own folder for the working tree at top. In a submodule or a linked work tree, .git is a file that names it.
+func (m *Matcher) commonDir(top string) string {
+	dir := path.Join(top, filename.GitDir)
+	if m.tree.IsDir(dir) {
+		return dir
+	}
+	pointer, _ := m.tree.Read(dir)
+	dir = workspace.Join(top, strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:")))
+	common, _ := m.tree.Read(path.Join(dir, "commondir")) // a submodule has none
+	return workspace.Join(dir, strings.TrimSpace(string(common)))
 }
 
 func (m *Matcher) parse(name string) []Pattern {

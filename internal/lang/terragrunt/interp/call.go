@@ -106,7 +106,7 @@ func (n *node) callPure(e *hclsyntax.FunctionCallExpr, args []cty.Value) (cty.Va
 	}
 	if len(args) == 1 && (e.Name == "jsondecode" || e.Name == "yamldecode") {
 		if text, ok := syntax.AsString(bare(args[0])); ok {
-			return n.decode(e, text)
+			return n.decode(e, text, trace.On(args[0]))
 		}
 	}
 	if e.Name == "merge" || e.Name == "lookup" { // these only pick among elements, so the elements' marks stay true

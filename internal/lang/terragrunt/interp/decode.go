@@ -1,10 +1,15 @@
 package interp
 
 import (
+	"path"
+	"regexp"
+	"strings"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
@@ -13,6 +18,8 @@ import (
 type Decoder struct {
 	results once.ErrMap[encoded, decoded]
 }
+
+var lineInError = regexp.MustCompile(`on line \d+`)
 
 type encoded struct{ function, text string }
 
@@ -25,14 +32,14 @@ func (d *Decoder) decode(name, text string) (decoded, error) {
 	return d.results.Get(encoded{name, text}, func() (decoded, error) {
 		v, err := pureFunctions[name].Call([]cty.Value{cty.StringVal(text)})
 		if err != nil {
-			return decoded{}, Refusal{Message: "its text does not decode"} // the decoder's own error may quote a secret
+			return decoded{}, Refusal{Message: strings.TrimSpace("does not decode " + lineInError.FindString(err.Error()))} // the rest of the error may quote a secret
 		}
 		return decoded{v, eval.SizeOf(v)}, nil
 	})
 }
 
 // decode evaluates a call of jsondecode or yamldecode.
-func (n *node) decode(e *hclsyntax.FunctionCallExpr, text string) (cty.Value, error) {
+func (n *node) decode(e *hclsyntax.FunctionCallExpr, text string, from trace.Text) (cty.Value, error) {
 	meter := n.in.meter
 	if !meter.Spend(len(text) * (8 + nesting(text))) {
 		return n.in.beyondLimit(e), nil
@@ -41,7 +48,13 @@ func (n *node) decode(e *hclsyntax.FunctionCallExpr, text string) (cty.Value, er
 	if n.settled = true; !meter.Spend(result.cost) {
 		return n.in.beyondLimit(e), nil
 	}
-	return result.value, err
+	if err == nil {
+		return result.value, nil
+	} else if len(from) == 1 && from[0].Flows && from[0].Pos.Filename != n.in.file.Name {
+		file := path.Base(from[0].Pos.Filename)
+		return cty.NilVal, Refusal{Message: file + " " + err.Error(), Hint: "correct " + file}
+	}
+	return cty.NilVal, Refusal{Message: "its text " + err.Error()}
 }
 
 // nesting returns how deeply the brackets of a text nest. Brackets inside strings count too.

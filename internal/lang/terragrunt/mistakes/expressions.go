@@ -1,6 +1,7 @@
 package mistakes
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -63,7 +64,7 @@ func inExpressions(f *tgfile.File) *syntax.Problem {
 	for _, expr := range expressionsIn(f.Block) {
 		parts := survey(expr)
 		for _, ref := range parts.references {
-			if problem := inReference(f, ref); problem != nil {
+			if problem := cmp.Or(inReference(f, ref), inDependencyUse(ref)); problem != nil {
 				return problem
 			}
 		}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
@@ -113,6 +115,18 @@ func (s shape) stranger(sort, name string, pos syntax.Span) *syntax.Problem {
 		return nil
 	}
 	return problem
+}
+
+// inDependencyUse finds a misspelling of outputs, as in dependency.vpc.output.id.
+func inDependencyUse(ref hcl.Traversal) *syntax.Problem {
+	if len(ref) < 3 || ref.RootName() != "dependency" {
+		return nil
+	}
+	step, _ := ref[2].(hcl.TraverseAttr)
+	if meant, misspelt := misspelling(step.Name, []string{"outputs", "inputs"}); misspelt && meant != step.Name {
+		return &syntax.Problem{Pos: syntax.SpanOf(ref.SourceRange()), Message: "a dependency has no attribute named " + step.Name, Hint: "write " + meant}
+	}
+	return nil
 }
 
 // misspelling is stricter than [text.Nearest], since a new name is often an old one with another word in it.

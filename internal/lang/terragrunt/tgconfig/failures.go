@@ -2,6 +2,8 @@ package tgconfig
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,6 +14,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // Failures evaluates every local and argument, as Terragrunt does before any command, and returns why some have no value.
@@ -92,6 +95,24 @@ func (c *Config) IsWrittenAsObject(name string) bool {
 	}
 	_, isObject := c.layers[i].body.Arguments[name].(*hclsyntax.ObjectConsExpr)
 	return isObject
+}
+
+// AbsentVarFiles returns the required_var_files that are not at their paths from the unit, and where each is named.
+// One may still come with the unit's source, or from the pipeline.
+func (c *Config) AbsentVarFiles() map[string]syntax.Span {
+	absent := map[string]syntax.Span{}
+	for _, terraform := range c.Blocks("terraform") {
+		for _, b := range terraform.Blocks() {
+			files := b.Setting("required_var_files")
+			for _, file := range files.Texts() {
+				name := workspace.Join(c.own.dir, file)
+				if _, err := c.own.run.view.Probe(name); errors.Is(err, fs.ErrNotExist) {
+					absent[c.own.run.view.Actual(name)] = files.Pos
+				}
+			}
+		}
+	}
+	return absent
 }
 
 // Undeclared returns a mistake for the first reference in each file to a dependency, a feature or an include that no file has.

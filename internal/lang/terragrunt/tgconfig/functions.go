@@ -36,6 +36,11 @@ var functions = map[string]function{
 	"read_tfvars_file":       choosing(fromUnit(unlessPrivate(readVariables))),
 	"mark_as_read":           fromUnit(markAsRead),
 
+	// The results of these decide no dependency, but their files have to be there.
+	"filebase64": fromFile(onlyFinds), "filemd5": fromFile(onlyFinds), "filesha1": fromFile(onlyFinds),
+	"filesha256": fromFile(onlyFinds), "filesha512": fromFile(onlyFinds),
+	"filebase64sha256": fromFile(onlyFinds), "filebase64sha512": fromFile(onlyFinds),
+
 	// Hooks often take their commands from these lists.
 	"get_terraform_commands_that_need_vars":        list("apply", "console", "destroy", "import", "plan", "push", "refresh"),
 	"get_terraform_commands_that_need_locking":     list("apply", "destroy", "import", "plan", "refresh", "taint", "untaint"),

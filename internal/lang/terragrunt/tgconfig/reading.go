@@ -73,6 +73,13 @@ func readFile(s *scope, c interp.Call, name string) (cty.Value, error) {
 	return trace.Text{{Text: string(f.Content), Pos: syntax.Start(f.Name), Flows: true}}.Value(), nil
 }
 
+func onlyFinds(s *scope, c interp.Call, name string) (cty.Value, error) {
+	if _, err := s.run.view.Find(name); err != nil {
+		return s.unread(c, name, err)
+	}
+	return trace.Unknown(c.Doubt()), nil
+}
+
 func fileExists(s *scope, c interp.Call, name string) (cty.Value, error) {
 	_, err := s.run.view.Find(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
