@@ -173,13 +173,18 @@ func TestTheEnginesRemedyNamesTheMirror(t *testing.T) {
     url     = "https://ci:secret@mirror.example.com/"
     include = ["hashicorp/null"]
   }
+  network_mirror {
+    url     = "https://mirror.example.com/secret/"
+    include = ["hashicorp/local"]
+  }
   filesystem_mirror { path = "/opt/my providers" }
   direct { include = ["hashicorp/tls"] }
 }`)
-	s.write("main.tf", "@need hashicorp/null; hashicorp/random; hashicorp/tls\nprovider \"null\" {}\n")
+	s.write("main.tf", "@need hashicorp/local; hashicorp/null; hashicorp/random; hashicorp/tls\nprovider \"null\" {}\n")
 	remedy := s.audit("--platform", "darwin_arm64").Findings[0].Remedy
 	for _, want := range []string{
 		"darwin_arm64 -net-mirror='https://mirror.example.com/' registry.terraform.io/hashicorp/null &&",
+		`darwin_arm64 -net-mirror="${MIRROR_URL:?}" registry.terraform.io/hashicorp/local &&`,
 		"darwin_arm64 -fs-mirror='/opt/my providers' registry.terraform.io/hashicorp/random &&",
 		"darwin_arm64 registry.terraform.io/hashicorp/tls",
 	} {

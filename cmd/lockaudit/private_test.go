@@ -103,6 +103,11 @@ var privateTexts = map[string]func(s *site) (flags []string){
 		s.write(".ENV", marker)
 		return s.plantInUnits(`file("../.ENV")`)
 	},
+	"the address of a mirror": func(s *site) []string {
+		s.registry.Configure("provider_installation {\n  network_mirror { url = \"" + s.registry.SecureURL + "/" + marker + "/\" }\n}")
+		s.write("r/main.tf", backend+"@need acme/cloud")
+		return []string{"--platform=darwin_arm64"}
+	},
 	"--env NAME": func(s *site) []string {
 		s.setenv("TOKEN=" + marker)
 		return s.plantInUnits(`get_env("TOKEN")`, "--env=TOKEN")

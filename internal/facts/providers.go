@@ -36,6 +36,7 @@ type Provider struct {
 // Mirror is a mirror as providers lock has to be told of it.
 type Mirror struct {
 	Flag, Location string
+	Private        bool // Location is a URL with a path, where some mirrors have their token
 }
 
 // Published is what a provider's registry or mirrors said.

@@ -2,6 +2,7 @@ package gather
 
 import (
 	"net/url"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
@@ -20,7 +21,7 @@ func (g *Gatherer) findMirrors(r *facts.Root) {
 		case cliconfig.NetworkMirror:
 			if address, err := url.Parse(method.Location); err == nil {
 				address.User, address.RawQuery = nil, "" // a report holds no credential
-				p.Mirror = facts.Mirror{Flag: "-net-mirror", Location: address.String()}
+				p.Mirror = facts.Mirror{Flag: "-net-mirror", Location: address.String(), Private: strings.Trim(address.Path, "/") != ""}
 			}
 		default:
 		}

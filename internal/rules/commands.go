@@ -73,7 +73,9 @@ func lock(r *facts.Root, only []*facts.Provider) string {
 	var commands []string
 	for _, group := range groups {
 		args := []string{platforms}
-		if mirror := group[0].Mirror; mirror != (facts.Mirror{}) {
+		if mirror := group[0].Mirror; mirror.Private {
+			args = append(args, mirror.Flag+`="${MIRROR_URL:?}"`)
+		} else if mirror != (facts.Mirror{}) {
 			args = append(args, mirror.Flag+"="+inert.Shell(mirror.Location))
 		}
 		for _, p := range group {

@@ -47,7 +47,7 @@ var settingForms = []struct {
 	name, wanted string
 	fits         func(tgconfig.Setting) bool
 }{
-	{"inputs", "a map", func(s tgconfig.Setting) bool { return s.Value.Type().IsObjectType() || s.Value.Type().IsMapType() }},
+	{"inputs", "a map", isMap},
 	{"prevent_destroy", "true or false", func(s tgconfig.Setting) bool { return slices.ContainsFunc([]string{"true", "false", "1", "0"}, s.Is) }},
 	{"terragrunt_version_constraint", `a constraint, such as ">= 1.0"`, func(s tgconfig.Setting) bool {
 		text, _ := s.Text()
@@ -64,5 +64,12 @@ func wrongValues(c *tgconfig.Config) (faults []syntax.Problem) {
 			faults = append(faults, refusal.WrongValue(s.Pos, form.name, form.wanted))
 		}
 	}
+	if config := c.RemoteState().Get("config"); config.IsSet() && config.Value.IsKnown() && !isMap(config) {
+		faults = append(faults, refusal.WrongValue(config.Pos, "the config of remote_state", "a map"))
+	}
 	return faults
+}
+
+func isMap(s tgconfig.Setting) bool {
+	return s.Value.Type().IsObjectType() || s.Value.Type().IsMapType()
 }
