@@ -40,6 +40,8 @@ func TestParitySetsTheEngineBesideThePrediction(t *testing.T) {
 			s.write("envs/"+root+"/.terraform.lock.hcl", "@lock hashicorp/null "+lock+"\n")
 		}
 		s.write("envs/odd/moved.tf", "moved {\nfrom = null_resource.a[1.5] # https://user:hunter2@example.com\nto = null_resource.b\n}\n")
+		s.write("ci/moved.txt", "") // a stand-in that has fallen behind its file
+		s.write(configFile, `root "envs/odd" { generated = { "moved.tf" = "ci/moved.txt" } }`)
 		s.write("envs/pass/.terraform/providers/kept", "")
 		before, err := dirhash.HashDir(s.dir, "", dirhash.Hash1)
 		must(t, err)
