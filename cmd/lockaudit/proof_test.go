@@ -70,7 +70,7 @@ func TestACommandChangesOnlyWhatItSays(t *testing.T) {
 		},
 		"an entry that only an ignored file needs": {
 			files: "-- LOCK --\n@lock acme/cloud 1.0.0\n-- main.tf --\nlocals {}\n-- .gitignore --\n*.gen.tf\n-- a.gen.tf --\n@need acme/cloud\n",
-			run:   "fix", says: []string{"kept acme/cloud, which is needed only with a.gen.tf"},
+			run:   "fix", status: found, says: []string{"with a.gen.tf, which git ignores", "name a file with generated"},
 		},
 		"another tool's version": {
 			files: unlockedRoot("r", "") + "-- mise.toml --\ntools = { node = \"1.5.7\", terraform = \"1.5.7\" }\n",

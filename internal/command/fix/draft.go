@@ -14,7 +14,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/rules"
-	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -92,16 +91,11 @@ func (j *job) draft(ctx context.Context) (_ *lockfile.File, kept func(lockfile.E
 		j.changes.add(w.changes...)
 		j.warnings.add(w.warnings...)
 	}
-	var personal []lockfile.Address
 	for _, e := range newest(j.entries).Entries {
 		switch {
 		case slices.ContainsFunc(wants, func(w *want) bool { return w.had(e.Provider) }):
 		case j.onlyStacks(): // the entry does no harm there, and a deployment's state may need it
 			file.Entries = append(file.Entries, e)
-		case j.neededWith(e.Provider) != "":
-			file.Entries, personal = append(file.Entries, e), append(personal, e.Provider)
-			j.warnings.addf("kept %s, which is needed only with %s: if the pipeline supplies that too, name it with generated or var_files in %s",
-				e.Provider.Short(file.Writer), j.neededWith(e.Provider), filename.Settings)
 		case j.keeps(e.Provider):
 			file.Entries, unused = append(file.Entries, e), append(unused, e.Provider)
 		default:
@@ -115,18 +109,7 @@ func (j *job) draft(ctx context.Context) (_ *lockfile.File, kept func(lockfile.E
 	if j.roots[0].Engine.Assumed && j.engine() == lockfile.OpenTofu && len(file.Entries) > 0 {
 		j.warnings.add("the lock file is for OpenTofu, which Terragrunt runs wherever tofu is installed: if CI runs Terraform, run fix again with --engine terraform")
 	}
-	unused = append(unused, personal...)
 	return file, func(e lockfile.Entry) bool { return slices.Contains(unused, e.Provider) }, cmp.Or(errs...)
-}
-
-// neededWith names the files that git ignores, and with which some root needs a provider. It returns "" if none does.
-func (j *job) neededWith(provider lockfile.Address) string {
-	for _, r := range j.roots {
-		if working := j.working[r.Dir]; working != nil && working.Provider(provider) != nil && len(working.Provider(provider).Needs) > 0 {
-			return j.gatherer.Personal(r)
-		}
-	}
-	return ""
 }
 
 // keeps reports whether the entry of a provider that nothing needs has to stay.
