@@ -35,8 +35,8 @@ type Provider struct {
 
 // Mirror is a mirror as providers lock has to be told of it.
 type Mirror struct {
-	Flag, Location string
-	Private        bool // Location is a URL with a path, where some mirrors have their token
+	Flag     string
+	Location string // "" for a URL with a path, which is private, since some mirrors have their token there
 }
 
 // Published is what a provider's registry or mirrors said.

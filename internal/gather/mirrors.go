@@ -19,9 +19,10 @@ func (g *Gatherer) findMirrors(r *facts.Root) {
 		case cliconfig.FilesystemMirror:
 			p.Mirror = facts.Mirror{Flag: "-fs-mirror", Location: method.Location}
 		case cliconfig.NetworkMirror:
-			if address, err := url.Parse(method.Location); err == nil {
+			p.Mirror.Flag = "-net-mirror"
+			if address, err := url.Parse(method.Location); err == nil && strings.Trim(address.Path, "/") == "" {
 				address.User, address.RawQuery = nil, "" // a report holds no credential
-				p.Mirror = facts.Mirror{Flag: "-net-mirror", Location: address.String(), Private: strings.Trim(address.Path, "/") != ""}
+				p.Mirror.Location = address.String()
 			}
 		default:
 		}

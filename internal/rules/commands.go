@@ -73,10 +73,10 @@ func lock(r *facts.Root, only []*facts.Provider) string {
 	var commands []string
 	for _, group := range groups {
 		args := []string{platforms}
-		if mirror := group[0].Mirror; mirror.Private {
-			args = append(args, mirror.Flag+`="${MIRROR_URL:?}"`)
-		} else if mirror != (facts.Mirror{}) {
+		if mirror := group[0].Mirror; mirror.Location != "" {
 			args = append(args, mirror.Flag+"="+inert.Shell(mirror.Location))
+		} else if mirror.Flag != "" {
+			args = append(args, mirror.Flag+`="${MIRROR_URL:?}"`)
 		}
 		for _, p := range group {
 			if only != nil || len(groups) > 1 {

@@ -59,9 +59,12 @@ func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, erro
 	if err != nil {
 		return nil, err
 	}
-	err = p.prove(ctx, g)
+	if err := p.prove(ctx, g); err != nil {
+		return nil, err
+	}
+	working, err := inWorkingTree(ctx, g, run.Roots)
 	for _, j := range p.jobs {
-		j.tellOfWorkingTree()
+		j.tellOfWorkingTree(working)
 	}
 	return p, err
 }
@@ -69,11 +72,7 @@ func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, erro
 // PlanFor drafts the lock files of roots that have been read, and leaves the proof to its caller.
 // The roots must include all that share a lock file with one of them.
 func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Options) (*Plan, error) {
-	working, err := inWorkingTree(ctx, g, run.Roots)
-	if err != nil {
-		return nil, err
-	}
-	jobs := byLock(&planner{opts, g, rewrite.Repositories(g.Workspace, g.Request), working}, run.Roots)
+	jobs := byLock(&planner{Options: opts, gatherer: g, tops: rewrite.Repositories(g.Workspace, g.Request)}, run.Roots)
 	g.Progress.Begin("locks", len(jobs))
 	defer g.Progress.End()
 	parallel.Each(parallel.Remote, len(jobs), func(i int) {

@@ -26,7 +26,6 @@ type planner struct {
 	Options
 	gatherer *gather.Gatherer
 	tops     rewrite.Tops
-	working  map[string]*facts.Root // by folder, the roots that the working tree has otherwise than a clean checkout
 }
 
 // job is the work on one lock file, for all the roots that use that file.

@@ -66,9 +66,9 @@ func inWorkingTree(ctx context.Context, g *gather.Gatherer, roots []*facts.Root)
 }
 
 // tellOfWorkingTree says where a lock file suits a clean checkout, and the audit of the working tree will still find fault with it.
-func (j *job) tellOfWorkingTree() {
+func (j *job) tellOfWorkingTree(working map[string]*facts.Root) {
 	for _, clean := range j.roots {
-		r := j.working[clean.Dir]
+		r := working[clean.Dir]
 		if r == nil || j.obstacle != nil {
 			continue
 		} else if j.drafted != nil {
