@@ -34,8 +34,26 @@ func CostOf(name string, args []cty.Value) int {
 	case "distinct":
 		size := SizeOf(cty.TupleVal(args))
 		return size * size / ValueCost / 8
+	case "parseint":
+		return len(text[0]) * len(text[0]) / 64
+	case "csvdecode": // each row repeats the names in the first
+		header, _, _ := strings.Cut(text[0], "\n")
+		return len(header) * strings.Count(text[0], "\n")
+	case "setproduct":
+		return productCost(args)
 	}
 	return 0
+}
+
+// productCost is the size of all the combinations of one element from each argument.
+func productCost(args []cty.Value) int {
+	cost := ValueCost * len(args)
+	for _, arg := range args {
+		if arg, _ = arg.Unmark(); arg.IsKnown() && !arg.IsNull() && arg.CanIterateElements() {
+			cost = min(cost*arg.LengthInt(), int(Full)+1)
+		}
+	}
+	return cost
 }
 
 var (

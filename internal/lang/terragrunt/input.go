@@ -66,12 +66,12 @@ func givesInitValues(c *tgconfig.Config) string {
 	return ""
 }
 
-// AllReads is [Unit.Reads] with the files that a string only names, as those for hooks. Each call works them out again.
-// A file whose name is unknown is missing from the result.
+// AllReads is [Unit.Reads] with the files that a string only names, as those for hooks, and the folders that fileset lists.
+// Each call works them out again. A file whose name is unknown is missing from the result.
 func (u *Unit) AllReads() []string {
 	run := u.reader.configs.Begin(u.top, u.env)
 	if c, _ := run.Unit(u.place, u.config); c != nil {
 		c.Survey()
 	}
-	return text.Distinct(slices.Concat(u.Reads, run.Reads()))
+	return text.Distinct(slices.Concat(u.Reads, run.Reads(), run.Listed()))
 }

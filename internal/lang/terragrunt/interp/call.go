@@ -109,6 +109,9 @@ func (n *node) callPure(e *hclsyntax.FunctionCallExpr, args []cty.Value) (cty.Va
 			return n.decode(e, text, trace.On(args[0]))
 		}
 	}
+	if v, ok := n.applyToMembers(e, args); ok {
+		return v, nil
+	}
 	if e.Name == "merge" || e.Name == "lookup" { // these only pick among elements, so the elements' marks stay true
 		return n.apply(e, args, bare)
 	}
@@ -126,10 +129,13 @@ func (n *node) apply(e *hclsyntax.FunctionCallExpr, args []cty.Value, pass passi
 	}
 	v, diags := call.Value(&hcl.EvalContext{Functions: pureFunctions})
 	if diags.HasErrors() { // a function's own error may quote a value
-		return v, Refusal{Message: "it does not take these arguments", Unsure: !slices.Contains(faithfulFunctions, e.Name)}
+		return v, Refusal{Message: "it does not take these arguments", Unsure: slices.Contains(unifyingFunctions, e.Name)}
 	}
 	return v, nil
 }
 
-// faithfulFunctions refuse just what Terragrunt's do. The others may stumble over a type that Terragrunt would have converted.
-var faithfulFunctions = []string{"lookup", "merge", "regex", "tonumber"}
+// unifyingFunctions need one type for all elements. They may fail here and not in Terragrunt,
+// which gives both branches of a conditional one type, while only the branch that is taken is evaluated here.
+var unifyingFunctions = []string{
+	"chunklist", "distinct", "setintersection", "setproduct", "setsubtract", "setunion", "tolist", "tomap", "toset",
+}

@@ -37,6 +37,8 @@ func (n *node) evaluate(expr hclsyntax.Expression, ctx *hcl.EvalContext) (cty.Va
 		return n.call(e, ctx)
 	case *hclsyntax.ConditionalExpr:
 		return n.in.conditional(e, ctx)
+	case *hclsyntax.ForExpr:
+		return n.forEach(e, ctx)
 	case *hclsyntax.TemplateExpr:
 		return n.in.template(e, ctx)
 	case *hclsyntax.TemplateJoinExpr:
@@ -58,10 +60,6 @@ func (n *node) rebuild(expr hclsyntax.Expression) hclsyntax.Expression {
 		for i, item := range e.Items {
 			e.Items[i] = hclsyntax.ObjectConsItem{KeyExpr: n.bind(item.KeyExpr, plain), ValueExpr: n.bind(item.ValueExpr, whole)}
 		}
-		return e
-	case *hclsyntax.ForExpr:
-		e = new(*e)
-		e.CollExpr, e.KeyExpr, e.ValExpr, e.CondExpr = n.bind(e.CollExpr, bare), n.bind(e.KeyExpr, plain), n.bind(e.ValExpr, whole), n.bind(e.CondExpr, plain)
 		return e
 	case *hclsyntax.IndexExpr:
 		e = new(*e)

@@ -4,11 +4,12 @@ import (
 	"encoding/base64"
 	"maps"
 	"path"
+	"strings"
 
+	"github.com/hashicorp/go-cty-funcs/cidr"
 	yaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
-	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/lockaudit/lockaudit/internal/lang/eval"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
@@ -20,26 +21,13 @@ var pureFunctions = func() map[string]function.Function {
 		"base64decode": onText(base64Decode),
 		"base64encode": onText(func(text string) (string, error) { return base64.StdEncoding.EncodeToString([]byte(text)), nil }),
 		"basename":     onText(func(name string) (string, error) { return path.Base(name), nil }),
-		"coalescelist": stdlib.CoalesceListFunc,
+		"cidrhost":     onIPv4(cidr.HostFunc),
+		"cidrnetmask":  onIPv4(cidr.NetmaskFunc),
+		"cidrsubnet":   onIPv4(cidr.SubnetFunc),
+		"cidrsubnets":  onIPv4(cidr.SubnetsFunc),
 		"dirname":      onText(func(name string) (string, error) { return path.Dir(name), nil }),
-		"distinct":     stdlib.DistinctFunc,
-		"formatlist":   stdlib.FormatListFunc,
-		"indent":       stdlib.IndentFunc,
-		"jsonencode":   stdlib.JSONEncodeFunc,
-		"max":          stdlib.MaxFunc,
-		"min":          stdlib.MinFunc,
-		"range":        stdlib.RangeFunc,
-		"reverse":      stdlib.ReverseListFunc,
-		"setunion":     stdlib.SetUnionFunc,
-		"slice":        stdlib.SliceFunc,
-		"sort":         stdlib.SortFunc,
-		"title":        stdlib.TitleFunc,
-		"tobool":       stdlib.MakeToFunc(cty.Bool),
-		"tolist":       stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
-		"tomap":        stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
-		"toset":        stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
 		"yamldecode":   eval.Variadic(yamlDecode),
-		"zipmap":       stdlib.ZipmapFunc,
+		"yamlencode":   yaml.YAMLEncodeFunc,
 	}
 	maps.Copy(all, eval.Functions)
 	return all
@@ -52,6 +40,19 @@ func onText(f func(string) (string, error)) function.Function {
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 			text, err := f(args[0].AsString())
 			return cty.StringVal(text), err
+		},
+	})
+}
+
+// onIPv4 leaves an IPv6 prefix unknown, because the library refuses large numbers that Terragrunt takes.
+func onIPv4(f function.Function) function.Function {
+	return function.New(&function.Spec{
+		Params: f.Params(), VarParam: f.VarParam(), Type: function.StaticReturnType(cty.DynamicPseudoType),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			if strings.Contains(args[0].AsString(), ":") {
+				return cty.DynamicVal, nil
+			}
+			return f.Call(args)
 		},
 	})
 }

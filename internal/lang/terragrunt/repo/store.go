@@ -32,6 +32,7 @@ type Store struct {
 	contents once.ErrMap[string, []byte]
 	configs  once.ErrMap[string, *tgfile.File]
 	data     once.ErrMap[string, *Data]
+	globs    once.Map[globKey, matches]
 	lines    once.Map[string, [][]byte]
 	ignores  once.Map[string, *gitignore.Matcher] // by the top of the repository
 }

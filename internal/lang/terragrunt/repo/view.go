@@ -33,6 +33,7 @@ func (s *Store) View(top string, place *Place) *View {
 // Usage is what the result of an evaluation depends on.
 type Usage struct {
 	Reads     map[string]bool // the real names of the files and folders that were found
+	Listed    map[string]bool // the folders that fileset has listed, and the private files that it has found there
 	Variables map[string]bool // the names that get_env was asked for
 	Absent    map[string]bool // the names that were looked for in vain
 	Personal  bool            // another unit might get a different result
@@ -40,12 +41,13 @@ type Usage struct {
 
 // NewUsage returns an empty usage.
 func NewUsage() Usage {
-	return Usage{Reads: map[string]bool{}, Variables: map[string]bool{}, Absent: map[string]bool{}}
+	return Usage{Reads: map[string]bool{}, Listed: map[string]bool{}, Variables: map[string]bool{}, Absent: map[string]bool{}}
 }
 
 // Add makes u depend on all that other depends on.
 func (u *Usage) Add(other Usage) {
 	maps.Copy(u.Reads, other.Reads)
+	maps.Copy(u.Listed, other.Listed)
 	maps.Copy(u.Variables, other.Variables)
 	maps.Copy(u.Absent, other.Absent)
 	u.Personal = u.Personal || other.Personal

@@ -31,6 +31,7 @@ var functions = map[string]function{
 	// The functions of the engines' language resolve a path from the calling file, and Terragrunt's own from the unit.
 	"file":                   choosing(fromFile(unlessPrivate(readFile))),
 	"fileexists":             choosing(fromFile(fileExists)),
+	"fileset":                fromFile(fileSet),
 	"templatefile":           choosing(fromFile(unlessPrivate(templateFile))),
 	"read_terragrunt_config": choosing(fromUnit(unlessPrivate(readConfig))),
 	"read_tfvars_file":       choosing(fromUnit(unlessPrivate(readVariables))),

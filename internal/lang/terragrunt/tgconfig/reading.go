@@ -88,6 +88,26 @@ func fileExists(s *scope, c interp.Call, name string) (cty.Value, error) {
 	return cty.BoolVal(err == nil), nil
 }
 
+// fileSet gives an unknown set that has at least the files which are here, since a pipeline may write more.
+func fileSet(s *scope, c interp.Call, dir string) (cty.Value, error) {
+	if len(c.Args) != 2 {
+		return cty.NilVal, interp.ErrArguments
+	}
+	pattern, isKnown := syntax.AsString(trace.Bare(c.Args[1]))
+	if !isKnown {
+		s.run.view.Glob(path.Join(dir, "**")) // any file there may be meant
+		return trace.Unknown(c.Doubt()), nil
+	}
+	var names []cty.Value
+	for _, file := range s.run.view.Glob(path.Join(dir, pattern)) {
+		names = append(names, cty.StringVal(workspace.Rel(dir, file)))
+	}
+	if names == nil {
+		return trace.Unknown(c.Doubt()), nil
+	}
+	return trace.AtLeast(cty.SetVal(names), c.Doubt()), nil
+}
+
 func templateFile(s *scope, c interp.Call, name string) (cty.Value, error) {
 	f, err := s.run.view.Data(name)
 	if err != nil {

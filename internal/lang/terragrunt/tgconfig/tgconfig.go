@@ -93,6 +93,9 @@ func (e *Evaluation) View() *repo.View { return e.view }
 // Reads returns the files and folders that have been used so far, sorted.
 func (e *Evaluation) Reads() []string { return sortedKeys(e.view.Used.Reads) }
 
+// Listed returns the folders that fileset has listed so far, and the private files among its results, sorted.
+func (e *Evaluation) Listed() []string { return sortedKeys(e.view.Used.Listed) }
+
 // Absent returns the names that have been looked for in vain, sorted.
 func (e *Evaluation) Absent() []string { return sortedKeys(e.view.Used.Absent) }
 
