@@ -12,9 +12,8 @@ import (
 )
 
 // checkMocks reads the folders that a test file's mock providers take their data from, but for those already checked.
-// It passes over a root that runs in a copy, of which only the top and the folder of tests are known.
 func (w *walk) checkMocks(root *Module, tests *tffile.File, checked map[string]bool) {
-	if w.root.Copied || !w.Release.Has(feature.MockProviders) {
+	if !w.Release.Has(feature.MockProviders) {
 		return
 	}
 	for _, p := range tests.Providers {
@@ -39,6 +38,8 @@ func (w *walk) checkMockSource(root *Module, p tffile.Provider, dir string) {
 		w.readMocks(root, resolved)
 	case w.pipelineFills(dir):
 		w.readMocks(root, dir)
+	case w.root.Copied:
+		unseen(" is not in the module, and may not be in the copy that the engine runs in", "put that folder into the module")
 	default:
 		w.Graph.AddFault(root, diag.Fault{
 			Pos: p.MockDir.Pos, Message: what + " is not there",
@@ -48,7 +49,11 @@ func (w *walk) checkMockSource(root *Module, p tffile.Provider, dir string) {
 }
 
 func (w *walk) readMocks(root *Module, dir string) {
-	mocks := w.root.Folder.Mocks(w.root.Layout.List(dir, filename.Mock), w.loader.Read)
+	list := w.root.Layout.List
+	if w.root.Copied { // the layout of a copy knows only its top and its folder of tests
+		list = w.loader.List
+	}
+	mocks := w.root.Folder.Mocks(list(dir, filename.Mock), w.loader.Read)
 	w.Graph.adopt(root, mocks.Faults, mocks.Gaps)
 }
 

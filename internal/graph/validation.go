@@ -3,6 +3,7 @@ package graph
 import (
 	"path"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
@@ -11,10 +12,16 @@ func (w *walk) checkValidations(v *visit) {
 	if w.inTests || w.root.Component {
 		return
 	}
-	for _, fault := range v.scope.CheckValidations() {
+	faults, gaps := v.scope.CheckValidations()
+	w.Graph.adopt(v.module, nil, gaps)
+	for _, fault := range faults {
 		// A condition in a generated file may hold a placeholder for a part that is not known.
-		file := fault.Pos.Filename
-		if generated := workspace.IsMounted(file) && path.Dir(file) != v.module.Dir; !generated {
+		if file := fault.Pos.Filename; workspace.IsMounted(file) && path.Dir(file) != v.module.Dir {
+			w.Graph.AddGap(v.module, diag.Gap{
+				Kind: diag.NotAssembled, Pos: fault.Pos, Reason: "a const variable may fail this generated validation",
+				Hint: "check its value, or declare the variable in a file that is not generated",
+			})
+		} else {
 			w.Graph.AddFault(v.module, fault)
 		}
 	}

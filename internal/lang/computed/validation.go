@@ -1,36 +1,64 @@
 package computed
 
 import (
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/shape"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 )
 
 // CheckValidations holds the module's const variables against their own conditions, as Terraform does during init.
 // A message has neither the value nor the error_message, which may be built from it, since the value may be a secret.
-func (s *Scope) CheckValidations() (faults []diag.Fault) {
+func (s *Scope) CheckValidations() (faults []diag.Fault, gaps []diag.Gap) {
 	if !s.folder.Release.In(feature.ValidatedConstants) {
-		return nil
+		return nil, nil
 	}
 	for _, v := range s.folder.Variables.Items {
-		if !v.Const.IsTrue() {
-			continue
+		if !v.Const.IsTrue() || !s.reference(v.Address).value.IsWhollyKnown() {
+			continue // CheckConstants reports a variable that has no value
 		}
 		for _, condition := range v.Conditions {
-			if s.isFalse(condition) {
+			switch o, racing := s.value(condition), s.racingReference(v.Address, condition); {
+			case o.failsAsCondition():
 				faults = append(faults, s.failedValidation(v.Address, condition))
+			case racing != "":
+				gaps = append(gaps, unsureValidation(v.Address, condition, racing+", which init may not have evaluated yet"))
+			case !o.value.IsKnown() && o.doubt.reason != "":
+				gaps = append(gaps, unsureValidation(v.Address, condition, o.doubt.reason))
 			}
 		}
 	}
-	return faults
+	return faults, gaps
 }
 
-// isFalse reports whether a condition is false, with nothing in it that could not be evaluated.
-func (s *Scope) isFalse(condition *tffile.Expression) bool {
-	o := s.value(condition)
-	text, _ := syntax.AsString(o.value)
-	return text == "false" && o.obstacles == obstacles{}
+// failsAsCondition reports whether the outcome is sure to be an error, or a value other than true.
+func (o outcome) failsAsCondition() bool {
+	if o.doubt.reason != "" || o.secret != "" {
+		return false
+	}
+	if !o.value.IsKnown() {
+		return o.invalid != ""
+	}
+	truth, err := convert.Convert(o.value, cty.Bool)
+	return err != nil || !truth.RawEquals(cty.True)
+}
+
+// racingReference returns the first local value or other const variable that a variable's condition uses, or "".
+// Terraform 1.15.5 does not wait for those, so the same init passes on one run and fails on the next.
+func (s *Scope) racingReference(address string, condition *tffile.Expression) string {
+	for _, ref := range condition.Parse().Variables() {
+		name := shape.RefName(ref)
+		other, isVariable := s.folder.Variables.Get(name)
+		if strings.HasPrefix(name, "local.") || isVariable && name != address && other.Const.IsTrue() {
+			return name
+		}
+	}
+	return ""
 }
 
 func (s *Scope) failedValidation(address string, condition *tffile.Expression) diag.Fault {
@@ -41,5 +69,12 @@ func (s *Scope) failedValidation(address string, condition *tffile.Expression) d
 	return diag.Fault{
 		Pos: condition.Pos, Message: address + " is const, and " + value + " fails this validation",
 		Hint: "give it a value that meets the condition",
+	}
+}
+
+func unsureValidation(address string, condition *tffile.Expression, why string) diag.Gap {
+	return diag.Gap{
+		Kind: diag.NotEvaluated, Pos: condition.Pos, Reason: address + " is const, and its validation depends on " + why,
+		Hint: "write the condition without that, or make it a precondition",
 	}
 }
