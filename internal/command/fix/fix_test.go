@@ -86,6 +86,11 @@ func TestVersions(t *testing.T) {
 		given: root("~> 1.0", entry("a", "2.0.0", ">= 2.0.0", linux)),
 		says:  "mended: moved acme/a from 2.0.0 to 1.1.0, an older major version", written: locked(entry("a", "1.1.0", "~> 1.0", linux)),
 	}, {
+		name:    "a comment stays when its entry moves",
+		given:   root("~> 1.0", "\n# Ask the platform team."+entry("a", "1.0.5", "~> 1.0")),
+		says:    "mended: moved acme/a from 1.0.5 to 1.1.0; registry.terraform.io has no acme/a 1.0.5",
+		written: locked("\n# Ask the platform team." + entry("a", "1.1.0", "~> 1.0", linux)),
+	}, {
 		name:  "a withdrawn version moves",
 		given: root("~> 1.0", entry("a", "1.0.5", "~> 1.0")),
 		says:  "mended: moved acme/a from 1.0.5 to 1.1.0; registry.terraform.io has no acme/a 1.0.5", written: locked(entry("a", "1.1.0", "~> 1.0", linux)),

@@ -144,7 +144,7 @@ func (j *job) plan(ctx context.Context) (err error) {
 	if err := j.tops.Admit(j.gatherer.Workspace, j.name()); err != nil {
 		return unwritten(err)
 	}
-	j.drafted, j.edit.New = draft, syntax.InLineEndsOf(j.edit.Old, draft.Bytes())
+	j.drafted, j.edit.New = draft, syntax.InLineEndsOf(j.edit.Old, withComments(j.edit.Old, draft.Bytes()))
 	return nil
 }
 
