@@ -67,6 +67,11 @@ func TestWhatWorkedAtTheBaseMustStillWork(t *testing.T) {
 	})
 }
 
+// projects returns an atlantis.yaml with the versions of envs/a and envs/b.
+func projects(a, b string) string {
+	return "projects:\n- dir: envs/a\n  terraform_version: v" + a + "\n- dir: envs/b\n  terraform_version: v" + b + "\n"
+}
+
 func TestTheEngineThatCIRunsIsJudged(t *testing.T) {
 	t.Parallel()
 	type files = map[string]string
@@ -77,7 +82,18 @@ func TestTheEngineThatCIRunsIsJudged(t *testing.T) {
 	setting := func(version string) string { return `engine_version = "` + version + `"` }
 	inCI := files{planWorkflow: installing("1.9.8")}
 	inBoth := files{planWorkflow: installing("1.9.8"), configFile: setting("1.9.8")}
+	inAtlantis := files{"atlantis.yaml": projects("1.9.8", "1.10.2")}
 	reviewEach(t, map[string]pullRequest{
+		"a root asks for more than its project has": {before: inAtlantis, edit: files{"envs/a/x.tf": requiring(">= 1.10")}, want: mismatch},
+		"other projects have enough, or no version": {before: inAtlantis, edit: files{"envs/b/x.tf": requiring(">= 1.10"), "envs/c/x.tf": requiring(">= 1.11")}},
+		"the project moves with it": {
+			before: inAtlantis, edit: files{"envs/a/x.tf": requiring(">= 1.10"), "atlantis.yaml": projects("1.10.2", "1.10.2")},
+		},
+		"two projects swap their versions": {
+			before: files{"atlantis.yaml": projects("1.9.8", "1.10.2"), "envs/a/x.tf": requiring("~> 1.9.0")},
+			edit:   files{"atlantis.yaml": projects("1.10.2", "1.9.8")}, want: mismatch,
+		},
+		"a project gets a version":                   {before: files{"envs/a/x.tf": requiring(">= 1.10")}, edit: inAtlantis, want: mismatch},
 		"a root asks for more than the pipeline has": {before: inCI, edit: files{"envs/a/x.tf": requiring(">= 1.10")}, want: mismatch},
 		"the pipeline moves with it":                 {before: inCI, edit: files{"envs/a/x.tf": requiring(">= 1.10"), planWorkflow: installing("1.10.2")}},
 		"the pipeline names a range":                 {before: files{planWorkflow: installing("~1")}, edit: files{"envs/a/x.tf": requiring(">= 1.10")}},

@@ -68,6 +68,15 @@ func TestACommandChangesOnlyWhatItSays(t *testing.T) {
 				"-- .github/workflows/a.yml --\n" + installing("1.9.8") + "-- .github/workflows/b.yml --\n" + installing("1.9.8"),
 			run: "upgrade engine a", edits: []string{"a/.terraform-version", "1.9.8", "1.10.2", "a/main.tf", "1.9.0", "1.10.2"}, says: []string{"a.yml:6 still installs 1.9.8"},
 		},
+		"one project of Atlantis": {
+			files: unlockedRoot("envs/a", requiring("~> 1.9.0")) + unlockedRoot("envs/b", "") + "-- atlantis.yaml --\n" + projects("1.9.8", "1.5.7"),
+			run:   "upgrade engine envs/a", edits: []string{"envs/a/main.tf", "1.9.0", "1.10.2", "atlantis.yaml", "v1.9.8", "v1.10.2"}, says: []string{"terraform 1.9.8 -> 1.10.2"},
+		},
+		"projects that share a version": {
+			files: unlockedRoot("a", requiring("~> 1.9.0")) + unlockedRoot("b", "") +
+				"-- atlantis.yaml --\nprojects:\n- &a\n  dir: a\n  terraform_version: v1.9.8\n- <<: *a\n  dir: b\n",
+			run: "upgrade engine a", status: found, says: []string{"the version that atlantis.yaml:4 installs"},
+		},
 		"an entry that only an ignored file needs": {
 			files: "-- LOCK --\n@lock acme/cloud 1.0.0\n-- main.tf --\nlocals {}\n-- .gitignore --\n*.gen.tf\n-- a.gen.tf --\n@need acme/cloud\n",
 			run:   "fix", status: found, says: []string{"with a.gen.tf, which git ignores", "name a file with generated"},

@@ -18,8 +18,8 @@ func (b *Base) Affected(ctx context.Context, roots []*facts.Root) ([]*facts.Root
 	if b.Unchanged() {
 		return nil, nil
 	}
-	if b.gate.Now.Policy.Differs(&b.gate.Then.Policy) || b.installs.differ() {
-		return roots, nil // a policy is a setting of every root, and so is the engine that the pipelines install
+	if b.gate.Now.Policy.Differs(&b.gate.Then.Policy) {
+		return roots, nil // a policy is a setting of every root
 	}
 	repo := b.now.Finder.Repository(b.top)
 	c := changeOf(b.top, slices.Concat(b.rewind.changed, repo.LinksTo(b.rewind.changed)))
@@ -102,7 +102,7 @@ func (b *Base) setUpAnew(c *change, r *facts.Root) bool {
 	switch {
 	case !found || e.Library != r.Library || now.Excludes(r.Dir) != then.Excludes(r.Dir) || !reflect.DeepEqual(now.For(r.Dir), then.For(r.Dir)):
 		return true
-	case slices.ContainsFunc(b.now.InputFiles(r), c.touches):
+	case slices.ContainsFunc(b.now.InputFiles(r), c.touches), b.installs.differ(r.Dir):
 		return true
 	case !c.governs && !c.moduleLock:
 		return false

@@ -34,21 +34,25 @@ type installs struct {
 }
 
 func (b *Base) readInstalls() installs {
-	known := new(once.Map[ci.Install, bool])
+	known := new(once.Map[syntax.Span, bool])
 	excludes := func(e discover.Entry, in ci.Install) bool {
 		engine := b.then.Root(e).Engine
 		return engine.Name == in.Engine && engine.Source == facts.NotKnown && !b.then.Finder.RequiredVersion(e).Admits(in.Version)
 	}
 	servesAll := func(in ci.Install) bool {
-		return known.Get(in, func() bool {
+		return known.Get(in.Pos, func() bool {
 			return !slices.ContainsFunc(b.then.Finder.Repository(b.top).Entries(), func(e discover.Entry) bool {
-				return !e.Library && excludes(e, in)
+				return !e.Library && in.MayServe(e.Dir) && excludes(e, in)
 			})
 		})
 	}
-	used := new(once.Map[ci.Install, bool])
+	type release struct {
+		name    lockfile.Engine
+		version constraint.Version
+	}
+	used := new(once.Map[release, bool])
 	stillUsed := func(name lockfile.Engine, version constraint.Version) bool {
-		return used.Get(ci.Install{Engine: name, Version: version}, func() bool {
+		return used.Get(release{name, version}, func() bool {
 			return slices.ContainsFunc(b.now.Finder.Repository(b.top).Entries(), func(e discover.Entry) bool {
 				engine := b.now.Root(e).Engine
 				return !e.Library && engine.Name == name && (engine.Source == facts.NotKnown || engine.Version == version)
@@ -58,15 +62,16 @@ func (b *Base) readInstalls() installs {
 	return installs{ci.Read(b.then.Workspace.Tree, b.top), ci.Read(b.now.Workspace.Tree, b.top), servesAll, stillUsed}
 }
 
-// differ reports whether the change has the pipelines install other engines.
-func (in installs) differ() bool {
+// differ reports whether the change has the pipelines install other engines for the root in a folder.
+func (in installs) differ(dir string) bool {
 	lacks := func(in, from ci.Installs) bool {
 		return slices.ContainsFunc(from, func(line ci.Install) bool {
 			_, found := in.Of(line.Engine).Find(line.Version)
 			return !found
 		})
 	}
-	return lacks(in.then, in.now) || lacks(in.now, in.then)
+	then, now := in.then.For(dir), in.now.For(dir)
+	return lacks(then, now) || lacks(now, then)
 }
 
 // obeyCI has a root judged for the engine that CI will run, where the change makes that differ from the one in its settings.
@@ -96,8 +101,9 @@ func (b *Base) obeyCI(ctx context.Context, r *facts.Root) {
 	}
 	r.Engine.Version, r.Engine.Source = version, source
 	b.now.Graphs.Read(ctx, r)
-	if r.Before != nil && statedBy[was.Engine.Source] == "" && source == facts.FromPipeline {
-		was.Engine.Version, was.Engine.Source = b.installs.then.Of(was.Engine.Name).Binding()[0].Version, source
+	then := b.installs.then.For(was.Dir).Of(was.Engine.Name).Binding()
+	if r.Before != nil && statedBy[was.Engine.Source] == "" && source == facts.FromPipeline && len(then) == 1 {
+		was.Engine.Version, was.Engine.Source = then[0].Version, source
 		b.then.Graphs.Read(ctx, was)
 	}
 }
@@ -116,11 +122,11 @@ func (b *Base) engineInCI(r, was *facts.Root) (lockfile.Engine, syntax.Span) {
 		}
 		return other, cmp.Or(at, syntax.Start(path.Join(r.Dir, filename.Unit)))
 	}
-	switch {
+	switch then, now := b.installs.then.For(was.Dir), b.installs.now.For(r.Dir); {
 	case r.Before == nil || r.Kind.Engine != "":
 	case was.Engine.Name != r.Engine.Name && !r.Engine.Told: // only the lock file has changed, which is engine-switched
-	case b.installs.now.OnlyEngine() == other && b.installs.then.OnlyEngine() == was.Engine.Name:
-		return other, b.installs.now[0].Pos
+	case now.OnlyEngine() == other && then.OnlyEngine() == was.Engine.Name:
+		return other, now[0].Pos
 	case r.Engine.Pinned == other && was.Engine.Pinned == r.Engine.Name && r.VersionFile == nil:
 		file := b.now.VersionFile(r, other)
 		return other, syntax.Between(file.Pos, file.End)
@@ -146,7 +152,11 @@ func (b *Base) versionInCI(r, was *facts.Root) (constraint.Version, facts.Versio
 
 // pipelineOf returns the line that installs the engine for a root, if the base shows which that is, and the change bears on it.
 func (b *Base) pipelineOf(r, was *facts.Root) (_ ci.Install, serves bool) {
-	then, now := b.installs.then.Of(r.Engine.Name).Binding(), b.installs.now.Of(r.Engine.Name).Binding()
+	then := b.installs.then.For(was.Dir).Of(r.Engine.Name).Binding()
+	now := b.installs.now.For(r.Dir).Of(r.Engine.Name).Binding()
+	if len(now) == 1 && now[0].Projects != nil && (len(then) == 0 || then[0].Projects == nil) {
+		return now[0], true // a new pin for this very root needs no base to show whom it serves
+	}
 	if statedBy[was.Engine.Source] == "" {
 		if len(then) != 1 || len(now) != 1 {
 			return ci.Install{}, false
@@ -177,7 +187,7 @@ func (b *Base) pipelineOf(r, was *facts.Root) (_ ci.Install, serves bool) {
 
 // laggard returns a line that still installs the version which a root has left, if no other root has stayed on that version.
 func (b *Base) laggard(r, was *facts.Root) (_ ci.Install, lags bool) {
-	old, now := was.Engine.Version, b.installs.now.Of(r.Engine.Name)
+	old, now := was.Engine.Version, b.installs.now.For(r.Dir).Of(r.Engine.Name)
 	i := slices.IndexFunc(now, func(in ci.Install) bool { return in.Gives(old) && !in.Gives(r.Engine.Version) })
 	if i < 0 || statedBy[r.Engine.Source] == "" || b.installs.stillUsed(now[i].Engine, old) {
 		return ci.Install{}, false

@@ -75,7 +75,7 @@ func withoutVersions(choices []choice) (bare []choice) {
 func stated(r *facts.Root, engine lockfile.Engine, top string, pipelines ci.Installs) choice {
 	required := r.RequiredVersion.Set()
 	c := choice{dir: r.Dir, engine: engine}
-	named := pipelines.Of(engine).Versions()
+	named := pipelines.For(r.Dir).Of(engine).Versions()
 	inCI := slices.IndexFunc(named, func(in ci.Install) bool { return required.Admits(in.Version) })
 	only, exact := required.Range().Single()
 	switch {

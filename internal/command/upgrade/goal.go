@@ -20,6 +20,8 @@ type goal struct {
 	to      dependency.Release
 	uses    map[string]*dependency.Offer // by the root's folder
 	changes map[string]bool              // those of the roots that are not there yet
+
+	installed map[string]string // the engine's version that a pipeline had for each root, where that line is edited
 }
 
 func (g *goal) String() string { return g.Name + " " + g.to.Name }
@@ -39,7 +41,7 @@ func (p *planner) aim(ctx context.Context, offers []*dependency.Offer) {
 }
 
 func (p *planner) addGoal(to dependency.Release, offers []*dependency.Offer) *goal {
-	g := &goal{to: to, uses: map[string]*dependency.Offer{}, changes: map[string]bool{}}
+	g := &goal{to: to, uses: map[string]*dependency.Offer{}, changes: map[string]bool{}, installed: map[string]string{}}
 	for _, o := range offers {
 		r := o.Root
 		g.Dependency, g.uses[r.Dir] = o.Dependency, o

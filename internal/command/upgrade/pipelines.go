@@ -23,15 +23,17 @@ func (p *planner) movePipelines(g *goal) {
 		installs := ci.Read(ws.Tree, top).Of(engine)
 		for _, in := range installs {
 			isElsewhere := func(other ci.Install) bool { return other.Pos.Filename != in.Pos.Filename }
-			if in.Named() != "" && !in.Gives(g.to.Version) && len(roots) > 0 {
-				p.movePipeline(g, roots, in, len(installs.Binding()) == 1 && !slices.ContainsFunc(installs, isElsewhere))
+			its := slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return !in.MayServe(r.Dir) })
+			if in.Named() != "" && !in.Gives(g.to.Version) && len(its) > 0 {
+				isOnly := len(installs.Binding()) == 1 && !slices.ContainsFunc(installs, isElsewhere)
+				p.movePipeline(g, its, in, isOnly || in.Projects != nil)
 			}
 		}
 		p.nameOtherMentions(g, roots, top, installs)
 	}
 }
 
-// movePipeline takes whether the line is sure to serve every root, since no other file and no other version is there.
+// movePipeline takes whether the line is sure to serve its roots, since it names them, or no other file and version is there.
 func (p *planner) movePipeline(g *goal, moving []*facts.Root, in ci.Install, sole bool) {
 	isElsewhere := func(r *facts.Root) bool {
 		if r.Engine.Source == facts.FromConfig || r.Engine.Source == facts.FromVersionFile {
@@ -40,7 +42,9 @@ func (p *planner) movePipeline(g *goal, moving []*facts.Root, in ci.Install, sol
 		return r.Engine.Name != in.Engine || !r.RequiredVersion.Set().Admits(in.Version)
 	}
 	served := slices.DeleteFunc(slices.Clone(moving), isElsewhere)
-	staying := slices.DeleteFunc(p.Audience.Besides(nil), isElsewhere)
+	staying := slices.DeleteFunc(p.Audience.Besides(nil), func(r *facts.Root) bool {
+		return !in.MayServe(r.Dir) || in.Projects == nil && isElsewhere(r)
+	})
 	where := fmt.Sprintf("%s:%d", p.Gatherer.Workspace.Show(in.Pos.Filename), in.Pos.Line)
 	raisesFloor := slices.ContainsFunc(served, func(r *facts.Root) bool { return !r.RequiredVersion.Set().Admits(g.to.Version) })
 	switch {
@@ -50,7 +54,7 @@ func (p *planner) movePipeline(g *goal, moving []*facts.Root, in ci.Install, sol
 		}
 	case len(served) > 0 && len(staying) == 0 && in.IsExact() && !in.Digest && p.Files.Word(in.Pos, in.Version.String(), g.to.Name) == nil:
 		for _, r := range served {
-			g.changes[r.Dir] = true
+			g.changes[r.Dir], g.installed[r.Dir] = true, in.Named()
 		}
 	default:
 		p.Account.Warn(moving[0], fmt.Sprintf("%s still installs %s: change that by hand if it runs the roots that move", where, in.Named()))

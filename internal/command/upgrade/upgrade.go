@@ -5,6 +5,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -138,7 +139,8 @@ func (p *planner) review(roots []*facts.Root) {
 				p.Account.Unseen(r)
 			}
 			if u := g.uses[r.Dir]; u.Kind == dependency.Engine || r.Library {
-				p.Account.Moved(u.Use, currentName(u), g.to.Name, p.Account.Reasons[g.Dependency]) // the proof sees no release of it
+				from := cmp.Or(g.installed[r.Dir], currentName(u))
+				p.Account.Moved(u.Use, from, g.to.Name, p.Account.Reasons[g.Dependency]) // the proof sees no release of it
 			}
 		}
 	}

@@ -29,7 +29,9 @@ type Install struct {
 	Engine  lockfile.Engine
 	Version constraint.Version // zero for a range, a list, or a value that cannot be worked out
 	Pos     syntax.Span        // where the version is written
-	Partial bool               // it holds for only one of the pipeline's projects
+
+	Projects []string // the folders of the Atlantis projects that it is for; nil if it may be for any root
+	Partial  bool     // it is for some of the roots only, and which is not known
 
 	Series string // such as "1.9", where the line takes the newest patch of that
 	Digest bool   // an image's digest follows the version, and wins over it
@@ -80,8 +82,11 @@ func Files(t *workspace.Tree, top string) []string {
 func Read(t *workspace.Tree, top string) (found Installs) {
 	for _, name := range Files(t, top) {
 		src, _ := t.Read(name) // a file that cannot be read installs nothing
-		if !formats.Match(src) || runsRoots.Match(src) {
-			found = append(found, installsIn(name, syntax.TrimBOM(src))...)
+		switch src = syntax.TrimBOM(src); {
+		case name == path.Join(top, atlantis):
+			found = append(found, withProjects(installsIn(name, src), top, src)...)
+		case !formats.Match(src) || runsRoots.Match(src):
+			found = append(found, installsIn(name, src)...)
 		}
 	}
 	return found
@@ -134,6 +139,11 @@ func (in Install) Gives(v constraint.Version) bool {
 	return in.IsExact() && in.Version == v || in.Series == fmt.Sprint(v.Major, ".", v.Minor)
 }
 
+// MayServe reports whether the line may install the engine for the root in a folder.
+func (in Install) MayServe(dir string) bool {
+	return in.Projects == nil || slices.Contains(in.Projects, dir)
+}
+
 // Named returns the version or the series that the line names, or "".
 func (in Install) Named() string {
 	if in.IsExact() {
@@ -145,6 +155,16 @@ func (in Install) Named() string {
 // Of returns the lines about one engine.
 func (all Installs) Of(engine lockfile.Engine) Installs {
 	return slices.DeleteFunc(slices.Clone(all), func(in Install) bool { return in.Engine != engine })
+}
+
+// For returns the lines that may install the engine for the root in a folder.
+func (all Installs) For(dir string) (lines Installs) {
+	for _, in := range all {
+		if in.MayServe(dir) {
+			lines = append(lines, in)
+		}
+	}
+	return lines
 }
 
 // Versions returns one line for each release that is named, the most frequent first.
@@ -160,8 +180,12 @@ func (all Installs) Versions() (distinct Installs) {
 	return distinct
 }
 
-// Binding is [Installs.Versions] where every root is sure to be run with one of those, and otherwise nil.
+// Binding is [Installs.Versions] where a root that the lines are for is sure to be run with one of those.
+// Otherwise it is nil. A line that names the root is surer than the others, which then do not count.
 func (all Installs) Binding() Installs {
+	if own := slices.DeleteFunc(slices.Clone(all), func(in Install) bool { return in.Projects == nil }); len(own) > 0 {
+		all = own
+	}
 	if slices.ContainsFunc(all, func(in Install) bool { return !in.IsExact() || in.Partial }) {
 		return nil
 	}

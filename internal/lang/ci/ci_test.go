@@ -24,7 +24,17 @@ func TestRead(t *testing.T) {
 		{".github/actions/tf/action.yml", "terraform_version: 1.9.x\n", "terraform 1.9 at 1:20"},
 		{ci.GitLabPipeline, "image: hashicorp/terraform:1.9.8\n", "terraform 1.9.8 at 1:28, binding"},
 		{ci.GitLabPipeline, "image: ghcr.io/opentofu/opentofu:latest\n", "tofu at 1:34"},
-		{"atlantis.yaml", "projects:\n- terraform_version: v1.9.8\n", "terraform 1.9.8 at 2:22"},
+		{"atlantis.yaml", "projects:\n- terraform_version: v1.9.8\n  dir: ./a/\n", "terraform 1.9.8 at 2:22, repo/a, binding"},
+		{"atlantis.yaml", "projects:\n- terraform_version: v1.9.8\n  dir: a/*\n", "terraform 1.9.8 at 2:22"},
+		{"atlantis.yaml", "projects:\n- terraform_version: v1.9.8\n  dir: [\n", "terraform 1.9.8 at 2:22"},
+		{
+			"atlantis.yaml", "projects:\n- &a\n  dir: a\n  terraform_version: 1.9.8\n- <<: *a\n  dir: b\n- dir: c\n",
+			"terraform 1.9.8 at 4:22, repo/a, repo/b, binding",
+		},
+		{
+			"atlantis.yaml", "projects:\r\n- dir: a\r\n  terraform_distribution: opentofu\r\n  terraform_version: v1.9.1\r\n",
+			"tofu 1.9.1 at 4:22, repo/a, binding",
+		},
 		{".github/workflows/notes.md", "terraform_version: 1.9.8\n", ""},
 	} {
 		installs := ci.Read(workspace.New(fstest.MapFS{"repo/" + c.file: {Data: []byte(c.content)}}), "repo")
@@ -32,6 +42,7 @@ func TestRead(t *testing.T) {
 		for _, in := range installs {
 			what := strings.TrimSpace(string(in.Engine) + " " + in.Named())
 			got = append(got, fmt.Sprintf("%s at %d:%d", what, in.Pos.Line, in.Pos.Column))
+			got = append(got, in.Projects...)
 		}
 		if len(installs.Binding()) > 0 {
 			got = append(got, "binding")
