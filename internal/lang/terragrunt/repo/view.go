@@ -6,6 +6,8 @@ import (
 	"maps"
 	"path"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -58,6 +60,17 @@ func (v *View) Actual(name string) string {
 	moved := v.Place.Actual(name)
 	v.Used.Personal = v.Used.Personal || moved != name
 	return moved
+}
+
+// StackValues returns the values that a stack writes into a folder which it fills, if it gives any.
+func (v *View) StackValues(dir string) (_ cty.Value, given bool) {
+	for place := v.Place; place != nil; place = place.Stack {
+		if dir == place.Dir && place.Values != cty.NilVal && !place.Values.IsNull() {
+			v.Used.Personal = true
+			return place.Values, true
+		}
+	}
+	return cty.NilVal, false
 }
 
 // Find returns the real name of a file or a folder that an expression asks for.

@@ -8,8 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"testing/fstest"
 )
 
 // calls has the result of each call as JSON, or "fails".
@@ -64,13 +63,33 @@ var calls = []struct{ expr, want string }{
 	{`cidrsubnet("10.0.0.0/16", 2, 4)`, "fails"},
 	{`cidrsubnet("10.0.0.0/30", 8, 1)`, "fails"},
 	{`cidrsubnets("10.0.0.0/16", 1, 1, 1)`, "fails"},
+	{`read_terragrunt_config("terragrunt.values.hcl")`, `{"a":1}`},
+	{`read_terragrunt_config("../terragrunt.stack.hcl").local`, `{"a":1}`},
+	{`read_terragrunt_config("../terragrunt.stack.hcl").locals`, "fails"},
+	{`read_terragrunt_config("../root.hcl").local`, "fails"},
+	{
+		`read_terragrunt_config("../root.hcl").remote_state`,
+		`{"backend":"local","config":{},"disable_dependency_optimization":false,"disable_init":false,"encryption":null,"generate":null}`,
+	},
+	{
+		`read_terragrunt_config("../root.hcl").generate.a`,
+		`{"comment_prefix":"# ","contents":"","disable":false,"disable_signature":false,"hcl_fmt":null,"if_disabled":"skip","if_exists":"skip","path":"a.tf"}`,
+	},
+}
+
+// aroundCalls are the files that the calls read.
+var aroundCalls = map[string]string{
+	"repo/live/unit/terragrunt.values.hcl": "a = 1",
+	"repo/live/terragrunt.stack.hcl":       "locals { a = 1 }\nunit \"u\" {\nsource = \"unit\"\npath = \"u\"\n}",
+	"repo/live/root.hcl": "remote_state {\nbackend = \"local\"\nconfig = {}\n}\n" +
+		"generate \"a\" {\npath = \"a.tf\"\nif_exists = \"skip\"\ncontents = \"\"\n}",
 }
 
 func asJSON(expr string) string { return fmt.Sprintf(`try(jsonencode(%s), "fails")`, expr) }
 
 func TestFunctions(t *testing.T) {
 	for _, c := range calls {
-		if got := evaluate("", asJSON(c.expr), nil); got != c.want {
+		if got := evaluate("", asJSON(c.expr), aroundCalls); got != c.want {
 			t.Errorf("%s\n got %s\nwant %s", c.expr, got, c.want)
 		}
 	}
@@ -84,12 +103,15 @@ func TestRealTerragruntHasTheSameFunctions(t *testing.T) {
 	for _, c := range calls {
 		list = append(list, asJSON(c.expr))
 	}
-	dir := t.TempDir()
 	config := "inputs = { results = [\n" + strings.Join(list, ",\n") + "\n] }\n"
-	if err := os.WriteFile(filepath.Join(dir, filename.Unit), []byte(config), 0o600); err != nil {
+	top, files := t.TempDir(), fstest.MapFS{"repo/live/unit/terragrunt.hcl": {Data: []byte(config)}}
+	for name, content := range aroundCalls {
+		files[name] = &fstest.MapFile{Data: []byte(content)}
+	}
+	if err := os.CopyFS(top, files); err != nil {
 		t.Fatal(err)
 	}
-	render := exec.CommandContext(t.Context(), "terragrunt", "render", "--json", "--working-dir", dir)
+	render := exec.CommandContext(t.Context(), "terragrunt", "render", "--json", "--working-dir", filepath.Join(top, "repo/live/unit"))
 	render.Env, render.Stderr = append(os.Environ(), "CHECKPOINT_DISABLE=1"), t.Output()
 	output, err := render.Output()
 	if err != nil {

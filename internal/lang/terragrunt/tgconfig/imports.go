@@ -12,6 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // imported is the result of read_terragrunt_config for one file.
@@ -26,6 +27,11 @@ type importKey struct{ top, env, name string }
 
 func readConfig(s *scope, c interp.Call, name string) (cty.Value, error) {
 	run := s.run
+	if path.Base(name) == filename.UnitValues {
+		if values, given := run.view.StackValues(path.Dir(name)); given {
+			return values, nil
+		}
+	}
 	if inside := run.loader.store.ConfigIn(run.view.Actual(name)); inside != "" {
 		name = path.Join(name, inside)
 	}

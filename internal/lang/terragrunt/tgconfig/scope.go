@@ -149,14 +149,10 @@ func (s *scope) exposed(ref *hclsyntax.ScopeTraversalExpr, steps hcl.Traversal) 
 
 // values returns the values that a stack has put beside this file. A parent file does not see the unit's values.
 func (s *scope) values(ref hcl.Expression) cty.Value {
-	view := s.run.view
-	for place := view.Place; place != nil; place = place.Stack {
-		if s.folder == place.Dir && place.Values != cty.NilVal && !place.Values.IsNull() {
-			view.Used.Personal = true
-			return place.Values
-		}
+	if values, given := s.run.view.StackValues(s.folder); given {
+		return values
 	}
-	file, err := view.Config(path.Join(s.folder, filename.UnitValues))
+	file, err := s.run.view.Config(path.Join(s.folder, filename.UnitValues))
 	if err != nil || file == s.file {
 		return unknownAt(ref, "values, which only a stack gives")
 	}
