@@ -43,23 +43,29 @@ func TestWhatWorkedAtTheBaseMustStillWork(t *testing.T) {
 		"r/main.tf": backend + secretVariable + `@call m "../${var.s}"`, "one/main.tf": "", "two/main.tf": "@call old \"../modules/old\"",
 		"r/prod.tfvars": `s = "one"`, configFile: `root "r" { var_files = ["prod.tfvars"] }`,
 	}
+	const withDefault = `inputs = { a = merge(yamldecode(file("a.yaml")), try(yamldecode(file("mine.yaml")), {})).a }`
+	optional := func(committed string) files {
+		return unit(withDefault, files{"u/a.yaml": committed, ".gitignore": "mine.yaml\n"})
+	}
 	const requiresVarFile = "terraform {\n  extra_arguments \"a\" {\n    commands = [\"init\"]\n    required_var_files = [\"${get_terragrunt_dir()}/../a.tfvars\"]\n  }\n}"
 	const chooses = `terraform { source = "../m//${get_env("S", "a")}" }`
 	reviewEach(t, map[string]pullRequest{
-		"a file of settings is renamed":         {before: byEnv, run: "mv env.hcl stage.hcl", want: "input-lost u"},
-		"a data file is deleted":                {before: byYAML, run: "rm u/a.yaml", want: "input-lost u"},
-		"it is handed to the pipeline":          {before: byYAML, run: "git rm -q u/a.yaml; echo a.yaml >.gitignore"},
-		"only the pipeline has ever had it":     {before: unit(byYAML["u/terragrunt.hcl"], nil), edit: files{"u/main.tf": "\nlocals {}"}},
-		"it no longer parses":                   {before: byYAML, edit: files{"u/a.yaml": "a: [1"}, want: "invalid-config u"},
-		"it loses a key":                        {before: byYAML, edit: files{"u/a.yaml": "b: 1"}, want: "invalid-config u"},
-		"an input is not known":                 {before: byYAML, edit: files{"u/terragrunt.hcl": `inputs = { a = jsondecode(run_cmd("x")).a }`}},
-		"a file that is only hashed is deleted": {before: unit(`inputs = { a = filesha256("a.sh") }`, files{"u/a.sh": ""}), run: "rm u/a.sh", want: "input-lost u"},
-		"a unit's variables file is deleted":    {before: unit(requiresVarFile, files{"a.tfvars": ""}), run: "rm a.tfvars", want: "input-lost u"},
-		"a variables file is deleted":           {before: byVariable, run: "rm r/prod.tfvars", want: "input-lost r"},
-		"a variable loses its value":            {before: byVariable, edit: files{"r/prod.tfvars": ""}, want: "input-lost r"},
-		"another variables file is named":       {before: byVariable, edit: files{"r/dev.tfvars": `s = "one"`, configFile: `root "r" { var_files = ["dev.tfvars"] }`}},
-		"a stand-in covers a committed file":    {edit: files{"envs/a/x.tf": needsNewer, "ci/x.txt": "", configFile: `generated = { "x.tf" = "ci/x.txt" }`}, want: "stale-selection envs/a; gate-weakened"},
-		"a stand-in covers nothing":             {edit: files{"ci/x.txt": "", configFile: `generated = { "x.tf" = "ci/x.txt" }`}},
+		"a file of settings is renamed":                {before: byEnv, run: "mv env.hcl stage.hcl", want: "input-lost u"},
+		"a data file is deleted":                       {before: byYAML, run: "rm u/a.yaml", want: "input-lost u"},
+		"it is handed to the pipeline":                 {before: byYAML, run: "git rm -q u/a.yaml; echo a.yaml >.gitignore"},
+		"only the pipeline has ever had it":            {before: unit(byYAML["u/terragrunt.hcl"], nil), edit: files{"u/main.tf": "\nlocals {}"}},
+		"it no longer parses":                          {before: byYAML, edit: files{"u/a.yaml": "a: [1"}, want: "invalid-config u"},
+		"it loses a key":                               {before: byYAML, edit: files{"u/a.yaml": "b: 1"}, want: "invalid-config u"},
+		"it loses a key that an ignored file may have": {before: optional("a: 1"), edit: files{"u/a.yaml": "b: 1"}, want: "input-lost u"},
+		"only an ignored file has ever had the key":    {before: optional("b: 1"), edit: files{"u/a.yaml": "b: 2"}},
+		"an input is not known":                        {before: byYAML, edit: files{"u/terragrunt.hcl": `inputs = { a = jsondecode(run_cmd("x")).a }`}},
+		"a file that is only hashed is deleted":        {before: unit(`inputs = { a = filesha256("a.sh") }`, files{"u/a.sh": ""}), run: "rm u/a.sh", want: "input-lost u"},
+		"a unit's variables file is deleted":           {before: unit(requiresVarFile, files{"a.tfvars": ""}), run: "rm a.tfvars", want: "input-lost u"},
+		"a variables file is deleted":                  {before: byVariable, run: "rm r/prod.tfvars", want: "input-lost r"},
+		"a variable loses its value":                   {before: byVariable, edit: files{"r/prod.tfvars": ""}, want: "input-lost r"},
+		"another variables file is named":              {before: byVariable, edit: files{"r/dev.tfvars": `s = "one"`, configFile: `root "r" { var_files = ["dev.tfvars"] }`}},
+		"a stand-in covers a committed file":           {edit: files{"envs/a/x.tf": needsNewer, "ci/x.txt": "", configFile: `generated = { "x.tf" = "ci/x.txt" }`}, want: "stale-selection envs/a; gate-weakened"},
+		"a stand-in covers nothing":                    {edit: files{"ci/x.txt": "", configFile: `generated = { "x.tf" = "ci/x.txt" }`}},
 		"a new env steers round a break": {
 			before: files{"u/terragrunt.hcl": chooses, "m/a/main.tf": "", "m/b/main.tf": "", configFile: "env = {}"},
 			edit:   files{"m/a/main.tf": "@need hashicorp/tls", configFile: `env = { S = "b" }`}, want: "gate-weakened",

@@ -95,6 +95,9 @@ func (b *Base) lostByUnit(r *facts.Root) (lost []facts.Loss) {
 		case slices.ContainsFunc(missing.Names, b.isDeleted):
 		case missing.Expected || then != nil && slices.ContainsFunc(then.Missing, isAlike):
 			continue
+		case missing.Optional:
+			loss.Hint = "restore that value, or give it a default; if only a file that git ignores has it now, ignore this finding"
+			loss.NeverHad = then == nil || slices.ContainsFunc(then.Missing, func(was terragrunt.MissingFile) bool { return was.Optional })
 		default: // a path that was edited, or a unit that was moved, no longer leads to the file that it did
 			loss.NeverHad = then == nil || !dropsData(then, now)
 		}

@@ -35,7 +35,11 @@ func (r *Reader) Stack(dir string) *Stack {
 	return r.stacks.Get(dir, func() *Stack {
 		top, env := r.topOf(dir), r.given.Inputs(dir).Env
 		g := &generator{reader: r, run: r.configs.Begin(top, env), top: top, env: env, stack: &Stack{}}
-		g.expand(&repo.Place{Dir: dir, Home: dir}, 0)
+		place := &repo.Place{Dir: dir, Home: dir}
+		g.expand(place, 0)
+		if g.run.LacksIgnored() {
+			g = g.supposeValues(place)
+		}
 		for _, p := range g.planned {
 			g.register(p)
 		}

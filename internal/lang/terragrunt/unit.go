@@ -63,22 +63,31 @@ func (u *Unit) Refusals() []syntax.Problem { return slices.Concat(u.own.Faults, 
 func (r *Reader) read(place *repo.Place, name, top string) *Unit {
 	inputs := r.given.Inputs(place.Dir)
 	place.StandIns = inputs.StandIns
-	u, c := r.evaluate(place, name, top, inputs.Env)
+	run := r.configs.Begin(top, inputs.Env)
+	u := r.readWith(run, place, name, inputs.Env)
+	if u.own.Faults != nil && (run.LacksIgnored() || place.Supposed != nil) {
+		return u.excused()
+	}
+	return u
+}
+
+// readWith is [Reader.read] within one evaluation, which has been begun for env.
+func (r *Reader) readWith(run *tgconfig.Evaluation, place *repo.Place, name string, env setup.Env) *Unit {
+	u, c := r.evaluate(run, place, name, env)
 	if c != nil && !u.Template && u.own.Faults == nil && c.Lacking() == nil { // otherwise a failure may be an echo
 		u.evaluateWhole(c)
-		u.Reads, u.Absent = c.Run().Reads(), c.Run().Absent()
+		u.Reads, u.Absent = run.Reads(), run.Absent()
 	}
-	if inputs.Env != nil && (u.Variables != nil || u.Source != nil && u.Source.replaced) {
-		unset, _ := r.evaluate(place, name, top, nil)
+	if env != nil && (u.Variables != nil || u.Source != nil && u.Source.replaced) {
+		unset, _ := r.evaluate(r.configs.Begin(u.top, nil), place, name, nil)
 		u.allowFor(unset)
 	}
 	return u
 }
 
 // evaluate works out what decides the unit's dependencies. The configuration is nil unless its file could be used.
-func (r *Reader) evaluate(place *repo.Place, name, top string, env setup.Env) (*Unit, *tgconfig.Config) {
-	u := &Unit{Dir: place.Dir, Home: place.Home, reader: r, place: place, config: name, top: top, env: env}
-	run := r.configs.Begin(top, env)
+func (r *Reader) evaluate(run *tgconfig.Evaluation, place *repo.Place, name string, env setup.Env) (*Unit, *tgconfig.Config) {
+	u := &Unit{Dir: place.Dir, Home: place.Home, reader: r, place: place, config: name, top: run.View().Top, env: env}
 	c, err := run.Unit(place, name)
 	if c != nil {
 		u.settle(c, run.View()) // even a broken file is evaluated, so that a typing error does not turn the unit's source into a root

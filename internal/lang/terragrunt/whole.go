@@ -18,6 +18,7 @@ type MissingFile struct {
 	Message  string
 	Names    []string // where it was looked for; a private value may have made these, so they are not to be shown
 	Expected bool     // git ignores it, or it may lie above the repository
+	Optional bool     // git ignores it and the unit has a default for it, but fails with that default; Message is the failure
 }
 
 // RestoreHint is the remedy for a [MissingFile].
@@ -33,12 +34,13 @@ func (u *Unit) evaluateWhole(c *tgconfig.Config) {
 		case !d.Lacks():
 			u.own.object(syntax.Problem{Pos: d.Pos, Message: "Terragrunt cannot evaluate this: " + d.Failure, Hint: d.Remedy})
 		case d.Files != nil && !slices.ContainsFunc(u.Missing, func(m MissingFile) bool { return m.Pos == d.Pos }):
-			u.Missing = append(u.Missing, MissingFile{d.Pos, cmp.Or(d.Failure, d.What), d.Files, d.Failure == ""})
+			u.Missing = append(u.Missing, MissingFile{Pos: d.Pos, Message: cmp.Or(d.Failure, d.What), Names: d.Files, Expected: d.Failure == ""})
 		}
 	}
 	absent := c.AbsentVarFiles()
 	for _, name := range slices.Sorted(maps.Keys(absent)) {
-		u.Missing = append(u.Missing, MissingFile{absent[name], "the variables file " + path.Base(name) + " is gone", []string{name}, true})
+		message := "the variables file " + path.Base(name) + " is gone"
+		u.Missing = append(u.Missing, MissingFile{Pos: absent[name], Message: message, Names: []string{name}, Expected: true})
 	}
 }
 

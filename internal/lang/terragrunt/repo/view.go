@@ -39,6 +39,8 @@ type Usage struct {
 	Variables map[string]bool // the names that get_env was asked for
 	Absent    map[string]bool // the names that were looked for in vain
 	Personal  bool            // another unit might get a different result
+
+	LacksIgnored bool // git ignores one of the files that a function has not found
 }
 
 // NewUsage returns an empty usage.
@@ -53,6 +55,7 @@ func (u *Usage) Add(other Usage) {
 	maps.Copy(u.Variables, other.Variables)
 	maps.Copy(u.Absent, other.Absent)
 	u.Personal = u.Personal || other.Personal
+	u.LacksIgnored = u.LacksIgnored || other.LacksIgnored
 }
 
 // Actual is [Place.Actual]. Only a stack's own units see what the stack copies, so using such a file is personal.

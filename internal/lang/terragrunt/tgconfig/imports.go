@@ -23,7 +23,10 @@ type imported struct {
 	used  repo.Usage
 }
 
-type importKey struct{ top, env, name string }
+type importKey struct {
+	top, env, name string
+	supposes       bool
+}
 
 func readConfig(s *scope, c interp.Call, name string) (cty.Value, error) {
 	run := s.run
@@ -38,6 +41,9 @@ func readConfig(s *scope, c interp.Call, name string) (cty.Value, error) {
 	file, err := run.view.Config(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && len(c.Args) > 1:
+		if v, isSupposed := s.supposed(c, name); isSupposed {
+			return v, nil
+		}
 		return c.Args[1], nil
 	case err != nil:
 		return s.unread(c, name, err)
@@ -59,7 +65,7 @@ func readConfig(s *scope, c interp.Call, name string) (cty.Value, error) {
 // importShared takes another unit's result if there is one. It never waits for a unit that is still evaluating the file,
 // because two units that entered a cycle of files at different points would then wait for each other.
 func (e *Evaluation) importShared(file *tgfile.File, name string) *imported {
-	key := importKey{e.view.Top, e.envKey, name}
+	key := importKey{e.view.Top, e.envKey, name, e.supposes}
 	if shared, ok := e.loader.imports.Peek(key); ok && e.meter.Spend(shared.cost) {
 		return shared
 	}

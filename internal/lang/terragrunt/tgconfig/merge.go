@@ -61,9 +61,6 @@ func (c *Config) Deploys() bool {
 	return len(c.own.includes) > 0 || slices.ContainsFunc(c.own.file.All("terraform"), hasSource)
 }
 
-// Run returns the evaluation that the configuration belongs to.
-func (c *Config) Run() *Evaluation { return c.own.run }
-
 // Parents returns the folders whose own unit configuration is included.
 func (c *Config) Parents() (dirs []string) {
 	loader := c.own.run.loader

@@ -64,6 +64,9 @@ func findInParents(s *scope, c interp.Call, name string) (cty.Value, error) {
 			return s.unread(c, found, err)
 		}
 	}
+	if v, isSupposed := s.supposed(c, missing...); isSupposed {
+		return v, nil
+	}
 	if len(c.Args) > 1 {
 		return c.Args[1], nil
 	}

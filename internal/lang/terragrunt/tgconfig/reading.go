@@ -58,6 +58,9 @@ func (s *scope) unread(c interp.Call, name string, err error) (cty.Value, error)
 	case !errors.Is(err, fs.ErrNotExist):
 		return c.Unknown("whose file is not read: " + err.Error()), nil
 	}
+	if v, isSupposed := s.supposed(c, name); isSupposed {
+		return v, nil
+	}
 	refusal := interp.Refusal{Message: "there is no such file", Hint: RestoreHint, Lack: trace.Lack{Files: []string{s.run.view.Actual(name)}}}
 	if s.run.view.MayAppear(name) {
 		refusal.Message, refusal.Unsure = "there is no such file, and git ignores it", true
@@ -81,11 +84,16 @@ func onlyFinds(s *scope, c interp.Call, name string) (cty.Value, error) {
 }
 
 func fileExists(s *scope, c interp.Call, name string) (cty.Value, error) {
-	_, err := s.run.view.Find(name)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	switch _, err := s.run.view.Find(name); {
+	case err == nil:
+		return cty.True, nil
+	case !errors.Is(err, fs.ErrNotExist):
 		return s.unread(c, name, err)
 	}
-	return cty.BoolVal(err == nil), nil
+	if v, isSupposed := s.supposed(c, name); isSupposed {
+		return v, nil
+	}
+	return cty.False, nil
 }
 
 // fileSet gives an unknown set that has at least the files which are here, since a pipeline may write more.

@@ -48,6 +48,8 @@ type Evaluation struct {
 	envKey  string
 	inside  *Evaluation // see [Evaluation.insider]
 	seesAll bool        // this is an insider
+
+	supposes bool // see [Evaluation.Supposing]
 }
 
 // Begin starts an evaluation that can read only the repository at top, and in which get_env sees env.
