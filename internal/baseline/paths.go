@@ -20,21 +20,31 @@ type outsidePath struct {
 	fromModule bool // it starts at the module's folder, and not at the root's
 }
 
-var (
-	fileFunction = regexp.MustCompile(`^(core::)?(templatefile|file(exists|set|md5|(base64)?(sha\d+)?))$`)
-	fileCall     = regexp.MustCompile(`file(exists|set|md5|(base64)?(sha\d+)?)\s*\(`)
-)
+// sourceLine matches the source of a module call, which the graph follows.
+var sourceLine = regexp.MustCompile(`^\s*source\s*=\s*"[^$]*$`)
 
-// outsidePaths returns what the file functions in some code read from above the folder where their paths start.
+// outsidePaths returns each string in some code that is a path above the folder where it starts.
+// Any of them may be read, since a path can reach a file function through locals and variables, or go to a provider.
 func outsidePaths(src []byte, isJSON bool) (paths []outsidePath) {
-	// Few files have both, and only those are parsed.
-	if !bytes.Contains(src, []byte("..")) || !fileCall.Match(src) || syntax.CheckLength(src, isJSON) != nil {
+	if !mayLeadUp(src) || syntax.CheckLength(src, isJSON) != nil {
 		return nil
 	}
 	for _, tree := range syntaxTrees(src, isJSON) {
+		taken := map[hclsyntax.Node]bool{} // the strings that mean nothing by themselves
 		_ = hclsyntax.VisitAll(tree, func(node hclsyntax.Node) hcl.Diagnostics {
-			if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && fileFunction.MatchString(call.Name) {
-				paths = append(paths, readBy(call)...)
+			switch e := node.(type) {
+			case *hclsyntax.Attribute:
+				text, isString := e.Expr.(*hclsyntax.TemplateExpr)
+				taken[e.Expr] = e.Name == "source" && isString && text.IsStringLiteral()
+			case *hclsyntax.FunctionCallExpr:
+				if name := strings.TrimPrefix(e.Name, "core::"); len(e.Args) > 1 && (name == "fileset" || name == "format") {
+					taken[e.Args[0]], taken[e.Args[1]] = true, name == "fileset"
+					paths = append(paths, leadingUp(spell(e))...)
+				}
+			case *hclsyntax.TemplateExpr:
+				if text := spell(e); !taken[e] && text != ".." { // two dots alone are what a validation looks for in a name
+					paths = append(paths, leadingUp(text)...)
+				}
 			}
 			return nil
 		})
@@ -42,7 +52,18 @@ func outsidePaths(src []byte, isJSON bool) (paths []outsidePath) {
 	return paths
 }
 
-// syntaxTrees returns the body of a file in native syntax, or else those of its JSON strings that may read a file.
+// mayLeadUp spares the parser most files, in which only a module's source has two dots.
+func mayLeadUp(src []byte) bool {
+	for line := range bytes.Lines(src) {
+		hasDots := bytes.Contains(line, []byte("../")) || bytes.Contains(line, []byte(`.."`))
+		if hasDots && !sourceLine.Match(line) {
+			return true
+		}
+	}
+	return false
+}
+
+// syntaxTrees returns the body of a file in native syntax, or else those of its JSON strings that may hold a path.
 func syntaxTrees(src []byte, isJSON bool) (trees []hclsyntax.Node) {
 	if !isJSON {
 		body, _ := syntax.Parse("", src, false) // what could be made out of a broken file will do
@@ -51,13 +72,15 @@ func syntaxTrees(src []byte, isJSON bool) (trees []hclsyntax.Node) {
 		}
 		return trees
 	}
-	decoder := json.NewDecoder(bytes.NewReader(src))
+	decoder, previous := json.NewDecoder(bytes.NewReader(src)), ""
 	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
-		if text, ok := token.(string); ok && fileCall.MatchString(text) {
+		text, _ := token.(string)
+		if strings.Contains(text, "..") && previous != "source" {
 			if template, problem := syntax.ParseTemplate("", []byte(text)); problem == nil {
 				trees = append(trees, template)
 			}
 		}
+		previous = text
 	}
 	return trees
 }
@@ -70,35 +93,16 @@ const (
 
 var globMarks = strings.NewReplacer("*", unknownMark, "?", unknownMark, "[", unknownMark, "{", unknownMark)
 
-func readBy(call *hclsyntax.FunctionCallExpr) (paths []outsidePath) {
-	if len(call.Args) == 0 {
-		return nil
+// leadingUp returns a path that has been spelt out, as far as it is known, if it leads above the folder where it starts.
+func leadingUp(text string) []outsidePath {
+	text, fromModule := strings.CutPrefix(globMarks.Replace(text), moduleMark+"/")
+	if end := strings.IndexAny(text, unknownMark+moduleMark); end >= 0 {
+		text, _ = path.Split(text[:end])
 	}
-	for _, branch := range branches(call.Args[0]) {
-		text := spell(branch)
-		if strings.HasSuffix(call.Name, "fileset") && len(call.Args) > 1 {
-			text += "/" + globMarks.Replace(spell(call.Args[1]))
-		}
-		text, fromModule := strings.CutPrefix(text, moduleMark+"/")
-		if end := strings.IndexAny(text, unknownMark+moduleMark); end >= 0 {
-			text, _ = path.Split(text[:end])
-		}
-		if name := path.Clean(text); name == ".." || strings.HasPrefix(name, "../") {
-			paths = append(paths, outsidePath{name, fromModule})
-		}
+	if name := path.Clean(text); name == ".." || strings.HasPrefix(name, "../") {
+		return []outsidePath{{name, fromModule}}
 	}
-	return paths
-}
-
-// branches returns the expressions that a conditional chooses from, and any other expression as it is.
-func branches(expr hclsyntax.Expression) []hclsyntax.Expression {
-	switch e := expr.(type) {
-	case *hclsyntax.ParenthesesExpr:
-		return branches(e.Expression)
-	case *hclsyntax.ConditionalExpr:
-		return append(branches(e.TrueResult), branches(e.FalseResult)...)
-	}
-	return []hclsyntax.Expression{expr}
+	return nil
 }
 
 var pathObjects = map[string]string{"path.module": moduleMark, "path.root": ".", "path.cwd": "."}
@@ -117,15 +121,26 @@ func spell(expr hclsyntax.Expression) string {
 	case *hclsyntax.TemplateWrapExpr:
 		return spell(e.Wrapped)
 	case *hclsyntax.FunctionCallExpr:
-		if e.Name == "abspath" && len(e.Args) == 1 {
-			return spell(e.Args[0])
-		}
+		return spellCall(e)
 	case *hclsyntax.TemplateExpr:
 		var text strings.Builder
 		for _, part := range e.Parts {
 			text.WriteString(spell(part))
 		}
 		return text.String()
+	}
+	return unknownMark
+}
+
+func spellCall(e *hclsyntax.FunctionCallExpr) string {
+	switch name := strings.TrimPrefix(e.Name, "core::"); {
+	case name == "abspath" && len(e.Args) == 1:
+		return spell(e.Args[0])
+	case name == "fileset" && len(e.Args) == 2:
+		return spell(e.Args[0]) + "/" + spell(e.Args[1])
+	case name == "format" && len(e.Args) > 1:
+		text := strings.Replace(spell(e.Args[0]), "%s", spell(e.Args[1]), 1)
+		return strings.ReplaceAll(text, "%", unknownMark)
 	}
 	return unknownMark
 }

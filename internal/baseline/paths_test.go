@@ -21,7 +21,11 @@ func TestOutsidePaths(t *testing.T) {
 		`file("${var.a}/../b")`:                            nil,
 		`file("${path.module}/a/../b")`:                    nil,
 		`file("/a/../b")`:                                  nil,
-		`profile("../a")`:                                  nil,
+		`"../a"`:                                           {{"../a", false}},
+		`{ dir = "${path.module}/.." }`:                    {{"..", true}},
+		`format("%s/../a/%d", path.module, 1)`:             {{"../a", true}},
+		`fileset("..", "a/*")`:                             {{"../a", false}},
+		"1\n source = \"../a\"\n b = \"../b\"":             {{"../b", false}},
 		`[file(), ".."]`:                                   nil,
 		`1 # file("../a")`:                                 nil,
 	} {
@@ -29,7 +33,7 @@ func TestOutsidePaths(t *testing.T) {
 			t.Errorf("%s: got %v", expr, got)
 		}
 	}
-	got := outsidePaths([]byte(`{"locals": {"a": "${file(\"${path.module}/../a\")}", "b": "file(\"../b\")"}}`), true)
+	got := outsidePaths([]byte(`{"locals": {"a": "${file(\"${path.module}/../a\")}", "b": "file(\"../b\")", "source": "../c"}}`), true)
 	if !slices.Equal(got, []outsidePath{{"../a", true}}) {
 		t.Errorf("JSON: got %v", got)
 	}

@@ -69,11 +69,11 @@ func (b *Base) rootModules(r *facts.Root) []string {
 	return []string{r.Dir}
 }
 
-// pathsIn returns what a folder's code reads from above where a path starts, and the sources of its mock providers.
+// pathsIn returns the paths that lead up in a folder's code and variables files, and the sources of its mock providers.
 func pathsIn(finder *discover.Finder, files *tffile.Reader, dir string) (paths []outsidePath) {
 	pipeline := finder.Pipeline(dir)
 	list := pipeline.Lister(files.List, dir)
-	for _, ref := range list(dir, filename.Config) {
+	for _, ref := range slices.Concat(list(dir, filename.Config), list(dir, filename.Values)) {
 		src, _ := files.Tree().Read(ref.Target) // the audit reports a file that cannot be read
 		paths = append(paths, outsidePaths(src, ref.JSON)...)
 	}
