@@ -41,7 +41,7 @@ func mergeSides(src []byte) [][]byte {
 	var ours, theirs []byte
 	section := byte('>')
 	for line := range bytes.Lines(src) {
-		if marker.Match(line) {
+		if syntax.IsMergeMarker(line) {
 			section, line = line[0], []byte("\n")
 		}
 		pick := func(own byte) []byte {
@@ -54,5 +54,3 @@ func mergeSides(src []byte) [][]byte {
 	}
 	return [][]byte{ours, theirs}
 }
-
-var marker = regexp.MustCompile(`^(<{7}|\|{7}|={7}|>{7})(\s|$)`)

@@ -26,7 +26,7 @@ var sourceLine = regexp.MustCompile(`^\s*source\s*=\s*"[^$]*$`)
 // outsidePaths returns each string in some code that is a path above the folder where it starts.
 // Any of them may be read, since a path can reach a file function through locals and variables, or go to a provider.
 func outsidePaths(src []byte, isJSON bool) (paths []outsidePath) {
-	if !mayLeadUp(src) || syntax.CheckLength(src, isJSON) != nil {
+	if !mayHaveOutsidePath(src) || syntax.CheckLength(src, isJSON) != nil {
 		return nil
 	}
 	for _, tree := range syntaxTrees(src, isJSON) {
@@ -39,11 +39,11 @@ func outsidePaths(src []byte, isJSON bool) (paths []outsidePath) {
 			case *hclsyntax.FunctionCallExpr:
 				if name := strings.TrimPrefix(e.Name, "core::"); len(e.Args) > 1 && (name == "fileset" || name == "format") {
 					taken[e.Args[0]], taken[e.Args[1]] = true, name == "fileset"
-					paths = append(paths, leadingUp(spell(e))...)
+					paths = append(paths, asOutsidePath(spell(e))...)
 				}
 			case *hclsyntax.TemplateExpr:
 				if text := spell(e); !taken[e] && text != ".." { // two dots alone are what a validation looks for in a name
-					paths = append(paths, leadingUp(text)...)
+					paths = append(paths, asOutsidePath(text)...)
 				}
 			}
 			return nil
@@ -52,8 +52,8 @@ func outsidePaths(src []byte, isJSON bool) (paths []outsidePath) {
 	return paths
 }
 
-// mayLeadUp spares the parser most files, in which only a module's source has two dots.
-func mayLeadUp(src []byte) bool {
+// mayHaveOutsidePath spares the parser most files, in which only a module's source has two dots.
+func mayHaveOutsidePath(src []byte) bool {
 	for line := range bytes.Lines(src) {
 		hasDots := bytes.Contains(line, []byte("../")) || bytes.Contains(line, []byte(`.."`))
 		if hasDots && !sourceLine.Match(line) {
@@ -93,8 +93,8 @@ const (
 
 var globMarks = strings.NewReplacer("*", unknownMark, "?", unknownMark, "[", unknownMark, "{", unknownMark)
 
-// leadingUp returns a path that has been spelt out, as far as it is known, if it leads above the folder where it starts.
-func leadingUp(text string) []outsidePath {
+// asOutsidePath returns a path that has been spelt out, as far as it is known, if it leads above the folder where it starts.
+func asOutsidePath(text string) []outsidePath {
 	text, fromModule := strings.CutPrefix(globMarks.Replace(text), moduleMark+"/")
 	if end := strings.IndexAny(text, unknownMark+moduleMark); end >= 0 {
 		text, _ = path.Split(text[:end])

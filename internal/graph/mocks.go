@@ -49,11 +49,7 @@ func (w *walk) checkMockSource(root *Module, p tffile.Provider, dir string) {
 }
 
 func (w *walk) readMocks(root *Module, dir string) {
-	list := w.root.Layout.List
-	if w.root.Copied { // the layout of a copy knows only its top and its folder of tests
-		list = w.loader.List
-	}
-	mocks := w.root.Folder.Mocks(list(dir, filename.Mock), w.loader.Read)
+	mocks := w.root.Folder.Mocks(w.root.Layout.List(dir, filename.Mock), w.loader.Read)
 	w.Graph.adopt(root, mocks.Faults, mocks.Gaps)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // lockLine identifies a line of code in a lock file, whatever version and host its entry has. The zero value is the file's end.
@@ -24,10 +25,16 @@ type comments struct {
 	above, after []string
 }
 
-var (
-	engineHeader = regexp.MustCompile(`(?m)^# (This file is maintained automatically by|Manual edits may be lost).*\n?`)
-	mergeMarker  = regexp.MustCompile(`(?m)^[<|=>]{7}.*\n?`)
-)
+// engineHeader matches each line that either engine writes at the top of a lock file.
+var engineHeader = func() *regexp.Regexp {
+	var lines []string
+	for _, engine := range []lockfile.Engine{lockfile.Terraform, lockfile.OpenTofu} {
+		for line := range bytes.Lines((&lockfile.File{Writer: engine}).Bytes()) {
+			lines = append(lines, regexp.QuoteMeta(string(bytes.TrimSpace(line))))
+		}
+	}
+	return regexp.MustCompile(`(?m)^(` + strings.Join(lines, "|") + `).*\n?`)
+}()
 
 // withComments returns a newly written lock file with the comments of the old one, each at its line.
 // A comment is dropped only if its line is.
@@ -37,7 +44,8 @@ func withComments(old, written []byte) []byte {
 	if !hasComment(bytes.TrimPrefix(old, header)) { // nearly always, which spares the lexer
 		return written
 	}
-	head, body := splitHead(mergeMarker.ReplaceAll(old, nil))
+	bothSides := slices.DeleteFunc(slices.Collect(bytes.Lines(old)), syntax.IsMergeMarker)
+	head, body := splitHead(bytes.Join(bothSides, nil))
 	kept := commentsByLine(engineHeader.ReplaceAll(body, nil))
 	header, entries := splitHead(written)
 	lines := strings.SplitAfter(string(entries), "\n")

@@ -23,6 +23,7 @@ func TestCommentsStayWithTheirLines(t *testing.T) {
 		"other line ends":   {"\ufeff" + strings.ReplaceAll(within, "\n", "\r\n"), within},
 		"around the header": {"# Licence\n\n" + edited("tofu", "terraform", "\n\n", "\n\n# Ours\n\n"), "# Licence\n\n" + edited("\n\n", "\n\n# Ours\n\n")},
 		"for the header":    {"/* Ours\n\n*/\n" + entry, header + "/* Ours\n\n*/\n" + entry},
+		"a ruled comment":   {"/*\n==========\n*/\n" + entry, header + "/*\n==========\n*/\n" + entry},
 		"at the end":        {header + entry + "# last", header + entry + "\n# last\n"},
 		"a hash that goes":  {edited(`"h1:kept",`, "\"h1:kept\",\n    \"h1:gone\", # mac"), header + entry},
 		"an entry that goes": {

@@ -23,10 +23,10 @@ func (p *planner) movePipelines(g *goal) {
 		installs := ci.Read(ws.Tree, top).Of(engine)
 		for _, in := range installs {
 			isElsewhere := func(other ci.Install) bool { return other.Pos.Filename != in.Pos.Filename }
-			its := slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return !in.MayServe(r.Dir) })
-			if in.Named() != "" && !in.Gives(g.to.Version) && len(its) > 0 {
+			affected := slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return !in.MayServe(r.Dir) })
+			if in.Named() != "" && !in.Gives(g.to.Version) && len(affected) > 0 {
 				isOnly := len(installs.Binding()) == 1 && !slices.ContainsFunc(installs, isElsewhere)
-				p.movePipeline(g, its, in, isOnly || in.Projects != nil)
+				p.movePipeline(g, affected, in, isOnly || in.Projects != nil)
 			}
 		}
 		p.nameOtherMentions(g, roots, top, installs)

@@ -18,6 +18,9 @@ import (
 
 // List returns the files that Terragrunt would put in the root's folder or in its tests folder.
 func (a *assembly) List(dir string, kind filename.Kind) (files []tffile.Ref) {
+	if kind == filename.Mock { // these may lie in any folder, and only the top and the folder of tests are laid out
+		return a.loader.List(dir, kind)
+	}
 	for _, name := range slices.Sorted(maps.Keys(a.laid.Files)) {
 		if ref, ok := tffile.RefTo(dir, path.Base(name), a.laid.Files[name], kind); ok && path.Join(a.rootDir, path.Dir(name)) == dir {
 			files = append(files, ref)

@@ -49,7 +49,10 @@ func Encoding(name string, src []byte) *Problem {
 	return &Problem{Start(name), "the file is UTF-16, and only UTF-8 is read", "save it as UTF-8"}
 }
 
-var mergeMarker = regexp.MustCompile(`(?m)^(<{7}|>{7})( |\r?$)|^={7}\r?$`)
+var mergeMarker = regexp.MustCompile(`(?m)^(<{7}|\|{7}|>{7})([ \t]|\r?$)|^={7}[ \t]*\r?$`)
+
+// IsMergeMarker reports whether a line is one that git puts around the sides of a conflict.
+func IsMergeMarker(line []byte) bool { return mergeMarker.Match(line) }
 
 // Conflict reports the markers of an unfinished merge.
 // Call it only for a file that has failed to parse, since a heredoc may hold such lines.

@@ -33,12 +33,11 @@ func (r *Reader) Stack(dir string) *Stack {
 		return nil
 	}
 	return r.stacks.Get(dir, func() *Stack {
-		top, env := r.topOf(dir), r.given.Inputs(dir).Env
-		g := &generator{reader: r, run: r.configs.Begin(top, env), top: top, env: env, stack: &Stack{}}
+		g := r.newGenerator(dir)
 		place := &repo.Place{Dir: dir, Home: dir}
 		g.expand(place, 0)
 		if g.run.LacksIgnored() {
-			g = g.supposeValues(place)
+			g = g.withIgnoredFiles(place)
 		}
 		for _, p := range g.planned {
 			g.register(p)
@@ -61,6 +60,11 @@ type generator struct {
 	planned    []plan
 	faults     []syntax.Problem // one of them is enough to keep every unit from being run
 	isTemplate bool             // the stack needs values, so it works only inside another
+}
+
+func (r *Reader) newGenerator(dir string) *generator {
+	top, env := r.topOf(dir), r.given.Inputs(dir).Env
+	return &generator{reader: r, run: r.configs.Begin(top, env), top: top, env: env, stack: &Stack{}}
 }
 
 // plan is a unit to be generated, or a part of the stack that cannot be followed.

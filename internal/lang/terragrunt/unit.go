@@ -65,8 +65,8 @@ func (r *Reader) read(place *repo.Place, name, top string) *Unit {
 	place.StandIns = inputs.StandIns
 	run := r.configs.Begin(top, inputs.Env)
 	u := r.readWith(run, place, name, inputs.Env)
-	if u.own.Faults != nil && (run.LacksIgnored() || place.Supposed != nil) {
-		return u.excused()
+	if u.own.Faults != nil && (run.LacksIgnored() || place.ValuesWithIgnored != nil) {
+		return u.withIgnoredFiles()
 	}
 	return u
 }

@@ -109,7 +109,7 @@ func (n *node) callPure(e *hclsyntax.FunctionCallExpr, args []cty.Value) (cty.Va
 			return n.decode(e, text, trace.On(args[0]))
 		}
 	}
-	if v, ok := n.applyToMembers(e, args); ok {
+	if v, ok := n.applyToKnown(e, args); ok {
 		return v, nil
 	}
 	if e.Name == "merge" || e.Name == "lookup" { // these only pick among elements, so the elements' marks stay true

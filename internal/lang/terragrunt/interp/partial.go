@@ -11,7 +11,7 @@ import (
 )
 
 // The result of fileset is unknown, since a pipeline may add files, but it has at least the committed ones.
-// A loop that fails on one of those fails in Terragrunt too, so loops are run over the members that are known.
+// A loop that fails on one of those fails in Terragrunt too, so loops are run over the elements that are known.
 
 // forEach evaluates a for expression.
 func (n *node) forEach(e *hclsyntax.ForExpr, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
@@ -19,9 +19,9 @@ func (n *node) forEach(e *hclsyntax.ForExpr, ctx *hcl.EvalContext) (cty.Value, h
 	if diags.HasErrors() {
 		return collection, diags
 	}
-	members, isPartial := trace.Members(collection)
+	elements, isPartial := trace.KnownElements(collection)
 	e = new(*e)
-	e.CollExpr = &hclsyntax.LiteralValueExpr{Val: bare(members), SrcRange: e.CollExpr.Range()}
+	e.CollExpr = &hclsyntax.LiteralValueExpr{Val: bare(elements), SrcRange: e.CollExpr.Range()}
 	e.KeyExpr, e.ValExpr, e.CondExpr = n.bind(e.KeyExpr, plain), n.bind(e.ValExpr, whole), n.bind(e.CondExpr, plain)
 	v, diags := e.Value(ctx)
 	if !isPartial || diags.HasErrors() {
@@ -33,16 +33,16 @@ func (n *node) forEach(e *hclsyntax.ForExpr, ctx *hcl.EvalContext) (cty.Value, h
 // growingFunctions take one collection, and lose no element of their result if that collection gains one.
 var growingFunctions = []string{"distinct", "flatten", "keys", "sort", "tolist", "toset", "values"}
 
-// applyToMembers calls a function on the known members of its argument. It reports false if that tells nothing.
-func (n *node) applyToMembers(e *hclsyntax.FunctionCallExpr, args []cty.Value) (cty.Value, bool) {
+// applyToKnown calls a function on the known elements of its argument. It reports false if that tells nothing.
+func (n *node) applyToKnown(e *hclsyntax.FunctionCallExpr, args []cty.Value) (cty.Value, bool) {
 	if len(args) != 1 || !slices.Contains(growingFunctions, e.Name) {
 		return cty.NilVal, false
 	}
-	members, isPartial := trace.Members(args[0])
+	elements, isPartial := trace.KnownElements(args[0])
 	if !isPartial {
 		return cty.NilVal, false
 	}
-	v, err := n.apply(e, []cty.Value{members}, plain)
+	v, err := n.apply(e, []cty.Value{elements}, plain)
 	if err != nil {
 		return cty.NilVal, false
 	}

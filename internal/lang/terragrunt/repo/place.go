@@ -17,7 +17,7 @@ type Place struct {
 	Values cty.Value // cty.NilVal unless a stack gives values
 	Stack  *Place    // nil unless a stack fills Dir
 
-	Supposed *cty.Value // Values, if the files that git ignores and the stack looks for were there; nil if it looks for none
+	ValuesWithIgnored *cty.Value // Values, if the files that git ignores and the stack looks for were there; nil if it looks for none
 
 	Autoinclude *tgfile.Block  // the block of that stack's file which is merged over the unit, or nil
 	StandIns    setup.StandIns // for the files that the pipeline puts into Dir

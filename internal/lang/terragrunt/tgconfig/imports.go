@@ -25,7 +25,7 @@ type imported struct {
 
 type importKey struct {
 	top, env, name string
-	supposes       bool
+	assumesIgnored bool
 }
 
 func readConfig(s *scope, c interp.Call, name string) (cty.Value, error) {
@@ -41,7 +41,7 @@ func readConfig(s *scope, c interp.Call, name string) (cty.Value, error) {
 	file, err := run.view.Config(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && len(c.Args) > 1:
-		if v, isSupposed := s.supposed(c, name); isSupposed {
+		if v, isAssumed := s.assumeIgnored(c, name); isAssumed {
 			return v, nil
 		}
 		return c.Args[1], nil
@@ -65,7 +65,7 @@ func readConfig(s *scope, c interp.Call, name string) (cty.Value, error) {
 // importShared takes another unit's result if there is one. It never waits for a unit that is still evaluating the file,
 // because two units that entered a cycle of files at different points would then wait for each other.
 func (e *Evaluation) importShared(file *tgfile.File, name string) *imported {
-	key := importKey{e.view.Top, e.envKey, name, e.supposes}
+	key := importKey{e.view.Top, e.envKey, name, e.assumesIgnored}
 	if shared, ok := e.loader.imports.Peek(key); ok && e.meter.Spend(shared.cost) {
 		return shared
 	}

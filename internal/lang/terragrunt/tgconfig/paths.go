@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 func originalDir(s *scope) string {
@@ -59,12 +61,15 @@ func findInParents(s *scope, c interp.Call, name string) (cty.Value, error) {
 		case err == nil:
 			return cty.StringVal(repo.Absolute(found)), nil
 		case errors.Is(err, fs.ErrNotExist):
-			missing = append(missing, found)
+			// git ignores the folder that a stack fills, but no pipeline puts a parent's file there.
+			if !strings.Contains(view.Place.Actual(found), filename.StackDir) {
+				missing = append(missing, found)
+			}
 		case len(c.Args) < 2 && !errors.Is(err, repo.ErrOutside):
 			return s.unread(c, found, err)
 		}
 	}
-	if v, isSupposed := s.supposed(c, missing...); isSupposed {
+	if v, isAssumed := s.assumeIgnored(c, missing...); isAssumed {
 		return v, nil
 	}
 	if len(c.Args) > 1 {

@@ -57,7 +57,7 @@ func (e *Evaluation) insider() *Evaluation {
 	}
 	e.inside = &Evaluation{
 		loader: e.loader, view: e.view, meter: e.meter, imports: map[string]*imported{},
-		env: env, envKey: "inside " + keyOf(env), seesAll: true, supposes: e.supposes,
+		env: env, envKey: "inside " + keyOf(env), seesAll: true, assumesIgnored: e.assumesIgnored,
 	}
 	return e.inside
 }

@@ -58,7 +58,7 @@ func (s *scope) unread(c interp.Call, name string, err error) (cty.Value, error)
 	case !errors.Is(err, fs.ErrNotExist):
 		return c.Unknown("whose file is not read: " + err.Error()), nil
 	}
-	if v, isSupposed := s.supposed(c, name); isSupposed {
+	if v, isAssumed := s.assumeIgnored(c, name); isAssumed {
 		return v, nil
 	}
 	refusal := interp.Refusal{Message: "there is no such file", Hint: RestoreHint, Lack: trace.Lack{Files: []string{s.run.view.Actual(name)}}}
@@ -90,7 +90,7 @@ func fileExists(s *scope, c interp.Call, name string) (cty.Value, error) {
 	case !errors.Is(err, fs.ErrNotExist):
 		return s.unread(c, name, err)
 	}
-	if v, isSupposed := s.supposed(c, name); isSupposed {
+	if v, isAssumed := s.assumeIgnored(c, name); isAssumed {
 		return v, nil
 	}
 	return cty.False, nil

@@ -49,7 +49,7 @@ type Evaluation struct {
 	inside  *Evaluation // see [Evaluation.insider]
 	seesAll bool        // this is an insider
 
-	supposes bool // see [Evaluation.Supposing]
+	assumesIgnored bool // see [Evaluation.AssumeIgnoredFiles]
 }
 
 // Begin starts an evaluation that can read only the repository at top, and in which get_env sees env.

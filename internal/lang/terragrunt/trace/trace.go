@@ -47,7 +47,7 @@ type Piece struct {
 	Directive bool   // the hole is a condition or a loop, and so often stands for whole lines
 	Branches  []Text // the texts that the hole may stand for, if they are known
 
-	members *cty.Value // the elements that the hole is sure to have, where it stands for a collection
+	elements *cty.Value // the elements that the hole is sure to have, where it stands for a collection
 }
 
 // Whitespace holds the characters that count as blank in a template.
@@ -134,7 +134,7 @@ func (t Text) Possibilities() (texts []string) {
 // Weigh implements [eval.Mark].
 func (t Text) Weigh(b *eval.Budget) bool {
 	for _, p := range t {
-		if !b.Spend(eval.ValueCost+len(p.Text)) || p.members != nil && !b.Weigh(*p.members) {
+		if !b.Spend(eval.ValueCost+len(p.Text)) || p.elements != nil && !b.Weigh(*p.elements) {
 			return false
 		}
 		for _, branch := range p.Branches {

@@ -15,15 +15,15 @@ func Unknown(d *Doubt) cty.Value { return Text{{Doubt: d, Pos: d.Pos}}.Value() }
 // UnknownAt is [Unknown] for a new doubt.
 func UnknownAt(pos syntax.Span, what string) cty.Value { return Unknown(&Doubt{What: what, Pos: pos}) }
 
-// AtLeast returns an unknown collection that has the elements of members, and may have more for the reason d.
-func AtLeast(members cty.Value, d *Doubt) cty.Value {
-	return Text{{Doubt: d, Pos: d.Pos, members: new(Blame(members, d))}}.Value()
+// AtLeast returns an unknown collection that has the given elements, and may have more for the reason d.
+func AtLeast(elements cty.Value, d *Doubt) cty.Value {
+	return Text{{Doubt: d, Pos: d.Pos, elements: new(Blame(elements, d))}}.Value()
 }
 
-// Members returns the known elements of a value from [AtLeast]. For any other, it returns the value itself and false.
-func Members(v cty.Value) (_ cty.Value, isPartial bool) {
-	if t := On(v); len(t) == 1 && t[0].members != nil {
-		return *t[0].members, true
+// KnownElements returns the known elements of a value from [AtLeast]. For any other, it returns the value itself and false.
+func KnownElements(v cty.Value) (_ cty.Value, isPartial bool) {
+	if t := On(v); len(t) == 1 && t[0].elements != nil {
+		return *t[0].elements, true
 	}
 	return v, false
 }
