@@ -23,9 +23,9 @@ func TestAFailureThatAnIgnoredFileMayMendIsNoRefusal(t *testing.T) {
 		`inputs = { a = ` + withDefault + `, b = { c = 1 }.b }`:                                                  1,
 		`inputs = { a = try(yamldecode(file("theirs.yaml")), {}).a }`:                                            1,
 		`inputs = { a = values.b, b = try(read_terragrunt_config(find_in_parent_folders("theirs.hcl")), {}).a }`: 1,
-		`inputs = { a = values.b, b = try(read_terragrunt_config("../sibling/terragrunt.values.hcl"), {}).a }`:   0,
-		`inputs = { a = values.a }`:                  0,
-		`inputs = { a = values.a, b = { c = 1 }.b }`: 1,
+		`inputs = { a = values.b, b = find_in_parent_folders(".terragrunt-stack/sibling") }`:                     0,
+		`inputs = { a = values.a }`:                                                                              0,
+		`inputs = { a = values.a, b = { c = 1 }.b }`:                                                             1,
 	} {
 		files := fstest.MapFS{
 			".git/HEAD": {}, ".gitignore": {Data: []byte("mine.*\n.terragrunt-stack\n")}, "empty.yaml": {Data: []byte("b: 1")},

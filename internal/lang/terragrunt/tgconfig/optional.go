@@ -2,10 +2,12 @@ package tgconfig
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/interp"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // A configuration may fall back on a default where a file is missing, and then fail on a key that only the file has.
@@ -22,7 +24,11 @@ func (e *Evaluation) LacksIgnored() bool { return e.view.Used.LacksIgnored }
 // assumeIgnored returns the result of a call that has found none of some files, if one of them is taken to be there.
 func (s *scope) assumeIgnored(c interp.Call, missing ...string) (_ cty.Value, isAssumed bool) {
 	view := s.run.view
-	if !slices.ContainsFunc(missing, view.MayAppear) {
+	// A stack's folder is ignored too, and gets the other units. But no pipeline puts optional settings there.
+	mayBeWritten := func(name string) bool {
+		return !strings.Contains(view.Place.Actual(name), filename.StackDir) && view.MayAppear(name)
+	}
+	if !slices.ContainsFunc(missing, mayBeWritten) {
 		return cty.NilVal, false
 	}
 	view.Used.LacksIgnored = true

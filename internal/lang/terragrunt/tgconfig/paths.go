@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 func originalDir(s *scope) string {
@@ -61,10 +59,7 @@ func findInParents(s *scope, c interp.Call, name string) (cty.Value, error) {
 		case err == nil:
 			return cty.StringVal(repo.Absolute(found)), nil
 		case errors.Is(err, fs.ErrNotExist):
-			// git ignores the folder that a stack fills, but no pipeline puts a parent's file there.
-			if !strings.Contains(view.Place.Actual(found), filename.StackDir) {
-				missing = append(missing, found)
-			}
+			missing = append(missing, found)
 		case len(c.Args) < 2 && !errors.Is(err, repo.ErrOutside):
 			return s.unread(c, found, err)
 		}
