@@ -103,7 +103,7 @@ func TestTheFlowRefusesWhatItShould(t *testing.T) {
 	for _, wrong := range [][2]string{
 		{"internal/rules", "internal/gather"},
 		{"internal/rules", "internal/discover"},
-		{"internal/lang/tffile", "internal/graph/modlock"},
+		{"internal/lang/tffile", "internal/lang/modlock"},
 		{"internal/lang/syntax", "internal/lang/tffile"},
 		{"internal/gather", "internal/command/fix"},
 		{"internal/judge", "internal/remote/web"},

@@ -7,7 +7,7 @@ import (
 
 	"github.com/apparentlymart/go-versions/versions"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
@@ -41,7 +41,7 @@ type Fault struct {
 	End     token.Position // just after what is wrong; zero if the fault concerns the whole file
 }
 
-func faultOf(p syntax.Problem) Fault {
+func faultOf(p diag.Diagnostic) Fault {
 	return Fault{Pos: p.Pos.Begin(), End: p.Pos.End(), Message: p.Message, Hint: p.Hint}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/eval"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
@@ -38,7 +39,7 @@ func Parse(name string, src []byte) (*File, []Fault) {
 }
 
 func parseWhole(name string, src []byte) (*File, []Fault) {
-	var problem *syntax.Problem
+	var problem *diag.Diagnostic
 	body, sound := syntax.Skim(name, src, outline)
 	if !sound {
 		body, problem = syntax.Parse(name, src, false)
@@ -66,7 +67,7 @@ func (p *parser) read(body hcl.Body) {
 	p.report(diags)
 	entries := content.Blocks.OfType("provider")
 	if len(entries) > maxEntries {
-		p.fault(syntax.Start(p.name), fmt.Sprintf("the file has more than the limit of %d providers", maxEntries), "")
+		p.fault(diag.Start(p.name), fmt.Sprintf("the file has more than the limit of %d providers", maxEntries), "")
 		return
 	}
 	for _, block := range entries {
@@ -74,18 +75,18 @@ func (p *parser) read(body hcl.Body) {
 	}
 }
 
-func (p *parser) fault(pos syntax.Span, message, hint string) {
-	p.faults = append(p.faults, faultOf(syntax.Problem{Pos: pos, Message: message, Hint: hint}))
+func (p *parser) fault(pos diag.Span, message, hint string) {
+	p.faults = append(p.faults, faultOf(diag.Diagnostic{Pos: pos, Message: message, Hint: hint}))
 }
 
 func (p *parser) report(diags hcl.Diagnostics) {
-	for _, problem := range syntax.Problems(p.name, diags) {
+	for _, problem := range syntax.Diagnostics(p.name, diags) {
 		p.faults = append(p.faults, faultOf(problem))
 	}
 }
 
 func (p *parser) entry(block *hcl.Block) {
-	pos := syntax.SpanOf(block.DefRange)
+	pos := diag.SpanOf(block.DefRange)
 	provider, ok := p.address(block.Labels[0], pos)
 	if !ok {
 		return
@@ -100,17 +101,17 @@ func (p *parser) entry(block *hcl.Block) {
 	content, diags := block.Body.Content(entrySchema)
 	p.report(diags)
 	if attr := content.Attributes["version"]; attr != nil {
-		at := syntax.SpanOf(attr.Range)
+		at := diag.SpanOf(attr.Range)
 		e.VersionPos, e.VersionEnd = at.Begin(), at.End()
 		e.Version = p.version(attr.Expr, at)
 	}
 	if attr := content.Attributes["constraints"]; attr != nil {
-		at := syntax.SpanOf(attr.Range)
+		at := diag.SpanOf(attr.Range)
 		e.ConstraintsPos, e.ConstraintsEnd = at.Begin(), at.End()
 		e.Constraints = p.constraints(attr.Expr, at)
 	}
 	if attr := content.Attributes["hashes"]; attr != nil {
-		at := syntax.SpanOf(attr.Range)
+		at := diag.SpanOf(attr.Range)
 		e.HashesPos, e.HashesEnd = at.Begin(), at.End()
 		e.Hashes = p.hashes(attr.Expr, at)
 	}
@@ -119,7 +120,7 @@ func (p *parser) entry(block *hcl.Block) {
 	}
 }
 
-func (p *parser) address(label string, pos syntax.Span) (Address, bool) {
+func (p *parser) address(label string, pos diag.Span) (Address, bool) {
 	address, err := ParseAddress(label, cmp.Or(p.lenient, Terraform))
 	switch {
 	case err != nil && strings.ContainsAny(label, "@?"): // it may hold a login or a token, so it is not quoted
@@ -140,7 +141,7 @@ func (p *parser) address(label string, pos syntax.Span) (Address, bool) {
 	return Address{}, false
 }
 
-func (p *parser) version(expr hcl.Expression, pos syntax.Span) constraint.Version {
+func (p *parser) version(expr hcl.Expression, pos diag.Span) constraint.Version {
 	text, ok := p.text(expr, "version")
 	if !ok {
 		return constraint.Version{}
@@ -155,7 +156,7 @@ func (p *parser) version(expr hcl.Expression, pos syntax.Span) constraint.Versio
 	return v
 }
 
-func (p *parser) constraints(expr hcl.Expression, pos syntax.Span) string {
+func (p *parser) constraints(expr hcl.Expression, pos diag.Span) string {
 	text, ok := p.text(expr, "constraints")
 	if !ok || text == "" {
 		return ""
@@ -176,7 +177,7 @@ func (p *parser) constraints(expr hcl.Expression, pos syntax.Span) string {
 	return normal
 }
 
-func (p *parser) hashes(expr hcl.Expression, pos syntax.Span) []Hash {
+func (p *parser) hashes(expr hcl.Expression, pos diag.Span) []Hash {
 	items, diags := hcl.ExprList(expr)
 	if diags.HasErrors() || len(items) == 0 {
 		p.fault(pos, "hashes must be a list of at least one hash", "delete this argument")
@@ -185,7 +186,7 @@ func (p *parser) hashes(expr hcl.Expression, pos syntax.Span) []Hash {
 	for _, item := range items {
 		text, ok := p.text(item, "a hash")
 		if ok && strings.Index(text, ":") < 1 {
-			p.fault(syntax.SpanOf(item.Range()), fmt.Sprintf("the hash %q has no scheme, such as h1:", text), "delete this hash")
+			p.fault(diag.SpanOf(item.Range()), fmt.Sprintf("the hash %q has no scheme, such as h1:", text), "delete this hash")
 		} else if ok {
 			hashes = append(hashes, Hash(text))
 		}
@@ -198,7 +199,7 @@ func (p *parser) text(expr hcl.Expression, what string) (string, bool) {
 	value, diags := eval.Evaluate(syntax.Tree(expr), nil)
 	text, ok := syntax.AsString(value)
 	if !ok || diags.HasErrors() {
-		p.fault(syntax.SpanOf(expr.Range()), what+" must be a quoted string", "")
+		p.fault(diag.SpanOf(expr.Range()), what+" must be a quoted string", "")
 		return "", false
 	}
 	return text, true

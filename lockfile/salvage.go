@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
@@ -23,7 +24,7 @@ func Salvage(name string, src []byte, engine Engine) ([]Entry, *Fault) {
 		for _, found := range hashText.FindAllSubmatchIndex(side, -1) {
 			hash := Hash(side[found[2]:found[3]])
 			if !slices.ContainsFunc(p.file.Entries, func(e Entry) bool { return slices.Contains(e.Hashes, hash) }) {
-				return nil, &Fault{Pos: syntax.At(name, side, found[2]).Begin(), Message: "this hash is not in the hashes of a block with a provider's address and a version"}
+				return nil, &Fault{Pos: diag.At(name, side, found[2]).Begin(), Message: "this hash is not in the hashes of a block with a provider's address and a version"}
 			}
 		}
 		entries = append(entries, p.file.Entries...)

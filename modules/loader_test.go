@@ -57,7 +57,7 @@ func fetched() *modules.Graph {
 	online := tofu
 	online.Fetch = func(source, _ string) modules.Download {
 		if source == "acme/b/null" {
-			return modules.Download{Fault: &modules.Fault{Kind: modules.Unavailable, Message: "it is not published"}}
+			return modules.Download{Err: &modules.Diagnostic{Kind: modules.Unavailable, Message: "it is not published"}}
 		}
 		return modules.Download{Files: fstest.MapFS{"main.tf": {Data: []byte(`provider "aws" { version = "~> 5.0" }`)}}, Version: "1.2.0", Hash: "m1:a"}
 	}

@@ -3,14 +3,16 @@ package modules
 import (
 	"iter"
 
-	"github.com/lockaudit/lockaudit/internal/graph/modlock"
+	"github.com/lockaudit/lockaudit/internal/lang/modlock"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // LockName is the name of the module lock, at the top of a repository.
 const LockName = filename.ModuleLock
 
 // Lock records what remote calls resolved to, with enough of each module to complete a graph. The engines do not read it.
+// A nil Lock has no records.
 type Lock struct {
 	records modlock.Lock
 }
@@ -24,34 +26,53 @@ func ParseLock(name string, src []byte) (*Lock, error) {
 	return &Lock{*records}, nil
 }
 
-// Bytes returns the file's content.
-func (l *Lock) Bytes() []byte { return l.internal().Bytes() }
+func (l *Lock) content() *modlock.Lock {
+	if l == nil {
+		return nil
+	}
+	return &l.records
+}
 
-// All yields each call, in words and in order, with what it resolved to. A nil Lock has none.
+// Bytes returns the file's content.
+func (l *Lock) Bytes() []byte { return l.content().Bytes() }
+
+// All yields each call, in words and in order, with what it resolved to.
 func (l *Lock) All() iter.Seq2[string, *Package] {
 	return func(yield func(string, *Package) bool) {
-		for call, r := range l.internal().All() {
-			if !yield(call, &Package{Name: r.Source, Version: r.Version, Commit: r.Commit, Hash: r.Hash}) {
+		for call, r := range l.content().All() {
+			if !yield(call, recordedPackage(r.Source, r)) {
 				return
 			}
 		}
 	}
 }
 
-// Record adds each remote call of a graph that a [Loader] has built with [Options.Fetch].
-// It leaves out a module that has a fault, or a file that was not read, since a record could only hide that.
-func (l *Lock) Record(g *Graph) {
-	if g.built != nil {
-		g.built.RecordInto(l.internal())
+// Find returns what a call resolved to for an engine, or nil if the lock has no record of it.
+func (l *Lock) Find(engine lockfile.Engine, call *Call) *Package {
+	if l == nil {
+		return nil // this spares the cost of spelling the key
+	}
+	r := l.records.Find(call.lockKey(engine))
+	if r == nil {
+		return nil
+	}
+	return recordedPackage(r.Source, r)
+}
+
+// Keep adds the record of a package that comes from a module lock. It passes over any other package, and nil.
+func (l *Lock) Keep(p *Package) {
+	if p != nil && p.record != nil {
+		l.records.Add(p.record)
 	}
 }
 
 // Fill adds other's records for the calls that have none.
-func (l *Lock) Fill(other *Lock) { l.internal().Fill(other.internal()) }
+func (l *Lock) Fill(other *Lock) { l.records.Fill(other.content()) }
 
-func (l *Lock) internal() *modlock.Lock {
-	if l == nil {
-		return nil
-	}
-	return &l.records
+func recordedPackage(name string, r *modlock.Record) *Package {
+	return &Package{Name: name, Version: r.Version, Commit: r.Commit, Hash: r.Hash, From: Recorded, record: r}
+}
+
+func (c *Call) lockKey(engine lockfile.Engine) modlock.Key {
+	return modlock.KeyOf(engine, c.Source, c.Version.Text, c.AsRoot)
 }

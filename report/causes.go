@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/cmdline"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
@@ -86,7 +86,7 @@ func (c cause) steps() []Step {
 	}
 	for i, step := range main {
 		if step.Stem != "" {
-			main[i].Command = cmdline.For(step.Stem, text.Distinct(folders[step.Stem]))
+			main[i].Command = render.CommandFor(step.Stem, text.Distinct(folders[step.Stem]))
 		}
 	}
 	return append(main, alternative...)

@@ -5,14 +5,14 @@ import (
 	"io"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 )
 
 // WriteGitHub writes the workflow commands that make annotations in GitHub Actions.
 func (r *Report) WriteGitHub(w io.Writer, opts Options) error {
 	t := r.table(opts.Table)
 	// GitHub keeps only the first ten of each level, so the summary and the few gaps go first.
-	remarks := append([]remark{{severity: Note, message: inert.Line(t.summary())}}, r.gapRemarks(opts)...)
+	remarks := append([]remark{{severity: Note, message: render.Line(t.summary())}}, r.gapRemarks(opts)...)
 	for _, f := range t.shown() {
 		remarks = append(remarks, f.remark())
 	}
@@ -33,7 +33,7 @@ var (
 func annotation(r remark, opts Options) string {
 	var properties []string
 	if at, _ := opts.locate(r.location); at.File != "" {
-		properties = append(properties, "file="+propertyEscapes.Replace(inert.Line(at.File)))
+		properties = append(properties, "file="+propertyEscapes.Replace(render.Line(at.File)))
 		if at.Line > 0 {
 			properties = append(properties, fmt.Sprintf("line=%d,col=%d", at.Line, max(at.Column, 1)))
 		}

@@ -6,8 +6,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/inert"
-	"github.com/lockaudit/lockaudit/internal/render/jsonout"
+	"github.com/lockaudit/lockaudit/internal/render"
 )
 
 type gitlabIssue struct {
@@ -36,14 +35,14 @@ func (r *Report) WriteGitLab(w io.Writer, opts Options) error {
 		remark := f.remark()
 		// A merge request shows the description alone.
 		if len(f.Roots) > 0 {
-			remark.message += inert.Line(" (in " + text.Some(f.Roots, 3) + ")")
+			remark.message += render.Line(" (in " + text.Some(f.Roots, 3) + ")")
 		}
 		issues = append(issues, newGitLabIssue(remark, opts))
 	}
 	for _, remark := range slices.Concat(r.unexplainedRefusals(), r.gapRemarks(opts)) {
 		issues = append(issues, newGitLabIssue(remark, opts))
 	}
-	return jsonout.WriteForeign(w, issues)
+	return render.ForeignJSON(w, issues)
 }
 
 func newGitLabIssue(r remark, opts Options) gitlabIssue {

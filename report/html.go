@@ -8,9 +8,8 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
-	"github.com/lockaudit/lockaudit/internal/render/webpage"
 )
 
 var (
@@ -25,15 +24,15 @@ var (
 // WriteHTML writes the whole report as one page that makes no request.
 func (r *Report) WriteHTML(w io.Writer, opts Options) error {
 	body, err := template.New("page").Funcs(template.FuncMap{
-		"inert": inert.Line,
+		"inert": render.Line,
 		"count": text.Count,
 		"lines": func(s string) string { return inertLines(strings.Split(strings.TrimSpace(s), "\n")) },
-		"list":  func(items []string) string { return inert.Line(text.Join(items)) },
+		"list":  func(items []string) string { return render.Line(text.Join(items)) },
 	}).Parse(pageBody)
 	if err != nil {
 		return err
 	}
-	return webpage.Write(w, webpage.Page{Title: "lockaudit: " + r.headline(), Style: pageStyle, Script: pageScript, Body: body}, newPage(r, opts.Rules))
+	return render.HTML(w, render.WebPage{Title: "lockaudit: " + r.headline(), Style: pageStyle, Script: pageScript, Body: body}, newPage(r, opts.Rules))
 }
 
 type page struct {

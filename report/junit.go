@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 )
 
 type junitSuites struct {
@@ -52,7 +52,7 @@ func (r *Report) WriteJUnit(w io.Writer, opts Options) error {
 	}
 	t := r.table(TableOptions{})
 	t.changes()
-	doc.Suite.junitCounts, doc.Suite.Output = doc.junitCounts, t.page.String()+inert.Line(t.summary())
+	doc.Suite.junitCounts, doc.Suite.Output = doc.junitCounts, t.page.String()+render.Line(t.summary())
 	encoded, err := xml.MarshalIndent(doc, "", "  ")
 	if err != nil {
 		return err
@@ -105,7 +105,7 @@ func junitCases(r *Report, opts Options) []junitCase {
 }
 
 func newJUnitCase(class, name string, findings []Finding, opts Options) junitCase {
-	c := junitCase{Name: inert.Line(name), Class: "lockaudit." + class}
+	c := junitCase{Name: render.Line(name), Class: "lockaudit." + class}
 	for _, f := range findings {
 		words := f.label() + ": " + f.remark().text() + "\n"
 		if opts.blocks(f) {
@@ -120,7 +120,7 @@ func newJUnitCase(class, name string, findings []Finding, opts Options) junitCas
 // fail adds to the one failure, since many readers would show no second one.
 func (c *junitCase) fail(kind, message, words string) {
 	if c.Failure == nil {
-		c.Failure = &junitOutcome{Message: inert.Line(message), Type: kind}
+		c.Failure = &junitOutcome{Message: render.Line(message), Type: kind}
 	}
 	c.Failure.Text += words
 }
@@ -138,9 +138,9 @@ func rootCase(root Root, findings []Finding, opts Options) junitCase {
 	case c.Failure != nil:
 		c.Output += gaps.String()
 	case failed >= 0:
-		c.Error = &junitOutcome{Message: inert.Line("not checked: " + root.Gaps[failed].Reason), Type: gapRemark, Text: gaps.String()}
+		c.Error = &junitOutcome{Message: render.Line("not checked: " + root.Gaps[failed].Reason), Type: gapRemark, Text: gaps.String()}
 	case len(root.Gaps) > 0:
-		c.Skipped = &junitOutcome{Message: inert.Line("not checked: " + root.Gaps[0].Reason), Text: gaps.String()}
+		c.Skipped = &junitOutcome{Message: render.Line("not checked: " + root.Gaps[0].Reason), Text: gaps.String()}
 	case root.Verdict != Pass:
 		c.Skipped = &junitOutcome{Message: "the verdict is " + string(root.Verdict) + ", for a finding that is not new, is suppressed, or does not block"}
 	}

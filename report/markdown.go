@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
@@ -124,7 +124,7 @@ func markdownRow(heading, row screen.Row) string {
 	return "| " + strings.Join(cells, " | ") + " |\n"
 }
 
-func prose(s string) string { return inert.Markdown(clip(s)) }
+func prose(s string) string { return render.Markdown(clip(s)) }
 
 func clip(s string) string {
 	if len(s) <= wordsLimit {

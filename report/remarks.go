@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 )
 
 // remark is a finding, a gap or a refusal, in the one shape that the forges take. Its words are inert.
@@ -29,7 +29,7 @@ const (
 func (r remark) text() string { return strings.TrimSuffix(r.message+"\n"+r.details, "\n") }
 
 func (f Finding) remark() remark {
-	r := remark{f.Rule, f.Severity, inert.Line(f.Message), f.details(), f.Location, f.Fingerprint}
+	r := remark{f.Rule, f.Severity, render.Line(f.Message), f.details(), f.Location, f.Fingerprint}
 	if r.fingerprint == "" { // a program that builds its own report need not have made any
 		r.fingerprint = fingerprint(f.Rule, f.Subject, f.Location.String(), f.Message)
 	}
@@ -46,7 +46,7 @@ func (r *Report) gapRemarks(opts Options) []remark {
 		}
 		remarks = append(remarks, remark{
 			name: gapRemark, severity: severity, location: e.Location,
-			message: inert.Line("not checked: " + e.Reason), details: inertLines(e.details()),
+			message: render.Line("not checked: " + e.Reason), details: inertLines(e.details()),
 			// With the count in it, a change that adds a gap shows up as new.
 			fingerprint: fingerprint(string(e.Kind), e.Reason, strconv.Itoa(e.Others)),
 		})
@@ -59,7 +59,7 @@ func (t *table) refusalRemarks() []remark {
 	for _, r := range t.allRefusals() {
 		remarks = append(remarks, remark{
 			name: refusalRemark, severity: Error, location: r[0].location(),
-			message: inert.Line(r[0].refusedBy() + ": " + t.refusedRoots(r)), details: inertLines(t.quote(r[0])),
+			message: render.Line(r[0].refusedBy() + ": " + t.refusedRoots(r)), details: inertLines(t.quote(r[0])),
 			fingerprint: fingerprint(refusalRemark, r[0].Path),
 		})
 	}
@@ -80,7 +80,7 @@ func (r *Report) unexplainedRefusals() []remark {
 func inertLines(lines []string) string {
 	safe := make([]string, len(lines))
 	for i, line := range lines {
-		safe[i] = inert.Line(line)
+		safe[i] = render.Line(line)
 	}
 	return strings.Join(safe, "\n")
 }

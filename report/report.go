@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/lockaudit/lockaudit/internal/render/jsonout"
+	"github.com/lockaudit/lockaudit/internal/render"
 )
 
 // Report is the result of an audit. Paths are relative to the working directory, with slashes.
@@ -35,7 +35,7 @@ type Next struct {
 }
 
 // WriteJSON writes the whole report, with its format version.
-func (r *Report) WriteJSON(w io.Writer) error { return jsonout.Write(w, r) }
+func (r *Report) WriteJSON(w io.Writer) error { return render.JSON(w, r) }
 
 // Root is a module that init is run in.
 type Root struct {

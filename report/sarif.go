@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/render/inert"
-	"github.com/lockaudit/lockaudit/internal/render/jsonout"
+	"github.com/lockaudit/lockaudit/internal/render"
 )
 
 const (
@@ -36,13 +35,13 @@ func (r *Report) WriteSARIF(w io.Writer, opts Options) error {
 		run.Results = append(run.Results, result)
 	}
 	run.Tool.Driver = sarifDriver{Name: "lockaudit", Version: opts.Version, Rules: rules}
-	return jsonout.WriteForeign(w, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}})
+	return render.ForeignJSON(w, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}})
 }
 
 func newSARIFInvocation(r *Report, opts Options) sarifInvocation {
 	t := r.table(TableOptions{})
 	invocation := sarifInvocation{Successful: !slices.ContainsFunc(r.gaps(), opts.incomplete)}
-	summary := remark{severity: Note, message: inert.Line(r.table(TableOptions{All: true}).summary())}
+	summary := remark{severity: Note, message: render.Line(r.table(TableOptions{All: true}).summary())}
 	for _, remark := range slices.Concat([]remark{summary}, r.gapRemarks(opts), t.refusalRemarks()) {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{remark.severity, sarifText(remark.text()), sarifPlace(remark.location, opts)})
 	}
@@ -55,7 +54,7 @@ func newSARIFRule(help RuleHelp) sarifRule {
 	// No placeholder is filled in here, so the example keeps its braces.
 	rule.Help = sarifMessage{
 		Text:     fmt.Sprintf("%s\n\nExample:\n%s\n\nRemedy: %s.", help.Reason, help.Example, help.Remedy),
-		Markdown: fmt.Sprintf("%s\n\n%s\nRemedy: %s.", inert.Markdown(help.Reason), fenced(help.Example), inert.Markdown(help.Remedy)),
+		Markdown: fmt.Sprintf("%s\n\n%s\nRemedy: %s.", render.Markdown(help.Reason), fenced(help.Example), render.Markdown(help.Remedy)),
 	}
 	return rule
 }
@@ -65,14 +64,14 @@ func newSARIFResult(f Finding, opts Options) sarifResult {
 	result := sarifResult{RuleID: f.Rule, Level: f.Severity, Message: sarifText(remark.text()), Locations: sarifPlace(f.Location, opts)}
 	result.Fingerprints.V1, result.Fingerprints.V2 = remark.fingerprint, f.FingerprintV2
 	if f.Ignored != "" {
-		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: inert.Line(f.Ignored)}}
+		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: render.Line(f.Ignored)}}
 	}
 	evidence := slices.Concat(f.Conflict, f.Related)
 	for _, e := range evidence[:min(len(evidence), relatedInResult)] {
 		// A line of a downloaded module has no file to link to. The message names it.
 		if at, exists := opts.locate(e.Location); exists {
 			related := newSARIFLocation(at)
-			related.ID, related.Message = len(result.Related)+1, sarifText(inert.Line(cmp.Or(e.words(), "involved")))
+			related.ID, related.Message = len(result.Related)+1, sarifText(render.Line(cmp.Or(e.words(), "involved")))
 			result.Related = append(result.Related, related)
 		}
 	}

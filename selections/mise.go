@@ -12,7 +12,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -24,7 +24,7 @@ func readMise(name string, src []byte, engine lockfile.Engine) *VersionFile {
 		Tools map[string]any // TOML has no narrower type for "a string, a list or a table"
 	}
 	if err := toml.Unmarshal(src, &content); err != nil {
-		pos := syntax.Start(name)
+		pos := diag.Start(name)
 		if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 			pos.Line, pos.Column = bad.Position()
 		}
@@ -62,7 +62,7 @@ func miseValue(value any) string {
 }
 
 // placesOf returns the line that names a tool, and where its version starts. The decoder keeps no positions, so it parses again.
-func placesOf(name string, src []byte, tool string) (line, value syntax.Span) {
+func placesOf(name string, src []byte, tool string) (line, value diag.Span) {
 	l := locator{name: name, src: src, tool: []string{"tools", tool}}
 	var parser unstable.Parser
 	var table []string
@@ -73,7 +73,7 @@ func placesOf(name string, src []byte, tool string) (line, value syntax.Span) {
 			table = l.enter(nil, node)
 		}
 	}
-	return cmp.Or(l.line, syntax.Start(name)), l.value
+	return cmp.Or(l.line, diag.Start(name)), l.value
 }
 
 // locator walks a mise file to one tool.
@@ -81,7 +81,7 @@ type locator struct {
 	name        string
 	src         []byte
 	tool        []string // its key
-	line, value syntax.Span
+	line, value diag.Span
 }
 
 // enter returns the full key of a table or a pair that stands below another key.
@@ -90,8 +90,8 @@ func (l *locator) enter(outer []string, node *unstable.Node) []string {
 	for parts := node.Key(); parts.Next(); {
 		key = append(key, string(parts.Node().Data))
 		if slices.Equal(key, l.tool) && !l.line.IsValid() {
-			number := syntax.At(l.name, l.src, int(parts.Node().Raw.Offset)).Line
-			l.line = syntax.WholeLine(l.name, number, strings.Split(string(l.src), "\n")[number-1])
+			number := diag.At(l.name, l.src, int(parts.Node().Raw.Offset)).Line
+			l.line = diag.WholeLine(l.name, number, strings.Split(string(l.src), "\n")[number-1])
 		}
 	}
 	return key
@@ -114,7 +114,7 @@ func (l *locator) visit(key []string, value *unstable.Node) {
 			key = key[:len(key)-1]
 		}
 		if slices.Equal(key, l.tool) && !l.value.IsValid() { // any later ones are fallbacks
-			l.value = syntax.CharacterAt(l.name, l.src, int(value.Raw.Offset))
+			l.value = diag.CharacterAt(l.name, l.src, int(value.Raw.Offset))
 		}
 	default:
 	}

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -81,9 +82,9 @@ func load(t *workspace.Tree, name string, engine lockfile.Engine, read reader) *
 	case errors.Is(err, fs.ErrNotExist) || err != nil && !t.IsDir(path.Dir(name)):
 		return nil
 	case err != nil:
-		return unreadable(err.Error()).at(syntax.Start(name))
+		return unreadable(err.Error()).at(diag.Start(name))
 	}
-	for _, problem := range []*syntax.Problem{syntax.Encoding(name, src), syntax.Conflict(name, src)} {
+	for _, problem := range []*diag.Diagnostic{syntax.Encoding(name, src), syntax.Conflict(name, src)} {
 		if problem != nil {
 			return unreadable(problem.Message).at(problem.Pos)
 		}
@@ -91,7 +92,7 @@ func load(t *workspace.Tree, name string, engine lockfile.Engine, read reader) *
 	return read(name, syntax.Plain(src), engine)
 }
 
-func (f *VersionFile) at(where syntax.Span) *VersionFile {
+func (f *VersionFile) at(where diag.Span) *VersionFile {
 	f.Pos, f.End = where.Begin(), where.End()
 	return f
 }
@@ -110,7 +111,7 @@ func eachLine(name string, src []byte, find func(line string) *VersionFile) *Ver
 		if file := find(strings.TrimSpace(line)); file != nil {
 			before, _, _ := strings.Cut(line, file.Value)
 			file.ValuePos = token.Position{Filename: name, Line: i + 1, Column: 1 + utf8.RuneCountInString(before)}
-			return file.at(syntax.WholeLine(name, i+1, strings.TrimRightFunc(line, unicode.IsSpace)))
+			return file.at(diag.WholeLine(name, i+1, strings.TrimRightFunc(line, unicode.IsSpace)))
 		}
 	}
 	return nil

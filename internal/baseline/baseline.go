@@ -93,7 +93,7 @@ func (b *Base) Unchanged() bool { return len(b.rewind.changed) == 0 }
 func (b *Base) Attach(ctx context.Context, roots []*facts.Root) error {
 	return b.then.Each(ctx, "base", len(roots), func(i int) {
 		now := roots[i]
-		now.Held = b.isHeld(now)
+		now.OnlyAtBase = b.isHeld(now)
 		if e, found := b.entryAt(b.origin(now.Dir)); found && e.HoldsCode() {
 			now.Before = withEngineOf(b.then.Root(e), now)
 			now.Before.Reported = now.Reported

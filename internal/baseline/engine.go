@@ -9,9 +9,9 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/ci"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -24,22 +24,22 @@ import (
 
 // installs is what the pipelines install, before the change and after it.
 type installs struct {
-	then, now ci.Installs
+	then, now pipeline.Installs
 
 	// servesAll reports whether every root of the base that names no version of its own admits one that a pipeline installs.
 	// If some root does not, that pipeline is for only a part of the repository.
-	servesAll func(ci.Install) bool
+	servesAll func(pipeline.Install) bool
 	// stillUsed reports whether some root names a version after the change, or names none and so may be run with it.
 	stillUsed func(lockfile.Engine, constraint.Version) bool
 }
 
 func (b *Base) readInstalls() installs {
-	known := new(once.Map[syntax.Span, bool])
-	excludes := func(e discover.Entry, in ci.Install) bool {
+	known := new(once.Map[diag.Span, bool])
+	excludes := func(e discover.Entry, in pipeline.Install) bool {
 		engine := b.then.Root(e).Engine
 		return engine.Name == in.Engine && engine.Source == facts.NotKnown && !b.then.Finder.RequiredVersion(e).Admits(in.Version)
 	}
-	servesAll := func(in ci.Install) bool {
+	servesAll := func(in pipeline.Install) bool {
 		return known.Get(in.Pos, func() bool {
 			return !slices.ContainsFunc(b.then.Finder.Repository(b.top).Entries(), func(e discover.Entry) bool {
 				return !e.Library && in.MayServe(e.Dir) && excludes(e, in)
@@ -59,13 +59,13 @@ func (b *Base) readInstalls() installs {
 			})
 		})
 	}
-	return installs{ci.Read(b.then.Workspace.Tree, b.top), ci.Read(b.now.Workspace.Tree, b.top), servesAll, stillUsed}
+	return installs{pipeline.ReadInstalls(b.then.Workspace.Tree, b.top), pipeline.ReadInstalls(b.now.Workspace.Tree, b.top), servesAll, stillUsed}
 }
 
 // differ reports whether the change has the pipelines install other engines for the root in a folder.
 func (in installs) differ(dir string) bool {
-	lacks := func(in, from ci.Installs) bool {
-		return slices.ContainsFunc(from, func(line ci.Install) bool {
+	lacks := func(in, from pipeline.Installs) bool {
+		return slices.ContainsFunc(from, func(line pipeline.Install) bool {
 			_, found := in.Of(line.Engine).Find(line.Version)
 			return !found
 		})
@@ -112,15 +112,15 @@ func (b *Base) obeyCI(ctx context.Context, r *facts.Root) {
 var statedBy = map[facts.VersionSource]string{facts.FromConfig: "the config file", facts.FromVersionFile: "the version file"}
 
 // engineInCI returns the engine that CI runs and the line that says so, if the change parts that from the root's engine.
-func (b *Base) engineInCI(r, was *facts.Root) (lockfile.Engine, syntax.Span) {
+func (b *Base) engineInCI(r, was *facts.Root) (lockfile.Engine, diag.Span) {
 	other := r.OtherEngine()
 	if r.Kind == facts.TerragruntUnit && b.now.Finder.Folder(r.Dir).NamedEngine() != "" {
 		at, before := b.now.Finder.Unit(r.Dir).EnginePos, b.then.Finder.Folder(was.Dir).NamedEngine()
 		agreed := before == was.Engine.Name || before == "" && at.IsValid() && b.rewind.Touches(at.Filename)
 		if b.now.Finder.Folder(r.Dir).NamedEngine() != other || !agreed {
-			return "", syntax.Span{}
+			return "", diag.Span{}
 		}
-		return other, cmp.Or(at, syntax.Start(path.Join(r.Dir, filename.Unit)))
+		return other, cmp.Or(at, diag.Start(path.Join(r.Dir, filename.Unit)))
 	}
 	switch then, now := b.installs.then.For(was.Dir), b.installs.now.For(r.Dir); {
 	case r.Before == nil || r.Kind.Engine != "":
@@ -129,13 +129,13 @@ func (b *Base) engineInCI(r, was *facts.Root) (lockfile.Engine, syntax.Span) {
 		return other, now[0].Pos
 	case r.Engine.Pinned == other && was.Engine.Pinned == r.Engine.Name && r.VersionFile == nil:
 		file := b.now.VersionFile(r, other)
-		return other, syntax.Between(file.Pos, file.End)
+		return other, diag.Between(file.Pos, file.End)
 	}
-	return "", syntax.Span{}
+	return "", diag.Span{}
 }
 
 // versionInCI is [Base.engineInCI] for the version. The source is NotKnown if the root's own is right.
-func (b *Base) versionInCI(r, was *facts.Root) (constraint.Version, facts.VersionSource, syntax.Span) {
+func (b *Base) versionInCI(r, was *facts.Root) (constraint.Version, facts.VersionSource, diag.Span) {
 	if in, serves := b.pipelineOf(r, was); serves {
 		if in.Version == r.Engine.Version && r.Engine.Source != facts.NotKnown && r.Engine.Source != facts.FromBinary {
 			return in.Version, facts.NotKnown, in.Pos
@@ -144,14 +144,14 @@ func (b *Base) versionInCI(r, was *facts.Root) (constraint.Version, facts.Versio
 	}
 	if version, parted := partedFromFile(r); parted {
 		if _, partedBefore := partedFromFile(was); !partedBefore {
-			return version, facts.FromVersionFile, syntax.Between(r.VersionFile.Pos, r.VersionFile.End)
+			return version, facts.FromVersionFile, diag.Between(r.VersionFile.Pos, r.VersionFile.End)
 		}
 	}
-	return constraint.Version{}, facts.NotKnown, syntax.Span{}
+	return constraint.Version{}, facts.NotKnown, diag.Span{}
 }
 
 // pipelineOf returns the line that installs the engine for a root, if the base shows which that is, and the change bears on it.
-func (b *Base) pipelineOf(r, was *facts.Root) (_ ci.Install, serves bool) {
+func (b *Base) pipelineOf(r, was *facts.Root) (_ pipeline.Install, serves bool) {
 	then := b.installs.then.For(was.Dir).Of(r.Engine.Name).Binding()
 	now := b.installs.now.For(r.Dir).Of(r.Engine.Name).Binding()
 	if len(now) == 1 && now[0].Projects != nil && (len(then) == 0 || then[0].Projects == nil) {
@@ -159,7 +159,7 @@ func (b *Base) pipelineOf(r, was *facts.Root) (_ ci.Install, serves bool) {
 	}
 	if statedBy[was.Engine.Source] == "" {
 		if len(then) != 1 || len(now) != 1 {
-			return ci.Install{}, false
+			return pipeline.Install{}, false
 		}
 		matters := now[0].Version != then[0].Version || statedBy[r.Engine.Source] != "" || !r.RequiredVersion.Set().Admits(now[0].Version)
 		return now[0], matters && b.installs.servesAll(then[0])
@@ -168,29 +168,29 @@ func (b *Base) pipelineOf(r, was *facts.Root) (_ ci.Install, serves bool) {
 		return in, true
 	}
 	if _, agreed := then.Find(was.Engine.Version); !agreed {
-		return ci.Install{}, false
+		return pipeline.Install{}, false
 	}
 	for _, version := range []constraint.Version{r.Engine.Version, was.Engine.Version} {
 		if in, found := now.Find(version); found {
 			return in, true
 		}
 	}
-	added := slices.DeleteFunc(now, func(in ci.Install) bool {
+	added := slices.DeleteFunc(now, func(in pipeline.Install) bool {
 		_, old := then.Find(in.Version)
 		return old
 	})
 	if len(added) != 1 {
-		return ci.Install{}, false
+		return pipeline.Install{}, false
 	}
 	return added[0], true
 }
 
 // laggard returns a line that still installs the version which a root has left, if no other root has stayed on that version.
-func (b *Base) laggard(r, was *facts.Root) (_ ci.Install, lags bool) {
+func (b *Base) laggard(r, was *facts.Root) (_ pipeline.Install, lags bool) {
 	old, now := was.Engine.Version, b.installs.now.For(r.Dir).Of(r.Engine.Name)
-	i := slices.IndexFunc(now, func(in ci.Install) bool { return in.Gives(old) && !in.Gives(r.Engine.Version) })
+	i := slices.IndexFunc(now, func(in pipeline.Install) bool { return in.Gives(old) && !in.Gives(r.Engine.Version) })
 	if i < 0 || statedBy[r.Engine.Source] == "" || b.installs.stillUsed(now[i].Engine, old) {
-		return ci.Install{}, false
+		return pipeline.Install{}, false
 	}
 	now[i].Version = old // the line may name only the series
 	return now[i], true

@@ -79,7 +79,7 @@ func (b *Base) traceHashes(ctx context.Context, r *facts.Root) {
 		if p.Entry == nil || untouched(r, p.Entry) {
 			continue
 		}
-		p.Donor = b.donor(ctx, r, p.Entry)
+		p.HashesCopiedFrom = b.donor(ctx, r, p.Entry)
 		if p.LookedUp() {
 			added := slices.DeleteFunc(slices.Clone(p.Entry.Hashes), func(h lockfile.Hash) bool { return b.holders().vouch(h, p.Entry) })
 			b.now.LookUpStrays(ctx, r, p, added)

@@ -11,7 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
@@ -29,8 +29,8 @@ func (b *Base) covers(dir, name, standIn string) bool {
 }
 
 // withoutCoverings takes such stand-ins out of the settings, so that the change is judged by the committed files.
-func (b *Base) withoutCoverings(inputs func(dir string) setup.Inputs) func(dir string) setup.Inputs {
-	return func(dir string) setup.Inputs {
+func (b *Base) withoutCoverings(inputs func(dir string) pipeline.Inputs) func(dir string) pipeline.Inputs {
+	return func(dir string) pipeline.Inputs {
 		in := inputs(dir)
 		if len(in.StandIns) == 0 {
 			return in
@@ -65,13 +65,13 @@ func (b *Base) coverings(roots []*facts.Root) (found []config.Loosening) {
 // A setting that only closes a gap is none. It fails only if ctx ends.
 func (b *Base) steering(ctx context.Context, roots []*facts.Root) (found []config.Loosening, _ error) {
 	for _, key := range []string{"env", "var_files"} {
-		earlier := func(dir string) setup.Inputs {
+		earlier := func(dir string) pipeline.Inputs {
 			in, was := b.now.Finder.Inputs(dir), b.then.Finder.Inputs(dir)
 			switch {
 			case key == "var_files":
 				in.VarFiles = was.VarFiles
 			case was.Env == nil && in.Env != nil:
-				in.Env = setup.Env{} // what was not known is taken to have had its default
+				in.Env = pipeline.Env{} // what was not known is taken to have had its default
 			default:
 				in.Env = was.Env
 			}
@@ -90,7 +90,7 @@ func (b *Base) steering(ctx context.Context, roots []*facts.Root) (found []confi
 }
 
 // steered returns the paths of the roots that would read other code, all of it in sight, with earlier inputs.
-func (b *Base) steered(ctx context.Context, roots []*facts.Root, earlier func(dir string) setup.Inputs) (paths []string, _ error) {
+func (b *Base) steered(ctx context.Context, roots []*facts.Root, earlier func(dir string) pipeline.Inputs) (paths []string, _ error) {
 	roots = slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool {
 		return r.Library || r.Before == nil || r.Before.Dir != r.Dir || reflect.DeepEqual(earlier(r.Dir), b.now.Finder.Inputs(r.Dir))
 	})
@@ -98,7 +98,7 @@ func (b *Base) steered(ctx context.Context, roots []*facts.Root, earlier func(di
 		return nil, nil
 	}
 	g := b.now.Patched(workspace.NewPatch())
-	g.Steer(func(guide *discover.Guidance) { guide.Inputs = earlier })
+	g.Steer(func(guide *discover.Settings) { guide.Inputs = earlier })
 	otherwise, err := g.Reread(ctx, roots)
 	if err != nil {
 		return nil, err

@@ -44,7 +44,7 @@ func settled(r *facts.Root, p *facts.Provider) bool {
 		return false
 	}
 	was := r.Before.Provider(p.Address)
-	if was == nil || was.Conflict != nil || r.Before.Stale(was) || len(was.Needs) == 0 && len(p.Needs) > 0 && r.Before.Whole() {
+	if was == nil || was.Conflict != nil || r.Before.Stale(was) || len(was.Requirements) == 0 && len(p.Requirements) > 0 && r.Before.Whole() {
 		return false // init would not have installed it
 	}
 	newlyRequired := func(on platform.Platform) bool { return !slices.Contains(r.Before.Platforms, on) }

@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // lostInputs returns what a root could read or evaluate at the base, and now cannot.
@@ -45,11 +45,11 @@ func (b *Base) lostVarFiles(r *facts.Root) (lost []facts.Loss) {
 		if file.Target != "" || !b.isDeleted(name) && !isRenamed {
 			continue
 		}
-		pos := syntax.Start(name)
+		pos := diag.Start(name)
 		if b.gate.Now.File != "" {
 			pos = b.gate.Now.PlaceOf("var_files")
 		}
-		lost = append(lost, facts.Loss{Problem: syntax.Problem{Pos: pos, Message: "the variables file " + file.Name + " is gone"}})
+		lost = append(lost, facts.Loss{Diagnostic: diag.Diagnostic{Pos: pos, Message: "the variables file " + file.Name + " is gone"}})
 	}
 	return lost
 }
@@ -60,24 +60,24 @@ func lostValues(r *facts.Root) (lost []facts.Loss) {
 		if !gap.NoValue || r.Before == nil {
 			continue
 		}
-		isAtGap := func(call *graph.Call) bool { return call.Pos.Filename == gap.Pos.Filename && call.Source.Kind == "" }
-		hadValue := func(call *graph.Call) bool { return isAtGap(call) && wasComputed(r.Before, call) }
+		isAtGap := func(call *modules.Call) bool { return call.Pos.Filename == gap.Pos.Filename && call.Source.Kind == "" }
+		hadValue := func(call *modules.Call) bool { return isAtGap(call) && wasComputed(r.Before, call) }
 		if slices.ContainsFunc(gap.Module.Calls, hadValue) {
 			at := gap.Pos
 			if own := gap.Module.OwnCall(); own != nil {
 				at = own.Pos
 			}
-			lost = append(lost, facts.Loss{Problem: syntax.Problem{Pos: at, Message: gap.Reason + " any more", Hint: gap.Hint}})
+			lost = append(lost, facts.Loss{Diagnostic: diag.Diagnostic{Pos: at, Message: gap.Reason + " any more", Hint: gap.Hint}})
 		}
 	}
 	return lost
 }
 
 // wasComputed reports whether the same call was worked out from variables at the base.
-func wasComputed(before *facts.Root, call *graph.Call) bool {
-	return slices.ContainsFunc(before.Graph.Modules, func(m *graph.Module) bool {
+func wasComputed(before *facts.Root, call *modules.Call) bool {
+	return slices.ContainsFunc(before.Graph.Modules, func(m *modules.Module) bool {
 		return m.Path() == call.Caller.Path() &&
-			slices.ContainsFunc(m.Calls, func(was *graph.Call) bool { return was.Name == call.Name && was.Source.Computed })
+			slices.ContainsFunc(m.Calls, func(was *modules.Call) bool { return was.Name == call.Name && was.Source.Computed() })
 	})
 }
 
@@ -90,7 +90,7 @@ func (b *Base) lostByUnit(r *facts.Root) (lost []facts.Loss) {
 	}
 	for _, missing := range now.Missing {
 		isAlike := func(was terragrunt.MissingFile) bool { return was.Message == missing.Message }
-		loss := facts.Loss{Problem: syntax.Problem{Pos: missing.Pos, Message: missing.Message, Hint: terragrunt.RestoreHint}}
+		loss := facts.Loss{Diagnostic: diag.Diagnostic{Pos: missing.Pos, Message: missing.Message, Hint: terragrunt.RestoreHint}}
 		switch {
 		case slices.ContainsFunc(missing.Names, b.isDeleted):
 		case missing.Expected || then != nil && slices.ContainsFunc(then.Missing, isAlike):

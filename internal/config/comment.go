@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -94,8 +95,8 @@ func subjectLines(tokens hclsyntax.Tokens, comment int) (first, last int) {
 }
 
 // spanOfComment leaves out the line end, which the lexer counts as part of a comment that runs to it.
-func spanOfComment(t hclsyntax.Token) syntax.Span {
-	span := syntax.SpanOf(t.Range)
+func spanOfComment(t hclsyntax.Token) diag.Span {
+	span := diag.SpanOf(t.Range)
 	if bytes.HasSuffix(t.Bytes, []byte("\n")) {
 		return span.To(span.Column + utf8.RuneCount(bytes.TrimRight(t.Bytes, "\r\n")))
 	}

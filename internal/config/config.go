@@ -11,9 +11,9 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/policy"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -36,7 +36,7 @@ type Config struct {
 	exclude  patterns
 	roots    []rootBlock
 	standIns []standIn
-	places   map[string]syntax.Span
+	places   map[string]diag.Span
 }
 
 // Settings is what may differ from root to root. A zero field is not set.
@@ -44,11 +44,11 @@ type Settings struct {
 	Engine        lockfile.Engine
 	EngineVersion constraint.Version
 	Platforms     []platform.Platform
-	Role          setup.Role
-	setup.Inputs
+	Role          pipeline.Role
+	pipeline.Inputs
 
-	versionAt   syntax.Span // where the config file has EngineVersion
-	versionText string      // and how it is written there
+	versionAt   diag.Span // where the config file has EngineVersion
+	versionText string    // and how it is written there
 }
 
 // Or fills the fields that are not set from weaker.
@@ -84,7 +84,7 @@ func ParseEngineVersion(written string) (constraint.Version, error) {
 type rootBlock struct {
 	pattern  glob
 	settings Settings
-	pos      syntax.Span
+	pos      diag.Span
 }
 
 // For returns the settings of the root in dir. A later root block wins over an earlier one.
@@ -120,4 +120,4 @@ func (c *Config) Unmatched(dirs []string) (complaints []string) {
 func (c *Config) Excludes(dir string) bool { return c.exclude.cover(dir) }
 
 // PlaceOf returns where the file has a top-level key, or else its start.
-func (c *Config) PlaceOf(key string) syntax.Span { return cmp.Or(c.places[key], syntax.Start(c.File)) }
+func (c *Config) PlaceOf(key string) diag.Span { return cmp.Or(c.places[key], diag.Start(c.File)) }

@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -22,7 +22,7 @@ const Off report.Severity = "off"
 // Ignore sets aside findings of one rule. It is a block in the config file, or a comment.
 type Ignore struct {
 	Rule, Reason string
-	Pos          syntax.Span
+	Pos          diag.Span
 	Expires      time.Time // the last day on which the ignore holds; zero if it never expires
 
 	paths       patterns // those that a block names; with none, the block applies everywhere
@@ -79,7 +79,7 @@ func (p *parser) readIgnore(block *hclsyntax.Block, rule string) error {
 	if _, err := text.Choose("rule", rule, p.rules); err != nil {
 		return atBlock(block, err)
 	}
-	ignore := Ignore{Rule: rule, Pos: syntax.SpanOf(block.DefRange()), paths: patterns{dir: p.dir}}
+	ignore := Ignore{Rule: rule, Pos: diag.SpanOf(block.DefRange()), paths: patterns{dir: p.dir}}
 	ignore.Pos.Filename = p.name
 	err := readKeys(block.Body, keyReaders{"paths": ignore.readPaths, "reason": into(&ignore.Reason, readReason), "expires": ignore.readExpiry})
 	if err == nil && ignore.Reason == "" {

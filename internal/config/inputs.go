@@ -11,8 +11,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/eval"
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -20,27 +21,27 @@ import (
 
 // standIn is one entry of a generated key, as it is written.
 type standIn struct {
-	of         setup.StandIns // the setting that it belongs to
+	of         pipeline.StandIns // the setting that it belongs to
 	name, file string
-	pos        syntax.Span
+	pos        diag.Span
 }
 
-func readEnv(attr *hcl.Attribute) (setup.Env, error) {
+func readEnv(attr *hcl.Attribute) (pipeline.Env, error) {
 	written, err := table(attr, `{ ENVIRONMENT = "production" }`)
-	env := setup.Env{}
+	env := pipeline.Env{}
 	for _, name := range slices.Sorted(maps.Keys(written)) {
-		if err := setup.CheckName(name); err != nil {
+		if err := pipeline.CheckEnvName(name); err != nil {
 			return nil, err
 		}
-		env[name] = setup.Value{Text: written[name], Set: true}
+		env[name] = pipeline.EnvValue{Text: written[name], Set: true}
 	}
 	return env, err
 }
 
 // readStandIns leaves the links in each stand-in's name to [Config.findStandIns], which has the files at hand.
-func (c *Config) readStandIns(attr *hcl.Attribute) (setup.StandIns, error) {
+func (c *Config) readStandIns(attr *hcl.Attribute) (pipeline.StandIns, error) {
 	written, err := table(attr, `{ "providers.tf" = "ci/providers.tf" }`)
-	standIns := setup.StandIns{}
+	standIns := pipeline.StandIns{}
 	for _, key := range slices.Sorted(maps.Keys(written)) {
 		name := path.Clean(key)
 		switch {
@@ -50,7 +51,7 @@ func (c *Config) readStandIns(attr *hcl.Attribute) (setup.StandIns, error) {
 			return nil, errors.New("a lock file takes no stand-in, since fix writes to it: commit a link to the shared lock in each root")
 		}
 		standIns[name] = workspace.Join(c.dir, written[key])
-		c.standIns = append(c.standIns, standIn{standIns, name, written[key], syntax.SpanOf(attr.Range)})
+		c.standIns = append(c.standIns, standIn{standIns, name, written[key], diag.SpanOf(attr.Range)})
 	}
 	return standIns, err
 }

@@ -7,8 +7,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/report"
@@ -18,7 +18,7 @@ import (
 type Loosening struct {
 	Setting string // such as exclude
 	Words   string
-	Pos     syntax.Span
+	Pos     diag.Span
 }
 
 // Gate is a config file, held against the one from before a change. Where they differ in what they silence, the stricter one counts.
@@ -31,9 +31,9 @@ type Gate struct {
 func (g Gate) Excludes(dir string) bool { return g.Now.Excludes(dir) && g.Then.Excludes(dir) }
 
 // Role returns the role of a folder. origin gives the name that the folder had before the change.
-func (g Gate) Role(dir string, origin func(dir string) string) setup.Role {
+func (g Gate) Role(dir string, origin func(dir string) string) pipeline.Role {
 	now := g.Now.For(dir).Role
-	if now != setup.Library || g.Then.For(dir).Role == setup.Library {
+	if now != pipeline.Library || g.Then.For(dir).Role == pipeline.Library {
 		return now
 	}
 	return g.Then.For(origin(dir)).Role
@@ -99,12 +99,12 @@ func (g Gate) loosenedExcludes(dirs func() []string) (found []Loosening) {
 
 func (g Gate) loosenedRoles(dirs []string) (found []Loosening) {
 	var libraries, released []string
-	var pos syntax.Span
+	var pos diag.Span
 	for _, dir := range dirs {
 		switch now, then := g.Now.For(dir).Role, g.Then.For(dir).Role; {
-		case now == setup.Library && then != setup.Library:
+		case now == pipeline.Library && then != pipeline.Library:
 			libraries, pos = append(libraries, workspace.Rel(g.Now.dir, dir)), cmp.Or(pos, g.placeOfRole(dir))
-		case now == "" && then == setup.Root:
+		case now == "" && then == pipeline.Root:
 			released = append(released, workspace.Rel(g.Then.dir, dir))
 		}
 	}
@@ -121,7 +121,7 @@ func (c *Config) setsRoles() bool {
 	return c.defaults.Role != "" || slices.ContainsFunc(c.roots, func(b rootBlock) bool { return b.settings.Role != "" })
 }
 
-func (g Gate) placeOfRole(dir string) syntax.Span {
+func (g Gate) placeOfRole(dir string) diag.Span {
 	for _, block := range slices.Backward(g.Now.roots) {
 		if block.settings.Role != "" && block.pattern.matches(g.Now.dir, dir) {
 			block.pos.Filename = g.Now.File
@@ -132,9 +132,9 @@ func (g Gate) placeOfRole(dir string) syntax.Span {
 }
 
 // place returns where the new file has a top-level key or block. For one that is gone, it returns the start of the file.
-func (g Gate) place(key string) syntax.Span {
+func (g Gate) place(key string) diag.Span {
 	if pos, found := g.Now.places[key]; found {
 		return pos
 	}
-	return syntax.Start(cmp.Or(g.Now.File, g.Then.File))
+	return diag.Start(cmp.Or(g.Now.File, g.Then.File))
 }

@@ -12,9 +12,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/report"
@@ -41,7 +42,7 @@ func Parse(shown, name string, src []byte, rules []string) (*Config, error) {
 	// The format is checked first, since a newer format would explain whatever else looks wrong.
 	if attr := body.Attributes["format_version"]; attr != nil {
 		if version, err := one(attr.AsHCLAttribute()); err != nil || version != formatVersion {
-			return nil, at(syntax.SpanOf(attr.SrcRange), fmt.Errorf("this release of lockaudit reads only format_version %s: upgrade it", formatVersion))
+			return nil, at(diag.SpanOf(attr.SrcRange), fmt.Errorf("this release of lockaudit reads only format_version %s: upgrade it", formatVersion))
 		}
 	}
 	dir := path.Dir(name)
@@ -61,12 +62,12 @@ func Parse(shown, name string, src []byte, rules []string) (*Config, error) {
 	return c, nil
 }
 
-func at(pos syntax.Span, err error) error {
+func at(pos diag.Span, err error) error {
 	return fmt.Errorf("%s:%d: %w", pos.Filename, pos.Line, err)
 }
 
 func atBlock(block *hclsyntax.Block, err error) error {
-	return at(syntax.SpanOf(block.DefRange()), err)
+	return at(diag.SpanOf(block.DefRange()), err)
 }
 
 type keyReaders map[string]func(*hcl.Attribute) error
@@ -81,7 +82,7 @@ func readKeys(body *hclsyntax.Body, keys keyReaders) error {
 		if item, ok := errors.AsType[itemError](err); ok {
 			return at(item.pos, item.error)
 		} else if err != nil {
-			return at(syntax.SpanOf(attr.Range), err)
+			return at(diag.SpanOf(attr.Range), err)
 		}
 	}
 	return nil
@@ -90,12 +91,12 @@ func readKeys(body *hclsyntax.Body, keys keyReaders) error {
 // itemError is about one item of a list, which may have a line of its own.
 type itemError struct {
 	error
-	pos syntax.Span
+	pos diag.Span
 }
 
 func inItem(attr *hcl.Attribute, i int, err error) error {
 	if items, _ := hcl.ExprList(attr.Expr); i < len(items) {
-		return itemError{err, syntax.SpanOf(items[i].Range())}
+		return itemError{err, diag.SpanOf(items[i].Range())}
 	}
 	return err
 }
@@ -114,7 +115,7 @@ func (c *Config) settingKeys(s *Settings, name string) keyReaders {
 			if err != nil {
 				return errors.New(`engine_version must be in quotes, as in "1.10.5"`)
 			}
-			s.versionAt, s.versionText = syntax.SpanOf(attr.Expr.Range()), version
+			s.versionAt, s.versionText = diag.SpanOf(attr.Expr.Range()), version
 			s.versionAt.Filename = name
 			s.EngineVersion, err = ParseEngineVersion(version)
 			return err
@@ -131,7 +132,7 @@ func (c *Config) settingKeys(s *Settings, name string) keyReaders {
 		"role": func(attr *hcl.Attribute) error {
 			name, err := one(attr)
 			if err == nil {
-				s.Role, err = text.Choose("role", name, []setup.Role{setup.Root, setup.Library})
+				s.Role, err = text.Choose("role", name, []pipeline.Role{pipeline.Root, pipeline.Library})
 			}
 			return err
 		},
@@ -175,7 +176,7 @@ func (p *parser) readRoot(block *hclsyntax.Block, written string) error {
 	if err != nil {
 		return atBlock(block, err)
 	}
-	root := rootBlock{pattern: pattern, pos: syntax.SpanOf(block.DefRange())}
+	root := rootBlock{pattern: pattern, pos: diag.SpanOf(block.DefRange())}
 	err = readKeys(block.Body, p.settingKeys(&root.settings, p.name))
 	p.roots = append(p.roots, root)
 	return err

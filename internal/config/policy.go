@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/policy"
 )
 
@@ -78,8 +78,8 @@ func readDeniedVersions(attr *hcl.Attribute) (*constraint.Constraint, error) {
 }
 
 // place returns a position in the file, under its name in the workspace.
-func (p *parser) place(r hcl.Range) syntax.Span {
-	pos := syntax.SpanOf(r)
+func (p *parser) place(r hcl.Range) diag.Span {
+	pos := diag.SpanOf(r)
 	pos.Filename = p.name
 	return pos
 }

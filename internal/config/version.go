@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -14,7 +14,7 @@ type VersionKey struct {
 	Version constraint.Version
 	Engine  lockfile.Engine // named beside the key or before it, or "" if the roots that it covers have to show which is meant
 	Block   int             // 0 for the top level, and N for the Nth root block
-	Pos     syntax.Span     // of the value
+	Pos     diag.Span       // of the value
 	Written string
 }
 

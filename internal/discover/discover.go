@@ -5,15 +5,8 @@ import (
 	"cmp"
 	"os"
 
-	"github.com/lockaudit/lockaudit/internal/checkout"
-	"github.com/lockaudit/lockaudit/internal/graph/stack"
-
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
-	unitgraph "github.com/lockaudit/lockaudit/internal/graph/unit"
-	"github.com/lockaudit/lockaudit/internal/lang/cliargs"
-	"github.com/lockaudit/lockaudit/internal/lang/generator"
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/lang/tfstack"
@@ -21,30 +14,31 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Finder looks at one version of the files. It works out only what it is asked, and is safe for concurrent use.
 type Finder struct {
 	ws     *workspace.Workspace
-	loader *graph.Loader
+	loader *modules.Loader
 	units  *terragrunt.Reader
-	guide  Guidance
+	guide  Settings
 	commit string
 
 	folders      once.Map[string, *Folder]
 	repositories once.Map[string, *Repository] // by top
-	projects     once.Map[string, []*generator.Project]
+	projects     once.Map[string, []*generatorProject]
 }
 
-// Guidance is what discovery is told beside the files. Its functions are called concurrently, and must not ask the same [Finder].
-type Guidance struct {
-	Git      *checkout.Git
+// Settings is what discovery is told beside the files. Its functions are called concurrently, and must not ask the same [Finder].
+type Settings struct {
+	Git      *Git
 	Tops     []string // of the repositories that the user has asked about
 	Excludes func(dir string) bool
-	Role     func(dir string) setup.Role // it counts only for a folder that holds code
-	Inputs   func(dir string) setup.Inputs
+	Role     func(dir string) pipeline.Role // it counts only for a folder that holds code
+	Inputs   func(dir string) pipeline.Inputs
 	StandIns []string // the files that stand in for others, in any root
-	Args     cliargs.Init
+	Args     pipeline.InitArgs
 	Getenv   func(name string) (string, bool) // gives TF_VAR_ values and TF_WORKSPACE
 
 	// WasPrivate reports whether a file was private at the base of a change, which cannot make it public by editing .gitignore.
@@ -56,7 +50,7 @@ type Guidance struct {
 
 // New returns a finder for a workspace, whose files loader reads.
 // commit is what the workspace has been patched back to, or "" for the working tree.
-func New(ws *workspace.Workspace, loader *graph.Loader, guide Guidance, commit string) *Finder {
+func New(ws *workspace.Workspace, loader *modules.Loader, guide Settings, commit string) *Finder {
 	f := &Finder{ws: ws, loader: loader, guide: guide, commit: commit}
 	f.units = f.newUnitReader()
 	return f
@@ -71,15 +65,15 @@ type Folder struct {
 
 	configured bool // it has files that an engine reads
 	locked     bool
-	told       setup.Role
+	told       pipeline.Role
 	unit       *terragrunt.Unit // nil unless it has a Terragrunt configuration
 	components *tfstack.Config  // nil unless it is a Terraform Stack
 
 	testsOnly    bool // its configuration is tests and no other code
 	standInsOnly bool // all its code is kept for other folders
 
-	claimedBy *generator.Project // the generator that its code is for, or nil
-	project   *generator.Project // nil unless it is the top of a project that builds roots
+	claimedBy *generatorProject // the generator that its code is for, or nil
+	project   *generatorProject // nil unless it is the top of a project that builds roots
 }
 
 // HoldsCode reports whether the folder has a configuration for an engine, or for a tool that makes roots.
@@ -90,7 +84,7 @@ func (f *Folder) TestsOnly() bool { return f.testsOnly }
 
 // PlainRoot returns the folder as a root if it is one whatever calls it: with a backend and a lock file, and no Terragrunt.
 func (f *Folder) PlainRoot() (Entry, bool) {
-	return f.as(root), f.Backend && f.locked && f.unit == nil && f.claimedBy == nil && f.told != setup.Library
+	return f.as(root), f.Backend && f.locked && f.unit == nil && f.claimedBy == nil && f.told != pipeline.Library
 }
 
 // Folder surveys a folder.
@@ -153,13 +147,13 @@ func (f *Folder) as(r role) Entry {
 }
 
 // Graph follows the calls of the root in dir, as the program that runs that kind of root would. It quotes no private text.
-func (f *Finder) Graph(dir string, kind facts.Kind, opts graph.Options) (g *graph.Graph) {
+func (f *Finder) Graph(dir string, kind facts.Kind, opts modules.Options) (g *modules.Graph) {
 	opts.Private = f.IsPrivate
 	switch kind {
 	case facts.TerragruntUnit:
-		g = unitgraph.Graph(f.loader, f.unitAt(dir), opts)
+		g = f.loader.UnitGraph(f.unitAt(dir), opts)
 	case facts.Stack:
-		g = stack.Graph(f.loader, f.Folder(dir).components, opts)
+		g = f.loader.StackGraph(f.Folder(dir).components, opts)
 	case facts.Template:
 		g = f.templateGraph(dir)
 	default:

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // An engine's program may have a version or an ending after its name, as in terraform_1.5.7 or tofu.exe.
@@ -45,8 +45,8 @@ func (f *Finder) LeansToTofu(folder *Folder) bool {
 		}
 	}
 	return folder.Tofu || slices.ContainsFunc(dirs, func(dir string) bool {
-		return slices.ContainsFunc(f.loader.List(dir, filename.Config), func(ref tffile.Ref) bool {
-			return ref.Tofu || slices.ContainsFunc(sourcesIn(f.loader.Read(ref)), atTofu)
+		return slices.ContainsFunc(f.loader.Files().List(dir, filename.Config), func(ref tffile.Ref) bool {
+			return ref.Tofu || slices.ContainsFunc(sourcesIn(f.loader.Files().Read(ref)), atTofu)
 		})
 	})
 }
@@ -69,7 +69,7 @@ func sourcesIn(file *tffile.File) (sources []string) {
 // RequiredVersion returns the constraints on the engine in an entry and in the modules that are at hand.
 func (f *Finder) RequiredVersion(e Entry) (required constraint.Set) {
 	// Terraform reads them here, since a newer OpenTofu passes over required_version in a .tf file.
-	for _, m := range f.Graph(e.Dir, e.Kind, graph.Options{Engine: lockfile.Terraform, DataDir: e.DataDir, Pipeline: f.Pipeline(e.Dir)}).Modules {
+	for _, m := range f.Graph(e.Dir, e.Kind, modules.Options{Engine: lockfile.Terraform, DataDir: e.DataDir, Pipeline: f.Pipeline(e.Dir)}).Modules {
 		for _, c := range m.RequiredVersion {
 			required = append(required, constraint.Of(constraint.Engine, c.Text))
 		}

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // layout is the folders of a scan, the calls between them, and the roots and libraries that follow from those.
@@ -90,11 +90,11 @@ func (l *layout) followComputedSources() {
 	affected := l.callers.spread(folderSet{}, computing...)
 	for _, dir := range l.dirs {
 		f := l.finder.Folder(dir)
-		if !affected[dir] || len(l.callers[dir]) > 0 && !f.Backend && f.told != setup.Root {
+		if !affected[dir] || len(l.callers[dir]) > 0 && !f.Backend && f.told != pipeline.Root {
 			continue
 		}
 		e := f.asRoot()
-		opts := graph.Options{Engine: lockfile.OpenTofu, DataDir: e.DataDir, Getenv: l.finder.Getenv, Pipeline: l.finder.Pipeline(dir)}
+		opts := modules.Options{Engine: lockfile.OpenTofu, DataDir: e.DataDir, Getenv: l.finder.Getenv, Pipeline: l.finder.Pipeline(dir)}
 		for _, m := range l.finder.Graph(dir, e.Kind, opts).Modules {
 			l.connect(dir, m.Dir)
 		}
@@ -137,17 +137,17 @@ func (l *layout) roleOf(dir string, called bool) role {
 	switch f := l.finder.Folder(dir); {
 	case f.standInsOnly:
 		return calledModule
-	case f.told == setup.Root && f.unit != nil:
+	case f.told == pipeline.Root && f.unit != nil:
 		return unit
-	case f.told == setup.Root:
+	case f.told == pipeline.Root:
 		return root
 	case f.project != nil && f.told == "" && !l.isBuilt(f.project):
 		return unbuilt
 	case f.claimedBy != nil && !called:
 		return template
-	case f.told == setup.Library && f.configured && !called:
+	case f.told == pipeline.Library && f.configured && !called:
 		return library
-	case f.told == setup.Library || f.claimedBy != nil:
+	case f.told == pipeline.Library || f.claimedBy != nil:
 		return calledModule
 	default:
 		return l.unlessTemplate(f, l.guessRole(f, called))
@@ -203,7 +203,7 @@ func (l *layout) isBesideItsLike(f *Folder) bool {
 		return false
 	}
 	names := func(dir string) (all []string) {
-		for _, ref := range l.finder.loader.List(dir, filename.Config) {
+		for _, ref := range l.finder.loader.Files().List(dir, filename.Config) {
 			all = append(all, ref.Base)
 		}
 		return all

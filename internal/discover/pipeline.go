@@ -7,30 +7,30 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/config"
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Getenv returns a variable of the environment that init gets.
 func (f *Finder) Getenv(name string) (string, bool) { return f.guide.Getenv(name) }
 
 // Inputs returns what the settings say that the pipeline gives the root in dir.
-func (f *Finder) Inputs(dir string) setup.Inputs { return f.guide.Inputs(dir) }
+func (f *Finder) Inputs(dir string) pipeline.Inputs { return f.guide.Inputs(dir) }
 
 // Pipeline returns what init gets in the root in dir. It leaves out a variables file that lies outside the repository.
-func (f *Finder) Pipeline(dir string) graph.Pipeline {
+func (f *Finder) Pipeline(dir string) modules.Pipeline {
 	inputs := f.guide.Inputs(dir)
-	p := graph.Pipeline{StandIns: inputs.StandIns, Args: f.guide.Args}
+	p := modules.Pipeline{StandIns: inputs.StandIns, Args: f.guide.Args}
 	for _, name := range inputs.VarFiles {
 		target, standsIn := inputs.StandIns[path.Clean(filepath.ToSlash(name))]
 		if !standsIn {
 			target, _ = config.Inside(f.ws.Tree, f.ws.Top(dir), workspace.Join(dir, name))
 		}
-		p.VarFiles = append(p.VarFiles, graph.VarFile{Name: name, Target: target})
+		p.VarFiles = append(p.VarFiles, modules.VarFile{Name: name, Target: target})
 	}
 	return p
 }
@@ -55,11 +55,11 @@ func (f *Finder) PipelineFiles(dir string) []string {
 // survey reads a folder's own code and tests.
 // Tests alone make a configuration only where init has been run on them, since most lie in the tests folder of a module.
 func (f *Finder) survey(folder *Folder) {
-	code := f.loader.List(folder.Dir, filename.Config)
+	code := f.loader.Files().List(folder.Dir, filename.Config)
 	if len(code) == 0 && !f.isDeployed(folder) {
 		return
 	}
-	tests := graph.Pipeline{Args: f.guide.Args}.Tests(f.loader.List, folder.Dir)
+	tests := modules.Pipeline{Args: f.guide.Args}.Tests(f.loader.Files().List, folder.Dir)
 	folder.Survey, folder.configured = f.surveyFiles(folder.Dir, code, tests), len(code)+len(tests) > 0
 	folder.testsOnly = len(code) == 0 && len(tests) > 0
 	if len(f.guide.StandIns) > 0 {
@@ -69,9 +69,9 @@ func (f *Finder) survey(folder *Folder) {
 }
 
 func (f *Finder) surveyFiles(dir string, code, tests []tffile.Ref) tfdir.Survey {
-	read := f.loader.Read
+	read := f.loader.Files().Read
 	if f.guide.FewRoots {
-		read = f.loader.Glance
+		read = f.loader.Files().Glance
 	}
 	return tfdir.SurveyFiles(f.ws.Tree, read, dir, code, tests)
 }
@@ -80,11 +80,13 @@ func (f *Finder) surveyFiles(dir string, code, tests []tffile.Ref) tfdir.Survey 
 // A role alone does not show that, since its pattern may match the folders between roots too.
 func (f *Finder) isDeployed(folder *Folder) bool {
 	dir := folder.Dir
-	return folder.locked || f.guide.Role(dir) == setup.Root && !f.hasCode(path.Dir(dir)) &&
-		(len(f.loader.List(dir, filename.Values)) > 0 || len(f.loader.List(path.Join(dir, filename.TestDir), filename.Test)) > 0)
+	return folder.locked || f.guide.Role(dir) == pipeline.Root && !f.hasCode(path.Dir(dir)) &&
+		(len(f.loader.Files().List(dir, filename.Values)) > 0 || len(f.loader.Files().List(path.Join(dir, filename.TestDir), filename.Test)) > 0)
 }
 
-func (f *Finder) hasCode(dir string) bool { return len(f.loader.List(dir, filename.Config)) > 0 }
+func (f *Finder) hasCode(dir string) bool {
+	return len(f.loader.Files().List(dir, filename.Config)) > 0
+}
 
 // setAsideStandIns keeps the files that stand in for others from making a root of the folder that they are kept in.
 // Files that are kept beside them are likely to be copied too, so only a backend among those counts.
@@ -102,7 +104,7 @@ func (f *Finder) setAsideStandIns(folder *Folder, code []tffile.Ref) {
 // A backend among that is no surer a sign of a root than a provider is, since the setting may match modules too.
 func (f *Finder) addStandIns(folder *Folder) {
 	none := func(string, filename.Kind) []tffile.Ref { return nil }
-	code := graph.Pipeline{StandIns: f.guide.Inputs(folder.Dir).StandIns}.Lister(none, folder.Dir)(folder.Dir, filename.Config)
+	code := modules.Pipeline{StandIns: f.guide.Inputs(folder.Dir).StandIns}.Lister(none, folder.Dir)(folder.Dir, filename.Config)
 	if len(code) == 0 || slices.ContainsFunc(f.guide.StandIns, func(file string) bool { return path.Dir(file) == folder.Dir }) {
 		return
 	}

@@ -5,7 +5,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
@@ -31,7 +31,7 @@ func (f *Folder) Reads() []string {
 }
 
 // Refusals returns what Terragrunt refuses in the folder's unit. That can change with no file that it reads, as when a dependency is deleted.
-func (f *Folder) Refusals() []syntax.Problem {
+func (f *Folder) Refusals() []diag.Diagnostic {
 	if f.unit == nil {
 		return nil
 	}

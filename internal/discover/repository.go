@@ -5,7 +5,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/lockaudit/lockaudit/internal/checkout"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -13,7 +12,7 @@ import (
 
 // Repository answers the questions that reach beyond one of the given paths. Each answer is worked out when it is first needed.
 type Repository struct {
-	*checkout.Checkout
+	*Checkout
 
 	finder *Finder
 	scan   func() scan
@@ -25,7 +24,7 @@ type Repository struct {
 func (f *Finder) Repository(name string) *Repository {
 	top := f.ws.Top(name)
 	return f.repositories.Get(top, func() *Repository {
-		r := &Repository{Checkout: checkout.New(f.guide.Git, f.ws.Tree, top, f.commit), finder: f}
+		r := &Repository{Checkout: newCheckout(f.guide.Git, f.ws.Tree, top, f.commit), finder: f}
 		r.scan = sync.OnceValue(func() scan { return scanFrom(r, top) })
 		r.layout = sync.OnceValue(func() *layout { return layoutOf(r, r.Dirs()) })
 		r.roots = sync.OnceValue(r.listRoots)

@@ -3,12 +3,13 @@
 package facts
 
 import (
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace/gitignore"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 	"github.com/lockaudit/lockaudit/selections"
 )
@@ -29,9 +30,9 @@ type Root struct {
 	Installed   map[lockfile.Address][]constraint.Version
 
 	// Graph has no modules where the configuration is not read at all; Unread then says why.
-	Graph  *graph.Graph
-	Unread *report.Gap
-	Muted  *syntax.Problem // a file whose code a comment has swallowed; only sought where a lock entry may be unused
+	Graph        *modules.Graph
+	Unread       *report.Gap
+	CommentedOut *diag.Diagnostic // a file whose code a comment has swallowed; only sought where a lock entry may be unused
 
 	StateUnseen bool // the state lies in a backend or elsewhere out of sight; only sought where a lock entry is unused or gone
 
@@ -41,16 +42,16 @@ type Root struct {
 	Online  bool
 	WaysOut map[string]Way // for conflicts, by a provider's address or the engine's name
 
-	Objections []Objection // of the team's policy; none unless the root was vetted
+	Violations []Violation // of the team's policy; none unless the root was vetted
 
-	Before   *Root // at the base of the change under review; nil if the root is new, or no change is reviewed
-	Held     bool  // only the change under review makes it look like no root, or excludes it
-	Review   Review
-	Observed *Observation // nil unless the real engine was to be run
+	Before     *Root // at the base of the change under review; nil if the root is new, or no change is reviewed
+	OnlyAtBase bool  // only the change under review makes it look like no root, or excludes it
+	Review     Review
+	Observed   *Observation // nil unless the real engine was to be run
 
 	// These are derived from the rest by [Root.Derive].
 	Providers       []*Provider // needed or locked, by address
-	RequiredVersion Demands
+	RequiredVersion modules.VersionRequirements
 	Calls           []Call // those to remote modules
 }
 
@@ -72,6 +73,9 @@ type Engine struct {
 	Named    constraint.Version // the version that a setting asks for, where another one was run in its place
 	Silence  string             // why the binary gave no version, if it was asked
 }
+
+// Release returns the release that the root is judged for, which is the newest if the version is not known.
+func (e Engine) Release() feature.Release { return feature.ReleaseOf(e.Name, e.Version) }
 
 // VersionSource says where an engine's version came from.
 type VersionSource int

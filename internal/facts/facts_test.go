@@ -8,6 +8,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -38,8 +39,8 @@ func TestDerive(t *testing.T) {
 		"a pre-release that an unseen module names": {files{"main.tf": need("null", ">= 3.0") + call("a", "acme/a/null"), lock: locked("null", "4.0.0-rc1")}, 1, 1, 0, false},
 	} {
 		r := c.files.Root(t)
-		if p := r.Providers[0]; len(p.Needs) != c.needs || len(p.Demands) != c.demands || len(p.Conflict) != c.conflict || r.Stale(p) != c.stale {
-			t.Errorf("%s: %d needs, %d demands, a conflict of %d, stale %t", name, len(p.Needs), len(p.Demands), len(p.Conflict), r.Stale(p))
+		if p := r.Providers[0]; len(p.Requirements) != c.needs || len(p.Constraints) != c.demands || len(p.Conflict) != c.conflict || r.Stale(p) != c.stale {
+			t.Errorf("%s: %d needs, %d demands, a conflict of %d, stale %t", name, len(p.Requirements), len(p.Constraints), len(p.Conflict), r.Stale(p))
 		}
 	}
 }
@@ -86,7 +87,7 @@ func TestGaps(t *testing.T) {
 			kind: report.EngineVersion, remedy: "name the version that CI uses", whole: true},
 		"a failed look-up": {files: files{"main.tf": need("null", "~> 3.2")}, kind: report.LookupFailed, remedy: "try again", whole: true, fatal: true,
 			then: func(r *facts.Root) {
-				r.Providers[0].Published = &facts.Published{Failure: &facts.Failure{Remedy: "try again"}}
+				r.Providers[0].Published = &facts.Published{LookupError: &diag.Diagnostic{Hint: "try again"}}
 			}},
 	} {
 		r := c.files.Root(t)
@@ -107,7 +108,7 @@ func TestALineInARemoteModuleIsShownAtTheUsersCall(t *testing.T) {
 		".terraform/modules/a/main.tf":    call("b", "./b"),
 		".terraform/modules/a/b/main.tf":  need("null", "~> 3.2"),
 	}.Root(t)
-	d := r.Providers[0].Needs[0]
+	d := r.Providers[0].Requirements[0]
 	if s := r.Site(d.Module, d.Pos); s.At.String() != "acme/a/null@1.0.0/b/main.tf:3" || s.Own.String() != "main.tf:3" || s.Via != "module.a.module.b" || !s.Downloaded() {
 		t.Errorf("%+v", s)
 	}

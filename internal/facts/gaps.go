@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -55,7 +53,7 @@ func (r *Root) Gaps() []report.Gap {
 	gaps = append(gaps, r.gapsInGraph()...)
 	for _, p := range r.Providers {
 		if p.Published != nil && !p.LookedUp() {
-			gaps = append(gaps, report.Gap{Kind: report.LookupFailed, Reason: p.Published.Failure.Reason, Remedy: p.Published.Failure.Remedy, Location: r.Place(p)})
+			gaps = append(gaps, report.Gap{Kind: report.LookupFailed, Reason: p.Published.LookupError.Message, Remedy: p.Published.LookupError.Hint, Location: r.Place(p)})
 		} else if p.Unverified {
 			gaps = append(gaps, report.Gap{
 				Kind: report.UnverifiedHash, Remedy: "pass --online", Location: r.Locate(HashesOf(p.Entry)),
@@ -68,7 +66,7 @@ func (r *Root) Gaps() []report.Gap {
 			Kind:     report.UnreadFile,
 			Reason:   fmt.Sprintf("the .tofu files, which this release of %s does not read, and the folder has no others", r.Engine.Name.Title()),
 			Remedy:   "pass --engine tofu",
-			Location: r.Locate(syntax.Start(r.Lock.Name)),
+			Location: r.Locate(diag.Start(r.Lock.Name)),
 		})
 	}
 	if r.Engine.Source == NotKnown && len(r.RequiredVersion) > 0 {
@@ -94,11 +92,11 @@ func NeedsSetting(g report.Gap) bool { return strings.Contains(g.Remedy, filenam
 
 // AwaitsRecord reports whether a root has a remote module that was not seen, and that lock-modules would download and record.
 func (r *Root) AwaitsRecord() bool {
-	unrecorded := func(g graph.Gap) bool { // any other hint names what stands in the way
+	unrecorded := func(g modules.Gap) bool { // any other hint names what stands in the way
 		return g.Kind == diag.NotInstalled && (g.Hint == "" || g.Hint == "lockaudit lock-modules")
 	}
 	return !r.Online && slices.ContainsFunc(r.Graph.Gaps, unrecorded) && slices.ContainsFunc(r.Calls, func(c Call) bool {
-		return c.Target == nil && slices.Contains([]source.Kind{source.Registry, source.Git, source.HTTP}, c.Source.Kind)
+		return c.Target == nil && c.Source.Kind.IsDownloadable()
 	})
 }
 
@@ -106,5 +104,5 @@ func (r *Root) AwaitsRecord() bool {
 // that is simply not installed.
 func MayHideCalls(r *Root) bool {
 	return r.Unread != nil || len(r.Graph.Faults) > 0 ||
-		slices.ContainsFunc(r.Graph.Gaps, func(g graph.Gap) bool { return g.Kind != diag.NotInstalled })
+		slices.ContainsFunc(r.Graph.Gaps, func(g modules.Gap) bool { return g.Kind != diag.NotInstalled })
 }

@@ -3,6 +3,7 @@ package facts
 import (
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -28,8 +29,8 @@ func (r *Root) Foreign() []*Provider {
 		}
 		twin := r.Provider(r.Twin(p.Address))
 		switch {
-		case r.rewritesHashiCorp() && p.Address.Namespace == "hashicorp" && (twin == nil || twin.Entry == nil):
-		case len(p.Needs) > 0:
+		case r.Engine.Release().Has(feature.HashiCorpRewritten) && p.Address.Namespace == "hashicorp" && (twin == nil || twin.Entry == nil):
+		case len(p.Requirements) > 0:
 			continue // a source names that host
 		case twin != nil && twin.Entry == nil:
 		case allForeign && (r.Whole() || r.Lock.File.Writer == other):
@@ -39,12 +40,6 @@ func (r *Root) Foreign() []*Provider {
 		foreign = append(foreign, p)
 	}
 	return foreign
-}
-
-// rewritesHashiCorp reports whether the engine moves entries of hashicorp/* to its own registry, even where a source names Terraform's.
-func (r *Root) rewritesHashiCorp() bool {
-	v := r.Engine.Version
-	return r.Engine.Name == lockfile.OpenTofu && (r.Engine.Source == NotKnown || v.Major > 1 || v.Minor >= 10)
 }
 
 // Twin returns a provider's address at the registry of the root's own engine.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -44,11 +44,11 @@ func (k Kind) Command(engine lockfile.Engine, dir, args string) string {
 	}
 	switch {
 	case k.spelling != "":
-		return fmt.Sprintf(k.spelling, engine, inert.Shell(dir), args)
+		return fmt.Sprintf(k.spelling, engine, render.ShellWord(dir), args)
 	case dir == ".":
 		return string(engine) + " " + args
 	}
-	return string(engine) + " -chdir=" + inert.Shell(dir) + " " + args
+	return string(engine) + " -chdir=" + render.ShellWord(dir) + " " + args
 }
 
 // stackArgs returns what does for a Stack the job that some arguments do for an ordinary root.

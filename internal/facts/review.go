@@ -3,10 +3,10 @@ package facts
 import (
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Review is what only the comparison with the base shows of a root. It is zero unless a change is reviewed.
@@ -14,7 +14,7 @@ type Review struct {
 	Lost []Loss
 
 	// Obeyed is the line that names the engine which CI runs, where the change makes it differ from the one in the settings.
-	Obeyed    syntax.Span
+	Obeyed    diag.Span
 	Overruled string // the engine in the settings, in words; "" if they name none
 
 	StrayLock bool // the root is new, and its lock file is for another engine than the roots around it
@@ -22,14 +22,14 @@ type Review struct {
 
 // Loss is a file or a value that a root reads, and that the change leaves it without.
 type Loss struct {
-	syntax.Problem
+	diag.Diagnostic
 	NeverHad bool // the base did not have it either, so the pipeline may be meant to write it
 }
 
 // HasResources reports whether the root may manage resources of a provider, so that its state holds them once it is applied.
 func (r *Root) HasResources(provider lockfile.Address) bool {
-	return slices.ContainsFunc(r.Graph.Modules, func(m *graph.Module) bool {
-		outlined := m.Package != nil && m.Package.From == graph.Recorded // the module lock records no resources
-		return slices.ContainsFunc(m.Providers, func(n tfdir.Need) bool { return n.Provider == provider && (n.InUse || outlined) })
+	return slices.ContainsFunc(r.Graph.Modules, func(m *modules.Module) bool {
+		outlined := m.Package != nil && m.Package.From == modules.Recorded // the module lock records no resources
+		return slices.ContainsFunc(m.Providers, func(n tfdir.Requirement) bool { return n.Provider == provider && (n.InUse || outlined) })
 	})
 }

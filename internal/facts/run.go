@@ -2,7 +2,7 @@ package facts
 
 import (
 	"github.com/lockaudit/lockaudit/internal/config"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -25,7 +25,7 @@ type Unclaimed struct {
 }
 
 // Locate shows a position in the user's own files.
-func (r *Run) Locate(pos syntax.Span) report.Location { return locate(r.WorkDir, pos) }
+func (r *Run) Locate(pos diag.Span) report.Location { return locate(r.WorkDir, pos) }
 
 // Ignore is an ignore as this run sees it.
 type Ignore struct {

@@ -1,9 +1,9 @@
 package facts
 
 import (
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -11,11 +11,11 @@ import (
 func (r *Root) Path() string { return workspace.Rel(r.WorkDir, r.Dir) }
 
 // Locate shows a position in the user's own files.
-func (r *Root) Locate(pos syntax.Span) report.Location {
+func (r *Root) Locate(pos diag.Span) report.Location {
 	return locate(r.WorkDir, pos)
 }
 
-func locate(workDir string, pos syntax.Span) report.Location {
+func locate(workDir string, pos diag.Span) report.Location {
 	end := pos.End()
 	return report.Location{File: workspace.Rel(workDir, pos.Filename), Line: pos.Line, Column: pos.Column, EndLine: end.Line, EndColumn: end.Column}
 }
@@ -25,7 +25,7 @@ func (r *Root) Place(p *Provider) report.Location {
 	if p.Entry != nil {
 		return r.Locate(VersionOf(p.Entry))
 	}
-	return r.Site(p.Needs[0].Module, p.Needs[0].Pos).Own
+	return r.Site(p.Requirements[0].Module, p.Requirements[0].Pos).Own
 }
 
 // Command returns a command line that runs the engine in this root.
@@ -42,7 +42,7 @@ type Site struct {
 func (s Site) Downloaded() bool { return s.At != s.Own }
 
 // Site shows a position in a module.
-func (r *Root) Site(m *graph.Module, pos syntax.Span) Site {
+func (r *Root) Site(m *modules.Module, pos diag.Span) Site {
 	site := Site{At: r.Locate(pos), Own: r.Locate(pos), Via: m.Path()}
 	if m.Package == nil || r.Kind.Assembled() && !workspace.Within(m.Package.Dir, pos.Filename) { // the root's own files may override a line of its source
 		return site

@@ -3,15 +3,15 @@ package facts
 import (
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // TakesListedHashes reports whether init is known to record the hashes that a registry lists for every platform.
-// OpenTofu's source has that from 1.12.
 func (e Engine) TakesListedHashes() bool {
-	return e.Name == lockfile.OpenTofu && e.Source != NotKnown && (e.Version.Major > 1 || e.Version.Major == 1 && e.Version.Minor >= 12)
+	return e.Source != NotKnown && e.Release().Has(feature.ListedHashesRecorded)
 }
 
 // Unrecorded returns the hashes that a plain init, on one of the platforms, would add to those of an entry.

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Clean returns a gatherer for a clean checkout of the working tree, which is what CI has and a command that writes goes by.
@@ -44,7 +44,7 @@ func (g *Gatherer) Personal(r *facts.Root) string {
 	computes := false
 	for _, m := range r.Graph.Modules {
 		dirs = append(dirs, m.Dir)
-		computes = computes || slices.ContainsFunc(m.Calls, func(call *graph.Call) bool { return call.Source.Computed || call.Source.Kind == "" })
+		computes = computes || slices.ContainsFunc(m.Calls, func(call *modules.Call) bool { return call.Source.Computed() || call.Source.Kind == "" })
 	}
 	var files []string
 	for _, dir := range dirs {

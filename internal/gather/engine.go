@@ -14,9 +14,9 @@ import (
 )
 
 // clues returns what may tell an entry's engine. flagged is the engine that a flag names, or "".
-func (g *Gatherer) clues(e discover.Entry, flagged lockfile.Engine) probe.Clues {
+func (g *Gatherer) clues(e discover.Entry, flagged lockfile.Engine) probe.Evidence {
 	repo := g.Finder.Repository(e.Dir)
-	return probe.Clues{
+	return probe.Evidence{
 		Dir: e.Dir, Top: repo.Top, Unit: e.Kind == facts.TerragruntUnit,
 		Named:    cmp.Or(e.Kind.Engine, flagged, g.config.For(e.Dir).Engine, e.Engine),
 		Writer:   func() lockfile.Engine { return g.locks.writer(e.Dir) },

@@ -6,21 +6,19 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/remote/download"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // allowDownloads lets a root's graph fetch remote modules, if the run is online.
-func (g *Graphs) allowDownloads(ctx context.Context, r *facts.Root, opts *graph.Options) {
+func (g *Graphs) allowDownloads(ctx context.Context, r *facts.Root, opts *modules.Options) {
 	if g.fetcher == nil {
 		return
 	}
-	fetchAs := func(terragrunt bool) func(written, version string) graph.Download {
-		return func(written, version string) graph.Download {
+	fetchAs := func(terragrunt bool) func(written, version string) modules.Download {
+		return func(written, version string) modules.Download {
 			s, _ := source.Parse(written, r.Engine.Name) // the graph asks only for sources that have parsed
 			return outcome(g.fetcher.FetchFor(ctx, g.caller(r, s, terragrunt), s, version))
 		}
@@ -46,17 +44,9 @@ func (g *Graphs) asker(r *facts.Root, host string) registry.Asker {
 	return a
 }
 
-func outcome(m download.Module, err error) graph.Download {
-	switch refusal, refused := errors.AsType[*download.Refusal](err); {
-	case errors.Is(err, download.ErrUnsupported):
-		return graph.Download{}
-	case refused && refusal.OfChecksum:
-		return graph.Download{Fault: &diag.Fault{Kind: diag.WrongChecksum, Message: refusal.Message, Hint: refusal.Hint}}
-	case refused:
-		return graph.Download{Fault: &diag.Fault{Kind: diag.Unavailable, Message: refusal.Message, Hint: refusal.Hint}}
-	case err != nil:
-		failure := web.Explain(err)
-		return graph.Download{Gap: &diag.Gap{Kind: diag.NotFetched, Reason: failure.Reason, Hint: failure.Remedy}}
+func outcome(m download.Module, err error) modules.Download {
+	if errors.Is(err, download.ErrUnsupported) {
+		return modules.Download{}
 	}
-	return graph.Download{Files: m.Files, Dir: m.Dir, Version: m.Version, Commit: m.Commit, Hash: string(m.Hash)}
+	return modules.Download{Files: m.Files, Dir: m.Dir, Version: m.Version, Commit: m.Commit, Hash: string(m.Hash), Err: err}
 }

@@ -7,23 +7,21 @@ import (
 	"context"
 	"io/fs"
 
-	"github.com/lockaudit/lockaudit/internal/checkout"
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather/vet"
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
-	"github.com/lockaudit/lockaudit/internal/plumbing/progress"
 	"github.com/lockaudit/lockaudit/internal/probe"
 	"github.com/lockaudit/lockaudit/internal/remote/download"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Gatherer holds the readers and caches that the roots of one run share, for one version of the files.
@@ -34,17 +32,17 @@ type Gatherer struct {
 	Graphs    *Graphs
 	Vetter    *vet.Vetter
 	Session   *registry.Session // its Web is nil offline
-	Progress  *progress.Bar
+	Progress  *screen.Progress
 
 	opts     Options
 	commit   string // what the files have been patched back to, or ""
 	flags    config.Settings
 	config   *config.Config
-	git      *checkout.Git
-	loader   *graph.Loader
+	git      *discover.Git
+	loader   *modules.Loader
 	locks    *locks
 	detector *probe.Detector
-	consult  probe.Consult
+	consult  probe.VersionSetter
 	releases *once.Map[registry.Version, *release.Release] // as the cache has them
 
 	// These are set only for a clean checkout.
@@ -73,16 +71,16 @@ func OpenFS(ctx context.Context, fsys fs.FS, opts Options) (*Gatherer, error) {
 		return nil, err
 	}
 	if opts.Progress != nil {
-		g.Progress = progress.New(opts.Progress)
+		g.Progress = screen.NewProgress(opts.Progress)
 	}
-	g.git = checkout.NewGit(ctx, ws)
+	g.git = discover.NewGit(ctx, ws)
 	g.Session = &registry.Session{Cache: opts.Cache}
 	var fetcher *download.Fetcher
 	if opts.Online {
 		g.Session.Web = web.NewClient(g.Progress)
 		fetcher = download.NewFetcher(g.Session)
 	}
-	g.loader = graph.NewLoader(tffile.NewReader(ws.Tree))
+	g.loader = modules.NewLoader(ws.Tree)
 	g.Vetter = g.newVetter()
 	g.addReaders("", fetcher, nil)
 	return g, nil

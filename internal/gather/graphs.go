@@ -12,15 +12,13 @@ import (
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather/vet"
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/graph/modlock"
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/remote/download"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -36,14 +34,12 @@ type Graphs struct {
 	moduleLocks once.ErrMap[string, *ModuleLock] // by folder
 }
 
-var firstWithLocks = constraint.Version{Minor: 14}
-
 // Read gives a root its graph, and the facts that follow from the graph and the lock together.
 func (g *Graphs) Read(ctx context.Context, r *facts.Root) {
-	if r.Engine.Source != facts.NotKnown && r.Engine.Version.LessThan(firstWithLocks) {
-		r.Graph, r.Lock = new(graph.Graph), facts.Lock{Name: r.Lock.Name}
+	if r.Engine.Source != facts.NotKnown && r.Engine.Version.LessThan(feature.FirstWithLocks) {
+		r.Graph, r.Lock = new(modules.Graph), facts.Lock{Name: r.Lock.Name}
 		r.Unread = &report.Gap{
-			Kind: report.EngineVersion, Location: r.Locate(syntax.Start(r.Lock.Name)),
+			Kind: report.EngineVersion, Location: r.Locate(diag.Start(r.Lock.Name)),
 			Reason: "a root on version " + r.Engine.Version.String() + ", which is older than lock files",
 			Remedy: "upgrade it to 0.14 or later, or exclude it in the config file",
 		}
@@ -52,26 +48,26 @@ func (g *Graphs) Read(ctx context.Context, r *facts.Root) {
 	}
 	if r.Graph.Empty && g.finder.Folder(r.Dir).TestsOnly() {
 		r.Unread = &report.Gap{
-			Kind: report.UnreadFile, Location: r.Locate(syntax.Start(r.Lock.Name)),
+			Kind: report.UnreadFile, Location: r.Locate(diag.Start(r.Lock.Name)),
 			Reason: "a folder with only tests, which this release of " + r.Engine.Name.Title() + " takes for an empty one",
 			Remedy: "add a .tf file to it, which may be empty",
 		}
-		r.Graph, r.Lock = new(graph.Graph), facts.Lock{Name: r.Lock.Name}
+		r.Graph, r.Lock = new(modules.Graph), facts.Lock{Name: r.Lock.Name}
 	}
 	r.Derive()
-	r.Muted = mutedFile(g.ws.Tree, r)
+	r.CommentedOut = mutedFile(g.ws.Tree, r)
 	r.StateUnseen = r.Whole() && slices.ContainsFunc(r.Providers, isUnneeded) && g.StateUnseen(r)
 }
 
-func (g *Graphs) options(ctx context.Context, r *facts.Root) graph.Options {
+func (g *Graphs) options(ctx context.Context, r *facts.Root) modules.Options {
 	opts := g.offlineOptions(r)
 	g.allowDownloads(ctx, r, &opts)
 	return opts
 }
 
-func (g *Graphs) offlineOptions(r *facts.Root) graph.Options {
+func (g *Graphs) offlineOptions(r *facts.Root) modules.Options {
 	lock, _ := g.ModuleLock(r.Dir) // only the base of a change gets this far with a damaged module lock, which then counts as empty
-	opts := graph.Options{
+	opts := modules.Options{
 		Engine: r.Engine.Name, Version: r.Engine.Version, DataDir: r.DataDir, Getenv: g.finder.Getenv, Clean: g.finder.IsClean(),
 		Lock: lock.Content, KeepLocked: g.use == LockFirst, Hidden: g.finder.Repository(r.Dir).Hides,
 	}
@@ -85,7 +81,7 @@ func (g *Graphs) offlineOptions(r *facts.Root) graph.Options {
 type ModuleLock struct {
 	Name    string
 	Target  string        // the name with any link followed
-	Content *modlock.Lock // nil if there is no such file
+	Content *modules.Lock // nil if there is no such file
 	Source  []byte
 }
 
@@ -108,7 +104,7 @@ func (g *Graphs) ModuleLock(dir string) (*ModuleLock, error) {
 		} else if err != nil {
 			return lock, fmt.Errorf("%s: %w", g.ws.Show(lock.Name), err)
 		}
-		lock.Content, err = modlock.Parse(g.ws.Show(lock.Name), lock.Source)
+		lock.Content, err = modules.ParseLock(g.ws.Show(lock.Name), lock.Source)
 		if err != nil && g.finder.IsPrivate(lock.Target) {
 			err = fmt.Errorf("%s: %s", g.ws.Show(lock.Name), diag.Withheld)
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
@@ -15,6 +14,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // locks reads each lock file once, however many roots link to it.
@@ -102,7 +102,7 @@ func parseLock(name string, src []byte) facts.Lock {
 }
 
 // inherit returns the lock of a root that has none of its own, now that its graph shows what its source brings.
-func inherit(t *workspace.Tree, lock facts.Lock, from graph.SourceLock) facts.Lock {
+func inherit(t *workspace.Tree, lock facts.Lock, from modules.SourceLock) facts.Lock {
 	if lock.Unseen = from.Unsure; from.Name == "" {
 		return lock
 	}

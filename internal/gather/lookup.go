@@ -2,15 +2,14 @@ package gather
 
 import (
 	"context"
-	"errors"
 	"path"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -40,7 +39,7 @@ func (g *Gatherer) LookUpRoot(ctx context.Context, r *facts.Root, depth Depth) {
 		return // a library has no lock, so no rule asks what is published for it
 	}
 	wanted := slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool {
-		return len(p.Needs) == 0 && r.Whole() || g.Vetter.Source(r, p.Address) != nil
+		return len(p.Requirements) == 0 && r.Whole() || g.Vetter.Source(r, p.Address) != nil
 	})
 	if depth == Hashes {
 		wanted = slices.DeleteFunc(wanted, func(p *facts.Provider) bool { return g.passOverStandIn(r, p) })
@@ -49,11 +48,10 @@ func (g *Gatherer) LookUpRoot(ctx context.Context, r *facts.Root, depth Depth) {
 		p := wanted[i]
 		p.Published = new(facts.Published)
 		err := g.lookUpProvider(ctx, r, p, depth)
-		if refusal, ok := errors.AsType[registry.Refusal](err); ok {
-			p.Published.Refusal = &facts.Failure{Reason: refusal.Reason, Remedy: refusal.Remedy}
+		if diag.Is(err, diag.Uninstallable) {
+			p.Published.Uninstallable = diag.Of(err)
 		} else if err != nil {
-			failure := web.Explain(err)
-			p.Published.Failure = &facts.Failure{Reason: failure.Reason, Remedy: failure.Remedy}
+			p.Published.LookupError = diag.Of(err)
 		}
 	})
 	if depth == Hashes {
@@ -84,7 +82,7 @@ func (g *Gatherer) lookUpProvider(ctx context.Context, r *facts.Root, p *facts.P
 	if depth < Hashes || p.Entry == nil || p.Conflict != nil || r.Stale(p) || !slices.Contains(p.Published.Versions, p.Entry.Version) {
 		return nil
 	}
-	inquiry, err := catalog.Inquire(ctx, p.Entry.Version, r.Platforms)
+	inquiry, err := catalog.LookUpRelease(ctx, p.Entry.Version, r.Platforms)
 	if err == nil {
 		err = inquiry.Attribute(ctx, p.Entry, r.Platforms, g.Workspace.Disk.Path(path.Join(r.DataDir, "providers")))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -11,7 +12,7 @@ import (
 
 // mutedFile returns a file of a root's own whose code a comment has swallowed, or nil.
 // The engines accept such a file, so it is only sought where it could explain an entry that nothing needs.
-func mutedFile(t *workspace.Tree, r *facts.Root) *syntax.Problem {
+func mutedFile(t *workspace.Tree, r *facts.Root) *diag.Diagnostic {
 	if !r.Whole() || !r.Lock.Salvageable && !slices.ContainsFunc(r.Providers, isUnneeded) {
 		return nil
 	}
@@ -33,4 +34,4 @@ func mutedFile(t *workspace.Tree, r *facts.Root) *syntax.Problem {
 	return nil
 }
 
-func isUnneeded(p *facts.Provider) bool { return len(p.Needs) == 0 }
+func isUnneeded(p *facts.Provider) bool { return len(p.Requirements) == 0 }

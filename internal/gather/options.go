@@ -10,9 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/cliargs"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
@@ -60,7 +59,7 @@ func (o Options) settings() (s config.Settings, err error) {
 			return s, fmt.Errorf("--engine-version: %w", err)
 		}
 	}
-	if s.Env, err = setup.ParseEnv(o.Env, os.LookupEnv); err != nil {
+	if s.Env, err = pipeline.ParseEnv(o.Env, os.LookupEnv); err != nil {
 		return s, fmt.Errorf("--env: %w", err)
 	}
 	if err = config.CheckVarFiles(o.VarFiles); err != nil {
@@ -68,7 +67,7 @@ func (o Options) settings() (s config.Settings, err error) {
 	} else if len(o.VarFiles) > 0 {
 		s.VarFiles = o.VarFiles
 	}
-	if _, err = cliargs.ForInit(os.Getenv); err != nil {
+	if _, err = pipeline.ReadInitArgs(os.Getenv); err != nil {
 		return s, err
 	}
 	s.Platforms, err = platform.Parse(o.Platforms)

@@ -8,15 +8,15 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather/vet"
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/remote/dates"
+	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 func (g *Gatherer) newVetter() *vet.Vetter {
-	tags := func(ctx context.Context, r *facts.Root, call *graph.Call) []string {
+	tags := func(ctx context.Context, r *facts.Root, call *modules.Call) []string {
 		return g.Graphs.tagsOf(ctx, r, call)
 	}
-	return vet.New(g.Workspace, g.config, &dates.Calendar{Web: g.Session.Web, Cache: g.opts.Cache}, tags, time.Now())
+	return vet.New(g.Workspace, g.config, &registry.ReleaseDates{Web: g.Session.Web, Cache: g.opts.Cache}, tags, time.Now())
 }
 
 // Vet adds to each root what the team's policy has against it. It fails only if ctx ends.
@@ -28,7 +28,7 @@ func (g *Gatherer) Vet(ctx context.Context, roots []*facts.Root) error {
 }
 
 // build returns a root's graph. Whether an ignore covers a call shows only in a graph, so what such a call brings takes another round.
-func (g *Graphs) build(ctx context.Context, r *facts.Root) *graph.Graph {
+func (g *Graphs) build(ctx context.Context, r *facts.Root) *modules.Graph {
 	for {
 		built := g.finder.Graph(r.Dir, r.Kind, g.options(ctx, r))
 		if g.fetcher == nil || !g.vetter.Release(r, built) {
@@ -38,7 +38,7 @@ func (g *Graphs) build(ctx context.Context, r *facts.Root) *graph.Graph {
 }
 
 // tagsOf is a [vet.Tags].
-func (g *Graphs) tagsOf(ctx context.Context, r *facts.Root, call *graph.Call) []string {
+func (g *Graphs) tagsOf(ctx context.Context, r *facts.Root, call *modules.Call) []string {
 	s := call.Source.Actual()
 	refs, err := g.fetcher.Refs(ctx, g.caller(r, s, call.AsRoot), s)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 )
 
 // Resolve gives each root its engine's version and its graph. It fails only if ctx ends.
-func (g *Gatherer) Resolve(ctx context.Context, roots []*facts.Root, consult probe.Consult) error {
+func (g *Gatherer) Resolve(ctx context.Context, roots []*facts.Root, consult probe.VersionSetter) error {
 	defer g.showEnv(roots)
 	spokesmen := probe.Spokesmen(roots)
 	return g.Each(ctx, "modules", len(roots), func(i int) {
@@ -25,7 +25,7 @@ func (g *Gatherer) Resolve(ctx context.Context, roots []*facts.Root, consult pro
 }
 
 // Consulting returns the way to ask a prober. If the options name the engine's version, that way runs no binary.
-func (g *Gatherer) Consulting(p *probe.Prober) probe.Consult {
+func (g *Gatherer) Consulting(p *probe.Prober) probe.VersionSetter {
 	if g.opts.EngineVersion != "" {
 		return probe.Never
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -16,7 +16,7 @@ import (
 func (g *Gatherer) Config() *config.Config { return g.config }
 
 // Steer gives the gatherer a new finder, with other guidance than the settings give. It must come before any root is chosen.
-func (g *Gatherer) Steer(adjust func(*discover.Guidance)) {
+func (g *Gatherer) Steer(adjust func(*discover.Settings)) {
 	guide := g.guidance()
 	adjust(&guide)
 	g.Finder = discover.New(g.Workspace, g.loader, guide, g.commit)
@@ -68,9 +68,8 @@ func (g *Gatherer) LookUpStrays(ctx context.Context, r *facts.Root, p *facts.Pro
 		return
 	}
 	var err error
-	if p.Published.Strays, err = g.unexplained(ctx, r, p, hashes); err != nil {
-		failure := web.Explain(err)
-		p.Published.Failure = &facts.Failure{Reason: failure.Reason, Remedy: failure.Remedy}
+	if p.Published.UnknownHashes, err = g.unexplained(ctx, r, p, hashes); err != nil {
+		p.Published.LookupError = diag.Of(err)
 	}
 }
 
@@ -79,7 +78,7 @@ func (g *Gatherer) unexplained(ctx context.Context, r *facts.Root, p *facts.Prov
 	if err != nil {
 		return nil, err
 	}
-	inquiry, err := catalog.Inquire(ctx, p.Entry.Version, r.Platforms)
+	inquiry, err := catalog.LookUpRelease(ctx, p.Entry.Version, r.Platforms)
 	if err == nil {
 		err = inquiry.MeasureUntil(ctx, func() bool { return len(inquiry.Unexplained(hashes)) == 0 })
 	}

@@ -9,21 +9,20 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/discover"
-	"github.com/lockaudit/lockaudit/internal/lang/cliargs"
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // guidance returns what the flags and the config file tell discovery.
-func (g *Gatherer) guidance() discover.Guidance {
+func (g *Gatherer) guidance() discover.Settings {
 	c, flags := g.config, g.flags
-	args, _ := cliargs.ForInit(os.Getenv) // the options have been checked for this
-	return discover.Guidance{
+	args, _ := pipeline.ReadInitArgs(os.Getenv) // the options have been checked for this
+	return discover.Settings{
 		Git:        g.git,
 		Tops:       g.Request.Tops(g.Workspace),
 		Excludes:   c.Excludes,
-		Role:       func(dir string) setup.Role { return c.For(dir).Role },
-		Inputs:     func(dir string) setup.Inputs { return flags.Inputs.Or(c.For(dir).Inputs) },
+		Role:       func(dir string) pipeline.Role { return c.For(dir).Role },
+		Inputs:     func(dir string) pipeline.Inputs { return flags.Inputs.Or(c.For(dir).Inputs) },
 		StandIns:   c.StandIns(),
 		Args:       args,
 		WasPrivate: func(string) bool { return false },

@@ -10,7 +10,7 @@ import (
 // asItsEngineSees makes an ordinary root of a Terraform Stack that also has a module's code, if OpenTofu is run there.
 // OpenTofu has no Stacks, so it reads that code and passes over the components.
 func (g *Gatherer) asItsEngineSees(e discover.Entry) discover.Entry {
-	if e.Kind != facts.Stack || len(g.loader.List(e.Dir, filename.Config)) == 0 {
+	if e.Kind != facts.Stack || len(g.loader.Files().List(e.Dir, filename.Config)) == 0 {
 		return e
 	}
 	plain := e

@@ -20,18 +20,19 @@ func (g *Gatherer) passOverStandIn(r *facts.Root, p *facts.Provider) bool {
 	if setting == "" {
 		return false
 	}
-	failure := &facts.Failure{
-		Reason: fmt.Sprintf("%s, which init does not install here, since %s names a build of it", p.Address.Short(r.Engine.Name), setting),
-		Remedy: "run it without " + setting + ", as CI does",
+	failure := &diag.Diagnostic{
+		Kind:    diag.Unanswered,
+		Message: fmt.Sprintf("%s, which init does not install here, since %s names a build of it", p.Address.Short(r.Engine.Name), setting),
+		Hint:    "run it without " + setting + ", as CI does",
 	}
 	if p.Entry != nil {
-		p.Published = &facts.Published{Failure: failure}
+		p.Published = &facts.Published{LookupError: failure}
 		return true
 	}
 	// The rules would demand a lock entry for it, so it leaves the root's providers. The graph may be shared, and is copied.
-	graph, need := *r.Graph, p.Needs[0]
+	graph, need := *r.Graph, p.Requirements[0]
 	graph.Gaps = slices.Clip(graph.Gaps)
-	graph.AddGap(need.Module, diag.Gap{Kind: diag.NotFetched, Pos: need.Pos, Reason: failure.Reason, Hint: failure.Remedy})
+	graph.AddGap(need.Module, diag.Gap{Kind: diag.NotFetched, Pos: need.Pos, Reason: failure.Message, Hint: failure.Hint})
 	r.Graph, r.Providers = &graph, slices.DeleteFunc(slices.Clone(r.Providers), func(other *facts.Provider) bool { return other == p })
 	return true
 }

@@ -7,10 +7,9 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Patched returns a gatherer for the working tree with some changes that have not been written. Only g has to be closed.
@@ -51,30 +50,30 @@ func (g *Gatherer) Load(ctx context.Context, entries []discover.Entry) ([]*facts
 }
 
 // ModuleVersions returns the published versions of the registry module that a call leads to, the oldest first.
-func (g *Graphs) ModuleVersions(ctx context.Context, r *facts.Root, call *graph.Call) ([]*goversion.Version, error) {
+func (g *Graphs) ModuleVersions(ctx context.Context, r *facts.Root, call *modules.Call) ([]*goversion.Version, error) {
 	s := call.Source.Actual()
 	return g.fetcher.Versions(ctx, g.caller(r, s, call.AsRoot), s)
 }
 
 // Refs returns the branches and tags of the git repository that a call leads to.
-func (g *Graphs) Refs(ctx context.Context, r *facts.Root, call *graph.Call) (*git.Refs, error) {
+func (g *Graphs) Refs(ctx context.Context, r *facts.Root, call *modules.Call) (*git.Refs, error) {
 	s := call.Source.Actual()
 	return g.fetcher.Refs(ctx, g.caller(r, s, call.AsRoot), s)
 }
 
 // Trying returns a root's graph and requirements as they would be if a call asked for another version, or for git another ref.
-func (g *Graphs) Trying(ctx context.Context, r *facts.Root, call *graph.Call, version string) *facts.Root {
+func (g *Graphs) Trying(ctx context.Context, r *facts.Root, call *modules.Call, version string) *facts.Root {
 	opts := g.options(ctx, r)
 	fetch := &opts.Fetch
 	if call.AsRoot {
 		fetch = &opts.FetchRoot
 	}
 	usual := *fetch
-	*fetch = func(written, allowed string) graph.Download {
+	*fetch = func(written, allowed string) modules.Download {
 		switch s := call.Source.Actual(); {
 		case written != s.Written() || allowed != call.Version.Text:
 			return usual(written, allowed)
-		case s.Kind == source.Git:
+		case s.Kind.HasTags():
 			return usual(s.WithRef(version), "")
 		}
 		return usual(written, version)

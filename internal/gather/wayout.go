@@ -7,9 +7,8 @@ import (
 	goversion "github.com/hashicorp/go-version"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/gallop"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // waysOut finds, for each conflict that a registry module has a part in, the nearest version of that module which ends the conflict.
@@ -18,7 +17,7 @@ func (g *Graphs) waysOut(ctx context.Context, r *facts.Root) map[string]facts.Wa
 	for subject, members := range r.Conflicts() {
 		for _, d := range members {
 			call := d.Module.OwnCall()
-			if _, found := ways[subject]; found || call == nil || call.Source.Kind != source.Registry {
+			if _, found := ways[subject]; found || call == nil || !call.Source.Kind.HasVersions() {
 				continue
 			}
 			if version := (wayFinder{g, r, call, subject}).search(ctx); version != "" {
@@ -33,7 +32,7 @@ func (g *Graphs) waysOut(ctx context.Context, r *facts.Root) map[string]facts.Wa
 type wayFinder struct {
 	*Graphs
 	root    *facts.Root
-	call    *graph.Call
+	call    *modules.Call
 	subject string
 }
 
@@ -97,10 +96,13 @@ func (f wayFinder) try(ctx context.Context, version string) fit {
 	return fits
 }
 
-func (f wayFinder) side(members facts.Demands) fit {
-	inCall := func(d facts.Demand) bool { own := d.Module.OwnCall(); return own != nil && own.Pos == f.call.Pos }
+func (f wayFinder) side(members modules.VersionRequirements) fit {
+	inCall := func(d modules.VersionRequirement) bool {
+		own := d.Module.OwnCall()
+		return own != nil && own.Pos == f.call.Pos
+	}
 	ceiling := members.Where(inCall).Set().Range().Ceiling()
-	floor := members.Where(func(d facts.Demand) bool { return !inCall(d) }).Set().Range().Floor()
+	floor := members.Where(func(d modules.VersionRequirement) bool { return !inCall(d) }).Set().Range().Floor()
 	if ceiling != nil && floor != nil && !floor.At.LessThan(ceiling.At) {
 		return tooLow
 	}

@@ -10,9 +10,9 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -60,7 +60,7 @@ func (l *ledger) covers(ignore *facts.Ignore, root *facts.Root, h rules.Hit) boo
 
 // comesThrough reports whether a comment is about a call that leads to one of the lines.
 func comesThrough(comment *facts.Ignore, root *facts.Root, lines []report.Evidence) bool {
-	return slices.ContainsFunc(root.Graph.Modules, func(m *graph.Module) bool {
+	return slices.ContainsFunc(root.Graph.Modules, func(m *modules.Module) bool {
 		return m.Via != nil && comment.CoversLine(m.Via.Pos.Filename, m.Via.Pos.Line) &&
 			slices.ContainsFunc(lines, func(e report.Evidence) bool { return strings.HasPrefix(e.Via+".", m.Path()+".") })
 	})
@@ -106,7 +106,7 @@ func concerns(ignore *facts.Ignore, r *facts.Root) bool {
 	about := func(dir string) bool {
 		return ignore.MayCoverIn(dir) || ignore.IsComment() && workspace.Within(home, dir)
 	}
-	return about(r.Dir) || slices.ContainsFunc(r.Graph.Modules, func(m *graph.Module) bool { return about(m.Dir) })
+	return about(r.Dir) || slices.ContainsFunc(r.Graph.Modules, func(m *modules.Module) bool { return about(m.Dir) })
 }
 
 func (l *ledger) matchedBefore(ignore *facts.Ignore, before *past) bool {

@@ -113,7 +113,7 @@ func describe(r *facts.Root, verdict report.Verdict) report.Root {
 		root.Verdict, root.Observed, root.Refusal = o.Predicted, o.Verdict, o.Words
 	}
 	for _, p := range r.Providers {
-		provider := report.Provider{Address: p.Address.String(), Constraints: p.Demands.Set().Normal(), Installed: facts.InstalledTexts(r, p)}
+		provider := report.Provider{Address: p.Address.String(), Constraints: p.Constraints.Set().Normal(), Installed: facts.InstalledTexts(r, p)}
 		if p.Entry != nil {
 			provider.Locked, provider.Verified = p.Entry.Version.String(), rules.Verified(r, p)
 		}

@@ -87,7 +87,7 @@ func (m *merged) addRoot(root *facts.Root, h rules.Hit) {
 	if h.Command != "" {
 		m.commands = appendNew(m.commands, report.Step{Command: h.Command, Root: root.Path()})
 	}
-	if root.Held {
+	if root.OnlyAtBase {
 		m.held = appendNew(m.held, root.Path())
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/cmdline"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -33,7 +33,7 @@ func (j *judge) nextFor(severity report.Severity) *report.Next {
 	var folders []string
 	stem, count := "", 0
 	for _, f := range j.result.Findings {
-		i := slices.IndexFunc(f.Steps, func(s report.Step) bool { return cmdline.IsOurs(s.Command) })
+		i := slices.IndexFunc(f.Steps, func(s report.Step) bool { return render.IsOurs(s.Command) })
 		if f.Severity != severity || i < 0 || strings.Contains(f.Steps[i].Command, rules.RemoveUnused) { // that takes a look at the state first
 			continue
 		}
@@ -46,9 +46,9 @@ func (j *judge) nextFor(severity report.Severity) *report.Next {
 		return nil
 	}
 	if first.Stem != "" {
-		first.Command = cmdline.For(first.Stem, text.Distinct(folders))
+		first.Command = render.CommandFor(first.Stem, text.Distinct(folders))
 	} else if stem != first.Command && count > 1 {
-		first.Command = cmdline.ForEach(stem, text.Distinct(folders)) // it moves something, so no folder may stand for further roots
+		first.Command = render.CommandForEach(stem, text.Distinct(folders)) // it moves something, so no folder may stand for further roots
 	}
 	return &report.Next{Command: first.Command, Purpose: "mends " + text.Count(count, string(severity)), Severity: severity}
 }
@@ -58,12 +58,12 @@ func stemOf(step report.Step, f report.Finding) string {
 	if strings.Contains(step.Command, " --root ") {
 		return step.Command
 	}
-	return cmp.Or(step.Stem, strings.TrimSuffix(step.Command, cmdline.ForEach("", f.Roots)))
+	return cmp.Or(step.Stem, strings.TrimSuffix(step.Command, render.CommandForEach("", f.Roots)))
 }
 
 // helpedBy returns the roots of a finding in which a command will get somewhere. A library may well mean to be as it is.
 func (j *judge) helpedBy(step report.Step, f report.Finding) []string {
-	if strings.HasPrefix(step.Command+" ", cmdline.Of("fix")+" ") {
+	if strings.HasPrefix(step.Command+" ", render.Command("fix")+" ") {
 		return slices.DeleteFunc(slices.Clone(f.Roots), func(root string) bool { return j.leftByFix[root] })
 	}
 	return f.Roots

@@ -7,8 +7,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/cmdline"
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -20,7 +19,7 @@ func (m *merged) remedy() []report.Step {
 		steps = []report.Step{{Text: "the base audits " + text.Some(m.held, 3) + " as a root, so this change is held to that:"}}
 	}
 	// A line end in the advice could only come from the repository, and what follows it would pass for a command of ours.
-	advice := report.Step{Text: inert.Line(m.first.Advice)}
+	advice := report.Step{Text: render.Line(m.first.Advice)}
 	ours, has := m.ownCommand()
 	if !has {
 		if advice.Text != "" || len(m.commands) == 0 {
@@ -73,13 +72,13 @@ func command(rerun facts.Rerun, args, folders []string) report.Step {
 			words = append(words, flag...)
 		}
 	}
-	switch stem := cmdline.Of(append(words, args[1:]...)...); {
+	switch stem := render.Command(append(words, args[1:]...)...); {
 	case args[0] == "setup": // it is always for the whole repository
 		return report.Step{Command: stem}
 	case rerun.AsRoots || len(args) > 1: // where it is told to move something, it must not do so in other roots
-		return report.Step{Command: cmdline.ForPaths(stem, folders, rerun.AsRoots)}
+		return report.Step{Command: render.CommandForPaths(stem, folders, rerun.AsRoots)}
 	default:
-		return report.Step{Command: cmdline.For(stem, folders), Stem: stem}
+		return report.Step{Command: render.CommandFor(stem, folders), Stem: stem}
 	}
 }
 

@@ -51,7 +51,7 @@ func (a Address) IsPrivate() bool { return a.label != "" }
 
 // OfModule returns the address of a module. It reports false for one on this machine, about which a policy says nothing.
 func OfModule(s source.Source) (Address, bool) {
-	if !source.RefTo(s).IsRemote() {
+	if !s.Kind.IsRemote() {
 		return Address{}, false
 	} else if s.Kind == source.Registry {
 		host, name, _ := strings.Cut(s.Address, "/")

@@ -35,9 +35,9 @@ func (a Age) String() string {
 }
 
 // On returns the objection to a release that is not yet of this age, or nil.
-func (a Age) On(address Address, version string, published, now time.Time) *Objection {
+func (a Age) On(address Address, version string, published, now time.Time) *Violation {
 	if from := published.Add(time.Duration(a)); now.Before(from) {
-		return &Objection{Kind: TooNew, Address: address, Version: version, Published: published, From: from}
+		return &Violation{Kind: TooNew, Address: address, Version: version, Published: published, From: from}
 	}
 	return nil
 }

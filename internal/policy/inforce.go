@@ -12,8 +12,8 @@ type InForce struct {
 	Own  Policy
 	Base Policy // at the base of the change under review, so that a change cannot allow what it brings
 
-	sources  once.Map[Address, *Objection]
-	versions once.Map[release, *Objection]
+	sources  once.Map[Address, *Violation]
+	versions once.Map[release, *Violation]
 }
 
 type release struct {
@@ -31,24 +31,24 @@ func (f *InForce) AboutModules() bool {
 }
 
 // OnSource is [Policy.OnSource] for both policies.
-func (f *InForce) OnSource(a Address) *Objection {
-	return f.sources.Get(a, func() *Objection { return stricter(f.Own.OnSource(a), f.Base.OnSource(a)) })
+func (f *InForce) OnSource(a Address) *Violation {
+	return f.sources.Get(a, func() *Violation { return stricter(f.Own.OnSource(a), f.Base.OnSource(a)) })
 }
 
 // OnVersion is [Policy.OnVersion] for both policies.
-func (f *InForce) OnVersion(a Address, v constraint.Version) *Objection {
-	return f.versions.Get(release{a, v}, func() *Objection { return stricter(f.Own.OnVersion(a, v), f.Base.OnVersion(a, v)) })
+func (f *InForce) OnVersion(a Address, v constraint.Version) *Violation {
+	return f.versions.Get(release{a, v}, func() *Violation { return stricter(f.Own.OnVersion(a, v), f.Base.OnVersion(a, v)) })
 }
 
 // OnRange is [Policy.OnRange] for both policies.
-func (f *InForce) OnRange(a Address, demands constraint.Set) *Objection {
+func (f *InForce) OnRange(a Address, demands constraint.Set) *Violation {
 	return stricter(f.Own.OnRange(a, demands), f.Base.OnRange(a, demands))
 }
 
 // AgeOf is [Policy.AgeOf] for both policies.
 func (f *InForce) AgeOf(a Address) Age { return max(f.Own.AgeOf(a), f.Base.AgeOf(a)) }
 
-func stricter(own, base *Objection) *Objection {
+func stricter(own, base *Violation) *Violation {
 	if base == nil || own != nil && (base.Kind.IsGap() || !own.Kind.IsGap()) {
 		return own
 	}

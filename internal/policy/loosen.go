@@ -7,15 +7,15 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // Loosening is one way in which a policy lets more through than an earlier one did.
 type Loosening struct {
-	Block string      // policy or deny
-	Words string      // what the new policy does, such as: allows the providers "acme/*"
-	Pos   syntax.Span // zero if the setting is gone
+	Block string    // policy or deny
+	Words string    // what the new policy does, such as: allows the providers "acme/*"
+	Pos   diag.Span // zero if the setting is gone
 }
 
 // Loosenings lists what p lets through, and an earlier policy did not.

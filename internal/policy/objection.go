@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
 // The names of the policy's rules.
@@ -43,8 +43,8 @@ func (k Kind) Rule() string {
 // IsGap reports whether the kind stands for something that could not be learnt.
 func (k Kind) IsGap() bool { return k >= VersionUnknown }
 
-// Objection is a reason not to use a source, or one release of it. It is never changed once it has been handed out.
-type Objection struct {
+// Violation is a reason not to use a source, or one release of it. It is never changed once it has been handed out.
+type Violation struct {
 	Kind    Kind
 	Address Address
 	Version string // empty if the objection is to every version
@@ -58,15 +58,15 @@ type Objection struct {
 	Hint       string // for [AgeUnknown] and [CallsUnknown]: how to close the gap
 	Unanswered bool   // for [AgeUnknown]: a service was asked and gave no date, which leaves the run incomplete
 
-	Pos    syntax.Span // of the setting that objects, for all but the age
-	OfBase bool        // only the policy at the base of the change under review objects
+	Pos    diag.Span // of the setting that objects, for all but the age
+	OfBase bool      // only the policy at the base of the change under review objects
 }
 
 // Release names what is objected to, such as hashicorp/aws 5.99.1.
-func (o *Objection) Release() string { return strings.TrimSpace(o.Address.String() + " " + o.Version) }
+func (o *Violation) Release() string { return strings.TrimSpace(o.Address.String() + " " + o.Version) }
 
 // String says what the objection is, as a clause.
-func (o *Objection) String() string {
+func (o *Violation) String() string {
 	switch o.Kind {
 	case NotAllowed:
 		return fmt.Sprintf("%s is not in %s", o.Address, o.Address.allowKey())
@@ -84,12 +84,12 @@ func (o *Objection) String() string {
 }
 
 // Until returns the first whole minute at which a release that is too new is old enough.
-func (o *Objection) Until() string {
+func (o *Violation) Until() string {
 	return o.From.UTC().Add(time.Minute - time.Nanosecond).Format("2006-01-02 15:04 UTC")
 }
 
 // Remedy says how to get past the objection.
-func (o *Objection) Remedy() string {
+func (o *Violation) Remedy() string {
 	switch {
 	case o.Kind == NotAllowed && o.Address.ambiguous:
 		return "write the source as SCHEME://HOST/PATH, with no .. or # in it, and with any login percent-encoded"
@@ -109,7 +109,7 @@ func (o *Objection) Remedy() string {
 
 // PassedOver words why a command has not chosen some newer releases, a line each. They come with the newest first.
 // A deny block may cover hundreds of releases, so it gets one line, and so do the releases whose age is not known.
-func PassedOver(objections []*Objection) (lines []string) {
+func PassedOver(objections []*Violation) (lines []string) {
 	for i, o := range objections {
 		earlier, later := alike(o, objections[:i]), alike(o, objections[i+1:])
 		switch {
@@ -123,7 +123,7 @@ func PassedOver(objections []*Objection) (lines []string) {
 	return lines
 }
 
-func alike(o *Objection, others []*Objection) (n int) {
+func alike(o *Violation, others []*Violation) (n int) {
 	for _, other := range others {
 		if o.Kind != TooNew && other.Kind == o.Kind && other.Address == o.Address && other.Reason == o.Reason {
 			n++

@@ -9,8 +9,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
-	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
 // Policy is the policy and deny blocks of a config file. Its zero value objects to nothing.
@@ -25,7 +24,7 @@ type Policy struct {
 // List is the patterns of one key.
 type List struct {
 	Patterns []Pattern
-	Pos      syntax.Span
+	Pos      diag.Span
 }
 
 func (l *List) matches(a Address) bool {
@@ -37,7 +36,7 @@ type Denial struct {
 	Pattern  Pattern
 	Versions *constraint.Constraint // nil for every version
 	Reason   string
-	Pos      syntax.Span
+	Pos      diag.Span
 }
 
 var leadingV = regexp.MustCompile(`(^|[\s,<>=])v(\d)`)
@@ -56,7 +55,7 @@ func (p *Policy) IsZero() bool {
 }
 
 // OnSource returns the objection to a source that is not allowed, or nil.
-func (p *Policy) OnSource(a Address) *Objection {
+func (p *Policy) OnSource(a Address) *Violation {
 	allowed := p.Modules
 	if a.IsProvider() {
 		allowed = p.Providers
@@ -64,12 +63,12 @@ func (p *Policy) OnSource(a Address) *Objection {
 	if allowed == nil || !a.ambiguous && allowed.matches(a) {
 		return nil
 	}
-	return &Objection{Kind: NotAllowed, Address: a, Pos: allowed.Pos}
+	return &Violation{Kind: NotAllowed, Address: a, Pos: allowed.Pos}
 }
 
 // OnVersion returns the objection to a version that is denied, or nil.
 // A pre-release counts by its order, so "< 2.0" denies 1.5.0-rc1. Build metadata counts only where the block names it.
-func (p *Policy) OnVersion(a Address, v constraint.Version) *Objection {
+func (p *Policy) OnVersion(a Address, v constraint.Version) *Violation {
 	plain := v
 	plain.Metadata = ""
 	for _, d := range p.Denials {
@@ -85,7 +84,7 @@ func (p *Policy) OnVersion(a Address, v constraint.Version) *Objection {
 
 // OnRange is [Policy.OnVersion] for a version of which only its constraints are known. There may be none.
 // The objection is [Denied] if they admit only denied versions, and [VersionUnknown] if they admit some.
-func (p *Policy) OnRange(a Address, demands constraint.Set) (doubt *Objection) {
+func (p *Policy) OnRange(a Address, demands constraint.Set) (doubt *Violation) {
 	for _, d := range p.Denials {
 		if !d.Pattern.Matches(a) {
 			continue
@@ -113,8 +112,8 @@ func (d Denial) within(demands constraint.Set) constraint.Range {
 	return append(slices.Clip(demands), d.Versions).Range()
 }
 
-func (d Denial) objection(kind Kind, a Address, version string) *Objection {
-	return &Objection{Kind: kind, Address: a, Version: version, Reason: d.Reason, Denial: &d, Pos: d.Pos}
+func (d Denial) objection(kind Kind, a Address, version string) *Violation {
+	return &Violation{Kind: kind, Address: a, Version: version, Reason: d.Reason, Denial: &d, Pos: d.Pos}
 }
 
 // AgeOf returns how old the releases of a source must be. It is zero if their age does not matter.
@@ -123,17 +122,4 @@ func (p *Policy) AgeOf(a Address) Age {
 		return 0
 	}
 	return p.MinimumAge
-}
-
-// versionInTag finds the version that ends a tag, as in v1.2.0, network-1.2.0 and modules/network/v1.2.0-rc1.
-var versionInTag = once.Pattern(`(?:^|[/_@-])[vV]?(\d+(?:\.\d+){1,2}(?:[-+][\w.+-]+)?)$|(?:^|[/_@-])[vV](\d+)$|^(\d{1,6})$`)
-
-// VersionOf reads a module's version, or a tag. It reports false for a tag that names no version.
-func VersionOf(tag string) (constraint.Version, bool) {
-	match := versionInTag().FindStringSubmatch(tag)
-	if match == nil {
-		return constraint.Version{}, false
-	}
-	v, err := constraint.ParseVersion(match[1] + match[2] + match[3])
-	return v, err == nil
 }

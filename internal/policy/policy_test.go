@@ -151,7 +151,7 @@ func TestWhichVersionsAreDenied(t *testing.T) {
 	} {
 		for want, tags := range map[bool]string{true: c.yes, false: c.no} {
 			for tag := range strings.FieldsSeq(tags) {
-				v, named := VersionOf(tag)
+				v, named := source.VersionOf(tag)
 				if got := denying(t, "h.io/team/net", versions).OnVersion(a, v) != nil; got != want || !named {
 					t.Errorf("%q denies %s (%s): %v", versions, tag, v, got)
 				}
@@ -159,7 +159,7 @@ func TestWhichVersionsAreDenied(t *testing.T) {
 		}
 	}
 	for _, ref := range []string{"main", "stable", "1234567", "0123abc"} {
-		if v, named := VersionOf(ref); named {
+		if v, named := source.VersionOf(ref); named {
 			t.Errorf("%s is taken for %s", ref, v)
 		}
 	}
@@ -195,7 +195,7 @@ func TestTheStricterPolicyIsInForce(t *testing.T) {
 	strict := *denying(t, "acme/net/aws", "1.0.0")
 	strict.Modules, strict.MinimumAge = new(List), Age(day)
 	for _, f := range []*InForce{{Own: strict}, {Base: strict}, {Own: strict, Base: strict}} {
-		for _, o := range []*Objection{f.OnSource(a), f.OnVersion(a, v), f.OnRange(a, nil)} {
+		for _, o := range []*Violation{f.OnSource(a), f.OnVersion(a, v), f.OnRange(a, nil)} {
 			if o == nil || o.OfBase != f.Own.IsZero() || f.AgeOf(a) != Age(day) {
 				t.Errorf("own policy %v: %+v", !f.Own.IsZero(), o)
 			}
@@ -205,7 +205,7 @@ func TestTheStricterPolicyIsInForce(t *testing.T) {
 
 func TestPassedOverFoldsADenyBlock(t *testing.T) {
 	a, p, now := module(t, "acme/net/aws"), denying(t, "acme/net/aws", "< 4.0"), time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
-	objections := []*Objection{Age(day).On(a, "4.0.0", now, now)}
+	objections := []*Violation{Age(day).On(a, "4.0.0", now, now)}
 	for major := uint64(3); major > 0; major-- {
 		objections = append(objections, p.OnVersion(a, constraint.Version{Major: major}))
 	}

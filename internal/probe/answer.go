@@ -15,7 +15,7 @@ import (
 	"github.com/lockaudit/lockaudit/selections"
 )
 
-const answerShelf cache.Shelf = "answers"
+const answerShelf cache.Bucket = "answers"
 
 // answer is what an engine has reported, in the form that the cache holds.
 type answer struct {

@@ -16,14 +16,14 @@ import (
 	"github.com/lockaudit/lockaudit/selections"
 )
 
-// Consult adds to a root what the engine's binary says. spokesman is the root whose answer may serve for it, or the root itself.
-type Consult func(ctx context.Context, r, spokesman *facts.Root)
+// VersionSetter adds to a root what the engine's binary says. spokesman is the root whose answer may serve for it, or the root itself.
+type VersionSetter func(ctx context.Context, r, spokesman *facts.Root)
 
 // Never is the [Consult] that runs no binary.
 func Never(context.Context, *facts.Root, *facts.Root) {}
 
 // InEachRoot returns a [Consult] that lets no root speak for another. A library still takes its spokesman's answer.
-func InEachRoot(consult Consult) Consult {
+func InEachRoot(consult VersionSetter) VersionSetter {
 	return func(ctx context.Context, r, spokesman *facts.Root) {
 		if !r.Library {
 			spokesman = r

@@ -12,6 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -46,8 +47,8 @@ func NewDetector(t *workspace.Tree, isPrivate func(name string) bool) *Detector 
 	})}
 }
 
-// Clues is what is known of a root that may tell its engine. The costly clues are functions, which are called only if needed.
-type Clues struct {
+// Evidence is what is known of a root that may tell its engine. The costly clues are functions, which are called only if needed.
+type Evidence struct {
 	Dir, Top string
 	Unit     bool            // Terragrunt starts the engine
 	Named    lockfile.Engine // by a flag, the config file, TG_TF_PATH or the root's own settings; or ""
@@ -61,7 +62,7 @@ type Clues struct {
 }
 
 // Detect returns a root's engine, with its version where no binary is needed for that, and the version file that applies.
-func (d *Detector) Detect(c Clues) (facts.Engine, *selections.VersionFile) {
+func (d *Detector) Detect(c Evidence) (facts.Engine, *selections.VersionFile) {
 	engine := facts.Engine{Name: d.Shown(c)}
 	if engine.Name == "" {
 		engine.Name, engine.Assumed = d.byDefault(c), true
@@ -81,7 +82,7 @@ func (d *Detector) Detect(c Clues) (facts.Engine, *selections.VersionFile) {
 }
 
 // Shown returns the engine that the settings or the repository show for a root, or "".
-func (d *Detector) Shown(c Clues) lockfile.Engine {
+func (d *Detector) Shown(c Evidence) lockfile.Engine {
 	if c.Named != "" {
 		return c.Named
 	}
@@ -108,12 +109,12 @@ func (d *Detector) Shown(c Clues) lockfile.Engine {
 
 // byDefault is for a root of which nothing tells. Terragrunt runs OpenTofu wherever that is installed,
 // but it is not installed in the CI of a unit that requires a version which only Terraform has.
-func (d *Detector) byDefault(c Clues) lockfile.Engine {
+func (d *Detector) byDefault(c Evidence) lockfile.Engine {
 	return pick(c.Unit && d.hasTofu() && !onlyTerraformFits(c.Required()))
 }
 
 func onlyTerraformFits(required constraint.Set) bool {
-	anyTofu := constraint.Of(constraint.Engine, fmt.Sprintf(">= %s, < %s", firstTofu, beyondTofu))
+	anyTofu := constraint.Of(constraint.Engine, fmt.Sprintf(">= %s, < %s", feature.FirstTofu, feature.BeyondTofu))
 	return required.Conflict() == nil && append(constraint.Set{anyTofu}, required...).Conflict() != nil
 }
 
@@ -125,7 +126,7 @@ func pick(tofu bool) lockfile.Engine {
 }
 
 // pinned returns the engine that the nearest version file is for. A file that lists both engines says nothing.
-func (d *Detector) pinned(c Clues) lockfile.Engine {
+func (d *Detector) pinned(c Evidence) lockfile.Engine {
 	switch terraform, tofu := d.versionFile(lockfile.Terraform, c), d.versionFile(lockfile.OpenTofu, c); {
 	case terraform == nil && tofu == nil:
 		return ""
@@ -157,7 +158,7 @@ func fits(file *selections.VersionFile, required constraint.Set) bool {
 
 // versionFile returns the nearest version file in the repository.
 // One above the repository belongs to a single machine, and shows in what that machine's binary answers.
-func (d *Detector) versionFile(engine lockfile.Engine, c Clues) *selections.VersionFile {
+func (d *Detector) versionFile(engine lockfile.Engine, c Evidence) *selections.VersionFile {
 	for dir := range workspace.Upward(c.Dir, c.Top) {
 		if file := d.versionFiles.Get(engineInDir{engine, dir}, func() *selections.VersionFile { return d.read(engine, dir) }); file != nil {
 			return file
@@ -204,12 +205,9 @@ func Majority(votes map[lockfile.Engine]int) lockfile.Engine {
 	return pick(votes[lockfile.OpenTofu] > votes[lockfile.Terraform])
 }
 
-// OpenTofu began at 1.6, and is not known to have come as far as Terraform's 1.14.
-var firstTofu, beyondTofu = constraint.Version{Major: 1, Minor: 6}, constraint.Version{Major: 1, Minor: 14}
-
 // EngineOf returns the engine that a version with no engine beside it is about, given how many roots use each; or "" if nothing tells.
 func EngineOf(version constraint.Version, votes map[lockfile.Engine]int) lockfile.Engine {
-	if version.LessThan(firstTofu) || !version.LessThan(beyondTofu) && votes[lockfile.Terraform] > 0 {
+	if version.LessThan(feature.FirstTofu) || !version.LessThan(feature.BeyondTofu) && votes[lockfile.Terraform] > 0 {
 		return lockfile.Terraform
 	}
 	return Majority(votes)

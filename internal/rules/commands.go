@@ -9,9 +9,10 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Each command line here must work when pasted alone, whatever else is wrong with the root's lock.
@@ -63,7 +64,7 @@ func rehash(r *facts.Root) string {
 func lock(r *facts.Root, only []*facts.Provider) string {
 	providers := only
 	if only == nil {
-		providers = slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool { return len(p.Needs) == 0 })
+		providers = slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool { return len(p.Requirements) == 0 })
 	}
 	groups := screen.GroupBy(providers, func(p *facts.Provider) facts.Mirror { return p.Mirror })
 	platforms := "providers lock -platform=" + strings.Join(text.Strings(r.Platforms), " -platform=")
@@ -74,7 +75,7 @@ func lock(r *facts.Root, only []*facts.Provider) string {
 	for _, group := range groups {
 		args := []string{platforms}
 		if mirror := group[0].Mirror; mirror.Location != "" {
-			args = append(args, mirror.Flag+"="+inert.Shell(mirror.Location))
+			args = append(args, mirror.Flag+"="+render.ShellWord(mirror.Location))
 		} else if mirror.Flag != "" {
 			args = append(args, mirror.Flag+`="${MIRROR_URL:?}"`)
 		}
@@ -93,8 +94,8 @@ func lockAll(r *facts.Root) string {
 	if entries == "" {
 		return lock(r, nil)
 	}
-	file := inert.Shell("./" + path.Join(r.Path(), "lockaudit_override.tf.json"))
-	declare := inert.Shell(`{"terraform":{"required_providers":{` + entries + `}}}`)
+	file := render.ShellWord("./" + path.Join(r.Path(), "lockaudit_override.tf.json"))
+	declare := render.ShellWord(`{"terraform":{"required_providers":{` + entries + `}}}`)
 	// The file is removed either way, and the line still fails if any command before that has failed.
 	return fmt.Sprintf("echo %s > %s && %s && rm -f %[2]s || { rm -f %[2]s; false; }", declare, file, lock(r, nil))
 }
@@ -103,7 +104,7 @@ func lockAll(r *facts.Root) string {
 func unverifiable(r *facts.Root) (providers []*facts.Provider) {
 	for _, p := range kept(r) {
 		h1, zh := p.Entry.Count(lockfile.H1), p.Entry.Count(lockfile.ZH)
-		if zh == 0 && h1 > 0 && h1 < len(r.Platforms) && !r.Stale(p) && slices.ContainsFunc(p.Needs, facts.Demand.InConfiguration) {
+		if zh == 0 && h1 > 0 && h1 < len(r.Platforms) && !r.Stale(p) && slices.ContainsFunc(p.Requirements, modules.VersionRequirement.InConfiguration) {
 			providers = append(providers, p)
 		}
 	}
@@ -115,7 +116,7 @@ func unverifiable(r *facts.Root) (providers []*facts.Provider) {
 func overlooked(r *facts.Root) string {
 	var entries []string
 	for _, p := range r.Providers {
-		if len(p.Needs) > 0 && !slices.ContainsFunc(p.Needs, facts.Demand.InConfiguration) {
+		if len(p.Requirements) > 0 && !slices.ContainsFunc(p.Requirements, modules.VersionRequirement.InConfiguration) {
 			entries = append(entries, fmt.Sprintf(`"extra%d":{"source":%q}`, len(entries)+1, p.Address))
 		}
 	}

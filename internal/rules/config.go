@@ -8,11 +8,12 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
 // faults makes the rule that reports one kind of fault in the graph.
-func faults(kind diag.FaultKind) func(*facts.Root) []Hit {
+func faults(kind diag.Kind) func(*facts.Root) []Hit {
 	return func(r *facts.Root) []Hit {
 		var hits []Hit
 		for _, fault := range r.Graph.Faults {
@@ -48,7 +49,7 @@ func providerNamespaceClash(r *facts.Root) []Hit {
 			continue
 		}
 		meant := namesakes[i]
-		for _, d := range p.Needs {
+		for _, d := range p.Requirements {
 			if d.Origin != tfdir.Implied {
 				continue
 			}
@@ -65,6 +66,6 @@ func providerNamespaceClash(r *facts.Root) []Hit {
 	return hits
 }
 
-func declared(p *facts.Provider) facts.Demands {
-	return p.Needs.Where(func(d facts.Demand) bool { return d.Origin == tfdir.Declared })
+func declared(p *facts.Provider) modules.VersionRequirements {
+	return p.Requirements.Where(func(d modules.VersionRequirement) bool { return d.Origin == tfdir.Declared })
 }

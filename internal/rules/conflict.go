@@ -6,6 +6,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 func emptyIntersection(r *facts.Root) []Hit {
@@ -23,14 +24,14 @@ func emptyIntersection(r *facts.Root) []Hit {
 		hits = append(hits, orByHand(conflict(r, string(r.Engine.Name), r.Engine.Name.Title(), members)))
 	}
 	for _, call := range r.Calls {
-		if members := call.Demands.Conflict(); members != nil {
+		if members := call.Constraints.Conflict(); members != nil {
 			hits = append(hits, conflict(r, call.Source.String(), call.Source.String(), members))
 		}
 	}
 	return hits
 }
 
-func conflict(r *facts.Root, subject, shown string, members facts.Demands) Hit {
+func conflict(r *facts.Root, subject, shown string, members modules.VersionRequirements) Hit {
 	h := Hit{Subject: subject, At: site(r, members[0]).Own, Conflict: true}
 	downloaded := false
 	for _, d := range members {
@@ -68,7 +69,7 @@ func seriesThatMends(r *facts.Root, p *facts.Provider) string {
 	if len(p.Conflict) != 2 || floor == nil {
 		return ""
 	}
-	staying := p.Demands.Where(func(d facts.Demand) bool {
+	staying := p.Constraints.Where(func(d modules.VersionRequirement) bool {
 		own := d.Constraint.Range().Floor()
 		return site(r, d).Downloaded() || own != nil && *own == *floor
 	}).Set()

@@ -5,8 +5,9 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
-	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/selections"
 )
 
@@ -32,7 +33,7 @@ func engineVersion(r *facts.Root) []Hit {
 	}
 	switch r.Engine.Source {
 	case facts.FromVersionFile:
-		h.Related = note(r, syntax.Between(r.VersionFile.Pos, r.VersionFile.End), "asks for "+r.VersionFile.Value)
+		h.Related = note(r, diag.Between(r.VersionFile.Pos, r.VersionFile.End), "asks for "+r.VersionFile.Value)
 	case facts.FromPipeline:
 		h.Related = note(r, r.Review.Obeyed, "installs "+r.Engine.Version.String())
 	case facts.FromBinary:
@@ -52,7 +53,7 @@ func versionFileMismatch(r *facts.Root) []Hit {
 	if file == nil {
 		return nil
 	}
-	h := Hit{Subject: string(r.Engine.Name), At: r.Locate(syntax.Between(file.Pos, file.End)), Cause: file.Pos.String()}
+	h := Hit{Subject: string(r.Engine.Name), At: r.Locate(diag.Between(file.Pos, file.End)), Cause: file.Pos.String()}
 	if file.Request == selections.Unreadable {
 		h.Message, h.Advice = "the version file cannot be used: "+file.Problem, "write a version such as 1.9.8 in it, as UTF-8"
 		return []Hit{h}
@@ -74,16 +75,16 @@ func versionFileMismatch(r *facts.Root) []Hit {
 }
 
 // refusing returns the required_version lines that are sure to exclude what a version file gives.
-func refusing(r *facts.Root, file *selections.VersionFile) facts.Demands {
+func refusing(r *facts.Root, file *selections.VersionFile) modules.VersionRequirements {
 	// Version managers read the root's own folder, and none of the modules that it calls.
-	own := r.RequiredVersion.Where(func(d facts.Demand) bool { return d.Module.Via == nil }).Set()
+	own := r.RequiredVersion.Where(func(d modules.VersionRequirement) bool { return d.Module.Via == nil }).Set()
 	switch file.Request {
 	case selections.Exact:
 		v, _ := constraint.ParseVersion(file.Allows)
 		return r.RequiredVersion.Excluding(v)
 	case selections.Range:
 		asked, _ := constraint.Parse(constraint.Engine, file.Allows)
-		return append(facts.Demands{{Constraint: asked}}, r.RequiredVersion...).Conflict().Where(func(d facts.Demand) bool { return d.Module != nil })
+		return append(modules.VersionRequirements{{Constraint: asked}}, r.RequiredVersion...).Conflict().Where(func(d modules.VersionRequirement) bool { return d.Module != nil })
 	case selections.MinRequired:
 		if floor := own.Range().Floor(); floor != nil && floor.Included {
 			return r.RequiredVersion.Excluding(floor.At)
@@ -97,14 +98,11 @@ func refusing(r *facts.Root, file *selections.VersionFile) facts.Demands {
 	return nil
 }
 
-// knownMinors holds, for each engine, a 1.N.0 that is known to be released. The newest is at least that.
-var knownMinors = map[lockfile.Engine]uint64{lockfile.Terraform: 15, lockfile.OpenTofu: 11}
-
 // cappedBelowNewest returns the ceilings that lie under the newest release that within admits.
-func cappedBelowNewest(r *facts.Root, within constraint.Set) facts.Demands {
-	for minor := knownMinors[r.Engine.Name]; minor > 0; minor-- {
+func cappedBelowNewest(r *facts.Root, within constraint.Set) modules.VersionRequirements {
+	for minor := feature.KnownMinor[r.Engine.Name]; minor > 0; minor-- {
 		if newest := (constraint.Version{Major: 1, Minor: minor}); within.Admits(newest) {
-			return r.RequiredVersion.Excluding(newest).Where(func(d facts.Demand) bool {
+			return r.RequiredVersion.Excluding(newest).Where(func(d modules.VersionRequirement) bool {
 				ceiling := d.Constraint.Range().Ceiling()
 				return ceiling != nil && !newest.LessThan(ceiling.At)
 			})

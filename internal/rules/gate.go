@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -118,7 +118,7 @@ func gateWeakened(run *facts.Run) (hits []Hit) {
 
 func lockUnclaimed(run *facts.Run) (hits []Hit) {
 	for _, lock := range run.Unclaimed {
-		at := run.Locate(syntax.Start(lock.Name))
+		at := run.Locate(diag.Start(lock.Name))
 		h := Hit{
 			Subject: lockfile.Name, At: at, Related: []report.Evidence{{Location: at}}, Old: lock.Old,
 			Cause: "alone", Message: "no root reads this lock file: there is no configuration beside it",

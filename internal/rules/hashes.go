@@ -17,7 +17,7 @@ import (
 func kept(r *facts.Root) []*facts.Provider {
 	foreign := r.Foreign()
 	return slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool {
-		return p.Entry == nil || r.Whole() && len(p.Needs) == 0 || slices.Contains(foreign, p)
+		return p.Entry == nil || r.Whole() && len(p.Requirements) == 0 || slices.Contains(foreign, p)
 	})
 }
 

@@ -13,9 +13,9 @@ func lockHostMismatch(r *facts.Root) []Hit {
 	}
 	engine, other := r.Engine.Name, r.OtherEngine()
 	for _, p := range foreign {
-		if twin := r.Provider(r.Twin(p.Address)); len(p.Needs) > 0 && (twin == nil || len(twin.Needs) == 0) {
+		if twin := r.Provider(r.Twin(p.Address)); len(p.Requirements) > 0 && (twin == nil || len(twin.Requirements) == 0) {
 			return []Hit{{
-				Subject: p.Address.String(), At: site(r, p.Needs[0]).Own, Blamed: evidence(r, p.Needs[0]),
+				Subject: p.Address.String(), At: site(r, p.Requirements[0]).Own, Blamed: evidence(r, p.Requirements[0]),
 				Message: fmt.Sprintf("a source names %s, and %s's read-only init refuses every lock that has it", p.Address, engine.Title()),
 				Advice:  "take the host out of that source, then run lockaudit fix",
 			}}

@@ -7,10 +7,11 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 func invalidLock(r *facts.Root) []Hit {
@@ -20,7 +21,7 @@ func invalidLock(r *facts.Root) []Hit {
 		if r.Lock.Salvageable && advice != "" {
 			advice = "or " + advice
 		}
-		hits = append(hits, Hit{Subject: lockfile.Name, At: r.Locate(syntax.Between(fault.Pos, fault.End)), Message: fault.Message, Advice: advice, Mendable: r.Lock.Salvageable})
+		hits = append(hits, Hit{Subject: lockfile.Name, At: r.Locate(diag.Between(fault.Pos, fault.End)), Message: fault.Message, Advice: advice, Mendable: r.Lock.Salvageable})
 	}
 	return hits
 }
@@ -38,17 +39,17 @@ func lockMissing(r *facts.Root) []Hit {
 		h.Advice = "then delete the pattern, and commit the lock files"
 		return []Hit{h}
 	}
-	nearest := slices.MinFunc(r.Providers, func(a, b *facts.Provider) int { return cmp.Compare(depth(a.Needs[0]), depth(b.Needs[0])) })
+	nearest := slices.MinFunc(r.Providers, func(a, b *facts.Provider) int { return cmp.Compare(depth(a.Requirements[0]), depth(b.Requirements[0])) })
 	var names []string
 	for _, p := range r.Providers {
 		names = append(names, name(r, p))
 	}
-	h.At, h.Cause = site(r, nearest.Needs[0]).Own, r.Dir
+	h.At, h.Cause = site(r, nearest.Requirements[0]).Own, r.Dir
 	h.Message, h.Heading = "there is no lock file for "+text.Some(names, 3), "there is no lock file"
 	return []Hit{h}
 }
 
-func depth(d facts.Demand) int {
+func depth(d modules.VersionRequirement) int {
 	n := 0
 	for m := d.Module; m.Via != nil; m = m.Via.Caller {
 		n++
@@ -76,7 +77,7 @@ func providerNotLocked(r *facts.Root) []Hit {
 		if p.Entry != nil || p.Conflict != nil {
 			continue
 		}
-		first := p.Needs[0]
+		first := p.Requirements[0]
 		h := Hit{Subject: p.Address.String(), At: site(r, first).Own, Blamed: evidence(r, first)}
 		h.Message = name(r, p) + " is needed, and is not in the lock file"
 		switch first.Origin {
@@ -101,7 +102,7 @@ func lockEntryUnused(r *facts.Root) []Hit {
 	}
 	var hits []Hit
 	for _, p := range r.Providers {
-		if len(p.Needs) == 0 {
+		if len(p.Requirements) == 0 {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: r.Locate(facts.HeaderOf(p.Entry)),
 				Message: name(r, p) + " is locked, and nothing needs it",
@@ -109,7 +110,7 @@ func lockEntryUnused(r *facts.Root) []Hit {
 			})
 		}
 	}
-	if r.Muted != nil {
+	if r.CommentedOut != nil {
 		return blameMuted(r, hits)
 	}
 	return mendedBy(reselect, r, hits)
@@ -122,7 +123,7 @@ func AwaitsApply(before, after *facts.Root, provider lockfile.Address) bool {
 		return false
 	}
 	was := before.Provider(provider)
-	return before.HasResources(provider) || !before.Whole() && was != nil && len(was.Needs) == 0 // a module that was not seen may have had some
+	return before.HasResources(provider) || !before.Whole() && was != nil && len(was.Requirements) == 0 // a module that was not seen may have had some
 }
 
 // unusedAdvice says what to do before the entry is dropped.
@@ -133,7 +134,7 @@ func unusedAdvice(r *facts.Root, p *facts.Provider) string {
 	if AwaitsApply(r.Before, r, p.Address) {
 		return "run that only after this change is applied: until then the state holds resources of it, and init needs the entry"
 	}
-	if !slices.ContainsFunc(r.Providers, func(other *facts.Provider) bool { return len(other.Needs) > 0 }) && !r.Kind.Assembled() {
+	if !slices.ContainsFunc(r.Providers, func(other *facts.Provider) bool { return len(other.Requirements) > 0 }) && !r.Kind.Assembled() {
 		return `if the pipeline copies in the file that needs it, name a stand-in instead: generated = { "providers.tf" = "FILE" } in .lockaudit.hcl. ` +
 			"If remote state still holds resources of it, apply their removal first"
 	}
@@ -143,10 +144,10 @@ func unusedAdvice(r *facts.Root, p *facts.Provider) string {
 func lockConstraintsOutdated(r *facts.Root) []Hit {
 	var hits []Hit
 	for _, p := range r.Providers {
-		if !r.Whole() || r.Kind == facts.Stack || p.Entry == nil || len(p.Needs) == 0 || p.Conflict != nil || r.Stale(p) {
+		if !r.Whole() || r.Kind == facts.Stack || p.Entry == nil || len(p.Requirements) == 0 || p.Conflict != nil || r.Stale(p) {
 			continue
 		}
-		if now := p.Demands.Set().Normal(); now != p.Entry.Constraints {
+		if now := p.Constraints.Set().Normal(); now != p.Entry.Constraints {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: r.Locate(facts.ConstraintsOf(p.Entry)),
 				Message: fmt.Sprintf("the lock file records %s for %s, and the configuration has %s", quoteOrNone(p.Entry.Constraints), name(r, p), quoteOrNone(now)),

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -100,7 +100,7 @@ func describeMove(origin string, was, now facts.Call) []step {
 }
 
 // relocked reports whether two records are for one version, and for different content.
-func relocked(was, now *graph.Package) bool {
+func relocked(was, now *modules.Package) bool {
 	return was != nil && now != nil && was.Version == now.Version && was.Hash != now.Hash
 }
 

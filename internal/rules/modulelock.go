@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -36,9 +36,9 @@ func moduleChanged(r *facts.Root) []Hit {
 	return hits
 }
 
-func compareWithRecord(h Hit, call facts.Call, was *graph.Package) (_ Hit, differs bool) {
+func compareWithRecord(h Hit, call facts.Call, was *modules.Package) (_ Hit, differs bool) {
 	now := call.Target.Package
-	installed, verb := now.From == graph.Installed, "now takes"
+	installed, verb := now.From == modules.Installed, "now takes"
 	if installed {
 		verb = "is installed at"
 	}
@@ -71,7 +71,7 @@ func namesOneRelease(call facts.Call) bool {
 }
 
 // recordBefore returns what the module lock had for the same source and version at the base of the change, or nil.
-func recordBefore(r *facts.Root, call facts.Call) *graph.Package {
+func recordBefore(r *facts.Root, call facts.Call) *modules.Package {
 	if r.Before == nil || r.Before.Engine.Name != r.Engine.Name {
 		return nil
 	}

@@ -11,9 +11,9 @@ func blameMuted(r *facts.Root, hits []Hit) []Hit {
 	if len(hits) == 0 {
 		return nil
 	}
-	at := r.Locate(r.Muted.Pos)
+	at := r.Locate(r.CommentedOut.Pos)
 	return []Hit{{
-		Subject: at.File, At: at, Advice: r.Muted.Hint,
-		Message: fmt.Sprintf("%s; that leaves entries in the lock which nothing needs", r.Muted.Message),
+		Subject: at.File, At: at, Advice: r.CommentedOut.Hint,
+		Message: fmt.Sprintf("%s; that leaves entries in the lock which nothing needs", r.CommentedOut.Message),
 	}}
 }

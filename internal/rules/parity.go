@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -14,7 +14,7 @@ func parityMismatch(r *facts.Root) []Hit {
 	if o == nil || !o.Surprising() {
 		return nil
 	}
-	h := Hit{Subject: lockfile.Name, At: r.Locate(syntax.Start(r.Lock.Name))}
+	h := Hit{Subject: lockfile.Name, At: r.Locate(diag.Start(r.Lock.Name))}
 	h.Message = fmt.Sprintf("%s was predicted, and %s %s gave %s", o.Predicted, r.Engine.Name.Title(), r.Engine.Version, o.Verdict)
 	if h.Cause = h.Message; o.Verdict == report.Pass {
 		h.Advice = "believe the engine, and ignore the error with that as the reason"

@@ -14,39 +14,28 @@ func moduleUnlocked(r *facts.Root) []Hit {
 		pin, to := call.Pin()
 		h := callHit(r, call)
 		switch kind := call.Source.Kind; {
-		case pin == source.Range && call.Demands.Conflict() == nil:
+		case pin == source.Range && call.Constraints.Conflict() == nil:
 			h.Message, h.Advice = fmt.Sprintf("%s takes the newest %s in %s", call.Name, call.Source, to), exactVersion(call)
 		case pin == source.Branch:
-			h.Message, h.Advice = fmt.Sprintf("%s follows %s, which looks like a branch", call.Name, to), pinAdvice[kind]
+			h.Message, h.Advice = fmt.Sprintf("%s follows %s, which looks like a branch", call.Name, to), kind.PinHint()
 		case pin != source.Unpinned:
 			continue
-		case kind == source.Registry:
+		case kind.HasVersions():
 			h.Message, h.Advice = fmt.Sprintf("%s has no version, so it takes the newest %s", call.Name, call.Source), exactVersion(call)
-		case kind == source.Git || kind == source.Mercurial:
-			h.Message, h.Advice = call.Name+" has no ref, so it follows the default branch", pinAdvice[kind]
+		case kind.HasBranches():
+			h.Message, h.Advice = call.Name+" has no ref, so it follows the default branch", kind.PinHint()
 		default:
-			h.Message, h.Advice = call.Name+" takes whatever its address holds at the time", pinAdvice[kind]
+			h.Message, h.Advice = call.Name+" takes whatever its address holds at the time", kind.PinHint()
 		}
 		if call.Caller.Package != nil {
 			h.Advice = "call a version of the downloaded module that pins it, or keep a copy of that module"
-		} else if kind := call.Source.Kind; !call.Source.Computed && (kind == source.Registry || kind == source.Git) {
+		} else if !call.Source.Computed() && call.Source.Kind.HasReleases() {
 			h.Run = []string{"pin"}
 		}
 		h.Mild, h.Heading = call.Locked != nil, "the calls to "+h.Subject+" are not pinned, so what init installs can change with no commit"
 		hits = append(hits, orByHand(h))
 	}
 	return hits
-}
-
-const addChecksum = "add ?checksum=sha256:HEX to the source of an archive"
-
-var pinAdvice = map[source.Kind]string{
-	source.Git:       "end the source with ?ref= and a commit or a tag",
-	source.Mercurial: "end the source with ?rev= and a changeset or a tag",
-	source.OCI:       "end the source with ?digest=sha256:HEX",
-	source.HTTP:      addChecksum,
-	source.S3:        addChecksum,
-	source.GCS:       addChecksum,
 }
 
 func exactVersion(call facts.Call) string {
@@ -81,7 +70,7 @@ func callHit(r *facts.Root, call facts.Call) Hit {
 		s = r.Site(call.Caller, call.Version.Pos)
 	}
 	line := report.Evidence{Location: s.At, Via: s.Via}
-	if call.Source.Kind != source.Registry {
+	if !call.Source.Kind.HasVersions() {
 		line.Note = shown // for a registry module, the message names the source
 	}
 	return Hit{Subject: shown, At: s.Own, Blamed: []report.Evidence{line}}

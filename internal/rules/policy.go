@@ -14,7 +14,7 @@ import (
 // objections makes the rule that reports one kind of the policy's objections.
 func objections(kind policy.Kind) func(*facts.Root) []Hit {
 	return func(r *facts.Root) (hits []Hit) {
-		for _, o := range r.Objections {
+		for _, o := range r.Violations {
 			if o.Kind == kind {
 				hits = append(hits, objectionHit(r, o))
 			}
@@ -23,7 +23,7 @@ func objections(kind policy.Kind) func(*facts.Root) []Hit {
 	}
 }
 
-func objectionHit(r *facts.Root, o facts.Objection) Hit {
+func objectionHit(r *facts.Root, o facts.Violation) Hit {
 	h := Hit{Subject: o.Address.String(), At: o.Place(r), Message: o.String(), Advice: o.Remedy()}
 	if o.Provider != nil {
 		h.Subject = o.Provider.Address.String()
@@ -42,7 +42,7 @@ func objectionHit(r *facts.Root, o facts.Objection) Hit {
 }
 
 // objectionLines shows the user's own line, and then the line that asks for the source if that is another one.
-func objectionLines(r *facts.Root, o facts.Objection) []report.Evidence {
+func objectionLines(r *facts.Root, o facts.Violation) []report.Evidence {
 	own := report.Evidence{Location: o.Place(r)}
 	m, pos := o.Line()
 	if m == nil {
@@ -54,8 +54,8 @@ func objectionLines(r *facts.Root, o facts.Objection) []report.Evidence {
 	case o.Call != nil:
 		line.Note = o.Call.Label()
 	case o.Entry() != nil:
-		own.Note, line = "locked here", evidence(r, o.Provider.Needs[0])[0]
-	case o.Provider.Needs[0].Origin == tfdir.Implied:
+		own.Note, line = "locked here", evidence(r, o.Provider.Requirements[0])[0]
+	case o.Provider.Requirements[0].Origin == tfdir.Implied:
 		line.Note = "has no source, so it means " + name(r, o.Provider)
 	}
 	if line.Location == own.Location {
@@ -65,12 +65,12 @@ func objectionLines(r *facts.Root, o facts.Objection) []report.Evidence {
 }
 
 // wayOffDenied says whether fix can move a provider off a denied version, and otherwise what has to be done.
-func wayOffDenied(r *facts.Root, o facts.Objection) (mendable bool, advice string) {
+func wayOffDenied(r *facts.Root, o facts.Violation) (mendable bool, advice string) {
 	p := o.Provider
 	if o.Denial.Versions == nil {
 		return false, o.Remedy()
 	}
-	demands := p.Demands.Set()
+	demands := p.Constraints.Set()
 	cornered := o.Denial.Covers(demands)
 	if p.LookedUp() {
 		cornered = !slices.ContainsFunc(p.Published.Versions, func(v constraint.Version) bool { return demands.Admits(v) && !o.Denial.Versions.Bounds(v) })
@@ -84,13 +84,13 @@ func wayOffDenied(r *facts.Root, o facts.Objection) (mendable bool, advice strin
 // upgradesForbidden is upgrade-available for the providers that init -upgrade would move to a version which the policy forbids.
 func upgradesForbidden(r *facts.Root) (hits []Hit) {
 	for _, p := range r.Providers {
-		if !r.Whole() || !p.LookedUp() || p.Published.Objection == nil {
+		if !r.Whole() || !p.LookedUp() || p.Published.Violation == nil {
 			continue
 		}
 		h := Hit{Subject: p.Address.String(), At: r.Place(p), Value: p.Entry.Version.String(), Advice: "do not run init -upgrade, which knows nothing of the policy"}
-		h.Message = fmt.Sprintf("init -upgrade would move %s from {} to a release that the policy rules out: %s", name(r, p), p.Published.Objection)
+		h.Message = fmt.Sprintf("init -upgrade would move %s from {} to a release that the policy rules out: %s", name(r, p), p.Published.Violation)
 		if to := p.Published.Permitted; to != nil {
-			h.Message = fmt.Sprintf("%s can move from {} to %s, and no further: %s", name(r, p), to, p.Published.Objection)
+			h.Message = fmt.Sprintf("%s can move from {} to %s, and no further: %s", name(r, p), to, p.Published.Violation)
 			if lacksPlatform(p, *to) {
 				h.Message += fmt.Sprintf("; %s lacks a required platform", to)
 			} else {
@@ -107,6 +107,6 @@ func upgradesForbidden(r *facts.Root) (hits []Hit) {
 func vetted(rule string) func(*facts.Root) bool {
 	return func(r *facts.Root) bool {
 		return (r.Before == nil || rule != policy.AgeRule) &&
-			!slices.ContainsFunc(r.Objections, func(o facts.Objection) bool { return o.Kind.IsGap() && o.Kind.Rule() == rule })
+			!slices.ContainsFunc(r.Violations, func(o facts.Violation) bool { return o.Kind.IsGap() && o.Kind.Rule() == rule })
 	}
 }

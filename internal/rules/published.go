@@ -8,16 +8,17 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 func versionUnavailable(r *facts.Root) []Hit {
 	hits := slices.DeleteFunc(faults(diag.Unavailable)(r), func(h Hit) bool { // leave out those that an empty intersection causes
 		return slices.ContainsFunc(r.Calls, func(c facts.Call) bool {
-			return c.Demands.Conflict() != nil && r.Site(c.Caller, c.Pos).At == h.Blamed[0].Location
+			return c.Constraints.Conflict() != nil && r.Site(c.Caller, c.Pos).At == h.Blamed[0].Location
 		})
 	})
 	for _, p := range r.Providers {
-		if !p.LookedUp() || len(p.Needs) == 0 && !slices.Contains(kept(r), p) || p.Conflict != nil {
+		if !p.LookedUp() || len(p.Requirements) == 0 && !slices.Contains(kept(r), p) || p.Conflict != nil {
 			continue
 		}
 		if h, found := unavailable(r, p); found {
@@ -38,10 +39,10 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 		if published.Where == "" {
 			h.Message, h.Advice = "no method in provider_installation covers "+name(r, p), "include it in one, in the CLI config file"
 		}
-		if len(p.Needs) > 0 {
-			h.At, h.Related = site(r, p.Needs[0]).Own, evidence(r, p.Needs[0])
+		if len(p.Requirements) > 0 {
+			h.At, h.Related = site(r, p.Requirements[0]).Own, evidence(r, p.Requirements[0])
 		}
-	case !satisfiable && len(p.Demands) > 0 && (r.Whole() || p.Entry == nil || r.Stale(p)):
+	case !satisfiable && len(p.Constraints) > 0 && (r.Whole() || p.Entry == nil || r.Stale(p)):
 		blamed := unsatisfiable(p)
 		h = Hit{At: site(r, blamed[0]).Own, Blamed: evidence(r, blamed...), Advice: fmt.Sprintf("allow a published one: the newest is %s", published.Versions[len(published.Versions)-1])}
 		h.Message = fmt.Sprintf("%s has no version of %s in the range %s", published.Where, name(r, p), blamed.Set().Range())
@@ -51,9 +52,9 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	case p.Entry != nil && !r.Stale(p) && !slices.Contains(published.Versions, p.Entry.Version):
 		h = Hit{At: r.Place(p), Cause: p.Entry.Version.String(), Related: note(r, facts.VersionOf(p.Entry), "locked here"), Mendable: true, Command: upgrade(r)}
 		h.Message = fmt.Sprintf("%s is locked, and %s does not have that version", locked(r, p), published.Where)
-	case published.Refusal != nil:
+	case published.Uninstallable != nil:
 		h = Hit{At: r.Place(p), Cause: p.Entry.Version.String(), Related: note(r, facts.VersionOf(p.Entry), "locked here")}
-		h.Message, h.Advice = published.Refusal.Reason, published.Refusal.Remedy
+		h.Message, h.Advice = published.Uninstallable.Message, published.Uninstallable.Hint
 	default:
 		return h, false
 	}
@@ -61,8 +62,8 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 }
 
 // unsatisfiable drops each demand that is not needed to exclude every published version.
-func unsatisfiable(p *facts.Provider) facts.Demands {
-	blamed := p.Demands
+func unsatisfiable(p *facts.Provider) modules.VersionRequirements {
+	blamed := p.Constraints
 	for i := len(blamed) - 1; i >= 0 && len(blamed) > 1; i-- {
 		rest := slices.Delete(slices.Clone(blamed), i, i+1)
 		if !slices.ContainsFunc(p.Published.Versions, func(v constraint.Version) bool { return len(rest.Excluding(v)) == 0 }) {
@@ -98,7 +99,7 @@ func portableRelease(p *facts.Provider) string {
 	}
 	// A list of versions can name a package that the registry then does not have.
 	others := slices.DeleteFunc(slices.Clone(p.Published.Portable), func(v constraint.Version) bool { return v == p.Entry.Version })
-	if v, ok := p.Demands.Set().Newest(others); ok {
+	if v, ok := p.Constraints.Set().Newest(others); ok {
 		advice := fmt.Sprintf("move to %s, the newest allowed release with every required platform", v)
 		if newest, _ := p.Newest(); v != newest {
 			advice += fmt.Sprintf(`, and add "<= %s" to a constraint, or init -upgrade will move past it`, v)
@@ -117,7 +118,7 @@ func upgradeAvailable(r *facts.Root) []Hit {
 			continue
 		}
 		newest, ok := p.Newest()
-		if !ok || !p.Entry.Version.LessThan(newest) || p.Published.Objection != nil {
+		if !ok || !p.Entry.Version.LessThan(newest) || p.Published.Violation != nil {
 			continue
 		}
 		h := Hit{
@@ -152,7 +153,7 @@ func withoutLosingPlatforms(h Hit, p *facts.Provider) Hit {
 	h.Cause += " narrower"
 	h.Message += ", which lacks a required platform"
 	h.Advice = "do not run init -upgrade, which looks only at the platform that it runs on"
-	if to, ok := p.Demands.Set().Newest(p.Published.Portable); ok && p.Entry.Version.LessThan(to) {
+	if to, ok := p.Constraints.Set().Newest(p.Published.Portable); ok && p.Entry.Version.LessThan(to) {
 		h.Cause += " " + to.String()
 		h.Message += fmt.Sprintf("; %s is the newest allowed release that has them all", to)
 		h.Mendable = true

@@ -7,6 +7,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // traps makes the rule that reports one kind of trap in the user's own provider constraints.
@@ -14,7 +15,7 @@ func traps(kind constraint.TrapKind) func(*facts.Root) []Hit {
 	return func(r *facts.Root) []Hit {
 		var hits []Hit
 		for _, p := range r.Providers {
-			hits = append(hits, trapped(r, kind, p.Address.String(), name(r, p), p.Demands)...)
+			hits = append(hits, trapped(r, kind, p.Address.String(), name(r, p), p.Constraints)...)
 		}
 		return hits
 	}
@@ -23,12 +24,12 @@ func traps(kind constraint.TrapKind) func(*facts.Root) []Hit {
 func prereleaseRange(r *facts.Root) []Hit {
 	hits := traps(constraint.PrereleaseRange)(r)
 	for _, call := range r.Calls {
-		hits = append(hits, trapped(r, constraint.PrereleaseRange, call.Source.String(), call.Name, call.Demands)...)
+		hits = append(hits, trapped(r, constraint.PrereleaseRange, call.Source.String(), call.Name, call.Constraints)...)
 	}
 	return hits
 }
 
-func trapped(r *facts.Root, kind constraint.TrapKind, subject, shown string, demands facts.Demands) []Hit {
+func trapped(r *facts.Root, kind constraint.TrapKind, subject, shown string, demands modules.VersionRequirements) []Hit {
 	var hits []Hit
 	for _, d := range demands {
 		found := d.Constraint.Traps()
@@ -48,9 +49,9 @@ func trapped(r *facts.Root, kind constraint.TrapKind, subject, shown string, dem
 func noUpperBound(r *facts.Root) []Hit {
 	var hits []Hit
 	for _, p := range r.Providers {
-		if span := p.Demands.Set().Range(); r.Whole() && len(p.Demands) > 0 && span.Ceiling() == nil {
+		if span := p.Constraints.Set().Range(); r.Whole() && len(p.Constraints) > 0 && span.Ceiling() == nil {
 			hits = append(hits, Hit{
-				Subject: p.Address.String(), At: site(r, p.Demands[0]).Own, Blamed: evidence(r, p.Demands[0]), Advice: addCeiling(p),
+				Subject: p.Address.String(), At: site(r, p.Constraints[0]).Own, Blamed: evidence(r, p.Constraints[0]), Advice: addCeiling(p),
 				Message: fmt.Sprintf("nothing stops init -upgrade from taking the next major version of %s", name(r, p)),
 			})
 		}
@@ -61,9 +62,9 @@ func noUpperBound(r *facts.Root) []Hit {
 func providerUnconstrained(r *facts.Root) []Hit {
 	var hits []Hit
 	for _, p := range r.Providers {
-		if r.Whole() && len(p.Demands) == 0 && len(p.Needs) > 0 && p.Needs[0].Origin != tfdir.InState {
+		if r.Whole() && len(p.Constraints) == 0 && len(p.Requirements) > 0 && p.Requirements[0].Origin != tfdir.InState {
 			hits = append(hits, Hit{
-				Subject: p.Address.String(), At: site(r, p.Needs[0]).Own, Blamed: evidence(r, p.Needs[0]), Advice: addCeiling(p),
+				Subject: p.Address.String(), At: site(r, p.Requirements[0]).Own, Blamed: evidence(r, p.Requirements[0]), Advice: addCeiling(p),
 				Message: fmt.Sprintf("no module constrains the version of %s", name(r, p)),
 			})
 		}

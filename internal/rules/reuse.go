@@ -17,29 +17,29 @@ type reuse struct{ *facts.Provider }
 // reuses leaves out the entries that the packages themselves have settled.
 func reuses(r *facts.Root) (found []reuse) {
 	for _, p := range kept(r) {
-		if p.Donor != nil && !p.LookedUp() && (p.Release == nil || !p.Release.Recognises(reuse{p}.old())) {
+		if p.HashesCopiedFrom != nil && !p.LookedUp() && (p.Release == nil || !p.Release.Recognises(reuse{p}.old())) {
 			found = append(found, reuse{p})
 		}
 	}
 	return found
 }
 
-func (u reuse) old() []lockfile.Hash { return facts.SharedHashes(u.Entry, u.Donor) }
+func (u reuse) old() []lockfile.Hash { return facts.SharedHashes(u.Entry, u.HashesCopiedFrom) }
 
 // relocked reports whether the entry also has a whole set of new hashes, so that the old ones are only left over.
 func (u reuse) relocked(platforms int) bool {
-	h1, zh := len(only(u.Entry, u.Donor, lockfile.H1)), len(only(u.Entry, u.Donor, lockfile.ZH))
+	h1, zh := len(only(u.Entry, u.HashesCopiedFrom, lockfile.H1)), len(only(u.Entry, u.HashesCopiedFrom, lockfile.ZH))
 	if zh > 1 {
 		return h1 >= platforms
 	}
-	return h1 >= max(platforms, u.Donor.Count(lockfile.H1))
+	return h1 >= max(platforms, u.HashesCopiedFrom.Count(lockfile.H1))
 }
 
 func (u reuse) donor(r *facts.Root) string {
-	if u.Donor.Provider == u.Address {
-		return u.Donor.Version.String()
+	if u.HashesCopiedFrom.Provider == u.Address {
+		return u.HashesCopiedFrom.Version.String()
 	}
-	return u.Donor.Provider.Short(r.Engine.Name) + " " + u.Donor.Version.String()
+	return u.HashesCopiedFrom.Provider.Short(r.Engine.Name) + " " + u.HashesCopiedFrom.Version.String()
 }
 
 func (u reuse) hit(at report.Location, message string) Hit {
@@ -52,11 +52,11 @@ func hashesOfAnotherRelease(r *facts.Root) (hits []Hit) {
 			continue
 		}
 		amount := "some of"
-		if len(only(u.Entry, u.Donor, lockfile.H1))+len(only(u.Entry, u.Donor, lockfile.ZH)) == 0 {
+		if len(only(u.Entry, u.HashesCopiedFrom, lockfile.H1))+len(only(u.Entry, u.HashesCopiedFrom, lockfile.ZH)) == 0 {
 			amount = "only"
 		}
 		h := u.hit(r.Locate(facts.VersionOf(u.Entry)), fmt.Sprintf("%s has %s the hashes that %s had", locked(r, u.Provider), amount, u.donor(r)))
-		if u.Donor.Version == u.Entry.Version {
+		if u.HashesCopiedFrom.Version == u.Entry.Version {
 			h.Advice = "delete the entry and run lockaudit fix; or, if the provider was only renamed, pass --online to show that its packages are the same"
 		}
 		hits = append(hits, h)
@@ -77,7 +77,7 @@ func leftOverHashes(r *facts.Root) (hits []Hit) {
 // strayHashes reports the h1 hashes that a change has added, and that belong to no package.
 func strayHashes(r *facts.Root) (hits []Hit) {
 	for _, p := range slices.DeleteFunc(kept(r), func(p *facts.Provider) bool { return !p.LookedUp() || mismatched(p) }) {
-		if strays := p.Published.Strays; len(strays) > 0 {
+		if strays := p.Published.UnknownHashes; len(strays) > 0 {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: r.Locate(facts.HashesOf(p.Entry)), Cause: text.Join(strays),
 				Related: []report.Evidence{{Location: r.Locate(facts.HashesOf(p.Entry))}},

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
@@ -123,7 +123,7 @@ func lockDeleted(r *facts.Root) []Hit {
 		return nil
 	}
 	return []Hit{{
-		Subject: lockfile.Name, At: r.Locate(syntax.Start(r.Lock.Name)), Verdict: report.Unknown,
+		Subject: lockfile.Name, At: r.Locate(diag.Start(r.Lock.Name)), Verdict: report.Unknown,
 		Message: "the lock file was deleted, and held " + text.Count(len(r.Before.Lock.File.Entries), "provider"),
 		Advice:  "restore it, or pass --online to show that no module needs one",
 	}}
@@ -136,8 +136,8 @@ func entriesDropped(r *facts.Root) (hits []Hit) {
 		return nil
 	}
 	for _, was := range r.Before.Providers {
-		if len(was.Needs) == 0 && r.Provider(was.Address) == nil {
-			at := r.Locate(syntax.Start(r.Lock.Name))
+		if len(was.Requirements) == 0 && r.Provider(was.Address) == nil {
+			at := r.Locate(diag.Start(r.Lock.Name))
 			hits = append(hits, Hit{
 				Subject: was.Address.String(), At: at, Related: []report.Evidence{{Location: at}}, Cause: "dropped", Verdict: report.Unknown, Accepted: true,
 				Message: name(r, was) + " was removed from the lock, and a module that was not seen may still need it",
@@ -155,7 +155,7 @@ func entriesDroppedEarly(r *facts.Root) (hits []Hit) {
 	}
 	for _, was := range r.Before.Providers {
 		if was.Entry != nil && r.Provider(was.Address) == nil && AwaitsApply(r.Before, r, was.Address) {
-			at := r.Locate(syntax.Start(r.Lock.Name))
+			at := r.Locate(diag.Start(r.Lock.Name))
 			hits = append(hits, Hit{
 				Subject: was.Address.String(), At: at, Related: []report.Evidence{{Location: at}}, Cause: "early", Verdict: report.Pass, Accepted: true,
 				Message: name(r, was) + " was removed from the lock, and the state may hold resources of it until this change is applied",

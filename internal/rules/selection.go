@@ -5,9 +5,10 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -23,7 +24,7 @@ func staleSelection(r *facts.Root) []Hit {
 			Otherwise: "or, with the engine, which moves the other providers too and keeps h1: hashes only for the platforms named:",
 			Related:   note(r, facts.VersionOf(p.Entry), "locked at "+locked.String()),
 		}
-		if blamed := p.Demands.Excluding(locked); len(blamed) > 0 {
+		if blamed := p.Constraints.Excluding(locked); len(blamed) > 0 {
 			h.At, h.Blamed = site(r, blamed[0]).Own, evidence(r, blamed...)
 			h.Message = fmt.Sprintf("%s is locked at {}, which %s", name(r, p), excluders(blamed))
 			h.Heading = fmt.Sprintf("%s is locked at versions that %s", name(r, p), excluders(blamed))
@@ -40,7 +41,7 @@ func staleSelection(r *facts.Root) []Hit {
 	return mendedBy(reselect, r, hits)
 }
 
-func inStackFile(d facts.Demand) bool {
+func inStackFile(d modules.VersionRequirement) bool {
 	return filename.IsComponents(d.Pos.Filename) || filename.IsBetaComponents(d.Pos.Filename)
 }
 
@@ -48,7 +49,7 @@ func installOutdated(r *facts.Root) []Hit {
 	var hits []Hit
 	for _, p := range r.Providers {
 		// With nothing installed, init has not been run, which is no disagreement.
-		if p.Entry == nil || len(p.Needs) == 0 || len(r.Installed) == 0 || p.Conflict != nil || r.Stale(p) || r.IsInstalled(p) {
+		if p.Entry == nil || len(p.Requirements) == 0 || len(r.Installed) == 0 || p.Conflict != nil || r.Stale(p) || r.IsInstalled(p) {
 			continue
 		}
 		found := "is not installed"
@@ -82,7 +83,7 @@ func selectionMismatch(r *facts.Root) []Hit {
 		if reported == (p.Entry != nil) && (!reported || selected == p.Entry.Version) {
 			continue
 		}
-		h := Hit{Subject: p.Address.String(), At: r.Locate(syntax.Start(r.Lock.Name)), Cause: r.Dir, Command: r.Command("version -json")}
+		h := Hit{Subject: p.Address.String(), At: r.Locate(diag.Start(r.Lock.Name)), Cause: r.Dir, Command: r.Command("version -json")}
 		locked, says := "is not locked", "no version"
 		if p.Entry != nil {
 			h.At, locked = r.Locate(facts.VersionOf(p.Entry)), "is locked at "+p.Entry.Version.String()

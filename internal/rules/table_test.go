@@ -11,14 +11,14 @@ import (
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/policy"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 	"github.com/lockaudit/lockaudit/selections"
 )
@@ -85,18 +85,18 @@ var cases = []struct {
 		message: "Terraform is at 1.15.5 (from --engine-version), which < 1.6 excludes", blames: `a.tf "< 1.6"`},
 	{rule: "stale-selection", files: files{lock: locked("null", "3.1.0", hashes)}, verdict: report.Fail,
 		message: "hashicorp/null is locked at 3.1.0, which ~> 3.2 excludes", blames: `main.tf "~> 3.2"`},
-	{rule: "lock-host-mismatch", then: func(r *facts.Root) { r.Engine.Name = lockfile.OpenTofu; r.Providers[0].Needs = nil }, verdict: report.Fail,
+	{rule: "lock-host-mismatch", then: func(r *facts.Root) { r.Engine.Name = lockfile.OpenTofu; r.Providers[0].Requirements = nil }, verdict: report.Fail,
 		message: "the lock file is for Terraform's registry, and this root is run with OpenTofu", blames: lock + ` provider "registry.terraform.io/hashicorp/null"`},
 	{rule: "engine-switched", files: files{lock: strings.Replace(sound[lock], "terraform.io", "opentofu.org", 1)}, before: files{}, verdict: report.Fail,
 		message: "the lock file is now OpenTofu's, and nothing says that the root has left Terraform", blames: lock + ` provider "registry.opentofu.org/hashicorp/null"`},
 	{rule: "engine-switched", then: func(r *facts.Root) { r.Review.StrayLock = true }, verdict: report.Fail,
 		message: "the lock file of a new root is Terraform's", blames: lock + ` provider "registry.terraform.io/hashicorp/null"`},
 	{rule: "input-lost", verdict: report.Fail, message: "a.yaml is gone", blames: `main.tf "~> 3.2"`, then: func(r *facts.Root) {
-		r.Review.Lost = []facts.Loss{{Problem: syntax.Problem{Pos: r.Providers[0].Needs[0].Pos, Message: "a.yaml is gone"}}}
+		r.Review.Lost = []facts.Loss{{Diagnostic: diag.Diagnostic{Pos: r.Providers[0].Requirements[0].Pos, Message: "a.yaml is gone"}}}
 	}},
 	{rule: "engine-disagreement", message: "CI runs Terraform, by this line, and the config file names OpenTofu", blames: `main.tf "~> 3.2"`,
 		then: func(r *facts.Root) {
-			r.Review.Obeyed, r.Review.Overruled = r.Providers[0].Needs[0].Pos, "the config file names OpenTofu"
+			r.Review.Obeyed, r.Review.Overruled = r.Providers[0].Requirements[0].Pos, "the config file names OpenTofu"
 		}},
 	{rule: "lock-missing", then: func(r *facts.Root) { *r = *r.WithLock(nil) }, verdict: report.Fail,
 		message: "there is no lock file for hashicorp/null", blames: `main.tf "~> 3.2"`},
@@ -114,7 +114,7 @@ var cases = []struct {
 	{rule: "hash-mismatch", files: files{lock: locked("null", "3.2.1", `hashes = ["h1:other"]`)}, then: published("3.2.1"), verdict: report.Fail,
 		message: "no hash recorded for hashicorp/null 3.2.1 belongs to a package that the registry has", blames: lock + ` hashes = ["h1:other"]`},
 	{rule: "hash-mismatch", before: files{lock: locked("null", "3.2.0", hashes)}, verdict: report.Fail,
-		then:    func(r *facts.Root) { r.Providers[0].Donor = &r.Before.Lock.File.Entries[0] },
+		then:    func(r *facts.Root) { r.Providers[0].HashesCopiedFrom = &r.Before.Lock.File.Entries[0] },
 		message: "hashicorp/null 3.2.1 has only the hashes that 3.2.0 had", blames: lock + ` version = "3.2.1"`},
 	{rule: "missing-platform-hash", files: files{lock: locked("null", "3.2.1", "hashes = [", `"zh:linux",`, "]")}, verdict: report.Unusable,
 		message: "hashicorp/null 3.2.1 has no h1: hash for linux_amd64", blames: lock + " hashes = [\n  \"zh:linux\",\n  ]"},
@@ -122,7 +122,7 @@ var cases = []struct {
 		message: "hashicorp/null 3.2.1 has other hashes than before, for the same version", blames: lock + " " + hashes},
 	{rule: "module-changed", files: files{"a.tf": call("a", "acme/a/null")},
 		then: func(r *facts.Root) {
-			r.Calls[0].Locked, r.Calls[0].Target = &graph.Package{Version: "1.0.0"}, &graph.Module{Package: &graph.Package{Version: "1.1.0", From: graph.Downloaded}}
+			r.Calls[0].Locked, r.Calls[0].Target = &modules.Package{Version: "1.0.0"}, &modules.Module{Package: &modules.Package{Version: "1.1.0", From: modules.Downloaded}}
 		},
 		message: "module.a now takes 1.1.0, and the module lock has 1.0.0", blames: `a.tf "acme/a/null"`},
 	{rule: "source-not-allowed", files: files{config.Name: `policy { allow_providers = ["acme/*"] }`},
@@ -133,7 +133,7 @@ var cases = []struct {
 		then: func(r *facts.Root) {
 			p, day := r.Providers[0], time.Date(2026, 6, 1, 12, 0, 30, 0, time.UTC)
 			o := policy.Age(48*time.Hour).On(policy.OfProvider(p.Address), "3.2.1", day, day)
-			r.Objections = []facts.Objection{{Objection: o, Use: facts.Use{Provider: p}}}
+			r.Violations = []facts.Violation{{Violation: o, Use: facts.Use{Provider: p}}}
 		},
 		message: "hashicorp/null 3.2.1 was published on 2026-06-01, and is too new until 2026-06-03 12:01 UTC", blames: lock + ` version = "3.2.1"`},
 	{rule: "module-unlocked", files: files{"a.tf": call("a", "acme/a/null", `version = "~> 1.0"`)},
@@ -144,7 +144,7 @@ var cases = []struct {
 		message: "hashicorp/null 3.2.1 would also accept zh:x, which its SHA256SUMS does not list", blames: lock + ` hashes = ["h1:linux", "zh:linux", "zh:x"]`},
 	{rule: "foreign-hash", files: files{lock: locked("null", "3.2.1", `hashes = ["h1:a", "h1:b", "h1:c", "h1:d"]`)},
 		before:  files{lock: locked("null", "3.2.0", `hashes = ["h1:a", "h1:b"]`)},
-		then:    func(r *facts.Root) { r.Providers[0].Donor = &r.Before.Lock.File.Entries[0] },
+		then:    func(r *facts.Root) { r.Providers[0].HashesCopiedFrom = &r.Before.Lock.File.Entries[0] },
 		message: "hashicorp/null 3.2.1 would also accept 2 hashes of 3.2.0", blames: lock + ` hashes = ["h1:a", "h1:b", "h1:c", "h1:d"]`},
 	{rule: "lock-incomplete", files: files{lock: locked("null", "3.2.1", `hashes = ["h1:linux"]`)}, then: published("3.2.1"),
 		message: "a plain init would rewrite the lock file: hashicorp/null 3.2.1 lacks zh: hashes that the release publishes", blames: lock + ` hashes = ["h1:linux"]`},
@@ -239,7 +239,7 @@ var runCases = []struct {
 	run                 facts.Run
 }{
 	{rule: "gate-weakened", message: `the config file now excludes "prod"`, file: ".lockaudit.hcl",
-		run: facts.Run{Base: &facts.Base{Loosenings: []config.Loosening{{Pos: syntax.Start("repo/.lockaudit.hcl"), Words: `excludes "prod"`}}}}},
+		run: facts.Run{Base: &facts.Base{Loosenings: []config.Loosening{{Pos: diag.Start("repo/.lockaudit.hcl"), Words: `excludes "prod"`}}}}},
 	{rule: "lock-unclaimed", message: "no root reads this lock file: there is no configuration beside it", file: "a/" + lock,
 		run: facts.Run{Unclaimed: []facts.Unclaimed{{Name: "repo/a/" + lock}}}},
 	{rule: "lock-unclaimed", message: "no root reads this lock file: init ignores the lock file of a module that is called", file: "a/" + lock,

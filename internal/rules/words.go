@@ -6,17 +6,18 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
 func name(r *facts.Root, p *facts.Provider) string { return p.Address.Short(r.Engine.Name) }
 
-func site(r *facts.Root, d facts.Demand) facts.Site { return r.Site(d.Module, d.Pos) }
+func site(r *facts.Root, d modules.VersionRequirement) facts.Site { return r.Site(d.Module, d.Pos) }
 
 // evidence shows each demand's line. A module that is installed twice has its lines shown once.
-func evidence(r *facts.Root, demands ...facts.Demand) []report.Evidence {
+func evidence(r *facts.Root, demands ...modules.VersionRequirement) []report.Evidence {
 	var lines []report.Evidence
 	for _, d := range demands {
 		s := site(r, d)
@@ -31,12 +32,12 @@ func evidence(r *facts.Root, demands ...facts.Demand) []report.Evidence {
 	return lines
 }
 
-func note(r *facts.Root, pos syntax.Span, words string) []report.Evidence {
+func note(r *facts.Root, pos diag.Span, words string) []report.Evidence {
 	return []report.Evidence{{Location: r.Locate(pos), Note: words}}
 }
 
 // excluders words the demands that a version is outside, with the verb.
-func excluders(demands facts.Demands) string {
+func excluders(demands modules.VersionRequirements) string {
 	var texts []string
 	for _, d := range demands {
 		texts = append(texts, spoken(d.Constraint))

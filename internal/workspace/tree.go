@@ -43,7 +43,13 @@ type Tree struct {
 }
 
 // New returns a tree that reads from fsys.
-func New(fsys fs.FS) *Tree { return &Tree{base: fsys} }
+// A tree is returned as it is.
+func New(fsys fs.FS) *Tree {
+	if t, isTree := fsys.(*Tree); isTree {
+		return t
+	}
+	return &Tree{base: fsys}
+}
 
 // Entry is a name in a folder. Its type is that of the entry itself, not of a link's target.
 type Entry struct {

@@ -2,13 +2,12 @@ package change
 
 import (
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/command/proof"
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
-	"github.com/lockaudit/lockaudit/internal/policy"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -35,8 +34,8 @@ func (a *Account) Moved(u dependency.Use, from, to, reason string) {
 	if from != "" {
 		m.From = []string{from}
 	}
-	old, had := policy.VersionOf(from)
-	if now, has := policy.VersionOf(to); had && has {
+	old, had := source.VersionOf(from)
+	if now, has := source.VersionOf(to); had && has {
 		m.Majors = majorsBetween(old, now)
 	}
 	a.moves = append(a.moves, m)
@@ -79,21 +78,21 @@ func (a *Account) Warn(r *facts.Root, text string) {
 }
 
 // Stop gives up the draft for something that holds a root back. at is the line to blame, or zero.
-func (a *Account) Stop(r *facts.Root, at syntax.Span, reason, remedy string) {
+func (a *Account) Stop(r *facts.Root, at diag.Span, reason, remedy string) {
 	var location *report.Location
 	if at.IsValid() {
 		location = new(r.Locate(at))
 	}
-	a.stop(r.Path(), rewrite.Refused, reason, location, remedy)
+	a.stop(r.Path(), edit.Refused, reason, location, remedy)
 }
 
 // Fail gives up the draft for a look-up that has failed for a root.
 func (a *Account) Fail(r *facts.Root, err error) {
-	failure, status := web.Explain(err), rewrite.Unanswered
-	if failure.Definite {
-		status = rewrite.Refused
+	failure, status := diag.Of(err), edit.Unanswered
+	if failure.Definite() {
+		status = edit.Refused
 	}
-	a.stop(r.Path(), status, failure.Reason, nil, failure.Remedy)
+	a.stop(r.Path(), status, failure.Message, nil, failure.Hint)
 }
 
 // Unseen gives up the draft for each part of a root that could not be read.
@@ -102,15 +101,15 @@ func (a *Account) Unseen(r *facts.Root) { a.Object(proof.Unseen(r)) }
 // Object gives up the draft for each objection.
 func (a *Account) Object(objections []proof.Objection) {
 	for _, o := range objections {
-		status := rewrite.Refused
+		status := edit.Refused
 		if o.Unanswered {
-			status = rewrite.Unanswered
+			status = edit.Unanswered
 		}
 		a.stop(o.Root.Path(), status, o.Reason, o.At, o.Remedy)
 	}
 }
 
-func (a *Account) stop(root string, status rewrite.Status, reason string, at *report.Location, remedy string) {
+func (a *Account) stop(root string, status edit.Status, reason string, at *report.Location, remedy string) {
 	a.obstacles = append(a.obstacles, Obstacle{Status: status, Reason: reason, Remedy: remedy, Location: at, Roots: []string{root}})
 }
 
@@ -121,7 +120,7 @@ func (a *Account) stopped() bool { return len(a.obstacles) > 0 }
 func (a *Account) HeldBack() (paths map[string]bool, sure bool) {
 	paths, sure = map[string]bool{}, true
 	for _, o := range a.obstacles {
-		paths[o.Roots[0]], sure = true, sure && o.Status == rewrite.Refused
+		paths[o.Roots[0]], sure = true, sure && o.Status == edit.Refused
 	}
 	return paths, sure
 }

@@ -9,13 +9,13 @@ import (
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/judge"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Audience knows which roots of the repository read a line, whether or not the user has chosen them.
-type Audience struct {
+// Dependents knows which roots of the repository read a line, whether or not the user has chosen them.
+type Dependents struct {
 	Chosen []*facts.Root
 	Others []*facts.Root // read with no download
 
@@ -45,7 +45,7 @@ func About(d dependency.Dependency) Subject {
 }
 
 // AboutCall returns the subject of a call's source and version.
-func AboutCall(call *graph.Call) Subject { return Subject(call.Name) }
+func AboutCall(call *modules.Call) Subject { return Subject(call.Name) }
 
 type reader struct {
 	root    *facts.Root
@@ -53,8 +53,8 @@ type reader struct {
 }
 
 // newAudience reads the other roots with no download, since only their own files can be edited.
-func newAudience(ctx context.Context, g *gather.Gatherer) (*Audience, error) {
-	a := &Audience{
+func newAudience(ctx context.Context, g *gather.Gatherer) (*Dependents, error) {
+	a := &Dependents{
 		gatherer: g, chosen: map[string]bool{}, bystanders: map[string]bool{},
 		lines: map[string][]reader{}, guesses: map[string][]*facts.Root{},
 	}
@@ -100,7 +100,7 @@ func withLockedModules(ctx context.Context, g *gather.Gatherer, chosen []*facts.
 	return chosen, nil
 }
 
-func (a *Audience) add(r *facts.Root) {
+func (a *Dependents) add(r *facts.Root) {
 	reads := func(file string, subject Subject) {
 		file = a.real(file)
 		if known := a.lines[file]; len(known) == 0 || known[len(known)-1] != (reader{r, subject}) {
@@ -108,7 +108,7 @@ func (a *Audience) add(r *facts.Root) {
 		}
 	}
 	for _, p := range r.Providers {
-		for _, d := range p.Demands {
+		for _, d := range p.Constraints {
 			reads(d.Pos.Filename, About(dependency.OfProvider(r, p).Dependency))
 		}
 	}
@@ -134,7 +134,7 @@ func (a *Audience) add(r *facts.Root) {
 }
 
 // real follows the links to a file, since a version file may be one.
-func (a *Audience) real(file string) string {
+func (a *Dependents) real(file string) string {
 	if target, err := a.gatherer.Workspace.Real(file); err == nil && file != "" {
 		return target
 	}
@@ -143,7 +143,7 @@ func (a *Audience) real(file string) string {
 
 // Readers returns the roots, as they were before any edit, that read or may read the lines of a file on one subject.
 // With no subject, it returns all that read the file.
-func (a *Audience) Readers(file string, subject Subject) []*facts.Root {
+func (a *Dependents) Readers(file string, subject Subject) []*facts.Root {
 	file = a.real(file)
 	var roots []*facts.Root
 	for _, line := range a.lines[file] {
@@ -158,7 +158,7 @@ func (a *Audience) Readers(file string, subject Subject) []*facts.Root {
 }
 
 // mayRead returns the roots that were only partly seen, and that discovery finds a way from to a file.
-func (a *Audience) mayRead(file string) []*facts.Root {
+func (a *Dependents) mayRead(file string) []*facts.Root {
 	if _, known := a.guesses[file]; !known && len(a.blind) > 0 {
 		reaching, _ := a.gatherer.Finder.Search(file) // only the search of a folder can fail
 		a.guesses[file] = slices.DeleteFunc(slices.Clone(a.blind), func(r *facts.Root) bool {
@@ -169,27 +169,27 @@ func (a *Audience) mayRead(file string) []*facts.Root {
 }
 
 // MayHaveUnseen reports whether a file that a root reads may also be read by roots which a sparse checkout leaves out.
-func (a *Audience) MayHaveUnseen(r *facts.Root, file string) bool {
+func (a *Dependents) MayHaveUnseen(r *facts.Root, file string) bool {
 	return path.Dir(file) != r.Dir && len(a.gatherer.Finder.Repository(file).Hidden()) > 0
 }
 
 // IsChosen reports whether the user has chosen a root.
-func (a *Audience) IsChosen(r *facts.Root) bool { return a.chosen[r.Dir] }
+func (a *Dependents) IsChosen(r *facts.Root) bool { return a.chosen[r.Dir] }
 
 // Outside returns those of some roots that the user could have chosen, and has not.
 // A library runs nothing, and an excluded root cannot be chosen, so those move with the rest, and the account names them.
-func (a *Audience) Outside(roots []*facts.Root) []*facts.Root {
+func (a *Dependents) Outside(roots []*facts.Root) []*facts.Root {
 	return slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return a.chosen[r.Dir] || a.bystanders[r.Dir] || r.Library })
 }
 
 // Bystanders returns the libraries and the excluded roots that share a call.
-func (a *Audience) Bystanders(call *graph.Call) []*facts.Root {
+func (a *Dependents) Bystanders(call *modules.Call) []*facts.Root {
 	_, at := dependency.Selector(call)
 	return slices.DeleteFunc(a.Readers(at.Filename, AboutCall(call)), func(r *facts.Root) bool { return a.chosen[r.Dir] || !a.bystanders[r.Dir] })
 }
 
 // Besides returns the roots that are neither chosen nor among some more.
-func (a *Audience) Besides(more []*facts.Root) []*facts.Root {
+func (a *Dependents) Besides(more []*facts.Root) []*facts.Root {
 	return slices.DeleteFunc(a.Outside(a.Others), func(r *facts.Root) bool { return slices.Contains(more, r) })
 }
 

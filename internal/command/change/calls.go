@@ -8,21 +8,20 @@ import (
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
 	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Select has a call ask for another version, or for git another ref.
-func (d *Draft) Select(call *graph.Call, to string) error {
+func (d *Draft) Select(call *modules.Call, to string) error {
 	from, at := dependency.Selector(call)
 	d.callFiles = slices.Insert(slices.DeleteFunc(d.callFiles, func(file string) bool { return file == at.Filename }), 0, at.Filename)
 	switch {
 	case from == to:
 		return nil
-	case call.Source.Computed: // it may be another module in each root that reads the line
+	case call.Source.Computed(): // it may be another module in each root that reads the line
 		return edit.ErrComputed
-	case call.Source.Kind == source.Git:
+	case call.Source.Kind.HasTags():
 		return d.setParameter(at, "ref", from, to)
 	case call.VersionInSource:
 		return d.setParameter(at, "version", from, to)
@@ -35,15 +34,15 @@ func (d *Draft) Select(call *graph.Call, to string) error {
 	}
 }
 
-func (d *Draft) setParameter(at syntax.Span, name, from, to string) error {
+func (d *Draft) setParameter(at diag.Span, name, from, to string) error {
 	return d.Files.Parameter(at, edit.Parameter{Name: name, Value: from}, edit.Parameter{Name: name, Value: to})
 }
 
 // SelectCommit has a git call ask for a commit. If there is a tag, it goes into a comment, in place of an earlier tag.
 // It takes away a depth, with which init takes only a branch or a tag.
-func (d *Draft) SelectCommit(call *graph.Call, commit, earlierTag, tag string) (err error) {
+func (d *Draft) SelectCommit(call *modules.Call, commit, earlierTag, tag string) (err error) {
 	switch s := call.Source.Parsed(); {
-	case s.Parameter("depth") == "" || call.Source.Computed:
+	case s.Parameter("depth") == "" || call.Source.Computed():
 		err = d.Select(call, commit)
 	case s.Parameter("ref") == "":
 		err = d.Files.Parameter(call.Pos, edit.Parameter{Name: "depth", Value: s.Parameter("depth")}, edit.Parameter{Name: "ref", Value: commit})

@@ -7,7 +7,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/cmdline"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
@@ -42,5 +42,5 @@ func (d *Draft) Command(words []string, roots, avoid []*facts.Root) string {
 	if exactly {
 		paths = Paths(slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return r.Library }))
 	}
-	return cmdline.ForPaths(cmdline.Of(slices.Concat(words, rerun.Flags)...), text.Distinct(paths), exactly)
+	return render.CommandForPaths(render.Command(slices.Concat(words, rerun.Flags)...), text.Distinct(paths), exactly)
 }

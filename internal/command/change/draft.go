@@ -15,7 +15,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/command/proof"
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
@@ -27,7 +26,7 @@ import (
 type Draft struct {
 	Files    *edit.Files
 	Account  *Account
-	Audience *Audience
+	Audience *Dependents
 	Plan     *proof.Plan
 	Gatherer *gather.Gatherer // of a clean checkout, before the edits
 
@@ -49,7 +48,7 @@ func Begin(ctx context.Context, g *gather.Gatherer) (*Draft, error) {
 func (d *Draft) Anew() *Draft {
 	g := d.Gatherer
 	isIgnored := func(name string) bool { return g.Finder.Repository(name).Ignores(name) }
-	files := edit.New(g.Workspace, rewrite.Repositories(g.Workspace, g.Request), isIgnored)
+	files := edit.New(g.Workspace, edit.Repositories(g.Workspace, g.Request), isIgnored)
 	return &Draft{Files: files, Account: new(Account), Audience: d.Audience, Plan: proof.NewPlan(), Gatherer: g}
 }
 
@@ -73,7 +72,7 @@ func (d *Draft) Preview() *Result {
 		result.Warnings = append(result.Warnings, Note{Text: "apply the patch in " + ws.Show(base) + ", where its paths start"})
 	}
 	for _, name := range d.Files.Names() {
-		result.Diff += rewrite.Diff(workspace.Rel(base, name), d.Files.Edit(name))
+		result.Diff += edit.Diff(workspace.Rel(base, name), d.Files.Edit(name))
 	}
 	return result
 }
@@ -90,7 +89,7 @@ func (d *Draft) Write(ctx context.Context, tree *safewrite.Tree) (*Result, error
 	}
 	err := tree.Apply(ctx, edits...)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		cause, remedy := rewrite.Explain(err)
+		cause, remedy := edit.Explain(err)
 		err = fmt.Errorf("cannot write %s, so nothing was changed: %s: %s", d.Gatherer.Workspace.Show(workspace.Name(failed.Path)), cause, remedy)
 	}
 	return result, err

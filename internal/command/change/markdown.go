@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 )
 
 // markdown is a page in which only the formats are markup. Everything that is put into them stays text.
@@ -15,7 +15,7 @@ type markdown struct{ strings.Builder }
 func (m *markdown) line(format string, texts ...string) {
 	args := make([]any, len(texts))
 	for i, s := range texts {
-		args[i] = inert.Markdown(s)
+		args[i] = render.Markdown(s)
 	}
 	m.WriteString(fmt.Sprintf(format, args...) + "\n")
 }

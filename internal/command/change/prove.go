@@ -6,28 +6,28 @@ import (
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/command/fix"
 	"github.com/lockaudit/lockaudit/internal/command/lockmodules"
 	"github.com/lockaudit/lockaudit/internal/command/proof"
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
-// Sequel is what follows from a draft's edits.
-type Sequel struct {
+// ProveOptions is what follows from a draft's edits.
+type ProveOptions struct {
 	Users   []*facts.Root                                                             // the chosen roots that the command is about, even if nothing in them is edited
 	Mend    map[string]bool                                                           // the roots whose lock files are to be mended, by folder
 	Exactly func(r *facts.Root, provider lockfile.Address) (constraint.Version, bool) // see [fix.Options]; may be nil
-	Renewed func(r *facts.Root, call *graph.Call) bool                                // the calls to record again in the module lock, though they were not edited; may be nil
+	Renewed func(r *facts.Root, call *modules.Call) bool                              // the calls to record again in the module lock, though they were not edited; may be nil
 }
 
 // Prove adds the lock files and the module lock to a draft, and stops it for each objection of the proof, which it returns.
 // It fails only if it cannot run.
-func (d *Draft) Prove(ctx context.Context, s Sequel) ([]proof.Objection, error) {
+func (d *Draft) Prove(ctx context.Context, s ProveOptions) ([]proof.Objection, error) {
 	if d.Account.stopped() {
 		return nil, nil
 	}
@@ -62,7 +62,7 @@ func (d *Draft) takeMove(m proof.Move) {
 }
 
 // concerned returns the roots whose lock files or records may have to change, each read in full as it was before the edits.
-func (d *Draft) concerned(ctx context.Context, s Sequel) ([]*facts.Root, error) {
+func (d *Draft) concerned(ctx context.Context, s ProveOptions) ([]*facts.Root, error) {
 	roots := slices.Clone(s.Users)
 	for _, r := range d.Audience.Chosen {
 		if s.Mend[r.Dir] {
@@ -80,7 +80,7 @@ func (d *Draft) concerned(ctx context.Context, s Sequel) ([]*facts.Root, error) 
 }
 
 // addLocks has fix work out the lock files, and the module lock follow. It starts no lock file where git would ignore it.
-func (d *Draft) addLocks(ctx context.Context, before []*facts.Root, s Sequel) error {
+func (d *Draft) addLocks(ctx context.Context, before []*facts.Root, s ProveOptions) error {
 	g, after, err := d.Reread(ctx, before)
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func (d *Draft) addLocks(ctx context.Context, before []*facts.Root, s Sequel) er
 	// Only an entry that these edits leave unused goes, and not even that while a state may hold its resources.
 	keeps := func(r *facts.Root, provider lockfile.Address) bool {
 		p := was[r.Dir].Provider(provider)
-		return p == nil || len(p.Needs) == 0 || rules.AwaitsApply(was[r.Dir], r, provider)
+		return p == nil || len(p.Requirements) == 0 || rules.AwaitsApply(was[r.Dir], r, provider)
 	}
 	plan, err := fix.PlanFor(ctx, g, run, fix.Options{Exactly: s.Exactly, Keeps: keeps})
 	if err != nil {
@@ -115,7 +115,7 @@ func (d *Draft) addLocks(ctx context.Context, before []*facts.Root, s Sequel) er
 func (a *Account) takeFix(result *fix.Result) {
 	for _, f := range result.Findings {
 		for _, root := range f.Roots {
-			a.stop(root, rewrite.Refused, "afterwards, "+f.Message+proof.Conflict(f.Conflict), &f.Location, f.Remedy)
+			a.stop(root, edit.Refused, "afterwards, "+f.Message+proof.Conflict(f.Conflict), &f.Location, f.Remedy)
 		}
 	}
 	for _, l := range result.Locks {
@@ -124,8 +124,8 @@ func (a *Account) takeFix(result *fix.Result) {
 				a.warnings = append(a.warnings, Note{warning, []string{root}})
 			}
 			switch {
-			case l.Status == rewrite.Ignored:
-				a.stop(root, rewrite.Refused, "the lock file has an error that is ignored ("+l.Reason+"), so it is left as it is", nil, "remove that ignore, or leave the root out")
+			case l.Status == edit.Ignored:
+				a.stop(root, edit.Refused, "the lock file has an error that is ignored ("+l.Reason+"), so it is left as it is", nil, "remove that ignore, or leave the root out")
 			case l.Remedy != "":
 				a.stop(root, l.Status, l.Reason, nil, l.Remedy)
 			}

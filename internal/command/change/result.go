@@ -6,30 +6,30 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/policy"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/report"
 )
 
 // Changed is the status of a run that writes its files. In a run with any other, no file changes.
-const Changed rewrite.Status = "changed"
+const Changed edit.Status = "changed"
 
 // Result is the account of a run of upgrade or pin. Its exported fields are its JSON.
 type Result struct {
-	DryRun     bool           `json:"dry_run"`
-	Status     rewrite.Status `json:"status"`
-	Summary    string         `json:"summary"`
-	Moves      []Move         `json:"moves"`
-	Edits      []Edit         `json:"edits"`
-	Files      []string       `json:"files"` // all that change, lock files too, in the order in which they are written
-	PassedOver []Note         `json:"passed_over"`
-	Warnings   []Note         `json:"warnings"`
-	Obstacles  []Obstacle     `json:"obstacles"`
-	Others     string         `json:"others,omitempty"` // the command that moves the roots which have no obstacle
-	Diff       string         `json:"diff,omitempty"`   // only in a dry run
+	DryRun     bool        `json:"dry_run"`
+	Status     edit.Status `json:"status"`
+	Summary    string      `json:"summary"`
+	Moves      []Move      `json:"moves"`
+	Edits      []Edit      `json:"edits"`
+	Files      []string    `json:"files"` // all that change, lock files too, in the order in which they are written
+	PassedOver []Note      `json:"passed_over"`
+	Warnings   []Note      `json:"warnings"`
+	Obstacles  []Obstacle  `json:"obstacles"`
+	Others     string      `json:"others,omitempty"` // the command that moves the roots which have no obstacle
+	Diff       string      `json:"diff,omitempty"`   // only in a dry run
 }
 
 // Move is a dependency that goes to one version in some roots.
@@ -61,7 +61,7 @@ type Note struct {
 
 // Obstacle is something that holds some roots back.
 type Obstacle struct {
-	Status   rewrite.Status   `json:"status"`
+	Status   edit.Status      `json:"status"`
 	Reason   string           `json:"reason"`
 	Remedy   string           `json:"remedy"`
 	Location *report.Location `json:"location,omitempty"` // the first, if the roots have it in several places
@@ -69,15 +69,15 @@ type Obstacle struct {
 }
 
 // Has reports whether the run has a status. Of a refusal and a failed look-up, it has the refusal.
-func (r *Result) Has(status rewrite.Status) bool { return r.Status == status }
+func (r *Result) Has(status edit.Status) bool { return r.Status == status }
 
 func (d *Draft) result() *Result {
 	a := d.Account
-	result := &Result{Status: rewrite.Unchanged, Summary: a.Idle, PassedOver: mergeNotes(a.passedOver), Warnings: mergeNotes(a.warnings)}
+	result := &Result{Status: edit.Unchanged, Summary: a.Idle, PassedOver: mergeNotes(a.passedOver), Warnings: mergeNotes(a.warnings)}
 	if a.stopped() {
-		result.Status, result.Summary, result.Others, result.Warnings = rewrite.Unanswered, a.Failed, a.Others, nil
-		if result.Obstacles = mergeObstacles(a.obstacles); slices.ContainsFunc(result.Obstacles, func(o Obstacle) bool { return o.Status == rewrite.Refused }) {
-			result.Status = rewrite.Refused
+		result.Status, result.Summary, result.Others, result.Warnings = edit.Unanswered, a.Failed, a.Others, nil
+		if result.Obstacles = mergeObstacles(a.obstacles); slices.ContainsFunc(result.Obstacles, func(o Obstacle) bool { return o.Status == edit.Refused }) {
+			result.Status = edit.Refused
 		}
 		return result
 	}
@@ -132,8 +132,8 @@ func mergeMoves(moves []Move) []Move {
 	for i, m := range moves {
 		moves[i].From, moves[i].Roots, moves[i].Majors = text.Distinct(m.From), text.Distinct(m.Roots), slices.Compact(slices.Sorted(slices.Values(m.Majors)))
 		slices.SortStableFunc(moves[i].From, func(a, b string) int {
-			left, _ := policy.VersionOf(a)
-			right, _ := policy.VersionOf(b)
+			left, _ := source.VersionOf(a)
+			right, _ := source.VersionOf(b)
 			return constraint.Compare(left, right)
 		})
 	}

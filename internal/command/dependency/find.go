@@ -59,13 +59,13 @@ func (u Use) answersTo(word string) bool {
 
 func (u Use) callAnswersTo(word string) bool {
 	name, subdir := source.CutSubdir(word)
-	if spelt, err := source.Parse(word, lockfile.Terraform); err == nil && spelt.Kind == source.Git {
+	if spelt, err := source.Parse(word, lockfile.Terraform); err == nil && spelt.Kind.HasTags() {
 		name, subdir = repositoryName(spelt), spelt.Subdir
 	}
 	if subdir != "" && subdir != u.Call.Source.Parsed().Subdir {
 		return false
 	}
-	if _, withoutHost, _ := strings.Cut(u.Address, "/"); u.Call.Source.Kind == source.Registry && strings.EqualFold(name, withoutHost) {
+	if _, withoutHost, _ := strings.Cut(u.Address, "/"); u.Call.Source.Kind.HasVersions() && strings.EqualFold(name, withoutHost) {
 		return true
 	}
 	return strings.EqualFold(strings.TrimSuffix(name, ".git"), u.Address)

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 )
 
@@ -19,29 +18,14 @@ type tag struct {
 	numbers int // how many the name has
 }
 
-var (
-	versionTag = regexp.MustCompile(`^(|.*?[/_@-])[vV]?(\d+(?:\.\d+){0,2})([-+][\w.+-]+)?$`)
-	tagPrefix  = regexp.MustCompile(`^(refs/)?tags/`)
-)
-
-// SplitRef cuts refs/tags/ or tags/ from the front of a ref.
-func SplitRef(ref string) (prefix, name string) {
-	prefix = tagPrefix.FindString(ref)
-	return prefix, ref[len(prefix):]
-}
-
 func parseTag(name, commit string) (tag, bool) {
-	match := versionTag.FindStringSubmatch(name)
-	if match == nil {
-		return tag{}, false
-	}
-	v, err := constraint.ParseVersion(match[2] + match[3])
-	return tag{Release{v, name, commit}, match[1], 1 + strings.Count(match[2], ".")}, err == nil
+	t, ok := source.ParseTag(name)
+	return tag{Release{t.Version, name, commit}, t.Series, t.Numbers}, ok
 }
 
 // ofRepository offers the tags that are like the call's own: of its series, and with as many numbers if there are such.
 // That keeps a call on v1.2.0 from moving to a tag such as v2, which its owner moves, or to a date.
-func (o *Offer) ofRepository(ctx context.Context) error {
+func (o *Available) ofRepository(ctx context.Context) error {
 	refs, err := o.gatherer.Graphs.Refs(ctx, o.Root, o.Call)
 	if err != nil {
 		return err
@@ -69,10 +53,10 @@ func (o *Offer) ofRepository(ctx context.Context) error {
 }
 
 // ownTag returns the tag that a call is on. For a commit, the comment beside the source says which is meant.
-func (o *Offer) ownTag(refs *git.Refs, tags []tag) (tag, bool) {
+func (o *Available) ownTag(refs *git.Refs, tags []tag) (tag, bool) {
 	switch pin, ref := o.Call.Pin(); pin {
 	case source.Tag:
-		_, name := SplitRef(ref)
+		_, name := source.SplitRef(ref)
 		return parseTag(name, refs.Tags[name])
 	case source.Commit:
 		atCommit := slices.DeleteFunc(slices.Clone(tags), func(t tag) bool { return !strings.HasPrefix(t.Commit, strings.ToLower(ref)) })
@@ -92,7 +76,7 @@ func (o *Offer) ownTag(refs *git.Refs, tags []tag) (tag, bool) {
 var commentAfterString = regexp.MustCompile(`"[^"]*(?:#|//)([^"]*)$`)
 
 // remarks returns the words of the comment that ends a line.
-func (o *Offer) remarks(at syntax.Span) []string {
+func (o *Available) remarks(at diag.Span) []string {
 	content, _ := o.gatherer.Workspace.Read(at.Filename) // a line that a tool has generated has no comment
 	lines := strings.Split(string(content), "\n")
 	if at.Line < 1 || at.Line > len(lines) {

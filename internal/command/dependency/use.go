@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Kind is the sort of a dependency.
@@ -33,14 +33,14 @@ type Use struct {
 	Address  string // the name, with the host of its registry
 	Root     *facts.Root
 	Provider *facts.Provider // nil for the other kinds
-	Call     *graph.Call     // likewise
+	Call     *modules.Call   // likewise
 }
 
 // UsesIn returns a root's providers, its own calls to a registry or to git, and its engine.
 func UsesIn(r *facts.Root) []Use {
 	var uses []Use
 	for _, p := range r.Providers {
-		if len(p.Needs) > 0 || !r.Whole() {
+		if len(p.Requirements) > 0 || !r.Whole() {
 			uses = append(uses, OfProvider(r, p))
 		}
 	}
@@ -63,18 +63,17 @@ func OfProvider(r *facts.Root, p *facts.Provider) Use {
 }
 
 // OfCall returns a root's use of a module. It reports false for a source that has no list of releases, or is private.
-func OfCall(r *facts.Root, call *graph.Call) (Use, bool) {
+func OfCall(r *facts.Root, call *modules.Call) (Use, bool) {
 	u := Use{Dependency: Dependency{Kind: Module}, Root: r, Call: call}
 	if call.Source.IsPrivate() {
 		return u, false
 	}
-	switch s := call.Source.Parsed(); s.Kind {
-	case source.Registry:
+	switch s := call.Source.Parsed(); {
+	case s.Kind.HasVersions():
 		u.Address, u.Name = s.Address, strings.TrimPrefix(s.Address, r.Engine.Name.Host()+"/")
-	case source.Git:
+	case s.Kind.HasTags():
 		u.Address = repositoryName(s)
 		u.Name = u.Address
-	default:
 	}
 	return u, u.Name != ""
 }
@@ -91,17 +90,17 @@ func repositoryName(s source.Source) string {
 	return strings.TrimSuffix(strings.TrimRight(origin, "/"), ".git")
 }
 
-// Demands returns the constraints on the version, from every module of the root.
-func (u Use) Demands() facts.Demands {
+// Constraints returns the constraints on the version, from every module of the root.
+func (u Use) Constraints() modules.VersionRequirements {
 	switch u.Kind {
 	case Provider:
-		return u.Provider.Demands
+		return u.Provider.Constraints
 	case Engine:
 		return u.Root.RequiredVersion
 	default:
 		for _, call := range u.Root.Calls {
 			if call.Call == u.Call {
-				return call.Demands
+				return call.Constraints
 			}
 		}
 		return nil
@@ -109,9 +108,9 @@ func (u Use) Demands() facts.Demands {
 }
 
 // Selector returns what a call asks for, which is its version or its ref, and where that is or would be written.
-func Selector(call *graph.Call) (string, syntax.Span) {
+func Selector(call *modules.Call) (string, diag.Span) {
 	switch {
-	case call.Source.Kind == source.Git:
+	case call.Source.Kind.HasTags():
 		return call.Source.Parsed().Parameter("ref"), call.Pos
 	case call.Version.Text == "":
 		return "", call.Pos

@@ -7,9 +7,8 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
-	"github.com/lockaudit/lockaudit/internal/render/webpage"
 )
 
 var (
@@ -51,7 +50,7 @@ type detail struct {
 // WriteHTML writes one page with a grid of roots by machines. Each row can be opened to show that root's details.
 func (r *Report) WriteHTML(w io.Writer) error {
 	body, err := template.New("drift").Funcs(template.FuncMap{
-		"inert": inert.Line, "join": text.Join[string], "short": shortName,
+		"inert": render.Line, "join": text.Join[string], "short": shortName,
 		"tone": func(s screen.Span) string { return tones[s.Style] },
 	}).Parse(pageBody)
 	if err != nil {
@@ -61,7 +60,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	g.Wide = len(r.Machines) > columnsShown
 	g.MachineTable, _ = r.folding().machineTable(r.Machines, len(r.Machines))
 	g.Sections, g.MoreSections = r.sections()
-	return webpage.Write(w, webpage.Page{Title: "Drift: lockaudit", Style: pageStyle, Script: pageScript, Body: body}, g)
+	return render.HTML(w, render.WebPage{Title: "Drift: lockaudit", Style: pageStyle, Script: pageScript, Body: body}, g)
 }
 
 var tones = map[screen.Style]string{screen.Red: "bad", screen.Yellow: "doubt", screen.Green: "good", screen.Dim: "dim"}

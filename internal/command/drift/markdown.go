@@ -4,7 +4,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
@@ -44,14 +44,14 @@ type markdown struct{ strings.Builder }
 // block adds a block of escaped words after some markup. It adds nothing if words is empty.
 func (m *markdown) block(markup, words string) {
 	if words != "" {
-		m.WriteString(markup + inert.Markdown(words) + "\n\n")
+		m.WriteString(markup + render.Markdown(words) + "\n\n")
 	}
 }
 
 func (m *markdown) table(rows []screen.Row) {
 	for i, row := range rows {
 		for _, cell := range row {
-			words := inert.Markdown(cell.Text)
+			words := render.Markdown(cell.Text)
 			if cell.Style == screen.Red {
 				words = "**" + words + "**"
 			}
@@ -68,7 +68,7 @@ func (m *markdown) table(rows []screen.Row) {
 // code adds an indented code block, since a fenced block could be closed by its own content.
 func (m *markdown) code(lines []string) {
 	for _, line := range lines {
-		m.WriteString("    " + inert.Line(line) + "\n")
+		m.WriteString("    " + render.Line(line) + "\n")
 	}
 	if len(lines) > 0 {
 		m.WriteString("\n")

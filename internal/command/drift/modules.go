@@ -72,7 +72,7 @@ func (c *comparison) compareCall(vs views) {
 
 // origin separates downloads from Terraform's registry and from OpenTofu's, which pack the same version in different ways.
 func origin(v view) string {
-	if v.module.Kind == source.Registry {
+	if v.module.Kind.HasVersions() {
 		return engine(v)
 	}
 	return "direct"
@@ -126,14 +126,14 @@ func whyCallsDiffer(vs views) diagnosis {
 func floating(m *snapshot.Module) diagnosis {
 	what, pin := "takes whatever its address holds", "add a checksum, or name one release in the source"
 	switch {
-	case m.Kind == source.Registry:
+	case m.Kind.HasVersions():
 		what, pin = "takes the newest version in "+m.Constraint, "set version to one exact release"
 		if m.Constraint == "" {
 			what = "takes the newest version of all"
 		}
 	case m.Pin == source.Tag:
 		what, pin = "names a tag that has been moved", "name a commit or a digest in the source"
-	case m.Kind == source.Git || m.Kind == source.Mercurial:
+	case m.Kind.HasBranches():
 		what, pin = "follows a branch", "name a tag or a commit in the source"
 	}
 	caller := "the call"

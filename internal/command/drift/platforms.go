@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -50,7 +50,7 @@ func mayServe(platform string, packages views) func(lockfile.Hash) bool {
 func (c *comparison) lockPlatforms(vs views) string {
 	words := []string{"providers lock"}
 	for _, p := range text.Distinct(append(collect(vs, view.platform), c.platforms...)) {
-		words = append(words, "-platform="+inert.Shell(p))
+		words = append(words, "-platform="+render.ShellWord(p))
 	}
 	return strings.Join(words, " ")
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
@@ -31,7 +30,7 @@ var (
 // as the last round has left them, and [Files.Apply] ends a round.
 type Files struct {
 	ws        *workspace.Workspace
-	tops      rewrite.Tops
+	tops      Tops
 	isIgnored func(name string) bool
 	files     map[string]*file
 
@@ -59,7 +58,7 @@ type splice struct {
 }
 
 // New returns a workspace's files with no change yet. Only those that the given repositories would commit can be changed.
-func New(ws *workspace.Workspace, tops rewrite.Tops, isIgnored func(name string) bool) *Files {
+func New(ws *workspace.Workspace, tops Tops, isIgnored func(name string) bool) *Files {
 	return &Files{ws: ws, tops: tops, isIgnored: isIgnored, files: map[string]*file{}}
 }
 

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"unicode/utf8"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
@@ -18,7 +19,7 @@ type place struct {
 }
 
 // find returns the string that a span covers. A span from a generated file is less exact, and then it returns the span's lines.
-func (f *Files) find(at syntax.Span) (place, error) {
+func (f *Files) find(at diag.Span) (place, error) {
 	file, name, err := f.open(at.Filename)
 	if err != nil {
 		return place{}, err

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
@@ -15,7 +16,7 @@ import (
 var escapeAsGo = strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`).Replace
 
 // String replaces a whole quoted string, such as a version constraint. Its quotes may be escaped, as inside another string.
-func (f *Files) String(at syntax.Span, from, to string) error {
+func (f *Files) String(at diag.Span, from, to string) error {
 	p, err := f.find(at)
 	if err != nil {
 		return err
@@ -34,7 +35,7 @@ func (f *Files) String(at syntax.Span, from, to string) error {
 }
 
 // Word replaces a version inside the value that starts at a position, as in a version file. The value may be in quotes.
-func (f *Files) Word(at syntax.Span, from, to string) error {
+func (f *Files) Word(at diag.Span, from, to string) error {
 	p, err := f.find(at)
 	if err != nil {
 		return err
@@ -50,7 +51,7 @@ func (f *Files) Word(at syntax.Span, from, to string) error {
 }
 
 // Null replaces the literal null by a string.
-func (f *Files) Null(at syntax.Span, to string) error {
+func (f *Files) Null(at diag.Span, to string) error {
 	p, err := f.find(at)
 	if err != nil {
 		return err
@@ -74,7 +75,7 @@ type Parameter struct{ Name, Value string }
 func (p Parameter) String() string { return p.Name + "=" + p.Value }
 
 // Parameter replaces one parameter by another. If the first has no value, it only adds the second.
-func (f *Files) Parameter(at syntax.Span, from, to Parameter) error {
+func (f *Files) Parameter(at diag.Span, from, to Parameter) error {
 	p, err := f.find(at)
 	if err != nil {
 		return err
@@ -106,7 +107,7 @@ func (p place) addParameter(pair string) error {
 }
 
 // DropParameter takes a parameter out of a query that has others too.
-func (f *Files) DropParameter(at syntax.Span, name string) error {
+func (f *Files) DropParameter(at diag.Span, name string) error {
 	p, err := f.find(at)
 	if err != nil {
 		return err
@@ -123,7 +124,7 @@ func (f *Files) DropParameter(at syntax.Span, name string) error {
 var sourceLine = regexp.MustCompile(`^([ \t]*)(.*\{\s*)?source(\s*)=(\s*)$`)
 
 // AddVersion gives a module call a version argument, below the source that the span covers.
-func (f *Files) AddVersion(source syntax.Span, version string) error {
+func (f *Files) AddVersion(source diag.Span, version string) error {
 	p, err := f.find(source)
 	if err != nil {
 		return err
@@ -160,7 +161,7 @@ var tagInComment = regexp.MustCompile(`(?i)\A\s*(?:#|//|/\*)\s*(?:(?:tag|ref|ver
 
 // Remark puts a tag in a comment after a string, in place of an earlier tag if the comment begins with that.
 // It does nothing where no comment can stand.
-func (f *Files) Remark(at syntax.Span, earlier, tag string) {
+func (f *Files) Remark(at diag.Span, earlier, tag string) {
 	p, err := f.find(at)
 	if err != nil || !p.quoted || p.isJSON() {
 		return

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
@@ -42,7 +43,7 @@ func (c chooser) choose(ctx context.Context) (*choice, error) {
 	if gone != nil && c.catalog.Mirrored() && len(candidates) > 0 {
 		// A mirror that only has older versions is behind, which is no reason to go back.
 		if candidates = c.candidates(&gone.Version); len(candidates) == 0 {
-			return nil, refusal("add that version to the mirror, or delete the entry to go back to an older one",
+			return nil, diag.Refused.Errorf("add that version to the mirror, or delete the entry to go back to an older one",
 				"%s has no %s %s, and only older versions that fit", c.catalog.Where(), c.name(), gone.Version)
 		}
 	}
@@ -130,7 +131,7 @@ func (c chooser) platformsToKeep(ctx context.Context) ([]platform.Platform, erro
 
 // keptByStaying leaves out each platform that only the other side of a merge has, since holding the version would not keep it.
 func (c chooser) keptByStaying(ctx context.Context, held constraint.Version, platforms []platform.Platform) ([]platform.Platform, error) {
-	q, err := c.catalog.Inquire(ctx, held, platforms)
+	q, err := c.catalog.LookUpRelease(ctx, held, platforms)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +140,7 @@ func (c chooser) keptByStaying(ctx context.Context, held constraint.Version, pla
 
 // unbuilt returns the required platforms that a version was not built for. A mirror or a broken download does not show that.
 func (c chooser) unbuilt(ctx context.Context, v constraint.Version) ([]platform.Platform, error) {
-	q, err := c.catalog.Inquire(ctx, v, c.platforms)
+	q, err := c.catalog.LookUpRelease(ctx, v, c.platforms)
 	if err != nil || len(q.Absent) == 0 || c.catalog.Mirrored() {
 		return nil, err
 	}
@@ -173,7 +174,7 @@ func (c chooser) bestOf(ctx context.Context, candidates []constraint.Version) (*
 // It asks about the very newest, since some registries list no platforms, and goes by the list for the others.
 func (c chooser) newestFor(ctx context.Context, candidates []constraint.Version, platforms []platform.Platform) (*choice, error) {
 	newest, _ := c.demands.Newest(candidates)
-	q, err := c.catalog.Inquire(ctx, newest, platforms)
+	q, err := c.catalog.LookUpRelease(ctx, newest, platforms)
 	if err != nil || len(q.Absent) == 0 {
 		return &choice{version: newest}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
@@ -53,7 +54,7 @@ func (w *want) inherited(ctx context.Context, replaced []lockfile.Entry) (own, b
 	}
 	for _, e := range replaced {
 		covered, err := w.job.place(ctx, e)
-		if isMismatch(err) || err != nil && e.Provider == w.address {
+		if diag.Is(err, diag.HashMismatch) || err != nil && e.Provider == w.address {
 			return own, beside, err
 		} else if err != nil { // the other engine's registry is out of reach
 			covered = guess(e)
@@ -84,7 +85,7 @@ func (j *job) place(ctx context.Context, e lockfile.Entry) (coverage, error) {
 	if err != nil {
 		return coverage{}, err
 	}
-	q, err := catalog.Inquire(ctx, e.Version, j.roots[0].Platforms)
+	q, err := catalog.LookUpRelease(ctx, e.Version, j.roots[0].Platforms)
 	if err == nil {
 		err = q.Attribute(ctx, &e, nil, "")
 	}
@@ -102,7 +103,7 @@ func (j *job) place(ctx context.Context, e lockfile.Entry) (coverage, error) {
 	return placeIn(ctx, q, e)
 }
 
-func placeIn(ctx context.Context, q *registry.Inquiry, e lockfile.Entry) (c coverage, _ error) {
+func placeIn(ctx context.Context, q *registry.ReleaseLookup, e lockfile.Entry) (c coverage, _ error) {
 	if err := q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(e.Hashes)) == 0 }); err != nil {
 		return c, err
 	}

@@ -8,9 +8,10 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/checkout"
 	"github.com/lockaudit/lockaudit/internal/command/proof"
+	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/rules"
@@ -21,29 +22,29 @@ import (
 func (j *job) salvage() (_ []lockfile.Entry, err error) {
 	first := j.roots[0]
 	if path.Ext(j.name()) != ".hcl" {
-		return nil, refusal("point the link at a lock file", "the lock is a link to a file that is not named as one, and that would be overwritten")
+		return nil, diag.Refused.Errorf("point the link at a lock file", "the lock is a link to a file that is not named as one, and that would be overwritten")
 	}
 	if j.gatherer.Finder.IsPrivate(j.name()) && len(first.Lock.Faults) > 0 {
-		return nil, refusal("point the link at a lock file of the repository", "the lock is a link to a private file that is no valid lock")
+		return nil, diag.Refused.Errorf("point the link at a lock file of the repository", "the lock is a link to a private file that is no valid lock")
 	}
 	j.edit.Old, err = j.gatherer.Workspace.Read(j.name())
-	isAbsent := func(file checkout.AbsentFile) bool { return file.Name == j.name() }
+	isAbsent := func(file discover.AbsentFile) bool { return file.Name == j.name() }
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && slices.ContainsFunc(j.gatherer.Finder.Repository(first.Dir).AbsentFiles(), isAbsent):
-		return nil, refusal(proof.CheckOut, "the lock is in git and is not checked out, so a new one would replace it")
+		return nil, diag.Refused.Errorf(proof.CheckOut, "the lock is in git and is not checked out, so a new one would replace it")
 	case missing && first.Lock.Valid():
 		return slices.Clone(first.Lock.File.Entries), nil // the lock file comes with a Terragrunt unit's downloaded source
 	case missing:
 		return nil, nil
 	case err != nil:
-		return nil, refusal("put a readable file in its place, or remove it", "the lock cannot be read: %v", err)
+		return nil, diag.Refused.Errorf("put a readable file in its place, or remove it", "the lock cannot be read: %v", err)
 	}
 	entries, fault := lockfile.Salvage(j.name(), j.edit.Old, j.engine())
 	switch {
 	case fault != nil:
-		return nil, refusal("correct it, restore it from version control, or delete it and run lockaudit fix", "%s:%d cannot be made out: %s", j.shown(), fault.Pos.Line, fault.Message)
+		return nil, diag.Refused.Errorf("correct it, restore it from version control, or delete it and run lockaudit fix", "%s:%d cannot be made out: %s", j.shown(), fault.Pos.Line, fault.Message)
 	case len(first.Lock.Faults) > 0 && len(entries) == 0 && path.Base(j.name()) != lockfile.Name:
-		return nil, refusal("point the link at a lock file", "the lock is a link to a file that holds something else, and that would be overwritten")
+		return nil, diag.Refused.Errorf("point the link at a lock file", "the lock is a link to a file that holds something else, and that would be overwritten")
 	case syntax.Conflict("", j.edit.Old) != nil:
 		j.changes.add("resolved a merge conflict")
 	case len(first.Lock.Faults) > 0:
@@ -139,12 +140,12 @@ func (j *job) wants() []*want {
 		foreign := seen.Foreign()
 		for _, p := range seen.Providers {
 			address := p.Address
-			if len(p.Needs) == 0 && slices.Contains(foreign, p) {
+			if len(p.Requirements) == 0 && slices.Contains(foreign, p) {
 				address = r.Twin(address)
 				movedTo[p.Address] = address
 			}
 			switch {
-			case len(p.Needs) > 0 || !r.Whole() || r.Graph.Empty: // the part that was not seen may need it
+			case len(p.Requirements) > 0 || !r.Whole() || r.Graph.Empty: // the part that was not seen may need it
 				wantOf(address).addRoot(r, p)
 			case address != p.Address && seen.Provider(address) == nil && j.keeps(p.Address): // it has to follow the others to this engine's registry
 				wantOf(address).addRoot(r, p)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
@@ -41,12 +41,12 @@ func (r *Result) DrawChanges(page *screen.Page) {
 	}
 	page.Break()
 	changes := r.tally(func(l Lock) []string {
-		if l.Status == rewrite.Ignored {
+		if l.Status == edit.Ignored {
 			return []string{"left a lock whose errors are ignored: " + l.Reason}
 		}
 		return l.Changes
 	})
-	rewrite.DrawChanges(page, changes, func(change *tally) { page.Line(screen.Span{Text: change.line}, r.rootsOf(change)) })
+	edit.DrawChanges(page, changes, func(change *tally) { page.Line(screen.Span{Text: change.line}, r.rootsOf(change)) })
 	page.Break()
 }
 
@@ -70,7 +70,7 @@ func (r *Result) Draw(page *screen.Page) {
 		page.Linef("  remedy: %s", left.remedy)
 		page.Break()
 	}
-	rewrite.DrawChanges(page, r.tally(func(l Lock) []string { return l.Warnings }), func(warning *tally) {
+	edit.DrawChanges(page, r.tally(func(l Lock) []string { return l.Warnings }), func(warning *tally) {
 		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + warning.line}, r.rootsOf(warning))
 	})
 	page.Break()
@@ -86,7 +86,7 @@ func (r *Result) summary() string {
 	if len(r.Locks) == 0 {
 		return fmt.Sprintf("No root to mend: only %s, where no lock is needed (--root takes a folder as a root).", text.Count(r.libraries, "library"))
 	}
-	roots, total, partly := map[rewrite.Status]int{}, 0, 0
+	roots, total, partly := map[edit.Status]int{}, 0, 0
 	for _, l := range r.Locks {
 		roots[l.Status], total = roots[l.Status]+len(l.Roots), total+len(l.Roots)
 		if !l.Whole && l.Reason == "" {
@@ -100,11 +100,11 @@ func (r *Result) summary() string {
 	if r.Offline {
 		network = "Did not use the network."
 	}
-	summary := fmt.Sprintf("%s: %d %s, %d unchanged", text.Count(total, "root"), roots[rewrite.Mended], mended, roots[rewrite.Unchanged])
-	if roots[rewrite.Ignored] > 0 {
-		summary += fmt.Sprintf(", %d ignored", roots[rewrite.Ignored])
+	summary := fmt.Sprintf("%s: %d %s, %d unchanged", text.Count(total, "root"), roots[edit.Mended], mended, roots[edit.Unchanged])
+	if roots[edit.Ignored] > 0 {
+		summary += fmt.Sprintf(", %d ignored", roots[edit.Ignored])
 	}
-	if left := roots[rewrite.Refused] + roots[rewrite.Unanswered]; left > 0 {
+	if left := roots[edit.Refused] + roots[edit.Unanswered]; left > 0 {
 		summary += fmt.Sprintf(", %d not mended", left)
 	}
 	if partly > 0 {

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
@@ -72,7 +72,7 @@ func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, erro
 // PlanFor drafts the lock files of roots that have been read, and leaves the proof to its caller.
 // The roots must include all that share a lock file with one of them.
 func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Options) (*Plan, error) {
-	jobs := byLock(&planner{Options: opts, gatherer: g, tops: rewrite.Repositories(g.Workspace, g.Request)}, run.Roots)
+	jobs := byLock(&planner{Options: opts, gatherer: g, tops: edit.Repositories(g.Workspace, g.Request)}, run.Roots)
 	g.Progress.Begin("locks", len(jobs))
 	defer g.Progress.End()
 	parallel.Each(parallel.Remote, len(jobs), func(i int) {

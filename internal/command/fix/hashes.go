@@ -2,11 +2,11 @@ package fix
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
@@ -28,7 +28,7 @@ func (h *hasher) carries(old lockfile.Entry) bool { return sameRelease(old, *h.e
 
 // settle gives the entry an h1 for each platform that is required or inherited, and whatever else a plain init would add.
 func (h *hasher) settle(ctx context.Context, catalog *registry.Catalog) error {
-	q, err := catalog.Inquire(ctx, h.entry.Version, h.platforms)
+	q, err := catalog.LookUpRelease(ctx, h.entry.Version, h.platforms)
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (h *hasher) toCover(r *release.Release) []platform.Platform {
 }
 
 // lacking returns those of some platforms that the entry does not cover yet. It fails if adding them would not be safe.
-func (h *hasher) lacking(ctx context.Context, q *registry.Inquiry, platforms []platform.Platform) ([]platform.Platform, error) {
+func (h *hasher) lacking(ctx context.Context, q *registry.ReleaseLookup, platforms []platform.Platform) ([]platform.Platform, error) {
 	if err := q.Measure(ctx, h.uncovered(&q.Release, without(platforms, h.platforms))...); err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (h *hasher) uncovered(r *release.Release, platforms []platform.Platform) []
 
 // takeListed adds every platform's hashes from the registry's list, as the engine would.
 // Nobody has signed that list, so unless the entry agrees with it already, one package is downloaded to check it.
-func (h *hasher) takeListed(ctx context.Context, q *registry.Inquiry, lacking []platform.Platform) error {
+func (h *hasher) takeListed(ctx context.Context, q *registry.ReleaseLookup, lacking []platform.Platform) error {
 	if !h.takesListed || len(q.Listed) == 0 {
 		return nil
 	}
@@ -102,7 +102,7 @@ func (h *hasher) takeListed(ctx context.Context, q *registry.Inquiry, lacking []
 	}
 	for _, on := range slices.Sorted(maps.Keys(q.Listed)) {
 		if p := q.Packages[on]; p.H1 != "" && !p.In(q.Listed[on]) {
-			return refusal(web.TellOwner, "%s lists an h1: for %s %s on %s that is not its package's", h.address.Host, h.name(), h.entry.Version, on)
+			return diag.Refused.Errorf(web.TellOwner, "%s lists an h1: for %s %s on %s that is not its package's", h.address.Host, h.name(), h.entry.Version, on)
 		}
 	}
 	h.entry.Hashes = union(h.entry.Hashes, facts.Unrecorded(h.entry.Hashes, &q.Release, h.platforms, true))
@@ -139,10 +139,10 @@ func (h *hasher) accountFor(r *release.Release, catalog *registry.Catalog) error
 	wider := func(old lockfile.Entry) bool { return old.Count(lockfile.H1) > h.entry.Count(lockfile.H1) }
 	switch {
 	case catalog.Mirrored() && len(r.Packages) > 0 && (len(lost) > 0 || h.own.guessed && slices.ContainsFunc(h.old, wider)):
-		return refusal("run it with a CLI config file that reaches every platform; or, if the others are not needed, delete the entry",
+		return diag.Refused.Errorf("run it with a CLI config file that reaches every platform; or, if the others are not needed, delete the entry",
 			"%s has %s %s for fewer platforms than the lock covers now", catalog.Where(), h.name(), h.entry.Version)
 	case len(unserved) > 0:
-		return web.Failf(web.TellOwner, "%s does not serve %s %s for %s, though its SHA256SUMS has such a package",
+		return diag.Unanswered.Errorf(web.TellOwner, "%s does not serve %s %s for %s, though its SHA256SUMS has such a package",
 			catalog.Where(), h.name(), h.entry.Version, text.Join(unserved))
 	case h.own.guessed:
 		h.changes.addf("covered more platforms for %s %s, since its old hashes cannot all be placed", h.name(), h.entry.Version)
@@ -159,7 +159,7 @@ func (h *hasher) accountFor(r *release.Release, catalog *registry.Catalog) error
 }
 
 // distrust fails if a published package may have replaced the locked package, since adding its hash would vouch for it.
-func (h *hasher) distrust(ctx context.Context, q *registry.Inquiry, lacking []platform.Platform) error {
+func (h *hasher) distrust(ctx context.Context, q *registry.ReleaseLookup, lacking []platform.Platform) error {
 	e := *h.entry
 	if !hashed(e) || len(q.Packages) == 0 {
 		return nil
@@ -179,18 +179,11 @@ func (h *hasher) distrust(ctx context.Context, q *registry.Inquiry, lacking []pl
 	return nil
 }
 
-const (
-	noPackage      = "no hash recorded for %s %s belongs to a published package"
-	mismatchRemedy = "if the version was edited by hand, delete the entry and run lockaudit fix; if not, find out why the packages changed before you trust them"
-)
+const noPackage = "no hash recorded for %s %s belongs to a published package"
 
 func mismatch(e lockfile.Entry, engine lockfile.Engine, format string) error {
-	return refusal(mismatchRemedy, "hash-mismatch: "+format, e.Provider.Short(engine), e.Version)
-}
-
-func isMismatch(err error) bool {
-	failure, ok := errors.AsType[*web.Failure](err)
-	return ok && failure.Remedy == mismatchRemedy
+	const hint = "if the version was edited by hand, delete the entry and run lockaudit fix; if not, find out why the packages changed before you trust them"
+	return diag.HashMismatch.Errorf(hint, "hash-mismatch: "+format, e.Provider.Short(engine), e.Version)
 }
 
 func hashed(e lockfile.Entry) bool { return e.Count(lockfile.H1)+e.Count(lockfile.ZH) > 0 }

@@ -7,15 +7,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/command/proof"
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/judge"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
@@ -25,7 +25,7 @@ import (
 type planner struct {
 	Options
 	gatherer *gather.Gatherer
-	tops     rewrite.Tops
+	tops     edit.Tops
 }
 
 // job is the work on one lock file, for all the roots that use that file.
@@ -103,7 +103,7 @@ func (j *job) frozen(run *facts.Run) error {
 			r.StateUnseen = false // so that an unused entry counts among what would be mended
 		}
 		if reason, others := judge.Tolerated(run, r); reason != "" && others {
-			return refusal("remove that ignore, or ignore the other errors too", "mending the lock would also undo an error that is ignored (%s)", reason)
+			return diag.Refused.Errorf("remove that ignore, or ignore the other errors too", "mending the lock would also undo an error that is ignored (%s)", reason)
 		} else if reason != "" {
 			return ignored(reason)
 		}
@@ -119,12 +119,12 @@ func (j *job) plan(ctx context.Context) (err error) {
 		if len(r.Graph.Faults) > 0 || len(r.Conflicts()) > 0 {
 			return cmp.Or(j.try(ctx, newest(j.entries)), errRefused) // the configuration has to change first, so a draft would be a guess
 		}
-		if r.Muted != nil && errors.Is(j.try(ctx, newest(j.entries)), errRefused) {
+		if r.CommentedOut != nil && errors.Is(j.try(ctx, newest(j.entries)), errRefused) {
 			return errRefused
 		}
 		for _, gap := range r.Gaps() {
 			if gap.Kind == report.LookupFailed {
-				return &web.Failure{Reason: gap.Reason, Remedy: gap.Remedy}
+				return &diag.Diagnostic{Kind: diag.Unanswered, Message: gap.Reason, Hint: gap.Remedy}
 			}
 		}
 	}
@@ -173,11 +173,11 @@ const unshare = "give each root a lock of its own"
 func (j *job) leftOver(r *facts.Root, message string) error {
 	switch {
 	case len(j.roots) > 1:
-		return refusal(unshare, "the roots that share a lock need different ones: if it suited the others, then in %s, %s", r.Path(), message)
+		return diag.Refused.Errorf(unshare, "the roots that share a lock need different ones: if it suited the others, then in %s, %s", r.Path(), message)
 	case j.gatherer.Session.Web == nil:
-		return refusal(rewrite.GoOnline, "with all that can be done without the network, %s", message)
+		return diag.Refused.Errorf(edit.GoOnline, "with all that can be done without the network, %s", message)
 	}
-	return refusal(rewrite.SeeCheck, "even in the best lock for it, %s", message)
+	return diag.Refused.Errorf(edit.SeeCheck, "even in the best lock for it, %s", message)
 }
 
 // unwritten turns the failure to write a lock file, if there is one, into an obstacle.
@@ -185,13 +185,6 @@ func unwritten(err error) error {
 	if err == nil {
 		return nil
 	}
-	cause, remedy := rewrite.Explain(err)
-	return refusal(remedy, "the lock cannot be written: %s", cause)
-}
-
-// refusal returns an obstacle that, unlike a failed look-up, will still be there on the next run.
-func refusal(remedy, format string, args ...any) error {
-	f := web.Failf(remedy, format, args...)
-	f.Definite = true
-	return f
+	cause, remedy := edit.Explain(err)
+	return diag.Refused.Errorf(remedy, "the lock cannot be written: %s", cause)
 }

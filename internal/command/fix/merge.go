@@ -13,7 +13,7 @@ import (
 // dropStrays removes the hashes that a merge has brought in from another version, and keeps their platforms.
 // If one branch upgrades a provider and another adds a platform, git merges the version line cleanly and only the hashes conflict.
 // The old version's hashes then stand under the new version.
-func (h *hasher) dropStrays(ctx context.Context, catalog *registry.Catalog, q *registry.Inquiry) error {
+func (h *hasher) dropStrays(ctx context.Context, catalog *registry.Catalog, q *registry.ReleaseLookup) error {
 	hashes := h.entry.Hashes
 	merged := slices.ContainsFunc(h.old, func(e lockfile.Entry) bool { return !slices.Equal(e.Hashes, h.old[0].Hashes) })
 	if !merged || len(q.Signed) == 0 { // a mirror may lack some platforms, so a hash that it cannot explain may still be right
@@ -52,16 +52,16 @@ const (
 
 // originOf returns an inquiry into the version that some hashes are from, or nil. The merge has left no word of that version,
 // so it tries the nearest ones, the older first.
-func (h *hasher) originOf(ctx context.Context, catalog *registry.Catalog, strays []lockfile.Hash) *registry.Inquiry {
+func (h *hasher) originOf(ctx context.Context, catalog *registry.Catalog, strays []lockfile.Hash) *registry.ReleaseLookup {
 	published, _ := catalog.Versions(ctx) // it has answered already
 	at := slices.Index(published, h.entry.Version)
 	older := slices.Clone(published[:at])
 	slices.Reverse(older)
 	nearest := slices.Concat(older, published[at+1:])
 	for versions := range slices.Chunk(nearest[:min(len(nearest), searchLimit)], searchStep) {
-		found := make([]*registry.Inquiry, len(versions))
+		found := make([]*registry.ReleaseLookup, len(versions))
 		parallel.Each(parallel.Remote, len(versions), func(i int) {
-			if q, err := catalog.Inquire(ctx, versions[i], h.platforms[:1]); err == nil && q.Recognises(strays) {
+			if q, err := catalog.LookUpRelease(ctx, versions[i], h.platforms[:1]); err == nil && q.Recognises(strays) {
 				found[i] = q
 			}
 		})

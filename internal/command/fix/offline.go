@@ -3,8 +3,9 @@ package fix
 import (
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
@@ -15,7 +16,7 @@ import (
 func (w *want) settleOffline() error {
 	held := w.held(func(v constraint.Version) bool { return w.denial(v) == nil })
 	if held == nil || w.job.upgrades(w.address) {
-		return refusal(rewrite.GoOnline, "choosing a version of %s needs the network", w.name())
+		return diag.Refused.Errorf(edit.GoOnline, "choosing a version of %s needs the network", w.name())
 	}
 	w.start(choice{version: held.Version})
 	return w.hasher().settleFromCache(w.job.gatherer.Session.Cache)
@@ -32,7 +33,7 @@ func (h *hasher) settleFromCache(dir cache.Dir) error {
 		h.noteAdded(lacking, false)
 	}
 	if slices.ContainsFunc(h.old, h.needsLookUp) || hashed(*h.entry) && h.entry.Count(lockfile.H1) < len(h.platforms) {
-		return refusal(rewrite.GoOnline, "the hashes of %s %s need the network", h.name(), h.entry.Version)
+		return diag.Refused.Errorf(edit.GoOnline, "the hashes of %s %s need the network", h.name(), h.entry.Version)
 	}
 	return nil
 }

@@ -4,17 +4,17 @@ import (
 	"context"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/policy"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // objection returns the first objection that any of the lock's roots has.
-func (j *job) objection(ask func(*facts.Root) *policy.Objection) *policy.Objection {
+func (j *job) objection(ask func(*facts.Root) *policy.Violation) *policy.Violation {
 	for _, r := range j.roots {
 		if o := ask(r); o != nil {
 			return o
@@ -24,24 +24,24 @@ func (j *job) objection(ask func(*facts.Root) *policy.Objection) *policy.Objecti
 }
 
 // bars returns the objection to a provider that is not allowed, of which nothing may be looked up.
-func (j *job) bars(provider lockfile.Address) *policy.Objection {
-	return j.objection(func(r *facts.Root) *policy.Objection { return j.gatherer.Vetter.Source(r, provider) })
+func (j *job) bars(provider lockfile.Address) *policy.Violation {
+	return j.objection(func(r *facts.Root) *policy.Violation { return j.gatherer.Vetter.Source(r, provider) })
 }
 
-func (w *want) notAllowed() *policy.Objection { return w.job.bars(w.address) }
+func (w *want) notAllowed() *policy.Violation { return w.job.bars(w.address) }
 
-func (w *want) denial(v constraint.Version) *policy.Objection {
-	return w.job.objection(func(r *facts.Root) *policy.Objection { return w.job.gatherer.Vetter.Denial(r, w.address, v) })
+func (w *want) denial(v constraint.Version) *policy.Violation {
+	return w.job.objection(func(r *facts.Root) *policy.Violation { return w.job.gatherer.Vetter.Denial(r, w.address, v) })
 }
 
 // settleUnasked keeps the entry of a provider that is not allowed, if that takes no look-up. The rest of the lock can then be mended.
-func (w *want) settleUnasked(o *policy.Objection) error {
+func (w *want) settleUnasked(o *policy.Violation) error {
 	held := w.held(func(constraint.Version) bool { return true })
 	if held != nil {
 		w.start(choice{version: held.Version})
 	}
 	if held == nil || w.hasher().settleFromCache(w.job.gatherer.Session.Cache) != nil {
-		return refusal(o.Remedy(), "%s, so nothing of it was looked up", o)
+		return diag.Refused.Errorf(o.Remedy(), "%s, so nothing of it was looked up", o)
 	}
 	w.warnings.addf("%s, so its entry was not looked at", o)
 	return nil
@@ -55,13 +55,13 @@ type sifted struct {
 
 type forbidden struct {
 	version constraint.Version
-	*policy.Objection
+	*policy.Violation
 }
 
 // sift fails if release dates were asked for in vain, since an older version would then be chosen for no good reason.
 func (c chooser) sift(ctx context.Context, candidates []constraint.Version) (s sifted, err error) {
 	for _, v := range slices.Backward(candidates) {
-		o := c.job.objection(func(r *facts.Root) (o *policy.Objection) {
+		o := c.job.objection(func(r *facts.Root) (o *policy.Violation) {
 			if err == nil {
 				o, err = c.job.gatherer.Vetter.Provider(ctx, r, c.address, v)
 			}
@@ -79,10 +79,10 @@ func (c chooser) sift(ctx context.Context, candidates []constraint.Version) (s s
 
 // passedOver words the objections to the versions above the one that was taken.
 func (s sifted) passedOver(taken constraint.Version) []string {
-	var above []*policy.Objection
+	var above []*policy.Violation
 	for _, f := range s.forbidden {
 		if taken.LessThan(f.version) {
-			above = append(above, f.Objection)
+			above = append(above, f.Violation)
 		}
 	}
 	said := policy.PassedOver(above)
@@ -94,10 +94,10 @@ func (s sifted) passedOver(taken constraint.Version) []string {
 
 // noneLeft is the obstacle where the policy forbids every candidate. It names the one that will be old enough first, or else the newest.
 func (c chooser) noneLeft(s sifted) error {
-	o := s.forbidden[0].Objection
+	o := s.forbidden[0].Violation
 	for _, f := range s.forbidden {
 		if f.Kind == policy.TooNew && (o.Kind != policy.TooNew || f.From.Before(o.From)) {
-			o = f.Objection
+			o = f.Violation
 		}
 	}
 	remedy := o.Remedy()
@@ -105,11 +105,13 @@ func (c chooser) noneLeft(s sifted) error {
 	case o.Kind == policy.Denied && o.Version != "":
 		remedy = "change the constraints, or run lockaudit upgrade " + c.name() + "@VERSION"
 	case o.Kind == policy.AgeUnknown && o.Address.PublicRegistry() != "" && c.job.gatherer.Session.Web == nil:
-		remedy = rewrite.GoOnline
+		remedy = edit.GoOnline
 	}
-	failure := web.Failf(remedy, "the policy leaves no version of %s that fits: %s", c.name(), o)
-	failure.Definite = !o.Unanswered
-	return failure
+	kind := diag.Refused
+	if o.Unanswered {
+		kind = diag.Unanswered
+	}
+	return kind.Errorf(remedy, "the policy leaves no version of %s that fits: %s", c.name(), o)
 }
 
 // leaveDenied moves off a version that fits and is denied. The roots may pass with it, so the move may not lose a platform.
@@ -131,7 +133,7 @@ func (c chooser) leaveDenied(ctx context.Context, denied constraint.Version) (*c
 	case err != nil:
 		return nil, err
 	case chosen == nil:
-		return nil, refusal("delete the entry and run lockaudit fix, if the root can do without a platform",
+		return nil, diag.Refused.Errorf("delete the entry and run lockaudit fix, if the root can do without a platform",
 			"%s; no other version has a package for each of %s", why, text.Join(platforms))
 	case chosen.version.LessThan(denied):
 		c.warnings.addf("%s goes back to %s, which may refuse a state that %s has written", c.name(), chosen.version, denied)

@@ -7,7 +7,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/judge"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
 // AddTo tells a proof's plan which versions the new lock files are to have.
@@ -43,11 +43,14 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer) error {
 		if j == nil || j.obstacle != nil {
 			continue
 		}
-		failure := &web.Failure{Reason: o.Reason, Remedy: o.Remedy, Definite: !o.Unanswered}
+		failure := &diag.Diagnostic{Kind: diag.Refused, Message: o.Reason, Hint: o.Remedy}
+		if o.Unanswered {
+			failure.Kind = diag.Unanswered
+		}
 		if len(j.roots) > 1 || j.roots[0] != o.Root {
-			failure.Reason = "the lock is shared with " + o.Root.Path() + ", and there, " + o.Reason
+			failure.Message = "the lock is shared with " + o.Root.Path() + ", and there, " + o.Reason
 			if o.Mendable && g.Personal(o.Root) == "" {
-				failure.Remedy = unshare
+				failure.Hint = unshare
 			}
 		}
 		j.obstacle, j.drafted, j.edit.New = failure, nil, nil
@@ -80,7 +83,7 @@ func (j *job) tellOfWorkingTree(working map[string]*facts.Root) {
 		case j.drafted != nil:
 			j.warnings.add(said)
 		default:
-			j.obstacle = refusal(proof.PersonalRemedy, "%s", said)
+			j.obstacle = diag.Refused.Errorf(proof.PersonalRemedy, "%s", said)
 		}
 	}
 }

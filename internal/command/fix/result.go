@@ -4,10 +4,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/judge"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -25,19 +25,19 @@ type Result struct {
 
 // Lock is what became of one lock file. Several roots share a file if they have symbolic links to it.
 type Lock struct {
-	Path     string         `json:"path"`
-	Roots    []string       `json:"roots"`
-	Status   rewrite.Status `json:"status"`
-	Whole    bool           `json:"whole"` // every module of its roots was seen
-	Changes  []string       `json:"changes"`
-	Warnings []string       `json:"warnings,omitempty"` // what the user should know before committing
-	Diff     string         `json:"diff,omitempty"`     // only in a dry run
-	Reason   string         `json:"reason,omitempty"`
-	Remedy   string         `json:"remedy,omitempty"`
+	Path     string      `json:"path"`
+	Roots    []string    `json:"roots"`
+	Status   edit.Status `json:"status"`
+	Whole    bool        `json:"whole"` // every module of its roots was seen
+	Changes  []string    `json:"changes"`
+	Warnings []string    `json:"warnings,omitempty"` // what the user should know before committing
+	Diff     string      `json:"diff,omitempty"`     // only in a dry run
+	Reason   string      `json:"reason,omitempty"`
+	Remedy   string      `json:"remedy,omitempty"`
 }
 
 // Has reports whether any lock file has the given status.
-func (r *Result) Has(status rewrite.Status) bool {
+func (r *Result) Has(status edit.Status) bool {
 	return slices.ContainsFunc(r.Locks, func(l Lock) bool { return l.Status == status })
 }
 
@@ -58,23 +58,23 @@ func (p *Plan) result(dryRun bool) *Result {
 }
 
 func (j *job) result(dryRun bool) Lock {
-	l := Lock{Path: j.shown(), Status: rewrite.Unchanged, Whole: true}
+	l := Lock{Path: j.shown(), Status: edit.Unchanged, Whole: true}
 	for _, r := range j.roots {
 		l.Roots, l.Whole = append(l.Roots, r.Path()), l.Whole && r.Whole()
 	}
 	switch {
 	case errors.As(j.obstacle, new(ignored)):
-		l.Status, l.Reason = rewrite.Ignored, j.obstacle.Error()
+		l.Status, l.Reason = edit.Ignored, j.obstacle.Error()
 	case errors.Is(j.obstacle, errRefused):
-		l.Status, l.Reason = rewrite.Refused, j.obstacle.Error()
+		l.Status, l.Reason = edit.Refused, j.obstacle.Error()
 	case j.obstacle != nil:
-		failure := web.Explain(j.obstacle)
-		if l.Status, l.Reason, l.Remedy = rewrite.Unanswered, failure.Reason, failure.Remedy; failure.Definite {
-			l.Status = rewrite.Refused
+		failure := diag.Of(j.obstacle)
+		if l.Status, l.Reason, l.Remedy = edit.Unanswered, failure.Message, failure.Hint; failure.Definite() {
+			l.Status = edit.Refused
 		}
 	case j.edit.New != nil:
-		if l.Status, l.Changes, l.Warnings = rewrite.Mended, j.changes, j.warnings; dryRun {
-			l.Diff = rewrite.Diff(l.Path, j.edit)
+		if l.Status, l.Changes, l.Warnings = edit.Mended, j.changes, j.warnings; dryRun {
+			l.Diff = edit.Diff(l.Path, j.edit)
 		}
 	default:
 		l.Warnings = j.warnings

@@ -8,9 +8,8 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -20,7 +19,7 @@ type want struct {
 	address   lockfile.Address
 	demands   constraint.Set
 	platforms []platform.Platform // those that any of the roots requires
-	needed    syntax.Span         // the line that needs the provider, where findings about a new entry point
+	needed    diag.Span           // the line that needs the provider, where findings about a new entry point
 	old       []lockfile.Entry    // its entries now: several after a merge, and at the other engine's registry if that engine wrote them
 	unused    bool                // only a state that is out of sight may need it
 
@@ -36,11 +35,11 @@ func (w *want) had(provider lockfile.Address) bool {
 }
 
 func (w *want) addRoot(r *facts.Root, p *facts.Provider) {
-	w.demands = append(w.demands, p.Demands.Set()...)
+	w.demands = append(w.demands, p.Constraints.Set()...)
 	w.platforms = union(w.platforms, r.Platforms)
-	if len(p.Needs) > 0 && !w.needed.IsValid() {
-		w.needed = p.Needs[0].Pos
-		if call := p.Needs[0].Module.OwnCall(); call != nil {
+	if len(p.Requirements) > 0 && !w.needed.IsValid() {
+		w.needed = p.Requirements[0].Pos
+		if call := p.Requirements[0].Module.OwnCall(); call != nil {
 			w.needed = call.Pos
 		}
 	}
@@ -56,7 +55,7 @@ func (w *want) settle(ctx context.Context) error {
 		return err
 	}
 	published, err := catalog.Versions(ctx)
-	if errors.Is(err, web.ErrOffline) {
+	if errors.Is(err, diag.ErrOffline) {
 		return w.settleOffline()
 	} else if err != nil {
 		return err
@@ -68,7 +67,7 @@ func (w *want) settle(ctx context.Context) error {
 		w.start(*chosen)
 		return w.hasher().settle(ctx, catalog)
 	case len(w.job.roots) > 1 && len(published) > 0:
-		return refusal(unshare, "no published version of %s fits all the roots that share a lock", w.name())
+		return diag.Refused.Errorf(unshare, "no published version of %s fits all the roots that share a lock", w.name())
 	case len(w.old) > 0:
 		w.entry = &w.old[len(w.old)-1] // without the entry, the rules could not complain of a provider that only an unseen module needs
 	}
@@ -83,7 +82,7 @@ func (w *want) hasher() *hasher {
 // start makes the new entry, with any hashes that the lock file already has for the same version.
 func (w *want) start(c choice) {
 	w.entry = &lockfile.Entry{Provider: w.address, Version: c.version, Constraints: w.demands.Normal()}
-	facts.PutAt(w.entry, cmp.Or(w.needed, syntax.Start(w.job.name())))
+	facts.PutAt(w.entry, cmp.Or(w.needed, diag.Start(w.job.name())))
 	for _, e := range w.old {
 		if sameRelease(e, *w.entry) {
 			w.entry.Hashes = append(w.entry.Hashes, e.Hashes...)

@@ -3,7 +3,7 @@ package lockmodules
 import (
 	"fmt"
 
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
@@ -13,7 +13,7 @@ const mostReasons = 10
 // Draw lists the changes, and what could not be recorded.
 func (result *Result) Draw(page *screen.Page) {
 	for _, l := range result.Locks {
-		rewrite.DrawChanges(page, l.Changes, func(change string) { page.Linef("%s", change) })
+		edit.DrawChanges(page, l.Changes, func(change string) { page.Linef("%s", change) })
 	}
 	said := map[string]bool{}
 	for _, s := range result.Skipped {

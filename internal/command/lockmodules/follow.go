@@ -5,20 +5,19 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/graph/modlock"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Follow returns the edits that keep module locks true to some roots whose calls have been changed. It starts no module lock.
 //
 // A call that has a record keeps it, so that a module which has changed on the side is still reported.
 // The exceptions are the calls for which renewed holds, which may be nil.
-func Follow(g *gather.Gatherer, roots []*facts.Root, renewed func(*facts.Root, *graph.Call) bool) ([]safewrite.Edit, error) {
+func Follow(g *gather.Gatherer, roots []*facts.Root, renewed func(*facts.Root, *modules.Call) bool) ([]safewrite.Edit, error) {
 	var edits []safewrite.Edit
 	locks, users := byModuleLock(g, roots)
 	for _, old := range locks {
@@ -33,7 +32,7 @@ func Follow(g *gather.Gatherer, roots []*facts.Root, renewed func(*facts.Root, *
 			repo := g.Finder.Repository(dir)
 			lock = reachedBy(g, lock, slices.Concat(repo.Entries(), repo.Excluded(func(string) bool { return true })))
 		}
-		if err := rewrite.Repositories(g.Workspace, g.Request).Admit(g.Workspace, old.Target); err != nil {
+		if err := edit.Repositories(g.Workspace, g.Request).Admit(g.Workspace, old.Target); err != nil {
 			return nil, unwritten(g.Workspace.Show(old.Name), err)
 		}
 		edits = append(edits, safewrite.Edit{Path: g.Workspace.Disk.Path(old.Target), Old: old.Source, New: syntax.InLineEndsOf(old.Source, lock.Bytes())})
@@ -41,16 +40,16 @@ func Follow(g *gather.Gatherer, roots []*facts.Root, renewed func(*facts.Root, *
 	return edits, nil
 }
 
-func withNewRecords(old *modlock.Lock, roots []*facts.Root, renewed func(*facts.Root, *graph.Call) bool) *modlock.Lock {
-	lock, fresh := new(modlock.Lock), new(modlock.Lock)
+func withNewRecords(old *modules.Lock, roots []*facts.Root, renewed func(*facts.Root, *modules.Call) bool) *modules.Lock {
+	lock, fresh := new(modules.Lock), new(modules.Lock)
 	for _, r := range roots {
-		r.Graph.RecordInto(fresh)
+		fresh.Record(r.Graph)
 	}
 	for _, r := range roots {
 		for _, call := range r.Calls {
-			record := fresh.Find(modlock.KeyOf(r.Engine.Name, call.Source, call.Version.Text, call.AsRoot))
+			record := fresh.Find(r.Engine.Name, call.Call)
 			if record != nil && renewed != nil && renewed(r, call.Call) {
-				lock.Add(record)
+				lock.Keep(record)
 			}
 		}
 	}

@@ -4,18 +4,16 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/checkout"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/graph/modlock"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // stillInUse returns the old records that may be in use by what this run has not read. read is all the roots that it has.
-func stillInUse(g *gather.Gatherer, old *gather.ModuleLock, read, users []*facts.Root) *modlock.Lock {
+func stillInUse(g *gather.Gatherer, old *gather.ModuleLock, read, users []*facts.Root) *modules.Lock {
 	dir := path.Dir(old.Name)
 	repo := g.Finder.Repository(dir)
 	if old.Content == nil || !repo.Covers(read, dir) || slices.ContainsFunc(users, hidesCalls) || reachesUnread(g, old) {
@@ -28,18 +26,18 @@ func stillInUse(g *gather.Gatherer, old *gather.ModuleLock, read, users []*facts
 func reachesUnread(g *gather.Gatherer, lock *gather.ModuleLock) bool {
 	dir := path.Dir(lock.Name)
 	repo := g.Finder.Repository(dir)
-	return isLinkedTo(g, repo, lock) || slices.ContainsFunc(repo.AbsentFiles(), func(file checkout.AbsentFile) bool {
+	return isLinkedTo(g, repo, lock) || slices.ContainsFunc(repo.AbsentFiles(), func(file discover.AbsentFile) bool {
 		return workspace.Within(dir, file.Name) && path.Base(file.Name) != filename.Lock
 	})
 }
 
 // reachedBy returns the records that some entries use, or all of them if that is not sure.
 // Nothing is downloaded for this: calls are only followed as far as the records go.
-func reachedBy(g *gather.Gatherer, lock *modlock.Lock, entries []discover.Entry) *modlock.Lock {
-	kept := new(modlock.Lock)
+func reachedBy(g *gather.Gatherer, lock *modules.Lock, entries []discover.Entry) *modules.Lock {
+	kept := new(modules.Lock)
 	for _, e := range entries {
 		r := g.Root(e)
-		opts := graph.Options{Engine: r.Engine.Name, Version: r.Engine.Version, Lock: lock, KeepLocked: true, Pipeline: g.Finder.Pipeline(e.Dir)}
+		opts := modules.Options{Engine: r.Engine.Name, Version: r.Engine.Version, Lock: lock, KeepLocked: true, Pipeline: g.Finder.Pipeline(e.Dir)}
 		if r.Graph = g.Finder.Graph(e.Dir, e.Kind, opts); hidesCalls(r) {
 			return lock
 		}
@@ -48,19 +46,17 @@ func reachedBy(g *gather.Gatherer, lock *modlock.Lock, entries []discover.Entry)
 	return kept
 }
 
-func keepRecords(lock *modlock.Lock, g *graph.Graph) {
+func keepRecords(lock *modules.Lock, g *modules.Graph) {
 	for _, m := range g.Modules {
-		if m.Package != nil && m.Package.Record != nil {
-			lock.Add(m.Package.Record)
-		}
+		lock.Keep(m.Package)
 	}
 }
 
 // hidesCalls reports whether a root may make calls that its graph does not show.
 // A local module that cannot be seen, as in a git submodule that is not checked out, may make any.
 func hidesCalls(r *facts.Root) bool {
-	return facts.MayHideCalls(r) || slices.ContainsFunc(r.Graph.Modules, func(m *graph.Module) bool {
-		return slices.ContainsFunc(m.Calls, func(call *graph.Call) bool { return call.Target == nil && !call.Source.IsRemote() })
+	return facts.MayHideCalls(r) || slices.ContainsFunc(r.Graph.Modules, func(m *modules.Module) bool {
+		return slices.ContainsFunc(m.Calls, func(call *modules.Call) bool { return call.Target == nil && !call.Source.IsRemote() })
 	})
 }
 

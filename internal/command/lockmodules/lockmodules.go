@@ -11,14 +11,15 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/checkout"
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/command/proof"
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
+	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/graph/modlock"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -38,7 +39,7 @@ type Lock struct {
 
 // Skipped is a reason why some calls have no record.
 type Skipped struct {
-	Status   rewrite.Status  `json:"status"`
+	Status   edit.Status     `json:"status"`
 	Reason   string          `json:"reason"`
 	Remedy   string          `json:"remedy"`
 	Location report.Location `json:"location"`
@@ -65,9 +66,9 @@ func NewPlan(ctx context.Context, g *gather.Gatherer) (*Plan, error) {
 	}
 	locks, users := byModuleLock(g, roots)
 	for _, old := range locks {
-		lock := new(modlock.Lock)
+		lock := new(modules.Lock)
 		for _, r := range users[old] {
-			r.Graph.RecordInto(lock)
+			lock.Record(r.Graph)
 		}
 		lock.Fill(stillInUse(g, old, roots, users[old]))
 		if err := p.add(g, old, lock); err != nil {
@@ -92,8 +93,8 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer, roots []*facts.Roo
 		return nil
 	}
 	for _, o := range objections {
-		at := cmp.Or(o.At, new(o.Root.Locate(syntax.Start(o.Root.Lock.Name))))
-		p.result.Skipped = append(p.result.Skipped, Skipped{rewrite.Refused, o.Reason, o.Remedy, *at})
+		at := cmp.Or(o.At, new(o.Root.Locate(diag.Start(o.Root.Lock.Name))))
+		p.result.Skipped = append(p.result.Skipped, Skipped{edit.Refused, o.Reason, o.Remedy, *at})
 	}
 	p.edits = nil
 	for i := range p.result.Locks {
@@ -116,7 +117,7 @@ func byModuleLock(g *gather.Gatherer, roots []*facts.Root) (locks []*gather.Modu
 	return locks, users
 }
 
-func (p *Plan) add(g *gather.Gatherer, old *gather.ModuleLock, lock *modlock.Lock) error {
+func (p *Plan) add(g *gather.Gatherer, old *gather.ModuleLock, lock *modules.Lock) error {
 	ws, content := g.Workspace, lock.Bytes()
 	l := Lock{Path: ws.Show(old.Name), Calls: len(maps.Collect(lock.All())), Changes: changesBetween(old.Content, lock)}
 	l.Written = old.Content == nil && l.Calls > 0 || old.Content != nil && !bytes.Equal(content, old.Content.Bytes())
@@ -125,11 +126,11 @@ func (p *Plan) add(g *gather.Gatherer, old *gather.ModuleLock, lock *modlock.Loc
 		return nil
 	}
 	p.edits = append(p.edits, safewrite.Edit{Path: ws.Disk.Path(old.Target), Old: old.Source, New: syntax.InLineEndsOf(old.Source, content)})
-	isOld := func(file checkout.AbsentFile) bool { return file.Name == old.Name }
+	isOld := func(file discover.AbsentFile) bool { return file.Name == old.Name }
 	if old.Content == nil && slices.ContainsFunc(g.Finder.Repository(old.Name).AbsentFiles(), isOld) {
 		return fmt.Errorf("%s is in git and is not checked out, so a new one would replace it: check it out, with git sparse-checkout add", l.Path)
 	}
-	return unwritten(l.Path, rewrite.Repositories(ws, g.Request).Admit(ws, old.Target))
+	return unwritten(l.Path, edit.Repositories(ws, g.Request).Admit(ws, old.Target))
 }
 
 // Write writes all the module locks, or none.
@@ -148,7 +149,7 @@ func unwritten(shown string, err error) error {
 	if err == nil {
 		return nil
 	}
-	cause, remedy := rewrite.Explain(err)
+	cause, remedy := edit.Explain(err)
 	return fmt.Errorf("cannot write %s: %s: %s", shown, cause, remedy)
 }
 
@@ -162,26 +163,26 @@ func (result *Result) skip(r *facts.Root) {
 	}
 	for _, f := range r.Graph.Faults {
 		if !r.Library {
-			add(Skipped{rewrite.Refused, f.Message, cmp.Or(f.Hint, rewrite.SeeCheck), r.Site(f.Module, f.Pos).Own})
+			add(Skipped{edit.Refused, f.Message, cmp.Or(f.Hint, edit.SeeCheck), r.Site(f.Module, f.Pos).Own})
 		}
 	}
 	for _, call := range r.Calls {
 		if call.Source.IsPrivate() && !r.Library {
 			reason := call.Label() + " is private, and the module lock is committed"
-			add(Skipped{rewrite.Unanswered, reason, "audit with --online", r.Site(call.Caller, call.Pos).Own})
+			add(Skipped{edit.Unanswered, reason, "audit with --online", r.Site(call.Caller, call.Pos).Own})
 		}
 	}
 	for _, g := range r.Gaps() {
 		if g.Kind == report.Policy {
-			add(Skipped{rewrite.Refused, g.Reason, g.Remedy, g.Location})
+			add(Skipped{edit.Refused, g.Reason, g.Remedy, g.Location})
 		} else if g.Kind == report.LookupFailed || g.Kind != report.EngineVersion && !r.Library {
-			add(Skipped{rewrite.Unanswered, g.Reason, g.Remedy, g.Location})
+			add(Skipped{edit.Unanswered, g.Reason, g.Remedy, g.Location})
 		}
 	}
 }
 
-func changesBetween(old, lock *modlock.Lock) []string {
-	resolved := func(p *modlock.Record) string {
+func changesBetween(old, lock *modules.Lock) []string {
+	resolved := func(p *modules.Package) string {
 		return cmp.Or(p.Version, fmt.Sprintf("%.12s", cmp.Or(p.Commit, p.Hash)))
 	}
 	var changes []string
@@ -204,6 +205,6 @@ func changesBetween(old, lock *modlock.Lock) []string {
 }
 
 // Has reports whether any call was skipped with the given status.
-func (result *Result) Has(status rewrite.Status) bool {
+func (result *Result) Has(status edit.Status) bool {
 	return slices.ContainsFunc(result.Skipped, func(s Skipped) bool { return s.Status == status })
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
@@ -71,7 +71,7 @@ func run(t *testing.T, dir string, use gather.ModuleLockUse) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tree, _ := rewrite.Hold(t.Context(), dir, g.Request, func() {}) // the folder has opened, and ctx has not ended
+	tree, _ := edit.LockRepositories(t.Context(), dir, g.Request, func() {}) // the folder has opened, and ctx has not ended
 	defer tree.Release()
 	result, err := plan.Write(t.Context(), tree)
 	if err != nil {

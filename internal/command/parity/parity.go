@@ -19,10 +19,10 @@ import (
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/judge"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
-	"github.com/lockaudit/lockaudit/internal/plumbing/progress"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -66,7 +66,7 @@ func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*report.Report,
 
 // observeAll runs init for each root, and sets the root's Observed. Each parallel job gets a copy of model with its own scratch folder.
 // It fails if Terraform or OpenTofu is missing, or if no scratch folder can be made.
-func observeAll(ctx context.Context, all []*facts.Root, model bench, bar *progress.Bar) error {
+func observeAll(ctx context.Context, all []*facts.Root, model bench, bar *screen.Progress) error {
 	roots := slices.DeleteFunc(slices.Clone(all), func(r *facts.Root) bool { return r.Library })
 	if err := model.checkEngines(roots); err != nil {
 		return err
@@ -134,7 +134,7 @@ func (b bench) observe(ctx context.Context, r *facts.Root) *facts.Observation {
 	case !b.runs(r):
 		reason := fmt.Sprintf("parity skips %ss, since only %s can assemble one", r.Kind.Noun, r.Kind.Tool)
 		o.Gap = gap(r, report.NotRun, reason, r.Command("init -lockfile=readonly -backend=false"))
-	case slices.ContainsFunc(r.Objections, facts.Objection.Bars):
+	case slices.ContainsFunc(r.Violations, facts.Violation.Bars):
 		o.Gap = gap(r, report.NotRun, "init was not run, since it would fetch a source that the policy does not allow", "allow it, or ignore source-not-allowed for it")
 	case r.Reported == nil:
 		o.Gap = gap(r, report.LookupFailed, "init was not run, since "+r.Engine.Silence, "make `"+string(r.Engine.Name)+" version` work in that root")
@@ -162,7 +162,7 @@ func otherVersion(r *facts.Root) *report.Gap {
 }
 
 func gap(r *facts.Root, kind report.GapKind, reason, remedy string) *report.Gap {
-	return &report.Gap{Kind: kind, Reason: reason, Remedy: remedy, Location: r.Locate(syntax.Start(r.Lock.Name))}
+	return &report.Gap{Kind: kind, Reason: reason, Remedy: remedy, Location: r.Locate(diag.Start(r.Lock.Name))}
 }
 
 // removeAll ignores a failure, since it removes only temporary files, which the system clears in the end anyway.

@@ -7,7 +7,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -40,7 +39,7 @@ var mishaps = once.Pattern(`(?i)` + strings.Join([]string{
 func mishap(words string) string {
 	for paragraph := range strings.SplitSeq(snippet.ReplaceAllString(words, ""), "\n\n") {
 		if line := strings.Join(strings.Fields(paragraph), " "); mishaps().MatchString(line) {
-			return web.Scrub(line)
+			return source.Scrub(line)
 		}
 	}
 	return ""

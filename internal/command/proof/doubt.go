@@ -7,16 +7,16 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/checkout"
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
+	"github.com/lockaudit/lockaudit/internal/command/edit"
+	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -69,7 +69,7 @@ func (m Move) action() string {
 // certainPart returns a root with some lock file, and with only the modules that init is sure to read as they were seen.
 func certainPart(r *facts.Root, lock facts.Lock) *facts.Root {
 	certain := *r
-	certain.Graph, certain.Lock, certain.Unread = new(graph.Graph), lock, new(report.Gap)
+	certain.Graph, certain.Lock, certain.Unread = new(modules.Graph), lock, new(report.Gap)
 	modules := slices.Clone(r.Graph.Modules[:min(len(r.Graph.Modules), 1)])
 	for i := 0; i < len(modules); i++ {
 		for _, call := range modules[i].Calls {
@@ -96,7 +96,7 @@ func unseenPart(g *gather.Gatherer, r *facts.Root) *Doubt {
 		return &Doubt{"the folder is also a Terraform Stack, whose files were not read", "run terraform stacks providers-lock"}
 	}
 	isOwn := func(dir string) bool {
-		return dir == path.Join(r.Dir, filename.TestDir) || slices.ContainsFunc(r.Graph.Modules, func(m *graph.Module) bool { return m.Dir == dir })
+		return dir == path.Join(r.Dir, filename.TestDir) || slices.ContainsFunc(r.Graph.Modules, func(m *modules.Module) bool { return m.Dir == dir })
 	}
 	for _, file := range g.Finder.Repository(r.Dir).AbsentFiles() {
 		if !filename.IsData(file.Name) && path.Base(file.Name) != filename.Lock && isOwn(path.Dir(file.Name)) {
@@ -113,21 +113,21 @@ func unseenPart(g *gather.Gatherer, r *facts.Root) *Doubt {
 
 // isOldCopy reports whether a call's module was read from an earlier download, while its source may give another one by now.
 // A tag counts among such sources, since tags are moved.
-func isOldCopy(call *graph.Call) bool {
+func isOldCopy(call *modules.Call) bool {
 	if call.Target == nil {
 		return false
 	}
 	pkg, callers := call.Target.Package, call.Caller.Package
-	if pkg == nil || pkg.From == graph.Downloaded || !call.Source.IsRemote() && callers != nil && callers.Dir == pkg.Dir {
+	if pkg == nil || pkg.From == modules.Downloaded || !call.Source.IsRemote() && callers != nil && callers.Dir == pkg.Dir {
 		return false
 	}
 	pin, _ := call.Pin()
 	return pin != source.Exact && pin != source.Commit && pin != source.Checksum
 }
 
-func oldCopy(r *facts.Root, call *graph.Call) *Doubt {
-	from, remedy := "the copy that init has installed", rewrite.GoOnline
-	if call.Target.Package.From == graph.Recorded {
+func oldCopy(r *facts.Root, call *modules.Call) *Doubt {
+	from, remedy := "the copy that init has installed", edit.GoOnline
+	if call.Target.Package.From == modules.Recorded {
 		from = "the module lock"
 	}
 	if r.Online { // so only the engine downloads such a source
@@ -140,7 +140,7 @@ func oldCopy(r *facts.Root, call *graph.Call) *Doubt {
 func absentSharer(g *gather.Gatherer, r *facts.Root) *Doubt {
 	absent := g.Finder.Repository(r.Dir).AbsentFiles()
 	isAbsent := func(name string) bool {
-		return slices.ContainsFunc(absent, func(file checkout.AbsentFile) bool { return file.Name == name })
+		return slices.ContainsFunc(absent, func(file discover.AbsentFile) bool { return file.Name == name })
 	}
 	for _, file := range absent {
 		dir, base := path.Dir(file.Name), path.Base(file.Name)

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Plan is what a command means each root to select. Whatever it does not name has to stay as it is.
@@ -26,7 +26,7 @@ type entry struct {
 // call is a module block as one root reads it. A computed source gives one block another origin in each root.
 type call struct{ root, file, name, origin string }
 
-func callOf(r *facts.Root, c *graph.Call) call {
+func callOf(r *facts.Root, c *modules.Call) call {
 	return call{r.Dir, c.Pos.Filename, c.Name, c.Source.Parsed().Origin()}
 }
 
@@ -53,7 +53,7 @@ func (p *Plan) Unlocked(r *facts.Root, provider lockfile.Address, version string
 }
 
 // Call says what one of a root's own calls is to select. The modules and providers below it may change with it.
-func (p *Plan) Call(r *facts.Root, c *graph.Call, to Target) { p.calls[callOf(r, c)] = to }
+func (p *Plan) Call(r *facts.Root, c *modules.Call, to Target) { p.calls[callOf(r, c)] = to }
 
 // Engine says which version of the engine a root is to be run with.
 func (p *Plan) Engine(r *facts.Root, version constraint.Version) {

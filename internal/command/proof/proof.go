@@ -16,11 +16,11 @@ import (
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/judge"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -46,10 +46,10 @@ type Objection struct {
 	At             *report.Location // nil if no line is to blame
 	Unanswered     bool             // a look-up has failed, so the patch may be sound after all
 
-	Call     *graph.Call // if the objection is that this call of Root would not select what the plan says
-	Mendable bool        // it is an error that another lock file would mend
-	Refuses  bool        // it is an error that none would
-	Unseen   bool        // it is no error, but a part of Root that could not be read
+	Call     *modules.Call // if the objection is that this call of Root would not select what the plan says
+	Mendable bool          // it is an error that another lock file would mend
+	Refuses  bool          // it is an error that none would
+	Unseen   bool          // it is no error, but a part of Root that could not be read
 }
 
 // Check proves a claim about the files of g, which should be a clean checkout. It fails only if it cannot run.

@@ -7,14 +7,14 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/selections"
 )
 
@@ -52,12 +52,12 @@ func (c *comparison) object(remedy, format string, args ...any) {
 }
 
 func (c *comparison) fail(err error) {
-	failure := web.Explain(err)
-	c.Objections = append(c.Objections, Objection{Root: c.was, Reason: failure.Reason, Remedy: failure.Remedy, Unanswered: !failure.Definite})
+	failure := diag.Of(err)
+	c.Objections = append(c.Objections, Objection{Root: c.was, Reason: failure.Message, Remedy: failure.Hint, Unanswered: !failure.Definite()})
 }
 
 // releaseOf returns what a remote call selects: a version or a commit, or where that is not known, what it asks for.
-func releaseOf(call *graph.Call) string {
+func releaseOf(call *modules.Call) string {
 	if call.Target != nil {
 		if release := cmp.Or(call.Target.Package.Version, call.Target.Package.Commit); release != "" {
 			return release
@@ -68,14 +68,14 @@ func releaseOf(call *graph.Call) string {
 }
 
 // nameOf returns what a remote call selects, as people know it.
-func nameOf(call *graph.Call) string {
+func nameOf(call *modules.Call) string {
 	if pin, tag := call.Pin(); pin == source.Tag {
 		return tag
 	}
 	return releaseOf(call)
 }
 
-func useOf(r *facts.Root, call *graph.Call) dependency.Use {
+func useOf(r *facts.Root, call *modules.Call) dependency.Use {
 	u, hasReleases := dependency.OfCall(r, call)
 	if !hasReleases {
 		u.Name, u.Address = call.Source.Parsed().Origin(), call.Source.Parsed().Origin()
@@ -85,7 +85,7 @@ func useOf(r *facts.Root, call *graph.Call) dependency.Use {
 
 // ownCalls pairs the user's own remote calls by their paths from the root, which no edit of a version changes.
 func (c *comparison) ownCalls() {
-	after := map[string]*graph.Call{}
+	after := map[string]*modules.Call{}
 	for _, call := range c.now.Calls {
 		after[call.Caller.Path()+" "+call.Name] = call.Call
 	}
@@ -96,7 +96,7 @@ func (c *comparison) ownCalls() {
 	}
 }
 
-func (c *comparison) ownCall(was, now *graph.Call) {
+func (c *comparison) ownCall(was, now *modules.Call) {
 	u := useOf(c.was, was)
 	object := func(remedy, format string, args ...any) {
 		_, at := dependency.Selector(was)
@@ -131,7 +131,7 @@ func (c *comparison) ownCall(was, now *graph.Call) {
 // nestedCalls compares the calls inside downloaded modules as sets, since their paths come and go with those modules.
 func (c *comparison) nestedCalls() {
 	type release struct{ origin, name string }
-	only := func(in, notIn *facts.Root) (calls []*graph.Call) {
+	only := func(in, notIn *facts.Root) (calls []*modules.Call) {
 		seen := map[release]bool{}
 		for i, call := range slices.Concat(notIn.Calls, in.Calls) {
 			key := release{call.Source.Parsed().Origin(), releaseOf(call.Call)}
@@ -148,7 +148,7 @@ func (c *comparison) nestedCalls() {
 	gone, moves := only(c.was, c.now), []Move(nil)
 	for _, call := range only(c.now, c.was) {
 		m := Move{Use: useOf(c.was, call), To: nameOf(call), Nested: true}
-		if i := slices.IndexFunc(gone, func(old *graph.Call) bool { return useOf(c.was, old).Name == m.Name }); i >= 0 {
+		if i := slices.IndexFunc(gone, func(old *modules.Call) bool { return useOf(c.was, old).Name == m.Name }); i >= 0 {
 			m.From = nameOf(gone[i])
 			gone = slices.Delete(gone, i, i+1)
 		}
@@ -158,7 +158,7 @@ func (c *comparison) nestedCalls() {
 		moves = append(moves, Move{Use: useOf(c.was, call), From: nameOf(call), Nested: true})
 	}
 	if len(moves) > 0 && !c.modulesMove && len(c.Objections) == 0 {
-		c.object(rewrite.SeeCheck, "%s would move too, inside a module that stays", moves[0].Name)
+		c.object(edit.SeeCheck, "%s would move too, inside a module that stays", moves[0].Name)
 	}
 	c.Moves = append(c.Moves, moves...)
 }
@@ -186,7 +186,7 @@ func (c *comparison) entries(ctx context.Context) {
 			want = m.From
 		}
 		if m.To != want {
-			c.object(rewrite.SeeCheck, "the lock would have %s at %s, and not at %s", m.Name, cmp.Or(m.To, "no version"), cmp.Or(want, "none"))
+			c.object(edit.SeeCheck, "the lock would have %s at %s, and not at %s", m.Name, cmp.Or(m.To, "no version"), cmp.Or(want, "none"))
 		} else if m.From != m.To {
 			moves = append(moves, m)
 		}
@@ -210,10 +210,10 @@ func (c *comparison) unlocked(ctx context.Context) {
 	for _, p := range c.providers() {
 		was, now := c.was.Provider(p.Address), c.now.Provider(p.Address)
 		want, planned := c.plan.unlocked[entry{c.was.Dir, p.Address}]
-		if !planned && isNeeded(was) == isNeeded(now) && (!isNeeded(was) || was.Demands.Set().Normal() == now.Demands.Set().Normal()) {
+		if !planned && isNeeded(was) == isNeeded(now) && (!isNeeded(was) || was.Constraints.Set().Normal() == now.Constraints.Set().Normal()) {
 			continue // without a look-up
 		}
-		offer := dependency.OfferFor(ctx, c.gatherer, dependency.OfProvider(c.was, p))
+		offer := dependency.AvailableFor(ctx, c.gatherer, dependency.OfProvider(c.was, p))
 		m := Move{Use: offer.Use, From: newestFor(offer, was), To: newestFor(offer, now)}
 		const remedy = "commit a lock file there, or give the root a constraint of its own that holds it"
 		switch {
@@ -230,13 +230,13 @@ func (c *comparison) unlocked(ctx context.Context) {
 	}
 }
 
-func isNeeded(p *facts.Provider) bool { return p != nil && len(p.Needs) > 0 }
+func isNeeded(p *facts.Provider) bool { return p != nil && len(p.Requirements) > 0 }
 
-func newestFor(offer *dependency.Offer, p *facts.Provider) string {
+func newestFor(offer *dependency.Available, p *facts.Provider) string {
 	if !isNeeded(p) {
 		return ""
 	}
-	release, _ := offer.Selected(p.Demands.Set())
+	release, _ := offer.Selected(p.Constraints.Set())
 	return release.Name
 }
 
@@ -253,7 +253,7 @@ func (c *comparison) engine(ctx context.Context) {
 	if was == nil || now == nil || was.Normal() == now.Normal() {
 		return
 	}
-	offer := dependency.OfferFor(ctx, c.gatherer, dependency.OfEngine(c.was))
+	offer := dependency.AvailableFor(ctx, c.gatherer, dependency.OfEngine(c.was))
 	if offer.Err != nil {
 		c.fail(offer.Err)
 		return
@@ -277,7 +277,7 @@ func engineRange(r *facts.Root) constraint.Set {
 	case file.Request == selections.Range:
 		return constraint.Set{constraint.Of(constraint.Engine, file.Allows)}
 	case file.Request == selections.LatestAllowed || file.Request == selections.MinRequired:
-		return r.RequiredVersion.Where(func(d facts.Demand) bool { return d.Module.Via == nil }).Set()
+		return r.RequiredVersion.Where(func(d modules.VersionRequirement) bool { return d.Module.Via == nil }).Set()
 	}
 	return nil
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/ci"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -30,7 +30,7 @@ func (c choice) known() bool { return c.version != constraint.Version{} }
 
 // chooseEngines prefers what the repository says to what this machine has installed, since CI has only the repository.
 func chooseEngines(ws *workspace.Workspace, top string, roots []*facts.Root) []choice {
-	pipelines := ci.Read(ws.Tree, top)
+	pipelines := pipeline.ReadInstalls(ws.Tree, top)
 	undecided := !slices.ContainsFunc(roots, func(r *facts.Root) bool { return r.Engine.Told || r.Lock.File != nil })
 	choices := make([]choice, len(roots))
 	for i, r := range roots {
@@ -72,11 +72,11 @@ func withoutVersions(choices []choice) (bare []choice) {
 }
 
 // stated returns the version that a flag or the repository names for a root.
-func stated(r *facts.Root, engine lockfile.Engine, top string, pipelines ci.Installs) choice {
+func stated(r *facts.Root, engine lockfile.Engine, top string, pipelines pipeline.Installs) choice {
 	required := r.RequiredVersion.Set()
 	c := choice{dir: r.Dir, engine: engine}
 	named := pipelines.For(r.Dir).Of(engine).Versions()
-	inCI := slices.IndexFunc(named, func(in ci.Install) bool { return required.Admits(in.Version) })
+	inCI := slices.IndexFunc(named, func(in pipeline.Install) bool { return required.Admits(in.Version) })
 	only, exact := required.Range().Single()
 	switch {
 	case r.Engine.Source == facts.FromFlag:

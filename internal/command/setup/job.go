@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/ci"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 )
 
 // Forge is a host of repositories whose CI setup can write a job for.
@@ -91,12 +91,12 @@ func (p *Plan) addJob(forge Forge, from Source, dir string) {
 		template = folderLine.ReplaceAllString(template, "")
 	}
 	if forge == GitHub {
-		p.add(path.Join(ci.GitHubWorkflows, "lockaudit.yml"), fill.Replace(template), remarks...)
+		p.add(path.Join(pipeline.GitHubWorkflows, "lockaudit.yml"), fill.Replace(template), remarks...)
 		return
 	}
 	p.add(gitlabJob, fill.Replace(template), remarks...)
-	pipeline, _ := p.ws.Read(path.Join(p.top, ci.GitLabPipeline))
-	if !p.add(ci.GitLabPipeline, gitlabInclude) && !bytes.Contains(pipeline, []byte(gitlabJob)) {
+	existing, _ := p.ws.Read(path.Join(p.top, pipeline.GitLabPipeline))
+	if !p.add(pipeline.GitLabPipeline, gitlabInclude) && !bytes.Contains(existing, []byte(gitlabJob)) {
 		left := &p.result.Files[len(p.result.Files)-1]
 		left.Remarks = []string{"The job runs only once you add this to it:", "  include:", "    - local: " + gitlabJob}
 	}

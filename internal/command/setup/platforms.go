@@ -118,7 +118,7 @@ func (w witness) platforms(ctx context.Context, g *gather.Gatherer) ([]platform.
 	if err != nil {
 		return nil, err
 	}
-	q, err := catalog.Inquire(ctx, w.entry.Version, []platform.Platform{usualCI})
+	q, err := catalog.LookUpRelease(ctx, w.entry.Version, []platform.Platform{usualCI})
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -135,7 +135,7 @@ func (d *draft) blank() { d.linef("") }
 
 func (d *draft) comment(words string) {
 	if words != "" {
-		d.linef("# %s", inert.Line(words))
+		d.linef("# %s", render.Line(words))
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/command/proof"
-	"github.com/lockaudit/lockaudit/internal/command/rewrite"
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
@@ -148,9 +148,9 @@ func (p *Plan) add(name, content string, remarks ...string) bool {
 		p.leave(full)
 		return false
 	}
-	edit := safewrite.Edit{Path: p.ws.Disk.Path(full), New: []byte(content)}
-	p.edits = append(p.edits, edit)
-	p.result.Files = append(p.result.Files, File{Path: p.ws.Show(full), Status: Written, Remarks: remarks, diff: rewrite.Diff(name, edit)})
+	created := safewrite.Edit{Path: p.ws.Disk.Path(full), New: []byte(content)}
+	p.edits = append(p.edits, created)
+	p.result.Files = append(p.result.Files, File{Path: p.ws.Show(full), Status: Written, Remarks: remarks, diff: edit.Diff(name, created)})
 	return true
 }
 

@@ -14,8 +14,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
-	"github.com/lockaudit/lockaudit/internal/render/jsonout"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -26,7 +27,7 @@ const mark = "lockaudit-snapshot"
 // It writes only ASCII, since a redirect in PowerShell decodes any other byte with the console's code page.
 func (s *Snapshot) WriteJSON(w io.Writer) error {
 	var encoded bytes.Buffer
-	err := jsonout.Write(&encoded, struct {
+	err := render.JSON(&encoded, struct {
 		Document string `json:"document"`
 		*Snapshot
 	}{mark, s})
@@ -72,8 +73,8 @@ func (h header) check() error {
 		return errForeign
 	case h.FormatVersion < 1:
 		return errors.New("the snapshot is damaged: its format_version is missing, or is no whole number")
-	case h.FormatVersion > jsonout.FormatVersion:
-		return fmt.Errorf("the snapshot has format version %d, and this lockaudit reads up to %d: use a newer release", h.FormatVersion, jsonout.FormatVersion)
+	case h.FormatVersion > render.FormatVersion:
+		return fmt.Errorf("the snapshot has format version %d, and this lockaudit reads up to %d: use a newer release", h.FormatVersion, render.FormatVersion)
 	}
 	return nil
 }
@@ -91,7 +92,7 @@ func decode(src []byte) (*Snapshot, error) {
 }
 
 // diagnose looks for a plainer cause than the JSON decoder's message. For example, a newer format may have changed the type of any field.
-func diagnose(src []byte, problem *syntax.Problem) error {
+func diagnose(src []byte, problem *diag.Diagnostic) error {
 	var h header
 	whole := bytes.TrimSuffix(src, []byte(string(utf8.RuneError))) // a truncated file may end in half a character
 	err := json.NewDecoder(bytes.NewReader(whole)).Decode(&h)

@@ -9,12 +9,11 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/internal/workspace/digest"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // modules returns every call to a remote module, even if some download cannot be hashed.
@@ -24,12 +23,12 @@ func (rec *recorder) modules(ctx context.Context, r *facts.Root) (calls []Module
 		if m.Installed = call.Target != nil; m.Installed {
 			pkg := call.Target.Package
 			if !call.AsRoot { // a copy that serves as the root also holds generated files, which differ from machine to machine
-				hash, err := rec.moduleHashes.Get(pkg.Dir, func() (digest.Module, error) { return digest.Dir(rec.ws, pkg.Dir) })
+				hash, err := rec.moduleHashes.Get(pkg.Dir, func() (workspace.ModuleHash, error) { return workspace.HashModule(rec.ws, pkg.Dir) })
 				if failed = errors.Join(failed, err); err == nil {
 					m.Hash = string(hash)
 				}
 			}
-			if m.Version = pkg.Version; m.Kind == source.Git {
+			if m.Version = pkg.Version; m.Kind.HasTags() {
 				var err error
 				m.Commit, err = rec.commitOf(ctx, pkg.Dir)
 				failed = errors.Join(failed, err)
@@ -41,10 +40,10 @@ func (rec *recorder) modules(ctx context.Context, r *facts.Root) (calls []Module
 	return calls, failed
 }
 
-func (rec *recorder) describe(call *graph.Call) Module {
+func (rec *recorder) describe(call *modules.Call) Module {
 	m := Module{Call: pathOf(call), Kind: call.Source.Kind}
 	m.Pin, _ = call.Pin()
-	if !call.Source.Computed {
+	if !call.Source.Computed() {
 		m.Source, m.Constraint = withoutFolders(call.Source.String()), call.Version.Text
 	}
 	switch version, isVersion := strings.CutPrefix(call.Outdated, "version "); {
@@ -69,7 +68,7 @@ func (rec *recorder) describe(call *graph.Call) Module {
 	return m
 }
 
-func pathOf(call *graph.Call) string {
+func pathOf(call *modules.Call) string {
 	return strings.TrimPrefix(call.Caller.Path()+"."+call.Name, ".")
 }
 
@@ -93,7 +92,7 @@ func (rec *recorder) commitOf(ctx context.Context, dir string) (string, error) {
 // init clones a package for one call, and copies it without .git for the others.
 func shareCommits(calls []Module) {
 	for i, copied := range calls {
-		if copied.Kind != source.Git || copied.Commit != "" || copied.Hash == "" {
+		if !copied.Kind.HasTags() || copied.Commit != "" || copied.Hash == "" {
 			continue
 		}
 		var commits []string

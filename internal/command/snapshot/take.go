@@ -15,7 +15,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/probe"
 	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/internal/workspace/digest"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -27,7 +26,7 @@ type recorder struct {
 
 	// The keys are paths with their links followed, so a package that roots share through a plugin cache is hashed only once.
 	packageHashes once.ErrMap[string, lockfile.Hash]
-	moduleHashes  once.ErrMap[string, digest.Module]
+	moduleHashes  once.ErrMap[string, workspace.ModuleHash]
 }
 
 // Take records what this machine has selected and installed. The caller adds the label and the time.

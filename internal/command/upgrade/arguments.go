@@ -5,16 +5,16 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // checkArguments stops the draft where a call's arguments have fitted the old release of its module, and do not fit the new.
 // Most releases of the engines would let init pass, and fail at the next plan.
-func (p *planner) checkArguments(r *facts.Root, before, after *graph.Call, w *wish) {
-	misfits := slices.DeleteFunc(slices.Clone(after.Misfits), func(f diag.Fault) bool {
-		return slices.ContainsFunc(before.Misfits, func(old diag.Fault) bool { return old.Message == f.Message })
+func (p *planner) checkArguments(r *facts.Root, before, after *modules.Call, w *wish) {
+	misfits := slices.DeleteFunc(slices.Clone(after.Misfits), func(f diag.Diagnostic) bool {
+		return slices.ContainsFunc(before.Misfits, func(old diag.Diagnostic) bool { return old.Message == f.Message })
 	})
 	if after.AsRoot && before.Target != nil && after.Target != nil {
 		misfits = p.misfitInputs(r, before.Target.Variables(), after)
@@ -26,7 +26,7 @@ func (p *planner) checkArguments(r *facts.Root, before, after *graph.Call, w *wi
 }
 
 // misfitInputs is for a Terragrunt unit. An input for which there is no variable has no effect, and no program would say so.
-func (p *planner) misfitInputs(r *facts.Root, old []tffile.Variable, call *graph.Call) (misfits []diag.Fault) {
+func (p *planner) misfitInputs(r *facts.Root, old []tffile.Variable, call *modules.Call) (misfits []diag.Diagnostic) {
 	unit, now := p.Gatherer.Finder.Unit(r.Dir), call.Target.Variables()
 	find := func(among []tffile.Variable, v tffile.Variable) *tffile.Variable {
 		if i := slices.IndexFunc(among, func(other tffile.Variable) bool { return other.Address == v.Address }); i >= 0 {
@@ -38,7 +38,7 @@ func (p *planner) misfitInputs(r *facts.Root, old []tffile.Variable, call *graph
 		if _, given, doubt := unit.Input(name); doubt != nil && wrongIfGiven {
 			p.Account.Warn(r, "the module's variable "+name+" is gone, and the unit's inputs may still set it")
 		} else if doubt == nil && given == wrongIfGiven {
-			misfits = append(misfits, diag.Fault{Pos: call.Pos, Message: fmt.Sprintf(misfit, name)})
+			misfits = append(misfits, diag.Diagnostic{Pos: call.Pos, Message: fmt.Sprintf(misfit, name)})
 		}
 	}
 	for _, v := range old {

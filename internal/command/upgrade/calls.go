@@ -11,16 +11,18 @@ import (
 	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // callID finds a call again in a later round, when its line may have moved.
 type callID struct{ root, file, name string }
 
-func idOf(r *facts.Root, call *graph.Call) callID { return callID{r.Dir, call.Pos.Filename, call.Name} }
+func idOf(r *facts.Root, call *modules.Call) callID {
+	return callID{r.Dir, call.Pos.Filename, call.Name}
+}
 
 // wish is a release that one of a root's own calls is to move to.
 type wish struct {
@@ -42,16 +44,16 @@ const (
 )
 
 // aimCalls wishes for a release of the module that the user has named, call by call.
-func (p *planner) aimCalls(ctx context.Context, offers []*dependency.Offer) {
+func (p *planner) aimCalls(ctx context.Context, offers []*dependency.Available) {
 	named := p.target.Version != ""
-	hasIt := func(o *dependency.Offer) bool { return slices.ContainsFunc(o.Releases, p.target.matches) }
+	hasIt := func(o *dependency.Available) bool { return slices.ContainsFunc(o.Releases, p.target.matches) }
 	anyHasIt := slices.ContainsFunc(offers, hasIt)
 	for _, o := range offers {
 		pin, ref := o.Call.Pin()
 		floats := pin != source.Exact && pin != source.Commit && pin != source.Tag
 		// A call that floats takes its newest release unasked, and the lock file may not be ready for that.
 		p.mend[o.Root.Dir] = p.mend[o.Root.Dir] || floats || lagsBehind(o.Root, o.Call)
-		switch isGit := o.Call.Source.Kind == source.Git; {
+		switch isGit := o.Call.Source.Kind.HasTags(); {
 		case isGit && o.Current == nil && !named:
 			p.Account.Warn(o.Root, fmt.Sprintf("a call stays on %s, which is no version: to move it, name a tag, as in %s@TAG", cmp.Or(ref, "the default branch"), o.Name))
 		case isGit && !hasIt(o) && anyHasIt:
@@ -63,17 +65,17 @@ func (p *planner) aimCalls(ctx context.Context, offers []*dependency.Offer) {
 }
 
 // lagsBehind reports whether a root's lock file lacks what a call needs, as after a move that was only half made.
-func lagsBehind(r *facts.Root, call *graph.Call) bool {
+func lagsBehind(r *facts.Root, call *modules.Call) bool {
 	if call.Target == nil || !r.Lock.Valid() {
 		return false
 	}
-	modules := call.Target.Below()
+	below := call.Target.Below()
 	return slices.ContainsFunc(r.Providers, func(p *facts.Provider) bool {
-		return (p.Entry == nil || r.Stale(p)) && slices.ContainsFunc(p.Needs, func(d facts.Demand) bool { return slices.Contains(modules, d.Module) })
+		return (p.Entry == nil || r.Stale(p)) && slices.ContainsFunc(p.Requirements, func(d modules.VersionRequirement) bool { return slices.Contains(below, d.Module) })
 	})
 }
 
-func (p *planner) aimCall(ctx context.Context, o *dependency.Offer) {
+func (p *planner) aimCall(ctx context.Context, o *dependency.Available) {
 	c := p.choiceFor(o)
 	if o.Current != nil && c.stays(ctx, o, *o.Current) && !c.mayGoBack && !slices.ContainsFunc(o.Releases, func(r dependency.Release) bool { return c.wanted(r) && !o.IsAhead(r) }) {
 		p.reached = append(p.reached, o.Current.Name) // it is on a pre-release, or on a tag that is gone
@@ -90,7 +92,7 @@ func (p *planner) aimCall(ctx context.Context, o *dependency.Offer) {
 
 // wish works out what a call has to say to get a release. suits tells whether another release would do as well,
 // since a range takes its newest. A range that would take one which does not suit becomes an exact version.
-func (p *planner) wish(o *dependency.Offer, to dependency.Release, suits func(dependency.Release) bool, reason string) {
+func (p *planner) wish(o *dependency.Available, to dependency.Release, suits func(dependency.Release) bool, reason string) {
 	id := idOf(o.Root, o.Call)
 	selector, _ := dependency.Selector(o.Call)
 	w := &wish{use: o.Use, from: cmp.Or(currentName(o), selector), tag: currentName(o), to: to, selector: to.Name, reason: reason}
@@ -103,11 +105,11 @@ func (p *planner) wish(o *dependency.Offer, to dependency.Release, suits func(de
 	switch pin, _ := o.Call.Pin(); {
 	case pin == source.Commit:
 		w.selector = to.Commit
-	case o.Call.Source.Kind == source.Git:
-		prefix, _ := dependency.SplitRef(selector)
+	case o.Call.Source.Kind.HasTags():
+		prefix, _ := source.SplitRef(selector)
 		w.selector = prefix + to.Name
 	case selector != "":
-		dialect := constraint.ForModules(o.Root.Engine.Name == lockfile.OpenTofu)
+		dialect := feature.ModuleDialect(o.Root.Engine.Name)
 		moved := constraint.Of(dialect, selector).Move(to.Version)
 		if taken, ok := o.Selected(constraint.Set{constraint.Of(dialect, moved)}); ok && (taken == to || suits(taken)) {
 			w.selector, w.to = moved, taken
@@ -137,7 +139,7 @@ func (p *planner) grantWishes(r *facts.Root) {
 }
 
 // planCall tells the plan of a wish, for its root and for those that share the call and cannot be chosen.
-func (p *planner) planCall(r *facts.Root, call *graph.Call, w *wish) {
+func (p *planner) planCall(r *facts.Root, call *modules.Call, w *wish) {
 	to := proof.Target{Selector: w.selector, Release: cmp.Or(w.to.Commit, w.to.Name), Name: w.to.Name}
 	p.Plan.Call(r, call, to)
 	for _, other := range p.Audience.Bystanders(call) {
@@ -146,7 +148,7 @@ func (p *planner) planCall(r *facts.Root, call *graph.Call, w *wish) {
 }
 
 // sharers returns the roots that an edit of a call reaches, and has the lock files of the chosen ones mended.
-func (p *planner) sharers(r *facts.Root, call *graph.Call) []*facts.Root {
+func (p *planner) sharers(r *facts.Root, call *modules.Call) []*facts.Root {
 	_, at := dependency.Selector(call)
 	sharers := append(p.Audience.Readers(at.Filename, change.AboutCall(call)), r)
 	for _, sharer := range sharers {
@@ -155,14 +157,14 @@ func (p *planner) sharers(r *facts.Root, call *graph.Call) []*facts.Root {
 	return sharers
 }
 
-func (p *planner) write(call *graph.Call, w *wish) error {
+func (p *planner) write(call *modules.Call, w *wish) error {
 	if w.state = written; w.selector == w.to.Commit {
 		return p.SelectCommit(call, w.to.Commit, w.tag, w.to.Name)
 	}
 	return p.Select(call, w.selector)
 }
 
-func (p *planner) refuse(r *facts.Root, call *graph.Call, w *wish, err error) {
+func (p *planner) refuse(r *facts.Root, call *modules.Call, w *wish, err error) {
 	w.state = refused
 	_, at := dependency.Selector(call)
 	p.Account.Stop(r, at, fmt.Sprintf("%s has to move to %s, and its version %v", w.use.Name, w.to.Name, err), change.ByHand(err, w.selector))
@@ -170,7 +172,7 @@ func (p *planner) refuse(r *facts.Root, call *graph.Call, w *wish, err error) {
 
 // reviewCalls notes the calls that have moved, and checks them.
 func (p *planner) reviewCalls(before, after *facts.Root) {
-	was := map[callID]*graph.Call{}
+	was := map[callID]*modules.Call{}
 	for _, call := range before.Calls {
 		was[idOf(before, call.Call)] = call.Call
 	}

@@ -9,13 +9,14 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // clash is a provider of which a root admits no version, now that some of its modules have moved.
 type clash struct {
 	use           dependency.Use
-	module        string        // the release that has brought it about
-	moved, remote facts.Demands // of the modules that have moved, and of all downloaded ones
+	module        string                      // the release that has brought it about
+	moved, remote modules.VersionRequirements // of the modules that have moved, and of all downloaded ones
 }
 
 // cascade sets a goal for each provider that a moved module needs in a version which its root excludes.
@@ -44,7 +45,7 @@ func (p *planner) clashOn(u dependency.Use) []clash {
 		if call.Caller.Package != nil || call.Target == nil {
 			continue
 		}
-		var demands facts.Demands
+		var demands modules.VersionRequirements
 		for _, m := range call.Target.Below() {
 			demands = append(demands, g.demandsIn(r, m)...)
 		}
@@ -61,10 +62,10 @@ func (p *planner) clashOn(u dependency.Use) []clash {
 
 // resolve takes the newest release that the moved modules admit. It prefers one for which no further module has to move.
 func (p *planner) resolve(ctx context.Context, files *gather.Gatherer, clashes []clash) {
-	var offers []*dependency.Offer
-	var remote facts.Demands
+	var offers []*dependency.Available
+	var remote modules.VersionRequirements
 	for _, c := range clashes {
-		offers, remote = append(offers, dependency.OfferFor(ctx, files, c.use)), append(remote, c.remote...)
+		offers, remote = append(offers, dependency.AvailableFor(ctx, files, c.use)), append(remote, c.remote...)
 	}
 	if offers = p.answered(offers); len(offers) == 0 {
 		return

@@ -7,18 +7,17 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
 	"github.com/lockaudit/lockaudit/internal/command/fix"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/policy"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 )
 
 // choice is the search for the one release that some uses are to move to.
 type choice struct {
 	*planner
-	offers []*dependency.Offer
+	offers []*dependency.Available
 	wanted func(dependency.Release) bool
 
 	mayGoBack bool // a use that has a newer release moves too
@@ -26,15 +25,15 @@ type choice struct {
 }
 
 // choiceFor returns the search for the release that the user has asked for.
-func (p *planner) choiceFor(offers ...*dependency.Offer) choice {
+func (p *planner) choiceFor(offers ...*dependency.Available) choice {
 	return choice{planner: p, offers: offers, wanted: p.target.matches, mayGoBack: p.target.Version != "", insists: p.target.isExact()}
 }
 
 // hindrance is a reason why one use cannot take one release.
 type hindrance struct {
-	offer          *dependency.Offer
+	offer          *dependency.Available
 	reason, remedy string
-	objection      *policy.Objection // if that is the reason
+	objection      *policy.Violation // if that is the reason
 	failure        error             // if a look-up has failed, in place of the rest
 }
 
@@ -43,7 +42,7 @@ type hindrance struct {
 func (c choice) newest(ctx context.Context) (dependency.Release, bool) {
 	var passed [][]hindrance
 	for _, to := range slices.Backward(c.candidates()) {
-		moving := slices.DeleteFunc(slices.Clone(c.offers), func(o *dependency.Offer) bool { return c.stays(ctx, o, to) })
+		moving := slices.DeleteFunc(slices.Clone(c.offers), func(o *dependency.Available) bool { return c.stays(ctx, o, to) })
 		hindrances := c.hindrances(ctx, moving, to)
 		switch {
 		case slices.ContainsFunc(hindrances, func(h hindrance) bool { return h.failure != nil }):
@@ -68,7 +67,7 @@ func (c choice) newest(ctx context.Context) (dependency.Release, bool) {
 }
 
 // stays reports whether a use keeps what it has, should a release be chosen. One on a denied release never does.
-func (c choice) stays(ctx context.Context, o *dependency.Offer, to dependency.Release) bool {
+func (c choice) stays(ctx context.Context, o *dependency.Available, to dependency.Release) bool {
 	return (o.IsAt(to) || o.IsAhead(to) && !c.mayGoBack) && !o.IsDenied(ctx)
 }
 
@@ -89,24 +88,24 @@ func (c choice) candidates() (all []dependency.Release) {
 	return all
 }
 
-func (c choice) hindrances(ctx context.Context, offers []*dependency.Offer, to dependency.Release) []hindrance {
+func (c choice) hindrances(ctx context.Context, offers []*dependency.Available, to dependency.Release) []hindrance {
 	found := make([]hindrance, len(offers))
 	parallel.Each(parallel.Remote, len(offers), func(i int) { found[i] = c.hindrance(ctx, offers[i], to) })
 	return slices.DeleteFunc(found, func(h hindrance) bool { return h.offer == nil })
 }
 
 // hindrance returns zero if there is none.
-func (c choice) hindrance(ctx context.Context, o *dependency.Offer, to dependency.Release) hindrance {
+func (c choice) hindrance(ctx context.Context, o *dependency.Available, to dependency.Release) hindrance {
 	release := o.Name + " " + to.Name
 	if !slices.Contains(o.Releases, to) {
 		return hindrance{offer: o, reason: fmt.Sprintf("%s is not listed for %s", release, o.Address), remedy: "wait until it is, or add it to your mirror"}
 	}
-	for _, d := range o.Demands() {
+	for _, d := range o.Constraints() {
 		if site := o.Root.Site(d.Module, d.Pos); d.Constraint.Bars(to.Version) && !c.insists && !site.Downloaded() {
 			return hindrance{offer: o, reason: fmt.Sprintf("%s is excluded by != at %s", release, site.At), remedy: "to take it anyway, name it: " + o.Name + "@" + to.Name}
 		}
 	}
-	switch objection, err := o.Objection(ctx, to); {
+	switch objection, err := o.Violation(ctx, to); {
 	case err != nil:
 		return hindrance{offer: o, failure: err}
 	case objection != nil:
@@ -125,7 +124,7 @@ func (c choice) hindrance(ctx context.Context, o *dependency.Offer, to dependenc
 }
 
 // absentPlatforms returns the platforms that a root requires or has locked, and that a provider's release was not built for.
-func (c choice) absentPlatforms(ctx context.Context, o *dependency.Offer, to dependency.Release) ([]platform.Platform, error) {
+func (c choice) absentPlatforms(ctx context.Context, o *dependency.Available, to dependency.Release) ([]platform.Platform, error) {
 	if o.Provider == nil || o.Root.Library {
 		return nil, nil
 	}
@@ -137,7 +136,7 @@ func (c choice) absentPlatforms(ctx context.Context, o *dependency.Offer, to dep
 	if err != nil {
 		return nil, err
 	}
-	inquiry, err := catalog.Inquire(ctx, to.Version, platforms)
+	inquiry, err := catalog.LookUpRelease(ctx, to.Version, platforms)
 	if err != nil {
 		return nil, err
 	}
@@ -150,9 +149,9 @@ func (c choice) stopFor(hindrances []hindrance) {
 		case h.failure != nil:
 			c.Account.Fail(h.offer.Root, h.failure)
 		case h.objection != nil && h.objection.Unanswered:
-			c.Account.Fail(h.offer.Root, &web.Failure{Reason: h.reason, Remedy: h.remedy})
+			c.Account.Fail(h.offer.Root, &diag.Diagnostic{Kind: diag.Unanswered, Message: h.reason, Hint: h.remedy})
 		default:
-			c.Account.Stop(h.offer.Root, syntax.Span{}, h.reason, h.remedy)
+			c.Account.Stop(h.offer.Root, diag.Span{}, h.reason, h.remedy)
 		}
 	}
 }
@@ -161,16 +160,16 @@ func (c choice) stopUnpublished() {
 	for _, o := range c.offers {
 		newest, published := o.Selected(nil)
 		if !published {
-			c.Account.Stop(o.Root, syntax.Span{}, o.Name+" has no releases", "correct its source, or supply a token that can see it")
+			c.Account.Stop(o.Root, diag.Span{}, o.Name+" has no releases", "correct its source, or supply a token that can see it")
 			continue
 		}
-		c.Account.Stop(o.Root, syntax.Span{}, fmt.Sprintf("%s has no release %s", o.Name, c.target.Version), "name a published one: the newest is "+newest.Name)
+		c.Account.Stop(o.Root, diag.Span{}, fmt.Sprintf("%s has no release %s", o.Name, c.target.Version), "name a published one: the newest is "+newest.Name)
 	}
 }
 
 // passOver tells of every objection of the policy, and of the newest release that had some other hindrance.
 func (c choice) passOver(passed [][]hindrance) {
-	var objections []*policy.Objection
+	var objections []*policy.Violation
 	told := false
 	for _, hindrances := range passed {
 		if h := hindrances[0]; h.objection != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/command/change"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -77,7 +77,7 @@ func versionFilesIn(t *workspace.Tree, dir string, engine lockfile.Engine) (file
 var numbers = regexp.MustCompile(`^(\D*)(\d+(?:\.\d+){0,2})(-[\w.]+)?$`)
 
 func (p *planner) moveVersionFile(g *goal, r *facts.Root, file *selections.VersionFile) {
-	at, to := syntax.Between(cmp.Or(file.ValuePos, file.Pos), token.Position{}), g.to.Version
+	at, to := diag.Between(cmp.Or(file.ValuePos, file.Pos), token.Position{}), g.to.Version
 	switch allows := constraint.Of(constraint.Engine, file.Allows); {
 	case file.Request == selections.Exact && file.Allows != to.String():
 		p.rewriteSetting(g, r, at, change.VersionSetting(r, 0), file.Value, respell(file.Value, to))
@@ -111,7 +111,7 @@ func respell(old string, to constraint.Version) string {
 	return to.String()
 }
 
-func (p *planner) rewriteSetting(g *goal, r *facts.Root, at syntax.Span, subject change.Subject, from, to string) {
+func (p *planner) rewriteSetting(g *goal, r *facts.Root, at diag.Span, subject change.Subject, from, to string) {
 	g.changes[r.Dir] = true
 	name := p.Gatherer.Workspace.Show(at.Filename)
 	if p.holdsOthers(r, at, "the version in "+name, p.Audience.Readers(at.Filename, subject)) {

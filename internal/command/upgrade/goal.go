@@ -9,17 +9,17 @@ import (
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // goal is a version of a provider or of the engine that some roots are to admit.
 type goal struct {
 	dependency.Dependency
 	to      dependency.Release
-	uses    map[string]*dependency.Offer // by the root's folder
-	changes map[string]bool              // those of the roots that are not there yet
+	uses    map[string]*dependency.Available // by the root's folder
+	changes map[string]bool                  // those of the roots that are not there yet
 
 	installed map[string]string // the engine's version that a pipeline had for each root, where that line is edited
 }
@@ -27,21 +27,21 @@ type goal struct {
 func (g *goal) String() string { return g.Name + " " + g.to.Name }
 
 // aim sets the goal for the provider or the engine that the user has named.
-func (p *planner) aim(ctx context.Context, offers []*dependency.Offer) {
+func (p *planner) aim(ctx context.Context, offers []*dependency.Available) {
 	c := p.choiceFor(offers...)
 	to, found := c.newest(ctx)
 	if !found {
 		return
 	}
 	p.reached = []string{to.Name}
-	g := p.addGoal(to, slices.DeleteFunc(offers, func(o *dependency.Offer) bool { return o.IsAhead(to) && c.stays(ctx, o, to) }))
+	g := p.addGoal(to, slices.DeleteFunc(offers, func(o *dependency.Available) bool { return o.IsAhead(to) && c.stays(ctx, o, to) }))
 	if g.Kind == dependency.Engine {
 		p.moveEngine(g)
 	}
 }
 
-func (p *planner) addGoal(to dependency.Release, offers []*dependency.Offer) *goal {
-	g := &goal{to: to, uses: map[string]*dependency.Offer{}, changes: map[string]bool{}, installed: map[string]string{}}
+func (p *planner) addGoal(to dependency.Release, offers []*dependency.Available) *goal {
+	g := &goal{to: to, uses: map[string]*dependency.Available{}, changes: map[string]bool{}, installed: map[string]string{}}
 	for _, o := range offers {
 		r := o.Root
 		g.Dependency, g.uses[r.Dir] = o.Dependency, o
@@ -52,23 +52,23 @@ func (p *planner) addGoal(to dependency.Release, offers []*dependency.Offer) *go
 			continue
 		}
 		g.changes[r.Dir], p.mend[r.Dir] = true, true
-		p.holdsOthers(r, syntax.Span{}, "the lock file", p.Audience.Readers(r.Lock.Name, change.TheLock))
+		p.holdsOthers(r, diag.Span{}, "the lock file", p.Audience.Readers(r.Lock.Name, change.TheLock))
 	}
 	p.goals = append(p.goals, g)
 	return g
 }
 
 // demandsIn returns one module's constraints on what a goal is about.
-func (g *goal) demandsIn(r *facts.Root, m *graph.Module) (demands facts.Demands) {
+func (g *goal) demandsIn(r *facts.Root, m *modules.Module) (demands modules.VersionRequirements) {
 	if g.Kind == dependency.Engine {
 		for _, c := range m.RequiredVersion {
-			demands = append(demands, facts.Demand{Constraint: constraint.Of(constraint.Engine, c.Text), Module: m, Pos: c.Pos})
+			demands = append(demands, modules.VersionRequirement{Constraint: constraint.Of(constraint.Engine, c.Text), Module: m, Pos: c.Pos})
 		}
 		return demands
 	}
 	for _, need := range m.Providers {
 		if need.Version.Text != "" && need.Provider.Short(r.Engine.Name) == g.Name {
-			demands = append(demands, facts.Demand{Constraint: constraint.Of(constraint.Provider, need.Version.Text), Module: m, Pos: need.Version.Pos})
+			demands = append(demands, modules.VersionRequirement{Constraint: constraint.Of(constraint.Provider, need.Version.Text), Module: m, Pos: need.Version.Pos})
 		}
 	}
 	return demands
@@ -80,7 +80,7 @@ func (p *planner) clearWay(ctx context.Context, files *gather.Gatherer, r *facts
 		if g.uses[r.Dir] == nil {
 			continue
 		}
-		var own, all facts.Demands
+		var own, all modules.VersionRequirements
 		for _, m := range r.Graph.Modules {
 			if all = append(all, g.demandsIn(r, m)...); m.Package == nil {
 				own = append(own, g.demandsIn(r, m)...)
@@ -103,7 +103,7 @@ func (p *planner) clearWay(ctx context.Context, files *gather.Gatherer, r *facts
 }
 
 // loosen moves a constraint, or widens it if a root that stays behind reads it too.
-func (p *planner) loosen(g *goal, r *facts.Root, d facts.Demand) {
+func (p *planner) loosen(g *goal, r *facts.Root, d modules.VersionRequirement) {
 	g.changes[r.Dir] = true
 	staying := slices.DeleteFunc(p.Audience.Readers(d.Pos.Filename, change.About(g.Dependency)), func(other *facts.Root) bool { return g.uses[other.Dir] != nil })
 	written := d.Constraint.Move(g.to.Version)

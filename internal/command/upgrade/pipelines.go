@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/ci"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
@@ -20,9 +20,9 @@ func (p *planner) movePipelines(g *goal) {
 	ws, engine := p.Gatherer.Workspace, moving[0].Engine.Name
 	for _, top := range p.Gatherer.Request.Tops(ws) {
 		roots := slices.DeleteFunc(slices.Clone(moving), func(r *facts.Root) bool { return !workspace.Within(top, r.Dir) })
-		installs := ci.Read(ws.Tree, top).Of(engine)
+		installs := pipeline.ReadInstalls(ws.Tree, top).Of(engine)
 		for _, in := range installs {
-			isElsewhere := func(other ci.Install) bool { return other.Pos.Filename != in.Pos.Filename }
+			isElsewhere := func(other pipeline.Install) bool { return other.Pos.Filename != in.Pos.Filename }
 			affected := slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return !in.MayServe(r.Dir) })
 			if in.Named() != "" && !in.Gives(g.to.Version) && len(affected) > 0 {
 				isOnly := len(installs.Binding()) == 1 && !slices.ContainsFunc(installs, isElsewhere)
@@ -34,7 +34,7 @@ func (p *planner) movePipelines(g *goal) {
 }
 
 // movePipeline takes whether the line is sure to serve its roots, since it names them, or no other file and version is there.
-func (p *planner) movePipeline(g *goal, moving []*facts.Root, in ci.Install, sole bool) {
+func (p *planner) movePipeline(g *goal, moving []*facts.Root, in pipeline.Install, sole bool) {
 	isElsewhere := func(r *facts.Root) bool {
 		if r.Engine.Source == facts.FromConfig || r.Engine.Source == facts.FromVersionFile {
 			return r.Engine.Name != in.Engine || r.Engine.Version != in.Version
@@ -62,7 +62,7 @@ func (p *planner) movePipeline(g *goal, moving []*facts.Root, in ci.Install, sol
 }
 
 // nameOtherMentions tells of the pipelines that have a root's old version in a form which is not known to install it.
-func (p *planner) nameOtherMentions(g *goal, moving []*facts.Root, top string, installs ci.Installs) {
+func (p *planner) nameOtherMentions(g *goal, moving []*facts.Root, top string, installs pipeline.Installs) {
 	old := map[string]*facts.Root{}
 	for _, r := range moving {
 		if from := currentName(g.uses[r.Dir]); from != "" && from != g.to.Name {
@@ -70,10 +70,10 @@ func (p *planner) nameOtherMentions(g *goal, moving []*facts.Root, top string, i
 		}
 	}
 	ws := p.Gatherer.Workspace
-	for _, name := range ci.Files(ws.Tree, top) {
+	for _, name := range pipeline.DefinitionFiles(ws.Tree, top) {
 		src, _ := ws.Read(name) // most repositories lack some of them
 		for i, line := range strings.Split(string(src), "\n") {
-			isInstall := func(in ci.Install) bool { return in.Pos.Filename == name && in.Pos.Line == i+1 }
+			isInstall := func(in pipeline.Install) bool { return in.Pos.Filename == name && in.Pos.Line == i+1 }
 			for _, version := range versionInText.FindAllString(line, -1) {
 				if r := old[version]; r != nil && !slices.ContainsFunc(installs, isInstall) {
 					p.Account.Warn(r, fmt.Sprintf("%s:%d still has %s: change that by hand if it is the engine's version", ws.Show(name), i+1, version))

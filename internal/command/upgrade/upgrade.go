@@ -15,11 +15,11 @@ import (
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // planner is the state of one upgrade.
@@ -50,7 +50,7 @@ func Plan(ctx context.Context, g *gather.Gatherer, target Target) (*change.Draft
 		err = p.settle(ctx)
 	}
 	if err == nil {
-		_, err = p.Prove(ctx, change.Sequel{Users: p.users, Mend: p.mend, Exactly: p.exactly, Renewed: p.isTarget})
+		_, err = p.Prove(ctx, change.ProveOptions{Users: p.users, Mend: p.mend, Exactly: p.exactly, Renewed: p.isTarget})
 	}
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (p *planner) start(ctx context.Context) error {
 			return err
 		}
 	}
-	offers, err := dependency.Offers(ctx, p.Gatherer, uses)
+	offers, err := dependency.ListAvailable(ctx, p.Gatherer, uses)
 	if err != nil {
 		return err
 	}
@@ -93,8 +93,8 @@ func (p *planner) start(ctx context.Context) error {
 }
 
 // answered returns the offers whose releases are known, and stops the draft for the others.
-func (p *planner) answered(offers []*dependency.Offer) []*dependency.Offer {
-	return slices.DeleteFunc(offers, func(o *dependency.Offer) bool {
+func (p *planner) answered(offers []*dependency.Available) []*dependency.Available {
+	return slices.DeleteFunc(offers, func(o *dependency.Available) bool {
 		if o.Err != nil {
 			p.Account.Fail(o.Root, o.Err)
 		}
@@ -122,7 +122,7 @@ func (p *planner) settle(ctx context.Context) (err error) {
 		}
 	}
 	for _, r := range p.users {
-		p.Account.Stop(r, syntax.Span{}, "each move calls for another, and no set of versions was found that fits together", "upgrade the modules one at a time first")
+		p.Account.Stop(r, diag.Span{}, "each move calls for another, and no set of versions was found that fits together", "upgrade the modules one at a time first")
 	}
 	return nil
 }
@@ -146,7 +146,7 @@ func (p *planner) review(roots []*facts.Root) {
 	}
 }
 
-func currentName(o *dependency.Offer) string {
+func currentName(o *dependency.Available) string {
 	if o.Current == nil {
 		return ""
 	}
@@ -163,7 +163,7 @@ func (p *planner) exactly(r *facts.Root, provider lockfile.Address) (constraint.
 	return constraint.Version{}, false
 }
 
-func (p *planner) isTarget(r *facts.Root, call *graph.Call) bool {
+func (p *planner) isTarget(r *facts.Root, call *modules.Call) bool {
 	u, ok := dependency.OfCall(r, call)
 	return ok && u.Dependency == p.subject && p.Audience.IsChosen(r)
 }
@@ -209,7 +209,7 @@ func (p *planner) moves(r *facts.Root) bool {
 
 // holdsOthers stops the draft if a root can only move together with roots that the user has not chosen.
 // what names the thing that they share.
-func (p *planner) holdsOthers(r *facts.Root, at syntax.Span, what string, sharers []*facts.Root) bool {
+func (p *planner) holdsOthers(r *facts.Root, at diag.Span, what string, sharers []*facts.Root) bool {
 	p.ties = append(p.ties, sharers)
 	if outside := p.Audience.Outside(sharers); len(outside) > 0 {
 		together := p.Command([]string{"upgrade", p.target.String()}, slices.Concat(p.Audience.Chosen, outside), p.Audience.Besides(outside))

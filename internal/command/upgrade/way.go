@@ -8,12 +8,11 @@ import (
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/gallop"
 	"github.com/lockaudit/lockaudit/internal/policy"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // side says how the constraints of a remote module lie beside a goal.
@@ -27,7 +26,7 @@ const (
 )
 
 // blockers returns the constraints in and below a remote module that exclude the goal.
-func (g *goal) blockers(r *facts.Root, top *graph.Module) (demands facts.Demands) {
+func (g *goal) blockers(r *facts.Root, top *modules.Module) (demands modules.VersionRequirements) {
 	for _, m := range top.Below() {
 		if m.Package != nil {
 			demands = append(demands, g.demandsIn(r, m).Excluding(g.to.Version)...)
@@ -36,7 +35,7 @@ func (g *goal) blockers(r *facts.Root, top *graph.Module) (demands facts.Demands
 	return demands
 }
 
-func (g *goal) sideOf(r *facts.Root, top *graph.Module) side {
+func (g *goal) sideOf(r *facts.Root, top *modules.Module) side {
 	blockers := g.blockers(r, top)
 	if len(blockers) == 0 {
 		return fits
@@ -59,11 +58,11 @@ type wayKey struct {
 type way struct {
 	search    *search
 	to        *dependency.Release // nil if no release fits
-	objection *policy.Objection   // to the nearest release that would have fitted
+	objection *policy.Violation   // to the nearest release that would have fitted
 }
 
 // makeWay wishes for the nearest release of a module that admits a goal, or stops the draft.
-func (p *planner) makeWay(ctx context.Context, files *gather.Gatherer, g *goal, r *facts.Root, call *graph.Call) {
+func (p *planner) makeWay(ctx context.Context, files *gather.Gatherer, g *goal, r *facts.Root, call *modules.Call) {
 	blocker := g.blockers(r, call.Target)[0]
 	u, hasReleases := dependency.OfCall(r, call)
 	reason := fmt.Sprintf("%s needs %s \"%s\"", call.Target.Package.Name, g.Name, blocker.Constraint)
@@ -71,7 +70,7 @@ func (p *planner) makeWay(ctx context.Context, files *gather.Gatherer, g *goal, 
 		p.Account.Stop(r, call.Pos, reason+", and its source has no list of releases", "point the call at a version that admits "+g.String()+", and run this again")
 		return
 	}
-	offer := dependency.OfferFor(ctx, files, u)
+	offer := dependency.AvailableFor(ctx, files, u)
 	if offer.Err != nil {
 		p.Account.Fail(r, offer.Err)
 		return
@@ -103,7 +102,7 @@ func (p *planner) makeWay(ctx context.Context, files *gather.Gatherer, g *goal, 
 type search struct {
 	files   *gather.Gatherer
 	goal    *goal
-	offer   *dependency.Offer
+	offer   *dependency.Available
 	failure error // the first look-up that has failed
 }
 
@@ -119,7 +118,7 @@ func (s *search) nearest(ctx context.Context) way {
 	w := way{search: s}
 	first := gallop.First(len(releases), func(i int) bool { at := s.try(ctx, releases[i]); return at != now && at != broken })
 	for _, r := range releases[first:] {
-		objection, err := s.offer.Objection(ctx, r)
+		objection, err := s.offer.Violation(ctx, r)
 		if s.failure == nil {
 			s.failure = err
 		}
@@ -140,7 +139,7 @@ func (s *search) nearest(ctx context.Context) way {
 }
 
 func (s *search) suits(ctx context.Context, r dependency.Release) bool {
-	objection, err := s.offer.Objection(ctx, r)
+	objection, err := s.offer.Violation(ctx, r)
 	return objection == nil && err == nil && s.try(ctx, r) == fits
 }
 
@@ -149,28 +148,28 @@ func (s *search) try(ctx context.Context, release dependency.Release) side {
 	trial := s.files.Graphs.Trying(ctx, r, asked, release.Name)
 	for _, gap := range trial.Graph.Gaps {
 		if gap.Kind == diag.NotFetched && s.failure == nil {
-			s.failure = &web.Failure{Reason: gap.Reason, Remedy: gap.Hint}
+			s.failure = &diag.Diagnostic{Kind: diag.Unanswered, Message: gap.Reason, Hint: gap.Hint}
 		}
 	}
 	i := slices.IndexFunc(trial.Calls, func(call facts.Call) bool { return call.Pos == asked.Pos && call.Name == asked.Name })
 	if i < 0 || trial.Calls[i].Target == nil {
 		return broken
 	}
-	modules := trial.Calls[i].Target.Below()
-	if slices.ContainsFunc(trial.Graph.Faults, func(f graph.Fault) bool { return f.Module.Package != nil && slices.Contains(modules, f.Module) }) {
+	below := trial.Calls[i].Target.Below()
+	if slices.ContainsFunc(trial.Graph.Faults, func(f modules.Fault) bool { return f.Module.Package != nil && slices.Contains(below, f.Module) }) {
 		return broken
 	}
-	if slices.ContainsFunc(trial.Graph.Gaps, func(g graph.Gap) bool { return g.Barred && slices.Contains(modules, g.Module) }) || s.shutsOutEngine(trial, modules) {
+	if slices.ContainsFunc(trial.Graph.Gaps, func(g modules.Gap) bool { return g.Barred && slices.Contains(below, g.Module) }) || s.shutsOutEngine(trial, below) {
 		return broken
 	}
 	return s.goal.sideOf(r, trial.Calls[i].Target)
 }
 
 // shutsOutEngine reports whether some modules exclude the version of the root's engine, where that is known and is not to move.
-func (s *search) shutsOutEngine(trial *facts.Root, modules []*graph.Module) bool {
+func (s *search) shutsOutEngine(trial *facts.Root, below []*modules.Module) bool {
 	engine := s.offer.Root.Engine
 	if s.goal.Kind == dependency.Engine || engine.Source == facts.NotKnown {
 		return false
 	}
-	return slices.ContainsFunc(trial.RequiredVersion.Excluding(engine.Version), func(d facts.Demand) bool { return slices.Contains(modules, d.Module) })
+	return slices.ContainsFunc(trial.RequiredVersion.Excluding(engine.Version), func(d modules.VersionRequirement) bool { return slices.Contains(below, d.Module) })
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -31,7 +32,7 @@ func (p Place) dialect(engine lockfile.Engine) constraint.Dialect {
 	case InEngine:
 		return constraint.Engine
 	default:
-		return constraint.ForModules(engine == lockfile.OpenTofu)
+		return feature.ModuleDialect(engine)
 	}
 }
 

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -67,7 +67,7 @@ func TreeOf(roots []*facts.Root) *Tree {
 		if r.Unread != nil {
 			g.unread = r.Unread.Reason
 		}
-		index := map[*graph.Module]*int{}
+		index := map[*modules.Module]*int{}
 		for i, m := range r.Graph.Modules {
 			index[m] = &i
 		}
@@ -79,10 +79,10 @@ func TreeOf(roots []*facts.Root) *Tree {
 	return t
 }
 
-func node(r *facts.Root, m *graph.Module, index map[*graph.Module]*int) Module {
+func node(r *facts.Root, m *modules.Module, index map[*modules.Module]*int) Module {
 	n := Module{
-		Path:   strings.TrimSuffix(r.Site(m, syntax.Start(m.Dir)).At.File, "/."),
-		Faulty: slices.ContainsFunc(r.Graph.Faults, func(f graph.Fault) bool { return f.Module == m }),
+		Path:   strings.TrimSuffix(r.Site(m, diag.Start(m.Dir)).At.File, "/."),
+		Faulty: slices.ContainsFunc(r.Graph.Faults, func(f modules.Fault) bool { return f.Module == m }),
 	}
 	for _, c := range m.RequiredVersion {
 		n.RequiredVersion, n.needs = append(n.RequiredVersion, c.Text), append(n.needs, string(r.Engine.Name)+" "+c.Text)
@@ -94,8 +94,8 @@ func node(r *facts.Root, m *graph.Module, index map[*graph.Module]*int) Module {
 	for _, c := range m.Calls {
 		call := Call{Name: c.Name, Source: c.Source.String(), Version: c.Version.Text, Module: index[c.Target]}
 		call.Pin, _ = c.Pin()
-		if c.Source.Kind == source.Registry && c.Target != nil {
-			call.Installed, call.elsewhere = c.Target.Package.Version, c.Target.Package.From != graph.Installed
+		if c.Source.Kind.HasVersions() && c.Target != nil {
+			call.Installed, call.elsewhere = c.Target.Package.Version, c.Target.Package.From != modules.Installed
 		}
 		n.Calls = append(n.Calls, call)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -64,16 +65,16 @@ func WhyProvider(roots []*facts.Root, word string) (*Why, error) {
 				c.marked = &p.Entry.Version
 			}
 			if p.LookedUp() {
-				c.Published = PublishedOf(c.Subject, p.Published.Versions, p.Demands.Set())
+				c.Published = PublishedOf(c.Subject, p.Published.Versions, p.Constraints.Set())
 			}
-			why.add(r, c, p.Needs)
+			why.add(r, c, p.Requirements)
 		}
 	}
 	return why, facts.CheckProvider(roots, word, "engine")
 }
 
-func (w *Why) add(r *facts.Root, c *Case, needs facts.Demands) {
-	set := needs.Where(func(d facts.Demand) bool { return d.Constraint != nil }).Set()
+func (w *Why) add(r *facts.Root, c *Case, needs modules.VersionRequirements) {
+	set := needs.Where(func(d modules.VersionRequirement) bool { return d.Constraint != nil }).Set()
 	c.Roots, c.Whole, c.left = []string{r.Path()}, r.Whole(), set.Range()
 	c.Range = c.left.String()
 	if c.marked != nil {

@@ -3,14 +3,12 @@ package vet
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/policy"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // pick is what is known of the release that a root takes from a source.
@@ -22,7 +20,7 @@ type pick struct {
 	demands  constraint.Set       // what limits a version that is not known
 }
 
-func (p pick) denial(policies *policy.InForce) *policy.Objection {
+func (p pick) denial(policies *policy.InForce) *policy.Violation {
 	if len(p.versions) == 0 {
 		return policies.OnRange(p.address, p.demands)
 	}
@@ -34,8 +32,8 @@ func (p pick) denial(policies *policy.InForce) *policy.Objection {
 	return nil
 }
 
-func (p pick) undated(reason, hint string) *policy.Objection {
-	o := &policy.Objection{Kind: policy.AgeUnknown, Address: p.address, Version: p.label, Reason: reason, Hint: hint}
+func (p pick) undated(reason, hint string) *policy.Violation {
+	o := &policy.Violation{Kind: policy.AgeUnknown, Address: p.address, Version: p.label, Reason: reason, Hint: hint}
 	if p.label == "" && len(p.versions) > 0 {
 		o.Version = p.versions[0].String()
 	}
@@ -57,7 +55,7 @@ func (v *Vetter) pickOf(use facts.Use) pick {
 	if p := use.Provider; p != nil && p.Entry != nil {
 		return pick{address: v.addressOf(p.Address), versions: []constraint.Version{p.Entry.Version}}
 	} else if p != nil {
-		return pick{address: v.addressOf(p.Address), demands: p.Demands.Set()}
+		return pick{address: v.addressOf(p.Address), demands: p.Constraints.Set()}
 	}
 	key := callKey{source: use.Call.Source, allowed: use.Call.Version.Text}
 	if pkg := packageOf(use.Call); pkg != nil {
@@ -66,7 +64,7 @@ func (v *Vetter) pickOf(use facts.Use) pick {
 	return v.calls.Get(key, key.pick)
 }
 
-func packageOf(call *graph.Call) *graph.Package {
+func packageOf(call *modules.Call) *modules.Package {
 	if call.Target == nil {
 		return nil
 	}
@@ -79,21 +77,19 @@ type callKey struct {
 	allowed, selected string
 }
 
-// majorTag is one that people move along with each release, such as v1.
-var majorTag = regexp.MustCompile(`(?:^|[/_@-])[vV]?\d+$`)
-
 func (k callKey) pick() pick {
 	address, remote := policy.OfCall(k.source)
 	pin, to := k.source.Pin(k.allowed)
 	p := pick{address: address, local: !remote, label: cmp.Or(k.selected, source.Redact(to))}
+	tag, _ := source.ParseTag(p.label)
 	switch named := versionsOf(p.label); {
-	case k.source.Kind == source.Registry && (k.selected != "" || pin == source.Exact):
+	case k.source.Kind.HasVersions() && (k.selected != "" || pin == source.Exact):
 		if version, err := constraint.ParseVersion(p.label); err == nil {
 			p.versions = []constraint.Version{version}
 		}
-	case k.source.Kind == source.Registry && pin == source.Range:
+	case k.source.Kind.HasVersions() && pin == source.Range:
 		p.demands = constraint.Set{constraint.Of(constraint.TofuModule, k.allowed)}
-	case pin == source.Tag && len(named) > 0 && !strings.Contains(to, ".") && majorTag.MatchString(to):
+	case pin == source.Tag && len(named) > 0 && tag.Numbers == 1: // people move a tag such as v1 along with each release
 		p.demands = constraint.Set{constraint.Of(constraint.Provider, fmt.Sprintf("~> %d.0", named[0].Major))}
 	case pin == source.Tag:
 		p.versions = named
@@ -104,14 +100,13 @@ func (k callKey) pick() pick {
 // versionsOf returns the versions that some tags name. Of v1, v1.2 and v1.2.3 it takes only the last, since the others are moved.
 func versionsOf(tags ...string) (versions []constraint.Version) {
 	most := 0
-	for _, tag := range tags {
-		version, named := policy.VersionOf(tag)
-		switch dots := min(strings.Count(tag, "."), 2); {
-		case !named || dots < most:
-		case dots > most:
-			most, versions = dots, []constraint.Version{version}
+	for _, name := range tags {
+		switch tag, ok := source.ParseTag(name); {
+		case !ok || tag.Doubtful || tag.Numbers < most:
+		case tag.Numbers > most:
+			most, versions = tag.Numbers, []constraint.Version{tag.Version}
 		default:
-			versions = append(versions, version)
+			versions = append(versions, tag.Version)
 		}
 	}
 	return versions

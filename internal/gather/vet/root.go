@@ -6,9 +6,8 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
-	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/policy"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Idle reports whether there is no policy to obey.
@@ -17,11 +16,11 @@ func (v *Vetter) Idle() bool { return v.policies.IsZero() }
 // Root gives a resolved root its objections. If a change is under review, the root from before it gets its own too.
 func (v *Vetter) Root(ctx context.Context, r *facts.Root) {
 	var held []pick
-	r.Objections = nil // a root may be vetted for more than one patch
+	r.Violations = nil // a root may be vetted for more than one patch
 	if r.Before != nil {
 		for _, use := range usesOf(r.Before) {
 			p := v.identify(ctx, v.policies, r.Before, use)
-			held, r.Before.Objections = append(held, p), append(r.Before.Objections, v.object(v.before, r.Before, use, p)...)
+			held, r.Before.Violations = append(held, p), append(r.Before.Violations, v.object(v.before, r.Before, use, p)...)
 		}
 	}
 	for _, use := range usesOf(r) {
@@ -31,7 +30,7 @@ func (v *Vetter) Root(ctx context.Context, r *facts.Root) {
 			found = append(found, v.objectToAge(ctx, r, use, p, found)...)
 			v.vetUpgrade(ctx, r, use.Provider)
 		}
-		r.Objections = append(r.Objections, found...)
+		r.Violations = append(r.Violations, found...)
 	}
 	if r.Kind == facts.Stack && r.Whole() && v.policies.AboutModules() {
 		v.unseenCalls(r)
@@ -39,13 +38,13 @@ func (v *Vetter) Root(ctx context.Context, r *facts.Root) {
 }
 
 // objectToAge looks up no date for a release that is forbidden already, or that another root had before the change under review.
-func (v *Vetter) objectToAge(ctx context.Context, r *facts.Root, use facts.Use, p pick, others []facts.Objection) []facts.Objection {
-	forbidden := slices.ContainsFunc(others, func(o facts.Objection) bool { return !o.Waived && !o.Kind.IsGap() })
+func (v *Vetter) objectToAge(ctx context.Context, r *facts.Root, use facts.Use, p pick, others []facts.Violation) []facts.Violation {
+	forbidden := slices.ContainsFunc(others, func(o facts.Violation) bool { return !o.Waived && !o.Kind.IsGap() })
 	if forbidden || p.local || !selects(r, use) || v.isSettled(p) {
 		return nil
 	}
 	if o, _ := v.onAge(ctx, p); o != nil { // the objection tells of a failure too
-		return []facts.Objection{v.waivers.mark(r, facts.Objection{Objection: o, Use: use})}
+		return []facts.Violation{v.waivers.mark(r, facts.Violation{Violation: o, Use: use})}
 	}
 	return nil
 }
@@ -64,8 +63,8 @@ func (v *Vetter) unseenCalls(r *facts.Root) {
 	for _, m := range r.Graph.Modules {
 		for _, call := range m.Calls {
 			if call.Target == nil {
-				o := &policy.Objection{Kind: policy.CallsUnknown, Reason: "the modules that " + call.Name + " calls, against the policy", Hint: hint}
-				r.Objections = append(r.Objections, v.waivers.mark(r, facts.Objection{Objection: o, Use: facts.Use{Call: call}}))
+				o := &policy.Violation{Kind: policy.CallsUnknown, Reason: "the modules that " + call.Name + " calls, against the policy", Hint: hint}
+				r.Violations = append(r.Violations, v.waivers.mark(r, facts.Violation{Violation: o, Use: facts.Use{Call: call}}))
 			}
 		}
 	}
@@ -76,7 +75,7 @@ func (v *Vetter) vetUpgrade(ctx context.Context, r *facts.Root, p *facts.Provide
 	if p == nil || !p.LookedUp() || p.Entry == nil {
 		return
 	}
-	demands := p.Demands.Set()
+	demands := p.Constraints.Set()
 	for _, version := range slices.Backward(p.Published.Versions) {
 		if !p.Entry.Version.LessThan(version) || !demands.Admits(version) {
 			continue
@@ -86,7 +85,7 @@ func (v *Vetter) vetUpgrade(ctx context.Context, r *facts.Root, p *facts.Provide
 			p.Published.Permitted = &version
 			return
 		}
-		p.Published.Objection = cmp.Or(p.Published.Objection, o)
+		p.Published.Violation = cmp.Or(p.Published.Violation, o)
 	}
 }
 
@@ -94,7 +93,7 @@ func (v *Vetter) vetUpgrade(ctx context.Context, r *facts.Root, p *facts.Provide
 func usesOf(r *facts.Root) []facts.Use {
 	uses := make([]facts.Use, 0, len(r.Providers)+len(r.Calls))
 	for _, p := range r.Providers {
-		if !p.Address.BuiltIn() && (len(p.Needs) > 0 || !r.Whole()) {
+		if !p.Address.BuiltIn() && (len(p.Requirements) > 0 || !r.Whole()) {
 			uses = append(uses, facts.Use{Provider: p})
 		}
 	}
@@ -110,8 +109,8 @@ func selects(r *facts.Root, use facts.Use) bool { return use.Call != nil || !r.L
 // identify is [Vetter.pickOf], but also asks which tags a commit has, where a deny block makes that matter.
 func (v *Vetter) identify(ctx context.Context, policies *policy.InForce, r *facts.Root, use facts.Use) pick {
 	p := v.pickOf(use)
-	if call := use.Call; call != nil && call.Source.Kind == source.Git && !p.local && len(p.versions) == 0 {
-		if pkg, o := packageOf(call), p.denial(policies); o != nil && o.Kind.IsGap() && pkg != nil && pkg.From == graph.Downloaded {
+	if call := use.Call; call != nil && call.Source.Kind.HasTags() && !p.local && len(p.versions) == 0 {
+		if pkg, o := packageOf(call), p.denial(policies); o != nil && o.Kind.IsGap() && pkg != nil && pkg.From == modules.Downloaded {
 			p.versions = versionsOf(v.tags(ctx, r, call)...)
 		}
 	}
@@ -119,13 +118,13 @@ func (v *Vetter) identify(ctx context.Context, policies *policy.InForce, r *fact
 }
 
 // object returns the objections that need no date.
-func (v *Vetter) object(policies *policy.InForce, r *facts.Root, use facts.Use, p pick) (found []facts.Objection) {
+func (v *Vetter) object(policies *policy.InForce, r *facts.Root, use facts.Use, p pick) (found []facts.Violation) {
 	if p.local {
 		return nil
 	}
-	for _, o := range [...]*policy.Objection{policies.OnSource(p.address), p.denial(policies)} {
+	for _, o := range [...]*policy.Violation{policies.OnSource(p.address), p.denial(policies)} {
 		if o != nil && (!o.Kind.IsGap() || selects(r, use)) {
-			found = append(found, v.waivers.mark(r, facts.Objection{Objection: o, Use: use}))
+			found = append(found, v.waivers.mark(r, facts.Violation{Violation: o, Use: use}))
 		}
 	}
 	return found

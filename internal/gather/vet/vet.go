@@ -12,14 +12,14 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/policy"
-	"github.com/lockaudit/lockaudit/internal/remote/dates"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -29,17 +29,17 @@ type Vetter struct {
 	before   *policy.InForce         // what the roots at the base of a change are held against
 	settled  func() map[release]bool // the releases that some root has locked there; nil unless a change is reviewed
 	waivers  *waivers
-	calendar *dates.Calendar
+	calendar *registry.ReleaseDates
 	tags     Tags
 	now      time.Time
 
 	providers once.Map[lockfile.Address, policy.Address]
 	calls     once.Map[callKey, pick]
-	ages      once.ErrMap[release, *policy.Objection]
+	ages      once.ErrMap[release, *policy.Violation]
 }
 
 // Tags returns the tags of a git call's repository that name the commit which the call was downloaded at.
-type Tags func(ctx context.Context, r *facts.Root, call *graph.Call) []string
+type Tags func(ctx context.Context, r *facts.Root, call *modules.Call) []string
 
 type release struct {
 	address policy.Address
@@ -47,7 +47,7 @@ type release struct {
 }
 
 // New returns the vetter for a config file. now decides which releases are old enough, and which ignores have expired.
-func New(ws *workspace.Workspace, c *config.Config, calendar *dates.Calendar, tags Tags, now time.Time) *Vetter {
+func New(ws *workspace.Workspace, c *config.Config, calendar *registry.ReleaseDates, tags Tags, now time.Time) *Vetter {
 	return &Vetter{
 		policies: &policy.InForce{Own: inEffect(c.Policy, c.Severities)}, before: new(policy.InForce),
 		waivers: &waivers{ws: ws, blocks: c.Ignores, now: now}, calendar: calendar, tags: tags, now: now,
@@ -80,7 +80,7 @@ func inEffect(p policy.Policy, severities map[string]report.Severity) policy.Pol
 
 // Provider returns what the policy has against a root moving to a version of a provider, or nil.
 // An objection that an ignore covers does not count. The error, a [*web.Failure], is for a date that was asked for in vain.
-func (v *Vetter) Provider(ctx context.Context, r *facts.Root, provider lockfile.Address, version constraint.Version) (*policy.Objection, error) {
+func (v *Vetter) Provider(ctx context.Context, r *facts.Root, provider lockfile.Address, version constraint.Version) (*policy.Violation, error) {
 	if v.policies.IsZero() {
 		return nil, nil
 	}
@@ -89,7 +89,7 @@ func (v *Vetter) Provider(ctx context.Context, r *facts.Root, provider lockfile.
 
 // Module is [Vetter.Provider] for one of a root's calls, and a version in its registry or a tag.
 // For anything else, such as a branch, the objection may be that the version is not known.
-func (v *Vetter) Module(ctx context.Context, r *facts.Root, call *graph.Call, version string) (*policy.Objection, error) {
+func (v *Vetter) Module(ctx context.Context, r *facts.Root, call *modules.Call, version string) (*policy.Violation, error) {
 	address, remote := policy.OfCall(call.Source)
 	if v.policies.IsZero() || !remote {
 		return nil, nil
@@ -98,22 +98,22 @@ func (v *Vetter) Module(ctx context.Context, r *facts.Root, call *graph.Call, ve
 }
 
 // Source returns the objection to a provider that is not allowed in a root, or nil. Nothing may be looked up of such a provider.
-func (v *Vetter) Source(r *facts.Root, provider lockfile.Address) *policy.Objection {
+func (v *Vetter) Source(r *facts.Root, provider lockfile.Address) *policy.Violation {
 	if v.policies.IsZero() {
 		return nil
 	}
-	if o := v.policies.OnSource(v.addressOf(provider)); o != nil && !v.waivers.cover(r, facts.Objection{Objection: o, Use: useOf(r, provider)}) {
+	if o := v.policies.OnSource(v.addressOf(provider)); o != nil && !v.waivers.cover(r, facts.Violation{Violation: o, Use: useOf(r, provider)}) {
 		return o
 	}
 	return nil
 }
 
 // Denial is [Vetter.Provider] for the deny blocks alone. It is for a version that is locked already, and so is not being chosen.
-func (v *Vetter) Denial(r *facts.Root, provider lockfile.Address, version constraint.Version) *policy.Objection {
+func (v *Vetter) Denial(r *facts.Root, provider lockfile.Address, version constraint.Version) *policy.Violation {
 	if v.policies.IsZero() {
 		return nil
 	}
-	if o := v.policies.OnVersion(v.addressOf(provider), version); o != nil && !v.waivers.cover(r, facts.Objection{Objection: o, Use: useOf(r, provider)}) {
+	if o := v.policies.OnVersion(v.addressOf(provider), version); o != nil && !v.waivers.cover(r, facts.Violation{Violation: o, Use: useOf(r, provider)}) {
 		return o
 	}
 	return nil
@@ -130,11 +130,11 @@ func (v *Vetter) addressOf(provider lockfile.Address) policy.Address {
 	return v.providers.Get(provider, func() policy.Address { return policy.OfProvider(provider) })
 }
 
-func (v *Vetter) first(ctx context.Context, r *facts.Root, use facts.Use, p pick) (*policy.Objection, error) {
-	counts := func(o *policy.Objection) bool {
-		return o != nil && !v.waivers.cover(r, facts.Objection{Objection: o, Use: use})
+func (v *Vetter) first(ctx context.Context, r *facts.Root, use facts.Use, p pick) (*policy.Violation, error) {
+	counts := func(o *policy.Violation) bool {
+		return o != nil && !v.waivers.cover(r, facts.Violation{Violation: o, Use: use})
 	}
-	for _, o := range []*policy.Objection{v.policies.OnSource(p.address), p.denial(v.policies)} {
+	for _, o := range []*policy.Violation{v.policies.OnSource(p.address), p.denial(v.policies)} {
 		if counts(o) {
 			return o, nil
 		}
@@ -150,7 +150,7 @@ func (v *Vetter) first(ctx context.Context, r *facts.Root, use facts.Use, p pick
 }
 
 // onAge returns the objection to a release that is too new, or whose age is not known. If a look-up has failed, it returns that too.
-func (v *Vetter) onAge(ctx context.Context, p pick) (*policy.Objection, error) {
+func (v *Vetter) onAge(ctx context.Context, p pick) (*policy.Violation, error) {
 	age := v.policies.AgeOf(p.address)
 	switch {
 	case age == 0:
@@ -168,7 +168,7 @@ func (v *Vetter) onAge(ctx context.Context, p pick) (*policy.Objection, error) {
 	case len(p.versions) == 0:
 		return p.undated("the version is not known", "name one exact version"), nil
 	}
-	return v.ages.Get(release{p.address, p.versions[0]}, func() (*policy.Objection, error) { return v.date(ctx, p.address, p.versions[0], age) })
+	return v.ages.Get(release{p.address, p.versions[0]}, func() (*policy.Violation, error) { return v.date(ctx, p.address, p.versions[0], age) })
 }
 
 const (
@@ -180,9 +180,9 @@ func exempt(pattern string) string {
 	return fmt.Sprintf("if you trust that source, add %q to release_age_exempt in the policy block", pattern)
 }
 
-func (v *Vetter) date(ctx context.Context, address policy.Address, version constraint.Version, age policy.Age) (*policy.Objection, error) {
+func (v *Vetter) date(ctx context.Context, address policy.Address, version constraint.Version, age policy.Age) (*policy.Violation, error) {
 	p := pick{address: address, label: version.String()}
-	published, err := v.calendar.Published(ctx, dates.Subject{Registry: address.PublicRegistry(), Name: address.Path}, version)
+	published, err := v.calendar.Published(ctx, registry.Listing{Registry: address.PublicRegistry(), Name: address.Path}, version)
 	switch {
 	case err == nil:
 		o := age.On(address, p.label, published, v.now)
@@ -190,15 +190,15 @@ func (v *Vetter) date(ctx context.Context, address policy.Address, version const
 			o.OfBase = v.policies.Own.AgeOf(address).On(address, p.label, published, v.now) == nil
 		}
 		return o, nil
-	case errors.Is(err, web.ErrOffline):
+	case errors.Is(err, diag.ErrOffline):
 		return p.undated(offline, goOnline), nil
-	case errors.Is(err, dates.ErrNotListed):
+	case errors.Is(err, registry.ErrNotListed):
 		o := p.undated("the registry lists no date", "try again later, as a new release may not be listed yet; or, "+exempt(address.String()))
 		o.Unanswered = true
 		return o, nil
 	}
-	failure := web.Explain(err)
-	o := p.undated(failure.Reason, failure.Remedy)
+	failure := diag.Of(err)
+	o := p.undated(failure.Message, failure.Hint)
 	o.Unanswered = true
-	return o, web.Failf(failure.Remedy, "the release dates of %s were not learnt: %s", address, failure.Reason)
+	return o, diag.Unanswered.Errorf(failure.Hint, "the release dates of %s were not learnt: %s", address, failure.Message)
 }

@@ -7,13 +7,13 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/graph"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/policy"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // waivers are the ignores of the policy's rules. Package judge applies them to findings.
@@ -33,27 +33,27 @@ type exception struct {
 	address policy.Address
 }
 
-func (w *waivers) mark(r *facts.Root, o facts.Objection) facts.Objection {
+func (w *waivers) mark(r *facts.Root, o facts.Violation) facts.Violation {
 	o.Waived = w.cover(r, o)
 	return o
 }
 
-func (w *waivers) cover(r *facts.Root, o facts.Objection) bool {
+func (w *waivers) cover(r *facts.Root, o facts.Violation) bool {
 	holds := func(i config.Ignore) bool { return i.Rule == o.Kind.Rule() && !i.Expired(w.now) }
 	shown, leading := linesOf(r, o)
 	for _, block := range w.blocks {
-		if holds(block) && (block.CoversPath(r.Dir) || slices.ContainsFunc(shown, func(pos syntax.Span) bool { return block.CoversPath(pos.Filename) })) {
+		if holds(block) && (block.CoversPath(r.Dir) || slices.ContainsFunc(shown, func(pos diag.Span) bool { return block.CoversPath(pos.Filename) })) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(slices.Concat(shown, leading), func(pos syntax.Span) bool {
+	return slices.ContainsFunc(slices.Concat(shown, leading), func(pos diag.Span) bool {
 		return slices.ContainsFunc(w.commentsIn(pos.Filename), func(i config.Ignore) bool { return holds(i) && i.CoversLine(pos.Filename, pos.Line) })
 	})
 }
 
 // linesOf returns the lines that the finding for an objection shows, and the calls that lead there.
 // It leaves out the lines of a downloaded module, which must not excuse itself.
-func linesOf(r *facts.Root, o facts.Objection) (shown, leading []syntax.Span) {
+func linesOf(r *facts.Root, o facts.Violation) (shown, leading []diag.Span) {
 	if e := o.Entry(); e != nil {
 		shown = append(shown, facts.VersionOf(e))
 	}
@@ -98,7 +98,7 @@ func (v *Vetter) Bars(r *facts.Root, s source.Ref) bool {
 
 // Release lifts [Vetter.Bars] from the calls in a root's graph that an ignore covers.
 // It reports whether there were any, in which case the graph has to be built again.
-func (v *Vetter) Release(r *facts.Root, g *graph.Graph) (some bool) {
+func (v *Vetter) Release(r *facts.Root, g *modules.Graph) (some bool) {
 	if v.Idle() {
 		return false
 	}
@@ -108,7 +108,7 @@ func (v *Vetter) Release(r *facts.Root, g *graph.Graph) (some bool) {
 				continue
 			}
 			use := facts.Use{Call: call}
-			if address := v.pickOf(use).address; v.waivers.cover(r, facts.Objection{Objection: v.policies.OnSource(address), Use: use}) {
+			if address := v.pickOf(use).address; v.waivers.cover(r, facts.Violation{Violation: v.policies.OnSource(address), Use: use}) {
 				v.waivers.released.Store(exception{r.Dir, address}, true)
 				some = true
 			}

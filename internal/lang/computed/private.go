@@ -52,7 +52,7 @@ func conceal(target *tfdir.Target, call tffile.Call, privateSource, privateVersi
 	switch {
 	case !privateSource && !privateVersion:
 	case target.Fault != nil:
-		target.Fault = &diag.Fault{
+		target.Fault = &diag.Diagnostic{
 			Kind: target.Fault.Kind, Pos: target.Fault.Pos, Hint: hint,
 			Message: "the source or the version of " + call.Address + " is invalid",
 		}

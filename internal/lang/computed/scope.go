@@ -40,7 +40,7 @@ type Input struct {
 	Given       bool
 	FromProcess bool // otherwise a Terragrunt unit's inputs give it
 	// If the variable may get a value that cannot be seen, Doubt says what that depends on, and Hint how to settle it.
-	Doubt, Hint string
+	Unknown, Hint string
 }
 
 // Scope is one module as one chain of callers sees it.

@@ -14,7 +14,7 @@ import (
 
 // CheckValidations holds the module's const variables against their own conditions, as Terraform does during init.
 // A message has neither the value nor the error_message, which may be built from it, since the value may be a secret.
-func (s *Scope) CheckValidations() (faults []diag.Fault, gaps []diag.Gap) {
+func (s *Scope) CheckValidations() (faults []diag.Diagnostic, gaps []diag.Gap) {
 	if !s.folder.Release.In(feature.ValidatedConstants) {
 		return nil, nil
 	}
@@ -61,12 +61,12 @@ func (s *Scope) racingReference(address string, condition *tffile.Expression) st
 	return ""
 }
 
-func (s *Scope) failedValidation(address string, condition *tffile.Expression) diag.Fault {
+func (s *Scope) failedValidation(address string, condition *tffile.Expression) diag.Diagnostic {
 	value := "its value"
 	if s.call != nil {
 		value = "its value in " + s.call.Address
 	}
-	return diag.Fault{
+	return diag.Diagnostic{
 		Pos: condition.Pos, Message: address + " is const, and " + value + " fails this validation",
 		Hint: "give it a value that meets the condition",
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // CheckValues returns what init refuses in the root's variables files. It looks only at the last value of each declared variable.
-func (s *Scope) CheckValues() (faults []diag.Fault) {
+func (s *Scope) CheckValues() (faults []diag.Diagnostic) {
 	if !s.folder.Release.In(feature.CheckedValues) {
 		return nil
 	}
@@ -31,7 +31,7 @@ func (s *Scope) CheckValues() (faults []diag.Fault) {
 	return faults
 }
 
-func (s *Scope) checkValue(v *tffile.Variable, value *tffile.Expression) []diag.Fault {
+func (s *Scope) checkValue(v *tffile.Variable, value *tffile.Expression) []diag.Diagnostic {
 	if !value.Pos.IsValid() {
 		return nil // it is from the command line
 	}
@@ -40,9 +40,9 @@ func (s *Scope) checkValue(v *tffile.Variable, value *tffile.Expression) []diag.
 	case eval.Exceeded(diags):
 	case diags.HasErrors() && shape.Dependency(expr) != "":
 		message := fmt.Sprintf("the value of %s must be a constant, and uses %s", v.Address, shape.Dependency(expr))
-		return []diag.Fault{{Pos: value.Pos, Message: message, Hint: "write the value itself, or work it out in a local value"}}
+		return []diag.Diagnostic{{Pos: value.Pos, Message: message, Hint: "write the value itself, or work it out in a local value"}}
 	case v.Const.IsTrue() && s.reference(v.Address).invalid != "": // only a const variable gets its type during init
-		return []diag.Fault{{Pos: value.Pos, Message: s.reference(v.Address).invalid}}
+		return []diag.Diagnostic{{Pos: value.Pos, Message: s.reference(v.Address).invalid}}
 	}
 	return nil
 }

@@ -65,8 +65,8 @@ func (s *Scope) given(address string, typ cty.Type) (outcome, bool) {
 		return outcome{}, false
 	}
 	input := s.root.Input(name)
-	if input.Doubt != "" {
-		return doubtful(input.Doubt, input.Hint), true
+	if input.Unknown != "" {
+		return doubtful(input.Unknown, input.Hint), true
 	}
 	for _, values := range slices.Backward(s.root.Values) {
 		if values.Absent && values.Gap != nil {
@@ -125,7 +125,7 @@ func (s *Scope) plainValue(e *tffile.Expression, address string) outcome {
 }
 
 // CheckConstants evaluates the module's const variables, as Terraform does during init whether or not a source uses them.
-func (s *Scope) CheckConstants() (faults []diag.Fault, gaps []diag.Gap) {
+func (s *Scope) CheckConstants() (faults []diag.Diagnostic, gaps []diag.Gap) {
 	if !s.folder.Release.Has(feature.ConstVariables) {
 		return nil, nil
 	}
@@ -139,7 +139,7 @@ func (s *Scope) CheckConstants() (faults []diag.Fault, gaps []diag.Gap) {
 			gaps = append(gaps, diag.Gap{Kind: diag.NotEvaluated, Pos: v.Pos, Reason: "a const variable depends on " + o.doubt.reason, Hint: o.doubt.hint})
 		case o.dynamic != "":
 			message := fmt.Sprintf("%s is const, and its value uses %s", v.Address, o.dynamic)
-			faults = append(faults, diag.Fault{Kind: diag.NonConstant, Pos: v.Pos, Message: message, Hint: "give it a constant, or remove const"})
+			faults = append(faults, diag.Diagnostic{Kind: diag.NonConstant, Pos: v.Pos, Message: message, Hint: "give it a constant, or remove const"})
 		}
 	}
 	return faults, gaps

@@ -1,8 +1,11 @@
-// Package diag has the two outcomes of reading a configuration that is not in order:
-// a fault, for which the engine would refuse it, and a gap, which lockaudit could not see.
+// Package diag has the two ways to say that something is not in order. A [Diagnostic] says what is wrong, and a [Gap] says
+// what could not be seen. Each has a kind, and code goes by that kind and never by the words.
 package diag
 
-import "github.com/lockaudit/lockaudit/internal/lang/syntax"
+import (
+	"errors"
+	"fmt"
+)
 
 // Withheld takes the place of a message that could quote a private file. WithheldHint takes that of its hint.
 const (
@@ -10,10 +13,11 @@ const (
 	WithheldHint = "look at that line, or have the engine say what is wrong with it"
 )
 
-// Fault is a reason why the engine refuses the configuration.
-type Fault struct {
-	Kind    FaultKind
-	Pos     syntax.Span
+// Diagnostic says what is wrong with a configuration, a look-up or a planned change. A pointer to one is an error.
+// The message of a look-up names a host and never a URL, which could hold a credential.
+type Diagnostic struct {
+	Kind    Kind
+	Pos     Span // zero if it is about no line of a file
 	Message string
 	Hint    string // how to mend it, where more can be said than the message does
 	TooNew  bool   // a later release of the engine accepts it
@@ -21,43 +25,53 @@ type Fault struct {
 	QuotesNothing bool // the words are ours alone, so they may be shown even for a private file
 }
 
-// FaultKind sorts faults by what has to be mended.
-type FaultKind int
+// Kind sorts diagnostics by what has to be mended.
+type Kind int
 
-// The kinds of fault. Package modules publishes their values, so a new kind goes at the end.
+// These kinds are reasons why the engine refuses a configuration. Package modules publishes their values.
 const (
-	InvalidConfig FaultKind = iota
+	InvalidConfig Kind = iota
 	InvalidConstraint
 	InvalidSource
 	NonConstant
 	NotFound
 	Cycle
-	Unavailable   // a registry or a repository does not have what is called
+	Unavailable   // a registry or a repository does not have the module that is called
 	WrongChecksum // an archive is not the one that its source names
 )
 
-// FaultOf makes a fault of a problem in a file's syntax.
-func FaultOf(p syntax.Problem) Fault { return Fault{Pos: p.Pos, Message: p.Message, Hint: p.Hint} }
+// These kinds are reasons why a look-up or a change cannot go on.
+const (
+	Unanswered    Kind = iota + 100 // a server or a program gave no answer, and may give one on the next run
+	Refused                         // the next run would stop at the same cause
+	Uninstallable                   // a provider's version is listed, and init would still not install it
+	HashMismatch                    // a lock entry's hashes are not those of the published packages
+)
 
-// Gap is a part of the configuration that could not be seen.
-type Gap struct {
-	Kind        GapKind
-	Pos         syntax.Span
-	Reason      string
-	Hint        string // how to close it, where running init does not
-	Barred      bool   // the part is a module that the policy does not let lockaudit fetch
-	BeyondLimit bool   // the part is at hand, but larger than lockaudit takes on
-	NoValue     bool   // the part depends on a variable that nothing gives a value
+// ErrOffline is the error of a look-up in a run that may not use the network.
+var ErrOffline = Refused.Errorf("run it without --offline", "it cannot be mended without the network")
+
+// Errorf returns a diagnostic of this kind, with a hint and no position.
+func (k Kind) Errorf(hint, format string, args ...any) *Diagnostic {
+	return &Diagnostic{Kind: k, Message: fmt.Sprintf(format, args...), Hint: hint}
 }
 
-// GapKind sorts gaps by what would close them.
-type GapKind int
+// Error returns the message.
+func (d *Diagnostic) Error() string { return d.Message }
 
-// The kinds of gap. Package modules publishes their values, so a new kind goes at the end.
-const (
-	NotInstalled GapKind = iota // a remote module
-	NotEvaluated                // a source or version made of values that are not at hand
-	NotRead                     // a file that is encrypted, or beyond a limit
-	NotFetched                  // a remote module whose download failed
-	NotAssembled                // a part of a root that a tool such as Terragrunt puts together
-)
+// Definite reports whether another run would meet the same cause, as it would a wrong signature.
+func (d *Diagnostic) Definite() bool { return d.Kind != Unanswered }
+
+// Of returns the diagnostic that err wraps. It takes any other error for one of the kind [Unanswered].
+func Of(err error) *Diagnostic {
+	if d, ok := errors.AsType[*Diagnostic](err); ok {
+		return d
+	}
+	return &Diagnostic{Kind: Unanswered, Message: err.Error(), Hint: "remove that cause, and run it again"}
+}
+
+// Is reports whether err wraps a diagnostic of a kind.
+func Is(err error, kind Kind) bool {
+	d, ok := errors.AsType[*Diagnostic](err)
+	return ok && d.Kind == kind
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
@@ -34,21 +35,21 @@ func (c checker) refuse(at hcl.Range, message, hint string) {
 // refuseForGood notes a fault that no release is likely to allow, such as a name that is declared twice.
 func (c checker) refuseForGood(at hcl.Range, message, hint string) {
 	if c.releases != 0 {
-		c.Refusals = append(c.Refusals, Refusal{c.releases, syntax.SpanOf(at), message, hint})
+		c.Refusals = append(c.Refusals, Refusal{c.releases, diag.SpanOf(at), message, hint})
 	}
 }
 
 // use notes a construct that only some releases have, and returns the checker for those.
 func (c checker) use(since feature.Since, what string, at hcl.Range) checker {
 	if !slices.ContainsFunc(c.Uses, func(u Use) bool { return u.What == what && u.Moot == feature.Every&^c.releases }) {
-		c.Uses = append(c.Uses, Use{since, what, syntax.SpanOf(at), feature.Every &^ c.releases})
+		c.Uses = append(c.Uses, Use{since, what, diag.SpanOf(at), feature.Every &^ c.releases})
 	}
 	return c.among(since.Releases())
 }
 
 func (c checker) block(n *node) {
 	for _, d := range n.damage {
-		for _, problem := range syntax.Problems(d.Subject.Filename, hcl.Diagnostics{d}) {
+		for _, problem := range syntax.Diagnostics(d.Subject.Filename, hcl.Diagnostics{d}) {
 			c.refuseForGood(*d.Subject, problem.Message, "")
 		}
 	}

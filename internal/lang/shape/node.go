@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
-	"github.com/lockaudit/lockaudit/internal/plumbing/stock"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
 // node is a block as written, sorted by its row into what is known and what is not. It reads the same in both syntaxes.
@@ -32,8 +32,8 @@ type stranger struct {
 
 // reader builds the nodes of one file in the memory of an earlier file. No finding points into them.
 type reader struct {
-	nodes     stock.Of[node]
-	arguments stock.Of[hcl.Attribute]
+	nodes     once.Pool[node]
+	arguments once.Pool[hcl.Attribute]
 }
 
 var readers = sync.Pool{New: func() any { return new(reader) }}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
@@ -31,7 +32,7 @@ func keysAreNames(c checker, n *node) {
 }
 
 // Backend returns what is refused in the type of a root's backend, which is known only once the override files are merged.
-func Backend(typ string, pos syntax.Span) []Refusal {
+func Backend(typ string, pos diag.Span) []Refusal {
 	if slices.Contains(backends.types, typ) {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
@@ -62,7 +63,7 @@ type (
 // Refusal is a fault that some releases find in a file.
 type Refusal struct {
 	By            feature.Releases
-	Pos           syntax.Span
+	Pos           diag.Span
 	Message, Hint string
 }
 
@@ -70,7 +71,7 @@ type Refusal struct {
 type Use struct {
 	Feature feature.Since
 	What    string
-	Pos     syntax.Span
+	Pos     diag.Span
 	Moot    feature.Releases // these already refuse a block around it
 }
 

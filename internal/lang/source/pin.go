@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 
@@ -25,51 +24,21 @@ const (
 
 // Pin returns how firmly a call with this source and version constraint is pinned, and to what.
 func (r Ref) Pin(version string) (Pin, string) {
-	pin, to := r.pin(version)
-	if r.IsPrivate() && r.Kind != Registry && !constraint.IsPlain(to) && !strings.Contains(r.String(), to) {
+	remote := r.Kind.remote()
+	if remote == nil {
+		return "", ""
+	}
+	pin, to := remote.pin(r.Actual(), version)
+	if r.IsPrivate() && !r.Kind.HasVersions() && !constraint.IsPlain(to) && !strings.Contains(r.String(), to) {
 		to = mask
 	}
 	return pin, to
 }
 
-func (r Ref) pin(version string) (Pin, string) {
-	parameter := r.Actual().shownParameter
-	switch {
-	case !r.IsRemote():
-		return "", ""
-	case r.Kind == Registry:
-		return versionPin(version)
-	case r.Kind == Git:
-		return refPin(parameter("ref"))
-	case r.Kind == Mercurial:
-		return refPin(parameter("rev"))
-	case parameter("checksum") != "" || r.Kind == OCI && parameter("digest") != "":
-		return Checksum, cmp.Or(parameter("checksum"), parameter("digest"))
-	case r.Kind == OCI && versionTag.MatchString(parameter("tag")):
-		return Tag, parameter("tag")
-	case r.Kind == S3 && parameter("version") != "":
-		return Exact, parameter("version")
-	}
-	if _, generation, ok := strings.Cut(r.Actual().Address, "#"); ok && r.Kind == GCS {
-		return Exact, generation
-	}
-	return Unpinned, ""
-}
-
-func versionPin(text string) (Pin, string) {
-	c, err := constraint.Parse(constraint.TofuModule, text)
-	if err != nil {
-		return Unpinned, ""
-	}
-	if only, ok := c.Range().Single(); ok {
-		return Exact, only
-	}
-	return Range, c.String()
-}
-
 var (
 	commitHash = once.Pattern(`^[0-9a-fA-F]{7,64}$`)
-	versionTag = regexp.MustCompile(`^(refs/)?tags/|^v?\d+$|[/_@-]v\d+$|(^|[/_@-])[vV]?\d+(\.\d+)+([-+_][\w.+-]+|[a-z]+\d*)?$`)
+	// tagLike is wider than what [ParseTag] reads, since a ref such as 1.0rc1 is a tag although it is no version.
+	tagLike    = regexp.MustCompile(`^(refs/)?tags/|^v?\d+$|[/_@-]v\d+$|(^|[/_@-])[vV]?\d+(\.\d+)+([-+_][\w.+-]+|[a-z]+\d*)?$`)
 	branchLike = regexp.MustCompile(`^(refs/heads|heads|origin|releases?|feat|feature|fix|bugfix|hotfix|support|chore|renovate|dependabot)/|^release[-_]v?\d+\.\d+$`)
 )
 
@@ -77,7 +46,7 @@ func refPin(ref string) (Pin, string) {
 	switch {
 	case ref == "":
 		return Unpinned, ""
-	case versionTag.MatchString(ref) && !branchLike.MatchString(ref) && len(ref) != 40:
+	case tagLike.MatchString(ref) && !branchLike.MatchString(ref) && len(ref) != 40:
 		return Tag, ref
 	case commitHash().MatchString(ref):
 		return Commit, ref

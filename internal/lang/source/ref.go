@@ -6,10 +6,9 @@ import "unique"
 // The zero Ref stands for a source that is invalid or could not be worked out.
 type Ref struct {
 	Kind Kind
-	// Computed is set if the source, or its call's version, is worked out from variables, and so may hold their values.
-	Computed bool
 
-	handle unique.Handle[Source]
+	computed bool
+	handle   unique.Handle[Source]
 }
 
 // RefTo returns a reference to a source.
@@ -40,6 +39,18 @@ func (r Ref) Concealed(label string) Ref {
 	return r
 }
 
+// AsComputed returns the reference as one that was worked out from variables.
+func (r Ref) AsComputed() Ref {
+	r.computed = true
+	return r
+}
+
+// Computed reports whether the source, or its call's version, is worked out from variables and so may hold their values.
+func (r Ref) Computed() bool { return r.computed }
+
+// Origin returns the module that a remote source names, in one spelling, without its version or any credentials.
+func (r Ref) Origin() string { return r.Parsed().Origin() }
+
 // IsPrivate reports whether the source holds text that no output may quote.
 func (r Ref) IsPrivate() bool { return r.Actual().private }
 
@@ -47,4 +58,4 @@ func (r Ref) IsPrivate() bool { return r.Actual().private }
 func (r Ref) String() string { return r.Actual().String() }
 
 // IsRemote reports whether init has to download the module. An absolute path does not count, even that of an archive.
-func (r Ref) IsRemote() bool { return r.Kind != "" && r.Kind != Local && r.Kind != File }
+func (r Ref) IsRemote() bool { return r.Kind.IsRemote() }

@@ -18,27 +18,6 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Kind is the way that a module is fetched.
-type Kind string
-
-// The kinds of source.
-const (
-	Local     Kind = "local"
-	Registry  Kind = "registry"
-	Git       Kind = "git"
-	Mercurial Kind = "hg"
-	HTTP      Kind = "http"
-	S3        Kind = "s3"
-	GCS       Kind = "gcs"
-	OCI       Kind = "oci"
-	File      Kind = "file"
-)
-
-// getters maps a URL's scheme, or the word before "::", to its kind.
-var getters = map[string]Kind{
-	"git": Git, "hg": Mercurial, "http": HTTP, "https": HTTP, "s3": S3, "gcs": GCS, "oci": OCI, "file": File,
-}
-
 // Source is where a module is. Its fields may hold credentials: String and Identity are fit to show.
 type Source struct {
 	Kind    Kind
@@ -108,13 +87,13 @@ func (s Source) Archive() string {
 	if on, err := strconv.ParseBool(named); err == nil && !on {
 		return ""
 	}
-	if match := archive.FindStringSubmatch(s.Address); match != nil && named == "" {
+	if match := archiveSuffix.FindStringSubmatch(s.Address); match != nil && named == "" {
 		return match[1]
 	}
 	return named
 }
 
-var archive = regexp.MustCompile(`\.(zip|tar|tgz|tbz2|txz|tzst|(?:tar\.)?(?:gz|bz2|xz|zst))$`)
+var archiveSuffix = regexp.MustCompile(`\.(zip|tar|tgz|tbz2|txz|tzst|(?:tar\.)?(?:gz|bz2|xz|zst))$`)
 
 // Parse tries the forms in the engines' order: local, registry, remote.
 func Parse(written string, engine lockfile.Engine) (Source, error) {

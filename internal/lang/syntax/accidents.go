@@ -9,14 +9,16 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
 // Unreadable is the problem of a file that a folder lists and that cannot be read.
-func Unreadable(name string, err error) Problem {
+func Unreadable(name string, err error) diag.Diagnostic {
 	if errors.Is(err, fs.ErrNotExist) {
-		return Problem{Start(name), "the file is a link that leads nowhere", "correct the link, or remove it"}
+		return diag.Diagnostic{Pos: diag.Start(name), Message: "the file is a link that leads nowhere", Hint: "correct the link, or remove it"}
 	}
-	return Problem{Start(name), "the file cannot be read: " + err.Error(), "put a readable file in its place, or remove it"}
+	return diag.Diagnostic{Pos: diag.Start(name), Message: "the file cannot be read: " + err.Error(), Hint: "put a readable file in its place, or remove it"}
 }
 
 // Encrypted reports a file that git-crypt has not unlocked.
@@ -40,13 +42,13 @@ func Decode(src []byte) []byte {
 }
 
 // Encoding names the cause for a file that is refused because it was saved as UTF-16. It returns nil for any other.
-func Encoding(name string, src []byte) *Problem {
+func Encoding(name string, src []byte) *diag.Diagnostic {
 	marked := bytes.HasPrefix(src, []byte{0xFF, 0xFE}) || bytes.HasPrefix(src, []byte{0xFE, 0xFF})
 	bare := len(src) >= 4 && (src[0] == 0 && src[2] == 0) != (src[1] == 0 && src[3] == 0)
 	if !marked && !bare {
 		return nil
 	}
-	return &Problem{Start(name), "the file is UTF-16, and only UTF-8 is read", "save it as UTF-8"}
+	return &diag.Diagnostic{Pos: diag.Start(name), Message: "the file is UTF-16, and only UTF-8 is read", Hint: "save it as UTF-8"}
 }
 
 var mergeMarker = regexp.MustCompile(`(?m)^(<{7}|\|{7}|>{7})([ \t]|\r?$)|^={7}[ \t]*\r?$`)
@@ -56,24 +58,24 @@ func IsMergeMarker(line []byte) bool { return mergeMarker.Match(line) }
 
 // Conflict reports the markers of an unfinished merge.
 // Call it only for a file that has failed to parse, since a heredoc may hold such lines.
-func Conflict(name string, src []byte) *Problem {
+func Conflict(name string, src []byte) *diag.Diagnostic {
 	found := mergeMarker.FindIndex(TrimBOM(src))
 	if found == nil {
 		return nil
 	}
-	return &Problem{
-		At(name, TrimBOM(src), found[0]),
-		"the file holds an unresolved merge conflict",
-		"keep one side of each conflict and delete the marker lines",
+	return &diag.Diagnostic{
+		Pos:     diag.At(name, TrimBOM(src), found[0]),
+		Message: "the file holds an unresolved merge conflict",
+		Hint:    "keep one side of each conflict and delete the marker lines",
 	}
 }
 
-func accident(name string, src []byte, isJSON bool) *Problem {
+func accident(name string, src []byte, isJSON bool) *diag.Diagnostic {
 	if isJSON && bytes.HasPrefix(src, []byte(bom)) {
-		return &Problem{Start(name), "the file starts with a byte order mark, which the engines refuse in JSON", "save it as UTF-8 without a BOM"}
+		return &diag.Diagnostic{Pos: diag.Start(name), Message: "the file starts with a byte order mark, which the engines refuse in JSON", Hint: "save it as UTF-8 without a BOM"}
 	}
 	if !isJSON && bytes.Contains(src, []byte("\r")) && !bytes.Contains(src, []byte("\n")) {
-		return &Problem{Start(name), "the file's lines end in CR alone, which the engines do not take for a line end", "save it with LF or CRLF"}
+		return &diag.Diagnostic{Pos: diag.Start(name), Message: "the file's lines end in CR alone, which the engines do not take for a line end", Hint: "save it with LF or CRLF"}
 	}
 	return Conflict(name, src)
 }

@@ -3,6 +3,8 @@ package syntax
 import (
 	"errors"
 	"fmt"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
 const (
@@ -50,16 +52,16 @@ func (s size) tooLong() error {
 	return nil
 }
 
-func beyondLimits(name string, src []byte, f form) *Problem {
+func beyondLimits(name string, src []byte, f form) *diag.Diagnostic {
 	if len(src) <= maxDepth {
 		return nil // a file this short cannot reach any limit, since each level takes at least a byte
 	}
 	s := measure(src, f)
 	if s.depth > maxDepth {
-		return &Problem{Pos: Start(name), Message: fmt.Sprintf("the file nests deeper than the limit of %d levels", maxDepth)}
+		return &diag.Diagnostic{Pos: diag.Start(name), Message: fmt.Sprintf("the file nests deeper than the limit of %d levels", maxDepth)}
 	}
 	if err := s.tooLong(); err != nil {
-		return &Problem{Pos: Start(name), Message: "the file is " + err.Error()}
+		return &diag.Diagnostic{Pos: diag.Start(name), Message: "the file is " + err.Error()}
 	}
 	return nil
 }

@@ -15,19 +15,14 @@ import (
 	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
-)
 
-// Problem is one reason why a file cannot be used.
-type Problem struct {
-	Pos     Span
-	Message string
-	Hint    string // how to mend it, where more can be said than the message does
-}
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+)
 
 // Parse reads src as native syntax or as JSON.
 // With a problem, the body holds what could be made out.
 // Only the first problem is given, since the rest are mostly caused by it.
-func Parse(name string, src []byte, isJSON bool) (hcl.Body, *Problem) {
+func Parse(name string, src []byte, isJSON bool) (hcl.Body, *diag.Diagnostic) {
 	if p := Encoding(name, src); p != nil {
 		return hcl.EmptyBody(), p
 	}
@@ -47,23 +42,23 @@ func Parse(name string, src []byte, isJSON bool) (hcl.Body, *Problem) {
 	if p := accident(name, src, isJSON); p != nil {
 		return file.Body, p
 	}
-	return file.Body, firstProblem(name, diags)
+	return file.Body, firstDiagnostic(name, diags)
 }
 
 // ParseExpression reads an expression that was held in a string.
-func ParseExpression(text string) (hcl.Expression, *Problem) {
+func ParseExpression(text string) (hcl.Expression, *diag.Diagnostic) {
 	if p := beyondLimits("", []byte(text), native); p != nil {
 		return nil, p
 	}
 	expr, diags := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos)
 	if diags.HasErrors() {
-		return nil, firstProblem("", diags)
+		return nil, firstDiagnostic("", diags)
 	}
 	return expr, nil
 }
 
 // DecodeJSON is json.Unmarshal with the line and the cause of a failure.
-func DecodeJSON[T any](name string, src []byte, into *T) *Problem {
+func DecodeJSON[T any](name string, src []byte, into *T) *diag.Diagnostic {
 	err := json.Unmarshal(src, into)
 	if err == nil {
 		return nil
@@ -75,34 +70,34 @@ func DecodeJSON[T any](name string, src []byte, into *T) *Problem {
 		return p
 	}
 	if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return &Problem{Pos: At(name, src, int(bad.Offset)), Message: "unexpected JSON " + bad.Value}
+		return &diag.Diagnostic{Pos: diag.At(name, src, int(bad.Offset)), Message: "unexpected JSON " + bad.Value}
 	}
-	p := &Problem{Pos: Start(name), Message: "not valid JSON: " + err.Error()}
+	p := &diag.Diagnostic{Pos: diag.Start(name), Message: "not valid JSON: " + err.Error()}
 	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
-		p.Pos = At(name, src, max(int(bad.Offset)-1, 0))
+		p.Pos = diag.At(name, src, max(int(bad.Offset)-1, 0))
 	}
 	return p
 }
 
-func firstProblem(name string, diags hcl.Diagnostics) *Problem {
+func firstDiagnostic(name string, diags hcl.Diagnostics) *diag.Diagnostic {
 	first := slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError })
-	return &Problems(name, diags[first:first+1])[0]
+	return &Diagnostics(name, diags[first:first+1])[0]
 }
 
 // otherPlace matches the parser's pointer to a second line, once the file's name is taken out of it.
 // A message must not name its file, since that name is not yet in the form that the user is shown.
 var otherPlace = regexp.MustCompile(` at :(\d+),[-\d,]*\d`)
 
-// Problems turns the errors among the diagnostics into problems.
-func Problems(name string, diags hcl.Diagnostics) []Problem {
-	var problems []Problem
+// Diagnostics turns the errors among the diagnostics into problems.
+func Diagnostics(name string, diags hcl.Diagnostics) []diag.Diagnostic {
+	var problems []diag.Diagnostic
 	for _, d := range diags {
 		if d.Severity != hcl.DiagError {
 			continue
 		}
-		p := Problem{Pos: Start(name), Message: otherPlace.ReplaceAllString(strings.ReplaceAll(Describe(d), " at "+name+":", " at :"), " on line $1")}
+		p := diag.Diagnostic{Pos: diag.Start(name), Message: otherPlace.ReplaceAllString(strings.ReplaceAll(Describe(d), " at "+name+":", " at :"), " on line $1")}
 		if d.Subject != nil && d.Subject.Start.Line > 0 {
-			p.Pos = SpanOf(*d.Subject)
+			p.Pos = diag.SpanOf(*d.Subject)
 		}
 		problems = append(problems, p)
 	}

@@ -3,16 +3,18 @@ package syntax
 import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
 // ParseTemplate reads text that may hold ${...} and %{...}.
-func ParseTemplate(name string, src []byte) (hclsyntax.Expression, *Problem) {
+func ParseTemplate(name string, src []byte) (hclsyntax.Expression, *diag.Diagnostic) {
 	if p := beyondLimits(name, src, template); p != nil {
 		return nil, p
 	}
 	expr, diags := hclsyntax.ParseTemplate(src, name, hcl.InitialPos)
 	if diags.HasErrors() {
-		return nil, firstProblem(name, diags)
+		return nil, firstDiagnostic(name, diags)
 	}
 	return expr, nil
 }

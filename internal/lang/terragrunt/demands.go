@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
@@ -17,7 +18,7 @@ import (
 type demands struct {
 	code    bool   // some configuration; false for a unit that may never be run, or that may generate some
 	backend string // the type of a backend block, or ""
-	state   syntax.Span
+	state   diag.Span
 }
 
 func readDemands(c *tgconfig.Config) demands {
@@ -38,7 +39,7 @@ func (u *Unit) checkDemands(l *Layout, m Module) {
 		generated := slices.ContainsFunc(u.drafts, func(d *draft) bool { return d.doubt != nil || d.optional || wanted(d.file) })
 		return (u.Source == nil || u.Source.Dir != "") && !generated && !holds(tree, u.Home, wanted) && !holds(tree, m.Dir, wanted)
 	}
-	pos := syntax.Start(u.place.Actual(path.Join(u.Dir, u.config)))
+	pos := diag.Start(u.place.Actual(path.Join(u.Dir, u.config)))
 	if u.Source != nil {
 		pos = u.Source.Pos
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
@@ -18,12 +18,12 @@ import (
 // dependency is a unit whose outputs another one reads.
 type dependency struct {
 	dir, title string
-	pos        syntax.Span
+	pos        diag.Span
 }
 
 // readDependencies notes the units whose outputs are read, and a fault for each dependency on a folder that is not there.
 func (u *Unit) readDependencies(c *tgconfig.Config, view *repo.View) {
-	check := func(b tgconfig.Block, at syntax.Span, written string) {
+	check := func(b tgconfig.Block, at diag.Span, written string) {
 		d, hasOutputs := dependency{workspace.Join(view.Place.Dir, written), b.Body().Title(), at}, b.Body().Kind == "dependency"
 		if u.reader.isGone(view, d.dir, hasOutputs) {
 			u.own.object(refusal.MissingDependency(at, d.title, workspace.Rel(view.Top, d.dir)))
@@ -51,7 +51,7 @@ func (u *Unit) readDependencies(c *tgconfig.Config, view *repo.View) {
 }
 
 // circles returns a fault for each dependency that leads back to the unit. It reads other units, so it cannot be a part of reading this one.
-func (u *Unit) circles() (faults []syntax.Problem) {
+func (u *Unit) circles() (faults []diag.Diagnostic) {
 	seen := map[string]bool{}
 	var leadsBack func(d dependency) bool
 	leadsBack = func(d dependency) bool {

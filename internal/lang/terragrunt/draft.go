@@ -3,7 +3,7 @@ package terragrunt
 import (
 	"cmp"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -12,15 +12,15 @@ import (
 // draft is a file that Terragrunt is asked to generate, and that the engine would read.
 type draft struct {
 	what     string // names the draft's block in messages
-	pos      syntax.Span
+	pos      diag.Span
 	name     string // relative to the working directory
 	ifExists string
 	unsigned bool
 	removes  bool // the block is disabled, and removes any file of this name
 	optional bool // the block may be disabled, but writes only a backend, and so matters only if it replaces a file
 
-	file         string        // holds the text, with its holes filled in; "" if none of the text can be used
-	lines        []syntax.Span // where each line of file was written, as in [holes.Page]
+	file         string      // holds the text, with its holes filled in; "" if none of the text can be used
+	lines        []diag.Span // where each line of file was written, as in [holes.Page]
 	callsModules bool
 	outcome      Outcome      // counts only if the draft is written
 	doubt        *trace.Doubt // the reason for the first hole in the text
@@ -51,7 +51,7 @@ func (d *draft) lose(gap Gap) {
 }
 
 // sightWithout returns how much can be concluded if the draft's text is not known.
-func (d *draft) sightWithout() Sight {
+func (d *draft) sightWithout() Visibility {
 	if filename.Of(d.name).Override() {
 		return Blind
 	}
@@ -59,7 +59,7 @@ func (d *draft) sightWithout() Sight {
 }
 
 // clash returns the fault of a draft that meets a file which it may not touch.
-func (d *draft) clash() syntax.Problem {
+func (d *draft) clash() diag.Diagnostic {
 	if d.removes {
 		return refusal.WouldRemove(d.pos, d.what, d.name)
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/holes"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
@@ -53,7 +53,7 @@ func readDraft(what string, b tgconfig.Setting) (d *draft, o Outcome) {
 	d = &draft{what: what, pos: b.Pos, unsigned: b.Get("disable_signature").Is("true"), removes: b.Get("disable").Is("true")}
 	ifDisabled, _ := b.Get("if_disabled").Text()
 	if o.object(invalidChoices(what, b)...); o.Faults != nil {
-		o.Sight = Blind
+		o.Visibility = Blind
 		return nil, o
 	}
 	if d.removes && removals[ifDisabled] == "" {
@@ -85,7 +85,7 @@ func readDraft(what string, b tgconfig.Setting) (d *draft, o Outcome) {
 }
 
 // invalidChoices returns the faults in if_exists and if_disabled, which Terragrunt reads even in a disabled block.
-func invalidChoices(what string, b tgconfig.Setting) (faults []syntax.Problem) {
+func invalidChoices(what string, b tgconfig.Setting) (faults []diag.Diagnostic) {
 	if ifExists := b.Get("if_exists"); ifExists.Doubt() == nil && !slices.ContainsFunc([]string{overwrite, overwriteOwn, skip, refuse}, ifExists.Is) {
 		faults = append(faults, refusal.IfExists(b.Pos, what))
 	}

@@ -12,28 +12,28 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
-// Doubt says why the value that a unit gives to a variable is not known.
-type Doubt struct {
+// Unknown says why the value that a unit gives to a variable is not known.
+type Unknown struct {
 	What   string // what the value depends on, worded to follow "depends on"
 	Remedy string // "" if nothing particular can be said
 }
 
-func doubtOf(d *trace.Doubt) *Doubt {
+func doubtOf(d *trace.Doubt) *Unknown {
 	if d == nil {
 		return nil
 	}
-	return &Doubt{d.What, d.Remedy}
+	return &Unknown{d.What, d.Remedy}
 }
 
 // Input returns what Terragrunt passes to the engine as TF_VAR_name.
 // Inputs are rarely asked for, so the unit does not keep them, and each call evaluates them again.
-func (u *Unit) Input(name string) (text string, given bool, _ *Doubt) {
+func (u *Unit) Input(name string) (text string, given bool, _ *Unknown) {
 	c, _ := u.reader.configs.Begin(u.top, u.env).Unit(u.place, u.config)
 	if c == nil {
 		return "", false, nil
 	}
 	if title := givesInitValues(c); title != "" {
-		return "", false, &Doubt{What: "what " + title + " gives init", Remedy: "give that variable its value in inputs alone"}
+		return "", false, &Unknown{What: "what " + title + " gives init", Remedy: "give that variable its value in inputs alone"}
 	}
 	input := c.Inputs().Get(name)
 	if d := input.Doubt(); d != nil || !input.IsSet() {

@@ -13,7 +13,7 @@ import (
 type Layout struct {
 	Outcome
 	Files  map[string]string // maps each name to the file that holds its content
-	Values *Doubt            // why the variables files are not all known, or nil
+	Values *Unknown          // why the variables files are not all known, or nil
 
 	reader *Reader
 	own    map[string]bool   // the files that do not come from the source
@@ -32,7 +32,7 @@ func (u *Unit) Lay(m Module) *Layout {
 	l.add(u.own)
 	l.object(u.circles()...)
 	if u.lacks(m) {
-		l.Sight = max(l.Sight, Partial)
+		l.Visibility = max(l.Visibility, Partial)
 	}
 	if u.keptLock != "" { // a stack copies its template over the folder, so the template's lock replaces this one
 		l.Files[filename.Lock], l.own[u.keptLock] = u.keptLock, true
@@ -45,7 +45,7 @@ func (u *Unit) Lay(m Module) *Layout {
 			l.generate(d, m.Cached)
 		}
 	}
-	if l.Sight == Whole {
+	if l.Visibility == Whole {
 		u.checkDemands(l, m)
 	}
 	return l
@@ -121,5 +121,5 @@ func (u *Unit) Lock(m Module) (name string, sure bool) {
 		return name, true
 	}
 	unseen := u.lacks(m) || m.Cached && u.reader.tree.Has(m.Dir, filename.Lock)
-	return "", !u.hasDraft(filename.Lock) && !unseen && !u.hooked && l.Sight < Blind
+	return "", !u.hasDraft(filename.Lock) && !unseen && !u.hooked && l.Visibility < Blind
 }

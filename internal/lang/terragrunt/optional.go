@@ -3,7 +3,7 @@ package terragrunt
 import (
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 )
 
@@ -20,7 +20,7 @@ func (u *Unit) withIgnoredFiles() *Unit {
 	other := u.reader.readWith(run, &place, u.config, u.env)
 	result := u
 	for _, fault := range u.own.Faults {
-		if !slices.ContainsFunc(other.own.Faults, func(kept syntax.Problem) bool { return kept.Pos == fault.Pos }) {
+		if !slices.ContainsFunc(other.own.Faults, func(kept diag.Diagnostic) bool { return kept.Pos == fault.Pos }) {
 			other.Missing = append(other.Missing, MissingFile{Pos: fault.Pos, Message: fault.Message, Optional: true})
 			result = other
 		}

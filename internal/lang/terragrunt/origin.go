@@ -4,12 +4,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
 // Origin turns a position in a generated file into the position where that line was written.
 // The result has an end only if that end is known.
-func (l *Layout) Origin(pos syntax.Span) syntax.Span {
+func (l *Layout) Origin(pos diag.Span) diag.Span {
 	d := l.drafts[pos.Filename]
 	switch {
 	case d == nil:

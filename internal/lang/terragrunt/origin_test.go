@@ -9,11 +9,11 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
 // checkEnd fails unless a span has no end, or an end that lies after its start and inside the file whose text is src.
-func checkEnd(t *testing.T, pos syntax.Span, src string) {
+func checkEnd(t *testing.T, pos diag.Span, src string) {
 	t.Helper()
 	if pos.EndLine == 0 && pos.EndColumn == 0 {
 		return
@@ -28,7 +28,7 @@ func checkEnd(t *testing.T, pos syntax.Span, src string) {
 }
 
 // spell writes a span as FILE:LINE:COLUMN-LINE:COLUMN.
-func spell(pos syntax.Span) string {
+func spell(pos diag.Span) string {
 	return fmt.Sprintf("%s:%d:%d-%d:%d", path.Base(pos.Filename), pos.Line, pos.Column, pos.EndLine, pos.EndColumn)
 }
 
@@ -63,15 +63,15 @@ func TestOriginHasAnEndOnlyWhereItIsKnown(t *testing.T) {
 }
 
 // spanOfText returns the span of the last occurrence of some text in a generated file.
-func spanOfText(t *testing.T, u *Unit, file, text string) syntax.Span {
+func spanOfText(t *testing.T, u *Unit, file, text string) diag.Span {
 	t.Helper()
 	src, err := u.reader.tree.Read(file)
 	start := bytes.LastIndex(src, []byte(text))
 	if err != nil || start < 0 {
 		t.Fatalf("no %q in %q: %v", text, src, err)
 	}
-	pos := syntax.At(file, src, start)
-	end := syntax.At(file, src, start+len(text))
+	pos := diag.At(file, src, start)
+	end := diag.At(file, src, start+len(text))
 	pos.EndLine, pos.EndColumn = int32(end.Line), int32(end.Column-(len(text)-utf8.RuneCountInString(text)))
 	return pos
 }

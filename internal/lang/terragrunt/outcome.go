@@ -5,7 +5,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
@@ -13,25 +13,25 @@ import (
 
 // Outcome says how far a unit could be put together.
 type Outcome struct {
-	Sight  Sight
-	Gaps   []Gap
-	Faults []syntax.Problem // the mistakes on which Terragrunt stops
+	Visibility Visibility
+	Gaps       []Gap
+	Faults     []diag.Diagnostic // the mistakes on which Terragrunt stops
 }
 
-// Sight says how much can be concluded from the files that were seen.
-type Sight int
+// Visibility says how much can be concluded from the files that were seen.
+type Visibility int
 
 // Each sight allows fewer conclusions than the one before it.
 const (
-	Whole   Sight = iota
-	Partial       // something unseen may be added to the files
-	Unnamed       // the addition may be an entry of required_providers, so a name without an entry may mean any provider
-	Blind         // anything in the files may be replaced
+	Whole   Visibility = iota
+	Partial            // something unseen may be added to the files
+	Unnamed            // the addition may be an entry of required_providers, so a name without an entry may mean any provider
+	Blind              // anything in the files may be replaced
 )
 
 // Gap is a part of a unit that could not be seen.
 type Gap struct {
-	Pos    syntax.Span
+	Pos    diag.Span
 	Reason string
 	Remedy string // "" if nothing particular can be said
 
@@ -46,25 +46,25 @@ func gapIn(what string, d *trace.Doubt) Gap {
 	return Gap{Pos: d.Pos, Reason: what + " depends on " + d.What, Remedy: d.Remedy}
 }
 
-func (o *Outcome) hide(sight Sight, gap Gap) {
+func (o *Outcome) hide(sight Visibility, gap Gap) {
 	if gap.refused {
-		o.refuse(syntax.Problem{Pos: gap.Pos, Message: gap.Reason, Hint: gap.Remedy})
-	} else if o.Sight = max(o.Sight, sight); !slices.Contains(o.Gaps, gap) {
+		o.refuse(diag.Diagnostic{Pos: gap.Pos, Message: gap.Reason, Hint: gap.Remedy})
+	} else if o.Visibility = max(o.Visibility, sight); !slices.Contains(o.Gaps, gap) {
 		o.Gaps = append(o.Gaps, gap)
 	}
 }
 
 // refuse adds a fault that leaves the files in doubt.
-func (o *Outcome) refuse(fault syntax.Problem) {
-	o.Sight = Blind
+func (o *Outcome) refuse(fault diag.Diagnostic) {
+	o.Visibility = Blind
 	o.object(fault)
 }
 
 // object adds a fault that changes no file, so that the unit's other findings still stand.
 // Of two faults at one place the first is kept, since both have the same cause.
-func (o *Outcome) object(faults ...syntax.Problem) {
+func (o *Outcome) object(faults ...diag.Diagnostic) {
 	for _, fault := range faults {
-		if !slices.ContainsFunc(o.Faults, func(other syntax.Problem) bool { return other.Pos == fault.Pos }) {
+		if !slices.ContainsFunc(o.Faults, func(other diag.Diagnostic) bool { return other.Pos == fault.Pos }) {
 			o.Faults = append(o.Faults, fault)
 		}
 	}
@@ -73,10 +73,10 @@ func (o *Outcome) object(faults ...syntax.Problem) {
 func (o *Outcome) isClear() bool { return o.Gaps == nil && o.Faults == nil }
 
 func (o *Outcome) add(other Outcome) {
-	o.Sight = max(o.Sight, other.Sight)
+	o.Visibility = max(o.Visibility, other.Visibility)
 	o.object(other.Faults...)
 	for _, gap := range other.Gaps {
-		o.hide(other.Sight, gap)
+		o.hide(other.Visibility, gap)
 	}
 }
 
@@ -93,9 +93,9 @@ func blockedBy(obstacle *tgconfig.Obstacle, what string) (o Outcome) {
 // unusable returns the outcome of a file that cannot be read, or does not parse.
 func unusable(err error, name string) (o Outcome) {
 	if broken, ok := errors.AsType[*tgfile.SyntaxError](err); ok {
-		o.refuse(broken.Problem)
+		o.refuse(broken.Diagnostic)
 	} else {
-		o.hide(Blind, Gap{Pos: syntax.Start(name), Reason: path.Base(name) + " is not read: " + err.Error()})
+		o.hide(Blind, Gap{Pos: diag.Start(name), Reason: path.Base(name) + " is not read: " + err.Error()})
 	}
 	return o
 }

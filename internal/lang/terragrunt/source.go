@@ -9,9 +9,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/address"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
@@ -24,7 +24,7 @@ import (
 
 // Source is the module that a unit is a copy of.
 type Source struct {
-	Pos     syntax.Span
+	Pos     diag.Span
 	Given   string // the value of terraform.source, credentials and all; "" if it is not known
 	Written string // the source as a module block would spell it; "" if it is not known
 	Version string // of a registry module
@@ -36,7 +36,7 @@ type Source struct {
 	Folders []string // Dir, or the folder that each branch of an unknown condition names
 	Guesses []string // other folders of this repository that the source may stand for
 
-	VersionPos syntax.Span // of terraform.version; zero if Version is a part of the source
+	VersionPos diag.Span // of terraform.version; zero if Version is a part of the source
 
 	key      cacheKey
 	replaced bool // the environment has put another source in the place of the written one
@@ -52,7 +52,7 @@ func (s *Source) Parse(engine lockfile.Engine) source.Source {
 type locator struct {
 	tree *workspace.Tree
 	view *repo.View
-	env  setup.Env
+	env  pipeline.Env
 	base string // the folder that a relative source starts from
 }
 
@@ -76,7 +76,7 @@ func (l locator) read(chosen, version tgconfig.Setting) (s *Source, o Outcome) {
 	mapped, obstacle := address.Replace(written, l.env)
 	switch {
 	case obstacle != "":
-		chosen.Pos = cmp.Or(chosen.Pos, syntax.Start(path.Join(l.view.Place.Home, filename.Unit)))
+		chosen.Pos = cmp.Or(chosen.Pos, diag.Start(path.Join(l.view.Place.Home, filename.Unit)))
 		o.hide(Partial, Gap{Pos: chosen.Pos, Reason: "terraform.source depends on " + obstacle, Remedy: address.ReplaceRemedy})
 		s = &Source{replaced: true}
 	case !chosen.IsSet() || known && written == "":
@@ -94,7 +94,7 @@ func (l locator) read(chosen, version tgconfig.Setting) (s *Source, o Outcome) {
 	return s, o
 }
 
-func (l locator) readKnown(pos syntax.Span, written string) (s *Source, o Outcome) {
+func (l locator) readKnown(pos diag.Span, written string) (s *Source, o Outcome) {
 	switch a, err := address.Parse(written, l.context()); {
 	case errors.Is(err, address.ErrUnknownForm):
 		o.hide(Partial, Gap{Pos: pos, Reason: fmt.Sprintf("terraform.source (%s) is of a form that lockaudit does not know", source.Redact(written))})

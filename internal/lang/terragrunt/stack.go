@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/mistakes"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
@@ -54,12 +54,12 @@ type generator struct {
 	reader *Reader
 	run    *tgconfig.Evaluation // shared with the nested stacks, so that one budget limits them all
 	top    string               // of the repository
-	env    setup.Env
+	env    pipeline.Env
 	stack  *Stack
 
 	planned    []plan
-	faults     []syntax.Problem // one of them is enough to keep every unit from being run
-	isTemplate bool             // the stack needs values, so it works only inside another
+	faults     []diag.Diagnostic // one of them is enough to keep every unit from being run
+	isTemplate bool              // the stack needs values, so it works only inside another
 }
 
 func (r *Reader) newGenerator(dir string) *generator {
@@ -113,7 +113,7 @@ func (g *generator) placeOf(outer *repo.Place, b tgconfig.Block, taken claims) *
 	var o Outcome
 	inner.Home, o = g.templateOf(outer, b)
 	if fault := taken.add(b, to); fault != nil {
-		o = Outcome{Sight: Blind, Faults: []syntax.Problem{*fault}}
+		o = Outcome{Visibility: Blind, Faults: []diag.Diagnostic{*fault}}
 	}
 	isThere := inner.Dir == outer.Dir || !strings.Contains(inner.Dir, filename.StackDir) && g.reader.store.ConfigIn(inner.Dir) != ""
 	switch {
@@ -143,7 +143,7 @@ func (g *generator) placeOf(outer *repo.Place, b tgconfig.Block, taken claims) *
 }
 
 func (g *generator) hide(place *repo.Place, gap Gap) {
-	g.addUnseen(place, Outcome{Sight: Blind, Gaps: []Gap{gap}})
+	g.addUnseen(place, Outcome{Visibility: Blind, Gaps: []Gap{gap}})
 }
 
 func (g *generator) addUnseen(place *repo.Place, why Outcome) {

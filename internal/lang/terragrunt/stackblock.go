@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/address"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
@@ -48,7 +48,7 @@ type claims map[claim]bool
 type claim struct{ kind, label, path string }
 
 // add notes a block whose path is to, and returns its fault, or nil.
-func (c claims) add(b tgconfig.Block, to tgconfig.Setting) *syntax.Problem {
+func (c claims) add(b tgconfig.Block, to tgconfig.Setting) *diag.Diagnostic {
 	target, _ := to.Text()
 	byLabel, byPath := claim{kind: b.Kind, label: b.Label}, claim{kind: b.Kind, path: strings.TrimSpace(target)}
 	pos, complaint := b.Pos, ""

@@ -6,7 +6,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -66,7 +66,7 @@ func (o *Outcome) advise(remedy string) {
 }
 
 // howToStandIn spells the line of the config file for a stand-in. It covers all the units that share the block at pos.
-func (u *Unit) howToStandIn(pos syntax.Span, name string) string {
+func (u *Unit) howToStandIn(pos diag.Span, name string) string {
 	pattern := workspace.Rel(u.top, u.Dir)
 	if shared := path.Dir(pos.Filename); shared != u.Dir && workspace.Within(shared, u.Dir) && workspace.Within(u.top, shared) {
 		pattern = path.Join(workspace.Rel(u.top, shared), "**")

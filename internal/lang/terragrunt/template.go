@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/mistakes"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -49,7 +49,7 @@ func (u *Unit) isTemplate(c *tgconfig.Config) bool {
 
 func templateOutcome(file string) (o Outcome) {
 	o.hide(Blind, Gap{
-		Pos: syntax.Start(file), Reason: "the unit is a template, and no stack of this repository copies it",
+		Pos: diag.Start(file), Reason: "the unit is a template, and no stack of this repository copies it",
 		Remedy: "audit the repository whose stack uses it, and exclude it here in the config file",
 	})
 	return o

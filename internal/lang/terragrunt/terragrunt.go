@@ -9,7 +9,7 @@
 package terragrunt
 
 import (
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
@@ -32,17 +32,17 @@ type Reader struct {
 
 // Given is what a reader is told beside the files. Its functions are called concurrently.
 type Given struct {
-	Inputs  func(dir string) setup.Inputs // what the pipeline gives the unit or stack in dir
-	Tracked func(file string) bool        // whether git tracks a file that its patterns ignore
-	Private func(file string) bool        // whether no output may quote a file
-	Omitted func(dir, file string) bool   // whether the unit in dir is to do without a file that is there
+	Inputs  func(dir string) pipeline.Inputs // what the pipeline gives the unit or stack in dir
+	Tracked func(file string) bool           // whether git tracks a file that its patterns ignore
+	Private func(file string) bool           // whether no output may quote a file
+	Omitted func(dir, file string) bool      // whether the unit in dir is to do without a file that is there
 }
 
 // NewReader reads units from a tree. topOf gives the top of the repository that holds a folder.
 // No expression of a unit reads a file outside its repository.
 func NewReader(t *workspace.Tree, topOf func(dir string) string) *Reader {
 	store := repo.NewStore(t)
-	nothing := Given{Inputs: func(string) setup.Inputs { return setup.Inputs{} }, Tracked: func(string) bool { return false }}
+	nothing := Given{Inputs: func(string) pipeline.Inputs { return pipeline.Inputs{} }, Tracked: func(string) bool { return false }}
 	return &Reader{tree: t, topOf: topOf, given: nothing, store: store, configs: tgconfig.NewLoader(t, store), writer: &writer{tree: t}}
 }
 

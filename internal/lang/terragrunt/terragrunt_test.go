@@ -40,20 +40,20 @@ func TestAnIncludeInAMissingSubmoduleIsNoFault(t *testing.T) {
 
 func TestAnUnknownConstraintIsAGap(t *testing.T) {
 	u := read(`terraform_version_constraint = get_env("A")`, nil)
-	if u.own.Sight != Whole || len(u.own.Gaps) != 1 || u.own.Gaps[0].Reason != `terraform_version_constraint depends on get_env("A")` {
+	if u.own.Visibility != Whole || len(u.own.Gaps) != 1 || u.own.Gaps[0].Reason != `terraform_version_constraint depends on get_env("A")` {
 		t.Errorf("got %+v", u.own)
 	}
 }
 
 func TestHolesLimitTheSight(t *testing.T) {
-	for text, want := range map[string]Sight{
+	for text, want := range map[string]Visibility{
 		`resource "a_b" "HOLE" { c = HOLE }`: Whole,
 		`provider "HOLE" {}`:                 Partial,
 		"terraform {\n  HOLE\n}":             Unnamed,
 		`a HOLE {`:                           Partial,
 	} {
 		u := read(generate("a.tf", "<<E\n"+strings.ReplaceAll(text, "HOLE", "${local.u}")+"\nE"), nil)
-		if l := u.Lay(Module{}); l.Sight != want || len(l.Faults) > 0 || want > Whole && l.Gaps[0].Pos.Line != 2 {
+		if l := u.Lay(Module{}); l.Visibility != want || len(l.Faults) > 0 || want > Whole && l.Gaps[0].Pos.Line != 2 {
 			t.Errorf("%s: got %+v, want sight %d", text, l.Outcome, want)
 		}
 	}
@@ -103,8 +103,8 @@ func FuzzUnit(f *testing.F) {
 				checkEnd(t, gap.Pos, config)
 			}
 		}
-		if l.Sight > Whole && u.Source == nil && len(l.Gaps)+len(l.Faults) == 0 {
-			t.Errorf("sight %d has no reason", l.Sight)
+		if l.Visibility > Whole && u.Source == nil && len(l.Gaps)+len(l.Faults) == 0 {
+			t.Errorf("sight %d has no reason", l.Visibility)
 		}
 	})
 }

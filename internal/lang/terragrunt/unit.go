@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
@@ -22,9 +22,9 @@ type Unit struct {
 
 	Source      *Source         // nil if the unit has no source
 	Engine      lockfile.Engine // set if terraform_binary names an engine
-	EnginePos   syntax.Span     // of terraform_binary
+	EnginePos   diag.Span       // of terraform_binary
 	Constraint  string          // on the engine's version
-	Constrained syntax.Span     // where Constraint was written
+	Constrained diag.Span       // where Constraint was written
 
 	Deploys      bool     // the unit has a source or an include of its own, and so is not just a parent
 	Template     bool     // the unit works only once it has been copied elsewhere
@@ -44,7 +44,7 @@ type Unit struct {
 	copying      copying
 	hooked       bool // a hook may add files before init
 	cacheDir     string
-	env          setup.Env
+	env          pipeline.Env
 	demands      demands
 	dependencies []dependency
 	keptLock     string // the lock file that is committed in the folder which a stack fills, or ""
@@ -54,10 +54,10 @@ type Unit struct {
 func (u *Unit) Folder() string { return cmp.Or(u.Home, u.Dir) }
 
 // IsBlind reports whether nothing can be concluded, whatever the source holds.
-func (u *Unit) IsBlind() bool { return u.own.Sight == Blind }
+func (u *Unit) IsBlind() bool { return u.own.Visibility == Blind }
 
 // Refusals returns the mistakes on which Terragrunt stops, whatever the source holds.
-func (u *Unit) Refusals() []syntax.Problem { return slices.Concat(u.own.Faults, u.circles()) }
+func (u *Unit) Refusals() []diag.Diagnostic { return slices.Concat(u.own.Faults, u.circles()) }
 
 // read returns the unit whose configuration is the file called name at a place.
 func (r *Reader) read(place *repo.Place, name, top string) *Unit {
@@ -72,7 +72,7 @@ func (r *Reader) read(place *repo.Place, name, top string) *Unit {
 }
 
 // readWith is [Reader.read] within one evaluation, which has been begun for env.
-func (r *Reader) readWith(run *tgconfig.Evaluation, place *repo.Place, name string, env setup.Env) *Unit {
+func (r *Reader) readWith(run *tgconfig.Evaluation, place *repo.Place, name string, env pipeline.Env) *Unit {
 	u, c := r.evaluate(run, place, name, env)
 	if c != nil && !u.Template && u.own.Faults == nil && c.Lacking() == nil { // otherwise a failure may be an echo
 		u.evaluateWhole(c)
@@ -86,7 +86,7 @@ func (r *Reader) readWith(run *tgconfig.Evaluation, place *repo.Place, name stri
 }
 
 // evaluate works out what decides the unit's dependencies. The configuration is nil unless its file could be used.
-func (r *Reader) evaluate(run *tgconfig.Evaluation, place *repo.Place, name string, env setup.Env) (*Unit, *tgconfig.Config) {
+func (r *Reader) evaluate(run *tgconfig.Evaluation, place *repo.Place, name string, env pipeline.Env) (*Unit, *tgconfig.Config) {
 	u := &Unit{Dir: place.Dir, Home: place.Home, reader: r, place: place, config: name, top: run.View().Top, env: env}
 	c, err := run.Unit(place, name)
 	if c != nil {
@@ -134,7 +134,7 @@ func (u *Unit) settle(c *tgconfig.Config, view *repo.View) {
 	}
 	u.drafts, ofDrafts = readDrafts(c, u.reader.writer)
 	if found != nil { // a misspelt or missing name has consequences of its own, which would only be echoes
-		u.own, u.drafts = Outcome{Sight: Blind, Faults: found}, nil
+		u.own, u.drafts = Outcome{Visibility: Blind, Faults: found}, nil
 		return
 	}
 	u.copying, ofCopying = readCopying(c)
@@ -147,17 +147,17 @@ func (u *Unit) settle(c *tgconfig.Config, view *repo.View) {
 	u.readDependencies(c, view)
 }
 
-func readEngine(c *tgconfig.Config) (lockfile.Engine, syntax.Span) {
+func readEngine(c *tgconfig.Config) (lockfile.Engine, diag.Span) {
 	setting := c.Strongest("", "terraform_binary")
 	binary, _ := setting.Text()
 	switch name := lockfile.Engine(strings.TrimSuffix(path.Base(binary), ".exe")); name {
 	case lockfile.Terraform, lockfile.OpenTofu:
 		return name, setting.Pos
 	}
-	return "", syntax.Span{}
+	return "", diag.Span{}
 }
 
-func readConstraint(c *tgconfig.Config) (text string, pos syntax.Span, o Outcome) {
+func readConstraint(c *tgconfig.Config) (text string, pos diag.Span, o Outcome) {
 	const name = "terraform_version_constraint"
 	constraint := c.Strongest("", name)
 	if d := constraint.Doubt(); d != nil {

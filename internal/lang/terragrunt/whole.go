@@ -7,14 +7,14 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
 )
 
 // MissingFile is a file that a unit reads, and that is not there. That is no fault by itself, since a pipeline may write it.
 type MissingFile struct {
-	Pos      syntax.Span
+	Pos      diag.Span
 	Message  string
 	Names    []string // where it was looked for; a private value may have made these, so they are not to be shown
 	Expected bool     // git ignores it, or it may lie above the repository
@@ -32,7 +32,7 @@ func (u *Unit) evaluateWhole(c *tgconfig.Config) {
 	for _, d := range c.Failures() {
 		switch {
 		case !d.Lacks():
-			u.own.object(syntax.Problem{Pos: d.Pos, Message: "Terragrunt cannot evaluate this: " + d.Failure, Hint: d.Remedy})
+			u.own.object(diag.Diagnostic{Pos: d.Pos, Message: "Terragrunt cannot evaluate this: " + d.Failure, Hint: d.Remedy})
 		case d.Files != nil && !slices.ContainsFunc(u.Missing, func(m MissingFile) bool { return m.Pos == d.Pos }):
 			u.Missing = append(u.Missing, MissingFile{Pos: d.Pos, Message: cmp.Or(d.Failure, d.What), Names: d.Files, Expected: d.Failure == ""})
 		}
@@ -57,7 +57,7 @@ var settingForms = []struct {
 	}},
 }
 
-func wrongValues(c *tgconfig.Config) (faults []syntax.Problem) {
+func wrongValues(c *tgconfig.Config) (faults []diag.Diagnostic) {
 	for _, form := range settingForms {
 		if form.name == "inputs" && c.IsWrittenAsObject(form.name) {
 			continue // without evaluating them

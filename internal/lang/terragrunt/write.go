@@ -75,7 +75,7 @@ func (d *draft) fillHoles(t trace.Text) (text string, usable bool) {
 }
 
 // sights says how much can still be concluded beside a hole that does some harm.
-var sights = map[holes.Harm]Sight{holes.Dependency: Partial, holes.Requirement: Unnamed}
+var sights = map[holes.Harm]Visibility{holes.Dependency: Partial, holes.Requirement: Unnamed}
 
 // mend is the part of [draft.fillHoles] for a configuration in native syntax.
 func (d *draft) mend(page holes.Page) (text string, usable bool) {

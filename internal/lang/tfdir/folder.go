@@ -12,7 +12,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/shape"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
@@ -23,7 +22,7 @@ type Folder struct {
 	Empty   bool // it has no file that this release reads
 	Broken  bool // a file could not be parsed, so only the faults and gaps are filled in
 	Since   int  // the N of the first release 1.N of this engine that accepts all of its blocks
-	Faults  []diag.Fault
+	Faults  []diag.Diagnostic
 	Gaps    []diag.Gap
 
 	// These two are set for a folder of which only some files were seen.
@@ -31,10 +30,10 @@ type Folder struct {
 	LacksNames  bool // a provider name with no entry here may have one in an unseen file
 
 	RequiredVersion []tffile.Constraint
-	Needs           []Need
+	Requirements    []Requirement
 	Targets         map[string]*Target // by address, for the calls that no variable can change
 
-	Entries   Table[tffile.Requirement]
+	Entries   Table[tffile.ProviderEntry]
 	Providers Table[tffile.Provider]
 	Calls     Table[tffile.Call]
 	Variables Table[tffile.Variable]
@@ -45,14 +44,14 @@ type Folder struct {
 	backendType                     tffile.Declaration
 	resources                       Table[tffile.Resource]
 	names                           Table[tffile.Declaration] // of outputs, and of other blocks of which nothing else is needed
-	firstRequirements, firstBackend syntax.Span
+	firstRequirements, firstBackend diag.Span
 }
 
 // Load reads the module in an ordinary folder.
 func Load(files *tffile.Reader, dir string, r feature.Release) *Folder {
 	f := &Folder{Release: r}
 	if _, err := files.Tree().List(dir); err != nil {
-		f.AddFault(syntax.Start(dir), "the folder cannot be read: "+err.Error(), "")
+		f.AddFault(diag.Start(dir), "the folder cannot be read: "+err.Error(), "")
 	}
 	refs := files.List(dir, filename.Config)
 	f.Merge(slices.Clone(refs), files.Read)
@@ -105,7 +104,7 @@ func (f *Folder) Merge(refs []tffile.Ref, read func(tffile.Ref) *tffile.File) {
 func (f *Folder) Complete() bool { return f.merged && !f.LacksBlocks }
 
 // RootFaults returns what the engine refuses in the module only if it is the root.
-func (f *Folder) RootFaults() []diag.Fault {
+func (f *Folder) RootFaults() []diag.Diagnostic {
 	if !f.Complete() || !f.backendType.Pos.IsValid() {
 		return nil
 	}
@@ -113,10 +112,10 @@ func (f *Folder) RootFaults() []diag.Fault {
 }
 
 // faultsOf keeps the refusals that the folder's release makes.
-func (f *Folder) faultsOf(refusals []shape.Refusal) (faults []diag.Fault) {
+func (f *Folder) faultsOf(refusals []shape.Refusal) (faults []diag.Diagnostic) {
 	for _, r := range refusals {
 		if f.Release.In(r.By) {
-			faults = append(faults, diag.Fault{Pos: r.Pos, Message: r.Message, Hint: r.Hint})
+			faults = append(faults, diag.Diagnostic{Pos: r.Pos, Message: r.Message, Hint: r.Hint})
 		}
 	}
 	return faults
@@ -143,14 +142,14 @@ func (f *Folder) check(file *tffile.File) bool {
 }
 
 // TooNew is the fault of a construct that a release does not have yet.
-func TooNew(kind diag.FaultKind, r feature.Release, u tffile.Use) diag.Fault {
+func TooNew(kind diag.Kind, r feature.Release, u tffile.Use) diag.Diagnostic {
 	needs := r.Needs(u.Feature)
-	return diag.Fault{Kind: kind, Pos: u.Pos, Message: u.What + " needs " + needs, Hint: "use " + needs + ", or do without it", TooNew: true}
+	return diag.Diagnostic{Kind: kind, Pos: u.Pos, Message: u.What + " needs " + needs, Hint: "use " + needs + ", or do without it", TooNew: true}
 }
 
 // AddFault notes that the engine would refuse the folder.
-func (f *Folder) AddFault(pos syntax.Span, message, hint string) {
-	f.Faults = append(f.Faults, diag.Fault{Pos: pos, Message: message, Hint: hint})
+func (f *Folder) AddFault(pos diag.Span, message, hint string) {
+	f.Faults = append(f.Faults, diag.Diagnostic{Pos: pos, Message: message, Hint: hint})
 }
 
 // Accepts reports whether a constraint is valid in a dialect, and adds a fault if it is not.
@@ -200,7 +199,7 @@ func (f *Folder) EngineConstraints(file *tffile.File, ref tffile.Ref) []tffile.C
 }
 
 // single notes the first block of a kind that a module may have only once, and refuses any later one.
-func (f *Folder) single(first *syntax.Span, pos syntax.Span, what, hint string) {
+func (f *Folder) single(first *diag.Span, pos diag.Span, what, hint string) {
 	if first.IsValid() {
 		f.AddFault(pos, fmt.Sprintf("a module may have one %s, and there is another %s", what, where(*first)), hint)
 	} else {
@@ -208,7 +207,7 @@ func (f *Folder) single(first *syntax.Span, pos syntax.Span, what, hint string) 
 	}
 }
 
-func where(pos syntax.Span) string {
+func where(pos diag.Span) string {
 	return fmt.Sprintf("in %s on line %d", path.Base(pos.Filename), pos.Line)
 }
 

@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Need is a line that needs a provider.
-type Need struct {
+// Requirement is a line that needs a provider.
+type Requirement struct {
 	Provider lockfile.Address
 	Origin   Origin
 	Version  tffile.Constraint // if it has no text, its position is that of the line itself
@@ -36,13 +36,13 @@ func (f *Folder) deriveNeeds() {
 	for _, r := range f.resources.Items {
 		used[cmp.Or(r.Provider, ImpliedName(r.Type))] = true
 	}
-	need := func(name string, pos syntax.Span, version tffile.Constraint) {
+	need := func(name string, pos diag.Span, version tffile.Constraint) {
 		if version.Text != "" || !mentioned[name] {
 			mentioned[name] = true
-			first := len(f.Needs)
+			first := len(f.Requirements)
 			f.need(name, pos, version)
-			if len(f.Needs) > first {
-				f.Needs[first].InUse = used[name]
+			if len(f.Requirements) > first {
+				f.Requirements[first].InUse = used[name]
 			}
 		}
 	}
@@ -84,7 +84,7 @@ func (f *Folder) ImportNeeds(i tffile.Import) []string {
 }
 
 // need records that the provider with a local name is required.
-func (f *Folder) need(name string, pos syntax.Span, version tffile.Constraint) {
+func (f *Folder) need(name string, pos diag.Span, version tffile.Constraint) {
 	provider, origin, err := f.provider(name)
 	switch {
 	case err != nil:
@@ -94,7 +94,7 @@ func (f *Folder) need(name string, pos syntax.Span, version tffile.Constraint) {
 		if version.Text == "" || !f.Accepts(version, constraint.Provider) {
 			version = tffile.Constraint{Pos: pos}
 		}
-		f.Needs = append(f.Needs, Need{Provider: provider, Origin: origin, Version: version})
+		f.Requirements = append(f.Requirements, Requirement{Provider: provider, Origin: origin, Version: version})
 	case provider.Type == "test" && !f.Release.Has(feature.TestFiles): // it served the experiment that test files replaced
 	case provider.Type != "terraform":
 		f.AddFault(pos, fmt.Sprintf("there is no built-in provider %s", provider.Type), "")

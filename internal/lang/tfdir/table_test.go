@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 )
 
@@ -13,7 +13,7 @@ func TestATableFindsEachItemAtEverySize(t *testing.T) {
 	for size := 1; size <= 3*fewItems; size++ {
 		blocks.Put(tffile.Declaration{Address: fmt.Sprint(size)})
 		for n := 1; n <= size; n++ {
-			blocks.Put(tffile.Declaration{Address: fmt.Sprint(n), Pos: syntax.Span{Line: size}})
+			blocks.Put(tffile.Declaration{Address: fmt.Sprint(n), Pos: diag.Span{Line: size}})
 			if got, ok := blocks.Get(fmt.Sprint(n)); !ok || got != &blocks.Items[n-1] || got.Pos.Line != size {
 				t.Fatalf("item %d of %d is %v", n, size, got)
 			}

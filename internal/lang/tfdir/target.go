@@ -21,14 +21,14 @@ import (
 type Target struct {
 	Written
 	Allowed *constraint.Constraint // nil without a version
-	Fault   *diag.Fault
+	Fault   *diag.Diagnostic
 	Gap     *diag.Gap
 }
 
 // Written is a call as its module has it. The graphs of all roots that reach the module share it, so none may change it.
 type Written struct {
-	Name    string      // such as module.NAME or run.NAME
-	Pos     syntax.Span // of the source
+	Name    string    // such as module.NAME or run.NAME
+	Pos     diag.Span // of the source
 	Source  source.Ref
 	Version tffile.Constraint
 }
@@ -37,8 +37,8 @@ type Written struct {
 type Evaluator func(e *tffile.Expression, what string) (cty.Value, *Target)
 
 // Refuse returns the target of a call that the engine would refuse.
-func Refuse(kind diag.FaultKind, pos syntax.Span, message, hint string) *Target {
-	return &Target{Fault: &diag.Fault{Kind: kind, Pos: pos, Message: message, Hint: hint}}
+func Refuse(kind diag.Kind, pos diag.Span, message, hint string) *Target {
+	return &Target{Fault: &diag.Diagnostic{Kind: kind, Pos: pos, Message: message, Hint: hint}}
 }
 
 // resolveLiteralCalls settles, once for all roots, the calls that no variable can change.
@@ -118,7 +118,9 @@ func resolveSource(call tffile.Call, r feature.Release, evaluate Evaluator) *Tar
 		return Refuse(diag.InvalidSource, call.Source.Pos, fmt.Sprintf("%s, %q, is invalid: %v", what, source.Redact(written), err), sourceHint(written))
 	}
 	found := source.RefTo(parsed)
-	found.Computed = !isConstant(call.Source) || !isConstant(call.Version)
+	if !isConstant(call.Source) || !isConstant(call.Version) {
+		found = found.AsComputed()
+	}
 	if call.Version == nil {
 		return &Target{Written: Written{Source: found}}
 	}
@@ -145,23 +147,23 @@ func resolveVersion(call tffile.Call, ref source.Ref, r feature.Release, evaluat
 	}
 	written, ok := syntax.AsString(value)
 	switch {
-	case value.IsNull() && (ref.Kind == source.Registry || r.Has(feature.NullVersions)):
+	case value.IsNull() && (ref.Kind.HasVersions() || r.Has(feature.NullVersions)):
 		return &Target{Written: Written{Source: ref, Version: tffile.Constraint{Pos: pos}}}
-	case ref.Kind != source.Registry:
+	case !ref.Kind.HasVersions():
 		return Refuse(diag.InvalidSource, pos, fmt.Sprintf("%s has a version, which only a registry source takes", call.Address), versionHint(ref))
 	case !ok:
 		return Refuse(diag.InvalidConstraint, pos, what+" must be a string", "")
 	}
 	version := tffile.Constraint{Text: written, Pos: pos}
-	allowed, err := constraint.Parse(r.ModuleDialect(), written)
+	allowed, err := constraint.Parse(feature.ModuleDialect(r.Engine), written)
 	if err != nil {
-		return &Target{Fault: new(tffile.ConstraintFault(version, r.ModuleDialect(), err))}
+		return &Target{Fault: new(tffile.ConstraintFault(version, feature.ModuleDialect(r.Engine), err))}
 	}
 	return &Target{Written: Written{Source: ref, Version: version}, Allowed: allowed}
 }
 
 func versionHint(ref source.Ref) string {
-	if ref.Kind == source.Git {
+	if ref.Kind.HasTags() {
 		return "delete the version, and name a tag or a commit in the source with ?ref="
 	}
 	return "delete the version"

@@ -25,7 +25,7 @@ type testMeaning struct {
 
 // MismatchedInTests returns the places where a test file gives the root a provider that an earlier use has made
 // another one. modules has the module of each of the file's calls, or nil. The engines check only the runs of the root.
-func (f *Folder) MismatchedInTests(tests *tffile.File, modules []*Folder) (faults []diag.Fault) {
+func (f *Folder) MismatchedInTests(tests *tffile.File, modules []*Folder) (faults []diag.Diagnostic) {
 	if !f.Complete() || !f.Release.In(feature.Listed) {
 		return nil
 	}
@@ -43,7 +43,7 @@ func (f *Folder) MismatchedInTests(tests *tffile.File, modules []*Folder) (fault
 		t.assign(run, f)
 		for _, passed := range t.passedTo(run, f) {
 			fault, found := t.mismatch(run, passed, f)
-			if found && !slices.ContainsFunc(faults, func(other diag.Fault) bool { return other.Pos == fault.Pos }) {
+			if found && !slices.ContainsFunc(faults, func(other diag.Diagnostic) bool { return other.Pos == fault.Pos }) {
 				faults = append(faults, fault)
 			}
 		}
@@ -90,14 +90,14 @@ func (t testProviders) passedTo(run tffile.Run, root *Folder) (passed []tffile.P
 	return passed
 }
 
-func (t testProviders) mismatch(run tffile.Run, passed tffile.PassedProvider, root *Folder) (diag.Fault, bool) {
+func (t testProviders) mismatch(run tffile.Run, passed tffile.PassedProvider, root *Folder) (diag.Diagnostic, bool) {
 	name := localName(passed.InParent)
 	ours, theirs := t.meaning[name], root.ProviderOf(passed.InChild)
 	if none := (lockfile.Address{}); ours.provider == theirs || ours.provider == none || theirs == none {
-		return diag.Fault{}, false
+		return diag.Diagnostic{}, false
 	}
 	engine := root.Release.Engine
-	return diag.Fault{
+	return diag.Diagnostic{
 		Pos: passed.Pos,
 		Message: fmt.Sprintf("%s gets %s as %s, which in the root means %s, and %s has taken %s for %s",
 			run.Address, passed.InParent, passed.InChild, theirs.Short(engine),

@@ -3,9 +3,9 @@ package tfdir
 import (
 	"fmt"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/shape"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
 // checkImports refuses an import that names another provider than its resource does.
@@ -39,7 +39,7 @@ func (f *Folder) checkInstances() {
 	}
 }
 
-func (f *Folder) checkInstance(pos syntax.Span, reference string, keyed bool) {
+func (f *Folder) checkInstance(pos diag.Span, reference string, keyed bool) {
 	p, configured := f.Providers.Get("provider." + reference)
 	switch repeated := configured && p.ForEach && p.Aliased; {
 	case repeated && !keyed:

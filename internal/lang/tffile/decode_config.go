@@ -5,8 +5,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/shape"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
 var (
@@ -171,6 +171,6 @@ func decodeValuesFile(d *decoder, body hcl.Body) {
 
 func decodeValues(d *decoder, prefix string, body hcl.Body) {
 	for _, attr := range justAttributes(body) {
-		d.Values = append(d.Values, NamedValue{Declaration{prefix + attr.Name, syntax.SpanOf(attr.NameRange)}, d.keep(attr)})
+		d.Values = append(d.Values, NamedValue{Declaration{prefix + attr.Name, diag.SpanOf(attr.NameRange)}, d.keep(attr)})
 	}
 }

@@ -85,7 +85,7 @@ func passedProviders(expr hcl.Expression) []PassedProvider {
 		if !keyFits || !valueFits {
 			return nil
 		}
-		passed[i] = PassedProvider{syntax.SpanOf(pair.Key.Range()), inChild.String(), inParent.String(), inParent.Keyed}
+		passed[i] = PassedProvider{diag.SpanOf(pair.Key.Range()), inChild.String(), inParent.String(), inParent.Keyed}
 	}
 	return passed
 }
@@ -101,7 +101,7 @@ func decodeImport(d *decoder, b *hcl.Block) {
 	if to.Resource == "" {
 		return
 	}
-	d.Imports = append(d.Imports, Import{syntax.SpanOf(b.DefRange), to.Resource, to.InChild, to.Keyed(), provider.Name, provider.Alias})
+	d.Imports = append(d.Imports, Import{diag.SpanOf(b.DefRange), to.Resource, to.InChild, to.Keyed(), provider.Name, provider.Alias})
 	if to.Text != "" {
 		d.Others = append(d.Others, declare("the import of "+to.Text, b))
 	}

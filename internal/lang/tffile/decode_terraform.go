@@ -12,7 +12,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/shape"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -45,7 +44,7 @@ func decodeTerraform(d *decoder, b *hcl.Block) {
 			d.localName(inner.Labels[0], inner.LabelRanges[0])
 			d.Others = append(d.Others, declare("provider_meta."+inner.Labels[0], inner))
 		default:
-			required := Requirements{Pos: syntax.SpanOf(inner.DefRange)}
+			required := RequiredProviders{Pos: diag.SpanOf(inner.DefRange)}
 			for _, attr := range justAttributes(inner.Body) {
 				required.Entries = append(required.Entries, decodeRequirement(d, attr))
 			}
@@ -55,9 +54,9 @@ func decodeTerraform(d *decoder, b *hcl.Block) {
 }
 
 func decodeBackend(d *decoder, b *hcl.Block) {
-	d.Backends = append(d.Backends, syntax.SpanOf(b.DefRange))
+	d.Backends = append(d.Backends, diag.SpanOf(b.DefRange))
 	if b.Type == "backend" {
-		d.BackendType = Declaration{b.Labels[0], syntax.SpanOf(b.LabelRanges[0])}
+		d.BackendType = Declaration{b.Labels[0], diag.SpanOf(b.LabelRanges[0])}
 	}
 }
 
@@ -72,8 +71,8 @@ func decodeLanguage(d *decoder, b *hcl.Block) {
 }
 
 // ConstraintFault words the error from parsing a constraint, and offers the right spelling if that is known.
-func ConstraintFault(c Constraint, dialect constraint.Dialect, err error) diag.Fault {
-	fault := diag.Fault{Kind: diag.InvalidConstraint, Pos: c.Pos, Message: fmt.Sprintf("the constraint %q is invalid: %v", constraint.Brief(withoutLogin(c.Text)), err)}
+func ConstraintFault(c Constraint, dialect constraint.Dialect, err error) diag.Diagnostic {
+	fault := diag.Diagnostic{Kind: diag.InvalidConstraint, Pos: c.Pos, Message: fmt.Sprintf("the constraint %q is invalid: %v", constraint.Brief(withoutLogin(c.Text)), err)}
 	if right := constraint.Respell(dialect, c.Text); right != "" && right == constraint.Brief(right) {
 		fault.Hint = fmt.Sprintf("write %q", right)
 	}
@@ -88,8 +87,8 @@ func withoutLogin(written string) string {
 	return written
 }
 
-func decodeRequirement(d *decoder, attr *hcl.Attribute) Requirement {
-	entry := Requirement{Declaration: Declaration{attr.Name, syntax.SpanOf(attr.NameRange)}}
+func decodeRequirement(d *decoder, attr *hcl.Attribute) ProviderEntry {
+	entry := ProviderEntry{Declaration: Declaration{attr.Name, diag.SpanOf(attr.NameRange)}}
 	entry.Unusable = !d.localName(attr.Name, attr.NameRange)
 	what := "the requirement for " + attr.Name
 	pairs, diags := hcl.ExprMap(attr.Expr)
@@ -107,7 +106,7 @@ func decodeRequirement(d *decoder, attr *hcl.Attribute) Requirement {
 	return entry
 }
 
-func decodeRequirementField(d *decoder, entry *Requirement, pair hcl.KeyValuePair) {
+func decodeRequirementField(d *decoder, entry *ProviderEntry, pair hcl.KeyValuePair) {
 	key, ok := d.strictText(pair.Key, "a key of "+entry.Address)
 	what := "the " + key + " of " + entry.Address
 	switch {
@@ -136,7 +135,7 @@ func checkSource(d *decoder, written string, at hcl.Range) bool {
 		d.fault(diag.InvalidConfig, at, fmt.Sprintf("%q is not a provider source: %v", written, err), "write NAMESPACE/TYPE, as in hashicorp/aws")
 	} else if strings.Contains(address.Namespace, "_") {
 		d.Refusals = append(d.Refusals, shape.Refusal{
-			By: feature.PlainNamespaces, Pos: syntax.SpanOf(at), Message: fmt.Sprintf("the namespace of %q has an underscore", written),
+			By: feature.PlainNamespaces, Pos: diag.SpanOf(at), Message: fmt.Sprintf("the namespace of %q has an underscore", written),
 			Hint: "publish the provider under another namespace, or use Terraform 1.16 or later",
 		})
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/shape"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
-	"github.com/lockaudit/lockaudit/internal/plumbing/stock"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
 // decoder fills in a File from its syntax tree. Its methods read single values, and a function for each kind of block calls them.
@@ -29,8 +29,8 @@ type decoder struct {
 
 // parts is the memory for the blocks, arguments and resources that a decoder picks out. No [File] points into it.
 type parts struct {
-	blocks    stock.Of[hcl.Block]
-	arguments stock.Of[hcl.Attribute]
+	blocks    once.Pool[hcl.Block]
+	arguments once.Pool[hcl.Attribute]
 	resources []Resource
 }
 
@@ -40,18 +40,18 @@ func (p *parts) reset() {
 	p.resources = p.resources[:0]
 }
 
-func (d *decoder) fault(kind diag.FaultKind, at hcl.Range, message, hint string) {
-	d.Faults = append(d.Faults, diag.Fault{Kind: kind, Pos: syntax.SpanOf(at), Message: message, Hint: hint})
+func (d *decoder) fault(kind diag.Kind, at hcl.Range, message, hint string) {
+	d.Faults = append(d.Faults, diag.Diagnostic{Kind: kind, Pos: diag.SpanOf(at), Message: message, Hint: hint})
 }
 
 func (d *decoder) report(diags hcl.Diagnostics) {
-	for _, problem := range syntax.Problems(d.target, diags) {
-		d.Faults = append(d.Faults, diag.FaultOf(problem))
+	for _, problem := range syntax.Diagnostics(d.target, diags) {
+		d.Faults = append(d.Faults, problem)
 	}
 }
 
 func (d *decoder) use(f feature.Since, what string, at hcl.Range) {
-	d.Uses = append(d.Uses, Use{Feature: f, What: what, Pos: syntax.SpanOf(at)})
+	d.Uses = append(d.Uses, Use{Feature: f, What: what, Pos: diag.SpanOf(at)})
 }
 
 // content returns the parts of body that the schema names. Package shape reports what is wrong with them, and with the rest.
@@ -101,7 +101,7 @@ func (d *decoder) keep(attr *hcl.Attribute) *Expression {
 	}
 	r := attr.Expr.Range()
 	r.End = attr.Range.End
-	return &Expression{string(r.SliceBytes(d.src)), syntax.SpanOf(r), d.isJSON}
+	return &Expression{string(r.SliceBytes(d.src)), diag.SpanOf(r), d.isJSON}
 }
 
 // text reads a string that must be a constant in every engine. It reports false for null, and after it has added a fault.
@@ -136,7 +136,7 @@ func block(kind string, labels ...string) hcl.BlockHeaderSchema {
 }
 
 func declare(address string, b *hcl.Block) Declaration {
-	return Declaration{address, syntax.SpanOf(b.DefRange)}
+	return Declaration{address, diag.SpanOf(b.DefRange)}
 }
 
 func justAttributes(body hcl.Body) []*hcl.Attribute {
@@ -163,7 +163,7 @@ func (d *decoder) constraint(expr hcl.Expression, what string, dialect constrain
 	if !ok {
 		return Constraint{}, false
 	}
-	c := Constraint{withoutLogin(written), syntax.SpanOf(expr.Range())}
+	c := Constraint{withoutLogin(written), diag.SpanOf(expr.Range())}
 	if err := constraint.Readable(written); err != nil {
 		d.Faults = append(d.Faults, ConstraintFault(c, dialect, err))
 		return Constraint{}, false

@@ -9,6 +9,7 @@ import (
 	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/eval"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
@@ -17,7 +18,7 @@ import (
 // Few expressions are ever needed, and those are parsed again.
 type Expression struct {
 	Text string
-	Pos  syntax.Span
+	Pos  diag.Span
 	JSON bool
 }
 

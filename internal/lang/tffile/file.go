@@ -10,14 +10,13 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/shape"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
 // File is the facts of one file. No syntax tree is kept.
 type File struct {
 	Broken bool // the file could not be read or parsed, so only its faults and its gap can be relied on
 	Absent bool // the file is a link that leads nowhere
-	Faults []diag.Fault
+	Faults []diag.Diagnostic
 	Gap    *diag.Gap
 
 	Uses     []Use
@@ -25,8 +24,8 @@ type File struct {
 
 	RequiredVersion []Constraint
 	CompatibleWith  []Constraint // from OpenTofu's language block
-	Requirements    []Requirements
-	Backends        []syntax.Span
+	Requirements    []RequiredProviders
+	Backends        []diag.Span
 	BackendType     Declaration // the label of the last backend block
 	Providers       []Provider
 	Resources       Resources
@@ -45,26 +44,26 @@ type Use = shape.Use
 // Constraint is a version constraint as written. Its text is empty where there is none.
 type Constraint struct {
 	Text string
-	Pos  syntax.Span
+	Pos  diag.Span
 }
 
 // Declaration is what makes a block unique in its module.
 type Declaration struct {
 	Address string // as the language refers to the block: module.net, var.region
-	Pos     syntax.Span
+	Pos     diag.Span
 }
 
 // Declared lets generic code reach the declaration of any block that embeds one.
 func (d Declaration) Declared() Declaration { return d }
 
-// Requirements is a required_providers block.
-type Requirements struct {
-	Pos     syntax.Span
-	Entries []Requirement
+// RequiredProviders is a required_providers block.
+type RequiredProviders struct {
+	Pos     diag.Span
+	Entries []ProviderEntry
 }
 
-// Requirement is an entry of required_providers. Its address is the provider's local name.
-type Requirement struct {
+// ProviderEntry is an entry of required_providers. Its address is the provider's local name.
+type ProviderEntry struct {
 	Declaration
 	Source   string
 	Version  Constraint
@@ -86,7 +85,7 @@ type Provider struct {
 
 // Import is an import block.
 type Import struct {
-	Pos             syntax.Span
+	Pos             diag.Span
 	Target          string // TYPE.NAME
 	InChild         bool   // the target lies in a module that is called
 	Keyed           bool   // the target is one instance of a resource
@@ -121,7 +120,7 @@ type Run struct {
 
 // PassedProvider is an entry of a call's providers argument. Each side is NAME or NAME.ALIAS.
 type PassedProvider struct {
-	Pos               syntax.Span
+	Pos               diag.Span
 	InChild, InParent string
 	Keyed             bool // the parent's side picks one instance of the provider
 }

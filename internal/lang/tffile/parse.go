@@ -47,7 +47,7 @@ func (p *parser) parse(how reading, src []byte) *File {
 // parseWhole leaves the file to hcl/v2, whose word is final.
 func parseWhole(how reading, src []byte) *File {
 	if syntax.Encrypted(src) {
-		gap := diag.Gap{Kind: diag.NotRead, Pos: syntax.Start(how.target), Reason: "the file is encrypted", Hint: "git-crypt unlock"}
+		gap := diag.Gap{Kind: diag.NotRead, Pos: diag.Start(how.target), Reason: "the file is encrypted", Hint: "git-crypt unlock"}
 		return &File{Broken: true, Gap: &gap}
 	}
 	if err := syntax.CheckLength(src, how.isJSON); err != nil {
@@ -57,11 +57,11 @@ func parseWhole(how reading, src []byte) *File {
 	return new(parts).decode(how, src, body, problem)
 }
 
-func (p *parts) decode(how reading, src []byte, body hcl.Body, problem *syntax.Problem) *File {
+func (p *parts) decode(how reading, src []byte, body hcl.Body, problem *diag.Diagnostic) *File {
 	d, format := &decoder{new(File), how, src, p}, formats[how.kind]
 	format.decode(d, body)
 	if problem != nil {
-		d.Broken, d.Faults = true, []diag.Fault{diag.FaultOf(*problem)}
+		d.Broken, d.Faults = true, []diag.Diagnostic{*problem}
 		salvage(d, src)
 	} else if format.row != nil {
 		d.check(format.row, body)

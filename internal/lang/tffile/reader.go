@@ -124,11 +124,11 @@ func unreadable(name string, err error) *File {
 	if errors.Is(err, workspace.ErrTooLarge) {
 		return tooLarge(name, err)
 	}
-	return &File{Broken: true, Absent: errors.Is(err, fs.ErrNotExist), Faults: []diag.Fault{diag.FaultOf(syntax.Unreadable(name, err))}}
+	return &File{Broken: true, Absent: errors.Is(err, fs.ErrNotExist), Faults: []diag.Diagnostic{syntax.Unreadable(name, err)}}
 }
 
 // tooLarge gives the file a gap and no fault, since the engine may well read it.
 func tooLarge(name string, why error) *File {
-	gap := diag.Gap{Kind: diag.NotRead, Pos: syntax.Start(name), Reason: "the file is " + why.Error(), Hint: "split the file", BeyondLimit: true}
+	gap := diag.Gap{Kind: diag.NotRead, Pos: diag.Start(name), Reason: "the file is " + why.Error(), Hint: "split the file", BeyondLimit: true}
 	return &File{Broken: true, Gap: &gap}
 }

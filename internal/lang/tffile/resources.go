@@ -4,7 +4,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
 // Resource is a resource, data, ephemeral or action block.
@@ -68,7 +68,7 @@ func (rs Resources) All() iter.Seq[Resource] {
 			return name
 		}
 		for _, p := range rs.items {
-			pos := syntax.Span{Filename: rs.file, Line: int(p.line), Column: int(p.column), EndLine: p.endLine, EndColumn: p.endColumn}
+			pos := diag.Span{Filename: rs.file, Line: int(p.line), Column: int(p.column), EndLine: p.endLine, EndColumn: p.endColumn}
 			address := take(p.address)
 			if !yield(Resource{Declaration{address, pos}, address[p.typeStart:][:p.typeLength], take(p.provider), take(p.alias), p.keyed}) {
 				return

@@ -3,6 +3,7 @@ package tffile
 import (
 	"regexp"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
@@ -19,7 +20,7 @@ const maxSalvaged = 1 << 20 // bytes, since the patterns are slow
 func salvage(d *decoder, src []byte) {
 	src = syntax.Decode(src[:min(len(src), maxSalvaged)])
 	if backendText.Match(src) {
-		d.Backends = append(d.Backends, syntax.Start(d.target))
+		d.Backends = append(d.Backends, diag.Start(d.target))
 	}
 	if providerText.Match(src) {
 		d.Providers = append(d.Providers, Provider{})

@@ -24,9 +24,9 @@ import (
 // Config is the component configuration in one folder.
 type Config struct {
 	Dir    string
-	Needs  []tfdir.Need // the entries of required_providers
+	Needs  []tfdir.Requirement // the entries of required_providers
 	Calls  []Call
-	Faults []diag.Fault
+	Faults []diag.Diagnostic
 	Gaps   []diag.Gap
 }
 
@@ -107,21 +107,21 @@ func (d *decoder) readFile(t *workspace.Tree, name string, isJSON bool) {
 	src, err := t.Read(name)
 	switch {
 	case err != nil:
-		d.Gaps = append(d.Gaps, diag.Gap{Kind: diag.NotRead, Pos: syntax.Start(name), Reason: "the file cannot be read: " + err.Error(), Hint: "make it readable"})
+		d.Gaps = append(d.Gaps, diag.Gap{Kind: diag.NotRead, Pos: diag.Start(name), Reason: "the file cannot be read: " + err.Error(), Hint: "make it readable"})
 		return
 	case syntax.Encrypted(src):
-		d.Gaps = append(d.Gaps, diag.Gap{Kind: diag.NotRead, Pos: syntax.Start(name), Reason: "the file is encrypted", Hint: "git-crypt unlock"})
+		d.Gaps = append(d.Gaps, diag.Gap{Kind: diag.NotRead, Pos: diag.Start(name), Reason: "the file is encrypted", Hint: "git-crypt unlock"})
 		return
 	}
 	body, problem := syntax.Parse(name, src, isJSON)
 	if problem != nil {
-		d.Faults = append(d.Faults, diag.FaultOf(*problem))
+		d.Faults = append(d.Faults, *problem)
 		return
 	}
 	d.src, d.isJSON = src, isJSON
 	content, _, diags := body.PartialContent(fileSchema)
-	for _, problem := range syntax.Problems(name, diags) {
-		d.Faults = append(d.Faults, diag.FaultOf(problem))
+	for _, problem := range syntax.Diagnostics(name, diags) {
+		d.Faults = append(d.Faults, problem)
 	}
 	for _, block := range content.Blocks {
 		if block.Type != "required_providers" {
@@ -138,7 +138,7 @@ func (d *decoder) readFile(t *workspace.Tree, name string, isJSON bool) {
 func (d *decoder) call(block *hcl.Block) {
 	content, _, _ := block.Body.PartialContent(callSchema) // the other arguments do not bear on dependencies
 	call := Call{Embedded: block.Type == "stack"}
-	call.Address, call.Pos = block.Type, syntax.SpanOf(block.DefRange)
+	call.Address, call.Pos = block.Type, diag.SpanOf(block.DefRange)
 	if len(block.Labels) > 0 {
 		call.Address += "." + block.Labels[0]
 	} else if from := content.Attributes["from"]; from != nil && len(from.Expr.Variables()) > 0 {
@@ -154,7 +154,7 @@ func (d *decoder) expression(attr *hcl.Attribute) *tffile.Expression {
 		return nil
 	}
 	at := attr.Expr.Range()
-	return &tffile.Expression{Text: string(at.SliceBytes(d.src)), Pos: syntax.SpanOf(at), JSON: d.isJSON}
+	return &tffile.Expression{Text: string(at.SliceBytes(d.src)), Pos: diag.SpanOf(at), JSON: d.isJSON}
 }
 
 // requirement reads an entry of required_providers. Unlike a module's, it must have both a source and a version.
@@ -164,11 +164,11 @@ func (d *decoder) requirement(entry *hcl.Attribute) {
 	for _, pair := range pairs {
 		value, _ := eval.Evaluate(pair.Value, nil)
 		written, _ := syntax.AsString(value)
-		fields[hcl.ExprAsKeyword(pair.Key)] = tffile.Constraint{Text: written, Pos: syntax.SpanOf(pair.Value.Range())}
+		fields[hcl.ExprAsKeyword(pair.Key)] = tffile.Constraint{Text: written, Pos: diag.SpanOf(pair.Value.Range())}
 	}
 	refuse := func(lack string) {
-		d.Faults = append(d.Faults, diag.Fault{
-			Pos: syntax.SpanOf(entry.NameRange), Message: fmt.Sprintf("the requirement for %s has no %s, which a Stack must give", entry.Name, lack),
+		d.Faults = append(d.Faults, diag.Diagnostic{
+			Pos: diag.SpanOf(entry.NameRange), Message: fmt.Sprintf("the requirement for %s has no %s, which a Stack must give", entry.Name, lack),
 			Hint: `write it as { source = "hashicorp/aws", version = "~> 6.0" }`,
 		})
 	}
@@ -184,6 +184,6 @@ func (d *decoder) requirement(entry *hcl.Attribute) {
 		fault := tffile.ConstraintFault(version, constraint.Provider, invalid)
 		d.Gaps = append(d.Gaps, diag.Gap{Kind: diag.NotRead, Pos: version.Pos, Reason: fault.Message, Hint: cmp.Or(fault.Hint, `write it as in a module, such as "~> 6.0"`)})
 	default:
-		d.Needs = append(d.Needs, tfdir.Need{Provider: provider, Version: version})
+		d.Needs = append(d.Needs, tfdir.Requirement{Provider: provider, Version: version})
 	}
 }

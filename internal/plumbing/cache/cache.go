@@ -30,10 +30,10 @@ func Default() Dir {
 	return Dir(filepath.Join(base, "lockaudit"))
 }
 
-// Shelf names the subfolder for one kind of entry. When the format of those entries changes, the shelf needs a new name.
-type Shelf string
+// Bucket names the subfolder for one kind of entry. When the format of those entries changes, the shelf needs a new name.
+type Bucket string
 
-func (d Dir) file(shelf Shelf, key string) string {
+func (d Dir) file(shelf Bucket, key string) string {
 	sum := sha256.Sum256([]byte(key))
 	return filepath.Join(string(d), string(shelf), hex.EncodeToString(sum[:16]))
 }
@@ -52,7 +52,7 @@ const (
 )
 
 // Read returns an entry if it exists and is undamaged.
-func (d Dir) Read(shelf Shelf, key string) ([]byte, bool) {
+func (d Dir) Read(shelf Bucket, key string) ([]byte, bool) {
 	if d == "" {
 		return nil, false
 	}
@@ -68,7 +68,7 @@ func (d Dir) Read(shelf Shelf, key string) ([]byte, bool) {
 }
 
 // Write stores an entry, if it can.
-func (d Dir) Write(shelf Shelf, key string, content []byte) {
+func (d Dir) Write(shelf Bucket, key string, content []byte) {
 	if name := d.file(shelf, key); d != "" && os.MkdirAll(filepath.Dir(name), 0o755) == nil {
 		trimIfDue(filepath.Dir(name))
 		_ = safewrite.Lightly(name, seal(key, content), content)
@@ -76,14 +76,14 @@ func (d Dir) Write(shelf Shelf, key string, content []byte) {
 }
 
 // Get is [Dir.Read] for an entry that was stored by [Put].
-func Get[T any](d Dir, shelf Shelf, key string) (value T, ok bool) {
+func Get[T any](d Dir, shelf Bucket, key string) (value T, ok bool) {
 	content, ok := d.Read(shelf, key)
 	ok = ok && json.Unmarshal(content, &value) == nil
 	return value, ok
 }
 
 // Put stores a value as JSON.
-func Put[T any](d Dir, shelf Shelf, key string, value T) {
+func Put[T any](d Dir, shelf Bucket, key string, value T) {
 	if content, err := json.Marshal(value); err == nil {
 		d.Write(shelf, key, content)
 	}

@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
-	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // Caller is the program that would download a module, and where it runs.
@@ -25,7 +24,7 @@ func (c Caller) format(s source.Source, t trail) string {
 		return format
 	case format == "tar.tbz2":
 		return "tbz2"
-	case format == "tbz2" && !strings.HasSuffix(s.Address, ".tar.tbz2") && (c.Engine == lockfile.OpenTofu || c.Before(1, 11, 0)):
+	case format == "tbz2" && !strings.HasSuffix(s.Address, ".tar.tbz2") && !c.Has(feature.ShortBzip2Suffix):
 		return ""
 	case slices.Contains(singleFiles, format), format != "tar" && unpackers[format] != nil:
 		return format
@@ -36,14 +35,7 @@ func (c Caller) format(s source.Source, t trail) string {
 // singleFiles are the formats that compress one file, and so hold no module.
 var singleFiles = []string{"gz", "bz2", "xz"}
 
-// runsCheckout reports whether the caller hands a ref to git checkout as it is, as go-getter did before 1.8.6.
-// A ref that names a path then passes and leaves the default branch in place, and that branch wins over a tag of the same name.
+// runsCheckout reports whether the caller hands a ref to git checkout as it is, which Terragrunt always does.
 func (c Caller) runsCheckout() bool {
-	switch {
-	case c.Terragrunt:
-		return true
-	case c.Engine == lockfile.Terraform:
-		return c.Before(1, 14, 9)
-	}
-	return c.Before(1, 11, 10) || c.Before(1, 12, 3) && !c.Version.LessThan(constraint.Version{Major: 1, Minor: 12})
+	return c.Terragrunt || feature.RefsCheckedOut.Affects(c.Engine, c.Version)
 }

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
@@ -33,7 +33,7 @@ func (c *cloner) clone(ctx context.Context, r repository, want revision, name st
 		}
 		got, err := capture(os.DirFS(filepath.Join(remote.Scratch, cloneDir)))
 		if err != nil {
-			return web.Failf("call a smaller repository", "%s cannot be read: %v", r.name, err)
+			return diag.Unanswered.Errorf("call a smaller repository", "%s cannot be read: %v", r.name, err)
 		}
 		if m = got.module(); ctx.Err() == nil {
 			m.Commit = w.commit(ctx, "HEAD")
@@ -125,9 +125,9 @@ func (w worktree) addSubmodules(ctx context.Context, depth int) error {
 	if err == nil {
 		return nil
 	} else if match := noModuleURL.FindStringSubmatch(err.Error()); match != nil {
-		return &Refusal{Message: "the repository has a submodule at " + match[1] + " that its .gitmodules does not name", Hint: hint}
+		return &diag.Diagnostic{Kind: diag.Unavailable, Message: "the repository has a submodule at " + match[1] + " that its .gitmodules does not name", Hint: hint}
 	} else if noModuleRef.MatchString(err.Error()) {
-		return &Refusal{Message: "the repository has a submodule at a commit that cannot be fetched", Hint: hint}
+		return &diag.Diagnostic{Kind: diag.Unavailable, Message: "the repository has a submodule at a commit that cannot be fetched", Hint: hint}
 	}
 	return err
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/internal/workspace/digest"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
@@ -31,7 +30,7 @@ var (
 // content collects the entries of a module package. It keeps links and configuration files, and only hashes other files.
 type content struct {
 	entries              []entry
-	sum                  digest.Sum
+	sum                  workspace.ModuleHasher
 	weight               int // the number of entries, of which a deep one counts several times
 	unpacked, keptInFull int64
 }

@@ -16,13 +16,15 @@ import (
 	goversion "github.com/hashicorp/go-version"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
-	"github.com/lockaudit/lockaudit/internal/workspace/digest"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -32,16 +34,8 @@ type Module struct {
 	Dir     string // the module's folder in Files
 	Version string // set for a module from a registry
 	Commit  string // set for a module from a git repository
-	Hash    digest.Module
+	Hash    workspace.ModuleHash
 }
-
-// Refusal is the error for a source on which init would surely fail. After any other error, init might still succeed.
-type Refusal struct {
-	Message, Hint string
-	OfChecksum    bool
-}
-
-func (r *Refusal) Error() string { return r.Message }
 
 // ErrUnsupported is the error for a source that needs a cloud's SDK, or a program other than git.
 var ErrUnsupported = errors.New("lockaudit does not download such sources")
@@ -95,7 +89,7 @@ func (f *Fetcher) published(ctx context.Context, by Caller, s source.Source, ver
 	case err != nil:
 		return Module{}, err
 	case at.Refusal != "":
-		return Module{}, &Refusal{Message: at.Refusal, Hint: "tell whoever runs that registry, or name the engine that CI uses with --engine"}
+		return Module{}, &diag.Diagnostic{Kind: diag.Unavailable, Message: at.Refusal, Hint: "tell whoever runs that registry, or name the engine that CI uses with --engine"}
 	case at.Package != nil:
 		m, err := f.ownPackage(ctx, *at.Package)
 		if err != nil {
@@ -143,18 +137,18 @@ func (f *Fetcher) choose(ctx context.Context, by Caller, s source.Source, allowe
 	if err != nil {
 		return nil, err
 	} else if len(versions) == 0 {
-		return nil, &Refusal{Message: "its registry has no such module", Hint: "correct the source, or supply a token that can see it"}
+		return nil, &diag.Diagnostic{Kind: diag.Unavailable, Message: "its registry has no such module", Hint: "correct the source, or supply a token that can see it"}
 	}
 	if exact := slices.IndexFunc(versions, func(v *goversion.Version) bool { return v.String() == allowed }); exact >= 0 && by.Terragrunt {
 		return versions[exact], nil // Terragrunt asks for a version by its whole text
 	}
-	c, _ := constraint.Parse(constraint.ForModules(by.Engine == lockfile.OpenTofu), allowed)
+	c, _ := constraint.Parse(feature.ModuleDialect(by.Engine), allowed)
 	for _, v := range slices.Backward(versions) {
 		if c == nil && v.Prerelease() == "" || c != nil && c.Selects(v) {
 			return v, nil
 		}
 	}
-	refusal := &Refusal{Message: "no published version satisfies " + allowed, Hint: fmt.Sprintf("name a published one: the newest is %s", versions[len(versions)-1])}
+	refusal := &diag.Diagnostic{Kind: diag.Unavailable, Message: "no published version satisfies " + allowed, Hint: fmt.Sprintf("name a published one: the newest is %s", versions[len(versions)-1])}
 	if c == nil {
 		refusal.Message = "only pre-releases are published"
 	}
@@ -172,9 +166,9 @@ type trail struct {
 func (f *Fetcher) follow(ctx context.Context, by Caller, location, subdir string, t trail) (Module, error) {
 	s, err := source.ParseRemote(location)
 	if err != nil && !t.byPage && !by.Terragrunt {
-		return Module{}, &Refusal{Message: "its registry gives a location that is no remote source", Hint: "tell whoever runs that registry"}
+		return Module{}, &diag.Diagnostic{Kind: diag.Unavailable, Message: "its registry gives a location that is no remote source", Hint: "tell whoever runs that registry"}
 	} else if err != nil || s.Kind == source.File || t.hops > maxHops {
-		return Module{}, web.Failf(web.TellOwner, "the server of %s points to a source that cannot be followed", t.what)
+		return Module{}, diag.Unanswered.Errorf(web.TellOwner, "the server of %s points to a source that cannot be followed", t.what)
 	}
 	s.Subdir = path.Join(s.Subdir, subdir)
 	t.hops++
@@ -188,7 +182,7 @@ func (f *Fetcher) remote(ctx context.Context, by Caller, s source.Source, t trai
 	t.what = cmp.Or(t.what, "the module "+source.Redact(s.Address))
 	switch format := by.format(s, t); {
 	case format == "" && s.Parameter("checksum") != "" && (s.Kind == source.Git || s.Kind == source.HTTP):
-		return m, &Refusal{Message: "init takes a checksum only for an archive of a format that it knows", Hint: "remove the checksum, or name the format with archive=zip or the like"}
+		return m, &diag.Diagnostic{Kind: diag.Unavailable, Message: "init takes a checksum only for an archive of a format that it knows", Hint: "remove the checksum, or name the format with archive=zip or the like"}
 	case format == "" && s.Kind == source.Git:
 		m, err = f.git.fetch(ctx, by, s, t)
 	case format == "" && s.Kind == source.HTTP:
@@ -213,7 +207,7 @@ func (f *Fetcher) remote(ctx context.Context, by Caller, s source.Source, t trai
 
 // tangled is the failure for a source that is not fetched, since a part of its password would go to the wrong host, and into messages.
 func tangled(what string) error {
-	return web.Failf("write the address as SCHEME://LOGIN@HOST/PATH, and percent-encode each /, ?, # and @ in the login and each @ after it",
+	return diag.Unanswered.Errorf("write the address as SCHEME://LOGIN@HOST/PATH, and percent-encode each /, ?, # and @ in the login and each @ after it",
 		"the address of %s seems to hold a login that a URL's parser would misread", what)
 }
 
@@ -227,5 +221,5 @@ func (m Module) at(subdir string) (Module, error) {
 		m.Dir = matches[0]
 		return m, nil
 	}
-	return m, &Refusal{Message: fmt.Sprintf("the package has no single folder %s", source.Redact(subdir)), Hint: "correct what follows // in the source, or call a version that has it"}
+	return m, &diag.Diagnostic{Kind: diag.Unavailable, Message: fmt.Sprintf("the package has no single folder %s", source.Redact(subdir)), Hint: "correct what follows // in the source, or call a version that has it"}
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
@@ -61,15 +62,15 @@ var schemes = []string{"https", "http", "ssh", "git", "file"}
 func (c *cloner) locate(ctx context.Context, by Caller, s source.Source, t trail) (repository, error) {
 	u, err := url.Parse(s.Address)
 	if err != nil || !slices.Contains(schemes, u.Scheme) || strings.HasPrefix(u.Host, "-") || strings.HasPrefix(u.User.Username(), "-") {
-		return repository{}, web.Failf("use an https or ssh address", "%s has an address that is not safe to give to git", t.what)
+		return repository{}, diag.Unanswered.Errorf("use an https or ssh address", "%s has an address that is not safe to give to git", t.what)
 	}
 	query, _ := url.ParseQuery(s.Query) // the engines, too, keep the parameters that do parse
 	key, err := base64.StdEncoding.DecodeString(query.Get("sshkey"))
 	switch {
 	case u.Host == "" && u.Scheme != "file":
-		return repository{}, &Refusal{Message: "its address names no host", Hint: "write " + u.Scheme + "://HOST/PATH"}
+		return repository{}, &diag.Diagnostic{Kind: diag.Unavailable, Message: "its address names no host", Hint: "write " + u.Scheme + "://HOST/PATH"}
 	case err != nil:
-		return repository{}, &Refusal{Message: "its sshkey is not base64", Hint: "encode the key with base64, and write each + as %2B"}
+		return repository{}, &diag.Diagnostic{Kind: diag.Unavailable, Message: "its sshkey is not base64", Hint: "encode the key with base64, and write each + as %2B"}
 	}
 	for _, name := range []string{"ref", "depth", "sshkey", "archive"} {
 		query.Del(name)
@@ -117,21 +118,21 @@ func (c *cloner) fetch(ctx context.Context, by Caller, s source.Source, t trail)
 func (v revision) among(refs *git.Refs) (string, error) {
 	switch {
 	case strings.HasPrefix(v.ref, "-"):
-		return "", web.Failf("name a tag, a branch or a commit", "a ref that starts with - is not safe to give to git")
+		return "", diag.Unanswered.Errorf("name a tag, a branch or a commit", "a ref that starts with - is not safe to give to git")
 	case v.depth > 0:
 		if commit := refs.Named(cmp.Or(v.ref, refs.Default, "master")); commit != "" {
 			return commit, nil
 		} else if refs.Resolve(v.ref) == "" && !git.MayBeCommit(v.ref) {
 			return "", errNoRef
 		}
-		return "", &Refusal{Message: "with depth, init takes only the plain name of a branch or a tag for ref", Hint: "remove depth from the source"}
+		return "", &diag.Diagnostic{Kind: diag.Unavailable, Message: "with depth, init takes only the plain name of a branch or a tag for ref", Hint: "remove depth from the source"}
 	case v.ref == "", v.byCheckout && v.ref == refs.Default:
 		return refs.Head, nil
 	}
 	return refs.Resolve(v.ref), nil
 }
 
-var errNoRef = &Refusal{Message: "a clone of the repository has no such ref", Hint: "name a tag, a branch, or a commit that one of those leads to"}
+var errNoRef = &diag.Diagnostic{Kind: diag.Unavailable, Message: "a clone of the repository has no such ref", Hint: "name a tag, a branch, or a commit that one of those leads to"}
 
 // blameQuery returns a refusal if a repository that could not be listed can be without the query in its URL.
 func (c *cloner) blameQuery(ctx context.Context, r repository) error {
@@ -142,7 +143,7 @@ func (c *cloner) blameQuery(ctx context.Context, r repository) error {
 	if _, err := c.refs(ctx, r); err != nil {
 		return err // it may be the same for many repositories, and is then told once
 	}
-	return &Refusal{
+	return &diag.Diagnostic{Kind: diag.Unavailable,
 		Message: "init passes a parameter other than ref, depth and sshkey on to git, which then finds no repository",
 		Hint:    "name a tag, a branch or a commit with ?ref=, and remove the other parameters",
 	}

@@ -1,7 +1,6 @@
 package download
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -13,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
@@ -81,7 +81,7 @@ func (u *user) gets(want, written, version string) {
 		if content, _ := fs.ReadFile(m.Files, "main.tf"); string(content) != want {
 			u.Errorf("%s: got %q, want %q", written, content, want)
 		}
-	} else if errors.As(err, new(*Refusal)) != (kind == "refused") || words == "" || !strings.Contains(err.Error(), words) {
+	} else if diag.Is(err, diag.Unavailable) != (kind == "refused") || words == "" || !strings.Contains(err.Error(), words) {
 		u.Errorf("%s: got %T %v, want %q", written, err, err, want)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
@@ -29,19 +31,19 @@ var (
 )
 
 // visit runs git commands against a repository, in a scratch folder. It ends them if git prints nothing for a while.
-// Its error is a [*Refusal] or a [*web.Failure].
+// Its error is a [*diag.Diagnostic].
 func (c *cloner) visit(ctx context.Context, r repository, silence time.Duration, work func(context.Context, git.Remote) error) error {
 	defer c.slots.Take()()
 	scratch, remove, err := safewrite.Scratch()
 	if err != nil {
-		return web.Failf("make room there, or set TMPDIR", "git has no folder to work in below %s", os.TempDir())
+		return diag.Unanswered.Errorf("make room there, or set TMPDIR", "git has no folder to work in below %s", os.TempDir())
 	}
 	defer remove()
 	remote := git.Remote{URL: r.url, Scratch: scratch, Includes: strings.FieldsFunc(r.includes, func(c rune) bool { return c == '\n' })}
 	if r.key != "" {
 		remote.KeyFile = filepath.Join(scratch, "key")
 		if err := os.WriteFile(remote.KeyFile, []byte(r.key), 0o600); err != nil {
-			return web.Explain(err)
+			return diag.Of(err)
 		}
 	}
 	attempt := func() error {
@@ -68,21 +70,21 @@ const (
 	gitPause   = 300 * time.Millisecond
 )
 
-func (r repository) timeout(silence time.Duration) *web.Failure {
-	return web.Failf(web.AllowTime, "%s timed out: git got nothing for %v, or took over %v", r.host, silence, visitLimit)
+func (r repository) timeout(silence time.Duration) *diag.Diagnostic {
+	return diag.Unanswered.Errorf(web.AllowTime, "%s timed out: git got nothing for %v, or took over %v", r.host, silence, visitLimit)
 }
 
 func (r repository) explain(err error) error {
-	if err == nil || errors.As(err, new(*Refusal)) || errors.As(err, new(*web.Failure)) {
+	if err == nil || errors.As(err, new(*diag.Diagnostic)) {
 		return err
 	}
-	switch said := web.Scrub(err.Error()); {
+	switch said := source.Scrub(err.Error()); {
 	case errors.Is(err, git.ErrMissing):
-		return web.Failf("install git", "a module is in git, and %v", err)
+		return diag.Unanswered.Errorf("install git", "a module is in git, and %v", err)
 	case lockedOut.MatchString(said): // the message names no repository, so it is reported once for the host
-		return web.Failf("give git a credential or a key for that host, so that git ls-remote works with no prompt", "git cannot log in to %s: %s", r.host, said)
+		return diag.Unanswered.Errorf("give git a credential or a key for that host, so that git ls-remote works with no prompt", "git cannot log in to %s: %s", r.host, said)
 	default:
-		return web.Failf("make git ls-remote work for that address with no prompt", "git cannot fetch %s: %s", r.name, said)
+		return diag.Unanswered.Errorf("make git ls-remote work for that address with no prompt", "git cannot fetch %s: %s", r.name, said)
 	}
 }
 
@@ -104,7 +106,7 @@ func (c *cloner) refs(ctx context.Context, r repository) (*git.Refs, error) {
 			if refs, err = remote.Refs(ctx); err != nil && ctx.Err() != nil {
 				return c.hosts.Stalled(route, began, r.timeout(silence))
 			} else if why := whyUnreachable(err); why != "" {
-				return c.hosts.Unreachable(route, began, web.Failf(web.CheckNetwork, "%s cannot be reached by git over %s: %s", r.host, protocol, why))
+				return c.hosts.Unreachable(route, began, diag.Unanswered.Errorf(web.CheckNetwork, "%s cannot be reached by git over %s: %s", r.host, protocol, why))
 			}
 			c.hosts.Answered(route)
 			return err

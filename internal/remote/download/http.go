@@ -19,6 +19,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 )
@@ -30,7 +31,7 @@ const maxArchiveSize = 512 << 20
 func request(s source.Source, what string, added url.Values) (web.Request, error) {
 	u, err := url.Parse(s.Address)
 	if err != nil {
-		return web.Request{}, &Refusal{Message: "its address is not a URL"}
+		return web.Request{}, &diag.Diagnostic{Kind: diag.Unavailable, Message: "its address is not a URL"}
 	}
 	u.RawQuery = s.Query
 	if query := u.Query(); len(added) > 0 || query.Has("archive") || query.Has("checksum") {
@@ -56,14 +57,14 @@ func (f *Fetcher) pointer(ctx context.Context, s source.Source, what string) (st
 	}
 	hint := "start the source with git:: for a repository, or add ?archive=zip or the like for an archive"
 	if r.RefusePage(reply.Body) != nil { // it may be a sign-in page, which CI does not get
-		return "", web.Failf(hint, "%s does not say where %s is", r.URL.Host, r.What)
+		return "", diag.Unanswered.Errorf(hint, "%s does not say where %s is", r.URL.Host, r.What)
 	} else if s.Archive() != "" {
 		return "", errNoSuchFormat
 	}
-	return "", &Refusal{Message: "its address is not that of an archive, and the server does not point to another", Hint: hint}
+	return "", &diag.Diagnostic{Kind: diag.Unavailable, Message: "its address is not that of an archive, and the server does not point to another", Hint: hint}
 }
 
-var errNoSuchFormat = &Refusal{Message: "init unpacks no module from an archive of that format", Hint: "publish it as a .zip or a .tar.gz"}
+var errNoSuchFormat = &diag.Diagnostic{Kind: diag.Unavailable, Message: "init unpacks no module from an archive of that format", Hint: "publish it as a .zip or a .tar.gz"}
 
 func metaLocation(page []byte) string {
 	for tags := html.NewTokenizer(bytes.NewReader(page)); tags.Next() != html.ErrorToken; {
@@ -123,7 +124,7 @@ func (c *content) unpacking(unpack unpacker, checksum, what string) func(*io.Sec
 			return err
 		}
 		if err := unpack(c, archive); err != nil {
-			return web.Failf("check the address, or tell whoever publishes it", "the archive of %s cannot be unpacked: %v", what, err)
+			return diag.Unanswered.Errorf("check the address, or tell whoever publishes it", "the archive of %s cannot be unpacked: %v", what, err)
 		}
 		return nil
 	}
@@ -132,7 +133,7 @@ func (c *content) unpacking(unpack unpacker, checksum, what string) func(*io.Sec
 func withFile(name string, use func(*io.SectionReader) error) error {
 	info, err := os.Stat(name)
 	if err != nil || !info.Mode().IsRegular() {
-		return &Refusal{Message: "there is no such file", Hint: "correct the source"}
+		return &diag.Diagnostic{Kind: diag.Unavailable, Message: "there is no such file", Hint: "correct the source"}
 	}
 	f, err := os.Open(name)
 	if err != nil {
@@ -156,5 +157,5 @@ func verify(checksum string, archive *io.SectionReader) error {
 			return err
 		}
 	}
-	return &Refusal{Message: "the archive does not have the checksum in the source", Hint: "find out why it changed before you change the checksum", OfChecksum: true}
+	return &diag.Diagnostic{Kind: diag.WrongChecksum, Message: "the archive does not have the checksum in the source", Hint: "find out why it changed before you change the checksum"}
 }

@@ -7,14 +7,14 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
-	"github.com/lockaudit/lockaudit/internal/workspace/digest"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 const (
 	// modules caches packages under keys that fix their content: a commit, or an archive's checksum.
-	modules cache.Shelf = "modules-1"
+	modules cache.Bucket = "modules-1"
 	// ancestors caches the commits that were found in a repository's history.
-	ancestors cache.Shelf = "ancestors-1"
+	ancestors cache.Bucket = "ancestors-1"
 )
 
 // store keeps modules from run to run.
@@ -22,7 +22,7 @@ type store struct{ dir cache.Dir }
 
 type storedModule struct {
 	Entries []entry
-	Hash    digest.Module
+	Hash    workspace.ModuleHash
 }
 
 // commitKey holds the depth, since submodules that a full clone gets may be out of a shallow one's reach.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 )
 
 // MergeBase returns the commit at which HEAD branched off from a revision. Its errors tell the user what to run or pass instead.
@@ -43,13 +43,13 @@ func commitOf(ctx context.Context, dir, revision string) (string, error) {
 
 func fetchAdvice(ctx context.Context, dir, revision string, shallow bool) string {
 	if start, _, isRange := strings.Cut(revision, ".."); isRange {
-		return "name one revision and no range, as in --base " + inert.Shell(start)
+		return "name one revision and no range, as in --base " + render.ShellWord(start)
 	}
 	if strings.Trim(revision, "0") == "" {
 		return "a forge gives this for a new branch, so name the branch that it is to be merged into"
 	}
 	if _, err := commitOf(ctx, dir, "origin/"+revision); err == nil {
-		return "pass --base " + inert.Shell("origin/"+revision)
+		return "pass --base " + render.ShellWord("origin/"+revision)
 	}
 	command, remark := "run git fetch ", ""
 	if shallow {
@@ -59,11 +59,11 @@ func fetchAdvice(ctx context.Context, dir, revision string, shallow bool) string
 	case strings.ContainsAny(revision, "~^@:") || strings.HasPrefix(revision, "-"):
 		return command + "origin" + remark
 	case remote:
-		return command + "origin " + inert.Shell(branch+":refs/remotes/"+revision) + remark
+		return command + "origin " + render.ShellWord(branch+":refs/remotes/"+revision) + remark
 	case strings.Trim(revision, "0123456789abcdef") == "":
 		return command + "origin " + revision + remark
 	}
-	return command + "origin " + inert.Shell(revision+":"+revision) + remark
+	return command + "origin " + render.ShellWord(revision+":"+revision) + remark
 }
 
 // NotFetched is the error for a commit whose files a partial clone has left on the server.

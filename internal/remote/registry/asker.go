@@ -4,8 +4,9 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -17,11 +18,8 @@ type Asker struct {
 	Terragrunt bool               // it downloads a unit's source itself, and not through the engine
 }
 
-// Before reports whether the engine is known to be older than a release.
-func (a Asker) Before(major, minor, patch uint64) bool {
-	v := constraint.Version{Major: a.Version.Major, Minor: a.Version.Minor, Patch: a.Version.Patch}
-	return v != constraint.Version{} && v.LessThan(constraint.Version{Major: major, Minor: minor, Patch: patch})
-}
+// Has reports whether the engine's release has a feature.
+func (a Asker) Has(f feature.Since) bool { return feature.ReleaseOf(a.Engine, a.Version).Has(f) }
 
 // GenericHost is no server. In an address, it stands for the host of the root's cloud block or remote backend.
 const GenericHost = "localterraform.com"
@@ -33,7 +31,7 @@ func (c *Client) realHost(host string) (string, error) {
 	case host == GenericHost && c.Backend != "":
 		return c.Backend, nil
 	case host == GenericHost && !configured:
-		return "", web.Failf("give the cloud block or remote backend its hostname, or put a host block for "+GenericHost+" in the CLI config file",
+		return "", diag.Unanswered.Errorf("give the cloud block or remote backend its hostname, or put a host block for "+GenericHost+" in the CLI config file",
 			"%s stands for the host of a root's cloud block or remote backend, and the root names none", GenericHost)
 	}
 	return host, nil
@@ -44,7 +42,7 @@ func (c *Client) StandIn(provider lockfile.Address) string {
 	switch {
 	case slices.Contains(c.config.Reattached, provider):
 		return cliconfig.Reattach
-	case slices.Contains(c.config.Overridden, provider) && c.Engine == lockfile.Terraform && !c.Before(1, 15, 0):
+	case slices.Contains(c.config.Overridden, provider) && c.Has(feature.OverridesSkipInstall):
 		return "dev_overrides" // other releases install the provider all the same
 	}
 	return ""

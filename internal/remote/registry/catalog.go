@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -54,7 +54,7 @@ func (c *Client) Catalog(ctx context.Context, dir string, provider lockfile.Addr
 		case m.Kind == cliconfig.FilesystemMirror:
 			catalog.origins = append(catalog.origins, mirrorAt(dir, m.Location))
 		default:
-			return nil, web.Failf("set TF_CLI_CONFIG_FILE to a file with another method, for this run", "lockaudit cannot read an %s", m.Kind)
+			return nil, diag.Unanswered.Errorf("set TF_CLI_CONFIG_FILE to a file with another method, for this run", "lockaudit cannot read an %s", m.Kind)
 		}
 	}
 	return catalog, nil

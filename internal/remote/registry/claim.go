@@ -11,7 +11,7 @@ import (
 
 const (
 	// flatZips records which zips are known to have no entry for a folder, under the same keys as [zips].
-	flatZips cache.Shelf = "flat-zips-1"
+	flatZips cache.Bucket = "flat-zips-1"
 
 	tableSize = 16 << 10 // enough for a zip's table of entries, since a provider has few files
 )

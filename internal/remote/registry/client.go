@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
@@ -60,7 +61,7 @@ func (c *Client) authorized(ctx context.Context, host string, u *url.URL, what s
 	r := web.Request{URL: u, What: what, Host: host, Login: c.config.Login(host)}
 	token, err := c.config.Token(ctx, host)
 	if err != nil {
-		return r, &web.Failure{Reason: err.Error(), Remedy: "run the helper by hand to see why, or " + r.Login}
+		return r, &diag.Diagnostic{Kind: diag.Unanswered, Message: err.Error(), Hint: "run the helper by hand to see why, or " + r.Login}
 	}
 	if token == "" && c.Terragrunt {
 		token = os.Getenv("TG_TF_REGISTRY_TOKEN")
@@ -114,7 +115,7 @@ func (c *Client) discover(ctx context.Context, host string, s service) (*url.URL
 		base.User = nil
 		return base, nil
 	}
-	return nil, web.Failf("check the host's name in the source, and any host block for it in the CLI config file", "%s offers no %s service", host, s)
+	return nil, diag.Unanswered.Errorf("check the host's name in the source, and any host block for it in the CLI config file", "%s offers no %s service", host, s)
 }
 
 // link resolves a URL that a document holds.

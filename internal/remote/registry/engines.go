@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -25,13 +26,13 @@ func (s *Session) EngineReleases(ctx context.Context, engine lockfile.Engine) ([
 	variable := "LOCKAUDIT_" + strings.ToUpper(string(engine)) + "_RELEASES_URL"
 	u, ok := link(new(url.URL), cmp.Or(os.Getenv(variable), releaseLists[engine]))
 	if !ok {
-		return nil, web.Failf("correct it", "%s is not an http or https URL", variable)
+		return nil, diag.Unanswered.Errorf("correct it", "%s is not an http or https URL", variable)
 	}
 	r := web.Request{URL: u, What: "the releases of " + engine.Title()}.WithNetrc()
 	var document json.RawMessage
 	if _, err := web.GetJSON(ctx, s.Web, r, &document); err != nil {
-		failure := *web.Explain(err)
-		failure.Remedy += "; " + variable + " names another list"
+		failure := *diag.Of(err)
+		failure.Hint += "; " + variable + " names another list"
 		return nil, &failure
 	}
 	listed := listing{}

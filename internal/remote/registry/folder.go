@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -43,9 +43,9 @@ func (m localMirror) list(_ context.Context, p lockfile.Address) (listing, error
 	switch {
 	case isDir(string(m.folder)):
 	case m.byFlag:
-		return nil, web.Failf("fill that folder first, or correct TF_CLI_ARGS_init", "the -plugin-dir %s is not a folder", source.Redact(m.written))
+		return nil, diag.Unanswered.Errorf("fill that folder first, or correct TF_CLI_ARGS_init", "the -plugin-dir %s is not a folder", source.Redact(m.written))
 	default:
-		return nil, web.Failf("correct its path in the CLI config file", "the filesystem_mirror %s is not a folder", source.Redact(m.written))
+		return nil, diag.Unanswered.Errorf("correct its path in the CLI config file", "the filesystem_mirror %s is not a folder", source.Redact(m.written))
 	}
 	return m.versions(p), nil
 }

@@ -3,33 +3,34 @@ package registry
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Inquiry learns about one release, and downloads no more than its caller's questions need. It is not safe for concurrent use.
-type Inquiry struct {
+// ReleaseLookup learns about one release, and downloads no more than its caller's questions need. It is not safe for concurrent use.
+type ReleaseLookup struct {
 	release.Release
 	catalog *Catalog
 	version Version
 	offers  map[platform.Platform]*offer
 }
 
-// Inquire starts an inquiry into a version by fetching the descriptions of its packages for some platforms.
-func (c *Catalog) Inquire(ctx context.Context, v constraint.Version, platforms []platform.Platform) (*Inquiry, error) {
-	q := &Inquiry{catalog: c, version: Version{c.provider, v}, offers: map[platform.Platform]*offer{}}
+// LookUpRelease starts an inquiry into a version by fetching the descriptions of its packages for some platforms.
+func (c *Catalog) LookUpRelease(ctx context.Context, v constraint.Version, platforms []platform.Platform) (*ReleaseLookup, error) {
+	q := &ReleaseLookup{catalog: c, version: Version{c.provider, v}, offers: map[platform.Platform]*offer{}}
 	q.Echoed = map[platform.Platform]lockfile.Hash{}
 	return q, q.describe(ctx, platforms...)
 }
 
-func (q *Inquiry) describe(ctx context.Context, platforms ...platform.Platform) error {
+func (q *ReleaseLookup) describe(ctx context.Context, platforms ...platform.Platform) error {
 	offers, errs := make([]*offer, len(platforms)), make([]error, len(platforms))
 	parallel.Each(parallel.Remote, len(platforms), func(i int) { offers[i], errs[i] = q.catalog.offer(ctx, q.version, platforms[i]) })
 	if err := cmp.Or(errs...); err != nil {
@@ -43,14 +44,14 @@ func (q *Inquiry) describe(ctx context.Context, platforms ...platform.Platform) 
 	return nil
 }
 
-func (q *Inquiry) take(on platform.Platform, o *offer) {
+func (q *ReleaseLookup) take(on platform.Platform, o *offer) {
 	if q.offers[on] = o; o == nil {
 		q.Absent = append(q.Absent, on)
 		return
 	}
 	session := q.catalog.client.Session
 	q.Learn(on, session.remembered(o))
-	if a := q.catalog.client.Asker; o.Mirrored && a.Engine == lockfile.OpenTofu && !a.Before(1, 10, 0) {
+	if o.Mirrored && q.catalog.client.Has(feature.MirrorHashesRecorded) {
 		q.Echoed[on] = o.ZH
 	}
 	if len(o.signed) > 0 {
@@ -64,7 +65,7 @@ func (q *Inquiry) take(on platform.Platform, o *offer) {
 }
 
 // Measure computes the hashes of some platforms' packages from the packages themselves. It skips platforms that have none.
-func (q *Inquiry) Measure(ctx context.Context, platforms ...platform.Platform) error {
+func (q *ReleaseLookup) Measure(ctx context.Context, platforms ...platform.Platform) error {
 	if err := q.describe(ctx, platforms...); err != nil {
 		return err
 	}
@@ -82,7 +83,7 @@ func (q *Inquiry) Measure(ctx context.Context, platforms ...platform.Platform) e
 }
 
 // MeasureUntil measures the packages that have no computed h1 yet, the common platforms first, until enough returns true.
-func (q *Inquiry) MeasureUntil(ctx context.Context, enough func() bool) error {
+func (q *ReleaseLookup) MeasureUntil(ctx context.Context, enough func() bool) error {
 	if enough() {
 		return nil
 	}
@@ -102,7 +103,7 @@ func (q *Inquiry) MeasureUntil(ctx context.Context, enough func() bool) error {
 }
 
 // Attribute learns enough to judge a lock entry on each platform. installed is the folder where init may have unpacked providers.
-func (q *Inquiry) Attribute(ctx context.Context, e *lockfile.Entry, platforms []platform.Platform, installed string) error {
+func (q *ReleaseLookup) Attribute(ctx context.Context, e *lockfile.Entry, platforms []platform.Platform, installed string) error {
 	if e.Count(lockfile.H1)+e.Count(lockfile.ZH) == 0 {
 		return nil
 	}
@@ -119,14 +120,15 @@ func (q *Inquiry) Attribute(ctx context.Context, e *lockfile.Entry, platforms []
 		}
 	}
 	err := q.recognise(ctx, e.Hashes)
-	if refusal, ok := errors.AsType[Refusal](err); ok {
-		return refusal.Failure // it is for the package of a platform that nobody has asked for
+	if diag.Is(err, diag.Uninstallable) { // that is about the package of a platform that nobody has asked for, so init may still pass
+		cause := diag.Of(err)
+		return diag.Refused.Errorf(cause.Hint, "%s", cause.Message)
 	}
 	return err
 }
 
 // needsPackage reports whether only a download can judge a lock entry on a platform. It tries an installed copy first.
-func (q *Inquiry) needsPackage(ctx context.Context, e *lockfile.Entry, on platform.Platform, installed string) bool {
+func (q *ReleaseLookup) needsPackage(ctx context.Context, e *lockfile.Entry, on platform.Platform, installed string) bool {
 	undecided := func() bool { return q.offers[on] != nil && q.Coverage(e, on) == release.Undecided }
 	if undecided() && slices.Contains(e.Hashes, q.Packages[on].ZH) {
 		q.lookOnDisk(on, installed)
@@ -136,21 +138,21 @@ func (q *Inquiry) needsPackage(ctx context.Context, e *lockfile.Entry, on platfo
 
 // restsOnDoubtfulClaim reports whether a lock entry has the h1 that a server claims, while that h1 may not be the one of
 // the unpacked package.
-func (q *Inquiry) restsOnDoubtfulClaim(ctx context.Context, e *lockfile.Entry, on platform.Platform) bool {
+func (q *ReleaseLookup) restsOnDoubtfulClaim(ctx context.Context, e *lockfile.Entry, on platform.Platform) bool {
 	o := q.offers[on]
 	return o != nil && q.Packages[on].H1 == "" && o.In(e.Hashes) && !q.catalog.client.isFlat(ctx, o)
 }
 
 // recognise looks for any package that the hashes belong to.
 // Several zh hashes that SHA256SUMS does not list show that the hashes are another release's, which spares further downloads.
-func (q *Inquiry) recognise(ctx context.Context, hashes []lockfile.Hash) error {
+func (q *ReleaseLookup) recognise(ctx context.Context, hashes []lockfile.Hash) error {
 	return q.MeasureUntil(ctx, func() bool {
 		return q.Recognises(hashes) || len(q.Foreign(hashes)) > 1 || len(q.Signed) > 0 && len(q.Unexplained(hashes)) == 0
 	})
 }
 
 // lookOnDisk takes the h1 of an installed copy of a package as a claim. Only one copy is hashed, however many roots have one.
-func (q *Inquiry) lookOnDisk(on platform.Platform, installed string) {
+func (q *ReleaseLookup) lookOnDisk(on platform.Platform, installed string) {
 	client := q.catalog.client
 	for _, dir := range []string{client.config.PluginCache, installed} {
 		if copied := folder(dir).unpacked(q.version, on); dir != "" && isDir(copied) {

@@ -57,7 +57,7 @@ func TestWhatInitRecordsIsKnownWithNoDownload(t *testing.T) {
 		{lockfile.Terraform, lockfile.OpenTofu.Host(), "", published.Signed()},
 	} {
 		t.Setenv("OPENTOFU_ENFORCE_GPG_VALIDATION", test.enforced)
-		q, err := catalogOf(t, server, Asker{Engine: test.engine}, test.host).Inquire(t.Context(), constraint.Version{Major: 1}, []platform.Platform{linux})
+		q, err := catalogOf(t, server, Asker{Engine: test.engine}, test.host).LookUpRelease(t.Context(), constraint.Version{Major: 1}, []platform.Platform{linux})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -97,7 +97,7 @@ func TestPackagesAreFetchedSideBySideAndOneForEachHash(t *testing.T) {
 		server.Inject(`\.zip$`, registrytest.Together(hashed))
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		q, err := catalogOf(t, server, Asker{Engine: lockfile.Terraform}, "registry.example.com").Inquire(ctx, constraint.Version{Major: 1}, platforms)
+		q, err := catalogOf(t, server, Asker{Engine: lockfile.Terraform}, "registry.example.com").LookUpRelease(ctx, constraint.Version{Major: 1}, platforms)
 		if err == nil {
 			err = q.Attribute(ctx, entry, platforms, "")
 		}

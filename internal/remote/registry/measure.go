@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
@@ -21,7 +22,7 @@ const (
 
 	// zips caches the hashes of each zip that was measured. The key is itself a hash of the zip, so an entry is true
 	// whichever server offers the zip, and a republished version cannot be mistaken for the old one.
-	zips cache.Shelf = "zips-1"
+	zips cache.Bucket = "zips-1"
 )
 
 // key returns a hash that identifies the package before it is downloaded, or "".
@@ -73,7 +74,7 @@ func (s *Session) download(ctx context.Context, o *offer) (p release.Package, er
 		case o.ZH != "" && p.ZH != o.ZH, err == nil && o.ZH == "" && len(o.Claimed) > 0 && !slices.Contains(o.Claimed, p.PackedH1):
 			return distrust("%s sent a package of %s that does not match its published checksum", host, what)
 		case err != nil:
-			return web.Failf(web.TellOwner, "%s sent a package of %s that cannot be unpacked: %v", host, what, err)
+			return diag.Unanswered.Errorf(web.TellOwner, "%s sent a package of %s that cannot be unpacked: %v", host, what, err)
 		}
 		return nil
 	})
@@ -91,7 +92,7 @@ func measureOnDisk(o *offer) (p release.Package, err error) {
 		p, err = measureFile(o.path)
 	}
 	if err != nil {
-		return p, web.Failf("put a whole package there", "%s cannot be read: %v", o.path, err)
+		return p, diag.Unanswered.Errorf("put a whole package there", "%s cannot be read: %v", o.path, err)
 	}
 	return p, nil
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // releases caches what online runs have learned of each version, for offline runs to use.
-const releases cache.Shelf = "releases-1"
+const releases cache.Bucket = "releases-1"
 
 func (v Version) key() string { return v.Provider.String() + " " + v.Number.String() }
 
@@ -25,7 +25,7 @@ var updating sync.Mutex
 
 // Remember adds what the inquiry has learned to the cache.
 // A claimed h1 is saved only if a server listed it, since an installed copy may have been changed on this machine.
-func (q *Inquiry) Remember() {
+func (q *ReleaseLookup) Remember() {
 	updating.Lock()
 	defer updating.Unlock()
 	dir := q.catalog.client.Cache

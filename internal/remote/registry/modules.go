@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -62,7 +64,7 @@ func (c *Client) ModuleLocation(ctx context.Context, address, version string) (L
 	isJSON, header := json.Unmarshal(reply.Body, &body) == nil, reply.Header.Get("X-Terraform-Get")
 	switch {
 	case header == "" && body.Location == "":
-		return Location{}, web.Failf(web.TellOwner, "%s did not say where %s is", host, r.What)
+		return Location{}, diag.Unanswered.Errorf(web.TellOwner, "%s did not say where %s is", host, r.What)
 	case c.Terragrunt:
 		return Location{Source: reply.Resolve(cmp.Or(header, body.Location))}, nil
 	case c.Engine == lockfile.Terraform && header == "":
@@ -71,7 +73,7 @@ func (c *Client) ModuleLocation(ctx context.Context, address, version string) (L
 		return Location{Source: reply.Resolve(header)}, nil
 	case reply.Status == http.StatusOK && !isJSON:
 		return Location{Refusal: "its registry says where it is in a form that only Terraform reads"}, nil
-	case body.WithCredentials != nil && !c.Before(1, 12, 0):
+	case body.WithCredentials != nil && c.Has(feature.RegistryPackages):
 		return ownPackage(r, body.Location, *body.WithCredentials), nil
 	}
 	return Location{Source: reply.Resolve(cmp.Or(body.Location, header))}, nil

@@ -1,22 +1,12 @@
 package registry
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 )
-
-// Refusal is the error for a version that is listed, and that init would still not install.
-type Refusal struct{ *web.Failure }
-
-func (r Refusal) Unwrap() error { return r.Failure }
-
-func refuse(remedy, format string, args ...any) Refusal {
-	return Refusal{&web.Failure{Reason: fmt.Sprintf(format, args...), Remedy: remedy, Definite: true}}
-}
 
 // spoken lists the major versions of the plugin protocol that both Terraform and OpenTofu speak.
 var spoken = []string{"5", "6"}
@@ -30,6 +20,6 @@ func (c *Client) checkProtocols(v Version, protocols []string) error {
 	if len(protocols) == 0 || slices.ContainsFunc(protocols, speaks) {
 		return nil
 	}
-	return refuse("constrain it to a version with protocol "+strings.Join(spoken, " or "),
+	return diag.Uninstallable.Errorf("constrain it to a version with protocol "+strings.Join(spoken, " or "),
 		"%s needs plugin protocol %s, which %s does not speak", v, text.Join(protocols), c.Engine.Title())
 }

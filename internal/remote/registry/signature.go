@@ -13,12 +13,14 @@ import (
 	pgperrors "github.com/ProtonMail/go-crypto/openpgp/errors"
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-func distrust(format string, args ...any) Refusal {
-	return refuse("do not use that version, and tell its publisher", format, args...)
+func distrust(format string, args ...any) *diag.Diagnostic {
+	return diag.Uninstallable.Errorf("do not use that version, and tell its publisher", format, args...)
 }
 
 type signingKey struct {
@@ -91,7 +93,7 @@ func (a Asker) verify(v Version, keys []signingKey, sums, signature []byte) erro
 }
 
 // refuseExpired says whether the engine refuses a signature that is sound, but has expired or was made by a key that has.
-func (a Asker) refuseExpired(v Version, expiry error) (_ Refusal, refused bool) {
+func (a Asker) refuseExpired(v Version, expiry error) (_ *diag.Diagnostic, refused bool) {
 	const strict = "OPENTOFU_ENFORCE_GPG_EXPIRATION"
 	ofKey, what := errors.Is(expiry, pgperrors.ErrKeyExpired), "the signature of"
 	if ofKey {
@@ -99,13 +101,13 @@ func (a Asker) refuseExpired(v Version, expiry error) (_ Refusal, refused bool) 
 	}
 	switch {
 	case a.Engine == lockfile.OpenTofu:
-		return refuse("move to a version that is signed anew, or unset "+strict, "%s %s has expired, and %s is set", what, v, strict), os.Getenv(strict) == "true"
-	case a.Before(1, 6, 0): // these releases look at no date
-		return Refusal{}, false
+		return diag.Uninstallable.Errorf("move to a version that is signed anew, or unset "+strict, "%s %s has expired, and %s is set", what, v, strict), os.Getenv(strict) == "true"
+	case !a.Has(feature.SignatureExpiry):
+		return nil, false
 	case ofKey:
-		return refuse("use Terraform 1.6.1 or later", "%s %s has expired, which Terraform 1.6.0 alone refuses", what, v), a.Before(1, 6, 1)
+		return diag.Uninstallable.Errorf("use Terraform 1.6.1 or later", "%s %s has expired, which Terraform 1.6.0 alone refuses", what, v), feature.ExpiredKeysRefused.Affects(a.Engine, a.Version)
 	}
-	return refuse("move to a version that is signed anew, or tell its publisher", "%s %s has expired", what, v), true
+	return diag.Uninstallable.Errorf("move to a version that is signed anew, or tell its publisher", "%s %s has expired", what, v), true
 }
 
 // The IDs of the keys with which HashiCorp signs its own releases, and the keys of its partners.

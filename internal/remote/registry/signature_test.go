@@ -14,6 +14,7 @@ import (
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -49,8 +50,8 @@ func TestWhichReleasesRefuseWhichSignatures(t *testing.T) {
 	for _, test := range tests {
 		t.Setenv("OPENTOFU_ENFORCE_GPG_EXPIRATION", test.strict)
 		server.PublishRelease(registrytest.Release{Provider: "acme/tool", Version: "1.0.0", Flaw: test.flaw})
-		_, err := catalogOf(t, server, test.by, test.by.Engine.Host()).Inquire(t.Context(), constraint.Version{Major: 1}, []platform.Platform{linux})
-		if _, refused := errors.AsType[Refusal](err); refused != (test.reason != "") || refused != (err != nil) || !strings.Contains(fmt.Sprint(err), test.reason) {
+		_, err := catalogOf(t, server, test.by, test.by.Engine.Host()).LookUpRelease(t.Context(), constraint.Version{Major: 1}, []platform.Platform{linux})
+		if refused := diag.Is(err, diag.Uninstallable); refused != (test.reason != "") || refused != (err != nil) || !strings.Contains(fmt.Sprint(err), test.reason) {
 			t.Errorf("%+v: %v", test, err)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"time"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
 // Download fetches a file of up to maxSize bytes and passes it to use, which must not keep the reader.
@@ -72,9 +74,9 @@ func (s *spool) Write(p []byte) (n int, _ error) {
 
 func (s *spool) Reset() { s.size = 0 }
 
-func noRoom(err error) *Failure {
+func noRoom(err error) *diag.Diagnostic {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err
 	}
-	return &Failure{Reason: fmt.Sprintf("a download cannot be kept in %s: %v", os.TempDir(), err), Remedy: "make room there, or set TMPDIR"}
+	return &diag.Diagnostic{Message: fmt.Sprintf("a download cannot be kept in %s: %v", os.TempDir(), err), Hint: "make room there, or set TMPDIR"}
 }

@@ -12,37 +12,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
-// Failure is the error for a look-up that gave no answer. It names a host and never a URL, which could hold a credential.
-type Failure struct {
-	Reason   string
-	Remedy   string
-	Status   int  // the HTTP status of the reply, or 0 if there was no reply
-	Definite bool // asking again is unlikely to help, as with a wrong signature
-}
-
-// ErrOffline is the failure of a run that may not use the network.
-var ErrOffline = &Failure{Reason: "it cannot be mended without the network", Remedy: "run it without --offline", Definite: true}
-
-func (f *Failure) Error() string { return f.Reason }
-
-// Failf makes a failure with a remedy.
-func Failf(remedy, format string, args ...any) *Failure {
-	return &Failure{Reason: fmt.Sprintf(format, args...), Remedy: remedy}
-}
-
-// Explain returns the [Failure] that err wraps. For any other error it makes a Failure with a general remedy.
-func Explain(err error) *Failure {
-	if f, ok := errors.AsType[*Failure](err); ok {
-		return f
-	}
-	return &Failure{Reason: err.Error(), Remedy: "remove that cause, and run it again"}
-}
-
 // IsNotFound reports whether the server answered that it has no such thing.
-func IsNotFound(err error) bool { return err != nil && Explain(err).Status == http.StatusNotFound }
+func IsNotFound(err error) bool {
+	failed, ok := errors.AsType[*setback](err)
+	return ok && failed.status == http.StatusNotFound
+}
 
 // Remedies that more than one kind of failure shares.
 const (
@@ -53,25 +30,25 @@ const (
 	checkGateway = "see whether a proxy or a sign-in page stands in the way"
 )
 
-func (r Request) refusal(status int) *Failure {
-	host, f := r.name(), &Failure{Status: status, Remedy: TellOwner}
+func (r Request) refusal(status int) *diag.Diagnostic {
+	host, f := r.name(), &diag.Diagnostic{Kind: diag.Unanswered, Hint: TellOwner}
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		f.Reason, f.Remedy = fmt.Sprintf("%s wants credentials (HTTP %d)", host, status), r.Login
+		f.Message, f.Hint = fmt.Sprintf("%s wants credentials (HTTP %d)", host, status), r.Login
 		if r.Authorization != "" || r.URL.User != nil {
-			f.Reason = fmt.Sprintf("%s refused the credentials that were sent (HTTP %d)", host, status)
+			f.Message = fmt.Sprintf("%s refused the credentials that were sent (HTTP %d)", host, status)
 		}
-		if f.Remedy == "" {
-			f.Remedy = "check that this machine is allowed to read from it"
+		if f.Hint == "" {
+			f.Hint = "check that this machine is allowed to read from it"
 		}
 	case status == http.StatusNotFound:
-		f.Reason, f.Remedy = fmt.Sprintf("%s does not have %s (HTTP 404)", host, r.What), "check the address, and that your credentials can see it"
+		f.Message, f.Hint = fmt.Sprintf("%s does not have %s (HTTP 404)", host, r.What), "check the address, and that your credentials can see it"
 	case status == http.StatusTooManyRequests:
-		f.Reason, f.Remedy = host+" is limiting requests (HTTP 429), even after retries", "run it again later: what was hashed so far is cached"
+		f.Message, f.Hint = host+" is limiting requests (HTTP 429), even after retries", "run it again later: what was hashed so far is cached"
 	case status >= http.StatusInternalServerError:
-		f.Reason = fmt.Sprintf("%s is failing (HTTP %d), even after retries", host, status)
+		f.Message = fmt.Sprintf("%s is failing (HTTP %d), even after retries", host, status)
 	default:
-		f.Reason = fmt.Sprintf("%s answered HTTP %d for %s", host, status, r.What)
+		f.Message = fmt.Sprintf("%s answered HTTP %d for %s", host, status, r.What)
 	}
 	return f
 }
@@ -96,7 +73,7 @@ func (r Request) breakdown(ctx context.Context, err error, patience time.Duratio
 	_, refused := errors.AsType[tunnelRefused](err)
 	_, ofNetwork := errors.AsType[*net.OpError](err)
 	say := func(t trouble, remedy, what string) *setback {
-		return &setback{Failure: &Failure{Reason: r.name() + " " + what, Remedy: remedy}, trouble: t}
+		return &setback{Diagnostic: &diag.Diagnostic{Kind: diag.Unanswered, Message: r.name() + " " + what, Hint: remedy}, trouble: t}
 	}
 	switch {
 	case errors.Is(context.Cause(ctx), errStalled):
@@ -118,6 +95,3 @@ func (r Request) breakdown(ctx context.Context, err error, patience time.Duratio
 	said, _, _ := strings.Cut(strings.ReplaceAll(err.Error(), `"Authorization"`, "the token"), `"`)
 	return say(final, CheckNetwork, "could not be asked: "+strings.TrimRight(said, ": "))
 }
-
-// Scrub hides the credentials in another program's message.
-func Scrub(message string) string { return source.Scrub(message) }

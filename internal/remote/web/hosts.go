@@ -3,6 +3,8 @@ package web
 import (
 	"sync"
 	"time"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
 // Hosts remembers which hosts are down, so that a run waits for each such host once, however many requests it has for it.
@@ -14,7 +16,7 @@ type Hosts struct {
 
 type hostState struct {
 	answered time.Time
-	down     *Failure
+	down     *diag.Diagnostic
 	stalls   int  // requests that have timed out since the last answer
 	failing  bool // retries have not helped, so requests get a single try until one succeeds
 	pace
@@ -36,7 +38,7 @@ func (h *Hosts) with(host string, use func(*hostState)) {
 }
 
 // Down returns the failure for which a host was given up, or nil if the host is not known to be down.
-func (h *Hosts) Down(host string) (down *Failure) {
+func (h *Hosts) Down(host string) (down *diag.Diagnostic) {
 	h.with(host, func(s *hostState) { down = s.down })
 	return down
 }
@@ -48,7 +50,7 @@ func (h *Hosts) Answered(host string) {
 
 // Unreachable gives a host up, unless the host has answered another request since the failed one began.
 // It returns the failure to report. That is the same for all requests to a host that is down, so that the outage is told once.
-func (h *Hosts) Unreachable(host string, began time.Time, why *Failure) *Failure {
+func (h *Hosts) Unreachable(host string, began time.Time, why *diag.Diagnostic) *diag.Diagnostic {
 	h.with(host, func(s *hostState) {
 		if s.down == nil && !s.answered.After(began) {
 			s.down = why
@@ -61,7 +63,7 @@ func (h *Hosts) Unreachable(host string, began time.Time, why *Failure) *Failure
 }
 
 // Stalled is [Hosts.Unreachable] for a request that has timed out. It takes several of those to give a host up.
-func (h *Hosts) Stalled(host string, began time.Time, why *Failure) *Failure {
+func (h *Hosts) Stalled(host string, began time.Time, why *diag.Diagnostic) *diag.Diagnostic {
 	enough := false
 	h.with(host, func(s *hostState) {
 		s.stalls++

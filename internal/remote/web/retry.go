@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"time"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
 // limits bound one try of a request.
@@ -34,10 +36,13 @@ const (
 
 // setback is a failed try.
 type setback struct {
-	*Failure
+	*diag.Diagnostic
 	trouble    trouble
+	status     int // of the reply, or 0 if there was none
 	retryAfter string
 }
+
+func (s *setback) Unwrap() error { return s.Diagnostic }
 
 // maxTries ends a request that a host always answers with 429, while it lets others through.
 const maxTries = 20
@@ -53,7 +58,7 @@ func (c *Client) fetch(ctx context.Context, r Request, into sink, limit limits) 
 		began := time.Now()
 		into.Reset()
 		reply, failed := c.try(ctx, r, into, limit)
-		if failed == nil || failed.Status == http.StatusNotFound {
+		if failed == nil || failed.status == http.StatusNotFound {
 			c.hosts.with(host, func(s *hostState) { s.failing = false; s.quicken() })
 		}
 		if failed == nil {
@@ -62,15 +67,15 @@ func (c *Client) fetch(ctx context.Context, r Request, into sink, limit limits) 
 		seen[failed.trouble]++
 		switch tries := seen[failed.trouble]; {
 		case ctx.Err() != nil, failed.trouble == final:
-			return nil, failed.Failure
+			return nil, failed
 		case failed.trouble == unreachable:
-			return nil, c.hosts.Unreachable(host, began, failed.Failure)
+			return nil, c.hosts.Unreachable(host, began, failed.Diagnostic)
 		case failed.trouble == timedOut:
 			if tries > limit.stalls {
-				return nil, c.hosts.Stalled(host, began, failed.Failure)
+				return nil, c.hosts.Stalled(host, began, failed.Diagnostic)
 			}
 		case !c.backOff(ctx, host, failed, began, tries):
-			return nil, failed.Failure
+			return nil, failed.Diagnostic
 		}
 	}
 }
@@ -113,12 +118,12 @@ func (c *Client) try(ctx context.Context, r Request, into io.Writer, limit limit
 	defer func() { _ = response.Body.Close() }() // the body was only read
 	c.hosts.Answered(r.URL.Host)
 	if r = r.at(response.Request.URL); response.StatusCode/100 != 2 {
-		return nil, &setback{r.refusal(response.StatusCode), troubleOf(response.StatusCode), response.Header.Get("Retry-After")}
+		return nil, &setback{r.refusal(response.StatusCode), troubleOf(response.StatusCode), response.StatusCode, response.Header.Get("Retry-After")}
 	}
 	watch.Bear(limit.silence)
 	switch size, err := io.Copy(io.MultiWriter(into, watch, c.bar), io.LimitReader(response.Body, limit.size+1)); {
 	case size > limit.size:
-		return nil, &setback{Failure: Failf("check the address", "%s sent more than the limit of %d MiB for %s", r.name(), limit.size>>20, r.What)}
+		return nil, &setback{Diagnostic: diag.Unanswered.Errorf("check the address", "%s sent more than the limit of %d MiB for %s", r.name(), limit.size>>20, r.What)}
 	case err != nil:
 		return nil, r.breakdown(ctx, err, limit.silence)
 	}

@@ -70,7 +70,7 @@ func TestWaitsBetweenTries(t *testing.T) {
 		against(t, refuser, func(t *testing.T, c *Client) {
 			began := time.Now()
 			for _, path := range []string{"first", "second"} { // the second gets one try, as retries did not help the first
-				if _, err := c.Get(t.Context(), at(path)); err == nil || Explain(err).Status != test.status {
+				if _, err := c.Get(t.Context(), at(path)); err == nil || !strings.Contains(err.Error(), fmt.Sprint("HTTP ", test.status)) {
 					t.Errorf("%+v: %v", test, err)
 				}
 			}

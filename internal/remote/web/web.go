@@ -14,9 +14,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
-	"github.com/lockaudit/lockaudit/internal/plumbing/progress"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
 const (
@@ -33,7 +34,7 @@ type Client struct {
 
 	http                *http.Client
 	retries, stalls     int // how often to repeat a request that has failed, and one that has timed out
-	bar                 *progress.Bar
+	bar                 *screen.Progress
 	netrcLogins         func() map[string]string // by machine; each client reads .netrc once, so a later run sees changes
 	hosts               Hosts
 	requests, downloads parallel.Slots
@@ -44,7 +45,7 @@ type replyKey struct{ url, authorization string }
 
 // NewClient returns a client that takes its limits and proxies from the same environment variables as Terraform and OpenTofu.
 // net/http reads the proxy variables only once in a process.
-func NewClient(bar *progress.Bar) *Client {
+func NewClient(bar *screen.Progress) *Client {
 	return &Client{
 		Patience:    time.Duration(setting("TF_REGISTRY_CLIENT_TIMEOUT", 10)) * time.Second,
 		http:        &http.Client{Transport: newTransport()},
@@ -115,7 +116,7 @@ func (r *Reply) Resolve(source string) string {
 // Get returns a small document, and asks the server for each URL only once. Its error is a [*Failure].
 func (c *Client) Get(ctx context.Context, r Request) (*Reply, error) {
 	if c == nil {
-		return nil, ErrOffline
+		return nil, diag.ErrOffline
 	}
 	return c.replies.Get(replyKey{r.URL.String(), c.authorization(r)}, func() (*Reply, error) {
 		defer c.requests.Take()()
@@ -135,7 +136,7 @@ func GetJSON[T any](ctx context.Context, c *Client, r Request, into *T) (*url.UR
 	case err != nil:
 		return nil, err
 	case isPage(reply.Body):
-		return nil, Failf(checkGateway, "%s sent HTML in place of JSON", r.name())
+		return nil, diag.Unanswered.Errorf(checkGateway, "%s sent HTML in place of JSON", r.name())
 	case json.Unmarshal(reply.Body, into) != nil:
 		return nil, r.Malformed()
 	}
@@ -147,12 +148,12 @@ func isPage(start []byte) bool { return strings.HasPrefix(http.DetectContentType
 // RefusePage fails if a file's first bytes are HTML. Otherwise a proxy's sign-in page would be reported as a forged file.
 func (r Request) RefusePage(start []byte) error {
 	if isPage(start) {
-		return Failf(checkGateway, "%s sent HTML in place of a file", r.name())
+		return diag.Unanswered.Errorf(checkGateway, "%s sent HTML in place of a file", r.name())
 	}
 	return nil
 }
 
 // Malformed is the failure for an answer that does not follow its protocol.
-func (r Request) Malformed() *Failure {
-	return Failf(TellOwner, "%s sent something else than the JSON for %s", r.name(), r.What)
+func (r Request) Malformed() *diag.Diagnostic {
+	return diag.Unanswered.Errorf(TellOwner, "%s sent something else than the JSON for %s", r.name(), r.What)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
 
-	"github.com/lockaudit/lockaudit/internal/render/inert"
+	"github.com/lockaudit/lockaudit/internal/render"
 )
 
 // Style is a colour or a weight of text, as the parameters of an ANSI escape sequence.
@@ -79,7 +79,7 @@ func (p *Page) Patch(diff string) {
 		content := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 		cells := strings.Split(content, "\t")
 		for i, cell := range cells {
-			cells[i] = p.paint(styles[line[0]], inert.Bytes(cell))
+			cells[i] = p.paint(styles[line[0]], render.Bytes(cell))
 		}
 		p.out.WriteString(strings.Join(cells, "\t") + line[len(content):])
 	}
@@ -92,7 +92,7 @@ func (p *Page) Break() {
 	}
 }
 
-func (p *Page) render(span Span) string { return p.paint(span.Style, inert.Line(span.Text)) }
+func (p *Page) render(span Span) string { return p.paint(span.Style, render.Line(span.Text)) }
 
 func (p *Page) paint(style Style, escaped string) string {
 	if !p.Color || style == Plain || escaped == "" {

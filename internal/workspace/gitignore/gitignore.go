@@ -8,6 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -17,7 +18,7 @@ import (
 // Pattern is one line of an ignore file.
 type Pattern struct {
 	Text string
-	Pos  syntax.Span
+	Pos  diag.Span
 
 	glob     string
 	anchored bool // it is matched against the whole path from its folder, and not just the last name
@@ -121,7 +122,7 @@ func (m *Matcher) parse(name string) []Pattern {
 	var patterns []Pattern
 	for i, line := range strings.Split(string(syntax.TrimBOM(src)), "\n") {
 		if p, ok := parseLine(strings.TrimSuffix(line, "\r")); ok {
-			p.Pos = syntax.WholeLine(name, i+1, p.Text)
+			p.Pos = diag.WholeLine(name, i+1, p.Text)
 			patterns = append(patterns, p)
 		}
 	}

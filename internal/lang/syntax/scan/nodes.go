@@ -4,14 +4,14 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/lockaudit/lockaudit/internal/plumbing/stock"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
 // Skimmer builds each file's body in the memory of the one before, since those nodes would be most of an audit's garbage.
 // Its zero value is ready to use. It is not safe for concurrent use.
 type Skimmer struct {
-	blocks    stock.Of[blockNode]
-	arguments stock.Of[argumentNode]
+	blocks    once.Pool[blockNode]
+	arguments once.Pool[argumentNode]
 	names     []uint64 // hashes of the arguments' names, in the bodies that are open
 }
 

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 )
@@ -16,7 +16,7 @@ const ReplaceRemedy = "pass --env TG_SOURCE_MAP=URL=FOLDER in its place"
 
 // Replace returns the source that Terragrunt takes for a written one under TG_SOURCE_MAP.
 // If the environment replaces sources in a way that cannot be followed, obstacle names the variable and the reason.
-func Replace(written string, env setup.Env) (replaced, obstacle string) {
+func Replace(written string, env pipeline.Env) (replaced, obstacle string) {
 	pairs := env["TG_SOURCE_MAP"]
 	switch {
 	case env["TG_SOURCE"].Text != "":

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/interp"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
@@ -20,7 +21,7 @@ type noNames struct{}
 func (noNames) Function(string) interp.Function { return nil }
 
 func (noNames) Variable(ref *hclsyntax.ScopeTraversalExpr) (cty.Value, hcl.Diagnostics) {
-	return trace.UnknownAt(syntax.SpanOf(ref.Range()), "a variable"), nil
+	return trace.UnknownAt(diag.SpanOf(ref.Range()), "a variable"), nil
 }
 
 // pageOf lays out a template in which each HOLE is unknown.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 )
@@ -21,7 +22,7 @@ type Page struct {
 
 	// Lines says where each line of Text was written. For the value of an expression, that is the whole expression.
 	// For a line that was copied from a file, it is that file's line, with no column and no end.
-	Lines []syntax.Span
+	Lines []diag.Span
 
 	holes []hole
 }
@@ -46,7 +47,7 @@ func LayOut(t trace.Text) Page {
 		}
 		text.WriteString(part.Text)
 		if part.Flows {
-			part.Pos = syntax.Span{Filename: part.Pos.Filename, Line: part.Pos.Line}
+			part.Pos = diag.Span{Filename: part.Pos.Filename, Line: part.Pos.Line}
 		}
 		for line := range strings.Lines(part.Text) {
 			ends := strings.HasSuffix(line, "\n")

@@ -53,7 +53,7 @@ func refusalIn(diags hcl.Diagnostics) Refusal {
 
 // doubtAbout turns a failure into the reason for an unknown value.
 func (in *Evaluator) doubtAbout(diags hcl.Diagnostics) *trace.Doubt {
-	problem := syntax.Problems(in.file.Name, diags)[0]
+	problem := syntax.Diagnostics(in.file.Name, diags)[0]
 	d := &trace.Doubt{What: fmt.Sprintf("an expression that fails here (%s)", problem.Message), Pos: in.file.Locate(problem.Pos)}
 	refusal := refusalIn(diags)
 	d.Lack = refusal.Lack

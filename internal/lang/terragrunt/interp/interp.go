@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 )
@@ -117,6 +117,6 @@ func (in *Evaluator) beyondLimit(expr hcl.Expression) cty.Value {
 	return in.meter.overrun(in.span(expr))
 }
 
-func (in *Evaluator) span(expr hcl.Expression) syntax.Span {
-	return in.file.Locate(syntax.SpanOf(expr.Range()))
+func (in *Evaluator) span(expr hcl.Expression) diag.Span {
+	return in.file.Locate(diag.SpanOf(expr.Range()))
 }

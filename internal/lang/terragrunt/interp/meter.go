@@ -3,8 +3,8 @@ package interp
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/eval"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 )
 
@@ -50,7 +50,7 @@ func (m *Meter) enter() bool {
 func (m *Meter) leave() { m.depth-- }
 
 // overrun returns the value of an expression that meets a limit. All such values blame the first expression that did.
-func (m *Meter) overrun(pos syntax.Span) cty.Value {
+func (m *Meter) overrun(pos diag.Span) cty.Value {
 	if m.excess == nil {
 		m.excess = &trace.Doubt{What: BeyondLimits, Pos: pos}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 )
 
@@ -37,7 +37,7 @@ func tagHoles(args []cty.Value) (tagged []cty.Value, holes []trace.Piece) {
 }
 
 // restoreHoles turns the tags in the result of the call at pos back into holes.
-func restoreHoles(text string, holes []trace.Piece, pos syntax.Span) (t trace.Text) {
+func restoreHoles(text string, holes []trace.Piece, pos diag.Span) (t trace.Text) {
 	done := 0
 	for _, match := range tag.FindAllStringSubmatchIndex(text, -1) {
 		if i, err := strconv.Atoi(text[match[2]:match[3]]); err == nil && i < len(holes) {

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 )
 
@@ -60,7 +60,7 @@ func expressionsIn(b tgfile.Block) (all []hclsyntax.Expression) {
 	return all
 }
 
-func inExpressions(f *tgfile.File) *syntax.Problem {
+func inExpressions(f *tgfile.File) *diag.Diagnostic {
 	for _, expr := range expressionsIn(f.Block) {
 		parts := survey(expr)
 		for _, ref := range parts.references {
@@ -70,20 +70,20 @@ func inExpressions(f *tgfile.File) *syntax.Problem {
 		}
 		for _, call := range parts.calls {
 			if meant, misspelt := misspelling(call.Name, functions); misspelt {
-				return &syntax.Problem{Pos: syntax.SpanOf(call.NameRange), Message: "Terragrunt has no function named " + call.Name, Hint: "write " + meant}
+				return &diag.Diagnostic{Pos: diag.SpanOf(call.NameRange), Message: "Terragrunt has no function named " + call.Name, Hint: "write " + meant}
 			}
 		}
 	}
 	return inLocals(f)
 }
 
-func inReference(f *tgfile.File, ref hcl.Traversal) *syntax.Problem {
-	pos := syntax.SpanOf(ref.SourceRange())
+func inReference(f *tgfile.File, ref hcl.Traversal) *diag.Diagnostic {
+	pos := diag.SpanOf(ref.SourceRange())
 	switch name := localIn(ref); {
 	case name != "" && f.Locals[name] == nil:
-		return &syntax.Problem{Pos: pos, Message: "local." + name + " is not declared in this file"}
+		return &diag.Diagnostic{Pos: pos, Message: "local." + name + " is not declared in this file"}
 	case !slices.Contains(Variables, ref.RootName()):
-		return &syntax.Problem{
+		return &diag.Diagnostic{
 			Pos: pos, Message: "Terragrunt has no variable named " + ref.RootName(),
 			Hint: "if it is meant for the engine, in the text of a generated file, write $${ in place of ${",
 		}
@@ -102,7 +102,7 @@ func localIn(ref hcl.Traversal) string {
 }
 
 // inLocals finds a local that Terragrunt cannot put in order. It orders them by all their references, so try is of no help here.
-func inLocals(f *tgfile.File) *syntax.Problem {
+func inLocals(f *tgfile.File) *diag.Diagnostic {
 	waitsFor, needed := map[string]int{}, map[string][]string{}
 	var ready []string
 	names := slices.Sorted(maps.Keys(f.Locals))
@@ -111,7 +111,7 @@ func inLocals(f *tgfile.File) *syntax.Problem {
 			other := localIn(ref)
 			switch {
 			case ref.RootName() == "dependency":
-				return &syntax.Problem{Pos: syntax.SpanOf(ref.SourceRange()), Message: "a local cannot use a dependency", Hint: "use it in inputs"}
+				return &diag.Diagnostic{Pos: diag.SpanOf(ref.SourceRange()), Message: "a local cannot use a dependency", Hint: "use it in inputs"}
 			case other != "" && f.Locals[other] == nil:
 				return inReference(f, ref)
 			case other != "":
@@ -130,7 +130,7 @@ func inLocals(f *tgfile.File) *syntax.Problem {
 		}
 	}
 	if i := slices.IndexFunc(names, func(name string) bool { return waitsFor[name] > 0 }); i >= 0 {
-		return &syntax.Problem{Pos: syntax.SpanOf(f.Locals[names[i]].Range()), Message: "local." + names[i] + " leads into a circle of locals"}
+		return &diag.Diagnostic{Pos: diag.SpanOf(f.Locals[names[i]].Range()), Message: "local." + names[i] + " leads into a circle of locals"}
 	}
 	return nil
 }

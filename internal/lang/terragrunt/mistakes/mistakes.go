@@ -12,13 +12,13 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
 // InUnit returns the first mistake in a unit's file or in one that it includes, or nil.
-func InUnit(f *tgfile.File) *syntax.Problem {
+func InUnit(f *tgfile.File) *diag.Diagnostic {
 	if strings.HasSuffix(f.Name, ".json") {
 		return nil // JSON does not tell blocks from arguments, and its expressions have no positions of their own
 	}
@@ -62,17 +62,17 @@ func (s shape) blocks() []string    { return strings.Fields(s.single + " " + s.l
 
 func has(words, word string) bool { return slices.Contains(strings.Fields(words), word) }
 
-func (s shape) check(b tgfile.Block) *syntax.Problem {
+func (s shape) check(b tgfile.Block) *diag.Diagnostic {
 	for _, name := range slices.Sorted(maps.Keys(b.Arguments)) {
 		if !slices.Contains(s.arguments(), name) {
-			if problem := s.stranger("argument", name, syntax.SpanOf(b.Arguments[name].Range())); problem != nil {
+			if problem := s.stranger("argument", name, diag.SpanOf(b.Arguments[name].Range())); problem != nil {
 				return problem
 			}
 		}
 	}
 	for name := range strings.FieldsSeq(s.required) {
 		if b.Arguments[name] == nil {
-			return &syntax.Problem{Pos: b.Pos, Message: fmt.Sprintf("%s has no %s, which Terragrunt requires", b.Title(), name)}
+			return &diag.Diagnostic{Pos: b.Pos, Message: fmt.Sprintf("%s has no %s, which Terragrunt requires", b.Title(), name)}
 		}
 	}
 	for i, inner := range b.Blocks {
@@ -83,25 +83,25 @@ func (s shape) check(b tgfile.Block) *syntax.Problem {
 	return nil
 }
 
-func (s shape) checkHeader(b tgfile.Block, earlier []tgfile.Block) *syntax.Problem {
+func (s shape) checkHeader(b tgfile.Block, earlier []tgfile.Block) *diag.Diagnostic {
 	same := func(other tgfile.Block) bool { return other.Kind == b.Kind && other.Label == "" }
 	switch {
 	case !slices.Contains(s.blocks(), b.Kind):
 		return s.stranger("block", b.Kind, b.Pos)
 	case b.Label != "":
 	case has(s.labelled, b.Kind):
-		return &syntax.Problem{Pos: b.Pos, Message: "this " + b.Kind + " block has no label, which Terragrunt requires"}
+		return &diag.Diagnostic{Pos: b.Pos, Message: "this " + b.Kind + " block has no label, which Terragrunt requires"}
 	case slices.ContainsFunc(earlier, same) && b.Kind == "include":
-		return &syntax.Problem{Pos: b.Pos, Message: "Terragrunt allows one include without a label", Hint: "give each include a label"}
+		return &diag.Diagnostic{Pos: b.Pos, Message: "Terragrunt allows one include without a label", Hint: "give each include a label"}
 	case slices.ContainsFunc(earlier, same):
-		return &syntax.Problem{Pos: b.Pos, Message: "Terragrunt allows one " + b.Kind + " block in a file", Hint: "merge the two blocks"}
+		return &diag.Diagnostic{Pos: b.Pos, Message: "Terragrunt allows one " + b.Kind + " block in a file", Hint: "merge the two blocks"}
 	}
 	return nil
 }
 
 // stranger judges an argument or a block that the shape does not have as such.
-func (s shape) stranger(sort, name string, pos syntax.Span) *syntax.Problem {
-	problem := &syntax.Problem{Pos: pos, Message: fmt.Sprintf("Terragrunt has no %s named %s here", sort, name)}
+func (s shape) stranger(sort, name string, pos diag.Span) *diag.Diagnostic {
+	problem := &diag.Diagnostic{Pos: pos, Message: fmt.Sprintf("Terragrunt has no %s named %s here", sort, name)}
 	switch meant, misspelt := misspelling(name, slices.Concat(s.arguments(), s.blocks())); {
 	case slices.Contains(s.arguments(), name):
 		problem.Hint = "write " + name + " = { ... }"
@@ -118,13 +118,13 @@ func (s shape) stranger(sort, name string, pos syntax.Span) *syntax.Problem {
 }
 
 // inDependencyUse finds a misspelling of outputs, as in dependency.vpc.output.id.
-func inDependencyUse(ref hcl.Traversal) *syntax.Problem {
+func inDependencyUse(ref hcl.Traversal) *diag.Diagnostic {
 	if len(ref) < 3 || ref.RootName() != "dependency" {
 		return nil
 	}
 	step, _ := ref[2].(hcl.TraverseAttr)
 	if meant, misspelt := misspelling(step.Name, []string{"outputs", "inputs"}); misspelt && meant != step.Name {
-		return &syntax.Problem{Pos: syntax.SpanOf(ref.SourceRange()), Message: "a dependency has no attribute named " + step.Name, Hint: "write " + meant}
+		return &diag.Diagnostic{Pos: diag.SpanOf(ref.SourceRange()), Message: "a dependency has no attribute named " + step.Name, Hint: "write " + meant}
 	}
 	return nil
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
@@ -19,8 +19,8 @@ type Place struct {
 
 	ValuesWithIgnored *cty.Value // Values, if the files that git ignores and the stack looks for were there; nil if it looks for none
 
-	Autoinclude *tgfile.Block  // the block of that stack's file which is merged over the unit, or nil
-	StandIns    setup.StandIns // for the files that the pipeline puts into Dir
+	Autoinclude *tgfile.Block     // the block of that stack's file which is merged over the unit, or nil
+	StandIns    pipeline.StandIns // for the files that the pipeline puts into Dir
 }
 
 // Actual returns where a file is before any stack has been generated.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
@@ -46,7 +47,7 @@ func NewStore(tree *workspace.Tree) *Store {
 type Data struct {
 	Name     string
 	Content  []byte
-	Template func() (hclsyntax.Expression, *syntax.Problem) // parses Content on the first call
+	Template func() (hclsyntax.Expression, *diag.Diagnostic) // parses Content on the first call
 }
 
 func (s *Store) config(name string, isJSON bool) (*tgfile.File, error) {
@@ -62,7 +63,7 @@ func (s *Store) config(name string, isJSON bool) (*tgfile.File, error) {
 func (s *Store) dataFile(name string) (*Data, error) {
 	return s.data.Get(name, func() (*Data, error) {
 		content, err := s.read(name)
-		parse := func() (hclsyntax.Expression, *syntax.Problem) { return syntax.ParseTemplate(name, content) }
+		parse := func() (hclsyntax.Expression, *diag.Diagnostic) { return syntax.ParseTemplate(name, content) }
 		return &Data{name, content, sync.OnceValues(parse)}, err
 	})
 }

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"path"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
@@ -26,9 +26,9 @@ func (c *Config) autoinclude(place *repo.Place) {
 	file, err := run.view.Config(path.Join(dir, name))
 	switch broken, isBroken := errors.AsType[*tgfile.SyntaxError](err); {
 	case isBroken:
-		c.broken = &Obstacle{Fault: &broken.Problem}
+		c.broken = &Obstacle{Fault: &broken.Diagnostic}
 	case err != nil:
-		c.broken = &Obstacle{Doubt: &trace.Doubt{What: "a file that is not read: " + err.Error(), Pos: syntax.Start(path.Join(place.Home, name))}}
+		c.broken = &Obstacle{Doubt: &trace.Doubt{What: "a file that is not read: " + err.Error(), Pos: diag.Start(path.Join(place.Home, name))}}
 	default:
 		over := layer{newScope(run, file, dir, dir), file.Block, shallow}
 		if place.Autoinclude != nil {

@@ -1,14 +1,14 @@
 package tgconfig
 
 import (
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 )
 
 // Block is a block whose arguments can be evaluated in the scope of its file.
 type Block struct {
 	Kind, Label string
-	Pos         syntax.Span
+	Pos         diag.Span
 
 	body  *tgfile.Block
 	scope *scope

@@ -6,7 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/interp"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
@@ -60,7 +60,7 @@ func shown(name string) string {
 }
 
 // keyOf returns a text that only equal environments share. It tells an unknown environment from an empty one.
-func keyOf(env setup.Env) string { return fmt.Sprintf("%#v", env) }
+func keyOf(env pipeline.Env) string { return fmt.Sprintf("%#v", env) }
 
 // Variables returns the names that get_env has been asked for so far, sorted.
 func (e *Evaluation) Variables() []string { return sortedKeys(e.view.Used.Variables) }

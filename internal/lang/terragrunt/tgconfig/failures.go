@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/mistakes"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
@@ -99,8 +99,8 @@ func (c *Config) IsWrittenAsObject(name string) bool {
 
 // AbsentVarFiles returns the required_var_files that are not at their paths from the unit, and where each is named.
 // One may still come with the unit's source, or from the pipeline.
-func (c *Config) AbsentVarFiles() map[string]syntax.Span {
-	absent := map[string]syntax.Span{}
+func (c *Config) AbsentVarFiles() map[string]diag.Span {
+	absent := map[string]diag.Span{}
 	for _, terraform := range c.Blocks("terraform") {
 		for _, b := range terraform.Blocks() {
 			files := b.Setting("required_var_files")
@@ -116,7 +116,7 @@ func (c *Config) AbsentVarFiles() map[string]syntax.Span {
 }
 
 // Undeclared returns a mistake for the first reference in each file to a dependency, a feature or an include that no file has.
-func (c *Config) Undeclared() (found []syntax.Problem) {
+func (c *Config) Undeclared() (found []diag.Diagnostic) {
 	layers := c.everyLayer()
 	isDeclared := func(kind, label string) bool {
 		return slices.ContainsFunc(layers, func(l layer) bool {
@@ -130,7 +130,7 @@ func (c *Config) Undeclared() (found []syntax.Problem) {
 		uses := l.run.loader.blockUses.Get(l.file, func() []hcl.Traversal { return mistakes.BlockUses(l.file) })
 		i := slices.IndexFunc(uses, func(ref hcl.Traversal) bool { return !isDeclared(ref.RootName(), firstStep(ref[1:])) })
 		if i >= 0 {
-			found = append(found, refusal.Undeclared(syntax.SpanOf(uses[i].SourceRange()), uses[i].RootName(), firstStep(uses[i][1:])))
+			found = append(found, refusal.Undeclared(diag.SpanOf(uses[i].SourceRange()), uses[i].RootName(), firstStep(uses[i][1:])))
 		}
 	}
 	return found

@@ -7,7 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/interp"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
@@ -92,7 +92,7 @@ func (e *Evaluation) importAnew(file *tgfile.File, name string) *imported {
 		fits = e.meter.Weigh(value)
 	})
 	if !fits {
-		value = trace.UnknownAt(syntax.Start(file.Name), interp.BeyondLimits)
+		value = trace.UnknownAt(diag.Start(file.Name), interp.BeyondLimits)
 	}
 	if limited || !fits {
 		e.view.Used.Personal = true // another unit may have more of its budget left

@@ -6,7 +6,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
@@ -16,15 +16,15 @@ import (
 // include is an include block, with the file that it leads to.
 type include struct {
 	label    string
-	pos      syntax.Span
+	pos      diag.Span
 	strategy strategy
 	name     string // of the included file; "" if the path is not known
 	private  bool   // name is made from a private value
 	hidden   bool   // the include is known not to be exposed
 	scope    *scope // nil if the file cannot be used
 
-	doubt *trace.Doubt    // why the file cannot be used
-	fault *syntax.Problem // set if Terragrunt could not use the file either
+	doubt *trace.Doubt     // why the file cannot be used
+	fault *diag.Diagnostic // set if Terragrunt could not use the file either
 }
 
 type strategy string
@@ -75,12 +75,12 @@ func readInclude(s *scope, b tgfile.Block) *include {
 }
 
 // open reads the included file on behalf of the including file. pos is where the path was written.
-func (i *include) open(from *scope, pos syntax.Span) {
+func (i *include) open(from *scope, pos diag.Span) {
 	file, err := from.run.view.Config(i.name)
 	broken, isBroken := errors.AsType[*tgfile.SyntaxError](err)
 	switch {
 	case isBroken:
-		i.refuse(broken.Problem)
+		i.refuse(broken.Diagnostic)
 	case errors.Is(err, fs.ErrNotExist) && from.run.view.MayAppear(i.name):
 		i.doubt = &trace.Doubt{What: "a file that is missing, and that git ignores", Pos: pos, Remedy: "write that file before the audit, as the pipeline does"}
 	case errors.Is(err, fs.ErrNotExist) && i.private:
@@ -97,6 +97,6 @@ func (i *include) open(from *scope, pos syntax.Span) {
 	}
 }
 
-func (i *include) refuse(fault syntax.Problem) {
+func (i *include) refuse(fault diag.Diagnostic) {
 	i.fault, i.doubt = &fault, &trace.Doubt{What: "an include that Terragrunt refuses", Pos: i.pos}
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
@@ -29,7 +29,7 @@ type layer struct {
 // Obstacle is the reason why a part of a configuration cannot be worked out.
 type Obstacle struct {
 	Doubt *trace.Doubt
-	Fault *syntax.Problem // set if Terragrunt stops there too
+	Fault *diag.Diagnostic // set if Terragrunt stops there too
 }
 
 // IsRefusal reports whether there is an obstacle, and Terragrunt stops at it.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
@@ -37,14 +37,14 @@ var (
 // objectOf returns a configuration as read_terragrunt_config and an exposed include give it.
 func objectOf(c *Config) cty.Value {
 	if c.own.private {
-		return privateValue(syntax.Start(c.own.file.Name))
+		return privateValue(diag.Start(c.own.file.Name))
 	}
 	if obstacle := c.Lacking(); obstacle != nil {
 		return trace.Unknown(obstacle.Doubt)
 	}
 	with := func(others []string, known map[string]cty.Value) cty.Value {
 		for _, name := range others {
-			known[name] = trace.UnknownAt(syntax.Start(c.own.file.Name), "the "+name+" of this file, as another one reads it")
+			known[name] = trace.UnknownAt(diag.Start(c.own.file.Name), "the "+name+" of this file, as another one reads it")
 		}
 		return cty.ObjectVal(known)
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/interp"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 )
@@ -30,7 +30,7 @@ func unlessPrivate(f nameFunction) nameFunction {
 }
 
 // privateValue stands for a local, an input or a stack's value in a private file.
-func privateValue(pos syntax.Span) cty.Value {
+func privateValue(pos diag.Span) cty.Value {
 	return trace.Unknown(&trace.Doubt{What: "a value in a file that git ignores", Pos: pos, Remedy: commitHint, Private: true})
 }
 
@@ -53,7 +53,7 @@ func (e *Evaluation) insider() *Evaluation {
 	}
 	env := maps.Clone(e.env)
 	for name, value := range env {
-		env[name] = setup.Value{Text: value.Text, Set: value.Set}
+		env[name] = pipeline.EnvValue{Text: value.Text, Set: value.Set}
 	}
 	e.inside = &Evaluation{
 		loader: e.loader, view: e.view, meter: e.meter, imports: map[string]*imported{},

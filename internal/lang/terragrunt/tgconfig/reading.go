@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/interp"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
@@ -73,7 +74,7 @@ func readFile(s *scope, c interp.Call, name string) (cty.Value, error) {
 	if err != nil {
 		return s.unread(c, name, err)
 	}
-	return trace.Text{{Text: string(f.Content), Pos: syntax.Start(f.Name), Flows: true}}.Value(), nil
+	return trace.Text{{Text: string(f.Content), Pos: diag.Start(f.Name), Flows: true}}.Value(), nil
 }
 
 func onlyFinds(s *scope, c interp.Call, name string) (cty.Value, error) {
@@ -123,7 +124,7 @@ func templateFile(s *scope, c interp.Call, name string) (cty.Value, error) {
 	}
 	template, problem := f.Template()
 	if problem != nil {
-		return s.unread(c, name, &tgfile.SyntaxError{Problem: *problem})
+		return s.unread(c, name, &tgfile.SyntaxError{Diagnostic: *problem})
 	}
 	if len(c.Args) != 2 {
 		return cty.NilVal, interp.ErrArguments

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/interp"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/mistakes"
@@ -70,7 +71,7 @@ func (s *scope) Variable(ref *hclsyntax.ScopeTraversalExpr) (cty.Value, hcl.Diag
 }
 
 func unknownAt(expr hcl.Expression, what string) cty.Value {
-	return trace.UnknownAt(syntax.SpanOf(expr.Range()), what)
+	return trace.UnknownAt(diag.SpanOf(expr.Range()), what)
 }
 
 // firstStep returns the name that .name or ["name"] selects, or "".
@@ -107,7 +108,7 @@ func (s *scope) local(name string) cty.Value {
 	case v != nil:
 		return *v
 	case s.private:
-		return privateValue(syntax.SpanOf(expr.Range()))
+		return privateValue(diag.SpanOf(expr.Range()))
 	case asked:
 		return unknownAt(expr, fmt.Sprintf("local.%s, which refers to itself", name))
 	}
@@ -157,7 +158,7 @@ func (s *scope) values(ref hcl.Expression) cty.Value {
 		return unknownAt(ref, "values, which only a stack gives")
 	}
 	if s.run.hides(file.Name) {
-		return privateValue(syntax.SpanOf(ref.Range()))
+		return privateValue(diag.SpanOf(ref.Range()))
 	}
 	return newScope(s.run, file, s.folder, s.dir).arguments(file.Block)
 }
@@ -174,7 +175,7 @@ func (s *scope) value(expr hclsyntax.Expression) cty.Value {
 
 func (s *scope) setting(b tgfile.Block, name string) Setting {
 	if expr := b.Arguments[name]; expr != nil {
-		return Setting{Value: s.value(expr), Pos: syntax.SpanOf(expr.Range()), expr: expr, scope: s}
+		return Setting{Value: s.value(expr), Pos: diag.SpanOf(expr.Range()), expr: expr, scope: s}
 	}
 	return unset
 }

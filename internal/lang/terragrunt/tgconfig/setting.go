@@ -4,6 +4,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 )
@@ -11,7 +12,7 @@ import (
 // Setting is the value of an argument, with the place where it was written. The value is null if the argument is absent.
 type Setting struct {
 	Value cty.Value
-	Pos   syntax.Span
+	Pos   diag.Span
 
 	expr  hclsyntax.Expression // nil for a part of a value
 	scope *scope

@@ -3,7 +3,7 @@ package tgconfig
 import (
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/mistakes"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -13,12 +13,12 @@ import (
 func (c *Config) File() *tgfile.File { return c.own.file }
 
 // Mistakes returns the first mistake in each of the merged files that can be told without evaluating it.
-func (c *Config) Mistakes() (found []syntax.Problem) {
+func (c *Config) Mistakes() (found []diag.Diagnostic) {
 	for _, l := range c.layers {
 		if l.body.Kind != "" {
 			continue // the body is a block of a stack's file, and not a unit's file
 		}
-		if problem := l.run.loader.mistakes.Get(l.file, func() *syntax.Problem { return mistakes.InUnit(l.file) }); problem != nil {
+		if problem := l.run.loader.mistakes.Get(l.file, func() *diag.Diagnostic { return mistakes.InUnit(l.file) }); problem != nil {
 			found = append(found, *problem)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/lang/setup"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/interp"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
@@ -28,7 +28,7 @@ type Loader struct {
 	decoder interp.Decoder
 	imports once.Map[importKey, *imported] // only those that are the same for every unit
 
-	mistakes  once.Map[*tgfile.File, *syntax.Problem]
+	mistakes  once.Map[*tgfile.File, *diag.Diagnostic]
 	blockUses once.Map[*tgfile.File, []hcl.Traversal]
 }
 
@@ -44,7 +44,7 @@ type Evaluation struct {
 	meter   *interp.Meter
 	imports map[string]*imported // by file; an entry is nil while that file is being evaluated
 
-	env     setup.Env
+	env     pipeline.Env
 	envKey  string
 	inside  *Evaluation // see [Evaluation.insider]
 	seesAll bool        // this is an insider
@@ -53,7 +53,7 @@ type Evaluation struct {
 }
 
 // Begin starts an evaluation that can read only the repository at top, and in which get_env sees env.
-func (l *Loader) Begin(top string, env setup.Env) *Evaluation {
+func (l *Loader) Begin(top string, env pipeline.Env) *Evaluation {
 	return &Evaluation{loader: l, view: l.store.View(top, nil), meter: interp.NewMeter(&l.decoder), env: env, envKey: keyOf(env)}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
@@ -44,7 +45,7 @@ func (t translator) block(pairs []hcl.KeyValuePair, nests bool) Block {
 	b := Block{Arguments: map[string]hclsyntax.Expression{}}
 	add := func(kind, label string, at hcl.Range, pairs []hcl.KeyValuePair) {
 		inner := t.block(pairs, kind == "terraform")
-		inner.Kind, inner.Label, inner.Pos = kind, label, syntax.SpanOf(t.place(at))
+		inner.Kind, inner.Label, inner.Pos = kind, label, diag.SpanOf(t.place(at))
 		b.Blocks = append(b.Blocks, inner)
 	}
 	for _, pair := range pairs {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
@@ -22,7 +23,7 @@ type File struct {
 // Block is a block or the body of a file, in the same form for both syntaxes.
 type Block struct {
 	Kind, Label string
-	Pos         syntax.Span
+	Pos         diag.Span
 	Arguments   map[string]hclsyntax.Expression
 	Blocks      []Block
 }
@@ -48,15 +49,15 @@ func (b Block) Title() string {
 // Locate returns the span to report for a part of one of the file's expressions.
 // Some parts of a template in a JSON string have a span without a file name, which counts from the start of that string.
 // Where such a part ends in the file is not known.
-func (f *File) Locate(pos syntax.Span) syntax.Span {
+func (f *File) Locate(pos diag.Span) diag.Span {
 	if pos.Filename == "" {
-		return syntax.Span{Filename: f.Name, Line: pos.Line, Column: pos.Column}
+		return diag.Span{Filename: f.Name, Line: pos.Line, Column: pos.Column}
 	}
 	return pos
 }
 
 // SyntaxError is the error of a file that does not parse.
-type SyntaxError struct{ syntax.Problem }
+type SyntaxError struct{ diag.Diagnostic }
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("its line %d does not parse", e.Pos.Line) }
 
@@ -85,7 +86,7 @@ func nativeBlock(body *hclsyntax.Body) Block {
 	}
 	for _, native := range body.Blocks {
 		inner := nativeBlock(native.Body)
-		inner.Kind, inner.Label, inner.Pos = native.Type, strings.Join(native.Labels, "."), syntax.SpanOf(native.TypeRange)
+		inner.Kind, inner.Label, inner.Pos = native.Type, strings.Join(native.Labels, "."), diag.SpanOf(native.TypeRange)
 		b.Blocks = append(b.Blocks, inner)
 	}
 	return b

@@ -7,14 +7,14 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/eval"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
 // Doubt is an expression whose value lockaudit cannot know.
 type Doubt struct {
 	What string // names the expression and, unless that is obvious, says why its value is unknown
-	Pos  syntax.Span
+	Pos  diag.Span
 
 	Remedy  string // how to make the value known, or "" if nothing particular can be said
 	Failure string // why Terragrunt is sure to fail on the expression, or ""
@@ -40,7 +40,7 @@ type Text []Piece
 // Piece is a run of known text, or a hole.
 type Piece struct {
 	Text  string
-	Pos   syntax.Span
+	Pos   diag.Span
 	Flows bool // each line break in Text is also a line break in the file
 
 	Doubt     *Doubt // nil unless the piece is a hole

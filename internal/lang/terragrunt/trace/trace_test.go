@@ -3,12 +3,12 @@ package trace
 import (
 	"testing"
 
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
 func TestTrimDropsTheEndOfAPieceThatItMoves(t *testing.T) {
-	pos := syntax.Span{Filename: "a", Line: 1, Column: 20, EndLine: 3, EndColumn: 2}
-	for text, want := range map[string]syntax.Span{
+	pos := diag.Span{Filename: "a", Line: 1, Column: 20, EndLine: 3, EndColumn: 2}
+	for text, want := range map[string]diag.Span{
 		"a\n\nb": pos,
 		"\n\nb":  {Filename: "a", Line: 3, Column: 20},
 	} {

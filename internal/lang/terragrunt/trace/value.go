@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
@@ -13,7 +14,7 @@ import (
 func Unknown(d *Doubt) cty.Value { return Text{{Doubt: d, Pos: d.Pos}}.Value() }
 
 // UnknownAt is [Unknown] for a new doubt.
-func UnknownAt(pos syntax.Span, what string) cty.Value { return Unknown(&Doubt{What: what, Pos: pos}) }
+func UnknownAt(pos diag.Span, what string) cty.Value { return Unknown(&Doubt{What: what, Pos: pos}) }
 
 // AtLeast returns an unknown collection that has the given elements, and may have more for the reason d.
 func AtLeast(elements cty.Value, d *Doubt) cty.Value {
@@ -38,7 +39,7 @@ func On(v cty.Value) Text {
 
 // Of returns a value as text. A value without a mark is taken to have been written at pos.
 // Of reports false for a value that cannot be converted to a string.
-func Of(v cty.Value, pos syntax.Span) (Text, bool) {
+func Of(v cty.Value, pos diag.Span) (Text, bool) {
 	if t := On(v); t != nil {
 		return t, true
 	}

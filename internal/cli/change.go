@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockaudit/lockaudit/internal/command/change"
+	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+)
+
+// changeFlags are shared by the commands that edit the user's code.
+type changeFlags struct {
+	auditFlags
+	output outputFlags
+	dryRun bool
+}
+
+type drafter func(context.Context, *gather.Gatherer) (*change.Draft, error)
+
+func (f *changeFlags) register(cmd *cobra.Command) {
+	f.network.online = true
+	f.auditFlags.register(cmd)
+	f.registerPlatforms(cmd)
+	f.output.register(cmd, markdownFormat)
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "print a patch for git apply, and write nothing")
+}
+
+func (f *changeFlags) carryOut(cmd *cobra.Command, paths []string, plan drafter) error {
+	result, err := f.resultOf(cmd, paths, plan)
+	if err != nil {
+		return err
+	}
+	err = f.output.write(cmd, func(w io.Writer, as format, color bool) error {
+		switch {
+		case as == markdownFormat:
+			return result.WriteMarkdown(w)
+		case as == tableFormat && f.dryRun: // the account goes to stderr, so that the output is a patch and nothing else
+			page := &screen.Page{Color: color}
+			page.Patch(result.Diff)
+			return cmp.Or(page.Flush(w), writeAs(cmd.ErrOrStderr(), result, as, wantsColor(cmd.ErrOrStderr())))
+		}
+		return writeAs(w, result, as, color)
+	})
+	return cmp.Or(err, leftUndone(result.Has))
+}
+
+// resultOf lets the next run in before the result is printed, which a pager could hold up.
+func (f *changeFlags) resultOf(cmd *cobra.Command, paths []string, plan drafter) (_ *change.Result, err error) {
+	var tree *safewrite.Tree
+	if !f.dryRun {
+		if tree, err = f.hold(cmd, paths, &f.output); err != nil {
+			return nil, err
+		}
+		defer tree.Release()
+	}
+	g, err := f.open(cmd, paths)
+	if err != nil {
+		return nil, err
+	}
+	defer g.Close()
+	draft, err := plan(cmd.Context(), g)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.dryRun:
+		return draft.Preview(), nil
+	}
+	return draft.Write(cmd.Context(), tree)
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/internal/discover"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// auditFlags are shared by the commands that read a repository.
+type auditFlags struct {
+	roots, platforms, env, varFiles []string
+	engine, engineVersion, config   string
+	network                         networkFlags
+}
+
+func (f *auditFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.roots, "root", nil, "audit exactly this `folder` as a root, in place of a search (repeatable)")
+	flags.StringVar(&f.engine, "engine", "", "judge every root for this `engine`: terraform or tofu (default: detected)")
+	flags.StringVar(&f.engineVersion, "engine-version", "", "judge for this `version` of the engine, and run no binary (default: detected)")
+	flags.StringVar(&f.config, "config", "", "read this config `file` (default: the nearest "+config.Name+")")
+	flags.StringArrayVar(&f.env, "env", nil, "let Terragrunt's get_env see this `variable`: NAME=VALUE, or NAME for this process's value (repeatable)")
+	flags.StringArrayVar(&f.varFiles, "var-file", nil, "take the variables in module sources from this `file`, relative to each root (repeatable)")
+	f.network.registerCache(cmd)
+	complete(cmd, "engine", engines)
+	_ = cmd.MarkFlagDirname("root") // fails only for a flag that does not exist
+}
+
+var engines = []lockfile.Engine{lockfile.Terraform, lockfile.OpenTofu}
+
+func (f *auditFlags) registerPlatforms(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.platforms, "platform", nil, "require hashes for these `platforms` (default: the config file's, else this machine's)")
+	complete(cmd, "platform", platform.Common())
+}
+
+// options turns the flags into those of a gatherer. From then on, an online run catches interrupts.
+func (f *auditFlags) options(cmd *cobra.Command, paths []string) (gather.Options, error) {
+	workDir, err := os.Getwd()
+	return gather.Options{
+		WorkDir: workDir, Request: discover.Request{Paths: paths, Roots: f.roots}, ConfigFile: f.config,
+		Engine: f.engine, EngineVersion: f.engineVersion, Platforms: f.platforms, Env: f.env, VarFiles: f.varFiles,
+		Online: f.network.online, Cache: f.network.cache(), Progress: f.network.begin(cmd),
+		Warn: func(message string) { cmd.PrintErrln("lockaudit: warning:", render.Line(message)) },
+	}, err
+}
+
+// open returns the gatherer that the flags describe, after any adjustments to its options. The caller must close it.
+func (f *auditFlags) open(cmd *cobra.Command, paths []string, adjust ...func(*gather.Options)) (*gather.Gatherer, error) {
+	opts, err := f.options(cmd, paths)
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range adjust {
+		change(&opts)
+	}
+	return gather.Open(cmd.Context(), opts)
+}
+
+// read returns the roots with their graphs, for a command that needs nothing more.
+func (f *auditFlags) read(cmd *cobra.Command, paths []string) ([]*facts.Root, error) {
+	g, err := f.open(cmd, paths)
+	if err != nil {
+		return nil, err
+	}
+	defer g.Close()
+	return g.Roots(cmd.Context(), g.Choose)
+}
+
+// complete offers a flag's values to the shell.
+func complete[S ~string](cmd *cobra.Command, flag string, values []S) {
+	// This fails only for a flag that does not exist, which the test of completion would show.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(text.Strings(values), cobra.ShellCompDirectiveNoFileComp))
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockaudit/lockaudit/internal/command/view"
+)
+
+const (
+	csvFormat       format = "csv"
+	cycloneDXFormat format = "cyclonedx"
+)
+
+type listFlags struct {
+	auditFlags
+	output outputFlags
+	show   []string
+}
+
+func listCommand() *cobra.Command {
+	var f listFlags
+	cmd := &cobra.Command{
+		Use:   "list [PATH...]",
+		Short: "List providers and remote modules across roots, with the spread of their versions",
+		Example: `  lockaudit list
+  lockaudit list --show hashicorp/aws  # every root behind each of its versions
+  lockaudit list --online --format cyclonedx --output bom.json`,
+		RunE: f.list,
+	}
+	f.register(cmd)
+	f.network.registerOnline(cmd, "download remote modules, and list what they call and need as well")
+	f.output.register(cmd, csvFormat, cycloneDXFormat)
+	cmd.Flags().StringSliceVar(&f.show, "show", nil, "list only what has this `text` in its name, with every root; or all")
+	complete(cmd, "show", []string{"all"})
+	return cmd
+}
+
+func (f *listFlags) list(cmd *cobra.Command, paths []string) error {
+	roots, err := f.read(cmd, paths)
+	if err != nil {
+		return err
+	}
+	inv, unseen := view.InventoryOf(roots), unfinishedIn(cmd, roots)
+	if len(f.show) > 0 {
+		inv.Unfold()
+	}
+	if len(f.show) > 0 && !slices.Contains(f.show, "all") {
+		if err := inv.Keep(f.show); err != nil {
+			return cmp.Or(unseen, err) // an unseen module may need it
+		}
+	}
+	err = f.output.write(cmd, func(w io.Writer, as format, color bool) error {
+		switch as {
+		case csvFormat:
+			return inv.WriteCSV(w)
+		case cycloneDXFormat:
+			return inv.WriteCycloneDX(w, version())
+		default:
+			return writeAs(w, inv, as, color)
+		}
+	})
+	return cmp.Or(err, unseen)
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/lockaudit/lockaudit/internal/command/dependency"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+)
+
+type outdatedFlags struct {
+	auditFlags
+	output outputFlags
+	show   string
+}
+
+func outdatedCommand() *cobra.Command {
+	f := outdatedFlags{auditFlags: auditFlags{network: networkFlags{online: true}}}
+	cmd := &cobra.Command{
+		Use:   "outdated [PATH...]",
+		Short: "List the providers, modules and engines that are behind, with the command that moves each",
+		Long: `List each dependency that is behind its newest release, once for all roots.
+It uses the network, and downloads no provider package.
+
+Exit status: 0 everything was looked up, 2 could not run, 3 a look-up failed.`,
+		Example: `  lockaudit outdated
+  lockaudit outdated envs/prod --format json`,
+		RunE: f.outdated,
+	}
+	f.register(cmd)
+	f.output.register(cmd)
+	cmd.Flags().StringVar(&f.show, "show", "", "`all` lists every row, however many there are")
+	complete(cmd, "show", []string{"all"})
+	return cmd
+}
+
+func (f *outdatedFlags) outdated(cmd *cobra.Command, paths []string) error {
+	if _, err := text.Choose("value of --show", f.show, []string{"all"}); f.show != "" && err != nil {
+		return err
+	}
+	g, err := f.open(cmd, paths)
+	if err != nil {
+		return err
+	}
+	defer g.Close()
+	roots, err := g.Roots(cmd.Context(), g.Choose)
+	if err != nil {
+		return err
+	}
+	result, err := dependency.FindOutdated(cmd.Context(), g, roots)
+	if err != nil {
+		return err
+	}
+	if f.show != "" {
+		result.Unfold()
+	}
+	if err := f.output.show(cmd, result); err != nil || !result.Failed() {
+		return err
+	}
+	return ExitIncomplete
+}

@@ -1,0 +1,78 @@
+package dependency
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+)
+
+// With these limits, the table fits a screen however many roots there are.
+const (
+	mostRows  = 30
+	mostNotes = 4
+)
+
+// Unfold makes [Result.Draw] show every row and every note.
+func (r *Outdated) Unfold() { r.all = true }
+
+// Failed reports whether a look-up has failed, so that more may be behind.
+func (r *Outdated) Failed() bool {
+	return slices.ContainsFunc(r.Unchecked, func(u Unchecked) bool { return u.Failed })
+}
+
+// Draw writes one row for each dependency, with the one that most roots are behind on first.
+func (r *Outdated) Draw(page *screen.Page) {
+	rows := []screen.Row{screen.Cells("DEPENDENCY", "CURRENT", "ALLOWED", "NEWEST", "ROOTS", "TO MOVE IT")}
+	for i := range rows[0] {
+		rows[0][i].Style = screen.Dim
+	}
+	for _, d := range shown(r, r.Dependencies, mostRows) {
+		newest := screen.Span{Text: d.Newest}
+		if d.Major {
+			newest = screen.Span{Style: screen.Yellow, Text: d.Newest + " (major)"}
+		}
+		rows = append(rows, screen.Row{{Text: d.name}, {Text: spread(d.Current)}, {Text: cmp.Or(d.Allowed, "-")}, newest, {Text: fmt.Sprint(len(d.Roots))}, {Text: d.Command}})
+	}
+	if len(rows) > 1 {
+		page.Table(rows)
+	}
+	page.Break()
+	for _, line := range shown(r, r.PassedOver, mostNotes) {
+		page.Line(screen.Span{Style: screen.Cyan, Text: "passed over"}, screen.Span{Text: ": " + line})
+	}
+	for _, u := range shown(r, r.Unchecked, mostNotes) {
+		page.Line(screen.Span{Style: screen.Yellow, Text: "not checked"}, screen.Span{Text: ": " + u.Reason}, screen.Span{Style: screen.Dim, Text: " (" + text.Some(u.Roots, 3) + ")"})
+		page.Linef("  remedy: %s", u.Remedy)
+	}
+	page.Break()
+	page.Line(screen.Span{Style: screen.Bold, Text: r.summary()})
+}
+
+func shown[T any](r *Outdated, items []T, most int) []T {
+	if r.all {
+		return items
+	}
+	return items[:min(len(items), most)]
+}
+
+// spread shows the oldest and the newest of many versions.
+func spread(versions []string) string {
+	if len(versions) <= 2 {
+		return cmp.Or(text.Join(versions), "not locked")
+	}
+	return versions[0] + " to " + versions[len(versions)-1]
+}
+
+func (r *Outdated) summary() string {
+	summary := fmt.Sprintf("%s: %d behind, %d up to date.", text.Count(len(r.Dependencies)+r.UpToDate, "dependency"), len(r.Dependencies), r.UpToDate)
+	if len(r.Unchecked) > 0 {
+		summary += " Not everything could be checked."
+	}
+	if !r.all && (len(r.Dependencies) > mostRows || max(len(r.PassedOver), len(r.Unchecked)) > mostNotes) {
+		summary += " --show all lists the rest."
+	}
+	return summary
+}

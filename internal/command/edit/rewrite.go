@@ -1,0 +1,37 @@
+// Package rewrite is what the commands that change files have in common: where they may write, and how they report on it.
+package edit
+
+import (
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+)
+
+// Status says what became of a lock file, or why a module call was not recorded.
+type Status string
+
+// The statuses. Only Mended means that the file changes.
+const (
+	Unchanged  Status = "unchanged"
+	Mended     Status = "mended"
+	Ignored    Status = "ignored"    // the user has given a reason to live with the file's errors
+	Refused    Status = "refused"    // running the command again will not help
+	Unanswered Status = "unanswered" // a look-up failed, or a part of the configuration was not seen
+)
+
+// SeeCheck is the remedy where no better one is known.
+const SeeCheck = "see what lockaudit check --online says of it"
+
+// GoOnline is the remedy for what fix cannot do under --offline.
+const GoOnline = "run it without --offline"
+
+const mostChanges = 40
+
+// DrawChanges draws the start of a long list of changes, and counts the rest.
+func DrawChanges[T any](page *screen.Page, changes []T, draw func(T)) {
+	for _, change := range changes[:min(len(changes), mostChanges)] {
+		draw(change)
+	}
+	if rest := len(changes) - mostChanges; rest > 0 {
+		page.Linef("and %s (--format json has them all)", text.Count(rest, "more change"))
+	}
+}

@@ -1,0 +1,116 @@
+// Package checkout tells how a working tree differs from a clean checkout of it, which is what CI has.
+//
+// A working tree has more files, since git ignores some, and may have fewer, if it is sparse.
+// The ignore patterns are read without git, which is asked only where they do not settle the question.
+package discover
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/internal/workspace/gitignore"
+)
+
+// Checkout is one version of the files of one repository. It is safe for concurrent use.
+type Checkout struct {
+	Top      string
+	Patterns *gitignore.Matcher // the repository's own, which hold on every machine
+
+	git      *Git
+	tree     *workspace.Tree
+	commit   string
+	personal func() *gitignore.Matcher // Patterns, and below them the user's own
+	hidden   func() []string
+}
+
+// newCheckout returns the checkout at top. commit is what the tree has been patched back to, or "" for the working tree.
+func newCheckout(g *Git, t *workspace.Tree, top, commit string) *Checkout {
+	c := &Checkout{Top: top, Patterns: gitignore.New(t, top), git: g, tree: t, commit: commit}
+	c.personal = sync.OnceValue(func() *gitignore.Matcher { return c.Patterns.For(c.user()) })
+	c.hidden = sync.OnceValue(c.listHidden)
+	return c
+}
+
+func (c *Checkout) user() gitignore.User {
+	if !c.git.ws.Has(c.Top, filename.GitDir) {
+		return gitignore.User{}
+	}
+	home, _ := os.UserHomeDir()
+	usual := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "ignore")
+	settings := c.git.ignoreSettings(c.Top)
+	return gitignore.User{File: workspace.Join(c.Top, cmp.Or(settings.ExcludesFile, usual)), IgnoreCase: settings.IgnoreCase}
+}
+
+// Ignoring returns the repository's pattern that keeps a file out of git, or nil. It does not look at the file's folder.
+// A file that was added by force, or before the pattern was, is committed whatever the patterns say.
+func (c *Checkout) Ignoring(file string, exists bool) *gitignore.Pattern {
+	if pattern := c.Patterns.Match(file, false); pattern != nil && (!exists || !c.Tracks(file)) {
+		return pattern
+	}
+	return nil
+}
+
+// Ignores reports whether a file that is here is kept out of git by any pattern, for the file or for a folder above it.
+func (c *Checkout) Ignores(file string) bool { return c.personal().Covers(file) && !c.Tracks(file) }
+
+// IgnoresByName is [Checkout.Ignores] without the patterns for the folders above the file.
+func (c *Checkout) IgnoresByName(file string) bool {
+	return c.personal().Match(file, false) != nil && !c.Tracks(file)
+}
+
+func (c *Checkout) tracked() []string { return c.git.trackedAt(revision{c.Top, c.commit}) }
+
+// Tracks reports whether git tracks a file.
+func (c *Checkout) Tracks(file string) bool {
+	_, found := slices.BinarySearch(c.tracked(), workspace.Rel(c.Top, file))
+	return found
+}
+
+// TracksCodeIn reports whether git tracks code or a lock file in a folder or below it.
+func (c *Checkout) TracksCodeIn(dir string) bool {
+	tracked, prefix := c.tracked(), workspace.Rel(c.Top, dir)+"/"
+	first, _ := slices.BinarySearch(tracked, prefix)
+	for _, file := range tracked[first:] {
+		if !strings.HasPrefix(file, prefix) {
+			break
+		}
+		if filename.IsConfig(file) || path.Ext(file) == ".hcl" {
+			return true
+		}
+	}
+	return false
+}
+
+// AbsentFiles returns the code and the lock files that git tracks, and keeps out of this working tree.
+func (c *Checkout) AbsentFiles() []AbsentFile {
+	return slices.DeleteFunc(slices.Clone(c.git.skippedIn(c.Top)), func(file AbsentFile) bool {
+		return c.tree.Has(path.Dir(file.Name), path.Base(file.Name))
+	})
+}
+
+// Hidden returns the folders whose code or lock file a sparse checkout leaves out, in order.
+func (c *Checkout) Hidden() []string { return c.hidden() }
+
+// Hides reports whether a sparse checkout leaves out code in a folder.
+func (c *Checkout) Hides(dir string) bool {
+	_, found := slices.BinarySearch(c.hidden(), dir)
+	return found
+}
+
+func (c *Checkout) listHidden() (dirs []string) {
+	for _, file := range c.AbsentFiles() {
+		matters := filename.IsCode(file.Name) || filename.ReadByEngine(file.Name) || path.Base(file.Name) == filename.UnitStack
+		if matters && !filename.InSkipped(file.Name) {
+			dirs = append(dirs, path.Dir(file.Name))
+		}
+	}
+	return text.Distinct(dirs)
+}

@@ -1,0 +1,129 @@
+// Package generator recognises the projects of tools that write Terraform code: their sources look like roots, and are none.
+package discover
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+)
+
+// generatorProject is the folder of one such tool.
+type generatorProject struct {
+	Tool string
+	Dir  string
+	Mark string // the file that it is known by
+
+	// These two are set if the tool builds the roots that the team deploys, and not new projects from a template.
+	Output string // where it puts them
+	Build  string // the commands that write them and run init in each
+
+	sources []string // no engine runs in or below these
+	drafts  []string // in and below these, a folder is a root only once init has left a lock there
+}
+
+// Claims reports whether a folder holds the tool's input, or output that is not ready. locked says that it has a lock file.
+func (p *generatorProject) Claims(dir string, locked bool) bool {
+	holds := func(folder string) bool { return workspace.Within(folder, dir) }
+	return slices.ContainsFunc(p.sources, holds) || !locked && slices.ContainsFunc(p.drafts, holds)
+}
+
+// generatorAt returns the project whose top is dir, or nil.
+func generatorAt(t *workspace.Tree, dir string) *generatorProject {
+	for _, recognise := range []func(folder) *generatorProject{terraspace, cdktf, copier, backstage, cookiecutter} {
+		if p := recognise(folder{t, dir}); p != nil {
+			p.Dir = dir
+			return p
+		}
+	}
+	return nil
+}
+
+type folder struct {
+	tree *workspace.Tree
+	dir  string
+}
+
+func (f folder) join(name string) string { return path.Join(f.dir, name) }
+
+// read returns the first of some files that can be read. It asks the disk only about names that the listing makes likely.
+func (f folder) read(names ...string) (name string, src []byte) {
+	for _, name := range names {
+		if first, _, _ := strings.Cut(name, "/"); f.tree.Has(f.dir, first) {
+			if src, err := f.tree.Read(f.join(name)); err == nil {
+				return f.join(name), syntax.Plain(src)
+			}
+		}
+	}
+	return "", nil
+}
+
+func terraspace(f folder) *generatorProject {
+	mark, src := f.read("config/app.rb")
+	if !bytes.Contains(src, []byte("Terraspace")) {
+		return nil
+	}
+	output := f.join(".terraspace-cache")
+	return &generatorProject{
+		Tool: "Terraspace", Mark: mark, Output: output, Build: "terraspace all init",
+		sources: []string{f.join("app"), f.join("config"), f.join("vendor"), f.join("spec")}, drafts: []string{output},
+	}
+}
+
+func cdktf(f folder) *generatorProject {
+	mark, src := f.read("cdktf.json")
+	if mark == "" {
+		return nil
+	}
+	var settings struct{ Output string }
+	_ = json.Unmarshal(src, &settings) // a damaged file is CDKTF's to complain of, and the usual folder is the best guess
+	output := f.join(cmp.Or(settings.Output, "cdktf.out"))
+	return &generatorProject{Tool: "CDKTF", Mark: mark, Output: output, Build: "cdktf synth, and init in each stack", drafts: []string{output}}
+}
+
+// A pattern reads this key, since Copier's YAML has tags of its own that a parser would refuse.
+var subdirectory = regexp.MustCompile(`(?m)^_subdirectory:[ \t]*["']?([\w./-]*)`)
+
+func copier(f folder) *generatorProject {
+	mark, src := f.read("copier.yml", "copier.yaml")
+	if mark == "" {
+		return nil
+	}
+	p := &generatorProject{Tool: "Copier", Mark: mark, drafts: []string{f.dir}}
+	if match := subdirectory.FindSubmatch(src); match != nil && f.join(string(match[1])) != f.dir {
+		p.sources, p.drafts = []string{f.join(string(match[1]))}, nil
+	}
+	return p
+}
+
+func backstage(f folder) *generatorProject {
+	mark, src := f.read("template.yaml", "template.yml")
+	if !bytes.Contains(src, []byte("scaffolder.backstage.io")) {
+		return nil
+	}
+	return &generatorProject{Tool: "Backstage", Mark: mark, drafts: []string{f.dir}}
+}
+
+func cookiecutter(f folder) *generatorProject {
+	if name := path.Base(f.dir); !strings.Contains(name, "{{") || !strings.Contains(name, "}}") {
+		return nil
+	}
+	return &generatorProject{Tool: "Cookiecutter", Mark: f.dir, sources: []string{f.dir}}
+}
+
+// The placeholders of Jinja and Go templates, of ERB, and of the tasks that replace tokens in a pipeline.
+var placeholder = regexp.MustCompile(`\{\{.*\}\}|\{%.*%\}|<%.*%>|#\{[\w.-]+\}#|__[A-Z][A-Z0-9_]*__`)
+
+// hasPlaceholder reports whether a line of a file holds something for a template engine to fill in.
+func hasPlaceholder(t *workspace.Tree, at diag.Span) bool {
+	src, _ := t.Read(at.Filename) // a file that cannot be read has no lines
+	lines := bytes.Split(src, []byte("\n"))
+	return at.Line > 0 && at.Line <= len(lines) && placeholder.Match(lines[at.Line-1])
+}

@@ -1,0 +1,98 @@
+package discover
+
+import (
+	"context"
+	"path"
+	"time"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// timeLimit is for one question to git, which answers from its index in far less.
+const timeLimit = 30 * time.Second
+
+// Git asks git each question once in a run, and keeps every failure. It is safe for concurrent use.
+type Git struct {
+	// ctx is that of the run. It is kept here because git is asked on demand, far below any function that takes a context.
+	ctx context.Context
+	ws  *workspace.Workspace
+
+	tracked  once.Map[revision, []string]
+	skipped  once.Map[string, []AbsentFile]
+	settings once.Map[string, git.IgnoreSettings]
+	failures once.Map[string, error] // the first in each repository, by its top
+}
+
+// revision is a repository's working tree, or with a commit, the working tree as it was patched back to that.
+type revision struct{ top, commit string }
+
+// NewGit returns a Git for the repositories on a workspace's disk. git is stopped when ctx ends.
+func NewGit(ctx context.Context, ws *workspace.Workspace) *Git { return &Git{ctx: ctx, ws: ws} }
+
+// Failures returns why git has not answered, by the top of each repository in which it has been asked in vain so far.
+func (g *Git) Failures() map[string]error { return g.failures.Known() }
+
+// ask returns the answer to a question about the repository at top. It is zero where there is no .git, or git fails.
+func ask[T any](g *Git, top string, question func(ctx context.Context, dir string) (T, error)) (none T) {
+	if !g.ws.Has(top, filename.GitDir) {
+		return none
+	}
+	ctx, cancel := context.WithTimeout(g.ctx, timeLimit)
+	defer cancel()
+	answer, err := question(ctx, g.ws.Disk.Path(top))
+	if err != nil {
+		_ = g.failures.Get(top, func() error { return err })
+		return none
+	}
+	return answer
+}
+
+func (g *Git) trackedAt(at revision) []string {
+	return g.tracked.Get(at, func() []string {
+		return ask(g, at.top, func(ctx context.Context, dir string) ([]string, error) {
+			return git.Tracked(ctx, dir, at.commit)
+		})
+	})
+}
+
+func (g *Git) ignoreSettings(top string) git.IgnoreSettings {
+	return g.settings.Get(top, func() git.IgnoreSettings { return ask(g, top, git.ReadIgnoreSettings) })
+}
+
+// AbsentFile is a file of code or a lock file that a clean checkout has, and this sparse one does not.
+type AbsentFile struct {
+	Name string
+	Link bool
+	// Target is where a link that is named as a lock file leads. It is empty if that is not known, as in a partial clone.
+	Target string
+}
+
+// skippedIn returns the files that git does not keep in the working tree. Someone may have put such a file back.
+func (g *Git) skippedIn(top string) []AbsentFile {
+	return g.skipped.Get(top, func() []AbsentFile {
+		if !git.MaySkip(g.ws, path.Join(top, filename.GitDir)) {
+			return nil
+		}
+		return ask(g, top, func(ctx context.Context, dir string) ([]AbsentFile, error) {
+			skipped, err := git.ListSkipped(ctx, dir, filename.CodePatterns())
+			return describe(top, skipped, git.Reader(ctx, dir)), err
+		})
+	})
+}
+
+func describe(top string, skipped []git.Skipped, read func(object string) ([]byte, error)) []AbsentFile {
+	var absent []AbsentFile
+	for _, s := range skipped {
+		file := AbsentFile{Name: path.Join(top, s.Name), Link: s.Link}
+		if s.Link && path.Base(s.Name) == filename.Lock {
+			if target, err := read(s.Object); err == nil {
+				file.Target = workspace.Join(path.Dir(file.Name), string(target))
+			}
+		}
+		absent = append(absent, file)
+	}
+	return absent
+}

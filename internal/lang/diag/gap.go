@@ -1,0 +1,25 @@
+package diag
+
+// Gap is a part of the configuration that could not be seen.
+type Gap struct {
+	Kind   GapKind
+	Pos    Span
+	Reason string
+	Hint   string // how to close it, where running init does not
+
+	Barred      bool // the part is a module that the policy does not let lockaudit fetch
+	BeyondLimit bool // the part is at hand, but larger than lockaudit takes on
+	NoValue     bool // the part depends on a variable that nothing gives a value
+}
+
+// GapKind sorts gaps by what would close them.
+type GapKind int
+
+// The kinds of gap. Package modules publishes their values, so a new kind goes at the end.
+const (
+	NotInstalled GapKind = iota // a remote module
+	NotEvaluated                // a source or version made of values that are not at hand
+	NotRead                     // a file that is encrypted, or beyond a limit
+	NotFetched                  // a remote module whose download failed
+	NotAssembled                // a part of a root that a tool such as Terragrunt puts together
+)

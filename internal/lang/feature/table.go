@@ -1,0 +1,100 @@
+package feature
+
+import (
+	"github.com/apparentlymart/go-versions/versions"
+
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// The features. Each boundary was found by running releases on both sides of it, except where a comment says otherwise.
+// A release that was not run is assumed to be on the side that accepts more.
+var (
+	NullConstraints = Since{4, 0}
+	Actions         = Since{14, Never}
+	LanguageBlocks  = Since{Never, 12} // from the source
+	TofuFiles       = Since{Never, 8}  // from the documentation
+	ProviderForEach = Since{Never, 9}
+
+	ImportFollowsTarget = Since{7, Never}
+
+	EphemeralOverrides = Since{Never, 11} // without it, an override of an ephemeral block is ignored
+	ImportsInChildren  = Since{16, 14}    // from the source, which for OpenTofu ends at 1.13
+
+	ParallelInstalls = Since{15, Never} // without it, modules are installed in the order of their names
+
+	ComputedSources = Since{15, 8}
+	ConstVariables  = Since{15, Never} // only const variables may be used in a source
+	NullVersions    = Since{15, 10}    // version = null is allowed beside a source that takes no version
+
+	TestFiles             = Since{6, 0}
+	HiddenTestFiles       = Since{13, Never} // in tests/ only
+	MockProviders         = Since{7, Never}
+	TestProvidersIgnored  = Since{9, Never}
+	RemoteSourcesForTests = Since{Never, 10}
+	// TestsAlone lets init go on in a folder with test files and no other code. 1.12 is from the source.
+	TestsAlone = Since{12, Never}
+)
+
+// The features of installing providers and modules. OpenTofu 1.12 is from its source.
+var (
+	// OverridesSkipInstall is that init installs no provider that dev_overrides names.
+	OverridesSkipInstall = Since{15, Never}
+	// MirrorHashesRecorded is that init records the zh hashes that a network mirror lists.
+	MirrorHashesRecorded = Since{Never, 10}
+	// ListedHashesRecorded is that init records the hashes that a registry lists for every platform.
+	ListedHashesRecorded = Since{Never, 12}
+	// HashiCorpRewritten is that init moves the entries of hashicorp/* to the engine's own registry, whatever a source names.
+	HashiCorpRewritten = Since{Never, 10}
+	// SignatureExpiry is that init looks at the dates of a signature and of its key.
+	SignatureExpiry = Since{6, 0}
+	// RegistryPackages is that a module registry may serve a package itself, and ask for its credentials to be sent.
+	RegistryPackages = Since{Never, 12}
+	// ShortBzip2Suffix is that .tbz2 names an archive, and not only .tar.tbz2.
+	ShortBzip2Suffix = Since{11, Never}
+)
+
+// The bugs.
+var (
+	// ExpiredKeysRefused is that init refuses a sound signature whose key has expired since.
+	ExpiredKeysRefused = Bug{{lockfile.Terraform, v1(6, 0), v1(6, 1)}}
+
+	// RefsCheckedOut is that a ref goes to git checkout as it is, as in go-getter before 1.8.6. A ref that names a path then
+	// passes and leaves the default branch in place, and that branch wins over a tag of the same name.
+	RefsCheckedOut = Bug{
+		{engine: lockfile.Terraform, before: v1(14, 9)},
+		{engine: lockfile.OpenTofu, before: v1(11, 10)},
+		{lockfile.OpenTofu, v1(12, 0), v1(12, 3)},
+	}
+)
+
+// The landmarks in the engines' history.
+var (
+	// FirstWithLocks is the first version that has lock files.
+	FirstWithLocks = versions.Version{Minor: 14}
+	// FirstTofu is where OpenTofu began. It is not known to have come as far as BeyondTofu, which Terraform has.
+	FirstTofu, BeyondTofu = v1(6, 0), v1(14, 0)
+	// KnownMinor holds, for each engine, the N of a 1.N.0 that is known to be released. The newest is at least that.
+	KnownMinor = map[lockfile.Engine]uint64{lockfile.Terraform: 15, lockfile.OpenTofu: 11}
+)
+
+// The releases that make a check across files. Package shape has the checks of one file.
+var (
+	CheckedInputs     = Terraform.From(15) // a call's arguments must fit the module's variables
+	CheckedValues     = Terraform.From(15) // a variables file must give constants
+	CheckedAliases    = Terraform.From(3) | OpenTofu.All()
+	CheckedImportKeys = Terraform.From(7) | OpenTofu.All()    // an import of one instance is held against its resource too
+	PlainNamespaces   = Terraform.Before(16) | OpenTofu.All() // a provider's namespace must not have an underscore
+
+	// ValidatedConstants hold a const variable against its validation blocks during init.
+	ValidatedConstants = Terraform.From(15)
+
+	// These are about the record of the backend in .terraform. Terraform 1.8 and OpenTofu 1.12 were not run.
+	CurrentBackendFormat = Terraform.From(9) | OpenTofu.From(12) // it must not be in an older format
+	StrictBackendRecords = Terraform.From(9)                     // nor be empty, or have Terraform 0.8's remote state
+
+	// UncheckedEnabled let a call have enabled although its module configures a provider. The boundary is from the source.
+	UncheckedEnabled = OpenTofu.From(11) &^ OpenTofu.FromPatch(11, 4)
+
+	// UncheckedImports let an import block pass in a module that is called, although they do not have [ImportsInChildren].
+	UncheckedImports = Terraform.From(15) &^ Terraform.FromPatch(15, 9)
+)

@@ -1,0 +1,65 @@
+package source
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+)
+
+// VersionTag is a tag that is read as a version.
+type VersionTag struct {
+	Version constraint.Version
+	Series  string // what stands before the version, such as vpc/ in vpc/v1.2.0; a repository has one for each of its modules
+	Numbers int    // how many the tag has; people move a tag such as v1 or v1.2 along with each release
+
+	// Doubtful is set for a lone number that may as well be a date or a build, as in net-2 and 20240101.
+	Doubtful bool
+}
+
+var (
+	// Each has the series, the numbers, and a pre-release or metadata. Of a version's forms, the first that matches counts.
+	versionForms = []func() *regexp.Regexp{
+		once.Pattern(`^(|.*?[/_@-])[vV]?(\d+(?:\.\d+){1,2})([-+][\w.+-]+)?$`),
+		once.Pattern(`^(|.*?[/_@-])[vV](\d+)()$`),
+		once.Pattern(`^()(\d{1,6})()$`),
+	}
+	loneNumber = once.Pattern(`^(|.*?[/_@-])[vV]?(\d+)([-+][\w.+-]+)?$`)
+
+	tagPrefix = once.Pattern(`^(refs/)?tags/`)
+)
+
+// ParseTag reads the version that ends a tag, as in v1.2.0, network-1.2.0 and modules/network/v1.2.0-rc1.
+// It reports false for a tag that ends in no number.
+func ParseTag(name string) (VersionTag, bool) {
+	for _, form := range versionForms {
+		if match := form().FindStringSubmatch(name); match != nil {
+			return tagOf(match, false)
+		}
+	}
+	if match := loneNumber().FindStringSubmatch(name); match != nil {
+		return tagOf(match, true)
+	}
+	return VersionTag{}, false
+}
+
+func tagOf(match []string, doubtful bool) (VersionTag, bool) {
+	series, numbers, suffix := match[1], match[2], match[3]
+	v, err := constraint.ParseVersion(numbers + suffix)
+	return VersionTag{Version: v, Series: series, Numbers: 1 + strings.Count(numbers, "."), Doubtful: doubtful}, err == nil
+}
+
+// VersionOf reads a module's version, or a tag. It reports false unless that clearly names a version.
+func VersionOf(name string) (constraint.Version, bool) {
+	if tag, ok := ParseTag(name); ok && !tag.Doubtful {
+		return tag.Version, true
+	}
+	return constraint.Version{}, false
+}
+
+// SplitRef cuts refs/tags/ or tags/ from the front of a ref.
+func SplitRef(ref string) (prefix, name string) {
+	prefix = tagPrefix().FindString(ref)
+	return prefix, ref[len(prefix):]
+}

@@ -1,0 +1,82 @@
+// Package inert keeps text from a repository from acting as anything but text: in a terminal, a CI log, Markdown or a shell.
+package render
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Line escapes every character that a terminal or a CI log would act on, line ends included.
+func Line(s string) string { return escape(s, active) }
+
+// Bytes is [Line] for a line of a patch, which applies only if it keeps the bytes that are not UTF-8, as in a Latin-1 comment.
+func Bytes(s string) string {
+	return escape(s, func(r rune) bool { return r != utf8.RuneError && active(r) })
+}
+
+func escape(s string, active func(rune) bool) string {
+	var b strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if active(r) {
+			quoted := strconv.QuoteToASCII(s[:size])
+			b.WriteString(quoted[1 : len(quoted)-1])
+		} else {
+			b.WriteString(s[:size])
+		}
+		s = s[size:]
+	}
+	return defuse(b.String())
+}
+
+// defuse breaks up the commands that a CI runner reads from a log: :: at the start of a line, and ##[ anywhere.
+func defuse(s string) string {
+	blank := func(r rune) bool { return unicode.In(r, unicode.Zs, unicode.Cf) }
+	if strings.HasPrefix(strings.TrimLeftFunc(s, blank), "::") {
+		s = strings.Replace(s, ":", `\x3a`, 1)
+	}
+	return logCommands.Replace(s)
+}
+
+var logCommands = strings.NewReplacer("##[", `##\x5b`, "##vso[", `##vso\x5b`)
+
+func active(r rune) bool {
+	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// Markdown keeps s from being read as markup, a link or a mention, in a paragraph or in a table's cell.
+func Markdown(s string) string {
+	escaped := emoji.ReplaceAllString(markdownEscapes.Replace(Line(s)), ":&#8288;$1")
+	if opensBlock.MatchString(s) {
+		return "&#8288;" + escaped
+	}
+	return escaped
+}
+
+var (
+	emoji      = regexp.MustCompile(`:((?:[a-z0-9+-]|\\_)+:)`)
+	opensBlock = regexp.MustCompile(`^([ /]|([-+]|\d+[.)])( |$)|[-=]{2})`) // code, a GitLab quick action, a list or a rule
+)
+
+// GitHub and GitLab make links of mentions, references and URLs even when they are escaped, so a word joiner breaks those up.
+var markdownEscapes = strings.NewReplacer(
+	"&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`,
+	"|", `\|`, "~", `\~`, "$", `\$`, "!", "\\!&#8288;", "@", "@&#8288;", "#", "\\#&#8288;", "://", ":&#8288;//", "www.", "www&#8288;.",
+)
+
+// ShellWord quotes s as one word for a POSIX shell.
+func ShellWord(s string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./,+@%", r)
+	}
+	switch {
+	case Line(s) != s:
+		return "$'" + Line(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(s)) + "'"
+	case s == "" || strings.ContainsFunc(s, special):
+		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	}
+	return s
+}

@@ -1,0 +1,94 @@
+// Package digest hashes the content of a module so that every machine gets the same result.
+package workspace
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ModuleHash is a hash such as m1:BASE64.
+type ModuleHash string
+
+// ModuleHasher collects the files of one module. Its zero value is ready to use.
+//
+// The hash ignores what can differ between two downloads of one module:
+// line ends, modes, empty folders, and whether a link was checked out as a link or as a file that holds its target.
+// It also ignores names that start with a dot. That covers .git, and Terraform and OpenTofu drop all such names
+// when they copy a module for a second call in the same root.
+type ModuleHasher struct {
+	lines map[string]string
+}
+
+func hidden(name string) bool { return strings.Contains("/"+name, "/.") }
+
+// Add hashes one file, which replaces any earlier file of that name.
+func (s *ModuleHasher) Add(name string, content io.Reader) error {
+	if hidden(name) {
+		return nil
+	}
+	if s.lines == nil {
+		s.lines = map[string]string{}
+	}
+	hash := sha256.New()
+	lines := bufio.NewReader(content)
+	for {
+		line, err := lines.ReadSlice('\n')
+		if errors.Is(err, bufio.ErrBufferFull) && line[len(line)-1] == '\r' {
+			line, _ = line[:len(line)-1], lines.UnreadByte() // the \r may be the first half of \r\n
+		}
+		if text, ok := bytes.CutSuffix(line, []byte("\r\n")); ok {
+			hash.Write(text)
+			line = line[len(line)-1:]
+		}
+		hash.Write(line)
+		switch {
+		case errors.Is(err, io.EOF):
+			s.lines[name] = fmt.Sprintf("%q %x\n", name, hash.Sum(nil))
+			return nil
+		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
+			return err
+		}
+	}
+}
+
+// Module returns the hash of all that was added.
+func (s *ModuleHasher) Module() ModuleHash {
+	sum := sha256.Sum256([]byte(strings.Join(slices.Sorted(maps.Values(s.lines)), "")))
+	return ModuleHash("m1:" + base64.StdEncoding.EncodeToString(sum[:]))
+}
+
+// HashModule hashes everything below dir.
+func HashModule(fsys fs.FS, dir string) (ModuleHash, error) {
+	var sum ModuleHasher
+	err := fs.WalkDir(fsys, dir, func(name string, entry fs.DirEntry, err error) error {
+		inside := strings.TrimPrefix(name, dir+"/")
+		switch {
+		case err != nil || name == dir:
+			return err
+		case hidden(inside) && entry.IsDir():
+			return fs.SkipDir
+		case entry.Type()&fs.ModeSymlink != 0:
+			target, err := fs.ReadLink(fsys, name)
+			return errors.Join(err, sum.Add(inside, strings.NewReader(filepath.ToSlash(target))))
+		case !entry.Type().IsRegular():
+			return nil
+		}
+		f, err := fsys.Open(name)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		return sum.Add(inside, f)
+	})
+	return sum.Module(), err
+}

@@ -1,0 +1,118 @@
+package modules
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+func (w *walk) follow(e edge) {
+	switch s := e.Source.Actual(); {
+	case e.target.Fault != nil:
+		w.graph.addFault(e.Caller, *e.target.Fault)
+	case e.target.Gap != nil:
+		w.graph.AddGap(e.Caller, *e.target.Gap)
+	case s.Kind == source.Local:
+		w.followLocal(e)
+	case s.Kind == source.File && s.Archive() == "": // init links to such a folder, so what it has installed is always current
+		w.enter(e, place{path.Join(workspace.Name(strings.TrimPrefix(s.Address, "file://")), s.Subdir), e.Caller.Package})
+	default:
+		w.followRemote(e)
+	}
+}
+
+func (w *walk) followRemote(e edge) {
+	installed, outdated := w.manifest.find(e, w.workDir, w.release.Engine)
+	if e.Caller.onDisk() { // otherwise the caller is not the module that init installed this for
+		e.Outdated = outdated
+	}
+	at, found := w.obtain(e.Call, installed)
+	if !found {
+		return
+	}
+	w.packages[string(e.key)] = at.Package
+	if at.Package.From == Recorded {
+		e.key = noKey // whatever is installed below this call belongs to another copy of the module
+	}
+	w.enter(e, at)
+}
+
+func (w *walk) followLocal(e edge) {
+	if !w.manifest.has(e, w.release.Engine) {
+		e.key = noKey // init forgets what was installed below a call that has changed
+	}
+	at, found := w.findLocal(e)
+	switch pkg := at.Package; {
+	case !found:
+	case pkg != nil && pkg.From != Installed && !workspace.Within(pkg.Dir, at.Dir):
+		w.leavePackage(e, pkg)
+	case pkg != nil && pkg.From == Recorded && pkg.record.Folder(workspace.Rel(pkg.Dir, at.Dir)) == nil:
+		w.graph.addCallGap(e.Call, diag.NotInstalled, e.Label()+" is a folder that the module lock does not hold", "lockaudit lock-modules --upgrade")
+	default:
+		w.enter(e, at)
+	}
+}
+
+// findLocal returns where a local source leads. Where it reports false, it has put the reason in the graph.
+func (w *walk) findLocal(e edge) (place, bool) {
+	spelled := path.Join(e.Caller.Dir, e.Source.Actual().Address)
+	key, rest, inside := insidePackage(e.Source)
+	switch pkg := w.packages[key]; {
+	case !inside:
+		return w.root.Layout.Find(e.Call, spelled)
+	case pkg == nil:
+		w.graph.addCallGap(e.Call, diag.NotInstalled, fmt.Sprintf("%s lies inside the remote module %s, which is not installed", e.Name, key), "")
+		return place{}, false
+	case pkg.From != Installed:
+		return place{path.Join(pkg.Dir, rest), pkg}, w.installedInTime(e, key)
+	case w.root.Copied:
+		return place{path.Join(pkg.Dir, rest), pkg}, true
+	default:
+		return place{spelled, pkg}, true
+	}
+}
+
+// insidePackage recognises a source such as ./.terraform/modules/KEY/x, which is local in form but leads into a remote module.
+func insidePackage(s source.Ref) (key, rest string, ok bool) {
+	if s.Kind != source.Local {
+		return "", "", false
+	}
+	_, rest, ok = strings.Cut("/"+s.Parsed().Address, "/"+filename.DataDir+"/modules/")
+	key, rest, _ = strings.Cut(rest, "/")
+	return key, rest, ok
+}
+
+// installedInTime reports whether a first init has installed a package by the time that it reaches a call into it.
+// Where it reports false, it has put the reason in the graph.
+func (w *walk) installedInTime(e edge, key string) bool {
+	const hint = "call that module's own source, with // and the folder"
+	switch inside := fmt.Sprintf("%s lies inside the remote module %s", e.Name, key); {
+	case w.release.Has(feature.ParallelInstalls):
+		w.graph.addCallGap(e.Call, diag.NotInstalled, inside+", and a first init races to install the two", hint)
+	case e.first().Name < key:
+		w.graph.refuse(e.Call, diag.NotFound, inside+", which a first init installs later, in the order of their names", hint)
+	default:
+		return true
+	}
+	return false
+}
+
+// leavePackage judges a call that leads out of a download. init follows such a call from where it has put the package,
+// and fails only if nothing is there. lockaudit never follows it, so that a download cannot choose what is read.
+func (w *walk) leavePackage(e edge, pkg *Package) {
+	installed := path.Join(w.opts.DataDir, "modules")
+	target := path.Join(installed, "KEY", workspace.Rel(pkg.Dir, e.Caller.Dir), e.Source.Actual().Address)
+	neighbour, _, _ := strings.Cut(workspace.Rel(installed, target), "/")
+	message := fmt.Sprintf("%s calls %s, which leads out of its package", e.Name, e.Source)
+	if w.packages[neighbour] != nil || w.tree.IsDir(target) {
+		w.graph.addCallGap(e.Call, diag.NotInstalled, message, "call a version of the downloaded module that keeps to its own files")
+	} else {
+		w.graph.refuse(e.Call, diag.NotFound, message, "")
+	}
+}

@@ -1,0 +1,43 @@
+package modules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+)
+
+// misfitInputs words what is wrong with a call's arguments. A misspelt one is one fault, and not two.
+func misfitInputs(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnostic) {
+	unknown, missing := child.Misfits(call)
+	for _, name := range unknown {
+		hint := "delete the argument, or declare the variable in that module"
+		if meant, near := text.Nearest(name, unsetVariables(call, child)); near {
+			hint, missing = "write "+meant, slices.DeleteFunc(missing, func(name string) bool { return name == meant })
+		}
+		faults = append(faults, diag.Diagnostic{Pos: call.Arguments[name].Pos, Message: fmt.Sprintf("%s sets %s, which is no variable of that module", call.Address, name), Hint: hint})
+	}
+	if len(missing) > 0 {
+		hint := "add " + missing[0] + " = ... to the call"
+		if call.Arguments[missing[0]] != nil {
+			hint += "; an override file cannot be the only one to set it"
+		}
+		faults = append(faults, diag.Diagnostic{
+			Pos: call.Pos, Message: fmt.Sprintf("%s does not set %s, which that module requires", call.Address, text.Some(missing, 6)),
+			Hint: hint,
+		})
+	}
+	return faults
+}
+
+func unsetVariables(call *tffile.Call, child *tfdir.Folder) (names []string) {
+	for _, v := range child.Variables.Items {
+		if call.Arguments[v.Name()] == nil {
+			names = append(names, v.Name())
+		}
+	}
+	return names
+}

@@ -1,0 +1,104 @@
+package modules
+
+import (
+	"path"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/modlock"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+)
+
+// overlay is a root folder that is made of a new download and the root's own files. A record may hold only the download.
+type overlay struct {
+	folder  *tfdir.Folder
+	outline func() *modlock.Folder
+}
+
+// Record adds each remote call of a graph that was built with [Options.Fetch].
+// It leaves out a module that has a fault, or a file that was not read, since a record could only hide that.
+// It also leaves out a private source, since the module lock is committed.
+func (l *Lock) Record(g *Graph) {
+	for _, m := range g.Modules {
+		for _, call := range m.Calls {
+			if !call.Source.IsRemote() || call.Source.IsPrivate() || call.Target == nil {
+				continue
+			}
+			if kept := call.Target.Package.record; kept != nil {
+				l.records.Add(kept)
+			} else if r := g.record(call); r != nil {
+				l.records.Add(r)
+			}
+		}
+	}
+}
+
+func (g *Graph) record(call *Call) *modlock.Record {
+	pkg, r := call.Target.Package, modlock.NewRecord(call.lockKey(call.Target.folder.Release.Engine))
+	r.Version, r.Commit, r.Hash, r.Files = pkg.Version, pkg.Commit, pkg.Hash, pkg.inventory.files
+	if pkg.inventory.configuration != pkg.Hash {
+		r.ConfigHash = pkg.inventory.configuration
+	}
+	if call.Target.Dir != pkg.Dir {
+		r.Dir = workspace.Rel(pkg.Dir, call.Target.Dir)
+	}
+	for _, m := range g.Modules {
+		if !g.belongsTo(call, m) {
+			continue
+		}
+		if m.folder.Broken || !workspace.Within(pkg.Dir, m.Dir) || slices.ContainsFunc(g.Faults, func(f Fault) bool { return f.Module == m }) {
+			return nil
+		}
+		r.Folders = append(r.Folders, g.outline(m))
+	}
+	if slices.Contains(r.Folders, nil) || r.Folder(path.Join(".", r.Dir)) == nil {
+		return nil
+	}
+	return r
+}
+
+// belongsTo reports whether a module is part of a call's record.
+// An ordinary call may lead to the very package that the root is laid over, and then each of the two keeps to its own form.
+func (g *Graph) belongsTo(call *Call, m *Module) bool {
+	switch {
+	case m.Package == nil || m.Package.Dir != call.Target.Package.Dir:
+		return false
+	case g.isOverlaid(m):
+		return call.AsRoot
+	}
+	return !call.AsRoot || m.Dir != call.Target.Dir
+}
+
+func (g *Graph) isOverlaid(m *Module) bool { return g.overlay != nil && m.folder == g.overlay.folder }
+
+func (g *Graph) outline(m *Module) *modlock.Folder {
+	if g.isOverlaid(m) {
+		return g.overlay.outline()
+	}
+	outline := modlock.Outline(m.folder, m.Package.Dir, m.Dir)
+	for _, call := range m.Calls {
+		at := call.Pos
+		if call.Version.Text != "" {
+			at = call.Version.Pos // findings about the call point there
+		}
+		if _, settled := m.folder.Targets[call.Name]; settled {
+			outline.AddCall(m.Dir, call.Name, at, storedSource(call), call.Version.Text)
+		} else {
+			outline.AddCall(m.Dir, call.Name, at, "", "")
+		}
+	}
+	return outline
+}
+
+// storedSource returns a call's source without credentials.
+func storedSource(call *Call) string {
+	switch s := call.Source.Parsed(); {
+	case s.Kind == source.Local && call.Target != nil && call.Target.Dir != path.Join(call.Caller.Dir, s.Address):
+		return "./" + workspace.Rel(call.Caller.Dir, call.Target.Dir) // it leads through a link, and a record has no links
+	case s.Written() != s.String():
+		return s.Identity()
+	default:
+		return s.Written()
+	}
+}

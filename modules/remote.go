@@ -1,0 +1,125 @@
+package modules
+
+import (
+	"cmp"
+	"io/fs"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/modlock"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+)
+
+// Download is what became of fetching a remote module. Its zero value means that such a source cannot be fetched.
+type Download struct {
+	Files                 fs.FS  // the whole package
+	Dir                   string // of the module, in Files
+	Version, Commit, Hash string
+
+	// Err says why there are no Files. A [*Diagnostic] of the kind [Unavailable] or [WrongChecksum] means that the engine
+	// would refuse the call. After any other error the engine might still install the module, so the graph gets a gap.
+	Err error
+}
+
+// obtain returns the remote module that a call leads to. installed is the copy on the disk, or zero if there is none.
+// Where it reports false, it has put the reason in the graph.
+func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
+	var locked *modlock.Record
+	call.Locked = b.opts.Lock.Find(b.release.Engine, call)
+	if call.Locked != nil {
+		locked = call.Locked.record
+	}
+	var d Download
+	if b.fetches(call) {
+		fetch := b.opts.Fetch
+		if call.AsRoot && b.opts.FetchRoot != nil {
+			fetch = b.opts.FetchRoot
+		}
+		d = fetch(call.Source.Actual().Written(), call.Version.Text)
+	}
+	switch packages := &b.loader.packages; {
+	case d.Err != nil:
+		b.graph.addDownloadError(call, d.Err)
+	case d.Files != nil:
+		return packages.downloaded(packageName(call, d.Version), d), true
+	case locked != nil && (installed.Package == nil || b.opts.KeepLocked):
+		return packages.recorded(packageName(call, locked.Version), locked), true
+	case installed.Package != nil:
+		if locked != nil || b.opts.Fetch != nil {
+			packages.hashInstalled(installed.Package, locked)
+		}
+		installed.Package.Name = packageName(call, installed.Package.Version)
+		return installed, true
+	case b.bars(call.Source):
+		b.graph.AddGap(call.Caller, diag.Gap{
+			Kind: diag.NotInstalled, Pos: call.Pos, Barred: true,
+			Reason: call.Label() + " is not fetched, since the policy does not allow it", Hint: "allow it, or ignore source-not-allowed for it",
+		})
+	default:
+		reason, hint := b.whyAbsent(call)
+		b.graph.addCallGap(call, diag.NotInstalled, call.Label()+reason, hint)
+	}
+	return place{}, false
+}
+
+// addDownloadError notes why a call's module was not downloaded.
+// For a private source it leaves out the words of the server or of git, which would name that source.
+func (g *Graph) addDownloadError(call *Call, err error) {
+	const withheld = "the cause is not shown, since the source is private: run init to see it"
+	cause := diag.Of(err)
+	refused := cause.Kind == Unavailable || cause.Kind == WrongChecksum
+	switch private := call.Source.IsPrivate(); {
+	case refused && private:
+		g.refuse(call, cause.Kind, call.Label()+": it cannot be installed", withheld)
+	case refused:
+		g.refuse(call, cause.Kind, call.Label()+": "+cause.Message, cause.Hint)
+	case private:
+		g.addCallGap(call, NotFetched, call.Label()+" could not be downloaded", withheld)
+	default:
+		g.addCallGap(call, NotFetched, cause.Message, cause.Hint)
+	}
+}
+
+func (b *builder) fetches(call *Call) bool {
+	return b.opts.Fetch != nil && (!b.opts.KeepLocked || b.opts.Lock.Find(b.release.Engine, call) == nil) && !b.bars(call.Source)
+}
+
+func (b *builder) bars(s source.Ref) bool { return b.opts.Bars != nil && b.opts.Bars(s) }
+
+func (b *builder) whyAbsent(call *Call) (reason, hint string) {
+	switch {
+	case b.opts.Fetch != nil:
+		return " is not installed, and only the engine downloads such a source", ""
+	case call.Source.IsPrivate():
+		return " is not installed, and the module lock records no private source", "pass --online"
+	case b.opts.Lock == nil:
+		return " is not installed", ""
+	case b.opts.Lock.records.Lacks(b.release.Engine):
+		return " is not in the module lock, which was written for the other engine", "lockaudit lock-modules --engine " + string(b.release.Engine)
+	}
+	return " is not in the module lock", "lockaudit lock-modules"
+}
+
+// prefetch starts the downloads of a folder's calls together, since the walk itself takes one call at a time.
+// The function that it returns waits until all of them have ended.
+func (b *builder) prefetch(f *tfdir.Folder) (wait func()) {
+	if b.opts.Fetch == nil {
+		return func() {}
+	}
+	var downloads parallel.Group
+	for _, t := range f.Targets {
+		if t.Source.IsRemote() && b.fetches(&Call{Written: &t.Written}) {
+			downloads.Go(func() { b.opts.Fetch(t.Source.Parsed().Written(), t.Version.Text) })
+		}
+	}
+	return downloads.Wait
+}
+
+func packageName(call *Call, version string) string {
+	name, _, _ := strings.Cut(call.Source.String(), "?")
+	name, _ = source.CutSubdir(name)
+	_, pinned := call.Pin()
+	return strings.TrimSuffix(name+"@"+cmp.Or(version, pinned), "@")
+}

@@ -1,0 +1,140 @@
+package modules
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/lang/tfstack"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// stackBuilder is one Stack while its graph is built.
+type stackBuilder struct {
+	*builder
+
+	components map[string]*Module // by folder
+	stacks     map[string]*Module // by folder; nil while a stack's calls are being followed
+	configs    map[*Module]*tfstack.Config
+	unsure     bool // an embedded stack was not seen, and it may require providers
+}
+
+// StackGraph follows the components and the embedded stacks of a Terraform Stack. The first module stands for the Stack.
+//
+// A Stack's lock holds the providers that its own required_providers names. Each component's module is a root in all else.
+func (l *Loader) StackGraph(c *tfstack.Config, opts Options) *Graph {
+	opts.Pipeline, opts.Getenv = Pipeline{}, nil // HCP Terraform runs it, and gives it none of this machine's settings
+	a := &stackBuilder{
+		builder:    l.newBuilder(c.Dir, opts),
+		components: map[string]*Module{}, stacks: map[string]*Module{}, configs: map[*Module]*tfstack.Config{},
+	}
+	a.graph.order(a.addStack(c))
+	a.graph.Empty = false // that is about the last component
+	a.keepLockedProviders()
+	if !a.unsure {
+		a.graph.Gaps = slices.DeleteFunc(a.graph.Gaps, func(g Gap) bool {
+			return g.Kind == diag.NotInstalled || g.Kind == diag.NotEvaluated // no module can add to what the lock must hold
+		})
+	}
+	return a.graph
+}
+
+func (a *stackBuilder) addStack(c *tfstack.Config) *Module {
+	m := &Module{Dir: c.Dir}
+	a.stacks[c.Dir], a.configs[m] = nil, c
+	for _, fault := range c.Faults {
+		a.graph.addFault(m, fault)
+	}
+	for _, gap := range c.Gaps {
+		a.graph.AddGap(m, gap)
+	}
+	for _, block := range c.Calls {
+		a.follow(m, block)
+	}
+	a.stacks[c.Dir] = m
+	return m
+}
+
+func (a *stackBuilder) follow(from *Module, block tfstack.Call) {
+	target := tfdir.Resolve(block.Call, a.release, tfdir.ConstantOnly)
+	switch {
+	case target.Fault != nil && block.IsRemoteStack(): // a registry's address for a stack is no module source
+		a.missStack(from, block)
+		return
+	case target.Fault != nil:
+		a.graph.addFault(from, *target.Fault)
+		return
+	}
+	call := &Call{Written: &target.Written, Caller: from}
+	from.Calls = append(from.Calls, call)
+	if block.IsRemoteStack() {
+		a.missStack(from, block)
+		return
+	}
+	switch at, found := a.find(call); {
+	case !found:
+		a.unsure = a.unsure || block.Embedded
+	case block.Embedded:
+		call.Target = a.embed(call, at)
+	default:
+		call.Target = a.component(at)
+	}
+}
+
+// missStack notes a remote stack. It is not downloaded, since a registry serves stacks by a protocol of their own.
+func (a *stackBuilder) missStack(from *Module, block tfstack.Call) {
+	a.unsure = true
+	a.graph.AddGap(from, diag.Gap{
+		Kind: diag.NotInstalled, Pos: block.Source.Pos,
+		Reason: block.Address + " is a remote stack, which may require providers", Hint: "run terraform stacks validate in CI",
+	})
+}
+
+// find returns the folder that a call leads to. Where it reports false, it has put the reason in the graph.
+func (a *stackBuilder) find(call *Call) (at place, found bool) {
+	if call.Source.Kind == source.Local {
+		at = place{Dir: path.Join(call.Caller.Dir, call.Source.Actual().Address)}
+	} else if at, found = a.obtain(call, place{}); !found {
+		return at, false
+	}
+	at.Dir, found = a.reach(call, at.Dir)
+	return at, found
+}
+
+func (a *stackBuilder) embed(call *Call, at place) *Module {
+	switch m, visited := a.stacks[at.Dir]; {
+	case m != nil:
+		return m
+	case visited && call.Name == "removed": // Terraform does not follow every such block, so this need be no cycle
+	case visited:
+		a.graph.refuse(call, diag.Cycle, fmt.Sprintf("%s embeds %s, which leads back to this block", call.Name, call.Source), "remove one block of the cycle")
+	default:
+		if c := tfstack.Read(a.tree, at.Dir); c != nil {
+			return a.addStack(c)
+		}
+	}
+	return nil
+}
+
+func (a *stackBuilder) component(at place) *Module {
+	if a.components[at.Dir] == nil {
+		root := a.rootInPlace(at)
+		root.Layout, root.Component = codeOnly{root.Layout}, true
+		a.components[at.Dir] = a.explore(root)[0]
+	}
+	return a.components[at.Dir]
+}
+
+// codeOnly hides the tests and the variable files of a component, which a Stack does not read.
+type codeOnly struct{ layout }
+
+func (l codeOnly) List(dir string, kind filename.Kind) []tffile.Ref {
+	if kind != filename.Config {
+		return nil
+	}
+	return l.layout.List(dir, kind)
+}

@@ -1,0 +1,33 @@
+package modules
+
+import (
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// keepLockedProviders leaves in the graph only the needs that bear on the lock.
+//
+// Terraform does not hold a module's constraints against the lock. They stay where they can be met, so that fix meets them.
+func (a *stackBuilder) keepLockedProviders() {
+	required, asked := map[lockfile.Address]bool{}, map[lockfile.Address]constraint.Set{}
+	for _, m := range a.graph.Modules {
+		if c := a.configs[m]; c != nil {
+			m.Providers = c.Needs
+		}
+		for _, need := range m.Providers {
+			required[need.Provider] = required[need.Provider] || a.configs[m] != nil
+			if c := constraint.Of(constraint.Provider, need.Version.Text); c != nil {
+				asked[need.Provider] = append(asked[need.Provider], c)
+			}
+		}
+	}
+	for _, m := range a.graph.Modules {
+		if a.configs[m] == nil {
+			m.Providers = slices.DeleteFunc(slices.Clone(m.Providers), func(need Requirement) bool {
+				return !required[need.Provider] || asked[need.Provider].Conflict() != nil
+			})
+		}
+	}
+}

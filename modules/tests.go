@@ -1,0 +1,76 @@
+package modules
+
+import (
+	"path"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+)
+
+// followTests adds what the root's test files need, since init installs that too.
+func (w *walk) followTests(root *visit) {
+	if !w.release.Has(feature.TestFiles) {
+		return
+	}
+	w.inTests = true
+	w.checkTestFolder(root.module)
+	mockDirs := map[string]bool{}
+	for _, ref := range w.testFiles() {
+		if ref.Hidden() && (ref.Dir == w.root.Dir || !w.release.Has(feature.HiddenTestFiles)) {
+			continue
+		}
+		tests := w.loader.read(ref)
+		alone, sound := w.root.Folder.Test(tests)
+		if sound {
+			modules := w.followRuns(root, tests, testKey(w.root.Dir, ref))
+			w.graph.addAll(root.module, w.root.Folder.MismatchedInTests(tests, modules), nil)
+			w.checkMocks(root.module, tests, mockDirs)
+		}
+		w.graph.addAll(root.module, alone.Faults, alone.Gaps)
+		root.module.Providers = append(root.module.Providers, alone.Requirements...)
+	}
+}
+
+// checkTestFolder refuses a file in the place of the folder of tests.
+func (w *walk) checkTestFolder(root *Module) {
+	if w.root.Copied || w.opts.Pipeline.Args.TestDir != "" || !w.release.In(feature.Listed) || !w.tree.Has(w.root.Dir, filename.TestDir) {
+		return
+	}
+	name := path.Join(w.root.Dir, filename.TestDir)
+	if info, err := w.tree.Stat(name); err == nil && !info.IsDir() {
+		w.graph.addFault(root, diag.Diagnostic{Pos: diag.Start(name), Message: "tests is a file, and init looks for a folder of that name", Hint: "rename the file"})
+	}
+}
+
+func testKey(rootDir string, ref tffile.Ref) installKey {
+	key := rootKey.child("test")
+	if ref.Dir != rootDir {
+		key = key.child(path.Base(ref.Dir))
+	}
+	if ref.JSON || ref.Tofu {
+		return key.child(ref.Base) // init takes off only the ending .tftest.hcl
+	}
+	return key.child(ref.Stem)
+}
+
+// followRuns returns the module that each call of a test file leads to, which is nil where it was not seen.
+func (w *walk) followRuns(root *visit, tests *tffile.File, key installKey) []*tfdir.Folder {
+	modules := make([]*tfdir.Folder, len(tests.Calls))
+	for i := range tests.Calls {
+		block := &tests.Calls[i]
+		t := tfdir.Resolve(*block, w.release, tfdir.ConstantOnly)
+		if kind := t.Source.Kind; kind != "" && kind != source.Local && kind != source.Registry && !w.release.Has(feature.RemoteSourcesForTests) {
+			t = tfdir.Refuse(diag.InvalidSource, block.Source.Pos, "a test can run only a local or a registry module", "")
+		}
+		e := root.addCall(block, t, key.child(block.Name))
+		w.follow(e)
+		if e.Target != nil {
+			modules[i] = w.visits[e.Target.Dir][0].folder
+		}
+	}
+	return modules
+}

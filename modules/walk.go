@@ -1,0 +1,176 @@
+package modules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/computed"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+)
+
+// Only sources that keep computing new arguments for each other come near these limits.
+const (
+	maxDepth   = 1_000
+	maxModules = 50_000
+)
+
+// walk is the state of following the calls of one root, depth first.
+type walk struct {
+	*builder
+	root     rootModule
+	inputs   *computed.Root
+	manifest manifest
+	packages map[string]*Package // the remote modules found so far, by the key under which init installs them
+
+	visits  map[string][]*visit // by folder
+	count   int
+	inTests bool
+}
+
+// visit is one Module with what it was built from.
+type visit struct {
+	module *Module
+	folder *tfdir.Folder
+	scope  *computed.Scope
+	key    installKey
+	first  *tffile.Call // the call in the root, or the test's run, through which it was reached; nil for the root
+	depth  int
+
+	open       bool // its calls are being followed, so a call back to it is a cycle
+	configures bool // it, or a module below it, has a provider block that is not empty
+}
+
+// edge is a call that is being followed.
+type edge struct {
+	*Call
+	from   *visit
+	scope  *computed.Scope // where its arguments are evaluated; nil for a test's run
+	block  *tffile.Call
+	target *tfdir.Target
+	key    installKey
+}
+
+func newWalk(b *builder, root rootModule) *walk {
+	input := func(name string) computed.Input {
+		text, given := b.opts.Getenv("TF_VAR_" + name)
+		return root.Layout.Input(name, computed.Input{Text: text, Given: given, FromProcess: given})
+	}
+	return &walk{
+		builder: b, root: root, inputs: &computed.Root{Dir: root.Dir, Input: input, Workspace: b.workspace, Private: b.opts.Private},
+		packages: map[string]*Package{}, visits: make(map[string][]*visit, 16),
+	}
+}
+
+func (w *walk) run() {
+	root := &visit{scope: w.inputs.Scope(w.root.Dir, w.root.Folder, nil, nil), key: rootKey}
+	w.begin(root, w.root.place, w.root.Folder)
+	if w.graph.Empty = w.findsNothing(); w.graph.Empty {
+		return // init stops here, and looks at neither the state nor the tests
+	}
+	w.readVariables(root.module)
+	var damage []diag.Diagnostic
+	w.manifest, damage = readManifest(w.tree, w.opts.DataDir)
+	w.graph.addAll(root.module, damage, nil)
+	if !w.root.Copied {
+		w.graph.addAll(root.module, w.root.Folder.RootFaults(), nil)
+	}
+	w.followCalls(root)
+	if len(w.graph.Faults) == 0 { // otherwise a source may already have been refused for the same value
+		w.graph.addAll(root.module, root.scope.CheckValues(), nil)
+	}
+	w.followTests(root) // the root is closed by now, so a test that runs it again is no cycle
+	w.graph.ReadsPrivate = w.inputs.ReadsPrivate
+}
+
+// begin gives a visit its Module. The faults and gaps of a folder go into the graph on its first visit only.
+func (w *walk) begin(v *visit, at place, f *tfdir.Folder) {
+	v.folder, v.configures = f, f.Configures()
+	v.module = &Module{Dir: at.Dir, Package: at.Package, Providers: slices.Clip(f.Requirements), RequiredVersion: f.RequiredVersion}
+	if at.Package != nil {
+		v.module.folder = f
+	}
+	if len(w.visits[at.Dir]) == 0 {
+		w.graph.addAll(v.module, f.Faults, f.Gaps)
+	}
+	w.visits[at.Dir] = append(w.visits[at.Dir], v)
+	w.count++
+}
+
+func (w *walk) followCalls(v *visit) {
+	f := v.folder
+	defer w.prefetch(f)()
+	v.open = true
+	faults, gaps := v.scope.CheckConstants()
+	w.graph.addAll(v.module, faults, gaps)
+	w.checkValidations(v)
+	var postponed []edge
+	for i := range f.Calls.Items {
+		block := &f.Calls.Items[i]
+		target, settled := f.Targets[block.Address]
+		if !settled {
+			target = v.scope.Resolve(*block)
+		}
+		e := v.addCall(block, w.concealed(v.module, target), v.key.child(block.Name))
+		e.scope = v.scope
+		if _, _, inside := insidePackage(e.Source); inside {
+			postponed = append(postponed, e) // until after the call that installs that package
+		} else {
+			w.follow(e)
+		}
+	}
+	for _, e := range postponed {
+		w.follow(e)
+	}
+	v.open = false
+}
+
+func (v *visit) addCall(block *tffile.Call, target *tfdir.Target, key installKey) edge {
+	call := &Call{Written: &target.Written, Caller: v.module}
+	v.module.Calls = append(v.module.Calls, call)
+	return edge{Call: call, from: v, block: block, target: target, key: key}
+}
+
+// first returns the call in the root, or the test's run, that the edge lies below.
+func (e edge) first() *tffile.Call { return cmp.Or(e.from.first, e.block) }
+
+// enter finds or builds the Module that a call leads to.
+func (w *walk) enter(e edge, at place) {
+	var found bool
+	if at.Dir, found = w.reach(e.Call, at.Dir); !found {
+		return
+	}
+	f := w.root.Folder // a test or an example may call the root's folder again
+	if at.Dir != w.root.Dir {
+		f = w.loader.folder(at.Dir, w.release)
+	}
+	v := &visit{scope: w.inputs.Scope(at.Dir, f, e.scope, e.block), key: w.manifest.relevant(e.key), first: e.first(), depth: e.from.depth + 1}
+	for _, earlier := range w.visits[at.Dir] {
+		switch {
+		case earlier.open && v.scope.Agrees(earlier.scope):
+			w.graph.refuse(e.Call, diag.Cycle, fmt.Sprintf("%s calls %s, which leads back to this call", e.Name, e.Source), "remove one call of the cycle")
+			return
+		case earlier.key == v.key && v.scope.Agrees(earlier.scope):
+			w.connect(e, earlier)
+			return
+		}
+	}
+	if v.depth > maxDepth || w.count >= maxModules || len(w.visits[at.Dir]) >= maxDepth {
+		w.beyondLimit(e.Call)
+		return
+	}
+	w.begin(v, at, f)
+	w.followCalls(v)
+	w.connect(e, v)
+}
+
+func (w *walk) beyondLimit(call *Call) {
+	reason := fmt.Sprintf("the calls go beyond the limit of %d levels, %[1]d variants of a module, or %d modules", maxDepth, maxModules)
+	if !slices.ContainsFunc(w.graph.Gaps, func(g Gap) bool { return g.Reason == reason }) {
+		w.graph.AddGap(call.Caller, diag.Gap{
+			Kind: diag.NotRead, Pos: call.Pos, Reason: reason, Hint: "look for a module that calls itself with changing arguments", BeyondLimit: true,
+		})
+	}
+}

@@ -1,0 +1,120 @@
+package modules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// connect points a call at its module, and reports what init refuses only once it has both of them.
+func (w *walk) connect(e edge, child *visit) {
+	e.Target = child.module
+	f := child.folder
+	if len(f.Imports) > 0 && !w.release.Has(feature.ImportsInChildren) && (w.inTests || !w.release.In(feature.UncheckedImports)) {
+		w.graph.addFault(child.module, diag.Diagnostic{Pos: f.Imports[0].Pos, Message: "an import block is in a module that is called", Hint: "move it to the root module"})
+	}
+	if e.scope == nil || f.Broken {
+		return // a test gives its module providers in another way
+	}
+	if child.configures {
+		e.from.configures = true
+		w.graph.addAll(e.Caller, forbiddenArguments(e.block, w.release), nil)
+	}
+	if !e.block.Recorded && !e.block.PassesUnknown {
+		w.graph.addAll(e.Caller, slices.Concat(mismatchedProviders(e.block, e.from.folder, f), missingAliases(e.block, f), unwantedProviders(e.block, f)), nil)
+	}
+	if pkg := child.module.Package; pkg != nil && pkg.From == Downloaded && e.Source.IsRemote() && f.Complete() {
+		e.Misfits = misfitInputs(e.block, f)
+	}
+	if w.release.In(feature.CheckedInputs) && !w.inTests && f.Complete() && e.from.folder.Complete() {
+		w.graph.addAll(e.Caller, misfitInputs(e.block, f), nil)
+	}
+}
+
+// forbiddenArguments checks a call that leads to a module with a provider configuration of its own.
+func forbiddenArguments(call *tffile.Call, release feature.Release) (faults []diag.Diagnostic) {
+	for _, meta := range []string{"count", "for_each", "depends_on", "enabled"} {
+		argument := call.Arguments[meta]
+		if meta == "enabled" {
+			if argument = call.Enabled; release.In(feature.UncheckedEnabled) {
+				continue
+			}
+		}
+		if argument != nil && (meta != "depends_on" || !argument.IsEmptyList()) {
+			faults = append(faults, diag.Diagnostic{
+				Pos: argument.Pos, Message: fmt.Sprintf("%s has %s, and leads to a module that configures a provider", call.Address, meta),
+				Hint: "move that provider block to the root module",
+			})
+		}
+	}
+	return faults
+}
+
+func mismatchedProviders(call *tffile.Call, parent, child *tfdir.Folder) (faults []diag.Diagnostic) {
+	for _, passed := range call.Providers {
+		theirs, ours := child.ProviderOf(passed.InChild), parent.ProviderOf(passed.InParent)
+		if none := (lockfile.Address{}); theirs == ours || theirs == none || ours == none {
+			continue
+		}
+		if _, declared := parent.Entries.Get(passed.InChild); declared && parent.ProviderOf(passed.InChild) == theirs {
+			continue // the engines look the child's name up in the parent too, and are content if that fits
+		}
+		name, _, _ := strings.Cut(passed.InChild, ".")
+		engine := parent.Release.Engine
+		faults = append(faults, diag.Diagnostic{
+			Pos:     passed.Pos,
+			Message: fmt.Sprintf("%s passes %s as %s, which in that module means %s", call.Address, ours.Short(engine), passed.InChild, theirs.Short(engine)),
+			Hint:    fmt.Sprintf("give %s the same source in the required_providers of both modules", name),
+		})
+	}
+	return faults
+}
+
+func missingAliases(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnostic) {
+	for _, entry := range child.Entries.Items {
+		for _, alias := range entry.Aliases {
+			if !child.ConfiguresProvider(alias) && !slices.ContainsFunc(call.Providers, func(p tffile.PassedProvider) bool { return p.InChild == alias }) {
+				faults = append(faults, diag.Diagnostic{
+					Pos: call.Pos, Message: fmt.Sprintf("%s does not pass the provider %s, which that module requires", call.Address, alias),
+					Hint: fmt.Sprintf("add %s = ... to the call's providers", alias),
+				})
+			}
+		}
+	}
+	return faults
+}
+
+// unwantedProviders checks that the module takes each provider that is passed to it.
+func unwantedProviders(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnostic) {
+	for _, passed := range call.Providers {
+		switch {
+		case !child.Release.In(feature.Listed):
+		case child.ConfiguresProvider(passed.InChild):
+			faults = append(faults, diag.Diagnostic{
+				Pos: passed.Pos, Message: fmt.Sprintf("%s passes the provider %s, which that module configures itself", call.Address, passed.InChild),
+				Hint: "remove this entry, or that module's provider block",
+			})
+		case child.Release.In(feature.CheckedAliases) && child.Complete() && isUnknownAlias(child, passed.InChild):
+			faults = append(faults, diag.Diagnostic{
+				Pos: passed.Pos, Message: fmt.Sprintf("%s passes the provider %s, which that module does not declare", call.Address, passed.InChild),
+				Hint: "remove this entry, or add it to that module's configuration_aliases",
+			})
+		}
+	}
+	return faults
+}
+
+// isUnknownAlias reports whether a module lacks an alias. For a provider in the hashicorp namespace, the engines only warn of that.
+func isUnknownAlias(f *tfdir.Folder, reference string) bool {
+	name, _, aliased := strings.Cut(reference, ".")
+	entry, declared := f.Entries.Get(name)
+	_, proxy := f.Providers.Get("provider." + reference)
+	provider := f.ProviderOf(name)
+	return aliased && declared && !proxy && !slices.Contains(entry.Aliases, reference) && provider.Namespace != "" && provider.Namespace != "hashicorp"
+}
