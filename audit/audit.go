@@ -1,7 +1,8 @@
 // Package audit runs lockaudit's audit from a Go program. It is what "lockaudit check" does.
 //
-// An audit changes no file in the repository, runs nothing that the repository supplies, and uses the network only if asked to.
-// Like the command, it takes the engines, git and variables such as TF_DATA_DIR from the environment of the process.
+// An audit changes no file in the repository, runs nothing that the repository supplies, and uses the network only if
+// asked to. Like the command, it takes the engines, git and variables such as TF_DATA_DIR from the environment of the
+// process.
 package audit
 
 import (
@@ -24,9 +25,11 @@ import (
 )
 
 // Options says what to audit. Its zero value audits every root below the current directory, offline and with no cache.
-// Each field but Dir, Warn and Progress stands for an argument or a flag of "lockaudit check", and errors name it by that flag.
+// Each field but Dir, Warn and Progress stands for an argument or a flag of "lockaudit check", and errors name it by
+// that flag.
 type Options struct {
-	// Dir is where relative paths start, both those below and those in the report. It is the current directory if empty.
+	// Dir is where relative paths start, both those below and those in the report. It is the current directory if
+	// empty.
 	Dir string
 
 	Paths      []string // folders to search for roots, and files whose roots are wanted
@@ -37,11 +40,14 @@ type Options struct {
 	Engine        lockfile.Engine
 	EngineVersion string   // such as 1.9.8; with it, no engine is run
 	Platforms     []string // such as linux_amd64
-	Env           []string // what Terragrunt's get_env sees: each is NAME=VALUE, or NAME for the value that the process has
-	VarFiles      []string // relative to each root, for the variables that module sources are built from
+	// What Terragrunt's get_env sees: each is NAME=VALUE, or NAME for the value that the process has.
+	Env      []string
+	VarFiles []string // relative to each root, for the variables that module sources are built from
 
-	Base        string // a git revision; the report then has only the findings that are new since the merge base with it
-	OnlyChanged bool   // with Base: audit only the roots that the change can affect, and look up only the lock entries that it touches
+	// A git revision; the report then has only the findings that are new since the merge base with it.
+	Base string
+	// With Base: audit only the roots that the change can affect, and look up only the lock entries that it touches.
+	OnlyChanged bool
 	Online      bool   // download remote modules, and ask registries about providers
 	CacheDir    string // a folder that makes later runs faster, and that runs may share; empty to keep nothing
 
@@ -52,11 +58,13 @@ type Options struct {
 // Run audits the roots that the options ask for. It may be called many times, and from several goroutines at once.
 //
 // Whatever is wrong with a root is in the report, as a finding or a gap. Run fails only if it cannot audit at all,
-// as for a path that does not exist or a damaged config file, or if ctx ends. A panic in any of its goroutines is an error too.
+// as for a path that does not exist or a damaged config file, or if ctx ends. A panic in any of its goroutines is an
+// error too.
 func Run(ctx context.Context, opts Options) (result *report.Report, err error) {
 	caught := parallel.Catch(func() {
 		var run *facts.Run
-		if run, err = gatherFacts(ctx, opts); err == nil {
+		run, err = gatherFacts(ctx, opts)
+		if err == nil {
 			result = judge.Report(run)
 		}
 	})
@@ -76,9 +84,16 @@ func gatherFacts(ctx context.Context, opts Options) (*facts.Run, error) {
 		return nil, err
 	}
 	g, err := gather.Open(ctx, gather.Options{
-		WorkDir: workDir, Request: discover.Request{Paths: opts.Paths, Roots: opts.Roots}, ConfigFile: opts.ConfigFile, FewRoots: opts.OnlyChanged,
-		Engine: string(opts.Engine), EngineVersion: opts.EngineVersion, Platforms: opts.Platforms, Env: opts.Env, VarFiles: opts.VarFiles,
-		Online: opts.Online, Cache: cache.Dir(opts.CacheDir), Warn: opts.Warn, Progress: opts.Progress,
+		WorkDir:       workDir,
+		Request:       discover.Request{Paths: opts.Paths, Roots: opts.Roots},
+		ConfigFile:    opts.ConfigFile,
+		FewRoots:      opts.OnlyChanged,
+		Engine:        string(opts.Engine),
+		EngineVersion: opts.EngineVersion,
+		Platforms:     opts.Platforms,
+		Env:           opts.Env,
+		VarFiles:      opts.VarFiles,
+		Online:        opts.Online, Cache: cache.Dir(opts.CacheDir), Warn: opts.Warn, Progress: opts.Progress,
 	})
 	if err != nil {
 		return nil, err
@@ -120,7 +135,8 @@ func review(ctx context.Context, g *gather.Gatherer, opts Options) (*facts.Run, 
 	}
 	var chosen []*facts.Root
 	roots, err := g.SomeRoots(ctx, base.Choose, func(all []*facts.Root) ([]*facts.Root, error) {
-		if chosen = all; !opts.OnlyChanged {
+		chosen = all
+		if !opts.OnlyChanged {
 			return all, nil
 		}
 		return base.Affected(ctx, all)

@@ -79,7 +79,8 @@ func TestWhatCannotBeAuditedIsAnError(t *testing.T) {
 		"did you mean darwin_arm64?": {Dir: example, Platforms: []string{"macos-arm64"}},
 		"is in no git repository":    {Dir: t.TempDir(), Base: "main"},
 	} {
-		if result, err := audit.Run(t.Context(), opts); result != nil || err == nil || !strings.Contains(err.Error(), want) {
+		if result, err := audit.Run(t.Context(), opts); result != nil || err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", opts, err, want)
 		}
 	}
@@ -88,7 +89,8 @@ func TestWhatCannotBeAuditedIsAnError(t *testing.T) {
 func TestAnEndedContextGivesNoReport(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if result, err := audit.Run(ctx, audit.Options{Dir: example, EngineVersion: "1.9.8"}); result != nil || !errors.Is(err, context.Canceled) {
+	if result, err := audit.Run(ctx, audit.Options{Dir: example, EngineVersion: "1.9.8"}); result != nil ||
+		!errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, %v", result, err)
 	}
 }
@@ -98,8 +100,11 @@ func TestIdleSettingsAreWarnedOf(t *testing.T) {
 	write(t, dir, "main.tf", `provider "null" {}`)
 	write(t, dir, ".lockaudit.hcl", `root "prod" { engine = "tofu" }`)
 	var warnings []string
-	run(t, audit.Options{Dir: dir, EngineVersion: "1.9.8", Warn: func(message string) { warnings = append(warnings, message) }})
-	if want := `.lockaudit.hcl:1: root "prod" matches nothing that is audited`; !slices.Equal(warnings, []string{want}) {
+	run(t, audit.Options{Dir: dir, EngineVersion: "1.9.8", Warn: func(message string) {
+		warnings = append(warnings, message)
+	}})
+	if want := `.lockaudit.hcl:1: root "prod" matches nothing that is audited`; !slices.Equal(warnings,
+		[]string{want}) {
 		t.Errorf("got %q", warnings)
 	}
 }

@@ -14,11 +14,15 @@ import (
 
 const module = "github.com/lockaudit/lockaudit/"
 
-// flow lists the packages from the first step to the last. A name stands for the packages below it too, unless they have a row.
-// A package may import only from earlier rows, and from its own folder. Names in one row may not import each other.
+// flow lists the packages from the first step to the last. A name stands for the packages below it too, unless they
+// have a row. A package may import only from earlier rows, and from its own folder. Names in one row may not import
+// each other.
 var flow = [][]string{
 	{"internal/plumbing"},
-	{"internal/render", "internal/workspace/filename", "internal/lang/syntax", "internal/lang/constraint", "internal/lang/platform"},
+	{
+		"internal/render", "internal/workspace/filename", "internal/lang/syntax", "internal/lang/constraint",
+		"internal/lang/platform",
+	},
 	{"internal/workspace", "internal/lang/eval"},
 	{"lockfile"},
 	{"internal/lang", "selections", "report", "internal/remote/release"},
@@ -37,7 +41,8 @@ var pure = []string{"internal/policy", "internal/facts", "internal/rules", "inte
 
 // reachOut lists the packages that lead to the disk, the network or another program.
 var reachOut = []string{
-	"os", "net", "io/fs", "io/ioutil", "syscall", "internal/remote/web", "internal/remote/git", "internal/remote/registry", "internal/remote/download",
+	"os", "net", "io/fs", "io/ioutil", "syscall", "internal/remote/web", "internal/remote/git",
+	"internal/remote/registry", "internal/remote/download",
 	"internal/remote/cliconfig", "internal/plumbing/cache", "internal/plumbing/process", "internal/plumbing/safewrite",
 }
 
@@ -63,7 +68,9 @@ func objection(from, to string, own bool) string {
 	switch {
 	case fromRow < 0:
 		return "it has no place in the flow"
-	case slices.Contains(pure, from) && to != "net/url" && slices.ContainsFunc(reachOut, func(folder string) bool { return within(folder, to) }):
+	case slices.Contains(pure, from) && to != "net/url" && slices.ContainsFunc(reachOut, func(folder string) bool {
+		return within(folder, to)
+	}):
 		return "it must do no I/O"
 	case own && toRow >= fromRow && toName != fromName:
 		return "that goes against the flow"
@@ -88,7 +95,8 @@ func TestImportsFollowTheFlow(t *testing.T) {
 		}
 		for _, spec := range file.Imports {
 			to, own := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module)
-			if checked++; objection(path.Dir(name), to, own) != "" {
+			checked++
+			if objection(path.Dir(name), to, own) != "" {
 				t.Errorf("%s imports %s, but %s", name, to, objection(path.Dir(name), to, own))
 			}
 		}

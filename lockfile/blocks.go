@@ -21,7 +21,8 @@ const (
 // A cut inside a comment or a heredoc leaves the part before it unfinished.
 func parseByBlocks(name string, src []byte) *File {
 	file, line := new(File), 0
-	file.Entries = slices.Grow(file.Entries, min(bytes.Count(src, []byte(blockStart)), maxEntries)) // a large audit keeps them all
+	// A large audit keeps them all.
+	file.Entries = slices.Grow(file.Entries, min(bytes.Count(src, []byte(blockStart)), maxEntries))
 	for rest := src; len(rest) > 0; {
 		part := rest
 		if end := bytes.Index(rest, []byte(blockStart)); end >= 0 {
@@ -54,7 +55,10 @@ func (f *File) take(part *File, name string, lines int) bool {
 		if f.Entry(e.Provider) != nil {
 			return false
 		}
-		for _, pos := range []*token.Position{&e.Pos, &e.VersionPos, &e.ConstraintsPos, &e.HashesPos, &e.End, &e.VersionEnd, &e.ConstraintsEnd, &e.HashesEnd} {
+		for _, pos := range []*token.Position{
+			&e.Pos, &e.VersionPos, &e.ConstraintsPos, &e.HashesPos, &e.End, &e.VersionEnd, &e.ConstraintsEnd,
+			&e.HashesEnd,
+		} {
 			pos.Filename, pos.Line = name, pos.Line+lines
 		}
 		e.Hashes = slices.Clone(e.Hashes)

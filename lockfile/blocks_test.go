@@ -15,7 +15,8 @@ func TestAnOldBlockIsLetGo(t *testing.T) {
 	for n := range blocks.Limit/8192 + 1 {
 		Parse(Name, fmt.Appendf(nil, "%8192s# %d\n", "", n))
 	}
-	if runtime.GC(); first.Value() != nil {
+	runtime.GC()
+	if first.Value() != nil {
 		t.Error("the first block is still in memory")
 	}
 }

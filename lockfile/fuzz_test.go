@@ -9,15 +9,20 @@ import (
 
 // FuzzParse demands that whatever is read, or salvaged, is written as a lock that reads back the same.
 func FuzzParse(f *testing.F) {
-	const entry = "provider \"registry.terraform.io/hashicorp/null\" {\n  version = \"3.2.1\"\n  constraints = \"~> 3.2\"\n  hashes = [\"h1:a\", \"zh:$${b}\"]\n}\n"
+	const entry = "provider \"registry.terraform.io/hashicorp/null\" {\n  version = \"3.2.1\"\n  constraints = \"~> " +
+		"3.2\"\n  hashes = [\"h1:a\", \"zh:$${b}\"]\n}\n"
 	other := strings.ReplaceAll(entry, "null", "tls")
-	for _, src := range []string{entry, "# header\n\n" + entry + "\n" + other, entry + entry, "/*\n" + entry + "*/\n" + other, "module \"a\" {\n" + entry + "}\n"} {
+	for _, src := range []string{
+		entry, "# header\n\n" + entry + "\n" + other, entry + entry, "/*\n" + entry + "*/\n" + other,
+		"module \"a\" {\n" + entry + "}\n",
+	} {
 		f.Add([]byte(src))
 	}
 	f.Add([]byte("<<<<<<< a\n" + entry + "||||||| b\n=======\n" + entry + ">>>>>>> c\n"))
 	f.Fuzz(func(t *testing.T, src []byte) {
 		file, faults := Parse(Name, src)
-		if whole, wholeFaults := parseWhole(Name, src); !reflect.DeepEqual(file, whole) || len(faults) != len(wholeFaults) {
+		if whole, wholeFaults := parseWhole(Name, src); !reflect.DeepEqual(file, whole) ||
+			len(faults) != len(wholeFaults) {
 			t.Errorf("by blocks %+v, and as a whole %+v, %v", file, whole, wholeFaults)
 		}
 		if len(faults) > 0 {
@@ -26,7 +31,8 @@ func FuzzParse(f *testing.F) {
 		}
 		written := file.Bytes()
 		again, faults := Parse(Name, written)
-		if again.Writer = file.Writer; len(faults) > 0 || !bytes.Equal(again.Bytes(), written) {
+		again.Writer = file.Writer
+		if len(faults) > 0 || !bytes.Equal(again.Bytes(), written) {
 			t.Errorf("wrote\n%s\nwhich has the faults %v", written, faults)
 		}
 	})

@@ -45,11 +45,13 @@ func HashDir(fsys fs.FS, dir string) (Hash, error) {
 func HashZip(archive *zip.Reader) (unpacked, packed Hash, err error) {
 	all, files := map[string]*zip.File{}, map[string]*zip.File{}
 	for _, f := range archive.File {
-		if all[f.Name] = f; !f.FileInfo().IsDir() {
+		all[f.Name] = f
+		if !f.FileInfo().IsDir() {
 			files[path.Clean(f.Name)] = f
 		}
 	}
-	if unpacked, err = hashEntries(files); err != nil || maps.Equal(all, files) {
+	unpacked, err = hashEntries(files)
+	if err != nil || maps.Equal(all, files) {
 		return unpacked, unpacked, err
 	}
 	packed, err = hashEntries(all)
@@ -57,6 +59,8 @@ func HashZip(archive *zip.Reader) (unpacked, packed Hash, err error) {
 }
 
 func hashEntries(entries map[string]*zip.File) (Hash, error) {
-	h1, err := dirhash.Hash1(slices.Collect(maps.Keys(entries)), func(name string) (io.ReadCloser, error) { return entries[name].Open() })
+	h1, err := dirhash.Hash1(slices.Collect(maps.Keys(entries)), func(name string) (io.ReadCloser, error) {
+		return entries[name].Open()
+	})
 	return Hash(h1), err
 }

@@ -1,4 +1,5 @@
-// Package lockfile reads .terraform.lock.hcl exactly as strictly as Terraform and OpenTofu do, and writes it as they do.
+// Package lockfile reads .terraform.lock.hcl exactly as strictly as Terraform and OpenTofu do, and writes it as they
+// do.
 package lockfile
 
 import (

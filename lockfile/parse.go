@@ -92,7 +92,8 @@ func (p *parser) entry(block *hcl.Block) {
 		return
 	}
 	if first := p.file.Entry(provider); first != nil && p.lenient == "" {
-		p.fault(pos, fmt.Sprintf("%s is locked twice, first on line %d", provider, first.Pos.Line), "delete one of the two blocks")
+		p.fault(pos, fmt.Sprintf("%s is locked twice, first on line %d", provider, first.Pos.Line),
+			"delete one of the two blocks")
 		return
 	}
 	e := Entry{Provider: provider, Pos: pos.Begin(), End: pos.End()}
@@ -132,9 +133,11 @@ func (p *parser) address(label string, pos diag.Span) (Address, bool) {
 	case p.lenient != "":
 		return address, true
 	case strings.Count(label, "/") < 2:
-		p.fault(pos, fmt.Sprintf("the address %q has no host", label), fmt.Sprintf("write it in full, as in %q", address))
+		p.fault(pos, fmt.Sprintf("the address %q has no host", label),
+			fmt.Sprintf("write it in full, as in %q", address))
 	case address.String() != label:
-		p.fault(pos, fmt.Sprintf("the address %q is not in normal form", label), fmt.Sprintf("write provider %q", address))
+		p.fault(pos, fmt.Sprintf("the address %q is not in normal form", label),
+			fmt.Sprintf("write provider %q", address))
 	default:
 		return address, true
 	}
@@ -165,7 +168,8 @@ func (p *parser) constraints(expr hcl.Expression, pos diag.Span) string {
 	message := fmt.Sprintf("the constraints %q are not in normal form", constraint.Brief(text))
 	if err != nil {
 		message = fmt.Sprintf("the constraints %q are invalid: %v", constraint.Brief(text), err)
-		if c, err = constraint.Parse(constraint.Provider, constraint.Respell(constraint.Provider, text)); err != nil {
+		c, err = constraint.Parse(constraint.Provider, constraint.Respell(constraint.Provider, text))
+		if err != nil {
 			p.fault(pos, message, "delete this line, which only informs people")
 			return ""
 		}
@@ -186,7 +190,8 @@ func (p *parser) hashes(expr hcl.Expression, pos diag.Span) []Hash {
 	for _, item := range items {
 		text, ok := p.text(item, "a hash")
 		if ok && strings.Index(text, ":") < 1 {
-			p.fault(diag.SpanOf(item.Range()), fmt.Sprintf("the hash %q has no scheme, such as h1:", text), "delete this hash")
+			p.fault(diag.SpanOf(item.Range()), fmt.Sprintf("the hash %q has no scheme, such as h1:", text),
+				"delete this hash")
 		} else if ok {
 			hashes = append(hashes, Hash(text))
 		}

@@ -76,8 +76,10 @@ func TestFaults(t *testing.T) {
 		{"# T", "\xff\xfe#\x00", 1, "UTF-16"},
 	} {
 		_, faults := lockfile.Parse("lock", []byte(strings.Replace(sample, test.old, test.replacement, 1)))
-		if len(faults) != 1 || faults[0].Pos.Line != test.line || !strings.Contains(faults[0].Message+" "+faults[0].Hint, test.says) {
-			t.Errorf("with %q: got %v, want one fault on line %d that says %q", test.replacement, faults, test.line, test.says)
+		if len(faults) != 1 || faults[0].Pos.Line != test.line ||
+			!strings.Contains(faults[0].Message+" "+faults[0].Hint, test.says) {
+			t.Errorf("with %q: got %v, want one fault on line %d that says %q",
+				test.replacement, faults, test.line, test.says)
 		}
 	}
 }
@@ -98,7 +100,10 @@ func TestWriter(t *testing.T) {
 	header := func(engine lockfile.Engine) string { return fmt.Sprintf("# by \"%s init\".\n", engine) }
 	terraform, tofu := lockfile.Terraform, lockfile.OpenTofu
 	var got []lockfile.Engine
-	for _, src := range []string{"", entry(terraform), header(tofu) + entry(terraform), header(terraform) + entry(tofu), header(terraform) + entry(tofu) + entry(terraform)} {
+	for _, src := range []string{
+		"", entry(terraform), header(tofu) + entry(terraform), header(terraform) + entry(tofu),
+		header(terraform) + entry(tofu) + entry(terraform),
+	} {
 		lock, _ := lockfile.Parse("lock", []byte(src))
 		got = append(got, lock.Writer)
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
-// Salvage returns the entries of a lock file that the engines may refuse, in normal form. An address with no host gets the engine's.
-// A provider comes more than once where a merge has left markers or two blocks.
-// It fails if the file does not parse, or if it holds a hash that would be lost.
+// Salvage returns the entries of a lock file that the engines may refuse, in normal form. An address with no host gets
+// the engine's. A provider comes more than once where a merge has left markers or two blocks. It fails if the file does
+// not parse, or if it holds a hash that would be lost.
 func Salvage(name string, src []byte, engine Engine) ([]Entry, *Fault) {
 	var entries []Entry
 	for _, side := range mergeSides(syntax.Plain(syntax.Decode(src))) {
@@ -24,7 +24,10 @@ func Salvage(name string, src []byte, engine Engine) ([]Entry, *Fault) {
 		for _, found := range hashText.FindAllSubmatchIndex(side, -1) {
 			hash := Hash(side[found[2]:found[3]])
 			if !slices.ContainsFunc(p.file.Entries, func(e Entry) bool { return slices.Contains(e.Hashes, hash) }) {
-				return nil, &Fault{Pos: diag.At(name, side, found[2]).Begin(), Message: "this hash is not in the hashes of a block with a provider's address and a version"}
+				return nil, &Fault{
+					Pos:     diag.At(name, side, found[2]).Begin(),
+					Message: "this hash is not in the hashes of a block with a provider's address and a version",
+				}
 			}
 		}
 		entries = append(entries, p.file.Entries...)

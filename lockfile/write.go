@@ -11,13 +11,16 @@ import (
 
 // Bytes returns the file as its Writer would write it.
 func (f *File) Bytes() []byte {
-	out := fmt.Appendf(nil, "# This file is maintained automatically by \"%s init\".\n# Manual edits may be lost in future updates.\n", cmp.Or(f.Writer, Terraform))
+	out := fmt.Appendf(nil,
+		"# This file is maintained automatically by \"%s init\".\n# Manual edits may be lost in future updates.\n",
+		cmp.Or(f.Writer, Terraform))
 	for _, e := range slices.SortedFunc(slices.Values(f.Entries), byAddress) {
 		out = fmt.Appendf(out, "\nprovider %s {\n", quote(e.Provider.String()))
 		if e.Constraints == "" {
 			out = fmt.Appendf(out, "  version = %s\n", quote(e.Version.String()))
 		} else {
-			out = fmt.Appendf(out, "  version     = %s\n  constraints = %s\n", quote(e.Version.String()), quote(e.Constraints))
+			out = fmt.Appendf(out, "  version     = %s\n  constraints = %s\n",
+				quote(e.Version.String()), quote(e.Constraints))
 		}
 		if len(e.Hashes) > 0 {
 			out = append(out, "  hashes = [\n"...)

@@ -73,7 +73,8 @@ func (inPlace) Find(call *Call, dir string) (place, bool) {
 func (inPlace) Input(_ string, user computed.Input) computed.Input { return user }
 func (inPlace) File(string) string                                 { return "" }
 
-// explore follows every call from a root. It returns the root's module, and then any other module that is the same folder.
+// explore follows every call from a root. It returns the root's module, and then any other module that is the same
+// folder.
 func (b *builder) explore(root rootModule) (modules []*Module) {
 	if root.Outline != nil {
 		b.graph.overlay = &overlay{root.Folder, root.Outline}
@@ -86,14 +87,17 @@ func (b *builder) explore(root rootModule) (modules []*Module) {
 	return modules
 }
 
-// reach follows the links in the name of a folder that is called. Where it reports false, it has put the reason in the graph.
+// reach follows the links in the name of a folder that is called. Where it reports false, it has put the reason in the
+// graph.
 func (b *builder) reach(call *Call, dir string) (string, bool) {
 	if inEmptySubmodule(b.tree, dir) {
-		b.graph.addCallGap(call, diag.NotInstalled, call.Label()+" is in a git submodule that is not checked out", "git submodule update --init --recursive")
+		b.graph.addCallGap(call, diag.NotInstalled, call.Label()+" is in a git submodule that is not checked out",
+			"git submodule update --init --recursive")
 		return "", false
 	}
 	if b.opts.Hidden != nil && b.opts.Hidden(dir) {
-		b.graph.addCallGap(call, diag.NotInstalled, call.Label()+" is left out of this sparse checkout", "git sparse-checkout disable")
+		b.graph.addCallGap(call, diag.NotInstalled, call.Label()+" is left out of this sparse checkout",
+			"git sparse-checkout disable")
 		return "", false
 	}
 	dir, err := b.tree.Real(dir)
@@ -101,7 +105,8 @@ func (b *builder) reach(call *Call, dir string) (string, bool) {
 		_, err = b.tree.List(dir)
 	}
 	if err != nil {
-		b.graph.refuse(call, diag.NotFound, fmt.Sprintf("%s calls %s: %v", call.Name, call.Source, err), "correct the source, or restore the folder")
+		b.graph.refuse(call, diag.NotFound, fmt.Sprintf("%s calls %s: %v", call.Name, call.Source, err),
+			"correct the source, or restore the folder")
 		return "", false
 	}
 	return dir, true

@@ -6,7 +6,8 @@ type (
 	// Position is a stretch of a file. It has the fields Filename, Line, Column, EndLine and EndColumn, and prints as
 	// FILE:LINE:COLUMN. Its Begin and End methods return a [go/token.Position].
 	Position = diag.Span
-	// Diagnostic says what is wrong. It has the fields Kind, Pos, Message, Hint and TooNew, and a pointer to one is an error.
+	// Diagnostic says what is wrong. It has the fields Kind, Pos, Message, Hint and TooNew, and a pointer to one is an
+	// error.
 	Diagnostic = diag.Diagnostic
 	// FaultKind sorts diagnostics by what has to be mended.
 	FaultKind = diag.Kind

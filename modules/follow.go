@@ -20,8 +20,10 @@ func (w *walk) follow(e edge) {
 		w.graph.AddGap(e.Caller, *e.target.Gap)
 	case s.Kind == source.Local:
 		w.followLocal(e)
-	case s.Kind == source.File && s.Archive() == "": // init links to such a folder, so what it has installed is always current
-		w.enter(e, place{path.Join(workspace.Name(strings.TrimPrefix(s.Address, "file://")), s.Subdir), e.Caller.Package})
+		// init links to such a folder, so what it has installed is always current.
+	case s.Kind == source.File && s.Archive() == "":
+		w.enter(e,
+			place{path.Join(workspace.Name(strings.TrimPrefix(s.Address, "file://")), s.Subdir), e.Caller.Package})
 	default:
 		w.followRemote(e)
 	}
@@ -53,7 +55,8 @@ func (w *walk) followLocal(e edge) {
 	case pkg != nil && pkg.From != Installed && !workspace.Within(pkg.Dir, at.Dir):
 		w.leavePackage(e, pkg)
 	case pkg != nil && pkg.From == Recorded && pkg.record.Folder(workspace.Rel(pkg.Dir, at.Dir)) == nil:
-		w.graph.addCallGap(e.Call, diag.NotInstalled, e.Label()+" is a folder that the module lock does not hold", "lockaudit lock-modules --upgrade")
+		w.graph.addCallGap(e.Call, diag.NotInstalled, e.Label()+" is a folder that the module lock does not hold",
+			"lockaudit lock-modules --upgrade")
 	default:
 		w.enter(e, at)
 	}
@@ -67,7 +70,8 @@ func (w *walk) findLocal(e edge) (place, bool) {
 	case !inside:
 		return w.root.Layout.Find(e.Call, spelled)
 	case pkg == nil:
-		w.graph.addCallGap(e.Call, diag.NotInstalled, fmt.Sprintf("%s lies inside the remote module %s, which is not installed", e.Name, key), "")
+		w.graph.addCallGap(e.Call, diag.NotInstalled,
+			fmt.Sprintf("%s lies inside the remote module %s, which is not installed", e.Name, key), "")
 		return place{}, false
 	case pkg.From != Installed:
 		return place{path.Join(pkg.Dir, rest), pkg}, w.installedInTime(e, key)
@@ -78,7 +82,8 @@ func (w *walk) findLocal(e edge) (place, bool) {
 	}
 }
 
-// insidePackage recognises a source such as ./.terraform/modules/KEY/x, which is local in form but leads into a remote module.
+// insidePackage recognises a source such as ./.terraform/modules/KEY/x, which is local in form but leads into a remote
+// module.
 func insidePackage(s source.Ref) (key, rest string, ok bool) {
 	if s.Kind != source.Local {
 		return "", "", false
@@ -96,7 +101,8 @@ func (w *walk) installedInTime(e edge, key string) bool {
 	case w.release.Has(feature.ParallelInstalls):
 		w.graph.addCallGap(e.Call, diag.NotInstalled, inside+", and a first init races to install the two", hint)
 	case e.first().Name < key:
-		w.graph.refuse(e.Call, diag.NotFound, inside+", which a first init installs later, in the order of their names", hint)
+		w.graph.refuse(e.Call, diag.NotFound, inside+", which a first init installs later, in the order of their names",
+			hint)
 	default:
 		return true
 	}
@@ -111,7 +117,8 @@ func (w *walk) leavePackage(e edge, pkg *Package) {
 	neighbour, _, _ := strings.Cut(workspace.Rel(installed, target), "/")
 	message := fmt.Sprintf("%s calls %s, which leads out of its package", e.Name, e.Source)
 	if w.packages[neighbour] != nil || w.tree.IsDir(target) {
-		w.graph.addCallGap(e.Call, diag.NotInstalled, message, "call a version of the downloaded module that keeps to its own files")
+		w.graph.addCallGap(e.Call, diag.NotInstalled, message,
+			"call a version of the downloaded module that keeps to its own files")
 	} else {
 		w.graph.refuse(e.Call, diag.NotFound, message, "")
 	}

@@ -18,7 +18,11 @@ func misfitInputs(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnos
 		if meant, near := text.Nearest(name, unsetVariables(call, child)); near {
 			hint, missing = "write "+meant, slices.DeleteFunc(missing, func(name string) bool { return name == meant })
 		}
-		faults = append(faults, diag.Diagnostic{Pos: call.Arguments[name].Pos, Message: fmt.Sprintf("%s sets %s, which is no variable of that module", call.Address, name), Hint: hint})
+		faults = append(faults, diag.Diagnostic{
+			Pos:     call.Arguments[name].Pos,
+			Message: fmt.Sprintf("%s sets %s, which is no variable of that module", call.Address, name),
+			Hint:    hint,
+		})
 	}
 	if len(missing) > 0 {
 		hint := "add " + missing[0] + " = ... to the call"
@@ -26,8 +30,9 @@ func misfitInputs(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnos
 			hint += "; an override file cannot be the only one to set it"
 		}
 		faults = append(faults, diag.Diagnostic{
-			Pos: call.Pos, Message: fmt.Sprintf("%s does not set %s, which that module requires", call.Address, text.Some(missing, 6)),
-			Hint: hint,
+			Pos:     call.Pos,
+			Message: fmt.Sprintf("%s does not set %s, which that module requires", call.Address, text.Some(missing, 6)),
+			Hint:    hint,
 		})
 	}
 	return faults

@@ -38,7 +38,8 @@ func NewLoader(fsys fs.FS) *Loader {
 }
 
 // Beside returns a loader for another version of the same files.
-// Where that is a patch over this loader's files, as the command makes them, the two share the folders that are unchanged.
+// Where that is a patch over this loader's files, as the command makes them, the two share the folders that are
+// unchanged.
 func (l *Loader) Beside(fsys fs.FS) *Loader {
 	tree := workspace.New(fsys)
 	l.shared.Store(true)
@@ -48,7 +49,8 @@ func (l *Loader) Beside(fsys fs.FS) *Loader {
 // Files returns the reader that parses each file for this loader.
 func (l *Loader) Files() *tffile.Reader { return l.files }
 
-// Survey is what a folder shows before an engine is chosen for it. It has the fields Backend, Providers, Tofu, Computed and Calls.
+// Survey is what a folder shows before an engine is chosen for it. It has the fields Backend, Providers, Tofu, Computed
+// and Calls.
 type Survey = tfdir.Survey
 
 // Survey reads the files of both engines in dir, whose name must not lead through a link.
@@ -74,7 +76,8 @@ type Options struct {
 	// Private reports whether the text of a file may not be shown. Where it is set, neither may what Getenv gives.
 	Private func(file string) bool
 
-	// A remote module is taken from the first of these that has it: Fetch, DataDir, Lock. With KeepLocked, Lock comes first.
+	// A remote module is taken from the first of these that has it: Fetch, DataDir, Lock. With KeepLocked, Lock comes
+	// first.
 	Fetch      func(source, version string) Download // it may be asked for one module twice, and concurrently
 	Lock       *Lock
 	KeepLocked bool
@@ -82,7 +85,8 @@ type Options struct {
 	// Bars reports whether the team's policy forbids fetching a source. It may be nil.
 	Bars func(Source) bool
 
-	// FetchRoot, if set, takes the place of Fetch for the module that a root is laid over, which a tool downloads by its own rules.
+	// FetchRoot, if set, takes the place of Fetch for the module that a root is laid over, which a tool downloads by
+	// its own rules.
 	FetchRoot func(source, version string) Download
 }
 
@@ -95,7 +99,8 @@ func (l *Loader) Graph(dir string, opts Options) *Graph {
 	b := l.newBuilder(dir, opts)
 	start := b.rootInPlace(place{Dir: dir})
 	root := b.explore(start)[0]
-	if b.graph.order(root); !b.graph.Empty {
+	b.graph.order(root)
+	if !b.graph.Empty {
 		b.readState(root, b.stateFile(start.Layout))
 	}
 	return b.graph
@@ -121,8 +126,8 @@ func (l *Loader) folder(dir string, r feature.Release) *tfdir.Folder {
 	})
 }
 
-// rootFolder is [Loader.folder] for a root. In a very large repository it is not kept, since a root is seldom read twice,
-// unless another version of the tree shares this loader's work.
+// rootFolder is [Loader.folder] for a root. In a very large repository it is not kept, since a root is seldom read
+// twice, unless another version of the tree shares this loader's work.
 func (l *Loader) rootFolder(dir string, r feature.Release) *tfdir.Folder {
 	f := l.folder(dir, r)
 	if l.files.Crowded() && !l.shared.Load() {

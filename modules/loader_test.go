@@ -29,7 +29,8 @@ func TestUnitKeepsToTheTopOfEachCall(t *testing.T) {
 	}
 }
 
-// Each module is fetched ahead, and again when its turn comes. While the graph waits for a, only the fetch ahead asks for b.
+// Each module is fetched ahead, and again when its turn comes. While the graph waits for a, only the fetch ahead asks
+// for b.
 func TestNoFetchOutlivesItsGraph(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var running, askedForB atomic.Int32
@@ -50,7 +51,9 @@ func TestNoFetchOutlivesItsGraph(t *testing.T) {
 	})
 }
 
-var twoRemoteCalls = map[string]string{"root/main.tf": call("a", `"acme/a/null"`, `version = "~> 1.0"`) + call("b", `"acme/b/null"`)}
+var twoRemoteCalls = map[string]string{
+	"root/main.tf": call("a", `"acme/a/null"`, `version = "~> 1.0"`) + call("b", `"acme/b/null"`),
+}
 
 // fetched returns the graph of twoRemoteCalls, of whose modules only the first is published.
 func fetched() *modules.Graph {
@@ -59,14 +62,19 @@ func fetched() *modules.Graph {
 		if source == "acme/b/null" {
 			return modules.Download{Err: &modules.Diagnostic{Kind: modules.Unavailable, Message: "it is not published"}}
 		}
-		return modules.Download{Files: fstest.MapFS{"main.tf": {Data: []byte(`provider "aws" { version = "~> 5.0" }`)}}, Version: "1.2.0", Hash: "m1:a"}
+		return modules.Download{
+			Files:   fstest.MapFS{"main.tf": {Data: []byte(`provider "aws" { version = "~> 5.0" }`)}},
+			Version: "1.2.0",
+			Hash:    "m1:a",
+		}
 	}
 	return graph(twoRemoteCalls, online)
 }
 
 func TestAFaultOfADownloadIsPutAtItsCall(t *testing.T) {
 	g := fetched()
-	if f := g.Faults; len(f) != 1 || f[0].Kind != modules.Unavailable || f[0].Module != g.Modules[0] || f[0].Pos.Line != 6 {
+	if f := g.Faults; len(f) != 1 || f[0].Kind != modules.Unavailable || f[0].Module != g.Modules[0] ||
+		f[0].Pos.Line != 6 {
 		t.Errorf("faults %+v", f)
 	}
 }
@@ -77,19 +85,23 @@ func TestALockStandsInForADownload(t *testing.T) {
 	filled.Fill(&recorded)
 	offline := tofu
 	var err error
-	if offline.Lock, err = modules.ParseLock(modules.LockName, filled.Bytes()); err != nil {
+	offline.Lock, err = modules.ParseLock(modules.LockName, filled.Bytes())
+	if err != nil {
 		t.Fatal(err)
 	}
-	if all := maps.Collect(offline.Lock.All()); len(all) != 1 || all["registry.opentofu.org/acme/a/null ~> 1.0"].Version != "1.2.0" {
+	if all := maps.Collect(offline.Lock.All()); len(all) != 1 ||
+		all["registry.opentofu.org/acme/a/null ~> 1.0"].Version != "1.2.0" {
 		t.Errorf("the lock has %v", all)
 	}
 
 	g := graph(twoRemoteCalls, offline)
 	a := g.Modules[0].Calls[0]
-	if pin, _ := a.Pin(); pin != modules.Range || a.Source.Kind != modules.Registry || a.Locked.Hash != "m1:a" || a.Caller != g.Modules[0] {
+	if pin, _ := a.Pin(); pin != modules.Range || a.Source.Kind != modules.Registry || a.Locked.Hash != "m1:a" ||
+		a.Caller != g.Modules[0] {
 		t.Errorf("the call is %+v, and pinned as %s", a, pin)
 	}
-	if m := a.Target; m != g.Modules[1] || m.Via != a || m.Package.Name != "acme/a/null@1.2.0" || m.Providers[0].Version.Text != "~> 5.0" {
+	if m := a.Target; m != g.Modules[1] || m.Via != a || m.Package.Name != "acme/a/null@1.2.0" ||
+		m.Providers[0].Version.Text != "~> 5.0" {
 		t.Errorf("the module is %+v", m)
 	}
 	if len(g.Gaps) != 1 || g.Gaps[0].Kind != modules.NotInstalled {
@@ -100,7 +112,9 @@ func TestALockStandsInForADownload(t *testing.T) {
 func TestEachLoaderSurveysItsOwnFiles(t *testing.T) {
 	before := modules.NewLoader(fstest.MapFS{"root/main.tf": {Data: []byte(call("a", `"../a"`))}, "a/main.tf": {}})
 	after := before.Beside(fstest.MapFS{"root/main.tofu": {Data: []byte(`provider "aws" {}`)}})
-	for loader, want := range map[*modules.Loader]modules.Survey{before: {Calls: []string{"a"}}, after: {Providers: true, Tofu: true}} {
+	for loader, want := range map[*modules.Loader]modules.Survey{
+		before: {Calls: []string{"a"}}, after: {Providers: true, Tofu: true},
+	} {
 		if got, found := loader.Survey("root"); !found || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}

@@ -11,8 +11,8 @@ import (
 // LockName is the name of the module lock, at the top of a repository.
 const LockName = filename.ModuleLock
 
-// Lock records what remote calls resolved to, with enough of each module to complete a graph. The engines do not read it.
-// A nil Lock has no records.
+// Lock records what remote calls resolved to, with enough of each module to complete a graph. The engines do not read
+// it. A nil Lock has no records.
 type Lock struct {
 	records modlock.Lock
 }

@@ -20,7 +20,8 @@ type installKey string
 
 const (
 	rootKey installKey = ""
-	noKey   installKey = "-" // nothing is installed for the call or below it, so all such calls to a folder can share one Module
+	// Nothing is installed for the call or below it, so all such calls to a folder can share one Module.
+	noKey installKey = "-"
 )
 
 func (k installKey) child(name string) installKey {
@@ -59,7 +60,9 @@ func readManifest(t *workspace.Tree, dataDir string) (manifest, []diag.Diagnosti
 	}
 	if problem != nil {
 		return manifest{}, []diag.Diagnostic{{
-			Pos: problem.Pos, Message: "the list of installed modules is damaged", Hint: "delete it, and run init again",
+			Pos:           problem.Pos,
+			Message:       "the list of installed modules is damaged",
+			Hint:          "delete it, and run init again",
 			QuotesNothing: true,
 		}}
 	}

@@ -39,7 +39,8 @@ func (w *walk) checkMockSource(root *Module, p tffile.Provider, dir string) {
 	case w.pipelineFills(dir):
 		w.readMocks(root, dir)
 	case w.root.Copied:
-		unseen(" is not in the module, and may not be in the copy that the engine runs in", "put that folder into the module")
+		unseen(" is not in the module, and may not be in the copy that the engine runs in",
+			"put that folder into the module")
 	default:
 		w.graph.addFault(root, diag.Diagnostic{
 			Pos: p.MockDir.Pos, Message: what + " is not there",

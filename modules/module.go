@@ -21,7 +21,8 @@ type Module struct {
 	RequiredVersion []Constraint
 	Calls           []*Call
 
-	// folder is what the module lock records. It is nil for the user's own modules, whose folders would only take memory.
+	// folder is what the module lock records. It is nil for the user's own modules, whose folders would only take
+	// memory.
 	folder *tfdir.Folder
 }
 
@@ -73,7 +74,8 @@ func (m *Module) onDisk() bool {
 
 // Call is a module block, a test's run block, or the source of a Terragrunt unit.
 type Call struct {
-	// Written has the fields Name, such as module.NAME or run.NAME, Source, Version and Pos, which is that of the source.
+	// Written has the fields Name, such as module.NAME or run.NAME, Source, Version and Pos, which is that of the
+	// source.
 	*tfdir.Written
 
 	Caller   *Module

@@ -64,7 +64,8 @@ func (p *packages) hashInstalled(pkg *Package, r *modlock.Record) {
 	pkg.Grown = r != nil && pkg.inventory.files > r.Files && pkg.inventory.configuration == cmp.Or(r.ConfigHash, r.Hash)
 }
 
-// inventory tells a module that has changed from one that has only written into its own folder, as many do with archive_file.
+// inventory tells a module that has changed from one that has only written into its own folder, as many do with
+// archive_file.
 type inventory struct {
 	configuration string // a hash of the configuration files alone
 	files         int
@@ -82,7 +83,8 @@ func (p *packages) inventory(dir string) inventory {
 			case hidden || name == dir || !entry.Type().IsRegular():
 				return nil
 			}
-			if found.files++; !filename.IsConfig(name) {
+			found.files++
+			if !filename.IsConfig(name) {
 				return nil
 			}
 			content, _ := p.tree.Read(name)

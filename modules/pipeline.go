@@ -48,7 +48,8 @@ func (p Pipeline) Lister(own tffile.Lister, rootDir string) tffile.Lister {
 			files[ref.Base] = ref
 		}
 		for name, target := range p.StandIns {
-			if ref, ok := tffile.RefTo(dir, path.Base(name), target, kind); ok && path.Join(rootDir, path.Dir(name)) == dir {
+			if ref, ok := tffile.RefTo(dir, path.Base(name), target, kind); ok &&
+				path.Join(rootDir, path.Dir(name)) == dir {
 				files[ref.Base] = ref
 			}
 		}
@@ -83,7 +84,8 @@ func (s staged) File(name string) string { return s.builder.opts.Pipeline.StandI
 func (s staged) Find(call *Call, dir string) (place, bool) {
 	for name := range s.builder.opts.Pipeline.StandIns {
 		if dir != s.dir && path.Join(s.dir, path.Dir(name)) == dir && filename.IsConfig(name) {
-			s.builder.graph.addCallGap(call, diag.NotRead, call.Label()+" is a folder that the pipeline puts code into", "commit that code in the module, or a link to it")
+			s.builder.graph.addCallGap(call, diag.NotRead, call.Label()+" is a folder that the pipeline puts code into",
+				"commit that code in the module, or a link to it")
 			return place{}, false
 		}
 	}

@@ -10,7 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// overlay is a root folder that is made of a new download and the root's own files. A record may hold only the download.
+// overlay is a root folder that is made of a new download and the root's own files. A record may hold only the
+// download.
 type overlay struct {
 	folder  *tfdir.Folder
 	outline func() *modlock.Folder
@@ -47,7 +48,8 @@ func (g *Graph) record(call *Call) *modlock.Record {
 		if !g.belongsTo(call, m) {
 			continue
 		}
-		if m.folder.Broken || !workspace.Within(pkg.Dir, m.Dir) || slices.ContainsFunc(g.Faults, func(f Fault) bool { return f.Module == m }) {
+		if m.folder.Broken || !workspace.Within(pkg.Dir, m.Dir) ||
+			slices.ContainsFunc(g.Faults, func(f Fault) bool { return f.Module == m }) {
 			return nil
 		}
 		r.Folders = append(r.Folders, g.outline(m))
@@ -59,7 +61,8 @@ func (g *Graph) record(call *Call) *modlock.Record {
 }
 
 // belongsTo reports whether a module is part of a call's record.
-// An ordinary call may lead to the very package that the root is laid over, and then each of the two keeps to its own form.
+// An ordinary call may lead to the very package that the root is laid over, and then each of the two keeps to its own
+// form.
 func (g *Graph) belongsTo(call *Call, m *Module) bool {
 	switch {
 	case m.Package == nil || m.Package.Dir != call.Target.Package.Dir:
@@ -95,7 +98,8 @@ func (g *Graph) outline(m *Module) *modlock.Folder {
 func storedSource(call *Call) string {
 	switch s := call.Source.Parsed(); {
 	case s.Kind == source.Local && call.Target != nil && call.Target.Dir != path.Join(call.Caller.Dir, s.Address):
-		return "./" + workspace.Rel(call.Caller.Dir, call.Target.Dir) // it leads through a link, and a record has no links
+		// It leads through a link, and a record has no links.
+		return "./" + workspace.Rel(call.Caller.Dir, call.Target.Dir)
 	case s.Written() != s.String():
 		return s.Identity()
 	default:

@@ -18,8 +18,9 @@ type Download struct {
 	Dir                   string // of the module, in Files
 	Version, Commit, Hash string
 
-	// Err says why there are no Files. A [*Diagnostic] of the kind [Unavailable] or [WrongChecksum] means that the engine
-	// would refuse the call. After any other error the engine might still install the module, so the graph gets a gap.
+	// Err says why there are no Files. A [*Diagnostic] of the kind [Unavailable] or [WrongChecksum] means that the
+	// engine would refuse the call. After any other error the engine might still install the module, so the graph gets
+	// a gap.
 	Err error
 }
 
@@ -55,7 +56,8 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 	case b.bars(call.Source):
 		b.graph.AddGap(call.Caller, diag.Gap{
 			Kind: diag.NotInstalled, Pos: call.Pos, Barred: true,
-			Reason: call.Label() + " is not fetched, since the policy does not allow it", Hint: "allow it, or ignore source-not-allowed for it",
+			Reason: call.Label() + " is not fetched, since the policy does not allow it",
+			Hint:   "allow it, or ignore source-not-allowed for it",
 		})
 	default:
 		reason, hint := b.whyAbsent(call)
@@ -83,7 +85,8 @@ func (g *Graph) addDownloadError(call *Call, err error) {
 }
 
 func (b *builder) fetches(call *Call) bool {
-	return b.opts.Fetch != nil && (!b.opts.KeepLocked || b.opts.Lock.Find(b.release.Engine, call) == nil) && !b.bars(call.Source)
+	return b.opts.Fetch != nil && (!b.opts.KeepLocked || b.opts.Lock.Find(b.release.Engine, call) == nil) &&
+		!b.bars(call.Source)
 }
 
 func (b *builder) bars(s source.Ref) bool { return b.opts.Bars != nil && b.opts.Bars(s) }
@@ -97,7 +100,8 @@ func (b *builder) whyAbsent(call *Call) (reason, hint string) {
 	case b.opts.Lock == nil:
 		return " is not installed", ""
 	case b.opts.Lock.records.Lacks(b.release.Engine):
-		return " is not in the module lock, which was written for the other engine", "lockaudit lock-modules --engine " + string(b.release.Engine)
+		return " is not in the module lock, which was written for the other engine",
+			"lockaudit lock-modules --engine " + string(b.release.Engine)
 	}
 	return " is not in the module lock", "lockaudit lock-modules"
 }

@@ -15,14 +15,15 @@ import (
 )
 
 type (
-	// Constraint is a valid version constraint as written, in the fields Text and Pos. Its text is empty where there is none.
+	// Constraint is a valid version constraint as written, in the fields Text and Pos. Its text is empty where there is
+	// none.
 	Constraint = tffile.Constraint
 	// Requirement is a line of a module that needs a provider. It has the fields Provider, Origin and Version.
 	Requirement = tfdir.Requirement
 	// Origin says how a requirement got its provider's address.
 	Origin = tfdir.Origin
-	// VersionRange is the versions that some constraints admit together. It prints as one constraint, and has the methods
-	// Empty, Floor and Ceiling.
+	// VersionRange is the versions that some constraints admit together. It prints as one constraint, and has the
+	// methods Empty, Floor and Ceiling.
 	VersionRange = constraint.Range
 )
 
@@ -62,7 +63,8 @@ func (g *Graph) RequiredVersion() VersionRequirements {
 	var lines VersionRequirements
 	for _, m := range g.Modules {
 		for _, c := range m.RequiredVersion {
-			lines = append(lines, VersionRequirement{Constraint: constraint.Of(constraint.Engine, c.Text), Module: m, Pos: c.Pos})
+			lines = append(lines,
+				VersionRequirement{Constraint: constraint.Of(constraint.Engine, c.Text), Module: m, Pos: c.Pos})
 		}
 	}
 	return lines.distinct()
@@ -78,7 +80,8 @@ type VersionRequirement struct {
 
 // InConfiguration reports whether the line is part of what plan reads, and not of a test or the state.
 func (r VersionRequirement) InConfiguration() bool {
-	return r.Origin != InState && !strings.HasPrefix(r.Module.Path(), "run.") && filename.Of(r.Pos.Filename).Kind != filename.Test
+	return r.Origin != InState && !strings.HasPrefix(r.Module.Path(), "run.") &&
+		filename.Of(r.Pos.Filename).Kind != filename.Test
 }
 
 // VersionRequirements is a list of requirements on one dependency, which must all be met.

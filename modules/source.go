@@ -3,9 +3,10 @@ package modules
 import "github.com/lockaudit/lockaudit/internal/lang/source"
 
 type (
-	// Source is where a call finds its module. Its field Kind says how the module is fetched. Of its methods, String returns
-	// the source as written with any credentials hidden, Origin names the module without its version, and Computed reports
-	// whether it was worked out from variables. It is zero if it is invalid or could not be worked out.
+	// Source is where a call finds its module. Its field Kind says how the module is fetched. Of its methods, String
+	// returns the source as written with any credentials hidden, Origin names the module without its version, and
+	// Computed reports whether it was worked out from variables. It is zero if it is invalid or could not be worked
+	// out.
 	Source = source.Ref
 	// SourceKind is the way that a module is fetched.
 	SourceKind = source.Kind

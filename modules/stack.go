@@ -23,9 +23,11 @@ type stackBuilder struct {
 	unsure     bool // an embedded stack was not seen, and it may require providers
 }
 
-// StackGraph follows the components and the embedded stacks of a Terraform Stack. The first module stands for the Stack.
+// StackGraph follows the components and the embedded stacks of a Terraform Stack. The first module stands for the
+// Stack.
 //
-// A Stack's lock holds the providers that its own required_providers names. Each component's module is a root in all else.
+// A Stack's lock holds the providers that its own required_providers names. Each component's module is a root in all
+// else.
 func (l *Loader) StackGraph(c *tfstack.Config, opts Options) *Graph {
 	opts.Pipeline, opts.Getenv = Pipeline{}, nil // HCP Terraform runs it, and gives it none of this machine's settings
 	a := &stackBuilder{
@@ -37,7 +39,8 @@ func (l *Loader) StackGraph(c *tfstack.Config, opts Options) *Graph {
 	a.keepLockedProviders()
 	if !a.unsure {
 		a.graph.Gaps = slices.DeleteFunc(a.graph.Gaps, func(g Gap) bool {
-			return g.Kind == diag.NotInstalled || g.Kind == diag.NotEvaluated // no module can add to what the lock must hold
+			// No module can add to what the lock must hold.
+			return g.Kind == diag.NotInstalled || g.Kind == diag.NotEvaluated
 		})
 	}
 	return a.graph
@@ -90,7 +93,8 @@ func (a *stackBuilder) missStack(from *Module, block tfstack.Call) {
 	a.unsure = true
 	a.graph.AddGap(from, diag.Gap{
 		Kind: diag.NotInstalled, Pos: block.Source.Pos,
-		Reason: block.Address + " is a remote stack, which may require providers", Hint: "run terraform stacks validate in CI",
+		Reason: block.Address + " is a remote stack, which may require providers",
+		Hint:   "run terraform stacks validate in CI",
 	})
 }
 
@@ -111,7 +115,8 @@ func (a *stackBuilder) embed(call *Call, at place) *Module {
 		return m
 	case visited && call.Name == "removed": // Terraform does not follow every such block, so this need be no cycle
 	case visited:
-		a.graph.refuse(call, diag.Cycle, fmt.Sprintf("%s embeds %s, which leads back to this block", call.Name, call.Source), "remove one block of the cycle")
+		a.graph.refuse(call, diag.Cycle, fmt.Sprintf("%s embeds %s, which leads back to this block",
+			call.Name, call.Source), "remove one block of the cycle")
 	default:
 		if c := tfstack.Read(a.tree, at.Dir); c != nil {
 			return a.addStack(c)

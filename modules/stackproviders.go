@@ -9,7 +9,8 @@ import (
 
 // keepLockedProviders leaves in the graph only the needs that bear on the lock.
 //
-// Terraform does not hold a module's constraints against the lock. They stay where they can be met, so that fix meets them.
+// Terraform does not hold a module's constraints against the lock. They stay where they can be met, so that fix meets
+// them.
 func (a *stackBuilder) keepLockedProviders() {
 	required, asked := map[lockfile.Address]bool{}, map[lockfile.Address]constraint.Set{}
 	for _, m := range a.graph.Modules {

@@ -45,7 +45,8 @@ func (b *builder) workspace() string {
 func (b *builder) stateFile(layout layout) string {
 	local := b.savedLocalBackend()
 	if chosen := b.workspace(); chosen != defaultWorkspace {
-		return path.Join(workspace.Join(b.workDir, cmp.Or(local.WorkspaceDir, filename.Workspaces)), chosen, filename.State)
+		return path.Join(workspace.Join(b.workDir, cmp.Or(local.WorkspaceDir, filename.Workspaces)), chosen,
+			filename.State)
 	}
 	name := cmp.Or(local.Path, filename.State)
 	return cmp.Or(layout.File(name), workspace.Join(b.workDir, name))
@@ -56,14 +57,21 @@ func (b *builder) stateFile(layout layout) string {
 func (b *builder) readState(root *Module, name string) {
 	b.graph.addAll(root, b.checkSavedBackend(), nil)
 	unread := func(reason, hint string) {
-		b.graph.AddGap(root, diag.Gap{Kind: diag.NotRead, Pos: diag.Start(name), Reason: "the local state " + reason, Hint: hint})
+		b.graph.AddGap(root,
+			diag.Gap{Kind: diag.NotRead, Pos: diag.Start(name), Reason: "the local state " + reason, Hint: hint})
 	}
 	src, err := b.tree.ReadUpTo(name, maxStateSize)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || err == nil && len(src) == 0:
 		return
 	case errors.Is(err, workspace.ErrTooLarge):
-		b.graph.AddGap(root, diag.Gap{Kind: diag.NotRead, Pos: diag.Start(name), Reason: "the local state is " + err.Error(), Hint: "audit a checkout without it", BeyondLimit: true})
+		b.graph.AddGap(root, diag.Gap{
+			Kind:        diag.NotRead,
+			Pos:         diag.Start(name),
+			Reason:      "the local state is " + err.Error(),
+			Hint:        "audit a checkout without it",
+			BeyondLimit: true,
+		})
 		return
 	case err != nil:
 		unread("cannot be read: "+err.Error(), "audit a checkout without it")
@@ -75,12 +83,16 @@ func (b *builder) readState(root *Module, name string) {
 	var s state
 	switch problem := syntax.DecodeJSON(name, src, &s); {
 	case problem != nil:
-		problem.Message, problem.Hint = "the local state is damaged: "+problem.Message, cmp.Or(problem.Hint, "restore it from terraform.tfstate.backup")
+		problem.Message, problem.Hint = "the local state is damaged: "+problem.Message,
+			cmp.Or(problem.Hint, "restore it from terraform.tfstate.backup")
 		b.graph.addFault(root, *problem)
 	case s.Encrypted != "":
 		unread("is encrypted", "audit a checkout without it")
 	case s.Version < 1 || s.Version > 4:
-		b.graph.addFault(root, diag.Diagnostic{Pos: diag.Start(name), Message: fmt.Sprintf("the local state has format version %d, and the engines read up to 4", s.Version)})
+		b.graph.addFault(root, diag.Diagnostic{
+			Pos:     diag.Start(name),
+			Message: fmt.Sprintf("the local state has format version %d, and the engines read up to 4", s.Version),
+		})
 	case s.hasOldResources():
 		unread("is from before Terraform 0.12", "delete it if a backend holds the state")
 	default:
@@ -115,14 +127,21 @@ func (b *builder) needState(root *Module, name string, s state) {
 			address = match[1]
 		}
 		switch provider, err := lockfile.ParseAddress(address, b.release.Engine); {
-		case err != nil && !b.release.IsTofu() && !legacyProvider.MatchString(r.Provider): // Terraform's init passes over such a resource
+		// Terraform's init passes over such a resource.
+		case err != nil && !b.release.IsTofu() && !legacyProvider.MatchString(r.Provider):
 		case err != nil:
 			b.graph.addFault(root, diag.Diagnostic{
-				Pos: diag.Start(name), Message: fmt.Sprintf("the local state names %q, which is not a provider's full address", source.Redact(r.Provider)),
+				Pos: diag.Start(name),
+				Message: fmt.Sprintf("the local state names %q, which is not a provider's full address",
+					source.Redact(r.Provider)),
 				Hint: "delete the file if a backend holds the state, or else run state replace-provider",
 			})
 		case !provider.BuiltIn():
-			root.Providers = append(root.Providers, Requirement{Provider: b.migrated(provider), Origin: tfdir.InState, Version: tffile.Constraint{Pos: diag.Start(name)}})
+			root.Providers = append(root.Providers, Requirement{
+				Provider: b.migrated(provider),
+				Origin:   tfdir.InState,
+				Version:  tffile.Constraint{Pos: diag.Start(name)},
+			})
 		}
 	}
 }

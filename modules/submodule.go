@@ -11,7 +11,8 @@ import (
 
 var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*"?(.*?)"?\s*$`)
 
-// inEmptySubmodule reports whether dir is, or would be in, a git submodule that is not checked out here, but may be in CI.
+// inEmptySubmodule reports whether dir is, or would be in, a git submodule that is not checked out here, but may be in
+// CI.
 func inEmptySubmodule(t *workspace.Tree, dir string) bool {
 	for folder := range workspace.Upward(dir, ".") {
 		if listing, err := t.List(folder); err == nil {

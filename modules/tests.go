@@ -37,12 +37,17 @@ func (w *walk) followTests(root *visit) {
 
 // checkTestFolder refuses a file in the place of the folder of tests.
 func (w *walk) checkTestFolder(root *Module) {
-	if w.root.Copied || w.opts.Pipeline.Args.TestDir != "" || !w.release.In(feature.Listed) || !w.tree.Has(w.root.Dir, filename.TestDir) {
+	if w.root.Copied || w.opts.Pipeline.Args.TestDir != "" || !w.release.In(feature.Listed) ||
+		!w.tree.Has(w.root.Dir, filename.TestDir) {
 		return
 	}
 	name := path.Join(w.root.Dir, filename.TestDir)
 	if info, err := w.tree.Stat(name); err == nil && !info.IsDir() {
-		w.graph.addFault(root, diag.Diagnostic{Pos: diag.Start(name), Message: "tests is a file, and init looks for a folder of that name", Hint: "rename the file"})
+		w.graph.addFault(root, diag.Diagnostic{
+			Pos:     diag.Start(name),
+			Message: "tests is a file, and init looks for a folder of that name",
+			Hint:    "rename the file",
+		})
 	}
 }
 
@@ -63,8 +68,10 @@ func (w *walk) followRuns(root *visit, tests *tffile.File, key installKey) []*tf
 	for i := range tests.Calls {
 		block := &tests.Calls[i]
 		t := tfdir.Resolve(*block, w.release, tfdir.ConstantOnly)
-		if kind := t.Source.Kind; kind != "" && kind != source.Local && kind != source.Registry && !w.release.Has(feature.RemoteSourcesForTests) {
-			t = tfdir.Refuse(diag.InvalidSource, block.Source.Pos, "a test can run only a local or a registry module", "")
+		if kind := t.Source.Kind; kind != "" && kind != source.Local && kind != source.Registry &&
+			!w.release.Has(feature.RemoteSourcesForTests) {
+			t = tfdir.Refuse(diag.InvalidSource, block.Source.Pos, "a test can run only a local or a registry module",
+				"")
 		}
 		e := root.addCall(block, t, key.child(block.Name))
 		w.follow(e)

@@ -67,7 +67,9 @@ func (l *Loader) UnitGraph(u *terragrunt.Unit, opts Options) *Graph {
 // findSource leaves the source's folder empty where it cannot be seen. The reason is then in the graph or in the unit.
 func (a *unitBuilder) findSource() {
 	s := a.unit.Source
-	a.call = &Call{Written: &tfdir.Written{Name: sourceCall, Pos: s.Pos}, Caller: a.own, AsRoot: true, VersionInSource: true}
+	a.call = &Call{
+		Written: &tfdir.Written{Name: sourceCall, Pos: s.Pos}, Caller: a.own, AsRoot: true, VersionInSource: true,
+	}
 	a.own.Calls = []*Call{a.call}
 	if s.Written == "" {
 		return
@@ -75,7 +77,8 @@ func (a *unitBuilder) findSource() {
 	a.call.Source = source.RefTo(s.Parse(a.release.Engine))
 	if s.Version != "" {
 		a.call.VersionInSource = s.VersionPos == diag.Span{}
-		version, dialect := tffile.Constraint{Text: s.Version, Pos: cmp.Or(s.VersionPos, s.Pos)}, feature.ModuleDialect(a.release.Engine)
+		version := tffile.Constraint{Text: s.Version, Pos: cmp.Or(s.VersionPos, s.Pos)}
+		dialect := feature.ModuleDialect(a.release.Engine)
 		if _, err := constraint.Parse(dialect, s.Version); err != nil {
 			a.graph.addFault(a.own, tffile.ConstraintFault(version, dialect, err))
 			return
@@ -108,7 +111,8 @@ func (a *unitBuilder) downloadSource() {
 	}
 	// The usual hint is to run Terragrunt, which would not close the gap while the outdated cache is there.
 	if gaps := a.graph.Gaps; top != "" && len(gaps) == 1 && gaps[0].Kind == diag.NotInstalled {
-		gaps[0].Hint = "pass --online, or delete the unit's .terragrunt-cache, which holds files that the unit no longer has"
+		gaps[0].Hint = "pass --online, or delete the unit's .terragrunt-cache, which holds files that the unit no " +
+			"longer has"
 	}
 }
 
@@ -122,8 +126,10 @@ func (a *unitBuilder) layOut() {
 		a.graph.AddGap(a.own, diag.Gap{Kind: diag.NotAssembled, Pos: gap.Pos, Reason: gap.Reason, Hint: gap.Remedy})
 	}
 	lock, sure := a.unit.Lock(a.source)
-	if a.sourceIs(Recorded) && lock != "" && !a.layout.Owns(lock) || a.source.Cached && !sure && a.layout.Visibility == terragrunt.Whole {
-		a.graph.addCallGap(a.call, diag.NotInstalled, "the unit has no lock file, and may take one from its source", "pass --online, or commit a lock file beside the unit")
+	if a.sourceIs(Recorded) && lock != "" && !a.layout.Owns(lock) ||
+		a.source.Cached && !sure && a.layout.Visibility == terragrunt.Whole {
+		a.graph.addCallGap(a.call, diag.NotInstalled, "the unit has no lock file, and may take one from its source",
+			"pass --online, or commit a lock file beside the unit")
 	}
 	if a.layout.Visibility == terragrunt.Blind { // then anything in the source may be replaced, its lock file too
 		lock, sure = a.unit.Lock(terragrunt.Module{})
@@ -158,8 +164,11 @@ func (a *unitBuilder) followRoot() {
 // merge returns the root folder as Terragrunt would leave it, as far as that could be seen.
 func (a *unitBuilder) merge() *tfdir.Folder {
 	files, sight := a.List(a.rootDir, filename.Config), a.layout.Visibility
-	// A module has one required_providers block. Once that block is seen, no unseen file can give a name another meaning.
-	declares := slices.ContainsFunc(files, func(ref tffile.Ref) bool { return !ref.Override() && len(a.loader.read(ref).Requirements) > 0 })
+	// A module has one required_providers block. Once that block is seen, no unseen file can give a name another
+	// meaning.
+	declares := slices.ContainsFunc(files, func(ref tffile.Ref) bool {
+		return !ref.Override() && len(a.loader.read(ref).Requirements) > 0
+	})
 	f := &tfdir.Folder{
 		Release:     a.release,
 		LacksBlocks: sight > terragrunt.Whole || a.sourceIs(Recorded),

@@ -14,8 +14,12 @@ func (a *unitBuilder) isOwn(file string) bool { return a.source.Dir == "" || a.l
 // so that each line is shown where its author can find it. modules are those of the root folder.
 func (a *unitBuilder) takeOwnLines(modules []*Module) {
 	for _, m := range modules {
-		m.Providers = moveOut(m.Providers, &a.own.Providers, func(n Requirement) bool { return a.isOwn(n.Version.Pos.Filename) })
-		m.RequiredVersion = moveOut(m.RequiredVersion, &a.own.RequiredVersion, func(c tffile.Constraint) bool { return a.isOwn(c.Pos.Filename) })
+		m.Providers = moveOut(m.Providers, &a.own.Providers, func(n Requirement) bool {
+			return a.isOwn(n.Version.Pos.Filename)
+		})
+		m.RequiredVersion = moveOut(m.RequiredVersion, &a.own.RequiredVersion, func(c tffile.Constraint) bool {
+			return a.isOwn(c.Pos.Filename)
+		})
 		m.Calls = moveOut(m.Calls, &a.own.Calls, func(c *Call) bool { return a.isOwn(c.Pos.Filename) })
 	}
 	for _, call := range a.own.Calls {

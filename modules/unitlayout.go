@@ -21,7 +21,8 @@ func (a *unitBuilder) List(dir string, kind filename.Kind) (files []tffile.Ref) 
 		return a.loader.files.List(dir, kind)
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.layout.Files)) {
-		if ref, ok := tffile.RefTo(dir, path.Base(name), a.layout.Files[name], kind); ok && path.Join(a.rootDir, path.Dir(name)) == dir {
+		if ref, ok := tffile.RefTo(dir, path.Base(name), a.layout.Files[name], kind); ok &&
+			path.Join(a.rootDir, path.Dir(name)) == dir {
 			files = append(files, ref)
 		}
 	}
@@ -37,17 +38,21 @@ func (a *unitBuilder) Input(name string, input computed.Input) computed.Input {
 	if !input.Given {
 		input.Text, input.Given, doubt = a.unit.Input(name)
 	}
-	if doubt = cmp.Or(a.layout.Values, doubt); doubt != nil {
-		input.Unknown, input.Hint = fmt.Sprintf("var.%s, and so on %s", name, doubt.What), cmp.Or(doubt.Remedy, "give that variable a constant value")
+	doubt = cmp.Or(a.layout.Values, doubt)
+	if doubt != nil {
+		input.Unknown, input.Hint = fmt.Sprintf("var.%s, and so on %s",
+			name, doubt.What), cmp.Or(doubt.Remedy, "give that variable a constant value")
 	}
 	return input
 }
 
-// Find returns what a local call finds in Terragrunt's copy. Where it reports false, it has put the reason in the graph.
+// Find returns what a local call finds in Terragrunt's copy. Where it reports false, it has put the reason in the
+// graph.
 func (a *unitBuilder) Find(call *Call, dir string) (place, bool) {
 	home, from, pkg := a.unit.Home, call.Caller.Dir, call.Caller.Package
 	switch belowSource := workspace.Within(a.rootDir, from) && workspace.Within(home, a.rootDir); {
-	case pkg != nil && pkg != a.pkg: // the caller lies in a package that init installs, and Terragrunt has no part in it
+	// The caller lies in a package that init installs, and Terragrunt has no part in it.
+	case pkg != nil && pkg != a.pkg:
 	case pkg == nil && workspace.Within(home, from) && !belowSource:
 		return a.chooseCopy(call, workspace.Rel(home, dir))
 	case pkg != nil || a.source.Dir != "" && workspace.Within(a.unit.Source.Top, from) || belowSource:
@@ -67,7 +72,8 @@ func (a *unitBuilder) chooseCopy(call *Call, name string) (place, bool) {
 	case name != "." && u.Generates(name):
 		unsure(" is a folder that Terragrunt generates files into", "")
 	case u.Source == nil && !workspace.Within(u.Home, own):
-		unsure(" is outside the unit, and Terragrunt 1.0 copies only the unit", "give the unit a source such as ../..//live/app, with all that it calls before the //")
+		unsure(" is outside the unit, and Terragrunt 1.0 copies only the unit",
+			"give the unit a source such as ../..//live/app, with all that it calls before the //")
 		return place{Dir: own}, true // earlier releases of Terragrunt run in the unit itself, and find the folder
 	case isOwn && own != theirs && a.inSource(theirs):
 		unsure(" is a folder that both the unit and its source have files in", "")
@@ -76,7 +82,8 @@ func (a *unitBuilder) chooseCopy(call *Call, name string) (place, bool) {
 	case a.source.Dir == "":
 		unsure(" may be a folder of the unit's source", "")
 	case !workspace.Within(a.copied(), theirs):
-		a.graph.refuse(call, diag.NotFound, fmt.Sprintf("%s calls %s, which is outside what Terragrunt copies", call.Name, call.Source),
+		a.graph.refuse(call, diag.NotFound,
+			fmt.Sprintf("%s calls %s, which is outside what Terragrunt copies", call.Name, call.Source),
 			"put // in the unit's source, after a folder that holds both modules")
 	default:
 		return place{Dir: theirs, Package: a.pkg}, true
@@ -88,7 +95,8 @@ func hasConfig(loader *Loader, dir string) bool {
 	return len(loader.files.List(dir, filename.Config)) > 0
 }
 
-// inSource reports whether the unit's source has files in a folder. In Terragrunt's cache they cannot be told from the unit's own.
+// inSource reports whether the unit's source has files in a folder. In Terragrunt's cache they cannot be told from the
+// unit's own.
 func (a *unitBuilder) inSource(dir string) bool {
 	if a.sourceIs(Recorded) {
 		return a.pkg.record.Folder(workspace.Rel(a.pkg.Dir, dir)) != nil

@@ -12,7 +12,8 @@ import (
 )
 
 // outliner returns the function that records a unit's source for the module lock, file by file.
-// That function returns nil for a folder that a record could not stand for. merged is the root that was made of the source.
+// That function returns nil for a folder that a record could not stand for. merged is the root that was made of the
+// source.
 func outliner(loader *Loader, source place, merged *tfdir.Folder) func() *modlock.Folder {
 	return func() *modlock.Folder {
 		t, dir := loader.files.Tree(), source.Dir
@@ -20,7 +21,8 @@ func outliner(loader *Loader, source place, merged *tfdir.Folder) func() *modloc
 			return nil
 		}
 		outline := &modlock.Folder{Path: workspace.Rel(source.Package.Dir, dir)}
-		for _, ref := range slices.Concat(loader.files.List(dir, filename.Config), tffile.Lister(loader.files.List).Tests(dir)) {
+		for _, ref := range slices.Concat(loader.files.List(dir, filename.Config),
+			tffile.Lister(loader.files.List).Tests(dir)) {
 			f := loader.read(ref)
 			if f.Broken || len(f.Faults) > 0 {
 				return nil

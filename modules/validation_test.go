@@ -40,8 +40,12 @@ func TestAValidationNeedsTheValueThatInitGets(t *testing.T) {
 		"a component": {gathertest.Files{
 			"a.tfcomponent.hcl": `component "a" { source = "./m" }`, "m/main.tf": validated(""),
 		}, 0, 0},
-		"a unit's good input": {gathertest.Files{"terragrunt.hcl": `inputs = { a = "v1" }`, "a.tf": validated("")}, 0, 0},
-		"a unit's bad input":  {gathertest.Files{"terragrunt.hcl": `inputs = { a = "1" }`, "a.tf": validated("v1")}, 1, 0},
+		"a unit's good input": {
+			gathertest.Files{"terragrunt.hcl": `inputs = { a = "v1" }`, "a.tf": validated("")}, 0, 0,
+		},
+		"a unit's bad input": {
+			gathertest.Files{"terragrunt.hcl": `inputs = { a = "1" }`, "a.tf": validated("v1")}, 1, 0,
+		},
 		"an unknown input": {gathertest.Files{
 			"terragrunt.hcl": `inputs = { a = run_cmd("a") }`, "a.tf": validated(""),
 		}, 0, 1},

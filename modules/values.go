@@ -52,12 +52,16 @@ func (w *walk) readVariables(root *Module) {
 
 // valuesIn reads a variables file that is named. Whatever else it is called, it is JSON only if its name ends in .json.
 func (w *walk) valuesIn(name, target string) *tffile.File {
-	return w.loader.read(tffile.Ref{Name: filename.Name{Kind: filename.Values, JSON: path.Ext(name) == ".json"}, Target: target})
+	return w.loader.read(tffile.Ref{
+		Name: filename.Name{Kind: filename.Values, JSON: path.Ext(name) == ".json"}, Target: target,
+	})
 }
 
-// absent stands for a variables file that may be meant for other roots, or be written later. It matters only to a source that uses a variable.
+// absent stands for a variables file that may be meant for other roots, or be written later. It matters only to a
+// source that uses a variable.
 func absent(name string) *tffile.File {
-	hint := fmt.Sprintf(`add the file, or name this root's own in a root block of %s: var_files = ["FILE"]`, filename.Settings)
+	hint := fmt.Sprintf(`add the file, or name this root's own in a root block of %s: var_files = ["FILE"]`,
+		filename.Settings)
 	return &tffile.File{Broken: true, Absent: true, Gap: &diag.Gap{Reason: "the root has no " + name, Hint: hint}}
 }
 
@@ -70,8 +74,11 @@ func (w *walk) argumentFile(name string) *tffile.File {
 		return absent(name)
 	}
 	return &tffile.File{Broken: true, Faults: []diag.Diagnostic{{
-		Pos: w.rootStart(), Message: fmt.Sprintf("TF_CLI_ARGS or TF_CLI_ARGS_init gives init the variables file %s, which is not there", name),
-		Hint: fmt.Sprintf(`correct that variable. If the pipeline writes the file, name a stand-in in %s: generated = { %q = "FILE" }`, filename.Settings, path.Clean(name)),
+		Pos: w.rootStart(),
+		Message: fmt.Sprintf("TF_CLI_ARGS or TF_CLI_ARGS_init gives init the variables file %s, which is not there",
+			name),
+		Hint: fmt.Sprintf(`correct that variable. If the pipeline writes the file, name a stand-in in %s: generated `+
+			`= { %q = "FILE" }`, filename.Settings, path.Clean(name)),
 	}}}
 }
 
@@ -84,7 +91,9 @@ func (w *walk) argument(name, text string) *tffile.File {
 		return new(tffile.File) // OpenTofu's init passes over it
 	}
 	return &tffile.File{Faults: []diag.Diagnostic{{
-		Pos: w.rootStart(), Message: fmt.Sprintf("TF_CLI_ARGS or TF_CLI_ARGS_init gives init a value for var.%s, which the root does not declare", name),
+		Pos: w.rootStart(),
+		Message: fmt.Sprintf(
+			"TF_CLI_ARGS or TF_CLI_ARGS_init gives init a value for var.%s, which the root does not declare", name),
 		Hint: "pass it as TF_VAR_" + name + ", which a root is free to ignore",
 	}}}
 }
@@ -101,11 +110,13 @@ func (w *walk) rootStart() diag.Span {
 func (w *walk) withAdvice(input func(name string) computed.Input) func(name string) computed.Input {
 	return func(name string) computed.Input {
 		in := input(name)
-		if v, _ := w.root.Folder.Variables.Get("var." + name); in.Given || in.Unknown != "" || v == nil || v.Default != nil {
+		if v, _ := w.root.Folder.Variables.Get("var." + name); in.Given || in.Unknown != "" || v == nil ||
+			v.Default != nil {
 			return in
 		}
 		file := cmp.Or(w.fileThatSets("var."+name), "FILE")
-		in.Hint = fmt.Sprintf("pass --var-file %s, or put var_files = [%q] in %s", render.ShellWord(file), file, filename.Settings)
+		in.Hint = fmt.Sprintf("pass --var-file %s, or put var_files = [%q] in %s",
+			render.ShellWord(file), file, filename.Settings)
 		if w.opts.Clean {
 			in.Hint += "; git may ignore that file, but a command that changes files takes no TF_VAR_ value"
 		} else {
@@ -125,7 +136,9 @@ func (w *walk) fileThatSets(address string) string {
 		}
 	}
 	for _, ref := range files {
-		if slices.ContainsFunc(w.loader.read(ref).Values, func(v tffile.NamedValue) bool { return v.Address == address }) {
+		if slices.ContainsFunc(w.loader.read(ref).Values, func(v tffile.NamedValue) bool {
+			return v.Address == address
+		}) {
 			return workspace.Rel(w.root.Dir, path.Join(ref.Dir, ref.Base))
 		}
 	}

@@ -59,7 +59,9 @@ func newWalk(b *builder, root rootModule) *walk {
 		return root.Layout.Input(name, computed.Input{Text: text, Given: given, FromProcess: given})
 	}
 	return &walk{
-		builder: b, root: root, inputs: &computed.Root{Dir: root.Dir, Input: input, Workspace: b.workspace, Private: b.opts.Private},
+		builder:  b,
+		root:     root,
+		inputs:   &computed.Root{Dir: root.Dir, Input: input, Workspace: b.workspace, Private: b.opts.Private},
 		packages: map[string]*Package{}, visits: make(map[string][]*visit, 16),
 	}
 }
@@ -67,7 +69,8 @@ func newWalk(b *builder, root rootModule) *walk {
 func (w *walk) run() {
 	root := &visit{scope: w.inputs.Scope(w.root.Dir, w.root.Folder, nil, nil), key: rootKey}
 	w.begin(root, w.root.place, w.root.Folder)
-	if w.graph.Empty = w.findsNothing(); w.graph.Empty {
+	w.graph.Empty = w.findsNothing()
+	if w.graph.Empty {
 		return // init stops here, and looks at neither the state nor the tests
 	}
 	w.readVariables(root.module)
@@ -88,7 +91,9 @@ func (w *walk) run() {
 // begin gives a visit its Module. The faults and gaps of a folder go into the graph on its first visit only.
 func (w *walk) begin(v *visit, at place, f *tfdir.Folder) {
 	v.folder, v.configures = f, f.Configures()
-	v.module = &Module{Dir: at.Dir, Package: at.Package, Providers: slices.Clip(f.Requirements), RequiredVersion: f.RequiredVersion}
+	v.module = &Module{
+		Dir: at.Dir, Package: at.Package, Providers: slices.Clip(f.Requirements), RequiredVersion: f.RequiredVersion,
+	}
 	if at.Package != nil {
 		v.module.folder = f
 	}
@@ -139,18 +144,25 @@ func (e edge) first() *tffile.Call { return cmp.Or(e.from.first, e.block) }
 // enter finds or builds the Module that a call leads to.
 func (w *walk) enter(e edge, at place) {
 	var found bool
-	if at.Dir, found = w.reach(e.Call, at.Dir); !found {
+	at.Dir, found = w.reach(e.Call, at.Dir)
+	if !found {
 		return
 	}
 	f := w.root.Folder // a test or an example may call the root's folder again
 	if at.Dir != w.root.Dir {
 		f = w.loader.folder(at.Dir, w.release)
 	}
-	v := &visit{scope: w.inputs.Scope(at.Dir, f, e.scope, e.block), key: w.manifest.relevant(e.key), first: e.first(), depth: e.from.depth + 1}
+	v := &visit{
+		scope: w.inputs.Scope(at.Dir, f, e.scope, e.block),
+		key:   w.manifest.relevant(e.key),
+		first: e.first(),
+		depth: e.from.depth + 1,
+	}
 	for _, earlier := range w.visits[at.Dir] {
 		switch {
 		case earlier.open && v.scope.Agrees(earlier.scope):
-			w.graph.refuse(e.Call, diag.Cycle, fmt.Sprintf("%s calls %s, which leads back to this call", e.Name, e.Source), "remove one call of the cycle")
+			w.graph.refuse(e.Call, diag.Cycle, fmt.Sprintf("%s calls %s, which leads back to this call",
+				e.Name, e.Source), "remove one call of the cycle")
 			return
 		case earlier.key == v.key && v.scope.Agrees(earlier.scope):
 			w.connect(e, earlier)
@@ -167,10 +179,15 @@ func (w *walk) enter(e edge, at place) {
 }
 
 func (w *walk) beyondLimit(call *Call) {
-	reason := fmt.Sprintf("the calls go beyond the limit of %d levels, %[1]d variants of a module, or %d modules", maxDepth, maxModules)
+	reason := fmt.Sprintf("the calls go beyond the limit of %d levels, %[1]d variants of a module, or %d modules",
+		maxDepth, maxModules)
 	if !slices.ContainsFunc(w.graph.Gaps, func(g Gap) bool { return g.Reason == reason }) {
 		w.graph.AddGap(call.Caller, diag.Gap{
-			Kind: diag.NotRead, Pos: call.Pos, Reason: reason, Hint: "look for a module that calls itself with changing arguments", BeyondLimit: true,
+			Kind:        diag.NotRead,
+			Pos:         call.Pos,
+			Reason:      reason,
+			Hint:        "look for a module that calls itself with changing arguments",
+			BeyondLimit: true,
 		})
 	}
 }

@@ -51,7 +51,9 @@ func TestPathIsAShortestOne(t *testing.T) {
 }
 
 func TestAbsolutePathIsReadInPlace(t *testing.T) {
-	g := graph(map[string]string{"root/main.tf": call("a", `"/opt/modules//a"`) + call("b", `"/opt/b.zip"`), "opt/modules/a/main.tf": ""}, tofu)
+	g := graph(map[string]string{
+		"root/main.tf": call("a", `"/opt/modules//a"`) + call("b", `"/opt/b.zip"`), "opt/modules/a/main.tf": "",
+	}, tofu)
 	if len(g.Modules) != 2 || g.Modules[1].Dir != "opt/modules/a" || len(g.Faults) > 0 || len(g.Gaps) != 1 {
 		t.Errorf("%d modules, faults %v, gaps %v", len(g.Modules), g.Faults, g.Gaps)
 	}
@@ -63,7 +65,8 @@ func TestWalksModulesNotPaths(t *testing.T) {
 		files := map[string]string{"root/main.tf": call("a", `"../m0"`, `up = ".."`), "m60/main.tf": ""}
 		for n := range 60 {
 			next := fmt.Sprintf(source, n+1)
-			files[fmt.Sprintf("m%d/main.tf", n)] = "variable \"up\" {}\n" + call("a", next, "up = var.up") + call("b", next, "up = var.up")
+			files[fmt.Sprintf("m%d/main.tf", n)] = "variable \"up\" {}\n" + call("a", next, "up = var.up") +
+				call("b", next, "up = var.up")
 		}
 		if g := graph(files, tofu); len(g.Modules) != 62 || !g.Whole() {
 			t.Errorf("%s: %d modules, faults %v, gaps %v", source, len(g.Modules), g.Faults, g.Gaps)
@@ -79,7 +82,8 @@ func TestComputedRecursion(t *testing.T) {
 			"end/main.tf":  "",
 		}, tofu)
 	}
-	if g := recursion(`var.n < 0 ? "../end" : "../a"`, "n = var.n"); len(g.Faults) != 1 || g.Faults[0].Kind != modules.Cycle {
+	if g := recursion(`var.n < 0 ? "../end" : "../a"`, "n = var.n"); len(g.Faults) != 1 ||
+		g.Faults[0].Kind != modules.Cycle {
 		t.Errorf("with one value: faults %v", g.Faults)
 	}
 	// The second visit has the same n, and differs only in what it will pass on.
@@ -89,15 +93,17 @@ func TestComputedRecursion(t *testing.T) {
 	if testing.Short() {
 		return // the last case runs up to the limit on calls, which takes over a second
 	}
-	if g := recursion(`var.n < 0 ? "../end" : "../a"`, "n = var.n + 1"); len(g.Faults) > 0 || len(g.Gaps) != 1 || !strings.Contains(g.Gaps[0].Reason, "limit") {
+	if g := recursion(`var.n < 0 ? "../end" : "../a"`, "n = var.n + 1"); len(g.Faults) > 0 || len(g.Gaps) != 1 ||
+		!strings.Contains(g.Gaps[0].Reason, "limit") {
 		t.Errorf("without end: faults %v, gaps %v", g.Faults, g.Gaps)
 	}
 }
 
 func TestVariablesFromTheEnvironment(t *testing.T) {
 	files := map[string]string{
-		"root/main.tf": "variable \"dirs\" { type = list(string) }\nvariable \"up\" { default = \".\" }\n" + call("a", `"${var.up}/${var.dirs[1]}"`),
-		"b/main.tf":    "",
+		"root/main.tf": "variable \"dirs\" { type = list(string) }\nvariable \"up\" { default = \".\" }\n" +
+			call("a", `"${var.up}/${var.dirs[1]}"`),
+		"b/main.tf": "",
 	}
 	opts := tofu
 	if g := graph(files, opts); len(g.Gaps) != 1 || !strings.HasSuffix(g.Gaps[0].Hint, "or set TF_VAR_dirs") {
@@ -114,10 +120,12 @@ func TestVariablesFromTheEnvironment(t *testing.T) {
 
 func TestLanguageBlock(t *testing.T) {
 	g := graph(map[string]string{
-		"root/a.tf":   "terraform { required_version = \"1.0.0\" }\nlanguage {\ncompatible_with { opentofu = \">= 1.12\" }\n}",
+		"root/a.tf": "terraform { required_version = \"1.0.0\" }\nlanguage {\ncompatible_with { opentofu = \">= " +
+			"1.12\" }\n}",
 		"root/b.tofu": `terraform { required_version = "< 2.0" }`,
 	}, tofu)
-	if got := g.Modules[0].RequiredVersion; len(got) != 2 || got[0].Text != ">= 1.12" || got[1].Text != "< 2.0" || !g.Whole() {
+	if got := g.Modules[0].RequiredVersion; len(got) != 2 || got[0].Text != ">= 1.12" || got[1].Text != "< 2.0" ||
+		!g.Whole() {
 		t.Errorf("got %v, faults %v", got, g.Faults)
 	}
 }
@@ -128,7 +136,8 @@ func TestDeepNestingIsAFaultNotACrash(t *testing.T) {
 		"root/not.tf":       "locals { a = " + strings.Repeat("!", 100_000) + "true }",
 		"root/main.tf.json": strings.Repeat(`{"a":`, 100_000),
 	} {
-		if g := graph(map[string]string{name: content}, tofu); len(g.Faults) != 1 || !strings.Contains(g.Faults[0].Message, "limit") {
+		if g := graph(map[string]string{name: content}, tofu); len(g.Faults) != 1 ||
+			!strings.Contains(g.Faults[0].Message, "limit") {
 			t.Errorf("%s: faults %v", name, g.Faults)
 		}
 	}

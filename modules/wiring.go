@@ -16,8 +16,13 @@ import (
 func (w *walk) connect(e edge, child *visit) {
 	e.Target = child.module
 	f := child.folder
-	if len(f.Imports) > 0 && !w.release.Has(feature.ImportsInChildren) && (w.inTests || !w.release.In(feature.UncheckedImports)) {
-		w.graph.addFault(child.module, diag.Diagnostic{Pos: f.Imports[0].Pos, Message: "an import block is in a module that is called", Hint: "move it to the root module"})
+	if len(f.Imports) > 0 && !w.release.Has(feature.ImportsInChildren) &&
+		(w.inTests || !w.release.In(feature.UncheckedImports)) {
+		w.graph.addFault(child.module, diag.Diagnostic{
+			Pos:     f.Imports[0].Pos,
+			Message: "an import block is in a module that is called",
+			Hint:    "move it to the root module",
+		})
 	}
 	if e.scope == nil || f.Broken {
 		return // a test gives its module providers in another way
@@ -27,7 +32,8 @@ func (w *walk) connect(e edge, child *visit) {
 		w.graph.addAll(e.Caller, forbiddenArguments(e.block, w.release), nil)
 	}
 	if !e.block.Recorded && !e.block.PassesUnknown {
-		w.graph.addAll(e.Caller, slices.Concat(mismatchedProviders(e.block, e.from.folder, f), missingAliases(e.block, f), unwantedProviders(e.block, f)), nil)
+		w.graph.addAll(e.Caller, slices.Concat(mismatchedProviders(e.block, e.from.folder, f),
+			missingAliases(e.block, f), unwantedProviders(e.block, f)), nil)
 	}
 	if pkg := child.module.Package; pkg != nil && pkg.From == Downloaded && e.Source.IsRemote() && f.Complete() {
 		e.Misfits = misfitInputs(e.block, f)
@@ -42,14 +48,16 @@ func forbiddenArguments(call *tffile.Call, release feature.Release) (faults []di
 	for _, meta := range []string{"count", "for_each", "depends_on", "enabled"} {
 		argument := call.Arguments[meta]
 		if meta == "enabled" {
-			if argument = call.Enabled; release.In(feature.UncheckedEnabled) {
+			argument = call.Enabled
+			if release.In(feature.UncheckedEnabled) {
 				continue
 			}
 		}
 		if argument != nil && (meta != "depends_on" || !argument.IsEmptyList()) {
 			faults = append(faults, diag.Diagnostic{
-				Pos: argument.Pos, Message: fmt.Sprintf("%s has %s, and leads to a module that configures a provider", call.Address, meta),
-				Hint: "move that provider block to the root module",
+				Pos:     argument.Pos,
+				Message: fmt.Sprintf("%s has %s, and leads to a module that configures a provider", call.Address, meta),
+				Hint:    "move that provider block to the root module",
 			})
 		}
 	}
@@ -68,9 +76,10 @@ func mismatchedProviders(call *tffile.Call, parent, child *tfdir.Folder) (faults
 		name, _, _ := strings.Cut(passed.InChild, ".")
 		engine := parent.Release.Engine
 		faults = append(faults, diag.Diagnostic{
-			Pos:     passed.Pos,
-			Message: fmt.Sprintf("%s passes %s as %s, which in that module means %s", call.Address, ours.Short(engine), passed.InChild, theirs.Short(engine)),
-			Hint:    fmt.Sprintf("give %s the same source in the required_providers of both modules", name),
+			Pos: passed.Pos,
+			Message: fmt.Sprintf("%s passes %s as %s, which in that module means %s",
+				call.Address, ours.Short(engine), passed.InChild, theirs.Short(engine)),
+			Hint: fmt.Sprintf("give %s the same source in the required_providers of both modules", name),
 		})
 	}
 	return faults
@@ -79,9 +88,14 @@ func mismatchedProviders(call *tffile.Call, parent, child *tfdir.Folder) (faults
 func missingAliases(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnostic) {
 	for _, entry := range child.Entries.Items {
 		for _, alias := range entry.Aliases {
-			if !child.ConfiguresProvider(alias) && !slices.ContainsFunc(call.Providers, func(p tffile.PassedProvider) bool { return p.InChild == alias }) {
+			if !child.ConfiguresProvider(alias) &&
+				!slices.ContainsFunc(call.Providers, func(p tffile.PassedProvider) bool {
+					return p.InChild == alias
+				}) {
 				faults = append(faults, diag.Diagnostic{
-					Pos: call.Pos, Message: fmt.Sprintf("%s does not pass the provider %s, which that module requires", call.Address, alias),
+					Pos: call.Pos,
+					Message: fmt.Sprintf("%s does not pass the provider %s, which that module requires",
+						call.Address, alias),
 					Hint: fmt.Sprintf("add %s = ... to the call's providers", alias),
 				})
 			}
@@ -97,12 +111,16 @@ func unwantedProviders(call *tffile.Call, child *tfdir.Folder) (faults []diag.Di
 		case !child.Release.In(feature.Listed):
 		case child.ConfiguresProvider(passed.InChild):
 			faults = append(faults, diag.Diagnostic{
-				Pos: passed.Pos, Message: fmt.Sprintf("%s passes the provider %s, which that module configures itself", call.Address, passed.InChild),
+				Pos: passed.Pos,
+				Message: fmt.Sprintf("%s passes the provider %s, which that module configures itself",
+					call.Address, passed.InChild),
 				Hint: "remove this entry, or that module's provider block",
 			})
 		case child.Release.In(feature.CheckedAliases) && child.Complete() && isUnknownAlias(child, passed.InChild):
 			faults = append(faults, diag.Diagnostic{
-				Pos: passed.Pos, Message: fmt.Sprintf("%s passes the provider %s, which that module does not declare", call.Address, passed.InChild),
+				Pos: passed.Pos,
+				Message: fmt.Sprintf("%s passes the provider %s, which that module does not declare",
+					call.Address, passed.InChild),
 				Hint: "remove this entry, or add it to that module's configuration_aliases",
 			})
 		}
@@ -110,11 +128,13 @@ func unwantedProviders(call *tffile.Call, child *tfdir.Folder) (faults []diag.Di
 	return faults
 }
 
-// isUnknownAlias reports whether a module lacks an alias. For a provider in the hashicorp namespace, the engines only warn of that.
+// isUnknownAlias reports whether a module lacks an alias. For a provider in the hashicorp namespace, the engines only
+// warn of that.
 func isUnknownAlias(f *tfdir.Folder, reference string) bool {
 	name, _, aliased := strings.Cut(reference, ".")
 	entry, declared := f.Entries.Get(name)
 	_, proxy := f.Providers.Get("provider." + reference)
 	provider := f.ProviderOf(name)
-	return aliased && declared && !proxy && !slices.Contains(entry.Aliases, reference) && provider.Namespace != "" && provider.Namespace != "hashicorp"
+	return aliased && declared && !proxy && !slices.Contains(entry.Aliases, reference) && provider.Namespace != "" &&
+		provider.Namespace != "hashicorp"
 }

@@ -8,7 +8,8 @@ type Base struct {
 	Changes  []Change `json:"changes"`
 
 	ModuleChanges []ModuleChange `json:"module_changes,omitempty"`
-	LeftOut       int            `json:"left_out,omitempty"` // roots that were not audited, since the change cannot affect them
+	// Roots that were not audited, since the change cannot affect them.
+	LeftOut int `json:"left_out,omitempty"`
 }
 
 // Change is one thing that happened to a provider's lock entry, in all the roots where it happened.

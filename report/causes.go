@@ -72,7 +72,8 @@ func (c cause) steps() []Step {
 	for _, f := range c {
 		for _, step := range f.steps() {
 			if step.Stem != "" {
-				step.Command, folders[step.Stem] = "", append(folders[step.Stem], slices.Concat(f.Roots, f.Libraries)...)
+				step.Command, folders[step.Stem] = "",
+					append(folders[step.Stem], slices.Concat(f.Roots, f.Libraries)...)
 			}
 			switch {
 			case seen[step]:

@@ -14,7 +14,8 @@ var severityStyles = map[Severity]screen.Style{Error: screen.Red, Warning: scree
 
 func (t *table) heading(f Finding, message string) {
 	t.page.Break()
-	t.page.Line(screen.Span{Style: severityStyles[f.Severity], Text: f.label()}, screen.Span{Style: screen.Bold, Text: ": " + message})
+	t.page.Line(screen.Span{Style: severityStyles[f.Severity], Text: f.label()},
+		screen.Span{Style: screen.Bold, Text: ": " + message})
 }
 
 func (f Finding) label() string {
@@ -50,7 +51,8 @@ func (t *table) details(f Finding) {
 func (t *table) remedy(f Finding) {
 	steps, hint := f.steps(), ""
 	if t.terse && slices.ContainsFunc(steps, Step.isAlternative) {
-		if steps = slices.DeleteFunc(slices.Clone(steps), Step.isAlternative); !t.hinted {
+		steps = slices.DeleteFunc(slices.Clone(steps), Step.isAlternative)
+		if !t.hinted {
 			hint, t.hinted = "  # --show "+f.Rule+" has the engine's own commands", true
 		}
 	}
@@ -58,7 +60,8 @@ func (t *table) remedy(f Finding) {
 	label := "remedy:"
 	for _, step := range steps[:limit] {
 		line := []screen.Span{{Text: fmt.Sprintf("  %7s %s", label, step)}}
-		if label = ""; step.Command != "" {
+		label = ""
+		if step.Command != "" {
 			line, hint = append(line, screen.Span{Style: screen.Dim, Text: hint}), ""
 		}
 		t.page.Line(line...)
@@ -70,10 +73,13 @@ func (t *table) remedy(f Finding) {
 
 func (s Step) isAlternative() bool { return s.Alternative }
 
-// steps returns the remedy as data. A report from an earlier release has it only as text, and a program may have rewritten that text.
+// steps returns the remedy as data. A report from an earlier release has it only as text, and a program may have
+// rewritten that text.
 func (f Finding) steps() []Step {
 	lines := strings.Split(f.Remedy, "\n")
-	if f.Remedy == "" || slices.EqualFunc(f.Steps, lines, func(s Step, line string) bool { return s.String() == line }) {
+	if f.Remedy == "" || slices.EqualFunc(f.Steps, lines, func(s Step, line string) bool {
+		return s.String() == line
+	}) {
 		return f.Steps
 	}
 	steps := make([]Step, len(lines))
@@ -92,7 +98,8 @@ func (t *table) evidence(f Finding) (named []string) {
 		if len(named) > 0 && named[len(named)-1] == folder && len(folder) > len("...") {
 			row[0].Text = "..." + strings.TrimPrefix(row[0].Text, folder)
 		}
-		if rows = append(rows, row); t.terse {
+		rows = append(rows, row)
+		if t.terse {
 			named = append(named, folder)
 		}
 	}
@@ -113,7 +120,9 @@ func (f Finding) lines(related int) []Evidence {
 }
 
 func (e Evidence) row() screen.Row {
-	row := screen.Row{{Text: e.Location.String()}, {Style: screen.Bold, Text: e.Constraint}, {Text: e.Note}, {Style: screen.Dim}}
+	row := screen.Row{
+		{Text: e.Location.String()}, {Style: screen.Bold, Text: e.Constraint}, {Text: e.Note}, {Style: screen.Dim},
+	}
 	if e.Constraint == "" {
 		row[1], row[2] = row[2], row[1]
 	}

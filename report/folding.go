@@ -21,7 +21,17 @@ type room struct {
 
 // rooms go from the widest to the tightest. What gives way first is the list of roots, then advice, and errors last.
 var rooms = []room{
-	{screen: 40, unfolded: 10, unfoldedAdvice: 10, errors: 4, advice: 2, lines: 4, roots: 15, quietRoots: 5, reasons: 4},
+	{
+		screen:         40,
+		unfolded:       10,
+		unfoldedAdvice: 10,
+		errors:         4,
+		advice:         2,
+		lines:          4,
+		roots:          15,
+		quietRoots:     5,
+		reasons:        4,
+	},
 	{screen: 40, unfolded: 10, errors: 4, advice: 2, lines: 4, roots: 5, quietRoots: 3, reasons: 4},
 	{screen: 60, unfolded: 10, errors: 4, advice: 1, lines: 3, roots: 5, quietRoots: 3, reasons: 2},
 	{screen: math.MaxInt, errors: 2, advice: 1, lines: 2, roots: 3, quietRoots: 1, reasons: 2},

@@ -14,8 +14,12 @@ import (
 
 func TestNoFormatHidesAGapOrARefusal(t *testing.T) {
 	for format := range writers {
-		for _, kind := range []report.GapKind{report.RemoteModule, report.EngineVersion, report.LookupFailed, report.NotRun, "of-a-later-release"} {
-			r := &report.Report{Roots: []report.Root{root("a", report.Pass, report.Gap{Kind: kind, Reason: "out of sight"})}}
+		for _, kind := range []report.GapKind{
+			report.RemoteModule, report.EngineVersion, report.LookupFailed, report.NotRun, "of-a-later-release",
+		} {
+			r := &report.Report{
+				Roots: []report.Root{root("a", report.Pass, report.Gap{Kind: kind, Reason: "out of sight"})},
+			}
 			got := written(t, format, r, report.Options{})
 			contains(t, got, "out of sight")
 			lacks(t, got, "no errors or warnings")
@@ -37,11 +41,14 @@ func TestGitHub(t *testing.T) {
 	got := written(t, "github", review(), inSubfolder)
 	contains(t, got,
 		"::notice title=lockaudit::6 roots: ",
-		"\n::error file=infra/offline/main.tf,line=2,col=3,title=lockaudit not-checked::not checked: a.example did not answer%0A",
+		"\n::error file=infra/offline/main.tf,line=2,col=3,title=lockaudit not-checked::not checked: a.example did "+
+			"not answer%0A",
 		"\n::warning file=infra/remote/main.tf,line=4,col=3,title=lockaudit not-checked::",
-		"\n::error file=infra/dev/.terraform.lock.hcl,line=7,col=3,title=lockaudit missing-platform-hash::100%25 too few hashes%0A")
+		"\n::error file=infra/dev/.terraform.lock.hcl,line=7,col=3,title=lockaudit missing-platform-hash::100%25 too "+
+			"few hashes%0A")
 	lacks(t, got, "no ceiling", "locked too low")
-	contains(t, written(t, "github", review(), report.Options{Table: report.TableOptions{From: report.Note}}), "\n::notice file=clean/main.tf,line=9")
+	contains(t, written(t, "github", review(), report.Options{Table: report.TableOptions{From: report.Note}}),
+		"\n::notice file=clean/main.tf,line=9")
 
 	odd := &report.Report{Findings: []report.Finding{{Severity: report.Error, Location: at("a,title=b::c%0A", 1)}}}
 	contains(t, written(t, "github", odd, report.Options{}), "::error file=a%2Ctitle=b%3A%3Ac%250A,line=1,")
@@ -60,7 +67,8 @@ func TestGitLab(t *testing.T) {
 	var got []string
 	fingerprints := map[string]bool{}
 	for _, i := range issues {
-		got = append(got, fmt.Sprintf("%s %s %s:%d %s", i.Severity, i.Name, i.Location.Path, i.Location.Lines.Begin, i.Description))
+		got = append(got,
+			fmt.Sprintf("%s %s %s:%d %s", i.Severity, i.Name, i.Location.Path, i.Location.Lines.Begin, i.Description))
 		fingerprints[i.Fingerprint] = true
 	}
 	want := []string{
@@ -97,13 +105,15 @@ func junit(t *testing.T, r *report.Report, opts report.Options) (outcomes, texts
 	for _, c := range doc.Cases {
 		outcomes[c.Name] = "pass"
 		for _, part := range c.Parts {
-			if texts[c.Name] += part.Text; part.XMLName.Local != "system-out" {
+			texts[c.Name] += part.Text
+			if part.XMLName.Local != "system-out" {
 				outcomes[c.Name] = part.XMLName.Local
 				counts[part.XMLName.Local]++
 			}
 		}
 	}
-	if doc.Tests != len(doc.Cases) || doc.Failures != counts["failure"] || doc.Errors != counts["error"] || doc.Skipped != counts["skipped"] {
+	if doc.Tests != len(doc.Cases) || doc.Failures != counts["failure"] || doc.Errors != counts["error"] ||
+		doc.Skipped != counts["skipped"] {
 		t.Errorf("the totals are wrong: %+v", doc)
 	}
 	return outcomes, texts
@@ -111,7 +121,13 @@ func junit(t *testing.T, r *report.Report, opts report.Options) (outcomes, texts
 
 func TestJUnitOutcomes(t *testing.T) {
 	usual := map[string]string{
-		"clean": "pass", "dev": "failure", "my prod": "failure", "old": "skipped", "offline": "error", "remote": "skipped", "modules/spare": "skipped",
+		"clean":         "pass",
+		"dev":           "failure",
+		"my prod":       "failure",
+		"old":           "skipped",
+		"offline":       "error",
+		"remote":        "skipped",
+		"modules/spare": "skipped",
 	}
 	for _, c := range []struct {
 		opts    report.Options
@@ -128,10 +144,13 @@ func TestJUnitOutcomes(t *testing.T) {
 			t.Errorf("%+v: got %v, want %v", c.opts, got, want)
 		}
 	}
-	if got, _ := junit(t, parity(), report.Options{}); got["surprise"] != "failure" || got["skipped"] != "skipped" || got["agreed"] != "pass" {
+	if got, _ := junit(t, parity(), report.Options{}); got["surprise"] != "failure" || got["skipped"] != "skipped" ||
+		got["agreed"] != "pass" {
 		t.Error(got)
 	}
-	stray := &report.Report{Findings: []report.Finding{{Rule: "a-rule", Severity: report.Error, Location: at(".lockaudit.hcl", 4)}}}
+	stray := &report.Report{
+		Findings: []report.Finding{{Rule: "a-rule", Severity: report.Error, Location: at(".lockaudit.hcl", 4)}},
+	}
 	if got, _ := junit(t, stray, report.Options{}); got["a-rule at .lockaudit.hcl:4"] != "failure" {
 		t.Error(got)
 	}
@@ -148,10 +167,12 @@ func TestJUnitGivesARootItsOwnShare(t *testing.T) {
 	r := review()
 	r.Roots[0].Path, r.Findings[1].Roots = ".", []string{".", "dev"}
 	r.Findings[1].Steps = []report.Step{
-		{Command: "lockaudit fix . dev"}, {Text: "or without -chdir=dev"}, {Command: "terraform get", Root: "."}, {Command: "terragrunt run -- init", Root: "dev"},
+		{Command: "lockaudit fix . dev"}, {Text: "or without -chdir=dev"}, {Command: "terraform get", Root: "."},
+		{Command: "terragrunt run -- init", Root: "dev"},
 	}
 	_, texts = junit(t, r, report.Options{})
-	contains(t, texts["dev"], "remedy: lockaudit fix . dev\n          or without -chdir=dev\n          terragrunt run -- init\n")
+	contains(t, texts["dev"],
+		"remedy: lockaudit fix . dev\n          or without -chdir=dev\n          terragrunt run -- init\n")
 	lacks(t, texts["dev"], "terraform get")
 	contains(t, texts["."], "or without -chdir=dev\n          terraform get\n")
 	lacks(t, texts["."], "terragrunt")
@@ -164,9 +185,11 @@ func TestJUnitGivesARootItsOwnShare(t *testing.T) {
 func TestMarkdown(t *testing.T) {
 	contains(t, rendered(t, written(t, "markdown", review(), report.Options{})),
 		"<h3>lockaudit: 2 new errors, 1 new warning, 2 roots not fully checked</h3>",
-		"<li>aws 5.31.0 to 6.4.0, a major, in 2 roots</li>", "<td>my prod</td>\n<td>fail</td>", "7 findings from before")
+		"<li>aws 5.31.0 to 6.4.0, a major, in 2 roots</li>", "<td>my prod</td>\n<td>fail</td>",
+		"7 findings from before")
 	contains(t, written(t, "markdown", review(), showAll), "**suppressed error** `stale-selection`", "reason: frozen")
-	contains(t, rendered(t, written(t, "markdown", parity(), report.Options{})), "<th>PREDICTED</th>\n<th>OBSERVED</th>")
+	contains(t, rendered(t, written(t, "markdown", parity(), report.Options{})),
+		"<th>PREDICTED</th>\n<th>OBSERVED</th>")
 	contains(t, written(t, "markdown", large(1000), report.Options{}), "998 more like this", "and 985 more: 985 fail")
 }
 
@@ -185,15 +208,20 @@ func TestMarkdownFitsAComment(t *testing.T) {
 		contains(t, rendered(t, got), "<h4>Findings</h4>", "<h4>Not checked</h4>")
 	}
 	got := written(t, "markdown", many, showAll)
-	contains(t, got, fmt.Sprintf("Cut to fit a comment: %d more findings.", 1500-strings.Count(got, "`module-unlocked`")))
+	contains(t, got,
+		fmt.Sprintf("Cut to fit a comment: %d more findings.", 1500-strings.Count(got, "`module-unlocked`")))
 }
 
 func TestHTML(t *testing.T) {
 	got := written(t, "html", review(), report.Options{})
-	contains(t, got, "<title>lockaudit: 2 new errors", "aws 5.31.0 to 6.4.0", "<dd>frozen", "no ceiling", `href="#f2"`, `id="f2"`, "Left out: 7")
+	contains(t, got, "<title>lockaudit: 2 new errors", "aws 5.31.0 to 6.4.0", "<dd>frozen", "no ceiling", `href="#f2"`,
+		`id="f2"`, "Left out: 7")
 	lacks(t, got, "http:", "https:", " src=", "url(", "ZgotmplZ")
-	contains(t, written(t, "html", parity(), report.Options{}), "<th>Predicted<th>Observed", `data-states="pass differs"`)
-	help := report.Options{Rules: []report.RuleHelp{{Name: "module-unlocked", Summary: "It floats", Reason: "No lock holds it."}}}
+	contains(t, written(t, "html", parity(), report.Options{}), "<th>Predicted<th>Observed",
+		`data-states="pass differs"`)
+	help := report.Options{
+		Rules: []report.RuleHelp{{Name: "module-unlocked", Summary: "It floats", Reason: "No lock holds it."}},
+	}
 	contains(t, written(t, "html", review(), help), "It floats. No lock holds it.")
 }
 
@@ -203,7 +231,12 @@ func TestHTMLDrawsAConflictInItsDialect(t *testing.T) {
 		subject           string
 		constraints, want []string
 	}{
-		{aws, []string{"~> 4.0", ">= 5.7"}, []string{">5.7.0<", bar("25", "50"), bar("75", "100"), `<circle cx="50%"`, `<circle class="included" cx="75%"`}},
+		{
+			aws, []string{"~> 4.0", ">= 5.7"},
+			[]string{
+				">5.7.0<", bar("25", "50"), bar("75", "100"), `<circle cx="50%"`, `<circle class="included" cx="75%"`,
+			},
+		},
 		{aws, []string{"~> 2", "< 1.0"}, []string{bar("50", "75"), bar("0", "25")}},
 		{"acme/eks/aws", []string{"~> 2", "< 1.0"}, []string{bar("66.6", "100")}},
 		{"tofu", []string{">= 2.0, < 1.0"}, []string{bar("66.6", "100"), bar("0", "33.3")}},
@@ -213,7 +246,8 @@ func TestHTMLDrawsAConflictInItsDialect(t *testing.T) {
 		for _, constraint := range c.constraints {
 			f.Conflict = append(f.Conflict, report.Evidence{Constraint: constraint})
 		}
-		_, body, _ := strings.Cut(written(t, "html", &report.Report{Findings: []report.Finding{f}}, report.Options{}), `class="picture"`)
+		_, body, _ := strings.Cut(written(t, "html", &report.Report{Findings: []report.Finding{f}}, report.Options{}),
+			`class="picture"`)
 		contains(t, body, c.want...)
 	}
 }
@@ -227,9 +261,12 @@ func TestHTMLNamesARuleOnceForARoot(t *testing.T) {
 
 func TestAPredictedRefusalIsMarkedOnce(t *testing.T) {
 	r := parity()
-	r.Findings = []report.Finding{{Rule: "stale-selection", Severity: report.Error, Roots: []string{"stale-00", "surprise"}}}
+	r.Findings = []report.Finding{
+		{Rule: "stale-selection", Severity: report.Error, Roots: []string{"stale-00", "surprise"}},
+	}
 	for _, format := range []string{"github", "gitlab"} {
-		contains(t, written(t, format, r, report.Options{}), "refused by Terraform: stale-01,", "refused by Terraform: surprise")
+		contains(t, written(t, format, r, report.Options{}), "refused by Terraform: stale-01,",
+			"refused by Terraform: surprise")
 	}
 	contains(t, written(t, "markdown", r, report.Options{}), "refused by Terraform: stale-00,")
 }
@@ -243,7 +280,13 @@ func TestAnEndReachesSARIFAndAnnotations(t *testing.T) {
 		{5, 9, "line=5,col=3,endLine=5,endColumn=9,title", `{"startLine":5,"startColumn":3,"endLine":5,"endColumn":9}`},
 		{8, 2, "line=5,col=3,endLine=8,title", `{"startLine":5,"startColumn":3,"endLine":8,"endColumn":2}`},
 	} {
-		f := report.Finding{Rule: "a-rule", Severity: report.Error, Location: at("main.tf", 5), Fingerprint: "one", FingerprintV2: "two"}
+		f := report.Finding{
+			Rule:          "a-rule",
+			Severity:      report.Error,
+			Location:      at("main.tf", 5),
+			Fingerprint:   "one",
+			FingerprintV2: "two",
+		}
 		f.Location.EndLine, f.Location.EndColumn = c.endLine, c.endColumn
 		r := &report.Report{Findings: []report.Finding{f}}
 		contains(t, written(t, "github", r, report.Options{}), c.annotation)

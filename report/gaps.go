@@ -11,7 +11,10 @@ import (
 )
 
 var gapNouns = map[GapKind]string{
-	RemoteModule: "remote module", ComputedSource: "computed source", UnreadFile: "file", LookupFailed: "failed look-up",
+	RemoteModule:   "remote module",
+	ComputedSource: "computed source",
+	UnreadFile:     "file",
+	LookupFailed:   "failed look-up",
 	TerragruntUnit: "Terragrunt setting", Policy: "policy check",
 }
 
@@ -65,7 +68,8 @@ func (r *Report) gapExamples(reasonsPerKind int) []gapExample {
 	var examples []gapExample
 	for _, gaps := range screen.GroupBy(r.gaps(), func(g Gap) GapKind { return g.Kind }) {
 		groups := [][]Gap{gaps}
-		if kind := gaps[0].Kind; kind == LookupFailed || kind == NotRun || kind == UnreadFile || kind == TerragruntUnit || kind == Policy {
+		if kind := gaps[0].Kind; kind == LookupFailed || kind == NotRun || kind == UnreadFile ||
+			kind == TerragruntUnit || kind == Policy {
 			groups = screen.GroupBy(gaps, func(g Gap) string { return g.Reason })
 			groups = joinAlike(groups)
 			slices.SortStableFunc(groups, func(a, b []Gap) int { return cmp.Compare(len(b), len(a)) })

@@ -45,5 +45,6 @@ func annotation(r remark, opts Options) string {
 		}
 	}
 	properties = append(properties, "title="+propertyEscapes.Replace(strings.TrimSpace("lockaudit "+r.name)))
-	return fmt.Sprintf("::%s %s::%s\n", githubLevels[r.severity], strings.Join(properties, ","), messageEscapes.Replace(r.text()))
+	return fmt.Sprintf("::%s %s::%s\n",
+		githubLevels[r.severity], strings.Join(properties, ","), messageEscapes.Replace(r.text()))
 }

@@ -46,7 +46,13 @@ func (r *Report) WriteGitLab(w io.Writer, opts Options) error {
 }
 
 func newGitLabIssue(r remark, opts Options) gitlabIssue {
-	issue := gitlabIssue{Type: "issue", CheckName: r.name, Description: r.message, Severity: gitlabSeverities[r.severity], Fingerprint: r.fingerprint}
+	issue := gitlabIssue{
+		Type:        "issue",
+		CheckName:   r.name,
+		Description: r.message,
+		Severity:    gitlabSeverities[r.severity],
+		Fingerprint: r.fingerprint,
+	}
 	at, _ := opts.locate(r.location)
 	issue.Location.Path, issue.Location.Lines.Begin = cmp.Or(at.File, "."), max(at.Line, 1)
 	issue.Content.Body = fenced(r.details)

@@ -32,7 +32,9 @@ func (r *Report) WriteHTML(w io.Writer, opts Options) error {
 	if err != nil {
 		return err
 	}
-	return render.HTML(w, render.WebPage{Title: "lockaudit: " + r.headline(), Style: pageStyle, Script: pageScript, Body: body}, newPage(r, opts.Rules))
+	return render.HTML(w, render.WebPage{
+		Title: "lockaudit: " + r.headline(), Style: pageStyle, Script: pageScript, Body: body,
+	}, newPage(r, opts.Rules))
 }
 
 type page struct {
@@ -80,7 +82,10 @@ type pageLink struct {
 func newPage(r *Report, rules []RuleHelp) page {
 	p := page{
 		Headline: r.headline(), Summary: r.table(TableOptions{All: true}).summary(), Observed: r.observed(),
-		Groups: pageGroups(r, rules), Gaps: r.gapExamples(rooms[0].reasons), Libraries: r.Libraries, Changes: r.table(TableOptions{All: true}).changeLists(),
+		Groups:    pageGroups(r, rules),
+		Gaps:      r.gapExamples(rooms[0].reasons),
+		Libraries: r.Libraries,
+		Changes:   r.table(TableOptions{All: true}).changeLists(),
 	}
 	links := map[string][]pageLink{}
 	for _, g := range p.Groups {
@@ -94,7 +99,8 @@ func newPage(r *Report, rules []RuleHelp) page {
 	for _, s := range r.standings() {
 		counts := countSeverities(s.findings)
 		alike := screen.GroupBy(links[s.Path], func(l pageLink) [2]string { return [2]string{l.Rule, l.Level} })
-		p.Roots = append(p.Roots, pageRoot{s.Root, s.observation(), notSeen(s.Gaps), counts[Error], counts[Warning], alike})
+		p.Roots = append(p.Roots,
+			pageRoot{s.Root, s.observation(), notSeen(s.Gaps), counts[Error], counts[Warning], alike})
 		p.Verdicts = append(p.Verdicts, string(s.Verdict))
 	}
 	p.Rules, p.Levels, p.Verdicts = text.Distinct(p.Rules), slices.Compact(p.Levels), text.Distinct(p.Verdicts)
@@ -105,7 +111,9 @@ func pageGroups(r *Report, rules []RuleHelp) []pageGroup {
 	var groups []pageGroup
 	id := 0
 	few := len(r.Findings) <= rooms[0].unfolded
-	for _, findings := range screen.GroupBy(slices.Concat(r.Findings, r.Suppressed), func(f Finding) [2]string { return [2]string{f.Rule, f.level()} }) {
+	for _, findings := range screen.GroupBy(slices.Concat(r.Findings, r.Suppressed), func(f Finding) [2]string {
+		return [2]string{f.Rule, f.level()}
+	}) {
 		level := findings[0].level()
 		g := pageGroup{Rule: findings[0].Rule, Level: level}
 		if i := slices.IndexFunc(rules, func(help RuleHelp) bool { return help.Name == g.Rule }); i >= 0 {

@@ -25,19 +25,30 @@ func hostileReport(s string) *report.Report {
 	suppressed.Ignored = s
 	return &report.Report{
 		Roots: []report.Root{{
-			Path: s, Engine: "tofu", EngineVersion: s, Platforms: []string{s}, Verdict: report.Fail, Observed: report.Fail, Refusal: s,
-			Providers: []report.Provider{{Address: s, Constraints: s, Locked: s}},
-			Gaps:      []report.Gap{{Kind: report.LookupFailed, Reason: s, Remedy: s, Location: at(s, 3)}},
+			Path:          s,
+			Engine:        "tofu",
+			EngineVersion: s,
+			Platforms:     []string{s},
+			Verdict:       report.Fail,
+			Observed:      report.Fail,
+			Refusal:       s,
+			Providers:     []report.Provider{{Address: s, Constraints: s, Locked: s}},
+			Gaps:          []report.Gap{{Kind: report.LookupFailed, Reason: s, Remedy: s, Location: at(s, 3)}},
 		}},
 		Libraries: []report.Library{{Path: s}}, Findings: []report.Finding{f}, Suppressed: []report.Finding{suppressed},
-		Base: &report.Base{Revision: s, Commit: s, Changes: []report.Change{{Provider: s, Summary: s, Roots: []string{s}}}},
+		Base: &report.Base{
+			Revision: s, Commit: s, Changes: []report.Change{{Provider: s, Summary: s, Roots: []string{s}}},
+		},
 	}
 }
 
 var hostile = []string{
-	"::add-mask::x", " ::add-mask::x", "a\n::add-mask::x", "a\r::add-mask::x", "a ##[error]x", "\x1b[2J\u009b\u202e\x00\xff",
-	"<script>alert(1)</script>", `"><img src=x>`, "]]></failure>", "</pre></svg><!--", "```\n# x\n```", "a|b\n---", "[a](b) ![a](b)",
-	"**a** _a_ ~~a~~ `a`", "https://a.example www.a.example a@a.example", "- a", "1. a", "> a", "    a", "# a", "[ ] a", `a\`,
+	"::add-mask::x", " ::add-mask::x", "a\n::add-mask::x", "a\r::add-mask::x", "a ##[error]x",
+	"\x1b[2J\u009b\u202e\x00\xff",
+	"<script>alert(1)</script>", `"><img src=x>`, "]]></failure>", "</pre></svg><!--", "```\n# x\n```", "a|b\n---",
+	"[a](b) ![a](b)",
+	"**a** _a_ ~~a~~ `a`", "https://a.example www.a.example a@a.example", "- a", "1. a", "> a", "    a", "# a", "[ ] a",
+	`a\`,
 }
 
 func TestNothingActsOnALogOrATerminal(t *testing.T) {
@@ -56,7 +67,9 @@ func TestNothingActsOnALogOrATerminal(t *testing.T) {
 // rendered returns Markdown as a forge would show it, with any raw HTML let through.
 func rendered(t *testing.T, markdown string) string {
 	var out strings.Builder
-	must(t, goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe())).Convert([]byte(markdown), &out))
+	must(t,
+		goldmark.New(goldmark.WithExtensions(extension.GFM),
+			goldmark.WithRendererOptions(html.WithUnsafe())).Convert([]byte(markdown), &out))
 	return out.String()
 }
 

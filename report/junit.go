@@ -99,7 +99,8 @@ func junitCases(r *Report, opts Options) []junitCase {
 		cases = append(cases, c)
 	}
 	for _, gap := range r.Unsearched {
-		elsewhere = append(elsewhere, rootCase(Root{Path: gap.Location.File, Verdict: Unknown, Gaps: []Gap{gap}}, nil, opts))
+		elsewhere = append(elsewhere,
+			rootCase(Root{Path: gap.Location.File, Verdict: Unknown, Gaps: []Gap{gap}}, nil, opts))
 	}
 	return append(cases, elsewhere...)
 }
@@ -128,21 +129,28 @@ func (c *junitCase) fail(kind, message, words string) {
 func rootCase(root Root, findings []Finding, opts Options) junitCase {
 	c := newJUnitCase("roots", root.Path, findings, opts)
 	if root.refused() {
-		c.fail(refusalRemark, root.refusedBy(), root.refusedBy()+":\n"+inertLines(TableOptions{All: true}.quote(root))+"\n")
+		c.fail(refusalRemark, root.refusedBy(),
+			root.refusedBy()+":\n"+inertLines(TableOptions{All: true}.quote(root))+"\n")
 	}
 	var gaps strings.Builder
 	for _, gap := range (&Report{Roots: []Root{root}}).gaps() {
-		gaps.WriteString(inertLines(append([]string{"not checked: " + gap.Reason}, gapExample{Gap: gap}.details()...)) + "\n")
+		gaps.WriteString(inertLines(append([]string{"not checked: " + gap.Reason}, gapExample{Gap: gap}.details()...)) +
+			"\n")
 	}
 	switch failed := slices.IndexFunc(root.Gaps, opts.incomplete); {
 	case c.Failure != nil:
 		c.Output += gaps.String()
 	case failed >= 0:
-		c.Error = &junitOutcome{Message: render.Line("not checked: " + root.Gaps[failed].Reason), Type: gapRemark, Text: gaps.String()}
+		c.Error = &junitOutcome{
+			Message: render.Line("not checked: " + root.Gaps[failed].Reason), Type: gapRemark, Text: gaps.String(),
+		}
 	case len(root.Gaps) > 0:
 		c.Skipped = &junitOutcome{Message: render.Line("not checked: " + root.Gaps[0].Reason), Text: gaps.String()}
 	case root.Verdict != Pass:
-		c.Skipped = &junitOutcome{Message: "the verdict is " + string(root.Verdict) + ", for a finding that is not new, is suppressed, or does not block"}
+		c.Skipped = &junitOutcome{
+			Message: "the verdict is " + string(root.Verdict) +
+				", for a finding that is not new, is suppressed, or does not block",
+		}
 	}
 	return c
 }

@@ -43,7 +43,8 @@ func section(title, noun string, blocks []string, limit int) string {
 	out.WriteString("#### " + title + "\n\n")
 	for i, block := range blocks {
 		if out.Len()+len(block) > limit-roomToSaySo {
-			fmt.Fprintf(&out, "\n**Cut to fit a comment: %s.** The table and the HTML report have no such limit.\n", text.Count(len(blocks)-i, "more "+noun))
+			fmt.Fprintf(&out, "\n**Cut to fit a comment: %s.** The table and the HTML report have no such limit.\n",
+				text.Count(len(blocks)-i, "more "+noun))
 			break
 		}
 		out.WriteString(block)
@@ -55,7 +56,8 @@ func (t comment) findingBlocks() []string {
 	var blocks []string
 	add := func(findings []Finding) {
 		for _, f := range findings {
-			blocks = append(blocks, fmt.Sprintf("%s %s\n\n%s\n", f.markdownLabel(), prose(f.Message), fenced(f.details())))
+			blocks = append(blocks,
+				fmt.Sprintf("%s %s\n\n%s\n", f.markdownLabel(), prose(f.Message), fenced(f.details())))
 		}
 	}
 	for _, group := range t.folds() {

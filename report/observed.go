@@ -74,7 +74,9 @@ func (r *Report) allRefusals() []refusal {
 	}
 	refused := slices.DeleteFunc(slices.Clone(r.Roots), func(root Root) bool { return !root.refused() })
 	var expected, unexpected []refusal
-	groups := screen.GroupBy(refused, func(root Root) words { return words{root.Engine, root.Refusal, root.agreement() == agrees} })
+	groups := screen.GroupBy(refused, func(root Root) words {
+		return words{root.Engine, root.Refusal, root.agreement() == agrees}
+	})
 	slices.SortStableFunc(groups, func(a, b []Root) int { return cmp.Compare(len(b), len(a)) })
 	for _, roots := range groups {
 		if roots[0].agreement() == agrees {
@@ -108,7 +110,8 @@ func (o TableOptions) refusedRoots(r refusal) string {
 func (o TableOptions) quote(r Root) []string {
 	var lines []string
 	for line := range strings.Lines(r.Refusal) {
-		if line = strings.TrimRight(line, " \r\n"); line != "" {
+		line = strings.TrimRight(line, " \r\n")
+		if line != "" {
 			lines = append(lines, "  | "+line)
 		}
 	}
@@ -129,7 +132,8 @@ func (t *table) refusals() {
 	shown, rest := t.someRefusals()
 	for _, r := range shown {
 		t.page.Break()
-		t.page.Line(screen.Span{Style: screen.Red, Text: r[0].refusedBy()}, screen.Span{Style: screen.Bold, Text: ": " + t.refusedRoots(r)})
+		t.page.Line(screen.Span{Style: screen.Red, Text: r[0].refusedBy()},
+			screen.Span{Style: screen.Bold, Text: ": " + t.refusedRoots(r)})
 		for _, line := range t.quote(r[0]) {
 			t.page.Linef("%s", line)
 		}

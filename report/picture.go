@@ -74,7 +74,8 @@ func dialectOf(subject string) constraint.Dialect {
 	switch parts := strings.Split(subject, "/"); {
 	case subject == string(lockfile.Terraform) || subject == string(lockfile.OpenTofu):
 		return constraint.Engine
-	case len(parts) == 3 && (strings.ContainsAny(parts[0], ".:") || parts[0] == "localhost"): // a module has three parts without its host
+		// A module has three parts without its host.
+	case len(parts) == 3 && (strings.ContainsAny(parts[0], ".:") || parts[0] == "localhost"):
 		return constraint.Provider
 	}
 	return constraint.TofuModule

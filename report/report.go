@@ -19,7 +19,8 @@ type Report struct {
 	Suppressed []Finding `json:"suppressed"`     // by the config file or a comment
 	Base       *Base     `json:"base,omitempty"` // nil unless a change was reviewed
 
-	// LibraryGaps has the look-ups that failed and the limits that were passed in libraries. Any of them makes the run incomplete.
+	// LibraryGaps has the look-ups that failed and the limits that were passed in libraries. Any of them makes the run
+	// incomplete.
 	LibraryGaps []Gap `json:"library_gaps,omitempty"`
 	// Unsearched has the places where further roots may be, and that could not be searched.
 	Unsearched []Gap `json:"unsearched,omitempty"`
@@ -138,9 +139,11 @@ type Finding struct {
 	Fingerprint string `json:"fingerprint"`       // stays the same when lines move, and is unique in a report
 	Ignored     string `json:"ignored,omitempty"` // the reason given, for a suppressed finding
 
-	// FingerprintV2 is made of the rule, the subject and the place, so it also stays the same when a message is reworded.
+	// FingerprintV2 is made of the rule, the subject and the place, so it also stays the same when a message is
+	// reworded.
 	FingerprintV2 string `json:"fingerprint_v2,omitempty"`
-	// Steps is the remedy as data, which the formats use. If Remedy is set to another text, they take its lines for advice instead.
+	// Steps is the remedy as data, which the formats use. If Remedy is set to another text, they take its lines for
+	// advice instead.
 	Steps []Step `json:"steps,omitempty"`
 	// Heading is the message without what is particular to this place, where it has such a part.
 	// The table joins the findings of a rule that have the same heading, or else the same message.
@@ -151,10 +154,13 @@ type Finding struct {
 type Step struct {
 	Text    string `json:"text,omitempty"`
 	Command string `json:"command,omitempty"` // for a POSIX shell, in the working directory
-	Root    string `json:"root,omitempty"`    // the one root or library that the step is for; empty if it is for all of them
+	// The one root or library that the step is for; empty if it is for all of them.
+	Root string `json:"root,omitempty"`
 
-	Stem        string `json:"stem,omitempty"`        // a command of lockaudit without its folders, if it may be given others too
-	Alternative bool   `json:"alternative,omitempty"` // it is a part of the engine's own way to do what the steps before it do
+	// A command of lockaudit without its folders, if it may be given others too.
+	Stem string `json:"stem,omitempty"`
+	// It is a part of the engine's own way to do what the steps before it do.
+	Alternative bool `json:"alternative,omitempty"`
 }
 
 // String returns the advice or the command.

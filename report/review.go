@@ -26,7 +26,9 @@ func (t *table) changeLists() []changeList {
 	if t.Base == nil {
 		return nil
 	}
-	locks, modules, ignored := changeList{Title: "Lock changes"}, changeList{Title: "Module changes"}, changeList{Title: "New, and ignored"}
+	locks := changeList{Title: "Lock changes"}
+	modules := changeList{Title: "Module changes"}
+	ignored := changeList{Title: "New, and ignored"}
 	for _, c := range t.Base.Changes {
 		locks.Lines = append(locks.Lines, changeLine{c.Summary, c.Roots})
 	}
@@ -35,10 +37,13 @@ func (t *table) changeLists() []changeList {
 	}
 	for _, f := range t.Report.Suppressed {
 		if !t.All && f.Severity.Compare(t.From) >= 0 {
-			ignored.Lines = append(ignored.Lines, changeLine{Summary: string(f.Severity) + "[" + f.Rule + "] " + f.where() + ": " + f.Ignored})
+			ignored.Lines = append(ignored.Lines,
+				changeLine{Summary: string(f.Severity) + "[" + f.Rule + "] " + f.where() + ": " + f.Ignored})
 		}
 	}
-	return slices.DeleteFunc([]changeList{ignored, locks, modules}, func(l changeList) bool { return len(l.Lines) == 0 })
+	return slices.DeleteFunc([]changeList{ignored, locks, modules}, func(l changeList) bool {
+		return len(l.Lines) == 0
+	})
 }
 
 func (f Finding) where() string {

@@ -10,7 +10,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
-var verdictStyles = map[Verdict]screen.Style{Pass: screen.Green, Unknown: screen.Yellow, Unusable: screen.Red, Fail: screen.Red}
+var verdictStyles = map[Verdict]screen.Style{
+	Pass: screen.Green, Unknown: screen.Yellow, Unusable: screen.Red, Fail: screen.Red,
+}
 
 // standing is a root with the findings that affect it.
 type standing struct {
@@ -71,10 +73,14 @@ func (t *table) attention() (listed []standing, folded []Root) {
 	}
 	roots := slices.DeleteFunc(t.standings(), func(s standing) bool { return s.urgency() < least })
 	if t.errorsOnly() {
-		roots = slices.DeleteFunc(roots, func(s standing) bool { return !s.refused() && countSeverities(s.findings)[Error] == 0 })
+		roots = slices.DeleteFunc(roots, func(s standing) bool {
+			return !s.refused() && countSeverities(s.findings)[Error] == 0
+		})
 	}
 	usual := t.room.roots
-	if quiet := slices.IndexFunc(roots, func(s standing) bool { return s.urgency() < faulty }); quiet >= 0 && !t.observed() {
+	if quiet := slices.IndexFunc(roots, func(s standing) bool {
+		return s.urgency() < faulty
+	}); quiet >= 0 && !t.observed() {
 		usual = min(usual, quiet+t.room.quietRoots)
 	}
 	limit := t.limit(len(roots), usual)
@@ -91,7 +97,8 @@ func rootRows(roots []standing) []screen.Row {
 	rows := []screen.Row{heading}
 	for _, s := range roots {
 		counts := countSeverities(s.findings)
-		row := screen.Cells(s.Path, string(s.Verdict), s.observation(), strconv.Itoa(counts[Error]), strconv.Itoa(counts[Warning]), notSeen(s.Gaps))
+		row := screen.Cells(s.Path, string(s.Verdict), s.observation(), strconv.Itoa(counts[Error]),
+			strconv.Itoa(counts[Warning]), notSeen(s.Gaps))
 		row[verdict].Style, row[observed].Style = verdictStyles[s.Verdict], verdictStyles[s.Observed]
 		if row[observed].Text != "" {
 			heading[verdict].Text, heading[observed].Text = "PREDICTED", "OBSERVED"

@@ -17,38 +17,76 @@ func at(file string, line int) report.Location {
 
 func root(path string, verdict report.Verdict, gaps ...report.Gap) report.Root {
 	return report.Root{
-		Path: path, Engine: "terraform", EngineVersion: "1.9.8", Platforms: []string{"linux_amd64"}, Verdict: verdict, Gaps: gaps,
-		Providers: []report.Provider{{Address: aws, Constraints: "~> 5.0", Locked: "5.31.0"}},
+		Path:          path,
+		Engine:        "terraform",
+		EngineVersion: "1.9.8",
+		Platforms:     []string{"linux_amd64"},
+		Verdict:       verdict,
+		Gaps:          gaps,
+		Providers:     []report.Provider{{Address: aws, Constraints: "~> 5.0", Locked: "5.31.0"}},
 	}
 }
 
 func lookupFailed(host string) report.Gap {
-	return report.Gap{Kind: report.LookupFailed, Reason: host + " did not answer", Remedy: "run it again", Location: at("offline/main.tf", 2)}
+	return report.Gap{
+		Kind:     report.LookupFailed,
+		Reason:   host + " did not answer",
+		Remedy:   "run it again",
+		Location: at("offline/main.tf", 2),
+	}
 }
 
 // review is the report of a change, with a root in every state.
 func review() *report.Report {
 	return &report.Report{
 		Roots: []report.Root{
-			root("clean", report.Pass), root("dev", report.Fail), root("my prod", report.Fail), root("old", report.Fail),
+			root("clean", report.Pass), root("dev", report.Fail), root("my prod", report.Fail),
+			root("old", report.Fail),
 			root("offline", report.Pass, lookupFailed("a.example")),
-			root("remote", report.Unknown, report.Gap{Kind: report.RemoteModule, Reason: "module.vpc is not installed", Remedy: "terraform get", Location: at("remote/main.tf", 4)}),
+			root("remote", report.Unknown, report.Gap{
+				Kind:     report.RemoteModule,
+				Reason:   "module.vpc is not installed",
+				Remedy:   "terraform get",
+				Location: at("remote/main.tf", 4),
+			}),
 		},
 		Libraries: []report.Library{{Path: "modules/spare"}},
 		Findings: []report.Finding{{
-			Rule: "empty-intersection", Severity: report.Error, Subject: aws, Message: "no version satisfies both", Fingerprint: "f1",
-			Roots: []string{"dev"}, Location: at("modules/a b/versions.tf", 5), Remedy: "loosen one",
+			Rule:        "empty-intersection",
+			Severity:    report.Error,
+			Subject:     aws,
+			Message:     "no version satisfies both",
+			Fingerprint: "f1",
+			Roots:       []string{"dev"}, Location: at("modules/a b/versions.tf", 5), Remedy: "loosen one",
 			Conflict: []report.Evidence{
-				{Constraint: "~> 4.0", Note: "allows >= 4.0.0, < 5.0.0", Via: "module.a", Location: at("modules/a b/versions.tf", 5)},
-				{Constraint: ">= 5.7", Note: "allows >= 5.7.0", Via: "module.eks", Location: at("acme/eks/aws@2.0.0/versions.tf", 8)},
+				{
+					Constraint: "~> 4.0",
+					Note:       "allows >= 4.0.0, < 5.0.0",
+					Via:        "module.a",
+					Location:   at("modules/a b/versions.tf", 5),
+				},
+				{
+					Constraint: ">= 5.7",
+					Note:       "allows >= 5.7.0",
+					Via:        "module.eks",
+					Location:   at("acme/eks/aws@2.0.0/versions.tf", 8),
+				},
 			},
 		}, {
-			Rule: "missing-platform-hash", Severity: report.Error, Subject: aws, Message: "100% too few hashes", Fingerprint: "f2",
-			Roots: []string{"dev", "my prod"}, Location: at("dev/.terraform.lock.hcl", 7),
+			Rule:        "missing-platform-hash",
+			Severity:    report.Error,
+			Subject:     aws,
+			Message:     "100% too few hashes",
+			Fingerprint: "f2",
+			Roots:       []string{"dev", "my prod"}, Location: at("dev/.terraform.lock.hcl", 7),
 			Steps: []report.Step{
-				{Text: "add them"}, {Command: "terraform -chdir=dev providers lock", Root: "dev"}, {Command: "terraform -chdir='my prod' providers lock", Root: "my prod"},
+				{Text: "add them"}, {Command: "terraform -chdir=dev providers lock", Root: "dev"},
+				{Command: "terraform -chdir='my prod' providers lock", Root: "my prod"},
 			},
-			Related: []report.Evidence{{Note: "has 1", Location: at("dev/.terraform.lock.hcl", 7)}, {Note: "has 1", Location: at("my prod/.terraform.lock.hcl", 9)}},
+			Related: []report.Evidence{
+				{Note: "has 1", Location: at("dev/.terraform.lock.hcl", 7)},
+				{Note: "has 1", Location: at("my prod/.terraform.lock.hcl", 9)},
+			},
 		}, {
 			Rule: "module-unlocked", Severity: report.Warning, Message: "module.dns floats", Fingerprint: "f3",
 			Roots: []string{"clean"}, Location: at("clean/main.tf", 2), Remedy: "pin it",
@@ -57,11 +95,21 @@ func review() *report.Report {
 			Roots: []string{"clean"}, Location: at("clean/main.tf", 9), Remedy: "add one",
 		}},
 		Suppressed: []report.Finding{{
-			Rule: "stale-selection", Severity: report.Error, Message: "locked too low", Fingerprint: "f5", Ignored: "frozen",
-			Roots: []string{"old"}, Location: at("old/main.tf", 3), Remedy: "upgrade",
+			Rule:        "stale-selection",
+			Severity:    report.Error,
+			Message:     "locked too low",
+			Fingerprint: "f5",
+			Ignored:     "frozen",
+			Roots:       []string{"old"}, Location: at("old/main.tf", 3), Remedy: "upgrade",
 		}},
 		Base: &report.Base{Revision: "main", Commit: "0123abc", Existing: 7, Changes: []report.Change{
-			{Provider: aws, From: "5.31.0", To: "6.4.0", Summary: "aws 5.31.0 to 6.4.0, a major, in 2 roots", Roots: []string{"dev", "my prod"}},
+			{
+				Provider: aws,
+				From:     "5.31.0",
+				To:       "6.4.0",
+				Summary:  "aws 5.31.0 to 6.4.0, a major, in 2 roots",
+				Roots:    []string{"dev", "my prod"},
+			},
 		}},
 	}
 }
@@ -106,7 +154,9 @@ func written(t *testing.T, format string, r *report.Report, opts report.Options)
 var showAll = report.Options{Table: report.TableOptions{All: true}}
 
 // inSubfolder is a run in infra/. Only the downloaded module is no file of the repository.
-var inSubfolder = report.Options{Locate: func(file string) (string, bool) { return "infra/" + file, !strings.Contains(file, "@") }}
+var inSubfolder = report.Options{Locate: func(file string) (string, bool) {
+	return "infra/" + file, !strings.Contains(file, "@")
+}}
 
 func must(t *testing.T, err error) {
 	t.Helper()

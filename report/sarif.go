@@ -26,7 +26,8 @@ func (r *Report) WriteSARIF(w io.Writer, opts Options) error {
 	}
 	for _, f := range slices.Concat(r.Findings, r.Suppressed) {
 		result := newSARIFResult(f, opts)
-		if result.RuleIndex = slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == f.Rule }); result.RuleIndex < 0 {
+		result.RuleIndex = slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == f.Rule })
+		if result.RuleIndex < 0 {
 			result.RuleIndex, rules = len(rules), append(rules, sarifRule{ID: f.Rule})
 		}
 		if r.Base != nil && f.Ignored == "" {
@@ -43,7 +44,8 @@ func newSARIFInvocation(r *Report, opts Options) sarifInvocation {
 	invocation := sarifInvocation{Successful: !slices.ContainsFunc(r.gaps(), opts.incomplete)}
 	summary := remark{severity: Note, message: render.Line(r.table(TableOptions{All: true}).summary())}
 	for _, remark := range slices.Concat([]remark{summary}, r.gapRemarks(opts), t.refusalRemarks()) {
-		invocation.Notifications = append(invocation.Notifications, sarifNotification{remark.severity, sarifText(remark.text()), sarifPlace(remark.location, opts)})
+		invocation.Notifications = append(invocation.Notifications,
+			sarifNotification{remark.severity, sarifText(remark.text()), sarifPlace(remark.location, opts)})
 	}
 	return invocation
 }
@@ -53,15 +55,18 @@ func newSARIFRule(help RuleHelp) sarifRule {
 	rule.Configuration.Level = help.Severity
 	// No placeholder is filled in here, so the example keeps its braces.
 	rule.Help = sarifMessage{
-		Text:     fmt.Sprintf("%s\n\nExample:\n%s\n\nRemedy: %s.", help.Reason, help.Example, help.Remedy),
-		Markdown: fmt.Sprintf("%s\n\n%s\nRemedy: %s.", render.Markdown(help.Reason), fenced(help.Example), render.Markdown(help.Remedy)),
+		Text: fmt.Sprintf("%s\n\nExample:\n%s\n\nRemedy: %s.", help.Reason, help.Example, help.Remedy),
+		Markdown: fmt.Sprintf("%s\n\n%s\nRemedy: %s.",
+			render.Markdown(help.Reason), fenced(help.Example), render.Markdown(help.Remedy)),
 	}
 	return rule
 }
 
 func newSARIFResult(f Finding, opts Options) sarifResult {
 	remark := f.remark()
-	result := sarifResult{RuleID: f.Rule, Level: f.Severity, Message: sarifText(remark.text()), Locations: sarifPlace(f.Location, opts)}
+	result := sarifResult{
+		RuleID: f.Rule, Level: f.Severity, Message: sarifText(remark.text()), Locations: sarifPlace(f.Location, opts),
+	}
 	result.Fingerprints.V1, result.Fingerprints.V2 = remark.fingerprint, f.FingerprintV2
 	if f.Ignored != "" {
 		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: render.Line(f.Ignored)}}

@@ -42,7 +42,8 @@ func ownSchema(t *testing.T) *jsonschema.Schema {
 // sarifSchema takes the official schema from go-sarif's source, where it is the one raw string of a file.
 // That library's own validation sees only what its types have kept of a document.
 func sarifSchema(t *testing.T) *jsonschema.Schema {
-	dir, err := exec.CommandContext(t.Context(), "go", "list", "-f", "{{.Dir}}", reflect.TypeFor[sarif.Report]().PkgPath()).Output()
+	dir, err := exec.CommandContext(t.Context(), "go", "list", "-f", "{{.Dir}}",
+		reflect.TypeFor[sarif.Report]().PkgPath()).Output()
 	must(t, err)
 	source, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "schema.go"))
 	must(t, err)
@@ -51,21 +52,26 @@ func sarifSchema(t *testing.T) *jsonschema.Schema {
 
 func TestOutputFitsItsSchema(t *testing.T) {
 	reports := []*report.Report{{}, review(), parity(), large(3), hostileReport("a:b [c]%#?\\\x1b\xff")}
-	help := report.RuleHelp{Name: "module-unlocked", Severity: report.Warning, Summary: "A", Reason: "B", Example: "c {}", Remedy: "d"}
+	help := report.RuleHelp{
+		Name: "module-unlocked", Severity: report.Warning, Summary: "A", Reason: "B", Example: "c {}", Remedy: "d",
+	}
 	for format, schema := range map[string]*jsonschema.Schema{"json": ownSchema(t), "sarif": sarifSchema(t)} {
 		for _, r := range reports {
-			if err := validate(t, schema, written(t, format, r, report.Options{Version: "v1", Rules: []report.RuleHelp{help}})); err != nil {
+			if err := validate(t, schema,
+				written(t, format, r, report.Options{Version: "v1", Rules: []report.RuleHelp{help}})); err != nil {
 				t.Errorf("%s: %v", format, err)
 			}
 		}
-		if validate(t, schema, strings.ReplaceAll(written(t, format, review(), report.Options{}), `"warning"`, `"grave"`)) == nil {
+		if validate(t, schema,
+			strings.ReplaceAll(written(t, format, review(), report.Options{}), `"warning"`, `"grave"`)) == nil {
 			t.Errorf("the schema of %s takes any severity", format)
 		}
 	}
 }
 
 func TestSchemaAllowsAddedFields(t *testing.T) {
-	must(t, validate(t, ownSchema(t), strings.ReplaceAll(written(t, "json", review(), report.Options{}), "{\n", `{"added": 1,`)))
+	must(t, validate(t, ownSchema(t),
+		strings.ReplaceAll(written(t, "json", review(), report.Options{}), "{\n", `{"added": 1,`)))
 }
 
 // The sample was written by the first release, and is never edited.
@@ -78,7 +84,8 @@ func TestAReportOfTheFirstReleaseOpensWhole(t *testing.T) {
 	if again := written(t, "json", r, report.Options{}); again != string(src) {
 		t.Errorf("it was written again as\n%s", again)
 	}
-	contains(t, written(t, "table", r, report.Options{}), "remedy: lockaudit fix --engine-version 1.9.8 envs/dev\n          or, with the engine")
+	contains(t, written(t, "table", r, report.Options{}),
+		"remedy: lockaudit fix --engine-version 1.9.8 envs/dev\n          or, with the engine")
 }
 
 func TestSchemaHasEveryField(t *testing.T) {
@@ -111,7 +118,9 @@ func TestSchemaHasEveryField(t *testing.T) {
 
 func TestSARIF(t *testing.T) {
 	opts := inSubfolder
-	opts.Rules = []report.RuleHelp{{Name: "module-unlocked", Severity: report.Note, Reason: "It floats.", Example: "a = 1", Remedy: "pin it"}}
+	opts.Rules = []report.RuleHelp{
+		{Name: "module-unlocked", Severity: report.Note, Reason: "It floats.", Example: "a = 1", Remedy: "pin it"},
+	}
 	var log sarif.Report
 	must(t, json.Unmarshal([]byte(written(t, "sarif", review(), opts)), &log))
 	run := log.Runs[0]
@@ -127,7 +136,8 @@ func TestSARIF(t *testing.T) {
 	if uri := *conflict.Locations[0].PhysicalLocation.ArtifactLocation.URI; uri != "infra/modules/a%20b/versions.tf" {
 		t.Errorf("located at %s", uri)
 	}
-	if len(conflict.RelatedLocations) != 1 || conflict.PartialFingerprints["lockaudit/v1"] != "f1" || len(conflict.Suppressions) != 0 {
+	if len(conflict.RelatedLocations) != 1 || conflict.PartialFingerprints["lockaudit/v1"] != "f1" ||
+		len(conflict.Suppressions) != 0 {
 		t.Errorf("%+v", conflict)
 	}
 	contains(t, *conflict.Message.Text, "acme/eks/aws@2.0.0/versions.tf:8", "remedy: loosen one")

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// split returns the finding as each of its roots and libraries sees it: without the commands and lock files of the others.
+// split returns the finding as each of its roots and libraries sees it: without the commands and lock files of the
+// others.
 func (f Finding) split() map[string]Finding {
 	const shared = "" // the key of whatever concerns them all
 	folders := map[string]string{}

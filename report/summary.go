@@ -22,7 +22,9 @@ func (t *table) summary() string {
 	if cached := count(t.Roots, Root.usesCache); cached > 0 {
 		sentences = append(sentences, "Hashes from the cache were used for "+text.Count(cached, "root"))
 	}
-	if n := count(t.Roots, func(r Root) bool { return slices.ContainsFunc(r.Gaps, func(g Gap) bool { return g.BeyondLimit }) }); n > 0 {
+	if n := count(t.Roots, func(r Root) bool {
+		return slices.ContainsFunc(r.Gaps, func(g Gap) bool { return g.BeyondLimit })
+	}); n > 0 {
 		sentences = append(sentences, "Incomplete: a limit was passed in "+text.Count(n, "root"))
 	}
 	if len(t.Libraries) > 0 {
@@ -33,7 +35,8 @@ func (t *table) summary() string {
 		sentences = append(sentences, "Not fully checked: "+text.Count(open, "root")+" (--show gaps)")
 	}
 	if t.Base != nil && t.Base.Existing > 0 {
-		sentences = append(sentences, "Left out: "+text.Count(t.Base.Existing, "finding")+" from before, which a run without --base shows")
+		sentences = append(sentences,
+			"Left out: "+text.Count(t.Base.Existing, "finding")+" from before, which a run without --base shows")
 	}
 	if len(t.Roots) > 0 {
 		sentences = append(sentences, setting(t.Roots))
@@ -41,7 +44,8 @@ func (t *table) summary() string {
 	return strings.Join(sentences, ". ") + "."
 }
 
-// reconcile explains counts that seem to disagree: an error where every root passes, or a root that fails with no error.
+// reconcile explains counts that seem to disagree: an error where every root passes, or a root that fails with no
+// error.
 func (r *Report) reconcile() []string {
 	refused := map[string]bool{}
 	for _, root := range r.Roots {
@@ -54,7 +58,8 @@ func (r *Report) reconcile() []string {
 		if f.Severity != Error {
 			continue
 		}
-		if errors++; !slices.ContainsFunc(f.Roots, func(root string) bool { return refused[root] }) {
+		errors++
+		if !slices.ContainsFunc(f.Roots, func(root string) bool { return refused[root] }) {
 			harmless++
 		}
 	}
@@ -100,7 +105,9 @@ func (r *Report) countRoots() (sentences []string) {
 }
 
 func (r *Report) judgedAny() bool {
-	return slices.ContainsFunc(r.Roots, func(root Root) bool { return root.Verdict != Unknown || root.refused() || root.Observed == Pass })
+	return slices.ContainsFunc(r.Roots, func(root Root) bool {
+		return root.Verdict != Unknown || root.refused() || root.Observed == Pass
+	})
 }
 
 func (r *Report) leftOut() int {

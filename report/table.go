@@ -37,7 +37,8 @@ func (r *Report) fit(opts TableOptions, draw func(*table)) (page *screen.Page) {
 	for _, room := range rooms {
 		t := r.table(opts)
 		t.room, t.terse, page = room, !t.inFull(), t.page
-		if draw(t); t.inFull() || strings.Count(page.String(), "\n") <= room.screen {
+		draw(t)
+		if t.inFull() || strings.Count(page.String(), "\n") <= room.screen {
 			break
 		}
 	}

@@ -61,7 +61,8 @@ func miseValue(value any) string {
 	return ""
 }
 
-// placesOf returns the line that names a tool, and where its version starts. The decoder keeps no positions, so it parses again.
+// placesOf returns the line that names a tool, and where its version starts. The decoder keeps no positions, so it
+// parses again.
 func placesOf(name string, src []byte, tool string) (line, value diag.Span) {
 	l := locator{name: name, src: src, tool: []string{"tools", tool}}
 	var parser unstable.Parser

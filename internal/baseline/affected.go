@@ -12,8 +12,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// Affected returns those of some prepared roots and libraries that the change can affect. It builds no graph unless the module lock has changed.
-// It fails only if ctx ends.
+// Affected returns those of some prepared roots and libraries that the change can affect. It builds no graph unless the
+// module lock has changed. It fails only if ctx ends.
 func (b *Base) Affected(ctx context.Context, roots []*facts.Root) ([]*facts.Root, error) {
 	if b.Unchanged() {
 		return nil, nil
@@ -37,7 +37,8 @@ func (b *Base) Affected(ctx context.Context, roots []*facts.Root) ([]*facts.Root
 	return kept, err
 }
 
-// change is the names that differ between the commit and the working tree. A name may be that of a folder, as for a submodule.
+// change is the names that differ between the commit and the working tree. A name may be that of a folder, as for a
+// submodule.
 type change struct {
 	top          string
 	names, above map[string]bool // above has the folders that hold one of the names, however deep
@@ -100,7 +101,8 @@ func (b *Base) setUpAnew(c *change, r *facts.Root) bool {
 	now, then := b.gate.Now, b.gate.Then
 	e, found := b.entryAt(r.Dir)
 	switch {
-	case !found || e.Library != r.Library || now.Excludes(r.Dir) != then.Excludes(r.Dir) || !reflect.DeepEqual(now.For(r.Dir), then.For(r.Dir)):
+	case !found || e.Library != r.Library || now.Excludes(r.Dir) != then.Excludes(r.Dir) ||
+		!reflect.DeepEqual(now.For(r.Dir), then.For(r.Dir)):
 		return true
 	case slices.ContainsFunc(b.now.InputFiles(r), c.touches), b.installs.differ(r.Dir):
 		return true
@@ -108,7 +110,8 @@ func (b *Base) setUpAnew(c *change, r *facts.Root) bool {
 		return false
 	}
 	before := b.then.Root(e)
-	return asks(r) != asks(before) || r.Engine.Pinned != before.Engine.Pinned || (r.Lock.Ignored == nil) != (before.Lock.Ignored == nil) ||
+	return asks(r) != asks(before) || r.Engine.Pinned != before.Engine.Pinned ||
+		(r.Lock.Ignored == nil) != (before.Lock.Ignored == nil) ||
 		c.moduleLock && !slices.Equal(b.now.Graphs.Records(r), b.then.Graphs.Records(withEngineOf(before, r)))
 }
 

@@ -46,14 +46,16 @@ type Base struct {
 func Open(ctx context.Context, now *gather.Gatherer, revision string) (_ *Base, err error) {
 	ws := now.Workspace
 	b := &Base{now: now, revision: revision, rewind: rewind{Patch: workspace.NewPatch(), ws: ws}}
-	if b.top, err = soleRepository(ws, now.Request.Given()); err == nil {
+	b.top, err = soleRepository(ws, now.Request.Given())
+	if err == nil {
 		err = b.compare(ctx)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("--base %s: %w", revision, err)
 	}
 	b.then = now.At(b.commit, b.rewind.Patch)
-	b.entries, b.moves, b.origins, b.holders = sync.OnceValue(b.findEntries), sync.OnceValue(b.findMoves), sync.OnceValue(b.findOrigins), sync.OnceValue(b.findHolders)
+	b.entries, b.moves, b.origins, b.holders = sync.OnceValue(b.findEntries), sync.OnceValue(b.findMoves),
+		sync.OnceValue(b.findOrigins), sync.OnceValue(b.findHolders)
 	b.gate, b.unheld = config.Gate{Now: now.Config(), Then: b.then.Config(), Defaults: rules.Defaults()}, now.Finder
 	b.installs, b.writers = b.readInstalls(), new(once.Map[string, map[lockfile.Engine]bool])
 	b.hold()
@@ -66,7 +68,8 @@ func (b *Base) compare(ctx context.Context) (err error) {
 	if b.now.SearchesAll() {
 		defer b.now.Finder.Repository(b.top).ReadAhead()() // git leaves the other cores idle
 	}
-	if b.commit, err = git.MergeBase(ctx, b.now.Workspace.Disk.Path(b.top), b.revision); err != nil {
+	b.commit, err = git.MergeBase(ctx, b.now.Workspace.Disk.Path(b.top), b.revision)
+	if err != nil {
 		return err
 	}
 	return b.rewind.add(ctx, b.top, b.commit)
@@ -89,7 +92,8 @@ func soleRepository(ws *workspace.Workspace, paths []string) (top string, err er
 // Unchanged reports whether the working tree is the commit itself, so that nothing can be new.
 func (b *Base) Unchanged() bool { return len(b.rewind.changed) == 0 }
 
-// Attach gives each root its facts from before the change, and what only the comparison shows. It fails only if ctx ends.
+// Attach gives each root its facts from before the change, and what only the comparison shows. It fails only if ctx
+// ends.
 func (b *Base) Attach(ctx context.Context, roots []*facts.Root) error {
 	return b.then.Each(ctx, "base", len(roots), func(i int) {
 		now := roots[i]
@@ -111,16 +115,19 @@ func (b *Base) Attach(ctx context.Context, roots []*facts.Root) error {
 	})
 }
 
-// withEngineOf gives an earlier root the present engine's version, where that comes from outside the repository and so holds for both.
+// withEngineOf gives an earlier root the present engine's version, where that comes from outside the repository and so
+// holds for both.
 func withEngineOf(then, now *facts.Root) *facts.Root {
-	outside := now.Engine.Source == facts.FromFlag || then.Engine.Source == facts.NotKnown && now.Engine.Source == facts.FromBinary
+	outside := now.Engine.Source == facts.FromFlag ||
+		then.Engine.Source == facts.NotKnown && now.Engine.Source == facts.FromBinary
 	if now.Engine.Name == then.Engine.Name && outside {
 		then.Engine = now.Engine
 	}
 	return then
 }
 
-// announcesEngine reports whether the change that moves a root to the other engine also brings the first version file for that engine.
+// announcesEngine reports whether the change that moves a root to the other engine also brings the first version file
+// for that engine.
 func (b *Base) announcesEngine(was discover.Entry, now *facts.Root) bool {
 	was.Engine = now.Engine.Name
 	return now.Engine.Name != now.Before.Engine.Name && now.VersionFile != nil && b.then.Root(was).VersionFile == nil
@@ -129,7 +136,12 @@ func (b *Base) announcesEngine(was discover.Entry, now *facts.Root) bool {
 // Mark notes in a run which commit it is held against, and what the change does to the settings and the ignores.
 // It fails only if ctx ends.
 func (b *Base) Mark(ctx context.Context, run *facts.Run, leftOut int) error {
-	run.Base = &facts.Base{Revision: b.revision, Commit: b.commit, LeftOut: leftOut, Loosenings: b.gate.Loosenings(b.now.Finder.Repository(b.top).CodeDirs)}
+	run.Base = &facts.Base{
+		Revision:   b.revision,
+		Commit:     b.commit,
+		LeftOut:    leftOut,
+		Loosenings: b.gate.Loosenings(b.now.Finder.Repository(b.top).CodeDirs),
+	}
 	steering, err := b.steering(ctx, run.Roots)
 	run.Base.Loosenings = slices.Concat(run.Base.Loosenings, b.coverings(run.Roots), steering)
 	run.Severities = b.gate.Severities()

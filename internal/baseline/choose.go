@@ -12,8 +12,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// Choose returns the roots and libraries that the options ask for. A path that the change deletes stands for what it was a part of.
-// The answer may be empty, since a CI job passes every changed file, whether or not it belongs to a root.
+// Choose returns the roots and libraries that the options ask for. A path that the change deletes stands for what it
+// was a part of. The answer may be empty, since a CI job passes every changed file, whether or not it belongs to a
+// root.
 func (b *Base) Choose() ([]discover.Entry, error) { return b.now.Finder.Choose(b.now.Request, b.pick) }
 
 func (b *Base) pick(req discover.Request, given string) (discover.Pick, error) {
@@ -61,7 +62,8 @@ func (b *Base) present(was []discover.Entry) []discover.Entry {
 	for _, e := range was {
 		dirs[cmp.Or(b.moves()[e.Dir], e.Dir)] = true
 	}
-	return slices.DeleteFunc(slices.Clone(b.now.Finder.Repository(b.top).Entries()), func(e discover.Entry) bool { return !dirs[e.Dir] })
+	return slices.DeleteFunc(slices.Clone(b.now.Finder.Repository(b.top).Entries()),
+		func(e discover.Entry) bool { return !dirs[e.Dir] })
 }
 
 // gone returns the folders that have lost their configuration.

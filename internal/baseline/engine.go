@@ -19,15 +19,16 @@ import (
 	"github.com/lockaudit/lockaudit/selections"
 )
 
-// A unit's terraform_binary, the pipeline, a version file and the config file can each name the engine, and CI obeys them in
-// that order. Where they have disagreed all along, the user has chosen the config file. Where a change parts them, CI is followed.
+// A unit's terraform_binary, the pipeline, a version file and the config file can each name the engine, and CI obeys
+// them in that order. Where they have disagreed all along, the user has chosen the config file. Where a change parts
+// them, CI is followed.
 
 // installs is what the pipelines install, before the change and after it.
 type installs struct {
 	then, now pipeline.Installs
 
-	// servesAll reports whether every root of the base that names no version of its own admits one that a pipeline installs.
-	// If some root does not, that pipeline is for only a part of the repository.
+	// servesAll reports whether every root of the base that names no version of its own admits one that a pipeline
+	// installs. If some root does not, that pipeline is for only a part of the repository.
 	servesAll func(pipeline.Install) bool
 	// stillUsed reports whether some root names a version after the change, or names none and so may be run with it.
 	stillUsed func(lockfile.Engine, constraint.Version) bool
@@ -37,7 +38,8 @@ func (b *Base) readInstalls() installs {
 	known := new(once.Map[diag.Span, bool])
 	excludes := func(e discover.Entry, in pipeline.Install) bool {
 		engine := b.then.Root(e).Engine
-		return engine.Name == in.Engine && engine.Source == facts.NotKnown && !b.then.Finder.RequiredVersion(e).Admits(in.Version)
+		return engine.Name == in.Engine && engine.Source == facts.NotKnown &&
+			!b.then.Finder.RequiredVersion(e).Admits(in.Version)
 	}
 	servesAll := func(in pipeline.Install) bool {
 		return known.Get(in.Pos, func() bool {
@@ -55,11 +57,15 @@ func (b *Base) readInstalls() installs {
 		return used.Get(release{name, version}, func() bool {
 			return slices.ContainsFunc(b.now.Finder.Repository(b.top).Entries(), func(e discover.Entry) bool {
 				engine := b.now.Root(e).Engine
-				return !e.Library && engine.Name == name && (engine.Source == facts.NotKnown || engine.Version == version)
+				return !e.Library && engine.Name == name &&
+					(engine.Source == facts.NotKnown || engine.Version == version)
 			})
 		})
 	}
-	return installs{pipeline.ReadInstalls(b.then.Workspace.Tree, b.top), pipeline.ReadInstalls(b.now.Workspace.Tree, b.top), servesAll, stillUsed}
+	return installs{
+		pipeline.ReadInstalls(b.then.Workspace.Tree, b.top), pipeline.ReadInstalls(b.now.Workspace.Tree, b.top),
+		servesAll, stillUsed,
+	}
 }
 
 // differ reports whether the change has the pipelines install other engines for the root in a folder.
@@ -74,11 +80,14 @@ func (in installs) differ(dir string) bool {
 	return lacks(then, now) || lacks(now, then)
 }
 
-// obeyCI has a root judged for the engine that CI will run, where the change makes that differ from the one in its settings.
+// obeyCI has a root judged for the engine that CI will run, where the change makes that differ from the one in its
+// settings.
 func (b *Base) obeyCI(ctx context.Context, r *facts.Root) {
 	was := r.Before
 	if was == nil { // the settings of the base, for the place where the root now is
-		was = b.then.Root(discover.Entry{Folder: b.now.Finder.Folder(r.Dir), Kind: r.Kind, DataDir: r.DataDir, Engine: r.Engine.Name})
+		was = b.then.Root(discover.Entry{
+			Folder: b.now.Finder.Folder(r.Dir), Kind: r.Kind, DataDir: r.DataDir, Engine: r.Engine.Name,
+		})
 	}
 	if name, at := b.engineInCI(r, was); name != "" && b.now.Flags().Engine == "" {
 		r.Review.Obeyed = at
@@ -109,9 +118,12 @@ func (b *Base) obeyCI(ctx context.Context, r *facts.Root) {
 }
 
 // statedBy names the sources of a version that lie in the repository, and that an audit reads.
-var statedBy = map[facts.VersionSource]string{facts.FromConfig: "the config file", facts.FromVersionFile: "the version file"}
+var statedBy = map[facts.VersionSource]string{
+	facts.FromConfig: "the config file", facts.FromVersionFile: "the version file",
+}
 
-// engineInCI returns the engine that CI runs and the line that says so, if the change parts that from the root's engine.
+// engineInCI returns the engine that CI runs and the line that says so, if the change parts that from the root's
+// engine.
 func (b *Base) engineInCI(r, was *facts.Root) (lockfile.Engine, diag.Span) {
 	other := r.OtherEngine()
 	if r.Kind == facts.TerragruntUnit && b.now.Finder.Folder(r.Dir).NamedEngine() != "" {
@@ -150,7 +162,8 @@ func (b *Base) versionInCI(r, was *facts.Root) (constraint.Version, facts.Versio
 	return constraint.Version{}, facts.NotKnown, diag.Span{}
 }
 
-// pipelineOf returns the line that installs the engine for a root, if the base shows which that is, and the change bears on it.
+// pipelineOf returns the line that installs the engine for a root, if the base shows which that is, and the change
+// bears on it.
 func (b *Base) pipelineOf(r, was *facts.Root) (_ pipeline.Install, serves bool) {
 	then := b.installs.then.For(was.Dir).Of(r.Engine.Name).Binding()
 	now := b.installs.now.For(r.Dir).Of(r.Engine.Name).Binding()
@@ -161,7 +174,8 @@ func (b *Base) pipelineOf(r, was *facts.Root) (_ pipeline.Install, serves bool) 
 		if len(then) != 1 || len(now) != 1 {
 			return pipeline.Install{}, false
 		}
-		matters := now[0].Version != then[0].Version || statedBy[r.Engine.Source] != "" || !r.RequiredVersion.Set().Admits(now[0].Version)
+		matters := now[0].Version != then[0].Version || statedBy[r.Engine.Source] != "" ||
+			!r.RequiredVersion.Set().Admits(now[0].Version)
 		return now[0], matters && b.installs.servesAll(then[0])
 	}
 	if in, lags := b.laggard(r, was); lags {
@@ -185,7 +199,8 @@ func (b *Base) pipelineOf(r, was *facts.Root) (_ pipeline.Install, serves bool) 
 	return added[0], true
 }
 
-// laggard returns a line that still installs the version which a root has left, if no other root has stayed on that version.
+// laggard returns a line that still installs the version which a root has left, if no other root has stayed on that
+// version.
 func (b *Base) laggard(r, was *facts.Root) (_ pipeline.Install, lags bool) {
 	old, now := was.Engine.Version, b.installs.now.For(r.Dir).Of(r.Engine.Name)
 	i := slices.IndexFunc(now, func(in pipeline.Install) bool { return in.Gives(old) && !in.Gives(r.Engine.Version) })
@@ -215,16 +230,20 @@ func partedFromFile(r *facts.Root) (_ constraint.Version, parted bool) {
 	return floor.At, append(r.RequiredVersion.Set(), asked).Conflict() != nil
 }
 
-// hasStrayLock reports whether a new root's lock file is all that speaks for its engine, and the base speaks for the other.
+// hasStrayLock reports whether a new root's lock file is all that speaks for its engine, and the base speaks for the
+// other.
 func (b *Base) hasStrayLock(r *facts.Root) bool {
 	engine, other := r.Engine.Name, r.OtherEngine()
 	switch {
-	case r.Before != nil && !r.Before.Library, r.Engine.Told, !r.Lock.Valid(), len(r.Lock.File.Entries) == 0, r.Lock.Ignored != nil:
+	case r.Before != nil && !r.Before.Library, r.Engine.Told, !r.Lock.Valid(), len(r.Lock.File.Entries) == 0,
+		r.Lock.Ignored != nil:
 		return false
-	case len(b.installs.now.Of(engine)) > 0, engine == lockfile.OpenTofu && b.now.Finder.LeansToTofu(b.now.Finder.Folder(r.Dir)):
+	case len(b.installs.now.Of(engine)) > 0,
+		engine == lockfile.OpenTofu && b.now.Finder.LeansToTofu(b.now.Finder.Folder(r.Dir)):
 		return false
 	}
-	// Where a version file is for the other engine, the nearest roots decide whether that file still counts. Otherwise all do.
+	// Where a version file is for the other engine, the nearest roots decide whether that file still counts. Otherwise
+	// all do.
 	for dir := range workspace.Upward(r.Dir, b.top) {
 		writers := b.writersBelow(dir)
 		if writers[engine] || writers[other] && r.Engine.Disputed {
@@ -242,7 +261,8 @@ func (b *Base) writersBelow(top string) map[lockfile.Engine]bool {
 			if !workspace.Within(top, dir) || !b.then.Workspace.Has(dir, filename.Lock) {
 				continue
 			}
-			if lock := b.then.LockIn(dir); lock.File != nil && repo.Ignoring(path.Join(dir, filename.Lock), true) == nil {
+			if lock := b.then.LockIn(dir); lock.File != nil &&
+				repo.Ignoring(path.Join(dir, filename.Lock), true) == nil {
 				writers[lock.File.Writer] = true
 			}
 		}

@@ -46,7 +46,8 @@ func (all holders) vouch(h lockfile.Hash, e *lockfile.Entry) bool {
 	return slices.ContainsFunc(all[h], func(other *lockfile.Entry) bool { return facts.SameRelease(e, other) })
 }
 
-// donor returns an entry of another release whose hashes e has, where the commit does not have those under e's own release too.
+// donor returns an entry of another release whose hashes e has, where the commit does not have those under e's own
+// release too.
 func (all holders) donor(e *lockfile.Entry) *lockfile.Entry {
 	for _, h := range e.Hashes {
 		for _, other := range all[h] {
@@ -81,7 +82,9 @@ func (b *Base) traceHashes(ctx context.Context, r *facts.Root) {
 		}
 		p.HashesCopiedFrom = b.donor(ctx, r, p.Entry)
 		if p.LookedUp() {
-			added := slices.DeleteFunc(slices.Clone(p.Entry.Hashes), func(h lockfile.Hash) bool { return b.holders().vouch(h, p.Entry) })
+			added := slices.DeleteFunc(slices.Clone(p.Entry.Hashes), func(h lockfile.Hash) bool {
+				return b.holders().vouch(h, p.Entry)
+			})
 			b.now.LookUpStrays(ctx, r, p, added)
 		}
 		p.Unverified = !r.Online && addsUnverified(r, p)
@@ -96,7 +99,8 @@ func addsUnverified(r *facts.Root, p *facts.Provider) bool {
 			added = slices.DeleteFunc(added, func(h lockfile.Hash) bool { return slices.Contains(was.Hashes, h) })
 		}
 	}
-	return len(added) > 0 && (rules.Verified(r, p) == "" || len(p.Release.Unexplained(added))+len(p.Release.Foreign(added)) > 0)
+	return len(added) > 0 &&
+		(rules.Verified(r, p) == "" || len(p.Release.Unexplained(added))+len(p.Release.Foreign(added)) > 0)
 }
 
 func (b *Base) donor(ctx context.Context, r *facts.Root, e *lockfile.Entry) *lockfile.Entry {
@@ -118,7 +122,8 @@ func (b *Base) donor(ctx context.Context, r *facts.Root, e *lockfile.Entry) *loc
 
 // restores reports whether a root's lock file once had a hash under an entry's release.
 func (b *Base) restores(ctx context.Context, r *facts.Root, e *lockfile.Entry, h lockfile.Hash) bool {
-	for src := range git.Revisions(ctx, b.now.Workspace.Disk.Path(b.top), b.commit, workspace.Rel(b.top, r.Before.Lock.Name), revisionsToSearch) {
+	for src := range git.Revisions(ctx, b.now.Workspace.Disk.Path(b.top), b.commit,
+		workspace.Rel(b.top, r.Before.Lock.Name), revisionsToSearch) {
 		if file, _ := lockfile.Parse(lockfile.Name, src); file != nil {
 			if was := file.Entry(e.Provider); was != nil && was.Version == e.Version && slices.Contains(was.Hashes, h) {
 				return true

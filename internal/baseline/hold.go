@@ -6,8 +6,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 )
 
-// hold makes discovery keep the commit's roots, so that a change cannot take a root out of the audit while it breaks it.
-// Both sides exclude only what both config files exclude.
+// hold makes discovery keep the commit's roots, so that a change cannot take a root out of the audit while it breaks
+// it. Both sides exclude only what both config files exclude.
 func (b *Base) hold() {
 	b.then.Steer(func(guide *discover.Settings) { guide.Excludes = b.gate.Excludes })
 	b.now.Steer(func(guide *discover.Settings) {
@@ -29,7 +29,8 @@ func (b *Base) role(dir string) pipeline.Role {
 	if told := b.gate.Role(dir, b.origin); told == pipeline.Root || told == pipeline.Library && !b.isMovedRoot(dir) {
 		return told
 	}
-	if was := b.origin(dir); b.then.Finder.Folder(was).MayBeRoot() && b.wasRoot(was) && !b.unheld.Repository(dir).HandsOver(dir) {
+	if was := b.origin(dir); b.then.Finder.Folder(was).MayBeRoot() && b.wasRoot(was) &&
+		!b.unheld.Repository(dir).HandsOver(dir) {
 		return pipeline.Root
 	}
 	return ""
@@ -46,7 +47,8 @@ func (b *Base) isHeld(r *facts.Root) bool {
 		return false
 	}
 	if _, plain := b.now.Finder.Folder(r.Dir).PlainRoot(); plain || r.Kind == facts.TerragruntUnit {
-		return b.gate.Now.Excludes(r.Dir) || b.gate.Now.For(r.Dir).Role == pipeline.Library // without reading the rest of the repository
+		// Without reading the rest of the repository.
+		return b.gate.Now.Excludes(r.Dir) || b.gate.Now.For(r.Dir).Role == pipeline.Library
 	}
 	return !b.unheld.Repository(r.Dir).HasRoot(r.Dir) && b.now.Finder.Repository(r.Dir).HasRoot(r.Dir)
 }

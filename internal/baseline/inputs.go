@@ -16,7 +16,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// This file holds a change to what the pipeline gives a root against the base, so that no new setting steers round a break.
+// This file holds a change to what the pipeline gives a root against the base, so that no new setting steers round a
+// break.
 
 // covers reports whether the change brings a stand-in that would take the place of a committed file.
 func (b *Base) covers(dir, name, standIn string) bool {
@@ -90,9 +91,12 @@ func (b *Base) steering(ctx context.Context, roots []*facts.Root) (found []confi
 }
 
 // steered returns the paths of the roots that would read other code, all of it in sight, with earlier inputs.
-func (b *Base) steered(ctx context.Context, roots []*facts.Root, earlier func(dir string) pipeline.Inputs) (paths []string, _ error) {
+func (b *Base) steered(
+	ctx context.Context, roots []*facts.Root, earlier func(dir string) pipeline.Inputs,
+) (paths []string, _ error) {
 	roots = slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool {
-		return r.Library || r.Before == nil || r.Before.Dir != r.Dir || reflect.DeepEqual(earlier(r.Dir), b.now.Finder.Inputs(r.Dir))
+		return r.Library || r.Before == nil || r.Before.Dir != r.Dir ||
+			reflect.DeepEqual(earlier(r.Dir), b.now.Finder.Inputs(r.Dir))
 	})
 	if len(roots) == 0 {
 		return nil, nil

@@ -17,7 +17,8 @@ const (
 	TouchedEntries       // of the others, both sides take only what the cache knows
 )
 
-// LookUp adds to both sides of each root what registries say, and traces the hashes that the change brings. It fails only if ctx ends.
+// LookUp adds to both sides of each root what registries say, and traces the hashes that the change brings. It fails
+// only if ctx ends.
 func (b *Base) LookUp(ctx context.Context, roots []*facts.Root, scope Scope) error {
 	return b.now.Each(ctx, "providers", len(roots), func(i int) {
 		r := roots[i]
@@ -44,7 +45,8 @@ func settled(r *facts.Root, p *facts.Provider) bool {
 		return false
 	}
 	was := r.Before.Provider(p.Address)
-	if was == nil || was.Conflict != nil || r.Before.Stale(was) || len(was.Requirements) == 0 && len(p.Requirements) > 0 && r.Before.Whole() {
+	if was == nil || was.Conflict != nil || r.Before.Stale(was) ||
+		len(was.Requirements) == 0 && len(p.Requirements) > 0 && r.Before.Whole() {
 		return false // init would not have installed it
 	}
 	newlyRequired := func(on platform.Platform) bool { return !slices.Contains(r.Before.Platforms, on) }

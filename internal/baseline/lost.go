@@ -23,8 +23,8 @@ func (b *Base) lostInputs(r *facts.Root) []facts.Loss {
 	return lost
 }
 
-// isDeleted reports whether the base has a file that is now missing, and the change does not hand it over to the pipeline.
-// It does that by having git ignore the file.
+// isDeleted reports whether the base has a file that is now missing, and the change does not hand it over to the
+// pipeline. It does that by having git ignore the file.
 func (b *Base) isDeleted(name string) bool {
 	if _, err := b.then.Workspace.Real(name); err != nil {
 		return false
@@ -49,7 +49,8 @@ func (b *Base) lostVarFiles(r *facts.Root) (lost []facts.Loss) {
 		if b.gate.Now.File != "" {
 			pos = b.gate.Now.PlaceOf("var_files")
 		}
-		lost = append(lost, facts.Loss{Diagnostic: diag.Diagnostic{Pos: pos, Message: "the variables file " + file.Name + " is gone"}})
+		lost = append(lost,
+			facts.Loss{Diagnostic: diag.Diagnostic{Pos: pos, Message: "the variables file " + file.Name + " is gone"}})
 	}
 	return lost
 }
@@ -60,14 +61,17 @@ func lostValues(r *facts.Root) (lost []facts.Loss) {
 		if !gap.NoValue || r.Before == nil {
 			continue
 		}
-		isAtGap := func(call *modules.Call) bool { return call.Pos.Filename == gap.Pos.Filename && call.Source.Kind == "" }
+		isAtGap := func(call *modules.Call) bool {
+			return call.Pos.Filename == gap.Pos.Filename && call.Source.Kind == ""
+		}
 		hadValue := func(call *modules.Call) bool { return isAtGap(call) && wasComputed(r.Before, call) }
 		if slices.ContainsFunc(gap.Module.Calls, hadValue) {
 			at := gap.Pos
 			if own := gap.Module.OwnCall(); own != nil {
 				at = own.Pos
 			}
-			lost = append(lost, facts.Loss{Diagnostic: diag.Diagnostic{Pos: at, Message: gap.Reason + " any more", Hint: gap.Hint}})
+			lost = append(lost,
+				facts.Loss{Diagnostic: diag.Diagnostic{Pos: at, Message: gap.Reason + " any more", Hint: gap.Hint}})
 		}
 	}
 	return lost
@@ -77,7 +81,9 @@ func lostValues(r *facts.Root) (lost []facts.Loss) {
 func wasComputed(before *facts.Root, call *modules.Call) bool {
 	return slices.ContainsFunc(before.Graph.Modules, func(m *modules.Module) bool {
 		return m.Path() == call.Caller.Path() &&
-			slices.ContainsFunc(m.Calls, func(was *modules.Call) bool { return was.Name == call.Name && was.Source.Computed() })
+			slices.ContainsFunc(m.Calls, func(was *modules.Call) bool {
+				return was.Name == call.Name && was.Source.Computed()
+			})
 	})
 }
 
@@ -90,14 +96,18 @@ func (b *Base) lostByUnit(r *facts.Root) (lost []facts.Loss) {
 	}
 	for _, missing := range now.Missing {
 		isAlike := func(was terragrunt.MissingFile) bool { return was.Message == missing.Message }
-		loss := facts.Loss{Diagnostic: diag.Diagnostic{Pos: missing.Pos, Message: missing.Message, Hint: terragrunt.RestoreHint}}
+		loss := facts.Loss{
+			Diagnostic: diag.Diagnostic{Pos: missing.Pos, Message: missing.Message, Hint: terragrunt.RestoreHint},
+		}
 		switch {
 		case slices.ContainsFunc(missing.Names, b.isDeleted):
 		case missing.Expected || then != nil && slices.ContainsFunc(then.Missing, isAlike):
 			continue
 		case missing.Optional:
-			loss.Hint = "restore that value, or give it a default; if only a file that git ignores has it now, ignore this finding"
-			loss.NeverHad = then == nil || slices.ContainsFunc(then.Missing, func(was terragrunt.MissingFile) bool { return was.Optional })
+			loss.Hint = "restore that value, or give it a default; if only a file that git ignores has it now, " +
+				"ignore this finding"
+			loss.NeverHad = then == nil ||
+				slices.ContainsFunc(then.Missing, func(was terragrunt.MissingFile) bool { return was.Optional })
 		default: // a path that was edited, or a unit that was moved, no longer leads to the file that it did
 			loss.NeverHad = then == nil || !dropsData(then, now)
 		}
@@ -109,5 +119,7 @@ func (b *Base) lostByUnit(r *facts.Root) (lost []facts.Loss) {
 // dropsData reports whether a unit has stopped reading some data file.
 func dropsData(then, now *terragrunt.Unit) bool {
 	reads := now.AllReads()
-	return slices.ContainsFunc(then.AllReads(), func(file string) bool { return filename.IsData(file) && !slices.Contains(reads, file) })
+	return slices.ContainsFunc(then.AllReads(), func(file string) bool {
+		return filename.IsData(file) && !slices.Contains(reads, file)
+	})
 }

@@ -14,8 +14,8 @@ import (
 
 const maxPairs = 250_000
 
-// leastLikeness returns how alike two folders must be. For a folder that keeps its last name, that is git's own threshold.
-// Without that hint it is higher, since two small roots are easily alike.
+// leastLikeness returns how alike two folders must be. For a folder that keeps its last name, that is git's own
+// threshold. Without that hint it is higher, since two small roots are easily alike.
 func leastLikeness(ending int) float64 {
 	if ending > 0 {
 		return 0.5
@@ -36,7 +36,8 @@ type pair struct {
 }
 
 // pairUp maps folders that are gone to the ones that have arrived in their place.
-// git's own detection of renames will not do: it pairs files, and the roots of one repository have too many files in common.
+// git's own detection of renames will not do: it pairs files, and the roots of one repository have too many files in
+// common.
 func pairUp(before *workspace.Tree, gone []string, after *workspace.Tree, arrived []string) map[string]string {
 	pairs := candidates(readAll(before, gone), readAll(after, arrived))
 	slices.SortStableFunc(pairs, func(a, b pair) int {
@@ -109,10 +110,12 @@ func read(t *workspace.Tree, dir string) folder {
 	var lines []uint64
 	listing, _ := t.List(dir) // a folder that cannot be read has no lines, and so is like no other
 	for _, entry := range listing {
-		if filename.IsCode(entry.Name) { // not the lock file: many roots have the same, and its hashes would outweigh the rest
+		// Not the lock file: many roots have the same, and its hashes would outweigh the rest.
+		if filename.IsCode(entry.Name) {
 			src, _ := t.Read(path.Join(dir, entry.Name))
 			for line := range strings.Lines(string(src)) {
-				// Lines with no string in them are the same in every root. "../" is dropped because a move to another depth changes it.
+				// Lines with no string in them are the same in every root. "../" is dropped because a move to another
+				// depth changes it.
 				if strings.Contains(line, `"`) {
 					lines = append(lines, maphash.String(seed, strings.ReplaceAll(strings.TrimSpace(line), "../", "")))
 				}

@@ -37,12 +37,14 @@ func outsidePaths(src []byte, isJSON bool) (paths []outsidePath) {
 				text, isString := e.Expr.(*hclsyntax.TemplateExpr)
 				taken[e.Expr] = e.Name == "source" && isString && text.IsStringLiteral()
 			case *hclsyntax.FunctionCallExpr:
-				if name := strings.TrimPrefix(e.Name, "core::"); len(e.Args) > 1 && (name == "fileset" || name == "format") {
+				if name := strings.TrimPrefix(e.Name, "core::"); len(e.Args) > 1 &&
+					(name == "fileset" || name == "format") {
 					taken[e.Args[0]], taken[e.Args[1]] = true, name == "fileset"
 					paths = append(paths, asOutsidePath(spell(e))...)
 				}
 			case *hclsyntax.TemplateExpr:
-				if text := spell(e); !taken[e] && text != ".." { // two dots alone are what a validation looks for in a name
+				// Two dots alone are what a validation looks for in a name.
+				if text := spell(e); !taken[e] && text != ".." {
 					paths = append(paths, asOutsidePath(text)...)
 				}
 			}
@@ -93,7 +95,8 @@ const (
 
 var globMarks = strings.NewReplacer("*", unknownMark, "?", unknownMark, "[", unknownMark, "{", unknownMark)
 
-// asOutsidePath returns a path that has been spelt out, as far as it is known, if it leads above the folder where it starts.
+// asOutsidePath returns a path that has been spelt out, as far as it is known, if it leads above the folder where it
+// starts.
 func asOutsidePath(text string) []outsidePath {
 	text, fromModule := strings.CutPrefix(globMarks.Replace(text), moduleMark+"/")
 	if end := strings.IndexAny(text, unknownMark+moduleMark); end >= 0 {

@@ -33,7 +33,8 @@ func TestOutsidePaths(t *testing.T) {
 			t.Errorf("%s: got %v", expr, got)
 		}
 	}
-	got := outsidePaths([]byte(`{"locals": {"a": "${file(\"${path.module}/../a\")}", "b": "file(\"../b\")", "source": "../c"}}`), true)
+	got := outsidePaths(
+		[]byte(`{"locals": {"a": "${file(\"${path.module}/../a\")}", "b": "file(\"../b\")", "source": "../c"}}`), true)
 	if !slices.Equal(got, []outsidePath{{"../a", true}}) {
 		t.Errorf("JSON: got %v", got)
 	}

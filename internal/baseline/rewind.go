@@ -31,7 +31,8 @@ func (r *rewind) add(ctx context.Context, top, commit string) error {
 			objects = append(objects, d.Object)
 		}
 	}
-	sizes, _ := git.Sizes(ctx, r.ws.Disk.Path(top), objects) // some releases of git fail at a missing object, which is reported below
+	// Some releases of git fail at a missing object, which is reported below.
+	sizes, _ := git.Sizes(ctx, r.ws.Disk.Path(top), objects)
 	read := git.Reader(ctx, r.ws.Disk.Path(top))
 	for _, d := range differences {
 		name := path.Join(top, d.Name)
@@ -53,7 +54,8 @@ func (r *rewind) add(ctx context.Context, top, commit string) error {
 	return nil
 }
 
-// addSubmodule rewinds a submodule. If its old commit is not at hand it is left empty, so that no fault in it passes for an old one.
+// addSubmodule rewinds a submodule. If its old commit is not at hand it is left empty, so that no fault in it passes
+// for an old one.
 func (r *rewind) addSubmodule(ctx context.Context, dir, commit string) {
 	if !r.ws.Has(dir, filename.GitDir) || r.add(ctx, dir, commit) != nil {
 		r.changed = append(r.changed, dir)

@@ -72,7 +72,8 @@ func (r *runner) run(with map[string]string) *job {
 	}
 	for _, step := range action.Runs.Steps {
 		condition := strings.Fields(step.If) // NAME == 'VALUE', or !=
-		if j.status == 0 && (step.If == "" || (j.value(condition[0]) == strings.Trim(condition[2], "'")) == (condition[1] == "==")) {
+		if j.status == 0 &&
+			(step.If == "" || (j.value(condition[0]) == strings.Trim(condition[2], "'")) == (condition[1] == "==")) {
 			j.step(step)
 		}
 	}
@@ -114,8 +115,10 @@ func (j *job) script(step actionStep) {
 	cmd := exec.CommandContext(j.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
 	cmd.Dir = j.at("workspace")
 	cmd.Env = append(os.Environ(), "PATH="+j.at("bin")+":"+pathWithoutEngines(),
-		"RUNNER_OS=Linux", "RUNNER_ARCH=X64", "RUNNER_TEMP="+j.temp, "RUNNER_TOOL_CACHE="+j.at("tools"), "GITHUB_ACTION_PATH="+j.at("action"),
-		"GITHUB_ENV="+j.temp+"/env", "GITHUB_PATH="+j.temp+"/path", "GITHUB_STEP_SUMMARY="+j.temp+"/summary", "GITHUB_OUTPUT="+j.temp+"/"+step.ID+".out")
+		"RUNNER_OS=Linux", "RUNNER_ARCH=X64", "RUNNER_TEMP="+j.temp, "RUNNER_TOOL_CACHE="+
+			j.at("tools"), "GITHUB_ACTION_PATH="+j.at("action"),
+		"GITHUB_ENV="+j.temp+"/env", "GITHUB_PATH="+j.temp+"/path", "GITHUB_STEP_SUMMARY="+j.temp+"/summary",
+		"GITHUB_OUTPUT="+j.temp+"/"+step.ID+".out")
 	for variable, expression := range step.Env {
 		cmd.Env = append(cmd.Env, variable+"="+j.value(expression))
 	}
@@ -134,7 +137,8 @@ func TestAction(t *testing.T) {
 	t.Parallel()
 	r := newRunner(t)
 	commit := exec.CommandContext(t.Context(), "sh", "-c",
-		"git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm base && echo 'locals {}' >envs/staging/more.tf")
+		"git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm base && echo 'locals "+
+			"{}' >envs/staging/more.tf")
 	commit.Dir = r.at("workspace")
 	must(t, commit.Run())
 	for _, c := range []struct {
@@ -142,19 +146,36 @@ func TestAction(t *testing.T) {
 		status int
 		want   string
 	}{
-		{nil, 1, `(?s)^error\[empty-intersection\].*\n::error file=modules/legacy/versions.tf,line=5,.*\n### lockaudit: 3 errors`},
-		{map[string]string{"paths": "envs/staging\n\n  envs/tools\n", "fail-on": "never", "strict": "true"}, 3, `\n2 roots: `},
-		{map[string]string{"paths": "envs/staging", "annotations": "false", "summary": "false"}, 0, `^1 root: 1 pass.*\n$`},
-		{map[string]string{"platforms": "linux_amd64", "engine-version": "1.10.0", "args": "--show=note"}, 1, `(?s)note\[.*Terraform 1.10.0, linux_amd64\.`},
+		{
+			nil, 1,
+			`(?s)^error\[empty-intersection\].*\n::error file=modules/legacy/versions.tf,line=5,.*\n### lockaudit: ` +
+				`3 errors`,
+		},
+		{
+			map[string]string{"paths": "envs/staging\n\n  envs/tools\n", "fail-on": "never", "strict": "true"}, 3,
+			`\n2 roots: `,
+		},
+		{
+			map[string]string{"paths": "envs/staging", "annotations": "false", "summary": "false"}, 0,
+			`^1 root: 1 pass.*\n$`,
+		},
+		{
+			map[string]string{"platforms": "linux_amd64", "engine-version": "1.10.0", "args": "--show=note"}, 1,
+			`(?s)note\[.*Terraform 1.10.0, linux_amd64\.`,
+		},
 		{map[string]string{"base": "HEAD"}, 0, `(?m)^1 root: 1 pass`},
 		{map[string]string{"base": "HEAD", "only-changed": "false"}, 0, `(?m)^[2-9] roots: `},
-		{map[string]string{"paths": "--fail-on=never $(echo envs) *"}, 2, `--fail-on=never \$\(echo envs\) \*: no such file`},
+		{
+			map[string]string{"paths": "--fail-on=never $(echo envs) *"}, 2,
+			`--fail-on=never \$\(echo envs\) \*: no such file`,
+		},
 		{map[string]string{"strict": "yes"}, 2, `strict must be true or false`},
 		{map[string]string{"command": "fix"}, 2, `command must be check, parity or none`},
 	} {
 		j := r.run(c.with)
 		got := j.log + j.file("summary")
-		if j.status != c.status || !regexp.MustCompile(c.want).MatchString(got) || j.value("steps.audit.outputs.status") != strconv.Itoa(j.status) {
+		if j.status != c.status || !regexp.MustCompile(c.want).MatchString(got) ||
+			j.value("steps.audit.outputs.status") != strconv.Itoa(j.status) {
 			t.Errorf("with %v: exit status %d, want %d and %s in\n%s", c.with, j.status, c.status, c.want, got)
 		}
 		if left := j.file("env") + j.file("path"); left != "" {
@@ -172,7 +193,8 @@ func TestActionBuildsOnceForEachSource(t *testing.T) {
 	}{{"a", 1}, {"a", 1}, {"b", 2}, {"a", 2}} {
 		write(t, r.at("action/cmd/main.go"), []byte(c.source))
 		j := r.run(map[string]string{"command": "none"})
-		if _, err := os.Stat(filepath.Join(strings.TrimSpace(j.file("path")), "lockaudit")); err != nil || j.status != 0 || r.builds != c.builds {
+		if _, err := os.Stat(filepath.Join(strings.TrimSpace(j.file("path")), "lockaudit")); err != nil ||
+			j.status != 0 || r.builds != c.builds {
 			t.Errorf("%d builds, want %d; on PATH: %v\n%s", r.builds, c.builds, err, j.log)
 		}
 	}

@@ -50,7 +50,8 @@ func outcomeWith(result *report.Report, word func(report.Finding) string) (words
 	return words
 }
 
-// judge demands what a case, unpacked in dir, expects of a release: the verdict, and each error and warning with its place.
+// judge demands what a case, unpacked in dir, expects of a release: the verdict, and each error and warning with its
+// place.
 func (c *testCase) judge(t *testing.T, dir string, r engineRelease) {
 	t.Helper()
 	result := predict(t, dir, r)
@@ -59,7 +60,8 @@ func (c *testCase) judge(t *testing.T, dir string, r engineRelease) {
 		return f.Rule + "@" + c.place(t, r.engine, strings.TrimPrefix(f.Location.File, root.Path+"/"), f.Location.Line)
 	})
 	if want := c.want(t, r); !slices.Equal(got, want) {
-		t.Errorf("%v:\n got %s\nwant %s\n%+v\n%+v", r, strings.Join(got, " "), strings.Join(want, " "), result.Findings, root.Gaps)
+		t.Errorf("%v:\n got %s\nwant %s\n%+v\n%+v",
+			r, strings.Join(got, " "), strings.Join(want, " "), result.Findings, root.Gaps)
 	}
 }
 
@@ -131,7 +133,8 @@ func (c *testCase) holdAgainst(t *testing.T, e realEngine) {
 	root, want := result.Roots[0], c.wantOutcome(t, e.engineRelease)
 	switch {
 	case root.Verdict != report.Unknown:
-		if observed, output := e.observe(dir, root.Verdict == report.Unusable || strings.HasPrefix(c.name, "hashes/")); observed != root.Verdict {
+		if observed, output := e.observe(dir,
+			root.Verdict == report.Unusable || strings.HasPrefix(c.name, "hashes/")); observed != root.Verdict {
 			t.Errorf("%v: predicted %v, observed %s\n%s", e.engineRelease, outcome(result), observed, output)
 		}
 	case want[0] != string(report.Unknown):
@@ -152,7 +155,8 @@ func holdUnseenModule(t *testing.T, e realEngine, dir string) {
 	s := newSiteFor(t, e)
 	s.dir = dir
 	for _, version := range []string{"1.0.0", "2.0.0"} {
-		s.registry.PublishModule(registryModule, version, map[string]string{"main.tf": needBlock("hashicorp/null ~> 3.2"), "modules/b/main.tf": ""})
+		s.registry.PublishModule(registryModule, version,
+			map[string]string{"main.tf": needBlock("hashicorp/null ~> 3.2"), "modules/b/main.tf": ""})
 	}
 	root := s.audit("--online", "--root=.").Roots[0]
 	s.registry.ForgetRequests()
@@ -187,7 +191,8 @@ func TestRemediesWork(t *testing.T) {
 				if output, err := e.shell(workDir, command); err != nil {
 					t.Fatalf("%s: %v\n%s", command, err, output)
 				}
-				if after := predict(t, dir, e.engineRelease, platforms); !slices.Equal(outcome(after), []string{"pass"}) {
+				if after := predict(t, dir, e.engineRelease, platforms); !slices.Equal(outcome(after),
+					[]string{"pass"}) {
 					t.Errorf("after %s: %+v", command, after.Findings)
 				}
 				must(t, os.RemoveAll(filepath.Join(dir, ".terraform")))

@@ -39,7 +39,8 @@ const benchResource = `resource "aws_sqs_queue" "q%[1]d" {
 
 `
 
-// generate writes roots of 20 KB, each calling three of a tenth as many modules. No two files of resources, and no two locks, are alike.
+// generate writes roots of 20 KB, each calling three of a tenth as many modules. No two files of resources, and no two
+// locks, are alike.
 func generate(b *testing.B, roots int) string {
 	dir, random := b.TempDir(), rand.New(rand.NewPCG(1, 2))
 	put := func(name, content string) { write(b, filepath.Join(dir, name), []byte(content)) }
@@ -55,12 +56,17 @@ func generate(b *testing.B, roots int) string {
 	for n := range roots / 10 {
 		put(fmt.Sprintf("modules/m%d/main.tf", n), resources(20))
 		put(fmt.Sprintf("modules/m%d/versions.tf", n), needBlock("hashicorp/aws >= 5.0"))
-		if rank := n % 100; rank > 0 { // each hundred is a tree of its own, so that a root reaches as many modules at every size
+		// Each hundred is a tree of its own, so that a root reaches as many modules at every size.
+		if rank := n % 100; rank > 0 {
 			put(fmt.Sprintf("modules/m%d/calls.tf", n), call("../", n-rank+rank/2))
 		}
 	}
-	lock := expand(b, "@lock hashicorp/aws 5.31.0\n@lock hashicorp/null 3.2.1\n@lock hashicorp/random 3.6.0\n", "terraform")
-	for version, constraints := range map[string]string{"5.31.0": ">= 5.0.0, ~> 5.0", "3.2.1": "~> 3.2", "3.6.0": "~> 3.5"} { // as init records them
+	lock := expand(b, "@lock hashicorp/aws 5.31.0\n@lock hashicorp/null 3.2.1\n@lock hashicorp/random 3.6.0\n",
+		"terraform")
+	// As init records them.
+	for version, constraints := range map[string]string{
+		"5.31.0": ">= 5.0.0, ~> 5.0", "3.2.1": "~> 3.2", "3.6.0": "~> 3.5",
+	} {
 		lock = strings.Replace(lock, `"`+version+`"`, fmt.Sprintf("%q\n  constraints = %q", version, constraints), 1)
 	}
 	for n := range roots {
@@ -69,7 +75,8 @@ func generate(b *testing.B, roots int) string {
 			calls += call("../../../modules/", m)
 		}
 		put(root+"main.tf", calls)
-		put(root+"backend.tf", fmt.Sprintf("terraform {\n  required_version = \"~> 1.5\"\n  backend \"s3\" { key = %q }\n}\n", root))
+		put(root+"backend.tf",
+			fmt.Sprintf("terraform {\n  required_version = \"~> 1.5\"\n  backend \"s3\" { key = %q }\n}\n", root))
 		put(root+"versions.tf", needBlock("hashicorp/aws ~> 5.0; hashicorp/null ~> 3.2; hashicorp/random ~> 3.5"))
 		put(root+".terraform.lock.hcl", "# "+root+"\n"+lock)
 		for part := range 5 {
@@ -117,7 +124,8 @@ func built(b *testing.B) string {
 }
 
 func commitAll(b *testing.B, dir string) {
-	program(b, dir, "sh", "-c", "git init -q && git add -A && git -c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm base")()
+	program(b, dir, "sh", "-c",
+		"git init -q && git add -A && git -c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm base")()
 }
 
 // auditing audits dir with a cache that starts empty each time, or that is kept.
@@ -139,7 +147,8 @@ func BenchmarkAuditAgainstTflint(b *testing.B) {
 		b.Skip(err)
 	}
 	dir := generate(b, 100)
-	tflint := program(b, dir, "tflint", "--recursive", "--force", "--only=terraform_required_version", "--only=terraform_required_providers",
+	tflint := program(b, dir, "tflint", "--recursive", "--force", "--only=terraform_required_version",
+		"--only=terraform_required_providers",
 		"--only=terraform_module_version", "--only=terraform_module_pinned_source")
 	cold, warm := auditing(b, dir, false), auditing(b, dir, true)
 	for b.Loop() {
@@ -151,7 +160,8 @@ func BenchmarkAuditAgainstTflint(b *testing.B) {
 	}
 }
 
-// BenchmarkAuditAgainstReading sets an audit beside the least that one could cost: listing each folder and reading each file, on all cores.
+// BenchmarkAuditAgainstReading sets an audit beside the least that one could cost: listing each folder and reading each
+// file, on all cores.
 func BenchmarkAuditAgainstReading(b *testing.B) {
 	dir := generate(b, 1000)
 	var folders []string

@@ -12,7 +12,8 @@ import (
 // newBranch makes a repository whose main has three sound roots and a stale one, and leaves it on a branch.
 func newBranch(t *testing.T, more map[string]string) *site {
 	s := newSite(t)
-	s.setenv("GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.com", "GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.com")
+	s.setenv("GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.com", "GIT_COMMITTER_NAME=t",
+		"GIT_COMMITTER_EMAIL=t@example.com")
 	s.write("modules/dns/versions.tf", "@need hashicorp/random >= 3.5\n")
 	s.write("modules/old/versions.tf", "@need hashicorp/null >= 3.2\n")
 	for _, root := range []string{"a", "b", "c"} {
@@ -32,7 +33,8 @@ func newBranch(t *testing.T, more map[string]string) *site {
 const backend = "terraform {\n  backend \"s3\" {}\n}\n"
 
 func lockOf(version, hashes string) string {
-	return fmt.Sprintf("provider \"@host/hashicorp/random\" {\n  version = %q\n  hashes = [\"%s\"]\n}\n", version, strings.ReplaceAll(hashes, " ", `", "`))
+	return fmt.Sprintf("provider \"@host/hashicorp/random\" {\n  version = %q\n  hashes = [\"%s\"]\n}\n",
+		version, strings.ReplaceAll(hashes, " ", `", "`))
 }
 
 // brought words the errors and warnings of a review.
@@ -54,63 +56,125 @@ func TestReviewReportsWhatTheChangeBrings(t *testing.T) {
 		before, edit files
 		run, want    string
 	}{
-		"nothing":                {},
-		"a shared module":        {edit: files{"modules/dns/versions.tf": "@need hashicorp/random >= 3.6\n"}, want: "stale-selection envs/a envs/b"},
-		"a line moves":           {edit: files{"modules/old/versions.tf": "\n\n@need hashicorp/null >= 3.2\n"}},
-		"a file is renamed":      {run: "mv modules/old/versions.tf modules/old/main.tf"},
-		"a root is renamed":      {run: "mkdir live && mv envs/stale live/billing"},
-		"every root is renamed":  {run: "mv envs live"},
-		"a root moves deeper":    {run: "mkdir envs/eu && mv envs/stale envs/eu/ && sed 's,\\.\\./m,../../m,' envs/eu/stale/main.tf >x && mv x envs/eu/stale/main.tf"},
-		"a root is copied":       {run: "cp -r envs/stale envs/copy", want: "stale-selection envs/copy"},
-		"a root is deleted":      {run: "rm -r envs/stale"},
-		"a module is deleted":    {run: "rm -r modules/dns", want: "module-not-found envs/a; module-not-found envs/b; module-not-found envs/c"},
-		"a lock is deleted":      {before: files{"envs/a/backend.tf": backend}, run: "rm " + lockA, want: "lock-missing envs/a"},
-		"a new file":             {edit: files{"envs/a/new.tf": "provider \"tls\" {}\n"}, want: "provider-not-locked envs/a"},
-		"another fault":          {edit: files{"envs/stale/new.tf": "provider \"tls\" {}\n"}, want: "provider-not-locked envs/stale"},
-		"a library is now root":  {before: files{"x/main.tf": "@need hashicorp/tls\n"}, edit: files{"x/b.tf": backend}, want: "lock-missing x"},
-		"a link is pointed away": {run: "rm envs/c/main.tf && ln -s ../stale/main.tf envs/c/main.tf", want: "provider-not-locked envs/c; lock-entry-unused envs/c"},
-		"a platform is required": {edit: files{".lockaudit.hcl": `platforms = ["linux_amd64", "darwin_arm64"]`}, want: "missing-platform-hash envs/stale"},
-		"a broken config mended": {before: files{".lockaudit.hcl": "{", ".lockaudit.modules.hcl": "{"}, run: "rm .lockaudit.*"},
-		"an old syntax error":    {before: files{"envs/a/x.tf": "a {"}, edit: files{"envs/a/x.tf": "\n\na {"}},
-		"an old duplicate":       {before: files{"envs/a/x.tf": "locals { name = 1 }"}, run: "(echo; cat envs/a/main.tf) >x && mv x envs/a/main.tf"},
+		"nothing": {},
+		"a shared module": {
+			edit: files{"modules/dns/versions.tf": "@need hashicorp/random >= 3.6\n"},
+			want: "stale-selection envs/a envs/b",
+		},
+		"a line moves":          {edit: files{"modules/old/versions.tf": "\n\n@need hashicorp/null >= 3.2\n"}},
+		"a file is renamed":     {run: "mv modules/old/versions.tf modules/old/main.tf"},
+		"a root is renamed":     {run: "mkdir live && mv envs/stale live/billing"},
+		"every root is renamed": {run: "mv envs live"},
+		"a root moves deeper": {
+			run: "mkdir envs/eu && mv envs/stale envs/eu/ && sed 's,\\.\\./m,../../m,' envs/eu/stale/main.tf >x && " +
+				"mv x envs/eu/stale/main.tf",
+		},
+		"a root is copied":  {run: "cp -r envs/stale envs/copy", want: "stale-selection envs/copy"},
+		"a root is deleted": {run: "rm -r envs/stale"},
+		"a module is deleted": {
+			run: "rm -r modules/dns", want: "module-not-found envs/a; module-not-found envs/b; module-not-found envs/c",
+		},
+		"a lock is deleted": {
+			before: files{"envs/a/backend.tf": backend}, run: "rm " + lockA, want: "lock-missing envs/a",
+		},
+		"a new file": {
+			edit: files{"envs/a/new.tf": "provider \"tls\" {}\n"}, want: "provider-not-locked envs/a",
+		},
+		"another fault": {
+			edit: files{"envs/stale/new.tf": "provider \"tls\" {}\n"}, want: "provider-not-locked envs/stale",
+		},
+		"a library is now root": {
+			before: files{"x/main.tf": "@need hashicorp/tls\n"}, edit: files{"x/b.tf": backend}, want: "lock-missing x",
+		},
+		"a link is pointed away": {
+			run:  "rm envs/c/main.tf && ln -s ../stale/main.tf envs/c/main.tf",
+			want: "provider-not-locked envs/c; lock-entry-unused envs/c",
+		},
+		"a platform is required": {
+			edit: files{".lockaudit.hcl": `platforms = ["linux_amd64", "darwin_arm64"]`},
+			want: "missing-platform-hash envs/stale",
+		},
+		"a broken config mended": {
+			before: files{".lockaudit.hcl": "{", ".lockaudit.modules.hcl": "{"}, run: "rm .lockaudit.*",
+		},
+		"an old syntax error": {before: files{"envs/a/x.tf": "a {"}, edit: files{"envs/a/x.tf": "\n\na {"}},
+		"an old duplicate": {
+			before: files{"envs/a/x.tf": "locals { name = 1 }"},
+			run:    "(echo; cat envs/a/main.tf) >x && mv x envs/a/main.tf",
+		},
 		"one root for another": {
 			before: files{"old/main.tf": backend + "@need hashicorp/null\n"}, run: "rm -r old",
 			edit: files{"new/main.tf": backend + "@need hashicorp/tls\n"}, want: "lock-missing new",
 		},
-		"a broken root moves deeper": {before: files{"envs/a/x.tf": "@call x \"../gone\"\n"}, run: "mkdir -p live/eu && mv envs/a live/eu/ && cd live/eu/a && for f in *.tf; do sed 's,\"\\.\\./,&../,' $f >x && mv x $f; done"},
+		"a broken root moves deeper": {
+			before: files{"envs/a/x.tf": "@call x \"../gone\"\n"},
+			run: "mkdir -p live/eu && mv envs/a live/eu/ && cd live/eu/a && for f in *.tf; do sed " +
+				"'s,\"\\.\\./,&../,' $f >x && mv x $f; done",
+		},
 		"a shortfall grows": {
 			before: files{".lockaudit.hcl": `platforms = ["linux_amd64", "darwin_arm64"]`},
-			edit:   files{"envs/stale/.terraform.lock.hcl": "@lock hashicorp/null 3.1.0 zh\n"}, want: "missing-platform-hash envs/stale; platform-hash-lost envs/stale",
+			edit:   files{"envs/stale/.terraform.lock.hcl": "@lock hashicorp/null 3.1.0 zh\n"},
+			want:   "missing-platform-hash envs/stale; platform-hash-lost envs/stale",
 		},
 		"an unseen module's lock goes": {
-			before: files{"x/main.tf": backend + "@call x \"acme/net/aws\"\n", "x/.terraform.lock.hcl": "@lock hashicorp/null 3.2.1\n"},
-			run:    "rm x/.terraform.lock.hcl", want: "lock-missing x",
+			before: files{
+				"x/main.tf":             backend + "@call x \"acme/net/aws\"\n",
+				"x/.terraform.lock.hcl": "@lock hashicorp/null 3.2.1\n",
+			},
+			run: "rm x/.terraform.lock.hcl", want: "lock-missing x",
 		},
-		"an ignore has expired": {before: files{".lockaudit.hcl": "ignore \"stale-selection\" {\nreason = \"x\"\nexpires = \"2020-01-01\"\n}"}, want: "ignore-expired"},
-		"an ignore on a call":   {edit: files{"envs/a/x.tf": "# lockaudit:ignore provider-not-locked why\n@call old \"../../modules/old\"\n"}},
+		"an ignore has expired": {
+			before: files{
+				".lockaudit.hcl": "ignore \"stale-selection\" {\nreason = \"x\"\nexpires = \"2020-01-01\"\n}",
+			},
+			want: "ignore-expired",
+		},
+		"an ignore on a call": {
+			edit: files{"envs/a/x.tf": "# lockaudit:ignore provider-not-locked why\n@call old \"../../modules/old\"\n"},
+		},
 		"an ignore is now idle": {
-			before: files{".lockaudit.hcl": `ignore "stale-selection" { reason = "x" }` + "\n" + `ignore "no-hashes" { reason = "x" }`},
-			edit:   files{"envs/stale/.terraform.lock.hcl": "@lock hashicorp/null 3.2.1\n"}, want: "ignore-unused",
+			before: files{
+				".lockaudit.hcl": `ignore "stale-selection" { reason = "x" }` + "\n" +
+					`ignore "no-hashes" { reason = "x" }`,
+			},
+			edit: files{"envs/stale/.terraform.lock.hcl": "@lock hashicorp/null 3.2.1\n"}, want: "ignore-unused",
 		},
 		"a second floating call": {
 			before: files{"envs/a/x.tf": "@call x \"acme/net/aws\"\n"},
-			edit:   files{"envs/a/x.tf": "@call w \"acme/net/aws\"\n@call x \"acme/net/aws\"\n"}, want: "module-unlocked envs/a",
+			edit:   files{"envs/a/x.tf": "@call w \"acme/net/aws\"\n@call x \"acme/net/aws\"\n"},
+			want:   "module-unlocked envs/a",
 		},
 		"old advice in a new root": {
 			before: files{"modules/dns/x.tf": "@call x \"acme/net/aws\"\n"}, run: "cp -r envs/a envs/d",
 		},
 
-		"all but the manifest":  {edit: files{lockA: lockOf("3.5.1", "h1:x h1:y zh:x zh:y zh:manifest")}, want: "hash-replaced envs/a"},
-		"one package":           {edit: files{lockA: lockOf("3.5.1", "h1:a h1:y zh:a zh:y zh:manifest")}, want: "hash-replaced envs/a"},
-		"h1 beside a manifest":  {before: files{lockA: lockOf("3.5.1", "h1:a zh:manifest")}, edit: files{lockA: lockOf("3.5.1", "h1:x zh:manifest")}, want: "hash-replaced envs/a"},
-		"nothing is kept":       {edit: files{lockA: lockOf("3.5.1", "h1:x")}, want: "hash-replaced envs/a"},
-		"another platform's h1": {edit: files{lockA: lockOf("3.5.1", "h1:x h1:y zh:a zh:b zh:manifest")}, want: "platform-hash-lost envs/a"},
-		"a platform is added":   {edit: files{lockA: lockOf("3.5.1", "h1:a h1:b h1:x zh:a zh:b zh:manifest")}},
-		"the version alone":     {edit: files{lockA: lockOf("3.6.0", "h1:a h1:b zh:a zh:b zh:manifest")}, want: "hash-mismatch envs/a"},
-		"a sound upgrade":       {edit: files{lockA: lockOf("3.6.0", "h1:c h1:d zh:c zh:d zh:manifest")}},
-		"init -upgrade":         {edit: files{lockA: lockOf("3.6.0", "h1:c zh:c zh:d zh:manifest")}, want: "platform-hash-lost envs/a"},
-		"a downgrade":           {run: "cp " + lockA + " envs/c/", want: "provider-downgraded envs/c"},
-		"a renamed downgrade":   {run: "cp " + lockA + " envs/c/ && mv envs/c envs/z", want: "provider-downgraded envs/z"},
+		"all but the manifest": {
+			edit: files{lockA: lockOf("3.5.1", "h1:x h1:y zh:x zh:y zh:manifest")}, want: "hash-replaced envs/a",
+		},
+		"one package": {
+			edit: files{lockA: lockOf("3.5.1", "h1:a h1:y zh:a zh:y zh:manifest")}, want: "hash-replaced envs/a",
+		},
+		"h1 beside a manifest": {
+			before: files{lockA: lockOf("3.5.1", "h1:a zh:manifest")},
+			edit:   files{lockA: lockOf("3.5.1", "h1:x zh:manifest")},
+			want:   "hash-replaced envs/a",
+		},
+		"nothing is kept": {edit: files{lockA: lockOf("3.5.1", "h1:x")}, want: "hash-replaced envs/a"},
+		"another platform's h1": {
+			edit: files{lockA: lockOf("3.5.1", "h1:x h1:y zh:a zh:b zh:manifest")}, want: "platform-hash-lost envs/a",
+		},
+		"a platform is added": {edit: files{lockA: lockOf("3.5.1", "h1:a h1:b h1:x zh:a zh:b zh:manifest")}},
+		"the version alone": {
+			edit: files{lockA: lockOf("3.6.0", "h1:a h1:b zh:a zh:b zh:manifest")}, want: "hash-mismatch envs/a",
+		},
+		"a sound upgrade": {edit: files{lockA: lockOf("3.6.0", "h1:c h1:d zh:c zh:d zh:manifest")}},
+		"init -upgrade": {
+			edit: files{lockA: lockOf("3.6.0", "h1:c zh:c zh:d zh:manifest")}, want: "platform-hash-lost envs/a",
+		},
+		"a downgrade": {run: "cp " + lockA + " envs/c/", want: "provider-downgraded envs/c"},
+		"a renamed downgrade": {
+			run: "cp " + lockA + " envs/c/ && mv envs/c envs/z", want: "provider-downgraded envs/z",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -136,7 +200,8 @@ func TestReviewReportsWhatTheChangeBrings(t *testing.T) {
 func TestReviewStartsAtTheMergeBase(t *testing.T) {
 	t.Parallel()
 	s := newBranch(t, nil)
-	s.sh("git checkout -q main && cp envs/c/.terraform.lock.hcl envs/a/ && git commit -qam upgrade && git checkout -q change")
+	s.sh("git checkout -q main && cp envs/c/.terraform.lock.hcl envs/a/ && git commit -qam upgrade && git checkout " +
+		"-q change")
 	s.sh("cp envs/c/.terraform.lock.hcl envs/b/ && git commit -qam upgrade")
 	output := s.expect(ExitClean, "--base", "main", "--engine-version", "1.9.8")
 	if !strings.Contains(output, "lock changes:\n  hashicorp/random 3.5.1 to 3.6.0, a minor, in 1 root\n\n") {
@@ -181,7 +246,8 @@ func TestReviewSeesASubmoduleMove(t *testing.T) {
 	t.Parallel()
 	s := newBranch(t, map[string]string{"envs/a/x.tf": "@call x \"../../vendor\"\n"})
 	s.write("vendor/main.tf", "@need hashicorp/random >= 3.0\n")
-	s.sh("cd vendor && git init -q && git add -A && git commit -qm one && cd .. && git add vendor && git commit -qm add")
+	s.sh("cd vendor && git init -q && git add -A && git commit -qm one && cd .. && git add vendor && git " +
+		"commit -qm add")
 	s.write("vendor/main.tf", "@need hashicorp/random >= 3.6\n")
 	s.sh("git -C vendor commit -qam two && git commit -qam move")
 	if got := brought(s.audit("--base", "HEAD~1")); got != "stale-selection envs/a" {
@@ -192,7 +258,8 @@ func TestReviewSeesASubmoduleMove(t *testing.T) {
 func TestReviewSaysHowToGetItsBase(t *testing.T) {
 	t.Parallel()
 	s := newBranch(t, nil)
-	s.sh(`git commit -q --allow-empty -m one && git clone -q --depth 1 --no-single-branch "file://$PWD" shallow && git clone -q --single-branch . single`)
+	s.sh(`git commit -q --allow-empty -m one && git clone -q --depth 1 --no-single-branch "file://$PWD" shallow && ` +
+		`git clone -q --single-branch . single`)
 	for args, want := range map[string]string{
 		"origin/main shallow": "git fetch --unshallow",
 		"main shallow":        "pass --base origin/main",
@@ -216,12 +283,14 @@ func TestReviewOfAMergeInAPartialClone(t *testing.T) {
 	for _, filter := range []string{"blob:none", "tree:0"} {
 		s := newBranch(t, nil)
 		s.write("modules/dns/versions.tf", "@need hashicorp/random >= 3.6\n")
-		s.sh(`git commit -qam change && git checkout -qb merged main && git merge -q --no-ff -m merge change && git config uploadpack.allowFilter true`)
+		s.sh(`git commit -qam change && git checkout -qb merged main && git merge -q --no-ff -m merge change && git ` +
+			`config uploadpack.allowFilter true`)
 		s.sh(`git clone -q --filter=` + filter + ` "file://$PWD" partial && git -C partial checkout -q --detach`)
 		_, advice, _ := strings.Cut(s.expect(ExitCannotRun, "--base=origin/main", "partial"), ": run ")
 		command, _, _ := strings.Cut(advice, ",")
 		s.sh("cd partial && " + command)
-		if got := brought(s.audit("--base=origin/main", "partial")); got != "stale-selection partial/envs/a partial/envs/b" {
+		if got := brought(s.audit("--base=origin/main",
+			"partial")); got != "stale-selection partial/envs/a partial/envs/b" {
 			t.Errorf("%s: got %q", filter, got)
 		}
 	}

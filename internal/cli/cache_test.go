@@ -36,7 +36,10 @@ func TestASecondRunDownloadsNoPackage(t *testing.T) {
 	for i, run := range []struct {
 		flag string
 		want int
-	}{{"--no-cache", 1}, {"--no-cache=false", 1}, {"--no-cache=false", 0}, {"--no-cache", 1}, {elsewhere, 1}, {elsewhere, 0}} {
+	}{
+		{"--no-cache", 1}, {"--no-cache=false", 1}, {"--no-cache=false", 0}, {"--no-cache", 1}, {elsewhere, 1},
+		{elsewhere, 0},
+	} {
 		s.finds(lacksOwnHash, "--online", run.flag)
 		if got := s.downloads(); got != run.want {
 			t.Errorf("run %d, with %s: %d downloads, want %d", i, run.flag, got, run.want)
@@ -94,7 +97,8 @@ func TestADamagedCacheIsNotBelieved(t *testing.T) {
 		if got := s.finds("pass").Roots[0].Providers[0].Verified; got != "" {
 			t.Errorf("%s: verified by %s", name, got)
 		}
-		if s.finds(lacksOwnHash, "--online"); s.downloads() != 1 {
+		s.finds(lacksOwnHash, "--online")
+		if s.downloads() != 1 {
 			t.Errorf("%s: the package was not downloaded again", name)
 		}
 	}
@@ -113,7 +117,8 @@ func TestRunsShareACache(t *testing.T) {
 	}
 	runs.Wait()
 	s.downloads()
-	if s.finds(lacksOwnHash, "--online"); s.downloads() > 0 {
+	s.finds(lacksOwnHash, "--online")
+	if s.downloads() > 0 {
 		t.Error("the runs have left no whole entry")
 	}
 }

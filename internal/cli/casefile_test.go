@@ -36,7 +36,9 @@ func readCases(t *testing.T) []*testCase {
 		for _, file := range archive.Files {
 			if title, ok := strings.CutPrefix(file.Name, "case "); ok {
 				topic := strings.TrimSuffix(filepath.Base(name), ".txtar")
-				cases = append(cases, &testCase{name: topic + "/" + title, expectations: strings.Split(strings.TrimSpace(string(file.Data)), "\n")})
+				cases = append(cases, &testCase{
+					name: topic + "/" + title, expectations: strings.Split(strings.TrimSpace(string(file.Data)), "\n"),
+				})
 			} else {
 				file.Data = bytes.TrimLeft(file.Data, "\n") // so that a file before the next case can be empty
 				last := cases[len(cases)-1]
@@ -118,7 +120,8 @@ func (c *testCase) unpack(t *testing.T, engine lockfile.Engine) string {
 	dir := filepath.Join(t.TempDir(), "it's café")
 	for _, file := range c.files {
 		name, target, isLink := strings.Cut(file.Name, " -> ")
-		switch name = filepath.Join(dir, name); {
+		name = filepath.Join(dir, name)
+		switch {
 		case isLink:
 			must(t, os.MkdirAll(filepath.Dir(name), 0o755))
 			must(t, os.Symlink(target, name))

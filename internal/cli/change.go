@@ -39,7 +39,8 @@ func (f *changeFlags) carryOut(cmd *cobra.Command, paths []string, plan drafter)
 		switch {
 		case as == markdownFormat:
 			return result.WriteMarkdown(w)
-		case as == tableFormat && f.dryRun: // the account goes to stderr, so that the output is a patch and nothing else
+			// The account goes to stderr, so that the output is a patch and nothing else.
+		case as == tableFormat && f.dryRun:
 			page := &screen.Page{Color: color}
 			page.Patch(result.Diff)
 			return cmp.Or(page.Flush(w), writeAs(cmd.ErrOrStderr(), result, as, wantsColor(cmd.ErrOrStderr())))
@@ -53,7 +54,8 @@ func (f *changeFlags) carryOut(cmd *cobra.Command, paths []string, plan drafter)
 func (f *changeFlags) resultOf(cmd *cobra.Command, paths []string, plan drafter) (_ *change.Result, err error) {
 	var tree *safewrite.Tree
 	if !f.dryRun {
-		if tree, err = f.hold(cmd, paths, &f.output); err != nil {
+		tree, err = f.hold(cmd, paths, &f.output)
+		if err != nil {
 			return nil, err
 		}
 		defer tree.Release()

@@ -37,7 +37,9 @@ Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not run,
 	f.register(cmd)
 	f.network.registerOnline(cmd, "download remote modules, and learn which platform each hash is for")
 	cmd.Flags().StringVar(&f.base, "base", "", "report only what has changed since the merge base with this `revision`")
-	cmd.Flags().BoolVar(&f.onlyChanged, "only-changed", false, "with --base: audit only the roots that the change can affect, and look up only the lock entries that it touches")
+	cmd.Flags().BoolVar(&f.onlyChanged, "only-changed", false,
+		"with --base: audit only the roots that the change can affect, and look up only the lock entries that "+
+			"it touches")
 	return cmd
 }
 
@@ -49,8 +51,17 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 		}
 		return audit.Run(cmd.Context(), audit.Options{
 			Dir: o.WorkDir, Paths: o.Paths, Roots: o.Roots, ConfigFile: o.ConfigFile,
-			Engine: lockfile.Engine(o.Engine), EngineVersion: o.EngineVersion, Platforms: o.Platforms, Env: o.Env, VarFiles: o.VarFiles,
-			Base: f.base, OnlyChanged: f.onlyChanged, Online: o.Online, CacheDir: string(o.Cache), Warn: o.Warn, Progress: o.Progress,
+			Engine:        lockfile.Engine(o.Engine),
+			EngineVersion: o.EngineVersion,
+			Platforms:     o.Platforms,
+			Env:           o.Env,
+			VarFiles:      o.VarFiles,
+			Base:          f.base,
+			OnlyChanged:   f.onlyChanged,
+			Online:        o.Online,
+			CacheDir:      string(o.Cache),
+			Warn:          o.Warn,
+			Progress:      o.Progress,
 		})
 	})
 }

@@ -20,7 +20,8 @@ type realInit struct {
 	own      map[string][]string // the same without the calls inside downloaded modules
 }
 
-// initClean runs init in a new checkout of some files. A lock file must suffice as it is, and a folder with none takes the newest.
+// initClean runs init in a new checkout of some files. A lock file must suffice as it is, and a folder with none takes
+// the newest.
 func (s *site) initClean(dir string, files map[string]string, flags ...string) realInit {
 	top := s.TempDir()
 	for name, content := range files {
@@ -31,7 +32,10 @@ func (s *site) initClean(dir string, files map[string]string, flags ...string) r
 		args = append(args, "-lockfile=readonly")
 	}
 	output, err := s.engine.run(filepath.Join(top, dir), args...)
-	got := realInit{err == nil, !strings.Contains(output, "lock file not updated"), output, map[string][]string{}, map[string][]string{}}
+	got := realInit{
+		err == nil, !strings.Contains(output, "lock file not updated"), output, map[string][]string{},
+		map[string][]string{},
+	}
 	note := func(in map[string][]string, name, version string) {
 		in[name] = slices.Compact(slices.Sorted(slices.Values(append(in[name], version))))
 	}

@@ -18,13 +18,15 @@ func checkDoc(t *testing.T, name string, rewrite func(old string) string) {
 	case *update:
 		write(t, name, []byte(want))
 	case want != string(old):
-		t.Errorf("%s is out of date: run go test ./internal/cli -run Docs -update, and read the change", filepath.Base(name))
+		t.Errorf("%s is out of date: run go test ./internal/cli -run Docs -update, and read the change",
+			filepath.Base(name))
 	}
 }
 
 func TestDocsListTheRules(t *testing.T) {
 	var page strings.Builder
-	page.WriteString("# Rules\n\nAn error means that the engine would refuse, that a recorded checksum was broken, or that your policy forbids it.\nWarnings and notes are advice.\n`lockaudit rules` prints the same text.\n")
+	page.WriteString("# Rules\n\nAn error means that the engine would refuse, that a recorded checksum was broken, " +
+		"or that your policy forbids it.\nWarnings and notes are advice.\n`lockaudit rules` prints the same text.\n")
 	for _, rule := range rules.All {
 		fmt.Fprintf(&page, "\n## %s\n\n**%s.** %s. %s\n\n```hcl\n%s\n```\n\nRemedy: %s.\n",
 			rule.Name, rule.Severity, rule.Summary, rule.Reason, rule.Example, rule.Remedy)

@@ -64,18 +64,21 @@ func (w *driftWorld) commit(repository string, files map[string]string) {
 	for name, content := range files {
 		write(w, filepath.Join(w.dir, repository, name), []byte(content))
 	}
-	w.sh(repository, "git init -q -b main && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm change")
+	w.sh(repository,
+		"git init -q -b main && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm change")
 }
 
 // setUp clones the repository to a machine, and runs init there with some variables.
 func (w *driftWorld) setUp(machine, variables string) {
-	w.sh("", fmt.Sprintf("git clone -q origin %s && %s %s -chdir=%[1]s/envs/dev init -lockfile=readonly", machine, variables, w.engine.engine))
+	w.sh("", fmt.Sprintf("git clone -q origin %s && %s %s -chdir=%[1]s/envs/dev init -lockfile=readonly",
+		machine, variables, w.engine.engine))
 }
 
 func (w *driftWorld) snapshot(machine string) string {
 	name := filepath.Join(w.dir, machine+".json")
 	var stderr bytes.Buffer
-	if Run(w.Context(), []string{"snapshot", "--label", machine, "--output", name, filepath.Join(w.dir, machine)}, &stderr, &stderr) != ExitClean {
+	if Run(w.Context(), []string{"snapshot", "--label", machine, "--output", name, filepath.Join(w.dir, machine)},
+		&stderr, &stderr) != ExitClean {
 		w.Fatal(stderr.String())
 	}
 	if content, _ := os.ReadFile(name); bytes.Contains(content, []byte(filepath.Base(filepath.Dir(w.dir)))) {
@@ -88,7 +91,8 @@ func (w *driftWorld) snapshot(machine string) string {
 func (w *driftWorld) expect(other string, want ...string) []drift.Difference {
 	w.Helper()
 	var out bytes.Buffer
-	exit := Run(w.Context(), []string{"drift", "--strict", "--format", "json", w.snapshot("laptop"), w.snapshot(other)}, &out, &out)
+	exit := Run(w.Context(), []string{"drift", "--strict", "--format", "json", w.snapshot("laptop"), w.snapshot(other)},
+		&out, &out)
 	var result drift.Report
 	must(w, json.Unmarshal(out.Bytes(), &result))
 	var got []string

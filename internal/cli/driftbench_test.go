@@ -30,8 +30,13 @@ var driftPlatforms = text.Strings(platform.Common())
 // driftProvider has as many hashes as one from a public registry.
 func driftProvider(name, version, on string) snapshot.Provider {
 	p := snapshot.Provider{
-		Address: "registry.terraform.io/hashicorp/" + name, Locked: version, Selected: version, Installed: []string{version},
-		Package: snapshot.Package{Version: version, Platform: on, Hash: lockfile.Hash(driftHash("h1", name, version, on))},
+		Address:   "registry.terraform.io/hashicorp/" + name,
+		Locked:    version,
+		Selected:  version,
+		Installed: []string{version},
+		Package: snapshot.Package{
+			Version: version, Platform: on, Hash: lockfile.Hash(driftHash("h1", name, version, on)),
+		},
 	}
 	for _, each := range driftPlatforms {
 		p.Hashes = append(p.Hashes, lockfile.Hash(driftHash("h1", name, version, each)))
@@ -46,7 +51,12 @@ func driftProvider(name, version, on string) snapshot.Provider {
 func driftMachine(machine, roots int) *snapshot.Snapshot {
 	s := &snapshot.Snapshot{Label: "runner", Platform: driftPlatforms[machine], Searched: []string{"."}}
 	for n := range roots {
-		r := snapshot.Root{Path: fmt.Sprintf("teams/t%d/stack%d", n%25, n), Engine: lockfile.Terraform, EngineVersion: "1.15.5", Lock: snapshot.LockCommitted}
+		r := snapshot.Root{
+			Path:          fmt.Sprintf("teams/t%d/stack%d", n%25, n),
+			Engine:        lockfile.Terraform,
+			EngineVersion: "1.15.5",
+			Lock:          snapshot.LockCommitted,
+		}
 		for _, name := range []string{"aws", "null", "random", "tls"} {
 			r.Providers = append(r.Providers, driftProvider(name, fmt.Sprintf("5.%d.0", n%22), s.Platform))
 		}
@@ -56,8 +66,16 @@ func driftMachine(machine, roots int) *snapshot.Snapshot {
 				version = "1.0.0"
 			}
 			r.Modules = append(r.Modules, snapshot.Module{
-				Call: "module." + name, Kind: source.Registry, Source: "acme/" + name + "/aws", Constraint: "~> 1.0", Pin: source.Range,
-				File: r.Path + "/main.tf", Line: 3 + 5*line, Installed: true, Version: version, Hash: driftHash("m1", name, version),
+				Call:       "module." + name,
+				Kind:       source.Registry,
+				Source:     "acme/" + name + "/aws",
+				Constraint: "~> 1.0",
+				Pin:        source.Range,
+				File:       r.Path + "/main.tf",
+				Line:       3 + 5*line,
+				Installed:  true,
+				Version:    version,
+				Hash:       driftHash("m1", name, version),
 			})
 		}
 		s.Roots = append(s.Roots, r)
@@ -81,7 +99,8 @@ func BenchmarkDrift(b *testing.B) {
 			}
 			b.SetBytes(int64(total))
 			for b.Loop() {
-				if exit := Run(b.Context(), []string{"drift", dir, "--format", "json=-", "--format", "html=-"}, io.Discard, io.Discard); exit != ExitFound {
+				if exit := Run(b.Context(), []string{"drift", dir, "--format", "json=-", "--format", "html=-"},
+					io.Discard, io.Discard); exit != ExitFound {
 					b.Fatal(exit)
 				}
 			}

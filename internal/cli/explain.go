@@ -49,8 +49,10 @@ Exit status: 1 if it is invalid, or admits nothing, in a dialect that was asked 
 	f.output.register(cmd)
 	cmd.Flags().StringSliceVar(&f.as, "as", text.Strings(view.Places), "read it in these `dialects`")
 	cmd.Flags().StringSliceVar(&f.try, "try", nil, "say which of these `versions` it admits")
-	cmd.Flags().StringVar(&f.engine, "engine", string(lockfile.Terraform), "read it as this `engine` does: terraform or tofu")
-	cmd.Flags().StringVar(&f.provider, "provider", "", "with --online, list the published versions of this `address` that it admits")
+	cmd.Flags().StringVar(&f.engine, "engine", string(lockfile.Terraform),
+		"read it as this `engine` does: terraform or tofu")
+	cmd.Flags().StringVar(&f.provider, "provider", "",
+		"with --online, list the published versions of this `address` that it admits")
 	f.network.registerOnline(cmd, "look up the versions of --provider")
 	complete(cmd, "as", view.Places)
 	complete(cmd, "engine", engines)
@@ -63,14 +65,16 @@ func (f *explainFlags) explain(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if f.network.online != (f.provider != "") {
-		return errors.New("--online and --provider go together, as in: lockaudit explain '~> 5.0' --online --provider hashicorp/aws")
+		return errors.New(
+			"--online and --provider go together, as in: lockaudit explain '~> 5.0' --online --provider hashicorp/aws")
 	}
 	if f.provider != "" && !cmd.Flags().Changed("as") {
 		f.as = []string{string(view.InProvider)}
 	}
 	places := make([]view.Place, len(f.as))
 	for i, word := range f.as {
-		if places[i], err = text.Choose("dialect", strings.TrimSpace(word), view.Places); err != nil {
+		places[i], err = text.Choose("dialect", strings.TrimSpace(word), view.Places)
+		if err != nil {
 			return err
 		}
 	}
@@ -88,7 +92,9 @@ func (f *explainFlags) explain(cmd *cobra.Command, args []string) error {
 	return ExitFound
 }
 
-func (f *explainFlags) published(cmd *cobra.Command, engine lockfile.Engine, c *constraint.Constraint) (*view.Published, error) {
+func (f *explainFlags) published(
+	cmd *cobra.Command, engine lockfile.Engine, c *constraint.Constraint,
+) (*view.Published, error) {
 	provider, err := lockfile.ParseAddress(f.provider, engine)
 	if err != nil {
 		return nil, fmt.Errorf("--provider %s: %w", f.provider, err)
@@ -104,7 +110,8 @@ func (f *explainFlags) published(cmd *cobra.Command, engine lockfile.Engine, c *
 	if err != nil {
 		return nil, unanswered(cmd, err)
 	} else if len(versions) == 0 {
-		return nil, fmt.Errorf("--provider %s: %s has no such provider", f.provider, cmp.Or(catalog.Where(), "provider_installation"))
+		return nil, fmt.Errorf("--provider %s: %s has no such provider",
+			f.provider, cmp.Or(catalog.Where(), "provider_installation"))
 	}
 	return view.PublishedOf(provider.Short(engine), versions, constraint.Set{c}), nil
 }

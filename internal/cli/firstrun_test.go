@@ -76,10 +76,14 @@ func TestTheGitLabJobBlocksOnlyWhatAChangeBreaks(t *testing.T) {
 	s.write("infra/old/main.tf", needsNull)
 	s.sh("lockaudit fix --root infra && git add . && git -c user.name=t -c user.email=t@example.com commit -qm base")
 
-	job := "export CI_PROJECT_DIR=$PWD CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse HEAD); (" + strings.Join(jobs["lockaudit"].Script, " && ") + ") >/dev/null; echo $?"
-	for _, change := range []struct{ text, status string }{{"# a comment\n", "0"}, {"resource \"random_pet\" \"a\" {}\n", "1"}} {
+	job := "export CI_PROJECT_DIR=$PWD CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse HEAD); (" +
+		strings.Join(jobs["lockaudit"].Script, " && ") + ") >/dev/null; echo $?"
+	for _, change := range []struct{ text, status string }{
+		{"# a comment\n", "0"}, {"resource \"random_pet\" \"a\" {}\n", "1"},
+	} {
 		s.write("infra/more.tf", change.text)
-		if got := s.sh("set +e; " + job); got != change.status || !strings.Contains(s.read("lockaudit.xml"), "<testsuites") {
+		if got := s.sh("set +e; " + job); got != change.status ||
+			!strings.Contains(s.read("lockaudit.xml"), "<testsuites") {
 			t.Errorf("%q: exit status %s, want %s", change.text, got, change.status)
 		}
 	}
@@ -91,12 +95,16 @@ func TestSetupKeepsEachRootsEngineAndVersion(t *testing.T) {
 	s := newSite(t)
 	want := map[string]string{
 		"a": "terraform 1.9.8", "b": "terraform 1.9.8", "c": "terraform 1.9.8", "d": "terraform 1.9.8",
-		`odd [1] "${x}" *`: "terraform 1.5.7", "old/a": "terraform 1.3.9", "old/b": "terraform 1.3.9", "old/b/c": "terraform 1.3.9",
-		"mixed/a": "tofu 1.8.1", "mixed/b": "terraform 1.9.8",
+		`odd [1] "${x}" *`: "terraform 1.5.7",
+		"old/a":            "terraform 1.3.9",
+		"old/b":            "terraform 1.3.9",
+		"old/b/c":          "terraform 1.3.9",
+		"mixed/a":          "tofu 1.8.1", "mixed/b": "terraform 1.9.8",
 	}
 	for dir, setting := range want {
 		engine, version, _ := strings.Cut(setting, " ")
-		s.write(dir+"/main."+map[string]string{"terraform": "tf", "tofu": "tofu"}[engine], fmt.Sprintf("terraform {\n  required_version = %q\n  backend \"local\" {}\n}\n", version))
+		s.write(dir+"/main."+map[string]string{"terraform": "tf", "tofu": "tofu"}[engine],
+			fmt.Sprintf("terraform {\n  required_version = %q\n  backend \"local\" {}\n}\n", version))
 	}
 	s.expect(ExitClean, "setup")
 	got := s.lockaudit("--format=json")
@@ -106,7 +114,8 @@ func TestSetupKeepsEachRootsEngineAndVersion(t *testing.T) {
 		}
 		delete(want, root.Path)
 	}
-	if blocks := regexp.MustCompile(`(?m)^root `).FindAllString(s.read(config.Name), -1); len(want) > 0 || got.stderr != "" || len(blocks) != 3 {
+	if blocks := regexp.MustCompile(`(?m)^root `).FindAllString(s.read(config.Name), -1); len(want) > 0 ||
+		got.stderr != "" || len(blocks) != 3 {
 		t.Errorf("roots left: %v\n%s%s", want, got.stderr, s.read(config.Name))
 	}
 }
@@ -146,7 +155,8 @@ func TestFollowingTheNextLinesEndsInACleanRun(t *testing.T) {
 	s.write("a b/main.tf", needsNull+"terraform {\n  required_version = \">= 1.5\"\n}\n")
 	s.write("-c/main.tf", needsNull+"@call net \"acme/net/aws\"; version = \"1.0.0\"\n")
 	s.write(".gitlab-ci.yml", "variables:\n  TERRAFORM_VERSION: 1.9.8\n")
-	if got, want := s.follow("--platform", "darwin_arm64"), []string{"fix", "setup", "lock-modules"}; !slices.Equal(got, want) {
+	if got, want := s.follow("--platform", "darwin_arm64"),
+		[]string{"fix", "setup", "lock-modules"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	s.expect(ExitClean, "--strict", "--platform", "darwin_arm64")

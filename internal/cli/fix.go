@@ -38,10 +38,12 @@ Exit status: 0 nothing is left to mend, 1 something is beyond a lock file, 2 cou
 	f.register(cmd)
 	f.registerPlatforms(cmd)
 	f.output.register(cmd)
-	cmd.Flags().StringSliceVar(&f.upgrade, "upgrade", nil, "also move these `providers`, or all, to the newest allowed version")
+	cmd.Flags().StringSliceVar(&f.upgrade, "upgrade", nil,
+		"also move these `providers`, or all, to the newest allowed version")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "print a unified diff, and write nothing")
 	cmd.Flags().BoolVar(&f.offline, "offline", false, "do only what needs no network")
-	cmd.Flags().BoolVar(&f.removeUnused, "remove-unused", false, "remove an unused entry even where the state, which may still need it, is out of sight")
+	cmd.Flags().BoolVar(&f.removeUnused, "remove-unused", false,
+		"remove an unused entry even where the state, which may still need it, is out of sight")
 	return cmd
 }
 
@@ -65,7 +67,8 @@ func (f *fixFlags) mend(cmd *cobra.Command, paths []string) (*fix.Result, error)
 		defer tree.Release()
 		carryOut = func(p *fix.Plan) *fix.Result { return p.Write(cmd.Context(), tree) }
 	}
-	if f.network.online = !f.offline; f.offline {
+	f.network.online = !f.offline
+	if f.offline {
 		catchInterrupts(cmd)
 	}
 	g, err := f.open(cmd, paths)
@@ -95,7 +98,8 @@ func writeFix(w io.Writer, result *fix.Result, as format, color bool) error {
 	if as == tableFormat {
 		page := &screen.Page{Color: color}
 		result.DrawChanges(page)
-		if err := cmp.Or(page.Flush(w), (&report.Report{Findings: result.Findings}).WriteFindings(w, report.TableOptions{Color: color})); err != nil {
+		if err := cmp.Or(page.Flush(w), (&report.Report{Findings: result.Findings}).WriteFindings(w,
+			report.TableOptions{Color: color})); err != nil {
 			return err
 		}
 	}

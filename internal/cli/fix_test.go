@@ -36,7 +36,9 @@ func (s *site) fix(want Status, args ...string) string {
 	if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--platform") }) {
 		args = append(args, platformFlag(linux))
 	}
-	return s.expect(want, slices.Concat([]string{"fix", "--engine", string(s.engine.engine), "--engine-version", s.engine.version}, args)...)
+	return s.expect(want,
+		slices.Concat([]string{"fix", "--engine", string(s.engine.engine), "--engine-version", s.engine.version},
+			args)...)
 }
 
 func platformFlag(platforms ...platform.Platform) string {
@@ -102,7 +104,8 @@ func TestFixMovesOnlyWhatIsStaleAndKeepsItsPlatforms(t *testing.T) {
 	s.root("a", "hashicorp/null ~> 3.2; hashicorp/random ~> 3.5; hashicorp/tls")
 	s.shows(s.fix(ExitClean),
 		"moved hashicorp/null from 3.1.0 to 3.2.1 (a)", "added hashes of hashicorp/random 3.5.1 for linux_amd64 (a)",
-		"added hashicorp/tls 4.1.0 (a)", "removed hashicorp/google, which nothing needs (a)", "1 root: 1 mended, 0 unchanged. Used the network")
+		"added hashicorp/tls 4.1.0 (a)", "removed hashicorp/google, which nothing needs (a)",
+		"1 root: 1 mended, 0 unchanged. Used the network")
 	s.locks("a", "hashicorp/null", "3.2.1", linux, mac, windows)
 	s.locks("a", "hashicorp/random", "3.5.1", linux, mac, windows)
 	s.locks("a", "hashicorp/tls", "4.1.0", linux, mac, windows)
@@ -140,8 +143,11 @@ func TestFixSaysWhyAVersionOrAPlatformHadToGo(t *testing.T) {
 	s.root("withdrawn", "hashicorp/tls")
 	s.writeLock("narrowed", s.lockOf("hashicorp/null 3.1.0", linux, windows))
 	s.root("narrowed", "hashicorp/null 3.3.0")
-	s.registry.PublishRelease(registrytest.Release{Provider: "hashicorp/null", Version: "3.3.0", Platforms: []platform.Platform{linux}})
-	s.shows(s.fix(ExitClean), "registry.terraform.io has no hashicorp/tls 4.0.0", "dropped windows_amd64 from hashicorp/null 3.3.0, which has no such package")
+	s.registry.PublishRelease(registrytest.Release{
+		Provider: "hashicorp/null", Version: "3.3.0", Platforms: []platform.Platform{linux},
+	})
+	s.shows(s.fix(ExitClean), "registry.terraform.io has no hashicorp/tls 4.0.0",
+		"dropped windows_amd64 from hashicorp/null 3.3.0, which has no such package")
 	s.locks("withdrawn", "hashicorp/tls", "4.1.0", platform.Common()...)
 }
 
@@ -151,7 +157,9 @@ func TestFixDoesNotNarrowALockToWhatAMirrorHas(t *testing.T) {
 	s.writeLock("a", s.lockOf("hashicorp/null 3.1.0", linux, mac))
 	s.root("a", "hashicorp/null ~> 3.2")
 	for _, version := range []string{"3.1.0", "3.2.1"} {
-		s.registry.PublishRelease(registrytest.Release{Provider: "hashicorp/null", Version: version, Platforms: []platform.Platform{linux}})
+		s.registry.PublishRelease(registrytest.Release{
+			Provider: "hashicorp/null", Version: version, Platforms: []platform.Platform{linux},
+		})
 	}
 	s.registry.UseMirror()
 	s.shows(s.leaves("a", ExitFound), "for fewer platforms than the lock covers now")
@@ -169,7 +177,9 @@ func TestFixResolvesMerges(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.registry.Publish("hashicorp/random", "3.4.0", "3.9.0")
-	base, older, newer := s.lockOf("hashicorp/random 3.4.0", linux), s.lockOf("hashicorp/random 3.5.1", linux, mac), s.lockOf("hashicorp/random 3.6.0", linux)
+	base := s.lockOf("hashicorp/random 3.4.0", linux)
+	older := s.lockOf("hashicorp/random 3.5.1", linux, mac)
+	newer := s.lockOf("hashicorp/random 3.6.0", linux)
 	for _, dir := range []string{"both-fit", "diff3", "twice", "wider"} {
 		s.root(dir, "hashicorp/random ~> 3.4")
 	}
@@ -182,7 +192,9 @@ func TestFixResolvesMerges(t *testing.T) {
 	s.merge("wider", "", base, newer, s.lockOf("hashicorp/random 3.4.0", linux, mac))
 	s.shows(s.leaves("wider", ExitFound, "wider", "--offline"), "need the network")
 
-	s.shows(s.fix(ExitClean), "resolved a merge conflict", "kept hashicorp/random 3.6.0 over 3.5.1 (both-fit, diff3, twice)", "dropped the hashes that a merge had mixed into")
+	s.shows(s.fix(ExitClean), "resolved a merge conflict",
+		"kept hashicorp/random 3.6.0 over 3.5.1 (both-fit, diff3, twice)",
+		"dropped the hashes that a merge had mixed into")
 	for _, dir := range []string{"both-fit", "diff3", "twice"} {
 		s.locks(dir, "hashicorp/random", "3.6.0", linux, mac)
 	}
@@ -197,15 +209,18 @@ func TestFixKeepsLineEndsModeAndLinks(t *testing.T) {
 	s.writeLock("shared", strings.ReplaceAll(s.lockOf("hashicorp/null 3.1.0", linux), "\n", "\r\n"))
 	s.root("a", "hashicorp/null ~> 3.2")
 	s.root("b", "hashicorp/null")
-	s.sh("chmod 640 shared/.terraform.lock.hcl; ln -s ../shared/.terraform.lock.hcl a/; ln -s ../shared/.terraform.lock.hcl b/")
+	s.sh("chmod 640 shared/.terraform.lock.hcl; ln -s ../shared/.terraform.lock.hcl a/; ln -s " +
+		"../shared/.terraform.lock.hcl b/")
 	s.shows(s.fix(ExitClean, "a"), "moved hashicorp/null from 3.1.0 to 3.2.1 (a, b)")
 	if got := s.lock("shared"); got != strings.ReplaceAll(want, "\n", "\r\n") {
 		t.Errorf("got %q", got)
 	}
-	s.sh(`test -L a/.terraform.lock.hcl; test -L b/.terraform.lock.hcl; test "$(find shared -type f -perm 640)" = "$(find shared -type f)"`)
+	s.sh(`test -L a/.terraform.lock.hcl; test -L b/.terraform.lock.hcl; test "$(find shared -type f -perm 640)" = ` +
+		`"$(find shared -type f)"`)
 
 	s.root("b", "hashicorp/null < 3.2")
-	s.shows(s.leaves("shared", ExitFound, "b"), "fits all the roots that share a lock", "give each root a lock of its own")
+	s.shows(s.leaves("shared", ExitFound, "b"), "fits all the roots that share a lock",
+		"give each root a lock of its own")
 	s.root("b", "hashicorp/null; hashicorp/tls")
 	s.shows(s.leaves("shared", ExitFound, "b"), "need different ones")
 }
@@ -232,15 +247,24 @@ func TestFixLeavesWhatItCannotMendAndGoesOn(t *testing.T) {
 	}{
 		{"empty intersection", "hashicorp/null > 4, < 3", func(*site) {}, ExitFound, "error[empty-intersection]"},
 		{"unpublished", "hashicorp/null >= 9", func(*site) {}, ExitFound, "error[version-unavailable]"},
-		{"truncated", "hashicorp/null", func(s *site) { s.writeLock("bad", s.lock("bad")[:300]) }, ExitFound, "cannot be made out"},
-		{"broken configuration", "hashicorp/null", func(s *site) { s.write("bad/more.tf", "module {") }, ExitFound, "error[invalid-config]"},
-		{"republished", "hashicorp/null", func(s *site) { s.registry.PublishRelease(rebuilt) }, ExitFound, "hash-mismatch"},
-		{"republished and stale", "hashicorp/null ~> 3.2", func(s *site) { s.registry.PublishRelease(rebuilt) }, ExitFound, "hash-mismatch"},
+		{"truncated", "hashicorp/null", func(s *site) {
+			s.writeLock("bad", s.lock("bad")[:300])
+		}, ExitFound, "cannot be made out"},
+		{"broken configuration", "hashicorp/null", func(s *site) {
+			s.write("bad/more.tf", "module {")
+		}, ExitFound, "error[invalid-config]"},
+		{"republished", "hashicorp/null", func(s *site) {
+			s.registry.PublishRelease(rebuilt)
+		}, ExitFound, "hash-mismatch"},
+		{"republished and stale", "hashicorp/null ~> 3.2", func(s *site) {
+			s.registry.PublishRelease(rebuilt)
+		}, ExitFound, "hash-mismatch"},
 		{"bad signature", "hashicorp/null ~> 3.2", func(s *site) {
 			s.registry.Serve("/files/hashicorp/null/3.2.1/SHA256SUMS.sig", []byte("junk"))
 		}, ExitFound, "signature"},
 		{"other package than was signed", "hashicorp/null ~> 3.2", func(s *site) {
-			s.registry.Inject(`null_3\.2\.1_.*\.zip`, registrytest.Reply(http.StatusOK, string(rebuilt.Package(linux).Zip())))
+			s.registry.Inject(`null_3\.2\.1_.*\.zip`,
+				registrytest.Reply(http.StatusOK, string(rebuilt.Package(linux).Zip())))
 		}, ExitFound, "does not match its published checksum"},
 		{"no credentials", "hashicorp/null ~> 3.2", func(s *site) {
 			s.registry.Inject("/null/", registrytest.RequireToken("secret"))
@@ -270,10 +294,13 @@ func TestFixDoesNotVouchForOneReplacedPackage(t *testing.T) {
 	now := registrytest.Release{Provider: "hashicorp/null", Version: "3.1.0"}.Package(mac)
 	was := now
 	was.Padding = 1
-	s.writeLock("a", strings.NewReplacer(string(now.H1()), string(was.H1()), string(now.ZH()), string(was.ZH())).Replace(s.lockOf("hashicorp/null 3.1.0", linux, mac)))
+	s.writeLock("a",
+		strings.NewReplacer(string(now.H1()), string(was.H1()), string(now.ZH()),
+			string(was.ZH())).Replace(s.lockOf("hashicorp/null 3.1.0", linux, mac)))
 	s.root("a", "hashicorp/null; hashicorp/tls")
 	s.shows(s.leaves("a", ExitFound, platformFlag(linux, mac)), "hash-mismatch")
-	if s.fix(ExitClean); strings.Contains(s.lock("a"), string(now.ZH())) {
+	s.fix(ExitClean)
+	if strings.Contains(s.lock("a"), string(now.ZH())) {
 		t.Errorf("the new package was let in on the side:\n%s", s.lock("a"))
 	}
 }
@@ -316,11 +343,13 @@ func TestFixOffline(t *testing.T) {
 	s.writeLock("unused", strings.Replace(old, "~> 3.1.0", "~>3.1.0", 1))
 	s.root("stale", "hashicorp/null ~> 3.2")
 	s.writeLock("stale", old)
-	s.shows(s.leaves("stale", ExitFound, "--offline"), "choosing a version of hashicorp/null needs the network", "Did not use the network.")
+	s.shows(s.leaves("stale", ExitFound, "--offline"), "choosing a version of hashicorp/null needs the network",
+		"Did not use the network.")
 	if got := s.lock("unused"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	s.shows(s.leaves("unused", ExitFound, "unused", "--offline", platformFlag(linux, mac)), "the hashes of hashicorp/null 3.1.0 need the network")
+	s.shows(s.leaves("unused", ExitFound, "unused", "--offline", platformFlag(linux, mac)),
+		"the hashes of hashicorp/null 3.1.0 need the network")
 	if asked := s.registry.Requests(""); len(asked) > 0 {
 		t.Errorf("asked for %v", asked)
 	}
@@ -342,7 +371,11 @@ func TestFixDryRunPrintsAPatch(t *testing.T) {
 			}
 			old, want := s.lockOf("hashicorp/null 3.1.0", linux), s.lockOf("hashicorp/null ~> 3.2", linux)
 			for dir, lock := range map[string]string{
-				"plain": old, "it's café": old, "bom": "\uFEFF" + old, "crlf": strings.ReplaceAll(old, "\n", "\r\n"), "no-end": strings.TrimSpace(old),
+				"plain":     old,
+				"it's café": old,
+				"bom":       "\uFEFF" + old,
+				"crlf":      strings.ReplaceAll(old, "\n", "\r\n"),
+				"no-end":    strings.TrimSpace(old),
 			} {
 				s.writeLock(dir, lock)
 				s.root(dir, "hashicorp/null ~> 3.2")
@@ -415,7 +448,8 @@ func TestFixKeepsAnEditMadeWhileItRan(t *testing.T) {
 		s.writeLock("a", "# mine\n")
 		return well.ServeHTTP
 	})
-	if s.shows(s.fix(ExitFound), "another program has changed it"); s.lock("a") != "# mine\n" {
+	s.shows(s.fix(ExitFound), "another program has changed it")
+	if s.lock("a") != "# mine\n" {
 		t.Errorf("got %s", s.lock("a"))
 	}
 }
@@ -425,7 +459,8 @@ func TestFixGivesOneCauseForAnImpossibleCall(t *testing.T) {
 	s := newSite(t)
 	s.publishNet("1.0.0", "hashicorp/null")
 	s.write("main.tf", `@call net "acme/net/aws"; version = ">= 2, < 1"`)
-	if output := s.fix(ExitFound, "--root=."); strings.Count(output, "error[") != 1 || !strings.Contains(output, "empty-intersection") {
+	if output := s.fix(ExitFound, "--root=."); strings.Count(output, "error[") != 1 ||
+		!strings.Contains(output, "empty-intersection") {
 		t.Error(output)
 	}
 }

@@ -15,7 +15,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// BenchmarkFixAgainstProvidersLock creates the same locks both ways, from nothing, and reports how many times as fast fix is.
+// BenchmarkFixAgainstProvidersLock creates the same locks both ways, from nothing, and reports how many times as fast
+// fix is.
 func BenchmarkFixAgainstProvidersLock(b *testing.B) {
 	const roots, atOnce, packageSize, latency = 50, 2, 4 << 20, 20 * time.Millisecond
 	program, err := exec.LookPath("terraform")
@@ -24,7 +25,9 @@ func BenchmarkFixAgainstProvidersLock(b *testing.B) {
 	}
 	registry, platforms := registrytest.Start(b), []platform.Platform{linux, mac, windows}
 	for _, provider := range []string{"acme/cloud", "acme/dns", "acme/keys"} {
-		registry.PublishRelease(registrytest.Release{Provider: provider, Version: "1.0.0", Platforms: platforms, Build: registrytest.Build{Padding: packageSize}})
+		registry.PublishRelease(registrytest.Release{
+			Provider: provider, Version: "1.0.0", Platforms: platforms, Build: registrytest.Build{Padding: packageSize},
+		})
 	}
 	registry.SetLatency(latency)
 	lockArgs := []string{"providers", "lock"}
@@ -40,7 +43,8 @@ func BenchmarkFixAgainstProvidersLock(b *testing.B) {
 	measure := func(lock func(top string)) (time.Duration, int, []byte) {
 		top := b.TempDir()
 		for i := range roots {
-			write(b, filepath.Join(top, fmt.Sprint(i), "main.tf"), []byte("terraform {\n  backend \"local\" {}\n}\n"+needBlock("acme/cloud ~> 1.0; acme/dns; acme/keys")))
+			write(b, filepath.Join(top, fmt.Sprint(i), "main.tf"),
+				[]byte("terraform {\n  backend \"local\" {}\n}\n"+needBlock("acme/cloud ~> 1.0; acme/dns; acme/keys")))
 		}
 		registry.ForgetRequests()
 		start := time.Now()

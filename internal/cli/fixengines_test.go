@@ -40,7 +40,8 @@ func TestFixWritesTheBytesOfProvidersLock(t *testing.T) {
 		for _, way := range ways {
 			t.Run(way.name, func(t *testing.T) {
 				t.Parallel()
-				s, lock := newSiteFor(t, e), "providers lock -platform="+string(platform.Host)+" -platform=windows_amd64"
+				s, lock := newSiteFor(t, e), "providers lock -platform="+string(platform.Host)+
+					" -platform=windows_amd64"
 				for _, provider := range []string{"acme/widget", "acme-labs/gadget", "acme/gizmo"} {
 					way.release.Provider, way.release.Version = provider, "1.0.0"
 					s.registry.PublishRelease(way.release)
@@ -53,7 +54,8 @@ func TestFixWritesTheBytesOfProvidersLock(t *testing.T) {
 					s.root(dir, needs)
 				}
 				s.sh("$ENGINE -chdir=theirs " + lock)
-				if s.fix(ExitClean, "ours", platformFlag(platform.Host, windows)); s.lock("ours") != s.lock("theirs") {
+				s.fix(ExitClean, "ours", platformFlag(platform.Host, windows))
+				if s.lock("ours") != s.lock("theirs") {
 					t.Errorf("fix wrote\n%s\nand the engine\n%s", s.lock("ours"), s.lock("theirs"))
 				}
 				s.accepts("ours")
@@ -66,7 +68,9 @@ func TestFixGivesAMirroredZipWithFoldersItsZH(t *testing.T) {
 	withRealEngines(t, func(t *testing.T, e realEngine) {
 		t.Parallel()
 		s := newSiteFor(t, e)
-		s.registry.PublishRelease(registrytest.Release{Provider: "acme/widget", Version: "1.0.0", Build: registrytest.Build{Folders: true}})
+		s.registry.PublishRelease(registrytest.Release{
+			Provider: "acme/widget", Version: "1.0.0", Build: registrytest.Build{Folders: true},
+		})
 		s.registry.UseMirror()
 		s.root("a", "acme/widget")
 		s.fix(ExitClean, platformFlag(platform.Host))
@@ -80,7 +84,8 @@ func TestFixTakesOverTheOtherEnginesLock(t *testing.T) {
 		s := newSiteFor(t, e)
 		s.registry.Publish("acme/widget", "1.0.0", "2.0.0")
 		s.root("a", "hashicorp/null 3.1.0; acme/widget 1.0.0")
-		s.expect(ExitClean, "fix", "--engine", string(engines[1-slices.Index(engines, e.engine)]), "--engine-version=1.11.0", platformFlag(windows))
+		s.expect(ExitClean, "fix", "--engine", string(engines[1-slices.Index(engines, e.engine)]),
+			"--engine-version=1.11.0", platformFlag(windows))
 		s.root("a", "hashicorp/null; acme/widget")
 		s.fix(ExitClean, platformFlag(platform.Host))
 		s.locks("a", "hashicorp/null", "3.1.0", platform.Host, windows)
@@ -91,23 +96,28 @@ func TestFixTakesOverTheOtherEnginesLock(t *testing.T) {
 
 // lockRules are those that a lock file alone gives rise to.
 var lockRules = []string{
-	"invalid-lock", "stale-selection", "lock-host-mismatch", "lock-missing", "provider-not-locked", "lock-entry-unused", "missing-platform-hash",
+	"invalid-lock", "stale-selection", "lock-host-mismatch", "lock-missing", "provider-not-locked", "lock-entry-unused",
+	"missing-platform-hash",
 }
 
 // beyondFix has the cases with such a finding that no lock's content can mend, and what fix says of each.
 var beyondFix = map[string]string{
-	"hashes/folder":                            "not a regular file",
-	"hashes/link-to-nothing":                   "point the link at a lock file",
-	"hashes/source-names-terraforms-host":      "take the host out of that source",
-	"installed/module-makes-the-lock-stale":    "its registry has no such module", // fix sees modules as a clean checkout does
-	"remedies/not-locked-and-locked-elsewhere": "hash-mismatch",                   // its one hash is made up
+	"hashes/folder":                       "not a regular file",
+	"hashes/link-to-nothing":              "point the link at a lock file",
+	"hashes/source-names-terraforms-host": "take the host out of that source",
+	// fix sees modules as a clean checkout does.
+	"installed/module-makes-the-lock-stale":    "its registry has no such module",
+	"remedies/not-locked-and-locked-elsewhere": "hash-mismatch", // its one hash is made up
 }
 
 func TestFixMendsEveryCaseThatALockCan(t *testing.T) {
 	cases := readCases(t)
 	withRealEngines(t, func(t *testing.T, e realEngine) {
 		for _, c := range cases {
-			if !c.applies(t, e.engineRelease) || !slices.ContainsFunc(c.wantOutcome(t, e.engineRelease), func(w string) bool { return slices.Contains(lockRules, w) }) {
+			if !c.applies(t, e.engineRelease) ||
+				!slices.ContainsFunc(c.wantOutcome(t, e.engineRelease), func(w string) bool {
+					return slices.Contains(lockRules, w)
+				}) {
 				continue
 			}
 			t.Run(c.name, func(t *testing.T) {
@@ -121,7 +131,8 @@ func TestFixMendsEveryCaseThatALockCan(t *testing.T) {
 				}
 				s.fix(ExitClean, args...)
 				s.leaves(".", ExitClean, args...)
-				if verdict, output := s.engine.observe(s.dir, strings.HasPrefix(c.name, "hashes/")); verdict != report.Pass {
+				if verdict, output := s.engine.observe(s.dir,
+					strings.HasPrefix(c.name, "hashes/")); verdict != report.Pass {
 					t.Errorf("the engine says %s of\n%s\n%s", verdict, s.read(lockfile.Name), output)
 				}
 			})

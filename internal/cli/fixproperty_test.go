@@ -78,13 +78,16 @@ func (p *proving) round(t *testing.T, seed uint64) {
 	if s.engine.engine == lockfile.OpenTofu && repo.oneIn(3) {
 		version = "1.12.0" // whose lock files the installed release has to accept too
 	}
-	args := slices.Concat([]string{"fix", "--format=json", "--engine", string(s.engine.engine), "--engine-version", version}, repo.args)
+	args := slices.Concat([]string{
+		"fix", "--format=json", "--engine", string(s.engine.engine), "--engine-version", version,
+	}, repo.args)
 	p.checkOut(s, repo)
 	before := s.contents()
 	first, after := p.fixTwice(s, repo, args)
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("lockaudit %s\nfaults: %v\nlinks: %v\nnot checked out: %q\n%s\nfiles: %v", args, repo.faults, repo.links, repo.notThere, first.stdout, repo.files)
+			t.Logf("lockaudit %s\nfaults: %v\nlinks: %v\nnot checked out: %q\n%s\nfiles: %v",
+				args, repo.faults, repo.links, repo.notThere, first.stdout, repo.files)
 		}
 	})
 	var result fix.Result
@@ -103,7 +106,9 @@ func (p *proving) round(t *testing.T, seed uint64) {
 			name = path.Join(path.Dir(name), repo.links[name])
 		}
 		var outcome fix.Lock
-		if i := slices.IndexFunc(result.Locks, func(l fix.Lock) bool { return slices.Contains(l.Roots, root.dir) }); i >= 0 {
+		if i := slices.IndexFunc(result.Locks, func(l fix.Lock) bool {
+			return slices.Contains(l.Roots, root.dir)
+		}); i >= 0 {
 			outcome = result.Locks[i]
 		}
 		p.count(outcome.Status)
@@ -118,7 +123,9 @@ func (p *proving) round(t *testing.T, seed uint64) {
 
 func (p *proving) count(status edit.Status) {
 	p.tally.Roots++
-	if n := map[edit.Status]*int{edit.Refused: &p.tally.Refused, edit.Unanswered: &p.tally.Unanswered}[status]; n != nil {
+	if n := map[edit.Status]*int{
+		edit.Refused: &p.tally.Refused, edit.Unanswered: &p.tally.Unanswered,
+	}[status]; n != nil {
 		*n++
 	}
 }
@@ -134,7 +141,8 @@ func (p *proving) checkOut(s *site, repo *randomRepository) {
 		write(s, filepath.Join(s.dir, modules.LockName), []byte(p.moduleLock))
 	}
 	if repo.notThere != "" {
-		s.sh(fmt.Sprintf("git init -q; git add -A; git ls-files -z %s | git update-index -z --skip-worktree --stdin; rm -r %[1]s", repo.notThere))
+		s.sh(fmt.Sprintf("git init -q; git add -A; git ls-files -z %s | git update-index -z --skip-worktree --stdin; "+
+			"rm -r %[1]s", repo.notThere))
 	}
 }
 
@@ -200,8 +208,10 @@ func (p *proving) compareAccount(s *site, root randomRoot, was, now, account str
 		}
 	}
 	for _, name := range differences(before, after) {
-		if before.passes && !strings.Contains(account, "moved "+name+" from") && !strings.Contains(account, "added "+name) {
-			s.Errorf("in %s, %s has moved from %v to %v, and fix says only: %s", root.dir, name, before.selected[name], after.selected[name], account)
+		if before.passes && !strings.Contains(account, "moved "+name+" from") &&
+			!strings.Contains(account, "added "+name) {
+			s.Errorf("in %s, %s has moved from %v to %v, and fix says only: %s",
+				root.dir, name, before.selected[name], after.selected[name], account)
 		}
 	}
 }
@@ -213,14 +223,16 @@ func (p *proving) comparePlatforms(s *site, root randomRoot, was, now string) {
 	for _, release := range someReleases() {
 		for _, on := range release.Platforms {
 			// A root that failed may have to move to a version that was not built for every platform.
-			if strings.Contains(was, string(release.Package(on).H1())) && !covers(now, release.Provider, on, !before.passes) {
+			if strings.Contains(was, string(release.Package(on).H1())) &&
+				!covers(now, release.Provider, on, !before.passes) {
 				s.Errorf("%s has lost %s of %s:\n%s", root.dir, on, release.Provider, now)
 			}
 		}
 	}
 }
 
-// covers reports whether a lock has the h1 of a provider for a platform. With lenient, it is enough that it could have none.
+// covers reports whether a lock has the h1 of a provider for a platform. With lenient, it is enough that it could have
+// none.
 func covers(lock, provider string, on platform.Platform, lenient bool) bool {
 	file, _ := lockfile.Parse(lockfile.Name, []byte(lock))
 	for _, release := range someReleases() {

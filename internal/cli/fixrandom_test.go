@@ -24,13 +24,18 @@ var (
 	someRanges    = []string{"", "~> 1.0", ">= 1.1.0", "< 2.0.0", "1.0.0", ">= 1.0.0"}
 )
 
-// someReleases has a provider that drops a platform, one whose registry lists its hashes, and one whose zips have folders.
+// someReleases has a provider that drops a platform, one whose registry lists its hashes, and one whose zips have
+// folders.
 func someReleases() (all []registrytest.Release) {
 	for _, provider := range someProviders {
 		for _, version := range []string{"1.0.0", "1.1.0", "1.2.0", "2.0.0"} {
-			r := registrytest.Release{Provider: provider, Version: version, Platforms: somePlatforms, ListsHashes: provider != "acme/a"}
-			if r.Folders = provider == "acme/c"; provider == "acme/a" && version >= "1.2.0" {
-				r.Platforms = slices.DeleteFunc(slices.Clone(somePlatforms), func(on platform.Platform) bool { return on == windows })
+			r := registrytest.Release{
+				Provider: provider, Version: version, Platforms: somePlatforms, ListsHashes: provider != "acme/a",
+			}
+			r.Folders = provider == "acme/c"
+			if provider == "acme/a" && version >= "1.2.0" {
+				r.Platforms = slices.DeleteFunc(slices.Clone(somePlatforms),
+					func(on platform.Platform) bool { return on == windows })
 			}
 			all = append(all, r)
 		}
@@ -89,7 +94,9 @@ func someOf[T any](r *rand.Rand, from []T) []T {
 }
 
 func newRandomRepository(seed uint64, engine lockfile.Engine) *randomRepository {
-	r := &randomRepository{Rand: rand.New(rand.NewPCG(seed, 0)), engine: engine, files: map[string]string{}, links: map[string]string{}}
+	r := &randomRepository{
+		Rand: rand.New(rand.NewPCG(seed, 0)), engine: engine, files: map[string]string{}, links: map[string]string{},
+	}
 	shared := []needs{r.someNeeds(1), r.someNeeds(1)}
 	for i := range 2 + r.IntN(3) {
 		dir := fmt.Sprint("root", i)
@@ -113,7 +120,8 @@ func newRandomRepository(seed uint64, engine lockfile.Engine) *randomRepository 
 		r.files[".gitignore"] = "override.tf\n*.tfvars\n"
 		r.files[other+"/override.tf"] = r.someNeeds(1).block()
 		if strings.Contains(r.files[other+"/main.tf"], "var.shared") {
-			r.files[other+"/terraform.tfvars"], r.files["modules/mine/main.tf"] = `shared = "../modules/mine"`, r.someNeeds(1).block()
+			r.files[other+"/terraform.tfvars"], r.files["modules/mine/main.tf"] = `shared = "../modules/mine"`,
+				r.someNeeds(1).block()
 		}
 	case 3:
 		r.args = append(r.args, r.roots[0].dir)
@@ -140,7 +148,8 @@ func (r *randomRepository) addRoot(dir string, shared []needs) {
 	}
 	if name := pick(r.Rand, slices.Sorted(maps.Keys(floating))...); r.oneIn(2) {
 		code += fmt.Sprintf("module \"remote\" {\n  source  = \"acme/%s/aws\"\n  version = \"~> 1.0\"\n}\n", name)
-		if root.needs = append(root.needs, floating[name][1]); r.oneIn(2) {
+		root.needs = append(root.needs, floating[name][1])
+		if r.oneIn(2) {
 			r.files[dir+"/.terraform/modules/remote/main.tf"] = floating[name][0].block()
 			r.files[dir+"/.terraform/modules/modules.json"] = fmt.Sprintf(
 				`{"Modules":[{"Key":"remote","Source":"%s/acme/%s/aws","Version":"1.0.0","Dir":".terraform/modules/remote"}]}`, r.engine.Host(), name)
@@ -161,7 +170,8 @@ func (r *randomRepository) callTo(source string) string {
 	if !r.oneIn(3) {
 		return fmt.Sprintf("module \"shared\" {\n  source = %q\n}\n", source)
 	}
-	return fmt.Sprintf("variable \"shared\" {\n  default = %q\n  %s\n}\nmodule \"shared\" {\n  source = var.shared\n}\n", source, constantIn(r.engine))
+	return fmt.Sprintf("variable \"shared\" {\n  default = %q\n  %s\n}\nmodule \"shared\" {\n  source = "+
+		"var.shared\n}\n", source, constantIn(r.engine))
 }
 
 // constantIn returns the argument that lets a source use a variable.
@@ -181,7 +191,8 @@ func (r *randomRepository) lockCalledFolder(dir string, n needs) {
 	r.roots = append(r.roots, folder)
 }
 
-// addSharer adds a root that links to another's lock file. It has that root's code, with one more requirement or one changed.
+// addSharer adds a root that links to another's lock file. It has that root's code, with one more requirement or one
+// changed.
 func (r *randomRepository) addSharer(dir string, other randomRoot) {
 	root := randomRoot{dir, map[string]string{}, other.needs}
 	for name, content := range other.files {
@@ -203,7 +214,8 @@ func (r *randomRepository) someLock(root randomRoot) string {
 		needed := false
 		for _, n := range root.needs {
 			text, ok := n[provider]
-			if needed = needed || ok; text != "" {
+			needed = needed || ok
+			if text != "" {
 				demands = append(demands, constraint.Of(constraint.Provider, text))
 			}
 		}
@@ -211,7 +223,9 @@ func (r *randomRepository) someLock(root randomRoot) string {
 			continue
 		}
 		all := slices.DeleteFunc(someReleases(), func(p registrytest.Release) bool { return p.Provider != provider })
-		from := slices.DeleteFunc(slices.Clone(all), func(p registrytest.Release) bool { return !demands.Admits(versionOf(p)) })
+		from := slices.DeleteFunc(slices.Clone(all), func(p registrytest.Release) bool {
+			return !demands.Admits(versionOf(p))
+		})
 		if len(from) == 0 || r.oneIn(10) {
 			from = all
 		}
@@ -261,7 +275,8 @@ func (r *randomRepository) chooseRun() {
 		release, on := pick(r.Rand, someReleases()...), pick(r.Rand, somePlatforms...)
 		of := release.Provider + "/" + release.Version
 		pattern := pick(r.Rand,
-			of+"/download/"+strings.Replace(string(on), "_", "/", 1), of+"/download/", of+"/.*"+string(on)+".zip", of+"/SHA256SUMS",
+			of+"/download/"+strings.Replace(string(on), "_", "/", 1), of+"/download/", of+"/.*"+string(on)+".zip", of+
+				"/SHA256SUMS",
 			release.Provider+"/versions", "/modules/acme/"+pick(r.Rand, slices.Sorted(maps.Keys(floating))...))
 		r.faults[pattern] = pick(r.Rand, 404, 404, 404, 403, 200) // an empty answer of 200 is malformed
 	}

@@ -35,7 +35,8 @@ func TestFixWaitsForAnotherRunAndLosesNothingOfIt(t *testing.T) {
 	second.Dir, second.Stderr = filepath.Join(s.dir, "root0"), waiting
 	s.registry.Inject(`darwin.*\.zip$`, registrytest.Fault(func(well http.Handler) http.HandlerFunc {
 		err := second.Start() // the first run has read the locks by now
-		if started <- err; err == nil {
+		started <- err
+		if err == nil {
 			select {
 			case <-waiting:
 			case <-t.Context().Done():
@@ -43,7 +44,8 @@ func TestFixWaitsForAnotherRunAndLosesNothingOfIt(t *testing.T) {
 		}
 		return well.ServeHTTP
 	}).Times(1))
-	if must(t, first.Run()); len(started) == 0 {
+	must(t, first.Run())
+	if len(started) == 0 {
 		t.Fatal("the first run downloaded no package")
 	}
 	must(t, <-started)
@@ -61,7 +63,8 @@ func TestTheNextRunClearsWhatAKilledOneLeft(t *testing.T) {
 		s.write(name+".ABCDEFG2.tmp", "half")
 	}
 	s.leaves("root0", ExitClean)
-	if s.lockModules(ExitClean); len(s.contents()) != want {
+	s.lockModules(ExitClean)
+	if len(s.contents()) != want {
 		t.Errorf("left %v", s.contents())
 	}
 }
@@ -69,11 +72,19 @@ func TestTheNextRunClearsWhatAKilledOneLeft(t *testing.T) {
 func TestFixMindsWhatIsNotCheckedOut(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct{ arrange, checkOut, says string }{
-		"a root that shares the lock": {"ln -s ../r/.terraform.lock.hcl q/", "r", "the lock is shared with q, which is not checked out"},
-		"a file of the root":          {"cp q/main.tf r/more_override.tf", "--no-cone '/*' '!more*'", "r/more_override.tf is not checked out"},
-		"the root's tests":            {"mkdir r/tests r/docs; touch r/tests/a.tftest.hcl r/docs/a", "r/docs", "r/tests/a.tftest.hcl is not checked out"},
+		"a root that shares the lock": {
+			"ln -s ../r/.terraform.lock.hcl q/", "r", "the lock is shared with q, which is not checked out",
+		},
+		"a file of the root": {
+			"cp q/main.tf r/more_override.tf", "--no-cone '/*' '!more*'", "r/more_override.tf is not checked out",
+		},
+		"the root's tests": {
+			"mkdir r/tests r/docs; touch r/tests/a.tftest.hcl r/docs/a", "r/docs",
+			"r/tests/a.tftest.hcl is not checked out",
+		},
 		"a unit with the same source": {
-			`mkdir m; mv r/main.tf r/.terraform.lock.hcl m/; rm q/*; echo 'terraform { source = "../m" }' | tee q/terragrunt.hcl > r/terragrunt.hcl`,
+			`mkdir m; mv r/main.tf r/.terraform.lock.hcl m/; rm q/*; echo 'terraform { source = "../m" }' | tee ` +
+				`q/terragrunt.hcl > r/terragrunt.hcl`,
 			"r m", "may be shared with the unit q",
 		},
 		"the lock": {"true", "--no-cone '/*' '!*.hcl'", "the lock is in git and is not checked out"},
@@ -85,7 +96,8 @@ func TestFixMindsWhatIsNotCheckedOut(t *testing.T) {
 			s.root("r", "hashicorp/null")
 			s.root("q", "hashicorp/null; hashicorp/tls")
 			s.sh(test.arrange + "; git init -q; " + commitAndTag + "; git sparse-checkout set " + test.checkOut)
-			if s.shows(s.fix(ExitFound, "--remove-unused", "r"), test.says); s.sh("git status --porcelain") != "" {
+			s.shows(s.fix(ExitFound, "--remove-unused", "r"), test.says)
+			if s.sh("git status --porcelain") != "" {
 				t.Error(s.sh("git status"))
 			}
 		})
@@ -97,21 +109,24 @@ func TestLockModulesKeepsTheRecordsOfUnreadRoots(t *testing.T) {
 	for name, hide := range map[string]string{
 		"excluded":        `echo 'exclude = ["q"]' > .lockaudit.hcl`,
 		"not checked out": "git init -q; " + commitAndTag + "; git sparse-checkout set r",
-		"in a submodule":  `echo 'module "m" { source = "../q" }' > r/more.tf; rm q/*; printf '[submodule "q"]\npath = q\n' > .gitmodules`,
+		"in a submodule": `echo 'module "m" { source = "../q" }' > r/more.tf; rm q/*; printf '[submodule "q"]\npath ` +
+			`= q\n' > .gitmodules`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newSite(t)
 			for _, dir := range []string{"gone", "q", "r"} {
 				s.registry.PublishModule("acme/"+dir+"/aws", "1.0.0", map[string]string{"main.tf": ""})
-				s.write(dir+"/main.tf", "terraform {\n  backend \"local\" {}\n}\n@call m \"acme/"+dir+"/aws\"; version = \"1.0.0\"\n")
+				s.write(dir+"/main.tf",
+					"terraform {\n  backend \"local\" {}\n}\n@call m \"acme/"+dir+"/aws\"; version = \"1.0.0\"\n")
 			}
 			s.lockModules(ExitClean)
 			s.sh("rm -r gone; " + hide)
 			s.registry.ForgetRequests()
 			s.lockaudit("lock-modules", "--upgrade")
 			lock := s.read(modules.LockName)
-			if !strings.Contains(lock, "acme/q/aws") || len(s.registry.Requests("/q/")) > 0 || name == "excluded" && strings.Contains(lock, "acme/gone/aws") {
+			if !strings.Contains(lock, "acme/q/aws") || len(s.registry.Requests("/q/")) > 0 ||
+				name == "excluded" && strings.Contains(lock, "acme/gone/aws") {
 				t.Errorf("asked for %v, and wrote\n%s", s.registry.Requests(""), lock)
 			}
 		})
@@ -125,7 +140,8 @@ func TestALinkChoosesNothingToOverwrite(t *testing.T) {
 	write(t, outside, []byte("format_version = 1\n"))
 	s.registry.PublishModule("acme/net/aws", "1.0.0", map[string]string{"main.tf": ""})
 	s.write("main.tf", `@call net "acme/net/aws"`)
-	s.sh("git init -q; touch " + outside + ".txt; ln -s " + outside + " " + modules.LockName + "; ln -s " + outside + ".txt away.json; ln -s main.tf code.json")
+	s.sh("git init -q; touch " + outside + ".txt; ln -s " + outside + " " + modules.LockName + "; ln -s " + outside +
+		".txt away.json; ln -s main.tf code.json")
 	s.shows(s.lockModules(ExitCannotRun), "it lies outside the repository")
 	s.shows(s.expect(ExitCannotRun, "--output=away.json"), "a link to no file of the repository")
 	s.shows(s.expect(ExitCannotRun, "--output=code.json"), "a link to an input file")
@@ -148,7 +164,8 @@ func TestFixDoesNotGoBackForAMirrorThatIsBehind(t *testing.T) {
 	s.registry.Inject("/index.json", registrytest.Reply(http.StatusOK, `{"versions": {"1.0.0": {}, "1.2.0": {}}}`))
 	s.fix(ExitClean)
 	for _, on := range platform.Common() {
-		s.shows(s.lock("root0"), string(registrytest.Package{Provider: "acme/widget", Version: "1.2.0", Platform: on}.H1()))
+		s.shows(s.lock("root0"),
+			string(registrytest.Package{Provider: "acme/widget", Version: "1.2.0", Platform: on}.H1()))
 	}
 }
 
@@ -183,7 +200,8 @@ func TestFixTakesEveryPlatformFromOpenTofusRegistry(t *testing.T) {
 	s.finds("pass", "--online", "--no-cache", platformFlag(linux))
 
 	s.engine.version = "1.12.0"
-	s.shows(s.finds("pass lock-incomplete", "--online", "--no-cache", platformFlag(linux)).Findings[0].Message, "h1: hashes of other platforms")
+	s.shows(s.finds("pass lock-incomplete", "--online", "--no-cache", platformFlag(linux)).Findings[0].Message,
+		"h1: hashes of other platforms")
 	s.root("root1", "acme/widget 2.0.0")
 	s.fix(ExitClean, "--no-cache", platformFlag(linux, mac, windows))
 	s.locks("root0", "acme/widget", "1.0.0", all...)
@@ -199,12 +217,14 @@ func TestFixTakesEveryPlatformFromOpenTofusRegistry(t *testing.T) {
 		t.Errorf("want one package of the new version, to check the list by, got %v", s.registry.Requests(`\.zip$`))
 	}
 
-	listed, other := registrytest.Package{Provider: "acme/widget", Version: "2.0.0", Platform: linux}, registrytest.Package{Provider: "acme/other"}
+	listed := registrytest.Package{Provider: "acme/widget", Version: "2.0.0", Platform: linux}
+	other := registrytest.Package{Provider: "acme/other"}
 	s.registry.Inject("/download/", func(well http.Handler) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
 			answer := httptest.NewRecorder()
 			well.ServeHTTP(answer, r)
-			registrytest.Reply(answer.Code, strings.ReplaceAll(answer.Body.String(), string(listed.H1()), string(other.H1())))(nil)(w, r)
+			registrytest.Reply(answer.Code,
+				strings.ReplaceAll(answer.Body.String(), string(listed.H1()), string(other.H1())))(nil)(w, r)
 		}
 	})
 	s.root("root0", "acme/widget 2.0.0")

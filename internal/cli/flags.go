@@ -24,12 +24,17 @@ type auditFlags struct {
 
 func (f *auditFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.roots, "root", nil, "audit exactly this `folder` as a root, in place of a search (repeatable)")
-	flags.StringVar(&f.engine, "engine", "", "judge every root for this `engine`: terraform or tofu (default: detected)")
-	flags.StringVar(&f.engineVersion, "engine-version", "", "judge for this `version` of the engine, and run no binary (default: detected)")
+	flags.StringArrayVar(&f.roots, "root", nil,
+		"audit exactly this `folder` as a root, in place of a search (repeatable)")
+	flags.StringVar(&f.engine, "engine", "",
+		"judge every root for this `engine`: terraform or tofu (default: detected)")
+	flags.StringVar(&f.engineVersion, "engine-version", "",
+		"judge for this `version` of the engine, and run no binary (default: detected)")
 	flags.StringVar(&f.config, "config", "", "read this config `file` (default: the nearest "+config.Name+")")
-	flags.StringArrayVar(&f.env, "env", nil, "let Terragrunt's get_env see this `variable`: NAME=VALUE, or NAME for this process's value (repeatable)")
-	flags.StringArrayVar(&f.varFiles, "var-file", nil, "take the variables in module sources from this `file`, relative to each root (repeatable)")
+	flags.StringArrayVar(&f.env, "env", nil,
+		"let Terragrunt's get_env see this `variable`: NAME=VALUE, or NAME for this process's value (repeatable)")
+	flags.StringArrayVar(&f.varFiles, "var-file", nil,
+		"take the variables in module sources from this `file`, relative to each root (repeatable)")
 	f.network.registerCache(cmd)
 	complete(cmd, "engine", engines)
 	_ = cmd.MarkFlagDirname("root") // fails only for a flag that does not exist
@@ -38,7 +43,8 @@ func (f *auditFlags) register(cmd *cobra.Command) {
 var engines = []lockfile.Engine{lockfile.Terraform, lockfile.OpenTofu}
 
 func (f *auditFlags) registerPlatforms(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&f.platforms, "platform", nil, "require hashes for these `platforms` (default: the config file's, else this machine's)")
+	cmd.Flags().StringSliceVar(&f.platforms, "platform", nil,
+		"require hashes for these `platforms` (default: the config file's, else this machine's)")
 	complete(cmd, "platform", platform.Common())
 }
 
@@ -54,7 +60,9 @@ func (f *auditFlags) options(cmd *cobra.Command, paths []string) (gather.Options
 }
 
 // open returns the gatherer that the flags describe, after any adjustments to its options. The caller must close it.
-func (f *auditFlags) open(cmd *cobra.Command, paths []string, adjust ...func(*gather.Options)) (*gather.Gatherer, error) {
+func (f *auditFlags) open(
+	cmd *cobra.Command, paths []string, adjust ...func(*gather.Options),
+) (*gather.Gatherer, error) {
 	opts, err := f.options(cmd, paths)
 	if err != nil {
 		return nil, err
@@ -78,5 +86,6 @@ func (f *auditFlags) read(cmd *cobra.Command, paths []string) ([]*facts.Root, er
 // complete offers a flag's values to the shell.
 func complete[S ~string](cmd *cobra.Command, flag string, values []S) {
 	// This fails only for a flag that does not exist, which the test of completion would show.
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(text.Strings(values), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc(flag,
+		cobra.FixedCompletions(text.Strings(values), cobra.ShellCompDirectiveNoFileComp))
 }

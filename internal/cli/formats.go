@@ -51,7 +51,14 @@ func (f *outputFlags) writeReport(cmd *cobra.Command, result *report.Report, opt
 func ruleHelp() []report.RuleHelp {
 	help := make([]report.RuleHelp, len(rules.All))
 	for i, r := range rules.All {
-		help[i] = report.RuleHelp{Name: r.Name, Severity: r.Severity, Summary: r.Summary, Reason: r.Reason, Example: r.Example, Remedy: r.Remedy}
+		help[i] = report.RuleHelp{
+			Name:     r.Name,
+			Severity: r.Severity,
+			Summary:  r.Summary,
+			Reason:   r.Reason,
+			Example:  r.Example,
+			Remedy:   r.Remedy,
+		}
 	}
 	return help
 }

@@ -13,22 +13,26 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// BenchmarkOnlyChangedAgainstTheFullGate moves one root's lock to another version, and gates that change online with an empty cache.
-// An audit of that root alone, with no git and no search, shows the best that any gate could do.
+// BenchmarkOnlyChangedAgainstTheFullGate moves one root's lock to another version, and gates that change online with an
+// empty cache. An audit of that root alone, with no git and no search, shows the best that any gate could do.
 func BenchmarkOnlyChangedAgainstTheFullGate(b *testing.B) {
 	const versions, packageSize, latency = 20, 4 << 20, 20 * time.Millisecond
 	registry, platforms := registrytest.Start(b), []platform.Platform{linux, mac, windows}
 	locks := make([][]byte, versions)
 	for i := range locks {
 		release := registrytest.Release{
-			Provider: "hashicorp/aws", Version: fmt.Sprintf("5.%d.0", i), Platforms: platforms, Build: registrytest.Build{Padding: packageSize},
+			Provider:  "hashicorp/aws",
+			Version:   fmt.Sprintf("5.%d.0", i),
+			Platforms: platforms,
+			Build:     registrytest.Build{Padding: packageSize},
 		}
 		registry.PublishRelease(release)
 		hashes := release.Signed()
 		for _, on := range platforms {
 			hashes = append(hashes, release.Package(on).H1())
 		}
-		locks[i] = fmt.Appendf(nil, "provider \"registry.terraform.io/hashicorp/aws\" {\n  version = %q\n  hashes = [\n", release.Version)
+		locks[i] = fmt.Appendf(nil,
+			"provider \"registry.terraform.io/hashicorp/aws\" {\n  version = %q\n  hashes = [\n", release.Version)
 		for _, hash := range hashes {
 			locks[i] = fmt.Appendf(locks[i], "    %q,\n", hash)
 		}

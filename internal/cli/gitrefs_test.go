@@ -19,7 +19,8 @@ func (s *site) agreesOnCalls(calls ...string) {
 		s.write(dir+"/"+lockfile.Name, "@lock hashicorp/null 3.1.0")
 		result := s.audit("--online", "--root", dir)
 		if observed, output := s.engine.observe(filepath.Join(s.dir, dir), true); observed != result.Roots[0].Verdict {
-			s.Errorf("%s: predicted %v %v, observed %s\n%s", call, outcome(result), result.Roots[0].Gaps, observed, output)
+			s.Errorf("%s: predicted %v %v, observed %s\n%s",
+				call, outcome(result), result.Roots[0].Gaps, observed, output)
 		}
 	}
 }
@@ -42,9 +43,12 @@ func TestGitRefsAgreeWithRealEngines(t *testing.T) {
 		url := s.registry.ServeGit(s.registry.Home(), "")
 		calls := []string{fmt.Sprintf(`"git::%s/empty.git"`, url)}
 		for _, query := range []string{
-			"depth=1", "ref=HEAD", "ref=main", "ref=main&depth=1", "ref=both", "ref=both&depth=1", "ref=origin/dev", "ref=refs/heads/main", "ref=refs/heads/dev",
-			"ref=dev~0", "ref=v1~1", "ref=main.tf", "ref=origin/dev&depth=1", "ref=refs/pull/1/head", "ref=stray", "tag=v1", "ref=dev&depth=x&archive=false",
-			"ref=" + strings.ToUpper(commits[0]), "ref=" + commits[1], "sshkey=!", "checksum=md5:" + strings.Repeat("0", 32),
+			"depth=1", "ref=HEAD", "ref=main", "ref=main&depth=1", "ref=both", "ref=both&depth=1", "ref=origin/dev",
+			"ref=refs/heads/main", "ref=refs/heads/dev",
+			"ref=dev~0", "ref=v1~1", "ref=main.tf", "ref=origin/dev&depth=1", "ref=refs/pull/1/head", "ref=stray",
+			"tag=v1", "ref=dev&depth=x&archive=false",
+			"ref=" + strings.ToUpper(commits[0]), "ref=" + commits[1], "sshkey=!",
+			"checksum=md5:" + strings.Repeat("0", 32),
 		} {
 			calls = append(calls, fmt.Sprintf(`"git::%s/m.git?%s"`, url, query))
 		}
@@ -56,12 +60,14 @@ func TestArchivesAndLocationsAgreeWithRealEngines(t *testing.T) {
 	withRealEngines(t, func(t *testing.T, e realEngine) {
 		t.Parallel()
 		s, files := newSiteFor(t, e), map[string]string{"main.tf": fitting}
-		tar, zip := s.registry.Serve("/m.tar", registrytest.Tar(files)), s.registry.Serve("/m.zip", registrytest.Zip(files))
+		tar := s.registry.Serve("/m.tar", registrytest.Tar(files))
+		zip := s.registry.Serve("/m.zip", registrytest.Zip(files))
 		s.registry.Inject("^/to-tar", registrytest.Reply(200, "", "X-Terraform-Get", tar))
 		s.atHome("m.tar", string(registrytest.Tar(files)))
 		var calls []string
 		for _, source := range []string{
-			tar, zip + "?archive=tar", zip + "?archive=false", s.registry.Serve("/m.gz", registrytest.TarGz(files)), s.registry.URL + "/to-tar", s.registry.Home() + "/m.tar",
+			tar, zip + "?archive=tar", zip + "?archive=false", s.registry.Serve("/m.gz", registrytest.TarGz(files)),
+			s.registry.URL + "/to-tar", s.registry.Home() + "/m.tar",
 		} {
 			calls = append(calls, fmt.Sprintf("%q", source))
 		}

@@ -51,14 +51,17 @@ func commandsOn(lines []string) (commands []pageCommand) {
 func commandsIn(lines []string, at int, console bool) (commands []pageCommand) {
 	for at < len(lines) {
 		end := endOfCommand(lines, at)
-		c := pageCommand{text: strings.TrimPrefix(strings.Join(lines[at:end], "\n"), "$ "), status: "0", shows: console, from: end}
+		c := pageCommand{
+			text: strings.TrimPrefix(strings.Join(lines[at:end], "\n"), "$ "), status: "0", shows: console, from: end,
+		}
 		if match := statusComment.FindStringSubmatch(c.text); match != nil {
 			c.status = match[1]
 		}
 		for at = end; console && at < len(lines) && !strings.HasPrefix(lines[at], "$ "); {
 			at++
 		}
-		if c.to = at; strings.TrimSpace(c.text) != "" && !strings.HasPrefix(c.text, "#") {
+		c.to = at
+		if strings.TrimSpace(c.text) != "" && !strings.HasPrefix(c.text, "#") {
 			commands = append(commands, c)
 		}
 	}
@@ -91,9 +94,11 @@ func runSession(t *testing.T, commands []pageCommand) []string {
 	checkout, err := filepath.Abs("../..")
 	must(t, err)
 	records, script := t.TempDir(), sessionStart
-	env := append(guideEnvironment(t), "LOCKAUDIT="+checkout, "RECORDS="+records, "GOCOVERDIR="+os.Getenv("GOCOVERDIR"), "PATH="+pathFor(t, commands))
+	env := append(guideEnvironment(t), "LOCKAUDIT="+checkout, "RECORDS="+records, "GOCOVERDIR="+os.Getenv("GOCOVERDIR"),
+		"PATH="+pathFor(t, commands))
 	for i, c := range commands {
-		script += fmt.Sprintf("{ %s\n} >\"$RECORDS/%d\" 2>&1; got=$?\n[ $got = %s ] || { echo \"exit status $got\" >>\"$RECORDS/%[2]d\"; exit 1; }\n", c.text, i, c.status)
+		script += fmt.Sprintf("{ %s\n} >\"$RECORDS/%d\" 2>&1; got=$?\n[ $got = %s ] || { echo \"exit status $got\" "+
+			">>\"$RECORDS/%[2]d\"; exit 1; }\n", c.text, i, c.status)
 	}
 	shell := exec.CommandContext(t.Context(), "bash", "-o", "pipefail", "-c", script)
 	shell.Dir, shell.Env = t.TempDir(), env
@@ -162,21 +167,25 @@ func checkGuide(t *testing.T, page string) {
 	}
 	outputs := runSession(t, commands)
 	for i, c := range slices.Backward(commands) {
-		// The pages show the output of a run on linux_amd64. Elsewhere, a list of platforms has other members, so only the status counts.
+		// The pages show the output of a run on linux_amd64. Elsewhere, a list of platforms has other members, so only
+		// the status counts.
 		shown := lines[c.from:c.to]
 		switch {
 		case !c.shows || platform.Host != "linux_amd64" || matchesShown(shown, outputs[i]):
 		case *update && !slices.Contains(shown, "..."):
-			lines = slices.Replace(lines, c.from, c.to, strings.Split(outputs[i], "\n")[:strings.Count(outputs[i], "\n")]...)
+			lines = slices.Replace(lines, c.from, c.to,
+				strings.Split(outputs[i], "\n")[:strings.Count(outputs[i], "\n")]...)
 			write(t, page, []byte(strings.Join(lines, "\n")))
 		default:
-			t.Errorf("%s:%d shows\n%s\nand `%s` prints\n%s", page, c.from+1, strings.Join(shown, "\n"), c.text, outputs[i])
+			t.Errorf("%s:%d shows\n%s\nand `%s` prints\n%s",
+				page, c.from+1, strings.Join(shown, "\n"), c.text, outputs[i])
 		}
 	}
 }
 
 func TestGuidesAreReadAsTheyAreWritten(t *testing.T) {
-	page := "# A\n<!-- run: one -->\n\n```sh\ncat >f <<'EOF'\n$ x\nEOF\n\ntwo \\\n  more  # exits 3\n```\n<!-- not run: why -->\n```sh\nno\n```\n\n" +
+	page := "# A\n<!-- run: one -->\n\n```sh\ncat >f <<'EOF'\n$ x\nEOF\n\ntwo \\\n  more  # exits 3\n```\n<!-- not " +
+		"run: why -->\n```sh\nno\n```\n\n" +
 		"```hcl\nno\n```\n\n```console\n$ three\nsaid\n...\n$ four\n```"
 	want := []pageCommand{
 		{text: "one", status: "0"},
@@ -188,7 +197,9 @@ func TestGuidesAreReadAsTheyAreWritten(t *testing.T) {
 	if got := commandsOn(strings.Split(page, "\n")); !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)
 	}
-	for output, want := range map[string]bool{"said\n": true, "said\nmore\n": true, "said it\n": false, "first\nsaid\n": false} {
+	for output, want := range map[string]bool{
+		"said\n": true, "said\nmore\n": true, "said it\n": false, "first\nsaid\n": false,
+	} {
 		if matchesShown([]string{"said", "..."}, output) != want {
 			t.Errorf("%q: want %v", output, want)
 		}

@@ -4,7 +4,8 @@ import (
 	"testing"
 )
 
-// The guides name only real providers and modules, in real versions, so that a reader can follow them against the public registries.
+// The guides name only real providers and modules, in real versions, so that a reader can follow them against the
+// public registries.
 var guideProviders = map[string][]string{
 	"hashicorp/aws":       {"4.67.0", "5.31.0", "5.99.1", "6.4.0"},
 	"hashicorp/random":    {"3.5.1", "3.6.0", "3.7.2"},
@@ -21,7 +22,8 @@ func guideEnvironment(t *testing.T) []string {
 	}
 	for version, aws := range map[string]string{"5.21.0": ">= 5.79", "6.0.1": ">= 6.0"} {
 		r.PublishModule("terraform-aws-modules/vpc/aws", version, map[string]string{
-			"versions.tf":  "terraform {\n  required_providers {\n    aws = {\n      source  = \"hashicorp/aws\"\n      version = \"" + aws + "\"\n    }\n  }\n}\n",
+			"versions.tf": "terraform {\n  required_providers {\n    aws = {\n      source  = \"hashicorp/aws\"\n   " +
+				"   version = \"" + aws + "\"\n    }\n  }\n}\n",
 			"variables.tf": "variable \"name\" {\n  default = \"\"\n}\n\nvariable \"cidr\" {\n  default = \"\"\n}\n",
 		})
 	}

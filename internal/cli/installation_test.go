@@ -30,7 +30,9 @@ func TestSignaturesAgreeWithRealEngines(t *testing.T) {
 func TestAForgedReleaseIsAnError(t *testing.T) {
 	t.Parallel()
 	s := newFaultSite(t)
-	for paths, says := range map[string]string{`\.sig$`: "has a bad signature", `\.zip$`: "does not match its published checksum"} {
+	for paths, says := range map[string]string{
+		`\.sig$`: "has a bad signature", `\.zip$`: "does not match its published checksum",
+	} {
 		mend := s.registry.Inject(paths, registrytest.Reply(200, "forged"))
 		s.shows(s.expect(ExitFound, online...), says, "tell its publisher", "3 fail. 1 error")
 		mend()
@@ -87,7 +89,8 @@ func TestTheNewestReleaseWithEveryPlatformIsNamed(t *testing.T) {
 	s.shows(s.finds("platform-unavailable", "--online", both).Findings[0].Remedy, "allow 1.0.0")
 
 	s.pin(widget, widget.Package(platform.Host).H1(), widget.Package(elsewhere).H1())
-	s.shows(s.expect(ExitClean, append(online, both, "--show=upgrade-available")...), "to 2.0.0, which lacks a required platform")
+	s.shows(s.expect(ExitClean, append(online, both, "--show=upgrade-available")...),
+		"to 2.0.0, which lacks a required platform")
 }
 
 // The test proxy fails the test if localterraform.com itself is asked.
@@ -96,7 +99,8 @@ func TestTheGenericHostStandsForTheBackends(t *testing.T) {
 	s := newSite(t)
 	s.setenv("TF_TOKEN_private_example_com=hush", "TF_CLOUD_HOSTNAME="+registrytest.Private)
 	s.registry.Inject("^/v1/", registrytest.RequireToken("hush"))
-	s.registry.PublishModule("acme/net/aws", "1.0.0", map[string]string{"main.tf": needBlock("localterraform.com/acme/null")})
+	s.registry.PublishModule("acme/net/aws", "1.0.0",
+		map[string]string{"main.tf": needBlock("localterraform.com/acme/null")})
 	backends := map[string]string{
 		"cloud":   `cloud {}`,
 		"remote":  `backend "remote" { hostname = "` + registrytest.Private + `" }`,
@@ -104,7 +108,8 @@ func TestTheGenericHostStandsForTheBackends(t *testing.T) {
 		"none":    "",
 	}
 	for dir, backend := range backends {
-		s.write(dir+"/main.tf", "terraform {\n"+backend+"\n}\n"+`@call net "localterraform.com/acme/net/aws"; version = "1.0.0"`)
+		s.write(dir+"/main.tf",
+			"terraform {\n"+backend+"\n}\n"+`@call net "localterraform.com/acme/net/aws"; version = "1.0.0"`)
 		s.write(dir+"/"+lockfile.Name, "@lock localterraform.com/acme/null 1.0.0")
 	}
 	verdicts := map[string]report.Verdict{}

@@ -25,7 +25,8 @@ func TestCtrlCLeavesNothingBehind(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s, scratch := newSite(t), t.TempDir()
-			s.setenv("TMPDIR="+scratch, "GIT_ALLOW_PROTOCOL=http", "http_proxy="+s.registry.URL, "TF_REGISTRY_CLIENT_TIMEOUT=600")
+			s.setenv("TMPDIR="+scratch, "GIT_ALLOW_PROTOCOL=http", "http_proxy="+s.registry.URL,
+				"TF_REGISTRY_CLIENT_TIMEOUT=600")
 			s.write("main.tf", test.config)
 			s.write(lockfile.Name, "@lock hashicorp/null 3.2.1")
 			var output bytes.Buffer

@@ -14,13 +14,15 @@ import (
 func TestTheNextRunFinishesOneThatWasKilled(t *testing.T) {
 	t.Parallel()
 	for _, command := range []string{
-		"upgrade acme/cloud", "upgrade acme/cloud@2.0.0", "upgrade acme/net/aws", "upgrade acme/app/aws@2.0.0 c", "upgrade engine@1.10.2", "pin",
+		"upgrade acme/cloud", "upgrade acme/cloud@2.0.0", "upgrade acme/net/aws", "upgrade acme/app/aws@2.0.0 c",
+		"upgrade engine@1.10.2", "pin",
 	} {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
 			s := newMovingSite(t)
 			s.write("modules/m/main.tf", "@need acme/cloud ~> 1.0\n"+`terraform { required_version = "< 1.10" }`)
-			s.write("a/main.tf", backend+"@need acme/cloud 1.0.0\n"+callShared+"\n"+`@call net "acme/net/aws"; version = "~> 1.0"`)
+			s.write("a/main.tf",
+				backend+"@need acme/cloud 1.0.0\n"+callShared+"\n"+`@call net "acme/net/aws"; version = "~> 1.0"`)
 			s.write("b/main.tf", backend+callShared+"\n"+`@call net "acme/net/aws"; version = "~> 1.0.0"`)
 			s.write("c/main.tf", backend+`@call app "acme/app/aws"; version = "~> 1.0"`)
 			s.write("c/versions.tf", "@need acme/cloud ~> 1.0; acme/keys ~> 1.0")

@@ -50,7 +50,10 @@ func TestHostileFilesAreRefusedByName(t *testing.T) {
 		{"huge.tf", huge, ExitIncomplete, "limit of 16 MiB"},
 		{"terraform.tfstate", huge, ExitIncomplete, "limit of 256 MiB"},
 		{".terraform.lock.hcl", huge, ExitFound, "limit of 16 MiB"},
-		{".terraform.lock.hcl", content(strings.Repeat("provider \"a\" {}\n", 1001)), ExitFound, "limit of 1000 providers"},
+		{
+			".terraform.lock.hcl", content(strings.Repeat("provider \"a\" {}\n", 1001)), ExitFound,
+			"limit of 1000 providers",
+		},
 		{".terraform.lock.hcl", pipe, ExitFound, "not a regular file"},
 		{"loop.tf", loop, ExitFound, "too many levels of symbolic links"},
 	} {
@@ -59,7 +62,8 @@ func TestHostileFilesAreRefusedByName(t *testing.T) {
 			s := newSite(t)
 			s.write("main.tf", backend)
 			must(t, c.make(filepath.Join(s.dir, c.file)))
-			if got := s.expect(c.want, "--engine-version=1.9.8"); !strings.Contains(got, c.file) || !strings.Contains(got, c.says) || len(got) > 3000 {
+			if got := s.expect(c.want, "--engine-version=1.9.8"); !strings.Contains(got, c.file) ||
+				!strings.Contains(got, c.says) || len(got) > 3000 {
 				t.Errorf("%.3000s", got)
 			}
 		})
@@ -75,7 +79,8 @@ func TestCallsAreAGraphAndNotATree(t *testing.T) {
 	}
 	s.write("m60/main.tf", "")
 	for _, command := range []string{"check", "tree", "list", "snapshot"} {
-		if got := s.expect(ExitClean, command, "--engine=tofu", "--engine-version=1.11.5"); strings.Count(got, "\n") > 200 {
+		if got := s.expect(ExitClean, command, "--engine=tofu", "--engine-version=1.11.5"); strings.Count(got,
+			"\n") > 200 {
 			t.Errorf("%s prints %d lines", command, strings.Count(got, "\n"))
 		}
 	}
@@ -87,7 +92,9 @@ func TestAReportThatCannotBeWrittenIsNoPass(t *testing.T) {
 	must(t, reader.Close())
 	for _, as := range append([]format{tableFormat, jsonFormat}, reportFormats...) {
 		var stderr strings.Builder
-		if got := Run(t.Context(), []string{"--fail-on=never", "--engine-version=1.15.5", "--format", string(as), "../../testdata/example"}, closed, &stderr); got != ExitCannotRun {
+		if got := Run(t.Context(), []string{
+			"--fail-on=never", "--engine-version=1.15.5", "--format", string(as), "../../testdata/example",
+		}, closed, &stderr); got != ExitCannotRun {
 			t.Errorf("%s: %v, %s", as, got, &stderr)
 		}
 	}

@@ -34,7 +34,8 @@ func listCommand() *cobra.Command {
 	f.register(cmd)
 	f.network.registerOnline(cmd, "download remote modules, and list what they call and need as well")
 	f.output.register(cmd, csvFormat, cycloneDXFormat)
-	cmd.Flags().StringSliceVar(&f.show, "show", nil, "list only what has this `text` in its name, with every root; or all")
+	cmd.Flags().StringSliceVar(&f.show, "show", nil,
+		"list only what has this `text` in its name, with every root; or all")
 	complete(cmd, "show", []string{"all"})
 	return cmd
 }

@@ -10,7 +10,8 @@ import (
 func TestListOnlineSeesInsideRemoteModules(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.registry.PublishModule("acme/app/aws", "1.4.0", map[string]string{"main.tf": `module "net" { source = "acme/net/aws" }`})
+	s.registry.PublishModule("acme/app/aws", "1.4.0",
+		map[string]string{"main.tf": `module "net" { source = "acme/net/aws" }`})
 	s.registry.PublishModule("acme/net/aws", "2.0.0", map[string]string{"main.tf": "\n"})
 	s.write("main.tf", `@call app "acme/app/aws"; version = "~> 1.0"`)
 	s.write(lockfile.Name, "")

@@ -12,12 +12,14 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-const commitAndTag = "git add -A; git -c user.name=Test -c user.email=test@example.com commit -qm change; git tag -f v1.0.0"
+const commitAndTag = "git add -A; git -c user.name=Test -c user.email=test@example.com commit -qm change; git tag " +
+	"-f v1.0.0"
 
-// callModules makes a root whose providers are all needed by remote modules: a registry's, one that it calls, and a tag in git.
-// It returns the folder of that git repository.
+// callModules makes a root whose providers are all needed by remote modules: a registry's, one that it calls, and a tag
+// in git. It returns the folder of that git repository.
 func (s *site) callModules() (store string) {
-	s.registry.PublishModule("acme/label/null", "0.1.0", map[string]string{"main.tf": needBlock("hashicorp/random ~> 3.5")})
+	s.registry.PublishModule("acme/label/null", "0.1.0",
+		map[string]string{"main.tf": needBlock("hashicorp/random ~> 3.5")})
 	s.publishNet("1.0.0", "hashicorp/null ~> 3.1")
 	store, err := os.MkdirTemp("", "store") // a test's own folder can have a # in its name, which ends a URL
 	must(s, err)
@@ -33,7 +35,8 @@ func (s *site) callModules() (store string) {
 
 func (s *site) publishNet(version, needs string) {
 	s.registry.PublishModule("acme/net/aws", version, map[string]string{
-		"main.tf":      expand(s, "@need "+needs+"\n@call keys \"./keys\"\n@call label \"acme/label/null\"; version = \"0.1.0\"\n", s.engine.engine),
+		"main.tf": expand(s, "@need "+needs+
+			"\n@call keys \"./keys\"\n@call label \"acme/label/null\"; version = \"0.1.0\"\n", s.engine.engine),
 		"keys/main.tf": `resource "tls_private_key" "k" {}`,
 		"keys/make.sh": "true\n",
 	})
@@ -41,7 +44,9 @@ func (s *site) publishNet(version, needs string) {
 
 func (s *site) lockModules(want Status, args ...string) string {
 	s.Helper()
-	return s.expect(want, append([]string{"lock-modules", "--engine", string(s.engine.engine), "--engine-version", s.engine.version}, args...)...)
+	return s.expect(want,
+		append([]string{"lock-modules", "--engine", string(s.engine.engine), "--engine-version", s.engine.version},
+			args...)...)
 }
 
 // keepsModuleLock demands that lock-modules ends with a status, and leaves the file as it was.
@@ -60,13 +65,15 @@ func TestModuleLockCompletesAnOfflineAudit(t *testing.T) {
 	s := newSite(t)
 	s.callModules()
 	s.finds("unknown module-unlocked")
-	s.shows(s.lockModules(ExitClean), "recorded registry.terraform.io/acme/net/aws ~> 1.0 as 1.0.0", "Wrote .lockaudit.modules.hcl, with 3 remote calls.")
+	s.shows(s.lockModules(ExitClean), "recorded registry.terraform.io/acme/net/aws ~> 1.0 as 1.0.0",
+		"Wrote .lockaudit.modules.hcl, with 3 remote calls.")
 	s.shows(s.keepsModuleLock(ExitClean, "--upgrade"), "is unchanged")
 
 	s.registry.ForgetRequests()
 	s.finds("pass")
 	s.write("app/more.tf", "@need hashicorp/random >= 4")
-	s.shows(s.expect(ExitFound), "error[empty-intersection]", "acme/label/null@0.1.0/main.tf:3 ~> 3.5", "via module.net.module.label")
+	s.shows(s.expect(ExitFound), "error[empty-intersection]", "acme/label/null@0.1.0/main.tf:3 ~> 3.5",
+		"via module.net.module.label")
 	s.write("app/more.tf", "")
 	s.writeLock("app", s.lock("app")+expand(t, "@lock acme/null 1.0.0", s.engine.engine))
 	s.finds("lock-entry-unused")
@@ -80,10 +87,13 @@ func TestAnEditedCallIsAGap(t *testing.T) {
 	s := newSite(t)
 	s.callModules()
 	s.lockModules(ExitClean)
-	s.shows(s.expect(ExitFound, "--engine=tofu"), "written for the other engine", "lockaudit lock-modules --engine tofu")
+	s.shows(s.expect(ExitFound, "--engine=tofu"), "written for the other engine",
+		"lockaudit lock-modules --engine tofu")
 
-	s.write("app/main.tf", strings.Replace(s.read("app/main.tf"), "~> 1.0", "1.0.0", 1)) // which the old record would fit
-	s.shows(s.expect(ExitIncomplete, "--strict"), "module.net (acme/net/aws) is not in the module lock", "remedy: lockaudit lock-modules")
+	// Which the old record would fit.
+	s.write("app/main.tf", strings.Replace(s.read("app/main.tf"), "~> 1.0", "1.0.0", 1))
+	s.shows(s.expect(ExitIncomplete, "--strict"), "module.net (acme/net/aws) is not in the module lock",
+		"remedy: lockaudit lock-modules")
 	s.shows(s.lockModules(ExitClean), "dropped registry.terraform.io/acme/net/aws ~> 1.0, which nothing calls")
 	s.finds("pass")
 }
@@ -94,12 +104,14 @@ func TestModuleChanged(t *testing.T) {
 		name, says, upgraded string
 		change               func(s *site, store string)
 	}{
-		{"new release", "module.net now takes 1.1.0, and the module lock has 1.0.0", "from 1.0.0 to 1.1.0", func(s *site, _ string) {
-			s.publishNet("1.1.0", "hashicorp/null ~> 3.1")
-		}},
-		{"republished version", "module.net is now published with other content", "recorded other content", func(s *site, _ string) {
-			s.publishNet("1.0.0", "hashicorp/null ~> 3.0")
-		}},
+		{"new release", "module.net now takes 1.1.0, and the module lock has 1.0.0", "from 1.0.0 to 1.1.0",
+			func(s *site, _ string) {
+				s.publishNet("1.1.0", "hashicorp/null ~> 3.1")
+			}},
+		{"republished version", "module.net is now published with other content", "recorded other content",
+			func(s *site, _ string) {
+				s.publishNet("1.0.0", "hashicorp/null ~> 3.0")
+			}},
 		{"moved tag", "module.store now takes the commit", "moved git::", func(s *site, store string) {
 			s.sh("cd " + store + "; echo more > README; " + commitAndTag)
 		}},
@@ -126,7 +138,8 @@ func TestModuleLockAgreesWithWhatInitInstalls(t *testing.T) {
 		t.Parallel()
 		s := newSiteFor(t, e)
 		s.callModules()
-		s.write("app/again.tf", strings.ReplaceAll(strings.SplitN(s.read("app/main.tf"), "}\n}\n", 2)[1], "module \"", "module \"second_"))
+		s.write("app/again.tf",
+			strings.ReplaceAll(strings.SplitN(s.read("app/main.tf"), "}\n}\n", 2)[1], "module \"", "module \"second_"))
 		s.lockModules(ExitClean)
 		s.accepts("app")
 		s.finds("pass")
@@ -135,7 +148,8 @@ func TestModuleLockAgreesWithWhatInitInstalls(t *testing.T) {
 		s.finds("pass module-changed")
 		s.write("app/.terraform/modules/net/keys/make.sh", "true\n")
 		s.write("app/.terraform/modules/net/lambda.zip", "what a plan has made")
-		s.shows(s.expect(ExitClean, "--show=module-changed", "--engine-version", e.version), "note[module-changed]: module.net is installed with more files")
+		s.shows(s.expect(ExitClean, "--show=module-changed", "--engine-version", e.version),
+			"note[module-changed]: module.net is installed with more files")
 		s.write("app/.terraform/modules/net/more.tf", "# no module writes these\n")
 		s.finds("pass module-changed")
 	})
@@ -156,7 +170,8 @@ func TestLockModulesDropsOnlyWhatIsSureToBeUnused(t *testing.T) {
 	s.write("infra/app/main.tf", "terraform {\n  backend \"local\" {}\n}\nmodule {")
 	s.keepsModuleLock(ExitFound)
 
-	s.write("infra/app/main.tf", "terraform {\n  backend \"local\" {}\n}\n@call unseen \"hg::https://hg.example.com/unseen\"")
+	s.write("infra/app/main.tf",
+		"terraform {\n  backend \"local\" {}\n}\n@call unseen \"hg::https://hg.example.com/unseen\"")
 	s.shows(s.lockModules(ExitIncomplete, "infra"), "only the engine downloads such a source", "with 0 remote calls")
 }
 

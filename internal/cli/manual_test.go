@@ -33,7 +33,8 @@ func TestDocsLinkToWhatExists(t *testing.T) {
 		for _, match := range link.FindAllStringSubmatch(readText(t, page), -1) {
 			target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
 			hasAnchor := func(title []string) bool { return anchor.Replace(strings.ToLower(title[1])) == match[2] }
-			if _, err := os.Stat(target); err != nil || match[2] != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(readText(t, target), -1), hasAnchor) {
+			if _, err := os.Stat(target); err != nil || match[2] != "" &&
+				!slices.ContainsFunc(heading.FindAllStringSubmatch(readText(t, target), -1), hasAnchor) {
 				t.Errorf("%s: %s leads nowhere", page, match[0])
 			}
 		}
@@ -54,7 +55,8 @@ func TestDocsUseRealCommandsAndFlags(t *testing.T) {
 }
 
 func TestDocsShowAValidConfigFile(t *testing.T) {
-	examples := regexp.MustCompile("(?s)```hcl\n(.*?)```").FindAllStringSubmatch(readText(t, "../../docs/config.md"), -1)
+	examples := regexp.MustCompile("(?s)```hcl\n(.*?)```").FindAllStringSubmatch(readText(t, "../../docs/config.md"),
+		-1)
 	if _, err := config.Parse(config.Name, config.Name, []byte(examples[0][1]), rules.Names()); err != nil {
 		t.Error(err)
 	}

@@ -33,9 +33,11 @@ const elsewhere platform.Platform = "solaris_amd64"
 // sandbox writes the mirror, and returns an environment in which an engine can reach nothing else.
 func sandbox(t testing.TB) []string {
 	dir := t.TempDir()
-	settings := fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror { path = %q }\n}\n", filepath.Join(dir, "mirror"))
+	settings := fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror { path = %q }\n}\n",
+		filepath.Join(dir, "mirror"))
 	for _, engine := range engines {
-		settings = fmt.Appendf(settings, "host %q {\n  services = { \"modules.v1\" = \"http://127.0.0.1:1/\" }\n}\n", engine.Host())
+		settings = fmt.Appendf(settings, "host %q {\n  services = { \"modules.v1\" = \"http://127.0.0.1:1/\" }\n}\n",
+			engine.Host())
 		for provider, versions := range published {
 			for _, version := range versions {
 				for _, on := range []platform.Platform{platform.Host, elsewhere} {
@@ -71,7 +73,8 @@ type realEngine struct {
 
 // withRealEngines runs a subtest for terraform and tofu on PATH, and for each binary that LOCKAUDIT_MORE_ENGINES lists.
 func withRealEngines(t *testing.T, test func(*testing.T, realEngine)) {
-	for _, name := range slices.Concat([]string{"terraform", "tofu"}, filepath.SplitList(os.Getenv("LOCKAUDIT_MORE_ENGINES"))) {
+	for _, name := range slices.Concat([]string{"terraform", "tofu"},
+		filepath.SplitList(os.Getenv("LOCKAUDIT_MORE_ENGINES"))) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			program, err := exec.LookPath(name)
 			switch {
@@ -82,7 +85,10 @@ func withRealEngines(t *testing.T, test func(*testing.T, realEngine)) {
 			case testing.Short():
 				t.Skip("real engines are not run with -short")
 			}
-			e := realEngine{engineRelease{engine: lockfile.Engine(strings.TrimSuffix(filepath.Base(name), ".exe"))}, program, sandbox(t)}
+			e := realEngine{
+				engineRelease{engine: lockfile.Engine(strings.TrimSuffix(filepath.Base(name), ".exe"))}, program,
+				sandbox(t),
+			}
 			var answer struct {
 				Version string `json:"terraform_version"`
 			}

@@ -30,7 +30,8 @@ func (f *networkFlags) registerOnline(cmd *cobra.Command, gain string) {
 }
 
 func (f *networkFlags) registerCache(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.cacheDir, "cache-dir", "", "keep the cache in this `folder` (default: lockaudit in the user's cache folder)")
+	cmd.Flags().StringVar(&f.cacheDir, "cache-dir", "",
+		"keep the cache in this `folder` (default: lockaudit in the user's cache folder)")
 	cmd.Flags().BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")
 	_ = cmd.MarkFlagDirname("cache-dir") // fails only for a flag that does not exist
 }
@@ -45,7 +46,8 @@ func (f *networkFlags) cache() cache.Dir {
 	return cache.Default()
 }
 
-// begin readies a command for going online. It returns where to draw a progress bar, or nil offline and where nobody is watching.
+// begin readies a command for going online. It returns where to draw a progress bar, or nil offline and where nobody is
+// watching.
 func (f *networkFlags) begin(cmd *cobra.Command) io.Writer {
 	if !f.online {
 		return nil
@@ -64,7 +66,8 @@ func terminal(cmd *cobra.Command) io.Writer {
 
 var errInterrupted = errors.New("interrupted")
 
-// catchInterrupts lets a command that has scratch files or other programs running end them first. A second Ctrl-C does not wait.
+// catchInterrupts lets a command that has scratch files or other programs running end them first. A second Ctrl-C does
+// not wait.
 func catchInterrupts(cmd *cobra.Command) {
 	ctx, cancel := context.WithCancelCause(cmd.Context())
 	signals := make(chan os.Signal, 1)
@@ -80,7 +83,8 @@ func catchInterrupts(cmd *cobra.Command) {
 	cmd.SetContext(ctx)
 }
 
-// unanswered says on stderr that a look-up has failed, and returns the status for that. Any other error is returned as it is.
+// unanswered says on stderr that a look-up has failed, and returns the status for that. Any other error is returned as
+// it is.
 func unanswered(cmd *cobra.Command, err error) error {
 	failure, ok := errors.AsType[*diag.Diagnostic](err)
 	if cause := context.Cause(cmd.Context()); !ok || cause != nil {
@@ -101,7 +105,8 @@ func unfinished(cmd *cobra.Command, shown, unshown []report.Gap) (status error) 
 		if gap.BeyondLimit {
 			gap.Reason = gap.Location.File + ": " + gap.Reason
 		}
-		if status = ExitIncomplete; i >= len(shown) && !said[gap.Reason] {
+		status = ExitIncomplete
+		if i >= len(shown) && !said[gap.Reason] {
 			status = unanswered(cmd, &diag.Diagnostic{Kind: diag.Unanswered, Message: gap.Reason, Hint: gap.Remedy})
 		}
 		said[gap.Reason] = true

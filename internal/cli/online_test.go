@@ -17,7 +17,10 @@ import (
 
 // widget is a provider that each test publishes in its own way.
 var widget = registrytest.Release{
-	Provider: "acme/widget", Version: "1.0.0", Platforms: []platform.Platform{platform.Host, elsewhere}, ListsHashes: true,
+	Provider:    "acme/widget",
+	Version:     "1.0.0",
+	Platforms:   []platform.Platform{platform.Host, elsewhere},
+	ListsHashes: true,
 }
 
 // pin makes the repository a root that has locked a release with these hashes.
@@ -27,7 +30,8 @@ func (s *site) pin(r registrytest.Release, hashes ...lockfile.Hash) {
 		list = fmt.Appendf(list, "    %q,\n", h)
 	}
 	s.write("main.tf", "@need "+r.Provider)
-	s.write(lockfile.Name, fmt.Sprintf("provider \"@host/%s\" {\n  version = %q\n  hashes = [\n%s  ]\n}\n", r.Provider, r.Version, list))
+	s.write(lockfile.Name,
+		fmt.Sprintf("provider \"@host/%s\" {\n  version = %q\n  hashes = [\n%s  ]\n}\n", r.Provider, r.Version, list))
 }
 
 // shows demands each of some pieces of text, however the spaces between their words have fallen.
@@ -54,7 +58,8 @@ func (s *site) finds(want string, args ...string) *report.Report {
 func (s *site) agrees(dir, want string) *report.Report {
 	s.Helper()
 	settings := filepath.Join(s.registry.Home(), config.Name)
-	write(s, settings, []byte(`rule "lock-incomplete" { severity = "off" }`)) // these locks have only the hashes that a test is about
+	// These locks have only the hashes that a test is about.
+	write(s, settings, []byte(`rule "lock-incomplete" { severity = "off" }`))
 	result := s.finds(want, "--online", "--root", dir, "--config", settings)
 	if observed, output := s.engine.observe(filepath.Join(s.dir, dir), true); observed != result.Roots[0].Verdict {
 		s.Errorf("predicted %s, observed %s\n%s", want, observed, output)
@@ -66,7 +71,8 @@ func (s *site) agrees(dir, want string) *report.Report {
 // unpack writes a package as init does, below a mirror, a plugin cache or .terraform/providers.
 func (s *site) unpack(top string, p registrytest.Package) {
 	for name, content := range p.Files() {
-		write(s, filepath.Join(top, s.engine.engine.Host(), p.Provider, p.Version, string(p.Platform), name), []byte(content))
+		write(s, filepath.Join(top, s.engine.engine.Host(), p.Provider, p.Version, string(p.Platform), name),
+			[]byte(content))
 	}
 }
 
@@ -89,7 +95,10 @@ func TestOnlineHashVerdictsAgreeWithRealEngines(t *testing.T) {
 	}{
 		{"registry", func(s *site, r registrytest.Release) { r.ListsHashes = false; s.registry.PublishRelease(r) }},
 		{"registry that lists hashes", func(s *site, r registrytest.Release) { s.registry.PublishRelease(r) }},
-		{"network mirror", func(s *site, r registrytest.Release) { s.registry.PublishRelease(r); s.registry.UseMirror() }},
+		{"network mirror", func(s *site, r registrytest.Release) {
+			s.registry.PublishRelease(r)
+			s.registry.UseMirror()
+		}},
 		{"packed mirror", func(s *site, r registrytest.Release) { s.useFolder(r, true) }},
 		{"unpacked mirror", func(s *site, r registrytest.Release) { s.useFolder(r, false) }},
 	}
@@ -111,7 +120,10 @@ func TestOnlineHashVerdictsAgreeWithRealEngines(t *testing.T) {
 		{"folders, h1 and zh", folders, []lockfile.Hash{foldered.H1(), foldered.ZH()}, "pass", "pass"},
 		{"folders, h1", folders, []lockfile.Hash{foldered.H1()}, missing, "pass"},
 		{"folders, packed h1", folders, []lockfile.Hash{foldered.PackedH1()}, unusable, "hash-mismatch"},
-		{"folders, packed h1 and zh", folders, []lockfile.Hash{foldered.PackedH1(), foldered.ZH()}, unusable, "hash-mismatch"},
+		{
+			"folders, packed h1 and zh", folders, []lockfile.Hash{foldered.PackedH1(), foldered.ZH()}, unusable,
+			"hash-mismatch",
+		},
 	}
 	withRealEngines(t, func(t *testing.T, e realEngine) {
 		for _, origin := range origins {
@@ -138,11 +150,22 @@ func TestWhatIsNotPublishedAgreesWithRealEngines(t *testing.T) {
 		name, want, says string
 		change           func(*registrytest.Release)
 	}{
-		{"provider", "version-unavailable", "has no provider acme/widget", func(r *registrytest.Release) { r.Provider = "acme/gadget" }},
-		{"version", "version-unavailable", "does not have that version", func(r *registrytest.Release) { r.Version = "1.0.1" }},
-		{"platform", "platform-unavailable", "for " + string(platform.Host), func(r *registrytest.Release) { r.Platforms = r.Platforms[1:] }},
-		{"old protocol", "version-unavailable", "protocol 4.0", func(r *registrytest.Release) { r.Protocols = []string{"4.0"} }},
-		{"future protocol", "version-unavailable", "protocol 7.0", func(r *registrytest.Release) { r.Protocols = []string{"7.0"} }},
+		{"provider", "version-unavailable", "has no provider acme/widget", func(r *registrytest.Release) {
+			r.Provider = "acme/gadget"
+		}},
+		{
+			"version", "version-unavailable", "does not have that version",
+			func(r *registrytest.Release) { r.Version = "1.0.1" },
+		},
+		{"platform", "platform-unavailable", "for " + string(platform.Host), func(r *registrytest.Release) {
+			r.Platforms = r.Platforms[1:]
+		}},
+		{"old protocol", "version-unavailable", "protocol 4.0", func(r *registrytest.Release) {
+			r.Protocols = []string{"4.0"}
+		}},
+		{"future protocol", "version-unavailable", "protocol 7.0", func(r *registrytest.Release) {
+			r.Protocols = []string{"7.0"}
+		}},
 		{"one protocol of two", "pass", "", func(r *registrytest.Release) { r.Protocols = []string{"4", "6.1"} }},
 		{"no protocol", "pass", "", func(r *registrytest.Release) { r.Protocols = []string{} }},
 	}
@@ -167,7 +190,8 @@ func TestOnlineNamesThePlatforms(t *testing.T) {
 	s.pin(r, r.Package("linux_amd64").H1(), r.Package("darwin_amd64").H1(), r.Package("linux_arm64").H1())
 	const platforms = "--platform=linux_amd64,darwin_arm64,windows_amd64"
 	s.finds("pass", platforms)
-	if got := s.finds("missing-platform-hash", "--online", platforms).Findings[0].Platforms; !slices.Equal(got, []string{"darwin_arm64", "windows_amd64"}) {
+	if got := s.finds("missing-platform-hash", "--online", platforms).Findings[0].Platforms; !slices.Equal(got,
+		[]string{"darwin_arm64", "windows_amd64"}) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -204,7 +228,8 @@ func TestNoPackageIsDownloadedWhereItsHashIsAtHand(t *testing.T) {
 			setUp(s)
 			s.pin(unlisted, append(unlisted.Signed(), own.H1())...)
 			s.finds("pass", "--online")
-			if slices.ContainsFunc(s.registry.Requests(`\.zip$`), func(r registrytest.Request) bool { return r.Range == "" }) {
+			if slices.ContainsFunc(s.registry.Requests(`\.zip$`),
+				func(r registrytest.Request) bool { return r.Range == "" }) {
 				t.Error("the package was downloaded")
 			}
 			s.registry.ForgetRequests()
@@ -253,10 +278,12 @@ func TestUpgradeAvailable(t *testing.T) {
 	s.write("old/main.tf", "@need hashicorp/null < 4.0")
 	s.write(lockfile.Name, "@lock hashicorp/null 3.1.0")
 	output := s.expect(ExitClean, "--online", "--engine-version=1.15.5", "--show=upgrade-available")
-	s.shows(output, "would move hashicorp/null from 3.1.0 to 3.2.1", "the newest release, 4.1.0, is held back", "old/main.tf:3 < 4.0")
+	s.shows(output, "would move hashicorp/null from 3.1.0 to 3.2.1", "the newest release, 4.1.0, is held back",
+		"old/main.tf:3 < 4.0")
 
 	s.write(lockfile.Name, "@lock hashicorp/null 3.2.1")
-	if output := s.expect(ExitClean, "--online", "--engine-version=1.15.5", "--show=all"); strings.Contains(output, "upgrade-available") {
+	if output := s.expect(ExitClean, "--online", "--engine-version=1.15.5", "--show=all"); strings.Contains(output,
+		"upgrade-available") {
 		t.Error(output)
 	}
 }

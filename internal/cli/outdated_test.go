@@ -19,7 +19,8 @@ func TestOutdatedListsWhatIsBehindAndItsCommandsEndThat(t *testing.T) {
 	s.write(".terraform-version", "1.9.8")
 	for i := range 60 {
 		s.root(fmt.Sprint("r", i), "acme/cloud ~> 1.0; acme/keys")
-		s.write(fmt.Sprint("r", i, "/", lockfile.Name), "@lock acme/keys 2.0.0\n@lock acme/cloud "+[]string{"1.0.0", "1.2.0"}[i%2])
+		s.write(fmt.Sprint("r", i, "/", lockfile.Name),
+			"@lock acme/keys 2.0.0\n@lock acme/cloud "+[]string{"1.0.0", "1.2.0"}[i%2])
 	}
 	s.write("r0/calls.tf", `@call a "acme/name/null"; version = "0.1.0"`+"\n"+`@call b "`+gitNet+`?ref=v1.0.0"`)
 	var result dependency.Outdated
@@ -29,8 +30,10 @@ func TestOutdatedListsWhatIsBehindAndItsCommandsEndThat(t *testing.T) {
 		rows = append(rows, fmt.Sprintln(d.Kind, d.Address, d.Current, d.Allowed, d.Newest, len(d.Roots)))
 	}
 	want := []string{
-		"provider registry.terraform.io/acme/cloud [1.0.0 1.2.0] 1.2.0 2.3.1 60\n", "engine terraform [1.9.8] 1.10.2 1.10.2 60\n",
-		"module registry.terraform.io/acme/name/null [0.1.0] 0.1.0 0.2.0 1\n", "module git.example.com/net [v1.0.0] v1.0.0 v2.1.0 1\n",
+		"provider registry.terraform.io/acme/cloud [1.0.0 1.2.0] 1.2.0 2.3.1 60\n",
+		"engine terraform [1.9.8] 1.10.2 1.10.2 60\n",
+		"module registry.terraform.io/acme/name/null [0.1.0] 0.1.0 0.2.0 1\n",
+		"module git.example.com/net [v1.0.0] v1.0.0 v2.1.0 1\n",
 	}
 	if !slices.Equal(rows, want) || s.downloads() > 0 {
 		t.Errorf("a package was downloaded, or the rows are %q", rows)

@@ -87,7 +87,8 @@ func (f *outputFlags) settle(formats []format) error {
 	return nil
 }
 
-// refuseStrayLink keeps a link in a repository, which a pull request may have put there, from choosing what is overwritten.
+// refuseStrayLink keeps a link in a repository, which a pull request may have put there, from choosing what is
+// overwritten.
 func refuseStrayLink(file string) error {
 	if _, err := os.Readlink(file); err != nil || file == toStdout {
 		return nil //nolint:nilerr // it is no link

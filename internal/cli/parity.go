@@ -38,7 +38,8 @@ Exit status: 0 no refusal and no finding at or above --fail-on, 1 there is one, 
 	flags := cmd.Flags()
 	flags.IntVar(&f.jobs, "jobs", 4, "run this `many` engines at a time")
 	flags.DurationVar(&f.timeout, "timeout", 10*time.Minute, "give up on one init after this `time`")
-	flags.BoolVar(&f.terragrunt, "run-terragrunt", false, "run units through the terragrunt on PATH, in a copy of a repository that you trust")
+	flags.BoolVar(&f.terragrunt, "run-terragrunt", false,
+		"run units through the terragrunt on PATH, in a copy of a repository that you trust")
 	flags.BoolVar(&f.network.online, "online", true, "as for check; parity always is")
 	flags.Lookup("engine-version").Usage = "expect this `version` of the engine: another one on PATH is a gap"
 	return cmd
@@ -58,10 +59,13 @@ func (f *parityFlags) parity(cmd *cobra.Command, paths []string) error {
 			return nil, err
 		}
 		defer g.Close()
-		result, err = parity.Run(cmd.Context(), g, parity.Options{Jobs: f.jobs, Limit: f.timeout, Terragrunt: f.terragrunt})
+		result, err = parity.Run(cmd.Context(), g,
+			parity.Options{Jobs: f.jobs, Limit: f.timeout, Terragrunt: f.terragrunt})
 		return result, err
 	})
-	if status == nil && !slices.ContainsFunc(result.Roots, func(r report.Root) bool { return r.Observed != "" && r.Observed != report.Unknown }) {
+	if status == nil && !slices.ContainsFunc(result.Roots, func(r report.Root) bool {
+		return r.Observed != "" && r.Observed != report.Unknown
+	}) {
 		cmd.PrintErrln("lockaudit: init was run in no root, so nothing was compared")
 		return ExitIncomplete
 	}

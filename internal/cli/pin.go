@@ -29,6 +29,7 @@ Exit status: 0 pinned what can be pinned, 1 a root would be worse, 2 could not r
 		},
 	}
 	f.register(cmd)
-	cmd.Flags().BoolVar(&opts.Commits, "commits", false, "also replace git tags by their commits, with the tag in a comment")
+	cmd.Flags().BoolVar(&opts.Commits, "commits", false,
+		"also replace git tags by their commits, with the tag in a comment")
 	return cmd
 }

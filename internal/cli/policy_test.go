@@ -35,7 +35,8 @@ func newPolicySite(t *testing.T, policy string) *site {
 	s.registry.Publish("acme/gear", "1.0.0", "1.1.0", "1.2.0")
 	s.registry.SetDate("acme/gear", "1.2.0", time.Now().AddDate(0, 0, -1))
 	s.registry.PublishModule("acme/outer/aws", "1.0.0", map[string]string{
-		"main.tf": "# lockaudit:ignore source-not-allowed A download cannot excuse itself\nmodule \"inner\" {\n  source = \"other/inner/aws\"\n  version = \"1.0.0\"\n}\n",
+		"main.tf": "# lockaudit:ignore source-not-allowed A download cannot excuse itself\nmodule \"inner\" {\n  " +
+			"source = \"other/inner/aws\"\n  version = \"1.0.0\"\n}\n",
 	})
 	s.registry.PublishModule("other/inner/aws", "1.0.0", map[string]string{"main.tf": ""})
 	s.write(config.Name, policy)
@@ -78,14 +79,16 @@ func (s *site) objects(want string, args ...string) *report.Report {
 }
 
 func TestAPolicyErrorIsInEveryFormatAndChangesNoVerdict(t *testing.T) {
-	s := newPolicySite(t, "policy {\n  allow_providers = [\"acme/*\"]\n  minimum_release_age = \"7d\"\n}\n"+deny("acme/gear", "1.1.0"))
+	s := newPolicySite(t,
+		"policy {\n  allow_providers = [\"acme/*\"]\n  minimum_release_age = \"7d\"\n}\n"+deny("acme/gear", "1.1.0"))
 	s.gearRoot("a", "1.1.0")
 	s.gearRoot("b", "1.2.0")
 	s.root("c", "hashicorp/null")
 	s.write("c/"+lockfile.Name, "@lock hashicorp/null 3.2.1")
 	s.expect(ExitFound, online...)
 	for _, format := range []string{"table", "json", "sarif", "github", "gitlab", "junit", "markdown", "html"} {
-		s.shows(strings.ReplaceAll(s.expect(ExitFound, "--format", format), `\`, ""), "source-not-allowed", "version-denied", "Broken", "release-too-new")
+		s.shows(strings.ReplaceAll(s.expect(ExitFound, "--format", format), `\`, ""), "source-not-allowed",
+			"version-denied", "Broken", "release-too-new")
 	}
 	if slices.ContainsFunc(s.audit().Roots, func(r report.Root) bool { return r.Verdict != report.Pass }) {
 		t.Errorf("%+v", s.audit().Roots)
@@ -101,25 +104,43 @@ func TestEveryWayToBringASourceIsHeldAgainstThePolicy(t *testing.T) {
 		want  string
 	}{
 		"an implied provider": {
-			files{"r/main.tf": backend + `resource "null_resource" "a" {}`, "r/" + lockfile.Name: "@lock hashicorp/null 3.2.1"}, "error source-not-allowed@r/main.tf:4",
+			files{
+				"r/main.tf":          backend + `resource "null_resource" "a" {}`,
+				"r/" + lockfile.Name: "@lock hashicorp/null 3.2.1",
+			}, "error source-not-allowed@r/main.tf:4",
 		},
 		"the built-in provider": {files{"r/main.tf": backend + `resource "terraform_data" "a" {}`}, ""},
 		"a lock entry that an unseen module may need": {
-			files{"r/main.tf": backend + `@call a "acme/outer/aws"; version = "1.0.0"`, "r/" + lockfile.Name: "@lock hashicorp/null 3.2.1"},
+			files{
+				"r/main.tf":          backend + `@call a "acme/outer/aws"; version = "1.0.0"`,
+				"r/" + lockfile.Name: "@lock hashicorp/null 3.2.1",
+			},
 			"error source-not-allowed@r/.terraform.lock.hcl:2; gap remote-module",
 		},
-		"a library": {files{"modules/a/main.tf": "@need hashicorp/null >= 3.0"}, "error source-not-allowed@modules/a/main.tf:3"},
+		"a library": {
+			files{"modules/a/main.tf": "@need hashicorp/null >= 3.0"}, "error source-not-allowed@modules/a/main.tf:3",
+		},
 		"a test's run": {
-			files{"r/main.tf": backend, "r/a.tftest.hcl": "run \"a\" {\n  module {\n    source = \"other/inner/aws\"\n    version = \"1.0.0\"\n  }\n}\n"},
+			files{
+				"r/main.tf": backend,
+				"r/a.tftest.hcl": "run \"a\" {\n  module {\n    source = \"other/inner/aws\"\n    version = " +
+					"\"1.0.0\"\n  }\n}\n",
+			},
 			"error source-not-allowed@r/a.tftest.hcl:3; gap remote-module",
 		},
 		"a unit's source": {
-			files{"u/terragrunt.hcl": "terraform {\n  source = \"tfr:///other/inner/aws?version=1.0.0\"\n}\n"}, "error source-not-allowed@u/terragrunt.hcl:2; gap remote-module",
+			files{"u/terragrunt.hcl": "terraform {\n  source = \"tfr:///other/inner/aws?version=1.0.0\"\n}\n"},
+			"error source-not-allowed@u/terragrunt.hcl:2; gap remote-module",
 		},
-		"a component":         {files{"s/a.tfcomponent.hcl": fmt.Sprintf(stack, "other/inner/aws")}, "error source-not-allowed@s/a.tfcomponent.hcl:2; gap policy"},
+		"a component": {
+			files{"s/a.tfcomponent.hcl": fmt.Sprintf(stack, "other/inner/aws")},
+			"error source-not-allowed@s/a.tfcomponent.hcl:2; gap policy",
+		},
 		"a component's calls": {files{"s/a.tfcomponent.hcl": fmt.Sprintf(stack, "acme/outer/aws")}, "gap policy"},
 		"an embedded stack": {
-			files{"s/a.tfcomponent.hcl": strings.Replace(fmt.Sprintf(stack, "other/inner/aws"), "component", "stack", 1)},
+			files{
+				"s/a.tfcomponent.hcl": strings.Replace(fmt.Sprintf(stack, "other/inner/aws"), "component", "stack", 1),
+			},
 			"error source-not-allowed@s/a.tfcomponent.hcl:2; gap remote-module",
 		},
 	} {
@@ -147,9 +168,18 @@ func TestASourceThatIsNotAllowedIsFetchedOnlyUnderAnIgnore(t *testing.T) {
 		"a block's file": {policy: fmt.Sprintf(block, "r/main.tf", "2999-01-01")},
 		"a comment":      {comment: "# lockaudit:ignore source-not-allowed Until June\n"},
 		"rule off":       {policy: `rule "source-not-allowed" { severity = "off" }`},
-		"a warning":      {policy: `rule "source-not-allowed" { severity = "warning" }`, want: "warning source-not-allowed@r/main.tf:2; gap policy"},
-		"another root's": {policy: fmt.Sprintf(block, "q", "2999-01-01"), want: refused + "; warning ignore-unused@.lockaudit.hcl:2; gap policy"},
-		"an expired one": {policy: fmt.Sprintf(block, "r", "2020-01-01"), want: refused + "; warning ignore-expired@.lockaudit.hcl:2; gap policy"},
+		"a warning": {
+			policy: `rule "source-not-allowed" { severity = "warning" }`,
+			want:   "warning source-not-allowed@r/main.tf:2; gap policy",
+		},
+		"another root's": {
+			policy: fmt.Sprintf(block, "q", "2999-01-01"),
+			want:   refused + "; warning ignore-unused@.lockaudit.hcl:2; gap policy",
+		},
+		"an expired one": {
+			policy: fmt.Sprintf(block, "r", "2020-01-01"),
+			want:   refused + "; warning ignore-expired@.lockaudit.hcl:2; gap policy",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newPolicySite(t, allow("modules", "acme/*/*")+c.policy)
@@ -158,7 +188,9 @@ func TestASourceThatIsNotAllowedIsFetchedOnlyUnderAnIgnore(t *testing.T) {
 			if fetched := len(s.registry.Requests("other/inner")) > 0; fetched != (c.want == "") {
 				t.Errorf("fetched: %v", fetched)
 			}
-			if c.want != "" && !slices.ContainsFunc(result.Findings[0].Related, func(e report.Evidence) bool { return e.Via == "module.outer" }) {
+			if c.want != "" && !slices.ContainsFunc(result.Findings[0].Related, func(e report.Evidence) bool {
+				return e.Via == "module.outer"
+			}) {
 				t.Errorf("no path to the nested call: %+v", result.Findings[0])
 			}
 		})
@@ -166,7 +198,8 @@ func TestASourceThatIsNotAllowedIsFetchedOnlyUnderAnIgnore(t *testing.T) {
 }
 
 func TestNoCommandAsksForASourceThatIsNotAllowed(t *testing.T) {
-	s := newPolicySite(t, "policy {\n  allow_providers = [\"hashicorp/*\"]\n  allow_modules = []\n  minimum_release_age = \"7d\"\n}\n")
+	s := newPolicySite(t,
+		"policy {\n  allow_providers = [\"hashicorp/*\"]\n  allow_modules = []\n  minimum_release_age = \"7d\"\n}\n")
 	s.root("a", "acme/gear")
 	s.root("beside", "acme/gear; hashicorp/null")
 	s.write("beside/"+lockfile.Name, "@lock acme/gear 1.0.0")
@@ -182,11 +215,15 @@ func TestNoCommandAsksForASourceThatIsNotAllowed(t *testing.T) {
 
 func TestADeniedTagIsFoundBehindItsCommit(t *testing.T) {
 	s := newPolicySite(t, deny("git.example.com/net", "< 1.3"))
-	s.atHome(".gitconfig", fmt.Sprintf("[user]\nname = t\nemail = t@example.com\n[url \"file://%s/\"]\ninsteadOf = https://git.example.com/\n", s.registry.Home()))
+	s.atHome(".gitconfig",
+		fmt.Sprintf("[user]\nname = t\nemail = t@example.com\n[url \"file://%s/\"]\ninsteadOf = "+
+			"https://git.example.com/\n", s.registry.Home()))
 	commits := strings.Fields(s.sh(`git init -qb main ~/net.git; cd ~/net.git; echo >main.tf; git add -A
 		for tags in v1.2.0 "" "v1.3.0 v1"; do git commit -qm "at $tags" --allow-empty; git rev-parse HEAD; for t in $tags; do git tag $t; done; done`))
 	const denied = "error version-denied@r/main.tf:5"
-	for ref, want := range map[string]string{"v1.2.0": denied, commits[0]: denied, commits[1]: "gap policy", commits[2]: "", "v1": ""} {
+	for ref, want := range map[string]string{
+		"v1.2.0": denied, commits[0]: denied, commits[1]: "gap policy", commits[2]: "", "v1": "",
+	} {
 		s.write("r/main.tf", backend+`@call m "git::https://git.example.com/net.git?ref=`+ref+`"`)
 		s.objects(want, "--online")
 	}
@@ -209,23 +246,27 @@ func TestDatesAreFetchedOnceAndOnlyWhenNeeded(t *testing.T) {
 	s.objects(tooNew, "--online")
 	s.asksFor(datePaths, 1)
 	s.objects(tooNew)
-	s.shows(s.expect(ExitFound, append(online, "--show=note")...), "acme/gear can move from 1.0.0 to 1.1.0, and no further")
+	s.shows(s.expect(ExitFound, append(online, "--show=note")...),
+		"acme/gear can move from 1.0.0 to 1.1.0, and no further")
 	s.asksFor(datePaths, 0)
 
 	s.registry.Inject(datePaths, registrytest.Reply(403, ""))
-	s.shows(s.expect(ExitIncomplete, append(online, "--no-cache")...), "the age of acme/gear 1.2.0", "LOCKAUDIT_TERRAFORM_DATES_URL")
+	s.shows(s.expect(ExitIncomplete, append(online, "--no-cache")...), "the age of acme/gear 1.2.0",
+		"LOCKAUDIT_TERRAFORM_DATES_URL")
 }
 
 func TestAHostWithNoDatesIsAGapUntilItIsExempt(t *testing.T) {
 	s := newPolicySite(t, oneWeek)
 	s.needPrivate()
 	gap := s.objects("gap policy", "--online").Roots[0].Gaps[0]
-	s.shows(gap.Reason+gap.Remedy, "private.example.com has no release dates", `add "private.example.com/**" to release_age_exempt`)
+	s.shows(gap.Reason+gap.Remedy, "private.example.com has no release dates",
+		`add "private.example.com/**" to release_age_exempt`)
 	s.write("backend.tf", backend)
 	s.sh("rm " + lockfile.Name)
 	s.shows(s.fix(ExitFound), "private.example.com has no release dates")
 
-	s.write(config.Name, "policy {\n  minimum_release_age = \"7d\"\n  release_age_exempt = [\"private.example.com/**\"]\n}\n")
+	s.write(config.Name,
+		"policy {\n  minimum_release_age = \"7d\"\n  release_age_exempt = [\"private.example.com/**\"]\n}\n")
 	s.fix(ExitClean, platformFlag(platform.Host))
 	s.objects("", "--online")
 	s.asksFor(datePaths, 0)
@@ -238,18 +279,65 @@ func TestFixChoosesNothingThatThePolicyForbids(t *testing.T) {
 		status               Status
 		want, says           string
 	}{
-		"a new entry waits":           {policy: oneWeek, want: "1.1.0", says: "passed over: acme/gear 1.2.0 was published on"},
-		"an ignore lets it through":   {policy: oneWeek + fmt.Sprintf(ignore, "release-too-new"), want: "1.2.0"},
-		"an upgrade waits":            {policy: oneWeek, locked: "1.0.0", args: "--upgrade=gear", want: "1.1.0", says: "is too new until"},
-		"an upgrade has to stay":      {policy: oneWeek, locked: "1.1.0", args: "--upgrade=all", want: "1.1.0", says: "warning: passed over: acme/gear 1.2.0"},
-		"a locked release is kept":    {policy: oneWeek, locked: "1.2.0", want: "1.2.0"},
-		"up from a denied one":        {policy: deny("acme/gear", "1.0.0"), locked: "1.0.0", want: "1.2.0", says: "acme/gear 1.0.0 is denied: Broken"},
-		"down from a denied one":      {policy: oneWeek + deny("acme/gear", "1.1.0"), locked: "1.1.0", want: "1.0.0", says: "may refuse a state that 1.1.0 has written"},
-		"an ignored denial is kept":   {policy: deny("acme/gear", "1.1.0") + fmt.Sprintf(ignore, "version-denied"), locked: "1.1.0", want: "1.1.0"},
-		"all that fits is denied":     {policy: deny("acme/gear", ">= 1.0"), locked: "1.1.0", status: ExitFound, want: "1.1.0", says: "leaves no version of acme/gear that fits"},
-		"the way out is too new":      {policy: oneWeek + deny("acme/gear", "< 1.2"), locked: "1.1.0", status: ExitFound, want: "1.1.0", says: "1.2.0 was published on"},
-		"offline, it cannot move":     {policy: deny("acme/gear", "1.1.0"), locked: "1.1.0", args: "--offline", status: ExitFound, want: "1.1.0", says: "needs the network"},
-		"not allowed, and left as is": {policy: allow("providers", "hashicorp/*"), locked: "1.0.0", args: "--upgrade=all", want: "1.0.0", says: "its entry was not looked at"},
+		"a new entry waits": {
+			policy: oneWeek, want: "1.1.0", says: "passed over: acme/gear 1.2.0 was published on",
+		},
+		"an ignore lets it through": {policy: oneWeek + fmt.Sprintf(ignore, "release-too-new"), want: "1.2.0"},
+		"an upgrade waits": {
+			policy: oneWeek, locked: "1.0.0", args: "--upgrade=gear", want: "1.1.0", says: "is too new until",
+		},
+		"an upgrade has to stay": {
+			policy: oneWeek,
+			locked: "1.1.0",
+			args:   "--upgrade=all",
+			want:   "1.1.0",
+			says:   "warning: passed over: acme/gear 1.2.0",
+		},
+		"a locked release is kept": {policy: oneWeek, locked: "1.2.0", want: "1.2.0"},
+		"up from a denied one": {
+			policy: deny("acme/gear", "1.0.0"),
+			locked: "1.0.0",
+			want:   "1.2.0",
+			says:   "acme/gear 1.0.0 is denied: Broken",
+		},
+		"down from a denied one": {
+			policy: oneWeek + deny("acme/gear", "1.1.0"),
+			locked: "1.1.0",
+			want:   "1.0.0",
+			says:   "may refuse a state that 1.1.0 has written",
+		},
+		"an ignored denial is kept": {
+			policy: deny("acme/gear", "1.1.0") + fmt.Sprintf(ignore, "version-denied"), locked: "1.1.0", want: "1.1.0",
+		},
+		"all that fits is denied": {
+			policy: deny("acme/gear", ">= 1.0"),
+			locked: "1.1.0",
+			status: ExitFound,
+			want:   "1.1.0",
+			says:   "leaves no version of acme/gear that fits",
+		},
+		"the way out is too new": {
+			policy: oneWeek + deny("acme/gear", "< 1.2"),
+			locked: "1.1.0",
+			status: ExitFound,
+			want:   "1.1.0",
+			says:   "1.2.0 was published on",
+		},
+		"offline, it cannot move": {
+			policy: deny("acme/gear", "1.1.0"),
+			locked: "1.1.0",
+			args:   "--offline",
+			status: ExitFound,
+			want:   "1.1.0",
+			says:   "needs the network",
+		},
+		"not allowed, and left as is": {
+			policy: allow("providers", "hashicorp/*"),
+			locked: "1.0.0",
+			args:   "--upgrade=all",
+			want:   "1.0.0",
+			says:   "its entry was not looked at",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newPolicySite(t, "")
@@ -266,7 +354,9 @@ func TestFixChoosesNothingThatThePolicyForbids(t *testing.T) {
 
 func TestFixLosesNoPlatformToLeaveADeniedVersion(t *testing.T) {
 	s := newPolicySite(t, "")
-	s.registry.PublishRelease(registrytest.Release{Provider: "acme/gear", Version: "1.2.0", Platforms: []platform.Platform{linux}})
+	s.registry.PublishRelease(registrytest.Release{
+		Provider: "acme/gear", Version: "1.2.0", Platforms: []platform.Platform{linux},
+	})
 	s.writeLock("r", s.lockOf("acme/gear 1.1.0", linux, mac))
 	s.root("r", "acme/gear ~> 1.1")
 	s.write(config.Name, deny("acme/gear", "1.1.0"))
@@ -290,15 +380,27 @@ func TestAChangeCannotAllowWhatItBrings(t *testing.T) {
 		atLock   = "@r/.terraform.lock.hcl:2"
 	)
 	for name, c := range map[string]struct{ before, was, after, now, want string }{
-		"the age is dropped":        {oneWeek, "1.1.0", "", "1.2.0", "error release-too-new" + atLock + weakened},
-		"the denial is lifted":      {deny("acme/gear", "1.1.0"), "1.0.0", "", "1.1.0", "error version-denied" + atLock + weakened},
-		"the rule is turned off":    {deny("acme/gear", "1.1.0"), "1.0.0", `rule "version-denied" { severity = "off" }` + "\n" + deny("acme/gear", "1.1.0"), "1.1.0", "error version-denied" + atLock + weakened},
-		"from denied to denied":     {deny("acme/gear", "< 2.0"), "1.0.0", deny("acme/gear", "< 2.0"), "1.1.0", "error version-denied" + atLock},
-		"a denial is added":         {"", "1.1.0", deny("acme/gear", "1.1.0"), "1.1.0", "error version-denied" + atLock},
+		"the age is dropped": {oneWeek, "1.1.0", "", "1.2.0", "error release-too-new" + atLock + weakened},
+		"the denial is lifted": {
+			deny("acme/gear", "1.1.0"), "1.0.0", "", "1.1.0", "error version-denied" + atLock + weakened,
+		},
+		"the rule is turned off": {
+			deny("acme/gear", "1.1.0"), "1.0.0",
+			`rule "version-denied" { severity = "off" }` + "\n" + deny("acme/gear", "1.1.0"), "1.1.0",
+			"error version-denied" + atLock + weakened,
+		},
+		"from denied to denied": {
+			deny("acme/gear", "< 2.0"), "1.0.0", deny("acme/gear", "< 2.0"), "1.1.0", "error version-denied" + atLock,
+		},
+		"a denial is added": {
+			"", "1.1.0", deny("acme/gear", "1.1.0"), "1.1.0", "error version-denied" + atLock,
+		},
 		"an old denial":             {deny("acme/gear", "1.1.0"), "1.1.0", deny("acme/gear", "1.1.0"), "1.1.0", ""},
 		"an old denial is lifted":   {deny("acme/gear", "1.1.0"), "1.1.0", "", "1.1.0", weakened[2:]},
 		"a release that was locked": {"", "1.2.0", oneWeek, "1.2.0", ""},
-		"a new ignore":              {oneWeek, "1.1.0", oneWeek + `ignore "release-too-new" { reason = "Mends a hole" }`, "1.2.0", ""},
+		"a new ignore": {
+			oneWeek, "1.1.0", oneWeek + `ignore "release-too-new" { reason = "Mends a hole" }`, "1.2.0", "",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newPolicySite(t, c.before)
@@ -321,8 +423,10 @@ func TestANewRootCannotShareAnOldObjection(t *testing.T) {
 	s.write("a/main.tf", backend+`@call m "../modules/m"`)
 	s.sh(commitBase + " && cp -r a b")
 	s.write(config.Name, allow("modules", "*/*/*"))
-	result := s.objects("error source-not-allowed@modules/m/main.tf:2; warning gate-weakened@.lockaudit.hcl:1; gap policy; gap policy", "--online", "--base=HEAD")
-	if f := result.Findings[0]; !slices.Equal(f.Roots, []string{"b"}) || !strings.Contains(f.Remedy, "merge the change to the policy by itself first") {
+	result := s.objects("error source-not-allowed@modules/m/main.tf:2; warning gate-weakened@.lockaudit.hcl:1; gap "+
+		"policy; gap policy", "--online", "--base=HEAD")
+	if f := result.Findings[0]; !slices.Equal(f.Roots, []string{"b"}) ||
+		!strings.Contains(f.Remedy, "merge the change to the policy by itself first") {
 		t.Errorf("%+v", f)
 	}
 	s.asksFor("other", 0)

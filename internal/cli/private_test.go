@@ -41,8 +41,10 @@ var unitUses = []string{
 	`inputs = read_terragrunt_config(find_in_parent_folders(local.s))`,
 	"terraform { source = \"tfr:///acme/name/null?version=0.1.0\" }\ninputs = { (local.s) = 1 }",
 	`dependency "a" { config_path = "../${local.s}" }`,
-	"remote_state {\n  backend = local.s\n  config = {}\n  generate = { path = \"b.tf\", if_exists = \"overwrite\" }\n}",
-	"generate \"g\" {\n  path = \"${local.s}.tf\"\n  if_exists = \"overwrite\"\n  contents = \"provider \\\"a\\\" {}\"\n}",
+	"remote_state {\n  backend = local.s\n  config = {}\n  generate = { path = \"b.tf\", if_exists = " +
+		"\"overwrite\" }\n}",
+	"generate \"g\" {\n  path = \"${local.s}.tf\"\n  if_exists = \"overwrite\"\n  contents = \"provider " +
+		"\\\"a\\\" {}\"\n}",
 	generating("g.tf", "${local.s}", ""),
 	generating("g.tf", "overwrite", "${local.s}"),
 	generating("g.tf", "overwrite", "@need acme/cloud ${local.s}"),
@@ -73,15 +75,19 @@ const secretVariable = "variable \"s\" {\n  const = true\n}\n"
 
 // linkable are the files of a root that a change could replace with a link out of the repository.
 var linkable = []string{
-	".terraform-version", ".opentofu-version", ".tool-versions", "mise.toml", "more.tf", "more.tf.json", "a.tftest.hcl", "terraform.tfvars",
-	"a.auto.tfvars.json", "terraform.tfstate", lockfile.Name, "terragrunt.hcl", "terragrunt.stack.hcl", "a.tfcomponent.hcl", ".gitignore",
+	".terraform-version", ".opentofu-version", ".tool-versions", "mise.toml", "more.tf", "more.tf.json", "a.tftest.hcl",
+	"terraform.tfvars",
+	"a.auto.tfvars.json", "terraform.tfstate", lockfile.Name, "terragrunt.hcl", "terragrunt.stack.hcl",
+	"a.tfcomponent.hcl", ".gitignore",
 	".terraform/environment", ".terraform/modules/modules.json", ".terraform/terraform.tfstate",
 }
 
 // secretFiles are what such a link may lead to.
 var secretFiles = []string{
-	marker, "TOKEN=" + marker, "token = \"" + marker + "\"", marker + " = 1", "terraform " + marker, `"` + marker, marker + " {\n}",
-	"[tools]\nterraform = \"" + marker + "\"", `{"` + marker + `": "` + marker + `"}`, `{"version": "` + marker + `"}`, "token: " + marker,
+	marker, "TOKEN=" + marker, "token = \"" + marker + "\"", marker + " = 1", "terraform " + marker, `"` + marker,
+	marker + " {\n}",
+	"[tools]\nterraform = \"" + marker + "\"", `{"` + marker + `": "` + marker + `"}`, `{"version": "` + marker + `"}`,
+	"token: " + marker,
 }
 
 // privateTexts plants the marker in each kind of private text, and returns the flags that a run needs to read it.
@@ -90,8 +96,10 @@ var privateTexts = map[string]func(s *site) (flags []string){
 		s.setenv("TF_VAR_s=" + marker)
 		return s.plantInRoots("")
 	},
-	"an ignored variables file":             func(s *site) []string { return s.plantInRoots("terraform.tfvars") },
-	"an ignored file that --var-file names": func(s *site) []string { return append(s.plantInRoots("a.tfvars"), "--var-file=a.tfvars") },
+	"an ignored variables file": func(s *site) []string { return s.plantInRoots("terraform.tfvars") },
+	"an ignored file that --var-file names": func(s *site) []string {
+		return append(s.plantInRoots("a.tfvars"), "--var-file=a.tfvars")
+	},
 	"a file that a linked work tree excludes": func(s *site) []string {
 		s.sh("mkdir -p .git/info; echo '*.json' >.git/info/exclude; git worktree add -q ~/linked")
 		s.dir = filepath.Join(s.registry.Home(), "linked")
@@ -104,7 +112,8 @@ var privateTexts = map[string]func(s *site) (flags []string){
 		return s.plantInUnits(`file("../.ENV")`)
 	},
 	"the address of a mirror": func(s *site) []string {
-		s.registry.Configure("provider_installation {\n  network_mirror { url = \"" + s.registry.SecureURL + "/" + marker + "/\" }\n}")
+		s.registry.Configure("provider_installation {\n  network_mirror { url = \"" + s.registry.SecureURL + "/" +
+			marker + "/\" }\n}")
 		s.write("r/main.tf", backend+"@need acme/cloud")
 		return []string{"--platform=darwin_arm64"}
 	},
@@ -130,12 +139,14 @@ var privateTexts = map[string]func(s *site) (flags []string){
 	},
 	"settings outside": func(s *site) []string {
 		s.atHome("a.hcl", `locals { s = "`+marker+`" }`)
-		return s.plantInUnits(fmt.Sprintf("read_terragrunt_config(%q).locals.s", filepath.Join(s.registry.Home(), "a.hcl")))
+		return s.plantInUnits(fmt.Sprintf("read_terragrunt_config(%q).locals.s",
+			filepath.Join(s.registry.Home(), "a.hcl")))
 	},
 	"links in roots": func(s *site) []string {
 		for i, name := range linkable {
 			for j := range secretFiles {
-				s.write(fmt.Sprintf("%d-%d/main.tf", i, j), backend+secretVariable+`@call m "acme/name/null"; version = var.s`)
+				s.write(fmt.Sprintf("%d-%d/main.tf", i, j),
+					backend+secretVariable+`@call m "acme/name/null"; version = var.s`)
 				s.linkOut(fmt.Sprintf("%d-%d/%s", i, j, name), j)
 			}
 		}
@@ -146,7 +157,8 @@ var privateTexts = map[string]func(s *site) (flags []string){
 func (s *site) plantInRoots(file string) []string {
 	s.write("passing/main.tf", secretVariable+`@call m "acme/${var.s}/aws"`)
 	for i, use := range rootUses {
-		if s.write(fmt.Sprint("r", i, "/main.tf"), backend+secretVariable+use); file != "" {
+		s.write(fmt.Sprint("r", i, "/main.tf"), backend+secretVariable+use)
+		if file != "" {
 			s.write(fmt.Sprint("r", i, "/", file), `s = "`+marker+`"`)
 		}
 	}
@@ -173,10 +185,13 @@ func (s *site) linkOut(name string, secret int) {
 
 // everyCommand has at least one run of each command that reads a repository. Those that write come last.
 var everyCommand = []string{
-	"check --show=all", "check --show=all --online", "check --show=all --online --base=main", "affected --base=main", "list", "list --online",
-	"tree", "tree --online", "why engine", "why acme/cloud --online", "outdated", "snapshot --label=a --output=a.json", "drift a.json a.json", "parity",
+	"check --show=all", "check --show=all --online", "check --show=all --online --base=main", "affected --base=main",
+	"list", "list --online",
+	"tree", "tree --online", "why engine", "why acme/cloud --online", "outdated", "snapshot --label=a --output=a.json",
+	"drift a.json a.json", "parity",
 	"fix --dry-run", "pin --dry-run", "upgrade acme/cloud --dry-run", "setup --dry-run",
-	"lock-modules", "fix", "pin --commits", "upgrade acme/cloud", "upgrade acme/net/aws", "upgrade engine", "setup --online --ci=github",
+	"lock-modules", "fix", "pin --commits", "upgrade acme/cloud", "upgrade acme/net/aws", "upgrade engine",
+	"setup --online --ci=github",
 }
 
 func TestNoPrivateTextIsQuoted(t *testing.T) {
@@ -221,8 +236,11 @@ func TestNoSettingsFromOutsideAreQuoted(t *testing.T) {
 
 func TestEveryCommandIsTriedOnPrivateText(t *testing.T) {
 	for _, cmd := range rootCommand().Commands() {
-		tried := slices.ContainsFunc(everyCommand, func(line string) bool { return strings.Fields(line)[0] == cmd.Name() })
-		if readsNoRepository := slices.Contains([]string{"explain", "rules"}, cmd.Name()); !tried && !readsNoRepository {
+		tried := slices.ContainsFunc(everyCommand, func(line string) bool {
+			return strings.Fields(line)[0] == cmd.Name()
+		})
+		if readsNoRepository := slices.Contains([]string{"explain", "rules"}, cmd.Name()); !tried &&
+			!readsNoRepository {
 			t.Errorf("add %s to everyCommand", cmd.Name())
 		}
 	}
@@ -233,8 +251,10 @@ func newPrivateSite(t *testing.T) *site {
 	s := newMovingSite(t)
 	s.publishRepository()
 	s.sh("git -C ~/net.git tag " + marker)
-	s.registry.PublishModule("acme/"+marker+"/aws", "1.0.0", map[string]string{"main.tf": needBlock("acme/cloud ~> 1.0") + "\nmodule \"in\" { source = \"./gone\" }"})
-	s.registry.PublishModule("acme/"+marker+"/null", "1.0.0", map[string]string{"main.tf": needBlock("acme/cloud ~> 1.0")})
+	s.registry.PublishModule("acme/"+marker+"/aws", "1.0.0",
+		map[string]string{"main.tf": needBlock("acme/cloud ~> 1.0") + "\nmodule \"in\" { source = \"./gone\" }"})
+	s.registry.PublishModule("acme/"+marker+"/null", "1.0.0",
+		map[string]string{"main.tf": needBlock("acme/cloud ~> 1.0")})
 	s.write(".gitignore", ".env\n*.tfvars\nsecrets/\n")
 	s.write("plain/main.tf", backend+`@call m "acme/net/aws"; version = "~> 1.0"`)
 	s.commitAll()

@@ -16,7 +16,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/rules"
 )
 
-// TestDocsPinWhatIsPromised lists every name that a program may rely on. -update adds to the list, and never removes from it.
+// TestDocsPinWhatIsPromised lists every name that a program may rely on. -update adds to the list, and never removes
+// from it.
 func TestDocsPinWhatIsPromised(t *testing.T) {
 	promised := slices.Concat(commandNames(), exportedNames(t, "audit", "lockfile", "modules", "report", "selections"))
 	for _, rule := range rules.All {
@@ -44,7 +45,9 @@ func exportedNames(t *testing.T, packages ...string) (names []string) {
 	for _, pkg := range packages {
 		files, err := filepath.Glob(filepath.Join("../..", pkg, "*.go"))
 		must(t, err)
-		for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+		for _, name := range slices.DeleteFunc(files, func(name string) bool {
+			return strings.HasSuffix(name, "_test.go")
+		}) {
 			file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
 			must(t, err)
 			ast.FileExports(file)
@@ -68,7 +71,8 @@ func declared(node ast.Node) (lines []string) {
 			name = strings.TrimPrefix(types.ExprString(node.Recv.List[0].Type), "*") + "." + name
 		}
 		if ast.IsExported(name) {
-			lines = append(lines, fmt.Sprintf("%s(%s) (%s)", name, typesOf(node.Type.Params), typesOf(node.Type.Results)))
+			lines = append(lines,
+				fmt.Sprintf("%s(%s) (%s)", name, typesOf(node.Type.Params), typesOf(node.Type.Results)))
 		}
 	case *ast.ValueSpec:
 		for _, name := range node.Names {
@@ -82,7 +86,8 @@ func declared(node ast.Node) (lines []string) {
 		lines = append(lines, node.Name.Name+" struct")
 		for _, field := range fields.Fields.List {
 			for _, name := range field.Names {
-				lines = append(lines, fmt.Sprintf("%s.%s %s%s", node.Name.Name, name.Name, types.ExprString(field.Type), tagOf(field)))
+				lines = append(lines,
+					fmt.Sprintf("%s.%s %s%s", node.Name.Name, name.Name, types.ExprString(field.Type), tagOf(field)))
 			}
 		}
 	}

@@ -17,7 +17,11 @@ func TestARootIsAffectedByTheFilesThatItReads(t *testing.T) {
 	deeper["envs/deep/d/main.tf"] = backend + `@call dns "../../../modules/dns"`
 	unit := reads("modules/old/x.tf", "../../data/a.txt")
 	unit["live/eu/app/terragrunt.hcl"] = `terraform { source = "../../..//modules/old" }`
-	listing := files{"live/app/terragrunt.hcl": `inputs = { a = fileset("../../data", "*.txt") }`, "live/app/main.tf": "", "data/a.txt": "1"}
+	listing := files{
+		"live/app/terragrunt.hcl": `inputs = { a = fileset("../../data", "*.txt") }`,
+		"live/app/main.tf":        "",
+		"data/a.txt":              "1",
+	}
 	handed := files{
 		"envs/a/x.tf": `@call p "../../modules/p"; file = "../../data/a.txt"`, "data/a.txt": "1",
 		"modules/p/main.tf": "variable \"file\" {}\nlocals { a = file(var.file) }",

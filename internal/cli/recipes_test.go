@@ -47,7 +47,8 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 	write(t, filepath.Join(dir, "action.yml"), []byte(readText(t, "../../action.yml")))
 	for i, recipe := range recipes(t) {
 		if strings.Contains(recipe, "\njobs:\n") {
-			write(t, filepath.Join(dir, ".github", "workflows", strconv.Itoa(i)+".yml"), []byte(strings.ReplaceAll(recipe, "YOUR-ORG/lockaudit@COMMIT", "./")))
+			write(t, filepath.Join(dir, ".github", "workflows", strconv.Itoa(i)+".yml"),
+				[]byte(strings.ReplaceAll(recipe, "YOUR-ORG/lockaudit@COMMIT", "./")))
 		}
 	}
 	lint := exec.CommandContext(t.Context(), "actionlint") // it fails if it finds no workflow
@@ -70,8 +71,12 @@ func TestHookWakesForWhatDecidesAVerdict(t *testing.T) {
 	}
 	files := regexp.MustCompile(hooks[0].Files)
 	for name, want := range map[string]bool{
-		"a/main.tf": true, "a/b.tofu.json": true, "a/.terraform.lock.hcl": true, ".lockaudit.hcl": true, "a/b.auto.tfvars": true,
-		".terraform-version": true, "a/.tool-versions": true, "mise.toml": true, ".gitignore": true,
+		"a/main.tf":             true,
+		"a/b.tofu.json":         true,
+		"a/.terraform.lock.hcl": true,
+		".lockaudit.hcl":        true,
+		"a/b.auto.tfvars":       true,
+		".terraform-version":    true, "a/.tool-versions": true, "mise.toml": true, ".gitignore": true,
 		"README.md": false, "package.json": false, "a/main.tf.md": false, "promise.toml": false,
 	} {
 		if files.MatchString(name) != want {

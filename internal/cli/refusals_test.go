@@ -90,13 +90,15 @@ func TestRefusalsAreThoseOfEachRelease(t *testing.T) {
 		fails := failing(t, rows, release)
 		for _, row := range rows {
 			if fails[row.written] != (row.marks[i] == refused) {
-				t.Errorf("%v: fails is %t, and the mark is %q: %s", release, fails[row.written], row.marks[i], row.written)
+				t.Errorf("%v: fails is %t, and the mark is %q: %s",
+					release, fails[row.written], row.marks[i], row.written)
 			}
 		}
 	}
 }
 
-// A release that is newer than the table may have gained whatever another has had, and may have blocks that none has yet.
+// A release that is newer than the table may have gained whatever another has had, and may have blocks that none has
+// yet.
 func TestANewerReleaseIsGivenTheBenefitOfTheDoubt(t *testing.T) {
 	t.Parallel()
 	recorded, rows := readRefusals(t)
@@ -135,7 +137,8 @@ func TestRealEnginesRefuseAsRecorded(t *testing.T) {
 			for name, content := range rows[i].files() {
 				write(t, filepath.Join(dir, name), []byte(content))
 			}
-			if verdict, output := e.observe(dir, false); (verdict == report.Pass) != (rows[i].marks[column] == accepted) {
+			if verdict, output := e.observe(dir,
+				false); (verdict == report.Pass) != (rows[i].marks[column] == accepted) {
 				t.Errorf("%s: observed %s\n%s", rows[i].written, verdict, output)
 			}
 		}

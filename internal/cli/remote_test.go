@@ -20,21 +20,28 @@ var (
 
 // publishModules offers modules in every way. git finds its repository under the names of the public hosts too.
 func (s *site) publishModules() *strings.Replacer {
-	files := map[string]string{"main.tf": fitting, "new/main.tf": tooNew, "calls/main.tf": `module "up" { source = "../new" }`}
+	files := map[string]string{
+		"main.tf": fitting, "new/main.tf": tooNew, "calls/main.tf": `module "up" { source = "../new" }`,
+	}
 	s.registry.PublishModule("acme/net/aws", "1.0.0", files)
 	s.registry.PublishModule("acme/net/aws", "1.1.0", map[string]string{"main.tf": tooNew})
 	s.registry.PublishModule("acme/net/aws", "2.0.0-rc1", files)
-	s.registry.PublishModule("acme/app/aws", "1.0.0", map[string]string{"main.tf": expand(s, `@call net "acme/net/aws"; version = "~> 1.0"`, s.engine.engine)})
-	s.registry.PublishModule("acme/escape/aws", "1.0.0", map[string]string{"main.tf": `module "out" { source = "../../../local" }`})
+	s.registry.PublishModule("acme/app/aws", "1.0.0",
+		map[string]string{"main.tf": expand(s, `@call net "acme/net/aws"; version = "~> 1.0"`, s.engine.engine)})
+	s.registry.PublishModule("acme/escape/aws", "1.0.0",
+		map[string]string{"main.tf": `module "out" { source = "../../../local" }`})
 	s.registry.PublishModule("acme/ingit/aws", "1.0.0", nil)
-	s.registry.Inject("ingit/aws/1.0.0", registrytest.Reply(204, "", "X-Terraform-Get", "git::https://github.com/acme/net.git?ref=v1.0.0"))
+	s.registry.Inject("ingit/aws/1.0.0",
+		registrytest.Reply(204, "", "X-Terraform-Get", "git::https://github.com/acme/net.git?ref=v1.0.0"))
 	s.registry.PublishModule("acme/prefixed/aws", "1.0.0", files)
-	s.registry.Inject("prefixed/aws/versions", registrytest.Reply(200, `{"modules": [{"versions": [{"version": "v1.0.0"}]}]}`, "Content-Type", "application/json"))
+	s.registry.Inject("prefixed/aws/versions", registrytest.Reply(200,
+		`{"modules": [{"versions": [{"version": "v1.0.0"}]}]}`, "Content-Type", "application/json"))
 	zip := registrytest.Zip(files)
 	s.registry.Serve("/net.zip", zip)
 	s.registry.Serve("/net", zip)
 	s.registry.Serve("/release.tgz", registrytest.TarGz(map[string]string{"net-1.0/main.tf": tooNew}))
-	s.registry.Serve("/page", fmt.Appendf(nil, `<html><head><meta name="terraform-get" content="%s/net.zip//new"></head></html>`, s.registry.URL))
+	s.registry.Serve("/page", fmt.Appendf(nil,
+		`<html><head><meta name="terraform-get" content="%s/net.zip//new"></head></html>`, s.registry.URL))
 	s.registry.Inject("^/header", registrytest.Reply(200, "", "X-Terraform-Get", s.registry.URL+"/net.zip"))
 
 	for name, content := range files {
@@ -48,9 +55,11 @@ func (s *site) publishModules() *strings.Replacer {
 		insteadOf = https://bitbucket.org/acme/
 		insteadOf = ssh://git@github.com/acme/
 	`, s.registry.Home()))
-	first := s.sh(`cd ~/net.git; git init -qb main; git add -A; git commit -qm 1; git tag -am 1 v1.0.0; git branch old; git rev-parse HEAD
+	first := s.sh(
+		`cd ~/net.git; git init -qb main; git add -A; git commit -qm 1; git tag -am 1 v1.0.0; git branch old; git rev-parse HEAD
 		cp new/main.tf .; git commit -qam 2`)
-	return strings.NewReplacer("URL", s.registry.URL, "SUM", fmt.Sprintf("%x", sha256.Sum256(zip)), "COMMIT", first, "SHORT", first[:8], "HOME", s.registry.Home())
+	return strings.NewReplacer("URL", s.registry.URL, "SUM", fmt.Sprintf("%x", sha256.Sum256(zip)), "COMMIT", first,
+		"SHORT", first[:8], "HOME", s.registry.Home())
 }
 
 func TestRemoteModulesAgreeWithRealEngines(t *testing.T) {
@@ -136,7 +145,8 @@ func TestSourcesThatOnlyTheEngineDownloads(t *testing.T) {
 	s.shows(s.expect(ExitClean, online...), "only the engine downloads such a source", "1 unknown")
 
 	s.write(".terraform/modules/net/main.tf", tooNew)
-	s.write(".terraform/modules/modules.json", fmt.Sprintf(`{"Modules": [{"Key": "net", "Source": %q, "Dir": ".terraform/modules/net"}]}`, source))
+	s.write(".terraform/modules/modules.json",
+		fmt.Sprintf(`{"Modules": [{"Key": "net", "Source": %q, "Dir": ".terraform/modules/net"}]}`, source))
 	s.shows(s.expect(ExitFound, online...), "stale-selection")
 }
 
@@ -147,11 +157,13 @@ func TestASourceRunsNoProgram(t *testing.T) {
 	s.atHome("run", "#!/bin/sh\ntouch ~/ran\n")
 	s.setenv("GIT_ALLOW_PROTOCOL=file:ext") // so that nothing but lockaudit stands in the way
 	s.atHome("sub.git/.gitmodules", places.Replace("[submodule \"x\"]\n  path = x\n  url = ext::HOME/run\n"))
-	s.sh(places.Replace("cd ~/sub.git; git init -q; git add -A; git update-index --add --cacheinfo 160000,COMMIT,x; git commit -qm 1"))
+	s.sh(places.Replace(
+		"cd ~/sub.git; git init -q; git add -A; git update-index --add --cacheinfo 160000,COMMIT,x; git commit -qm 1"))
 	s.write(lockfile.Name, "")
 	for _, source := range []string{
 		"git::ext::HOME/run", "ext::HOME/run", "git::--upload-pack=HOME/run", "git::ssh://-oProxyCommand=run/x",
-		"git::file://HOME/net.git?ref=--upload-pack=HOME/run", "git::file://HOME/net.git?ref=main:refs/heads/x", "git::file://HOME/sub.git",
+		"git::file://HOME/net.git?ref=--upload-pack=HOME/run", "git::file://HOME/net.git?ref=main:refs/heads/x",
+		"git::file://HOME/sub.git",
 	} {
 		s.write("main.tf", fmt.Sprintf("@call m %q", places.Replace(source)))
 		if got := s.lockaudit(online...); got.status != ExitFound && got.status != ExitIncomplete {
@@ -171,7 +183,8 @@ func TestADownloadedModuleReadsNothingOfThisMachine(t *testing.T) {
 	s.sh(`mkdir ~/links.git; cd ~/links.git; git init -q; ln -s ~/own/main.tf absolute.tf; ln -s ../../../../../../..$HOME/own/main.tf relative.tf
 		ln -s ~/own folder; echo 'module "x" { source = "./folder" }' > main.tf; git add -A; git commit -qm 1`)
 	s.registry.PublishModule("acme/local/aws", "1.0.0", nil)
-	s.registry.Inject("local/aws/1.0.0", registrytest.Reply(204, "", "X-Terraform-Get", places.Replace("file://HOME/own")))
+	s.registry.Inject("local/aws/1.0.0",
+		registrytest.Reply(204, "", "X-Terraform-Get", places.Replace("file://HOME/own")))
 	s.registry.Inject("^/loop", registrytest.Reply(200, "", "X-Terraform-Get", "/loop"))
 	s.write(lockfile.Name, "")
 	for _, source := range []string{"git::file://HOME/links.git", "acme/local/aws", "URL/loop", "URL/net.zip//../own"} {
@@ -197,12 +210,15 @@ func TestTheNearestVersionOfAModuleThatEndsAConflict(t *testing.T) {
 			t.Parallel()
 			s := newSite(t)
 			for minor := range 100 {
-				s.registry.PublishModule("acme/net/aws", fmt.Sprintf("1.%d.0", minor), map[string]string{"main.tf": needBlock(fmt.Sprintf("hashicorp/null %d.0.0", minor/10))})
+				s.registry.PublishModule("acme/net/aws", fmt.Sprintf("1.%d.0", minor),
+					map[string]string{"main.tf": needBlock(fmt.Sprintf("hashicorp/null %d.0.0", minor/10))})
 			}
-			s.write("main.tf", fmt.Sprintf("@need hashicorp/null %s\n@call net \"acme/net/aws\"; version = %q", test.needs, test.called))
+			s.write("main.tf", fmt.Sprintf("@need hashicorp/null %s\n@call net \"acme/net/aws\"; version = %q",
+				test.needs, test.called))
 			s.write(lockfile.Name, "@lock hashicorp/null 3.2.1")
 			remedy := s.finds("empty-intersection", "--online").Findings[0].Remedy
-			if test.want == "" && strings.Contains(remedy, "nearest") || test.want != "" && !strings.Contains(remedy, `"`+test.want+`", the nearest`) {
+			if test.want == "" && strings.Contains(remedy, "nearest") ||
+				test.want != "" && !strings.Contains(remedy, `"`+test.want+`", the nearest`) {
 				t.Errorf("want %s: %s", test.want, remedy)
 			}
 			if n := len(s.registry.Requests("^/archives/")); n > 25 {

@@ -29,8 +29,10 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 	f.registerPlatforms(cmd)
 	f.output.register(cmd, reportFormats...)
 	flags := cmd.Flags()
-	flags.StringVar(&f.failOn, "fail-on", string(report.Error), "exit 1 from this `severity` up: "+text.Join(thresholds))
-	flags.StringSliceVar(&f.show, "show", nil, "`what` to show in the table: findings from a severity up, gaps, suppressed, one rule in full, or all")
+	flags.StringVar(&f.failOn, "fail-on", string(report.Error),
+		"exit 1 from this `severity` up: "+text.Join(thresholds))
+	flags.StringSliceVar(&f.show, "show", nil,
+		"`what` to show in the table: findings from a severity up, gaps, suppressed, one rule in full, or all")
 	flags.BoolVar(&f.strict, "strict", false, "exit 3 if anything could not be checked")
 	complete(cmd, "fail-on", thresholds)
 	complete(cmd, "show", showable())
@@ -54,7 +56,8 @@ func (f *reportFlags) report(cmd *cobra.Command, audit func() (*report.Report, e
 	if err != nil {
 		return err
 	}
-	if err := f.output.writeReport(cmd, result, report.Options{Table: table, FailOn: threshold, Strict: f.strict}); err != nil {
+	if err := f.output.writeReport(cmd, result,
+		report.Options{Table: table, FailOn: threshold, Strict: f.strict}); err != nil {
 		return err
 	}
 	var shown []report.Gap
@@ -92,9 +95,12 @@ func (f *reportFlags) outcome(result *report.Report, threshold report.Severity) 
 	blocking := func(finding report.Finding) bool { return finding.Severity.Compare(threshold) >= 0 }
 	refused := func(r report.Root) bool { return r.Observed.Compare(report.Unknown) > 0 }
 	switch {
-	case threshold != never && (slices.ContainsFunc(result.Findings, blocking) || slices.ContainsFunc(result.Roots, refused)):
+	case threshold != never &&
+		(slices.ContainsFunc(result.Findings, blocking) || slices.ContainsFunc(result.Roots, refused)):
 		return ExitFound
-	case f.strict && (len(result.Unsearched) > 0 || slices.ContainsFunc(result.Roots, func(r report.Root) bool { return len(r.Gaps) > 0 })):
+	case f.strict && (len(result.Unsearched) > 0 || slices.ContainsFunc(result.Roots, func(r report.Root) bool {
+		return len(r.Gaps) > 0
+	})):
 		return ExitIncomplete
 	}
 	return nil

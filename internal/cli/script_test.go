@@ -53,7 +53,8 @@ func (m ownCache) Run() int {
 // collectSeldom is for the tests, in which so little is live that Go's usual pace would collect all the time.
 // Benchmarks keep that pace, since it is part of what they measure.
 func collectSeldom() {
-	if flag.Parse(); flag.Lookup("test.bench").Value.String() == "" {
+	flag.Parse()
+	if flag.Lookup("test.bench").Value.String() == "" {
 		debug.SetGCPercent(800)
 	}
 }
@@ -63,7 +64,8 @@ func collectSeldom() {
 func fakeEngine() {
 	dir, _ := os.Getwd()
 	if log, err := os.OpenFile(os.Getenv("FAKE_LOG"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644); err == nil {
-		_, _ = fmt.Fprintln(log, filepath.Base(dir), os.Args[1:], "checkpoint="+os.Getenv("CHECKPOINT_DISABLE"), "install="+os.Getenv("TFENV_AUTO_INSTALL"))
+		_, _ = fmt.Fprintln(log, filepath.Base(dir), os.Args[1:], "checkpoint="+os.Getenv("CHECKPOINT_DISABLE"),
+			"install="+os.Getenv("TFENV_AUTO_INSTALL"))
 	}
 	answer, err := os.ReadFile("answer.json")
 	if err != nil {
@@ -98,7 +100,10 @@ func TestScripts(t *testing.T) {
 			return expandAll(t, env.WorkDir)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": statusCommand, "resave": resaveCommand, "copytree": copyTreeCommand, "fingerprint": fingerprintCommand,
+			"status":      statusCommand,
+			"resave":      resaveCommand,
+			"copytree":    copyTreeCommand,
+			"fingerprint": fingerprintCommand,
 		},
 	})
 }
@@ -137,7 +142,8 @@ func statusCommand(ts *testscript.TestScript, _ bool, args []string) {
 	if warnings.MatchString(stderr) != warns {
 		ts.Fatalf("stderr must have a warning with -warns, and else none")
 	}
-	if stderr = warnings.ReplaceAllString(stderr, ""); (got == int(ExitCannotRun)) != (stderr != "") || strings.Count(stderr, "\n") > 1 {
+	stderr = warnings.ReplaceAllString(stderr, "")
+	if (got == int(ExitCannotRun)) != (stderr != "") || strings.Count(stderr, "\n") > 1 {
 		ts.Fatalf("besides warnings, stderr must be one line for exit status 2, and else empty")
 	}
 }

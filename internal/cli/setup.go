@@ -30,7 +30,8 @@ func setupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "setup",
 		Short: "Write " + config.Name + " and a CI job for this repository",
-		Long: `Write ` + config.Name + ` at the top of the repository, with the engine, version and platforms that the repository shows.
+		Long: `Write ` + config.Name +
+			` at the top of the repository, with the engine, version and platforms that the repository shows.
 With --ci, also write a job that audits each pull request. A file that exists is left as it is.
 
 Exit status: 0 done, 2 could not run, 3 a look-up failed and nothing was written.`,
@@ -42,11 +43,14 @@ Exit status: 0 done, 2 could not run, 3 a look-up failed and nothing was written
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.ci, "ci", "", "also write a job for the CI of this `forge`: "+text.Join(setup.Forges))
-	flags.StringVar(&f.from, "from", "", "have CI build lockaudit from this `repository`, as [HOST/]OWNER/NAME[@REVISION] (default: where this binary is from)")
+	flags.StringVar(&f.from, "from", "",
+		"have CI build lockaudit from this `repository`, as [HOST/]OWNER/NAME[@REVISION] (default: where this binary "+
+			"is from)")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the files as a unified diff, and write nothing")
 	flags.StringVar(&f.engine, "engine", "", "write this `engine`: terraform or tofu (default: detected)")
 	flags.StringVar(&f.engineVersion, "engine-version", "", "write this `version` of the engine (default: detected)")
-	flags.StringSliceVar(&f.platforms, "platform", nil, "write these `platforms` (default: linux_amd64, this machine's, and with --online those of the lock files)")
+	flags.StringSliceVar(&f.platforms, "platform", nil,
+		"write these `platforms` (default: linux_amd64, this machine's, and with --online those of the lock files)")
 	f.network.registerOnline(cmd, "learn which platforms the lock files have hashes for")
 	f.network.registerCache(cmd)
 	f.output.register(cmd)
@@ -82,7 +86,8 @@ func (f *setupFlags) setUp(cmd *cobra.Command, _ []string) error {
 }
 
 func (f *setupFlags) setupOptions() (opts setup.Options, err error) {
-	if opts.Platforms, err = platform.Parse(f.platforms); err != nil {
+	opts.Platforms, err = platform.Parse(f.platforms)
+	if err != nil {
 		return opts, err
 	}
 	if f.ci == "" {
@@ -91,11 +96,13 @@ func (f *setupFlags) setupOptions() (opts setup.Options, err error) {
 		}
 		return opts, err
 	}
-	if opts.Forge, err = text.Choose("forge", f.ci, setup.Forges); err != nil {
+	opts.Forge, err = text.Choose("forge", f.ci, setup.Forges)
+	if err != nil {
 		return opts, err
 	}
 	home, commit := builtFrom()
-	if opts.Source, err = setup.ParseSource(cmp.Or(f.from, home), commit, opts.Forge); err != nil {
+	opts.Source, err = setup.ParseSource(cmp.Or(f.from, home), commit, opts.Forge)
+	if err != nil {
 		err = fmt.Errorf("--from: %w", err)
 	}
 	return opts, err
@@ -118,7 +125,8 @@ func (f *setupFlags) plan(cmd *cobra.Command, opts setup.Options) (*setup.Plan, 
 	}
 	defer g.Close()
 	if f.network.online {
-		if opts.Registry, err = f.open(cmd, top); err != nil {
+		opts.Registry, err = f.open(cmd, top)
+		if err != nil {
 			return nil, err
 		}
 		defer opts.Registry.Close()
@@ -132,7 +140,9 @@ func builtFrom() (module, revision string) {
 	if !ok {
 		return "", ""
 	}
-	if i := slices.IndexFunc(info.Settings, func(s debug.BuildSetting) bool { return s.Key == "vcs.revision" }); i >= 0 {
+	if i := slices.IndexFunc(info.Settings, func(s debug.BuildSetting) bool {
+		return s.Key == "vcs.revision"
+	}); i >= 0 {
 		return info.Main.Path, info.Settings[i].Value
 	}
 	return info.Main.Path, ""

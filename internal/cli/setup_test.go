@@ -28,7 +28,8 @@ func (s *site) useDefaultConfig() { s.setenv("TF_CLI_CONFIG_FILE=") }
 
 func (s *site) needPrivate() {
 	s.registry.PublishModule("acme/net/aws", "1.0.0", map[string]string{"main.tf": ""})
-	s.write("main.tf", "@need private.example.com/acme/null\n@call net \"private.example.com/acme/net/aws\"; version = \"1.0.0\"")
+	s.write("main.tf",
+		"@need private.example.com/acme/null\n@call net \"private.example.com/acme/net/aws\"; version = \"1.0.0\"")
 	s.write(lockfile.Name, "@lock private.example.com/acme/null 1.0.0")
 }
 
@@ -47,7 +48,8 @@ func TestCredentialsGoWhereRealEnginesSendThem(t *testing.T) {
 	const (
 		block  = `credentials "private.example.com" { token = "%s" }`
 		asJSON = `{"credentials": {"private.example.com": {"token": "%s"}}}`
-		helper = "#!/bin/sh\n[ \"$*\" = '--vault x get private.example.com' ] && echo '{\"token\": \"helped\"}' || echo '{}'\n"
+		helper = "#!/bin/sh\n[ \"$*\" = '--vault x get private.example.com' ] && echo '{\"token\": \"helped\"}' || " +
+			"echo '{}'\n"
 	)
 	setUps := map[string]func(*site){
 		"variable":       func(s *site) { s.setenv("TF_TOKEN_private_EXAMPLE_com=variable") },
@@ -62,7 +64,9 @@ func TestCredentialsGoWhereRealEnginesSendThem(t *testing.T) {
 			s.atHome(".terraformrc", fmt.Sprintf(block, "block"))
 			s.atHome(".terraform.d/credentials.tfrc.json", fmt.Sprintf(asJSON, "login"))
 		},
-		"login beside a named file": func(s *site) { s.atHome(".terraform.d/credentials.tfrc.json", fmt.Sprintf(asJSON, "login")) },
+		"login beside a named file": func(s *site) {
+			s.atHome(".terraform.d/credentials.tfrc.json", fmt.Sprintf(asJSON, "login"))
+		},
 		"each engine's file": func(s *site) {
 			s.useDefaultConfig()
 			s.atHome(".terraformrc", fmt.Sprintf(block, "terraform"))
@@ -95,7 +99,8 @@ func TestCredentialsGoWhereRealEnginesSendThem(t *testing.T) {
 		},
 		"mirror": func(s *site) {
 			s.setenv("TF_TOKEN_private_example_com=own", "TF_TOKEN_my__mirror_example_com=mirror")
-			s.registry.Configure(`provider_installation { network_mirror { url = "https://my-mirror.example.com/mirror/" } }`)
+			s.registry.Configure(
+				`provider_installation { network_mirror { url = "https://my-mirror.example.com/mirror/" } }`)
 		},
 	}
 	withRealEngines(t, func(t *testing.T, e realEngine) {
@@ -112,7 +117,8 @@ func TestCredentialsGoWhereRealEnginesSendThem(t *testing.T) {
 				ours := s.credentialsSent()
 				s.sh("$ENGINE init -lockfile=readonly")
 				if theirs := s.credentialsSent(); !slices.Equal(ours, theirs) {
-					t.Errorf("lockaudit sent\n%s\nand the engine\n%s", strings.Join(ours, "\n"), strings.Join(theirs, "\n"))
+					t.Errorf("lockaudit sent\n%s\nand the engine\n%s",
+						strings.Join(ours, "\n"), strings.Join(theirs, "\n"))
 				}
 			})
 		}
@@ -127,7 +133,9 @@ func TestProvidersComeFromWhereRealEnginesLook(t *testing.T) {
 		return func(s *site) {
 			folder := filepath.Join(s.registry.Home(), "mirror")
 			s.unpack(folder, other.Package(platform.Host))
-			s.atHome("cli.tfrc", strings.NewReplacer("FOLDER", folder, "MIRROR", s.registry.MirrorURL(), "HOSTS", s.registry.HostBlocks()).Replace(text))
+			s.atHome("cli.tfrc",
+				strings.NewReplacer("FOLDER", folder, "MIRROR", s.registry.MirrorURL(), "HOSTS",
+					s.registry.HostBlocks()).Replace(text))
 		}
 	}
 	methods := func(text string) func(*site) { return settings("HOSTS provider_installation {\n" + text + "\n}") }
@@ -139,7 +147,10 @@ func TestProvidersComeFromWhereRealEnginesLook(t *testing.T) {
 		{"folder first", wrong, methods(`filesystem_mirror { path = "FOLDER" } direct {}`)},
 		{"registry first", "pass", methods(`direct {} filesystem_mirror { path = "FOLDER" }`)},
 		{"not included", "pass", methods(`filesystem_mirror { path = "FOLDER", include = ["hashicorp/*"] } direct {}`)},
-		{"excluded", wrong, methods(`direct { exclude = ["*/*/*"] } filesystem_mirror { path = "FOLDER", include = ["acme/widget"] }`)},
+		{
+			"excluded", wrong,
+			methods(`direct { exclude = ["*/*/*"] } filesystem_mirror { path = "FOLDER", include = ["acme/widget"] }`),
+		},
 		{"exclude wins", none, methods(`direct { include = ["acme/*"], exclude = ["*/*"] }`)},
 		{"no method", none, methods(``)},
 		{"mirror that lacks it", none, methods(`network_mirror { url = "MIRRORempty/more/" } direct {}`)},
@@ -151,13 +162,23 @@ func TestProvidersComeFromWhereRealEnginesLook(t *testing.T) {
 		}},
 		{"mirror with no last slash", "pass", methods(`network_mirror { url = "MIRRORdropped" }`)},
 		{"overrides of another", "pass", methods(`dev_overrides { "acme/other" = "FOLDER" } direct {}`)},
-		{"JSON", wrong, settings(`{"provider_installation": {"filesystem_mirror": [{"path": "FOLDER"}], "network_mirror": [{"url": "MIRROR"}]}}`)},
-		{"JSON lists", "pass", settings(`{"provider_installation": [{"network_mirror": [{"url": "MIRROR"}], "filesystem_mirror": [{"path": "FOLDER"}]}]}`)},
+		{
+			"JSON", wrong,
+			settings(`{"provider_installation": {"filesystem_mirror": [{"path": "FOLDER"}], "network_mirror": ` +
+				`[{"url": "MIRROR"}]}}`),
+		},
+		{
+			"JSON lists", "pass",
+			settings(`{"provider_installation": [{"network_mirror": [{"url": "MIRROR"}], "filesystem_mirror": ` +
+				`[{"path": "FOLDER"}]}]}`),
+		},
 		{"relative path", wrong, func(s *site) {
 			methods(`filesystem_mirror { path = "vendor" }`)(s)
 			s.unpack(filepath.Join(s.dir, "vendor"), other.Package(platform.Host))
 		}},
-		{"implied in the root", wrong, func(s *site) { s.unpack(filepath.Join(s.dir, "terraform.d/plugins"), other.Package(platform.Host)) }},
+		{"implied in the root", wrong, func(s *site) {
+			s.unpack(filepath.Join(s.dir, "terraform.d/plugins"), other.Package(platform.Host))
+		}},
 		{"implied at home", wrong, func(s *site) {
 			s.unpack(filepath.Join(s.registry.Home(), ".terraform.d/plugins"), other.Package(platform.Host))
 		}},
@@ -187,7 +208,8 @@ func TestUnsignedReleasesAgreeWithRealEngines(t *testing.T) {
 			s.setenv("OPENTOFU_ENFORCE_GPG_VALIDATION=" + enforce)
 			_, refusal := s.engine.run(s.dir, "init", "-lockfile=readonly")
 			must(t, os.RemoveAll(filepath.Join(s.dir, ".terraform")))
-			if verdict := s.audit("--online").Roots[0].Verdict; (refusal != nil) != (verdict == report.Fail) || verdict == report.Unknown {
+			if verdict := s.audit("--online").Roots[0].Verdict; (refusal != nil) != (verdict == report.Fail) ||
+				verdict == report.Unknown {
 				t.Errorf("enforced %s: the engine gives %v, and lockaudit %v", enforce, refusal, verdict)
 			}
 		}
@@ -200,18 +222,21 @@ func TestAFailingHelperIsAFailedLookUp(t *testing.T) {
 	s.needPrivate()
 	s.registry.Configure(`credentials_helper "safe" {}`)
 	s.atHome(".terraform.d/plugins/terraform-credentials-safe", "#!/bin/sh\nexit 7\n")
-	s.shows(s.expect(ExitIncomplete, online...), "the credentials helper safe failed for private.example.com: exit status 7")
+	s.shows(s.expect(ExitIncomplete, online...),
+		"the credentials helper safe failed for private.example.com: exit status 7")
 }
 
 func TestNoCredentialReachesAReportOrTheCache(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.setenv("TF_TOKEN_private_example_com=SECRET1", "TF_REGISTRY_DISCOVERY_RETRY=1")
-	s.registry.Configure(`provider_installation { network_mirror { url = "https://me:SECRET2@mirror.example.com/mirror/" } }`)
+	s.registry.Configure(
+		`provider_installation { network_mirror { url = "https://me:SECRET2@mirror.example.com/mirror/" } }`)
 	s.registry.Serve("/good.zip", registrytest.Zip(map[string]string{"main.tf": needBlock("hashicorp/null < 3.0")}))
 	s.registry.Serve("/bad.zip", []byte("no zip"))
 	s.registry.Serve("/SECRET3/bad.zip", []byte("no zip"))
-	s.registry.Inject("ticket/aws/1.0.0", registrytest.Reply(204, "", "X-Terraform-Get", "/SECRET3/bad.zip?signature=SECRET4"))
+	s.registry.Inject("ticket/aws/1.0.0",
+		registrytest.Reply(204, "", "X-Terraform-Get", "/SECRET3/bad.zip?signature=SECRET4"))
 	s.registry.Inject("gone/aws/1.0.0", registrytest.Reply(204, "", "X-Terraform-Get", "/SECRET3/gone"))
 	s.registry.Inject("^/moved", registrytest.Reply(302, "", "Location", "https://me:SECRET5@[bad/?key=SECRET6"))
 	s.registry.Inject("^/locked", registrytest.Reply(401, ""))
@@ -220,11 +245,16 @@ func TestNoCredentialReachesAReportOrTheCache(t *testing.T) {
 	s.setenv("GIT_ALLOW_PROTOCOL=https", "GIT_SSL_CAINFO="+filepath.Join(s.registry.Home(), "certificate.pem"))
 	config := []byte("@need hashicorp/null >= 3.0; hashicorp/random\n")
 	for i, source := range []string{
-		"https://me:SECRET7@files.example.com/good.zip?token=SECRET8", "https://SECRET7@files.example.com/bad.zip?token=SECRET8",
-		"https://me:SECRET7@files.example.com/none.zip", "https://me:SECRET7@files.example.com/moved.zip", "https://me:SECRET7@files.example.com/locked",
-		"https://me:SECRET7@blocked.example.com/x.zip?token=SECRET8", "https://me:SECRET7@files.example.com/good.zip?checksum=md5:00&token=SECRET8",
-		"git::https://me:SECRET7@git.example.com/none.git?ref=v1", "git::https://SECRET7@git.example.com/locked.git", "git::https://me:SECRET7@blocked.example.com/x.git",
-		"git::ssh://git@git.example.com/x.git?sshkey=SECRET9", "s3::https://s3.example.com/x.zip?aws_access_key_secret=SECRET9",
+		"https://me:SECRET7@files.example.com/good.zip?token=SECRET8",
+		"https://SECRET7@files.example.com/bad.zip?token=SECRET8",
+		"https://me:SECRET7@files.example.com/none.zip", "https://me:SECRET7@files.example.com/moved.zip",
+		"https://me:SECRET7@files.example.com/locked",
+		"https://me:SECRET7@blocked.example.com/x.zip?token=SECRET8",
+		"https://me:SECRET7@files.example.com/good.zip?checksum=md5:00&token=SECRET8",
+		"git::https://me:SECRET7@git.example.com/none.git?ref=v1", "git::https://SECRET7@git.example.com/locked.git",
+		"git::https://me:SECRET7@blocked.example.com/x.git",
+		"git::ssh://git@git.example.com/x.git?sshkey=SECRET9",
+		"s3::https://s3.example.com/x.zip?aws_access_key_secret=SECRET9",
 		"private.example.com/acme/ticket/aws", "private.example.com/acme/gone/aws",
 	} {
 		config = fmt.Appendf(config, "@call m%d %q\n", i, source)
@@ -242,17 +272,20 @@ func TestNoCredentialReachesAReportOrTheCache(t *testing.T) {
 		must(t, err)
 		texts = append(texts, name, string(content))
 	}
-	if leaks := regexp.MustCompile(`.*SECRET.*`).FindAllString(strings.Join(texts, "\n"), -1); len(leaks) > 0 || len(files) == 0 {
+	if leaks := regexp.MustCompile(`.*SECRET.*`).FindAllString(strings.Join(texts, "\n"), -1); len(leaks) > 0 ||
+		len(files) == 0 {
 		t.Errorf("%d files in the cache; leaks:\n%s", len(files), strings.Join(leaks, "\n"))
 	}
 }
 
 func (s *site) cacheFiles() (names []string) {
-	_ = filepath.WalkDir(filepath.Join(s.registry.Home(), "cache"), func(name string, entry fs.DirEntry, err error) error { // there may be none
-		if err == nil && !entry.IsDir() {
-			names = append(names, name)
-		}
-		return err
-	})
+	// There may be none.
+	_ = filepath.WalkDir(filepath.Join(s.registry.Home(), "cache"),
+		func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				names = append(names, name)
+			}
+			return err
+		})
 	return names
 }

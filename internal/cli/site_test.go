@@ -41,8 +41,8 @@ func newSiteFor(t *testing.T, e realEngine) *site {
 	return s
 }
 
-// pathWithoutEngines keeps lockaudit from asking an installed engine for its version, which is slow and differs by machine.
-// A folder that also has sh or git has to stay.
+// pathWithoutEngines keeps lockaudit from asking an installed engine for its version, which is slow and differs by
+// machine. A folder that also has sh or git has to stay.
 var pathWithoutEngines = sync.OnceValue(func() string {
 	dirs := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
 		has := func(program string) bool {
@@ -70,8 +70,10 @@ func (s *site) read(name string) string {
 	return string(content)
 }
 
-// leanGit spares the tests' own git commands the sample hooks of a new repository, and a further process after each commit.
-const leanGit = "export GIT_TEMPLATE_DIR= GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=maintenance.auto GIT_CONFIG_VALUE_0=false; "
+// leanGit spares the tests' own git commands the sample hooks of a new repository, and a further process after each
+// commit.
+const leanGit = "export GIT_TEMPLATE_DIR= GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=maintenance.auto " +
+	"GIT_CONFIG_VALUE_0=false; "
 
 // sh runs a command line that must succeed, in the repository. $ENGINE is the real engine.
 func (s *site) sh(line string) string {
@@ -120,7 +122,10 @@ func (s *site) expect(want Status, args ...string) string {
 // audit returns the report for the site's engine.
 func (s *site) audit(args ...string) *report.Report {
 	s.Helper()
-	return decodeReport(s, s.lockaudit(slices.Concat([]string{"--format=json", "--engine", string(s.engine.engine), "--engine-version", s.engine.version}, args)...))
+	return decodeReport(s,
+		s.lockaudit(slices.Concat([]string{
+			"--format=json", "--engine", string(s.engine.engine), "--engine-version", s.engine.version,
+		}, args)...))
 }
 
 func decodeReport(t testing.TB, got ran) *report.Report {
@@ -136,12 +141,14 @@ func TestRealEnginesInstallFromTheTestRegistry(t *testing.T) {
 	withRealEngines(t, func(t *testing.T, e realEngine) {
 		t.Parallel()
 		s := newSiteFor(t, e)
-		s.registry.PublishModule("acme/net/aws", "1.0.0", map[string]string{"main.tf": needBlock(registrytest.Private + "/acme/null")})
+		s.registry.PublishModule("acme/net/aws", "1.0.0",
+			map[string]string{"main.tf": needBlock(registrytest.Private + "/acme/null")})
 		s.write("main.tf", "@need hashicorp/random\n@call net \"acme/net/aws\"; version = \"1.0.0\"\n")
 		s.sh("$ENGINE init && $ENGINE providers lock -platform=windows_amd64")
 		for _, on := range []platform.Platform{platform.Host, "windows_amd64"} {
 			p := registrytest.Package{Provider: "acme/null", Version: "1.0.0", Platform: on}
-			if lock := s.read(lockfile.Name); !strings.Contains(lock, string(p.H1())) || !strings.Contains(lock, string(p.ZH())) {
+			if lock := s.read(lockfile.Name); !strings.Contains(lock, string(p.H1())) ||
+				!strings.Contains(lock, string(p.ZH())) {
 				t.Errorf("no hashes for %s in\n%s", on, lock)
 			}
 		}

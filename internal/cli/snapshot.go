@@ -40,19 +40,25 @@ It uses no network, and records no absolute path, credential or variable value.`
 	flags.StringVar(&f.label, "label", "", "call this machine by this `name` (default: its host name)")
 	flags.StringArrayVar(&f.output.files, "output", nil, "write to this `file` in place of stdout")
 	flags.StringArrayVar(&f.output.asked, "format", nil, "json, as for the other commands; there is no other `format`")
-	flags.Lookup("engine-version").Usage = "record this `version` of the engine, and run no binary (default: ask it in each root)"
+	flags.Lookup("engine-version").Usage = "record this `version` of the engine, and run no binary (default: ask it " +
+		"in each root)"
 	return cmd
 }
 
 func (f *snapshotFlags) snapshot(cmd *cobra.Command, paths []string) error {
-	watcher := terminal(cmd) // a snapshot is slow offline too: it runs the engine for every lock, and reads every package
-	g, err := f.open(cmd, paths, func(opts *gather.Options) { opts.ModuleLock, opts.Progress = gather.LockUnread, watcher })
+	// A snapshot is slow offline too: it runs the engine for every lock, and reads every package.
+	watcher := terminal(cmd)
+	g, err := f.open(cmd, paths, func(opts *gather.Options) {
+		opts.ModuleLock = gather.LockUnread
+		opts.Progress = watcher
+	})
 	if err != nil {
 		return err
 	}
 	defer g.Close()
 	if f.label == "" {
-		if f.label, err = os.Hostname(); err != nil {
+		f.label, err = os.Hostname()
+		if err != nil {
 			return fmt.Errorf("pass --label, since the host has no name: %w", err)
 		}
 	}

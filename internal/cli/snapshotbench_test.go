@@ -13,7 +13,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// BenchmarkSnapshotAgainstAskingEachRoot hides the engine behind a wrapper for the rival, since a wrapper is asked in every root.
+// BenchmarkSnapshotAgainstAskingEachRoot hides the engine behind a wrapper for the rival, since a wrapper is asked in
+// every root.
 func BenchmarkSnapshotAgainstAskingEachRoot(b *testing.B) {
 	const roots, distinctLocks = 300, 5
 	engine, err := exec.LookPath("terraform")
@@ -23,7 +24,9 @@ func BenchmarkSnapshotAgainstAskingEachRoot(b *testing.B) {
 	dir, out, lockaudit := generate(b, roots), b.TempDir(), built(b)
 	locks, _ := filepath.Glob(filepath.Join(dir, "teams", "*", "*", lockfile.Name))
 	for i, name := range locks {
-		write(b, name, []byte(expand(b, fmt.Sprintf("@lock hashicorp/aws 5.%d.0\n@lock hashicorp/null 3.2.1\n", i%distinctLocks), "terraform")))
+		write(b, name,
+			[]byte(expand(b, fmt.Sprintf("@lock hashicorp/aws 5.%d.0\n@lock hashicorp/null 3.2.1\n", i%distinctLocks),
+				"terraform")))
 	}
 	wrapper := filepath.Join(b.TempDir(), "terraform")
 	must(b, os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\nexec '%s' \"$@\"\n", engine), 0o755))

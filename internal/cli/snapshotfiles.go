@@ -32,7 +32,8 @@ func snapshotFiles(args []string) ([]string, error) {
 func jsonFilesBelow(dir string) ([]string, error) {
 	var files []string
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		hidden := name != "." && strings.HasPrefix(path.Base(name), ".") // such as the ._ files in an archive from macOS
+		// Such as the ._ files in an archive from macOS.
+		hidden := name != "." && strings.HasPrefix(path.Base(name), ".")
 		switch {
 		case err != nil:
 			return err

@@ -135,13 +135,16 @@ func withTerragrunt(t *testing.T, test func(*testing.T, realEngine)) {
 // terragrunt runs the site's engine in a unit.
 func (s *site) terragrunt(unit string, args ...string) (string, error) {
 	return s.engine.exec(filepath.Join(s.dir, unit), "terragrunt",
-		slices.Concat([]string{"run", "--non-interactive", "--no-color", "--no-auto-init", "--tf-path", s.engine.program, "--"}, args)...)
+		slices.Concat([]string{
+			"run", "--non-interactive", "--no-color", "--no-auto-init", "--tf-path", s.engine.program, "--",
+		}, args)...)
 }
 
 func (s *site) observeUnit(unit string) (report.Verdict, string) {
 	// A stack lies at the top of the repository, in the first folder of its units' paths.
 	if stack, _, _ := strings.Cut(unit, "/"); fileExists(filepath.Join(s.dir, stack, "terragrunt.stack.hcl")) {
-		if output, err := s.engine.exec(filepath.Join(s.dir, stack), "terragrunt", "stack", "generate", "--tf-path", s.engine.program); err != nil {
+		if output, err := s.engine.exec(filepath.Join(s.dir, stack), "terragrunt", "stack", "generate", "--tf-path",
+			s.engine.program); err != nil {
 			return report.Fail, output
 		}
 	}

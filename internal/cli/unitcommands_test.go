@@ -22,7 +22,8 @@ func (s *site) unit(dir, source, more, lock string) {
 }
 
 func generating(name, ifExists, contents string) string {
-	return fmt.Sprintf("generate %q {\n  path = %[1]q\n  if_exists = %q\n  contents = <<EOF\n%s\nEOF\n}", name, ifExists, contents)
+	return fmt.Sprintf("generate %q {\n  path = %[1]q\n  if_exists = %q\n  contents = <<EOF\n%s\nEOF\n}",
+		name, ifExists, contents)
 }
 
 // remoteUnits writes units that each do something else to one remote module, and returns what they come to.
@@ -37,9 +38,11 @@ func (s *site) remoteUnits() map[string]string {
 		s.write(".catalog/net/"+name, content)
 	}
 	s.write(".gitignore", ".catalog\n")
-	s.sh("git init -q . && cd .catalog && git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a && git tag v1.0.0")
+	s.sh("git init -q . && cd .catalog && git init -q && git add . && git -c user.name=a -c user.email=a@example.com " +
+		"commit -qm a && git tag v1.0.0")
 
-	const current, old = "@lock hashicorp/null 3.2.1\n@lock hashicorp/random 3.6.0", "@lock hashicorp/null 3.1.0\n@lock hashicorp/random 3.6.0"
+	const current, old = "@lock hashicorp/null 3.2.1\n@lock hashicorp/random 3.6.0", "@lock hashicorp/null 3.1.0\n" +
+		"@lock hashicorp/random 3.6.0"
 	pinned, pin := netSource+"?version=1.0.0", "@need hashicorp/null 3.1.0"
 	s.unit("plain", pinned, "", current)
 	s.unit("stale", pinned, "", old)
@@ -82,13 +85,15 @@ func TestUnitsWithRemoteSources(t *testing.T) {
 		}
 	}
 	for _, f := range s.judges(want, "--online").Findings {
-		if f.Rule == "stale-selection" && (f.Location.String() != "stale/terragrunt.hcl:2" || f.Related[0].Location.File != "private.example.com/acme/net/aws@1.0.0/versions.tf") {
+		if f.Rule == "stale-selection" && (f.Location.String() != "stale/terragrunt.hcl:2" ||
+			f.Related[0].Location.File != "private.example.com/acme/net/aws@1.0.0/versions.tf") {
 			t.Errorf("got %+v", f)
 		}
 	}
 
 	s.expect(ExitFound, "lock-modules", "--engine=terraform") // one unit is refused
-	if lock := s.read(".lockaudit.modules.hcl"); strings.Contains(lock, "git::../") || !strings.Contains(lock, `"git::.catalog//net?ref=v1.0.0"`) {
+	if lock := s.read(".lockaudit.modules.hcl"); strings.Contains(lock, "git::../") ||
+		!strings.Contains(lock, `"git::.catalog//net?ref=v1.0.0"`) {
 		t.Errorf("a repository beside the unit must have one name on every machine:\n%s", lock)
 	}
 	s.registry.ForgetRequests()
@@ -97,15 +102,18 @@ func TestUnitsWithRemoteSources(t *testing.T) {
 		t.Errorf("offline, it asked for %v", requests)
 	}
 
-	s.registry.PublishModule("acme/net/aws", "1.0.0", map[string]string{"main.tf": needBlock("hashicorp/null; hashicorp/random")})
+	s.registry.PublishModule("acme/net/aws", "1.0.0",
+		map[string]string{"main.tf": needBlock("hashicorp/null; hashicorp/random")})
 	s.judges(map[string]string{"plain": "pass module-changed"}, "--online", "plain")
 }
 
 func TestUnitsAndCallsShareAModule(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.registry.PublishModule("acme/net/aws", "1.0.0", map[string]string{"versions.tf": needBlock("hashicorp/null ~> 3.2")})
-	s.unit("unit", netSource+"?version=1.0.0", generating("versions.tf", "overwrite", "@need hashicorp/null 3.1.0"), "@lock hashicorp/null 3.1.0")
+	s.registry.PublishModule("acme/net/aws", "1.0.0",
+		map[string]string{"versions.tf": needBlock("hashicorp/null ~> 3.2")})
+	s.unit("unit", netSource+"?version=1.0.0", generating("versions.tf", "overwrite", "@need hashicorp/null 3.1.0"),
+		"@lock hashicorp/null 3.1.0")
 	s.write("root/main.tf", `@call net "private.example.com/acme/net/aws"; version = "1.0.0"`)
 	s.write("root/"+lockfile.Name, "@lock hashicorp/null 3.1.0")
 	s.expect(ExitClean, "lock-modules")
@@ -117,9 +125,12 @@ func TestUnitsOverrideACallInTheirSource(t *testing.T) {
 	s := newSite(t)
 	s.registry.PublishModule("acme/dns/aws", "1.0.0", map[string]string{"main.tf": `provider "null" {}`})
 	s.registry.PublishModule("acme/dns/aws", "2.0.0", map[string]string{"main.tf": `provider "tls" {}`})
-	s.registry.PublishModule("acme/net/aws", "1.0.0", map[string]string{"main.tf": expand(t, `@call dns "acme/dns/aws"; version = "1.0.0"`, lockfile.Terraform)})
-	s.unit("unit", netSource+"?version=1.0.0", generating("a_override.tf", "error", `module "dns" { version = ">= 2.0" }`), "@lock hashicorp/tls 4.1.0")
-	if at := s.judges(map[string]string{"unit": "pass module-unlocked"}, "--online").Findings[0].Location.String(); at != "unit/terragrunt.hcl:8" {
+	s.registry.PublishModule("acme/net/aws", "1.0.0",
+		map[string]string{"main.tf": expand(t, `@call dns "acme/dns/aws"; version = "1.0.0"`, lockfile.Terraform)})
+	s.unit("unit", netSource+"?version=1.0.0",
+		generating("a_override.tf", "error", `module "dns" { version = ">= 2.0" }`), "@lock hashicorp/tls 4.1.0")
+	if at := s.judges(map[string]string{"unit": "pass module-unlocked"},
+		"--online").Findings[0].Location.String(); at != "unit/terragrunt.hcl:8" {
 		t.Errorf("blamed on %s", at)
 	}
 	s.expect(ExitClean, "lock-modules")
@@ -130,7 +141,8 @@ func TestUnitsTakeTheLockOfARemoteSource(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	lock := expand(t, "@lock hashicorp/null 3.1.0", lockfile.Terraform)
-	s.registry.PublishModule("acme/net/aws", "1.0.0", map[string]string{"main.tf": `provider "null" {}`, lockfile.Name: lock})
+	s.registry.PublishModule("acme/net/aws", "1.0.0",
+		map[string]string{"main.tf": `provider "null" {}`, lockfile.Name: lock})
 	s.unit("same", netSource+"?version=1.0.0", "", "")
 	s.unit("more", netSource+"?version=1.0.0", generating("a.tf", "error", `provider "tls" {}`), "")
 	s.judges(map[string]string{"same": "pass", "more": "fail provider-not-locked"}, "--online")
@@ -162,24 +174,29 @@ func TestRealTerragruntFillsItsCache(t *testing.T) {
 		s.judges(want)
 
 		s.expect(ExitClean, "snapshot", "--label=a", "--output=a.json", "git", "caller")
-		s.shows(s.read("a.json"), `"call": "terraform.source"`, s.sh("git -C .catalog rev-parse HEAD"), `"call": "terraform.source.module.dns"`, `"installed": [`)
+		s.shows(s.read("a.json"), `"call": "terraform.source"`, s.sh("git -C .catalog rev-parse HEAD"),
+			`"call": "terraform.source.module.dns"`, `"installed": [`)
 
 		// None of these caches shows the source as it is now.
 		s.sh("sed -i.old s/1.0.0/1.1.0/ plain/terragrunt.hcl git/terragrunt.hcl")
 		s.unit("replaced", netSource+"?version=1.0.0", "", "")
 		s.sh("rm overridden/a_override.tf")
-		s.judges(map[string]string{"plain": "unknown", "git": "unknown", "replaced": "unknown", "overridden": "unknown"}, "plain", "git", "replaced", "overridden")
+		s.judges(map[string]string{
+			"plain": "unknown", "git": "unknown", "replaced": "unknown", "overridden": "unknown",
+		}, "plain", "git", "replaced", "overridden")
 	})
 }
 
 // unitsUnderAParent writes units whose versions come from one generate block.
 func (s *site) unitsUnderAParent(dirs ...string) {
 	s.sh("git init -q")
-	s.write("live/root.hcl", "locals {\n  pin = trimspace(file(\"pin.txt\"))\n}\n"+generating("versions.tf", "overwrite", "@need hashicorp/null ${local.pin}"))
+	s.write("live/root.hcl", "locals {\n  pin = trimspace(file(\"pin.txt\"))\n}\n"+
+		generating("versions.tf", "overwrite", "@need hashicorp/null ${local.pin}"))
 	s.write("live/pin.txt", "3.2.1")
 	s.write("modules/app/main.tf", "terraform {\n  backend \"local\" {}\n}\nresource \"random_id\" \"a\" {}")
 	for _, dir := range dirs {
-		s.unit(dir, "../../modules//app", `include { path = find_in_parent_folders("root.hcl") }`, "@lock hashicorp/null 3.1.0\n@lock hashicorp/random 3.6.0")
+		s.unit(dir, "../../modules//app", `include { path = find_in_parent_folders("root.hcl") }`,
+			"@lock hashicorp/null 3.1.0\n@lock hashicorp/random 3.6.0")
 	}
 }
 
@@ -191,7 +208,8 @@ func TestCommandsOnUnits(t *testing.T) {
 	s.write("other/main.tf", "")
 
 	errors := slices.DeleteFunc(s.audit().Findings, func(f report.Finding) bool { return f.Severity == report.Note })
-	if len(errors) != 1 || errors[0].Location.String() != "live/root.hcl:10" || !slices.Equal(errors[0].Roots, []string{"live/a", "live/b"}) {
+	if len(errors) != 1 || errors[0].Location.String() != "live/root.hcl:10" ||
+		!slices.Equal(errors[0].Roots, []string{"live/a", "live/b"}) {
 		t.Errorf("one line must be one finding: %+v", errors)
 	}
 	both := map[string]string{"live/a": "fail stale-selection", "live/b": "fail stale-selection"}
@@ -200,7 +218,8 @@ func TestCommandsOnUnits(t *testing.T) {
 	}
 	s.shows(s.expect(ExitClean, "other", "--format=json"), `"engine": "tofu"`)
 	s.shows(s.expect(ExitClean, "why", "null"), "live/root.hcl:10")
-	s.shows(s.expect(ExitClean, "tree", "live/a"), "needs hashicorp/null 3.2.1", "terraform.source ../../modules//app", "needs hashicorp/random")
+	s.shows(s.expect(ExitClean, "tree", "live/a"), "needs hashicorp/null 3.2.1", "terraform.source ../../modules//app",
+		"needs hashicorp/random")
 	s.shows(s.expect(ExitClean, "list"), "hashicorp/null")
 
 	s.expect(ExitClean, "fix")
@@ -235,7 +254,9 @@ func TestFixMendsTheTemplateOfAStack(t *testing.T) {
 	s.unit("catalog/app", "../../../modules//app", `include { path = "../../root.hcl" }`, "")
 	s.write("live/terragrunt.stack.hcl", "unit \"a\" {\n  source = \"../catalog/app\"\n  path = \"a\"\n}")
 	const unit = "live/.terragrunt-stack/a"
-	for _, given := range []string{".", unit, "catalog/app", "catalog/app/terragrunt.hcl", "live/terragrunt.stack.hcl"} {
+	for _, given := range []string{
+		".", unit, "catalog/app", "catalog/app/terragrunt.hcl", "live/terragrunt.stack.hcl",
+	} {
 		s.judges(map[string]string{unit: "fail stale-selection"}, given)
 	}
 	s.shows(s.expect(ExitFound), "lockaudit fix "+unit)
@@ -243,7 +264,8 @@ func TestFixMendsTheTemplateOfAStack(t *testing.T) {
 	s.judges(map[string]string{unit: "pass"})
 	s.shows(s.lock("catalog/app"), `"3.2.1"`)
 
-	s.sh("echo 3.1.0 > live/pin.txt && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a && echo >> live/root.hcl")
+	s.sh("echo 3.1.0 > live/pin.txt && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a && " +
+		"echo >> live/root.hcl")
 	s.expect(ExitClean, "--base=HEAD") // the unit was there, and stale, before
 }
 

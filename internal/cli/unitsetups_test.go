@@ -33,8 +33,10 @@ func (s *site) unitsByEnvironment() {
 	}
 	s.write("include/terragrunt.hcl", `include { path = "../${get_env("PASSED")}.hcl" }`)
 	s.write("include/.terraform.lock.hcl", lock)
-	s.unit("pin", "../modules/new", generating("a.tf", "overwrite", `provider "null" { version = "${lower(get_env("PASSED"))}" }`), lock)
-	s.unit("region", "../modules/new", generating("a.tf", "overwrite", `provider "null" { region = "${get_env("PASSED")}" }`), lock)
+	s.unit("pin", "../modules/new",
+		generating("a.tf", "overwrite", `provider "null" { version = "${lower(get_env("PASSED"))}" }`), lock)
+	s.unit("region", "../modules/new",
+		generating("a.tf", "overwrite", `provider "null" { region = "${get_env("PASSED")}" }`), lock)
 }
 
 func TestAValueFromTheProcessChoosesAmongTheRepositorysOwn(t *testing.T) {
@@ -44,8 +46,19 @@ func TestAValueFromTheProcessChoosesAmongTheRepositorysOwn(t *testing.T) {
 	s.setenv("PASSED=old", "OTHER=hunter2")
 	const stale = "fail stale-selection"
 	s.judges(map[string]string{
-		"folder": stale, "detour": stale, "condition": stale, "key": stale, "lookup": stale, "file": stale, "include": stale,
-		"region": "pass", "ref": "unknown", "registry": "unknown", "outside": "unknown", "twice": "unknown", "pin": "unknown",
+		"folder":    stale,
+		"detour":    stale,
+		"condition": stale,
+		"key":       stale,
+		"lookup":    stale,
+		"file":      stale,
+		"include":   stale,
+		"region":    "pass",
+		"ref":       "unknown",
+		"registry":  "unknown",
+		"outside":   "unknown",
+		"twice":     "unknown",
+		"pin":       "unknown",
 	}, "--env", "PASSED", "--env", "OTHER")
 }
 
@@ -56,9 +69,13 @@ func TestNoAnswerShowsAValueFromTheProcess(t *testing.T) {
 	s.setenv("OTHER=hunter2")
 	for _, value := range []string{"old", "Hunter2"} {
 		s.setenv("PASSED=" + value)
-		for _, command := range []string{"check --online --show all", "check --format json", "check --format sarif", "tree", "why null", "list", "snapshot"} {
+		for _, command := range []string{
+			"check --online --show all", "check --format json", "check --format sarif", "tree", "why null", "list",
+			"snapshot",
+		} {
 			got := s.lockaudit(append(strings.Fields(command), "--env", "PASSED", "--env", "OTHER")...)
-			if all := strings.ToLower(got.stdout + got.stderr); got.stdout == "" || strings.Contains(all, "hunter2") || strings.Contains(all, "shvudgvymg") {
+			if all := strings.ToLower(got.stdout + got.stderr); got.stdout == "" || strings.Contains(all, "hunter2") ||
+				strings.Contains(all, "shvudgvymg") {
 				t.Errorf("%s, with %s:\n%s%s", command, value, got.stdout, got.stderr)
 			}
 		}
@@ -73,7 +90,9 @@ func TestAGapNamesTheSettingThatClosesIt(t *testing.T) {
 	s.write("ci/providers.tf", "")
 	s.write("live/root.hcl", generating("providers.tf", "overwrite", `${run_cmd("providers")}`))
 	for _, dir := range []string{"live/a", "live/b"} {
-		s.write(dir+"/terragrunt.hcl", "include {\n  path = \"../root.hcl\"\n}\nterraform {\n  source = \"../../modules/${get_env(\"STAGE\")}\"\n}")
+		s.write(dir+"/terragrunt.hcl",
+			"include {\n  path = \"../root.hcl\"\n}\nterraform {\n  source = "+
+				"\"../../modules/${get_env(\"STAGE\")}\"\n}")
 	}
 	standIn := `root "live/**" { generated = { "providers.tf" = "ci/providers.tf" } }`
 	table := s.expect(0)
@@ -94,7 +113,8 @@ func TestAnEnvironmentLeadsNoSourceOutOfTheRepository(t *testing.T) {
 	s.sh("git init -q .")
 	s.write("asks/terragrunt.hcl", `terraform { source = get_env("WHERE") }`)
 	s.unit("mapped", "git::https://example.com/a.git//.?ref=v1.0.0", "", "")
-	s.write(".lockaudit.hcl", `env = { WHERE = "`+outside+`", TG_SOURCE_MAP = "git::https://example.com/a.git=`+outside+`" }`)
+	s.write(".lockaudit.hcl",
+		`env = { WHERE = "`+outside+`", TG_SOURCE_MAP = "git::https://example.com/a.git=`+outside+`" }`)
 	s.judges(map[string]string{"asks": "unknown", "mapped": "unknown"})
 }
 
@@ -108,7 +128,8 @@ func TestRealTerragruntMapsASourceAsPredicted(t *testing.T) {
 		s.unit("whole", "git::file:///none/new.git?ref=v1.0.0", "", "@lock hashicorp/null 3.2.1")
 		mapping := "TG_SOURCE_MAP=git::file:///none/a.git=../modules,git::file:///none/new.git=../modules"
 		s.setenv(mapping)
-		for _, root := range s.judges(map[string]string{"subdir": "fail stale-selection", "whole": "pass"}, "--env", mapping).Roots {
+		for _, root := range s.judges(map[string]string{"subdir": "fail stale-selection", "whole": "pass"}, "--env",
+			mapping).Roots {
 			if observed, output := s.observeUnit(root.Path); observed != root.Verdict {
 				t.Errorf("%s: predicted %s, observed %s\n%s", root.Path, root.Verdict, observed, output)
 			}
@@ -119,8 +140,10 @@ func TestRealTerragruntMapsASourceAsPredicted(t *testing.T) {
 func TestUnknownCredentialsLeaveASourceKnown(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.write("u/terragrunt.hcl", `terraform { source = "git::https://ci:${get_env("TOKEN")}@example.com/a.git?ref=v1.0.0" }`)
-	if gaps := s.audit().Roots[0].Gaps; len(gaps) != 1 || gaps[0].Kind != report.RemoteModule || !strings.Contains(gaps[0].Reason, "https://example.com/a.git?ref=v1.0.0") {
+	s.write("u/terragrunt.hcl",
+		`terraform { source = "git::https://ci:${get_env("TOKEN")}@example.com/a.git?ref=v1.0.0" }`)
+	if gaps := s.audit().Roots[0].Gaps; len(gaps) != 1 || gaps[0].Kind != report.RemoteModule ||
+		!strings.Contains(gaps[0].Reason, "https://example.com/a.git?ref=v1.0.0") {
 		t.Errorf("got %+v", gaps)
 	}
 }
@@ -181,8 +204,10 @@ func TestACatalogsSourcesMayStayRelativeToIt(t *testing.T) {
 	}
 	s.write("shop/parts/app/.terraform.lock.hcl", "@lock hashicorp/null 3.2.1")
 	for name, more := range map[string]string{"stays": relative, "moves": ""} {
-		s.write("shop/stacks/"+name+"/terragrunt.stack.hcl", "unit \"app\" {\n  source = \"../..//parts/app\"\n  path = \"app\"\n"+more+"\n}")
-		s.write(name+"/terragrunt.stack.hcl", "stack \"s\" {\n  source = \"../shop//stacks/"+name+"\"\n  path = \"s\"\n}")
+		s.write("shop/stacks/"+name+"/terragrunt.stack.hcl",
+			"unit \"app\" {\n  source = \"../..//parts/app\"\n  path = \"app\"\n"+more+"\n}")
+		s.write(name+"/terragrunt.stack.hcl",
+			"stack \"s\" {\n  source = \"../shop//stacks/"+name+"\"\n  path = \"s\"\n}")
 	}
 	s.judges(map[string]string{
 		"stays/.terragrunt-stack/s/.terragrunt-stack/app": "fail stale-selection",
@@ -202,9 +227,13 @@ func TestFixKeepsLocksWhereAStackGeneratesItsUnits(t *testing.T) {
 	s.write("kept/.terragrunt-stack/app/.terraform.lock.hcl", "@lock hashicorp/null 3.1.0")
 	s.sh("git init -q .")
 	// A lock that git ignores is left from a run on this machine.
-	s.judges(map[string]string{"kept/.terragrunt-stack/app": "fail lock-missing", "new/.terragrunt-stack/app": "fail lock-missing"})
+	s.judges(map[string]string{
+		"kept/.terragrunt-stack/app": "fail lock-missing", "new/.terragrunt-stack/app": "fail lock-missing",
+	})
 	s.sh("git add --force kept")
-	s.judges(map[string]string{"kept/.terragrunt-stack/app": "fail stale-selection", "new/.terragrunt-stack/app": "fail lock-missing"})
+	s.judges(map[string]string{
+		"kept/.terragrunt-stack/app": "fail stale-selection", "new/.terragrunt-stack/app": "fail lock-missing",
+	})
 	s.expect(0, "fix")
 	s.sh("git add --force new && test ! -e units/app/.terraform.lock.hcl")
 	s.judges(map[string]string{"kept/.terragrunt-stack/app": "pass", "new/.terragrunt-stack/app": "pass"})
@@ -217,7 +246,8 @@ func TestParityRunsTerragruntOnlyWhenAsked(t *testing.T) {
 		ran := filepath.Join(t.TempDir(), "ran")
 		s.write("modules/old/main.tf", "@need hashicorp/null 3.1.0")
 		s.write("modules/new/main.tf", "@need hashicorp/null ~> 3.2")
-		s.unit("writes", "../modules/new", `locals { a = run_cmd("touch", "`+ran+`", "${get_repo_root()}/modules/left") }`, lock)
+		s.unit("writes", "../modules/new",
+			`locals { a = run_cmd("touch", "`+ran+`", "${get_repo_root()}/modules/left") }`, lock)
 		s.unit("stale", "../modules/old", "", lock)
 		s.unit("needs", "../modules/new", `inputs = { a = get_env("NEVER_SET") }`, lock)
 		s.write("secret/terragrunt.hcl", `terraform { source = "../${get_env("SECRET")}" }`)
@@ -230,19 +260,27 @@ func TestParityRunsTerragruntOnlyWhenAsked(t *testing.T) {
 		s.sh("git init -q . && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a")
 		s.setenv("SECRET=hunter2")
 
-		if said := s.expect(ExitIncomplete, "parity", "writes"); !strings.Contains(said, "--run-terragrunt") || fileExists(ran) {
+		if said := s.expect(ExitIncomplete, "parity", "writes"); !strings.Contains(said, "--run-terragrunt") ||
+			fileExists(ran) {
 			t.Errorf("Terragrunt ran unasked, or the flag is not named:\n%s", said)
 		}
 		_, result := s.parity(ExitFound, "--run-terragrunt")
 		want := map[string]report.Verdict{
-			"writes": report.Pass, "live/.terragrunt-stack/app": report.Pass, "stale": report.Fail, "secret": report.Fail, "needs": report.Unknown, "differs": report.Unknown,
+			"writes":                     report.Pass,
+			"live/.terragrunt-stack/app": report.Pass,
+			"stale":                      report.Fail,
+			"secret":                     report.Fail,
+			"needs":                      report.Unknown,
+			"differs":                    report.Unknown,
 		}
 		for _, root := range result.Roots {
 			if root.Observed != want[root.Path] || strings.Contains(root.Refusal, "hunter2") {
-				t.Errorf("%s: observed %s, want %s\n%s\n%+v", root.Path, root.Observed, want[root.Path], root.Refusal, root.Gaps)
+				t.Errorf("%s: observed %s, want %s\n%s\n%+v",
+					root.Path, root.Observed, want[root.Path], root.Refusal, root.Gaps)
 			}
 		}
-		if left := s.sh("git status --porcelain --ignored"); left != "" || !fileExists(ran) || len(result.Roots) != len(want) {
+		if left := s.sh("git status --porcelain --ignored"); left != "" || !fileExists(ran) ||
+			len(result.Roots) != len(want) {
 			t.Errorf("%d roots; the command ran: %v; left in the tree:\n%s", len(result.Roots), fileExists(ran), left)
 		}
 	})

@@ -29,7 +29,8 @@ Exit status: 0 moved or already there, 1 something cannot move, 2 could not run,
   lockaudit upgrade engine@1.11.4`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return errors.New("name what to upgrade, as in lockaudit upgrade aws: lockaudit outdated lists what is behind")
+				return errors.New(
+					"name what to upgrade, as in lockaudit upgrade aws: lockaudit outdated lists what is behind")
 			}
 			target, err := upgrade.ParseTarget(args[0])
 			if err != nil {

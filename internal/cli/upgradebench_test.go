@@ -14,8 +14,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// BenchmarkUpgradeAgainstTheEngine takes 100 roots across a major both ways, and reports how many times as fast upgrade is.
-// The engine gets the edits for nothing. upgrade starts with an empty cache.
+// BenchmarkUpgradeAgainstTheEngine takes 100 roots across a major both ways, and reports how many times as fast upgrade
+// is. The engine gets the edits for nothing. upgrade starts with an empty cache.
 func BenchmarkUpgradeAgainstTheEngine(b *testing.B) {
 	const roots, shared, atOnce, packageSize, latency = 100, 5, 2, 4 << 20, 20 * time.Millisecond
 	program, err := exec.LookPath("terraform")
@@ -24,7 +24,12 @@ func BenchmarkUpgradeAgainstTheEngine(b *testing.B) {
 	}
 	registry, platforms := registrytest.Start(b), []platform.Platform{platform.Host, mac, windows}
 	for _, version := range []string{"1.0.0", "2.0.0"} {
-		registry.PublishRelease(registrytest.Release{Provider: "acme/cloud", Version: version, Platforms: platforms, Build: registrytest.Build{Padding: packageSize}})
+		registry.PublishRelease(registrytest.Release{
+			Provider:  "acme/cloud",
+			Version:   version,
+			Platforms: platforms,
+			Build:     registrytest.Build{Padding: packageSize},
+		})
 	}
 	lockArgs := []string{"providers", "lock"}
 	for _, on := range platforms {
@@ -38,12 +43,15 @@ func BenchmarkUpgradeAgainstTheEngine(b *testing.B) {
 	}
 	writeCode := func(top, allowed string) {
 		for i := range roots {
-			code := fmt.Sprintf("terraform {\n  backend \"local\" {}\n}\nmodule \"m\" {\n  source = \"../modules/%d\"\n}\n", i%shared)
+			code := fmt.Sprintf(
+				"terraform {\n  backend \"local\" {}\n}\nmodule \"m\" {\n  source = \"../modules/%d\"\n}\n", i%shared)
 			write(b, filepath.Join(top, fmt.Sprint(i), "main.tf"), []byte(code+needBlock("acme/cloud "+allowed)))
-			write(b, filepath.Join(top, "modules", fmt.Sprint(i%shared), "main.tf"), []byte(needBlock("acme/cloud "+allowed)))
+			write(b, filepath.Join(top, "modules", fmt.Sprint(i%shared), "main.tf"),
+				[]byte(needBlock("acme/cloud "+allowed)))
 		}
 	}
-	// measure returns the time and the downloads that it takes to move a repository, and the lock file of one root afterwards.
+	// measure returns the time and the downloads that it takes to move a repository, and the lock file of one root
+	// afterwards.
 	measure := func(allowed string, move func(top string)) (time.Duration, []registrytest.Request, string) {
 		top := b.TempDir()
 		registry.SetLatency(0)
@@ -61,7 +69,9 @@ func BenchmarkUpgradeAgainstTheEngine(b *testing.B) {
 	}
 
 	for b.Loop() {
-		ourTime, ourDownloads, ours := measure("~> 1.0", func(top string) { run(top, "lockaudit", "upgrade", "cloud", "--cache-dir", b.TempDir()) })
+		ourTime, ourDownloads, ours := measure("~> 1.0", func(top string) {
+			run(top, "lockaudit", "upgrade", "cloud", "--cache-dir", b.TempDir())
+		})
 		theirTime, theirDownloads, theirs := measure("~> 2.0", func(top string) {
 			parallel.Each(atOnce, roots, func(i int) {
 				run(filepath.Join(top, fmt.Sprint(i)), program, "init", "-upgrade", "-backend=false")
@@ -70,7 +80,8 @@ func BenchmarkUpgradeAgainstTheEngine(b *testing.B) {
 		})
 		fetched := map[string]int{}
 		for _, request := range ourDownloads {
-			if fetched[request.Path]++; fetched[request.Path] > 1 {
+			fetched[request.Path]++
+			if fetched[request.Path] > 1 {
 				b.Errorf("%s was downloaded twice", request.Path)
 			}
 		}

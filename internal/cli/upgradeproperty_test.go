@@ -19,8 +19,9 @@ import (
 )
 
 var (
-	upgradeRounds = flag.Uint64("upgrade-rounds", 6, "how many random repositories the tests of upgrade and pin make for each engine")
-	upgradeSeed   = flag.Uint64("upgrade-seed", 1, "the seed of the first of those")
+	upgradeRounds = flag.Uint64("upgrade-rounds", 6,
+		"how many random repositories the tests of upgrade and pin make for each engine")
+	upgradeSeed = flag.Uint64("upgrade-seed", 1, "the seed of the first of those")
 )
 
 // TestUpgradeDoesNoHarm runs upgrade with random targets on random repositories. After exit status 0, it demands that:
@@ -42,7 +43,8 @@ func playRounds(t *testing.T, play func(*upgradeRound)) {
 		}
 		for module, versions := range movingModules {
 			for version, code := range versions {
-				base.registry.PublishModule("acme/"+module+"/aws", version, map[string]string{"main.tf": expand(base, code, e.engine)})
+				base.registry.PublishModule("acme/"+module+"/aws", version,
+					map[string]string{"main.tf": expand(base, code, e.engine)})
 			}
 		}
 		for seed := *upgradeSeed; seed < *upgradeSeed+*upgradeRounds; seed++ {
@@ -51,19 +53,33 @@ func playRounds(t *testing.T, play func(*upgradeRound)) {
 				play(&upgradeRound{site: s, Rand: rand.New(rand.NewPCG(seed, uint64(len(e.engine)))), tally: tally})
 			})
 		}
-		if t.Log(tally); tally["inits"] == 0 && *upgradeRounds >= 6 {
+		t.Log(tally)
+		if tally["inits"] == 0 && *upgradeRounds >= 6 {
 			t.Error("the command has changed nothing, so nothing was tested")
 		}
 	})
 }
 
-// movingModules has a module that follows a provider, one that never does, and one that brings in the first and needs another provider.
+// movingModules has a module that follows a provider, one that never does, and one that brings in the first and needs
+// another provider.
 var movingModules = map[string]map[string]string{
-	"net":   {"1.0.0": "@need acme/b 1.0.0", "1.1.0": "@need acme/b ~> 1.0", "1.2.0": "@need acme/b >= 1.1, < 2.0", "2.0.0": "@need acme/b >= 2.0"},
-	"stuck": {"1.0.0": "@need acme/c ~> 1.0", "1.1.0": "@need acme/c ~> 1.1", "1.2.0": "", "2.0.0": "@need acme/c < 2.0\nvariable \"new\" {}"},
+	"net": {
+		"1.0.0": "@need acme/b 1.0.0",
+		"1.1.0": "@need acme/b ~> 1.0",
+		"1.2.0": "@need acme/b >= 1.1, < 2.0",
+		"2.0.0": "@need acme/b >= 2.0",
+	},
+	"stuck": {
+		"1.0.0": "@need acme/c ~> 1.0",
+		"1.1.0": "@need acme/c ~> 1.1",
+		"1.2.0": "",
+		"2.0.0": "@need acme/c < 2.0\nvariable \"new\" {}",
+	},
 	"app": {
-		"1.0.0": `@call net "acme/net/aws"; version = "1.1.0"`, "1.1.0": "@need acme/c\n" + `@call net "acme/net/aws"; version = "~> 1.0"`,
-		"1.2.0": `@call net "acme/net/aws"; version = "1.2.0"`, "2.0.0": "@need acme/a >= 2.0\n" + `@call net "acme/net/aws"; version = "~> 2.0"`,
+		"1.0.0": `@call net "acme/net/aws"; version = "1.1.0"`,
+		"1.1.0": "@need acme/c\n" + `@call net "acme/net/aws"; version = "~> 1.0"`,
+		"1.2.0": `@call net "acme/net/aws"; version = "1.2.0"`,
+		"2.0.0": "@need acme/a >= 2.0\n" + `@call net "acme/net/aws"; version = "~> 2.0"`,
 	},
 }
 
@@ -78,8 +94,10 @@ type upgradeRound struct {
 }
 
 var (
-	providerStyles = []string{"", "~> 1.0", "~> 1.1.0", "1.1.0", "= 1.1.0", ">= 1.0", ">= 1.0, < 2.0", ">=1.0.0,<=1.2.0", "> 1.0.0, != 1.2.0"}
-	moduleStyles   = []string{"1.0.0", "1.1.0", "1.1.0", "~> 1.0", "~> 1.1.0", ">= 1.0, < 2.0"}
+	providerStyles = []string{
+		"", "~> 1.0", "~> 1.1.0", "1.1.0", "= 1.1.0", ">= 1.0", ">= 1.0, < 2.0", ">=1.0.0,<=1.2.0", "> 1.0.0, != 1.2.0",
+	}
+	moduleStyles = []string{"1.0.0", "1.1.0", "1.1.0", "~> 1.0", "~> 1.1.0", ">= 1.0, < 2.0"}
 )
 
 func (r *upgradeRound) oneIn(n int) bool { return r.IntN(n) == 0 }
@@ -99,7 +117,8 @@ func (r *upgradeRound) someCode() string {
 	switch r.IntN(12) {
 	case 0: // one version for two modules
 		code += fmt.Sprintf("locals { v = %q }\n", version)
-		code += `@call remote "acme/net/aws"; version = local.v` + "\n" + `@call remote2 "acme/stuck/aws"; version = local.v` + "\n"
+		code += `@call remote "acme/net/aws"; version = local.v` + "\n" +
+			`@call remote2 "acme/stuck/aws"; version = local.v` + "\n"
 	case 1, 2, 3, 4, 5:
 		code += fmt.Sprintf("@call remote \"acme/%s/aws\"; version = %q\n", r.someModule(), version)
 	}
@@ -107,7 +126,8 @@ func (r *upgradeRound) someCode() string {
 }
 
 // byKind is a module whose one line of version serves whichever registry module its caller names.
-const byKind = "variable \"kind\" {\n  type = string\n  %s\n}\n" + `@call remote "acme/${var.kind}/aws"; version = %q` + "\n"
+const byKind = "variable \"kind\" {\n  type = string\n  %s\n}\n" + `@call remote "acme/${var.kind}/aws"; version = %q` +
+	"\n"
 
 // arrange writes roots with shared modules, and has fix lock each for its own platforms.
 func (r *upgradeRound) arrange() {
@@ -177,20 +197,24 @@ type played struct {
 	before, after map[string]string // of a clean checkout
 }
 
-// play runs a command, for the first root or for all. It returns nil if there is nothing to hold against the real engine.
+// play runs a command, for the first root or for all. It returns nil if there is nothing to hold against the real
+// engine.
 func (r *upgradeRound) play(chosen []string, args ...string) *played {
-	if args = append(args, "--format=json"); len(chosen) == 1 {
+	args = append(args, "--format=json")
+	if len(chosen) == 1 {
 		args = append(args, chosen[0])
 	}
 	if r.oneIn(8) {
-		defer r.registry.Inject(pick(r.Rand, `2\.0\.0.*zip`, "/modules/acme/net/aws/2", "acme/b/versions"), registrytest.Reply(403, ""))()
+		defer r.registry.Inject(pick(r.Rand, `2\.0\.0.*zip`, "/modules/acme/net/aws/2", "acme/b/versions"),
+			registrytest.Reply(403, ""))()
 		args = append(args, "--no-cache")
 	}
 	p := &played{before: r.contents()}
 	got := r.run(args...)
 	p.after = r.contents()
 	r.Cleanup(func() {
-		if r.registry.ForgetRequests(); r.Failed() {
+		r.registry.ForgetRequests()
+		if r.Failed() {
 			r.Logf("lockaudit %s\n%s%s\nbefore: %v", args, got.stdout, got.stderr, p.before)
 		}
 	})
@@ -227,13 +251,15 @@ func (r *upgradeRound) upgrade() {
 	for _, dir := range r.folders {
 		_, after := r.compare(dir, p)
 		isChosen := slices.Contains(chosen, dir) && !strings.Contains(p.before[".lockaudit.hcl"], dir)
-		if lock := path.Join(dir, lockfile.Name); !isChosen && slices.Contains(r.roots, dir) && p.before[lock] != p.after[lock] {
+		if lock := path.Join(dir, lockfile.Name); !isChosen && slices.Contains(r.roots, dir) &&
+			p.before[lock] != p.after[lock] {
 			r.Errorf("the lock file of %s has changed, which was not chosen", dir)
 		}
 		// With no version named, a root that is ahead of what the others can take stays there.
 		misses := func(v string) bool { return v < reached || v > reached && named != "" }
 		if isChosen && after.passes && len(after.own[name]) > 0 {
-			if r.tally["roots at the target"]++; slices.ContainsFunc(after.own[name], misses) {
+			r.tally["roots at the target"]++
+			if slices.ContainsFunc(after.own[name], misses) {
 				r.Errorf("%s has %s %v, want %s", dir, name, after.own[name], reached)
 			}
 		}
@@ -256,7 +282,8 @@ func (r *upgradeRound) pin() {
 // compare holds the account of one folder against what the real engine selects there, before and after.
 func (r *upgradeRound) compare(dir string, p *played) (before, after realInit) {
 	before, after = r.initClean(dir, p.before), r.initClean(dir, p.after)
-	if r.tally["inits"] += 2; before.passes && !after.passes {
+	r.tally["inits"] += 2
+	if before.passes && !after.passes {
 		r.Errorf("%s has passed, and now fails:\n%s", dir, after.output)
 	}
 	if !after.passes {
@@ -266,20 +293,23 @@ func (r *upgradeRound) compare(dir string, p *played) (before, after realInit) {
 	for _, m := range p.account.Moves {
 		if slices.Contains(m.Roots, dir) {
 			said[m.Name] = true
-			if r.tally["moves"]++; m.To != "" && !slices.Contains(after.selected[m.Name], m.To) {
+			r.tally["moves"]++
+			if m.To != "" && !slices.Contains(after.selected[m.Name], m.To) {
 				r.Errorf("the account has %s %s in %s, and init selects %v", m.Name, m.To, dir, after.selected[m.Name])
 			}
 		}
 	}
 	for _, name := range differences(before, after) {
 		if before.passes && !said[name] {
-			r.Errorf("in %s, %s has moved from %v to %v, and the account does not say so", dir, name, before.selected[name], after.selected[name])
+			r.Errorf("in %s, %s has moved from %v to %v, and the account does not say so",
+				dir, name, before.selected[name], after.selected[name])
 		}
 	}
 	was, now := p.before[path.Join(dir, lockfile.Name)], p.after[path.Join(dir, lockfile.Name)]
 	for _, release := range someReleases() {
 		for _, on := range release.Platforms {
-			if strings.Contains(was, string(release.Package(on).H1())) && strings.Contains(now, release.Provider) && !covers(now, release.Provider, on, false) {
+			if strings.Contains(was, string(release.Package(on).H1())) && strings.Contains(now, release.Provider) &&
+				!covers(now, release.Provider, on, false) {
 				r.Errorf("%s has lost %s of %s", dir, on, release.Provider)
 			}
 		}

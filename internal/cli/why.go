@@ -80,12 +80,17 @@ func (f *whyFlags) answer(cmd *cobra.Command, why *view.Why) error {
 	return f.output.show(cmd, why)
 }
 
-func engineReleases(cmd *cobra.Command, session *registry.Session, roots []*facts.Root) (_ map[lockfile.Engine][]constraint.Version, status error) {
+func engineReleases(
+	cmd *cobra.Command, session *registry.Session, roots []*facts.Root,
+) (_ map[lockfile.Engine][]constraint.Version, status error) {
 	releases := map[lockfile.Engine][]constraint.Version{}
 	for _, engine := range engines {
-		if session.Web != nil && slices.ContainsFunc(roots, func(r *facts.Root) bool { return r.Engine.Name == engine }) {
+		if session.Web != nil && slices.ContainsFunc(roots, func(r *facts.Root) bool {
+			return r.Engine.Name == engine
+		}) {
 			var err error
-			if releases[engine], err = session.EngineReleases(cmd.Context(), engine); err != nil {
+			releases[engine], err = session.EngineReleases(cmd.Context(), engine)
+			if err != nil {
 				status = unanswered(cmd, err)
 			}
 		}

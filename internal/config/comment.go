@@ -22,17 +22,20 @@ import (
 
 const marker = workspace.Annotation
 
-var directive = regexp.MustCompile(`(?s)^(?:#+|//+|/\*+)\s*` + marker + `\b:?\s*((?:[\w-]+\s*,\s*)*[\w-]*)[\s:-]*(.*?)\s*(?:\*/)?\s*$`)
+var directive = regexp.MustCompile(`(?s)^(?:#+|//+|/\*+)\s*` + marker +
+	`\b:?\s*((?:[\w-]+\s*,\s*)*[\w-]*)[\s:-]*(.*?)\s*(?:\*/)?\s*$`)
 
 var ignorePattern = regexp.MustCompile(`(?m)^[^#\r\n].*`)
 
-// Comments returns the ignores in the file at name. shown is its name in errors, and rules are the names that it may use.
+// Comments returns the ignores in the file at name. shown is its name in errors, and rules are the names that it may
+// use.
 func Comments(shown, name string, src []byte, rules []string) ([]Ignore, error) {
 	if syntax.CheckLength(src, false) != nil {
 		return nil, nil // such a file is not parsed either, and the report has a gap for it
 	}
 	if path.Base(name) == filename.GitIgnore {
-		src = ignorePattern.ReplaceAll(src, []byte("pattern")) // otherwise the lexer would take a/* for the start of a comment
+		// Otherwise the lexer would take a/* for the start of a comment.
+		src = ignorePattern.ReplaceAll(src, []byte("pattern"))
 	}
 	tokens, _ := hclsyntax.LexConfig(src, name, hcl.InitialPos) // whoever parses the file reports its faults
 	var ignores []Ignore
@@ -62,7 +65,8 @@ func (i *Ignore) checkComment(rules []string) error {
 		return err
 	}
 	if i.Rule == "" || i.Reason == "" {
-		return errors.New("the comment needs a rule and a reason, as in # " + marker + " module-unlocked We follow every release")
+		return errors.New("the comment needs a rule and a reason, as in # " + marker +
+			" module-unlocked We follow every release")
 	}
 	return nil
 }
@@ -80,7 +84,8 @@ func subjectLines(tokens hclsyntax.Tokens, comment int) (first, last int) {
 	code := tokens[start+slices.IndexFunc(tokens[start:], isCode):] // the last token is the end of the file
 	first, depth := code[0].Range.Start.Line, 0
 	for _, t := range code {
-		switch last = t.Range.Start.Line; t.Type {
+		last = t.Range.Start.Line
+		switch t.Type {
 		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenOHeredoc:
 			depth++
 		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenCHeredoc:

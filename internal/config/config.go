@@ -1,6 +1,7 @@
 // Package config reads .lockaudit.hcl, and the comments that ignore a finding.
 //
-// The file may come from an untrusted pull request, so nothing in it names a program, a file to write, or a file outside the repository.
+// The file may come from an untrusted pull request, so nothing in it names a program, a file to write, or a file
+// outside the repository.
 package config
 
 import (
@@ -107,7 +108,8 @@ func (c *Config) Unmatched(dirs []string) (complaints []string) {
 		if matchesSome(root.pattern) {
 			continue
 		}
-		complaint := fmt.Sprintf("%s:%d: root %q matches nothing that is audited", root.pos.Filename, root.pos.Line, root.pattern)
+		complaint := fmt.Sprintf("%s:%d: root %q matches nothing that is audited",
+			root.pos.Filename, root.pos.Line, root.pattern)
 		if deeper := glob(path.Join(string(root.pattern), "**")); matchesSome(deeper) {
 			complaint += fmt.Sprintf(": did you mean %q?", deeper)
 		}

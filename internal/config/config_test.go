@@ -14,7 +14,10 @@ func TestFormat1(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, saved := range []string{string(src), "\uFEFF" + strings.ReplaceAll(string(src), "\n", "\r\n"), strings.ReplaceAll(string(src), "\n", "\r")} {
+	for _, saved := range []string{
+		string(src), "\uFEFF" + strings.ReplaceAll(string(src), "\n", "\r\n"),
+		strings.ReplaceAll(string(src), "\n", "\r"),
+	} {
 		c, err := Parse(Name, "repo/"+Name, []byte(saved), rules)
 		if err != nil {
 			t.Fatal(err)
@@ -31,7 +34,11 @@ func TestFormat1(t *testing.T) {
 			}
 		}
 		for dir, want := range map[string]bool{
-			"repo": false, "repo/sandbox": true, "repo/sandboxes": false, "repo/a/scratch/b": true, "repo/a/sandbox": false,
+			"repo":             false,
+			"repo/sandbox":     true,
+			"repo/sandboxes":   false,
+			"repo/a/scratch/b": true,
+			"repo/a/sandbox":   false,
 		} {
 			if got := c.Excludes(dir); got != want {
 				t.Errorf("Excludes(%s) = %v", dir, got)
@@ -51,17 +58,19 @@ func TestPatternSpellings(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	for src, want := range map[string]string{
-		"\nplatforms = [\"linux-amd64\"]":                     `f:2: unknown platform "linux-amd64": did you mean linux_amd64?`,
-		`platforms = "linux_amd64"`:                           "f:1: platforms must be a list",
-		`platforms = [linux_amd64]`:                           "f:1: platforms must be a list",
-		`platforms = []`:                                      "f:1: platforms must name at least one",
-		`exclude = [null]`:                                    "f:1: exclude must be a list",
-		`exclude = ["a["]`:                                    `f:1: "a[" is not a pattern`,
-		`engine = "./run.sh"`:                                 `f:1: unknown engine "./run.sh"`,
-		`engine_version = 1.10`:                               "f:1: engine_version must be in quotes",
-		`roots "a" {}`:                                        `f:1: unknown block "roots": did you mean root?`,
-		`root {}`:                                             "f:1: this block takes one label",
-		`rule "module-unlockd" {}`:                            `f:1: unknown rule "module-unlockd": did you mean module-unlocked?`,
+		"\nplatforms = [\"linux-amd64\"]": `f:2: unknown platform "linux-amd64": did you mean ` +
+			`linux_amd64?`,
+		`platforms = "linux_amd64"`: "f:1: platforms must be a list",
+		`platforms = [linux_amd64]`: "f:1: platforms must be a list",
+		`platforms = []`:            "f:1: platforms must name at least one",
+		`exclude = [null]`:          "f:1: exclude must be a list",
+		`exclude = ["a["]`:          `f:1: "a[" is not a pattern`,
+		`engine = "./run.sh"`:       `f:1: unknown engine "./run.sh"`,
+		`engine_version = 1.10`:     "f:1: engine_version must be in quotes",
+		`roots "a" {}`:              `f:1: unknown block "roots": did you mean root?`,
+		`root {}`:                   "f:1: this block takes one label",
+		`rule "module-unlockd" {}`: `f:1: unknown rule "module-unlockd": did you mean ` +
+			`module-unlocked?`,
 		`rule "module-unlocked" {}`:                           "f:1: a rule block needs a severity",
 		`rule "module-unlocked" { severity = "warn" }`:        `f:1: unknown severity "warn"`,
 		`rule "module-unlocked" { severty = "off" }`:          `f:1: unknown key "severty": did you mean severity?`,
@@ -71,12 +80,13 @@ func TestErrors(t *testing.T) {
 		`ignore "stale-selection" { expires = 2027-06-30 }`:   "f:1: expires must be a date",
 		`ignore "stale-selection" { expires = "2027-02-30" }`: "f:1: expires must be a date",
 		"root \"a\" {\nexclude = []\n}":                       `f:2: unknown key "exclude"`,
-		"new_key = true\nformat_version = 2":                  "f:2: this release of lockaudit reads only format_version 1",
-		"<<<<<<< HEAD\n":                                      "f:1: the file holds an unresolved merge conflict",
-		"\xff\xfee\x00":                                       "f:1: the file is UTF-16",
-		"exclude = []\nexclude = [\"a\"]\n":                   "f:2: attribute redefined",
-		`exclude = [file("/etc/passwd")]`:                     "f:1: exclude must be a list",
-		`root "a" { engine_version = "next" }`:                `f:1: "next" is not a version`,
+		"new_key = true\nformat_version = 2": "f:2: this release of lockaudit reads only " +
+			"format_version 1",
+		"<<<<<<< HEAD\n":                       "f:1: the file holds an unresolved merge conflict",
+		"\xff\xfee\x00":                        "f:1: the file is UTF-16",
+		"exclude = []\nexclude = [\"a\"]\n":    "f:2: attribute redefined",
+		`exclude = [file("/etc/passwd")]`:      "f:1: exclude must be a list",
+		`root "a" { engine_version = "next" }`: `f:1: "next" is not a version`,
 	} {
 		if _, err := Parse("f", "f", []byte(src), rules); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", src, err, want)

@@ -9,8 +9,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// Load reads the config file of a run: the one at the path given, or if that is empty, the nearest one from start upwards.
-// With no file, it returns an empty Config. rules are the names that the file may use.
+// Load reads the config file of a run: the one at the path given, or if that is empty, the nearest one from start
+// upwards. With no file, it returns an empty Config. rules are the names that the file may use.
 func Load(ws *workspace.Workspace, given, start string, rules []string) (*Config, error) {
 	name, err := find(ws, given, start)
 	if name == "" {
@@ -26,7 +26,8 @@ func Load(ws *workspace.Workspace, given, start string, rules []string) (*Config
 		err = c.findStandIns(ws.Tree, ws.Top(start))
 	}
 	if err != nil && isLinkToData(ws, name) {
-		return nil, fmt.Errorf("%s: it is a link to a file that is no valid config file, and whose text is not shown", shown)
+		return nil, fmt.Errorf("%s: it is a link to a file that is no valid config file, and whose text is not shown",
+			shown)
 	}
 	if err != nil {
 		return nil, err
@@ -56,7 +57,8 @@ func Nearest(ws *workspace.Workspace, start string) string {
 	return ""
 }
 
-// isLinkToData reports whether a config file leads to a file that may be private: a pull request can put a link to any file there.
+// isLinkToData reports whether a config file leads to a file that may be private: a pull request can put a link to any
+// file there.
 func isLinkToData(ws *workspace.Workspace, name string) bool {
 	target, _ := ws.Real(name)
 	return target != name && (path.Base(target) != Name || !workspace.Within(ws.Top(path.Dir(name)), target))

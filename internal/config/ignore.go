@@ -65,7 +65,8 @@ func (p *parser) readRule(block *hclsyntax.Block, name string) error {
 	err := readKeys(block.Body, keyReaders{"severity": func(attr *hcl.Attribute) error {
 		word, err := one(attr)
 		if err == nil {
-			p.Severities[name], err = text.Choose("severity", word, []report.Severity{report.Error, report.Warning, report.Note, Off})
+			p.Severities[name], err = text.Choose("severity", word,
+				[]report.Severity{report.Error, report.Warning, report.Note, Off})
 		}
 		return err
 	}})
@@ -81,7 +82,8 @@ func (p *parser) readIgnore(block *hclsyntax.Block, rule string) error {
 	}
 	ignore := Ignore{Rule: rule, Pos: diag.SpanOf(block.DefRange()), paths: patterns{dir: p.dir}}
 	ignore.Pos.Filename = p.name
-	err := readKeys(block.Body, keyReaders{"paths": ignore.readPaths, "reason": into(&ignore.Reason, readReason), "expires": ignore.readExpiry})
+	err := readKeys(block.Body,
+		keyReaders{"paths": ignore.readPaths, "reason": into(&ignore.Reason, readReason), "expires": ignore.readExpiry})
 	if err == nil && ignore.Reason == "" {
 		return atBlock(block, errors.New(`an ignore block needs a reason, as in reason = "Frozen until the migration"`))
 	}
@@ -104,7 +106,8 @@ func readReason(attr *hcl.Attribute) (string, error) {
 
 func (i *Ignore) readExpiry(attr *hcl.Attribute) (err error) {
 	day, _ := one(attr) // without quotes, 2027-06-30 is a subtraction
-	if i.Expires, err = time.Parse(time.DateOnly, day); err != nil {
+	i.Expires, err = time.Parse(time.DateOnly, day)
+	if err != nil {
 		return errors.New(`expires must be a date in quotes, as in "2027-06-30"`)
 	}
 	return nil

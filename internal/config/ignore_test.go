@@ -18,11 +18,15 @@ func TestIgnoresOfFormat1(t *testing.T) {
 		t.Fatal(err)
 	}
 	ignore := c.Ignores[0]
-	if c.Severities["module-unlocked"] != "error" || ignore.Rule != "stale-selection" || ignore.Reason != "Frozen until the migration" {
+	if c.Severities["module-unlocked"] != "error" || ignore.Rule != "stale-selection" ||
+		ignore.Reason != "Frozen until the migration" {
 		t.Errorf("got %+v", c)
 	}
 	for name, want := range map[string]bool{
-		"repo/legacy/billing": true, "repo/legacy/billing/eu": true, "repo/legacy/billing2": false, "repo/legacy": false,
+		"repo/legacy/billing":     true,
+		"repo/legacy/billing/eu":  true,
+		"repo/legacy/billing2":    false,
+		"repo/legacy":             false,
 		"repo/modules/dns/old.tf": true, "repo/modules/dns/new.tf": false,
 	} {
 		if ignore.CoversPath(name) != want {
@@ -38,16 +42,17 @@ func TestIgnoresOfFormat1(t *testing.T) {
 func TestComments(t *testing.T) {
 	const says = "lockaudit:ignore module-unlocked why"
 	for src, want := range map[string]string{
-		"# " + says + "\na = 1\nb = 2\n":                               "module-unlocked why 2-2",
-		"\uFEFF//" + says + "\r\na = 1\r\nb = 2":                       "module-unlocked why 2-2",
-		"/* " + says + " */\na = 1\nb = 2\n":                           "module-unlocked why 2-2",
-		"# " + says + "\n# more\na = 1":                                "module-unlocked why 3-3",
-		"a = 1 # " + says + "\nb = 2\n":                                "module-unlocked why 1-1",
-		"# " + says + "\nmodule \"a\" {\n  b = [\n  ]\n}\nc = 1\n":     "module-unlocked why 2-5",
-		"module \"a\" { # " + says + "\n  b = 1\n}\nc = 1\n":           "module-unlocked why 1-3",
-		"# " + says + "\na = <<E\nb\nE\nc = 1\n":                       "module-unlocked why 2-4",
-		"# " + says:                                                    "module-unlocked why 1-1",
-		"# lockaudit:ignore module-unlocked, stale-selection: a  b\nx": "module-unlocked a b 2-2 stale-selection a b 2-2",
+		"# " + says + "\na = 1\nb = 2\n":                           "module-unlocked why 2-2",
+		"\uFEFF//" + says + "\r\na = 1\r\nb = 2":                   "module-unlocked why 2-2",
+		"/* " + says + " */\na = 1\nb = 2\n":                       "module-unlocked why 2-2",
+		"# " + says + "\n# more\na = 1":                            "module-unlocked why 3-3",
+		"a = 1 # " + says + "\nb = 2\n":                            "module-unlocked why 1-1",
+		"# " + says + "\nmodule \"a\" {\n  b = [\n  ]\n}\nc = 1\n": "module-unlocked why 2-5",
+		"module \"a\" { # " + says + "\n  b = 1\n}\nc = 1\n":       "module-unlocked why 1-3",
+		"# " + says + "\na = <<E\nb\nE\nc = 1\n":                   "module-unlocked why 2-4",
+		"# " + says:                                                "module-unlocked why 1-1",
+		"# lockaudit:ignore module-unlocked, stale-selection: a  b\nx": "module-unlocked a b 2-2 " +
+			"stale-selection a b 2-2",
 
 		"a = <<E\n# " + says + "\nE\n": "",
 		"a = \"# " + says + "\"\n":     "",
@@ -62,7 +67,8 @@ func TestComments(t *testing.T) {
 		for _, i := range ignores {
 			words = append(words, fmt.Sprintf("%s %s %d-%d", i.Rule, i.Reason, i.first, i.last))
 		}
-		if got := strings.Join(words, " "); err == nil && got != want || err != nil && (want == "" || !strings.HasPrefix(err.Error(), want)) {
+		if got := strings.Join(words, " "); err == nil && got != want ||
+			err != nil && (want == "" || !strings.HasPrefix(err.Error(), want)) {
 			t.Errorf("%q: got %q, %v, want %q", src, got, err, want)
 		}
 	}

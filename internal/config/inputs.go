@@ -48,7 +48,8 @@ func (c *Config) readStandIns(attr *hcl.Attribute) (pipeline.StandIns, error) {
 		case !fs.ValidPath(name) || name == "." || strings.Contains(name, `\`):
 			return nil, fmt.Errorf("%q is not the name of a file inside a root, such as providers.tf", key)
 		case path.Base(name) == filename.Lock:
-			return nil, errors.New("a lock file takes no stand-in, since fix writes to it: commit a link to the shared lock in each root")
+			return nil, errors.New(
+				"a lock file takes no stand-in, since fix writes to it: commit a link to the shared lock in each root")
 		}
 		standIns[name] = workspace.Join(c.dir, written[key])
 		c.standIns = append(c.standIns, standIn{standIns, name, written[key], diag.SpanOf(attr.Range)})
@@ -82,12 +83,13 @@ func (c *Config) StandIns() (files []string) {
 // ErrOutside is the error for a file that a setting may not name.
 var ErrOutside = errors.New("it lies outside the repository")
 
-// Inside follows the links to a file that a setting names, and fails with [ErrOutside] unless it is a part of the repository at top.
-// Git's own folder is no part of it, since CI keeps its token there.
+// Inside follows the links to a file that a setting names, and fails with [ErrOutside] unless it is a part of the
+// repository at top. Git's own folder is no part of it, since CI keeps its token there.
 func Inside(t *workspace.Tree, top, name string) (string, error) {
 	outside := func(name string) bool { return !workspace.Within(top, name) || workspace.InGitDir(top, name) }
 	if outside(name) {
-		return "", ErrOutside // without a look at the disk, so that the error does not tell whether there is such a file
+		// Without a look at the disk, so that the error does not tell whether there is such a file.
+		return "", ErrOutside
 	}
 	target, err := t.Real(name)
 	if err == nil && outside(target) {

@@ -21,7 +21,8 @@ type Loosening struct {
 	Pos     diag.Span
 }
 
-// Gate is a config file, held against the one from before a change. Where they differ in what they silence, the stricter one counts.
+// Gate is a config file, held against the one from before a change. Where they differ in what they silence, the
+// stricter one counts.
 type Gate struct {
 	Now, Then *Config
 	Defaults  map[string]report.Severity // of every rule
@@ -44,7 +45,8 @@ func (g Gate) Severities() map[string]report.Severity {
 	severities := map[string]report.Severity{}
 	maps.Copy(severities, g.Now.Severities)
 	for _, rule := range g.lowered() {
-		if severities[rule] = g.Then.Severities[rule]; severities[rule] == "" {
+		severities[rule] = g.Then.Severities[rule]
+		if severities[rule] == "" {
 			delete(severities, rule)
 		}
 	}
@@ -61,7 +63,8 @@ func (g Gate) lowered() []string {
 	})
 }
 
-// Loosenings lists what the change has loosened. dirs gives the folders that hold code, and is called only where patterns cannot tell.
+// Loosenings lists what the change has loosened. dirs gives the folders that hold code, and is called only where
+// patterns cannot tell.
 func (g Gate) Loosenings(dirs func() []string) []Loosening {
 	found := g.loosenedExcludes(dirs)
 	for _, rule := range g.lowered() {
@@ -118,7 +121,9 @@ func (g Gate) loosenedRoles(dirs []string) (found []Loosening) {
 }
 
 func (c *Config) setsRoles() bool {
-	return c.defaults.Role != "" || slices.ContainsFunc(c.roots, func(b rootBlock) bool { return b.settings.Role != "" })
+	return c.defaults.Role != "" || slices.ContainsFunc(c.roots, func(b rootBlock) bool {
+		return b.settings.Role != ""
+	})
 }
 
 func (g Gate) placeOfRole(dir string) diag.Span {
@@ -131,7 +136,8 @@ func (g Gate) placeOfRole(dir string) diag.Span {
 	return g.place("role")
 }
 
-// place returns where the new file has a top-level key or block. For one that is gone, it returns the start of the file.
+// place returns where the new file has a top-level key or block. For one that is gone, it returns the start of the
+// file.
 func (g Gate) place(key string) diag.Span {
 	if pos, found := g.Now.places[key]; found {
 		return pos

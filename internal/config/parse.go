@@ -42,11 +42,14 @@ func Parse(shown, name string, src []byte, rules []string) (*Config, error) {
 	// The format is checked first, since a newer format would explain whatever else looks wrong.
 	if attr := body.Attributes["format_version"]; attr != nil {
 		if version, err := one(attr.AsHCLAttribute()); err != nil || version != formatVersion {
-			return nil, at(diag.SpanOf(attr.SrcRange), fmt.Errorf("this release of lockaudit reads only format_version %s: upgrade it", formatVersion))
+			return nil, at(diag.SpanOf(attr.SrcRange),
+				fmt.Errorf("this release of lockaudit reads only format_version %s: upgrade it", formatVersion))
 		}
 	}
 	dir := path.Dir(name)
-	c := &Config{Severities: map[string]report.Severity{}, dir: dir, exclude: patterns{dir: dir}, places: placesIn(body, name)}
+	c := &Config{
+		Severities: map[string]report.Severity{}, dir: dir, exclude: patterns{dir: dir}, places: placesIn(body, name),
+	}
 	keys := c.settingKeys(&c.defaults, name)
 	keys["format_version"] = func(*hcl.Attribute) error { return nil }
 	keys["exclude"] = c.exclude.read
@@ -166,7 +169,8 @@ func (p *parser) readBlock(block *hclsyntax.Block) error {
 		return atBlock(block, err)
 	}
 	if k := kinds[kind]; len(block.Labels) != k.labels || len(block.Body.Blocks) > 0 {
-		return atBlock(block, fmt.Errorf("this block takes %s label and no blocks inside, as in %s", [...]string{"no", "one"}[k.labels], k.example))
+		return atBlock(block, fmt.Errorf("this block takes %s label and no blocks inside, as in %s",
+			[...]string{"no", "one"}[k.labels], k.example))
 	}
 	return kinds[kind].read(block, strings.Join(block.Labels, ""))
 }

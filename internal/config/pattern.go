@@ -46,10 +46,13 @@ func (p *patterns) read(attr *hcl.Attribute) error {
 	return err
 }
 
-// cover reports whether a pattern matches name, or a folder that holds it. The pattern "." matches only the config file's own folder.
+// cover reports whether a pattern matches name, or a folder that holds it. The pattern "." matches only the config
+// file's own folder.
 func (p patterns) cover(name string) bool {
 	for folder := range workspace.Upward(name, p.dir) {
-		if (folder == name || folder != p.dir) && slices.ContainsFunc(p.globs, func(g glob) bool { return g.matches(p.dir, folder) }) {
+		if (folder == name || folder != p.dir) && slices.ContainsFunc(p.globs, func(g glob) bool {
+			return g.matches(p.dir, folder)
+		}) {
 			return true
 		}
 	}

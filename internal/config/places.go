@@ -8,7 +8,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
-// placesIn returns where the file at name has each top-level key, and each block, which is named as in "rule no-hashes".
+// placesIn returns where the file at name has each top-level key, and each block, which is named as in "rule
+// no-hashes".
 func placesIn(body *hclsyntax.Body, name string) map[string]diag.Span {
 	places := map[string]diag.Span{}
 	for key, attr := range body.Attributes {

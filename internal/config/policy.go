@@ -50,10 +50,12 @@ func readAge(attr *hcl.Attribute) (policy.Age, error) {
 
 func (p *parser) readDenial(block *hclsyntax.Block, written string) (err error) {
 	d := policy.Denial{Pos: p.place(block.DefRange())}
-	if d.Pattern, err = policy.ParsePattern(written, policy.Anything); err != nil {
+	d.Pattern, err = policy.ParsePattern(written, policy.Anything)
+	if err != nil {
 		return atBlock(block, err)
 	}
-	err = readKeys(block.Body, keyReaders{"versions": into(&d.Versions, readDeniedVersions), "reason": into(&d.Reason, readReason)})
+	err = readKeys(block.Body,
+		keyReaders{"versions": into(&d.Versions, readDeniedVersions), "reason": into(&d.Reason, readReason)})
 	if err == nil && d.Reason == "" {
 		return atBlock(block, errors.New(`a deny block needs a reason, as in reason = "Drops tags on update"`))
 	}
@@ -72,7 +74,9 @@ func readDeniedVersions(attr *hcl.Attribute) (*constraint.Constraint, error) {
 	case err != nil:
 		return nil, fmt.Errorf("%q is not a constraint such as %s: %w", constraint.Brief(written), example, err)
 	case c.Range().Empty():
-		return nil, fmt.Errorf("%q denies nothing, since a version has to meet every term: write a deny block for each version, or a range as in %s", c, example)
+		return nil,
+			fmt.Errorf("%q denies nothing, since a version has to meet every term: write a deny block for each "+
+				"version, or a range as in %s", c, example)
 	}
 	return c, nil
 }

@@ -12,15 +12,22 @@ func TestFormat1Policy(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = "[hashicorp/* registry.example.com/platform/*] [terraform-aws-modules/*/* git.example.com/platform/**] 7d [registry.example.com/** git.example.com/**]" +
-		"; 13: hashicorp/aws 5.99.1 Drops tags on update; 18: git.example.com/platform/network < 1.3 Opens port 22; 23: hashicorp/template <nil> Archived: use templatefile"
-	for _, saved := range []string{string(src), "\uFEFF" + strings.ReplaceAll(string(src), "\n", "\r\n"), strings.ReplaceAll(string(src), "\n", "\r")} {
+	const want = "[hashicorp/* registry.example.com/platform/*] [terraform-aws-modules/*/* " +
+		"git.example.com/platform/**] 7d [registry.example.com/** git.example.com/**]" +
+		"; 13: hashicorp/aws 5.99.1 Drops tags on update; 18: git.example.com/platform/network < 1.3 Opens port 22; " +
+		"23: hashicorp/template <nil> Archived: use templatefile"
+	for _, saved := range []string{
+		string(src), "\uFEFF" + strings.ReplaceAll(string(src), "\n", "\r\n"),
+		strings.ReplaceAll(string(src), "\n", "\r"),
+	} {
 		c, err := Parse(Name, "repo/"+Name, []byte(saved), rules)
 		if err != nil {
 			t.Fatal(err)
 		}
 		p := c.Policy
-		parts := []string{fmt.Sprintf("%v %v %v %v", p.Providers.Patterns, p.Modules.Patterns, p.MinimumAge, p.AgeExempt.Patterns)}
+		parts := []string{
+			fmt.Sprintf("%v %v %v %v", p.Providers.Patterns, p.Modules.Patterns, p.MinimumAge, p.AgeExempt.Patterns),
+		}
 		for _, d := range p.Denials {
 			parts = append(parts, fmt.Sprintf("%d: %v %v %s", d.Pos.Line, d.Pattern, d.Versions, d.Reason))
 		}
@@ -33,26 +40,40 @@ func TestFormat1Policy(t *testing.T) {
 func TestAWrongPolicyNamesItsLineAndAnExample(t *testing.T) {
 	deny := func(versions string) string { return "deny \"a/b\" {\nreason = \"x\"\nversions = " + versions + "\n}" }
 	for src, want := range map[string]string{
-		"policy {\nallow_providers = [\n\"a/*\",\n\"hashicorp\",\n]\n}": `f:4: "hashicorp" is not a pattern such as "hashicorp/*" or`,
-		`policy { allow_modules = ["acme/*"] }`:                         `f:1: "acme/*" is not a pattern such as "terraform-aws-modules/*/*" or`,
-		`policy { allow_modules = "acme/*/*" }`:                         `f:1: allow_modules must be a list of quoted strings, as in`,
-		`policy { allowed_modules = [] }`:                               `f:1: unknown key "allowed_modules": did you mean allow_modules?`,
-		`policy { minimum_release_age = 7 }`:                            `f:1: "7" is not an age such as "7d"`,
-		`policy { minimum_release_age = "3m" }`:                         `f:1: "3m" is not an age such as "7d"`,
-		`policy { minimum_release_age = "-1d" }`:                        `f:1: "-1d" is not an age such as "7d"`,
-		`policy { minimum_release_age = "999999999999d" }`:              `f:1: "999999999999d" is not an age such as "7d"`,
-		`policy { minimum_release_age = ["7d"] }`:                       `f:1: minimum_release_age must be a quoted age, as in "7d"`,
-		`policy "main" {}`:                                              `f:1: this block takes no label and no blocks inside, as in policy {`,
-		"policy {\ndeny \"a/b\" {}\n}":                                  `f:1: this block takes no label and no blocks inside`,
-		"policy {}\npolicy {}":                                          `f:2: there is a policy block already`,
-		"root \"a\" {\nallow_modules = []\n}":                           `f:2: unknown key "allow_modules"`,
-		`deny "aws" { reason = "x" }`:                                   `f:1: "aws" is not a pattern such as "hashicorp/aws"`,
-		`deny "a/b" { versions = "1.0" }`:                               `f:1: a deny block needs a reason, as in`,
-		deny(`"^5.0"`):                                                  `f:3: "^5.0" is not a constraint such as "5.99.1" or`,
-		deny(`""`):                                                      `f:3: "" is not a constraint such as "5.99.1" or`,
-		deny(`5.10`):                                                    `f:3: versions must be one constraint in quotes, as in "5.99.1"`,
-		deny(`["1.0.0", "1.0.1"]`):                                      `f:3: versions must be one constraint in quotes, as in "5.99.1"`,
-		deny(`"1.0.0, 1.0.1"`):                                          `f:3: "1.0.0, 1.0.1" denies nothing, since a version has to meet every term`,
+		"policy {\nallow_providers = [\n\"a/*\",\n\"hashicorp\",\n]\n}": `f:4: "hashicorp" is not a pattern such as ` +
+			`"hashicorp/*" or`,
+		`policy { allow_modules = ["acme/*"] }`: `f:1: "acme/*" is not a pattern such as ` +
+			`"terraform-aws-modules/*/*" or`,
+		`policy { allow_modules = "acme/*/*" }`: `f:1: allow_modules must be a list of ` +
+			`quoted strings, as in`,
+		`policy { allowed_modules = [] }`: `f:1: unknown key "allowed_modules": did ` +
+			`you mean allow_modules?`,
+		`policy { minimum_release_age = 7 }`:     `f:1: "7" is not an age such as "7d"`,
+		`policy { minimum_release_age = "3m" }`:  `f:1: "3m" is not an age such as "7d"`,
+		`policy { minimum_release_age = "-1d" }`: `f:1: "-1d" is not an age such as "7d"`,
+		`policy { minimum_release_age = "999999999999d" }`: `f:1: "999999999999d" is not an age ` +
+			`such as "7d"`,
+		`policy { minimum_release_age = ["7d"] }`: `f:1: minimum_release_age must be a quoted ` +
+			`age, as in "7d"`,
+		`policy "main" {}`: `f:1: this block takes no label and no ` +
+			`blocks inside, as in policy {`,
+		"policy {\ndeny \"a/b\" {}\n}": `f:1: this block takes no label and no ` +
+			`blocks inside`,
+		"policy {}\npolicy {}":                `f:2: there is a policy block already`,
+		"root \"a\" {\nallow_modules = []\n}": `f:2: unknown key "allow_modules"`,
+		`deny "aws" { reason = "x" }`: `f:1: "aws" is not a pattern such as ` +
+			`"hashicorp/aws"`,
+		`deny "a/b" { versions = "1.0" }`: `f:1: a deny block needs a reason, as in`,
+		deny(`"^5.0"`): `f:3: "^5.0" is not a constraint such as ` +
+			`"5.99.1" or`,
+		deny(`""`): `f:3: "" is not a constraint such as ` +
+			`"5.99.1" or`,
+		deny(`5.10`): `f:3: versions must be one constraint in ` +
+			`quotes, as in "5.99.1"`,
+		deny(`["1.0.0", "1.0.1"]`): `f:3: versions must be one constraint in ` +
+			`quotes, as in "5.99.1"`,
+		deny(`"1.0.0, 1.0.1"`): `f:3: "1.0.0, 1.0.1" denies nothing, since ` +
+			`a version has to meet every term`,
 	} {
 		if _, err := Parse("f", "f", []byte(src), rules); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", src, err, want)
@@ -103,7 +124,8 @@ func TestAPolicyIsLoosenedByWhatItNewlyLetsThrough(t *testing.T) {
 		}
 		var got []string
 		for _, l := range (Gate{Now: parse(c.now), Then: parse(c.then)}).Loosenings(nil) {
-			if got = append(got, l.Words); l.Pos.Filename != Name || l.Pos.Line == 0 {
+			got = append(got, l.Words)
+			if l.Pos.Filename != Name || l.Pos.Line == 0 {
 				t.Errorf("%s has no place", l.Words)
 			}
 		}

@@ -12,9 +12,10 @@ import (
 // VersionKey is one engine_version key.
 type VersionKey struct {
 	Version constraint.Version
-	Engine  lockfile.Engine // named beside the key or before it, or "" if the roots that it covers have to show which is meant
-	Block   int             // 0 for the top level, and N for the Nth root block
-	Pos     diag.Span       // of the value
+	// Named beside the key or before it, or "" if the roots that it covers have to show which is meant.
+	Engine  lockfile.Engine
+	Block   int       // 0 for the top level, and N for the Nth root block
+	Pos     diag.Span // of the value
 	Written string
 }
 
@@ -22,7 +23,8 @@ type VersionKey struct {
 func (c *Config) Versions(dir string) (keys []VersionKey) {
 	var engine lockfile.Engine
 	add := func(s Settings, block int) {
-		if engine = cmp.Or(s.Engine, engine); s.EngineVersion != (constraint.Version{}) {
+		engine = cmp.Or(s.Engine, engine)
+		if s.EngineVersion != (constraint.Version{}) {
 			keys = append(keys, VersionKey{s.EngineVersion, engine, block, s.versionAt, s.versionText})
 		}
 	}

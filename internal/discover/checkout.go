@@ -31,7 +31,8 @@ type Checkout struct {
 	hidden   func() []string
 }
 
-// newCheckout returns the checkout at top. commit is what the tree has been patched back to, or "" for the working tree.
+// newCheckout returns the checkout at top. commit is what the tree has been patched back to, or "" for the working
+// tree.
 func newCheckout(g *Git, t *workspace.Tree, top, commit string) *Checkout {
 	c := &Checkout{Top: top, Patterns: gitignore.New(t, top), git: g, tree: t, commit: commit}
 	c.personal = sync.OnceValue(func() *gitignore.Matcher { return c.Patterns.For(c.user()) })
@@ -46,11 +47,13 @@ func (c *Checkout) user() gitignore.User {
 	home, _ := os.UserHomeDir()
 	usual := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "ignore")
 	settings := c.git.ignoreSettings(c.Top)
-	return gitignore.User{File: workspace.Join(c.Top, cmp.Or(settings.ExcludesFile, usual)), IgnoreCase: settings.IgnoreCase}
+	return gitignore.User{
+		File: workspace.Join(c.Top, cmp.Or(settings.ExcludesFile, usual)), IgnoreCase: settings.IgnoreCase,
+	}
 }
 
-// Ignoring returns the repository's pattern that keeps a file out of git, or nil. It does not look at the file's folder.
-// A file that was added by force, or before the pattern was, is committed whatever the patterns say.
+// Ignoring returns the repository's pattern that keeps a file out of git, or nil. It does not look at the file's
+// folder. A file that was added by force, or before the pattern was, is committed whatever the patterns say.
 func (c *Checkout) Ignoring(file string, exists bool) *gitignore.Pattern {
 	if pattern := c.Patterns.Match(file, false); pattern != nil && (!exists || !c.Tracks(file)) {
 		return pattern
@@ -107,7 +110,8 @@ func (c *Checkout) Hides(dir string) bool {
 
 func (c *Checkout) listHidden() (dirs []string) {
 	for _, file := range c.AbsentFiles() {
-		matters := filename.IsCode(file.Name) || filename.ReadByEngine(file.Name) || path.Base(file.Name) == filename.UnitStack
+		matters := filename.IsCode(file.Name) || filename.ReadByEngine(file.Name) ||
+			path.Base(file.Name) == filename.UnitStack
 		if matters && !filename.InSkipped(file.Name) {
 			dirs = append(dirs, path.Dir(file.Name))
 		}

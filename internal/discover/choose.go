@@ -12,7 +12,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// Request is what the user has asked for. Its paths are the operating system's, absolute or relative to the working directory.
+// Request is what the user has asked for. Its paths are the operating system's, absolute or relative to the working
+// directory.
 type Request struct {
 	Paths []string // folders to search, and files to trace to their roots; none means the working directory
 	Roots []string // folders to take as roots, in place of a search
@@ -88,12 +89,15 @@ func inOrder(ws *workspace.Workspace, entries []Entry) []Entry {
 
 // Pick returns what one path of a request stands for.
 func (f *Finder) Pick(req Request, given string) (p Pick, err error) {
-	if p.Name = workspace.Join(f.ws.Dir, given); given != "" {
-		if p.Entries = f.generatedBelow(p.Name); p.Entries != nil {
+	p.Name = workspace.Join(f.ws.Dir, given)
+	if given != "" {
+		p.Entries = f.generatedBelow(p.Name)
+		if p.Entries != nil {
 			return p, nil
 		}
 	}
-	if p.Name, err = f.ws.Resolve(given); err != nil {
+	p.Name, err = f.ws.Resolve(given)
+	if err != nil {
 		return Pick{Name: "."}, err
 	}
 	if len(req.Roots) == 0 {
@@ -131,7 +135,8 @@ func (f *Finder) Search(name string) ([]Entry, error) {
 	}
 	below := repo.scanBelow(name)
 	if i := slices.IndexFunc(below.unreadable, func(dir string) bool { return !f.excludes(dir) }); i >= 0 {
-		return nil, fmt.Errorf("%s cannot be read, and may hold roots: allow it, or exclude it in the config file", f.ws.Show(below.unreadable[i]))
+		return nil, fmt.Errorf("%s cannot be read, and may hold roots: allow it, or exclude it in the config file",
+			f.ws.Show(below.unreadable[i]))
 	}
 	near := layoutOf(repo, below.dirs)
 	if len(near.dirs) == 0 {
@@ -148,7 +153,9 @@ func (f *Finder) Search(name string) ([]Entry, error) {
 	if _, covered := slices.BinarySearch(repo.Dirs(), name); !covered {
 		wide = layoutOf(repo, text.Distinct(slices.Concat(below.dirs, repo.Dirs())))
 	}
-	inside := slices.DeleteFunc(slices.Clone(wide.entries), func(e Entry) bool { return !slices.Contains(near.dirs, e.Dir) })
+	inside := slices.DeleteFunc(slices.Clone(wide.entries), func(e Entry) bool {
+		return !slices.Contains(near.dirs, e.Dir)
+	})
 	switch {
 	case !slices.ContainsFunc(inside, func(e Entry) bool { return !e.Library }):
 		return wide.reaching(slices.DeleteFunc(slices.Clone(near.dirs), f.excludes)), nil
@@ -158,7 +165,8 @@ func (f *Finder) Search(name string) ([]Entry, error) {
 	return inside, nil
 }
 
-// selfEvident reports whether all the entries are roots beyond doubt, so that the rest of the repository need not be read.
+// selfEvident reports whether all the entries are roots beyond doubt, so that the rest of the repository need not be
+// read.
 func selfEvident(entries []Entry) bool {
 	return len(entries) > 0 && !slices.ContainsFunc(entries, func(e Entry) bool {
 		if e.Kind == facts.TerragruntUnit {

@@ -42,11 +42,13 @@ func (r *Repository) PersonalFiles() []string {
 	return slices.DeleteFunc(personal, func(file string) bool { return named[file] })
 }
 
-// isGenerated takes an ignored file of code for a generator's output if git ignores all the code beside it, or its lock file.
+// isGenerated takes an ignored file of code for a generator's output if git ignores all the code beside it, or its lock
+// file.
 func (r *Repository) isGenerated(file string, beside workspace.Listing) bool {
 	isCommitted := func(e workspace.Entry) bool { return filename.IsCode(e.Name) && !r.IgnoresByName(e.Path) }
 	return filename.IsCode(file) && !filename.Of(file).Override() &&
-		(!slices.ContainsFunc(beside, isCommitted) || r.Ignoring(path.Join(path.Dir(file), filename.Lock), false) != nil)
+		(!slices.ContainsFunc(beside, isCommitted) ||
+			r.Ignoring(path.Join(path.Dir(file), filename.Lock), false) != nil)
 }
 
 // omits reports whether a unit's expressions are to do without a file in a folder that git ignores.
@@ -57,5 +59,6 @@ func (f *Finder) omits(unit, file string) bool {
 	}
 	repo := f.Repository(path.Dir(file))
 	home, _, _ := strings.Cut(unit, "/"+filename.StackDir)
-	return !f.ws.IsDir(file) && repo.Ignores(file) && !repo.IgnoresByName(file) && !repo.Ignores(workspace.Join(home, filename.Unit))
+	return !f.ws.IsDir(file) && repo.Ignores(file) && !repo.IgnoresByName(file) &&
+		!repo.Ignores(workspace.Join(home, filename.Unit))
 }

@@ -1,4 +1,5 @@
-// Package discover finds out which folders are roots, libraries and Terragrunt units, and which of them a path stands for.
+// Package discover finds out which folders are roots, libraries and Terragrunt units, and which of them a path stands
+// for.
 package discover
 
 import (
@@ -30,7 +31,8 @@ type Finder struct {
 	projects     once.Map[string, []*generatorProject]
 }
 
-// Settings is what discovery is told beside the files. Its functions are called concurrently, and must not ask the same [Finder].
+// Settings is what discovery is told beside the files. Its functions are called concurrently, and must not ask the same
+// [Finder].
 type Settings struct {
 	Git      *Git
 	Tops     []string // of the repositories that the user has asked about
@@ -41,7 +43,8 @@ type Settings struct {
 	Args     pipeline.InitArgs
 	Getenv   func(name string) (string, bool) // gives TF_VAR_ values and TF_WORKSPACE
 
-	// WasPrivate reports whether a file was private at the base of a change, which cannot make it public by editing .gitignore.
+	// WasPrivate reports whether a file was private at the base of a change, which cannot make it public by editing
+	// .gitignore.
 	WasPrivate func(file string) bool
 
 	Clean    bool // the files are to be seen as a clean checkout has them
@@ -82,7 +85,8 @@ func (f *Folder) HoldsCode() bool { return f.configured || f.unit != nil || f.pr
 // TestsOnly reports whether the folder's configuration is tests and no other code.
 func (f *Folder) TestsOnly() bool { return f.testsOnly }
 
-// PlainRoot returns the folder as a root if it is one whatever calls it: with a backend and a lock file, and no Terragrunt.
+// PlainRoot returns the folder as a root if it is one whatever calls it: with a backend and a lock file, and no
+// Terragrunt.
 func (f *Folder) PlainRoot() (Entry, bool) {
 	return f.as(root), f.Backend && f.locked && f.unit == nil && f.claimedBy == nil && f.told != pipeline.Library
 }
@@ -97,7 +101,8 @@ func (f *Finder) Folder(dir string) *Folder {
 		} else if !folder.Backend { // with one, it is still a workspace, which is on its way to being a Stack
 			f.addComponents(folder)
 		}
-		if f.addProjects(folder); folder.HoldsCode() {
+		f.addProjects(folder)
+		if folder.HoldsCode() {
 			folder.told = f.guide.Role(dir)
 		}
 		return folder
@@ -106,13 +111,15 @@ func (f *Finder) Folder(dir string) *Folder {
 
 // addComponents counts the components of a Terraform Stack among the folders that it calls.
 func (f *Finder) addComponents(folder *Folder) {
-	if folder.components = tfstack.Read(f.ws.Tree, folder.Dir); folder.components != nil {
+	folder.components = tfstack.Read(f.ws.Tree, folder.Dir)
+	if folder.components != nil {
 		folder.configured, folder.testsOnly, folder.Providers = true, false, true
 		folder.Calls = append(folder.Calls, folder.components.Folders(f.ws.Tree)...)
 	}
 }
 
-// Entry is a folder where an audit starts: a root of some kind, or a library, which nothing calls and no init is run in.
+// Entry is a folder where an audit starts: a root of some kind, or a library, which nothing calls and no init is run
+// in.
 type Entry struct {
 	*Folder
 	Library bool
@@ -146,7 +153,8 @@ func (f *Folder) as(r role) Entry {
 	return e
 }
 
-// Graph follows the calls of the root in dir, as the program that runs that kind of root would. It quotes no private text.
+// Graph follows the calls of the root in dir, as the program that runs that kind of root would. It quotes no private
+// text.
 func (f *Finder) Graph(dir string, kind facts.Kind, opts modules.Options) (g *modules.Graph) {
 	opts.Private = f.IsPrivate
 	switch kind {

@@ -23,12 +23,13 @@ var repository = gathertest.Files{
 	"modules/spare/main.tf":      `provider "aws" {}`,
 	"modules/source/main.tf":     backend,
 	"units/terragrunt.hcl":       "",
-	"units/a/terragrunt.hcl":     "include { path = find_in_parent_folders() }\nterraform { source = \"../../modules/source\" }",
-	"old/main.tf":                backend,
-	"build/main.tf":              backend,
-	".gitignore":                 "build/",
-	".lockaudit.hcl":             `exclude = ["old"]`,
-	"README.md":                  "",
+	"units/a/terragrunt.hcl": "include { path = find_in_parent_folders() }\nterraform { source = " +
+		"\"../../modules/source\" }",
+	"old/main.tf":    backend,
+	"build/main.tf":  backend,
+	".gitignore":     "build/",
+	".lockaudit.hcl": `exclude = ["old"]`,
+	"README.md":      "",
 }
 
 func TestChoose(t *testing.T) {
@@ -46,7 +47,10 @@ func TestChoose(t *testing.T) {
 		{discover.Request{Roots: []string{"modules/spare"}}, "modules/spare"},
 		{discover.Request{Paths: []string{"old"}}, "old: nothing to audit: excluded in the config file"},
 		{discover.Request{Paths: []string{"README.md"}}, "README.md: nothing to audit: no part of any root or library"},
-		{discover.Request{Roots: []string{"live"}}, "live: no Terraform, OpenTofu or Terragrunt files in this folder itself"},
+		{
+			discover.Request{Roots: []string{"live"}},
+			"live: no Terraform, OpenTofu or Terragrunt files in this folder itself",
+		},
 	} {
 		opts := gathertest.Options()
 		opts.Request = c.req

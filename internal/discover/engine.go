@@ -17,7 +17,8 @@ import (
 // An engine's program may have a version or an ending after its name, as in terraform_1.5.7 or tofu.exe.
 var engineProgram = regexp.MustCompile(`^(terraform|tofu)([-_.]?v?\d[\d.]*)?(\.exe)?$`)
 
-// NamedEngine returns the engine that Terragrunt is told to run, or "". Its variable wins over the unit's terraform_binary.
+// NamedEngine returns the engine that Terragrunt is told to run, or "". Its variable wins over the unit's
+// terraform_binary.
 func (f *Folder) NamedEngine() lockfile.Engine {
 	if f.unit == nil {
 		return ""
@@ -40,7 +41,8 @@ func (f *Finder) LeansToTofu(folder *Folder) bool {
 	}
 	dirs := []string{folder.Dir}
 	if u := folder.unit; u != nil && u.Source != nil {
-		if dirs = append(dirs, u.Source.Folders...); atTofu(u.Source.Written) {
+		dirs = append(dirs, u.Source.Folders...)
+		if atTofu(u.Source.Written) {
 			return true
 		}
 	}
@@ -69,7 +71,8 @@ func sourcesIn(file *tffile.File) (sources []string) {
 // RequiredVersion returns the constraints on the engine in an entry and in the modules that are at hand.
 func (f *Finder) RequiredVersion(e Entry) (required constraint.Set) {
 	// Terraform reads them here, since a newer OpenTofu passes over required_version in a .tf file.
-	for _, m := range f.Graph(e.Dir, e.Kind, modules.Options{Engine: lockfile.Terraform, DataDir: e.DataDir, Pipeline: f.Pipeline(e.Dir)}).Modules {
+	for _, m := range f.Graph(e.Dir, e.Kind,
+		modules.Options{Engine: lockfile.Terraform, DataDir: e.DataDir, Pipeline: f.Pipeline(e.Dir)}).Modules {
 		for _, c := range m.RequiredVersion {
 			required = append(required, constraint.Of(constraint.Engine, c.Text))
 		}

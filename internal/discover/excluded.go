@@ -9,7 +9,9 @@ import (
 func (r *Repository) Excluded(keep func(dir string) bool) []Entry {
 	f := r.finder
 	var entries []Entry
-	for _, dir := range slices.DeleteFunc(slices.Clone(r.Dirs()), func(dir string) bool { return !f.excludes(dir) || !keep(dir) }) {
+	for _, dir := range slices.DeleteFunc(slices.Clone(r.Dirs()), func(dir string) bool {
+		return !f.excludes(dir) || !keep(dir)
+	}) {
 		if l := r.layout(); f.Folder(dir).HoldsCode() {
 			if role := l.roleOf(dir, len(l.callers[dir]) > 0); role != calledModule {
 				entries = append(entries, f.Folder(dir).as(role))

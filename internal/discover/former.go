@@ -6,7 +6,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// MayBeRoot reports false for a folder that is no root whatever calls it. For any other, only the whole layout can tell.
+// MayBeRoot reports false for a folder that is no root whatever calls it. For any other, only the whole layout can
+// tell.
 func (f *Folder) MayBeRoot() bool {
 	return f.HoldsCode() && (f.Backend || f.locked || f.Providers || f.unit != nil || f.told != "")
 }
@@ -33,5 +34,8 @@ func (r *Repository) HandsOver(dir string) bool {
 	if locked || l.templates[dir] {
 		return l.templates[dir]
 	}
-	return l.included[dir] || len(l.callers[dir]) > 0 && slices.ContainsFunc(l.reaching([]string{dir}), func(e Entry) bool { return !e.Library && e.Dir != dir })
+	return l.included[dir] ||
+		len(l.callers[dir]) > 0 && slices.ContainsFunc(l.reaching([]string{dir}), func(e Entry) bool {
+			return !e.Library && e.Dir != dir
+		})
 }

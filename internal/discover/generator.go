@@ -1,4 +1,5 @@
-// Package generator recognises the projects of tools that write Terraform code: their sources look like roots, and are none.
+// Package generator recognises the projects of tools that write Terraform code: their sources look like roots, and are
+// none.
 package discover
 
 import (
@@ -29,7 +30,8 @@ type generatorProject struct {
 	drafts  []string // in and below these, a folder is a root only once init has left a lock there
 }
 
-// Claims reports whether a folder holds the tool's input, or output that is not ready. locked says that it has a lock file.
+// Claims reports whether a folder holds the tool's input, or output that is not ready. locked says that it has a lock
+// file.
 func (p *generatorProject) Claims(dir string, locked bool) bool {
 	holds := func(folder string) bool { return workspace.Within(folder, dir) }
 	return slices.ContainsFunc(p.sources, holds) || !locked && slices.ContainsFunc(p.drafts, holds)
@@ -53,7 +55,8 @@ type folder struct {
 
 func (f folder) join(name string) string { return path.Join(f.dir, name) }
 
-// read returns the first of some files that can be read. It asks the disk only about names that the listing makes likely.
+// read returns the first of some files that can be read. It asks the disk only about names that the listing makes
+// likely.
 func (f folder) read(names ...string) (name string, src []byte) {
 	for _, name := range names {
 		if first, _, _ := strings.Cut(name, "/"); f.tree.Has(f.dir, first) {
@@ -83,9 +86,16 @@ func cdktf(f folder) *generatorProject {
 		return nil
 	}
 	var settings struct{ Output string }
-	_ = json.Unmarshal(src, &settings) // a damaged file is CDKTF's to complain of, and the usual folder is the best guess
+	// A damaged file is CDKTF's to complain of, and the usual folder is the best guess.
+	_ = json.Unmarshal(src, &settings)
 	output := f.join(cmp.Or(settings.Output, "cdktf.out"))
-	return &generatorProject{Tool: "CDKTF", Mark: mark, Output: output, Build: "cdktf synth, and init in each stack", drafts: []string{output}}
+	return &generatorProject{
+		Tool:   "CDKTF",
+		Mark:   mark,
+		Output: output,
+		Build:  "cdktf synth, and init in each stack",
+		drafts: []string{output},
+	}
 }
 
 // A pattern reads this key, since Copier's YAML has tags of its own that a parser would refuse.

@@ -16,7 +16,8 @@ const timeLimit = 30 * time.Second
 
 // Git asks git each question once in a run, and keeps every failure. It is safe for concurrent use.
 type Git struct {
-	// ctx is that of the run. It is kept here because git is asked on demand, far below any function that takes a context.
+	// ctx is that of the run. It is kept here because git is asked on demand, far below any function that takes a
+	// context.
 	ctx context.Context
 	ws  *workspace.Workspace
 
@@ -66,7 +67,8 @@ func (g *Git) ignoreSettings(top string) git.IgnoreSettings {
 type AbsentFile struct {
 	Name string
 	Link bool
-	// Target is where a link that is named as a lock file leads. It is empty if that is not known, as in a partial clone.
+	// Target is where a link that is named as a lock file leads. It is empty if that is not known, as in a partial
+	// clone.
 	Target string
 }
 

@@ -48,7 +48,8 @@ func (e edges) spread(set folderSet, from ...string) folderSet {
 
 func layoutOf(r *Repository, scanned []string) *layout {
 	f := r.finder
-	parallel.Each(parallel.Local(), len(scanned), func(i int) { f.Folder(scanned[i]) }) // this is where nearly all parsing is done
+	// This is where nearly all parsing is done.
+	parallel.Each(parallel.Local(), len(scanned), func(i int) { f.Folder(scanned[i]) })
 	l := &layout{
 		finder: f, top: r.Top, calls: edges{}, callers: edges{},
 		included: folderSet{}, guessed: folderSet{}, templates: folderSet{}, snippets: folderSet{},
@@ -86,7 +87,9 @@ func (l *layout) connect(caller, target string) {
 // followComputedSources builds the graphs of likely roots whose literal sources do not tell all that they call.
 // It reads them as OpenTofu does, since no engine computes more.
 func (l *layout) followComputedSources() {
-	computing := slices.DeleteFunc(slices.Clone(l.dirs), func(dir string) bool { return !l.finder.Folder(dir).Computed })
+	computing := slices.DeleteFunc(slices.Clone(l.dirs), func(dir string) bool {
+		return !l.finder.Folder(dir).Computed
+	})
 	affected := l.callers.spread(folderSet{}, computing...)
 	for _, dir := range l.dirs {
 		f := l.finder.Folder(dir)
@@ -94,7 +97,9 @@ func (l *layout) followComputedSources() {
 			continue
 		}
 		e := f.asRoot()
-		opts := modules.Options{Engine: lockfile.OpenTofu, DataDir: e.DataDir, Getenv: l.finder.Getenv, Pipeline: l.finder.Pipeline(dir)}
+		opts := modules.Options{
+			Engine: lockfile.OpenTofu, DataDir: e.DataDir, Getenv: l.finder.Getenv, Pipeline: l.finder.Pipeline(dir),
+		}
 		for _, m := range l.finder.Graph(dir, e.Kind, opts).Modules {
 			l.connect(dir, m.Dir)
 		}
@@ -185,10 +190,12 @@ func (l *layout) liesAmongRoots(f *Folder) bool {
 // trialFolders are the usual names of a folder whose code only shows or tries a module.
 var trialFolders = []string{"example", "examples", "test", "tests", "testdata", "fixtures"}
 
-// isOnlyShownOff recognises a folder with a committed lock file that only its examples and tests call. init is run there too.
+// isOnlyShownOff recognises a folder with a committed lock file that only its examples and tests call. init is run
+// there too.
 func (l *layout) isOnlyShownOff(f *Folder) bool {
 	isTrial := func(caller string) bool {
-		return l.finder.Folder(caller).unit == nil && !l.finder.Folder(caller).Backend && leadsThrough(workspace.Rel(f.Dir, caller), trialFolders...)
+		return l.finder.Folder(caller).unit == nil && !l.finder.Folder(caller).Backend &&
+			leadsThrough(workspace.Rel(f.Dir, caller), trialFolders...)
 	}
 	return f.locked && f.configured && f.unit == nil && !l.onLibraryPath(f.Dir) &&
 		!slices.ContainsFunc(l.callers[f.Dir], func(caller string) bool { return !isTrial(caller) }) &&
@@ -225,7 +232,9 @@ func (l *layout) onLibraryPath(dir string) bool {
 }
 
 func leadsThrough(way string, folders ...string) bool {
-	return slices.ContainsFunc(strings.Split(way, "/"), func(name string) bool { return slices.Contains(folders, name) })
+	return slices.ContainsFunc(strings.Split(way, "/"), func(name string) bool {
+		return slices.Contains(folders, name)
+	})
 }
 
 // reaching returns the entries that are one of the folders, or that call one.
@@ -240,8 +249,11 @@ func (l *layout) holders(file string) []string {
 	governed, governs := filename.Governs(file)
 	return slices.DeleteFunc(slices.Clone(l.dirs), func(candidate string) bool {
 		listing, _ := ws.List(candidate)
-		linked := slices.ContainsFunc(listing, func(e workspace.Entry) bool { return e.Type&fs.ModeSymlink != 0 && ws.RealEntry(e) == file })
-		tested := dir == workspace.Join(candidate, cmp.Or(l.finder.guide.Args.TestDir, filename.TestDir)) && strings.Contains(path.Base(file), "test.")
+		linked := slices.ContainsFunc(listing, func(e workspace.Entry) bool {
+			return e.Type&fs.ModeSymlink != 0 && ws.RealEntry(e) == file
+		})
+		tested := dir == workspace.Join(candidate, cmp.Or(l.finder.guide.Args.TestDir, filename.TestDir)) &&
+			strings.Contains(path.Base(file), "test.")
 		inherited := governs && workspace.Within(governed, candidate)
 		u := l.finder.Folder(candidate).unit
 		read := u != nil && slices.Contains(u.Reads, file) || slices.Contains(l.finder.PipelineFiles(candidate), file)

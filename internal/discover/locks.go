@@ -38,8 +38,11 @@ func (f *Finder) WithSharers(chosen []Entry) []Entry {
 	shares := func(dir string) bool { return !dirs[dir] && locks[f.LockName(dir)] }
 	all := slices.Clone(chosen)
 	for repo := range repos {
-		if slices.ContainsFunc(repo.Dirs(), shares) { // most repositories share no lock, and the listings alone show that
-			all = append(all, slices.DeleteFunc(slices.Clone(repo.Entries()), func(e Entry) bool { return e.Library || !shares(e.Dir) })...)
+		// Most repositories share no lock, and the listings alone show that.
+		if slices.ContainsFunc(repo.Dirs(), shares) {
+			all = append(all, slices.DeleteFunc(slices.Clone(repo.Entries()), func(e Entry) bool {
+				return e.Library || !shares(e.Dir)
+			})...)
 		}
 	}
 	return inOrder(f.ws, all)

@@ -35,7 +35,8 @@ func (f *Finder) Pipeline(dir string) modules.Pipeline {
 	return p
 }
 
-// PipelineFiles returns the stand-ins and the variables files of the root in dir, which may lie anywhere in the repository.
+// PipelineFiles returns the stand-ins and the variables files of the root in dir, which may lie anywhere in the
+// repository.
 func (f *Finder) PipelineFiles(dir string) []string {
 	p := f.Pipeline(dir)
 	files := slices.Collect(maps.Values(p.StandIns))
@@ -53,7 +54,8 @@ func (f *Finder) PipelineFiles(dir string) []string {
 }
 
 // survey reads a folder's own code and tests.
-// Tests alone make a configuration only where init has been run on them, since most lie in the tests folder of a module.
+// Tests alone make a configuration only where init has been run on them, since most lie in the tests folder of a
+// module.
 func (f *Finder) survey(folder *Folder) {
 	code := f.loader.Files().List(folder.Dir, filename.Config)
 	if len(code) == 0 && !f.isDeployed(folder) {
@@ -81,7 +83,8 @@ func (f *Finder) surveyFiles(dir string, code, tests []tffile.Ref) tfdir.Survey 
 func (f *Finder) isDeployed(folder *Folder) bool {
 	dir := folder.Dir
 	return folder.locked || f.guide.Role(dir) == pipeline.Root && !f.hasCode(path.Dir(dir)) &&
-		(len(f.loader.Files().List(dir, filename.Values)) > 0 || len(f.loader.Files().List(path.Join(dir, filename.TestDir), filename.Test)) > 0)
+		(len(f.loader.Files().List(dir, filename.Values)) > 0 ||
+			len(f.loader.Files().List(path.Join(dir, filename.TestDir), filename.Test)) > 0)
 }
 
 func (f *Finder) hasCode(dir string) bool {
@@ -104,12 +107,16 @@ func (f *Finder) setAsideStandIns(folder *Folder, code []tffile.Ref) {
 // A backend among that is no surer a sign of a root than a provider is, since the setting may match modules too.
 func (f *Finder) addStandIns(folder *Folder) {
 	none := func(string, filename.Kind) []tffile.Ref { return nil }
-	code := modules.Pipeline{StandIns: f.guide.Inputs(folder.Dir).StandIns}.Lister(none, folder.Dir)(folder.Dir, filename.Config)
-	if len(code) == 0 || slices.ContainsFunc(f.guide.StandIns, func(file string) bool { return path.Dir(file) == folder.Dir }) {
+	code := modules.Pipeline{StandIns: f.guide.Inputs(folder.Dir).StandIns}.Lister(none, folder.Dir)(folder.Dir,
+		filename.Config)
+	if len(code) == 0 || slices.ContainsFunc(f.guide.StandIns, func(file string) bool {
+		return path.Dir(file) == folder.Dir
+	}) {
 		return
 	}
 	added := f.surveyFiles(folder.Dir, code, nil)
 	folder.configured, folder.testsOnly = true, false
 	folder.Providers, folder.Tofu = folder.Providers || added.Providers || added.Backend, folder.Tofu || added.Tofu
-	folder.Computed = folder.Computed || added.Computed || len(added.Calls) > 0 // only a root makes those calls, and so its graph has to show them
+	// Only a root makes those calls, and so its graph has to show them.
+	folder.Computed = folder.Computed || added.Computed || len(added.Calls) > 0
 }

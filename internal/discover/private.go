@@ -21,7 +21,8 @@ func (f *Finder) IsPrivate(file string) bool {
 	case !filename.IsData(file):
 		return false
 	}
-	return workspace.InGitDir(f.guide.Tops[i], file) || f.Repository(path.Dir(file)).Ignores(file) || f.guide.WasPrivate(file)
+	return workspace.InGitDir(f.guide.Tops[i], file) || f.Repository(path.Dir(file)).Ignores(file) ||
+		f.guide.WasPrivate(file)
 }
 
 func (f *Finder) isClone(top string) bool { return f.ws.Has(top, filename.GitDir) }

@@ -18,8 +18,8 @@ func (r *Repository) Leading(dirs []string) func(dir string) bool {
 // CodeDirs returns the folders that hold code, with the units that stacks would generate.
 func (r *Repository) CodeDirs() []string { return r.layout().dirs }
 
-// Reads returns the files that Terragrunt reads for the folder's unit, also for its inputs, and the folders that an unknown source
-// may stand for. They may lie anywhere in the repository. Each call works them out again.
+// Reads returns the files that Terragrunt reads for the folder's unit, also for its inputs, and the folders that an
+// unknown source may stand for. They may lie anywhere in the repository. Each call works them out again.
 func (f *Folder) Reads() []string {
 	if f.unit == nil {
 		return nil
@@ -30,7 +30,8 @@ func (f *Folder) Reads() []string {
 	return append(f.unit.AllReads(), f.unit.Source.Guesses...)
 }
 
-// Refusals returns what Terragrunt refuses in the folder's unit. That can change with no file that it reads, as when a dependency is deleted.
+// Refusals returns what Terragrunt refuses in the folder's unit. That can change with no file that it reads, as when a
+// dependency is deleted.
 func (f *Folder) Refusals() []diag.Diagnostic {
 	if f.unit == nil {
 		return nil
@@ -49,7 +50,8 @@ func (r *Repository) LinksTo(files []string) (links []string) {
 	for _, file := range files {
 		hold(file)
 	}
-	// A link to a folder makes further names for the links in that folder, so the search goes on until it finds no more.
+	// A link to a folder makes further names for the links in that folder, so the search goes on until it finds no
+	// more.
 	for pending, found := r.links(), true; found; {
 		found = false
 		pending = slices.DeleteFunc(pending, func(link workspace.Entry) bool {
@@ -77,8 +79,8 @@ func (r *Repository) links() (links []workspace.Entry) {
 	return links
 }
 
-// owners returns the folders that a file is a part of: those whose audit reads it, or else the nearest one above it that holds code.
-// The second kind is for templates and policies, which only a plan reads.
+// owners returns the folders that a file is a part of: those whose audit reads it, or else the nearest one above it
+// that holds code. The second kind is for templates and policies, which only a plan reads.
 func (l *layout) owners(file string) []string {
 	if holders := l.holders(file); len(holders) > 0 {
 		return holders

@@ -14,8 +14,8 @@ func (r *Repository) Everything() []Entry {
 	return slices.Concat(r.Entries(), r.Excluded(func(string) bool { return true }), r.LockedModules())
 }
 
-// LockedModules returns, as roots, the folders that discovery takes for none although they have code and a committed lock file.
-// Someone has run init there, and may do so again.
+// LockedModules returns, as roots, the folders that discovery takes for none although they have code and a committed
+// lock file. Someone has run init there, and may do so again.
 func (r *Repository) LockedModules() (entries []Entry) {
 	l := r.layout()
 	for _, dir := range l.dirs {
@@ -23,7 +23,8 @@ func (r *Repository) LockedModules() (entries []Entry) {
 		if !f.locked || !f.configured || r.HasRoot(dir) || r.Ignoring(path.Join(dir, filename.Lock), true) != nil {
 			continue
 		}
-		if role := l.roleOf(dir, len(l.callers[dir]) > 0); role == calledModule || !r.finder.excludes(dir) && role == library && f.unit == nil {
+		if role := l.roleOf(dir, len(l.callers[dir]) > 0); role == calledModule ||
+			!r.finder.excludes(dir) && role == library && f.unit == nil {
 			entries = append(entries, f.as(root))
 		}
 	}
@@ -55,7 +56,8 @@ func (r *Repository) Reading(files []string) func(dir string) bool {
 	isRead, called := func(file string) bool { return isEdited[file] }, r.Leading(dirs)
 	for _, dir := range r.CodeDirs() {
 		u := f.Folder(dir).unit
-		unitReads := u != nil && (slices.ContainsFunc(u.Reads, isRead) || u.Source != nil && slices.ContainsFunc(u.Source.Guesses, called))
+		unitReads := u != nil &&
+			(slices.ContainsFunc(u.Reads, isRead) || u.Source != nil && slices.ContainsFunc(u.Source.Guesses, called))
 		if unitReads || slices.ContainsFunc(f.PipelineFiles(dir), isRead) {
 			dirs = append(dirs, dir)
 		}

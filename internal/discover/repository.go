@@ -10,7 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// Repository answers the questions that reach beyond one of the given paths. Each answer is worked out when it is first needed.
+// Repository answers the questions that reach beyond one of the given paths. Each answer is worked out when it is first
+// needed.
 type Repository struct {
 	*Checkout
 
@@ -59,7 +60,8 @@ func (r *Repository) Reaching(dirs []string) []Entry { return r.layout().reachin
 // FirstRoot returns the root that comes first in path order, if that can be told without reading the folders after it.
 func (r *Repository) FirstRoot() (Entry, bool) {
 	for _, dir := range r.Dirs() {
-		if f := r.finder.Folder(dir); !r.finder.excludes(dir) && (f.Backend || f.locked || f.Providers || f.unit != nil) {
+		if f := r.finder.Folder(dir); !r.finder.excludes(dir) &&
+			(f.Backend || f.locked || f.Providers || f.unit != nil) {
 			return f.PlainRoot()
 		}
 	}

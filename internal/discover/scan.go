@@ -35,7 +35,8 @@ func scanFrom(r *Repository, start string) scan {
 	s := scanner{tree: r.finder.ws.Tree, repo: r, ignores: r.Patterns, seen: folderSet{}}
 	for dir := range workspace.Upward(start, r.Top) {
 		if r.Patterns.Match(dir, true) != nil {
-			s.ignores = gitignore.New(s.tree, start) // the user has named an ignored folder, so the patterns above it do not count
+			// The user has named an ignored folder, so the patterns above it do not count.
+			s.ignores = gitignore.New(s.tree, start)
 		}
 	}
 	s.visit(start, false)
@@ -64,7 +65,8 @@ func (s *scanner) visit(dir string, ignored bool) {
 	}
 }
 
-// leadsDown reports whether an entry is a folder to search. A link must not lead out of the repository, or to a folder above it.
+// leadsDown reports whether an entry is a folder to search. A link must not lead out of the repository, or to a folder
+// above it.
 func (s *scanner) leadsDown(entry workspace.Entry, dir, target string) bool {
 	if entry.Type&fs.ModeSymlink == 0 {
 		return entry.Type.IsDir()

@@ -25,7 +25,8 @@ func (f *Finder) projectsAround(dir string) []*generatorProject {
 	})
 }
 
-// addProjects notes which generator a folder's code is for, or else whether the folder is the top of one that builds roots.
+// addProjects notes which generator a folder's code is for, or else whether the folder is the top of one that builds
+// roots.
 func (f *Finder) addProjects(folder *Folder) {
 	for _, p := range f.projectsAround(folder.Dir) {
 		switch {
@@ -44,9 +45,12 @@ func (f *Finder) InTemplate(dir string) bool {
 	return slices.ContainsFunc(f.projectsAround(dir), func(p *generatorProject) bool { return p.Claims(dir, true) })
 }
 
-// isBuilt reports whether a project's output is at hand with its lock files, so that the real roots are audited in its place.
+// isBuilt reports whether a project's output is at hand with its lock files, so that the real roots are audited in its
+// place.
 func (l *layout) isBuilt(p *generatorProject) bool {
-	return slices.ContainsFunc(l.dirs, func(dir string) bool { return workspace.Within(p.Output, dir) && l.finder.Folder(dir).locked })
+	return slices.ContainsFunc(l.dirs, func(dir string) bool {
+		return workspace.Within(p.Output, dir) && l.finder.Folder(dir).locked
+	})
 }
 
 // unlessTemplate takes back the guess that a folder is a root if the engine would stumble over a placeholder there.

@@ -8,12 +8,14 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// Unclaimed returns the lock files below a folder that belong to no root. audited are folders that are known to be roots or libraries.
-// It leaves out what is excluded, and what git ignores, since init leaves such a file in any module where someone tries it.
+// Unclaimed returns the lock files below a folder that belong to no root. audited are folders that are known to be
+// roots or libraries. It leaves out what is excluded, and what git ignores, since init leaves such a file in any module
+// where someone tries it.
 func (r *Repository) Unclaimed(below string, audited map[string]bool) []facts.Unclaimed {
 	f := r.finder
 	dirs := slices.DeleteFunc(slices.Clone(r.scanBelow(below).dirs), func(dir string) bool {
-		return audited[dir] || !f.ws.Has(dir, filename.Lock) || f.excludes(dir) || r.Ignoring(path.Join(dir, filename.Lock), true) != nil
+		return audited[dir] || !f.ws.Has(dir, filename.Lock) || f.excludes(dir) ||
+			r.Ignoring(path.Join(dir, filename.Lock), true) != nil
 	})
 	if len(dirs) == 0 {
 		return nil // without reading the rest of the repository
@@ -28,7 +30,8 @@ func (r *Repository) Unclaimed(below string, audited map[string]bool) []facts.Un
 	return found
 }
 
-// claimedLocks returns the lock files that some root reads or may read, and those that the user is told of in another way.
+// claimedLocks returns the lock files that some root reads or may read, and those that the user is told of in another
+// way.
 func (l *layout) claimedLocks() map[string]bool {
 	f, claimed := l.finder, map[string]bool{}
 	claim := func(dir string) { claimed[path.Join(dir, filename.Lock)], claimed[f.LockName(dir)] = true, true }

@@ -45,7 +45,8 @@ func (f *Finder) generatedAround(name string) (units []*terragrunt.Unit) {
 // generatedBelow returns the units that a stack puts at or below a name, whether or not they have been generated.
 func (f *Finder) generatedBelow(name string) (entries []Entry) {
 	_, err := f.ws.List(name)
-	if !errors.Is(err, fs.ErrNotExist) && !strings.Contains(name, filename.StackDir) && (f.unitAt(name) == nil || f.unitAt(name).StackDir() == "") {
+	if !errors.Is(err, fs.ErrNotExist) && !strings.Contains(name, filename.StackDir) &&
+		(f.unitAt(name) == nil || f.unitAt(name).StackDir() == "") {
 		return nil
 	}
 	for _, u := range f.generatedAround(name) {
@@ -110,7 +111,8 @@ func (l *layout) addUnit(u *terragrunt.Unit) {
 }
 
 // addRead takes note of a file that a unit in another folder reads.
-// A folder of snippets for generate blocks is no root, and a terragrunt.hcl that only holds settings for others is no unit.
+// A folder of snippets for generate blocks is no root, and a terragrunt.hcl that only holds settings for others is no
+// unit.
 func (l *layout) addRead(dir, name string) {
 	switch {
 	case filename.IsConfig(name):
@@ -124,7 +126,8 @@ func (l *layout) addRead(dir, name string) {
 	}
 }
 
-// isSnippet reports false for a file that a unit only borrows from a real root, which has a lock or a backend elsewhere.
+// isSnippet reports false for a file that a unit only borrows from a real root, which has a lock or a backend
+// elsewhere.
 func (l *layout) isSnippet(f *Folder, name string) bool {
 	if f.Backend && !f.locked && f.unit == nil {
 		src, _ := l.finder.ws.Read(path.Join(f.Dir, name)) // the unit has read it before
@@ -133,7 +136,8 @@ func (l *layout) isSnippet(f *Folder, name string) bool {
 	return !f.locked && f.unit == nil
 }
 
-// amongSnippets recognises a snippet that no unit reads today: it lies beside others, in a folder with no unit or lock file below it.
+// amongSnippets recognises a snippet that no unit reads today: it lies beside others, in a folder with no unit or lock
+// file below it.
 func (l *layout) amongSnippets(dir string) bool {
 	shelf := path.Dir(dir)
 	for snippet := range l.snippets {

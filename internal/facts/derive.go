@@ -49,7 +49,9 @@ func (r *Root) deriveProviders() {
 			provider(entry.Provider).Entry = &r.Lock.File.Entries[i]
 		}
 	}
-	r.Providers = slices.SortedFunc(maps.Values(providers), func(a, b *Provider) int { return cmp.Compare(a.Address.String(), b.Address.String()) })
+	r.Providers = slices.SortedFunc(maps.Values(providers), func(a, b *Provider) int {
+		return cmp.Compare(a.Address.String(), b.Address.String())
+	})
 	for _, p := range r.Providers {
 		p.Constraints = p.Requirements.Constraining()
 		if !r.mayBeNamedElsewhere(p) {
@@ -58,9 +60,11 @@ func (r *Root) deriveProviders() {
 	}
 }
 
-// mayBeNamedElsewhere reports whether an unseen module might name the locked pre-release exactly, which would make it a valid choice.
+// mayBeNamedElsewhere reports whether an unseen module might name the locked pre-release exactly, which would make it a
+// valid choice.
 func (r *Root) mayBeNamedElsewhere(p *Provider) bool {
-	return !r.Whole() && p.Entry != nil && p.Entry.Version.Prerelease != "" && len(p.Constraints.Excluding(p.Entry.Version)) == 0
+	return !r.Whole() && p.Entry != nil && p.Entry.Version.Prerelease != "" &&
+		len(p.Constraints.Excluding(p.Entry.Version)) == 0
 }
 
 // Conflicts returns the minimal conflicts on providers, by address, and on the engine, by its name.

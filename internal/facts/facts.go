@@ -30,11 +30,13 @@ type Root struct {
 	Installed   map[lockfile.Address][]constraint.Version
 
 	// Graph has no modules where the configuration is not read at all; Unread then says why.
-	Graph        *modules.Graph
-	Unread       *report.Gap
-	CommentedOut *diag.Diagnostic // a file whose code a comment has swallowed; only sought where a lock entry may be unused
+	Graph  *modules.Graph
+	Unread *report.Gap
+	// A file whose code a comment has swallowed; only sought where a lock entry may be unused.
+	CommentedOut *diag.Diagnostic
 
-	StateUnseen bool // the state lies in a backend or elsewhere out of sight; only sought where a lock entry is unused or gone
+	// The state lies in a backend or elsewhere out of sight; only sought where a lock entry is unused or gone.
+	StateUnseen bool
 
 	Configured bool // the run has a config file
 
@@ -63,8 +65,9 @@ type Rerun struct {
 
 // Engine is the program that a root is judged for.
 type Engine struct {
-	Name     lockfile.Engine
-	Told     bool            // a setting or a version file chooses this engine; otherwise it is inferred, as from the lock
+	Name lockfile.Engine
+	// A setting or a version file chooses this engine; otherwise it is inferred, as from the lock.
+	Told     bool
 	Disputed bool            // no setting chooses this engine, and the nearest version file is for the other one
 	Pinned   lockfile.Engine // the one that the nearest version file is for, or ""
 	Assumed  bool            // nothing in the repository or the settings shows an engine, so this is the default

@@ -26,21 +26,34 @@ func TestDerive(t *testing.T) {
 		needs, demands, conflict int
 		stale                    bool
 	}{
-		"a version that fits":           {files{"main.tf": need("null", "~> 3.2"), lock: locked("null", "3.2.1")}, 1, 1, 0, false},
-		"a version that does not":       {files{"main.tf": need("null", "~> 3.2"), lock: locked("null", "3.1.0")}, 1, 1, 0, true},
+		"a version that fits": {
+			files{"main.tf": need("null", "~> 3.2"), lock: locked("null", "3.2.1")}, 1, 1, 0, false,
+		},
+		"a version that does not": {
+			files{"main.tf": need("null", "~> 3.2"), lock: locked("null", "3.1.0")}, 1, 1, 0, true,
+		},
 		"an entry that nothing needs":   {files{"main.tf": "", lock: locked("null", "3.1.0")}, 0, 0, 0, false},
 		"a need with no constraint":     {files{"main.tf": `provider "null" {}`}, 1, 0, 0, false},
 		"a module that is called twice": {files{"main.tf": twice, "m/main.tf": need("null", ">= 3.0")}, 1, 1, 0, false},
 		"a conflict is not stale too": {files{
-			"main.tf": need("null", ">= 3.0") + twice + call("c", "./n"), "m/main.tf": need("null", "< 3.0"), "n/main.tf": need("null", ">= 1.0"),
-			lock: locked("null", "3.2.1"),
+			"main.tf":   need("null", ">= 3.0") + twice + call("c", "./n"),
+			"m/main.tf": need("null", "< 3.0"),
+			"n/main.tf": need("null", ">= 1.0"),
+			lock:        locked("null", "3.2.1"),
 		}, 3, 3, 2, false},
-		"a pre-release that nothing names":          {files{"main.tf": need("null", ">= 3.0"), lock: locked("null", "4.0.0-rc1")}, 1, 1, 0, true},
-		"a pre-release that an unseen module names": {files{"main.tf": need("null", ">= 3.0") + call("a", "acme/a/null"), lock: locked("null", "4.0.0-rc1")}, 1, 1, 0, false},
+		"a pre-release that nothing names": {
+			files{"main.tf": need("null", ">= 3.0"), lock: locked("null", "4.0.0-rc1")}, 1, 1, 0, true,
+		},
+		"a pre-release that an unseen module names": {
+			files{"main.tf": need("null", ">= 3.0") + call("a", "acme/a/null"), lock: locked("null", "4.0.0-rc1")}, 1,
+			1, 0, false,
+		},
 	} {
 		r := c.files.Root(t)
-		if p := r.Providers[0]; len(p.Requirements) != c.needs || len(p.Constraints) != c.demands || len(p.Conflict) != c.conflict || r.Stale(p) != c.stale {
-			t.Errorf("%s: %d needs, %d demands, a conflict of %d, stale %t", name, len(p.Requirements), len(p.Constraints), len(p.Conflict), r.Stale(p))
+		if p := r.Providers[0]; len(p.Requirements) != c.needs || len(p.Constraints) != c.demands ||
+			len(p.Conflict) != c.conflict || r.Stale(p) != c.stale {
+			t.Errorf("%s: %d needs, %d demands, a conflict of %d, stale %t",
+				name, len(p.Requirements), len(p.Constraints), len(p.Conflict), r.Stale(p))
 		}
 	}
 }
@@ -63,7 +76,9 @@ func TestCommand(t *testing.T) {
 		{facts.TerragruntUnit, ".", "terragrunt run --tf-path=tofu --no-auto-init --working-dir=. -- get"},
 		{facts.TerragruntUnit, "a;b", "terragrunt run --tf-path=tofu --no-auto-init --working-dir='a;b' -- get"},
 	} {
-		r := facts.Root{WorkDir: "repo", Dir: path.Join("repo", c.dir), Kind: c.kind, Engine: facts.Engine{Name: lockfile.OpenTofu}}
+		r := facts.Root{
+			WorkDir: "repo", Dir: path.Join("repo", c.dir), Kind: c.kind, Engine: facts.Engine{Name: lockfile.OpenTofu},
+		}
 		if got := r.Command("get"); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
 		}
@@ -78,14 +93,32 @@ func TestGaps(t *testing.T) {
 		remedy       string
 		whole, fatal bool
 	}{
-		"a remote module":   {files: files{"main.tf": call("a", "acme/a/null")}, kind: report.RemoteModule, remedy: "pass --online, or run terraform get"},
-		"an encrypted file": {files: files{"main.tf": "\x00GITCRYPT\x00"}, kind: report.UnreadFile, remedy: "git-crypt unlock"},
-		"only .tofu files":  {files: files{"main.tofu": ""}, then: func(r *facts.Root) { r.Graph.Empty = true }, kind: report.UnreadFile, remedy: "pass --engine tofu", whole: true},
-		"a unit's source": {files: files{"terragrunt.hcl": `terraform { source = get_env("SOURCE") }`}, kind: report.TerragruntUnit,
+		"a remote module": {
+			files:  files{"main.tf": call("a", "acme/a/null")},
+			kind:   report.RemoteModule,
+			remedy: "pass --online, or run terraform get",
+		},
+		"an encrypted file": {
+			files: files{"main.tf": "\x00GITCRYPT\x00"}, kind: report.UnreadFile, remedy: "git-crypt unlock",
+		},
+		"only .tofu files": {
+			files:  files{"main.tofu": ""},
+			then:   func(r *facts.Root) { r.Graph.Empty = true },
+			kind:   report.UnreadFile,
+			remedy: "pass --engine tofu",
+			whole:  true,
+		},
+		"a unit's source": {files: files{"terragrunt.hcl": `terraform { source = get_env("SOURCE") }`},
+			kind:   report.TerragruntUnit,
 			remedy: "pass --env SOURCE=VALUE"},
-		"no engine version": {files: files{"main.tf": `terraform { required_version = ">= 1.5" }`}, then: func(r *facts.Root) { r.Engine.Source = facts.NotKnown },
+		"no engine version": {files: files{"main.tf": `terraform { required_version = ">= 1.5" }`},
+			then: func(r *facts.Root) { r.Engine.Source = facts.NotKnown },
 			kind: report.EngineVersion, remedy: "name the version that CI uses", whole: true},
-		"a failed look-up": {files: files{"main.tf": need("null", "~> 3.2")}, kind: report.LookupFailed, remedy: "try again", whole: true, fatal: true,
+		"a failed look-up": {files: files{"main.tf": need("null", "~> 3.2")},
+			kind:   report.LookupFailed,
+			remedy: "try again",
+			whole:  true,
+			fatal:  true,
 			then: func(r *facts.Root) {
 				r.Providers[0].Published = &facts.Published{LookupError: &diag.Diagnostic{Hint: "try again"}}
 			}},
@@ -95,7 +128,8 @@ func TestGaps(t *testing.T) {
 			c.then(r)
 		}
 		gaps := r.Gaps()
-		if len(gaps) != 1 || gaps[0].Kind != c.kind || !strings.HasPrefix(gaps[0].Remedy, c.remedy) || r.Whole() != c.whole || facts.Unfinished(gaps[0]) != c.fatal {
+		if len(gaps) != 1 || gaps[0].Kind != c.kind || !strings.HasPrefix(gaps[0].Remedy, c.remedy) ||
+			r.Whole() != c.whole || facts.Unfinished(gaps[0]) != c.fatal {
 			t.Errorf("%s: whole %t, gaps %+v", name, r.Whole(), gaps)
 		}
 	}
@@ -103,13 +137,15 @@ func TestGaps(t *testing.T) {
 
 func TestALineInARemoteModuleIsShownAtTheUsersCall(t *testing.T) {
 	r := files{
-		"main.tf":                         "\n" + call("a", "acme/a/null"),
-		".terraform/modules/modules.json": `{"Modules": [{"Key": "a", "Source": "acme/a/null", "Version": "1.0.0", "Dir": ".terraform/modules/a"}]}`,
-		".terraform/modules/a/main.tf":    call("b", "./b"),
-		".terraform/modules/a/b/main.tf":  need("null", "~> 3.2"),
+		"main.tf": "\n" + call("a", "acme/a/null"),
+		".terraform/modules/modules.json": `{"Modules": [{"Key": "a", "Source": "acme/a/null", "Version": "1.0.0", ` +
+			`"Dir": ".terraform/modules/a"}]}`,
+		".terraform/modules/a/main.tf":   call("b", "./b"),
+		".terraform/modules/a/b/main.tf": need("null", "~> 3.2"),
 	}.Root(t)
 	d := r.Providers[0].Requirements[0]
-	if s := r.Site(d.Module, d.Pos); s.At.String() != "acme/a/null@1.0.0/b/main.tf:3" || s.Own.String() != "main.tf:3" || s.Via != "module.a.module.b" || !s.Downloaded() {
+	if s := r.Site(d.Module, d.Pos); s.At.String() != "acme/a/null@1.0.0/b/main.tf:3" ||
+		s.Own.String() != "main.tf:3" || s.Via != "module.a.module.b" || !s.Downloaded() {
 		t.Errorf("%+v", s)
 	}
 }

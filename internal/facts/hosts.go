@@ -21,7 +21,9 @@ func (r *Root) Foreign() []*Provider {
 	if !r.Lock.Valid() || r.Graph.Empty {
 		return nil
 	}
-	allForeign := !slices.ContainsFunc(r.Lock.File.Entries, func(e lockfile.Entry) bool { return e.Provider.Host == r.Engine.Name.Host() })
+	allForeign := !slices.ContainsFunc(r.Lock.File.Entries, func(e lockfile.Entry) bool {
+		return e.Provider.Host == r.Engine.Name.Host()
+	})
 	var foreign []*Provider
 	for _, p := range r.Providers {
 		if p.Entry == nil || p.Address.Host != other.Host() {
@@ -29,7 +31,8 @@ func (r *Root) Foreign() []*Provider {
 		}
 		twin := r.Provider(r.Twin(p.Address))
 		switch {
-		case r.Engine.Release().Has(feature.HashiCorpRewritten) && p.Address.Namespace == "hashicorp" && (twin == nil || twin.Entry == nil):
+		case r.Engine.Release().Has(feature.HashiCorpRewritten) && p.Address.Namespace == "hashicorp" &&
+			(twin == nil || twin.Entry == nil):
 		case len(p.Requirements) > 0:
 			continue // a source names that host
 		case twin != nil && twin.Entry == nil:

@@ -24,7 +24,8 @@ type Kind struct {
 // TerragruntUnit is a folder where Terragrunt is run.
 var TerragruntUnit = Kind{
 	Noun: "Terragrunt unit", Tool: "Terragrunt",
-	// Without these flags, Terragrunt would take tofu wherever that is installed, and would first reach for the backend.
+	// Without these flags, Terragrunt would take tofu wherever that is installed, and would first reach for the
+	// backend.
 	spelling: "terragrunt run --tf-path=%s --no-auto-init --working-dir=%s -- %s",
 }
 

@@ -18,7 +18,8 @@ func ending(provider lockfile.Address, like string) string {
 	return strings.Join(parts[max(len(parts)-1-strings.Count(like, "/"), 0):], "/")
 }
 
-// CheckProvider fails unless a word names a provider of some root. Its error offers the nearest provider, or the keyword if that is nearer.
+// CheckProvider fails unless a word names a provider of some root. Its error offers the nearest provider, or the
+// keyword if that is nearer.
 func CheckProvider(roots []*Root, word, keyword string) error {
 	known := []string{keyword}
 	for _, r := range roots {

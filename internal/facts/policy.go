@@ -33,8 +33,8 @@ func (o Violation) aboutVersion() bool {
 	return o.Kind.Rule() != policy.SourceRule && (o.Denial == nil || o.Denial.Versions != nil)
 }
 
-// Line returns the line of configuration that the objection is about: the call or its version, or the nearest need of the provider.
-// The module is nil if nothing that was seen needs the provider.
+// Line returns the line of configuration that the objection is about: the call or its version, or the nearest need of
+// the provider. The module is nil if nothing that was seen needs the provider.
 func (o Violation) Line() (*modules.Module, diag.Span) {
 	switch {
 	case o.Call != nil && o.aboutVersion() && o.Call.Version.Text != "":
@@ -63,7 +63,8 @@ func (o Violation) Place(r *Root) report.Location {
 	return r.Site(o.Line()).Own
 }
 
-// policyGaps returns what could not be held against the policy. The releases that lack a date for one reason share a gap.
+// policyGaps returns what could not be held against the policy. The releases that lack a date for one reason share a
+// gap.
 func (r *Root) policyGaps() (gaps []report.Gap) {
 	var undated [][]Violation
 	for _, o := range r.Violations {
@@ -72,10 +73,13 @@ func (r *Root) policyGaps() (gaps []report.Gap) {
 		case o.Bars() && o.Provider != nil && r.Online && !r.Library:
 			gaps = append(gaps, report.Gap{
 				Kind: report.Policy, Location: o.Place(r),
-				Reason: "what is published of " + o.Address.String() + ", since the policy does not allow it", Remedy: "allow it, or ignore " + policy.SourceRule + " for it",
+				Reason: "what is published of " + o.Address.String() + ", since the policy does not allow it",
+				Remedy: "allow it, or ignore " + policy.SourceRule + " for it",
 			})
 		case o.Kind == policy.VersionUnknown:
-			gaps = append(gaps, report.Gap{Kind: report.Policy, Reason: o.String(), Remedy: o.howToLearnVersion(r), Location: o.Place(r)})
+			gaps = append(gaps, report.Gap{
+				Kind: report.Policy, Reason: o.String(), Remedy: o.howToLearnVersion(r), Location: o.Place(r),
+			})
 		case o.Kind == policy.CallsUnknown:
 			gaps = append(gaps, report.Gap{Kind: report.Policy, Reason: o.Reason, Remedy: o.Hint, Location: o.Place(r)})
 		case o.Kind == policy.AgeUnknown:

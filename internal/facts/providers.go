@@ -11,8 +11,9 @@ import (
 
 // Provider is one provider as a root needs it and as its lock has it.
 type Provider struct {
-	Address      lockfile.Address
-	Requirements modules.VersionRequirements // every mention, the nearest to the root first; none if nothing visible needs it
+	Address lockfile.Address
+	// Every mention, the nearest to the root first; none if nothing visible needs it.
+	Requirements modules.VersionRequirements
 	Constraints  modules.VersionRequirements // those of them that have a constraint
 	Conflict     modules.VersionRequirements // a minimal subset that admits nothing, or nil
 	Entry        *lockfile.Entry             // nil unless the provider is in a valid lock file
@@ -22,7 +23,8 @@ type Provider struct {
 	Published *Published       // nil unless the provider was looked up
 	Release   *release.Release // of the locked version: looked up, or else from the cache, or nil
 
-	// HashesCopiedFrom is an entry of another release, at the base of the change under review, whose hashes Entry has. It is nil if there is none.
+	// HashesCopiedFrom is an entry of another release, at the base of the change under review, whose hashes Entry has.
+	// It is nil if there is none.
 	HashesCopiedFrom *lockfile.Entry
 	// Unverified is set if the change under review adds hashes to Entry that could not be held against any package.
 	Unverified bool
@@ -36,12 +38,13 @@ type Mirror struct {
 
 // Published is what a provider's registry or mirrors said.
 type Published struct {
-	Where         string
-	Versions      []constraint.Version // in order
-	Portable      []constraint.Version // those of them that are listed with a package for every required platform
-	UnknownHashes []lockfile.Hash      // the h1 hashes that the change under review adds to the entry, and that no package has
-	Uninstallable *diag.Diagnostic     // why the locked version cannot be installed, though it is listed
-	LookupError   *diag.Diagnostic     // if it is set, nothing else that was learned is used
+	Where    string
+	Versions []constraint.Version // in order
+	Portable []constraint.Version // those of them that are listed with a package for every required platform
+	// The h1 hashes that the change under review adds to the entry, and that no package has.
+	UnknownHashes []lockfile.Hash
+	Uninstallable *diag.Diagnostic // why the locked version cannot be installed, though it is listed
+	LookupError   *diag.Diagnostic // if it is set, nothing else that was learned is used
 
 	Violation *policy.Violation   // to the version that init -upgrade would take, or nil
 	Permitted *constraint.Version // the newest upgrade that the policy permits, if the root was vetted and there is one

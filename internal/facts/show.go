@@ -17,7 +17,13 @@ func (r *Root) Locate(pos diag.Span) report.Location {
 
 func locate(workDir string, pos diag.Span) report.Location {
 	end := pos.End()
-	return report.Location{File: workspace.Rel(workDir, pos.Filename), Line: pos.Line, Column: pos.Column, EndLine: end.Line, EndColumn: end.Column}
+	return report.Location{
+		File:      workspace.Rel(workDir, pos.Filename),
+		Line:      pos.Line,
+		Column:    pos.Column,
+		EndLine:   end.Line,
+		EndColumn: end.Column,
+	}
 }
 
 // Place returns a provider's entry in the lock, or else the first line that needs it.
@@ -44,7 +50,8 @@ func (s Site) Downloaded() bool { return s.At != s.Own }
 // Site shows a position in a module.
 func (r *Root) Site(m *modules.Module, pos diag.Span) Site {
 	site := Site{At: r.Locate(pos), Own: r.Locate(pos), Via: m.Path()}
-	if m.Package == nil || r.Kind.Assembled() && !workspace.Within(m.Package.Dir, pos.Filename) { // the root's own files may override a line of its source
+	// The root's own files may override a line of its source.
+	if m.Package == nil || r.Kind.Assembled() && !workspace.Within(m.Package.Dir, pos.Filename) {
 		return site
 	}
 	site.At.File = m.Package.Name + "/" + workspace.Rel(m.Package.Dir, pos.Filename)

@@ -17,7 +17,9 @@ func (e Engine) TakesListedHashes() bool {
 // Unrecorded returns the hashes that a plain init, on one of the platforms, would add to those of an entry.
 // It returns none if one of those is a zh that is no longer signed: a package may then have been replaced,
 // and nothing should vouch for the new one.
-func Unrecorded(hashes []lockfile.Hash, of *release.Release, platforms []platform.Platform, takesListed bool) []lockfile.Hash {
+func Unrecorded(
+	hashes []lockfile.Hash, of *release.Release, platforms []platform.Platform, takesListed bool,
+) []lockfile.Hash {
 	if len(of.Foreign(hashes)) > 0 {
 		return nil
 	}

@@ -29,9 +29,11 @@ func (g *Graphs) backendHost(r *facts.Root) string {
 	return host.String()
 }
 
-// StateUnseen reports whether a root's state lies where lockaudit does not read it, and so may hold any provider's resources.
+// StateUnseen reports whether a root's state lies where lockaudit does not read it, and so may hold any provider's
+// resources.
 func (g *Graphs) StateUnseen(r *facts.Root) bool {
-	if g.working != nil && (g.working.StateUnseen(r) || g.working.ws.Has(r.Dir, filename.State) && !g.ws.Has(r.Dir, filename.State)) {
+	if g.working != nil &&
+		(g.working.StateUnseen(r) || g.working.ws.Has(r.Dir, filename.State) && !g.ws.Has(r.Dir, filename.State)) {
 		return true
 	}
 	if r.Kind.Assembled() || g.ws.Has(r.Dir, filename.Workspaces) {
@@ -48,7 +50,8 @@ func (g *Graphs) StateUnseen(r *facts.Root) bool {
 // backendOf returns a root's backend or cloud block, or nil. It parses the files again, since few roots need to know.
 func (g *Graphs) backendOf(r *facts.Root) (backend *hcl.Block) {
 	list := g.finder.Pipeline(r.Dir).Lister(tffile.NewReader(g.ws.Tree).List, r.Dir)
-	for _, ref := range tffile.ReadBy(feature.ReleaseOf(r.Engine.Name, r.Engine.Version), list(r.Dir, filename.Config)) {
+	for _, ref := range tffile.ReadBy(feature.ReleaseOf(r.Engine.Name, r.Engine.Version),
+		list(r.Dir, filename.Config)) {
 		src, _ := g.ws.Read(ref.Target) // the graph reports what cannot be read
 		if !bytes.Contains(src, []byte("backend")) && !bytes.Contains(src, []byte("cloud")) {
 			continue
@@ -69,7 +72,8 @@ func backendIn(name string, src []byte, isJSON bool) *hcl.Block {
 		return nil
 	}
 	for _, settings := range blocks(body, hcl.BlockHeaderSchema{Type: "terraform"}) {
-		if found := blocks(settings.Body, hcl.BlockHeaderSchema{Type: "cloud"}, hcl.BlockHeaderSchema{Type: "backend", LabelNames: []string{"type"}}); len(found) > 0 {
+		if found := blocks(settings.Body, hcl.BlockHeaderSchema{Type: "cloud"},
+			hcl.BlockHeaderSchema{Type: "backend", LabelNames: []string{"type"}}); len(found) > 0 {
 			return found[0]
 		}
 	}
@@ -82,7 +86,9 @@ func blocks(body hcl.Body, wanted ...hcl.BlockHeaderSchema) hcl.Blocks {
 }
 
 func hostOf(backend *hcl.Block) string {
-	content, _, _ := backend.Body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "hostname"}, {Name: "organization"}}})
+	content, _, _ := backend.Body.PartialContent(&hcl.BodySchema{
+		Attributes: []hcl.AttributeSchema{{Name: "hostname"}, {Name: "organization"}},
+	})
 	switch hostname := content.Attributes["hostname"]; {
 	case backend.Type == "backend" && backend.Labels[0] != "remote":
 		return ""

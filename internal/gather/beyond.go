@@ -28,10 +28,13 @@ func (g *Gatherer) searched() (names []string) {
 
 // Searches reports whether a folder lies below one of the given paths, and is not excluded.
 func (g *Gatherer) Searches(dir string) bool {
-	return !g.config.Excludes(dir) && slices.ContainsFunc(g.searched(), func(name string) bool { return workspace.Within(name, dir) })
+	return !g.config.Excludes(dir) && slices.ContainsFunc(g.searched(), func(name string) bool {
+		return workspace.Within(name, dir)
+	})
 }
 
-// Unclaimed returns the lock files below the given folders that belong to no root. Passing the roots that are known saves work.
+// Unclaimed returns the lock files below the given folders that belong to no root. Passing the roots that are known
+// saves work.
 func (g *Gatherer) Unclaimed(roots []*facts.Root) (locks []facts.Unclaimed) {
 	audited := map[string]bool{}
 	for _, r := range roots {
@@ -40,7 +43,9 @@ func (g *Gatherer) Unclaimed(roots []*facts.Root) (locks []facts.Unclaimed) {
 	for _, name := range g.searched() {
 		if g.Workspace.IsDir(name) {
 			found := g.Finder.Repository(name).Unclaimed(name, audited)
-			locks = append(locks, slices.DeleteFunc(found, func(l facts.Unclaimed) bool { return slices.Contains(locks, l) })...)
+			locks = append(locks, slices.DeleteFunc(found, func(l facts.Unclaimed) bool {
+				return slices.Contains(locks, l)
+			})...)
 		}
 	}
 	return locks
@@ -51,13 +56,15 @@ func (g *Gatherer) Unsearched(roots []*facts.Root) []report.Gap {
 	return append(g.hiddenRoots(roots), g.gitFailures()...)
 }
 
-// gitFailures returns a gap for each repository in which git has not answered. Only git knows what it tracks in an ignored folder.
+// gitFailures returns a gap for each repository in which git has not answered. Only git knows what it tracks in an
+// ignored folder.
 func (g *Gatherer) gitFailures() (gaps []report.Gap) {
 	failures := g.git.Failures()
 	for _, top := range slices.Sorted(maps.Keys(failures)) {
 		gaps = append(gaps, report.Gap{
-			Kind:     report.GitFailed,
-			Reason:   "which of the ignored files are committed all the same, since git fails: " + failures[top].Error(),
+			Kind: report.GitFailed,
+			Reason: "which of the ignored files are committed all the same, since git fails: " +
+				failures[top].Error(),
 			Remedy:   gitRemedy,
 			Location: report.Location{File: g.Workspace.Show(path.Join(top, filename.GitDir)), Line: 1, Column: 1},
 		})
@@ -65,7 +72,8 @@ func (g *Gatherer) gitFailures() (gaps []report.Gap) {
 	return gaps
 }
 
-const gitRemedy = `make git status work here; if the checkout belongs to another user, run git config --global --add safe.directory "$PWD"`
+const gitRemedy = `make git status work here; if the checkout belongs to another user, run git config --global --add ` +
+	`safe.directory "$PWD"`
 
 // GitFailure returns an error if git has failed so far, for a command whose answer has no place for a gap.
 func (g *Gatherer) GitFailure() error {
@@ -89,7 +97,8 @@ func (g *Gatherer) hiddenRoots(roots []*facts.Root) []report.Gap {
 			}
 		}
 	}
-	if dirs = text.Distinct(dirs); len(dirs) == 0 {
+	dirs = text.Distinct(dirs)
+	if len(dirs) == 0 {
 		return nil
 	}
 	return []report.Gap{{

@@ -14,8 +14,9 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// Clean returns a gatherer for a clean checkout of the working tree, which is what CI has and a command that writes goes by.
-// It has none of the files that git ignores, and takes no TF_VAR_ value from the shell. Only g has to be closed.
+// Clean returns a gatherer for a clean checkout of the working tree, which is what CI has and a command that writes
+// goes by. It has none of the files that git ignores, and takes no TF_VAR_ value from the shell. Only g has to be
+// closed.
 func (g *Gatherer) Clean() *Gatherer {
 	clean, patch := *g, workspace.NewPatch()
 	clean.working, clean.personal = g, map[string][]string{}
@@ -35,7 +36,8 @@ func (g *Gatherer) Clean() *Gatherer {
 // Working returns the gatherer that a clean one was made from. For any other, it returns g itself.
 func (g *Gatherer) Working() *Gatherer { return cmp.Or(g.working, g) }
 
-// Personal names what the working tree has, a clean checkout lacks, and a root may read. It returns "" if there is nothing.
+// Personal names what the working tree has, a clean checkout lacks, and a root may read. It returns "" if there is
+// nothing.
 func (g *Gatherer) Personal(r *facts.Root) string {
 	if g.working == nil {
 		return ""
@@ -44,11 +46,15 @@ func (g *Gatherer) Personal(r *facts.Root) string {
 	computes := false
 	for _, m := range r.Graph.Modules {
 		dirs = append(dirs, m.Dir)
-		computes = computes || slices.ContainsFunc(m.Calls, func(call *modules.Call) bool { return call.Source.Computed() || call.Source.Kind == "" })
+		computes = computes || slices.ContainsFunc(m.Calls, func(call *modules.Call) bool {
+			return call.Source.Computed() || call.Source.Kind == ""
+		})
 	}
 	var files []string
 	for _, dir := range dirs {
-		files = append(files, slices.DeleteFunc(slices.Clone(g.personal[dir]), func(file string) bool { return !filename.ReadByEngine(file) })...)
+		files = append(files, slices.DeleteFunc(slices.Clone(g.personal[dir]), func(file string) bool {
+			return !filename.ReadByEngine(file)
+		})...)
 	}
 	if r.Kind == facts.TerragruntUnit {
 		isMissingHereToo := func(name string) bool { return !g.working.Workspace.Has(path.Dir(name), path.Base(name)) }

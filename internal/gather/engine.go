@@ -23,7 +23,8 @@ func (g *Gatherer) clues(e discover.Entry, flagged lockfile.Engine) probe.Eviden
 		Tofu:     func() bool { return g.Finder.LeansToTofu(e.Folder) },
 		Required: func() constraint.Set { return g.Finder.RequiredVersion(e) },
 		Usual:    func() lockfile.Engine { return g.locks.usualWriter(repo) },
-		// The version from the flag is left out here, since which engine it is about depends on all the roots of the run.
+		// The version from the flag is left out here, since which engine it is about depends on all the roots of the
+		// run.
 		Version: func(engine lockfile.Engine) constraint.Version {
 			key, _ := g.VersionKey(e.Dir, engine)
 			return key.Version
@@ -34,15 +35,17 @@ func (g *Gatherer) clues(e discover.Entry, flagged lockfile.Engine) probe.Eviden
 // VersionKey returns the key of the config file that gives an engine's version for the root in dir, if there is one.
 func (g *Gatherer) VersionKey(dir string, engine lockfile.Engine) (config.VersionKey, bool) {
 	for _, key := range g.config.Versions(dir) {
-		if key.Engine == engine || key.Engine == "" && cmp.Or(g.engineOfKey(g.Finder.Repository(dir), key), engine) == engine {
+		if key.Engine == engine ||
+			key.Engine == "" && cmp.Or(g.engineOfKey(g.Finder.Repository(dir), key), engine) == engine {
 			return key, true
 		}
 	}
 	return config.VersionKey{}, false
 }
 
-// engineOfKey returns the engine that an engine_version key is about where no engine is named beside it, or "" if nothing tells.
-// That is the one which most of the key's roots use. It asks the whole repository, so that it does not matter which roots are audited.
+// engineOfKey returns the engine that an engine_version key is about where no engine is named beside it, or "" if
+// nothing tells. That is the one which most of the key's roots use. It asks the whole repository, so that it does not
+// matter which roots are audited.
 func (g *Gatherer) engineOfKey(repo *discover.Repository, key config.VersionKey) lockfile.Engine {
 	return g.detector.Meant(repo.Top, key.Block, func() lockfile.Engine {
 		covered := func(dir string) bool {
@@ -70,7 +73,9 @@ func (g *Gatherer) engineOfKey(repo *discover.Repository, key config.VersionKey)
 func (g *Gatherer) Flags() config.Settings { return g.flags }
 
 func (g *Gatherer) entryOf(r *facts.Root) discover.Entry {
-	return discover.Entry{Folder: g.Finder.Folder(r.Dir), Library: r.Library, Kind: r.Kind, DataDir: r.DataDir, Engine: r.Engine.Name}
+	return discover.Entry{
+		Folder: g.Finder.Folder(r.Dir), Library: r.Library, Kind: r.Kind, DataDir: r.DataDir, Engine: r.Engine.Name,
+	}
 }
 
 // SwitchEngine reads a resolved root again, for another engine than its settings name.

@@ -48,5 +48,7 @@ func outcome(m download.Module, err error) modules.Download {
 	if errors.Is(err, download.ErrUnsupported) {
 		return modules.Download{}
 	}
-	return modules.Download{Files: m.Files, Dir: m.Dir, Version: m.Version, Commit: m.Commit, Hash: string(m.Hash), Err: err}
+	return modules.Download{
+		Files: m.Files, Dir: m.Dir, Version: m.Version, Commit: m.Commit, Hash: string(m.Hash), Err: err,
+	}
 }

@@ -28,20 +28,26 @@ module "net" {
   source  = "acme/net/aws"
   version = "~> ${var.v}"
 }`,
-	"m/main.tf.json":                  `{"terraform": {"required_version": ">= 1.5", "required_providers": {"null": {"source": "hashicorp/null", "version": "~> 3.2"}}}}`,
-	"override.tf":                     `module "m" { source = "./m" }`,
-	"a.tftest.hcl":                    "run \"a\" {\n  module { source = \"./m\" }\n}",
-	"terraform.tfvars":                `v = "1.2"`,
-	"terraform.tfstate":               `{"version": 4, "resources": [{"provider": "provider[\"registry.terraform.io/hashicorp/tls\"]"}]}`,
-	".terraform.lock.hcl":             "provider \"registry.opentofu.org/hashicorp/null\" {\n  version = \"3.2.1\"\n  constraints = \"~> 3.2\"\n  hashes = [\"h1:a\", \"zh:b\"]\n}",
-	".terraform/modules/modules.json": `{"Modules": [{"Key": "net", "Source": "registry.opentofu.org/acme/net/aws", "Version": "1.4.0", "Dir": "m"}]}`,
-	".gitignore":                      "/a/**/[b-c]*\n!.terraform.lock.hcl\n\\#d/\n",
-	".opentofu-version":               "latest:^1.9",
-	"u/.tool-versions":                "opentofu 1.9 # comment",
-	"u/mise.toml":                     "[tools]\nopentofu = [{version = \"prefix:1.9\"}]",
-	"u/terragrunt.hcl":                "terraform { source = \"..//m\" }\ngenerate \"a\" {\n  path = \"a.tf\"\n  if_exists = \"overwrite\"\n  contents = \"provider \\\"aws\\\" {}\"\n}",
-	".lockaudit.hcl":                  "exclude = [\"x/**\"]\nrule \"no-hashes\" { severity = \"error\" }\nignore \"lock-missing\" {\n  paths = [\"u\"]\n  reason = \"a\"\n  expires = \"2030-01-01\"\n}",
-	".lockaudit.modules.hcl":          "format_version = 1",
+	"m/main.tf.json": `{"terraform": {"required_version": ">= 1.5", "required_providers": {"null": ` +
+		`{"source": "hashicorp/null", "version": "~> 3.2"}}}}`,
+	"override.tf":      `module "m" { source = "./m" }`,
+	"a.tftest.hcl":     "run \"a\" {\n  module { source = \"./m\" }\n}",
+	"terraform.tfvars": `v = "1.2"`,
+	"terraform.tfstate": `{"version": 4, "resources": [{"provider": ` +
+		`"provider[\"registry.terraform.io/hashicorp/tls\"]"}]}`,
+	".terraform.lock.hcl": "provider \"registry.opentofu.org/hashicorp/null\" {\n  version = \"3.2.1\"\n " +
+		" constraints = \"~> 3.2\"\n  hashes = [\"h1:a\", \"zh:b\"]\n}",
+	".terraform/modules/modules.json": `{"Modules": [{"Key": "net", "Source": "registry.opentofu.org/acme/net/aws", ` +
+		`"Version": "1.4.0", "Dir": "m"}]}`,
+	".gitignore":        "/a/**/[b-c]*\n!.terraform.lock.hcl\n\\#d/\n",
+	".opentofu-version": "latest:^1.9",
+	"u/.tool-versions":  "opentofu 1.9 # comment",
+	"u/mise.toml":       "[tools]\nopentofu = [{version = \"prefix:1.9\"}]",
+	"u/terragrunt.hcl": "terraform { source = \"..//m\" }\ngenerate \"a\" {\n  path = \"a.tf\"\n  " +
+		"if_exists = \"overwrite\"\n  contents = \"provider \\\"aws\\\" {}\"\n}",
+	".lockaudit.hcl": "exclude = [\"x/**\"]\nrule \"no-hashes\" { severity = \"error\" }\nignore " +
+		"\"lock-missing\" {\n  paths = [\"u\"]\n  reason = \"a\"\n  expires = \"2030-01-01\"\n}",
+	".lockaudit.modules.hcl": "format_version = 1",
 }
 
 // FuzzAudit replaces one file. Whatever that holds, the audit ends, and nothing in a report acts on a terminal.
@@ -90,7 +96,8 @@ func auditAndPrint(t *testing.T, files fs.FS, opts Options) (string, error) {
 	}
 	var out strings.Builder
 	result := judge.Report(run)
-	if err := errors.Join(result.WriteTable(&out, report.TableOptions{All: true}), result.WriteJSON(&out), result.WriteGitHub(&out, report.Options{})); err != nil {
+	if err := errors.Join(result.WriteTable(&out, report.TableOptions{All: true}), result.WriteJSON(&out),
+		result.WriteGitHub(&out, report.Options{})); err != nil {
 		t.Fatal(err)
 	}
 	return out.String(), nil

@@ -1,6 +1,8 @@
-// Package gather collects the facts of each root: its settings, lock file, engine and graph, and what registries say of it.
+// Package gather collects the facts of each root: its settings, lock file, engine and graph, and what registries say of
+// it.
 //
-// A command opens a [Gatherer], and takes the steps that it needs in this order: Choose, Prepare, Resolve, LookUp, Vet, Facts.
+// A command opens a [Gatherer], and takes the steps that it needs in this order: Choose, Prepare, Resolve, LookUp, Vet,
+// Facts.
 package gather
 
 import (
@@ -66,8 +68,15 @@ func OpenFS(ctx context.Context, fsys fs.FS, opts Options) (*Gatherer, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Gatherer{Workspace: ws, Request: opts.Request, opts: opts, flags: flags, releases: new(once.Map[registry.Version, *release.Release])}
-	if g.config, err = g.loadConfig(); err != nil {
+	g := &Gatherer{
+		Workspace: ws,
+		Request:   opts.Request,
+		opts:      opts,
+		flags:     flags,
+		releases:  new(once.Map[registry.Version, *release.Release]),
+	}
+	g.config, err = g.loadConfig()
+	if err != nil {
 		return nil, err
 	}
 	if opts.Progress != nil {
@@ -116,7 +125,8 @@ func (g *Gatherer) addReaders(commit string, fetcher *download.Fetcher, unpatche
 		g.Graphs.working = g.working.Graphs
 	}
 	g.locks = &locks{tree: ws.Tree, finder: g.Finder, unpatched: unpatched}
-	g.detector, g.consult = probe.NewDetector(ws.Tree, g.Finder.LeadsToPrivate), g.Consulting(probe.NewProber(ws, g.opts.Cache))
+	g.detector, g.consult = probe.NewDetector(ws.Tree, g.Finder.LeadsToPrivate),
+		g.Consulting(probe.NewProber(ws, g.opts.Cache))
 }
 
 // Close closes the connections to registries.
@@ -134,7 +144,9 @@ func (g *Gatherer) Roots(ctx context.Context, choose func() ([]discover.Entry, e
 }
 
 // SomeRoots is [Gatherer.Roots], but resolves and returns only those of the prepared roots that narrow returns.
-func (g *Gatherer) SomeRoots(ctx context.Context, choose func() ([]discover.Entry, error), narrow func([]*facts.Root) ([]*facts.Root, error)) ([]*facts.Root, error) {
+func (g *Gatherer) SomeRoots(ctx context.Context, choose func() ([]discover.Entry, error), narrow func(
+	[]*facts.Root,
+) ([]*facts.Root, error)) ([]*facts.Root, error) {
 	defer g.askEarly(ctx)()
 	roots, err := g.Prepare(choose)
 	if err == nil {

@@ -31,7 +31,9 @@ func monorepo(t testing.TB, roots int) (dir string, files []string) {
 	}
 	var resources strings.Builder
 	for n := range 100 {
-		fmt.Fprintf(&resources, "resource \"aws_s3_bucket\" \"b%d\" {\n  bucket = \"${var.name}-%[1]d\"\n  tags = merge(var.tags, { N = %[1]d })\n}\n", n)
+		fmt.Fprintf(&resources,
+			"resource \"aws_s3_bucket\" \"b%d\" {\n  bucket = \"${var.name}-%[1]d\"\n  tags = merge(var.tags, { N = "+
+				"%[1]d })\n}\n", n)
 	}
 	write("common/backend.tf", "terraform {\n  backend \"s3\" {}\n}\n")
 	for n := range 10 {

@@ -49,7 +49,8 @@ func (g *Graphs) Read(ctx context.Context, r *facts.Root) {
 	if r.Graph.Empty && g.finder.Folder(r.Dir).TestsOnly() {
 		r.Unread = &report.Gap{
 			Kind: report.UnreadFile, Location: r.Locate(diag.Start(r.Lock.Name)),
-			Reason: "a folder with only tests, which this release of " + r.Engine.Name.Title() + " takes for an empty one",
+			Reason: "a folder with only tests, which this release of " + r.Engine.Name.Title() +
+				" takes for an empty one",
 			Remedy: "add a .tf file to it, which may be empty",
 		}
 		r.Graph, r.Lock = new(modules.Graph), facts.Lock{Name: r.Lock.Name}
@@ -66,10 +67,15 @@ func (g *Graphs) options(ctx context.Context, r *facts.Root) modules.Options {
 }
 
 func (g *Graphs) offlineOptions(r *facts.Root) modules.Options {
-	lock, _ := g.ModuleLock(r.Dir) // only the base of a change gets this far with a damaged module lock, which then counts as empty
+	// Only the base of a change gets this far with a damaged module lock, which then counts as empty.
+	lock, _ := g.ModuleLock(r.Dir)
 	opts := modules.Options{
-		Engine: r.Engine.Name, Version: r.Engine.Version, DataDir: r.DataDir, Getenv: g.finder.Getenv, Clean: g.finder.IsClean(),
-		Lock: lock.Content, KeepLocked: g.use == LockFirst, Hidden: g.finder.Repository(r.Dir).Hides,
+		Engine:  r.Engine.Name,
+		Version: r.Engine.Version,
+		DataDir: r.DataDir,
+		Getenv:  g.finder.Getenv,
+		Clean:   g.finder.IsClean(),
+		Lock:    lock.Content, KeepLocked: g.use == LockFirst, Hidden: g.finder.Repository(r.Dir).Hides,
 	}
 	if !r.Library {
 		opts.Pipeline = g.finder.Pipeline(r.Dir)
@@ -99,7 +105,8 @@ func (g *Graphs) ModuleLock(dir string) (*ModuleLock, error) {
 		lock := &ModuleLock{Name: path.Join(dir, filename.ModuleLock)}
 		target, _ := g.ws.Real(lock.Name)
 		lock.Target = cmp.Or(target, lock.Name)
-		if lock.Source, err = g.ws.Read(lock.Name); errors.Is(err, fs.ErrNotExist) {
+		lock.Source, err = g.ws.Read(lock.Name)
+		if errors.Is(err, fs.ErrNotExist) {
 			return lock, nil
 		} else if err != nil {
 			return lock, fmt.Errorf("%s: %w", g.ws.Show(lock.Name), err)

@@ -13,7 +13,9 @@ import (
 
 // idleSettings has a warning for each setting that reaches no root.
 // Without the warning, a platform that such a setting asks for would go unchecked in silence.
-func idleSettings(ws *workspace.Workspace, c *config.Config, opts Options, chosen []discover.Entry) (warnings []string) {
+func idleSettings(
+	ws *workspace.Workspace, c *config.Config, opts Options, chosen []discover.Entry,
+) (warnings []string) {
 	dirs := make([]string, len(chosen))
 	for i, e := range chosen {
 		dirs[i] = e.Dir
@@ -21,7 +23,8 @@ func idleSettings(ws *workspace.Workspace, c *config.Config, opts Options, chose
 	if opts.ConfigFile == "" { // otherwise the user has chosen between the files
 		if skipped := otherConfigs(ws, c, dirs); len(skipped) > 0 {
 			warnings = append(warnings, fmt.Sprintf(
-				"not read, since a run has one config file: %s. Audit each such folder by itself, or use root blocks in one file", text.Some(skipped, 3)))
+				"not read, since a run has one config file: %s. Audit each such folder by itself, or use root blocks "+
+					"in one file", text.Some(skipped, 3)))
 		}
 	}
 	searchedAll := func(given string) bool {

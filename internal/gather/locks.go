@@ -30,7 +30,8 @@ type locks struct {
 // ofRoot returns the lock of the root in dir, with where it comes from and whether git would keep it.
 func (l *locks) ofRoot(repo *discover.Repository, dir string) facts.Lock {
 	lock, committed := l.in(dir), path.Join(dir, filename.Lock)
-	if lock.Borrowed = lock.Name != l.finder.OwnLockName(dir); lock.Borrowed && workspace.Within(repo.Top, lock.Name) {
+	lock.Borrowed = lock.Name != l.finder.OwnLockName(dir)
+	if lock.Borrowed && workspace.Within(repo.Top, lock.Name) {
 		committed = lock.Name
 	}
 	lock.Ignored = repo.Ignoring(committed, lock.File != nil)
@@ -74,7 +75,9 @@ func (l *locks) named(name string) facts.Lock {
 		case errors.Is(err, fs.ErrNotExist): // to the engines too, a link that leads nowhere is no lock file
 		case err != nil:
 			problem := syntax.Unreadable(name, err)
-			lock.File, lock.Faults = new(lockfile.File), []lockfile.Fault{{Pos: problem.Pos.Begin(), Message: problem.Message, Hint: problem.Hint}}
+			lock.File, lock.Faults = new(lockfile.File), []lockfile.Fault{
+				{Pos: problem.Pos.Begin(), Message: problem.Message, Hint: problem.Hint},
+			}
 		default:
 			lock = parseLock(name, src)
 		}
@@ -90,7 +93,8 @@ func parseLock(name string, src []byte) facts.Lock {
 	lock := facts.Lock{Name: name}
 	lock.File, lock.Faults = lockfile.Parse(name, src)
 	if len(lock.Faults) == 0 {
-		if muted := syntax.Muted(name, src); muted != nil { // the engines would read it, but without some of its entries
+		// The engines would read it, but without some of its entries.
+		if muted := syntax.Muted(name, src); muted != nil {
 			lock.Faults = []lockfile.Fault{{Pos: muted.Pos.Begin(), Message: muted.Message, Hint: muted.Hint}}
 		}
 	}
@@ -103,11 +107,13 @@ func parseLock(name string, src []byte) facts.Lock {
 
 // inherit returns the lock of a root that has none of its own, now that its graph shows what its source brings.
 func inherit(t *workspace.Tree, lock facts.Lock, from modules.SourceLock) facts.Lock {
-	if lock.Unseen = from.Unsure; from.Name == "" {
+	lock.Unseen = from.Unsure
+	if from.Name == "" {
 		return lock
 	}
 	src, err := t.Read(from.Name)
-	if lock.Unseen = err != nil; lock.Unseen {
+	lock.Unseen = err != nil
+	if lock.Unseen {
 		return lock
 	}
 	lock.File, lock.Faults = lockfile.Parse(from.Name, src)

@@ -73,13 +73,15 @@ func (g *Gatherer) lookUpProvider(ctx context.Context, r *facts.Root, p *facts.P
 	if err != nil {
 		return err
 	}
-	if p.Published.Versions, err = catalog.Versions(ctx); err != nil {
+	p.Published.Versions, err = catalog.Versions(ctx)
+	if err != nil {
 		return err
 	}
 	p.Published.Where = catalog.Where()
 	p.Published.Portable, _ = catalog.VersionsFor(ctx, r.Platforms) // it reads the same lists, so it cannot fail now
 	// The hashes of a version that has to be replaced anyway are not worth a download.
-	if depth < Hashes || p.Entry == nil || p.Conflict != nil || r.Stale(p) || !slices.Contains(p.Published.Versions, p.Entry.Version) {
+	if depth < Hashes || p.Entry == nil || p.Conflict != nil || r.Stale(p) ||
+		!slices.Contains(p.Published.Versions, p.Entry.Version) {
 		return nil
 	}
 	inquiry, err := catalog.LookUpRelease(ctx, p.Entry.Version, r.Platforms)
@@ -94,14 +96,17 @@ func (g *Gatherer) lookUpProvider(ctx context.Context, r *facts.Root, p *facts.P
 }
 
 // recall takes a release from the cache only if the lock entry shares a hash with it.
-// Otherwise the release may have come from another mirror, with packages built differently, and would cause a false error.
+// Otherwise the release may have come from another mirror, with packages built differently, and would cause a false
+// error.
 func (g *Gatherer) recall(r *facts.Root) {
 	for _, p := range r.Providers {
 		if p.Entry == nil {
 			continue
 		}
 		v := registry.Version{Provider: p.Address, Number: p.Entry.Version}
-		if known := g.releases.Get(v, func() *release.Release { return registry.Recall(g.opts.Cache, v) }); known != nil && known.Recognises(p.Entry.Hashes) {
+		if known := g.releases.Get(v, func() *release.Release {
+			return registry.Recall(g.opts.Cache, v)
+		}); known != nil && known.Recognises(p.Entry.Hashes) {
 			p.Release = known
 		}
 	}

@@ -22,7 +22,8 @@ func mutedFile(t *workspace.Tree, r *facts.Root) *diag.Diagnostic {
 		}
 		listing, _ := t.List(m.Dir) // the graph has been read from it
 		for _, e := range listing {
-			if n := filename.Of(e.Name); e.Name != filename.Unit && (n.Kind != filename.Config || n.JSON || n.Hidden()) {
+			if n := filename.Of(e.Name); e.Name != filename.Unit &&
+				(n.Kind != filename.Config || n.JSON || n.Hidden()) {
 				continue
 			}
 			src, _ := t.Read(e.Path)

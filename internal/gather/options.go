@@ -50,16 +50,19 @@ func (o Options) settings() (s config.Settings, err error) {
 		return s, errors.New("give either --root or PATH, and repeat --root for each folder")
 	}
 	if o.Engine != "" {
-		if s.Engine, err = config.ParseEngine(o.Engine); err != nil {
+		s.Engine, err = config.ParseEngine(o.Engine)
+		if err != nil {
 			return s, err
 		}
 	}
 	if o.EngineVersion != "" {
-		if s.EngineVersion, err = config.ParseEngineVersion(o.EngineVersion); err != nil {
+		s.EngineVersion, err = config.ParseEngineVersion(o.EngineVersion)
+		if err != nil {
 			return s, fmt.Errorf("--engine-version: %w", err)
 		}
 	}
-	if s.Env, err = pipeline.ParseEnv(o.Env, os.LookupEnv); err != nil {
+	s.Env, err = pipeline.ParseEnv(o.Env, os.LookupEnv)
+	if err != nil {
 		return s, fmt.Errorf("--env: %w", err)
 	}
 	if err = config.CheckVarFiles(o.VarFiles); err != nil {
@@ -67,7 +70,8 @@ func (o Options) settings() (s config.Settings, err error) {
 	} else if len(o.VarFiles) > 0 {
 		s.VarFiles = o.VarFiles
 	}
-	if _, err = pipeline.ReadInitArgs(os.Getenv); err != nil {
+	_, err = pipeline.ReadInitArgs(os.Getenv)
+	if err != nil {
 		return s, err
 	}
 	s.Platforms, err = platform.Parse(o.Platforms)

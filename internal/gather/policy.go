@@ -16,7 +16,8 @@ func (g *Gatherer) newVetter() *vet.Vetter {
 	tags := func(ctx context.Context, r *facts.Root, call *modules.Call) []string {
 		return g.Graphs.tagsOf(ctx, r, call)
 	}
-	return vet.New(g.Workspace, g.config, &registry.ReleaseDates{Web: g.Session.Web, Cache: g.opts.Cache}, tags, time.Now())
+	return vet.New(g.Workspace, g.config, &registry.ReleaseDates{Web: g.Session.Web, Cache: g.opts.Cache}, tags,
+		time.Now())
 }
 
 // Vet adds to each root what the team's policy has against it. It fails only if ctx ends.
@@ -27,7 +28,8 @@ func (g *Gatherer) Vet(ctx context.Context, roots []*facts.Root) error {
 	return g.Each(ctx, "policy", len(roots), func(i int) { g.Vetter.Root(ctx, roots[i]) })
 }
 
-// build returns a root's graph. Whether an ignore covers a call shows only in a graph, so what such a call brings takes another round.
+// build returns a root's graph. Whether an ignore covers a call shows only in a graph, so what such a call brings takes
+// another round.
 func (g *Graphs) build(ctx context.Context, r *facts.Root) *modules.Graph {
 	for {
 		built := g.finder.Graph(r.Dir, r.Kind, g.options(ctx, r))
@@ -44,5 +46,7 @@ func (g *Graphs) tagsOf(ctx context.Context, r *facts.Root, call *modules.Call) 
 	if err != nil {
 		return nil // the version then stays a gap
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(refs.Tags)), func(tag string) bool { return refs.Tags[tag] != call.Target.Package.Commit })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(refs.Tags)), func(tag string) bool {
+		return refs.Tags[tag] != call.Target.Package.Commit
+	})
 }

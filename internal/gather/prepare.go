@@ -29,7 +29,8 @@ func (g *Gatherer) Prepare(choose func() ([]discover.Entry, error)) ([]*facts.Ro
 	roots := make([]*facts.Root, len(entries))
 	parallel.Each(parallel.Local(), len(roots), func(i int) { roots[i] = g.Root(entries[i]) })
 	for _, r := range roots {
-		if _, err = g.Graphs.ModuleLock(r.Dir); err == nil && g.opts.Online {
+		_, err = g.Graphs.ModuleLock(r.Dir)
+		if err == nil && g.opts.Online {
 			_, err = g.Session.For(r.Engine.Name) // this reads the engine's CLI config file
 		}
 		if err != nil {
@@ -48,7 +49,10 @@ func (g *Gatherer) Root(e discover.Entry) *facts.Root {
 	repo, settings := g.Finder.Repository(e.Dir), g.flags.Or(g.config.For(e.Dir))
 	r := &facts.Root{
 		Dir: e.Dir, DataDir: e.DataDir, WorkDir: g.Workspace.Dir, Library: e.Library, Kind: e.Kind,
-		Platforms: settings.Platforms, Online: g.opts.Online, Rerun: g.opts.rerun(g.flags, nil), Configured: g.config.File != "",
+		Platforms:  settings.Platforms,
+		Online:     g.opts.Online,
+		Rerun:      g.opts.rerun(g.flags, nil),
+		Configured: g.config.File != "",
 	}
 	if r.Platforms == nil {
 		r.Platforms = []platform.Platform{cmp.Or(e.Kind.Platform, platform.Host)}

@@ -9,7 +9,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// showEnv lets the remedies of some resolved roots repeat each --env NAME=VALUE that they need, and that is no credential.
+// showEnv lets the remedies of some resolved roots repeat each --env NAME=VALUE that they need, and that is no
+// credential.
 func (g *Gatherer) showEnv(roots []*facts.Root) {
 	if len(g.flags.Env) == 0 {
 		return
@@ -45,7 +46,8 @@ func (g *Gatherer) showEnv(roots []*facts.Root) {
 	}
 }
 
-// ReadsPrivate reports whether private text has a part in a root, so that the engine's own words about it cannot be shown.
+// ReadsPrivate reports whether private text has a part in a root, so that the engine's own words about it cannot be
+// shown.
 func (g *Gatherer) ReadsPrivate(r *facts.Root) bool {
 	files := []string{r.Lock.Name}
 	for _, m := range r.Graph.Modules {

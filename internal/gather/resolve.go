@@ -16,8 +16,10 @@ func (g *Gatherer) Resolve(ctx context.Context, roots []*facts.Root, consult pro
 		r := roots[i]
 		consult(ctx, r, spokesmen[i])
 		g.Graphs.Read(ctx, r)
-		if r.Engine.Source == facts.FromBinary && r.Reported == nil && r.VersionFile != nil && !r.RequiredVersion.Set().Admits(r.Engine.Version) {
-			// A version manager may pick another release in this root than in its spokesman, so ask before blaming the root.
+		if r.Engine.Source == facts.FromBinary && r.Reported == nil && r.VersionFile != nil &&
+			!r.RequiredVersion.Set().Admits(r.Engine.Version) {
+			// A version manager may pick another release in this root than in its spokesman, so ask before blaming the
+			// root.
 			consult(ctx, r, r)
 			g.Graphs.Read(ctx, r)
 		}
@@ -32,8 +34,9 @@ func (g *Gatherer) Consulting(p *probe.Prober) probe.VersionSetter {
 	return p.Consult
 }
 
-// askEarly starts the binary in the first root while the other roots are still being read, if it is plain which root that is.
-// Where few roots are audited, the first is unlikely to be among them. The function that it returns waits for the answer.
+// askEarly starts the binary in the first root while the other roots are still being read, if it is plain which root
+// that is. Where few roots are audited, the first is unlikely to be among them. The function that it returns waits for
+// the answer.
 func (g *Gatherer) askEarly(ctx context.Context) (wait func()) {
 	var asking parallel.Group
 	if g.opts.EngineVersion == "" && !g.opts.FewRoots && g.SearchesAll() {

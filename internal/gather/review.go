@@ -15,7 +15,8 @@ import (
 // Config returns the config file of this version of the files.
 func (g *Gatherer) Config() *config.Config { return g.config }
 
-// Steer gives the gatherer a new finder, with other guidance than the settings give. It must come before any root is chosen.
+// Steer gives the gatherer a new finder, with other guidance than the settings give. It must come before any root is
+// chosen.
 func (g *Gatherer) Steer(adjust func(*discover.Settings)) {
 	guide := g.guidance()
 	adjust(&guide)
@@ -26,7 +27,8 @@ func (g *Gatherer) Steer(adjust func(*discover.Settings)) {
 // LockIn returns the lock file of a folder, whether or not that is a root.
 func (g *Gatherer) LockIn(dir string) facts.Lock { return g.locks.in(dir) }
 
-// InputFiles returns the stand-ins and variables files that a root's settings and the environment name, even if they are gone.
+// InputFiles returns the stand-ins and variables files that a root's settings and the environment name, even if they
+// are gone.
 func (g *Gatherer) InputFiles(r *facts.Root) []string {
 	names := g.Finder.PipelineFiles(r.Dir)
 	for _, file := range g.Finder.Pipeline(r.Dir).VarFiles {
@@ -35,7 +37,8 @@ func (g *Gatherer) InputFiles(r *facts.Root) []string {
 	return names
 }
 
-// Records returns the hash that the module lock has for each of a prepared root's remote calls, or "" where it has none. It downloads nothing.
+// Records returns the hash that the module lock has for each of a prepared root's remote calls, or "" where it has
+// none. It downloads nothing.
 func (g *Graphs) Records(r *facts.Root) (hashes []string) {
 	opts := g.offlineOptions(r)
 	opts.KeepLocked = true
@@ -61,19 +64,24 @@ func (g *Gatherer) LookUpSome(ctx context.Context, r *facts.Root, wanted func(*f
 	r.WaysOut = some.WaysOut
 }
 
-// LookUpStrays finds out which of some hashes are the h1 of no package of a provider's locked release, which must have been looked up.
-// That may take a download for every platform. A mirror need not have them all, so only a registry is asked.
+// LookUpStrays finds out which of some hashes are the h1 of no package of a provider's locked release, which must have
+// been looked up. That may take a download for every platform. A mirror need not have them all, so only a registry is
+// asked.
 func (g *Gatherer) LookUpStrays(ctx context.Context, r *facts.Root, p *facts.Provider, hashes []lockfile.Hash) {
-	if p.Release == nil || len(p.Release.Signed) == 0 || p.Release.Contradicts(p.Entry) || len(p.Release.Unexplained(hashes)) == 0 {
+	if p.Release == nil || len(p.Release.Signed) == 0 || p.Release.Contradicts(p.Entry) ||
+		len(p.Release.Unexplained(hashes)) == 0 {
 		return
 	}
 	var err error
-	if p.Published.UnknownHashes, err = g.unexplained(ctx, r, p, hashes); err != nil {
+	p.Published.UnknownHashes, err = g.unexplained(ctx, r, p, hashes)
+	if err != nil {
 		p.Published.LookupError = diag.Of(err)
 	}
 }
 
-func (g *Gatherer) unexplained(ctx context.Context, r *facts.Root, p *facts.Provider, hashes []lockfile.Hash) ([]lockfile.Hash, error) {
+func (g *Gatherer) unexplained(
+	ctx context.Context, r *facts.Root, p *facts.Provider, hashes []lockfile.Hash,
+) ([]lockfile.Hash, error) {
 	catalog, err := g.Catalog(ctx, r, p.Address)
 	if err != nil {
 		return nil, err

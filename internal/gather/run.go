@@ -22,13 +22,16 @@ func (g *Gatherer) Facts(roots []*facts.Root, now time.Time) (*facts.Run, error)
 	covers := func(dir string) bool { return g.Finder.Repository(dir).Covers(roots, dir) }
 	add := func(ignores []config.Ignore, surveyed func(dir string) bool) {
 		for _, i := range ignores {
-			run.Ignores = append(run.Ignores, facts.Ignore{Ignore: i, Expired: i.Expired(now), Surveyed: surveyed(path.Dir(i.Pos.Filename))})
+			run.Ignores = append(run.Ignores,
+				facts.Ignore{Ignore: i, Expired: i.Expired(now), Surveyed: surveyed(path.Dir(i.Pos.Filename))})
 		}
 	}
 	add(g.config.Ignores, func(dir string) bool { return covers(dir) || covers(run.Top) })
 	comments, err := g.readComments(roots)
 	add(comments, func(dir string) bool {
-		return covers(run.Top) || slices.ContainsFunc(roots, func(r *facts.Root) bool { return !r.Library && r.Dir == dir })
+		return covers(run.Top) || slices.ContainsFunc(roots, func(r *facts.Root) bool {
+			return !r.Library && r.Dir == dir
+		})
 	})
 	return run, err
 }
@@ -65,7 +68,8 @@ func (g *Gatherer) readComments(roots []*facts.Root) ([]config.Ignore, error) {
 	return all, nil
 }
 
-// ownFolders returns the folders whose files the roots use: the user's own modules, and the folders that their links lead to.
+// ownFolders returns the folders whose files the roots use: the user's own modules, and the folders that their links
+// lead to.
 func ownFolders(t *workspace.Tree, roots []*facts.Root) map[string]bool {
 	used, listed := map[string]bool{}, map[string]bool{}
 	for _, r := range roots {

@@ -33,7 +33,8 @@ func (g *Gatherer) guidance() discover.Settings {
 }
 
 // checkVarFiles refuses a variables file that lies outside the repository, and one from --var-file that no root has.
-// A root may lack a file that others have. One from the config file that none has is only warned of, since a pipeline may write it.
+// A root may lack a file that others have. One from the config file that none has is only warned of, since a pipeline
+// may write it.
 func (g *Gatherer) checkVarFiles(entries []discover.Entry) error {
 	found := map[string]bool{}
 	for _, e := range entries {
@@ -41,16 +42,20 @@ func (g *Gatherer) checkVarFiles(entries []discover.Entry) error {
 			continue
 		}
 		for _, file := range g.Finder.Pipeline(e.Dir).VarFiles {
-			if found[file.Name] = found[file.Name] || file.Target != ""; file.Target != "" {
+			found[file.Name] = found[file.Name] || file.Target != ""
+			if file.Target != "" {
 				continue
 			}
-			if _, err := config.Inside(g.Workspace.Tree, g.Workspace.Top(e.Dir), workspace.Join(e.Dir, file.Name)); errors.Is(err, config.ErrOutside) {
-				return fmt.Errorf("%s: %q cannot be a variables file of %s: %w", g.varFilesOrigin(), file.Name, g.Workspace.Show(e.Dir), err)
+			if _, err := config.Inside(g.Workspace.Tree, g.Workspace.Top(e.Dir),
+				workspace.Join(e.Dir, file.Name)); errors.Is(err, config.ErrOutside) {
+				return fmt.Errorf("%s: %q cannot be a variables file of %s: %w",
+					g.varFilesOrigin(), file.Name, g.Workspace.Show(e.Dir), err)
 			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
-		switch complaint := fmt.Sprintf("%s: no root that is audited has %s; the name is relative to each root", g.varFilesOrigin(), name); {
+		switch complaint := fmt.Sprintf("%s: no root that is audited has %s; the name is relative to each root",
+			g.varFilesOrigin(), name); {
 		case found[name]:
 		case g.flags.VarFiles != nil:
 			return errors.New(complaint)

@@ -12,26 +12,28 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// Patched returns a gatherer for the working tree with some changes that have not been written. Only g has to be closed.
+// Patched returns a gatherer for the working tree with some changes that have not been written. Only g has to be
+// closed.
 func (g *Gatherer) Patched(patch *workspace.Patch) *Gatherer { return g.At("", patch) }
 
-// Glance returns the roots of some entries as far as this machine's files show them. It downloads nothing, and runs no engine.
-// It fails only if ctx ends.
+// Glance returns the roots of some entries as far as this machine's files show them. It downloads nothing, and runs no
+// engine. It fails only if ctx ends.
 func (g *Gatherer) Glance(ctx context.Context, entries []discover.Entry) ([]*facts.Root, error) {
 	offline := *g
-	offline.opts.Online, offline.Graphs = false, &Graphs{ws: g.Workspace, finder: g.Finder, vetter: g.Vetter, use: g.opts.ModuleLock}
+	offline.opts.Online = false
+	offline.Graphs = &Graphs{ws: g.Workspace, finder: g.Finder, vetter: g.Vetter, use: g.opts.ModuleLock}
 	return offline.Load(ctx, entries)
 }
 
-// Reread returns some roots as they are in g's files. It runs no engine: a root keeps its version if that is from a flag,
-// or if no file gives one.
-// It fails only if ctx ends.
+// Reread returns some roots as they are in g's files. It runs no engine: a root keeps its version if that is from a
+// flag, or if no file gives one. It fails only if ctx ends.
 func (g *Gatherer) Reread(ctx context.Context, roots []*facts.Root) ([]*facts.Root, error) {
 	again := make([]*facts.Root, len(roots))
 	return again, g.Each(ctx, "modules", len(roots), func(i int) {
 		was := roots[i]
 		r := g.Root(g.entryOf(was))
-		if r.Engine.Source == facts.NotKnown && was.Engine.Name == r.Engine.Name || was.Engine.Source == facts.FromFlag {
+		if r.Engine.Source == facts.NotKnown && was.Engine.Name == r.Engine.Name ||
+			was.Engine.Source == facts.FromFlag {
 			r.Engine = was.Engine
 		}
 		r.Rerun = was.Rerun
@@ -61,7 +63,8 @@ func (g *Graphs) Refs(ctx context.Context, r *facts.Root, call *modules.Call) (*
 	return g.fetcher.Refs(ctx, g.caller(r, s, call.AsRoot), s)
 }
 
-// Trying returns a root's graph and requirements as they would be if a call asked for another version, or for git another ref.
+// Trying returns a root's graph and requirements as they would be if a call asked for another version, or for git
+// another ref.
 func (g *Graphs) Trying(ctx context.Context, r *facts.Root, call *modules.Call, version string) *facts.Root {
 	opts := g.options(ctx, r)
 	fetch := &opts.Fetch

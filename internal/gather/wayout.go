@@ -11,7 +11,8 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// waysOut finds, for each conflict that a registry module has a part in, the nearest version of that module which ends the conflict.
+// waysOut finds, for each conflict that a registry module has a part in, the nearest version of that module which ends
+// the conflict.
 func (g *Graphs) waysOut(ctx context.Context, r *facts.Root) map[string]facts.Way {
 	ways := map[string]facts.Way{}
 	for subject, members := range r.Conflicts() {
@@ -50,10 +51,14 @@ const (
 func (f wayFinder) search(ctx context.Context) string {
 	versions, _ := f.ModuleVersions(ctx, f.root, f.call) // the graph has fetched the list, so this cannot fail
 	versions = slices.DeleteFunc(versions, func(v *goversion.Version) bool {
-		objection, _ := f.vetter.Module(ctx, f.root, f.call, v.String()) // a date that cannot be had is no reason to keep a hint back
-		return (v.Prerelease() != "" || objection != nil && !objection.Kind.IsGap()) && v.String() != f.call.Target.Package.Version
+		// A date that cannot be had is no reason to keep a hint back.
+		objection, _ := f.vetter.Module(ctx, f.root, f.call, v.String())
+		return (v.Prerelease() != "" || objection != nil && !objection.Kind.IsGap()) &&
+			v.String() != f.call.Target.Package.Version
 	})
-	now := slices.IndexFunc(versions, func(v *goversion.Version) bool { return v.String() == f.call.Target.Package.Version })
+	now := slices.IndexFunc(versions, func(v *goversion.Version) bool {
+		return v.String() == f.call.Target.Package.Version
+	})
 	if now < 0 {
 		return ""
 	}

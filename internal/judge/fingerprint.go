@@ -23,14 +23,16 @@ func fingerprint(run *facts.Run, lists ...*causes) {
 	nameByPlace(run, all)
 }
 
-// nameByMessage makes the first fingerprint, which changes if a message is reworded. Causes that are alike are numbered down their file.
+// nameByMessage makes the first fingerprint, which changes if a message is reworded. Causes that are alike are numbered
+// down their file.
 func nameByMessage(run *facts.Run, all []*merged) {
 	taken := map[identity]int{}
 	byLine := func(a, b *merged) int { return cmp.Compare(a.first.At.Line, b.first.At.Line) }
 	for _, m := range slices.SortedStableFunc(slices.Values(all), byLine) {
 		id := identityOf(m.first)
 		taken[id]++
-		m.fingerprint = hash(fmt.Sprintf("%q %q %q %q %d %t", id.rule.Name, id.subject, id.message, fromTop(run, id.file), taken[id], m.reason != ""))
+		m.fingerprint = hash(fmt.Sprintf("%q %q %q %q %d %t",
+			id.rule.Name, id.subject, id.message, fromTop(run, id.file), taken[id], m.reason != ""))
 	}
 }
 
@@ -54,13 +56,15 @@ func nameByPlace(run *facts.Run, all []*merged) {
 			twin++
 		}
 		h := m.first
-		m.fingerprintV2 = hash(fmt.Sprintf("%q %q %q %d %d", h.Rule.Name, subjectOf(h), fromTop(run, h.At.File), rank, twin))
+		m.fingerprintV2 = hash(fmt.Sprintf("%q %q %q %d %d",
+			h.Rule.Name, subjectOf(h), fromTop(run, h.At.File), rank, twin))
 	}
 }
 
 // byGroup brings together the hits that have the same rule, subject and file.
 func byGroup(a, b rules.Hit) int {
-	return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.Rule.Name, b.Rule.Name), cmp.Compare(subjectOf(a), subjectOf(b)))
+	return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.Rule.Name, b.Rule.Name),
+		cmp.Compare(subjectOf(a), subjectOf(b)))
 }
 
 func fromTop(run *facts.Run, shown string) string {

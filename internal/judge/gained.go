@@ -8,14 +8,16 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Gained returns the errors that a root has after some edits, and did not have before them. run is about the edited files.
-// The user's ignores and severities count only for the policy, since they do not change what the engine refuses.
+// Gained returns the errors that a root has after some edits, and did not have before them. run is about the edited
+// files. The user's ignores and severities count only for the policy, since they do not change what the engine refuses.
 func Gained(run *facts.Run, before, after *facts.Root) []rules.Hit {
 	had, ignores := rules.Check(before), newLedger(run)
 	// A lock file that is missing, or that the engine refuses as a whole, hides the errors in its entries.
 	lockFailed := (!before.Lock.Valid() || len(before.Foreign()) > 0) && verdictOf(before, had) == report.Fail
 	return slices.DeleteFunc(rules.Check(after), func(h rules.Hit) bool {
-		old := slices.ContainsFunc(had, func(was rules.Hit) bool { return was.Rule == h.Rule && was.Subject == h.Subject })
+		old := slices.ContainsFunc(had, func(was rules.Hit) bool {
+			return was.Rule == h.Rule && was.Subject == h.Subject
+		})
 		severity, set := run.Severities[h.Rule.Name]
 		switch {
 		case h.Rule.OfPolicy && (set && severity != report.Error || ignores.excuse(after, h) != ""):

@@ -35,7 +35,8 @@ func newLedger(run *facts.Run) *ledger {
 func (l *ledger) excuse(root *facts.Root, h rules.Hit) (reason string) {
 	for _, ignore := range l.byRule[h.Rule.Name] {
 		if l.covers(ignore, root, h) {
-			if l.matched[ignore] = true; !ignore.Expired {
+			l.matched[ignore] = true
+			if !ignore.Expired {
 				reason = cmp.Or(reason, ignore.Reason)
 			}
 		}
@@ -51,7 +52,8 @@ func (l *ledger) covers(ignore *facts.Ignore, root *facts.Root, h rules.Hit) boo
 	lines := slices.Concat([]report.Evidence{{Location: h.At}}, h.Blamed, h.Related)
 	switch {
 	case root == nil:
-		return slices.ContainsFunc(lines, inPaths) && h.Rule.Name != rules.IgnoreExpired && h.Rule.Name != rules.IgnoreUnused
+		return slices.ContainsFunc(lines, inPaths) && h.Rule.Name != rules.IgnoreExpired &&
+			h.Rule.Name != rules.IgnoreUnused
 	case ignore.IsComment():
 		return slices.ContainsFunc(lines, inLines) || comesThrough(ignore, root, lines)
 	}
@@ -62,11 +64,14 @@ func (l *ledger) covers(ignore *facts.Ignore, root *facts.Root, h rules.Hit) boo
 func comesThrough(comment *facts.Ignore, root *facts.Root, lines []report.Evidence) bool {
 	return slices.ContainsFunc(root.Graph.Modules, func(m *modules.Module) bool {
 		return m.Via != nil && comment.CoversLine(m.Via.Pos.Filename, m.Via.Pos.Line) &&
-			slices.ContainsFunc(lines, func(e report.Evidence) bool { return strings.HasPrefix(e.Via+".", m.Path()+".") })
+			slices.ContainsFunc(lines, func(e report.Evidence) bool {
+				return strings.HasPrefix(e.Via+".", m.Path()+".")
+			})
 	})
 }
 
-// complaints returns a hit for each ignore that has expired or has matched nothing. Call it after all the other hits are filed.
+// complaints returns a hit for each ignore that has expired or has matched nothing. Call it after all the other hits
+// are filed.
 func (l *ledger) complaints(before *past) []rules.Hit {
 	var hits []rules.Hit
 	for i := range l.Ignores {
@@ -85,7 +90,10 @@ func (l *ledger) complaint(ignore *facts.Ignore) (h rules.Hit, found bool) {
 	what := fmt.Sprintf("the ignore of %s (%s)", ignore.Rule, ignore.Reason)
 	switch {
 	case ignore.Expired && (l.matched[ignore] || ignore.Surveyed):
-		return rules.Hit{Rule: rules.Named(rules.IgnoreExpired), Message: what + " expired on " + ignore.Expires.Format(time.DateOnly)}, true
+		return rules.Hit{
+			Rule:    rules.Named(rules.IgnoreExpired),
+			Message: what + " expired on " + ignore.Expires.Format(time.DateOnly),
+		}, true
 	case l.matched[ignore] || !ignore.Surveyed || l.Severities[ignore.Rule] == config.Off:
 		return h, false
 	}
@@ -111,7 +119,9 @@ func concerns(ignore *facts.Ignore, r *facts.Root) bool {
 
 func (l *ledger) matchedBefore(ignore *facts.Ignore, before *past) bool {
 	for root, hits := range before.hits {
-		if slices.ContainsFunc(hits, func(h rules.Hit) bool { return h.Rule.Name == ignore.Rule && l.covers(ignore, root.Before, h) }) {
+		if slices.ContainsFunc(hits, func(h rules.Hit) bool {
+			return h.Rule.Name == ignore.Rule && l.covers(ignore, root.Before, h)
+		}) {
 			return true
 		}
 	}

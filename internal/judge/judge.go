@@ -1,5 +1,5 @@
-// Package judge turns the hits of the rules into a report: it merges them by cause, applies ignores and --base, and gives verdicts.
-// Nothing in it does I/O.
+// Package judge turns the hits of the rules into a report: it merges them by cause, applies ignores and --base, and
+// gives verdicts. Nothing in it does I/O.
 package judge
 
 import (
@@ -15,7 +15,9 @@ import (
 
 func verdictOf(root *facts.Root, hits []rules.Hit) report.Verdict {
 	verdict := report.Pass
-	if !root.Whole() || slices.ContainsFunc(root.Providers, func(p *facts.Provider) bool { return p.Published != nil && !p.LookedUp() }) {
+	if !root.Whole() || slices.ContainsFunc(root.Providers, func(p *facts.Provider) bool {
+		return p.Published != nil && !p.LookedUp()
+	}) {
 		verdict = report.Unknown
 	}
 	for _, h := range hits {
@@ -32,7 +34,8 @@ func Predict(root *facts.Root) report.Verdict { return verdictOf(root, rules.Che
 // Report applies every rule to every root.
 func Report(run *facts.Run) *report.Report {
 	j := &judge{Run: run, ledger: newLedger(run), past: pastOf(run), leftByFix: map[string]bool{}}
-	// The roots are taken in batches, so that the cores are used and the hits of a large repository are never all held at once.
+	// The roots are taken in batches, so that the cores are used and the hits of a large repository are never all held
+	// at once.
 	for batch := range slices.Chunk(run.Roots, 256) {
 		hits := make([][]rules.Hit, len(batch))
 		parallel.Each(parallel.Local(), len(batch), func(i int) { hits[i] = rules.Check(batch[i]) })
@@ -50,8 +53,11 @@ func Report(run *facts.Run) *report.Report {
 	j.result.Findings, j.result.Suppressed = j.open.findings(run.Severities), j.suppressed.findings(run.Severities)
 	if run.Base != nil {
 		j.result.Base = &report.Base{
-			Revision: run.Base.Revision, Commit: run.Base.Commit, Existing: len(j.existing.all), LeftOut: run.Base.LeftOut,
-			Changes: rules.Changes(run.Roots), ModuleChanges: rules.ModuleChanges(run.Roots),
+			Revision: run.Base.Revision,
+			Commit:   run.Base.Commit,
+			Existing: len(j.existing.all),
+			LeftOut:  run.Base.LeftOut,
+			Changes:  rules.Changes(run.Roots), ModuleChanges: rules.ModuleChanges(run.Roots),
 		}
 	}
 	j.result.Unsearched = run.Unsearched
@@ -85,7 +91,9 @@ func (j *judge) take(root *facts.Root, hits []rules.Hit) {
 	}
 	if root.Library {
 		j.result.Libraries = append(j.result.Libraries, report.Library{Path: root.Path()})
-		j.result.LibraryGaps = append(j.result.LibraryGaps, slices.DeleteFunc(root.Gaps(), func(g report.Gap) bool { return !facts.Unfinished(g) })...)
+		j.result.LibraryGaps = append(j.result.LibraryGaps, slices.DeleteFunc(root.Gaps(), func(g report.Gap) bool {
+			return !facts.Unfinished(g)
+		})...)
 	} else {
 		j.result.Roots = append(j.result.Roots, describe(root, verdict))
 	}
@@ -105,7 +113,13 @@ func (j *judge) file(root *facts.Root, h rules.Hit, old bool) {
 }
 
 func describe(r *facts.Root, verdict report.Verdict) report.Root {
-	root := report.Root{Path: r.Path(), Engine: string(r.Engine.Name), Platforms: text.Strings(r.Platforms), Verdict: verdict, Gaps: r.Gaps()}
+	root := report.Root{
+		Path:      r.Path(),
+		Engine:    string(r.Engine.Name),
+		Platforms: text.Strings(r.Platforms),
+		Verdict:   verdict,
+		Gaps:      r.Gaps(),
+	}
 	if r.Engine.Source != facts.NotKnown {
 		root.EngineVersion = r.Engine.Version.String()
 	}
@@ -113,7 +127,11 @@ func describe(r *facts.Root, verdict report.Verdict) report.Root {
 		root.Verdict, root.Observed, root.Refusal = o.Predicted, o.Verdict, o.Words
 	}
 	for _, p := range r.Providers {
-		provider := report.Provider{Address: p.Address.String(), Constraints: p.Constraints.Set().Normal(), Installed: facts.InstalledTexts(r, p)}
+		provider := report.Provider{
+			Address:     p.Address.String(),
+			Constraints: p.Constraints.Set().Normal(),
+			Installed:   facts.InstalledTexts(r, p),
+		}
 		if p.Entry != nil {
 			provider.Locked, provider.Verified = p.Entry.Version.String(), rules.Verified(r, p)
 		}

@@ -40,15 +40,32 @@ func ofRule(findings []report.Finding, rule string) []report.Finding {
 func TestOneCauseIsOneFindingWithACommandForEachRoot(t *testing.T) {
 	f := reportOf(t, staleRoots()).Findings[0]
 	want := []report.Step{
-		{Command: "lockaudit fix --engine-version 1.15.5 --platform linux_amd64 . dev", Stem: "lockaudit fix --engine-version 1.15.5 --platform linux_amd64"},
-		{Text: "or, with the engine, which moves the other providers too and keeps h1: hashes only for the platforms named:", Alternative: true},
-		{Alternative: true, Root: ".", Command: "terraform init -backend=false -upgrade && terraform providers lock -platform=linux_amd64"},
-		{Alternative: true, Root: "dev", Command: "terraform -chdir=dev init -backend=false -upgrade && terraform -chdir=dev providers lock -platform=linux_amd64"},
+		{
+			Command: "lockaudit fix --engine-version 1.15.5 --platform linux_amd64 . dev",
+			Stem:    "lockaudit fix --engine-version 1.15.5 --platform linux_amd64",
+		},
+		{
+			Text: "or, with the engine, which moves the other providers too and keeps h1: hashes only for the " +
+				"platforms named:",
+			Alternative: true,
+		},
+		{
+			Alternative: true,
+			Root:        ".",
+			Command:     "terraform init -backend=false -upgrade && terraform providers lock -platform=linux_amd64",
+		},
+		{
+			Alternative: true,
+			Root:        "dev",
+			Command: "terraform -chdir=dev init -backend=false -upgrade && terraform -chdir=dev providers lock " +
+				"-platform=linux_amd64",
+		},
 	}
 	if !slices.Equal(f.Roots, []string{".", "dev"}) || !slices.Equal(f.Steps, want) {
 		t.Errorf("roots %v, steps %+v", f.Roots, f.Steps)
 	}
-	if lines := strings.Split(f.Remedy, "\n"); len(lines) != len(want) || lines[1] != want[1].Text || lines[2] != want[2].Command {
+	if lines := strings.Split(f.Remedy, "\n"); len(lines) != len(want) || lines[1] != want[1].Text ||
+		lines[2] != want[2].Command {
 		t.Errorf("the remedy is %q", f.Remedy)
 	}
 }
@@ -59,7 +76,8 @@ func TestJUnitKeepsTheTopRootsCommandToItself(t *testing.T) {
 		t.Fatal(err)
 	}
 	top, dev, _ := strings.Cut(out.String(), `<testcase name="dev"`)
-	if !strings.Contains(top, "terraform init") || strings.Contains(dev, "terraform init") || !strings.Contains(dev, "terraform -chdir=dev init") {
+	if !strings.Contains(top, "terraform init") || strings.Contains(dev, "terraform init") ||
+		!strings.Contains(dev, "terraform -chdir=dev init") {
 		t.Error(out.String())
 	}
 }
@@ -71,11 +89,15 @@ func TestFingerprints(t *testing.T) {
 		from           string
 		sameV1, sameV2 bool
 	}{
-		"lines move":        {changes: files{"modules/m/main.tf": "\n\n" + need("null", "~> 3.2")}, sameV1: true, sameV2: true},
+		"lines move": {
+			changes: files{"modules/m/main.tf": "\n\n" + need("null", "~> 3.2")}, sameV1: true, sameV2: true,
+		},
 		"run from a folder": {from: "/dev", sameV1: true, sameV2: true},
 		"another message":   {changes: files{"modules/m/main.tf": need("null", "~> 3.3")}, sameV2: true},
-		"it is ignored":     {changes: files{".lockaudit.hcl": `ignore "stale-selection" { reason = "frozen" }`}, sameV2: true},
-		"another file":      {changes: files{"modules/m/main.tf": "", "modules/m/versions.tf": need("null", "~> 3.2")}},
+		"it is ignored": {
+			changes: files{".lockaudit.hcl": `ignore "stale-selection" { reason = "frozen" }`}, sameV2: true,
+		},
+		"another file": {changes: files{"modules/m/main.tf": "", "modules/m/versions.tf": need("null", "~> 3.2")}},
 	} {
 		all, opts := staleRoots(), gathertest.Options()
 		maps.Copy(all, c.changes)
@@ -83,7 +105,8 @@ func TestFingerprints(t *testing.T) {
 		r := judge.Report(all.Run(t, opts))
 		f := ofRule(slices.Concat(r.Findings, r.Suppressed), "stale-selection")[0]
 		if (f.Fingerprint == first.Fingerprint) != c.sameV1 || (f.FingerprintV2 == first.FingerprintV2) != c.sameV2 {
-			t.Errorf("%s: %s and %s became %s and %s", name, first.Fingerprint, first.FingerprintV2, f.Fingerprint, f.FingerprintV2)
+			t.Errorf("%s: %s and %s became %s and %s",
+				name, first.Fingerprint, first.FingerprintV2, f.Fingerprint, f.FingerprintV2)
 		}
 	}
 }
@@ -100,7 +123,8 @@ func TestFindingsThatAreAlikeKeepTheirFingerprintsApart(t *testing.T) {
 	}
 	// Under --base the first is left out as old, and the second must still be named as it is in a full audit.
 	run.Base, run.Roots[0].Before = new(facts.Base), one.Root(t)
-	if r := judge.Report(run); len(r.Findings) != 1 || r.Base.Existing != 1 || r.Findings[0].FingerprintV2 != both[1].FingerprintV2 {
+	if r := judge.Report(run); len(r.Findings) != 1 || r.Base.Existing != 1 ||
+		r.Findings[0].FingerprintV2 != both[1].FingerprintV2 {
 		t.Errorf("%d old findings, and %+v", r.Base.Existing, r.Findings)
 	}
 }
@@ -108,11 +132,13 @@ func TestFindingsThatAreAlikeKeepTheirFingerprintsApart(t *testing.T) {
 func TestSettingsChangeFindingsAndNoVerdict(t *testing.T) {
 	for settings, want := range map[string]string{
 		``: "error stale-selection",
-		`rule "stale-selection" { severity = "warning" }`:                           "warning stale-selection",
-		`rule "stale-selection" { severity = "off" }`:                               "",
-		`ignore "stale-selection" { reason = "a" }`:                                 "",
-		`ignore "lock-missing" { reason = "a" }`:                                    "error stale-selection, warning ignore-unused",
-		"ignore \"stale-selection\" {\nreason = \"a\"\nexpires = \"2020-01-01\"\n}": "error stale-selection, warning ignore-expired",
+		`rule "stale-selection" { severity = "warning" }`: "warning stale-selection",
+		`rule "stale-selection" { severity = "off" }`:     "",
+		`ignore "stale-selection" { reason = "a" }`:       "",
+		`ignore "lock-missing" { reason = "a" }`: "error stale-selection, warning " +
+			"ignore-unused",
+		"ignore \"stale-selection\" {\nreason = \"a\"\nexpires = \"2020-01-01\"\n}": "error stale-selection, warning " +
+			"ignore-expired",
 	} {
 		all := staleRoots()
 		all[".lockaudit.hcl"] = settings

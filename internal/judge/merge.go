@@ -99,14 +99,16 @@ func (m *merged) addDetails(h rules.Hit) {
 	}
 	for _, e := range h.Related {
 		key := e
-		key.Location.EndLine, key.Location.EndColumn = 0, 0 // the end of a generated line may be known for one root and not for another
+		// The end of a generated line may be known for one root and not for another.
+		key.Location.EndLine, key.Location.EndColumn = 0, 0
 		if !m.seen[key] {
 			m.seen[key], m.related = true, append(m.related, e)
 		}
 	}
 }
 
-// appendNew adds an item unless it is there already. Only the last one can be equal, since the hits of one root come together.
+// appendNew adds an item unless it is there already. Only the last one can be equal, since the hits of one root come
+// together.
 func appendNew[T comparable](items []T, item T) []T {
 	if len(items) > 0 && items[len(items)-1] == item {
 		return items
@@ -115,7 +117,8 @@ func appendNew[T comparable](items []T, item T) []T {
 }
 
 func (m *merged) settleSeverity(configured report.Severity) {
-	switch m.severity = cmp.Or(configured, m.first.Rule.Severity); {
+	m.severity = cmp.Or(configured, m.first.Rule.Severity)
+	switch {
 	case configured != "" && len(m.roots) > 0: // the user has the last word on a root
 	case m.first.Mild:
 		m.severity = report.Note
@@ -126,7 +129,8 @@ func (m *merged) settleSeverity(configured report.Severity) {
 	}
 }
 
-// byImportance sorts by severity and rule. Within a rule, the findings with the most roots come first, since the table may fold the rest away.
+// byImportance sorts by severity and rule. Within a rule, the findings with the most roots come first, since the table
+// may fold the rest away.
 func byImportance(a, b *merged) int {
 	return cmp.Or(
 		b.severity.Compare(a.severity),
@@ -140,8 +144,13 @@ func byImportance(a, b *merged) int {
 func (m *merged) finding() report.Finding {
 	h := m.first
 	f := report.Finding{
-		Rule: h.Rule.Name, Severity: m.severity, Subject: h.Subject, Message: h.Message, Heading: h.Heading, Location: h.At,
-		Roots: m.roots, Libraries: m.libraries, Platforms: text.Distinct(m.platforms),
+		Rule:     h.Rule.Name,
+		Severity: m.severity,
+		Subject:  h.Subject,
+		Message:  h.Message,
+		Heading:  h.Heading,
+		Location: h.At,
+		Roots:    m.roots, Libraries: m.libraries, Platforms: text.Distinct(m.platforms),
 		Related: m.related, Ignored: m.reason, Fingerprint: m.fingerprint, FingerprintV2: m.fingerprintV2,
 	}
 	if h.Value != "" {

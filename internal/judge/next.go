@@ -15,8 +15,8 @@ import (
 
 // next returns the command of lockaudit that helps most, or nil. Errors come first, then gaps, and then warnings.
 //
-// Following these commands must come to an end. So each changes the repository, and none is named for a root where it would refuse.
-// Neither do they pass an error that only a person can mend, since most would stop at it.
+// Following these commands must come to an end. So each changes the repository, and none is named for a root where it
+// would refuse. Neither do they pass an error that only a person can mend, since most would stop at it.
 func (j *judge) next() *report.Next {
 	if slices.ContainsFunc(j.result.Findings, func(f report.Finding) bool { return f.Severity == report.Error }) {
 		return j.nextFor(report.Error)
@@ -34,7 +34,8 @@ func (j *judge) nextFor(severity report.Severity) *report.Next {
 	stem, count := "", 0
 	for _, f := range j.result.Findings {
 		i := slices.IndexFunc(f.Steps, func(s report.Step) bool { return render.IsOurs(s.Command) })
-		if f.Severity != severity || i < 0 || strings.Contains(f.Steps[i].Command, rules.RemoveUnused) { // that takes a look at the state first
+		// That takes a look at the state first.
+		if f.Severity != severity || i < 0 || strings.Contains(f.Steps[i].Command, rules.RemoveUnused) {
 			continue
 		}
 		step, helped := f.Steps[i], j.helpedBy(f.Steps[i], f)
@@ -48,9 +49,12 @@ func (j *judge) nextFor(severity report.Severity) *report.Next {
 	if first.Stem != "" {
 		first.Command = render.CommandFor(first.Stem, text.Distinct(folders))
 	} else if stem != first.Command && count > 1 {
-		first.Command = render.CommandForEach(stem, text.Distinct(folders)) // it moves something, so no folder may stand for further roots
+		// It moves something, so no folder may stand for further roots.
+		first.Command = render.CommandForEach(stem, text.Distinct(folders))
 	}
-	return &report.Next{Command: first.Command, Purpose: "mends " + text.Count(count, string(severity)), Severity: severity}
+	return &report.Next{
+		Command: first.Command, Purpose: "mends " + text.Count(count, string(severity)), Severity: severity,
+	}
 }
 
 // stemOf returns a step's command without the roots of its finding.
@@ -61,7 +65,8 @@ func stemOf(step report.Step, f report.Finding) string {
 	return cmp.Or(step.Stem, strings.TrimSuffix(step.Command, render.CommandForEach("", f.Roots)))
 }
 
-// helpedBy returns the roots of a finding in which a command will get somewhere. A library may well mean to be as it is.
+// helpedBy returns the roots of a finding in which a command will get somewhere. A library may well mean to be as it
+// is.
 func (j *judge) helpedBy(step report.Step, f report.Finding) []string {
 	if strings.HasPrefix(step.Command+" ", render.Command("fix")+" ") {
 		return slices.DeleteFunc(slices.Clone(f.Roots), func(root string) bool { return j.leftByFix[root] })
@@ -69,7 +74,8 @@ func (j *judge) helpedBy(step report.Step, f report.Finding) []string {
 	return f.Roots
 }
 
-// isLeftByFix reports whether fix would leave a root's lock file alone: for a refusal that no lock file can mend, or for one that is ignored.
+// isLeftByFix reports whether fix would leave a root's lock file alone: for a refusal that no lock file can mend, or
+// for one that is ignored.
 func (j *judge) isLeftByFix(root *facts.Root, hits []rules.Hit) bool {
 	return slices.ContainsFunc(hits, func(h rules.Hit) bool {
 		switch {
@@ -97,10 +103,15 @@ func (j *judge) nextSetting() *report.Next {
 		return nil
 	}
 	step := command(j.Roots[0].Rerun, []string{"setup"}, nil)
-	return &report.Next{Command: step.Command, Purpose: "starts " + config.Name + ", since " + text.Count(open, "root") + " cannot be fully checked without a setting"}
+	return &report.Next{
+		Command: step.Command,
+		Purpose: "starts " + config.Name + ", since " + text.Count(open, "root") +
+			" cannot be fully checked without a setting",
+	}
 }
 
-// nextRecord names lock-modules where a root is unknown for a module that it can record. Unlike --online, that also helps the next run.
+// nextRecord names lock-modules where a root is unknown for a module that it can record. Unlike --online, that also
+// helps the next run.
 func (j *judge) nextRecord() *report.Next {
 	var folders []string
 	for _, r := range j.Roots {
@@ -112,5 +123,9 @@ func (j *judge) nextRecord() *report.Next {
 		return nil
 	}
 	step := command(j.Roots[0].Rerun, []string{"lock-modules"}, folders)
-	return &report.Next{Command: step.Command, Purpose: "records the remote modules of " + text.Count(len(folders), "root") + ", which only --online sees until then"}
+	return &report.Next{
+		Command: step.Command,
+		Purpose: "records the remote modules of " + text.Count(len(folders), "root") +
+			", which only --online sees until then",
+	}
 }

@@ -59,7 +59,9 @@ func (p *past) recognise(root *facts.Root, hits []rules.Hit) []bool {
 		}
 	}
 	for i := range hits {
-		old[i] = old[i] || p.advice[now[i]] && !slices.ContainsFunc(before, func(h rules.Hit) bool { return identityOf(h) == now[i] })
+		old[i] = old[i] || p.advice[now[i]] && !slices.ContainsFunc(before, func(h rules.Hit) bool {
+			return identityOf(h) == now[i]
+		})
 		old[i] = old[i] && !hits[i].NeverOld
 	}
 	return old
@@ -67,7 +69,8 @@ func (p *past) recognise(root *facts.Root, hits []rules.Hit) []bool {
 
 // hadVerdict reports whether a root was one before the change, and was not unknown then.
 func (p *past) hadVerdict(root *facts.Root) bool {
-	return root.Before != nil && !root.Library && !root.Before.Library && verdictOf(root.Before, p.hits[root]) != report.Unknown
+	return root.Before != nil && !root.Library && !root.Before.Library &&
+		verdictOf(root.Before, p.hits[root]) != report.Unknown
 }
 
 func identities(hits []rules.Hit) []identity {

@@ -12,13 +12,17 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// remedy returns the steps that mend all the merged hits: first what holds for every root, and then each root's own command.
+// remedy returns the steps that mend all the merged hits: first what holds for every root, and then each root's own
+// command.
 func (m *merged) remedy() []report.Step {
 	var steps []report.Step
 	if len(m.held) > 0 {
-		steps = []report.Step{{Text: "the base audits " + text.Some(m.held, 3) + " as a root, so this change is held to that:"}}
+		steps = []report.Step{
+			{Text: "the base audits " + text.Some(m.held, 3) + " as a root, so this change is held to that:"},
+		}
 	}
-	// A line end in the advice could only come from the repository, and what follows it would pass for a command of ours.
+	// A line end in the advice could only come from the repository, and what follows it would pass for a command of
+	// ours.
 	advice := report.Step{Text: render.Line(m.first.Advice)}
 	ours, has := m.ownCommand()
 	if !has {
@@ -27,11 +31,13 @@ func (m *merged) remedy() []report.Step {
 		}
 		return append(steps, m.commands...)
 	}
-	if steps = append(steps, ours); advice.Text != "" {
+	steps = append(steps, ours)
+	if advice.Text != "" {
 		steps = append(steps, advice)
 	}
 	if len(m.commands) > 0 {
-		steps = append(steps, report.Step{Text: cmp.Or(m.first.Otherwise, "or, with the engine alone:"), Alternative: true})
+		steps = append(steps,
+			report.Step{Text: cmp.Or(m.first.Otherwise, "or, with the engine alone:"), Alternative: true})
 	}
 	for _, command := range m.commands {
 		command.Alternative = true
@@ -44,7 +50,8 @@ func (m *merged) remedy() []report.Step {
 func (m *merged) ownCommand() (_ report.Step, has bool) {
 	args, folders := m.first.Run, slices.Concat(m.roots, m.libraries)
 	if m.first.Mendable {
-		if args, folders = []string{"fix"}, m.roots; m.first.Upgrade != "" {
+		args, folders = []string{"fix"}, m.roots
+		if m.first.Upgrade != "" {
 			args = append(args, "--upgrade", m.first.Upgrade)
 		} else if m.first.Kept {
 			args = append(args, rules.RemoveUnused)

@@ -37,7 +37,8 @@ func OfProvider(p lockfile.Address) Address {
 	return Address{Host: plainHost(p.Host), Path: strings.ToLower(p.Namespace + "/" + p.Type)}
 }
 
-// OfCall is [OfModule] for a source that may be private. The policy is held against the real address, and shows the label.
+// OfCall is [OfModule] for a source that may be private. The policy is held against the real address, and shows the
+// label.
 func OfCall(s source.Ref) (Address, bool) {
 	a, remote := OfModule(s.Actual())
 	if s.IsPrivate() {
@@ -49,7 +50,8 @@ func OfCall(s source.Ref) (Address, bool) {
 // IsPrivate reports whether no output may quote the address.
 func (a Address) IsPrivate() bool { return a.label != "" }
 
-// OfModule returns the address of a module. It reports false for one on this machine, about which a policy says nothing.
+// OfModule returns the address of a module. It reports false for one on this machine, about which a policy says
+// nothing.
 func OfModule(s source.Source) (Address, bool) {
 	if !s.Kind.IsRemote() {
 		return Address{}, false
@@ -62,7 +64,8 @@ func OfModule(s source.Source) (Address, bool) {
 		return Address{}, false
 	}
 	if err != nil || s.Tangled() || plainHost(u.Host) == "" {
-		return Address{Path: s.Origin(), kind: otherModule, ambiguous: true}, true // its parts may hold a password, and its origin does not
+		// Its parts may hold a password, and its origin does not.
+		return Address{Path: s.Origin(), kind: otherModule, ambiguous: true}, true
 	}
 	a := Address{kind: otherModule, ambiguous: mayLeadElsewhere(s, u)}
 	a.Host, a.Path = plainLocation(plainHost(u.Host), u.Path)
@@ -81,7 +84,8 @@ func mayLeadElsewhere(s source.Source, u *url.URL) bool {
 	}
 	// Git resolves a plain .. itself, knows of no fragment, and decodes an ssh URL before it looks for the host.
 	login, _ := url.PathUnescape(u.User.String()) // the parser has escaped it
-	return stepBack.MatchString(u.Path) && strings.ContainsAny(u.EscapedPath(), "%;") || strings.Contains(s.Address, "#") ||
+	return stepBack.MatchString(u.Path) && strings.ContainsAny(u.EscapedPath(), "%;") ||
+		strings.Contains(s.Address, "#") ||
 		!strings.HasPrefix(u.Scheme, "http") && strings.ContainsAny(login, "/[]")
 }
 

@@ -37,7 +37,9 @@ func (f *InForce) OnSource(a Address) *Violation {
 
 // OnVersion is [Policy.OnVersion] for both policies.
 func (f *InForce) OnVersion(a Address, v constraint.Version) *Violation {
-	return f.versions.Get(release{a, v}, func() *Violation { return stricter(f.Own.OnVersion(a, v), f.Base.OnVersion(a, v)) })
+	return f.versions.Get(release{a, v}, func() *Violation {
+		return stricter(f.Own.OnVersion(a, v), f.Base.OnVersion(a, v))
+	})
 }
 
 // OnRange is [Policy.OnRange] for both policies.

@@ -23,13 +23,19 @@ func (p *Policy) Loosenings(was *Policy) []Loosening {
 	found := slices.Concat(widened(p.Providers, was.Providers, "provider"), widened(p.Modules, was.Modules, "module"))
 	switch {
 	case p.MinimumAge == 0 && was.MinimumAge > 0:
-		found = append(found, Loosening{Block: "policy", Words: "asks for no minimum release age, in place of " + was.MinimumAge.String()})
+		found = append(found, Loosening{
+			Block: "policy", Words: "asks for no minimum release age, in place of " + was.MinimumAge.String(),
+		})
 	case p.MinimumAge < was.MinimumAge:
-		found = append(found, Loosening{Block: "policy", Words: fmt.Sprintf("lowers the minimum release age from %s to %s", was.MinimumAge, p.MinimumAge)})
+		found = append(found, Loosening{
+			Block: "policy",
+			Words: fmt.Sprintf("lowers the minimum release age from %s to %s", was.MinimumAge, p.MinimumAge),
+		})
 	}
 	if p.MinimumAge > 0 && was.MinimumAge > 0 {
 		for _, pattern := range p.AgeExempt.beyond(was.AgeExempt) {
-			found = append(found, Loosening{"policy", fmt.Sprintf("exempts %q from the minimum release age", pattern), p.AgeExempt.Pos})
+			found = append(found,
+				Loosening{"policy", fmt.Sprintf("exempts %q from the minimum release age", pattern), p.AgeExempt.Pos})
 		}
 	}
 	for _, old := range was.Denials {
@@ -67,7 +73,8 @@ func (l *List) beyond(other *List) []Pattern {
 }
 
 // isWithin reports whether all that the pattern matches is matched by some others.
-// It takes the pattern for an address, in which only a wildcard matches a *, and tries each ** with no parts, one, and many.
+// It takes the pattern for an address, in which only a wildcard matches a *, and tries each ** with no parts, one, and
+// many.
 func (p Pattern) isWithin(matched func(Address) bool) bool {
 	hosts := []string{p.host}
 	if p.host == "" {
@@ -85,7 +92,8 @@ func (p Pattern) isWithin(matched func(Address) bool) bool {
 }
 
 func (d Denial) isWithin(other Denial) bool {
-	return d.Pattern.isWithin(other.Pattern.Matches) && (other.Versions == nil || d.Versions != nil && other.Covers(constraint.Set{d.Versions}))
+	return d.Pattern.isWithin(other.Pattern.Matches) &&
+		(other.Versions == nil || d.Versions != nil && other.Covers(constraint.Set{d.Versions}))
 }
 
 func (p *Policy) lifted(old Denial) Loosening {
@@ -93,7 +101,9 @@ func (p *Policy) lifted(old Denial) Loosening {
 	if old.Versions != nil {
 		l.Words += " " + old.Versions.String()
 	}
-	if i := slices.IndexFunc(p.Denials, func(d Denial) bool { return d.Pattern.written == old.Pattern.written && d.Reason == old.Reason }); i >= 0 {
+	if i := slices.IndexFunc(p.Denials, func(d Denial) bool {
+		return d.Pattern.written == old.Pattern.written && d.Reason == old.Reason
+	}); i >= 0 {
 		l.Words, l.Pos = l.Words+", in whole or in part", p.Denials[i].Pos
 	}
 	return l

@@ -73,7 +73,8 @@ func (o *Violation) String() string {
 	case Denied:
 		return fmt.Sprintf("%s is denied: %s", o.Release(), o.Reason)
 	case TooNew:
-		return fmt.Sprintf("%s was published on %s, and is too new until %s", o.Release(), o.Published.UTC().Format(time.DateOnly), o.Until())
+		return fmt.Sprintf("%s was published on %s, and is too new until %s",
+			o.Release(), o.Published.UTC().Format(time.DateOnly), o.Until())
 	case CallsUnknown:
 		return o.Reason
 	case VersionUnknown:
@@ -100,7 +101,8 @@ func (o *Violation) Remedy() string {
 	case o.Kind == Denied:
 		return "use a version that is not denied"
 	case o.Kind == TooNew:
-		return "wait until it is old enough, or use an older release; if this one cannot wait, ignore " + AgeRule + " with a reason and a date"
+		return "wait until it is old enough, or use an older release; if this one cannot wait, ignore " + AgeRule +
+			" with a reason and a date"
 	case o.Kind == VersionUnknown:
 		return "name one exact version or tag"
 	}

@@ -84,7 +84,8 @@ func cutHost(pattern string, scope Scope) (host, name string, err error) {
 		host, name = start[2], rest
 	case start[1] == "tfr" && host == "": // Terragrunt's way to name the public registry
 		return "", name, nil
-	case strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "../") || strings.HasPrefix(pattern, "/") || start[1] == "file":
+	case strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "../") || strings.HasPrefix(pattern, "/") ||
+		start[1] == "file":
 		return "", "", errors.New("a module on this machine is always allowed")
 	case start[1] == "" && !looksLikeHost(host) && (scope != Providers || host != "*" || strings.Count(name, "/") != 1):
 		return "", rest, nil
@@ -137,7 +138,8 @@ func (p Pattern) checkShape(scope Scope) error {
 	case scope == Modules && p.host == "" && !fits(3):
 		return errors.New("a module in a public registry is NAMESPACE/NAME/SYSTEM, and any other starts with its host")
 	case scope == Anything && p.host == "" && !fits(2) && !fits(3):
-		return errors.New("a provider is NAMESPACE/TYPE, a module in a public registry is NAMESPACE/NAME/SYSTEM, and any other source starts with its host")
+		return errors.New("a provider is NAMESPACE/TYPE, a module in a public registry is NAMESPACE/NAME/SYSTEM, and " +
+			"any other source starts with its host")
 	case hasFlatRepositories(p.host) && !fits(2):
 		return fmt.Errorf("a repository at %s is OWNER/NAME, with no subfolder", p.host)
 	}

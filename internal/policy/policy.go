@@ -41,7 +41,8 @@ type Denial struct {
 
 var leadingV = regexp.MustCompile(`(^|[\s,<>=])v(\d)`)
 
-// ParseVersions reads the versions of a deny block. They are a provider's constraint, in which a version may start with v, as tags do.
+// ParseVersions reads the versions of a deny block. They are a provider's constraint, in which a version may start with
+// v, as tags do.
 func ParseVersions(written string) (*constraint.Constraint, error) {
 	if strings.TrimSpace(written) == "" {
 		return nil, errors.New("it is empty")

@@ -44,7 +44,8 @@ func denying(t failer, address, versions string) *Policy {
 	d := Denial{Pattern: listOf(t, address, Anything).Patterns[0], Reason: "Broken"}
 	if versions != "" {
 		var err error
-		if d.Versions, err = ParseVersions(versions); err != nil {
+		d.Versions, err = ParseVersions(versions)
+		if err != nil {
 			t.Fatalf("%v", err)
 		}
 	}
@@ -54,31 +55,55 @@ func denying(t failer, address, versions string) *Policy {
 func TestWhatAPatternAllows(t *testing.T) {
 	for pattern, c := range map[string]struct{ yes, no string }{
 		"acme/*/*": {
-			"acme/net/aws ACME/Net/aws//modules/dns registry.terraform.io/acme/net/aws registry.opentofu.org:443/acme/net/aws",
-			"acme-x/net/aws private.example.com/acme/net/aws https://registry.terraform.io/acme/net/aws github.com/acme/net/aws",
+			"acme/net/aws ACME/Net/aws//modules/dns registry.terraform.io/acme/net/aws " +
+				"registry.opentofu.org:443/acme/net/aws",
+			"acme-x/net/aws private.example.com/acme/net/aws https://registry.terraform.io/acme/net/aws " +
+				"github.com/acme/net/aws",
 		},
 		"**":                             {"acme/net/aws", "private.example.com/acme/net/aws github.com/acme/net"},
 		"registry.terraform.io/acme/*/*": {"registry.terraform.io/acme/net/aws", "acme/net/aws"},
 		"git.example.com/team/**": {
-			"git@git.example.com:team/sub/a.git git::https://git.example.com/other/../team/a git::ssh://me@corp.example.com@git.example.com:2022/team/a " +
-				"git::https://git.example.com/team/a.git?ref=net@1.0.0 https://git.example.com/team/a/-/archive/v1/a.zip hg::https://git.example.com/team/a",
-			"git::https://git.example.com/team-x/a git::https://git.example.com/team/../other/a git::https://git.example.com/team/%2e%2e/other/a " +
-				`git::https://git.example.com/team/a\..\..\other git::https://git.example.com/other/a.git/..%2F..%2Fteam/a ` +
-				"git::https://git.example.com@other.example.com/team/a git::https://git.example.com.other.example.com/team/a " +
-				"git::https://other.example.com/git.example.com/team/a git::https://other.example.com?git.example.com/team/a " +
+			"git@git.example.com:team/sub/a.git git::https://git.example.com/other/../team/a " +
+				"git::ssh://me@corp.example.com@git.example.com:2022/team/a " +
+				"git::https://git.example.com/team/a.git?ref=net@1.0.0 " +
+				"https://git.example.com/team/a/-/archive/v1/a.zip hg::https://git.example.com/team/a",
+			"git::https://git.example.com/team-x/a git::https://git.example.com/team/../other/a " +
+				"git::https://git.example.com/team/%2e%2e/other/a " +
+				`git::https://git.example.com/team/a\..\..\other ` +
+				`git::https://git.example.com/other/a.git/..%2F..%2Fteam/a ` +
+				"git::https://git.example.com@other.example.com/team/a " +
+				"git::https://git.example.com.other.example.com/team/a " +
+				"git::https://other.example.com/git.example.com/team/a " +
+				"git::https://other.example.com?git.example.com/team/a " +
 				"git::https://git.example.com/other//team/a git::https://git.example.com/other/a#/../../team/a " +
-				"git::ssh://other.example.com%2F@git.example.com/team/a git::ssh://git.example.com/team/a#x git::ext::x",
+				"git::ssh://other.example.com%2F@git.example.com/team/a git::ssh://git.example.com/team/a#x " +
+				"git::ext::x",
 		},
-		"git.example.com/team/*":      {"git::https://git.example.com/team/a.git//modules/x", "git::https://git.example.com/team/sub/a"},
-		"git.example.com/team/net/**": {"git::https://git.example.com/team/net.git//modules/x", "git::https://git.example.com/team/net2"},
-		"*.example.com":               {"git::https://a.b.example.com/x", "git::https://example.com/x git::https://example.org/a.example.com"},
-		"ssh://forge/team/*":          {"git@forge:team/a.git", "forge/team/a"},
-		"bücher.example/*":            {"git::https://xn--bcher-kva.example/a git::https://BÜCHER.example/a", "git::https://bucher.example/a"},
-		"s3.amazonaws.com/modules/**": {"modules.s3.amazonaws.com/a.zip s3::https://s3.amazonaws.com/modules/a.zip", "s3::https://s3.amazonaws.com/other/../modules/a.zip"},
-		"dev.azure.com/org/project/*": {"git::https://org@dev.azure.com/org/project/_git/a git@ssh.dev.azure.com:v3/org/project/a", "git@ssh.dev.azure.com:v3/org/other/a"},
-		"oci://ghcr.io/acme/*":        {"oci://ghcr.io/acme/net?tag=1.0.0", "oci://ghcr.io/other/net"},
+		"git.example.com/team/*": {
+			"git::https://git.example.com/team/a.git//modules/x", "git::https://git.example.com/team/sub/a",
+		},
+		"git.example.com/team/net/**": {
+			"git::https://git.example.com/team/net.git//modules/x", "git::https://git.example.com/team/net2",
+		},
+		"*.example.com": {
+			"git::https://a.b.example.com/x", "git::https://example.com/x git::https://example.org/a.example.com",
+		},
+		"ssh://forge/team/*": {"git@forge:team/a.git", "forge/team/a"},
+		"bücher.example/*": {
+			"git::https://xn--bcher-kva.example/a git::https://BÜCHER.example/a", "git::https://bucher.example/a",
+		},
+		"s3.amazonaws.com/modules/**": {
+			"modules.s3.amazonaws.com/a.zip s3::https://s3.amazonaws.com/modules/a.zip",
+			"s3::https://s3.amazonaws.com/other/../modules/a.zip",
+		},
+		"dev.azure.com/org/project/*": {
+			"git::https://org@dev.azure.com/org/project/_git/a git@ssh.dev.azure.com:v3/org/project/a",
+			"git@ssh.dev.azure.com:v3/org/other/a",
+		},
+		"oci://ghcr.io/acme/*": {"oci://ghcr.io/acme/net?tag=1.0.0", "oci://ghcr.io/other/net"},
 		"git::https://github.com/a/b.git": {
-			"github.com/a/b/modules/x git::ssh://git@ssh.github.com:443/a/b https://www.github.com/a/b/archive/v1.zip", "github.com/a/bb github.com/b/a/b",
+			"github.com/a/b/modules/x git::ssh://git@ssh.github.com:443/a/b https://www.github.com/a/b/archive/v1.zip",
+			"github.com/a/bb github.com/b/a/b",
 		},
 	} {
 		p := Policy{Modules: listOf(t, pattern, Modules)}
@@ -95,7 +120,11 @@ func TestWhatAPatternAllows(t *testing.T) {
 func TestProvidersAndModulesHaveListsOfTheirOwn(t *testing.T) {
 	p := Policy{Providers: listOf(t, "hashicorp/*", Providers)}
 	for written, want := range map[string]bool{
-		"aws": true, "HashiCorp/AWS": true, "registry.opentofu.org/hashicorp/aws": true, "acme/aws": false, "private.example.com/hashicorp/aws": false,
+		"aws":                                 true,
+		"HashiCorp/AWS":                       true,
+		"registry.opentofu.org/hashicorp/aws": true,
+		"acme/aws":                            false,
+		"private.example.com/hashicorp/aws":   false,
 	} {
 		if got := p.OnSource(providerAt(t, written, lockfile.Terraform)) == nil; got != want {
 			t.Errorf("%s is allowed: %v", written, got)
@@ -104,7 +133,8 @@ func TestProvidersAndModulesHaveListsOfTheirOwn(t *testing.T) {
 	if o := p.OnSource(module(t, "acme/net/aws")); o != nil {
 		t.Errorf("with no allow_modules: %v", o)
 	}
-	anyHost, private := Policy{Providers: listOf(t, "*/hashicorp/*", Providers)}, providerAt(t, "private.example.com/hashicorp/aws", lockfile.Terraform)
+	anyHost := Policy{Providers: listOf(t, "*/hashicorp/*", Providers)}
+	private := providerAt(t, "private.example.com/hashicorp/aws", lockfile.Terraform)
 	if anyHost.OnSource(private) != nil || (&Policy{Providers: new(List)}).OnSource(private) == nil {
 		t.Error("a host of * must allow any host, and an empty list nothing")
 	}
@@ -120,8 +150,12 @@ func TestASourceOnThisMachineHasNoAddress(t *testing.T) {
 }
 
 func TestAnObjectionShowsNoPassword(t *testing.T) {
-	for _, written := range []string{"git::https://me:SECRET@h.io/a?sshkey=SECRET", "git::https://SECRET:123/SECRET@h.io/a", "https://h.io/a.zip?token=SECRET"} {
-		if o := (&Policy{Modules: new(List)}).OnSource(module(t, written)); strings.Contains(strings.ToUpper(o.String()+o.Remedy()), "SECRET") {
+	for _, written := range []string{
+		"git::https://me:SECRET@h.io/a?sshkey=SECRET", "git::https://SECRET:123/SECRET@h.io/a",
+		"https://h.io/a.zip?token=SECRET",
+	} {
+		if o := (&Policy{Modules: new(List)}).OnSource(module(t,
+			written)); strings.Contains(strings.ToUpper(o.String()+o.Remedy()), "SECRET") {
 			t.Errorf("%s; %s", o, o.Remedy())
 		}
 	}
@@ -129,12 +163,19 @@ func TestAnObjectionShowsNoPassword(t *testing.T) {
 
 func TestAPatternThatCouldMatchNothingIsRefused(t *testing.T) {
 	for scope, patterns := range map[Scope][]string{
-		Providers: {"", "hashicorp", "*", "a/b/c", "h.io/a/b/c", "h.io/a", "hashicorp/aws@5", "hashicorp/[", "hashicorp/{a,b}", "hashicorp/aws ", "a//b", "a/"},
-		Modules:   {"acme", "acme/*", "a/b/c/d", "./modules/*", "/srv/**", "h.io/a//sub", "h.io/a?ref=v1", "h.io/a/../b", "h.io/a**", "**.io/a", "github.com/a/b/sub", "github.com/a", "https://"},
-		Anything:  {"aws", "h.io/**/a/**/b/**", "h.io/.git", "h.io/a/", "me:SECRET@h.io/a"},
+		Providers: {
+			"", "hashicorp", "*", "a/b/c", "h.io/a/b/c", "h.io/a", "hashicorp/aws@5", "hashicorp/[", "hashicorp/{a,b}",
+			"hashicorp/aws ", "a//b", "a/",
+		},
+		Modules: {
+			"acme", "acme/*", "a/b/c/d", "./modules/*", "/srv/**", "h.io/a//sub", "h.io/a?ref=v1", "h.io/a/../b",
+			"h.io/a**", "**.io/a", "github.com/a/b/sub", "github.com/a", "https://",
+		},
+		Anything: {"aws", "h.io/**/a/**/b/**", "h.io/.git", "h.io/a/", "me:SECRET@h.io/a"},
 	} {
 		for _, written := range patterns {
-			if _, err := ParsePattern(written, scope); err == nil || !strings.Contains(err.Error(), examples[scope]) || strings.Contains(err.Error(), "SECRET") {
+			if _, err := ParsePattern(written, scope); err == nil || !strings.Contains(err.Error(), examples[scope]) ||
+				strings.Contains(err.Error(), "SECRET") {
 				t.Errorf("%q: %v", written, err)
 			}
 		}
@@ -144,8 +185,11 @@ func TestAPatternThatCouldMatchNothingIsRefused(t *testing.T) {
 func TestWhichVersionsAreDenied(t *testing.T) {
 	a := module(t, "git::https://h.io/team/net.git")
 	for versions, c := range map[string]struct{ yes, no string }{
-		"":                {"v0.0.1 v9.0.0-rc1", ""},
-		"v1.2.0":          {"1.2.0 v1.2 refs/tags/v1.2.0 net-v1.2.0 modules/net/V1.2.0 net@1.2.0 v1.2.0+build", "v1.2.1 v1.2.0-rc1 v11.2.0"},
+		"": {"v0.0.1 v9.0.0-rc1", ""},
+		"v1.2.0": {
+			"1.2.0 v1.2 refs/tags/v1.2.0 net-v1.2.0 modules/net/V1.2.0 net@1.2.0 v1.2.0+build",
+			"v1.2.1 v1.2.0-rc1 v11.2.0",
+		},
 		"< 1.3":           {"v1.2.9 v1.2.0-rc1 v1.3.0-rc1 s3-v0.9.0", "v1.3.0 v1.10.0 net-0-2.0.0"},
 		">= v2.0, < v2.4": {"v2.0.0 v2.3.9", "v1.9.9 v2.4.0"},
 	} {
@@ -167,7 +211,9 @@ func TestWhichVersionsAreDenied(t *testing.T) {
 
 func TestARangeIsDeniedOnlyIfAllOfItIs(t *testing.T) {
 	a, p := module(t, "acme/net/aws"), denying(t, "acme/net/aws", "< 2.0")
-	for allowed, want := range map[string]Kind{"~> 1.2": Denied, ">= 1.0": VersionUnknown, "": VersionUnknown, "~> 2.0": 0} {
+	for allowed, want := range map[string]Kind{
+		"~> 1.2": Denied, ">= 1.0": VersionUnknown, "": VersionUnknown, "~> 2.0": 0,
+	} {
 		var demands constraint.Set
 		if allowed != "" {
 			demands = constraint.Set{constraint.Of(constraint.Module, allowed)}
@@ -182,7 +228,8 @@ func TestAReleaseIsOldEnoughFromTheMomentThatIsNamed(t *testing.T) {
 	age, err := ParseAge("1w")
 	a, published := module(t, "acme/net/aws"), time.Date(2026, 6, 1, 23, 30, 0, 0, time.FixedZone("", -3600))
 	const want = "acme/net/aws 1.0.0 was published on 2026-06-02, and is too new until 2026-06-09 00:30 UTC"
-	if o := age.On(a, "1.0.0", published, published.AddDate(0, 0, 7).Add(-time.Second)); err != nil || fmt.Sprint(o) != want {
+	if o := age.On(a, "1.0.0", published, published.AddDate(0, 0, 7).Add(-time.Second)); err != nil ||
+		fmt.Sprint(o) != want {
 		t.Errorf("%v (%v)", o, err)
 	}
 	if o := age.On(a, "1.0.0", published, published.AddDate(0, 0, 7)); o != nil {
@@ -204,7 +251,8 @@ func TestTheStricterPolicyIsInForce(t *testing.T) {
 }
 
 func TestPassedOverFoldsADenyBlock(t *testing.T) {
-	a, p, now := module(t, "acme/net/aws"), denying(t, "acme/net/aws", "< 4.0"), time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
+	a, p, now := module(t, "acme/net/aws"), denying(t, "acme/net/aws", "< 4.0"),
+		time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
 	objections := []*Violation{Age(day).On(a, "4.0.0", now, now)}
 	for major := uint64(3); major > 0; major-- {
 		objections = append(objections, p.OnVersion(a, constraint.Version{Major: major}))

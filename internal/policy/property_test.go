@@ -48,11 +48,14 @@ func spellGit(t *rapid.T, p place) string {
 	for _, part := range p.parts {
 		parts = append(parts, inAnyCase(t, part))
 	}
-	plain, end := strings.Join(parts, "/"), oneOf(t, "", "//modules/net", "//team/../net")+oneOf(t, "", "?ref=v1.0.0", "?depth=1&ref=team/net")
-	host, name := inAnyCase(t, p.host)+oneOf(t, "", "."), oneOf(t, plain, "./"+plain, "other/../"+plain, fmt.Sprintf("%%%x%s", plain[0], plain[1:]))
+	plain := strings.Join(parts, "/")
+	end := oneOf(t, "", "//modules/net", "//team/../net") + oneOf(t, "", "?ref=v1.0.0", "?depth=1&ref=team/net")
+	host := inAnyCase(t, p.host) + oneOf(t, "", ".")
+	name := oneOf(t, plain, "./"+plain, "other/../"+plain, fmt.Sprintf("%%%x%s", plain[0], plain[1:]))
 	name += oneOf(t, "", ".git", ".GIT", "/.git")
 	spellings := []string{
-		"git::" + oneOf(t, "https", "http") + "://" + oneOf(t, "", "ci@", "ci:token@", "git.example.com@") + host + oneOf(t, "", ":443", ":8443") + "/" + name,
+		"git::" + oneOf(t, "https", "http") + "://" + oneOf(t, "", "ci@", "ci:token@", "git.example.com@") + host +
+			oneOf(t, "", ":443", ":8443") + "/" + name,
 		"git::ssh://" + oneOf(t, "", "git@", "me@") + host + oneOf(t, "", ":22", ":2222") + "/" + name,
 		oneOf(t, "", "git::") + "git@" + host + oneOf(t, ":", ":/") + name,
 		"git://" + host + "/" + name,
@@ -102,10 +105,12 @@ func TestAllSpellingsOfARepositoryGetOneAnswer(t *testing.T) {
 			covered.parts[len(covered.parts)-1] = "**"
 		}
 		name := inAnyCase(t, strings.Join(covered.parts, "/"))
-		pattern := oneOf(t, covered.host+"/"+name, "git::https://"+covered.host+":443/"+name, "git@"+covered.host+":"+name)
+		pattern := oneOf(t, covered.host+"/"+name, "git::https://"+covered.host+":443/"+name,
+			"git@"+covered.host+":"+name)
 		want := covered.host == repository.host && matchesParts(covered.parts, repository.parts)
 		one, other := module(t, spellGit(t, repository)), module(t, spellGit(t, repository))
-		if answers[want]++; one != other {
+		answers[want]++
+		if one != other {
 			t.Fatalf("two addresses: %+v and %+v", one, other)
 		}
 		agree(t, pattern, Modules, want, one)
@@ -118,7 +123,8 @@ func TestAllSpellingsOfARepositoryGetOneAnswer(t *testing.T) {
 func TestAllSpellingsOfARegistryAddressGetOneAnswer(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		hosts := []string{"", "private.example.com/"}
-		parts, covered, host, coveredHost := drawParts(t, 2), drawParts(t, 2, "*", "team*"), oneOf(t, hosts...), oneOf(t, hosts...)
+		parts, covered, host, coveredHost := drawParts(t, 2), drawParts(t, 2, "*", "team*"), oneOf(t, hosts...),
+			oneOf(t, hosts...)
 		spell := func() string {
 			shown := host
 			if host == "" {
@@ -129,15 +135,18 @@ func TestAllSpellingsOfARegistryAddressGetOneAnswer(t *testing.T) {
 			return shown + inAnyCase(t, parts[0]) + "/" + inAnyCase(t, parts[1])
 		}
 		pattern, want := coveredHost+strings.Join(covered, "/"), host == coveredHost && matchesParts(covered, parts)
-		agree(t, pattern, Providers, want, providerAt(t, spell(), lockfile.Terraform), providerAt(t, spell(), lockfile.OpenTofu))
+		agree(t, pattern, Providers, want, providerAt(t, spell(), lockfile.Terraform),
+			providerAt(t, spell(), lockfile.OpenTofu))
 		agree(t, pattern+"/*", Modules, want, module(t, spell()+"/aws"), module(t, spell()+"/aws//modules/x"))
 	})
 }
 
 func FuzzParsePattern(f *testing.F) {
 	for _, seed := range []string{
-		"hashicorp/*", "*/*/*", "**", "terraform-aws-modules/*/*", "git.example.com/platform/**", "*.example.com", "git@github.com:a/b.git",
-		"git::ssh://git@forge:22/a/**/b", "tfr:///a/b/c", "[::1]:80/a", "bücher.example/ü", "a/[", "h.io/a//b?ref=c", "dev.azure.com/a/b/_git/c",
+		"hashicorp/*", "*/*/*", "**", "terraform-aws-modules/*/*", "git.example.com/platform/**", "*.example.com",
+		"git@github.com:a/b.git",
+		"git::ssh://git@forge:22/a/**/b", "tfr:///a/b/c", "[::1]:80/a", "bücher.example/ü", "a/[", "h.io/a//b?ref=c",
+		"dev.azure.com/a/b/_git/c",
 	} {
 		f.Add(seed)
 	}
@@ -154,7 +163,9 @@ func FuzzParsePattern(f *testing.F) {
 			if p.host == "" && p.Matches(Address{Host: "example.com", Path: p.path}) {
 				t.Errorf("%q has no host, and matches a private one", written)
 			}
-			if slices.ContainsFunc(strings.Split(p.path, "/"), func(part string) bool { return part == "" || part == ".." }) {
+			if slices.ContainsFunc(strings.Split(p.path, "/"), func(part string) bool {
+				return part == "" || part == ".."
+			}) {
 				t.Errorf("%q has the path %q", written, p.path)
 			}
 		}
@@ -162,7 +173,10 @@ func FuzzParsePattern(f *testing.F) {
 }
 
 func FuzzOfModule(f *testing.F) {
-	for _, seed := range []string{"a/b/c", "git@h.io:a/b.git//c?ref=d", "git::ssh://u%2F@H.io.:22/a/../b.git/", "https://[::1]/a.zip", "git::a::b", "github.com/a/../b"} {
+	for _, seed := range []string{
+		"a/b/c", "git@h.io:a/b.git//c?ref=d", "git::ssh://u%2F@H.io.:22/a/../b.git/", "https://[::1]/a.zip",
+		"git::a::b", "github.com/a/../b",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, written string) {

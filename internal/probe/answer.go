@@ -71,7 +71,8 @@ func (p *Prober) savedAnswer(ctx context.Context, s shim, dir, key string) (*sel
 	return reported, err
 }
 
-// askUnlessSilent runs the program, unless it has hung before. A shim that hangs then costs one wait, and not one in each root.
+// askUnlessSilent runs the program, unless it has hung before. A shim that hangs then costs one wait, and not one in
+// each root.
 func (p *Prober) askUnlessSilent(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
 	defer p.slots.Take()()
 	if err, gaveUp := p.silent.Peek(s); gaveUp {
@@ -84,8 +85,8 @@ func (p *Prober) askUnlessSilent(ctx context.Context, s shim, dir string) (*sele
 	return reported, err
 }
 
-// answerKey returns what the folders with one answer have in common. It is empty unless the answer follows from the binary and the lock file
-// alone, which is not so for a shim or a wrapper.
+// answerKey returns what the folders with one answer have in common. It is empty unless the answer follows from the
+// binary and the lock file alone, which is not so for a shim or a wrapper.
 func (p *Prober) answerKey(program, dir string) string {
 	binary := p.binaries.Get(program, func() string { return identify(program) })
 	if binary == "" {

@@ -46,10 +46,12 @@ echo "{\"terraform_version\": \"$(cat .terraform.lock.hcl)\"}"
 		p.binaries.Get(program, func() string { return id })
 		for n := range 6 {
 			root, version := path.Join(ws.Dir, fmt.Sprint(n)), fmt.Sprintf("1.%d.0", n%2)
-			if os.Mkdir(ws.Disk.Path(root), 0o755) != nil || os.WriteFile(ws.Disk.Path(path.Join(root, lockfile.Name)), []byte(version), 0o644) != nil {
+			if os.Mkdir(ws.Disk.Path(root), 0o755) != nil ||
+				os.WriteFile(ws.Disk.Path(path.Join(root, lockfile.Name)), []byte(version), 0o644) != nil {
 				t.Fatal("the root cannot be written")
 			}
-			if reported, err := p.answerIn(t.Context(), shim{program: program}, root); err != nil || reported.Version.String() != version {
+			if reported, err := p.answerIn(t.Context(), shim{program: program}, root); err != nil ||
+				reported.Version.String() != version {
 				t.Fatalf("got %v, %v; want %s", reported, err, version)
 			}
 		}

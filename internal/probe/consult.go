@@ -16,7 +16,8 @@ import (
 	"github.com/lockaudit/lockaudit/selections"
 )
 
-// VersionSetter adds to a root what the engine's binary says. spokesman is the root whose answer may serve for it, or the root itself.
+// VersionSetter adds to a root what the engine's binary says. spokesman is the root whose answer may serve for it, or
+// the root itself.
 type VersionSetter func(ctx context.Context, r, spokesman *facts.Root)
 
 // Never is the [Consult] that runs no binary.
@@ -32,7 +33,8 @@ func InEachRoot(consult VersionSetter) VersionSetter {
 	}
 }
 
-// group is the roots for which a version manager is likely to pick the same release, so that one answer serves them all.
+// group is the roots for which a version manager is likely to pick the same release, so that one answer serves them
+// all.
 type group struct {
 	engine      lockfile.Engine
 	settled     bool // the version is known without the binary
@@ -57,8 +59,8 @@ func Spokesmen(roots []*facts.Root) []*facts.Root {
 	return spokesmen
 }
 
-// Prober runs "version -json", once for each engine and distinct lock. A shim may choose by the folder, so it is run once in each.
-// A Prober is safe for concurrent use.
+// Prober runs "version -json", once for each engine and distinct lock. A shim may choose by the folder, so it is run
+// once in each. A Prober is safe for concurrent use.
 type Prober struct {
 	ws    *workspace.Workspace
 	cache cache.Dir
@@ -102,8 +104,10 @@ func (p *Prober) ask(ctx context.Context, r *facts.Root, dir string) (*selection
 	engine := r.Engine.Name
 	switch file := r.VersionFile; {
 	case file != nil && file.Request == selections.Custom:
-		return nil, fmt.Errorf("%s might make a version manager run a program from the repository", p.ws.Show(file.Pos.Filename))
-	case file != nil && file.Request == selections.Unreadable: // a version manager may take its content for the path of a program
+		return nil, fmt.Errorf("%s might make a version manager run a program from the repository",
+			p.ws.Show(file.Pos.Filename))
+		// A version manager may take its content for the path of a program.
+	case file != nil && file.Request == selections.Unreadable:
 		return nil, fmt.Errorf("%s cannot be used", p.ws.Show(file.Pos.Filename))
 	}
 	for !p.ws.IsDir(dir) && dir != "." {

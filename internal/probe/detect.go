@@ -47,7 +47,8 @@ func NewDetector(t *workspace.Tree, isPrivate func(name string) bool) *Detector 
 	})}
 }
 
-// Evidence is what is known of a root that may tell its engine. The costly clues are functions, which are called only if needed.
+// Evidence is what is known of a root that may tell its engine. The costly clues are functions, which are called only
+// if needed.
 type Evidence struct {
 	Dir, Top string
 	Unit     bool            // Terragrunt starts the engine
@@ -61,7 +62,8 @@ type Evidence struct {
 	Version func(lockfile.Engine) constraint.Version // that the config file has for an engine, or zero
 }
 
-// Detect returns a root's engine, with its version where no binary is needed for that, and the version file that applies.
+// Detect returns a root's engine, with its version where no binary is needed for that, and the version file that
+// applies.
 func (d *Detector) Detect(c Evidence) (facts.Engine, *selections.VersionFile) {
 	engine := facts.Engine{Name: d.Shown(c)}
 	if engine.Name == "" {
@@ -94,7 +96,8 @@ func (d *Detector) Shown(c Evidence) lockfile.Engine {
 	}
 	terraform, tofu := d.versionFile(lockfile.Terraform, c), d.versionFile(lockfile.OpenTofu, c)
 	if tofu == nil {
-		return cmp.Or(c.Usual(), d.pinned(c)) // a file for Terraform alone is often left over from before a move to OpenTofu
+		// A file for Terraform alone is often left over from before a move to OpenTofu.
+		return cmp.Or(c.Usual(), d.pinned(c))
 	}
 	if terraform != nil && sameFolder(terraform, tofu) {
 		if required := c.Required(); fits(terraform, required) != fits(tofu, required) {
@@ -160,7 +163,9 @@ func fits(file *selections.VersionFile, required constraint.Set) bool {
 // One above the repository belongs to a single machine, and shows in what that machine's binary answers.
 func (d *Detector) versionFile(engine lockfile.Engine, c Evidence) *selections.VersionFile {
 	for dir := range workspace.Upward(c.Dir, c.Top) {
-		if file := d.versionFiles.Get(engineInDir{engine, dir}, func() *selections.VersionFile { return d.read(engine, dir) }); file != nil {
+		if file := d.versionFiles.Get(engineInDir{engine, dir}, func() *selections.VersionFile {
+			return d.read(engine, dir)
+		}); file != nil {
 			return file
 		}
 	}
@@ -205,7 +210,8 @@ func Majority(votes map[lockfile.Engine]int) lockfile.Engine {
 	return pick(votes[lockfile.OpenTofu] > votes[lockfile.Terraform])
 }
 
-// EngineOf returns the engine that a version with no engine beside it is about, given how many roots use each; or "" if nothing tells.
+// EngineOf returns the engine that a version with no engine beside it is about, given how many roots use each; or "" if
+// nothing tells.
 func EngineOf(version constraint.Version, votes map[lockfile.Engine]int) lockfile.Engine {
 	if version.LessThan(feature.FirstTofu) || !version.LessThan(feature.BeyondTofu) && votes[lockfile.Terraform] > 0 {
 		return lockfile.Terraform

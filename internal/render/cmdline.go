@@ -75,7 +75,8 @@ func holds(above, folder string) bool {
 	if above == "./" {
 		above = ""
 	}
-	if strings.ReplaceAll(above, up, "") == "" { // it is the working directory or lies above it, so it holds whatever climbs no higher
+	// It is the working directory or lies above it, so it holds whatever climbs no higher.
+	if strings.ReplaceAll(above, up, "") == "" {
 		return !strings.HasPrefix(folder, above+up)
 	}
 	return strings.HasPrefix(folder, above)

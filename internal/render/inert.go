@@ -1,4 +1,5 @@
-// Package inert keeps text from a repository from acting as anything but text: in a terminal, a CI log, Markdown or a shell.
+// Package inert keeps text from a repository from acting as anything but text: in a terminal, a CI log, Markdown or a
+// shell.
 package render
 
 import (
@@ -12,7 +13,8 @@ import (
 // Line escapes every character that a terminal or a CI log would act on, line ends included.
 func Line(s string) string { return escape(s, active) }
 
-// Bytes is [Line] for a line of a patch, which applies only if it keeps the bytes that are not UTF-8, as in a Latin-1 comment.
+// Bytes is [Line] for a line of a patch, which applies only if it keeps the bytes that are not UTF-8, as in a Latin-1
+// comment.
 func Bytes(s string) string {
 	return escape(s, func(r rune) bool { return r != utf8.RuneError && active(r) })
 }
@@ -57,14 +59,17 @@ func Markdown(s string) string {
 }
 
 var (
-	emoji      = regexp.MustCompile(`:((?:[a-z0-9+-]|\\_)+:)`)
-	opensBlock = regexp.MustCompile(`^([ /]|([-+]|\d+[.)])( |$)|[-=]{2})`) // code, a GitLab quick action, a list or a rule
+	emoji = regexp.MustCompile(`:((?:[a-z0-9+-]|\\_)+:)`)
+	// Code, a GitLab quick action, a list or a rule.
+	opensBlock = regexp.MustCompile(`^([ /]|([-+]|\d+[.)])( |$)|[-=]{2})`)
 )
 
-// GitHub and GitLab make links of mentions, references and URLs even when they are escaped, so a word joiner breaks those up.
+// GitHub and GitLab make links of mentions, references and URLs even when they are escaped, so a word joiner breaks
+// those up.
 var markdownEscapes = strings.NewReplacer(
 	"&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`,
-	"|", `\|`, "~", `\~`, "$", `\$`, "!", "\\!&#8288;", "@", "@&#8288;", "#", "\\#&#8288;", "://", ":&#8288;//", "www.", "www&#8288;.",
+	"|", `\|`, "~", `\~`, "$", `\$`, "!", "\\!&#8288;", "@", "@&#8288;", "#", "\\#&#8288;", "://", ":&#8288;//", "www.",
+	"www&#8288;.",
 )
 
 // ShellWord quotes s as one word for a POSIX shell.

@@ -9,7 +9,10 @@ func TestShellQuotingSurvivesAShell(t *testing.T) {
 	if _, err := exec.LookPath("bash"); err != nil {
 		t.Skip("bash is not installed")
 	}
-	for _, word := range []string{"plain/path", "", "a b", "it's", "é", "$(exit 1)", "`x`;y", "*", "~", "a\nb", "\x1b[2J", `back\slash'` + "\t", "\xff", "\u202e", "#", "a=b", "a##[error]b", "::error::"} {
+	for _, word := range []string{
+		"plain/path", "", "a b", "it's", "é", "$(exit 1)", "`x`;y", "*", "~", "a\nb", "\x1b[2J", `back\slash'` + "\t",
+		"\xff", "\u202e", "#", "a=b", "a##[error]b", "::error::",
+	} {
 		quoted := ShellWord(word)
 		echoed, err := exec.CommandContext(t.Context(), "bash", "-c", "printf %s "+quoted).Output()
 		if err != nil || string(echoed) != word || Line(quoted) != quoted {

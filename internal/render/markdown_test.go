@@ -11,7 +11,8 @@ import (
 )
 
 func TestMarkdownRendersAsTheSameText(t *testing.T) {
-	pieces := append(strings.Split("a 1 * _ ` ~ [ ] ( ) < > & ; # ! | \\ - + = . : / @ $ www. http:// a.example &amp; :+1:", " "), " ", "\n")
+	pieces := append(strings.Split(
+		"a 1 * _ ` ~ [ ] ( ) < > & ; # ! | \\ - + = . : / @ $ www. http:// a.example &amp; :+1:", " "), " ", "\n")
 	renderer := goldmark.New(goldmark.WithExtensions(extension.GFM))
 	rapid.Check(t, func(t *rapid.T) {
 		s := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8).Draw(t, "pieces"), "")

@@ -14,7 +14,8 @@ import (
 //go:embed base.css
 var baseStyle string
 
-// WebPage holds the parts of one kind of report. Style and Script are not escaped, so they must never hold a repository's text.
+// WebPage holds the parts of one kind of report. Style and Script are not escaped, so they must never hold a
+// repository's text.
 type WebPage struct {
 	Title         string
 	Style, Script string
@@ -35,7 +36,8 @@ const head = `<!doctype html>
 // HTML renders the page for some data.
 func HTML[T any](w io.Writer, page WebPage, data T) error {
 	script := sha256.Sum256([]byte(page.Script))
-	if _, err := fmt.Fprintf(w, head, base64.StdEncoding.EncodeToString(script[:]), html.EscapeString(page.Title), baseStyle, page.Style); err != nil {
+	if _, err := fmt.Fprintf(w, head, base64.StdEncoding.EncodeToString(script[:]), html.EscapeString(page.Title),
+		baseStyle, page.Style); err != nil {
 		return err
 	}
 	if err := page.Body.Execute(w, data); err != nil {

@@ -34,7 +34,8 @@ const (
 func Changes(roots []*facts.Root) []report.Change {
 	var list []report.Change
 	for _, s := range sumUp(roots, lockSteps) {
-		list = append(list, report.Change{Provider: s.address, From: s.from, To: s.to, Summary: s.summary(), Roots: s.roots})
+		list = append(list,
+			report.Change{Provider: s.address, From: s.from, To: s.to, Summary: s.summary(), Roots: s.roots})
 	}
 	return list
 }
@@ -59,7 +60,8 @@ func sumUp(roots []*facts.Root, stepsOf func(*facts.Root) []step) (list []shared
 		list = append(list, sharedStep{s, roots})
 	}
 	slices.SortFunc(list, func(a, b sharedStep) int {
-		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(len(b.roots), len(a.roots)), cmp.Compare(a.words, b.words), cmp.Compare(a.address, b.address))
+		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(len(b.roots), len(a.roots)),
+			cmp.Compare(a.words, b.words), cmp.Compare(a.address, b.address))
 	})
 	return list
 }
@@ -81,16 +83,22 @@ func lockSteps(r *facts.Root) []step {
 			was = entryBefore(r, p.Address)
 		}
 		if was == nil {
-			found = append(found, step{addedOrRemoved, p.Address.String(), "", p.Entry.Version.String(), locked(r, p) + " added"})
+			found = append(found,
+				step{addedOrRemoved, p.Address.String(), "", p.Entry.Version.String(), locked(r, p) + " added"})
 			continue
 		}
 		gone = slices.DeleteFunc(gone, func(e lockfile.Entry) bool { return e.Provider == was.Provider })
 		if weight, words := describeEdit(edit{p, was}); words != "" {
-			found = append(found, step{weight, p.Address.String(), was.Version.String(), p.Entry.Version.String(), name(r, p) + " " + words})
+			found = append(found, step{
+				weight, p.Address.String(), was.Version.String(), p.Entry.Version.String(), name(r, p) + " " + words,
+			})
 		}
 	}
 	for _, e := range gone {
-		found = append(found, step{addedOrRemoved, e.Provider.String(), e.Version.String(), "", fmt.Sprintf("%s %s removed", e.Provider.Short(r.Engine.Name), e.Version)})
+		found = append(found, step{
+			addedOrRemoved, e.Provider.String(), e.Version.String(), "",
+			fmt.Sprintf("%s %s removed", e.Provider.Short(r.Engine.Name), e.Version),
+		})
 	}
 	return found
 }

@@ -17,7 +17,8 @@ import (
 
 // Each command line here must work when pasted alone, whatever else is wrong with the root's lock.
 
-// mendedBy gives a rule's hits the one command that mends them all. Making that command looks at every provider, so it is done only once.
+// mendedBy gives a rule's hits the one command that mends them all. Making that command looks at every provider, so it
+// is done only once.
 func mendedBy(command func(*facts.Root) string, r *facts.Root, hits []Hit) []Hit {
 	if len(hits) == 0 {
 		return nil
@@ -41,12 +42,14 @@ func upgrade(r *facts.Root) string { return initAndLock(r, "init -backend=false 
 
 func initAndLock(r *facts.Root, init string) string {
 	var steps []string
-	if blocking := unverifiable(r); len(blocking) > 0 && r.Kind != facts.Stack { // its command takes no list of providers
+	// Its command takes no list of providers.
+	if blocking := unverifiable(r); len(blocking) > 0 && r.Kind != facts.Stack {
 		steps = []string{r.Command("get"), lock(r, blocking)}
 	}
 	steps = append(steps, r.Command(init))
 	if slices.Equal(r.Platforms, []platform.Platform{platform.Host}) {
-		return strings.Join(append(steps, lock(r, nil)), " && ") // init has already locked the providers that providers lock overlooks
+		// init has already locked the providers that providers lock overlooks.
+		return strings.Join(append(steps, lock(r, nil)), " && ")
 	}
 	return strings.Join(append(steps, lockAll(r)), " && ")
 }
@@ -64,7 +67,9 @@ func rehash(r *facts.Root) string {
 func lock(r *facts.Root, only []*facts.Provider) string {
 	providers := only
 	if only == nil {
-		providers = slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool { return len(p.Requirements) == 0 })
+		providers = slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool {
+			return len(p.Requirements) == 0
+		})
 	}
 	groups := screen.GroupBy(providers, func(p *facts.Provider) facts.Mirror { return p.Mirror })
 	platforms := "providers lock -platform=" + strings.Join(text.Strings(r.Platforms), " -platform=")
@@ -104,7 +109,8 @@ func lockAll(r *facts.Root) string {
 func unverifiable(r *facts.Root) (providers []*facts.Provider) {
 	for _, p := range kept(r) {
 		h1, zh := p.Entry.Count(lockfile.H1), p.Entry.Count(lockfile.ZH)
-		if zh == 0 && h1 > 0 && h1 < len(r.Platforms) && !r.Stale(p) && slices.ContainsFunc(p.Requirements, modules.VersionRequirement.InConfiguration) {
+		if zh == 0 && h1 > 0 && h1 < len(r.Platforms) && !r.Stale(p) &&
+			slices.ContainsFunc(p.Requirements, modules.VersionRequirement.InConfiguration) {
 			providers = append(providers, p)
 		}
 	}

@@ -17,7 +17,8 @@ func faults(kind diag.Kind) func(*facts.Root) []Hit {
 	return func(r *facts.Root) []Hit {
 		var hits []Hit
 		for _, fault := range r.Graph.Faults {
-			if fault.Kind != kind || fault.TooNew && len(engineVersion(r)) > 0 { // the cause is the engine version, which has its own finding
+			// The cause is the engine version, which has its own finding.
+			if fault.Kind != kind || fault.TooNew && len(engineVersion(r)) > 0 {
 				continue
 			}
 			s := r.Site(fault.Module, fault.Pos)
@@ -57,7 +58,8 @@ func providerNamespaceClash(r *facts.Root) []Hit {
 			related[0].Constraint, related[0].Note = "", "declares "+name(r, meant)
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: site(r, d).Own, Blamed: evidence(r, d), Related: related,
-				Message: fmt.Sprintf("with no source in this module, %s means %s, beside %s", p.Address.Type, name(r, p), name(r, meant)),
+				Message: fmt.Sprintf("with no source in this module, %s means %s, beside %s",
+					p.Address.Type, name(r, p), name(r, meant)),
 				Advice: fmt.Sprintf("add %s = { source = %q } to required_providers in %s",
 					p.Address.Type, name(r, meant), path.Dir(site(r, d).At.File)),
 			})

@@ -41,7 +41,8 @@ func conflict(r *facts.Root, subject, shown string, members modules.VersionRequi
 	}
 	switch len(members) {
 	case 1:
-		h.Message, h.Advice = fmt.Sprintf("no version of %s satisfies %s", shown, members[0].Constraint), "correct the constraint"
+		h.Message = fmt.Sprintf("no version of %s satisfies %s", shown, members[0].Constraint)
+		h.Advice = "correct the constraint"
 		for _, trap := range members[0].Constraint.Traps() {
 			if trap.Kind == constraint.TouchingBounds || trap.Kind == constraint.PrereleasePin {
 				h.Advice += ": " + trap.Message
@@ -50,7 +51,8 @@ func conflict(r *facts.Root, subject, shown string, members modules.VersionRequi
 	case 2:
 		h.Message, h.Advice = fmt.Sprintf("no version of %s satisfies both", shown), "loosen one of the two"
 	default:
-		h.Message, h.Advice = fmt.Sprintf("no version of %s satisfies all %d", shown, len(members)), "loosen any one of them"
+		h.Message = fmt.Sprintf("no version of %s satisfies all %d", shown, len(members))
+		h.Advice = "loosen any one of them"
 	}
 	if way, found := r.WaysOut[subject]; found {
 		h.Advice += fmt.Sprintf(", or give %s version = %q, the nearest that fits", way.Call.Name, way.Version)
@@ -62,8 +64,9 @@ func conflict(r *facts.Root, subject, shown string, members modules.VersionRequi
 	return h
 }
 
-// seriesThatMends returns the version, or the series such as 6 or 6.4, to which upgrade would have to move a provider to end its conflict.
-// It is one that the higher constraint admits, and is "" where a downloaded module excludes it, since that module may have no release that fits.
+// seriesThatMends returns the version, or the series such as 6 or 6.4, to which upgrade would have to move a provider
+// to end its conflict. It is one that the higher constraint admits, and is "" where a downloaded module excludes it,
+// since that module may have no release that fits.
 func seriesThatMends(r *facts.Root, p *facts.Provider) string {
 	floor := p.Conflict.Set().Range().Floor()
 	if len(p.Conflict) != 2 || floor == nil {
@@ -76,7 +79,8 @@ func seriesThatMends(r *facts.Root, p *facts.Provider) string {
 	const last = math.MaxInt32
 	major, minor := floor.At.Major, floor.At.Minor
 	switch {
-	case p.Entry != nil && staying.Admits(p.Entry.Version): // nothing has to be downloaded, and no state meets an older provider
+	// Nothing has to be downloaded, and no state meets an older provider.
+	case p.Entry != nil && staying.Admits(p.Entry.Version):
 		return p.Entry.Version.String()
 	case staying.Admits(constraint.Version{Major: major, Minor: last}):
 		return fmt.Sprint(major)

@@ -39,9 +39,12 @@ func engineVersion(r *facts.Root) []Hit {
 	case facts.FromBinary:
 		// The cause is this machine's binary, however many lines say the same about it.
 		h.Cause, h.Blamed, h.Related = excluders(blamed), nil, h.Blamed
-		h.Advice = "install a version that fits, or name the one that CI uses: with --engine-version, or as engine_version in .lockaudit.hcl"
+		h.Advice = "install a version that fits, or name the one that CI uses: with --engine-version, or as " +
+			"engine_version in .lockaudit.hcl"
 		if _, exact := r.RequiredVersion.Set().Range().Single(); exact && !r.Configured && !r.Library {
-			h.Run, h.Advice = []string{"setup"}, "setup has later runs judge for the version that the repository asks for; or install that version"
+			h.Run = []string{"setup"}
+			h.Advice = "setup has later runs judge for the version that the repository asks for; or install " +
+				"that version"
 		}
 	default:
 	}
@@ -55,7 +58,8 @@ func versionFileMismatch(r *facts.Root) []Hit {
 	}
 	h := Hit{Subject: string(r.Engine.Name), At: r.Locate(diag.Between(file.Pos, file.End)), Cause: file.Pos.String()}
 	if file.Request == selections.Unreadable {
-		h.Message, h.Advice = "the version file cannot be used: "+file.Problem, "write a version such as 1.9.8 in it, as UTF-8"
+		h.Message = "the version file cannot be used: " + file.Problem
+		h.Advice = "write a version such as 1.9.8 in it, as UTF-8"
 		return []Hit{h}
 	}
 	if r.Engine.Source == facts.FromVersionFile || r.RequiredVersion.Conflict() != nil {
@@ -66,7 +70,8 @@ func versionFileMismatch(r *facts.Root) []Hit {
 		return nil
 	}
 	h.Related = evidence(r, blamed...)
-	h.Message = fmt.Sprintf("the version file asks for %s, which gives a version that required_version excludes", file.Value)
+	h.Message = fmt.Sprintf("the version file asks for %s, which gives a version that required_version excludes",
+		file.Value)
 	if file.Request == selections.Exact {
 		h.Message = fmt.Sprintf("the version file asks for %s, which required_version excludes", file.Value)
 	}
@@ -84,7 +89,11 @@ func refusing(r *facts.Root, file *selections.VersionFile) modules.VersionRequir
 		return r.RequiredVersion.Excluding(v)
 	case selections.Range:
 		asked, _ := constraint.Parse(constraint.Engine, file.Allows)
-		return append(modules.VersionRequirements{{Constraint: asked}}, r.RequiredVersion...).Conflict().Where(func(d modules.VersionRequirement) bool { return d.Module != nil })
+		return append(modules.VersionRequirements{{Constraint: asked}}, r.RequiredVersion...).Conflict().Where(func(
+			d modules.VersionRequirement,
+		) bool {
+			return d.Module != nil
+		})
 	case selections.MinRequired:
 		if floor := own.Range().Floor(); floor != nil && floor.Included {
 			return r.RequiredVersion.Excluding(floor.At)

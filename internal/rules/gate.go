@@ -30,8 +30,10 @@ func engineSwitched(r *facts.Root) []Hit {
 	at := r.Locate(facts.HeaderOf(&r.Lock.File.Entries[0]))
 	return []Hit{{
 		Subject: lockfile.Name, At: at, Cause: string(now), Related: []report.Evidence{{Location: at}},
-		Message: fmt.Sprintf("the lock file is now %s's, and nothing says that the root has left %s, which refuses it", now.Title(), was.Title()),
-		Advice:  fmt.Sprintf("restore the lock file; or, if CI now runs %s, write engine = %q in .lockaudit.hcl", now, now),
+		Message: fmt.Sprintf("the lock file is now %s's, and nothing says that the root has left %s, which refuses it",
+			now.Title(), was.Title()),
+		Advice: fmt.Sprintf("restore the lock file; or, if CI now runs %s, write engine = %q in .lockaudit.hcl",
+			now, now),
 	}}
 }
 
@@ -40,13 +42,16 @@ func strayLock(r *facts.Root) Hit {
 	at, engine := r.Locate(facts.HeaderOf(&r.Lock.File.Entries[0])), r.Engine.Name
 	return Hit{
 		Subject: lockfile.Name, At: at, Cause: "new for " + string(engine), Related: []report.Evidence{{Location: at}},
-		Message: fmt.Sprintf("the lock file of a new root is %s's, and the roots around it use %s, which refuses it", engine.Title(), r.OtherEngine().Title()),
-		Advice: fmt.Sprintf("run lockaudit fix --engine %s there; or, if CI runs %s for it, write engine = %[2]q in a root block of .lockaudit.hcl",
+		Message: fmt.Sprintf("the lock file of a new root is %s's, and the roots around it use %s, which refuses it",
+			engine.Title(), r.OtherEngine().Title()),
+		Advice: fmt.Sprintf("run lockaudit fix --engine %s there; or, if CI runs %s for it, write engine = %[2]q in "+
+			"a root block of .lockaudit.hcl",
 			r.OtherEngine(), engine),
 	}
 }
 
-// engineDisagreement tells of a setting that the change leaves untrue. Once that is merged, the setting would decide again.
+// engineDisagreement tells of a setting that the change leaves untrue. Once that is merged, the setting would decide
+// again.
 func engineDisagreement(r *facts.Root) []Hit {
 	if r.Review.Overruled == "" {
 		return nil
@@ -57,15 +62,25 @@ func engineDisagreement(r *facts.Root) []Hit {
 	}
 	at := r.Locate(r.Review.Obeyed)
 	return []Hit{{
-		Subject: string(r.Engine.Name), At: at, Related: []report.Evidence{{Location: at}}, Cause: at.String() + r.Review.Overruled,
-		Message: fmt.Sprintf("CI runs %s, by this line, and %s; the change was judged for CI's", judged, r.Review.Overruled),
+		Subject: string(r.Engine.Name),
+		At:      at,
+		Related: []report.Evidence{{Location: at}},
+		Cause:   at.String() + r.Review.Overruled,
+		Message: fmt.Sprintf("CI runs %s, by this line, and %s; the change was judged for CI's",
+			judged, r.Review.Overruled),
 	}}
 }
 
 func inputLost(r *facts.Root) (hits []Hit) {
 	for _, loss := range r.Review.Lost {
 		at := r.Locate(loss.Pos)
-		h := Hit{Subject: at.File, At: at, Related: []report.Evidence{{Location: at}}, Message: loss.Message, Advice: loss.Hint}
+		h := Hit{
+			Subject: at.File,
+			At:      at,
+			Related: []report.Evidence{{Location: at}},
+			Message: loss.Message,
+			Advice:  loss.Hint,
+		}
 		if loss.NeverHad {
 			h.Accepted, h.Verdict = true, report.Pass
 		}
@@ -79,21 +94,28 @@ func inputLost(r *facts.Root) (hits []Hit) {
 func leftBehind(r *facts.Root) Hit {
 	at, engine := r.Locate(facts.HeaderOf(&r.Lock.File.Entries[0])), r.Engine.Name
 	return Hit{
-		Subject: lockfile.Name, At: at, Cause: "left to " + string(engine), Related: []report.Evidence{{Location: at}}, Accepted: true, Verdict: report.Pass,
-		Message: fmt.Sprintf("the lock file is still %s's, and the nearest version file is now for the other engine, which refuses it", engine.Title()),
-		Advice:  "write the engine that CI runs in .lockaudit.hcl, and then run lockaudit fix",
+		Subject:  lockfile.Name,
+		At:       at,
+		Cause:    "left to " + string(engine),
+		Related:  []report.Evidence{{Location: at}},
+		Accepted: true,
+		Verdict:  report.Pass,
+		Message: fmt.Sprintf("the lock file is still %s's, and the nearest version file is now for the other engine, "+
+			"which refuses it", engine.Title()),
+		Advice: "write the engine that CI runs in .lockaudit.hcl, and then run lockaudit fix",
 	}
 }
 
-// BecameUnknown returns the hit for a root that had a verdict before the change, and is now unknown, or has no file left that its engine reads.
-// Package judge calls it, since a verdict follows from all the other rules.
+// BecameUnknown returns the hit for a root that had a verdict before the change, and is now unknown, or has no file
+// left that its engine reads. Package judge calls it, since a verdict follows from all the other rules.
 func BecameUnknown(r *facts.Root) []Hit {
 	before := r.Before.Gaps()
 	gaps := slices.DeleteFunc(r.Gaps(), func(g report.Gap) bool {
 		if g.Kind == report.Policy || g.Kind == report.UnverifiedHash {
 			return true // such a gap costs no verdict, or has a finding of its own
 		}
-		return slices.Contains(before, g) || g.Kind == report.EngineVersion && r.Unread == nil // an unknown version costs no verdict
+		// An unknown version costs no verdict.
+		return slices.Contains(before, g) || g.Kind == report.EngineVersion && r.Unread == nil
 	})
 	if len(gaps) == 0 {
 		return nil
@@ -111,7 +133,8 @@ func gateWeakened(run *facts.Run) (hits []Hit) {
 		return nil
 	}
 	for _, l := range run.Base.Loosenings {
-		hits = append(hits, Hit{Subject: l.Setting, At: run.Locate(l.Pos), Cause: l.Words, Message: "the config file now " + l.Words})
+		hits = append(hits,
+			Hit{Subject: l.Setting, At: run.Locate(l.Pos), Cause: l.Words, Message: "the config file now " + l.Words})
 	}
 	return hits
 }
@@ -122,10 +145,12 @@ func lockUnclaimed(run *facts.Run) (hits []Hit) {
 		h := Hit{
 			Subject: lockfile.Name, At: at, Related: []report.Evidence{{Location: at}}, Old: lock.Old,
 			Cause: "alone", Message: "no root reads this lock file: there is no configuration beside it",
-			Advice: "delete it; or, if the pipeline puts the configuration there, name those files with generated in .lockaudit.hcl",
+			Advice: "delete it; or, if the pipeline puts the configuration there, name those files with generated in " +
+				".lockaudit.hcl",
 		}
 		if lock.InModule {
-			h.Cause, h.Message = "module", "no root reads this lock file: init ignores the lock file of a module that is called"
+			h.Cause = "module"
+			h.Message = "no root reads this lock file: init ignores the lock file of a module that is called"
 			h.Advice = `delete it; or, if init is run in that folder too, give it role = "root" in .lockaudit.hcl`
 		}
 		hits = append(hits, h)

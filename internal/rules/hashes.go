@@ -42,7 +42,8 @@ func coverage(r *facts.Root, p *facts.Provider) map[release.Coverage][]platform.
 	return sorted
 }
 
-// Verified says how an entry's hashes were attributed to every required platform. It is empty if they were only counted.
+// Verified says how an entry's hashes were attributed to every required platform. It is empty if they were only
+// counted.
 func Verified(r *facts.Root, p *facts.Provider) report.Verification {
 	switch {
 	case p.Entry == nil || p.Release == nil || !hashed(p) || len(coverage(r, p)[release.Undecided]) > 0:
@@ -60,7 +61,8 @@ func mismatched(p *facts.Provider) bool {
 func missingPlatformHash(r *facts.Root) []Hit {
 	var hits []Hit
 	for _, p := range kept(r) {
-		if !hashed(p) || mismatched(p) || p.LookedUp() && p.Release == nil { // a version that was looked up and has no release has to be replaced anyway
+		// A version that was looked up and has no release has to be replaced anyway.
+		if !hashed(p) || mismatched(p) || p.LookedUp() && p.Release == nil {
 			continue
 		}
 		h, found := namePlatforms(r, p)
@@ -78,11 +80,16 @@ func missingPlatformHash(r *facts.Root) []Hit {
 func namePlatforms(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	sorted := coverage(r, p)
 	missing := slices.Sorted(slices.Values(slices.Concat(sorted[release.Unusable], sorted[release.Refused])))
-	h = Hit{Verdict: report.Unusable, Platforms: text.Strings(missing), Message: fmt.Sprintf("%s has no h1: hash for %s", locked(r, p), text.Join(missing))}
+	h = Hit{
+		Verdict:   report.Unusable,
+		Platforms: text.Strings(missing),
+		Message:   fmt.Sprintf("%s has no h1: hash for %s", locked(r, p), text.Join(missing)),
+	}
 	if refused := sorted[release.Refused]; len(refused) > 0 {
 		h.Verdict = report.Fail
 		if slices.Equal(refused, missing) && slices.Contains(p.Entry.Hashes, p.Release.Packages[refused[0]].H1) {
-			h.Message = fmt.Sprintf("%s has no zh: hash for %s, and its h1: cannot vouch for a zip that has entries for folders", locked(r, p), text.Join(missing))
+			h.Message = fmt.Sprintf("%s has no zh: hash for %s, and its h1: cannot vouch for a zip that has entries "+
+				"for folders", locked(r, p), text.Join(missing))
 		}
 	}
 	h.Heading = "lock files lack hashes for " + text.Join(missing)
@@ -93,16 +100,19 @@ func namePlatforms(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	return h, h.Shortfall > 0
 }
 
-// countPlatforms compares the number of hashes with the number of platforms, where nothing says which platform a hash is for.
+// countPlatforms compares the number of hashes with the number of platforms, where nothing says which platform a hash
+// is for.
 func countPlatforms(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	h1 := p.Entry.Count(lockfile.H1)
 	h = Hit{Verdict: report.Fail, Heading: "lock files have too few h1: hashes for " + text.Join(r.Platforms)}
-	h.Message = fmt.Sprintf("%s has %s, and needs one for each of %s", locked(r, p), text.Count(h1, "h1: hash"), text.Join(r.Platforms))
+	h.Message = fmt.Sprintf("%s has %s, and needs one for each of %s",
+		locked(r, p), text.Count(h1, "h1: hash"), text.Join(r.Platforms))
 	if p.Entry.Count(lockfile.ZH) > 0 {
 		h.Verdict = report.Unusable // init accepts the zip, and the next command cannot verify what was unpacked
 	}
 	if h1 == 0 {
-		h.Message, h.Platforms = fmt.Sprintf("%s has no h1: hash for %s", locked(r, p), text.Join(r.Platforms)), text.Strings(r.Platforms)
+		h.Message, h.Platforms = fmt.Sprintf("%s has no h1: hash for %s",
+			locked(r, p), text.Join(r.Platforms)), text.Strings(r.Platforms)
 	}
 	h.Shortfall = len(r.Platforms) - h1
 	return h, h.Shortfall > 0
@@ -114,7 +124,8 @@ func hashMismatch(r *facts.Root) []Hit {
 		if mismatched(p) {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: r.Locate(facts.HashesOf(p.Entry)),
-				Message: fmt.Sprintf("no hash recorded for %s belongs to a package that %s has", locked(r, p), p.Published.Where),
+				Message: fmt.Sprintf("no hash recorded for %s belongs to a package that %s has",
+					locked(r, p), p.Published.Where),
 			})
 		}
 	}
@@ -130,7 +141,8 @@ func foreignHash(r *facts.Root) []Hit {
 		if foreign := p.Release.Foreign(p.Entry.Hashes); len(foreign) > 0 {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: r.Locate(facts.HashesOf(p.Entry)),
-				Message: fmt.Sprintf("%s would also accept %s, which its SHA256SUMS does not list", locked(r, p), text.Some(foreign, 1)),
+				Message: fmt.Sprintf("%s would also accept %s, which its SHA256SUMS does not list",
+					locked(r, p), text.Some(foreign, 1)),
 			})
 		}
 	}
@@ -156,7 +168,8 @@ func platformUnverified(r *facts.Root) []Hit {
 		if !r.Online && Verified(r, p) == "" && p.Entry.Count(lockfile.H1) >= len(r.Platforms) {
 			return []Hit{{
 				Subject: lockfile.Name, At: r.Locate(facts.HashesOf(p.Entry)), Cause: "offline",
-				Message: "hashes were counted, not verified: they are assumed to be those of {}", Value: text.Join(r.Platforms),
+				Message: "hashes were counted, not verified: they are assumed to be those of {}",
+				Value:   text.Join(r.Platforms),
 			}}
 		}
 	}

@@ -1,4 +1,5 @@
-// Package rules is the one table of checks. Each is a function from a root's facts to what it finds there, and none does I/O.
+// Package rules is the one table of checks. Each is a function from a root's facts to what it finds there, and none
+// does I/O.
 package rules
 
 import (
@@ -21,11 +22,13 @@ type Hit struct {
 
 	// Message may hold {}, which stands for the values of all the merged hits.
 	Message, Value string
-	// Heading is what the message shares with those of the same cause in other files. It is needed only where the messages differ.
+	// Heading is what the message shares with those of the same cause in other files. It is needed only where the
+	// messages differ.
 	Heading string
 
-	Mild      bool              // the finding is no more than a note
-	Accepted  bool              // the change under review has done it on purpose, so the finding is no more than a warning
+	Mild bool // the finding is no more than a note
+	// The change under review has done it on purpose, so the finding is no more than a warning.
+	Accepted  bool
 	Conflict  bool              // Blamed is a minimal conflict
 	Related   []report.Evidence // the finding gets those of all the merged hits
 	Platforms []string
@@ -37,17 +40,18 @@ type Hit struct {
 	Old      bool // for a hit that belongs to no root
 
 	// These make up the remedy.
-	Advice    string
-	Mendable  bool     // by lockaudit fix
-	Kept      bool     // by fix, unless it is given [RemoveUnused]
-	Upgrade   string   // the provider that fix must be told to move
-	Run       []string // another command of lockaudit that mends it, with its arguments but for flags of the run and folders
-	Command   string   // the engine's own way to mend this one root
-	Otherwise string   // the words that lead to Command after a command of lockaudit, where the usual ones would not do
+	Advice   string
+	Mendable bool   // by lockaudit fix
+	Kept     bool   // by fix, unless it is given [RemoveUnused]
+	Upgrade  string // the provider that fix must be told to move
+	// Another command of lockaudit that mends it, with its arguments but for flags of the run and folders.
+	Run       []string
+	Command   string // the engine's own way to mend this one root
+	Otherwise string // the words that lead to Command after a command of lockaudit, where the usual ones would not do
 }
 
-// Outcome is the best verdict that the hit leaves its root. Unless the hit says otherwise, an error is a refusal by the engine.
-// A severity in the config file is not looked at, since it does not change what the engine does.
+// Outcome is the best verdict that the hit leaves its root. Unless the hit says otherwise, an error is a refusal by the
+// engine. A severity in the config file is not looked at, since it does not change what the engine does.
 func (h Hit) Outcome() report.Verdict {
 	if h.Rule.Severity == report.Error && !h.Rule.OfPolicy {
 		return cmp.Or(h.Verdict, report.Fail)

@@ -9,7 +9,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// lockIncomplete passes over an entry that lacks a required platform's h1, since mending that error completes the entry too.
+// lockIncomplete passes over an entry that lacks a required platform's h1, since mending that error completes the entry
+// too.
 func lockIncomplete(r *facts.Root) []Hit {
 	var hits []Hit
 	for _, p := range kept(r) {
@@ -25,7 +26,10 @@ func lockIncomplete(r *facts.Root) []Hit {
 			lacks = "h1: hashes of other platforms, which OpenTofu records from 1.12"
 		}
 		hits = append(hits, Hit{
-			Subject: p.Address.String(), At: r.Locate(facts.HashesOf(p.Entry)), Cause: lacks, Value: p.Entry.Version.String(),
+			Subject: p.Address.String(),
+			At:      r.Locate(facts.HashesOf(p.Entry)),
+			Cause:   lacks,
+			Value:   p.Entry.Version.String(),
 			Message: fmt.Sprintf("a plain init would rewrite the lock file: %s {} lacks %s", name(r, p), lacks),
 			Heading: "a plain init would rewrite lock files, which lack " + lacks,
 		})

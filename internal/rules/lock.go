@@ -21,7 +21,13 @@ func invalidLock(r *facts.Root) []Hit {
 		if r.Lock.Salvageable && advice != "" {
 			advice = "or " + advice
 		}
-		hits = append(hits, Hit{Subject: lockfile.Name, At: r.Locate(diag.Between(fault.Pos, fault.End)), Message: fault.Message, Advice: advice, Mendable: r.Lock.Salvageable})
+		hits = append(hits, Hit{
+			Subject:  lockfile.Name,
+			At:       r.Locate(diag.Between(fault.Pos, fault.End)),
+			Message:  fault.Message,
+			Advice:   advice,
+			Mendable: r.Lock.Salvageable,
+		})
 	}
 	return hits
 }
@@ -39,7 +45,9 @@ func lockMissing(r *facts.Root) []Hit {
 		h.Advice = "then delete the pattern, and commit the lock files"
 		return []Hit{h}
 	}
-	nearest := slices.MinFunc(r.Providers, func(a, b *facts.Provider) int { return cmp.Compare(depth(a.Requirements[0]), depth(b.Requirements[0])) })
+	nearest := slices.MinFunc(r.Providers, func(a, b *facts.Provider) int {
+		return cmp.Compare(depth(a.Requirements[0]), depth(b.Requirements[0]))
+	})
 	var names []string
 	for _, p := range r.Providers {
 		names = append(names, name(r, p))
@@ -123,19 +131,25 @@ func AwaitsApply(before, after *facts.Root, provider lockfile.Address) bool {
 		return false
 	}
 	was := before.Provider(provider)
-	return before.HasResources(provider) || !before.Whole() && was != nil && len(was.Requirements) == 0 // a module that was not seen may have had some
+	// A module that was not seen may have had some.
+	return before.HasResources(provider) || !before.Whole() && was != nil && len(was.Requirements) == 0
 }
 
 // unusedAdvice says what to do before the entry is dropped.
 func unusedAdvice(r *facts.Root, p *facts.Provider) string {
 	if next := successor(r, p); next != nil {
-		return fmt.Sprintf("if remote state still holds resources of it, first run state replace-provider %s %s", p.Address, next.Address)
+		return fmt.Sprintf("if remote state still holds resources of it, first run state replace-provider %s %s",
+			p.Address, next.Address)
 	}
 	if AwaitsApply(r.Before, r, p.Address) {
-		return "run that only after this change is applied: until then the state holds resources of it, and init needs the entry"
+		return "run that only after this change is applied: until then the state holds resources of it, and init " +
+			"needs the entry"
 	}
-	if !slices.ContainsFunc(r.Providers, func(other *facts.Provider) bool { return len(other.Requirements) > 0 }) && !r.Kind.Assembled() {
-		return `if the pipeline copies in the file that needs it, name a stand-in instead: generated = { "providers.tf" = "FILE" } in .lockaudit.hcl. ` +
+	if !slices.ContainsFunc(r.Providers, func(other *facts.Provider) bool {
+		return len(other.Requirements) > 0
+	}) && !r.Kind.Assembled() {
+		return `if the pipeline copies in the file that needs it, name a stand-in instead: generated = { ` +
+			`"providers.tf" = "FILE" } in .lockaudit.hcl. ` +
 			"If remote state still holds resources of it, apply their removal first"
 	}
 	return "if remote state still holds resources of it, apply their removal first"
@@ -144,13 +158,15 @@ func unusedAdvice(r *facts.Root, p *facts.Provider) string {
 func lockConstraintsOutdated(r *facts.Root) []Hit {
 	var hits []Hit
 	for _, p := range r.Providers {
-		if !r.Whole() || r.Kind == facts.Stack || p.Entry == nil || len(p.Requirements) == 0 || p.Conflict != nil || r.Stale(p) {
+		if !r.Whole() || r.Kind == facts.Stack || p.Entry == nil || len(p.Requirements) == 0 || p.Conflict != nil ||
+			r.Stale(p) {
 			continue
 		}
 		if now := p.Constraints.Set().Normal(); now != p.Entry.Constraints {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: r.Locate(facts.ConstraintsOf(p.Entry)),
-				Message: fmt.Sprintf("the lock file records %s for %s, and the configuration has %s", quoteOrNone(p.Entry.Constraints), name(r, p), quoteOrNone(now)),
+				Message: fmt.Sprintf("the lock file records %s for %s, and the configuration has %s",
+					quoteOrNone(p.Entry.Constraints), name(r, p), quoteOrNone(now)),
 				Heading: "the lock file records other constraints than the configuration has",
 			})
 		}

@@ -19,7 +19,8 @@ import (
 func ModuleChanges(roots []*facts.Root) []report.ModuleChange {
 	var list []report.ModuleChange
 	for _, s := range sumUp(roots, moduleSteps) {
-		list = append(list, report.ModuleChange{Source: s.address, From: s.from, To: s.to, Summary: s.summary(), Roots: s.roots})
+		list = append(list,
+			report.ModuleChange{Source: s.address, From: s.from, To: s.to, Summary: s.summary(), Roots: s.roots})
 	}
 	return list
 }
@@ -43,7 +44,8 @@ func moduleSteps(r *facts.Root) (found []step) {
 	}
 	now, then := usesOf(r), usesOf(r.Before)
 	if r.Before != nil && (facts.MayHideCalls(r) || facts.MayHideCalls(r.Before)) {
-		maps.DeleteFunc(now, func(u use, _ facts.Call) bool { return then[u].Call == nil }) // a call that was not seen is not one that is gone
+		// A call that was not seen is not one that is gone.
+		maps.DeleteFunc(now, func(u use, _ facts.Call) bool { return then[u].Call == nil })
 		maps.DeleteFunc(then, func(u use, _ facts.Call) bool { return now[u].Call == nil })
 	}
 	added, gone := map[edition]bool{}, map[edition]bool{}

@@ -25,11 +25,14 @@ func moduleChanged(r *facts.Root) []Hit {
 		}
 		h, found := compareWithRecord(callHit(r, call), call, was)
 		if !found && fixed && relocked(earlier, call.Locked) {
-			h.Message, h.Accepted, found = call.Name+" is recorded with other content than before, for the same version", true, true
+			h.Message = call.Name + " is recorded with other content than before, for the same version"
+			h.Accepted = true
+			found = true
 			h.Advice = "a release should never change, so review the module's new content before you merge"
 		}
 		if found {
-			h.Verdict, h.NeverOld = report.Pass, !h.Mild && call.Target.Package.Version == was.Version && (fixed || was.Version != "")
+			h.Verdict = report.Pass
+			h.NeverOld = !h.Mild && call.Target.Package.Version == was.Version && (fixed || was.Version != "")
 			hits = append(hits, h)
 		}
 	}
@@ -46,11 +49,15 @@ func compareWithRecord(h Hit, call facts.Call, was *modules.Package) (_ Hit, dif
 	case now.Hash == "" && now.Version == was.Version:
 		return h, false // an installed module is hashed only if the working tree has a record of it
 	case now.Version != was.Version:
-		h.Message, h.Value = fmt.Sprintf("%s %s {}, and the module lock has %s", call.Name, verb, was.Version), now.Version
+		h.Message = fmt.Sprintf("%s %s {}, and the module lock has %s", call.Name, verb, was.Version)
+		h.Value = now.Version
 	case now.Commit != was.Commit && now.Commit != "" && now.Hash != was.Hash:
-		h.Message = fmt.Sprintf("%s %s the commit %.12s, and the module lock has %.12s", call.Name, verb, now.Commit, was.Commit)
+		h.Message = fmt.Sprintf("%s %s the commit %.12s, and the module lock has %.12s",
+			call.Name, verb, now.Commit, was.Commit)
 	case now.Grown:
-		h.Message, h.Mild = call.Name+" is installed with more files than the module lock records, as where a module writes into its own folder", true
+		h.Message = call.Name +
+			" is installed with more files than the module lock records, as where a module writes into its own folder"
+		h.Mild = true
 	case now.Hash != was.Hash && installed:
 		h.Message = call.Name + " is installed with other content than the module lock records"
 	case now.Hash != was.Hash:
@@ -59,7 +66,8 @@ func compareWithRecord(h Hit, call facts.Call, was *modules.Package) (_ Hit, dif
 		return h, false
 	}
 	if installed {
-		h.Advice = "delete .terraform/modules and run init; if it still differs, review the module's change, then run lockaudit lock-modules --upgrade"
+		h.Advice = "delete .terraform/modules and run init; if it still differs, review the module's change, then " +
+			"run lockaudit lock-modules --upgrade"
 	}
 	return h, true
 }
@@ -76,7 +84,8 @@ func recordBefore(r *facts.Root, call facts.Call) *modules.Package {
 		return nil
 	}
 	for _, was := range r.Before.Calls {
-		if was.Locked != nil && was.Source == call.Source && was.Version.Text == call.Version.Text && was.AsRoot == call.AsRoot {
+		if was.Locked != nil && was.Source == call.Source && was.Version.Text == call.Version.Text &&
+			was.AsRoot == call.AsRoot {
 			return was.Locked
 		}
 	}

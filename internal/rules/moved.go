@@ -13,7 +13,9 @@ import (
 // That is the only one of the same type that the code does name, in another namespace or at another host.
 func successor(r *facts.Root, p *facts.Provider) (next *facts.Provider) {
 	inCode := func(p *facts.Provider) bool {
-		return slices.ContainsFunc(p.Requirements, func(d modules.VersionRequirement) bool { return d.Origin != tfdir.InState })
+		return slices.ContainsFunc(p.Requirements, func(d modules.VersionRequirement) bool {
+			return d.Origin != tfdir.InState
+		})
 	}
 	if inCode(p) {
 		return nil
@@ -29,8 +31,8 @@ func successor(r *facts.Root, p *facts.Provider) (next *facts.Provider) {
 	return next
 }
 
-// movesState gives a hit its remedy if it is about a provider that has moved, and that only the local state still names.
-// Locking that provider would not help: its old address is often gone, and the resources would stay with it.
+// movesState gives a hit its remedy if it is about a provider that has moved, and that only the local state still
+// names. Locking that provider would not help: its old address is often gone, and the resources would stay with it.
 func movesState(r *facts.Root, p *facts.Provider, h *Hit) bool {
 	next := successor(r, p)
 	if next == nil || len(p.Requirements) == 0 {

@@ -6,7 +6,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 )
 
-// blameMuted puts the hits of unused entries down to a file whose code the engines do not see. Removing the entries would be no cure.
+// blameMuted puts the hits of unused entries down to a file whose code the engines do not see. Removing the entries
+// would be no cure.
 func blameMuted(r *facts.Root, hits []Hit) []Hit {
 	if len(hits) == 0 {
 		return nil

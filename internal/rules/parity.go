@@ -15,8 +15,10 @@ func parityMismatch(r *facts.Root) []Hit {
 		return nil
 	}
 	h := Hit{Subject: lockfile.Name, At: r.Locate(diag.Start(r.Lock.Name))}
-	h.Message = fmt.Sprintf("%s was predicted, and %s %s gave %s", o.Predicted, r.Engine.Name.Title(), r.Engine.Version, o.Verdict)
-	if h.Cause = h.Message; o.Verdict == report.Pass {
+	h.Message = fmt.Sprintf("%s was predicted, and %s %s gave %s",
+		o.Predicted, r.Engine.Name.Title(), r.Engine.Version, o.Verdict)
+	h.Cause = h.Message
+	if o.Verdict == report.Pass {
 		h.Advice = "believe the engine, and ignore the error with that as the reason"
 	}
 	return []Hit{h}

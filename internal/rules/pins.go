@@ -15,13 +15,15 @@ func moduleUnlocked(r *facts.Root) []Hit {
 		h := callHit(r, call)
 		switch kind := call.Source.Kind; {
 		case pin == source.Range && call.Constraints.Conflict() == nil:
-			h.Message, h.Advice = fmt.Sprintf("%s takes the newest %s in %s", call.Name, call.Source, to), exactVersion(call)
+			h.Message, h.Advice = fmt.Sprintf("%s takes the newest %s in %s",
+				call.Name, call.Source, to), exactVersion(call)
 		case pin == source.Branch:
 			h.Message, h.Advice = fmt.Sprintf("%s follows %s, which looks like a branch", call.Name, to), kind.PinHint()
 		case pin != source.Unpinned:
 			continue
 		case kind.HasVersions():
-			h.Message, h.Advice = fmt.Sprintf("%s has no version, so it takes the newest %s", call.Name, call.Source), exactVersion(call)
+			h.Message, h.Advice = fmt.Sprintf("%s has no version, so it takes the newest %s",
+				call.Name, call.Source), exactVersion(call)
 		case kind.HasBranches():
 			h.Message, h.Advice = call.Name+" has no ref, so it follows the default branch", kind.PinHint()
 		default:
@@ -32,7 +34,8 @@ func moduleUnlocked(r *facts.Root) []Hit {
 		} else if !call.Source.Computed() && call.Source.Kind.HasReleases() {
 			h.Run = []string{"pin"}
 		}
-		h.Mild, h.Heading = call.Locked != nil, "the calls to "+h.Subject+" are not pinned, so what init installs can change with no commit"
+		h.Mild = call.Locked != nil
+		h.Heading = "the calls to " + h.Subject + " are not pinned, so what init installs can change with no commit"
 		hits = append(hits, orByHand(h))
 	}
 	return hits

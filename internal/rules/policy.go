@@ -28,14 +28,16 @@ func objectionHit(r *facts.Root, o facts.Violation) Hit {
 	if o.Provider != nil {
 		h.Subject = o.Provider.Address.String()
 	}
-	if h.Related = objectionLines(r, o); o.Entry() == nil && r.Site(o.Line()).Downloaded() {
+	h.Related = objectionLines(r, o)
+	if o.Entry() == nil && r.Site(o.Line()).Downloaded() {
 		h.Advice = "call a version of the downloaded module that does without it; or " + h.Advice
 	}
 	if o.Kind == policy.Denied && o.Provider != nil {
 		h.Mendable, h.Advice = wayOffDenied(r, o)
 	}
 	if o.OfBase {
-		h.Mendable, h.Advice = false, "the policy from before this change still counts, so merge the change to the policy by itself first"
+		h.Mendable = false
+		h.Advice = "the policy from before this change still counts, so merge the change to the policy by itself first"
 	}
 	h.Cause = h.Message + "\n" + h.Advice
 	return h
@@ -73,24 +75,35 @@ func wayOffDenied(r *facts.Root, o facts.Violation) (mendable bool, advice strin
 	demands := p.Constraints.Set()
 	cornered := o.Denial.Covers(demands)
 	if p.LookedUp() {
-		cornered = !slices.ContainsFunc(p.Published.Versions, func(v constraint.Version) bool { return demands.Admits(v) && !o.Denial.Versions.Bounds(v) })
+		cornered = !slices.ContainsFunc(p.Published.Versions, func(v constraint.Version) bool {
+			return demands.Admits(v) && !o.Denial.Versions.Bounds(v)
+		})
 	}
 	if cornered || p.Entry == nil {
-		return false, "the constraints admit no other version: change them, or run lockaudit upgrade " + name(r, p) + "@VERSION"
+		return false, "the constraints admit no other version: change them, or run lockaudit upgrade " + name(r, p) +
+			"@VERSION"
 	}
 	return true, ""
 }
 
-// upgradesForbidden is upgrade-available for the providers that init -upgrade would move to a version which the policy forbids.
+// upgradesForbidden is upgrade-available for the providers that init -upgrade would move to a version which the policy
+// forbids.
 func upgradesForbidden(r *facts.Root) (hits []Hit) {
 	for _, p := range r.Providers {
 		if !r.Whole() || !p.LookedUp() || p.Published.Violation == nil {
 			continue
 		}
-		h := Hit{Subject: p.Address.String(), At: r.Place(p), Value: p.Entry.Version.String(), Advice: "do not run init -upgrade, which knows nothing of the policy"}
-		h.Message = fmt.Sprintf("init -upgrade would move %s from {} to a release that the policy rules out: %s", name(r, p), p.Published.Violation)
+		h := Hit{
+			Subject: p.Address.String(),
+			At:      r.Place(p),
+			Value:   p.Entry.Version.String(),
+			Advice:  "do not run init -upgrade, which knows nothing of the policy",
+		}
+		h.Message = fmt.Sprintf("init -upgrade would move %s from {} to a release that the policy rules out: %s",
+			name(r, p), p.Published.Violation)
 		if to := p.Published.Permitted; to != nil {
-			h.Message = fmt.Sprintf("%s can move from {} to %s, and no further: %s", name(r, p), to, p.Published.Violation)
+			h.Message = fmt.Sprintf("%s can move from {} to %s, and no further: %s",
+				name(r, p), to, p.Published.Violation)
 			if lacksPlatform(p, *to) {
 				h.Message += fmt.Sprintf("; %s lacks a required platform", to)
 			} else {
@@ -103,10 +116,13 @@ func upgradesForbidden(r *facts.Root) (hits []Hit) {
 	return hits
 }
 
-// vetted is the Needs of a policy's rule. Where something could not be held against the policy, an ignore may be what lets it pass.
+// vetted is the Needs of a policy's rule. Where something could not be held against the policy, an ignore may be what
+// lets it pass.
 func vetted(rule string) func(*facts.Root) bool {
 	return func(r *facts.Root) bool {
 		return (r.Before == nil || rule != policy.AgeRule) &&
-			!slices.ContainsFunc(r.Violations, func(o facts.Violation) bool { return o.Kind.IsGap() && o.Kind.Rule() == rule })
+			!slices.ContainsFunc(r.Violations, func(o facts.Violation) bool {
+				return o.Kind.IsGap() && o.Kind.Rule() == rule
+			})
 	}
 }

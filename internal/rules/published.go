@@ -12,7 +12,8 @@ import (
 )
 
 func versionUnavailable(r *facts.Root) []Hit {
-	hits := slices.DeleteFunc(faults(diag.Unavailable)(r), func(h Hit) bool { // leave out those that an empty intersection causes
+	// Leave out those that an empty intersection causes.
+	hits := slices.DeleteFunc(faults(diag.Unavailable)(r), func(h Hit) bool {
 		return slices.ContainsFunc(r.Calls, func(c facts.Call) bool {
 			return c.Constraints.Conflict() != nil && r.Site(c.Caller, c.Pos).At == h.Blamed[0].Location
 		})
@@ -34,26 +35,45 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	_, satisfiable := p.Newest()
 	switch {
 	case len(published.Versions) == 0:
-		h = Hit{At: r.Place(p), Cause: "unknown", Message: fmt.Sprintf("%s has no provider %s", published.Where, name(r, p))}
+		h = Hit{
+			At:      r.Place(p),
+			Cause:   "unknown",
+			Message: fmt.Sprintf("%s has no provider %s", published.Where, name(r, p)),
+		}
 		h.Advice = "correct its source, or supply a token that can see it"
 		if published.Where == "" {
-			h.Message, h.Advice = "no method in provider_installation covers "+name(r, p), "include it in one, in the CLI config file"
+			h.Message = "no method in provider_installation covers " + name(r, p)
+			h.Advice = "include it in one, in the CLI config file"
 		}
 		if len(p.Requirements) > 0 {
 			h.At, h.Related = site(r, p.Requirements[0]).Own, evidence(r, p.Requirements[0])
 		}
 	case !satisfiable && len(p.Constraints) > 0 && (r.Whole() || p.Entry == nil || r.Stale(p)):
 		blamed := unsatisfiable(p)
-		h = Hit{At: site(r, blamed[0]).Own, Blamed: evidence(r, blamed...), Advice: fmt.Sprintf("allow a published one: the newest is %s", published.Versions[len(published.Versions)-1])}
-		h.Message = fmt.Sprintf("%s has no version of %s in the range %s", published.Where, name(r, p), blamed.Set().Range())
+		h = Hit{
+			At:     site(r, blamed[0]).Own,
+			Blamed: evidence(r, blamed...),
+			Advice: fmt.Sprintf("allow a published one: the newest is %s",
+				published.Versions[len(published.Versions)-1]),
+		}
+		h.Message = fmt.Sprintf("%s has no version of %s in the range %s",
+			published.Where, name(r, p), blamed.Set().Range())
 		if only, exact := blamed.Set().Range().Single(); exact {
 			h.Message = fmt.Sprintf("%s does not have %s %s", published.Where, name(r, p), only)
 		}
 	case p.Entry != nil && !r.Stale(p) && !slices.Contains(published.Versions, p.Entry.Version):
-		h = Hit{At: r.Place(p), Cause: p.Entry.Version.String(), Related: note(r, facts.VersionOf(p.Entry), "locked here"), Mendable: true, Command: upgrade(r)}
+		h = Hit{
+			At:       r.Place(p),
+			Cause:    p.Entry.Version.String(),
+			Related:  note(r, facts.VersionOf(p.Entry), "locked here"),
+			Mendable: true,
+			Command:  upgrade(r),
+		}
 		h.Message = fmt.Sprintf("%s is locked, and %s does not have that version", locked(r, p), published.Where)
 	case published.Uninstallable != nil:
-		h = Hit{At: r.Place(p), Cause: p.Entry.Version.String(), Related: note(r, facts.VersionOf(p.Entry), "locked here")}
+		h = Hit{
+			At: r.Place(p), Cause: p.Entry.Version.String(), Related: note(r, facts.VersionOf(p.Entry), "locked here"),
+		}
 		h.Message, h.Advice = published.Uninstallable.Message, published.Uninstallable.Hint
 	default:
 		return h, false
@@ -66,7 +86,9 @@ func unsatisfiable(p *facts.Provider) modules.VersionRequirements {
 	blamed := p.Constraints
 	for i := len(blamed) - 1; i >= 0 && len(blamed) > 1; i-- {
 		rest := slices.Delete(slices.Clone(blamed), i, i+1)
-		if !slices.ContainsFunc(p.Published.Versions, func(v constraint.Version) bool { return len(rest.Excluding(v)) == 0 }) {
+		if !slices.ContainsFunc(p.Published.Versions, func(v constraint.Version) bool {
+			return len(rest.Excluding(v)) == 0
+		}) {
 			blamed = rest
 		}
 	}
@@ -82,8 +104,12 @@ func platformUnavailable(r *facts.Root) []Hit {
 		if absent := slices.DeleteFunc(slices.Clone(r.Platforms), p.Release.Has); len(absent) > 0 {
 			advice := portableRelease(p)
 			hits = append(hits, Hit{
-				Subject: p.Address.String(), At: r.Place(p), Cause: fmt.Sprint(p.Entry.Version, absent, advice), Advice: advice,
-				Message:   fmt.Sprintf("%s has no package of %s for %s", p.Published.Where, locked(r, p), text.Join(absent)),
+				Subject: p.Address.String(),
+				At:      r.Place(p),
+				Cause:   fmt.Sprint(p.Entry.Version, absent, advice),
+				Advice:  advice,
+				Message: fmt.Sprintf("%s has no package of %s for %s",
+					p.Published.Where, locked(r, p), text.Join(absent)),
 				Platforms: text.Strings(absent),
 			})
 		}
@@ -91,14 +117,16 @@ func platformUnavailable(r *facts.Root) []Hit {
 	return hits
 }
 
-// portableRelease names the newest release that has every required platform, and prefers one that the constraints admit.
-// It returns "" if there is none.
+// portableRelease names the newest release that has every required platform, and prefers one that the constraints
+// admit. It returns "" if there is none.
 func portableRelease(p *facts.Provider) string {
 	if p.Published == nil {
 		return ""
 	}
 	// A list of versions can name a package that the registry then does not have.
-	others := slices.DeleteFunc(slices.Clone(p.Published.Portable), func(v constraint.Version) bool { return v == p.Entry.Version })
+	others := slices.DeleteFunc(slices.Clone(p.Published.Portable), func(v constraint.Version) bool {
+		return v == p.Entry.Version
+	})
 	if v, ok := p.Constraints.Set().Newest(others); ok {
 		advice := fmt.Sprintf("move to %s, the newest allowed release with every required platform", v)
 		if newest, _ := p.Newest(); v != newest {

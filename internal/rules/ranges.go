@@ -24,12 +24,15 @@ func traps(kind constraint.TrapKind) func(*facts.Root) []Hit {
 func prereleaseRange(r *facts.Root) []Hit {
 	hits := traps(constraint.PrereleaseRange)(r)
 	for _, call := range r.Calls {
-		hits = append(hits, trapped(r, constraint.PrereleaseRange, call.Source.String(), call.Name, call.Constraints)...)
+		hits = append(hits,
+			trapped(r, constraint.PrereleaseRange, call.Source.String(), call.Name, call.Constraints)...)
 	}
 	return hits
 }
 
-func trapped(r *facts.Root, kind constraint.TrapKind, subject, shown string, demands modules.VersionRequirements) []Hit {
+func trapped(
+	r *facts.Root, kind constraint.TrapKind, subject, shown string, demands modules.VersionRequirements,
+) []Hit {
 	var hits []Hit
 	for _, d := range demands {
 		found := d.Constraint.Traps()
@@ -39,7 +42,8 @@ func trapped(r *facts.Root, kind constraint.TrapKind, subject, shown string, dem
 		}
 		h := Hit{Subject: subject, At: site(r, d).Own, Blamed: evidence(r, d), Message: shown + ": " + found[i].Message}
 		if found[i].Instead != "" {
-			h.Advice = fmt.Sprintf("unless that is meant, write %q: the lock file keeps the exact version", found[i].Instead)
+			h.Advice = fmt.Sprintf("unless that is meant, write %q: the lock file keeps the exact version",
+				found[i].Instead)
 		}
 		hits = append(hits, h)
 	}
@@ -51,8 +55,12 @@ func noUpperBound(r *facts.Root) []Hit {
 	for _, p := range r.Providers {
 		if span := p.Constraints.Set().Range(); r.Whole() && len(p.Constraints) > 0 && span.Ceiling() == nil {
 			hits = append(hits, Hit{
-				Subject: p.Address.String(), At: site(r, p.Constraints[0]).Own, Blamed: evidence(r, p.Constraints[0]), Advice: addCeiling(p),
-				Message: fmt.Sprintf("nothing stops init -upgrade from taking the next major version of %s", name(r, p)),
+				Subject: p.Address.String(),
+				At:      site(r, p.Constraints[0]).Own,
+				Blamed:  evidence(r, p.Constraints[0]),
+				Advice:  addCeiling(p),
+				Message: fmt.Sprintf("nothing stops init -upgrade from taking the next major version of %s",
+					name(r, p)),
 			})
 		}
 	}
@@ -62,9 +70,13 @@ func noUpperBound(r *facts.Root) []Hit {
 func providerUnconstrained(r *facts.Root) []Hit {
 	var hits []Hit
 	for _, p := range r.Providers {
-		if r.Whole() && len(p.Constraints) == 0 && len(p.Requirements) > 0 && p.Requirements[0].Origin != tfdir.InState {
+		if r.Whole() && len(p.Constraints) == 0 && len(p.Requirements) > 0 &&
+			p.Requirements[0].Origin != tfdir.InState {
 			hits = append(hits, Hit{
-				Subject: p.Address.String(), At: site(r, p.Requirements[0]).Own, Blamed: evidence(r, p.Requirements[0]), Advice: addCeiling(p),
+				Subject: p.Address.String(),
+				At:      site(r, p.Requirements[0]).Own,
+				Blamed:  evidence(r, p.Requirements[0]),
+				Advice:  addCeiling(p),
 				Message: fmt.Sprintf("no module constrains the version of %s", name(r, p)),
 			})
 		}

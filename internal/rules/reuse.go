@@ -43,7 +43,13 @@ func (u reuse) donor(r *facts.Root) string {
 }
 
 func (u reuse) hit(at report.Location, message string) Hit {
-	return Hit{Subject: u.Address.String(), At: at, Related: []report.Evidence{{Location: at}}, Message: message, Cause: message}
+	return Hit{
+		Subject: u.Address.String(),
+		At:      at,
+		Related: []report.Evidence{{Location: at}},
+		Message: message,
+		Cause:   message,
+	}
 }
 
 func hashesOfAnotherRelease(r *facts.Root) (hits []Hit) {
@@ -52,12 +58,15 @@ func hashesOfAnotherRelease(r *facts.Root) (hits []Hit) {
 			continue
 		}
 		amount := "some of"
-		if len(only(u.Entry, u.HashesCopiedFrom, lockfile.H1))+len(only(u.Entry, u.HashesCopiedFrom, lockfile.ZH)) == 0 {
+		if len(only(u.Entry, u.HashesCopiedFrom, lockfile.H1))+
+			len(only(u.Entry, u.HashesCopiedFrom, lockfile.ZH)) == 0 {
 			amount = "only"
 		}
-		h := u.hit(r.Locate(facts.VersionOf(u.Entry)), fmt.Sprintf("%s has %s the hashes that %s had", locked(r, u.Provider), amount, u.donor(r)))
+		h := u.hit(r.Locate(facts.VersionOf(u.Entry)),
+			fmt.Sprintf("%s has %s the hashes that %s had", locked(r, u.Provider), amount, u.donor(r)))
 		if u.HashesCopiedFrom.Version == u.Entry.Version {
-			h.Advice = "delete the entry and run lockaudit fix; or, if the provider was only renamed, pass --online to show that its packages are the same"
+			h.Advice = "delete the entry and run lockaudit fix; or, if the provider was only renamed, pass --online " +
+				"to show that its packages are the same"
 		}
 		hits = append(hits, h)
 	}
@@ -67,7 +76,8 @@ func hashesOfAnotherRelease(r *facts.Root) (hits []Hit) {
 func leftOverHashes(r *facts.Root) (hits []Hit) {
 	for _, u := range reuses(r) {
 		if u.relocked(len(r.Platforms)) {
-			message := fmt.Sprintf("%s would also accept %s of %s", locked(r, u.Provider), text.Count(len(u.old()), "hash"), u.donor(r))
+			message := fmt.Sprintf("%s would also accept %s of %s",
+				locked(r, u.Provider), text.Count(len(u.old()), "hash"), u.donor(r))
 			hits = append(hits, u.hit(r.Locate(facts.HashesOf(u.Entry)), message))
 		}
 	}
@@ -76,12 +86,15 @@ func leftOverHashes(r *facts.Root) (hits []Hit) {
 
 // strayHashes reports the h1 hashes that a change has added, and that belong to no package.
 func strayHashes(r *facts.Root) (hits []Hit) {
-	for _, p := range slices.DeleteFunc(kept(r), func(p *facts.Provider) bool { return !p.LookedUp() || mismatched(p) }) {
+	for _, p := range slices.DeleteFunc(kept(r), func(p *facts.Provider) bool {
+		return !p.LookedUp() || mismatched(p)
+	}) {
 		if strays := p.Published.UnknownHashes; len(strays) > 0 {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: r.Locate(facts.HashesOf(p.Entry)), Cause: text.Join(strays),
 				Related: []report.Evidence{{Location: r.Locate(facts.HashesOf(p.Entry))}},
-				Message: fmt.Sprintf("%s would also accept %s, which none of its packages has", locked(r, p), text.Some(strays, 1)),
+				Message: fmt.Sprintf("%s would also accept %s, which none of its packages has",
+					locked(r, p), text.Some(strays, 1)),
 			})
 		}
 	}

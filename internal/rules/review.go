@@ -38,7 +38,8 @@ func edited(check func(*facts.Root, edit) (Hit, bool)) func(*facts.Root) []Hit {
 	}
 }
 
-// entryBefore returns a provider's entry at the base of the change, even if it was then under the other engine's registry.
+// entryBefore returns a provider's entry at the base of the change, even if it was then under the other engine's
+// registry.
 func entryBefore(r *facts.Root, provider lockfile.Address) *lockfile.Entry {
 	file := r.Before.Lock.File
 	if file == nil {
@@ -46,7 +47,8 @@ func entryBefore(r *facts.Root, provider lockfile.Address) *lockfile.Entry {
 	}
 	was := file.Entry(provider)
 	if twin := provider; was == nil && provider.Host == r.Engine.Name.Host() {
-		if twin.Host = r.OtherEngine().Host(); r.Lock.File.Entry(twin) == nil {
+		twin.Host = r.OtherEngine().Host()
+		if r.Lock.File.Entry(twin) == nil {
 			was = file.Entry(twin)
 		}
 	}
@@ -75,17 +77,23 @@ func (e edit) replaced() bool {
 	}
 	lost, gained := e.lost(lockfile.ZH), e.gained(lockfile.ZH)
 	if len(lost) == 0 || len(gained) == 0 {
-		// A single zh may be that of the manifest, which many releases share. Several zh are a registry's list, and nothing here contradicts that list.
+		// A single zh may be that of the manifest, which many releases share. Several zh are a registry's list, and
+		// nothing here contradicts that list.
 		listed := e.Entry.Count(lockfile.ZH) > 1
-		if lost, gained = e.lost(lockfile.H1), e.gained(lockfile.H1); listed || len(lost) < e.was.Count(lockfile.H1) {
+		lost, gained = e.lost(lockfile.H1), e.gained(lockfile.H1)
+		if listed || len(lost) < e.was.Count(lockfile.H1) {
 			return false
 		}
 	}
-	return len(lost) > 0 && len(gained) > 0 && (e.Release == nil || !e.Release.Recognises(lost) || !e.Release.Recognises(gained))
+	return len(lost) > 0 && len(gained) > 0 &&
+		(e.Release == nil || !e.Release.Recognises(lost) || !e.Release.Recognises(gained))
 }
 
 func hashReplaced(r *facts.Root, e edit) (Hit, bool) {
-	return Hit{At: r.Locate(facts.HashesOf(e.Entry)), Message: locked(r, e.Provider) + " has other hashes than before, for the same version"}, e.replaced()
+	return Hit{
+		At:      r.Locate(facts.HashesOf(e.Entry)),
+		Message: locked(r, e.Provider) + " has other hashes than before, for the same version",
+	}, e.replaced()
 }
 
 func platformHashLost(r *facts.Root, e edit) (h Hit, found bool) {
@@ -97,7 +105,8 @@ func platformHashLost(r *facts.Root, e edit) (h Hit, found bool) {
 	case len(h.Platforms) > 0 && len(h.Platforms) == len(lost):
 		h.Message = fmt.Sprintf("%s has lost its h1: hash for %s", locked(r, e.Provider), text.Join(h.Platforms))
 	case now < before:
-		h.Message = fmt.Sprintf("%s has h1: hashes for %s, where the lock had them for %d", locked(r, e.Provider), text.Count(now, "platform"), before)
+		h.Message = fmt.Sprintf("%s has h1: hashes for %s, where the lock had them for %d",
+			locked(r, e.Provider), text.Count(now, "platform"), before)
 	case e.samePackages() && len(lost) > 0:
 		h.Message = fmt.Sprintf("%s has lost %d of its h1: hashes, and gained others", locked(r, e.Provider), len(lost))
 	}
@@ -117,9 +126,11 @@ func platformsOf(e edit, hashes []lockfile.Hash) []string {
 	return text.Distinct(platforms)
 }
 
-// lockDeleted reports a deleted lock file where some modules cannot be seen. The old lock file is the only sign of what they need.
+// lockDeleted reports a deleted lock file where some modules cannot be seen. The old lock file is the only sign of what
+// they need.
 func lockDeleted(r *facts.Root) []Hit {
-	if r.Whole() || r.Before == nil || !r.Before.Lock.Valid() || r.Before.Lock.Borrowed || len(r.Before.Lock.File.Entries) == 0 {
+	if r.Whole() || r.Before == nil || !r.Before.Lock.Valid() || r.Before.Lock.Borrowed ||
+		len(r.Before.Lock.File.Entries) == 0 {
 		return nil
 	}
 	return []Hit{{
@@ -129,19 +140,25 @@ func lockDeleted(r *facts.Root) []Hit {
 	}}
 }
 
-// entriesDropped reports the lock entries that a change removes, where only modules that cannot be seen could have needed them.
-// While those modules stay the same, so does what they need.
+// entriesDropped reports the lock entries that a change removes, where only modules that cannot be seen could have
+// needed them. While those modules stay the same, so does what they need.
 func entriesDropped(r *facts.Root) (hits []Hit) {
-	if r.Before == nil || r.Whole() || !r.Before.Lock.Valid() || r.Before.Engine.Name != r.Engine.Name || !sameUnseen(r) {
+	if r.Before == nil || r.Whole() || !r.Before.Lock.Valid() || r.Before.Engine.Name != r.Engine.Name ||
+		!sameUnseen(r) {
 		return nil
 	}
 	for _, was := range r.Before.Providers {
 		if len(was.Requirements) == 0 && r.Provider(was.Address) == nil {
 			at := r.Locate(diag.Start(r.Lock.Name))
 			hits = append(hits, Hit{
-				Subject: was.Address.String(), At: at, Related: []report.Evidence{{Location: at}}, Cause: "dropped", Verdict: report.Unknown, Accepted: true,
-				Message: name(r, was) + " was removed from the lock, and a module that was not seen may still need it",
-				Advice:  "restore the entry, or pass --online to show that no module needs it",
+				Subject:  was.Address.String(),
+				At:       at,
+				Related:  []report.Evidence{{Location: at}},
+				Cause:    "dropped",
+				Verdict:  report.Unknown,
+				Accepted: true,
+				Message:  name(r, was) + " was removed from the lock, and a module that was not seen may still need it",
+				Advice:   "restore the entry, or pass --online to show that no module needs it",
 			})
 		}
 	}
@@ -157,9 +174,15 @@ func entriesDroppedEarly(r *facts.Root) (hits []Hit) {
 		if was.Entry != nil && r.Provider(was.Address) == nil && AwaitsApply(r.Before, r, was.Address) {
 			at := r.Locate(diag.Start(r.Lock.Name))
 			hits = append(hits, Hit{
-				Subject: was.Address.String(), At: at, Related: []report.Evidence{{Location: at}}, Cause: "early", Verdict: report.Pass, Accepted: true,
-				Message: name(r, was) + " was removed from the lock, and the state may hold resources of it until this change is applied",
-				Advice:  "restore the entry, and run lockaudit fix " + RemoveUnused + " after the apply",
+				Subject:  was.Address.String(),
+				At:       at,
+				Related:  []report.Evidence{{Location: at}},
+				Cause:    "early",
+				Verdict:  report.Pass,
+				Accepted: true,
+				Message: name(r, was) +
+					" was removed from the lock, and the state may hold resources of it until this change is applied",
+				Advice: "restore the entry, and run lockaudit fix " + RemoveUnused + " after the apply",
 			})
 		}
 	}

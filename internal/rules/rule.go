@@ -17,11 +17,13 @@ type Rule struct {
 	Example  string          `json:"example"`
 	Remedy   string          `json:"remedy"` // also the remedy of a finding that has no advice of its own
 
-	// A rule has at most one of these. Package judge applies those that have neither, since they follow from the other rules.
+	// A rule has at most one of these. Package judge applies those that have neither, since they follow from the other
+	// rules.
 	check    func(*facts.Root) []Hit
 	checkRun func(*facts.Run) []Hit
 
-	// Needs reports whether the rule could have fired in a root. If not, its silence proves nothing. It is nil if it always could.
+	// Needs reports whether the rule could have fired in a root. If not, its silence proves nothing. It is nil if it
+	// always could.
 	Needs func(*facts.Root) bool `json:"-"`
 	// RootsOnly spares a library the rule, even where the library has the facts for it.
 	RootsOnly bool `json:"-"`

@@ -21,8 +21,9 @@ func staleSelection(r *facts.Root) []Hit {
 		locked := p.Entry.Version
 		h := Hit{
 			Subject: p.Address.String(), Value: locked.String(),
-			Otherwise: "or, with the engine, which moves the other providers too and keeps h1: hashes only for the platforms named:",
-			Related:   note(r, facts.VersionOf(p.Entry), "locked at "+locked.String()),
+			Otherwise: "or, with the engine, which moves the other providers too and keeps h1: hashes only for the " +
+				"platforms named:",
+			Related: note(r, facts.VersionOf(p.Entry), "locked at "+locked.String()),
 		}
 		if blamed := p.Constraints.Excluding(locked); len(blamed) > 0 {
 			h.At, h.Blamed = site(r, blamed[0]).Own, evidence(r, blamed...)
@@ -49,7 +50,8 @@ func installOutdated(r *facts.Root) []Hit {
 	var hits []Hit
 	for _, p := range r.Providers {
 		// With nothing installed, init has not been run, which is no disagreement.
-		if p.Entry == nil || len(p.Requirements) == 0 || len(r.Installed) == 0 || p.Conflict != nil || r.Stale(p) || r.IsInstalled(p) {
+		if p.Entry == nil || len(p.Requirements) == 0 || len(r.Installed) == 0 || p.Conflict != nil || r.Stale(p) ||
+			r.IsInstalled(p) {
 			continue
 		}
 		found := "is not installed"
@@ -57,7 +59,10 @@ func installOutdated(r *facts.Root) []Hit {
 			found = "is installed at " + text.Join(versions)
 		}
 		hits = append(hits, Hit{
-			Subject: p.Address.String(), At: r.Locate(facts.VersionOf(p.Entry)), Cause: r.Dir, Command: r.Command("init -backend=false"),
+			Subject: p.Address.String(),
+			At:      r.Locate(facts.VersionOf(p.Entry)),
+			Cause:   r.Dir,
+			Command: r.Command("init -backend=false"),
 			Message: fmt.Sprintf("%s is locked at %s, and %s", name(r, p), p.Entry.Version, found),
 			Heading: "the installed providers are not those that the lock file selects",
 		})
@@ -83,7 +88,12 @@ func selectionMismatch(r *facts.Root) []Hit {
 		if reported == (p.Entry != nil) && (!reported || selected == p.Entry.Version) {
 			continue
 		}
-		h := Hit{Subject: p.Address.String(), At: r.Locate(diag.Start(r.Lock.Name)), Cause: r.Dir, Command: r.Command("version -json")}
+		h := Hit{
+			Subject: p.Address.String(),
+			At:      r.Locate(diag.Start(r.Lock.Name)),
+			Cause:   r.Dir,
+			Command: r.Command("version -json"),
+		}
 		locked, says := "is not locked", "no version"
 		if p.Entry != nil {
 			h.At, locked = r.Locate(facts.VersionOf(p.Entry)), "is locked at "+p.Entry.Version.String()

@@ -42,7 +42,8 @@ func version(text string) constraint.Version {
 	return v
 }
 
-// published gives the first provider a look-up that found these versions, and a package of the locked one for linux_amd64.
+// published gives the first provider a look-up that found these versions, and a package of the locked one for
+// linux_amd64.
 func published(versions ...string) func(*facts.Root) {
 	return func(r *facts.Root) {
 		p := r.Providers[0]
@@ -52,7 +53,10 @@ func published(versions ...string) func(*facts.Root) {
 		}
 		if slices.Contains(p.Published.Versions, p.Entry.Version) {
 			linux := release.Package{H1: "h1:linux", PackedH1: "h1:linux", ZH: "zh:linux"}
-			p.Release = &release.Release{Packages: map[platform.Platform]release.Package{"linux_amd64": linux}, Signed: []lockfile.Hash{linux.ZH}}
+			p.Release = &release.Release{
+				Packages: map[platform.Platform]release.Package{"linux_amd64": linux},
+				Signed:   []lockfile.Hash{linux.ZH},
+			}
 		}
 	}
 }
@@ -79,22 +83,40 @@ var cases = []struct {
 		message: "module.a calls ./gone: file does not exist", blames: `a.tf "./gone"`},
 	{rule: "module-cycle", files: files{"a.tf": call("a", "./a"), "a/main.tf": call("b", "../a")}, verdict: report.Fail,
 		message: "module.b calls ../a, which leads back to this call", blames: `a/main.tf "../a"`},
-	{rule: "empty-intersection", files: files{"a.tf": call("a", "./a"), "a/main.tf": need("null", "< 3.0")}, verdict: report.Fail,
+	{rule: "empty-intersection",
+		files:   files{"a.tf": call("a", "./a"), "a/main.tf": need("null", "< 3.0")},
+		verdict: report.Fail,
 		message: "no version of hashicorp/null satisfies both", blames: `main.tf "~> 3.2"`},
 	{rule: "engine-version", files: files{"a.tf": `terraform { required_version = "< 1.6" }`}, verdict: report.Fail,
 		message: "Terraform is at 1.15.5 (from --engine-version), which < 1.6 excludes", blames: `a.tf "< 1.6"`},
 	{rule: "stale-selection", files: files{lock: locked("null", "3.1.0", hashes)}, verdict: report.Fail,
 		message: "hashicorp/null is locked at 3.1.0, which ~> 3.2 excludes", blames: `main.tf "~> 3.2"`},
-	{rule: "lock-host-mismatch", then: func(r *facts.Root) { r.Engine.Name = lockfile.OpenTofu; r.Providers[0].Requirements = nil }, verdict: report.Fail,
-		message: "the lock file is for Terraform's registry, and this root is run with OpenTofu", blames: lock + ` provider "registry.terraform.io/hashicorp/null"`},
-	{rule: "engine-switched", files: files{lock: strings.Replace(sound[lock], "terraform.io", "opentofu.org", 1)}, before: files{}, verdict: report.Fail,
-		message: "the lock file is now OpenTofu's, and nothing says that the root has left Terraform", blames: lock + ` provider "registry.opentofu.org/hashicorp/null"`},
+	{rule: "lock-host-mismatch",
+		then:    func(r *facts.Root) { r.Engine.Name = lockfile.OpenTofu; r.Providers[0].Requirements = nil },
+		verdict: report.Fail,
+		message: "the lock file is for Terraform's registry, and this root is run with OpenTofu",
+		blames:  lock + ` provider "registry.terraform.io/hashicorp/null"`},
+	{rule: "engine-switched",
+		files:   files{lock: strings.Replace(sound[lock], "terraform.io", "opentofu.org", 1)},
+		before:  files{},
+		verdict: report.Fail,
+		message: "the lock file is now OpenTofu's, and nothing says that the root has left Terraform",
+		blames:  lock + ` provider "registry.opentofu.org/hashicorp/null"`},
 	{rule: "engine-switched", then: func(r *facts.Root) { r.Review.StrayLock = true }, verdict: report.Fail,
-		message: "the lock file of a new root is Terraform's", blames: lock + ` provider "registry.terraform.io/hashicorp/null"`},
-	{rule: "input-lost", verdict: report.Fail, message: "a.yaml is gone", blames: `main.tf "~> 3.2"`, then: func(r *facts.Root) {
-		r.Review.Lost = []facts.Loss{{Diagnostic: diag.Diagnostic{Pos: r.Providers[0].Requirements[0].Pos, Message: "a.yaml is gone"}}}
-	}},
-	{rule: "engine-disagreement", message: "CI runs Terraform, by this line, and the config file names OpenTofu", blames: `main.tf "~> 3.2"`,
+		message: "the lock file of a new root is Terraform's",
+		blames:  lock + ` provider "registry.terraform.io/hashicorp/null"`},
+	{rule: "input-lost",
+		verdict: report.Fail,
+		message: "a.yaml is gone",
+		blames:  `main.tf "~> 3.2"`,
+		then: func(r *facts.Root) {
+			r.Review.Lost = []facts.Loss{
+				{Diagnostic: diag.Diagnostic{Pos: r.Providers[0].Requirements[0].Pos, Message: "a.yaml is gone"}},
+			}
+		}},
+	{rule: "engine-disagreement",
+		message: "CI runs Terraform, by this line, and the config file names OpenTofu",
+		blames:  `main.tf "~> 3.2"`,
 		then: func(r *facts.Root) {
 			r.Review.Obeyed, r.Review.Overruled = r.Providers[0].Requirements[0].Pos, "the config file names OpenTofu"
 		}},
@@ -102,32 +124,47 @@ var cases = []struct {
 		message: "there is no lock file for hashicorp/null", blames: `main.tf "~> 3.2"`},
 	{rule: "provider-not-locked", files: files{"a.tf": `resource "tls_private_key" "a" {}`}, verdict: report.Fail,
 		message: "hashicorp/tls is needed, and is not in the lock", blames: `a.tf resource "tls_private_key" "a"`},
-	{rule: "lock-entry-unused", files: files{"main.tf": "# a\r" + strings.ReplaceAll(sound["main.tf"], "\n", "\r")}, verdict: report.Fail,
+	{rule: "lock-entry-unused",
+		files:   files{"main.tf": "# a\r" + strings.ReplaceAll(sound["main.tf"], "\n", "\r")},
+		verdict: report.Fail,
 		message: "the file's lines end in CR alone", blames: "main.tf"},
 	{rule: "lock-entry-unused", files: files{"main.tf": ""}, verdict: report.Fail,
-		message: "hashicorp/null is locked, and nothing needs it", blames: lock + ` provider "registry.terraform.io/hashicorp/null"`},
+		message: "hashicorp/null is locked, and nothing needs it",
+		blames:  lock + ` provider "registry.terraform.io/hashicorp/null"`},
 	{rule: "version-unavailable", then: published("3.2.2"), verdict: report.Fail,
-		message: "hashicorp/null 3.2.1 is locked, and the registry does not have that version", blames: lock + ` version = "3.2.1"`},
+		message: "hashicorp/null 3.2.1 is locked, and the registry does not have that version",
+		blames:  lock + ` version = "3.2.1"`},
 	{rule: "platform-unavailable", verdict: report.Fail,
 		then:    func(r *facts.Root) { published("3.2.1")(r); r.Providers[0].Release.Absent = r.Platforms },
-		message: "the registry has no package of hashicorp/null 3.2.1 for linux_amd64", blames: lock + ` version = "3.2.1"`},
-	{rule: "hash-mismatch", files: files{lock: locked("null", "3.2.1", `hashes = ["h1:other"]`)}, then: published("3.2.1"), verdict: report.Fail,
-		message: "no hash recorded for hashicorp/null 3.2.1 belongs to a package that the registry has", blames: lock + ` hashes = ["h1:other"]`},
+		message: "the registry has no package of hashicorp/null 3.2.1 for linux_amd64",
+		blames:  lock + ` version = "3.2.1"`},
+	{rule: "hash-mismatch",
+		files:   files{lock: locked("null", "3.2.1", `hashes = ["h1:other"]`)},
+		then:    published("3.2.1"),
+		verdict: report.Fail,
+		message: "no hash recorded for hashicorp/null 3.2.1 belongs to a package that the registry has",
+		blames:  lock + ` hashes = ["h1:other"]`},
 	{rule: "hash-mismatch", before: files{lock: locked("null", "3.2.0", hashes)}, verdict: report.Fail,
 		then:    func(r *facts.Root) { r.Providers[0].HashesCopiedFrom = &r.Before.Lock.File.Entries[0] },
 		message: "hashicorp/null 3.2.1 has only the hashes that 3.2.0 had", blames: lock + ` version = "3.2.1"`},
-	{rule: "missing-platform-hash", files: files{lock: locked("null", "3.2.1", "hashes = [", `"zh:linux",`, "]")}, verdict: report.Unusable,
-		message: "hashicorp/null 3.2.1 has no h1: hash for linux_amd64", blames: lock + " hashes = [\n  \"zh:linux\",\n  ]"},
+	{rule: "missing-platform-hash",
+		files:   files{lock: locked("null", "3.2.1", "hashes = [", `"zh:linux",`, "]")},
+		verdict: report.Unusable,
+		message: "hashicorp/null 3.2.1 has no h1: hash for linux_amd64",
+		blames:  lock + " hashes = [\n  \"zh:linux\",\n  ]"},
 	{rule: "hash-replaced", before: files{lock: locked("null", "3.2.1", `hashes = ["h1:old", "zh:old"]`)},
-		message: "hashicorp/null 3.2.1 has other hashes than before, for the same version", blames: lock + " " + hashes},
+		message: "hashicorp/null 3.2.1 has other hashes than before, for the same version",
+		blames:  lock + " " + hashes},
 	{rule: "module-changed", files: files{"a.tf": call("a", "acme/a/null")},
 		then: func(r *facts.Root) {
-			r.Calls[0].Locked, r.Calls[0].Target = &modules.Package{Version: "1.0.0"}, &modules.Module{Package: &modules.Package{Version: "1.1.0", From: modules.Downloaded}}
+			r.Calls[0].Locked = &modules.Package{Version: "1.0.0"}
+			r.Calls[0].Target = &modules.Module{Package: &modules.Package{Version: "1.1.0", From: modules.Downloaded}}
 		},
 		message: "module.a now takes 1.1.0, and the module lock has 1.0.0", blames: `a.tf "acme/a/null"`},
 	{rule: "source-not-allowed", files: files{config.Name: `policy { allow_providers = ["acme/*"] }`},
 		message: "hashicorp/null is not in allow_providers", blames: `main.tf "~> 3.2"`},
-	{rule: "version-denied", files: files{config.Name: "deny \"hashicorp/null\" {\nversions = \"3.2.1\"\nreason = \"Crashes\"\n}"},
+	{rule: "version-denied",
+		files:   files{config.Name: "deny \"hashicorp/null\" {\nversions = \"3.2.1\"\nreason = \"Crashes\"\n}"},
 		message: "hashicorp/null 3.2.1 is denied: Crashes", blames: lock + ` version = "3.2.1"`},
 	{rule: "release-too-new",
 		then: func(r *facts.Root) {
@@ -135,43 +172,71 @@ var cases = []struct {
 			o := policy.Age(48*time.Hour).On(policy.OfProvider(p.Address), "3.2.1", day, day)
 			r.Violations = []facts.Violation{{Violation: o, Use: facts.Use{Provider: p}}}
 		},
-		message: "hashicorp/null 3.2.1 was published on 2026-06-01, and is too new until 2026-06-03 12:01 UTC", blames: lock + ` version = "3.2.1"`},
+		message: "hashicorp/null 3.2.1 was published on 2026-06-01, and is too new until 2026-06-03 12:01 UTC",
+		blames:  lock + ` version = "3.2.1"`},
 	{rule: "module-unlocked", files: files{"a.tf": call("a", "acme/a/null", `version = "~> 1.0"`)},
 		message: "module.a takes the newest acme/a/null in ~> 1.0", blames: `a.tf "~> 1.0"`},
 	{rule: "no-hashes", files: files{lock: locked("null", "3.2.1")},
-		message: "hashicorp/null 3.2.1 has no hash, so any package would be accepted", blames: lock + ` provider "registry.terraform.io/hashicorp/null"`},
-	{rule: "foreign-hash", files: files{lock: locked("null", "3.2.1", `hashes = ["h1:linux", "zh:linux", "zh:x"]`)}, then: published("3.2.1"),
-		message: "hashicorp/null 3.2.1 would also accept zh:x, which its SHA256SUMS does not list", blames: lock + ` hashes = ["h1:linux", "zh:linux", "zh:x"]`},
+		message: "hashicorp/null 3.2.1 has no hash, so any package would be accepted",
+		blames:  lock + ` provider "registry.terraform.io/hashicorp/null"`},
+	{rule: "foreign-hash",
+		files:   files{lock: locked("null", "3.2.1", `hashes = ["h1:linux", "zh:linux", "zh:x"]`)},
+		then:    published("3.2.1"),
+		message: "hashicorp/null 3.2.1 would also accept zh:x, which its SHA256SUMS does not list",
+		blames:  lock + ` hashes = ["h1:linux", "zh:linux", "zh:x"]`},
 	{rule: "foreign-hash", files: files{lock: locked("null", "3.2.1", `hashes = ["h1:a", "h1:b", "h1:c", "h1:d"]`)},
 		before:  files{lock: locked("null", "3.2.0", `hashes = ["h1:a", "h1:b"]`)},
 		then:    func(r *facts.Root) { r.Providers[0].HashesCopiedFrom = &r.Before.Lock.File.Entries[0] },
-		message: "hashicorp/null 3.2.1 would also accept 2 hashes of 3.2.0", blames: lock + ` hashes = ["h1:a", "h1:b", "h1:c", "h1:d"]`},
-	{rule: "lock-incomplete", files: files{lock: locked("null", "3.2.1", `hashes = ["h1:linux"]`)}, then: published("3.2.1"),
-		message: "a plain init would rewrite the lock file: hashicorp/null 3.2.1 lacks zh: hashes that the release publishes", blames: lock + ` hashes = ["h1:linux"]`},
-	{rule: "platform-hash-lost", before: files{lock: locked("null", "3.2.1", `hashes = ["h1:linux", "h1:mac", "zh:linux"]`)},
-		message: "hashicorp/null 3.2.1 has h1: hashes for 1 platform, where the lock had them for 2", blames: lock + " " + hashes},
+		message: "hashicorp/null 3.2.1 would also accept 2 hashes of 3.2.0",
+		blames:  lock + ` hashes = ["h1:a", "h1:b", "h1:c", "h1:d"]`},
+	{rule: "lock-incomplete",
+		files: files{lock: locked("null", "3.2.1", `hashes = ["h1:linux"]`)},
+		then:  published("3.2.1"),
+		message: "a plain init would rewrite the lock file: hashicorp/null 3.2.1 lacks zh: hashes that the release " +
+			"publishes",
+		blames: lock + ` hashes = ["h1:linux"]`},
+	{rule: "platform-hash-lost",
+		before:  files{lock: locked("null", "3.2.1", `hashes = ["h1:linux", "h1:mac", "zh:linux"]`)},
+		message: "hashicorp/null 3.2.1 has h1: hashes for 1 platform, where the lock had them for 2",
+		blames:  lock + " " + hashes},
 	{rule: "provider-downgraded", before: files{lock: locked("null", "3.2.4")},
 		message: "hashicorp/null goes back from 3.2.4 to 3.2.1", blames: lock + ` version = "3.2.1"`},
 	{rule: "prerelease-range", files: files{"main.tf": need("null", ">= 3.0.0-beta1")},
 		message: "hashicorp/null: ", blames: `main.tf ">= 3.0.0-beta1"`},
-	{rule: "provider-namespace-clash", files: files{"a.tf": call("a", "./a"), "a/main.tf": "terraform {\nrequired_providers {\nnull = { source = \"acme/null\" }\n}\n}"},
-		message: "with no source in this module, null means hashicorp/null, beside acme/null", blames: `main.tf "~> 3.2"`},
-	{rule: "version-file-mismatch", files: files{"a.tf": `terraform { required_version = ">= 1.9" }`, ".tool-versions": "go 1.26\nterraform 1.5.7 # old\n"},
-		message: "the version file asks for 1.5.7, which required_version excludes", blames: ".tool-versions terraform 1.5.7"},
-	{rule: "install-outdated", files: files{".terraform/providers/registry.terraform.io/hashicorp/null/3.2.0/linux_amd64/provider": ""},
+	{rule: "provider-namespace-clash",
+		files: files{
+			"a.tf":      call("a", "./a"),
+			"a/main.tf": "terraform {\nrequired_providers {\nnull = { source = \"acme/null\" }\n}\n}",
+		},
+		message: "with no source in this module, null means hashicorp/null, beside acme/null",
+		blames:  `main.tf "~> 3.2"`},
+	{rule: "version-file-mismatch",
+		files: files{
+			"a.tf": `terraform { required_version = ">= 1.9" }`, ".tool-versions": "go 1.26\nterraform 1.5.7 # old\n",
+		},
+		message: "the version file asks for 1.5.7, which required_version excludes",
+		blames:  ".tool-versions terraform 1.5.7"},
+	{rule: "install-outdated",
+		files:   files{".terraform/providers/registry.terraform.io/hashicorp/null/3.2.0/linux_amd64/provider": ""},
 		message: "hashicorp/null is locked at 3.2.1, and is installed at 3.2.0", blames: lock + ` version = "3.2.1"`},
 	{rule: "selection-mismatch", then: func(r *facts.Root) { r.Reported = new(selections.Reported) },
-		message: "hashicorp/null is locked at 3.2.1, and terraform reports no version", blames: lock + ` version = "3.2.1"`},
+		message: "hashicorp/null is locked at 3.2.1, and terraform reports no version",
+		blames:  lock + ` version = "3.2.1"`},
 	{rule: "lock-ignored", files: files{".gitignore": "*.log\r\n.terraform*\r\n"},
 		message: "git ignores the lock file, so CI will not see it", blames: ".gitignore .terraform*"},
-	{rule: "parity-mismatch", then: func(r *facts.Root) { r.Observed = &facts.Observation{Predicted: report.Pass, Verdict: report.Fail} },
+	{rule: "parity-mismatch",
+		then:    func(r *facts.Root) { r.Observed = &facts.Observation{Predicted: report.Pass, Verdict: report.Fail} },
 		message: "pass was predicted, and Terraform 1.15.5 gave fail", blames: lock},
 	{rule: "upgrade-available", then: published("3.2.1", "3.3.0", "4.0.0"),
-		message: "init -upgrade would move hashicorp/null from 3.2.1 to 3.3.0; the newest release, 4.0.0, is held back", blames: lock + ` version = "3.2.1"`},
-	{rule: "module-mutable-ref", files: files{"a.tf": call("a", "github.com/a/b?ref=v1.0.0") + call("b", "github.com/a/b?ref="+commit)},
-		message: "module.a is pinned to the tag v1.0.0, which can be moved", blames: `a.tf "github.com/a/b?ref=v1.0.0"`},
+		message: "init -upgrade would move hashicorp/null from 3.2.1 to 3.3.0; the newest release, 4.0.0, is held back",
+		blames:  lock + ` version = "3.2.1"`},
+	{rule: "module-mutable-ref",
+		files:   files{"a.tf": call("a", "github.com/a/b?ref=v1.0.0") + call("b", "github.com/a/b?ref="+commit)},
+		message: "module.a is pinned to the tag v1.0.0, which can be moved",
+		blames:  `a.tf "github.com/a/b?ref=v1.0.0"`},
 	{rule: "no-upper-bound", files: files{"main.tf": need("null", ">= 3.2")},
-		message: "nothing stops init -upgrade from taking the next major version of hashicorp/null", blames: `main.tf ">= 3.2"`},
+		message: "nothing stops init -upgrade from taking the next major version of hashicorp/null",
+		blames:  `main.tf ">= 3.2"`},
 	{rule: "provider-unconstrained", files: files{"main.tf": `provider "null" {}`},
 		message: "no module constrains the version of hashicorp/null", blames: `main.tf provider "null"`},
 	{rule: "patch-only-range", files: files{"main.tf": need("null", "~> 3.2.0")},
@@ -179,9 +244,11 @@ var cases = []struct {
 	{rule: "exact-provider-pin", files: files{"main.tf": need("null", "3.2.1")},
 		message: "hashicorp/null: ", blames: `main.tf "3.2.1"`},
 	{rule: "lock-constraints-outdated", files: files{"main.tf": need("null", "~> 3.0")},
-		message: `the lock file records "~> 3.2" for hashicorp/null, and the configuration has "~> 3.0"`, blames: lock + " " + constraints},
+		message: `the lock file records "~> 3.2" for hashicorp/null, and the configuration has "~> 3.0"`,
+		blames:  lock + " " + constraints},
 	{rule: "platform-unverified",
-		message: "hashes were counted, not verified: they are assumed to be those of linux_amd64", blames: lock + " " + hashes},
+		message: "hashes were counted, not verified: they are assumed to be those of linux_amd64",
+		blames:  lock + " " + hashes},
 }
 
 func with(changes files) files {
@@ -239,18 +306,27 @@ var runCases = []struct {
 	run                 facts.Run
 }{
 	{rule: "gate-weakened", message: `the config file now excludes "prod"`, file: ".lockaudit.hcl",
-		run: facts.Run{Base: &facts.Base{Loosenings: []config.Loosening{{Pos: diag.Start("repo/.lockaudit.hcl"), Words: `excludes "prod"`}}}}},
-	{rule: "lock-unclaimed", message: "no root reads this lock file: there is no configuration beside it", file: "a/" + lock,
-		run: facts.Run{Unclaimed: []facts.Unclaimed{{Name: "repo/a/" + lock}}}},
-	{rule: "lock-unclaimed", message: "no root reads this lock file: init ignores the lock file of a module that is called", file: "a/" + lock,
-		run: facts.Run{Unclaimed: []facts.Unclaimed{{Name: "repo/a/" + lock, InModule: true}}}},
+		run: facts.Run{
+			Base: &facts.Base{
+				Loosenings: []config.Loosening{{Pos: diag.Start("repo/.lockaudit.hcl"), Words: `excludes "prod"`}},
+			},
+		}},
+	{rule: "lock-unclaimed",
+		message: "no root reads this lock file: there is no configuration beside it",
+		file:    "a/" + lock,
+		run:     facts.Run{Unclaimed: []facts.Unclaimed{{Name: "repo/a/" + lock}}}},
+	{rule: "lock-unclaimed",
+		message: "no root reads this lock file: init ignores the lock file of a module that is called",
+		file:    "a/" + lock,
+		run:     facts.Run{Unclaimed: []facts.Unclaimed{{Name: "repo/a/" + lock, InModule: true}}}},
 }
 
 func TestRulesOfARun(t *testing.T) {
 	for _, c := range runCases {
 		c.run.WorkDir = "repo"
 		hits := rules.CheckRun(&c.run)
-		if len(hits) != 1 || hits[0].Rule.Name != c.rule || hits[0].At.File != c.file || strings.Replace(hits[0].Message, "{}", hits[0].Value, 1) != c.message {
+		if len(hits) != 1 || hits[0].Rule.Name != c.rule || hits[0].At.File != c.file ||
+			strings.Replace(hits[0].Message, "{}", hits[0].Value, 1) != c.message {
 			t.Errorf("%s: %+v", c.rule, hits)
 		}
 	}
@@ -260,7 +336,8 @@ func TestOnlyANewGapMakesARootNewlyUnknown(t *testing.T) {
 	remote := with(files{"a.tf": call("a", "acme/a/null")})
 	root := remote.Root(t)
 	root.Before = sound.Root(t)
-	if hits := rules.BecameUnknown(root); len(hits) != 1 || hits[0].At.File != "a.tf" || !strings.Contains(hits[0].Message, "module.a") {
+	if hits := rules.BecameUnknown(root); len(hits) != 1 || hits[0].At.File != "a.tf" ||
+		!strings.Contains(hits[0].Message, "module.a") {
 		t.Errorf("%+v", hits)
 	}
 	root.Before = remote.Root(t)
@@ -270,7 +347,8 @@ func TestOnlyANewGapMakesARootNewlyUnknown(t *testing.T) {
 }
 
 func TestEveryRuleHasACase(t *testing.T) {
-	tested := map[string]bool{rules.IgnoreExpired: true, rules.IgnoreUnused: true, rules.NewlyUnknown: true} // package judge applies these
+	// Package judge applies these.
+	tested := map[string]bool{rules.IgnoreExpired: true, rules.IgnoreUnused: true, rules.NewlyUnknown: true}
 	for _, c := range runCases {
 		tested[c.rule] = true
 	}

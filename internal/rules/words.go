@@ -42,7 +42,8 @@ func excluders(demands modules.VersionRequirements) string {
 	for _, d := range demands {
 		texts = append(texts, spoken(d.Constraint))
 	}
-	switch texts = text.Distinct(texts); len(texts) {
+	texts = text.Distinct(texts)
+	switch len(texts) {
 	case 1:
 		return texts[0] + " excludes"
 	case 2:

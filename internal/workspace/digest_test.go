@@ -20,7 +20,9 @@ func file(content string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(
 
 // The hash is stored in module locks and snapshots, so it must never change.
 func TestTheHashIsStable(t *testing.T) {
-	if got := hash(t, fstest.MapFS{"m/main.tf": file("a\n"), "m/x/y.tf": file("b")}); got != "m1:mnqs+3rFbuiqaB+jkSWSjH+apR6OmiUDHdo+7Hyr/4w=" {
+	if got := hash(t, fstest.MapFS{
+		"m/main.tf": file("a\n"), "m/x/y.tf": file("b"),
+	}); got != "m1:mnqs+3rFbuiqaB+jkSWSjH+apR6OmiUDHdo+7Hyr/4w=" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -28,7 +30,13 @@ func TestTheHashIsStable(t *testing.T) {
 func TestOnlyContentCounts(t *testing.T) {
 	long := strings.Repeat("x", 4095) // so that its line end lies across two reads
 	plain := fstest.MapFS{"m/main.tf": file(long + "\nb\n"), "m/link": {Data: []byte("main.tf"), Mode: fs.ModeSymlink}}
-	windows := fstest.MapFS{"m/main.tf": file(long + "\r\nb\r\n"), "m/link": file("main.tf"), "m/.git/HEAD": file("x"), "m/.gitignore": file("x"), "m/empty": {Mode: fs.ModeDir}}
+	windows := fstest.MapFS{
+		"m/main.tf":    file(long + "\r\nb\r\n"),
+		"m/link":       file("main.tf"),
+		"m/.git/HEAD":  file("x"),
+		"m/.gitignore": file("x"),
+		"m/empty":      {Mode: fs.ModeDir},
+	}
 	if hash(t, plain) != hash(t, windows) {
 		t.Error("a checkout on Windows has another hash")
 	}

@@ -10,7 +10,8 @@ import (
 )
 
 // Memory is a file system that is not on the disk. Once it is filled it is safe for concurrent use.
-// It follows the links that stay inside it. The target of a link that leads out can still be read, which [Tree.Real] needs.
+// It follows the links that stay inside it. The target of a link that leads out can still be read, which [Tree.Real]
+// needs.
 type Memory struct {
 	nodes map[string]*node
 }

@@ -77,7 +77,8 @@ func (p *patched) source(name string) fs.FS {
 	return p.under
 }
 
-// resolve follows the links on the way to a name as the patched tree has them. With last, it follows the name itself too.
+// resolve follows the links on the way to a name as the patched tree has them. With last, it follows the name itself
+// too.
 func (p *patched) resolve(name string, last bool) (fs.FS, string, error) {
 	dir, base := name, ""
 	if !last {
@@ -120,7 +121,8 @@ func (p *patched) ReadDir(name string) ([]fs.DirEntry, error) {
 	})
 }
 
-// same reports whether what the unpatched tree remembers of a name holds here too. The name must not lead through a link.
+// same reports whether what the unpatched tree remembers of a name holds here too. The name must not lead through a
+// link.
 func (p *patched) same(name string) bool {
 	return p != nil && p.self.mounts.holding(name) == nil && !p.changed[name] && !p.Touches(name)
 }

@@ -85,7 +85,8 @@ func (t *Tree) List(dir string) (Listing, error) {
 	})
 }
 
-// listingOf puts all the paths of a folder in one string, so that a large repository leaves few objects for the collector.
+// listingOf puts all the paths of a folder in one string, so that a large repository leaves few objects for the
+// collector.
 func listingOf(dir string, entries []fs.DirEntry) Listing {
 	prefix, size := strings.TrimPrefix(path.Clean(dir)+"/", "./"), 0
 	for _, e := range entries {
@@ -120,14 +121,16 @@ func (t *Tree) listed(name string) (Entry, bool) {
 	return Entry{}, false
 }
 
-// absent reports whether the listings so far show that a name is not there. Each root is asked for several files that few have.
-// It answers only for plain names, and minds file systems that ignore case.
+// absent reports whether the listings so far show that a name is not there. Each root is asked for several files that
+// few have. It answers only for plain names, and minds file systems that ignore case.
 func (t *Tree) absent(name string) bool {
 	for range 3 { // as deep as .terraform/modules/modules.json
 		dir, base := path.Split(name)
 		name = strings.TrimSuffix(dir, "/")
 		if listing, _ := t.listings.Peek(name); len(listing) > 0 {
-			return isPlain(base) && !slices.ContainsFunc(listing, func(e Entry) bool { return len(e.Name) == len(base) && strings.EqualFold(e.Name, base) })
+			return isPlain(base) && !slices.ContainsFunc(listing, func(e Entry) bool {
+				return len(e.Name) == len(base) && strings.EqualFold(e.Name, base)
+			})
 		}
 	}
 	return false
@@ -160,7 +163,8 @@ func (t *Tree) ReadInto(buffer []byte, name string) ([]byte, error) {
 	return t.read(buffer, name, MaxFileSize)
 }
 
-// openRegular opens nothing but a regular file. Where a listing shows one, the disk is spared a second look at its path.
+// openRegular opens nothing but a regular file. Where a listing shows one, the disk is spared a second look at its
+// path.
 func (t *Tree) openRegular(name string) (fs.File, error) {
 	if e, listed := t.listed(name); !listed && t.absent(name) {
 		return nil, syscall.ENOENT
@@ -190,7 +194,8 @@ func (t *Tree) read(buffer []byte, name string, limit int64) ([]byte, error) {
 		buffer = make([]byte, info.Size())
 	}
 	content := buffer[:info.Size()]
-	if _, err = io.ReadFull(f, content); err == nil && isAnnotated(name, content) && t.mounts.holding(name) == nil {
+	_, err = io.ReadFull(f, content)
+	if err == nil && isAnnotated(name, content) && t.mounts.holding(name) == nil {
 		t.annotated.Get(name, func() []byte { return slices.Clone(content) })
 	}
 	return content, cause(err)

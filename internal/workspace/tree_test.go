@@ -18,7 +18,11 @@ func TestReal(t *testing.T) {
 		"live/loop": link("loop"), "live/dangling": link("gone"),
 	})
 	for name, want := range map[string]string{
-		"live/a/main.tf": "lib/a/main.tf", "live/a/../b": "lib/b", "live/absolute": "lib/b", "live/chain": "lib/b", "../lib": "lib",
+		"live/a/main.tf": "lib/a/main.tf",
+		"live/a/../b":    "lib/b",
+		"live/absolute":  "lib/b",
+		"live/chain":     "lib/b",
+		"../lib":         "lib",
 	} {
 		if got, err := tree.Real(name); got != want {
 			t.Errorf("Real(%s) = %s, %v; want %s", name, got, err, want)
@@ -41,7 +45,10 @@ func TestReadRefusesWhatCouldBlockOrFillMemory(t *testing.T) {
 }
 
 func TestRel(t *testing.T) {
-	for _, test := range [][3]string{{"a", "a", "."}, {"a", "a/b", "b"}, {"a/b", "a", ".."}, {"a/b", "a/bc", "../bc"}, {".", "a", "a"}, {"a", ".", ".."}} {
+	for _, test := range [][3]string{
+		{"a", "a", "."}, {"a", "a/b", "b"}, {"a/b", "a", ".."}, {"a/b", "a/bc", "../bc"}, {".", "a", "a"},
+		{"a", ".", ".."},
+	} {
 		if got := Rel(test[0], test[1]); got != test[2] {
 			t.Errorf("Rel(%s, %s) = %s, want %s", test[0], test[1], got, test[2])
 		}

@@ -58,7 +58,8 @@ func (w *Workspace) Resolve(given string) (string, error) {
 // Nearest is [Workspace.Resolve] for a path that may be gone. It then returns the nearest folder above the path.
 func (w *Workspace) Nearest(given string) (name string) {
 	for dir := range Upward(Join(w.Dir, given), ".") {
-		if name, _ = w.Real(dir); name != "" {
+		name, _ = w.Real(dir)
+		if name != "" {
 			break
 		}
 	}

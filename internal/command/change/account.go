@@ -43,7 +43,9 @@ func (a *Account) Moved(u dependency.Use, from, to, reason string) {
 
 // Pinned notes that a call which has floated is given what it selects.
 func (a *Account) Pinned(u dependency.Use, from, to string) {
-	a.moves = append(a.moves, Move{Kind: u.Kind, Name: u.Name, Address: u.Address, From: []string{from}, To: to, Roots: []string{u.Root.Path()}})
+	a.moves = append(a.moves, Move{
+		Kind: u.Kind, Name: u.Name, Address: u.Address, From: []string{from}, To: to, Roots: []string{u.Root.Path()},
+	})
 }
 
 // majorsBetween returns the major versions whose changes a move takes in, or on the way down gives up.
@@ -110,13 +112,15 @@ func (a *Account) Object(objections []proof.Objection) {
 }
 
 func (a *Account) stop(root string, status edit.Status, reason string, at *report.Location, remedy string) {
-	a.obstacles = append(a.obstacles, Obstacle{Status: status, Reason: reason, Remedy: remedy, Location: at, Roots: []string{root}})
+	a.obstacles = append(a.obstacles,
+		Obstacle{Status: status, Reason: reason, Remedy: remedy, Location: at, Roots: []string{root}})
 }
 
 // stopped reports whether the draft has been given up.
 func (a *Account) stopped() bool { return len(a.obstacles) > 0 }
 
-// HeldBack returns the paths of the roots that have an obstacle. It reports false if a look-up has failed, which leaves that open.
+// HeldBack returns the paths of the roots that have an obstacle. It reports false if a look-up has failed, which leaves
+// that open.
 func (a *Account) HeldBack() (paths map[string]bool, sure bool) {
 	paths, sure = map[string]bool{}, true
 	for _, o := range a.obstacles {

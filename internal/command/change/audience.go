@@ -36,7 +36,8 @@ const (
 	TheLock   Subject = "the lock"
 )
 
-// About returns the subject of a constraint on a provider or on the engine. Both engines read the same required_version.
+// About returns the subject of a constraint on a provider or on the engine. Both engines read the same
+// required_version.
 func About(d dependency.Dependency) Subject {
 	if d.Kind == dependency.Engine {
 		return TheEngine
@@ -70,13 +71,15 @@ func newAudience(ctx context.Context, g *gather.Gatherer) (*Dependents, error) {
 			a.bystanders[e.Dir] = !repo.HasRoot(e.Dir)
 		}
 	}
-	if a.Chosen, err = withLockedModules(ctx, g, chosen, locked); err != nil {
+	a.Chosen, err = withLockedModules(ctx, g, chosen, locked)
+	if err != nil {
 		return nil, err
 	}
 	for _, r := range a.Chosen {
 		a.chosen[r.Dir] = true
 	}
-	if a.Others, err = g.Glance(ctx, slices.DeleteFunc(entries, func(e discover.Entry) bool { return a.chosen[e.Dir] })); err != nil {
+	a.Others, err = g.Glance(ctx, slices.DeleteFunc(entries, func(e discover.Entry) bool { return a.chosen[e.Dir] }))
+	if err != nil {
 		return nil, err
 	}
 	for _, r := range slices.Concat(a.Chosen, a.Others) {
@@ -85,8 +88,11 @@ func newAudience(ctx context.Context, g *gather.Gatherer) (*Dependents, error) {
 	return a, nil
 }
 
-// withLockedModules adds to the chosen roots the modules below the given paths in which init passes with a lock file of their own.
-func withLockedModules(ctx context.Context, g *gather.Gatherer, chosen []*facts.Root, locked []discover.Entry) ([]*facts.Root, error) {
+// withLockedModules adds to the chosen roots the modules below the given paths in which init passes with a lock file of
+// their own.
+func withLockedModules(
+	ctx context.Context, g *gather.Gatherer, chosen []*facts.Root, locked []discover.Entry,
+) ([]*facts.Root, error) {
 	modules, err := g.Load(ctx, slices.DeleteFunc(locked, func(e discover.Entry) bool { return !g.Searches(e.Dir) }))
 	if err != nil {
 		return nil, err
@@ -177,15 +183,20 @@ func (a *Dependents) MayHaveUnseen(r *facts.Root, file string) bool {
 func (a *Dependents) IsChosen(r *facts.Root) bool { return a.chosen[r.Dir] }
 
 // Outside returns those of some roots that the user could have chosen, and has not.
-// A library runs nothing, and an excluded root cannot be chosen, so those move with the rest, and the account names them.
+// A library runs nothing, and an excluded root cannot be chosen, so those move with the rest, and the account names
+// them.
 func (a *Dependents) Outside(roots []*facts.Root) []*facts.Root {
-	return slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return a.chosen[r.Dir] || a.bystanders[r.Dir] || r.Library })
+	return slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool {
+		return a.chosen[r.Dir] || a.bystanders[r.Dir] || r.Library
+	})
 }
 
 // Bystanders returns the libraries and the excluded roots that share a call.
 func (a *Dependents) Bystanders(call *modules.Call) []*facts.Root {
 	_, at := dependency.Selector(call)
-	return slices.DeleteFunc(a.Readers(at.Filename, AboutCall(call)), func(r *facts.Root) bool { return a.chosen[r.Dir] || !a.bystanders[r.Dir] })
+	return slices.DeleteFunc(a.Readers(at.Filename, AboutCall(call)), func(r *facts.Root) bool {
+		return a.chosen[r.Dir] || !a.bystanders[r.Dir]
+	})
 }
 
 // Besides returns the roots that are neither chosen nor among some more.

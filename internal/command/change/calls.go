@@ -15,7 +15,9 @@ import (
 // Select has a call ask for another version, or for git another ref.
 func (d *Draft) Select(call *modules.Call, to string) error {
 	from, at := dependency.Selector(call)
-	d.callFiles = slices.Insert(slices.DeleteFunc(d.callFiles, func(file string) bool { return file == at.Filename }), 0, at.Filename)
+	d.callFiles = slices.Insert(slices.DeleteFunc(d.callFiles, func(file string) bool {
+		return file == at.Filename
+	}), 0, at.Filename)
 	switch {
 	case from == to:
 		return nil
@@ -45,7 +47,8 @@ func (d *Draft) SelectCommit(call *modules.Call, commit, earlierTag, tag string)
 	case s.Parameter("depth") == "" || call.Source.Computed():
 		err = d.Select(call, commit)
 	case s.Parameter("ref") == "":
-		err = d.Files.Parameter(call.Pos, edit.Parameter{Name: "depth", Value: s.Parameter("depth")}, edit.Parameter{Name: "ref", Value: commit})
+		err = d.Files.Parameter(call.Pos, edit.Parameter{Name: "depth", Value: s.Parameter("depth")},
+			edit.Parameter{Name: "ref", Value: commit})
 	default:
 		if err = d.Select(call, commit); err == nil {
 			err = d.Files.DropParameter(call.Pos, "depth")
@@ -57,7 +60,8 @@ func (d *Draft) SelectCommit(call *modules.Call, commit, earlierTag, tag string)
 	return err
 }
 
-// VersionSetting returns the subject of a line that chooses the version of a root's engine. line is 0 for a version file.
+// VersionSetting returns the subject of a line that chooses the version of a root's engine. line is 0 for a version
+// file.
 func VersionSetting(r *facts.Root, line int) Subject {
 	return Subject(fmt.Sprint(r.Engine.Name, ":", line))
 }

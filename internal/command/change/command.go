@@ -23,14 +23,16 @@ func (d *Draft) Command(words []string, roots, avoid []*facts.Root) string {
 	isClear := func(dir string) bool {
 		if _, known := cleared[dir]; !known {
 			entries, err := d.Gatherer.Finder.Search(dir)
-			cleared[dir] = err == nil && !slices.ContainsFunc(entries, func(e discover.Entry) bool { return avoided[e.Dir] })
+			cleared[dir] = err == nil &&
+				!slices.ContainsFunc(entries, func(e discover.Entry) bool { return avoided[e.Dir] })
 		}
 		return cleared[dir]
 	}
 	var paths []string
 	for _, r := range roots {
 		dir := r.Dir
-		for len(roots) > mostNames && !rerun.AsRoots && dir != ws.Dir && workspace.Within(ws.Dir, dir) && isClear(path.Dir(dir)) {
+		for len(roots) > mostNames && !rerun.AsRoots && dir != ws.Dir && workspace.Within(ws.Dir, dir) &&
+			isClear(path.Dir(dir)) {
 			dir = path.Dir(dir)
 		}
 		paths = append(paths, ws.Show(dir))

@@ -1,7 +1,8 @@
-// Package change takes a set of edits from a draft to the disk, or gives them up: it is what upgrade and pin have in common.
+// Package change takes a set of edits from a draft to the disk, or gives them up: it is what upgrade and pin have in
+// common.
 //
-// A [Draft] lies over the tree as a patch. [Draft.Prove] mends the lock files there, and hands the patch to package proof.
-// Nothing is written unless all of it can be, and it does just what its plan says.
+// A [Draft] lies over the tree as a patch. [Draft.Prove] mends the lock files there, and hands the patch to package
+// proof. Nothing is written unless all of it can be, and it does just what its plan says.
 package change
 
 import (
@@ -62,14 +63,16 @@ func (d *Draft) Reread(ctx context.Context, roots []*facts.Root) (*gather.Gather
 // Preview returns the account of what [Draft.Write] would do, with the patch.
 func (d *Draft) Preview() *Result {
 	result, ws := d.result(), d.Gatherer.Workspace
-	if result.DryRun = true; result.Status != Changed {
+	result.DryRun = true
+	if result.Status != Changed {
 		return result
 	}
 	base := ws.Dir
 	result.Summary = d.Account.Planned
 	if slices.ContainsFunc(d.Files.Names(), func(name string) bool { return !workspace.Within(base, name) }) {
 		base = ws.Top(d.Files.Names()[0]) // git apply refuses a path that starts with ..
-		result.Warnings = append(result.Warnings, Note{Text: "apply the patch in " + ws.Show(base) + ", where its paths start"})
+		result.Warnings = append(result.Warnings,
+			Note{Text: "apply the patch in " + ws.Show(base) + ", where its paths start"})
 	}
 	for _, name := range d.Files.Names() {
 		result.Diff += edit.Diff(workspace.Rel(base, name), d.Files.Edit(name))
@@ -90,7 +93,8 @@ func (d *Draft) Write(ctx context.Context, tree *safewrite.Tree) (*Result, error
 	err := tree.Apply(ctx, edits...)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		cause, remedy := edit.Explain(err)
-		err = fmt.Errorf("cannot write %s, so nothing was changed: %s: %s", d.Gatherer.Workspace.Show(workspace.Name(failed.Path)), cause, remedy)
+		err = fmt.Errorf("cannot write %s, so nothing was changed: %s: %s",
+			d.Gatherer.Workspace.Show(workspace.Name(failed.Path)), cause, remedy)
 	}
 	return result, err
 }
@@ -102,10 +106,12 @@ func (d *Draft) edits() (edits []safewrite.Edit) {
 	return edits
 }
 
-// inOrder returns the files that change, in an order that lets the next run finish one that is killed between two of them.
+// inOrder returns the files that change, in an order that lets the next run finish one that is killed between two of
+// them.
 //
-// What follows from an edit is written before that edit, which the next run then makes again: first the lock files, then the
-// pipelines and the constraints, and then the module calls. The old calls need their records, so the module lock comes last.
+// What follows from an edit is written before that edit, which the next run then makes again: first the lock files,
+// then the pipelines and the constraints, and then the module calls. The old calls need their records, so the module
+// lock comes last.
 func (d *Draft) inOrder() []string {
 	rank := func(name string) int {
 		switch {

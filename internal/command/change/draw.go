@@ -20,7 +20,10 @@ const (
 func (r *Result) Draw(page *screen.Page) {
 	var moves, edits []screen.Row
 	for _, m := range r.Moves {
-		moves = append(moves, screen.Row{{Style: screen.Bold, Text: m.Name}, {Text: m.versions("->")}, {Text: m.where()}, {Style: screen.Dim, Text: m.remark()}})
+		moves = append(moves, screen.Row{
+			{Style: screen.Bold, Text: m.Name}, {Text: m.versions("->")}, {Text: m.where()},
+			{Style: screen.Dim, Text: m.remark()},
+		})
 	}
 	for _, alike := range r.alikeEdits() {
 		edits = append(edits, screen.Row{{Text: alike[0].quote("->")}, {Style: screen.Dim, Text: placesOf(alike)}})
@@ -32,7 +35,8 @@ func (r *Result) Draw(page *screen.Page) {
 		page.Line(screen.Span{Style: screen.Cyan, Text: "passed over"}, screen.Span{Text: ": " + n.Text})
 	}
 	for _, n := range first(r.Warnings) {
-		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + n.Text}, screen.Span{Style: screen.Dim, Text: n.where()})
+		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + n.Text},
+			screen.Span{Style: screen.Dim, Text: n.where()})
 	}
 	page.Break()
 	page.Line(screen.Span{Style: screen.Bold, Text: r.Summary + " " + r.outcome()})
@@ -55,7 +59,8 @@ func drawSection(page *screen.Page, title string, rows []screen.Row) {
 		return
 	}
 	page.Line(screen.Span{Style: screen.Bold, Text: title})
-	if page.Table(first(rows)); more(rows) != "" {
+	page.Table(first(rows))
+	if more(rows) != "" {
 		page.Linef("  %s", more(rows))
 	}
 	page.Break()
@@ -63,7 +68,8 @@ func drawSection(page *screen.Page, title string, rows []screen.Row) {
 
 func (r *Result) drawObstacles(page *screen.Page) {
 	for _, o := range first(r.Obstacles) {
-		page.Line(screen.Span{Style: screen.Red, Text: "in the way"}, screen.Span{Style: screen.Bold, Text: ": " + o.Reason})
+		page.Line(screen.Span{Style: screen.Red, Text: "in the way"},
+			screen.Span{Style: screen.Bold, Text: ": " + o.Reason})
 		if o.Location != nil {
 			page.Linef("  at %s", o.Location)
 		}

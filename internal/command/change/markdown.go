@@ -48,7 +48,9 @@ func (r *Result) WriteMarkdown(w io.Writer) error {
 		}
 		m.line("  - Holds back %s\n  - Remedy: %s", text.Some(o.Roots, 5), o.Remedy)
 	})
-	section(m, "**Edits**\n", r.alikeEdits(), func(alike []Edit) { m.line("- %s in %s", alike[0].quote("→"), placesOf(alike)) })
+	section(m, "**Edits**\n", r.alikeEdits(), func(alike []Edit) {
+		m.line("- %s in %s", alike[0].quote("→"), placesOf(alike))
+	})
 	section(m, "**Passed over**\n", r.PassedOver, func(n Note) { m.line("- %s", n.Text) })
 	section(m, "**Warnings**\n", r.Warnings, func(n Note) { m.line("- %s", n.Text+n.where()) })
 	if r.Others != "" {

@@ -19,14 +19,17 @@ import (
 
 // ProveOptions is what follows from a draft's edits.
 type ProveOptions struct {
-	Users   []*facts.Root                                                             // the chosen roots that the command is about, even if nothing in them is edited
-	Mend    map[string]bool                                                           // the roots whose lock files are to be mended, by folder
+	// The chosen roots that the command is about, even if nothing in them is edited.
+	Users []*facts.Root
+	// The roots whose lock files are to be mended, by folder.
+	Mend    map[string]bool
 	Exactly func(r *facts.Root, provider lockfile.Address) (constraint.Version, bool) // see [fix.Options]; may be nil
-	Renewed func(r *facts.Root, call *modules.Call) bool                              // the calls to record again in the module lock, though they were not edited; may be nil
+	// The calls to record again in the module lock, though they were not edited; may be nil.
+	Renewed func(r *facts.Root, call *modules.Call) bool
 }
 
-// Prove adds the lock files and the module lock to a draft, and stops it for each objection of the proof, which it returns.
-// It fails only if it cannot run.
+// Prove adds the lock files and the module lock to a draft, and stops it for each objection of the proof, which it
+// returns. It fails only if it cannot run.
 func (d *Draft) Prove(ctx context.Context, s ProveOptions) ([]proof.Objection, error) {
 	if d.Account.stopped() {
 		return nil, nil
@@ -61,7 +64,8 @@ func (d *Draft) takeMove(m proof.Move) {
 	}
 }
 
-// concerned returns the roots whose lock files or records may have to change, each read in full as it was before the edits.
+// concerned returns the roots whose lock files or records may have to change, each read in full as it was before the
+// edits.
 func (d *Draft) concerned(ctx context.Context, s ProveOptions) ([]*facts.Root, error) {
 	roots := slices.Clone(s.Users)
 	for _, r := range d.Audience.Chosen {
@@ -73,13 +77,15 @@ func (d *Draft) concerned(ctx context.Context, s ProveOptions) ([]*facts.Root, e
 		roots = append(roots, d.Audience.Readers(name, "")...)
 	}
 	roots = slices.DeleteFunc(distinct(roots), func(r *facts.Root) bool {
-		return !d.Audience.IsChosen(r) && !r.Library && d.Audience.bystanders[r.Dir] && !d.Gatherer.Config().Excludes(r.Dir)
+		return !d.Audience.IsChosen(r) && !r.Library && d.Audience.bystanders[r.Dir] &&
+			!d.Gatherer.Config().Excludes(r.Dir)
 	})
 	others, err := d.Gatherer.Reread(ctx, slices.DeleteFunc(slices.Clone(roots), d.Audience.IsChosen))
 	return append(slices.DeleteFunc(roots, func(r *facts.Root) bool { return !d.Audience.IsChosen(r) }), others...), err
 }
 
-// addLocks has fix work out the lock files, and the module lock follow. It starts no lock file where git would ignore it.
+// addLocks has fix work out the lock files, and the module lock follow. It starts no lock file where git would ignore
+// it.
 func (d *Draft) addLocks(ctx context.Context, before []*facts.Root, s ProveOptions) error {
 	g, after, err := d.Reread(ctx, before)
 	if err != nil {
@@ -125,7 +131,8 @@ func (a *Account) takeFix(result *fix.Result) {
 			}
 			switch {
 			case l.Status == edit.Ignored:
-				a.stop(root, edit.Refused, "the lock file has an error that is ignored ("+l.Reason+"), so it is left as it is", nil, "remove that ignore, or leave the root out")
+				a.stop(root, edit.Refused, "the lock file has an error that is ignored ("+l.Reason+
+					"), so it is left as it is", nil, "remove that ignore, or leave the root out")
 			case l.Remedy != "":
 				a.stop(root, l.Status, l.Reason, nil, l.Remedy)
 			}

@@ -73,10 +73,13 @@ func (r *Result) Has(status edit.Status) bool { return r.Status == status }
 
 func (d *Draft) result() *Result {
 	a := d.Account
-	result := &Result{Status: edit.Unchanged, Summary: a.Idle, PassedOver: mergeNotes(a.passedOver), Warnings: mergeNotes(a.warnings)}
+	result := &Result{
+		Status: edit.Unchanged, Summary: a.Idle, PassedOver: mergeNotes(a.passedOver), Warnings: mergeNotes(a.warnings),
+	}
 	if a.stopped() {
 		result.Status, result.Summary, result.Others, result.Warnings = edit.Unanswered, a.Failed, a.Others, nil
-		if result.Obstacles = mergeObstacles(a.obstacles); slices.ContainsFunc(result.Obstacles, func(o Obstacle) bool { return o.Status == edit.Refused }) {
+		result.Obstacles = mergeObstacles(a.obstacles)
+		if slices.ContainsFunc(result.Obstacles, func(o Obstacle) bool { return o.Status == edit.Refused }) {
 			result.Status = edit.Refused
 		}
 		return result
@@ -86,9 +89,11 @@ func (d *Draft) result() *Result {
 		result.Status, result.Summary, result.Files = Changed, a.Done, append(result.Files, ws.Show(name))
 	}
 	for _, c := range d.Files.Changes {
-		result.Edits = append(result.Edits, Edit{ws.Show(c.File), c.Line, c.Old, c.New, a.widened[widening{c.File, c.New}]})
+		result.Edits = append(result.Edits,
+			Edit{ws.Show(c.File), c.Line, c.Old, c.New, a.widened[widening{c.File, c.New}]})
 	}
-	if result.Moves = mergeMoves(a.moves); len(result.Moves)+len(result.Edits) == 0 {
+	result.Moves = mergeMoves(a.moves)
+	if len(result.Moves)+len(result.Edits) == 0 {
 		result.Summary = a.Idle // a lock file may have been brought up to date all the same
 	}
 	return result
@@ -107,7 +112,9 @@ func merge[T any](items []T, key func(T) string, join func(first *T, other T)) (
 }
 
 func mergeNotes(notes []Note) []Note {
-	notes = merge(notes, func(n Note) string { return n.Text }, func(first *Note, other Note) { first.Roots = append(first.Roots, other.Roots...) })
+	notes = merge(notes, func(n Note) string { return n.Text }, func(first *Note, other Note) {
+		first.Roots = append(first.Roots, other.Roots...)
+	})
 	for i := range notes {
 		notes[i].Roots = text.Distinct(notes[i].Roots)
 	}
@@ -115,7 +122,9 @@ func mergeNotes(notes []Note) []Note {
 }
 
 func mergeObstacles(obstacles []Obstacle) []Obstacle {
-	obstacles = merge(obstacles, func(o Obstacle) string { return o.Reason }, func(first *Obstacle, other Obstacle) { first.Roots = append(first.Roots, other.Roots...) })
+	obstacles = merge(obstacles, func(o Obstacle) string { return o.Reason }, func(first *Obstacle, other Obstacle) {
+		first.Roots = append(first.Roots, other.Roots...)
+	})
 	for i := range obstacles {
 		obstacles[i].Roots = text.Distinct(obstacles[i].Roots)
 	}
@@ -127,16 +136,21 @@ func mergeObstacles(obstacles []Obstacle) []Obstacle {
 func mergeMoves(moves []Move) []Move {
 	key := func(m Move) string { return fmt.Sprintf("%s %s %q %q", m.Kind, m.Name, m.To, m.Reason) }
 	moves = merge(moves, key, func(first *Move, other Move) {
-		first.From, first.Majors, first.Roots = append(first.From, other.From...), append(first.Majors, other.Majors...), append(first.Roots, other.Roots...)
+		first.From = append(first.From, other.From...)
+		first.Majors = append(first.Majors, other.Majors...)
+		first.Roots = append(first.Roots, other.Roots...)
 	})
 	for i, m := range moves {
-		moves[i].From, moves[i].Roots, moves[i].Majors = text.Distinct(m.From), text.Distinct(m.Roots), slices.Compact(slices.Sorted(slices.Values(m.Majors)))
+		moves[i].From, moves[i].Roots, moves[i].Majors = text.Distinct(m.From), text.Distinct(m.Roots),
+			slices.Compact(slices.Sorted(slices.Values(m.Majors)))
 		slices.SortStableFunc(moves[i].From, func(a, b string) int {
 			left, _ := source.VersionOf(a)
 			right, _ := source.VersionOf(b)
 			return constraint.Compare(left, right)
 		})
 	}
-	slices.SortStableFunc(moves, func(a, b Move) int { return cmp.Compare(min(len(a.Reason), 1), min(len(b.Reason), 1)) })
+	slices.SortStableFunc(moves, func(a, b Move) int {
+		return cmp.Compare(min(len(a.Reason), 1), min(len(b.Reason), 1))
+	})
 	return moves
 }

@@ -34,7 +34,10 @@ func (r *Outdated) Draw(page *screen.Page) {
 		if d.Major {
 			newest = screen.Span{Style: screen.Yellow, Text: d.Newest + " (major)"}
 		}
-		rows = append(rows, screen.Row{{Text: d.name}, {Text: spread(d.Current)}, {Text: cmp.Or(d.Allowed, "-")}, newest, {Text: fmt.Sprint(len(d.Roots))}, {Text: d.Command}})
+		rows = append(rows, screen.Row{
+			{Text: d.name}, {Text: spread(d.Current)}, {Text: cmp.Or(d.Allowed, "-")}, newest,
+			{Text: fmt.Sprint(len(d.Roots))}, {Text: d.Command},
+		})
 	}
 	if len(rows) > 1 {
 		page.Table(rows)
@@ -44,7 +47,8 @@ func (r *Outdated) Draw(page *screen.Page) {
 		page.Line(screen.Span{Style: screen.Cyan, Text: "passed over"}, screen.Span{Text: ": " + line})
 	}
 	for _, u := range shown(r, r.Unchecked, mostNotes) {
-		page.Line(screen.Span{Style: screen.Yellow, Text: "not checked"}, screen.Span{Text: ": " + u.Reason}, screen.Span{Style: screen.Dim, Text: " (" + text.Some(u.Roots, 3) + ")"})
+		page.Line(screen.Span{Style: screen.Yellow, Text: "not checked"}, screen.Span{Text: ": " + u.Reason},
+			screen.Span{Style: screen.Dim, Text: " (" + text.Some(u.Roots, 3) + ")"})
 		page.Linef("  remedy: %s", u.Remedy)
 	}
 	page.Break()
@@ -67,7 +71,8 @@ func spread(versions []string) string {
 }
 
 func (r *Outdated) summary() string {
-	summary := fmt.Sprintf("%s: %d behind, %d up to date.", text.Count(len(r.Dependencies)+r.UpToDate, "dependency"), len(r.Dependencies), r.UpToDate)
+	summary := fmt.Sprintf("%s: %d behind, %d up to date.",
+		text.Count(len(r.Dependencies)+r.UpToDate, "dependency"), len(r.Dependencies), r.UpToDate)
 	if len(r.Unchecked) > 0 {
 		summary += " Not everything could be checked."
 	}

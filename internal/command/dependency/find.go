@@ -21,11 +21,13 @@ func Find(word string, roots []*facts.Root) ([]Use, error) {
 	var known, names, addresses []string
 	for _, r := range roots {
 		for _, u := range UsesIn(r) {
-			if known = append(known, u.Name); u.Provider != nil {
+			known = append(known, u.Name)
+			if u.Provider != nil {
 				known = append(known, u.Provider.Address.Type)
 			}
 			if u.answersTo(word) {
-				found, names, addresses = append(found, u), append(names, string(u.Kind)+" "+u.Name), append(addresses, u.Address)
+				found, names, addresses = append(found, u), append(names, string(u.Kind)+" "+u.Name),
+					append(addresses, u.Address)
 			}
 		}
 	}
@@ -36,7 +38,8 @@ func Find(word string, roots []*facts.Root) ([]Use, error) {
 		return found, nil
 	}
 	if caller := nestedIn(word, roots); caller != "" {
-		return nil, fmt.Errorf("%s is only called from inside %s, which decides its version: upgrade that module", source.Redact(word), caller)
+		return nil, fmt.Errorf("%s is only called from inside %s, which decides its version: upgrade that module",
+			source.Redact(word), caller)
 	}
 	if near, ok := text.Nearest(word, text.Distinct(append(known, anyEngine))); ok {
 		return nil, fmt.Errorf("%w %q: did you mean %s?", ErrUnused, source.Redact(word), near)
@@ -65,7 +68,8 @@ func (u Use) callAnswersTo(word string) bool {
 	if subdir != "" && subdir != u.Call.Source.Parsed().Subdir {
 		return false
 	}
-	if _, withoutHost, _ := strings.Cut(u.Address, "/"); u.Call.Source.Kind.HasVersions() && strings.EqualFold(name, withoutHost) {
+	if _, withoutHost, _ := strings.Cut(u.Address, "/"); u.Call.Source.Kind.HasVersions() &&
+		strings.EqualFold(name, withoutHost) {
 		return true
 	}
 	return strings.EqualFold(strings.TrimSuffix(name, ".git"), u.Address)

@@ -60,7 +60,11 @@ func AvailableFor(ctx context.Context, g *gather.Gatherer, u Use) *Available {
 }
 
 func forbidden(name string) error {
-	return &diag.Diagnostic{Kind: diag.Refused, Message: "the policy does not allow " + name, Hint: "use another source, or allow this one in the policy block"}
+	return &diag.Diagnostic{
+		Kind:    diag.Refused,
+		Message: "the policy does not allow " + name,
+		Hint:    "use another source, or allow this one in the policy block",
+	}
 }
 
 func (o *Available) take(versions []constraint.Version) {
@@ -106,7 +110,8 @@ func (o *Available) ofRegistryModule(ctx context.Context) error {
 	return err
 }
 
-// Selected returns the newest release that some constraints admit, which is the one that init takes where nothing is locked.
+// Selected returns the newest release that some constraints admit, which is the one that init takes where nothing is
+// locked.
 func (o *Available) Selected(constraints constraint.Set) (Release, bool) {
 	for _, r := range slices.Backward(o.Releases) {
 		if constraints.Admits(r.Version) {
@@ -145,7 +150,9 @@ func (o *Available) IsAhead(r Release) bool {
 	return o.Current != nil && r.Version.LessThan(o.Current.Version)
 }
 
-// Compare orders releases by version. Of two tags for one version, such as v2 and v2.0.0, the fuller one counts as the newer.
+// Compare orders releases by version. Of two tags for one version, such as v2 and v2.0.0, the fuller one counts as the
+// newer.
 func Compare(a, b Release) int {
-	return cmp.Or(constraint.Compare(a.Version, b.Version), cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name))
+	return cmp.Or(constraint.Compare(a.Version, b.Version), cmp.Compare(len(a.Name), len(b.Name)),
+		cmp.Compare(a.Name, b.Name))
 }

@@ -30,7 +30,8 @@ type OutdatedDependency struct {
 	Kind    Kind     `json:"kind"`
 	Address string   `json:"address"`
 	Current []string `json:"current"` // every version in use, the oldest first; none where nothing is locked
-	Allowed string   `json:"allowed"` // the newest release that needs no edit, in the root that allows the least; empty if there is none
+	// The newest release that needs no edit, in the root that allows the least; empty if there is none.
+	Allowed string   `json:"allowed"`
 	Newest  string   `json:"newest"`
 	Major   bool     `json:"major"` // some root is a major version behind
 	Roots   []string `json:"roots"` // those that are behind
@@ -55,14 +56,17 @@ type standing struct {
 	doubt           *policy.Violation   // what the policy could not learn of a release that is offered
 }
 
-// FindOutdated looks up the releases of all that some roots use. The gatherer must be online. It fails only if ctx ends.
+// FindOutdated looks up the releases of all that some roots use. The gatherer must be online. It fails only if ctx
+// ends.
 func FindOutdated(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) (*Outdated, error) {
 	var uses []Use
 	for _, r := range roots {
 		uses = append(uses, slices.DeleteFunc(UsesIn(r), isLeftToMachine)...)
 	}
 	standings := make([]standing, len(uses))
-	err := g.Each(ctx, "releases", len(uses), func(i int) { standings[i] = standingOf(ctx, AvailableFor(ctx, g, uses[i])) })
+	err := g.Each(ctx, "releases", len(uses), func(i int) {
+		standings[i] = standingOf(ctx, AvailableFor(ctx, g, uses[i]))
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +102,8 @@ func standingOf(ctx context.Context, o *Available) standing {
 		}
 		if !o.IsAt(release) && !o.IsAhead(release) {
 			objection, err := o.Violation(ctx, release)
-			if o.Err = err; err != nil {
+			o.Err = err
+			if err != nil {
 				break
 			} else if objection != nil && !objection.Kind.IsGap() {
 				s.objections = append(s.objections, objection)
@@ -106,7 +111,8 @@ func standingOf(ctx context.Context, o *Available) standing {
 			}
 			s.doubt = cmp.Or(s.doubt, objection) // a release whose age is not known is still worth hearing of
 		}
-		if s.newest = cmp.Or(s.newest, &release); admitted {
+		s.newest = cmp.Or(s.newest, &release)
+		if admitted {
 			s.allowed = &release
 			break
 		}
@@ -114,7 +120,8 @@ func standingOf(ctx context.Context, o *Available) standing {
 	return s
 }
 
-// row tells the lines of the table apart. A git repository has one for each series of tags, which the newest tag stands for.
+// row tells the lines of the table apart. A git repository has one for each series of tags, which the newest tag stands
+// for.
 func (s standing) row() [3]string {
 	if s.Call != nil && s.newest != nil && s.newest.Commit != "" {
 		return [3]string{string(s.Kind), s.Name, s.Releases[len(s.Releases)-1].Name}
@@ -142,9 +149,15 @@ func (r *Outdated) answered(standings []standing) []standing {
 			failure := diag.Of(s.Err)
 			r.miss(s.Root, Unchecked{Reason: failure.Message, Remedy: failure.Hint, Failed: !failure.Definite()})
 		case len(s.Releases) == 0 && (s.Call == nil || s.Current != nil):
-			r.miss(s.Root, Unchecked{Reason: "no release of " + s.Name + " is listed", Remedy: "correct its source, or supply a token that can see it"})
+			r.miss(s.Root, Unchecked{
+				Reason: "no release of " + s.Name + " is listed",
+				Remedy: "correct its source, or supply a token that can see it",
+			})
 		case untagged:
-			r.miss(s.Root, Unchecked{Reason: "a call to " + s.Name + " is on a branch, or on a commit that no tag names", Remedy: "lockaudit upgrade " + s.Name + "@TAG"})
+			r.miss(s.Root, Unchecked{
+				Reason: "a call to " + s.Name + " is on a branch, or on a commit that no tag names",
+				Remedy: "lockaudit upgrade " + s.Name + "@TAG",
+			})
 		case s.doubt != nil:
 			r.miss(s.Root, Unchecked{Reason: s.doubt.String(), Remedy: s.doubt.Remedy(), Failed: s.doubt.Unanswered})
 		}
@@ -192,7 +205,8 @@ func (r *Outdated) add(standings []standing, paths []string) {
 		at := cmp.Or(s.Current, s.allowed, s.newest)
 		d.Roots, d.Major = append(d.Roots, s.Root.Path()), d.Major || at.Version.Major < s.newest.Version.Major
 	}
-	if d.Newest, d.Roots, d.Current = newest.Name, text.Distinct(d.Roots), namesOf(current); allowed != nil {
+	d.Newest, d.Roots, d.Current = newest.Name, text.Distinct(d.Roots), namesOf(current)
+	if allowed != nil {
 		d.Allowed = allowed.Name
 	}
 	d.Command = command(first.Use, paths)
@@ -210,5 +224,6 @@ func namesOf(releases []Release) (names []string) {
 // command returns the upgrade of a dependency, for the same paths and with the same flags as this run.
 func command(u Use, paths []string) string {
 	rerun := u.Root.Rerun
-	return render.CommandForPaths(render.Command(append([]string{"upgrade", u.Name}, rerun.Flags...)...), paths, rerun.AsRoots)
+	return render.CommandForPaths(render.Command(append([]string{"upgrade", u.Name}, rerun.Flags...)...), paths,
+		rerun.AsRoots)
 }

@@ -59,7 +59,9 @@ func (o *Available) ownTag(refs *git.Refs, tags []tag) (tag, bool) {
 		_, name := source.SplitRef(ref)
 		return parseTag(name, refs.Tags[name])
 	case source.Commit:
-		atCommit := slices.DeleteFunc(slices.Clone(tags), func(t tag) bool { return !strings.HasPrefix(t.Commit, strings.ToLower(ref)) })
+		atCommit := slices.DeleteFunc(slices.Clone(tags), func(t tag) bool {
+			return !strings.HasPrefix(t.Commit, strings.ToLower(ref))
+		})
 		words := o.remarks(o.Call.Pos)
 		for _, among := range [][]tag{atCommit, tags} { // the tag in the comment may have been moved since
 			if i := slices.IndexFunc(among, func(t tag) bool { return slices.Contains(words, t.Name) }); i >= 0 {
@@ -82,5 +84,7 @@ func (o *Available) remarks(at diag.Span) []string {
 	if at.Line < 1 || at.Line > len(lines) {
 		return nil
 	}
-	return strings.FieldsFunc(commentAfterString.FindString(lines[at.Line-1]), func(c rune) bool { return strings.ContainsRune("\"# \t\r,;()", c) })
+	return strings.FieldsFunc(commentAfterString.FindString(lines[at.Line-1]), func(c rune) bool {
+		return strings.ContainsRune("\"# \t\r,;()", c)
+	})
 }

@@ -59,7 +59,12 @@ func OfEngine(r *facts.Root) Use {
 
 // OfProvider returns a root's use of a provider.
 func OfProvider(r *facts.Root, p *facts.Provider) Use {
-	return Use{Dependency: Dependency{Provider, p.Address.Short(r.Engine.Name)}, Address: p.Address.String(), Root: r, Provider: p}
+	return Use{
+		Dependency: Dependency{Provider, p.Address.Short(r.Engine.Name)},
+		Address:    p.Address.String(),
+		Root:       r,
+		Provider:   p,
+	}
 }
 
 // OfCall returns a root's use of a module. It reports false for a source that has no list of releases, or is private.

@@ -105,7 +105,8 @@ func (c *comparison) notSeen(m *Machine, root, reason string) {
 	}
 }
 
-// diagnosis explains a difference. Its text names no root, so that the differences with one cause can be grouped across roots.
+// diagnosis explains a difference. Its text names no root, so that the differences with one cause can be grouped across
+// roots.
 type diagnosis struct {
 	cause, advice string
 	run           string // the arguments of a Terraform or OpenTofu command that follows the advice
@@ -120,8 +121,12 @@ func (c *comparison) report(kind Kind, subject string, vs views, in aspect, why 
 		why.blamed = vs.minority(in)
 	}
 	d := Difference{
-		Root: vs[0].root.Path, Kind: kind, Subject: subject, Values: make(map[string]string, len(vs)), Odd: why.blamed.labels(),
-		Cause: why.cause, Remedy: why.advice, Location: why.at, advice: why.advice,
+		Root:    vs[0].root.Path,
+		Kind:    kind,
+		Subject: subject,
+		Values:  make(map[string]string, len(vs)),
+		Odd:     why.blamed.labels(),
+		Cause:   why.cause, Remedy: why.advice, Location: why.at, advice: why.advice,
 	}
 	if why.run != "" {
 		d.command = command(vs[0].root, why.run)
@@ -148,4 +153,7 @@ func command(r *snapshot.Root, args string) string {
 	return kind.Command(r.Engine, r.Path, args)
 }
 
-var otherCommits = diagnosis{cause: "the machines are at different commits", advice: "check out one commit everywhere, run init, and take the snapshots again"}
+var otherCommits = diagnosis{
+	cause:  "the machines are at different commits",
+	advice: "check out one commit everywhere, run init, and take the snapshots again",
+}

@@ -25,15 +25,49 @@ func machine(label, platform string, roots int) *snapshot.Snapshot {
 	s := &snapshot.Snapshot{Label: label, Platform: platform, Commit: "c0", Searched: []string{"."}}
 	for n := range roots {
 		s.Roots = append(s.Roots, root{
-			Path: fmt.Sprint("envs/r", n), Engine: lockfile.Terraform, EngineVersion: "1.15.5", Lock: snapshot.LockCommitted,
+			Path:          fmt.Sprint("envs/r", n),
+			Engine:        lockfile.Terraform,
+			EngineVersion: "1.15.5",
+			Lock:          snapshot.LockCommitted,
 			Providers: []snapshot.Provider{{
-				Address: aws, Locked: "5.0.0", Selected: "5.0.0", Installed: []string{"5.0.0"}, Hashes: []lockfile.Hash{"h1:linux", "h1:mac", "zh:1"},
-				Package: snapshot.Package{Version: "5.0.0", Platform: platform, Hash: lockfile.Hash("h1:" + platform)},
+				Address:   aws,
+				Locked:    "5.0.0",
+				Selected:  "5.0.0",
+				Installed: []string{"5.0.0"},
+				Hashes:    []lockfile.Hash{"h1:linux", "h1:mac", "zh:1"},
+				Package: snapshot.Package{
+					Version: "5.0.0", Platform: platform, Hash: lockfile.Hash("h1:" + platform),
+				},
 			}},
 			Modules: []snapshot.Module{
-				{Call: "module.net", Kind: source.Registry, Source: "a/net/x", Constraint: "~> 1.0", Pin: source.Range, Installed: true, Version: "1.4.0", Hash: "m1:net"},
-				{Call: "module.net.module.tag", Inside: "module.net", Kind: source.Git, Source: "git::t?ref=v2", Pin: source.Tag, Installed: true, Commit: "t2", Hash: "m1:tag"},
-				{Call: "module.zip", Kind: source.HTTP, Source: "https://example.com/m.zip", Pin: source.Unpinned, Installed: true, Hash: "m1:zip"},
+				{
+					Call:       "module.net",
+					Kind:       source.Registry,
+					Source:     "a/net/x",
+					Constraint: "~> 1.0",
+					Pin:        source.Range,
+					Installed:  true,
+					Version:    "1.4.0",
+					Hash:       "m1:net",
+				},
+				{
+					Call:      "module.net.module.tag",
+					Inside:    "module.net",
+					Kind:      source.Git,
+					Source:    "git::t?ref=v2",
+					Pin:       source.Tag,
+					Installed: true,
+					Commit:    "t2",
+					Hash:      "m1:tag",
+				},
+				{
+					Call:      "module.zip",
+					Kind:      source.HTTP,
+					Source:    "https://example.com/m.zip",
+					Pin:       source.Unpinned,
+					Installed: true,
+					Hash:      "m1:zip",
+				},
 			},
 		})
 	}
@@ -86,7 +120,9 @@ var changes = []struct {
 	{EngineVersion, "terraform", "different releases", func(r *root) { r.EngineVersion = "1.5.7" }},
 	{EngineVersion, "engine", "different engines", func(r *root) {
 		p := &r.Providers[0]
-		r.Engine, p.Address, r.Modules[0].Hash = lockfile.OpenTofu, "registry.opentofu.org/hashicorp/aws", "m1:packed otherwise"
+		r.Engine = lockfile.OpenTofu
+		p.Address = "registry.opentofu.org/hashicorp/aws"
+		r.Modules[0].Hash = "m1:packed otherwise"
 		p.Hashes, p.Package.Hash = []lockfile.Hash{"h1:tofu", "h1:tofu on a mac"}, "h1:tofu"
 	}},
 	{LockedVersion, aws, "rewritten on odd", func(r *root) {
@@ -111,7 +147,10 @@ var changes = []struct {
 	{ModuleVersion, "module.net", "not been run on odd", func(r *root) {
 		r.Modules[0] = snapshot.Module{Call: "module.net", Outdated: "0.9.0"}
 	}},
-	{ModuleVersion, "module.net", "the call itself differs", func(r *root) { r.Modules[0].Constraint, r.Modules[0].Version = "2.0.0", "2.0.0" }},
+	{ModuleVersion, "module.net", "the call itself differs", func(r *root) {
+		r.Modules[0].Constraint = "2.0.0"
+		r.Modules[0].Version = "2.0.0"
+	}},
 	{ModuleVersion, "module.net.module.tag", "tag that has been moved", func(r *root) { r.Modules[1].Commit = "t3" }},
 	{ModuleContent, "module.net", "edited by hand", func(r *root) { r.Modules[0].Hash = "m1:edited" }},
 	{ModuleContent, "module.zip", "whatever its address holds", func(r *root) { r.Modules[2].Hash = "m1:newer" }},
@@ -160,16 +199,21 @@ func TestAPlatformWithNoH1(t *testing.T) {
 		}, "ci", "init on laptop added the h1"},
 		{"every h1 is another platform's", []lockfile.Hash{"h1:linux", "zh:1"}, uninitialise, "ci, laptop", ""},
 		{"an h1 that may be its own", []lockfile.Hash{"h1:linux", "h1:other"}, uninitialise, "", ""},
-		{"one package for all platforms", []lockfile.Hash{"h1:linux"}, func(r *root) { r.Providers[0].Package.Hash = "h1:linux" }, "", ""},
+		{"one package for all platforms", []lockfile.Hash{"h1:linux"}, func(r *root) {
+			r.Providers[0].Package.Hash = "h1:linux"
+		}, "", ""},
 		{"no hashes", nil, func(*root) {}, "", ""},
 	} {
 		ci, laptop := machine("ci", "linux", 1), machine("laptop", "mac", 1)
 		ci.Roots[0].Providers[0].Hashes, laptop.Roots[0].Providers[0].Hashes = c.ciLock, c.ciLock
 		c.onMac(&laptop.Roots[0])
 		r := compare(t, ci, laptop)
-		lacks := strings.Join(collect(r.MissingHashes, func(m MissingHash) string { return m.Platform + ": " + strings.Join(m.Locks, ", ") }), "; ")
+		lacks := strings.Join(collect(r.MissingHashes, func(m MissingHash) string {
+			return m.Platform + ": " + strings.Join(m.Locks, ", ")
+		}), "; ")
 		causes := strings.Join(collect(r.Differences, func(d Difference) string { return d.Cause }), "; ")
-		if strings.TrimPrefix(lacks, "mac: ") != c.lacks || !strings.HasPrefix(causes, c.cause) || c.cause == "" && causes != "" {
+		if strings.TrimPrefix(lacks, "mac: ") != c.lacks || !strings.HasPrefix(causes, c.cause) ||
+			c.cause == "" && causes != "" {
 			t.Errorf("%s: no h1 for %q; differences: %q", c.name, lacks, causes)
 		}
 	}
@@ -179,7 +223,8 @@ func TestHashesAddedOnPurposeNeedOnlyACommit(t *testing.T) {
 	ci, laptop := machine("ci", "linux", 1), machine("laptop", "linux", 1)
 	r := &laptop.Roots[0]
 	r.Lock, r.Providers[0].Hashes = snapshot.LockModified, append(r.Providers[0].Hashes, "h1:windows")
-	if ds := compare(t, ci, laptop).Differences; len(ds) != 1 || !strings.HasPrefix(ds[0].Remedy, "commit it, or restore it") {
+	if ds := compare(t, ci, laptop).Differences; len(ds) != 1 ||
+		!strings.HasPrefix(ds[0].Remedy, "commit it, or restore it") {
 		t.Errorf("got %+v", ds)
 	}
 }
@@ -218,14 +263,16 @@ func TestOneCauseIsShownOnce(t *testing.T) {
 	r := compare(t, all...)
 	table := drawn(t, r)
 	for _, want := range []string{
-		"and 42 more machines", "envs/r0 and 69 more", "1.4.0     49 machines", "1.0.0 *   m7", "and 65 more rows, in 65 roots",
+		"and 42 more machines", "envs/r0 and 69 more", "1.4.0     49 machines", "1.0.0 *   m7",
+		"and 65 more rows, in 65 roots",
 		"and likewise in 68 more roots", "140 differences, from 2 causes",
 	} {
 		if !strings.Contains(table, want) || strings.Count(table, "\n") > 40 {
 			t.Fatalf("want %q, in at most 40 lines:\n%s", want, table)
 		}
 	}
-	if r.Unfolded = true; strings.Contains(drawn(t, r), " more") || strings.Count(drawn(t, r), "envs/r69 ") != 4 {
+	r.Unfolded = true
+	if strings.Contains(drawn(t, r), " more") || strings.Count(drawn(t, r), "envs/r69 ") != 4 {
 		t.Errorf("something is still folded:\n%s", drawn(t, r))
 	}
 }
@@ -242,7 +289,8 @@ func TestTextFromASnapshotStaysText(t *testing.T) {
 	if err := errors.Join(report.WriteHTML(&page), report.WriteMarkdown(&doc)); err != nil {
 		t.Fatal(err)
 	}
-	prose := regexp.MustCompile(`(?m)^    .*$`).ReplaceAllString(doc.String(), "") // text in a code block is never read as markup
+	// Text in a code block is never read as markup.
+	prose := regexp.MustCompile(`(?m)^    .*$`).ReplaceAllString(doc.String(), "")
 	for _, c := range []struct {
 		output string
 		active []string
@@ -251,7 +299,9 @@ func TestTextFromASnapshotStaysText(t *testing.T) {
 		{page.String(), []string{"\x1b", "<img"}},
 		{prose, []string{"\x1b", "\n# ", "<img", ";|", "[a]", "```"}},
 	} {
-		if !strings.Contains(c.output, "src=x") || slices.ContainsFunc(c.active, func(s string) bool { return strings.Contains(c.output, s) }) {
+		if !strings.Contains(c.output, "src=x") || slices.ContainsFunc(c.active, func(s string) bool {
+			return strings.Contains(c.output, s)
+		}) {
 			t.Errorf("want the text, and none of %q:\n%s", c.active, c.output)
 		}
 	}

@@ -36,7 +36,13 @@ func (f *Fleet) Add(file string, s *snapshot.Snapshot) {
 		}
 	}
 	f.machines = append(f.machines, &Machine{
-		Label: s.Label, Platform: s.Platform, File: filepath.ToSlash(file), Time: s.Time, Commit: s.Commit, Dirty: s.Dirty, snapshot: s,
+		Label:    s.Label,
+		Platform: s.Platform,
+		File:     filepath.ToSlash(file),
+		Time:     s.Time,
+		Commit:   s.Commit,
+		Dirty:    s.Dirty,
+		snapshot: s,
 	})
 }
 
@@ -55,7 +61,8 @@ func (f *Fleet) Compare() (*Report, error) {
 		}
 	}
 	if !shared {
-		return nil, errors.New("the snapshots have no root in common: take them of one repository, and outside git from its top folder")
+		return nil, errors.New(
+			"the snapshots have no root in common: take them of one repository, and outside git from its top folder")
 	}
 	c := newComparison(f.machines)
 	for _, path := range slices.Sorted(maps.Keys(sightings)) {
@@ -64,7 +71,8 @@ func (f *Fleet) Compare() (*Report, error) {
 	return c.finish(), nil
 }
 
-// tellApart makes the labels unique. Machines that share a label get their platform added to it, or else their file, or else a number.
+// tellApart makes the labels unique. Machines that share a label get their platform added to it, or else their file, or
+// else a number.
 func tellApart(machines []*Machine) {
 	for {
 		camps := screen.GroupBy(machines, func(m *Machine) string { return m.Label })
@@ -111,7 +119,8 @@ func warnings(machines []*Machine) []string {
 		}
 	}
 	if len(commits) > 1 {
-		said = append(said, "the snapshots are of different commits, which may be why they differ: "+text.Some(commits, fewNames))
+		said = append(said,
+			"the snapshots are of different commits, which may be why they differ: "+text.Some(commits, fewNames))
 	}
 	if len(commits) > 0 && len(unknown) > 0 {
 		said = append(said, "no commit is recorded for "+text.Some(unknown, fewNames)+", which may have other code")

@@ -42,7 +42,8 @@ func (f folding) commands(all []string) (shown []string, more string) {
 	return shown, more
 }
 
-// rootCells names the roots that share a row. Folded, they share one cell. Unfolded, each root gets a cell and so a row.
+// rootCells names the roots that share a row. Folded, they share one cell. Unfolded, each root gets a cell and so a
+// row.
 func (f folding) rootCells(roots []string) []string {
 	switch {
 	case f.unfolded:
@@ -82,7 +83,8 @@ func (f folding) gaps(unseen []NotSeen) []string {
 			}
 		}
 		if !f.unfolded {
-			sentences = append(sentences, fmt.Sprintf("on %s, %s: %s", text.Some(machines, fewNames), alike[0].Reason, text.Some(text.Distinct(roots), fewNames)))
+			sentences = append(sentences, fmt.Sprintf("on %s, %s: %s",
+				text.Some(machines, fewNames), alike[0].Reason, text.Some(text.Distinct(roots), fewNames)))
 		}
 	}
 	return sentences

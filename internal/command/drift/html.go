@@ -56,11 +56,19 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	g := grid{Verdict: r.verdict(), Tally: r.tally(), Warnings: r.Warnings, Machines: r.Machines, Rows: r.gridRows(), Gaps: r.folding().gaps(r.NotSeen)}
+	g := grid{
+		Verdict:  r.verdict(),
+		Tally:    r.tally(),
+		Warnings: r.Warnings,
+		Machines: r.Machines,
+		Rows:     r.gridRows(),
+		Gaps:     r.folding().gaps(r.NotSeen),
+	}
 	g.Wide = len(r.Machines) > columnsShown
 	g.MachineTable, _ = r.folding().machineTable(r.Machines, len(r.Machines))
 	g.Sections, g.MoreSections = r.sections()
-	return render.HTML(w, render.WebPage{Title: "Drift: lockaudit", Style: pageStyle, Script: pageScript, Body: body}, g)
+	return render.HTML(w, render.WebPage{Title: "Drift: lockaudit", Style: pageStyle, Script: pageScript, Body: body},
+		g)
 }
 
 var tones = map[screen.Style]string{screen.Red: "bad", screen.Yellow: "doubt", screen.Green: "good", screen.Dim: "dim"}
@@ -76,14 +84,16 @@ func (r *Report) gridRows() []gridRow {
 	for _, d := range r.Differences {
 		row := byPath[d.Root]
 		camps := campsOf(d, r.Machines)
-		if most := &camps[0]; !most.Odd { // the other camps are named in full, so the largest camp's list can be cut short
+		// The other camps are named in full, so the largest camp's list can be cut short.
+		if most := &camps[0]; !most.Odd {
 			most.Machines = []string{text.Some(most.Machines, columnsShown)}
 		}
 		row.Differences = append(row.Differences, detail{d, camps, d.advice, d.command})
 	}
 	for _, m := range r.MissingHashes {
 		row := byPath[m.Root]
-		row.Notes = append(row.Notes, "The lock on "+text.Join(m.Locks)+" has no h1 of "+shortName(m.Subject)+" "+m.Version+" for "+m.Platform+".")
+		row.Notes = append(row.Notes, "The lock on "+text.Join(m.Locks)+" has no h1 of "+shortName(m.Subject)+" "+
+			m.Version+" for "+m.Platform+".")
 	}
 	for _, alike := range screen.GroupBy(r.NotSeen, func(n NotSeen) string { return n.Reason }) {
 		machines := map[string][]string{}

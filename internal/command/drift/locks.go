@@ -53,7 +53,8 @@ func (c *comparison) compareLocked(subject string, vs views) {
 		c.report(LockedVersion, subject, vs, locked, whyLocksDiffer(vs, locked))
 	case vs.differ(selected):
 		c.report(LockedVersion, subject, vs, selected, diagnosis{
-			cause:  "the locks agree, and the engines report other selections: a wrapper may make one read another lock file",
+			cause: "the locks agree, and the engines report other selections: a wrapper may make one read another " +
+				"lock file",
 			advice: "compare, on each machine", run: "version -json",
 			blamed: vs.where(func(v view) bool { return selected(v) != "" && selected(v) != v.provider.Locked }),
 		})
@@ -73,7 +74,9 @@ func whyLocksDiffer(vs views, in aspect) diagnosis {
 	case len(modified) > 0 && !committed.differ(in):
 		return diagnosis{
 			cause:  "the lock was rewritten on " + modified.String() + ", and is not committed",
-			advice: "commit it, or restore it with git; then, where it has changed, run", run: runInit, blamed: modified,
+			advice: "commit it, or restore it with git; then, where it has changed, run",
+			run:    runInit,
+			blamed: modified,
 		}
 	case len(are(snapshot.LockUntracked)) == len(vs):
 		return diagnosis{

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	columnsShown = 5 // with more machines than this, the table has a row for each value and not a column for each machine
+	// With more machines than this, the table has a row for each value and not a column for each machine.
+	columnsShown = 5
 	valuesShown  = 4
 	oddMark      = " *"
 )
@@ -128,7 +129,9 @@ func campsOf(d Difference, machines []*Machine) []camp {
 		isOdd[label] = true
 	}
 	var camps []camp
-	for _, names := range screen.GroupBy(labels(machines), func(label string) stance { return stance{d.Values[label], isOdd[label]} }) {
+	for _, names := range screen.GroupBy(labels(machines), func(label string) stance {
+		return stance{d.Values[label], isOdd[label]}
+	}) {
 		if value, compared := d.Values[names[0]]; compared {
 			camps = append(camps, camp{abridge(value), isOdd[names[0]], names})
 		}

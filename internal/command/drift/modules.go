@@ -46,7 +46,8 @@ func request(v view) string {
 	return strings.TrimSpace(cmp.Or(v.module.Source, "a computed source") + " " + v.module.Constraint)
 }
 
-// revision returns the version or commit that is installed for a call. It is empty for an archive, or for a clone without its .git.
+// revision returns the version or commit that is installed for a call. It is empty for an archive, or for a clone
+// without its .git.
 func revision(v view) string {
 	if !v.module.Installed {
 		return cmp.Or(v.module.Outdated, notInstalled)
@@ -70,7 +71,8 @@ func (c *comparison) compareCall(vs views) {
 	}
 }
 
-// origin separates downloads from Terraform's registry and from OpenTofu's, which pack the same version in different ways.
+// origin separates downloads from Terraform's registry and from OpenTofu's, which pack the same version in different
+// ways.
 func origin(v view) string {
 	if v.module.Kind.HasVersions() {
 		return engine(v)
@@ -104,13 +106,19 @@ func whyContentsDiffer(vs views) diagnosis {
 	}
 	return diagnosis{
 		cause:  "an installed copy was edited by hand or written to by a run, or one version was published twice",
-		advice: "save any edit that matters; then, on each machine, run", run: updateModules, at: Location{m.File, m.Line},
+		advice: "save any edit that matters; then, on each machine, run",
+		run:    updateModules,
+		at:     Location{m.File, m.Line},
 	}
 }
 
 func whyCallsDiffer(vs views) diagnosis {
 	m := vs[0].module
-	why := diagnosis{cause: "the call itself differs: it was edited on some machine", advice: "commit the edit or undo it; then, on each machine, run", run: runInit}
+	why := diagnosis{
+		cause:  "the call itself differs: it was edited on some machine",
+		advice: "commit the edit or undo it; then, on each machine, run",
+		run:    runInit,
+	}
 	switch {
 	case m.Source == "":
 		why.cause = "the call is computed from variables, which may differ, or it floats"

@@ -10,7 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// platform prefers the installed package's platform, since Terraform or OpenTofu may be built for another platform than the machine's.
+// platform prefers the installed package's platform, since Terraform or OpenTofu may be built for another platform than
+// the machine's.
 func (v view) platform() string { return cmp.Or(v.provider.Package.Platform, v.machine.Platform) }
 
 // findMissingHashes checks that the lock entries for one version have an h1 for every machine's platform.
@@ -18,7 +19,8 @@ func (v view) platform() string { return cmp.Or(v.provider.Package.Platform, v.m
 func (c *comparison) findMissingHashes(entries, all views) {
 	first := entries[0]
 	packages := all.where(func(v view) bool {
-		return v.provider.Package.Hash != "" && v.provider.Package.Version == first.provider.Locked && v.provider.Address == first.provider.Address
+		return v.provider.Package.Hash != "" && v.provider.Package.Version == first.provider.Locked &&
+			v.provider.Address == first.provider.Address
 	})
 	for _, platform := range collect(all, view.platform) {
 		serves := mayServe(platform, packages)

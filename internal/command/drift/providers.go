@@ -85,7 +85,8 @@ func installed(v view) string {
 	return cmp.Or(v.provider.Package.Version, notInstalled)
 }
 
-// compareInstalled reports nothing if each machine has installed what its lock file names, since then only the lock files differ.
+// compareInstalled reports nothing if each machine has installed what its lock file names, since then only the lock
+// files differ.
 func (c *comparison) compareInstalled(subject string, vs views) {
 	behind := vs.where(func(v view) bool {
 		return installed(v) != "" && v.provider.Locked != "" && installed(v) != v.provider.Locked
@@ -105,13 +106,18 @@ func (c *comparison) comparePackages(vs views) {
 		return
 	}
 	why := diagnosis{
-		cause:  "one version has different packages on one platform: a mirror, a local build or an edit has supplied one",
-		advice: "where the package is not the published one, delete it from .terraform/providers and any plugin cache or mirror, and run",
-		run:    runInit,
+		cause: "one version has different packages on one platform: a mirror, a local build or an edit has " +
+			"supplied one",
+		advice: "where the package is not the published one, delete it from .terraform/providers and any plugin " +
+			"cache or mirror, and run",
+		run: runInit,
 	}
-	if refused := vs.where(func(v view) bool { return !v.locks(v.provider.Package.Hash) }); len(refused) > 0 && len(refused) < len(vs) {
+	if refused := vs.where(func(v view) bool {
+		return !v.locks(v.provider.Package.Hash)
+	}); len(refused) > 0 && len(refused) < len(vs) {
 		why.blamed = refused
-		why.cause = "the package on " + refused.String() + " is not the one that the lock records: it was edited, replaced or damaged"
+		why.cause = "the package on " + refused.String() +
+			" is not the one that the lock records: it was edited, replaced or damaged"
 		why.advice = "on " + refused.String() + ", delete it from .terraform/providers and any plugin cache, and run"
 	}
 	c.report(PackageContent, vs[0].provider.Address, vs, packageHash, why)

@@ -1,4 +1,5 @@
-// Package drift compares the snapshots of several machines, and explains how they differ. Its only I/O is to write that report.
+// Package drift compares the snapshots of several machines, and explains how they differ. Its only I/O is to write that
+// report.
 package drift
 
 import (
@@ -39,7 +40,8 @@ type Root struct {
 	states []State // the root's state on each machine, in the order of Report.Machines
 }
 
-// State says whether the machines agree about a root. It describes either the root as a whole, or the root on one machine.
+// State says whether the machines agree about a root. It describes either the root as a whole, or the root on one
+// machine.
 type State string
 
 // The states.
@@ -67,14 +69,15 @@ const (
 
 // Difference is one thing, in one root, that machines disagree on.
 type Difference struct {
-	Root     string            `json:"root"`
-	Kind     Kind              `json:"kind"`
-	Subject  string            `json:"subject"`
-	Values   map[string]string `json:"values"` // by machine label, for the machines that were compared
-	Odd      []string          `json:"odd"`    // the machines at fault if known, or else those outside the majority; empty with no majority
-	Cause    string            `json:"cause"`
-	Remedy   string            `json:"remedy"`            // the advice, followed by any command on a second line
-	Location Location          `json:"location,omitzero"` // the module call, if the subject is a module
+	Root    string            `json:"root"`
+	Kind    Kind              `json:"kind"`
+	Subject string            `json:"subject"`
+	Values  map[string]string `json:"values"` // by machine label, for the machines that were compared
+	// The machines at fault if known, or else those outside the majority; empty with no majority.
+	Odd      []string `json:"odd"`
+	Cause    string   `json:"cause"`
+	Remedy   string   `json:"remedy"`            // the advice, followed by any command on a second line
+	Location Location `json:"location,omitzero"` // the module call, if the subject is a module
 
 	advice, command string // the parts of Remedy
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// comparePresence reports a root as missing only from machines that searched its folder, and only if another machine's search found it.
+// comparePresence reports a root as missing only from machines that searched its folder, and only if another machine's
+// search found it.
 func (c *comparison) comparePresence(found views) {
 	if len(found) == len(c.Machines) {
 		return
@@ -23,7 +24,8 @@ func (c *comparison) comparePresence(found views) {
 	for _, m := range c.Machines {
 		switch {
 		case has[m]:
-		case c.libraries[place{m, root.Path}]: // on the other machines, init has written the lock file that makes the folder a root
+			// On the other machines, init has written the lock file that makes the folder a root.
+		case c.libraries[place{m, root.Path}]:
 			c.notSeen(m, root.Path, notInitialised)
 		case discovered && m.searched(root.Path):
 			all = append(all, view{machine: m, root: root})

@@ -46,7 +46,8 @@ func (r *Report) sections() (sections []section, more string) {
 	if rest := causes[shown:]; len(rest) > 0 {
 		all := slices.Concat(rest...)
 		more = fmt.Sprintf("and %s in %s: %s (--show all)", text.Count(len(rest), "more cause"),
-			text.Count(len(rootsOf(all)), "root"), text.Join(collect(all, func(d Difference) string { return string(d.Kind) })))
+			text.Count(len(rootsOf(all)), "root"),
+			text.Join(collect(all, func(d Difference) string { return string(d.Kind) })))
 	}
 	for _, missing := range screen.GroupBy(r.MissingHashes, func(m MissingHash) string { return m.Platform }) {
 		sections = append(sections, missingHashSection(missing, fold))
@@ -66,7 +67,8 @@ func missingHashSection(missing []MissingHash, fold folding) section {
 	root := func(m MissingHash) string { return m.Root }
 	for _, row := range rows[:shown] {
 		for _, roots := range fold.rootCells(collect(row, root)) {
-			s.Table = append(s.Table, screen.Cells(roots, shortName(row[0].Subject)+" "+row[0].Version, fold.some(row[0].Locks, fewNames)))
+			s.Table = append(s.Table,
+				screen.Cells(roots, shortName(row[0].Subject)+" "+row[0].Version, fold.some(row[0].Locks, fewNames)))
 		}
 	}
 	s.More = moreRows(len(rows)-shown, collect(slices.Concat(rows[shown:]...), root))

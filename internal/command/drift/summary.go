@@ -14,13 +14,20 @@ func (r *Report) count(state State) int {
 	return len(slices.DeleteFunc(slices.Clone(r.Roots), func(root Root) bool { return root.State != state }))
 }
 
-// verdict avoids a plain "No drift" if something was not seen, since the drift may be on the very machine that was not seen.
+// verdict avoids a plain "No drift" if something was not seen, since the drift may be on the very machine that was not
+// seen.
 func (r *Report) verdict() screen.Span {
 	switch {
 	case len(r.Differences) > 0:
-		return screen.Span{Style: screen.Red, Text: fmt.Sprintf("Drift: %s, from %s.", text.Count(len(r.Differences), "difference"), text.Count(len(r.causes()), "cause"))}
+		return screen.Span{
+			Style: screen.Red,
+			Text: fmt.Sprintf("Drift: %s, from %s.",
+				text.Count(len(r.Differences), "difference"), text.Count(len(r.causes()), "cause")),
+		}
 	case r.count(Same) == 0:
-		return screen.Span{Style: screen.Yellow, Text: "No drift in what was seen, but no root was seen in full on two machines."}
+		return screen.Span{
+			Style: screen.Yellow, Text: "No drift in what was seen, but no root was seen in full on two machines.",
+		}
 	case len(r.NotSeen) > 0:
 		return screen.Span{Style: screen.Yellow, Text: "No drift in what was seen."}
 	case len(r.MissingHashes) > 0:
@@ -39,7 +46,8 @@ func (r *Report) tally() string {
 			parts = append(parts, fmt.Sprint(n, " ", part.words))
 		}
 	}
-	return fmt.Sprintf("%s on %d machines: %s.", text.Count(len(r.Roots), "root"), len(r.Machines), strings.Join(parts, ", "))
+	return fmt.Sprintf("%s on %d machines: %s.",
+		text.Count(len(r.Roots), "root"), len(r.Machines), strings.Join(parts, ", "))
 }
 
 // legend explains the mark on odd values, if the report has any.

@@ -1,6 +1,7 @@
 // Package edit changes single strings in the user's files, and leaves every other byte as it is.
 //
-// The changes stay in memory. They can be audited as a patch over the tree, and are written by whoever finds them sound.
+// The changes stay in memory. They can be audited as a patch over the tree, and are written by whoever finds them
+// sound.
 package edit
 
 import (
@@ -26,8 +27,8 @@ var (
 	ErrIgnored   = errors.New("is in a file that git ignores")
 )
 
-// Files is a tree with some changes. Changes are made in rounds: all those of one round take their positions from the files
-// as the last round has left them, and [Files.Apply] ends a round.
+// Files is a tree with some changes. Changes are made in rounds: all those of one round take their positions from the
+// files as the last round has left them, and [Files.Apply] ends a round.
 type Files struct {
 	ws        *workspace.Workspace
 	tops      Tops
@@ -57,7 +58,8 @@ type splice struct {
 	addsWords  bool // and so may upset the alignment of its neighbours
 }
 
-// New returns a workspace's files with no change yet. Only those that the given repositories would commit can be changed.
+// New returns a workspace's files with no change yet. Only those that the given repositories would commit can be
+// changed.
 func New(ws *workspace.Workspace, tops Tops, isIgnored func(name string) bool) *Files {
 	return &Files{ws: ws, tops: tops, isIgnored: isIgnored, files: map[string]*file{}}
 }
@@ -72,7 +74,8 @@ func (f *Files) open(name string) (*file, string, error) {
 		return known, name, nil
 	}
 	top := f.ws.Top(path.Dir(name))
-	if f.tops.Admit(f.ws, name) != nil || f.ws.Has(top, ".git") && !slices.Contains(f.tops, top) { // the second is a git submodule
+	// The second is a git submodule.
+	if f.tops.Admit(f.ws, name) != nil || f.ws.Has(top, ".git") && !slices.Contains(f.tops, top) {
 		return nil, "", ErrOutside
 	}
 	content, err := f.ws.Read(name)
@@ -89,9 +92,12 @@ func (f *Files) open(name string) (*file, string, error) {
 	return f.files[name], name, nil
 }
 
-// add drops a splice that touches an earlier one of the same round. Many roots ask for the same, and any other can be asked for again.
+// add drops a splice that touches an earlier one of the same round. Many roots ask for the same, and any other can be
+// asked for again.
 func (f *file) add(s splice) {
-	if !slices.ContainsFunc(f.pending, func(other splice) bool { return s.start == other.start || s.start < other.end && other.start < s.end }) {
+	if !slices.ContainsFunc(f.pending, func(other splice) bool {
+		return s.start == other.start || s.start < other.end && other.start < s.end
+	}) {
 		f.pending = append(f.pending, s)
 	}
 }
@@ -105,7 +111,8 @@ func (f *Files) Apply() (changed bool) {
 		done, realign := 0, false
 		for _, s := range file.pending {
 			content, done = append(append(content, file.now[done:s.start]...), s.text...), s.end
-			if realign = realign || s.addsWords; s.change.New != "" {
+			realign = realign || s.addsWords
+			if s.change.New != "" {
 				f.Changes = append(f.Changes, s.change)
 			}
 		}
@@ -128,7 +135,9 @@ func (f *Files) Take(edits []safewrite.Edit) {
 
 // Names returns the files that have changed, in order.
 func (f *Files) Names() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.files)), func(name string) bool { return bytes.Equal(f.files[name].old, f.files[name].now) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.files)), func(name string) bool {
+		return bytes.Equal(f.files[name].old, f.files[name].now)
+	})
 }
 
 // Edit returns what has to be written for one of [Files.Names].

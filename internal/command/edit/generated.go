@@ -8,16 +8,19 @@ import (
 )
 
 var (
-	// header matches the comments before the first line of code, and the key with which a JSON file may begin in their place.
+	// header matches the comments before the first line of code, and the key with which a JSON file may begin in their
+	// place.
 	header = regexp.MustCompile(`\A(?:\s*(?:(?:#|//).*|/\*(?s:.*?)\*/))*(?:\s*\{\s*"//"\s*:\s*".*)?`)
 
-	warning     = regexp.MustCompile(`(?i)(do not|don't|never) (manually |hand[- ])?(edit|modify|change)( it\b| them\b| the )?`)
+	warning = regexp.MustCompile(
+		`(?i)(do not|don't|never) (manually |hand[- ])?(edit|modify|change)( it\b| them\b| the )?`)
 	declaration = regexp.MustCompile(
-		`(?im)@generated|^\W*(code |(this )?file (is |was |has been )?)?(auto-?|automatically )?generated (automatically )?(by|from|with)\b`)
+		`(?im)@generated|^\W*(code |(this )?file (is |was |has been )?)?(auto-?|automatically )?generated ` +
+			`(automatically )?(by|from|with)\b`)
 )
 
-// isGenerated reports whether a file's header says that a program writes it. A word about generated passwords does not count,
-// and neither does a warning about another file.
+// isGenerated reports whether a file's header says that a program writes it. A word about generated passwords does not
+// count, and neither does a warning about another file.
 func isGenerated(content []byte) bool {
 	said := bytes.ToLower(header.Find(syntax.TrimBOM(content)))
 	warned := warning.FindSubmatch(said)

@@ -18,7 +18,8 @@ type place struct {
 	quoted     bool // the bytes are exactly one string with its quotes, and not whole lines
 }
 
-// find returns the string that a span covers. A span from a generated file is less exact, and then it returns the span's lines.
+// find returns the string that a span covers. A span from a generated file is less exact, and then it returns the
+// span's lines.
 func (f *Files) find(at diag.Span) (place, error) {
 	file, name, err := f.open(at.Filename)
 	if err != nil {
@@ -72,14 +73,16 @@ func (p place) column(lineStart, column int) int {
 	offset, end := lineStart, p.lineEnd(lineStart)
 	for at := 1; at < column && offset < end; at++ {
 		r, size := utf8.DecodeRune(p.now[offset:])
-		if offset += size; r == '\t' && p.isJSON() {
+		offset += size
+		if r == '\t' && p.isJSON() {
 			at++
 		}
 	}
 	return offset
 }
 
-// only returns where the first group of a pattern stands, among the matches for which is holds. There must be exactly one.
+// only returns where the first group of a pattern stands, among the matches for which is holds. There must be exactly
+// one.
 func (p place) only(pattern *regexp.Regexp, is func(found string) bool) (start, end int, err error) {
 	err = ErrComputed
 	for _, match := range pattern.FindAllSubmatchIndex(p.text(), -1) {

@@ -1,4 +1,5 @@
-// Package rewrite is what the commands that change files have in common: where they may write, and how they report on it.
+// Package rewrite is what the commands that change files have in common: where they may write, and how they report on
+// it.
 package edit
 
 import (

@@ -15,9 +15,11 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// LockRepositories keeps other runs out of the repositories that a request is about, and waits for those that are in them.
-// Call it before a gatherer is opened, since a gatherer remembers what it has read.
-func LockRepositories(ctx context.Context, workDir string, req discover.Request, waiting func()) (*safewrite.Tree, error) {
+// LockRepositories keeps other runs out of the repositories that a request is about, and waits for those that are in
+// them. Call it before a gatherer is opened, since a gatherer remembers what it has read.
+func LockRepositories(
+	ctx context.Context, workDir string, req discover.Request, waiting func(),
+) (*safewrite.Tree, error) {
 	ws, err := workspace.At(workspace.DiskOf(workDir), workDir)
 	if err != nil {
 		return nil, err
@@ -35,7 +37,8 @@ type Tops []string
 // Repositories returns the repositories that a request is about, which are all that a command may write to.
 func Repositories(ws *workspace.Workspace, req discover.Request) Tops { return req.Tops(ws) }
 
-// Admit returns why a file may not be written, as far as that shows without trying. The name has had its links followed.
+// Admit returns why a file may not be written, as far as that shows without trying. The name has had its links
+// followed.
 func (tops Tops) Admit(ws *workspace.Workspace, name string) error {
 	if target, _ := ws.ReadLink(name); target != "" {
 		return safewrite.ErrLink
@@ -60,7 +63,8 @@ func Explain(err error) (cause, remedy string) {
 	case errors.Is(err, safewrite.ErrLink):
 		remedy = "point the link at a lock file, or check out the folder that it leads to"
 	case errors.Is(err, safewrite.ErrOutside):
-		remedy = "keep the file inside the repository; where there is no .git, run lockaudit from a folder that holds the file too"
+		remedy = "keep the file inside the repository; where there is no .git, run lockaudit from a folder that " +
+			"holds the file too"
 	default:
 		remedy = "make the file and its folder writable"
 	}
@@ -76,6 +80,7 @@ func Diff(name string, e safewrite.Edit) string {
 	if e.Old == nil {
 		from = "/dev/null"
 	}
-	mark := e.Old[:len(e.Old)-len(syntax.TrimBOM(e.Old))] // the patch applies only if it takes the byte order mark away too
+	// The patch applies only if it takes the byte order mark away too.
+	mark := e.Old[:len(e.Old)-len(syntax.TrimBOM(e.Old))]
 	return udiff.Unified(from, "b/"+name, string(mark)+string(syntax.Decode(e.Old)), string(e.New))
 }

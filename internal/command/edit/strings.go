@@ -15,7 +15,8 @@ import (
 // escapeAsGo spells a text as Go's encoder of JSON does, which many generators of .tf.json files use.
 var escapeAsGo = strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`).Replace
 
-// String replaces a whole quoted string, such as a version constraint. Its quotes may be escaped, as inside another string.
+// String replaces a whole quoted string, such as a version constraint. Its quotes may be escaped, as inside another
+// string.
 func (f *Files) String(at diag.Span, from, to string) error {
 	p, err := f.find(at)
 	if err != nil {
@@ -84,10 +85,11 @@ func (f *Files) Parameter(at diag.Span, from, to Parameter) error {
 	if from.Value == "" {
 		return p.addParameter(written)
 	}
-	start, end, err := p.only(regexp.MustCompile(`(?:\?|`+separator+`)(`+from.Name+`=`+value+`)`), func(found string) bool {
-		plain, _ := url.QueryUnescape(found)
-		return plain == from.String()
-	})
+	start, end, err := p.only(regexp.MustCompile(`(?:\?|`+separator+`)(`+from.Name+`=`+value+`)`),
+		func(found string) bool {
+			plain, _ := url.QueryUnescape(found)
+			return plain == from.String()
+		})
 	if err == nil {
 		p.replace(splice{start: start, end: end, text: written}, from.String(), to.String())
 	}
@@ -112,7 +114,9 @@ func (f *Files) DropParameter(at diag.Span, name string) error {
 	if err != nil {
 		return err
 	}
-	for _, pattern := range []string{`(` + separator + name + `=` + value + `)`, `\?(` + name + `=` + value + separator + `)`} {
+	for _, pattern := range []string{
+		`(` + separator + name + `=` + value + `)`, `\?(` + name + `=` + value + separator + `)`,
+	} {
 		if start, end, err := p.only(regexp.MustCompile(pattern), func(string) bool { return true }); err == nil {
 			p.add(splice{start: start, end: end})
 			return nil
@@ -149,15 +153,18 @@ func (f *Files) AddVersion(source diag.Span, version string) error {
 		return ErrComputed // a comment stands in the way
 	}
 	// A block on one line can hold only one argument.
-	opening, closing := first+len(indent)+len(bytes.TrimRight(head[2], " \t")), p.end+bytes.IndexByte(p.now[p.end:], '}')
+	opening := first + len(indent) + len(bytes.TrimRight(head[2], " \t"))
+	closing := p.end + bytes.IndexByte(p.now[p.end:], '}')
 	inner := newline + indent + "  "
 	text := inner + "source  = " + string(p.text()) + inner + fmt.Sprintf("version = %q", version) + newline + indent
 	p.replace(splice{start: opening, end: closing, text: text, addsWords: true}, "", version)
 	return nil
 }
 
-// tagInComment matches a comment that begins with a tag, as in "# v1.0.0" or "# tag: v1.0.0". Any later word is the user's own prose.
-var tagInComment = regexp.MustCompile(`(?i)\A\s*(?:#|//|/\*)\s*(?:(?:tag|ref|version|release|frozen)\s*[:=]?\s*)?([\w./+@-]+)`)
+// tagInComment matches a comment that begins with a tag, as in "# v1.0.0" or "# tag: v1.0.0". Any later word is the
+// user's own prose.
+var tagInComment = regexp.MustCompile(
+	`(?i)\A\s*(?:#|//|/\*)\s*(?:(?:tag|ref|version|release|frozen)\s*[:=]?\s*)?([\w./+@-]+)`)
 
 // Remark puts a tag in a comment after a string, in place of an earlier tag if the comment begins with that.
 // It does nothing where no comment can stand.
@@ -176,7 +183,8 @@ func (f *Files) Remark(at diag.Span, earlier, tag string) {
 	}
 	rest := bytes.TrimSpace(p.now[p.end:end])
 	if len(rest) == 0 || rest[0] == '#' || bytes.HasPrefix(rest, []byte("//")) {
-		end = p.end // before the user's own comment; anything else, such as a closing brace, must not end up inside ours
+		// Before the user's own comment; anything else, such as a closing brace, must not end up inside ours.
+		end = p.end
 	}
 	p.add(splice{start: end, end: end, text: " # " + tag, addsWords: true})
 }

@@ -26,8 +26,8 @@ type choice struct {
 	reasons []string // what the constraints alone do not explain
 }
 
-// choose keeps the locked version where it will do. Otherwise it takes what init -upgrade would, unless that loses a platform
-// or the policy forbids it. It returns nil if no version fits.
+// choose keeps the locked version where it will do. Otherwise it takes what init -upgrade would, unless that loses a
+// platform or the policy forbids it. It returns nil if no version fits.
 func (c chooser) choose(ctx context.Context) (*choice, error) {
 	if told := c.told(); told != nil {
 		return told, nil
@@ -42,9 +42,11 @@ func (c chooser) choose(ctx context.Context) (*choice, error) {
 	candidates := c.candidates(nil)
 	if gone != nil && c.catalog.Mirrored() && len(candidates) > 0 {
 		// A mirror that only has older versions is behind, which is no reason to go back.
-		if candidates = c.candidates(&gone.Version); len(candidates) == 0 {
-			return nil, diag.Refused.Errorf("add that version to the mirror, or delete the entry to go back to an older one",
-				"%s has no %s %s, and only older versions that fit", c.catalog.Where(), c.name(), gone.Version)
+		candidates = c.candidates(&gone.Version)
+		if len(candidates) == 0 {
+			return nil,
+				diag.Refused.Errorf("add that version to the mirror, or delete the entry to go back to an older one",
+					"%s has no %s %s, and only older versions that fit", c.catalog.Where(), c.name(), gone.Version)
 		}
 	}
 	s, err := c.sift(ctx, candidates)
@@ -57,8 +59,10 @@ func (c chooser) choose(ctx context.Context) (*choice, error) {
 	if chosen == nil {
 		return nil, err
 	}
-	if chosen.reasons = append(s.passedOver(chosen.version), chosen.reasons...); gone != nil {
-		chosen.reasons = append(chosen.reasons, fmt.Sprintf("%s has no %s %s", c.catalog.Where(), c.name(), gone.Version))
+	chosen.reasons = append(s.passedOver(chosen.version), chosen.reasons...)
+	if gone != nil {
+		chosen.reasons = append(chosen.reasons,
+			fmt.Sprintf("%s has no %s %s", c.catalog.Where(), c.name(), gone.Version))
 	}
 	return chosen, err
 }
@@ -77,7 +81,9 @@ func (w *want) held(available func(constraint.Version) bool) *lockfile.Entry {
 
 // candidates returns the versions that an entry may move to. With a floor, it returns only those above it.
 func (c chooser) candidates(floor *constraint.Version) []constraint.Version {
-	return where(c.published, func(v constraint.Version) bool { return (floor == nil || floor.LessThan(v)) && c.demands.Admits(v) })
+	return where(c.published, func(v constraint.Version) bool {
+		return (floor == nil || floor.LessThan(v)) && c.demands.Admits(v)
+	})
 }
 
 // keepOrRaise moves a version that fits only if the user asks for that, or if it was not built for a required platform.
@@ -113,7 +119,8 @@ func (c chooser) keepOrRaise(ctx context.Context, held constraint.Version) (*cho
 	}
 	chosen, err := c.newestFor(ctx, s.permitted, platforms)
 	if chosen == nil {
-		c.warnings.addf("%s stays at %s, since no newer version has a package for each of %s", c.name(), held, text.Join(platforms))
+		c.warnings.addf("%s stays at %s, since no newer version has a package for each of %s",
+			c.name(), held, text.Join(platforms))
 		return stay, err
 	}
 	chosen.reasons = slices.Concat(reasons, s.passedOver(chosen.version), chosen.reasons)
@@ -129,8 +136,11 @@ func (c chooser) platformsToKeep(ctx context.Context) ([]platform.Platform, erro
 	return union(c.platforms, own.firm), err
 }
 
-// keptByStaying leaves out each platform that only the other side of a merge has, since holding the version would not keep it.
-func (c chooser) keptByStaying(ctx context.Context, held constraint.Version, platforms []platform.Platform) ([]platform.Platform, error) {
+// keptByStaying leaves out each platform that only the other side of a merge has, since holding the version would not
+// keep it.
+func (c chooser) keptByStaying(
+	ctx context.Context, held constraint.Version, platforms []platform.Platform,
+) ([]platform.Platform, error) {
 	q, err := c.catalog.LookUpRelease(ctx, held, platforms)
 	if err != nil {
 		return nil, err
@@ -138,7 +148,8 @@ func (c chooser) keptByStaying(ctx context.Context, held constraint.Version, pla
 	return union(c.platforms, without(platforms, q.Absent)), nil
 }
 
-// unbuilt returns the required platforms that a version was not built for. A mirror or a broken download does not show that.
+// unbuilt returns the required platforms that a version was not built for. A mirror or a broken download does not show
+// that.
 func (c chooser) unbuilt(ctx context.Context, v constraint.Version) ([]platform.Platform, error) {
 	q, err := c.catalog.LookUpRelease(ctx, v, c.platforms)
 	if err != nil || len(q.Absent) == 0 || c.catalog.Mirrored() {
@@ -151,8 +162,8 @@ func (c chooser) unbuilt(ctx context.Context, v constraint.Version) ([]platform.
 	return q.Absent, err
 }
 
-// bestOf chooses for an entry that has to move: the newest version with every platform, or else with those that matter most.
-// If none has even the required ones, it takes the newest, and the rules then name what that lacks.
+// bestOf chooses for an entry that has to move: the newest version with every platform, or else with those that matter
+// most. If none has even the required ones, it takes the newest, and the rules then name what that lacks.
 func (c chooser) bestOf(ctx context.Context, candidates []constraint.Version) (*choice, error) {
 	newest, found := c.demands.Newest(candidates)
 	if !found {
@@ -162,7 +173,9 @@ func (c chooser) bestOf(ctx context.Context, candidates []constraint.Version) (*
 	if err != nil {
 		return nil, err
 	}
-	for _, platforms := range [][]platform.Platform{union(c.platforms, own.firm, beside.firm), union(c.platforms, own.firm), c.platforms} {
+	for _, platforms := range [][]platform.Platform{
+		union(c.platforms, own.firm, beside.firm), union(c.platforms, own.firm), c.platforms,
+	} {
 		if chosen, err := c.newestFor(ctx, candidates, platforms); chosen != nil || err != nil {
 			return chosen, err
 		}
@@ -172,14 +185,18 @@ func (c chooser) bestOf(ctx context.Context, candidates []constraint.Version) (*
 
 // newestFor returns the newest of the candidates that has a package for each platform, or nil.
 // It asks about the very newest, since some registries list no platforms, and goes by the list for the others.
-func (c chooser) newestFor(ctx context.Context, candidates []constraint.Version, platforms []platform.Platform) (*choice, error) {
+func (c chooser) newestFor(
+	ctx context.Context, candidates []constraint.Version, platforms []platform.Platform,
+) (*choice, error) {
 	newest, _ := c.demands.Newest(candidates)
 	q, err := c.catalog.LookUpRelease(ctx, newest, platforms)
 	if err != nil || len(q.Absent) == 0 {
 		return &choice{version: newest}, err
 	}
 	built, err := c.catalog.VersionsFor(ctx, platforms)
-	older, found := c.demands.Newest(where(candidates, func(v constraint.Version) bool { return v != newest && slices.Contains(built, v) }))
+	older, found := c.demands.Newest(where(candidates, func(v constraint.Version) bool {
+		return v != newest && slices.Contains(built, v)
+	}))
 	if !found {
 		return nil, err
 	}

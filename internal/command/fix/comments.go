@@ -13,7 +13,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// lockLine identifies a line of code in a lock file, whatever version and host its entry has. The zero value is the file's end.
+// lockLine identifies a line of code in a lock file, whatever version and host its entry has. The zero value is the
+// file's end.
 type lockLine struct {
 	provider string // the namespace and the type
 	start    string // the line's first word, hash or bracket
@@ -88,7 +89,8 @@ func splitHead(src []byte) (head, body []byte) {
 	return src, nil
 }
 
-// withHeader returns the opening comments of a file, with the engine's header where the old one was, or else before them.
+// withHeader returns the opening comments of a file, with the engine's header where the old one was, or else before
+// them.
 func withHeader(head, header []byte) string {
 	before, after := []byte(nil), head
 	if found := engineHeader.FindIndex(head); found != nil {
@@ -106,7 +108,8 @@ func commentsByLine(src []byte) map[lockLine]*comments {
 	var current *comments
 	var waiting []string
 	for i, token := range tokens {
-		text, isOnCurrent := strings.TrimSpace(string(token.Bytes)), current != nil && token.Range.Start.Line == current.line
+		text := strings.TrimSpace(string(token.Bytes))
+		isOnCurrent := current != nil && token.Range.Start.Line == current.line
 		switch {
 		case token.Type == hclsyntax.TokenComment && isOnCurrent && !strings.Contains(text, "\n"):
 			current.after = appendNew(current.after, text)

@@ -43,7 +43,8 @@ func guess(e lockfile.Entry) coverage {
 	return coverage{spare: common, guessed: true, every: count > len(common)}
 }
 
-// inherited returns what a provider's new entry takes over: the platforms of the entries that it replaces, and of its neighbours.
+// inherited returns what a provider's new entry takes over: the platforms of the entries that it replaces, and of its
+// neighbours.
 //
 // Placing a hash can take a download, so a neighbour is passed over if it has no more hashes than the provider had.
 // The roots then work on none of that neighbour's further platforms anyway.
@@ -74,7 +75,8 @@ func (w *want) inherited(ctx context.Context, replaced []lockfile.Entry) (own, b
 	return own, beside, nil
 }
 
-// place returns the platforms that an old entry has an h1 for. It downloads packages only until every hash is accounted for.
+// place returns the platforms that an old entry has an h1 for. It downloads packages only until every hash is accounted
+// for.
 func (j *job) place(ctx context.Context, e lockfile.Entry) (coverage, error) {
 	if !hashed(e) {
 		return coverage{}, nil
@@ -110,7 +112,8 @@ func placeIn(ctx context.Context, q *registry.ReleaseLookup, e lockfile.Entry) (
 	all := slices.Sorted(maps.Keys(q.Packages))
 	c.firm = where(all, func(on platform.Platform) bool { return q.Packages[on].In(e.Hashes) })
 	if common := platform.Common(); len(c.firm) == len(all) && len(all) > len(common) {
-		// An engine that records every platform says nothing of who uses the rare ones, which come and go between versions.
+		// An engine that records every platform says nothing of who uses the rare ones, which come and go between
+		// versions.
 		c.spare = without(c.firm, common)
 		c.firm = without(c.firm, c.spare)
 	}
@@ -127,5 +130,7 @@ func placeIn(ctx context.Context, q *registry.ReleaseLookup, e lockfile.Entry) (
 
 // unmeasured returns the platforms that a release is known to have, and whose h1 has not been computed.
 func unmeasured(r *release.Release) []platform.Platform {
-	return where(slices.Sorted(maps.Keys(r.Packages)), func(on platform.Platform) bool { return r.Packages[on].H1 == "" })
+	return where(slices.Sorted(maps.Keys(r.Packages)), func(on platform.Platform) bool {
+		return r.Packages[on].H1 == ""
+	})
 }

@@ -22,29 +22,37 @@ import (
 func (j *job) salvage() (_ []lockfile.Entry, err error) {
 	first := j.roots[0]
 	if path.Ext(j.name()) != ".hcl" {
-		return nil, diag.Refused.Errorf("point the link at a lock file", "the lock is a link to a file that is not named as one, and that would be overwritten")
+		return nil, diag.Refused.Errorf("point the link at a lock file",
+			"the lock is a link to a file that is not named as one, and that would be overwritten")
 	}
 	if j.gatherer.Finder.IsPrivate(j.name()) && len(first.Lock.Faults) > 0 {
-		return nil, diag.Refused.Errorf("point the link at a lock file of the repository", "the lock is a link to a private file that is no valid lock")
+		return nil, diag.Refused.Errorf("point the link at a lock file of the repository",
+			"the lock is a link to a private file that is no valid lock")
 	}
 	j.edit.Old, err = j.gatherer.Workspace.Read(j.name())
 	isAbsent := func(file discover.AbsentFile) bool { return file.Name == j.name() }
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && slices.ContainsFunc(j.gatherer.Finder.Repository(first.Dir).AbsentFiles(), isAbsent):
-		return nil, diag.Refused.Errorf(proof.CheckOut, "the lock is in git and is not checked out, so a new one would replace it")
+		return nil, diag.Refused.Errorf(proof.CheckOut,
+			"the lock is in git and is not checked out, so a new one would replace it")
 	case missing && first.Lock.Valid():
-		return slices.Clone(first.Lock.File.Entries), nil // the lock file comes with a Terragrunt unit's downloaded source
+		// The lock file comes with a Terragrunt unit's downloaded source.
+		return slices.Clone(first.Lock.File.Entries), nil
 	case missing:
 		return nil, nil
 	case err != nil:
-		return nil, diag.Refused.Errorf("put a readable file in its place, or remove it", "the lock cannot be read: %v", err)
+		return nil, diag.Refused.Errorf("put a readable file in its place, or remove it", "the lock cannot be read: %v",
+			err)
 	}
 	entries, fault := lockfile.Salvage(j.name(), j.edit.Old, j.engine())
 	switch {
 	case fault != nil:
-		return nil, diag.Refused.Errorf("correct it, restore it from version control, or delete it and run lockaudit fix", "%s:%d cannot be made out: %s", j.shown(), fault.Pos.Line, fault.Message)
+		return nil,
+			diag.Refused.Errorf("correct it, restore it from version control, or delete it and run lockaudit fix",
+				"%s:%d cannot be made out: %s", j.shown(), fault.Pos.Line, fault.Message)
 	case len(first.Lock.Faults) > 0 && len(entries) == 0 && path.Base(j.name()) != lockfile.Name:
-		return nil, diag.Refused.Errorf("point the link at a lock file", "the lock is a link to a file that holds something else, and that would be overwritten")
+		return nil, diag.Refused.Errorf("point the link at a lock file",
+			"the lock is a link to a file that holds something else, and that would be overwritten")
 	case syntax.Conflict("", j.edit.Old) != nil:
 		j.changes.add("resolved a merge conflict")
 	case len(first.Lock.Faults) > 0:
@@ -104,11 +112,13 @@ func (j *job) draft(ctx context.Context) (_ *lockfile.File, kept func(lockfile.E
 		}
 	}
 	for _, provider := range unused {
-		j.warnings.addf("kept %s, which only the state may need, so a read-only init without the backend fails: once it is gone from the state, run lockaudit fix %s",
+		j.warnings.addf("kept %s, which only the state may need, so a read-only init without the backend fails: once "+
+			"it is gone from the state, run lockaudit fix %s",
 			provider.Short(file.Writer), rules.RemoveUnused)
 	}
 	if j.roots[0].Engine.Assumed && j.engine() == lockfile.OpenTofu && len(file.Entries) > 0 {
-		j.warnings.add("the lock file is for OpenTofu, which Terragrunt runs wherever tofu is installed: if CI runs Terraform, run fix again with --engine terraform")
+		j.warnings.add("the lock file is for OpenTofu, which Terragrunt runs wherever tofu is installed: if CI runs " +
+			"Terraform, run fix again with --engine terraform")
 	}
 	return file, func(e lockfile.Entry) bool { return slices.Contains(unused, e.Provider) }, cmp.Or(errs...)
 }
@@ -147,7 +157,8 @@ func (j *job) wants() []*want {
 			switch {
 			case len(p.Requirements) > 0 || !r.Whole() || r.Graph.Empty: // the part that was not seen may need it
 				wantOf(address).addRoot(r, p)
-			case address != p.Address && seen.Provider(address) == nil && j.keeps(p.Address): // it has to follow the others to this engine's registry
+				// It has to follow the others to this engine's registry.
+			case address != p.Address && seen.Provider(address) == nil && j.keeps(p.Address):
 				wantOf(address).addRoot(r, p)
 				named[address].unused = true
 			}

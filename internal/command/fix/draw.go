@@ -46,7 +46,9 @@ func (r *Result) DrawChanges(page *screen.Page) {
 		}
 		return l.Changes
 	})
-	edit.DrawChanges(page, changes, func(change *tally) { page.Line(screen.Span{Text: change.line}, r.rootsOf(change)) })
+	edit.DrawChanges(page, changes, func(change *tally) {
+		page.Line(screen.Span{Text: change.line}, r.rootsOf(change))
+	})
 	page.Break()
 }
 
@@ -65,17 +67,21 @@ func (r *Result) Draw(page *screen.Page) {
 	for _, left := range r.tally(func(l Lock) []string {
 		return slices.DeleteFunc([]string{l.Reason}, func(string) bool { return l.Remedy == "" })
 	}) {
-		page.Line(screen.Span{Style: screen.Red, Text: "not mended"}, screen.Span{Style: screen.Bold, Text: ": " + left.line})
+		page.Line(screen.Span{Style: screen.Red, Text: "not mended"},
+			screen.Span{Style: screen.Bold, Text: ": " + left.line})
 		page.Linef("  %s: %s", text.Plural(len(left.roots), "root"), text.Some(left.roots, 5))
 		page.Linef("  remedy: %s", left.remedy)
 		page.Break()
 	}
 	edit.DrawChanges(page, r.tally(func(l Lock) []string { return l.Warnings }), func(warning *tally) {
-		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + warning.line}, r.rootsOf(warning))
+		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + warning.line},
+			r.rootsOf(warning))
 	})
 	page.Break()
 	if r.modulesDiffer {
-		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": a module differs from the module lock, and the locks were judged by the module as it is now"})
+		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{
+			Text: ": a module differs from the module lock, and the locks were judged by the module as it is now",
+		})
 		page.Linef("  remedy: review the change, then run lockaudit lock-modules --upgrade")
 		page.Break()
 	}
@@ -84,7 +90,8 @@ func (r *Result) Draw(page *screen.Page) {
 
 func (r *Result) summary() string {
 	if len(r.Locks) == 0 {
-		return fmt.Sprintf("No root to mend: only %s, where no lock is needed (--root takes a folder as a root).", text.Count(r.libraries, "library"))
+		return fmt.Sprintf("No root to mend: only %s, where no lock is needed (--root takes a folder as a root).",
+			text.Count(r.libraries, "library"))
 	}
 	roots, total, partly := map[edit.Status]int{}, 0, 0
 	for _, l := range r.Locks {
@@ -100,7 +107,8 @@ func (r *Result) summary() string {
 	if r.Offline {
 		network = "Did not use the network."
 	}
-	summary := fmt.Sprintf("%s: %d %s, %d unchanged", text.Count(total, "root"), roots[edit.Mended], mended, roots[edit.Unchanged])
+	summary := fmt.Sprintf("%s: %d %s, %d unchanged",
+		text.Count(total, "root"), roots[edit.Mended], mended, roots[edit.Unchanged])
 	if roots[edit.Ignored] > 0 {
 		summary += fmt.Sprintf(", %d ignored", roots[edit.Ignored])
 	}
@@ -108,7 +116,8 @@ func (r *Result) summary() string {
 		summary += fmt.Sprintf(", %d not mended", left)
 	}
 	if partly > 0 {
-		summary += fmt.Sprintf(". %s only partly seen, so more may be wrong (lockaudit --show gaps)", text.Count(partly, "root"))
+		summary += fmt.Sprintf(". %s only partly seen, so more may be wrong (lockaudit --show gaps)",
+			text.Count(partly, "root"))
 	}
 	return summary + ". " + network
 }

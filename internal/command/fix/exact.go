@@ -25,10 +25,16 @@ func (w *want) told() *choice {
 
 // Platforms returns those that another version of a provider must have for a root to lose none:
 // the ones that it requires, and the ones that its lock file covers. Placing the locked hashes can take downloads.
-func Platforms(ctx context.Context, g *gather.Gatherer, r *facts.Root, provider lockfile.Address) ([]platform.Platform, error) {
-	w := &want{job: &job{planner: &planner{gatherer: g}, roots: []*facts.Root{r}}, address: provider, platforms: r.Platforms}
+func Platforms(
+	ctx context.Context, g *gather.Gatherer, r *facts.Root, provider lockfile.Address,
+) ([]platform.Platform, error) {
+	w := &want{
+		job: &job{planner: &planner{gatherer: g}, roots: []*facts.Root{r}}, address: provider, platforms: r.Platforms,
+	}
 	if r.Lock.Valid() {
-		w.old = slices.DeleteFunc(slices.Clone(r.Lock.File.Entries), func(e lockfile.Entry) bool { return e.Provider != provider })
+		w.old = slices.DeleteFunc(slices.Clone(r.Lock.File.Entries), func(e lockfile.Entry) bool {
+			return e.Provider != provider
+		})
 	}
 	return chooser{want: w}.platformsToKeep(ctx)
 }

@@ -37,7 +37,9 @@ type Options struct {
 const everyProvider = "all"
 
 func (o Options) upgrades(provider lockfile.Address) bool {
-	return slices.ContainsFunc(o.Upgrade, func(word string) bool { return word == everyProvider || facts.Names(word, provider) })
+	return slices.ContainsFunc(o.Upgrade, func(word string) bool {
+		return word == everyProvider || facts.Names(word, provider)
+	})
 }
 
 // Plan is what is to become of each lock file.
@@ -77,7 +79,8 @@ func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Optio
 	defer g.Progress.End()
 	parallel.Each(parallel.Remote, len(jobs), func(i int) {
 		if ctx.Err() == nil {
-			if jobs[i].obstacle = jobs[i].frozen(run); jobs[i].obstacle == nil {
+			jobs[i].obstacle = jobs[i].frozen(run)
+			if jobs[i].obstacle == nil {
 				jobs[i].obstacle = jobs[i].plan(ctx)
 			}
 			g.Progress.Step()
@@ -89,7 +92,8 @@ func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Optio
 	return &Plan{run, jobs, g.Session.Web == nil}, nil
 }
 
-// survey gathers the facts of the roots that are asked for, and of any other root that shares a lock file with one of them.
+// survey gathers the facts of the roots that are asked for, and of any other root that shares a lock file with one of
+// them.
 func survey(ctx context.Context, g *gather.Gatherer, opts Options) (*facts.Run, error) {
 	roots, err := g.Roots(ctx, func() ([]discover.Entry, error) {
 		chosen, err := g.Choose()
@@ -131,7 +135,8 @@ func (p *Plan) Preview() *Result { return p.result(true) }
 func (p *Plan) Write(ctx context.Context, tree *safewrite.Tree) *Result {
 	parallel.Each(parallel.Local(), len(p.jobs), func(i int) {
 		j := p.jobs[i]
-		if tree.Sweep(j.edit.Path); j.edit.New != nil {
+		tree.Sweep(j.edit.Path)
+		if j.edit.New != nil {
 			j.obstacle = unwritten(tree.Apply(context.WithoutCancel(ctx), j.edit))
 		}
 	})

@@ -42,7 +42,9 @@ func check(t *testing.T, read gather.Options, decisions []decision) {
 			if len(locks) != 1 {
 				t.Fatalf("want one lock file, got %+v", locks)
 			}
-			if says := fmt.Sprintf("%s: %s%s", locks[0].Status, strings.Join(slices.Concat(locks[0].Changes, locks[0].Warnings), "; "), locks[0].Reason); says != d.says {
+			if says := fmt.Sprintf("%s: %s%s",
+				locks[0].Status, strings.Join(slices.Concat(locks[0].Changes, locks[0].Warnings), "; "),
+				locks[0].Reason); says != d.says {
 				t.Errorf(" got %s\nwant %s", says, d.says)
 			}
 			if !maps.Equal(s.written, d.written) {
@@ -82,23 +84,27 @@ func TestVersions(t *testing.T) {
 		given: root("~> 1.0", entry("a", "1.0.0", "~> 1.0", linux)),
 		says:  unchanged,
 	}, {
-		name:  "an excluded version moves to the newest allowed",
-		given: root("~> 1.0", entry("a", "2.0.0", ">= 2.0.0", linux)),
-		says:  "mended: moved acme/a from 2.0.0 to 1.1.0, an older major version", written: locked(entry("a", "1.1.0", "~> 1.0", linux)),
+		name:    "an excluded version moves to the newest allowed",
+		given:   root("~> 1.0", entry("a", "2.0.0", ">= 2.0.0", linux)),
+		says:    "mended: moved acme/a from 2.0.0 to 1.1.0, an older major version",
+		written: locked(entry("a", "1.1.0", "~> 1.0", linux)),
 	}, {
 		name:    "a comment stays when its entry moves",
 		given:   root("~> 1.0", "\n# Ask the platform team."+entry("a", "1.0.5", "~> 1.0")),
 		says:    "mended: moved acme/a from 1.0.5 to 1.1.0; registry.terraform.io has no acme/a 1.0.5",
 		written: locked("\n# Ask the platform team." + entry("a", "1.1.0", "~> 1.0", linux)),
 	}, {
-		name:  "a withdrawn version moves",
-		given: root("~> 1.0", entry("a", "1.0.5", "~> 1.0")),
-		says:  "mended: moved acme/a from 1.0.5 to 1.1.0; registry.terraform.io has no acme/a 1.0.5", written: locked(entry("a", "1.1.0", "~> 1.0", linux)),
+		name:    "a withdrawn version moves",
+		given:   root("~> 1.0", entry("a", "1.0.5", "~> 1.0")),
+		says:    "mended: moved acme/a from 1.0.5 to 1.1.0; registry.terraform.io has no acme/a 1.0.5",
+		written: locked(entry("a", "1.1.0", "~> 1.0", linux)),
 	}, {
-		name:    "an upgrade moves only the named provider",
-		given:   root("~> 1.0", entry("a", "1.0.0", "~> 1.0", linux), entry("b", "1.0.0", "~> 1.0", linux)).alsoNeeding("b"),
+		name: "an upgrade moves only the named provider",
+		given: root("~> 1.0", entry("a", "1.0.0", "~> 1.0", linux),
+			entry("b", "1.0.0", "~> 1.0", linux)).alsoNeeding("b"),
 		upgrade: []string{"b"},
-		says:    "mended: moved acme/b from 1.0.0 to 1.1.0", written: locked(entry("a", "1.0.0", "~> 1.0", linux), entry("b", "1.1.0", "~> 1.0", linux)),
+		says:    "mended: moved acme/b from 1.0.0 to 1.1.0",
+		written: locked(entry("a", "1.0.0", "~> 1.0", linux), entry("b", "1.1.0", "~> 1.0", linux)),
 	}, {
 		name:  "a missing lock file is written",
 		given: files{"main.tf": needs("a", ">= 1.0.0")},
@@ -108,13 +114,15 @@ func TestVersions(t *testing.T) {
 		given: root("~> 1.0", entry("a", "1.0.0", "~> 1.0", linux), entry("b", "1.0.0", "~> 1.0", linux)),
 		says:  "mended: removed acme/b, which nothing needs", written: locked(entry("a", "1.0.0", "~> 1.0", linux)),
 	}, {
-		name:  "the recorded constraints follow the configuration",
-		given: root("~> 1.0", entry("a", "1.0.0", "1.0.0", linux)),
-		says:  "mended: updated the recorded constraints of acme/a", written: locked(entry("a", "1.0.0", "~> 1.0", linux)),
+		name:    "the recorded constraints follow the configuration",
+		given:   root("~> 1.0", entry("a", "1.0.0", "1.0.0", linux)),
+		says:    "mended: updated the recorded constraints of acme/a",
+		written: locked(entry("a", "1.0.0", "~> 1.0", linux)),
 	}, {
-		name:  "an entry for the other engine's registry changes host",
-		given: root("~> 1.0", strings.Replace(entry("a", "1.0.0", "~> 1.0", mac), "terraform.io", "opentofu.org", 1)),
-		says:  "mended: moved acme/a from registry.opentofu.org to registry.terraform.io", written: locked(entry("a", "1.0.0", "~> 1.0", linux, mac)),
+		name:    "an entry for the other engine's registry changes host",
+		given:   root("~> 1.0", strings.Replace(entry("a", "1.0.0", "~> 1.0", mac), "terraform.io", "opentofu.org", 1)),
+		says:    "mended: moved acme/a from registry.opentofu.org to registry.terraform.io",
+		written: locked(entry("a", "1.0.0", "~> 1.0", linux, mac)),
 	}, {
 		name:  "no published version fits",
 		given: root("> 3.0.0", entry("a", "1.0.0", "~> 1.0", linux)),
@@ -128,20 +136,24 @@ func TestPlatforms(t *testing.T) {
 		name:      "a required platform is added",
 		given:     root("~> 1.0", entry("a", "1.0.0", "~> 1.0", linux)),
 		platforms: []string{"linux_amd64", "darwin_arm64"},
-		says:      "mended: added hashes of acme/a 1.0.0 for darwin_arm64", written: locked(entry("a", "1.0.0", "~> 1.0", linux, mac)),
+		says:      "mended: added hashes of acme/a 1.0.0 for darwin_arm64",
+		written:   locked(entry("a", "1.0.0", "~> 1.0", linux, mac)),
 	}, {
-		name:  "a new version covers the platforms that the old one did",
-		given: root("1.1.0", entry("a", "1.0.0", "1.0.0", linux, windows)),
-		says:  "mended: moved acme/a from 1.0.0 to 1.1.0", written: locked(entry("a", "1.1.0", "1.1.0", linux, windows)),
+		name:    "a new version covers the platforms that the old one did",
+		given:   root("1.1.0", entry("a", "1.0.0", "1.0.0", linux, windows)),
+		says:    "mended: moved acme/a from 1.0.0 to 1.1.0",
+		written: locked(entry("a", "1.1.0", "1.1.0", linux, windows)),
 	}, {
-		name:    "a platform that the new version lacks is dropped",
-		given:   root("2.0.0", entry("a", "1.0.0", "1.0.0", mac, windows)),
-		says:    "mended: moved acme/a from 1.0.0 to 2.0.0, a newer major version; dropped windows_amd64 from acme/a 2.0.0, which has no such package",
+		name:  "a platform that the new version lacks is dropped",
+		given: root("2.0.0", entry("a", "1.0.0", "1.0.0", mac, windows)),
+		says: "mended: moved acme/a from 1.0.0 to 2.0.0, a newer major version; dropped windows_amd64 from acme/a " +
+			"2.0.0, which has no such package",
 		written: locked(entry("a", "2.0.0", "2.0.0", linux, mac)),
 	}, {
-		name:    "the platforms of a withdrawn version are guessed widely",
-		given:   root("1.1.0", block("a", "1.0.5", "1.0.5", hashesOf("a", "1.0.0", linux))),
-		says:    "mended: moved acme/a from 1.0.5 to 1.1.0; covered more platforms for acme/a 1.1.0, since its old hashes cannot all be placed",
+		name:  "the platforms of a withdrawn version are guessed widely",
+		given: root("1.1.0", block("a", "1.0.5", "1.0.5", hashesOf("a", "1.0.0", linux))),
+		says: "mended: moved acme/a from 1.0.5 to 1.1.0; covered more platforms for acme/a 1.1.0, since its old " +
+			"hashes cannot all be placed",
 		written: locked(entry("a", "1.1.0", "1.1.0", linux, mac, windows)),
 	}, {
 		name:  "hashes of other packages are not replaced",
@@ -157,9 +169,11 @@ func conflict(ours, theirs string) string {
 func TestMergeConflicts(t *testing.T) {
 	startRegistry(t)
 	check(t, online, []decision{{
-		name:    "the newer side wins, with the platforms of both",
-		given:   root(">= 1.0.0", conflict(entry("a", "1.1.0", ">= 1.0.0", linux), entry("a", "1.0.0", ">= 1.0.0", mac))),
-		says:    "mended: resolved a merge conflict; kept acme/a 1.1.0 over 1.0.0; added hashes of acme/a 1.1.0 for darwin_arm64",
+		name: "the newer side wins, with the platforms of both",
+		given: root(">= 1.0.0",
+			conflict(entry("a", "1.1.0", ">= 1.0.0", linux), entry("a", "1.0.0", ">= 1.0.0", mac))),
+		says: "mended: resolved a merge conflict; kept acme/a 1.1.0 over 1.0.0; added hashes of acme/a 1.1.0 for " +
+			"darwin_arm64",
 		written: locked(entry("a", "1.1.0", ">= 1.0.0", linux, mac)),
 	}, {
 		name:    "the older side wins if only it is allowed",
@@ -167,8 +181,9 @@ func TestMergeConflicts(t *testing.T) {
 		says:    "mended: resolved a merge conflict; kept acme/a 1.0.0 over 2.0.0, an older major version",
 		written: locked(entry("a", "1.0.0", "~> 1.0", linux)),
 	}, {
-		name:  "hashes of the old version under the new one are dropped",
-		given: root("~> 1.0", conflict(entry("a", "1.1.0", "~> 1.0", linux), block("a", "1.1.0", "~> 1.0", hashesOf("a", "1.0.0", linux, mac)))),
+		name: "hashes of the old version under the new one are dropped",
+		given: root("~> 1.0", conflict(entry("a", "1.1.0", "~> 1.0", linux),
+			block("a", "1.1.0", "~> 1.0", hashesOf("a", "1.0.0", linux, mac)))),
 		says: "mended: resolved a merge conflict; dropped the hashes that a merge had mixed into acme/a 1.1.0; " +
 			"added hashes of acme/a 1.1.0 for darwin_arm64",
 		written: locked(entry("a", "1.1.0", "~> 1.0", linux, mac)),
@@ -191,14 +206,30 @@ func TestLineEndsAndEncodings(t *testing.T) {
 	startRegistry(t)
 	stale, right := header+entry("a", "1.0.0", "1.0.0", linux), header+entry("a", "1.1.0", "1.1.0", linux)
 	holding := func(content string) files { return root("1.1.0").with(lock, content) }
-	const moved, recoded = "mended: moved acme/a from 1.0.0 to 1.1.0", "mended: put the file in the form that the engines read"
+	const moved, recoded = "mended: moved acme/a from 1.0.0 to 1.1.0", "mended: put the file in the form that the " +
+		"engines read"
 	check(t, online, []decision{
 		{name: "CRLF is no reason to write", given: holding(crlf(right)), says: unchanged},
 		{name: "CRLF is kept", given: holding(crlf(stale)), says: moved, written: files{lock: crlf(right)}},
-		{name: "a lone CRLF is not", given: holding(strings.Replace(stale, "\n", "\r\n", 1)), says: moved, written: files{lock: right}},
+		{
+			name:    "a lone CRLF is not",
+			given:   holding(strings.Replace(stale, "\n", "\r\n", 1)),
+			says:    moved,
+			written: files{lock: right},
+		},
 		{name: "a byte order mark is no reason to write", given: holding(byteOrderMark + right), says: unchanged},
-		{name: "a byte order mark goes with any change", given: holding(byteOrderMark + stale), says: moved, written: files{lock: right}},
-		{name: "UTF-16 becomes UTF-8 with the same line ends", given: holding(inUTF16(crlf(right))), says: recoded, written: files{lock: crlf(right)}},
+		{
+			name:    "a byte order mark goes with any change",
+			given:   holding(byteOrderMark + stale),
+			says:    moved,
+			written: files{lock: right},
+		},
+		{
+			name:    "UTF-16 becomes UTF-8 with the same line ends",
+			given:   holding(inUTF16(crlf(right))),
+			says:    recoded,
+			written: files{lock: crlf(right)},
+		},
 	})
 }
 
@@ -212,9 +243,10 @@ func TestASharedLockSuitsEveryRoot(t *testing.T) {
 	}
 	onlyDev := gather.Options{Online: true, Request: discover.Request{Paths: []string{"dev"}}}
 	check(t, onlyDev, []decision{{
-		name:  "a root that was not asked for limits the version",
-		given: sharing(needs("a", ">= 1.1.0"), needs("a", "< 2.0.0")),
-		says:  "mended: moved acme/a from 1.0.0 to 1.1.0", written: files{"prod/" + lock: header + entry("a", "1.1.0", ">= 1.1.0, < 2.0.0", linux)},
+		name:    "a root that was not asked for limits the version",
+		given:   sharing(needs("a", ">= 1.1.0"), needs("a", "< 2.0.0")),
+		says:    "mended: moved acme/a from 1.0.0 to 1.1.0",
+		written: files{"prod/" + lock: header + entry("a", "1.1.0", ">= 1.1.0, < 2.0.0", linux)},
 	}, {
 		name:  "no version suits both",
 		given: sharing(needs("a", "2.0.0"), needs("a", "1.0.0")),
@@ -222,7 +254,8 @@ func TestASharedLockSuitsEveryRoot(t *testing.T) {
 	}, {
 		name:  "the rules refuse the draft in one root",
 		given: sharing(needs("b", "1.0.0"), needs("a", "1.0.0")),
-		says:  "refused: the roots that share a lock need different ones: if it suited the others, then in dev, acme/a is locked, and nothing needs it",
+		says: "refused: the roots that share a lock need different ones: if it suited the others, then in dev, " +
+			"acme/a is locked, and nothing needs it",
 	}})
 }
 
@@ -249,12 +282,26 @@ func TestOffline(t *testing.T) {
 	a, b := entry("a", "1.0.0", "~> 1.0", linux), entry("b", "1.0.0", "~> 1.0", linux)
 	const noVersion = "refused: choosing a version of acme/a needs the network"
 	check(t, gather.Options{}, []decision{
-		{name: "removing", given: root("~> 1.0", a, b), says: "mended: removed acme/b, which nothing needs", written: locked(a)},
-		{name: "keeping what an unseen module may need", given: root("~> 1.0", a, b).with("call.tf", unseenModule), says: unchanged},
+		{
+			name:    "removing",
+			given:   root("~> 1.0", a, b),
+			says:    "mended: removed acme/b, which nothing needs",
+			written: locked(a),
+		},
+		{
+			name:  "keeping what an unseen module may need",
+			given: root("~> 1.0", a, b).with("call.tf", unseenModule),
+			says:  unchanged,
+		},
 		{name: "adding", given: root("~> 1.0"), says: noVersion},
 		{name: "moving", given: root("2.0.0", a), says: noVersion},
 		{name: "upgrading", given: root("~> 1.0", a), upgrade: []string{"all"}, says: noVersion},
-		{name: "covering a platform", given: root("~> 1.0", a), platforms: []string{"linux_amd64", "darwin_arm64"}, says: "refused: the hashes of acme/a 1.0.0 need the network"},
+		{
+			name:      "covering a platform",
+			given:     root("~> 1.0", a),
+			platforms: []string{"linux_amd64", "darwin_arm64"},
+			says:      "refused: the hashes of acme/a 1.0.0 need the network",
+		},
 	})
 	if requests := server.Requests(""); len(requests) > 0 {
 		t.Errorf("asked the registry for %v", requests)
@@ -268,7 +315,8 @@ func TestOfflineTakesHashesFromTheCache(t *testing.T) {
 		name:      "adding a platform",
 		given:     root("~> 1.0", entry("a", "1.0.0", "~> 1.0", linux)),
 		platforms: []string{"linux_amd64", "darwin_arm64"},
-		says:      "mended: added hashes of acme/a 1.0.0 for darwin_arm64", written: locked(entry("a", "1.0.0", "~> 1.0", linux, mac)),
+		says:      "mended: added hashes of acme/a 1.0.0 for darwin_arm64",
+		written:   locked(entry("a", "1.0.0", "~> 1.0", linux, mac)),
 	}}
 	check(t, gather.Options{Online: true, Cache: dir}, addMac)
 	check(t, gather.Options{Cache: dir}, addMac)
@@ -299,11 +347,13 @@ func TestADryRunGivesAPatch(t *testing.T) {
 	}{
 		"a new file, in a folder with a space": {
 			files{"a b/main.tf": needs("a", "1.0.0")},
-			"--- /dev/null\n+++ b/a b/" + lock + "\t\n@@ -0,0 +1,14 @@\n" + marked("+", header+entry("a", "1.0.0", "1.0.0", linux)),
+			"--- /dev/null\n+++ b/a b/" + lock + "\t\n@@ -0,0 +1,14 @@\n" +
+				marked("+", header+entry("a", "1.0.0", "1.0.0", linux)),
 		},
 		"a byte order mark": {
 			root("~> 1.0").with(lock, byteOrderMark+first+"\n"+unneeded+strings.TrimPrefix(right, first+"\n")),
-			"--- a/" + lock + "\n+++ b/" + lock + "\n@@ -1,5 +1,4 @@\n" + marked("-", byteOrderMark+first+"\n"+unneeded) +
+			"--- a/" + lock + "\n+++ b/" + lock + "\n@@ -1,5 +1,4 @@\n" +
+				marked("-", byteOrderMark+first+"\n"+unneeded) +
 				marked("+", first+"\n") + marked(" ", second+"\nprovider \"registry.terraform.io/acme/a\" {\n"),
 		},
 	} {
@@ -316,7 +366,10 @@ func TestADryRunGivesAPatch(t *testing.T) {
 
 func TestAFindingBeyondFixHasTheFingerprintsOfAnAudit(t *testing.T) {
 	startRegistry(t)
-	s := newSite(t, files{"envs/prod/main.tf": needs("a", "> 2.0.0, < 1.0.0"), "envs/prod/" + lock: header + entry("a", "1.0.0", "1.0.0", linux)})
+	s := newSite(t, files{
+		"envs/prod/main.tf": needs("a", "> 2.0.0, < 1.0.0"),
+		"envs/prod/" + lock: header + entry("a", "1.0.0", "1.0.0", linux),
+	})
 	fingerprints := func(findings []report.Finding) [2]string {
 		i := slices.IndexFunc(findings, func(f report.Finding) bool { return f.Rule == "empty-intersection" })
 		if i < 0 || findings[i].Fingerprint == "" || findings[i].FingerprintV2 == "" {

@@ -26,13 +26,15 @@ type hasher struct {
 // carries reports whether an old entry's hashes are for the same packages as the new entry's.
 func (h *hasher) carries(old lockfile.Entry) bool { return sameRelease(old, *h.entry) }
 
-// settle gives the entry an h1 for each platform that is required or inherited, and whatever else a plain init would add.
+// settle gives the entry an h1 for each platform that is required or inherited, and whatever else a plain init would
+// add.
 func (h *hasher) settle(ctx context.Context, catalog *registry.Catalog) error {
 	q, err := catalog.LookUpRelease(ctx, h.entry.Version, h.platforms)
 	if err != nil {
 		return err
 	}
-	if h.own, h.beside, err = h.inherited(ctx, slices.DeleteFunc(slices.Clone(h.old), h.carries)); err != nil {
+	h.own, h.beside, err = h.inherited(ctx, slices.DeleteFunc(slices.Clone(h.old), h.carries))
+	if err != nil {
 		return err
 	}
 	if err := h.dropStrays(ctx, catalog, q); err != nil {
@@ -63,7 +65,8 @@ func (h *hasher) settle(ctx context.Context, catalog *registry.Catalog) error {
 
 func (h *hasher) toCover(r *release.Release) []platform.Platform {
 	platforms := union(h.platforms, h.own.in(r), h.beside.in(r))
-	// With no h1, or with the zh of every package, an entry let init pass on any platform. A mirror gives no zh to do the same.
+	// With no h1, or with the zh of every package, an entry let init pass on any platform. A mirror gives no zh to do
+	// the same.
 	passedAnywhere := func(old lockfile.Entry) bool {
 		return old.Count(lockfile.H1) == 0 || !h.carries(old) && old.Count(lockfile.ZH) > old.Count(lockfile.H1)
 	}
@@ -74,7 +77,9 @@ func (h *hasher) toCover(r *release.Release) []platform.Platform {
 }
 
 // lacking returns those of some platforms that the entry does not cover yet. It fails if adding them would not be safe.
-func (h *hasher) lacking(ctx context.Context, q *registry.ReleaseLookup, platforms []platform.Platform) ([]platform.Platform, error) {
+func (h *hasher) lacking(
+	ctx context.Context, q *registry.ReleaseLookup, platforms []platform.Platform,
+) ([]platform.Platform, error) {
 	if err := q.Measure(ctx, h.uncovered(&q.Release, without(platforms, h.platforms))...); err != nil {
 		return nil, err
 	}
@@ -86,7 +91,9 @@ func (h *hasher) lacking(ctx context.Context, q *registry.ReleaseLookup, platfor
 }
 
 func (h *hasher) uncovered(r *release.Release, platforms []platform.Platform) []platform.Platform {
-	return where(platforms, func(on platform.Platform) bool { return r.Has(on) && r.Coverage(h.entry, on) != release.Covered })
+	return where(platforms, func(on platform.Platform) bool {
+		return r.Has(on) && r.Coverage(h.entry, on) != release.Covered
+	})
 }
 
 // takeListed adds every platform's hashes from the registry's list, as the engine would.
@@ -102,7 +109,8 @@ func (h *hasher) takeListed(ctx context.Context, q *registry.ReleaseLookup, lack
 	}
 	for _, on := range slices.Sorted(maps.Keys(q.Listed)) {
 		if p := q.Packages[on]; p.H1 != "" && !p.In(q.Listed[on]) {
-			return diag.Refused.Errorf(web.TellOwner, "%s lists an h1: for %s %s on %s that is not its package's", h.address.Host, h.name(), h.entry.Version, on)
+			return diag.Refused.Errorf(web.TellOwner, "%s lists an h1: for %s %s on %s that is not its package's",
+				h.address.Host, h.name(), h.entry.Version, on)
 		}
 	}
 	h.entry.Hashes = union(h.entry.Hashes, facts.Unrecorded(h.entry.Hashes, &q.Release, h.platforms, true))
@@ -131,21 +139,26 @@ func (h *hasher) noteAdded(platforms []platform.Platform, grown bool) {
 	}
 }
 
-// accountFor says which inherited platforms the entry is left without. It fails if a package for one may exist after all.
+// accountFor says which inherited platforms the entry is left without. It fails if a package for one may exist after
+// all.
 func (h *hasher) accountFor(r *release.Release, catalog *registry.Catalog) error {
 	absent := func(on platform.Platform) bool { return !r.Has(on) && !slices.Contains(h.platforms, on) }
 	lost := where(h.own.firm, absent)
 	unserved := where(h.own.in(r), func(on platform.Platform) bool { return absent(on) && r.Packages[on].ZH != "" })
 	wider := func(old lockfile.Entry) bool { return old.Count(lockfile.H1) > h.entry.Count(lockfile.H1) }
 	switch {
-	case catalog.Mirrored() && len(r.Packages) > 0 && (len(lost) > 0 || h.own.guessed && slices.ContainsFunc(h.old, wider)):
-		return diag.Refused.Errorf("run it with a CLI config file that reaches every platform; or, if the others are not needed, delete the entry",
+	case catalog.Mirrored() && len(r.Packages) > 0 &&
+		(len(lost) > 0 || h.own.guessed && slices.ContainsFunc(h.old, wider)):
+		return diag.Refused.Errorf("run it with a CLI config file that reaches every platform; or, if the others are "+
+			"not needed, delete the entry",
 			"%s has %s %s for fewer platforms than the lock covers now", catalog.Where(), h.name(), h.entry.Version)
 	case len(unserved) > 0:
-		return diag.Unanswered.Errorf(web.TellOwner, "%s does not serve %s %s for %s, though its SHA256SUMS has such a package",
+		return diag.Unanswered.Errorf(web.TellOwner,
+			"%s does not serve %s %s for %s, though its SHA256SUMS has such a package",
 			catalog.Where(), h.name(), h.entry.Version, text.Join(unserved))
 	case h.own.guessed:
-		h.changes.addf("covered more platforms for %s %s, since its old hashes cannot all be placed", h.name(), h.entry.Version)
+		h.changes.addf("covered more platforms for %s %s, since its old hashes cannot all be placed",
+			h.name(), h.entry.Version)
 	default:
 		lost = where(h.own.in(r), absent)
 	}
@@ -153,7 +166,8 @@ func (h *hasher) accountFor(r *release.Release, catalog *registry.Catalog) error
 		h.changes.addf("dropped %s from %s %s, which has no such package", text.Join(lost), h.name(), h.entry.Version)
 	}
 	if others := without(where(h.beside.firm, absent), lost); len(others) > 0 {
-		h.warnings.addf("%s has no package of %s %s for %s, which other entries cover", catalog.Where(), h.name(), h.entry.Version, text.Join(others))
+		h.warnings.addf("%s has no package of %s %s for %s, which other entries cover",
+			catalog.Where(), h.name(), h.entry.Version, text.Join(others))
 	}
 	return nil
 }
@@ -164,13 +178,16 @@ func (h *hasher) distrust(ctx context.Context, q *registry.ReleaseLookup, lackin
 	if !hashed(e) || len(q.Packages) == 0 {
 		return nil
 	}
-	refused := slices.ContainsFunc(lacking, func(on platform.Platform) bool { return q.Coverage(&e, on) == release.Refused })
+	refused := slices.ContainsFunc(lacking, func(on platform.Platform) bool {
+		return q.Coverage(&e, on) == release.Refused
+	})
 	if q.Recognises(e.Hashes) && refused && len(q.Signed) > 0 {
 		if err := q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(e.Hashes)) == 0 }); err != nil {
 			return err
 		}
 		if len(q.Unexplained(e.Hashes))+len(q.Foreign(e.Hashes)) > 0 {
-			return mismatch(e, h.job.engine(), "a hash recorded for %s %s belongs to no published package, and may be that of one which was replaced")
+			return mismatch(e, h.job.engine(),
+				"a hash recorded for %s %s belongs to no published package, and may be that of one which was replaced")
 		}
 	}
 	if !q.Recognises(e.Hashes) {
@@ -182,7 +199,8 @@ func (h *hasher) distrust(ctx context.Context, q *registry.ReleaseLookup, lackin
 const noPackage = "no hash recorded for %s %s belongs to a published package"
 
 func mismatch(e lockfile.Entry, engine lockfile.Engine, format string) error {
-	const hint = "if the version was edited by hand, delete the entry and run lockaudit fix; if not, find out why the packages changed before you trust them"
+	const hint = "if the version was edited by hand, delete the entry and run lockaudit fix; if not, find out why " +
+		"the packages changed before you trust them"
 	return diag.HashMismatch.Errorf(hint, "hash-mismatch: "+format, e.Provider.Short(engine), e.Version)
 }
 

@@ -64,7 +64,9 @@ func byLock(p *planner, roots []*facts.Root) []*job {
 			continue
 		}
 		if locks[r.Lock.Name] == nil {
-			locks[r.Lock.Name] = &job{planner: p, edit: safewrite.Edit{Path: p.gatherer.Workspace.Disk.Path(r.Lock.Name)}}
+			locks[r.Lock.Name] = &job{
+				planner: p, edit: safewrite.Edit{Path: p.gatherer.Workspace.Disk.Path(r.Lock.Name)},
+			}
 			jobs = append(jobs, locks[r.Lock.Name])
 		}
 		locks[r.Lock.Name].roots = append(locks[r.Lock.Name].roots, r)
@@ -78,7 +80,8 @@ func (j *job) shown() string { return workspace.Rel(j.roots[0].WorkDir, j.name()
 
 func (j *job) engine() lockfile.Engine { return j.roots[0].Engine.Name }
 
-// onlyStacks reports whether no init reads the lock file, so that neither unused entries nor recorded constraints matter.
+// onlyStacks reports whether no init reads the lock file, so that neither unused entries nor recorded constraints
+// matter.
 func (j *job) onlyStacks() bool {
 	return !slices.ContainsFunc(j.roots, func(r *facts.Root) bool { return r.Kind != facts.Stack })
 }
@@ -103,7 +106,8 @@ func (j *job) frozen(run *facts.Run) error {
 			r.StateUnseen = false // so that an unused entry counts among what would be mended
 		}
 		if reason, others := judge.Tolerated(run, r); reason != "" && others {
-			return diag.Refused.Errorf("remove that ignore, or ignore the other errors too", "mending the lock would also undo an error that is ignored (%s)", reason)
+			return diag.Refused.Errorf("remove that ignore, or ignore the other errors too",
+				"mending the lock would also undo an error that is ignored (%s)", reason)
 		} else if reason != "" {
 			return ignored(reason)
 		}
@@ -112,12 +116,14 @@ func (j *job) frozen(run *facts.Run) error {
 }
 
 func (j *job) plan(ctx context.Context) (err error) {
-	if j.entries, err = j.salvage(); err != nil {
+	j.entries, err = j.salvage()
+	if err != nil {
 		return err
 	}
 	for _, r := range j.roots {
 		if len(r.Graph.Faults) > 0 || len(r.Conflicts()) > 0 {
-			return cmp.Or(j.try(ctx, newest(j.entries)), errRefused) // the configuration has to change first, so a draft would be a guess
+			// The configuration has to change first, so a draft would be a guess.
+			return cmp.Or(j.try(ctx, newest(j.entries)), errRefused)
 		}
 		if r.CommentedOut != nil && errors.Is(j.try(ctx, newest(j.entries)), errRefused) {
 			return errRefused
@@ -136,7 +142,8 @@ func (j *job) plan(ctx context.Context) (err error) {
 	}
 	draft, kept, err := j.draft(ctx)
 	if err == nil {
-		err = j.try(ctx, &lockfile.File{Writer: draft.Writer, Entries: slices.DeleteFunc(slices.Clone(draft.Entries), kept)})
+		err = j.try(ctx,
+			&lockfile.File{Writer: draft.Writer, Entries: slices.DeleteFunc(slices.Clone(draft.Entries), kept)})
 	}
 	if err != nil || len(j.changes) == 0 {
 		return err
@@ -154,7 +161,8 @@ func (j *job) try(ctx context.Context, draft *lockfile.File) (leftOver error) {
 		trial := r.WithLock(draft)
 		j.gatherer.LookUpRoot(ctx, trial, gather.Hashes)
 		if trial.Engine.Source == facts.FromBinary {
-			trial.Engine.Source = facts.NotKnown // the version that happens to be installed here is no reason to leave a lock file broken
+			// The version that happens to be installed here is no reason to leave a lock file broken.
+			trial.Engine.Source = facts.NotKnown
 		}
 		if mendable, beyond := judge.Refusals(trial); beyond {
 			j.refused = append(j.refused, trial)
@@ -173,7 +181,9 @@ const unshare = "give each root a lock of its own"
 func (j *job) leftOver(r *facts.Root, message string) error {
 	switch {
 	case len(j.roots) > 1:
-		return diag.Refused.Errorf(unshare, "the roots that share a lock need different ones: if it suited the others, then in %s, %s", r.Path(), message)
+		return diag.Refused.Errorf(unshare,
+			"the roots that share a lock need different ones: if it suited the others, then in %s, %s",
+			r.Path(), message)
 	case j.gatherer.Session.Web == nil:
 		return diag.Refused.Errorf(edit.GoOnline, "with all that can be done without the network, %s", message)
 	}

@@ -11,19 +11,23 @@ import (
 )
 
 // dropStrays removes the hashes that a merge has brought in from another version, and keeps their platforms.
-// If one branch upgrades a provider and another adds a platform, git merges the version line cleanly and only the hashes conflict.
-// The old version's hashes then stand under the new version.
+// If one branch upgrades a provider and another adds a platform, git merges the version line cleanly and only the
+// hashes conflict. The old version's hashes then stand under the new version.
 func (h *hasher) dropStrays(ctx context.Context, catalog *registry.Catalog, q *registry.ReleaseLookup) error {
 	hashes := h.entry.Hashes
-	merged := slices.ContainsFunc(h.old, func(e lockfile.Entry) bool { return !slices.Equal(e.Hashes, h.old[0].Hashes) })
-	if !merged || len(q.Signed) == 0 { // a mirror may lack some platforms, so a hash that it cannot explain may still be right
+	merged := slices.ContainsFunc(h.old, func(e lockfile.Entry) bool {
+		return !slices.Equal(e.Hashes, h.old[0].Hashes)
+	})
+	// A mirror may lack some platforms, so a hash that it cannot explain may still be right.
+	if !merged || len(q.Signed) == 0 {
 		return nil
 	}
 	if err := q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(hashes)) == 0 }); err != nil {
 		return err
 	}
 	strays := lockfile.Entry{Provider: h.address, Hashes: slices.Concat(q.Unexplained(hashes), q.Foreign(hashes))}
-	if len(strays.Hashes) == 0 || !q.Recognises(hashes) { // with none that is right, the packages may have been replaced
+	// With none that is right, the packages may have been replaced.
+	if len(strays.Hashes) == 0 || !q.Recognises(hashes) {
 		return nil
 	}
 	covered, err := guess(strays), error(nil)
@@ -36,7 +40,8 @@ func (h *hasher) dropStrays(ctx context.Context, catalog *registry.Catalog, q *r
 		return err
 	}
 	if covered.guessed {
-		covered.spare = union(covered.spare, unmeasured(&q.Release)) // a hash may be that of a package which could not be downloaded
+		// A hash may be that of a package which could not be downloaded.
+		covered.spare = union(covered.spare, unmeasured(&q.Release))
 	}
 	h.own.add(covered)
 	h.entry.Hashes = without(hashes, strays.Hashes)
@@ -50,9 +55,11 @@ const (
 	searchLimit = 64
 )
 
-// originOf returns an inquiry into the version that some hashes are from, or nil. The merge has left no word of that version,
-// so it tries the nearest ones, the older first.
-func (h *hasher) originOf(ctx context.Context, catalog *registry.Catalog, strays []lockfile.Hash) *registry.ReleaseLookup {
+// originOf returns an inquiry into the version that some hashes are from, or nil. The merge has left no word of that
+// version, so it tries the nearest ones, the older first.
+func (h *hasher) originOf(
+	ctx context.Context, catalog *registry.Catalog, strays []lockfile.Hash,
+) *registry.ReleaseLookup {
 	published, _ := catalog.Versions(ctx) // it has answered already
 	at := slices.Index(published, h.entry.Version)
 	older := slices.Clone(published[:at])

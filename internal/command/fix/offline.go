@@ -40,14 +40,15 @@ func (h *hasher) settleFromCache(dir cache.Dir) error {
 
 // needsLookUp reports whether only a registry can tell what must become of an old entry's hashes.
 func (h *hasher) needsLookUp(old lockfile.Entry) bool {
-	if h.carries(old) { // a version has the same zh hashes on every branch, so a merge that adds some has mixed two versions
+	// A version has the same zh hashes on every branch, so a merge that adds some has mixed two versions.
+	if h.carries(old) {
 		return old.Count(lockfile.ZH) > 0 && old.Count(lockfile.ZH) < h.entry.Count(lockfile.ZH)
 	}
 	return old.Provider != h.entry.Provider || !h.coversAllOf(old)
 }
 
-// coversAllOf reports whether the cache shows that the entry has an h1 for each platform that one of another version had.
-// Equally many hashes may well be for other platforms.
+// coversAllOf reports whether the cache shows that the entry has an h1 for each platform that one of another version
+// had. Equally many hashes may well be for other platforms.
 func (h *hasher) coversAllOf(old lockfile.Entry) bool {
 	if old.Count(lockfile.H1) == 0 {
 		return true

@@ -31,10 +31,13 @@ func (j *job) bars(provider lockfile.Address) *policy.Violation {
 func (w *want) notAllowed() *policy.Violation { return w.job.bars(w.address) }
 
 func (w *want) denial(v constraint.Version) *policy.Violation {
-	return w.job.objection(func(r *facts.Root) *policy.Violation { return w.job.gatherer.Vetter.Denial(r, w.address, v) })
+	return w.job.objection(func(r *facts.Root) *policy.Violation {
+		return w.job.gatherer.Vetter.Denial(r, w.address, v)
+	})
 }
 
-// settleUnasked keeps the entry of a provider that is not allowed, if that takes no look-up. The rest of the lock can then be mended.
+// settleUnasked keeps the entry of a provider that is not allowed, if that takes no look-up. The rest of the lock can
+// then be mended.
 func (w *want) settleUnasked(o *policy.Violation) error {
 	held := w.held(func(constraint.Version) bool { return true })
 	if held != nil {
@@ -92,7 +95,8 @@ func (s sifted) passedOver(taken constraint.Version) []string {
 	return said
 }
 
-// noneLeft is the obstacle where the policy forbids every candidate. It names the one that will be old enough first, or else the newest.
+// noneLeft is the obstacle where the policy forbids every candidate. It names the one that will be old enough first, or
+// else the newest.
 func (c chooser) noneLeft(s sifted) error {
 	o := s.forbidden[0].Violation
 	for _, f := range s.forbidden {
@@ -114,7 +118,8 @@ func (c chooser) noneLeft(s sifted) error {
 	return kind.Errorf(remedy, "the policy leaves no version of %s that fits: %s", c.name(), o)
 }
 
-// leaveDenied moves off a version that fits and is denied. The roots may pass with it, so the move may not lose a platform.
+// leaveDenied moves off a version that fits and is denied. The roots may pass with it, so the move may not lose a
+// platform.
 func (c chooser) leaveDenied(ctx context.Context, denied constraint.Version) (*choice, error) {
 	why := c.denial(denied)
 	s, err := c.sift(ctx, without(c.candidates(nil), []constraint.Version{denied}))
@@ -136,7 +141,8 @@ func (c chooser) leaveDenied(ctx context.Context, denied constraint.Version) (*c
 		return nil, diag.Refused.Errorf("delete the entry and run lockaudit fix, if the root can do without a platform",
 			"%s; no other version has a package for each of %s", why, text.Join(platforms))
 	case chosen.version.LessThan(denied):
-		c.warnings.addf("%s goes back to %s, which may refuse a state that %s has written", c.name(), chosen.version, denied)
+		c.warnings.addf("%s goes back to %s, which may refuse a state that %s has written",
+			c.name(), chosen.version, denied)
 	}
 	chosen.reasons = slices.Concat([]string{why.String()}, s.passedOver(chosen.version), chosen.reasons)
 	return chosen, nil

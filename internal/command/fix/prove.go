@@ -68,7 +68,8 @@ func inWorkingTree(ctx context.Context, g *gather.Gatherer, roots []*facts.Root)
 	return working, err
 }
 
-// tellOfWorkingTree says where a lock file suits a clean checkout, and the audit of the working tree will still find fault with it.
+// tellOfWorkingTree says where a lock file suits a clean checkout, and the audit of the working tree will still find
+// fault with it.
 func (j *job) tellOfWorkingTree(working map[string]*facts.Root) {
 	for _, clean := range j.roots {
 		r := working[clean.Dir]

@@ -19,8 +19,9 @@ type Result struct {
 	Locks    []Lock           `json:"locks"`
 	Findings []report.Finding `json:"findings"` // the errors that no lock file can mend
 
-	libraries     int
-	modulesDiffer bool // a module differs from the module lock, so an offline audit sees other requirements than fix did
+	libraries int
+	// A module differs from the module lock, so an offline audit sees other requirements than fix did.
+	modulesDiffer bool
 }
 
 // Lock is what became of one lock file. Several roots share a file if they have symbolic links to it.
@@ -43,7 +44,9 @@ func (r *Result) Has(status edit.Status) bool {
 
 func (p *Plan) result(dryRun bool) *Result {
 	run := p.run
-	result := &Result{DryRun: dryRun, Offline: p.offline, modulesDiffer: slices.ContainsFunc(run.Roots, rules.ModulesChanged)}
+	result := &Result{
+		DryRun: dryRun, Offline: p.offline, modulesDiffer: slices.ContainsFunc(run.Roots, rules.ModulesChanged),
+	}
 	for _, r := range run.Roots {
 		if r.Library {
 			result.libraries++
@@ -69,11 +72,13 @@ func (j *job) result(dryRun bool) Lock {
 		l.Status, l.Reason = edit.Refused, j.obstacle.Error()
 	case j.obstacle != nil:
 		failure := diag.Of(j.obstacle)
-		if l.Status, l.Reason, l.Remedy = edit.Unanswered, failure.Message, failure.Hint; failure.Definite() {
+		l.Status, l.Reason, l.Remedy = edit.Unanswered, failure.Message, failure.Hint
+		if failure.Definite() {
 			l.Status = edit.Refused
 		}
 	case j.edit.New != nil:
-		if l.Status, l.Changes, l.Warnings = edit.Mended, j.changes, j.warnings; dryRun {
+		l.Status, l.Changes, l.Warnings = edit.Mended, j.changes, j.warnings
+		if dryRun {
 			l.Diff = edit.Diff(l.Path, j.edit)
 		}
 	default:

@@ -34,7 +34,8 @@ var published = map[string][]platform.Platform{
 	"2.0.0": {linux, mac},
 }
 
-// startRegistry publishes acme/a and acme/b, and points the CLI config, the home folder and the proxy at the test registry.
+// startRegistry publishes acme/a and acme/b, and points the CLI config, the home folder and the proxy at the test
+// registry.
 func startRegistry(t *testing.T) *registrytest.Server {
 	server := registrytest.Start(t)
 	for _, provider := range []string{"acme/a", "acme/b"} {
@@ -55,7 +56,8 @@ func needs(name, constraint string) string {
 }
 
 func requires(name, constraint string) string {
-	return fmt.Sprintf("terraform {\n  required_providers {\n    %s = { source = \"acme/%[1]s\", version = %q }\n  }\n}\n", name, constraint)
+	return fmt.Sprintf("terraform {\n  required_providers {\n    %s = { source = \"acme/%[1]s\", version = %q }\n"+
+		"  }\n}\n", name, constraint)
 }
 
 // entry returns the block that "providers lock" writes for some platforms: an h1 for each, and every signed zh.
@@ -70,7 +72,8 @@ func hashesOf(name, version string, on ...platform.Platform) []lockfile.Hash {
 	hashes := []lockfile.Hash{manifest}
 	for _, p := range published[version] {
 		pkg := registrytest.Package{Provider: "acme/" + name, Version: version, Platform: p}
-		if hashes = append(hashes, pkg.ZH()); slices.Contains(on, p) {
+		hashes = append(hashes, pkg.ZH())
+		if slices.Contains(on, p) {
 			hashes = append(hashes, pkg.H1())
 		}
 	}
@@ -79,14 +82,17 @@ func hashesOf(name, version string, on ...platform.Platform) []lockfile.Hash {
 
 func block(name, version, constraints string, hashes []lockfile.Hash) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "\nprovider \"registry.terraform.io/acme/%s\" {\n  version     = %q\n  constraints = %q\n  hashes = [\n", name, version, constraints)
+	fmt.Fprintf(&text,
+		"\nprovider \"registry.terraform.io/acme/%s\" {\n  version     = %q\n  constraints = %q\n  hashes = [\n",
+		name, version, constraints)
 	for _, h := range slices.Sorted(slices.Values(hashes)) {
 		fmt.Fprintf(&text, "    %q,\n", h)
 	}
 	return text.String() + "  ]\n}\n"
 }
 
-const header = "# This file is maintained automatically by \"terraform init\".\n# Manual edits may be lost in future updates.\n"
+const header = "# This file is maintained automatically by \"terraform init\".\n# Manual edits may be lost in future " +
+	"updates.\n"
 
 // files holds contents by their paths from the top of a repository.
 type files map[string]string
@@ -113,7 +119,8 @@ func newSite(t *testing.T, given files) *site {
 	return s
 }
 
-// open takes opts.WorkDir as relative to the repository's top. Unless opts names other platforms, only Linux is required.
+// open takes opts.WorkDir as relative to the repository's top. Unless opts names other platforms, only Linux is
+// required.
 func (s *site) open(opts gather.Options) *gather.Gatherer {
 	opts.WorkDir, opts.Engine, opts.EngineVersion = filepath.Join(s.top, opts.WorkDir), "terraform", "1.15.0"
 	if opts.Platforms == nil {

@@ -20,8 +20,9 @@ type want struct {
 	demands   constraint.Set
 	platforms []platform.Platform // those that any of the roots requires
 	needed    diag.Span           // the line that needs the provider, where findings about a new entry point
-	old       []lockfile.Entry    // its entries now: several after a merge, and at the other engine's registry if that engine wrote them
-	unused    bool                // only a state that is out of sight may need it
+	// Its entries now: several after a merge, and at the other engine's registry if that engine wrote them.
+	old    []lockfile.Entry
+	unused bool // only a state that is out of sight may need it
 
 	// If no version can be chosen, entry is the old entry or nil, and the rules then say what is wrong.
 	entry             *lockfile.Entry
@@ -69,7 +70,8 @@ func (w *want) settle(ctx context.Context) error {
 	case len(w.job.roots) > 1 && len(published) > 0:
 		return diag.Refused.Errorf(unshare, "no published version of %s fits all the roots that share a lock", w.name())
 	case len(w.old) > 0:
-		w.entry = &w.old[len(w.old)-1] // without the entry, the rules could not complain of a provider that only an unseen module needs
+		// Without the entry, the rules could not complain of a provider that only an unseen module needs.
+		w.entry = &w.old[len(w.old)-1]
 	}
 	return nil
 }
@@ -110,7 +112,8 @@ func (w *want) noteChangesFrom(last *lockfile.Entry) {
 	case last.Version != version:
 		w.changes.addf("moved %s from %s to %s%s", w.name(), last.Version, version, crossing(last.Version, version))
 	case rival >= 0:
-		w.changes.addf("kept %s %s over %s%s", w.name(), version, w.old[rival].Version, crossing(w.old[rival].Version, version))
+		w.changes.addf("kept %s %s over %s%s",
+			w.name(), version, w.old[rival].Version, crossing(w.old[rival].Version, version))
 	case last.Constraints != w.entry.Constraints:
 		w.changes.addf("updated the recorded constraints of %s", w.name())
 	}
@@ -130,7 +133,8 @@ func crossing(from, to constraint.Version) string {
 	return ""
 }
 
-// replaced returns the old entry of the chosen version, or else the newest old entry. It returns nil for a new provider.
+// replaced returns the old entry of the chosen version, or else the newest old entry. It returns nil for a new
+// provider.
 func (w *want) replaced() *lockfile.Entry {
 	if len(w.old) == 0 {
 		return nil

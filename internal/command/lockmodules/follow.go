@@ -13,11 +13,14 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// Follow returns the edits that keep module locks true to some roots whose calls have been changed. It starts no module lock.
+// Follow returns the edits that keep module locks true to some roots whose calls have been changed. It starts no module
+// lock.
 //
 // A call that has a record keeps it, so that a module which has changed on the side is still reported.
 // The exceptions are the calls for which renewed holds, which may be nil.
-func Follow(g *gather.Gatherer, roots []*facts.Root, renewed func(*facts.Root, *modules.Call) bool) ([]safewrite.Edit, error) {
+func Follow(
+	g *gather.Gatherer, roots []*facts.Root, renewed func(*facts.Root, *modules.Call) bool,
+) ([]safewrite.Edit, error) {
 	var edits []safewrite.Edit
 	locks, users := byModuleLock(g, roots)
 	for _, old := range locks {
@@ -35,12 +38,18 @@ func Follow(g *gather.Gatherer, roots []*facts.Root, renewed func(*facts.Root, *
 		if err := edit.Repositories(g.Workspace, g.Request).Admit(g.Workspace, old.Target); err != nil {
 			return nil, unwritten(g.Workspace.Show(old.Name), err)
 		}
-		edits = append(edits, safewrite.Edit{Path: g.Workspace.Disk.Path(old.Target), Old: old.Source, New: syntax.InLineEndsOf(old.Source, lock.Bytes())})
+		edits = append(edits, safewrite.Edit{
+			Path: g.Workspace.Disk.Path(old.Target),
+			Old:  old.Source,
+			New:  syntax.InLineEndsOf(old.Source, lock.Bytes()),
+		})
 	}
 	return edits, nil
 }
 
-func withNewRecords(old *modules.Lock, roots []*facts.Root, renewed func(*facts.Root, *modules.Call) bool) *modules.Lock {
+func withNewRecords(
+	old *modules.Lock, roots []*facts.Root, renewed func(*facts.Root, *modules.Call) bool,
+) *modules.Lock {
 	lock, fresh := new(modules.Lock), new(modules.Lock)
 	for _, r := range roots {
 		fresh.Record(r.Graph)

@@ -12,17 +12,20 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// stillInUse returns the old records that may be in use by what this run has not read. read is all the roots that it has.
+// stillInUse returns the old records that may be in use by what this run has not read. read is all the roots that it
+// has.
 func stillInUse(g *gather.Gatherer, old *gather.ModuleLock, read, users []*facts.Root) *modules.Lock {
 	dir := path.Dir(old.Name)
 	repo := g.Finder.Repository(dir)
-	if old.Content == nil || !repo.Covers(read, dir) || slices.ContainsFunc(users, hidesCalls) || reachesUnread(g, old) {
+	if old.Content == nil || !repo.Covers(read, dir) || slices.ContainsFunc(users, hidesCalls) ||
+		reachesUnread(g, old) {
 		return old.Content
 	}
 	return reachedBy(g, old.Content, repo.Excluded(func(folder string) bool { return workspace.Within(dir, folder) }))
 }
 
-// reachesUnread reports whether a module lock may serve roots that are not checked out, or that lie elsewhere and link to it.
+// reachesUnread reports whether a module lock may serve roots that are not checked out, or that lie elsewhere and link
+// to it.
 func reachesUnread(g *gather.Gatherer, lock *gather.ModuleLock) bool {
 	dir := path.Dir(lock.Name)
 	repo := g.Finder.Repository(dir)
@@ -37,8 +40,15 @@ func reachedBy(g *gather.Gatherer, lock *modules.Lock, entries []discover.Entry)
 	kept := new(modules.Lock)
 	for _, e := range entries {
 		r := g.Root(e)
-		opts := modules.Options{Engine: r.Engine.Name, Version: r.Engine.Version, Lock: lock, KeepLocked: true, Pipeline: g.Finder.Pipeline(e.Dir)}
-		if r.Graph = g.Finder.Graph(e.Dir, e.Kind, opts); hidesCalls(r) {
+		opts := modules.Options{
+			Engine:     r.Engine.Name,
+			Version:    r.Engine.Version,
+			Lock:       lock,
+			KeepLocked: true,
+			Pipeline:   g.Finder.Pipeline(e.Dir),
+		}
+		r.Graph = g.Finder.Graph(e.Dir, e.Kind, opts)
+		if hidesCalls(r) {
 			return lock
 		}
 		keepRecords(kept, r.Graph)
@@ -56,7 +66,9 @@ func keepRecords(lock *modules.Lock, g *modules.Graph) {
 // A local module that cannot be seen, as in a git submodule that is not checked out, may make any.
 func hidesCalls(r *facts.Root) bool {
 	return facts.MayHideCalls(r) || slices.ContainsFunc(r.Graph.Modules, func(m *modules.Module) bool {
-		return slices.ContainsFunc(m.Calls, func(call *modules.Call) bool { return call.Target == nil && !call.Source.IsRemote() })
+		return slices.ContainsFunc(m.Calls, func(call *modules.Call) bool {
+			return call.Target == nil && !call.Source.IsRemote()
+		})
 	})
 }
 

@@ -104,7 +104,9 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer, roots []*facts.Roo
 }
 
 // byModuleLock returns the module locks of some roots, each once, and the roots that use each.
-func byModuleLock(g *gather.Gatherer, roots []*facts.Root) (locks []*gather.ModuleLock, users map[*gather.ModuleLock][]*facts.Root) {
+func byModuleLock(
+	g *gather.Gatherer, roots []*facts.Root,
+) (locks []*gather.ModuleLock, users map[*gather.ModuleLock][]*facts.Root) {
 	users, byTarget := map[*gather.ModuleLock][]*facts.Root{}, map[string]*gather.ModuleLock{}
 	for _, r := range roots {
 		lock, _ := g.Graphs.ModuleLock(r.Dir) // a damaged module lock has already made Roots fail
@@ -125,10 +127,12 @@ func (p *Plan) add(g *gather.Gatherer, old *gather.ModuleLock, lock *modules.Loc
 	if !l.Written {
 		return nil
 	}
-	p.edits = append(p.edits, safewrite.Edit{Path: ws.Disk.Path(old.Target), Old: old.Source, New: syntax.InLineEndsOf(old.Source, content)})
+	p.edits = append(p.edits,
+		safewrite.Edit{Path: ws.Disk.Path(old.Target), Old: old.Source, New: syntax.InLineEndsOf(old.Source, content)})
 	isOld := func(file discover.AbsentFile) bool { return file.Name == old.Name }
 	if old.Content == nil && slices.ContainsFunc(g.Finder.Repository(old.Name).AbsentFiles(), isOld) {
-		return fmt.Errorf("%s is in git and is not checked out, so a new one would replace it: check it out, with git sparse-checkout add", l.Path)
+		return fmt.Errorf("%s is in git and is not checked out, so a new one would replace it: check it out, with "+
+			"git sparse-checkout add", l.Path)
 	}
 	return unwritten(l.Path, edit.Repositories(ws, g.Request).Admit(ws, old.Target))
 }
@@ -154,7 +158,8 @@ func unwritten(shown string, err error) error {
 }
 
 // skip notes why any of a root's calls could not be recorded.
-// For a library it notes only failed look-ups, as an audit does, since Terraform or OpenTofu never has to accept a library by itself.
+// For a library it notes only failed look-ups, as an audit does, since Terraform or OpenTofu never has to accept a
+// library by itself.
 func (result *Result) skip(r *facts.Root) {
 	add := func(s Skipped) {
 		if !slices.Contains(result.Skipped, s) {

@@ -50,7 +50,8 @@ Wrote .lockaudit.modules.hcl, with 1 remote call.`},
 		for _, module := range []string{"acme/net/aws", "acme/db/aws"} {
 			server.PublishModule(module, step.publish, map[string]string{"main.tf": "# " + step.publish})
 		}
-		config := fmt.Sprintf("terraform {\n  backend \"local\" {}\n}\nmodule \"m\" {\n  source  = \"acme/%s/aws\"\n  version = \"~> 1.0\"\n}\n", step.module)
+		config := fmt.Sprintf("terraform {\n  backend \"local\" {}\n}\nmodule \"m\" {\n  source  = \"acme/%s/aws\"\n "+
+			" version = \"~> 1.0\"\n}\n", step.module)
 		if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(config), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -62,7 +63,8 @@ Wrote .lockaudit.modules.hcl, with 1 remote call.`},
 
 // run returns what the command prints, after a line break.
 func run(t *testing.T, dir string, use gather.ModuleLockUse) string {
-	g, err := gather.Open(t.Context(), gather.Options{WorkDir: dir, Engine: "terraform", EngineVersion: "1.15.0", Online: true, ModuleLock: use})
+	g, err := gather.Open(t.Context(),
+		gather.Options{WorkDir: dir, Engine: "terraform", EngineVersion: "1.15.0", Online: true, ModuleLock: use})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,7 +73,8 @@ func run(t *testing.T, dir string, use gather.ModuleLockUse) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tree, _ := edit.LockRepositories(t.Context(), dir, g.Request, func() {}) // the folder has opened, and ctx has not ended
+	// The folder has opened, and ctx has not ended.
+	tree, _ := edit.LockRepositories(t.Context(), dir, g.Request, func() {})
 	defer tree.Release()
 	result, err := plan.Write(t.Context(), tree)
 	if err != nil {

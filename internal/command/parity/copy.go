@@ -15,8 +15,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// copyRepository is [mirror] with a true copy of the repository at repo, since a hook or run_cmd may write to any part of it.
-// The copy has a .git of its own, for get_repo_root and for sources that name a commit.
+// copyRepository is [mirror] with a true copy of the repository at repo, since a hook or run_cmd may write to any part
+// of it. The copy has a .git of its own, for get_repo_root and for sources that name a commit.
 func copyRepository(ctx context.Context, disk workspace.Disk, top, repo string) error {
 	m := mirrorer{disk, top, new(facts.Root), map[string]bool{}}
 	if repo != "." {
@@ -29,7 +29,8 @@ func copyRepository(ctx context.Context, disk workspace.Disk, top, repo string) 
 		}
 	}
 	if _, err := disk.Lstat(path.Join(repo, filename.GitDir)); err == nil {
-		if _, err := git.Run(ctx, disk.Path(repo), "clone", "--quiet", "--shared", "--no-checkout", "--", disk.Path(repo), m.path(repo)); err != nil {
+		if _, err := git.Run(ctx, disk.Path(repo), "clone", "--quiet", "--shared", "--no-checkout", "--",
+			disk.Path(repo), m.path(repo)); err != nil {
 			return err
 		}
 	}
@@ -57,7 +58,8 @@ func skip(entry fs.DirEntry) error {
 	return nil
 }
 
-// copyLink makes an absolute link lead into the scratch folder too, so that nothing is written through it to the repository.
+// copyLink makes an absolute link lead into the scratch folder too, so that nothing is written through it to the
+// repository.
 func (m mirrorer) copyLink(name string) error {
 	target, err := m.disk.ReadLink(name)
 	if err != nil {

@@ -40,7 +40,8 @@ func (b bench) try(ctx context.Context, r *facts.Root, o *facts.Observation) {
 var initArgs = []string{"init", "-lockfile=readonly", "-backend=false", "-input=false", "-no-color"}
 
 func noScratch(r *facts.Root, err error) *report.Gap {
-	return gap(r, report.LookupFailed, "no scratch copy could be made: "+err.Error(), "point TMPDIR at a folder with room that takes symbolic links")
+	return gap(r, report.LookupFailed, "no scratch copy could be made: "+err.Error(),
+		"point TMPDIR at a folder with room that takes symbolic links")
 }
 
 // attempt is what came of one init.
@@ -55,15 +56,21 @@ func (b bench) conclude(ctx context.Context, r *facts.Root, o *facts.Observation
 	dir, words, err, engine := a.dir, a.words, a.err, r.Engine.Name.Title()
 	switch exit, exited := errors.AsType[*exec.ExitError](err); {
 	case ctx.Err() != nil:
-		o.Gap = gap(r, report.LookupFailed, fmt.Sprintf("%s did not finish init in %s", engine, b.Limit), "check the network, or raise --timeout")
+		o.Gap = gap(r, report.LookupFailed, fmt.Sprintf("%s did not finish init in %s", engine, b.Limit),
+			"check the network, or raise --timeout")
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		o.Verdict, o.Words = checkInstalled(r, dir)
 	case !exited || exit.ExitCode() != 1:
-		o.Gap = gap(r, report.LookupFailed, fmt.Sprintf("%s broke off init: %v", engine, err), r.Command("init -lockfile=readonly -backend=false"))
+		o.Gap = gap(r, report.LookupFailed, fmt.Sprintf("%s broke off init: %v", engine, err),
+			r.Command("init -lockfile=readonly -backend=false"))
 	case mishap(words) != "":
-		o.Gap = gap(r, report.LookupFailed, engine+" could not finish init: "+mishap(words), "check the network and the credentials, and run parity again")
-	case o.Predicted == report.Unknown && slices.ContainsFunc(r.Gaps(), func(g report.Gap) bool { return g.Kind == report.LookupFailed }):
-		// init has most likely met the same failure as lockaudit's own look-up, in words that mishaps does not list. The verdict stays unknown.
+		o.Gap = gap(r, report.LookupFailed, engine+" could not finish init: "+mishap(words),
+			"check the network and the credentials, and run parity again")
+	case o.Predicted == report.Unknown && slices.ContainsFunc(r.Gaps(), func(g report.Gap) bool {
+		return g.Kind == report.LookupFailed
+	}):
+		// init has most likely met the same failure as lockaudit's own look-up, in words that mishaps does not list.
+		// The verdict stays unknown.
 	default:
 		o.Verdict, o.Words = report.Fail, words
 	}
@@ -80,14 +87,16 @@ func run(ctx context.Context, dir string, env []string, program string, args ...
 	return stderr.String(), err
 }
 
-// withheld matches the environment variables that would change the command, or make it write outside the scratch folder.
+// withheld matches the environment variables that would change the command, or make it write outside the scratch
+// folder.
 var withheld = regexp.MustCompile(`^(TF_CLI_ARGS\w*|TF_DATA_DIR|TF_LOG\w*|TF_TEMP_LOG_PATH|TF_PLUGIN_CACHE_\w+|PWD)=`)
 
 func (b bench) environment() []string {
 	env := slices.Concat(slices.DeleteFunc(git.Environ(), withheld.MatchString), process.NoUpdates)
 	for _, name := range []string{"TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"} {
 		if file, err := filepath.Abs(os.Getenv(name)); err == nil && os.Getenv(name) != "" {
-			env = append(env, name+"="+file) // init runs in another folder, and must read the same file as the prediction did
+			// init runs in another folder, and must read the same file as the prediction did.
+			env = append(env, name+"="+file)
 		}
 	}
 	// TMPDIR is in the scratch folder, so that the temporary files of an interrupted init are removed too.

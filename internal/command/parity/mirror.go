@@ -15,8 +15,9 @@ import (
 
 // mirror recreates the volume's layout under top, and returns the root's folder in that copy.
 //
-// Only the folders of the root and its local modules, and the folders above them, are created. All else is a link to the original.
-// So every ".." and every version file is where Terraform or OpenTofu expects it, and nothing that init only reads is copied.
+// Only the folders of the root and its local modules, and the folders above them, are created. All else is a link to
+// the original. So every ".." and every version file is where Terraform or OpenTofu expects it, and nothing that init
+// only reads is copied.
 func mirror(disk workspace.Disk, top string, r *facts.Root) (string, error) {
 	m := mirrorer{disk, top, r, map[string]bool{}}
 	m.want(r.Dir)
@@ -50,7 +51,8 @@ func (m mirrorer) folder(dir string) error {
 	if err := os.MkdirAll(m.path(dir), 0o755); err != nil {
 		return err
 	}
-	entries, _ := m.disk.ReadDir(dir) // a parent folder may forbid listing, and still allow access to the folders below it
+	// A parent folder may forbid listing, and still allow access to the folders below it.
+	entries, _ := m.disk.ReadDir(dir)
 	for _, entry := range entries {
 		if name := path.Join(dir, entry.Name()); !m.wanted[name] {
 			if err := m.entry(name, entry); err != nil {
@@ -73,7 +75,8 @@ func (m mirrorer) entry(name string, entry fs.DirEntry) error {
 	switch {
 	case own && (entry.Name() == filename.DataDir || entry.Name() == filename.Workspaces || name == m.root.DataDir):
 		return nil
-	case own && entry.Name() == lockfile.Name: // a copy and not a link, in case init writes to the lock file despite "readonly"
+		// A copy and not a link, in case init writes to the lock file despite "readonly".
+	case own && entry.Name() == lockfile.Name:
 		return m.copy(name, name)
 	case entry.Type()&fs.ModeSymlink != 0:
 		if target, err := m.disk.ReadLink(name); err == nil {

@@ -41,14 +41,16 @@ func (o Options) runs(r *facts.Root) bool {
 	return !r.Kind.Assembled() || o.Terragrunt && r.Kind == facts.TerragruntUnit
 }
 
-// Run audits each root for the version of Terraform or OpenTofu that runs there, and reports the real init's result beside each verdict.
+// Run audits each root for the version of Terraform or OpenTofu that runs there, and reports the real init's result
+// beside each verdict.
 func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*report.Report, error) {
 	roots, err := predict(ctx, g, opts)
 	if err != nil {
 		return nil, err
 	}
 	opts.Jobs = min(opts.Jobs, len(roots))
-	if err := observeAll(ctx, roots, bench{Options: opts, disk: g.Workspace.Disk, finder: g.Finder}, g.Progress); err != nil {
+	if err := observeAll(ctx, roots, bench{Options: opts, disk: g.Workspace.Disk, finder: g.Finder},
+		g.Progress); err != nil {
 		return nil, err
 	}
 	for _, r := range roots {
@@ -64,8 +66,8 @@ func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*report.Report,
 	return judge.Report(run), nil
 }
 
-// observeAll runs init for each root, and sets the root's Observed. Each parallel job gets a copy of model with its own scratch folder.
-// It fails if Terraform or OpenTofu is missing, or if no scratch folder can be made.
+// observeAll runs init for each root, and sets the root's Observed. Each parallel job gets a copy of model with its own
+// scratch folder. It fails if Terraform or OpenTofu is missing, or if no scratch folder can be made.
 func observeAll(ctx context.Context, all []*facts.Root, model bench, bar *screen.Progress) error {
 	roots := slices.DeleteFunc(slices.Clone(all), func(r *facts.Root) bool { return r.Library })
 	if err := model.checkEngines(roots); err != nil {
@@ -76,7 +78,8 @@ func observeAll(ctx context.Context, all []*facts.Root, model bench, bar *screen
 		return err
 	}
 	defer removeAll(scratch)
-	if scratch, err = filepath.EvalSymlinks(scratch); err != nil { // init prints real paths, and tidy must recognise them
+	scratch, err = filepath.EvalSymlinks(scratch)
+	if err != nil { // init prints real paths, and tidy must recognise them
 		return err
 	}
 	benches := make(chan bench, model.Jobs)
@@ -103,7 +106,8 @@ func (o Options) checkEngines(roots []*facts.Root) error {
 	answered := slices.ContainsFunc(roots, func(r *facts.Root) bool { return !o.runs(r) || r.Reported != nil })
 	for _, r := range roots {
 		if _, err := exec.LookPath(string(r.Engine.Name)); err != nil && o.runs(r) {
-			return fmt.Errorf("parity runs the real engine, and no %s is on PATH for %s: install it, or choose the other with --engine", r.Engine.Name, r.Path())
+			return fmt.Errorf("parity runs the real engine, and no %s is on PATH for %s: install it, or choose the "+
+				"other with --engine", r.Engine.Name, r.Path())
 		}
 		if _, err := exec.LookPath("terragrunt"); err != nil && o.runs(r) && r.Kind.Assembled() {
 			return errors.New("--run-terragrunt needs terragrunt on PATH")
@@ -129,22 +133,27 @@ func (b bench) observe(ctx context.Context, r *facts.Root) *facts.Observation {
 	o := &facts.Observation{Predicted: judge.Predict(&here), Verdict: report.Unknown}
 	switch {
 	case !b.runs(r) && r.Kind == facts.TerragruntUnit:
-		o.Gap = gap(r, report.NotRun, "parity runs no Terragrunt unit unasked, since Terragrunt runs the repository's hooks and commands",
+		o.Gap = gap(r, report.NotRun,
+			"parity runs no Terragrunt unit unasked, since Terragrunt runs the repository's hooks and commands",
 			"if you trust the repository, pass --run-terragrunt")
 	case !b.runs(r):
 		reason := fmt.Sprintf("parity skips %ss, since only %s can assemble one", r.Kind.Noun, r.Kind.Tool)
 		o.Gap = gap(r, report.NotRun, reason, r.Command("init -lockfile=readonly -backend=false"))
 	case slices.ContainsFunc(r.Violations, facts.Violation.Bars):
-		o.Gap = gap(r, report.NotRun, "init was not run, since it would fetch a source that the policy does not allow", "allow it, or ignore source-not-allowed for it")
+		o.Gap = gap(r, report.NotRun, "init was not run, since it would fetch a source that the policy does not allow",
+			"allow it, or ignore source-not-allowed for it")
 	case r.Reported == nil:
-		o.Gap = gap(r, report.LookupFailed, "init was not run, since "+r.Engine.Silence, "make `"+string(r.Engine.Name)+" version` work in that root")
+		o.Gap = gap(r, report.LookupFailed, "init was not run, since "+r.Engine.Silence,
+			"make `"+string(r.Engine.Name)+" version` work in that root")
 	default:
 		reused, try := b.keepPackagesOf(r), b.try
 		if r.Kind.Assembled() {
 			try = b.tryUnit
 		}
-		// init skips some checks for a cached package, so an unexpected result is tried again with an empty cache, as in a clean checkout.
-		if try(ctx, r, o); reused && o.Surprising() {
+		// init skips some checks for a cached package, so an unexpected result is tried again with an empty cache, as
+		// in a clean checkout.
+		try(ctx, r, o)
+		if reused && o.Surprising() {
 			removeAll(b.packages())
 			try(ctx, r, o)
 		}
@@ -157,7 +166,8 @@ func otherVersion(r *facts.Root) *report.Gap {
 	if r.Engine.Named == (constraint.Version{}) {
 		return nil
 	}
-	reason := fmt.Sprintf("%s %s, which the settings name: %s is on PATH, and was predicted and run", r.Engine.Name.Title(), r.Engine.Named, r.Engine.Version)
+	reason := fmt.Sprintf("%s %s, which the settings name: %s is on PATH, and was predicted and run",
+		r.Engine.Name.Title(), r.Engine.Named, r.Engine.Version)
 	return gap(r, report.EngineVersion, reason, "put that version on PATH")
 }
 

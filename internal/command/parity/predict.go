@@ -23,7 +23,8 @@ func predict(ctx context.Context, g *gather.Gatherer, opts Options) ([]*facts.Ro
 			r.Platforms = slices.Sorted(slices.Values(append(slices.Clip(r.Platforms), platform.Host)))
 		}
 	}
-	ask := probe.InEachRoot(probe.NewProber(g.Workspace, "").Consult) // with no cache, since the binary must be seen to work
+	// With no cache, since the binary must be seen to work.
+	ask := probe.InEachRoot(probe.NewProber(g.Workspace, "").Consult)
 	err = g.Resolve(ctx, roots, func(ctx context.Context, r, spokesman *facts.Root) {
 		ask(ctx, r, spokesman)
 		if opts.runs(r) {

@@ -16,7 +16,8 @@ var (
 	blanks  = regexp.MustCompile(`\n\s*\n\s*\n`)
 )
 
-// tidy makes init's output fit for a report. It drops credentials, the scratch folder's path, and everything before the first error.
+// tidy makes init's output fit for a report. It drops credentials, the scratch folder's path, and everything before the
+// first error.
 func tidy(said, scratch string) string {
 	if start := strings.Index("\n"+said, "\nError: "); start >= 0 {
 		said = said[start:]
@@ -25,13 +26,18 @@ func tidy(said, scratch string) string {
 	return strings.TrimSpace(blanks.ReplaceAllString(said, "\n\n"))
 }
 
-// mishaps matches what Go, git, Terraform and OpenTofu say when the network or this machine has failed, and the root is not at fault.
+// mishaps matches what Go, git, Terraform and OpenTofu say when the network or this machine has failed, and the root is
+// not at fault.
 var mishaps = once.Pattern(`(?i)` + strings.Join([]string{
 	`dial tcp`, `no such host`, `connection (refused|reset|timed out)`, `network is unreachable`, `proxyconnect`,
-	`i/o timeout`, `Client\.Timeout`, `deadline exceeded`, `TLS handshake`, `\stls: `, `x509: `, `: (unexpected )?EOF`, `incorrect response size`,
-	`giving up after`, `failed after \d+ attempts`, `\b(401 Unauthorized|403 Forbidden|429 Too Many|5\d\d (Internal|Bad|Service|Gateway))`,
-	`(response code|returned error): (40[13]|429|5\d\d)`, `requires authentication`, `rejected the given authentication`, `invalid character '<'`,
-	`could not resolve host`, `unable to access`, `could not read (username|from remote)`, `authentication failed`, `permission denied \(`,
+	`i/o timeout`, `Client\.Timeout`, `deadline exceeded`, `TLS handshake`, `\stls: `, `x509: `, `: (unexpected )?EOF`,
+	`incorrect response size`,
+	`giving up after`, `failed after \d+ attempts`,
+	`\b(401 Unauthorized|403 Forbidden|429 Too Many|5\d\d (Internal|Bad|Service|Gateway))`,
+	`(response code|returned error): (40[13]|429|5\d\d)`, `requires authentication`,
+	`rejected the given authentication`, `invalid character '<'`,
+	`could not resolve host`, `unable to access`, `could not read (username|from remote)`, `authentication failed`,
+	`permission denied \(`,
 	`no space left on device`,
 }, "|"))
 
@@ -45,7 +51,8 @@ func mishap(words string) string {
 	return ""
 }
 
-// withhold takes the engine's own words out of an observation, since it quotes the lines and the values that it refuses.
+// withhold takes the engine's own words out of an observation, since it quotes the lines and the values that it
+// refuses.
 func withhold(o *facts.Observation) {
 	const why = "its words are not shown, since the root reads private text: run init to see them"
 	if o.Verdict == report.Fail {

@@ -20,30 +20,36 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Doubt is a reason why init may need other providers in a folder than were seen. The folder may pass with its lock as it is.
+// Doubt is a reason why init may need other providers in a folder than were seen. The folder may pass with its lock as
+// it is.
 type Doubt struct{ Reason, Remedy string }
 
 // CheckOut is the remedy for a file that a sparse checkout leaves out.
 const CheckOut = "check it out, with git sparse-checkout add"
 
-// DoubtAbout returns the first doubt about a root, or about a folder that shares its lock file and is not checked out. It may be nil.
+// DoubtAbout returns the first doubt about a root, or about a folder that shares its lock file and is not checked out.
+// It may be nil.
 func DoubtAbout(g *gather.Gatherer, r *facts.Root) *Doubt {
 	return cmp.Or(absentSharer(g, r), unseenPart(g, r))
 }
 
-// doubt objects to the moves in a lock file that the rules cannot judge, unless the folder is sure to fail without them.
+// doubt objects to the moves in a lock file that the rules cannot judge, unless the folder is sure to fail without
+// them.
 func (c *comparison) doubt(ctx context.Context, moves []Move) {
 	doubt := absentSharer(c.gatherer, c.was)
 	if doubt != nil && c.was.Lock.Valid() {
 		c.object(doubt.Remedy, "it is not safe to %s, since %s", moves[0].action(), doubt.Reason)
 		return
 	}
-	if doubt = unseenPart(c.gatherer, c.now); doubt == nil {
+	doubt = unseenPart(c.gatherer, c.now)
+	if doubt == nil {
 		return
 	}
 	certain := certainPart(c.now, c.was.Lock)
 	c.gatherer.LookUpRoot(ctx, certain, gather.Versions) // this shows a version that was withdrawn
-	failures := slices.DeleteFunc(rules.Check(certain), func(h rules.Hit) bool { return !h.Mendable || h.Outcome() != report.Fail })
+	failures := slices.DeleteFunc(rules.Check(certain), func(h rules.Hit) bool {
+		return !h.Mendable || h.Outcome() != report.Fail
+	})
 	for _, m := range moves {
 		callsFor := func(h rules.Hit) bool {
 			isAboutWholeLock := h.Subject == lockfile.Name || h.Subject == c.was.OtherEngine().Host()
@@ -66,7 +72,8 @@ func (m Move) action() string {
 	return "move " + m.Name + " from " + m.From
 }
 
-// certainPart returns a root with some lock file, and with only the modules that init is sure to read as they were seen.
+// certainPart returns a root with some lock file, and with only the modules that init is sure to read as they were
+// seen.
 func certainPart(r *facts.Root, lock facts.Lock) *facts.Root {
 	certain := *r
 	certain.Graph, certain.Lock, certain.Unread = new(modules.Graph), lock, new(report.Gap)
@@ -93,10 +100,13 @@ func unseenPart(g *gather.Gatherer, r *facts.Root) *Doubt {
 		return filename.IsComponents(e.Name) || filename.IsBetaComponents(e.Name)
 	}
 	if r.Kind != facts.Stack && slices.ContainsFunc(listing, isComponents) {
-		return &Doubt{"the folder is also a Terraform Stack, whose files were not read", "run terraform stacks providers-lock"}
+		return &Doubt{
+			"the folder is also a Terraform Stack, whose files were not read", "run terraform stacks providers-lock",
+		}
 	}
 	isOwn := func(dir string) bool {
-		return dir == path.Join(r.Dir, filename.TestDir) || slices.ContainsFunc(r.Graph.Modules, func(m *modules.Module) bool { return m.Dir == dir })
+		return dir == path.Join(r.Dir, filename.TestDir) ||
+			slices.ContainsFunc(r.Graph.Modules, func(m *modules.Module) bool { return m.Dir == dir })
 	}
 	for _, file := range g.Finder.Repository(r.Dir).AbsentFiles() {
 		if !filename.IsData(file.Name) && path.Base(file.Name) != filename.Lock && isOwn(path.Dir(file.Name)) {
@@ -111,14 +121,15 @@ func unseenPart(g *gather.Gatherer, r *facts.Root) *Doubt {
 	return nil
 }
 
-// isOldCopy reports whether a call's module was read from an earlier download, while its source may give another one by now.
-// A tag counts among such sources, since tags are moved.
+// isOldCopy reports whether a call's module was read from an earlier download, while its source may give another one by
+// now. A tag counts among such sources, since tags are moved.
 func isOldCopy(call *modules.Call) bool {
 	if call.Target == nil {
 		return false
 	}
 	pkg, callers := call.Target.Package, call.Caller.Package
-	if pkg == nil || pkg.From == modules.Downloaded || !call.Source.IsRemote() && callers != nil && callers.Dir == pkg.Dir {
+	if pkg == nil || pkg.From == modules.Downloaded ||
+		!call.Source.IsRemote() && callers != nil && callers.Dir == pkg.Dir {
 		return false
 	}
 	pin, _ := call.Pin()

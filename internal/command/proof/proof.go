@@ -1,8 +1,8 @@
 // Package proof shows that a patch does no harm, before a command writes it. It does not know how the patch was chosen.
 //
-// It reads each folder that the patch reaches, before and after, in a clean checkout. No folder may gain an error or a gap,
-// and what each selects may differ only as the command's [Plan] says. A folder that reads personal files, which git ignores,
-// may gain no error with those either.
+// It reads each folder that the patch reaches, before and after, in a clean checkout. No folder may gain an error or a
+// gap, and what each selects may differ only as the command's [Plan] says. A folder that reads personal files, which
+// git ignores, may gain no error with those either.
 package proof
 
 import (
@@ -79,7 +79,8 @@ func Check(ctx context.Context, g *gather.Gatherer, c Claim) (*Outcome, error) {
 	}
 	outcome := new(Outcome)
 	for _, o := range found {
-		outcome.Moves, outcome.Objections = append(outcome.Moves, o.Moves...), append(outcome.Objections, o.Objections...)
+		outcome.Moves = append(outcome.Moves, o.Moves...)
+		outcome.Objections = append(outcome.Objections, o.Objections...)
 	}
 	personal, err := harmToWorkingTree(ctx, g, patch, before, c.Plan)
 	outcome.Objections = append(outcome.Objections, personal...)
@@ -101,9 +102,13 @@ func withoutEchoes(astray, harm []Objection) []Objection {
 
 // reached returns every folder that may read one of the files, or that the plan is about.
 // Those that only have a lock file, and are no roots, are incidental: if one fails already, it has nothing to lose.
-func reached(ctx context.Context, g *gather.Gatherer, c Claim, files []string) (roots []*facts.Root, incidental map[string]bool, _ error) {
+func reached(
+	ctx context.Context, g *gather.Gatherer, c Claim, files []string,
+) (roots []*facts.Root, incidental map[string]bool, _ error) {
 	// init does not read the module lock, so that concerns only the roots whose records were written.
-	read := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return path.Base(file) == filename.ModuleLock })
+	read := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		return path.Base(file) == filename.ModuleLock
+	})
 	known, incidental := map[string]bool{}, map[string]bool{}
 	for _, r := range c.Roots {
 		known[r.Dir] = true
@@ -135,7 +140,9 @@ type sides struct {
 	run           *facts.Run // of the patched files
 }
 
-func readBoth(ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, before []*facts.Root, plan *Plan) (*sides, error) {
+func readBoth(
+	ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, before []*facts.Root, plan *Plan,
+) (*sides, error) {
 	patched := g.Patched(patch)
 	after, err := patched.Reread(ctx, plan.WithEngines(before))
 	if err == nil {
@@ -168,7 +175,9 @@ func (s *sides) harm(i int) (found []Objection) {
 
 // harmToWorkingTree returns the harm to the folders that read something which a clean checkout lacks.
 // That may be a developer's own override, or a file that the pipeline writes too.
-func harmToWorkingTree(ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, roots []*facts.Root, plan *Plan) (found []Objection, _ error) {
+func harmToWorkingTree(
+	ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, roots []*facts.Root, plan *Plan,
+) (found []Objection, _ error) {
 	roots = slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return g.Personal(r) == "" })
 	if len(roots) == 0 {
 		return nil, nil
@@ -192,7 +201,8 @@ func harmToWorkingTree(ctx context.Context, g *gather.Gatherer, patch *workspace
 }
 
 // PersonalRemedy is for a root that a clean checkout has otherwise than the working tree.
-const PersonalRemedy = "if the pipeline supplies that too, name a file with generated or var_files in " + filename.Settings + "; otherwise take it away for this run"
+const PersonalRemedy = "if the pipeline supplies that too, name a file with generated or var_files in " +
+	filename.Settings + "; otherwise take it away for this run"
 
 // Unseen returns an objection for each part of a root that could not be read.
 func Unseen(r *facts.Root) (found []Objection) {
@@ -203,7 +213,8 @@ func Unseen(r *facts.Root) (found []Objection) {
 		case report.EngineVersion:
 		default:
 			reason := "a part that may stand in the way was not seen: " + gap.Reason
-			found = append(found, Objection{Root: r, Reason: reason, Remedy: gap.Remedy, At: &gap.Location, Unseen: true})
+			found = append(found,
+				Objection{Root: r, Reason: reason, Remedy: gap.Remedy, At: &gap.Location, Unseen: true})
 		}
 	}
 	return found

@@ -19,7 +19,8 @@ func TestAPatchDoesOnlyWhatItsPlanSays(t *testing.T) {
 	const lock = "r/" + lockfile.Name
 	at := func(version string) string { return gathertest.Lock("null", version, `hashes = ["h1:a"]`) }
 	base := files{
-		"r/main.tf": gathertest.Call("m", "../m") + gathertest.Call("n", "acme/net/aws", `version = "1.0.0"`), lock: at("3.1.0"),
+		"r/main.tf": gathertest.Call("m", "../m") + gathertest.Call("n", "acme/net/aws", `version = "1.0.0"`),
+		lock:        at("3.1.0"),
 		"m/main.tf": gathertest.Need("null", "~> 3.1"),
 
 		"r/.terraform/modules/n/main.tf":    "",
@@ -30,23 +31,42 @@ func TestAPatchDoesOnlyWhatItsPlanSays(t *testing.T) {
 		planned     string // the version of the entry
 		want        string // the moves, or else the objection
 	}{
-		"a move that is planned":     {patch: files{lock: at("3.2.1")}, planned: "3.2.1", want: "hashicorp/null from 3.1.0 to 3.2.1"},
-		"one that is not":            {patch: files{lock: at("3.2.1")}, want: "r: the lock would have hashicorp/null at 3.2.1, and not at 3.1.0"},
-		"one that does not happen":   {patch: files{lock: at("3.1.0") + "\n"}, planned: "3.2.1", want: "r: the lock would have hashicorp/null at 3.1.0, and not at 3.2.1"},
-		"a module that moves too":    {patch: files{"r/main.tf": strings.Replace(base["r/main.tf"], "1.0.0", "2.0.0", 1)}, want: "r: acme/net/aws would move from 1.0.0 to 2.0.0 too"},
-		"a root that would fail":     {patch: files{"m/main.tf": gathertest.Need("null", "~> 3.2")}, want: "r: afterwards, hashicorp/null is locked at 3.1.0"},
+		"a move that is planned": {
+			patch: files{lock: at("3.2.1")}, planned: "3.2.1", want: "hashicorp/null from 3.1.0 to 3.2.1",
+		},
+		"one that is not": {
+			patch: files{lock: at("3.2.1")}, want: "r: the lock would have hashicorp/null at 3.2.1, and not at 3.1.0",
+		},
+		"one that does not happen": {
+			patch:   files{lock: at("3.1.0") + "\n"},
+			planned: "3.2.1",
+			want:    "r: the lock would have hashicorp/null at 3.1.0, and not at 3.2.1",
+		},
+		"a module that moves too": {
+			patch: files{"r/main.tf": strings.Replace(base["r/main.tf"], "1.0.0", "2.0.0", 1)},
+			want:  "r: acme/net/aws would move from 1.0.0 to 2.0.0 too",
+		},
+		"a root that would fail": {
+			patch: files{"m/main.tf": gathertest.Need("null", "~> 3.2")},
+			want:  "r: afterwards, hashicorp/null is locked at 3.1.0",
+		},
 		"an edit that moves nothing": {patch: files{"m/main.tf": gathertest.Need("null", ">= 3.1")}},
 		"a called folder with a lock": {
-			more: files{"m/" + lockfile.Name: at("3.1.0")}, patch: files{"m/main.tf": gathertest.Need("null", "~> 3.2"), lock: at("3.2.1")}, planned: "3.2.1",
-			want: "m: afterwards, hashicorp/null is locked at 3.1.0",
+			more:    files{"m/" + lockfile.Name: at("3.1.0")},
+			patch:   files{"m/main.tf": gathertest.Need("null", "~> 3.2"), lock: at("3.2.1")},
+			planned: "3.2.1",
+			want:    "m: afterwards, hashicorp/null is locked at 3.1.0",
 		},
 		"an override that hides the harm": {
 			more:  files{".gitignore": "override.tf", "m/override.tf": gathertest.Need("null", "~> 3.1")},
-			patch: files{"m/main.tf": gathertest.Need("null", "~> 3.2")}, want: "r: afterwards, hashicorp/null is locked at 3.1.0",
+			patch: files{"m/main.tf": gathertest.Need("null", "~> 3.2")},
+			want:  "r: afterwards, hashicorp/null is locked at 3.1.0",
 		},
 		"an override that is harmed": {
-			more:  files{".gitignore": "override.tf", "m/override.tf": gathertest.Need("null", "3.1.0")},
-			patch: files{lock: at("3.2.1")}, planned: "3.2.1", want: "r: with override.tf, which git ignores, afterwards",
+			more:    files{".gitignore": "override.tf", "m/override.tf": gathertest.Need("null", "3.1.0")},
+			patch:   files{lock: at("3.2.1")},
+			planned: "3.2.1",
+			want:    "r: with override.tf, which git ignores, afterwards",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -55,7 +75,8 @@ func TestAPatchDoesOnlyWhatItsPlanSays(t *testing.T) {
 			g := repo.Open(t, gathertest.Options()).Clean()
 			claim := proof.Claim{Plan: proof.NewPlan()}
 			for file, content := range c.patch {
-				claim.Edits = append(claim.Edits, safewrite.Edit{Path: gathertest.Top + "/" + file, New: []byte(content)})
+				claim.Edits = append(claim.Edits,
+					safewrite.Edit{Path: gathertest.Top + "/" + file, New: []byte(content)})
 			}
 			if c.planned != "" {
 				null, _ := lockfile.ParseAddress("hashicorp/null", lockfile.Terraform)

@@ -53,7 +53,8 @@ func (c *comparison) object(remedy, format string, args ...any) {
 
 func (c *comparison) fail(err error) {
 	failure := diag.Of(err)
-	c.Objections = append(c.Objections, Objection{Root: c.was, Reason: failure.Message, Remedy: failure.Hint, Unanswered: !failure.Definite()})
+	c.Objections = append(c.Objections,
+		Objection{Root: c.was, Reason: failure.Message, Remedy: failure.Hint, Unanswered: !failure.Definite()})
 }
 
 // releaseOf returns what a remote call selects: a version or a commit, or where that is not known, what it asks for.
@@ -115,11 +116,13 @@ func (c *comparison) ownCall(was, now *modules.Call) {
 	moves := releaseOf(was) != releaseOf(now)
 	switch {
 	case !planned && moves:
-		object(unshare, "%s would move from %.40s to %.40s too, which was not asked for", u.Name, nameOf(was), nameOf(now))
+		object(unshare, "%s would move from %.40s to %.40s too, which was not asked for",
+			u.Name, nameOf(was), nameOf(now))
 	case planned && asks != want.Selector && asks != asked:
 		object(unshare, "%s would ask for %.40s, which is meant for another module on the same line", u.Name, asks)
 	case planned && asks != want.Selector:
-		object("change it by hand", "%s would still ask for %s, since that is not where its version is decided", was.Name, cmp.Or(asks, "any version"))
+		object("change it by hand", "%s would still ask for %s, since that is not where its version is decided",
+			was.Name, cmp.Or(asks, "any version"))
 	case planned && now.Target != nil && releaseOf(now) != want.Release:
 		object(unshare, "%s would select %.40s, and not %s", u.Name, nameOf(now), want.Name)
 	case planned && (moves || asks != asked):
@@ -148,7 +151,9 @@ func (c *comparison) nestedCalls() {
 	gone, moves := only(c.was, c.now), []Move(nil)
 	for _, call := range only(c.now, c.was) {
 		m := Move{Use: useOf(c.was, call), To: nameOf(call), Nested: true}
-		if i := slices.IndexFunc(gone, func(old *modules.Call) bool { return useOf(c.was, old).Name == m.Name }); i >= 0 {
+		if i := slices.IndexFunc(gone, func(old *modules.Call) bool {
+			return useOf(c.was, old).Name == m.Name
+		}); i >= 0 {
 			m.From = nameOf(gone[i])
 			gone = slices.Delete(gone, i, i+1)
 		}
@@ -165,7 +170,9 @@ func (c *comparison) nestedCalls() {
 
 // providers returns those that the folder has before the patch or after it.
 func (c *comparison) providers() []*facts.Provider {
-	gone := slices.DeleteFunc(slices.Clone(c.was.Providers), func(p *facts.Provider) bool { return c.now.Provider(p.Address) != nil })
+	gone := slices.DeleteFunc(slices.Clone(c.was.Providers), func(p *facts.Provider) bool {
+		return c.now.Provider(p.Address) != nil
+	})
 	return slices.Concat(c.now.Providers, gone)
 }
 
@@ -180,13 +187,16 @@ func lockedIn(r *facts.Root, provider lockfile.Address) string {
 func (c *comparison) entries(ctx context.Context) {
 	var moves []Move
 	for _, p := range c.providers() {
-		m := Move{Use: dependency.OfProvider(c.was, p), From: lockedIn(c.was, p.Address), To: lockedIn(c.now, p.Address)}
+		m := Move{
+			Use: dependency.OfProvider(c.was, p), From: lockedIn(c.was, p.Address), To: lockedIn(c.now, p.Address),
+		}
 		want, planned := c.plan.entries[entry{c.was.Lock.Name, p.Address}]
 		if !planned {
 			want = m.From
 		}
 		if m.To != want {
-			c.object(edit.SeeCheck, "the lock would have %s at %s, and not at %s", m.Name, cmp.Or(m.To, "no version"), cmp.Or(want, "none"))
+			c.object(edit.SeeCheck, "the lock would have %s at %s, and not at %s",
+				m.Name, cmp.Or(m.To, "no version"), cmp.Or(want, "none"))
 		} else if m.From != m.To {
 			moves = append(moves, m)
 		}
@@ -197,7 +207,8 @@ func (c *comparison) entries(ctx context.Context) {
 	}
 }
 
-// IsUnlocked reports whether a root has no lock file in a clean checkout, so that init takes the newest that its constraints allow.
+// IsUnlocked reports whether a root has no lock file in a clean checkout, so that init takes the newest that its
+// constraints allow.
 func IsUnlocked(r *facts.Root) bool {
 	return r.Lock.Ignored != nil || r.Lock.File == nil && !r.Lock.Unseen
 }
@@ -210,7 +221,8 @@ func (c *comparison) unlocked(ctx context.Context) {
 	for _, p := range c.providers() {
 		was, now := c.was.Provider(p.Address), c.now.Provider(p.Address)
 		want, planned := c.plan.unlocked[entry{c.was.Dir, p.Address}]
-		if !planned && isNeeded(was) == isNeeded(now) && (!isNeeded(was) || was.Constraints.Set().Normal() == now.Constraints.Set().Normal()) {
+		if !planned && isNeeded(was) == isNeeded(now) &&
+			(!isNeeded(was) || was.Constraints.Set().Normal() == now.Constraints.Set().Normal()) {
 			continue // without a look-up
 		}
 		offer := dependency.AvailableFor(ctx, c.gatherer, dependency.OfProvider(c.was, p))
@@ -220,10 +232,12 @@ func (c *comparison) unlocked(ctx context.Context) {
 		case offer.Err != nil:
 			c.fail(offer.Err)
 		case planned && m.To != want:
-			c.object(remedy, "with no lock file in git, init takes the newest %s that fits, which is %s and not %s", m.Name, cmp.Or(m.To, "none"), want)
+			c.object(remedy, "with no lock file in git, init takes the newest %s that fits, which is %s and not %s",
+				m.Name, cmp.Or(m.To, "none"), want)
 		case m.From == m.To:
 		case !planned && !c.modulesMove:
-			c.object(remedy, "with no lock file in git, %s would move from %s to %s too, which was not asked for", m.Name, cmp.Or(m.From, "none"), m.To)
+			c.object(remedy, "with no lock file in git, %s would move from %s to %s too, which was not asked for",
+				m.Name, cmp.Or(m.From, "none"), m.To)
 		default:
 			c.Moves = append(c.Moves, m)
 		}
@@ -245,7 +259,8 @@ func (c *comparison) engine(ctx context.Context) {
 	name := c.was.Engine.Name.Title()
 	if want, planned := c.plan.engines[c.was.Dir]; planned {
 		if c.now.Engine.Version != want.Version {
-			c.object("change it by hand", "afterwards, the settings would choose %s %s, and not %s", name, c.now.Engine.Version, want.Version)
+			c.object("change it by hand", "afterwards, the settings would choose %s %s, and not %s",
+				name, c.now.Engine.Version, want.Version)
 		}
 		return
 	}
@@ -264,11 +279,13 @@ func (c *comparison) engine(ctx context.Context) {
 	from, _ := offer.Selected(was)
 	if to, _ := offer.Selected(now); from != to {
 		c.object("name one version in the root's version file, or move that root too",
-			"%s would move from %s to %s too, which was not asked for", name, cmp.Or(from.Name, "none"), cmp.Or(to.Name, "none"))
+			"%s would move from %s to %s too, which was not asked for",
+			name, cmp.Or(from.Name, "none"), cmp.Or(to.Name, "none"))
 	}
 }
 
-// engineRange returns the versions among which the repository has a root's engine chosen, or nil if it leaves that to the machine.
+// engineRange returns the versions among which the repository has a root's engine chosen, or nil if it leaves that to
+// the machine.
 func engineRange(r *facts.Root) constraint.Set {
 	switch file := r.VersionFile; {
 	case r.Engine.Source == facts.FromConfig || r.Engine.Source == facts.FromVersionFile:

@@ -47,7 +47,8 @@ func chooseEngines(ws *workspace.Workspace, top string, roots []*facts.Root) []c
 		case c.known():
 		case usual.known() && 2*count > len(roots) && usual.engine == c.engine && admits(usual.version):
 			c.version, c.origin = usual.version, "the other roots"
-		case r.Engine.Source == facts.FromBinary && r.Engine.Name == c.engine && len(pipelines.Of(c.engine).Versions()) == 0 && admits(r.Engine.Version):
+		case r.Engine.Source == facts.FromBinary && r.Engine.Name == c.engine &&
+			len(pipelines.Of(c.engine).Versions()) == 0 && admits(r.Engine.Version):
 			c.version, c.origin = r.Engine.Version, fromPath
 		}
 	}
@@ -89,7 +90,8 @@ func stated(r *facts.Root, engine lockfile.Engine, top string, pipelines pipelin
 		c.version, _ = constraint.ParseVersion(only) // a range spells only valid versions
 		c.origin = "required_version"
 	case len(named) > 0:
-		c.unfit = fmt.Sprintf("required_version in %s excludes the %s of %s", r.Path(), named[0].Version, workspace.Rel(top, named[0].Pos.Filename))
+		c.unfit = fmt.Sprintf("required_version in %s excludes the %s of %s",
+			r.Path(), named[0].Version, workspace.Rel(top, named[0].Pos.Filename))
 	}
 	return c
 }
@@ -114,7 +116,8 @@ type setting struct {
 	version constraint.Version
 }
 
-// engines is how the config file says which engine each root has: one setting for most roots, and blocks for the others.
+// engines is how the config file says which engine each root has: one setting for most roots, and blocks for the
+// others.
 type engines struct {
 	usual  choice
 	blocks []block
@@ -129,7 +132,9 @@ type block struct {
 
 func arrange(top string, choices []choice) engines {
 	engine, _ := commonest(choices, func(c choice) lockfile.Engine { return c.engine })
-	candidates := slices.DeleteFunc(slices.Clone(choices), func(c choice) bool { return c.engine != engine.engine || !c.known() })
+	candidates := slices.DeleteFunc(slices.Clone(choices), func(c choice) bool {
+		return c.engine != engine.engine || !c.known()
+	})
 	e := engines{usual: engine}
 	if len(candidates) > 0 {
 		e.usual, _ = commonest(candidates, choice.written)
@@ -168,7 +173,8 @@ func arrange(top string, choices []choice) engines {
 	return e
 }
 
-// written returns the keys that say a choice. They leave out a version that a version file has, since a copy would go stale.
+// written returns the keys that say a choice. They leave out a version that a version file has, since a copy would go
+// stale.
 func (c choice) written() setting {
 	if c.managed {
 		return setting{engine: c.engine}

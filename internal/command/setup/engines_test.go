@@ -12,7 +12,8 @@ import (
 
 func TestEachRootGetsItsOwnProjectsVersion(t *testing.T) {
 	const projects = "projects:\n- dir: a\n  terraform_version: v1.9.8\n- dir: b\n  terraform_version: v1.5.7\n"
-	pipelines := pipeline.ReadInstalls(workspace.New(fstest.MapFS{"repo/atlantis.yaml": {Data: []byte(projects)}}), "repo")
+	pipelines := pipeline.ReadInstalls(workspace.New(fstest.MapFS{"repo/atlantis.yaml": {Data: []byte(projects)}}),
+		"repo")
 	for dir, want := range map[string]string{"repo/a": "1.9.8", "repo/b": "1.5.7", "repo/c": ""} {
 		c, got := stated(&facts.Root{Dir: dir}, lockfile.Terraform, "repo", pipelines), ""
 		if c.known() {

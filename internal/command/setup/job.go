@@ -44,7 +44,8 @@ type Source struct {
 }
 
 // Nothing that the pattern admits has a meaning of its own in YAML or in a shell.
-var sourceForm = regexp.MustCompile(`^(?:https://)?(?:([\w-]+(?:\.[\w-]+)+(?::\d+)?)/)?(\w[\w.-]*(?:/\w[\w.-]*?)+?)(?:\.git)?(?:@(\w[\w./-]*))?$`)
+var sourceForm = regexp.MustCompile(
+	`^(?:https://)?(?:([\w-]+(?:\.[\w-]+)+(?::\d+)?)/)?(\w[\w.-]*(?:/\w[\w.-]*?)+?)(?:\.git)?(?:@(\w[\w./-]*))?$`)
 
 // ParseSource reads [HOST/]OWNER/NAME[@REVISION]. Without a revision, it takes the one given.
 func ParseSource(written, revision string, forge Forge) (Source, error) {
@@ -54,7 +55,8 @@ func ParseSource(written, revision string, forge Forge) (Source, error) {
 	}
 	s := Source{match[1], match[2], cmp.Or(match[3], revision)}
 	if forge == GitHub && (s.Host != "" && s.Host != "github.com" || strings.Count(s.Path, "/") > 1) {
-		return Source{}, fmt.Errorf("a GitHub workflow takes its actions from its own server, so name %s as OWNER/NAME", written)
+		return Source{}, fmt.Errorf("a GitHub workflow takes its actions from its own server, so name %s as OWNER/NAME",
+			written)
 	}
 	return s, nil
 }
@@ -63,11 +65,15 @@ func ParseSource(written, revision string, forge Forge) (Source, error) {
 const unpinned = "main"
 
 func (s Source) remarks() []string {
-	remarks := []string{"The job audits what each change brings, with lockaudit built from " + path.Join(s.Host, s.Path) + "@" + cmp.Or(s.Revision, unpinned) + "."}
+	remarks := []string{
+		"The job audits what each change brings, with lockaudit built from " + path.Join(s.Host, s.Path) + "@" +
+			cmp.Or(s.Revision, unpinned) + ".",
+	}
 	if s.Revision == "" {
 		remarks = append(remarks, "Pin it: put a commit in place of "+unpinned+".")
 	}
-	return append(remarks, "CI must be able to read that repository. If your copy of lockaudit is elsewhere, name it in the file.")
+	return append(remarks,
+		"CI must be able to read that repository. If your copy of lockaudit is elsewhere, name it in the file.")
 }
 
 func (s Source) cloneURL() string {
@@ -85,7 +91,8 @@ func (p *Plan) addJob(forge Forge, from Source, dir string) {
 	if !plainPath.MatchString(dir) { // a forge would expand ${{ }} or $NAME in it, however it is quoted
 		remarks, dir = append(remarks, "Make the job run in "+dir+", where the config file is."), "."
 	}
-	fill := strings.NewReplacer("REPOSITORY", from.Path, "CLONE_URL", from.cloneURL(), "REVISION", cmp.Or(from.Revision, unpinned), "FOLDER", dir)
+	fill := strings.NewReplacer("REPOSITORY", from.Path, "CLONE_URL", from.cloneURL(), "REVISION",
+		cmp.Or(from.Revision, unpinned), "FOLDER", dir)
 	template := map[Forge]string{GitHub: githubTemplate, GitLab: gitlabTemplate}[forge]
 	if dir == "." {
 		template = folderLine.ReplaceAllString(template, "")

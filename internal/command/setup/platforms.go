@@ -48,7 +48,8 @@ func choosePlatforms(ctx context.Context, roots []*facts.Root, opts Options) (pl
 			chosen.origin += ", and for CI and this machine"
 		}
 	case samples[0][0].entry.Count(lockfile.H1) > len(chosen.list):
-		chosen.doubt = fmt.Sprintf("The lock files have hashes for %d platforms. Add those that people use, or let setup --online find them.", samples[0][0].entry.Count(lockfile.H1))
+		chosen.doubt = fmt.Sprintf("The lock files have hashes for %d platforms. Add those that people use, or let "+
+			"setup --online find them.", samples[0][0].entry.Count(lockfile.H1))
 	}
 	return chosen, nil
 }
@@ -65,7 +66,8 @@ type witness struct {
 
 func (w witness) key() string { return fmt.Sprint(w.entry.Provider, w.entry.Version, w.entry.Hashes) }
 
-// sample takes from each lock file the entry that most other lock files have too. It groups equal ones, the largest group first.
+// sample takes from each lock file the entry that most other lock files have too. It groups equal ones, the largest
+// group first.
 func sample(roots []*facts.Root) [][]witness {
 	byRoot, copies := make([][]witness, len(roots)), map[string]int{}
 	for i, r := range roots {
@@ -80,7 +82,9 @@ func sample(roots []*facts.Root) [][]witness {
 	var chosen []witness
 	for _, entries := range byRoot {
 		if len(entries) > 0 {
-			chosen = append(chosen, slices.MaxFunc(entries, func(a, b witness) int { return cmp.Compare(copies[a.key()], copies[b.key()]) }))
+			chosen = append(chosen, slices.MaxFunc(entries, func(a, b witness) int {
+				return cmp.Compare(copies[a.key()], copies[b.key()])
+			}))
 		}
 	}
 	groups := screen.GroupBy(chosen, witness.key)
@@ -95,14 +99,16 @@ func commonPlatforms(ctx context.Context, g *gather.Gatherer, samples [][]witnes
 	var failure error
 	for _, alike := range samples[:min(len(samples), 2*mostSamples)] {
 		covered, err := alike[0].platforms(ctx, g)
-		if failure = cmp.Or(failure, err); len(covered) == 0 {
+		failure = cmp.Or(failure, err)
+		if len(covered) == 0 {
 			continue
 		}
 		for _, on := range covered {
 			votes[on] += len(alike)
 		}
 		voters += len(alike)
-		if placed++; placed == mostSamples {
+		placed++
+		if placed == mostSamples {
 			break
 		}
 	}
@@ -122,14 +128,17 @@ func (w witness) platforms(ctx context.Context, g *gather.Gatherer) ([]platform.
 	if err != nil {
 		return nil, err
 	}
-	// An entry with more hashes than there are common platforms was locked for all, which says nothing of who uses the rare ones.
+	// An entry with more hashes than there are common platforms was locked for all, which says nothing of who uses the
+	// rare ones.
 	if w.entry.Count(lockfile.H1) > len(platform.Common())+1 {
 		return platform.Common(), nil
 	}
 	if err := q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(w.entry.Hashes)) == 0 }); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(q.Packages)), func(on platform.Platform) bool { return !q.Packages[on].In(w.entry.Hashes) }), nil
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(q.Packages)), func(on platform.Platform) bool {
+		return !q.Packages[on].In(w.entry.Hashes)
+	}), nil
 }
 
 func (p platforms) remark() string { return "platforms: " + text.Join(p.list) + " (" + p.origin + ")" }

@@ -33,7 +33,9 @@ func openQuestions(roots []*facts.Root) (questions []report.Gap) {
 	for _, r := range roots {
 		gaps = append(gaps, r.Gaps()...)
 	}
-	gaps = slices.DeleteFunc(gaps, func(g report.Gap) bool { return g.Kind == report.EngineVersion || !facts.NeedsSetting(g) })
+	gaps = slices.DeleteFunc(gaps, func(g report.Gap) bool {
+		return g.Kind == report.EngineVersion || !facts.NeedsSetting(g)
+	})
 	for _, alike := range screen.GroupBy(gaps, func(g report.Gap) string { return g.Remedy }) {
 		questions = append(questions, alike[0])
 	}
@@ -72,7 +74,8 @@ func (e engines) write(f *draft) {
 	case usual.unfit != "":
 		f.comment("There is no engine_version, since " + usual.unfit + ".")
 	default:
-		f.comment(`Nothing shows which version CI uses. Name it, as in engine_version = "1.11.4", to have required_version checked.`)
+		f.comment(`Nothing shows which version CI uses. Name it, as in engine_version = "1.11.4", to have ` +
+			`required_version checked.`)
 	}
 	e.usual.written().write(f)
 	for _, b := range e.blocks {
@@ -109,9 +112,11 @@ func (s settings) remarks() []string {
 	}
 	switch usual := s.engines.usual; {
 	case usual.origin == fromPath:
-		remarks = append(remarks, fmt.Sprintf("engine: %s %s (from %s: change it if CI uses another)", usual.engine.Title(), usual.version, fromPath))
+		remarks = append(remarks, fmt.Sprintf("engine: %s %s (from %s: change it if CI uses another)",
+			usual.engine.Title(), usual.version, fromPath))
 	case usual.known():
-		remarks = append(remarks, fmt.Sprintf("engine: %s %s (from %s)", usual.engine.Title(), usual.version, usual.origin))
+		remarks = append(remarks,
+			fmt.Sprintf("engine: %s %s (from %s)", usual.engine.Title(), usual.version, usual.origin))
 	case usual.unfit != "":
 		remarks = append(remarks, "engine: "+usual.engine.Title()+" (with no version, since "+usual.unfit+")")
 	default:

@@ -1,5 +1,5 @@
-// Package setup writes the files that a repository needs to start with: a config file that holds what the repository shows, and a CI job.
-// It never changes a file that exists.
+// Package setup writes the files that a repository needs to start with: a config file that holds what the repository
+// shows, and a CI job. It never changes a file that exists.
 package setup
 
 import (
@@ -36,7 +36,8 @@ type Plan struct {
 	result Result
 }
 
-// NewPlan looks at the repository that g was opened for. g should be offline, since the settings do not depend on remote modules.
+// NewPlan looks at the repository that g was opened for. g should be offline, since the settings do not depend on
+// remote modules.
 func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, error) {
 	g = g.Clean()
 	roots, err := g.Roots(ctx, g.Choose)
@@ -63,7 +64,8 @@ func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, erro
 	return p, nil
 }
 
-// configFiles returns the config files that are there already. A new one at the top would put those below it out of use.
+// configFiles returns the config files that are there already. A new one at the top would put those below it out of
+// use.
 func (p *Plan) configFiles(roots []*facts.Root) []string {
 	if p.ws.Has(p.top, config.Name) {
 		return []string{path.Join(p.top, config.Name)}
@@ -77,7 +79,8 @@ func (p *Plan) configFiles(roots []*facts.Root) []string {
 	return text.Distinct(names)
 }
 
-// workingDirectory returns where CI must run lockaudit to read the one config file that covers every root, relative to the top.
+// workingDirectory returns where CI must run lockaudit to read the one config file that covers every root, relative to
+// the top.
 func (p *Plan) workingDirectory(configs []string, roots []*facts.Root) string {
 	if len(configs) != 1 {
 		return "."
@@ -90,7 +93,9 @@ func (p *Plan) workingDirectory(configs []string, roots []*facts.Root) string {
 }
 
 func (p *Plan) addConfig(ctx context.Context, g *gather.Gatherer, all []*facts.Root, opts Options) error {
-	roots := slices.DeleteFunc(slices.Clone(all), func(r *facts.Root) bool { return r.Library || r.Kind == facts.Template })
+	roots := slices.DeleteFunc(slices.Clone(all), func(r *facts.Root) bool {
+		return r.Library || r.Kind == facts.Template
+	})
 	if len(roots) == 0 {
 		roots = all
 	}
@@ -114,7 +119,9 @@ func (p *Plan) addConfig(ctx context.Context, g *gather.Gatherer, all []*facts.R
 
 // prove returns the folders of the roots that would fail for the version which some settings give them.
 // Whatever the engine and the platforms bring to light is true of CI, so both sides of the proof have those.
-func (p *Plan) prove(ctx context.Context, g *gather.Gatherer, roots []*facts.Root, s settings, choices []choice) (map[string]bool, error) {
+func (p *Plan) prove(
+	ctx context.Context, g *gather.Gatherer, roots []*facts.Root, s settings, choices []choice,
+) (map[string]bool, error) {
 	name, bare := path.Join(p.top, config.Name), s
 	bare.engines = arrange(p.top, withoutVersions(choices))
 	patch := workspace.NewPatch()
@@ -124,7 +131,11 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer, roots []*facts.Roo
 	if err != nil {
 		return nil, err
 	}
-	claim := proof.Claim{Edits: []safewrite.Edit{{Path: p.ws.Disk.Path(name), New: []byte(s.file())}}, Plan: proof.NewPlan(), Roots: before}
+	claim := proof.Claim{
+		Edits: []safewrite.Edit{{Path: p.ws.Disk.Path(name), New: []byte(s.file())}},
+		Plan:  proof.NewPlan(),
+		Roots: before,
+	}
 	for i, r := range before {
 		if choices[i].known() {
 			claim.Plan.Engine(r, choices[i].version)
@@ -150,7 +161,8 @@ func (p *Plan) add(name, content string, remarks ...string) bool {
 	}
 	created := safewrite.Edit{Path: p.ws.Disk.Path(full), New: []byte(content)}
 	p.edits = append(p.edits, created)
-	p.result.Files = append(p.result.Files, File{Path: p.ws.Show(full), Status: Written, Remarks: remarks, diff: edit.Diff(name, created)})
+	p.result.Files = append(p.result.Files,
+		File{Path: p.ws.Show(full), Status: Written, Remarks: remarks, diff: edit.Diff(name, created)})
 	return true
 }
 

@@ -74,7 +74,8 @@ func (h header) check() error {
 	case h.FormatVersion < 1:
 		return errors.New("the snapshot is damaged: its format_version is missing, or is no whole number")
 	case h.FormatVersion > render.FormatVersion:
-		return fmt.Errorf("the snapshot has format version %d, and this lockaudit reads up to %d: use a newer release", h.FormatVersion, render.FormatVersion)
+		return fmt.Errorf("the snapshot has format version %d, and this lockaudit reads up to %d: use a newer release",
+			h.FormatVersion, render.FormatVersion)
 	}
 	return nil
 }
@@ -91,7 +92,8 @@ func decode(src []byte) (*Snapshot, error) {
 	return &file.Snapshot, file.check()
 }
 
-// diagnose looks for a plainer cause than the JSON decoder's message. For example, a newer format may have changed the type of any field.
+// diagnose looks for a plainer cause than the JSON decoder's message. For example, a newer format may have changed the
+// type of any field.
 func diagnose(src []byte, problem *diag.Diagnostic) error {
 	var h header
 	whole := bytes.TrimSuffix(src, []byte(string(utf8.RuneError))) // a truncated file may end in half a character

@@ -19,7 +19,8 @@ func sample(t *testing.T) (src []byte, s *Snapshot) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s, err = Parse("sample", src); err != nil {
+	s, err = Parse("sample", src)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return src, s
@@ -40,20 +41,23 @@ func holds(got, want json.RawMessage) bool {
 	switch {
 	case json.Unmarshal(want, &wantFields) == nil:
 		lost := func(key string) bool { return !holds(gotFields[key], wantFields[key]) }
-		return json.Unmarshal(got, &gotFields) == nil && !slices.ContainsFunc(slices.Collect(maps.Keys(wantFields)), lost)
+		return json.Unmarshal(got, &gotFields) == nil &&
+			!slices.ContainsFunc(slices.Collect(maps.Keys(wantFields)), lost)
 	case json.Unmarshal(want, &wantItems) == nil:
 		return json.Unmarshal(got, &gotItems) == nil && slices.EqualFunc(gotItems, wantItems, holds)
 	}
 	return bytes.Equal(got, want)
 }
 
-// The sample has every field of format 1, and must never be edited: old snapshots stay attached to tickets, and must still be read.
+// The sample has every field of format 1, and must never be edited: old snapshots stay attached to tickets, and must
+// still be read.
 func TestFormat1IsReadWhole(t *testing.T) {
 	src, s := sample(t)
 	if again := written(t, s); !holds(again, src) {
 		t.Errorf("something was lost:\n%s", again)
 	}
-	if s.Roots[0].Modules[2].Inside = ""; holds(written(t, s), src) {
+	s.Roots[0].Modules[2].Inside = ""
+	if holds(written(t, s), src) {
 		t.Error("this test would not notice a loss")
 	}
 }
@@ -61,7 +65,8 @@ func TestFormat1IsReadWhole(t *testing.T) {
 func TestACutAnywhereIsNamed(t *testing.T) {
 	src, _ := sample(t)
 	for end := 1; end < len(bytes.TrimSpace(src)); end++ {
-		if _, err := Parse("a.json", src[:end]); err == nil || !strings.HasPrefix(err.Error(), "a.json: the file is cut short") {
+		if _, err := Parse("a.json", src[:end]); err == nil ||
+			!strings.HasPrefix(err.Error(), "a.json: the file is cut short") {
 			t.Fatalf("cut at %d: %v", end, err)
 		}
 	}
@@ -84,7 +89,8 @@ func TestARewrittenFieldIsNamed(t *testing.T) {
 		`"format_version": "1"`:                              "its format_version",
 		`"format_version": 1, "time": "2026-01-31 12:00:00"`: "its time",
 	} {
-		if _, err := Parse("", []byte(`{"document": "lockaudit-snapshot", `+fields+`}`)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Parse("", []byte(`{"document": "lockaudit-snapshot", `+fields+`}`)); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", fields, err)
 		}
 	}
@@ -93,14 +99,16 @@ func TestARewrittenFieldIsNamed(t *testing.T) {
 func TestUTF16IsReadByItsMark(t *testing.T) {
 	src, want := sample(t)
 	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
-		saved, _ := binary.Append(nil, order, utf16.Encode([]rune("\uFEFF"+strings.ReplaceAll(string(src), "\n", "\r\n"))))
+		saved, _ := binary.Append(nil, order,
+			utf16.Encode([]rune("\uFEFF"+strings.ReplaceAll(string(src), "\n", "\r\n"))))
 		if got, err := Parse("", saved); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%v: %v", order, err)
 		}
 		if _, err := Parse("", saved[:len(saved)/2|1]); err == nil || !strings.Contains(err.Error(), "cut short") {
 			t.Errorf("%v, cut inside a character: %v", order, err)
 		}
-		if _, err := Parse("", saved[2:]); err == nil || !strings.Contains(err.Error(), "UTF-16 with no byte order mark") {
+		if _, err := Parse("", saved[2:]); err == nil ||
+			!strings.Contains(err.Error(), "UTF-16 with no byte order mark") {
 			t.Errorf("%v, with no mark: %v", order, err)
 		}
 	}

@@ -20,15 +20,21 @@ import (
 func (rec *recorder) modules(ctx context.Context, r *facts.Root) (calls []Module, failed error) {
 	for _, call := range r.Calls {
 		m := rec.describe(call.Call)
-		if m.Installed = call.Target != nil; m.Installed {
+		m.Installed = call.Target != nil
+		if m.Installed {
 			pkg := call.Target.Package
-			if !call.AsRoot { // a copy that serves as the root also holds generated files, which differ from machine to machine
-				hash, err := rec.moduleHashes.Get(pkg.Dir, func() (workspace.ModuleHash, error) { return workspace.HashModule(rec.ws, pkg.Dir) })
-				if failed = errors.Join(failed, err); err == nil {
+			// A copy that serves as the root also holds generated files, which differ from machine to machine.
+			if !call.AsRoot {
+				hash, err := rec.moduleHashes.Get(pkg.Dir, func() (workspace.ModuleHash, error) {
+					return workspace.HashModule(rec.ws, pkg.Dir)
+				})
+				failed = errors.Join(failed, err)
+				if err == nil {
 					m.Hash = string(hash)
 				}
 			}
-			if m.Version = pkg.Version; m.Kind.HasTags() {
+			m.Version = pkg.Version
+			if m.Kind.HasTags() {
 				var err error
 				m.Commit, err = rec.commitOf(ctx, pkg.Dir)
 				failed = errors.Join(failed, err)
@@ -62,7 +68,8 @@ func (rec *recorder) describe(call *modules.Call) Module {
 	if own.Version.Text != "" {
 		at = own.Version.Pos
 	}
-	if workspace.Within(rec.top, at.Filename) { // the path to a file outside the repository would reveal this machine's folders
+	// The path to a file outside the repository would reveal this machine's folders.
+	if workspace.Within(rec.top, at.Filename) {
 		m.File, m.Line = workspace.Rel(rec.top, at.Filename), at.Line
 	}
 	return m
@@ -74,7 +81,8 @@ func pathOf(call *modules.Call) string {
 
 var onThisMachine = regexp.MustCompile(`^(\w+::)?(?:file:/*|/|[A-Za-z]:[/\\]|\\\\)(?:[^/\\?]+[/\\])*([^/\\?]+)`)
 
-// withoutFolders cuts a source that is an absolute path down to its last name, to keep this machine's folders out of the snapshot.
+// withoutFolders cuts a source that is an absolute path down to its last name, to keep this machine's folders out of
+// the snapshot.
 func withoutFolders(written string) string {
 	return onThisMachine.ReplaceAllString(written, "${1}file:.../$2")
 }
@@ -85,7 +93,8 @@ func (rec *recorder) commitOf(ctx context.Context, dir string) (string, error) {
 		return "", nil
 	}
 	// Without --git-dir, git would skip a damaged clone and give the commit of the repository around it.
-	return git.Run(ctx, rec.ws.Disk.Path(dir), "--git-dir="+rec.ws.Disk.Path(path.Join(dir, filename.GitDir)), "rev-parse", "--verify", "HEAD")
+	return git.Run(ctx, rec.ws.Disk.Path(dir), "--git-dir="+rec.ws.Disk.Path(path.Join(dir, filename.GitDir)),
+		"rev-parse", "--verify", "HEAD")
 }
 
 // shareCommits gives each copy of a package the commit of its clone.

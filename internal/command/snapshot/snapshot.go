@@ -1,5 +1,5 @@
-// Package snapshot records what one machine has selected and installed, in a file that drift can compare with other machines' files.
-// The JSON format must stay compatible, but the Go types may change.
+// Package snapshot records what one machine has selected and installed, in a file that drift can compare with other
+// machines' files. The JSON format must stay compatible, but the Go types may change.
 package snapshot
 
 import (
@@ -18,7 +18,8 @@ type Snapshot struct {
 	Commit   string    `json:"commit"` // empty where git could not tell
 	Dirty    bool      `json:"dirty"`
 
-	Searched  []string `json:"searched"`  // the folders that were searched; a root below them that Roots lacks was not on the machine
+	// The folders that were searched; a root below them that Roots lacks was not on the machine.
+	Searched  []string `json:"searched"`
 	Libraries []string `json:"libraries"` // folders that a lock file would turn into roots
 	Roots     []Root   `json:"roots"`
 }
@@ -50,11 +51,12 @@ const (
 
 // Provider is one provider in one root. Locked, Selected and Installed are each empty if they have no version to give.
 type Provider struct {
-	Address   string          `json:"address"`
-	Locked    string          `json:"locked"`
-	Hashes    []lockfile.Hash `json:"hashes"`
-	Selected  string          `json:"selected"`  // from provider_selections in the output of "version -json"
-	Installed []string        `json:"installed"` // every unpacked version, including old versions that init has left behind
+	Address  string          `json:"address"`
+	Locked   string          `json:"locked"`
+	Hashes   []lockfile.Hash `json:"hashes"`
+	Selected string          `json:"selected"` // from provider_selections in the output of "version -json"
+	// Every unpacked version, including old versions that init has left behind.
+	Installed []string `json:"installed"`
 
 	// Package is the locked version if that is installed, and otherwise the newest installed version.
 	Package Package `json:"package,omitzero"`
@@ -75,7 +77,8 @@ type Module struct {
 	Constraint string      `json:"constraint"`
 	Pin        source.Pin  `json:"pin"`
 
-	// File and Line locate the call. For a call inside a downloaded module, they locate the repository's call that brings that module in.
+	// File and Line locate the call. For a call inside a downloaded module, they locate the repository's call that
+	// brings that module in.
 	File   string `json:"file"`
 	Line   int    `json:"line"`
 	Inside string `json:"inside,omitempty"` // the call to the downloaded module that makes this call

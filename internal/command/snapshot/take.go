@@ -18,31 +18,36 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// recorder turns facts into a snapshot. Snapshots are shared, so it never records an error's text, which may hold this machine's paths.
+// recorder turns facts into a snapshot. Snapshots are shared, so it never records an error's text, which may hold this
+// machine's paths.
 type recorder struct {
 	ws       *workspace.Workspace
 	top      string
 	checkout checkout
 
-	// The keys are paths with their links followed, so a package that roots share through a plugin cache is hashed only once.
+	// The keys are paths with their links followed, so a package that roots share through a plugin cache is hashed only
+	// once.
 	packageHashes once.ErrMap[string, lockfile.Hash]
 	moduleHashes  once.ErrMap[string, workspace.ModuleHash]
 }
 
 // Take records what this machine has selected and installed. The caller adds the label and the time.
 //
-// g must have been opened with [gather.LockUnread], since a module that is only in the module lock is not installed on this machine.
-// destination is the file that the snapshot will be written to, or nil. A change to that file does not make the tree dirty.
+// g must have been opened with [gather.LockUnread], since a module that is only in the module lock is not installed on
+// this machine. destination is the file that the snapshot will be written to, or nil. A change to that file does not
+// make the tree dirty.
 func Take(ctx context.Context, g *gather.Gatherer, destination fs.FileInfo) (_ *Snapshot, err error) {
 	rec, s := &recorder{ws: g.Workspace}, &Snapshot{Platform: string(platform.Host)}
-	if rec.top, s.Searched, err = scope(g.Workspace, g.Request); err != nil {
+	rec.top, s.Searched, err = scope(g.Workspace, g.Request)
+	if err != nil {
 		return nil, err
 	}
 	found, err := g.Prepare(g.Choose)
 	if err != nil {
 		return nil, err
 	}
-	// No root speaks for another, and no answer comes from an earlier run, since a snapshot records what the binary says now.
+	// No root speaks for another, and no answer comes from an earlier run, since a snapshot records what the binary
+	// says now.
 	if err := g.Resolve(ctx, found, probe.InEachRoot(g.Consulting(probe.NewProber(g.Workspace, "")))); err != nil {
 		return nil, err
 	}
@@ -57,7 +62,8 @@ func Take(ctx context.Context, g *gather.Gatherer, destination fs.FileInfo) (_ *
 	if len(roots) == 0 {
 		return nil, errors.New("there is no root to record, only libraries: run init in a root, or name it with --root")
 	}
-	if rec.checkout, err = readCheckout(ctx, rec.ws, rec.top, destination); err != nil {
+	rec.checkout, err = readCheckout(ctx, rec.ws, rec.top, destination)
+	if err != nil {
 		g.Warn("the snapshot has no commit, since git fails: " + err.Error())
 	}
 	s.Commit, s.Dirty = rec.checkout.commit, rec.checkout.dirty
@@ -70,7 +76,8 @@ func scope(ws *workspace.Workspace, req discover.Request) (top string, searched 
 	given := req.Given()
 	names := make([]string, len(given))
 	for i := range given {
-		if names[i], err = ws.Resolve(given[i]); err != nil {
+		names[i], err = ws.Resolve(given[i])
+		if err != nil {
 			return "", nil, err
 		}
 		if own := ws.Top(names[i]); top == "" || workspace.Within(own, top) {
@@ -89,9 +96,15 @@ func scope(ws *workspace.Workspace, req discover.Request) (top string, searched 
 }
 
 func (rec *recorder) root(ctx context.Context, r *facts.Root) Root {
-	s := Root{Path: workspace.Rel(rec.top, r.Dir), Terragrunt: r.Kind == facts.TerragruntUnit, Engine: r.Engine.Name, Lock: rec.checkout.stateOf(r.Lock)}
+	s := Root{
+		Path:       workspace.Rel(rec.top, r.Dir),
+		Terragrunt: r.Kind == facts.TerragruntUnit,
+		Engine:     r.Engine.Name,
+		Lock:       rec.checkout.stateOf(r.Lock),
+	}
 	switch {
-	case r.Reported != nil: // the version that the binary reports counts, whatever a version file or the config file asks for
+	// The version that the binary reports counts, whatever a version file or the config file asks for.
+	case r.Reported != nil:
 		s.EngineVersion = r.Reported.Version.String()
 	case r.Engine.Source == facts.FromFlag:
 		s.EngineVersion = r.Engine.Version.String()
@@ -102,10 +115,12 @@ func (rec *recorder) root(ctx context.Context, r *facts.Root) Root {
 		s.Gaps = append(s.Gaps, "not all module calls could be read")
 	}
 	var providerErr, moduleErr error
-	if s.Providers, providerErr = rec.providers(r); providerErr != nil {
+	s.Providers, providerErr = rec.providers(r)
+	if providerErr != nil {
 		s.Gaps = append(s.Gaps, "an installed provider could not be read")
 	}
-	if s.Modules, moduleErr = rec.modules(ctx, r); moduleErr != nil {
+	s.Modules, moduleErr = rec.modules(ctx, r)
+	if moduleErr != nil {
 		s.Gaps = append(s.Gaps, "an installed module could not be read")
 	}
 	return s
@@ -123,7 +138,8 @@ func (rec *recorder) providers(r *facts.Root) (providers []Provider, failed erro
 				s.Selected = selected.String()
 			}
 		}
-		if s.Installed = facts.InstalledTexts(r, p); len(s.Installed) > 0 {
+		s.Installed = facts.InstalledTexts(r, p)
+		if len(s.Installed) > 0 {
 			version := s.Installed[len(s.Installed)-1]
 			if r.IsInstalled(p) {
 				version = s.Locked
@@ -151,6 +167,8 @@ func (rec *recorder) unpacked(providerDir, version string) (Package, error) {
 	if err != nil {
 		return p, err
 	}
-	p.Hash, err = rec.packageHashes.Get(target, func() (lockfile.Hash, error) { return lockfile.HashDir(rec.ws, target) })
+	p.Hash, err = rec.packageHashes.Get(target, func() (lockfile.Hash, error) {
+		return lockfile.HashDir(rec.ws, target)
+	})
 	return p, err
 }

@@ -53,11 +53,14 @@ func TestAPackageInThePluginCacheIsHashedOnce(t *testing.T) {
 		files.MapFS[root+".terraform/providers/registry.terraform.io/hashicorp/aws/5.31.0/"+string(platform.Host)] =
 			&fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte(strings.Repeat("../", 8) + "cache")}
 	}
-	want, err := dirhash.Hash1([]string{"terraform-provider-aws"}, func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("large")), nil })
+	want, err := dirhash.Hash1([]string{"terraform-provider-aws"}, func(string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader("large")), nil
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	g, err := gather.OpenFS(t.Context(), files, gather.Options{WorkDir: "/repo", EngineVersion: "1.15.0", ModuleLock: gather.LockUnread})
+	g, err := gather.OpenFS(t.Context(), files,
+		gather.Options{WorkDir: "/repo", EngineVersion: "1.15.0", ModuleLock: gather.LockUnread})
 	if err != nil {
 		t.Fatal(err)
 	}

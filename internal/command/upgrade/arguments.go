@@ -10,8 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// checkArguments stops the draft where a call's arguments have fitted the old release of its module, and do not fit the new.
-// Most releases of the engines would let init pass, and fail at the next plan.
+// checkArguments stops the draft where a call's arguments have fitted the old release of its module, and do not fit the
+// new. Most releases of the engines would let init pass, and fail at the next plan.
 func (p *planner) checkArguments(r *facts.Root, before, after *modules.Call, w *wish) {
 	misfits := slices.DeleteFunc(slices.Clone(after.Misfits), func(f diag.Diagnostic) bool {
 		return slices.ContainsFunc(before.Misfits, func(old diag.Diagnostic) bool { return old.Message == f.Message })
@@ -21,15 +21,19 @@ func (p *planner) checkArguments(r *facts.Root, before, after *modules.Call, w *
 	}
 	for _, f := range misfits {
 		p.Account.Stop(r, f.Pos, fmt.Sprintf("with %s %s, %s", w.use.Name, w.to.Name, f.Message),
-			fmt.Sprintf("read the module's upgrade notes; then change the arguments and write %q in one edit, and run this again", w.selector))
+			fmt.Sprintf("read the module's upgrade notes; then change the arguments and write %q in one edit, and "+
+				"run this again", w.selector))
 	}
 }
 
-// misfitInputs is for a Terragrunt unit. An input for which there is no variable has no effect, and no program would say so.
+// misfitInputs is for a Terragrunt unit. An input for which there is no variable has no effect, and no program would
+// say so.
 func (p *planner) misfitInputs(r *facts.Root, old []tffile.Variable, call *modules.Call) (misfits []diag.Diagnostic) {
 	unit, now := p.Gatherer.Finder.Unit(r.Dir), call.Target.Variables()
 	find := func(among []tffile.Variable, v tffile.Variable) *tffile.Variable {
-		if i := slices.IndexFunc(among, func(other tffile.Variable) bool { return other.Address == v.Address }); i >= 0 {
+		if i := slices.IndexFunc(among, func(other tffile.Variable) bool {
+			return other.Address == v.Address
+		}); i >= 0 {
 			return &among[i]
 		}
 		return nil

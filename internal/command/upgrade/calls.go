@@ -55,9 +55,12 @@ func (p *planner) aimCalls(ctx context.Context, offers []*dependency.Available) 
 		p.mend[o.Root.Dir] = p.mend[o.Root.Dir] || floats || lagsBehind(o.Root, o.Call)
 		switch isGit := o.Call.Source.Kind.HasTags(); {
 		case isGit && o.Current == nil && !named:
-			p.Account.Warn(o.Root, fmt.Sprintf("a call stays on %s, which is no version: to move it, name a tag, as in %s@TAG", cmp.Or(ref, "the default branch"), o.Name))
+			p.Account.Warn(o.Root,
+				fmt.Sprintf("a call stays on %s, which is no version: to move it, name a tag, as in %s@TAG",
+					cmp.Or(ref, "the default branch"), o.Name))
 		case isGit && !hasIt(o) && anyHasIt:
-			p.Account.Warn(o.Root, fmt.Sprintf("a call stays on %s, since its series of tags has no %s", cmp.Or(currentName(o), ref), p.target.Version))
+			p.Account.Warn(o.Root, fmt.Sprintf("a call stays on %s, since its series of tags has no %s",
+				cmp.Or(currentName(o), ref), p.target.Version))
 		default:
 			p.aimCall(ctx, o)
 		}
@@ -71,13 +74,19 @@ func lagsBehind(r *facts.Root, call *modules.Call) bool {
 	}
 	below := call.Target.Below()
 	return slices.ContainsFunc(r.Providers, func(p *facts.Provider) bool {
-		return (p.Entry == nil || r.Stale(p)) && slices.ContainsFunc(p.Requirements, func(d modules.VersionRequirement) bool { return slices.Contains(below, d.Module) })
+		return (p.Entry == nil || r.Stale(p)) &&
+			slices.ContainsFunc(p.Requirements, func(d modules.VersionRequirement) bool {
+				return slices.Contains(below, d.Module)
+			})
 	})
 }
 
 func (p *planner) aimCall(ctx context.Context, o *dependency.Available) {
 	c := p.choiceFor(o)
-	if o.Current != nil && c.stays(ctx, o, *o.Current) && !c.mayGoBack && !slices.ContainsFunc(o.Releases, func(r dependency.Release) bool { return c.wanted(r) && !o.IsAhead(r) }) {
+	if o.Current != nil && c.stays(ctx, o, *o.Current) && !c.mayGoBack &&
+		!slices.ContainsFunc(o.Releases, func(r dependency.Release) bool {
+			return c.wanted(r) && !o.IsAhead(r)
+		}) {
 		p.reached = append(p.reached, o.Current.Name) // it is on a pre-release, or on a tag that is gone
 		return
 	}
@@ -85,17 +94,27 @@ func (p *planner) aimCall(ctx context.Context, o *dependency.Available) {
 	if !found {
 		return
 	}
-	if p.reached = append(p.reached, to.Name); !c.stays(ctx, o, to) {
+	p.reached = append(p.reached, to.Name)
+	if !c.stays(ctx, o, to) {
 		p.wish(o, to, func(dependency.Release) bool { return false }, "")
 	}
 }
 
 // wish works out what a call has to say to get a release. suits tells whether another release would do as well,
 // since a range takes its newest. A range that would take one which does not suit becomes an exact version.
-func (p *planner) wish(o *dependency.Available, to dependency.Release, suits func(dependency.Release) bool, reason string) {
+func (p *planner) wish(
+	o *dependency.Available, to dependency.Release, suits func(dependency.Release) bool, reason string,
+) {
 	id := idOf(o.Root, o.Call)
 	selector, _ := dependency.Selector(o.Call)
-	w := &wish{use: o.Use, from: cmp.Or(currentName(o), selector), tag: currentName(o), to: to, selector: to.Name, reason: reason}
+	w := &wish{
+		use:      o.Use,
+		from:     cmp.Or(currentName(o), selector),
+		tag:      currentName(o),
+		to:       to,
+		selector: to.Name,
+		reason:   reason,
+	}
 	if earlier := p.wishes[id]; earlier != nil {
 		if earlier.state != written || earlier.selector != selector {
 			return // one move at a time
@@ -130,7 +149,8 @@ func (p *planner) grantWishes(r *facts.Root) {
 			w.state = written
 		} else if w.state == written {
 			p.refuse(r, call.Call, w, edit.ErrComputed)
-		} else if p.holdsOthers(r, at, fmt.Sprintf("the call %s, which has to move to %s,", call.Name, w.to.Name), p.sharers(r, call.Call)) {
+		} else if p.holdsOthers(r, at, fmt.Sprintf("the call %s, which has to move to %s,", call.Name, w.to.Name),
+			p.sharers(r, call.Call)) {
 			w.state = refused
 		} else if err := p.write(call.Call, w); err != nil {
 			p.refuse(r, call.Call, w, err)
@@ -158,7 +178,8 @@ func (p *planner) sharers(r *facts.Root, call *modules.Call) []*facts.Root {
 }
 
 func (p *planner) write(call *modules.Call, w *wish) error {
-	if w.state = written; w.selector == w.to.Commit {
+	w.state = written
+	if w.selector == w.to.Commit {
 		return p.SelectCommit(call, w.to.Commit, w.tag, w.to.Name)
 	}
 	return p.Select(call, w.selector)
@@ -167,7 +188,8 @@ func (p *planner) write(call *modules.Call, w *wish) error {
 func (p *planner) refuse(r *facts.Root, call *modules.Call, w *wish, err error) {
 	w.state = refused
 	_, at := dependency.Selector(call)
-	p.Account.Stop(r, at, fmt.Sprintf("%s has to move to %s, and its version %v", w.use.Name, w.to.Name, err), change.ByHand(err, w.selector))
+	p.Account.Stop(r, at, fmt.Sprintf("%s has to move to %s, and its version %v", w.use.Name, w.to.Name, err),
+		change.ByHand(err, w.selector))
 }
 
 // reviewCalls notes the calls that have moved, and checks them.

@@ -31,14 +31,16 @@ func (p *planner) cascade(ctx context.Context, files *gather.Gatherer, roots []*
 		}
 	}
 	goals := len(p.goals)
-	for _, alike := range screen.GroupBy(clashes, func(c clash) [2]string { return [2]string{c.use.Name, c.moved.Set().Normal()} }) {
+	for _, alike := range screen.GroupBy(clashes, func(c clash) [2]string {
+		return [2]string{c.use.Name, c.moved.Set().Normal()}
+	}) {
 		p.resolve(ctx, files, alike)
 	}
 	return len(p.goals) > goals
 }
 
-// clashOn returns nothing if the conflict is not of the upgrade's making, or if the moved modules disagree among themselves.
-// The audit of the draft then reports it.
+// clashOn returns nothing if the conflict is not of the upgrade's making, or if the moved modules disagree among
+// themselves. The audit of the draft then reports it.
 func (p *planner) clashOn(u dependency.Use) []clash {
 	c, g, r := clash{use: u}, &goal{Dependency: u.Dependency}, u.Root
 	for _, call := range r.Calls {
@@ -50,7 +52,8 @@ func (p *planner) clashOn(u dependency.Use) []clash {
 			demands = append(demands, g.demandsIn(r, m)...)
 		}
 		c.remote = append(c.remote, demands...)
-		if w := p.wishes[idOf(r, call.Call)]; len(demands) > 0 && (w != nil && w.state == written || p.isTarget(r, call.Call)) {
+		if w := p.wishes[idOf(r, call.Call)]; len(demands) > 0 &&
+			(w != nil && w.state == written || p.isTarget(r, call.Call)) {
 			c.moved, c.module = append(c.moved, demands...), call.Target.Package.Name
 		}
 	}
@@ -60,14 +63,16 @@ func (p *planner) clashOn(u dependency.Use) []clash {
 	return []clash{c}
 }
 
-// resolve takes the newest release that the moved modules admit. It prefers one for which no further module has to move.
+// resolve takes the newest release that the moved modules admit. It prefers one for which no further module has to
+// move.
 func (p *planner) resolve(ctx context.Context, files *gather.Gatherer, clashes []clash) {
 	var offers []*dependency.Available
 	var remote modules.VersionRequirements
 	for _, c := range clashes {
 		offers, remote = append(offers, dependency.AvailableFor(ctx, files, c.use)), append(remote, c.remote...)
 	}
-	if offers = p.answered(offers); len(offers) == 0 {
+	offers = p.answered(offers)
+	if len(offers) == 0 {
 		return
 	}
 	demands := clashes[0].moved.Set()
@@ -79,6 +84,7 @@ func (p *planner) resolve(ctx context.Context, files *gather.Gatherer, clashes [
 		return
 	}
 	if to, found := (choice{planner: p, offers: offers, wanted: wanted, mayGoBack: true}).newest(ctx); found {
-		p.Account.Reasons[p.addGoal(to, offers).Dependency] = fmt.Sprintf("%s needs \"%s\"", clashes[0].module, clashes[0].moved[0].Constraint)
+		p.Account.Reasons[p.addGoal(to, offers).Dependency] = fmt.Sprintf("%s needs \"%s\"",
+			clashes[0].module, clashes[0].moved[0].Constraint)
 	}
 }

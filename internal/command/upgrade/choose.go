@@ -26,7 +26,13 @@ type choice struct {
 
 // choiceFor returns the search for the release that the user has asked for.
 func (p *planner) choiceFor(offers ...*dependency.Available) choice {
-	return choice{planner: p, offers: offers, wanted: p.target.matches, mayGoBack: p.target.Version != "", insists: p.target.isExact()}
+	return choice{
+		planner:   p,
+		offers:    offers,
+		wanted:    p.target.matches,
+		mayGoBack: p.target.Version != "",
+		insists:   p.target.isExact(),
+	}
 }
 
 // hindrance is a reason why one use cannot take one release.
@@ -42,7 +48,9 @@ type hindrance struct {
 func (c choice) newest(ctx context.Context) (dependency.Release, bool) {
 	var passed [][]hindrance
 	for _, to := range slices.Backward(c.candidates()) {
-		moving := slices.DeleteFunc(slices.Clone(c.offers), func(o *dependency.Available) bool { return c.stays(ctx, o, to) })
+		moving := slices.DeleteFunc(slices.Clone(c.offers), func(o *dependency.Available) bool {
+			return c.stays(ctx, o, to)
+		})
 		hindrances := c.hindrances(ctx, moving, to)
 		switch {
 		case slices.ContainsFunc(hindrances, func(h hindrance) bool { return h.failure != nil }):
@@ -50,7 +58,8 @@ func (c choice) newest(ctx context.Context) (dependency.Release, bool) {
 			return to, false
 		case len(hindrances) > 0:
 			passed = append(passed, hindrances)
-		case len(moving) == 0 && len(passed) > 0 && passed[0][0].objection != nil && passed[0][0].objection.Kind.IsGap():
+		case len(moving) == 0 && len(passed) > 0 && passed[0][0].objection != nil &&
+			passed[0][0].objection.Kind.IsGap():
 			c.stopFor(passed[0]) // nothing is known to be wrong with the newer release, so this is no "up to date"
 			return to, false
 		default:
@@ -98,11 +107,19 @@ func (c choice) hindrances(ctx context.Context, offers []*dependency.Available, 
 func (c choice) hindrance(ctx context.Context, o *dependency.Available, to dependency.Release) hindrance {
 	release := o.Name + " " + to.Name
 	if !slices.Contains(o.Releases, to) {
-		return hindrance{offer: o, reason: fmt.Sprintf("%s is not listed for %s", release, o.Address), remedy: "wait until it is, or add it to your mirror"}
+		return hindrance{
+			offer:  o,
+			reason: fmt.Sprintf("%s is not listed for %s", release, o.Address),
+			remedy: "wait until it is, or add it to your mirror",
+		}
 	}
 	for _, d := range o.Constraints() {
 		if site := o.Root.Site(d.Module, d.Pos); d.Constraint.Bars(to.Version) && !c.insists && !site.Downloaded() {
-			return hindrance{offer: o, reason: fmt.Sprintf("%s is excluded by != at %s", release, site.At), remedy: "to take it anyway, name it: " + o.Name + "@" + to.Name}
+			return hindrance{
+				offer:  o,
+				reason: fmt.Sprintf("%s is excluded by != at %s", release, site.At),
+				remedy: "to take it anyway, name it: " + o.Name + "@" + to.Name,
+			}
 		}
 	}
 	switch objection, err := o.Violation(ctx, to); {
@@ -117,14 +134,18 @@ func (c choice) hindrance(ctx context.Context, o *dependency.Available, to depen
 	case len(absent) > 0:
 		return hindrance{
 			offer: o, reason: fmt.Sprintf("%s has no package for %s", release, text.Join(absent)),
-			remedy: "name another version; or, if nobody uses that platform, drop it from your settings and delete the provider's entry in the lock file",
+			remedy: "name another version; or, if nobody uses that platform, drop it from your settings and delete " +
+				"the provider's entry in the lock file",
 		}
 	}
 	return hindrance{}
 }
 
-// absentPlatforms returns the platforms that a root requires or has locked, and that a provider's release was not built for.
-func (c choice) absentPlatforms(ctx context.Context, o *dependency.Available, to dependency.Release) ([]platform.Platform, error) {
+// absentPlatforms returns the platforms that a root requires or has locked, and that a provider's release was not built
+// for.
+func (c choice) absentPlatforms(
+	ctx context.Context, o *dependency.Available, to dependency.Release,
+) ([]platform.Platform, error) {
 	if o.Provider == nil || o.Root.Library {
 		return nil, nil
 	}
@@ -160,10 +181,12 @@ func (c choice) stopUnpublished() {
 	for _, o := range c.offers {
 		newest, published := o.Selected(nil)
 		if !published {
-			c.Account.Stop(o.Root, diag.Span{}, o.Name+" has no releases", "correct its source, or supply a token that can see it")
+			c.Account.Stop(o.Root, diag.Span{}, o.Name+" has no releases",
+				"correct its source, or supply a token that can see it")
 			continue
 		}
-		c.Account.Stop(o.Root, diag.Span{}, fmt.Sprintf("%s has no release %s", o.Name, c.target.Version), "name a published one: the newest is "+newest.Name)
+		c.Account.Stop(o.Root, diag.Span{}, fmt.Sprintf("%s has no release %s", o.Name, c.target.Version),
+			"name a published one: the newest is "+newest.Name)
 	}
 }
 

@@ -29,12 +29,16 @@ func (p *planner) moveEngine(g *goal) {
 		}
 		p.Plan.Engine(r, g.to.Version)
 		if key, set := p.Gatherer.VersionKey(r.Dir, r.Engine.Name); set && key.Version != g.to.Version {
-			p.rewriteSetting(g, r, key.Pos, change.VersionSetting(r, key.Pos.Line), key.Written, respell(key.Written, g.to.Version))
+			p.rewriteSetting(g, r, key.Pos, change.VersionSetting(r, key.Pos.Line), key.Written,
+				respell(key.Written, g.to.Version))
 		}
 		ws := p.Gatherer.Workspace
 		for dir := range workspace.Upward(r.Dir, ws.Top(r.Dir)) {
-			for _, file := range inFolder.Get(dir, func() []*selections.VersionFile { return versionFilesIn(ws.Tree, dir, r.Engine.Name) }) {
-				// A file that another one hides is still read by some version managers, so it follows unless it serves other roots.
+			for _, file := range inFolder.Get(dir, func() []*selections.VersionFile {
+				return versionFilesIn(ws.Tree, dir, r.Engine.Name)
+			}) {
+				// A file that another one hides is still read by some version managers, so it follows unless it serves
+				// other roots.
 				if r.VersionFile != nil && file.Pos == r.VersionFile.Pos {
 					p.moveVersionFile(g, r, r.VersionFile)
 				} else if !p.servesOthers(dir) && !p.Gatherer.Finder.LeadsToPrivate(file.Pos.Filename) {
@@ -44,7 +48,9 @@ func (p *planner) moveEngine(g *goal) {
 		}
 		p.namePersonalFile(g, r)
 		if r.Engine.Source == facts.FromBinary && r.VersionFile == nil && r.Engine.Version != g.to.Version {
-			p.Account.Warn(r, fmt.Sprintf("no version file chooses the engine, and this machine has %s: install %s here and in CI", r.Engine.Version, g))
+			p.Account.Warn(r,
+				fmt.Sprintf("no version file chooses the engine, and this machine has %s: install %s here and in CI",
+					r.Engine.Version, g))
 		}
 	}
 }
@@ -53,18 +59,22 @@ func (p *planner) moveEngine(g *goal) {
 func (p *planner) namePersonalFile(g *goal, r *facts.Root) {
 	file := p.Gatherer.Working().VersionFile(r, r.Engine.Name)
 	if file != nil && (r.VersionFile == nil || file.Pos != r.VersionFile.Pos) && file.Allows != g.to.Name {
-		p.Account.Warn(r, fmt.Sprintf("%s was left, since git ignores it: write %s there", p.Gatherer.Workspace.Show(file.Pos.Filename), g.to.Name))
+		p.Account.Warn(r, fmt.Sprintf("%s was left, since git ignores it: write %s there",
+			p.Gatherer.Workspace.Show(file.Pos.Filename), g.to.Name))
 	}
 }
 
 func (p *planner) servesOthers(dir string) bool {
-	return slices.ContainsFunc(p.Audience.Besides(nil), func(r *facts.Root) bool { return workspace.Within(dir, r.Dir) })
+	return slices.ContainsFunc(p.Audience.Besides(nil), func(r *facts.Root) bool {
+		return workspace.Within(dir, r.Dir)
+	})
 }
 
 // versionFilesIn returns every version file of a folder that has the engine, by taking each away to see the next.
 func versionFilesIn(t *workspace.Tree, dir string, engine lockfile.Engine) (files []*selections.VersionFile) {
 	taken := workspace.NewPatch()
-	for file := selections.ReadVersionFile(t, dir, engine); file != nil; file = selections.ReadVersionFile(t.Patched(taken), dir, engine) {
+	for file := selections.ReadVersionFile(t, dir,
+		engine); file != nil; file = selections.ReadVersionFile(t.Patched(taken), dir, engine) {
 		if slices.ContainsFunc(files, func(seen *selections.VersionFile) bool { return seen.Pos == file.Pos }) {
 			break // it lies behind a link, which a patch cannot take away
 		}
@@ -87,16 +97,22 @@ func (p *planner) moveVersionFile(g *goal, r *facts.Root, file *selections.Versi
 		written := numbers.FindStringSubmatch(file.Value)[2]
 		moved := strings.Join(strings.Split(to.String(), ".")[:1+strings.Count(written, ".")], ".")
 		p.rewriteSetting(g, r, at, change.VersionSetting(r, 0), written, moved)
-	case file.Request == selections.MinRequired && file.Pos == r.VersionFile.Pos && !startsAt(r.RequiredVersion.Set(), to):
-		p.Account.Stop(r, at, fmt.Sprintf("%s selects the oldest version that required_version admits", path.Base(at.Filename)),
-			fmt.Sprintf("raise required_version to >= %[1]s, or write %[1]s in that file, and run this again", g.to.Name))
-	case file.Request >= selections.Other && file.Pos == r.VersionFile.Pos && file.Value != "system" && !strings.Contains(file.Value, g.to.Name):
-		p.Account.Stop(r, at, fmt.Sprintf("%s does not name a plain version, so it is not known what it would select", path.Base(at.Filename)),
+	case file.Request == selections.MinRequired && file.Pos == r.VersionFile.Pos &&
+		!startsAt(r.RequiredVersion.Set(), to):
+		p.Account.Stop(r, at,
+			fmt.Sprintf("%s selects the oldest version that required_version admits", path.Base(at.Filename)),
+			fmt.Sprintf("raise required_version to >= %[1]s, or write %[1]s in that file, and run this again",
+				g.to.Name))
+	case file.Request >= selections.Other && file.Pos == r.VersionFile.Pos && file.Value != "system" &&
+		!strings.Contains(file.Value, g.to.Name):
+		p.Account.Stop(r, at, fmt.Sprintf("%s does not name a plain version, so it is not known what it would select",
+			path.Base(at.Filename)),
 			fmt.Sprintf("write %s in it, and run this again", g.to.Name))
 	}
 }
 
-// startsAt reports whether a version is the oldest that some constraints admit. One that names a single version is moved to it.
+// startsAt reports whether a version is the oldest that some constraints admit. One that names a single version is
+// moved to it.
 func startsAt(required constraint.Set, v constraint.Version) bool {
 	_, single := required.Range().Single()
 	floor := required.Range().Floor()

@@ -34,14 +34,18 @@ func (p *planner) aim(ctx context.Context, offers []*dependency.Available) {
 		return
 	}
 	p.reached = []string{to.Name}
-	g := p.addGoal(to, slices.DeleteFunc(offers, func(o *dependency.Available) bool { return o.IsAhead(to) && c.stays(ctx, o, to) }))
+	g := p.addGoal(to, slices.DeleteFunc(offers, func(o *dependency.Available) bool {
+		return o.IsAhead(to) && c.stays(ctx, o, to)
+	}))
 	if g.Kind == dependency.Engine {
 		p.moveEngine(g)
 	}
 }
 
 func (p *planner) addGoal(to dependency.Release, offers []*dependency.Available) *goal {
-	g := &goal{to: to, uses: map[string]*dependency.Available{}, changes: map[string]bool{}, installed: map[string]string{}}
+	g := &goal{
+		to: to, uses: map[string]*dependency.Available{}, changes: map[string]bool{}, installed: map[string]string{},
+	}
 	for _, o := range offers {
 		r := o.Root
 		g.Dependency, g.uses[r.Dir] = o.Dependency, o
@@ -62,19 +66,23 @@ func (p *planner) addGoal(to dependency.Release, offers []*dependency.Available)
 func (g *goal) demandsIn(r *facts.Root, m *modules.Module) (demands modules.VersionRequirements) {
 	if g.Kind == dependency.Engine {
 		for _, c := range m.RequiredVersion {
-			demands = append(demands, modules.VersionRequirement{Constraint: constraint.Of(constraint.Engine, c.Text), Module: m, Pos: c.Pos})
+			demands = append(demands,
+				modules.VersionRequirement{Constraint: constraint.Of(constraint.Engine, c.Text), Module: m, Pos: c.Pos})
 		}
 		return demands
 	}
 	for _, need := range m.Providers {
 		if need.Version.Text != "" && need.Provider.Short(r.Engine.Name) == g.Name {
-			demands = append(demands, modules.VersionRequirement{Constraint: constraint.Of(constraint.Provider, need.Version.Text), Module: m, Pos: need.Version.Pos})
+			demands = append(demands, modules.VersionRequirement{
+				Constraint: constraint.Of(constraint.Provider, need.Version.Text), Module: m, Pos: need.Version.Pos,
+			})
 		}
 	}
 	return demands
 }
 
-// clearWay edits the root's own constraints that exclude a goal, and wishes for other versions of the remote modules that do.
+// clearWay edits the root's own constraints that exclude a goal, and wishes for other versions of the remote modules
+// that do.
 func (p *planner) clearWay(ctx context.Context, files *gather.Gatherer, r *facts.Root) {
 	for _, g := range p.goals {
 		if g.uses[r.Dir] == nil {
@@ -82,7 +90,8 @@ func (p *planner) clearWay(ctx context.Context, files *gather.Gatherer, r *facts
 		}
 		var own, all modules.VersionRequirements
 		for _, m := range r.Graph.Modules {
-			if all = append(all, g.demandsIn(r, m)...); m.Package == nil {
+			all = append(all, g.demandsIn(r, m)...)
+			if m.Package == nil {
 				own = append(own, g.demandsIn(r, m)...)
 			}
 		}
@@ -105,15 +114,21 @@ func (p *planner) clearWay(ctx context.Context, files *gather.Gatherer, r *facts
 // loosen moves a constraint, or widens it if a root that stays behind reads it too.
 func (p *planner) loosen(g *goal, r *facts.Root, d modules.VersionRequirement) {
 	g.changes[r.Dir] = true
-	staying := slices.DeleteFunc(p.Audience.Readers(d.Pos.Filename, change.About(g.Dependency)), func(other *facts.Root) bool { return g.uses[other.Dir] != nil })
+	staying := slices.DeleteFunc(p.Audience.Readers(d.Pos.Filename, change.About(g.Dependency)),
+		func(other *facts.Root) bool {
+			return g.uses[other.Dir] != nil
+		})
 	written := d.Constraint.Move(g.to.Version)
 	if len(staying) > 0 || p.Audience.MayHaveUnseen(r, d.Pos.Filename) {
 		written = d.Constraint.Widen(g.to.Version)
 		p.Account.Widened(d.Pos.Filename, written, staying)
 	}
 	if written == d.Constraint.Text() {
-		p.Account.Stop(r, d.Pos, fmt.Sprintf("%s is a pre-release, and the only constraint that could name it is shared", g), "give the root a constraint of its own")
+		p.Account.Stop(r, d.Pos,
+			fmt.Sprintf("%s is a pre-release, and the only constraint that could name it is shared", g),
+			"give the root a constraint of its own")
 	} else if err := p.Files.String(d.Pos, d.Constraint.Text(), written); err != nil {
-		p.Account.Stop(r, d.Pos, fmt.Sprintf("the constraint \"%s\" excludes %s, and %v", d.Constraint, g, err), change.ByHand(err, written))
+		p.Account.Stop(r, d.Pos, fmt.Sprintf("the constraint \"%s\" excludes %s, and %v", d.Constraint, g, err),
+			change.ByHand(err, written))
 	}
 }

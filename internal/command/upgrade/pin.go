@@ -67,14 +67,19 @@ func (p *pinner) pinAll(ctx context.Context) ([]proof.Objection, error) {
 			}
 		}
 		lock, _ := p.Gatherer.Graphs.ModuleLock(r.Dir) // a damaged one has already stopped the command
-		if lock.Content != nil && slices.ContainsFunc(r.Calls, func(call facts.Call) bool { return call.Locked == nil }) {
+		if lock.Content != nil && slices.ContainsFunc(r.Calls, func(call facts.Call) bool {
+			return call.Locked == nil
+		}) {
 			unrecorded = append(unrecorded, r)
 		}
 	}
 	p.Files.Apply()
 	a := p.Account
 	calls := text.Count(len(p.Files.Changes), "module call")
-	a.Done, a.Planned, a.Idle, a.Failed = "Pinned "+calls+".", "Would pin "+calls+".", "No module call floats.", "Cannot pin the module calls."
+	a.Done = "Pinned " + calls + "."
+	a.Planned = "Would pin " + calls + "."
+	a.Idle = "No module call floats."
+	a.Failed = "Cannot pin the module calls."
 	if p.left > 0 {
 		a.Idle = "No more module calls can be pinned."
 	}
@@ -104,7 +109,8 @@ func (p *pinner) pin(ctx context.Context, r *facts.Root, call *modules.Call) {
 	_, at := dependency.Selector(call)
 	switch {
 	case call.Caller.Package != nil:
-		p.leave(r, fmt.Sprintf("%s floats inside %s, which only that module's owner can pin", call.Source, call.Caller.Package.Name))
+		p.leave(r, fmt.Sprintf("%s floats inside %s, which only that module's owner can pin",
+			call.Source, call.Caller.Package.Name))
 	case call.Source.IsPrivate():
 		p.leave(r, call.Label()+" has to be pinned by hand")
 	case !known:
@@ -114,11 +120,13 @@ func (p *pinner) pin(ctx context.Context, r *facts.Root, call *modules.Call) {
 	case p.Gatherer.Vetter.Bars(r, call.Source):
 		p.leave(r, fmt.Sprintf("%s is not pinned, since the policy does not allow it", call.Label()))
 	case call.Target == nil || call.Target.Package.From != modules.Downloaded:
-		p.leave(r, fmt.Sprintf("%s cannot be installed, so it selects nothing: lockaudit --online says why", call.Label()))
+		p.leave(r,
+			fmt.Sprintf("%s cannot be installed, so it selects nothing: lockaudit --online says why", call.Label()))
 	case p.barred[at] != "":
 		p.leave(r, fmt.Sprintf("the call at %s is not pinned, since %s", r.Locate(at), p.barred[at]))
 	case conflictIn(r, call) != "":
-		p.leave(r, fmt.Sprintf("%s is not pinned, since init fails with what it selects now: no version of %s fits", call.Label(), conflictIn(r, call)))
+		p.leave(r, fmt.Sprintf("%s is not pinned, since init fails with what it selects now: no version of %s fits",
+			call.Label(), conflictIn(r, call)))
 	case !p.reconcile(ctx, r, call):
 	case call.Source.Kind.HasTags():
 		p.pinCommit(ctx, u)
@@ -131,26 +139,33 @@ func (p *pinner) pin(ctx context.Context, r *facts.Root, call *modules.Call) {
 func conflictIn(r *facts.Root, call *modules.Call) string {
 	conflicts := r.Conflicts()
 	for _, subject := range slices.Sorted(maps.Keys(conflicts)) {
-		if slices.ContainsFunc(conflicts[subject], func(d modules.VersionRequirement) bool { return slices.Contains(call.Target.Below(), d.Module) }) {
+		if slices.ContainsFunc(conflicts[subject], func(d modules.VersionRequirement) bool {
+			return slices.Contains(call.Target.Below(), d.Module)
+		}) {
 			return strings.TrimPrefix(subject, r.Engine.Name.Host()+"/")
 		}
 	}
 	return ""
 }
 
-// reconcile holds what a call selects against its record in the module lock, which pinning replaces. It reports whether to go on.
-// A range or a branch is meant to move. A tag is not, and to pin its new commit would silence module-changed for good.
+// reconcile holds what a call selects against its record in the module lock, which pinning replaces. It reports whether
+// to go on. A range or a branch is meant to move. A tag is not, and to pin its new commit would silence module-changed
+// for good.
 func (p *pinner) reconcile(ctx context.Context, r *facts.Root, call *modules.Call) bool {
 	was, now := call.Locked, call.Target.Package
 	if was == nil || was.Hash == now.Hash && was.Version == now.Version {
 		return true
 	}
 	if p.tagOf(ctx, r, call) != "" || was.Version != "" && was.Version == now.Version {
-		p.leave(r, call.Label()+" is not pinned, since its content differs from the module lock: review that, and run lockaudit lock-modules --upgrade")
+		p.leave(r,
+			call.Label()+
+				" is not pinned, since its content differs from the module lock: review that, and run lockaudit "+
+				"lock-modules --upgrade")
 		return false
 	}
 	p.mend[r.Dir] = true
-	p.Account.Warn(r, fmt.Sprintf("%s now selects %.12s, and the module lock had %.12s", call.Label(), cmp.Or(now.Version, now.Commit), cmp.Or(was.Version, was.Commit)))
+	p.Account.Warn(r, fmt.Sprintf("%s now selects %.12s, and the module lock had %.12s",
+		call.Label(), cmp.Or(now.Version, now.Commit), cmp.Or(was.Version, was.Commit)))
 	return true
 }
 
@@ -184,7 +199,8 @@ func (p *pinner) pinCommit(ctx context.Context, u dependency.Use) {
 	p.note(u, cmp.Or(ref, "the default branch"), commit, p.SelectCommit(call, commit, tag, tag))
 }
 
-// pinVersion takes the newest release that the call admits and the policy allows. Without a policy, that is what init takes.
+// pinVersion takes the newest release that the call admits and the policy allows. Without a policy, that is what init
+// takes.
 func (p *pinner) pinVersion(ctx context.Context, u dependency.Use) {
 	offer := dependency.AvailableFor(ctx, p.Gatherer, u)
 	var objections []*policy.Violation
@@ -214,7 +230,8 @@ func (p *pinner) pinVersion(ctx context.Context, u dependency.Use) {
 
 func (p *pinner) note(u dependency.Use, from, to string, err error) {
 	if _, at := dependency.Selector(u.Call); err != nil {
-		p.leave(u.Root, fmt.Sprintf("the version of %s at %s %v: it selects %s now", u.Call.Name, u.Root.Locate(at), err, to))
+		p.leave(u.Root,
+			fmt.Sprintf("the version of %s at %s %v: it selects %s now", u.Call.Name, u.Root.Locate(at), err, to))
 		return
 	}
 	p.Account.Pinned(u, from, to)

@@ -13,13 +13,17 @@ import (
 
 // movePipelines edits the lines that install the engine for the roots that move, and names those that it has to leave.
 func (p *planner) movePipelines(g *goal) {
-	moving := slices.DeleteFunc(slices.Clone(p.Audience.Chosen), func(r *facts.Root) bool { return g.uses[r.Dir] == nil || r.Library })
+	moving := slices.DeleteFunc(slices.Clone(p.Audience.Chosen), func(r *facts.Root) bool {
+		return g.uses[r.Dir] == nil || r.Library
+	})
 	if len(moving) == 0 {
 		return
 	}
 	ws, engine := p.Gatherer.Workspace, moving[0].Engine.Name
 	for _, top := range p.Gatherer.Request.Tops(ws) {
-		roots := slices.DeleteFunc(slices.Clone(moving), func(r *facts.Root) bool { return !workspace.Within(top, r.Dir) })
+		roots := slices.DeleteFunc(slices.Clone(moving), func(r *facts.Root) bool {
+			return !workspace.Within(top, r.Dir)
+		})
 		installs := pipeline.ReadInstalls(ws.Tree, top).Of(engine)
 		for _, in := range installs {
 			isElsewhere := func(other pipeline.Install) bool { return other.Pos.Filename != in.Pos.Filename }
@@ -33,7 +37,8 @@ func (p *planner) movePipelines(g *goal) {
 	}
 }
 
-// movePipeline takes whether the line is sure to serve its roots, since it names them, or no other file and version is there.
+// movePipeline takes whether the line is sure to serve its roots, since it names them, or no other file and version is
+// there.
 func (p *planner) movePipeline(g *goal, moving []*facts.Root, in pipeline.Install, sole bool) {
 	isElsewhere := func(r *facts.Root) bool {
 		if r.Engine.Source == facts.FromConfig || r.Engine.Source == facts.FromVersionFile {
@@ -46,18 +51,22 @@ func (p *planner) movePipeline(g *goal, moving []*facts.Root, in pipeline.Instal
 		return !in.MayServe(r.Dir) || in.Projects == nil && isElsewhere(r)
 	})
 	where := fmt.Sprintf("%s:%d", p.Gatherer.Workspace.Show(in.Pos.Filename), in.Pos.Line)
-	raisesFloor := slices.ContainsFunc(served, func(r *facts.Root) bool { return !r.RequiredVersion.Set().Admits(g.to.Version) })
+	raisesFloor := slices.ContainsFunc(served, func(r *facts.Root) bool {
+		return !r.RequiredVersion.Set().Admits(g.to.Version)
+	})
 	switch {
 	case raisesFloor && len(staying) > 0 && sole:
 		for _, r := range served {
 			p.holdsOthers(r, in.Pos, "the version that "+where+" installs", slices.Concat(served, staying))
 		}
-	case len(served) > 0 && len(staying) == 0 && in.IsExact() && !in.Digest && p.Files.Word(in.Pos, in.Version.String(), g.to.Name) == nil:
+	case len(served) > 0 && len(staying) == 0 && in.IsExact() && !in.Digest &&
+		p.Files.Word(in.Pos, in.Version.String(), g.to.Name) == nil:
 		for _, r := range served {
 			g.changes[r.Dir], g.installed[r.Dir] = true, in.Named()
 		}
 	default:
-		p.Account.Warn(moving[0], fmt.Sprintf("%s still installs %s: change that by hand if it runs the roots that move", where, in.Named()))
+		p.Account.Warn(moving[0],
+			fmt.Sprintf("%s still installs %s: change that by hand if it runs the roots that move", where, in.Named()))
 	}
 }
 
@@ -76,7 +85,9 @@ func (p *planner) nameOtherMentions(g *goal, moving []*facts.Root, top string, i
 			isInstall := func(in pipeline.Install) bool { return in.Pos.Filename == name && in.Pos.Line == i+1 }
 			for _, version := range versionInText.FindAllString(line, -1) {
 				if r := old[version]; r != nil && !slices.ContainsFunc(installs, isInstall) {
-					p.Account.Warn(r, fmt.Sprintf("%s:%d still has %s: change that by hand if it is the engine's version", ws.Show(name), i+1, version))
+					p.Account.Warn(r,
+						fmt.Sprintf("%s:%d still has %s: change that by hand if it is the engine's version",
+							ws.Show(name), i+1, version))
 				}
 			}
 		}

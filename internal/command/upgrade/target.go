@@ -22,9 +22,12 @@ var withVersion = regexp.MustCompile(`^((?:.*://[^/]*/|git@)?[^@]*)@([^@:]*)$`)
 // ParseTarget reads NAME or NAME@VERSION.
 func ParseTarget(word string) (Target, error) {
 	t := Target{Name: word}
-	if match := withVersion.FindStringSubmatch(word); match != nil && (!strings.Contains(word, "://") || strings.Count(match[1], "/") > 2) {
-		if t = (Target{match[1], match[2]}); t.Version == "" {
-			return t, errors.New("the version after @ is empty") // more likely an unset variable than a wish for the newest
+	if match := withVersion.FindStringSubmatch(word); match != nil &&
+		(!strings.Contains(word, "://") || strings.Count(match[1], "/") > 2) {
+		t = (Target{match[1], match[2]})
+		if t.Version == "" {
+			// More likely an unset variable than a wish for the newest.
+			return t, errors.New("the version after @ is empty")
 		}
 	}
 	if t.Version == "latest" {
@@ -49,7 +52,8 @@ func (t Target) matches(r dependency.Release) bool {
 	case t.isExact():
 		return r.Version == v || v.Metadata == "" && r.Version.Same(v)
 	}
-	return r.Version.Prerelease == "" && r.Version.Major == v.Major && (!strings.Contains(t.Version, ".") || r.Version.Minor == v.Minor)
+	return r.Version.Prerelease == "" && r.Version.Major == v.Major &&
+		(!strings.Contains(t.Version, ".") || r.Version.Minor == v.Minor)
 }
 
 // isExact reports whether the user has named one release, and not a series such as 6 or 6.4.

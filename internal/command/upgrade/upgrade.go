@@ -44,13 +44,16 @@ func Plan(ctx context.Context, g *gather.Gatherer, target Target) (*change.Draft
 	if err != nil {
 		return nil, err
 	}
-	p := &planner{Draft: draft, target: target, wishes: map[callID]*wish{}, ways: map[wayKey]way{}, mend: map[string]bool{}}
+	p := &planner{
+		Draft: draft, target: target, wishes: map[callID]*wish{}, ways: map[wayKey]way{}, mend: map[string]bool{},
+	}
 	p.Account.Reasons = map[dependency.Dependency]string{}
 	if err = p.start(ctx); err == nil {
 		err = p.settle(ctx)
 	}
 	if err == nil {
-		_, err = p.Prove(ctx, change.ProveOptions{Users: p.users, Mend: p.mend, Exactly: p.exactly, Renewed: p.isTarget})
+		_, err = p.Prove(ctx,
+			change.ProveOptions{Users: p.users, Mend: p.mend, Exactly: p.exactly, Renewed: p.isTarget})
 	}
 	if err != nil {
 		return nil, err
@@ -72,7 +75,8 @@ func (p *planner) start(ctx context.Context) error {
 	if len(uses) == 0 {
 		return err
 	}
-	if p.subject = uses[0].Dependency; p.subject.Kind != dependency.Module && p.target.Version != "" {
+	p.subject = uses[0].Dependency
+	if p.subject.Kind != dependency.Module && p.target.Version != "" {
 		if _, err := constraint.ParseVersion(p.target.Version); err != nil {
 			return err
 		}
@@ -84,7 +88,8 @@ func (p *planner) start(ctx context.Context) error {
 	for _, o := range offers {
 		p.users = append(p.users, o.Root)
 	}
-	if offers = p.answered(offers); p.subject.Kind == dependency.Module {
+	offers = p.answered(offers)
+	if p.subject.Kind == dependency.Module {
 		p.aimCalls(ctx, offers)
 	} else {
 		p.aim(ctx, offers)
@@ -113,7 +118,8 @@ func (p *planner) settle(ctx context.Context) (err error) {
 			p.grantWishes(r)
 		}
 		if p.Files.Apply() {
-			if g, roots, err = p.Reread(ctx, p.Audience.Chosen); err != nil {
+			g, roots, err = p.Reread(ctx, p.Audience.Chosen)
+			if err != nil {
 				return err
 			}
 		} else if !p.cascade(ctx, g, roots) {
@@ -122,7 +128,9 @@ func (p *planner) settle(ctx context.Context) (err error) {
 		}
 	}
 	for _, r := range p.users {
-		p.Account.Stop(r, diag.Span{}, "each move calls for another, and no set of versions was found that fits together", "upgrade the modules one at a time first")
+		p.Account.Stop(r, diag.Span{},
+			"each move calls for another, and no set of versions was found that fits together",
+			"upgrade the modules one at a time first")
 	}
 	return nil
 }
@@ -140,7 +148,8 @@ func (p *planner) review(roots []*facts.Root) {
 			}
 			if u := g.uses[r.Dir]; u.Kind == dependency.Engine || r.Library {
 				from := cmp.Or(g.installed[r.Dir], currentName(u))
-				p.Account.Moved(u.Use, from, g.to.Name, p.Account.Reasons[g.Dependency]) // the proof sees no release of it
+				// The proof sees no release of it.
+				p.Account.Moved(u.Use, from, g.to.Name, p.Account.Reasons[g.Dependency])
 			}
 		}
 	}
@@ -171,7 +180,8 @@ func (p *planner) isTarget(r *facts.Root, call *modules.Call) bool {
 func (p *planner) sumUp() {
 	a, name, to := p.Account, p.subject.Name, text.Some(text.Distinct(p.reached), 3)
 	move := name + " to " + to
-	if a.Idle = fmt.Sprintf("%s is at %s already.", name, to); to == "" {
+	a.Idle = fmt.Sprintf("%s is at %s already.", name, to)
+	if to == "" {
 		move, a.Idle = name, name+" has no version to move from."
 	}
 	a.Done, a.Planned, a.Failed = "Moved "+move+".", "Would move "+move+".", "Cannot move "+move+"."
@@ -199,7 +209,8 @@ func (p *planner) commandWithout(held map[string]bool) string {
 		return ""
 	}
 	avoid := slices.DeleteFunc(slices.Clone(p.Audience.Chosen), func(r *facts.Root) bool { return !isHeld(r) })
-	return p.Command([]string{"upgrade", p.target.String()}, slices.Compact(free), slices.Concat(avoid, p.Audience.Besides(nil)))
+	return p.Command([]string{"upgrade", p.target.String()}, slices.Compact(free),
+		slices.Concat(avoid, p.Audience.Besides(nil)))
 }
 
 // moves reports whether the upgrade changes anything for a root.
@@ -212,12 +223,15 @@ func (p *planner) moves(r *facts.Root) bool {
 func (p *planner) holdsOthers(r *facts.Root, at diag.Span, what string, sharers []*facts.Root) bool {
 	p.ties = append(p.ties, sharers)
 	if outside := p.Audience.Outside(sharers); len(outside) > 0 {
-		together := p.Command([]string{"upgrade", p.target.String()}, slices.Concat(p.Audience.Chosen, outside), p.Audience.Besides(outside))
-		p.Account.Stop(r, at, fmt.Sprintf("%s is shared with %s, which you did not ask to move", what, text.Some(change.Paths(outside), 3)), "move them together: "+together)
+		together := p.Command([]string{"upgrade", p.target.String()}, slices.Concat(p.Audience.Chosen, outside),
+			p.Audience.Besides(outside))
+		p.Account.Stop(r, at, fmt.Sprintf("%s is shared with %s, which you did not ask to move",
+			what, text.Some(change.Paths(outside), 3)), "move them together: "+together)
 		return true
 	}
 	if at.IsValid() && p.Audience.MayHaveUnseen(r, at.Filename) {
-		p.Account.Stop(r, at, what+" may be shared with roots that this sparse checkout leaves out", "git sparse-checkout disable")
+		p.Account.Stop(r, at, what+" may be shared with roots that this sparse checkout leaves out",
+			"git sparse-checkout disable")
 		return true
 	}
 	return false

@@ -67,7 +67,8 @@ func (p *planner) makeWay(ctx context.Context, files *gather.Gatherer, g *goal, 
 	u, hasReleases := dependency.OfCall(r, call)
 	reason := fmt.Sprintf("%s needs %s \"%s\"", call.Target.Package.Name, g.Name, blocker.Constraint)
 	if !hasReleases {
-		p.Account.Stop(r, call.Pos, reason+", and its source has no list of releases", "point the call at a version that admits "+g.String()+", and run this again")
+		p.Account.Stop(r, call.Pos, reason+", and its source has no list of releases",
+			"point the call at a version that admits "+g.String()+", and run this again")
 		return
 	}
 	offer := dependency.AvailableFor(ctx, files, u)
@@ -75,7 +76,8 @@ func (p *planner) makeWay(ctx context.Context, files *gather.Gatherer, g *goal, 
 		p.Account.Fail(r, offer.Err)
 		return
 	} else if offer.Current == nil {
-		p.Account.Stop(r, call.Pos, reason+", and the call is on no tag to move on from", "choose a tag that admits "+g.String()+": lockaudit upgrade "+u.Name+"@TAG")
+		p.Account.Stop(r, call.Pos, reason+", and the call is on no tag to move on from",
+			"choose a tag that admits "+g.String()+": lockaudit upgrade "+u.Name+"@TAG")
 		return
 	}
 	key := wayKey{g, r.Engine.Name, call.Source.Parsed().Identity(), call.Version.Text, call.AsRoot}
@@ -94,7 +96,8 @@ func (p *planner) makeWay(ctx context.Context, files *gather.Gatherer, g *goal, 
 	case w.objection != nil:
 		p.Account.Stop(r, call.Pos, reason+", and "+w.objection.String(), w.objection.Remedy())
 	default:
-		p.Account.Stop(r, call.Pos, fmt.Sprintf("%s, and no release of %s admits %s and can be installed here", reason, u.Name, g.to.Name), "ask its owner for such a release, or name a version of "+g.Name+" that it admits")
+		p.Account.Stop(r, call.Pos, fmt.Sprintf("%s, and no release of %s admits %s and can be installed here", reason,
+			u.Name, g.to.Name), "ask its owner for such a release, or name a version of "+g.Name+" that it admits")
 	}
 }
 
@@ -116,7 +119,10 @@ func (s *search) nearest(ctx context.Context) way {
 		slices.Reverse(releases)
 	}
 	w := way{search: s}
-	first := gallop.First(len(releases), func(i int) bool { at := s.try(ctx, releases[i]); return at != now && at != broken })
+	first := gallop.First(len(releases), func(i int) bool {
+		at := s.try(ctx, releases[i])
+		return at != now && at != broken
+	})
 	for _, r := range releases[first:] {
 		objection, err := s.offer.Violation(ctx, r)
 		if s.failure == nil {
@@ -151,25 +157,35 @@ func (s *search) try(ctx context.Context, release dependency.Release) side {
 			s.failure = &diag.Diagnostic{Kind: diag.Unanswered, Message: gap.Reason, Hint: gap.Hint}
 		}
 	}
-	i := slices.IndexFunc(trial.Calls, func(call facts.Call) bool { return call.Pos == asked.Pos && call.Name == asked.Name })
+	i := slices.IndexFunc(trial.Calls, func(call facts.Call) bool {
+		return call.Pos == asked.Pos && call.Name == asked.Name
+	})
 	if i < 0 || trial.Calls[i].Target == nil {
 		return broken
 	}
 	below := trial.Calls[i].Target.Below()
-	if slices.ContainsFunc(trial.Graph.Faults, func(f modules.Fault) bool { return f.Module.Package != nil && slices.Contains(below, f.Module) }) {
+	if slices.ContainsFunc(trial.Graph.Faults, func(f modules.Fault) bool {
+		return f.Module.Package != nil && slices.Contains(below, f.Module)
+	}) {
 		return broken
 	}
-	if slices.ContainsFunc(trial.Graph.Gaps, func(g modules.Gap) bool { return g.Barred && slices.Contains(below, g.Module) }) || s.shutsOutEngine(trial, below) {
+	if slices.ContainsFunc(trial.Graph.Gaps, func(g modules.Gap) bool {
+		return g.Barred && slices.Contains(below, g.Module)
+	}) || s.shutsOutEngine(trial, below) {
 		return broken
 	}
 	return s.goal.sideOf(r, trial.Calls[i].Target)
 }
 
-// shutsOutEngine reports whether some modules exclude the version of the root's engine, where that is known and is not to move.
+// shutsOutEngine reports whether some modules exclude the version of the root's engine, where that is known and is not
+// to move.
 func (s *search) shutsOutEngine(trial *facts.Root, below []*modules.Module) bool {
 	engine := s.offer.Root.Engine
 	if s.goal.Kind == dependency.Engine || engine.Source == facts.NotKnown {
 		return false
 	}
-	return slices.ContainsFunc(trial.RequiredVersion.Excluding(engine.Version), func(d modules.VersionRequirement) bool { return slices.Contains(below, d.Module) })
+	return slices.ContainsFunc(trial.RequiredVersion.Excluding(engine.Version),
+		func(d modules.VersionRequirement) bool {
+			return slices.Contains(below, d.Module)
+		})
 }

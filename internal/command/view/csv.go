@@ -24,7 +24,8 @@ func (inv *Inventory) WriteCSV(w io.Writer) error {
 }
 
 // formula matches the start of a cell that a spreadsheet would run.
-// In many locales a spreadsheet starts a new cell at a semicolon, and in some it also takes full-width signs for formulas.
+// In many locales a spreadsheet starts a new cell at a semicolon, and in some it also takes full-width signs for
+// formulas.
 var formula = regexp.MustCompile(`(^|;)([\s\p{Z}"]*[-+=@－＋＝＠])`)
 
 // cell puts an apostrophe before whatever a spreadsheet would run.

@@ -17,8 +17,10 @@ func (inv *Inventory) WriteCycloneDX(w io.Writer, toolVersion string) error {
 	var components []cdx.Component
 	var graph []cdx.Dependency
 	for _, root := range inv.Roots {
-		components = append(components, cdx.Component{BOMRef: rootRef(root), Type: cdx.ComponentTypeApplication, Name: render.Line(root)})
-		graph = append(graph, cdx.Dependency{Ref: rootRef(root), Dependencies: new(append([]string{}, text.Distinct(needs[root])...))})
+		components = append(components,
+			cdx.Component{BOMRef: rootRef(root), Type: cdx.ComponentTypeApplication, Name: render.Line(root)})
+		graph = append(graph,
+			cdx.Dependency{Ref: rootRef(root), Dependencies: new(append([]string{}, text.Distinct(needs[root])...))})
 	}
 	bom := cdx.NewBOM()
 	bom.Metadata = &cdx.Metadata{Tools: &cdx.ToolsChoice{
@@ -34,12 +36,14 @@ func (inv *Inventory) WriteCycloneDX(w io.Writer, toolVersion string) error {
 		}
 		bom.Compositions = &[]cdx.Composition{{Aggregate: cdx.CompositionAggregateIncomplete, Dependencies: &refs}}
 	}
-	return cdx.NewBOMEncoder(w, cdx.BOMFileFormatJSON).SetPretty(true).SetEscapeHTML(false).EncodeVersion(bom, cdx.SpecVersion1_6)
+	return cdx.NewBOMEncoder(w, cdx.BOMFileFormatJSON).SetPretty(true).SetEscapeHTML(false).EncodeVersion(bom,
+		cdx.SpecVersion1_6)
 }
 
 func rootRef(root string) string { return "root:" + render.Line(root) }
 
-// libraries returns a component for each version of each dependency, and the references of the components that each root needs.
+// libraries returns a component for each version of each dependency, and the references of the components that each
+// root needs.
 func (inv *Inventory) libraries() (components []cdx.Component, needs map[string][]string) {
 	needs = map[string][]string{}
 	for _, k := range inv.kinds() {
@@ -65,7 +69,8 @@ func component(kind, name string, v Version) cdx.Component {
 	case v.exact():
 		c.BOMRef, c.Version = c.BOMRef+"@"+version, version
 	case version != "":
-		c.BOMRef, properties = c.BOMRef+" "+version, append(properties, cdx.Property{Name: "lockaudit:floats", Value: version})
+		c.BOMRef = c.BOMRef + " " + version
+		properties = append(properties, cdx.Property{Name: "lockaudit:floats", Value: version})
 	}
 	c.Properties = &properties
 	return c

@@ -73,7 +73,8 @@ func Explain(written string, places []Place, engine lockfile.Engine, tried []str
 	versions := make([]constraint.Version, len(tried))
 	for i, word := range tried {
 		var err error
-		if versions[i], err = constraint.ParseVersion(word); err != nil {
+		versions[i], err = constraint.ParseVersion(word)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -107,7 +108,10 @@ func (e *Explanation) meaning(place Place, dialect constraint.Dialect, versions 
 
 // Usable reports whether the constraint is valid, and admits some version, in every place.
 func (e *Explanation) Usable() bool {
-	return (e.Published == nil || len(e.Published.Admits) > 0) && !slices.ContainsFunc(e.meanings, func(m *Meaning) bool { return !m.Valid || m.empty })
+	return (e.Published == nil || len(e.Published.Admits) > 0) &&
+		!slices.ContainsFunc(e.meanings, func(m *Meaning) bool {
+			return !m.Valid || m.empty
+		})
 }
 
 // Draw writes the explanation for a person.

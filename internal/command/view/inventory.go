@@ -15,11 +15,12 @@ import (
 
 // Inventory is what the roots depend on. Its exported fields are its JSON.
 type Inventory struct {
-	Roots      []string     `json:"roots"`
-	Providers  []Dependency `json:"providers"` // sorted by name, as Modules is
-	Modules    []Dependency `json:"modules"`
-	Incomplete []string     `json:"incomplete"` // the roots that were not seen in full, and so may have more dependencies
-	Libraries  []string     `json:"libraries"`  // their dependencies are left out, since a library selects no versions
+	Roots     []string     `json:"roots"`
+	Providers []Dependency `json:"providers"` // sorted by name, as Modules is
+	Modules   []Dependency `json:"modules"`
+	// The roots that were not seen in full, and so may have more dependencies.
+	Incomplete []string `json:"incomplete"`
+	Libraries  []string `json:"libraries"` // their dependencies are left out, since a library selects no versions
 
 	unfolded bool
 }
@@ -60,7 +61,8 @@ func InventoryOf(roots []*facts.Root) *Inventory {
 			inv.Libraries = append(inv.Libraries, path)
 			continue
 		}
-		if inv.Roots = append(inv.Roots, path); !r.Whole() || len(r.Lock.Faults) > 0 {
+		inv.Roots = append(inv.Roots, path)
+		if !r.Whole() || len(r.Lock.Faults) > 0 {
 			inv.Incomplete = append(inv.Incomplete, path)
 		}
 		for _, p := range r.Providers {
@@ -125,7 +127,8 @@ func (t tally) dependencies() []Dependency {
 	return all
 }
 
-// newestFirst sorts anything that is not a version number last. That includes a commit that happens to have only digits.
+// newestFirst sorts anything that is not a version number last. That includes a commit that happens to have only
+// digits.
 func newestFirst(a, b choice) int {
 	number := func(c choice) (v constraint.Version) {
 		if strings.Contains(c.version, ".") || strings.HasPrefix(c.version, "v") {
@@ -133,7 +136,8 @@ func newestFirst(a, b choice) int {
 		}
 		return v
 	}
-	return cmp.Or(constraint.Compare(number(b), number(a)), cmp.Compare(b.version, a.version), cmp.Compare(b.basis, a.basis))
+	return cmp.Or(constraint.Compare(number(b), number(a)), cmp.Compare(b.version, a.version),
+		cmp.Compare(b.basis, a.basis))
 }
 
 // exact reports whether the version names one release.

@@ -39,7 +39,8 @@ const versionsPerLine = 10
 
 func (p *Published) draw(page *screen.Page) {
 	page.Break()
-	page.Linef("It admits %d of the %s of %s. The newest release is %s.", len(p.Admits), text.Count(p.count, "published version"), p.Subject, cmp.Or(p.Newest, "not out yet"))
+	page.Linef("It admits %d of the %s of %s. The newest release is %s.",
+		len(p.Admits), text.Count(p.count, "published version"), p.Subject, cmp.Or(p.Newest, "not out yet"))
 	for line := range slices.Chunk(p.Admits, versionsPerLine) {
 		page.Linef("  %s", text.Join(line))
 	}
@@ -48,11 +49,15 @@ func (p *Published) draw(page *screen.Page) {
 	}
 }
 
-// rows labels the versions in the terms of version managers for Terraform or OpenTofu, and in those of init for a provider.
+// rows labels the versions in the terms of version managers for Terraform or OpenTofu, and in those of init for a
+// provider.
 func (p *Published) rows(ofEngine bool) []screen.Row {
 	or := func(version string) string { return cmp.Or(version, "none") }
 	if ofEngine {
-		return []screen.Row{screen.Cells("min-required", or(p.Lowest)), screen.Cells("latest-allowed", or(p.Highest)), screen.Cells("newest", or(p.Newest))}
+		return []screen.Row{
+			screen.Cells("min-required", or(p.Lowest)), screen.Cells("latest-allowed", or(p.Highest)),
+			screen.Cells("newest", or(p.Newest)),
+		}
 	}
 	return []screen.Row{screen.Cells("init -upgrade", or(p.Highest)), screen.Cells("newest", or(p.Newest))}
 }

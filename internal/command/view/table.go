@@ -30,7 +30,8 @@ func (inv *Inventory) Keep(words []string) error {
 		return strings.Contains(strings.ToLower(d.Name), strings.ToLower(word))
 	}
 	for _, word := range words {
-		if !slices.ContainsFunc(slices.Concat(inv.Providers, inv.Modules), func(d Dependency) bool { return holds(d, word) }) {
+		if !slices.ContainsFunc(slices.Concat(inv.Providers, inv.Modules),
+			func(d Dependency) bool { return holds(d, word) }) {
 			return fmt.Errorf("no provider or module has %q in its name", word)
 		}
 	}
@@ -71,10 +72,12 @@ func (inv *Inventory) Draw(page *screen.Page) {
 	}
 	page.Break()
 	if len(inv.Incomplete) > 0 {
-		page.Linef("not seen in full, so there may be more (lockaudit --show gaps says why): %s", inv.some(inv.Incomplete))
+		page.Linef("not seen in full, so there may be more (lockaudit --show gaps says why): %s",
+			inv.some(inv.Incomplete))
 	}
 	if len(inv.Libraries) > 0 {
-		page.Linef("%s, not listed unless named with --root: %s", text.Plural(len(inv.Libraries), "library"), inv.some(inv.Libraries))
+		page.Linef("%s, not listed unless named with --root: %s",
+			text.Plural(len(inv.Libraries), "library"), inv.some(inv.Libraries))
 	}
 	page.Break()
 	page.Linef("%s: %s.", text.Count(len(inv.Roots), "root"), text.Join(counts))
@@ -95,7 +98,8 @@ func (inv *Inventory) drawSpreads(page *screen.Page, noun string, spread []Depen
 	}
 	if rest := spread[shown:]; len(rest) > 0 {
 		page.Break()
-		page.Linef("and %s at up to %d versions (--show all, or --show NAME)", text.Count(len(rest), "more "+noun), rest[0].spread())
+		page.Linef("and %s at up to %d versions (--show all, or --show NAME)",
+			text.Count(len(rest), "more "+noun), rest[0].spread())
 	}
 }
 
@@ -109,7 +113,8 @@ func (inv *Inventory) drawBars(page *screen.Page, d Dependency) {
 	}
 	page.Table(rows)
 	if rest := (Dependency{Versions: d.Versions[shown:]}); len(rest.Versions) > 0 {
-		page.Linef("  and %s in %s (--show NAME)", text.Count(len(rest.Versions), "more version"), text.Count(rest.users(), "root"))
+		page.Linef("  and %s in %s (--show NAME)",
+			text.Count(len(rest.Versions), "more version"), text.Count(rest.users(), "root"))
 	}
 }
 
@@ -117,12 +122,16 @@ func (inv *Inventory) drawSettled(page *screen.Page, noun string, settled []Depe
 	if len(settled) == 0 {
 		return
 	}
-	slices.SortStableFunc(settled, func(a, b Dependency) int { return len(b.Versions[0].Roots) - len(a.Versions[0].Roots) })
+	slices.SortStableFunc(settled, func(a, b Dependency) int {
+		return len(b.Versions[0].Roots) - len(a.Versions[0].Roots)
+	})
 	shown := inv.limit(len(settled), settledShown)
 	var rows []screen.Row
 	for _, d := range settled[:shown] {
 		for _, v := range d.Versions {
-			rows = append(rows, screen.Row{{Text: inv.title(d)}, v.span(), {Text: strconv.Itoa(len(v.Roots))}, {Text: inv.some(v.Roots)}})
+			rows = append(rows, screen.Row{
+				{Text: inv.title(d)}, v.span(), {Text: strconv.Itoa(len(v.Roots))}, {Text: inv.some(v.Roots)},
+			})
 		}
 	}
 	page.Break()
@@ -133,7 +142,8 @@ func (inv *Inventory) drawSettled(page *screen.Page, noun string, settled []Depe
 	}
 }
 
-// title leaves out the host of a default registry, unless the same name is used from both Terraform's registry and OpenTofu's.
+// title leaves out the host of a default registry, unless the same name is used from both Terraform's registry and
+// OpenTofu's.
 func (inv *Inventory) title(d Dependency) string {
 	terraform, tofu := lockfile.Terraform.Host()+"/", lockfile.OpenTofu.Host()+"/"
 	short := strings.TrimPrefix(strings.TrimPrefix(d.Name, terraform), tofu)
@@ -146,7 +156,9 @@ func (inv *Inventory) title(d Dependency) string {
 }
 
 func (k kind) has(name string) bool {
-	_, found := slices.BinarySearchFunc(k.dependencies, name, func(d Dependency, name string) int { return cmp.Compare(d.Name, name) })
+	_, found := slices.BinarySearchFunc(k.dependencies, name, func(d Dependency, name string) int {
+		return cmp.Compare(d.Name, name)
+	})
 	return found
 }
 
@@ -163,7 +175,8 @@ func (v Version) span() screen.Span {
 	}
 }
 
-// spread returns the number of versions in use. A version counts once, even if some roots pin it and others float to it.
+// spread returns the number of versions in use. A version counts once, even if some roots pin it and others float to
+// it.
 func (d Dependency) spread() int {
 	versions := slices.DeleteFunc(slices.Clone(d.Versions), func(v Version) bool { return v.Basis == Unlocked })
 	return len(slices.CompactFunc(versions, func(a, b Version) bool { return a.Version == b.Version }))

@@ -53,10 +53,12 @@ type Call struct {
 	Source    string     `json:"source"`
 	Version   string     `json:"version"`
 	Pin       source.Pin `json:"pin"`
-	Installed string     `json:"installed"`        // the version, for a registry module
-	Module    *int       `json:"module,omitempty"` // an index into the graph's modules; absent if the called module was not seen
+	Installed string     `json:"installed"` // the version, for a registry module
+	// An index into the graph's modules; absent if the called module was not seen.
+	Module *int `json:"module,omitempty"`
 
-	elsewhere bool // the version in Installed was downloaded in this run or read from the module lock, and init has not installed it
+	// The version in Installed was downloaded in this run or read from the module lock, and init has not installed it.
+	elsewhere bool
 }
 
 // TreeOf returns the call graphs of some roots.
@@ -85,7 +87,8 @@ func node(r *facts.Root, m *modules.Module, index map[*modules.Module]*int) Modu
 		Faulty: slices.ContainsFunc(r.Graph.Faults, func(f modules.Fault) bool { return f.Module == m }),
 	}
 	for _, c := range m.RequiredVersion {
-		n.RequiredVersion, n.needs = append(n.RequiredVersion, c.Text), append(n.needs, string(r.Engine.Name)+" "+c.Text)
+		n.RequiredVersion, n.needs = append(n.RequiredVersion, c.Text),
+			append(n.needs, string(r.Engine.Name)+" "+c.Text)
 	}
 	for _, need := range m.Providers {
 		n.Providers = append(n.Providers, Requirement{need.Provider.String(), need.Version.Text})
@@ -129,7 +132,8 @@ func (g Graph) drawModule(page *screen.Page, index int, indent string, shown map
 		page.Line(screen.Span{Text: stem}, screen.Span{Style: screen.Dim, Text: "needs " + strings.Join(m.needs, "; ")})
 	}
 	if m.Faulty {
-		page.Line(screen.Span{Text: stem}, screen.Span{Style: screen.Red, Text: "has errors, which lockaudit check explains"})
+		page.Line(screen.Span{Text: stem},
+			screen.Span{Style: screen.Red, Text: "has errors, which lockaudit check explains"})
 	}
 	for i, call := range m.Calls {
 		branch, below := "├── ", "│   "

@@ -27,14 +27,16 @@ func TestTree(t *testing.T) {
 ├── module.net  acme/net/aws ~> 1.0  (range, not seen)
 └── module.repo  git::https://example.com/m.git?ref=v1.2.0  (tag, not seen)`},
 		{"an installed module", files{
-			"main.tf":                         backend + floating,
-			".terraform/modules/net/main.tf":  needs(">= 1.0"),
-			".terraform/modules/modules.json": `{"Modules": [{"Key": "net", "Source": "registry.terraform.io/acme/net/aws", "Version": "1.4.0", "Dir": ".terraform/modules/net"}]}`,
+			"main.tf":                        backend + floating,
+			".terraform/modules/net/main.tf": needs(">= 1.0"),
+			".terraform/modules/modules.json": `{"Modules": [{"Key": "net", "Source": ` +
+				`"registry.terraform.io/acme/net/aws", "Version": "1.4.0", "Dir": ".terraform/modules/net"}]}`,
 		}, `
 .
 └── module.net  acme/net/aws ~> 1.0  (range, 1.4.0 installed)
       needs acme/a >= 1.0`},
-		{"a library, and a root with a syntax error", files{"lib/main.tf": needs("1.0.0"), "prod/main.tf": backend, "prod/bad.tf": "module {"}, `
+		{"a library, and a root with a syntax error",
+			files{"lib/main.tf": needs("1.0.0"), "prod/main.tf": backend, "prod/bad.tf": "module {"}, `
 prod
   has errors, which lockaudit check explains
 

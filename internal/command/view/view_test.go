@@ -25,7 +25,8 @@ func rootsOf(t *testing.T, given files) []*facts.Root {
 		disk[path.Join(workspace.Name(top), name)] = &fstest.MapFile{Data: []byte(content)}
 	}
 	t.Setenv("TF_DATA_DIR", "")
-	g, err := gather.OpenFS(t.Context(), disk, gather.Options{WorkDir: top, Engine: "terraform", EngineVersion: "1.15.0"})
+	g, err := gather.OpenFS(t.Context(), disk,
+		gather.Options{WorkDir: top, Engine: "terraform", EngineVersion: "1.15.0"})
 	must(t, err)
 	defer g.Close()
 	roots, err := g.Roots(t.Context(), g.Choose)
@@ -37,7 +38,8 @@ const backend = "terraform {\n  backend \"local\" {}\n}\n"
 
 // needs returns a file that requires acme/a, on its third line.
 func needs(constraint string) string {
-	return "terraform {\n  required_providers {\n    a = { source = \"acme/a\", version = \"" + constraint + "\" }\n  }\n}\n"
+	return "terraform {\n  required_providers {\n    a = { source = \"acme/a\", version = \"" + constraint +
+		"\" }\n  }\n}\n"
 }
 
 func call(name, source string) string {

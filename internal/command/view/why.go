@@ -23,11 +23,12 @@ type Case struct {
 	Subject     string            `json:"subject"`
 	Roots       []string          `json:"roots"`
 	Constraints []report.Evidence `json:"constraints"`
-	Range       string            `json:"range"`   // the versions that all the constraints admit
-	Version     string            `json:"version"` // the locked version, or the engine's version; empty if there is none
-	Admitted    bool              `json:"admitted"`
-	Whole       bool              `json:"whole"`               // every module was seen
-	Published   *Published        `json:"published,omitempty"` // only if the versions were looked up
+	Range       string            `json:"range"` // the versions that all the constraints admit
+	// The locked version, or the engine's version; empty if there is none.
+	Version   string     `json:"version"`
+	Admitted  bool       `json:"admitted"`
+	Whole     bool       `json:"whole"`               // every module was seen
+	Published *Published `json:"published,omitempty"` // only if the versions were looked up
 
 	title    string
 	ofEngine bool
@@ -36,7 +37,8 @@ type Case struct {
 	marked   *constraint.Version
 }
 
-// WhyEngine explains the version of Terraform or OpenTofu in each root. releases has their published versions, if those were looked up.
+// WhyEngine explains the version of Terraform or OpenTofu in each root. releases has their published versions, if those
+// were looked up.
 func WhyEngine(roots []*facts.Root, releases map[lockfile.Engine][]constraint.Version) *Why {
 	why := new(Why)
 	for _, r := range roots {
@@ -95,8 +97,11 @@ func (w *Why) add(r *facts.Root, c *Case, needs modules.VersionRequirements) {
 	}
 }
 
-var origins = map[tfdir.Origin]string{tfdir.Declared: "any version", tfdir.Implied: "implied", tfdir.InState: "in the state"}
+var origins = map[tfdir.Origin]string{
+	tfdir.Declared: "any version", tfdir.Implied: "implied", tfdir.InState: "in the state",
+}
 
 func (c *Case) same(other *Case) bool {
-	return c.Subject == other.Subject && c.Version == other.Version && c.Whole == other.Whole && slices.Equal(c.Constraints, other.Constraints)
+	return c.Subject == other.Subject && c.Version == other.Version && c.Whole == other.Whole &&
+		slices.Equal(c.Constraints, other.Constraints)
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-const legend = "\n\n[ ] included   ( ) excluded   x excluded by !=   | one version   The axis is in order, not to scale."
+const legend = "\n\n[ ] included   ( ) excluded   x excluded by !=   | one version   The axis is in order, not " +
+	"to scale."
 
 func lockedAt(version string) string {
 	return `provider "registry.terraform.io/acme/a" { version = "` + version + `" }`
@@ -23,7 +24,9 @@ func TestWhyProvider(t *testing.T) {
 		want  string
 	}{
 		{"a module excludes the locked version", files{
-			"main.tf": needs(">= 1.0") + call("m", "./m"), "m/main.tf": needs("< 2.0"), lockfile.Name: lockedAt("2.1.0"),
+			"main.tf":     needs(">= 1.0") + call("m", "./m"),
+			"m/main.tf":   needs("< 2.0"),
+			lockfile.Name: lockedAt("2.1.0"),
 		}, `
 acme/a in .
                                       1.0.0  2.0.0  2.1.0
@@ -44,7 +47,8 @@ acme/a in dev, prod, test
   locked        1.0.0                 ^                     in prod
   locked        1.1.0                        ^              in dev, test`},
 		{"a conflict, no lock file and an unseen module", files{
-			"main.tf": needs("1.0.0") + backend + call("m", "./m") + call("net", "acme/net/aws"), "m/main.tf": needs("2.0.0"),
+			"main.tf":   needs("1.0.0") + backend + call("m", "./m") + call("net", "acme/net/aws"),
+			"m/main.tf": needs("2.0.0"),
 		}, `
 acme/a in .
                             1.0.0  2.0.0
@@ -71,7 +75,9 @@ func TestWhyRefusesAnUnknownProvider(t *testing.T) {
 
 func TestWhyEngine(t *testing.T) {
 	roots := rootsOf(t, files{"main.tf": `terraform { required_version = ">= 1.5, < 1.16" }` + "\n" + backend})
-	releases := map[lockfile.Engine][]constraint.Version{lockfile.Terraform: versions(t, "1.4.0", "1.5.7", "1.15.5", "1.16.0", "1.17.0-beta1")}
+	releases := map[lockfile.Engine][]constraint.Version{
+		lockfile.Terraform: versions(t, "1.4.0", "1.5.7", "1.15.5", "1.16.0", "1.17.0-beta1"),
+	}
 	checkDrawn(t, WhyEngine(roots, releases).Draw, `
 Terraform in .
                                           1.5.0   1.15.0  1.16.0
@@ -100,7 +106,8 @@ func TestWhyFoldsManyRootsAndPutsTroubleFirst(t *testing.T) {
 	}
 	why.Unfold()
 	page = new(screen.Page)
-	if why.Draw(page); strings.Count(page.String(), "/main.tf:") != 60 {
+	why.Draw(page)
+	if strings.Count(page.String(), "/main.tf:") != 60 {
 		t.Error(page.String())
 	}
 }

@@ -19,7 +19,8 @@ const (
 	mostVersions    = 5
 )
 
-// alike is cases whose constraints say the same, though in other files and perhaps with other versions in use. They share a picture.
+// alike is cases whose constraints say the same, though in other files and perhaps with other versions in use. They
+// share a picture.
 type alike []*Case
 
 func (c *Case) likeness() string {
@@ -32,7 +33,8 @@ func (c *Case) likeness() string {
 
 func label(line report.Evidence) string { return cmp.Or(line.Constraint, "("+line.Note+")") }
 
-// offered returns what a picture shows of the published versions, which may differ between roots with mirrors of their own.
+// offered returns what a picture shows of the published versions, which may differ between roots with mirrors of their
+// own.
 func (p *Published) offered() (shown [3]string) {
 	if p != nil {
 		shown = [3]string{p.Lowest, p.Highest, p.Newest}
@@ -59,10 +61,14 @@ func (w *Why) Draw(page *screen.Page) {
 	}
 	if rest := slices.Concat(groups[shown:]...); len(rest) > 0 {
 		page.Break()
-		page.Linef("and %s, with %d other sets of constraints (--show all, or name a root)", text.Count(len(rest.roots()), "more root"), len(groups)-shown)
+		page.Linef("and %s, with %d other sets of constraints (--show all, or name a root)",
+			text.Count(len(rest.roots()), "more root"), len(groups)-shown)
 	}
 	page.Break()
-	page.Line(screen.Span{Style: screen.Dim, Text: "[ ] included   ( ) excluded   x excluded by !=   | one version   The axis is in order, not to scale."})
+	page.Line(screen.Span{
+		Style: screen.Dim,
+		Text:  "[ ] included   ( ) excluded   x excluded by !=   | one version   The axis is in order, not to scale.",
+	})
 }
 
 // Unfold has [Why.Draw] show every group, with all its roots and lines.
@@ -121,7 +127,9 @@ func (a alike) rows(unfolded bool) []screen.Row {
 	if len(axis.ticks) > 0 {
 		rows = append(rows, screen.Cells("", "", axis.labels(), ""))
 	}
-	left := screen.Row{{Text: "left"}, {Style: screen.Bold, Text: first.Range}, {Style: screen.Bold, Text: axis.bar(first.left)}}
+	left := screen.Row{
+		{Text: "left"}, {Style: screen.Bold, Text: first.Range}, {Style: screen.Bold, Text: axis.bar(first.left)},
+	}
 	if first.left.Empty() {
 		left[1].Style = screen.Red
 	}
@@ -158,7 +166,8 @@ type drawnLine struct {
 	admits constraint.Range
 }
 
-// constraintRows has a row for each line of a lone case. For several cases, it has one for each thing that their lines say.
+// constraintRows has a row for each line of a lone case. For several cases, it has one for each thing that their lines
+// say.
 func (a alike) constraintRows(axis axis, unfolded bool) (rows []screen.Row) {
 	var lines []drawnLine
 	seen := map[report.Location]bool{}
@@ -196,7 +205,12 @@ func (c *Case) markRow(axis axis) screen.Row {
 	case c.marked == nil:
 		return screen.Cells(label, absent, "", "")
 	case !c.Admitted:
-		return screen.Row{{Text: label}, {Style: screen.Red, Text: c.Version}, {Style: screen.Red, Text: axis.mark(*c.marked) + " excluded"}, {}}
+		return screen.Row{
+			{Text: label}, {Style: screen.Red, Text: c.Version},
+			{Style: screen.Red, Text: axis.mark(*c.marked) + " excluded"}, {},
+		}
 	}
-	return screen.Row{{Text: label}, {Style: screen.Green, Text: c.Version}, {Style: screen.Green, Text: axis.mark(*c.marked)}, {}}
+	return screen.Row{
+		{Text: label}, {Style: screen.Green, Text: c.Version}, {Style: screen.Green, Text: axis.mark(*c.marked)}, {},
+	}
 }

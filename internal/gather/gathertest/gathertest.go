@@ -27,7 +27,8 @@ func Options() gather.Options {
 // Open returns a gatherer for the files, which is closed when the test ends.
 func (files Files) Open(t *testing.T, opts gather.Options) *gather.Gatherer {
 	t.Helper()
-	volume := fstest.MapFS{Top[1:] + "/.github": {Mode: fs.ModeDir}} // this marks the top, and unlike .git it gives git nothing to do
+	// This marks the top, and unlike .git it gives git nothing to do.
+	volume := fstest.MapFS{Top[1:] + "/.github": {Mode: fs.ModeDir}}
 	for name, content := range files {
 		volume[Top[1:]+"/"+name] = &fstest.MapFile{Data: []byte(content)}
 	}

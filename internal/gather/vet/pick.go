@@ -40,9 +40,11 @@ func (p pick) undated(reason, hint string) *policy.Violation {
 	return o
 }
 
-// sameAs reports whether two picks are one release. The two public registries count as one, since they serve the same releases.
+// sameAs reports whether two picks are one release. The two public registries count as one, since they serve the same
+// releases.
 func (p pick) sameAs(other pick) bool {
-	if p.address != other.address && (p.address.PublicRegistry() == "" || p.address.String() != other.address.String()) {
+	if p.address != other.address &&
+		(p.address.PublicRegistry() == "" || p.address.String() != other.address.String()) {
 		return false
 	}
 	if len(p.versions) > 0 && len(other.versions) > 0 {
@@ -89,7 +91,8 @@ func (k callKey) pick() pick {
 		}
 	case k.source.Kind.HasVersions() && pin == source.Range:
 		p.demands = constraint.Set{constraint.Of(constraint.TofuModule, k.allowed)}
-	case pin == source.Tag && len(named) > 0 && tag.Numbers == 1: // people move a tag such as v1 along with each release
+		// People move a tag such as v1 along with each release.
+	case pin == source.Tag && len(named) > 0 && tag.Numbers == 1:
 		p.demands = constraint.Set{constraint.Of(constraint.Provider, fmt.Sprintf("~> %d.0", named[0].Major))}
 	case pin == source.Tag:
 		p.versions = named
@@ -97,7 +100,8 @@ func (k callKey) pick() pick {
 	return p
 }
 
-// versionsOf returns the versions that some tags name. Of v1, v1.2 and v1.2.3 it takes only the last, since the others are moved.
+// versionsOf returns the versions that some tags name. Of v1, v1.2 and v1.2.3 it takes only the last, since the others
+// are moved.
 func versionsOf(tags ...string) (versions []constraint.Version) {
 	most := 0
 	for _, name := range tags {

@@ -20,7 +20,8 @@ func (v *Vetter) Root(ctx context.Context, r *facts.Root) {
 	if r.Before != nil {
 		for _, use := range usesOf(r.Before) {
 			p := v.identify(ctx, v.policies, r.Before, use)
-			held, r.Before.Violations = append(held, p), append(r.Before.Violations, v.object(v.before, r.Before, use, p)...)
+			held, r.Before.Violations = append(held, p),
+				append(r.Before.Violations, v.object(v.before, r.Before, use, p)...)
 		}
 	}
 	for _, use := range usesOf(r) {
@@ -37,8 +38,11 @@ func (v *Vetter) Root(ctx context.Context, r *facts.Root) {
 	}
 }
 
-// objectToAge looks up no date for a release that is forbidden already, or that another root had before the change under review.
-func (v *Vetter) objectToAge(ctx context.Context, r *facts.Root, use facts.Use, p pick, others []facts.Violation) []facts.Violation {
+// objectToAge looks up no date for a release that is forbidden already, or that another root had before the change
+// under review.
+func (v *Vetter) objectToAge(
+	ctx context.Context, r *facts.Root, use facts.Use, p pick, others []facts.Violation,
+) []facts.Violation {
 	forbidden := slices.ContainsFunc(others, func(o facts.Violation) bool { return !o.Waived && !o.Kind.IsGap() })
 	if forbidden || p.local || !selects(r, use) || v.isSettled(p) {
 		return nil
@@ -54,7 +58,8 @@ func (v *Vetter) isSettled(p pick) bool {
 		v.settled()[release{p.address, p.versions[0]}]
 }
 
-// unseenCalls notes the modules of a Stack that were not seen. They are no gaps otherwise, since they have no bearing on its lock.
+// unseenCalls notes the modules of a Stack that were not seen. They are no gaps otherwise, since they have no bearing
+// on its lock.
 func (v *Vetter) unseenCalls(r *facts.Root) {
 	hint := "pass --online, or run lockaudit lock-modules"
 	if r.Online {
@@ -63,14 +68,20 @@ func (v *Vetter) unseenCalls(r *facts.Root) {
 	for _, m := range r.Graph.Modules {
 		for _, call := range m.Calls {
 			if call.Target == nil {
-				o := &policy.Violation{Kind: policy.CallsUnknown, Reason: "the modules that " + call.Name + " calls, against the policy", Hint: hint}
-				r.Violations = append(r.Violations, v.waivers.mark(r, facts.Violation{Violation: o, Use: facts.Use{Call: call}}))
+				o := &policy.Violation{
+					Kind:   policy.CallsUnknown,
+					Reason: "the modules that " + call.Name + " calls, against the policy",
+					Hint:   hint,
+				}
+				r.Violations = append(r.Violations,
+					v.waivers.mark(r, facts.Violation{Violation: o, Use: facts.Use{Call: call}}))
 			}
 		}
 	}
 }
 
-// vetUpgrade notes what the policy has against the version that init -upgrade would take, and whether it permits a lesser move.
+// vetUpgrade notes what the policy has against the version that init -upgrade would take, and whether it permits a
+// lesser move.
 func (v *Vetter) vetUpgrade(ctx context.Context, r *facts.Root, p *facts.Provider) {
 	if p == nil || !p.LookedUp() || p.Entry == nil {
 		return
@@ -110,7 +121,8 @@ func selects(r *facts.Root, use facts.Use) bool { return use.Call != nil || !r.L
 func (v *Vetter) identify(ctx context.Context, policies *policy.InForce, r *facts.Root, use facts.Use) pick {
 	p := v.pickOf(use)
 	if call := use.Call; call != nil && call.Source.Kind.HasTags() && !p.local && len(p.versions) == 0 {
-		if pkg, o := packageOf(call), p.denial(policies); o != nil && o.Kind.IsGap() && pkg != nil && pkg.From == modules.Downloaded {
+		if pkg, o := packageOf(call), p.denial(policies); o != nil && o.Kind.IsGap() && pkg != nil &&
+			pkg.From == modules.Downloaded {
 			p.versions = versionsOf(v.tags(ctx, r, call)...)
 		}
 	}

@@ -1,6 +1,7 @@
 // Package vet holds releases against the team's policy, with the dates, tags and ignores that this takes.
 //
-// A command that chooses a version asks [Vetter.Provider] or [Vetter.Module]. An audit has [Vetter.Root] look at all that a root uses.
+// A command that chooses a version asks [Vetter.Provider] or [Vetter.Module]. An audit has [Vetter.Root] look at all
+// that a root uses.
 package vet
 
 import (
@@ -23,7 +24,8 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Vetter answers for the policy of one run. With no policy, it objects to nothing and looks nothing up. It is safe for concurrent use.
+// Vetter answers for the policy of one run. With no policy, it objects to nothing and looks nothing up. It is safe for
+// concurrent use.
 type Vetter struct {
 	policies *policy.InForce
 	before   *policy.InForce         // what the roots at the base of a change are held against
@@ -65,7 +67,9 @@ func (v *Vetter) Hold(gate config.Gate, locked func() []lockfile.Entry) {
 		return settled
 	})
 	severities := gate.Severities()
-	v.policies = &policy.InForce{Own: inEffect(gate.Now.Policy, severities), Base: inEffect(gate.Then.Policy, severities)}
+	v.policies = &policy.InForce{
+		Own: inEffect(gate.Now.Policy, severities), Base: inEffect(gate.Then.Policy, severities),
+	}
 	v.before = &policy.InForce{Own: inEffect(gate.Then.Policy, gate.Then.Severities).Without(policy.AgeRule)}
 }
 
@@ -79,17 +83,23 @@ func inEffect(p policy.Policy, severities map[string]report.Severity) policy.Pol
 }
 
 // Provider returns what the policy has against a root moving to a version of a provider, or nil.
-// An objection that an ignore covers does not count. The error, a [*web.Failure], is for a date that was asked for in vain.
-func (v *Vetter) Provider(ctx context.Context, r *facts.Root, provider lockfile.Address, version constraint.Version) (*policy.Violation, error) {
+// An objection that an ignore covers does not count. The error, a [*web.Failure], is for a date that was asked for in
+// vain.
+func (v *Vetter) Provider(
+	ctx context.Context, r *facts.Root, provider lockfile.Address, version constraint.Version,
+) (*policy.Violation, error) {
 	if v.policies.IsZero() {
 		return nil, nil
 	}
-	return v.first(ctx, r, useOf(r, provider), pick{address: v.addressOf(provider), versions: []constraint.Version{version}})
+	return v.first(ctx, r, useOf(r, provider),
+		pick{address: v.addressOf(provider), versions: []constraint.Version{version}})
 }
 
 // Module is [Vetter.Provider] for one of a root's calls, and a version in its registry or a tag.
 // For anything else, such as a branch, the objection may be that the version is not known.
-func (v *Vetter) Module(ctx context.Context, r *facts.Root, call *modules.Call, version string) (*policy.Violation, error) {
+func (v *Vetter) Module(
+	ctx context.Context, r *facts.Root, call *modules.Call, version string,
+) (*policy.Violation, error) {
 	address, remote := policy.OfCall(call.Source)
 	if v.policies.IsZero() || !remote {
 		return nil, nil
@@ -97,23 +107,27 @@ func (v *Vetter) Module(ctx context.Context, r *facts.Root, call *modules.Call, 
 	return v.first(ctx, r, facts.Use{Call: call}, pick{address: address, label: version, versions: versionsOf(version)})
 }
 
-// Source returns the objection to a provider that is not allowed in a root, or nil. Nothing may be looked up of such a provider.
+// Source returns the objection to a provider that is not allowed in a root, or nil. Nothing may be looked up of such a
+// provider.
 func (v *Vetter) Source(r *facts.Root, provider lockfile.Address) *policy.Violation {
 	if v.policies.IsZero() {
 		return nil
 	}
-	if o := v.policies.OnSource(v.addressOf(provider)); o != nil && !v.waivers.cover(r, facts.Violation{Violation: o, Use: useOf(r, provider)}) {
+	if o := v.policies.OnSource(v.addressOf(provider)); o != nil &&
+		!v.waivers.cover(r, facts.Violation{Violation: o, Use: useOf(r, provider)}) {
 		return o
 	}
 	return nil
 }
 
-// Denial is [Vetter.Provider] for the deny blocks alone. It is for a version that is locked already, and so is not being chosen.
+// Denial is [Vetter.Provider] for the deny blocks alone. It is for a version that is locked already, and so is not
+// being chosen.
 func (v *Vetter) Denial(r *facts.Root, provider lockfile.Address, version constraint.Version) *policy.Violation {
 	if v.policies.IsZero() {
 		return nil
 	}
-	if o := v.policies.OnVersion(v.addressOf(provider), version); o != nil && !v.waivers.cover(r, facts.Violation{Violation: o, Use: useOf(r, provider)}) {
+	if o := v.policies.OnVersion(v.addressOf(provider), version); o != nil &&
+		!v.waivers.cover(r, facts.Violation{Violation: o, Use: useOf(r, provider)}) {
 		return o
 	}
 	return nil
@@ -149,14 +163,16 @@ func (v *Vetter) first(ctx context.Context, r *facts.Root, use facts.Use, p pick
 	}
 }
 
-// onAge returns the objection to a release that is too new, or whose age is not known. If a look-up has failed, it returns that too.
+// onAge returns the objection to a release that is too new, or whose age is not known. If a look-up has failed, it
+// returns that too.
 func (v *Vetter) onAge(ctx context.Context, p pick) (*policy.Violation, error) {
 	age := v.policies.AgeOf(p.address)
 	switch {
 	case age == 0:
 		return nil, nil
 	case p.address.IsPrivate():
-		return p.undated("the source is private, and is named to no other service", exempt(p.address.HostPattern())), nil
+		return p.undated("the source is private, and is named to no other service",
+			exempt(p.address.HostPattern())), nil
 	case !p.address.InRegistry():
 		return p.undated("only a public registry has dates that can be trusted", exempt(p.address.HostPattern())), nil
 	case p.address.PublicRegistry() == "":
@@ -168,7 +184,9 @@ func (v *Vetter) onAge(ctx context.Context, p pick) (*policy.Violation, error) {
 	case len(p.versions) == 0:
 		return p.undated("the version is not known", "name one exact version"), nil
 	}
-	return v.ages.Get(release{p.address, p.versions[0]}, func() (*policy.Violation, error) { return v.date(ctx, p.address, p.versions[0], age) })
+	return v.ages.Get(release{p.address, p.versions[0]}, func() (*policy.Violation, error) {
+		return v.date(ctx, p.address, p.versions[0], age)
+	})
 }
 
 const (
@@ -180,9 +198,12 @@ func exempt(pattern string) string {
 	return fmt.Sprintf("if you trust that source, add %q to release_age_exempt in the policy block", pattern)
 }
 
-func (v *Vetter) date(ctx context.Context, address policy.Address, version constraint.Version, age policy.Age) (*policy.Violation, error) {
+func (v *Vetter) date(
+	ctx context.Context, address policy.Address, version constraint.Version, age policy.Age,
+) (*policy.Violation, error) {
 	p := pick{address: address, label: version.String()}
-	published, err := v.calendar.Published(ctx, registry.Listing{Registry: address.PublicRegistry(), Name: address.Path}, version)
+	published, err := v.calendar.Published(ctx,
+		registry.Listing{Registry: address.PublicRegistry(), Name: address.Path}, version)
 	switch {
 	case err == nil:
 		o := age.On(address, p.label, published, v.now)
@@ -193,12 +214,14 @@ func (v *Vetter) date(ctx context.Context, address policy.Address, version const
 	case errors.Is(err, diag.ErrOffline):
 		return p.undated(offline, goOnline), nil
 	case errors.Is(err, registry.ErrNotListed):
-		o := p.undated("the registry lists no date", "try again later, as a new release may not be listed yet; or, "+exempt(address.String()))
+		o := p.undated("the registry lists no date",
+			"try again later, as a new release may not be listed yet; or, "+exempt(address.String()))
 		o.Unanswered = true
 		return o, nil
 	}
 	failure := diag.Of(err)
 	o := p.undated(failure.Message, failure.Hint)
 	o.Unanswered = true
-	return o, diag.Unanswered.Errorf(failure.Hint, "the release dates of %s were not learnt: %s", address, failure.Message)
+	return o, diag.Unanswered.Errorf(failure.Hint, "the release dates of %s were not learnt: %s",
+		address, failure.Message)
 }

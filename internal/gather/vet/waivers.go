@@ -42,12 +42,16 @@ func (w *waivers) cover(r *facts.Root, o facts.Violation) bool {
 	holds := func(i config.Ignore) bool { return i.Rule == o.Kind.Rule() && !i.Expired(w.now) }
 	shown, leading := linesOf(r, o)
 	for _, block := range w.blocks {
-		if holds(block) && (block.CoversPath(r.Dir) || slices.ContainsFunc(shown, func(pos diag.Span) bool { return block.CoversPath(pos.Filename) })) {
+		if holds(block) && (block.CoversPath(r.Dir) || slices.ContainsFunc(shown, func(pos diag.Span) bool {
+			return block.CoversPath(pos.Filename)
+		})) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(slices.Concat(shown, leading), func(pos diag.Span) bool {
-		return slices.ContainsFunc(w.commentsIn(pos.Filename), func(i config.Ignore) bool { return holds(i) && i.CoversLine(pos.Filename, pos.Line) })
+		return slices.ContainsFunc(w.commentsIn(pos.Filename), func(i config.Ignore) bool {
+			return holds(i) && i.CoversLine(pos.Filename, pos.Line)
+		})
 	})
 }
 
@@ -77,7 +81,8 @@ func (w *waivers) commentsIn(file string) []config.Ignore {
 		return nil
 	}
 	return w.comments.Get(file, func() []config.Ignore {
-		found, _ := config.Comments(file, file, src, rules.Names()) // a malformed comment ends the run when its facts are collected
+		// A malformed comment ends the run when its facts are collected.
+		found, _ := config.Comments(file, file, src, rules.Names())
 		return found
 	})
 }
@@ -108,7 +113,8 @@ func (v *Vetter) Release(r *facts.Root, g *modules.Graph) (some bool) {
 				continue
 			}
 			use := facts.Use{Call: call}
-			if address := v.pickOf(use).address; v.waivers.cover(r, facts.Violation{Violation: v.policies.OnSource(address), Use: use}) {
+			if address := v.pickOf(use).address; v.waivers.cover(r,
+				facts.Violation{Violation: v.policies.OnSource(address), Use: use}) {
 				v.waivers.released.Store(exception{r.Dir, address}, true)
 				some = true
 			}

@@ -18,7 +18,8 @@ func (r *Root) isPrivate(e *tffile.Expression) bool {
 	return r.Private != nil && (!e.Pos.IsValid() || r.Private(e.Pos.Filename))
 }
 
-// refused returns the outcome of a failure. A library's words for one may quote the value, so a private value gets ours.
+// refused returns the outcome of a failure. A library's words for one may quote the value, so a private value gets
+// ours.
 func (o outcome) refused(ours, theirs string) outcome {
 	if o.private {
 		return outcome{value: cty.DynamicVal, private: true, obstacles: obstacles{invalid: ours}}

@@ -28,7 +28,8 @@ type Root struct {
 	Input     func(name string) Input // what the environment gives a variable
 	Workspace func() string
 
-	// Private reports whether the text of a file may not be shown. If it is nil, nothing is private, not even the environment.
+	// Private reports whether the text of a file may not be shown. If it is nil, nothing is private, not even the
+	// environment.
 	Private func(file string) bool
 	// ReadsPrivate is set once a reference has had a private value.
 	ReadsPrivate bool
@@ -125,15 +126,18 @@ func (s *Scope) judge(o outcome, e *tffile.Expression, what string) (cty.Value, 
 			NoValue: o.doubt.noValue,
 		}}
 	case !known && o.secret != "":
-		return o.value, tfdir.Refuse(diag.NonConstant, e.Pos, fmt.Sprintf("%s uses %s, which is sensitive or ephemeral", what, o.secret), "build it from other values")
+		return o.value, tfdir.Refuse(diag.NonConstant, e.Pos,
+			fmt.Sprintf("%s uses %s, which is sensitive or ephemeral", what, o.secret), "build it from other values")
 	case matters && o.dynamic != "":
 		hint := "build it from locals and variables that have constant values"
 		if strings.HasPrefix(o.dynamic, "var.") && s.folder.Release.Has(feature.ConstVariables) {
 			hint = "add const = true to the variable, or write the value itself"
 		}
-		return o.value, tfdir.Refuse(diag.NonConstant, e.Pos, fmt.Sprintf("%s must be known during init, and uses %s", what, o.dynamic), hint)
+		return o.value, tfdir.Refuse(diag.NonConstant, e.Pos,
+			fmt.Sprintf("%s must be known during init, and uses %s", what, o.dynamic), hint)
 	case !known:
-		return o.value, tfdir.Refuse(diag.InvalidSource, e.Pos, what+" is invalid: "+cmp.Or(o.invalid, "it has no value"), "")
+		return o.value, tfdir.Refuse(diag.InvalidSource, e.Pos,
+			what+" is invalid: "+cmp.Or(o.invalid, "it has no value"), "")
 	}
 	return o.value, nil
 }
@@ -166,7 +170,8 @@ func (s *Scope) value(e *tffile.Expression) outcome {
 		result.absorb(doubtful(name+"(), which lockaudit does not evaluate", "write the source without that function"))
 	})
 	var diags hcl.Diagnostics
-	if result.value, diags = eval.Evaluate(expr, ctx); eval.Exceeded(diags) {
+	result.value, diags = eval.Evaluate(expr, ctx)
+	if eval.Exceeded(diags) {
 		return doubtful("values beyond the limit of 64 MiB", "build the source from smaller ones")
 	} else if diags.HasErrors() {
 		result.value = cty.DynamicVal
@@ -175,7 +180,8 @@ func (s *Scope) value(e *tffile.Expression) outcome {
 	if text, _ := syntax.AsString(result.value); len(text) > maxText {
 		return doubtful("a string beyond the limit of 1 MiB", "build the source from shorter values")
 	}
-	result.private = result.private && !isHarmless(result.value) && (s.root.isPrivate(e) || !isChosen(result.value, e, public))
+	result.private = result.private && !isHarmless(result.value) &&
+		(s.root.isPrivate(e) || !isChosen(result.value, e, public))
 	return result
 }
 

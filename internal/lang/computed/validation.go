@@ -27,7 +27,8 @@ func (s *Scope) CheckValidations() (faults []diag.Diagnostic, gaps []diag.Gap) {
 			case o.failsAsCondition():
 				faults = append(faults, s.failedValidation(v.Address, condition))
 			case racing != "":
-				gaps = append(gaps, unsureValidation(v.Address, condition, racing+", which init may not have evaluated yet"))
+				gaps = append(gaps,
+					unsureValidation(v.Address, condition, racing+", which init may not have evaluated yet"))
 			case !o.value.IsKnown() && o.doubt.reason != "":
 				gaps = append(gaps, unsureValidation(v.Address, condition, o.doubt.reason))
 			}
@@ -74,7 +75,9 @@ func (s *Scope) failedValidation(address string, condition *tffile.Expression) d
 
 func unsureValidation(address string, condition *tffile.Expression, why string) diag.Gap {
 	return diag.Gap{
-		Kind: diag.NotEvaluated, Pos: condition.Pos, Reason: address + " is const, and its validation depends on " + why,
-		Hint: "write the condition without that, or make it a precondition",
+		Kind:   diag.NotEvaluated,
+		Pos:    condition.Pos,
+		Reason: address + " is const, and its validation depends on " + why,
+		Hint:   "write the condition without that, or make it a precondition",
 	}
 }

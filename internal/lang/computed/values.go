@@ -11,7 +11,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 )
 
-// CheckValues returns what init refuses in the root's variables files. It looks only at the last value of each declared variable.
+// CheckValues returns what init refuses in the root's variables files. It looks only at the last value of each declared
+// variable.
 func (s *Scope) CheckValues() (faults []diag.Diagnostic) {
 	if !s.folder.Release.In(feature.CheckedValues) {
 		return nil
@@ -40,7 +41,9 @@ func (s *Scope) checkValue(v *tffile.Variable, value *tffile.Expression) []diag.
 	case eval.Exceeded(diags):
 	case diags.HasErrors() && shape.Dependency(expr) != "":
 		message := fmt.Sprintf("the value of %s must be a constant, and uses %s", v.Address, shape.Dependency(expr))
-		return []diag.Diagnostic{{Pos: value.Pos, Message: message, Hint: "write the value itself, or work it out in a local value"}}
+		return []diag.Diagnostic{
+			{Pos: value.Pos, Message: message, Hint: "write the value itself, or work it out in a local value"},
+		}
 	case v.Const.IsTrue() && s.reference(v.Address).invalid != "": // only a const variable gets its type during init
 		return []diag.Diagnostic{{Pos: value.Pos, Message: s.reference(v.Address).invalid}}
 	}

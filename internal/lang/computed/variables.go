@@ -40,7 +40,8 @@ func (s *Scope) variable(address string) outcome {
 	}
 	converted, err := convert.Convert(o.value, typ)
 	if err != nil {
-		return o.refused("the value of "+address+" does not fit its type", fmt.Sprintf("the value of %s does not fit its type: %v", address, err))
+		return o.refused("the value of "+address+" does not fit its type",
+			fmt.Sprintf("the value of %s does not fit its type: %v", address, err))
 	}
 	o.value, o.private = converted, o.private && !isHarmless(converted)
 	return o
@@ -72,9 +73,12 @@ func (s *Scope) given(address string, typ cty.Type) (outcome, bool) {
 		if values.Absent && values.Gap != nil {
 			return doubtful(address+", and "+values.Gap.Reason, values.Gap.Hint), true
 		} else if values.Broken {
-			return doubtful(address+", and a variables file could not be read", "make the variables file readable"), true
+			return doubtful(address+", and a variables file could not be read",
+				"make the variables file readable"), true
 		}
-		if i := slices.IndexFunc(values.Values, func(v tffile.NamedValue) bool { return v.Address == address }); i >= 0 {
+		if i := slices.IndexFunc(values.Values, func(v tffile.NamedValue) bool {
+			return v.Address == address
+		}); i >= 0 {
 			return s.plainValue(values.Values[i].Value, address), true
 		}
 	}
@@ -102,7 +106,8 @@ func (s *Scope) fallback(v *tffile.Variable) outcome {
 	return unknown(obstacles{doubt: doubt{reason: v.Address + ", which has no value", hint: hint, noValue: true}})
 }
 
-// Assignment returns a variables file that does what -var does. The text is a string, unless the variable's type calls for more.
+// Assignment returns a variables file that does what -var does. The text is a string, unless the variable's type calls
+// for more.
 func Assignment(v *tffile.Variable, text string) *tffile.File {
 	value := &tffile.Expression{Text: text}
 	if typ, _ := valueType(v); typ.IsPrimitiveType() || v.Type == nil {
@@ -124,7 +129,8 @@ func (s *Scope) plainValue(e *tffile.Expression, address string) outcome {
 	return outcome{value: value, private: s.root.isPrivate(e)}
 }
 
-// CheckConstants evaluates the module's const variables, as Terraform does during init whether or not a source uses them.
+// CheckConstants evaluates the module's const variables, as Terraform does during init whether or not a source uses
+// them.
 func (s *Scope) CheckConstants() (faults []diag.Diagnostic, gaps []diag.Gap) {
 	if !s.folder.Release.Has(feature.ConstVariables) {
 		return nil, nil
@@ -136,10 +142,17 @@ func (s *Scope) CheckConstants() (faults []diag.Diagnostic, gaps []diag.Gap) {
 		switch o := s.reference(v.Address); {
 		case o.value.IsWhollyKnown():
 		case o.doubt.reason != "":
-			gaps = append(gaps, diag.Gap{Kind: diag.NotEvaluated, Pos: v.Pos, Reason: "a const variable depends on " + o.doubt.reason, Hint: o.doubt.hint})
+			gaps = append(gaps, diag.Gap{
+				Kind:   diag.NotEvaluated,
+				Pos:    v.Pos,
+				Reason: "a const variable depends on " + o.doubt.reason,
+				Hint:   o.doubt.hint,
+			})
 		case o.dynamic != "":
 			message := fmt.Sprintf("%s is const, and its value uses %s", v.Address, o.dynamic)
-			faults = append(faults, diag.Diagnostic{Kind: diag.NonConstant, Pos: v.Pos, Message: message, Hint: "give it a constant, or remove const"})
+			faults = append(faults, diag.Diagnostic{
+				Kind: diag.NonConstant, Pos: v.Pos, Message: message, Hint: "give it a constant, or remove const",
+			})
 		}
 	}
 	return faults, gaps

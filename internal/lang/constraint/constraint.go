@@ -1,4 +1,5 @@
-// Package constraint reads version constraints as Terraform and OpenTofu do: for providers, modules and required_version.
+// Package constraint reads version constraints as Terraform and OpenTofu do: for providers, modules and
+// required_version.
 //
 // The two libraries that the engines use, go-version and go-versions, decide what parses and what matches.
 // The interval arithmetic here only explains the result: which range is admitted, and which constraints conflict.
@@ -82,7 +83,10 @@ const maxLength = 512 << 10
 const remembered = 2 * maxLength
 
 var known = [...]once.Texts[outcome]{
-	Provider: {Limit: remembered}, Module: {Limit: remembered}, TofuModule: {Limit: remembered}, Engine: {Limit: remembered},
+	Provider:   {Limit: remembered},
+	Module:     {Limit: remembered},
+	TofuModule: {Limit: remembered},
+	Engine:     {Limit: remembered},
 }
 
 type outcome struct {
@@ -118,7 +122,8 @@ func parse(d Dialect, text string) (*Constraint, error) {
 	case Module, TofuModule:
 	case Provider:
 		// The engines pass a provider's constraint through both libraries, and each refuses texts that the other takes.
-		if c.spec, err = guarded(constraints.ParseRubyStyleMulti, text); err != nil {
+		c.spec, err = guarded(constraints.ParseRubyStyleMulti, text)
+		if err != nil {
 			return nil, errors.New(specPrefix.ReplaceAllString(err.Error(), ""))
 		}
 		for i := range min(len(terms), len(c.spec)) {

@@ -3,7 +3,10 @@ package constraint
 import "testing"
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"~> 1.2, != 1.2.3", ">= 1.0.0-beta1, < 2", "=1.3.0+build5", "v1.2.3.4", "1.00-", "9X55555555555555555555", "^1.x || 2 - 3"} {
+	for _, seed := range []string{
+		"~> 1.2, != 1.2.3", ">= 1.0.0-beta1, < 2", "=1.3.0+build5", "v1.2.3.4", "1.00-", "9X55555555555555555555",
+		"^1.x || 2 - 3",
+	} {
 		f.Add(seed, uint8(0), uint8(1), uint8(2), uint8(3))
 		f.Add(seed, uint8(1), uint8(1), uint8(2), uint8(3))
 	}
@@ -17,11 +20,13 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		v := Version{Major: uint64(major), Minor: uint64(minor), Patch: uint64(patch)}
-		if c.Traps(); c.Admits(v) && c.Range().Empty() {
+		c.Traps()
+		if c.Admits(v) && c.Range().Empty() {
 			t.Errorf("%q admits %s, and is called empty", text, v)
 		}
 		if normal := (Set{c}).Normal(); d == Provider {
-			if again, err := parse(d, normal); err != nil || (Set{again}).Normal() != normal || again.Admits(v) != c.Admits(v) {
+			if again, err := parse(d, normal); err != nil || (Set{again}).Normal() != normal ||
+				again.Admits(v) != c.Admits(v) {
 				t.Errorf("the normal form of %q is %q, which reads otherwise (%v)", text, normal, err)
 			}
 		}

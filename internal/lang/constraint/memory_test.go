@@ -13,7 +13,8 @@ func TestAnOldConstraintIsLetGo(t *testing.T) {
 	for n := range 2 * remembered / 1024 {
 		_, _ = Parse(Provider, fmt.Sprint(n, strings.Repeat(" ", 1024)))
 	}
-	if runtime.GC(); first.Value() != nil {
+	runtime.GC()
+	if first.Value() != nil {
 		t.Error("the first constraint is still in memory")
 	}
 }

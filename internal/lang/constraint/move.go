@@ -7,7 +7,8 @@ import (
 )
 
 // Move returns the text of the constraint with each term that excludes v changed to admit it, in that term's own style.
-// The other terms stay as they were written. Only an exact constraint selects a pre-release, so for one that is all that it returns.
+// The other terms stay as they were written. Only an exact constraint selects a pre-release, so for one that is all
+// that it returns.
 func (c *Constraint) Move(v Version) string {
 	if v.Prerelease != "" && c.dialect != Engine {
 		return v.String()
@@ -92,7 +93,9 @@ func (t term) widened(v Version) []wording {
 		if t.numbers == 1 && v.LessThan(t.Version) {
 			return []wording{{atLeast, spell(v, 1)}} // in all but a provider's constraint, "~> 2" has no ceiling
 		}
-		return []wording{{atLeast, spell(low, t.numbers)}, {below, spellWhole(next(high, max(t.numbers-1, 1)), t.numbers)}}
+		return []wording{
+			{atLeast, spell(low, t.numbers)}, {below, spellWhole(next(high, max(t.numbers-1, 1)), t.numbers)},
+		}
 	default:
 		return t.moved(v) // for the other operators, a move only loosens
 	}

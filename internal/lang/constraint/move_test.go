@@ -30,7 +30,8 @@ func TestAConstraintMovesInItsOwnStyle(t *testing.T) {
 		from := Of(Module, c.from)
 		to, _ := ParseVersion(c.to)
 		if moved, widened := from.Move(to), from.Widen(to); moved != c.moved || widened != c.widened {
-			t.Errorf("%q to %s: moved to %q and widened to %q, want %q and %q", c.from, to, moved, widened, c.moved, c.widened)
+			t.Errorf("%q to %s: moved to %q and widened to %q, want %q and %q",
+				c.from, to, moved, widened, c.moved, c.widened)
 		}
 	}
 }
@@ -53,7 +54,8 @@ func TestAMovedConstraintAdmitsItsTarget(t *testing.T) {
 		}
 		moved, widened := Of(dialect, from.Move(to)), Of(dialect, from.Widen(to))
 		what := fmt.Sprintf("dialect %d: %q to %s gives %q and %q", dialect, from, to, from.Move(to), from.Widen(to))
-		if moved == nil || widened == nil || !moved.Admits(to) || !widened.Admits(to) || from.Admits(to) && moved != from {
+		if moved == nil || widened == nil || !moved.Admits(to) || !widened.Admits(to) ||
+			from.Admits(to) && moved != from {
 			t.Fatal(what)
 		}
 		for range 10 {

@@ -9,8 +9,8 @@ const plainTerm = `\s*(=|!=|<=?|>=?|~>)?\s*v?\d{1,9}(\.\d{1,9}){0,2}(-(alpha|bet
 
 var plainText = regexp.MustCompile(`^` + plainTerm + `(,` + plainTerm + `)*$`)
 
-// IsPlain reports whether a text is a version or a constraint and nothing more, so that it may be shown even if it is private.
-// The parsers take more than this: any word as a pre-release, and any number, such as a PIN, as a version.
+// IsPlain reports whether a text is a version or a constraint and nothing more, so that it may be shown even if it is
+// private. The parsers take more than this: any word as a pre-release, and any number, such as a PIN, as a version.
 func IsPlain(text string) bool {
 	return strings.ContainsAny(text, ".<>=v") && plainText.MatchString(text)
 }

@@ -34,7 +34,8 @@ var grid = func() []Version {
 
 func drawSet(t *rapid.T, d Dialect) Set {
 	term := rapid.Custom(func(t *rapid.T) string {
-		operator := rapid.SampledFrom([]string{"", "= ", "!= ", "> ", ">= ", ">= ", "< ", "<= ", "~> ", "~> "}).Draw(t, "operator")
+		operator := rapid.SampledFrom([]string{"", "= ", "!= ", "> ", ">= ", ">= ", "< ", "<= ", "~> ", "~> "}).Draw(t,
+			"operator")
 		numbers := rapid.SliceOfN(rapid.SampledFrom([]string{"1", "0", "2"}), 1, 3).Draw(t, "numbers")
 		if len(numbers) == 3 && d != Engine {
 			numbers[2] += rapid.SampledFrom([]string{"", "", "", "-beta1", "+build"}).Draw(t, "suffix")
@@ -80,7 +81,8 @@ func TestRangeHoldsWhatTheLibrariesAdmit(t *testing.T) {
 		admits, r, count := library(t, set), set.Range(), 0
 		for _, v := range grid {
 			if r.Has(v) != admits(v) || set.Admits(v) != admits(v) {
-				t.Fatalf("%s: the library says %v, the range %q says %v, Admits says %v", v, admits(v), r, r.Has(v), set.Admits(v))
+				t.Fatalf("%s: the library says %v, the range %q says %v, Admits says %v",
+					v, admits(v), r, r.Has(v), set.Admits(v))
 			}
 			if admits(v) {
 				count++

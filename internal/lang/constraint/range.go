@@ -90,7 +90,8 @@ func (b Bound) term(operator string) string {
 	return operator + " " + b.At.String()
 }
 
-// start and end return the range as a half-open interval. That is possible because no release lies between 5.0.0 and 5.0.1.
+// start and end return the range as a half-open interval. That is possible because no release lies between 5.0.0 and
+// 5.0.1.
 func (r Range) start() Version {
 	switch {
 	case r.floor == nil:
@@ -149,8 +150,8 @@ func (c *Constraint) releases() Range {
 	return intersect(ranges...)
 }
 
-// termRange takes the shape of a term's range from its operator, and asks the library whether the term admits its own edge.
-// That settles pre-releases, build metadata and fourth numbers without a rule for each.
+// termRange takes the shape of a term's range from its operator, and asks the library whether the term admits its own
+// edge. That settles pre-releases, build metadata and fourth numbers without a rule for each.
 func (c *Constraint) termRange(i int) Range {
 	t := c.terms[i]
 	at := release(t.Version)
@@ -183,7 +184,8 @@ func (c *Constraint) termHolds(i int, v Version) bool {
 	case v != versions.Unspecified:
 		return versions.MeetingConstraintsExact(c.spec[i]).Has(v)
 	case c.terms[i].operator == pessimistic:
-		// go-versions takes 0.0.0 for "no version", so go-version is asked about 0.0.0 instead, for every operator but ~>.
+		// go-versions takes 0.0.0 for "no version", so go-version is asked about 0.0.0 instead, for every operator but
+		// ~>.
 		return release(c.terms[i].Version) == v
 	}
 	legacy, err := goversion.NewVersion(v.String())

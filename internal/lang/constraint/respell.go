@@ -40,7 +40,8 @@ var (
 	operators   = map[string]string{"==": "=", "=>": ">=", "=<": "<=", "<>": "!=", "~=": "~>"}
 )
 
-// Respell returns a valid constraint that means what an invalid text seems to mean, or "" if there is no such constraint.
+// Respell returns a valid constraint that means what an invalid text seems to mean, or "" if there is no such
+// constraint.
 func Respell(d Dialect, text string) string {
 	if len(text) > maxLength {
 		return ""

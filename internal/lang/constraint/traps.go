@@ -46,7 +46,9 @@ func (c *Constraint) termTrap(t term) (Trap, bool) {
 	switch {
 	case v.Prerelease != "" && t.operator == exactly:
 		if c.dialect != Provider && !c.Admits(v) {
-			return Trap{PrereleasePin, "a module's pre-release must be the whole text, with no space after =", v.String()}, true
+			return Trap{
+				PrereleasePin, "a module's pre-release must be the whole text, with no space after =", v.String(),
+			}, true
 		}
 	case v.Prerelease != "" && t.operator != not:
 		return Trap{PrereleaseRange, fmt.Sprintf("%s names a pre-release, and a range never selects one", t), ""}, true
@@ -56,7 +58,9 @@ func (c *Constraint) termTrap(t term) (Trap, bool) {
 	case t.operator == exactly && t.numbers < 3:
 		return Trap{ExactPin, fmt.Sprintf("%s is exactly %s, not a prefix", t, v), "~> " + t.prefixRange()}, true
 	case t.operator == exactly && c.dialect == Provider:
-		return Trap{ExactPin, fmt.Sprintf("%s is an exact pin, which every other module must agree with", t), SameMajor(v)}, true
+		return Trap{
+			ExactPin, fmt.Sprintf("%s is an exact pin, which every other module must agree with", t), SameMajor(v),
+		}, true
 	}
 	return Trap{}, false
 }
@@ -80,7 +84,10 @@ func (c *Constraint) rangeTrap() (Trap, bool) {
 	if _, single := r.Single(); !single && !r.Empty() {
 		return Trap{}, false
 	}
-	return Trap{TouchingBounds, fmt.Sprintf("the bounds %s and %s touch, which leaves %s", r.floor.term(">"), r.ceiling.term("<"), r), ""}, true
+	return Trap{
+		TouchingBounds,
+		fmt.Sprintf("the bounds %s and %s touch, which leaves %s", r.floor.term(">"), r.ceiling.term("<"), r), "",
+	}, true
 }
 
 // prefixRange returns the version with which ~> admits every version that starts with the term's numbers.

@@ -1,5 +1,5 @@
-// Package diag has the two ways to say that something is not in order. A [Diagnostic] says what is wrong, and a [Gap] says
-// what could not be seen. Each has a kind, and code goes by that kind and never by the words.
+// Package diag has the two ways to say that something is not in order. A [Diagnostic] says what is wrong, and a [Gap]
+// says what could not be seen. Each has a kind, and code goes by that kind and never by the words.
 package diag
 
 import (
@@ -9,7 +9,8 @@ import (
 
 // Withheld takes the place of a message that could quote a private file. WithheldHint takes that of its hint.
 const (
-	Withheld     = "the text here is not valid, and is not shown, since the file lies outside the repository or git ignores it"
+	Withheld = "the text here is not valid, and is not shown, since the file lies outside the repository or git " +
+		"ignores it"
 	WithheldHint = "look at that line, or have the engine say what is wrong with it"
 )
 

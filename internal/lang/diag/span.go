@@ -37,7 +37,11 @@ func WholeLine(name string, number int, text string) Span {
 // At returns the place of a byte.
 func At(name string, src []byte, offset int) Span {
 	before := src[:min(offset, len(src))]
-	return Span{Filename: name, Line: 1 + bytes.Count(before, []byte("\n")), Column: len(before) - bytes.LastIndexByte(before, '\n')}
+	return Span{
+		Filename: name,
+		Line:     1 + bytes.Count(before, []byte("\n")),
+		Column:   len(before) - bytes.LastIndexByte(before, '\n'),
+	}
 }
 
 // String returns where the span starts, as FILE:LINE:COLUMN.

@@ -10,8 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
-// CostOf estimates the most that a call can cost, for the functions whose work or result can far exceed their arguments.
-// It returns 0 for the other functions, whose results are weighed after the call.
+// CostOf estimates the most that a call can cost, for the functions whose work or result can far exceed their
+// arguments. It returns 0 for the other functions, whose results are weighed after the call.
 func CostOf(name string, args []cty.Value) int {
 	var text [3]string
 	for i, arg := range args[:min(len(args), len(text))] {
@@ -49,7 +49,8 @@ func CostOf(name string, args []cty.Value) int {
 func productCost(args []cty.Value) int {
 	cost := ValueCost * len(args)
 	for _, arg := range args {
-		if arg, _ = arg.Unmark(); arg.IsKnown() && !arg.IsNull() && arg.CanIterateElements() {
+		arg, _ = arg.Unmark()
+		if arg.IsKnown() && !arg.IsNull() && arg.CanIterateElements() {
 			cost = min(cost*arg.LengthInt(), int(Full)+1)
 		}
 	}

@@ -17,7 +17,8 @@ var exceeded = &hcl.Diagnostic{Severity: hcl.DiagError, Summary: "Its values are
 // Exceeded reports whether the diagnostics say that [Evaluate] ran out of budget.
 func Exceeded(diags hcl.Diagnostics) bool { return slices.Contains(diags, exceeded) }
 
-// Evaluate is expr.Value within one full budget. It changes expr while it runs, so no other goroutine may be using expr.
+// Evaluate is expr.Value within one full budget. It changes expr while it runs, so no other goroutine may be using
+// expr.
 func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	left := Full
 	if native := asNative(expr, ctx); native != nil {
@@ -47,7 +48,8 @@ func asNative(expr hcl.Expression, ctx *hcl.EvalContext) hclsyntax.Expression {
 	return native
 }
 
-// literalIn returns the literal that an expression or a plain string is, or nil. Most that are evaluated are one, and need no meter.
+// literalIn returns the literal that an expression or a plain string is, or nil. Most that are evaluated are one, and
+// need no meter.
 func literalIn(expr hclsyntax.Expression) *hclsyntax.LiteralValueExpr {
 	if text, ok := expr.(*hclsyntax.TemplateExpr); ok && text.IsStringLiteral() {
 		if part := text.Parts[0].(*hclsyntax.LiteralValueExpr); part.Val.Type() == cty.String {
@@ -58,7 +60,8 @@ func literalIn(expr hclsyntax.Expression) *hclsyntax.LiteralValueExpr {
 	return literal
 }
 
-// meter wraps the collection and the body of each for expression in a [toll], and returns the function that unwraps them.
+// meter wraps the collection and the body of each for expression in a [toll], and returns the function that unwraps
+// them.
 func (b *Budget) meter(expr hclsyntax.Expression) (undo func()) {
 	tolls := map[*hclsyntax.Expression]int{}
 	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
@@ -77,7 +80,8 @@ func (b *Budget) meter(expr hclsyntax.Expression) (undo func()) {
 	}
 }
 
-// toll is an expression that charges for each evaluation and for its result. Once the budget is spent, its result is unknown.
+// toll is an expression that charges for each evaluation and for its result. Once the budget is spent, its result is
+// unknown.
 type toll struct {
 	*hclsyntax.ParenthesesExpr
 	left *Budget

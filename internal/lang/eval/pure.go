@@ -14,7 +14,8 @@ import (
 )
 
 // Functions holds the functions that depend only on their arguments, and that are known to behave
-// here as they do in Terraform, OpenTofu and Terragrunt. All runs in a process share the map, so it must not be changed.
+// here as they do in Terraform, OpenTofu and Terragrunt. All runs in a process share the map, so it must not be
+// changed.
 var Functions = map[string]function.Function{
 	"abs":             stdlib.AbsoluteFunc,
 	"alltrue":         quantifier(false),
@@ -93,9 +94,11 @@ var errArguments = errors.New("wrong arguments")
 // Variadic makes a function that checks its own arguments.
 func Variadic(call func(args []cty.Value) (cty.Value, error)) function.Function {
 	return function.New(&function.Spec{
-		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true, AllowMarked: true},
-		Type:     function.StaticReturnType(cty.DynamicPseudoType),
-		Impl:     func(args []cty.Value, _ cty.Type) (cty.Value, error) { return call(args) },
+		VarParam: &function.Parameter{
+			Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true, AllowMarked: true,
+		},
+		Type: function.StaticReturnType(cty.DynamicPseudoType),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) { return call(args) },
 	})
 }
 

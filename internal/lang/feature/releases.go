@@ -21,10 +21,13 @@ type start struct{ minor, patch int }
 // The listed releases. A patch release has a place of its own only where a check changes with it.
 var (
 	Terraform = Line{bit: 0, starts: []start{
-		{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}, {6, 0}, {7, 0}, {8, 0}, {9, 0}, {10, 0}, {11, 0}, {12, 0}, {13, 0}, {14, 0},
+		{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}, {6, 0}, {7, 0}, {8, 0}, {9, 0}, {10, 0}, {11, 0}, {12, 0},
+		{13, 0}, {14, 0},
 		{15, 0}, {15, 9}, {16, 0},
 	}}
-	OpenTofu = Line{bit: 40, starts: []start{{6, 0}, {7, 0}, {7, 1}, {8, 0}, {9, 0}, {10, 0}, {11, 0}, {11, 4}, {12, 0}}}
+	OpenTofu = Line{
+		bit: 40, starts: []start{{6, 0}, {7, 0}, {7, 1}, {8, 0}, {9, 0}, {10, 0}, {11, 0}, {11, 4}, {12, 0}},
+	}
 )
 
 var (

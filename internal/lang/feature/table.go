@@ -43,7 +43,8 @@ var (
 	MirrorHashesRecorded = Since{Never, 10}
 	// ListedHashesRecorded is that init records the hashes that a registry lists for every platform.
 	ListedHashesRecorded = Since{Never, 12}
-	// HashiCorpRewritten is that init moves the entries of hashicorp/* to the engine's own registry, whatever a source names.
+	// HashiCorpRewritten is that init moves the entries of hashicorp/* to the engine's own registry, whatever a source
+	// names.
 	HashiCorpRewritten = Since{Never, 10}
 	// SignatureExpiry is that init looks at the dates of a signature and of its key.
 	SignatureExpiry = Since{6, 0}
@@ -58,8 +59,8 @@ var (
 	// ExpiredKeysRefused is that init refuses a sound signature whose key has expired since.
 	ExpiredKeysRefused = Bug{{lockfile.Terraform, v1(6, 0), v1(6, 1)}}
 
-	// RefsCheckedOut is that a ref goes to git checkout as it is, as in go-getter before 1.8.6. A ref that names a path then
-	// passes and leaves the default branch in place, and that branch wins over a tag of the same name.
+	// RefsCheckedOut is that a ref goes to git checkout as it is, as in go-getter before 1.8.6. A ref that names a path
+	// then passes and leaves the default branch in place, and that branch wins over a tag of the same name.
 	RefsCheckedOut = Bug{
 		{engine: lockfile.Terraform, before: v1(14, 9)},
 		{engine: lockfile.OpenTofu, before: v1(11, 10)},
@@ -79,10 +80,11 @@ var (
 
 // The releases that make a check across files. Package shape has the checks of one file.
 var (
-	CheckedInputs     = Terraform.From(15) // a call's arguments must fit the module's variables
-	CheckedValues     = Terraform.From(15) // a variables file must give constants
-	CheckedAliases    = Terraform.From(3) | OpenTofu.All()
-	CheckedImportKeys = Terraform.From(7) | OpenTofu.All()    // an import of one instance is held against its resource too
+	CheckedInputs  = Terraform.From(15) // a call's arguments must fit the module's variables
+	CheckedValues  = Terraform.From(15) // a variables file must give constants
+	CheckedAliases = Terraform.From(3) | OpenTofu.All()
+	// An import of one instance is held against its resource too.
+	CheckedImportKeys = Terraform.From(7) | OpenTofu.All()
 	PlainNamespaces   = Terraform.Before(16) | OpenTofu.All() // a provider's namespace must not have an underscore
 
 	// ValidatedConstants hold a const variable against its validation blocks during init.
@@ -92,9 +94,11 @@ var (
 	CurrentBackendFormat = Terraform.From(9) | OpenTofu.From(12) // it must not be in an older format
 	StrictBackendRecords = Terraform.From(9)                     // nor be empty, or have Terraform 0.8's remote state
 
-	// UncheckedEnabled let a call have enabled although its module configures a provider. The boundary is from the source.
+	// UncheckedEnabled let a call have enabled although its module configures a provider. The boundary is from the
+	// source.
 	UncheckedEnabled = OpenTofu.From(11) &^ OpenTofu.FromPatch(11, 4)
 
-	// UncheckedImports let an import block pass in a module that is called, although they do not have [ImportsInChildren].
+	// UncheckedImports let an import block pass in a module that is called, although they do not have
+	// [ImportsInChildren].
 	UncheckedImports = Terraform.From(15) &^ Terraform.FromPatch(15, 9)
 )

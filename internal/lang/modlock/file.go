@@ -61,20 +61,24 @@ func OutlineFile(f *tffile.File, ref tffile.Ref, dir string, merged *tfdir.Folde
 	for _, required := range f.Requirements {
 		l.Declares = placeOf(dir, required.Pos)
 		for _, e := range required.Entries {
-			l.Entries = append(l.Entries, lockEntry{e.Address, e.Source, e.Version.Text, placeOf(dir, cmp.Or(e.Version.Pos, e.Pos))})
+			l.Entries = append(l.Entries,
+				lockEntry{e.Address, e.Source, e.Version.Text, placeOf(dir, cmp.Or(e.Version.Pos, e.Pos))})
 		}
 	}
 	l.outlineUses(f, dir, merged)
 	for _, call := range f.Calls {
-		at := cmp.Or(call.Version, call.Source, &tffile.Expression{Pos: call.Pos}).Pos // findings about the call point there
-		l.Calls = append(l.Calls, lockCall{call.Address, storedText(call.Source, merged), storedText(call.Version, nil), placeOf(dir, at)})
+		// Findings about the call point there.
+		at := cmp.Or(call.Version, call.Source, &tffile.Expression{Pos: call.Pos}).Pos
+		l.Calls = append(l.Calls,
+			lockCall{call.Address, storedText(call.Source, merged), storedText(call.Version, nil), placeOf(dir, at)})
 	}
 	return l
 }
 
 func (l *File) outlineUses(f *tffile.File, dir string, merged *tfdir.Folder) {
 	for _, p := range f.Providers {
-		l.Uses = append(l.Uses, lockUse{p.Name, p.Address, p.Version.Text, p.Mock, placeOf(dir, cmp.Or(p.Version.Pos, p.Pos))})
+		l.Uses = append(l.Uses,
+			lockUse{p.Name, p.Address, p.Version.Text, p.Mock, placeOf(dir, cmp.Or(p.Version.Pos, p.Pos))})
 	}
 	use := func(name string, pos diag.Span) {
 		if !slices.ContainsFunc(l.Uses, func(u lockUse) bool { return u.Name == name }) {
@@ -108,7 +112,8 @@ func storedText(e *tffile.Expression, sourceIn *tfdir.Folder) string {
 	case !ok:
 		return computed
 	case sourceIn != nil:
-		if s := tfdir.Resolve(tffile.Call{Source: e}, sourceIn.Release, tfdir.ConstantOnly).Source.Parsed(); s.Written() != s.String() {
+		if s := tfdir.Resolve(tffile.Call{Source: e}, sourceIn.Release,
+			tfdir.ConstantOnly).Source.Parsed(); s.Written() != s.String() {
 			return s.Identity()
 		}
 	}
@@ -119,7 +124,9 @@ func storedText(e *tffile.Expression, sourceIn *tfdir.Folder) string {
 func (l *File) Expand(dir string) *tffile.File {
 	f := &tffile.File{}
 	if l.Since > 0 {
-		f.Uses = []tffile.Use{{Feature: since(l.Since), What: "a block in this file", Pos: diag.Start(path.Join(dir, l.Name))}}
+		f.Uses = []tffile.Use{
+			{Feature: since(l.Since), What: "a block in this file", Pos: diag.Start(path.Join(dir, l.Name))},
+		}
 	}
 	if l.Backend != "" {
 		f.Backends = []diag.Span{l.Backend.in(dir)}
@@ -132,14 +139,20 @@ func (l *File) Expand(dir string) *tffile.File {
 		required := tffile.RequiredProviders{Pos: l.Declares.in(dir)}
 		for _, e := range l.Entries {
 			d := tffile.Declaration{Address: e.Name, Pos: e.At.in(dir)}
-			required.Entries = append(required.Entries, tffile.ProviderEntry{Declaration: d, Source: e.Source, Version: versionAt(e.Version, d.Pos)})
+			required.Entries = append(required.Entries,
+				tffile.ProviderEntry{Declaration: d, Source: e.Source, Version: versionAt(e.Version, d.Pos)})
 		}
 		f.Requirements = []tffile.RequiredProviders{required}
 	}
 	for _, u := range l.Uses {
 		d := tffile.Declaration{Address: cmp.Or(u.Block, l.Name+" "+u.Name), Pos: u.At.in(dir)}
 		f.Providers = append(f.Providers, tffile.Provider{
-			Declaration: d, Name: u.Name, Version: versionAt(u.Version, d.Pos), Aliased: d.Address != "provider."+u.Name, Mock: u.Mock, Empty: true,
+			Declaration: d,
+			Name:        u.Name,
+			Version:     versionAt(u.Version, d.Pos),
+			Aliased:     d.Address != "provider."+u.Name,
+			Mock:        u.Mock,
+			Empty:       true,
 		})
 	}
 	for _, c := range l.Calls {

@@ -23,11 +23,12 @@ import (
 
 // Folder is what a graph needs of one folder in a recorded module.
 type Folder struct {
-	Path       string            `hcl:"path,label"`
-	Since      int               `hcl:"since_minor,optional"` // the N of the first release 1.N that accepts its blocks
-	Configures bool              `hcl:"configures_provider,optional"`
-	Aliases    []string          `hcl:"expects_providers,optional"`
-	Names      map[string]string `hcl:"provider_names,optional"` // the local names that differ from their provider's type
+	Path       string   `hcl:"path,label"`
+	Since      int      `hcl:"since_minor,optional"` // the N of the first release 1.N that accepts its blocks
+	Configures bool     `hcl:"configures_provider,optional"`
+	Aliases    []string `hcl:"expects_providers,optional"`
+	// The local names that differ from their provider's type.
+	Names map[string]string `hcl:"provider_names,optional"`
 
 	Engines   []lockEngine   `hcl:"required_version,block"`
 	Providers []lockProvider `hcl:"provider,block"`
@@ -72,7 +73,8 @@ func (p place) in(dir string) diag.Span {
 func (l *Folder) Expand(dir string, r feature.Release) *tfdir.Folder {
 	f := &tfdir.Folder{Release: r, Targets: map[string]*tfdir.Target{}}
 	if r.Minor < l.Since {
-		f.Faults = append(f.Faults, tfdir.TooNew(diag.InvalidConfig, r, tffile.Use{Feature: since(l.Since), What: "a block in this module", Pos: diag.Start(dir)}))
+		f.Faults = append(f.Faults, tfdir.TooNew(diag.InvalidConfig, r,
+			tffile.Use{Feature: since(l.Since), What: "a block in this module", Pos: diag.Start(dir)}))
 	}
 	for _, e := range l.Engines {
 		if c := (tffile.Constraint{Text: e.Version, Pos: e.At.in(dir)}); f.Accepts(c, constraint.Engine) {
@@ -91,7 +93,9 @@ func (l *Folder) Expand(dir string, r feature.Release) *tfdir.Folder {
 
 func expandProvider(f *tfdir.Folder, p lockProvider, dir string) {
 	provider, err := lockfile.ParseAddress(p.Source, f.Release.Engine)
-	need := tfdir.Requirement{Provider: provider, Origin: tfdir.Declared, Version: tffile.Constraint{Text: p.Version, Pos: p.At.in(dir)}}
+	need := tfdir.Requirement{
+		Provider: provider, Origin: tfdir.Declared, Version: tffile.Constraint{Text: p.Version, Pos: p.At.in(dir)},
+	}
 	if p.Implied {
 		need.Origin = tfdir.Implied
 	}
@@ -107,8 +111,12 @@ func (l *Folder) expandWiring(f *tfdir.Folder) {
 		f.Providers.Put(tffile.Provider{})
 	}
 	name := func(local, source string) {
-		aliases := slices.DeleteFunc(slices.Clone(l.Aliases), func(alias string) bool { return !strings.HasPrefix(alias, local+".") })
-		f.Entries.Put(tffile.ProviderEntry{Declaration: tffile.Declaration{Address: local}, Source: source, Aliases: aliases})
+		aliases := slices.DeleteFunc(slices.Clone(l.Aliases), func(alias string) bool {
+			return !strings.HasPrefix(alias, local+".")
+		})
+		f.Entries.Put(tffile.ProviderEntry{
+			Declaration: tffile.Declaration{Address: local}, Source: source, Aliases: aliases,
+		})
 	}
 	for _, need := range f.Requirements {
 		name(need.Provider.Type, need.Provider.String())
@@ -128,7 +136,8 @@ func expandCall(f *tfdir.Folder, c lockCall, dir string) {
 			Written: tfdir.Written{Name: call.Address, Pos: pos},
 			Gap:     &diag.Gap{Kind: diag.NotEvaluated, Pos: pos, Reason: reason, Hint: "pass --online"},
 		}
-	} else if f.Targets[call.Address] = tfdir.Resolve(call, f.Release, tfdir.ConstantOnly); f.Targets[call.Address].Fault != nil {
+	} else if f.Targets[call.Address] = tfdir.Resolve(call, f.Release,
+		tfdir.ConstantOnly); f.Targets[call.Address].Fault != nil {
 		f.Faults = append(f.Faults, *f.Targets[call.Address].Fault)
 	}
 }
@@ -147,7 +156,8 @@ func recordedText(text string, pos diag.Span) *tffile.Expression {
 	case "":
 		return nil
 	case computed:
-		return &tffile.Expression{Text: "local.unrecorded", Pos: pos} // no recorded folder declares that local, so the value is unknown
+		// No recorded folder declares that local, so the value is unknown.
+		return &tffile.Expression{Text: "local.unrecorded", Pos: pos}
 	}
 	return &tffile.Expression{Text: string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()), Pos: pos}
 }

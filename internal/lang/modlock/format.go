@@ -29,20 +29,25 @@ const (
 // Parse reads a module lock; name is used in its error.
 func Parse(name string, src []byte) (*Lock, error) {
 	damaged := func(pos diag.Span, cause string) error {
-		return fmt.Errorf("%s:%d: the module lock is damaged: %s. Restore it from version control, or delete it and run lockaudit lock-modules", name, pos.Line, cause)
+		return fmt.Errorf("%s:%d: the module lock is damaged: %s. Restore it from version control, or delete it and "+
+			"run lockaudit lock-modules", name, pos.Line, cause)
 	}
 	parsed, problem := syntax.Parse(name, syntax.Plain(src), false)
 	if conflict := syntax.Conflict(name, src); problem != nil && conflict != nil {
-		return nil, fmt.Errorf("%s:%d: %s. Take one branch's whole file, as git checkout --ours does, then run lockaudit lock-modules", name, conflict.Pos.Line, conflict.Message)
+		return nil,
+			fmt.Errorf("%s:%d: %s. Take one branch's whole file, as git checkout --ours does, then run lockaudit "+
+				"lock-modules", name, conflict.Pos.Line, conflict.Message)
 	} else if problem != nil {
 		return nil, damaged(problem.Pos, problem.Message)
 	}
 	body := parsed.(*hclsyntax.Body)
 	var format int
-	if attr := body.Attributes["format_version"]; attr == nil || gohcl.DecodeExpression(attr.Expr, nil, &format).HasErrors() || format < 1 {
+	if attr := body.Attributes["format_version"]; attr == nil ||
+		gohcl.DecodeExpression(attr.Expr, nil, &format).HasErrors() || format < 1 {
 		return nil, damaged(diag.Start(name), "it has no format_version")
 	} else if format > lockFormat {
-		return nil, fmt.Errorf("%s has format_version %d, and this release of lockaudit reads only %d: upgrade it", name, format, lockFormat)
+		return nil, fmt.Errorf("%s has format_version %d, and this release of lockaudit reads only %d: upgrade it",
+			name, format, lockFormat)
 	}
 	var content struct {
 		Format  int       `hcl:"format_version"`
@@ -60,7 +65,8 @@ func Parse(name string, src []byte) (*Lock, error) {
 	return lock, nil
 }
 
-// admit checks a record that was read, and adds it. The same record may come twice, as it does where two branches have each added it.
+// admit checks a record that was read, and adds it. The same record may come twice, as it does where two branches have
+// each added it.
 func (l *Lock) admit(r *Record) error {
 	switch first := l.records[r.key()]; {
 	case first != nil && !reflect.DeepEqual(first, r):
@@ -74,7 +80,8 @@ func (l *Lock) admit(r *Record) error {
 		if slices.ContainsFunc(f.Files, func(file File) bool { return !fs.ValidPath(file.Name) }) {
 			return errors.New("a file lies outside its module")
 		}
-		if faults := f.Expand(f.Path, feature.Release{Engine: r.Engine, Minor: feature.Newest}).Faults; len(faults) > 0 {
+		if faults := f.Expand(f.Path,
+			feature.Release{Engine: r.Engine, Minor: feature.Newest}).Faults; len(faults) > 0 {
 			return errors.New(faults[0].Message)
 		}
 	}
@@ -96,7 +103,8 @@ func (l *Lock) Bytes() []byte {
 func withoutDefaults(block *hclwrite.Block) *hclwrite.Block {
 	body := block.Body()
 	for name, attr := range body.Attributes() {
-		if value := bytes.TrimSpace(attr.Expr().BuildTokens(nil).Bytes()); slices.Contains([]string{`""`, "false", "0", "null", "[]"}, string(value)) {
+		if value := bytes.TrimSpace(attr.Expr().BuildTokens(nil).Bytes()); slices.Contains(
+			[]string{`""`, "false", "0", "null", "[]"}, string(value)) {
 			body.RemoveAttribute(name)
 		}
 	}

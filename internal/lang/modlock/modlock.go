@@ -1,6 +1,7 @@
 // Package modlock reads and writes the module lock, .lockaudit.modules.hcl.
 //
-// That file records what each remote call resolved to, with an outline of the module that is enough to complete a graph offline.
+// That file records what each remote call resolved to, with an outline of the module that is enough to complete a graph
+// offline.
 package modlock
 
 import (
@@ -27,7 +28,8 @@ type Key struct {
 	ofUnit             bool
 }
 
-// KeyOf returns the key of a call. ofUnit is set for the source of a Terragrunt unit, which is recorded in another form.
+// KeyOf returns the key of a call. ofUnit is set for the source of a Terragrunt unit, which is recorded in another
+// form.
 func KeyOf(engine lockfile.Engine, s source.Ref, version string, ofUnit bool) Key {
 	return Key{s.Actual().Identity(), strings.Join(strings.Fields(version), " "), engine, ofUnit}
 }
@@ -92,7 +94,8 @@ func (l *Lock) sorted() []*Record {
 		return nil
 	}
 	return slices.SortedFunc(maps.Values(l.records), func(a, b *Record) int {
-		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Constraint, b.Constraint), cmp.Compare(a.Engine, b.Engine), cmp.Compare(a.user(), b.user()))
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Constraint, b.Constraint),
+			cmp.Compare(a.Engine, b.Engine), cmp.Compare(a.user(), b.user()))
 	})
 }
 
@@ -137,7 +140,9 @@ func (l *Lock) Add(r *Record) {
 		return
 	}
 	r = new(*r)
-	r.Folders = slices.SortedStableFunc(slices.Values(r.Folders), func(a, b *Folder) int { return cmp.Compare(a.Path, b.Path) })
+	r.Folders = slices.SortedStableFunc(slices.Values(r.Folders), func(a, b *Folder) int {
+		return cmp.Compare(a.Path, b.Path)
+	})
 	r.Folders = slices.CompactFunc(r.Folders, func(a, b *Folder) bool { return a.Path == b.Path })
 	l.put(r)
 }

@@ -8,14 +8,18 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// Outline returns what a record keeps of the module in dir, a folder of the package at top. [Folder.AddCall] adds its calls.
+// Outline returns what a record keeps of the module in dir, a folder of the package at top. [Folder.AddCall] adds its
+// calls.
 func Outline(f *tfdir.Folder, top, dir string) *Folder {
 	l := &Folder{Path: workspace.Rel(top, dir), Since: f.Since}
 	for _, c := range f.RequiredVersion {
 		l.Engines = append(l.Engines, lockEngine{c.Text, placeOf(dir, c.Pos)})
 	}
 	for _, need := range f.Requirements {
-		l.Providers = append(l.Providers, lockProvider{need.Provider.Short(f.Release.Engine), need.Version.Text, need.Origin == tfdir.Implied, placeOf(dir, need.Version.Pos)})
+		l.Providers = append(l.Providers, lockProvider{
+			need.Provider.Short(f.Release.Engine), need.Version.Text, need.Origin == tfdir.Implied,
+			placeOf(dir, need.Version.Pos),
+		})
 	}
 	l.outlineWiring(f)
 	return l

@@ -46,15 +46,18 @@ var (
 	versionKey = regexp.MustCompile(`(?im)^[ \t-]*(terraform|(?:open)?tofu)[_-]version:[ \t]*["']?([^"'#\r\n]*)`)
 	image      = regexp.MustCompile(`(?m)^[^#\n]*(?:hashicorp/(terraform)|opentofu/(opentofu)):([^\s"'@]+)`)
 	variable   = regexp.MustCompile(`^\$(?:\{\{\s*env\.(\w+)\s*\}\}|\{?(\w+)\}?)$`)
-	setUpStep  = regexp.MustCompile(`(?m)^[^#\n]*uses:[ \t"']*(?:hashicorp/setup-(terraform)|opentofu/setup-opentofu)\b`)
-	included   = regexp.MustCompile(`(?m)^[ \t-]*(?:include:[ \t]*|local:[ \t]*)?["']?/?([\w./-]+\.ya?ml)["']?[ \t]*\r?$`)
-	formats    = regexp.MustCompile(`\bfmt\b`)
-	runsRoots  = regexp.MustCompile(`\b(init|validate|plan|apply|test)\b`)
-	series     = regexp.MustCompile(`^[v~]?(\d+\.\d+)(?:\.[x*])?$`)
-	exact      = regexp.MustCompile(`^v?\d+\.\d+\.\d+$`)
+	setUpStep  = regexp.MustCompile(
+		`(?m)^[^#\n]*uses:[ \t"']*(?:hashicorp/setup-(terraform)|opentofu/setup-opentofu)\b`)
+	included = regexp.MustCompile(
+		`(?m)^[ \t-]*(?:include:[ \t]*|local:[ \t]*)?["']?/?([\w./-]+\.ya?ml)["']?[ \t]*\r?$`)
+	formats   = regexp.MustCompile(`\bfmt\b`)
+	runsRoots = regexp.MustCompile(`\b(init|validate|plan|apply|test)\b`)
+	series    = regexp.MustCompile(`^[v~]?(\d+\.\d+)(?:\.[x*])?$`)
+	exact     = regexp.MustCompile(`^v?\d+\.\d+\.\d+$`)
 )
 
-// DefinitionFiles returns the pipelines of the repository at top, with its own actions and what GitLab includes. Some may not be there.
+// DefinitionFiles returns the pipelines of the repository at top, with its own actions and what GitLab includes. Some
+// may not be there.
 func DefinitionFiles(t *workspace.Tree, top string) []string {
 	files := []string{path.Join(top, GitLabPipeline), path.Join(top, atlantis)}
 	gitLab, _ := t.Read(files[0])
@@ -79,11 +82,13 @@ func DefinitionFiles(t *workspace.Tree, top string) []string {
 	return files
 }
 
-// ReadInstalls returns what the pipelines of the repository at top install, but for those that only check the code's format.
+// ReadInstalls returns what the pipelines of the repository at top install, but for those that only check the code's
+// format.
 func ReadInstalls(t *workspace.Tree, top string) (found Installs) {
 	for _, name := range DefinitionFiles(t, top) {
 		src, _ := t.Read(name) // a file that cannot be read installs nothing
-		switch src = syntax.TrimBOM(src); {
+		src = syntax.TrimBOM(src)
+		switch {
 		case name == path.Join(top, atlantis):
 			found = append(found, withProjects(installsIn(name, src), top, src)...)
 		case !formats.Match(src) || runsRoots.Match(src):
@@ -120,7 +125,9 @@ func installAt(name string, src []byte, start, end int, isTerraform bool) Instal
 			start, value = all[0][2], string(src[all[0][2]:all[0][3]])
 		}
 	}
-	in := Install{Engine: lockfile.OpenTofu, Pos: diag.CharacterAt(name, src, start), Partial: path.Base(name) == atlantis}
+	in := Install{
+		Engine: lockfile.OpenTofu, Pos: diag.CharacterAt(name, src, start), Partial: path.Base(name) == atlantis,
+	}
 	if isTerraform {
 		in.Engine = lockfile.Terraform
 	}

@@ -15,7 +15,10 @@ func TestRead(t *testing.T) {
 	for _, c := range []struct{ file, content, want string }{
 		{workflow, "with:\n  terraform_version: 1.9.8 # as in prod\n", "terraform 1.9.8 at 2:22, binding"},
 		{workflow, "\ufeffwith:\r\n  tofu_version: '1.9.1'\r\n", "tofu 1.9.1 at 2:18, binding"},
-		{workflow, "env:\n  TF: \"1.9.8\"\nwith:\n  terraform_version: ${{ env.TF }}\n", "terraform 1.9.8 at 2:8, binding"},
+		{
+			workflow, "env:\n  TF: \"1.9.8\"\nwith:\n  terraform_version: ${{ env.TF }}\n",
+			"terraform 1.9.8 at 2:8, binding",
+		},
 		{workflow, "a:\n  TF: 1.9.8\nb:\n  TF: 1.5.7\nterraform_version: ${{ env.TF }}\n", "terraform at 5:20"},
 		{workflow, "terraform_version: ~1.9\n", "terraform 1.9 at 1:20"},
 		{workflow, "# terraform_version: 1.9.8\n# image: hashicorp/terraform:1.9.8\n", ""},
@@ -24,7 +27,10 @@ func TestRead(t *testing.T) {
 		{".github/actions/tf/action.yml", "terraform_version: 1.9.x\n", "terraform 1.9 at 1:20"},
 		{pipeline.GitLabPipeline, "image: hashicorp/terraform:1.9.8\n", "terraform 1.9.8 at 1:28, binding"},
 		{pipeline.GitLabPipeline, "image: ghcr.io/opentofu/opentofu:latest\n", "tofu at 1:34"},
-		{"atlantis.yaml", "projects:\n- terraform_version: v1.9.8\n  dir: ./a/\n", "terraform 1.9.8 at 2:22, repo/a, binding"},
+		{
+			"atlantis.yaml", "projects:\n- terraform_version: v1.9.8\n  dir: ./a/\n",
+			"terraform 1.9.8 at 2:22, repo/a, binding",
+		},
 		{"atlantis.yaml", "projects:\n- terraform_version: v1.9.8\n  dir: a/*\n", "terraform 1.9.8 at 2:22"},
 		{"atlantis.yaml", "projects:\n- terraform_version: v1.9.8\n  dir: [\n", "terraform 1.9.8 at 2:22"},
 		{
@@ -32,12 +38,14 @@ func TestRead(t *testing.T) {
 			"terraform 1.9.8 at 4:22, repo/a, repo/b, binding",
 		},
 		{
-			"atlantis.yaml", "projects:\r\n- dir: a\r\n  terraform_distribution: opentofu\r\n  terraform_version: v1.9.1\r\n",
+			"atlantis.yaml",
+			"projects:\r\n- dir: a\r\n  terraform_distribution: opentofu\r\n  terraform_version: v1.9.1\r\n",
 			"tofu 1.9.1 at 4:22, repo/a, binding",
 		},
 		{".github/workflows/notes.md", "terraform_version: 1.9.8\n", ""},
 	} {
-		installs := pipeline.ReadInstalls(workspace.New(fstest.MapFS{"repo/" + c.file: {Data: []byte(c.content)}}), "repo")
+		installs := pipeline.ReadInstalls(workspace.New(fstest.MapFS{"repo/" + c.file: {Data: []byte(c.content)}}),
+			"repo")
 		var got []string
 		for _, in := range installs {
 			what := strings.TrimSpace(string(in.Engine) + " " + in.Named())

@@ -8,7 +8,8 @@ import (
 	"github.com/mattn/go-shellwords"
 )
 
-// InitArgs is the arguments of init that change what it selects. Paths are as written: absolute, or relative to where the engine runs.
+// InitArgs is the arguments of init that change what it selects. Paths are as written: absolute, or relative to where
+// the engine runs.
 type InitArgs struct {
 	Vars       []VarArg // the weakest first
 	PluginDirs []string // if there are any, providers come from nowhere else
@@ -25,11 +26,13 @@ type VarArg struct {
 // Its error never quotes a variable, since -backend-config often carries a password there.
 func ReadInitArgs(getenv func(name string) string) (InitArgs, error) {
 	var words []string
-	// The engines put each variable's words straight after the command, the general one first, so that one ends up last.
+	// The engines put each variable's words straight after the command, the general one first, so that one ends up
+	// last.
 	for _, name := range []string{"TF_CLI_ARGS_init", "TF_CLI_ARGS"} {
 		more, err := shellwords.Parse(getenv(name)) // this expands no variable and runs no command
 		if err != nil {
-			return InitArgs{}, fmt.Errorf("%s cannot be split into arguments, and the engines would refuse it too: check its quotes", name)
+			return InitArgs{}, fmt.Errorf(
+				"%s cannot be split into arguments, and the engines would refuse it too: check its quotes", name)
 		}
 		words = append(words, more...)
 	}

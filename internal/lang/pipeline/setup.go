@@ -13,7 +13,8 @@ const (
 	Library Role = "library"
 )
 
-// Inputs is what the pipeline gives one root. A nil field is not set. The maps are shared between roots, so nothing may change them.
+// Inputs is what the pipeline gives one root. A nil field is not set. The maps are shared between roots, so nothing may
+// change them.
 type Inputs struct {
 	Env      Env
 	StandIns StandIns
@@ -42,5 +43,6 @@ func over[M ~map[string]V, V any](stronger, weaker M) M {
 }
 
 // StandIns leads from the name of a file that appears in a root before init, such as providers.tf,
-// to the file of the repository that is read in its place. That file's name is the workspace's, with every link followed.
+// to the file of the repository that is read in its place. That file's name is the workspace's, with every link
+// followed.
 type StandIns map[string]string

@@ -43,7 +43,12 @@ const (
 
 var (
 	prefixes  = map[string]kind{"resource": aResource, "data": aDataSource, "ephemeral": anEphemeral}
-	kindNames = map[kind]string{aResource: "a resource", aDataSource: "a data source", anEphemeral: "an ephemeral resource", aModule: "a module"}
+	kindNames = map[kind]string{
+		aResource:   "a resource",
+		aDataSource: "a data source",
+		anEphemeral: "an ephemeral resource",
+		aModule:     "a module",
+	}
 )
 
 // keys says how much an address has in square brackets. Each includes the one before it.
@@ -126,7 +131,8 @@ func stepsOf(expr hcl.Expression) []step {
 	case *hclsyntax.RelativeTraversalExpr:
 		return follow(stepsOf(e.Source), e.Traversal)
 	}
-	ref, diags := hcl.AbsTraversalForExpr(expr) // this also takes the provider named null, which is a keyword to the parser
+	// This also takes the provider named null, which is a keyword to the parser.
+	ref, diags := hcl.AbsTraversalForExpr(expr)
 	if diags.HasErrors() {
 		return nil
 	}
@@ -242,22 +248,27 @@ func address(forms ...form) check {
 		var kindFits, fits feature.Releases
 		for _, f := range forms {
 			if f.kinds&a.kind != 0 {
-				if kindFits |= f.releases; a.keys <= f.keys {
+				kindFits |= f.releases
+				if a.keys <= f.keys {
 					fits |= f.releases
 				}
 			}
 		}
-		c.among(^kindFits).refuse(expr.Range(), fmt.Sprintf("%s must be the address of %s, and is that of %s", what, either(wanted), kindNames[a.kind]), "")
+		c.among(^kindFits).refuse(expr.Range(),
+			fmt.Sprintf("%s must be the address of %s, and is that of %s", what, either(wanted), kindNames[a.kind]), "")
 		if c := c.among(kindFits &^ fits); a.keys == withKeys {
 			c.refuse(expr.Range(), what+" must be an address with no instance key", "delete the square brackets")
 		} else {
 			c.refuse(expr.Range(), what+" must not have a key that is computed", "write the key itself")
 		}
-		if typ, _, _ := strings.Cut(a.Resource, "."); a.kind == aResource && !a.prefixed && slices.Contains(notResources, typ) {
-			c.among(fits&tf.From(10)).refuse(expr.Range(), fmt.Sprintf("%s must be the address of %s, and %s is none", what, either(wanted), a.Resource), "")
+		if typ, _, _ := strings.Cut(a.Resource, "."); a.kind == aResource && !a.prefixed &&
+			slices.Contains(notResources, typ) {
+			c.among(fits&tf.From(10)).refuse(expr.Range(),
+				fmt.Sprintf("%s must be the address of %s, and %s is none", what, either(wanted), a.Resource), "")
 		}
 		if a.prefixed {
-			c.among(fits&^tf.From(9)).refuse(expr.Range(), what+" must be an address that does not begin with resource", "write "+a.Resource)
+			c.among(fits&^tf.From(9)).refuse(expr.Range(), what+" must be an address that does not begin with resource",
+				"write "+a.Resource)
 		}
 	}
 }

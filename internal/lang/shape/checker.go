@@ -62,7 +62,8 @@ func (c checker) block(n *node) {
 		c := c.header(n, inner)
 		if first := firsts[inner.row]; first != nil {
 			c.among(inner.row.once).refuseForGood(inner.DefRange,
-				fmt.Sprintf("%s may have one %s block, and there is another on line %d", n.title(), inner.Type, first.DefRange.Start.Line), "make one block of the two")
+				fmt.Sprintf("%s may have one %s block, and there is another on line %d",
+					n.title(), inner.Type, first.DefRange.Start.Line), "make one block of the two")
 		} else if inner.row.once != 0 {
 			firsts[inner.row] = inner
 		}
@@ -77,7 +78,8 @@ func (c checker) block(n *node) {
 
 // header checks the first line of a block, and returns the checker for its body.
 func (c checker) header(outer, n *node) checker {
-	if c = c.among(^n.row.ignoredBy); n.row.since != (feature.Since{}) {
+	c = c.among(^n.row.ignoredBy)
+	if n.row.since != (feature.Since{}) {
 		what := article(n.Type) + " block"
 		if outer.Type != "" {
 			what += " in " + article(outer.Type) + " block"
@@ -89,7 +91,8 @@ func (c checker) header(outer, n *node) checker {
 		for _, name := range n.row.labelNames() {
 			form = append(form, strconv.Quote(strings.ToUpper(name)))
 		}
-		c.refuseForGood(n.DefRange, fmt.Sprintf("%s has %s, and takes %d", n.title(), text.Count(len(n.Labels), "label"), len(n.row.labels)), strings.Join(form, " ")+" { ... }")
+		c.refuseForGood(n.DefRange, fmt.Sprintf("%s has %s, and takes %d",
+			n.title(), text.Count(len(n.Labels), "label"), len(n.row.labels)), strings.Join(form, " ")+" { ... }")
 		return c
 	}
 	for i, l := range n.row.labels {
@@ -119,7 +122,8 @@ func (c checker) arguments(n *node) {
 
 func (c checker) missing(n *node, row argument) {
 	if row.required != 0 && !c.override && !n.misspells(row.name) {
-		c.among(row.required).refuseForGood(n.DefRange, fmt.Sprintf("%s has no %s", n.title(), row.name), "add "+row.name+" = ...")
+		c.among(row.required).refuseForGood(n.DefRange, fmt.Sprintf("%s has no %s", n.title(), row.name),
+			"add "+row.name+" = ...")
 	}
 }
 
@@ -141,7 +145,8 @@ func (c checker) stranger(n *node, s stranger) {
 	message := fmt.Sprintf("%s has no %s %s", n.title(), s.kind(), s.name)
 	switch {
 	case n.row.rest == anyArguments:
-		c.refuseForGood(s.at, fmt.Sprintf("%s takes only arguments, and %s is a block", n.title(), s.name), "write "+s.name+" = { ... }")
+		c.refuseForGood(s.at, fmt.Sprintf("%s takes only arguments, and %s is a block", n.title(), s.name),
+			"write "+s.name+" = { ... }")
 		return
 	case n.Type == "" && s.kind() == "argument":
 		message = fmt.Sprintf("the argument %s is outside any block", s.name)

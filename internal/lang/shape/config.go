@@ -61,7 +61,8 @@ var terraform = &Block{
 	},
 }
 
-// backends are the types of backend that Terraform has. It checks the type even with -backend=false, and OpenTofu does not.
+// backends are the types of backend that Terraform has. It checks the type even with -backend=false, and OpenTofu does
+// not.
 var backends = struct {
 	checkedBy feature.Releases
 	pruned    feature.Releases // these have no other types
@@ -90,7 +91,9 @@ var encryption = &Block{
 
 var language = &Block{
 	name: "language", since: feature.LanguageBlocks,
-	args:   []argument{{name: "edition", value: keyword("tofu2024")}, {name: "experiments", value: listOf(noExperiments)}},
+	args: []argument{
+		{name: "edition", value: keyword("tofu2024")}, {name: "experiments", value: listOf(noExperiments)},
+	},
 	blocks: []*Block{{name: "compatible_with", once: listed, args: []argument{{name: "opentofu"}}, rest: unread}},
 	rules:  []rule{notInOverride(listed)},
 }
@@ -118,7 +121,8 @@ var variable = &Block{
 	},
 	blocks: []*Block{condition("validation", feature.Since{}, notInOverride(listed))},
 	rules: []rule{
-		reservedNames(every, "source", "version", "providers", "count", "for_each", "depends_on", "lifecycle", "locals", "provider", "_"),
+		reservedNames(every, "source", "version", "providers", "count", "for_each", "depends_on", "lifecycle", "locals",
+			"provider", "_"),
 		reservedNames(tf.From(15), "ignore_nested_deprecations"),
 		typeAndDefault,
 		notBothTrue(tf.From(15), "const", "sensitive"), notBothTrue(tf.From(15), "const", "ephemeral"),
@@ -150,8 +154,10 @@ var module = &Block{
 		{name: "depends_on", value: both(dependencies, notOverridden(tf.From(5)|tofu.All()))},
 		{name: "ignore_nested_deprecations", value: only(tf.From(15), flag)},
 	}, repetition...),
-	blocks: []*Block{escape, {name: "lifecycle", since: enabled.since, once: every, args: []argument{{name: "enabled"}}}},
-	rules:  []rule{repeatsOneWay, reserves(listed, "locals", "provider"), inputsAreArguments(feature.CheckedInputs)},
+	blocks: []*Block{
+		escape, {name: "lifecycle", since: enabled.since, once: every, args: []argument{{name: "enabled"}}},
+	},
+	rules: []rule{repeatsOneWay, reserves(listed, "locals", "provider"), inputsAreArguments(feature.CheckedInputs)},
 }
 
 var resource = &Block{
@@ -180,10 +186,19 @@ var data = &Block{
 var ephemeral = &Block{
 	name: "ephemeral", since: since(10, 11), labels: typeAndName, args: resourceArgs, rest: unread,
 	blocks: []*Block{escape, conditionsOnly},
-	rules:  []rule{repeatsOneWay, reserves(listed, "locals"), reserves(tofu.All(), "connection", "provisioner"), conditionsUseSelf("ephemeral.")},
+	rules: []rule{
+		repeatsOneWay, reserves(listed, "locals"), reserves(tofu.All(), "connection", "provisioner"),
+		conditionsUseSelf("ephemeral."),
+	},
 }
 
-var conditionsOnly = &Block{name: "lifecycle", since: since(2, 0), once: every, args: []argument{enabled}, blocks: []*Block{precondition, postcondition}}
+var conditionsOnly = &Block{
+	name:   "lifecycle",
+	since:  since(2, 0),
+	once:   every,
+	args:   []argument{enabled},
+	blocks: []*Block{precondition, postcondition},
+}
 
 var (
 	precondition  = condition("precondition", since(2, 0), notInOverride(listed))
@@ -194,7 +209,9 @@ var (
 func condition(name string, first feature.Since, rules ...rule) *Block {
 	return &Block{
 		name: name, since: first,
-		args:  []argument{{name: "condition", required: every, value: refersToSomething}, {name: "error_message", required: listed}},
+		args: []argument{
+			{name: "condition", required: every, value: refersToSomething}, {name: "error_message", required: listed},
+		},
 		rules: rules,
 	}
 }
@@ -209,7 +226,9 @@ var (
 			{name: "on_failure", value: quotable(keyword("continue", "fail"))},
 		},
 		blocks: []*Block{escape, connection},
-		rules:  []rule{reserves(listed, "lifecycle"), retired("chef", "habitat", "puppet", "salt-masterless"), destroyProvisioner},
+		rules: []rule{
+			reserves(listed, "lifecycle"), retired("chef", "habitat", "puppet", "salt-masterless"), destroyProvisioner,
+		},
 	}
 )
 
@@ -240,7 +259,9 @@ var checkBlock = &Block{
 	name: "check", since: since(5, 0), labels: named,
 	blocks: []*Block{assert, {
 		name: "data", labels: typeAndName, once: listed, rest: unread,
-		args:   []argument{{name: "provider"}, dependsOn, {name: "count", value: reserved}, {name: "for_each", value: reserved}},
+		args: []argument{
+			{name: "provider"}, dependsOn, {name: "count", value: reserved}, {name: "for_each", value: reserved},
+		},
 		blocks: []*Block{escape},
 		rules:  []rule{reserves(listed, "lifecycle", "locals")},
 	}},
@@ -260,7 +281,13 @@ var movable = address(
 
 var removed = &Block{
 	name: "removed", since: since(7, 7),
-	args: []argument{{name: "from", required: every, value: address(takes(every, aResource|aModule, noKeys), takes(tf.From(10), anEphemeral, noKeys))}},
+	args: []argument{
+		{
+			name:     "from",
+			required: every,
+			value:    address(takes(every, aResource|aModule, noKeys), takes(tf.From(10), anEphemeral, noKeys)),
+		},
+	},
 	blocks: []*Block{
 		{name: "lifecycle", since: since(7, 10), once: tofu.All(), args: []argument{{name: "destroy", value: flag}}},
 		connection.from(since(9, never)),

@@ -52,7 +52,9 @@ func (r *reader) read(row *Block, block hcl.Block) *node {
 	} else {
 		r.readJSON(n)
 	}
-	slices.SortFunc(n.args, func(a, b *hcl.Attribute) int { return cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte) })
+	slices.SortFunc(n.args, func(a, b *hcl.Attribute) int {
+		return cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte)
+	})
 	slices.SortFunc(n.strangers, func(a, b stranger) int { return cmp.Compare(a.at.Start.Byte, b.at.Start.Byte) })
 	return n
 }
@@ -84,7 +86,8 @@ func (r *reader) readJSON(n *node) {
 	}
 	content, rest, damage := n.Body.PartialContent(schema)
 	others, repeated := rest.JustAttributes()
-	if n.damage = damage; n.row.rest == anyArguments { // anywhere else, a key that is repeated may be two blocks
+	n.damage = damage
+	if n.row.rest == anyArguments { // anywhere else, a key that is repeated may be two blocks
 		n.damage = repeated
 	}
 	n.args = syntax.InOrder(content.Attributes)

@@ -13,7 +13,8 @@ import (
 func retired(types ...string) rule {
 	return func(c checker, n *node) {
 		if slices.Contains(types, n.Labels[0]) {
-			c.refuse(n.LabelRanges[0], fmt.Sprintf("the %s provisioner is no longer part of the engine", n.Labels[0]), "use local-exec or remote-exec")
+			c.refuse(n.LabelRanges[0], fmt.Sprintf("the %s provisioner is no longer part of the engine", n.Labels[0]),
+				"use local-exec or remote-exec")
 		}
 	}
 }
@@ -48,7 +49,8 @@ func (c checker) usesOnlySelf(n *node) {
 		for _, ref := range attr.Expr.Variables() {
 			refusing := listed
 			switch name := RefName(ref); {
-			case n.arg(attr.Name) != nil, name == "count.index", name == "each.key", slices.Contains([]string{"self", "path", "terraform"}, ref.RootName()):
+			case n.arg(attr.Name) != nil, name == "count.index", name == "each.key",
+				slices.Contains([]string{"self", "path", "terraform"}, ref.RootName()):
 				continue
 			case ref.RootName() == "tofu":
 				refusing = tf.All()

@@ -15,7 +15,8 @@ import (
 
 func identifier(c checker, n *node, i int) {
 	if !syntax.ValidName(n.Labels[i]) {
-		c.refuseForGood(n.LabelRanges[i], fmt.Sprintf("%q is not a valid %s for %s block", n.Labels[i], n.row.labels[i].name, article(n.Type)),
+		c.refuseForGood(n.LabelRanges[i],
+			fmt.Sprintf("%q is not a valid %s for %s block", n.Labels[i], n.row.labels[i].name, article(n.Type)),
 			nameHint)
 	}
 }
@@ -31,7 +32,8 @@ func keysAreNames(c checker, n *node) {
 	}
 }
 
-// Backend returns what is refused in the type of a root's backend, which is known only once the override files are merged.
+// Backend returns what is refused in the type of a root's backend, which is known only once the override files are
+// merged.
 func Backend(typ string, pos diag.Span) []Refusal {
 	if slices.Contains(backends.types, typ) {
 		return nil
@@ -63,12 +65,14 @@ func misplacedRequirements(c checker, n *node) {
 func notInOverride(releases feature.Releases) rule {
 	return func(c checker, n *node) {
 		if c.override {
-			c.among(releases).refuse(n.DefRange, article(n.Type)+" block is in an override file", "move it to another file")
+			c.among(releases).refuse(n.DefRange, article(n.Type)+" block is in an override file",
+				"move it to another file")
 		}
 	}
 }
 
-// onceInOverride allows an override file one of each of some settings. For other files, the limit is one in the whole module.
+// onceInOverride allows an override file one of each of some settings. For other files, the limit is one in the whole
+// module.
 func onceInOverride(types ...string) rule {
 	return func(c checker, n *node) {
 		if c.override {
@@ -88,7 +92,8 @@ func distinct(releases feature.Releases, identity func(*node) string, types ...s
 		for _, block := range n.inner(types...) {
 			if name := identity(block); firsts[name] != nil {
 				c.among(releases).refuseForGood(block.DefRange,
-					fmt.Sprintf("%s is declared twice, first on line %d", name, firsts[name].DefRange.Start.Line), "rename or remove one of the two")
+					fmt.Sprintf("%s is declared twice, first on line %d", name, firsts[name].DefRange.Start.Line),
+					"rename or remove one of the two")
 			} else if name != "" {
 				firsts[name] = block
 			}
@@ -133,7 +138,8 @@ func inputsAreArguments(releases feature.Releases) rule {
 	return func(c checker, n *node) {
 		for _, s := range n.strangers {
 			if s.kind() == "block" && s.name != "locals" && s.name != "provider" {
-				c.among(releases).refuse(s.at, fmt.Sprintf("a module takes only arguments, and %s is a block", s.name), "write "+s.name+" = { ... }")
+				c.among(releases).refuse(s.at, fmt.Sprintf("a module takes only arguments, and %s is a block", s.name),
+					"write "+s.name+" = { ... }")
 			}
 		}
 	}
@@ -157,7 +163,8 @@ func repeatsOneWay(c checker, n *node) {
 	for _, lifecycle := range n.inner("lifecycle") {
 		for _, repeated := range []*hcl.Attribute{count, forEach} {
 			if switched := lifecycle.arg("enabled"); switched != nil && repeated != nil {
-				c.among(enabled.since.Releases()).refuse(switched.NameRange, fmt.Sprintf("%s has both %s and enabled", n.title(), repeated.Name), hint)
+				c.among(enabled.since.Releases()).refuse(switched.NameRange,
+					fmt.Sprintf("%s has both %s and enabled", n.title(), repeated.Name), hint)
 			}
 		}
 	}
@@ -166,7 +173,8 @@ func repeatsOneWay(c checker, n *node) {
 func forEachNeedsAlias(first feature.Since) rule {
 	return func(c checker, n *node) {
 		if forEach := n.arg("for_each"); forEach != nil && n.arg("alias") == nil {
-			c.among(first.Releases()).refuse(forEach.NameRange, n.title()+" has for_each and no alias", "add alias = ...")
+			c.among(first.Releases()).refuse(forEach.NameRange, n.title()+" has for_each and no alias",
+				"add alias = ...")
 		}
 	}
 }
@@ -174,12 +182,14 @@ func forEachNeedsAlias(first feature.Since) rule {
 func notBothTrue(releases feature.Releases, first, second string) rule {
 	return func(c checker, n *node) {
 		if is(n.value(first), "true") && is(n.value(second), "true") {
-			c.among(releases).refuse(n.arg(second).NameRange, fmt.Sprintf("%s cannot be both %s and %s", article(n.Type), first, second), "")
+			c.among(releases).refuse(n.arg(second).NameRange,
+				fmt.Sprintf("%s cannot be both %s and %s", article(n.Type), first, second), "")
 		}
 	}
 }
 
-// conditionsUseSelf refuses a condition that names its own resource. prefix is what stands before the type in a reference.
+// conditionsUseSelf refuses a condition that names its own resource. prefix is what stands before the type in a
+// reference.
 func conditionsUseSelf(prefix string) rule {
 	return func(c checker, n *node) {
 		for _, lifecycle := range n.inner("lifecycle") {
@@ -188,7 +198,8 @@ func conditionsUseSelf(prefix string) rule {
 				for _, attr := range block.args {
 					refs := attr.Expr.Variables()
 					if slices.ContainsFunc(refs, func(ref hcl.Traversal) bool { return startsWith(ref, own...) }) {
-						c.among(block.row.since.Releases()).refuse(attr.Expr.Range(), block.title()+" refers to its own resource by name", "use self in a postcondition")
+						c.among(block.row.since.Releases()).refuse(attr.Expr.Range(),
+							block.title()+" refers to its own resource by name", "use self in a postcondition")
 					}
 				}
 			}
@@ -209,7 +220,8 @@ func idOrIdentity(first feature.Since) rule {
 	return func(c checker, n *node) {
 		switch id, identity := n.arg("id"), n.arg("identity"); {
 		case id != nil && identity != nil:
-			c.among(first.Releases()).refuse(identity.NameRange, n.title()+" has both id and identity", "keep one of the two")
+			c.among(first.Releases()).refuse(identity.NameRange, n.title()+" has both id and identity",
+				"keep one of the two")
 		case identity == nil && id == nil:
 			c.missing(n, argument{name: "id", required: listed})
 		}
@@ -218,12 +230,14 @@ func idOrIdentity(first feature.Since) rule {
 
 func importsWithOwnProvider(c checker, n *node) {
 	if to, _ := n.address("to"); to.InChild && n.arg("provider") != nil {
-		c.refuse(n.arg("provider").NameRange, "an import into another module cannot name a provider", "pass the provider in the module block")
+		c.refuse(n.arg("provider").NameRange, "an import into another module cannot name a provider",
+			"pass the provider in the module block")
 	}
 }
 
 func refreshesIfOnly(c checker, n *node) {
-	if mode := n.value("mode"); mode != nil && hcl.ExprAsKeyword(mode) == "refresh-only" && is(n.value("refresh"), "false") {
+	if mode := n.value("mode"); mode != nil && hcl.ExprAsKeyword(mode) == "refresh-only" &&
+		is(n.value("refresh"), "false") {
 		c.refuse(n.arg("refresh").NameRange, "a plan cannot be refresh-only and have refresh = false", "")
 	}
 }

@@ -1,7 +1,9 @@
 // Package shape is the table of what the blocks of a configuration may hold, by engine and release, and the check of a
-// file against it. It has what init refuses in one file alone. What is inside a resource is for validate, and is not here.
+// file against it. It has what init refuses in one file alone. What is inside a resource is for validate, and is not
+// here.
 //
-// The table is in config.go and tests.go. A check does not depend on the release: each refusal lists the releases that make it.
+// The table is in config.go and tests.go. A check does not depend on the release: each refusal lists the releases that
+// make it.
 package shape
 
 import (

@@ -66,19 +66,29 @@ var mockProvider = &Block{
 		{name: "for_each", since: since(never, 11)},
 	},
 	blocks: Mock.blocks,
-	rules:  []rule{distinct(listed, typeAndLabels, "mock_resource", "mock_data"), distinctTargets, forEachNeedsAlias(since(never, 11))},
+	rules: []rule{
+		distinct(listed, typeAndLabels, "mock_resource", "mock_data"), distinctTargets,
+		forEachNeedsAlias(since(never, 11)),
+	},
 }
 
 func mockType(name string) *Block {
-	return &Block{name: name, labels: []label{{name: "type"}}, args: []argument{{name: "defaults", value: mockedValues}, overrideDuring}}
+	return &Block{
+		name:   name,
+		labels: []label{{name: "type"}},
+		args:   []argument{{name: "defaults", value: mockedValues}, overrideDuring},
+	}
 }
 
 // OpenTofu leaves it to the test command to tell a resource from a data source.
 var (
-	overrideResource = override("override_resource", "values", takes(tf.All(), aResource, withKeys), takes(tofu.All(), aResource|aDataSource|anEphemeral, noKeys))
-	overrideData     = override("override_data", "values", takes(tf.All(), aDataSource, withKeys), takes(tofu.All(), aResource|aDataSource|anEphemeral, noKeys))
-	overrideModule   = override("override_module", "outputs", takes(tf.All(), aModule, withKeys), takes(tofu.All(), aModule, noKeys))
-	overrides        = []*Block{overrideResource, overrideData, overrideModule}
+	overrideResource = override("override_resource", "values", takes(tf.All(), aResource, withKeys),
+		takes(tofu.All(), aResource|aDataSource|anEphemeral, noKeys))
+	overrideData = override("override_data", "values", takes(tf.All(), aDataSource, withKeys),
+		takes(tofu.All(), aResource|aDataSource|anEphemeral, noKeys))
+	overrideModule = override("override_module", "outputs", takes(tf.All(), aModule, withKeys),
+		takes(tofu.All(), aModule, noKeys))
+	overrides = []*Block{overrideResource, overrideData, overrideModule}
 )
 
 func override(name, values string, targets ...form) *Block {

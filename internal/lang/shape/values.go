@@ -62,7 +62,8 @@ func noRepeats(c checker, what string, expr hcl.Expression) {
 func notOverridden(releases feature.Releases) check {
 	return func(c checker, what string, expr hcl.Expression) {
 		if items, _ := hcl.ExprList(expr); c.override && len(items) > 0 {
-			c.among(releases).refuse(expr.Range(), what+" cannot be overridden", "move it to the block that this one overrides")
+			c.among(releases).refuse(expr.Range(), what+" cannot be overridden",
+				"move it to the block that this one overrides")
 		}
 	}
 }
@@ -94,7 +95,8 @@ func RefName(ref hcl.Traversal) string {
 	return ref.RootName()
 }
 
-// evaluate returns the value of a constant. It reports false after it has refused one, and for a value beyond the limits.
+// evaluate returns the value of a constant. It reports false after it has refused one, and for a value beyond the
+// limits.
 func (c checker) evaluate(what string, expr hcl.Expression) (cty.Value, bool) {
 	value, diags := eval.Evaluate(expr, nil)
 	if !diags.HasErrors() || eval.Exceeded(diags) {
@@ -175,7 +177,8 @@ func quotable(inner check) check {
 func asReference(expr hcl.Expression) hcl.Expression {
 	if _, quoted := expr.(*hclsyntax.TemplateExpr); quoted {
 		text, _ := textOf(expr)
-		if _, problem := syntax.ParseExpression(text); problem == nil { // this keeps the text within the parser's limits
+		// This keeps the text within the parser's limits.
+		if _, problem := syntax.ParseExpression(text); problem == nil {
 			if ref, diags := hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos); !diags.HasErrors() {
 				return &hclsyntax.ScopeTraversalExpr{Traversal: ref, SrcRange: expr.Range()}
 			}
@@ -199,7 +202,9 @@ func notAnAction(c checker, what string, expr hcl.Expression) {
 }
 
 func anAction(c checker, what string, expr hcl.Expression) {
-	if !slices.ContainsFunc(fromJSON(expr).Variables(), func(ref hcl.Traversal) bool { return startsWith(ref, "action") }) {
+	if !slices.ContainsFunc(fromJSON(expr).Variables(), func(ref hcl.Traversal) bool {
+		return startsWith(ref, "action")
+	}) {
 		c.refuse(expr.Range(), what+" must be an action of this module", "write action.TYPE.NAME")
 	}
 }
@@ -215,7 +220,8 @@ func ignoredChanges(c checker, what string, expr hcl.Expression) {
 }
 
 func ignoredChange(c checker, what string, expr hcl.Expression) {
-	if expr = asReference(expr); hcl.ExprAsKeyword(expr) == "" && is(expr, "*") {
+	expr = asReference(expr)
+	if hcl.ExprAsKeyword(expr) == "" && is(expr, "*") {
 		c.refuse(expr.Range(), what+` cannot be "*"`, "write ignore_changes = all")
 	} else {
 		reference(c, what, expr)
@@ -232,7 +238,8 @@ func trigger(c checker, what string, expr hcl.Expression) {
 		switch {
 		case startsWith(ref, "each", "key") || startsWith(ref, "count", "index"):
 		case slices.Contains(notResources, ref.RootName()) || len(ref) == 1:
-			c.refuse(expr.Range(), fmt.Sprintf("%s can use only a resource, count.index and each.key, and uses %s", what, RefName(ref)),
+			c.refuse(expr.Range(),
+				fmt.Sprintf("%s can use only a resource, count.index and each.key, and uses %s", what, RefName(ref)),
 				"put the value in a terraform_data resource, and name that here")
 			return
 		case hasBadKey(ref):

@@ -34,7 +34,8 @@ func typeAndDefault(c checker, n *node) {
 	c.typed(Typed{n.value("type"), n.value("default"), n.value("nullable")})
 }
 
-// Override returns what the engines refuse once an override file has changed a variable, where neither block has a fault alone.
+// Override returns what the engines refuse once an override file has changed a variable, where neither block has a
+// fault alone.
 func Override(base, over Typed) []Refusal {
 	var alone, merged Findings
 	c := checker{Findings: &alone, releases: feature.Every}
@@ -50,13 +51,15 @@ func Override(base, over Typed) []Refusal {
 	if over.Nullable != nil {
 		base.Nullable = over.Nullable
 	}
-	if c.Findings = &merged; len(alone.Refusals) == 0 && value != cty.NilVal {
+	c.Findings = &merged
+	if len(alone.Refusals) == 0 && value != cty.NilVal {
 		c.fit(value, valueType{Type: typ.Type}, base.Nullable, at.Range())
 	}
 	return merged.Refusals
 }
 
-// typed checks one block of a variable, and returns its type and its converted default. Either is zero if it is not at hand.
+// typed checks one block of a variable, and returns its type and its converted default. Either is zero if it is not at
+// hand.
 func (c checker) typed(v Typed) (valueType, cty.Value) {
 	typ := valueType{Type: cty.DynamicPseudoType}
 	if v.Type != nil {
@@ -74,7 +77,8 @@ func (c checker) typed(v Typed) (valueType, cty.Value) {
 
 func (c checker) fit(value cty.Value, typ valueType, nullable hcl.Expression, at hcl.Range) cty.Value {
 	if value.IsNull() && is(nullable, "false") {
-		c.refuseForGood(at, "the default is null, and the variable has nullable = false", "give it another default, or none")
+		c.refuseForGood(at, "the default is null, and the variable has nullable = false",
+			"give it another default, or none")
 		return cty.NilVal
 	}
 	if typ.Type == cty.NilType || eval.SizeOf(value) > maxConverted {
@@ -138,7 +142,8 @@ func withinLimits(typ hcl.Expression) bool {
 	within := true
 	if node, native := typ.(hclsyntax.Node); native {
 		_ = hclsyntax.VisitAll(node, func(n hclsyntax.Node) hcl.Diagnostics {
-			if call, ok := n.(*hclsyntax.FunctionCallExpr); ok && within && call.Name == "optional" && len(call.Args) > 1 {
+			if call, ok := n.(*hclsyntax.FunctionCallExpr); ok && within && call.Name == "optional" &&
+				len(call.Args) > 1 {
 				value, diags := eval.Evaluate(call.Args[1], nil)
 				within = !eval.Exceeded(diags) && eval.SizeOf(value) <= maxConverted
 			}
@@ -152,7 +157,8 @@ func withinLimits(typ hcl.Expression) bool {
 func reservedNames(releases feature.Releases, names ...string) rule {
 	return func(c checker, n *node) {
 		if slices.Contains(names, n.Labels[0]) {
-			c.among(releases).refuseForGood(n.LabelRanges[0], "a variable cannot be named "+n.Labels[0]+", which has a meaning of its own in a module block", "rename it")
+			c.among(releases).refuseForGood(n.LabelRanges[0], "a variable cannot be named "+n.Labels[0]+
+				", which has a meaning of its own in a module block", "rename it")
 		}
 	}
 }
@@ -164,7 +170,8 @@ func validatesItself(c checker, n *node) {
 			continue
 		}
 		if refs := condition.Variables(); len(refs) > 0 && !slices.ContainsFunc(refs, n.isVariable) {
-			c.refuse(condition.Range(), "the condition does not refer to var."+n.Labels[0]+", which it is to validate", "")
+			c.refuse(condition.Range(), "the condition does not refer to var."+n.Labels[0]+", which it is to validate",
+				"")
 		}
 	}
 }
@@ -176,7 +183,9 @@ func validatesOnlyItself(releases feature.Releases) rule {
 			for _, attr := range validation.args {
 				refs := attr.Expr.Variables()
 				if i := slices.IndexFunc(refs, func(ref hcl.Traversal) bool { return !n.isVariable(ref) }); i >= 0 {
-					c.among(releases).refuse(attr.Expr.Range(), fmt.Sprintf("before release 1.9, a validation of var.%s cannot use %s", n.Labels[0], RefName(refs[i])),
+					c.among(releases).refuse(attr.Expr.Range(),
+						fmt.Sprintf("before release 1.9, a validation of var.%s cannot use %s",
+							n.Labels[0], RefName(refs[i])),
 						"use release 1.9 or later, or move the check to a precondition")
 				}
 			}

@@ -10,7 +10,8 @@ import (
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		"./a", "acme/net/aws//b", "github.com/a/b/c?ref=v1", "git@example.com:a/b.git//c?depth=1&sshkey=k",
-		"git::https://u:p@example.com/a.git", "https://example.com/a.zip//*?checksum=sha256:00", "b.s3.amazonaws.com/a.tgz", "oci://example.com/a",
+		"git::https://u:p@example.com/a.git", "https://example.com/a.zip//*?checksum=sha256:00",
+		"b.s3.amazonaws.com/a.tgz", "oci://example.com/a",
 		"\xbb0000.000/0/0/0",
 	} {
 		f.Add(seed)
@@ -21,7 +22,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil || s.Kind == Local {
 			return
 		}
-		if _, _, _ = s.Identity(), s.Origin(), s.Archive(); strings.HasPrefix(s.Subdir+"/", "../") {
+		_, _, _ = s.Identity(), s.Origin(), s.Archive()
+		if strings.HasPrefix(s.Subdir+"/", "../") {
 			t.Errorf("the subfolder of %q is %q", written, s.Subdir)
 		}
 	})

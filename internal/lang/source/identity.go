@@ -8,7 +8,8 @@ import (
 	"strings"
 )
 
-// Identity returns the normal form with no credentials in it, which is fit to be stored, and parses to the same identity.
+// Identity returns the normal form with no credentials in it, which is fit to be stored, and parses to the same
+// identity.
 func (s Source) Identity() string {
 	if s.label != "" && !s.private {
 		return strings.TrimSuffix(s.Origin()+"?"+storable(s.Query), "?")
@@ -19,7 +20,8 @@ func (s Source) Identity() string {
 		u.User = nil
 		full = u.String()
 	}
-	if full = Redact(full); s.Kind != Registry && s.Kind != HTTP {
+	full = Redact(full)
+	if s.Kind != Registry && s.Kind != HTTP {
 		full = string(s.Kind) + "::" + full
 	}
 	if s.Subdir != "" {

@@ -6,7 +6,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 )
 
-// Kind is the way that a module is fetched. Other packages ask a kind what it can do, and do not name one kind or another.
+// Kind is the way that a module is fetched. Other packages ask a kind what it can do, and do not name one kind or
+// another.
 type Kind string
 
 // The kinds of source.
@@ -110,7 +111,9 @@ func (registry) pin(_ Source, version string) (Pin, string) {
 type git struct{}
 
 func (git) traits() traits {
-	return traits{branches: true, tags: true, downloadable: true, pinHint: "end the source with ?ref= and a commit or a tag"}
+	return traits{
+		branches: true, tags: true, downloadable: true, pinHint: "end the source with ?ref= and a commit or a tag",
+	}
 }
 
 func (git) pin(s Source, _ string) (Pin, string) { return refPin(s.shownParameter("ref")) }

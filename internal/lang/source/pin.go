@@ -38,8 +38,10 @@ func (r Ref) Pin(version string) (Pin, string) {
 var (
 	commitHash = once.Pattern(`^[0-9a-fA-F]{7,64}$`)
 	// tagLike is wider than what [ParseTag] reads, since a ref such as 1.0rc1 is a tag although it is no version.
-	tagLike    = regexp.MustCompile(`^(refs/)?tags/|^v?\d+$|[/_@-]v\d+$|(^|[/_@-])[vV]?\d+(\.\d+)+([-+_][\w.+-]+|[a-z]+\d*)?$`)
-	branchLike = regexp.MustCompile(`^(refs/heads|heads|origin|releases?|feat|feature|fix|bugfix|hotfix|support|chore|renovate|dependabot)/|^release[-_]v?\d+\.\d+$`)
+	tagLike = regexp.MustCompile(
+		`^(refs/)?tags/|^v?\d+$|[/_@-]v\d+$|(^|[/_@-])[vV]?\d+(\.\d+)+([-+_][\w.+-]+|[a-z]+\d*)?$`)
+	branchLike = regexp.MustCompile(`^(refs/heads|heads|origin|releases?|feat|feature|fix|bugfix|hotfix|support|` +
+		`chore|renovate|dependabot)/|^release[-_]v?\d+\.\d+$`)
 )
 
 func refPin(ref string) (Pin, string) {

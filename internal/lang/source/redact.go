@@ -28,14 +28,17 @@ func Redact(source string) string {
 
 var (
 	// The prefix of a source is its getters and its scheme, with the slashes that were typed.
-	sourcePrefix = once.Pattern(`^\s*(?:(?:git|hg|s3|gcs|file|oci)::)*(?:(?:https?::https?|(?i:[a-z][a-z0-9+]{0,9}))://|https?:/)?`)
+	sourcePrefix = once.Pattern(
+		`^\s*(?:(?:git|hg|s3|gcs|file|oci)::)*(?:(?:https?::https?|(?i:[a-z][a-z0-9+]{0,9}))://|https?:/)?`)
 
 	// An @ that follows one of these is in the path or the query.
 	plainHost = regexp.MustCompile(`^(?:git@[\w.-]+[:/]|(?:[\w-]+(?:\.[\w-]+)+|localhost)/|/)[^:]*$`)
-	// So is one that follows a host with a port, which could as well be a user and a password, unless another host comes after it.
+	// So is one that follows a host with a port, which could as well be a user and a password, unless another host
+	// comes after it.
 	portedHost = regexp.MustCompile(`^(?:[^/?#]*@)?(?:[\w-]+(?:\.[\w-]+)+|localhost|\[[\da-fA-F:]+\])(?::\d+)?/`)
-	anyHost    = regexp.MustCompile(`^(?:(?:[\w-]+\.)+[A-Za-z][\w-]*|\d+(?:\.\d+){3}|localhost)(?:[/?]|$)|^[\w.-]+:|^\[`)
-	versioned  = regexp.MustCompile(`^v?\d+(?:\.\d+){0,2}(?:$|[^\d.]|\.\D)`)
+	anyHost    = regexp.MustCompile(
+		`^(?:(?:[\w-]+\.)+[A-Za-z][\w-]*|\d+(?:\.\d+){3}|localhost)(?:[/?]|$)|^[\w.-]+:|^\[`)
+	versioned = regexp.MustCompile(`^v?\d+(?:\.\d+){0,2}(?:$|[^\d.]|\.\D)`)
 
 	// This is a login that lacks its @: what follows the colon is no port.
 	loginAlone = regexp.MustCompile(`^[^/?@:\[]*:\d*[^\d/?#][^/]*`)
@@ -51,7 +54,8 @@ func cutLogin(source string) (prefix, login, rest string) {
 	prefix = sourcePrefix().FindString(source)
 	rest = source[len(prefix):]
 	for at := len(rest); ; {
-		if at = strings.LastIndexByte(rest[:at], '@'); at < 0 {
+		at = strings.LastIndexByte(rest[:at], '@')
+		if at < 0 {
 			break
 		}
 		before, after := rest[:at], rest[at+1:]
@@ -59,7 +63,8 @@ func cutLogin(source string) (prefix, login, rest string) {
 		case before == "git":
 			return prefix, "", rest
 		case plainHost.MatchString(before):
-		case portedHost.MatchString(before) && (versioned.MatchString(after) || !anyHost.MatchString(after) && !strings.Contains(before, "@")):
+		case portedHost.MatchString(before) &&
+			(versioned.MatchString(after) || !anyHost.MatchString(after) && !strings.Contains(before, "@")):
 		default:
 			return prefix, before, rest[at:]
 		}
@@ -133,7 +138,8 @@ var (
 )
 
 // Scrub hides the credentials in the addresses that another program's message quotes.
-// A parser that refuses an address may also quote the piece that it stumbled over, so each piece of a password is hidden everywhere.
+// A parser that refuses an address may also quote the piece that it stumbled over, so each piece of a password is
+// hidden everywhere.
 func Scrub(message string) string {
 	var pieces []string
 	message = word.ReplaceAllStringFunc(message, func(found string) string {
@@ -160,9 +166,11 @@ var (
 	forcedAddress = regexp.MustCompile(`^(git|hg|s3|gcs)::`)
 )
 
-// HoldsCredentials reports whether the text of a configuration file seems to have a password in a URL, or any credentials in a source.
+// HoldsCredentials reports whether the text of a configuration file seems to have a password in a URL, or any
+// credentials in a source.
 func HoldsCredentials(text string) bool {
-	return literalLogin.MatchString(text) || slices.ContainsFunc(quotedText.FindAllStringSubmatch(text, -1), func(m []string) bool {
-		return (m[1] != "" || forcedAddress.MatchString(m[2])) && Redact(m[2]) != m[2]
-	})
+	return literalLogin.MatchString(text) ||
+		slices.ContainsFunc(quotedText.FindAllStringSubmatch(text, -1), func(m []string) bool {
+			return (m[1] != "" || forcedAddress.MatchString(m[2])) && Redact(m[2]) != m[2]
+		})
 }

@@ -11,10 +11,14 @@ import (
 
 func TestHarmlessSourcesAreShownAsWritten(t *testing.T) {
 	for _, written := range []string{
-		"git::https://example.com/a.git?ref=net@1.0", "git::ssh://git@example.com:2222/a.git?ref=net@stable", "git@example.com:a/b.git?ref=net@v1",
-		"git::ssh://git@example.com:acme/a.git", "https://example.com:8443/npm/@acme/net.tgz", "https://example.com/net@1.2.0.zip",
-		"https://[::1]:8443/a.zip", "example.com:8443/acme/net/aws", "/srv/team@home/net", "file:///srv/team@home/net.zip", "../a&b=c", "C:/modules/net",
-		"oci://example.com/net?digest=sha256:00", "tfr:///acme/net/aws?version=1.0.0", "gcs::https://www.googleapis.com/storage/v1/b/a.zip#17",
+		"git::https://example.com/a.git?ref=net@1.0", "git::ssh://git@example.com:2222/a.git?ref=net@stable",
+		"git@example.com:a/b.git?ref=net@v1",
+		"git::ssh://git@example.com:acme/a.git", "https://example.com:8443/npm/@acme/net.tgz",
+		"https://example.com/net@1.2.0.zip",
+		"https://[::1]:8443/a.zip", "example.com:8443/acme/net/aws", "/srv/team@home/net",
+		"file:///srv/team@home/net.zip", "../a&b=c", "C:/modules/net",
+		"oci://example.com/net?digest=sha256:00", "tfr:///acme/net/aws?version=1.0.0",
+		"gcs::https://www.googleapis.com/storage/v1/b/a.zip#17",
 	} {
 		s, _ := Parse(written, lockfile.OpenTofu)
 		if got := Redact(written); got != written || s.Tangled() {
@@ -36,7 +40,8 @@ func TestNoPieceOfAPasswordIsShown(t *testing.T) {
 	for range 20_000 {
 		parts := []string{pick("", "", "7777", "7777/", "/")}
 		for range 1 + random.IntN(3) {
-			parts = append(parts, "hush", pick("", "/", "//", "?", "#", "@", ":", "::", "://", "&", "=", " ", "%", "%40", ".", ".com/", "'", `"`, `\`, "+", "?ref=", "\n"))
+			parts = append(parts, "hush", pick("", "/", "//", "?", "#", "@", ":", "::", "://", "&", "=", " ", "%",
+				"%40", ".", ".com/", "'", `"`, `\`, "+", "?ref=", "\n"))
 		}
 		password := strings.Join(parts, "")
 		written := pick("", "", "git::", "s3::", "git::git::", " ") +
@@ -52,9 +57,12 @@ func TestNoPieceOfAPasswordIsShown(t *testing.T) {
 
 func TestNoTokenInAnOddPlaceIsShown(t *testing.T) {
 	for _, written := range []string{
-		"git::https://hush/hush@example.com/a.git", "hush@example.com:a.git", "git::https://ci:hush%40example.com/a.git", "git::https://ci:hushexample.com/a.git",
-		"https://example.com/a.zip?hush", "https://example.com/a.zip?hush==", "https://example.com/a.zip?sig=hush&hush", "https://example.com/a.zip?sig=hush%zz",
-		"github.com/a/b?ref=v1?sshkey=hush", "github.com/a/b?ref=v1;sshkey=hush", "github.com/a/b?ref=v1 sshkey=hush", "github.com/a/b?ref=v1,sshkey=hush",
+		"git::https://hush/hush@example.com/a.git", "hush@example.com:a.git",
+		"git::https://ci:hush%40example.com/a.git", "git::https://ci:hushexample.com/a.git",
+		"https://example.com/a.zip?hush", "https://example.com/a.zip?hush==", "https://example.com/a.zip?sig=hush&hush",
+		"https://example.com/a.zip?sig=hush%zz",
+		"github.com/a/b?ref=v1?sshkey=hush", "github.com/a/b?ref=v1;sshkey=hush", "github.com/a/b?ref=v1 sshkey=hush",
+		"github.com/a/b?ref=v1,sshkey=hush",
 		"git::https://example.com/a.git&sshkey=hush", "./https://ci:hush@example.com/a.git",
 	} {
 		if got := shown(written); strings.Contains(got, "hush") {
@@ -65,10 +73,14 @@ func TestNoTokenInAnOddPlaceIsShown(t *testing.T) {
 
 func TestScrub(t *testing.T) {
 	for said, want := range map[string]string{
-		`unable to access 'https://me:p@ss word@host/x.git?key=1': see "http://token@other/"`: `unable to access 'https://***@host/x.git?key=***': see "http://***@other/"`,
-		`parse "http://me:hush/x@host": invalid port ":hush" after host`:                      `parse "http://***@host": invalid port ":***" after host`,
-		`Unsupported proxy syntax in 'me:hu/sh@proxy:3128'`:                                   `Unsupported proxy syntax in '***@proxy:3128'`,
-		`git@example.com: Permission denied (publickey). Is it there?`:                        `git@example.com: Permission denied (publickey). Is it there?`,
+		`unable to access 'https://me:p@ss word@host/x.git?key=1': see "http://token@other/"`: `unable to access ` +
+			`'https://***@host/x.git?key=***': see "http://***@other/"`,
+		`parse "http://me:hush/x@host": invalid port ":hush" after host`: `parse "http://***@host": invalid port ` +
+			`":***" after host`,
+		`Unsupported proxy syntax in 'me:hu/sh@proxy:3128'`: `Unsupported proxy ` +
+			`syntax in '***@proxy:3128'`,
+		`git@example.com: Permission denied (publickey). Is it there?`: `git@example.com: ` +
+			`Permission denied (publickey). Is it there?`,
 	} {
 		if got := Scrub(said); got != want {
 			t.Errorf("got %s, want %s", got, want)

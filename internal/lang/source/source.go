@@ -131,7 +131,12 @@ func parseRegistry(written string, engine lockfile.Engine) (Source, bool) {
 	if name, _, _ := strings.Cut(written, "//"); strings.Count(name, "/") == 2 {
 		host = engine.Host()
 	}
-	return Source{Kind: Registry, written: written, Address: host + "/" + parsed.Package.ForRegistryProtocol(), Subdir: parsed.Subdir}, true
+	return Source{
+		Kind:    Registry,
+		written: written,
+		Address: host + "/" + parsed.Package.ForRegistryProtocol(),
+		Subdir:  parsed.Subdir,
+	}, true
 }
 
 var (
@@ -154,7 +159,9 @@ func ParseRemote(written string) (Source, error) {
 	if forced != "" {
 		getter = forced
 	}
-	source := Source{Kind: getters[getter], written: written, Address: address, Subdir: path.Join(implied, subdir), Query: query}
+	source := Source{
+		Kind: getters[getter], written: written, Address: address, Subdir: path.Join(implied, subdir), Query: query,
+	}
 	if values, err := url.ParseQuery(query); err == nil {
 		source.Query = values.Encode()
 	}

@@ -35,7 +35,8 @@ func TestIdentity(t *testing.T) {
 	} {
 		for range 2 {
 			s, err := Parse(written, lockfile.Terraform)
-			if written = s.Identity(); err != nil || written != want {
+			written = s.Identity()
+			if err != nil || written != want {
 				t.Errorf("got %s (%v), want %s", written, err, want)
 			}
 		}

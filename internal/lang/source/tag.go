@@ -11,15 +11,17 @@ import (
 // VersionTag is a tag that is read as a version.
 type VersionTag struct {
 	Version constraint.Version
-	Series  string // what stands before the version, such as vpc/ in vpc/v1.2.0; a repository has one for each of its modules
-	Numbers int    // how many the tag has; people move a tag such as v1 or v1.2 along with each release
+	// What stands before the version, such as vpc/ in vpc/v1.2.0; a repository has one for each of its modules.
+	Series  string
+	Numbers int // how many the tag has; people move a tag such as v1 or v1.2 along with each release
 
 	// Doubtful is set for a lone number that may as well be a date or a build, as in net-2 and 20240101.
 	Doubtful bool
 }
 
 var (
-	// Each has the series, the numbers, and a pre-release or metadata. Of a version's forms, the first that matches counts.
+	// Each has the series, the numbers, and a pre-release or metadata. Of a version's forms, the first that matches
+	// counts.
 	versionForms = []func() *regexp.Regexp{
 		once.Pattern(`^(|.*?[/_@-])[vV]?(\d+(?:\.\d+){1,2})([-+][\w.+-]+)?$`),
 		once.Pattern(`^(|.*?[/_@-])[vV](\d+)()$`),
@@ -47,7 +49,9 @@ func ParseTag(name string) (VersionTag, bool) {
 func tagOf(match []string, doubtful bool) (VersionTag, bool) {
 	series, numbers, suffix := match[1], match[2], match[3]
 	v, err := constraint.ParseVersion(numbers + suffix)
-	return VersionTag{Version: v, Series: series, Numbers: 1 + strings.Count(numbers, "."), Doubtful: doubtful}, err == nil
+	return VersionTag{
+		Version: v, Series: series, Numbers: 1 + strings.Count(numbers, "."), Doubtful: doubtful,
+	}, err == nil
 }
 
 // VersionOf reads a module's version, or a tag. It reports false unless that clearly names a version.

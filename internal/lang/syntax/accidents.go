@@ -16,9 +16,17 @@ import (
 // Unreadable is the problem of a file that a folder lists and that cannot be read.
 func Unreadable(name string, err error) diag.Diagnostic {
 	if errors.Is(err, fs.ErrNotExist) {
-		return diag.Diagnostic{Pos: diag.Start(name), Message: "the file is a link that leads nowhere", Hint: "correct the link, or remove it"}
+		return diag.Diagnostic{
+			Pos:     diag.Start(name),
+			Message: "the file is a link that leads nowhere",
+			Hint:    "correct the link, or remove it",
+		}
 	}
-	return diag.Diagnostic{Pos: diag.Start(name), Message: "the file cannot be read: " + err.Error(), Hint: "put a readable file in its place, or remove it"}
+	return diag.Diagnostic{
+		Pos:     diag.Start(name),
+		Message: "the file cannot be read: " + err.Error(),
+		Hint:    "put a readable file in its place, or remove it",
+	}
 }
 
 // Encrypted reports a file that git-crypt has not unlocked.
@@ -37,7 +45,8 @@ func Plain(src []byte) []byte { return []byte(lineEnds.Replace(string(TrimBOM(sr
 
 // Decode returns a file as UTF-8 without a byte order mark. If it starts with a mark, that says how it is encoded.
 func Decode(src []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), src) // a broken character becomes U+FFFD, and is no error
+	// A broken character becomes U+FFFD, and is no error.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), src)
 	return text
 }
 
@@ -48,7 +57,9 @@ func Encoding(name string, src []byte) *diag.Diagnostic {
 	if !marked && !bare {
 		return nil
 	}
-	return &diag.Diagnostic{Pos: diag.Start(name), Message: "the file is UTF-16, and only UTF-8 is read", Hint: "save it as UTF-8"}
+	return &diag.Diagnostic{
+		Pos: diag.Start(name), Message: "the file is UTF-16, and only UTF-8 is read", Hint: "save it as UTF-8",
+	}
 }
 
 var mergeMarker = regexp.MustCompile(`(?m)^(<{7}|\|{7}|>{7})([ \t]|\r?$)|^={7}[ \t]*\r?$`)
@@ -72,10 +83,18 @@ func Conflict(name string, src []byte) *diag.Diagnostic {
 
 func accident(name string, src []byte, isJSON bool) *diag.Diagnostic {
 	if isJSON && bytes.HasPrefix(src, []byte(bom)) {
-		return &diag.Diagnostic{Pos: diag.Start(name), Message: "the file starts with a byte order mark, which the engines refuse in JSON", Hint: "save it as UTF-8 without a BOM"}
+		return &diag.Diagnostic{
+			Pos:     diag.Start(name),
+			Message: "the file starts with a byte order mark, which the engines refuse in JSON",
+			Hint:    "save it as UTF-8 without a BOM",
+		}
 	}
 	if !isJSON && bytes.Contains(src, []byte("\r")) && !bytes.Contains(src, []byte("\n")) {
-		return &diag.Diagnostic{Pos: diag.Start(name), Message: "the file's lines end in CR alone, which the engines do not take for a line end", Hint: "save it with LF or CRLF"}
+		return &diag.Diagnostic{
+			Pos:     diag.Start(name),
+			Message: "the file's lines end in CR alone, which the engines do not take for a line end",
+			Hint:    "save it with LF or CRLF",
+		}
 	}
 	return Conflict(name, src)
 }

@@ -11,11 +11,12 @@ const (
 	// maxDepth keeps the recursive parser far from the end of its stack, where Go cannot recover.
 	maxDepth = 10_000
 
-	// maxTokens bounds the parser's memory, which is some hundred bytes for each token. Ordinary code has that many in 10 MB.
+	// maxTokens bounds the parser's memory, which is some hundred bytes for each token. Ordinary code has that many in
+	// 10 MB.
 	maxTokens = 2_000_000
 
-	// maxCopied bounds what takes the parser quadratic time: joining the lines of a string, and reading the digits of a number.
-	// A heredoc of about 20,000 lines of 80 characters reaches it, and takes some seconds to parse.
+	// maxCopied bounds what takes the parser quadratic time: joining the lines of a string, and reading the digits of a
+	// number. A heredoc of about 20,000 lines of 80 characters reaches it, and takes some seconds to parse.
 	maxCopied = 16 << 30
 )
 
@@ -34,7 +35,8 @@ func formOf(isJSON bool) form {
 	return native
 }
 
-// CheckLength fails for a file that is too long to parse, though it may be sound. A file that nests too deeply is left to [Parse].
+// CheckLength fails for a file that is too long to parse, though it may be sound. A file that nests too deeply is left
+// to [Parse].
 func CheckLength(src []byte, isJSON bool) error {
 	if len(src) <= maxDepth {
 		return nil
@@ -58,7 +60,9 @@ func beyondLimits(name string, src []byte, f form) *diag.Diagnostic {
 	}
 	s := measure(src, f)
 	if s.depth > maxDepth {
-		return &diag.Diagnostic{Pos: diag.Start(name), Message: fmt.Sprintf("the file nests deeper than the limit of %d levels", maxDepth)}
+		return &diag.Diagnostic{
+			Pos: diag.Start(name), Message: fmt.Sprintf("the file nests deeper than the limit of %d levels", maxDepth),
+		}
 	}
 	if err := s.tooLong(); err != nil {
 		return &diag.Diagnostic{Pos: diag.Start(name), Message: "the file is " + err.Error()}

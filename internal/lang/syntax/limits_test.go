@@ -29,7 +29,8 @@ func TestWhatWouldExhaustTheParserIsRefused(t *testing.T) {
 		".json":           strings.Repeat(`{"a":`, deep),
 		"string.json":     `{"a": "\u0024{` + strings.Repeat("[", deep) + `"}`,
 	} {
-		if _, p := Parse("f", []byte(src), strings.HasSuffix(name, ".json")); p == nil || !strings.Contains(p.Message, "the limit of") {
+		if _, p := Parse("f", []byte(src), strings.HasSuffix(name, ".json")); p == nil ||
+			!strings.Contains(p.Message, "the limit of") {
 			t.Errorf("%s: got %+v", name, p)
 		}
 		if _, ok := Skim("f", []byte(src), &Outline{}); ok {
@@ -60,7 +61,10 @@ func TestWhatOnlyLooksDeepIsRead(t *testing.T) {
 
 // FuzzMeasure holds the ruler against the real lexer: it may see more levels than are there, and never fewer.
 func FuzzMeasure(f *testing.F) {
-	for _, seed := range []string{"a = [{b = (c)}]", "a = \"${[\"${b}\"]}\" # (\n", "a = <<-E\n ${(b)}\n E\n/* ( */ b = [", `"\"$${%%{%{if (a)}"`, "0\xed\"0(("} {
+	for _, seed := range []string{
+		"a = [{b = (c)}]", "a = \"${[\"${b}\"]}\" # (\n", "a = <<-E\n ${(b)}\n E\n/* ( */ b = [", `"\"$${%%{%{if (a)}"`,
+		"0\xed\"0((",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, src string) {
@@ -68,7 +72,8 @@ func FuzzMeasure(f *testing.F) {
 		depth, deepest := 0, 0
 		for _, token := range tokens {
 			switch token.Type {
-			case hclsyntax.TokenOParen, hclsyntax.TokenOBrack, hclsyntax.TokenOBrace, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
+			case hclsyntax.TokenOParen, hclsyntax.TokenOBrack, hclsyntax.TokenOBrace, hclsyntax.TokenTemplateInterp,
+				hclsyntax.TokenTemplateControl:
 				depth++
 			case hclsyntax.TokenCParen, hclsyntax.TokenCBrack, hclsyntax.TokenCBrace, hclsyntax.TokenTemplateSeqEnd:
 				depth = max(depth-1, 0)

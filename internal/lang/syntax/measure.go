@@ -7,7 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// size estimates what a text would cost the parser. The parser's own lexer cannot measure that, since it holds every token in memory.
+// size estimates what a text would cost the parser. The parser's own lexer cannot measure that, since it holds every
+// token in memory.
 type size struct {
 	depth, tokens int
 	copied        int64
@@ -87,7 +88,8 @@ const operators = "!-+*/%?<>&|="
 
 // code takes one token of an expression or a body.
 func (r *ruler) code(top *level) {
-	if r.rest = bytes.TrimLeft(r.rest, " \t\r"); len(r.rest) == 0 || r.comment() || r.word() || r.heredoc() {
+	r.rest = bytes.TrimLeft(r.rest, " \t\r")
+	if len(r.rest) == 0 || r.comment() || r.word() || r.heredoc() {
 		return
 	}
 	b := r.rest[0]
@@ -96,7 +98,8 @@ func (r *ruler) code(top *level) {
 		r.assumeTheWorst() // the lexer may take a broken character and the quote after it for a letter
 		return
 	}
-	switch r.skip(width); b {
+	r.skip(width)
+	switch b {
 	case '"':
 		r.open(level{closer: '"'})
 	case '(':
@@ -143,7 +146,8 @@ func (r *ruler) comment() bool {
 		r.skipTo("\n")
 	case r.at("/*") && !r.unclosed:
 		end := bytes.Index(r.rest[2:], []byte("*/"))
-		if r.unclosed = end < 0; r.unclosed {
+		r.unclosed = end < 0
+		if r.unclosed {
 			return false // the lexer takes a /* that is never closed for two operators
 		}
 		r.skip(end + len("/**/"))
@@ -156,10 +160,12 @@ func (r *ruler) comment() bool {
 func (r *ruler) word() bool {
 	isLetter := func(b byte) bool { return b == '_' || 'a' <= b|0x20 && b|0x20 <= 'z' }
 	n, named := 0, isLetter(r.rest[0])
-	for n < len(r.rest) && (isLetter(r.rest[n]) && named || '0' <= r.rest[n] && r.rest[n] <= '9' || r.rest[n] == '-' && named) {
+	for n < len(r.rest) &&
+		(isLetter(r.rest[n]) && named || '0' <= r.rest[n] && r.rest[n] <= '9' || r.rest[n] == '-' && named) {
 		n++
 	}
-	if r.skip(n); !named {
+	r.skip(n)
+	if !named {
 		r.addNumber(n)
 	}
 	return n > 0
@@ -190,10 +196,12 @@ func (r *ruler) text(top *level) {
 		r.rest = nil
 		return
 	}
-	if top.literal += int64(end) + 1; r.rest[end] != '\\' {
+	top.literal += int64(end) + 1
+	if r.rest[end] != '\\' {
 		r.copied += top.literal
 	}
-	switch r.skip(end); {
+	r.skip(end)
+	switch {
 	case r.at("$${") || r.at("%%{"):
 		r.skip(3)
 	case r.at("${") || r.at("%{"):

@@ -36,7 +36,8 @@ func measureJSON(src []byte) (s size) {
 	return s
 }
 
-// quotedLength returns the length of the string at the start of src. Like the parser, it ends a string at a control character too.
+// quotedLength returns the length of the string at the start of src. Like the parser, it ends a string at a control
+// character too.
 func quotedLength(src []byte) int {
 	for i := 1; i < len(src); i++ {
 		switch b := src[i]; {

@@ -95,7 +95,11 @@ func Diagnostics(name string, diags hcl.Diagnostics) []diag.Diagnostic {
 		if d.Severity != hcl.DiagError {
 			continue
 		}
-		p := diag.Diagnostic{Pos: diag.Start(name), Message: otherPlace.ReplaceAllString(strings.ReplaceAll(Describe(d), " at "+name+":", " at :"), " on line $1")}
+		p := diag.Diagnostic{
+			Pos: diag.Start(name),
+			Message: otherPlace.ReplaceAllString(strings.ReplaceAll(Describe(d), " at "+name+":", " at :"),
+				" on line $1"),
+		}
 		if d.Subject != nil && d.Subject.Start.Line > 0 {
 			p.Pos = diag.SpanOf(*d.Subject)
 		}
@@ -129,5 +133,7 @@ func AsString(v cty.Value) (string, bool) {
 
 // InOrder returns arguments as they were written, which the parser's maps forget.
 func InOrder(attrs hcl.Attributes) []*hcl.Attribute {
-	return slices.SortedFunc(maps.Values(attrs), func(a, b *hcl.Attribute) int { return cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte) })
+	return slices.SortedFunc(maps.Values(attrs), func(a, b *hcl.Attribute) int {
+		return cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte)
+	})
 }

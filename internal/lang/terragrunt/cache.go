@@ -14,7 +14,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// cacheKey is a source as Terragrunt's cache spells it. A working directory is CACHE/hash(unit's path)/hash(url)/subdir.
+// cacheKey is a source as Terragrunt's cache spells it. A working directory is CACHE/hash(unit's
+// path)/hash(url)/subdir.
 type cacheKey struct{ url, query, subdir string }
 
 func hash(text string) string {
@@ -29,8 +30,8 @@ func readCacheDir(c *tgconfig.Config, unit string) string {
 	return path.Join(unit, filename.UnitCache)
 }
 
-// Cache returns the folder into which an earlier run has put the unit's current source, and the working directory in that folder.
-// Both are "" if no run has done so.
+// Cache returns the folder into which an earlier run has put the unit's current source, and the working directory in
+// that folder. Both are "" if no run has done so.
 func (u *Unit) Cache() (top, workDir string) {
 	key, isLocal := cacheKey{url: address.FileURL(u.Dir)}, true
 	if u.Source != nil {
@@ -44,7 +45,8 @@ func (u *Unit) Cache() (top, workDir string) {
 		top = path.Join(folder, hash(key.url))
 		noted, err := tree.Read(path.Join(top, filename.SourceNote))
 		// A local source is copied again on every run, so the version that was noted for it does not matter.
-		if workDir = path.Join(top, key.subdir); err == nil && (isLocal || string(noted) == hash(key.query)) && tree.IsDir(workDir) {
+		workDir = path.Join(top, key.subdir)
+		if err == nil && (isLocal || string(noted) == hash(key.query)) && tree.IsDir(workDir) {
 			return top, workDir
 		}
 	}
@@ -63,8 +65,8 @@ func (u *Unit) WorkDir() string {
 	return path.Join(u.Dir, filename.UnitCache)
 }
 
-// cacheFolders returns the folders of a cache that belong to a unit. If the cache lies in the unit, any of its folders may,
-// because a link or a container may have given the unit another path, and so another hash.
+// cacheFolders returns the folders of a cache that belong to a unit. If the cache lies in the unit, any of its folders
+// may, because a link or a container may have given the unit another path, and so another hash.
 func cacheFolders(tree *workspace.Tree, unit, cache string) []string {
 	if chosen := os.Getenv("TG_DOWNLOAD_DIR"); chosen != "" {
 		cache = workspace.Join(unit, chosen)
@@ -96,7 +98,8 @@ func isLeftOver(tree *workspace.Tree, workDir, name string) bool {
 }
 
 // IsCurrent reports whether a working directory still shows the module as a new download would.
-// A file of an earlier run may have replaced a file of the module, which is harmless only if the next run replaces it too.
+// A file of an earlier run may have replaced a file of the module, which is harmless only if the next run replaces it
+// too.
 func (u *Unit) IsCurrent(workDir string) bool {
 	tree := u.reader.tree
 	own := filesIn(tree, u.Home, u.copying.takes)

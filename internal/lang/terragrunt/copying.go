@@ -18,7 +18,8 @@ type copying struct{ include, exclude []string }
 func readCopying(c *tgconfig.Config) (_ copying, o Outcome) {
 	patterns := func(name string) (all []string) {
 		for _, list := range c.Each("terraform", name) {
-			if all = append(all, list.Texts()...); list.Doubt() != nil {
+			all = append(all, list.Texts()...)
+			if list.Doubt() != nil {
 				o.hide(Blind, gapIn(name, list.Doubt()))
 			}
 		}
@@ -51,7 +52,8 @@ func filesIn(tree *workspace.Tree, dir string, takes func(name string) bool) map
 		resolved, _ := tree.Real(path.Join(dir, folder))
 		listing, _ := tree.List(resolved) // most modules have no tests folder
 		for _, entry := range listing {
-			if name := path.Join(folder, entry.Name); resolved != "" && !entry.Type.IsDir() && filename.ReadByEngine(name) && takes(name) {
+			if name := path.Join(folder, entry.Name); resolved != "" && !entry.Type.IsDir() &&
+				filename.ReadByEngine(name) && takes(name) {
 				files[name] = tree.RealEntry(entry)
 			}
 		}

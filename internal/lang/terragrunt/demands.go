@@ -24,26 +24,33 @@ type demands struct {
 func readDemands(c *tgconfig.Config) demands {
 	state := c.RemoteState()
 	generate := state.Get("generate")
-	d := demands{code: !generate.IsSet() && !c.Strongest("", "skip").IsSet() && c.Blocks("exclude") == nil, state: state.Pos}
+	d := demands{
+		code: !generate.IsSet() && !c.Strongest("", "skip").IsSet() && c.Blocks("exclude") == nil, state: state.Pos,
+	}
 	if !generate.IsSet() {
 		d.backend, _ = state.Get("backend").Text()
 	}
 	return d
 }
 
-// checkDemands judges a layout of which nothing is unseen. Terragrunt searches the folders below the working directory too.
-// Those of a remote source may not all be at hand, so nothing is sure of such a unit.
+// checkDemands judges a layout of which nothing is unseen. Terragrunt searches the folders below the working directory
+// too. Those of a remote source may not all be at hand, so nothing is sure of such a unit.
 func (u *Unit) checkDemands(l *Layout, m Module) {
 	lacks := func(wanted func(file string) bool) bool {
 		tree := u.reader.tree
-		generated := slices.ContainsFunc(u.drafts, func(d *draft) bool { return d.doubt != nil || d.optional || wanted(d.file) })
-		return (u.Source == nil || u.Source.Dir != "") && !generated && !holds(tree, u.Home, wanted) && !holds(tree, m.Dir, wanted)
+		generated := slices.ContainsFunc(u.drafts, func(d *draft) bool {
+			return d.doubt != nil || d.optional || wanted(d.file)
+		})
+		return (u.Source == nil || u.Source.Dir != "") && !generated && !holds(tree, u.Home, wanted) &&
+			!holds(tree, m.Dir, wanted)
 	}
 	pos := diag.Start(u.place.Actual(path.Join(u.Dir, u.config)))
 	if u.Source != nil {
 		pos = u.Source.Pos
 	}
-	switch noCode := refusal.NoCode(pos, "correct its source, or if the pipeline adds the code, name a stand-in for it under generated in "+filename.Settings); {
+	switch noCode := refusal.NoCode(pos,
+		"correct its source, or if the pipeline adds the code, name a stand-in for it under generated in "+
+			filename.Settings); {
 	case !l.hasConfig() && u.demands.code && lacks(filename.IsConfig):
 		l.refuse(noCode)
 	case !l.hasConfig():
@@ -62,7 +69,9 @@ func (u *Unit) hasBackend(file string) bool {
 	}
 	src, err := u.reader.tree.Read(file)
 	return err != nil || syntax.Encrypted(src) ||
-		slices.ContainsFunc(backendBlock.FindAllSubmatch(src, -1), func(match [][]byte) bool { return string(match[1]) == u.demands.backend })
+		slices.ContainsFunc(backendBlock.FindAllSubmatch(src, -1), func(match [][]byte) bool {
+			return string(match[1]) == u.demands.backend
+		})
 }
 
 // holds reports whether a wanted file may lie in a folder or below it. A link to a folder may lead to one.

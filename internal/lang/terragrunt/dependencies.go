@@ -21,10 +21,13 @@ type dependency struct {
 	pos        diag.Span
 }
 
-// readDependencies notes the units whose outputs are read, and a fault for each dependency on a folder that is not there.
+// readDependencies notes the units whose outputs are read, and a fault for each dependency on a folder that is not
+// there.
 func (u *Unit) readDependencies(c *tgconfig.Config, view *repo.View) {
 	check := func(b tgconfig.Block, at diag.Span, written string) {
-		d, hasOutputs := dependency{workspace.Join(view.Place.Dir, written), b.Body().Title(), at}, b.Body().Kind == "dependency"
+		d, hasOutputs := dependency{
+			workspace.Join(view.Place.Dir, written), b.Body().Title(), at,
+		}, b.Body().Kind == "dependency"
 		if u.reader.isGone(view, d.dir, hasOutputs) {
 			u.own.object(refusal.MissingDependency(at, d.title, workspace.Rel(view.Top, d.dir)))
 		} else if hasOutputs && view.Place.Stack == nil && workspace.Within(view.Top, d.dir) {
@@ -38,7 +41,8 @@ func (u *Unit) readDependencies(c *tgconfig.Config, view *repo.View) {
 	for _, b := range blocks {
 		enabled, skips, target := b.Setting("enabled"), b.Setting("skip_outputs"), b.Setting("config_path")
 		isRead := (!enabled.IsSet() || enabled.Is("true")) && (!skips.IsSet() || skips.Is("false"))
-		if written, known := target.Text(); known && isRead && count[b.Label] == 1 { // of two blocks, either may be switched off
+		// Of two blocks, either may be switched off.
+		if written, known := target.Text(); known && isRead && count[b.Label] == 1 {
 			check(b, target.Pos, written)
 		}
 	}
@@ -50,7 +54,8 @@ func (u *Unit) readDependencies(c *tgconfig.Config, view *repo.View) {
 	}
 }
 
-// circles returns a fault for each dependency that leads back to the unit. It reads other units, so it cannot be a part of reading this one.
+// circles returns a fault for each dependency that leads back to the unit. It reads other units, so it cannot be a part
+// of reading this one.
 func (u *Unit) circles() (faults []diag.Diagnostic) {
 	seen := map[string]bool{}
 	var leadsBack func(d dependency) bool
@@ -59,7 +64,8 @@ func (u *Unit) circles() (faults []diag.Diagnostic) {
 			return d.dir == u.Dir
 		}
 		seen[d.dir] = true
-		if strings.Contains(d.dir, filename.StackDir) || u.reader.store.ConfigIn(d.dir) == "" { // the reader knows a stack's unit only once it has read that stack
+		// The reader knows a stack's unit only once it has read that stack.
+		if strings.Contains(d.dir, filename.StackDir) || u.reader.store.ConfigIn(d.dir) == "" {
 			return false
 		}
 		other := u.reader.Unit(d.dir)
@@ -78,7 +84,8 @@ func (u *Unit) circles() (faults []diag.Diagnostic) {
 func (r *Reader) isGone(view *repo.View, dir string, asUnit bool) bool {
 	target, err := view.Probe(dir)
 	emptied := asUnit && err == nil && r.holdsNoUnit(target)
-	if !emptied && !errors.Is(err, fs.ErrNotExist) || view.Place.Stack != nil || strings.Contains(dir, filename.StackDir) {
+	if !emptied && !errors.Is(err, fs.ErrNotExist) || view.Place.Stack != nil ||
+		strings.Contains(dir, filename.StackDir) {
 		return false
 	}
 	for above := range workspace.Upward(dir, view.Top) {
@@ -89,7 +96,8 @@ func (r *Reader) isGone(view *repo.View, dir string, asUnit bool) bool {
 	return !view.MayAppear(path.Join(dir, filename.Unit))
 }
 
-// holdsNoUnit is false for a file, for the empty folder of a submodule, and beside any HCL file, since TG_CONFIG may name that one.
+// holdsNoUnit is false for a file, for the empty folder of a submodule, and beside any HCL file, since TG_CONFIG may
+// name that one.
 func (r *Reader) holdsNoUnit(dir string) bool {
 	listing, _ := r.tree.List(dir)
 	mayConfigure := func(e workspace.Entry) bool { return strings.Contains(e.Name, ".hcl") && e.Name != filename.Lock }

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// Differs returns a variable that the unit was worked out from, and that a process sets otherwise, or "" if there is none.
+// Differs returns a variable that the unit was worked out from, and that a process sets otherwise, or "" if there is
+// none.
 func (u *Unit) Differs(lookUp func(name string) (string, bool)) string {
 	names := []string{"TG_SOURCE_MAP"}
 	if u.env != nil { // without it, whatever was concluded holds in any environment
@@ -21,7 +22,8 @@ func (u *Unit) Differs(lookUp func(name string) (string, bool)) string {
 
 var askedFor = regexp.MustCompile(`get_env\(\s*\\?"([^"\\]+)`)
 
-// AllVariables returns the environment variables that the unit's files ask for, for any purpose, and those that were passed on to it.
+// AllVariables returns the environment variables that the unit's files ask for, for any purpose, and those that were
+// passed on to it.
 func (u *Unit) AllVariables() []string {
 	names := slices.Clone(u.Variables)
 	for name, value := range u.env {

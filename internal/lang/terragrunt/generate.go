@@ -27,7 +27,8 @@ func readDrafts(c *tgconfig.Config, w *writer) (drafts []*draft, o Outcome) {
 	}
 	add := func(what string, b tgconfig.Setting) *draft {
 		d, outcome := readDraft(what, b)
-		if o.add(outcome); d != nil {
+		o.add(outcome)
+		if d != nil {
 			drafts = append(drafts, d)
 		}
 		return d
@@ -48,11 +49,15 @@ func readDrafts(c *tgconfig.Config, w *writer) (drafts []*draft, o Outcome) {
 }
 
 // readDraft returns a block's draft, still without its text, and what the block means for the unit in any layout.
-// The draft is nil if the block changes no file that the engine reads, or if its place in the working directory is not known.
+// The draft is nil if the block changes no file that the engine reads, or if its place in the working directory is not
+// known.
 func readDraft(what string, b tgconfig.Setting) (d *draft, o Outcome) {
-	d = &draft{what: what, pos: b.Pos, unsigned: b.Get("disable_signature").Is("true"), removes: b.Get("disable").Is("true")}
+	d = &draft{
+		what: what, pos: b.Pos, unsigned: b.Get("disable_signature").Is("true"), removes: b.Get("disable").Is("true"),
+	}
 	ifDisabled, _ := b.Get("if_disabled").Text()
-	if o.object(invalidChoices(what, b)...); o.Faults != nil {
+	o.object(invalidChoices(what, b)...)
+	if o.Faults != nil {
 		o.Visibility = Blind
 		return nil, o
 	}
@@ -61,7 +66,8 @@ func readDraft(what string, b tgconfig.Setting) (d *draft, o Outcome) {
 	}
 	target := b.Get("path")
 	name, _ := target.Text()
-	switch d.name = path.Clean(name); {
+	d.name = path.Clean(name)
+	switch {
 	case target.Doubt() != nil:
 		if mayNameEngineFile(trace.On(target.Value)) {
 			o.hide(Blind, gapIn("the path of "+what, target.Doubt()))
@@ -70,7 +76,8 @@ func readDraft(what string, b tgconfig.Setting) (d *draft, o Outcome) {
 	case !filename.ReadByEngine(d.name):
 		return nil, o
 	case path.IsAbs(d.name):
-		o.hide(d.sightWithout(), Gap{Pos: d.pos, Reason: what + " writes to an absolute path, from where a later run may copy the file"})
+		o.hide(d.sightWithout(),
+			Gap{Pos: d.pos, Reason: what + " writes to an absolute path, from where a later run may copy the file"})
 		return nil, o
 	}
 	d.ifExists, _ = b.Get("if_exists").Text()
@@ -86,7 +93,8 @@ func readDraft(what string, b tgconfig.Setting) (d *draft, o Outcome) {
 
 // invalidChoices returns the faults in if_exists and if_disabled, which Terragrunt reads even in a disabled block.
 func invalidChoices(what string, b tgconfig.Setting) (faults []diag.Diagnostic) {
-	if ifExists := b.Get("if_exists"); ifExists.Doubt() == nil && !slices.ContainsFunc([]string{overwrite, overwriteOwn, skip, refuse}, ifExists.Is) {
+	if ifExists := b.Get("if_exists"); ifExists.Doubt() == nil &&
+		!slices.ContainsFunc([]string{overwrite, overwriteOwn, skip, refuse}, ifExists.Is) {
 		faults = append(faults, refusal.IfExists(b.Pos, what))
 	}
 	if choice, known := b.Get("if_disabled").Text(); known && choice != "" && choice != skip && removals[choice] == "" {
@@ -109,7 +117,10 @@ func giveUpRivals(drafts []*draft) {
 	first := map[string]*draft{}
 	for _, d := range drafts {
 		if rival := first[d.name]; rival != nil && !d.removes {
-			gap := Gap{Pos: d.pos, Reason: fmt.Sprintf("%s and %s both write %s, in no fixed order", rival.what, d.what, d.name)}
+			gap := Gap{
+				Pos:    d.pos,
+				Reason: fmt.Sprintf("%s and %s both write %s, in no fixed order", rival.what, d.what, d.name),
+			}
 			rival.giveUp(gap)
 			d.giveUp(gap)
 		} else if !d.removes {

@@ -10,7 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// earlyCommands lists, for each kind of hook, the commands for which the hook runs before init reads the working directory.
+// earlyCommands lists, for each kind of hook, the commands for which the hook runs before init reads the working
+// directory.
 var earlyCommands = map[string][]string{
 	"before_hook": {"init", "init-from-module"},
 	"after_hook":  {"init-from-module", "terragrunt-read-config"},
@@ -19,12 +20,15 @@ var earlyCommands = map[string][]string{
 // harmlessPrograms write nothing that the engine reads.
 var harmlessPrograms = []string{"echo", "printf", "true", "pwd", "ls", "tflint", "tfswitch", "tfenv", "tofuenv", "tenv"}
 
-// readHooks returns a gap for each hook that may change what init sees. Older configurations use hooks to copy shared files in.
+// readHooks returns a gap for each hook that may change what init sees. Older configurations use hooks to copy shared
+// files in.
 func readHooks(c *tgconfig.Config, view *repo.View) (o Outcome) {
 	for _, terraform := range c.Blocks("terraform") {
 		for _, hook := range terraform.Blocks() {
 			if isEarly(hook) && !isHarmless(hook) {
-				o.hide(Partial, Gap{Pos: hook.Pos, Reason: hook.Body().Title() + " runs a program before init, which may add files"})
+				o.hide(Partial, Gap{
+					Pos: hook.Pos, Reason: hook.Body().Title() + " runs a program before init, which may add files",
+				})
 				noteSnippets(hook, view)
 			}
 		}
@@ -47,7 +51,9 @@ func isEarly(hook tgconfig.Block) bool {
 		return false
 	}
 	commands := hook.Setting("commands")
-	return commands.Doubt() != nil || slices.ContainsFunc(commands.Texts(), func(command string) bool { return slices.Contains(early, command) })
+	return commands.Doubt() != nil || slices.ContainsFunc(commands.Texts(), func(command string) bool {
+		return slices.Contains(early, command)
+	})
 }
 
 func isHarmless(hook tgconfig.Block) bool {

@@ -33,7 +33,9 @@ func (u *Unit) Input(name string) (text string, given bool, _ *Unknown) {
 		return "", false, nil
 	}
 	if title := givesInitValues(c); title != "" {
-		return "", false, &Unknown{What: "what " + title + " gives init", Remedy: "give that variable its value in inputs alone"}
+		return "", false, &Unknown{
+			What: "what " + title + " gives init", Remedy: "give that variable its value in inputs alone",
+		}
 	}
 	input := c.Inputs().Get(name)
 	if d := input.Doubt(); d != nil || !input.IsSet() {
@@ -58,7 +60,8 @@ func givesInitValues(c *tgconfig.Config) string {
 			}
 			names, _ := env.Items()
 			if b.Setting("required_var_files").IsSet() || b.Setting("optional_var_files").IsSet() ||
-				arguments.Doubt() != nil || !env.Value.IsKnown() || slices.ContainsFunc(append(names, arguments.Texts()...), isValue) {
+				arguments.Doubt() != nil || !env.Value.IsKnown() ||
+				slices.ContainsFunc(append(names, arguments.Texts()...), isValue) {
 				return b.Body().Title()
 			}
 		}
@@ -66,8 +69,8 @@ func givesInitValues(c *tgconfig.Config) string {
 	return ""
 }
 
-// AllReads is [Unit.Reads] with the files that a string only names, as those for hooks, and the folders that fileset lists.
-// Each call works them out again. A file whose name is unknown is missing from the result.
+// AllReads is [Unit.Reads] with the files that a string only names, as those for hooks, and the folders that fileset
+// lists. Each call works them out again. A file whose name is unknown is missing from the result.
 func (u *Unit) AllReads() []string {
 	run := u.reader.configs.Begin(u.top, u.env)
 	if c, _ := run.Unit(u.place, u.config); c != nil {

@@ -60,7 +60,9 @@ func (u *Unit) moduleFiles(m Module) map[string]string {
 		return u.Source.Top == "" || u.copying.takes(workspace.Rel(u.Source.Top, path.Join(m.Dir, name)))
 	})
 	if m.Cached {
-		maps.DeleteFunc(files, func(name, _ string) bool { return name == filename.Lock || isLeftOver(u.reader.tree, m.Dir, name) })
+		maps.DeleteFunc(files, func(name, _ string) bool {
+			return name == filename.Lock || isLeftOver(u.reader.tree, m.Dir, name)
+		})
 	}
 	return files
 }
@@ -81,7 +83,8 @@ func (l *Layout) generate(d *draft, cached bool) {
 		return
 	}
 	delete(l.Files, d.name)
-	if l.add(d.outcome); filename.Of(d.name).Kind == filename.Values && d.doubt != nil {
+	l.add(d.outcome)
+	if filename.Of(d.name).Kind == filename.Values && d.doubt != nil {
 		l.Values = doubtOf(d.doubt)
 	}
 	if d.file != "" {
@@ -104,9 +107,12 @@ func (l *Layout) hasConfig() bool {
 // Owns reports whether a file is the unit's own, or generated, and so no part of its source.
 func (l *Layout) Owns(file string) bool { return l.own[file] }
 
-// Generates reports whether Terragrunt writes configuration into a folder, whose name is relative to the working directory.
+// Generates reports whether Terragrunt writes configuration into a folder, whose name is relative to the working
+// directory.
 func (u *Unit) Generates(folder string) bool {
-	return slices.ContainsFunc(u.drafts, func(d *draft) bool { return path.Dir(d.name) == folder && filename.IsConfig(d.name) })
+	return slices.ContainsFunc(u.drafts, func(d *draft) bool {
+		return path.Dir(d.name) == folder && filename.IsConfig(d.name)
+	})
 }
 
 func (u *Unit) hasDraft(name string) bool {
@@ -117,7 +123,8 @@ func (u *Unit) hasDraft(name string) bool {
 // If sure is false, there may be a lock file that lockaudit cannot see.
 func (u *Unit) Lock(m Module) (name string, sure bool) {
 	l := u.Lay(m)
-	if name = l.Files[filename.Lock]; name != "" {
+	name = l.Files[filename.Lock]
+	if name != "" {
 		return name, true
 	}
 	unseen := u.lacks(m) || m.Cached && u.reader.tree.Has(m.Dir, filename.Lock)

@@ -28,8 +28,8 @@ func (u *Unit) withIgnoredFiles() *Unit {
 	return result
 }
 
-// withIgnoredFiles gives each planned unit the values that it has with the files that git ignores and the pipeline may write.
-// If those files can mend a fault of the stack itself, it returns the stack as it is with them.
+// withIgnoredFiles gives each planned unit the values that it has with the files that git ignores and the pipeline may
+// write. If those files can mend a fault of the stack itself, it returns the stack as it is with them.
 func (g *generator) withIgnoredFiles(top *repo.Place) *generator {
 	other := g.reader.newGenerator(top.Dir)
 	other.run.AssumeIgnoredFiles()

@@ -11,7 +11,8 @@ import (
 func TestAFailureThatAnIgnoredFileMayMendIsNoRefusal(t *testing.T) {
 	const (
 		withDefault = `read_terragrunt_config("../mine.hcl", { locals = {} }).locals.a`
-		stack       = "unit \"u\" {\nsource = \"./template\"\npath = \"u\"\nvalues = try(yamldecode(file(\"mine.yaml\")), { b = 1 })\n}"
+		stack       = "unit \"u\" {\nsource = \"./template\"\npath = \"u\"\nvalues = " +
+			"try(yamldecode(file(\"mine.yaml\")), { b = 1 })\n}"
 	)
 	for config, refusals := range map[string]int{
 		`inputs = { a = try(yamldecode(file("mine.yaml")), {}).a }`:                                              0,
@@ -28,7 +29,9 @@ func TestAFailureThatAnIgnoredFileMayMendIsNoRefusal(t *testing.T) {
 		`inputs = { a = values.a, b = { c = 1 }.b }`:                                                             1,
 	} {
 		files := fstest.MapFS{
-			".git/HEAD": {}, ".gitignore": {Data: []byte("mine.*\n.terragrunt-stack\n")}, "empty.yaml": {Data: []byte("b: 1")},
+			".git/HEAD":               {},
+			".gitignore":              {Data: []byte("mine.*\n.terragrunt-stack\n")},
+			"empty.yaml":              {Data: []byte("b: 1")},
 			"template/terragrunt.hcl": {Data: []byte(config)}, "terragrunt.stack.hcl": {Data: []byte(stack)},
 		}
 		reader := NewReader(workspace.New(files), func(string) string { return "." })

@@ -26,7 +26,8 @@ func (l *Layout) Origin(pos diag.Span) diag.Span {
 		return at // a later line of the generated file may have been written anywhere
 	}
 	store := l.reader.store
-	if end, known := writtenEnd(store.Line(pos.Filename, pos.Line), store.Line(at.Filename, at.Line), pos.End().Column); known {
+	if end, known := writtenEnd(store.Line(pos.Filename, pos.Line), store.Line(at.Filename, at.Line),
+		pos.End().Column); known {
 		at = at.To(end)
 	}
 	return at
@@ -37,7 +38,8 @@ func (l *Layout) Origin(pos diag.Span) diag.Span {
 // An interpolated value, a hole or an escape shifts all that follows it.
 func writtenEnd(generated, written string, column int) (end int, known bool) {
 	removed := indentOf(written) - indentOf(generated)
-	if removed < 0 || column-1 > len(generated) { // the JSON parser counts a tab as two columns, and so may overshoot the line
+	// The JSON parser counts a tab as two columns, and so may overshoot the line.
+	if removed < 0 || column-1 > len(generated) {
 		return 0, false
 	}
 	written = written[removed:]
@@ -49,7 +51,8 @@ func writtenEnd(generated, written string, column int) (end int, known bool) {
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-// sharedColumns counts the columns at the start of two lines that agree. It counts only ASCII, in which a column is one byte.
+// sharedColumns counts the columns at the start of two lines that agree. It counts only ASCII, in which a column is one
+// byte.
 func sharedColumns(a, b string) (count int) {
 	for count < min(len(a), len(b)) && a[count] == b[count] && a[count] < utf8.RuneSelf {
 		count++

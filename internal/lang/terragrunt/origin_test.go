@@ -41,16 +41,25 @@ func TestOriginHasAnEndOnlyWhereItIsKnown(t *testing.T) {
 		{"before a value", "<<E\n\nbb = ${1}\nE", "", "bb", "terragrunt.hcl:9:1-9:3"},
 		{"in a value", "<<E\n\nb = ${1e9}\nE", "", "1000000000", "terragrunt.hcl:9:5-0:0"},
 		{"after a hole", "<<E\n\nx { b = [${local.u}, 22] }\nE", "", "22", "terragrunt.hcl:9:31-0:0"},
-		{"after a cut", "<<E\nterraform {\n  required_providers {\n    a = { version = \"${local.u}\", source = \"a/b\" }\n  }\n}\nE", "", `"a/b"`, "terragrunt.hcl:10:21-0:0"},
+		{
+			"after a cut",
+			"<<E\nterraform {\n  required_providers {\n    a = { version = \"${local.u}\", source = \"a/b\" }\n " +
+				" }\n}\nE", "", `"a/b"`, "terragrunt.hcl:10:21-0:0",
+		},
 		{"escaped line break", `"a = 1\nb = 22"`, "", "22", "terragrunt.hcl:7:15-7:28"},
 		{"file", `file("f")`, "a = 1\nb = 22\n", "22", "f:2:5-2:7"},
 		{"CRLF", `file("f")`, "a = 1\r\nb = 22\r\n", "22", "f:2:5-2:7"},
 		{"trimmed file", `trimspace(file("f"))`, "\n\n  b = 22\nc = 1\n", "22", "f:3:5-3:9"},
 		{"stripped template", `templatefile("f", {})`, "%{ if true ~}\nb = 22\nc = 1\n%{ endif }", "22", "f:2:5-2:7"},
-		{"in the last line", `templatefile("f", { v = 1e20 })`, "a = 1\nb = ${v}", "100000000000000000000", "f:2:5-0:0"},
+		{
+			"in the last line", `templatefile("f", { v = 1e20 })`, "a = 1\nb = ${v}", "100000000000000000000",
+			"f:2:5-0:0",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			files := map[string]string{"repo/live/unit/f": c.file, "repo/live/unit/terragrunt.hcl": generate("a.tf", c.contents)}
+			files := map[string]string{
+				"repo/live/unit/f": c.file, "repo/live/unit/terragrunt.hcl": generate("a.tf", c.contents),
+			}
 			u := read("", files)
 			l := u.Lay(Module{})
 			got := l.Origin(spanOfText(t, u, l.Files["a.tf"], c.find))
@@ -101,7 +110,8 @@ func TestEndsInTheJSONForm(t *testing.T) {
 }
 
 func TestJSONWithTabsHasNoEnds(t *testing.T) {
-	u := read("", map[string]string{"repo/live/unit/terragrunt.hcl.json": "{\n\t\"terraform_version_constraint\": \"1\"}"})
+	u := read("",
+		map[string]string{"repo/live/unit/terragrunt.hcl.json": "{\n\t\"terraform_version_constraint\": \"1\"}"})
 	if got, want := spell(u.Constrained), "terragrunt.hcl.json:2:35-0:0"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

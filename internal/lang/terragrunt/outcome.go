@@ -25,8 +25,9 @@ type Visibility int
 const (
 	Whole   Visibility = iota
 	Partial            // something unseen may be added to the files
-	Unnamed            // the addition may be an entry of required_providers, so a name without an entry may mean any provider
-	Blind              // anything in the files may be replaced
+	// The addition may be an entry of required_providers, so a name without an entry may mean any provider.
+	Unnamed
+	Blind // anything in the files may be replaced
 )
 
 // Gap is a part of a unit that could not be seen.
@@ -41,7 +42,12 @@ type Gap struct {
 // gapIn returns the gap that a doubt leaves in the part of a unit which what names.
 func gapIn(what string, d *trace.Doubt) Gap {
 	if d.Failure != "" {
-		return Gap{Pos: d.Pos, Reason: "Terragrunt cannot work out " + what + ": " + d.Failure, Remedy: d.Remedy, refused: true}
+		return Gap{
+			Pos:     d.Pos,
+			Reason:  "Terragrunt cannot work out " + what + ": " + d.Failure,
+			Remedy:  d.Remedy,
+			refused: true,
+		}
 	}
 	return Gap{Pos: d.Pos, Reason: what + " depends on " + d.What, Remedy: d.Remedy}
 }

@@ -56,10 +56,12 @@ type locator struct {
 	base string // the folder that a relative source starts from
 }
 
-// fromCatalog is the argument with which, since Terragrunt 1.1, a source stays relative to its template when a stack copies that.
+// fromCatalog is the argument with which, since Terragrunt 1.1, a source stays relative to its template when a stack
+// copies that.
 const fromCatalog = "update_source_with_cas"
 
-// sourceBase returns the folder that a relative source at a place starts from, given the setting [fromCatalog] beside it.
+// sourceBase returns the folder that a relative source at a place starts from, given the setting [fromCatalog] beside
+// it.
 func sourceBase(place *repo.Place, staysInCatalog tgconfig.Setting) string {
 	if staysInCatalog.Is("true") {
 		return place.Home
@@ -77,7 +79,8 @@ func (l locator) read(chosen, version tgconfig.Setting) (s *Source, o Outcome) {
 	switch {
 	case obstacle != "":
 		chosen.Pos = cmp.Or(chosen.Pos, diag.Start(path.Join(l.view.Place.Home, filename.Unit)))
-		o.hide(Partial, Gap{Pos: chosen.Pos, Reason: "terraform.source depends on " + obstacle, Remedy: address.ReplaceRemedy})
+		o.hide(Partial,
+			Gap{Pos: chosen.Pos, Reason: "terraform.source depends on " + obstacle, Remedy: address.ReplaceRemedy})
 		s = &Source{replaced: true}
 	case !chosen.IsSet() || known && written == "":
 		return nil, o
@@ -97,7 +100,11 @@ func (l locator) read(chosen, version tgconfig.Setting) (s *Source, o Outcome) {
 func (l locator) readKnown(pos diag.Span, written string) (s *Source, o Outcome) {
 	switch a, err := address.Parse(written, l.context()); {
 	case errors.Is(err, address.ErrUnknownForm):
-		o.hide(Partial, Gap{Pos: pos, Reason: fmt.Sprintf("terraform.source (%s) is of a form that lockaudit does not know", source.Redact(written))})
+		o.hide(Partial, Gap{
+			Pos: pos,
+			Reason: fmt.Sprintf("terraform.source (%s) is of a form that lockaudit does not know",
+				source.Redact(written)),
+		})
 	case err != nil:
 		o.refuse(refusal.InvalidSource(pos, written, err))
 	default:
@@ -138,13 +145,16 @@ func (s *Source) constrain(version tgconfig.Setting) (o Outcome) {
 		*s = Source{Pos: s.Pos}
 	default:
 		s.Version, _ = version.Text()
-		s.VersionPos, s.key = version.Pos, cacheKey{} // the cache is named for the release that was chosen, which is not known here
+		// The cache is named for the release that was chosen, which is not known here.
+		s.VersionPos, s.key = version.Pos, cacheKey{}
 	}
 	return o
 }
 
 func (l locator) context() address.Context {
-	return address.Context{Dir: l.base, Top: l.view.Top, RegistryHost: os.Getenv("TG_TF_DEFAULT_REGISTRY_HOST"), IsDir: l.tree.IsDir}
+	return address.Context{
+		Dir: l.base, Top: l.view.Top, RegistryHost: os.Getenv("TG_TF_DEFAULT_REGISTRY_HOST"), IsDir: l.tree.IsDir,
+	}
 }
 
 func (l locator) locate(a address.Address) *Source {
@@ -152,7 +162,8 @@ func (l locator) locate(a address.Address) *Source {
 	switch a.Kind {
 	case address.Registry:
 	case address.Remote:
-		s.Guesses = l.matching(path.Join(l.view.Top, a.Subdir)) // many remote sources name the unit's own repository, at a tag
+		// Many remote sources name the unit's own repository, at a tag.
+		s.Guesses = l.matching(path.Join(l.view.Top, a.Subdir))
 	case address.Local:
 		s.Top, s.Dir = l.view.Place.Actual(a.Top), l.view.Place.Actual(path.Join(a.Top, a.Subdir))
 		if resolved, err := l.tree.Real(s.Dir); err == nil {
@@ -165,7 +176,8 @@ func (l locator) locate(a address.Address) *Source {
 	return s
 }
 
-// guess returns [Source.Folders] and [Source.Guesses] for a source that fits one of some patterns, in which each * is unknown.
+// guess returns [Source.Folders] and [Source.Guesses] for a source that fits one of some patterns, in which each * is
+// unknown.
 func (l locator) guess(patterns []string) (folders, guesses []string) {
 	for _, pattern := range patterns {
 		if a, glob := address.Guess(pattern, l.context()); glob != "" {
@@ -178,7 +190,8 @@ func (l locator) guess(patterns []string) (folders, guesses []string) {
 	return folders, guesses
 }
 
-// matching returns the folders of the repository that fit a glob. It leaves out a folder with a lock file, which is a root of its own.
+// matching returns the folders of the repository that fit a glob. It leaves out a folder with a lock file, which is a
+// root of its own.
 func (l locator) matching(glob string) (dirs []string) {
 	if glob == l.view.Top || !workspace.Within(l.view.Top, glob) {
 		return nil

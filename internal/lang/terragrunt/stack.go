@@ -27,7 +27,8 @@ type Stack struct {
 	Templates []string // the folders that units and nested stacks are copied from
 }
 
-// Stack returns the stack in dir, or nil if there is none. After this call, [Reader.Unit] also knows that stack's units.
+// Stack returns the stack in dir, or nil if there is none. After this call, [Reader.Unit] also knows that stack's
+// units.
 func (r *Reader) Stack(dir string) *Stack {
 	if !r.tree.Has(dir, filename.UnitStack) || r.IsScaffold(dir) {
 		return nil
@@ -89,7 +90,11 @@ func (g *generator) expand(place *repo.Place, depth int) {
 	for _, b := range blocks {
 		switch {
 		case depth > maxStackDepth || len(g.planned)+len(g.stack.Templates) > 2*maxStackSize:
-			g.hide(whole, Gap{Pos: b.Pos, Reason: fmt.Sprintf("the stack goes beyond the limit of %d levels or %d units", maxStackDepth, maxStackSize)})
+			g.hide(whole, Gap{
+				Pos: b.Pos,
+				Reason: fmt.Sprintf("the stack goes beyond the limit of %d levels or %d units",
+					maxStackDepth, maxStackSize),
+			})
 			return
 		case b.Kind == "include":
 			g.hide(whole, Gap{Pos: b.Pos, Reason: "what a stack includes is not read"})
@@ -106,7 +111,8 @@ func (g *generator) expand(place *repo.Place, depth int) {
 	}
 }
 
-// placeOf returns where a unit or stack block of the stack at outer is generated, or nil if the block cannot be followed.
+// placeOf returns where a unit or stack block of the stack at outer is generated, or nil if the block cannot be
+// followed.
 func (g *generator) placeOf(outer *repo.Place, b tgconfig.Block, taken claims) *repo.Place {
 	what, to := b.Body().Title(), b.Setting("path")
 	inner := &repo.Place{Dir: targetOf(outer.Dir, b, to), Values: b.Setting("values").Value, Stack: outer}
@@ -115,7 +121,8 @@ func (g *generator) placeOf(outer *repo.Place, b tgconfig.Block, taken claims) *
 	if fault := taken.add(b, to); fault != nil {
 		o = Outcome{Visibility: Blind, Faults: []diag.Diagnostic{*fault}}
 	}
-	isThere := inner.Dir == outer.Dir || !strings.Contains(inner.Dir, filename.StackDir) && g.reader.store.ConfigIn(inner.Dir) != ""
+	isThere := inner.Dir == outer.Dir ||
+		!strings.Contains(inner.Dir, filename.StackDir) && g.reader.store.ConfigIn(inner.Dir) != ""
 	switch {
 	case isThere && o.Faults == nil:
 		return nil // the unit has already been generated, in a folder where the ordinary search finds it
@@ -132,7 +139,8 @@ func (g *generator) placeOf(outer *repo.Place, b tgconfig.Block, taken claims) *
 		if nested.Kind == "autoinclude" && b.Kind == "unit" {
 			inner.Autoinclude = nested.Body()
 		} else if o.isClear() {
-			o.hide(Blind, Gap{Pos: nested.Pos, Reason: fmt.Sprintf("the %s block of %s is not read", nested.Kind, what)})
+			o.hide(Blind,
+				Gap{Pos: nested.Pos, Reason: fmt.Sprintf("the %s block of %s is not read", nested.Kind, what)})
 		}
 	}
 	if !o.isClear() {
@@ -159,7 +167,8 @@ func (g *generator) register(p plan) {
 			u = r.read(p.place, r.store.ConfigIn(p.place.Home), g.top)
 		}
 		u.Deploys, u.keptLock = true, r.keptLock(g.top, dir)
-		u.Reads, u.Variables = text.Distinct(slices.Concat(u.Reads, g.run.Reads())), text.Distinct(slices.Concat(u.Variables, g.run.Variables()))
+		u.Reads, u.Variables = text.Distinct(slices.Concat(u.Reads, g.run.Reads())),
+			text.Distinct(slices.Concat(u.Variables, g.run.Variables()))
 		u.Absent = append(u.Absent, g.run.Absent()...)
 		u.own.object(g.faults[:min(len(g.faults), maxStackFaults)]...)
 		return u

@@ -17,7 +17,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// targetOf returns the folder that a block of the stack in dir fills. If the path, to, is unknown or invalid, the block's label takes its place.
+// targetOf returns the folder that a block of the stack in dir fills. If the path, to, is unknown or invalid, the
+// block's label takes its place.
 func targetOf(dir string, b tgconfig.Block, to tgconfig.Setting) string {
 	if !b.Setting("no_dot_terragrunt_stack").Is("true") {
 		dir = path.Join(dir, filename.StackDir)
@@ -67,7 +68,8 @@ func (c claims) add(b tgconfig.Block, to tgconfig.Setting) *diag.Diagnostic {
 	default:
 		complaint = complaintAbout("")
 	}
-	if c[byLabel], c[byPath] = true, true; complaint == "" {
+	c[byLabel], c[byPath] = true, true
+	if complaint == "" {
 		return nil
 	}
 	return new(refusal.InStack(pos, b.Body().Title(), complaint))
@@ -94,13 +96,15 @@ func (g *generator) templateOf(outer *repo.Place, b tgconfig.Block) (home string
 		o.refuse(refusal.InStack(b.Pos, what, "has no source"))
 	case err == nil && g.holdsConfig(home, b.Kind):
 		return home, o
-	case err == nil && !b.Setting("no_validation").IsSet() && !b.Setting("no_dot_terragrunt_stack").IsSet() && !g.isEmpty(home):
+	case err == nil && !b.Setting("no_validation").IsSet() && !b.Setting("no_dot_terragrunt_stack").IsSet() &&
+		!g.isEmpty(home):
 		o.refuse(refusal.InStack(from.Pos, what, fmt.Sprintf("is copied from %s, which holds no %s", written, b.Kind)))
 	case errors.Is(err, fs.ErrNotExist) && isPath && !view.MayAppear(path.Join(name, filename.Unit)):
 		o.refuse(refusal.InStack(from.Pos, what, fmt.Sprintf("is copied from %s, which does not exist", written)))
 	default:
 		o.hide(Blind, Gap{
-			Pos: from.Pos, Reason: fmt.Sprintf("%s is copied from %s, which is no %s of this repository", what, written, b.Kind),
+			Pos:    from.Pos,
+			Reason: fmt.Sprintf("%s is copied from %s, which is no %s of this repository", what, written, b.Kind),
 			Remedy: "have CI run terragrunt stack run -- init -lockfile=readonly, or lockaudit parity --run-terragrunt",
 		})
 	}

@@ -19,12 +19,15 @@ func (r *Reader) keptLock(top, dir string) string {
 }
 
 // LockFolder returns where a unit that has no lock file should get one. dirs lists the folders of its repository.
-// That is a stack's template, unless the team commits locks where units are generated: a template's lock would replace those.
+// That is a stack's template, unless the team commits locks where units are generated: a template's lock would replace
+// those.
 func (u *Unit) LockFolder(dirs func() []string) string {
 	r := u.reader
 	keeps := func(dir string) bool {
 		stack := r.Stack(dir)
-		return stack != nil && slices.ContainsFunc(stack.Units, func(other *Unit) bool { return other.keptLock != "" && !r.tree.Has(other.Folder(), filename.Lock) })
+		return stack != nil && slices.ContainsFunc(stack.Units, func(other *Unit) bool {
+			return other.keptLock != "" && !r.tree.Has(other.Folder(), filename.Lock)
+		})
 	}
 	if u.Folder() != u.Dir && r.keepsStackLocks.Get(u.top, func() bool { return slices.ContainsFunc(dirs(), keeps) }) {
 		return u.Dir

@@ -14,14 +14,17 @@ import (
 
 // takeStandIns puts the user's stand-ins among the drafts, and returns what is left of the outcome of the hooks.
 //
-// A stand-in replaces the text of a generate block only if that text is not known. One that no block claims is a file that
-// a hook or the pipeline adds. With such a stand-in, or with none in generated = {}, the user has said what the hooks do.
+// A stand-in replaces the text of a generate block only if that text is not known. One that no block claims is a file
+// that a hook or the pipeline adds. With such a stand-in, or with none in generated = {}, the user has said what the
+// hooks do.
 func (u *Unit) takeStandIns(ofHooks Outcome, view *repo.View) Outcome {
 	standIns := u.place.StandIns
 	var added []*draft
 	for _, name := range slices.Sorted(maps.Keys(standIns)) {
 		view.Note(standIns[name])
-		claimed := slices.ContainsFunc(u.drafts, func(d *draft) bool { return d.name == name && (d.ifExists != skip || d.isUnseen()) })
+		claimed := slices.ContainsFunc(u.drafts, func(d *draft) bool {
+			return d.name == name && (d.ifExists != skip || d.isUnseen())
+		})
 		if !claimed && filename.ReadByEngine(name) {
 			d := &draft{name: name, ifExists: overwrite}
 			d.takeFrom(u.reader.tree, standIns[name])
@@ -40,7 +43,8 @@ func (u *Unit) takeStandIns(ofHooks Outcome, view *repo.View) Outcome {
 		return Outcome{}
 	}
 	for i, gap := range ofHooks.Gaps {
-		ofHooks.Gaps[i].Remedy = "for each file that it adds, " + u.howToStandIn(gap.Pos, "NAME.tf") + " (generated = {} if it adds none)"
+		ofHooks.Gaps[i].Remedy = "for each file that it adds, " + u.howToStandIn(gap.Pos, "NAME.tf") +
+			" (generated = {} if it adds none)"
 	}
 	return ofHooks
 }
@@ -68,8 +72,10 @@ func (o *Outcome) advise(remedy string) {
 // howToStandIn spells the line of the config file for a stand-in. It covers all the units that share the block at pos.
 func (u *Unit) howToStandIn(pos diag.Span, name string) string {
 	pattern := workspace.Rel(u.top, u.Dir)
-	if shared := path.Dir(pos.Filename); shared != u.Dir && workspace.Within(shared, u.Dir) && workspace.Within(u.top, shared) {
+	if shared := path.Dir(pos.Filename); shared != u.Dir && workspace.Within(shared, u.Dir) &&
+		workspace.Within(u.top, shared) {
 		pattern = path.Join(workspace.Rel(u.top, shared), "**")
 	}
-	return fmt.Sprintf("put root %q { generated = { %q = %q } } in %s", pattern, name, "ci/"+path.Base(name), filename.Settings)
+	return fmt.Sprintf("put root %q { generated = { %q = %q } } in %s",
+		pattern, name, "ci/"+path.Base(name), filename.Settings)
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// IsScaffold recognises a folder of a template for terragrunt scaffold or boilerplate. Its files are Go templates, and not valid HCL.
+// IsScaffold recognises a folder of a template for terragrunt scaffold or boilerplate. Its files are Go templates, and
+// not valid HCL.
 func (r *Reader) IsScaffold(dir string) bool {
 	if r.tree.Has(dir, filename.Scaffold) || strings.Contains("/"+dir+"/", "/"+filename.ScaffoldDir+"/") {
 		return true
@@ -38,12 +39,15 @@ func (u *Unit) isTemplate(c *tgconfig.Config) bool {
 	switch {
 	case u.place.Stack != nil || tree.Has(u.Dir, filename.UnitValues):
 		return false
-	case mistakes.NeedsValues(c.File()), c.Strongest("terraform", fromCatalog).Is("true") && !tree.Has(u.Dir, filename.Lock):
+	case mistakes.NeedsValues(c.File()),
+		c.Strongest("terraform", fromCatalog).Is("true") && !tree.Has(u.Dir, filename.Lock):
 		return true
 	case !c.Lacking().IsRefusal():
 		return false
 	}
-	inCatalog := slices.ContainsFunc(strings.Split(workspace.Rel(u.top, u.Dir), "/"), func(name string) bool { return slices.Contains(catalogFolders, name) })
+	inCatalog := slices.ContainsFunc(strings.Split(workspace.Rel(u.top, u.Dir), "/"), func(name string) bool {
+		return slices.Contains(catalogFolders, name)
+	})
 	return mistakes.MentionsValues(c.File()) || inCatalog && !tree.Has(u.Dir, filename.Lock)
 }
 

@@ -42,8 +42,17 @@ type Given struct {
 // No expression of a unit reads a file outside its repository.
 func NewReader(t *workspace.Tree, topOf func(dir string) string) *Reader {
 	store := repo.NewStore(t)
-	nothing := Given{Inputs: func(string) pipeline.Inputs { return pipeline.Inputs{} }, Tracked: func(string) bool { return false }}
-	return &Reader{tree: t, topOf: topOf, given: nothing, store: store, configs: tgconfig.NewLoader(t, store), writer: &writer{tree: t}}
+	nothing := Given{Inputs: func(string) pipeline.Inputs {
+		return pipeline.Inputs{}
+	}, Tracked: func(string) bool { return false }}
+	return &Reader{
+		tree:    t,
+		topOf:   topOf,
+		given:   nothing,
+		store:   store,
+		configs: tgconfig.NewLoader(t, store),
+		writer:  &writer{tree: t},
+	}
 }
 
 // With returns the reader, which from now on takes given into account. It must not have been used yet.

@@ -30,17 +30,21 @@ func TestAnIncludeOutsideTheRepositoryIsNotRead(t *testing.T) {
 
 func TestAnIncludeInAMissingSubmoduleIsNoFault(t *testing.T) {
 	files := fstest.MapFS{
-		".gitmodules": {}, "shared": {Mode: fs.ModeDir}, "a/terragrunt.hcl": {Data: []byte(`include { path = "../shared/root.hcl" }`)},
+		".gitmodules":      {},
+		"shared":           {Mode: fs.ModeDir},
+		"a/terragrunt.hcl": {Data: []byte(`include { path = "../shared/root.hcl" }`)},
 	}
 	u := readerOf(files, ".").Unit("a")
-	if len(u.own.Faults) > 0 || len(u.own.Gaps) != 1 || !strings.HasSuffix(u.own.Gaps[0].Reason, "a git submodule that is not checked out") {
+	if len(u.own.Faults) > 0 || len(u.own.Gaps) != 1 ||
+		!strings.HasSuffix(u.own.Gaps[0].Reason, "a git submodule that is not checked out") {
 		t.Errorf("got %+v", u.own)
 	}
 }
 
 func TestAnUnknownConstraintIsAGap(t *testing.T) {
 	u := read(`terraform_version_constraint = get_env("A")`, nil)
-	if u.own.Visibility != Whole || len(u.own.Gaps) != 1 || u.own.Gaps[0].Reason != `terraform_version_constraint depends on get_env("A")` {
+	if u.own.Visibility != Whole || len(u.own.Gaps) != 1 ||
+		u.own.Gaps[0].Reason != `terraform_version_constraint depends on get_env("A")` {
 		t.Errorf("got %+v", u.own)
 	}
 }
@@ -66,8 +70,10 @@ func TestALockThatIsACopyOfAFileIsThatFile(t *testing.T) {
 		`templatefile("lock.hcl", {})`: "repo/live/unit/lock.hcl",
 		`"# a\n${file("lock.hcl")}"`:   "",
 	} {
-		config := "generate \"lock\" {\npath = \".terraform.lock.hcl\"\nif_exists = \"overwrite\"\ncontents = " + contents + "\n}"
-		u := read(config, map[string]string{"repo/live/unit/lock.hcl": "provider \"example.com/a/b\" {\n  version = \"1.0.0\"\n}\n"})
+		config := "generate \"lock\" {\npath = \".terraform.lock.hcl\"\nif_exists = \"overwrite\"\ncontents = " +
+			contents + "\n}"
+		u := read(config,
+			map[string]string{"repo/live/unit/lock.hcl": "provider \"example.com/a/b\" {\n  version = \"1.0.0\"\n}\n"})
 		if got, _ := u.Lock(Module{}); got != want {
 			t.Errorf("%s: the lock is %q, want %q", contents, got, want)
 		}
@@ -75,18 +81,25 @@ func TestALockThatIsACopyOfAFileIsThatFile(t *testing.T) {
 }
 
 func generate(name, contents string) string {
-	return fmt.Sprintf("locals {\n  u = get_env(\"A\")\n}\ngenerate \"a\" {\n  path = %q\n  if_exists = \"skip\"\n  contents = %s\n}\n", name, contents)
+	return fmt.Sprintf("locals {\n  u = get_env(\"A\")\n}\ngenerate \"a\" {\n  path = %q\n  if_exists = \"skip\"\n  "+
+		"contents = %s\n}\n", name, contents)
 }
 
-// FuzzUnit demands that no configuration crashes the reader, hides something without saying so, or gives a gap an impossible end.
+// FuzzUnit demands that no configuration crashes the reader, hides something without saying so, or gives a gap an
+// impossible end.
 func FuzzUnit(f *testing.F) {
 	for _, seed := range []string{
-		generate("a.tf", "<<-E\n  terraform {\n    required_providers {\n      a = { version = \"${local.u}\", source = \"a/b\" }\n      ${local.u}\n    }\n  }\nE"),
-		generate("a.tf", "<<E\n%{ for a in local.u ~}\nprovider \"${a}\" {\n  alias = ${a}\n}\n%{ endfor }\nlocals {\n  a = [${local.u}]\n}\nE"),
+		generate("a.tf",
+			"<<-E\n  terraform {\n    required_providers {\n      a = { version = \"${local.u}\", source = \"a/b\" "+
+				"}\n      ${local.u}\n    }\n  }\nE"),
+		generate("a.tf",
+			"<<E\n%{ for a in local.u ~}\nprovider \"${a}\" {\n  alias = ${a}\n}\n%{ endfor }\nlocals {\n  a = "+
+				"[${local.u}]\n}\nE"),
 		generate("a.tf.json", `jsonencode({ a = toset([local.u, "a\nb"]), b = [for k, v in { a = local.u } : v][*] })`),
 		generate(".terraform.lock.hcl", `chomp(format("%s\n", join("", [local.u, null])))`),
 		`terraform { source = local.u == 1 ? "tfr:///a/b/c//d?version=1" : "git::../a//b?ref=c" }`,
-		"include \"a\" {\n  path = \"../root.hcl\"\n  merge_strategy = \"deep\"\n}\ninputs = merge(include.a.inputs, { a = [1] })\ngenerate = { a = null }",
+		"include \"a\" {\n  path = \"../root.hcl\"\n  merge_strategy = \"deep\"\n}\ninputs = merge(include.a.inputs, " +
+			"{ a = [1] })\ngenerate = { a = null }",
 	} {
 		f.Add(seed)
 	}

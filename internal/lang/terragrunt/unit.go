@@ -17,8 +17,9 @@ import (
 
 // Unit is a folder where Terragrunt is run. It is never changed once it is read.
 type Unit struct {
-	Dir  string
-	Home string // the folder that holds the unit's files: Dir, or the folder that a stack copies; "" if that is not at hand
+	Dir string
+	// The folder that holds the unit's files: Dir, or the folder that a stack copies; "" if that is not at hand.
+	Home string
 
 	Source      *Source         // nil if the unit has no source
 	Engine      lockfile.Engine // set if terraform_binary names an engine
@@ -86,11 +87,14 @@ func (r *Reader) readWith(run *tgconfig.Evaluation, place *repo.Place, name stri
 }
 
 // evaluate works out what decides the unit's dependencies. The configuration is nil unless its file could be used.
-func (r *Reader) evaluate(run *tgconfig.Evaluation, place *repo.Place, name string, env pipeline.Env) (*Unit, *tgconfig.Config) {
+func (r *Reader) evaluate(
+	run *tgconfig.Evaluation, place *repo.Place, name string, env pipeline.Env,
+) (*Unit, *tgconfig.Config) {
 	u := &Unit{Dir: place.Dir, Home: place.Home, reader: r, place: place, config: name, top: run.View().Top, env: env}
 	c, err := run.Unit(place, name)
 	if c != nil {
-		u.settle(c, run.View()) // even a broken file is evaluated, so that a typing error does not turn the unit's source into a root
+		// Even a broken file is evaluated, so that a typing error does not turn the unit's source into a root.
+		u.settle(c, run.View())
 		u.Reads, u.Absent, u.Parents, u.Variables = run.Reads(), run.Absent(), c.Parents(), run.Variables()
 	}
 	switch file := path.Join(u.Home, name); {
@@ -104,7 +108,8 @@ func (r *Reader) evaluate(run *tgconfig.Evaluation, place *repo.Place, name stri
 }
 
 // allowFor compares the unit with unset, the same unit in an unknown environment.
-// A folder that another environment would use is no root, and an environment must not lead the audit out of the repository.
+// A folder that another environment would use is no root, and an environment must not lead the audit out of the
+// repository.
 func (u *Unit) allowFor(unset *Unit) {
 	u.Reads, u.Parents = text.Distinct(slices.Concat(u.Reads, unset.Reads)), append(u.Parents, unset.Parents...)
 	s, other := u.Source, cmp.Or(unset.Source, new(Source))
@@ -113,7 +118,8 @@ func (u *Unit) allowFor(unset *Unit) {
 	}
 	if s.Dir != "" && s.Dir != other.Dir && !workspace.Within(u.top, s.Dir) {
 		*s = Source{Pos: s.Pos}
-		u.own.hide(Partial, Gap{Pos: s.Pos, Reason: "terraform.source leads out of the repository in the environment that was given"})
+		u.own.hide(Partial,
+			Gap{Pos: s.Pos, Reason: "terraform.source leads out of the repository in the environment that was given"})
 	}
 	s.Guesses = slices.Concat(s.Guesses, other.Folders, other.Guesses)
 }
@@ -123,7 +129,8 @@ func (u *Unit) settle(c *tgconfig.Config, view *repo.View) {
 	var ofSource, ofConstraint, ofCopying, ofDrafts Outcome
 	u.Deploys = c.Deploys()
 	base := sourceBase(u.place, c.Strongest("terraform", fromCatalog))
-	u.Source, ofSource = locator{u.reader.tree, view, u.env, base}.read(c.Strongest("terraform", "source"), c.Strongest("terraform", "version"))
+	u.Source, ofSource = locator{u.reader.tree, view, u.env, base}.read(c.Strongest("terraform", "source"),
+		c.Strongest("terraform", "version"))
 	u.Engine, u.EnginePos = readEngine(c)
 	u.Constraint, u.Constrained, ofConstraint = readConstraint(c)
 	u.cacheDir = readCacheDir(c, u.Dir)

@@ -12,35 +12,41 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
 )
 
-// MissingFile is a file that a unit reads, and that is not there. That is no fault by itself, since a pipeline may write it.
+// MissingFile is a file that a unit reads, and that is not there. That is no fault by itself, since a pipeline may
+// write it.
 type MissingFile struct {
 	Pos      diag.Span
 	Message  string
 	Names    []string // where it was looked for; a private value may have made these, so they are not to be shown
 	Expected bool     // git ignores it, or it may lie above the repository
-	Optional bool     // git ignores it and the unit has a default for it, but fails with that default; Message is the failure
+	// git ignores it and the unit has a default for it, but fails with that default; Message is the failure.
+	Optional bool
 }
 
 // RestoreHint is the remedy for a [MissingFile].
 const RestoreHint = tgconfig.RestoreHint
 
-// evaluateWhole adds the failures in the settings that decide no dependency, such as inputs. Terragrunt stops at those too.
-// A variable that the given environment lacks is none, since secrets are left out of it.
+// evaluateWhole adds the failures in the settings that decide no dependency, such as inputs. Terragrunt stops at those
+// too. A variable that the given environment lacks is none, since secrets are left out of it.
 func (u *Unit) evaluateWhole(c *tgconfig.Config) {
 	u.own.object(c.Undeclared()...)
 	u.own.object(wrongValues(c)...)
 	for _, d := range c.Failures() {
 		switch {
 		case !d.Lacks():
-			u.own.object(diag.Diagnostic{Pos: d.Pos, Message: "Terragrunt cannot evaluate this: " + d.Failure, Hint: d.Remedy})
+			u.own.object(diag.Diagnostic{
+				Pos: d.Pos, Message: "Terragrunt cannot evaluate this: " + d.Failure, Hint: d.Remedy,
+			})
 		case d.Files != nil && !slices.ContainsFunc(u.Missing, func(m MissingFile) bool { return m.Pos == d.Pos }):
-			u.Missing = append(u.Missing, MissingFile{Pos: d.Pos, Message: cmp.Or(d.Failure, d.What), Names: d.Files, Expected: d.Failure == ""})
+			u.Missing = append(u.Missing,
+				MissingFile{Pos: d.Pos, Message: cmp.Or(d.Failure, d.What), Names: d.Files, Expected: d.Failure == ""})
 		}
 	}
 	absent := c.AbsentVarFiles()
 	for _, name := range slices.Sorted(maps.Keys(absent)) {
 		message := "the variables file " + path.Base(name) + " is gone"
-		u.Missing = append(u.Missing, MissingFile{Pos: absent[name], Message: message, Names: []string{name}, Expected: true})
+		u.Missing = append(u.Missing,
+			MissingFile{Pos: absent[name], Message: message, Names: []string{name}, Expected: true})
 	}
 }
 
@@ -50,7 +56,9 @@ var settingForms = []struct {
 	fits         func(tgconfig.Setting) bool
 }{
 	{"inputs", "a map", isMap},
-	{"prevent_destroy", "true or false", func(s tgconfig.Setting) bool { return slices.ContainsFunc([]string{"true", "false", "1", "0"}, s.Is) }},
+	{"prevent_destroy", "true or false", func(s tgconfig.Setting) bool {
+		return slices.ContainsFunc([]string{"true", "false", "1", "0"}, s.Is)
+	}},
 	{"terragrunt_version_constraint", `a constraint, such as ">= 1.0"`, func(s tgconfig.Setting) bool {
 		text, _ := s.Text()
 		return s.Value.Type().IsPrimitiveType() && (text == "" || constraint.Readable(text) == nil)

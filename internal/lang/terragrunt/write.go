@@ -41,7 +41,8 @@ func (w *writer) mount(name, text string) string {
 	})
 }
 
-// copyLock accepts a generated lock file only if it is a copy of a file, because only a real file can be blamed and mended.
+// copyLock accepts a generated lock file only if it is a copy of a file, because only a real file can be blamed and
+// mended.
 func (d *draft) copyLock(text trace.Text) {
 	last := text[len(text)-1]
 	if len(text) <= 2 && text.Doubt() == nil && last.Flows && last.Pos.Line == 1 && last.Pos.Column == 1 {
@@ -56,10 +57,13 @@ func (d *draft) copyLock(text trace.Text) {
 // fillHoles returns text for the engine's parser, without the parts that a hole could make untrue.
 func (d *draft) fillHoles(t trace.Text) (text string, usable bool) {
 	page := holes.LayOut(t)
-	if d.lines, d.doubt = page.Lines, t.Doubt(); d.doubt == nil {
+	d.lines, d.doubt = page.Lines, t.Doubt()
+	if d.doubt == nil {
 		return page.Text, true
 	}
-	if i := slices.IndexFunc(t, func(p trace.Piece) bool { return tgconfig.LacksFile(p.Doubt) }); i >= 0 && !d.optional {
+	if i := slices.IndexFunc(t, func(p trace.Piece) bool {
+		return tgconfig.LacksFile(p.Doubt)
+	}); i >= 0 && !d.optional {
 		d.lose(gapIn(d.what, t[i].Doubt)) // the hole may be harmless, but Terragrunt does not get past it
 		return "", false
 	}

@@ -40,10 +40,11 @@ type Folder struct {
 	Locals    Table[tffile.NamedValue]
 	Imports   []tffile.Import
 
-	merged                          bool // it was made from files, and not from the outline in a module lock
-	backendType                     tffile.Declaration
-	resources                       Table[tffile.Resource]
-	names                           Table[tffile.Declaration] // of outputs, and of other blocks of which nothing else is needed
+	merged      bool // it was made from files, and not from the outline in a module lock
+	backendType tffile.Declaration
+	resources   Table[tffile.Resource]
+	// Of outputs, and of other blocks of which nothing else is needed.
+	names                           Table[tffile.Declaration]
 	firstRequirements, firstBackend diag.Span
 }
 
@@ -88,15 +89,19 @@ func (f *Folder) Merge(refs []tffile.Ref, read func(tffile.Ref) *tffile.File) {
 			f.override(files[i], ref)
 		}
 	}
-	f.RequiredVersion = slices.DeleteFunc(f.RequiredVersion, func(c tffile.Constraint) bool { return !f.Accepts(c, constraint.Engine) })
+	f.RequiredVersion = slices.DeleteFunc(f.RequiredVersion, func(c tffile.Constraint) bool {
+		return !f.Accepts(c, constraint.Engine)
+	})
 	f.deriveNeeds()
-	if f.merged = true; f.Complete() {
+	f.merged = true
+	if f.Complete() {
 		f.checkImports()
 		f.checkInstances()
 	}
 	*spare = f.resources.emptied()
 	spareResources.Put(spare)
-	f.resources, f.names = Table[tffile.Resource]{}, Table[tffile.Declaration]{} // they take most of a folder's memory, and are of no further use
+	// They take most of a folder's memory, and are of no further use.
+	f.resources, f.names = Table[tffile.Resource]{}, Table[tffile.Declaration]{}
 	f.resolveLiteralCalls()
 }
 
@@ -144,7 +149,13 @@ func (f *Folder) check(file *tffile.File) bool {
 // TooNew is the fault of a construct that a release does not have yet.
 func TooNew(kind diag.Kind, r feature.Release, u tffile.Use) diag.Diagnostic {
 	needs := r.Needs(u.Feature)
-	return diag.Diagnostic{Kind: kind, Pos: u.Pos, Message: u.What + " needs " + needs, Hint: "use " + needs + ", or do without it", TooNew: true}
+	return diag.Diagnostic{
+		Kind:    kind,
+		Pos:     u.Pos,
+		Message: u.What + " needs " + needs,
+		Hint:    "use " + needs + ", or do without it",
+		TooNew:  true,
+	}
 }
 
 // AddFault notes that the engine would refuse the folder.

@@ -95,7 +95,8 @@ func (f *Folder) need(name string, pos diag.Span, version tffile.Constraint) {
 			version = tffile.Constraint{Pos: pos}
 		}
 		f.Requirements = append(f.Requirements, Requirement{Provider: provider, Origin: origin, Version: version})
-	case provider.Type == "test" && !f.Release.Has(feature.TestFiles): // it served the experiment that test files replaced
+		// It served the experiment that test files replaced.
+	case provider.Type == "test" && !f.Release.Has(feature.TestFiles):
 	case provider.Type != "terraform":
 		f.AddFault(pos, fmt.Sprintf("there is no built-in provider %s", provider.Type), "")
 	case version.Text != "":

@@ -34,11 +34,12 @@ func (f *Folder) override(file *tffile.File, ref tffile.Ref) {
 	f.Providers.override(f, file.Providers, func(base *tffile.Provider, over tffile.Provider) {
 		base.Version, base.Empty = cmp.Or(over.Version, base.Version), base.Empty && over.Empty
 	})
-	f.resources.override(f, slices.DeleteFunc(slices.Collect(file.Resources.All()), f.skipsOverride), func(base *tffile.Resource, over tffile.Resource) {
-		if over.Provider != "" {
-			base.Provider, base.Alias, base.Keyed = over.Provider, over.Alias, over.Keyed
-		}
-	})
+	f.resources.override(f, slices.DeleteFunc(slices.Collect(file.Resources.All()), f.skipsOverride),
+		func(base *tffile.Resource, over tffile.Resource) {
+			if over.Provider != "" {
+				base.Provider, base.Alias, base.Keyed = over.Provider, over.Alias, over.Keyed
+			}
+		})
 	f.Calls.override(f, file.Calls, f.overrideCall)
 	f.Variables.override(f, file.Variables, f.overrideVariable)
 	f.names.override(f, file.Outputs, func(*tffile.Declaration, tffile.Declaration) {})
@@ -50,7 +51,8 @@ func (f *Folder) skipsOverride(r tffile.Resource) bool {
 }
 
 func (f *Folder) overrideCall(base *tffile.Call, over tffile.Call) {
-	// A release that does not compute sources checks a call as it reads it, so an override cannot mend a fault in the call.
+	// A release that does not compute sources checks a call as it reads it, so an override cannot mend a fault in the
+	// call.
 	if base.Source == nil || !f.Release.Has(feature.ComputedSources) && (over.Source != nil || over.Version != nil) {
 		if t := Resolve(*base, f.Release, uncomputed(f.Release)); t.Fault != nil {
 			f.Faults = append(f.Faults, *t.Fault)

@@ -30,7 +30,9 @@ func SurveyOf(reader *tffile.Reader, dir string) (Survey, bool) {
 }
 
 // SurveyFiles is [SurveyOf] for a folder whose code and tests are the files given.
-func SurveyFiles(tree *workspace.Tree, read func(tffile.Ref) *tffile.File, dir string, refs, tests []tffile.Ref) Survey {
+func SurveyFiles(
+	tree *workspace.Tree, read func(tffile.Ref) *tffile.File, dir string, refs, tests []tffile.Ref,
+) Survey {
 	var s Survey
 	overridden := map[string]bool{}
 	withTests := slices.Concat(refs, tests)
@@ -41,7 +43,9 @@ func SurveyFiles(tree *workspace.Tree, read func(tffile.Ref) *tffile.File, dir s
 	for i, ref := range refs {
 		f := files[i]
 		s.Backend = s.Backend || len(f.Backends) > 0
-		s.Providers = s.Providers || slices.ContainsFunc(f.Providers, func(p tffile.Provider) bool { return !p.Aliased || !p.Empty })
+		s.Providers = s.Providers || slices.ContainsFunc(f.Providers, func(p tffile.Provider) bool {
+			return !p.Aliased || !p.Empty
+		})
 		s.Tofu = s.Tofu || ref.Tofu
 		for _, call := range f.Calls {
 			overridden[call.Address] = overridden[call.Address] || ref.Override() && call.Source != nil

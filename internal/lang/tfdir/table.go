@@ -10,7 +10,8 @@ import (
 // Table holds a module's blocks of one kind, in the order read.
 type Table[T interface{ Declared() tffile.Declaration }] struct {
 	Items []T
-	index map[string]int // nil while there are few items: most tables stay that small, and a map would double their size
+	// nil while there are few items: most tables stay that small, and a map would double their size.
+	index map[string]int
 }
 
 const fewItems = 8
@@ -47,7 +48,8 @@ func (t *Table[T]) Put(item T) {
 		*old = item
 		return
 	}
-	if t.Items = append(t.Items, item); len(t.Items) <= fewItems {
+	t.Items = append(t.Items, item)
+	if len(t.Items) <= fewItems {
 		return
 	}
 	if t.index == nil {
@@ -68,7 +70,8 @@ func (t *Table[T]) add(f *Folder, items []T) {
 func (t *Table[T]) declare(f *Folder, item T) {
 	d := item.Declared()
 	if first, ok := t.Get(d.Address); ok {
-		f.AddFault(d.Pos, fmt.Sprintf("%s is declared twice, first %s", d.Address, where((*first).Declared().Pos)), "rename or remove one of the two")
+		f.AddFault(d.Pos, fmt.Sprintf("%s is declared twice, first %s", d.Address, where((*first).Declared().Pos)),
+			"rename or remove one of the two")
 	} else {
 		t.Put(item)
 	}
@@ -80,7 +83,8 @@ func (t *Table[T]) override(f *Folder, items []T, merge func(base *T, over T)) {
 		if base, ok := t.Get(d.Address); ok {
 			merge(base, item)
 		} else if !f.LacksBlocks {
-			f.AddFault(d.Pos, fmt.Sprintf("there is no %s to override", d.Address), "remove it, or move it to a file that is not an override")
+			f.AddFault(d.Pos, fmt.Sprintf("there is no %s to override", d.Address),
+				"remove it, or move it to a file that is not an override")
 		}
 	}
 }

@@ -25,7 +25,8 @@ type Target struct {
 	Gap     *diag.Gap
 }
 
-// Written is a call as its module has it. The graphs of all roots that reach the module share it, so none may change it.
+// Written is a call as its module has it. The graphs of all roots that reach the module share it, so none may change
+// it.
 type Written struct {
 	Name    string    // such as module.NAME or run.NAME
 	Pos     diag.Span // of the source
@@ -74,7 +75,8 @@ func ConstantOnly(e *tffile.Expression, what string) (cty.Value, *Target) {
 		return value, nil
 	}
 	if name := shape.Dependency(expr); name != "" {
-		return value, Refuse(diag.NonConstant, e.Pos, fmt.Sprintf("%s must be a constant, and uses %s", what, name), "write the value itself, in quotes")
+		return value, Refuse(diag.NonConstant, e.Pos, fmt.Sprintf("%s must be a constant, and uses %s", what, name),
+			"write the value itself, in quotes")
 	}
 	return value, Refuse(diag.InvalidSource, e.Pos, what+" is invalid: "+syntax.Describe(diags[0]), "")
 }
@@ -94,7 +96,8 @@ func uncomputed(r feature.Release) Evaluator {
 // Resolve works out a call's source and version.
 func Resolve(call tffile.Call, r feature.Release, evaluate Evaluator) *Target {
 	target := resolveSource(call, r, evaluate)
-	if target.Name, target.Pos = call.Address, call.Pos; call.Source != nil {
+	target.Name, target.Pos = call.Address, call.Pos
+	if call.Source != nil {
 		target.Pos = call.Source.Pos
 	}
 	return target
@@ -115,7 +118,8 @@ func resolveSource(call tffile.Call, r feature.Release, evaluate Evaluator) *Tar
 	}
 	parsed, err := source.Parse(written, r.Engine)
 	if err != nil {
-		return Refuse(diag.InvalidSource, call.Source.Pos, fmt.Sprintf("%s, %q, is invalid: %v", what, source.Redact(written), err), sourceHint(written))
+		return Refuse(diag.InvalidSource, call.Source.Pos,
+			fmt.Sprintf("%s, %q, is invalid: %v", what, source.Redact(written), err), sourceHint(written))
 	}
 	found := source.RefTo(parsed)
 	if !isConstant(call.Source) || !isConstant(call.Version) {
@@ -150,7 +154,8 @@ func resolveVersion(call tffile.Call, ref source.Ref, r feature.Release, evaluat
 	case value.IsNull() && (ref.Kind.HasVersions() || r.Has(feature.NullVersions)):
 		return &Target{Written: Written{Source: ref, Version: tffile.Constraint{Pos: pos}}}
 	case !ref.Kind.HasVersions():
-		return Refuse(diag.InvalidSource, pos, fmt.Sprintf("%s has a version, which only a registry source takes", call.Address), versionHint(ref))
+		return Refuse(diag.InvalidSource, pos,
+			fmt.Sprintf("%s has a version, which only a registry source takes", call.Address), versionHint(ref))
 	case !ok:
 		return Refuse(diag.InvalidConstraint, pos, what+" must be a string", "")
 	}

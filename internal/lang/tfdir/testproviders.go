@@ -43,7 +43,9 @@ func (f *Folder) MismatchedInTests(tests *tffile.File, modules []*Folder) (fault
 		t.assign(run, f)
 		for _, passed := range t.passedTo(run, f) {
 			fault, found := t.mismatch(run, passed, f)
-			if found && !slices.ContainsFunc(faults, func(other diag.Diagnostic) bool { return other.Pos == fault.Pos }) {
+			if found && !slices.ContainsFunc(faults, func(other diag.Diagnostic) bool {
+				return other.Pos == fault.Pos
+			}) {
 				faults = append(faults, fault)
 			}
 		}

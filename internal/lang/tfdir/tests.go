@@ -10,7 +10,8 @@ import (
 func (f *Folder) Test(tests *tffile.File) (alone *Folder, sound bool) {
 	// A test file names providers as the root does, and otherwise stands alone.
 	alone = &Folder{Release: f.Release, Entries: f.Entries, LacksNames: f.LacksNames}
-	if sound = alone.check(tests) && !f.Broken; sound {
+	sound = alone.check(tests) && !f.Broken
+	if sound {
 		alone.addTests(tests)
 	}
 	return alone, sound

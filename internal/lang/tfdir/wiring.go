@@ -12,11 +12,13 @@ import (
 func (f *Folder) checkImports() {
 	for _, i := range f.Imports {
 		target, declared := f.resources.Get(i.Target)
-		if !declared || i.InChild || i.Provider == "" || !f.Release.In(feature.Listed) || i.Keyed && !f.Release.In(feature.CheckedImportKeys) {
+		if !declared || i.InChild || i.Provider == "" || !f.Release.In(feature.Listed) ||
+			i.Keyed && !f.Release.In(feature.CheckedImportKeys) {
 			continue
 		}
 		if target.Provider != i.Provider || target.Alias != i.Alias {
-			f.AddFault(i.Pos, fmt.Sprintf("the import names the provider %s, and %s does not", shape.ProviderRef{Name: i.Provider, Alias: i.Alias}, i.Target),
+			f.AddFault(i.Pos, fmt.Sprintf("the import names the provider %s, and %s does not",
+				shape.ProviderRef{Name: i.Provider, Alias: i.Alias}, i.Target),
 				"name the provider in the resource, and not in the import")
 		}
 	}
@@ -43,8 +45,10 @@ func (f *Folder) checkInstance(pos diag.Span, reference string, keyed bool) {
 	p, configured := f.Providers.Get("provider." + reference)
 	switch repeated := configured && p.ForEach && p.Aliased; {
 	case repeated && !keyed:
-		f.AddFault(pos, fmt.Sprintf("the provider %s has for_each, and is used with no key", reference), "write "+reference+"[KEY]")
+		f.AddFault(pos, fmt.Sprintf("the provider %s has for_each, and is used with no key", reference),
+			"write "+reference+"[KEY]")
 	case keyed && !repeated:
-		f.AddFault(pos, fmt.Sprintf("the provider %s is used with a key, and has no for_each in this module", reference), "write "+reference)
+		f.AddFault(pos, fmt.Sprintf("the provider %s is used with a key, and has no for_each in this module",
+			reference), "write "+reference)
 	}
 }

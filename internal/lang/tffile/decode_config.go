@@ -30,7 +30,9 @@ var (
 		Attributes: attributes("providers"),
 		Blocks:     []hcl.BlockHeaderSchema{block("module")},
 	}
-	callSchema      = &hcl.BodySchema{Attributes: attributes("source", "version"), Blocks: []hcl.BlockHeaderSchema{block("lifecycle"), block("_")}}
+	callSchema = &hcl.BodySchema{
+		Attributes: attributes("source", "version"), Blocks: []hcl.BlockHeaderSchema{block("lifecycle"), block("_")},
+	}
 	lifecycleSchema = &hcl.BodySchema{Attributes: attributes("enabled")}
 )
 
@@ -135,7 +137,8 @@ func decodeCallBlock(d *decoder, call *Call, b *hcl.Block) {
 		call.Enabled = d.keep(d.content(b.Body, lifecycleSchema).Attributes["enabled"])
 		return
 	}
-	for _, attr := range justAttributes(b.Body) { // a block named _ holds inputs whose names a later release might take for itself
+	// A block named _ holds inputs whose names a later release might take for itself.
+	for _, attr := range justAttributes(b.Body) {
 		if !shape.IsMetaArgument(attr.Name) {
 			call.Arguments[attr.Name] = d.keep(attr)
 		}
@@ -171,6 +174,7 @@ func decodeValuesFile(d *decoder, body hcl.Body) {
 
 func decodeValues(d *decoder, prefix string, body hcl.Body) {
 	for _, attr := range justAttributes(body) {
-		d.Values = append(d.Values, NamedValue{Declaration{prefix + attr.Name, diag.SpanOf(attr.NameRange)}, d.keep(attr)})
+		d.Values = append(d.Values,
+			NamedValue{Declaration{prefix + attr.Name, diag.SpanOf(attr.NameRange)}, d.keep(attr)})
 	}
 }

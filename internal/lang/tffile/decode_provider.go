@@ -52,7 +52,8 @@ func decodeResource(d *decoder, b *hcl.Block) {
 	}
 	address := prefix + b.Labels[0] + "." + b.Labels[1]
 	if provider, ok := providerArgument(d, d.content(b.Body, resourceSchema)); ok {
-		d.resources = append(d.resources, Resource{declare(address, b), b.Labels[0], provider.Name, provider.Alias, provider.Keyed})
+		d.resources = append(d.resources,
+			Resource{declare(address, b), b.Labels[0], provider.Name, provider.Alias, provider.Keyed})
 	}
 }
 
@@ -72,7 +73,8 @@ func providerArgument(d *decoder, content *hcl.BodyContent) (shape.ProviderRef, 
 	return ref, d.localName(ref.Name, attr.Expr.Range())
 }
 
-// passedProviders reads a call's providers argument. It returns nil if any entry cannot be made out, which package shape reports.
+// passedProviders reads a call's providers argument. It returns nil if any entry cannot be made out, which package
+// shape reports.
 func passedProviders(expr hcl.Expression) []PassedProvider {
 	pairs, diags := hcl.ExprMap(expr)
 	if diags.HasErrors() {
@@ -101,7 +103,8 @@ func decodeImport(d *decoder, b *hcl.Block) {
 	if to.Resource == "" {
 		return
 	}
-	d.Imports = append(d.Imports, Import{diag.SpanOf(b.DefRange), to.Resource, to.InChild, to.Keyed(), provider.Name, provider.Alias})
+	d.Imports = append(d.Imports,
+		Import{diag.SpanOf(b.DefRange), to.Resource, to.InChild, to.Keyed(), provider.Name, provider.Alias})
 	if to.Text != "" {
 		d.Others = append(d.Others, declare("the import of "+to.Text, b))
 	}

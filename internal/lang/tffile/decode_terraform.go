@@ -20,7 +20,8 @@ var (
 	terraformSchema = &hcl.BodySchema{
 		Attributes: attributes("required_version"),
 		Blocks: []hcl.BlockHeaderSchema{
-			block("required_providers"), block("backend", "type"), block("cloud"), block("encryption"), block("provider_meta", "provider"),
+			block("required_providers"), block("backend", "type"), block("cloud"), block("encryption"),
+			block("provider_meta", "provider"),
 		},
 	}
 	languageSchema   = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{block("compatible_with")}}
@@ -72,14 +73,19 @@ func decodeLanguage(d *decoder, b *hcl.Block) {
 
 // ConstraintFault words the error from parsing a constraint, and offers the right spelling if that is known.
 func ConstraintFault(c Constraint, dialect constraint.Dialect, err error) diag.Diagnostic {
-	fault := diag.Diagnostic{Kind: diag.InvalidConstraint, Pos: c.Pos, Message: fmt.Sprintf("the constraint %q is invalid: %v", constraint.Brief(withoutLogin(c.Text)), err)}
+	fault := diag.Diagnostic{
+		Kind:    diag.InvalidConstraint,
+		Pos:     c.Pos,
+		Message: fmt.Sprintf("the constraint %q is invalid: %v", constraint.Brief(withoutLogin(c.Text)), err),
+	}
 	if right := constraint.Respell(dialect, c.Text); right != "" && right == constraint.Brief(right) {
 		fault.Hint = fmt.Sprintf("write %q", right)
 	}
 	return fault
 }
 
-// withoutLogin hides the credentials in an address that was written where a constraint belongs. No constraint has a slash.
+// withoutLogin hides the credentials in an address that was written where a constraint belongs. No constraint has a
+// slash.
 func withoutLogin(written string) string {
 	if strings.Contains(written, "/") {
 		return source.Redact(written)
@@ -118,25 +124,30 @@ func decodeRequirementField(d *decoder, entry *ProviderEntry, pair hcl.KeyValueP
 		}
 	case key == "source":
 		entry.Source, ok = d.strictText(pair.Value, what)
-		entry.Source = source.Redact(entry.Source) // a valid one has nothing to hide, and the rest is quoted in a message
+		// A valid one has nothing to hide, and the rest is quoted in a message.
+		entry.Source = source.Redact(entry.Source)
 		entry.Unusable = !ok || !checkSource(d, entry.Source, pair.Value.Range()) || entry.Unusable
 	case key == "configuration_aliases":
 		entry.Aliases = decodeAliases(d, entry.Address, pair.Value)
 	default:
 		entry.Unusable = true
 		_, err := text.Choose("key", key, []string{"source", "version", "configuration_aliases"})
-		d.fault(diag.InvalidConfig, pair.Key.Range(), fmt.Sprintf("the requirement for %s has an %v", entry.Address, err), "")
+		d.fault(diag.InvalidConfig, pair.Key.Range(),
+			fmt.Sprintf("the requirement for %s has an %v", entry.Address, err), "")
 	}
 }
 
 func checkSource(d *decoder, written string, at hcl.Range) bool {
 	address, err := lockfile.ParseAddress(written, lockfile.Terraform)
 	if err != nil {
-		d.fault(diag.InvalidConfig, at, fmt.Sprintf("%q is not a provider source: %v", written, err), "write NAMESPACE/TYPE, as in hashicorp/aws")
+		d.fault(diag.InvalidConfig, at, fmt.Sprintf("%q is not a provider source: %v", written, err),
+			"write NAMESPACE/TYPE, as in hashicorp/aws")
 	} else if strings.Contains(address.Namespace, "_") {
 		d.Refusals = append(d.Refusals, shape.Refusal{
-			By: feature.PlainNamespaces, Pos: diag.SpanOf(at), Message: fmt.Sprintf("the namespace of %q has an underscore", written),
-			Hint: "publish the provider under another namespace, or use Terraform 1.16 or later",
+			By:      feature.PlainNamespaces,
+			Pos:     diag.SpanOf(at),
+			Message: fmt.Sprintf("the namespace of %q has an underscore", written),
+			Hint:    "publish the provider under another namespace, or use Terraform 1.16 or later",
 		})
 	}
 	return err == nil
@@ -148,12 +159,14 @@ func decodeAliases(d *decoder, name string, list hcl.Expression) []string {
 	var aliases []string
 	for _, item := range items {
 		ref, diags := hcl.AbsTraversalForExpr(item)
-		if valid = valid && !diags.HasErrors() && len(ref) <= 2 && ref.RootName() == name; valid && len(ref) == 2 {
+		valid = valid && !diags.HasErrors() && len(ref) <= 2 && ref.RootName() == name
+		if valid && len(ref) == 2 {
 			aliases = append(aliases, shape.RefName(ref))
 		}
 	}
 	if !valid {
-		d.fault(diag.InvalidConfig, list.Range(), fmt.Sprintf("configuration_aliases must be a list such as [%s.other]", name), "")
+		d.fault(diag.InvalidConfig, list.Range(),
+			fmt.Sprintf("configuration_aliases must be a list such as [%s.other]", name), "")
 	}
 	return aliases
 }

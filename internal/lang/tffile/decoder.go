@@ -19,7 +19,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
-// decoder fills in a File from its syntax tree. Its methods read single values, and a function for each kind of block calls them.
+// decoder fills in a File from its syntax tree. Its methods read single values, and a function for each kind of block
+// calls them.
 type decoder struct {
 	*File
 	reading
@@ -54,7 +55,8 @@ func (d *decoder) use(f feature.Since, what string, at hcl.Range) {
 	d.Uses = append(d.Uses, Use{Feature: f, What: what, Pos: diag.SpanOf(at)})
 }
 
-// content returns the parts of body that the schema names. Package shape reports what is wrong with them, and with the rest.
+// content returns the parts of body that the schema names. Package shape reports what is wrong with them, and with the
+// rest.
 func (d *decoder) content(body hcl.Body, schema *hcl.BodySchema) *hcl.BodyContent {
 	if native, ok := body.(*hclsyntax.Body); ok {
 		return d.nativeContent(native, schema)
@@ -78,7 +80,9 @@ func (p *parts) nativeContent(body *hclsyntax.Body, schema *hcl.BodySchema) *hcl
 	}
 	var blocks hcl.Blocks
 	for _, b := range body.Blocks {
-		if slices.ContainsFunc(schema.Blocks, func(s hcl.BlockHeaderSchema) bool { return s.Type == b.Type && len(s.LabelNames) == len(b.Labels) }) {
+		if slices.ContainsFunc(schema.Blocks, func(s hcl.BlockHeaderSchema) bool {
+			return s.Type == b.Type && len(s.LabelNames) == len(b.Labels)
+		}) {
 			blocks = append(blocks, p.blocks.Put(*b.AsHCLBlock()))
 		}
 	}
@@ -94,7 +98,8 @@ func (d *decoder) check(row *shape.Block, body hcl.Body) {
 	d.Uses, d.Refusals = append(d.Uses, found.Uses...), append(d.Refusals, found.Refusals...)
 }
 
-// keep returns an argument's expression, to be evaluated later if it is needed. It returns nil if there is no such argument.
+// keep returns an argument's expression, to be evaluated later if it is needed. It returns nil if there is no such
+// argument.
 func (d *decoder) keep(attr *hcl.Attribute) *Expression {
 	if attr == nil {
 		return nil
@@ -104,7 +109,8 @@ func (d *decoder) keep(attr *hcl.Attribute) *Expression {
 	return &Expression{string(r.SliceBytes(d.src)), diag.SpanOf(r), d.isJSON}
 }
 
-// text reads a string that must be a constant in every engine. It reports false for null, and after it has added a fault.
+// text reads a string that must be a constant in every engine. It reports false for null, and after it has added a
+// fault.
 func (d *decoder) text(expr hcl.Expression, what string) (string, bool) {
 	value, diags := eval.Evaluate(expr, nil)
 	text, ok := syntax.AsString(value)
@@ -117,7 +123,8 @@ func (d *decoder) text(expr hcl.Expression, what string) (string, bool) {
 
 func (d *decoder) wrongValue(expr hcl.Expression, what, wanted string) {
 	if name := shape.Dependency(expr); name != "" {
-		d.fault(diag.NonConstant, expr.Range(), fmt.Sprintf("%s must be a constant, and uses %s", what, name), "write the value itself, in quotes")
+		d.fault(diag.NonConstant, expr.Range(), fmt.Sprintf("%s must be a constant, and uses %s", what, name),
+			"write the value itself, in quotes")
 	} else {
 		d.fault(diag.InvalidConfig, expr.Range(), what+" must be "+wanted, "")
 	}
@@ -181,7 +188,8 @@ func (d *decoder) localName(name string, at hcl.Range) bool {
 	case err != nil:
 		d.fault(diag.InvalidConfig, at, fmt.Sprintf("%q is not a valid provider name: %v", name, err), "")
 	case normal != name:
-		d.fault(diag.InvalidConfig, at, fmt.Sprintf("the provider name %q is not in normal form", name), "write "+normal)
+		d.fault(diag.InvalidConfig, at, fmt.Sprintf("the provider name %q is not in normal form", name),
+			"write "+normal)
 	default:
 		return true
 	}

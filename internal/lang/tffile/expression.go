@@ -22,8 +22,8 @@ type Expression struct {
 	JSON bool
 }
 
-// plain returns the content of a string that has no escape and no interpolation, and so reads the same in both syntaxes.
-// Nearly every source and version is one.
+// plain returns the content of a string that has no escape and no interpolation, and so reads the same in both
+// syntaxes. Nearly every source and version is one.
 func (e *Expression) plain() (string, bool) {
 	text, opened := strings.CutPrefix(e.Text, `"`)
 	text, closed := strings.CutSuffix(text, `"`)
@@ -83,7 +83,8 @@ func (e *Expression) IsEmptyList() bool {
 
 var word = regexp.MustCompile(`\w+(::\w+)*`)
 
-// Functions returns every name that the expression might call. It searches the text, since JSON has no syntax tree to search.
+// Functions returns every name that the expression might call. It searches the text, since JSON has no syntax tree to
+// search.
 func (e *Expression) Functions() []string {
 	if !strings.Contains(e.Text, "(") {
 		return nil

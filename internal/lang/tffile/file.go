@@ -1,6 +1,7 @@
 // Package tffile reads what one Terraform or OpenTofu file says about dependencies.
 //
-// The result is the same for every engine and release. Constructs that only some of them accept are listed in [File.Uses] and [File.Refusals].
+// The result is the same for every engine and release. Constructs that only some of them accept are listed in
+// [File.Uses] and [File.Refusals].
 package tffile
 
 import (
@@ -35,7 +36,8 @@ type File struct {
 	Variables       []Variable
 	Values          []NamedValue // locals, or the content of a variable file
 	Outputs         []Declaration
-	Others          []Declaration // whatever else a module may declare only once, and an override file need not have declared
+	// Whatever else a module may declare only once, and an override file need not have declared.
+	Others []Declaration
 }
 
 // Use is a construct that only some releases accept.
@@ -98,11 +100,12 @@ type Call struct {
 	Name            string
 	Source, Version *Expression
 	Arguments       map[string]*Expression // all but source and version
-	Overridden      map[string]*Expression // the arguments from before any override file was merged, or nil if none has touched the call
-	Enabled         *Expression            // from OpenTofu's lifecycle block
-	Providers       []PassedProvider
-	PassesUnknown   bool // the call has a providers argument that cannot be made out
-	Recorded        bool // the call comes from the module lock, which holds no arguments
+	// The arguments from before any override file was merged, or nil if none has touched the call.
+	Overridden    map[string]*Expression
+	Enabled       *Expression // from OpenTofu's lifecycle block
+	Providers     []PassedProvider
+	PassesUnknown bool // the call has a providers argument that cannot be made out
+	Recorded      bool // the call comes from the module lock, which holds no arguments
 }
 
 // Inputs returns the names of the arguments that are for the module's variables, in order.

@@ -120,7 +120,8 @@ func cases(t testing.TB) []sample {
 			t.Fatal(err)
 		}
 		for _, file := range archive.Files {
-			if s, ok := sampleOf(file.Name, macro.ReplaceAll(file.Data, nil)); ok && len(strings.TrimSpace(string(s.src))) > 0 {
+			if s, ok := sampleOf(file.Name, macro.ReplaceAll(file.Data, nil)); ok &&
+				len(strings.TrimSpace(string(s.src))) > 0 {
 				all = append(all, s)
 			}
 		}
@@ -131,7 +132,8 @@ func cases(t testing.TB) []sample {
 // argument matches a line that sets one, as its name and its value.
 var argument = regexp.MustCompile(`(?m)^ *([\w-]+) *= *(.*[^\[{(\n])$`)
 
-// shuffler gives the arguments of one case the names and values that others have, so that each check meets each kind of value.
+// shuffler gives the arguments of one case the names and values that others have, so that each check meets each kind of
+// value.
 type shuffler struct {
 	cases     []sample
 	arguments [][][]byte
@@ -151,7 +153,9 @@ func (s shuffler) file(seed uint64) (reading, []byte) {
 	c.how.override = c.how.kind == filename.Config && random.IntN(8) == 0
 	return c.how, argument.ReplaceAllFunc(c.src, func(line []byte) []byte {
 		own, other := argument.FindSubmatch(line), s.arguments[random.IntN(len(s.arguments))]
-		return [][]byte{line, line, slices.Concat(own[1], []byte(" = "), other[2]), slices.Concat(line, []byte("\n"), other[0])}[random.IntN(4)]
+		return [][]byte{
+			line, line, slices.Concat(own[1], []byte(" = "), other[2]), slices.Concat(line, []byte("\n"), other[0]),
+		}[random.IntN(4)]
 	})
 }
 
@@ -180,12 +184,14 @@ func TestFilesOnDisk(t *testing.T) {
 				return err
 			}
 			src, err := os.ReadFile(name)
-			if files++; compare(t, s.how, src) {
+			files++
+			if compare(t, s.how, src) {
 				skimmed++
 			}
 			return err
 		})
-		if t.Logf("%s: %d files, %d skimmed", dir, files, skimmed); err != nil || skimmed == 0 {
+		t.Logf("%s: %d files, %d skimmed", dir, files, skimmed)
+		if err != nil || skimmed == 0 {
 			t.Errorf("nothing in %s was skimmed: %v", dir, err)
 		}
 	}

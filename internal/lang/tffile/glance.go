@@ -20,7 +20,8 @@ func (r *Reader) Glance(ref Ref) *File {
 
 var nothing File
 
-// parseIfTelling reports whether a file may have what a glance looks for, and then parses it while its bytes are at hand.
+// parseIfTelling reports whether a file may have what a glance looks for, and then parses it while its bytes are at
+// hand.
 func (r *Reader) parseIfTelling(how reading) bool {
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
@@ -37,9 +38,12 @@ func (r *Reader) parseIfTelling(how reading) bool {
 // Native syntax has no escapes in the name of a block or an argument, so a file that has one has its word.
 var tellingWords = [][]byte{[]byte("backend"), []byte("cloud"), []byte("provider"), []byte("source")}
 
-// isTelling reports whether a file may have one of the words. A zero byte is a sign of UTF-16, in which they have other bytes.
+// isTelling reports whether a file may have one of the words. A zero byte is a sign of UTF-16, in which they have other
+// bytes.
 func isTelling(src []byte) bool {
-	return bytes.IndexByte(src, 0) >= 0 || slices.ContainsFunc(tellingWords, func(word []byte) bool { return hasWord(src, word) })
+	return bytes.IndexByte(src, 0) >= 0 || slices.ContainsFunc(tellingWords, func(word []byte) bool {
+		return hasWord(src, word)
+	})
 }
 
 // hasWord passes over longer words, such as resource and cloudwatch.
@@ -50,7 +54,8 @@ func hasWord(src, word []byte) bool {
 		if i < 0 {
 			return false
 		}
-		if from += i + len(word); !inWord(from-len(word)-1) && !inWord(from) {
+		from += i + len(word)
+		if !inWord(from-len(word)-1) && !inWord(from) {
 			return true
 		}
 	}

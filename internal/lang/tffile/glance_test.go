@@ -11,7 +11,9 @@ import (
 
 // tells reports whether a file has what a glance is for.
 func tells(f *File) bool {
-	return len(f.Backends)+len(f.Providers) > 0 || slices.ContainsFunc(f.Calls, func(c Call) bool { return c.Source != nil })
+	return len(f.Backends)+len(f.Providers) > 0 || slices.ContainsFunc(f.Calls, func(c Call) bool {
+		return c.Source != nil
+	})
 }
 
 // checkGlance fails the test if a glance would pass over a file that has what it looks for.

@@ -47,7 +47,9 @@ func (p *parser) parse(how reading, src []byte) *File {
 // parseWhole leaves the file to hcl/v2, whose word is final.
 func parseWhole(how reading, src []byte) *File {
 	if syntax.Encrypted(src) {
-		gap := diag.Gap{Kind: diag.NotRead, Pos: diag.Start(how.target), Reason: "the file is encrypted", Hint: "git-crypt unlock"}
+		gap := diag.Gap{
+			Kind: diag.NotRead, Pos: diag.Start(how.target), Reason: "the file is encrypted", Hint: "git-crypt unlock",
+		}
 		return &File{Broken: true, Gap: &gap}
 	}
 	if err := syntax.CheckLength(src, how.isJSON); err != nil {

@@ -47,7 +47,8 @@ func (r *Reader) List(dir string, kind filename.Kind) []Ref {
 	var files []Ref
 	for i, entry := range listing {
 		if ref, ok := RefTo(dir, entry.Name, entry.Path, kind); ok && !entry.Type.IsDir() {
-			if ref.Target = r.tree.RealEntry(entry); files == nil {
+			ref.Target = r.tree.RealEntry(entry)
+			if files == nil {
 				files = make([]Ref, 0, len(listing)-i)
 			}
 			files = append(files, ref)
@@ -74,7 +75,8 @@ func (r *Reader) Read(ref Ref) *File {
 	}).restore()
 }
 
-// kept is a file's facts while a reader holds them. Most files have nothing but resources, and need no room for the rest.
+// kept is a file's facts while a reader holds them. Most files have nothing but resources, and need no room for the
+// rest.
 type kept struct {
 	whole     *File
 	resources *Resources
@@ -82,7 +84,8 @@ type kept struct {
 
 func keep(f *File) kept {
 	resources := f.Resources
-	if f.Resources = (Resources{}); reflect.ValueOf(f).Elem().IsZero() {
+	f.Resources = (Resources{})
+	if reflect.ValueOf(f).Elem().IsZero() {
 		return kept{resources: new(resources)}
 	}
 	f.Resources = resources
@@ -124,11 +127,19 @@ func unreadable(name string, err error) *File {
 	if errors.Is(err, workspace.ErrTooLarge) {
 		return tooLarge(name, err)
 	}
-	return &File{Broken: true, Absent: errors.Is(err, fs.ErrNotExist), Faults: []diag.Diagnostic{syntax.Unreadable(name, err)}}
+	return &File{
+		Broken: true, Absent: errors.Is(err, fs.ErrNotExist), Faults: []diag.Diagnostic{syntax.Unreadable(name, err)},
+	}
 }
 
 // tooLarge gives the file a gap and no fault, since the engine may well read it.
 func tooLarge(name string, why error) *File {
-	gap := diag.Gap{Kind: diag.NotRead, Pos: diag.Start(name), Reason: "the file is " + why.Error(), Hint: "split the file", BeyondLimit: true}
+	gap := diag.Gap{
+		Kind:        diag.NotRead,
+		Pos:         diag.Start(name),
+		Reason:      "the file is " + why.Error(),
+		Hint:        "split the file",
+		BeyondLimit: true,
+	}
 	return &File{Broken: true, Gap: &gap}
 }

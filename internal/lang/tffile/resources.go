@@ -16,7 +16,8 @@ type Resource struct {
 	Keyed    bool // that argument picks one instance of the provider
 }
 
-// Resources is those of one file. They are most of what a large repository declares, so they are packed, with no pointer for the collector to follow.
+// Resources is those of one file. They are most of what a large repository declares, so they are packed, with no
+// pointer for the collector to follow.
 type Resources struct {
 	file  string
 	names string // the address, provider and alias of each, one after the other
@@ -68,9 +69,14 @@ func (rs Resources) All() iter.Seq[Resource] {
 			return name
 		}
 		for _, p := range rs.items {
-			pos := diag.Span{Filename: rs.file, Line: int(p.line), Column: int(p.column), EndLine: p.endLine, EndColumn: p.endColumn}
+			pos := diag.Span{
+				Filename: rs.file, Line: int(p.line), Column: int(p.column), EndLine: p.endLine, EndColumn: p.endColumn,
+			}
 			address := take(p.address)
-			if !yield(Resource{Declaration{address, pos}, address[p.typeStart:][:p.typeLength], take(p.provider), take(p.alias), p.keyed}) {
+			if !yield(Resource{
+				Declaration{address, pos}, address[p.typeStart:][:p.typeLength], take(p.provider), take(p.alias),
+				p.keyed,
+			}) {
 				return
 			}
 		}

@@ -98,7 +98,8 @@ type decoder struct {
 var (
 	fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 		{Type: "required_providers"},
-		{Type: "component", LabelNames: []string{"name"}}, {Type: "stack", LabelNames: []string{"name"}}, {Type: "removed"},
+		{Type: "component", LabelNames: []string{"name"}}, {Type: "stack", LabelNames: []string{"name"}},
+		{Type: "removed"},
 	}}
 	callSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "source"}, {Name: "version"}, {Name: "from"}}}
 )
@@ -107,10 +108,17 @@ func (d *decoder) readFile(t *workspace.Tree, name string, isJSON bool) {
 	src, err := t.Read(name)
 	switch {
 	case err != nil:
-		d.Gaps = append(d.Gaps, diag.Gap{Kind: diag.NotRead, Pos: diag.Start(name), Reason: "the file cannot be read: " + err.Error(), Hint: "make it readable"})
+		d.Gaps = append(d.Gaps, diag.Gap{
+			Kind:   diag.NotRead,
+			Pos:    diag.Start(name),
+			Reason: "the file cannot be read: " + err.Error(),
+			Hint:   "make it readable",
+		})
 		return
 	case syntax.Encrypted(src):
-		d.Gaps = append(d.Gaps, diag.Gap{Kind: diag.NotRead, Pos: diag.Start(name), Reason: "the file is encrypted", Hint: "git-crypt unlock"})
+		d.Gaps = append(d.Gaps, diag.Gap{
+			Kind: diag.NotRead, Pos: diag.Start(name), Reason: "the file is encrypted", Hint: "git-crypt unlock",
+		})
 		return
 	}
 	body, problem := syntax.Parse(name, src, isJSON)
@@ -168,8 +176,9 @@ func (d *decoder) requirement(entry *hcl.Attribute) {
 	}
 	refuse := func(lack string) {
 		d.Faults = append(d.Faults, diag.Diagnostic{
-			Pos: diag.SpanOf(entry.NameRange), Message: fmt.Sprintf("the requirement for %s has no %s, which a Stack must give", entry.Name, lack),
-			Hint: `write it as { source = "hashicorp/aws", version = "~> 6.0" }`,
+			Pos:     diag.SpanOf(entry.NameRange),
+			Message: fmt.Sprintf("the requirement for %s has no %s, which a Stack must give", entry.Name, lack),
+			Hint:    `write it as { source = "hashicorp/aws", version = "~> 6.0" }`,
 		})
 	}
 	version := fields["version"]
@@ -182,7 +191,12 @@ func (d *decoder) requirement(entry *hcl.Attribute) {
 		refuse("version")
 	case invalid != nil: // Stacks have a more lenient parser than modules, so Terraform may well take it
 		fault := tffile.ConstraintFault(version, constraint.Provider, invalid)
-		d.Gaps = append(d.Gaps, diag.Gap{Kind: diag.NotRead, Pos: version.Pos, Reason: fault.Message, Hint: cmp.Or(fault.Hint, `write it as in a module, such as "~> 6.0"`)})
+		d.Gaps = append(d.Gaps, diag.Gap{
+			Kind:   diag.NotRead,
+			Pos:    version.Pos,
+			Reason: fault.Message,
+			Hint:   cmp.Or(fault.Hint, `write it as in a module, such as "~> 6.0"`),
+		})
 	default:
 		d.Needs = append(d.Needs, tfdir.Requirement{Provider: provider, Version: version})
 	}

@@ -23,14 +23,16 @@ func Default() Dir {
 	base := os.Getenv("XDG_CACHE_HOME") // os.UserCacheDir ignores this variable on macOS and Windows
 	if !filepath.IsAbs(base) {
 		var err error
-		if base, err = os.UserCacheDir(); err != nil {
+		base, err = os.UserCacheDir()
+		if err != nil {
 			return ""
 		}
 	}
 	return Dir(filepath.Join(base, "lockaudit"))
 }
 
-// Bucket names the subfolder for one kind of entry. When the format of those entries changes, the shelf needs a new name.
+// Bucket names the subfolder for one kind of entry. When the format of those entries changes, the shelf needs a new
+// name.
 type Bucket string
 
 func (d Dir) file(shelf Bucket, key string) string {
@@ -38,7 +40,8 @@ func (d Dir) file(shelf Bucket, key string) string {
 	return filepath.Join(string(d), string(shelf), hex.EncodeToString(sum[:16]))
 }
 
-// seal returns the checksum that an entry starts with. It covers the key too, so that an entry is invalid under another key.
+// seal returns the checksum that an entry starts with. It covers the key too, so that an entry is invalid under another
+// key.
 func seal(key string, content []byte) []byte {
 	hash := sha256.New()
 	hash.Write([]byte(key + "\x00"))

@@ -24,7 +24,8 @@ var ownFile = regexp.MustCompile(`^[0-9a-f]{32}(\.\w+\.tmp)?$`)
 var trimmed recentFolders
 
 // recentFolders is a set that empties itself after trimInterval.
-// A long-lived process therefore trims its shelves again, and does not collect the name of every folder that it has used.
+// A long-lived process therefore trims its shelves again, and does not collect the name of every folder that it has
+// used.
 type recentFolders struct {
 	mu      sync.Mutex
 	folders map[string]bool
@@ -43,7 +44,8 @@ func (r *recentFolders) add(folder string) bool {
 	return isNew
 }
 
-// trimIfDue makes room on a shelf before a write. Trimming lists the whole shelf, which is too slow to do for every write.
+// trimIfDue makes room on a shelf before a write. Trimming lists the whole shelf, which is too slow to do for every
+// write.
 func trimIfDue(folder string) {
 	if trimmed.add(folder) {
 		trim(folder, maxShelfSize)
@@ -61,7 +63,8 @@ func trim(folder string, room int64) {
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, file := range files {
-		if room -= max(file.Size(), blockSize); room < 0 {
+		room -= max(file.Size(), blockSize)
+		if room < 0 {
 			_ = os.Remove(filepath.Join(folder, file.Name()))
 		}
 	}

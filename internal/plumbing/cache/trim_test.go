@@ -21,7 +21,12 @@ func TestTrimDropsTheOldestAndNothingForeign(t *testing.T) {
 		t.Fatal(err)
 	}
 	trim(filepath.Dir(foreign), 2*blockSize)
-	for name, want := range map[string]bool{dir.file("shelf", "new"): true, dir.file("shelf", "middle"): true, dir.file("shelf", "old"): false, foreign: true} {
+	for name, want := range map[string]bool{
+		dir.file("shelf", "new"):    true,
+		dir.file("shelf", "middle"): true,
+		dir.file("shelf", "old"):    false,
+		foreign:                     true,
+	} {
 		if _, err := os.Stat(name); (err == nil) != want {
 			t.Errorf("%s: %v", name, err)
 		}

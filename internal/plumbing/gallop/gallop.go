@@ -4,7 +4,8 @@ package gallop
 import "sort"
 
 // First returns the first index below count for which holds is true, or count if there is none.
-// It takes ever larger steps, so it assumes that holds stays true from there on. It looks at each of the first four, and at the last.
+// It takes ever larger steps, so it assumes that holds stays true from there on. It looks at each of the first four,
+// and at the last.
 func First(count int, holds func(i int) bool) int {
 	for passed := 0; passed < count; {
 		next := min(count, max(passed+1, passed*3/2))

@@ -1,4 +1,5 @@
-// Package stock lets short-lived values use the memory of earlier ones, since reading many files makes millions of them.
+// Package stock lets short-lived values use the memory of earlier ones, since reading many files makes millions of
+// them.
 package once
 
 // Pool hands out values, which may hold what their last user has left in them. Its zero value is ready to use.

@@ -8,8 +8,8 @@ import (
 // entryCost is charged for each text in addition to its length, so that many short texts reach the limit too.
 const entryCost = 256
 
-// Texts remembers what was computed from each text, and forgets everything when the texts add up to more than Limit bytes.
-// Unlike a [Map] it can therefore be a package variable in a program that runs for months.
+// Texts remembers what was computed from each text, and forgets everything when the texts add up to more than Limit
+// bytes. Unlike a [Map] it can therefore be a package variable in a program that runs for months.
 type Texts[V any] struct {
 	Limit int64
 

@@ -31,7 +31,8 @@ func TestTextsRemembersUpToItsLimit(t *testing.T) {
 		get("a")
 		crowd()
 		before := computed
-		if get("a"); computed == before {
+		get("a")
+		if computed == before {
 			t.Errorf("after %s, the first is still remembered", name)
 		}
 	}

@@ -1,8 +1,8 @@
 // Package safewrite changes the user's files without harm.
 //
-// A [Tree] keeps other runs out of a repository, and writes a batch of files inside it, all or none. Each file is replaced
-// in one step and keeps its owner and mode, so a run that is killed leaves the old content or the new.
-// What such a run leaves behind is cleared by the next.
+// A [Tree] keeps other runs out of a repository, and writes a batch of files inside it, all or none. Each file is
+// replaced in one step and keeps its owner and mode, so a run that is killed leaves the old content or the new. What
+// such a run leaves behind is cleared by the next.
 package safewrite
 
 import (
@@ -22,7 +22,8 @@ var (
 	ErrOutside = errors.New("it lies outside the repository")
 )
 
-// openFile matches the names for a file that the shell has opened, which would go on writing to the old one if it were replaced.
+// openFile matches the names for a file that the shell has opened, which would go on writing to the old one if it were
+// replaced.
 var openFile = regexp.MustCompile(`^/(dev/std|dev/fd/|proc/)`)
 
 // Output writes a file that the user has named, whole or not at all. It follows a link.

@@ -82,7 +82,8 @@ func TestABatchIsWrittenWholeOrNotAtAll(t *testing.T) {
 		{edit(dir, "gone/with/b", "old b", "new b"), ErrChanged},
 	} {
 		err := tree.Apply(t.Context(), append(good, test.last)...)
-		if failed, ok := errors.AsType[*fs.PathError](err); !errors.Is(err, test.want) || !ok || failed.Path != test.last.Path {
+		if failed, ok := errors.AsType[*fs.PathError](err); !errors.Is(err, test.want) || !ok ||
+			failed.Path != test.last.Path {
 			t.Errorf("%s: got %v, want %v", test.last.Path, err, test.want)
 		}
 		holds(t, dir, before)
@@ -94,7 +95,8 @@ func TestABatchIsWrittenWholeOrNotAtAll(t *testing.T) {
 	}
 
 	interrupted, cancel := context.WithCancel(t.Context())
-	if cancel(); !errors.Is(tree.Apply(interrupted, good...), context.Canceled) {
+	cancel()
+	if !errors.Is(tree.Apply(interrupted, good...), context.Canceled) {
 		t.Error("an interrupt was not reported")
 	}
 	holds(t, dir, before)
@@ -110,7 +112,8 @@ func TestABatchIsWrittenWholeOrNotAtAll(t *testing.T) {
 
 func TestARunWaitsForOneThatOverlaps(t *testing.T) {
 	top := folderWith(t, nil)
-	repo, inner, sibling := filepath.Join(top, "repo"), filepath.Join(top, "repo", "inner"), filepath.Join(top, "sibling")
+	repo, inner, sibling := filepath.Join(top, "repo"), filepath.Join(top, "repo", "inner"),
+		filepath.Join(top, "sibling")
 	must(t, errors.Join(os.MkdirAll(inner, 0o755), os.Mkdir(sibling, 0o755)))
 	first := hold(t, repo)
 	hold(t, sibling).Release()
@@ -155,7 +158,8 @@ func TestScratchClearsWhatKilledRunsLeft(t *testing.T) {
 	t.Setenv("TMPDIR", temporary)
 	t.Setenv("TMP", temporary)
 	killed := filepath.Join(temporary, scratchPrefix+"1")
-	must(t, errors.Join(os.MkdirAll(filepath.Join(killed, scratchWork), 0o700), os.WriteFile(filepath.Join(killed, scratchLock), nil, 0o600)))
+	must(t, errors.Join(os.MkdirAll(filepath.Join(killed, scratchWork), 0o700),
+		os.WriteFile(filepath.Join(killed, scratchLock), nil, 0o600)))
 
 	running, removeRunning, err := Scratch()
 	must(t, err)

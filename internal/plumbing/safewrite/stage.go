@@ -30,11 +30,13 @@ func stage(name string, content []byte) (*staged, error) {
 	if err == nil {
 		return s, nil
 	}
-	if s.discard(); old == nil || !errors.Is(err, fs.ErrPermission) {
+	s.discard()
+	if old == nil || !errors.Is(err, fs.ErrPermission) {
 		return nil, err
 	}
 	// The folder takes no new file, or the file is another user's, whom only root could give a new one to.
-	if f, err = os.OpenFile(name, os.O_WRONLY, 0); err != nil {
+	f, err = os.OpenFile(name, os.O_WRONLY, 0)
+	if err != nil {
 		return nil, err
 	}
 	return s, f.Close()
@@ -100,7 +102,8 @@ var temporaryEnding = regexp.MustCompile(`^\.[A-Z2-7]{8}\.tmp$`)
 func sweep(name string) {
 	entries, _ := os.ReadDir(filepath.Dir(name)) // a write would say what is wrong with the folder
 	for _, e := range entries {
-		if ending, ok := strings.CutPrefix(e.Name(), filepath.Base(name)); ok && e.Type().IsRegular() && temporaryEnding.MatchString(ending) {
+		if ending, ok := strings.CutPrefix(e.Name(), filepath.Base(name)); ok && e.Type().IsRegular() &&
+			temporaryEnding.MatchString(ending) {
 			_ = os.Remove(name + ending) // it does no harm if it stays
 		}
 	}

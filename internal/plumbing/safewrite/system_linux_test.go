@@ -50,7 +50,10 @@ func TestAWriteThatIsCutShortLeavesTheOldContent(t *testing.T) {
 	must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
 	tree, long := hold(t, dir), edit(dir, "a", "old", strings.Repeat("x", 2<<20))
 	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: usual.Max}))
-	errs := []error{tree.Apply(t.Context(), long), Output(long.Path, long.New), Output(long.Path+"bsent", long.New), overwrite(long.Path, long.New)}
+	errs := []error{
+		tree.Apply(t.Context(), long), Output(long.Path, long.New), Output(long.Path+"bsent", long.New),
+		overwrite(long.Path, long.New),
+	}
 	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
 	for i, err := range errs {
 		if !errors.Is(err, syscall.EFBIG) {
@@ -61,7 +64,8 @@ func TestAWriteThatIsCutShortLeavesTheOldContent(t *testing.T) {
 }
 
 func TestAFullDiskIsNamed(t *testing.T) {
-	if err := cause(errors.Join(&fs.PathError{Op: "write", Path: "a.tmp", Err: syscall.ENOSPC}, nil)); !errors.Is(err, ErrFull) {
+	if err := cause(errors.Join(&fs.PathError{Op: "write", Path: "a.tmp", Err: syscall.ENOSPC}, nil)); !errors.Is(err,
+		ErrFull) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -72,7 +76,8 @@ func TestOutputWritesIntoAPipe(t *testing.T) {
 	written := make(chan error)
 	go func() { written <- Output(pipe, []byte("report")) }()
 	got, err := os.ReadFile(pipe)
-	if must(t, errors.Join(err, <-written)); string(got) != "report" {
+	must(t, errors.Join(err, <-written))
+	if string(got) != "report" {
 		t.Errorf("got %q", got)
 	}
 }

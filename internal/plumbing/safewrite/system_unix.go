@@ -13,7 +13,8 @@ import (
 
 var noRoom = []error{syscall.ENOSPC, syscall.EDQUOT}
 
-// lockOf locks the folder itself. That leaves no file behind, and holds between users, and between containers that mount it.
+// lockOf locks the folder itself. That leaves no file behind, and holds between users, and between containers that
+// mount it.
 func lockOf(dir string) *flock.Flock { return flock.New(dir, flock.SetFlag(os.O_RDONLY)) }
 
 // imitate gives a new file the owner and mode of the one that it replaces.
@@ -28,7 +29,8 @@ func imitate(f *os.File, old fs.FileInfo) error {
 	return f.Chmod(old.Mode().Perm())
 }
 
-// adopt gives a file that root makes to the owner of its folder, who could otherwise not edit what a container has written.
+// adopt gives a file that root makes to the owner of its folder, who could otherwise not edit what a container has
+// written.
 func adopt(name string) {
 	if folder, err := os.Stat(filepath.Dir(name)); err == nil && os.Geteuid() == 0 {
 		_ = os.Lchown(name, ownerOf(folder).user, ownerOf(folder).group) // the file is new, so no owner is lost
@@ -44,7 +46,8 @@ func ownerOf(info fs.FileInfo) (o owner) {
 	return o
 }
 
-// take has one error, since systems differ in how they refuse: in a user namespace, an unknown owner is an invalid argument.
+// take has one error, since systems differ in how they refuse: in a user namespace, an unknown owner is an invalid
+// argument.
 func (o owner) take(f *os.File) error {
 	if f.Chown(o.user, o.group) != nil {
 		return fs.ErrPermission

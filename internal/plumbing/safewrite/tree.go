@@ -14,7 +14,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Tree is the right to write below some folders, which no other run has until [Tree.Release]. It is safe for concurrent use.
+// Tree is the right to write below some folders, which no other run has until [Tree.Release]. It is safe for concurrent
+// use.
 type Tree struct {
 	tops  []string
 	locks []*flock.Flock
@@ -22,8 +23,8 @@ type Tree struct {
 
 const pollInterval = 50 * time.Millisecond
 
-// Hold waits until no other run holds one of the folders, or a folder above or below one. They must be absolute, with no links.
-// It calls waiting if that takes time, and fails only if ctx ends.
+// Hold waits until no other run holds one of the folders, or a folder above or below one. They must be absolute, with
+// no links. It calls waiting if that takes time, and fails only if ctx ends.
 //
 // Call it before reading what is to be changed. The system releases the locks of a run that is killed.
 func Hold(ctx context.Context, tops []string, waiting func()) (*Tree, error) {
@@ -38,7 +39,8 @@ func Hold(ctx context.Context, tops []string, waiting func()) (*Tree, error) {
 	for _, dir := range slices.Sorted(maps.Keys(alone)) { // in one order, so that two runs never wait for each other
 		lock := lockOf(dir)
 		try := lock.TryRLock
-		if t.locks = append(t.locks, lock); alone[dir] {
+		t.locks = append(t.locks, lock)
+		if alone[dir] {
 			try = lock.TryLock
 		}
 		// An error means that this file system has no locks. Apply then still notices the changes of another run.
@@ -117,7 +119,8 @@ func (t *Tree) Apply(ctx context.Context, edits ...Edit) (err error) {
 	return nil
 }
 
-// makeRoomFor checks that a file lies in the tree. It makes the folders above it that are missing, and adds them to made.
+// makeRoomFor checks that a file lies in the tree. It makes the folders above it that are missing, and adds them to
+// made.
 func (t *Tree) makeRoomFor(name string, made *[]string) error {
 	if err := t.contains(name); !errors.Is(err, fs.ErrNotExist) {
 		return err

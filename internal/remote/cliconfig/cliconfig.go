@@ -1,4 +1,5 @@
-// Package cliconfig reads the user's CLI config for Terraform or OpenTofu: hosts, credentials and where providers come from.
+// Package cliconfig reads the user's CLI config for Terraform or OpenTofu: hosts, credentials and where providers come
+// from.
 package cliconfig
 
 import (
@@ -36,7 +37,9 @@ type Config struct {
 
 // Load reads the CLI config files that the engine itself would read.
 func Load(engine lockfile.Engine) (*Config, error) {
-	c := &Config{engine: engine, services: map[svchost.Hostname]map[string]string{}, tokens: map[svchost.Hostname]string{}}
+	c := &Config{
+		engine: engine, services: map[svchost.Hostname]map[string]string{}, tokens: map[svchost.Hostname]string{},
+	}
 	for _, name := range files(engine) {
 		src, err := os.ReadFile(name)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -55,7 +58,8 @@ func Load(engine lockfile.Engine) (*Config, error) {
 	return c, err
 }
 
-// Services returns the service URLs in the host block for a host, if there is such a block. They replace service discovery.
+// Services returns the service URLs in the host block for a host, if there is such a block. They replace service
+// discovery.
 func (c *Config) Services(host string) (map[string]string, bool) {
 	services, ok := c.services[normal(host)]
 	return services, ok

@@ -23,9 +23,14 @@ func FuzzRead(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, src string) {
-		c := &Config{engine: lockfile.Terraform, services: map[svchost.Hostname]map[string]string{}, tokens: map[svchost.Hostname]string{}}
+		c := &Config{
+			engine:   lockfile.Terraform,
+			services: map[svchost.Hostname]map[string]string{},
+			tokens:   map[svchost.Hostname]string{},
+		}
 		err := c.read([]byte(src))
-		if err != nil && strings.Contains(err.Error(), "SECRET") && !strings.HasPrefix(err.Error(), "provider_installation") {
+		if err != nil && strings.Contains(err.Error(), "SECRET") &&
+			!strings.HasPrefix(err.Error(), "provider_installation") {
 			t.Error(err)
 		}
 	})

@@ -22,7 +22,8 @@ func (c *Config) Token(ctx context.Context, host string) (string, error) {
 	name := normal(host)
 	for _, entry := range os.Environ() {
 		variable, token, _ := strings.Cut(entry, "=")
-		if encoded, ok := strings.CutPrefix(variable, tokenPrefix); ok && normal(svchost.ForDisplay(fromVariable.Replace(encoded))) == name {
+		if encoded, ok := strings.CutPrefix(variable, tokenPrefix); ok &&
+			normal(svchost.ForDisplay(fromVariable.Replace(encoded))) == name {
 			return token, nil
 		}
 	}
@@ -44,7 +45,8 @@ func (c *Config) Login(host string) string {
 	if strings.Contains(host, ":") { // the name of a shell variable cannot hold a colon
 		return fmt.Sprintf("put a valid token in a credentials %q block of the CLI config file", host)
 	}
-	return fmt.Sprintf("set %s%s to a valid token, or run %s login %s", tokenPrefix, toVariable.Replace(normal(host).String()), c.engine, host)
+	return fmt.Sprintf("set %s%s to a valid token, or run %s login %s",
+		tokenPrefix, toVariable.Replace(normal(host).String()), c.engine, host)
 }
 
 type helper struct {

@@ -15,7 +15,8 @@ import (
 // Reattach is the environment variable that names the providers which a developer has started by hand.
 const Reattach = "TF_REATTACH_PROVIDERS"
 
-// Settings that cannot be read name no provider here. They are one developer's, and the engine tells that developer of them.
+// Settings that cannot be read name no provider here. They are one developer's, and the engine tells that developer of
+// them.
 
 func (c *Config) readOverrides(block *ast.ObjectItem) {
 	var folders map[string]string

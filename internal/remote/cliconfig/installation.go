@@ -72,7 +72,8 @@ func (c *Config) readMethod(item *ast.ObjectItem) error {
 		return errors.New("it must be a block")
 	}
 	name := strings.Trim(item.Keys[0].Token.Text, `"`)
-	kind, err := text.Choose("method", name, []MethodKind{Direct, FilesystemMirror, NetworkMirror, OCIMirror, devOverrides})
+	kind, err := text.Choose("method", name,
+		[]MethodKind{Direct, FilesystemMirror, NetworkMirror, OCIMirror, devOverrides})
 	if err != nil {
 		return err
 	} else if kind == devOverrides {
@@ -92,7 +93,8 @@ func (c *Config) readMethod(item *ast.ObjectItem) error {
 	if m.Location == "" && (kind == FilesystemMirror || kind == NetworkMirror) {
 		return fmt.Errorf("%s has no path or url", kind)
 	}
-	if m.include, err = c.patterns(body.Include); err == nil {
+	m.include, err = c.patterns(body.Include)
+	if err == nil {
 		m.exclude, err = c.patterns(body.Exclude)
 	}
 	c.Installation = append(c.Installation, m)

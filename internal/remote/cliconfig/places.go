@@ -19,7 +19,8 @@ func home(parts ...string) string {
 	return under(dir, parts...)
 }
 
-// under joins a path, but returns "" if dir is empty. A relative path would let the audited repository supply the settings.
+// under joins a path, but returns "" if dir is empty. A relative path would let the audited repository supply the
+// settings.
 func under(dir string, parts ...string) string {
 	if dir == "" {
 		return ""

@@ -32,7 +32,8 @@ var unpackers = map[string]unpacker{
 	"txz":     untar(unxz),
 }
 
-// unpackByContent is for an archive whose name and type say nothing. As in OpenTofu, it may be a zip or a compressed tar.
+// unpackByContent is for an archive whose name and type say nothing. As in OpenTofu, it may be a zip or a compressed
+// tar.
 func unpackByContent(c *content, archive *io.SectionReader) error {
 	start := make([]byte, 8)
 	_, _ = archive.ReadAt(start, 0) // a shorter file is no archive of any format

@@ -40,7 +40,8 @@ func TestTheSameFilesHaveOneHashInEveryFormat(t *testing.T) {
 	files["./main.tf"] = files["main.tf"]
 	delete(files, "main.tf")
 	tarred, err := unpack("tgz", registrytest.TarGz(files))
-	if content, _ := fs.ReadFile(tarred.Files, "main.tf"); err != nil || string(content) != "# main\n" || tarred.Hash != zipped.Hash {
+	if content, _ := fs.ReadFile(tarred.Files, "main.tf"); err != nil || string(content) != "# main\n" ||
+		tarred.Hash != zipped.Hash {
 		t.Errorf("%v, %q, %s and %s", err, content, tarred.Hash, zipped.Hash)
 	}
 	if _, err := fs.ReadFile(tarred.Files, "docs/logo.png"); err == nil {
@@ -94,8 +95,9 @@ func TestLinksAndAbsoluteNamesStayInside(t *testing.T) {
 
 // tarXZ returns an archive of an empty main.tf, whose header asks for a dictionary of 4 KiB << size/2.
 func tarXZ(size byte) []byte {
-	archive, _ := base64.StdEncoding.DecodeString("/Td6WFoAAATm1rRGAgAhARwAAAAQz1jM4AX/ADZdADaYSXKFAtLo4UzUOk3Exai1bNHV/uZIaH/mNd6x" +
-		"O7XTMwfyKE8uGjV14R26e3x5hixldRVzAAAAAN8Y1OgdSwDPAAFSgAwAAAALciN5scRn+wIAAAAABFla")
+	archive, _ := base64.StdEncoding.DecodeString(
+		"/Td6WFoAAATm1rRGAgAhARwAAAAQz1jM4AX/ADZdADaYSXKFAtLo4UzUOk3Exai1bNHV/uZIaH/mNd6x" +
+			"O7XTMwfyKE8uGjV14R26e3x5hixldRVzAAAAAN8Y1OgdSwDPAAFSgAwAAAALciN5scRn+wIAAAAABFla")
 	header := archive[12:24]
 	header[4] = size
 	binary.LittleEndian.PutUint32(header[8:], crc32.ChecksumIEEE(header[:8]))
@@ -112,7 +114,8 @@ func TestXZOfTheStrongestPreset(t *testing.T) {
 func FuzzArchive(f *testing.F) {
 	files := map[string]string{"a/main.tf": "# main\n", "b": ""}
 	f.Add(true, registrytest.Zip(files))
-	f.Add(false, headers(tar.Header{Name: "a/", Typeflag: tar.TypeDir}, tar.Header{Name: "a/b.tf", Typeflag: tar.TypeSymlink, Linkname: "../c"}))
+	f.Add(false, headers(tar.Header{Name: "a/", Typeflag: tar.TypeDir},
+		tar.Header{Name: "a/b.tf", Typeflag: tar.TypeSymlink, Linkname: "../c"}))
 	f.Fuzz(func(t *testing.T, zipped bool, archive []byte) {
 		m, err := unpack(map[bool]string{true: "zip", false: "tar"}[zipped], archive)
 		if err != nil {

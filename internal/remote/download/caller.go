@@ -16,7 +16,8 @@ type Caller struct {
 }
 
 // format returns the archive format that the caller takes a source for, or "".
-// The engines know fewer formats than their download library, whose own list holds for Terragrunt and for a source that a page points to.
+// The engines know fewer formats than their download library, whose own list holds for Terragrunt and for a source that
+// a page points to.
 func (c Caller) format(s source.Source, t trail) string {
 	format := s.Archive()
 	switch {

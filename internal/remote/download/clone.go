@@ -25,7 +25,9 @@ func (c *cloner) clone(ctx context.Context, r repository, want revision, name st
 	err := c.visit(ctx, r, 30*c.web.Patience, func(ctx context.Context, remote git.Remote) error {
 		// git reads these itself, and a second reading would repeat a header.
 		own := c.conditionalIncludes(ctx).For(remote.Scratch, cloneDir)
-		remote.Includes = slices.DeleteFunc(remote.Includes, func(file string) bool { return slices.Contains(own, file) })
+		remote.Includes = slices.DeleteFunc(remote.Includes, func(file string) bool {
+			return slices.Contains(own, file)
+		})
 
 		w := worktree{remote}
 		if err := w.checkOut(ctx, want, name); err != nil {
@@ -35,7 +37,8 @@ func (c *cloner) clone(ctx context.Context, r repository, want revision, name st
 		if err != nil {
 			return diag.Unanswered.Errorf("call a smaller repository", "%s cannot be read: %v", r.name, err)
 		}
-		if m = got.module(); ctx.Err() == nil {
+		m = got.module()
+		if ctx.Err() == nil {
 			m.Commit = w.commit(ctx, "HEAD")
 		}
 		if m.Commit == "" {
@@ -54,15 +57,17 @@ func (c *cloner) clone(ctx context.Context, r repository, want revision, name st
 type worktree struct{ git.Remote }
 
 var (
-	// A server that speaks only git's dumb protocol gives no shallow clone, and a branch may be gone since it was listed.
+	// A server that speaks only git's dumb protocol gives no shallow clone, and a branch may be gone since it was
+	// listed.
 	needsHistory = regexp.MustCompile(`shallow|not found in upstream`)
-	noSuchRef    = regexp.MustCompile(`pathspec|not a tree|unable to read tree|non-commit|invalid reference|outside repository|not a valid branch name`)
-	noModuleURL  = regexp.MustCompile(`(?i)No url found for submodule path '(.*)'`)
-	noModuleRef  = regexp.MustCompile(`not our ref|did not contain|Unable to find current revision`)
+	noSuchRef    = regexp.MustCompile(`pathspec|not a tree|unable to read tree|non-commit|invalid reference|outside ` +
+		`repository|not a valid branch name`)
+	noModuleURL = regexp.MustCompile(`(?i)No url found for submodule path '(.*)'`)
+	noModuleRef = regexp.MustCompile(`not our ref|did not contain|Unable to find current revision`)
 )
 
-// checkOut fetches only one commit if a branch or a tag is at it. Otherwise it takes the whole history, as the engines always do.
-// To fetch a commit by its ID would be quicker, but would also find one that no clone holds.
+// checkOut fetches only one commit if a branch or a tag is at it. Otherwise it takes the whole history, as the engines
+// always do. To fetch a commit by its ID would be quicker, but would also find one that no clone holds.
 func (w worktree) checkOut(ctx context.Context, want revision, name string) error {
 	if name != "" {
 		err := w.clone(ctx, "--depth=1", "--no-tags", "--branch="+name)
@@ -85,7 +90,8 @@ func (w worktree) clone(ctx context.Context, options ...string) error {
 	if err := os.RemoveAll(filepath.Join(w.Scratch, cloneDir)); err != nil {
 		return err
 	}
-	_, err := w.Run(ctx, ".", slices.Concat([]string{"clone", "--progress", "--template=", "--origin=origin"}, options, []string{"--", w.URL, cloneDir})...)
+	_, err := w.Run(ctx, ".", slices.Concat([]string{"clone", "--progress", "--template=", "--origin=origin"}, options,
+		[]string{"--", w.URL, cloneDir})...)
 	return err
 }
 
@@ -94,7 +100,8 @@ func (w worktree) switchTo(ctx context.Context, want revision) error {
 	if target == "" {
 		return nil
 	} else if !want.byCheckout {
-		if target = w.commit(ctx, want.ref, "refs/remotes/origin/"+want.ref, "refs/tags/"+want.ref); target == "" {
+		target = w.commit(ctx, want.ref, "refs/remotes/origin/"+want.ref, "refs/tags/"+want.ref)
+		if target == "" {
 			return errors.Join(ctx.Err(), errNoRef)
 		}
 	}
@@ -125,9 +132,17 @@ func (w worktree) addSubmodules(ctx context.Context, depth int) error {
 	if err == nil {
 		return nil
 	} else if match := noModuleURL.FindStringSubmatch(err.Error()); match != nil {
-		return &diag.Diagnostic{Kind: diag.Unavailable, Message: "the repository has a submodule at " + match[1] + " that its .gitmodules does not name", Hint: hint}
+		return &diag.Diagnostic{
+			Kind:    diag.Unavailable,
+			Message: "the repository has a submodule at " + match[1] + " that its .gitmodules does not name",
+			Hint:    hint,
+		}
 	} else if noModuleRef.MatchString(err.Error()) {
-		return &diag.Diagnostic{Kind: diag.Unavailable, Message: "the repository has a submodule at a commit that cannot be fetched", Hint: hint}
+		return &diag.Diagnostic{
+			Kind:    diag.Unavailable,
+			Message: "the repository has a submodule at a commit that cannot be fetched",
+			Hint:    hint,
+		}
 	}
 	return err
 }
@@ -135,7 +150,8 @@ func (w worktree) addSubmodules(ctx context.Context, depth int) error {
 // tipsAbove returns the commits of some branches and tags that lead to a commit, the tags first.
 func (w worktree) tipsAbove(ctx context.Context, commit string) []string {
 	const peeled = "--format=%(if)%(*objectname)%(then)%(*objectname)%(else)%(objectname)%(end)"
-	listed, _ := w.Run(ctx, cloneDir, "for-each-ref", "--count=32", "--sort=-refname", "--contains="+commit, peeled) // without them, the next run clones again
+	// Without them, the next run clones again.
+	listed, _ := w.Run(ctx, cloneDir, "for-each-ref", "--count=32", "--sort=-refname", "--contains="+commit, peeled)
 	return strings.Fields(listed)
 }
 
@@ -152,7 +168,8 @@ func capture(files fs.FS) (*content, error) {
 			return c.add(name, fs.ModeDir, 0, nil)
 		case entry.Type() == fs.ModeSymlink:
 			target, err := fs.ReadLink(files, name)
-			return errors.Join(err, c.add(name, fs.ModeSymlink, int64(len(target)), strings.NewReader(filepath.ToSlash(target))))
+			return errors.Join(err,
+				c.add(name, fs.ModeSymlink, int64(len(target)), strings.NewReader(filepath.ToSlash(target))))
 		}
 		info, err := entry.Info()
 		if err != nil {

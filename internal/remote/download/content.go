@@ -23,11 +23,13 @@ const (
 
 var (
 	errTooMany  = fmt.Errorf("it has more than the limit of %d files", maxEntries)
-	errTooLarge = fmt.Errorf("it unpacks to more than the limit of %d MiB, or %d MiB of configuration", maxUnpackedSize>>20, maxKeptSize>>20)
-	errNotKept  = errors.New("only configuration files are read from a download")
+	errTooLarge = fmt.Errorf("it unpacks to more than the limit of %d MiB, or %d MiB of configuration",
+		maxUnpackedSize>>20, maxKeptSize>>20)
+	errNotKept = errors.New("only configuration files are read from a download")
 )
 
-// content collects the entries of a module package. It keeps links and configuration files, and only hashes other files.
+// content collects the entries of a module package. It keeps links and configuration files, and only hashes other
+// files.
 type content struct {
 	entries              []entry
 	sum                  workspace.ModuleHasher
@@ -45,7 +47,8 @@ type entry struct {
 }
 
 func (e entry) wanted() bool {
-	return e.Mode == fs.ModeSymlink || !e.Mode.IsDir() && filename.MayBeParsed(e.Name) && e.Size <= workspace.MaxFileSize
+	return e.Mode == fs.ModeSymlink ||
+		!e.Mode.IsDir() && filename.MayBeParsed(e.Name) && e.Size <= workspace.MaxFileSize
 }
 
 func (c *content) module() Module { return Module{Files: filesOf(c.entries), Hash: c.sum.Module()} }
@@ -71,11 +74,13 @@ func (c *content) add(name string, mode fs.FileMode, size int64, data io.Reader)
 	}
 	e := entry{Name: path.Join(".", name), Mode: mode, Size: size}
 	c.weight, c.unpacked = c.weight+1+strings.Count(e.Name, "/")/16, c.unpacked+min(size, maxUnpackedSize+1)
-	if e.Kept = e.wanted(); e.Kept {
+	e.Kept = e.wanted()
+	if e.Kept {
 		c.keptInFull += size
 	}
 	var err error
-	switch data = io.LimitReader(data, size); {
+	data = io.LimitReader(data, size)
+	switch {
 	case c.weight > maxEntries:
 		return errTooMany
 	case size < 0 || c.unpacked > maxUnpackedSize || c.keptInFull > maxKeptSize:

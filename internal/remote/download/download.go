@@ -1,6 +1,7 @@
 // Package download fetches remote modules as init would in a clean checkout.
 //
-// A module is untrusted, so no archive is unpacked on the disk: its configuration is kept in memory, and the rest is hashed.
+// A module is untrusted, so no archive is unpacked on the disk: its configuration is kept in memory, and the rest is
+// hashed.
 package download
 
 import (
@@ -61,10 +62,15 @@ const (
 // NewFetcher returns a Fetcher that shares a session's connections.
 func NewFetcher(session *registry.Session) *Fetcher {
 	kept := store{session.Cache}
-	return &Fetcher{session: session, store: kept, git: &cloner{store: kept, web: session.Web, slots: make(parallel.Slots, clonesAtOnce)}}
+	return &Fetcher{
+		session: session,
+		store:   kept,
+		git:     &cloner{store: kept, web: session.Web, slots: make(parallel.Slots, clonesAtOnce)},
+	}
 }
 
-// Fetch downloads the module at a remote source. allowed is the call's version constraint, which must be valid or empty.
+// Fetch downloads the module at a remote source. allowed is the call's version constraint, which must be valid or
+// empty.
 func (f *Fetcher) Fetch(ctx context.Context, engine lockfile.Engine, s source.Source, allowed string) (Module, error) {
 	return f.FetchFor(ctx, Caller{Asker: registry.Asker{Engine: engine}}, s, allowed)
 }
@@ -89,7 +95,11 @@ func (f *Fetcher) published(ctx context.Context, by Caller, s source.Source, ver
 	case err != nil:
 		return Module{}, err
 	case at.Refusal != "":
-		return Module{}, &diag.Diagnostic{Kind: diag.Unavailable, Message: at.Refusal, Hint: "tell whoever runs that registry, or name the engine that CI uses with --engine"}
+		return Module{}, &diag.Diagnostic{
+			Kind:    diag.Unavailable,
+			Message: at.Refusal,
+			Hint:    "tell whoever runs that registry, or name the engine that CI uses with --engine",
+		}
 	case at.Package != nil:
 		m, err := f.ownPackage(ctx, *at.Package)
 		if err != nil {
@@ -115,7 +125,8 @@ func (f *Fetcher) Refs(ctx context.Context, by Caller, s source.Source) (*git.Re
 }
 
 // Versions returns the published versions of a registry module, the oldest first.
-// Those that differ only in build metadata come in the reverse of the registry's order, since the engines take the first of them.
+// Those that differ only in build metadata come in the reverse of the registry's order, since the engines take the
+// first of them.
 func (f *Fetcher) Versions(ctx context.Context, by Caller, s source.Source) ([]*goversion.Version, error) {
 	client, err := f.session.As(by.Asker)
 	if err != nil {
@@ -137,9 +148,15 @@ func (f *Fetcher) choose(ctx context.Context, by Caller, s source.Source, allowe
 	if err != nil {
 		return nil, err
 	} else if len(versions) == 0 {
-		return nil, &diag.Diagnostic{Kind: diag.Unavailable, Message: "its registry has no such module", Hint: "correct the source, or supply a token that can see it"}
+		return nil, &diag.Diagnostic{
+			Kind:    diag.Unavailable,
+			Message: "its registry has no such module",
+			Hint:    "correct the source, or supply a token that can see it",
+		}
 	}
-	if exact := slices.IndexFunc(versions, func(v *goversion.Version) bool { return v.String() == allowed }); exact >= 0 && by.Terragrunt {
+	if exact := slices.IndexFunc(versions, func(v *goversion.Version) bool {
+		return v.String() == allowed
+	}); exact >= 0 && by.Terragrunt {
 		return versions[exact], nil // Terragrunt asks for a version by its whole text
 	}
 	c, _ := constraint.Parse(feature.ModuleDialect(by.Engine), allowed)
@@ -148,7 +165,11 @@ func (f *Fetcher) choose(ctx context.Context, by Caller, s source.Source, allowe
 			return v, nil
 		}
 	}
-	refusal := &diag.Diagnostic{Kind: diag.Unavailable, Message: "no published version satisfies " + allowed, Hint: fmt.Sprintf("name a published one: the newest is %s", versions[len(versions)-1])}
+	refusal := &diag.Diagnostic{
+		Kind:    diag.Unavailable,
+		Message: "no published version satisfies " + allowed,
+		Hint:    fmt.Sprintf("name a published one: the newest is %s", versions[len(versions)-1]),
+	}
 	if c == nil {
 		refusal.Message = "only pre-releases are published"
 	}
@@ -157,7 +178,8 @@ func (f *Fetcher) choose(ctx context.Context, by Caller, s source.Source, allowe
 
 // trail records how servers have led from the source that the user wrote to the current one.
 type trail struct {
-	what   string // the module as the user knows it; a URL that a server hands out may hold a secret, so it is not shown
+	// The module as the user knows it; a URL that a server hands out may hold a secret, so it is not shown.
+	what   string
 	hops   int
 	byPage bool // an HTTP source has pointed on, and not only a registry
 }
@@ -166,9 +188,14 @@ type trail struct {
 func (f *Fetcher) follow(ctx context.Context, by Caller, location, subdir string, t trail) (Module, error) {
 	s, err := source.ParseRemote(location)
 	if err != nil && !t.byPage && !by.Terragrunt {
-		return Module{}, &diag.Diagnostic{Kind: diag.Unavailable, Message: "its registry gives a location that is no remote source", Hint: "tell whoever runs that registry"}
+		return Module{}, &diag.Diagnostic{
+			Kind:    diag.Unavailable,
+			Message: "its registry gives a location that is no remote source",
+			Hint:    "tell whoever runs that registry",
+		}
 	} else if err != nil || s.Kind == source.File || t.hops > maxHops {
-		return Module{}, diag.Unanswered.Errorf(web.TellOwner, "the server of %s points to a source that cannot be followed", t.what)
+		return Module{}, diag.Unanswered.Errorf(web.TellOwner,
+			"the server of %s points to a source that cannot be followed", t.what)
 	}
 	s.Subdir = path.Join(s.Subdir, subdir)
 	t.hops++
@@ -182,7 +209,11 @@ func (f *Fetcher) remote(ctx context.Context, by Caller, s source.Source, t trai
 	t.what = cmp.Or(t.what, "the module "+source.Redact(s.Address))
 	switch format := by.format(s, t); {
 	case format == "" && s.Parameter("checksum") != "" && (s.Kind == source.Git || s.Kind == source.HTTP):
-		return m, &diag.Diagnostic{Kind: diag.Unavailable, Message: "init takes a checksum only for an archive of a format that it knows", Hint: "remove the checksum, or name the format with archive=zip or the like"}
+		return m, &diag.Diagnostic{
+			Kind:    diag.Unavailable,
+			Message: "init takes a checksum only for an archive of a format that it knows",
+			Hint:    "remove the checksum, or name the format with archive=zip or the like",
+		}
 	case format == "" && s.Kind == source.Git:
 		m, err = f.git.fetch(ctx, by, s, t)
 	case format == "" && s.Kind == source.HTTP:
@@ -195,7 +226,9 @@ func (f *Fetcher) remote(ctx context.Context, by Caller, s source.Source, t trai
 	case s.Kind == source.HTTP || s.Kind == source.File:
 		whole := s.Normal()
 		whole.Subdir = ""
-		m, err = f.archives.Get(archiveKey{whole, format}, func() (Module, error) { return f.archive(ctx, s, format, t.what) })
+		m, err = f.archives.Get(archiveKey{whole, format}, func() (Module, error) {
+			return f.archive(ctx, s, format, t.what)
+		})
 	default:
 		err = ErrUnsupported
 	}
@@ -205,9 +238,11 @@ func (f *Fetcher) remote(ctx context.Context, by Caller, s source.Source, t trai
 	return m.at(s.Subdir)
 }
 
-// tangled is the failure for a source that is not fetched, since a part of its password would go to the wrong host, and into messages.
+// tangled is the failure for a source that is not fetched, since a part of its password would go to the wrong host, and
+// into messages.
 func tangled(what string) error {
-	return diag.Unanswered.Errorf("write the address as SCHEME://LOGIN@HOST/PATH, and percent-encode each /, ?, # and @ in the login and each @ after it",
+	return diag.Unanswered.Errorf("write the address as SCHEME://LOGIN@HOST/PATH, and percent-encode each /, ?, # "+
+		"and @ in the login and each @ after it",
 		"the address of %s seems to hold a login that a URL's parser would misread", what)
 }
 
@@ -221,5 +256,9 @@ func (m Module) at(subdir string) (Module, error) {
 		m.Dir = matches[0]
 		return m, nil
 	}
-	return m, &diag.Diagnostic{Kind: diag.Unavailable, Message: fmt.Sprintf("the package has no single folder %s", source.Redact(subdir)), Hint: "correct what follows // in the source, or call a version that has it"}
+	return m, &diag.Diagnostic{
+		Kind:    diag.Unavailable,
+		Message: fmt.Sprintf("the package has no single folder %s", source.Redact(subdir)),
+		Hint:    "correct what follows // in the source, or call a version that has it",
+	}
 }

@@ -84,7 +84,8 @@ func TestABareLocationIsForOpenTofu112(t *testing.T) {
 		at := "/v1/modules/acme/m/aws/" + version
 		u.server.PublishModule("acme/m/aws", version, nil)
 		u.server.Serve(at+"/package", registrytest.TarGz(saying("bare")))
-		u.server.Inject(at+"/download", registrytest.Reply(200, fmt.Sprintf(`{"location": "package", "use_registry_credentials": %v}`, withToken)))
+		u.server.Inject(at+"/download",
+			registrytest.Reply(200, fmt.Sprintf(`{"location": "package", "use_registry_credentials": %v}`, withToken)))
 
 		u.release(lockfile.Terraform, "1.15.5")
 		u.gets("refused: only OpenTofu reads", "acme/m/aws", version)

@@ -19,7 +19,8 @@ import (
 )
 
 // cloner gets modules from git as the engines do, with the user's own git, settings and credentials.
-// It lists a repository's refs in every run, so that it sees a tag move, and fetches only the commits that the cache lacks.
+// It lists a repository's refs in every run, so that it sees a tag move, and fetches only the commits that the cache
+// lacks.
 type cloner struct {
 	store
 	web *web.Client
@@ -61,16 +62,24 @@ var schemes = []string{"https", "http", "ssh", "git", "file"}
 // locate returns a source's repository. As in the engines, a parameter that they do not know stays in the URL.
 func (c *cloner) locate(ctx context.Context, by Caller, s source.Source, t trail) (repository, error) {
 	u, err := url.Parse(s.Address)
-	if err != nil || !slices.Contains(schemes, u.Scheme) || strings.HasPrefix(u.Host, "-") || strings.HasPrefix(u.User.Username(), "-") {
-		return repository{}, diag.Unanswered.Errorf("use an https or ssh address", "%s has an address that is not safe to give to git", t.what)
+	if err != nil || !slices.Contains(schemes, u.Scheme) || strings.HasPrefix(u.Host, "-") ||
+		strings.HasPrefix(u.User.Username(), "-") {
+		return repository{}, diag.Unanswered.Errorf("use an https or ssh address",
+			"%s has an address that is not safe to give to git", t.what)
 	}
 	query, _ := url.ParseQuery(s.Query) // the engines, too, keep the parameters that do parse
 	key, err := base64.StdEncoding.DecodeString(query.Get("sshkey"))
 	switch {
 	case u.Host == "" && u.Scheme != "file":
-		return repository{}, &diag.Diagnostic{Kind: diag.Unavailable, Message: "its address names no host", Hint: "write " + u.Scheme + "://HOST/PATH"}
+		return repository{}, &diag.Diagnostic{
+			Kind: diag.Unavailable, Message: "its address names no host", Hint: "write " + u.Scheme + "://HOST/PATH",
+		}
 	case err != nil:
-		return repository{}, &diag.Diagnostic{Kind: diag.Unavailable, Message: "its sshkey is not base64", Hint: "encode the key with base64, and write each + as %2B"}
+		return repository{}, &diag.Diagnostic{
+			Kind:    diag.Unavailable,
+			Message: "its sshkey is not base64",
+			Hint:    "encode the key with base64, and write each + as %2B",
+		}
 	}
 	for _, name := range []string{"ref", "depth", "sshkey", "archive"} {
 		query.Del(name)
@@ -102,7 +111,8 @@ func (c *cloner) fetch(ctx context.Context, by Caller, s source.Source, t trail)
 	if err != nil {
 		return Module{}, err
 	}
-	if commit = cmp.Or(commit, c.recallCommit(r.identity, want.ref, refs)); commit != "" {
+	commit = cmp.Or(commit, c.recallCommit(r.identity, want.ref, refs))
+	if commit != "" {
 		want = revision{ref: commit, depth: want.depth} // so that every spelling of one commit shares a clone
 	}
 	return c.clones.Get(cloneKey{r.access, want}, func() (Module, error) {
@@ -118,26 +128,36 @@ func (c *cloner) fetch(ctx context.Context, by Caller, s source.Source, t trail)
 func (v revision) among(refs *git.Refs) (string, error) {
 	switch {
 	case strings.HasPrefix(v.ref, "-"):
-		return "", diag.Unanswered.Errorf("name a tag, a branch or a commit", "a ref that starts with - is not safe to give to git")
+		return "", diag.Unanswered.Errorf("name a tag, a branch or a commit",
+			"a ref that starts with - is not safe to give to git")
 	case v.depth > 0:
 		if commit := refs.Named(cmp.Or(v.ref, refs.Default, "master")); commit != "" {
 			return commit, nil
 		} else if refs.Resolve(v.ref) == "" && !git.MayBeCommit(v.ref) {
 			return "", errNoRef
 		}
-		return "", &diag.Diagnostic{Kind: diag.Unavailable, Message: "with depth, init takes only the plain name of a branch or a tag for ref", Hint: "remove depth from the source"}
+		return "", &diag.Diagnostic{
+			Kind:    diag.Unavailable,
+			Message: "with depth, init takes only the plain name of a branch or a tag for ref",
+			Hint:    "remove depth from the source",
+		}
 	case v.ref == "", v.byCheckout && v.ref == refs.Default:
 		return refs.Head, nil
 	}
 	return refs.Resolve(v.ref), nil
 }
 
-var errNoRef = &diag.Diagnostic{Kind: diag.Unavailable, Message: "a clone of the repository has no such ref", Hint: "name a tag, a branch, or a commit that one of those leads to"}
+var errNoRef = &diag.Diagnostic{
+	Kind:    diag.Unavailable,
+	Message: "a clone of the repository has no such ref",
+	Hint:    "name a tag, a branch, or a commit that one of those leads to",
+}
 
 // blameQuery returns a refusal if a repository that could not be listed can be without the query in its URL.
 func (c *cloner) blameQuery(ctx context.Context, r repository) error {
 	var queried bool
-	if r.url, _, queried = strings.Cut(r.url, "?"); !queried {
+	r.url, _, queried = strings.Cut(r.url, "?")
+	if !queried {
 		return nil
 	}
 	if _, err := c.refs(ctx, r); err != nil {

@@ -32,7 +32,8 @@ type user struct {
 
 func newUser(t *testing.T) *user {
 	server := registrytest.Start(t)
-	for _, variable := range append(server.Env(), "GIT_ALLOW_PROTOCOL=file:http:ssh", "XDG_CONFIG_HOME=", "GIT_ASKPASS=", "SSH_ASKPASS=",
+	for _, variable := range append(server.Env(), "GIT_ALLOW_PROTOCOL=file:http:ssh", "XDG_CONFIG_HOME=",
+		"GIT_ASKPASS=", "SSH_ASKPASS=",
 		"HTTP_PROXY=", "HTTPS_PROXY=", "http_proxy=", "https_proxy=", "GIT_SSH_COMMAND=false") {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
@@ -81,7 +82,8 @@ func (u *user) gets(want, written, version string) {
 		if content, _ := fs.ReadFile(m.Files, "main.tf"); string(content) != want {
 			u.Errorf("%s: got %q, want %q", written, content, want)
 		}
-	} else if diag.Is(err, diag.Unavailable) != (kind == "refused") || words == "" || !strings.Contains(err.Error(), words) {
+	} else if diag.Is(err, diag.Unavailable) != (kind == "refused") || words == "" ||
+		!strings.Contains(err.Error(), words) {
 		u.Errorf("%s: got %T %v, want %q", written, err, err, want)
 	}
 }
@@ -93,27 +95,41 @@ func (u *user) release(engine lockfile.Engine, version string) {
 
 func TestRefsResolveAsInAClone(t *testing.T) {
 	u := newUser(t)
-	commits := strings.Fields(u.git(`say first; git rev-parse HEAD; say tagged; git tag -am v1 v1; git tag main; git tag both
+	commits := strings.Fields(
+		u.git(`say first; git rev-parse HEAD; say tagged; git tag -am v1 v1; git tag main; git tag both
 		git checkout -qb dev; say dev; git branch both; git checkout -qb pr; say pr; git rev-parse HEAD; git update-ref refs/pull/1/head HEAD
 		git checkout -q main 2>/dev/null; git branch -qD pr; say newest`))
 	url := "git::" + u.server.ServeGit(u.home, "") + "/m.git?"
 	const missing = "refused: no such ref"
 	for query, want := range map[string]string{
-		"": "newest", "ref=v1": "tagged", "ref=refs/tags/v1": "tagged", "ref=dev": "dev", "ref=origin/dev": "dev", "ref=v1~1": "first",
-		"ref=both": "tagged", "ref=both&depth=1": "dev", "ref=main": "tagged", "ref=" + commits[0][:8]: "first",
-		"ref=" + commits[1]: missing, "ref=refs/pull/1/head": missing, "ref=refs/heads/dev": missing, "ref=main.tf": missing,
-		"ref=tags/v1&depth=1": "refused: with depth", "tag=v1": "refused: passes a parameter", "checksum=md5:00": "refused: checksum",
+		"":                 "newest",
+		"ref=v1":           "tagged",
+		"ref=refs/tags/v1": "tagged",
+		"ref=dev":          "dev",
+		"ref=origin/dev":   "dev",
+		"ref=v1~1":         "first",
+		"ref=both":         "tagged", "ref=both&depth=1": "dev", "ref=main": "tagged", "ref=" + commits[0][:8]: "first",
+		"ref=" + commits[1]:    missing,
+		"ref=refs/pull/1/head": missing,
+		"ref=refs/heads/dev":   missing,
+		"ref=main.tf":          missing,
+		"ref=tags/v1&depth=1":  "refused: with depth",
+		"tag=v1":               "refused: passes a parameter",
+		"checksum=md5:00":      "refused: checksum",
 	} {
 		u.gets(want, url+query, "")
 	}
 	u.release(lockfile.OpenTofu, "1.11.5")
-	for query, want := range map[string]string{"ref=main": "newest", "ref=main.tf": "newest", "ref=refs/heads/dev": missing} {
+	for query, want := range map[string]string{
+		"ref=main": "newest", "ref=main.tf": "newest", "ref=refs/heads/dev": missing,
+	} {
 		u.gets(want, url+query, "")
 	}
 
 	s, _ := source.ParseRemote(url)
 	refs, err := u.fetcher.Refs(t.Context(), u.caller, s)
-	if err != nil || fmt.Sprint(refs.Default, slices.Sorted(maps.Keys(refs.Branches))) != "main[both dev main]" || refs.Tags["v1"] != refs.Tags["both"] {
+	if err != nil || fmt.Sprint(refs.Default, slices.Sorted(maps.Keys(refs.Branches))) != "main[both dev main]" ||
+		refs.Tags["v1"] != refs.Tags["both"] {
 		t.Errorf("got %+v, %v", refs, err)
 	}
 }
@@ -174,14 +190,19 @@ func TestEveryWayThatGitFindsALogin(t *testing.T) {
 func TestOneFailureCondemnsNoMoreThanItsRoute(t *testing.T) {
 	u := newUser(t)
 	u.git(`say fine`)
-	u.write("ssh", "#!/bin/sh\necho x >> ~/tries; echo 'ssh: connect to host git.example.com port 22: Connection refused' >&2; exit 255\n")
+	u.write("ssh",
+		"#!/bin/sh\necho x >> ~/tries; echo 'ssh: connect to host git.example.com port 22: Connection refused' >&2; "+
+			"exit 255\n")
 	t.Setenv("GIT_SSH_COMMAND", filepath.Join(u.home, "ssh"))
-	u.write(".gitconfig", fmt.Sprintf("[url %q]\ninsteadOf = https://git.example.com\n[url \"git@git.example.com:team/\"]\ninsteadOf = https://git.example.com/team/\n", u.server.ServeGit(u.home, "")))
+	u.write(".gitconfig",
+		fmt.Sprintf("[url %q]\ninsteadOf = https://git.example.com\n[url \"git@git.example.com:team/\"]\ninsteadOf = "+
+			"https://git.example.com/team/\n", u.server.ServeGit(u.home, "")))
 
 	const blocked = "gap: git.example.com cannot be reached by git over ssh: Connection refused"
 	u.gets(blocked, "git::https://git.example.com/team/a.git", "")
 	u.gets(blocked, "git@git.example.com:b.git", "")
-	u.gets("gap: cannot fetch git.example.com/no-route-certificate.git", "git::https://git.example.com/no-route-certificate.git", "")
+	u.gets("gap: cannot fetch git.example.com/no-route-certificate.git",
+		"git::https://git.example.com/no-route-certificate.git", "")
 	u.gets("fine", "git::https://git.example.com/m.git", "")
 	if tries, _ := os.ReadFile(filepath.Join(u.home, "tries")); len(tries) != len("x\n") {
 		t.Errorf("ssh was run %d times", len(tries)/len("x\n"))

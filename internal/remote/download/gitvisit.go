@@ -21,8 +21,10 @@ const visitLimit = 15 * time.Minute
 var (
 	// These match git's words, and not the name of a repository, which can be anything.
 	quoted      = regexp.MustCompile(`'[^']*'`)
-	unreachable = regexp.MustCompile(`(?i)could not resolve (hostname|host|proxy)|(failed to|unable to|couldn't) connect|connection (refused|timed out)|` +
-		`operation timed out|network is unreachable|no route to host|CONNECT tunnel failed.*|HTTP code \d+ from proxy|(SSL|server) certificate .*`)
+	unreachable = regexp.MustCompile(`(?i)could not resolve (hostname|host|proxy)|(failed to|unable to|couldn't) ` +
+		`connect|connection (refused|timed out)|` +
+		`operation timed out|network is unreachable|no route to host|CONNECT tunnel failed.*|HTTP code \d+ from ` +
+		`proxy|(SSL|server) certificate .*`)
 	lockedOut = regexp.MustCompile(`could not read (Username|Password)|Permission denied \(|Host key verification`)
 	// A server drops connections when it gets more of them at once than it allows.
 	overloaded = regexp.MustCompile(`(?i)kex_exchange_identification|connection reset|returned error: (429|50[234])`)
@@ -32,14 +34,19 @@ var (
 
 // visit runs git commands against a repository, in a scratch folder. It ends them if git prints nothing for a while.
 // Its error is a [*diag.Diagnostic].
-func (c *cloner) visit(ctx context.Context, r repository, silence time.Duration, work func(context.Context, git.Remote) error) error {
+func (c *cloner) visit(ctx context.Context, r repository, silence time.Duration, work func(
+	context.Context, git.Remote,
+) error) error {
 	defer c.slots.Take()()
 	scratch, remove, err := safewrite.Scratch()
 	if err != nil {
-		return diag.Unanswered.Errorf("make room there, or set TMPDIR", "git has no folder to work in below %s", os.TempDir())
+		return diag.Unanswered.Errorf("make room there, or set TMPDIR", "git has no folder to work in below %s",
+			os.TempDir())
 	}
 	defer remove()
-	remote := git.Remote{URL: r.url, Scratch: scratch, Includes: strings.FieldsFunc(r.includes, func(c rune) bool { return c == '\n' })}
+	remote := git.Remote{
+		URL: r.url, Scratch: scratch, Includes: strings.FieldsFunc(r.includes, func(c rune) bool { return c == '\n' }),
+	}
 	if r.key != "" {
 		remote.KeyFile = filepath.Join(scratch, "key")
 		if err := os.WriteFile(remote.KeyFile, []byte(r.key), 0o600); err != nil {
@@ -71,7 +78,8 @@ const (
 )
 
 func (r repository) timeout(silence time.Duration) *diag.Diagnostic {
-	return diag.Unanswered.Errorf(web.AllowTime, "%s timed out: git got nothing for %v, or took over %v", r.host, silence, visitLimit)
+	return diag.Unanswered.Errorf(web.AllowTime, "%s timed out: git got nothing for %v, or took over %v",
+		r.host, silence, visitLimit)
 }
 
 func (r repository) explain(err error) error {
@@ -82,14 +90,16 @@ func (r repository) explain(err error) error {
 	case errors.Is(err, git.ErrMissing):
 		return diag.Unanswered.Errorf("install git", "a module is in git, and %v", err)
 	case lockedOut.MatchString(said): // the message names no repository, so it is reported once for the host
-		return diag.Unanswered.Errorf("give git a credential or a key for that host, so that git ls-remote works with no prompt", "git cannot log in to %s: %s", r.host, said)
+		return diag.Unanswered.Errorf("give git a credential or a key for that host, so that git ls-remote works "+
+			"with no prompt", "git cannot log in to %s: %s", r.host, said)
 	default:
-		return diag.Unanswered.Errorf("make git ls-remote work for that address with no prompt", "git cannot fetch %s: %s", r.name, said)
+		return diag.Unanswered.Errorf("make git ls-remote work for that address with no prompt",
+			"git cannot fetch %s: %s", r.name, said)
 	}
 }
 
-// refs lists a repository's branches and tags, once in a run. As it is the first contact, it also finds out which hosts are down.
-// A host is down for one protocol and port only: a firewall that blocks ssh lets https through.
+// refs lists a repository's branches and tags, once in a run. As it is the first contact, it also finds out which hosts
+// are down. A host is down for one protocol and port only: a firewall that blocks ssh lets https through.
 func (c *cloner) refs(ctx context.Context, r repository) (*git.Refs, error) {
 	return c.listings.Get(r.access, func() (refs *git.Refs, _ error) {
 		silence := 3 * c.web.Patience
@@ -103,10 +113,12 @@ func (c *cloner) refs(ctx context.Context, r repository) (*git.Refs, error) {
 				return down
 			}
 			began := time.Now()
-			if refs, err = remote.Refs(ctx); err != nil && ctx.Err() != nil {
+			refs, err = remote.Refs(ctx)
+			if err != nil && ctx.Err() != nil {
 				return c.hosts.Stalled(route, began, r.timeout(silence))
 			} else if why := whyUnreachable(err); why != "" {
-				return c.hosts.Unreachable(route, began, diag.Unanswered.Errorf(web.CheckNetwork, "%s cannot be reached by git over %s: %s", r.host, protocol, why))
+				return c.hosts.Unreachable(route, began, diag.Unanswered.Errorf(web.CheckNetwork,
+					"%s cannot be reached by git over %s: %s", r.host, protocol, why))
 			}
 			c.hosts.Answered(route)
 			return err
@@ -122,11 +134,13 @@ func whyUnreachable(err error) string {
 	return unreachable.FindString(quoted.ReplaceAllString(err.Error(), ""))
 }
 
-// routeTo returns the protocol of a URL or of an address such as git@host:path, and that together with the host and the port.
+// routeTo returns the protocol of a URL or of an address such as git@host:path, and that together with the host and the
+// port.
 func routeTo(address string) (protocol, route string) {
 	protocol, host := "ssh", address
 	if match := routeOf.FindStringSubmatch(address); match != nil {
-		if host = match[2]; match[1] != "" {
+		host = match[2]
+		if match[1] != "" {
 			protocol = match[1]
 		}
 	}

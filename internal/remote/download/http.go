@@ -26,8 +26,8 @@ import (
 
 const maxArchiveSize = 512 << 20
 
-// request makes the request for a source. It drops the parameters archive and checksum, which are not meant for the server,
-// and appends those in added.
+// request makes the request for a source. It drops the parameters archive and checksum, which are not meant for the
+// server, and appends those in added.
 func request(s source.Source, what string, added url.Values) (web.Request, error) {
 	u, err := url.Parse(s.Address)
 	if err != nil {
@@ -61,10 +61,18 @@ func (f *Fetcher) pointer(ctx context.Context, s source.Source, what string) (st
 	} else if s.Archive() != "" {
 		return "", errNoSuchFormat
 	}
-	return "", &diag.Diagnostic{Kind: diag.Unavailable, Message: "its address is not that of an archive, and the server does not point to another", Hint: hint}
+	return "", &diag.Diagnostic{
+		Kind:    diag.Unavailable,
+		Message: "its address is not that of an archive, and the server does not point to another",
+		Hint:    hint,
+	}
 }
 
-var errNoSuchFormat = &diag.Diagnostic{Kind: diag.Unavailable, Message: "init unpacks no module from an archive of that format", Hint: "publish it as a .zip or a .tar.gz"}
+var errNoSuchFormat = &diag.Diagnostic{
+	Kind:    diag.Unavailable,
+	Message: "init unpacks no module from an archive of that format",
+	Hint:    "publish it as a .zip or a .tar.gz",
+}
 
 func metaLocation(page []byte) string {
 	for tags := html.NewTokenizer(bytes.NewReader(page)); tags.Next() != html.ErrorToken; {
@@ -124,7 +132,8 @@ func (c *content) unpacking(unpack unpacker, checksum, what string) func(*io.Sec
 			return err
 		}
 		if err := unpack(c, archive); err != nil {
-			return diag.Unanswered.Errorf("check the address, or tell whoever publishes it", "the archive of %s cannot be unpacked: %v", what, err)
+			return diag.Unanswered.Errorf("check the address, or tell whoever publishes it",
+				"the archive of %s cannot be unpacked: %v", what, err)
 		}
 		return nil
 	}
@@ -153,9 +162,14 @@ func verify(checksum string, archive *io.SectionReader) error {
 	wanted := strings.ToLower(checksum[strings.Index(checksum, ":")+1:])
 	if newHash := hashes[len(wanted)]; newHash != nil {
 		h := newHash()
-		if _, err := io.Copy(h, io.NewSectionReader(archive, 0, archive.Size())); err != nil || hex.EncodeToString(h.Sum(nil)) == wanted {
+		if _, err := io.Copy(h, io.NewSectionReader(archive, 0, archive.Size())); err != nil ||
+			hex.EncodeToString(h.Sum(nil)) == wanted {
 			return err
 		}
 	}
-	return &diag.Diagnostic{Kind: diag.WrongChecksum, Message: "the archive does not have the checksum in the source", Hint: "find out why it changed before you change the checksum"}
+	return &diag.Diagnostic{
+		Kind:    diag.WrongChecksum,
+		Message: "the archive does not have the checksum in the source",
+		Hint:    "find out why it changed before you change the checksum",
+	}
 }

@@ -30,9 +30,12 @@ func commitKey(repository, commit string, depth int) string {
 	return fmt.Sprintln(repository, commit, depth)
 }
 
-// save leaves out a module with credentials in its configuration, since a CI's cache is more widely readable than the module may be.
+// save leaves out a module with credentials in its configuration, since a CI's cache is more widely readable than the
+// module may be.
 func (s store) save(key string, c *content) {
-	if s.dir != "" && !slices.ContainsFunc(c.entries, func(e entry) bool { return source.HoldsCredentials(string(e.Text)) }) {
+	if s.dir != "" && !slices.ContainsFunc(c.entries, func(e entry) bool {
+		return source.HoldsCredentials(string(e.Text))
+	}) {
 		cache.Put(s.dir, modules, key, storedModule{c.entries, c.sum.Module()})
 	}
 }
@@ -60,7 +63,9 @@ func (s store) rememberCommit(repository, ref, commit string, tips []string) {
 // recallCommit returns the commit that a ref was found to name, if a clone still holds it, and otherwise "".
 func (s store) recallCommit(repository, ref string, refs *git.Refs) string {
 	known, _ := cache.Get[ancestor](s.dir, ancestors, repository+" "+ref)
-	if len(known.Tips) > 0 && slices.ContainsFunc(refs.Commits(), func(tip string) bool { return slices.Contains(known.Tips, tip) }) {
+	if len(known.Tips) > 0 && slices.ContainsFunc(refs.Commits(), func(tip string) bool {
+		return slices.Contains(known.Tips, tip)
+	}) {
 		return known.Commit
 	}
 	return ""

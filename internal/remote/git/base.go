@@ -12,7 +12,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render"
 )
 
-// MergeBase returns the commit at which HEAD branched off from a revision. Its errors tell the user what to run or pass instead.
+// MergeBase returns the commit at which HEAD branched off from a revision. Its errors tell the user what to run or pass
+// instead.
 func MergeBase(ctx context.Context, dir, revision string) (string, error) {
 	shallow, err := Run(ctx, dir, "rev-parse", "--is-shallow-repository")
 	if err != nil {
@@ -30,7 +31,8 @@ func MergeBase(ctx context.Context, dir, revision string) (string, error) {
 	case err == nil:
 		return base, nil
 	case shallow == "true":
-		return "", errors.New("the clone is shallow, and ends before the merge base: run git fetch --unshallow" + inActions)
+		return "",
+			errors.New("the clone is shallow, and ends before the merge base: run git fetch --unshallow" + inActions)
 	}
 	return "", errors.New("it shares no history with HEAD: name the branch that this one is to be merged into")
 }
@@ -68,7 +70,8 @@ func fetchAdvice(ctx context.Context, dir, revision string, shallow bool) string
 
 // NotFetched is the error for a commit whose files a partial clone has left on the server.
 func NotFetched(commit string) error {
-	return fmt.Errorf("this partial clone lacks files of the merge base: run git diff --shortstat %.12s, which fetches them", commit)
+	return fmt.Errorf(
+		"this partial clone lacks files of the merge base: run git diff --shortstat %.12s, which fetches them", commit)
 }
 
 func isPartial(ctx context.Context, dir string) bool {
@@ -92,7 +95,8 @@ func Differences(ctx context.Context, top, commit string) ([]Difference, error) 
 	if err != nil {
 		return nil, err
 	}
-	listed, err := Run(ctx, top, append(args, "diff-index", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty", commit, "--")...)
+	listed, err := Run(ctx, top, append(args, "diff-index", "-z", "--raw", "--no-abbrev", "--no-renames",
+		"--ignore-submodules=dirty", commit, "--")...)
 	if err != nil && isPartial(ctx, top) {
 		return nil, fmt.Errorf("%w (git says: %w)", NotFetched(commit), err) // the clone was made without tree objects
 	} else if err != nil {
@@ -118,9 +122,12 @@ func Differences(ctx context.Context, top, commit string) ([]Difference, error) 
 		if err != nil {
 			return nil, err
 		}
-		differences = slices.DeleteFunc(differences, func(d Difference) bool { return unsure[d.Name] && !edited[d.Name] })
+		differences = slices.DeleteFunc(differences, func(d Difference) bool {
+			return unsure[d.Name] && !edited[d.Name]
+		})
 	}
-	untracked, err := Run(ctx, top, "ls-files", "-z", "--others", "--exclude-standard", "--exclude=.terraform/", "--exclude=.terragrunt-cache/")
+	untracked, err := Run(ctx, top, "ls-files", "-z", "--others", "--exclude-standard", "--exclude=.terraform/",
+		"--exclude=.terragrunt-cache/")
 	for name := range strings.SplitSeq(untracked, "\x00") {
 		if name != "" {
 			differences = append(differences, Difference{Name: strings.TrimSuffix(name, "/")})

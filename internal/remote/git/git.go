@@ -1,4 +1,5 @@
-// Package git runs the user's git in such a way that it never prompts on the terminal, and never runs a program that a repository names.
+// Package git runs the user's git in such a way that it never prompts on the terminal, and never runs a program that a
+// repository names.
 package git
 
 import (
@@ -31,7 +32,8 @@ var environment = []string{
 	"GIT_NO_LAZY_FETCH=1",  // a read must not use the network in a partial clone
 }
 
-// A git hook runs with these variables set, and they would point every command at the repository that the hook belongs to.
+// A git hook runs with these variables set, and they would point every command at the repository that the hook belongs
+// to.
 var redirection = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)=`)
 
 // Command prepares git to run in dir, a path of the operating system.
@@ -73,8 +75,10 @@ func Output(cmd *exec.Cmd) (string, error) {
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
 
-// The first line that matches says what went wrong. The lines before it are progress, and those after it are general advice.
-var complaintLine = regexp.MustCompile(`(?im)^(?:fatal|error): (.*)$|^(ssh: .*|kex_exchange_.*|Connection timed out.*|.*Permission denied.*|Host key verification failed.*)$`)
+// The first line that matches says what went wrong. The lines before it are progress, and those after it are general
+// advice.
+var complaintLine = regexp.MustCompile(`(?im)^(?:fatal|error): (.*)$|^(ssh: .*|kex_exchange_.*|Connection timed ` +
+	`out.*|.*Permission denied.*|Host key verification failed.*)$`)
 
 func complaint(stderr string) string {
 	if match := complaintLine.FindStringSubmatch(strings.ReplaceAll(stderr, "\r", "\n")); match != nil {

@@ -12,8 +12,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// Includes is the config files that the user's git reads only for repositories in certain folders, as with includeIf "gitdir:~/work/".
-// init clones below the root, where they may hold the login, and lockaudit clones into a temporary folder.
+// Includes is the config files that the user's git reads only for repositories in certain folders, as with includeIf
+// "gitdir:~/work/". init clones below the root, where they may hold the login, and lockaudit clones into a temporary
+// folder.
 type Includes []include
 
 type include struct {
@@ -26,13 +27,15 @@ var includeKey = regexp.MustCompile(`(?s)^includeif\.gitdir(/i)?:(.+)\.path$`)
 // ReadIncludes finds them in the user's and the system's config. scratch is a folder outside any repository.
 func ReadIncludes(ctx context.Context, scratch string) Includes {
 	// git fails if there are none, and a broken config is reported by the next command.
-	listed, _ := Remote{Scratch: scratch}.Run(ctx, ".", "config", "--includes", "--show-origin", "--null", "--get-regexp", `^includeif\.gitdir`)
+	listed, _ := Remote{Scratch: scratch}.Run(ctx, ".", "config", "--includes", "--show-origin", "--null",
+		"--get-regexp", `^includeif\.gitdir`)
 	var includes Includes
 	for pair := range slices.Chunk(strings.Split(listed, "\x00"), 2) {
 		key, file, _ := strings.Cut(pair[len(pair)-1], "\n")
 		if match := includeKey.FindStringSubmatch(key); match != nil {
 			beside := filepath.Dir(strings.TrimPrefix(pair[0], "file:"))
-			if file = atHome(file); !filepath.IsAbs(file) {
+			file = atHome(file)
+			if !filepath.IsAbs(file) {
 				file = filepath.Join(beside, file)
 			}
 			includes = append(includes, include{folderPattern(match[2], beside), file, match[1] != ""})
@@ -54,7 +57,8 @@ func folderPattern(pattern, beside string) string {
 	if strings.HasSuffix(pattern, "/") {
 		pattern += "**"
 	}
-	switch pattern = atHome(pattern); {
+	pattern = atHome(pattern)
+	switch {
 	case strings.HasPrefix(pattern, "./"):
 		return path.Join(filepath.ToSlash(beside), pattern)
 	case !path.IsAbs(pattern) && !filepath.IsAbs(pattern):

@@ -39,7 +39,8 @@ var commitID = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
 func MayBeCommit(ref string) bool { return commitID.MatchString(ref) }
 
 // Resolve returns the commit that a ref names in a new clone, where a branch counts under its own name too.
-// It returns "" if the ref is none of these refs and none of their commits. It may then still name something in the history.
+// It returns "" if the ref is none of these refs and none of their commits. It may then still name something in the
+// history.
 func (r *Refs) Resolve(ref string) string {
 	// This is the order in which git tries a name.
 	for _, prefix := range []string{"", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/", "refs/remotes/origin/"} {
@@ -47,7 +48,9 @@ func (r *Refs) Resolve(ref string) string {
 			return commit
 		}
 	}
-	tips := slices.DeleteFunc(r.Commits(), func(commit string) bool { return !strings.HasPrefix(commit, strings.ToLower(ref)) })
+	tips := slices.DeleteFunc(r.Commits(), func(commit string) bool {
+		return !strings.HasPrefix(commit, strings.ToLower(ref))
+	})
 	if MayBeCommit(ref) && len(tips) == 1 {
 		return tips[0]
 	}

@@ -30,7 +30,8 @@ func (r Remote) Run(ctx context.Context, dir string, args ...string) (string, er
 	cmd := Command(ctx, filepath.Join(r.Scratch, dir), slices.Concat(includes, args)...)
 	cmd.Env, cmd.Stderr = append(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(r.Scratch)), r.Progress
 	if r.KeyFile != "" {
-		cmd.Env = append(cmd.Env, "GIT_SSH_COMMAND="+cmp.Or(os.Getenv("GIT_SSH_COMMAND"), "ssh")+" -i "+render.ShellWord(filepath.ToSlash(r.KeyFile)))
+		cmd.Env = append(cmd.Env, "GIT_SSH_COMMAND="+cmp.Or(os.Getenv("GIT_SSH_COMMAND"), "ssh")+" -i "+
+			render.ShellWord(filepath.ToSlash(r.KeyFile)))
 	}
 	return Output(cmd)
 }

@@ -18,7 +18,8 @@ type Skipped struct {
 }
 
 // MaySkip reports whether git may keep some files out of the working tree whose .git is gitDir.
-// It spares most runs a git process: version 2 of the index has no room for that mark, and git writes that version where it can.
+// It spares most runs a git process: version 2 of the index has no room for that mark, and git writes that version
+// where it can.
 func MaySkip(fsys fs.FS, gitDir string) bool {
 	if _, err := fs.Stat(fsys, path.Join(gitDir, "info", "sparse-checkout")); err == nil {
 		return true
@@ -37,7 +38,8 @@ func MaySkip(fsys fs.FS, gitDir string) bool {
 	return err != nil || string(header) != plain
 }
 
-// ListSkipped returns the skipped files below dir that match one of the patterns. Someone may have put such a file back.
+// ListSkipped returns the skipped files below dir that match one of the patterns. Someone may have put such a file
+// back.
 func ListSkipped(ctx context.Context, dir string, patterns []string) ([]Skipped, error) {
 	listed, err := Run(ctx, dir, slices.Concat([]string{"ls-files", "-z", "-t", "--stage", "--"}, patterns)...)
 	var skipped []Skipped

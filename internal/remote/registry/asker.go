@@ -31,13 +31,17 @@ func (c *Client) realHost(host string) (string, error) {
 	case host == GenericHost && c.Backend != "":
 		return c.Backend, nil
 	case host == GenericHost && !configured:
-		return "", diag.Unanswered.Errorf("give the cloud block or remote backend its hostname, or put a host block for "+GenericHost+" in the CLI config file",
-			"%s stands for the host of a root's cloud block or remote backend, and the root names none", GenericHost)
+		return "",
+			diag.Unanswered.Errorf("give the cloud block or remote backend its hostname, or put a host block for "+
+				GenericHost+" in the CLI config file",
+				"%s stands for the host of a root's cloud block or remote backend, and the root names none",
+				GenericHost)
 	}
 	return host, nil
 }
 
-// StandIn names the setting by which this machine's init takes a provider from a developer, and installs none. It is mostly "".
+// StandIn names the setting by which this machine's init takes a provider from a developer, and installs none. It is
+// mostly "".
 func (c *Client) StandIn(provider lockfile.Address) string {
 	switch {
 	case slices.Contains(c.config.Reattached, provider):

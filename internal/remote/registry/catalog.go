@@ -20,13 +20,16 @@ type Catalog struct {
 	provider lockfile.Address
 	origins  []origin // a package comes from the first origin that has it
 
-	// elsewhere is the provider's registry, if only a folder of this machine, such as an implied mirror, keeps it from being asked.
-	// Machines of other platforms would not have that folder, so their packages are looked up in the registry.
+	// elsewhere is the provider's registry, if only a folder of this machine, such as an implied mirror, keeps it from
+	// being asked. Machines of other platforms would not have that folder, so their packages are looked up in the
+	// registry.
 	elsewhere origin
 }
 
 // Catalog is [Client.Catalog] for the newest release of an engine.
-func (s *Session) Catalog(ctx context.Context, engine lockfile.Engine, dir string, provider lockfile.Address) (*Catalog, error) {
+func (s *Session) Catalog(
+	ctx context.Context, engine lockfile.Engine, dir string, provider lockfile.Address,
+) (*Catalog, error) {
 	c, err := s.For(engine)
 	if err != nil {
 		return nil, err
@@ -54,13 +57,15 @@ func (c *Client) Catalog(ctx context.Context, dir string, provider lockfile.Addr
 		case m.Kind == cliconfig.FilesystemMirror:
 			catalog.origins = append(catalog.origins, mirrorAt(dir, m.Location))
 		default:
-			return nil, diag.Unanswered.Errorf("set TF_CLI_CONFIG_FILE to a file with another method, for this run", "lockaudit cannot read an %s", m.Kind)
+			return nil, diag.Unanswered.Errorf("set TF_CLI_CONFIG_FILE to a file with another method, for this run",
+				"lockaudit cannot read an %s", m.Kind)
 		}
 	}
 	return catalog, nil
 }
 
-// OnlyMirror returns the first mirror that provider_installation has for a provider, unless it has the provider's own registry too.
+// OnlyMirror returns the first mirror that provider_installation has for a provider, unless it has the provider's own
+// registry too.
 func (c *Client) OnlyMirror(provider lockfile.Address) (first cliconfig.Method) {
 	for _, m := range c.config.Installation {
 		switch {
@@ -112,7 +117,8 @@ func (c *Catalog) Where() string {
 	return strings.Join(names, " or ")
 }
 
-// Mirrored reports whether the provider's own registry is not asked, so that a version which the catalog lacks may still be published.
+// Mirrored reports whether the provider's own registry is not asked, so that a version which the catalog lacks may
+// still be published.
 func (c *Catalog) Mirrored() bool { return !slices.Contains(c.origins, origin(direct{c.client})) }
 
 func (c *Catalog) list(ctx context.Context, o origin) (listing, error) {

@@ -61,7 +61,9 @@ func (c *Client) authorized(ctx context.Context, host string, u *url.URL, what s
 	r := web.Request{URL: u, What: what, Host: host, Login: c.config.Login(host)}
 	token, err := c.config.Token(ctx, host)
 	if err != nil {
-		return r, &diag.Diagnostic{Kind: diag.Unanswered, Message: err.Error(), Hint: "run the helper by hand to see why, or " + r.Login}
+		return r, &diag.Diagnostic{
+			Kind: diag.Unanswered, Message: err.Error(), Hint: "run the helper by hand to see why, or " + r.Login,
+		}
 	}
 	if token == "" && c.Terragrunt {
 		token = os.Getenv("TG_TF_REGISTRY_TOKEN")
@@ -81,7 +83,9 @@ const (
 )
 
 // request makes the request for a path below one of a host's services.
-func (c *Client) request(ctx context.Context, host string, s service, what string, path ...string) (web.Request, error) {
+func (c *Client) request(
+	ctx context.Context, host string, s service, what string, path ...string,
+) (web.Request, error) {
 	host, err := c.realHost(host)
 	if err != nil {
 		return web.Request{}, err
@@ -106,7 +110,8 @@ func (c *Client) discover(ctx context.Context, host string, s service) (*url.URL
 			Providers string `json:"providers.v1"`
 			Modules   string `json:"modules.v1"`
 		}
-		if at, err = web.GetJSON(ctx, c.Web, r, &listed); err != nil && !web.IsNotFound(err) { // a 404 means no services
+		at, err = web.GetJSON(ctx, c.Web, r, &listed)
+		if err != nil && !web.IsNotFound(err) { // a 404 means no services
 			return nil, err
 		}
 		location = map[service]string{providerService: listed.Providers, moduleService: listed.Modules}[s]
@@ -115,7 +120,9 @@ func (c *Client) discover(ctx context.Context, host string, s service) (*url.URL
 		base.User = nil
 		return base, nil
 	}
-	return nil, diag.Unanswered.Errorf("check the host's name in the source, and any host block for it in the CLI config file", "%s offers no %s service", host, s)
+	return nil,
+		diag.Unanswered.Errorf("check the host's name in the source, and any host block for it in the CLI config file",
+			"%s offers no %s service", host, s)
 }
 
 // link resolves a URL that a document holds.

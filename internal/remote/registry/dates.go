@@ -45,13 +45,15 @@ type ReleaseDates struct {
 // list has the date of each version, by its normal form.
 type list map[string]time.Time
 
-// shelf keeps each list as it was last fetched. A release's date does not change, so a list is fetched again only for a version that it lacks.
+// shelf keeps each list as it was last fetched. A release's date does not change, so a list is fetched again only for a
+// version that it lacks.
 const shelf cache.Bucket = "dates-1"
 
 // ErrNotListed is the error for a release of which the service has no date.
 var ErrNotListed = errors.New("the release is not listed")
 
-// Published returns when a version was published. Its error is [ErrNotListed], [web.ErrOffline] or another [*web.Failure].
+// Published returns when a version was published. Its error is [ErrNotListed], [web.ErrOffline] or another
+// [*web.Failure].
 func (c *ReleaseDates) Published(ctx context.Context, s Listing, v constraint.Version) (time.Time, error) {
 	if at, found := c.recalled.Get(s, func() list { return c.recall(s) })[v.String()]; found {
 		return at, nil
@@ -138,7 +140,8 @@ func (d document) dates() list {
 	add := func(version, published string) {
 		v, badVersion := constraint.ParseVersion(version)
 		at, badDate := time.Parse(time.RFC3339, published)
-		// A service writes the zero time for a date that it lacks. Where it lists a version twice, the later date is the safe one.
+		// A service writes the zero time for a date that it lacks. Where it lists a version twice, the later date is
+		// the safe one.
 		if badVersion == nil && badDate == nil && at.Unix() > 0 && at.After(dates[v.String()]) {
 			dates[v.String()] = at
 		}

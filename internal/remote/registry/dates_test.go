@@ -45,14 +45,17 @@ func TestEachRegistryHasAServiceOfItsOwn(t *testing.T) {
 		"/registry/docs/providers/acme/null/index.json":  {lockfile.OpenTofu, "acme/null"},
 		"/registry/docs/modules/acme/net/aws/index.json": {lockfile.OpenTofu, "acme/net/aws"},
 	} {
-		if at, err := online(t, "").Published(t.Context(), subject, first); !at.Equal(june) || len(s.Requests("^"+path+"$")) != 1 {
+		if at, err := online(t, "").Published(t.Context(), subject, first); !at.Equal(june) ||
+			len(s.Requests("^"+path+"$")) != 1 {
 			t.Errorf("%s: %v, %v, after %v", path, at, err, s.Requests(""))
 		}
 	}
 }
 
 func TestAListIsFetchedAgainOnlyForAVersionThatItLacks(t *testing.T) {
-	s, dir, subject := start(t), cache.Dir(t.TempDir()), registry.Listing{Registry: lockfile.Terraform, Name: "acme/net/aws"}
+	s, dir, subject := start(t), cache.Dir(t.TempDir()), registry.Listing{
+		Registry: lockfile.Terraform, Name: "acme/net/aws",
+	}
 	ask := func(c *registry.ReleaseDates, v constraint.Version, want error, requests int) {
 		t.Helper()
 		if _, err := c.Published(t.Context(), subject, v); !errors.Is(err, want) || len(s.Requests("")) != requests {
@@ -83,7 +86,8 @@ func TestAnOddAnswerGivesNoDate(t *testing.T) {
 		`{"versions": [` + sound + `, {"id": "v1.0.0", "published": "yesterday"}]}`:            "not listed",
 	} {
 		start(t).Inject("", registrytest.Reply(200, answer))
-		at, err := online(t, "").Published(t.Context(), registry.Listing{Registry: lockfile.OpenTofu, Name: "acme/net/aws"}, first)
+		at, err := online(t, "").Published(t.Context(),
+			registry.Listing{Registry: lockfile.OpenTofu, Name: "acme/net/aws"}, first)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, %v", answer, at, err)
 		}

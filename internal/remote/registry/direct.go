@@ -18,7 +18,8 @@ type direct struct{ *Client }
 func (direct) name(provider lockfile.Address) string { return provider.Host }
 
 func (d direct) list(ctx context.Context, p lockfile.Address) (listing, error) {
-	r, err := d.request(ctx, p.Host, providerService, "the versions of "+p.Short(d.Engine), p.Namespace, p.Type, "versions")
+	r, err := d.request(ctx, p.Host, providerService, "the versions of "+p.Short(d.Engine), p.Namespace, p.Type,
+		"versions")
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +72,8 @@ type description struct {
 func (d direct) offer(ctx context.Context, v Version, on platform.Platform) (*offer, error) {
 	system, arch, _ := strings.Cut(string(on), "_")
 	what := v.String() + " for " + string(on)
-	r, err := d.request(ctx, v.Provider.Host, providerService, what, v.Provider.Namespace, v.Provider.Type, v.Number.String(), "download", system, arch)
+	r, err := d.request(ctx, v.Provider.Host, providerService, what, v.Provider.Namespace, v.Provider.Type,
+		v.Number.String(), "download", system, arch)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +97,8 @@ func (d direct) offer(ctx context.Context, v Version, on platform.Platform) (*of
 	}
 	zh := lockfile.Hash("zh:" + strings.ToLower(answer.Shasum))
 	if sums[answer.Filename] != zh {
-		return nil, distrust("%s describes a package of %s that its signed SHA256SUMS does not list", v.Provider.Host, v)
+		return nil, distrust("%s describes a package of %s that its signed SHA256SUMS does not list",
+			v.Provider.Host, v)
 	}
 	o := &offer{request: d.zipRequest(zip, what), size: answer.Packages[on].Size, siblings: answer.packages(sums)}
 	o.Package = release.Package{ZH: zh, Claimed: o.siblings[on].Claimed}
@@ -125,7 +128,8 @@ func (d description) packages(sums checksums) map[platform.Platform]release.Pack
 	packages := map[platform.Platform]release.Package{}
 	for name, zh := range sums {
 		if _, on, ok := cutZipName(name); ok {
-			if packages[on] = described(d.Packages[on].Hashes); packages[on].ZH != zh {
+			packages[on] = described(d.Packages[on].Hashes)
+			if packages[on].ZH != zh {
 				packages[on] = release.Package{ZH: zh}
 			}
 		}
@@ -133,7 +137,8 @@ func (d description) packages(sums checksums) map[platform.Platform]release.Pack
 	return packages
 }
 
-// zipRequest makes the request for a provider's zip, which carries no token. Terraform uses .netrc for it, and OpenTofu does not.
+// zipRequest makes the request for a provider's zip, which carries no token. Terraform uses .netrc for it, and OpenTofu
+// does not.
 func (c *Client) zipRequest(u *url.URL, what string) web.Request {
 	r := web.Request{URL: u, What: what}
 	if c.Engine == lockfile.Terraform {

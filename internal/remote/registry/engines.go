@@ -39,9 +39,10 @@ func (s *Session) EngineReleases(ctx context.Context, engine lockfile.Engine) ([
 	for _, name := range releaseNames(document) {
 		listed.add(name)
 	}
-	versions := slices.DeleteFunc(slices.SortedFunc(maps.Keys(listed), constraint.Compare), func(v constraint.Version) bool {
-		return v.Prerelease != "" || v.Metadata != ""
-	})
+	versions := slices.DeleteFunc(slices.SortedFunc(maps.Keys(listed), constraint.Compare),
+		func(v constraint.Version) bool {
+			return v.Prerelease != "" || v.Metadata != ""
+		})
 	if len(versions) == 0 {
 		return nil, r.Malformed()
 	}

@@ -43,9 +43,11 @@ func (m localMirror) list(_ context.Context, p lockfile.Address) (listing, error
 	switch {
 	case isDir(string(m.folder)):
 	case m.byFlag:
-		return nil, diag.Unanswered.Errorf("fill that folder first, or correct TF_CLI_ARGS_init", "the -plugin-dir %s is not a folder", source.Redact(m.written))
+		return nil, diag.Unanswered.Errorf("fill that folder first, or correct TF_CLI_ARGS_init",
+			"the -plugin-dir %s is not a folder", source.Redact(m.written))
 	default:
-		return nil, diag.Unanswered.Errorf("correct its path in the CLI config file", "the filesystem_mirror %s is not a folder", source.Redact(m.written))
+		return nil, diag.Unanswered.Errorf("correct its path in the CLI config file",
+			"the filesystem_mirror %s is not a folder", source.Redact(m.written))
 	}
 	return m.versions(p), nil
 }
@@ -74,7 +76,8 @@ func (m localMirror) offer(_ context.Context, v Version, on platform.Platform) (
 	if dir := m.unpacked(v, on); isDir(dir) {
 		return &offer{Package: release.Package{Mirrored: true, Unpacked: true}, path: dir}, nil
 	}
-	zip := filepath.Join(string(m.folder), v.Provider.String(), zipPrefix(v.Provider)+v.Number.String()+"_"+string(on)+".zip")
+	zip := filepath.Join(string(m.folder), v.Provider.String(),
+		zipPrefix(v.Provider)+v.Number.String()+"_"+string(on)+".zip")
 	if info, err := os.Stat(zip); err == nil && info.Mode().IsRegular() {
 		return &offer{Package: release.Package{Mirrored: true}, path: zip}, nil
 	}

@@ -15,7 +15,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// ReleaseLookup learns about one release, and downloads no more than its caller's questions need. It is not safe for concurrent use.
+// ReleaseLookup learns about one release, and downloads no more than its caller's questions need. It is not safe for
+// concurrent use.
 type ReleaseLookup struct {
 	release.Release
 	catalog *Catalog
@@ -24,7 +25,9 @@ type ReleaseLookup struct {
 }
 
 // LookUpRelease starts an inquiry into a version by fetching the descriptions of its packages for some platforms.
-func (c *Catalog) LookUpRelease(ctx context.Context, v constraint.Version, platforms []platform.Platform) (*ReleaseLookup, error) {
+func (c *Catalog) LookUpRelease(
+	ctx context.Context, v constraint.Version, platforms []platform.Platform,
+) (*ReleaseLookup, error) {
 	q := &ReleaseLookup{catalog: c, version: Version{c.provider, v}, offers: map[platform.Platform]*offer{}}
 	q.Echoed = map[platform.Platform]lockfile.Hash{}
 	return q, q.describe(ctx, platforms...)
@@ -32,7 +35,9 @@ func (c *Catalog) LookUpRelease(ctx context.Context, v constraint.Version, platf
 
 func (q *ReleaseLookup) describe(ctx context.Context, platforms ...platform.Platform) error {
 	offers, errs := make([]*offer, len(platforms)), make([]error, len(platforms))
-	parallel.Each(parallel.Remote, len(platforms), func(i int) { offers[i], errs[i] = q.catalog.offer(ctx, q.version, platforms[i]) })
+	parallel.Each(parallel.Remote, len(platforms), func(i int) {
+		offers[i], errs[i] = q.catalog.offer(ctx, q.version, platforms[i])
+	})
 	if err := cmp.Or(errs...); err != nil {
 		return err
 	}
@@ -45,7 +50,8 @@ func (q *ReleaseLookup) describe(ctx context.Context, platforms ...platform.Plat
 }
 
 func (q *ReleaseLookup) take(on platform.Platform, o *offer) {
-	if q.offers[on] = o; o == nil {
+	q.offers[on] = o
+	if o == nil {
 		q.Absent = append(q.Absent, on)
 		return
 	}
@@ -64,12 +70,15 @@ func (q *ReleaseLookup) take(on platform.Platform, o *offer) {
 	}
 }
 
-// Measure computes the hashes of some platforms' packages from the packages themselves. It skips platforms that have none.
+// Measure computes the hashes of some platforms' packages from the packages themselves. It skips platforms that have
+// none.
 func (q *ReleaseLookup) Measure(ctx context.Context, platforms ...platform.Platform) error {
 	if err := q.describe(ctx, platforms...); err != nil {
 		return err
 	}
-	platforms = slices.DeleteFunc(slices.Clone(platforms), func(on platform.Platform) bool { return q.offers[on] == nil })
+	platforms = slices.DeleteFunc(slices.Clone(platforms), func(on platform.Platform) bool {
+		return q.offers[on] == nil
+	})
 	packages, errs := make([]release.Package, len(platforms)), make([]error, len(platforms))
 	parallel.Each(parallel.Remote, len(platforms), func(i int) {
 		packages[i], errs[i] = q.catalog.client.measure(ctx, q.offers[platforms[i]])
@@ -82,7 +91,8 @@ func (q *ReleaseLookup) Measure(ctx context.Context, platforms ...platform.Platf
 	return cmp.Or(errs...)
 }
 
-// MeasureUntil measures the packages that have no computed h1 yet, the common platforms first, until enough returns true.
+// MeasureUntil measures the packages that have no computed h1 yet, the common platforms first, until enough returns
+// true.
 func (q *ReleaseLookup) MeasureUntil(ctx context.Context, enough func() bool) error {
 	if enough() {
 		return nil
@@ -102,13 +112,17 @@ func (q *ReleaseLookup) MeasureUntil(ctx context.Context, enough func() bool) er
 	return nil
 }
 
-// Attribute learns enough to judge a lock entry on each platform. installed is the folder where init may have unpacked providers.
-func (q *ReleaseLookup) Attribute(ctx context.Context, e *lockfile.Entry, platforms []platform.Platform, installed string) error {
+// Attribute learns enough to judge a lock entry on each platform. installed is the folder where init may have unpacked
+// providers.
+func (q *ReleaseLookup) Attribute(
+	ctx context.Context, e *lockfile.Entry, platforms []platform.Platform, installed string,
+) error {
 	if e.Count(lockfile.H1)+e.Count(lockfile.ZH) == 0 {
 		return nil
 	}
 	for pending := platform.CommonFirst(platforms); len(pending) > 0; {
-		// Nearly every package has a single h1, so it takes as many packages as there are unexplained hashes. Those are fetched side by side.
+		// Nearly every package has a single h1, so it takes as many packages as there are unexplained hashes. Those are
+		// fetched side by side.
 		var batch []platform.Platform
 		for ; len(pending) > 0 && len(batch) < max(1, len(q.Unexplained(e.Hashes))); pending = pending[1:] {
 			if q.needsPackage(ctx, e, pending[0], installed) {
@@ -120,7 +134,8 @@ func (q *ReleaseLookup) Attribute(ctx context.Context, e *lockfile.Entry, platfo
 		}
 	}
 	err := q.recognise(ctx, e.Hashes)
-	if diag.Is(err, diag.Uninstallable) { // that is about the package of a platform that nobody has asked for, so init may still pass
+	// That is about the package of a platform that nobody has asked for, so init may still pass.
+	if diag.Is(err, diag.Uninstallable) {
 		cause := diag.Of(err)
 		return diag.Refused.Errorf(cause.Hint, "%s", cause.Message)
 	}
@@ -128,7 +143,9 @@ func (q *ReleaseLookup) Attribute(ctx context.Context, e *lockfile.Entry, platfo
 }
 
 // needsPackage reports whether only a download can judge a lock entry on a platform. It tries an installed copy first.
-func (q *ReleaseLookup) needsPackage(ctx context.Context, e *lockfile.Entry, on platform.Platform, installed string) bool {
+func (q *ReleaseLookup) needsPackage(
+	ctx context.Context, e *lockfile.Entry, on platform.Platform, installed string,
+) bool {
 	undecided := func() bool { return q.offers[on] != nil && q.Coverage(e, on) == release.Undecided }
 	if undecided() && slices.Contains(e.Hashes, q.Packages[on].ZH) {
 		q.lookOnDisk(on, installed)
@@ -136,22 +153,25 @@ func (q *ReleaseLookup) needsPackage(ctx context.Context, e *lockfile.Entry, on 
 	return undecided() || q.restsOnDoubtfulClaim(ctx, e, on)
 }
 
-// restsOnDoubtfulClaim reports whether a lock entry has the h1 that a server claims, while that h1 may not be the one of
-// the unpacked package.
+// restsOnDoubtfulClaim reports whether a lock entry has the h1 that a server claims, while that h1 may not be the one
+// of the unpacked package.
 func (q *ReleaseLookup) restsOnDoubtfulClaim(ctx context.Context, e *lockfile.Entry, on platform.Platform) bool {
 	o := q.offers[on]
 	return o != nil && q.Packages[on].H1 == "" && o.In(e.Hashes) && !q.catalog.client.isFlat(ctx, o)
 }
 
 // recognise looks for any package that the hashes belong to.
-// Several zh hashes that SHA256SUMS does not list show that the hashes are another release's, which spares further downloads.
+// Several zh hashes that SHA256SUMS does not list show that the hashes are another release's, which spares further
+// downloads.
 func (q *ReleaseLookup) recognise(ctx context.Context, hashes []lockfile.Hash) error {
 	return q.MeasureUntil(ctx, func() bool {
-		return q.Recognises(hashes) || len(q.Foreign(hashes)) > 1 || len(q.Signed) > 0 && len(q.Unexplained(hashes)) == 0
+		return q.Recognises(hashes) || len(q.Foreign(hashes)) > 1 ||
+			len(q.Signed) > 0 && len(q.Unexplained(hashes)) == 0
 	})
 }
 
-// lookOnDisk takes the h1 of an installed copy of a package as a claim. Only one copy is hashed, however many roots have one.
+// lookOnDisk takes the h1 of an installed copy of a package as a claim. Only one copy is hashed, however many roots
+// have one.
 func (q *ReleaseLookup) lookOnDisk(on platform.Platform, installed string) {
 	client := q.catalog.client
 	for _, dir := range []string{client.config.PluginCache, installed} {
@@ -160,7 +180,8 @@ func (q *ReleaseLookup) lookOnDisk(on platform.Platform, installed string) {
 				h1, _ := hashFolder(copied) // an unreadable copy claims nothing
 				return h1
 			})
-			q.Learn(on, release.Package{ZH: q.Packages[on].ZH, Mirrored: q.Packages[on].Mirrored, Claimed: []lockfile.Hash{h1}})
+			q.Learn(on,
+				release.Package{ZH: q.Packages[on].ZH, Mirrored: q.Packages[on].Mirrored, Claimed: []lockfile.Hash{h1}})
 			return
 		}
 	}

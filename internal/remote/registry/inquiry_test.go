@@ -22,7 +22,8 @@ const linux, mac platform.Platform = "linux_amd64", "darwin_arm64"
 func catalogOf(t *testing.T, server *registrytest.Server, by Asker, host string) *Catalog {
 	t.Helper()
 	config := filepath.Join(t.TempDir(), "cli.tfrc")
-	settings := fmt.Sprintf("host %q { services = { \"providers.v1\" = %q } }\nprovider_installation { direct {} }\n", host, server.URL+"/v1/providers/")
+	settings := fmt.Sprintf("host %q { services = { \"providers.v1\" = %q } }\nprovider_installation { direct {} }\n",
+		host, server.URL+"/v1/providers/")
 	if err := os.WriteFile(config, []byte(settings), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +34,8 @@ func catalogOf(t *testing.T, server *registrytest.Server, by Asker, host string)
 	if err != nil {
 		t.Fatal(err)
 	}
-	catalog, err := client.Catalog(t.Context(), t.TempDir(), lockfile.Address{Host: host, Namespace: "acme", Type: "tool"})
+	catalog, err := client.Catalog(t.Context(), t.TempDir(),
+		lockfile.Address{Host: host, Namespace: "acme", Type: "tool"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,9 +44,12 @@ func catalogOf(t *testing.T, server *registrytest.Server, by Asker, host string)
 
 func TestWhatInitRecordsIsKnownWithNoDownload(t *testing.T) {
 	server := registrytest.Start(t)
-	published := registrytest.Release{Provider: "acme/tool", Version: "1.0.0", Platforms: []platform.Platform{linux, mac}, ListsHashes: true}
+	published := registrytest.Release{
+		Provider: "acme/tool", Version: "1.0.0", Platforms: []platform.Platform{linux, mac}, ListsHashes: true,
+	}
 	server.PublishRelease(published)
-	everything := slices.Sorted(slices.Values(append(published.Signed(), published.Package(linux).H1(), published.Package(mac).H1())))
+	everything := slices.Sorted(
+		slices.Values(append(published.Signed(), published.Package(linux).H1(), published.Package(mac).H1())))
 
 	for _, test := range []struct {
 		engine         lockfile.Engine
@@ -57,7 +62,8 @@ func TestWhatInitRecordsIsKnownWithNoDownload(t *testing.T) {
 		{lockfile.Terraform, lockfile.OpenTofu.Host(), "", published.Signed()},
 	} {
 		t.Setenv("OPENTOFU_ENFORCE_GPG_VALIDATION", test.enforced)
-		q, err := catalogOf(t, server, Asker{Engine: test.engine}, test.host).LookUpRelease(t.Context(), constraint.Version{Major: 1}, []platform.Platform{linux})
+		q, err := catalogOf(t, server, Asker{Engine: test.engine}, test.host).LookUpRelease(t.Context(),
+			constraint.Version{Major: 1}, []platform.Platform{linux})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -75,10 +81,13 @@ func TestWhatInitRecordsIsKnownWithNoDownload(t *testing.T) {
 
 func TestVersionsForSomePlatforms(t *testing.T) {
 	server := registrytest.Start(t)
-	for version, platforms := range map[string][]platform.Platform{"1.0.0": {linux, mac}, "1.1.0": {linux, mac}, "2.0.0": {linux}} {
+	for version, platforms := range map[string][]platform.Platform{
+		"1.0.0": {linux, mac}, "1.1.0": {linux, mac}, "2.0.0": {linux},
+	} {
 		server.PublishRelease(registrytest.Release{Provider: "acme/tool", Version: version, Platforms: platforms})
 	}
-	got, err := catalogOf(t, server, Asker{Engine: lockfile.Terraform}, lockfile.Terraform.Host()).VersionsFor(t.Context(), []platform.Platform{mac, linux})
+	got, err := catalogOf(t, server, Asker{Engine: lockfile.Terraform},
+		lockfile.Terraform.Host()).VersionsFor(t.Context(), []platform.Platform{mac, linux})
 	if err != nil || fmt.Sprint(got) != "[1.0.0 1.1.0]" {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -97,7 +106,8 @@ func TestPackagesAreFetchedSideBySideAndOneForEachHash(t *testing.T) {
 		server.Inject(`\.zip$`, registrytest.Together(hashed))
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		q, err := catalogOf(t, server, Asker{Engine: lockfile.Terraform}, "registry.example.com").LookUpRelease(ctx, constraint.Version{Major: 1}, platforms)
+		q, err := catalogOf(t, server, Asker{Engine: lockfile.Terraform}, "registry.example.com").LookUpRelease(ctx,
+			constraint.Version{Major: 1}, platforms)
 		if err == nil {
 			err = q.Attribute(ctx, entry, platforms, "")
 		}

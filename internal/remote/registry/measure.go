@@ -71,10 +71,12 @@ func (s *Session) download(ctx context.Context, o *offer) (p release.Package, er
 	err = s.Web.Download(ctx, o.request, maxZipSize, func(content *io.SectionReader) error {
 		p, err = measureZip(content)
 		switch {
-		case o.ZH != "" && p.ZH != o.ZH, err == nil && o.ZH == "" && len(o.Claimed) > 0 && !slices.Contains(o.Claimed, p.PackedH1):
+		case o.ZH != "" && p.ZH != o.ZH,
+			err == nil && o.ZH == "" && len(o.Claimed) > 0 && !slices.Contains(o.Claimed, p.PackedH1):
 			return distrust("%s sent a package of %s that does not match its published checksum", host, what)
 		case err != nil:
-			return diag.Unanswered.Errorf(web.TellOwner, "%s sent a package of %s that cannot be unpacked: %v", host, what, err)
+			return diag.Unanswered.Errorf(web.TellOwner, "%s sent a package of %s that cannot be unpacked: %v",
+				host, what, err)
 		}
 		return nil
 	})
@@ -125,7 +127,8 @@ func measureZip(content *io.SectionReader) (p release.Package, err error) {
 	}
 	var size uint64
 	for _, f := range archive.File { // the declared sizes are a safe bound, since archive/zip reads no more than them
-		if size += min(f.UncompressedSize64, maxUnpackedSize+1); size > maxUnpackedSize {
+		size += min(f.UncompressedSize64, maxUnpackedSize+1)
+		if size > maxUnpackedSize {
 			return p, fmt.Errorf("it holds more than the limit of %d GiB", maxUnpackedSize>>30)
 		}
 	}

@@ -42,7 +42,8 @@ func (q *ReleaseLookup) Remember() {
 		}
 		known.Learn(on, p)
 	}
-	if known.Signed = q.Signed; len(q.Packages) > 0 && !reflect.DeepEqual(known, old) {
+	known.Signed = q.Signed
+	if len(q.Packages) > 0 && !reflect.DeepEqual(known, old) {
 		cache.Put(dir, releases, q.version.key(), known)
 	}
 }

@@ -27,7 +27,8 @@ func (m networkMirror) name(lockfile.Address) string {
 func (m networkMirror) request(ctx context.Context, p lockfile.Address, document, what string) (web.Request, error) {
 	base, err := url.Parse(m.location)
 	if err != nil || base.Scheme != "https" {
-		return web.Request{}, diag.Unanswered.Errorf("correct it in the CLI config file", "the url of a network_mirror is not an https URL")
+		return web.Request{}, diag.Unanswered.Errorf("correct it in the CLI config file",
+			"the url of a network_mirror is not an https URL")
 	}
 	// As in Terraform and OpenTofu, a base URL that does not end in a slash loses its last segment.
 	u := base.ResolveReference(&url.URL{Path: "./" + p.String() + "/" + document})
@@ -78,7 +79,8 @@ func (m networkMirror) archives(ctx context.Context, v Version) (map[platform.Pl
 	}
 	at, err := web.GetJSON(ctx, m.Web, r, &answer)
 	if web.IsNotFound(err) {
-		return nil, diag.Uninstallable.Errorf("add that version to the mirror, or exclude the provider from its network_mirror block",
+		return nil, diag.Uninstallable.Errorf(
+			"add that version to the mirror, or exclude the provider from its network_mirror block",
 			"%s does not have %s, and init looks no further", m.name(v.Provider), v)
 	} else if err != nil {
 		return nil, err

@@ -11,7 +11,8 @@ import (
 // spoken lists the major versions of the plugin protocol that both Terraform and OpenTofu speak.
 var spoken = []string{"5", "6"}
 
-// checkProtocols refuses a version whose protocols the engine does not speak. As in init, a version that names none passes.
+// checkProtocols refuses a version whose protocols the engine does not speak. As in init, a version that names none
+// passes.
 func (c *Client) checkProtocols(v Version, protocols []string) error {
 	speaks := func(protocol string) bool {
 		major, _, _ := strings.Cut(protocol, ".")

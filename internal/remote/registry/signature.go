@@ -63,12 +63,14 @@ func (d direct) signedSums(ctx context.Context, v Version, about description, at
 // takesUnsigned reports whether a provider may be installed unsigned, and its unsigned hashes recorded.
 // OpenTofu allows that for its own registry, which lacks the keys of many providers.
 func (a Asker) takesUnsigned(provider lockfile.Address) bool {
-	return a.Engine == lockfile.OpenTofu && provider.Host == a.Engine.Host() && os.Getenv("OPENTOFU_ENFORCE_GPG_VALIDATION") != "true"
+	return a.Engine == lockfile.OpenTofu && provider.Host == a.Engine.Host() &&
+		os.Getenv("OPENTOFU_ENFORCE_GPG_VALIDATION") != "true"
 }
 
 // verify tries the keys in order. As in the engines, a key that cannot be read ends the search.
 func (a Asker) verify(v Version, keys []signingKey, sums, signature []byte) error {
-	refusal := distrust("the SHA256SUMS of %s has a bad signature: no key that %s lists has made it", v, v.Provider.Host)
+	refusal := distrust("the SHA256SUMS of %s has a bad signature: no key that %s lists has made it",
+		v, v.Provider.Host)
 	for _, key := range keys {
 		ring, err := openpgp.ReadArmoredKeyRing(strings.NewReader(key.Armor))
 		if err != nil {
@@ -77,14 +79,16 @@ func (a Asker) verify(v Version, keys []signingKey, sums, signature []byte) erro
 		signer, err := openpgp.CheckDetachedSignature(ring, bytes.NewReader(sums), bytes.NewReader(signature), nil)
 		if errors.Is(err, pgperrors.ErrKeyExpired) || errors.Is(err, pgperrors.ErrSignatureExpired) {
 			var refused bool
-			if refusal, refused = a.refuseExpired(v, err); !refused {
+			refusal, refused = a.refuseExpired(v, err)
+			if !refused {
 				err = nil
 			}
 		}
 		switch {
 		case err != nil:
 		case a.Engine == lockfile.Terraform && !key.mayBeTrusted(signer):
-			return distrust("the key that signed %s has a trust_signature that HashiCorp has not made, and Terraform refuses it for that", v)
+			return distrust("the key that signed %s has a trust_signature that HashiCorp has not made, and Terraform "+
+				"refuses it for that", v)
 		default:
 			return nil
 		}
@@ -92,7 +96,8 @@ func (a Asker) verify(v Version, keys []signingKey, sums, signature []byte) erro
 	return refusal
 }
 
-// refuseExpired says whether the engine refuses a signature that is sound, but has expired or was made by a key that has.
+// refuseExpired says whether the engine refuses a signature that is sound, but has expired or was made by a key that
+// has.
 func (a Asker) refuseExpired(v Version, expiry error) (_ *diag.Diagnostic, refused bool) {
 	const strict = "OPENTOFU_ENFORCE_GPG_EXPIRATION"
 	ofKey, what := errors.Is(expiry, pgperrors.ErrKeyExpired), "the signature of"
@@ -101,13 +106,17 @@ func (a Asker) refuseExpired(v Version, expiry error) (_ *diag.Diagnostic, refus
 	}
 	switch {
 	case a.Engine == lockfile.OpenTofu:
-		return diag.Uninstallable.Errorf("move to a version that is signed anew, or unset "+strict, "%s %s has expired, and %s is set", what, v, strict), os.Getenv(strict) == "true"
+		return diag.Uninstallable.Errorf("move to a version that is signed anew, or unset "+strict,
+			"%s %s has expired, and %s is set", what, v, strict), os.Getenv(strict) == "true"
 	case !a.Has(feature.SignatureExpiry):
 		return nil, false
 	case ofKey:
-		return diag.Uninstallable.Errorf("use Terraform 1.6.1 or later", "%s %s has expired, which Terraform 1.6.0 alone refuses", what, v), feature.ExpiredKeysRefused.Affects(a.Engine, a.Version)
+		return diag.Uninstallable.Errorf("use Terraform 1.6.1 or later",
+			"%s %s has expired, which Terraform 1.6.0 alone refuses",
+			what, v), feature.ExpiredKeysRefused.Affects(a.Engine, a.Version)
 	}
-	return diag.Uninstallable.Errorf("move to a version that is signed anew, or tell its publisher", "%s %s has expired", what, v), true
+	return diag.Uninstallable.Errorf("move to a version that is signed anew, or tell its publisher",
+		"%s %s has expired", what, v), true
 }
 
 // The IDs of the keys with which HashiCorp signs its own releases, and the keys of its partners.

@@ -50,8 +50,10 @@ func TestWhichReleasesRefuseWhichSignatures(t *testing.T) {
 	for _, test := range tests {
 		t.Setenv("OPENTOFU_ENFORCE_GPG_EXPIRATION", test.strict)
 		server.PublishRelease(registrytest.Release{Provider: "acme/tool", Version: "1.0.0", Flaw: test.flaw})
-		_, err := catalogOf(t, server, test.by, test.by.Engine.Host()).LookUpRelease(t.Context(), constraint.Version{Major: 1}, []platform.Platform{linux})
-		if refused := diag.Is(err, diag.Uninstallable); refused != (test.reason != "") || refused != (err != nil) || !strings.Contains(fmt.Sprint(err), test.reason) {
+		_, err := catalogOf(t, server, test.by, test.by.Engine.Host()).LookUpRelease(t.Context(),
+			constraint.Version{Major: 1}, []platform.Platform{linux})
+		if refused := diag.Is(err, diag.Uninstallable); refused != (test.reason != "") || refused != (err != nil) ||
+			!strings.Contains(fmt.Sprint(err), test.reason) {
 			t.Errorf("%+v: %v", test, err)
 		}
 	}
@@ -64,10 +66,13 @@ func TestATrustSignatureThatNamesHashiCorpIsBelieved(t *testing.T) {
 	}
 	signer := entity.PrivateKey
 	signer.KeyId, signer.Fingerprint = partnersKey, binary.BigEndian.AppendUint64(signer.Fingerprint[:12], partnersKey)
-	signature := &packet.Signature{Version: 4, PubKeyAlgo: signer.PubKeyAlgo, Hash: crypto.SHA256, IssuerKeyId: &signer.KeyId}
+	signature := &packet.Signature{
+		Version: 4, PubKeyAlgo: signer.PubKeyAlgo, Hash: crypto.SHA256, IssuerKeyId: &signer.KeyId,
+	}
 	var trust bytes.Buffer
 	armored, err := armor.Encode(&trust, openpgp.SignatureType, nil)
-	if err = errors.Join(err, signature.Sign(crypto.SHA256.New(), signer, nil), signature.Serialize(armored), armored.Close()); err != nil {
+	if err = errors.Join(err, signature.Sign(crypto.SHA256.New(), signer, nil), signature.Serialize(armored),
+		armored.Close()); err != nil {
 		t.Fatal(err)
 	}
 	if !(signingKey{Trust: trust.String()}).mayBeTrusted(nil) || (signingKey{Trust: "none"}).mayBeTrusted(nil) {

@@ -84,7 +84,9 @@ func Cut(well http.Handler) http.HandlerFunc {
 
 // RequireToken answers 401 to a request without this bearer token.
 func RequireToken(token string) Fault {
-	return Reply(http.StatusUnauthorized, "").when(func(r *http.Request) bool { return r.Header.Get("Authorization") != "Bearer "+token })
+	return Reply(http.StatusUnauthorized, "").when(func(r *http.Request) bool {
+		return r.Header.Get("Authorization") != "Bearer "+token
+	})
 }
 
 // Times limits the fault to the first n requests.

@@ -14,7 +14,13 @@ func (s *Server) ServeGit(dir, password string) string {
 	if err != nil {
 		s.t.Skip("git is not installed")
 	}
-	backend := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Root: "/git", Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1"}, Stderr: io.Discard}
+	backend := &cgi.Handler{
+		Path:   program,
+		Args:   []string{"http-backend"},
+		Root:   "/git",
+		Env:    []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1"},
+		Stderr: io.Discard,
+	}
 	s.site.routes.HandleFunc("/git/", func(w http.ResponseWriter, r *http.Request) {
 		if user, given, _ := r.BasicAuth(); password != "" && (user != "ci" || given != password) {
 			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)

@@ -13,7 +13,8 @@ import (
 // Home is the home folder of [Server.Env].
 func (s *Server) Home() string { return s.home }
 
-// Env returns a complete environment in which a program reaches only this server, and has its own home folder and cache.
+// Env returns a complete environment in which a program reaches only this server, and has its own home folder and
+// cache.
 func (s *Server) Env() []string {
 	return []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + s.home, "XDG_CACHE_HOME=" + filepath.Join(s.home, "cache"),
@@ -31,7 +32,8 @@ func (s *Server) Configure(settings string) { s.write("cli.tfrc", []byte(s.HostB
 // HostBlocks returns the host blocks that put this server in place of the registries of Terraform and OpenTofu.
 func (s *Server) HostBlocks() (blocks string) {
 	for _, engine := range []lockfile.Engine{lockfile.Terraform, lockfile.OpenTofu} {
-		blocks += fmt.Sprintf("host %q {\n  services = {\n    \"providers.v1\" = %q\n    \"modules.v1\"   = %q\n  }\n}\n",
+		blocks += fmt.Sprintf(
+			"host %q {\n  services = {\n    \"providers.v1\" = %q\n    \"modules.v1\"   = %q\n  }\n}\n",
 			engine.Host(), s.URL+"/v1/providers/", s.URL+"/v1/modules/")
 	}
 	return blocks

@@ -33,27 +33,29 @@ func (s *site) module(r *http.Request) (module string, versions []string) {
 }
 
 func (s *site) routeModules() {
-	s.routes.HandleFunc("/v1/modules/{namespace}/{name}/{system}/versions", func(w http.ResponseWriter, r *http.Request) {
-		module, versions := s.module(r)
-		if len(versions) == 0 {
-			http.NotFound(w, r)
-			return
-		}
-		var listed []object
-		for _, version := range versions {
-			listed = append(listed, object{"version": version})
-		}
-		writeJSON(w, object{"modules": []object{{"source": module, "versions": listed}}})
-	})
-	s.routes.HandleFunc("/v1/modules/{namespace}/{name}/{system}/{version}/download", func(w http.ResponseWriter, r *http.Request) {
-		module, versions := s.module(r)
-		if !slices.Contains(versions, r.PathValue("version")) {
-			http.NotFound(w, r)
-			return
-		}
-		w.Header().Set("X-Terraform-Get", archivePath(module, r.PathValue("version")))
-		w.WriteHeader(http.StatusNoContent)
-	})
+	s.routes.HandleFunc("/v1/modules/{namespace}/{name}/{system}/versions",
+		func(w http.ResponseWriter, r *http.Request) {
+			module, versions := s.module(r)
+			if len(versions) == 0 {
+				http.NotFound(w, r)
+				return
+			}
+			var listed []object
+			for _, version := range versions {
+				listed = append(listed, object{"version": version})
+			}
+			writeJSON(w, object{"modules": []object{{"source": module, "versions": listed}}})
+		})
+	s.routes.HandleFunc("/v1/modules/{namespace}/{name}/{system}/{version}/download",
+		func(w http.ResponseWriter, r *http.Request) {
+			module, versions := s.module(r)
+			if !slices.Contains(versions, r.PathValue("version")) {
+				http.NotFound(w, r)
+				return
+			}
+			w.Header().Set("X-Terraform-Get", archivePath(module, r.PathValue("version")))
+			w.WriteHeader(http.StatusNoContent)
+		})
 }
 
 // TarGz is [Tar], compressed.

@@ -17,7 +17,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Package is a provider's zip. Its bytes depend on these fields alone, and its hashes are made without the code under test.
+// Package is a provider's zip. Its bytes depend on these fields alone, and its hashes are made without the code under
+// test.
 type Package struct {
 	Provider string // NAMESPACE/TYPE
 	Version  string
@@ -39,7 +40,8 @@ func (p Package) FileName() string {
 func (p Package) entries() map[string]string {
 	program := fmt.Sprintf("terraform-provider-%s_v%s", path.Base(p.Provider), p.Version)
 	entries := map[string]string{
-		program: fmt.Sprintf("#!/bin/sh\n# {%s %s %s}\nexit 1\n", p.Provider, p.Version, p.Platform) + strings.Repeat("\n", p.Padding),
+		program: fmt.Sprintf("#!/bin/sh\n# {%s %s %s}\nexit 1\n",
+			p.Provider, p.Version, p.Platform) + strings.Repeat("\n", p.Padding),
 	}
 	if p.Folders {
 		entries["docs/"], entries["docs/index.md"] = "", "# Manual\n"

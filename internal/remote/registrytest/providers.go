@@ -85,7 +85,8 @@ func (s *Server) PublishRelease(r Release) {
 		published.packages[on] = summary{p.ZH(), p.PackedH1(), len(zip)}
 		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(zip), p.FileName())
 	}
-	sums = fmt.Appendf(sums, "%x  terraform-provider-%s_%s_manifest.json\n", manifestSum, path.Base(r.Provider), r.Version)
+	sums = fmt.Appendf(sums, "%x  terraform-provider-%s_%s_manifest.json\n",
+		manifestSum, path.Base(r.Provider), r.Version)
 	s.Serve(r.folder()+"/SHA256SUMS", sums)
 	s.Serve(r.folder()+"/SHA256SUMS.sig", r.Flaw.sign(sums))
 	s.site.putRelease(published)
@@ -94,7 +95,9 @@ func (s *Server) PublishRelease(r Release) {
 func (s *site) putRelease(r *release) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	others := slices.DeleteFunc(slices.Clone(s.providers[r.Provider]), func(old *release) bool { return old.Version == r.Version })
+	others := slices.DeleteFunc(slices.Clone(s.providers[r.Provider]), func(old *release) bool {
+		return old.Version == r.Version
+	})
 	s.providers[r.Provider] = append(others, r)
 }
 
@@ -179,7 +182,9 @@ func mirrorArchives(asked *http.Request, releases []*release) object {
 	}
 	archives := object{}
 	for on, p := range r.packages {
-		archives[string(on)] = object{"url": r.folder() + "/" + r.Package(on).FileName(), "hashes": []lockfile.Hash{p.h1}}
+		archives[string(on)] = object{
+			"url": r.folder() + "/" + r.Package(on).FileName(), "hashes": []lockfile.Hash{p.h1},
+		}
 	}
 	return object{"archives": archives}
 }

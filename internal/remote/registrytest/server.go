@@ -1,5 +1,5 @@
-// Package registrytest gives tests a registry of providers and modules, a network mirror and a proxy, all on the loopback address.
-// Terraform and OpenTofu can install from it. Its providers satisfy init, but cannot be run.
+// Package registrytest gives tests a registry of providers and modules, a network mirror and a proxy, all on the
+// loopback address. Terraform and OpenTofu can install from it. Its providers satisfy init, but cannot be run.
 //
 // Every host name reaches the same content:
 //
@@ -25,7 +25,8 @@ import (
 	"time"
 )
 
-// Server is the test registry. It is safe for concurrent use, so a test can publish or inject faults while a client runs.
+// Server is the test registry. It is safe for concurrent use, so a test can publish or inject faults while a client
+// runs.
 type Server struct {
 	URL       string // plain HTTP
 	SecureURL string // the same over TLS
@@ -48,7 +49,8 @@ func Start(t testing.TB) *Server {
 	s := &Server{t: t, home: t.TempDir(), site: newSite()}
 
 	secure := httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
-	secure.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError) // some tests distrust the certificate
+	// Some tests distrust the certificate.
+	secure.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
 	secure.StartTLS()
 	plain := httptest.NewServer(s.proxy(secure.Listener.Addr().String()))
 	t.Cleanup(func() {

@@ -22,7 +22,10 @@ type site struct {
 func newSite() *site {
 	s := &site{
 		routes:    http.NewServeMux(),
-		providers: map[string][]*release{}, modules: map[string][]string{}, files: map[string][]byte{}, dates: map[string]time.Time{},
+		providers: map[string][]*release{},
+		modules:   map[string][]string{},
+		files:     map[string][]byte{},
+		dates:     map[string]time.Time{},
 	}
 	s.routes.HandleFunc("/.well-known/terraform.json", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, object{"providers.v1": "/v1/providers/", "modules.v1": "/v1/modules/"})

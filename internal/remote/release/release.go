@@ -17,15 +17,18 @@ type Release struct {
 	Signed   []lockfile.Hash     // every hash in SHA256SUMS, the manifest's too; a mirror gives none
 
 	// Listed holds each platform's h1 and zh as OpenTofu's registry lists them. Nobody has signed these h1 hashes.
-	// It is empty unless OpenTofu 1.12 would record them: the provider is of that registry, and signatures are not enforced.
+	// It is empty unless OpenTofu 1.12 would record them: the provider is of that registry, and signatures are not
+	// enforced.
 	Listed map[platform.Platform][]lockfile.Hash `json:"-"`
 
-	// Echoed holds the zh that a network mirror lists for a platform, if the engine records that. OpenTofu does, for its own platform.
+	// Echoed holds the zh that a network mirror lists for a platform, if the engine records that. OpenTofu does, for
+	// its own platform.
 	Echoed map[platform.Platform]lockfile.Hash `json:"-"`
 }
 
 // Recorded returns the hashes that a plain init on one platform writes to the lock file, in order.
-// takesListed says whether the engine reads [Release.Listed]. The package's own h1 is left out until it is computed or listed.
+// takesListed says whether the engine reads [Release.Listed]. The package's own h1 is left out until it is computed or
+// listed.
 func (r *Release) Recorded(on platform.Platform, takesListed bool) []lockfile.Hash {
 	p, known := r.Packages[on]
 	hashes := []lockfile.Hash{p.H1, r.Echoed[on]}
@@ -43,12 +46,14 @@ func (r *Release) Recorded(on platform.Platform, takesListed bool) []lockfile.Ha
 type Package struct {
 	ZH lockfile.Hash
 
-	// H1 and PackedH1 are computed from the package itself: H1 from the unpacked files, and PackedH1 from the zip's entries.
-	// They differ if the zip has entries for folders. init checks a zip against PackedH1, and later commands check H1.
+	// H1 and PackedH1 are computed from the package itself: H1 from the unpacked files, and PackedH1 from the zip's
+	// entries. They differ if the zip has entries for folders. init checks a zip against PackedH1, and later commands
+	// check H1.
 	H1, PackedH1 lockfile.Hash
 
-	// Claimed holds the h1 that a server lists, or that an installed copy has. Nobody has signed it, and it may be either
-	// H1 or PackedH1. So a claim is believed if the lock file agrees with it, but is never written to a lock file.
+	// Claimed holds the h1 that a server lists, or that an installed copy has. Nobody has signed it, and it may be
+	// either H1 or PackedH1. So a claim is believed if the lock file agrees with it, but is never written to a lock
+	// file.
 	Claimed []lockfile.Hash
 
 	Mirrored bool // from a mirror: init checks the zip against the claim, so a lock file with that h1 needs no zh
@@ -66,7 +71,8 @@ func shares(hashes []lockfile.Hash, others ...lockfile.Hash) bool {
 	return slices.ContainsFunc(others, func(h lockfile.Hash) bool { return slices.Contains(hashes, h) })
 }
 
-// Has reports whether the release may have a package for a platform. It is false only if the package is known to be absent.
+// Has reports whether the release may have a package for a platform. It is false only if the package is known to be
+// absent.
 func (r *Release) Has(on platform.Platform) bool { return !slices.Contains(r.Absent, on) }
 
 // Coverage is the outcome of init with a read-only lock file on one platform.
@@ -99,9 +105,12 @@ func (r *Release) Coverage(e *lockfile.Entry, on platform.Platform) Coverage {
 	return outcome(installs, false) // every h1 in the entry belongs to another platform
 }
 
-// hasTwoForms reports whether H1 and PackedH1 differ for some package. A claimed h1 may then be the wrong one of the two.
+// hasTwoForms reports whether H1 and PackedH1 differ for some package. A claimed h1 may then be the wrong one of the
+// two.
 func (r *Release) hasTwoForms() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(r.Packages)), func(p Package) bool { return p.H1 != p.PackedH1 })
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.Packages)), func(p Package) bool {
+		return p.H1 != p.PackedH1
+	})
 }
 
 func outcome(installs, verifies bool) Coverage {
@@ -144,7 +153,8 @@ func (r *Release) Foreign(hashes []lockfile.Hash) []lockfile.Hash {
 	})
 }
 
-// Learn records what is known of one platform's package. Earlier knowledge is kept only if it is about a zip with the same zh.
+// Learn records what is known of one platform's package. Earlier knowledge is kept only if it is about a zip with the
+// same zh.
 func (r *Release) Learn(on platform.Platform, p Package) {
 	if r.Packages == nil {
 		r.Packages = map[platform.Platform]Package{}

@@ -37,7 +37,8 @@ func TestCloseEndsAnIdleConnection(t *testing.T) {
 	defer server.Close()
 
 	c := NewClient(nil)
-	if _, err := c.Get(t.Context(), Request{URL: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}}); err != nil {
+	if _, err := c.Get(t.Context(),
+		Request{URL: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}}); err != nil {
 		t.Fatal(err)
 	}
 	c.Close()

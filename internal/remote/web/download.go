@@ -21,7 +21,8 @@ func (c *Client) Download(ctx context.Context, r Request, maxSize int64, use fun
 	if err != nil {
 		return noRoom(err)
 	}
-	// Where the system allows it, the open file is unlinked at once, so that not even a killed process leaves it behind.
+	// Where the system allows it, the open file is unlinked at once, so that not even a killed process leaves it
+	// behind.
 	if os.Remove(f.Name()) != nil {
 		defer func() { _ = os.Remove(f.Name()) }()
 	}
@@ -42,7 +43,8 @@ func (c *Client) Download(ctx context.Context, r Request, maxSize int64, use fun
 	return use(content)
 }
 
-// fileLimits are generous. The engines set no time limit for a file, and a proxy may fetch and scan all of it before it answers.
+// fileLimits are generous. The engines set no time limit for a file, and a proxy may fetch and scan all of it before it
+// answers.
 func (c *Client) fileLimits(size int64) limits {
 	return limits{size: size, silence: 30 * c.Patience, total: time.Hour}
 }
@@ -51,7 +53,8 @@ func (c *Client) fileLimits(size int64) limits {
 // Tail fails if the server ignores the range and sends more.
 func (c *Client) Tail(ctx context.Context, r Request, n, size int64) ([]byte, error) {
 	defer c.requests.Take()()
-	if r.byteRange = fmt.Sprintf("-%d", n); size > 0 {
+	r.byteRange = fmt.Sprintf("-%d", n)
+	if size > 0 {
 		r.byteRange = fmt.Sprintf("%d-%d", max(0, size-n), size-1) // more servers support this form of range
 	}
 	var tail bytes.Buffer
@@ -78,5 +81,8 @@ func noRoom(err error) *diag.Diagnostic {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err
 	}
-	return &diag.Diagnostic{Message: fmt.Sprintf("a download cannot be kept in %s: %v", os.TempDir(), err), Hint: "make room there, or set TMPDIR"}
+	return &diag.Diagnostic{
+		Message: fmt.Sprintf("a download cannot be kept in %s: %v", os.TempDir(), err),
+		Hint:    "make room there, or set TMPDIR",
+	}
 }

@@ -42,9 +42,11 @@ func (r Request) refusal(status int) *diag.Diagnostic {
 			f.Hint = "check that this machine is allowed to read from it"
 		}
 	case status == http.StatusNotFound:
-		f.Message, f.Hint = fmt.Sprintf("%s does not have %s (HTTP 404)", host, r.What), "check the address, and that your credentials can see it"
+		f.Message = fmt.Sprintf("%s does not have %s (HTTP 404)", host, r.What)
+		f.Hint = "check the address, and that your credentials can see it"
 	case status == http.StatusTooManyRequests:
-		f.Message, f.Hint = host+" is limiting requests (HTTP 429), even after retries", "run it again later: what was hashed so far is cached"
+		f.Message = host + " is limiting requests (HTTP 429), even after retries"
+		f.Hint = "run it again later: what was hashed so far is cached"
 	case status >= http.StatusInternalServerError:
 		f.Message = fmt.Sprintf("%s is failing (HTTP %d), even after retries", host, status)
 	default:
@@ -73,7 +75,10 @@ func (r Request) breakdown(ctx context.Context, err error, patience time.Duratio
 	_, refused := errors.AsType[tunnelRefused](err)
 	_, ofNetwork := errors.AsType[*net.OpError](err)
 	say := func(t trouble, remedy, what string) *setback {
-		return &setback{Diagnostic: &diag.Diagnostic{Kind: diag.Unanswered, Message: r.name() + " " + what, Hint: remedy}, trouble: t}
+		return &setback{
+			Diagnostic: &diag.Diagnostic{Kind: diag.Unanswered, Message: r.name() + " " + what, Hint: remedy},
+			trouble:    t,
+		}
 	}
 	switch {
 	case errors.Is(context.Cause(ctx), errStalled):
@@ -83,9 +88,11 @@ func (r Request) breakdown(ctx context.Context, err error, patience time.Duratio
 	case !unanswered:
 		return say(final, TellOwner, "cut off the download of "+r.What)
 	case untrusted:
-		return say(unreachable, "add its authority to the system's certificates, or name it in SSL_CERT_FILE", "is not trusted: "+err.Error())
+		return say(unreachable, "add its authority to the system's certificates, or name it in SSL_CERT_FILE",
+			"is not trusted: "+err.Error())
 	case refused:
-		return say(unreachable, "have the proxy allow that host, and check any login in HTTPS_PROXY", "is refused by the proxy ("+err.Error()+")")
+		return say(unreachable, "have the proxy allow that host, and check any login in HTTPS_PROXY",
+			"is refused by the proxy ("+err.Error()+")")
 	case hungUp(err):
 		return say(flaky, "see whether a firewall stands in the way", "hangs up without an answer, even after retries")
 	case ofNetwork, errors.Is(err, errBadProxy):

@@ -7,8 +7,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
-// Hosts remembers which hosts are down, so that a run waits for each such host once, however many requests it has for it.
-// Its zero value is ready, and it is safe for concurrent use.
+// Hosts remembers which hosts are down, so that a run waits for each such host once, however many requests it has for
+// it. Its zero value is ready, and it is safe for concurrent use.
 type Hosts struct {
 	mu     sync.Mutex
 	states map[string]*hostState
@@ -49,7 +49,8 @@ func (h *Hosts) Answered(host string) {
 }
 
 // Unreachable gives a host up, unless the host has answered another request since the failed one began.
-// It returns the failure to report. That is the same for all requests to a host that is down, so that the outage is told once.
+// It returns the failure to report. That is the same for all requests to a host that is down, so that the outage is
+// told once.
 func (h *Hosts) Unreachable(host string, began time.Time, why *diag.Diagnostic) *diag.Diagnostic {
 	h.with(host, func(s *hostState) {
 		if s.down == nil && !s.answered.After(began) {

@@ -9,7 +9,8 @@ import (
 	"strings"
 )
 
-// WithNetrc returns a request that is sent with the host's login from the user's .netrc, unless its URL holds credentials.
+// WithNetrc returns a request that is sent with the host's login from the user's .netrc, unless its URL holds
+// credentials.
 func (r Request) WithNetrc() Request {
 	r.Login = "put a valid login for " + r.URL.Hostname() + " in .netrc"
 	r.usesNetrc = r.URL.User == nil
@@ -46,7 +47,9 @@ func parseNetrc(src string) map[string]string {
 			current = new(entry)
 			entries = append(entries, current)
 		}
-		fields := map[string]*string{"machine": &current.machine, "login": &current.login, "password": &current.password}
+		fields := map[string]*string{
+			"machine": &current.machine, "login": &current.login, "password": &current.password,
+		}
 		if field := fields[words[i]]; field != nil && i+1 < len(words) {
 			i++
 			*field = words[i]

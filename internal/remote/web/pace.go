@@ -45,7 +45,8 @@ func (h *Hosts) awaitTurn(ctx context.Context, host string) {
 	for ctx.Err() == nil {
 		var wait time.Duration
 		h.with(host, func(s *hostState) {
-			if wait = time.Until(s.next); wait <= 0 {
+			wait = time.Until(s.next)
+			if wait <= 0 {
 				s.next = time.Now().Add(s.gap)
 			}
 		})

@@ -80,7 +80,8 @@ func (c *Client) fetch(ctx context.Context, r Request, into sink, limit limits) 
 	}
 }
 
-// backOff reports whether to try again after a host has been flaky or has limited requests, and waits as long as that takes.
+// backOff reports whether to try again after a host has been flaky or has limited requests, and waits as long as that
+// takes.
 func (c *Client) backOff(ctx context.Context, host string, failed *setback, began time.Time, tries int) (again bool) {
 	var own time.Duration
 	c.hosts.with(host, func(s *hostState) {
@@ -92,7 +93,8 @@ func (c *Client) backOff(ctx context.Context, host string, failed *setback, bega
 		} else {
 			own, _ = pause(failed.retryAfter, tries-1, 6*c.Patience)
 		}
-		if s.failing = s.failing || spent; s.failing && failed.trouble == limited {
+		s.failing = s.failing || spent
+		if s.failing && failed.trouble == limited {
 			s.pace = pace{}
 		}
 		again = !s.failing
@@ -117,13 +119,20 @@ func (c *Client) try(ctx context.Context, r Request, into io.Writer, limit limit
 	}
 	defer func() { _ = response.Body.Close() }() // the body was only read
 	c.hosts.Answered(r.URL.Host)
-	if r = r.at(response.Request.URL); response.StatusCode/100 != 2 {
-		return nil, &setback{r.refusal(response.StatusCode), troubleOf(response.StatusCode), response.StatusCode, response.Header.Get("Retry-After")}
+	r = r.at(response.Request.URL)
+	if response.StatusCode/100 != 2 {
+		return nil, &setback{
+			r.refusal(response.StatusCode), troubleOf(response.StatusCode), response.StatusCode,
+			response.Header.Get("Retry-After"),
+		}
 	}
 	watch.Bear(limit.silence)
 	switch size, err := io.Copy(io.MultiWriter(into, watch, c.bar), io.LimitReader(response.Body, limit.size+1)); {
 	case size > limit.size:
-		return nil, &setback{Diagnostic: diag.Unanswered.Errorf("check the address", "%s sent more than the limit of %d MiB for %s", r.name(), limit.size>>20, r.What)}
+		return nil, &setback{
+			Diagnostic: diag.Unanswered.Errorf("check the address", "%s sent more than the limit of %d MiB for %s",
+				r.name(), limit.size>>20, r.What),
+		}
 	case err != nil:
 		return nil, r.breakdown(ctx, err, limit.silence)
 	}

@@ -20,7 +20,8 @@ type server func(r *http.Request, response *http.Response) int
 func (s server) RoundTrip(r *http.Request) (*http.Response, error) {
 	httptrace.ContextClientTrace(r.Context()).WroteRequest(httptrace.WroteRequestInfo{})
 	response := &http.Response{Header: http.Header{}, Body: http.NoBody, Request: r}
-	if response.StatusCode = s(r, response); response.StatusCode == 0 {
+	response.StatusCode = s(r, response)
+	if response.StatusCode == 0 {
 		<-r.Context().Done()
 	}
 	if err := r.Context().Err(); err != nil {
@@ -69,8 +70,10 @@ func TestWaitsBetweenTries(t *testing.T) {
 		}
 		against(t, refuser, func(t *testing.T, c *Client) {
 			began := time.Now()
-			for _, path := range []string{"first", "second"} { // the second gets one try, as retries did not help the first
-				if _, err := c.Get(t.Context(), at(path)); err == nil || !strings.Contains(err.Error(), fmt.Sprint("HTTP ", test.status)) {
+			// The second gets one try, as retries did not help the first.
+			for _, path := range []string{"first", "second"} {
+				if _, err := c.Get(t.Context(), at(path)); err == nil ||
+					!strings.Contains(err.Error(), fmt.Sprint("HTTP ", test.status)) {
 					t.Errorf("%+v: %v", test, err)
 				}
 			}
@@ -109,7 +112,8 @@ func TestARateLimitSlowsTheRunDown(t *testing.T) {
 			mu.Lock()
 			defer mu.Unlock()
 			now := time.Now().Truncate(limit.window)
-			if counts[now]++; counts[now] > limit.requests {
+			counts[now]++
+			if counts[now] > limit.requests {
 				return http.StatusTooManyRequests
 			}
 			return http.StatusOK
@@ -137,13 +141,15 @@ func TestAHostThatNeverAnswersWellIsSoonGivenUp(t *testing.T) {
 func TestAStallCostsNeitherTheRequestNorTheHost(t *testing.T) {
 	tries := map[string]int{}
 	staller := func(r *http.Request, _ *http.Response) int {
-		if tries[r.URL.Path]++; r.URL.Path == "/always" || tries[r.URL.Path] == 1 {
+		tries[r.URL.Path]++
+		if r.URL.Path == "/always" || tries[r.URL.Path] == 1 {
 			return 0
 		}
 		return http.StatusOK
 	}
 	against(t, staller, func(t *testing.T, c *Client) {
-		if _, err := c.Get(t.Context(), at("always")); err == nil || !strings.Contains(err.Error(), "sent nothing for 10s") {
+		if _, err := c.Get(t.Context(), at("always")); err == nil ||
+			!strings.Contains(err.Error(), "sent nothing for 10s") {
 			t.Errorf("got %v", err)
 		}
 		if _, err := c.Get(t.Context(), at("once")); err != nil {
@@ -177,7 +183,8 @@ func dripping(interval time.Duration) server {
 func TestADocumentThatTricklesIsGivenUp(t *testing.T) {
 	against(t, dripping(time.Second), func(t *testing.T, c *Client) {
 		began := time.Now()
-		if _, err := c.Get(t.Context(), at("")); err == nil || !strings.Contains(err.Error(), "too slow") || time.Since(began) != time.Minute {
+		if _, err := c.Get(t.Context(), at("")); err == nil || !strings.Contains(err.Error(), "too slow") ||
+			time.Since(began) != time.Minute {
 			t.Errorf("after %v: %v", time.Since(began), err)
 		}
 	})

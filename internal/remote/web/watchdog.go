@@ -8,7 +8,8 @@ import (
 )
 
 // Watchdog cancels a context once nothing has been written to the watchdog for a while.
-// That suits a download better than a deadline does, since its total time depends on its size and on the network's speed.
+// That suits a download better than a deadline does, since its total time depends on its size and on the network's
+// speed.
 type Watchdog struct {
 	ctx      context.Context
 	cancel   context.CancelCauseFunc

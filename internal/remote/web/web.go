@@ -1,4 +1,5 @@
-// Package web makes all of lockaudit's HTTP requests, with time limits, retries, and errors that tell the user what to do.
+// Package web makes all of lockaudit's HTTP requests, with time limits, retries, and errors that tell the user what to
+// do.
 package web
 
 import (
@@ -26,16 +27,18 @@ const (
 	maxReplySize    = 64 << 20
 )
 
-// Client makes the requests of one run, and is safe for concurrent use. It remembers every reply and failure of [Client.Get],
-// so it must not be reused for a later run. A nil Client stands for an offline run: Get fails with [ErrOffline].
+// Client makes the requests of one run, and is safe for concurrent use. It remembers every reply and failure of
+// [Client.Get], so it must not be reused for a later run. A nil Client stands for an offline run: Get fails with
+// [ErrOffline].
 type Client struct {
 	// Patience is how long a server may take to accept a connection, or be silent over a small document.
 	Patience time.Duration
 
-	http                *http.Client
-	retries, stalls     int // how often to repeat a request that has failed, and one that has timed out
-	bar                 *screen.Progress
-	netrcLogins         func() map[string]string // by machine; each client reads .netrc once, so a later run sees changes
+	http            *http.Client
+	retries, stalls int // how often to repeat a request that has failed, and one that has timed out
+	bar             *screen.Progress
+	// By machine; each client reads .netrc once, so a later run sees changes.
+	netrcLogins         func() map[string]string
 	hosts               Hosts
 	requests, downloads parallel.Slots
 	replies             once.ErrMap[replyKey, *Reply]
@@ -43,8 +46,8 @@ type Client struct {
 
 type replyKey struct{ url, authorization string }
 
-// NewClient returns a client that takes its limits and proxies from the same environment variables as Terraform and OpenTofu.
-// net/http reads the proxy variables only once in a process.
+// NewClient returns a client that takes its limits and proxies from the same environment variables as Terraform and
+// OpenTofu. net/http reads the proxy variables only once in a process.
 func NewClient(bar *screen.Progress) *Client {
 	return &Client{
 		Patience:    time.Duration(setting("TF_REGISTRY_CLIENT_TIMEOUT", 10)) * time.Second,
@@ -87,7 +90,8 @@ type Request struct {
 
 func (r Request) name() string { return cmp.Or(r.Host, r.URL.Host) }
 
-// at makes messages name the host that a redirect has led to, since that is the host which the user must allow or repair.
+// at makes messages name the host that a redirect has led to, since that is the host which the user must allow or
+// repair.
 func (r Request) at(last *url.URL) Request {
 	if last.Host != "" && last.Host != r.URL.Host {
 		r.Host = last.Host + ", to which " + r.name() + " leads,"
@@ -103,7 +107,8 @@ type Reply struct {
 	Body   []byte
 }
 
-// Resolve makes a module source from the reply absolute. A source is relative only if it starts with "/", "./" or "../".
+// Resolve makes a module source from the reply absolute. A source is relative only if it starts with "/", "./" or
+// "../".
 func (r *Reply) Resolve(source string) string {
 	if strings.HasPrefix(source, "/") || strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") {
 		if u, err := r.URL.Parse(source); err == nil {
@@ -121,7 +126,8 @@ func (c *Client) Get(ctx context.Context, r Request) (*Reply, error) {
 	return c.replies.Get(replyKey{r.URL.String(), c.authorization(r)}, func() (*Reply, error) {
 		defer c.requests.Take()()
 		var body bytes.Buffer
-		reply, err := c.fetch(ctx, r, &body, limits{size: maxReplySize, silence: c.Patience, total: 3 * c.Patience, stalls: c.stalls})
+		reply, err := c.fetch(ctx, r, &body,
+			limits{size: maxReplySize, silence: c.Patience, total: 3 * c.Patience, stalls: c.stalls})
 		if err == nil {
 			reply.Body = body.Bytes()
 		}
@@ -145,7 +151,8 @@ func GetJSON[T any](ctx context.Context, c *Client, r Request, into *T) (*url.UR
 
 func isPage(start []byte) bool { return strings.HasPrefix(http.DetectContentType(start), "text/html") }
 
-// RefusePage fails if a file's first bytes are HTML. Otherwise a proxy's sign-in page would be reported as a forged file.
+// RefusePage fails if a file's first bytes are HTML. Otherwise a proxy's sign-in page would be reported as a forged
+// file.
 func (r Request) RefusePage(start []byte) error {
 	if isPage(start) {
 		return diag.Unanswered.Errorf(checkGateway, "%s sent HTML in place of a file", r.name())

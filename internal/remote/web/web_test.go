@@ -58,7 +58,8 @@ func TestAHostProgramMayReplaceTheDefaultTransport(t *testing.T) {
 
 	c := NewClient(nil)
 	defer c.Close()
-	if _, err := c.Get(t.Context(), Request{URL: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}}); err != nil {
+	if _, err := c.Get(t.Context(),
+		Request{URL: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}}); err != nil {
 		t.Error(err)
 	}
 }

@@ -64,7 +64,8 @@ func (b *Progress) update(change func()) {
 	}
 	b.drawn = time.Now()
 	filled := width * min(b.done, b.total) / b.total
-	line := fmt.Sprintf("%s [%s%s] %d/%d", b.label, strings.Repeat("=", filled), strings.Repeat(" ", width-filled), b.done, b.total)
+	line := fmt.Sprintf("%s [%s%s] %d/%d",
+		b.label, strings.Repeat("=", filled), strings.Repeat(" ", width-filled), b.done, b.total)
 	if b.bytes >= 1e6 {
 		line += fmt.Sprintf(", %d MB", b.bytes/1e6)
 	}

@@ -19,7 +19,8 @@ func TestTheLineIsRedrawnSeldomAndWiped(t *testing.T) {
 		bar.End()
 		time.Sleep(interval)
 		bar.Step()
-		const want = "\rproviders [                        ] 0/4\x1b[K" + "\rproviders [============            ] 2/4, 3 MB\x1b[K" + "\r\x1b[K"
+		const want = "\rproviders [                        ] 0/4\x1b[K" +
+			"\rproviders [============            ] 2/4, 3 MB\x1b[K" + "\r\x1b[K"
 		if terminal.String() != want {
 			t.Errorf("got %q", terminal.String())
 		}

@@ -1,4 +1,5 @@
-// Package screen lays out text for a person at a terminal. It escapes all text with [inert.Line], so none can act as a command.
+// Package screen lays out text for a person at a terminal. It escapes all text with [inert.Line], so none can act as a
+// command.
 package screen
 
 import (

@@ -65,7 +65,8 @@ func TakesComments(file string) bool {
 	return commentable && path.Base(file) != Settings
 }
 
-// ActsFromAfar reports whether a file with comments can decide a root in another folder, as git's patterns and Terragrunt's parents do.
+// ActsFromAfar reports whether a file with comments can decide a root in another folder, as git's patterns and
+// Terragrunt's parents do.
 func ActsFromAfar(file string) bool {
 	return path.Base(file) == GitIgnore || isHCL(file) && path.Base(file) != Lock
 }
@@ -84,7 +85,10 @@ var TopMarks = []string{Settings, GitIgnore, ".github"}
 // LeadsToVersionFile reports whether an entry of a folder is a version file, or a folder in which mise looks for one.
 func LeadsToVersionFile(entry string) bool {
 	return entry == TerraformVersion || entry == TofuVersion || entry == ToolVersions ||
-		slices.ContainsFunc(MiseFiles, func(name string) bool { first, _, _ := strings.Cut(name, "/"); return first == entry })
+		slices.ContainsFunc(MiseFiles, func(name string) bool {
+			first, _, _ := strings.Cut(name, "/")
+			return first == entry
+		})
 }
 
 // Governs returns the folder below which a file of settings applies. It reports false for any other file.
@@ -110,7 +114,8 @@ func isSource(file string) bool {
 	return kind == Config || kind == Values || isHCL(file) || IsComponents(file) || IsBetaComponents(file)
 }
 
-// IsData reports whether a file is neither code, a test, a lock file nor one of lockaudit's own, and so may hold a secret.
+// IsData reports whether a file is neither code, a test, a lock file nor one of lockaudit's own, and so may hold a
+// secret.
 func IsData(file string) bool {
 	own := []string{Lock, Settings, ModuleLock, UnitStack}
 	return !IsCode(file) && Of(file).Kind != Test && !slices.Contains(own, path.Base(file))

@@ -105,7 +105,8 @@ func (m *Matcher) read(dir string) []Pattern {
 	return append(patterns, m.parse(name)...)
 }
 
-// commonDir returns git's own folder for the working tree at top. In a submodule or a linked work tree, .git is a file that names it.
+// commonDir returns git's own folder for the working tree at top. In a submodule or a linked work tree, .git is a file
+// that names it.
 func (m *Matcher) commonDir(top string) string {
 	dir := path.Join(top, filename.GitDir)
 	if m.tree.IsDir(dir) {

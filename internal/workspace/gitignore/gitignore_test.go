@@ -14,8 +14,10 @@ import (
 )
 
 var patterns = []string{
-	".terraform*", ".terraform", ".terraform/", "**/.terraform/*", "*.hcl", "*.lock.*", "/.terraform.lock.hcl", "**/.terraform.lock.hcl",
-	"a", "a/", "/a", "a/b", "a/*", "a/**", "**/b", "a/**/b", "a/**/", "*", "*/", "**", "?", "[ab]", "[!a]", "{a,b}", "b ", `b\ `, "# a", "a\r", "",
+	".terraform*", ".terraform", ".terraform/", "**/.terraform/*", "*.hcl", "*.lock.*", "/.terraform.lock.hcl",
+	"**/.terraform.lock.hcl",
+	"a", "a/", "/a", "a/b", "a/*", "a/**", "**/b", "a/**/b", "a/**/", "*", "*/", "**", "?", "[ab]", "[!a]", "{a,b}",
+	"b ", `b\ `, "# a", "a\r", "",
 }
 
 func TestAgreesWithGit(t *testing.T) {
@@ -64,7 +66,8 @@ func ignored(m *Matcher, file string) bool {
 }
 
 func git(t *testing.T, dir string, args ...string) string {
-	cmd := exec.CommandContext(t.Context(), "git", append([]string{"-c", "core.excludesFile=" + os.DevNull}, args...)...)
+	cmd := exec.CommandContext(t.Context(), "git",
+		append([]string{"-c", "core.excludesFile=" + os.DevNull}, args...)...)
 	cmd.Dir, cmd.Env = dir, []string{"GIT_CONFIG_NOSYSTEM=1"}
 	output, err := cmd.Output()
 	if err != nil {

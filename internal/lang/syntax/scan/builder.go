@@ -6,8 +6,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// builder makes the trees of the simple expressions, which are nearly all of those that are read: constants, plain strings,
-// references, and the lists, objects and calls of these. Its text is known to be valid, and it doubts any other expression.
+// builder makes the trees of the simple expressions, which are nearly all of those that are read: constants, plain
+// strings, references, and the lists, objects and calls of these. Its text is known to be valid, and it doubts any
+// other expression.
 type builder struct{ lexer }
 
 func (b *builder) value() hclsyntax.Expression {
@@ -60,7 +61,9 @@ func (b *builder) named() hclsyntax.Expression {
 	if value, ok := constants[name]; ok {
 		return &hclsyntax.LiteralValueExpr{Val: value, SrcRange: at}
 	}
-	ref := &hclsyntax.ScopeTraversalExpr{Traversal: hcl.Traversal{hcl.TraverseRoot{Name: name, SrcRange: at}}, SrcRange: at}
+	ref := &hclsyntax.ScopeTraversalExpr{
+		Traversal: hcl.Traversal{hcl.TraverseRoot{Name: name, SrcRange: at}}, SrcRange: at,
+	}
 	for b.peek() == '.' {
 		dot, word := b.take(1), b.name()
 		step := hcl.TraverseAttr{Name: string(b.text(word)), SrcRange: b.rangeOf(extent{dot.start, word.end})}
@@ -73,7 +76,8 @@ func (b *builder) named() hclsyntax.Expression {
 func (b *builder) values(closer byte) (values []hclsyntax.Expression) {
 	outer := b.lines
 	for b.lines = false; b.peek() != closer; {
-		if values = append(values, b.value()); !b.accept(",") {
+		values = append(values, b.value())
+		if !b.accept(",") {
 			break
 		}
 	}

@@ -34,7 +34,8 @@ func (c *cursor) place(offset int) hcl.Pos {
 	if line > 0 {
 		c.last.Line, c.last.Column = c.last.Line+bytes.Count(passed[:line], []byte("\n")), 1
 	}
-	if c.last.Byte = offset; bits < utf8.RuneSelf {
+	c.last.Byte = offset
+	if bits < utf8.RuneSelf {
 		c.last.Column += len(passed) - line
 		return c.last
 	}
@@ -45,8 +46,8 @@ func (c *cursor) place(offset int) hcl.Pos {
 	return c.last
 }
 
-// solitary holds common characters that never join one another. hcl/v2 counts a column for each grapheme cluster of each token,
-// which is one for each of these. A position that follows any other character on its line is doubted.
+// solitary holds common characters that never join one another. hcl/v2 counts a column for each grapheme cluster of
+// each token, which is one for each of these. A position that follows any other character on its line is doubted.
 var solitary = &unicode.RangeTable{
 	R16: []unicode.Range16{
 		{Lo: 0x0000, Hi: 0x02FF, Stride: 1}, // Latin

@@ -1,6 +1,7 @@
 package scan
 
-// The methods in this file check an expression. Precedence shapes a tree and never decides what is valid, so they ignore it.
+// The methods in this file check an expression. Precedence shapes a tree and never decides what is valid, so they
+// ignore it.
 
 func (s *scanner) deepen() {
 	s.depth++
@@ -28,7 +29,8 @@ func (s *scanner) operator(first byte) bool {
 	case '+', '-', '*', '/', '%':
 		s.take(1)
 	case '<', '>':
-		if s.take(1); s.has("=") {
+		s.take(1)
+		if s.has("=") {
 			s.take(1)
 		}
 	case '=', '!', '&', '|':
@@ -74,7 +76,8 @@ func (s *scanner) steps() {
 		case next != '.' || s.has("..."):
 			return
 		default:
-			switch s.take(1); {
+			s.take(1)
+			switch {
 			case is(s.peek(), digit):
 				s.number(true)
 			case s.has("*"):
@@ -140,7 +143,8 @@ func (s *scanner) call() {
 // list reads expressions with commas between them. It reports whether it has stopped after an expression.
 func (s *scanner) list(closer byte) bool {
 	for depth := s.depth; s.peek() != closer; s.depth = depth {
-		if s.expression(); !s.accept(",") {
+		s.expression()
+		if !s.accept(",") {
 			return true
 		}
 	}
@@ -163,12 +167,14 @@ func (s *scanner) collection(opener byte) {
 func (s *scanner) pairs() {
 	s.lines = true
 	for depth := s.depth; ; s.depth = depth {
-		if s.skipLines(); s.peek() == '}' {
+		s.skipLines()
+		if s.peek() == '}' {
 			return
 		}
 		s.expression()
 		s.require(s.accept("=") || s.accept(":"))
-		if s.expression(); !s.accept(",") && !s.accept("\n") {
+		s.expression()
+		if !s.accept(",") && !s.accept("\n") {
 			return
 		}
 	}
@@ -177,7 +183,8 @@ func (s *scanner) pairs() {
 func (s *scanner) comprehension(makesObject bool) {
 	s.loopHeader()
 	s.expect(':')
-	if s.expression(); makesObject {
+	s.expression()
+	if makesObject {
 		s.require(s.accept("=>"))
 		s.expression()
 		s.accept("...")
@@ -189,7 +196,8 @@ func (s *scanner) comprehension(makesObject bool) {
 
 // loopHeader reads what follows the word for, in an expression or in a template.
 func (s *scanner) loopHeader() {
-	if s.name(); s.accept(",") {
+	s.name()
+	if s.accept(",") {
 		s.name()
 	}
 	s.require(s.keyword("in"))

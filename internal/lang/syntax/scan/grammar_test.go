@@ -8,24 +8,50 @@ import (
 
 // grammar has the forms of each symbol, with one that holds no further nesting first. A symbol is a capital after @.
 var grammar = map[byte][]string{
-	'B': {"", "@I@L@B", "@I@L@B", "@I@L@I@L@B", "@L@B"},                                                                            // body
-	'I': {"@N@S=@S@E", "@N = @E", "@N@H@S{@L@B}", "@N@H {@S@N = @E@S}", "b {@S}"},                                                  // item
-	'H': {"", " @N@H", `@S"x.y"@H`, ` "é"`, ` ""`},                                                                                 // labels
-	'N': {"a", "b", "c", "e1", "E", "_x", "a-b", "for", "in", "if", "null", "true", "forx", "name", "x9", "y", "z"},                // name
-	'S': {"", "", " ", " ", "\t", " /* c */ ", "/*\n*/", "/*é*/"},                                                                  // space
-	'L': {"\n", "\n", "\r\n", " # c\n", "// é\r\n", "\n\n  "},                                                                      // line end
-	'W': {"", "@S", "@L"},                                                                                                          // space in brackets
-	'O': {"+", " - ", "*", " / ", "%", "==", "!=", "<", "<=", ">", ">=", "&&", "||"},                                               // operator
-	'E': {"@A", "@A", "@T", "@T", "@T", "@T@P", "@T@S@O@S@E", "@T@S?@S@E@S: @E", "-@E", "!@S@E"},                                   // expression
-	'A': {"@N", "0", "12.50", "1e3", "2E-2", `""`, `"x y"`, `"日本"`, "@N.@N", "false"},                                              // atom
-	'P': {".@N", ".0", ".*", "[*]", "[@W@E@W]", "@P@P", "@S.@S@N"},                                                                 // step
-	'V': {"", "@E@W", "@E@W,@W@V", "@A, @V"},                                                                                       // values
-	'K': {"", "@A@S=@S@E", "@A = @E@L@K", "@E : @E,@W@K", "(@E) = @E@L@K"},                                                         // pairs
-	'F': {"for @N in @E", "for @N@W,@W@N in @W@E"},                                                                                 // loop
-	'C': {"", " @Wif @E"},                                                                                                          // condition
-	'Q': {"", "@X@Q", "@X@Q", `\n@Q`, `\"@Q`, `\\@Q`, `\u00e9@Q`, "%{if @E}@Q%{else}@Q%{ endif ~}", "%{~ @F }@Q%{endfor}@Q"},       // in quotes
-	'D': {"", "@X@D", "@X@D", "\n@D", "\r\n  @D", `"\@D`, "E@D", "%{ if @E }@D%{ endif }@D", "%{@W@F@W~}\n@D%{~ endfor }"},         // in a heredoc
-	'X': {"x", " ", "é", "$", "%", "$${", "%%{", "{", "}", "~", "#", "/*", "${@E}", "${~@W@E@W~}", "${@A}", "\u00a0", "e\u0301 x"}, // in either
+	// Body.
+	'B': {"", "@I@L@B", "@I@L@B", "@I@L@I@L@B", "@L@B"},
+	// Item.
+	'I': {"@N@S=@S@E", "@N = @E", "@N@H@S{@L@B}", "@N@H {@S@N = @E@S}", "b {@S}"},
+	// Labels.
+	'H': {"", " @N@H", `@S"x.y"@H`, ` "é"`, ` ""`},
+	// Name.
+	'N': {"a", "b", "c", "e1", "E", "_x", "a-b", "for", "in", "if", "null", "true", "forx", "name", "x9", "y", "z"},
+	// Space.
+	'S': {"", "", " ", " ", "\t", " /* c */ ", "/*\n*/", "/*é*/"},
+	// Line end.
+	'L': {"\n", "\n", "\r\n", " # c\n", "// é\r\n", "\n\n  "},
+	// Space in brackets.
+	'W': {"", "@S", "@L"},
+	// Operator.
+	'O': {"+", " - ", "*", " / ", "%", "==", "!=", "<", "<=", ">", ">=", "&&", "||"},
+	// Expression.
+	'E': {"@A", "@A", "@T", "@T", "@T", "@T@P", "@T@S@O@S@E", "@T@S?@S@E@S: @E", "-@E", "!@S@E"},
+	// Atom.
+	'A': {"@N", "0", "12.50", "1e3", "2E-2", `""`, `"x y"`, `"日本"`, "@N.@N", "false"},
+	// Step.
+	'P': {".@N", ".0", ".*", "[*]", "[@W@E@W]", "@P@P", "@S.@S@N"},
+	// Values.
+	'V': {"", "@E@W", "@E@W,@W@V", "@A, @V"},
+	// Pairs.
+	'K': {"", "@A@S=@S@E", "@A = @E@L@K", "@E : @E,@W@K", "(@E) = @E@L@K"},
+	// Loop.
+	'F': {"for @N in @E", "for @N@W,@W@N in @W@E"},
+	// Condition.
+	'C': {"", " @Wif @E"},
+	// In quotes.
+	'Q': {
+		"", "@X@Q", "@X@Q", `\n@Q`, `\"@Q`, `\\@Q`, `\u00e9@Q`, "%{if @E}@Q%{else}@Q%{ endif ~}",
+		"%{~ @F }@Q%{endfor}@Q",
+	},
+	// In a heredoc.
+	'D': {
+		"", "@X@D", "@X@D", "\n@D", "\r\n  @D", `"\@D`, "E@D", "%{ if @E }@D%{ endif }@D", "%{@W@F@W~}\n@D%{~ endfor }",
+	},
+	// In either.
+	'X': {
+		"x", " ", "é", "$", "%", "$${", "%%{", "{", "}", "~", "#", "/*", "${@E}", "${~@W@E@W~}", "${@A}", "\u00a0",
+		"e\u0301 x",
+	},
 	'T': { // term
 		"@A", "(@W@E@W)", "[@W@V]", "[@V]", "{@W@K}", "{@K}", "@N(@W@V)", "@N@S::@S@N(@E@W...@W)", `"@Q"`, `"@Q"`,
 		"[@W@F@W: @E@C@W]", "{@W@F : @E@W=>@W@E@C}", "{@F : @E => @E...@C}", "<<E\n@D\nE\n", "<<-E\r\n  @D\r\n  E \r\n",

@@ -7,8 +7,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
-// Skimmer builds each file's body in the memory of the one before, since those nodes would be most of an audit's garbage.
-// Its zero value is ready to use. It is not safe for concurrent use.
+// Skimmer builds each file's body in the memory of the one before, since those nodes would be most of an audit's
+// garbage. Its zero value is ready to use. It is not safe for concurrent use.
 type Skimmer struct {
 	blocks    once.Pool[blockNode]
 	arguments once.Pool[argumentNode]

@@ -1,7 +1,8 @@
 // Package scan checks HCL's native syntax in one pass, and builds only the bodies that its caller reads.
 //
 // It never refuses a file. It either vouches that hcl/v2 would parse the file without an error and to the same result,
-// or it has a doubt, and the caller asks hcl/v2. So it may leave out whatever is rare, such as names that are not ASCII.
+// or it has a doubt, and the caller asks hcl/v2. So it may leave out whatever is rare, such as names that are not
+// ASCII.
 package scan
 
 import (
@@ -42,7 +43,8 @@ func (s *Skimmer) File(name string, src []byte, outline *Outline) *hclsyntax.Bod
 	f, body := fileScanner{newScanner(name, src, hcl.Pos{Line: 1, Column: 1, Byte: first}), s}, s.newBlock().Body
 	start := f.place(f.firstToken())
 	f.items(body, outline, endOfFile)
-	if f.setRange(body, start, f.place(len(src))); f.doubted {
+	f.setRange(body, start, f.place(len(src)))
+	if f.doubted {
 		return nil
 	}
 	return body
@@ -94,7 +96,8 @@ func (s *fileScanner) argument(body *hclsyntax.Body, outline *Outline, name exte
 	s.peek()
 	value := extent{start: s.pos}
 	s.expression()
-	if value.end = s.end; outline == nil || s.doubted || !outline.reads(s.text(name)) {
+	value.end = s.end
+	if outline == nil || s.doubted || !outline.reads(s.text(name)) {
 		return
 	}
 	both := s.arguments.Next()
@@ -149,7 +152,8 @@ func (s *fileScanner) header(kind extent, labels []extent, open extent) *hclsynt
 		b.Labels, b.LabelRanges = b.labels[:0], b.labelRanges[:0]
 	}
 	for _, label := range labels {
-		b.Labels, b.LabelRanges = append(b.Labels, string(bytes.Trim(s.text(label), `"`))), append(b.LabelRanges, s.rangeOf(label))
+		b.Labels, b.LabelRanges = append(b.Labels, string(bytes.Trim(s.text(label), `"`))),
+			append(b.LabelRanges, s.rangeOf(label))
 	}
 	b.OpenBraceRange = s.rangeOf(open)
 	return &b.Block

@@ -24,13 +24,15 @@ var (
 // leftovers fills a skimmer's nodes, so that a comparison shows whatever is not cleared.
 const leftovers = "z = 0\nb x y z {\n a = 1\n b \"w\" {}\n}\nb v { y = 2 }\n"
 
-// compare fails the test if the scanner vouches for a text and hcl/v2 disagrees in any way. It returns who has accepted the text.
+// compare fails the test if the scanner vouches for a text and hcl/v2 disagrees in any way. It returns who has accepted
+// the text.
 func compare(t testing.TB, text string) (vouched, valid bool) {
 	t.Helper()
 	src := []byte(text)
 	skimmer := new(Skimmer)
 	skimmer.File("other", []byte(leftovers), &Outline{Blocks: map[string]*Outline{"b": {}}})
-	vouched = skimmer.File("f", src, &Outline{Only: []string{}}) != nil // this asks for the fewest positions, so it doubts the least
+	// This asks for the fewest positions, so it doubts the least.
+	vouched = skimmer.File("f", src, &Outline{Only: []string{}}) != nil
 	file, diags := hclsyntax.ParseConfig(src, "f", hcl.InitialPos)
 	if diags.HasErrors() {
 		if vouched {
@@ -39,9 +41,12 @@ func compare(t testing.TB, text string) (vouched, valid bool) {
 		return false, false
 	}
 	want := file.Body.(*hclsyntax.Body)
-	for _, outline := range []*Outline{{}, {Only: []string{"a"}, Blocks: map[string]*Outline{"b": {}}}, outlineOf(want)} {
+	for _, outline := range []*Outline{
+		{}, {Only: []string{"a"}, Blocks: map[string]*Outline{"b": {}}}, outlineOf(want),
+	} {
 		got := skimmer.File("f", src, outline)
-		if vouched = got != nil; !vouched {
+		vouched = got != nil
+		if !vouched {
 			continue
 		}
 		if where := difference(got, want, outline); where != "" {
@@ -70,7 +75,8 @@ func difference(got, want *hclsyntax.Body, outline *Outline) string {
 	read := 0
 	for name, attr := range want.Attributes {
 		if outline.Only == nil || slices.Contains(outline.Only, name) {
-			if read++; !sameArgument(got.Attributes[name], attr) {
+			read++
+			if !sameArgument(got.Attributes[name], attr) {
 				return fmt.Sprintf("the argument %s on line %d", name, attr.SrcRange.Start.Line)
 			}
 		}
@@ -81,7 +87,8 @@ func difference(got, want *hclsyntax.Body, outline *Outline) string {
 	for i, b := range want.Blocks {
 		header := *got.Blocks[i]
 		inner := header.Body
-		if header.Body = b.Body; !reflect.DeepEqual(&header, b) {
+		header.Body = b.Body
+		if !reflect.DeepEqual(&header, b) {
 			return fmt.Sprintf("the block on line %d", b.TypeRange.Start.Line)
 		}
 		if outline.Blocks[b.Type] == nil {
@@ -112,7 +119,8 @@ var usual = []string{
 	"/* c */ # d\nb { a = true }\nb {}\nb {\n  b { c = null }\n}",
 	"a = [1, 2.5, 1e3, \"\", \"x\", {k = v.w, \"l\" : f(x, y,)\n m = {}}, [],\n]",
 	"a = \"é, 日本語, 🚀\" /* ü */\nb \"ü\" { a = [\"ж\", x] }\n# e\u0301\n",
-	`a = "\n\"\\\u00e9\U0001F680 $ % $$ $${x} %%{y} ${~ x ~} %{ if a }b%{ else }c%{ endif }%{~ for k, v in m ~}${k}%{ endfor }"`,
+	`a = "\n\"\\\u00e9\U0001F680 $ % $$ $${x} %%{y} ${~ x ~} %{ if a }b%{ else }c%{ endif }%{~ for k, v in m ` +
+		`~}${k}%{ endfor }"`,
 	"a = <<-EOT\n  x ${f(<<I\n  EOT\nI\n)}EOT\n  \"\\q 100%\n  EOT\n",
 	"a = -x.y[0].*.z.1[*].w[\"k\"] + !b * (c\n% 2) >= 1 && d != e || f ? g : h ? i : j",
 	"a = {\n for k, v in m : k => v... if v\n}\nc = [for x in p::q::r(y...) : x.0.a]",
@@ -120,11 +128,16 @@ var usual = []string{
 
 // broken holds what hcl/v2 refuses, and a careless scanner would not.
 var broken = []string{
-	"a = 1\na = 2", "b {\n b {\n a = 1\n a = 2\n }\n}", "a = 1 b = 2", "b { a = 1\n}", "b {\n a = 1 }", "b { b {} }", "b {} b {}", "b \"${x}\" {}",
-	"a == 1", "a => 1", "a = 1.2.3", "a = x.0.1", "a = x.0.e1", "a = 1e9999999999", "a = x.*.y.*", "a = x ? y :: z", "a = p::q", "a = f(x,...)",
-	"a = [for]", "a = {for = 1}", "a = [for x in y : x => x]", "a = {for x in y : x}", "a = [for x in y : x...]", "a = {k = 1 l = 2}", "a = {k = 1~}",
-	`a = "\q"`, `a = "\ud800"`, `a = "\u12"`, "a = \"x\ny\"", `a = "${}"`, `a = "%{ if x }"`, `a = "%{ for x in y }%{ else }%{ endfor }"`,
-	"a = <<E\nx\nE", "a = <<E \nE\n", "a = <<E\n\rx\nE\n", "a = 1 /* x", "a = 1\rb = 2", "a = \"\xff\"", "a = 1\x00", "a = x <<E\nE\n",
+	"a = 1\na = 2", "b {\n b {\n a = 1\n a = 2\n }\n}", "a = 1 b = 2", "b { a = 1\n}", "b {\n a = 1 }", "b { b {} }",
+	"b {} b {}", "b \"${x}\" {}",
+	"a == 1", "a => 1", "a = 1.2.3", "a = x.0.1", "a = x.0.e1", "a = 1e9999999999", "a = x.*.y.*", "a = x ? y :: z",
+	"a = p::q", "a = f(x,...)",
+	"a = [for]", "a = {for = 1}", "a = [for x in y : x => x]", "a = {for x in y : x}", "a = [for x in y : x...]",
+	"a = {k = 1 l = 2}", "a = {k = 1~}",
+	`a = "\q"`, `a = "\ud800"`, `a = "\u12"`, "a = \"x\ny\"", `a = "${}"`, `a = "%{ if x }"`,
+	`a = "%{ for x in y }%{ else }%{ endfor }"`,
+	"a = <<E\nx\nE", "a = <<E \nE\n", "a = <<E\n\rx\nE\n", "a = 1 /* x", "a = 1\rb = 2", "a = \"\xff\"", "a = 1\x00",
+	"a = x <<E\nE\n",
 }
 
 func TestVouchesForWhatIsUsual(t *testing.T) {
@@ -168,7 +181,8 @@ func TestEveryShortSequence(t *testing.T) {
 				extend(run+pieces[i], more-1)
 			}
 		}
-		if extend("", *longest); vouched < 4 {
+		extend("", *longest)
+		if vouched < 4 {
 			t.Errorf("only %d texts of the form %q were compared", vouched, frame)
 		}
 	}
@@ -208,12 +222,14 @@ func TestFilesOnDisk(t *testing.T) {
 	for _, dir := range append(filepath.SplitList(*corpus), "../../../../testdata") {
 		var files, valid, vouched int
 		err := filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || !entry.Type().IsRegular() || !slices.Contains([]string{".tf", ".tofu", ".tfvars", ".hcl"}, filepath.Ext(name)) {
+			if err != nil || !entry.Type().IsRegular() ||
+				!slices.Contains([]string{".tf", ".tofu", ".tfvars", ".hcl"}, filepath.Ext(name)) {
 				return err
 			}
 			src, err := os.ReadFile(name)
 			isVouched, isValid := compare(t, string(src))
-			if files++; isVouched {
+			files++
+			if isVouched {
 				vouched++
 			} else if isValid {
 				t.Logf("%s is valid, and doubted", name)
@@ -223,7 +239,8 @@ func TestFilesOnDisk(t *testing.T) {
 			}
 			return err
 		})
-		if t.Logf("%s: %d files, %d valid, %d vouched for", dir, files, valid, vouched); err != nil || files == 0 {
+		t.Logf("%s: %d files, %d valid, %d vouched for", dir, files, valid, vouched)
+		if err != nil || files == 0 {
 			t.Errorf("%s has no files: %v", dir, err)
 		}
 	}
@@ -237,7 +254,8 @@ func FuzzFile(f *testing.F) {
 		f.Add(newWriter(seed).file())
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if new(Skimmer).File("f", []byte(text), &Outline{Only: []string{}}) != nil { // hcl/v2 can take minutes over what is doubted
+		// hcl/v2 can take minutes over what is doubted.
+		if new(Skimmer).File("f", []byte(text), &Outline{Only: []string{}}) != nil {
 			compare(t, text)
 		}
 	})

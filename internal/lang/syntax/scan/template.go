@@ -49,7 +49,8 @@ func (s *scanner) heredoc() {
 	for {
 		switch t.next() {
 		case '\n':
-			if s.pos++; t.endsWith(marker) {
+			s.pos++
+			if t.endsWith(marker) {
 				t.finish()
 				return
 			}
@@ -77,7 +78,8 @@ func (t *template) next() byte {
 // endsWith passes the line that starts here, up to its line end, if it holds only the marker.
 func (t *template) endsWith(marker []byte) bool {
 	end := t.pastText(t.pos)
-	if b := t.at(end); b != '\n' && (b != '\r' || t.at(end+1) != '\n') || !bytes.Equal(bytes.TrimSpace(t.src[t.pos:end]), marker) {
+	if b := t.at(end); b != '\n' && (b != '\r' || t.at(end+1) != '\n') ||
+		!bytes.Equal(bytes.TrimSpace(t.src[t.pos:end]), marker) {
 		return false
 	}
 	t.take(end - t.pos)
@@ -125,7 +127,8 @@ func (t *template) sequence() {
 		} else {
 			t.expression()
 		}
-		if t.peek(); t.has("~}") {
+		t.peek()
+		if t.has("~}") {
 			t.take(1)
 		}
 		t.close(outer, '}')

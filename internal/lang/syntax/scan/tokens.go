@@ -22,7 +22,9 @@ type lexer struct {
 }
 
 func newScanner(filename string, src []byte, start hcl.Pos) scanner {
-	return scanner{lexer: lexer{cursor: cursor{filename: filename, src: src, last: start}, pos: start.Byte, lines: true}}
+	return scanner{
+		lexer: lexer{cursor: cursor{filename: filename, src: src, last: start}, pos: start.Byte, lines: true},
+	}
 }
 
 // endOfFile is a byte that UTF-8 does not use.
@@ -171,7 +173,8 @@ func (l *lexer) number(whole bool) extent {
 	for l.at(next) == '.' {
 		next++
 	}
-	l.require(end-l.pos <= maxWord && !is(l.at(next), digit) && l.exponent(next) == 0) // hcl/v2 takes 1.2.3 and 1..e5 for one token
+	// hcl/v2 takes 1.2.3 and 1..e5 for one token.
+	l.require(end-l.pos <= maxWord && !is(l.at(next), digit) && l.exponent(next) == 0)
 	return l.take(end - l.pos)
 }
 

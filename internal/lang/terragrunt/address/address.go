@@ -73,7 +73,8 @@ func Parse(written string, from Context) (Address, error) {
 	switch {
 	case err == nil && (parsed.Kind != source.File || parsed.Archive() != ""):
 		return a.remote(written, parsed), nil
-	case err != nil && looksRemote.MatchString(base) && !from.IsDir(workspace.Join(from.Dir, base)), strings.Contains(a.Subdir, "*"):
+	case err != nil && looksRemote.MatchString(base) && !from.IsDir(workspace.Join(from.Dir, base)),
+		strings.Contains(a.Subdir, "*"):
 		return Address{}, ErrUnknownForm
 	}
 	return a.local(from.Dir, workspace.Join(from.Dir, strings.TrimPrefix(base, "file://"))), nil

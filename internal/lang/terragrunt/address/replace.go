@@ -39,16 +39,18 @@ func Replace(written string, env pipeline.Env) (replaced, obstacle string) {
 // unknownUser matches the user and password of a URL, if a NUL stands for an unknown part of them.
 var unknownUser = regexp.MustCompile(`^((?:\w+::)?https?://)[^/?@]*\x00[^/?@]*@`)
 
-// WithoutCredentials returns a source whose only unknown parts are in the user and password of its URL, without those two.
-// They do not change which module is meant, and a download takes its credentials from git's settings.
+// WithoutCredentials returns a source whose only unknown parts are in the user and password of its URL, without those
+// two. They do not change which module is meant, and a download takes its credentials from git's settings.
 func WithoutCredentials(t trace.Text) (written string, known bool) {
 	var text strings.Builder
 	for _, p := range t {
-		if text.WriteString(p.Text); p.Doubt != nil {
+		text.WriteString(p.Text)
+		if p.Doubt != nil {
 			text.WriteByte(0)
 		}
 	}
-	if written = unknownUser.ReplaceAllString(text.String(), "$1"); t == nil || strings.Contains(written, "\x00") {
+	written = unknownUser.ReplaceAllString(text.String(), "$1")
+	if t == nil || strings.Contains(written, "\x00") {
 		return "", false
 	}
 	return written, true

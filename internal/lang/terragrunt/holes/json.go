@@ -9,7 +9,8 @@ import (
 // IsHarmlessJSON reports whether the page is valid JSON in which no hole can change a dependency.
 func (p Page) IsHarmlessJSON() bool {
 	var file any
-	return !slices.ContainsFunc(p.holes, func(h hole) bool { return h.blank }) && json.Unmarshal([]byte(p.Text), &file) == nil && harmlessIn(file, nil)
+	return !slices.ContainsFunc(p.holes, func(h hole) bool { return h.blank }) &&
+		json.Unmarshal([]byte(p.Text), &file) == nil && harmlessIn(file, nil)
 }
 
 // harmlessIn judges the placeholders in a decoded JSON value, to which the keys in path lead.

@@ -23,7 +23,8 @@ func (s spot) judge(h hole, text string) (Harm, cut) {
 		return Dependency, without(s.argument.SrcRange)
 	case role == asArgument && s.argument != nil:
 		c := without(s.argument.Expr.Range())
-		c.text = "terragrunt()" // the reader of module sources knows no such function, and so treats the value as unknown
+		// The reader of module sources knows no such function, and so treats the value as unknown.
+		c.text = "terragrunt()"
 		return None, c
 	case role == asName && s.argument != nil && !isString(s.argument.Expr):
 		return Dependency, without(s.outer.Range())
@@ -44,7 +45,8 @@ func isString(expr hclsyntax.Expression) bool {
 	return ok
 }
 
-// judgeRequirement judges a hole in an argument inside the terraform block. It keeps a provider if only its version is unknown.
+// judgeRequirement judges a hole in an argument inside the terraform block. It keeps a provider if only its version is
+// unknown.
 func (s spot) judgeRequirement(h hole, text string) (Harm, cut) {
 	if entry, ok := s.argument.Expr.(*hclsyntax.ObjectConsExpr); ok {
 		for _, item := range entry.Items {
@@ -71,7 +73,9 @@ var (
 func (s spot) judgeLines(h hole) Harm {
 	switch {
 	case roleOf(s.path) != deciding:
-		if slices.ContainsFunc(h.Branches, func(t trace.Text) bool { return decidingArgument.MatchString(LayOut(t).Text) }) {
+		if slices.ContainsFunc(h.Branches, func(t trace.Text) bool {
+			return decidingArgument.MatchString(LayOut(t).Text)
+		}) {
 			return Dependency
 		}
 		return None
@@ -97,7 +101,8 @@ func (s spot) matters(lines trace.Text) bool {
 		sameProvider := func(other *hclsyntax.Block) bool {
 			return other.Type == "provider" && slices.Equal(other.Labels, b.Labels)
 		}
-		another := b.Type == "provider" && b.Body.Attributes["version"] == nil && slices.ContainsFunc(s.file.Blocks, sameProvider)
+		another := b.Type == "provider" && b.Body.Attributes["version"] == nil &&
+			slices.ContainsFunc(s.file.Blocks, sameProvider)
 		return !another && !slices.Contains(inertKinds, b.Type)
 	})
 }
@@ -110,5 +115,6 @@ func (p Page) IsOnlyBackend() bool {
 	}
 	_, risks, _ := p.Mend()
 	inner := body.Blocks[0].Body
-	return risks == nil && body.Blocks[0].Type == "terraform" && len(inner.Attributes) == 0 && len(inner.Blocks) == 1 && inner.Blocks[0].Type == "backend"
+	return risks == nil && body.Blocks[0].Type == "terraform" && len(inner.Attributes) == 0 && len(inner.Blocks) == 1 &&
+		inner.Blocks[0].Type == "backend"
 }

@@ -56,7 +56,9 @@ func without(r hcl.Range) cut { return cut{start: r.Start.Byte, end: r.End.Byte}
 
 // apply makes the cuts, but keeps their line breaks, so that [Page.Lines] stays true.
 func apply(text string, cuts []cut) string {
-	slices.SortFunc(cuts, func(a, b cut) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) })
+	slices.SortFunc(cuts, func(a, b cut) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end))
+	})
 	var b strings.Builder
 	done := 0
 	for _, c := range cuts {

@@ -16,7 +16,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 )
 
-// Page is a text made ready for a parser: a placeholder name fills each hole, or a space if the hole stands for whole lines.
+// Page is a text made ready for a parser: a placeholder name fills each hole, or a space if the hole stands for whole
+// lines.
 type Page struct {
 	Text string
 
@@ -43,7 +44,8 @@ func LayOut(t trace.Text) Page {
 	for i, part := range t {
 		if part.Doubt != nil {
 			part.Text = filling(t, i, text.String(), fresh)
-			p.holes = append(p.holes, hole{part, text.Len() + strings.Count(part.Text, "\n"), strings.TrimSpace(part.Text) == ""})
+			p.holes = append(p.holes,
+				hole{part, text.Len() + strings.Count(part.Text, "\n"), strings.TrimSpace(part.Text) == ""})
 		}
 		text.WriteString(part.Text)
 		if part.Flows {
@@ -54,7 +56,8 @@ func LayOut(t trace.Text) Page {
 			if fresh && (ends || strings.TrimSpace(line) != "") {
 				p.Lines, fresh = append(p.Lines, part.Pos), false
 			}
-			if fresh = fresh || ends; ends && part.Flows {
+			fresh = fresh || ends
+			if ends && part.Flows {
 				part.Pos.Line++
 			}
 		}

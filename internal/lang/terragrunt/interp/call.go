@@ -49,7 +49,8 @@ func (n *node) arguments(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) ([
 		if i == 1 && !e.ExpandFinal && slices.Contains(pickingFunctions, e.Name) {
 			bound = choice{arg, n}
 		}
-		if args[i], diags = bound.Value(ctx); diags.HasErrors() {
+		args[i], diags = bound.Value(ctx)
+		if diags.HasErrors() {
 			return nil, diags
 		}
 	}
@@ -73,7 +74,8 @@ func (in *Evaluator) try(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) (c
 			all.Files, all.Variable = append(all.Files, lack.Files...), all.Variable || lack.Variable
 			all.Unsure = all.Unsure || !isSure(diags)
 		case !v.IsKnown():
-			return trace.Forgive(trace.Unknown(trace.DoubtIn(v))), nil // the argument may fail in Terragrunt, so even its known parts are not sure
+			// The argument may fail in Terragrunt, so even its known parts are not sure.
+			return trace.Forgive(trace.Unknown(trace.DoubtIn(v))), nil
 		case e.Name == "can":
 			return cty.True, nil
 		case v.IsWhollyKnown():
@@ -129,7 +131,9 @@ func (n *node) apply(e *hclsyntax.FunctionCallExpr, args []cty.Value, pass passi
 	}
 	v, diags := call.Value(&hcl.EvalContext{Functions: pureFunctions})
 	if diags.HasErrors() { // a function's own error may quote a value
-		return v, Refusal{Message: "it does not take these arguments", Unsure: slices.Contains(unifyingFunctions, e.Name)}
+		return v, Refusal{
+			Message: "it does not take these arguments", Unsure: slices.Contains(unifyingFunctions, e.Name),
+		}
 	}
 	return v, nil
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
-// Decoder remembers the results of jsondecode and yamldecode, because all the units below a parent decode the same files.
-// Its zero value is ready to use, and it is safe for concurrent use.
+// Decoder remembers the results of jsondecode and yamldecode, because all the units below a parent decode the same
+// files. Its zero value is ready to use, and it is safe for concurrent use.
 type Decoder struct {
 	results once.ErrMap[encoded, decoded]
 }
@@ -32,7 +32,10 @@ func (d *Decoder) decode(name, text string) (decoded, error) {
 	return d.results.Get(encoded{name, text}, func() (decoded, error) {
 		v, err := pureFunctions[name].Call([]cty.Value{cty.StringVal(text)})
 		if err != nil {
-			return decoded{}, Refusal{Message: strings.TrimSpace("does not decode " + lineInError.FindString(err.Error()))} // the rest of the error may quote a secret
+			// The rest of the error may quote a secret.
+			return decoded{}, Refusal{
+				Message: strings.TrimSpace("does not decode " + lineInError.FindString(err.Error())),
+			}
 		}
 		return decoded{v, eval.SizeOf(v)}, nil
 	})
@@ -45,7 +48,8 @@ func (n *node) decode(e *hclsyntax.FunctionCallExpr, text string, from trace.Tex
 		return n.in.beyondLimit(e), nil
 	}
 	result, err := meter.decoder.decode(e.Name, text)
-	if n.settled = true; !meter.Spend(result.cost) {
+	n.settled = true
+	if !meter.Spend(result.cost) {
 		return n.in.beyondLimit(e), nil
 	}
 	if err == nil {

@@ -26,7 +26,9 @@ type unsure struct{}
 
 // Failure is the result of an expression that Terragrunt could not evaluate either. try catches it.
 func Failure(at hcl.Expression, format string, args ...any) (cty.Value, hcl.Diagnostics) {
-	return cty.DynamicVal, hcl.Diagnostics{{Severity: hcl.DiagError, Summary: fmt.Sprintf(format, args...), Subject: at.Range().Ptr()}}
+	return cty.DynamicVal, hcl.Diagnostics{
+		{Severity: hcl.DiagError, Summary: fmt.Sprintf(format, args...), Subject: at.Range().Ptr()},
+	}
 }
 
 // failureOf is [Failure] for the error of a function.
@@ -54,7 +56,9 @@ func refusalIn(diags hcl.Diagnostics) Refusal {
 // doubtAbout turns a failure into the reason for an unknown value.
 func (in *Evaluator) doubtAbout(diags hcl.Diagnostics) *trace.Doubt {
 	problem := syntax.Diagnostics(in.file.Name, diags)[0]
-	d := &trace.Doubt{What: fmt.Sprintf("an expression that fails here (%s)", problem.Message), Pos: in.file.Locate(problem.Pos)}
+	d := &trace.Doubt{
+		What: fmt.Sprintf("an expression that fails here (%s)", problem.Message), Pos: in.file.Locate(problem.Pos),
+	}
 	refusal := refusalIn(diags)
 	d.Lack = refusal.Lack
 	if isSure(diags) {

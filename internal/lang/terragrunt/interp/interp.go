@@ -29,7 +29,8 @@ type Scope interface {
 	// Function returns nil for a function that the scope cannot answer.
 	Function(name string) Function
 
-	// Insider returns an evaluator of the same file that sees the private values. It is asked only about a private doubt.
+	// Insider returns an evaluator of the same file that sees the private values. It is asked only about a private
+	// doubt.
 	Insider() *Evaluator
 }
 
@@ -45,7 +46,8 @@ func New(file *tgfile.File, scope Scope, meter *Meter) *Evaluator {
 	return &Evaluator{file, scope, meter}
 }
 
-// Value evaluates an argument. An expression that fails is unknown, and its doubt says whether Terragrunt is sure to fail too.
+// Value evaluates an argument. An expression that fails is unknown, and its doubt says whether Terragrunt is sure to
+// fail too.
 func (in *Evaluator) Value(expr hclsyntax.Expression) cty.Value {
 	return in.valueIn(expr, new(hcl.EvalContext))
 }
@@ -79,7 +81,9 @@ func (in *Evaluator) Render(template hclsyntax.Expression, vars cty.Value) (cty.
 	if d.Failure == "" {
 		return v, Refusal{Message: fmt.Sprintf("its line %d fails", d.Pos.Line), Lack: d.Lack, Unsure: true}
 	}
-	return v, Refusal{Message: fmt.Sprintf("its line %d fails: %s", d.Pos.Line, d.Failure), Hint: d.Remedy, Lack: d.Lack}
+	return v, Refusal{
+		Message: fmt.Sprintf("its line %d fails: %s", d.Pos.Line, d.Failure), Hint: d.Remedy, Lack: d.Lack,
+	}
 }
 
 // eval evaluates one node and charges for the result. ctx holds only the variables of loops and templates.
@@ -100,7 +104,8 @@ func (in *Evaluator) eval(expr hclsyntax.Expression, ctx *hcl.EvalContext) (cty.
 	case v.IsWhollyKnown():
 		return v, nil
 	}
-	v = trace.Blame(v, cmp.Or(n.doubt, &trace.Doubt{What: "an expression that lockaudit does not evaluate", Pos: in.span(expr)}))
+	v = trace.Blame(v,
+		cmp.Or(n.doubt, &trace.Doubt{What: "an expression that lockaudit does not evaluate", Pos: in.span(expr)}))
 	return in.revealHarmless(expr, ctx, v), nil
 }
 

@@ -23,7 +23,8 @@ type Meter struct {
 	decoder  *Decoder
 }
 
-// NewMeter returns a meter with a full budget. Meters that share a decoder share the work of decoding, but each pays for it.
+// NewMeter returns a meter with a full budget. Meters that share a decoder share the work of decoding, but each pays
+// for it.
 func NewMeter(decoder *Decoder) *Meter { return &Meter{budget: eval.Full, decoder: decoder} }
 
 // Spend takes cost from the budget, and reports whether the budget covered it.
@@ -41,7 +42,8 @@ func (m *Meter) Measure(work func()) (cost int, limited bool) {
 
 // enter charges for one node, and reports whether that node may be evaluated. In either case, leave must follow.
 func (m *Meter) enter() bool {
-	if m.depth++; m.depth > maxDepth {
+	m.depth++
+	if m.depth > maxDepth {
 		m.budget = -1
 	}
 	return m.budget.Spend(1)

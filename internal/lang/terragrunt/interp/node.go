@@ -58,7 +58,9 @@ func (n *node) rebuild(expr hclsyntax.Expression) hclsyntax.Expression {
 		e = new(*e)
 		e.Items = slices.Clone(e.Items)
 		for i, item := range e.Items {
-			e.Items[i] = hclsyntax.ObjectConsItem{KeyExpr: n.bind(item.KeyExpr, plain), ValueExpr: n.bind(item.ValueExpr, whole)}
+			e.Items[i] = hclsyntax.ObjectConsItem{
+				KeyExpr: n.bind(item.KeyExpr, plain), ValueExpr: n.bind(item.ValueExpr, whole),
+			}
 		}
 		return e
 	case *hclsyntax.IndexExpr:

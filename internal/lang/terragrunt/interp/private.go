@@ -9,11 +9,13 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 )
 
-// A value from the process or from a private file may be a secret, so an evaluator takes it for unknown, and nothing can be made from it.
-// Such a value may still be a version, or choose among what the repository holds: a branch, an element or a file.
-// At those places the evaluator asks its insider, which evaluates the same file with the value, and keeps only that much.
+// A value from the process or from a private file may be a secret, so an evaluator takes it for unknown, and nothing
+// can be made from it. Such a value may still be a version, or choose among what the repository holds: a branch, an
+// element or a file. At those places the evaluator asks its insider, which evaluates the same file with the value, and
+// keeps only that much.
 
-// Reveal returns v, the value of an argument, as it is with the private values. The caller must show no part of the result.
+// Reveal returns v, the value of an argument, as it is with the private values. The caller must show no part of the
+// result.
 func (in *Evaluator) Reveal(expr hclsyntax.Expression, v cty.Value) cty.Value {
 	return in.reveal(expr, new(hcl.EvalContext), v)
 }

@@ -19,15 +19,17 @@ import (
 var pureFunctions = func() map[string]function.Function {
 	all := map[string]function.Function{
 		"base64decode": onText(base64Decode),
-		"base64encode": onText(func(text string) (string, error) { return base64.StdEncoding.EncodeToString([]byte(text)), nil }),
-		"basename":     onText(func(name string) (string, error) { return path.Base(name), nil }),
-		"cidrhost":     onIPv4(cidr.HostFunc),
-		"cidrnetmask":  onIPv4(cidr.NetmaskFunc),
-		"cidrsubnet":   onIPv4(cidr.SubnetFunc),
-		"cidrsubnets":  onIPv4(cidr.SubnetsFunc),
-		"dirname":      onText(func(name string) (string, error) { return path.Dir(name), nil }),
-		"yamldecode":   eval.Variadic(yamlDecode),
-		"yamlencode":   yaml.YAMLEncodeFunc,
+		"base64encode": onText(func(text string) (string, error) {
+			return base64.StdEncoding.EncodeToString([]byte(text)), nil
+		}),
+		"basename":    onText(func(name string) (string, error) { return path.Base(name), nil }),
+		"cidrhost":    onIPv4(cidr.HostFunc),
+		"cidrnetmask": onIPv4(cidr.NetmaskFunc),
+		"cidrsubnet":  onIPv4(cidr.SubnetFunc),
+		"cidrsubnets": onIPv4(cidr.SubnetsFunc),
+		"dirname":     onText(func(name string) (string, error) { return path.Dir(name), nil }),
+		"yamldecode":  eval.Variadic(yamlDecode),
+		"yamlencode":  yaml.YAMLEncodeFunc,
 	}
 	maps.Copy(all, eval.Functions)
 	return all
@@ -62,7 +64,8 @@ func base64Decode(text string) (string, error) {
 	return string(decoded), err
 }
 
-// yamlDecode declares no result type, because a few lines of YAML with aliases can have a type that is too large to compare.
+// yamlDecode declares no result type, because a few lines of YAML with aliases can have a type that is too large to
+// compare.
 func yamlDecode(args []cty.Value) (cty.Value, error) {
 	if len(args) != 1 {
 		return cty.NilVal, ErrArguments

@@ -26,7 +26,8 @@ func tagHoles(args []cty.Value) (tagged []cty.Value, holes []trace.Piece) {
 		}
 		var text []byte
 		for _, p := range trace.On(v) {
-			if text = append(text, p.Text...); p.Doubt != nil {
+			text = append(text, p.Text...)
+			if p.Doubt != nil {
 				text = fmt.Appendf(text, "\uE000%d\uE001", len(holes))
 				holes = append(holes, trace.Piece{Doubt: p.Doubt, Pos: p.Pos})
 			}

@@ -55,7 +55,9 @@ func (in *Evaluator) loop(e *hclsyntax.TemplateJoinExpr, ctx *hcl.EvalContext) (
 	}
 	pos := in.span(e)
 	if !turns.IsKnown() {
-		return trace.Text{{Doubt: trace.DoubtIn(turns), Pos: pos, Directive: true, Branches: in.anyTurn(e, ctx)}}.Value(), nil
+		return trace.Text{
+			{Doubt: trace.DoubtIn(turns), Pos: pos, Directive: true, Branches: in.anyTurn(e, ctx)},
+		}.Value(), nil
 	}
 	var text trace.Text
 	for _, turn := range bare(turns).Elements() {
@@ -87,7 +89,8 @@ func (in *Evaluator) conditional(e *hclsyntax.ConditionalExpr, ctx *hcl.EvalCont
 	if diags.HasErrors() {
 		return condition, diags
 	}
-	if condition = in.reveal(e.Condition, ctx, condition); !condition.IsKnown() {
+	condition = in.reveal(e.Condition, ctx, condition)
+	if !condition.IsKnown() {
 		return in.either(e, ctx, trace.DoubtIn(condition)), nil
 	}
 	switch truth, err := convert.Convert(plain(condition), cty.Bool); {

@@ -17,7 +17,8 @@ import (
 var Variables = []string{"count", "dependency", "each", "feature", "include", "local", "stack", "unit", "values"}
 
 // functions are those of Terragrunt's own whose names no function of the engines comes near.
-var functions = strings.Fields(`find_in_parent_folders get_aws_account_alias get_aws_account_id get_env get_original_terragrunt_dir
+var functions = strings.Fields(
+	`find_in_parent_folders get_aws_account_alias get_aws_account_id get_env get_original_terragrunt_dir
 	get_parent_terragrunt_dir get_path_from_repo_root get_path_to_repo_root get_platform get_repo_root get_terraform_command get_terragrunt_dir
 	path_relative_from_include path_relative_to_include read_terragrunt_config read_tfvars_file run_cmd sops_decrypt_file`)
 
@@ -30,10 +31,13 @@ func NeedsValues(f *tgfile.File) bool {
 
 // MentionsValues is [NeedsValues] for a file that may have a fallback for each value.
 func MentionsValues(f *tgfile.File) bool {
-	return slices.ContainsFunc(expressionsIn(f.Block), func(expr hclsyntax.Expression) bool { return slices.ContainsFunc(expr.Variables(), isValues) })
+	return slices.ContainsFunc(expressionsIn(f.Block), func(expr hclsyntax.Expression) bool {
+		return slices.ContainsFunc(expr.Variables(), isValues)
+	})
 }
 
-// BlockUses returns the references to a dependency, a feature or an include that fail the file unless there is such a block.
+// BlockUses returns the references to a dependency, a feature or an include that fail the file unless there is such a
+// block.
 func BlockUses(f *tgfile.File) (uses []hcl.Traversal) {
 	if strings.HasSuffix(f.Name, ".json") {
 		return nil // its expressions have no positions of their own
@@ -70,7 +74,11 @@ func inExpressions(f *tgfile.File) *diag.Diagnostic {
 		}
 		for _, call := range parts.calls {
 			if meant, misspelt := misspelling(call.Name, functions); misspelt {
-				return &diag.Diagnostic{Pos: diag.SpanOf(call.NameRange), Message: "Terragrunt has no function named " + call.Name, Hint: "write " + meant}
+				return &diag.Diagnostic{
+					Pos:     diag.SpanOf(call.NameRange),
+					Message: "Terragrunt has no function named " + call.Name,
+					Hint:    "write " + meant,
+				}
 			}
 		}
 	}
@@ -101,7 +109,8 @@ func localIn(ref hcl.Traversal) string {
 	return ""
 }
 
-// inLocals finds a local that Terragrunt cannot put in order. It orders them by all their references, so try is of no help here.
+// inLocals finds a local that Terragrunt cannot put in order. It orders them by all their references, so try is of no
+// help here.
 func inLocals(f *tgfile.File) *diag.Diagnostic {
 	waitsFor, needed := map[string]int{}, map[string][]string{}
 	var ready []string
@@ -111,7 +120,11 @@ func inLocals(f *tgfile.File) *diag.Diagnostic {
 			other := localIn(ref)
 			switch {
 			case ref.RootName() == "dependency":
-				return &diag.Diagnostic{Pos: diag.SpanOf(ref.SourceRange()), Message: "a local cannot use a dependency", Hint: "use it in inputs"}
+				return &diag.Diagnostic{
+					Pos:     diag.SpanOf(ref.SourceRange()),
+					Message: "a local cannot use a dependency",
+					Hint:    "use it in inputs",
+				}
 			case other != "" && f.Locals[other] == nil:
 				return inReference(f, ref)
 			case other != "":
@@ -124,13 +137,17 @@ func inLocals(f *tgfile.File) *diag.Diagnostic {
 	}
 	for i := 0; i < len(ready); i++ {
 		for _, user := range needed[ready[i]] {
-			if waitsFor[user]--; waitsFor[user] == 0 {
+			waitsFor[user]--
+			if waitsFor[user] == 0 {
 				ready = append(ready, user)
 			}
 		}
 	}
 	if i := slices.IndexFunc(names, func(name string) bool { return waitsFor[name] > 0 }); i >= 0 {
-		return &diag.Diagnostic{Pos: diag.SpanOf(f.Locals[names[i]].Range()), Message: "local." + names[i] + " leads into a circle of locals"}
+		return &diag.Diagnostic{
+			Pos:     diag.SpanOf(f.Locals[names[i]].Range()),
+			Message: "local." + names[i] + " leads into a circle of locals",
+		}
 	}
 	return nil
 }
@@ -154,17 +171,24 @@ func survey(expr hclsyntax.Expression) (p parts) {
 				spared = append(spared, e.Range())
 			}
 		case *hclsyntax.FunctionCallExpr:
-			if p.calls = append(p.calls, e); e.Name == "try" || e.Name == "can" {
+			p.calls = append(p.calls, e)
+			if e.Name == "try" || e.Name == "can" {
 				spared = append(spared, e.Range())
 			}
 		}
 		return nil
 	})
 	isSpared := func(at hcl.Range) bool {
-		return len(spared) > maxSpared || slices.ContainsFunc(spared, func(r hcl.Range) bool { return r.ContainsOffset(at.Start.Byte) })
+		return len(spared) > maxSpared || slices.ContainsFunc(spared, func(r hcl.Range) bool {
+			return r.ContainsOffset(at.Start.Byte)
+		})
 	}
-	p.references = slices.DeleteFunc(expr.Variables(), func(ref hcl.Traversal) bool { return isSpared(ref.SourceRange()) })
-	p.calls = slices.DeleteFunc(p.calls, func(call *hclsyntax.FunctionCallExpr) bool { return isSpared(call.NameRange) })
+	p.references = slices.DeleteFunc(expr.Variables(), func(ref hcl.Traversal) bool {
+		return isSpared(ref.SourceRange())
+	})
+	p.calls = slices.DeleteFunc(p.calls, func(call *hclsyntax.FunctionCallExpr) bool {
+		return isSpared(call.NameRange)
+	})
 	return p
 }
 

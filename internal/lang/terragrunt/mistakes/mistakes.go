@@ -35,14 +35,17 @@ type shape struct {
 // shapes has the blocks by kind, and the file itself under "". It includes the arguments that version 1.0 has removed.
 var shapes = map[string]shape{
 	"": {
-		optional: "download_dir generate iam_assume_role_duration iam_assume_role_session_name iam_role iam_web_identity_token inputs prevent_destroy " +
-			"remote_state retry_max_attempts retry_sleep_interval_sec retryable_errors skip terraform_binary terraform_version_constraint terragrunt_version_constraint",
+		optional: "download_dir generate iam_assume_role_duration iam_assume_role_session_name iam_role " +
+			"iam_web_identity_token inputs prevent_destroy " +
+			"remote_state retry_max_attempts retry_sleep_interval_sec retryable_errors skip terraform_binary " +
+			"terraform_version_constraint terragrunt_version_constraint",
 		single:   "catalog dependencies engine errors exclude include locals remote_state terraform",
 		labelled: "dependency feature generate",
 		foreign:  "backend data module output provider resource variable",
 	},
 	"terraform": {
-		optional: "copy_terraform_lock_file exclude_from_copy include_in_copy mutable source update_source_with_cas version",
+		optional: "copy_terraform_lock_file exclude_from_copy include_in_copy mutable source " +
+			"update_source_with_cas version",
 		labelled: "after_hook before_hook error_hook extra_arguments",
 		foreign:  "backend cloud required_providers required_version",
 	},
@@ -52,9 +55,11 @@ var shapes = map[string]shape{
 	"dependency":      {required: "config_path"},
 	"error_hook":      {required: "commands execute on_errors"},
 	"extra_arguments": {required: "commands"},
-	"generate":        {required: "contents if_exists path", optional: "comment_prefix disable disable_signature hcl_fmt if_disabled"},
-	"include":         {optional: "expose merge_strategy path"},
-	"remote_state":    {required: "backend config"},
+	"generate": {
+		required: "contents if_exists path", optional: "comment_prefix disable disable_signature hcl_fmt if_disabled",
+	},
+	"include":      {optional: "expose merge_strategy path"},
+	"remote_state": {required: "backend config"},
 }
 
 func (s shape) arguments() []string { return strings.Fields(s.required + " " + s.optional) }
@@ -72,7 +77,9 @@ func (s shape) check(b tgfile.Block) *diag.Diagnostic {
 	}
 	for name := range strings.FieldsSeq(s.required) {
 		if b.Arguments[name] == nil {
-			return &diag.Diagnostic{Pos: b.Pos, Message: fmt.Sprintf("%s has no %s, which Terragrunt requires", b.Title(), name)}
+			return &diag.Diagnostic{
+				Pos: b.Pos, Message: fmt.Sprintf("%s has no %s, which Terragrunt requires", b.Title(), name),
+			}
 		}
 	}
 	for i, inner := range b.Blocks {
@@ -90,11 +97,17 @@ func (s shape) checkHeader(b tgfile.Block, earlier []tgfile.Block) *diag.Diagnos
 		return s.stranger("block", b.Kind, b.Pos)
 	case b.Label != "":
 	case has(s.labelled, b.Kind):
-		return &diag.Diagnostic{Pos: b.Pos, Message: "this " + b.Kind + " block has no label, which Terragrunt requires"}
+		return &diag.Diagnostic{
+			Pos: b.Pos, Message: "this " + b.Kind + " block has no label, which Terragrunt requires",
+		}
 	case slices.ContainsFunc(earlier, same) && b.Kind == "include":
-		return &diag.Diagnostic{Pos: b.Pos, Message: "Terragrunt allows one include without a label", Hint: "give each include a label"}
+		return &diag.Diagnostic{
+			Pos: b.Pos, Message: "Terragrunt allows one include without a label", Hint: "give each include a label",
+		}
 	case slices.ContainsFunc(earlier, same):
-		return &diag.Diagnostic{Pos: b.Pos, Message: "Terragrunt allows one " + b.Kind + " block in a file", Hint: "merge the two blocks"}
+		return &diag.Diagnostic{
+			Pos: b.Pos, Message: "Terragrunt allows one " + b.Kind + " block in a file", Hint: "merge the two blocks",
+		}
 	}
 	return nil
 }
@@ -124,7 +137,11 @@ func inDependencyUse(ref hcl.Traversal) *diag.Diagnostic {
 	}
 	step, _ := ref[2].(hcl.TraverseAttr)
 	if meant, misspelt := misspelling(step.Name, []string{"outputs", "inputs"}); misspelt && meant != step.Name {
-		return &diag.Diagnostic{Pos: diag.SpanOf(ref.SourceRange()), Message: "a dependency has no attribute named " + step.Name, Hint: "write " + meant}
+		return &diag.Diagnostic{
+			Pos:     diag.SpanOf(ref.SourceRange()),
+			Message: "a dependency has no attribute named " + step.Name,
+			Hint:    "write " + meant,
+		}
 	}
 	return nil
 }

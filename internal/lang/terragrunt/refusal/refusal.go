@@ -10,7 +10,11 @@ import (
 
 // MergeStrategy is for an include whose merge_strategy Terragrunt does not know.
 func MergeStrategy(pos diag.Span, strategy string) diag.Diagnostic {
-	return diag.Diagnostic{Pos: pos, Message: fmt.Sprintf("an include has no merge_strategy %q", strategy), Hint: "write shallow, deep or no_merge"}
+	return diag.Diagnostic{
+		Pos:     pos,
+		Message: fmt.Sprintf("an include has no merge_strategy %q", strategy),
+		Hint:    "write shallow, deep or no_merge",
+	}
 }
 
 // IncludeWithoutPath is for an include that names no file.
@@ -20,7 +24,9 @@ func IncludeWithoutPath(pos diag.Span) diag.Diagnostic {
 
 // MissingInclude is for an include of a file that does not exist.
 func MissingInclude(pos diag.Span, name string) diag.Diagnostic {
-	return diag.Diagnostic{Pos: pos, Message: "there is no " + name + " to include", Hint: "correct the path, or restore the file"}
+	return diag.Diagnostic{
+		Pos: pos, Message: "there is no " + name + " to include", Hint: "correct the path, or restore the file",
+	}
 }
 
 // NestedInclude is for an include block in a file that is itself included.
@@ -33,7 +39,9 @@ func NestedInclude(pos diag.Span) diag.Diagnostic {
 
 // InvalidSource is for a terraform.source that Terragrunt cannot parse.
 func InvalidSource(pos diag.Span, written string, why error) diag.Diagnostic {
-	return diag.Diagnostic{Pos: pos, Message: fmt.Sprintf("terraform.source, %q, is invalid: %v", source.Redact(written), why)}
+	return diag.Diagnostic{
+		Pos: pos, Message: fmt.Sprintf("terraform.source, %q, is invalid: %v", source.Redact(written), why),
+	}
 }
 
 // GeneratedTwice is for the second generate block with some label.
@@ -46,7 +54,11 @@ func GeneratedTwice(pos diag.Span, label string) diag.Diagnostic {
 
 // IfExists is for a block that generates a file, and whose if_exists is missing or invalid.
 func IfExists(pos diag.Span, block string) diag.Diagnostic {
-	return diag.Diagnostic{Pos: pos, Message: block + " has no valid if_exists", Hint: "write overwrite, overwrite_terragrunt, skip or error"}
+	return diag.Diagnostic{
+		Pos:     pos,
+		Message: block + " has no valid if_exists",
+		Hint:    "write overwrite, overwrite_terragrunt, skip or error",
+	}
 }
 
 // WouldReplace is for a block that generates a file over another which it may not replace.
@@ -66,24 +78,34 @@ func clash(pos diag.Span, action, hint string) diag.Diagnostic {
 // LeadsNowhere is for a path that is made from a private value, and so may not be shown.
 func LeadsNowhere(pos diag.Span, what string) diag.Diagnostic {
 	return diag.Diagnostic{
-		Pos: pos, Message: what + " leads nowhere with the values that --env passes on, or that a file which git ignores gives",
-		Hint: "check those values; to see the path, give each variable as --env NAME=VALUE",
+		Pos:     pos,
+		Message: what + " leads nowhere with the values that --env passes on, or that a file which git ignores gives",
+		Hint:    "check those values; to see the path, give each variable as --env NAME=VALUE",
 	}
 }
 
 // IfDisabled is for a block that generates a file, and whose if_disabled is invalid.
 func IfDisabled(pos diag.Span, block string) diag.Diagnostic {
-	return diag.Diagnostic{Pos: pos, Message: block + " has no valid if_disabled", Hint: "write remove, remove_terragrunt or skip"}
+	return diag.Diagnostic{
+		Pos: pos, Message: block + " has no valid if_disabled", Hint: "write remove, remove_terragrunt or skip",
+	}
 }
 
-// MisplacedVersion is for a terraform.version beside a source that is not a registry's, or that has a version of its own.
+// MisplacedVersion is for a terraform.version beside a source that is not a registry's, or that has a version of its
+// own.
 func MisplacedVersion(pos diag.Span) diag.Diagnostic {
-	return diag.Diagnostic{Pos: pos, Message: "terraform.version needs a tfr:// source without ?version=", Hint: "give the version in one place"}
+	return diag.Diagnostic{
+		Pos:     pos,
+		Message: "terraform.version needs a tfr:// source without ?version=",
+		Hint:    "give the version in one place",
+	}
 }
 
 // NoCode is for a unit whose working directory would hold no configuration.
 func NoCode(pos diag.Span, hint string) diag.Diagnostic {
-	return diag.Diagnostic{Pos: pos, Message: "the unit has no .tf or .tofu file, of its own or from a source", Hint: hint}
+	return diag.Diagnostic{
+		Pos: pos, Message: "the unit has no .tf or .tofu file, of its own or from a source", Hint: hint,
+	}
 }
 
 // NoBackend is for a remote_state that generates no backend block, and finds none.
@@ -96,12 +118,20 @@ func NoBackend(pos diag.Span, backend string) diag.Diagnostic {
 
 // MissingDependency is for a dependency or dependencies block that names no unit.
 func MissingDependency(pos diag.Span, block, name string) diag.Diagnostic {
-	return diag.Diagnostic{Pos: pos, Message: fmt.Sprintf("%s leads to %s, where there is no unit", block, name), Hint: "correct the path, or remove the dependency"}
+	return diag.Diagnostic{
+		Pos:     pos,
+		Message: fmt.Sprintf("%s leads to %s, where there is no unit", block, name),
+		Hint:    "correct the path, or remove the dependency",
+	}
 }
 
 // CircularDependency is for a dependency block that leads back to its own unit.
 func CircularDependency(pos diag.Span, title string) diag.Diagnostic {
-	return diag.Diagnostic{Pos: pos, Message: title + " leads back to this unit, through the dependencies of other units", Hint: "remove one dependency of the circle"}
+	return diag.Diagnostic{
+		Pos:     pos,
+		Message: title + " leads back to this unit, through the dependencies of other units",
+		Hint:    "remove one dependency of the circle",
+	}
 }
 
 // InStack is for a unit or stack block that cannot be generated. complaint is worded to follow the block's name.
@@ -111,7 +141,11 @@ func InStack(pos diag.Span, block, complaint string) diag.Diagnostic {
 
 // Undeclared is for a reference to a block that neither the unit nor a file that it includes has.
 func Undeclared(pos diag.Span, kind, label string) diag.Diagnostic {
-	return diag.Diagnostic{Pos: pos, Message: fmt.Sprintf("the unit has no %s %q", kind, label), Hint: "correct the name, or add that block"}
+	return diag.Diagnostic{
+		Pos:     pos,
+		Message: fmt.Sprintf("the unit has no %s %q", kind, label),
+		Hint:    "correct the name, or add that block",
+	}
 }
 
 // WrongValue is for a setting whose value Terragrunt cannot use. wanted is worded to follow "must be".

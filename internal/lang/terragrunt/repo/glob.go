@@ -20,7 +20,8 @@ type globKey struct{ dir, pattern string }
 // matches are the files that fit a pattern, by their paths from its folder.
 type matches struct{ public, private []string }
 
-// Glob returns some of the files that fit a pattern of fileset. It passes over links, private files and the engines' own folders.
+// Glob returns some of the files that fit a pattern of fileset. It passes over links, private files and the engines'
+// own folders.
 func (v *View) Glob(pattern string) (files []string) {
 	base, tail := doublestar.SplitPattern(pattern)
 	dir, err := v.Probe(base)
@@ -61,7 +62,8 @@ func (s *Store) glob(dir, pattern string) matches {
 	})
 }
 
-// filesBelow returns the regular files in dir/below, and in depth levels of folders under that, by their paths from dir.
+// filesBelow returns the regular files in dir/below, and in depth levels of folders under that, by their paths from
+// dir.
 func (s *Store) filesBelow(dir, below string, depth int) (names []string) {
 	listing, _ := s.tree.List(path.Join(dir, below)) // a folder that cannot be listed adds no file
 	for _, entry := range listing {

@@ -12,12 +12,14 @@ import (
 
 // Place is a folder where Terragrunt runs. A stack may fill that folder with a copy of another.
 type Place struct {
-	Dir    string
-	Home   string    // the folder that holds the files now: Dir, or the folder that a stack copies; "" if that is not at hand
+	Dir string
+	// The folder that holds the files now: Dir, or the folder that a stack copies; "" if that is not at hand.
+	Home   string
 	Values cty.Value // cty.NilVal unless a stack gives values
 	Stack  *Place    // nil unless a stack fills Dir
 
-	ValuesWithIgnored *cty.Value // Values, if the files that git ignores and the stack looks for were there; nil if it looks for none
+	// Values, if the files that git ignores and the stack looks for were there; nil if it looks for none.
+	ValuesWithIgnored *cty.Value
 
 	Autoinclude *tgfile.Block     // the block of that stack's file which is merged over the unit, or nil
 	StandIns    pipeline.StandIns // for the files that the pipeline puts into Dir

@@ -40,7 +40,9 @@ type Store struct {
 
 // NewStore returns a store of the files in a tree.
 func NewStore(tree *workspace.Tree) *Store {
-	return &Store{tree: tree, Private: func(string) bool { return false }, Omitted: func(string, string) bool { return false }}
+	return &Store{
+		tree: tree, Private: func(string) bool { return false }, Omitted: func(string, string) bool { return false },
+	}
 }
 
 // Data is a file that a function such as file or templatefile reads.

@@ -45,7 +45,9 @@ type Usage struct {
 
 // NewUsage returns an empty usage.
 func NewUsage() Usage {
-	return Usage{Reads: map[string]bool{}, Listed: map[string]bool{}, Variables: map[string]bool{}, Absent: map[string]bool{}}
+	return Usage{
+		Reads: map[string]bool{}, Listed: map[string]bool{}, Variables: map[string]bool{}, Absent: map[string]bool{},
+	}
 }
 
 // Add makes u depend on all that other depends on.
@@ -89,7 +91,8 @@ func (v *View) Find(name string) (string, error) {
 
 // Probe is [View.Find] for a name whose content is not used.
 func (v *View) Probe(name string) (string, error) {
-	if name = v.Actual(name); !workspace.Within(v.Top, name) {
+	name = v.Actual(name)
+	if !workspace.Within(v.Top, name) {
 		return "", ErrOutside
 	}
 	target, err := v.store.tree.Real(name)

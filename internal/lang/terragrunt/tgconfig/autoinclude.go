@@ -15,7 +15,8 @@ import (
 const autoincludeFile = "terragrunt.autoinclude.hcl"
 
 // autoinclude lays a unit's autoinclude over all its other files.
-// A stack's autoinclude block is evaluated in the stack's file, as it is when Terragrunt writes the file from that block.
+// A stack's autoinclude block is evaluated in the stack's file, as it is when Terragrunt writes the file from that
+// block.
 func (c *Config) autoinclude(place *repo.Place) {
 	run, dir, name := c.own.run, place.Dir, autoincludeFile
 	if place.Autoinclude != nil {
@@ -28,7 +29,11 @@ func (c *Config) autoinclude(place *repo.Place) {
 	case isBroken:
 		c.broken = &Obstacle{Fault: &broken.Diagnostic}
 	case err != nil:
-		c.broken = &Obstacle{Doubt: &trace.Doubt{What: "a file that is not read: " + err.Error(), Pos: diag.Start(path.Join(place.Home, name))}}
+		c.broken = &Obstacle{
+			Doubt: &trace.Doubt{
+				What: "a file that is not read: " + err.Error(), Pos: diag.Start(path.Join(place.Home, name)),
+			},
+		}
 	default:
 		over := layer{newScope(run, file, dir, dir), file.Block, shallow}
 		if place.Autoinclude != nil {

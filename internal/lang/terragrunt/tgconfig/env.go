@@ -21,7 +21,8 @@ func getEnv(s *scope, c interp.Call, name string) (cty.Value, error) {
 	d, hasDefault := c.Doubt(), len(c.Args) == 2
 	switch value := s.run.env[name]; {
 	case s.run.env == nil:
-		if d.Remedy = howToGive(name); hasDefault {
+		d.Remedy = howToGive(name)
+		if hasDefault {
 			d.Remedy += " (env = {} takes the defaults)"
 		}
 	case value.FromProcess && value.Text != "":
@@ -30,14 +31,19 @@ func getEnv(s *scope, c interp.Call, name string) (cty.Value, error) {
 	case value.Set:
 		return cty.StringVal(value.Text), nil
 	case !hasDefault:
-		return cty.NilVal, interp.Refusal{Message: "the environment that was given does not set it", Hint: howToGive(name), Lack: trace.Lack{Variable: true}}
+		return cty.NilVal, interp.Refusal{
+			Message: "the environment that was given does not set it",
+			Hint:    howToGive(name),
+			Lack:    trace.Lack{Variable: true},
+		}
 	default:
 		return asString(c.Args[1]), nil
 	}
 	return trace.Unknown(d), nil
 }
 
-// asString converts a number or a truth value as Terragrunt does for a default, so that get_env("CI", false) == "false".
+// asString converts a number or a truth value as Terragrunt does for a default, so that get_env("CI", false) ==
+// "false".
 func asString(v cty.Value) cty.Value {
 	if text, ok := syntax.AsString(trace.Bare(v)); ok && v.Type() != cty.String {
 		return cty.StringVal(text)

@@ -17,7 +17,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// Failures evaluates every local and argument, as Terragrunt does before any command, and returns why some have no value.
+// Failures evaluates every local and argument, as Terragrunt does before any command, and returns why some have no
+// value.
 func (c *Config) Failures() (found []*trace.Doubt) {
 	for _, l := range c.everyLayer() {
 		found = append(found, trace.Failures(l.allLocals())...)
@@ -49,12 +50,14 @@ func (s *scope) failuresIn(b tgfile.Block) (found []*trace.Doubt) {
 	return found
 }
 
-// failuresOf also looks into the parts of an expression that fails. Its first failure may be a lack, which must not hide the others.
+// failuresOf also looks into the parts of an expression that fails. Its first failure may be a lack, which must not
+// hide the others.
 func (s *scope) failuresOf(expr hclsyntax.Expression) (found []*trace.Doubt) {
 	parts, isSafe := partsOf(expr)
 	if !isSafe {
 		v := s.value(expr)
-		if found = trace.Failures(v); v.IsKnown() {
+		found = trace.Failures(v)
+		if v.IsKnown() {
 			return found
 		}
 	}
@@ -115,12 +118,15 @@ func (c *Config) AbsentVarFiles() map[string]diag.Span {
 	return absent
 }
 
-// Undeclared returns a mistake for the first reference in each file to a dependency, a feature or an include that no file has.
+// Undeclared returns a mistake for the first reference in each file to a dependency, a feature or an include that no
+// file has.
 func (c *Config) Undeclared() (found []diag.Diagnostic) {
 	layers := c.everyLayer()
 	isDeclared := func(kind, label string) bool {
 		return slices.ContainsFunc(layers, func(l layer) bool {
-			return slices.ContainsFunc(l.body.All(kind), func(b tgfile.Block) bool { return cmp.Or(b.Label, label) == label })
+			return slices.ContainsFunc(l.body.All(kind), func(b tgfile.Block) bool {
+				return cmp.Or(b.Label, label) == label
+			})
 		})
 	}
 	for _, l := range layers {
@@ -128,9 +134,12 @@ func (c *Config) Undeclared() (found []diag.Diagnostic) {
 			continue // the body is a block of a stack's file, whose references are the stack's
 		}
 		uses := l.run.loader.blockUses.Get(l.file, func() []hcl.Traversal { return mistakes.BlockUses(l.file) })
-		i := slices.IndexFunc(uses, func(ref hcl.Traversal) bool { return !isDeclared(ref.RootName(), firstStep(ref[1:])) })
+		i := slices.IndexFunc(uses, func(ref hcl.Traversal) bool {
+			return !isDeclared(ref.RootName(), firstStep(ref[1:]))
+		})
 		if i >= 0 {
-			found = append(found, refusal.Undeclared(diag.SpanOf(uses[i].SourceRange()), uses[i].RootName(), firstStep(uses[i][1:])))
+			found = append(found,
+				refusal.Undeclared(diag.SpanOf(uses[i].SourceRange()), uses[i].RootName(), firstStep(uses[i][1:])))
 		}
 	}
 	return found

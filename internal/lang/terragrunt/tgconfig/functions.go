@@ -43,8 +43,10 @@ var functions = map[string]function{
 	"filebase64sha256": fromFile(onlyFinds), "filebase64sha512": fromFile(onlyFinds),
 
 	// Hooks often take their commands from these lists.
-	"get_terraform_commands_that_need_vars":        list("apply", "console", "destroy", "import", "plan", "push", "refresh"),
-	"get_terraform_commands_that_need_locking":     list("apply", "destroy", "import", "plan", "refresh", "taint", "untaint"),
+	"get_terraform_commands_that_need_vars": list("apply", "console", "destroy", "import", "plan", "push",
+		"refresh"),
+	"get_terraform_commands_that_need_locking": list("apply", "destroy", "import", "plan", "refresh", "taint",
+		"untaint"),
 	"get_terraform_commands_that_need_input":       list("apply", "import", "init", "plan", "refresh"),
 	"get_terraform_commands_that_need_parallelism": list("apply", "plan", "destroy"),
 }

@@ -56,7 +56,10 @@ var calls = []struct{ expr, want string }{
 	{`formatdate("YYYY", timeadd("2020-12-31T23:00:00Z", "2h"))`, `"2021"`},
 	{`timeadd("2020-12-31T23:00:00Z", "2d")`, "fails"},
 	{`[cidrhost("10.0.0.0/24", -2), cidrnetmask("10.0.0.0/20")]`, `["10.0.0.254","255.255.240.0"]`},
-	{`[cidrsubnet("10.0.0.0/16", 8, "2"), cidrsubnets("10.0.0.0/16", 4, 8)]`, `["10.0.2.0/24",["10.0.0.0/20","10.0.16.0/24"]]`},
+	{
+		`[cidrsubnet("10.0.0.0/16", 8, "2"), cidrsubnets("10.0.0.0/16", 4, 8)]`,
+		`["10.0.2.0/24",["10.0.0.0/20","10.0.16.0/24"]]`,
+	},
 	{`cidrhost("10.0.0.0/24", 256)`, "fails"},
 	{`cidrsubnet("10.0.0.0", 8, 1)`, "fails"},
 	{`cidrsubnet("10.00.0.0/16", 8, 1)`, "fails"},
@@ -73,7 +76,8 @@ var calls = []struct{ expr, want string }{
 	},
 	{
 		`read_terragrunt_config("../root.hcl").generate.a`,
-		`{"comment_prefix":"# ","contents":"","disable":false,"disable_signature":false,"hcl_fmt":null,"if_disabled":"skip","if_exists":"skip","path":"a.tf"}`,
+		`{"comment_prefix":"# ` +
+			`","contents":"","disable":false,"disable_signature":false,"hcl_fmt":null,"if_disabled":"skip","if_exists":"skip","path":"a.tf"}`,
 	},
 }
 
@@ -96,7 +100,8 @@ func TestFunctions(t *testing.T) {
 }
 
 func TestRealTerragruntHasTheSameFunctions(t *testing.T) {
-	if _, err := exec.LookPath("terragrunt"); testing.Short() || err != nil && os.Getenv("LOCKAUDIT_REQUIRE_ENGINES") == "" {
+	if _, err := exec.LookPath("terragrunt"); testing.Short() ||
+		err != nil && os.Getenv("LOCKAUDIT_REQUIRE_ENGINES") == "" {
 		t.Skip("terragrunt is not run with -short, or is not installed")
 	}
 	var list []string
@@ -111,7 +116,8 @@ func TestRealTerragruntHasTheSameFunctions(t *testing.T) {
 	if err := os.CopyFS(top, files); err != nil {
 		t.Fatal(err)
 	}
-	render := exec.CommandContext(t.Context(), "terragrunt", "render", "--json", "--working-dir", filepath.Join(top, "repo/live/unit"))
+	render := exec.CommandContext(t.Context(), "terragrunt", "render", "--json", "--working-dir",
+		filepath.Join(top, "repo/live/unit"))
 	render.Env, render.Stderr = append(os.Environ(), "CHECKPOINT_DISABLE=1"), t.Output()
 	output, err := render.Output()
 	if err != nil {

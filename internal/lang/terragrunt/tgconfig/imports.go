@@ -62,8 +62,8 @@ func readConfig(s *scope, c interp.Call, name string) (cty.Value, error) {
 	return c.Settled(result.value), nil
 }
 
-// importShared takes another unit's result if there is one. It never waits for a unit that is still evaluating the file,
-// because two units that entered a cycle of files at different points would then wait for each other.
+// importShared takes another unit's result if there is one. It never waits for a unit that is still evaluating the
+// file, because two units that entered a cycle of files at different points would then wait for each other.
 func (e *Evaluation) importShared(file *tgfile.File, name string) *imported {
 	key := importKey{e.view.Top, e.envKey, name, e.assumesIgnored}
 	if shared, ok := e.loader.imports.Peek(key); ok && e.meter.Spend(shared.cost) {

@@ -34,7 +34,8 @@ const (
 	deep    strategy = "deep"
 	noMerge strategy = "no_merge"
 
-	overlaid strategy = "" // as shallow, but a generate block may replace another: that is how an autoinclude meets its unit
+	// As shallow, but a generate block may replace another: that is how an autoinclude meets its unit.
+	overlaid strategy = ""
 )
 
 // readIncludes opens the files that a file includes. Their paths are evaluated as if the file had no includes.
@@ -82,7 +83,11 @@ func (i *include) open(from *scope, pos diag.Span) {
 	case isBroken:
 		i.refuse(broken.Diagnostic)
 	case errors.Is(err, fs.ErrNotExist) && from.run.view.MayAppear(i.name):
-		i.doubt = &trace.Doubt{What: "a file that is missing, and that git ignores", Pos: pos, Remedy: "write that file before the audit, as the pipeline does"}
+		i.doubt = &trace.Doubt{
+			What:   "a file that is missing, and that git ignores",
+			Pos:    pos,
+			Remedy: "write that file before the audit, as the pipeline does",
+		}
 	case errors.Is(err, fs.ErrNotExist) && i.private:
 		i.refuse(refusal.LeadsNowhere(pos, "the path of an include"))
 	case errors.Is(err, fs.ErrNotExist):

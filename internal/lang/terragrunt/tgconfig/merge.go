@@ -65,7 +65,8 @@ func (c *Config) Deploys() bool {
 func (c *Config) Parents() (dirs []string) {
 	loader := c.own.run.loader
 	for _, i := range c.own.includes {
-		if dir, err := loader.tree.Real(path.Dir(i.name)); err == nil && i.name != "" && path.Base(i.name) == loader.store.ConfigIn(dir) {
+		if dir, err := loader.tree.Real(path.Dir(i.name)); err == nil && i.name != "" &&
+			path.Base(i.name) == loader.store.ConfigIn(dir) {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -100,7 +101,8 @@ func (c *Config) Each(kind, name string) (settings []Setting) {
 // Strongest returns the setting that wins among those of [Config.Each].
 func (c *Config) Strongest(kind, name string) Setting { return append(c.Each(kind, name), unset)[0] }
 
-// RemoteState returns the strongest remote_state as a whole, as even a deep merge does. It may be written as a block or as an argument.
+// RemoteState returns the strongest remote_state as a whole, as even a deep merge does. It may be written as a block or
+// as an argument.
 func (c *Config) RemoteState() Setting {
 	for _, l := range c.layers {
 		for _, b := range l.body.All("remote_state") {
@@ -138,7 +140,8 @@ func (c *Config) Generate() (map[string]Setting, *Obstacle) {
 	return blocks, nil
 }
 
-// Inputs merges the inputs by name. A deep merge would also merge two collections of the same name, so such an input is unknown.
+// Inputs merges the inputs by name. A deep merge would also merge two collections of the same name, so such an input is
+// unknown.
 func (c *Config) Inputs() Setting {
 	inputs := map[string]cty.Value{}
 	for _, l := range c.layers {

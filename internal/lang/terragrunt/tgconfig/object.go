@@ -15,11 +15,16 @@ import (
 // because try would otherwise take them to be missing.
 var (
 	otherSettings = []string{
-		"catalog", "dependencies", "dependency", "download_dir", "engine", "errors", "exclude", "feature", "iam_assume_role_duration",
-		"iam_assume_role_session_name", "iam_role", "iam_web_identity_token", "prevent_destroy", "skip", "terragrunt_version_constraint",
+		"catalog", "dependencies", "dependency", "download_dir", "engine", "errors", "exclude", "feature",
+		"iam_assume_role_duration",
+		"iam_assume_role_session_name", "iam_role", "iam_web_identity_token", "prevent_destroy", "skip",
+		"terragrunt_version_constraint",
 	}
-	otherOfTerraform = []string{"after_hook", "before_hook", "copy_terraform_lock_file", "error_hook", "exclude_from_copy", "extra_arguments", "include_in_copy"}
-	otherOfStack     = []string{"stack", "unit"}
+	otherOfTerraform = []string{
+		"after_hook", "before_hook", "copy_terraform_lock_file", "error_hook", "exclude_from_copy", "extra_arguments",
+		"include_in_copy",
+	}
+	otherOfStack = []string{"stack", "unit"}
 )
 
 // Terragrunt fills in what a block leaves out, so a reader that asks for one of these does not fail.
@@ -30,7 +35,10 @@ var (
 		"hcl_fmt": noValue, "if_disabled": cty.StringVal("skip"),
 	}
 	remoteStateDefaults = map[string]cty.Value{
-		"disable_dependency_optimization": cty.False, "disable_init": cty.False, "encryption": noValue, "generate": noValue,
+		"disable_dependency_optimization": cty.False,
+		"disable_init":                    cty.False,
+		"encryption":                      noValue,
+		"generate":                        noValue,
 	}
 )
 
@@ -44,7 +52,8 @@ func objectOf(c *Config) cty.Value {
 	}
 	with := func(others []string, known map[string]cty.Value) cty.Value {
 		for _, name := range others {
-			known[name] = trace.UnknownAt(diag.Start(c.own.file.Name), "the "+name+" of this file, as another one reads it")
+			known[name] = trace.UnknownAt(diag.Start(c.own.file.Name),
+				"the "+name+" of this file, as another one reads it")
 		}
 		return cty.ObjectVal(known)
 	}
@@ -59,7 +68,8 @@ func objectOf(c *Config) cty.Value {
 		"terraform": with(otherOfTerraform, map[string]cty.Value{"source": c.Strongest("terraform", "source").Value}),
 	}
 	for _, name := range []string{"terraform_binary", "terraform_version_constraint"} {
-		if attrs[name] = c.Strongest("", name).Value; attrs[name].IsNull() {
+		attrs[name] = c.Strongest("", name).Value
+		if attrs[name].IsNull() {
 			attrs[name] = cty.StringVal("")
 		}
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 // A configuration may fall back on a default where a file is missing, and then fail on a key that only the file has.
-// If git ignores that file, the pipeline may write it. A second evaluation, in which the file is unknown, tells such a failure
-// from one that the file cannot mend.
+// If git ignores that file, the pipeline may write it. A second evaluation, in which the file is unknown, tells such a
+// failure from one that the file cannot mend.
 
 // AssumeIgnoredFiles makes the evaluation take each missing file that git ignores to be there, with unknown content.
 // It must be called before anything is evaluated.

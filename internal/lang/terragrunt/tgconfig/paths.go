@@ -71,8 +71,10 @@ func findInParents(s *scope, c interp.Call, name string) (cty.Value, error) {
 		return c.Args[1], nil
 	}
 	return cty.NilVal, interp.Refusal{
-		Message: "no folder above it in the repository has that file", Hint: RestoreHint, Lack: trace.Lack{Files: missing},
-		Unsure: !view.IsOutermost() || slices.ContainsFunc(missing, view.MayAppear),
+		Message: "no folder above it in the repository has that file",
+		Hint:    RestoreHint,
+		Lack:    trace.Lack{Files: missing},
+		Unsure:  !view.IsOutermost() || slices.ContainsFunc(missing, view.MayAppear),
 	}
 }
 

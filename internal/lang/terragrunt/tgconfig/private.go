@@ -31,7 +31,9 @@ func unlessPrivate(f nameFunction) nameFunction {
 
 // privateValue stands for a local, an input or a stack's value in a private file.
 func privateValue(pos diag.Span) cty.Value {
-	return trace.Unknown(&trace.Doubt{What: "a value in a file that git ignores", Pos: pos, Remedy: commitHint, Private: true})
+	return trace.Unknown(&trace.Doubt{
+		What: "a value in a file that git ignores", Pos: pos, Remedy: commitHint, Private: true,
+	})
 }
 
 // Insider implements [interp.Scope].

@@ -35,7 +35,8 @@ func from(base func(*scope) string, f nameFunction) function {
 	return func(s *scope, c interp.Call) (cty.Value, error) {
 		if len(c.Args) > 0 && !c.Args[0].IsKnown() {
 			for _, pattern := range trace.On(c.Args[0]).Possibilities() {
-				if filename.IsConfig(pattern) { // each file that may be meant is a snippet, and makes no root of its folder
+				// Each file that may be meant is a snippet, and makes no root of its folder.
+				if filename.IsConfig(pattern) {
 					s.run.view.FindAll(workspace.Join(base(s), pattern))
 				}
 			}
@@ -50,8 +51,8 @@ const RestoreHint = "correct the path, or restore the file; if the pipeline writ
 // LacksFile reports whether a doubt is about a file that is not there, and that git does not ignore.
 func LacksFile(d *trace.Doubt) bool { return d != nil && d.Failure != "" && d.Files != nil }
 
-// unread is the result of a call whose file could not be read. The call fails only if the file does not exist or does not parse.
-// Terragrunt might read any other file, so try must not move on to its next argument.
+// unread is the result of a call whose file could not be read. The call fails only if the file does not exist or does
+// not parse. Terragrunt might read any other file, so try must not move on to its next argument.
 func (s *scope) unread(c interp.Call, name string, err error) (cty.Value, error) {
 	switch _, broken := errors.AsType[*tgfile.SyntaxError](err); {
 	case broken:
@@ -62,7 +63,9 @@ func (s *scope) unread(c interp.Call, name string, err error) (cty.Value, error)
 	if v, isAssumed := s.assumeIgnored(c, name); isAssumed {
 		return v, nil
 	}
-	refusal := interp.Refusal{Message: "there is no such file", Hint: RestoreHint, Lack: trace.Lack{Files: []string{s.run.view.Actual(name)}}}
+	refusal := interp.Refusal{
+		Message: "there is no such file", Hint: RestoreHint, Lack: trace.Lack{Files: []string{s.run.view.Actual(name)}},
+	}
 	if s.run.view.MayAppear(name) {
 		refusal.Message, refusal.Unsure = "there is no such file, and git ignores it", true
 	}

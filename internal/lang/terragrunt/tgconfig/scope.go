@@ -37,7 +37,14 @@ type scope struct {
 }
 
 func newScope(run *Evaluation, file *tgfile.File, folder, dir string) *scope {
-	s := &scope{run: run, file: file, folder: folder, dir: dir, locals: map[string]*cty.Value{}, argumentValues: map[hclsyntax.Expression]cty.Value{}}
+	s := &scope{
+		run:            run,
+		file:           file,
+		folder:         folder,
+		dir:            dir,
+		locals:         map[string]*cty.Value{},
+		argumentValues: map[hclsyntax.Expression]cty.Value{},
+	}
 	s.private = !run.seesAll && run.loader.store.Private(file.Name)
 	s.interp = interp.New(file, s, run.meter)
 	return s
@@ -64,7 +71,8 @@ func (s *scope) Variable(ref *hclsyntax.ScopeTraversalExpr) (cty.Value, hcl.Diag
 		return s.exposed(ref, rest)
 	case root == "values":
 		return trace.Traverse(s.values(ref), rest)
-	case slices.Contains(mistakes.Variables, root): // even a feature with a default is unknown, since a flag can override it
+		// Even a feature with a default is unknown, since a flag can override it.
+	case slices.Contains(mistakes.Variables, root):
 		return unknownAt(ref, spell(ref.Traversal)), nil
 	}
 	return interp.Failure(ref, "there is no variable named %s", root)
@@ -119,7 +127,8 @@ func (s *scope) local(name string) cty.Value {
 
 func (s *scope) allLocals() cty.Value {
 	locals := make(map[string]cty.Value, len(s.file.Locals))
-	for _, name := range sortedKeys(s.file.Locals) { // in a fixed order, so that the same local meets a limit in every run
+	// In a fixed order, so that the same local meets a limit in every run.
+	for _, name := range sortedKeys(s.file.Locals) {
 		locals[name] = s.local(name)
 	}
 	return cty.ObjectVal(locals)
@@ -139,8 +148,10 @@ func (s *scope) exposed(ref *hclsyntax.ScopeTraversalExpr, steps hcl.Traversal) 
 		case i.scope == nil:
 			return trace.Unknown(i.doubt), nil
 		case i.hidden:
-			return interp.Failure(ref, "%s needs expose = true in its include", spell(ref.Traversal[:len(ref.Traversal)-len(rest)]))
-		case firstStep(rest) == "locals" && firstStep(rest[1:]) != "": // this usual case needs no other part of the included file
+			return interp.Failure(ref, "%s needs expose = true in its include",
+				spell(ref.Traversal[:len(ref.Traversal)-len(rest)]))
+			// This usual case needs no other part of the included file.
+		case firstStep(rest) == "locals" && firstStep(rest[1:]) != "":
 			return i.scope.traverseLocal(ref, firstStep(rest[1:]), rest[2:])
 		}
 		return trace.Traverse(objectOf(merge(i.scope)), rest)

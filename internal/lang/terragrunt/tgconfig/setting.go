@@ -9,7 +9,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
 )
 
-// Setting is the value of an argument, with the place where it was written. The value is null if the argument is absent.
+// Setting is the value of an argument, with the place where it was written. The value is null if the argument is
+// absent.
 type Setting struct {
 	Value cty.Value
 	Pos   diag.Span

@@ -18,7 +18,9 @@ func (c *Config) Mistakes() (found []diag.Diagnostic) {
 		if l.body.Kind != "" {
 			continue // the body is a block of a stack's file, and not a unit's file
 		}
-		if problem := l.run.loader.mistakes.Get(l.file, func() *diag.Diagnostic { return mistakes.InUnit(l.file) }); problem != nil {
+		if problem := l.run.loader.mistakes.Get(l.file, func() *diag.Diagnostic {
+			return mistakes.InUnit(l.file)
+		}); problem != nil {
 			found = append(found, *problem)
 		}
 	}

@@ -54,11 +54,13 @@ type Evaluation struct {
 
 // Begin starts an evaluation that can read only the repository at top, and in which get_env sees env.
 func (l *Loader) Begin(top string, env pipeline.Env) *Evaluation {
-	return &Evaluation{loader: l, view: l.store.View(top, nil), meter: interp.NewMeter(&l.decoder), env: env, envKey: keyOf(env)}
+	return &Evaluation{
+		loader: l, view: l.store.View(top, nil), meter: interp.NewMeter(&l.decoder), env: env, envKey: keyOf(env),
+	}
 }
 
-// Unit opens the configuration called name at a place, with its includes. The result is nil only if the file was not found.
-// With any other error, such as a [*tgfile.SyntaxError], the result holds what could be made out.
+// Unit opens the configuration called name at a place, with its includes. The result is nil only if the file was not
+// found. With any other error, such as a [*tgfile.SyntaxError], the result holds what could be made out.
 func (e *Evaluation) Unit(place *repo.Place, name string) (*Config, error) {
 	s, err := e.open(place, name)
 	if s == nil {
@@ -71,7 +73,8 @@ func (e *Evaluation) Unit(place *repo.Place, name string) (*Config, error) {
 }
 
 // Stack returns the stack file at a place, with its blocks.
-// The blocks that an earlier call has returned must not be evaluated afterwards, because the evaluation has left their place.
+// The blocks that an earlier call has returned must not be evaluated afterwards, because the evaluation has left their
+// place.
 func (e *Evaluation) Stack(place *repo.Place) (*tgfile.File, []Block, error) {
 	s, err := e.open(place, filename.UnitStack)
 	if err != nil {

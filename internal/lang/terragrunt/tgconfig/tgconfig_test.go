@@ -16,7 +16,11 @@ import (
 // evaluate returns the text of an expression in the unit repo/live/unit, or else the line and the reason of its doubt.
 // A content that starts with "-> " makes a link.
 func evaluate(locals, expr string, more map[string]string) string {
-	files := fstest.MapFS{"repo/live/unit/terragrunt.hcl": {Data: fmt.Appendf(nil, "locals {\n%s\n}\nterraform_version_constraint = %s\n", locals, expr)}}
+	files := fstest.MapFS{
+		"repo/live/unit/terragrunt.hcl": {
+			Data: fmt.Appendf(nil, "locals {\n%s\n}\nterraform_version_constraint = %s\n", locals, expr),
+		},
+	}
 	for name, content := range more {
 		files[name] = &fstest.MapFile{Data: []byte(content)}
 		if target, isLink := strings.CutPrefix(content, "-> "); isLink {
@@ -47,14 +51,21 @@ func loaderOf(files fs.FS) *Loader {
 
 func TestExpressions(t *testing.T) {
 	files := map[string]string{
-		"repo/live/env.hcl":  "locals {\n  dir = get_terragrunt_dir()\n  unit = get_original_terragrunt_dir()\n  key = get_env(\"KEY\")\n}\ninputs = { a = 1 }",
+		"repo/live/env.hcl": "locals {\n  dir = get_terragrunt_dir()\n  unit = get_original_terragrunt_dir()\n  key " +
+			"= get_env(\"KEY\")\n}\ninputs = { a = 1 }",
 		"repo/live/a.tfvars": `names = ["a", "b"]`,
 	}
 	const env = `env = read_terragrunt_config(find_in_parent_folders("env.hcl"))`
 	for _, c := range []struct{ locals, expr, want string }{
-		{"", `"${get_path_from_repo_root()} ${get_path_to_repo_root()} ${path_relative_to_include()}"`, "live/unit ../.. ."},
+		{
+			"", `"${get_path_from_repo_root()} ${get_path_to_repo_root()} ${path_relative_to_include()}"`,
+			"live/unit ../.. .",
+		},
 		{"", `basename(dirname(abspath("${get_terragrunt_dir()}/x/..")))`, "live"},
-		{env, `"${local.env.locals.dir} ${local.env.locals.unit} ${local.env.inputs.a}"`, "/repo/live /repo/live/unit 1"},
+		{
+			env, `"${local.env.locals.dir} ${local.env.locals.unit} ${local.env.inputs.a}"`,
+			"/repo/live /repo/live/unit 1",
+		},
 		{env, `lookup(merge(local.env.locals, { b = "c" }), "b")`, "c"},
 		{env, `upper(merge({ a = run_cmd("a") }, local.env.locals).key)`, `line 4: get_env("KEY")`},
 		{env, `try(local.env.dependency.a, "b")`, "line 1: the dependency of this file, as another one reads it"},
@@ -72,7 +83,10 @@ func TestExpressions(t *testing.T) {
 		{"", `feature.a.value`, "line 4: feature.a.value"},
 		{"", `file("none")`, `line 4: an expression that fails here (file("none"): there is no such file)`},
 		{"a = local.b\nb = local.a", `local.a`, "line 2: local.a, which refers to itself"},
-		{`a = read_terragrunt_config("terragrunt.hcl")`, `local.a.locals.a.locals`, `line 2: read_terragrunt_config("terragrunt.hcl"), which leads back to itself`},
+		{
+			`a = read_terragrunt_config("terragrunt.hcl")`, `local.a.locals.a.locals`,
+			`line 2: read_terragrunt_config("terragrunt.hcl"), which leads back to itself`,
+		},
 	} {
 		if got := evaluate(c.locals, c.expr, files); got != c.want {
 			t.Errorf("%s\n got %s\nwant %s", c.expr, got, c.want)
@@ -86,9 +100,12 @@ func TestNothingIsReadOutsideTheRepository(t *testing.T) {
 		"repo/live/unit/link": "-> ../../../home/secret", "repo/live/unit/home": "-> ../../../home",
 	}
 	for _, expr := range []string{
-		`file("/home/secret")`, `file("../../../home/secret")`, `file("link")`, `file("home/secret")`, `file("~/secret")`,
-		`file("../../.git/config")`, `try(file("/home/secret"), "b")`, `fileexists("/home/secret")`, `fileexists("/home/none")`,
-		`templatefile("link", {})`, `read_terragrunt_config("/home/secret.hcl").locals.a`, `read_tfvars_file("home/secret.hcl")`,
+		`file("/home/secret")`, `file("../../../home/secret")`, `file("link")`, `file("home/secret")`,
+		`file("~/secret")`,
+		`file("../../.git/config")`, `try(file("/home/secret"), "b")`, `fileexists("/home/secret")`,
+		`fileexists("/home/none")`,
+		`templatefile("link", {})`, `read_terragrunt_config("/home/secret.hcl").locals.a`,
+		`read_tfvars_file("home/secret.hcl")`,
 	} {
 		if got := evaluate("", expr, files); !strings.HasSuffix(got, repo.ErrOutside.Error()) {
 			t.Errorf("%s: got %s", expr, got)
@@ -96,11 +113,13 @@ func TestNothingIsReadOutsideTheRepository(t *testing.T) {
 	}
 }
 
-// chain declares the locals a0 to aN. Each local after the first is step, with PREVIOUS replaced by the local before it.
+// chain declares the locals a0 to aN. Each local after the first is step, with PREVIOUS replaced by the local before
+// it.
 func chain(first, step string, n int) string {
 	locals := []string{"a0 = " + first, fmt.Sprintf("last = local.a%d", n)}
 	for i := range n {
-		locals = append(locals, fmt.Sprintf("a%d = %s", i+1, strings.ReplaceAll(step, "PREVIOUS", fmt.Sprintf("local.a%d", i))))
+		locals = append(locals,
+			fmt.Sprintf("a%d = %s", i+1, strings.ReplaceAll(step, "PREVIOUS", fmt.Sprintf("local.a%d", i))))
 	}
 	return strings.Join(locals, "\n")
 }
@@ -116,7 +135,8 @@ func TestWorkIsBounded(t *testing.T) {
 		"repo/live/unit/self.tftpl":  `${templatefile("self.tftpl", {})}${templatefile("self.tftpl", {})}`,
 	}
 	for i := range 60 {
-		files[fmt.Sprintf("repo/live/unit/%d.hcl", i)] = fmt.Sprintf("locals {\n  a = read_terragrunt_config(\"%d.hcl\")\n  b = read_terragrunt_config(\"%[1]d.hcl\")\n}", i+1)
+		files[fmt.Sprintf("repo/live/unit/%d.hcl", i)] = fmt.Sprintf(
+			"locals {\n  a = read_terragrunt_config(\"%d.hcl\")\n  b = read_terragrunt_config(\"%[1]d.hcl\")\n}", i+1)
 	}
 	for name, locals := range map[string]string{
 		"files":    `last = read_terragrunt_config("0.hcl")`,
@@ -127,7 +147,8 @@ func TestWorkIsBounded(t *testing.T) {
 		"numbers":  chain(`10`, `PREVIOUS * PREVIOUS`, 80),
 		"depth":    chain(`1`, `PREVIOUS`, 3000),
 		"replace":  chain(`"xxxx"`, `replace(PREVIOUS, "x", PREVIOUS)`, 10),
-		"loops":    "r = range(1000)\nlast = [for a in local.r : [for b in local.r : [for c in local.r : [for d in local.r : 1 if false]]]]",
+		"loops": "r = range(1000)\nlast = [for a in local.r : [for b in local.r : [for c in local.r : [for d in " +
+			"local.r : 1 if false]]]]",
 		"product":  "r = range(1000)\nlast = setproduct(local.r, local.r, local.r, local.r)",
 		"digits":   `last = parseint(format("%03000000d", 1), 10)`,
 		"width":    `last = format("%99999999999s", "")`,
@@ -176,7 +197,10 @@ func TestSharedFilesAreReadOnce(t *testing.T) {
 }
 
 func TestUnitsShareOnlyWhatIsTheSameForAll(t *testing.T) {
-	unit := &fstest.MapFile{Data: []byte(`terraform_version_constraint = join(" ", [for f in ["same", "outer"] : read_terragrunt_config("../${f}.hcl").locals.a])`)}
+	unit := &fstest.MapFile{
+		Data: []byte(`terraform_version_constraint = join(" ", [for f in ["same", "outer"] : ` +
+			`read_terragrunt_config("../${f}.hcl").locals.a])`),
+	}
 	loader := loaderOf(fstest.MapFS{
 		"same.hcl": {Data: []byte(`locals { a = file("pin") }`)}, "pin": {Data: []byte("1")},
 		"outer.hcl":        {Data: []byte(`locals { a = read_terragrunt_config("inner.hcl").locals.a }`)},

@@ -23,7 +23,8 @@ func jsonFile(body hcl.Body, src []byte) Block {
 	attrs, _ := body.JustAttributes() // this fails only if the file is not a JSON object
 	var pairs []hcl.KeyValuePair
 	for _, attr := range syntax.InOrder(attrs) {
-		pairs = append(pairs, hcl.KeyValuePair{Key: hcl.StaticExpr(cty.StringVal(attr.Name), attr.NameRange), Value: attr.Expr})
+		pairs = append(pairs,
+			hcl.KeyValuePair{Key: hcl.StaticExpr(cty.StringVal(attr.Name), attr.NameRange), Value: attr.Expr})
 	}
 	return translator{tabbed: bytes.IndexByte(src, '\t') >= 0}.block(pairs, true)
 }
@@ -100,7 +101,8 @@ func (t translator) expression(expr hcl.Expression) hclsyntax.Expression {
 	if pairs, diags := hcl.ExprMap(expr); !diags.HasErrors() {
 		object := &hclsyntax.ObjectConsExpr{SrcRange: at, OpenRange: at}
 		for _, pair := range pairs {
-			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: t.expression(pair.Key), ValueExpr: t.expression(pair.Value)})
+			object.Items = append(object.Items,
+				hclsyntax.ObjectConsItem{KeyExpr: t.expression(pair.Key), ValueExpr: t.expression(pair.Value)})
 		}
 		return object
 	}

@@ -47,8 +47,8 @@ func (b Block) Title() string {
 }
 
 // Locate returns the span to report for a part of one of the file's expressions.
-// Some parts of a template in a JSON string have a span without a file name, which counts from the start of that string.
-// Where such a part ends in the file is not known.
+// Some parts of a template in a JSON string have a span without a file name, which counts from the start of that
+// string. Where such a part ends in the file is not known.
 func (f *File) Locate(pos diag.Span) diag.Span {
 	if pos.Filename == "" {
 		return diag.Span{Filename: f.Name, Line: pos.Line, Column: pos.Column}
@@ -86,7 +86,8 @@ func nativeBlock(body *hclsyntax.Body) Block {
 	}
 	for _, native := range body.Blocks {
 		inner := nativeBlock(native.Body)
-		inner.Kind, inner.Label, inner.Pos = native.Type, strings.Join(native.Labels, "."), diag.SpanOf(native.TypeRange)
+		inner.Kind, inner.Label, inner.Pos = native.Type, strings.Join(native.Labels, "."),
+			diag.SpanOf(native.TypeRange)
 		b.Blocks = append(b.Blocks, inner)
 	}
 	return b

@@ -19,7 +19,8 @@ type Doubt struct {
 	Remedy  string // how to make the value known, or "" if nothing particular can be said
 	Failure string // why Terragrunt is sure to fail on the expression, or ""
 	Lack
-	Private bool // the value comes from the process or a private file, and is treated as unknown so that no report can show it
+	// The value comes from the process or a private file, and is treated as unknown so that no report can show it.
+	Private bool
 }
 
 // Lack is what an expression has not found, and a pipeline may supply before it runs Terragrunt.
@@ -34,7 +35,8 @@ func (l Lack) Lacks() bool { return l.Files != nil || l.Variable }
 // Text is a string that remembers where each part was written, and has a hole for each part that is unknown.
 //
 // It travels as a cty mark on every unknown value and on every string of several lines. After a heredoc has passed
-// through locals and other files, its lines can therefore still be blamed, and the text around its holes is still known.
+// through locals and other files, its lines can therefore still be blamed, and the text around its holes is still
+// known.
 type Text []Piece
 
 // Piece is a run of known text, or a hole.
@@ -101,12 +103,14 @@ func (t Text) Trim(left, right string) Text {
 		if p.Flows {
 			p.SkipLines(strings.Count(p.Text[:len(p.Text)-len(rest)], "\n"))
 		}
-		if p.Text = rest; rest != "" || p.Doubt != nil {
+		p.Text = rest
+		if rest != "" || p.Doubt != nil {
 			break
 		}
 	}
 	for i := range slices.Backward(t) {
-		if t[i].Text = strings.TrimRight(t[i].Text, right); t[i].Text != "" || t[i].Doubt != nil {
+		t[i].Text = strings.TrimRight(t[i].Text, right)
+		if t[i].Text != "" || t[i].Doubt != nil {
 			break
 		}
 	}
@@ -124,7 +128,8 @@ func (t Text) Possibilities() (texts []string) {
 	}
 	var text strings.Builder
 	for _, p := range t {
-		if text.WriteString(p.Text); p.Doubt != nil {
+		text.WriteString(p.Text)
+		if p.Doubt != nil {
 			text.WriteByte('*')
 		}
 	}

@@ -21,7 +21,8 @@ func AtLeast(elements cty.Value, d *Doubt) cty.Value {
 	return Text{{Doubt: d, Pos: d.Pos, elements: new(Blame(elements, d))}}.Value()
 }
 
-// KnownElements returns the known elements of a value from [AtLeast]. For any other, it returns the value itself and false.
+// KnownElements returns the known elements of a value from [AtLeast]. For any other, it returns the value itself and
+// false.
 func KnownElements(v cty.Value) (_ cty.Value, isPartial bool) {
 	if t := On(v); len(t) == 1 && t[0].elements != nil {
 		return *t[0].elements, true
@@ -120,7 +121,8 @@ func Traverse(v cty.Value, steps hcl.Traversal) (cty.Value, hcl.Diagnostics) {
 			return Unknown(DoubtIn(v)), nil
 		}
 		var diags hcl.Diagnostics
-		if v, diags = step.TraversalStep(Bare(v)); diags.HasErrors() {
+		v, diags = step.TraversalStep(Bare(v))
+		if diags.HasErrors() {
 			return v, diags
 		}
 	}
