@@ -1,7 +1,3 @@
-// Package checkout tells how a working tree differs from a clean checkout of it, which is what CI has.
-//
-// A working tree has more files, since git ignores some, and may have fewer, if it is sparse.
-// The ignore patterns are read without git, which is asked only where they do not settle the question.
 package discover
 
 import (
@@ -19,7 +15,11 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/gitignore"
 )
 
-// Checkout is one version of the files of one repository. It is safe for concurrent use.
+// Checkout tells how one version of a repository's files differs from a clean checkout, which is what CI has.
+// A working tree has more files, since git ignores some, and may have fewer, if it is sparse.
+//
+// The ignore patterns are read without git, which is asked only where they leave the question open.
+// A Checkout is safe for concurrent use.
 type Checkout struct {
 	Top      string
 	Patterns *gitignore.Matcher // the repository's own, which hold on every machine
@@ -31,8 +31,8 @@ type Checkout struct {
 	hidden   func() []string
 }
 
-// newCheckout returns the checkout at top. commit is what the tree has been patched back to, or "" for the working
-// tree.
+// newCheckout returns the checkout at top.
+// commit is what the tree has been patched back to, or "" for the working tree.
 func newCheckout(g *Git, t *workspace.Tree, top, commit string) *Checkout {
 	c := &Checkout{Top: top, Patterns: gitignore.New(t, top), git: g, tree: t, commit: commit}
 	c.personal = sync.OnceValue(func() *gitignore.Matcher { return c.Patterns.For(c.user()) })
@@ -40,6 +40,7 @@ func newCheckout(g *Git, t *workspace.Tree, top, commit string) *Checkout {
 	return c
 }
 
+// user returns where git finds the ignore patterns of this machine's user.
 func (c *Checkout) user() gitignore.User {
 	if !c.git.ws.Has(c.Top, filename.GitDir) {
 		return gitignore.User{}
@@ -47,9 +48,8 @@ func (c *Checkout) user() gitignore.User {
 	home, _ := os.UserHomeDir()
 	usual := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "ignore")
 	settings := c.git.ignoreSettings(c.Top)
-	return gitignore.User{
-		File: workspace.Join(c.Top, cmp.Or(settings.ExcludesFile, usual)), IgnoreCase: settings.IgnoreCase,
-	}
+	file := workspace.Join(c.Top, cmp.Or(settings.ExcludesFile, usual))
+	return gitignore.User{File: file, IgnoreCase: settings.IgnoreCase}
 }
 
 // Ignoring returns the repository's pattern that keeps a file out of git, or nil. It does not look at the file's
@@ -108,6 +108,7 @@ func (c *Checkout) Hides(dir string) bool {
 	return found
 }
 
+// listHidden works out [Checkout.Hidden].
 func (c *Checkout) listHidden() (dirs []string) {
 	for _, file := range c.AbsentFiles() {
 		matters := filename.IsCode(file.Name) || filename.ReadByEngine(file.Name) ||

@@ -12,8 +12,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// Request is what the user has asked for. Its paths are the operating system's, absolute or relative to the working
-// directory.
+// Request is what the user has asked for.
+// Its paths are the operating system's, absolute or relative to the working directory.
 type Request struct {
 	Paths []string // folders to search, and files to trace to their roots; none means the working directory
 	Roots []string // folders to take as roots, in place of a search
@@ -74,6 +74,7 @@ func (f *Finder) Choose(req Request, pick Picker) ([]Entry, error) {
 	return inOrder(f.ws, chosen), nil
 }
 
+// inOrder sorts entries as reports list them, the roots before the libraries, and removes duplicates.
 func inOrder(ws *workspace.Workspace, entries []Entry) []Entry {
 	slices.SortFunc(entries, func(a, b Entry) int {
 		switch {
@@ -91,7 +92,9 @@ func inOrder(ws *workspace.Workspace, entries []Entry) []Entry {
 func (f *Finder) Pick(req Request, given string) (p Pick, err error) {
 	p.Name = workspace.Join(f.ws.Dir, given)
 	if given != "" {
-		p.Entries = f.generatedBelow(p.Name)
+		for _, u := range f.units.generatedBelow(p.Name) {
+			p.Entries = append(p.Entries, f.Folder(u.Dir).as(unit))
+		}
 		if p.Entries != nil {
 			return p, nil
 		}
@@ -131,7 +134,7 @@ func (f *Finder) Search(name string) ([]Entry, error) {
 	repo := f.Repository(name)
 	if !f.ws.IsDir(name) {
 		wide := repo.layout()
-		return wide.reaching(wide.owners(name)), nil
+		return wide.reaching(wide.ownersOf(name)), nil
 	}
 	below := repo.scanBelow(name)
 	if i := slices.IndexFunc(below.unreadable, func(dir string) bool { return !f.excludes(dir) }); i >= 0 {
@@ -146,7 +149,7 @@ func (f *Finder) Search(name string) ([]Entry, error) {
 	isModule := func(entries []Entry) bool {
 		return f.Folder(name).configured && !slices.ContainsFunc(entries, func(e Entry) bool { return e.Dir == name })
 	}
-	if name == repo.Top || selfEvident(near.entries) && !isModule(near.entries) {
+	if name == repo.Top || areCertainRoots(near.entries) && !isModule(near.entries) {
 		return near.entries, nil
 	}
 	wide := repo.layout()
@@ -165,9 +168,9 @@ func (f *Finder) Search(name string) ([]Entry, error) {
 	return inside, nil
 }
 
-// selfEvident reports whether all the entries are roots beyond doubt, so that the rest of the repository need not be
-// read.
-func selfEvident(entries []Entry) bool {
+// areCertainRoots reports whether all the entries are roots whatever calls them, so that the rest of the repository
+// need not be read.
+func areCertainRoots(entries []Entry) bool {
 	return len(entries) > 0 && !slices.ContainsFunc(entries, func(e Entry) bool {
 		if e.Kind == facts.TerragruntUnit {
 			return !standsAlone(e.unit)

@@ -17,8 +17,8 @@ import (
 // An engine's program may have a version or an ending after its name, as in terraform_1.5.7 or tofu.exe.
 var engineProgram = regexp.MustCompile(`^(terraform|tofu)([-_.]?v?\d[\d.]*)?(\.exe)?$`)
 
-// NamedEngine returns the engine that Terragrunt is told to run, or "". Its variable wins over the unit's
-// terraform_binary.
+// NamedEngine returns the engine that Terragrunt is told to run in the folder, or "".
+// The variable TG_TF_PATH wins over the unit's terraform_binary.
 func (f *Folder) NamedEngine() lockfile.Engine {
 	if f.unit == nil {
 		return ""
@@ -53,6 +53,7 @@ func (f *Finder) LeansToTofu(folder *Folder) bool {
 	})
 }
 
+// sourcesIn returns the sources of the providers that a file requires, and those of its module calls.
 func sourcesIn(file *tffile.File) (sources []string) {
 	for _, required := range file.Requirements {
 		for _, entry := range required.Entries {
@@ -71,8 +72,8 @@ func sourcesIn(file *tffile.File) (sources []string) {
 // RequiredVersion returns the constraints on the engine in an entry and in the modules that are at hand.
 func (f *Finder) RequiredVersion(e Entry) (required constraint.Set) {
 	// Terraform reads them here, since a newer OpenTofu passes over required_version in a .tf file.
-	for _, m := range f.Graph(e.Dir, e.Kind,
-		modules.Options{Engine: lockfile.Terraform, DataDir: e.DataDir, Pipeline: f.Pipeline(e.Dir)}).Modules {
+	opts := modules.Options{Engine: lockfile.Terraform, DataDir: e.DataDir, Pipeline: f.Pipelines.For(e.Dir)}
+	for _, m := range f.Graph(e.Dir, e.Kind, opts).Modules {
 		for _, c := range m.RequiredVersion {
 			required = append(required, constraint.Of(constraint.Engine, c.Text))
 		}

@@ -16,8 +16,8 @@ const timeLimit = 30 * time.Second
 
 // Git asks git each question once in a run, and keeps every failure. It is safe for concurrent use.
 type Git struct {
-	// ctx is that of the run. It is kept here because git is asked on demand, far below any function that takes a
-	// context.
+	// ctx is that of the run. It is kept here because git is asked on demand,
+	// far below any function that takes a context.
 	ctx context.Context
 	ws  *workspace.Workspace
 
@@ -51,6 +51,7 @@ func ask[T any](g *Git, top string, question func(ctx context.Context, dir strin
 	return answer
 }
 
+// trackedAt returns the files that git tracks at a revision, in order.
 func (g *Git) trackedAt(at revision) []string {
 	return g.tracked.Get(at, func() []string {
 		return ask(g, at.top, func(ctx context.Context, dir string) ([]string, error) {
@@ -67,8 +68,8 @@ func (g *Git) ignoreSettings(top string) git.IgnoreSettings {
 type AbsentFile struct {
 	Name string
 	Link bool
-	// Target is where a link that is named as a lock file leads. It is empty if that is not known, as in a partial
-	// clone.
+	// Target is where a link that is named as a lock file leads.
+	// It is empty if that is not known, as in a partial clone.
 	Target string
 }
 
@@ -80,12 +81,13 @@ func (g *Git) skippedIn(top string) []AbsentFile {
 		}
 		return ask(g, top, func(ctx context.Context, dir string) ([]AbsentFile, error) {
 			skipped, err := git.ListSkipped(ctx, dir, filename.CodePatterns())
-			return describe(top, skipped, git.Reader(ctx, dir)), err
+			return absentFiles(top, skipped, git.Reader(ctx, dir)), err
 		})
 	})
 }
 
-func describe(top string, skipped []git.Skipped, read func(object string) ([]byte, error)) []AbsentFile {
+// absentFiles names the files that git skips, and reads from git where each link to a lock file leads.
+func absentFiles(top string, skipped []git.Skipped, read func(object string) ([]byte, error)) []AbsentFile {
 	var absent []AbsentFile
 	for _, s := range skipped {
 		file := AbsentFile{Name: path.Join(top, s.Name), Link: s.Link}

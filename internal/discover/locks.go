@@ -10,7 +10,7 @@ import (
 
 // LockName returns the file that holds the lock of the root in dir, or that would hold it.
 func (f *Finder) LockName(dir string) string {
-	u := f.unitAt(dir)
+	u := f.Unit(dir)
 	if u == nil {
 		return f.OwnLockName(dir)
 	}
@@ -40,9 +40,11 @@ func (f *Finder) WithSharers(chosen []Entry) []Entry {
 	for repo := range repos {
 		// Most repositories share no lock, and the listings alone show that.
 		if slices.ContainsFunc(repo.Dirs(), shares) {
-			all = append(all, slices.DeleteFunc(slices.Clone(repo.Entries()), func(e Entry) bool {
-				return e.Library || !shares(e.Dir)
-			})...)
+			for _, e := range repo.Entries() {
+				if !e.Library && shares(e.Dir) {
+					all = append(all, e)
+				}
+			}
 		}
 	}
 	return inOrder(f.ws, all)

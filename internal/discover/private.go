@@ -14,18 +14,17 @@ func (f *Finder) IsPrivate(file string) bool {
 	if workspace.IsMounted(file) {
 		return false
 	}
-	i := slices.IndexFunc(f.guide.Tops, func(top string) bool { return workspace.Within(top, file) })
+	i := slices.IndexFunc(f.settings.Tops, func(top string) bool { return workspace.Within(top, file) })
 	switch {
 	case i < 0: // without .git the top is a guess, and the code above it is likely to be the user's own
-		return filename.IsData(file) || slices.ContainsFunc(f.guide.Tops, f.isClone)
+		isClone := func(top string) bool { return f.ws.Has(top, filename.GitDir) }
+		return filename.IsData(file) || slices.ContainsFunc(f.settings.Tops, isClone)
 	case !filename.IsData(file):
 		return false
 	}
-	return workspace.InGitDir(f.guide.Tops[i], file) || f.Repository(path.Dir(file)).Ignores(file) ||
-		f.guide.WasPrivate(file)
+	return workspace.InGitDir(f.settings.Tops[i], file) || f.Repository(path.Dir(file)).Ignores(file) ||
+		f.settings.WasPrivate(file)
 }
-
-func (f *Finder) isClone(top string) bool { return f.ws.Has(top, filename.GitDir) }
 
 // LeadsToPrivate is [Finder.IsPrivate] for a name that may be a link.
 func (f *Finder) LeadsToPrivate(name string) bool {

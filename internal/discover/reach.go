@@ -5,71 +5,90 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// Leading returns a test for whether a folder is one of some others, or calls one, however indirectly.
-func (r *Repository) Leading(dirs []string) func(dir string) bool {
-	callers := r.layout().callers.spread(folderSet{}, dirs...)
+// Reaching returns the roots and libraries that are one of the folders, or that call one.
+func (r *Repository) Reaching(dirs []string) []Entry { return r.layout().reaching(dirs) }
+
+// CallersOf returns a test for whether a folder is one of some others, or calls one, however indirectly.
+func (r *Repository) CallersOf(dirs []string) func(dir string) bool {
+	callers := r.layout().callers.addReachable(folderSet{}, dirs...)
 	return func(dir string) bool { return callers[dir] }
 }
 
-// CodeDirs returns the folders that hold code, with the units that stacks would generate.
-func (r *Repository) CodeDirs() []string { return r.layout().dirs }
-
-// Reads returns the files that Terragrunt reads for the folder's unit, also for its inputs, and the folders that an
-// unknown source may stand for. They may lie anywhere in the repository. Each call works them out again.
-func (f *Folder) Reads() []string {
-	if f.unit == nil {
-		return nil
+// ReadersOf returns a test for whether the folder of an entry may read one of some files. It errs towards yes.
+// It reads the whole repository, unless all the files are lock files.
+func (r *Repository) ReadersOf(files []string) func(dir string) bool {
+	f, edited := r.finder, folderSet{}
+	for _, file := range files {
+		edited[file] = true
 	}
-	if f.unit.Source == nil {
-		return f.unit.AllReads()
+	others := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return path.Base(file) == filename.Lock })
+	if len(others) == 0 {
+		return func(dir string) bool { return edited[f.LockName(dir)] }
 	}
-	return append(f.unit.AllReads(), f.unit.Source.Guesses...)
-}
-
-// Refusals returns what Terragrunt refuses in the folder's unit. That can change with no file that it reads, as when a
-// dependency is deleted.
-func (f *Folder) Refusals() []diag.Diagnostic {
-	if f.unit == nil {
-		return nil
+	var dirs, governed []string
+	for _, file := range append(others, r.LinksTo(others)...) {
+		edited[file] = true
+		dirs = append(dirs, path.Dir(file))
+		if filename.Of(file).Kind == filename.Test {
+			dirs = append(dirs, path.Dir(path.Dir(file)))
+		}
+		if dir, governs := filename.Governs(file); governs {
+			governed = append(governed, dir)
+		}
 	}
-	return f.unit.Refusals()
+	isEdited := func(file string) bool { return edited[file] }
+	callsEdited := r.CallersOf(dirs)
+	for _, dir := range r.CodeDirs() {
+		u := f.Folder(dir).unit
+		unitReads := u != nil && slices.ContainsFunc(u.Reads, isEdited)
+		unitMayCopy := u != nil && u.Source != nil && slices.ContainsFunc(u.Source.Guesses, callsEdited)
+		if unitReads || unitMayCopy || slices.ContainsFunc(f.Pipelines.Files(dir), isEdited) {
+			dirs = append(dirs, dir)
+		}
+	}
+	callsReader := r.CallersOf(dirs)
+	return func(dir string) bool {
+		isGoverned := slices.ContainsFunc(governed, func(above string) bool { return workspace.Within(above, dir) })
+		return callsReader(dir) || isGoverned || edited[f.LockName(dir)] || f.Folder(dir).Computed && !r.HasRoot(dir)
+	}
 }
 
 // LinksTo returns the symbolic links through which one of some files can be reached.
 func (r *Repository) LinksTo(files []string) (links []string) {
-	ws, holding := r.finder.ws, folderSet{}
-	hold := func(file string) {
+	ws := r.finder.ws
+	targets := folderSet{} // the files and the links found so far, with the folders above them
+	addTarget := func(file string) {
 		for name := range workspace.Upward(file, r.Top) {
-			holding[name] = true
+			targets[name] = true
 		}
 	}
 	for _, file := range files {
-		hold(file)
+		addTarget(file)
 	}
-	// A link to a folder makes further names for the links in that folder, so the search goes on until it finds no
-	// more.
-	for pending, found := r.links(), true; found; {
+	// A link to a folder makes further names for the links in that folder, so the search repeats until it finds none.
+	for pending, found := linksIn(ws, r.Dirs()), true; found; {
 		found = false
 		pending = slices.DeleteFunc(pending, func(link workspace.Entry) bool {
 			next, _ := ws.ReadLink(link.Path)
-			if !holding[ws.RealEntry(link)] && !holding[workspace.Join(path.Dir(link.Path), next)] {
+			if !targets[ws.RealEntry(link)] && !targets[workspace.Join(path.Dir(link.Path), next)] {
 				return false
 			}
-			hold(link.Path)
-			links, found = append(links, link.Path), true
+			addTarget(link.Path)
+			links = append(links, link.Path)
+			found = true
 			return true
 		})
 	}
 	return links
 }
 
-func (r *Repository) links() (links []workspace.Entry) {
-	for _, dir := range r.Dirs() {
-		listing, _ := r.finder.ws.List(dir)
+func linksIn(ws *workspace.Workspace, dirs []string) (links []workspace.Entry) {
+	for _, dir := range dirs {
+		listing, _ := ws.List(dir)
 		for _, entry := range listing {
 			if entry.Type&fs.ModeSymlink != 0 {
 				links = append(links, entry)
@@ -77,18 +96,4 @@ func (r *Repository) links() (links []workspace.Entry) {
 		}
 	}
 	return links
-}
-
-// owners returns the folders that a file is a part of: those whose audit reads it, or else the nearest one above it
-// that holds code. The second kind is for templates and policies, which only a plan reads.
-func (l *layout) owners(file string) []string {
-	if holders := l.holders(file); len(holders) > 0 {
-		return holders
-	}
-	for dir := range workspace.Upward(path.Dir(file), l.top) {
-		if _, holdsCode := slices.BinarySearch(l.dirs, dir); holdsCode {
-			return []string{dir}
-		}
-	}
-	return nil
 }

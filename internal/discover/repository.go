@@ -1,13 +1,13 @@
 package discover
 
 import (
+	"path"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // Repository answers the questions that reach beyond one of the given paths. Each answer is worked out when it is first
@@ -25,47 +25,70 @@ type Repository struct {
 func (f *Finder) Repository(name string) *Repository {
 	top := f.ws.Top(name)
 	return f.repositories.Get(top, func() *Repository {
-		r := &Repository{Checkout: newCheckout(f.guide.Git, f.ws.Tree, top, f.commit), finder: f}
+		r := &Repository{Checkout: newCheckout(f.settings.Git, f.ws.Tree, top, f.settings.Commit), finder: f}
 		r.scan = sync.OnceValue(func() scan { return scanFrom(r, top) })
 		r.layout = sync.OnceValue(func() *layout { return layoutOf(r, r.Dirs()) })
-		r.roots = sync.OnceValue(r.listRoots)
+		r.roots = sync.OnceValue(func() folderSet { return rootsAmong(r.Entries()) })
 		return r
 	})
+}
+
+func rootsAmong(entries []Entry) folderSet {
+	roots := folderSet{}
+	for _, e := range entries {
+		roots[e.Dir] = !e.Library
+	}
+	return roots
 }
 
 // Dirs returns every folder that discovery looks at, in order. It parses nothing.
 func (r *Repository) Dirs() []string { return r.scan().dirs }
 
-// ReadAhead surveys one folder after another until stop is called, for a caller that has to wait for something else.
-func (r *Repository) ReadAhead() (stop func()) {
-	var stopped atomic.Bool
-	var reading parallel.Group
-	reading.Go(func() {
-		for dirs := r.Dirs(); len(dirs) > 0 && !stopped.Load(); dirs = dirs[1:] {
-			r.finder.Folder(dirs[0])
-		}
-	})
-	return func() {
-		stopped.Store(true)
-		reading.Wait()
-	}
-}
+// CodeDirs returns the folders that hold code, with the units that stacks would generate.
+func (r *Repository) CodeDirs() []string { return r.layout().dirs }
 
-// Entries returns all the roots and libraries.
+// Entries returns all the roots and libraries that are not excluded.
 func (r *Repository) Entries() []Entry { return r.layout().entries }
 
-// Reaching returns the roots and libraries that are one of the folders, or that call one.
-func (r *Repository) Reaching(dirs []string) []Entry { return r.layout().reaching(dirs) }
+// HasRoot reports whether discovery takes a folder for a root.
+func (r *Repository) HasRoot(dir string) bool { return r.roots()[dir] }
 
-// FirstRoot returns the root that comes first in path order, if that can be told without reading the folders after it.
-func (r *Repository) FirstRoot() (Entry, bool) {
+// Excluded returns the roots and libraries that an audit would have, if the config file did not exclude them.
+// keep chooses among the excluded folders before any is parsed.
+func (r *Repository) Excluded(keep func(dir string) bool) (entries []Entry) {
 	for _, dir := range r.Dirs() {
-		if f := r.finder.Folder(dir); !r.finder.excludes(dir) &&
-			(f.Backend || f.locked || f.Providers || f.unit != nil) {
-			return f.PlainRoot()
+		if !r.finder.excludes(dir) || !keep(dir) || !r.finder.Folder(dir).HoldsCode() {
+			continue
+		}
+		l := r.layout()
+		if role := l.roleOf(dir, len(l.callers[dir]) > 0); role != calledModule {
+			entries = append(entries, r.finder.Folder(dir).as(role))
 		}
 	}
-	return Entry{}, false
+	return entries
+}
+
+// LockedModules returns, as roots, the folders that discovery takes for none although they have code and a committed
+// lock file. Someone has run init there, and may do so again.
+func (r *Repository) LockedModules() (entries []Entry) {
+	l := r.layout()
+	for _, dir := range l.dirs {
+		f := r.finder.Folder(dir)
+		if !f.locked || !f.configured || r.HasRoot(dir) || r.Ignoring(path.Join(dir, filename.Lock), true) != nil {
+			continue
+		}
+		role := l.roleOf(dir, len(l.callers[dir]) > 0)
+		if role == calledModule || role == library && f.unit == nil && !r.finder.excludes(dir) {
+			entries = append(entries, f.as(root))
+		}
+	}
+	return entries
+}
+
+// Everything returns each folder in which init may be run, or whose code may be called from elsewhere:
+// the roots and libraries, also the excluded ones, and the [Repository.LockedModules].
+func (r *Repository) Everything() []Entry {
+	return slices.Concat(r.Entries(), r.Excluded(func(string) bool { return true }), r.LockedModules())
 }
 
 // Covers reports whether some roots and libraries are all that there are below a folder.
@@ -79,4 +102,19 @@ func (r *Repository) Covers(roots []*facts.Root, dir string) bool {
 		return false // without parsing the rest of the repository
 	}
 	return !slices.ContainsFunc(r.Entries(), func(e Entry) bool { return missed(e.Dir) })
+}
+
+// IsPartOfOtherRoots reports whether a folder leaves its lock file to other roots. Either it has none and they call or
+// include it, or it is a template, whose lock file they get.
+func (r *Repository) IsPartOfOtherRoots(dir string) bool {
+	locked := r.finder.ws.Has(dir, filename.Lock)
+	if locked && r.finder.Unit(dir) == nil {
+		return false // without reading the folder, or the rest of the repository
+	}
+	l := r.layout()
+	if locked || l.uses.templates[dir] {
+		return l.uses.templates[dir]
+	}
+	isOtherRoot := func(e Entry) bool { return !e.Library && e.Dir != dir }
+	return l.uses.included[dir] || len(l.callers[dir]) > 0 && slices.ContainsFunc(l.reaching([]string{dir}), isOtherRoot)
 }

@@ -16,6 +16,7 @@ type scan struct {
 	unreadable []string
 }
 
+// scanner walks the folders of a repository to make a scan.
 type scanner struct {
 	scan
 	tree    *workspace.Tree
@@ -24,6 +25,7 @@ type scanner struct {
 	seen    folderSet
 }
 
+// scanBelow returns the scan that starts at a folder. Only that of the whole repository is remembered.
 func (r *Repository) scanBelow(start string) scan {
 	if start == r.Top {
 		return r.scan()
@@ -50,7 +52,8 @@ func (s *scanner) visit(dir string, ignored bool) {
 	if s.seen[dir] || errors.Is(err, fs.ErrNotExist) {
 		return
 	}
-	s.seen[dir], s.dirs = true, append(s.dirs, dir)
+	s.seen[dir] = true
+	s.dirs = append(s.dirs, dir)
 	if err != nil {
 		s.unreadable = append(s.unreadable, dir)
 	}

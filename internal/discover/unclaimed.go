@@ -30,8 +30,8 @@ func (r *Repository) Unclaimed(below string, audited map[string]bool) []facts.Un
 	return found
 }
 
-// claimedLocks returns the lock files that some root reads or may read, and those that the user is told of in another
-// way.
+// claimedLocks returns the lock files that some root reads or may read, and those in folders that the config file
+// excludes or gives a role.
 func (l *layout) claimedLocks() map[string]bool {
 	f, claimed := l.finder, map[string]bool{}
 	claim := func(dir string) { claimed[path.Join(dir, filename.Lock)], claimed[f.LockName(dir)] = true, true }
@@ -39,7 +39,7 @@ func (l *layout) claimedLocks() map[string]bool {
 		claim(e.Dir)
 	}
 	for _, dir := range l.dirs {
-		if l.guessed[dir] || l.templates[dir] || f.excludes(dir) || f.Folder(dir).told != "" {
+		if l.uses.guessed[dir] || l.uses.templates[dir] || f.excludes(dir) || f.Folder(dir).statedRole != "" {
 			claim(dir)
 		}
 	}

@@ -10,9 +10,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// IsClean reports whether the files stand for a clean checkout.
-func (f *Finder) IsClean() bool { return f.guide.Clean }
-
 // PersonalFiles returns the files that only this working tree has, since git ignores them by name.
 //
 // It leaves out what a command has to see in any case: lock files, and lockaudit's own files and those that they name.
@@ -35,26 +32,29 @@ func (r *Repository) PersonalFiles() []string {
 	}
 	named := folderSet{}
 	for _, dir := range dirs {
-		for _, file := range f.PipelineFiles(dir) {
+		for _, file := range f.Pipelines.Files(dir) {
 			named[file] = true
 		}
 	}
 	return slices.DeleteFunc(personal, func(file string) bool { return named[file] })
 }
 
-// isGenerated takes an ignored file of code for a generator's output if git ignores all the code beside it, or its lock
-// file.
-func (r *Repository) isGenerated(file string, beside workspace.Listing) bool {
-	isCommitted := func(e workspace.Entry) bool { return filename.IsCode(e.Name) && !r.IgnoresByName(e.Path) }
-	return filename.IsCode(file) && !filename.Of(file).Override() &&
-		(!slices.ContainsFunc(beside, isCommitted) ||
-			r.Ignoring(path.Join(path.Dir(file), filename.Lock), false) != nil)
+// isGenerated reports whether an ignored file of code looks like a generator's output. That is so if git also ignores
+// all the code beside it, or the lock file there.
+func (c *Checkout) isGenerated(file string, beside workspace.Listing) bool {
+	if !filename.IsCode(file) || filename.Of(file).Override() {
+		return false
+	}
+	isCommitted := func(e workspace.Entry) bool { return filename.IsCode(e.Name) && !c.IgnoresByName(e.Path) }
+	lock := path.Join(path.Dir(file), filename.Lock)
+	return !slices.ContainsFunc(beside, isCommitted) || c.Ignoring(lock, false) != nil
 }
 
-// omits reports whether a unit's expressions are to do without a file in a folder that git ignores.
-// A unit that lies in such a folder itself is a generator's output, and so are the files around it.
-func (f *Finder) omits(unit, file string) bool {
-	if !f.guide.Clean || filename.InSkipped(file) || slices.Contains(f.guide.StandIns, file) {
+// hidesFromUnit reports whether a unit's expressions must not see a file, since it lies in a folder that git ignores
+// and a clean checkout lacks. A unit that lies in such a folder itself is a generator's output, and sees the files
+// around it.
+func (f *Finder) hidesFromUnit(unit, file string) bool {
+	if !f.settings.Clean || filename.InSkipped(file) || slices.Contains(f.settings.StandIns, file) {
 		return false
 	}
 	repo := f.Repository(path.Dir(file))

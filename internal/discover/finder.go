@@ -1,0 +1,108 @@
+// Package discover finds out which folders are roots, libraries and Terragrunt units, and which of them a path stands
+// for.
+//
+// A [Finder] surveys one [Folder] at a time. A [Repository] puts the folders and the calls between them together, and
+// its [Checkout] tells how the working tree differs from the clean checkout that CI has.
+package discover
+
+import (
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/modules"
+)
+
+// Finder looks at one version of the files. It works out only what it is asked, and is safe for concurrent use.
+type Finder struct {
+	Pipelines Pipelines
+
+	ws         *workspace.Workspace
+	loader     *modules.Loader
+	settings   Settings
+	surveyor   surveyor
+	units      unitFinder
+	generators *generators
+
+	folders      once.Map[string, *Folder]
+	repositories once.Map[string, *Repository] // by top
+}
+
+// Settings is what discovery is told beside the files. Its functions are called concurrently, and must not ask the same
+// [Finder].
+type Settings struct {
+	Git      *Git
+	Commit   string   // what the workspace has been patched back to, or "" for the working tree
+	Tops     []string // of the repositories that the user has asked about
+	Excludes func(dir string) bool
+	Role     func(dir string) pipeline.Role // it counts only for a folder that holds code
+	Inputs   func(dir string) pipeline.Inputs
+	StandIns []string // the files that stand in for others, in any root
+	Args     pipeline.InitArgs
+	Getenv   func(name string) (string, bool) // gives TF_VAR_ values and TF_WORKSPACE
+
+	// WasPrivate reports whether a file was private at the base of a change. A change must not be able to make a file
+	// public by editing .gitignore.
+	WasPrivate func(file string) bool
+
+	Clean    bool // the files are to be seen as a clean checkout has them
+	FewRoots bool // most roots will not be audited, so their files need not be parsed in full
+}
+
+// New returns a finder for a workspace, whose files loader reads.
+func New(ws *workspace.Workspace, loader *modules.Loader, settings Settings) *Finder {
+	f := &Finder{ws: ws, loader: loader, settings: settings}
+	f.Pipelines = Pipelines{ws: ws, inputs: settings.Inputs, args: settings.Args}
+	f.surveyor = surveyor{tree: ws.Tree, files: loader.Files(), settings: &f.settings}
+	f.generators = &generators{ws: ws, files: loader.Files()}
+	given := terragrunt.Given{
+		Inputs:  settings.Inputs,
+		Tracked: func(file string) bool { return f.Repository(file).Tracks(file) },
+		Private: f.IsPrivate,
+		Omitted: f.hidesFromUnit,
+	}
+	f.units = unitFinder{ws: ws, reader: terragrunt.NewReader(ws.Tree, ws.Top).With(given)}
+	return f
+}
+
+func (f *Finder) excludes(dir string) bool { return f.settings.Excludes(dir) }
+
+// Folder returns what one folder shows by itself.
+func (f *Finder) Folder(dir string) *Folder {
+	return f.folders.Get(dir, func() *Folder {
+		folder := f.surveyor.survey(dir, f.ws.Has(dir, filename.Lock))
+		if u := f.Unit(dir); u != nil {
+			folder.addUnit(u)
+		} else if !folder.Backend { // with one, it is still a workspace, which is on its way to being a Stack
+			folder.addComponents(f.ws.Tree)
+		}
+		folder.addProjects(f.generators.around(dir))
+		if folder.HoldsCode() {
+			folder.statedRole = f.settings.Role(dir)
+		}
+		return folder
+	})
+}
+
+// Unit returns the Terragrunt unit in a folder, or nil.
+func (f *Finder) Unit(dir string) *terragrunt.Unit { return f.units.at(dir) }
+
+// Graph follows the calls of the root in dir, as the program that runs that kind of root would. The graph quotes no
+// private text.
+func (f *Finder) Graph(dir string, kind facts.Kind, opts modules.Options) (g *modules.Graph) {
+	opts.Private = f.IsPrivate
+	switch kind {
+	case facts.TerragruntUnit:
+		g = f.loader.UnitGraph(f.Unit(dir), opts)
+	case facts.Stack:
+		g = f.loader.StackGraph(f.Folder(dir).components, opts)
+	case facts.Template:
+		g = f.generators.unreadGraph(f.Folder(dir))
+	default:
+		g = f.loader.Graph(dir, opts)
+	}
+	g.Withhold(f.LeadsToPrivate)
+	return g
+}

@@ -1,0 +1,145 @@
+package discover
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
+	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
+	"github.com/lockaudit/lockaudit/internal/lang/tfstack"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Folder is what can be told of one folder without looking at any other.
+type Folder struct {
+	tfdir.Survey
+	Dir string
+
+	configured bool             // it has files that an engine reads
+	locked     bool             // it has a lock file
+	statedRole pipeline.Role    // from the config file, or ""
+	unit       *terragrunt.Unit // nil unless it has a Terragrunt configuration
+	components *tfstack.Config  // nil unless it is a Terraform Stack
+
+	testsOnly    bool // its configuration is tests and no other code
+	standInsOnly bool // all its code is kept to be copied into other folders
+
+	claimedBy *generatorProject // the generator that its code is for, or nil
+	project   *generatorProject // nil unless it is the top of a project that builds roots
+}
+
+// addUnit notes the folder's Terragrunt unit, and counts the folders that it is copied from among those that it calls.
+func (f *Folder) addUnit(u *terragrunt.Unit) {
+	f.unit = u
+	f.Computed = f.Computed || u.CallsModules
+	f.Calls = append(f.Calls, u.Folder())
+	if u.Source != nil {
+		f.Calls = append(f.Calls, u.Source.Folders...)
+	}
+}
+
+// addComponents notes the folder's Terraform Stack, if it has one, and counts the components among what it calls.
+func (f *Folder) addComponents(tree *workspace.Tree) {
+	f.components = tfstack.Read(tree, f.Dir)
+	if f.components != nil {
+		f.configured, f.testsOnly, f.Providers = true, false, true
+		f.Calls = append(f.Calls, f.components.Folders(tree)...)
+	}
+}
+
+// addProjects notes which of the generators around the folder its code is for. For a folder with no code, it notes
+// whether that is the top of a generator which builds roots.
+func (f *Folder) addProjects(around []*generatorProject) {
+	for _, p := range around {
+		switch {
+		case f.HoldsCode() && p.claims(f.Dir, f.locked):
+			f.claimedBy, f.Computed = p, false
+			return
+		case !f.HoldsCode() && p.dir == f.Dir && p.output != "":
+			f.project = p
+			return
+		}
+	}
+}
+
+// HoldsCode reports whether the folder has a configuration for an engine, or for a tool that makes roots.
+func (f *Folder) HoldsCode() bool { return f.configured || f.unit != nil || f.project != nil }
+
+// TestsOnly reports whether the folder's configuration is tests and no other code.
+func (f *Folder) TestsOnly() bool { return f.testsOnly }
+
+// PlainRoot returns the folder as a root, and reports whether it is one whatever calls it. That takes a backend and a
+// lock file, and no Terragrunt.
+func (f *Folder) PlainRoot() (Entry, bool) {
+	isPlain := f.Backend && f.locked && f.unit == nil && f.claimedBy == nil && f.statedRole != pipeline.Library
+	return f.as(root), isPlain
+}
+
+// MayBeRoot reports false for a folder that is no root whatever calls it. For any other folder, only the whole
+// repository can tell.
+func (f *Folder) MayBeRoot() bool {
+	return f.HoldsCode() && (f.Backend || f.locked || f.Providers || f.unit != nil || f.statedRole != "")
+}
+
+// Reads returns the files that Terragrunt reads for the folder's unit, also for its inputs, and the folders that an
+// unknown source may stand for. They may lie anywhere in the repository. Each call works them out again.
+func (f *Folder) Reads() []string {
+	if f.unit == nil {
+		return nil
+	}
+	if f.unit.Source == nil {
+		return f.unit.AllReads()
+	}
+	return append(f.unit.AllReads(), f.unit.Source.Guesses...)
+}
+
+// UnitFaults returns what Terragrunt refuses in the folder's unit. That can change although no file that the unit reads
+// does, as when a dependency is deleted.
+func (f *Folder) UnitFaults() []diag.Diagnostic {
+	if f.unit == nil {
+		return nil
+	}
+	return f.unit.Refusals()
+}
+
+// Entry is a folder where an audit starts: a root of some kind, or a library, which nothing calls and no init is run
+// in.
+type Entry struct {
+	*Folder
+	Library bool
+	Kind    facts.Kind
+	DataDir string          // where init keeps its files
+	Engine  lockfile.Engine // the one that the root's own settings name, or ""
+}
+
+// as returns the entry for the folder in a role.
+func (f *Folder) as(r role) Entry {
+	e := Entry{Folder: f, Library: r == library || r == template, DataDir: dataDir(f.Dir)}
+	switch {
+	case r == unit:
+		e.Kind, e.DataDir, e.Engine = facts.TerragruntUnit, dataDir(f.unit.WorkDir()), f.NamedEngine()
+	case r == template || r == unbuilt || f.project != nil:
+		e.Kind = facts.Template
+	case f.components != nil:
+		e.Kind = facts.Stack
+	}
+	return e
+}
+
+// asRoot returns the folder as a root of whichever kind its files make it.
+func (f *Folder) asRoot() Entry {
+	if f.unit != nil {
+		return f.as(unit)
+	}
+	return f.as(root)
+}
+
+// dataDir returns where init keeps its files when it is run in dir.
+func dataDir(dir string) string {
+	return workspace.Join(dir, cmp.Or(os.Getenv("TF_DATA_DIR"), filename.DataDir))
+}
