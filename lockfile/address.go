@@ -43,22 +43,22 @@ type Address struct {
 
 // ParseAddress reads a provider source, [HOST/][NAMESPACE/]TYPE, and fills in the engine's defaults.
 func ParseAddress(source string, engine Engine) (Address, error) {
-	known := addresses.Get(engine.Host()+" "+source, func(string) parsedAddress {
-		address, err := parseStable(strings.Clone(source), engine)
+	known := addressCache.Get(engine.Host()+" "+source, func(string) parsedAddress {
+		address, err := parseRoundTripping(strings.Clone(source), engine)
 		return parsedAddress{address, err}
 	})
 	return known.address, known.err
 }
 
-// addresses remembers each source's parse, since a repository names the same few providers in every folder.
-var addresses = once.Texts[parsedAddress]{Limit: 1 << 20}
+// addressCache remembers each source's parse, since a repository names the same few providers in every folder.
+var addressCache = once.Texts[parsedAddress]{Limit: 1 << 20}
 
 type parsedAddress struct {
 	address Address
 	err     error
 }
 
-func parseStable(source string, engine Engine) (Address, error) {
+func parseRoundTripping(source string, engine Engine) (Address, error) {
 	address, err := parseAddress(source, engine)
 	// Unicode's rules for names can turn an odd character into nothing, or into one that they then refuse.
 	if err == nil && strings.ContainsFunc(source, func(r rune) bool { return r > unicode.MaxASCII }) {

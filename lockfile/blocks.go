@@ -8,9 +8,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
-// blocks remembers the parse of each provider block, or nil for one with a fault.
+// blockCache remembers the parse of each provider block, or nil for one with a fault.
 // The lock files of a repository are made of the same few blocks, and their hashes are slow to parse.
-var blocks = once.Texts[*File]{Limit: 4 << 20}
+var blockCache = once.Texts[*File]{Limit: 4 << 20}
 
 const (
 	blockStart   = "\nprovider \""
@@ -28,17 +28,17 @@ func parseByBlocks(name string, src []byte) *File {
 		if end := bytes.Index(rest, []byte(blockStart)); end >= 0 {
 			part = rest[:end+len("\n")]
 		}
-		if len(part) > maxBlockSize || !file.take(soundPart(part), name, line) {
+		if len(part) > maxBlockSize || !file.appendEntries(parseBlockCached(part), name, line) {
 			return nil
 		}
 		rest, line = rest[len(part):], line+bytes.Count(part, []byte("\n"))
 	}
-	file.Writer = writer(src, file.Entries)
+	file.Writer = detectWriter(src, file.Entries)
 	return file
 }
 
-func soundPart(part []byte) *File {
-	return blocks.Get(string(part), func(string) *File {
+func parseBlockCached(part []byte) *File {
+	return blockCache.Get(string(part), func(string) *File {
 		if file, faults := parseWhole("", part); len(faults) == 0 {
 			return file
 		}
@@ -46,8 +46,8 @@ func soundPart(part []byte) *File {
 	})
 }
 
-// take adds the entries of a part that starts after so many lines. It reports false if they do not belong.
-func (f *File) take(part *File, name string, lines int) bool {
+// appendEntries adds the entries of a part that starts after so many lines. It reports false if they do not belong.
+func (f *File) appendEntries(part *File, name string, lines int) bool {
 	if part == nil || len(f.Entries)+len(part.Entries) > maxEntries {
 		return false
 	}

@@ -8,11 +8,11 @@ import (
 )
 
 func TestAnOldBlockIsLetGo(t *testing.T) {
-	first := weak.Make(soundPart([]byte(`provider "example.com/a/old" { version = "1.0.0" }`)))
+	first := weak.Make(parseBlockCached([]byte(`provider "example.com/a/old" { version = "1.0.0" }`)))
 	if first.Value() == nil {
 		t.Fatal("the block is not sound")
 	}
-	for n := range blocks.Limit/8192 + 1 {
+	for n := range blockCache.Limit/8192 + 1 {
 		Parse(Name, fmt.Appendf(nil, "%8192s# %d\n", "", n))
 	}
 	runtime.GC()

@@ -46,7 +46,7 @@ func parseWhole(name string, src []byte) (*File, []Fault) {
 	}
 	p := parser{name: name}
 	p.read(body)
-	p.file.Writer = writer(src, p.file.Entries)
+	p.file.Writer = detectWriter(src, p.file.Entries)
 	if problem != nil {
 		return &p.file, []Fault{faultOf(*problem)}
 	}
@@ -210,9 +210,9 @@ func (p *parser) text(expr hcl.Expression, what string) (string, bool) {
 	return text, true
 }
 
-// writer trusts the hosts of hashicorp/* over the header, which a migration by search and replace leaves behind.
+// detectWriter trusts the hosts of hashicorp/* over the header, which a migration by search and replace leaves behind.
 // Other providers tell less, since a source may name either registry for them.
-func writer(src []byte, entries []Entry) Engine {
+func detectWriter(src []byte, entries []Entry) Engine {
 	uses := func(engine Engine, hashicorpOnly bool) bool {
 		return slices.ContainsFunc(entries, func(e Entry) bool {
 			return e.Provider.Host == engine.Host() && (!hashicorpOnly || e.Provider.Namespace == "hashicorp")

@@ -33,8 +33,8 @@ func readMise(name string, src []byte, engine lockfile.Engine) *VersionFile {
 	for _, key := range slices.Sorted(maps.Keys(content.Tools)) {
 		// A backend may stand in front, as in aqua:hashicorp/terraform.
 		if key[strings.LastIndexAny(key, ":/")+1:] == toolName(engine) {
-			file := prefixed(miseValue(content.Tools[key]))
-			line, value := placesOf(name, src, key)
+			file := parseMiseValue(miseValue(content.Tools[key]))
+			line, value := locateTool(name, src, key)
 			file.ValuePos = value.Begin()
 			return file.at(line)
 		}
@@ -61,9 +61,9 @@ func miseValue(value any) string {
 	return ""
 }
 
-// placesOf returns the line that names a tool, and where its version starts. The decoder keeps no positions, so it
+// locateTool returns the line that names a tool, and where its version starts. The decoder keeps no positions, so it
 // parses again.
-func placesOf(name string, src []byte, tool string) (line, value diag.Span) {
+func locateTool(name string, src []byte, tool string) (line, value diag.Span) {
 	l := locator{name: name, src: src, tool: []string{"tools", tool}}
 	var parser unstable.Parser
 	var table []string

@@ -20,7 +20,7 @@ import (
 )
 
 // An engine answers in well under a second. The rest is for a cold disk and a virus scanner.
-const askLimit = 20 * time.Second
+const askTimeout = 20 * time.Second
 
 // Reported is an engine's answer to "version -json".
 type Reported struct {
@@ -33,7 +33,7 @@ type Reported struct {
 // Ask runs program in dir, a path of the operating system. It neither writes nor downloads anything.
 // If the program takes too long, the error is a [context.DeadlineExceeded].
 func Ask(ctx context.Context, program, dir string) (*Reported, error) {
-	ctx, cancel := context.WithTimeout(ctx, askLimit)
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	type answer struct {
 		reported *Reported
@@ -55,13 +55,13 @@ func Ask(ctx context.Context, program, dir string) (*Reported, error) {
 		}
 	case <-ctx.Done():
 	}
-	return nil, silence{ctx.Err()}
+	return nil, timeoutError{ctx.Err()}
 }
 
-type silence struct{ cause error }
+type timeoutError struct{ cause error }
 
-func (silence) Error() string   { return "it did not answer in time" }
-func (s silence) Unwrap() error { return s.cause }
+func (timeoutError) Error() string   { return "it did not answer in time" }
+func (s timeoutError) Unwrap() error { return s.cause }
 
 func ask(ctx context.Context, program, dir string) (*Reported, error) {
 	engine, err := tfexec.NewTerraform(dir, program)

@@ -63,7 +63,7 @@ func ReadVersionFile(fsys fs.FS, dir string, engine lockfile.Engine) *VersionFil
 		read := readMise
 		switch name {
 		case own:
-			read = readOwn
+			read = readTenvFile
 		case filename.ToolVersions:
 			read = readToolVersions
 		}
@@ -101,8 +101,8 @@ func unreadable(problem string) *VersionFile {
 	return &VersionFile{Request: Unreadable, Problem: problem}
 }
 
-// eachLine calls find with each line, less its comment, until it returns something.
-func eachLine(name string, src []byte, find func(line string) *VersionFile) *VersionFile {
+// findInLines calls find with each line, less its comment, until it returns something.
+func findInLines(name string, src []byte, find func(line string) *VersionFile) *VersionFile {
 	for i, line := range strings.Split(string(src), "\n") {
 		line, _, _ = strings.Cut(line, "#")
 		if strings.TrimSpace(line) == "" {
@@ -117,20 +117,20 @@ func eachLine(name string, src []byte, find func(line string) *VersionFile) *Ver
 	return nil
 }
 
-// readOwn reads the file of tenv and tfenv, where 1.5 means 1.5.0.
-func readOwn(name string, src []byte, _ lockfile.Engine) *VersionFile {
-	return eachLine(name, src, func(value string) *VersionFile {
+// readTenvFile reads the file of tenv and tfenv, where 1.5 means 1.5.0.
+func readTenvFile(name string, src []byte, _ lockfile.Engine) *VersionFile {
+	return findInLines(name, src, func(value string) *VersionFile {
 		if v, err := constraint.ParseVersion(value); err == nil {
 			return &VersionFile{Value: value, Request: Exact, Allows: v.String()}
 		}
-		return strategy(value)
+		return parseStrategy(value)
 	})
 }
 
 func readToolVersions(name string, src []byte, engine lockfile.Engine) *VersionFile {
-	return eachLine(name, src, func(line string) *VersionFile {
+	return findInLines(name, src, func(line string) *VersionFile {
 		if words := strings.Fields(line); len(words) > 1 && words[0] == toolName(engine) {
-			return prefixed(words[1]) // any later ones are fallbacks
+			return parseMiseValue(words[1]) // any later ones are fallbacks
 		}
 		return nil
 	})
@@ -138,15 +138,15 @@ func readToolVersions(name string, src []byte, engine lockfile.Engine) *VersionF
 
 var versionPrefix = regexp.MustCompile(`^(?:prefix:|latest:)?v?(\d+(?:\.\d+)?)$`)
 
-// prefixed reads a value of mise or asdf, where 1.5 means any 1.5.x.
-func prefixed(value string) *VersionFile {
+// parseMiseValue reads a value of mise or asdf, where 1.5 means any 1.5.x.
+func parseMiseValue(value string) *VersionFile {
 	if match := versionPrefix.FindStringSubmatch(value); match != nil {
 		return &VersionFile{Value: value, Request: Range, Allows: "~> " + match[1] + ".0"}
 	}
 	if v, err := constraint.ParseVersion(value); err == nil {
 		return &VersionFile{Value: value, Request: Exact, Allows: v.String()}
 	}
-	return strategy(value)
+	return parseStrategy(value)
 }
 
 var strategies = []struct {
@@ -160,7 +160,7 @@ var strategies = []struct {
 	{regexp.MustCompile(`^(latest|min|prefix|sub-[\d.]+):|^system$`), Other},
 }
 
-func strategy(value string) *VersionFile {
+func parseStrategy(value string) *VersionFile {
 	for _, s := range strategies {
 		if s.pattern.MatchString(value) {
 			return &VersionFile{Value: value, Request: s.request}

@@ -15,10 +15,10 @@ import (
 	"github.com/lockaudit/lockaudit/selections"
 )
 
-const answerShelf cache.Bucket = "answers"
+const answersBucket cache.Bucket = "answers"
 
-// answer is what an engine has reported, in the form that the cache holds.
-type answer struct {
+// cachedAnswer is what an engine has reported, in the form that the cache holds.
+type cachedAnswer struct {
 	Version    constraint.Version
 	Selections []selection
 }
@@ -38,49 +38,49 @@ type shim struct {
 func (p *Prober) answerIn(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
 	key := p.answerKey(s.program, dir)
 	if key == "" {
-		return p.askUnlessSilent(ctx, s, dir)
+		return p.askUnlessTimedOut(ctx, s, dir)
 	}
 	asked := false
 	reported, err := p.shared.Get(key, func() (*selections.Reported, error) {
 		asked = true
-		return p.savedAnswer(ctx, s, dir, key)
+		return p.loadOrAsk(ctx, s, dir, key)
 	})
 	if err != nil && !asked {
-		return p.savedAnswer(ctx, s, dir, key) // the cause may have lain in the other folder
+		return p.loadOrAsk(ctx, s, dir, key) // the cause may have lain in the other folder
 	}
 	return reported, err
 }
 
-// savedAnswer returns the answer that the cache has under a key, or else asks for it and saves it.
-func (p *Prober) savedAnswer(ctx context.Context, s shim, dir, key string) (*selections.Reported, error) {
-	if saved, ok := cache.Get[answer](p.cache, answerShelf, key); ok {
+// loadOrAsk returns the answer that the cache has under a key, or else asks for it and saves it.
+func (p *Prober) loadOrAsk(ctx context.Context, s shim, dir, key string) (*selections.Reported, error) {
+	if saved, ok := cache.Get[cachedAnswer](p.cache, answersBucket, key); ok {
 		reported := &selections.Reported{Version: saved.Version, Providers: map[lockfile.Address]constraint.Version{}}
 		for _, s := range saved.Selections {
 			reported.Providers[s.Provider] = s.Version
 		}
 		return reported, nil
 	}
-	reported, err := p.askUnlessSilent(ctx, s, dir)
+	reported, err := p.askUnlessTimedOut(ctx, s, dir)
 	if err == nil {
-		saved := answer{Version: reported.Version}
+		saved := cachedAnswer{Version: reported.Version}
 		for provider, version := range reported.Providers {
 			saved.Selections = append(saved.Selections, selection{provider, version})
 		}
-		cache.Put(p.cache, answerShelf, key, saved)
+		cache.Put(p.cache, answersBucket, key, saved)
 	}
 	return reported, err
 }
 
-// askUnlessSilent runs the program, unless it has hung before. A shim that hangs then costs one wait, and not one in
+// askUnlessTimedOut runs the program, unless it has hung before. A shim that hangs then costs one wait, and not one in
 // each root.
-func (p *Prober) askUnlessSilent(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
+func (p *Prober) askUnlessTimedOut(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
 	defer p.slots.Take()()
-	if err, gaveUp := p.silent.Peek(s); gaveUp {
+	if err, gaveUp := p.timedOut.Peek(s); gaveUp {
 		return nil, err
 	}
 	reported, err := selections.Ask(ctx, s.program, p.ws.Disk.Path(dir))
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, p.silent.Get(s, func() error { return err })
+		return nil, p.timedOut.Get(s, func() error { return err })
 	}
 	return reported, err
 }

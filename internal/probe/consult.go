@@ -33,24 +33,24 @@ func InEachRoot(consult VersionSetter) VersionSetter {
 	}
 }
 
-// group is the roots for which a version manager is likely to pick the same release, so that one answer serves them
+// versionGroup is the roots for which a version manager is likely to pick the same release, so that one answer serves them
 // all.
-type group struct {
-	engine      lockfile.Engine
-	settled     bool // the version is known without the binary
-	versionFile *selections.VersionFile
+type versionGroup struct {
+	engine       lockfile.Engine
+	versionKnown bool // the version is known without the binary
+	versionFile  *selections.VersionFile
 }
 
-func groupOf(r *facts.Root) group {
+func groupOf(r *facts.Root) versionGroup {
 	if r.Engine.Source != facts.NotKnown && r.Engine.Source != facts.FromBinary {
-		return group{engine: r.Engine.Name, settled: true}
+		return versionGroup{engine: r.Engine.Name, versionKnown: true}
 	}
-	return group{engine: r.Engine.Name, versionFile: r.VersionFile}
+	return versionGroup{engine: r.Engine.Name, versionFile: r.VersionFile}
 }
 
 // Spokesmen returns, for each root, the first root that is likely to get the same answer from the binary.
 func Spokesmen(roots []*facts.Root) []*facts.Root {
-	first, spokesmen := map[group]*facts.Root{}, make([]*facts.Root, len(roots))
+	first, spokesmen := map[versionGroup]*facts.Root{}, make([]*facts.Root, len(roots))
 	for i, r := range roots {
 		g := groupOf(r)
 		first[g] = cmp.Or(first[g], r)
@@ -69,7 +69,7 @@ type Prober struct {
 	answers  once.ErrMap[engineInDir, *selections.Reported]
 	shared   once.ErrMap[string, *selections.Reported] // by binary and lock
 	binaries once.Map[string, string]                  // what identifies each program
-	silent   once.Map[shim, error]                     // the shims that have not answered in time
+	timedOut once.Map[shim, error]                     // the shims that have not answered in time
 }
 
 // NewProber returns a prober that keeps the answers which cannot change in a cache. With no cache, it asks in each run.
@@ -80,7 +80,7 @@ func NewProber(ws *workspace.Workspace, dir cache.Dir) *Prober {
 // Consult asks the binary in the spokesman's folder, or in the root's own if init has been run there.
 // A version that a setting names stands, whatever the binary says.
 func (p *Prober) Consult(ctx context.Context, r, spokesman *facts.Root) {
-	settled, dir := groupOf(r).settled, spokesman.Dir
+	settled, dir := groupOf(r).versionKnown, spokesman.Dir
 	if p.ws.IsDir(r.DataDir) {
 		dir = r.Dir
 	}

@@ -25,7 +25,7 @@ type Detector struct {
 	tree         *workspace.Tree
 	isPrivate    func(name string) bool
 	versionFiles once.Map[engineInDir, *selections.VersionFile]
-	meant        once.Map[blockInRepository, lockfile.Engine]
+	blockEngines once.Map[blockInRepository, lockfile.Engine]
 	hasTofu      func() bool
 }
 
@@ -67,9 +67,9 @@ type Evidence struct {
 func (d *Detector) Detect(c Evidence) (facts.Engine, *selections.VersionFile) {
 	engine := facts.Engine{Name: d.Shown(c)}
 	if engine.Name == "" {
-		engine.Name, engine.Assumed = d.byDefault(c), true
+		engine.Name, engine.Assumed = d.defaultEngine(c), true
 	}
-	engine.Pinned = d.pinned(c)
+	engine.Pinned = d.pinnedEngine(c)
 	engine.Told = c.Named != "" || engine.Pinned == engine.Name
 	engine.Disputed = !engine.Told && engine.Pinned != ""
 	file := d.versionFile(engine.Name, c)
@@ -97,23 +97,23 @@ func (d *Detector) Shown(c Evidence) lockfile.Engine {
 	terraform, tofu := d.versionFile(lockfile.Terraform, c), d.versionFile(lockfile.OpenTofu, c)
 	if tofu == nil {
 		// A file for Terraform alone is often left over from before a move to OpenTofu.
-		return cmp.Or(c.Usual(), d.pinned(c))
+		return cmp.Or(c.Usual(), d.pinnedEngine(c))
 	}
 	if terraform != nil && sameFolder(terraform, tofu) {
-		if required := c.Required(); fits(terraform, required) != fits(tofu, required) {
-			return pick(fits(tofu, required))
+		if required := c.Required(); canSatisfy(terraform, required) != canSatisfy(tofu, required) {
+			return tofuIf(canSatisfy(tofu, required))
 		}
 	}
-	if pinned := d.pinned(c); pinned != "" {
+	if pinned := d.pinnedEngine(c); pinned != "" {
 		return pinned
 	}
 	return c.Usual()
 }
 
-// byDefault is for a root of which nothing tells. Terragrunt runs OpenTofu wherever that is installed,
+// defaultEngine is for a root of which nothing tells. Terragrunt runs OpenTofu wherever that is installed,
 // but it is not installed in the CI of a unit that requires a version which only Terraform has.
-func (d *Detector) byDefault(c Evidence) lockfile.Engine {
-	return pick(c.Unit && d.hasTofu() && !onlyTerraformFits(c.Required()))
+func (d *Detector) defaultEngine(c Evidence) lockfile.Engine {
+	return tofuIf(c.Unit && d.hasTofu() && !onlyTerraformFits(c.Required()))
 }
 
 func onlyTerraformFits(required constraint.Set) bool {
@@ -121,37 +121,37 @@ func onlyTerraformFits(required constraint.Set) bool {
 	return required.Conflict() == nil && append(constraint.Set{anyTofu}, required...).Conflict() != nil
 }
 
-func pick(tofu bool) lockfile.Engine {
+func tofuIf(tofu bool) lockfile.Engine {
 	if tofu {
 		return lockfile.OpenTofu
 	}
 	return lockfile.Terraform
 }
 
-// pinned returns the engine that the nearest version file is for. A file that lists both engines says nothing.
-func (d *Detector) pinned(c Evidence) lockfile.Engine {
+// pinnedEngine returns the engine that the nearest version file is for. A file that lists both engines says nothing.
+func (d *Detector) pinnedEngine(c Evidence) lockfile.Engine {
 	switch terraform, tofu := d.versionFile(lockfile.Terraform, c), d.versionFile(lockfile.OpenTofu, c); {
 	case terraform == nil && tofu == nil:
 		return ""
 	case terraform == nil || tofu == nil:
-		return pick(tofu != nil)
+		return tofuIf(tofu != nil)
 	case !sameFolder(terraform, tofu):
-		return pick(workspace.Within(governed(terraform), governed(tofu)))
+		return tofuIf(workspace.Within(governedDir(terraform), governedDir(tofu)))
 	case path.Base(tofu.Pos.Filename) == filename.TofuVersion:
 		return lockfile.OpenTofu
 	}
 	return ""
 }
 
-func governed(file *selections.VersionFile) string {
+func governedDir(file *selections.VersionFile) string {
 	dir, _ := filename.Governs(file.Pos.Filename)
 	return dir
 }
 
-func sameFolder(a, b *selections.VersionFile) bool { return governed(a) == governed(b) }
+func sameFolder(a, b *selections.VersionFile) bool { return governedDir(a) == governedDir(b) }
 
-// fits reports whether a version file may give a version that meets some constraints.
-func fits(file *selections.VersionFile, required constraint.Set) bool {
+// canSatisfy reports whether a version file may give a version that meets some constraints.
+func canSatisfy(file *selections.VersionFile, required constraint.Set) bool {
 	if file.Request != selections.Exact && file.Request != selections.Range {
 		return true
 	}
@@ -164,7 +164,7 @@ func fits(file *selections.VersionFile, required constraint.Set) bool {
 func (d *Detector) versionFile(engine lockfile.Engine, c Evidence) *selections.VersionFile {
 	for dir := range workspace.Upward(c.Dir, c.Top) {
 		if file := d.versionFiles.Get(engineInDir{engine, dir}, func() *selections.VersionFile {
-			return d.read(engine, dir)
+			return d.readVersionFile(engine, dir)
 		}); file != nil {
 			return file
 		}
@@ -172,20 +172,20 @@ func (d *Detector) versionFile(engine lockfile.Engine, c Evidence) *selections.V
 	return nil
 }
 
-func (d *Detector) read(engine lockfile.Engine, dir string) *selections.VersionFile {
+func (d *Detector) readVersionFile(engine lockfile.Engine, dir string) *selections.VersionFile {
 	listing, _ := d.tree.List(dir)
 	if !slices.ContainsFunc(listing, func(e workspace.Entry) bool { return filename.LeadsToVersionFile(e.Name) }) {
 		return nil // the tree remembers the listing, and ReadVersionFile would ask the disk for it again
 	}
 	file := selections.ReadVersionFile(d.tree, dir, engine)
 	if file != nil && !constraint.IsPlain(file.Value) && d.isPrivate(file.Pos.Filename) {
-		withhold(file)
+		redactVersionFile(file)
 	}
 	return file
 }
 
-// withhold takes the text out of a private version file, unless that is one of a version manager's own words.
-func withhold(file *selections.VersionFile) {
+// redactVersionFile takes the text out of a private version file, unless that is one of a version manager's own words.
+func redactVersionFile(file *selections.VersionFile) {
 	switch file.Request {
 	case selections.Latest, selections.LatestAllowed, selections.MinRequired:
 	case selections.Unreadable:
@@ -199,7 +199,7 @@ func withhold(file *selections.VersionFile) {
 
 // Meant remembers, for one block of the config file in the repository at top, which engine its version is about.
 func (d *Detector) Meant(top string, block int, decide func() lockfile.Engine) lockfile.Engine {
-	return d.meant.Get(blockInRepository{top, block}, decide)
+	return d.blockEngines.Get(blockInRepository{top, block}, decide)
 }
 
 // Majority returns the engine with the most votes, or "" if neither has one. Terraform wins a tie.
@@ -207,7 +207,7 @@ func Majority(votes map[lockfile.Engine]int) lockfile.Engine {
 	if votes[lockfile.OpenTofu]+votes[lockfile.Terraform] == 0 {
 		return ""
 	}
-	return pick(votes[lockfile.OpenTofu] > votes[lockfile.Terraform])
+	return tofuIf(votes[lockfile.OpenTofu] > votes[lockfile.Terraform])
 }
 
 // EngineOf returns the engine that a version with no engine beside it is about, given how many roots use each; or "" if

@@ -29,11 +29,11 @@ type ModuleHasher struct {
 	lines map[string]string
 }
 
-func hidden(name string) bool { return strings.Contains("/"+name, "/.") }
+func isHidden(name string) bool { return strings.Contains("/"+name, "/.") }
 
 // Add hashes one file, which replaces any earlier file of that name.
 func (s *ModuleHasher) Add(name string, content io.Reader) error {
-	if hidden(name) {
+	if isHidden(name) {
 		return nil
 	}
 	if s.lines == nil {
@@ -75,7 +75,7 @@ func HashModule(fsys fs.FS, dir string) (ModuleHash, error) {
 		switch {
 		case err != nil || name == dir:
 			return err
-		case hidden(inside) && entry.IsDir():
+		case isHidden(inside) && entry.IsDir():
 			return fs.SkipDir
 		case entry.Type()&fs.ModeSymlink != 0:
 			target, err := fs.ReadLink(fsys, name)

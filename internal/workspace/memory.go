@@ -68,14 +68,14 @@ func (m *Memory) link(name string) (string, error) {
 		return "", nil
 	}
 	target, err := n.content()
-	if Leaves(name, string(target)) {
+	if LinkEscapes(name, string(target)) {
 		return "", fs.ErrNotExist
 	}
 	return string(target), err
 }
 
-// Leaves reports whether the link at name points out of the file system that holds it.
-func Leaves(name, target string) bool {
+// LinkEscapes reports whether the link at name points out of the file system that holds it.
+func LinkEscapes(name, target string) bool {
 	return isAbs(target) || !fs.ValidPath(path.Join(path.Dir(name), strings.ReplaceAll(target, `\`, "/")))
 }
 

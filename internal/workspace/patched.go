@@ -58,18 +58,18 @@ func (p *Patch) removes(name string) bool {
 
 // Patched returns the tree with a patch applied. The files that the patch leaves alone are still read through t.
 func (t *Tree) Patched(p *Patch) *Tree {
-	fsys := &patched{under: t, Patch: p}
+	fsys := &patchedFS{under: t, Patch: p}
 	fsys.self = &Tree{base: fsys, patched: fsys}
 	return fsys.self
 }
 
-type patched struct {
+type patchedFS struct {
 	*Patch
 	under, self *Tree
 }
 
 // source returns the file system that has a name, which must not lead through a link.
-func (p *patched) source(name string) fs.FS {
+func (p *patchedFS) source(name string) fs.FS {
 	n := p.files.nodes[name]
 	if p.removes(name) || n != nil && (!n.IsDir() || !p.under.IsDir(name)) {
 		return p.files
@@ -79,7 +79,7 @@ func (p *patched) source(name string) fs.FS {
 
 // resolve follows the links on the way to a name as the patched tree has them. With last, it follows the name itself
 // too.
-func (p *patched) resolve(name string, last bool) (fs.FS, string, error) {
+func (p *patchedFS) resolve(name string, last bool) (fs.FS, string, error) {
 	dir, base := name, ""
 	if !last {
 		dir, base = path.Split(name)
@@ -89,7 +89,7 @@ func (p *patched) resolve(name string, last bool) (fs.FS, string, error) {
 	return p.source(name), name, err
 }
 
-func through[T any](p *patched, name string, last bool, ask func(fs.FS, string) (T, error)) (answer T, err error) {
+func onResolved[T any](p *patchedFS, name string, last bool, ask func(fs.FS, string) (T, error)) (answer T, err error) {
 	fsys, name, err := p.resolve(name, last)
 	if err != nil {
 		return answer, err
@@ -97,13 +97,17 @@ func through[T any](p *patched, name string, last bool, ask func(fs.FS, string) 
 	return ask(fsys, name)
 }
 
-func (p *patched) Open(name string) (fs.File, error)      { return through(p, name, true, fs.FS.Open) }
-func (p *patched) Stat(name string) (fs.FileInfo, error)  { return through(p, name, true, fs.Stat) }
-func (p *patched) Lstat(name string) (fs.FileInfo, error) { return through(p, name, false, fs.Lstat) }
-func (p *patched) ReadLink(name string) (string, error)   { return through(p, name, false, fs.ReadLink) }
+func (p *patchedFS) Open(name string) (fs.File, error)     { return onResolved(p, name, true, fs.FS.Open) }
+func (p *patchedFS) Stat(name string) (fs.FileInfo, error) { return onResolved(p, name, true, fs.Stat) }
+func (p *patchedFS) Lstat(name string) (fs.FileInfo, error) {
+	return onResolved(p, name, false, fs.Lstat)
+}
+func (p *patchedFS) ReadLink(name string) (string, error) {
+	return onResolved(p, name, false, fs.ReadLink)
+}
 
-func (p *patched) ReadDir(name string) ([]fs.DirEntry, error) {
-	return through(p, name, true, func(fsys fs.FS, dir string) ([]fs.DirEntry, error) {
+func (p *patchedFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	return onResolved(p, name, true, func(fsys fs.FS, dir string) ([]fs.DirEntry, error) {
 		entries, err := fs.ReadDir(fsys, dir)
 		if err != nil || fsys == fs.FS(p.files) {
 			return entries, err
@@ -121,14 +125,14 @@ func (p *patched) ReadDir(name string) ([]fs.DirEntry, error) {
 	})
 }
 
-// same reports whether what the unpatched tree remembers of a name holds here too. The name must not lead through a
+// unchanged reports whether what the unpatched tree remembers of a name holds here too. The name must not lead through a
 // link.
-func (p *patched) same(name string) bool {
+func (p *patchedFS) unchanged(name string) bool {
 	return p != nil && p.self.mounts.holding(name) == nil && !p.changed[name] && !p.Touches(name)
 }
 
-func (p *patched) sameFolder(dir string) bool {
-	if !p.same(dir) {
+func (p *patchedFS) unchangedFolder(dir string) bool {
+	if !p.unchanged(dir) {
 		return false
 	}
 	resolved, err := p.self.Real(dir)

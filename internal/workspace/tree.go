@@ -33,7 +33,7 @@ var (
 // Tree is a file system that remembers listings and links. It is safe for concurrent use.
 type Tree struct {
 	base      fs.FS
-	patched   *patched // the same as base, in a tree that was made by [Tree.Patched]; otherwise nil
+	patched   *patchedFS // the same as base, in a tree that was made by [Tree.Patched]; otherwise nil
 	mounts    mounts
 	listings  once.ErrMap[string, Listing]
 	reals     once.ErrMap[string, string]
@@ -73,7 +73,7 @@ func (l Listing) find(name string) (int, bool) {
 
 // List returns the entries of dir.
 func (t *Tree) List(dir string) (Listing, error) {
-	if t.patched.sameFolder(dir) {
+	if t.patched.unchangedFolder(dir) {
 		return t.patched.under.List(dir)
 	}
 	if t.absent(dir) {
@@ -267,7 +267,7 @@ func (t *Tree) RealEntry(e Entry) string {
 
 // link returns where name points, or "" if it is no link.
 func (t *Tree) link(name string) (string, error) {
-	if t.patched.same(name) {
+	if t.patched.unchanged(name) {
 		return t.patched.under.link(name)
 	}
 	if e, listed := t.listed(name); listed && e.Type&fs.ModeSymlink == 0 {

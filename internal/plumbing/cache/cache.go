@@ -40,9 +40,9 @@ func (d Dir) file(shelf Bucket, key string) string {
 	return filepath.Join(string(d), string(shelf), hex.EncodeToString(sum[:16]))
 }
 
-// seal returns the checksum that an entry starts with. It covers the key too, so that an entry is invalid under another
+// checksumLine returns the checksum that an entry starts with. It covers the key too, so that an entry is invalid under another
 // key.
-func seal(key string, content []byte) []byte {
+func checksumLine(key string, content []byte) []byte {
 	hash := sha256.New()
 	hash.Write([]byte(key + "\x00"))
 	hash.Write(content)
@@ -50,8 +50,8 @@ func seal(key string, content []byte) []byte {
 }
 
 const (
-	sealSize     = 2*sha256.Size + 1
-	maxEntrySize = 256 << 20
+	checksumLineSize = 2*sha256.Size + 1
+	maxEntrySize     = 256 << 20
 )
 
 // Read returns an entry if it exists and is undamaged.
@@ -64,17 +64,17 @@ func (d Dir) Read(shelf Bucket, key string) ([]byte, bool) {
 		return nil, false
 	}
 	stored, err := os.ReadFile(name)
-	if err != nil || len(stored) < sealSize || !bytes.Equal(stored[:sealSize], seal(key, stored[sealSize:])) {
+	if err != nil || len(stored) < checksumLineSize || !bytes.Equal(stored[:checksumLineSize], checksumLine(key, stored[checksumLineSize:])) {
 		return nil, false
 	}
-	return stored[sealSize:], true
+	return stored[checksumLineSize:], true
 }
 
 // Write stores an entry, if it can.
 func (d Dir) Write(shelf Bucket, key string, content []byte) {
 	if name := d.file(shelf, key); d != "" && os.MkdirAll(filepath.Dir(name), 0o755) == nil {
 		trimIfDue(filepath.Dir(name))
-		_ = safewrite.Lightly(name, seal(key, content), content)
+		_ = safewrite.WriteUnsynced(name, checksumLine(key, content), content)
 	}
 }
 

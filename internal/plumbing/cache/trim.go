@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	maxShelfSize = 256 << 20
-	blockSize    = 4 << 10 // the least disk space that a file takes
-	trimInterval = 10 * time.Minute
+	maxBucketSize = 256 << 20
+	blockSize     = 4 << 10 // the least disk space that a file takes
+	trimInterval  = 10 * time.Minute
 )
 
 // ownFile matches an entry, or the temporary file of a write that was killed.
@@ -48,7 +48,7 @@ func (r *recentFolders) add(folder string) bool {
 // write.
 func trimIfDue(folder string) {
 	if trimmed.add(folder) {
-		trim(folder, maxShelfSize)
+		trim(folder, maxBucketSize)
 	}
 }
 

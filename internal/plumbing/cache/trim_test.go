@@ -40,7 +40,7 @@ func TestALongLivedProcessTrimsAgain(t *testing.T) {
 		other.Write("shelf", "key", nil)
 		dir.Write("shelf", "huge", nil)
 		huge := dir.file("shelf", "huge")
-		if err := os.Truncate(huge, maxShelfSize+1); err != nil {
+		if err := os.Truncate(huge, maxBucketSize+1); err != nil {
 			t.Fatal(err)
 		}
 		dir.Write("shelf", "soon", nil)

@@ -22,9 +22,9 @@ var (
 	ErrOutside = errors.New("it lies outside the repository")
 )
 
-// openFile matches the names for a file that the shell has opened, which would go on writing to the old one if it were
+// descriptorPath matches the names for a file that the shell has opened, which would go on writing to the old one if it were
 // replaced.
-var openFile = regexp.MustCompile(`^/(dev/std|dev/fd/|proc/)`)
+var descriptorPath = regexp.MustCompile(`^/(dev/std|dev/fd/|proc/)`)
 
 // Output writes a file that the user has named, whole or not at all. It follows a link.
 // A pipe or a device, such as /dev/stdout, gets the content as it is.
@@ -69,11 +69,11 @@ func targetOf(name string) (target string, replaced bool) {
 		target = name
 	}
 	info, err := os.Lstat(target)
-	return target, err != nil || info.Mode().IsRegular() && !openFile.MatchString(name)
+	return target, err != nil || info.Mode().IsRegular() && !descriptorPath.MatchString(name)
 }
 
-// Lightly replaces a file of lockaudit's own in one step. It skips the slow sync, since the file can be made again.
-func Lightly(name string, parts ...[]byte) error {
+// WriteUnsynced replaces a file of lockaudit's own in one step. It skips the slow sync, since the file can be made again.
+func WriteUnsynced(name string, parts ...[]byte) error {
 	f, err := createBeside(name)
 	if err != nil {
 		return cause(err)
@@ -94,7 +94,7 @@ func Lightly(name string, parts ...[]byte) error {
 
 // cause drops the name of the temporary file, which would mean nothing to the user.
 func cause(err error) error {
-	if slices.ContainsFunc(noRoom, func(full error) bool { return errors.Is(err, full) }) {
+	if slices.ContainsFunc(diskFullErrors, func(full error) bool { return errors.Is(err, full) }) {
 		return ErrFull
 	}
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {

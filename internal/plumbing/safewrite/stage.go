@@ -44,8 +44,8 @@ func stage(name string, content []byte) (*staged, error) {
 
 func fill(f *os.File, old fs.FileInfo, content []byte) error {
 	if old == nil {
-		adopt(f.Name())
-	} else if err := imitate(f, old); err != nil {
+		inheritOwner(f.Name())
+	} else if err := copyOwnerAndMode(f, old); err != nil {
 		return err
 	}
 	if _, err := f.Write(content); err != nil {

@@ -11,17 +11,17 @@ import (
 	"github.com/gofrs/flock"
 )
 
-var noRoom = []error{syscall.ENOSPC, syscall.EDQUOT}
+var diskFullErrors = []error{syscall.ENOSPC, syscall.EDQUOT}
 
 // lockOf locks the folder itself. That leaves no file behind, and holds between users, and between containers that
 // mount it.
 func lockOf(dir string) *flock.Flock { return flock.New(dir, flock.SetFlag(os.O_RDONLY)) }
 
-// imitate gives a new file the owner and mode of the one that it replaces.
-func imitate(f *os.File, old fs.FileInfo) error {
+// copyOwnerAndMode gives a new file the owner and mode of the one that it replaces.
+func copyOwnerAndMode(f *os.File, old fs.FileInfo) error {
 	now, err := f.Stat()
 	if err == nil && ownerOf(now) != ownerOf(old) {
-		err = ownerOf(old).take(f)
+		err = ownerOf(old).chown(f)
 	}
 	if err != nil {
 		return err
@@ -29,9 +29,9 @@ func imitate(f *os.File, old fs.FileInfo) error {
 	return f.Chmod(old.Mode().Perm())
 }
 
-// adopt gives a file that root makes to the owner of its folder, who could otherwise not edit what a container has
+// inheritOwner gives a file that root makes to the owner of its folder, who could otherwise not edit what a container has
 // written.
-func adopt(name string) {
+func inheritOwner(name string) {
 	if folder, err := os.Stat(filepath.Dir(name)); err == nil && os.Geteuid() == 0 {
 		_ = os.Lchown(name, ownerOf(folder).user, ownerOf(folder).group) // the file is new, so no owner is lost
 	}
@@ -46,9 +46,9 @@ func ownerOf(info fs.FileInfo) (o owner) {
 	return o
 }
 
-// take has one error, since systems differ in how they refuse: in a user namespace, an unknown owner is an invalid
+// chown has one error, since systems differ in how they refuse: in a user namespace, an unknown owner is an invalid
 // argument.
-func (o owner) take(f *os.File) error {
+func (o owner) chown(f *os.File) error {
 	if f.Chown(o.user, o.group) != nil {
 		return fs.ErrPermission
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // These are ERROR_HANDLE_DISK_FULL, ERROR_DISK_FULL and ERROR_DISK_QUOTA_EXCEEDED.
-var noRoom = []error{syscall.Errno(39), syscall.Errno(112), syscall.Errno(1295)}
+var diskFullErrors = []error{syscall.Errno(39), syscall.Errno(112), syscall.Errno(1295)}
 
 // lockOf locks an empty file among the user's temporary files, since Windows cannot lock a folder.
 func lockOf(dir string) *flock.Flock {
@@ -21,7 +21,7 @@ func lockOf(dir string) *flock.Flock {
 	return flock.New(filepath.Join(os.TempDir(), fmt.Sprintf("lockaudit-%x.lock", sum[:8])))
 }
 
-// imitate gives a new file the mode of the one that it replaces. Its access rights are those of the folder.
-func imitate(f *os.File, old fs.FileInfo) error { return f.Chmod(old.Mode().Perm()) }
+// copyOwnerAndMode gives a new file the mode of the one that it replaces. Its access rights are those of the folder.
+func copyOwnerAndMode(f *os.File, old fs.FileInfo) error { return f.Chmod(old.Mode().Perm()) }
 
-func adopt(string) {}
+func inheritOwner(string) {}

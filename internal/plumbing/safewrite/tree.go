@@ -67,7 +67,7 @@ func (t *Tree) Release() {
 
 // Sweep removes the temporary files that a killed run has left beside a file.
 func (t *Tree) Sweep(path string) {
-	if t.contains(path) == nil {
+	if t.checkInside(path) == nil {
 		sweep(path)
 	}
 }
@@ -94,18 +94,18 @@ func (t *Tree) Apply(ctx context.Context, edits ...Edit) (err error) {
 		}
 	}()
 	for _, e := range edits {
-		if err := t.makeRoomFor(e.Path, &folders); err != nil {
-			return e.failed(err)
+		if err := t.makeParents(e.Path, &folders); err != nil {
+			return e.pathError(err)
 		}
 		s, err := stage(e.Path, e.New)
 		if err != nil {
-			return e.failed(err)
+			return e.pathError(err)
 		}
 		ready = append(ready, s)
 	}
 	for _, e := range edits { // as late as can be, since editors and the engines do not wait for a Tree
-		if err := e.stillApplies(); err != nil {
-			return e.failed(err)
+		if err := e.checkUnchanged(); err != nil {
+			return e.pathError(err)
 		}
 	}
 	if ctx.Err() != nil {
@@ -113,31 +113,31 @@ func (t *Tree) Apply(ctx context.Context, edits ...Edit) (err error) {
 	}
 	for i, s := range ready {
 		if err := s.commit(); err != nil {
-			return errors.Join(edits[i].failed(err), undo(edits[:i]))
+			return errors.Join(edits[i].pathError(err), undo(edits[:i]))
 		}
 	}
 	return nil
 }
 
-// makeRoomFor checks that a file lies in the tree. It makes the folders above it that are missing, and adds them to
+// makeParents checks that a file lies in the tree. It makes the folders above it that are missing, and adds them to
 // made.
-func (t *Tree) makeRoomFor(name string, made *[]string) error {
-	if err := t.contains(name); !errors.Is(err, fs.ErrNotExist) {
+func (t *Tree) makeParents(name string, made *[]string) error {
+	if err := t.checkInside(name); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	dir := filepath.Dir(name)
-	if err := t.makeRoomFor(dir, made); err != nil {
+	if err := t.makeParents(dir, made); err != nil {
 		return err
 	}
 	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) { // a concurrent call may have made it
 		return err
 	}
-	adopt(dir)
+	inheritOwner(dir)
 	*made = append(*made, dir)
 	return nil
 }
 
-func (t *Tree) contains(name string) error {
+func (t *Tree) checkInside(name string) error {
 	if info, err := os.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		return ErrLink
 	}
@@ -153,7 +153,7 @@ func (t *Tree) contains(name string) error {
 	return ErrOutside
 }
 
-func (e Edit) stillApplies() error {
+func (e Edit) checkUnchanged() error {
 	now, err := os.ReadFile(e.Path)
 	switch {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
@@ -164,7 +164,7 @@ func (e Edit) stillApplies() error {
 	return nil
 }
 
-func (e Edit) failed(err error) error {
+func (e Edit) pathError(err error) error {
 	return &fs.PathError{Op: "write", Path: e.Path, Err: cause(err)}
 }
 

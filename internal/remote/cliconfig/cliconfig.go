@@ -1,5 +1,4 @@
-// Package cliconfig reads the user's CLI config for Terraform or OpenTofu: hosts, credentials and where providers come
-// from.
+// Package cliconfig reads the user's CLI config for Terraform or OpenTofu: hosts, credentials and provider mirrors.
 package cliconfig
 
 import (
@@ -25,22 +24,28 @@ type Config struct {
 	Installation []Method // nil without a provider_installation block
 	PluginDirs   []string // from init's -plugin-dir, in the environment
 
-	// These providers are a developer's own builds: named by dev_overrides, and already running.
-	Overridden, Reattached []lockfile.Address
+	Overridden []lockfile.Address // the providers that dev_overrides names
+	Reattached []lockfile.Address // the providers that [Reattach] names
 
-	engine   lockfile.Engine
-	services map[svchost.Hostname]map[string]string
-	tokens   map[svchost.Hostname]string
-	helper   *helper
-	helped   once.ErrMap[svchost.Hostname, string]
+	engine       lockfile.Engine
+	services     map[svchost.Hostname]map[string]string
+	tokens       map[svchost.Hostname]string
+	helper       *credentialsHelper
+	helperTokens once.ErrMap[svchost.Hostname, string]
+}
+
+func newConfig(engine lockfile.Engine) *Config {
+	return &Config{
+		engine:   engine,
+		services: map[svchost.Hostname]map[string]string{},
+		tokens:   map[svchost.Hostname]string{},
+	}
 }
 
 // Load reads the CLI config files that the engine itself would read.
 func Load(engine lockfile.Engine) (*Config, error) {
-	c := &Config{
-		engine: engine, services: map[svchost.Hostname]map[string]string{}, tokens: map[svchost.Hostname]string{},
-	}
-	for _, name := range files(engine) {
+	c := newConfig(engine)
+	for _, name := range configFiles(engine) {
 		src, err := os.ReadFile(name)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
@@ -58,21 +63,21 @@ func Load(engine lockfile.Engine) (*Config, error) {
 	return c, err
 }
 
-// Services returns the service URLs in the host block for a host, if there is such a block. They replace service
-// discovery.
+// Services returns the service URLs in the host block for a host, if there is one. They replace service discovery.
 func (c *Config) Services(host string) (map[string]string, bool) {
-	services, ok := c.services[normal(host)]
+	services, ok := c.services[normalHost(host)]
 	return services, ok
 }
 
-func normal(host string) svchost.Hostname {
+// normalHost returns a host name in the form in which the engines compare it.
+func normalHost(host string) svchost.Hostname {
 	name, _ := svchost.ForComparison(host) // an invalid name matches no host that an address can have
 	return name
 }
 
-// content is one CLI config file. The HCL library decodes labelled blocks only into maps.
+// configFile is one CLI config file. The HCL library decodes labelled blocks only into maps.
 // A service's value is a string, or else an object that only the login command uses.
-type content struct {
+type configFile struct {
 	PluginCacheDir string                    `hcl:"plugin_cache_dir"`
 	Hosts          map[string]*hostBlock     `hcl:"host"`
 	Credentials    map[string]map[string]any `hcl:"credentials"`
@@ -87,6 +92,7 @@ type helperBlock struct {
 	Args []string `hcl:"args"`
 }
 
+// read merges one file into the config.
 func (c *Config) read(src []byte) error {
 	parsed, top, err := decode(src)
 	if err != nil {
@@ -94,24 +100,24 @@ func (c *Config) read(src []byte) error {
 	}
 	c.PluginCache = cmp.Or(c.PluginCache, os.ExpandEnv(parsed.PluginCacheDir))
 	for host, block := range parsed.Hosts {
-		c.services[normal(host)] = map[string]string{}
+		c.services[normalHost(host)] = map[string]string{}
 		for id, value := range block.Services {
-			c.services[normal(host)][id], _ = value.(string)
+			c.services[normalHost(host)][id], _ = value.(string)
 		}
 	}
 	for host, block := range parsed.Credentials {
-		c.tokens[normal(host)], _ = block["token"].(string)
+		c.tokens[normalHost(host)], _ = block["token"].(string)
 	}
 	for name, block := range parsed.Helpers {
-		c.helper = &helper{name, block.Args}
+		c.helper = &credentialsHelper{name, block.Args}
 	}
 	return c.readInstallation(top)
 }
 
 // decode parses a CLI config file. Its error leaves out the parser's message, which may quote a token.
-func decode(src []byte) (parsed content, top *ast.ObjectList, err error) {
-	if problem := syntax.Encoding("", src); problem != nil {
-		return parsed, nil, errors.New(problem.Message)
+func decode(src []byte) (parsed configFile, top *ast.ObjectList, err error) {
+	if invalid := syntax.Encoding("", src); invalid != nil {
+		return parsed, nil, errors.New(invalid.Message)
 	}
 	defer func() {
 		if recover() != nil { // the library is no longer maintained, and panics on some input
@@ -123,13 +129,14 @@ func decode(src []byte) (parsed content, top *ast.ObjectList, err error) {
 		err = hcl.DecodeObject(&parsed, file)
 	}
 	if err != nil {
-		return parsed, nil, errors.New("it is not a valid CLI config file" + lineOf(err))
+		return parsed, nil, errors.New("it is not a valid CLI config file" + lineHint(err))
 	}
 	top, _ = file.Node.(*ast.ObjectList)
 	return parsed, top, nil
 }
 
-func lineOf(err error) string {
+// lineHint returns ": see line N" if an error of the HCL library has a position, and otherwise "".
+func lineHint(err error) string {
 	var line int
 	if _, err := fmt.Sscanf(err.Error(), "At %d:", &line); err != nil {
 		return ""

@@ -4,12 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	svchost "github.com/hashicorp/terraform-svchost"
-
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// The tests in cmd/lockaudit compare the meaning of a file with what Terraform and OpenTofu do.
+// The tests with real engines compare the meaning of a file with what Terraform and OpenTofu do.
 // This test checks that no file crashes the reader, or has its token quoted in an error.
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
@@ -23,11 +21,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, src string) {
-		c := &Config{
-			engine:   lockfile.Terraform,
-			services: map[svchost.Hostname]map[string]string{},
-			tokens:   map[svchost.Hostname]string{},
-		}
+		c := newConfig(lockfile.Terraform)
 		err := c.read([]byte(src))
 		if err != nil && strings.Contains(err.Error(), "SECRET") &&
 			!strings.HasPrefix(err.Error(), "provider_installation") {

@@ -19,49 +19,54 @@ import (
 // Token returns the user's token for a host, or "".
 // It looks in the environment first, then in the CLI config files, and then asks the credentials helper.
 func (c *Config) Token(ctx context.Context, host string) (string, error) {
-	name := normal(host)
+	name := normalHost(host)
 	for _, entry := range os.Environ() {
 		variable, token, _ := strings.Cut(entry, "=")
-		if encoded, ok := strings.CutPrefix(variable, tokenPrefix); ok &&
-			normal(svchost.ForDisplay(fromVariable.Replace(encoded))) == name {
+		encoded, ok := strings.CutPrefix(variable, tokenPrefix)
+		if ok && normalHost(svchost.ForDisplay(fromVariable.Replace(encoded))) == name {
 			return token, nil
 		}
 	}
 	if token, ok := c.tokens[name]; ok || c.helper == nil {
 		return token, nil
 	}
-	return c.helped.Get(name, func() (string, error) { return c.helper.ask(ctx, pluginDirs(c.engine), name) })
+	return c.helperTokens.Get(name, func() (string, error) {
+		return c.helper.token(ctx, pluginDirs(c.engine), name)
+	})
 }
 
 const tokenPrefix = "TF_TOKEN_"
 
+// These convert between a host name and its spelling in the name of a TF_TOKEN_ variable.
 var (
 	fromVariable = strings.NewReplacer("__", "-", "_", ".")
 	toVariable   = strings.NewReplacer("-", "__", ".", "_")
 )
 
-// Login says how to supply a token for a host.
-func (c *Config) Login(host string) string {
+// LoginHint says how to supply a token for a host.
+func (c *Config) LoginHint(host string) string {
 	if strings.Contains(host, ":") { // the name of a shell variable cannot hold a colon
 		return fmt.Sprintf("put a valid token in a credentials %q block of the CLI config file", host)
 	}
 	return fmt.Sprintf("set %s%s to a valid token, or run %s login %s",
-		tokenPrefix, toVariable.Replace(normal(host).String()), c.engine, host)
+		tokenPrefix, toVariable.Replace(normalHost(host).String()), c.engine, host)
 }
 
-type helper struct {
+// credentialsHelper is the program that a credentials_helper block names.
+type credentialsHelper struct {
 	name string
 	args []string
 }
 
-const helperLimit = 30 * time.Second
+const helperTimeout = 30 * time.Second
 
-func (h *helper) ask(ctx context.Context, dirs []string, host svchost.Hostname) (string, error) {
-	program := h.find(dirs)
+// token runs the helper, which it looks for in dirs, and returns its token for a host.
+func (h *credentialsHelper) token(ctx context.Context, dirs []string, host svchost.Hostname) (string, error) {
+	program := h.findProgram(dirs)
 	if program == "" {
 		return "", nil // Terraform and OpenTofu also go on if the credentials helper is missing
 	}
-	ctx, cancel := context.WithTimeout(ctx, helperLimit)
+	ctx, cancel := context.WithTimeout(ctx, helperTimeout)
 	defer cancel()
 	output, err := process.Command(ctx, program, slices.Concat(h.args, []string{"get", host.String()})...).Output()
 	if err != nil {
@@ -74,10 +79,11 @@ func (h *helper) ask(ctx context.Context, dirs []string, host svchost.Hostname) 
 	return answer.Token, nil
 }
 
-func (h *helper) find(dirs []string) string {
+// findProgram returns the path of the helper's binary, or "". Of several versions in a folder, the last by name wins.
+func (h *credentialsHelper) findProgram(dirs []string) string {
 	wanted := "terraform-credentials-" + h.name
 	for _, top := range dirs {
-		for _, dir := range []string{top, under(top, string(platform.Host))} {
+		for _, dir := range []string{top, joinUnlessEmpty(top, string(platform.Host))} {
 			entries, _ := os.ReadDir(dir) // most of these folders do not exist
 			for _, entry := range slices.Backward(entries) {
 				if name, _, _ := strings.Cut(strings.TrimSuffix(entry.Name(), ".exe"), "_v"); name == wanted {

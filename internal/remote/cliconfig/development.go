@@ -15,28 +15,29 @@ import (
 // Reattach is the environment variable that names the providers which a developer has started by hand.
 const Reattach = "TF_REATTACH_PROVIDERS"
 
-// Settings that cannot be read name no provider here. They are one developer's, and the engine tells that developer of
-// them.
-
+// readOverrides records the providers of a dev_overrides block. An invalid block is passed over: it is one developer's
+// setting, and the engine reports it to that developer.
 func (c *Config) readOverrides(block *ast.ObjectItem) {
 	var folders map[string]string
 	if hcl.DecodeObject(&folders, block.Val) == nil {
-		c.Overridden = append(c.Overridden, c.addresses(maps.Keys(folders))...)
+		c.Overridden = append(c.Overridden, c.parseAddresses(maps.Keys(folders))...)
 	}
 }
 
+// readReattached records the providers of [Reattach]. An invalid value is passed over, as an invalid dev_overrides is.
 func (c *Config) readReattached() {
 	var running map[string]struct{}
 	if json.Unmarshal([]byte(os.Getenv(Reattach)), &running) == nil {
-		c.Reattached = c.addresses(maps.Keys(running))
+		c.Reattached = c.parseAddresses(maps.Keys(running))
 	}
 }
 
-func (c *Config) addresses(sources iter.Seq[string]) (addresses []lockfile.Address) {
+// parseAddresses parses provider sources, and drops the invalid ones.
+func (c *Config) parseAddresses(sources iter.Seq[string]) (parseAddresses []lockfile.Address) {
 	for written := range sources {
 		if address, err := lockfile.ParseAddress(written, c.engine); err == nil {
-			addresses = append(addresses, address)
+			parseAddresses = append(parseAddresses, address)
 		}
 	}
-	return addresses
+	return parseAddresses
 }

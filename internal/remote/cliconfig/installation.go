@@ -28,6 +28,8 @@ const (
 	devOverrides MethodKind = "dev_overrides"
 )
 
+var methodKinds = []MethodKind{Direct, FilesystemMirror, NetworkMirror, OCIMirror, devOverrides}
+
 // Method is one place where providers are looked for.
 type Method struct {
 	Kind     MethodKind
@@ -48,7 +50,8 @@ func (m Method) Covers(provider lockfile.Address) bool {
 	return (len(m.include) == 0 || slices.ContainsFunc(m.include, matches)) && !slices.ContainsFunc(m.exclude, matches)
 }
 
-// readInstallation walks the syntax tree, since the order of the methods matters and decoding loses it.
+// readInstallation reads the provider_installation blocks from the syntax tree, since decoding
+// loses the order of their methods.
 func (c *Config) readInstallation(top *ast.ObjectList) error {
 	for _, block := range top.Filter("provider_installation").Items {
 		if c.Installation == nil {
@@ -67,16 +70,17 @@ func (c *Config) readInstallation(top *ast.ObjectList) error {
 	return nil
 }
 
+// readMethod reads one block inside provider_installation.
 func (c *Config) readMethod(item *ast.ObjectItem) error {
 	if len(item.Keys) == 0 {
 		return errors.New("it must be a block")
 	}
 	name := strings.Trim(item.Keys[0].Token.Text, `"`)
-	kind, err := text.Choose("method", name,
-		[]MethodKind{Direct, FilesystemMirror, NetworkMirror, OCIMirror, devOverrides})
+	kind, err := text.Choose("method", name, methodKinds)
 	if err != nil {
 		return err
-	} else if kind == devOverrides {
+	}
+	if kind == devOverrides {
 		c.readOverrides(item)
 		return nil
 	}
@@ -93,15 +97,15 @@ func (c *Config) readMethod(item *ast.ObjectItem) error {
 	if m.Location == "" && (kind == FilesystemMirror || kind == NetworkMirror) {
 		return fmt.Errorf("%s has no path or url", kind)
 	}
-	m.include, err = c.patterns(body.Include)
+	m.include, err = c.parsePatterns(body.Include)
 	if err == nil {
-		m.exclude, err = c.patterns(body.Exclude)
+		m.exclude, err = c.parsePatterns(body.Exclude)
 	}
 	c.Installation = append(c.Installation, m)
 	return err
 }
 
-func (c *Config) patterns(written []string) ([]pattern, error) {
+func (c *Config) parsePatterns(written []string) ([]pattern, error) {
 	patterns := make([]pattern, len(written))
 	for i, word := range written {
 		switch parts := strings.Split(word, "/"); len(parts) {

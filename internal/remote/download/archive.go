@@ -17,6 +17,7 @@ import (
 // An xz header can ask for a dictionary of up to 4 GiB. The strongest preset of xz needs only half of this limit.
 const maxDictionarySize = 128 << 20
 
+// unpacker adds the entries of an archive to c.
 type unpacker func(c *content, archive *io.SectionReader) error
 
 // unpackers has the unpacker for each archive format.
@@ -32,8 +33,7 @@ var unpackers = map[string]unpacker{
 	"txz":     untar(unxz),
 }
 
-// unpackByContent is for an archive whose name and type say nothing. As in OpenTofu, it may be a zip or a compressed
-// tar.
+// unpackByContent tells an archive's format by its first bytes. As in OpenTofu, it may be a zip or a compressed tar.
 func unpackByContent(c *content, archive *io.SectionReader) error {
 	start := make([]byte, 8)
 	_, _ = archive.ReadAt(start, 0) // a shorter file is no archive of any format
@@ -66,6 +66,7 @@ func unzip(c *content, archive *io.SectionReader) error {
 	return nil
 }
 
+// untar returns the unpacker for a tar that is compressed in a certain way.
 func untar(decompress func(io.Reader) (io.Reader, error)) unpacker {
 	return func(c *content, archive *io.SectionReader) error {
 		plain, err := decompress(bufio.NewReader(archive))
@@ -77,7 +78,8 @@ func untar(decompress func(io.Reader) (io.Reader, error)) unpacker {
 			header, err := r.Next()
 			if errors.Is(err, io.EOF) && len(c.entries) > 0 {
 				return nil
-			} else if err == nil && header.Typeflag != tar.TypeXGlobalHeader {
+			}
+			if err == nil && header.Typeflag != tar.TypeXGlobalHeader {
 				err = c.add(header.Name, header.FileInfo().Mode()&fs.ModeDir, header.Size, r)
 			}
 			if err != nil {

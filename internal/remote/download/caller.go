@@ -15,13 +15,12 @@ type Caller struct {
 	Dir string // a path of the operating system
 }
 
-// format returns the archive format that the caller takes a source for, or "".
-// The engines know fewer formats than their download library, whose own list holds for Terragrunt and for a source that
-// a page points to.
-func (c Caller) format(s source.Source, t trail) string {
+// archiveFormat returns the archive format that the caller takes a source for, or "". The engines know fewer formats
+// than go-getter, whose own list applies to Terragrunt and to a source that an HTTP page points to.
+func (c Caller) archiveFormat(s source.Source, via redirects) string {
 	format := s.Archive()
 	switch {
-	case c.Terragrunt, t.byPage:
+	case c.Terragrunt, via.byPage:
 		return format
 	case format == "tar.tbz2":
 		return "tbz2"

@@ -22,8 +22,8 @@ const cloneDir = "module"
 // clone checks a revision out, and caches it. name is a branch or a tag that is at that revision, or "".
 func (c *cloner) clone(ctx context.Context, r repository, want revision, name string) (Module, error) {
 	var m Module
-	err := c.visit(ctx, r, 30*c.web.Patience, func(ctx context.Context, remote git.Remote) error {
-		// git reads these itself, and a second reading would repeat a header.
+	err := c.withRemote(ctx, r, 30*c.web.Timeout, func(ctx context.Context, remote git.Remote) error {
+		// git includes these files by itself here, and including one twice would send its HTTP headers twice.
 		own := c.conditionalIncludes(ctx).For(remote.Scratch, cloneDir)
 		remote.Includes = slices.DeleteFunc(remote.Includes, func(file string) bool {
 			return slices.Contains(own, file)
@@ -33,20 +33,20 @@ func (c *cloner) clone(ctx context.Context, r repository, want revision, name st
 		if err := w.checkOut(ctx, want, name); err != nil {
 			return err
 		}
-		got, err := capture(os.DirFS(filepath.Join(remote.Scratch, cloneDir)))
+		got, err := readCheckout(os.DirFS(filepath.Join(remote.Scratch, cloneDir)))
 		if err != nil {
 			return diag.Unanswered.Errorf("call a smaller repository", "%s cannot be read: %v", r.name, err)
 		}
 		m = got.module()
 		if ctx.Err() == nil {
-			m.Commit = w.commit(ctx, "HEAD")
+			m.Commit = w.revParse(ctx, "HEAD")
 		}
 		if m.Commit == "" {
 			return ctx.Err() // init takes a repository with no commit for an empty module
 		}
 		c.save(commitKey(r.identity, m.Commit, want.depth), got)
 		if name == "" && git.MayBeCommit(want.ref) && strings.HasPrefix(m.Commit, strings.ToLower(want.ref)) {
-			c.rememberCommit(r.identity, want.ref, m.Commit, w.tipsAbove(ctx, m.Commit))
+			c.saveReachable(r.identity, want.ref, m.Commit, w.tipsContaining(ctx, m.Commit))
 		}
 		return nil
 	})
@@ -57,23 +57,26 @@ func (c *cloner) clone(ctx context.Context, r repository, want revision, name st
 type worktree struct{ git.Remote }
 
 var (
-	// A server that speaks only git's dumb protocol gives no shallow clone, and a branch may be gone since it was
-	// listed.
+	// needsHistory matches git's errors for a shallow clone that a full one may get past. A server that speaks only
+	// the dumb protocol gives no shallow clone, and a branch may be gone since it was listed.
 	needsHistory = regexp.MustCompile(`shallow|not found in upstream`)
-	noSuchRef    = regexp.MustCompile(`pathspec|not a tree|unable to read tree|non-commit|invalid reference|outside ` +
-		`repository|not a valid branch name`)
-	noModuleURL = regexp.MustCompile(`(?i)No url found for submodule path '(.*)'`)
-	noModuleRef = regexp.MustCompile(`not our ref|did not contain|Unable to find current revision`)
+
+	noSuchRef = regexp.MustCompile(`pathspec|not a tree|unable to read tree|non-commit|invalid reference|` +
+		`outside repository|not a valid branch name`)
+	noSubmoduleURL = regexp.MustCompile(`(?i)No url found for submodule path '(.*)'`)
+	noSubmoduleRef = regexp.MustCompile(`not our ref|did not contain|Unable to find current revision`)
 )
 
-// checkOut fetches only one commit if a branch or a tag is at it. Otherwise it takes the whole history, as the engines
-// always do. To fetch a commit by its ID would be quicker, but would also find one that no clone holds.
+// checkOut clones a revision with its submodules. It fetches only one commit if name, a branch or a tag, is at it.
+// Otherwise it takes the whole history, as the engines always do. To fetch a commit by its ID would be quicker, but
+// would also find one that no clone has.
 func (w worktree) checkOut(ctx context.Context, want revision, name string) error {
 	if name != "" {
 		err := w.clone(ctx, "--depth=1", "--no-tags", "--branch="+name)
-		if err == nil && w.commit(ctx, "HEAD") == want.ref {
+		if err == nil && w.revParse(ctx, "HEAD") == want.ref {
 			return w.addSubmodules(ctx, want.depth)
-		} else if err != nil && (want.depth > 0 || !needsHistory.MatchString(err.Error())) {
+		}
+		if err != nil && (want.depth > 0 || !needsHistory.MatchString(err.Error())) {
 			return err
 		}
 	}
@@ -86,21 +89,24 @@ func (w worktree) checkOut(ctx context.Context, want revision, name string) erro
 	return w.addSubmodules(ctx, want.depth)
 }
 
+// clone runs git clone, in place of any earlier clone.
 func (w worktree) clone(ctx context.Context, options ...string) error {
 	if err := os.RemoveAll(filepath.Join(w.Scratch, cloneDir)); err != nil {
 		return err
 	}
-	_, err := w.Run(ctx, ".", slices.Concat([]string{"clone", "--progress", "--template=", "--origin=origin"}, options,
-		[]string{"--", w.URL, cloneDir})...)
+	args := append([]string{"clone", "--progress", "--template=", "--origin=origin"}, options...)
+	_, err := w.Run(ctx, ".", append(args, "--", w.URL, cloneDir)...)
 	return err
 }
 
+// switchTo checks out a revision in a full clone, and resolves its ref as the caller's release does.
 func (w worktree) switchTo(ctx context.Context, want revision) error {
 	target := want.ref
 	if target == "" {
 		return nil
-	} else if !want.byCheckout {
-		target = w.commit(ctx, want.ref, "refs/remotes/origin/"+want.ref, "refs/tags/"+want.ref)
+	}
+	if !want.byCheckout {
+		target = w.revParse(ctx, want.ref, "refs/remotes/origin/"+want.ref, "refs/tags/"+want.ref)
 		if target == "" {
 			return errors.Join(ctx.Err(), errNoRef)
 		}
@@ -112,8 +118,8 @@ func (w worktree) switchTo(ctx context.Context, want revision) error {
 	return err
 }
 
-// commit returns the commit of the first name that has one, or "".
-func (w worktree) commit(ctx context.Context, names ...string) string {
+// revParse returns the commit of the first name that has one, or "".
+func (w worktree) revParse(ctx context.Context, names ...string) string {
 	for _, name := range names {
 		if commit, err := w.Run(ctx, cloneDir, "rev-parse", "--verify", "--quiet", name+"^{commit}"); err == nil {
 			return commit
@@ -122,41 +128,37 @@ func (w worktree) commit(ctx context.Context, names ...string) string {
 	return ""
 }
 
+// addSubmodules checks out the submodules. Where the repository itself is at fault, the error is [diag.Unavailable].
 func (w worktree) addSubmodules(ctx context.Context, depth int) error {
 	args := []string{"submodule", "update", "--init", "--recursive", "--progress"}
 	if depth > 0 {
 		args = append(args, "--depth", strconv.Itoa(depth))
 	}
 	_, err := w.Run(ctx, cloneDir, args...)
-	const hint = "call a version of the module whose submodules can be checked out"
 	if err == nil {
 		return nil
-	} else if match := noModuleURL.FindStringSubmatch(err.Error()); match != nil {
-		return &diag.Diagnostic{
-			Kind:    diag.Unavailable,
-			Message: "the repository has a submodule at " + match[1] + " that its .gitmodules does not name",
-			Hint:    hint,
-		}
-	} else if noModuleRef.MatchString(err.Error()) {
-		return &diag.Diagnostic{
-			Kind:    diag.Unavailable,
-			Message: "the repository has a submodule at a commit that cannot be fetched",
-			Hint:    hint,
-		}
+	}
+	const hint = "call a version of the module whose submodules can be checked out"
+	if match := noSubmoduleURL.FindStringSubmatch(err.Error()); match != nil {
+		return diag.Unavailable.Errorf(hint,
+			"the repository has a submodule at %s that its .gitmodules does not name", match[1])
+	}
+	if noSubmoduleRef.MatchString(err.Error()) {
+		return diag.Unavailable.Errorf(hint, "the repository has a submodule at a commit that cannot be fetched")
 	}
 	return err
 }
 
-// tipsAbove returns the commits of some branches and tags that lead to a commit, the tags first.
-func (w worktree) tipsAbove(ctx context.Context, commit string) []string {
+// tipsContaining returns the commits of some branches and tags that lead to a commit, the tags first.
+func (w worktree) tipsContaining(ctx context.Context, commit string) []string {
 	const peeled = "--format=%(if)%(*objectname)%(then)%(*objectname)%(else)%(objectname)%(end)"
-	// Without them, the next run clones again.
+	// A failure only makes the next run clone again.
 	listed, _ := w.Run(ctx, cloneDir, "for-each-ref", "--count=32", "--sort=-refname", "--contains="+commit, peeled)
 	return strings.Fields(listed)
 }
 
-// capture reads a checkout into memory, and follows no link in it.
-func capture(files fs.FS) (*content, error) {
+// readCheckout reads a checkout into memory, and follows no link in it.
+func readCheckout(files fs.FS) (*content, error) {
 	c := new(content)
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -168,8 +170,8 @@ func capture(files fs.FS) (*content, error) {
 			return c.add(name, fs.ModeDir, 0, nil)
 		case entry.Type() == fs.ModeSymlink:
 			target, err := fs.ReadLink(files, name)
-			return errors.Join(err,
-				c.add(name, fs.ModeSymlink, int64(len(target)), strings.NewReader(filepath.ToSlash(target))))
+			content := strings.NewReader(filepath.ToSlash(target))
+			return errors.Join(err, c.add(name, fs.ModeSymlink, content.Size(), content))
 		}
 		info, err := entry.Info()
 		if err != nil {

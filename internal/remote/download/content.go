@@ -28,13 +28,13 @@ var (
 	errNotKept = errors.New("only configuration files are read from a download")
 )
 
-// content collects the entries of a module package. It keeps links and configuration files, and only hashes other
-// files.
+// content collects the entries of a module package. It keeps links and configuration files, and only hashes the rest.
 type content struct {
-	entries              []entry
-	sum                  workspace.ModuleHasher
-	weight               int // the number of entries, of which a deep one counts several times
-	unpacked, keptInFull int64
+	entries      []entry
+	hasher       workspace.ModuleHasher
+	weight       int // the number of entries, of which a deep one counts several times
+	unpackedSize int64
+	keptSize     int64
 }
 
 // entry is a folder, a link or a file. Its fields are exported for the cache.
@@ -46,20 +46,23 @@ type entry struct {
 	Text []byte      `json:",omitempty"`
 }
 
-func (e entry) wanted() bool {
+// shouldKeep reports whether an audit may read the entry: it is a link, or a configuration file within the size limit.
+func (e entry) shouldKeep() bool {
 	return e.Mode == fs.ModeSymlink ||
 		!e.Mode.IsDir() && filename.MayBeParsed(e.Name) && e.Size <= workspace.MaxFileSize
 }
 
-func (c *content) module() Module { return Module{Files: filesOf(c.entries), Hash: c.sum.Module()} }
+func (c *content) module() Module { return Module{Files: filesOf(c.entries), Hash: c.hasher.Module()} }
 
+// filesOf returns the entries as a file system, without the links that lead out of it. A file whose content was not
+// kept is listed, and cannot be read.
 func filesOf(entries []entry) fs.FS {
 	files := workspace.NewMemory()
 	for _, e := range entries {
 		switch {
 		case !e.Kept:
 			files.Add(e.Name, e.Mode, e.Size, func() ([]byte, error) { return nil, errNotKept })
-		case e.Mode != fs.ModeSymlink || !workspace.Leaves(e.Name, string(e.Text)):
+		case e.Mode != fs.ModeSymlink || !workspace.LinkEscapes(e.Name, string(e.Text)):
 			files.Put(e.Name, e.Mode, e.Text)
 		}
 	}
@@ -73,25 +76,26 @@ func (c *content) add(name string, mode fs.FileMode, size int64, data io.Reader)
 		return fmt.Errorf("its entry %.200q leads out of it", name)
 	}
 	e := entry{Name: path.Join(".", name), Mode: mode, Size: size}
-	c.weight, c.unpacked = c.weight+1+strings.Count(e.Name, "/")/16, c.unpacked+min(size, maxUnpackedSize+1)
-	e.Kept = e.wanted()
+	c.weight += 1 + strings.Count(e.Name, "/")/16
+	c.unpackedSize += min(size, maxUnpackedSize+1)
+	e.Kept = e.shouldKeep()
 	if e.Kept {
-		c.keptInFull += size
+		c.keptSize += size
 	}
 	var err error
 	data = io.LimitReader(data, size)
 	switch {
 	case c.weight > maxEntries:
 		return errTooMany
-	case size < 0 || c.unpacked > maxUnpackedSize || c.keptInFull > maxKeptSize:
+	case size < 0 || c.unpackedSize > maxUnpackedSize || c.keptSize > maxKeptSize:
 		return errTooLarge
 	case mode.IsDir() || e.Name == ".":
 		e = entry{Name: e.Name, Mode: fs.ModeDir}
 	case e.Kept:
 		e.Text, err = io.ReadAll(data)
-		err = errors.Join(err, c.sum.Add(e.Name, bytes.NewReader(e.Text)))
+		err = errors.Join(err, c.hasher.Add(e.Name, bytes.NewReader(e.Text)))
 	default:
-		err = c.sum.Add(e.Name, data)
+		err = c.hasher.Add(e.Name, data)
 	}
 	c.entries = append(c.entries, e)
 	return err

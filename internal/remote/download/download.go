@@ -1,7 +1,7 @@
 // Package download fetches remote modules as init would in a clean checkout.
 //
-// A module is untrusted, so no archive is unpacked on the disk: its configuration is kept in memory, and the rest is
-// hashed.
+// A module is untrusted, so no archive is unpacked on the disk. Its configuration is kept in memory, and its
+// other files are only hashed.
 package download
 
 import (
@@ -26,7 +26,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // Module is what a source resolved to.
@@ -69,64 +68,53 @@ func NewFetcher(session *registry.Session) *Fetcher {
 	}
 }
 
-// Fetch downloads the module at a remote source. allowed is the call's version constraint, which must be valid or
-// empty.
-func (f *Fetcher) Fetch(ctx context.Context, engine lockfile.Engine, s source.Source, allowed string) (Module, error) {
-	return f.FetchFor(ctx, Caller{Asker: registry.Asker{Engine: engine}}, s, allowed)
-}
-
-// FetchFor is [Fetcher.Fetch] for a certain caller.
+// FetchFor downloads the module at a remote source, as the caller would. allowed is the call's version constraint,
+// which must be valid or empty.
 func (f *Fetcher) FetchFor(ctx context.Context, by Caller, s source.Source, allowed string) (Module, error) {
-	if s.Kind != source.Registry {
-		return f.remote(ctx, by, s, trail{})
+	if !s.Kind.HasVersions() {
+		return f.fetchSource(ctx, by, s, redirects{})
 	}
-	version, err := f.choose(ctx, by, s, allowed)
+	version, err := f.selectVersion(ctx, by, s, allowed)
 	if err != nil {
 		return Module{}, err
 	}
-	m, err := f.published(ctx, by, s, version.String()) // without a leading v, even if listed with one
+	m, err := f.fetchFromRegistry(ctx, by, s, version.String()) // without a leading v, even if listed with one
 	m.Version = version.String()
 	return m, err
 }
 
-func (f *Fetcher) published(ctx context.Context, by Caller, s source.Source, version string) (Module, error) {
-	client, _ := f.session.As(by.Asker) // choose has already got this client
+// fetchFromRegistry asks a module's registry where one version is, and downloads it from there.
+func (f *Fetcher) fetchFromRegistry(ctx context.Context, by Caller, s source.Source, version string) (Module, error) {
+	client, _ := f.session.As(by.Asker) // selectVersion has already got this client
 	switch at, err := client.ModuleLocation(ctx, s.Address, version); {
 	case err != nil:
 		return Module{}, err
-	case at.Refusal != "":
-		return Module{}, &diag.Diagnostic{
-			Kind:    diag.Unavailable,
-			Message: at.Refusal,
-			Hint:    "tell whoever runs that registry, or name the engine that CI uses with --engine",
-		}
 	case at.Package != nil:
-		m, err := f.ownPackage(ctx, *at.Package)
+		m, err := f.fetchHostedPackage(ctx, *at.Package)
 		if err != nil {
 			return m, err
 		}
-		return m.at(s.Subdir)
+		return m.withSubdir(s.Subdir)
 	default:
 		_, name, _ := strings.Cut(s.Address, "/")
-		return f.follow(ctx, by, at.Source, s.Subdir, trail{what: name + " " + version})
+		return f.follow(ctx, by, at.Source, s.Subdir, redirects{what: name + " " + version})
 	}
 }
 
 // Refs returns the branches and tags of a git source's repository, with their commits. It fetches none of those.
 func (f *Fetcher) Refs(ctx context.Context, by Caller, s source.Source) (*git.Refs, error) {
 	if s.Tangled() {
-		return nil, tangled(s.String())
+		return nil, ambiguousLoginError(s.String())
 	}
-	r, err := f.git.locate(ctx, by, s, trail{what: s.String()})
+	r, err := f.git.repositoryOf(ctx, by, s, redirects{what: s.String()})
 	if err != nil {
 		return nil, err
 	}
 	return f.git.refs(ctx, r)
 }
 
-// Versions returns the published versions of a registry module, the oldest first.
-// Those that differ only in build metadata come in the reverse of the registry's order, since the engines take the
-// first of them.
+// Versions returns the published versions of a registry module, the oldest first. Those that differ only in build
+// metadata come in the reverse of the registry's order, since the engines take the first of them.
 func (f *Fetcher) Versions(ctx context.Context, by Caller, s source.Source) ([]*goversion.Version, error) {
 	client, err := f.session.As(by.Asker)
 	if err != nil {
@@ -143,20 +131,23 @@ func (f *Fetcher) Versions(ctx context.Context, by Caller, s source.Source) ([]*
 	return versions, err
 }
 
-func (f *Fetcher) choose(ctx context.Context, by Caller, s source.Source, allowed string) (*goversion.Version, error) {
+// selectVersion returns the version of a registry module that init would install under a constraint.
+func (f *Fetcher) selectVersion(
+	ctx context.Context, by Caller, s source.Source, allowed string,
+) (*goversion.Version, error) {
 	versions, err := f.Versions(ctx, by, s)
 	if err != nil {
 		return nil, err
-	} else if len(versions) == 0 {
+	}
+	if len(versions) == 0 {
 		return nil, &diag.Diagnostic{
 			Kind:    diag.Unavailable,
 			Message: "its registry has no such module",
 			Hint:    "correct the source, or supply a token that can see it",
 		}
 	}
-	if exact := slices.IndexFunc(versions, func(v *goversion.Version) bool {
-		return v.String() == allowed
-	}); exact >= 0 && by.Terragrunt {
+	isExact := func(v *goversion.Version) bool { return v.String() == allowed }
+	if exact := slices.IndexFunc(versions, isExact); exact >= 0 && by.Terragrunt {
 		return versions[exact], nil // Terragrunt asks for a version by its whole text
 	}
 	c, _ := constraint.Parse(feature.ModuleDialect(by.Engine), allowed)
@@ -165,49 +156,46 @@ func (f *Fetcher) choose(ctx context.Context, by Caller, s source.Source, allowe
 			return v, nil
 		}
 	}
-	refusal := &diag.Diagnostic{
-		Kind:    diag.Unavailable,
-		Message: "no published version satisfies " + allowed,
-		Hint:    fmt.Sprintf("name a published one: the newest is %s", versions[len(versions)-1]),
-	}
+	hint := fmt.Sprintf("name a published one: the newest is %s", versions[len(versions)-1])
 	if c == nil {
-		refusal.Message = "only pre-releases are published"
+		return nil, diag.Unavailable.Errorf(hint, "only pre-releases are published")
 	}
-	return nil, refusal
+	return nil, diag.Unavailable.Errorf(hint, "no published version satisfies %s", allowed)
 }
 
-// trail records how servers have led from the source that the user wrote to the current one.
-type trail struct {
-	// The module as the user knows it; a URL that a server hands out may hold a secret, so it is not shown.
-	what   string
+// redirects records how servers have led from the source that the user wrote to the current one.
+type redirects struct {
+	what   string // the module as the user knows it, since a URL from a server may hold a secret
 	hops   int
 	byPage bool // an HTTP source has pointed on, and not only a registry
 }
 
 // follow fetches the source that a server has pointed to.
-func (f *Fetcher) follow(ctx context.Context, by Caller, location, subdir string, t trail) (Module, error) {
+func (f *Fetcher) follow(ctx context.Context, by Caller, location, subdir string, via redirects) (Module, error) {
 	s, err := source.ParseRemote(location)
-	if err != nil && !t.byPage && !by.Terragrunt {
+	if err != nil && !via.byPage && !by.Terragrunt {
 		return Module{}, &diag.Diagnostic{
 			Kind:    diag.Unavailable,
 			Message: "its registry gives a location that is no remote source",
 			Hint:    "tell whoever runs that registry",
 		}
-	} else if err != nil || s.Kind == source.File || t.hops > maxHops {
+	}
+	if err != nil || s.Kind == source.File || via.hops > maxHops {
 		return Module{}, diag.Unanswered.Errorf(web.TellOwner,
-			"the server of %s points to a source that cannot be followed", t.what)
+			"the server of %s points to a source that cannot be followed", via.what)
 	}
 	s.Subdir = path.Join(s.Subdir, subdir)
-	t.hops++
-	return f.remote(ctx, by, s, t)
+	via.hops++
+	return f.fetchSource(ctx, by, s, via)
 }
 
-func (f *Fetcher) remote(ctx context.Context, by Caller, s source.Source, t trail) (m Module, err error) {
+// fetchSource downloads a source that is not a registry's address: a repository, an archive, or a page that points on.
+func (f *Fetcher) fetchSource(ctx context.Context, by Caller, s source.Source, via redirects) (m Module, err error) {
 	if s.Tangled() {
-		return m, tangled(cmp.Or(t.what, s.String()))
+		return m, ambiguousLoginError(cmp.Or(via.what, s.String()))
 	}
-	t.what = cmp.Or(t.what, "the module "+source.Redact(s.Address))
-	switch format := by.format(s, t); {
+	via.what = cmp.Or(via.what, "the module "+source.Redact(s.Address))
+	switch format := by.archiveFormat(s, via); {
 	case format == "" && s.Parameter("checksum") != "" && (s.Kind == source.Git || s.Kind == source.HTTP):
 		return m, &diag.Diagnostic{
 			Kind:    diag.Unavailable,
@@ -215,19 +203,19 @@ func (f *Fetcher) remote(ctx context.Context, by Caller, s source.Source, t trai
 			Hint:    "remove the checksum, or name the format with archive=zip or the like",
 		}
 	case format == "" && s.Kind == source.Git:
-		m, err = f.git.fetch(ctx, by, s, t)
+		m, err = f.git.fetch(ctx, by, s, via)
 	case format == "" && s.Kind == source.HTTP:
-		location, err := f.pointer(ctx, s, t.what)
+		location, err := f.askLocation(ctx, s, via.what)
 		if err != nil {
 			return m, err
 		}
-		t.byPage = true
-		return f.follow(ctx, by, location, s.Subdir, t)
+		via.byPage = true
+		return f.follow(ctx, by, location, s.Subdir, via)
 	case s.Kind == source.HTTP || s.Kind == source.File:
 		whole := s.Normal()
 		whole.Subdir = ""
 		m, err = f.archives.Get(archiveKey{whole, format}, func() (Module, error) {
-			return f.archive(ctx, s, format, t.what)
+			return f.fetchArchive(ctx, s, format, via.what)
 		})
 	default:
 		err = ErrUnsupported
@@ -235,24 +223,26 @@ func (f *Fetcher) remote(ctx context.Context, by Caller, s source.Source, t trai
 	if err != nil {
 		return m, err
 	}
-	return m.at(s.Subdir)
+	return m.withSubdir(s.Subdir)
 }
 
-// tangled is the failure for a source that is not fetched, since a part of its password would go to the wrong host, and
-// into messages.
-func tangled(what string) error {
-	return diag.Unanswered.Errorf("write the address as SCHEME://LOGIN@HOST/PATH, and percent-encode each /, ?, # "+
-		"and @ in the login and each @ after it",
+// ambiguousLoginError is the error for a source whose login is not escaped. It is not fetched, since a part of its
+// password would go to the wrong host, and into messages.
+func ambiguousLoginError(what string) error {
+	const hint = "write the address as SCHEME://LOGIN@HOST/PATH, " +
+		"and percent-encode each /, ?, # and @ in the login and each @ after it"
+	return diag.Unanswered.Errorf(hint,
 		"the address of %s seems to hold a login that a URL's parser would misread", what)
 }
 
-// at finds a source's subdirectory, which may be a glob pattern.
+// withSubdir returns the module with Dir set to a source's subdirectory, which may be a glob pattern.
 // Sources use a pattern to get past the single top folder of a release's archive.
-func (m Module) at(subdir string) (Module, error) {
+func (m Module) withSubdir(subdir string) (Module, error) {
 	m.Dir = path.Join(".", subdir)
 	if _, err := fs.Stat(m.Files, m.Dir); err == nil {
 		return m, nil
-	} else if matches, _ := fs.Glob(m.Files, m.Dir); len(matches) == 1 { // a bad pattern matches nothing
+	}
+	if matches, _ := fs.Glob(m.Files, m.Dir); len(matches) == 1 { // a bad pattern matches nothing
 		m.Dir = matches[0]
 		return m, nil
 	}

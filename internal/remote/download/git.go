@@ -18,9 +18,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// cloner gets modules from git as the engines do, with the user's own git, settings and credentials.
-// It lists a repository's refs in every run, so that it sees a tag move, and fetches only the commits that the cache
-// lacks.
+// cloner gets modules from git as the engines do, with the user's own git, settings and credentials. It lists a
+// repository's refs in every run, so that it sees a tag move, and fetches only the commits that the cache lacks.
 type cloner struct {
 	store
 	web *web.Client
@@ -28,7 +27,7 @@ type cloner struct {
 	slots    parallel.Slots
 	hosts    web.Hosts
 	includes once.Map[struct{}, git.Includes]
-	listings once.ErrMap[access, *git.Refs]
+	refLists once.ErrMap[access, *git.Refs]
 	clones   once.ErrMap[cloneKey, Module]
 }
 
@@ -42,7 +41,9 @@ type access struct {
 // repository is an [access] with the names that may be shown and stored.
 type repository struct {
 	access
-	host, name, identity string
+	host     string
+	name     string // for messages
+	identity string // for the cache; it holds no credentials
 }
 
 // revision is what a source asks of a repository.
@@ -59,21 +60,25 @@ type cloneKey struct {
 
 var schemes = []string{"https", "http", "ssh", "git", "file"}
 
-// locate returns a source's repository. As in the engines, a parameter that they do not know stays in the URL.
-func (c *cloner) locate(ctx context.Context, by Caller, s source.Source, t trail) (repository, error) {
+// isSafeForGit reports whether a URL has a known scheme, and no host or user that ssh would take for an option.
+func isSafeForGit(u *url.URL) bool {
+	looksLikeOption := strings.HasPrefix(u.Host, "-") || strings.HasPrefix(u.User.Username(), "-")
+	return slices.Contains(schemes, u.Scheme) && !looksLikeOption
+}
+
+// repositoryOf returns a git source's repository. As in the engines, a parameter that they
+// do not know stays in the URL.
+func (c *cloner) repositoryOf(ctx context.Context, by Caller, s source.Source, via redirects) (repository, error) {
 	u, err := url.Parse(s.Address)
-	if err != nil || !slices.Contains(schemes, u.Scheme) || strings.HasPrefix(u.Host, "-") ||
-		strings.HasPrefix(u.User.Username(), "-") {
+	if err != nil || !isSafeForGit(u) {
 		return repository{}, diag.Unanswered.Errorf("use an https or ssh address",
-			"%s has an address that is not safe to give to git", t.what)
+			"%s has an address that is not safe to give to git", via.what)
 	}
 	query, _ := url.ParseQuery(s.Query) // the engines, too, keep the parameters that do parse
 	key, err := base64.StdEncoding.DecodeString(query.Get("sshkey"))
 	switch {
 	case u.Host == "" && u.Scheme != "file":
-		return repository{}, &diag.Diagnostic{
-			Kind: diag.Unavailable, Message: "its address names no host", Hint: "write " + u.Scheme + "://HOST/PATH",
-		}
+		return repository{}, diag.Unavailable.Errorf("write "+u.Scheme+"://HOST/PATH", "its address names no host")
 	case err != nil:
 		return repository{}, &diag.Diagnostic{
 			Kind:    diag.Unavailable,
@@ -86,32 +91,37 @@ func (c *cloner) locate(ctx context.Context, by Caller, s source.Source, t trail
 	}
 	u.RawQuery = query.Encode()
 	includes := c.conditionalIncludes(ctx).For(by.Dir, filename.DataDir+"/modules/module")
-	r := repository{access: access{u.String(), string(key), strings.Join(includes, "\n")}, host: u.Host, name: t.what}
-	r.identity = source.Source{Kind: source.Git, Address: s.Address, Query: u.RawQuery}.Identity()
-	if t.hops == 0 {
+	r := repository{
+		access:   access{url: u.String(), key: string(key), includes: strings.Join(includes, "\n")},
+		host:     u.Host,
+		name:     via.what,
+		identity: source.Source{Kind: source.Git, Address: s.Address, Query: u.RawQuery}.Identity(),
+	}
+	if via.hops == 0 {
 		r.name = source.Redact(u.Host + u.Path)
 	}
 	return r, nil
 }
 
-func (c *cloner) fetch(ctx context.Context, by Caller, s source.Source, t trail) (Module, error) {
-	r, err := c.locate(ctx, by, s, t)
+// fetch returns the whole repository of a git source at its ref, from the cache if that has the commit.
+func (c *cloner) fetch(ctx context.Context, by Caller, s source.Source, via redirects) (Module, error) {
+	r, err := c.repositoryOf(ctx, by, s, via)
 	if err != nil {
 		return Module{}, err
 	}
 	refs, err := c.refs(ctx, r)
 	if err != nil {
-		return Module{}, cmp.Or(c.blameQuery(ctx, r), err)
+		return Module{}, cmp.Or(c.queryError(ctx, r), err)
 	}
 	want := revision{ref: s.Parameter("ref"), byCheckout: by.runsCheckout()}
 	if depth, _ := strconv.Atoi(s.Parameter("depth")); depth > 0 && !by.Terragrunt {
 		want.depth = depth
 	}
-	commit, err := want.among(refs)
+	commit, err := want.resolve(refs)
 	if err != nil {
 		return Module{}, err
 	}
-	commit = cmp.Or(commit, c.recallCommit(r.identity, want.ref, refs))
+	commit = cmp.Or(commit, c.loadReachable(r.identity, want.ref, refs))
 	if commit != "" {
 		want = revision{ref: commit, depth: want.depth} // so that every spelling of one commit shares a clone
 	}
@@ -124,16 +134,17 @@ func (c *cloner) fetch(ctx context.Context, by Caller, s source.Source, t trail)
 	})
 }
 
-// among returns the commit that the engine would check out, or "" if only the history can tell.
-func (v revision) among(refs *git.Refs) (string, error) {
+// resolve returns the commit that the engine would check out, or "" if only the history can tell.
+func (v revision) resolve(refs *git.Refs) (string, error) {
 	switch {
 	case strings.HasPrefix(v.ref, "-"):
 		return "", diag.Unanswered.Errorf("name a tag, a branch or a commit",
 			"a ref that starts with - is not safe to give to git")
 	case v.depth > 0:
-		if commit := refs.Named(cmp.Or(v.ref, refs.Default, "master")); commit != "" {
+		if commit := refs.BranchOrTag(cmp.Or(v.ref, refs.Default, "master")); commit != "" {
 			return commit, nil
-		} else if refs.Resolve(v.ref) == "" && !git.MayBeCommit(v.ref) {
+		}
+		if refs.Resolve(v.ref) == "" && !git.MayBeCommit(v.ref) {
 			return "", errNoRef
 		}
 		return "", &diag.Diagnostic{
@@ -153,17 +164,19 @@ var errNoRef = &diag.Diagnostic{
 	Hint:    "name a tag, a branch, or a commit that one of those leads to",
 }
 
-// blameQuery returns a refusal if a repository that could not be listed can be without the query in its URL.
-func (c *cloner) blameQuery(ctx context.Context, r repository) error {
+// queryError is for a repository whose refs could not be listed. It tries again without the query in the URL, and if
+// that works, returns an error that blames the query. It returns nil if the URL has none.
+func (c *cloner) queryError(ctx context.Context, r repository) error {
 	var queried bool
 	r.url, _, queried = strings.Cut(r.url, "?")
 	if !queried {
 		return nil
 	}
 	if _, err := c.refs(ctx, r); err != nil {
-		return err // it may be the same for many repositories, and is then told once
+		return err // it may be the same for many repositories, and is then reported once
 	}
-	return &diag.Diagnostic{Kind: diag.Unavailable,
+	return &diag.Diagnostic{
+		Kind:    diag.Unavailable,
 		Message: "init passes a parameter other than ref, depth and sshkey on to git, which then finds no repository",
 		Hint:    "name a tag, a branch or a commit with ?ref=, and remove the other parameters",
 	}

@@ -32,9 +32,11 @@ type user struct {
 
 func newUser(t *testing.T) *user {
 	server := registrytest.Start(t)
-	for _, variable := range append(server.Env(), "GIT_ALLOW_PROTOCOL=file:http:ssh", "XDG_CONFIG_HOME=",
-		"GIT_ASKPASS=", "SSH_ASKPASS=",
-		"HTTP_PROXY=", "HTTPS_PROXY=", "http_proxy=", "https_proxy=", "GIT_SSH_COMMAND=false") {
+	overrides := []string{
+		"GIT_ALLOW_PROTOCOL=file:http:ssh", "GIT_SSH_COMMAND=false", "GIT_ASKPASS=", "SSH_ASKPASS=",
+		"XDG_CONFIG_HOME=", "HTTP_PROXY=", "HTTPS_PROXY=", "http_proxy=", "https_proxy=",
+	}
+	for _, variable := range append(server.Env(), overrides...) {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
@@ -95,27 +97,31 @@ func (u *user) release(engine lockfile.Engine, version string) {
 
 func TestRefsResolveAsInAClone(t *testing.T) {
 	u := newUser(t)
-	commits := strings.Fields(
-		u.git(`say first; git rev-parse HEAD; say tagged; git tag -am v1 v1; git tag main; git tag both
-		git checkout -qb dev; say dev; git branch both; git checkout -qb pr; say pr; git rev-parse HEAD; git update-ref refs/pull/1/head HEAD
+	commits := strings.Fields(u.git(`
+		say first; git rev-parse HEAD; say tagged; git tag -am v1 v1; git tag main; git tag both
+		git checkout -qb dev; say dev; git branch both
+		git checkout -qb pr; say pr; git rev-parse HEAD; git update-ref refs/pull/1/head HEAD
 		git checkout -q main 2>/dev/null; git branch -qD pr; say newest`))
 	url := "git::" + u.server.ServeGit(u.home, "") + "/m.git?"
 	const missing = "refused: no such ref"
 	for query, want := range map[string]string{
-		"":                 "newest",
-		"ref=v1":           "tagged",
-		"ref=refs/tags/v1": "tagged",
-		"ref=dev":          "dev",
-		"ref=origin/dev":   "dev",
-		"ref=v1~1":         "first",
-		"ref=both":         "tagged", "ref=both&depth=1": "dev", "ref=main": "tagged", "ref=" + commits[0][:8]: "first",
-		"ref=" + commits[1]:    missing,
-		"ref=refs/pull/1/head": missing,
-		"ref=refs/heads/dev":   missing,
-		"ref=main.tf":          missing,
-		"ref=tags/v1&depth=1":  "refused: with depth",
-		"tag=v1":               "refused: passes a parameter",
-		"checksum=md5:00":      "refused: checksum",
+		"":                      "newest",
+		"ref=v1":                "tagged",
+		"ref=refs/tags/v1":      "tagged",
+		"ref=dev":               "dev",
+		"ref=origin/dev":        "dev",
+		"ref=v1~1":              "first",
+		"ref=both":              "tagged",
+		"ref=both&depth=1":      "dev",
+		"ref=main":              "tagged",
+		"ref=" + commits[0][:8]: "first",
+		"ref=" + commits[1]:     missing,
+		"ref=refs/pull/1/head":  missing,
+		"ref=refs/heads/dev":    missing,
+		"ref=main.tf":           missing,
+		"ref=tags/v1&depth=1":   "refused: with depth",
+		"tag=v1":                "refused: passes a parameter",
+		"checksum=md5:00":       "refused: checksum",
 	} {
 		u.gets(want, url+query, "")
 	}
@@ -190,13 +196,17 @@ func TestEveryWayThatGitFindsALogin(t *testing.T) {
 func TestOneFailureCondemnsNoMoreThanItsRoute(t *testing.T) {
 	u := newUser(t)
 	u.git(`say fine`)
-	u.write("ssh",
-		"#!/bin/sh\necho x >> ~/tries; echo 'ssh: connect to host git.example.com port 22: Connection refused' >&2; "+
-			"exit 255\n")
+	u.write("ssh", `#!/bin/sh
+echo x >> ~/tries
+echo 'ssh: connect to host git.example.com port 22: Connection refused' >&2
+exit 255
+`)
 	t.Setenv("GIT_SSH_COMMAND", filepath.Join(u.home, "ssh"))
-	u.write(".gitconfig",
-		fmt.Sprintf("[url %q]\ninsteadOf = https://git.example.com\n[url \"git@git.example.com:team/\"]\ninsteadOf = "+
-			"https://git.example.com/team/\n", u.server.ServeGit(u.home, "")))
+	u.write(".gitconfig", fmt.Sprintf(`[url %q]
+insteadOf = https://git.example.com
+[url "git@git.example.com:team/"]
+insteadOf = https://git.example.com/team/
+`, u.server.ServeGit(u.home, "")))
 
 	const blocked = "gap: git.example.com cannot be reached by git over ssh: Connection refused"
 	u.gets(blocked, "git::https://git.example.com/team/a.git", "")

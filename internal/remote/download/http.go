@@ -26,9 +26,9 @@ import (
 
 const maxArchiveSize = 512 << 20
 
-// request makes the request for a source. It drops the parameters archive and checksum, which are not meant for the
+// httpRequest makes the request for a source. It drops the parameters archive and checksum, which are not meant for the
 // server, and appends those in added.
-func request(s source.Source, what string, added url.Values) (web.Request, error) {
+func httpRequest(s source.Source, what string, added url.Values) (web.Request, error) {
 	u, err := url.Parse(s.Address)
 	if err != nil {
 		return web.Request{}, &diag.Diagnostic{Kind: diag.Unavailable, Message: "its address is not a URL"}
@@ -42,9 +42,9 @@ func request(s source.Source, what string, added url.Values) (web.Request, error
 	return web.Request{URL: u, What: what}.WithNetrc(), nil
 }
 
-// pointer asks an HTTP source that is not an archive for the module's real location.
-func (f *Fetcher) pointer(ctx context.Context, s source.Source, what string) (string, error) {
-	r, err := request(s, what, url.Values{"terraform-get": {"1"}})
+// askLocation asks an HTTP source that is not an archive for the module's real location.
+func (f *Fetcher) askLocation(ctx context.Context, s source.Source, what string) (string, error) {
+	r, err := httpRequest(s, what, url.Values{"terraform-get": {"1"}})
 	if err != nil {
 		return "", err
 	}
@@ -56,9 +56,10 @@ func (f *Fetcher) pointer(ctx context.Context, s source.Source, what string) (st
 		return reply.Resolve(location), nil
 	}
 	hint := "start the source with git:: for a repository, or add ?archive=zip or the like for an archive"
-	if r.RefusePage(reply.Body) != nil { // it may be a sign-in page, which CI does not get
+	if r.RejectHTML(reply.Body) != nil { // it may be a sign-in page, which CI does not get
 		return "", diag.Unanswered.Errorf(hint, "%s does not say where %s is", r.URL.Host, r.What)
-	} else if s.Archive() != "" {
+	}
+	if s.Archive() != "" {
 		return "", errNoSuchFormat
 	}
 	return "", &diag.Diagnostic{
@@ -74,6 +75,7 @@ var errNoSuchFormat = &diag.Diagnostic{
 	Hint:    "publish it as a .zip or a .tar.gz",
 }
 
+// metaLocation returns the content of a page's <meta name="terraform-get">, or "".
 func metaLocation(page []byte) string {
 	for tags := html.NewTokenizer(bytes.NewReader(page)); tags.Next() != html.ErrorToken; {
 		tag, attributes := tags.Token(), map[string]string{}
@@ -87,8 +89,8 @@ func metaLocation(page []byte) string {
 	return ""
 }
 
-// archive downloads an archive, unless the source names its checksum and the cache has that one.
-func (f *Fetcher) archive(ctx context.Context, s source.Source, format, what string) (Module, error) {
+// fetchArchive downloads an archive, unless the source names its checksum and the cache has that one.
+func (f *Fetcher) fetchArchive(ctx context.Context, s source.Source, format, what string) (Module, error) {
 	checksum := s.Parameter("checksum")
 	switch {
 	case slices.Contains(singleFiles, format), format == "":
@@ -96,12 +98,12 @@ func (f *Fetcher) archive(ctx context.Context, s source.Source, format, what str
 	case unpackers[format] == nil || strings.HasPrefix(checksum, "file:"):
 		return Module{}, ErrUnsupported
 	}
-	r, err := request(s, what, nil)
+	r, err := httpRequest(s, what, nil)
 	if err != nil {
 		return Module{}, err
 	}
 	c := new(content)
-	use := c.unpacking(unpackers[format], checksum, what)
+	use := c.verifyAndUnpack(unpackers[format], checksum, what)
 	if s.Kind == source.File {
 		err = withFile(strings.TrimPrefix(s.Address, "file://"), use)
 		return c.module(), err
@@ -110,25 +112,26 @@ func (f *Fetcher) archive(ctx context.Context, s source.Source, format, what str
 	if m, cached := f.store.load(key); cached {
 		return m, nil
 	}
-	if err = f.session.Web.Download(ctx, r, maxArchiveSize, use); err == nil && checksum != "" {
+	err = f.session.Web.Download(ctx, r, maxArchiveSize, use)
+	if err == nil && checksum != "" {
 		f.store.save(key, c)
 	}
 	return c.module(), err
 }
 
-// ownPackage downloads an archive that a registry serves itself.
-func (f *Fetcher) ownPackage(ctx context.Context, r web.Request) (Module, error) {
+// fetchHostedPackage downloads an archive that a registry serves itself.
+func (f *Fetcher) fetchHostedPackage(ctx context.Context, r web.Request) (Module, error) {
 	return f.archives.Get(archiveKey{source: source.Source{Address: r.URL.String()}}, func() (Module, error) {
 		c := new(content)
-		err := f.session.Web.Download(ctx, r, maxArchiveSize, c.unpacking(unpackByContent, "", r.What))
+		err := f.session.Web.Download(ctx, r, maxArchiveSize, c.verifyAndUnpack(unpackByContent, "", r.What))
 		return c.module(), err
 	})
 }
 
-// unpacking returns a function that checks an archive and adds its entries.
-func (c *content) unpacking(unpack unpacker, checksum, what string) func(*io.SectionReader) error {
+// verifyAndUnpack returns a function that checks an archive and adds its entries.
+func (c *content) verifyAndUnpack(unpack unpacker, checksum, what string) func(*io.SectionReader) error {
 	return func(archive *io.SectionReader) error {
-		if err := verify(checksum, archive); err != nil {
+		if err := verifyChecksum(checksum, archive); err != nil {
 			return err
 		}
 		if err := unpack(c, archive); err != nil {
@@ -139,6 +142,7 @@ func (c *content) unpacking(unpack unpacker, checksum, what string) func(*io.Sec
 	}
 }
 
+// withFile opens an archive on this machine, and passes it to use.
 func withFile(name string, use func(*io.SectionReader) error) error {
 	info, err := os.Stat(name)
 	if err != nil || !info.Mode().IsRegular() {
@@ -152,19 +156,23 @@ func withFile(name string, use func(*io.SectionReader) error) error {
 	return use(io.NewSectionReader(f, 0, info.Size()))
 }
 
-// The length of a checksum tells its algorithm, whether or not a prefix such as "sha256:" names it.
-var hashes = map[int]func() hash.Hash{32: md5.New, 40: sha1.New, 64: sha256.New, 128: sha512.New}
+// hashByLength gives the algorithm of a checksum by its length in hex, whether or not a
+// prefix such as "sha256:" names it.
+var hashByLength = map[int]func() hash.Hash{32: md5.New, 40: sha1.New, 64: sha256.New, 128: sha512.New}
 
-func verify(checksum string, archive *io.SectionReader) error {
+// verifyChecksum compares an archive with the checksum in its source, if that has one.
+func verifyChecksum(checksum string, archive *io.SectionReader) error {
 	if checksum == "" {
 		return nil
 	}
 	wanted := strings.ToLower(checksum[strings.Index(checksum, ":")+1:])
-	if newHash := hashes[len(wanted)]; newHash != nil {
+	if newHash := hashByLength[len(wanted)]; newHash != nil {
 		h := newHash()
-		if _, err := io.Copy(h, io.NewSectionReader(archive, 0, archive.Size())); err != nil ||
-			hex.EncodeToString(h.Sum(nil)) == wanted {
+		if _, err := io.Copy(h, io.NewSectionReader(archive, 0, archive.Size())); err != nil {
 			return err
+		}
+		if hex.EncodeToString(h.Sum(nil)) == wanted {
+			return nil
 		}
 	}
 	return &diag.Diagnostic{

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// modules caches packages under keys that fix their content: a commit, or an archive's checksum.
-	modules cache.Bucket = "modules-1"
-	// ancestors caches the commits that were found in a repository's history.
-	ancestors cache.Bucket = "ancestors-1"
+	// modulesBucket caches packages under keys that fix their content: a commit, or an archive's checksum.
+	modulesBucket cache.Bucket = "modules-1"
+	// reachableBucket caches the commits that were found in a repository's history.
+	reachableBucket cache.Bucket = "ancestors-1"
 )
 
 // store keeps modules from run to run.
@@ -25,47 +25,46 @@ type storedModule struct {
 	Hash    workspace.ModuleHash
 }
 
-// commitKey holds the depth, since submodules that a full clone gets may be out of a shallow one's reach.
+// commitKey returns the cache key of a checkout. It holds the depth, since a shallow clone may not reach the
+// submodules that a full one gets.
 func commitKey(repository, commit string, depth int) string {
 	return fmt.Sprintln(repository, commit, depth)
 }
 
-// save leaves out a module with credentials in its configuration, since a CI's cache is more widely readable than the
-// module may be.
+// save caches a module, unless its configuration holds credentials: a CI's cache may have more readers than the module.
 func (s store) save(key string, c *content) {
-	if s.dir != "" && !slices.ContainsFunc(c.entries, func(e entry) bool {
-		return source.HoldsCredentials(string(e.Text))
-	}) {
-		cache.Put(s.dir, modules, key, storedModule{c.entries, c.sum.Module()})
+	hasCredentials := func(e entry) bool { return source.HoldsCredentials(string(e.Text)) }
+	if s.dir != "" && !slices.ContainsFunc(c.entries, hasCredentials) {
+		cache.Put(s.dir, modulesBucket, key, storedModule{c.entries, c.hasher.Module()})
 	}
 }
 
-// load passes over an entry that lacks a file which this release of lockaudit reads.
+// load returns a cached module, unless that lacks the content of a file which this release of lockaudit reads.
 func (s store) load(key string) (Module, bool) {
-	stored, ok := cache.Get[storedModule](s.dir, modules, key)
-	if !ok || slices.ContainsFunc(stored.Entries, func(e entry) bool { return e.wanted() && !e.Kept }) {
+	stored, ok := cache.Get[storedModule](s.dir, modulesBucket, key)
+	if !ok || slices.ContainsFunc(stored.Entries, func(e entry) bool { return e.shouldKeep() && !e.Kept }) {
 		return Module{}, false
 	}
 	return Module{Files: filesOf(stored.Entries), Hash: stored.Hash}, true
 }
 
-// ancestor is a commit, and some later ones that branches or tags were at.
-// While one of those is still listed, a clone is sure to hold the commit.
-type ancestor struct {
+// reachableCommit records a commit and the ref tips that contained it. While the remote lists one of those
+// tips, a clone has the commit.
+type reachableCommit struct {
 	Commit string
 	Tips   []string
 }
 
-func (s store) rememberCommit(repository, ref, commit string, tips []string) {
-	cache.Put(s.dir, ancestors, repository+" "+ref, ancestor{commit, tips})
+// saveReachable caches the commit that a ref names, with the ref tips that contain it.
+func (s store) saveReachable(repository, ref, commit string, tips []string) {
+	cache.Put(s.dir, reachableBucket, repository+" "+ref, reachableCommit{commit, tips})
 }
 
-// recallCommit returns the commit that a ref was found to name, if a clone still holds it, and otherwise "".
-func (s store) recallCommit(repository, ref string, refs *git.Refs) string {
-	known, _ := cache.Get[ancestor](s.dir, ancestors, repository+" "+ref)
-	if len(known.Tips) > 0 && slices.ContainsFunc(refs.Commits(), func(tip string) bool {
-		return slices.Contains(known.Tips, tip)
-	}) {
+// loadReachable returns the commit that a ref was found to name, if a clone still holds it, and otherwise "".
+func (s store) loadReachable(repository, ref string, refs *git.Refs) string {
+	known, _ := cache.Get[reachableCommit](s.dir, reachableBucket, repository+" "+ref)
+	wasTip := func(commit string) bool { return slices.Contains(known.Tips, commit) }
+	if len(known.Tips) > 0 && slices.ContainsFunc(refs.Commits(), wasTip) {
 		return known.Commit
 	}
 	return ""

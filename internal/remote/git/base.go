@@ -12,8 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render"
 )
 
-// MergeBase returns the commit at which HEAD branched off from a revision. Its errors tell the user what to run or pass
-// instead.
+// MergeBase returns the commit at which HEAD branched off from a revision. Its errors say what to run or pass instead.
 func MergeBase(ctx context.Context, dir, revision string) (string, error) {
 	shallow, err := Run(ctx, dir, "rev-parse", "--is-shallow-repository")
 	if err != nil {
@@ -31,18 +30,20 @@ func MergeBase(ctx context.Context, dir, revision string) (string, error) {
 	case err == nil:
 		return base, nil
 	case shallow == "true":
-		return "",
-			errors.New("the clone is shallow, and ends before the merge base: run git fetch --unshallow" + inActions)
+		const advice = "run git fetch --unshallow" + fetchDepthHint
+		return "", errors.New("the clone is shallow, and ends before the merge base: " + advice)
 	}
 	return "", errors.New("it shares no history with HEAD: name the branch that this one is to be merged into")
 }
 
-const inActions = " (in GitHub Actions, give checkout fetch-depth: 0)"
+const fetchDepthHint = " (in GitHub Actions, give checkout fetch-depth: 0)"
 
+// commitOf returns the ID of the commit that a revision names.
 func commitOf(ctx context.Context, dir, revision string) (string, error) {
 	return Run(ctx, dir, "rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
 }
 
+// fetchAdvice says how to get a revision that the clone does not know, or what to pass in its place.
 func fetchAdvice(ctx context.Context, dir, revision string, shallow bool) string {
 	if start, _, isRange := strings.Cut(revision, ".."); isRange {
 		return "name one revision and no range, as in --base " + render.ShellWord(start)
@@ -53,27 +54,28 @@ func fetchAdvice(ctx context.Context, dir, revision string, shallow bool) string
 	if _, err := commitOf(ctx, dir, "origin/"+revision); err == nil {
 		return "pass --base " + render.ShellWord("origin/"+revision)
 	}
-	command, remark := "run git fetch ", ""
+	fetch, remark := "run git fetch ", ""
 	if shallow {
-		command, remark = "the clone is shallow, so run git fetch --unshallow ", inActions
+		fetch, remark = "the clone is shallow, so run git fetch --unshallow ", fetchDepthHint
 	}
 	switch branch, remote := strings.CutPrefix(revision, "origin/"); {
 	case strings.ContainsAny(revision, "~^@:") || strings.HasPrefix(revision, "-"):
-		return command + "origin" + remark
+		return fetch + "origin" + remark
 	case remote:
-		return command + "origin " + render.ShellWord(branch+":refs/remotes/"+revision) + remark
+		return fetch + "origin " + render.ShellWord(branch+":refs/remotes/"+revision) + remark
 	case strings.Trim(revision, "0123456789abcdef") == "":
-		return command + "origin " + revision + remark
+		return fetch + "origin " + revision + remark
 	}
-	return command + "origin " + render.ShellWord(revision+":"+revision) + remark
+	return fetch + "origin " + render.ShellWord(revision+":"+revision) + remark
 }
 
 // NotFetched is the error for a commit whose files a partial clone has left on the server.
 func NotFetched(commit string) error {
-	return fmt.Errorf(
-		"this partial clone lacks files of the merge base: run git diff --shortstat %.12s, which fetches them", commit)
+	const advice = "run git diff --shortstat %.12s, which fetches them"
+	return fmt.Errorf("this partial clone lacks files of the merge base: "+advice, commit)
 }
 
+// isPartial reports whether the repository is a partial clone, which fetches objects on demand.
 func isPartial(ctx context.Context, dir string) bool {
 	_, err := Run(ctx, dir, "config", "--get-regexp", `^remote\..*\.promisor$`, "true")
 	return err == nil
@@ -86,8 +88,8 @@ type Difference struct {
 	Type   fs.FileMode
 }
 
-// types maps git's modes to file types. The only folder that git lists as one entry is a submodule.
-var types = map[string]fs.FileMode{"120000": fs.ModeSymlink, "160000": fs.ModeDir}
+// fileTypes maps git's modes to file types. The only folder that git lists as one entry is a submodule.
+var fileTypes = map[string]fs.FileMode{"120000": fs.ModeSymlink, "160000": fs.ModeDir}
 
 // Differences compares a commit with the working tree at top. Ignored files are left out.
 func Differences(ctx context.Context, top, commit string) ([]Difference, error) {
@@ -95,15 +97,15 @@ func Differences(ctx context.Context, top, commit string) ([]Difference, error) 
 	if err != nil {
 		return nil, err
 	}
-	listed, err := Run(ctx, top, append(args, "diff-index", "-z", "--raw", "--no-abbrev", "--no-renames",
-		"--ignore-submodules=dirty", commit, "--")...)
+	args = append(args, "diff-index", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty")
+	listed, err := Run(ctx, top, append(args, commit, "--")...)
 	if err != nil && isPartial(ctx, top) {
 		return nil, fmt.Errorf("%w (git says: %w)", NotFetched(commit), err) // the clone was made without tree objects
 	} else if err != nil {
 		return nil, err
 	}
 	var differences []Difference
-	unsure := map[string]bool{} // git has not read these files, whose time or size is not the one in its index
+	unread := map[string]bool{} // git has not read these files, whose time or size is not the one in its index
 	for fields := strings.Split(listed, "\x00"); len(fields) >= 2; fields = fields[2:] {
 		var oldMode, newMode, object, newObject string
 		if _, err := fmt.Sscanf(fields[0], ":%s %s %s %s", &oldMode, &newMode, &object, &newObject); err != nil {
@@ -113,21 +115,21 @@ func Differences(ctx context.Context, top, commit string) ([]Difference, error) 
 			object = ""
 		}
 		if oldMode == newMode && strings.Trim(newObject, "0") == "" {
-			unsure[fields[1]] = true
+			unread[fields[1]] = true
 		}
-		differences = append(differences, Difference{fields[1], object, types[oldMode]})
+		differences = append(differences, Difference{fields[1], object, fileTypes[oldMode]})
 	}
-	if len(unsure) > 0 {
+	if len(unread) > 0 {
 		edited, err := editedSince(ctx, top, commit)
 		if err != nil {
 			return nil, err
 		}
 		differences = slices.DeleteFunc(differences, func(d Difference) bool {
-			return unsure[d.Name] && !edited[d.Name]
+			return unread[d.Name] && !edited[d.Name]
 		})
 	}
-	untracked, err := Run(ctx, top, "ls-files", "-z", "--others", "--exclude-standard", "--exclude=.terraform/",
-		"--exclude=.terragrunt-cache/")
+	untracked, err := Run(ctx, top,
+		"ls-files", "-z", "--others", "--exclude-standard", "--exclude=.terraform/", "--exclude=.terragrunt-cache/")
 	for name := range strings.SplitSeq(untracked, "\x00") {
 		if name != "" {
 			differences = append(differences, Difference{Name: strings.TrimSuffix(name, "/")})

@@ -1,5 +1,4 @@
-// Package git runs the user's git in such a way that it never prompts on the terminal, and never runs a program that a
-// repository names.
+// Package git runs the user's git so that it never prompts, and never runs a program that a repository names.
 package git
 
 import (
@@ -20,26 +19,31 @@ import (
 // ErrMissing means that there is no git to run.
 var ErrMissing = errors.New("git is not on PATH")
 
-var settings = []string{
+// safeSettings switch off the ways in which a repository can have git run a program.
+var safeSettings = []string{
 	"-c", "core.fsmonitor=false",
 	"-c", "core.hooksPath=" + os.DevNull,
 	"-c", "protocol.ext.allow=never",
 }
 
-var environment = []string{
+// safeEnvironment keeps git from prompting, and from changing a repository that it only reads.
+var safeEnvironment = []string{
 	"GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never",
 	"GIT_OPTIONAL_LOCKS=0", // a read must not rewrite the index
 	"GIT_NO_LAZY_FETCH=1",  // a read must not use the network in a partial clone
 }
 
-// A git hook runs with these variables set, and they would point every command at the repository that the hook belongs
-// to.
-var redirection = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)=`)
+// repositoryVariable matches the variables that git sets for a hook. They would point every command at the
+// repository that the hook belongs to.
+var repositoryVariable = regexp.MustCompile(
+	`^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)=`)
 
-// Command prepares git to run in dir, a path of the operating system.
-func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
-	cmd := process.Command(ctx, "git", slices.Concat(settings, args)...)
-	cmd.Dir, cmd.Env = dir, append(Environ(), "LC_ALL=C")      // git's messages are matched in English
+// command prepares git to run in dir, a path of the operating system.
+func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := process.Command(ctx, "git", slices.Concat(safeSettings, args)...)
+	cmd.Dir = dir
+	cmd.Env = append(Environ(), "LC_ALL=C") // git's messages are matched in English
+
 	if allowed, ok := os.LookupEnv("GIT_ALLOW_PROTOCOL"); ok { // this variable overrides protocol.ext.allow
 		safe := slices.DeleteFunc(strings.Split(allowed, ":"), func(protocol string) bool { return protocol == "ext" })
 		cmd.Env = append(cmd.Env, "GIT_ALLOW_PROTOCOL="+strings.Join(safe, ":"))
@@ -49,7 +53,7 @@ func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 
 // Environ is the environment for git, and for a program that runs it.
 func Environ() []string {
-	env := append(slices.DeleteFunc(os.Environ(), redirection.MatchString), environment...)
+	env := append(slices.DeleteFunc(os.Environ(), repositoryVariable.MatchString), safeEnvironment...)
 	if os.Getenv("SSH_ASKPASS") == "" { // with no terminal, ssh would open the desktop's own prompt
 		env = append(env, "SSH_ASKPASS_REQUIRE=never")
 	}
@@ -58,11 +62,11 @@ func Environ() []string {
 
 // Run returns what git prints, without the last line end. Its error holds git's own message.
 func Run(ctx context.Context, dir string, args ...string) (string, error) {
-	return Output(Command(ctx, dir, args...))
+	return output(command(ctx, dir, args...))
 }
 
-// Output is [Run] for a command that the caller has adjusted.
-func Output(cmd *exec.Cmd) (string, error) {
+// output is [Run] for a command that the caller has adjusted.
+func output(cmd *exec.Cmd) (string, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = io.MultiWriter(&stderr, cmp.Or(cmd.Stderr, io.Discard))
 	out, err := cmd.Output()
@@ -70,18 +74,18 @@ func Output(cmd *exec.Cmd) (string, error) {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", ErrMissing
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return "", errors.New(cmp.Or(complaint(stderr.String()), err.Error()))
+		return "", errors.New(cmp.Or(errorMessage(stderr.String()), err.Error()))
 	}
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
 
-// The first line that matches says what went wrong. The lines before it are progress, and those after it are general
-// advice.
-var complaintLine = regexp.MustCompile(`(?im)^(?:fatal|error): (.*)$|^(ssh: .*|kex_exchange_.*|Connection timed ` +
-	`out.*|.*Permission denied.*|Host key verification failed.*)$`)
+// errorLine matches a line in which git or ssh says what went wrong.
+var errorLine = regexp.MustCompile(`(?im)^(?:fatal|error): (.*)$|` +
+	`^(ssh: .*|kex_exchange_.*|Connection timed out.*|.*Permission denied.*|Host key verification failed.*)$`)
 
-func complaint(stderr string) string {
-	if match := complaintLine.FindStringSubmatch(strings.ReplaceAll(stderr, "\r", "\n")); match != nil {
+// errorMessage returns the first error in git's stderr, or "". Earlier lines are progress, and later ones are advice.
+func errorMessage(stderr string) string {
+	if match := errorLine.FindStringSubmatch(strings.ReplaceAll(stderr, "\r", "\n")); match != nil {
 		return strings.TrimSpace(match[1] + match[2])
 	}
 	return ""

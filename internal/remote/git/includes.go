@@ -12,9 +12,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// Includes is the config files that the user's git reads only for repositories in certain folders, as with includeIf
-// "gitdir:~/work/". init clones below the root, where they may hold the login, and lockaudit clones into a temporary
-// folder.
+// Includes are the config files that the user's git reads only for repositories in certain folders, as with includeIf
+// "gitdir:~/work/". They may hold the login for init's clones, which lie below the root module. lockaudit clones into a
+// temporary folder, so it has to pass them to git itself.
 type Includes []include
 
 type include struct {
@@ -24,27 +24,29 @@ type include struct {
 
 var includeKey = regexp.MustCompile(`(?s)^includeif\.gitdir(/i)?:(.+)\.path$`)
 
-// ReadIncludes finds them in the user's and the system's config. scratch is a folder outside any repository.
+// ReadIncludes returns the conditional includes of the user's and the system's config. scratch is a folder outside any
+// repository, in which git is run.
 func ReadIncludes(ctx context.Context, scratch string) Includes {
 	// git fails if there are none, and a broken config is reported by the next command.
-	listed, _ := Remote{Scratch: scratch}.Run(ctx, ".", "config", "--includes", "--show-origin", "--null",
-		"--get-regexp", `^includeif\.gitdir`)
+	listed, _ := Remote{Scratch: scratch}.Run(ctx, ".",
+		"config", "--includes", "--show-origin", "--null", "--get-regexp", `^includeif\.gitdir`)
 	var includes Includes
 	for pair := range slices.Chunk(strings.Split(listed, "\x00"), 2) {
 		key, file, _ := strings.Cut(pair[len(pair)-1], "\n")
 		if match := includeKey.FindStringSubmatch(key); match != nil {
-			beside := filepath.Dir(strings.TrimPrefix(pair[0], "file:"))
-			file = atHome(file)
+			configDir := filepath.Dir(strings.TrimPrefix(pair[0], "file:"))
+			file = expandHome(file)
 			if !filepath.IsAbs(file) {
-				file = filepath.Join(beside, file)
+				file = filepath.Join(configDir, file)
 			}
-			includes = append(includes, include{folderPattern(match[2], beside), file, match[1] != ""})
+			includes = append(includes, include{folderPattern(match[2], configDir), file, match[1] != ""})
 		}
 	}
 	return includes
 }
 
-func atHome(name string) string {
+// expandHome replaces a leading ~/ with the user's home folder.
+func expandHome(name string) string {
 	home, _ := os.UserHomeDir()
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
 		return filepath.ToSlash(home) + "/" + rest
@@ -52,15 +54,15 @@ func atHome(name string) string {
 	return name
 }
 
-// folderPattern completes a gitdir pattern as git-config(1) describes. beside is the folder of the config file.
-func folderPattern(pattern, beside string) string {
+// folderPattern completes a gitdir pattern as git-config(1) describes. configDir holds the file that has the pattern.
+func folderPattern(pattern, configDir string) string {
 	if strings.HasSuffix(pattern, "/") {
 		pattern += "**"
 	}
-	pattern = atHome(pattern)
+	pattern = expandHome(pattern)
 	switch {
 	case strings.HasPrefix(pattern, "./"):
-		return path.Join(filepath.ToSlash(beside), pattern)
+		return path.Join(filepath.ToSlash(configDir), pattern)
 	case !path.IsAbs(pattern) && !filepath.IsAbs(pattern):
 		return "**/" + pattern
 	}

@@ -14,6 +14,7 @@ type Refs struct {
 	Branches, Tags map[string]string // commits by name; for an annotated tag, the commit that it points to
 }
 
+// parseRefs reads the output of git ls-remote --symref.
 func parseRefs(listed string) *Refs {
 	refs := &Refs{Branches: map[string]string{}, Tags: map[string]string{}}
 	for line := range strings.SplitSeq(listed, "\n") {
@@ -38,13 +39,12 @@ var commitID = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
 // MayBeCommit reports whether a ref has the form of a commit's ID, whole or abbreviated.
 func MayBeCommit(ref string) bool { return commitID.MatchString(ref) }
 
-// Resolve returns the commit that a ref names in a new clone, where a branch counts under its own name too.
-// It returns "" if the ref is none of these refs and none of their commits. It may then still name something in the
-// history.
+// Resolve returns the commit that a ref names in a new clone, where a branch counts under its own name too. It returns
+// "" for any other ref than a branch, a tag or the commit of one, which may still name something in the history.
 func (r *Refs) Resolve(ref string) string {
 	// This is the order in which git tries a name.
 	for _, prefix := range []string{"", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/", "refs/remotes/origin/"} {
-		if commit := r.inClone(prefix + ref); commit != "" {
+		if commit := r.lookUpInClone(prefix + ref); commit != "" {
 			return commit
 		}
 	}
@@ -57,38 +57,40 @@ func (r *Refs) Resolve(ref string) string {
 	return ""
 }
 
-// inClone looks a full name up. A clone has a local branch only for the default one.
-func (r *Refs) inClone(name string) string {
+// lookUpInClone returns the commit of a full ref name in a new clone, or "". Only the default branch is local there.
+func (r *Refs) lookUpInClone(name string) string {
 	if name == "HEAD" || name == "refs/remotes/origin/HEAD" || r.Default != "" && name == "refs/heads/"+r.Default {
 		return r.Head
-	} else if tag, ok := strings.CutPrefix(name, "refs/tags/"); ok {
+	}
+	if tag, ok := strings.CutPrefix(name, "refs/tags/"); ok {
 		return r.Tags[tag]
-	} else if branch, ok := strings.CutPrefix(name, "refs/remotes/origin/"); ok {
+	}
+	if branch, ok := strings.CutPrefix(name, "refs/remotes/origin/"); ok {
 		return r.Branches[branch]
 	}
 	return ""
 }
 
-// Commits returns the commit of each branch and tag, once and in order.
+// Commits returns the commit of each branch and tag, sorted and each once.
 func (r *Refs) Commits() []string {
 	commits := slices.AppendSeq(slices.Collect(maps.Values(r.Branches)), maps.Values(r.Tags))
 	slices.Sort(commits)
 	return slices.Compact(commits)
 }
 
-// Named returns the commit that git clone --branch takes for a name, or "". A branch wins over a tag.
-func (r *Refs) Named(name string) string {
+// BranchOrTag returns the commit that git clone --branch takes for a name, or "". A branch wins over a tag.
+func (r *Refs) BranchOrTag(name string) string {
 	if commit, ok := r.Branches[name]; ok {
 		return commit
 	}
 	return r.Tags[name]
 }
 
-// NameOf returns a name for which [Refs.Named] gives a commit, or "". It prefers a tag, which seldom moves.
+// NameOf returns a name for which [Refs.BranchOrTag] gives a commit, or "". It prefers a tag, which seldom moves.
 func (r *Refs) NameOf(commit string) string {
 	for _, names := range []map[string]string{r.Tags, r.Branches} {
 		for name := range names {
-			if r.Named(name) == commit {
+			if r.BranchOrTag(name) == commit {
 				return name
 			}
 		}

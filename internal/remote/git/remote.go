@@ -27,22 +27,26 @@ func (r Remote) Run(ctx context.Context, dir string, args ...string) (string, er
 	for _, file := range r.Includes {
 		includes = append(includes, "-c", "include.path="+file)
 	}
-	cmd := Command(ctx, filepath.Join(r.Scratch, dir), slices.Concat(includes, args)...)
-	cmd.Env, cmd.Stderr = append(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(r.Scratch)), r.Progress
+	cmd := command(ctx, filepath.Join(r.Scratch, dir), slices.Concat(includes, args)...)
+	cmd.Stderr = r.Progress
+	cmd.Env = append(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(r.Scratch))
 	if r.KeyFile != "" {
-		cmd.Env = append(cmd.Env, "GIT_SSH_COMMAND="+cmp.Or(os.Getenv("GIT_SSH_COMMAND"), "ssh")+" -i "+
-			render.ShellWord(filepath.ToSlash(r.KeyFile)))
+		ssh := cmp.Or(os.Getenv("GIT_SSH_COMMAND"), "ssh")
+		key := render.ShellWord(filepath.ToSlash(r.KeyFile))
+		cmd.Env = append(cmd.Env, "GIT_SSH_COMMAND="+ssh+" -i "+key)
 	}
-	return Output(cmd)
+	return output(cmd)
 }
 
-// lsRemote names the URL as a clone would, so that settings which depend on a remote's URL apply.
+// lsRemote runs git ls-remote. It sets the URL as a clone would, so that settings which depend on it apply.
 func (r Remote) lsRemote(ctx context.Context, option string) (string, error) {
 	return r.Run(ctx, ".", "-c", "remote.origin.url="+r.URL, "ls-remote", option, "--", r.URL)
 }
 
-// Rewritten returns the URL that git really contacts, after the user's insteadOf settings. It uses no network.
-func (r Remote) Rewritten(ctx context.Context) (string, error) { return r.lsRemote(ctx, "--get-url") }
+// EffectiveURL returns the URL that git really contacts, after the user's insteadOf settings. It uses no network.
+func (r Remote) EffectiveURL(ctx context.Context) (string, error) {
+	return r.lsRemote(ctx, "--get-url")
+}
 
 // Refs lists the branches and tags.
 func (r Remote) Refs(ctx context.Context) (*Refs, error) {

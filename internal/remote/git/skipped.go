@@ -17,9 +17,8 @@ type Skipped struct {
 	Link   bool // the object holds the target of a symbolic link
 }
 
-// MaySkip reports whether git may keep some files out of the working tree whose .git is gitDir.
-// It spares most runs a git process: version 2 of the index has no room for that mark, and git writes that version
-// where it can.
+// MaySkip reports whether git may keep some files out of the working tree whose .git is gitDir. It spares most runs a
+// git process: version 2 of the index has no skip-worktree bit, and git writes that version where it can.
 func MaySkip(fsys fs.FS, gitDir string) bool {
 	if _, err := fs.Stat(fsys, path.Join(gitDir, "info", "sparse-checkout")); err == nil {
 		return true
@@ -38,8 +37,8 @@ func MaySkip(fsys fs.FS, gitDir string) bool {
 	return err != nil || string(header) != plain
 }
 
-// ListSkipped returns the skipped files below dir that match one of the patterns. Someone may have put such a file
-// back.
+// ListSkipped returns the files below dir that have the skip-worktree bit and match one of the patterns. Such a file
+// can be on the disk all the same, if someone has put it back.
 func ListSkipped(ctx context.Context, dir string, patterns []string) ([]Skipped, error) {
 	listed, err := Run(ctx, dir, slices.Concat([]string{"ls-files", "-z", "-t", "--stage", "--"}, patterns)...)
 	var skipped []Skipped

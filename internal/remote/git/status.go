@@ -18,10 +18,9 @@ func Changes(ctx context.Context, dir string) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Changes inside submodules are ignored, since looking for them would run a second git with that submodule's
-	// filters.
-	listed, err := Run(ctx, dir, append(args, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
-		"--ignore-submodules=dirty")...)
+	// To look for changes inside a submodule would run a second git, with that submodule's filters.
+	args = append(args, "status", "--ignore-submodules=dirty")
+	listed, err := Run(ctx, dir, append(args, "--porcelain", "-z", "--no-renames", "--untracked-files=all")...)
 	var changes []Change
 	for entry := range strings.SplitSeq(listed, "\x00") {
 		if len(entry) > len("XY ") {

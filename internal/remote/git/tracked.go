@@ -23,7 +23,7 @@ type IgnoreSettings struct {
 	IgnoreCase   bool   // git sets this in a clone on macOS and Windows
 }
 
-// ReadIgnoreSettings returns the settings that hold in dir.
+// ReadIgnoreSettings returns the settings that apply in dir.
 func ReadIgnoreSettings(ctx context.Context, dir string) (IgnoreSettings, error) {
 	name, err := Run(ctx, dir, "config", "--type=path", "--default=", "--get", "core.excludesFile")
 	if errors.Is(err, ErrMissing) {

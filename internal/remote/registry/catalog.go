@@ -18,12 +18,11 @@ import (
 type Catalog struct {
 	client   *Client
 	provider lockfile.Address
-	origins  []origin // a package comes from the first origin that has it
+	sources  []providerSource // a package comes from the first source that has it
 
-	// elsewhere is the provider's registry, if only a folder of this machine, such as an implied mirror, keeps it from
-	// being asked. Machines of other platforms would not have that folder, so their packages are looked up in the
-	// registry.
-	elsewhere origin
+	// otherPlatforms is the provider's registry, if only a folder of this machine, such as an implied mirror, keeps it
+	// out of sources. Machines of other platforms would not have that folder, so their packages come from the registry.
+	otherPlatforms providerSource
 }
 
 // Catalog is [Client.Catalog] for the newest release of an engine.
@@ -45,17 +44,17 @@ func (c *Client) Catalog(ctx context.Context, dir string, provider lockfile.Addr
 		return catalog, nil
 	}
 	if c.config.Installation == nil {
-		catalog.imply(ctx, dir)
+		catalog.useImpliedMirrors(ctx, dir)
 	}
 	for _, m := range c.config.Installation {
 		switch {
 		case !m.Covers(provider):
 		case m.Kind == cliconfig.Direct:
-			catalog.origins = append(catalog.origins, direct{c})
+			catalog.sources = append(catalog.sources, direct{c})
 		case m.Kind == cliconfig.NetworkMirror:
-			catalog.origins = append(catalog.origins, networkMirror{c, m.Location})
+			catalog.sources = append(catalog.sources, networkMirror{c, m.Location})
 		case m.Kind == cliconfig.FilesystemMirror:
-			catalog.origins = append(catalog.origins, mirrorAt(dir, m.Location))
+			catalog.sources = append(catalog.sources, mirrorAt(dir, m.Location))
 		default:
 			return nil, diag.Unanswered.Errorf("set TF_CLI_CONFIG_FILE to a file with another method, for this run",
 				"lockaudit cannot read an %s", m.Kind)
@@ -64,8 +63,8 @@ func (c *Client) Catalog(ctx context.Context, dir string, provider lockfile.Addr
 	return catalog, nil
 }
 
-// OnlyMirror returns the first mirror that provider_installation has for a provider, unless it has the provider's own
-// registry too.
+// OnlyMirror returns the first mirror that provider_installation has for a provider. It returns the zero Method if
+// there is none, or if the provider's own registry is allowed too.
 func (c *Client) OnlyMirror(provider lockfile.Address) (first cliconfig.Method) {
 	for _, m := range c.config.Installation {
 		switch {
@@ -84,67 +83,63 @@ func (c *Catalog) usePluginDirs(dir string) {
 	for _, written := range c.client.config.PluginDirs {
 		mirror := mirrorAt(dir, written)
 		mirror.byFlag = true
-		c.origins = append(c.origins, mirror)
+		c.sources = append(c.sources, mirror)
 	}
-	if !slices.ContainsFunc(c.client.config.PluginDirs, func(written string) bool { return !filepath.IsAbs(written) }) {
-		c.elsewhere = direct{c.client}
+	isRelative := func(written string) bool { return !filepath.IsAbs(written) }
+	if !slices.ContainsFunc(c.client.config.PluginDirs, isRelative) {
+		c.otherPlatforms = direct{c.client}
 	}
 }
 
-// imply chooses the origins as the engines do without a provider_installation block:
+// useImpliedMirrors chooses the sources as the engines do without a provider_installation block:
 // a provider that an implied mirror holds is never looked up in its registry.
-func (c *Catalog) imply(ctx context.Context, dir string) {
+func (c *Catalog) useImpliedMirrors(ctx context.Context, dir string) {
 	const inRoot = "terraform.d/plugins"
-	for _, written := range slices.Concat([]string{inRoot}, c.client.implied) {
+	for _, written := range slices.Concat([]string{inRoot}, c.client.impliedMirrors) {
 		if listed, _ := c.list(ctx, mirrorAt(dir, written)); len(listed) > 0 {
-			c.origins = append(c.origins, mirrorAt(dir, written))
+			c.sources = append(c.sources, mirrorAt(dir, written))
 		}
 	}
 	switch {
-	case len(c.origins) == 0:
-		c.origins = []origin{direct{c.client}}
-	case c.origins[0] != mirrorAt(dir, inRoot):
-		c.elsewhere = direct{c.client}
+	case len(c.sources) == 0:
+		c.sources = []providerSource{direct{c.client}}
+	case c.sources[0] != mirrorAt(dir, inRoot):
+		c.otherPlatforms = direct{c.client}
 	}
 }
 
 // Where names the catalog's registries and mirrors. It is empty if the CLI config leaves none for this provider.
 func (c *Catalog) Where() string {
-	names := make([]string, len(c.origins))
-	for i, o := range c.origins {
-		names[i] = o.name(c.provider)
+	names := make([]string, len(c.sources))
+	for i, src := range c.sources {
+		names[i] = src.name(c.provider)
 	}
 	return strings.Join(names, " or ")
 }
 
-// Mirrored reports whether the provider's own registry is not asked, so that a version which the catalog lacks may
-// still be published.
-func (c *Catalog) Mirrored() bool { return !slices.Contains(c.origins, origin(direct{c.client})) }
+// Mirrored reports whether only mirrors are asked. A version that the catalog lacks may then still be published.
+func (c *Catalog) Mirrored() bool {
+	return !slices.Contains(c.sources, providerSource(direct{c.client}))
+}
 
-func (c *Catalog) list(ctx context.Context, o origin) (listing, error) {
-	return c.client.listings.Get(listingKey{o, c.provider}, func() (listing, error) { return o.list(ctx, c.provider) })
+// list returns the versions that one source has, and asks it once in a run.
+func (c *Catalog) list(ctx context.Context, src providerSource) (versionList, error) {
+	return c.client.versionLists.Get(versionListKey{src, c.provider}, func() (versionList, error) {
+		return src.list(ctx, c.provider)
+	})
 }
 
 // Versions returns every version that can be installed, the oldest first.
 func (c *Catalog) Versions(ctx context.Context) ([]constraint.Version, error) {
-	var versions []constraint.Version
-	for _, o := range c.origins {
-		listed, err := c.list(ctx, o)
-		if err != nil {
-			return nil, err
-		}
-		versions = slices.AppendSeq(versions, maps.Keys(listed))
-	}
-	slices.SortFunc(versions, constraint.Compare)
-	return slices.Compact(versions), nil
+	return c.VersionsFor(ctx, nil)
 }
 
 // VersionsFor returns the versions that are listed with a package for each of the platforms, the oldest first.
 // It asks for nothing but the lists of versions, and a network mirror's list names no platforms.
 func (c *Catalog) VersionsFor(ctx context.Context, platforms []platform.Platform) ([]constraint.Version, error) {
-	all := listing{}
-	for _, o := range c.origins {
-		listed, err := c.list(ctx, o)
+	all := versionList{}
+	for _, src := range c.sources {
+		listed, err := c.list(ctx, src)
 		if err != nil {
 			return nil, err
 		}
@@ -158,14 +153,17 @@ func (c *Catalog) VersionsFor(ctx context.Context, platforms []platform.Platform
 	return slices.SortedFunc(maps.Keys(all), constraint.Compare), nil
 }
 
-// offer asks the origins for a package in turn. As in init, an origin is asked even if it does not list the version.
-func (c *Catalog) offer(ctx context.Context, v Version, on platform.Platform) (*offer, error) {
-	origins := c.origins
-	if c.elsewhere != nil && on != platform.Host {
-		origins = append(slices.Clip(origins), c.elsewhere)
+// describe returns a package's metadata from the first source that has it, or nil. As in init, a source is asked even
+// if it does not list the version.
+func (c *Catalog) describe(ctx context.Context, v Version, on platform.Platform) (*packageMeta, error) {
+	sources := c.sources
+	if c.otherPlatforms != nil && on != platform.Host {
+		sources = append(slices.Clip(sources), c.otherPlatforms)
 	}
-	for _, o := range origins {
-		found, err := c.client.offers.Get(offerKey{o, v, on}, func() (*offer, error) { return o.offer(ctx, v, on) })
+	for _, src := range sources {
+		found, err := c.client.metas.Get(packageKey{src, v, on}, func() (*packageMeta, error) {
+			return src.describe(ctx, v, on)
+		})
 		if found != nil || err != nil {
 			return found, err
 		}
@@ -173,16 +171,17 @@ func (c *Catalog) offer(ctx context.Context, v Version, on platform.Platform) (*
 	return nil, nil
 }
 
+// platforms returns the platforms for which some source has a package of a version. One may come more than once.
 func (c *Catalog) platforms(ctx context.Context, v Version) (all []platform.Platform, _ error) {
-	for _, o := range c.origins {
-		listed, err := c.list(ctx, o)
+	for _, src := range c.sources {
+		listed, err := c.list(ctx, src)
 		if err != nil {
 			return nil, err
 		}
 		if _, has := listed[v.Number]; !has {
 			continue
 		}
-		some, err := o.platforms(ctx, v, listed)
+		some, err := src.platforms(ctx, v, listed)
 		if err != nil {
 			return nil, err
 		}

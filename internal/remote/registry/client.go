@@ -1,5 +1,5 @@
-// Package registry looks up providers and modules in registries and mirrors, as Terraform or OpenTofu would
-// with the user's CLI config.
+// Package registry looks up providers and modules in registries and mirrors, as Terraform or OpenTofu would with the
+// user's CLI config. It also finds the dates of their releases, and lists the releases of the engines.
 package registry
 
 import (
@@ -25,45 +25,43 @@ type Session struct {
 
 	configs   once.ErrMap[lockfile.Engine, *cliconfig.Config]
 	clients   once.ErrMap[Asker, *Client]
-	installed once.Map[offerKey, lockfile.Hash]
-	measured  once.ErrMap[string, release.Package] // by zh, URL or path
-	flat      once.Map[string, bool]
+	installed once.Map[packageKey, lockfile.Hash]  // the h1 of an installed copy
+	hashed    once.ErrMap[string, release.Package] // by zh, URL or path
+	flat      once.Map[string, bool]               // see [Session.isFlat]
 }
 
 // Client looks things up as one program would.
 type Client struct {
 	*Session
 	Asker
-	config  *cliconfig.Config
-	implied []string
+	config         *cliconfig.Config
+	impliedMirrors []string
 
-	listings once.ErrMap[listingKey, listing]
-	offers   once.ErrMap[offerKey, *offer]
+	versionLists once.ErrMap[versionListKey, versionList]
+	metas        once.ErrMap[packageKey, *packageMeta]
 }
 
 // For is [Session.As] for the newest release of an engine.
 func (s *Session) For(engine lockfile.Engine) (*Client, error) { return s.As(Asker{Engine: engine}) }
 
-// As returns the client that stands in for a program. It fails if the engine's CLI config cannot be read.
+// As returns the client that behaves as a program does. It fails if the engine's CLI config cannot be read.
 func (s *Session) As(a Asker) (*Client, error) {
 	return s.clients.Get(a, func() (*Client, error) {
 		config, err := s.configs.Get(a.Engine, func() (*cliconfig.Config, error) { return cliconfig.Load(a.Engine) })
 		if err != nil {
 			return nil, err
 		}
-		return &Client{Session: s, Asker: a, config: config, implied: config.ImpliedMirrors()}, nil
+		return &Client{Session: s, Asker: a, config: config, impliedMirrors: config.ImpliedMirrors()}, nil
 	})
 }
 
-// authorized makes a request that carries the user's token for a host.
+// authorizedRequest makes a request that carries the user's token for a host.
 // Only requests for discovery and metadata may carry it, and not those for the files that the metadata points to.
-func (c *Client) authorized(ctx context.Context, host string, u *url.URL, what string) (web.Request, error) {
-	r := web.Request{URL: u, What: what, Host: host, Login: c.config.Login(host)}
+func (c *Client) authorizedRequest(ctx context.Context, host string, u *url.URL, what string) (web.Request, error) {
+	r := web.Request{URL: u, What: what, Host: host, LoginHint: c.config.LoginHint(host)}
 	token, err := c.config.Token(ctx, host)
 	if err != nil {
-		return r, &diag.Diagnostic{
-			Kind: diag.Unanswered, Message: err.Error(), Hint: "run the helper by hand to see why, or " + r.Login,
-		}
+		return r, diag.Unanswered.Errorf("run the helper by hand to see why, or "+r.LoginHint, "%v", err)
 	}
 	if token == "" && c.Terragrunt {
 		token = os.Getenv("TG_TF_REGISTRY_TOKEN")
@@ -82,8 +80,8 @@ const (
 	moduleService   service = "modules.v1"
 )
 
-// request makes the request for a path below one of a host's services.
-func (c *Client) request(
+// serviceRequest makes the request for a path below one of a host's services.
+func (c *Client) serviceRequest(
 	ctx context.Context, host string, s service, what string, path ...string,
 ) (web.Request, error) {
 	host, err := c.realHost(host)
@@ -94,15 +92,16 @@ func (c *Client) request(
 	if err != nil {
 		return web.Request{}, err
 	}
-	return c.authorized(ctx, host, base.JoinPath(path...), what)
+	return c.authorizedRequest(ctx, host, base.JoinPath(path...), what)
 }
 
+// discover returns the base URL of a host's service, from a host block in the CLI config or else by service discovery.
 func (c *Client) discover(ctx context.Context, host string, s service) (*url.URL, error) {
 	at := &url.URL{Scheme: "https", Host: host, Path: "/.well-known/terraform.json"}
 	services, overridden := c.config.Services(host)
 	location := services[string(s)]
 	if !overridden {
-		r, err := c.authorized(ctx, host, at, "its list of services")
+		r, err := c.authorizedRequest(ctx, host, at, "its list of services")
 		if err != nil {
 			return nil, err
 		}
@@ -116,20 +115,26 @@ func (c *Client) discover(ctx context.Context, host string, s service) (*url.URL
 		}
 		location = map[service]string{providerService: listed.Providers, moduleService: listed.Modules}[s]
 	}
-	if base, ok := link(at, location); ok {
+	if base, ok := resolveHTTPURL(at, location); ok {
 		base.User = nil
 		return base, nil
 	}
-	return nil,
-		diag.Unanswered.Errorf("check the host's name in the source, and any host block for it in the CLI config file",
-			"%s offers no %s service", host, s)
+	const hint = "check the host's name in the source, and any host block for it in the CLI config file"
+	return nil, diag.Unanswered.Errorf(hint, "%s offers no %s service", host, s)
 }
 
-// link resolves a URL that a document holds.
-func link(document *url.URL, written string) (*url.URL, bool) {
+// resolveHTTPURL resolves a link in a document, and reports whether the result is an http or https URL.
+func resolveHTTPURL(document *url.URL, written string) (*url.URL, bool) {
 	if written == "" {
 		return nil, false
 	}
 	u, err := document.Parse(written)
 	return u, err == nil && (u.Scheme == "https" || u.Scheme == "http")
+}
+
+// withFurtherHint returns a copy of an error's diagnostic, with one more hint after its own.
+func withFurtherHint(err error, hint string) error {
+	d := *diag.Of(err)
+	d.Hint += "; " + hint
+	return &d
 }

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -17,9 +18,9 @@ type direct struct{ *Client }
 
 func (direct) name(provider lockfile.Address) string { return provider.Host }
 
-func (d direct) list(ctx context.Context, p lockfile.Address) (listing, error) {
-	r, err := d.request(ctx, p.Host, providerService, "the versions of "+p.Short(d.Engine), p.Namespace, p.Type,
-		"versions")
+func (d direct) list(ctx context.Context, p lockfile.Address) (versionList, error) {
+	what := "the versions of " + p.Short(d.Engine)
+	r, err := d.serviceRequest(ctx, p.Host, providerService, what, p.Namespace, p.Type, "versions")
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +39,7 @@ func (d direct) list(ctx context.Context, p lockfile.Address) (listing, error) {
 	case answer.Versions == nil && answer.ID == "":
 		return nil, r.Malformed()
 	}
-	listed := listing{}
+	listed := versionList{}
 	for _, v := range answer.Versions {
 		listed.add(v.Version)
 		for _, on := range v.Platforms {
@@ -48,11 +49,12 @@ func (d direct) list(ctx context.Context, p lockfile.Address) (listing, error) {
 	return listed, nil
 }
 
-func (direct) platforms(_ context.Context, v Version, listed listing) ([]platform.Platform, error) {
+func (direct) platforms(_ context.Context, v Version, listed versionList) ([]platform.Platform, error) {
 	return listed[v.Number], nil
 }
 
-type description struct {
+// downloadDocument is a registry's answer about one package, from .../VERSION/download/OS/ARCH.
+type downloadDocument struct {
 	OS, Arch, Filename, Shasum string
 	Protocols                  []string
 
@@ -69,22 +71,23 @@ type description struct {
 	}
 }
 
-func (d direct) offer(ctx context.Context, v Version, on platform.Platform) (*offer, error) {
+// describe asks the registry about a package, and checks the answer against the signed SHA256SUMS.
+func (d direct) describe(ctx context.Context, v Version, on platform.Platform) (*packageMeta, error) {
 	system, arch, _ := strings.Cut(string(on), "_")
 	what := v.String() + " for " + string(on)
-	r, err := d.request(ctx, v.Provider.Host, providerService, what, v.Provider.Namespace, v.Provider.Type,
-		v.Number.String(), "download", system, arch)
+	r, err := d.serviceRequest(ctx, v.Provider.Host, providerService, what,
+		v.Provider.Namespace, v.Provider.Type, v.Number.String(), "download", system, arch)
 	if err != nil {
 		return nil, err
 	}
-	var answer description
+	var answer downloadDocument
 	at, err := web.GetJSON(ctx, d.Web, r, &answer)
 	if web.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	zip, ok := link(at, answer.DownloadURL)
+	zip, ok := resolveHTTPURL(at, answer.DownloadURL)
 	if !ok || answer.OS != system || answer.Arch != arch {
 		return nil, r.Malformed()
 	}
@@ -97,21 +100,24 @@ func (d direct) offer(ctx context.Context, v Version, on platform.Platform) (*of
 	}
 	zh := lockfile.Hash("zh:" + strings.ToLower(answer.Shasum))
 	if sums[answer.Filename] != zh {
-		return nil, distrust("%s describes a package of %s that its signed SHA256SUMS does not list",
+		return nil, untrustedError("%s describes a package of %s that its signed SHA256SUMS does not list",
 			v.Provider.Host, v)
 	}
-	o := &offer{request: d.zipRequest(zip, what), size: answer.Packages[on].Size, siblings: answer.packages(sums)}
-	o.Package = release.Package{ZH: zh, Claimed: o.siblings[on].Claimed}
-	for _, h := range sums {
-		o.signed = append(o.signed, h)
+	siblings := answer.packages(sums)
+	meta := &packageMeta{
+		Package:  release.Package{ZH: zh, Claimed: siblings[on].Claimed},
+		request:  d.zipRequest(zip, what),
+		size:     answer.Packages[on].Size,
+		signed:   slices.Sorted(maps.Values(sums)),
+		siblings: siblings,
 	}
-	slices.Sort(o.signed)
-	if d.takesUnsigned(v.Provider) {
-		o.listed = listedHashes(o.siblings)
+	if d.acceptsUnsigned(v.Provider) {
+		meta.listed = listedHashes(meta.siblings)
 	}
-	return o, nil
+	return meta, nil
 }
 
+// listedHashes returns the h1 and zh of each package for which the registry lists an h1.
 func listedHashes(packages map[platform.Platform]release.Package) map[platform.Platform][]lockfile.Hash {
 	listed := map[platform.Platform][]lockfile.Hash{}
 	for on, p := range packages {
@@ -124,11 +130,11 @@ func listedHashes(packages map[platform.Platform]release.Package) map[platform.P
 
 // packages returns a package for each zip in the signed SHA256SUMS.
 // The registry's list of hashes is unsigned, so an h1 in it is taken only if the zh beside it is the signed one.
-func (d description) packages(sums checksums) map[platform.Platform]release.Package {
+func (d downloadDocument) packages(sums checksums) map[platform.Platform]release.Package {
 	packages := map[platform.Platform]release.Package{}
 	for name, zh := range sums {
 		if _, on, ok := cutZipName(name); ok {
-			packages[on] = described(d.Packages[on].Hashes)
+			packages[on] = packageFromHashes(d.Packages[on].Hashes)
 			if packages[on].ZH != zh {
 				packages[on] = release.Package{ZH: zh}
 			}
@@ -137,8 +143,7 @@ func (d description) packages(sums checksums) map[platform.Platform]release.Pack
 	return packages
 }
 
-// zipRequest makes the request for a provider's zip, which carries no token. Terraform uses .netrc for it, and OpenTofu
-// does not.
+// zipRequest makes the request for a provider's zip. It carries no token, and only Terraform uses .netrc for it.
 func (c *Client) zipRequest(u *url.URL, what string) web.Request {
 	r := web.Request{URL: u, What: what}
 	if c.Engine == lockfile.Terraform {

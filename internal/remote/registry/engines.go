@@ -12,6 +12,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -21,32 +22,29 @@ var releaseLists = map[lockfile.Engine]string{
 	lockfile.OpenTofu:  "https://get.opentofu.org/tofu/api.json",
 }
 
-// EngineReleases returns an engine's published versions, in order and without pre-releases.
+// EngineReleases returns an engine's published versions, sorted and without pre-releases.
 func (s *Session) EngineReleases(ctx context.Context, engine lockfile.Engine) ([]constraint.Version, error) {
 	variable := "LOCKAUDIT_" + strings.ToUpper(string(engine)) + "_RELEASES_URL"
-	u, ok := link(new(url.URL), cmp.Or(os.Getenv(variable), releaseLists[engine]))
+	u, ok := resolveHTTPURL(new(url.URL), cmp.Or(os.Getenv(variable), releaseLists[engine]))
 	if !ok {
 		return nil, diag.Unanswered.Errorf("correct it", "%s is not an http or https URL", variable)
 	}
 	r := web.Request{URL: u, What: "the releases of " + engine.Title()}.WithNetrc()
 	var document json.RawMessage
 	if _, err := web.GetJSON(ctx, s.Web, r, &document); err != nil {
-		failure := *diag.Of(err)
-		failure.Hint += "; " + variable + " names another list"
-		return nil, &failure
+		return nil, withFurtherHint(err, variable+" names another list")
 	}
-	listed := listing{}
+	listed := versionList{}
 	for _, name := range releaseNames(document) {
 		listed.add(name)
 	}
-	versions := slices.DeleteFunc(slices.SortedFunc(maps.Keys(listed), constraint.Compare),
-		func(v constraint.Version) bool {
-			return v.Prerelease != "" || v.Metadata != ""
-		})
-	if len(versions) == 0 {
+	maps.DeleteFunc(listed, func(v constraint.Version, _ []platform.Platform) bool {
+		return v.Prerelease != "" || v.Metadata != ""
+	})
+	if len(listed) == 0 {
 		return nil, r.Malformed()
 	}
-	return versions, nil
+	return slices.SortedFunc(maps.Keys(listed), constraint.Compare), nil
 }
 
 // releaseNames reads a list of releases in HashiCorp's, OpenTofu's or GitHub's format,

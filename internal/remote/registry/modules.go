@@ -17,7 +17,7 @@ import (
 // For a module that the registry does not know, it returns no versions and no error.
 func (c *Client) ModuleVersions(ctx context.Context, address string) ([]string, error) {
 	host, name, _ := strings.Cut(address, "/")
-	r, err := c.request(ctx, host, moduleService, "the versions of "+name, name, "versions")
+	r, err := c.serviceRequest(ctx, host, moduleService, "the versions of "+name, name, "versions")
 	if err != nil {
 		return nil, err
 	}
@@ -39,17 +39,23 @@ func (c *Client) ModuleVersions(ctx context.Context, address string) ([]string, 
 	return versions, nil
 }
 
-// Location is where one version of a module is. At most one of its fields is set.
+// Location is where one version of a module is. One of its fields is set.
 type Location struct {
 	Source  string       // a remote source
 	Package *web.Request // an archive that the registry serves itself, in any format
-	Refusal string       // why the asker cannot use the registry's answer
 }
 
-// ModuleLocation asks where one version of a module is.
+// unusableLocation is the error for a registry's answer that the engine cannot use.
+func unusableLocation(message string) error {
+	const hint = "tell whoever runs that registry, or name the engine that CI uses with --engine"
+	return diag.Unavailable.Errorf(hint, "%s", message)
+}
+
+// ModuleLocation asks where one version of a module is. Terraform reads the answer from a header, and OpenTofu prefers
+// the body. An answer that the engine cannot use gives an error of the kind [diag.Unavailable].
 func (c *Client) ModuleLocation(ctx context.Context, address, version string) (Location, error) {
 	host, name, _ := strings.Cut(address, "/")
-	r, err := c.request(ctx, host, moduleService, name+" "+version, name, version, "download")
+	r, err := c.serviceRequest(ctx, host, moduleService, name+" "+version, name, version, "download")
 	if err != nil {
 		return Location{}, err
 	}
@@ -61,33 +67,36 @@ func (c *Client) ModuleLocation(ctx context.Context, address, version string) (L
 		Location        string
 		WithCredentials *bool `json:"use_registry_credentials"`
 	}
-	isJSON, header := json.Unmarshal(reply.Body, &body) == nil, reply.Header.Get("X-Terraform-Get")
+	isJSON := json.Unmarshal(reply.Body, &body) == nil
+	header := reply.Header.Get("X-Terraform-Get")
 	switch {
 	case header == "" && body.Location == "":
 		return Location{}, diag.Unanswered.Errorf(web.TellOwner, "%s did not say where %s is", host, r.What)
 	case c.Terragrunt:
 		return Location{Source: reply.Resolve(cmp.Or(header, body.Location))}, nil
 	case c.Engine == lockfile.Terraform && header == "":
-		return Location{Refusal: "its registry says where it is in a form that only OpenTofu reads"}, nil
+		return Location{}, unusableLocation("its registry says where it is in a form that only OpenTofu reads")
 	case c.Engine == lockfile.Terraform:
 		return Location{Source: reply.Resolve(header)}, nil
 	case reply.Status == http.StatusOK && !isJSON:
-		return Location{Refusal: "its registry says where it is in a form that only Terraform reads"}, nil
+		return Location{}, unusableLocation("its registry says where it is in a form that only Terraform reads")
 	case body.WithCredentials != nil && c.Has(feature.RegistryPackages):
-		return ownPackage(r, body.Location, *body.WithCredentials), nil
+		return hostedPackage(r, body.Location, *body.WithCredentials)
 	}
 	return Location{Source: reply.Resolve(cmp.Or(body.Location, header))}, nil
 }
 
-// ownPackage reads OpenTofu 1.12's bare location: a plain URL, relative to the request that it answers.
-func ownPackage(asked web.Request, location string, withCredentials bool) Location {
-	u, ok := link(asked.URL, location)
+// hostedPackage returns the location of a package that the registry serves itself, as OpenTofu 1.12 allows. That is a
+// plain URL, relative to the request that it answers.
+func hostedPackage(asked web.Request, location string, withCredentials bool) (Location, error) {
+	u, ok := resolveHTTPURL(asked.URL, location)
 	if !ok || u.Fragment != "" {
-		return Location{Refusal: "its registry gives a location that is no http or https URL"}
+		return Location{}, unusableLocation("its registry gives a location that is no http or https URL")
 	}
 	r := web.Request{URL: u, What: asked.What}
 	if withCredentials {
-		r.Authorization, r.Login = asked.Authorization, asked.Login
+		r.Authorization = asked.Authorization
+		r.LoginHint = asked.LoginHint
 	}
-	return Location{Package: &r}
+	return Location{Package: &r}, nil
 }

@@ -19,7 +19,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-func distrust(format string, args ...any) *diag.Diagnostic {
+// untrustedError is the error for a release whose signature or checksums init would reject.
+func untrustedError(format string, args ...any) *diag.Diagnostic {
 	return diag.Uninstallable.Errorf("do not use that version, and tell its publisher", format, args...)
 }
 
@@ -31,55 +32,57 @@ type signingKey struct {
 // checksums maps the name of each file in a release to its zh.
 type checksums map[string]lockfile.Hash
 
-func (d direct) signedSums(ctx context.Context, v Version, about description, at *url.URL) (checksums, error) {
+// signedSums downloads a release's SHA256SUMS and verifies its signature. at is the URL of the document about.
+func (d direct) signedSums(ctx context.Context, v Version, about downloadDocument, at *url.URL) (checksums, error) {
 	get := func(location, what string) ([]byte, error) {
-		u, ok := link(at, location)
+		u, ok := resolveHTTPURL(at, location)
 		if !ok {
-			return nil, distrust("%s names no %s of %s", v.Provider.Host, what, v)
+			return nil, untrustedError("%s names no %s of %s", v.Provider.Host, what, v)
 		}
 		r := web.Request{URL: u, What: "the " + what + " of " + v.String()}
 		reply, err := d.Web.Get(ctx, r)
 		if err != nil {
 			return nil, err
 		}
-		return reply.Body, r.RefusePage(reply.Body)
+		return reply.Body, r.RejectHTML(reply.Body)
 	}
 	sums, err := get(about.SumsURL, "SHA256SUMS")
 	if err != nil {
 		return nil, err
 	}
-	if keys := about.SigningKeys.Keys; len(keys) > 0 || !d.takesUnsigned(v.Provider) {
+	if keys := about.SigningKeys.Keys; len(keys) > 0 || !d.acceptsUnsigned(v.Provider) {
 		signature, err := get(about.SignatureURL, "signature")
 		if err != nil {
 			return nil, err
 		}
-		if err := d.verify(v, keys, sums, signature); err != nil {
+		if err := d.verifySignature(v, keys, sums, signature); err != nil {
 			return nil, err
 		}
 	}
 	return parseSums(string(sums)), nil
 }
 
-// takesUnsigned reports whether a provider may be installed unsigned, and its unsigned hashes recorded.
+// acceptsUnsigned reports whether a provider may be installed unsigned, and its unsigned hashes recorded.
 // OpenTofu allows that for its own registry, which lacks the keys of many providers.
-func (a Asker) takesUnsigned(provider lockfile.Address) bool {
+func (a Asker) acceptsUnsigned(provider lockfile.Address) bool {
 	return a.Engine == lockfile.OpenTofu && provider.Host == a.Engine.Host() &&
 		os.Getenv("OPENTOFU_ENFORCE_GPG_VALIDATION") != "true"
 }
 
-// verify tries the keys in order. As in the engines, a key that cannot be read ends the search.
-func (a Asker) verify(v Version, keys []signingKey, sums, signature []byte) error {
-	refusal := distrust("the SHA256SUMS of %s has a bad signature: no key that %s lists has made it",
-		v, v.Provider.Host)
+// verifySignature checks that one of the keys has signed sums. It tries them in order, and as in the engines, a key
+// that cannot be read ends the search.
+func (a Asker) verifySignature(v Version, keys []signingKey, sums, signature []byte) error {
+	rejected := untrustedError(
+		"the SHA256SUMS of %s has a bad signature: no key that %s lists has made it", v, v.Provider.Host)
 	for _, key := range keys {
 		ring, err := openpgp.ReadArmoredKeyRing(strings.NewReader(key.Armor))
 		if err != nil {
-			return distrust("%s lists a signing key for %s that cannot be read", v.Provider.Host, v)
+			return untrustedError("%s lists a signing key for %s that cannot be read", v.Provider.Host, v)
 		}
 		signer, err := openpgp.CheckDetachedSignature(ring, bytes.NewReader(sums), bytes.NewReader(signature), nil)
 		if errors.Is(err, pgperrors.ErrKeyExpired) || errors.Is(err, pgperrors.ErrSignatureExpired) {
 			var refused bool
-			refusal, refused = a.refuseExpired(v, err)
+			rejected, refused = a.refuseExpired(v, err)
 			if !refused {
 				err = nil
 			}
@@ -87,36 +90,38 @@ func (a Asker) verify(v Version, keys []signingKey, sums, signature []byte) erro
 		switch {
 		case err != nil:
 		case a.Engine == lockfile.Terraform && !key.mayBeTrusted(signer):
-			return distrust("the key that signed %s has a trust_signature that HashiCorp has not made, and Terraform "+
-				"refuses it for that", v)
+			return untrustedError("the key that signed %s has a trust_signature that HashiCorp has not made, "+
+				"and Terraform refuses it for that", v)
 		default:
 			return nil
 		}
 	}
-	return refusal
+	return rejected
 }
 
-// refuseExpired says whether the engine refuses a signature that is sound, but has expired or was made by a key that
-// has.
+// refuseExpired reports whether the engine refuses a valid signature that has expired, or whose key has. It also
+// returns the diagnostic for that.
 func (a Asker) refuseExpired(v Version, expiry error) (_ *diag.Diagnostic, refused bool) {
 	const strict = "OPENTOFU_ENFORCE_GPG_EXPIRATION"
-	ofKey, what := errors.Is(expiry, pgperrors.ErrKeyExpired), "the signature of"
-	if ofKey {
+	keyExpired := errors.Is(expiry, pgperrors.ErrKeyExpired)
+	what := "the signature of"
+	if keyExpired {
 		what = "the key that signed"
 	}
 	switch {
 	case a.Engine == lockfile.OpenTofu:
-		return diag.Uninstallable.Errorf("move to a version that is signed anew, or unset "+strict,
-			"%s %s has expired, and %s is set", what, v, strict), os.Getenv(strict) == "true"
+		d := diag.Uninstallable.Errorf("move to a version that is signed anew, or unset "+strict,
+			"%s %s has expired, and %s is set", what, v, strict)
+		return d, os.Getenv(strict) == "true"
 	case !a.Has(feature.SignatureExpiry):
 		return nil, false
-	case ofKey:
-		return diag.Uninstallable.Errorf("use Terraform 1.6.1 or later",
-			"%s %s has expired, which Terraform 1.6.0 alone refuses",
-			what, v), feature.ExpiredKeysRefused.Affects(a.Engine, a.Version)
+	case keyExpired:
+		d := diag.Uninstallable.Errorf("use Terraform 1.6.1 or later",
+			"%s %s has expired, which Terraform 1.6.0 alone refuses", what, v)
+		return d, feature.ExpiredKeysRefused.Affects(a.Engine, a.Version)
 	}
-	return diag.Uninstallable.Errorf("move to a version that is signed anew, or tell its publisher",
-		"%s %s has expired", what, v), true
+	const hint = "move to a version that is signed anew, or tell its publisher"
+	return diag.Uninstallable.Errorf(hint, "%s %s has expired", what, v), true
 }
 
 // The IDs of the keys with which HashiCorp signs its own releases, and the keys of its partners.
@@ -144,6 +149,7 @@ func (k signingKey) mayBeTrusted(signer *openpgp.Entity) bool {
 	}
 }
 
+// parseSums reads a SHA256SUMS file, and skips the lines that are not a checksum and a name.
 func parseSums(document string) checksums {
 	sums := checksums{}
 	for line := range strings.Lines(document) {

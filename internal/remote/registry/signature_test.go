@@ -50,8 +50,8 @@ func TestWhichReleasesRefuseWhichSignatures(t *testing.T) {
 	for _, test := range tests {
 		t.Setenv("OPENTOFU_ENFORCE_GPG_EXPIRATION", test.strict)
 		server.PublishRelease(registrytest.Release{Provider: "acme/tool", Version: "1.0.0", Flaw: test.flaw})
-		_, err := catalogOf(t, server, test.by, test.by.Engine.Host()).LookUpRelease(t.Context(),
-			constraint.Version{Major: 1}, []platform.Platform{linux})
+		catalog := catalogOf(t, server, test.by, test.by.Engine.Host())
+		_, err := catalog.LookUpRelease(t.Context(), constraint.Version{Major: 1}, []platform.Platform{linux})
 		if refused := diag.Is(err, diag.Uninstallable); refused != (test.reason != "") || refused != (err != nil) ||
 			!strings.Contains(fmt.Sprint(err), test.reason) {
 			t.Errorf("%+v: %v", test, err)
@@ -71,8 +71,11 @@ func TestATrustSignatureThatNamesHashiCorpIsBelieved(t *testing.T) {
 	}
 	var trust bytes.Buffer
 	armored, err := armor.Encode(&trust, openpgp.SignatureType, nil)
-	if err = errors.Join(err, signature.Sign(crypto.SHA256.New(), signer, nil), signature.Serialize(armored),
-		armored.Close()); err != nil {
+	if err != nil {
+		t.Fatal(err)
+	}
+	signErr := signature.Sign(crypto.SHA256.New(), signer, nil)
+	if err := errors.Join(signErr, signature.Serialize(armored), armored.Close()); err != nil {
 		t.Fatal(err)
 	}
 	if !(signingKey{Trust: trust.String()}).mayBeTrusted(nil) || (signingKey{Trust: "none"}).mayBeTrusted(nil) {

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 )
 
-// Fault makes the server misbehave. It wraps well, the handler that would have given the right answer.
-type Fault func(well http.Handler) http.HandlerFunc
+// Fault makes the server misbehave. It wraps healthy, the handler that would have given the right answer.
+type Fault func(healthy http.Handler) http.HandlerFunc
 
 type injected struct {
 	paths *regexp.Regexp
@@ -53,14 +53,14 @@ func Hang(http.Handler) http.HandlerFunc {
 func Together(n int) Fault {
 	var arrived atomic.Int64
 	complete := make(chan struct{})
-	return func(well http.Handler) http.HandlerFunc {
+	return func(healthy http.Handler) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
 			if arrived.Add(1) == int64(n) {
 				close(complete)
 			}
 			select {
 			case <-complete:
-				well.ServeHTTP(w, r)
+				healthy.ServeHTTP(w, r)
 			case <-r.Context().Done():
 			}
 		}
@@ -73,10 +73,10 @@ func HangUp(http.Handler) http.HandlerFunc {
 }
 
 // Cut promises the whole body, and ends the connection after half of it.
-func Cut(well http.Handler) http.HandlerFunc {
+func Cut(healthy http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		whole := httptest.NewRecorder()
-		well.ServeHTTP(whole, r)
+		healthy.ServeHTTP(whole, r)
 		w.Header().Set("Content-Length", strconv.Itoa(whole.Body.Len()))
 		_, _ = w.Write(whole.Body.Bytes()[:whole.Body.Len()/2]) // a client may hang up
 	}
@@ -96,12 +96,12 @@ func (f Fault) Times(n int64) Fault {
 }
 
 func (f Fault) when(applies func(*http.Request) bool) Fault {
-	return func(well http.Handler) http.HandlerFunc {
+	return func(healthy http.Handler) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
 			if applies(r) {
-				f(well)(w, r)
+				f(healthy)(w, r)
 			} else {
-				well.ServeHTTP(w, r)
+				healthy.ServeHTTP(w, r)
 			}
 		}
 	}

@@ -13,16 +13,24 @@ import (
 // Home is the home folder of [Server.Env].
 func (s *Server) Home() string { return s.home }
 
-// Env returns a complete environment in which a program reaches only this server, and has its own home folder and
-// cache.
+// Env returns a complete environment in which a program reaches only this server, with a home and a cache of its own.
 func (s *Server) Env() []string {
 	return []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + s.home, "XDG_CACHE_HOME=" + filepath.Join(s.home, "cache"),
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + s.home,
+		"XDG_CACHE_HOME=" + filepath.Join(s.home, "cache"),
 		"XDG_DATA_DIRS=" + filepath.Join(s.home, "share"), // the system's own folders may hold providers
-		"TF_CLI_CONFIG_FILE=" + filepath.Join(s.home, "cli.tfrc"), "TF_INPUT=0", "CHECKPOINT_DISABLE=1",
-		"HTTPS_PROXY=" + s.URL, "HTTP_PROXY=" + s.URL, "SSL_CERT_FILE=" + filepath.Join(s.home, "certificate.pem"),
-		"LOCKAUDIT_TERRAFORM_DATES_URL=" + s.URL, "LOCKAUDIT_TOFU_DATES_URL=" + s.URL,
-		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_NOSYSTEM=1", "AWS_EC2_METADATA_DISABLED=true",
+		"TF_CLI_CONFIG_FILE=" + filepath.Join(s.home, "cli.tfrc"),
+		"TF_INPUT=0",
+		"CHECKPOINT_DISABLE=1",
+		"HTTPS_PROXY=" + s.URL,
+		"HTTP_PROXY=" + s.URL,
+		"SSL_CERT_FILE=" + filepath.Join(s.home, "certificate.pem"),
+		"LOCKAUDIT_TERRAFORM_DATES_URL=" + s.URL,
+		"LOCKAUDIT_TOFU_DATES_URL=" + s.URL,
+		"GIT_ALLOW_PROTOCOL=file",
+		"GIT_CONFIG_NOSYSTEM=1",
+		"AWS_EC2_METADATA_DISABLED=true",
 	}
 }
 

@@ -25,6 +25,7 @@ func archivePath(module, version string) string {
 	return path.Join("/archives", module, version+".tar.gz")
 }
 
+// module returns the module that a request's path names, and its published versions.
 func (s *site) module(r *http.Request) (module string, versions []string) {
 	module = path.Join(r.PathValue("namespace"), r.PathValue("name"), r.PathValue("system"))
 	s.mu.Lock()
@@ -33,29 +34,31 @@ func (s *site) module(r *http.Request) (module string, versions []string) {
 }
 
 func (s *site) routeModules() {
-	s.routes.HandleFunc("/v1/modules/{namespace}/{name}/{system}/versions",
-		func(w http.ResponseWriter, r *http.Request) {
-			module, versions := s.module(r)
-			if len(versions) == 0 {
-				http.NotFound(w, r)
-				return
-			}
-			var listed []object
-			for _, version := range versions {
-				listed = append(listed, object{"version": version})
-			}
-			writeJSON(w, object{"modules": []object{{"source": module, "versions": listed}}})
-		})
-	s.routes.HandleFunc("/v1/modules/{namespace}/{name}/{system}/{version}/download",
-		func(w http.ResponseWriter, r *http.Request) {
-			module, versions := s.module(r)
-			if !slices.Contains(versions, r.PathValue("version")) {
-				http.NotFound(w, r)
-				return
-			}
-			w.Header().Set("X-Terraform-Get", archivePath(module, r.PathValue("version")))
-			w.WriteHeader(http.StatusNoContent)
-		})
+	s.routes.HandleFunc("/v1/modules/{namespace}/{name}/{system}/versions", s.serveModuleVersions)
+	s.routes.HandleFunc("/v1/modules/{namespace}/{name}/{system}/{version}/download", s.serveModuleLocation)
+}
+
+func (s *site) serveModuleVersions(w http.ResponseWriter, r *http.Request) {
+	module, versions := s.module(r)
+	if len(versions) == 0 {
+		http.NotFound(w, r)
+		return
+	}
+	var listed []object
+	for _, version := range versions {
+		listed = append(listed, object{"version": version})
+	}
+	writeJSON(w, object{"modules": []object{{"source": module, "versions": listed}}})
+}
+
+func (s *site) serveModuleLocation(w http.ResponseWriter, r *http.Request) {
+	module, versions := s.module(r)
+	if !slices.Contains(versions, r.PathValue("version")) {
+		http.NotFound(w, r)
+		return
+	}
+	w.Header().Set("X-Terraform-Get", archivePath(module, r.PathValue("version")))
+	w.WriteHeader(http.StatusNoContent)
 }
 
 // TarGz is [Tar], compressed.

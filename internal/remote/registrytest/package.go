@@ -17,8 +17,7 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Package is a provider's zip. Its bytes depend on these fields alone, and its hashes are made without the code under
-// test.
+// Package is a provider's zip. Its bytes depend on these fields alone, and the code under test does not hash it.
 type Package struct {
 	Provider string // NAMESPACE/TYPE
 	Version  string
@@ -39,10 +38,8 @@ func (p Package) FileName() string {
 
 func (p Package) entries() map[string]string {
 	program := fmt.Sprintf("terraform-provider-%s_v%s", path.Base(p.Provider), p.Version)
-	entries := map[string]string{
-		program: fmt.Sprintf("#!/bin/sh\n# {%s %s %s}\nexit 1\n",
-			p.Provider, p.Version, p.Platform) + strings.Repeat("\n", p.Padding),
-	}
+	script := fmt.Sprintf("#!/bin/sh\n# {%s %s %s}\nexit 1\n", p.Provider, p.Version, p.Platform)
+	entries := map[string]string{program: script + strings.Repeat("\n", p.Padding)}
 	if p.Folders {
 		entries["docs/"], entries["docs/index.md"] = "", "# Manual\n"
 	}

@@ -58,6 +58,7 @@ type release struct {
 	packages map[platform.Platform]summary
 }
 
+// summary is what the registry and the mirror list of one zip. h1 is the hash of its entries.
 type summary struct {
 	zh, h1 lockfile.Hash
 	size   int
@@ -85,8 +86,8 @@ func (s *Server) PublishRelease(r Release) {
 		published.packages[on] = summary{p.ZH(), p.PackedH1(), len(zip)}
 		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(zip), p.FileName())
 	}
-	sums = fmt.Appendf(sums, "%x  terraform-provider-%s_%s_manifest.json\n",
-		manifestSum, path.Base(r.Provider), r.Version)
+	manifest := fmt.Sprintf("terraform-provider-%s_%s_manifest.json", path.Base(r.Provider), r.Version)
+	sums = fmt.Appendf(sums, "%x  %s\n", manifestSum, manifest)
 	s.Serve(r.folder()+"/SHA256SUMS", sums)
 	s.Serve(r.folder()+"/SHA256SUMS.sig", r.Flaw.sign(sums))
 	s.site.putRelease(published)
@@ -148,10 +149,14 @@ func packageDescription(asked *http.Request, releases []*release) object {
 	}
 	name := r.Package(on).FileName()
 	description := object{
-		"protocols": r.Protocols, "os": system, "arch": arch, "filename": name,
-		"shasum":       strings.TrimPrefix(string(r.packages[on].zh), "zh:"),
-		"download_url": r.folder() + "/" + name,
-		"shasums_url":  r.folder() + "/SHA256SUMS", "shasums_signature_url": r.folder() + "/SHA256SUMS.sig",
+		"protocols":             r.Protocols,
+		"os":                    system,
+		"arch":                  arch,
+		"filename":              name,
+		"shasum":                strings.TrimPrefix(string(r.packages[on].zh), "zh:"),
+		"download_url":          r.folder() + "/" + name,
+		"shasums_url":           r.folder() + "/SHA256SUMS",
+		"shasums_signature_url": r.folder() + "/SHA256SUMS.sig",
 	}
 	if !r.Unsigned {
 		description["signing_keys"] = object{"gpg_public_keys": r.Flaw.publicKeys()}

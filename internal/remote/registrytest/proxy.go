@@ -14,8 +14,8 @@ const Private = "private.example.com"
 // Blocked is a host to which the proxy refuses to connect.
 const Blocked = "blocked.example.com"
 
-// proxy serves plain HTTP itself, and tunnels HTTPS to the listener at secure. It fails the test if a client wants a
-// real host.
+// proxy serves plain HTTP itself, and tunnels HTTPS to the listener at secure. A request
+// for a real host fails the test.
 func (s *Server) proxy(secure string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		switch host := r.URL.Hostname(); {

@@ -25,8 +25,7 @@ import (
 	"time"
 )
 
-// Server is the test registry. It is safe for concurrent use, so a test can publish or inject faults while a client
-// runs.
+// Server is the test registry. It is safe for concurrent use, so a test can change it while a client runs.
 type Server struct {
 	URL       string // plain HTTP
 	SecureURL string // the same over TLS

@@ -43,8 +43,8 @@ var (
 )
 
 func newKey(lifetime uint32) key {
-	entity, err := openpgp.NewEntity("Test", "", "test@example.com",
-		&packet.Config{Time: longAgo, KeyLifetimeSecs: lifetime})
+	config := &packet.Config{Time: longAgo, KeyLifetimeSecs: lifetime}
+	entity, err := openpgp.NewEntity("Test", "", "test@example.com", config)
 	check(err)
 	var public strings.Builder
 	armored, err := armor.Encode(&public, openpgp.PublicKeyType, nil)

@@ -19,10 +19,9 @@ func (c *Client) Download(ctx context.Context, r Request, maxSize int64, use fun
 	defer c.downloads.Take()()
 	f, err := os.CreateTemp("", "lockaudit-")
 	if err != nil {
-		return noRoom(err)
+		return tempFileError(err)
 	}
-	// Where the system allows it, the open file is unlinked at once, so that not even a killed process leaves it
-	// behind.
+	// Unlinking the open file keeps even a killed process from leaving it behind. Windows does not allow that.
 	if os.Remove(f.Name()) != nil {
 		defer func() { _ = os.Remove(f.Name()) }()
 	}
@@ -31,22 +30,22 @@ func (c *Client) Download(ctx context.Context, r Request, maxSize int64, use fun
 	disk := &spool{file: f}
 	switch _, err := c.fetch(ctx, r, disk, c.fileLimits(maxSize)); {
 	case disk.err != nil:
-		return noRoom(disk.err)
+		return tempFileError(disk.err)
 	case err != nil:
 		return err
 	}
 	content, start := io.NewSectionReader(f, 0, disk.size), make([]byte, 512)
 	n, _ := content.ReadAt(start, 0) // the file may be shorter
-	if err := r.RefusePage(start[:n]); err != nil {
+	if err := r.RejectHTML(start[:n]); err != nil {
 		return err
 	}
 	return use(content)
 }
 
-// fileLimits are generous. The engines set no time limit for a file, and a proxy may fetch and scan all of it before it
-// answers.
+// fileLimits returns the limits for a file of up to size bytes. They are generous: the engines set no time limit for a
+// file, and a proxy may fetch and scan all of it before it answers.
 func (c *Client) fileLimits(size int64) limits {
-	return limits{size: size, silence: 30 * c.Patience, total: time.Hour}
+	return limits{size: size, silence: 30 * c.Timeout, total: time.Hour}
 }
 
 // Tail returns up to the last n bytes of a file. size is the file's size, or 0 if that is unknown.
@@ -77,7 +76,8 @@ func (s *spool) Write(p []byte) (n int, _ error) {
 
 func (s *spool) Reset() { s.size = 0 }
 
-func noRoom(err error) *diag.Diagnostic {
+// tempFileError describes a failure to create or write the temporary file of a download.
+func tempFileError(err error) *diag.Diagnostic {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err
 	}

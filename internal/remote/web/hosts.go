@@ -25,7 +25,8 @@ type hostState struct {
 // stallsToGiveUp is more than one, since a single path or repository can hang on a healthy host.
 const stallsToGiveUp = 3
 
-func (h *Hosts) with(host string, use func(*hostState)) {
+// update calls use with the state of a host, under the lock.
+func (h *Hosts) update(host string, use func(*hostState)) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.states == nil {
@@ -37,22 +38,22 @@ func (h *Hosts) with(host string, use func(*hostState)) {
 	use(h.states[host])
 }
 
-// Down returns the failure for which a host was given up, or nil if the host is not known to be down.
+// Down returns the reason why a host was marked as down, or nil if it was not.
 func (h *Hosts) Down(host string) (down *diag.Diagnostic) {
-	h.with(host, func(s *hostState) { down = s.down })
+	h.update(host, func(s *hostState) { down = s.down })
 	return down
 }
 
-// Answered records that a host has just answered a request.
-func (h *Hosts) Answered(host string) {
-	h.with(host, func(s *hostState) { s.answered, s.stalls = time.Now(), 0 })
+// MarkAnswered records that a host has just answered a request.
+func (h *Hosts) MarkAnswered(host string) {
+	h.update(host, func(s *hostState) { s.answered, s.stalls = time.Now(), 0 })
 }
 
-// Unreachable gives a host up, unless the host has answered another request since the failed one began.
-// It returns the failure to report. That is the same for all requests to a host that is down, so that the outage is
-// told once.
-func (h *Hosts) Unreachable(host string, began time.Time, why *diag.Diagnostic) *diag.Diagnostic {
-	h.with(host, func(s *hostState) {
+// MarkUnreachable marks a host as down, unless it has answered another request since the failed one began.
+// It returns the diagnostic to report, which is the same for all requests to a host that is down, so that
+// the outage is reported once.
+func (h *Hosts) MarkUnreachable(host string, began time.Time, why *diag.Diagnostic) *diag.Diagnostic {
+	h.update(host, func(s *hostState) {
 		if s.down == nil && !s.answered.After(began) {
 			s.down = why
 		}
@@ -63,15 +64,15 @@ func (h *Hosts) Unreachable(host string, began time.Time, why *diag.Diagnostic) 
 	return why
 }
 
-// Stalled is [Hosts.Unreachable] for a request that has timed out. It takes several of those to give a host up.
-func (h *Hosts) Stalled(host string, began time.Time, why *diag.Diagnostic) *diag.Diagnostic {
+// MarkStalled is [Hosts.MarkUnreachable] for a request that has timed out. It takes several of those to mark a host.
+func (h *Hosts) MarkStalled(host string, began time.Time, why *diag.Diagnostic) *diag.Diagnostic {
 	enough := false
-	h.with(host, func(s *hostState) {
+	h.update(host, func(s *hostState) {
 		s.stalls++
 		enough = s.stalls >= stallsToGiveUp
 	})
 	if enough {
-		return h.Unreachable(host, began, why)
+		return h.MarkUnreachable(host, began, why)
 	}
 	return why
 }

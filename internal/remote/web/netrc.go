@@ -9,14 +9,14 @@ import (
 	"strings"
 )
 
-// WithNetrc returns a request that is sent with the host's login from the user's .netrc, unless its URL holds
-// credentials.
+// WithNetrc makes a request carry the host's login from the user's .netrc, unless its URL holds credentials.
 func (r Request) WithNetrc() Request {
-	r.Login = "put a valid login for " + r.URL.Hostname() + " in .netrc"
+	r.LoginHint = "put a valid login for " + r.URL.Hostname() + " in .netrc"
 	r.usesNetrc = r.URL.User == nil
 	return r
 }
 
+// authorization returns the Authorization header for a request, or "".
 func (c *Client) authorization(r Request) string {
 	if !r.usesNetrc {
 		return r.Authorization
@@ -25,6 +25,7 @@ func (c *Client) authorization(r Request) string {
 	return cmp.Or(logins[r.URL.Host], logins[r.URL.Hostname()], logins[anyMachine])
 }
 
+// anyMachine is the key of the "default" entry in .netrc.
 const anyMachine = ""
 
 func readNetrc() map[string]string {
@@ -37,6 +38,7 @@ func readNetrc() map[string]string {
 	return parseNetrc(string(src))
 }
 
+// parseNetrc returns the Authorization header for each machine. The first entry for a machine wins.
 func parseNetrc(src string) map[string]string {
 	type entry struct{ machine, login, password string }
 	var entries []*entry
@@ -64,6 +66,7 @@ func parseNetrc(src string) map[string]string {
 	return logins
 }
 
+// netrcWords splits a .netrc into words, less its comments and macros.
 func netrcWords(src string) []string {
 	var words []string
 	inMacro := false

@@ -12,44 +12,46 @@ import (
 
 // limits bound one try of a request.
 type limits struct {
-	size           int64
-	silence, total time.Duration // silence counts once the request is sent: until then, [Client.Patience] does
-	stalls         int           // how often a try that has timed out is repeated
+	size           int64         // of the body
+	silence        time.Duration // between two bytes, once the request is sent; until then [Client.Timeout] applies
+	total          time.Duration
+	timeoutRetries int // how often a try that has timed out is repeated
 }
 
-// sink takes a body. A try that is repeated starts it afresh.
+// sink receives the body of a reply. It is reset before each try.
 type sink interface {
 	io.Writer
 	Reset()
 }
 
-// trouble is the kind of a failed try, which decides whether another one is made.
-type trouble int
+// retryClass says how a try has failed, which decides whether another one is made.
+type retryClass int
 
 const (
-	final       trouble = iota // another try would end the same way
-	flaky                      // the server hung up, or says that it is broken
-	limited                    // the server says that it gets too many requests
-	timedOut                   // the server was silent, or too slow
-	unreachable                // other requests to the host would fail too
+	permanent   retryClass = iota // another try would end the same way
+	transient                     // the server hung up, or says that it is broken
+	rateLimited                   // the server says that it gets too many requests
+	timedOut                      // the server was silent, or too slow
+	unreachable                   // other requests to the host would fail too
 )
 
-// setback is a failed try.
-type setback struct {
+// failedTry is the diagnostic of one try, with what is needed to decide on a retry.
+type failedTry struct {
 	*diag.Diagnostic
-	trouble    trouble
-	status     int // of the reply, or 0 if there was none
-	retryAfter string
+	class      retryClass
+	status     int    // of the reply, or 0 if there was none
+	retryAfter string // the Retry-After header
 }
 
-func (s *setback) Unwrap() error { return s.Diagnostic }
+func (f *failedTry) Unwrap() error { return f.Diagnostic }
 
 // maxTries ends a request that a host always answers with 429, while it lets others through.
 const maxTries = 20
 
 // fetch makes a request, and repeats it for as long as that may help.
 func (c *Client) fetch(ctx context.Context, r Request, into sink, limit limits) (*Reply, error) {
-	host, seen := r.URL.Host, map[trouble]int{}
+	host := r.URL.Host
+	failures := map[retryClass]int{}
 	for {
 		if down := c.hosts.Down(host); down != nil {
 			return nil, down
@@ -59,20 +61,23 @@ func (c *Client) fetch(ctx context.Context, r Request, into sink, limit limits) 
 		into.Reset()
 		reply, failed := c.try(ctx, r, into, limit)
 		if failed == nil || failed.status == http.StatusNotFound {
-			c.hosts.with(host, func(s *hostState) { s.failing = false; s.quicken() })
+			c.hosts.update(host, func(s *hostState) {
+				s.failing = false
+				s.speedUp()
+			})
 		}
 		if failed == nil {
 			return reply, nil
 		}
-		seen[failed.trouble]++
-		switch tries := seen[failed.trouble]; {
-		case ctx.Err() != nil, failed.trouble == final:
+		failures[failed.class]++
+		switch tries := failures[failed.class]; {
+		case ctx.Err() != nil, failed.class == permanent:
 			return nil, failed
-		case failed.trouble == unreachable:
-			return nil, c.hosts.Unreachable(host, began, failed.Diagnostic)
-		case failed.trouble == timedOut:
-			if tries > limit.stalls {
-				return nil, c.hosts.Stalled(host, began, failed.Diagnostic)
+		case failed.class == unreachable:
+			return nil, c.hosts.MarkUnreachable(host, began, failed.Diagnostic)
+		case failed.class == timedOut:
+			if tries > limit.timeoutRetries {
+				return nil, c.hosts.MarkStalled(host, began, failed.Diagnostic)
 			}
 		case !c.backOff(ctx, host, failed, began, tries):
 			return nil, failed.Diagnostic
@@ -80,61 +85,69 @@ func (c *Client) fetch(ctx context.Context, r Request, into sink, limit limits) 
 	}
 }
 
-// backOff reports whether to try again after a host has been flaky or has limited requests, and waits as long as that
-// takes.
-func (c *Client) backOff(ctx context.Context, host string, failed *setback, began time.Time, tries int) (again bool) {
-	var own time.Duration
-	c.hosts.with(host, func(s *hostState) {
-		spent := tries > c.retries
-		if failed.trouble == limited {
-			wait, named := pause(failed.retryAfter, s.rounds, 6*c.Patience)
-			s.slow(began, wait)
-			spent = tries >= maxTries || named && s.rounds > c.retries || s.rounds > c.retries+blindRounds
+// backOff records a transient failure or a 429, and reports whether to try again. It sleeps after a transient failure.
+// After a 429 it slows the pace of the whole host, which the next try waits for.
+func (c *Client) backOff(ctx context.Context, host string, failed *failedTry, began time.Time, tries int) (again bool) {
+	var delay time.Duration
+	c.hosts.update(host, func(s *hostState) {
+		exhausted := tries > c.retries
+		if failed.class == rateLimited {
+			wait, named := retryDelay(failed.retryAfter, s.rounds, 6*c.Timeout)
+			s.slowDown(began, wait)
+			maxRounds := c.retries
+			if !named {
+				maxRounds += extraRounds
+			}
+			exhausted = tries >= maxTries || s.rounds > maxRounds
 		} else {
-			own, _ = pause(failed.retryAfter, tries-1, 6*c.Patience)
+			delay, _ = retryDelay(failed.retryAfter, tries-1, 6*c.Timeout)
 		}
-		s.failing = s.failing || spent
-		if s.failing && failed.trouble == limited {
+		s.failing = s.failing || exhausted
+		if s.failing && failed.class == rateLimited {
 			s.pace = pace{}
 		}
 		again = !s.failing
 	})
 	if again {
-		sleep(ctx, own)
+		sleep(ctx, delay)
 	}
 	return again
 }
 
-func (c *Client) try(ctx context.Context, r Request, into io.Writer, limit limits) (*Reply, *setback) {
+// try sends a request once, and copies the body of a successful reply to into.
+func (c *Client) try(ctx context.Context, r Request, into io.Writer, limit limits) (*Reply, *failedTry) {
 	ctx, cancel := context.WithTimeout(ctx, limit.total)
 	defer cancel()
-	ctx, watch := Watch(ctx, c.Patience)
+	ctx, watch := Watch(ctx, c.Timeout)
 	defer watch.Stop()
-	sent := func(httptrace.WroteRequestInfo) { watch.Bear(limit.silence) }
+	sent := func(httptrace.WroteRequestInfo) { watch.SetTimeout(limit.silence) }
 
 	r.Authorization = c.authorization(r)
-	response, err := c.send(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteRequest: sent}), r)
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteRequest: sent})
+	response, err := c.send(traced, r)
 	if err != nil {
-		return nil, r.breakdown(ctx, err, watch.Patience())
+		return nil, r.connectionError(ctx, err, watch.Timeout())
 	}
 	defer func() { _ = response.Body.Close() }() // the body was only read
-	c.hosts.Answered(r.URL.Host)
-	r = r.at(response.Request.URL)
+	c.hosts.MarkAnswered(r.URL.Host)
+	r = r.redirectedTo(response.Request.URL)
 	if response.StatusCode/100 != 2 {
-		return nil, &setback{
-			r.refusal(response.StatusCode), troubleOf(response.StatusCode), response.StatusCode,
-			response.Header.Get("Retry-After"),
+		return nil, &failedTry{
+			Diagnostic: r.statusError(response.StatusCode),
+			class:      classOfStatus(response.StatusCode),
+			status:     response.StatusCode,
+			retryAfter: response.Header.Get("Retry-After"),
 		}
 	}
-	watch.Bear(limit.silence)
-	switch size, err := io.Copy(io.MultiWriter(into, watch, c.bar), io.LimitReader(response.Body, limit.size+1)); {
+	watch.SetTimeout(limit.silence)
+	body := io.LimitReader(response.Body, limit.size+1)
+	switch size, err := io.Copy(io.MultiWriter(into, watch, c.progress), body); {
 	case size > limit.size:
-		return nil, &setback{
-			Diagnostic: diag.Unanswered.Errorf("check the address", "%s sent more than the limit of %d MiB for %s",
-				r.name(), limit.size>>20, r.What),
-		}
+		tooLarge := diag.Unanswered.Errorf("check the address",
+			"%s sent more than the limit of %d MiB for %s", r.hostName(), limit.size>>20, r.What)
+		return nil, &failedTry{Diagnostic: tooLarge, class: permanent}
 	case err != nil:
-		return nil, r.breakdown(ctx, err, limit.silence)
+		return nil, r.connectionError(ctx, err, limit.silence)
 	}
 	return &Reply{URL: response.Request.URL, Status: response.StatusCode, Header: response.Header}, nil
 }
@@ -154,12 +167,12 @@ func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 	return c.http.Do(request)
 }
 
-func troubleOf(status int) trouble {
+func classOfStatus(status int) retryClass {
 	switch {
 	case status == http.StatusTooManyRequests:
-		return limited
+		return rateLimited
 	case status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
-		return flaky
+		return transient
 	}
-	return final
+	return permanent
 }

@@ -23,7 +23,8 @@ func newTransport() *http.Transport {
 
 var errBadProxy = errors.New("the proxy's address is not a valid URL: percent-encode any password in it")
 
-// proxyFor refuses a proxy whose login holds a / or a ?, since a part of the password would be taken for its host.
+// proxyFor returns the proxy that the environment names for a request. It refuses one whose login holds a / or a ?,
+// since a part of the password would be taken for its host.
 func proxyFor(r *http.Request) (*url.URL, error) {
 	proxy, err := http.ProxyFromEnvironment(r)
 	if proxy != nil && strings.Contains(proxy.Path+proxy.RawQuery+proxy.Fragment, "@") {
@@ -32,14 +33,15 @@ func proxyFor(r *http.Request) (*url.URL, error) {
 	return proxy, err
 }
 
-// tunnelRefused is the HTTP status with which a proxy has refused to open a tunnel to a host.
-type tunnelRefused int
+// tunnelError is the HTTP status with which a proxy has refused to open a tunnel to a host.
+type tunnelError int
 
-func (status tunnelRefused) Error() string { return fmt.Sprintf("HTTP %d", int(status)) }
+func (status tunnelError) Error() string { return fmt.Sprintf("HTTP %d", int(status)) }
 
+// checkTunnel turns a proxy's refusal of CONNECT into a [tunnelError], which net/http would report only as text.
 func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
 	if response.StatusCode != http.StatusOK {
-		return tunnelRefused(response.StatusCode)
+		return tunnelError(response.StatusCode)
 	}
 	return nil
 }

@@ -2,45 +2,40 @@ package web
 
 import (
 	"context"
-	"errors"
 	"sync/atomic"
 	"time"
 )
 
-// Watchdog cancels a context once nothing has been written to the watchdog for a while.
-// That suits a download better than a deadline does, since its total time depends on its size and on the network's
-// speed.
+// Watchdog cancels a context once nothing has been written to the watchdog for a while. That suits a download better
+// than a deadline does, since its total time depends on its size and on the network's speed.
 type Watchdog struct {
-	ctx      context.Context
-	cancel   context.CancelCauseFunc
-	timer    *time.Timer
-	patience atomic.Int64
+	cancel  context.CancelCauseFunc
+	timer   *time.Timer
+	timeout atomic.Int64
 }
 
 // Watch starts a watchdog, which the caller must stop.
-func Watch(ctx context.Context, patience time.Duration) (context.Context, *Watchdog) {
+func Watch(ctx context.Context, timeout time.Duration) (context.Context, *Watchdog) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	w := &Watchdog{ctx: ctx, cancel: cancel, timer: time.AfterFunc(patience, func() { cancel(errStalled) })}
-	w.patience.Store(int64(patience))
+	w := &Watchdog{cancel: cancel, timer: time.AfterFunc(timeout, func() { cancel(errStalled) })}
+	w.timeout.Store(int64(timeout))
 	return ctx, w
 }
 
+// Write restarts the wait.
 func (w *Watchdog) Write(p []byte) (int, error) {
-	w.timer.Reset(w.Patience())
+	w.timer.Reset(w.Timeout())
 	return len(p), nil
 }
 
-// Patience returns how long a silence the watchdog bears.
-func (w *Watchdog) Patience() time.Duration { return time.Duration(w.patience.Load()) }
+// Timeout returns how long the watchdog waits for the next write.
+func (w *Watchdog) Timeout() time.Duration { return time.Duration(w.timeout.Load()) }
 
-// Bear changes the watchdog's patience, and restarts the wait.
-func (w *Watchdog) Bear(patience time.Duration) {
-	w.patience.Store(int64(patience))
-	w.timer.Reset(patience)
+// SetTimeout changes how long the watchdog waits, and restarts the wait.
+func (w *Watchdog) SetTimeout(timeout time.Duration) {
+	w.timeout.Store(int64(timeout))
+	w.timer.Reset(timeout)
 }
-
-// Fired reports whether the watchdog has cancelled its context because nothing was written in time.
-func (w *Watchdog) Fired() bool { return errors.Is(context.Cause(w.ctx), errStalled) }
 
 // Stop releases the watchdog, and ends its context.
 func (w *Watchdog) Stop() {

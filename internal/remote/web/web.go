@@ -1,5 +1,4 @@
-// Package web makes all of lockaudit's HTTP requests, with time limits, retries, and errors that tell the user what to
-// do.
+// Package web makes all of lockaudit's HTTP requests, with time limits, retries, and errors that say what to do.
 package web
 
 import (
@@ -29,35 +28,36 @@ const (
 
 // Client makes the requests of one run, and is safe for concurrent use. It remembers every reply and failure of
 // [Client.Get], so it must not be reused for a later run. A nil Client stands for an offline run: Get fails with
-// [ErrOffline].
+// [diag.ErrOffline].
 type Client struct {
-	// Patience is how long a server may take to accept a connection, or be silent over a small document.
-	Patience time.Duration
+	// Timeout is how long a server may take to accept a connection, or be silent over a small document.
+	Timeout time.Duration
 
-	http            *http.Client
-	retries, stalls int // how often to repeat a request that has failed, and one that has timed out
-	bar             *screen.Progress
-	// By machine; each client reads .netrc once, so a later run sees changes.
-	netrcLogins         func() map[string]string
-	hosts               Hosts
-	requests, downloads parallel.Slots
-	replies             once.ErrMap[replyKey, *Reply]
+	http           *http.Client
+	retries        int // how often to repeat a request that has failed
+	timeoutRetries int // how often to repeat one that has timed out
+	progress       *screen.Progress
+	netrcLogins    func() map[string]string // by machine; each client reads .netrc once, so a later run sees changes
+	hosts          Hosts
+	requests       parallel.Slots
+	downloads      parallel.Slots
+	replies        once.ErrMap[replyKey, *Reply]
 }
 
 type replyKey struct{ url, authorization string }
 
 // NewClient returns a client that takes its limits and proxies from the same environment variables as Terraform and
 // OpenTofu. net/http reads the proxy variables only once in a process.
-func NewClient(bar *screen.Progress) *Client {
+func NewClient(progress *screen.Progress) *Client {
 	return &Client{
-		Patience:    time.Duration(setting("TF_REGISTRY_CLIENT_TIMEOUT", 10)) * time.Second,
-		http:        &http.Client{Transport: newTransport()},
-		retries:     setting("TF_REGISTRY_DISCOVERY_RETRY", 3),
-		stalls:      setting("TF_REGISTRY_DISCOVERY_RETRY", 1),
-		bar:         bar,
-		netrcLogins: sync.OnceValue(readNetrc),
-		requests:    make(parallel.Slots, requestsAtOnce),
-		downloads:   make(parallel.Slots, downloadsAtOnce),
+		Timeout:        time.Duration(positiveEnv("TF_REGISTRY_CLIENT_TIMEOUT", 10)) * time.Second,
+		http:           &http.Client{Transport: newTransport()},
+		retries:        positiveEnv("TF_REGISTRY_DISCOVERY_RETRY", 3),
+		timeoutRetries: positiveEnv("TF_REGISTRY_DISCOVERY_RETRY", 1),
+		progress:       progress,
+		netrcLogins:    sync.OnceValue(readNetrc),
+		requests:       make(parallel.Slots, requestsAtOnce),
+		downloads:      make(parallel.Slots, downloadsAtOnce),
 	}
 }
 
@@ -69,11 +69,12 @@ func (c *Client) Close() {
 	}
 }
 
-func setting(name string, usual int) int {
+// positiveEnv returns the value of an environment variable if that is a positive number, and otherwise fallback.
+func positiveEnv(name string, fallback int) int {
 	if n, err := strconv.Atoi(os.Getenv(name)); err == nil && n > 0 {
 		return n
 	}
-	return usual
+	return fallback
 }
 
 // Request describes an HTTP GET, and how to name it in a message.
@@ -82,19 +83,18 @@ type Request struct {
 	What          string // what is asked for, in words
 	Host          string // the host as the user knows it, if that differs from the URL's
 	Authorization string
-	Login         string // how to supply credentials, should the server want them
+	LoginHint     string // how to supply credentials, should the server want them
 
 	byteRange string
 	usesNetrc bool
 }
 
-func (r Request) name() string { return cmp.Or(r.Host, r.URL.Host) }
+func (r Request) hostName() string { return cmp.Or(r.Host, r.URL.Host) }
 
-// at makes messages name the host that a redirect has led to, since that is the host which the user must allow or
-// repair.
-func (r Request) at(last *url.URL) Request {
+// redirectedTo makes messages name the host that a redirect has led to, which is the one to allow or repair.
+func (r Request) redirectedTo(last *url.URL) Request {
 	if last.Host != "" && last.Host != r.URL.Host {
-		r.Host = last.Host + ", to which " + r.name() + " leads,"
+		r.Host = last.Host + ", to which " + r.hostName() + " leads,"
 	}
 	return r
 }
@@ -107,8 +107,7 @@ type Reply struct {
 	Body   []byte
 }
 
-// Resolve makes a module source from the reply absolute. A source is relative only if it starts with "/", "./" or
-// "../".
+// Resolve makes a module source from the reply absolute. Only one that starts with "/", "./" or "../" is relative.
 func (r *Reply) Resolve(source string) string {
 	if strings.HasPrefix(source, "/") || strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") {
 		if u, err := r.URL.Parse(source); err == nil {
@@ -118,7 +117,7 @@ func (r *Reply) Resolve(source string) string {
 	return source
 }
 
-// Get returns a small document, and asks the server for each URL only once. Its error is a [*Failure].
+// Get returns a small document, and asks the server for each URL only once. Its error wraps a [diag.Diagnostic].
 func (c *Client) Get(ctx context.Context, r Request) (*Reply, error) {
 	if c == nil {
 		return nil, diag.ErrOffline
@@ -126,8 +125,8 @@ func (c *Client) Get(ctx context.Context, r Request) (*Reply, error) {
 	return c.replies.Get(replyKey{r.URL.String(), c.authorization(r)}, func() (*Reply, error) {
 		defer c.requests.Take()()
 		var body bytes.Buffer
-		reply, err := c.fetch(ctx, r, &body,
-			limits{size: maxReplySize, silence: c.Patience, total: 3 * c.Patience, stalls: c.stalls})
+		limit := limits{size: maxReplySize, silence: c.Timeout, total: 3 * c.Timeout, timeoutRetries: c.timeoutRetries}
+		reply, err := c.fetch(ctx, r, &body, limit)
 		if err == nil {
 			reply.Body = body.Bytes()
 		}
@@ -141,26 +140,25 @@ func GetJSON[T any](ctx context.Context, c *Client, r Request, into *T) (*url.UR
 	switch {
 	case err != nil:
 		return nil, err
-	case isPage(reply.Body):
-		return nil, diag.Unanswered.Errorf(checkGateway, "%s sent HTML in place of JSON", r.name())
+	case isHTML(reply.Body):
+		return nil, diag.Unanswered.Errorf(checkGateway, "%s sent HTML in place of JSON", r.hostName())
 	case json.Unmarshal(reply.Body, into) != nil:
 		return nil, r.Malformed()
 	}
 	return reply.URL, nil
 }
 
-func isPage(start []byte) bool { return strings.HasPrefix(http.DetectContentType(start), "text/html") }
+func isHTML(start []byte) bool { return strings.HasPrefix(http.DetectContentType(start), "text/html") }
 
-// RefusePage fails if a file's first bytes are HTML. Otherwise a proxy's sign-in page would be reported as a forged
-// file.
-func (r Request) RefusePage(start []byte) error {
-	if isPage(start) {
-		return diag.Unanswered.Errorf(checkGateway, "%s sent HTML in place of a file", r.name())
+// RejectHTML fails if a file starts as HTML does, so that a proxy's sign-in page is not reported as a forged file.
+func (r Request) RejectHTML(start []byte) error {
+	if isHTML(start) {
+		return diag.Unanswered.Errorf(checkGateway, "%s sent HTML in place of a file", r.hostName())
 	}
 	return nil
 }
 
-// Malformed is the failure for an answer that does not follow its protocol.
+// Malformed returns the error for an answer that does not follow its protocol.
 func (r Request) Malformed() *diag.Diagnostic {
-	return diag.Unanswered.Errorf(TellOwner, "%s sent something else than the JSON for %s", r.name(), r.What)
+	return diag.Unanswered.Errorf(TellOwner, "%s sent something else than the JSON for %s", r.hostName(), r.What)
 }

@@ -58,8 +58,8 @@ func TestAHostProgramMayReplaceTheDefaultTransport(t *testing.T) {
 
 	c := NewClient(nil)
 	defer c.Close()
-	if _, err := c.Get(t.Context(),
-		Request{URL: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}}); err != nil {
+	r := Request{URL: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}}
+	if _, err := c.Get(t.Context(), r); err != nil {
 		t.Error(err)
 	}
 }

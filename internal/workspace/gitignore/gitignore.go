@@ -62,7 +62,7 @@ func (m *Matcher) Match(name string, isDir bool) *Pattern {
 		return nil
 	}
 	for dir := range workspace.Upward(path.Dir(name), m.top) {
-		patterns := m.patterns.Get(dir, func() []Pattern { return m.read(dir) })
+		patterns := m.patterns.Get(dir, func() []Pattern { return m.patternsIn(dir) })
 		for i, p := range slices.Backward(patterns) {
 			switch {
 			case !m.matches(p, dir, name, isDir):
@@ -87,7 +87,7 @@ func (m *Matcher) matches(p Pattern, dir, name string, isDir bool) bool {
 	return (isDir || !p.dirOnly) && doublestar.MatchUnvalidated(p.glob, subject)
 }
 
-func (m *Matcher) read(dir string) []Pattern {
+func (m *Matcher) patternsIn(dir string) []Pattern {
 	var patterns []Pattern
 	if dir == m.top && m.user.File != "" {
 		patterns = m.parse(m.user.File)

@@ -24,6 +24,7 @@ func (m networkMirror) name(lockfile.Address) string {
 	return "the mirror at " + u.Host
 }
 
+// request makes the request for one of a provider's JSON documents in the mirror.
 func (m networkMirror) request(ctx context.Context, p lockfile.Address, document, what string) (web.Request, error) {
 	base, err := url.Parse(m.location)
 	if err != nil || base.Scheme != "https" {
@@ -32,10 +33,10 @@ func (m networkMirror) request(ctx context.Context, p lockfile.Address, document
 	}
 	// As in Terraform and OpenTofu, a base URL that does not end in a slash loses its last segment.
 	u := base.ResolveReference(&url.URL{Path: "./" + p.String() + "/" + document})
-	return m.authorized(ctx, base.Host, u, what)
+	return m.authorizedRequest(ctx, base.Host, u, what)
 }
 
-func (m networkMirror) list(ctx context.Context, p lockfile.Address) (listing, error) {
+func (m networkMirror) list(ctx context.Context, p lockfile.Address) (versionList, error) {
 	r, err := m.request(ctx, p, "index.json", "the versions of "+p.Short(m.Engine))
 	if err != nil {
 		return nil, err
@@ -49,24 +50,25 @@ func (m networkMirror) list(ctx context.Context, p lockfile.Address) (listing, e
 	case index.Versions == nil:
 		return nil, r.Malformed()
 	}
-	listed := listing{}
+	listed := versionList{}
 	for version := range index.Versions {
 		listed.add(version)
 	}
 	return listed, nil
 }
 
-func (m networkMirror) platforms(ctx context.Context, v Version, _ listing) ([]platform.Platform, error) {
-	offers, err := m.archives(ctx, v)
-	return slices.Collect(maps.Keys(offers)), err
+func (m networkMirror) platforms(ctx context.Context, v Version, _ versionList) ([]platform.Platform, error) {
+	metas, err := m.archives(ctx, v)
+	return slices.Collect(maps.Keys(metas)), err
 }
 
-func (m networkMirror) offer(ctx context.Context, v Version, on platform.Platform) (*offer, error) {
-	offers, err := m.archives(ctx, v)
-	return offers[on], err
+func (m networkMirror) describe(ctx context.Context, v Version, on platform.Platform) (*packageMeta, error) {
+	metas, err := m.archives(ctx, v)
+	return metas[on], err
 }
 
-func (m networkMirror) archives(ctx context.Context, v Version) (map[platform.Platform]*offer, error) {
+// archives returns the metadata of each package that the mirror has of a version.
+func (m networkMirror) archives(ctx context.Context, v Version) (map[platform.Platform]*packageMeta, error) {
 	r, err := m.request(ctx, v.Provider, v.Number.String()+".json", "the packages of "+v.String())
 	if err != nil {
 		return nil, err
@@ -85,16 +87,18 @@ func (m networkMirror) archives(ctx context.Context, v Version) (map[platform.Pl
 	} else if err != nil {
 		return nil, err
 	}
-	offers, siblings := map[platform.Platform]*offer{}, map[platform.Platform]release.Package{}
+	metas := map[platform.Platform]*packageMeta{}
+	siblings := map[platform.Platform]release.Package{}
 	for on, archive := range answer.Archives {
-		zip, ok := link(at, archive.URL)
+		zip, ok := resolveHTTPURL(at, archive.URL)
 		if !ok {
 			return nil, r.Malformed()
 		}
-		p := described(archive.Hashes)
+		p := packageFromHashes(archive.Hashes)
 		p.Mirrored = true
 		siblings[on] = p
-		offers[on] = &offer{Package: p, request: m.zipRequest(zip, v.String()+" for "+string(on)), siblings: siblings}
+		request := m.zipRequest(zip, v.String()+" for "+string(on))
+		metas[on] = &packageMeta{Package: p, request: request, siblings: siblings}
 	}
-	return offers, nil
+	return metas, nil
 }

@@ -11,17 +11,17 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-func home(parts ...string) string {
-	dir, _ := os.UserHomeDir() // without a home folder, the result is empty and names no file
+// inHome returns a path below the user's home folder, or below APPDATA on Windows. It is "" if there is no such folder.
+func inHome(parts ...string) string {
+	dir, _ := os.UserHomeDir()
 	if runtime.GOOS == "windows" {
 		dir = os.Getenv("APPDATA")
 	}
-	return under(dir, parts...)
+	return joinUnlessEmpty(dir, parts...)
 }
 
-// under joins a path, but returns "" if dir is empty. A relative path would let the audited repository supply the
-// settings.
-func under(dir string, parts ...string) string {
+// joinUnlessEmpty returns "" for an empty dir, since a relative path would let the audited repository supply settings.
+func joinUnlessEmpty(dir string, parts ...string) string {
 	if dir == "" {
 		return ""
 	}
@@ -40,8 +40,8 @@ func firstExisting(names ...string) string {
 	return ""
 }
 
-// files returns the CLI config files, those with the lowest precedence first.
-func files(engine lockfile.Engine) []string {
+// configFiles returns the CLI config files, those with the lowest precedence first.
+func configFiles(engine lockfile.Engine) []string {
 	if named := cmp.Or(os.Getenv("TF_CLI_CONFIG_FILE"), os.Getenv("TERRAFORM_CONFIG")); named != "" {
 		return []string{named}
 	}
@@ -55,35 +55,37 @@ func files(engine lockfile.Engine) []string {
 	return names
 }
 
+// mainFile returns the path of .terraformrc, or of the file that OpenTofu reads in its place.
 func mainFile(engine lockfile.Engine) string {
-	terraform, tofu := home(".terraformrc"), home(".tofurc")
+	terraform, tofu := inHome(".terraformrc"), inHome(".tofurc")
 	if runtime.GOOS == "windows" {
-		terraform, tofu = home("terraform.rc"), home("tofu.rc")
+		terraform, tofu = inHome("terraform.rc"), inHome("tofu.rc")
 	}
 	if engine == lockfile.Terraform {
 		return terraform
 	}
-	return firstExisting(tofu, terraform, under(os.Getenv("XDG_CONFIG_HOME"), "opentofu", "tofurc"))
+	return firstExisting(tofu, terraform, joinUnlessEmpty(os.Getenv("XDG_CONFIG_HOME"), "opentofu", "tofurc"))
 }
 
+// configDir returns the folder whose *.tfrc files the engine reads after its main file.
 func configDir(engine lockfile.Engine) string {
 	switch {
 	case runtime.GOOS == "windows":
-		return home("terraform.d")
+		return inHome("terraform.d")
 	case engine == lockfile.OpenTofu:
-		return firstExisting(home(".terraform.d"), under(os.Getenv("XDG_CONFIG_HOME"), "opentofu"))
+		return firstExisting(inHome(".terraform.d"), joinUnlessEmpty(os.Getenv("XDG_CONFIG_HOME"), "opentofu"))
 	}
-	return home(".terraform.d")
+	return inHome(".terraform.d")
 }
 
 // pluginDirs returns the user's own folders for plugins, which also hold credentials helpers.
 func pluginDirs(engine lockfile.Engine) []string {
-	dirs := []string{home(".terraform.d", "plugins")}
+	dirs := []string{inHome(".terraform.d", "plugins")}
 	if runtime.GOOS == "windows" {
-		dirs = []string{home("terraform.d", "plugins")}
+		dirs = []string{inHome("terraform.d", "plugins")}
 	}
 	if engine == lockfile.OpenTofu {
-		dirs = append(dirs, under(os.Getenv("XDG_DATA_HOME"), "opentofu", "plugins"))
+		dirs = append(dirs, joinUnlessEmpty(os.Getenv("XDG_DATA_HOME"), "opentofu", "plugins"))
 	}
 	return dirs
 }
@@ -93,14 +95,15 @@ func (c *Config) ImpliedMirrors() []string {
 	dirs := pluginDirs(c.engine)
 	switch runtime.GOOS {
 	case "windows":
-		dirs = append(dirs, home("HashiCorp", "Terraform", "plugins"))
+		dirs = append(dirs, inHome("HashiCorp", "Terraform", "plugins"))
 	case "darwin":
 		const shared = "/Library/Application Support/io.terraform/plugins"
-		dirs = append(dirs, home(shared), shared)
+		dirs = append(dirs, inHome(shared), shared)
 	default:
 		data := filepath.SplitList(cmp.Or(os.Getenv("XDG_DATA_DIRS"), "/usr/local/share:/usr/share"))
-		for _, dir := range slices.Insert(data, 0, cmp.Or(os.Getenv("XDG_DATA_HOME"), home(".local", "share"))) {
-			dirs = append(dirs, under(dir, "terraform", "plugins"))
+		own := cmp.Or(os.Getenv("XDG_DATA_HOME"), inHome(".local", "share"))
+		for _, dir := range slices.Insert(data, 0, own) {
+			dirs = append(dirs, joinUnlessEmpty(dir, "terraform", "plugins"))
 		}
 	}
 	return slices.DeleteFunc(dirs, func(dir string) bool { return !exists(dir) })

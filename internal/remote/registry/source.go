@@ -12,15 +12,16 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// origin is a registry or a mirror. A provider or package that it lacks gives an empty result, and as a rule no error.
-type origin interface {
-	// name returns what messages call the origin.
+// providerSource is a registry or a mirror. What it lacks gives an empty result, and as a rule no error.
+type providerSource interface {
+	// name returns what messages call the source.
 	name(provider lockfile.Address) string
-	list(ctx context.Context, provider lockfile.Address) (listing, error)
+	// list returns a provider's versions.
+	list(ctx context.Context, provider lockfile.Address) (versionList, error)
 	// platforms returns the platforms that a listed version has packages for.
-	platforms(ctx context.Context, v Version, listed listing) ([]platform.Platform, error)
-	// offer describes a package, or returns nil if the origin has no such package.
-	offer(ctx context.Context, v Version, on platform.Platform) (*offer, error)
+	platforms(ctx context.Context, v Version, listed versionList) ([]platform.Platform, error)
+	// describe returns a package's metadata, or nil if the source has no such package.
+	describe(ctx context.Context, v Version, on platform.Platform) (*packageMeta, error)
 }
 
 // Version is one version of one provider.
@@ -33,30 +34,30 @@ func (v Version) String() string {
 	return fmt.Sprintf("%s/%s %s", v.Provider.Namespace, v.Provider.Type, v.Number)
 }
 
-// listing maps each version to its platforms. Those are empty if the origin's list of versions does not name them.
-type listing map[constraint.Version][]platform.Platform
+// versionList maps each version to its platforms. Those are empty if the source's list of versions does not name them.
+type versionList map[constraint.Version][]platform.Platform
 
 // add skips a version that does not parse, as Terraform does.
-func (l listing) add(version string, platforms ...platform.Platform) {
+func (l versionList) add(version string, platforms ...platform.Platform) {
 	if v, err := constraint.ParseVersion(version); err == nil {
 		l[v] = append(l[v], platforms...)
 	}
 }
 
-// offer is a package as an origin describes it, before it is downloaded.
-type offer struct {
+// packageMeta is what a source says about a package before that is downloaded.
+type packageMeta struct {
 	release.Package
 	request web.Request // for a package on a server
 	size    int64       // the size of the zip, or 0 if the server does not give it
 	path    string      // for a package on this machine
 
-	signed   []lockfile.Hash
-	listed   map[platform.Platform][]lockfile.Hash
+	signed   []lockfile.Hash                       // see [release.Release.Signed]
+	listed   map[platform.Platform][]lockfile.Hash // see [release.Release.Listed]
 	siblings map[platform.Platform]release.Package // what the same description says about other platforms
 }
 
-// described makes a package from the hashes that a server lists for it. Each h1 counts only as a claim.
-func described(hashes []lockfile.Hash) release.Package {
+// packageFromHashes makes a package from the hashes that a server lists for it. Each h1 counts only as a claim.
+func packageFromHashes(hashes []lockfile.Hash) release.Package {
 	var p release.Package
 	for _, h := range hashes {
 		switch h.Scheme() {
@@ -79,13 +80,13 @@ func cutZipName(name string) (version string, on platform.Platform, ok bool) {
 	return "", "", false
 }
 
-type listingKey struct {
-	origin   origin
+type versionListKey struct {
+	source   providerSource
 	provider lockfile.Address
 }
 
-type offerKey struct {
-	origin origin
+type packageKey struct {
+	source providerSource
 	Version
 	on platform.Platform
 }

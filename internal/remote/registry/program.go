@@ -10,7 +10,7 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Asker is the program in whose place a look-up is made.
+// Asker is the engine release, or Terragrunt, whose behaviour a look-up follows.
 type Asker struct {
 	Engine     lockfile.Engine
 	Version    constraint.Version // of the engine; zero for the newest
@@ -24,24 +24,23 @@ func (a Asker) Has(f feature.Since) bool { return feature.ReleaseOf(a.Engine, a.
 // GenericHost is no server. In an address, it stands for the host of the root's cloud block or remote backend.
 const GenericHost = "localterraform.com"
 
-// realHost returns the host to ask for an address's host.
+// realHost replaces [GenericHost] with the backend's host, and returns any other host as it is.
 func (c *Client) realHost(host string) (string, error) {
 	_, configured := c.config.Services(host)
 	switch {
 	case host == GenericHost && c.Backend != "":
 		return c.Backend, nil
 	case host == GenericHost && !configured:
-		return "",
-			diag.Unanswered.Errorf("give the cloud block or remote backend its hostname, or put a host block for "+
-				GenericHost+" in the CLI config file",
-				"%s stands for the host of a root's cloud block or remote backend, and the root names none",
-				GenericHost)
+		const hint = "give the cloud block or remote backend its hostname, " +
+			"or put a host block for " + GenericHost + " in the CLI config file"
+		return "", diag.Unanswered.Errorf(hint,
+			"%s stands for the host of a root's cloud block or remote backend, and the root names none", GenericHost)
 	}
 	return host, nil
 }
 
-// StandIn names the setting by which this machine's init takes a provider from a developer, and installs none. It is
-// mostly "".
+// StandIn returns the name of the setting that makes this machine's init use a developer's own build of a provider, and
+// install none. It returns "" if there is no such setting.
 func (c *Client) StandIn(provider lockfile.Address) string {
 	switch {
 	case slices.Contains(c.config.Reattached, provider):

@@ -34,8 +34,8 @@ func catalogOf(t *testing.T, server *registrytest.Server, by Asker, host string)
 	if err != nil {
 		t.Fatal(err)
 	}
-	catalog, err := client.Catalog(t.Context(), t.TempDir(),
-		lockfile.Address{Host: host, Namespace: "acme", Type: "tool"})
+	provider := lockfile.Address{Host: host, Namespace: "acme", Type: "tool"}
+	catalog, err := client.Catalog(t.Context(), t.TempDir(), provider)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,8 +48,8 @@ func TestWhatInitRecordsIsKnownWithNoDownload(t *testing.T) {
 		Provider: "acme/tool", Version: "1.0.0", Platforms: []platform.Platform{linux, mac}, ListsHashes: true,
 	}
 	server.PublishRelease(published)
-	everything := slices.Sorted(
-		slices.Values(append(published.Signed(), published.Package(linux).H1(), published.Package(mac).H1())))
+	everything := append(published.Signed(), published.Package(linux).H1(), published.Package(mac).H1())
+	slices.Sort(everything)
 
 	for _, test := range []struct {
 		engine         lockfile.Engine
@@ -62,8 +62,8 @@ func TestWhatInitRecordsIsKnownWithNoDownload(t *testing.T) {
 		{lockfile.Terraform, lockfile.OpenTofu.Host(), "", published.Signed()},
 	} {
 		t.Setenv("OPENTOFU_ENFORCE_GPG_VALIDATION", test.enforced)
-		q, err := catalogOf(t, server, Asker{Engine: test.engine}, test.host).LookUpRelease(t.Context(),
-			constraint.Version{Major: 1}, []platform.Platform{linux})
+		catalog := catalogOf(t, server, Asker{Engine: test.engine}, test.host)
+		q, err := catalog.LookUpRelease(t.Context(), constraint.Version{Major: 1}, []platform.Platform{linux})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -86,8 +86,8 @@ func TestVersionsForSomePlatforms(t *testing.T) {
 	} {
 		server.PublishRelease(registrytest.Release{Provider: "acme/tool", Version: version, Platforms: platforms})
 	}
-	got, err := catalogOf(t, server, Asker{Engine: lockfile.Terraform},
-		lockfile.Terraform.Host()).VersionsFor(t.Context(), []platform.Platform{mac, linux})
+	catalog := catalogOf(t, server, Asker{Engine: lockfile.Terraform}, lockfile.Terraform.Host())
+	got, err := catalog.VersionsFor(t.Context(), []platform.Platform{mac, linux})
 	if err != nil || fmt.Sprint(got) != "[1.0.0 1.1.0]" {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -106,8 +106,8 @@ func TestPackagesAreFetchedSideBySideAndOneForEachHash(t *testing.T) {
 		server.Inject(`\.zip$`, registrytest.Together(hashed))
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		q, err := catalogOf(t, server, Asker{Engine: lockfile.Terraform}, "registry.example.com").LookUpRelease(ctx,
-			constraint.Version{Major: 1}, platforms)
+		catalog := catalogOf(t, server, Asker{Engine: lockfile.Terraform}, "registry.example.com")
+		q, err := catalog.LookUpRelease(ctx, constraint.Version{Major: 1}, platforms)
 		if err == nil {
 			err = q.Attribute(ctx, entry, platforms, "")
 		}

@@ -13,23 +13,23 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// folder is a filesystem mirror, packed or unpacked. A plugin cache and .terraform/providers have the same layout.
-type folder string
+// mirrorDir is the folder of a filesystem mirror. A plugin cache and .terraform/providers have the same layout.
+type mirrorDir string
 
 // localMirror is a filesystem mirror. Messages name it by its path as written, so that a problem with a relative path
 // reads the same for every root module, and is reported once.
 type localMirror struct {
-	folder
+	mirrorDir
 	written string
 	byFlag  bool // it is a -plugin-dir
 }
 
-// mirrorAt resolves a path as the engine does when it runs in dir.
+// mirrorAt returns the mirror at a path, which it resolves as the engine does when it runs in dir.
 func mirrorAt(dir, written string) localMirror {
 	if filepath.IsAbs(written) {
-		return localMirror{folder: folder(written), written: written}
+		return localMirror{mirrorDir: mirrorDir(written), written: written}
 	}
-	return localMirror{folder: folder(filepath.Join(dir, written)), written: written}
+	return localMirror{mirrorDir: mirrorDir(filepath.Join(dir, written)), written: written}
 }
 
 func (m localMirror) name(lockfile.Address) string {
@@ -39,9 +39,9 @@ func (m localMirror) name(lockfile.Address) string {
 	return "the mirror in " + m.written
 }
 
-func (m localMirror) list(_ context.Context, p lockfile.Address) (listing, error) {
+func (m localMirror) list(_ context.Context, p lockfile.Address) (versionList, error) {
 	switch {
-	case isDir(string(m.folder)):
+	case isDir(string(m.mirrorDir)):
 	case m.byFlag:
 		return nil, diag.Unanswered.Errorf("fill that folder first, or correct TF_CLI_ARGS_init",
 			"the -plugin-dir %s is not a folder", source.Redact(m.written))
@@ -52,14 +52,15 @@ func (m localMirror) list(_ context.Context, p lockfile.Address) (listing, error
 	return m.versions(p), nil
 }
 
-func (f folder) versions(p lockfile.Address) listing {
-	listed := listing{}
-	top := filepath.Join(string(f), p.String())
-	for _, name := range names(top) {
+// versions lists a provider's packages in the folder, packed or unpacked.
+func (d mirrorDir) versions(p lockfile.Address) versionList {
+	listed := versionList{}
+	top := filepath.Join(string(d), p.String())
+	for _, name := range entryNames(top) {
 		if version, on, ok := cutZipName(name); ok && strings.HasPrefix(name, zipPrefix(p)) {
 			listed.add(version, on)
 		}
-		for _, on := range names(filepath.Join(top, name)) {
+		for _, on := range entryNames(filepath.Join(top, name)) {
 			if isDir(filepath.Join(top, name, on)) {
 				listed.add(name, platform.Platform(on))
 			}
@@ -68,24 +69,24 @@ func (f folder) versions(p lockfile.Address) listing {
 	return listed
 }
 
-func (localMirror) platforms(_ context.Context, v Version, listed listing) ([]platform.Platform, error) {
+func (localMirror) platforms(_ context.Context, v Version, listed versionList) ([]platform.Platform, error) {
 	return listed[v.Number], nil
 }
 
-func (m localMirror) offer(_ context.Context, v Version, on platform.Platform) (*offer, error) {
-	if dir := m.unpacked(v, on); isDir(dir) {
-		return &offer{Package: release.Package{Mirrored: true, Unpacked: true}, path: dir}, nil
+func (m localMirror) describe(_ context.Context, v Version, on platform.Platform) (*packageMeta, error) {
+	if dir := m.unpackedPath(v, on); isDir(dir) {
+		return &packageMeta{Package: release.Package{Mirrored: true, Unpacked: true}, path: dir}, nil
 	}
-	zip := filepath.Join(string(m.folder), v.Provider.String(),
-		zipPrefix(v.Provider)+v.Number.String()+"_"+string(on)+".zip")
+	name := zipPrefix(v.Provider) + v.Number.String() + "_" + string(on) + ".zip"
+	zip := filepath.Join(string(m.mirrorDir), v.Provider.String(), name)
 	if info, err := os.Stat(zip); err == nil && info.Mode().IsRegular() {
-		return &offer{Package: release.Package{Mirrored: true}, path: zip}, nil
+		return &packageMeta{Package: release.Package{Mirrored: true}, path: zip}, nil
 	}
 	return nil, nil
 }
 
-func (f folder) unpacked(v Version, on platform.Platform) string {
-	return filepath.Join(string(f), v.Provider.String(), v.Number.String(), string(on))
+func (d mirrorDir) unpackedPath(v Version, on platform.Platform) string {
+	return filepath.Join(string(d), v.Provider.String(), v.Number.String(), string(on))
 }
 
 func zipPrefix(p lockfile.Address) string { return "terraform-provider-" + p.Type + "_" }
@@ -95,7 +96,7 @@ func isDir(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-func names(dir string) []string {
+func entryNames(dir string) []string {
 	if !isDir(dir) {
 		return nil
 	}

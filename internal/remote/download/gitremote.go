@@ -1,0 +1,174 @@
+package download
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+)
+
+const (
+	gitTimeout = 15 * time.Minute
+	gitRetries = 2
+	gitPause   = 300 * time.Millisecond
+)
+
+// These match what git and ssh print.
+var (
+	// quoted matches the name of a repository, which can be anything and so must not be searched.
+	quoted      = regexp.MustCompile(`'[^']*'`)
+	unreachable = regexp.MustCompile(`(?i)could not resolve (hostname|host|proxy)|` +
+		`(failed to|unable to|couldn't) connect|connection (refused|timed out)|operation timed out|` +
+		`network is unreachable|no route to host|` +
+		`CONNECT tunnel failed.*|HTTP code \d+ from proxy|(SSL|server) certificate .*`)
+	loginFailed = regexp.MustCompile(`could not read (Username|Password)|Permission denied \(|Host key verification`)
+	// A server drops connections when it gets more of them at once than it allows.
+	overloaded = regexp.MustCompile(`(?i)kex_exchange_identification|connection reset|returned error: (429|50[234])`)
+)
+
+// addressParts captures the protocol, if there is one, and the host with its port.
+var addressParts = regexp.MustCompile(`^(?:(\w+)://)?(?:[^/]*@)?([^/]*?)(?::[^\d].*|/.*)?$`)
+
+// gitWork runs git commands against a remote.
+type gitWork func(context.Context, git.Remote) error
+
+// withRemote calls work with a remote for the repository, in a scratch folder. It ends git if that prints nothing for
+// as long as silence, and repeats the work if the server is overloaded. Its error wraps a [diag.Diagnostic].
+func (c *cloner) withRemote(ctx context.Context, r repository, silence time.Duration, work gitWork) error {
+	defer c.slots.Take()()
+	scratch, remove, err := safewrite.Scratch()
+	if err != nil {
+		return diag.Unanswered.Errorf("make room there, or set TMPDIR",
+			"git has no folder to work in below %s", os.TempDir())
+	}
+	defer remove()
+	includes := strings.FieldsFunc(r.includes, func(c rune) bool { return c == '\n' })
+	remote := git.Remote{URL: r.url, Scratch: scratch, Includes: includes}
+	if r.key != "" {
+		remote.KeyFile = filepath.Join(scratch, "key")
+		if err := os.WriteFile(remote.KeyFile, []byte(r.key), 0o600); err != nil {
+			return diag.Of(err)
+		}
+	}
+	attempt := func() error {
+		ctx, cancel := context.WithTimeout(ctx, gitTimeout)
+		defer cancel()
+		ctx, watch := web.Watch(ctx, silence)
+		defer watch.Stop()
+		remote.Progress = watch
+		err := work(ctx, remote)
+		if err != nil && ctx.Err() != nil {
+			return r.timeoutError(silence)
+		}
+		return err
+	}
+	for retry := 1; ; retry++ {
+		if err := attempt(); retry > gitRetries || !isOverloaded(err) {
+			return r.diagnose(err)
+		}
+		time.Sleep(time.Duration(retry) * gitPause)
+	}
+}
+
+// isOverloaded reports whether git has failed because the server was too busy.
+func isOverloaded(err error) bool {
+	return err != nil && !isDiagnostic(err) && overloaded.MatchString(err.Error())
+}
+
+// isDiagnostic tells an error of this package from one that holds git's own words.
+func isDiagnostic(err error) bool { return errors.As(err, new(*diag.Diagnostic)) }
+
+func (r repository) timeoutError(silence time.Duration) *diag.Diagnostic {
+	return diag.Unanswered.Errorf(web.AllowTime,
+		"%s timed out: git got nothing for %v, or took over %v", r.host, silence, gitTimeout)
+}
+
+// diagnose turns an error of git into a diagnostic with no credentials in it. It returns any other error as it is.
+func (r repository) diagnose(err error) error {
+	if err == nil || isDiagnostic(err) {
+		return err
+	}
+	switch said := source.Scrub(err.Error()); {
+	case errors.Is(err, git.ErrMissing):
+		return diag.Unanswered.Errorf("install git", "a module is in git, and %v", err)
+	case loginFailed.MatchString(said): // the message names no repository, so it is reported once for the host
+		const hint = "give git a credential or a key for that host, so that git ls-remote works with no prompt"
+		return diag.Unanswered.Errorf(hint, "git cannot log in to %s: %s", r.host, said)
+	default:
+		return diag.Unanswered.Errorf("make git ls-remote work for that address with no prompt",
+			"git cannot fetch %s: %s", r.name, said)
+	}
+}
+
+// refs lists a repository's branches and tags, once in a run. As it is the first contact, it also finds out which hosts
+// are down. A host is down for one protocol and port only: a firewall that blocks ssh lets https through.
+func (c *cloner) refs(ctx context.Context, r repository) (*git.Refs, error) {
+	return c.refLists.Get(r.access, func() (refs *git.Refs, _ error) {
+		silence := 3 * c.web.Timeout
+		err := c.withRemote(ctx, r, silence, func(ctx context.Context, remote git.Remote) error {
+			rewritten, err := remote.EffectiveURL(ctx)
+			if err != nil {
+				return err
+			}
+			protocol, route := routeTo(rewritten)
+			if down := c.hosts.Down(route); down != nil {
+				return down
+			}
+			began := time.Now()
+			refs, err = remote.Refs(ctx)
+			if err != nil && ctx.Err() != nil {
+				return c.hosts.MarkStalled(route, began, r.timeoutError(silence))
+			}
+			if why := whyUnreachable(err); why != "" {
+				down := diag.Unanswered.Errorf(web.CheckNetwork,
+					"%s cannot be reached by git over %s: %s", r.host, protocol, why)
+				return c.hosts.MarkUnreachable(route, began, down)
+			}
+			c.hosts.MarkAnswered(route)
+			return err
+		})
+		return refs, err
+	})
+}
+
+// whyUnreachable returns the words in an error of git which say that no connection could be made, or "".
+func whyUnreachable(err error) string {
+	if err == nil {
+		return ""
+	}
+	return unreachable.FindString(quoted.ReplaceAllString(err.Error(), ""))
+}
+
+// routeTo returns the protocol of a URL or of an address such as git@host:path, and the key under which its host is
+// marked as down: the protocol, the host and the port.
+func routeTo(address string) (protocol, route string) {
+	protocol, host := "ssh", address
+	if match := addressParts.FindStringSubmatch(address); match != nil {
+		host = match[2]
+		if match[1] != "" {
+			protocol = match[1]
+		}
+	}
+	return protocol, protocol + " " + host
+}
+
+// conditionalIncludes returns the includeIf settings of the user's git, which it reads once in a run.
+func (c *cloner) conditionalIncludes(ctx context.Context) git.Includes {
+	return c.includes.Get(struct{}{}, func() git.Includes {
+		scratch, remove, err := safewrite.Scratch()
+		if err != nil {
+			return nil // withRemote then fails in the same way, and reports it
+		}
+		defer remove()
+		return git.ReadIncludes(ctx, scratch)
+	})
+}

@@ -1,0 +1,102 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+)
+
+// IsNotFound reports whether the server answered that it has no such thing.
+func IsNotFound(err error) bool {
+	failed, ok := errors.AsType[*failedTry](err)
+	return ok && failed.status == http.StatusNotFound
+}
+
+// Hints that several diagnostics share.
+const (
+	CheckNetwork = "check the network and HTTPS_PROXY"
+	AllowTime    = CheckNetwork + ", or allow more seconds with TF_REGISTRY_CLIENT_TIMEOUT"
+	TellOwner    = "run it again; if it stays so, tell whoever runs that server"
+
+	checkGateway = "see whether a proxy or a sign-in page stands in the way"
+)
+
+// statusError describes a reply whose status is not 2xx.
+func (r Request) statusError(status int) *diag.Diagnostic {
+	host := r.hostName()
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		hint := cmp.Or(r.LoginHint, "check that this machine is allowed to read from it")
+		if r.Authorization != "" || r.URL.User != nil {
+			return diag.Unanswered.Errorf(hint, "%s refused the credentials that were sent (HTTP %d)", host, status)
+		}
+		return diag.Unanswered.Errorf(hint, "%s wants credentials (HTTP %d)", host, status)
+	case status == http.StatusNotFound:
+		return diag.Unanswered.Errorf("check the address, and that your credentials can see it",
+			"%s does not have %s (HTTP 404)", host, r.What)
+	case status == http.StatusTooManyRequests:
+		return diag.Unanswered.Errorf("run it again later: what was hashed so far is cached",
+			"%s is limiting requests (HTTP 429), even after retries", host)
+	case status >= http.StatusInternalServerError:
+		return diag.Unanswered.Errorf(TellOwner, "%s is failing (HTTP %d), even after retries", host, status)
+	}
+	return diag.Unanswered.Errorf(TellOwner, "%s answered HTTP %d for %s", host, status, r.What)
+}
+
+// errStalled is the cause with which a [Watchdog] cancels its context.
+var errStalled = errors.New("stalled")
+
+// hungUp reports whether an error means that the other side closed an open connection.
+func hungUp(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || ok && (op.Op == "read" || op.Op == "write")
+}
+
+// connectionError describes and classifies an error from sending a request or reading its body. ctx is that of the try,
+// and silence is the limit that its watchdog had.
+func (r Request) connectionError(ctx context.Context, err error, silence time.Duration) *failedTry {
+	failed, noReply := errors.AsType[*url.Error](err)
+	if noReply {
+		if last, err := url.Parse(failed.URL); err == nil {
+			r = r.redirectedTo(last)
+		}
+		err = failed.Err
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, refused := errors.AsType[tunnelError](err)
+	_, ofNetwork := errors.AsType[*net.OpError](err)
+	fail := func(class retryClass, hint, what string) *failedTry {
+		return &failedTry{Diagnostic: diag.Unanswered.Errorf(hint, "%s %s", r.hostName(), what), class: class}
+	}
+	switch {
+	case errors.Is(context.Cause(ctx), errStalled):
+		return fail(timedOut, AllowTime, "timed out: it sent nothing for "+silence.String())
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return fail(timedOut, AllowTime, "timed out: it is too slow to send its answers")
+	case !noReply:
+		return fail(permanent, TellOwner, "cut off the download of "+r.What)
+	case untrusted:
+		return fail(unreachable, "add its authority to the system's certificates, or name it in SSL_CERT_FILE",
+			"is not trusted: "+err.Error())
+	case refused:
+		return fail(unreachable, "have the proxy allow that host, and check any login in HTTPS_PROXY",
+			"is refused by the proxy ("+err.Error()+")")
+	case hungUp(err):
+		return fail(transient, "see whether a firewall stands in the way",
+			"hangs up without an answer, even after retries")
+	case ofNetwork, errors.Is(err, errBadProxy):
+		return fail(unreachable, CheckNetwork, "cannot be reached: "+err.Error())
+	}
+	// What net/http quotes may be a secret, such as the URL that a redirect names.
+	said, _, _ := strings.Cut(strings.ReplaceAll(err.Error(), `"Authorization"`, "the token"), `"`)
+	return fail(permanent, CheckNetwork, "could not be asked: "+strings.TrimRight(said, ": "))
+}
