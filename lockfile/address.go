@@ -58,6 +58,7 @@ type parsedAddress struct {
 	err     error
 }
 
+// parseRoundTripping parses an address, and refuses one that would not parse back from its own text.
 func parseRoundTripping(source string, engine Engine) (Address, error) {
 	address, err := parseAddress(source, engine)
 	// Unicode's rules for names can turn an odd character into nothing, or into one that they then refuse.

@@ -17,11 +17,12 @@ const (
 	maxBlockSize = 16 << 10 // well above an entry with every platform's hashes
 )
 
-// parseByBlocks returns nil unless every part is sound by itself, and then the whole is too.
-// A cut inside a comment or a heredoc leaves the part before it unfinished.
+// parseByBlocks cuts a file before each provider block, and takes the parse of each part from [blockCache]. It returns
+// nil unless every part is valid by itself. The whole is then valid too, since a cut inside a comment or a heredoc
+// leaves the part before it unfinished.
 func parseByBlocks(name string, src []byte) *File {
 	file, line := new(File), 0
-	// A large audit keeps them all.
+	// A large audit keeps the entries of every file, so the slice gets no spare capacity.
 	file.Entries = slices.Grow(file.Entries, min(bytes.Count(src, []byte(blockStart)), maxEntries))
 	for rest := src; len(rest) > 0; {
 		part := rest
@@ -37,6 +38,7 @@ func parseByBlocks(name string, src []byte) *File {
 	return file
 }
 
+// parseBlockCached returns the parse of one part of a file, or nil if it has a fault.
 func parseBlockCached(part []byte) *File {
 	return blockCache.Get(string(part), func(string) *File {
 		if file, faults := parseWhole("", part); len(faults) == 0 {
@@ -46,7 +48,8 @@ func parseBlockCached(part []byte) *File {
 	})
 }
 
-// appendEntries adds the entries of a part that starts after so many lines. It reports false if they do not belong.
+// appendEntries adds the entries of a part that starts after so many lines of the file name. It reports false for a nil
+// part, a provider that is locked twice, or too many entries.
 func (f *File) appendEntries(part *File, name string, lines int) bool {
 	if part == nil || len(f.Entries)+len(part.Entries) > maxEntries {
 		return false
@@ -55,10 +58,11 @@ func (f *File) appendEntries(part *File, name string, lines int) bool {
 		if f.Entry(e.Provider) != nil {
 			return false
 		}
-		for _, pos := range []*token.Position{
-			&e.Pos, &e.VersionPos, &e.ConstraintsPos, &e.HashesPos, &e.End, &e.VersionEnd, &e.ConstraintsEnd,
-			&e.HashesEnd,
-		} {
+		positions := []*token.Position{
+			&e.Pos, &e.VersionPos, &e.ConstraintsPos, &e.HashesPos,
+			&e.End, &e.VersionEnd, &e.ConstraintsEnd, &e.HashesEnd,
+		}
+		for _, pos := range positions {
 			pos.Filename, pos.Line = name, pos.Line+lines
 		}
 		e.Hashes = slices.Clone(e.Hashes)

@@ -9,8 +9,12 @@ import (
 
 // FuzzParse demands that whatever is read, or salvaged, is written as a lock that reads back the same.
 func FuzzParse(f *testing.F) {
-	const entry = "provider \"registry.terraform.io/hashicorp/null\" {\n  version = \"3.2.1\"\n  constraints = \"~> " +
-		"3.2\"\n  hashes = [\"h1:a\", \"zh:$${b}\"]\n}\n"
+	const entry = `provider "registry.terraform.io/hashicorp/null" {
+  version = "3.2.1"
+  constraints = "~> 3.2"
+  hashes = ["h1:a", "zh:$${b}"]
+}
+`
 	other := strings.ReplaceAll(entry, "null", "tls")
 	for _, src := range []string{
 		entry, "# header\n\n" + entry + "\n" + other, entry + entry, "/*\n" + entry + "*/\n" + other,

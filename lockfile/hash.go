@@ -41,7 +41,7 @@ func HashDir(fsys fs.FS, dir string) (Hash, error) {
 }
 
 // HashZip returns the two forms of a zip's h1, which differ if it has entries for folders.
-// The engines hold the zip against packed before they unpack it, and the result against unpacked. They record unpacked.
+// The engines check the zip against packed, and its unpacked files against unpacked. They record unpacked.
 func HashZip(archive *zip.Reader) (unpacked, packed Hash, err error) {
 	all, files := map[string]*zip.File{}, map[string]*zip.File{}
 	for _, f := range archive.File {

@@ -1,5 +1,5 @@
-// Package lockfile reads .terraform.lock.hcl exactly as strictly as Terraform and OpenTofu do, and writes it as they
-// do.
+// Package lockfile reads .terraform.lock.hcl exactly as strictly as Terraform and OpenTofu do, and
+// writes it in their own format.
 package lockfile
 
 import (
@@ -42,8 +42,9 @@ type Fault struct {
 	End     token.Position // just after what is wrong; zero if the fault concerns the whole file
 }
 
-func faultOf(p diag.Diagnostic) Fault {
-	return Fault{Pos: p.Pos.Begin(), End: p.Pos.End(), Message: p.Message, Hint: p.Hint}
+// faultOf converts a diagnostic to its public form.
+func faultOf(d diag.Diagnostic) Fault {
+	return Fault{Pos: d.Pos.Begin(), End: d.Pos.End(), Message: d.Message, Hint: d.Hint}
 }
 
 // Hash is a checksum with its scheme in front.

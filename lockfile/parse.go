@@ -26,7 +26,7 @@ var (
 	outline = &syntax.Outline{Blocks: map[string]*syntax.Outline{"provider": {}}}
 )
 
-// maxEntries is a hundred times the usual. Rules hold each entry against the others.
+// maxEntries is a hundred times the usual. Rules compare each entry with all the others.
 const maxEntries = 1_000
 
 // Parse reads a lock file; name is used in positions.
@@ -38,22 +38,24 @@ func Parse(name string, src []byte) (*File, []Fault) {
 	return parseWhole(name, src)
 }
 
+// parseWhole is [Parse] without the cache of blocks.
 func parseWhole(name string, src []byte) (*File, []Fault) {
-	var problem *diag.Diagnostic
-	body, sound := syntax.Skim(name, src, outline)
-	if !sound {
-		body, problem = syntax.Parse(name, src, false)
+	var invalid *diag.Diagnostic
+	body, skimmed := syntax.Skim(name, src, outline)
+	if !skimmed {
+		body, invalid = syntax.Parse(name, src, false)
 	}
 	p := parser{name: name}
 	p.read(body)
 	p.file.Writer = detectWriter(src, p.file.Entries)
-	if problem != nil {
-		return &p.file, []Fault{faultOf(*problem)}
+	if invalid != nil {
+		return &p.file, []Fault{faultOf(*invalid)}
 	}
 	slices.SortStableFunc(p.faults, func(a, b Fault) int { return cmp.Compare(a.Pos.Line, b.Pos.Line) })
 	return &p.file, p.faults
 }
 
+// parser collects the entries and the faults of one file.
 type parser struct {
 	name   string
 	file   File
@@ -62,6 +64,7 @@ type parser struct {
 	lenient Engine // if set, whatever can be made out is an entry, as this engine would write it
 }
 
+// read adds each provider block of a file.
 func (p *parser) read(body hcl.Body) {
 	content, diags := body.Content(fileSchema)
 	p.report(diags)
@@ -79,12 +82,14 @@ func (p *parser) fault(pos diag.Span, message, hint string) {
 	p.faults = append(p.faults, faultOf(diag.Diagnostic{Pos: pos, Message: message, Hint: hint}))
 }
 
+// report adds the errors of the HCL library as faults.
 func (p *parser) report(diags hcl.Diagnostics) {
-	for _, problem := range syntax.Diagnostics(p.name, diags) {
-		p.faults = append(p.faults, faultOf(problem))
+	for _, invalid := range syntax.Diagnostics(p.name, diags) {
+		p.faults = append(p.faults, faultOf(invalid))
 	}
 }
 
+// entry adds the entry of a provider block, unless its address is invalid or locked already.
 func (p *parser) entry(block *hcl.Block) {
 	pos := diag.SpanOf(block.DefRange)
 	provider, ok := p.address(block.Labels[0], pos)
@@ -121,6 +126,7 @@ func (p *parser) entry(block *hcl.Block) {
 	}
 }
 
+// address parses a block's label, which must be a provider's full address in normal form.
 func (p *parser) address(label string, pos diag.Span) (Address, bool) {
 	address, err := ParseAddress(label, cmp.Or(p.lenient, Terraform))
 	switch {
@@ -144,6 +150,7 @@ func (p *parser) address(label string, pos diag.Span) (Address, bool) {
 	return Address{}, false
 }
 
+// version parses the version argument, which must be in normal form.
 func (p *parser) version(expr hcl.Expression, pos diag.Span) constraint.Version {
 	text, ok := p.text(expr, "version")
 	if !ok {
@@ -159,6 +166,7 @@ func (p *parser) version(expr hcl.Expression, pos diag.Span) constraint.Version 
 	return v
 }
 
+// constraints returns the constraints argument in normal form, and adds a fault if it is written otherwise.
 func (p *parser) constraints(expr hcl.Expression, pos diag.Span) string {
 	text, ok := p.text(expr, "constraints")
 	if !ok || text == "" {
@@ -181,6 +189,7 @@ func (p *parser) constraints(expr hcl.Expression, pos diag.Span) string {
 	return normal
 }
 
+// hashes returns the hashes argument, sorted and each once.
 func (p *parser) hashes(expr hcl.Expression, pos diag.Span) []Hash {
 	items, diags := hcl.ExprList(expr)
 	if diags.HasErrors() || len(items) == 0 {
@@ -200,6 +209,7 @@ func (p *parser) hashes(expr hcl.Expression, pos diag.Span) []Hash {
 	return slices.Compact(hashes)
 }
 
+// text evaluates an expression that must be a constant string. what names it in the fault.
 func (p *parser) text(expr hcl.Expression, what string) (string, bool) {
 	value, diags := eval.Evaluate(syntax.Tree(expr), nil)
 	text, ok := syntax.AsString(value)
@@ -210,8 +220,9 @@ func (p *parser) text(expr hcl.Expression, what string) (string, bool) {
 	return text, true
 }
 
-// detectWriter trusts the hosts of hashicorp/* over the header, which a migration by search and replace leaves behind.
-// Other providers tell less, since a source may name either registry for them.
+// detectWriter returns the engine that wrote a lock file, or "". It trusts the hosts of hashicorp/* over the
+// header, which a migration by search and replace leaves behind. Other providers tell less, since a source may
+// name either registry for them.
 func detectWriter(src []byte, entries []Entry) Engine {
 	uses := func(engine Engine, hashicorpOnly bool) bool {
 		return slices.ContainsFunc(entries, func(e Entry) bool {
@@ -219,15 +230,15 @@ func detectWriter(src []byte, entries []Entry) Engine {
 		})
 	}
 	header, _, _ := bytes.Cut(src, []byte("\n"))
-	signed := func(engine Engine) bool { return bytes.Contains(header, []byte(`"`+engine+` init"`)) }
+	inHeader := func(engine Engine) bool { return bytes.Contains(header, []byte(`"`+engine+` init"`)) }
 	switch {
 	case uses(OpenTofu, true) && !uses(Terraform, false):
 		return OpenTofu
 	case uses(Terraform, true) && !uses(OpenTofu, false):
 		return Terraform
-	case signed(OpenTofu), !signed(Terraform) && uses(OpenTofu, false):
+	case inHeader(OpenTofu), !inHeader(Terraform) && uses(OpenTofu, false):
 		return OpenTofu
-	case signed(Terraform), uses(Terraform, false):
+	case inHeader(Terraform), uses(Terraform, false):
 		return Terraform
 	}
 	return ""

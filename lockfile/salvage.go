@@ -15,9 +15,9 @@ import (
 func Salvage(name string, src []byte, engine Engine) ([]Entry, *Fault) {
 	var entries []Entry
 	for _, side := range mergeSides(syntax.Plain(syntax.Decode(src))) {
-		body, problem := syntax.Parse(name, side, false)
-		if problem != nil {
-			return nil, new(faultOf(*problem))
+		body, invalid := syntax.Parse(name, side, false)
+		if invalid != nil {
+			return nil, new(faultOf(*invalid))
 		}
 		p := parser{name: name, lenient: engine}
 		p.read(body)
@@ -35,9 +35,11 @@ func Salvage(name string, src []byte, engine Engine) ([]Entry, *Fault) {
 	return entries, nil
 }
 
+// hashText finds a quoted hash outside a comment, wherever in the file it stands.
 var hashText = regexp.MustCompile(`(?m)^[^#/\n]*?"((?:h1|zh):[^"$\\\n]*)"`)
 
-// mergeSides returns the file as each branch has it. Other lines are left empty, so that positions hold.
+// mergeSides returns a file with conflict markers as each branch has it. The other lines are left empty, so
+// that line numbers stay the same.
 func mergeSides(src []byte) [][]byte {
 	if syntax.Conflict("", src) == nil {
 		return [][]byte{src}
@@ -54,7 +56,8 @@ func mergeSides(src []byte) [][]byte {
 			}
 			return []byte("\n")
 		}
-		ours, theirs = append(ours, pick('<')...), append(theirs, pick('=')...)
+		ours = append(ours, pick('<')...)
+		theirs = append(theirs, pick('=')...)
 	}
 	return [][]byte{ours, theirs}
 }

@@ -34,7 +34,7 @@ func (f *File) Bytes() []byte {
 	return out
 }
 
-// byAddress goes part by part, which is not the order of the whole text where one name starts another.
+// byAddress orders entries part by part, as the engines do. Comparing the whole text would put a-b/c before a/c.
 func byAddress(a, b Entry) int {
 	x, y := a.Provider, b.Provider
 	return cmp.Or(cmp.Compare(x.Host, y.Host), cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Type, y.Type))

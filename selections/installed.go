@@ -33,7 +33,8 @@ func Installed(fsys fs.FS, dataDir string) map[lockfile.Address][]versions.Versi
 	return installed
 }
 
-// hasPackage does not count OpenTofu's .lock files, or a link into a plugin cache that was emptied.
+// hasPackage reports whether a version's folder has a package for some platform. OpenTofu's .lock files do not count,
+// nor does a link into a plugin cache that was emptied.
 func hasPackage(t *workspace.Tree, versionDir string) bool {
 	return slices.ContainsFunc(descend(t, versionDir, 1), func(platform string) bool {
 		return t.IsDir(path.Join(versionDir, platform))

@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2/unstable"
-
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
+// readMise is the [reader] of mise's TOML files.
 func readMise(name string, src []byte, engine lockfile.Engine) *VersionFile {
 	if !bytes.Contains(src, []byte(toolName(engine))) {
 		return nil // whether it parses is no concern of this engine
@@ -42,6 +42,7 @@ func readMise(name string, src []byte, engine lockfile.Engine) *VersionFile {
 	return nil
 }
 
+// miseValue returns a tool's first version as .tool-versions would have it, from a string, a list or a table.
 func miseValue(value any) string {
 	switch value := value.(type) {
 	case string:
@@ -61,8 +62,8 @@ func miseValue(value any) string {
 	return ""
 }
 
-// locateTool returns the line that names a tool, and where its version starts. The decoder keeps no positions, so it
-// parses again.
+// locateTool returns the line that names a tool, and where its version starts. It parses the file again, since
+// the decoder keeps no positions.
 func locateTool(name string, src []byte, tool string) (line, value diag.Span) {
 	l := locator{name: name, src: src, tool: []string{"tools", tool}}
 	var parser unstable.Parser
@@ -85,7 +86,7 @@ type locator struct {
 	line, value diag.Span
 }
 
-// enter returns the full key of a table or a pair that stands below another key.
+// enter returns the full key of a table or a pair that stands below another key, and notes the line of the tool's.
 func (l *locator) enter(outer []string, node *unstable.Node) []string {
 	key := slices.Clone(outer)
 	for parts := node.Key(); parts.Next(); {
@@ -98,6 +99,7 @@ func (l *locator) enter(outer []string, node *unstable.Node) []string {
 	return key
 }
 
+// visit looks for the tool's first version in a value, and notes where it starts.
 func (l *locator) visit(key []string, value *unstable.Node) {
 	switch value.Kind {
 	case unstable.InlineTable:

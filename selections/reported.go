@@ -58,11 +58,13 @@ func Ask(ctx context.Context, program, dir string) (*Reported, error) {
 	return nil, timeoutError{ctx.Err()}
 }
 
+// timeoutError is the error for a program whose context ended before it answered.
 type timeoutError struct{ cause error }
 
 func (timeoutError) Error() string   { return "it did not answer in time" }
-func (s timeoutError) Unwrap() error { return s.cause }
+func (e timeoutError) Unwrap() error { return e.cause }
 
+// ask is [Ask] without the time limit.
 func ask(ctx context.Context, program, dir string) (*Reported, error) {
 	engine, err := tfexec.NewTerraform(dir, program)
 	if err != nil {
@@ -86,6 +88,7 @@ func ask(ctx context.Context, program, dir string) (*Reported, error) {
 	return reported, nil
 }
 
+// quietEnvironment returns this process's environment, changed so that the engine writes and downloads nothing.
 func quietEnvironment() map[string]string {
 	env := map[string]string{}
 	for _, entry := range append(os.Environ(), process.NoUpdates...) {

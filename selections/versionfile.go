@@ -74,8 +74,10 @@ func ReadVersionFile(fsys fs.FS, dir string, engine lockfile.Engine) *VersionFil
 	return nil
 }
 
+// toolName returns the name that mise and asdf have for an engine.
 func toolName(engine lockfile.Engine) string { return strings.ToLower(engine.Title()) }
 
+// load reads one version file. It returns nil if there is no such file, or it has no entry for the engine.
 func load(t *workspace.Tree, name string, engine lockfile.Engine, read reader) *VersionFile {
 	src, err := t.Read(name)
 	switch {
@@ -84,21 +86,22 @@ func load(t *workspace.Tree, name string, engine lockfile.Engine, read reader) *
 	case err != nil:
 		return unreadable(err.Error()).at(diag.Start(name))
 	}
-	for _, problem := range []*diag.Diagnostic{syntax.Encoding(name, src), syntax.Conflict(name, src)} {
-		if problem != nil {
-			return unreadable(problem.Message).at(problem.Pos)
+	for _, invalid := range []*diag.Diagnostic{syntax.Encoding(name, src), syntax.Conflict(name, src)} {
+		if invalid != nil {
+			return unreadable(invalid.Message).at(invalid.Pos)
 		}
 	}
 	return read(name, syntax.Plain(src), engine)
 }
 
+// at sets the position of the file's entry, and returns f.
 func (f *VersionFile) at(where diag.Span) *VersionFile {
 	f.Pos, f.End = where.Begin(), where.End()
 	return f
 }
 
-func unreadable(problem string) *VersionFile {
-	return &VersionFile{Request: Unreadable, Problem: problem}
+func unreadable(reason string) *VersionFile {
+	return &VersionFile{Request: Unreadable, Problem: reason}
 }
 
 // findInLines calls find with each line, less its comment, until it returns something.
@@ -117,7 +120,7 @@ func findInLines(name string, src []byte, find func(line string) *VersionFile) *
 	return nil
 }
 
-// readTenvFile reads the file of tenv and tfenv, where 1.5 means 1.5.0.
+// readTenvFile is the [reader] of .terraform-version and .opentofu-version, where 1.5 means 1.5.0.
 func readTenvFile(name string, src []byte, _ lockfile.Engine) *VersionFile {
 	return findInLines(name, src, func(value string) *VersionFile {
 		if v, err := constraint.ParseVersion(value); err == nil {
@@ -127,6 +130,7 @@ func readTenvFile(name string, src []byte, _ lockfile.Engine) *VersionFile {
 	})
 }
 
+// readToolVersions is the [reader] of asdf's .tool-versions.
 func readToolVersions(name string, src []byte, engine lockfile.Engine) *VersionFile {
 	return findInLines(name, src, func(line string) *VersionFile {
 		if words := strings.Fields(line); len(words) > 1 && words[0] == toolName(engine) {
@@ -160,6 +164,7 @@ var strategies = []struct {
 	{regexp.MustCompile(`^(latest|min|prefix|sub-[\d.]+):|^system$`), Other},
 }
 
+// parseStrategy reads a value that is not a version: a version manager's own word, such as latest, or a constraint.
 func parseStrategy(value string) *VersionFile {
 	for _, s := range strategies {
 		if s.pattern.MatchString(value) {

@@ -39,8 +39,8 @@ func TestVersionFileValues(t *testing.T) {
 		{"mise.toml", "[tools]\nterraform = \"{{ exec(command='x') }}\"", selections.Custom, "", 2},
 		{"mise.toml", "[tools]\nterraform = 1.9.8", selections.Unreadable, "", 2},
 	} {
-		got := selections.ReadVersionFile(fstest.MapFS{test.name: {Data: []byte(test.content)}}, ".",
-			lockfile.Terraform)
+		fsys := fstest.MapFS{test.name: {Data: []byte(test.content)}}
+		got := selections.ReadVersionFile(fsys, ".", lockfile.Terraform)
 		if got == nil || got.Request != test.request || got.Allows != test.allows || got.Pos.Line != test.line {
 			t.Errorf("%s with %q: got %+v, want request %d allowing %q on line %d",
 				test.name, test.content, got, test.request, test.allows, test.line)

@@ -28,13 +28,13 @@ type selection struct {
 	Version  constraint.Version
 }
 
-// shim is a program on PATH, with the file by which a version manager would choose what it runs.
+// shim is a program on PATH, with the version file by which a version manager would choose the engine that it runs.
 type shim struct {
 	program     string
 	versionFile *selections.VersionFile
 }
 
-// answerIn runs the program in a folder, unless it is known what the program is sure to say there.
+// answerIn returns what the program reports in a folder. It reuses the answer for the same binary and lock file.
 func (p *Prober) answerIn(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
 	key := p.answerKey(s.program, dir)
 	if key == "" {
@@ -71,8 +71,7 @@ func (p *Prober) loadOrAsk(ctx context.Context, s shim, dir, key string) (*selec
 	return reported, err
 }
 
-// askUnlessTimedOut runs the program, unless it has hung before. A shim that hangs then costs one wait, and not one in
-// each root.
+// askUnlessTimedOut runs the program, unless it has hung before. A shim that hangs then costs one wait in a run.
 func (p *Prober) askUnlessTimedOut(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
 	defer p.slots.Take()()
 	if err, gaveUp := p.timedOut.Peek(s); gaveUp {
@@ -85,8 +84,8 @@ func (p *Prober) askUnlessTimedOut(ctx context.Context, s shim, dir string) (*se
 	return reported, err
 }
 
-// answerKey returns what the folders with one answer have in common. It is empty unless the answer follows from the
-// binary and the lock file alone, which is not so for a shim or a wrapper.
+// answerKey returns a cache key made of the binary's identity and the lock file in dir. It returns "" for a shim or a
+// wrapper, whose answer depends on more than those.
 func (p *Prober) answerKey(program, dir string) string {
 	binary := p.binaries.Get(program, func() string { return identify(program) })
 	if binary == "" {

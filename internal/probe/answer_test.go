@@ -17,8 +17,8 @@ import (
 func TestAShimThatRanOutOfTimeIsNotAskedAgain(t *testing.T) {
 	dir := t.TempDir()
 	program := filepath.Join(dir, "terraform")
-	if err := os.WriteFile(program, []byte("#!/bin/sh\necho '{\"terraform_version\": \"1.9.8\"}'\n"),
-		0o755); err != nil {
+	const script = "#!/bin/sh\necho '{\"terraform_version\": \"1.9.8\"}'\n"
+	if err := os.WriteFile(program, []byte(script), 0o755); err != nil {
 		t.Fatal(err)
 	}
 	ws, err := workspace.At(workspace.DiskOf(dir), dir)

@@ -47,8 +47,7 @@ func NewDetector(t *workspace.Tree, isPrivate func(name string) bool) *Detector 
 	})}
 }
 
-// Evidence is what is known of a root that may tell its engine. The costly clues are functions, which are called only
-// if needed.
+// Evidence is what may tell a root's engine. The costly parts are functions, which are called only if needed.
 type Evidence struct {
 	Dir, Top string
 	Unit     bool            // Terragrunt starts the engine
@@ -62,18 +61,17 @@ type Evidence struct {
 	Version func(lockfile.Engine) constraint.Version // that the config file has for an engine, or zero
 }
 
-// Detect returns a root's engine, with its version where no binary is needed for that, and the version file that
-// applies.
-func (d *Detector) Detect(c Evidence) (facts.Engine, *selections.VersionFile) {
-	engine := facts.Engine{Name: d.Shown(c)}
+// Detect returns a root's engine, with its version if that is known without the binary, and the root's version file.
+func (d *Detector) Detect(e Evidence) (facts.Engine, *selections.VersionFile) {
+	engine := facts.Engine{Name: d.Shown(e)}
 	if engine.Name == "" {
-		engine.Name, engine.Assumed = d.defaultEngine(c), true
+		engine.Name, engine.Assumed = d.defaultEngine(e), true
 	}
-	engine.Pinned = d.pinnedEngine(c)
-	engine.Told = c.Named != "" || engine.Pinned == engine.Name
+	engine.Pinned = d.pinnedEngine(e)
+	engine.Told = e.Named != "" || engine.Pinned == engine.Name
 	engine.Disputed = !engine.Told && engine.Pinned != ""
-	file := d.versionFile(engine.Name, c)
-	switch configured := c.Version(engine.Name); {
+	file := d.versionFile(engine.Name, e)
+	switch configured := e.Version(engine.Name); {
 	case configured != constraint.Version{}:
 		engine.Version, engine.Source = configured, facts.FromConfig
 	case file != nil && file.Request == selections.Exact:
@@ -83,44 +81,46 @@ func (d *Detector) Detect(c Evidence) (facts.Engine, *selections.VersionFile) {
 	return engine, file
 }
 
-// Shown returns the engine that the settings or the repository show for a root, or "".
-func (d *Detector) Shown(c Evidence) lockfile.Engine {
-	if c.Named != "" {
-		return c.Named
+// Shown returns the engine that the settings or the repository point to for a root, or "" if nothing does.
+func (d *Detector) Shown(e Evidence) lockfile.Engine {
+	if e.Named != "" {
+		return e.Named
 	}
-	if writer := c.Writer(); writer != "" {
+	if writer := e.Writer(); writer != "" {
 		return writer
 	}
-	if c.Tofu() {
+	if e.Tofu() {
 		return lockfile.OpenTofu
 	}
-	terraform, tofu := d.versionFile(lockfile.Terraform, c), d.versionFile(lockfile.OpenTofu, c)
+	terraform, tofu := d.versionFile(lockfile.Terraform, e), d.versionFile(lockfile.OpenTofu, e)
 	if tofu == nil {
 		// A file for Terraform alone is often left over from before a move to OpenTofu.
-		return cmp.Or(c.Usual(), d.pinnedEngine(c))
+		return cmp.Or(e.Usual(), d.pinnedEngine(e))
 	}
 	if terraform != nil && sameFolder(terraform, tofu) {
-		if required := c.Required(); canSatisfy(terraform, required) != canSatisfy(tofu, required) {
+		if required := e.Required(); canSatisfy(terraform, required) != canSatisfy(tofu, required) {
 			return tofuIf(canSatisfy(tofu, required))
 		}
 	}
-	if pinned := d.pinnedEngine(c); pinned != "" {
+	if pinned := d.pinnedEngine(e); pinned != "" {
 		return pinned
 	}
-	return c.Usual()
+	return e.Usual()
 }
 
-// defaultEngine is for a root of which nothing tells. Terragrunt runs OpenTofu wherever that is installed,
-// but it is not installed in the CI of a unit that requires a version which only Terraform has.
-func (d *Detector) defaultEngine(c Evidence) lockfile.Engine {
-	return tofuIf(c.Unit && d.hasTofu() && !onlyTerraformFits(c.Required()))
+// defaultEngine returns the engine of a root with no evidence. Terragrunt runs OpenTofu wherever that is installed, but
+// it is not installed in the CI of a unit that requires a version which only Terraform has.
+func (d *Detector) defaultEngine(e Evidence) lockfile.Engine {
+	return tofuIf(e.Unit && d.hasTofu() && !onlyTerraformFits(e.Required()))
 }
 
+// onlyTerraformFits reports whether some version meets required_version, but no release of OpenTofu does.
 func onlyTerraformFits(required constraint.Set) bool {
 	anyTofu := constraint.Of(constraint.Engine, fmt.Sprintf(">= %s, < %s", feature.FirstTofu, feature.BeyondTofu))
 	return required.Conflict() == nil && append(constraint.Set{anyTofu}, required...).Conflict() != nil
 }
 
+// tofuIf returns OpenTofu if the condition is true, and otherwise Terraform.
 func tofuIf(tofu bool) lockfile.Engine {
 	if tofu {
 		return lockfile.OpenTofu
@@ -129,8 +129,8 @@ func tofuIf(tofu bool) lockfile.Engine {
 }
 
 // pinnedEngine returns the engine that the nearest version file is for. A file that lists both engines says nothing.
-func (d *Detector) pinnedEngine(c Evidence) lockfile.Engine {
-	switch terraform, tofu := d.versionFile(lockfile.Terraform, c), d.versionFile(lockfile.OpenTofu, c); {
+func (d *Detector) pinnedEngine(e Evidence) lockfile.Engine {
+	switch terraform, tofu := d.versionFile(lockfile.Terraform, e), d.versionFile(lockfile.OpenTofu, e); {
 	case terraform == nil && tofu == nil:
 		return ""
 	case terraform == nil || tofu == nil:
@@ -143,6 +143,7 @@ func (d *Detector) pinnedEngine(c Evidence) lockfile.Engine {
 	return ""
 }
 
+// governedDir returns the folder below which a version file applies.
 func governedDir(file *selections.VersionFile) string {
 	dir, _ := filename.Governs(file.Pos.Filename)
 	return dir
@@ -161,20 +162,21 @@ func canSatisfy(file *selections.VersionFile, required constraint.Set) bool {
 
 // versionFile returns the nearest version file in the repository.
 // One above the repository belongs to a single machine, and shows in what that machine's binary answers.
-func (d *Detector) versionFile(engine lockfile.Engine, c Evidence) *selections.VersionFile {
-	for dir := range workspace.Upward(c.Dir, c.Top) {
-		if file := d.versionFiles.Get(engineInDir{engine, dir}, func() *selections.VersionFile {
-			return d.readVersionFile(engine, dir)
-		}); file != nil {
+func (d *Detector) versionFile(engine lockfile.Engine, e Evidence) *selections.VersionFile {
+	for dir := range workspace.Upward(e.Dir, e.Top) {
+		read := func() *selections.VersionFile { return d.readVersionFile(engine, dir) }
+		if file := d.versionFiles.Get(engineInDir{engine, dir}, read); file != nil {
 			return file
 		}
 	}
 	return nil
 }
 
+// readVersionFile returns an engine's version file in dir itself, or nil. A private one is redacted.
 func (d *Detector) readVersionFile(engine lockfile.Engine, dir string) *selections.VersionFile {
 	listing, _ := d.tree.List(dir)
-	if !slices.ContainsFunc(listing, func(e workspace.Entry) bool { return filename.LeadsToVersionFile(e.Name) }) {
+	leadsToFile := func(e workspace.Entry) bool { return filename.LeadsToVersionFile(e.Name) }
+	if !slices.ContainsFunc(listing, leadsToFile) {
 		return nil // the tree remembers the listing, and ReadVersionFile would ask the disk for it again
 	}
 	file := selections.ReadVersionFile(d.tree, dir, engine)
@@ -197,7 +199,8 @@ func redactVersionFile(file *selections.VersionFile) {
 	}
 }
 
-// Meant remembers, for one block of the config file in the repository at top, which engine its version is about.
+// Meant returns the engine that the engine_version in one block of the config file is about. It calls decide once
+// for each block and repository.
 func (d *Detector) Meant(top string, block int, decide func() lockfile.Engine) lockfile.Engine {
 	return d.blockEngines.Get(blockInRepository{top, block}, decide)
 }
@@ -210,8 +213,8 @@ func Majority(votes map[lockfile.Engine]int) lockfile.Engine {
 	return tofuIf(votes[lockfile.OpenTofu] > votes[lockfile.Terraform])
 }
 
-// EngineOf returns the engine that a version with no engine beside it is about, given how many roots use each; or "" if
-// nothing tells.
+// EngineOf returns the engine that a version is about where none is named, or "" if nothing tells. votes counts
+// the roots that use each engine.
 func EngineOf(version constraint.Version, votes map[lockfile.Engine]int) lockfile.Engine {
 	if version.LessThan(feature.FirstTofu) || !version.LessThan(feature.BeyondTofu) && votes[lockfile.Terraform] > 0 {
 		return lockfile.Terraform
@@ -226,12 +229,12 @@ func Impose(version constraint.Version, named lockfile.Engine, roots []*facts.Ro
 	for _, r := range roots {
 		votes[r.Engine.Name]++
 	}
-	meant := cmp.Or(named, EngineOf(version, votes))
+	engine := cmp.Or(named, EngineOf(version, votes))
 	for _, r := range roots {
-		if r.Engine.Name == meant {
+		if r.Engine.Name == engine {
 			r.Engine.Version, r.Engine.Source = version, facts.FromFlag
 		} else {
-			r.Engine.Silence = "--engine-version was taken for " + meant.Title()
+			r.Engine.Silence = "--engine-version was taken for " + engine.Title()
 		}
 	}
 }

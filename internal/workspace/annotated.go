@@ -16,6 +16,7 @@ func (t *Tree) Annotated() map[string][]byte { return t.annotated.Known() }
 // AnnotatedFile returns the content of a file if it is among those of [Tree.Annotated].
 func (t *Tree) AnnotatedFile(name string) ([]byte, bool) { return t.annotated.Peek(name) }
 
+// isAnnotated reports whether a file may hold a comment that ignores a finding.
 func isAnnotated(name string, content []byte) bool {
 	return bytes.Contains(content, []byte(Annotation)) && filename.TakesComments(name) && !filename.InSkipped(name)
 }

@@ -9,9 +9,8 @@ import (
 	"time"
 )
 
-// Memory is a file system that is not on the disk. Once it is filled it is safe for concurrent use.
-// It follows the links that stay inside it. The target of a link that leads out can still be read, which [Tree.Real]
-// needs.
+// Memory is a file system that is not on the disk. Once it is filled it is safe for concurrent use. It follows only the
+// links that stay inside it, but gives the target of any link, which [Tree.Real] needs.
 type Memory struct {
 	nodes map[string]*node
 }
@@ -44,7 +43,7 @@ func (m *Memory) Put(name string, mode fs.FileMode, content []byte) {
 	m.Add(name, mode, int64(len(content)), func() ([]byte, error) { return content, nil })
 }
 
-// find follows the links on the way to name, and if asked to, name itself.
+// find returns the node of a name. It follows the links on the way there, and with follow, the name itself too.
 func (m *Memory) find(name string, follow bool) (*node, error) {
 	if n := m.nodes[name]; n != nil && (!follow || n.mode != fs.ModeSymlink) {
 		return n, nil
@@ -60,11 +59,13 @@ func (m *Memory) find(name string, follow bool) (*node, error) {
 	return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 }
 
+// link returns where name points, or "" if it is no link. A link that leads out counts as missing.
 func (m *Memory) link(name string) (string, error) {
 	n := m.nodes[name]
 	if n == nil {
 		return "", fs.ErrNotExist
-	} else if n.mode != fs.ModeSymlink {
+	}
+	if n.mode != fs.ModeSymlink {
 		return "", nil
 	}
 	target, err := n.content()
@@ -94,7 +95,8 @@ func (m *Memory) ReadDir(name string) ([]fs.DirEntry, error) {
 	n, err := m.find(name, true)
 	if err != nil {
 		return nil, err
-	} else if !n.IsDir() {
+	}
+	if !n.IsDir() {
 		return nil, errNotFolder
 	}
 	entries := make([]fs.DirEntry, len(n.children))
@@ -115,7 +117,8 @@ func (m *Memory) ReadLink(name string) (string, error) {
 	n, err := m.find(name, false)
 	if err != nil {
 		return "", err
-	} else if n.mode != fs.ModeSymlink {
+	}
+	if n.mode != fs.ModeSymlink {
 		return "", fs.ErrInvalid
 	}
 	target, err := n.content()

@@ -43,7 +43,7 @@ func InGitDir(top, name string) bool {
 	return false
 }
 
-// Rel returns the way from dir to name.
+// Rel returns the relative path from dir to name.
 func Rel(dir, name string) string {
 	up := ""
 	for !Within(dir, name) {

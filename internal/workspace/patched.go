@@ -10,14 +10,14 @@ import (
 // Patch is how one version of a tree differs from another. No name in it leads through a symbolic link.
 type Patch struct {
 	files   *Memory
-	absent  map[string]bool
+	absent  map[string]bool // the names that were removed
 	changed map[string]bool // the folders that hold a difference, however deep
 	touched map[string]bool // the names that differ, and the folders that they are in
 }
 
-// NewPatch returns one that changes nothing.
+// NewPatch returns a patch that changes nothing.
 func NewPatch() *Patch {
-	return &Patch{NewMemory(), map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	return &Patch{files: NewMemory(), absent: map[string]bool{}, changed: map[string]bool{}, touched: map[string]bool{}}
 }
 
 // Put gives a file other content, or adds it.
@@ -37,6 +37,7 @@ func (p *Patch) Remove(name string) {
 	p.touch(name)
 }
 
+// touch records that a name differs.
 func (p *Patch) touch(name string) {
 	p.touched[name], p.touched[path.Dir(name)] = true, true
 	for dir := range Upward(path.Dir(name), ".") {
@@ -47,6 +48,7 @@ func (p *Patch) touch(name string) {
 // Touches reports whether a file differs, or an entry of a folder does.
 func (p *Patch) Touches(name string) bool { return p.touched[name] || p.removes(name) }
 
+// removes reports whether the patch removes a name, or a folder above it.
 func (p *Patch) removes(name string) bool {
 	for above := range Upward(name, ".") {
 		if p.absent[above] {
@@ -59,13 +61,15 @@ func (p *Patch) removes(name string) bool {
 // Patched returns the tree with a patch applied. The files that the patch leaves alone are still read through t.
 func (t *Tree) Patched(p *Patch) *Tree {
 	fsys := &patchedFS{under: t, Patch: p}
-	fsys.self = &Tree{base: fsys, patched: fsys}
+	fsys.self = newTree(fsys, fsys)
 	return fsys.self
 }
 
+// patchedFS is the file system of a patched tree.
 type patchedFS struct {
 	*Patch
-	under, self *Tree
+	under *Tree // the tree without the patch
+	self  *Tree // the tree that reads from this file system
 }
 
 // source returns the file system that has a name, which must not lead through a link.
@@ -77,8 +81,8 @@ func (p *patchedFS) source(name string) fs.FS {
 	return p.under
 }
 
-// resolve follows the links on the way to a name as the patched tree has them. With last, it follows the name itself
-// too.
+// resolve returns a name with its links followed as the patched tree has them, and the file system that has it. The
+// last element is followed only with last.
 func (p *patchedFS) resolve(name string, last bool) (fs.FS, string, error) {
 	dir, base := name, ""
 	if !last {
@@ -89,16 +93,23 @@ func (p *patchedFS) resolve(name string, last bool) (fs.FS, string, error) {
 	return p.source(name), name, err
 }
 
-func onResolved[T any](p *patchedFS, name string, last bool, ask func(fs.FS, string) (T, error)) (answer T, err error) {
+// onResolved calls an operation of package fs on the result of [patchedFS.resolve].
+func onResolved[T any](p *patchedFS, name string, last bool, op func(fs.FS, string) (T, error)) (result T, _ error) {
 	fsys, name, err := p.resolve(name, last)
 	if err != nil {
-		return answer, err
+		return result, err
 	}
-	return ask(fsys, name)
+	return op(fsys, name)
 }
 
-func (p *patchedFS) Open(name string) (fs.File, error)     { return onResolved(p, name, true, fs.FS.Open) }
-func (p *patchedFS) Stat(name string) (fs.FileInfo, error) { return onResolved(p, name, true, fs.Stat) }
+func (p *patchedFS) Open(name string) (fs.File, error) {
+	return onResolved(p, name, true, fs.FS.Open)
+}
+
+func (p *patchedFS) Stat(name string) (fs.FileInfo, error) {
+	return onResolved(p, name, true, fs.Stat)
+}
+
 func (p *patchedFS) Lstat(name string) (fs.FileInfo, error) {
 	return onResolved(p, name, false, fs.Lstat)
 }
@@ -125,12 +136,13 @@ func (p *patchedFS) ReadDir(name string) ([]fs.DirEntry, error) {
 	})
 }
 
-// unchanged reports whether what the unpatched tree remembers of a name holds here too. The name must not lead through a
-// link.
+// unchanged reports whether the patch leaves a name and all below it alone, so that the unpatched tree can answer for
+// it. The name must not lead through a link. It is false for a nil p.
 func (p *patchedFS) unchanged(name string) bool {
 	return p != nil && p.self.mounts.holding(name) == nil && !p.changed[name] && !p.Touches(name)
 }
 
+// unchangedFolder is [patchedFS.unchanged] for a folder's name that may lead through a link, and is false if it does.
 func (p *patchedFS) unchangedFolder(dir string) bool {
 	if !p.unchanged(dir) {
 		return false

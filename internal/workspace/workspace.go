@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
@@ -21,6 +22,8 @@ type Workspace struct {
 	*Tree
 	Disk Disk   // turns a name into a path for another program
 	Dir  string // the working directory
+
+	tops once.Map[string, string] // the result of [Workspace.Top] for each name
 }
 
 // At returns the workspace of a working directory, which is an absolute path. fsys stands for the volume that holds it.
@@ -31,19 +34,21 @@ func At(fsys fs.FS, workDir string) (*Workspace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", workDir, err)
 	}
-	return &Workspace{t, DiskOf(workDir), dir}, nil
+	return &Workspace{Tree: t, Disk: DiskOf(workDir), Dir: dir}, nil
 }
 
 // With returns the workspace with a patch applied.
-func (w *Workspace) With(p *Patch) *Workspace { return &Workspace{w.Patched(p), w.Disk, w.Dir} }
+func (w *Workspace) With(p *Patch) *Workspace {
+	return &Workspace{Tree: w.Patched(p), Disk: w.Disk, Dir: w.Dir}
+}
 
-// Show returns a name as the user would write it.
+// Show returns a name as the user would write it: relative to the working directory.
 func (w *Workspace) Show(name string) string { return Rel(w.Dir, name) }
 
 // Resolve returns the name, with every link followed, of a path that the user gave.
 func (w *Workspace) Resolve(given string) (string, error) {
 	if given == "" {
-		return "", errors.New("a path is empty") // more likely an unset variable than a wish to audit everything
+		return "", errors.New("a path is empty") // an unset variable must not stand for the whole folder
 	}
 	if filepath.IsAbs(given) && DiskOf(given) != w.Disk {
 		return "", fmt.Errorf("%s: run lockaudit from the drive that holds it", given)
@@ -69,7 +74,7 @@ func (w *Workspace) Nearest(given string) (name string) {
 // Top returns the top of the repository that holds a name: the nearest folder with .git.
 // An unpacked archive has no .git, so its top is known by the files that usually lie there.
 func (w *Workspace) Top(name string) string {
-	return w.tops.Get([2]string{w.Dir, name}, func() string { return w.findTop(name) })
+	return w.tops.Get(name, func() string { return w.findTop(name) })
 }
 
 func (w *Workspace) findTop(name string) string {

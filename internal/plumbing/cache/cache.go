@@ -31,17 +31,16 @@ func Default() Dir {
 	return Dir(filepath.Join(base, "lockaudit"))
 }
 
-// Bucket names the subfolder for one kind of entry. When the format of those entries changes, the shelf needs a new
-// name.
+// Bucket names the subfolder for one kind of entry. It needs a new name when the format of those entries changes.
 type Bucket string
 
-func (d Dir) file(shelf Bucket, key string) string {
+// file returns the path of an entry.
+func (d Dir) file(bucket Bucket, key string) string {
 	sum := sha256.Sum256([]byte(key))
-	return filepath.Join(string(d), string(shelf), hex.EncodeToString(sum[:16]))
+	return filepath.Join(string(d), string(bucket), hex.EncodeToString(sum[:16]))
 }
 
-// checksumLine returns the checksum that an entry starts with. It covers the key too, so that an entry is invalid under another
-// key.
+// checksumLine returns the first line of an entry's file. It covers the key, so the entry is invalid under another.
 func checksumLine(key string, content []byte) []byte {
 	hash := sha256.New()
 	hash.Write([]byte(key + "\x00"))
@@ -55,39 +54,43 @@ const (
 )
 
 // Read returns an entry if it exists and is undamaged.
-func (d Dir) Read(shelf Bucket, key string) ([]byte, bool) {
+func (d Dir) Read(bucket Bucket, key string) ([]byte, bool) {
 	if d == "" {
 		return nil, false
 	}
-	name := d.file(shelf, key)
+	name := d.file(bucket, key)
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxEntrySize {
 		return nil, false
 	}
 	stored, err := os.ReadFile(name)
-	if err != nil || len(stored) < checksumLineSize || !bytes.Equal(stored[:checksumLineSize], checksumLine(key, stored[checksumLineSize:])) {
+	if err != nil || len(stored) < checksumLineSize {
 		return nil, false
 	}
-	return stored[checksumLineSize:], true
+	checksum, content := stored[:checksumLineSize], stored[checksumLineSize:]
+	if !bytes.Equal(checksum, checksumLine(key, content)) {
+		return nil, false
+	}
+	return content, true
 }
 
 // Write stores an entry, if it can.
-func (d Dir) Write(shelf Bucket, key string, content []byte) {
-	if name := d.file(shelf, key); d != "" && os.MkdirAll(filepath.Dir(name), 0o755) == nil {
+func (d Dir) Write(bucket Bucket, key string, content []byte) {
+	if name := d.file(bucket, key); d != "" && os.MkdirAll(filepath.Dir(name), 0o755) == nil {
 		trimIfDue(filepath.Dir(name))
 		_ = safewrite.WriteUnsynced(name, checksumLine(key, content), content)
 	}
 }
 
 // Get is [Dir.Read] for an entry that was stored by [Put].
-func Get[T any](d Dir, shelf Bucket, key string) (value T, ok bool) {
-	content, ok := d.Read(shelf, key)
+func Get[T any](d Dir, bucket Bucket, key string) (value T, ok bool) {
+	content, ok := d.Read(bucket, key)
 	ok = ok && json.Unmarshal(content, &value) == nil
 	return value, ok
 }
 
 // Put stores a value as JSON.
-func Put[T any](d Dir, shelf Bucket, key string, value T) {
+func Put[T any](d Dir, bucket Bucket, key string, value T) {
 	if content, err := json.Marshal(value); err == nil {
-		d.Write(shelf, key, content)
+		d.Write(bucket, key, content)
 	}
 }

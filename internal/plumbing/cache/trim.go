@@ -20,12 +20,11 @@ const (
 // Nothing else is deleted, since the user may name a folder that holds other files too.
 var ownFile = regexp.MustCompile(`^[0-9a-f]{32}(\.\w+\.tmp)?$`)
 
-// trimmed holds the shelves that this process has trimmed lately.
+// trimmed holds the buckets that this process has trimmed lately.
 var trimmed recentFolders
 
-// recentFolders is a set that empties itself after trimInterval.
-// A long-lived process therefore trims its shelves again, and does not collect the name of every folder that it has
-// used.
+// recentFolders is a set that empties itself after trimInterval. A long-lived process therefore trims its buckets
+// again, and does not collect the name of every folder that it has used.
 type recentFolders struct {
 	mu      sync.Mutex
 	folders map[string]bool
@@ -44,8 +43,7 @@ func (r *recentFolders) add(folder string) bool {
 	return isNew
 }
 
-// trimIfDue makes room on a shelf before a write. Trimming lists the whole shelf, which is too slow to do for every
-// write.
+// trimIfDue trims a bucket unless that was done lately. Trimming lists the whole bucket, too slow for every write.
 func trimIfDue(folder string) {
 	if trimmed.add(folder) {
 		trim(folder, maxBucketSize)

@@ -1,4 +1,4 @@
-// Package once computes a value one time per key, however many goroutines ask.
+// Package once avoids repeated work: it computes a value one time per key, however many goroutines ask.
 package once
 
 import (
@@ -13,6 +13,7 @@ type Map[K comparable, V any] struct {
 	running map[K]*cell[V]
 }
 
+// cell holds a value while it is computed, for the callers that wait for it.
 type cell[V any] struct {
 	once  sync.Once
 	value V
@@ -49,6 +50,7 @@ func (m *Map[K, V]) find(key K) (V, *cell[V]) {
 	return value, m.running[key]
 }
 
+// finish stores a computed value, and drops its cell.
 func (m *Map[K, V]) finish(key K, value V) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -16,6 +16,7 @@ type Texts[V any] struct {
 	current atomic.Pointer[generation[V]]
 }
 
+// generation is what a [Texts] has remembered since it last forgot everything.
 type generation[V any] struct {
 	values Map[string, V]
 	size   atomic.Int64

@@ -6,9 +6,8 @@ import (
 	"sync/atomic"
 )
 
-// Local is the number of workers for work on this machine's files.
-// It is twice the cores, since a worker may wait for the disk, for Terraform or OpenTofu, or for another worker's
-// parse.
+// Local is the number of workers for work on this machine's files. It is twice the cores, since a worker may wait for
+// the disk, for the engine, or for another worker's parse.
 func Local() int { return 2 * runtime.GOMAXPROCS(0) }
 
 // Remote is the number of workers for work that mostly waits for a server.
@@ -23,7 +22,7 @@ func Each(workers, count int, work func(i int)) {
 		group.Go(func() {
 			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
 				work(i)
-				// Or a goroutine that starts a program waits 10 ms for a core after each of its system calls.
+				// Without this yield, a goroutine that starts a program waits 10 ms for a core after each system call.
 				runtime.Gosched()
 			}
 		})

@@ -7,8 +7,7 @@ import (
 	"time"
 )
 
-// Command is [exec.CommandContext] for a program with no terminal. On Unix, the end of ctx kills the program's children
-// too.
+// Command is [exec.CommandContext] for a program with no terminal. On Unix, the end of ctx also kills its children.
 func Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.WaitDelay = time.Second // a child that stays behind, as a shared ssh connection does, may hold the output open

@@ -22,15 +22,15 @@ var (
 	ErrOutside = errors.New("it lies outside the repository")
 )
 
-// descriptorPath matches the names for a file that the shell has opened, which would go on writing to the old one if it were
-// replaced.
+// descriptorPath matches a name such as /dev/stdout for a file that the shell has opened. If that file were replaced,
+// the shell would go on writing to the old one.
 var descriptorPath = regexp.MustCompile(`^/(dev/std|dev/fd/|proc/)`)
 
 // Output writes a file that the user has named, whole or not at all. It follows a link.
 // A pipe or a device, such as /dev/stdout, gets the content as it is.
 func Output(name string, content []byte) error {
-	target, replaced := targetOf(name)
-	if !replaced {
+	target, replaceable := targetOf(name)
+	if !replaceable {
 		return cause(os.WriteFile(name, content, 0o666))
 	}
 	sweep(target)
@@ -44,8 +44,8 @@ func Output(name string, content []byte) error {
 
 // TryOutput returns why [Output] would fail now, as far as that shows without changing the file.
 func TryOutput(name string) error {
-	target, replaced := targetOf(name)
-	if replaced {
+	target, replaceable := targetOf(name)
+	if replaceable {
 		s, err := stage(target, []byte("\n"))
 		if err == nil {
 			s.discard()
@@ -63,7 +63,7 @@ func TryOutput(name string) error {
 }
 
 // targetOf follows the links to an output, and reports whether that is a file which can be replaced in one step.
-func targetOf(name string) (target string, replaced bool) {
+func targetOf(name string) (target string, replaceable bool) {
 	target, err := filepath.EvalSymlinks(name)
 	if err != nil {
 		target = name
@@ -72,7 +72,7 @@ func targetOf(name string) (target string, replaced bool) {
 	return target, err != nil || info.Mode().IsRegular() && !descriptorPath.MatchString(name)
 }
 
-// WriteUnsynced replaces a file of lockaudit's own in one step. It skips the slow sync, since the file can be made again.
+// WriteUnsynced replaces a file of lockaudit's own in one step. It skips the slow sync: the file can be made again.
 func WriteUnsynced(name string, parts ...[]byte) error {
 	f, err := createBeside(name)
 	if err != nil {
@@ -83,7 +83,8 @@ func WriteUnsynced(name string, parts ...[]byte) error {
 			_, err = f.Write(part)
 		}
 	}
-	if err = errors.Join(err, f.Close()); err == nil {
+	err = errors.Join(err, f.Close())
+	if err == nil {
 		err = os.Rename(f.Name(), name)
 	}
 	if err != nil {
@@ -92,7 +93,8 @@ func WriteUnsynced(name string, parts ...[]byte) error {
 	return cause(err)
 }
 
-// cause drops the name of the temporary file, which would mean nothing to the user.
+// cause returns an error without the name of the temporary file, which would mean nothing to the user. It returns
+// [ErrFull] for each way in which a system says that.
 func cause(err error) error {
 	if slices.ContainsFunc(diskFullErrors, func(full error) bool { return errors.Is(err, full) }) {
 		return ErrFull

@@ -112,8 +112,8 @@ func TestABatchIsWrittenWholeOrNotAtAll(t *testing.T) {
 
 func TestARunWaitsForOneThatOverlaps(t *testing.T) {
 	top := folderWith(t, nil)
-	repo, inner, sibling := filepath.Join(top, "repo"), filepath.Join(top, "repo", "inner"),
-		filepath.Join(top, "sibling")
+	repo, sibling := filepath.Join(top, "repo"), filepath.Join(top, "sibling")
+	inner := filepath.Join(repo, "inner")
 	must(t, errors.Join(os.MkdirAll(inner, 0o755), os.Mkdir(sibling, 0o755)))
 	first := hold(t, repo)
 	hold(t, sibling).Release()
@@ -158,8 +158,8 @@ func TestScratchClearsWhatKilledRunsLeft(t *testing.T) {
 	t.Setenv("TMPDIR", temporary)
 	t.Setenv("TMP", temporary)
 	killed := filepath.Join(temporary, scratchPrefix+"1")
-	must(t, errors.Join(os.MkdirAll(filepath.Join(killed, scratchWork), 0o700),
-		os.WriteFile(filepath.Join(killed, scratchLock), nil, 0o600)))
+	must(t, os.MkdirAll(filepath.Join(killed, scratchWork), 0o700))
+	must(t, os.WriteFile(filepath.Join(killed, scratchLock), nil, 0o600))
 
 	running, removeRunning, err := Scratch()
 	must(t, err)

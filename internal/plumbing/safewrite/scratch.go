@@ -35,6 +35,7 @@ func Scratch() (dir string, remove func(), _ error) {
 	return dir, remove, nil
 }
 
+// sweepScratch removes the scratch folders that no run keeps locked.
 func sweepScratch() {
 	// A run makes the inner folder only once it has the lock, so one that is just starting is passed over.
 	found, _ := filepath.Glob(filepath.Join(os.TempDir(), scratchPrefix+"*", scratchWork))

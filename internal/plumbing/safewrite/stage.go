@@ -34,7 +34,7 @@ func stage(name string, content []byte) (*staged, error) {
 	if old == nil || !errors.Is(err, fs.ErrPermission) {
 		return nil, err
 	}
-	// The folder takes no new file, or the file is another user's, whom only root could give a new one to.
+	// The folder is read-only, or the file is another user's. It can then only be overwritten in place.
 	f, err = os.OpenFile(name, os.O_WRONLY, 0)
 	if err != nil {
 		return nil, err
@@ -42,6 +42,7 @@ func stage(name string, content []byte) (*staged, error) {
 	return s, f.Close()
 }
 
+// fill writes and syncs a temporary file, with the owner and mode of old, which is nil for a new file.
 func fill(f *os.File, old fs.FileInfo, content []byte) error {
 	if old == nil {
 		inheritOwner(f.Name())
@@ -54,6 +55,7 @@ func fill(f *os.File, old fs.FileInfo, content []byte) error {
 	return f.Sync()
 }
 
+// commit puts the new content in the file's place.
 func (s *staged) commit() error {
 	if s.temporary != "" {
 		// A file that is mounted into a container by itself cannot be replaced.
@@ -64,6 +66,7 @@ func (s *staged) commit() error {
 	return overwrite(s.name, s.content)
 }
 
+// discard removes the temporary file.
 func (s *staged) discard() {
 	if s.temporary != "" {
 		_ = os.Remove(s.temporary) // it is gone if it was committed
@@ -99,11 +102,12 @@ func createBeside(name string) (*os.File, error) {
 
 var temporaryEnding = regexp.MustCompile(`^\.[A-Z2-7]{8}\.tmp$`)
 
+// sweep removes the temporary files that [createBeside] has made for name.
 func sweep(name string) {
 	entries, _ := os.ReadDir(filepath.Dir(name)) // a write would say what is wrong with the folder
 	for _, e := range entries {
-		if ending, ok := strings.CutPrefix(e.Name(), filepath.Base(name)); ok && e.Type().IsRegular() &&
-			temporaryEnding.MatchString(ending) {
+		ending, ok := strings.CutPrefix(e.Name(), filepath.Base(name))
+		if ok && e.Type().IsRegular() && temporaryEnding.MatchString(ending) {
 			_ = os.Remove(name + ending) // it does no harm if it stays
 		}
 	}

@@ -64,8 +64,8 @@ func TestAWriteThatIsCutShortLeavesTheOldContent(t *testing.T) {
 }
 
 func TestAFullDiskIsNamed(t *testing.T) {
-	if err := cause(errors.Join(&fs.PathError{Op: "write", Path: "a.tmp", Err: syscall.ENOSPC}, nil)); !errors.Is(err,
-		ErrFull) {
+	full := &fs.PathError{Op: "write", Path: "a.tmp", Err: syscall.ENOSPC}
+	if err := cause(errors.Join(full, nil)); !errors.Is(err, ErrFull) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -13,8 +13,7 @@ import (
 
 var diskFullErrors = []error{syscall.ENOSPC, syscall.EDQUOT}
 
-// lockOf locks the folder itself. That leaves no file behind, and holds between users, and between containers that
-// mount it.
+// lockOf returns a lock on the folder itself, which leaves no file behind, and works across users and containers.
 func lockOf(dir string) *flock.Flock { return flock.New(dir, flock.SetFlag(os.O_RDONLY)) }
 
 // copyOwnerAndMode gives a new file the owner and mode of the one that it replaces.
@@ -29,8 +28,8 @@ func copyOwnerAndMode(f *os.File, old fs.FileInfo) error {
 	return f.Chmod(old.Mode().Perm())
 }
 
-// inheritOwner gives a file that root makes to the owner of its folder, who could otherwise not edit what a container has
-// written.
+// inheritOwner gives a new file to the owner of its folder, if the process is root. That user could otherwise not edit
+// what a container has written.
 func inheritOwner(name string) {
 	if folder, err := os.Stat(filepath.Dir(name)); err == nil && os.Geteuid() == 0 {
 		_ = os.Lchown(name, ownerOf(folder).user, ownerOf(folder).group) // the file is new, so no owner is lost
@@ -46,8 +45,8 @@ func ownerOf(info fs.FileInfo) (o owner) {
 	return o
 }
 
-// chown has one error, since systems differ in how they refuse: in a user namespace, an unknown owner is an invalid
-// argument.
+// chown gives a file to the owner. Any failure is [fs.ErrPermission], since systems differ in how they refuse: in a
+// user namespace, an unknown owner is an invalid argument.
 func (o owner) chown(f *os.File) error {
 	if f.Chown(o.user, o.group) != nil {
 		return fs.ErrPermission

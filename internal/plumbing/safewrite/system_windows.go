@@ -24,4 +24,5 @@ func lockOf(dir string) *flock.Flock {
 // copyOwnerAndMode gives a new file the mode of the one that it replaces. Its access rights are those of the folder.
 func copyOwnerAndMode(f *os.File, old fs.FileInfo) error { return f.Chmod(old.Mode().Perm()) }
 
+// inheritOwner does nothing, since a new file takes its access rights from its folder.
 func inheritOwner(string) {}

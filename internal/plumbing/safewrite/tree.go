@@ -14,8 +14,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Tree is the right to write below some folders, which no other run has until [Tree.Release]. It is safe for concurrent
-// use.
+// Tree is the right to write below some folders, which no other run has until [Tree.Release].
+// It is safe for concurrent use.
 type Tree struct {
 	tops  []string
 	locks []*flock.Flock
@@ -23,24 +23,24 @@ type Tree struct {
 
 const pollInterval = 50 * time.Millisecond
 
-// Hold waits until no other run holds one of the folders, or a folder above or below one. They must be absolute, with
-// no links. It calls waiting if that takes time, and fails only if ctx ends.
+// Hold locks some folders for writing, which must be absolute, with no links. It waits until no other run has locked
+// one of them, or a folder above or below one. It calls waiting if that takes time, and fails only if ctx ends.
 //
 // Call it before reading what is to be changed. The system releases the locks of a run that is killed.
 func Hold(ctx context.Context, tops []string, waiting func()) (*Tree, error) {
-	alone := map[string]bool{} // the folders above a top are shared with the runs in other repositories
+	exclusive := map[string]bool{} // the folders above a top are shared with the runs in other repositories
 	for _, top := range tops {
 		for dir := filepath.Dir(top); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			alone[dir] = slices.Contains(tops, dir)
+			exclusive[dir] = slices.Contains(tops, dir)
 		}
-		alone[top] = true
+		exclusive[top] = true
 	}
 	t := &Tree{tops: tops}
-	for _, dir := range slices.Sorted(maps.Keys(alone)) { // in one order, so that two runs never wait for each other
+	for _, dir := range slices.Sorted(maps.Keys(exclusive)) { // in one order, so that two runs cannot deadlock
 		lock := lockOf(dir)
 		try := lock.TryRLock
 		t.locks = append(t.locks, lock)
-		if alone[dir] {
+		if exclusive[dir] {
 			try = lock.TryLock
 		}
 		// An error means that this file system has no locks. Apply then still notices the changes of another run.
@@ -119,8 +119,7 @@ func (t *Tree) Apply(ctx context.Context, edits ...Edit) (err error) {
 	return nil
 }
 
-// makeParents checks that a file lies in the tree. It makes the folders above it that are missing, and adds them to
-// made.
+// makeParents checks that a file lies in the tree, creates the missing folders above it, and adds those to made.
 func (t *Tree) makeParents(name string, made *[]string) error {
 	if err := t.checkInside(name); !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -137,6 +136,7 @@ func (t *Tree) makeParents(name string, made *[]string) error {
 	return nil
 }
 
+// checkInside fails unless name lies below one of the tree's folders, and is not a link.
 func (t *Tree) checkInside(name string) error {
 	if info, err := os.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		return ErrLink
@@ -153,6 +153,7 @@ func (t *Tree) checkInside(name string) error {
 	return ErrOutside
 }
 
+// checkUnchanged returns [ErrChanged] if the file no longer holds what the edit was made from.
 func (e Edit) checkUnchanged() error {
 	now, err := os.ReadFile(e.Path)
 	switch {
@@ -168,6 +169,7 @@ func (e Edit) pathError(err error) error {
 	return &fs.PathError{Op: "write", Path: e.Path, Err: cause(err)}
 }
 
+// undo restores the files of edits that have been made.
 func undo(made []Edit) error {
 	var errs []error
 	for _, e := range made {

@@ -41,7 +41,7 @@ func Join[S ~string](items []S) string { return strings.Join(Strings(items), ", 
 // Distinct returns the words sorted, each once.
 func Distinct(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }
 
-// Some joins the first few items and counts the rest.
+// Some joins the first few items and counts the rest, as in "a, b and 3 more".
 func Some[S ~string](items []S, limit int) string {
 	if len(items) <= limit {
 		return Join(items)

@@ -114,8 +114,10 @@ func TestXZOfTheStrongestPreset(t *testing.T) {
 func FuzzArchive(f *testing.F) {
 	files := map[string]string{"a/main.tf": "# main\n", "b": ""}
 	f.Add(true, registrytest.Zip(files))
-	f.Add(false, headers(tar.Header{Name: "a/", Typeflag: tar.TypeDir},
-		tar.Header{Name: "a/b.tf", Typeflag: tar.TypeSymlink, Linkname: "../c"}))
+	f.Add(false, headers(
+		tar.Header{Name: "a/", Typeflag: tar.TypeDir},
+		tar.Header{Name: "a/b.tf", Typeflag: tar.TypeSymlink, Linkname: "../c"},
+	))
 	f.Fuzz(func(t *testing.T, zipped bool, archive []byte) {
 		m, err := unpack(map[bool]string{true: "zip", false: "tar"}[zipped], archive)
 		if err != nil {

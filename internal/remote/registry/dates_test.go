@@ -53,9 +53,8 @@ func TestEachRegistryHasAServiceOfItsOwn(t *testing.T) {
 }
 
 func TestAListIsFetchedAgainOnlyForAVersionThatItLacks(t *testing.T) {
-	s, dir, subject := start(t), cache.Dir(t.TempDir()), registry.Listing{
-		Registry: lockfile.Terraform, Name: "acme/net/aws",
-	}
+	s, dir := start(t), cache.Dir(t.TempDir())
+	subject := registry.Listing{Registry: lockfile.Terraform, Name: "acme/net/aws"}
 	ask := func(c *registry.ReleaseDates, v constraint.Version, want error, requests int) {
 		t.Helper()
 		if _, err := c.Published(t.Context(), subject, v); !errors.Is(err, want) || len(s.Requests("")) != requests {
@@ -86,8 +85,8 @@ func TestAnOddAnswerGivesNoDate(t *testing.T) {
 		`{"versions": [` + sound + `, {"id": "v1.0.0", "published": "yesterday"}]}`:            "not listed",
 	} {
 		start(t).Inject("", registrytest.Reply(200, answer))
-		at, err := online(t, "").Published(t.Context(),
-			registry.Listing{Registry: lockfile.OpenTofu, Name: "acme/net/aws"}, first)
+		subject := registry.Listing{Registry: lockfile.OpenTofu, Name: "acme/net/aws"}
+		at, err := online(t, "").Published(t.Context(), subject, first)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, %v", answer, at, err)
 		}

@@ -37,8 +37,8 @@ func TestCloseEndsAnIdleConnection(t *testing.T) {
 	defer server.Close()
 
 	c := NewClient(nil)
-	if _, err := c.Get(t.Context(),
-		Request{URL: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}}); err != nil {
+	r := Request{URL: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}}
+	if _, err := c.Get(t.Context(), r); err != nil {
 		t.Fatal(err)
 	}
 	c.Close()

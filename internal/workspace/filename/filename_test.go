@@ -25,9 +25,10 @@ func TestOf(t *testing.T) {
 }
 
 func TestSets(t *testing.T) {
-	files := strings.Fields(
-		`a.tf a_override.tofu.json a.tfvars a.tftest.hcl a.tftest.json terragrunt.hcl terragrunt.hcl.json
-		.terraform.lock.hcl terraform.tfstate .lockaudit.hcl .gitignore .tool-versions mise/config.toml .terraform/a.tf plan.json`)
+	files := strings.Fields(`
+		a.tf a_override.tofu.json a.tfvars a.tftest.hcl a.tftest.json terragrunt.hcl terragrunt.hcl.json
+		.terraform.lock.hcl terraform.tfstate .lockaudit.hcl .gitignore .tool-versions mise/config.toml
+		.terraform/a.tf plan.json`)
 	governs := func(file string) bool { dir, governs := Governs(file); return governs && dir == "." }
 	for name, test := range map[string]struct {
 		holds func(string) bool

@@ -65,8 +65,8 @@ func TakesComments(file string) bool {
 	return commentable && path.Base(file) != Settings
 }
 
-// ActsFromAfar reports whether a file with comments can decide a root in another folder, as git's patterns and
-// Terragrunt's parents do.
+// ActsFromAfar reports whether a file that takes comments can affect a root in another folder, as a .gitignore and
+// Terragrunt's parent configurations do.
 func ActsFromAfar(file string) bool {
 	return path.Base(file) == GitIgnore || isHCL(file) && path.Base(file) != Lock
 }
@@ -84,14 +84,17 @@ var TopMarks = []string{Settings, GitIgnore, ".github"}
 
 // LeadsToVersionFile reports whether an entry of a folder is a version file, or a folder in which mise looks for one.
 func LeadsToVersionFile(entry string) bool {
-	return entry == TerraformVersion || entry == TofuVersion || entry == ToolVersions ||
-		slices.ContainsFunc(MiseFiles, func(name string) bool {
-			first, _, _ := strings.Cut(name, "/")
-			return first == entry
-		})
+	if entry == TerraformVersion || entry == TofuVersion || entry == ToolVersions {
+		return true
+	}
+	return slices.ContainsFunc(MiseFiles, func(name string) bool {
+		first, _, _ := strings.Cut(name, "/")
+		return first == entry
+	})
 }
 
-// Governs returns the folder below which a file of settings applies. It reports false for any other file.
+// Governs returns the folder below which a settings file applies: lockaudit's, a .gitignore or a version file. It
+// reports false for any other file.
 func Governs(file string) (dir string, governs bool) {
 	dir, name := path.Dir(file), path.Base(file)
 	for slices.Contains([]string{"mise", ".mise", ".config"}, path.Base(dir)) {
@@ -109,13 +112,13 @@ func isVersionFile(name string) bool { return versionFile.MatchString(name) }
 
 func isHCL(file string) bool { return path.Ext(file) == ".hcl" }
 
+// isSource reports whether a file is configuration, variable values or any other HCL.
 func isSource(file string) bool {
 	kind := Of(file).Kind
 	return kind == Config || kind == Values || isHCL(file) || IsComponents(file) || IsBetaComponents(file)
 }
 
-// IsData reports whether a file is neither code, a test, a lock file nor one of lockaudit's own, and so may hold a
-// secret.
+// IsData reports whether a file may hold a secret: it is not code, a test, a lock file or one of lockaudit's own.
 func IsData(file string) bool {
 	own := []string{Lock, Settings, ModuleLock, UnitStack}
 	return !IsCode(file) && Of(file).Kind != Test && !slices.Contains(own, path.Base(file))

@@ -76,6 +76,7 @@ func (m *Matcher) Match(name string, isDir bool) *Pattern {
 	return nil
 }
 
+// matches reports whether a pattern from the ignore files of dir matches a name.
 func (m *Matcher) matches(p Pattern, dir, name string, isDir bool) bool {
 	subject := path.Base(name)
 	if p.anchored {
@@ -87,6 +88,7 @@ func (m *Matcher) matches(p Pattern, dir, name string, isDir bool) bool {
 	return (isDir || !p.dirOnly) && doublestar.MatchUnvalidated(p.glob, subject)
 }
 
+// patternsIn returns the patterns that apply from dir down, the weakest first.
 func (m *Matcher) patternsIn(dir string) []Pattern {
 	var patterns []Pattern
 	if dir == m.top && m.user.File != "" {
@@ -105,8 +107,8 @@ func (m *Matcher) patternsIn(dir string) []Pattern {
 	return append(patterns, m.parse(name)...)
 }
 
-// commonDir returns git's own folder for the working tree at top. In a submodule or a linked work tree, .git is a file
-// that names it.
+// commonDir returns git's own folder for the working tree at top. In a submodule or a linked work tree, .git is a
+// file that names that folder.
 func (m *Matcher) commonDir(top string) string {
 	dir := path.Join(top, filename.GitDir)
 	if m.tree.IsDir(dir) {
@@ -133,6 +135,7 @@ func (m *Matcher) parse(name string) []Pattern {
 // escapeBraces is needed because braces are plain text to git, and alternatives to the glob library.
 var escapeBraces = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
 
+// parseLine reads a line as gitignore(5) describes. It reports false for a blank line, a comment or a bad pattern.
 func parseLine(line string) (Pattern, bool) {
 	text := strings.TrimRight(line, " ")
 	if strings.HasSuffix(text, `\`) && text != line {

@@ -66,8 +66,8 @@ func ignored(m *Matcher, file string) bool {
 }
 
 func git(t *testing.T, dir string, args ...string) string {
-	cmd := exec.CommandContext(t.Context(), "git",
-		append([]string{"-c", "core.excludesFile=" + os.DevNull}, args...)...)
+	args = append([]string{"-c", "core.excludesFile=" + os.DevNull}, args...)
+	cmd := exec.CommandContext(t.Context(), "git", args...)
 	cmd.Dir, cmd.Env = dir, []string{"GIT_CONFIG_NOSYSTEM=1"}
 	output, err := cmd.Output()
 	if err != nil {

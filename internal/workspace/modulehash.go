@@ -1,4 +1,3 @@
-// Package digest hashes the content of a module so that every machine gets the same result.
 package workspace
 
 import (
@@ -16,7 +15,7 @@ import (
 	"strings"
 )
 
-// ModuleHash is a hash such as m1:BASE64.
+// ModuleHash is the hash of a module's content, m1:BASE64. Every machine gets the same one for the same module.
 type ModuleHash string
 
 // ModuleHasher collects the files of one module. Its zero value is ready to use.
@@ -26,9 +25,10 @@ type ModuleHash string
 // It also ignores names that start with a dot. That covers .git, and Terraform and OpenTofu drop all such names
 // when they copy a module for a second call in the same root.
 type ModuleHasher struct {
-	lines map[string]string
+	lines map[string]string // for each file, a line with its name and its hash
 }
 
+// isHidden reports whether some element of a path starts with a dot.
 func isHidden(name string) bool { return strings.Contains("/"+name, "/.") }
 
 // Add hashes one file, which replaces any earlier file of that name.
@@ -44,7 +44,9 @@ func (s *ModuleHasher) Add(name string, content io.Reader) error {
 	for {
 		line, err := lines.ReadSlice('\n')
 		if errors.Is(err, bufio.ErrBufferFull) && line[len(line)-1] == '\r' {
-			line, _ = line[:len(line)-1], lines.UnreadByte() // the \r may be the first half of \r\n
+			// The \r may be the first half of \r\n, so it is read again with what follows.
+			line = line[:len(line)-1]
+			_ = lines.UnreadByte() // it cannot fail after a read
 		}
 		if text, ok := bytes.CutSuffix(line, []byte("\r\n")); ok {
 			hash.Write(text)

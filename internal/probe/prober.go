@@ -16,25 +16,24 @@ import (
 	"github.com/lockaudit/lockaudit/selections"
 )
 
-// VersionSetter adds to a root what the engine's binary says. spokesman is the root whose answer may serve for it, or
-// the root itself.
-type VersionSetter func(ctx context.Context, r, spokesman *facts.Root)
+// VersionSetter fills in what the engine's binary reports for a root. The answer for representative, which may be the
+// root itself, can be used in its place.
+type VersionSetter func(ctx context.Context, r, representative *facts.Root)
 
-// Never is the [Consult] that runs no binary.
+// Never is the [VersionSetter] that runs no binary.
 func Never(context.Context, *facts.Root, *facts.Root) {}
 
-// InEachRoot returns a [Consult] that lets no root speak for another. A library still takes its spokesman's answer.
-func InEachRoot(consult VersionSetter) VersionSetter {
-	return func(ctx context.Context, r, spokesman *facts.Root) {
+// InEachRoot returns a [VersionSetter] that asks in each root's own folder. A library still uses its representative.
+func InEachRoot(set VersionSetter) VersionSetter {
+	return func(ctx context.Context, r, representative *facts.Root) {
 		if !r.Library {
-			spokesman = r
+			representative = r
 		}
-		consult(ctx, r, spokesman)
+		set(ctx, r, representative)
 	}
 }
 
-// versionGroup is the roots for which a version manager is likely to pick the same release, so that one answer serves them
-// all.
+// versionGroup identifies roots for which a version manager is likely to pick the same release.
 type versionGroup struct {
 	engine       lockfile.Engine
 	versionKnown bool // the version is known without the binary
@@ -50,13 +49,13 @@ func groupOf(r *facts.Root) versionGroup {
 
 // Spokesmen returns, for each root, the first root that is likely to get the same answer from the binary.
 func Spokesmen(roots []*facts.Root) []*facts.Root {
-	first, spokesmen := map[versionGroup]*facts.Root{}, make([]*facts.Root, len(roots))
+	first, representatives := map[versionGroup]*facts.Root{}, make([]*facts.Root, len(roots))
 	for i, r := range roots {
 		g := groupOf(r)
 		first[g] = cmp.Or(first[g], r)
-		spokesmen[i] = first[g]
+		representatives[i] = first[g]
 	}
-	return spokesmen
+	return representatives
 }
 
 // Prober runs "version -json", once for each engine and distinct lock. A shim may choose by the folder, so it is run
@@ -77,14 +76,15 @@ func NewProber(ws *workspace.Workspace, dir cache.Dir) *Prober {
 	return &Prober{ws: ws, cache: dir, slots: make(parallel.Slots, parallel.Local())}
 }
 
-// Consult asks the binary in the spokesman's folder, or in the root's own if init has been run there.
-// A version that a setting names stands, whatever the binary says.
-func (p *Prober) Consult(ctx context.Context, r, spokesman *facts.Root) {
-	settled, dir := groupOf(r).versionKnown, spokesman.Dir
+// Consult is the [VersionSetter] that asks the binary: in the representative's folder, or in the root's own if init has
+// been run there. A version that a setting names stands, whatever the binary says.
+func (p *Prober) Consult(ctx context.Context, r, representative *facts.Root) {
+	versionKnown := groupOf(r).versionKnown
+	dir := representative.Dir
 	if p.ws.IsDir(r.DataDir) {
 		dir = r.Dir
 	}
-	if settled && dir != r.Dir {
+	if versionKnown && dir != r.Dir {
 		return
 	}
 	reported, err := p.ask(ctx, r, dir)
@@ -95,19 +95,20 @@ func (p *Prober) Consult(ctx context.Context, r, spokesman *facts.Root) {
 	if dir == r.Dir {
 		r.Reported = reported
 	}
-	if !settled {
+	if !versionKnown {
 		r.Engine.Version, r.Engine.Source = reported.Version, facts.FromBinary
 	}
 }
 
+// ask runs the root's engine in dir, once in a run. It runs nothing if the version file could name a program to run.
 func (p *Prober) ask(ctx context.Context, r *facts.Root, dir string) (*selections.Reported, error) {
 	engine := r.Engine.Name
 	switch file := r.VersionFile; {
 	case file != nil && file.Request == selections.Custom:
 		return nil, fmt.Errorf("%s might make a version manager run a program from the repository",
 			p.ws.Show(file.Pos.Filename))
-		// A version manager may take its content for the path of a program.
 	case file != nil && file.Request == selections.Unreadable:
+		// A version manager may take the file's content for the path of a program.
 		return nil, fmt.Errorf("%s cannot be used", p.ws.Show(file.Pos.Filename))
 	}
 	for !p.ws.IsDir(dir) && dir != "." {

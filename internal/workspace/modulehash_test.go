@@ -20,9 +20,8 @@ func file(content string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(
 
 // The hash is stored in module locks and snapshots, so it must never change.
 func TestTheHashIsStable(t *testing.T) {
-	if got := hash(t, fstest.MapFS{
-		"m/main.tf": file("a\n"), "m/x/y.tf": file("b"),
-	}); got != "m1:mnqs+3rFbuiqaB+jkSWSjH+apR6OmiUDHdo+7Hyr/4w=" {
+	files := fstest.MapFS{"m/main.tf": file("a\n"), "m/x/y.tf": file("b")}
+	if got := hash(t, files); got != "m1:mnqs+3rFbuiqaB+jkSWSjH+apR6OmiUDHdo+7Hyr/4w=" {
 		t.Errorf("got %s", got)
 	}
 }

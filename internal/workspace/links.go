@@ -1,0 +1,82 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+)
+
+const maxLinks = 40 // the limit that Linux has
+
+var errLinkLoop = errors.New("too many levels of symbolic links")
+
+// linkCache follows symbolic links, and reads each of them once.
+type linkCache struct {
+	files    *mountTable
+	listings *listingCache
+	patched  *patchedFS // nil unless the tree is a patched one
+
+	targets  once.ErrMap[string, string]
+	resolved once.ErrMap[string, string]
+}
+
+// resolve returns name with every link in it followed. A name that leads out of its mount counts as missing.
+func (c *linkCache) resolve(name string) (string, error) {
+	return c.resolved.Get(name, func() (string, error) {
+		resolved, err := followLinks(name, c.target)
+		top, _, _ := strings.Cut(name, "/")
+		if err == nil && c.files.holding(name) != nil && !Within(top, resolved) {
+			return "", fs.ErrNotExist
+		}
+		return resolved, err
+	})
+}
+
+// target returns where name points, or "" if it is no link.
+func (c *linkCache) target(name string) (string, error) {
+	if c.patched.unchanged(name) {
+		return c.patched.under.links.target(name)
+	}
+	if e, listed := c.listings.knownEntry(name); listed && e.Type&fs.ModeSymlink == 0 {
+		return "", nil
+	}
+	return c.targets.Get(name, func() (string, error) {
+		info, err := fs.Lstat(c.files.route(name))
+		if err != nil || info.Mode()&fs.ModeSymlink == 0 {
+			return "", cause(err)
+		}
+		target, err := fs.ReadLink(c.files.route(name))
+		return target, cause(err)
+	})
+}
+
+// followLinks resolves a name element by element, as the kernel does. link returns "" for what is no link.
+func followLinks(name string, link func(name string) (target string, _ error)) (string, error) {
+	resolved, pending := ".", strings.Split(name, "/")
+	for followed := 0; len(pending) > 0; {
+		next := path.Join(resolved, pending[0])
+		pending = pending[1:]
+		if next == ".." || next == resolved {
+			continue // the top is its own parent
+		}
+		target, err := link(next)
+		switch {
+		case err != nil:
+			return "", err
+		case target == "":
+			resolved = next
+			continue
+		case followed == maxLinks:
+			return "", errLinkLoop
+		case isAbs(target):
+			resolved, target = ".", Name(target)
+		}
+		followed++
+		pending = append(strings.Split(filepath.ToSlash(target), "/"), pending...)
+	}
+	return resolved, nil
+}

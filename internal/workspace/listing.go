@@ -1,0 +1,123 @@
+package workspace
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+)
+
+// Entry is a name in a folder. Its type is that of the entry itself, not of a link's target.
+type Entry struct {
+	Name string
+	Path string // the folder's name and Name
+	Type fs.FileMode
+}
+
+// Listing is a folder's entries, sorted by name.
+type Listing []Entry
+
+// Has reports whether the folder holds name.
+func (l Listing) Has(name string) bool {
+	_, found := l.find(name)
+	return found
+}
+
+func (l Listing) find(name string) (int, bool) {
+	return slices.BinarySearchFunc(l, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) })
+}
+
+// listingOf puts all the paths of a folder in one string, so that a large repository leaves few objects for the
+// collector.
+func listingOf(dir string, entries []fs.DirEntry) Listing {
+	prefix, size := strings.TrimPrefix(path.Clean(dir)+"/", "./"), 0
+	for _, e := range entries {
+		size += len(prefix) + len(e.Name())
+	}
+	var paths strings.Builder
+	paths.Grow(size)
+	listing := make(Listing, len(entries))
+	for i, e := range entries {
+		start := paths.Len()
+		paths.WriteString(prefix)
+		paths.WriteString(e.Name())
+		full := paths.String()[start:]
+		listing[i] = Entry{Name: full[len(prefix):], Path: full, Type: e.Type()}
+	}
+	return listing
+}
+
+// listingCache lists each folder once, and answers from those listings what would otherwise take a system call.
+type listingCache struct {
+	files *mountTable
+	byDir once.ErrMap[string, Listing]
+}
+
+func (c *listingCache) list(dir string) (Listing, error) {
+	if c.knownMissing(dir) {
+		return nil, syscall.ENOENT
+	}
+	return c.byDir.Get(dir, func() (Listing, error) {
+		entries, err := fs.ReadDir(c.files.route(dir))
+		return listingOf(dir, entries), cause(err)
+	})
+}
+
+// knownEntry returns the entry of a name, if its folder has been listed already and has it.
+func (c *listingCache) knownEntry(name string) (Entry, bool) {
+	dir, base := path.Split(name)
+	listing, _ := c.byDir.Peek(strings.TrimSuffix(dir, "/"))
+	if i, found := listing.find(base); found {
+		return listing[i], true
+	}
+	return Entry{}, false
+}
+
+// knownMissing reports whether the listings so far show that a name is not there. An audit looks in each root for
+// several files that few have. The file system may ignore case, so it answers only for plain names, in any case.
+func (c *listingCache) knownMissing(name string) bool {
+	for range 3 { // as deep as .terraform/modules/modules.json
+		dir, base := path.Split(name)
+		name = strings.TrimSuffix(dir, "/")
+		if listing, _ := c.byDir.Peek(name); len(listing) > 0 {
+			sameName := func(e Entry) bool { return len(e.Name) == len(base) && strings.EqualFold(e.Name, base) }
+			return isPlain(base) && !slices.ContainsFunc(listing, sameName)
+		}
+	}
+	return false
+}
+
+// isPlain reports whether a name has only letters and dots, as those of the engines' own files do.
+func isPlain(base string) bool {
+	return strings.Trim(base, ".") != "" && strings.Trim(base, ".abcdefghijklmnopqrstuvwxyz") == ""
+}
+
+// isDir reports whether name is a folder, or a link to one.
+func (c *listingCache) isDir(name string) bool {
+	if e, listed := c.knownEntry(name); listed && e.Type&fs.ModeSymlink == 0 {
+		return e.Type.IsDir()
+	}
+	if c.knownMissing(name) {
+		return false
+	}
+	info, err := fs.Stat(c.files.route(name))
+	return err == nil && info.IsDir()
+}
+
+// checkRegular fails unless name is a regular file, or a link to one.
+func (c *listingCache) checkRegular(name string) error {
+	switch e, listed := c.knownEntry(name); {
+	case listed && e.Type.IsRegular():
+		return nil
+	case !listed && c.knownMissing(name):
+		return syscall.ENOENT
+	}
+	info, err := fs.Stat(c.files.route(name))
+	if err == nil && !info.Mode().IsRegular() {
+		return errNotRegular
+	}
+	return err
+}
