@@ -87,7 +87,7 @@ func (p *Prober) askUnlessTimedOut(ctx context.Context, s shim, dir string) (*se
 // answerKey returns a cache key made of the binary's identity and the lock file in dir. It returns "" for a shim or a
 // wrapper, whose answer depends on more than those.
 func (p *Prober) answerKey(program, dir string) string {
-	binary := p.binaries.Get(program, func() string { return identify(program) })
+	binary := p.binaries.Get(program, func() string { return engineIdentity(program) })
 	if binary == "" {
 		return ""
 	}

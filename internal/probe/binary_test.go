@@ -3,30 +3,76 @@
 package probe
 
 import (
+	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
+// writeProgram makes a sparse file of a size, and returns its path.
+func writeProgram(t *testing.T, dir, name string, size int64) string {
+	t.Helper()
+	program := filepath.Join(dir, name)
+	if err := errors.Join(os.WriteFile(program, nil, 0o755), os.Truncate(program, size)); err != nil {
+		t.Fatal(err)
+	}
+	return program
+}
+
 func TestOnlyAnEngineIsIdentified(t *testing.T) {
-	for _, other := range []string{os.Args[0], "/bin/sh", "binary_test.go", "nowhere"} {
-		if id := identify(other); id != "" {
+	for _, test := range []struct {
+		what, name string
+		size       int64
+		isEngine   bool
+	}{
+		{"a link to an engine", "terraform", 60 << 20, true},
+		{"a link of tfswitch", "terraform_1.9.8", 85 << 20, true},
+		{"a script", "terraform", 300, false},
+		{"a proxy", "terraform", 15 << 20, false},
+		{"a shim of mise", "mise", 90 << 20, false},
+	} {
+		program := filepath.Join(t.TempDir(), "terraform")
+		if err := os.Symlink(writeProgram(t, t.TempDir(), test.name, test.size), program); err != nil {
+			t.Fatal(err)
+		}
+		if id := engineIdentity(program); (id != "") != test.isEngine {
+			t.Errorf("%s has the identity %q", test.what, id)
+		}
+	}
+	for _, other := range []string{"/bin/sh", "binary_test.go", "nowhere"} {
+		if id := engineIdentity(other); id != "" {
 			t.Errorf("%s is taken for the engine %s", other, id)
 		}
 	}
-	for _, engine := range []string{"terraform", "tofu"} {
-		program, _ := exec.LookPath(engine)
-		const largestShim = 60 << 20
-		if info, err := os.Stat(program); err == nil && info.Size() > largestShim && identify(program) == "" {
-			t.Errorf("%s is taken for a shim", program)
+}
+
+func TestAReplacedEngineHasAnotherIdentity(t *testing.T) {
+	dir, built := t.TempDir(), time.Date(2024, time.October, 16, 0, 0, 0, 0, time.UTC)
+	seen := map[string]bool{}
+	for _, build := range []struct {
+		size int64
+		at   time.Time
+	}{
+		{minEngineSize, built},
+		{minEngineSize, built.Add(time.Second)},
+		{minEngineSize + 1, built},
+	} {
+		program := writeProgram(t, dir, "tofu", build.size)
+		if err := os.Chtimes(program, build.at, build.at); err != nil {
+			t.Fatal(err)
 		}
+		id := engineIdentity(program)
+		if id == "" || seen[id] || id != engineIdentity(program) {
+			t.Errorf("%+v has the identity %q, after %v", build, id, seen)
+		}
+		seen[id] = true
 	}
 }
 

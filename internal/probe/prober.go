@@ -67,7 +67,7 @@ type Prober struct {
 
 	answers  once.ErrMap[engineInDir, *selections.Reported]
 	shared   once.ErrMap[string, *selections.Reported] // by binary and lock
-	binaries once.Map[string, string]                  // what identifies each program
+	binaries once.Map[string, string]                  // the [engineIdentity] of each program
 	timedOut once.Map[shim, error]                     // the shims that have not answered in time
 }
 
