@@ -11,3 +11,21 @@ func TestPlural(t *testing.T) {
 		}
 	}
 }
+
+func TestChoose(t *testing.T) {
+	formats := []string{"text", "json", "sarif", "markdown", "github", "gitlab", "junit"}
+	for word, want := range map[string]string{
+		"json":     "json",
+		"JSON":     `unknown format "JSON": did you mean json?`,
+		"gitlba":   `unknown format "gitlba": did you mean gitlab?`,
+		"protobuf": `unknown format "protobuf": choose from text, json, sarif, markdown, github, gitlab and 1 more`,
+	} {
+		got, err := Choose("format", word, formats)
+		if err != nil {
+			got = err.Error()
+		}
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

@@ -117,3 +117,22 @@ func TestPackagesAreFetchedSideBySideAndOneForEachHash(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyThePackagesUpToTheLastMatchAreHashed(t *testing.T) {
+	server := registrytest.Start(t)
+	published := registrytest.Release{Provider: "acme/tool", Version: "1.0.0"}
+	server.PublishRelease(published)
+	catalog := catalogOf(t, server, Asker{Engine: lockfile.Terraform}, "registry.example.com")
+	q, err := catalog.LookUpRelease(t.Context(), constraint.Version{Major: 1}, []platform.Platform{linux})
+	if err != nil {
+		t.Fatal(err)
+	}
+	hashes := append(published.Signed(), published.Package(mac).H1())
+	if err := q.HashUntilMatched(t.Context(), hashes); err != nil {
+		t.Fatal(err)
+	}
+	got, zips := q.PlatformsOf(hashes), server.Requests(`\.zip$`)
+	if !slices.Equal(got, []platform.Platform{mac}) || len(zips) != 2 {
+		t.Errorf("got %v, after %v", got, zips)
+	}
+}
