@@ -30,8 +30,8 @@ func (l Listing) find(name string) (int, bool) {
 	return slices.BinarySearchFunc(l, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) })
 }
 
-// listingOf puts all the paths of a folder in one string, so that a large repository leaves few objects for the
-// collector.
+// listingOf makes the listing of a folder. All its paths share one string, so that a large repository leaves few
+// objects for the garbage collector.
 func listingOf(dir string, entries []fs.DirEntry) Listing {
 	prefix, size := strings.TrimPrefix(path.Clean(dir)+"/", "./"), 0
 	for _, e := range entries {

@@ -46,8 +46,8 @@ type Package struct {
 	ZH lockfile.Hash
 
 	// H1 and PackedH1 are computed from the package itself: H1 from the unpacked files, and PackedH1 from the zip's
-	// entries. They differ if the zip has entries for folders. init checks a zip against PackedH1, and later commands
-	// check H1.
+	// entries. They differ if the zip has entries for folders.
+	// init checks a zip against PackedH1, and later commands check the unpacked files against H1.
 	H1, PackedH1 lockfile.Hash
 
 	// Claimed holds the h1 that a server lists, or that an installed copy has. Nobody has signed it, and it may be

@@ -27,8 +27,8 @@ const (
 )
 
 // Client makes the requests of one run, and is safe for concurrent use. It remembers every reply and failure of
-// [Client.Get], so it must not be reused for a later run. A nil Client stands for an offline run: Get fails with
-// [diag.ErrOffline].
+// [Client.Get], so it must not be reused for a later run.
+// A nil Client stands for an offline run: Get fails with [diag.ErrOffline].
 type Client struct {
 	// Timeout is how long a server may take to accept a connection, or be silent over a small document.
 	Timeout time.Duration
