@@ -199,8 +199,8 @@ func redactVersionFile(file *selections.VersionFile) {
 	}
 }
 
-// Meant returns the engine that the engine_version in one block of the config file is about. It calls decide once
-// for each block and repository.
+// Meant returns the engine that the engine_version in one block of the config file is about.
+// It calls decide once for each block and repository.
 func (d *Detector) Meant(top string, block int, decide func() lockfile.Engine) lockfile.Engine {
 	return d.blockEngines.Get(blockInRepository{top, block}, decide)
 }
@@ -222,8 +222,8 @@ func EngineOf(version constraint.Version, votes map[lockfile.Engine]int) lockfil
 	return Majority(votes)
 }
 
-// Impose gives the version from --engine-version to the roots of one engine, since it cannot be right for both.
-// named is the engine from --engine, or "".
+// Impose gives the version from --engine-version to the roots of one engine, since it cannot be
+// right for both. named is the engine from --engine, or "".
 func Impose(version constraint.Version, named lockfile.Engine, roots []*facts.Root) {
 	votes := map[lockfile.Engine]int{}
 	for _, r := range roots {

@@ -76,8 +76,8 @@ func NewProber(ws *workspace.Workspace, dir cache.Dir) *Prober {
 	return &Prober{ws: ws, cache: dir, slots: make(parallel.Slots, parallel.Local())}
 }
 
-// Consult is the [VersionSetter] that asks the binary: in the representative's folder, or in the root's own if init has
-// been run there. A version that a setting names stands, whatever the binary says.
+// Consult is the [VersionSetter] that asks the binary: in the representative's folder, or in the root's own
+// if init has been run there. A version that a setting names stands, whatever the binary says.
 func (p *Prober) Consult(ctx context.Context, r, representative *facts.Root) {
 	versionKnown := groupOf(r).versionKnown
 	dir := representative.Dir

@@ -60,7 +60,7 @@ func (w *Workspace) Resolve(given string) (string, error) {
 	return name, nil
 }
 
-// Nearest is [Workspace.Resolve] for a path that may be gone. It then returns the nearest folder above the path.
+// Nearest is [Workspace.Resolve] for a path that may be gone. It then returns the nearest folder above it.
 func (w *Workspace) Nearest(given string) (name string) {
 	for dir := range Upward(Join(w.Dir, given), ".") {
 		name, _ = w.Real(dir)

@@ -75,8 +75,8 @@ func (q *ReleaseLookup) addMeta(on platform.Platform, meta *packageMeta) {
 	}
 }
 
-// Measure computes the hashes of some platforms' packages, and downloads those whose hashes are not cached. It skips
-// platforms that have no package.
+// Measure computes the hashes of some platforms' packages, and downloads those whose hashes are not cached.
+// It skips platforms that have no package.
 func (q *ReleaseLookup) Measure(ctx context.Context, platforms ...platform.Platform) error {
 	if err := q.fetchMetas(ctx, platforms...); err != nil {
 		return err

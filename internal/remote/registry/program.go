@@ -39,8 +39,8 @@ func (c *Client) realHost(host string) (string, error) {
 	return host, nil
 }
 
-// StandIn returns the name of the setting that makes this machine's init use a developer's own build of a provider, and
-// install none. It returns "" if there is no such setting.
+// StandIn names the setting that makes this machine's init use a developer's own build of a provider,
+// and install none. It returns "" if there is no such setting.
 func (c *Client) StandIn(provider lockfile.Address) string {
 	switch {
 	case slices.Contains(c.config.Reattached, provider):
