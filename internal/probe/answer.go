@@ -15,10 +15,10 @@ import (
 	"github.com/lockaudit/lockaudit/selections"
 )
 
-const answerShelf cache.Bucket = "answers"
+const answersBucket cache.Bucket = "answers"
 
-// answer is what an engine has reported, in the form that the cache holds.
-type answer struct {
+// cachedAnswer is what an engine has reported, in the form that the cache holds.
+type cachedAnswer struct {
 	Version    constraint.Version
 	Selections []selection
 }
@@ -28,67 +28,66 @@ type selection struct {
 	Version  constraint.Version
 }
 
-// shim is a program on PATH, with the file by which a version manager would choose what it runs.
+// shim is a program on PATH, with the version file by which a version manager would choose the engine that it runs.
 type shim struct {
 	program     string
 	versionFile *selections.VersionFile
 }
 
-// answerIn runs the program in a folder, unless it is known what the program is sure to say there.
+// answerIn returns what the program reports in a folder. It reuses the answer for the same binary and lock file.
 func (p *Prober) answerIn(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
 	key := p.answerKey(s.program, dir)
 	if key == "" {
-		return p.askUnlessSilent(ctx, s, dir)
+		return p.askUnlessTimedOut(ctx, s, dir)
 	}
 	asked := false
 	reported, err := p.shared.Get(key, func() (*selections.Reported, error) {
 		asked = true
-		return p.savedAnswer(ctx, s, dir, key)
+		return p.loadOrAsk(ctx, s, dir, key)
 	})
 	if err != nil && !asked {
-		return p.savedAnswer(ctx, s, dir, key) // the cause may have lain in the other folder
+		return p.loadOrAsk(ctx, s, dir, key) // the cause may have lain in the other folder
 	}
 	return reported, err
 }
 
-// savedAnswer returns the answer that the cache has under a key, or else asks for it and saves it.
-func (p *Prober) savedAnswer(ctx context.Context, s shim, dir, key string) (*selections.Reported, error) {
-	if saved, ok := cache.Get[answer](p.cache, answerShelf, key); ok {
+// loadOrAsk returns the answer that the cache has under a key, or else asks for it and saves it.
+func (p *Prober) loadOrAsk(ctx context.Context, s shim, dir, key string) (*selections.Reported, error) {
+	if saved, ok := cache.Get[cachedAnswer](p.cache, answersBucket, key); ok {
 		reported := &selections.Reported{Version: saved.Version, Providers: map[lockfile.Address]constraint.Version{}}
 		for _, s := range saved.Selections {
 			reported.Providers[s.Provider] = s.Version
 		}
 		return reported, nil
 	}
-	reported, err := p.askUnlessSilent(ctx, s, dir)
+	reported, err := p.askUnlessTimedOut(ctx, s, dir)
 	if err == nil {
-		saved := answer{Version: reported.Version}
+		saved := cachedAnswer{Version: reported.Version}
 		for provider, version := range reported.Providers {
 			saved.Selections = append(saved.Selections, selection{provider, version})
 		}
-		cache.Put(p.cache, answerShelf, key, saved)
+		cache.Put(p.cache, answersBucket, key, saved)
 	}
 	return reported, err
 }
 
-// askUnlessSilent runs the program, unless it has hung before. A shim that hangs then costs one wait, and not one in
-// each root.
-func (p *Prober) askUnlessSilent(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
+// askUnlessTimedOut runs the program, unless it has hung before. A shim that hangs then costs one wait in a run.
+func (p *Prober) askUnlessTimedOut(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
 	defer p.slots.Take()()
-	if err, gaveUp := p.silent.Peek(s); gaveUp {
+	if err, gaveUp := p.timedOut.Peek(s); gaveUp {
 		return nil, err
 	}
 	reported, err := selections.Ask(ctx, s.program, p.ws.Disk.Path(dir))
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, p.silent.Get(s, func() error { return err })
+		return nil, p.timedOut.Get(s, func() error { return err })
 	}
 	return reported, err
 }
 
-// answerKey returns what the folders with one answer have in common. It is empty unless the answer follows from the
-// binary and the lock file alone, which is not so for a shim or a wrapper.
+// answerKey returns a cache key made of the binary's identity and the lock file in dir. It returns "" for a shim or a
+// wrapper, whose answer depends on more than those.
 func (p *Prober) answerKey(program, dir string) string {
-	binary := p.binaries.Get(program, func() string { return identify(program) })
+	binary := p.binaries.Get(program, func() string { return engineIdentity(program) })
 	if binary == "" {
 		return ""
 	}

@@ -25,7 +25,7 @@ type Detector struct {
 	tree         *workspace.Tree
 	isPrivate    func(name string) bool
 	versionFiles once.Map[engineInDir, *selections.VersionFile]
-	meant        once.Map[blockInRepository, lockfile.Engine]
+	blockEngines once.Map[blockInRepository, lockfile.Engine]
 	hasTofu      func() bool
 }
 
@@ -47,8 +47,7 @@ func NewDetector(t *workspace.Tree, isPrivate func(name string) bool) *Detector 
 	})}
 }
 
-// Evidence is what is known of a root that may tell its engine. The costly clues are functions, which are called only
-// if needed.
+// Evidence is what may tell a root's engine. The costly parts are functions, which are called only if needed.
 type Evidence struct {
 	Dir, Top string
 	Unit     bool            // Terragrunt starts the engine
@@ -62,18 +61,17 @@ type Evidence struct {
 	Version func(lockfile.Engine) constraint.Version // that the config file has for an engine, or zero
 }
 
-// Detect returns a root's engine, with its version where no binary is needed for that, and the version file that
-// applies.
-func (d *Detector) Detect(c Evidence) (facts.Engine, *selections.VersionFile) {
-	engine := facts.Engine{Name: d.Shown(c)}
+// Detect returns a root's engine, with its version if that is known without the binary, and the root's version file.
+func (d *Detector) Detect(e Evidence) (facts.Engine, *selections.VersionFile) {
+	engine := facts.Engine{Name: d.Shown(e)}
 	if engine.Name == "" {
-		engine.Name, engine.Assumed = d.byDefault(c), true
+		engine.Name, engine.Assumed = d.defaultEngine(e), true
 	}
-	engine.Pinned = d.pinned(c)
-	engine.Told = c.Named != "" || engine.Pinned == engine.Name
+	engine.Pinned = d.pinnedEngine(e)
+	engine.Told = e.Named != "" || engine.Pinned == engine.Name
 	engine.Disputed = !engine.Told && engine.Pinned != ""
-	file := d.versionFile(engine.Name, c)
-	switch configured := c.Version(engine.Name); {
+	file := d.versionFile(engine.Name, e)
+	switch configured := e.Version(engine.Name); {
 	case configured != constraint.Version{}:
 		engine.Version, engine.Source = configured, facts.FromConfig
 	case file != nil && file.Request == selections.Exact:
@@ -83,75 +81,78 @@ func (d *Detector) Detect(c Evidence) (facts.Engine, *selections.VersionFile) {
 	return engine, file
 }
 
-// Shown returns the engine that the settings or the repository show for a root, or "".
-func (d *Detector) Shown(c Evidence) lockfile.Engine {
-	if c.Named != "" {
-		return c.Named
+// Shown returns the engine that the settings or the repository point to for a root, or "" if nothing does.
+func (d *Detector) Shown(e Evidence) lockfile.Engine {
+	if e.Named != "" {
+		return e.Named
 	}
-	if writer := c.Writer(); writer != "" {
+	if writer := e.Writer(); writer != "" {
 		return writer
 	}
-	if c.Tofu() {
+	if e.Tofu() {
 		return lockfile.OpenTofu
 	}
-	terraform, tofu := d.versionFile(lockfile.Terraform, c), d.versionFile(lockfile.OpenTofu, c)
+	terraform, tofu := d.versionFile(lockfile.Terraform, e), d.versionFile(lockfile.OpenTofu, e)
 	if tofu == nil {
 		// A file for Terraform alone is often left over from before a move to OpenTofu.
-		return cmp.Or(c.Usual(), d.pinned(c))
+		return cmp.Or(e.Usual(), d.pinnedEngine(e))
 	}
 	if terraform != nil && sameFolder(terraform, tofu) {
-		if required := c.Required(); fits(terraform, required) != fits(tofu, required) {
-			return pick(fits(tofu, required))
+		if required := e.Required(); canSatisfy(terraform, required) != canSatisfy(tofu, required) {
+			return tofuIf(canSatisfy(tofu, required))
 		}
 	}
-	if pinned := d.pinned(c); pinned != "" {
+	if pinned := d.pinnedEngine(e); pinned != "" {
 		return pinned
 	}
-	return c.Usual()
+	return e.Usual()
 }
 
-// byDefault is for a root of which nothing tells. Terragrunt runs OpenTofu wherever that is installed,
-// but it is not installed in the CI of a unit that requires a version which only Terraform has.
-func (d *Detector) byDefault(c Evidence) lockfile.Engine {
-	return pick(c.Unit && d.hasTofu() && !onlyTerraformFits(c.Required()))
+// defaultEngine returns the engine of a root with no evidence. Terragrunt runs OpenTofu wherever that is installed, but
+// it is not installed in the CI of a unit that requires a version which only Terraform has.
+func (d *Detector) defaultEngine(e Evidence) lockfile.Engine {
+	return tofuIf(e.Unit && d.hasTofu() && !onlyTerraformFits(e.Required()))
 }
 
+// onlyTerraformFits reports whether some version meets required_version, but no release of OpenTofu does.
 func onlyTerraformFits(required constraint.Set) bool {
 	anyTofu := constraint.Of(constraint.Engine, fmt.Sprintf(">= %s, < %s", feature.FirstTofu, feature.BeyondTofu))
 	return required.Conflict() == nil && append(constraint.Set{anyTofu}, required...).Conflict() != nil
 }
 
-func pick(tofu bool) lockfile.Engine {
+// tofuIf returns OpenTofu if the condition is true, and otherwise Terraform.
+func tofuIf(tofu bool) lockfile.Engine {
 	if tofu {
 		return lockfile.OpenTofu
 	}
 	return lockfile.Terraform
 }
 
-// pinned returns the engine that the nearest version file is for. A file that lists both engines says nothing.
-func (d *Detector) pinned(c Evidence) lockfile.Engine {
-	switch terraform, tofu := d.versionFile(lockfile.Terraform, c), d.versionFile(lockfile.OpenTofu, c); {
+// pinnedEngine returns the engine that the nearest version file is for. A file that lists both engines says nothing.
+func (d *Detector) pinnedEngine(e Evidence) lockfile.Engine {
+	switch terraform, tofu := d.versionFile(lockfile.Terraform, e), d.versionFile(lockfile.OpenTofu, e); {
 	case terraform == nil && tofu == nil:
 		return ""
 	case terraform == nil || tofu == nil:
-		return pick(tofu != nil)
+		return tofuIf(tofu != nil)
 	case !sameFolder(terraform, tofu):
-		return pick(workspace.Within(governed(terraform), governed(tofu)))
+		return tofuIf(workspace.Within(governedDir(terraform), governedDir(tofu)))
 	case path.Base(tofu.Pos.Filename) == filename.TofuVersion:
 		return lockfile.OpenTofu
 	}
 	return ""
 }
 
-func governed(file *selections.VersionFile) string {
+// governedDir returns the folder below which a version file applies.
+func governedDir(file *selections.VersionFile) string {
 	dir, _ := filename.Governs(file.Pos.Filename)
 	return dir
 }
 
-func sameFolder(a, b *selections.VersionFile) bool { return governed(a) == governed(b) }
+func sameFolder(a, b *selections.VersionFile) bool { return governedDir(a) == governedDir(b) }
 
-// fits reports whether a version file may give a version that meets some constraints.
-func fits(file *selections.VersionFile, required constraint.Set) bool {
+// canSatisfy reports whether a version file may give a version that meets some constraints.
+func canSatisfy(file *selections.VersionFile, required constraint.Set) bool {
 	if file.Request != selections.Exact && file.Request != selections.Range {
 		return true
 	}
@@ -161,31 +162,32 @@ func fits(file *selections.VersionFile, required constraint.Set) bool {
 
 // versionFile returns the nearest version file in the repository.
 // One above the repository belongs to a single machine, and shows in what that machine's binary answers.
-func (d *Detector) versionFile(engine lockfile.Engine, c Evidence) *selections.VersionFile {
-	for dir := range workspace.Upward(c.Dir, c.Top) {
-		if file := d.versionFiles.Get(engineInDir{engine, dir}, func() *selections.VersionFile {
-			return d.read(engine, dir)
-		}); file != nil {
+func (d *Detector) versionFile(engine lockfile.Engine, e Evidence) *selections.VersionFile {
+	for dir := range workspace.Upward(e.Dir, e.Top) {
+		read := func() *selections.VersionFile { return d.readVersionFile(engine, dir) }
+		if file := d.versionFiles.Get(engineInDir{engine, dir}, read); file != nil {
 			return file
 		}
 	}
 	return nil
 }
 
-func (d *Detector) read(engine lockfile.Engine, dir string) *selections.VersionFile {
+// readVersionFile returns an engine's version file in dir itself, or nil. A private one is redacted.
+func (d *Detector) readVersionFile(engine lockfile.Engine, dir string) *selections.VersionFile {
 	listing, _ := d.tree.List(dir)
-	if !slices.ContainsFunc(listing, func(e workspace.Entry) bool { return filename.LeadsToVersionFile(e.Name) }) {
+	leadsToFile := func(e workspace.Entry) bool { return filename.LeadsToVersionFile(e.Name) }
+	if !slices.ContainsFunc(listing, leadsToFile) {
 		return nil // the tree remembers the listing, and ReadVersionFile would ask the disk for it again
 	}
 	file := selections.ReadVersionFile(d.tree, dir, engine)
 	if file != nil && !constraint.IsPlain(file.Value) && d.isPrivate(file.Pos.Filename) {
-		withhold(file)
+		redactVersionFile(file)
 	}
 	return file
 }
 
-// withhold takes the text out of a private version file, unless that is one of a version manager's own words.
-func withhold(file *selections.VersionFile) {
+// redactVersionFile takes the text out of a private version file, unless that is one of a version manager's own words.
+func redactVersionFile(file *selections.VersionFile) {
 	switch file.Request {
 	case selections.Latest, selections.LatestAllowed, selections.MinRequired:
 	case selections.Unreadable:
@@ -197,9 +199,10 @@ func withhold(file *selections.VersionFile) {
 	}
 }
 
-// Meant remembers, for one block of the config file in the repository at top, which engine its version is about.
+// Meant returns the engine that the engine_version in one block of the config file is about.
+// It calls decide once for each block and repository.
 func (d *Detector) Meant(top string, block int, decide func() lockfile.Engine) lockfile.Engine {
-	return d.meant.Get(blockInRepository{top, block}, decide)
+	return d.blockEngines.Get(blockInRepository{top, block}, decide)
 }
 
 // Majority returns the engine with the most votes, or "" if neither has one. Terraform wins a tie.
@@ -207,11 +210,11 @@ func Majority(votes map[lockfile.Engine]int) lockfile.Engine {
 	if votes[lockfile.OpenTofu]+votes[lockfile.Terraform] == 0 {
 		return ""
 	}
-	return pick(votes[lockfile.OpenTofu] > votes[lockfile.Terraform])
+	return tofuIf(votes[lockfile.OpenTofu] > votes[lockfile.Terraform])
 }
 
-// EngineOf returns the engine that a version with no engine beside it is about, given how many roots use each; or "" if
-// nothing tells.
+// EngineOf returns the engine that a version is about where none is named, or "" if nothing tells. votes counts
+// the roots that use each engine.
 func EngineOf(version constraint.Version, votes map[lockfile.Engine]int) lockfile.Engine {
 	if version.LessThan(feature.FirstTofu) || !version.LessThan(feature.BeyondTofu) && votes[lockfile.Terraform] > 0 {
 		return lockfile.Terraform
@@ -219,19 +222,19 @@ func EngineOf(version constraint.Version, votes map[lockfile.Engine]int) lockfil
 	return Majority(votes)
 }
 
-// Impose gives the version from --engine-version to the roots of one engine, since it cannot be right for both.
-// named is the engine from --engine, or "".
+// Impose gives the version from --engine-version to the roots of one engine, since it cannot be
+// right for both. named is the engine from --engine, or "".
 func Impose(version constraint.Version, named lockfile.Engine, roots []*facts.Root) {
 	votes := map[lockfile.Engine]int{}
 	for _, r := range roots {
 		votes[r.Engine.Name]++
 	}
-	meant := cmp.Or(named, EngineOf(version, votes))
+	engine := cmp.Or(named, EngineOf(version, votes))
 	for _, r := range roots {
-		if r.Engine.Name == meant {
+		if r.Engine.Name == engine {
 			r.Engine.Version, r.Engine.Source = version, facts.FromFlag
 		} else {
-			r.Engine.Silence = "--engine-version was taken for " + meant.Title()
+			r.Engine.Silence = "--engine-version was taken for " + engine.Title()
 		}
 	}
 }

@@ -10,14 +10,14 @@ import (
 // Patch is how one version of a tree differs from another. No name in it leads through a symbolic link.
 type Patch struct {
 	files   *Memory
-	absent  map[string]bool
+	absent  map[string]bool // the names that were removed
 	changed map[string]bool // the folders that hold a difference, however deep
 	touched map[string]bool // the names that differ, and the folders that they are in
 }
 
-// NewPatch returns one that changes nothing.
+// NewPatch returns a patch that changes nothing.
 func NewPatch() *Patch {
-	return &Patch{NewMemory(), map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	return &Patch{files: NewMemory(), absent: map[string]bool{}, changed: map[string]bool{}, touched: map[string]bool{}}
 }
 
 // Put gives a file other content, or adds it.
@@ -37,6 +37,7 @@ func (p *Patch) Remove(name string) {
 	p.touch(name)
 }
 
+// touch records that a name differs.
 func (p *Patch) touch(name string) {
 	p.touched[name], p.touched[path.Dir(name)] = true, true
 	for dir := range Upward(path.Dir(name), ".") {
@@ -47,6 +48,7 @@ func (p *Patch) touch(name string) {
 // Touches reports whether a file differs, or an entry of a folder does.
 func (p *Patch) Touches(name string) bool { return p.touched[name] || p.removes(name) }
 
+// removes reports whether the patch removes a name, or a folder above it.
 func (p *Patch) removes(name string) bool {
 	for above := range Upward(name, ".") {
 		if p.absent[above] {
@@ -58,18 +60,20 @@ func (p *Patch) removes(name string) bool {
 
 // Patched returns the tree with a patch applied. The files that the patch leaves alone are still read through t.
 func (t *Tree) Patched(p *Patch) *Tree {
-	fsys := &patched{under: t, Patch: p}
-	fsys.self = &Tree{base: fsys, patched: fsys}
+	fsys := &patchedFS{under: t, Patch: p}
+	fsys.self = newTree(fsys, fsys)
 	return fsys.self
 }
 
-type patched struct {
+// patchedFS is the file system of a patched tree.
+type patchedFS struct {
 	*Patch
-	under, self *Tree
+	under *Tree // the tree without the patch
+	self  *Tree // the tree that reads from this file system
 }
 
 // source returns the file system that has a name, which must not lead through a link.
-func (p *patched) source(name string) fs.FS {
+func (p *patchedFS) source(name string) fs.FS {
 	n := p.files.nodes[name]
 	if p.removes(name) || n != nil && (!n.IsDir() || !p.under.IsDir(name)) {
 		return p.files
@@ -77,9 +81,9 @@ func (p *patched) source(name string) fs.FS {
 	return p.under
 }
 
-// resolve follows the links on the way to a name as the patched tree has them. With last, it follows the name itself
-// too.
-func (p *patched) resolve(name string, last bool) (fs.FS, string, error) {
+// resolve returns a name with its links followed as the patched tree has them, and the file system that has it. The
+// last element is followed only with last.
+func (p *patchedFS) resolve(name string, last bool) (fs.FS, string, error) {
 	dir, base := name, ""
 	if !last {
 		dir, base = path.Split(name)
@@ -89,21 +93,32 @@ func (p *patched) resolve(name string, last bool) (fs.FS, string, error) {
 	return p.source(name), name, err
 }
 
-func through[T any](p *patched, name string, last bool, ask func(fs.FS, string) (T, error)) (answer T, err error) {
+// onResolved calls an operation of package fs on the result of [patchedFS.resolve].
+func onResolved[T any](p *patchedFS, name string, last bool, op func(fs.FS, string) (T, error)) (result T, _ error) {
 	fsys, name, err := p.resolve(name, last)
 	if err != nil {
-		return answer, err
+		return result, err
 	}
-	return ask(fsys, name)
+	return op(fsys, name)
 }
 
-func (p *patched) Open(name string) (fs.File, error)      { return through(p, name, true, fs.FS.Open) }
-func (p *patched) Stat(name string) (fs.FileInfo, error)  { return through(p, name, true, fs.Stat) }
-func (p *patched) Lstat(name string) (fs.FileInfo, error) { return through(p, name, false, fs.Lstat) }
-func (p *patched) ReadLink(name string) (string, error)   { return through(p, name, false, fs.ReadLink) }
+func (p *patchedFS) Open(name string) (fs.File, error) {
+	return onResolved(p, name, true, fs.FS.Open)
+}
 
-func (p *patched) ReadDir(name string) ([]fs.DirEntry, error) {
-	return through(p, name, true, func(fsys fs.FS, dir string) ([]fs.DirEntry, error) {
+func (p *patchedFS) Stat(name string) (fs.FileInfo, error) {
+	return onResolved(p, name, true, fs.Stat)
+}
+
+func (p *patchedFS) Lstat(name string) (fs.FileInfo, error) {
+	return onResolved(p, name, false, fs.Lstat)
+}
+func (p *patchedFS) ReadLink(name string) (string, error) {
+	return onResolved(p, name, false, fs.ReadLink)
+}
+
+func (p *patchedFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	return onResolved(p, name, true, func(fsys fs.FS, dir string) ([]fs.DirEntry, error) {
 		entries, err := fs.ReadDir(fsys, dir)
 		if err != nil || fsys == fs.FS(p.files) {
 			return entries, err
@@ -121,14 +136,15 @@ func (p *patched) ReadDir(name string) ([]fs.DirEntry, error) {
 	})
 }
 
-// same reports whether what the unpatched tree remembers of a name holds here too. The name must not lead through a
-// link.
-func (p *patched) same(name string) bool {
+// unchanged reports whether the patch leaves a name and all below it alone, so that the unpatched tree can answer for
+// it. The name must not lead through a link. It is false for a nil p.
+func (p *patchedFS) unchanged(name string) bool {
 	return p != nil && p.self.mounts.holding(name) == nil && !p.changed[name] && !p.Touches(name)
 }
 
-func (p *patched) sameFolder(dir string) bool {
-	if !p.same(dir) {
+// unchangedFolder is [patchedFS.unchanged] for a folder's name that may lead through a link, and is false if it does.
+func (p *patchedFS) unchangedFolder(dir string) bool {
+	if !p.unchanged(dir) {
 		return false
 	}
 	resolved, err := p.self.Real(dir)

@@ -11,21 +11,20 @@ import (
 )
 
 const (
-	maxShelfSize = 256 << 20
-	blockSize    = 4 << 10 // the least disk space that a file takes
-	trimInterval = 10 * time.Minute
+	maxBucketSize = 256 << 20
+	blockSize     = 4 << 10 // the least disk space that a file takes
+	trimInterval  = 10 * time.Minute
 )
 
 // ownFile matches an entry, or the temporary file of a write that was killed.
 // Nothing else is deleted, since the user may name a folder that holds other files too.
 var ownFile = regexp.MustCompile(`^[0-9a-f]{32}(\.\w+\.tmp)?$`)
 
-// trimmed holds the shelves that this process has trimmed lately.
+// trimmed holds the buckets that this process has trimmed lately.
 var trimmed recentFolders
 
-// recentFolders is a set that empties itself after trimInterval.
-// A long-lived process therefore trims its shelves again, and does not collect the name of every folder that it has
-// used.
+// recentFolders is a set that empties itself after trimInterval. A long-lived process therefore trims its buckets
+// again, and does not collect the name of every folder that it has used.
 type recentFolders struct {
 	mu      sync.Mutex
 	folders map[string]bool
@@ -44,11 +43,10 @@ func (r *recentFolders) add(folder string) bool {
 	return isNew
 }
 
-// trimIfDue makes room on a shelf before a write. Trimming lists the whole shelf, which is too slow to do for every
-// write.
+// trimIfDue trims a bucket unless that was done lately. Trimming lists the whole bucket, too slow for every write.
 func trimIfDue(folder string) {
 	if trimmed.add(folder) {
-		trim(folder, maxShelfSize)
+		trim(folder, maxBucketSize)
 	}
 }
 

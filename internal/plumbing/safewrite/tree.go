@@ -14,8 +14,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Tree is the right to write below some folders, which no other run has until [Tree.Release]. It is safe for concurrent
-// use.
+// Tree is the right to write below some folders, which no other run has until [Tree.Release].
+// It is safe for concurrent use.
 type Tree struct {
 	tops  []string
 	locks []*flock.Flock
@@ -23,24 +23,24 @@ type Tree struct {
 
 const pollInterval = 50 * time.Millisecond
 
-// Hold waits until no other run holds one of the folders, or a folder above or below one. They must be absolute, with
-// no links. It calls waiting if that takes time, and fails only if ctx ends.
+// Hold locks some folders for writing, which must be absolute, with no links. It waits until no other run has locked
+// one of them, or a folder above or below one. It calls waiting if that takes time, and fails only if ctx ends.
 //
 // Call it before reading what is to be changed. The system releases the locks of a run that is killed.
 func Hold(ctx context.Context, tops []string, waiting func()) (*Tree, error) {
-	alone := map[string]bool{} // the folders above a top are shared with the runs in other repositories
+	exclusive := map[string]bool{} // the folders above a top are shared with the runs in other repositories
 	for _, top := range tops {
 		for dir := filepath.Dir(top); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			alone[dir] = slices.Contains(tops, dir)
+			exclusive[dir] = slices.Contains(tops, dir)
 		}
-		alone[top] = true
+		exclusive[top] = true
 	}
 	t := &Tree{tops: tops}
-	for _, dir := range slices.Sorted(maps.Keys(alone)) { // in one order, so that two runs never wait for each other
+	for _, dir := range slices.Sorted(maps.Keys(exclusive)) { // in one order, so that two runs cannot deadlock
 		lock := lockOf(dir)
 		try := lock.TryRLock
 		t.locks = append(t.locks, lock)
-		if alone[dir] {
+		if exclusive[dir] {
 			try = lock.TryLock
 		}
 		// An error means that this file system has no locks. Apply then still notices the changes of another run.
@@ -67,7 +67,7 @@ func (t *Tree) Release() {
 
 // Sweep removes the temporary files that a killed run has left beside a file.
 func (t *Tree) Sweep(path string) {
-	if t.contains(path) == nil {
+	if t.checkInside(path) == nil {
 		sweep(path)
 	}
 }
@@ -94,18 +94,18 @@ func (t *Tree) Apply(ctx context.Context, edits ...Edit) (err error) {
 		}
 	}()
 	for _, e := range edits {
-		if err := t.makeRoomFor(e.Path, &folders); err != nil {
-			return e.failed(err)
+		if err := t.makeParents(e.Path, &folders); err != nil {
+			return e.pathError(err)
 		}
 		s, err := stage(e.Path, e.New)
 		if err != nil {
-			return e.failed(err)
+			return e.pathError(err)
 		}
 		ready = append(ready, s)
 	}
 	for _, e := range edits { // as late as can be, since editors and the engines do not wait for a Tree
-		if err := e.stillApplies(); err != nil {
-			return e.failed(err)
+		if err := e.checkUnchanged(); err != nil {
+			return e.pathError(err)
 		}
 	}
 	if ctx.Err() != nil {
@@ -113,31 +113,31 @@ func (t *Tree) Apply(ctx context.Context, edits ...Edit) (err error) {
 	}
 	for i, s := range ready {
 		if err := s.commit(); err != nil {
-			return errors.Join(edits[i].failed(err), undo(edits[:i]))
+			return errors.Join(edits[i].pathError(err), undo(edits[:i]))
 		}
 	}
 	return nil
 }
 
-// makeRoomFor checks that a file lies in the tree. It makes the folders above it that are missing, and adds them to
-// made.
-func (t *Tree) makeRoomFor(name string, made *[]string) error {
-	if err := t.contains(name); !errors.Is(err, fs.ErrNotExist) {
+// makeParents checks that a file lies in the tree, creates the missing folders above it, and adds those to made.
+func (t *Tree) makeParents(name string, made *[]string) error {
+	if err := t.checkInside(name); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	dir := filepath.Dir(name)
-	if err := t.makeRoomFor(dir, made); err != nil {
+	if err := t.makeParents(dir, made); err != nil {
 		return err
 	}
 	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) { // a concurrent call may have made it
 		return err
 	}
-	adopt(dir)
+	inheritOwner(dir)
 	*made = append(*made, dir)
 	return nil
 }
 
-func (t *Tree) contains(name string) error {
+// checkInside fails unless name lies below one of the tree's folders, and is not a link.
+func (t *Tree) checkInside(name string) error {
 	if info, err := os.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		return ErrLink
 	}
@@ -153,7 +153,8 @@ func (t *Tree) contains(name string) error {
 	return ErrOutside
 }
 
-func (e Edit) stillApplies() error {
+// checkUnchanged returns [ErrChanged] if the file no longer holds what the edit was made from.
+func (e Edit) checkUnchanged() error {
 	now, err := os.ReadFile(e.Path)
 	switch {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
@@ -164,10 +165,11 @@ func (e Edit) stillApplies() error {
 	return nil
 }
 
-func (e Edit) failed(err error) error {
+func (e Edit) pathError(err error) error {
 	return &fs.PathError{Op: "write", Path: e.Path, Err: cause(err)}
 }
 
+// undo restores the files of edits that have been made.
 func undo(made []Edit) error {
 	var errs []error
 	for _, e := range made {
