@@ -6,7 +6,6 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -28,8 +27,8 @@ import (
 // Each field but Dir, Warn and Progress stands for an argument or a flag of "lockaudit check", and errors name it by
 // that flag.
 type Options struct {
-	// Dir is where relative paths start, both those below and those in the report. It is the current directory if
-	// empty.
+	// Dir is where relative paths start, both those below and those in the report.
+	// It is the current directory if empty.
 	Dir string
 
 	Paths      []string // folders to search for roots, and files whose roots are wanted
@@ -93,7 +92,10 @@ func gatherFacts(ctx context.Context, opts Options) (*facts.Run, error) {
 		Platforms:     opts.Platforms,
 		Env:           opts.Env,
 		VarFiles:      opts.VarFiles,
-		Online:        opts.Online, Cache: cache.Dir(opts.CacheDir), Warn: opts.Warn, Progress: opts.Progress,
+		Online:        opts.Online,
+		Cache:         cache.Dir(opts.CacheDir),
+		Warn:          opts.Warn,
+		Progress:      opts.Progress,
 	})
 	if err != nil {
 		return nil, err
@@ -107,65 +109,95 @@ func gatherFacts(ctx context.Context, opts Options) (*facts.Run, error) {
 
 // survey gathers the facts of the working tree.
 func survey(ctx context.Context, g *gather.Gatherer) (*facts.Run, error) {
-	roots, err := g.Roots(ctx, g.Choose)
-	if err == nil {
-		err = cmp.Or(g.LookUp(ctx, roots, gather.Hashes), g.Vet(ctx, roots))
-	}
+	setups, err := g.Prepare(g.Scope.Choose)
 	if err != nil {
 		return nil, err
 	}
-	return factsOf(g, roots, roots)
+	roots, err := g.Resolve(ctx, setups, g.Engines.Probe)
+	if err != nil {
+		return nil, err
+	}
+	roots, err = g.LookUp(ctx, roots, gather.Hashes)
+	if err != nil {
+		return nil, err
+	}
+	return vettedFacts(ctx, g, roots, setups)
 }
 
 // review gathers the facts of the working tree, and those of the commit that it is held against.
-func review(ctx context.Context, g *gather.Gatherer, opts Options) (*facts.Run, error) {
+func review(ctx context.Context, working *gather.Gatherer, opts Options) (*facts.Run, error) {
 	ctx, stopGit := context.WithCancel(ctx)
 	defer stopGit()
-	base, err := baseline.Open(ctx, g, opts.Base)
+	base, err := baseline.Open(ctx, working, opts.Base)
 	if err != nil {
 		return nil, err
 	}
-	if base.Unchanged() && opts.Warn != nil {
-		opts.Warn("--base " + opts.Base + ": nothing differs from the merge base, so no finding can be new")
+	g := base.Now
+	if base.Unchanged() {
+		g.Warn("--base " + opts.Base + ": nothing differs from the merge base, so no finding can be new")
 	}
-	scope := baseline.AllEntries
-	if opts.OnlyChanged {
-		scope = baseline.TouchedEntries
+	if opts.OnlyChanged && opts.Online {
 		defer base.LookAhead(ctx)()
 	}
-	var chosen []*facts.Root
-	roots, err := g.SomeRoots(ctx, base.Choose, func(all []*facts.Root) ([]*facts.Root, error) {
-		chosen = all
-		if !opts.OnlyChanged {
-			return all, nil
-		}
-		return base.Affected(ctx, all)
-	})
-	if err == nil {
-		err = cmp.Or(base.Attach(ctx, roots), base.LookUp(ctx, roots, scope), g.Vet(ctx, roots))
-	}
+	chosen, err := g.Prepare(base.Choose)
 	if err != nil {
 		return nil, err
 	}
-	run, err := factsOf(g, roots, chosen)
-	if err == nil {
-		err = base.Mark(ctx, run, countRoots(chosen)-countRoots(roots))
+	audited, scope := chosen, baseline.AllEntries
+	if opts.OnlyChanged {
+		scope = baseline.TouchedEntries
+		audited, err = base.Affected(ctx, chosen)
+		if err != nil {
+			return nil, err
+		}
 	}
-	return run, err
+	roots, err := bothSides(ctx, base, audited, scope)
+	if err != nil {
+		return nil, err
+	}
+	run, err := vettedFacts(ctx, g, roots, chosen)
+	if err != nil {
+		return nil, err
+	}
+	return base.Annotate(ctx, *run, countRoots(chosen)-countRoots(audited))
 }
 
-// factsOf returns the facts of the audited roots, with what lies beyond all those that were chosen.
-func factsOf(g *gather.Gatherer, audited, chosen []*facts.Root) (*facts.Run, error) {
+// bothSides resolves and looks up some roots, in the working tree and in the commit.
+func bothSides(
+	ctx context.Context, base *baseline.Base, setups []facts.Setup, scope baseline.Scope,
+) ([]*facts.Root, error) {
+	roots, err := base.Now.Resolve(ctx, setups, base.Now.Engines.Probe)
+	if err != nil {
+		return nil, err
+	}
+	roots, err = base.Compare(ctx, roots)
+	if err != nil {
+		return nil, err
+	}
+	return base.LookUp(ctx, roots, scope)
+}
+
+// vettedFacts holds the audited roots against the policy, and returns their facts. It adds the lock files and the gaps
+// that lie outside all the chosen roots.
+func vettedFacts(
+	ctx context.Context, g *gather.Gatherer, audited []*facts.Root, chosen []facts.Setup,
+) (*facts.Run, error) {
+	audited, err := g.Vet(ctx, audited)
+	if err != nil {
+		return nil, err
+	}
 	run, err := g.Facts(audited, time.Now())
-	if err == nil {
-		run.Unclaimed, run.Unsearched = g.Unclaimed(chosen), g.Unsearched(chosen)
+	if err != nil {
+		return nil, err
 	}
-	return run, err
+	run.Unclaimed, run.Unsearched = g.Scope.Unclaimed(chosen), g.Scope.Unsearched(chosen)
+	return run, nil
 }
 
-func countRoots(rootsAndLibraries []*facts.Root) (n int) {
-	for _, r := range rootsAndLibraries {
-		if !r.Library {
+// countRoots counts the setups that are not those of libraries.
+func countRoots(setups []facts.Setup) (n int) {
+	for _, s := range setups {
+		if !s.Library {
 			n++
 		}
 	}

@@ -2,83 +2,50 @@ package baseline
 
 import (
 	"context"
-	"path"
+	"maps"
 	"reflect"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
-	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // Affected returns those of some prepared roots and libraries that the change can affect. It builds no graph unless the
 // module lock has changed. It fails only if ctx ends.
-func (b *Base) Affected(ctx context.Context, roots []*facts.Root) ([]*facts.Root, error) {
+func (b *Base) Affected(ctx context.Context, setups []facts.Setup) ([]facts.Setup, error) {
 	if b.Unchanged() {
 		return nil, nil
 	}
 	if b.gate.Now.Policy.Differs(&b.gate.Then.Policy) {
-		return roots, nil // a policy is a setting of every root
+		return setups, nil // a policy is a setting of every root
 	}
-	repo := b.now.Finder.Repository(b.top)
+	repo := b.repoNow()
 	c := changeOf(b.top, slices.Concat(b.rewind.changed, repo.LinksTo(b.rewind.changed)))
-	reached := repo.Leading(b.editedFolders(c))
-	reads, affected := b.readersOf(c), make([]bool, len(roots))
-	err := b.now.Each(ctx, "changes", len(roots), func(i int) {
-		affected[i] = reached(roots[i].Dir) || reads(roots[i]) || b.setUpAnew(c, roots[i])
+	callsEdited, readsEdited := repo.CallersOf(editedFolders(b.sides, c)), readersOf(b.sides, c)
+	isAffected, err := gather.Map(ctx, b.now.Run, "changes", setups, func(s facts.Setup) bool {
+		return callsEdited(s.Dir) || readsEdited(s) || b.isRunDifferently(c, s)
 	})
-	var kept []*facts.Root
-	for i, r := range roots {
-		if affected[i] {
-			kept = append(kept, r)
+	var affected []facts.Setup
+	for i, is := range isAffected {
+		if is {
+			affected = append(affected, setups[i])
 		}
 	}
-	return kept, err
-}
-
-// change is the names that differ between the commit and the working tree. A name may be that of a folder, as for a
-// submodule.
-type change struct {
-	top          string
-	names, above map[string]bool // above has the folders that hold one of the names, however deep
-
-	governs    bool // a file of settings is among them, such as a version file
-	moduleLock bool
-}
-
-func changeOf(top string, names []string) *change {
-	c := &change{top: top, names: map[string]bool{}, above: map[string]bool{}}
-	for _, name := range names {
-		c.names[name] = true
-		for dir := range workspace.Upward(path.Dir(name), top) {
-			c.above[dir] = true
-		}
-		_, governs := filename.Governs(name)
-		c.governs, c.moduleLock = c.governs || governs, c.moduleLock || path.Base(name) == filename.ModuleLock
-	}
-	return c
-}
-
-// touches reports whether a file differs, or anything below a folder does.
-func (c *change) touches(name string) bool {
-	for holder := range workspace.Upward(name, c.top) {
-		if c.names[holder] {
-			return true
-		}
-	}
-	return c.above[name]
+	return affected, err
 }
 
 // editedFolders returns the folders that have changed in themselves, whatever they call.
 // Both sides count, since a deleted module or parent shows only in the commit.
-func (b *Base) editedFolders(c *change) (dirs []string) {
-	for dir := range c.above {
-		dirs = append(dirs, dir)
-	}
-	code := b.now.Finder.Repository(b.top).CodeDirs()
+func editedFolders(s *sides, c *change) []string {
+	code := s.repoNow().CodeDirs()
 	edited := make([]bool, len(code))
-	parallel.Each(parallel.Local(), len(code), func(i int) { edited[i] = b.isEdited(c, code[i]) })
+	parallel.Each(parallel.Local(), len(code), func(i int) {
+		dir := code[i]
+		edited[i] = c.touches(dir) || differsOutside(c, s.now.Finder.Folder(dir), s.then.Finder.Folder(dir))
+	})
+	dirs := slices.Collect(maps.Keys(c.above))
 	for i, dir := range code {
 		if edited[i] {
 			dirs = append(dirs, dir)
@@ -87,38 +54,38 @@ func (b *Base) editedFolders(c *change) (dirs []string) {
 	return dirs
 }
 
-func (b *Base) isEdited(c *change, dir string) bool {
-	if c.touches(dir) {
-		return true
-	}
-	now, then := b.now.Finder.Folder(dir), b.then.Finder.Folder(dir)
-	return !slices.Equal(now.Calls, then.Calls) || !slices.Equal(now.Refusals(), then.Refusals()) ||
+// differsOutside reports whether a folder whose own files are unchanged is changed by files elsewhere: it calls other
+// folders, Terragrunt refuses other things in it, or its unit reads a changed file.
+func differsOutside(c *change, now, then *discover.Folder) bool {
+	return !slices.Equal(now.Calls, then.Calls) || !slices.Equal(now.UnitFaults(), then.UnitFaults()) ||
 		slices.ContainsFunc(now.Reads(), c.touches) || slices.ContainsFunc(then.Reads(), c.touches)
 }
 
-// setUpAnew reports whether a root whose own files and modules are unchanged is now run in another way.
-func (b *Base) setUpAnew(c *change, r *facts.Root) bool {
+// isRunDifferently reports whether a root whose own files and modules are unchanged now has other settings, inputs,
+// engine or records in the module lock.
+func (b *Base) isRunDifferently(c *change, s facts.Setup) bool {
 	now, then := b.gate.Now, b.gate.Then
-	e, found := b.entryAt(r.Dir)
+	e, found := b.folders.entryThen(s.Dir)
 	switch {
-	case !found || e.Library != r.Library || now.Excludes(r.Dir) != then.Excludes(r.Dir) ||
-		!reflect.DeepEqual(now.For(r.Dir), then.For(r.Dir)):
+	case !found || e.Library != s.Library:
 		return true
-	case slices.ContainsFunc(b.now.InputFiles(r), c.touches), b.installs.differ(r.Dir):
+	case now.Excludes(s.Dir) != then.Excludes(s.Dir) || !reflect.DeepEqual(now.For(s.Dir), then.For(s.Dir)):
 		return true
-	case !c.governs && !c.moduleLock:
+	case slices.ContainsFunc(b.now.Finder.Pipelines.NamedFiles(s.Dir), c.touches) || b.engines.installsDiffer(s.Dir):
+		return true
+	case !c.hasSettings && !c.hasModuleLock:
 		return false
 	}
-	before := b.then.Root(e)
-	return asks(r) != asks(before) || r.Engine.Pinned != before.Engine.Pinned ||
-		(r.Lock.Ignored == nil) != (before.Lock.Ignored == nil) ||
-		c.moduleLock && !slices.Equal(b.now.Graphs.Records(r), b.then.Graphs.Records(withEngineOf(before, r)))
+	was := b.then.Setups.Of(e)
+	return requestedEngine(s) != requestedEngine(was) || s.Engine.Pinned != was.Engine.Pinned ||
+		(s.Lock.Ignored == nil) != (was.Lock.Ignored == nil) ||
+		c.hasModuleLock && !slices.Equal(b.now.Graphs.Records(s), b.then.Graphs.Records(withEngineOf(was, s)))
 }
 
-// asks returns the engine of a root, with what its version file asks for.
-func asks(r *facts.Root) string {
-	if r.VersionFile == nil {
-		return string(r.Engine.Name)
+// requestedEngine returns the engine of a root, with the version that its version file asks for.
+func requestedEngine(s facts.Setup) string {
+	if s.VersionFile == nil {
+		return string(s.Engine.Name)
 	}
-	return string(r.Engine.Name) + " " + r.VersionFile.Value
+	return string(s.Engine.Name) + " " + s.VersionFile.Value
 }

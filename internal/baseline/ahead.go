@@ -8,23 +8,25 @@ import (
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/probe"
 )
 
 // maxAhead is the most edited folders that are worth a look ahead, since their graphs are built twice.
 const maxAhead = 32
 
 // LookAhead asks the engine and the registries about the roots that the change edits, while the search for its other
-// roots goes on. It leaves nothing behind but the answers, which the audit would have had to wait for. The caller must
-// call stop after the audit.
+// roots goes on. It leaves nothing behind but the answers, which the audit would have had to wait for. It gains nothing
+// offline. The caller must call stop after the audit.
 func (b *Base) LookAhead(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	ahead := *b
-	ahead.now, ahead.then = b.now.Quiet(), b.then.Quiet()
 	var looking parallel.Group
 	looking.Go(func() {
-		if roots, err := ahead.now.Roots(ctx, b.editedRoots); err == nil && ahead.Attach(ctx, roots) == nil {
-			_ = ahead.LookUp(ctx, roots, TouchedEntries) // the audit meets any failure again
-		}
+		setups := b.now.Setups.All(b.editedRoots())
+		representatives := probe.Representatives(setups)
+		parallel.Each(parallel.Remote, len(setups), func(i int) {
+			r := b.now.Graphs.ProbeAndRead(ctx, setups[i], representatives[i], b.now.Engines.Probe)
+			b.lookUp(ctx, b.compare(ctx, r), TouchedEntries)
+		})
 	})
 	return func() {
 		cancel()
@@ -32,24 +34,24 @@ func (b *Base) LookAhead(ctx context.Context) (stop func()) {
 	}
 }
 
-// editedRoots returns the folders with an edited file that are roots whatever calls them, where the whole repository is
-// audited.
-func (b *Base) editedRoots() (roots []discover.Entry, _ error) {
+// editedRoots returns the folders with an edited file that are roots whatever calls them. It returns none unless the
+// whole repository is audited, since only then is each of them sure to be among the audited roots.
+func (b *Base) editedRoots() (roots []discover.Entry) {
 	dirs := make([]string, len(b.rewind.changed))
 	for i, name := range b.rewind.changed {
 		dirs[i] = path.Dir(name)
 	}
 	dirs = text.Distinct(dirs)
-	if len(dirs) > maxAhead || !b.now.SearchesAll() {
-		return nil, nil
+	if len(dirs) > maxAhead || !b.now.Scope.IsWholeRepository() {
+		return nil
 	}
 	for _, dir := range dirs {
-		if _, searched := slices.BinarySearch(b.now.Finder.Repository(b.top).Dirs(), dir); searched &&
-			!b.excludes(dir) {
-			if e, plain := b.now.Finder.Folder(dir).PlainRoot(); plain {
-				roots = append(roots, e)
-			}
+		if _, searched := slices.BinarySearch(b.repoNow().Dirs(), dir); !searched || b.keeper.excludes(dir) {
+			continue
+		}
+		if e, plain := b.now.Finder.Folder(dir).PlainRoot(); plain {
+			roots = append(roots, e)
 		}
 	}
-	return roots, nil
+	return roots
 }

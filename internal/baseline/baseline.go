@@ -1,198 +1,136 @@
 // Package baseline is the other side of --base: the commit that a change is held against.
 //
 // It checks nothing out. The commit is a patch over the working tree, and its roots are gathered like any others.
+// Throughout the package, "now" is the working tree and "then" is the commit.
 package baseline
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
-	"sync"
 
-	"github.com/lockaudit/lockaudit/internal/config"
-	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/plumbing/once"
-	"github.com/lockaudit/lockaudit/internal/remote/git"
-	"github.com/lockaudit/lockaudit/internal/rules"
-	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
-	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Base is a commit beside the working tree.
+// Base is a commit beside the working tree. Its methods are the steps of a review, and each takes the place of the
+// gatherer's step or follows it.
 type Base struct {
-	now, then        *gather.Gatherer
-	revision, commit string
-	top              string
-	rewind           rewind
-	gate             config.Gate
-	unheld           *discover.Finder // of the working tree, as a run without --base sees it
+	// Now is the gatherer for the working tree that a review has to use. It keeps the commit's roots among its own,
+	// and holds them to the commit's policy too.
+	Now *gather.Gatherer
 
-	entries  func() map[string]discover.Entry // the commit's roots and libraries, by folder
-	moves    func() map[string]string         // from a folder in the commit to its name in the working tree
-	origins  func() map[string]string         // the other way round
-	holders  func() holders
-	installs installs
-	writers  *once.Map[string, map[lockfile.Engine]bool]
+	*sides
+	revision string
+	folders  *folderHistory
+	keeper   keeper
+	engines  *ciEngines
+	hashes   hashTracer
 }
 
 // Open finds the merge base of a revision and the working tree. The commit's files can be read until ctx ends.
-// From then on, now keeps the commit's roots among its own.
-func Open(ctx context.Context, now *gather.Gatherer, revision string) (_ *Base, err error) {
-	ws := now.Workspace
-	b := &Base{now: now, revision: revision, rewind: rewind{Patch: workspace.NewPatch(), ws: ws}}
-	b.top, err = soleRepository(ws, now.Request.Given())
-	if err == nil {
-		err = b.compare(ctx)
-	}
+func Open(ctx context.Context, working *gather.Gatherer, revision string) (*Base, error) {
+	s, err := readSides(ctx, working, revision)
 	if err != nil {
 		return nil, fmt.Errorf("--base %s: %w", revision, err)
 	}
-	b.then = now.At(b.commit, b.rewind.Patch)
-	b.entries, b.moves, b.origins, b.holders = sync.OnceValue(b.findEntries), sync.OnceValue(b.findMoves),
-		sync.OnceValue(b.findOrigins), sync.OnceValue(b.findHolders)
-	b.gate, b.unheld = config.Gate{Now: now.Config(), Then: b.then.Config(), Defaults: rules.Defaults()}, now.Finder
-	b.installs, b.writers = b.readInstalls(), new(once.Map[string, map[lockfile.Engine]bool])
-	b.hold()
-	now.Vetter.Hold(b.gate, b.settledEntries)
-	return b, nil
-}
-
-// compare asks git for the merge base, and for how the working tree differs from it.
-func (b *Base) compare(ctx context.Context) (err error) {
-	if b.now.SearchesAll() {
-		defer b.now.Finder.Repository(b.top).ReadAhead()() // git leaves the other cores idle
-	}
-	b.commit, err = git.MergeBase(ctx, b.now.Workspace.Disk.Path(b.top), b.revision)
-	if err != nil {
-		return err
-	}
-	return b.rewind.add(ctx, b.top, b.commit)
-}
-
-func soleRepository(ws *workspace.Workspace, paths []string) (top string, err error) {
-	for _, given := range paths {
-		switch here := ws.Top(ws.Nearest(given)); {
-		case !ws.Has(here, filename.GitDir):
-			return "", fmt.Errorf("%s is in no git repository", given)
-		case top == "" || workspace.Within(here, top):
-			top = here
-		case !workspace.Within(top, here):
-			return "", errors.New("the paths lie in several repositories: review one at a time")
-		}
-	}
-	return top, nil
+	folders := newFolderHistory(s)
+	keep := keeper{s, folders}
+	s.now = working.With(gather.Overrides{
+		Discovery: keep.overrideNow,
+		Base:      &gather.Base{Gate: s.gate, Locked: folders.lockEntries},
+	})
+	s.then = s.now.At(s.commit, s.rewind.Patch).With(gather.Overrides{Discovery: keep.overrideThen})
+	return &Base{
+		Now:      s.now,
+		sides:    s,
+		revision: revision,
+		folders:  folders,
+		keeper:   keep,
+		engines:  newCIEngines(s),
+		hashes:   newHashTracer(s),
+	}, nil
 }
 
 // Unchanged reports whether the working tree is the commit itself, so that nothing can be new.
 func (b *Base) Unchanged() bool { return len(b.rewind.changed) == 0 }
 
-// Attach gives each root its facts from before the change, and what only the comparison shows. It fails only if ctx
-// ends.
-func (b *Base) Attach(ctx context.Context, roots []*facts.Root) error {
-	return b.then.Each(ctx, "base", len(roots), func(i int) {
-		now := roots[i]
-		now.OnlyAtBase = b.isHeld(now)
-		if e, found := b.entryAt(b.origin(now.Dir)); found && e.HoldsCode() {
-			now.Before = withEngineOf(b.then.Root(e), now)
-			now.Before.Reported = now.Reported
-			b.then.Graphs.Read(ctx, now.Before)
-			now.Engine.Told = now.Engine.Told || b.announcesEngine(e, now)
-		}
-		if !now.Library {
-			b.obeyCI(ctx, now)
-			now.Review.Lost, now.Review.StrayLock = b.lostInputs(now), b.hasStrayLock(now)
-		}
-		isGone := func(p *facts.Provider) bool { return now.Provider(p.Address) == nil }
-		if now.Before != nil && now.Whole() && slices.ContainsFunc(now.Before.Providers, isGone) {
-			now.StateUnseen = b.now.Graphs.StateUnseen(now)
-		}
-	})
+// Compare returns the roots with their facts from before the change, and with what only the comparison shows.
+// It fails only if ctx ends.
+func (b *Base) Compare(ctx context.Context, roots []*facts.Root) ([]*facts.Root, error) {
+	return gather.Map(ctx, b.now.Run, "base", roots, func(r *facts.Root) *facts.Root { return b.compare(ctx, r) })
 }
 
-// withEngineOf gives an earlier root the present engine's version, where that comes from outside the repository and so
-// holds for both.
-func withEngineOf(then, now *facts.Root) *facts.Root {
-	outside := now.Engine.Source == facts.FromFlag ||
-		then.Engine.Source == facts.NotKnown && now.Engine.Source == facts.FromBinary
-	if now.Engine.Name == then.Engine.Name && outside {
+// compare is [Base.Compare] for one root.
+func (b *Base) compare(ctx context.Context, resolved *facts.Root) *facts.Root {
+	r := resolved.Clone()
+	if was, found := b.folders.entryThen(b.folders.nameThen(r.Dir)); found && was.HoldsCode() {
+		setup := withEngineOf(b.then.Setups.Of(was), r.Setup)
+		setup.Reported = r.Reported
+		r.Before = b.then.Graphs.Read(ctx, setup)
+		r.Engine.Told = r.Engine.Told || b.engines.isAnnounced(was, r)
+	}
+	if !r.Library {
+		r = b.engines.obey(ctx, r)
+		r.Review.Lost = lostInputs(b.sides, r)
+		r.Review.StrayLock = b.engines.hasStrayLock(r)
+	}
+	r.OnlyAtBase = b.keeper.isKept(resolved.Setup)
+	isGone := func(p *facts.Provider) bool { return r.Provider(p.Address) == nil }
+	if r.Before != nil && r.Whole() && slices.ContainsFunc(r.Before.Providers, isGone) {
+		r.StateUnseen = b.now.Graphs.StateUnseen(r.Setup)
+	}
+	return r
+}
+
+// withEngineOf returns an earlier setup with the present engine's version, where that version comes from outside the
+// repository and so holds for both.
+func withEngineOf(then, now facts.Setup) facts.Setup {
+	isFromOutside := now.Engine.Source == facts.FromFlag ||
+		now.Engine.Source == facts.FromBinary && then.Engine.Source == facts.NotKnown
+	if now.Engine.Name == then.Engine.Name && isFromOutside {
 		then.Engine = now.Engine
 	}
 	return then
 }
 
-// announcesEngine reports whether the change that moves a root to the other engine also brings the first version file
-// for that engine.
-func (b *Base) announcesEngine(was discover.Entry, now *facts.Root) bool {
-	was.Engine = now.Engine.Name
-	return now.Engine.Name != now.Before.Engine.Name && now.VersionFile != nil && b.then.Root(was).VersionFile == nil
-}
-
-// Mark notes in a run which commit it is held against, and what the change does to the settings and the ignores.
-// It fails only if ctx ends.
-func (b *Base) Mark(ctx context.Context, run *facts.Run, leftOut int) error {
+// Annotate returns a run with the commit that it is held against, and with what the change does to the settings, the
+// ignores and the unclaimed lock files. leftOut counts the roots that were not audited. It fails only if ctx ends.
+func (b *Base) Annotate(ctx context.Context, run facts.Run, leftOut int) (*facts.Run, error) {
+	settings := b.gate.Loosenings(b.now.Finder.Repository(b.top).CodeDirs)
+	inputs, err := inputLoosenings(ctx, b.sides, run.Roots)
+	if err != nil {
+		return nil, err
+	}
 	run.Base = &facts.Base{
 		Revision:   b.revision,
 		Commit:     b.commit,
 		LeftOut:    leftOut,
-		Loosenings: b.gate.Loosenings(b.now.Finder.Repository(b.top).CodeDirs),
+		Loosenings: slices.Concat(settings, b.keeper.standInLoosenings(run.Roots), inputs),
 	}
-	steering, err := b.steering(ctx, run.Roots)
-	run.Base.Loosenings = slices.Concat(run.Base.Loosenings, b.coverings(run.Roots), steering)
 	run.Severities = b.gate.Severities()
+	run.Ignores = slices.Clone(run.Ignores)
 	for i, ignore := range run.Ignores {
 		run.Ignores[i].Edited = b.rewind.Touches(ignore.Pos.Filename)
 	}
-	if len(run.Unclaimed) > 0 {
-		before := b.then.Unclaimed(nil)
-		for i, lock := range run.Unclaimed {
-			run.Unclaimed[i].Old = slices.ContainsFunc(before, func(was facts.Unclaimed) bool {
-				return was.Name == path.Join(b.origin(path.Dir(lock.Name)), filename.Lock)
-			})
-		}
-	}
-	return err
+	run.Unclaimed = b.markOld(run.Unclaimed)
+	return &run, nil
 }
 
-// origin returns the name that a folder had in the commit.
-func (b *Base) origin(dir string) string {
-	if b.then.Finder.Folder(dir).HoldsCode() {
-		return dir
+// markOld returns some unclaimed lock files, with those marked that were unclaimed in the commit too.
+func (b *Base) markOld(locks []facts.Unclaimed) []facts.Unclaimed {
+	if len(locks) == 0 {
+		return locks // without searching the commit
 	}
-	return cmp.Or(b.origins()[dir], dir)
-}
-
-func (b *Base) findOrigins() map[string]string {
-	origins := map[string]string{}
-	for from, to := range b.moves() {
-		origins[to] = from
+	old := map[string]bool{}
+	for _, lock := range b.then.Scope.Unclaimed(nil) {
+		old[lock.Name] = true
 	}
-	return origins
-}
-
-// entryAt returns what a folder was in the commit.
-// That may differ from what it is now: a backend block that is added turns a library into a root, which needs a lock.
-func (b *Base) entryAt(dir string) (discover.Entry, bool) {
-	if len(b.then.Request.Roots) > 0 {
-		e, err := b.then.Finder.AsRoot(dir)
-		return e, err == nil
+	locks = slices.Clone(locks)
+	for i, lock := range locks {
+		locks[i].Old = old[path.Join(b.folders.nameThen(path.Dir(lock.Name)), filename.Lock)]
 	}
-	if e, plain := b.then.Finder.Folder(dir).PlainRoot(); plain {
-		return e, true // without reading the rest of the commit
-	}
-	e, found := b.entries()[dir]
-	return e, found
-}
-
-func (b *Base) findEntries() map[string]discover.Entry {
-	entries := map[string]discover.Entry{}
-	for _, e := range b.then.Finder.Repository(b.top).Entries() {
-		entries[e.Dir] = e
-	}
-	return entries
+	return locks
 }

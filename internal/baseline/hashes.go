@@ -3,8 +3,10 @@ package baseline
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -15,43 +17,53 @@ import (
 // revisionsToSearch is how far back a lock file's history is searched for an entry that a change restores.
 const revisionsToSearch = 10
 
-// holders leads from each hash in the commit's lock files to entries that have it, one for each release.
-type holders map[lockfile.Hash][]*lockfile.Entry
+// hashTracer finds out where the hashes that a change adds to lock files have come from.
+type hashTracer struct {
+	*sides
+	committed func() hashIndex // of the commit's lock files
+}
 
-func (b *Base) findHolders() holders {
-	all := holders{}
-	for _, dir := range b.then.Finder.Repository(b.top).Dirs() {
-		if !b.then.Workspace.Has(dir, filename.Lock) {
-			continue
+func newHashTracer(s *sides) hashTracer {
+	return hashTracer{s, sync.OnceValue(func() hashIndex {
+		index := hashIndex{}
+		for _, dir := range s.repoThen().Dirs() {
+			if s.then.Workspace.Has(dir, filename.Lock) {
+				index.add(s.then.Locks.In(dir).File)
+			}
 		}
-		if file := b.then.LockIn(dir).File; file != nil {
-			for i := range file.Entries {
-				all.add(&file.Entries[i])
+		return index
+	})}
+}
+
+// hashIndex leads from each hash in some lock files to entries that have it, one for each release.
+type hashIndex map[lockfile.Hash][]*lockfile.Entry
+
+// add puts the entries of a lock file, which may be nil, into the index.
+func (index hashIndex) add(file *lockfile.File) {
+	if file == nil {
+		return
+	}
+	for i := range file.Entries {
+		e := &file.Entries[i]
+		for _, h := range e.Hashes {
+			if !index.hasUnder(h, e) {
+				index[h] = append(index[h], e)
 			}
 		}
 	}
-	return all
 }
 
-func (all holders) add(e *lockfile.Entry) {
+// hasUnder reports whether the index has a hash under the same release as an entry.
+func (index hashIndex) hasUnder(h lockfile.Hash, e *lockfile.Entry) bool {
+	return slices.ContainsFunc(index[h], func(other *lockfile.Entry) bool { return facts.SameRelease(e, other) })
+}
+
+// copiedFrom returns an entry of another release whose h1 hashes e has, or nil. A hash that the index has under e's own
+// release too does not count.
+func (index hashIndex) copiedFrom(e *lockfile.Entry) *lockfile.Entry {
 	for _, h := range e.Hashes {
-		if !all.vouch(h, e) {
-			all[h] = append(all[h], e)
-		}
-	}
-}
-
-// vouch reports whether the commit has a hash under the same release as an entry.
-func (all holders) vouch(h lockfile.Hash, e *lockfile.Entry) bool {
-	return slices.ContainsFunc(all[h], func(other *lockfile.Entry) bool { return facts.SameRelease(e, other) })
-}
-
-// donor returns an entry of another release whose hashes e has, where the commit does not have those under e's own
-// release too.
-func (all holders) donor(e *lockfile.Entry) *lockfile.Entry {
-	for _, h := range e.Hashes {
-		for _, other := range all[h] {
-			if !all.vouch(h, e) && len(facts.SharedHashes(e, other)) > 0 && h.Scheme() == lockfile.H1 {
+		for _, other := range index[h] {
+			if !index.hasUnder(h, e) && len(facts.SharedHashes(e, other)) > 0 && h.Scheme() == lockfile.H1 {
 				return other
 			}
 		}
@@ -67,25 +79,29 @@ func entriesBefore(r *facts.Root) []lockfile.Entry {
 	return r.Before.Lock.File.Entries
 }
 
-// untouched reports whether the commit has a lock entry just as it is now.
-func untouched(r *facts.Root, e *lockfile.Entry) bool {
+// isUntouched reports whether the commit has a lock entry just as it is now.
+func isUntouched(r *facts.Root, e *lockfile.Entry) bool {
 	return slices.ContainsFunc(entriesBefore(r), func(was lockfile.Entry) bool {
 		return was.Provider == e.Provider && was.Version == e.Version && slices.Equal(was.Hashes, e.Hashes)
 	})
 }
 
-// traceHashes finds out where the hashes of the entries that the change touches have come from.
-func (b *Base) traceHashes(ctx context.Context, r *facts.Root) {
+// trace notes on each provider whose entry the change touches whether its hashes were copied from another release,
+// belong to no package, or cannot be checked.
+func (t hashTracer) trace(ctx context.Context, r *facts.Root) {
 	for _, p := range r.Providers {
-		if p.Entry == nil || untouched(r, p.Entry) {
+		if p.Entry == nil || isUntouched(r, p.Entry) {
 			continue
 		}
-		p.HashesCopiedFrom = b.donor(ctx, r, p.Entry)
+		p.HashesCopiedFrom = t.copiedFrom(ctx, r, p.Entry)
 		if p.LookedUp() {
-			added := slices.DeleteFunc(slices.Clone(p.Entry.Hashes), func(h lockfile.Hash) bool {
-				return b.holders().vouch(h, p.Entry)
-			})
-			b.now.LookUpStrays(ctx, r, p, added)
+			isOld := func(h lockfile.Hash) bool { return t.committed().hasUnder(h, p.Entry) }
+			added := slices.DeleteFunc(slices.Clone(p.Entry.Hashes), isOld)
+			var err error
+			p.Published.UnknownHashes, err = t.now.Providers.UnknownHashes(ctx, r, p, added)
+			if err != nil {
+				p.Published.LookupError = diag.Of(err)
+			}
 		}
 		p.Unverified = !r.Online && addsUnverified(r, p)
 	}
@@ -103,7 +119,9 @@ func addsUnverified(r *facts.Root, p *facts.Provider) bool {
 		(rules.Verified(r, p) == "" || len(p.Release.Unexplained(added))+len(p.Release.Foreign(added)) > 0)
 }
 
-func (b *Base) donor(ctx context.Context, r *facts.Root, e *lockfile.Entry) *lockfile.Entry {
+// copiedFrom returns the entry of another release in the commit that e has taken hashes from, or nil.
+// It looks in the root's own lock file first.
+func (t hashTracer) copiedFrom(ctx context.Context, r *facts.Root, e *lockfile.Entry) *lockfile.Entry {
 	before := entriesBefore(r)
 	for i, was := range before {
 		shared := facts.SharedHashes(e, &was)
@@ -111,19 +129,23 @@ func (b *Base) donor(ctx context.Context, r *facts.Root, e *lockfile.Entry) *loc
 		case len(shared) == 0:
 		case facts.SameRelease(e, &was):
 			return nil // whatever is wrong with these hashes is not new
-		case e.Version.LessThan(was.Version) && (b.holders().vouch(shared[0], e) || b.restores(ctx, r, e, shared[0])):
+		case e.Version.LessThan(was.Version) && t.onceHad(ctx, r, e, shared[0]):
 			return nil // the change undoes an edit of the version alone
 		default:
 			return &before[i]
 		}
 	}
-	return b.holders().donor(e)
+	return t.committed().copiedFrom(e)
 }
 
-// restores reports whether a root's lock file once had a hash under an entry's release.
-func (b *Base) restores(ctx context.Context, r *facts.Root, e *lockfile.Entry, h lockfile.Hash) bool {
-	for src := range git.Revisions(ctx, b.now.Workspace.Disk.Path(b.top), b.commit,
-		workspace.Rel(b.top, r.Before.Lock.Name), revisionsToSearch) {
+// onceHad reports whether a hash is under an entry's release in any lock file of the commit, or was so in an earlier
+// revision of the root's own.
+func (t hashTracer) onceHad(ctx context.Context, r *facts.Root, e *lockfile.Entry, h lockfile.Hash) bool {
+	if t.committed().hasUnder(h, e) {
+		return true
+	}
+	dir, name := t.now.Workspace.Disk.Path(t.top), workspace.Rel(t.top, r.Before.Lock.Name)
+	for src := range git.Revisions(ctx, dir, t.commit, name, revisionsToSearch) {
 		if file, _ := lockfile.Parse(lockfile.Name, src); file != nil {
 			if was := file.Entry(e.Provider); was != nil && was.Version == e.Version && slices.Contains(was.Hashes, h) {
 				return true

@@ -12,45 +12,46 @@ import (
 )
 
 // lostInputs returns what a root could read or evaluate at the base, and now cannot.
-func (b *Base) lostInputs(r *facts.Root) []facts.Loss {
-	lost := b.lostVarFiles(r)
+func lostInputs(s *sides, r *facts.Root) []facts.Loss {
+	lost := lostVarFiles(s, r)
 	if lost == nil { // otherwise the values have gone with the file
 		lost = lostValues(r)
 	}
 	if r.Kind == facts.TerragruntUnit {
-		lost = append(lost, b.lostByUnit(r)...)
+		lost = append(lost, lostByUnit(s, r)...)
 	}
 	return lost
 }
 
 // isDeleted reports whether the base has a file that is now missing, and the change does not hand it over to the
 // pipeline. It does that by having git ignore the file.
-func (b *Base) isDeleted(name string) bool {
-	if _, err := b.then.Workspace.Real(name); err != nil {
+func isDeleted(s *sides, name string) bool {
+	if _, err := s.then.Workspace.Real(name); err != nil {
 		return false
 	}
-	ignoredBefore := b.then.Finder.Repository(b.top).Patterns.Covers(name)
-	return ignoredBefore || !b.now.Finder.Repository(b.top).Patterns.Covers(name)
+	ignoredBefore := s.repoThen().Patterns.Covers(name)
+	return ignoredBefore || !s.repoNow().Patterns.Covers(name)
 }
 
-func (b *Base) lostVarFiles(r *facts.Root) (lost []facts.Loss) {
+// lostVarFiles returns a root's variables files that the change deletes, or renames in the settings alone.
+func lostVarFiles(s *sides, r *facts.Root) (lost []facts.Loss) {
 	if r.Before == nil {
 		return nil
 	}
-	had := b.then.Finder.Pipeline(r.Before.Dir).VarFiles
-	for i, file := range b.now.Finder.Pipeline(r.Dir).VarFiles {
+	had := s.then.Finder.Pipelines.For(r.Before.Dir).VarFiles
+	for i, file := range s.now.Finder.Pipelines.For(r.Dir).VarFiles {
 		name := workspace.Join(r.Dir, file.Name)
 		isRenamed := i < len(had) && had[i].Target != "" && (had[i].Name != file.Name || r.Before.Dir != r.Dir) &&
-			!b.now.Finder.Repository(b.top).Patterns.Covers(name)
-		if file.Target != "" || !b.isDeleted(name) && !isRenamed {
+			!s.repoNow().Patterns.Covers(name)
+		if file.Target != "" || !isDeleted(s, name) && !isRenamed {
 			continue
 		}
 		pos := diag.Start(name)
-		if b.gate.Now.File != "" {
-			pos = b.gate.Now.PlaceOf("var_files")
+		if s.gate.Now.File != "" {
+			pos = s.gate.Now.PlaceOf("var_files")
 		}
-		lost = append(lost,
-			facts.Loss{Diagnostic: diag.Diagnostic{Pos: pos, Message: "the variables file " + file.Name + " is gone"}})
+		gone := diag.Diagnostic{Pos: pos, Message: "the variables file " + file.Name + " is gone"}
+		lost = append(lost, facts.Loss{Diagnostic: gone})
 	}
 	return lost
 }
@@ -70,8 +71,8 @@ func lostValues(r *facts.Root) (lost []facts.Loss) {
 			if own := gap.Module.OwnCall(); own != nil {
 				at = own.Pos
 			}
-			lost = append(lost,
-				facts.Loss{Diagnostic: diag.Diagnostic{Pos: at, Message: gap.Reason + " any more", Hint: gap.Hint}})
+			gone := diag.Diagnostic{Pos: at, Message: gap.Reason + " any more", Hint: gap.Hint}
+			lost = append(lost, facts.Loss{Diagnostic: gone})
 		}
 	}
 	return lost
@@ -88,11 +89,11 @@ func wasComputed(before *facts.Root, call *modules.Call) bool {
 }
 
 // lostByUnit returns the files that a unit reads, and that are missing because of the change.
-func (b *Base) lostByUnit(r *facts.Root) (lost []facts.Loss) {
-	now := b.now.Finder.Unit(r.Dir)
+func lostByUnit(s *sides, r *facts.Root) (lost []facts.Loss) {
+	now := s.now.Finder.Unit(r.Dir)
 	var then *terragrunt.Unit
 	if r.Before != nil {
-		then = b.then.Finder.Unit(r.Before.Dir)
+		then = s.then.Finder.Unit(r.Before.Dir)
 	}
 	for _, missing := range now.Missing {
 		isAlike := func(was terragrunt.MissingFile) bool { return was.Message == missing.Message }
@@ -100,7 +101,7 @@ func (b *Base) lostByUnit(r *facts.Root) (lost []facts.Loss) {
 			Diagnostic: diag.Diagnostic{Pos: missing.Pos, Message: missing.Message, Hint: terragrunt.RestoreHint},
 		}
 		switch {
-		case slices.ContainsFunc(missing.Names, b.isDeleted):
+		case slices.ContainsFunc(missing.Names, func(name string) bool { return isDeleted(s, name) }):
 		case missing.Expected || then != nil && slices.ContainsFunc(then.Missing, isAlike):
 			continue
 		case missing.Optional:

@@ -37,8 +37,8 @@ func outsidePaths(src []byte, isJSON bool) (paths []outsidePath) {
 				text, isString := e.Expr.(*hclsyntax.TemplateExpr)
 				taken[e.Expr] = e.Name == "source" && isString && text.IsStringLiteral()
 			case *hclsyntax.FunctionCallExpr:
-				if name := strings.TrimPrefix(e.Name, "core::"); len(e.Args) > 1 &&
-					(name == "fileset" || name == "format") {
+				name := strings.TrimPrefix(e.Name, "core::")
+				if len(e.Args) > 1 && (name == "fileset" || name == "format") {
 					taken[e.Args[0]], taken[e.Args[1]] = true, name == "fileset"
 					paths = append(paths, asOutsidePath(spell(e))...)
 				}
@@ -78,7 +78,7 @@ func syntaxTrees(src []byte, isJSON bool) (trees []hclsyntax.Node) {
 	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
 		text, _ := token.(string)
 		if strings.Contains(text, "..") && previous != "source" {
-			if template, problem := syntax.ParseTemplate("", []byte(text)); problem == nil {
+			if template, fault := syntax.ParseTemplate("", []byte(text)); fault == nil {
 				trees = append(trees, template)
 			}
 		}
@@ -135,6 +135,7 @@ func spell(expr hclsyntax.Expression) string {
 	return unknownMark
 }
 
+// spellCall is [spell] for the functions that build a path from their arguments.
 func spellCall(e *hclsyntax.FunctionCallExpr) string {
 	switch name := strings.TrimPrefix(e.Name, "core::"); {
 	case name == "abspath" && len(e.Args) == 1:

@@ -15,34 +15,34 @@ import (
 
 // readersOf returns a test for whether a root's code reads a changed file from outside its own folders.
 // The commit's code need not be looked at, since a folder whose code differs is affected anyway.
-func (b *Base) readersOf(c *change) func(*facts.Root) bool {
-	repo, files := b.now.Finder.Repository(b.top), tffile.NewReader(b.now.Workspace.Tree)
+func readersOf(s *sides, c *change) func(facts.Setup) bool {
+	repo, files := s.repoNow(), tffile.NewReader(s.now.Workspace.Tree)
 	code := repo.CodeDirs()
 	paths := make([][]outsidePath, len(code))
-	parallel.Each(parallel.Local(), len(code), func(i int) { paths[i] = pathsIn(b.now.Finder, files, code[i]) })
+	parallel.Each(parallel.Local(), len(code), func(i int) { paths[i] = pathsIn(s.now.Finder, files, code[i]) })
 
 	var readers []string
 	fromRoot := map[string][]string{} // the folders that read each path
-	elements := c.elements()
+	baseNames := c.baseNames()
 	for i, dir := range code {
 		for _, p := range paths[i] {
 			first, _, _ := strings.Cut(strings.TrimLeft(p.name, "./"), "/")
 			switch {
 			case p.fromModule && c.touches(path.Join(dir, p.name)):
 				readers = append(readers, dir)
-			case !p.fromModule && (first == "" || elements[first]): // no other path is worth trying from each root
+			case !p.fromModule && (first == "" || baseNames[first]): // no other path is worth trying from each root
 				fromRoot[p.name] = append(fromRoot[p.name], dir)
 			}
 		}
 	}
-	reached, reaching := repo.Leading(readers), map[string]func(string) bool{}
+	reached, reaching := repo.CallersOf(readers), map[string]func(string) bool{}
 	for name, dirs := range fromRoot {
-		reaching[name] = repo.Leading(dirs)
+		reaching[name] = repo.CallersOf(dirs)
 	}
-	return func(r *facts.Root) bool {
+	return func(r facts.Setup) bool {
 		for name, reaches := range reaching {
 			touched := func(dir string) bool { return c.touches(path.Join(dir, name)) }
-			if reaches(r.Dir) && slices.ContainsFunc(b.rootModules(r), touched) {
+			if reaches(r.Dir) && slices.ContainsFunc(rootModules(s, r), touched) {
 				return true
 			}
 		}
@@ -50,28 +50,17 @@ func (b *Base) readersOf(c *change) func(*facts.Root) bool {
 	}
 }
 
-// elements returns the last element, without any dots before it, of each changed name and each folder above one.
-func (c *change) elements() map[string]bool {
-	elements := map[string]bool{}
-	for _, names := range []map[string]bool{c.names, c.above} {
-		for name := range names {
-			elements[strings.TrimLeft(path.Base(name), ".")] = true
-		}
-	}
-	return elements
-}
-
 // rootModules returns the folders that path.root may stand for. A tool may run the engine in a module that it is given.
-func (b *Base) rootModules(r *facts.Root) []string {
+func rootModules(s *sides, r facts.Setup) []string {
 	if r.Kind.Assembled() {
-		return append([]string{r.Dir}, b.now.Finder.Folder(r.Dir).Calls...)
+		return append([]string{r.Dir}, s.now.Finder.Folder(r.Dir).Calls...)
 	}
 	return []string{r.Dir}
 }
 
 // pathsIn returns the paths that lead up in a folder's code and variables files, and the sources of its mock providers.
 func pathsIn(finder *discover.Finder, files *tffile.Reader, dir string) (paths []outsidePath) {
-	pipeline := finder.Pipeline(dir)
+	pipeline := finder.Pipelines.For(dir)
 	list := pipeline.Lister(files.List, dir)
 	for _, ref := range slices.Concat(list(dir, filename.Config), list(dir, filename.Values)) {
 		src, _ := files.Tree().Read(ref.Target) // the audit reports a file that cannot be read

@@ -80,7 +80,7 @@ func (f *auditFlags) read(cmd *cobra.Command, paths []string) ([]*facts.Root, er
 		return nil, err
 	}
 	defer g.Close()
-	return g.Roots(cmd.Context(), g.Choose)
+	return g.Roots(cmd.Context())
 }
 
 // complete offers a flag's values to the shell.

@@ -42,7 +42,7 @@ func (f *outdatedFlags) outdated(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer g.Close()
-	roots, err := g.Roots(cmd.Context(), g.Choose)
+	roots, err := g.Roots(cmd.Context())
 	if err != nil {
 		return err
 	}

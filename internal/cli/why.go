@@ -54,9 +54,9 @@ func (f *whyFlags) why(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer g.Close()
-	roots, err := g.Roots(cmd.Context(), g.Choose)
+	roots, err := g.Roots(cmd.Context())
 	if err == nil && !ofEngine && f.network.online {
-		err = g.LookUp(cmd.Context(), roots, gather.Versions)
+		roots, err = g.LookUp(cmd.Context(), roots, gather.Versions)
 	}
 	if err != nil {
 		return err

@@ -55,7 +55,7 @@ func TestChoose(t *testing.T) {
 		opts := gathertest.Options()
 		opts.Request = c.req
 		g := repository.Open(t, opts)
-		entries, err := g.Choose()
+		entries, err := g.Scope.Choose()
 		var got []string
 		for _, e := range entries {
 			switch name := g.Workspace.Show(e.Dir); {

@@ -14,8 +14,9 @@ import (
 	"github.com/lockaudit/lockaudit/selections"
 )
 
-// Root is a root module, or a library that is audited in its place.
-type Root struct {
+// Setup is how a root is run: its folder, its engine, its platforms and its lock file. All of that is known before the
+// root's module calls are followed.
+type Setup struct {
 	Dir     string
 	DataDir string // where init keeps its files
 	WorkDir string // what paths are shown relative to
@@ -29,32 +30,51 @@ type Root struct {
 	Reported    *selections.Reported // nil unless the engine was asked in this root
 	Installed   map[lockfile.Address][]constraint.Version
 
-	// Graph has no modules where the configuration is not read at all; Unread then says why.
-	Graph  *modules.Graph
-	Unread *report.Gap
-	// A file whose code a comment has swallowed; only sought where a lock entry may be unused.
-	CommentedOut *diag.Diagnostic
-
-	// The state lies in a backend or elsewhere out of sight; only sought where a lock entry is unused or gone.
-	StateUnseen bool
-
 	Configured bool // the run has a config file
+	Online     bool
+	Rerun      Rerun
+}
 
-	Rerun   Rerun
-	Online  bool
-	WaysOut map[string]Way // for conflicts, by a provider's address or the engine's name
+// Root is a root module with its call graph, or a library that is audited in its place. [NewRoot] makes one.
+type Root struct {
+	Setup
+	Graph  *modules.Graph // it has no modules where the configuration is not read at all
+	Unread *report.Gap    // why the configuration is not read, or nil
 
-	Violations []Violation // of the team's policy; none unless the root was vetted
-
-	Before     *Root // at the base of the change under review; nil if the root is new, or no change is reviewed
-	OnlyAtBase bool  // only the change under review makes it look like no root, or excludes it
-	Review     Review
-	Observed   *Observation // nil unless the real engine was to be run
-
-	// These are derived from the rest by [Root.Derive].
+	// These follow from the graph and the lock.
 	Providers       []*Provider // needed or locked, by address
 	RequiredVersion modules.VersionRequirements
 	Calls           []Call // those to remote modules
+
+	// These two may explain a lock entry that nothing needs, and are sought only where there is one.
+	CommentedOut *diag.Diagnostic // a file whose code a comment has swallowed
+	StateUnseen  bool             // the state lies in a backend, or elsewhere out of sight
+
+	// Each of the rest comes from a step that a command may leave out, and is zero without it.
+	WaysOut    map[string]Way // the look-up: for conflicts, by a provider's address or the engine's name
+	Violations []Violation    // the team's policy
+	Observed   *Observation   // a run of the real engine
+
+	Before     *Root // at the base of the change under review; nil if the root is new
+	OnlyAtBase bool  // only the change under review makes it look like no root, or excludes it
+	Review     Review
+}
+
+// NewRoot returns the root that has a setup and a graph.
+func NewRoot(s Setup, graph *modules.Graph) *Root {
+	r := &Root{Setup: s, Graph: graph}
+	r.Derive()
+	return r
+}
+
+// Clone returns a copy of the root with copies of its providers, for a step to add its results to.
+func (r *Root) Clone() *Root {
+	clone := *r
+	clone.Providers = make([]*Provider, len(r.Providers))
+	for i, p := range r.Providers {
+		clone.Providers[i] = new(*p)
+	}
+	return &clone
 }
 
 // Rerun is what another command must be told to see a root as this run did.

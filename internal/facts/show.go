@@ -8,7 +8,7 @@ import (
 )
 
 // Path returns the root's folder as it is shown.
-func (r *Root) Path() string { return workspace.Rel(r.WorkDir, r.Dir) }
+func (s *Setup) Path() string { return workspace.Rel(s.WorkDir, s.Dir) }
 
 // Locate shows a position in the user's own files.
 func (r *Root) Locate(pos diag.Span) report.Location {

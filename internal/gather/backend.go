@@ -8,38 +8,42 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	svchost "github.com/hashicorp/terraform-svchost"
 
+	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/eval"
-	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // hostedByHashiCorp is the host that a cloud block or a remote backend means if it names none.
 const hostedByHashiCorp = "app.terraform.io"
 
-// backendHost returns the host of the cloud block or remote backend of a root, or "".
-func (g *Graphs) backendHost(r *facts.Root) string {
-	backend := g.backendOf(r)
-	if backend == nil {
-		return ""
-	}
-	host, _ := svchost.ForComparison(hostOf(backend)) // an invalid name gives ""
-	return host.String()
+// backends reads the backend blocks of roots. It parses the files again each time, since few roots need it.
+type backends struct {
+	ws        *workspace.Workspace
+	pipelines discover.Pipelines
 }
 
-// StateUnseen reports whether a root's state lies where lockaudit does not read it, and so may hold any provider's
-// resources.
-func (g *Graphs) StateUnseen(r *facts.Root) bool {
-	if g.working != nil &&
-		(g.working.StateUnseen(r) || g.working.ws.Has(r.Dir, filename.State) && !g.ws.Has(r.Dir, filename.State)) {
-		return true
+// programAt describes a root's engine as it would ask a registry at some host. The generic host stands for that of the
+// root's backend.
+func (b backends) programAt(s facts.Setup, host string) registry.Asker {
+	program := registry.Asker{Engine: s.Engine.Name, Version: s.Engine.Version}
+	if host != registry.GenericHost {
+		return program
 	}
-	if r.Kind.Assembled() || g.ws.Has(r.Dir, filename.Workspaces) {
-		return true
+	if backend := b.find(s); backend != nil {
+		name, _ := svchost.ForComparison(hostOf(backend)) // an invalid name gives ""
+		program.Backend = name.String()
 	}
-	backend := g.backendOf(r)
+	return program
+}
+
+// keepsStateElsewhere reports whether a root has any backend but the local one with its default settings.
+func (b backends) keepsStateElsewhere(s facts.Setup) bool {
+	backend := b.find(s)
 	if backend == nil {
 		return false
 	}
@@ -47,12 +51,11 @@ func (g *Graphs) StateUnseen(r *facts.Root) bool {
 	return backend.Type == "cloud" || backend.Labels[0] != "local" || len(settings) > 0
 }
 
-// backendOf returns a root's backend or cloud block, or nil. It parses the files again, since few roots need to know.
-func (g *Graphs) backendOf(r *facts.Root) (backend *hcl.Block) {
-	list := g.finder.Pipeline(r.Dir).Lister(tffile.NewReader(g.ws.Tree).List, r.Dir)
-	for _, ref := range tffile.ReadBy(feature.ReleaseOf(r.Engine.Name, r.Engine.Version),
-		list(r.Dir, filename.Config)) {
-		src, _ := g.ws.Read(ref.Target) // the graph reports what cannot be read
+// find returns a root's backend or cloud block, or nil.
+func (b backends) find(s facts.Setup) (backend *hcl.Block) {
+	list := b.pipelines.For(s.Dir).Lister(tffile.NewReader(b.ws.Tree).List, s.Dir)
+	for _, ref := range tffile.ReadBy(s.Engine.Release(), list(s.Dir, filename.Config)) {
+		src, _ := b.ws.Read(ref.Target) // the graph reports what cannot be read
 		if !bytes.Contains(src, []byte("backend")) && !bytes.Contains(src, []byte("cloud")) {
 			continue
 		}
@@ -63,28 +66,30 @@ func (g *Graphs) backendOf(r *facts.Root) (backend *hcl.Block) {
 	return backend
 }
 
+// backendIn returns the first backend or cloud block in a file, or nil if it has none or does not parse.
 func backendIn(name string, src []byte, isJSON bool) *hcl.Block {
 	if syntax.CheckLength(src, isJSON) != nil {
 		return nil
 	}
-	body, problem := syntax.Parse(name, src, isJSON)
-	if problem != nil {
+	body, fault := syntax.Parse(name, src, isJSON)
+	if fault != nil {
 		return nil
 	}
-	for _, settings := range blocks(body, hcl.BlockHeaderSchema{Type: "terraform"}) {
-		if found := blocks(settings.Body, hcl.BlockHeaderSchema{Type: "cloud"},
-			hcl.BlockHeaderSchema{Type: "backend", LabelNames: []string{"type"}}); len(found) > 0 {
+	wanted := []hcl.BlockHeaderSchema{{Type: "cloud"}, {Type: "backend", LabelNames: []string{"type"}}}
+	for _, settings := range blocksIn(body, hcl.BlockHeaderSchema{Type: "terraform"}) {
+		if found := blocksIn(settings.Body, wanted...); len(found) > 0 {
 			return found[0]
 		}
 	}
 	return nil
 }
 
-func blocks(body hcl.Body, wanted ...hcl.BlockHeaderSchema) hcl.Blocks {
+func blocksIn(body hcl.Body, wanted ...hcl.BlockHeaderSchema) hcl.Blocks {
 	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: wanted})
 	return content.Blocks
 }
 
+// hostOf returns the host of a cloud block or a remote backend. It is "" for any other backend, or if it is not known.
 func hostOf(backend *hcl.Block) string {
 	content, _, _ := backend.Body.PartialContent(&hcl.BodySchema{
 		Attributes: []hcl.AttributeSchema{{Name: "hostname"}, {Name: "organization"}},

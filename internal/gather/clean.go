@@ -1,12 +1,12 @@
 package gather
 
 import (
-	"cmp"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -14,79 +14,94 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// Clean returns a gatherer for a clean checkout of the working tree, which is what CI has and a command that writes
-// goes by. It has none of the files that git ignores, and takes no TF_VAR_ value from the shell. Only g has to be
-// closed.
+// cleanCheckout is how the files of a clean checkout differ from the working tree.
+type cleanCheckout struct {
+	working  *Gatherer
+	personal map[string][]string // the files that only the working tree has, by folder
+}
+
+// Clean returns a gatherer for a clean checkout of the working tree. CI has that, so a command that writes goes by it.
+// It has none of the files that git ignores, and takes no TF_VAR_ value from the shell.
 func (g *Gatherer) Clean() *Gatherer {
-	clean, patch := *g, workspace.NewPatch()
-	clean.working, clean.personal = g, map[string][]string{}
+	clean, patch := &cleanCheckout{working: g, personal: map[string][]string{}}, workspace.NewPatch()
 	for _, top := range g.Request.Tops(g.Workspace) {
 		for _, file := range g.Finder.Repository(top).PersonalFiles() {
 			patch.Remove(file)
 			clean.personal[path.Dir(file)] = append(clean.personal[path.Dir(file)], file)
 		}
 	}
+	v := g.view
 	if len(clean.personal) > 0 {
-		return clean.Patched(patch)
+		v = g.patchedView("", patch)
 	}
-	clean.addReaders("", g.Graphs.fetcher, nil)
-	return &clean
+	v.clean = clean
+	return newGatherer(g.Run, v)
 }
 
 // Working returns the gatherer that a clean one was made from. For any other, it returns g itself.
-func (g *Gatherer) Working() *Gatherer { return cmp.Or(g.working, g) }
+func (g *Gatherer) Working() *Gatherer {
+	if g.view.clean == nil {
+		return g
+	}
+	return g.view.clean.working
+}
 
-// Personal names what the working tree has, a clean checkout lacks, and a root may read. It returns "" if there is
-// nothing.
-func (g *Gatherer) Personal(r *facts.Root) string {
-	if g.working == nil {
+// PersonalInputs says in words what a root may read in the working tree and not in a clean checkout, such as
+// "override.tf, which git ignores". It returns "" if there is nothing, or if g is not for a clean checkout.
+func (g *Gatherer) PersonalInputs(r *facts.Root) string {
+	if g.view.clean == nil {
 		return ""
 	}
-	dirs := []string{r.Dir, path.Join(r.Dir, filename.TestDir)}
-	computes := false
-	for _, m := range r.Graph.Modules {
-		dirs = append(dirs, m.Dir)
-		computes = computes || slices.ContainsFunc(m.Calls, func(call *modules.Call) bool {
-			return call.Source.Computed() || call.Source.Kind == ""
-		})
-	}
-	var files []string
-	for _, dir := range dirs {
-		files = append(files, slices.DeleteFunc(slices.Clone(g.personal[dir]), func(file string) bool {
-			return !filename.ReadByEngine(file)
-		})...)
-	}
-	if r.Kind == facts.TerragruntUnit {
-		isMissingHereToo := func(name string) bool { return !g.working.Workspace.Has(path.Dir(name), path.Base(name)) }
-		if u := g.Finder.Unit(r.Dir); u != nil {
-			files = append(files, slices.DeleteFunc(slices.Clone(u.Absent), isMissingHereToo)...)
-		}
-	}
-	switch {
-	case len(files) > 0:
+	if files := g.view.clean.filesOf(r, g.Finder); len(files) > 0 {
 		for i, file := range files {
 			files[i] = path.Base(file) // so that roots with like files get one line
 		}
 		return text.Some(text.Distinct(files), 2) + ", which git ignores"
-	case computes && slices.ContainsFunc(os.Environ(), isVariable):
+	}
+	if computesSources(r.Graph) && slices.ContainsFunc(os.Environ(), isVariable) {
 		return "this shell's TF_VAR_ values"
 	}
 	return ""
 }
 
+// filesOf returns the files that only the working tree has, and that a root would read. finder is for the clean files.
+func (c *cleanCheckout) filesOf(r *facts.Root, finder *discover.Finder) (files []string) {
+	dirs := []string{r.Dir, path.Join(r.Dir, filename.TestDir)}
+	for _, m := range r.Graph.Modules {
+		dirs = append(dirs, m.Dir)
+	}
+	for _, dir := range dirs {
+		for _, file := range c.personal[dir] {
+			if filename.ReadByEngine(file) {
+				files = append(files, file)
+			}
+		}
+	}
+	if r.Kind != facts.TerragruntUnit || finder.Unit(r.Dir) == nil {
+		return files
+	}
+	for _, name := range finder.Unit(r.Dir).Absent {
+		if c.working.Workspace.Has(path.Dir(name), path.Base(name)) {
+			files = append(files, name)
+		}
+	}
+	return files
+}
+
+// computesSources reports whether the source of any call in a graph depends on variables.
+func computesSources(graph *modules.Graph) bool {
+	isComputed := func(call *modules.Call) bool { return call.Source.Computed() || call.Source.Kind == "" }
+	return slices.ContainsFunc(graph.Modules, func(m *modules.Module) bool {
+		return slices.ContainsFunc(m.Calls, isComputed)
+	})
+}
+
 func isVariable(name string) bool { return strings.HasPrefix(name, "TF_VAR_") }
 
-// lookUpClean is [os.LookupEnv] without the values of variables.
-func lookUpClean(name string) (string, bool) {
+// lookUpWithoutVariables is [os.LookupEnv] in an environment that has no TF_VAR_ values.
+func lookUpWithoutVariables(name string) (string, bool) {
 	if isVariable(name) {
 		return "", false
 	}
 	return os.LookupEnv(name)
-}
-
-func (g *Gatherer) getenv() func(name string) (string, bool) {
-	if g.working != nil {
-		return lookUpClean
-	}
-	return os.LookupEnv
 }

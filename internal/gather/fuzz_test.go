@@ -1,7 +1,6 @@
 package gather
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -86,8 +85,11 @@ func auditAndPrint(t *testing.T, files fs.FS, opts Options) (string, error) {
 		return "", err
 	}
 	defer g.Close()
-	roots, err := g.Roots(t.Context(), g.Choose)
-	if err = cmp.Or(err, g.LookUp(t.Context(), roots, Hashes)); err != nil {
+	roots, err := g.Roots(t.Context())
+	if err == nil {
+		roots, err = g.LookUp(t.Context(), roots, Hashes)
+	}
+	if err != nil {
 		return "", err
 	}
 	run, err := g.Facts(roots, time.Time{})

@@ -1,8 +1,14 @@
-// Package gather collects the facts of each root: its settings, lock file, engine and graph, and what registries say of
-// it.
+// Package gather collects the facts of each root: its settings, lock file, engine and graph, and what registries say.
 //
-// A command opens a [Gatherer], and takes the steps that it needs in this order: Choose, Prepare, Resolve, LookUp, Vet,
-// Facts.
+// A command opens a [Gatherer], and takes the steps that it needs. Each step takes what an earlier one has returned,
+// and leaves that as it is:
+//
+//	Choose    the request          -> entries
+//	Prepare   entries              -> setups
+//	Resolve   setups               -> roots
+//	LookUp    roots                -> roots with what registries say
+//	Vet       roots                -> roots with their violations of the policy
+//	Facts     roots                -> a run, which package judge makes a report of
 package gather
 
 import (
@@ -11,49 +17,47 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/discover"
-	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather/vet"
-	"github.com/lockaudit/lockaudit/internal/plumbing/once"
-	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
-	"github.com/lockaudit/lockaudit/internal/probe"
-	"github.com/lockaudit/lockaudit/internal/remote/download"
-	"github.com/lockaudit/lockaudit/internal/remote/registry"
-	"github.com/lockaudit/lockaudit/internal/remote/release"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
-	"github.com/lockaudit/lockaudit/internal/render/screen"
-	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// Gatherer holds the readers and caches that the roots of one run share, for one version of the files.
+// Gatherer takes the steps for many roots at once, in one version of the files. Its parts do the work for one root, and
+// keep the caches. Nothing in it changes once it is made, apart from those caches.
 type Gatherer struct {
+	*Run
 	Workspace *workspace.Workspace
-	Request   discover.Request
+	Config    *config.Config
 	Finder    *discover.Finder
-	Graphs    *Graphs
 	Vetter    *vet.Vetter
-	Session   *registry.Session // its Web is nil offline
-	Progress  *screen.Progress
 
-	opts     Options
-	commit   string // what the files have been patched back to, or ""
-	flags    config.Settings
-	config   *config.Config
-	git      *discover.Git
-	loader   *modules.Loader
-	locks    *locks
-	detector *probe.Detector
-	consult  probe.VersionSetter
-	releases *once.Map[registry.Version, *release.Release] // as the cache has them
+	Scope     *Scope
+	Setups    *Setups
+	Engines   *Engines
+	Locks     *Locks
+	Graphs    *Graphs
+	Downloads *Downloads
+	Providers *Providers
 
-	// These are set only for a clean checkout.
-	working  *Gatherer
-	personal map[string][]string // the files that only the working tree has, by folder
+	view view
+}
+
+// view says which version of the files a gatherer reads, and by which settings.
+type view struct {
+	ws     *workspace.Workspace
+	loader *modules.Loader
+	config *config.Config
+	vetter *vet.Vetter
+
+	commit    string                   // what the files have been patched back to, or ""
+	unpatched *Locks                   // of the files under the patch, or nil
+	clean     *cleanCheckout           // nil unless the files stand for a clean checkout
+	override  func(*discover.Settings) // nil unless discovery is to depart from the config file
 }
 
 // Open checks the options and reads the config file. The gatherer can ask git until ctx ends.
-// The caller must call [Gatherer.Close].
+// The caller must call [Run.Close].
 func Open(ctx context.Context, opts Options) (*Gatherer, error) {
 	return OpenFS(ctx, workspace.DiskOf(opts.WorkDir), opts)
 }
@@ -68,132 +72,92 @@ func OpenFS(ctx context.Context, fsys fs.FS, opts Options) (*Gatherer, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Gatherer{
-		Workspace: ws,
-		Request:   opts.Request,
-		opts:      opts,
-		flags:     flags,
-		releases:  new(once.Map[registry.Version, *release.Release]),
-	}
-	g.config, err = g.loadConfig()
+	c, err := opts.loadConfig(ws)
 	if err != nil {
 		return nil, err
 	}
-	if opts.Progress != nil {
-		g.Progress = screen.NewProgress(opts.Progress)
+	run := newRun(ctx, ws, opts, flags)
+	return newGatherer(run, view{ws: ws, loader: modules.NewLoader(ws.Tree), config: c}), nil
+}
+
+// newGatherer makes the parts for one view. That is cheap, since each part reads only what it is asked for.
+// A view with no vetter gets one for its config file.
+func newGatherer(run *Run, v view) *Gatherer {
+	settings := run.discoverySettings(v)
+	finder := discover.New(v.ws, v.loader, settings)
+	locks := &Locks{tree: v.ws.Tree, finder: finder, unpatched: v.unpatched}
+	backends := backends{ws: v.ws, pipelines: finder.Pipelines}
+	downloads := &Downloads{ws: v.ws, fetcher: run.fetcher, backends: backends}
+	if v.vetter == nil {
+		v.vetter = run.newVetter(v, downloads)
 	}
-	g.git = discover.NewGit(ctx, ws)
-	g.Session = &registry.Session{Cache: opts.Cache}
-	var fetcher *download.Fetcher
-	if opts.Online {
-		g.Session.Web = web.NewClient(g.Progress)
-		fetcher = download.NewFetcher(g.Session)
+	engines := newEngines(run, v, finder, locks)
+	graphs := &Graphs{
+		view: v, finder: finder, getenv: settings.Getenv, backends: backends, downloads: downloads,
+		lockUse: run.opts.ModuleLock,
 	}
-	g.loader = modules.NewLoader(ws.Tree)
-	g.Vetter = g.newVetter()
-	g.addReaders("", fetcher, nil)
-	return g, nil
+	return &Gatherer{
+		Run:       run,
+		Workspace: v.ws,
+		Config:    v.config,
+		Finder:    finder,
+		Vetter:    v.vetter,
+		Scope:     &Scope{request: run.Request, ws: v.ws, config: v.config, finder: finder, git: run.git},
+		Setups:    &Setups{run: run, view: v, finder: finder, engines: engines, locks: locks},
+		Engines:   engines,
+		Locks:     locks,
+		Graphs:    graphs,
+		Downloads: downloads,
+		Providers: &Providers{run: run, graphs: graphs},
+		view:      v,
+	}
 }
 
 // At returns a gatherer for an earlier commit. patch turns the working tree back into that commit.
-// The two gatherers share their work on whatever is unchanged, and only g has to be closed.
+// The two gatherers share their work on whatever is unchanged.
 func (g *Gatherer) At(commit string, patch *workspace.Patch) *Gatherer {
-	then := *g
-	then.Workspace = g.Workspace.With(patch)
-	then.loader = g.loader.Beside(then.Workspace.Tree)
-	// The commit is judged by its own config file, since a platform that a change adds there can break roots too.
-	if c, err := then.loadConfig(); err == nil {
-		then.config = c
+	return newGatherer(g.Run, g.patchedView(commit, patch))
+}
+
+// Patched returns a gatherer for these files with some changes that have not been written.
+func (g *Gatherer) Patched(patch *workspace.Patch) *Gatherer { return g.At("", patch) }
+
+// patchedView returns the view of the files under a patch. They are read by their own config file, since a platform
+// that a change adds there can break roots too.
+func (g *Gatherer) patchedView(commit string, patch *workspace.Patch) view {
+	v := view{ws: g.Workspace.With(patch), vetter: g.Vetter, commit: commit, unpatched: g.Locks, clean: g.view.clean}
+	v.loader = g.view.loader.Beside(v.ws.Tree)
+	v.config = g.ConfigIn(v.ws)
+	return v
+}
+
+// ConfigIn returns the config file in another version of the files, or this version's if that one is damaged.
+func (g *Gatherer) ConfigIn(ws *workspace.Workspace) *config.Config {
+	if c, err := g.opts.loadConfig(ws); err == nil {
+		return c
 	}
-	then.addReaders(commit, g.Graphs.fetcher, g.locks)
-	return &then
+	return g.Config
 }
 
-// Quiet returns a gatherer that shares all of this one's work, and shows no progress and no warning.
-func (g *Gatherer) Quiet() *Gatherer {
-	quiet := *g
-	quiet.Progress, quiet.opts.Warn = nil, nil
-	return &quiet
+// Overrides is what a review of a change does differently from what the config file says.
+type Overrides struct {
+	Discovery func(*discover.Settings) // edits the settings that discovery would get
+	Base      *Base                    // nil to keep the policy as it is
 }
 
-// addReaders makes the parts that belong to one version of the files.
-func (g *Gatherer) addReaders(commit string, fetcher *download.Fetcher, unpatched *locks) {
-	ws := g.Workspace
-	g.commit, g.Finder = commit, discover.New(ws, g.loader, g.guidance(), commit)
-	g.Graphs = &Graphs{ws: ws, finder: g.Finder, fetcher: fetcher, vetter: g.Vetter, use: g.opts.ModuleLock}
-	if g.working != nil {
-		g.Graphs.working = g.working.Graphs
+// Base is what the policy needs to know of the commit that a change is held against.
+type Base struct {
+	Gate   config.Gate
+	Locked func() []lockfile.Entry // the lock entries of the commit's roots
+}
+
+// With returns a gatherer for the same files that goes by some overrides. The two share their parsed modules.
+func (g *Gatherer) With(o Overrides) *Gatherer {
+	v := g.view
+	v.override = o.Discovery
+	if o.Base != nil {
+		v.vetter = g.newVetter(v, g.Downloads)
+		v.vetter.Hold(o.Base.Gate, o.Base.Locked)
 	}
-	g.locks = &locks{tree: ws.Tree, finder: g.Finder, unpatched: unpatched}
-	g.detector, g.consult = probe.NewDetector(ws.Tree, g.Finder.LeadsToPrivate),
-		g.Consulting(probe.NewProber(ws, g.opts.Cache))
-}
-
-// Close closes the connections to registries.
-func (g *Gatherer) Close() { g.Session.Web.Close() }
-
-// Choose returns the roots and libraries that the options ask for.
-func (g *Gatherer) Choose() ([]discover.Entry, error) {
-	return g.Finder.Choose(g.Request, g.Finder.Pick)
-}
-
-// Roots prepares and resolves the entries that choose returns, and runs as few engines as it can.
-// It fails only if it cannot start: whatever is wrong with a root is among that root's facts.
-func (g *Gatherer) Roots(ctx context.Context, choose func() ([]discover.Entry, error)) ([]*facts.Root, error) {
-	return g.SomeRoots(ctx, choose, func(all []*facts.Root) ([]*facts.Root, error) { return all, nil })
-}
-
-// SomeRoots is [Gatherer.Roots], but resolves and returns only those of the prepared roots that narrow returns.
-func (g *Gatherer) SomeRoots(ctx context.Context, choose func() ([]discover.Entry, error), narrow func(
-	[]*facts.Root,
-) ([]*facts.Root, error)) ([]*facts.Root, error) {
-	defer g.askEarly(ctx)()
-	roots, err := g.Prepare(choose)
-	if err == nil {
-		roots, err = narrow(roots)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return roots, g.Resolve(ctx, roots, g.consult)
-}
-
-// Each does one step for so many roots, and shows its progress under a label. It fails only if ctx ends.
-func (g *Gatherer) Each(ctx context.Context, label string, count int, work func(i int)) error {
-	workers := parallel.Local()
-	if g.opts.Online {
-		workers = parallel.Remote
-	}
-	g.Progress.Begin(label, count)
-	defer g.Progress.End()
-	parallel.Each(workers, count, func(i int) {
-		if ctx.Err() == nil {
-			work(i)
-			g.Progress.Step()
-		}
-	})
-	return context.Cause(ctx)
-}
-
-// SearchesAll reports whether the options ask for every root of the repository.
-func (g *Gatherer) SearchesAll() bool {
-	given := g.Request.Given()
-	start, err := g.Workspace.Resolve(given[0])
-	return err == nil && len(given) == 1 && len(g.Request.Roots) == 0 && start == g.top()
-}
-
-// start returns the first of the given paths, or the nearest folder above it if it is gone.
-func (g *Gatherer) start() string { return g.Workspace.Nearest(g.Request.Given()[0]) }
-
-func (g *Gatherer) top() string { return g.Workspace.Top(g.start()) }
-
-func (g *Gatherer) loadConfig() (*config.Config, error) {
-	return config.Load(g.Workspace, g.opts.ConfigFile, g.start(), rules.Names())
-}
-
-// Warn tells the user of something that does not stop the run.
-func (g *Gatherer) Warn(message string) {
-	if g.opts.Warn != nil {
-		g.opts.Warn(message)
-	}
+	return newGatherer(g.Run, v)
 }

@@ -74,7 +74,7 @@ func opens(t *testing.T, opts Options, wantRoots int) map[string]int {
 		t.Fatal(err)
 	}
 	defer g.Close()
-	if roots, err := g.Roots(t.Context(), g.Choose); err != nil || len(roots) != wantRoots {
+	if roots, err := g.Roots(t.Context()); err != nil || len(roots) != wantRoots {
 		t.Fatalf("%d roots, %v", len(roots), err)
 	}
 	return disk.opened

@@ -1,22 +1,16 @@
 package gather
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"path"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/gather/vet"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
-	"github.com/lockaudit/lockaudit/internal/remote/download"
-	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/probe"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
@@ -24,97 +18,160 @@ import (
 
 // Graphs builds the graphs of roots, with remote modules from the network, the disk or the module lock.
 type Graphs struct {
-	ws      *workspace.Workspace
-	finder  *discover.Finder
-	fetcher *download.Fetcher // nil offline
-	vetter  *vet.Vetter
-	use     ModuleLockUse
-	working *Graphs // of the working tree, if these are of a clean checkout; otherwise nil
+	view
+	finder    *discover.Finder
+	getenv    func(name string) (string, bool)
+	backends  backends
+	downloads *Downloads
+	lockUse   ModuleLockUse
 
 	moduleLocks once.ErrMap[string, *ModuleLock] // by folder
 }
 
-// Read gives a root its graph, and the facts that follow from the graph and the lock together.
-func (g *Graphs) Read(ctx context.Context, r *facts.Root) {
-	if r.Engine.Source != facts.NotKnown && r.Engine.Version.LessThan(feature.FirstWithLocks) {
-		r.Graph, r.Lock = new(modules.Graph), facts.Lock{Name: r.Lock.Name}
-		r.Unread = &report.Gap{
-			Kind: report.EngineVersion, Location: r.Locate(diag.Start(r.Lock.Name)),
-			Reason: "a root on version " + r.Engine.Version.String() + ", which is older than lock files",
+// ProbeAndRead asks the binary for a root's version, and then reads the root. representative is a folder whose answer
+// is likely to hold for this root too.
+func (g *Graphs) ProbeAndRead(ctx context.Context, s facts.Setup, representative string, ask probe.Func) *facts.Root {
+	r := g.Read(ctx, ask(ctx, s, representative))
+	isBorrowed := r.Engine.Source == facts.FromBinary && r.Reported == nil
+	if isBorrowed && r.VersionFile != nil && !r.RequiredVersion.Set().Admits(r.Engine.Version) {
+		// A version manager may pick another release in this root, so ask there before blaming the root.
+		return g.Read(ctx, ask(ctx, r.Setup, r.Dir))
+	}
+	return r
+}
+
+// Read follows the calls of the root that has a setup. It downloads remote modules only if the setup is online.
+func (g *Graphs) Read(ctx context.Context, s facts.Setup) *facts.Root {
+	if s.Engine.Source != facts.NotKnown && s.Engine.Version.LessThan(feature.FirstWithLocks) {
+		return unreadRoot(s, report.Gap{
+			Kind:   report.EngineVersion,
+			Reason: "a root on version " + s.Engine.Version.String() + ", which is older than lock files",
 			Remedy: "upgrade it to 0.14 or later, or exclude it in the config file",
-		}
-	} else if r.Graph, r.Unread = g.build(ctx, r), nil; r.Lock.File == nil {
-		r.Lock = inherit(g.ws.Tree, r.Lock, r.Graph.SourceLock)
+		})
 	}
-	if r.Graph.Empty && g.finder.Folder(r.Dir).TestsOnly() {
-		r.Unread = &report.Gap{
-			Kind: report.UnreadFile, Location: r.Locate(diag.Start(r.Lock.Name)),
-			Reason: "a folder with only tests, which this release of " + r.Engine.Name.Title() +
-				" takes for an empty one",
+	graph := g.build(ctx, s)
+	if graph.Empty && g.finder.Folder(s.Dir).TestsOnly() {
+		engine := s.Engine.Name.Title()
+		return unreadRoot(s, report.Gap{
+			Kind:   report.UnreadFile,
+			Reason: "a folder with only tests, which this release of " + engine + " takes for an empty one",
 			Remedy: "add a .tf file to it, which may be empty",
-		}
-		r.Graph, r.Lock = new(modules.Graph), facts.Lock{Name: r.Lock.Name}
+		})
 	}
-	r.Derive()
-	r.CommentedOut = mutedFile(g.ws.Tree, r)
-	r.StateUnseen = r.Whole() && slices.ContainsFunc(r.Providers, isUnneeded) && g.StateUnseen(r)
+	if s.Lock.File == nil {
+		s.Lock = lockFromSource(g.ws.Tree, s.Lock, graph.SourceLock)
+	}
+	r := facts.NewRoot(s, graph)
+	r.CommentedOut = commentedOutFile(g.ws.Tree, r)
+	r.StateUnseen = r.Whole() && slices.ContainsFunc(r.Providers, isUnneeded) && g.StateUnseen(s)
+	return r
 }
 
-func (g *Graphs) options(ctx context.Context, r *facts.Root) modules.Options {
-	opts := g.offlineOptions(r)
-	g.allowDownloads(ctx, r, &opts)
+// unreadRoot returns a root whose configuration and lock file are not judged, with the gap that says why.
+func unreadRoot(s facts.Setup, why report.Gap) *facts.Root {
+	s.Lock = facts.Lock{Name: s.Lock.Name}
+	r := facts.NewRoot(s, new(modules.Graph))
+	why.Location = r.Locate(diag.Start(s.Lock.Name))
+	r.Unread = &why
+	return r
+}
+
+// build returns a root's graph. A module that the policy forbids is fetched only if an ignore covers its call, and only
+// a graph shows that. So what such a call brings takes another round.
+func (g *Graphs) build(ctx context.Context, s facts.Setup) *modules.Graph {
+	for {
+		graph := g.finder.Graph(s.Dir, s.Kind, g.options(ctx, s))
+		if !s.Online || !g.vetter.Release(&facts.Root{Setup: s}, graph) {
+			return graph
+		}
+	}
+}
+
+// options returns how a root's graph is built: with downloads if its setup is online.
+func (g *Graphs) options(ctx context.Context, s facts.Setup) modules.Options {
+	opts := g.offlineOptions(s)
+	if s.Online {
+		r := &facts.Root{Setup: s}
+		opts.Fetch = g.downloads.fetchFor(ctx, s, false)
+		opts.FetchRoot = g.downloads.fetchFor(ctx, s, true)
+		opts.Bars = func(ref source.Ref) bool { return g.vetter.Bars(r, ref) }
+	}
 	return opts
 }
 
-func (g *Graphs) offlineOptions(r *facts.Root) modules.Options {
+// offlineOptions returns how a root's graph is built from the files on this machine.
+func (g *Graphs) offlineOptions(s facts.Setup) modules.Options {
 	// Only the base of a change gets this far with a damaged module lock, which then counts as empty.
-	lock, _ := g.ModuleLock(r.Dir)
+	lock, _ := g.ModuleLock(s.Dir)
 	opts := modules.Options{
-		Engine:  r.Engine.Name,
-		Version: r.Engine.Version,
-		DataDir: r.DataDir,
-		Getenv:  g.finder.Getenv,
-		Clean:   g.finder.IsClean(),
-		Lock:    lock.Content, KeepLocked: g.use == LockFirst, Hidden: g.finder.Repository(r.Dir).Hides,
+		Engine:     s.Engine.Name,
+		Version:    s.Engine.Version,
+		DataDir:    s.DataDir,
+		Getenv:     g.getenv,
+		Clean:      g.clean != nil,
+		Lock:       lock.Content,
+		KeepLocked: g.lockUse == LockFirst,
+		Hidden:     g.finder.Repository(s.Dir).Hides,
 	}
-	if !r.Library {
-		opts.Pipeline = g.finder.Pipeline(r.Dir)
+	if !s.Library {
+		opts.Pipeline = g.finder.Pipelines.For(s.Dir)
 	}
 	return opts
 }
 
-// ModuleLock is a module lock file.
-type ModuleLock struct {
-	Name    string
-	Target  string        // the name with any link followed
-	Content *modules.Lock // nil if there is no such file
-	Source  []byte
+// WithCallAt returns a root's graph and requirements as they would be if one call asked for another version.
+// For a call to git, version is a ref. The root that it returns has no lock.
+func (g *Graphs) WithCallAt(ctx context.Context, r *facts.Root, call *modules.Call, version string) *facts.Root {
+	s := r.Setup
+	s.Online = g.downloads.fetcher != nil // even if this root was read offline, the other version needs a download
+	opts := g.options(ctx, s)
+	fetch := &opts.Fetch
+	if call.AsRoot {
+		fetch = &opts.FetchRoot
+	}
+	usual := *fetch
+	*fetch = func(written, allowed string) modules.Download {
+		switch called := call.Source.Actual(); {
+		case written != called.Written() || allowed != call.Version.Text:
+			return usual(written, allowed)
+		case called.Kind.HasTags():
+			return usual(called.WithRef(version), "")
+		}
+		return usual(written, version)
+	}
+	return facts.NewRoot(facts.Setup{Engine: r.Engine}, g.finder.Graph(r.Dir, r.Kind, opts))
 }
 
-// ModuleLock returns the nearest module lock from dir upwards, or else the place where one belongs.
-func (g *Graphs) ModuleLock(dir string) (*ModuleLock, error) {
-	if g.use == LockUnread {
-		return new(ModuleLock), nil
-	}
-	for dir = range workspace.Upward(dir, g.ws.Top(dir)) {
-		if g.ws.Has(dir, filename.ModuleLock) {
-			break
+// StateUnseen reports whether a root's state lies where lockaudit does not read it, and so may hold any provider's
+// resources. For a clean checkout, that includes a state file that only the working tree has.
+func (g *Graphs) StateUnseen(s facts.Setup) bool {
+	if g.clean != nil {
+		working := g.clean.working
+		onlyWorkingHasState := working.Workspace.Has(s.Dir, filename.State) && !g.ws.Has(s.Dir, filename.State)
+		if onlyWorkingHasState || working.Graphs.StateUnseen(s) {
+			return true
 		}
 	}
-	return g.moduleLocks.Get(dir, func() (_ *ModuleLock, err error) {
-		lock := &ModuleLock{Name: path.Join(dir, filename.ModuleLock)}
-		target, _ := g.ws.Real(lock.Name)
-		lock.Target = cmp.Or(target, lock.Name)
-		lock.Source, err = g.ws.Read(lock.Name)
-		if errors.Is(err, fs.ErrNotExist) {
-			return lock, nil
-		} else if err != nil {
-			return lock, fmt.Errorf("%s: %w", g.ws.Show(lock.Name), err)
+	return s.Kind.Assembled() || g.ws.Has(s.Dir, filename.Workspaces) || g.backends.keepsStateElsewhere(s)
+}
+
+// ReadsPrivate reports whether private text has a part in a root, so that the engine's own words about that root must
+// not be shown.
+func (g *Graphs) ReadsPrivate(r *facts.Root) bool {
+	files := []string{r.Lock.Name}
+	for _, m := range r.Graph.Modules {
+		listing, _ := g.ws.List(m.Dir)
+		for _, entry := range listing {
+			if m.Package == nil && !filename.IsData(entry.Name) {
+				files = append(files, entry.Path)
+			}
 		}
-		lock.Content, err = modules.ParseLock(g.ws.Show(lock.Name), lock.Source)
-		if err != nil && g.finder.IsPrivate(lock.Target) {
-			err = fmt.Errorf("%s: %s", g.ws.Show(lock.Name), diag.Withheld)
-		}
-		return lock, err
-	})
+	}
+	for _, fault := range r.Graph.Faults {
+		files = append(files, fault.Pos.Filename)
+	}
+	if r.Kind == facts.TerragruntUnit {
+		files = append(files, g.finder.Unit(r.Dir).AllReads()...)
+	}
+	return r.Graph.ReadsPrivate || slices.ContainsFunc(files, g.finder.LeadsToPrivate)
 }

@@ -17,19 +17,20 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// locks reads each lock file once, however many roots link to it.
-type locks struct {
+// Locks reads each lock file once, however many roots link to it.
+type Locks struct {
 	tree      *workspace.Tree
 	finder    *discover.Finder
-	unpatched *locks // for the tree that this one was patched from, or nil
+	unpatched *Locks // for the tree that this one was patched from, or nil
 
 	byName once.Map[string, facts.Lock]
 	usual  once.Map[*discover.Repository, lockfile.Engine]
 }
 
 // ofRoot returns the lock of the root in dir, with where it comes from and whether git would keep it.
-func (l *locks) ofRoot(repo *discover.Repository, dir string) facts.Lock {
-	lock, committed := l.in(dir), path.Join(dir, filename.Lock)
+func (l *Locks) ofRoot(dir string) facts.Lock {
+	repo := l.finder.Repository(dir)
+	lock, committed := l.In(dir), path.Join(dir, filename.Lock)
 	lock.Borrowed = lock.Name != l.finder.OwnLockName(dir)
 	if lock.Borrowed && workspace.Within(repo.Top, lock.Name) {
 		committed = lock.Name
@@ -39,15 +40,15 @@ func (l *locks) ofRoot(repo *discover.Repository, dir string) facts.Lock {
 }
 
 // writer returns the engine that wrote the lock in dir, or "".
-func (l *locks) writer(dir string) lockfile.Engine {
-	if lock := l.in(dir); lock.File != nil {
+func (l *Locks) writer(dir string) lockfile.Engine {
+	if lock := l.In(dir); lock.File != nil {
 		return lock.File.Writer
 	}
 	return ""
 }
 
 // usualWriter returns the engine that wrote most of a repository's locks.
-func (l *locks) usualWriter(repo *discover.Repository) lockfile.Engine {
+func (l *Locks) usualWriter(repo *discover.Repository) lockfile.Engine {
 	return l.usual.Get(repo, func() lockfile.Engine {
 		votes := map[lockfile.Engine]int{}
 		for _, dir := range repo.Dirs() {
@@ -57,7 +58,8 @@ func (l *locks) usualWriter(repo *discover.Repository) lockfile.Engine {
 	})
 }
 
-func (l *locks) in(dir string) facts.Lock {
+// In returns the lock of a folder, whether or not that is a root.
+func (l *Locks) In(dir string) facts.Lock {
 	name := l.finder.LockName(dir)
 	if !l.tree.Has(dir, filename.Lock) && !l.tree.Has(path.Dir(name), path.Base(name)) {
 		return facts.Lock{Name: name}
@@ -65,7 +67,8 @@ func (l *locks) in(dir string) facts.Lock {
 	return l.named(name)
 }
 
-func (l *locks) named(name string) facts.Lock {
+// named reads the lock file that has a name. The faults of a private file are given without its text.
+func (l *Locks) named(name string) facts.Lock {
 	if l.unpatched != nil && l.tree.Unchanged(path.Dir(name)) {
 		return l.unpatched.named(name)
 	}
@@ -74,10 +77,7 @@ func (l *locks) named(name string) facts.Lock {
 		switch src, err := l.tree.Read(name); {
 		case errors.Is(err, fs.ErrNotExist): // to the engines too, a link that leads nowhere is no lock file
 		case err != nil:
-			problem := syntax.Unreadable(name, err)
-			lock.File, lock.Faults = new(lockfile.File), []lockfile.Fault{
-				{Pos: problem.Pos.Begin(), Message: problem.Message, Hint: problem.Hint},
-			}
+			lock.File, lock.Faults = new(lockfile.File), lockFaults(syntax.Unreadable(name, err))
 		default:
 			lock = parseLock(name, src)
 		}
@@ -89,13 +89,14 @@ func (l *locks) named(name string) facts.Lock {
 	})
 }
 
+// parseLock parses a lock file, and finds out whether fix could get past its faults.
 func parseLock(name string, src []byte) facts.Lock {
 	lock := facts.Lock{Name: name}
 	lock.File, lock.Faults = lockfile.Parse(name, src)
 	if len(lock.Faults) == 0 {
 		// The engines would read it, but without some of its entries.
 		if muted := syntax.Muted(name, src); muted != nil {
-			lock.Faults = []lockfile.Fault{{Pos: muted.Pos.Begin(), Message: muted.Message, Hint: muted.Hint}}
+			lock.Faults = lockFaults(*muted)
 		}
 	}
 	if len(lock.Faults) > 0 {
@@ -105,8 +106,12 @@ func parseLock(name string, src []byte) facts.Lock {
 	return lock
 }
 
-// inherit returns the lock of a root that has none of its own, now that its graph shows what its source brings.
-func inherit(t *workspace.Tree, lock facts.Lock, from modules.SourceLock) facts.Lock {
+func lockFaults(d diag.Diagnostic) []lockfile.Fault {
+	return []lockfile.Fault{{Pos: d.Pos.Begin(), Message: d.Message, Hint: d.Hint}}
+}
+
+// lockFromSource returns the lock of a root that has none of its own, and gets the one in its source's package.
+func lockFromSource(t *workspace.Tree, lock facts.Lock, from modules.SourceLock) facts.Lock {
 	lock.Unseen = from.Unsure
 	if from.Name == "" {
 		return lock

@@ -5,15 +5,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/discover"
-	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
-	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // Options says what to read, and how. Paths are the operating system's, absolute or relative to WorkDir.
@@ -45,6 +44,7 @@ const (
 	LockUnread                      // nowhere
 )
 
+// settings checks the options, and returns those that take the place of settings in the config file.
 func (o Options) settings() (s config.Settings, err error) {
 	if len(o.Paths) > 0 && len(o.Roots) > 0 {
 		return s, errors.New("give either --root or PATH, and repeat --root for each folder")
@@ -67,7 +67,8 @@ func (o Options) settings() (s config.Settings, err error) {
 	}
 	if err = config.CheckVarFiles(o.VarFiles); err != nil {
 		return s, fmt.Errorf("--var-file: %w", err)
-	} else if len(o.VarFiles) > 0 {
+	}
+	if len(o.VarFiles) > 0 {
 		s.VarFiles = o.VarFiles
 	}
 	_, err = pipeline.ReadInitArgs(os.Getenv)
@@ -78,30 +79,10 @@ func (o Options) settings() (s config.Settings, err error) {
 	return s, err
 }
 
-// rerun returns the flags with which another command sees the roots as this run does.
-// It gives an --env its value only if shown has the name. Without one, that flag passes on the value of the shell.
-func (o Options) rerun(flags config.Settings, shown map[string]bool) facts.Rerun {
-	var words []string
-	if o.ConfigFile != "" {
-		words = append(words, "--config", o.ConfigFile)
-	}
-	if flags.Engine != "" {
-		words = append(words, "--engine", string(flags.Engine))
-	}
-	if o.EngineVersion != "" {
-		words = append(words, "--engine-version", flags.EngineVersion.String())
-	}
-	if flags.Platforms != nil {
-		words = append(words, "--platform", strings.Join(text.Strings(flags.Platforms), ","))
-	}
-	for _, word := range o.Env {
-		if name, _, _ := strings.Cut(word, "="); !shown[name] {
-			word = name
-		}
-		words = append(words, "--env", word)
-	}
-	for _, name := range o.VarFiles {
-		words = append(words, "--var-file", name)
-	}
-	return facts.Rerun{Flags: words, AsRoots: len(o.Roots) > 0}
+// start returns the first of the given paths, or the nearest folder above it if it is gone.
+func (o Options) start(ws *workspace.Workspace) string { return ws.Nearest(o.Given()[0]) }
+
+// loadConfig reads the config file that the options name, or else the nearest one.
+func (o Options) loadConfig(ws *workspace.Workspace) (*config.Config, error) {
+	return config.Load(ws, o.ConfigFile, o.start(ws), rules.Names())
 }

@@ -1,89 +1,119 @@
 package gather
 
 import (
-	"fmt"
-	"maps"
-	"path"
-	"slices"
+	"context"
+	"os"
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/config"
-	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/internal/discover"
+	"github.com/lockaudit/lockaudit/internal/gather/vet"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/remote/download"
+	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// Facts returns all that a report of some roots is made from. now decides which ignores have expired.
-// It fails if a comment that ignores a finding is malformed.
-func (g *Gatherer) Facts(roots []*facts.Root, now time.Time) (*facts.Run, error) {
-	run := &facts.Run{Roots: roots, WorkDir: g.Workspace.Dir, Top: g.top(), Severities: g.config.Severities}
-	covers := func(dir string) bool { return g.Finder.Repository(dir).Covers(roots, dir) }
-	add := func(ignores []config.Ignore, surveyed func(dir string) bool) {
-		for _, i := range ignores {
-			run.Ignores = append(run.Ignores,
-				facts.Ignore{Ignore: i, Expired: i.Expired(now), Surveyed: surveyed(path.Dir(i.Pos.Filename))})
-		}
+// Run is what all the gatherers of one command share, whichever version of the files each of them reads.
+type Run struct {
+	Request  discover.Request
+	Flags    config.Settings   // from the options; they win over the config file
+	Session  *registry.Session // its Web is nil offline
+	Progress *screen.Progress
+
+	opts     Options
+	git      *discover.Git
+	fetcher  *download.Fetcher                            // nil offline
+	releases once.Map[registry.Version, *release.Release] // as the cache has them
+}
+
+func newRun(ctx context.Context, ws *workspace.Workspace, opts Options, flags config.Settings) *Run {
+	r := &Run{
+		Request: opts.Request,
+		Flags:   flags,
+		Session: &registry.Session{Cache: opts.Cache},
+		opts:    opts,
+		git:     discover.NewGit(ctx, ws),
 	}
-	add(g.config.Ignores, func(dir string) bool { return covers(dir) || covers(run.Top) })
-	comments, err := g.readComments(roots)
-	add(comments, func(dir string) bool {
-		return covers(run.Top) || slices.ContainsFunc(roots, func(r *facts.Root) bool {
-			return !r.Library && r.Dir == dir
-		})
+	if opts.Progress != nil {
+		r.Progress = screen.NewProgress(opts.Progress)
+	}
+	if opts.Online {
+		r.Session.Web = web.NewClient(r.Progress)
+		r.fetcher = download.NewFetcher(r.Session)
+	}
+	return r
+}
+
+// Close closes the connections to registries.
+func (r *Run) Close() { r.Session.Web.Close() }
+
+// Warn tells the user of something that does not stop the run.
+func (r *Run) Warn(message string) {
+	if r.opts.Warn != nil {
+		r.opts.Warn(message)
+	}
+}
+
+// Each calls work for each index below count, in parallel, and shows its progress under a label.
+// It fails only if ctx ends.
+func (r *Run) Each(ctx context.Context, label string, count int, work func(i int)) error {
+	workers := parallel.Local()
+	if r.opts.Online {
+		workers = parallel.Remote
+	}
+	r.Progress.Begin(label, count)
+	defer r.Progress.End()
+	parallel.Each(workers, count, func(i int) {
+		if ctx.Err() == nil {
+			work(i)
+			r.Progress.Step()
+		}
 	})
-	return run, err
+	return context.Cause(ctx)
 }
 
-// readComments returns the ignore comments in the files that the roots use.
-// It leaves out the files that were read only to find the roots.
-func (g *Gatherer) readComments(roots []*facts.Root) ([]config.Ignore, error) {
-	ws, c := g.Workspace, g.config
-	sources := ws.Annotated()
-	if len(sources) == 0 {
-		return nil, nil
+// Map is [Run.Each] for a step that gives one result for each input. The results are in the order of the inputs.
+func Map[In, Out any](ctx context.Context, r *Run, label string, inputs []In, step func(In) Out) ([]Out, error) {
+	results := make([]Out, len(inputs))
+	if err := r.Each(ctx, label, len(inputs), func(i int) { results[i] = step(inputs[i]) }); err != nil {
+		return nil, err
 	}
-	used := ownFolders(ws.Tree, roots)
-	var all []config.Ignore
-	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		if !used[path.Dir(name)] && (!filename.ActsFromAfar(name) || c.Excludes(name)) {
-			continue
-		}
-		found, err := config.Comments(ws.Show(name), name, sources[name], rules.Names())
-		private := g.Finder.LeadsToPrivate(name)
-		switch {
-		case err != nil && private:
-			return nil, fmt.Errorf("%s: %s", ws.Show(name), diag.Withheld)
-		case err != nil:
-			return nil, err
-		}
-		for _, ignore := range found {
-			if private {
-				ignore.Reason = "see " + ws.Show(name)
-			}
-			all = append(all, ignore)
-		}
-	}
-	return all, nil
+	return results, nil
 }
 
-// ownFolders returns the folders whose files the roots use: the user's own modules, and the folders that their links
-// lead to.
-func ownFolders(t *workspace.Tree, roots []*facts.Root) map[string]bool {
-	used, listed := map[string]bool{}, map[string]bool{}
-	for _, r := range roots {
-		used[r.Dir], used[path.Join(r.Dir, filename.TestDir)] = true, true
-		for _, m := range r.Graph.Modules {
-			if m.Package != nil || listed[m.Dir] {
-				continue
-			}
-			listed[m.Dir] = true
-			listing, _ := t.List(m.Dir)
-			for _, entry := range listing {
-				used[path.Dir(t.RealEntry(entry))] = true
-			}
-		}
+// discoverySettings returns what the flags and a view's config file tell discovery.
+func (r *Run) discoverySettings(v view) discover.Settings {
+	args, _ := pipeline.ReadInitArgs(os.Getenv) // Open has checked them
+	settings := discover.Settings{
+		Git:        r.git,
+		Commit:     v.commit,
+		Tops:       r.Request.Tops(v.ws),
+		Excludes:   v.config.Excludes,
+		Role:       func(dir string) pipeline.Role { return v.config.For(dir).Role },
+		Inputs:     func(dir string) pipeline.Inputs { return r.Flags.Inputs.Or(v.config.For(dir).Inputs) },
+		StandIns:   v.config.StandIns(),
+		Args:       args,
+		WasPrivate: func(string) bool { return false },
+		Getenv:     os.LookupEnv,
+		FewRoots:   r.opts.FewRoots,
 	}
-	return used
+	if v.clean != nil {
+		settings.Clean, settings.Getenv = true, lookUpWithoutVariables
+	}
+	if v.override != nil {
+		v.override(&settings)
+	}
+	return settings
+}
+
+// newVetter returns a vetter for the policy in a view's config file.
+func (r *Run) newVetter(v view, downloads *Downloads) *vet.Vetter {
+	dates := &registry.ReleaseDates{Web: r.Session.Web, Cache: r.opts.Cache}
+	return vet.New(v.ws, v.config, dates, downloads.tagsOf, time.Now())
 }

@@ -49,7 +49,7 @@ const (
 
 // search returns the nearest version that fits, or "". Of two that are equally near, it prefers the newer.
 func (f wayFinder) search(ctx context.Context) string {
-	versions, _ := f.ModuleVersions(ctx, f.root, f.call) // the graph has fetched the list, so this cannot fail
+	versions, _ := f.downloads.Versions(ctx, f.root, f.call) // the graph has fetched the list, so this cannot fail
 	versions = slices.DeleteFunc(versions, func(v *goversion.Version) bool {
 		// A date that cannot be had is no reason to keep a hint back.
 		objection, _ := f.vetter.Module(ctx, f.root, f.call, v.String())
@@ -85,7 +85,7 @@ func firstChange(most int, at func(step int) fit) (int, bool) {
 
 // try builds the root's graph again with another version in the call.
 func (f wayFinder) try(ctx context.Context, version string) fit {
-	trial := f.Trying(ctx, f.root, f.call, version)
+	trial := f.WithCallAt(ctx, f.root, f.call, version)
 	before, after := f.root.Conflicts(), trial.Conflicts()
 	if members := after[f.subject]; members != nil {
 		return f.side(members)

@@ -222,19 +222,21 @@ func EngineOf(version constraint.Version, votes map[lockfile.Engine]int) lockfil
 	return Majority(votes)
 }
 
-// Impose gives the version from --engine-version to the roots of one engine, since it cannot be
-// right for both. named is the engine from --engine, or "".
-func Impose(version constraint.Version, named lockfile.Engine, roots []*facts.Root) {
+// WithVersionFlag returns the setups with the version from --engine-version. Only the roots of one engine get it, since
+// it cannot be right for both. named is the engine from --engine, or "".
+func WithVersionFlag(setups []facts.Setup, version constraint.Version, named lockfile.Engine) []facts.Setup {
 	votes := map[lockfile.Engine]int{}
-	for _, r := range roots {
-		votes[r.Engine.Name]++
+	for _, s := range setups {
+		votes[s.Engine.Name]++
 	}
-	engine := cmp.Or(named, EngineOf(version, votes))
-	for _, r := range roots {
-		if r.Engine.Name == engine {
-			r.Engine.Version, r.Engine.Source = version, facts.FromFlag
+	meant := cmp.Or(named, EngineOf(version, votes))
+	setups = slices.Clone(setups)
+	for i := range setups {
+		if engine := &setups[i].Engine; engine.Name == meant {
+			engine.Version, engine.Source = version, facts.FromFlag
 		} else {
-			r.Engine.Silence = "--engine-version was taken for " + engine.Title()
+			engine.Silence = "--engine-version was taken for " + meant.Title()
 		}
 	}
+	return setups
 }

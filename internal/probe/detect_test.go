@@ -136,15 +136,13 @@ func TestEngineOf(t *testing.T) {
 	}
 }
 
-func rootOf(engine lockfile.Engine, file *selections.VersionFile) *facts.Root {
-	r := new(facts.Root)
-	r.Engine.Name, r.VersionFile = engine, file
-	return r
+func rootOf(engine lockfile.Engine, file *selections.VersionFile) facts.Setup {
+	return facts.Setup{Engine: facts.Engine{Name: engine}, VersionFile: file}
 }
 
 func TestAVersionFromTheFlagIsForOneEngine(t *testing.T) {
-	roots := []*facts.Root{rootOf(tofu, nil), rootOf(terraform, nil), rootOf(tofu, nil)}
-	Impose(version("1.8.0"), "", roots)
+	roots := []facts.Setup{rootOf(tofu, nil), rootOf(terraform, nil), rootOf(tofu, nil)}
+	roots = WithVersionFlag(roots, version("1.8.0"), "")
 	if got := roots[0].Engine; got.Version != version("1.8.0") || got.Source != facts.FromFlag {
 		t.Errorf("OpenTofu: got %+v", got)
 	}
@@ -155,27 +153,27 @@ func TestAVersionFromTheFlagIsForOneEngine(t *testing.T) {
 
 func TestRootsShareARepresentativeByEngineAndVersionFile(t *testing.T) {
 	file := new(selections.VersionFile)
-	roots := []*facts.Root{
+	roots := []facts.Setup{
 		rootOf(terraform, nil), rootOf(tofu, nil), rootOf(terraform, file), rootOf(terraform, nil),
 		rootOf(terraform, file),
 	}
-	var got []int
-	for _, representative := range Spokesmen(roots) {
-		got = append(got, slices.Index(roots, representative))
+	for i := range roots {
+		roots[i].Dir = string(rune('a' + i))
 	}
-	if want := []int{0, 1, 2, 0, 2}; !slices.Equal(got, want) {
+	if got, want := Representatives(roots), []string{"a", "b", "c", "a", "c"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
 func TestOnlyALibraryKeepsItsRepresentativeInEachRoot(t *testing.T) {
 	for _, library := range []bool{false, true} {
-		r, other := rootOf(terraform, nil), rootOf(terraform, nil)
-		r.Library = library
-		var asked *facts.Root
-		set := InEachRoot(func(_ context.Context, _, representative *facts.Root) { asked = representative })
-		set(t.Context(), r, other)
-		if (asked == other) != library {
+		asked := ""
+		probe := InEachRoot(func(_ context.Context, s facts.Setup, representative string) facts.Setup {
+			asked = representative
+			return s
+		})
+		probe(t.Context(), facts.Setup{Dir: "own", Library: library}, "other")
+		if (asked == "other") != library {
 			t.Errorf("library %t: the wrong root is asked", library)
 		}
 	}
@@ -194,7 +192,7 @@ func TestAVersionFileThatCouldNameAProgramStopsTheProbe(t *testing.T) {
 	} {
 		r := rootOf(terraform, &selections.VersionFile{Request: request})
 		r.Dir, r.VersionFile.Pos.Filename = "repo", "repo/mise.toml"
-		NewProber(ws, "").Consult(t.Context(), r, r)
+		r = NewProber(ws, "").Probe(t.Context(), r, r.Dir)
 		if r.Engine.Silence != want {
 			t.Errorf("got %q, want %q", r.Engine.Silence, want)
 		}

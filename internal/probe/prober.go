@@ -16,20 +16,20 @@ import (
 	"github.com/lockaudit/lockaudit/selections"
 )
 
-// VersionSetter fills in what the engine's binary reports for a root. The answer for representative, which may be the
-// root itself, can be used in its place.
-type VersionSetter func(ctx context.Context, r, representative *facts.Root)
+// Func returns a root's setup with what the engine's binary reports for it. representative is a folder, perhaps the
+// root's own, whose answer may be used for the root.
+type Func func(ctx context.Context, s facts.Setup, representative string) facts.Setup
 
-// Never is the [VersionSetter] that runs no binary.
-func Never(context.Context, *facts.Root, *facts.Root) {}
+// None is the [Func] that runs no binary.
+func None(_ context.Context, s facts.Setup, _ string) facts.Setup { return s }
 
-// InEachRoot returns a [VersionSetter] that asks in each root's own folder. A library still uses its representative.
-func InEachRoot(set VersionSetter) VersionSetter {
-	return func(ctx context.Context, r, representative *facts.Root) {
-		if !r.Library {
-			representative = r
+// InEachRoot returns a [Func] that asks in each root's own folder. A library still uses its representative.
+func InEachRoot(probe Func) Func {
+	return func(ctx context.Context, s facts.Setup, representative string) facts.Setup {
+		if !s.Library {
+			representative = s.Dir
 		}
-		set(ctx, r, representative)
+		return probe(ctx, s, representative)
 	}
 }
 
@@ -40,22 +40,23 @@ type versionGroup struct {
 	versionFile  *selections.VersionFile
 }
 
-func groupOf(r *facts.Root) versionGroup {
-	if r.Engine.Source != facts.NotKnown && r.Engine.Source != facts.FromBinary {
-		return versionGroup{engine: r.Engine.Name, versionKnown: true}
+func groupOf(s facts.Setup) versionGroup {
+	if s.Engine.Source != facts.NotKnown && s.Engine.Source != facts.FromBinary {
+		return versionGroup{engine: s.Engine.Name, versionKnown: true}
 	}
-	return versionGroup{engine: r.Engine.Name, versionFile: r.VersionFile}
+	return versionGroup{engine: s.Engine.Name, versionFile: s.VersionFile}
 }
 
-// Spokesmen returns, for each root, the first root that is likely to get the same answer from the binary.
-func Spokesmen(roots []*facts.Root) []*facts.Root {
-	first, representatives := map[versionGroup]*facts.Root{}, make([]*facts.Root, len(roots))
-	for i, r := range roots {
-		g := groupOf(r)
-		first[g] = cmp.Or(first[g], r)
-		representatives[i] = first[g]
+// Representatives returns, for each root, the folder of the first root that is likely to get the same answer from the
+// binary.
+func Representatives(setups []facts.Setup) []string {
+	first, dirs := map[versionGroup]string{}, make([]string, len(setups))
+	for i, s := range setups {
+		g := groupOf(s)
+		first[g] = cmp.Or(first[g], s.Dir)
+		dirs[i] = first[g]
 	}
-	return representatives
+	return dirs
 }
 
 // Prober runs "version -json", once for each engine and distinct lock. A shim may choose by the folder, so it is run
@@ -76,34 +77,34 @@ func NewProber(ws *workspace.Workspace, dir cache.Dir) *Prober {
 	return &Prober{ws: ws, cache: dir, slots: make(parallel.Slots, parallel.Local())}
 }
 
-// Consult is the [VersionSetter] that asks the binary: in the representative's folder, or in the root's own
-// if init has been run there. A version that a setting names stands, whatever the binary says.
-func (p *Prober) Consult(ctx context.Context, r, representative *facts.Root) {
-	versionKnown := groupOf(r).versionKnown
-	dir := representative.Dir
-	if p.ws.IsDir(r.DataDir) {
-		dir = r.Dir
+// Probe is the [Func] that asks the binary: in the representative's folder, or in the root's own if init has been run
+// there. A version that a setting names stands, whatever the binary says.
+func (p *Prober) Probe(ctx context.Context, s facts.Setup, representative string) facts.Setup {
+	versionKnown, dir := groupOf(s).versionKnown, representative
+	if p.ws.IsDir(s.DataDir) {
+		dir = s.Dir
 	}
-	if versionKnown && dir != r.Dir {
-		return
+	if versionKnown && dir != s.Dir {
+		return s
 	}
-	reported, err := p.ask(ctx, r, dir)
+	reported, err := p.ask(ctx, s, dir)
 	if err != nil {
-		r.Engine.Silence = err.Error()
-		return
+		s.Engine.Silence = err.Error()
+		return s
 	}
-	if dir == r.Dir {
-		r.Reported = reported
+	if dir == s.Dir {
+		s.Reported = reported
 	}
 	if !versionKnown {
-		r.Engine.Version, r.Engine.Source = reported.Version, facts.FromBinary
+		s.Engine.Version, s.Engine.Source = reported.Version, facts.FromBinary
 	}
+	return s
 }
 
 // ask runs the root's engine in dir, once in a run. It runs nothing if the version file could name a program to run.
-func (p *Prober) ask(ctx context.Context, r *facts.Root, dir string) (*selections.Reported, error) {
-	engine := r.Engine.Name
-	switch file := r.VersionFile; {
+func (p *Prober) ask(ctx context.Context, s facts.Setup, dir string) (*selections.Reported, error) {
+	engine := s.Engine.Name
+	switch file := s.VersionFile; {
 	case file != nil && file.Request == selections.Custom:
 		return nil, fmt.Errorf("%s might make a version manager run a program from the repository",
 			p.ws.Show(file.Pos.Filename))
@@ -119,7 +120,7 @@ func (p *Prober) ask(ctx context.Context, r *facts.Root, dir string) (*selection
 		if err != nil {
 			return nil, fmt.Errorf("no %s is on PATH", engine)
 		}
-		reported, err := p.answerIn(ctx, shim{program, r.VersionFile}, dir)
+		reported, err := p.answerIn(ctx, shim{program, s.VersionFile}, dir)
 		if err != nil {
 			return nil, fmt.Errorf("%s version failed: %w", engine, err)
 		}

@@ -59,7 +59,7 @@ func newAudience(ctx context.Context, g *gather.Gatherer) (*Dependents, error) {
 		gatherer: g, chosen: map[string]bool{}, bystanders: map[string]bool{},
 		lines: map[string][]reader{}, guesses: map[string][]*facts.Root{},
 	}
-	chosen, err := g.Roots(ctx, g.Choose)
+	chosen, err := g.Roots(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func newAudience(ctx context.Context, g *gather.Gatherer) (*Dependents, error) {
 	for _, r := range a.Chosen {
 		a.chosen[r.Dir] = true
 	}
-	a.Others, err = g.Glance(ctx, slices.DeleteFunc(entries, func(e discover.Entry) bool { return a.chosen[e.Dir] }))
+	a.Others, err = g.LoadOffline(ctx, slices.DeleteFunc(entries, func(e discover.Entry) bool { return a.chosen[e.Dir] }))
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func newAudience(ctx context.Context, g *gather.Gatherer) (*Dependents, error) {
 func withLockedModules(
 	ctx context.Context, g *gather.Gatherer, chosen []*facts.Root, locked []discover.Entry,
 ) ([]*facts.Root, error) {
-	modules, err := g.Load(ctx, slices.DeleteFunc(locked, func(e discover.Entry) bool { return !g.Searches(e.Dir) }))
+	modules, err := g.Load(ctx, slices.DeleteFunc(locked, func(e discover.Entry) bool { return !g.Scope.Searches(e.Dir) }))
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +128,7 @@ func (a *Dependents) add(r *facts.Root) {
 	if r.VersionFile != nil {
 		reads(r.VersionFile.Pos.Filename, VersionSetting(r, 0))
 	}
-	if key, set := a.gatherer.VersionKey(r.Dir, r.Engine.Name); set {
+	if key, set := a.gatherer.Engines.VersionKey(r.Dir, r.Engine.Name); set {
 		reads(key.Pos.Filename, VersionSetting(r, key.Pos.Line))
 	}
 	if !r.Library {

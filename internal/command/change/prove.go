@@ -78,7 +78,7 @@ func (d *Draft) concerned(ctx context.Context, s ProveOptions) ([]*facts.Root, e
 	}
 	roots = slices.DeleteFunc(distinct(roots), func(r *facts.Root) bool {
 		return !d.Audience.IsChosen(r) && !r.Library && d.Audience.bystanders[r.Dir] &&
-			!d.Gatherer.Config().Excludes(r.Dir)
+			!d.Gatherer.Config.Excludes(r.Dir)
 	})
 	others, err := d.Gatherer.Reread(ctx, slices.DeleteFunc(slices.Clone(roots), d.Audience.IsChosen))
 	return append(slices.DeleteFunc(roots, func(r *facts.Root) bool { return !d.Audience.IsChosen(r) }), others...), err

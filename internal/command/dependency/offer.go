@@ -80,7 +80,7 @@ func (o *Available) ofProvider(ctx context.Context) error {
 	if o.gatherer.Vetter.Source(o.Root, o.Provider.Address) != nil {
 		return forbidden(o.Name)
 	}
-	catalog, err := o.gatherer.Catalog(ctx, o.Root, o.Provider.Address)
+	catalog, err := o.gatherer.Providers.Catalog(ctx, o.Root, o.Provider.Address)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (o *Available) ofEngine(ctx context.Context) error {
 }
 
 func (o *Available) ofRegistryModule(ctx context.Context) error {
-	versions, err := o.gatherer.Graphs.ModuleVersions(ctx, o.Root, o.Call)
+	versions, err := o.gatherer.Downloads.Versions(ctx, o.Root, o.Call)
 	for _, v := range versions {
 		o.Releases = append(o.Releases, Release{Version: constraint.Convert(v), Name: v.String()})
 	}

@@ -26,7 +26,7 @@ func parseTag(name, commit string) (tag, bool) {
 // ofRepository offers the tags that are like the call's own: of its series, and with as many numbers if there are such.
 // That keeps a call on v1.2.0 from moving to a tag such as v2, which its owner moves, or to a date.
 func (o *Available) ofRepository(ctx context.Context) error {
-	refs, err := o.gatherer.Graphs.Refs(ctx, o.Root, o.Call)
+	refs, err := o.gatherer.Downloads.Refs(ctx, o.Root, o.Call)
 	if err != nil {
 		return err
 	}

@@ -129,7 +129,7 @@ func (j *job) keeps(provider lockfile.Address) bool {
 		if j.Keeps != nil {
 			return j.Keeps(r, provider)
 		}
-		return !j.RemoveUnused && j.gatherer.Graphs.StateUnseen(r)
+		return !j.RemoveUnused && j.gatherer.Graphs.StateUnseen(r.Setup)
 	})
 }
 

@@ -95,13 +95,17 @@ func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Optio
 // survey gathers the facts of the roots that are asked for, and of any other root that shares a lock file with one of
 // them.
 func survey(ctx context.Context, g *gather.Gatherer, opts Options) (*facts.Run, error) {
-	roots, err := g.Roots(ctx, func() ([]discover.Entry, error) {
-		chosen, err := g.Choose()
+	setups, err := g.Prepare(func() ([]discover.Entry, error) {
+		chosen, err := g.Scope.Choose()
 		if err != nil {
 			return nil, err
 		}
 		return g.Finder.WithSharers(chosen), nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	roots, err := g.Resolve(ctx, setups, g.Engines.Probe)
 	if err != nil {
 		return nil, err
 	}

@@ -378,7 +378,7 @@ func TestAFindingBeyondFixHasTheFingerprintsOfAnAudit(t *testing.T) {
 		return [2]string{findings[i].Fingerprint, findings[i].FingerprintV2}
 	}
 	g := s.open(gather.Options{})
-	roots, err := g.Roots(t.Context(), g.Choose)
+	roots, err := g.Roots(t.Context())
 	must(t, err)
 	run, err := g.Facts(roots, time.Now())
 	must(t, err)

@@ -87,7 +87,7 @@ func (j *job) onlyStacks() bool {
 }
 
 func (j *job) catalog(ctx context.Context, provider lockfile.Address) (*registry.Catalog, error) {
-	return j.gatherer.Catalog(ctx, j.roots[0], provider)
+	return j.gatherer.Providers.Catalog(ctx, j.roots[0], provider)
 }
 
 // errRefused carries no details, because the findings of the job's refused roots give them.
@@ -158,8 +158,7 @@ func (j *job) plan(ctx context.Context) (err error) {
 // try has the rules judge each root with the draft as its lock file. It returns an error if any root would still fail.
 func (j *job) try(ctx context.Context, draft *lockfile.File) (leftOver error) {
 	for _, r := range j.roots {
-		trial := r.WithLock(draft)
-		j.gatherer.LookUpRoot(ctx, trial, gather.Hashes)
+		trial := j.gatherer.Providers.LookUp(ctx, r.WithLock(draft), gather.Hashes)
 		if trial.Engine.Source == facts.FromBinary {
 			// The version that happens to be installed here is no reason to leave a lock file broken.
 			trial.Engine.Source = facts.NotKnown

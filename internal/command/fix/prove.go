@@ -47,9 +47,9 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer) error {
 		if o.Unanswered {
 			failure.Kind = diag.Unanswered
 		}
-		if len(j.roots) > 1 || j.roots[0] != o.Root {
+		if len(j.roots) > 1 || j.roots[0].Dir != o.Root.Dir {
 			failure.Message = "the lock is shared with " + o.Root.Path() + ", and there, " + o.Reason
-			if o.Mendable && g.Personal(o.Root) == "" {
+			if o.Mendable && g.PersonalInputs(o.Root) == "" {
 				failure.Hint = unshare
 			}
 		}
@@ -60,7 +60,7 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer) error {
 
 // inWorkingTree reads again, with the files that git ignores, those roots that have any. It returns them by folder.
 func inWorkingTree(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) (map[string]*facts.Root, error) {
-	roots, err := g.Working().Reread(ctx, where(roots, func(r *facts.Root) bool { return g.Personal(r) != "" }))
+	roots, err := g.Working().Reread(ctx, where(roots, func(r *facts.Root) bool { return g.PersonalInputs(r) != "" }))
 	working := map[string]*facts.Root{}
 	for _, r := range roots {
 		working[r.Dir] = r
@@ -79,7 +79,7 @@ func (j *job) tellOfWorkingTree(working map[string]*facts.Root) {
 			r = r.WithLock(j.drafted)
 		}
 		mendable, _ := judge.Refusals(r)
-		switch said := "the lock suits a clean checkout, and with " + j.gatherer.Personal(clean) + ", " + mendable; {
+		switch said := "the lock suits a clean checkout, and with " + j.gatherer.PersonalInputs(clean) + ", " + mendable; {
 		case mendable == "":
 		case j.drafted != nil:
 			j.warnings.add(said)

@@ -39,15 +39,15 @@ func reachesUnread(g *gather.Gatherer, lock *gather.ModuleLock) bool {
 func reachedBy(g *gather.Gatherer, lock *modules.Lock, entries []discover.Entry) *modules.Lock {
 	kept := new(modules.Lock)
 	for _, e := range entries {
-		r := g.Root(e)
+		s := g.Setups.Of(e)
 		opts := modules.Options{
-			Engine:     r.Engine.Name,
-			Version:    r.Engine.Version,
+			Engine:     s.Engine.Name,
+			Version:    s.Engine.Version,
 			Lock:       lock,
 			KeepLocked: true,
-			Pipeline:   g.Finder.Pipeline(e.Dir),
+			Pipeline:   g.Finder.Pipelines.For(e.Dir),
 		}
-		r.Graph = g.Finder.Graph(e.Dir, e.Kind, opts)
+		r := facts.NewRoot(s, g.Finder.Graph(e.Dir, e.Kind, opts))
 		if hidesCalls(r) {
 			return lock
 		}

@@ -56,7 +56,7 @@ type Plan struct {
 // g must have been opened online.
 func NewPlan(ctx context.Context, g *gather.Gatherer) (*Plan, error) {
 	g = g.Clean()
-	roots, err := g.Roots(ctx, g.Choose)
+	roots, err := g.Roots(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func NewPlan(ctx context.Context, g *gather.Gatherer) (*Plan, error) {
 // prove gives up the edits if the new records would not stand for what was read.
 func (p *Plan) prove(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) error {
 	if len(p.edits) == 0 {
-		return g.GitFailure()
+		return g.Scope.GitFailure()
 	}
 	outcome, err := proof.Check(ctx, g, proof.Claim{Edits: p.edits, Plan: proof.NewPlan(), Roots: roots})
 	if err != nil {

@@ -37,14 +37,18 @@ type Options struct {
 }
 
 // runs reports whether init is to be run for a root.
-func (o Options) runs(r *facts.Root) bool {
+func (o Options) runs(r facts.Setup) bool {
 	return !r.Kind.Assembled() || o.Terragrunt && r.Kind == facts.TerragruntUnit
 }
 
 // Run audits each root for the version of Terraform or OpenTofu that runs there, and reports the real init's result
 // beside each verdict.
 func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*report.Report, error) {
-	roots, err := predict(ctx, g, opts)
+	setups, err := g.Prepare(g.Scope.Choose)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := predict(ctx, g, setups, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +58,7 @@ func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*report.Report,
 		return nil, err
 	}
 	for _, r := range roots {
-		if r.Observed != nil && g.ReadsPrivate(r) {
+		if r.Observed != nil && g.Graphs.ReadsPrivate(r) {
 			withhold(r.Observed)
 		}
 	}
@@ -62,7 +66,7 @@ func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*report.Report,
 	if err != nil {
 		return nil, err
 	}
-	run.Unsearched = g.Unsearched(roots)
+	run.Unsearched = g.Scope.Unsearched(setups)
 	return judge.Report(run), nil
 }
 
@@ -103,13 +107,13 @@ func (o Options) checkEngines(roots []*facts.Root) error {
 	if len(roots) == 0 {
 		return errors.New("there is no root to run init in, only libraries: name one with --root")
 	}
-	answered := slices.ContainsFunc(roots, func(r *facts.Root) bool { return !o.runs(r) || r.Reported != nil })
+	answered := slices.ContainsFunc(roots, func(r *facts.Root) bool { return !o.runs(r.Setup) || r.Reported != nil })
 	for _, r := range roots {
-		if _, err := exec.LookPath(string(r.Engine.Name)); err != nil && o.runs(r) {
+		if _, err := exec.LookPath(string(r.Engine.Name)); err != nil && o.runs(r.Setup) {
 			return fmt.Errorf("parity runs the real engine, and no %s is on PATH for %s: install it, or choose the "+
 				"other with --engine", r.Engine.Name, r.Path())
 		}
-		if _, err := exec.LookPath("terragrunt"); err != nil && o.runs(r) && r.Kind.Assembled() {
+		if _, err := exec.LookPath("terragrunt"); err != nil && o.runs(r.Setup) && r.Kind.Assembled() {
 			return errors.New("--run-terragrunt needs terragrunt on PATH")
 		}
 	}
@@ -132,11 +136,11 @@ func (b bench) observe(ctx context.Context, r *facts.Root) *facts.Observation {
 	here.Platforms = []platform.Platform{platform.Host}
 	o := &facts.Observation{Predicted: judge.Predict(&here), Verdict: report.Unknown}
 	switch {
-	case !b.runs(r) && r.Kind == facts.TerragruntUnit:
+	case !b.runs(r.Setup) && r.Kind == facts.TerragruntUnit:
 		o.Gap = gap(r, report.NotRun,
 			"parity runs no Terragrunt unit unasked, since Terragrunt runs the repository's hooks and commands",
 			"if you trust the repository, pass --run-terragrunt")
-	case !b.runs(r):
+	case !b.runs(r.Setup):
 		reason := fmt.Sprintf("parity skips %ss, since only %s can assemble one", r.Kind.Noun, r.Kind.Tool)
 		o.Gap = gap(r, report.NotRun, reason, r.Command("init -lockfile=readonly -backend=false"))
 	case slices.ContainsFunc(r.Violations, facts.Violation.Bars):

@@ -1,7 +1,6 @@
 package parity
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -13,34 +12,37 @@ import (
 
 // predict gathers the facts of each root as they are on this machine.
 // It adds this machine's platform, and takes the version of Terraform or OpenTofu that runs in that root.
-func predict(ctx context.Context, g *gather.Gatherer, opts Options) ([]*facts.Root, error) {
-	roots, err := g.Prepare(g.Choose)
-	if err != nil {
-		return nil, err
-	}
-	for _, r := range roots {
-		if !slices.Contains(r.Platforms, platform.Host) {
-			r.Platforms = slices.Sorted(slices.Values(append(slices.Clip(r.Platforms), platform.Host)))
+func predict(ctx context.Context, g *gather.Gatherer, setups []facts.Setup, opts Options) ([]*facts.Root, error) {
+	probeHere := probe.InEachRoot(probe.NewProber(g.Workspace, "").Probe) // no cache: the binary must be seen to work
+	roots, err := g.Resolve(ctx, setups, func(ctx context.Context, s facts.Setup, representative string) facts.Setup {
+		s = probeHere(ctx, withHostPlatform(s), representative)
+		if opts.runs(s) {
+			return withBinaryVersion(s)
 		}
-	}
-	// With no cache, since the binary must be seen to work.
-	ask := probe.InEachRoot(probe.NewProber(g.Workspace, "").Consult)
-	err = g.Resolve(ctx, roots, func(ctx context.Context, r, spokesman *facts.Root) {
-		ask(ctx, r, spokesman)
-		if opts.runs(r) {
-			preferBinary(r)
-		}
+		return s
 	})
 	if err != nil {
 		return nil, err
 	}
-	return roots, cmp.Or(g.LookUp(ctx, roots, gather.Hashes), g.Vet(ctx, roots))
+	roots, err = g.LookUp(ctx, roots, gather.Hashes)
+	if err != nil {
+		return nil, err
+	}
+	return g.Vet(ctx, roots)
 }
 
-// preferBinary replaces the version that a setting names with the version of the binary that will be run.
-func preferBinary(r *facts.Root) {
-	if r.Reported != nil && r.Engine.Version != r.Reported.Version {
-		r.Engine.Named = r.Engine.Version
-		r.Engine.Version, r.Engine.Source = r.Reported.Version, facts.FromBinary
+func withHostPlatform(s facts.Setup) facts.Setup {
+	if !slices.Contains(s.Platforms, platform.Host) {
+		s.Platforms = slices.Sorted(slices.Values(append(slices.Clip(s.Platforms), platform.Host)))
 	}
+	return s
+}
+
+// withBinaryVersion replaces the version that a setting names with the version of the binary that will be run.
+func withBinaryVersion(s facts.Setup) facts.Setup {
+	if s.Reported != nil && s.Engine.Version != s.Reported.Version {
+		s.Engine.Named = s.Engine.Version
+		s.Engine.Version, s.Engine.Source = s.Reported.Version, facts.FromBinary
+	}
+	return s
 }

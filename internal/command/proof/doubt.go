@@ -45,8 +45,8 @@ func (c *comparison) doubt(ctx context.Context, moves []Move) {
 	if doubt == nil {
 		return
 	}
-	certain := certainPart(c.now, c.was.Lock)
-	c.gatherer.LookUpRoot(ctx, certain, gather.Versions) // this shows a version that was withdrawn
+	// The look-up shows a version that was withdrawn.
+	certain := c.gatherer.Providers.LookUp(ctx, certainPart(c.now, c.was.Lock), gather.Versions)
 	failures := slices.DeleteFunc(rules.Check(certain), func(h rules.Hit) bool {
 		return !h.Mendable || h.Outcome() != report.Fail
 	})

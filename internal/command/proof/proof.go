@@ -69,7 +69,7 @@ func Check(ctx context.Context, g *gather.Gatherer, c Claim) (*Outcome, error) {
 	}
 	found := make([]Outcome, len(before))
 	err = g.Each(ctx, "proof", len(before), func(i int) {
-		if was, now := before[i], clean.after[i]; !incidental[was.Dir] || judge.Predict(was) != report.Fail {
+		if was, now := clean.before[i], clean.after[i]; !incidental[was.Dir] || judge.Predict(was) != report.Fail {
 			found[i] = compare(ctx, g, c.Plan, was, now)
 			found[i].Objections = withoutEchoes(found[i].Objections, clean.harm(i))
 		}
@@ -84,7 +84,7 @@ func Check(ctx context.Context, g *gather.Gatherer, c Claim) (*Outcome, error) {
 	}
 	personal, err := harmToWorkingTree(ctx, g, patch, before, c.Plan)
 	outcome.Objections = append(outcome.Objections, personal...)
-	return outcome, cmp.Or(err, g.GitFailure())
+	return outcome, cmp.Or(err, g.Scope.GitFailure())
 }
 
 // withoutEchoes returns a folder's objections with one cause each.
@@ -116,7 +116,7 @@ func reached(
 	var others []discover.Entry
 	for _, top := range g.Request.Tops(g.Workspace) {
 		repo := g.Finder.Repository(top)
-		reads := repo.Reading(read)
+		reads := repo.ReadersOf(read)
 		isNew := func(dir string) bool { return !known[dir] && reads(dir) }
 		hasUnits := func(dir string) bool { return g.Workspace.Has(dir, filename.UnitStack) }
 		if len(read) == 0 || !slices.ContainsFunc(repo.Dirs(), isNew) && !slices.ContainsFunc(repo.Dirs(), hasUnits) {
@@ -125,7 +125,7 @@ func reached(
 		for _, e := range slices.Backward(repo.Everything()) { // a library that is locked counts as a root
 			if isNew(e.Dir) {
 				known[e.Dir], others = true, append(others, e)
-				incidental[e.Dir] = !e.Library && !repo.HasRoot(e.Dir) && !g.Config().Excludes(e.Dir)
+				incidental[e.Dir] = !e.Library && !repo.HasRoot(e.Dir) && !g.Config.Excludes(e.Dir)
 			}
 		}
 	}
@@ -146,7 +146,10 @@ func readBoth(
 	patched := g.Patched(patch)
 	after, err := patched.Reread(ctx, plan.WithEngines(before))
 	if err == nil {
-		err = cmp.Or(g.Vet(ctx, before), patched.Vet(ctx, after))
+		before, err = g.Vet(ctx, before)
+	}
+	if err == nil {
+		after, err = patched.Vet(ctx, after)
 	}
 	if err != nil {
 		return nil, err
@@ -178,7 +181,7 @@ func (s *sides) harm(i int) (found []Objection) {
 func harmToWorkingTree(
 	ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, roots []*facts.Root, plan *Plan,
 ) (found []Objection, _ error) {
-	roots = slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return g.Personal(r) == "" })
+	roots = slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return g.PersonalInputs(r) == "" })
 	if len(roots) == 0 {
 		return nil, nil
 	}
@@ -192,7 +195,7 @@ func harmToWorkingTree(
 	}
 	for i, r := range roots {
 		for _, o := range working.harm(i) {
-			o.Root, o.Reason = r, "with "+g.Personal(r)+", "+o.Reason
+			o.Root, o.Reason = r, "with "+g.PersonalInputs(r)+", "+o.Reason
 			o.Remedy = PersonalRemedy
 			found = append(found, o)
 		}

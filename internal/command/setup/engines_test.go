@@ -15,7 +15,7 @@ func TestEachRootGetsItsOwnProjectsVersion(t *testing.T) {
 	pipelines := pipeline.ReadInstalls(workspace.New(fstest.MapFS{"repo/atlantis.yaml": {Data: []byte(projects)}}),
 		"repo")
 	for dir, want := range map[string]string{"repo/a": "1.9.8", "repo/b": "1.5.7", "repo/c": ""} {
-		c, got := stated(&facts.Root{Dir: dir}, lockfile.Terraform, "repo", pipelines), ""
+		c, got := stated(&facts.Root{Setup: facts.Setup{Dir: dir}}, lockfile.Terraform, "repo", pipelines), ""
 		if c.known() {
 			got = c.version.String()
 		}

@@ -120,7 +120,7 @@ func commonPlatforms(ctx context.Context, g *gather.Gatherer, samples [][]witnes
 }
 
 func (w witness) platforms(ctx context.Context, g *gather.Gatherer) ([]platform.Platform, error) {
-	catalog, err := g.Catalog(ctx, w.root, w.entry.Provider)
+	catalog, err := g.Providers.Catalog(ctx, w.root, w.entry.Provider)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ type Plan struct {
 // remote modules.
 func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, error) {
 	g = g.Clean()
-	roots, err := g.Roots(ctx, g.Choose)
+	roots, err := g.Roots(ctx)
 	if err != nil {
 		return nil, err
 	}

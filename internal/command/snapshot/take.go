@@ -42,13 +42,13 @@ func Take(ctx context.Context, g *gather.Gatherer, destination fs.FileInfo) (_ *
 	if err != nil {
 		return nil, err
 	}
-	found, err := g.Prepare(g.Choose)
+	setups, err := g.Prepare(g.Scope.Choose)
 	if err != nil {
 		return nil, err
 	}
-	// No root speaks for another, and no answer comes from an earlier run, since a snapshot records what the binary
-	// says now.
-	if err := g.Resolve(ctx, found, probe.InEachRoot(g.Consulting(probe.NewProber(g.Workspace, "")))); err != nil {
+	// No root answers for another, and no answer comes from the cache, since a snapshot records what the binary says now.
+	found, err := g.Resolve(ctx, setups, probe.InEachRoot(g.Engines.ProbeWith("")))
+	if err != nil {
 		return nil, err
 	}
 	var roots []*facts.Root

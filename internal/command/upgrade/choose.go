@@ -153,7 +153,7 @@ func (c choice) absentPlatforms(
 	if err != nil {
 		return nil, err
 	}
-	catalog, err := c.Gatherer.Catalog(ctx, o.Root, o.Provider.Address)
+	catalog, err := c.Gatherer.Providers.Catalog(ctx, o.Root, o.Provider.Address)
 	if err != nil {
 		return nil, err
 	}

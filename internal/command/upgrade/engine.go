@@ -28,7 +28,7 @@ func (p *planner) moveEngine(g *goal) {
 			continue
 		}
 		p.Plan.Engine(r, g.to.Version)
-		if key, set := p.Gatherer.VersionKey(r.Dir, r.Engine.Name); set && key.Version != g.to.Version {
+		if key, set := p.Gatherer.Engines.VersionKey(r.Dir, r.Engine.Name); set && key.Version != g.to.Version {
 			p.rewriteSetting(g, r, key.Pos, change.VersionSetting(r, key.Pos.Line), key.Written,
 				respell(key.Written, g.to.Version))
 		}
@@ -57,7 +57,7 @@ func (p *planner) moveEngine(g *goal) {
 
 // namePersonalFile tells of a version file that only this working tree has, and that is not edited.
 func (p *planner) namePersonalFile(g *goal, r *facts.Root) {
-	file := p.Gatherer.Working().VersionFile(r, r.Engine.Name)
+	file := p.Gatherer.Working().Engines.VersionFile(r.Setup, r.Engine.Name)
 	if file != nil && (r.VersionFile == nil || file.Pos != r.VersionFile.Pos) && file.Allows != g.to.Name {
 		p.Account.Warn(r, fmt.Sprintf("%s was left, since git ignores it: write %s there",
 			p.Gatherer.Workspace.Show(file.Pos.Filename), g.to.Name))

@@ -100,7 +100,7 @@ func (p *pinner) isBranch(ctx context.Context, r *facts.Root, call *modules.Call
 	if call.Target == nil {
 		return false
 	}
-	refs, err := p.Gatherer.Graphs.Refs(ctx, r, call)
+	refs, err := p.Gatherer.Downloads.Refs(ctx, r, call)
 	return err == nil && refs.Tags[ref] == "" && refs.Branches[ref] != ""
 }
 
@@ -176,7 +176,7 @@ func (p *pinner) tagOf(ctx context.Context, r *facts.Root, call *modules.Call) s
 	}
 	ref, _ := dependency.Selector(call)
 	_, name := source.SplitRef(ref)
-	if refs, err := p.Gatherer.Graphs.Refs(ctx, r, call); err != nil || refs.Tags[name] == "" {
+	if refs, err := p.Gatherer.Downloads.Refs(ctx, r, call); err != nil || refs.Tags[name] == "" {
 		return ""
 	}
 	return name

@@ -151,7 +151,7 @@ func (s *search) suits(ctx context.Context, r dependency.Release) bool {
 
 func (s *search) try(ctx context.Context, release dependency.Release) side {
 	r, asked := s.offer.Root, s.offer.Call
-	trial := s.files.Graphs.Trying(ctx, r, asked, release.Name)
+	trial := s.files.Graphs.WithCallAt(ctx, r, asked, release.Name)
 	for _, gap := range trial.Graph.Gaps {
 		if gap.Kind == diag.NotFetched && s.failure == nil {
 			s.failure = &diag.Diagnostic{Kind: diag.Unanswered, Message: gap.Reason, Hint: gap.Hint}

@@ -34,12 +34,12 @@ func AffectedSince(ctx context.Context, g *gather.Gatherer, revision string) (*A
 	if err != nil {
 		return nil, err
 	}
-	all, err := g.Prepare(base.Choose)
+	all, err := base.Now.Prepare(base.Choose)
 	if err != nil {
 		return nil, err
 	}
-	list := &Affected{Unsearched: g.Unsearched(all)}
-	roots, err := base.Affected(ctx, slices.DeleteFunc(all, func(r *facts.Root) bool { return r.Library }))
+	list := &Affected{Unsearched: base.Now.Scope.Unsearched(all)}
+	roots, err := base.Affected(ctx, slices.DeleteFunc(all, func(s facts.Setup) bool { return s.Library }))
 	for _, r := range roots {
 		list.Roots = append(list.Roots, AffectedRoot{r.Path(), r.Engine.Name, r.Kind == facts.TerragruntUnit})
 	}

@@ -29,7 +29,7 @@ func rootsOf(t *testing.T, given files) []*facts.Root {
 		gather.Options{WorkDir: top, Engine: "terraform", EngineVersion: "1.15.0"})
 	must(t, err)
 	defer g.Close()
-	roots, err := g.Roots(t.Context(), g.Choose)
+	roots, err := g.Roots(t.Context())
 	must(t, err)
 	return roots
 }

@@ -44,9 +44,9 @@ func (files Files) Open(t *testing.T, opts gather.Options) *gather.Gatherer {
 func (files Files) Run(t *testing.T, opts gather.Options) *facts.Run {
 	t.Helper()
 	g := files.Open(t, opts)
-	roots, err := g.Roots(t.Context(), g.Choose)
+	roots, err := g.Roots(t.Context())
 	if err == nil {
-		err = g.Vet(t.Context(), roots)
+		roots, err = g.Vet(t.Context(), roots)
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -10,9 +10,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// mutedFile returns a file of a root's own whose code a comment has swallowed, or nil.
+// commentedOutFile returns a file of a root's own whose code a comment has swallowed, or nil.
 // The engines accept such a file, so it is only sought where it could explain an entry that nothing needs.
-func mutedFile(t *workspace.Tree, r *facts.Root) *diag.Diagnostic {
+func commentedOutFile(t *workspace.Tree, r *facts.Root) *diag.Diagnostic {
 	if !r.Whole() || !r.Lock.Salvageable && !slices.ContainsFunc(r.Providers, isUnneeded) {
 		return nil
 	}
@@ -22,17 +22,19 @@ func mutedFile(t *workspace.Tree, r *facts.Root) *diag.Diagnostic {
 		}
 		listing, _ := t.List(m.Dir) // the graph has been read from it
 		for _, e := range listing {
-			if n := filename.Of(e.Name); e.Name != filename.Unit &&
-				(n.Kind != filename.Config || n.JSON || n.Hidden()) {
+			name := filename.Of(e.Name)
+			isNativeCode := name.Kind == filename.Config && !name.JSON && !name.Hidden()
+			if !isNativeCode && e.Name != filename.Unit {
 				continue
 			}
 			src, _ := t.Read(e.Path)
-			if problem := syntax.Muted(t.RealEntry(e), src); problem != nil {
-				return problem
+			if fault := syntax.Muted(t.RealEntry(e), src); fault != nil {
+				return fault
 			}
 		}
 	}
 	return nil
 }
 
+// isUnneeded reports whether a provider is in the lock, and nothing that was seen requires it.
 func isUnneeded(p *facts.Provider) bool { return len(p.Requirements) == 0 }

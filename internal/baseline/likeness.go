@@ -12,6 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
+// maxPairs is the most pairs of folders that are all compared.
 const maxPairs = 250_000
 
 // leastLikeness returns how alike two folders must be. For a folder that keeps its last name, that is git's own
@@ -23,12 +24,13 @@ func leastLikeness(ending int) float64 {
 	return 0.75
 }
 
-// folder is the distinct lines of a folder's configuration, hashed and in order.
-type folder struct {
+// folderLines is the distinct lines of a folder's configuration, hashed and in order.
+type folderLines struct {
 	dir   string
 	lines []uint64
 }
 
+// pair is a folder that is gone, and one that may have taken its place.
 type pair struct {
 	from, to string
 	likeness float64
@@ -36,8 +38,8 @@ type pair struct {
 }
 
 // pairUp maps folders that are gone to the ones that have arrived in their place.
-// git's own detection of renames will not do: it pairs files, and the roots of one repository have too many files in
-// common.
+// git's own detection of renames will not do: it pairs files,
+// and the roots of one repository have too many files in common.
 func pairUp(before *workspace.Tree, gone []string, after *workspace.Tree, arrived []string) map[string]string {
 	pairs := candidates(readAll(before, gone), readAll(after, arrived))
 	slices.SortStableFunc(pairs, func(a, b pair) int {
@@ -54,7 +56,7 @@ func pairUp(before *workspace.Tree, gone []string, after *workspace.Tree, arrive
 
 // candidates returns the pairs that are alike enough.
 // Where there are too many pairs to try, whole trees were moved, so it tries only those whose paths end most alike.
-func candidates(gone, arrived []folder) []pair {
+func candidates(gone, arrived []folderLines) []pair {
 	found := make([][]pair, len(gone))
 	parallel.Each(parallel.Local(), len(gone), func(i int) {
 		least := 0
@@ -74,6 +76,7 @@ func candidates(gone, arrived []folder) []pair {
 	return slices.Concat(found...)
 }
 
+// commonEnding returns how many whole names two paths have in common at their ends.
 func commonEnding(a, b string) (names int) {
 	for i, j := len(a)-1, len(b)-1; i >= 0 && j >= 0 && a[i] == b[j]; i, j = i-1, j-1 {
 		if a[i] == '/' {
@@ -83,6 +86,7 @@ func commonEnding(a, b string) (names int) {
 	return names
 }
 
+// likeness returns the share of the longer of two sorted lists that is in the other too.
 func likeness(a, b []uint64) float64 {
 	most, shared := max(len(a), len(b), 1), 0
 	for len(a) > 0 && len(b) > 0 {
@@ -100,13 +104,14 @@ func likeness(a, b []uint64) float64 {
 
 var seed = maphash.MakeSeed()
 
-func readAll(t *workspace.Tree, dirs []string) []folder {
-	folders := make([]folder, len(dirs))
-	parallel.Each(parallel.Local(), len(dirs), func(i int) { folders[i] = read(t, dirs[i]) })
+func readAll(t *workspace.Tree, dirs []string) []folderLines {
+	folders := make([]folderLines, len(dirs))
+	parallel.Each(parallel.Local(), len(dirs), func(i int) { folders[i] = readLines(t, dirs[i]) })
 	return folders
 }
 
-func read(t *workspace.Tree, dir string) folder {
+// readLines hashes the lines of a folder's code that can tell it from another root.
+func readLines(t *workspace.Tree, dir string) folderLines {
 	var lines []uint64
 	listing, _ := t.List(dir) // a folder that cannot be read has no lines, and so is like no other
 	for _, entry := range listing {
@@ -123,5 +128,5 @@ func read(t *workspace.Tree, dir string) folder {
 		}
 	}
 	slices.Sort(lines)
-	return folder{dir, slices.Compact(lines)}
+	return folderLines{dir, slices.Compact(lines)}
 }

@@ -1,0 +1,135 @@
+package gather
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/internal/discover"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
+	"github.com/lockaudit/lockaudit/internal/probe"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/selections"
+)
+
+// Engines tells which engine each root is run with, and in which version.
+type Engines struct {
+	// Probe is the usual way to ask a root's binary for its version. It keeps the answers in the cache.
+	Probe probe.Func
+
+	ws       *workspace.Workspace
+	config   *config.Config
+	finder   *discover.Finder
+	locks    *Locks
+	detector *probe.Detector
+	named    bool // the options name the version, so no binary is run
+}
+
+func newEngines(run *Run, v view, finder *discover.Finder, locks *Locks) *Engines {
+	e := &Engines{
+		ws:       v.ws,
+		config:   v.config,
+		finder:   finder,
+		locks:    locks,
+		detector: probe.NewDetector(v.ws.Tree, finder.LeadsToPrivate),
+		named:    run.opts.EngineVersion != "",
+	}
+	e.Probe = e.ProbeWith(run.opts.Cache)
+	return e
+}
+
+// ProbeWith returns a way to ask the binaries that keeps its answers in a cache, or with "" keeps none.
+// It runs no binary if the options name the engine's version.
+func (e *Engines) ProbeWith(dir cache.Dir) probe.Func {
+	if e.named {
+		return probe.None
+	}
+	return probe.NewProber(e.ws, dir).Probe
+}
+
+// Switch returns a root's setup for another engine than its settings name, with that engine's version.
+func (e *Engines) Switch(ctx context.Context, s facts.Setup, engine lockfile.Engine) facts.Setup {
+	s.Engine, s.VersionFile = e.detect(entryOf(e.finder, s), engine)
+	s.Reported = nil
+	return e.Probe(ctx, s, s.Dir)
+}
+
+// VersionFile returns the nearest version file above a root that names an engine, or nil.
+func (e *Engines) VersionFile(s facts.Setup, engine lockfile.Engine) *selections.VersionFile {
+	_, file := e.detect(entryOf(e.finder, s), engine)
+	return file
+}
+
+// VersionKey returns the key of the config file that gives an engine's version for the root in dir, if there is one.
+func (e *Engines) VersionKey(dir string, engine lockfile.Engine) (config.VersionKey, bool) {
+	for _, key := range e.config.Versions(dir) {
+		meant := key.Engine
+		if meant == "" {
+			meant = cmp.Or(e.engineOfKey(e.finder.Repository(dir), key), engine)
+		}
+		if meant == engine {
+			return key, true
+		}
+	}
+	return config.VersionKey{}, false
+}
+
+// detect returns an entry's engine and its version file, and runs no binary. flagged is the engine that a flag names,
+// or "".
+func (e *Engines) detect(entry discover.Entry, flagged lockfile.Engine) (facts.Engine, *selections.VersionFile) {
+	return e.detector.Detect(e.evidence(entry, flagged))
+}
+
+// evident returns the engine that the settings or the files show for an entry, or "" where detect takes a default.
+func (e *Engines) evident(entry discover.Entry, flagged lockfile.Engine) lockfile.Engine {
+	return e.detector.Shown(e.evidence(entry, flagged))
+}
+
+// evidence collects what may tell an entry's engine. It leaves out the version from the flag, since which engine that
+// is about depends on all the roots of the run.
+func (e *Engines) evidence(entry discover.Entry, flagged lockfile.Engine) probe.Evidence {
+	repo := e.finder.Repository(entry.Dir)
+	return probe.Evidence{
+		Dir:      entry.Dir,
+		Top:      repo.Top,
+		Unit:     entry.Kind == facts.TerragruntUnit,
+		Named:    cmp.Or(entry.Kind.Engine, flagged, e.config.For(entry.Dir).Engine, entry.Engine),
+		Writer:   func() lockfile.Engine { return e.locks.writer(entry.Dir) },
+		Tofu:     func() bool { return e.finder.LeansToTofu(entry.Folder) },
+		Required: func() constraint.Set { return e.finder.RequiredVersion(entry) },
+		Usual:    func() lockfile.Engine { return e.locks.usualWriter(repo) },
+		Version: func(engine lockfile.Engine) constraint.Version {
+			key, _ := e.VersionKey(entry.Dir, engine)
+			return key.Version
+		},
+	}
+}
+
+// engineOfKey returns the engine that an engine_version key is about where no engine is named beside it, or "" if
+// nothing tells. That is the one which most of the key's roots use. The whole repository is counted, so that it does
+// not matter which roots are audited.
+func (e *Engines) engineOfKey(repo *discover.Repository, key config.VersionKey) lockfile.Engine {
+	return e.detector.Meant(repo.Top, key.Block, func() lockfile.Engine {
+		covered := func(dir string) bool {
+			keys := e.config.Versions(dir)
+			return len(keys) > 0 && keys[0].Block == key.Block && !e.config.Excludes(dir)
+		}
+		votes := map[lockfile.Engine]int{}
+		for _, dir := range repo.Dirs() {
+			if writer := e.locks.writer(dir); writer != "" && covered(dir) {
+				votes[cmp.Or(e.config.For(dir).Engine, writer)]++
+			}
+		}
+		if len(votes) == 0 { // only without locks is the repository worth parsing for this
+			for _, entry := range repo.Entries() {
+				if !entry.Library && covered(entry.Dir) {
+					votes[e.evident(entry, "")]++
+				}
+			}
+		}
+		return probe.EngineOf(key.Version, votes)
+	})
+}

@@ -1,0 +1,162 @@
+package gather
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Providers finds out what registries and mirrors say of the providers of a root.
+type Providers struct {
+	run    *Run
+	graphs *Graphs
+}
+
+// Depth says how much is looked up of a provider.
+type Depth int
+
+// The depths.
+const (
+	Versions Depth = iota // which versions are published
+	Hashes                // also which platform each locked hash is for, and which module version would end a conflict
+)
+
+// LookUp returns a root with what registries say of its providers. Offline, that is what they said in an earlier run.
+func (l *Providers) LookUp(ctx context.Context, r *facts.Root, depth Depth) *facts.Root {
+	r = r.Clone()
+	l.addMirrors(r)
+	switch {
+	case !l.run.opts.Online:
+		l.addCachedReleases(r.Providers)
+		return r
+	case r.Library && depth == Hashes:
+		return r // a library has no lock, so no rule asks what is published for it
+	}
+	wanted := slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool {
+		return isUnneeded(p) && r.Whole() || l.graphs.vetter.Source(r, p.Address) != nil
+	})
+	if depth == Hashes {
+		wanted = slices.DeleteFunc(wanted, func(p *facts.Provider) bool { return l.setAsideDevBuild(r, p) })
+	}
+	parallel.Each(parallel.Remote, len(wanted), func(i int) {
+		wanted[i].Published, wanted[i].Release = l.lookUpProvider(ctx, r, wanted[i], depth)
+	})
+	if depth == Hashes {
+		r.WaysOut = l.graphs.waysOut(ctx, r)
+	}
+	return r
+}
+
+// LookUpSome is [Providers.LookUp] of the hashes, for the wanted providers alone. The others get what the cache has.
+func (l *Providers) LookUpSome(ctx context.Context, r *facts.Root, wanted func(*facts.Provider) bool) *facts.Root {
+	r = r.Clone()
+	l.addCachedReleases(slices.DeleteFunc(slices.Clone(r.Providers), wanted))
+	some := *r
+	some.Providers = slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool { return !wanted(p) })
+	lookedUp := l.LookUp(ctx, &some, Hashes)
+	for i, p := range r.Providers {
+		r.Providers[i] = cmp.Or(lookedUp.Provider(p.Address), p)
+	}
+	r.WaysOut = lookedUp.WaysOut
+	return r
+}
+
+// Catalog returns the versions and packages of a provider that a root's engine would find.
+func (l *Providers) Catalog(ctx context.Context, r *facts.Root, provider lockfile.Address) (*registry.Catalog, error) {
+	client, err := l.run.Session.As(l.graphs.backends.programAt(r.Setup, provider.Host))
+	if err != nil {
+		return nil, err
+	}
+	return client.Catalog(ctx, l.graphs.ws.Disk.Path(r.Dir), provider)
+}
+
+// lookUpProvider returns what is published of one provider, with any failure, and its locked release or nil.
+func (l *Providers) lookUpProvider(
+	ctx context.Context, r *facts.Root, p *facts.Provider, depth Depth,
+) (*facts.Published, *release.Release) {
+	published := new(facts.Published)
+	catalog, err := l.Catalog(ctx, r, p.Address)
+	if err == nil {
+		published.Versions, err = catalog.Versions(ctx)
+	}
+	if err != nil {
+		return withFailure(published, err), nil
+	}
+	published.Where = catalog.Where()
+	published.Portable, _ = catalog.VersionsFor(ctx, r.Platforms) // it reads the same lists, so it cannot fail now
+
+	// The hashes of a version that has to be replaced anyway are not worth a download.
+	mayStay := p.Entry != nil && p.Conflict == nil && !r.Stale(p) && slices.Contains(published.Versions, p.Entry.Version)
+	if depth < Hashes || !mayStay {
+		return published, nil
+	}
+	lookup, err := catalog.LookUpRelease(ctx, p.Entry.Version, r.Platforms)
+	if err == nil {
+		installed := l.graphs.ws.Disk.Path(path.Join(r.DataDir, "providers"))
+		err = lookup.Attribute(ctx, p.Entry, r.Platforms, installed)
+	}
+	if err != nil {
+		return withFailure(published, err), nil
+	}
+	lookup.Remember()
+	return published, &lookup.Release
+}
+
+// withFailure files an error under what it means: that init could not install the version, or that a look-up failed.
+func withFailure(published *facts.Published, err error) *facts.Published {
+	if diag.Is(err, diag.Uninstallable) {
+		published.Uninstallable = diag.Of(err)
+	} else {
+		published.LookupError = diag.Of(err)
+	}
+	return published
+}
+
+// UnknownHashes returns those of some hashes that are the h1 of no package of a provider's locked release, which must
+// have been looked up. That may take a download for every platform. A mirror need not have all the packages, so the
+// answer is empty unless the release came from a registry.
+func (l *Providers) UnknownHashes(
+	ctx context.Context, r *facts.Root, p *facts.Provider, hashes []lockfile.Hash,
+) ([]lockfile.Hash, error) {
+	known := p.Release
+	if known == nil || len(known.Signed) == 0 || known.Contradicts(p.Entry) || len(known.Unexplained(hashes)) == 0 {
+		return nil, nil
+	}
+	catalog, err := l.Catalog(ctx, r, p.Address)
+	if err != nil {
+		return nil, err
+	}
+	lookup, err := catalog.LookUpRelease(ctx, p.Entry.Version, r.Platforms)
+	if err != nil {
+		return nil, err
+	}
+	if err := lookup.HashUntilMatched(ctx, hashes); err != nil {
+		return nil, err
+	}
+	lookup.Remember()
+	return lookup.Unexplained(hashes), nil
+}
+
+// addCachedReleases gives each provider its locked release from the cache, if the lock entry shares a hash with that.
+// Otherwise the release may have come from another mirror, with packages that were built differently, and would cause a
+// false error.
+func (l *Providers) addCachedReleases(providers []*facts.Provider) {
+	for _, p := range providers {
+		if p.Entry == nil {
+			continue
+		}
+		v := registry.Version{Provider: p.Address, Number: p.Entry.Version}
+		cached := l.run.releases.Get(v, func() *release.Release { return registry.Recall(l.run.opts.Cache, v) })
+		if cached != nil && cached.Recognises(p.Entry.Hashes) {
+			p.Release = cached
+		}
+	}
+}
