@@ -22,20 +22,22 @@ import (
 
 const marker = workspace.Annotation
 
+// directive matches an ignore comment. Its groups are the rules, with commas between them, and the reason.
 var directive = regexp.MustCompile(`(?s)^(?:#+|//+|/\*+)\s*` + marker +
 	`\b:?\s*((?:[\w-]+\s*,\s*)*[\w-]*)[\s:-]*(.*?)\s*(?:\*/)?\s*$`)
 
-var ignorePattern = regexp.MustCompile(`(?m)^[^#\r\n].*`)
+// gitignorePattern matches a line of a .gitignore that is not a comment.
+var gitignorePattern = regexp.MustCompile(`(?m)^[^#\r\n].*`)
 
-// Comments returns the ignores in the file at name. shown is its name in errors, and rules are the names that it may
-// use.
+// Comments returns the ignore comments in the file at name. shown is its name in errors, and rules are the names
+// that a comment may use.
 func Comments(shown, name string, src []byte, rules []string) ([]Ignore, error) {
 	if syntax.CheckLength(src, false) != nil {
 		return nil, nil // such a file is not parsed either, and the report has a gap for it
 	}
 	if path.Base(name) == filename.GitIgnore {
 		// Otherwise the lexer would take a/* for the start of a comment.
-		src = ignorePattern.ReplaceAll(src, []byte("pattern"))
+		src = gitignorePattern.ReplaceAll(src, []byte("pattern"))
 	}
 	tokens, _ := hclsyntax.LexConfig(src, name, hcl.InitialPos) // whoever parses the file reports its faults
 	var ignores []Ignore
@@ -48,7 +50,7 @@ func Comments(shown, name string, src []byte, rules []string) ([]Ignore, error) 
 			continue
 		}
 		ignore := Ignore{Pos: spanOfComment(t), Reason: strings.Join(strings.Fields(match[2]), " ")}
-		ignore.first, ignore.last = subjectLines(tokens, i)
+		ignore.first, ignore.last = coveredLines(tokens, i)
 		for rule := range strings.SplitSeq(match[1], ",") {
 			ignore.Rule = strings.TrimSpace(rule)
 			if err := ignore.checkComment(rules); err != nil {
@@ -60,20 +62,21 @@ func Comments(shown, name string, src []byte, rules []string) ([]Ignore, error) 
 	return ignores, nil
 }
 
+// checkComment fails unless a comment names a known rule and gives a reason.
 func (i *Ignore) checkComment(rules []string) error {
 	if _, err := text.Choose("rule", i.Rule, rules); err != nil && i.Rule != "" {
 		return err
 	}
 	if i.Rule == "" || i.Reason == "" {
-		return errors.New("the comment needs a rule and a reason, as in # " + marker +
-			" module-unlocked We follow every release")
+		const example = "# " + marker + " module-unlocked We follow every release"
+		return errors.New("the comment needs a rule and a reason, as in " + example)
 	}
 	return nil
 }
 
-// subjectLines returns what a comment is about: the code before it on its line, or else the code below it.
-// A line that opens a block or an object stands for the whole of that block, since a finding may blame any line in it.
-func subjectLines(tokens hclsyntax.Tokens, comment int) (first, last int) {
+// coveredLines returns the lines that a comment is about: the code before it on its line, or else the code below it. A
+// line that opens a block or an object stands for the whole of that block, since a finding may blame any line in it.
+func coveredLines(tokens hclsyntax.Tokens, comment int) (first, last int) {
 	isCode := func(t hclsyntax.Token) bool {
 		return t.Type != hclsyntax.TokenComment && t.Type != hclsyntax.TokenNewline
 	}

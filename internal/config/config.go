@@ -57,11 +57,13 @@ func (s Settings) Or(weaker Settings) Settings {
 	if s.Engine != "" && weaker.Engine != "" && s.Engine != weaker.Engine {
 		weaker.EngineVersion = constraint.Version{} // that version is about the other engine
 	}
-	s.Engine, s.EngineVersion = cmp.Or(s.Engine, weaker.Engine), cmp.Or(s.EngineVersion, weaker.EngineVersion)
+	s.Engine = cmp.Or(s.Engine, weaker.Engine)
+	s.EngineVersion = cmp.Or(s.EngineVersion, weaker.EngineVersion)
 	if s.Platforms == nil {
 		s.Platforms = weaker.Platforms
 	}
-	s.Role, s.Inputs = cmp.Or(s.Role, weaker.Role), s.Inputs.Or(weaker.Inputs)
+	s.Role = cmp.Or(s.Role, weaker.Role)
+	s.Inputs = s.Inputs.Or(weaker.Inputs)
 	return s
 }
 
@@ -99,8 +101,8 @@ func (c *Config) For(dir string) Settings {
 	return settings
 }
 
-// Unmatched has a complaint for each root block that is about none of the folders.
-func (c *Config) Unmatched(dirs []string) (complaints []string) {
+// Unmatched returns a warning for each root block that matches none of the folders.
+func (c *Config) Unmatched(dirs []string) (warnings []string) {
 	for _, root := range c.roots {
 		matchesSome := func(g glob) bool {
 			return slices.ContainsFunc(dirs, func(dir string) bool { return g.matches(c.dir, dir) })
@@ -108,17 +110,17 @@ func (c *Config) Unmatched(dirs []string) (complaints []string) {
 		if matchesSome(root.pattern) {
 			continue
 		}
-		complaint := fmt.Sprintf("%s:%d: root %q matches nothing that is audited",
+		warning := fmt.Sprintf("%s:%d: root %q matches nothing that is audited",
 			root.pos.Filename, root.pos.Line, root.pattern)
 		if deeper := glob(path.Join(string(root.pattern), "**")); matchesSome(deeper) {
-			complaint += fmt.Sprintf(": did you mean %q?", deeper)
+			warning += fmt.Sprintf(": did you mean %q?", deeper)
 		}
-		complaints = append(complaints, complaint)
+		warnings = append(warnings, warning)
 	}
-	return complaints
+	return warnings
 }
 
-// Excludes reports whether dir, or a folder that holds it, is excluded.
+// Excludes reports whether dir, or a folder above it, is excluded.
 func (c *Config) Excludes(dir string) bool { return c.exclude.cover(dir) }
 
 // PlaceOf returns where the file has a top-level key, or else its start.

@@ -25,9 +25,9 @@ func Load(ws *workspace.Workspace, given, start string, rules []string) (*Config
 	if err == nil {
 		err = c.findStandIns(ws.Tree, ws.Top(start))
 	}
-	if err != nil && isLinkToData(ws, name) {
-		return nil, fmt.Errorf("%s: it is a link to a file that is no valid config file, and whose text is not shown",
-			shown)
+	if err != nil && mayLinkToPrivateFile(ws, name) {
+		const withheld = "it is a link to a file that is no valid config file, and whose text is not shown"
+		return nil, fmt.Errorf("%s: %s", shown, withheld)
 	}
 	if err != nil {
 		return nil, err
@@ -36,6 +36,7 @@ func Load(ws *workspace.Workspace, given, start string, rules []string) (*Config
 	return c, nil
 }
 
+// find returns the name in the workspace of the config file that [Load] reads, or "" if there is none.
 func find(ws *workspace.Workspace, given, start string) (string, error) {
 	if given == "" {
 		return Nearest(ws, start), nil
@@ -57,9 +58,9 @@ func Nearest(ws *workspace.Workspace, start string) string {
 	return ""
 }
 
-// isLinkToData reports whether a config file leads to a file that may be private: a pull request can put a link to any
-// file there.
-func isLinkToData(ws *workspace.Workspace, name string) bool {
+// mayLinkToPrivateFile reports whether a config file is a link to anything but another config file of the repository. A
+// pull request can put a link to any file there, so errors must not quote it.
+func mayLinkToPrivateFile(ws *workspace.Workspace, name string) bool {
 	target, _ := ws.Real(name)
 	return target != name && (path.Base(target) != Name || !workspace.Within(ws.Top(path.Dir(name)), target))
 }

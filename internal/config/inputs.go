@@ -12,14 +12,12 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/eval"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// standIn is one entry of a generated key, as it is written.
+// standIn is one entry of a generated key: a committed file that is read in place of one which the pipeline writes.
 type standIn struct {
 	of         pipeline.StandIns // the setting that it belongs to
 	name, file string
@@ -27,7 +25,7 @@ type standIn struct {
 }
 
 func readEnv(attr *hcl.Attribute) (pipeline.Env, error) {
-	written, err := table(attr, `{ ENVIRONMENT = "production" }`)
+	written, err := readMap(attr, `{ ENVIRONMENT = "production" }`)
 	env := pipeline.Env{}
 	for _, name := range slices.Sorted(maps.Keys(written)) {
 		if err := pipeline.CheckEnvName(name); err != nil {
@@ -38,9 +36,9 @@ func readEnv(attr *hcl.Attribute) (pipeline.Env, error) {
 	return env, err
 }
 
-// readStandIns leaves the links in each stand-in's name to [Config.findStandIns], which has the files at hand.
+// readStandIns reads a generated key. It follows no links, which [Config.findStandIns] does later.
 func (c *Config) readStandIns(attr *hcl.Attribute) (pipeline.StandIns, error) {
-	written, err := table(attr, `{ "providers.tf" = "ci/providers.tf" }`)
+	written, err := readMap(attr, `{ "providers.tf" = "ci/providers.tf" }`)
 	standIns := pipeline.StandIns{}
 	for _, key := range slices.Sorted(maps.Keys(written)) {
 		name := path.Clean(key)
@@ -65,7 +63,7 @@ func (c *Config) findStandIns(t *workspace.Tree, top string) error {
 			err = errors.New("it is a folder")
 		}
 		if err != nil {
-			return at(s.pos, fmt.Errorf("%q cannot stand in for %s: %w", s.file, s.name, err))
+			return errorAt(s.pos, fmt.Errorf("%q cannot stand in for %s: %w", s.file, s.name, err))
 		}
 		s.of[s.name] = target
 	}
@@ -98,7 +96,7 @@ func Inside(t *workspace.Tree, top, name string) (string, error) {
 	return target, err
 }
 
-// CheckVarFiles refuses a name that is empty, which is more likely an unset variable than a wish.
+// CheckVarFiles refuses an empty name, which most likely comes from a variable that is not set.
 func CheckVarFiles(names []string) error {
 	if slices.Contains(names, "") {
 		return errors.New("the name of a variables file is empty")
@@ -107,26 +105,9 @@ func CheckVarFiles(names []string) error {
 }
 
 func readVarFiles(attr *hcl.Attribute) ([]string, error) {
-	names, err := list(attr)
+	names, err := readList(attr)
 	if err != nil {
 		return nil, err
 	}
 	return append([]string{}, names...), CheckVarFiles(names) // an empty list is not nil, so it takes back a weaker one
-}
-
-func table(attr *hcl.Attribute, example string) (map[string]string, error) {
-	wrong := fmt.Errorf("%s must map names to quoted strings, as in %s", attr.Name, example)
-	value, diags := eval.Evaluate(attr.Expr, nil)
-	if diags.HasErrors() || !value.Type().IsObjectType() || value.IsNull() {
-		return nil, wrong
-	}
-	words := map[string]string{}
-	for name, item := range value.AsValueMap() {
-		word, ok := syntax.AsString(item)
-		if !ok {
-			return nil, wrong
-		}
-		words[name] = word
-	}
-	return words, nil
 }

@@ -21,8 +21,8 @@ type Loosening struct {
 	Pos     diag.Span
 }
 
-// Gate is a config file, held against the one from before a change. Where they differ in what they silence, the
-// stricter one counts.
+// Gate compares the config file with the one from before the change under review. Where they differ in what they
+// silence, the stricter one counts, so that a change cannot silence what it breaks.
 type Gate struct {
 	Now, Then *Config
 	Defaults  map[string]report.Severity // of every rule
@@ -31,7 +31,8 @@ type Gate struct {
 // Excludes reports whether both files exclude a folder.
 func (g Gate) Excludes(dir string) bool { return g.Now.Excludes(dir) && g.Then.Excludes(dir) }
 
-// Role returns the role of a folder. origin gives the name that the folder had before the change.
+// Role returns the role of a folder, unless the change has made it a library: then its earlier role counts. origin
+// gives the name that the folder had before the change.
 func (g Gate) Role(dir string, origin func(dir string) string) pipeline.Role {
 	now := g.Now.For(dir).Role
 	if now != pipeline.Library || g.Then.For(dir).Role == pipeline.Library {
@@ -40,11 +41,11 @@ func (g Gate) Role(dir string, origin func(dir string) string) pipeline.Role {
 	return g.Then.For(origin(dir)).Role
 }
 
-// Severities returns the severities that either file sets.
+// Severities returns the severities that the new file sets, with the earlier one for each rule that it lowers.
 func (g Gate) Severities() map[string]report.Severity {
 	severities := map[string]report.Severity{}
 	maps.Copy(severities, g.Now.Severities)
-	for _, rule := range g.lowered() {
+	for _, rule := range g.loweredRules() {
 		severities[rule] = g.Then.Severities[rule]
 		if severities[rule] == "" {
 			delete(severities, rule)
@@ -57,7 +58,8 @@ func (g Gate) severity(c *Config, rule string) report.Severity {
 	return cmp.Or(c.Severities[rule], g.Defaults[rule])
 }
 
-func (g Gate) lowered() []string {
+// loweredRules returns the rules whose severity the change lowers, in order of name.
+func (g Gate) loweredRules() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(g.Defaults)), func(rule string) bool {
 		return g.severity(g.Now, rule).Compare(g.severity(g.Then, rule)) >= 0
 	})
@@ -67,7 +69,7 @@ func (g Gate) lowered() []string {
 // patterns cannot tell.
 func (g Gate) Loosenings(dirs func() []string) []Loosening {
 	found := g.loosenedExcludes(dirs)
-	for _, rule := range g.lowered() {
+	for _, rule := range g.loweredRules() {
 		words := fmt.Sprintf("lowers %s from %s to %s", rule, g.severity(g.Then, rule), g.severity(g.Now, rule))
 		found = append(found, Loosening{"severity", words, g.place("rule " + rule)})
 	}
@@ -80,11 +82,12 @@ func (g Gate) Loosenings(dirs func() []string) []Loosening {
 	return found
 }
 
-// Loosening returns one that takes more than the two files to find. setting is its key.
+// Loosening returns a loosening that the caller has found by other means, placed at the key of its setting.
 func (g Gate) Loosening(setting, words string) Loosening {
 	return Loosening{setting, words, g.place(setting)}
 }
 
+// loosenedExcludes returns the exclude patterns that hide something which the earlier file did not.
 func (g Gate) loosenedExcludes(dirs func() []string) (found []Loosening) {
 	for _, pattern := range g.Now.exclude.globs {
 		if g.Now.dir == g.Then.dir && slices.Contains(g.Then.exclude.globs, pattern) {
@@ -100,32 +103,35 @@ func (g Gate) loosenedExcludes(dirs func() []string) (found []Loosening) {
 	return found
 }
 
+// loosenedRoles returns a loosening for the folders that have become libraries, and one for those that are no
+// longer named as roots.
 func (g Gate) loosenedRoles(dirs []string) (found []Loosening) {
-	var libraries, released []string
+	var libraries, formerRoots []string
 	var pos diag.Span
 	for _, dir := range dirs {
 		switch now, then := g.Now.For(dir).Role, g.Then.For(dir).Role; {
 		case now == pipeline.Library && then != pipeline.Library:
-			libraries, pos = append(libraries, workspace.Rel(g.Now.dir, dir)), cmp.Or(pos, g.placeOfRole(dir))
+			libraries = append(libraries, workspace.Rel(g.Now.dir, dir))
+			pos = cmp.Or(pos, g.placeOfRole(dir))
 		case now == "" && then == pipeline.Root:
-			released = append(released, workspace.Rel(g.Then.dir, dir))
+			formerRoots = append(formerRoots, workspace.Rel(g.Then.dir, dir))
 		}
 	}
 	if libraries != nil {
 		found = append(found, Loosening{"role", "gives the role library to " + text.Some(libraries, 3), pos})
 	}
-	if released != nil {
-		found = append(found, Loosening{"role", "takes the role root from " + text.Some(released, 3), g.place("")})
+	if formerRoots != nil {
+		found = append(found, Loosening{"role", "takes the role root from " + text.Some(formerRoots, 3), g.place("")})
 	}
 	return found
 }
 
 func (c *Config) setsRoles() bool {
-	return c.defaults.Role != "" || slices.ContainsFunc(c.roots, func(b rootBlock) bool {
-		return b.settings.Role != ""
-	})
+	setsRole := func(b rootBlock) bool { return b.settings.Role != "" }
+	return c.defaults.Role != "" || slices.ContainsFunc(c.roots, setsRole)
 }
 
+// placeOfRole returns the root block that gives a folder its role, or else the top-level key.
 func (g Gate) placeOfRole(dir string) diag.Span {
 	for _, block := range slices.Backward(g.Now.roots) {
 		if block.settings.Role != "" && block.pattern.matches(g.Now.dir, dir) {
@@ -136,8 +142,7 @@ func (g Gate) placeOfRole(dir string) diag.Span {
 	return g.place("role")
 }
 
-// place returns where the new file has a top-level key or block. For one that is gone, it returns the start of the
-// file.
+// place returns where the new file has a top-level key or block, or else the start of the file.
 func (g Gate) place(key string) diag.Span {
 	if pos, found := g.Now.places[key]; found {
 		return pos

@@ -10,10 +10,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/eval"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
@@ -24,6 +22,7 @@ import (
 // formatVersion is the newest format. A file that names none has format 1.
 const formatVersion = "1"
 
+// parser reads the blocks of one file into its Config.
 type parser struct {
 	*Config
 	name  string
@@ -34,21 +33,24 @@ type parser struct {
 
 // Parse reads the config file at name. shown is its name in errors, and rules are the names that it may use.
 func Parse(shown, name string, src []byte, rules []string) (*Config, error) {
-	parsed, problem := syntax.Parse(shown, syntax.Plain(src), false)
-	if problem != nil {
-		return nil, at(problem.Pos, errors.New(problem.Message))
+	parsed, invalid := syntax.Parse(shown, syntax.Plain(src), false)
+	if invalid != nil {
+		return nil, errorAt(invalid.Pos, errors.New(invalid.Message))
 	}
 	body := parsed.(*hclsyntax.Body)
 	// The format is checked first, since a newer format would explain whatever else looks wrong.
 	if attr := body.Attributes["format_version"]; attr != nil {
-		if version, err := one(attr.AsHCLAttribute()); err != nil || version != formatVersion {
-			return nil, at(diag.SpanOf(attr.SrcRange),
-				fmt.Errorf("this release of lockaudit reads only format_version %s: upgrade it", formatVersion))
+		if version, err := readString(attr.AsHCLAttribute()); err != nil || version != formatVersion {
+			tooNew := fmt.Errorf("this release of lockaudit reads only format_version %s: upgrade it", formatVersion)
+			return nil, errorAt(diag.SpanOf(attr.SrcRange), tooNew)
 		}
 	}
 	dir := path.Dir(name)
 	c := &Config{
-		Severities: map[string]report.Severity{}, dir: dir, exclude: patterns{dir: dir}, places: placesIn(body, name),
+		Severities: map[string]report.Severity{},
+		dir:        dir,
+		exclude:    patterns{dir: dir},
+		places:     placesIn(body, name),
 	}
 	keys := c.settingKeys(&c.defaults, name)
 	keys["format_version"] = func(*hcl.Attribute) error { return nil }
@@ -65,16 +67,19 @@ func Parse(shown, name string, src []byte, rules []string) (*Config, error) {
 	return c, nil
 }
 
-func at(pos diag.Span, err error) error {
+// errorAt puts FILE:LINE before an error.
+func errorAt(pos diag.Span, err error) error {
 	return fmt.Errorf("%s:%d: %w", pos.Filename, pos.Line, err)
 }
 
-func atBlock(block *hclsyntax.Block, err error) error {
-	return at(diag.SpanOf(block.DefRange()), err)
+func errorAtBlock(block *hclsyntax.Block, err error) error {
+	return errorAt(diag.SpanOf(block.DefRange()), err)
 }
 
+// keyReaders maps each key that a block may have to the function that reads it.
 type keyReaders map[string]func(*hcl.Attribute) error
 
+// readKeys reads the keys of a body in the order in which they are written, and stops at the first error.
 func readKeys(body *hclsyntax.Body, keys keyReaders) error {
 	attrs, _ := body.JustAttributes() // the diagnostics only say that there are blocks, which the caller reads
 	for _, attr := range syntax.InOrder(attrs) {
@@ -83,9 +88,10 @@ func readKeys(body *hclsyntax.Body, keys keyReaders) error {
 			err = keys[key](attr)
 		}
 		if item, ok := errors.AsType[itemError](err); ok {
-			return at(item.pos, item.error)
-		} else if err != nil {
-			return at(diag.SpanOf(attr.Range), err)
+			return errorAt(item.pos, item.error)
+		}
+		if err != nil {
+			return errorAt(diag.SpanOf(attr.Range), err)
 		}
 	}
 	return nil
@@ -97,24 +103,27 @@ type itemError struct {
 	pos diag.Span
 }
 
-func inItem(attr *hcl.Attribute, i int, err error) error {
+// errorAtItem ties an error to the line of the ith item, if the attribute's value is written as a list.
+func errorAtItem(attr *hcl.Attribute, i int, err error) error {
 	if items, _ := hcl.ExprList(attr.Expr); i < len(items) {
 		return itemError{err, diag.SpanOf(items[i].Range())}
 	}
 	return err
 }
 
+// settingKeys returns the readers that fill in s, for the keys that the top level and a root block share. name is the
+// file's name in the workspace.
 func (c *Config) settingKeys(s *Settings, name string) keyReaders {
 	return keyReaders{
 		"engine": func(attr *hcl.Attribute) error {
-			name, err := one(attr)
+			name, err := readString(attr)
 			if err == nil {
 				s.Engine, err = ParseEngine(name)
 			}
 			return err
 		},
 		"engine_version": func(attr *hcl.Attribute) error {
-			version, err := quoted(attr)
+			version, err := readStrictString(attr)
 			if err != nil {
 				return errors.New(`engine_version must be in quotes, as in "1.10.5"`)
 			}
@@ -124,16 +133,18 @@ func (c *Config) settingKeys(s *Settings, name string) keyReaders {
 			return err
 		},
 		"platforms": func(attr *hcl.Attribute) error {
-			names, err := list(attr)
-			if err == nil && len(names) == 0 {
-				return errors.New("platforms must name at least one, such as linux_amd64")
-			} else if err == nil {
-				s.Platforms, err = platform.Parse(names)
+			names, err := readList(attr)
+			if err != nil {
+				return err
 			}
+			if len(names) == 0 {
+				return errors.New("platforms must name at least one, such as linux_amd64")
+			}
+			s.Platforms, err = platform.Parse(names)
 			return err
 		},
 		"role": func(attr *hcl.Attribute) error {
-			name, err := one(attr)
+			name, err := readString(attr)
 			if err == nil {
 				s.Role, err = text.Choose("role", name, []pipeline.Role{pipeline.Root, pipeline.Library})
 			}
@@ -145,6 +156,7 @@ func (c *Config) settingKeys(s *Settings, name string) keyReaders {
 	}
 }
 
+// into returns a key's reader that stores what read returns in a field.
 func into[T any](field *T, read func(*hcl.Attribute) (T, error)) func(*hcl.Attribute) error {
 	return func(attr *hcl.Attribute) (err error) {
 		*field, err = read(attr)
@@ -166,11 +178,12 @@ func (p *parser) readBlock(block *hclsyntax.Block) error {
 	}
 	kind, err := text.Choose("block", block.Type, slices.Sorted(maps.Keys(kinds)))
 	if err != nil {
-		return atBlock(block, err)
+		return errorAtBlock(block, err)
 	}
 	if k := kinds[kind]; len(block.Labels) != k.labels || len(block.Body.Blocks) > 0 {
-		return atBlock(block, fmt.Errorf("this block takes %s label and no blocks inside, as in %s",
-			[...]string{"no", "one"}[k.labels], k.example))
+		count := [...]string{"no", "one"}[k.labels]
+		err := fmt.Errorf("this block takes %s label and no blocks inside, as in %s", count, k.example)
+		return errorAtBlock(block, err)
 	}
 	return kinds[kind].read(block, strings.Join(block.Labels, ""))
 }
@@ -178,7 +191,7 @@ func (p *parser) readBlock(block *hclsyntax.Block) error {
 func (p *parser) readRoot(block *hclsyntax.Block, written string) error {
 	pattern, err := parseGlob(written)
 	if err != nil {
-		return atBlock(block, err)
+		return errorAtBlock(block, err)
 	}
 	root := rootBlock{pattern: pattern, pos: diag.SpanOf(block.DefRange())}
 	err = readKeys(block.Body, p.settingKeys(&root.settings, p.name))
@@ -186,35 +199,26 @@ func (p *parser) readRoot(block *hclsyntax.Block, written string) error {
 	return err
 }
 
-func one(attr *hcl.Attribute) (string, error) {
-	value, _ := eval.Evaluate(attr.Expr, nil)
-	if word, ok := syntax.AsString(value); ok {
-		return word, nil
+// placesIn returns where the file at name has each top-level key and block. A block's key is its type and its labels,
+// with spaces between them.
+func placesIn(body *hclsyntax.Body, name string) map[string]diag.Span {
+	places := map[string]diag.Span{}
+	for key, attr := range body.Attributes {
+		places[key] = diag.SpanOf(attr.SrcRange)
 	}
-	return "", fmt.Errorf("%s must be a quoted string", attr.Name)
+	for _, block := range body.Blocks {
+		places[strings.Join(append([]string{block.Type}, block.Labels...), " ")] = diag.SpanOf(block.DefRange())
+	}
+	for key, pos := range places {
+		pos.Filename = name
+		places[key] = pos
+	}
+	return places
 }
 
-// quoted is [one] for a version, which may not be a number: as a number, 1.10 is 1.1.
-func quoted(attr *hcl.Attribute) (string, error) {
-	if value, _ := eval.Evaluate(attr.Expr, nil); value.Type() != cty.String {
-		return "", fmt.Errorf("%s must be a quoted string", attr.Name)
-	}
-	return one(attr)
-}
-
-func list(attr *hcl.Attribute) ([]string, error) {
-	wrong := fmt.Errorf(`%s must be a list of quoted strings, as in ["a", "b"]`, attr.Name)
-	value, diags := eval.Evaluate(attr.Expr, nil)
-	if diags.HasErrors() || !value.Type().IsTupleType() || value.IsNull() {
-		return nil, wrong
-	}
-	var words []string
-	for _, item := range value.AsValueSlice() {
-		word, ok := syntax.AsString(item)
-		if !ok {
-			return nil, wrong
-		}
-		words = append(words, word)
-	}
-	return words, nil
+// place returns a position in the file, under its name in the workspace.
+func (p *parser) place(r hcl.Range) diag.Span {
+	pos := diag.SpanOf(r)
+	pos.Filename = p.name
+	return pos
 }

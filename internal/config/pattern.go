@@ -24,6 +24,7 @@ func parseGlob(written string) (glob, error) {
 	return glob(pattern), nil
 }
 
+// matches reports whether the pattern, starting at dir, matches name.
 func (g glob) matches(dir, name string) bool {
 	return doublestar.MatchUnvalidated(string(g), workspace.Rel(dir, name))
 }
@@ -35,7 +36,7 @@ type patterns struct {
 }
 
 func (p *patterns) read(attr *hcl.Attribute) error {
-	words, err := list(attr)
+	words, err := readList(attr)
 	for _, written := range words {
 		pattern, err := parseGlob(written)
 		if err != nil {
@@ -46,13 +47,12 @@ func (p *patterns) read(attr *hcl.Attribute) error {
 	return err
 }
 
-// cover reports whether a pattern matches name, or a folder that holds it. The pattern "." matches only the config
-// file's own folder.
+// cover reports whether a pattern matches name, or a folder above it. The pattern "." matches the config file's own
+// folder, and nothing in it.
 func (p patterns) cover(name string) bool {
 	for folder := range workspace.Upward(name, p.dir) {
-		if (folder == name || folder != p.dir) && slices.ContainsFunc(p.globs, func(g glob) bool {
-			return g.matches(p.dir, folder)
-		}) {
+		matches := func(g glob) bool { return g.matches(p.dir, folder) }
+		if (folder == name || folder != p.dir) && slices.ContainsFunc(p.globs, matches) {
 			return true
 		}
 	}

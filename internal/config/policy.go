@@ -8,13 +8,12 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/policy"
 )
 
 func (p *parser) readPolicy(block *hclsyntax.Block, _ string) error {
 	if p.hasPolicy {
-		return atBlock(block, errors.New("there is a policy block already"))
+		return errorAtBlock(block, errors.New("there is a policy block already"))
 	}
 	p.hasPolicy = true
 	return readKeys(block.Body, keyReaders{
@@ -25,14 +24,15 @@ func (p *parser) readPolicy(block *hclsyntax.Block, _ string) error {
 	})
 }
 
+// patternsOf returns the reader of a list of the policy's patterns.
 func (p *parser) patternsOf(scope policy.Scope) func(*hcl.Attribute) (*policy.List, error) {
 	return func(attr *hcl.Attribute) (*policy.List, error) {
-		words, err := list(attr)
+		words, err := readList(attr)
 		patterns := &policy.List{Pos: p.place(attr.Range)}
 		for i, written := range words {
 			pattern, err := policy.ParsePattern(written, scope)
 			if err != nil {
-				return nil, inItem(attr, i, err)
+				return nil, errorAtItem(attr, i, err)
 			}
 			patterns.Patterns = append(patterns.Patterns, pattern)
 		}
@@ -41,7 +41,7 @@ func (p *parser) patternsOf(scope policy.Scope) func(*hcl.Attribute) (*policy.Li
 }
 
 func readAge(attr *hcl.Attribute) (policy.Age, error) {
-	written, err := one(attr)
+	written, err := readString(attr)
 	if err != nil {
 		return 0, errors.New(`minimum_release_age must be a quoted age, as in "7d"`)
 	}
@@ -52,12 +52,14 @@ func (p *parser) readDenial(block *hclsyntax.Block, written string) (err error) 
 	d := policy.Denial{Pos: p.place(block.DefRange())}
 	d.Pattern, err = policy.ParsePattern(written, policy.Anything)
 	if err != nil {
-		return atBlock(block, err)
+		return errorAtBlock(block, err)
 	}
-	err = readKeys(block.Body,
-		keyReaders{"versions": into(&d.Versions, readDeniedVersions), "reason": into(&d.Reason, readReason)})
+	err = readKeys(block.Body, keyReaders{
+		"versions": into(&d.Versions, readDeniedVersions),
+		"reason":   into(&d.Reason, readReason),
+	})
 	if err == nil && d.Reason == "" {
-		return atBlock(block, errors.New(`a deny block needs a reason, as in reason = "Drops tags on update"`))
+		return errorAtBlock(block, errors.New(`a deny block needs a reason, as in reason = "Drops tags on update"`))
 	}
 	p.Policy.Denials = append(p.Policy.Denials, d)
 	return err
@@ -65,7 +67,7 @@ func (p *parser) readDenial(block *hclsyntax.Block, written string) (err error) 
 
 func readDeniedVersions(attr *hcl.Attribute) (*constraint.Constraint, error) {
 	const example = `"5.99.1" or ">= 5.90, < 5.99.2"`
-	written, err := quoted(attr)
+	written, err := readStrictString(attr)
 	if err != nil {
 		return nil, errors.New("versions must be one constraint in quotes, as in " + example)
 	}
@@ -74,16 +76,8 @@ func readDeniedVersions(attr *hcl.Attribute) (*constraint.Constraint, error) {
 	case err != nil:
 		return nil, fmt.Errorf("%q is not a constraint such as %s: %w", constraint.Brief(written), example, err)
 	case c.Range().Empty():
-		return nil,
-			fmt.Errorf("%q denies nothing, since a version has to meet every term: write a deny block for each "+
-				"version, or a range as in %s", c, example)
+		const hint = "write a deny block for each version, or a range as in " + example
+		return nil, fmt.Errorf("%q denies nothing, since a version has to meet every term: %s", c, hint)
 	}
 	return c, nil
-}
-
-// place returns a position in the file, under its name in the workspace.
-func (p *parser) place(r hcl.Range) diag.Span {
-	pos := diag.SpanOf(r)
-	pos.Filename = p.name
-	return pos
 }

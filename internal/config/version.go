@@ -12,7 +12,7 @@ import (
 // VersionKey is one engine_version key.
 type VersionKey struct {
 	Version constraint.Version
-	// Named beside the key or before it, or "" if the roots that it covers have to show which is meant.
+	// Engine is named beside the key or in a weaker block. If it is "", the roots that the key covers decide.
 	Engine  lockfile.Engine
 	Block   int       // 0 for the top level, and N for the Nth root block
 	Pos     diag.Span // of the value

@@ -21,7 +21,7 @@ type Address struct {
 	kind kind
 	// ambiguous is set if programs may differ on where the source leads. Such a source is never allowed.
 	ambiguous bool
-	label     string // is shown in place of a private source
+	label     string // shown in place of a private source
 }
 
 type kind int
@@ -34,11 +34,11 @@ const (
 
 // OfProvider returns the address of a provider.
 func OfProvider(p lockfile.Address) Address {
-	return Address{Host: plainHost(p.Host), Path: strings.ToLower(p.Namespace + "/" + p.Type)}
+	return Address{Host: normalHost(p.Host), Path: strings.ToLower(p.Namespace + "/" + p.Type)}
 }
 
-// OfCall is [OfModule] for a source that may be private. The policy is held against the real address, and shows the
-// label.
+// OfCall is [OfModule] for a source that may be private. The policy is checked against the real address, and messages
+// show a label in its place.
 func OfCall(s source.Ref) (Address, bool) {
 	a, remote := OfModule(s.Actual())
 	if s.IsPrivate() {
@@ -50,46 +50,47 @@ func OfCall(s source.Ref) (Address, bool) {
 // IsPrivate reports whether no output may quote the address.
 func (a Address) IsPrivate() bool { return a.label != "" }
 
-// OfModule returns the address of a module. It reports false for one on this machine, about which a policy says
-// nothing.
+// OfModule returns the address of a module. It reports false for a module on this machine, which no policy covers.
 func OfModule(s source.Source) (Address, bool) {
 	if !s.Kind.IsRemote() {
 		return Address{}, false
-	} else if s.Kind == source.Registry {
+	}
+	if s.Kind == source.Registry {
 		host, name, _ := strings.Cut(s.Address, "/")
-		return Address{Host: plainHost(host), Path: strings.ToLower(name), kind: registryModule}, true
+		return Address{Host: normalHost(host), Path: strings.ToLower(name), kind: registryModule}, true
 	}
 	u, err := url.Parse(s.Address)
 	if err == nil && u.Scheme == "file" {
 		return Address{}, false
 	}
-	if err != nil || s.Tangled() || plainHost(u.Host) == "" {
+	if err != nil || s.Tangled() || normalHost(u.Host) == "" {
 		// Its parts may hold a password, and its origin does not.
 		return Address{Path: s.Origin(), kind: otherModule, ambiguous: true}, true
 	}
 	a := Address{kind: otherModule, ambiguous: mayLeadElsewhere(s, u)}
-	a.Host, a.Path = plainLocation(plainHost(u.Host), u.Path)
+	a.Host, a.Path = normalLocation(normalHost(u.Host), u.Path)
 	if parts := strings.SplitN(a.Path, "/", 3); len(parts) == 3 && hasFlatRepositories(a.Host) {
 		a.Path = parts[0] + "/" + parts[1] // what follows is an archive of that repository
 	}
 	return a, true
 }
 
-var stepBack = regexp.MustCompile(`[/\\]\.\.(?:[/\\;]|$)`)
+var dotDot = regexp.MustCompile(`[/\\]\.\.(?:[/\\;]|$)`)
 
-// mayLeadElsewhere reports whether a download may come from another place than the URL's plain form names.
+// mayLeadElsewhere reports whether a download may come from another place than the URL's normal form names.
 func mayLeadElsewhere(s source.Source, u *url.URL) bool {
 	if s.Kind != source.Git {
-		return stepBack.MatchString(u.Path) // it is sent as it is, and to a bucket, .. is a name like any other
+		return dotDot.MatchString(u.Path) // it is sent as it is, and to a bucket, .. is a name like any other
 	}
 	// Git resolves a plain .. itself, knows of no fragment, and decodes an ssh URL before it looks for the host.
 	login, _ := url.PathUnescape(u.User.String()) // the parser has escaped it
-	return stepBack.MatchString(u.Path) && strings.ContainsAny(u.EscapedPath(), "%;") ||
+	return dotDot.MatchString(u.Path) && strings.ContainsAny(u.EscapedPath(), "%;") ||
 		strings.Contains(s.Address, "#") ||
 		!strings.HasPrefix(u.Scheme, "http") && strings.ContainsAny(login, "/[]")
 }
 
-func plainHost(withPort string) string {
+// normalHost returns a host in lower case and in Unicode, without its port or a final dot.
+func normalHost(withPort string) string {
 	host := strings.ToLower((&url.URL{Host: withPort}).Hostname())
 	if shown, err := idna.Display.ToUnicode(host); err == nil {
 		host = shown
@@ -97,19 +98,20 @@ func plainHost(withPort string) string {
 	return strings.TrimSuffix(host, ".")
 }
 
-// otherNames are the hosts by which the public forges also serve their repositories.
-var otherNames = map[string]string{
+// hostAliases maps the other hosts by which the public forges serve their repositories to the usual one.
+var hostAliases = map[string]string{
 	"www.github.com": "github.com", "ssh.github.com": "github.com", "codeload.github.com": "github.com",
 	"www.gitlab.com": "gitlab.com", "altssh.gitlab.com": "gitlab.com",
 	"www.bitbucket.org": "bitbucket.org", "altssh.bitbucket.org": "bitbucket.org",
 }
 
-func plainLocation(host, name string) (string, string) {
+// normalLocation returns the host and path that all the spellings of one repository share.
+func normalLocation(host, name string) (string, string) {
 	name = path.Clean("/" + strings.ToLower(strings.ReplaceAll(name, `\`, "/")))
 	name = strings.TrimSuffix(strings.TrimSuffix(name, ".git"), "/")
 	switch {
-	case otherNames[host] != "":
-		host = otherNames[host]
+	case hostAliases[host] != "":
+		host = hostAliases[host]
 	case host == "ssh.dev.azure.com":
 		host, name = "dev.azure.com", strings.TrimPrefix(name, "/v3")
 	case host == "dev.azure.com":
@@ -164,6 +166,7 @@ func (a Address) HostPattern() string {
 	return Address{Host: a.Host, Path: anyParts, kind: otherModule, label: a.label}.asPattern()
 }
 
+// allowKey returns the key of the policy block that would allow the address.
 func (a Address) allowKey() string {
 	if a.IsProvider() {
 		return "allow_providers"

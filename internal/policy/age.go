@@ -34,7 +34,7 @@ func (a Age) String() string {
 	return fmt.Sprintf("%dh", time.Duration(a)/time.Hour)
 }
 
-// On returns the objection to a release that is not yet of this age, or nil.
+// On returns the violation of a release that is not yet of this age, or nil.
 func (a Age) On(address Address, version string, published, now time.Time) *Violation {
 	if from := published.Add(time.Duration(a)); now.Before(from) {
 		return &Violation{Kind: TooNew, Address: address, Version: version, Published: published, From: from}

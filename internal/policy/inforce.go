@@ -7,7 +7,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
-// InForce is the policies that a run obeys. It works out each answer once, and is safe for concurrent use.
+// InForce is the policies that a run obeys: its own, and the one from before the change under review. It works out each
+// answer once, and is safe for concurrent use.
 type InForce struct {
 	Own  Policy
 	Base Policy // at the base of the change under review, so that a change cannot allow what it brings
@@ -21,12 +22,12 @@ type release struct {
 	version constraint.Version
 }
 
-// IsZero reports whether nothing is objected to.
+// IsZero reports whether both policies allow everything.
 func (f *InForce) IsZero() bool { return f.Own.IsZero() && f.Base.IsZero() }
 
-// AboutModules reports whether any module may be objected to.
+// AboutModules reports whether either policy has a setting that may forbid a module.
 func (f *InForce) AboutModules() bool {
-	about := func(p Policy) bool { p.Providers = nil; return !p.IsZero() }
+	about := func(p Policy) bool { return p.Modules != nil || p.Denials != nil || p.MinimumAge != 0 }
 	return about(f.Own) || about(f.Base)
 }
 
@@ -43,13 +44,15 @@ func (f *InForce) OnVersion(a Address, v constraint.Version) *Violation {
 }
 
 // OnRange is [Policy.OnRange] for both policies.
-func (f *InForce) OnRange(a Address, demands constraint.Set) *Violation {
-	return stricter(f.Own.OnRange(a, demands), f.Base.OnRange(a, demands))
+func (f *InForce) OnRange(a Address, constraints constraint.Set) *Violation {
+	return stricter(f.Own.OnRange(a, constraints), f.Base.OnRange(a, constraints))
 }
 
 // AgeOf is [Policy.AgeOf] for both policies.
 func (f *InForce) AgeOf(a Address) Age { return max(f.Own.AgeOf(a), f.Base.AgeOf(a)) }
 
+// stricter chooses between the violations of the two policies, either of which may be nil. A definite one wins over a
+// gap, and otherwise the run's own wins.
 func stricter(own, base *Violation) *Violation {
 	if base == nil || own != nil && (base.Kind.IsGap() || !own.Kind.IsGap()) {
 		return own

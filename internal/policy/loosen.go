@@ -20,27 +20,24 @@ type Loosening struct {
 
 // Loosenings lists what p lets through, and an earlier policy did not.
 func (p *Policy) Loosenings(was *Policy) []Loosening {
-	found := slices.Concat(widened(p.Providers, was.Providers, "provider"), widened(p.Modules, was.Modules, "module"))
+	found := slices.Concat(widenedList(p.Providers, was.Providers, "provider"), widenedList(p.Modules, was.Modules, "module"))
 	switch {
 	case p.MinimumAge == 0 && was.MinimumAge > 0:
-		found = append(found, Loosening{
-			Block: "policy", Words: "asks for no minimum release age, in place of " + was.MinimumAge.String(),
-		})
+		words := "asks for no minimum release age, in place of " + was.MinimumAge.String()
+		found = append(found, Loosening{Block: "policy", Words: words})
 	case p.MinimumAge < was.MinimumAge:
-		found = append(found, Loosening{
-			Block: "policy",
-			Words: fmt.Sprintf("lowers the minimum release age from %s to %s", was.MinimumAge, p.MinimumAge),
-		})
+		words := fmt.Sprintf("lowers the minimum release age from %s to %s", was.MinimumAge, p.MinimumAge)
+		found = append(found, Loosening{Block: "policy", Words: words})
 	}
 	if p.MinimumAge > 0 && was.MinimumAge > 0 {
-		for _, pattern := range p.AgeExempt.beyond(was.AgeExempt) {
-			found = append(found,
-				Loosening{"policy", fmt.Sprintf("exempts %q from the minimum release age", pattern), p.AgeExempt.Pos})
+		for _, pattern := range p.AgeExempt.notCoveredBy(was.AgeExempt) {
+			words := fmt.Sprintf("exempts %q from the minimum release age", pattern)
+			found = append(found, Loosening{"policy", words, p.AgeExempt.Pos})
 		}
 	}
 	for _, old := range was.Denials {
 		if !slices.ContainsFunc(p.Denials, old.isWithin) {
-			found = append(found, p.lifted(old))
+			found = append(found, p.liftedDenial(old))
 		}
 	}
 	return found
@@ -51,21 +48,22 @@ func (p *Policy) Differs(other *Policy) bool {
 	return len(p.Loosenings(other)) > 0 || len(other.Loosenings(p)) > 0
 }
 
-func widened(now, was *List, noun string) (found []Loosening) {
+// widenedList returns what an allow list lets through, and its earlier form did not. A nil list allows everything.
+func widenedList(now, was *List, noun string) (found []Loosening) {
 	if was == nil {
 		return nil
 	}
 	if now == nil {
 		return []Loosening{{Block: "policy", Words: "allows every " + noun}}
 	}
-	for _, pattern := range now.beyond(was) {
+	for _, pattern := range now.notCoveredBy(was) {
 		found = append(found, Loosening{"policy", fmt.Sprintf("allows the %ss %q", noun, pattern), now.Pos})
 	}
 	return found
 }
 
-// beyond returns the patterns that match something which another list does not. Either list may be nil.
-func (l *List) beyond(other *List) []Pattern {
+// notCoveredBy returns the patterns that match something which another list does not. Either list may be nil.
+func (l *List) notCoveredBy(other *List) []Pattern {
 	if l == nil {
 		return nil
 	}
@@ -91,20 +89,22 @@ func (p Pattern) isWithin(matched func(Address) bool) bool {
 	return true
 }
 
+// isWithin reports whether another block denies all that this one does.
 func (d Denial) isWithin(other Denial) bool {
 	return d.Pattern.isWithin(other.Pattern.Matches) &&
 		(other.Versions == nil || d.Versions != nil && other.Covers(constraint.Set{d.Versions}))
 }
 
-func (p *Policy) lifted(old Denial) Loosening {
+// liftedDenial describes a deny block of an earlier policy that no block of p covers.
+func (p *Policy) liftedDenial(old Denial) Loosening {
 	l := Loosening{Block: "deny", Words: fmt.Sprintf("lifts the denial of %s", old.Pattern)}
 	if old.Versions != nil {
 		l.Words += " " + old.Versions.String()
 	}
-	if i := slices.IndexFunc(p.Denials, func(d Denial) bool {
-		return d.Pattern.written == old.Pattern.written && d.Reason == old.Reason
-	}); i >= 0 {
-		l.Words, l.Pos = l.Words+", in whole or in part", p.Denials[i].Pos
+	isSameBlock := func(d Denial) bool { return d.Pattern.written == old.Pattern.written && d.Reason == old.Reason }
+	if i := slices.IndexFunc(p.Denials, isSameBlock); i >= 0 {
+		l.Words += ", in whole or in part"
+		l.Pos = p.Denials[i].Pos
 	}
 	return l
 }

@@ -38,7 +38,7 @@ var examples = map[Scope]string{
 }
 
 // ParsePattern reads a pattern. It also takes one that is spelt as a source is, with a scheme, a user, a port or .git.
-// It refuses a pattern that could match nothing, since a deny block would then look as if it held.
+// It refuses a pattern that could match nothing, since a deny block with it would silently deny nothing.
 func ParsePattern(written string, scope Scope) (Pattern, error) {
 	p, err := parsePattern(written, scope)
 	if err != nil {
@@ -48,9 +48,9 @@ func ParsePattern(written string, scope Scope) (Pattern, error) {
 }
 
 var (
-	urlStart  = regexp.MustCompile(`^(?:[a-z0-9]+::)?(?:([a-z][a-z0-9+]*)://(?:[\w.-]+@)?|git@([^/:]+):/?)?`)
-	hostShape = once.Pattern(`^(?:[\pL\pN*_.-]+|\[[\da-f:]+\])(?::\d+)?$`)
-	oddMark   = once.Pattern(`[^\pL\pN\pM*/_.~+=@() -]|^ | $|/ | /`)
+	urlStart         = regexp.MustCompile(`^(?:[a-z0-9]+::)?(?:([a-z][a-z0-9+]*)://(?:[\w.-]+@)?|git@([^/:]+):/?)?`)
+	hostShape        = once.Pattern(`^(?:[\pL\pN*_.-]+|\[[\da-f:]+\])(?::\d+)?$`)
+	invalidCharacter = once.Pattern(`[^\pL\pN\pM*/_.~+=@() -]|^ | $|/ | /`)
 )
 
 func parsePattern(written string, scope Scope) (p Pattern, err error) {
@@ -61,12 +61,12 @@ func parsePattern(written string, scope Scope) (p Pattern, err error) {
 	if host != "" && name == "" {
 		name = anyParts
 	}
-	if err = checkParts(name); err != nil {
+	if err := checkParts(name); err != nil {
 		return p, err
 	}
 	p = Pattern{written: written, path: name}
 	if host != "" {
-		p.host, p.path = plainLocation(plainHost(host), name)
+		p.host, p.path = normalLocation(normalHost(host), name)
 		if p.host == "" || p.path == "" {
 			return p, errors.New("a part of it is empty")
 		}
@@ -77,17 +77,19 @@ func parsePattern(written string, scope Scope) (p Pattern, err error) {
 // cutHost splits a pattern after its host. The host is empty if the pattern has none.
 func cutHost(pattern string, scope Scope) (host, name string, err error) {
 	start := urlStart.FindStringSubmatch(pattern)
-	rest := pattern[len(start[0]):]
+	scheme, scpHost, rest := start[1], start[2], pattern[len(start[0]):]
 	host, name, _ = strings.Cut(rest, "/")
+	isPath := strings.HasPrefix(pattern, "/") || strings.HasPrefix(pattern, "./") ||
+		strings.HasPrefix(pattern, "../")
+	isAnyProviderHost := scope == Providers && host == "*" && strings.Count(name, "/") == 1
 	switch {
-	case start[2] != "":
-		host, name = start[2], rest
-	case start[1] == "tfr" && host == "": // Terragrunt's way to name the public registry
+	case scpHost != "":
+		host, name = scpHost, rest
+	case scheme == "tfr" && host == "": // Terragrunt's way to name the public registry
 		return "", name, nil
-	case strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "../") || strings.HasPrefix(pattern, "/") ||
-		start[1] == "file":
+	case isPath || scheme == "file":
 		return "", "", errors.New("a module on this machine is always allowed")
-	case start[1] == "" && !looksLikeHost(host) && (scope != Providers || host != "*" || strings.Count(name, "/") != 1):
+	case scheme == "" && !looksLikeHost(host) && !isAnyProviderHost:
 		return "", rest, nil
 	}
 	if !hostShape().MatchString(host) || strings.Contains(host, anyParts) {
@@ -99,8 +101,9 @@ func cutHost(pattern string, scope Scope) (host, name string, err error) {
 // looksLikeHost tells a host from a namespace, which has no dot.
 func looksLikeHost(part string) bool { return strings.ContainsAny(part, ".:") || part == "localhost" }
 
+// checkParts refuses a path with a version, a subfolder, an empty part or an unknown wildcard in it.
 func checkParts(name string) error {
-	switch odd := oddMark().FindString(name); {
+	switch odd := invalidCharacter().FindString(name); {
 	case strings.Contains(name, "?ref=") || strings.Contains(name, "?version="):
 		return errors.New("it names a source and no version; a deny block has the key versions for that")
 	case strings.Contains(name, "//"):
@@ -138,8 +141,8 @@ func (p Pattern) checkShape(scope Scope) error {
 	case scope == Modules && p.host == "" && !fits(3):
 		return errors.New("a module in a public registry is NAMESPACE/NAME/SYSTEM, and any other starts with its host")
 	case scope == Anything && p.host == "" && !fits(2) && !fits(3):
-		return errors.New("a provider is NAMESPACE/TYPE, a module in a public registry is NAMESPACE/NAME/SYSTEM, and " +
-			"any other source starts with its host")
+		return errors.New("a provider is NAMESPACE/TYPE, a module in a public registry is NAMESPACE/NAME/SYSTEM, " +
+			"and any other source starts with its host")
 	case hasFlatRepositories(p.host) && !fits(2):
 		return fmt.Errorf("a repository at %s is OWNER/NAME, with no subfolder", p.host)
 	}

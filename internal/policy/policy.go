@@ -12,7 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
-// Policy is the policy and deny blocks of a config file. Its zero value objects to nothing.
+// Policy is the policy and deny blocks of a config file. Its zero value allows everything.
 type Policy struct {
 	Providers, Modules *List // what is allowed; nil if everything is
 	Denials            []Denial
@@ -41,8 +41,8 @@ type Denial struct {
 
 var leadingV = regexp.MustCompile(`(^|[\s,<>=])v(\d)`)
 
-// ParseVersions reads the versions of a deny block. They are a provider's constraint, in which a version may start with
-// v, as tags do.
+// ParseVersions reads the versions of a deny block. They are a provider's constraint, except that a version may start
+// with v, as tags do.
 func ParseVersions(written string) (*constraint.Constraint, error) {
 	if strings.TrimSpace(written) == "" {
 		return nil, errors.New("it is empty")
@@ -50,12 +50,12 @@ func ParseVersions(written string) (*constraint.Constraint, error) {
 	return constraint.Parse(constraint.Provider, leadingV.ReplaceAllString(written, "$1$2"))
 }
 
-// IsZero reports whether the policy objects to nothing.
+// IsZero reports whether the policy allows everything.
 func (p *Policy) IsZero() bool {
 	return p.Providers == nil && p.Modules == nil && p.Denials == nil && p.MinimumAge == 0
 }
 
-// OnSource returns the objection to a source that is not allowed, or nil.
+// OnSource returns the violation of a source that is not allowed, or nil.
 func (p *Policy) OnSource(a Address) *Violation {
 	allowed := p.Modules
 	if a.IsProvider() {
@@ -67,53 +67,55 @@ func (p *Policy) OnSource(a Address) *Violation {
 	return &Violation{Kind: NotAllowed, Address: a, Pos: allowed.Pos}
 }
 
-// OnVersion returns the objection to a version that is denied, or nil.
-// A pre-release counts by its order, so "< 2.0" denies 1.5.0-rc1. Build metadata counts only where the block names it.
+// OnVersion returns the violation of a version that is denied, or nil. A pre-release counts by its order, so "< 2.0"
+// denies 1.5.0-rc1. Build metadata counts only where the block names it.
 func (p *Policy) OnVersion(a Address, v constraint.Version) *Violation {
 	plain := v
 	plain.Metadata = ""
 	for _, d := range p.Denials {
-		if d.Pattern.Matches(a) && (d.Versions == nil || d.Versions.Bounds(v) || d.Versions.Bounds(plain)) {
-			if d.Versions == nil {
-				return d.objection(Denied, a, "")
-			}
-			return d.objection(Denied, a, v.String())
+		switch {
+		case !d.Pattern.Matches(a):
+		case d.Versions == nil:
+			return d.violation(Denied, a, "")
+		case d.Versions.Bounds(v) || d.Versions.Bounds(plain):
+			return d.violation(Denied, a, v.String())
 		}
 	}
 	return nil
 }
 
-// OnRange is [Policy.OnVersion] for a version of which only its constraints are known. There may be none.
-// The objection is [Denied] if they admit only denied versions, and [VersionUnknown] if they admit some.
-func (p *Policy) OnRange(a Address, demands constraint.Set) (doubt *Violation) {
+// OnRange is [Policy.OnVersion] for a version of which only the constraints are known. There may be none. The violation
+// is [Denied] if they admit only denied versions, and [VersionUnknown] if they admit some.
+func (p *Policy) OnRange(a Address, constraints constraint.Set) (unknown *Violation) {
 	for _, d := range p.Denials {
 		if !d.Pattern.Matches(a) {
 			continue
 		}
 		if d.Versions == nil {
-			return d.objection(Denied, a, "")
+			return d.violation(Denied, a, "")
 		}
 		switch {
-		case d.within(demands).Empty():
-		case d.Covers(demands):
-			return d.objection(Denied, a, demands.Range().String())
-		case doubt == nil:
-			doubt = d.objection(VersionUnknown, a, "")
+		case d.deniedPart(constraints).Empty():
+		case d.Covers(constraints):
+			return d.violation(Denied, a, constraints.Range().String())
+		case unknown == nil:
+			unknown = d.violation(VersionUnknown, a, "")
 		}
 	}
-	return doubt
+	return unknown
 }
 
 // Covers reports whether the block denies every version that some constraints admit.
-func (d Denial) Covers(demands constraint.Set) bool {
-	return d.Versions == nil || d.within(demands).String() == demands.Range().String()
+func (d Denial) Covers(constraints constraint.Set) bool {
+	return d.Versions == nil || d.deniedPart(constraints).String() == constraints.Range().String()
 }
 
-func (d Denial) within(demands constraint.Set) constraint.Range {
-	return append(slices.Clip(demands), d.Versions).Range()
+// deniedPart returns the versions that the constraints admit and the block denies.
+func (d Denial) deniedPart(constraints constraint.Set) constraint.Range {
+	return append(slices.Clip(constraints), d.Versions).Range()
 }
 
-func (d Denial) objection(kind Kind, a Address, version string) *Violation {
+func (d Denial) violation(kind Kind, a Address, version string) *Violation {
 	return &Violation{Kind: kind, Address: a, Version: version, Reason: d.Reason, Denial: &d, Pos: d.Pos}
 }
 

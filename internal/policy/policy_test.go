@@ -214,11 +214,11 @@ func TestARangeIsDeniedOnlyIfAllOfItIs(t *testing.T) {
 	for allowed, want := range map[string]Kind{
 		"~> 1.2": Denied, ">= 1.0": VersionUnknown, "": VersionUnknown, "~> 2.0": 0,
 	} {
-		var demands constraint.Set
+		var constraints constraint.Set
 		if allowed != "" {
-			demands = constraint.Set{constraint.Of(constraint.Module, allowed)}
+			constraints = constraint.Set{constraint.Of(constraint.Module, allowed)}
 		}
-		if o := p.OnRange(a, demands); o == nil && want != 0 || o != nil && o.Kind != want {
+		if o := p.OnRange(a, constraints); o == nil && want != 0 || o != nil && o.Kind != want {
 			t.Errorf("%q: %v", allowed, o)
 		}
 	}
@@ -253,11 +253,11 @@ func TestTheStricterPolicyIsInForce(t *testing.T) {
 func TestPassedOverFoldsADenyBlock(t *testing.T) {
 	a, p, now := module(t, "acme/net/aws"), denying(t, "acme/net/aws", "< 4.0"),
 		time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
-	objections := []*Violation{Age(day).On(a, "4.0.0", now, now)}
+	violations := []*Violation{Age(day).On(a, "4.0.0", now, now)}
 	for major := uint64(3); major > 0; major-- {
-		objections = append(objections, p.OnVersion(a, constraint.Version{Major: major}))
+		violations = append(violations, p.OnVersion(a, constraint.Version{Major: major}))
 	}
-	if got := PassedOver(objections); !slices.Equal(got, []string{
+	if got := PassedOver(violations); !slices.Equal(got, []string{
 		"acme/net/aws 4.0.0 was published on 2026-06-01, and is too new until 2026-06-02 00:00 UTC",
 		"acme/net/aws 3.0.0 is denied: Broken (and 2 more like it)",
 	}) {

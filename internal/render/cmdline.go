@@ -1,4 +1,3 @@
-// Package cmdline spells the command lines of lockaudit that remedies and the next step name.
 package render
 
 import (
@@ -7,19 +6,19 @@ import (
 	"strings"
 )
 
-// mostPaths is how many folders a command line lists before it names the folder that holds them.
-const mostPaths = 5
+// maxFolders is how many folders a command line lists before it names their common folder instead.
+const maxFolders = 5
 
 // Command returns the command line that runs lockaudit with some arguments, for a POSIX shell.
-func Command(args ...string) string { return extend("lockaudit", args) }
+func Command(args ...string) string { return appendArgs("lockaudit", args) }
 
 // IsOurs reports whether a command line runs lockaudit.
 func IsOurs(line string) bool { return strings.HasPrefix(line, "lockaudit ") }
 
 // CommandFor adds folders to a command line. Where they are many, it adds the nearest folder that holds them all.
 func CommandFor(stem string, folders []string) string {
-	if len(folders) > mostPaths {
-		folders = []string{holder(folders)}
+	if len(folders) > maxFolders {
+		folders = []string{commonFolder(folders)}
 	}
 	return CommandForEach(stem, folders)
 }
@@ -35,10 +34,10 @@ func CommandForEach(stem string, folders []string) string {
 			paths[i] = "./" + folder
 		}
 	}
-	return extend(stem, paths)
+	return appendArgs(stem, paths)
 }
 
-// CommandForPaths is [ForEach], or else with asRoots adds each of the folders with --root.
+// CommandForPaths is [CommandForEach]. With asRoots, it passes each folder with --root, so that none is searched.
 func CommandForPaths(stem string, folders []string, asRoots bool) string {
 	if !asRoots {
 		return CommandForEach(stem, folders)
@@ -47,10 +46,11 @@ func CommandForPaths(stem string, folders []string, asRoots bool) string {
 	for _, folder := range folders {
 		args = append(args, "--root", folder)
 	}
-	return extend(stem, args)
+	return appendArgs(stem, args)
 }
 
-func extend(line string, args []string) string {
+// appendArgs quotes each argument, and adds it to a command line.
+func appendArgs(line string, args []string) string {
 	words := []string{line}
 	for _, arg := range args {
 		words = append(words, ShellWord(arg))
@@ -58,18 +58,19 @@ func extend(line string, args []string) string {
 	return strings.Join(words, " ")
 }
 
-// holder returns the nearest folder that holds all of some clean, relative paths.
-func holder(folders []string) string {
+// commonFolder returns the nearest folder that contains all of some clean, relative paths.
+func commonFolder(folders []string) string {
 	above := folders[0]
 	for _, folder := range folders {
-		for !holds(above, folder) {
+		for !contains(above, folder) {
 			above = path.Join(above, "..")
 		}
 	}
 	return above
 }
 
-func holds(above, folder string) bool {
+// contains reports whether folder is the same as above, or lies in it. Both may start with "..".
+func contains(above, folder string) bool {
 	const up = "../"
 	above, folder = above+"/", folder+"/"
 	if above == "./" {

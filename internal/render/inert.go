@@ -1,5 +1,3 @@
-// Package inert keeps text from a repository from acting as anything but text: in a terminal, a CI log, Markdown or a
-// shell.
 package render
 
 import (
@@ -11,19 +9,20 @@ import (
 )
 
 // Line escapes every character that a terminal or a CI log would act on, line ends included.
-func Line(s string) string { return escape(s, active) }
+func Line(s string) string { return escape(s, isControl) }
 
-// Bytes is [Line] for a line of a patch, which applies only if it keeps the bytes that are not UTF-8, as in a Latin-1
-// comment.
+// Bytes is [Line] for a line of a patch. It keeps the bytes that are not UTF-8, as in a Latin-1 comment, since the
+// patch would not apply without them.
 func Bytes(s string) string {
-	return escape(s, func(r rune) bool { return r != utf8.RuneError && active(r) })
+	return escape(s, func(r rune) bool { return r != utf8.RuneError && isControl(r) })
 }
 
-func escape(s string, active func(rune) bool) string {
+// escape writes each character that needsEscape selects as Go would in a string, such as \x1b.
+func escape(s string, needsEscape func(rune) bool) string {
 	var b strings.Builder
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
-		if active(r) {
+		if needsEscape(r) {
 			quoted := strconv.QuoteToASCII(s[:size])
 			b.WriteString(quoted[1 : len(quoted)-1])
 		} else {
@@ -31,11 +30,11 @@ func escape(s string, active func(rune) bool) string {
 		}
 		s = s[size:]
 	}
-	return defuse(b.String())
+	return breakLogCommands(b.String())
 }
 
-// defuse breaks up the commands that a CI runner reads from a log: :: at the start of a line, and ##[ anywhere.
-func defuse(s string) string {
+// breakLogCommands breaks up the commands that a CI runner reads from a log: :: at the start of a line, and ##[ anywhere.
+func breakLogCommands(s string) string {
 	blank := func(r rune) bool { return unicode.In(r, unicode.Zs, unicode.Cf) }
 	if strings.HasPrefix(strings.TrimLeftFunc(s, blank), "::") {
 		s = strings.Replace(s, ":", `\x3a`, 1)
@@ -45,7 +44,8 @@ func defuse(s string) string {
 
 var logCommands = strings.NewReplacer("##[", `##\x5b`, "##vso[", `##vso\x5b`)
 
-func active(r rune) bool {
+// isControl reports whether a character could move the cursor, reorder the text or end the line, or is not valid UTF-8.
+func isControl(r rune) bool {
 	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
@@ -68,8 +68,8 @@ var (
 // those up.
 var markdownEscapes = strings.NewReplacer(
 	"&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`,
-	"|", `\|`, "~", `\~`, "$", `\$`, "!", "\\!&#8288;", "@", "@&#8288;", "#", "\\#&#8288;", "://", ":&#8288;//", "www.",
-	"www&#8288;.",
+	"|", `\|`, "~", `\~`, "$", `\$`, "!", "\\!&#8288;", "@", "@&#8288;", "#", "\\#&#8288;",
+	"://", ":&#8288;//", "www.", "www&#8288;.",
 )
 
 // ShellWord quotes s as one word for a POSIX shell.

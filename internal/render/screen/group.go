@@ -8,7 +8,9 @@ func GroupBy[S ~[]T, T any, K comparable](items S, key func(T) K) []S {
 		k := key(item)
 		i, known := index[k]
 		if !known {
-			i, index[k], groups = len(groups), len(groups), append(groups, nil)
+			i = len(groups)
+			index[k] = i
+			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], item)
 	}

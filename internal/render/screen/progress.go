@@ -1,4 +1,3 @@
-// Package progress draws one line on a terminal while a long job runs, and wipes it afterwards.
 package screen
 
 import (
@@ -14,7 +13,7 @@ const (
 	interval = 100 * time.Millisecond
 )
 
-// Progress is a progress bar. It is safe for concurrent use, and a nil Bar draws nothing.
+// Progress is a one-line progress bar. It is safe for concurrent use, and a nil one draws nothing.
 type Progress struct {
 	terminal io.Writer
 
@@ -52,6 +51,7 @@ func (b *Progress) End() {
 	})
 }
 
+// update makes a change under the lock, and redraws the bar unless it was drawn a moment ago.
 func (b *Progress) update(change func()) {
 	if b == nil {
 		return
@@ -64,8 +64,8 @@ func (b *Progress) update(change func()) {
 	}
 	b.drawn = time.Now()
 	filled := width * min(b.done, b.total) / b.total
-	line := fmt.Sprintf("%s [%s%s] %d/%d",
-		b.label, strings.Repeat("=", filled), strings.Repeat(" ", width-filled), b.done, b.total)
+	bar := strings.Repeat("=", filled) + strings.Repeat(" ", width-filled)
+	line := fmt.Sprintf("%s [%s] %d/%d", b.label, bar, b.done, b.total)
 	if b.bytes >= 1e6 {
 		line += fmt.Sprintf(", %d MB", b.bytes/1e6)
 	}

@@ -1,5 +1,5 @@
-// Package screen lays out text for a person at a terminal. It escapes all text with [inert.Line], so none can act as a
-// command.
+// Package screen lays out text for a person at a terminal. It escapes all text with [render.Line], so none can act as
+// a command. It also has the progress bar.
 package screen
 
 import (
@@ -93,8 +93,10 @@ func (p *Page) Break() {
 	}
 }
 
+// render escapes a span, and gives it its style.
 func (p *Page) render(span Span) string { return p.paint(span.Style, render.Line(span.Text)) }
 
+// paint wraps text that is escaped already in a style, if the page has colour.
 func (p *Page) paint(style Style, escaped string) string {
 	if !p.Color || style == Plain || escaped == "" {
 		return escaped
@@ -127,6 +129,7 @@ func (p *Page) Table(rows []Row) {
 	}
 }
 
+// usedColumns returns the rendered cells, without the columns that are empty in every row.
 func (p *Page) usedColumns(rows []Row) [][]string {
 	var used []bool
 	for _, row := range rows {

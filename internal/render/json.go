@@ -1,5 +1,3 @@
-// Package jsonout writes the JSON output of every command, so that all of it keeps the same promises:
-// a format version comes first, no list is null, and nothing in it acts on a terminal or a CI log.
 package render
 
 import (
@@ -14,16 +12,16 @@ import (
 // FormatVersion changes only if a field is removed or changes its meaning.
 const FormatVersion = 1
 
-// escapes turns null into [], and escapes what a terminal or a CI log would act on.
+// jsonEscapes turns null into [], and escapes what a terminal or a CI log would act on.
 // It works on indented JSON, where a line end is never inside a string, so it cannot mistake a string's text for null.
-var escapes = strings.NewReplacer(slices.Concat(
+var jsonEscapes = strings.NewReplacer(slices.Concat(
 	[]string{`": null` + "\n", `": []` + "\n", `": null,` + "\n", `": [],` + "\n"},
 	[]string{"##[", `##\u005b`, "##vso[", `##vso\u005b`}, // a CI runner acts on these anywhere in a line of its log
-	controls(),
+	controlEscapes(),
 )...)
 
-// controls pairs each control character that encoding/json lets through with its escape.
-func controls() (pairs []string) {
+// controlEscapes pairs each control character that encoding/json lets through with its escape.
+func controlEscapes() (pairs []string) {
 	for _, span := range [][2]rune{{0x7f, 0x9f}, {0x61c, 0x61c}, {0x200e, 0x200f}, {0x202a, 0x202e}, {0x2066, 0x2069}} {
 		for r := span[0]; r <= span[1]; r++ {
 			pairs = append(pairs, string(r), fmt.Sprintf(`\u%04x`, r))
@@ -32,17 +30,17 @@ func controls() (pairs []string) {
 	return pairs
 }
 
-// JSON writes a struct that has at least one field.
-// Fields for optional objects must be omitted when nil, since every null is written as an empty list.
+// JSON writes a struct that has at least one field, with format_version first and no list null. A field for an optional
+// object must be omitted when nil, since every null is written as an empty list.
 func JSON[T any](w io.Writer, document T) error {
-	return write(w, document, fmt.Sprintf("{\n  \"format_version\": %d,", FormatVersion))
+	return writeJSON(w, document, fmt.Sprintf("{\n  \"format_version\": %d,", FormatVersion))
 }
 
-// ForeignJSON is [Write] without format_version, for a format that someone else defines.
-func ForeignJSON[T any](w io.Writer, document T) error { return write(w, document, "") }
+// ForeignJSON is [JSON] without format_version, for a format that someone else defines.
+func ForeignJSON[T any](w io.Writer, document T) error { return writeJSON(w, document, "") }
 
-// write encodes the document. If opening is not empty, it replaces the first brace.
-func write[T any](w io.Writer, document T, opening string) error {
+// writeJSON encodes the document. If opening is not empty, it replaces the first brace.
+func writeJSON[T any](w io.Writer, document T, opening string) error {
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false) // constraints are full of < and >
@@ -52,6 +50,6 @@ func write[T any](w io.Writer, document T, opening string) error {
 	}
 	out := bufio.NewWriter(w)
 	_, _ = out.WriteString(opening) // Flush returns the first failure
-	_, _ = escapes.WriteString(out, encoded.String()[min(len(opening), len("{")):])
+	_, _ = jsonEscapes.WriteString(out, encoded.String()[min(len(opening), len("{")):])
 	return out.Flush()
 }
