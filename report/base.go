@@ -8,7 +8,7 @@ type Base struct {
 	Changes  []Change `json:"changes"`
 
 	ModuleChanges []ModuleChange `json:"module_changes,omitempty"`
-	// Roots that were not audited, since the change cannot affect them.
+	// LeftOut counts the roots that were not audited, since the change cannot affect them.
 	LeftOut int `json:"left_out,omitempty"`
 }
 

@@ -14,6 +14,7 @@ type cause []Finding
 
 type causeKey struct{ heading, conflict string }
 
+// causeKey returns what the findings of one cause share: the heading, and the constraints that conflict.
 func (f Finding) causeKey() causeKey {
 	var constraints []string
 	for _, e := range f.Conflict {
@@ -27,11 +28,11 @@ func causesOf(findings []Finding) (causes []cause) {
 	for _, alike := range screen.GroupBy(findings, Finding.causeKey) {
 		causes = append(causes, alike)
 	}
-	slices.SortStableFunc(causes, func(a, b cause) int { return cmp.Compare(b.reach(), a.reach()) })
+	slices.SortStableFunc(causes, func(a, b cause) int { return cmp.Compare(b.rootCount(), a.rootCount()) })
 	return causes
 }
 
-func (c cause) reach() (roots int) {
+func (c cause) rootCount() (roots int) {
 	for _, f := range c {
 		roots += len(f.Roots)
 	}
@@ -53,10 +54,12 @@ func (c cause) joined() Finding {
 		if f.Message != c[0].Message {
 			one.Message = f.causeKey().heading
 		}
-		one.Roots, one.Libraries = append(one.Roots, f.Roots...), append(one.Libraries, f.Libraries...)
+		one.Roots = append(one.Roots, f.Roots...)
+		one.Libraries = append(one.Libraries, f.Libraries...)
 		for _, e := range f.lines(len(f.Related)) {
 			if !seen[e] {
-				seen[e], one.Related = true, append(one.Related, e)
+				seen[e] = true
+				one.Related = append(one.Related, e)
 			}
 		}
 	}
@@ -72,8 +75,8 @@ func (c cause) steps() []Step {
 	for _, f := range c {
 		for _, step := range f.steps() {
 			if step.Stem != "" {
-				step.Command, folders[step.Stem] = "",
-					append(folders[step.Stem], slices.Concat(f.Roots, f.Libraries)...)
+				folders[step.Stem] = append(folders[step.Stem], f.folders()...)
+				step.Command = "" // it is spelt below, for the folders of all the findings
 			}
 			switch {
 			case seen[step]:

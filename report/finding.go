@@ -12,12 +12,23 @@ import (
 
 var severityStyles = map[Severity]screen.Style{Error: screen.Red, Warning: screen.Yellow, Note: screen.Cyan}
 
-func (t *table) heading(f Finding, message string) {
-	t.page.Break()
-	t.page.Line(screen.Span{Style: severityStyles[f.Severity], Text: f.label()},
-		screen.Span{Style: screen.Bold, Text: ": " + message})
+// findingPrinter adds findings to a page.
+type findingPrinter struct {
+	page         *screen.Page
+	opts         TableOptions
+	relatedLines int // how many a finding shows before the rest are folded
+
+	terse  bool // a finding names each folder once, and leaves out the engine's commands where lockaudit has one
+	hinted bool // a finding has said how to see those commands
 }
 
+func (p *findingPrinter) printHeading(f Finding, message string) {
+	label := screen.Span{Style: severityStyles[f.Severity], Text: f.label()}
+	p.page.Break()
+	p.page.Line(label, screen.Span{Style: screen.Bold, Text: ": " + message})
+}
+
+// label returns the severity and the rule, as in error[lock-missing].
 func (f Finding) label() string {
 	if f.Ignored != "" {
 		return fmt.Sprintf("suppressed %s[%s]", f.Severity, f.Rule)
@@ -25,73 +36,73 @@ func (f Finding) label() string {
 	return fmt.Sprintf("%s[%s]", f.Severity, f.Rule)
 }
 
-func (t *table) finding(f Finding) {
-	t.heading(f, f.Message)
-	t.details(f)
+func (p *findingPrinter) print(f Finding) {
+	p.printHeading(f, f.Message)
+	p.printDetails(f)
 }
 
-// details returns what the table prints below a finding's heading, folded and inert.
+// details returns what the table prints below a finding's heading, folded and escaped.
 func (f Finding) details() string {
-	t := new(Report).table(TableOptions{})
-	t.details(f)
-	return strings.TrimSuffix(t.page.String(), "\n")
+	p := findingPrinter{page: new(screen.Page), relatedLines: allLimits[0].lines}
+	p.printDetails(f)
+	return strings.TrimSuffix(p.page.String(), "\n")
 }
 
-func (t *table) details(f Finding) {
-	named := t.evidence(f)
-	t.affected("root", f.Roots, named)
-	t.affected("library", f.Libraries, named)
+func (p *findingPrinter) printDetails(f Finding) {
+	named := p.printEvidence(f)
+	p.printFolders("root", f.Roots, named)
+	p.printFolders("library", f.Libraries, named)
 	if f.Ignored != "" {
-		t.page.Linef("  reason: %s", f.Ignored)
+		p.page.Linef("  reason: %s", f.Ignored)
 	} else {
-		t.remedy(f)
+		p.printRemedy(f)
 	}
 }
 
-func (t *table) remedy(f Finding) {
+// printRemedy adds the first few steps of the remedy, and counts the rest.
+func (p *findingPrinter) printRemedy(f Finding) {
 	steps, hint := f.steps(), ""
-	if t.terse && slices.ContainsFunc(steps, Step.isAlternative) {
+	if p.terse && slices.ContainsFunc(steps, Step.isAlternative) {
 		steps = slices.DeleteFunc(slices.Clone(steps), Step.isAlternative)
-		if !t.hinted {
-			hint, t.hinted = "  # --show "+f.Rule+" has the engine's own commands", true
+		if !p.hinted {
+			hint = "  # --show " + f.Rule + " has the engine's own commands"
+			p.hinted = true
 		}
 	}
-	limit := t.limit(len(steps), stepsPerFinding)
+	limit := p.opts.limit(len(steps), stepsPerFinding)
 	label := "remedy:"
 	for _, step := range steps[:limit] {
 		line := []screen.Span{{Text: fmt.Sprintf("  %7s %s", label, step)}}
 		label = ""
 		if step.Command != "" {
-			line, hint = append(line, screen.Span{Style: screen.Dim, Text: hint}), ""
+			line = append(line, screen.Span{Style: screen.Dim, Text: hint})
+			hint = ""
 		}
-		t.page.Line(line...)
+		p.page.Line(line...)
 	}
 	if limit < len(steps) {
-		t.page.Linef("  %7s and %d more (--show %s)", label, len(steps)-limit, f.Rule)
+		p.page.Linef("  %7s and %d more (--show %s)", label, len(steps)-limit, f.Rule)
 	}
 }
 
 func (s Step) isAlternative() bool { return s.Alternative }
 
-// steps returns the remedy as data. A report from an earlier release has it only as text, and a program may have
-// rewritten that text.
+// steps returns the remedy as data. A stored report of the first release has it only as text.
 func (f Finding) steps() []Step {
-	lines := strings.Split(f.Remedy, "\n")
-	if f.Remedy == "" || slices.EqualFunc(f.Steps, lines, func(s Step, line string) bool {
-		return s.String() == line
-	}) {
+	if len(f.Steps) > 0 || f.Remedy == "" {
 		return f.Steps
 	}
-	steps := make([]Step, len(lines))
-	for i, line := range lines {
-		steps[i].Text = line
+	var steps []Step
+	for line := range strings.SplitSeq(f.Remedy, "\n") {
+		steps = append(steps, Step{Text: line})
 	}
 	return steps
 }
 
-// evidence adds the lines that have a part in a finding. In a terse table, it returns the folders that they have named.
-func (t *table) evidence(f Finding) (named []string) {
-	limit := t.limit(len(f.Related), t.room.lines)
+// printEvidence adds the lines that have a part in a finding. If the printer is terse, it returns the folders that
+// those lines have named.
+func (p *findingPrinter) printEvidence(f Finding) (named []string) {
+	limit := p.opts.limit(len(f.Related), p.relatedLines)
 	var rows []screen.Row
 	for _, e := range f.lines(limit) {
 		row, folder := e.row(), path.Dir(e.Location.File)
@@ -99,18 +110,18 @@ func (t *table) evidence(f Finding) (named []string) {
 			row[0].Text = "..." + strings.TrimPrefix(row[0].Text, folder)
 		}
 		rows = append(rows, row)
-		if t.terse {
+		if p.terse {
 			named = append(named, folder)
 		}
 	}
-	t.page.Table(rows)
+	p.page.Table(rows)
 	if limit < len(f.Related) {
-		t.page.Linef("  and %d more (--show %s)", len(f.Related)-limit, f.Rule)
+		p.page.Linef("  and %d more (--show %s)", len(f.Related)-limit, f.Rule)
 	}
 	return named
 }
 
-// lines returns the finding's own place, its conflict, and so many related lines.
+// lines returns the finding's own place, its conflict, and the given number of its related lines.
 func (f Finding) lines(related int) []Evidence {
 	lines := slices.Concat(f.Conflict, f.Related[:related])
 	if f.Location.File != "" && !slices.ContainsFunc(lines, func(e Evidence) bool { return e.Location == f.Location }) {
@@ -119,6 +130,8 @@ func (f Finding) lines(related int) []Evidence {
 	return lines
 }
 
+// row returns the place, the constraint, the note and the chain of calls. With no constraint,
+// the note takes that column.
 func (e Evidence) row() screen.Row {
 	row := screen.Row{
 		{Text: e.Location.String()}, {Style: screen.Bold, Text: e.Constraint}, {Text: e.Note}, {Style: screen.Dim},
@@ -132,19 +145,12 @@ func (e Evidence) row() screen.Row {
 	return row
 }
 
-// affected lists roots or libraries, unless the lines above have named them all.
-func (t *table) affected(noun string, paths, named []string) {
+// printFolders lists roots or libraries, unless the lines above have named them all.
+func (p *findingPrinter) printFolders(noun string, paths, named []string) {
 	if slices.ContainsFunc(paths, func(folder string) bool { return !slices.Contains(named, folder) }) {
-		t.page.Linef("  %s: %s", text.Plural(len(paths), noun), t.some(paths))
+		p.page.Linef("  %s: %s", text.Plural(len(paths), noun), p.opts.listFolders(paths))
 	}
 }
 
-// some lists as many of some folders as fit a line, and counts the rest.
-func (o TableOptions) some(paths []string) string {
-	const width = 100
-	limit := o.limit(len(paths), rootsPerFinding)
-	for !o.inFull() && limit > 1 && len(text.Join(paths[:limit])) > width {
-		limit--
-	}
-	return text.Some(paths, limit)
-}
+// folders returns the roots and the libraries that a finding affects.
+func (f Finding) folders() []string { return slices.Concat(f.Roots, f.Libraries) }

@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
-// room is how much of each part is shown before the rest is folded away.
-type room struct {
-	screen int // the most lines that the table may take with this room, before a tighter one is tried
+// limits say how much of each part is shown before the rest is folded away.
+type limits struct {
+	screen int // the most lines that the table may take under these limits, before tighter ones are tried
 
 	unfolded       int // with no more causes than this, every error is shown
-	unfoldedAdvice int // and with no more than this, all advice
+	unfoldedAdvice int // and with no more than this, every warning and note
 	errors, advice int // causes of each rule
 	lines          int // of evidence, in each finding
 	roots          int
@@ -19,8 +21,9 @@ type room struct {
 	reasons        int // for each kind of gap, and for refusals
 }
 
-// rooms go from the widest to the tightest. What gives way first is the list of roots, then advice, and errors last.
-var rooms = []room{
+// allLimits go from the widest to the tightest. The list of roots shrinks first, then warnings and
+// notes, and errors last.
+var allLimits = []limits{
 	{
 		screen:         40,
 		unfolded:       10,
@@ -37,7 +40,7 @@ var rooms = []room{
 	{screen: math.MaxInt, errors: 2, advice: 1, lines: 2, roots: 3, quietRoots: 1, reasons: 2},
 }
 
-// These do not depend on the room.
+// These limits are the same however long the table is.
 const (
 	stepsPerFinding = 3
 	rootsPerFinding = 5
@@ -45,7 +48,8 @@ const (
 	linesPerRefusal = 12
 )
 
-// limit returns how many of count things to show. To fold away one would save nothing.
+// limit returns how many of count things to show, where usual is the limit. It never folds away a single one, which
+// would save no line.
 func (o TableOptions) limit(count, usual int) int {
 	if o.inFull() || count <= usual+1 {
 		return count
@@ -59,24 +63,26 @@ type fold struct {
 	folded []Finding
 }
 
-func (t *table) folds() []fold {
+// folds groups the findings by rule and severity, and folds away the causes that are over the limits.
+func (v view) folds() []fold {
 	var byRule [][]cause
 	total := 0
-	for _, findings := range splitByRule(t.shown()) {
+	for _, findings := range splitByRule(v.findings()) {
 		causes := causesOf(findings)
-		if t.inFull() {
+		if v.opts.inFull() {
 			causes = slices.Collect(slices.Chunk(cause(findings), 1))
 		}
-		byRule, total = append(byRule, causes), total+len(causes)
+		byRule = append(byRule, causes)
+		total += len(causes)
 	}
 	folds := make([]fold, len(byRule))
 	for i, causes := range byRule {
 		limit := len(causes)
 		switch errors := causes[0][0].Severity == Error; {
-		case errors && total > t.room.unfolded:
-			limit = t.limit(limit, t.room.errors)
-		case !errors && total > t.room.unfoldedAdvice:
-			limit = t.limit(limit, t.room.advice)
+		case errors && total > v.limits.unfolded:
+			limit = v.opts.limit(limit, v.limits.errors)
+		case !errors && total > v.limits.unfoldedAdvice:
+			limit = v.opts.limit(limit, v.limits.advice)
 		}
 		for _, c := range causes[:limit] {
 			folds[i].open = append(folds[i].open, c.joined())
@@ -86,6 +92,7 @@ func (t *table) folds() []fold {
 	return folds
 }
 
+// rest returns the line that counts the folded findings.
 func (f fold) rest() string {
 	return fmt.Sprintf("%d more like this (--show %s)", len(f.folded), f.folded[0].Rule)
 }
@@ -96,8 +103,19 @@ func splitByRule(findings []Finding) [][]Finding {
 	start := 0
 	for i, f := range findings {
 		if i+1 == len(findings) || findings[i+1].Rule != f.Rule || findings[i+1].Severity != f.Severity {
-			groups, start = append(groups, findings[start:i+1]), i+1
+			groups = append(groups, findings[start:i+1])
+			start = i + 1
 		}
 	}
 	return groups
+}
+
+// listFolders lists as many of the folders as fit a line, and counts the rest.
+func (o TableOptions) listFolders(paths []string) string {
+	const width = 100
+	limit := o.limit(len(paths), rootsPerFinding)
+	for !o.inFull() && limit > 1 && len(text.Join(paths[:limit])) > width {
+		limit--
+	}
+	return text.Some(paths, limit)
 }

@@ -281,24 +281,23 @@ func TestAnEndReachesSARIFAndAnnotations(t *testing.T) {
 		{8, 2, "line=5,col=3,endLine=8,title", `{"startLine":5,"startColumn":3,"endLine":8,"endColumn":2}`},
 	} {
 		f := report.Finding{
-			Rule:          "a-rule",
-			Severity:      report.Error,
-			Location:      at("main.tf", 5),
-			Fingerprint:   "one",
-			FingerprintV2: "two",
+			Rule:        "a-rule",
+			Severity:    report.Error,
+			Location:    at("main.tf", 5),
+			Fingerprint: "one",
 		}
 		f.Location.EndLine, f.Location.EndColumn = c.endLine, c.endColumn
 		r := &report.Report{Findings: []report.Finding{f}}
 		contains(t, written(t, "github", r, report.Options{}), c.annotation)
 		sarif := strings.Join(strings.Fields(written(t, "sarif", r, report.Options{})), "")
-		contains(t, sarif, `"region":`+c.region, `{"lockaudit/v1":"one","lockaudit/v2":"two"}`)
+		contains(t, sarif, `"region":`+c.region, `"partialFingerprints":{"lockaudit/v2":"one"}`)
 	}
 }
 
-func TestARemedyThatAProgramHasRewrittenIsShown(t *testing.T) {
+func TestTheRemedyIsShownAsTextOnlyWhereThereAreNoSteps(t *testing.T) {
 	r := review()
-	r.Findings[1].Remedy = "ask the platform team"
-	got := written(t, "table", r, report.Options{})
-	contains(t, got, "remedy: ask the platform team\n")
-	lacks(t, got, "providers lock")
+	r.Findings[1].Remedy = "ask the platform team\nor wait"
+	lacks(t, written(t, "table", r, report.Options{}), "ask the platform team")
+	r.Findings[1].Steps = nil
+	contains(t, written(t, "table", r, report.Options{}), "remedy: ask the platform team\n          or wait\n")
 }

@@ -15,10 +15,12 @@ var gapNouns = map[GapKind]string{
 	ComputedSource: "computed source",
 	UnreadFile:     "file",
 	LookupFailed:   "failed look-up",
-	TerragruntUnit: "Terragrunt setting", Policy: "policy check",
+	TerragruntUnit: "Terragrunt setting",
+	Policy:         "policy check",
 }
 
-func notSeen(gaps []Gap) string {
+// countGaps counts a root's gaps by kind, as in "2 remote modules, 1 file".
+func countGaps(gaps []Gap) string {
 	counts := map[GapKind]int{}
 	for _, gap := range gaps {
 		counts[gap.Kind]++
@@ -40,18 +42,27 @@ func (r Root) hasGap(kind GapKind) bool {
 	return slices.ContainsFunc(r.Gaps, func(g Gap) bool { return g.Kind == kind })
 }
 
-func (r *Report) rootsWithGap(kind GapKind) int {
-	return count(r.Roots, func(root Root) bool { return root.hasGap(kind) })
+// hasGapBeyondLimit reports whether a part of the root is larger than lockaudit takes on.
+func (r Root) hasGapBeyondLimit() bool {
+	return slices.ContainsFunc(r.Gaps, func(g Gap) bool { return g.BeyondLimit })
 }
 
-// gaps returns those of the run and of all roots. One that has no place of its own is put at its root.
+func (r Root) hasGaps() bool { return len(r.Gaps) > 0 }
+
+// locatedGaps returns the root's gaps. One that has no place of its own is put at the root's lock file.
+func (r Root) locatedGaps() []Gap {
+	gaps := slices.Clone(r.Gaps)
+	for i := range gaps {
+		gaps[i].Location = cmp.Or(gaps[i].Location, r.location())
+	}
+	return gaps
+}
+
+// gaps returns the gaps of the run, and then those of each root.
 func (r *Report) gaps() []Gap {
 	gaps := slices.Clone(r.Unsearched)
 	for _, root := range r.Roots {
-		for _, gap := range root.Gaps {
-			gap.Location = cmp.Or(gap.Location, root.location())
-			gaps = append(gaps, gap)
-		}
+		gaps = append(gaps, root.locatedGaps()...)
 	}
 	return gaps
 }
@@ -62,14 +73,15 @@ type gapExample struct {
 	Others int
 }
 
-// gapExamples returns one gap of each kind. Two hosts that are down are two pieces of news,
-// and so are two causes in Terragrunt's files. Such kinds get one for each of a few reasons.
-func (r *Report) gapExamples(reasonsPerKind int) []gapExample {
+// kindsShownByReason have causes that the reader must tell apart, such as two hosts that are down.
+var kindsShownByReason = []GapKind{LookupFailed, NotRun, UnreadFile, TerragruntUnit, Policy}
+
+// gapExamples returns one gap of each kind, or for [kindsShownByReason], one for each of the commonest reasons.
+func gapExamples(all []Gap, reasonsPerKind int) []gapExample {
 	var examples []gapExample
-	for _, gaps := range screen.GroupBy(r.gaps(), func(g Gap) GapKind { return g.Kind }) {
+	for _, gaps := range screen.GroupBy(all, func(g Gap) GapKind { return g.Kind }) {
 		groups := [][]Gap{gaps}
-		if kind := gaps[0].Kind; kind == LookupFailed || kind == NotRun || kind == UnreadFile ||
-			kind == TerragruntUnit || kind == Policy {
+		if slices.Contains(kindsShownByReason, gaps[0].Kind) {
 			groups = screen.GroupBy(gaps, func(g Gap) string { return g.Reason })
 			groups = joinAlike(groups)
 			slices.SortStableFunc(groups, func(a, b []Gap) int { return cmp.Compare(len(b), len(a)) })
@@ -98,6 +110,7 @@ func joinAlike(groups [][]Gap) (joined [][]Gap) {
 	return joined
 }
 
+// details returns the indented lines below a gap's reason.
 func (e gapExample) details() []string {
 	lines := []string{"  " + e.Location.String()}
 	if e.Others > 0 {
@@ -111,9 +124,9 @@ func (e gapExample) details() []string {
 
 var notChecked = screen.Span{Style: screen.Yellow, Text: "not checked"}
 
-func (t *table) someGaps() {
-	for _, example := range t.gapExamples(t.room.reasons) {
-		if t.errorsOnly() && !(Options{}).incomplete(example.Gap) {
+func (t table) drawGapExamples() {
+	for _, example := range gapExamples(t.report.gaps(), t.limits.reasons) {
+		if t.opts.errorsOnly() && !(Options{}).incomplete(example.Gap) {
 			continue
 		}
 		t.page.Break()
@@ -124,9 +137,9 @@ func (t *table) someGaps() {
 	}
 }
 
-// allGaps gives each remedy once, with the gaps that it closes.
-func (t *table) allGaps() {
-	for _, gaps := range screen.GroupBy(t.gaps(), func(g Gap) string { return g.Remedy }) {
+// drawAllGaps lists every gap, and gives each remedy once below the gaps that it closes.
+func (t table) drawAllGaps() {
+	for _, gaps := range screen.GroupBy(t.report.gaps(), func(g Gap) string { return g.Remedy }) {
 		var rows []screen.Row
 		for _, gap := range slices.Compact(gaps) {
 			rows = append(rows, screen.Cells(gap.Location.String(), gap.Reason))

@@ -10,15 +10,15 @@ import (
 
 // WriteGitHub writes the workflow commands that make annotations in GitHub Actions.
 func (r *Report) WriteGitHub(w io.Writer, opts Options) error {
-	t := r.table(opts.Table)
+	v := newView(r, opts.Table)
 	// GitHub keeps only the first ten of each level, so the summary and the few gaps go first.
-	remarks := append([]remark{{severity: Note, message: render.Line(t.summary())}}, r.gapRemarks(opts)...)
-	for _, f := range t.shown() {
-		remarks = append(remarks, f.remark())
+	annotations := append([]annotation{v.summaryAnnotation()}, gapAnnotations(r.gaps(), opts)...)
+	for _, f := range v.findings() {
+		annotations = append(annotations, f.annotation())
 	}
 	var out strings.Builder
-	for _, remark := range append(remarks, r.unexplainedRefusals()...) {
-		out.WriteString(annotation(remark, opts))
+	for _, a := range append(annotations, refusalAnnotations(r.unexplainedRoots(), TableOptions{})...) {
+		out.WriteString(workflowCommand(a, opts))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -30,9 +30,10 @@ var (
 	propertyEscapes = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 )
 
-func annotation(r remark, opts Options) string {
+// workflowCommand returns the line of a job's log from which GitHub makes an annotation.
+func workflowCommand(a annotation, opts Options) string {
 	var properties []string
-	if at, _ := opts.locate(r.location); at.File != "" {
+	if at, _ := opts.locate(a.location); at.File != "" {
 		properties = append(properties, "file="+propertyEscapes.Replace(render.Line(at.File)))
 		if at.Line > 0 {
 			properties = append(properties, fmt.Sprintf("line=%d,col=%d", at.Line, max(at.Column, 1)))
@@ -44,7 +45,7 @@ func annotation(r remark, opts Options) string {
 			properties = append(properties, fmt.Sprintf("endColumn=%d", at.EndColumn))
 		}
 	}
-	properties = append(properties, "title="+propertyEscapes.Replace(strings.TrimSpace("lockaudit "+r.name)))
-	return fmt.Sprintf("::%s %s::%s\n",
-		githubLevels[r.severity], strings.Join(properties, ","), messageEscapes.Replace(r.text()))
+	properties = append(properties, "title="+propertyEscapes.Replace(strings.TrimSpace("lockaudit "+a.name)))
+	message := messageEscapes.Replace(a.text())
+	return fmt.Sprintf("::%s %s::%s\n", githubLevels[a.severity], strings.Join(properties, ","), message)
 }

@@ -32,29 +32,30 @@ var gitlabSeverities = map[Severity]string{Error: "major", Warning: "minor", Not
 func (r *Report) WriteGitLab(w io.Writer, opts Options) error {
 	issues := []gitlabIssue{}
 	for _, f := range r.Findings {
-		remark := f.remark()
+		a := f.annotation()
 		// A merge request shows the description alone.
 		if len(f.Roots) > 0 {
-			remark.message += render.Line(" (in " + text.Some(f.Roots, 3) + ")")
+			a.message += render.Line(" (in " + text.Some(f.Roots, 3) + ")")
 		}
-		issues = append(issues, newGitLabIssue(remark, opts))
+		issues = append(issues, newGitLabIssue(a, opts))
 	}
-	for _, remark := range slices.Concat(r.unexplainedRefusals(), r.gapRemarks(opts)) {
-		issues = append(issues, newGitLabIssue(remark, opts))
+	refusals := refusalAnnotations(r.unexplainedRoots(), TableOptions{})
+	for _, a := range slices.Concat(refusals, gapAnnotations(r.gaps(), opts)) {
+		issues = append(issues, newGitLabIssue(a, opts))
 	}
 	return render.ForeignJSON(w, issues)
 }
 
-func newGitLabIssue(r remark, opts Options) gitlabIssue {
+func newGitLabIssue(a annotation, opts Options) gitlabIssue {
 	issue := gitlabIssue{
 		Type:        "issue",
-		CheckName:   r.name,
-		Description: r.message,
-		Severity:    gitlabSeverities[r.severity],
-		Fingerprint: r.fingerprint,
+		CheckName:   a.name,
+		Description: a.message,
+		Severity:    gitlabSeverities[a.severity],
+		Fingerprint: a.fingerprint,
 	}
-	at, _ := opts.locate(r.location)
+	at, _ := opts.locate(a.location)
 	issue.Location.Path, issue.Location.Lines.Begin = cmp.Or(at.File, "."), max(at.Line, 1)
-	issue.Content.Body = fenced(r.details)
+	issue.Content.Body = fenced(a.details)
 	return issue
 }

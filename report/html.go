@@ -32,11 +32,12 @@ func (r *Report) WriteHTML(w io.Writer, opts Options) error {
 	if err != nil {
 		return err
 	}
-	return render.HTML(w, render.WebPage{
-		Title: "lockaudit: " + r.headline(), Style: pageStyle, Script: pageScript, Body: body,
-	}, newPage(r, opts.Rules))
+	data := newPage(r, opts.Rules)
+	parts := render.WebPage{Title: "lockaudit: " + data.Headline, Style: pageStyle, Script: pageScript, Body: body}
+	return render.HTML(w, parts, data)
 }
 
+// page is the data of the HTML template.
 type page struct {
 	Headline, Summary string
 	Observed          bool
@@ -80,12 +81,15 @@ type pageLink struct {
 }
 
 func newPage(r *Report, rules []RuleHelp) page {
+	whole := newView(r, TableOptions{All: true})
 	p := page{
-		Headline: r.headline(), Summary: r.table(TableOptions{All: true}).summary(), Observed: r.observed(),
+		Headline:  headline(r),
+		Summary:   whole.summary(),
+		Observed:  r.observed(),
 		Groups:    pageGroups(r, rules),
-		Gaps:      r.gapExamples(rooms[0].reasons),
+		Gaps:      gapExamples(r.gaps(), allLimits[0].reasons),
 		Libraries: r.Libraries,
-		Changes:   r.table(TableOptions{All: true}).changeLists(),
+		Changes:   whole.changeLists(),
 	}
 	links := map[string][]pageLink{}
 	for _, g := range p.Groups {
@@ -96,30 +100,30 @@ func newPage(r *Report, rules []RuleHelp) page {
 			}
 		}
 	}
-	for _, s := range r.standings() {
+	for _, s := range r.statuses() {
 		counts := countSeverities(s.findings)
 		alike := screen.GroupBy(links[s.Path], func(l pageLink) [2]string { return [2]string{l.Rule, l.Level} })
-		p.Roots = append(p.Roots,
-			pageRoot{s.Root, s.observation(), notSeen(s.Gaps), counts[Error], counts[Warning], alike})
+		root := pageRoot{s.Root, s.observation(), countGaps(s.Gaps), counts[Error], counts[Warning], alike}
+		p.Roots = append(p.Roots, root)
 		p.Verdicts = append(p.Verdicts, string(s.Verdict))
 	}
 	p.Rules, p.Levels, p.Verdicts = text.Distinct(p.Rules), slices.Compact(p.Levels), text.Distinct(p.Verdicts)
 	return p
 }
 
+// pageGroups groups the findings by rule and level, numbers them, and decides which are open when the page loads.
 func pageGroups(r *Report, rules []RuleHelp) []pageGroup {
 	var groups []pageGroup
 	id := 0
-	few := len(r.Findings) <= rooms[0].unfolded
-	for _, findings := range screen.GroupBy(slices.Concat(r.Findings, r.Suppressed), func(f Finding) [2]string {
-		return [2]string{f.Rule, f.level()}
-	}) {
+	few := len(r.Findings) <= allLimits[0].unfolded
+	ruleAndLevel := func(f Finding) [2]string { return [2]string{f.Rule, f.level()} }
+	for _, findings := range screen.GroupBy(slices.Concat(r.Findings, r.Suppressed), ruleAndLevel) {
 		level := findings[0].level()
 		g := pageGroup{Rule: findings[0].Rule, Level: level}
 		if i := slices.IndexFunc(rules, func(help RuleHelp) bool { return help.Name == g.Rule }); i >= 0 {
 			g.Help = rules[i]
 		}
-		g.Open = level == string(Error) || level == string(Warning) && len(findings) <= rooms[0].unfolded
+		g.Open = level == string(Error) || level == string(Warning) && len(findings) <= allLimits[0].unfolded
 		for i, f := range findings {
 			id++
 			g.Findings = append(g.Findings, pageFinding{f, id, few || i == 0, f.lines(len(f.Related)), f.picture()})
@@ -129,6 +133,7 @@ func pageGroups(r *Report, rules []RuleHelp) []pageGroup {
 	return groups
 }
 
+// level returns the severity, or "suppressed".
 func (f Finding) level() string {
 	if f.Ignored != "" {
 		return "suppressed"

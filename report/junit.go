@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/render"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
 type junitSuites struct {
@@ -50,9 +51,10 @@ func (r *Report) WriteJUnit(w io.Writer, opts Options) error {
 	for _, c := range doc.Suite.Cases {
 		doc.add(c)
 	}
-	t := r.table(TableOptions{})
-	t.changes()
-	doc.Suite.junitCounts, doc.Suite.Output = doc.junitCounts, t.page.String()+render.Line(t.summary())
+	t := table{newView(r, TableOptions{}), new(screen.Page)}
+	t.drawChanges()
+	doc.Suite.junitCounts = doc.junitCounts
+	doc.Suite.Output = t.page.String() + render.Line(t.summary())
 	encoded, err := xml.MarshalIndent(doc, "", "  ")
 	if err != nil {
 		return err
@@ -61,6 +63,7 @@ func (r *Report) WriteJUnit(w io.Writer, opts Options) error {
 	return err
 }
 
+// add counts a case by its outcome.
 func (n *junitCounts) add(c junitCase) {
 	n.Tests++
 	switch {
@@ -73,11 +76,12 @@ func (n *junitCounts) add(c junitCase) {
 	}
 }
 
+// junitCases returns a case for each root and library, and then one for each finding or gap that belongs to none.
 func junitCases(r *Report, opts Options) []junitCase {
 	var cases, elsewhere []junitCase
 	findings := map[string][]Finding{}
 	for _, f := range r.Findings {
-		if !opts.blocks(f) && f.Severity == Note {
+		if !opts.failsOn(f) && f.Severity == Note {
 			continue // nearly every root has one
 		}
 		parts := f.split()
@@ -99,17 +103,18 @@ func junitCases(r *Report, opts Options) []junitCase {
 		cases = append(cases, c)
 	}
 	for _, gap := range r.Unsearched {
-		elsewhere = append(elsewhere,
-			rootCase(Root{Path: gap.Location.File, Verdict: Unknown, Gaps: []Gap{gap}}, nil, opts))
+		unsearched := Root{Path: gap.Location.File, Verdict: Unknown, Gaps: []Gap{gap}}
+		elsewhere = append(elsewhere, rootCase(unsearched, nil, opts))
 	}
 	return append(cases, elsewhere...)
 }
 
+// newJUnitCase returns a case that fails if one of the findings does. The other findings go into its output.
 func newJUnitCase(class, name string, findings []Finding, opts Options) junitCase {
 	c := junitCase{Name: render.Line(name), Class: "lockaudit." + class}
 	for _, f := range findings {
-		words := f.label() + ": " + f.remark().text() + "\n"
-		if opts.blocks(f) {
+		words := f.label() + ": " + f.annotation().text() + "\n"
+		if opts.failsOn(f) {
 			c.fail(f.Rule, f.Message, words)
 		} else {
 			c.Output += words
@@ -118,7 +123,7 @@ func newJUnitCase(class, name string, findings []Finding, opts Options) junitCas
 	return c
 }
 
-// fail adds to the one failure, since many readers would show no second one.
+// fail adds to the case's one failure, since many readers of JUnit would show no second one.
 func (c *junitCase) fail(kind, message, words string) {
 	if c.Failure == nil {
 		c.Failure = &junitOutcome{Message: render.Line(message), Type: kind}
@@ -126,31 +131,31 @@ func (c *junitCase) fail(kind, message, words string) {
 	c.Failure.Text += words
 }
 
+// rootCase returns a root's case. Unless it fails, a gap makes it an error or skips it, and so passing means
+// that all was checked.
 func rootCase(root Root, findings []Finding, opts Options) junitCase {
 	c := newJUnitCase("roots", root.Path, findings, opts)
 	if root.refused() {
-		c.fail(refusalRemark, root.refusedBy(),
-			root.refusedBy()+":\n"+inertLines(TableOptions{All: true}.quote(root))+"\n")
+		quoted := inertLines(TableOptions{All: true}.quoteRefusal(root))
+		c.fail(refusalName, root.refusedBy(), root.refusedBy()+":\n"+quoted+"\n")
 	}
 	var gaps strings.Builder
-	for _, gap := range (&Report{Roots: []Root{root}}).gaps() {
-		gaps.WriteString(inertLines(append([]string{"not checked: " + gap.Reason}, gapExample{Gap: gap}.details()...)) +
-			"\n")
+	for _, gap := range root.locatedGaps() {
+		lines := append([]string{"not checked: " + gap.Reason}, gapExample{Gap: gap}.details()...)
+		gaps.WriteString(inertLines(lines) + "\n")
 	}
 	switch failed := slices.IndexFunc(root.Gaps, opts.incomplete); {
 	case c.Failure != nil:
 		c.Output += gaps.String()
 	case failed >= 0:
 		c.Error = &junitOutcome{
-			Message: render.Line("not checked: " + root.Gaps[failed].Reason), Type: gapRemark, Text: gaps.String(),
+			Message: render.Line("not checked: " + root.Gaps[failed].Reason), Type: gapName, Text: gaps.String(),
 		}
 	case len(root.Gaps) > 0:
 		c.Skipped = &junitOutcome{Message: render.Line("not checked: " + root.Gaps[0].Reason), Text: gaps.String()}
 	case root.Verdict != Pass:
-		c.Skipped = &junitOutcome{
-			Message: "the verdict is " + string(root.Verdict) +
-				", for a finding that is not new, is suppressed, or does not block",
-		}
+		const why = ", for a finding that is not new, is suppressed, or does not block"
+		c.Skipped = &junitOutcome{Message: "the verdict is " + string(root.Verdict) + why}
 	}
 	return c
 }

@@ -17,32 +17,33 @@ const (
 	wordsLimit   = 1_000  // of one message, so that a huge one cannot crowd out its own finding
 )
 
-// comment is the table in Markdown. Its methods return blocks, of which only those that fit are written.
-type comment struct{ *table }
+// comment writes a view as Markdown. Its methods return blocks, of which only those that fit are written.
+type comment struct{ view }
 
 // WriteMarkdown writes what the table shows, for a comment or a job summary. It is cut to fit a comment, and says so.
 func (r *Report) WriteMarkdown(w io.Writer, opts Options) error {
-	t := comment{r.table(opts.Table)}
-	head := fmt.Sprintf("### lockaudit: %s\n\n%s\n\n", r.headline(), prose(t.summary()))
-	changes := t.changeSections()
-	tail := section("Refused by the engine", "refusal", t.refusalBlocks(), sectionLimit) +
-		t.rootSection() +
-		section("Not checked", "gap", markdownRemarks(r.gapRemarks(opts)), sectionLimit)
-	findings := section("Findings", "finding", t.findingBlocks(), commentLimit-len(head)-len(changes)-len(tail))
+	c := comment{newView(r, opts.Table)}
+	head := fmt.Sprintf("### lockaudit: %s\n\n%s\n\n", headline(r), prose(c.summary()))
+	changes := c.changeSections()
+	tail := section("Refused by the engine", "refusal", c.refusalBlocks(), sectionLimit) +
+		c.rootSection() +
+		section("Not checked", "gap", markdownBlocks(gapAnnotations(r.gaps(), opts)), sectionLimit)
+	findings := section("Findings", "finding", c.findingBlocks(), commentLimit-len(head)-len(changes)-len(tail))
 	_, err := io.WriteString(w, strings.TrimRight(head+findings+changes+tail, "\n")+"\n")
 	return err
 }
 
-// section holds the blocks that fit whole, so that no cut leaves a fence open.
+// section returns a heading and the blocks that fit within limit, and says how many were cut. It cuts no block in two,
+// which could leave a code fence open.
 func section(title, noun string, blocks []string, limit int) string {
 	if len(blocks) == 0 {
 		return ""
 	}
-	const roomToSaySo = 200
+	const reservedForNotice = 200
 	var out strings.Builder
 	out.WriteString("#### " + title + "\n\n")
 	for i, block := range blocks {
-		if out.Len()+len(block) > limit-roomToSaySo {
+		if out.Len()+len(block) > limit-reservedForNotice {
 			fmt.Fprintf(&out, "\n**Cut to fit a comment: %s.** The table and the HTML report have no such limit.\n",
 				text.Count(len(blocks)-i, "more "+noun))
 			break
@@ -52,23 +53,21 @@ func section(title, noun string, blocks []string, limit int) string {
 	return strings.TrimRight(out.String(), "\n") + "\n\n"
 }
 
-func (t comment) findingBlocks() []string {
+func (c comment) findingBlocks() []string {
 	var blocks []string
 	add := func(findings []Finding) {
 		for _, f := range findings {
-			blocks = append(blocks,
-				fmt.Sprintf("%s %s\n\n%s\n", f.markdownLabel(), prose(f.Message), fenced(f.details())))
+			block := fmt.Sprintf("%s %s\n\n%s\n", f.markdownLabel(), prose(f.Message), fenced(f.details()))
+			blocks = append(blocks, block)
 		}
 	}
-	for _, group := range t.folds() {
+	for _, group := range c.folds() {
 		add(group.open)
 		if len(group.folded) > 0 {
 			blocks[len(blocks)-1] += group.folded[0].markdownLabel() + " " + group.rest() + "\n\n"
 		}
 	}
-	if t.All || t.TableOptions.Suppressed {
-		add(t.Report.Suppressed)
-	}
+	add(c.suppressed())
 	return blocks
 }
 
@@ -79,25 +78,25 @@ func (f Finding) markdownLabel() string {
 	return fmt.Sprintf("**%s** `%s`:", f.Severity, f.Rule)
 }
 
-func (t comment) refusalBlocks() []string {
-	shown, rest := t.someRefusals()
-	blocks := markdownRemarks(t.refusalRemarks()[:len(shown)])
+func (c comment) refusalBlocks() []string {
+	shown, rest := c.refusals()
+	blocks := markdownBlocks(refusalAnnotations(c.report.Roots, c.opts)[:len(shown)])
 	if rest != "" {
 		blocks[len(blocks)-1] += "And " + rest + "\n"
 	}
 	return blocks
 }
 
-func markdownRemarks(remarks []remark) []string {
+func markdownBlocks(annotations []annotation) []string {
 	var blocks []string
-	for _, r := range remarks {
-		blocks = append(blocks, prose(r.message)+"\n\n"+fenced(r.details)+"\n")
+	for _, a := range annotations {
+		blocks = append(blocks, prose(a.message)+"\n\n"+fenced(a.details)+"\n")
 	}
 	return blocks
 }
 
-func (t comment) rootSection() string {
-	listed, folded := t.attention()
+func (c comment) rootSection() string {
+	listed, folded := c.roots()
 	if len(listed) == 0 {
 		return ""
 	}
@@ -126,8 +125,10 @@ func markdownRow(heading, row screen.Row) string {
 	return "| " + strings.Join(cells, " | ") + " |\n"
 }
 
+// prose shortens and escapes text for a paragraph or a table's cell.
 func prose(s string) string { return render.Markdown(clip(s)) }
 
+// clip cuts text that is longer than [wordsLimit], and says so.
 func clip(s string) string {
 	if len(s) <= wordsLimit {
 		return s
@@ -152,4 +153,15 @@ func fenced(lines string) string {
 		fence += "`"
 	}
 	return fence + "text\n" + body.String() + fence + "\n"
+}
+
+func (c comment) changeSections() (sections string) {
+	for _, list := range c.changeLists() {
+		var items []string
+		for _, line := range list.Lines {
+			items = append(items, "- "+prose(line.Summary)+"\n")
+		}
+		sections += section(list.Title, "change", items, sectionLimit)
+	}
+	return sections
 }

@@ -26,6 +26,7 @@ type RuleHelp struct {
 	Remedy   string
 }
 
+// locate returns a location with its path from the top of the repository, and whether that file exists.
 func (o Options) locate(l Location) (located Location, exists bool) {
 	if o.Locate == nil || l.File == "" {
 		return l, l.File != ""
@@ -34,8 +35,10 @@ func (o Options) locate(l Location) (located Location, exists bool) {
 	return l, exists
 }
 
-func (o Options) blocks(f Finding) bool {
+// failsOn reports whether a finding fails a JUnit case.
+func (o Options) failsOn(f Finding) bool {
 	return f.Severity == Error || slices.Contains(severities, o.FailOn) && f.Severity.Compare(o.FailOn) >= 0
 }
 
+// incomplete reports whether a gap makes the run incomplete.
 func (o Options) incomplete(g Gap) bool { return o.Strict || g.Kind == LookupFailed || g.BeyondLimit }

@@ -33,7 +33,7 @@ type dot struct {
 	Included bool
 }
 
-// picture returns nil for a finding that has no conflict to draw.
+// picture draws a finding's conflict. It returns nil if there is none, or if a constraint does not parse.
 func (f Finding) picture() *picture {
 	lines := f.Conflict
 	if len(lines) == 1 {
@@ -61,6 +61,7 @@ func (f Finding) picture() *picture {
 	return p
 }
 
+// terms splits a line's constraint at its commas.
 func (e Evidence) terms() []Evidence {
 	var terms []Evidence
 	for term := range strings.SplitSeq(e.Constraint, ",") {
@@ -69,20 +70,23 @@ func (e Evidence) terms() []Evidence {
 	return terms
 }
 
-// dialectOf tells what a conflict is about: "~> 1" admits more for a module than for a provider.
+// dialectOf returns the dialect of the constraints on a finding's subject. It matters, since "~> 1" admits more for a
+// module than for a provider.
 func dialectOf(subject string) constraint.Dialect {
 	switch parts := strings.Split(subject, "/"); {
 	case subject == string(lockfile.Terraform) || subject == string(lockfile.OpenTofu):
 		return constraint.Engine
-		// A module has three parts without its host.
+	// A module's address also has three parts, but the first is then no host.
 	case len(parts) == 3 && (strings.ContainsAny(parts[0], ".:") || parts[0] == "localhost"):
 		return constraint.Provider
 	}
 	return constraint.TofuModule
 }
 
+// axis is the versions that a picture marks, in order.
 type axis []constraint.Version
 
+// place returns where a version lies on the axis, in percent.
 func (a axis) place(v constraint.Version) float64 {
 	return float64(1000*(slices.Index(a, v)+1)/(len(a)+1)) / 10
 }

@@ -1,4 +1,4 @@
-// Package report holds the result of an audit, and writes it for people and for programs.
+// Package report has the result of an audit, and writes it for people and for programs.
 package report
 
 import (
@@ -82,7 +82,7 @@ type Verdict string
 // The verdicts.
 const (
 	Pass     Verdict = "pass"
-	Unknown  Verdict = "unknown"  // a part was not seen, and the rest holds no error
+	Unknown  Verdict = "unknown"  // a part was not seen, and the rest has no error
 	Unusable Verdict = "unusable" // init passes, and the next command refuses a package
 	Fail     Verdict = "fail"
 )
@@ -136,14 +136,12 @@ type Finding struct {
 	Related   []Evidence `json:"related"`
 	Platforms []string   `json:"platforms"`
 
-	Fingerprint string `json:"fingerprint"`       // stays the same when lines move, and is unique in a report
+	// Fingerprint is unique in a report. It is made of the rule, the subject and the place, so it stays the same when
+	// lines move or a message is reworded.
+	Fingerprint string `json:"fingerprint"`
 	Ignored     string `json:"ignored,omitempty"` // the reason given, for a suppressed finding
 
-	// FingerprintV2 is made of the rule, the subject and the place, so it also stays the same when a message is
-	// reworded.
-	FingerprintV2 string `json:"fingerprint_v2,omitempty"`
-	// Steps is the remedy as data, which the formats use. If Remedy is set to another text, they take its lines for
-	// advice instead.
+	// Steps is the remedy as data, which the formats use. If there are none, they show the lines of Remedy.
 	Steps []Step `json:"steps,omitempty"`
 	// Heading is the message without what is particular to this place, where it has such a part.
 	// The table joins the findings of a rule that have the same heading, or else the same message.
@@ -154,12 +152,12 @@ type Finding struct {
 type Step struct {
 	Text    string `json:"text,omitempty"`
 	Command string `json:"command,omitempty"` // for a POSIX shell, in the working directory
-	// The one root or library that the step is for; empty if it is for all of them.
+	// Root is the one root or library that the step is for; empty if it is for all of them.
 	Root string `json:"root,omitempty"`
 
-	// A command of lockaudit without its folders, if it may be given others too.
+	// Stem is a command of lockaudit without its folders, if it may be given others too.
 	Stem string `json:"stem,omitempty"`
-	// It is a part of the engine's own way to do what the steps before it do.
+	// Alternative marks a part of the engine's own way to do what the steps before it do.
 	Alternative bool `json:"alternative,omitempty"`
 }
 

@@ -14,76 +14,74 @@ var verdictStyles = map[Verdict]screen.Style{
 	Pass: screen.Green, Unknown: screen.Yellow, Unusable: screen.Red, Fail: screen.Red,
 }
 
-// standing is a root with the findings that affect it.
-type standing struct {
+// rootStatus is a root with the findings that affect it.
+type rootStatus struct {
 	Root
 	findings []Finding
 }
 
-func (r *Report) standings() []standing {
+// statuses returns each root with its findings, the most urgent first.
+func (r *Report) statuses() []rootStatus {
 	findings := map[string][]Finding{}
 	for _, f := range r.Findings {
 		for _, root := range f.Roots {
 			findings[root] = append(findings[root], f)
 		}
 	}
-	standings := make([]standing, len(r.Roots))
+	statuses := make([]rootStatus, len(r.Roots))
 	for i, root := range r.Roots {
-		standings[i] = standing{root, findings[root.Path]}
+		statuses[i] = rootStatus{root, findings[root.Path]}
 	}
-	slices.SortStableFunc(standings, func(a, b standing) int {
+	slices.SortStableFunc(statuses, func(a, b rootStatus) int {
 		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), b.Verdict.Compare(a.Verdict))
 	})
-	return standings
+	return statuses
 }
 
-// urgency is how much a root calls for a look.
+// urgency is how much a root needs the reader's attention.
 type urgency int
 
 const (
-	settled   urgency = iota // it passes
-	excused                  // it does not, for a finding that is old, suppressed or turned down to a note
-	unseen                   // it has nothing but gaps
-	faulty                   // it has an error or a warning
-	surprised                // the engine did not do as predicted
+	passing        urgency = iota
+	failingQuietly         // it fails for a finding that is old, suppressed or lowered to a note
+	onlyGaps               // it has nothing but gaps
+	hasFindings            // it has an error or a warning
+	mispredicted           // the engine did not do as predicted
 )
 
-func (s standing) urgency() urgency {
+func (s rootStatus) urgency() urgency {
 	switch {
 	case s.agreement() == differs:
-		return surprised
+		return mispredicted
 	case s.refused() || slices.ContainsFunc(s.findings, func(f Finding) bool { return f.Severity != Note }):
-		return faulty
+		return hasFindings
 	case s.Verdict.Compare(Unknown) > 0:
-		return excused
-	case s.Verdict == Unknown || notSeen(s.Gaps) != "":
-		return unseen
+		return failingQuietly
+	case s.Verdict == Unknown || countGaps(s.Gaps) != "":
+		return onlyGaps
 	}
-	return settled
+	return passing
 }
 
-// attention returns the roots to list, the worst first, and those that are folded away.
-func (t *table) attention() (listed []standing, folded []Root) {
-	least := excused
+// roots returns the roots that need attention, the worst first: those to list, and those that are folded away.
+func (v view) roots() (listed []rootStatus, folded []Root) {
+	observed := v.report.observed()
+	least := failingQuietly
 	switch {
-	case t.observed():
-		least = settled // that the two agree is the news
-	case t.Base != nil && !t.All:
-		least = unseen
+	case observed:
+		least = passing // the reader of a parity run also wants to see where the engine agrees
+	case v.report.Base != nil && !v.opts.All:
+		least = onlyGaps
 	}
-	roots := slices.DeleteFunc(t.standings(), func(s standing) bool { return s.urgency() < least })
-	if t.errorsOnly() {
-		roots = slices.DeleteFunc(roots, func(s standing) bool {
-			return !s.refused() && countSeverities(s.findings)[Error] == 0
-		})
+	roots := slices.DeleteFunc(v.report.statuses(), func(s rootStatus) bool {
+		return s.urgency() < least || v.opts.errorsOnly() && !s.refused() && countSeverities(s.findings)[Error] == 0
+	})
+	usual := v.limits.roots
+	firstQuiet := slices.IndexFunc(roots, func(s rootStatus) bool { return s.urgency() < hasFindings })
+	if firstQuiet >= 0 && !observed {
+		usual = min(usual, firstQuiet+v.limits.quietRoots)
 	}
-	usual := t.room.roots
-	if quiet := slices.IndexFunc(roots, func(s standing) bool {
-		return s.urgency() < faulty
-	}); quiet >= 0 && !t.observed() {
-		usual = min(usual, quiet+t.room.quietRoots)
-	}
-	limit := t.limit(len(roots), usual)
+	limit := v.opts.limit(len(roots), usual)
 	for _, s := range roots[limit:] {
 		folded = append(folded, s.Root)
 	}
@@ -91,14 +89,14 @@ func (t *table) attention() (listed []standing, folded []Root) {
 }
 
 // rootRows returns a heading and a row for each root. The heading of a column that none of them fills is empty.
-func rootRows(roots []standing) []screen.Row {
+func rootRows(roots []rootStatus) []screen.Row {
 	const verdict, observed, gaps = 1, 2, 5
 	heading := screen.Cells("ROOT", "VERDICT", "", "ERRORS", "WARNINGS", "")
 	rows := []screen.Row{heading}
 	for _, s := range roots {
 		counts := countSeverities(s.findings)
-		row := screen.Cells(s.Path, string(s.Verdict), s.observation(), strconv.Itoa(counts[Error]),
-			strconv.Itoa(counts[Warning]), notSeen(s.Gaps))
+		errors, warnings := strconv.Itoa(counts[Error]), strconv.Itoa(counts[Warning])
+		row := screen.Cells(s.Path, string(s.Verdict), s.observation(), errors, warnings, countGaps(s.Gaps))
 		row[verdict].Style, row[observed].Style = verdictStyles[s.Verdict], verdictStyles[s.Observed]
 		if row[observed].Text != "" {
 			heading[verdict].Text, heading[observed].Text = "PREDICTED", "OBSERVED"
@@ -115,8 +113,8 @@ func moreRoots(folded []Root) string {
 	return fmt.Sprintf("and %d more: %s (--show all)", len(folded), countVerdicts(folded))
 }
 
-func (t *table) roots() {
-	listed, folded := t.attention()
+func (t table) drawRoots() {
+	listed, folded := t.roots()
 	if len(listed) > 0 {
 		t.page.Break()
 		t.page.Table(rootRows(listed))
@@ -126,15 +124,16 @@ func (t *table) roots() {
 	}
 }
 
-// libraries names them, since a root that was taken for one would otherwise go unchecked and unnoticed.
-func (t *table) libraries() {
+// drawLibraries names the libraries, since a root that was taken for one would otherwise go unchecked and unnoticed.
+func (t table) drawLibraries() {
 	var paths []string
-	for _, l := range t.Libraries {
+	for _, l := range t.report.Libraries {
 		paths = append(paths, l.Path)
 	}
-	if len(paths) > 0 && !t.errorsOnly() {
+	if len(paths) > 0 && !t.opts.errorsOnly() {
 		t.page.Break()
-		t.page.Linef("%s, with no lock file to check: %s", text.Plural(len(paths), "library"), t.some(paths))
+		noun := text.Plural(len(paths), "library")
+		t.page.Linef("%s, with no lock file to check: %s", noun, t.opts.listFolders(paths))
 		t.page.Linef("  if one is a root, give it a lock file, or audit it with --root")
 	}
 }

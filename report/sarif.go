@@ -28,7 +28,8 @@ func (r *Report) WriteSARIF(w io.Writer, opts Options) error {
 		result := newSARIFResult(f, opts)
 		result.RuleIndex = slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == f.Rule })
 		if result.RuleIndex < 0 {
-			result.RuleIndex, rules = len(rules), append(rules, sarifRule{ID: f.Rule})
+			result.RuleIndex = len(rules)
+			rules = append(rules, sarifRule{ID: f.Rule})
 		}
 		if r.Base != nil && f.Ignored == "" {
 			result.BaselineState = "new"
@@ -39,13 +40,18 @@ func (r *Report) WriteSARIF(w io.Writer, opts Options) error {
 	return render.ForeignJSON(w, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}})
 }
 
+// newSARIFInvocation says whether the run was complete, and has the summary, the gaps and the engine's refusals.
 func newSARIFInvocation(r *Report, opts Options) sarifInvocation {
-	t := r.table(TableOptions{})
-	invocation := sarifInvocation{Successful: !slices.ContainsFunc(r.gaps(), opts.incomplete)}
-	summary := remark{severity: Note, message: render.Line(r.table(TableOptions{All: true}).summary())}
-	for _, remark := range slices.Concat([]remark{summary}, r.gapRemarks(opts), t.refusalRemarks()) {
-		invocation.Notifications = append(invocation.Notifications,
-			sarifNotification{remark.severity, sarifText(remark.text()), sarifPlace(remark.location, opts)})
+	gaps := r.gaps()
+	annotations := slices.Concat(
+		[]annotation{newView(r, TableOptions{All: true}).summaryAnnotation()},
+		gapAnnotations(gaps, opts),
+		refusalAnnotations(r.Roots, TableOptions{}),
+	)
+	invocation := sarifInvocation{Successful: !slices.ContainsFunc(gaps, opts.incomplete)}
+	for _, a := range annotations {
+		notification := sarifNotification{a.severity, sarifText(a.text()), sarifPlace(a.location, opts)}
+		invocation.Notifications = append(invocation.Notifications, notification)
 	}
 	return invocation
 }
@@ -54,20 +60,18 @@ func newSARIFRule(help RuleHelp) sarifRule {
 	rule := sarifRule{ID: help.Name, Short: sarifText(help.Summary), Full: sarifText(help.Reason)}
 	rule.Configuration.Level = help.Severity
 	// No placeholder is filled in here, so the example keeps its braces.
-	rule.Help = sarifMessage{
-		Text: fmt.Sprintf("%s\n\nExample:\n%s\n\nRemedy: %s.", help.Reason, help.Example, help.Remedy),
-		Markdown: fmt.Sprintf("%s\n\n%s\nRemedy: %s.",
-			render.Markdown(help.Reason), fenced(help.Example), render.Markdown(help.Remedy)),
-	}
+	rule.Help.Text = fmt.Sprintf("%s\n\nExample:\n%s\n\nRemedy: %s.", help.Reason, help.Example, help.Remedy)
+	reason, remedy := render.Markdown(help.Reason), render.Markdown(help.Remedy)
+	rule.Help.Markdown = fmt.Sprintf("%s\n\n%s\nRemedy: %s.", reason, fenced(help.Example), remedy)
 	return rule
 }
 
 func newSARIFResult(f Finding, opts Options) sarifResult {
-	remark := f.remark()
+	a := f.annotation()
 	result := sarifResult{
-		RuleID: f.Rule, Level: f.Severity, Message: sarifText(remark.text()), Locations: sarifPlace(f.Location, opts),
+		RuleID: f.Rule, Level: f.Severity, Message: sarifText(a.text()), Locations: sarifPlace(f.Location, opts),
 	}
-	result.Fingerprints.V1, result.Fingerprints.V2 = remark.fingerprint, f.FingerprintV2
+	result.Fingerprints.Ours = a.fingerprint
 	if f.Ignored != "" {
 		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: render.Line(f.Ignored)}}
 	}
@@ -76,13 +80,15 @@ func newSARIFResult(f Finding, opts Options) sarifResult {
 		// A line of a downloaded module has no file to link to. The message names it.
 		if at, exists := opts.locate(e.Location); exists {
 			related := newSARIFLocation(at)
-			related.ID, related.Message = len(result.Related)+1, sarifText(render.Line(cmp.Or(e.words(), "involved")))
+			related.ID = len(result.Related) + 1
+			related.Message = sarifText(render.Line(cmp.Or(e.words(), "involved")))
 			result.Related = append(result.Related, related)
 		}
 	}
 	return result
 }
 
+// words joins what the table shows beside the line's place.
 func (e Evidence) words() string {
 	var words []string
 	for _, cell := range e.row()[1:] {
@@ -93,6 +99,7 @@ func (e Evidence) words() string {
 	return strings.Join(words, "; ")
 }
 
+// sarifPlace returns the locations of a result: one, or none if l has no file.
 func sarifPlace(l Location, opts Options) []sarifLocation {
 	if l.File == "" {
 		return nil

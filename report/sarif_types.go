@@ -57,8 +57,7 @@ type sarifResult struct {
 	Locations    []sarifLocation `json:"locations"`
 	Related      []sarifLocation `json:"relatedLocations,omitempty"`
 	Fingerprints struct {
-		V1 string `json:"lockaudit/v1"`
-		V2 string `json:"lockaudit/v2,omitempty"`
+		Ours string `json:"lockaudit/v2"` // code scanning matches alerts by this key, so it never changes
 	} `json:"partialFingerprints"`
 	BaselineState string             `json:"baselineState,omitempty"`
 	Suppressions  []sarifSuppression `json:"suppressions"` // empty says "not suppressed", and absent "not known"

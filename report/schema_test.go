@@ -136,7 +136,7 @@ func TestSARIF(t *testing.T) {
 	if uri := *conflict.Locations[0].PhysicalLocation.ArtifactLocation.URI; uri != "infra/modules/a%20b/versions.tf" {
 		t.Errorf("located at %s", uri)
 	}
-	if len(conflict.RelatedLocations) != 1 || conflict.PartialFingerprints["lockaudit/v1"] != "f1" ||
+	if len(conflict.RelatedLocations) != 1 || conflict.PartialFingerprints["lockaudit/v2"] != "f1" ||
 		len(conflict.Suppressions) != 0 {
 		t.Errorf("%+v", conflict)
 	}

@@ -5,12 +5,12 @@ import (
 	"slices"
 )
 
-// split returns the finding as each of its roots and libraries sees it: without the commands and lock files of the
-// others.
+// split returns the finding as each of its roots and libraries sees it, by folder: without the commands and the lock
+// files of the others.
 func (f Finding) split() map[string]Finding {
 	const shared = "" // the key of whatever concerns them all
 	folders := map[string]string{}
-	for _, folder := range slices.Concat(f.Roots, f.Libraries) {
+	for _, folder := range f.folders() {
 		folders[folder] = folder
 	}
 	steps := map[string][]Step{}

@@ -11,42 +11,42 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-func (t *table) summary() string {
-	sentences := t.countRoots()
-	if t.observed() {
-		sentences = append(sentences, "Against the engine: "+countAgreements(t.Roots))
+// summary returns the sentences that end the table: what was audited, what was found, and what the verdicts are for.
+func (v view) summary() string {
+	r := v.report
+	sentences := describeCoverage(r)
+	addRoots := func(format string, matches func(Root) bool) {
+		if n := count(r.Roots, matches); n > 0 {
+			sentences = append(sentences, fmt.Sprintf(format, text.Count(n, "root")))
+		}
 	}
-	if failed := t.rootsWithGap(LookupFailed); failed > 0 {
-		sentences = append(sentences, "Incomplete: a look-up failed for "+text.Count(failed, "root"))
+	if r.observed() {
+		sentences = append(sentences, "Against the engine: "+countAgreements(r.Roots))
 	}
-	if cached := count(t.Roots, Root.usesCache); cached > 0 {
-		sentences = append(sentences, "Hashes from the cache were used for "+text.Count(cached, "root"))
+	addRoots("Incomplete: a look-up failed for %s", func(root Root) bool { return root.hasGap(LookupFailed) })
+	addRoots("Hashes from the cache were used for %s", Root.usesCache)
+	addRoots("Incomplete: a limit was passed in %s", Root.hasGapBeyondLimit)
+	if len(r.Libraries) > 0 {
+		sentences = append(sentences, text.Count(len(r.Libraries), "library"))
 	}
-	if n := count(t.Roots, func(r Root) bool {
-		return slices.ContainsFunc(r.Gaps, func(g Gap) bool { return g.BeyondLimit })
-	}); n > 0 {
-		sentences = append(sentences, "Incomplete: a limit was passed in "+text.Count(n, "root"))
+	sentences = append(sentences, v.countFindings())
+	sentences = append(sentences, explainCounts(r)...)
+	if v.opts.errorsOnly() {
+		addRoots("Not fully checked: %s (--show gaps)", Root.hasGaps)
 	}
-	if len(t.Libraries) > 0 {
-		sentences = append(sentences, text.Count(len(t.Libraries), "library"))
+	if r.Base != nil && r.Base.Existing > 0 {
+		old := text.Count(r.Base.Existing, "finding")
+		sentences = append(sentences, "Left out: "+old+" from before, which a run without --base shows")
 	}
-	sentences = append(append(sentences, t.countFindings()), t.reconcile()...)
-	if open := count(t.Roots, func(r Root) bool { return len(r.Gaps) > 0 }); open > 0 && t.errorsOnly() {
-		sentences = append(sentences, "Not fully checked: "+text.Count(open, "root")+" (--show gaps)")
-	}
-	if t.Base != nil && t.Base.Existing > 0 {
-		sentences = append(sentences,
-			"Left out: "+text.Count(t.Base.Existing, "finding")+" from before, which a run without --base shows")
-	}
-	if len(t.Roots) > 0 {
-		sentences = append(sentences, setting(t.Roots))
+	if len(r.Roots) > 0 {
+		sentences = append(sentences, enginesAndPlatforms(r.Roots))
 	}
 	return strings.Join(sentences, ". ") + "."
 }
 
-// reconcile explains counts that seem to disagree: an error where every root passes, or a root that fails with no
-// error.
-func (r *Report) reconcile() []string {
+// explainCounts returns a sentence for counts that seem to disagree: an error where every root passes, or a root that
+// fails with no error.
+func explainCounts(r *Report) []string {
 	refused := map[string]bool{}
 	for _, root := range r.Roots {
 		if root.Verdict.Compare(Unknown) > 0 {
@@ -73,6 +73,7 @@ func (r *Report) reconcile() []string {
 	return nil
 }
 
+// someOf names some of the errors, as the object of a sentence.
 func someOf(some, errors int) string {
 	switch {
 	case errors == 1:
@@ -83,10 +84,10 @@ func someOf(some, errors int) string {
 	return fmt.Sprintf("%d of these errors", some)
 }
 
-// countRoots says what was audited, and says so plainly where that amounts to nothing.
-func (r *Report) countRoots() (sentences []string) {
+// describeCoverage says how many roots were audited and what was left out, and says plainly if nothing was judged.
+func describeCoverage(r *Report) (sentences []string) {
 	switch counted := text.Count(len(r.Roots), "root") + ": " + countVerdicts(r.Roots); {
-	case r.judgedAny():
+	case slices.ContainsFunc(r.Roots, Root.hasVerdict):
 		sentences = []string{counted}
 	case len(r.Roots) > 0:
 		sentences = []string{counted + ", so no root could be judged"}
@@ -104,12 +105,10 @@ func (r *Report) countRoots() (sentences []string) {
 	return sentences
 }
 
-func (r *Report) judgedAny() bool {
-	return slices.ContainsFunc(r.Roots, func(root Root) bool {
-		return root.Verdict != Unknown || root.refused() || root.Observed == Pass
-	})
-}
+// hasVerdict reports whether the audit or the real engine has shown how init fares in the root.
+func (r Root) hasVerdict() bool { return r.Verdict != Unknown || r.refused() || r.Observed == Pass }
 
+// leftOut returns how many roots were not audited, since the change under review cannot affect them.
 func (r *Report) leftOut() int {
 	if r.Base == nil {
 		return 0
@@ -143,32 +142,33 @@ func countSeverities(findings []Finding) map[Severity]int {
 	return counts
 }
 
-func (t *table) countFindings() string {
-	counts := countSeverities(t.Findings)
+// countFindings counts the findings by severity, and names the flag that shows each hidden part.
+func (v view) countFindings() string {
+	counts := countSeverities(v.report.Findings)
 	line := text.Count(counts[Error], "error") + ", " + text.Count(counts[Warning], "warning")
-	if counts[Warning] > 0 && t.errorsOnly() {
+	if counts[Warning] > 0 && v.opts.errorsOnly() {
 		line += " (--show warning)"
 	}
 	if counts[Note] > 0 {
 		line += ", " + text.Count(counts[Note], "note")
-		if t.From != Note && !t.inFull() {
+		if v.opts.From != Note && !v.opts.inFull() {
 			line += " (--show note)"
 		}
 	}
-	if suppressed := len(t.Report.Suppressed); suppressed > 0 {
+	if suppressed := len(v.report.Suppressed); suppressed > 0 {
 		line += fmt.Sprintf(", %d suppressed", suppressed)
-		if !t.inFull() {
+		if !v.opts.inFull() {
 			line += " (--show suppressed)"
 		}
 	}
-	if t.Base != nil {
-		return "New since " + t.Base.Revision + ": " + line
+	if v.report.Base != nil {
+		return "New since " + v.report.Base.Revision + ": " + line
 	}
 	return line
 }
 
-// headline says in a few words how it went, and is reassuring only if all was seen.
-func (r *Report) headline() string {
+// headline sums up a report in a few words. It says "no errors or warnings" only if everything was checked.
+func headline(r *Report) string {
 	var parts []string
 	add := func(n int, noun, rest string) {
 		if n > 0 {
@@ -182,7 +182,7 @@ func (r *Report) headline() string {
 	add(counts[Error], adjective+"error", "")
 	add(counts[Warning], adjective+"warning", "")
 	add(count(r.Roots, Root.refused), "root", " refused by the engine")
-	add(count(r.Roots, func(root Root) bool { return len(root.Gaps) > 0 }), "root", " not fully checked")
+	add(count(r.Roots, Root.hasGaps), "root", " not fully checked")
 	if r.isSparse() {
 		parts = append(parts, "some folders not checked out")
 	} else if len(r.Unsearched) > 0 {
@@ -193,24 +193,24 @@ func (r *Report) headline() string {
 		parts = append(parts, "no root is affected")
 	case len(r.Roots) == 0:
 		parts = append(parts, "no lock file was checked")
-	case !r.judgedAny():
+	case !slices.ContainsFunc(r.Roots, Root.hasVerdict):
 		parts = append(parts, "no root could be judged")
 	}
 	return cmp.Or(text.Join(parts), "no "+adjective+"errors or warnings")
 }
 
-func count(roots []Root, holds func(Root) bool) int {
+func count(roots []Root, matches func(Root) bool) int {
 	n := 0
 	for _, root := range roots {
-		if holds(root) {
+		if matches(root) {
 			n++
 		}
 	}
 	return n
 }
 
-// setting names the engines and platforms that the verdicts hold for.
-func setting(roots []Root) string {
+// enginesAndPlatforms names the engines and platforms that the verdicts are for.
+func enginesAndPlatforms(roots []Root) string {
 	engines := map[lockfile.Engine][]string{}
 	var platforms []string
 	for _, r := range roots {
@@ -229,6 +229,7 @@ func setting(roots []Root) string {
 	return text.Join(append(parts, text.Distinct(platforms)...))
 }
 
+// isSparse reports whether a sparse checkout leaves out folders that may have roots.
 func (r *Report) isSparse() bool {
 	return slices.ContainsFunc(r.Unsearched, func(g Gap) bool { return g.Kind == NotCheckedOut })
 }

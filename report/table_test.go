@@ -186,7 +186,8 @@ func TestOneCauseHasOneHeading(t *testing.T) {
 
 func TestAFindingSaysItsFolderOnce(t *testing.T) {
 	finding, _, _ := strings.Cut(table(t, repeated(1), report.TableOptions{}), "remedy:")
-	if want := "error[stale-selection]: locked at 1.0\n  teams/app00/main.tf:3\n  .../.terraform.lock.hcl:5\n  "; finding != want {
+	const want = "error[stale-selection]: locked at 1.0\n  teams/app00/main.tf:3\n  .../.terraform.lock.hcl:5\n  "
+	if finding != want {
 		t.Errorf("got %q", finding)
 	}
 }

@@ -11,57 +11,58 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// Derive sorts the graph's requirements and the lock's entries by what they are about.
+// Derive fills in the fields that follow from the graph and the lock file: the providers, the remote calls and the
+// constraints on the engine. It must be called again whenever either changes.
 func (r *Root) Derive() {
-	r.RequiredVersion, r.Calls = r.Graph.RequiredVersion(), nil
-	for _, m := range r.Graph.Modules {
-		for _, call := range m.Calls {
-			r.addCall(call)
-		}
-	}
-	r.deriveProviders()
-}
-
-func (r *Root) addCall(call *modules.Call) {
-	if !call.Source.IsRemote() {
-		return
-	}
-	remote := Call{Call: call}
-	if c := constraint.Of(feature.ModuleDialect(r.Engine.Name), call.Version.Text); c != nil {
-		remote.Constraints = modules.VersionRequirements{{Constraint: c, Module: call.Caller, Pos: call.Version.Pos}}
-	}
-	r.Calls = append(r.Calls, remote)
-}
-
-func (r *Root) deriveProviders() {
-	providers := map[lockfile.Address]*Provider{}
-	provider := func(address lockfile.Address) *Provider {
-		if providers[address] == nil {
-			providers[address] = &Provider{Address: address}
-		}
-		return providers[address]
-	}
-	for address, requirements := range r.Graph.Providers() {
-		provider(address).Requirements = requirements
-	}
-	if r.Lock.Valid() {
-		for i, entry := range r.Lock.File.Entries {
-			provider(entry.Provider).Entry = &r.Lock.File.Entries[i]
-		}
-	}
-	r.Providers = slices.SortedFunc(maps.Values(providers), func(a, b *Provider) int {
-		return cmp.Compare(a.Address.String(), b.Address.String())
-	})
+	r.RequiredVersion = r.Graph.RequiredVersion()
+	r.Calls = remoteCalls(r.Graph, r.Engine.Name)
+	r.Providers = joinProviders(r.Graph, r.Lock)
 	for _, p := range r.Providers {
-		p.Constraints = p.Requirements.Constraining()
 		if !r.mayBeNamedElsewhere(p) {
 			p.Conflict = p.Constraints.Conflict()
 		}
 	}
 }
 
-// mayBeNamedElsewhere reports whether an unseen module might name the locked pre-release exactly, which would make it a
-// valid choice.
+// remoteCalls returns a graph's calls to remote modules, with their versions parsed as an engine would.
+func remoteCalls(g *modules.Graph, engine lockfile.Engine) (calls []Call) {
+	for _, m := range g.Modules {
+		for _, call := range m.Calls {
+			if !call.Source.IsRemote() {
+				continue
+			}
+			remote := Call{Call: call}
+			if c := constraint.Of(feature.ModuleDialect(engine), call.Version.Text); c != nil {
+				requirement := modules.VersionRequirement{Constraint: c, Module: call.Caller, Pos: call.Version.Pos}
+				remote.Constraints = modules.VersionRequirements{requirement}
+			}
+			calls = append(calls, remote)
+		}
+	}
+	return calls
+}
+
+// joinProviders pairs the requirements on each provider with its lock entry, in the order of their addresses.
+func joinProviders(g *modules.Graph, lock Lock) []*Provider {
+	providers := map[lockfile.Address]*Provider{}
+	for address, required := range g.Providers() {
+		providers[address] = &Provider{Address: address, Requirements: required, Constraints: required.Constraining()}
+	}
+	if lock.Valid() {
+		for i, entry := range lock.File.Entries {
+			if providers[entry.Provider] == nil {
+				providers[entry.Provider] = &Provider{Address: entry.Provider}
+			}
+			providers[entry.Provider].Entry = &lock.File.Entries[i]
+		}
+	}
+	return slices.SortedFunc(maps.Values(providers), func(a, b *Provider) int {
+		return cmp.Compare(a.Address.String(), b.Address.String())
+	})
+}
+
+// mayBeNamedElsewhere reports whether a module that was not seen might name the locked pre-release exactly. That would
+// make it a valid choice.
 func (r *Root) mayBeNamedElsewhere(p *Provider) bool {
 	return !r.Whole() && p.Entry != nil && p.Entry.Version.Prerelease != "" &&
 		len(p.Constraints.Excluding(p.Entry.Version)) == 0
@@ -81,7 +82,7 @@ func (r *Root) Conflicts() map[string]modules.VersionRequirements {
 	return conflicts
 }
 
-// Stale reports whether the engine would refuse the locked version, where another would do.
+// Stale reports whether the constraints exclude the locked version, and admit some other.
 func (r *Root) Stale(p *Provider) bool {
 	return p.Entry != nil && len(p.Requirements) > 0 && p.Conflict == nil &&
 		!p.Constraints.Set().Admits(p.Entry.Version) && !r.mayBeNamedElsewhere(p)

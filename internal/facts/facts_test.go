@@ -79,7 +79,7 @@ func TestCommand(t *testing.T) {
 		r := facts.Root{
 			WorkDir: "repo", Dir: path.Join("repo", c.dir), Kind: c.kind, Engine: facts.Engine{Name: lockfile.OpenTofu},
 		}
-		if got := r.Command("get"); got != c.want {
+		if got := r.Command(facts.Get); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
 		}
 	}
@@ -185,6 +185,74 @@ func TestCheckProvider(t *testing.T) {
 	} {
 		if got := fmt.Sprint(facts.CheckProvider(roots, word, "engine")); got != want {
 			t.Errorf("%s: %s", word, got)
+		}
+	}
+}
+
+func TestAStackHasItsOwnCommands(t *testing.T) {
+	r := files{"main.tf": ""}.Root(t)
+	r.Kind = facts.Stack
+	for _, c := range []struct {
+		command facts.EngineCommand
+		want    string
+	}{
+		{facts.Get, "terraform stacks init"},
+		{facts.Init, "terraform stacks init"},
+		{facts.InitUpgrade, "terraform stacks init -upgrade"},
+		{facts.InitReadOnly, "terraform stacks validate"},
+		{facts.ProvidersLock("-platform=linux_amd64"), "terraform stacks providers-lock -platform=linux_amd64"},
+		{facts.ShowVersion, "terraform version -json"},
+	} {
+		if got := r.Command(c.command); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}
+
+func TestAwaitsRecord(t *testing.T) {
+	const moduleLock = `format_version = 1
+		module "https://example.com/dns.tar.gz" "" {
+			engine = %q
+			hash   = "m1:9DoegE6iyti8USlkaJmwugi63ya+qyzKfqn34aR7asI="
+			files  = 1
+			folder "." {}
+		}`
+	for _, c := range []struct {
+		source, lockedFor string
+		want              bool
+	}{
+		{"acme/a/null", "", true},
+		{"acme/a/null", "terraform", true},
+		{"acme/a/null", "tofu", false}, // that takes lock-modules --engine
+		{"./a", "", false},
+		{"hg::https://example.com/a", "", false},
+	} {
+		all := files{"main.tf": call("a", c.source), "a/main.tf": ""}
+		if c.lockedFor != "" {
+			all[".lockaudit.modules.hcl"] = fmt.Sprintf(moduleLock, c.lockedFor)
+		}
+		if got := all.Root(t).AwaitsRecord(); got != c.want {
+			t.Errorf("%+v: got %t", c, got)
+		}
+	}
+}
+
+func TestSharedHashes(t *testing.T) {
+	entry := func(hashes string) *lockfile.Entry {
+		e := new(lockfile.Entry)
+		for h := range strings.FieldsSeq(hashes) {
+			e.Hashes = append(e.Hashes, lockfile.Hash(h))
+		}
+		return e
+	}
+	for _, c := range []struct{ a, b, want string }{
+		{"h1:a zh:a", "h1:a zh:b", "[h1:a]"},
+		{"h1:a zh:manifest", "h1:b zh:manifest", "[]"},
+		{"zh:a zh:manifest", "zh:a zh:manifest", "[zh:a zh:manifest]"},
+		{"h9:a", "h9:a", "[]"},
+	} {
+		if got := fmt.Sprint(facts.SharedHashes(entry(c.a), entry(c.b))); got != c.want {
+			t.Errorf("%s and %s share %s, want %s", c.a, c.b, got, c.want)
 		}
 	}
 }

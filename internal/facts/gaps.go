@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,84 +19,113 @@ var gapKinds = map[diag.GapKind]report.GapKind{
 	diag.NotAssembled: report.TerragruntUnit,
 }
 
-func (r *Root) gapsInGraph() (gaps []report.Gap) {
-	install := r.Command("get")
-	if !r.Online {
-		install = "pass --online, or run " + install
-	}
-	for _, g := range r.Graph.Gaps {
-		gap := report.Gap{
-			Kind:        gapKinds[g.Kind],
-			Reason:      g.Reason,
-			Remedy:      cmp.Or(g.Hint, install),
-			Location:    r.Site(g.Module, g.Pos).Own,
-			BeyondLimit: g.BeyondLimit,
-		}
-		if g.Barred {
-			gap.Kind = report.Policy
-		}
-		if g.Kind == diag.NotAssembled && g.Hint == "" {
-			gap.Remedy = "write it with values that the repository holds, or have CI run init -lockfile=readonly " +
-				"through Terragrunt"
-		}
-		if gap.BeyondLimit && r.Before != nil && slices.Contains(r.Before.Gaps(), gap) {
-			// The limit was passed before the change under review, so that change is not held up for it.
-			gap.BeyondLimit = false
-		}
-		if !slices.Contains(gaps, gap) {
-			gaps = append(gaps, gap)
-		}
-	}
-	return gaps
-}
-
 // Gaps returns all that was not checked.
 // A root with gaps can still be [Root.Whole]. If only its engine version is unknown, it is judged for the newest one.
 func (r *Root) Gaps() []report.Gap {
-	var gaps []report.Gap
+	l := gapList{root: r}
 	if r.Unread != nil {
-		gaps = append(gaps, *r.Unread)
+		l.add(*r.Unread)
 	}
-	gaps = append(gaps, r.gapsInGraph()...)
+	l.addGraph()
+	l.addProviders()
+	l.addEngine()
+	if r.Observed != nil && r.Observed.Gap != nil {
+		l.add(*r.Observed.Gap)
+	}
+	l.addPolicy()
+	return l.gaps
+}
+
+// gapList collects the gaps of one root, in the form that a report shows.
+type gapList struct {
+	root *Root
+	gaps []report.Gap
+}
+
+func (l *gapList) add(gap report.Gap) { l.gaps = append(l.gaps, gap) }
+
+// addGraph adds the parts of the module graph that were not seen. A module that is called twice has its gaps once.
+func (l *gapList) addGraph() {
+	r, start := l.root, len(l.gaps)
+	for _, g := range r.Graph.Gaps {
+		gap := describeGap(r, g)
+		if gap.BeyondLimit && r.Before != nil && slices.Contains(r.Before.Gaps(), gap) {
+			// The limit was passed before the change under review, so it does not make this run incomplete.
+			gap.BeyondLimit = false
+		}
+		if !slices.Contains(l.gaps[start:], gap) {
+			l.add(gap)
+		}
+	}
+}
+
+// describeGap converts a gap of the graph. One that has no hint gets the usual remedy of its kind.
+func describeGap(r *Root, g modules.Gap) report.Gap {
+	gap := report.Gap{
+		Kind:        gapKinds[g.Kind],
+		Reason:      g.Reason,
+		Location:    r.Site(g.Module, g.Pos).Own,
+		BeyondLimit: g.BeyondLimit,
+	}
+	if g.Barred {
+		gap.Kind = report.Policy
+	}
+	switch {
+	case g.Hint != "":
+		gap.Remedy = g.Hint
+	case g.Kind == diag.NotAssembled:
+		gap.Remedy = "write it with values that the repository holds, " +
+			"or have CI run init -lockfile=readonly through Terragrunt"
+	case r.Online:
+		gap.Remedy = r.Command(Get)
+	default:
+		gap.Remedy = "pass --online, or run " + r.Command(Get)
+	}
+	return gap
+}
+
+// addProviders adds the look-ups that failed, and the new hashes that could not be verified.
+func (l *gapList) addProviders() {
+	r := l.root
 	for _, p := range r.Providers {
-		if p.Published != nil && !p.LookedUp() {
-			gaps = append(gaps, report.Gap{
-				Kind:     report.LookupFailed,
-				Reason:   p.Published.LookupError.Message,
-				Remedy:   p.Published.LookupError.Hint,
-				Location: r.Place(p),
-			})
-		} else if p.Unverified {
-			gaps = append(gaps, report.Gap{
-				Kind: report.UnverifiedHash, Remedy: "pass --online", Location: r.Locate(HashesOf(p.Entry)),
-				Reason: fmt.Sprintf("the hashes that this change adds for %s %s",
-					p.Address.Short(r.Engine.Name), p.Entry.Version),
+		switch {
+		case p.LookupFailed():
+			err := p.Published.LookupError
+			l.add(report.Gap{Kind: report.LookupFailed, Reason: err.Message, Remedy: err.Hint, Location: r.Place(p)})
+		case p.Unverified:
+			name := p.Address.Short(r.Engine.Name)
+			l.add(report.Gap{
+				Kind:     report.UnverifiedHash,
+				Reason:   fmt.Sprintf("the hashes that this change adds for %s %s", name, p.Entry.Version),
+				Remedy:   "pass --online",
+				Location: r.Locate(HashesOf(p.Entry)),
 			})
 		}
 	}
+}
+
+// addEngine adds what was not checked since the engine reads none of the root's files, or its version is not known.
+func (l *gapList) addEngine() {
+	r := l.root
 	if r.Graph.Empty {
-		gaps = append(gaps, report.Gap{
-			Kind: report.UnreadFile,
-			Reason: fmt.Sprintf("the .tofu files, which this release of %s does not read, and the folder has "+
-				"no others", r.Engine.Name.Title()),
+		const reason = "the .tofu files, which this release of %s does not read, and the folder has no others"
+		l.add(report.Gap{
+			Kind:     report.UnreadFile,
+			Reason:   fmt.Sprintf(reason, r.Engine.Name.Title()),
 			Remedy:   "pass --engine tofu",
 			Location: r.Locate(diag.Start(r.Lock.Name)),
 		})
 	}
 	if r.Engine.Source == NotKnown && len(r.RequiredVersion) > 0 {
 		first := r.RequiredVersion[0]
-		gaps = append(gaps, report.Gap{
+		l.add(report.Gap{
 			Kind:   report.EngineVersion,
 			Reason: "required_version, since " + r.Engine.Silence,
-			Remedy: "name the version that CI uses: with --engine-version, as engine_version in .lockaudit.hcl, or " +
-				"in a version file",
+			Remedy: "name the version that CI uses: " +
+				"with --engine-version, as engine_version in .lockaudit.hcl, or in a version file",
 			Location: r.Site(first.Module, first.Pos).Own,
 		})
 	}
-	if r.Observed != nil && r.Observed.Gap != nil {
-		gaps = append(gaps, *r.Observed.Gap)
-	}
-	return append(gaps, r.policyGaps()...)
 }
 
 // Unfinished reports whether a gap leaves a run incomplete: a look-up has failed, or a limit was passed.
@@ -106,8 +134,8 @@ func Unfinished(g report.Gap) bool { return g.Kind == report.LookupFailed || g.B
 // NeedsSetting reports whether a key in the config file would close a gap.
 func NeedsSetting(g report.Gap) bool { return strings.Contains(g.Remedy, filename.Settings) }
 
-// AwaitsRecord reports whether a root has a remote module that was not seen, and that lock-modules would download and
-// record.
+// AwaitsRecord reports whether a root has a remote module that was not seen, and that lock-modules
+// would download and record.
 func (r *Root) AwaitsRecord() bool {
 	unrecorded := func(g modules.Gap) bool { // any other hint names what stands in the way
 		return g.Kind == diag.NotInstalled && (g.Hint == "" || g.Hint == "lockaudit lock-modules")

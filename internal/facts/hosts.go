@@ -15,7 +15,7 @@ func (r *Root) OtherEngine() lockfile.Engine {
 	return lockfile.OpenTofu
 }
 
-// Foreign returns the entries that stop the engine because they are for the other engine's registry.
+// Foreign returns the providers whose lock entries are for the other engine's registry, so that init refuses them.
 func (r *Root) Foreign() []*Provider {
 	other := r.OtherEngine()
 	if !r.Lock.Valid() || r.Graph.Empty {
@@ -30,17 +30,13 @@ func (r *Root) Foreign() []*Provider {
 			continue
 		}
 		twin := r.Provider(r.Twin(p.Address))
-		switch {
-		case r.Engine.Release().Has(feature.HashiCorpRewritten) && p.Address.Namespace == "hashicorp" &&
-			(twin == nil || twin.Entry == nil):
-		case len(p.Requirements) > 0:
-			continue // a source names that host
-		case twin != nil && twin.Entry == nil:
-		case allForeign && (r.Whole() || r.Lock.File.Writer == other):
-		default:
-			continue
+		twinLocked := twin != nil && twin.Entry != nil
+		rewritten := r.Engine.Release().Has(feature.HashiCorpRewritten) && p.Address.Namespace == "hashicorp"
+		meantForTwin := twin != nil && !twinLocked || allForeign && (r.Whole() || r.Lock.File.Writer == other)
+		// An entry that is required has a source that names its host, so it is right unless the engine rewrites it.
+		if rewritten && !twinLocked || len(p.Requirements) == 0 && meantForTwin {
+			foreign = append(foreign, p)
 		}
-		foreign = append(foreign, p)
 	}
 	return foreign
 }

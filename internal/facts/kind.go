@@ -18,15 +18,15 @@ type Kind struct {
 	Engine   lockfile.Engine   // the only one that runs such a root, or ""
 	Platform platform.Platform // where it is run, if that is not this machine
 
-	spelling string // of a command line, with a place each for the engine, the root's folder and the engine's arguments
+	// commandFormat is the tool's command line, with a %s each for the engine, the folder and the engine's arguments.
+	commandFormat string
 }
 
 // TerragruntUnit is a folder where Terragrunt is run.
 var TerragruntUnit = Kind{
 	Noun: "Terragrunt unit", Tool: "Terragrunt",
-	// Without these flags, Terragrunt would take tofu wherever that is installed, and would first reach for the
-	// backend.
-	spelling: "terragrunt run --tf-path=%s --no-auto-init --working-dir=%s -- %s",
+	// Without these flags, Terragrunt would run tofu wherever that is installed, and would contact the backend.
+	commandFormat: "terragrunt run --tf-path=%s --no-auto-init --working-dir=%s -- %s",
 }
 
 // Stack is a Terraform Stack. Its lock records no constraints, and an entry that nothing needs does no harm there.
@@ -38,31 +38,15 @@ var Template = Kind{Noun: "template", Tool: "its generator"}
 // Assembled reports whether a tool puts the root together, so that the engine cannot be run in its folder.
 func (k Kind) Assembled() bool { return k.Tool != "" }
 
-// Command returns a command line that runs an engine in a root of this kind. dir is the root's folder as it is shown.
-func (k Kind) Command(engine lockfile.Engine, dir, args string) string {
-	if k == Stack {
-		args = stackArgs(args)
-	}
+// Command returns a command line that runs an engine in a root of this kind. dir is the root's folder as it is shown,
+// and args are quoted for a shell already.
+func (k Kind) Command(engine lockfile.Engine, dir string, args ...string) string {
+	line := strings.Join(args, " ")
 	switch {
-	case k.spelling != "":
-		return fmt.Sprintf(k.spelling, engine, render.ShellWord(dir), args)
+	case k.commandFormat != "":
+		return fmt.Sprintf(k.commandFormat, engine, render.ShellWord(dir), line)
 	case dir == ".":
-		return string(engine) + " " + args
+		return string(engine) + " " + line
 	}
-	return string(engine) + " -chdir=" + render.ShellWord(dir) + " " + args
-}
-
-// stackArgs returns what does for a Stack the job that some arguments do for an ordinary root.
-func stackArgs(args string) string {
-	switch platforms, locks := strings.CutPrefix(args, "providers lock"); {
-	case locks:
-		return "stacks providers-lock" + platforms
-	case strings.Contains(args, "-upgrade"):
-		return "stacks init -upgrade"
-	case strings.Contains(args, "-lockfile=readonly"):
-		return "stacks validate"
-	case args == "get" || strings.HasPrefix(args, "init"):
-		return "stacks init"
-	}
-	return args
+	return string(engine) + " -chdir=" + render.ShellWord(dir) + " " + line
 }

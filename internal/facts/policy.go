@@ -2,11 +2,11 @@ package facts
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/policy"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
@@ -18,94 +18,89 @@ type Use struct {
 	Call     *modules.Call
 }
 
-// Violation is what the team's policy has against one use.
+// Violation is a use that the team's policy forbids, or may forbid.
 type Violation struct {
 	*policy.Violation
 	Use
 	Waived bool // an ignore covers it
 }
 
-// Bars reports whether the objection keeps the source from being fetched.
-func (o Violation) Bars() bool { return o.Kind == policy.NotAllowed && !o.Waived }
+// Bars reports whether the violation keeps the source from being fetched.
+func (v Violation) Bars() bool { return v.Kind == policy.NotAllowed && !v.Waived }
 
 // aboutVersion reports whether another version of the source might do.
-func (o Violation) aboutVersion() bool {
-	return o.Kind.Rule() != policy.SourceRule && (o.Denial == nil || o.Denial.Versions != nil)
+func (v Violation) aboutVersion() bool {
+	return v.Kind.Rule() != policy.SourceRule && (v.Denial == nil || v.Denial.Versions != nil)
 }
 
-// Line returns the line of configuration that the objection is about: the call or its version, or the nearest need of
-// the provider. The module is nil if nothing that was seen needs the provider.
-func (o Violation) Line() (*modules.Module, diag.Span) {
+// Line returns the line of configuration that the violation is about: the call or its version, or the nearest
+// requirement on the provider. The module is nil if nothing that was seen requires the provider.
+func (v Violation) Line() (*modules.Module, diag.Span) {
 	switch {
-	case o.Call != nil && o.aboutVersion() && o.Call.Version.Text != "":
-		return o.Call.Caller, o.Call.Version.Pos
-	case o.Call != nil:
-		return o.Call.Caller, o.Call.Pos
-	case len(o.Provider.Requirements) > 0:
-		return o.Provider.Requirements[0].Module, o.Provider.Requirements[0].Pos
+	case v.Call != nil && v.aboutVersion() && v.Call.Version.Text != "":
+		return v.Call.Caller, v.Call.Version.Pos
+	case v.Call != nil:
+		return v.Call.Caller, v.Call.Pos
+	case len(v.Provider.Requirements) > 0:
+		return v.Provider.Requirements[0].Module, v.Provider.Requirements[0].Pos
 	}
 	return nil, diag.Span{}
 }
 
-// Entry returns the lock entry that the objection is about, or nil if the configuration is to blame.
-func (o Violation) Entry() *lockfile.Entry {
-	if o.Provider == nil || !o.aboutVersion() && len(o.Provider.Requirements) > 0 {
+// Entry returns the lock entry that the violation is about, or nil if the configuration is to blame.
+func (v Violation) Entry() *lockfile.Entry {
+	if v.Provider == nil || !v.aboutVersion() && len(v.Provider.Requirements) > 0 {
 		return nil
 	}
-	return o.Provider.Entry
+	return v.Provider.Entry
 }
 
-// Place returns the line of the user's own files where the objection is shown.
-func (o Violation) Place(r *Root) report.Location {
-	if e := o.Entry(); e != nil {
+// Place returns the line of the user's own files where the violation is shown.
+func (v Violation) Place(r *Root) report.Location {
+	if e := v.Entry(); e != nil {
 		return r.Locate(VersionOf(e))
 	}
-	return r.Site(o.Line()).Own
+	return r.Site(v.Line()).Own
 }
 
-// policyGaps returns what could not be held against the policy. The releases that lack a date for one reason share a
-// gap.
-func (r *Root) policyGaps() (gaps []report.Gap) {
-	var undated [][]Violation
-	for _, o := range r.Violations {
+// addPolicy adds what could not be checked against the policy. Releases that lack a date for one reason share a gap.
+func (l *gapList) addPolicy() {
+	r := l.root
+	var undated []Violation
+	for _, v := range r.Violations {
+		add := func(reason, remedy string) {
+			l.add(report.Gap{Kind: report.Policy, Reason: reason, Remedy: remedy, Location: v.Place(r)})
+		}
 		switch {
-		case o.Waived:
-		case o.Bars() && o.Provider != nil && r.Online && !r.Library:
-			gaps = append(gaps, report.Gap{
-				Kind: report.Policy, Location: o.Place(r),
-				Reason: "what is published of " + o.Address.String() + ", since the policy does not allow it",
-				Remedy: "allow it, or ignore " + policy.SourceRule + " for it",
-			})
-		case o.Kind == policy.VersionUnknown:
-			gaps = append(gaps, report.Gap{
-				Kind: report.Policy, Reason: o.String(), Remedy: o.howToLearnVersion(r), Location: o.Place(r),
-			})
-		case o.Kind == policy.CallsUnknown:
-			gaps = append(gaps, report.Gap{Kind: report.Policy, Reason: o.Reason, Remedy: o.Hint, Location: o.Place(r)})
-		case o.Kind == policy.AgeUnknown:
-			i := slices.IndexFunc(undated, func(alike []Violation) bool { return alike[0].Reason == o.Reason })
-			if i < 0 {
-				i, undated = len(undated), append(undated, nil)
-			}
-			undated[i] = append(undated[i], o)
+		case v.Waived:
+		case v.Bars() && v.Provider != nil && r.Online && !r.Library:
+			reason := "what is published of " + v.Address.String() + ", since the policy does not allow it"
+			add(reason, "allow it, or ignore "+policy.SourceRule+" for it")
+		case v.Kind == policy.VersionUnknown:
+			add(v.String(), v.howToLearnVersion(r))
+		case v.Kind == policy.CallsUnknown:
+			add(v.Reason, v.Hint)
+		case v.Kind == policy.AgeUnknown:
+			undated = append(undated, v)
 		}
 	}
-	for _, alike := range undated {
-		gaps = append(gaps, ageGap(r, alike))
+	for _, alike := range screen.GroupBy(undated, func(v Violation) string { return v.Reason }) {
+		l.add(ageGap(r, alike))
 	}
-	return gaps
 }
 
-func (o Violation) howToLearnVersion(r *Root) string {
+// howToLearnVersion returns the remedy for a source that a deny block covers, and whose version is not known.
+func (v Violation) howToLearnVersion(r *Root) string {
 	switch {
-	case o.Provider != nil:
+	case v.Provider != nil:
 		return "run lockaudit fix, and commit the lock file"
 	case r.Online:
-		return o.Remedy()
+		return v.Remedy()
 	}
-	return "pass --online, or " + o.Remedy()
+	return "pass --online, or " + v.Remedy()
 }
 
+// ageGap returns the one gap for some releases whose dates are not known for the same reason.
 func ageGap(r *Root, alike []Violation) report.Gap {
 	first := alike[0]
 	gap := report.Gap{Kind: report.Policy, Remedy: first.Hint, Location: first.Place(r)}
@@ -113,8 +108,8 @@ func ageGap(r *Root, alike []Violation) report.Gap {
 		gap.Kind = report.LookupFailed
 	}
 	names := make([]string, len(alike))
-	for i, o := range alike {
-		names[i] = o.Release()
+	for i, v := range alike {
+		names[i] = v.Release()
 	}
 	gap.Reason = fmt.Sprintf("the age of %s, since %s", text.Some(text.Distinct(names), 2), first.Reason)
 	return gap

@@ -26,11 +26,11 @@ type Provider struct {
 	// HashesCopiedFrom is an entry of another release, at the base of the change under review, whose hashes Entry has.
 	// It is nil if there is none.
 	HashesCopiedFrom *lockfile.Entry
-	// Unverified is set if the change under review adds hashes to Entry that could not be held against any package.
+	// Unverified is set if the change under review adds hashes to Entry that could not be checked against any package.
 	Unverified bool
 }
 
-// Mirror is a mirror as providers lock has to be told of it.
+// Mirror is the flag that makes providers lock use a mirror, with its value.
 type Mirror struct {
 	Flag     string
 	Location string // "" for a URL with a path, which is private, since some mirrors have their token there
@@ -46,19 +46,22 @@ type Published struct {
 	Uninstallable *diag.Diagnostic // why the locked version cannot be installed, though it is listed
 	LookupError   *diag.Diagnostic // if it is set, nothing else that was learned is used
 
-	Violation *policy.Violation   // to the version that init -upgrade would take, or nil
+	Violation *policy.Violation   // by the version that init -upgrade would take, or nil
 	Permitted *constraint.Version // the newest upgrade that the policy permits, if the root was vetted and there is one
 }
 
 // LookedUp reports whether the registry has answered in this run.
 func (p *Provider) LookedUp() bool { return p.Published != nil && p.Published.LookupError == nil }
 
+// LookupFailed reports whether the registry was asked in this run, and gave no answer that can be used.
+func (p *Provider) LookupFailed() bool { return p.Published != nil && !p.LookedUp() }
+
 // Newest returns what init -upgrade would select.
 func (p *Provider) Newest() (constraint.Version, bool) {
 	return p.Constraints.Set().Newest(p.Published.Versions)
 }
 
-// Beyond returns the newest release of all, and the demands that exclude it.
+// Beyond returns the newest release of all, and the constraints that exclude it.
 func (p *Provider) Beyond() (constraint.Version, modules.VersionRequirements) {
 	newest, ok := constraint.Set(nil).Newest(p.Published.Versions)
 	if !ok {
@@ -67,7 +70,7 @@ func (p *Provider) Beyond() (constraint.Version, modules.VersionRequirements) {
 	return newest, p.Constraints.Excluding(newest)
 }
 
-// Way is a version of one of the user's own calls that ends a conflict.
+// Way is a way out of a conflict: a version of one of the user's own calls whose constraints fit.
 type Way struct {
 	Call    *modules.Call
 	Version string

@@ -13,8 +13,7 @@ import (
 type Review struct {
 	Lost []Loss
 
-	// Obeyed is the line that names the engine which CI runs, where the change makes it differ from the one in the
-	// settings.
+	// Obeyed is the line that names the engine which CI runs, if the change makes that differ from the settings.
 	Obeyed    diag.Span
 	Overruled string // the engine in the settings, in words; "" if they name none
 
@@ -27,13 +26,12 @@ type Loss struct {
 	NeverHad bool // the base did not have it either, so the pipeline may be meant to write it
 }
 
-// HasResources reports whether the root may manage resources of a provider, so that its state holds them once it is
-// applied.
+// HasResources reports whether the root may manage resources of a provider, which would then be in its state.
 func (r *Root) HasResources(provider lockfile.Address) bool {
 	return slices.ContainsFunc(r.Graph.Modules, func(m *modules.Module) bool {
-		outlined := m.Package != nil && m.Package.From == modules.Recorded // the module lock records no resources
+		recorded := m.Package != nil && m.Package.From == modules.Recorded // the module lock records no resources
 		return slices.ContainsFunc(m.Providers, func(n tfdir.Requirement) bool {
-			return n.Provider == provider && (n.InUse || outlined)
+			return n.Provider == provider && (n.InUse || recorded)
 		})
 	})
 }

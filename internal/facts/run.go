@@ -24,7 +24,7 @@ type Unclaimed struct {
 	Old      bool // it belonged to no root at the base of the change either
 }
 
-// Locate shows a position in the user's own files.
+// Locate converts a position in the user's own files to the form in which it is shown.
 func (r *Run) Locate(pos diag.Span) report.Location { return locate(r.WorkDir, pos) }
 
 // Ignore is an ignore as this run sees it.
@@ -35,7 +35,7 @@ type Ignore struct {
 	Edited   bool // the change under review has touched the ignore's file
 }
 
-// Base is the commit that a change is held against.
+// Base is the commit that the change under review is compared with.
 type Base struct {
 	Revision, Commit string
 	Loosenings       []config.Loosening

@@ -10,7 +10,7 @@ import (
 // Path returns the root's folder as it is shown.
 func (r *Root) Path() string { return workspace.Rel(r.WorkDir, r.Dir) }
 
-// Locate shows a position in the user's own files.
+// Locate converts a position in the user's own files to the form in which it is shown.
 func (r *Root) Locate(pos diag.Span) report.Location {
 	return locate(r.WorkDir, pos)
 }
@@ -34,20 +34,18 @@ func (r *Root) Place(p *Provider) report.Location {
 	return r.Site(p.Requirements[0].Module, p.Requirements[0].Pos).Own
 }
 
-// Command returns a command line that runs the engine in this root.
-func (r *Root) Command(args string) string { return r.Kind.Command(r.Engine.Name, r.Path(), args) }
-
-// Site is a position as it is shown.
+// Site is a position in a module, as it is shown.
 type Site struct {
 	At  report.Location
 	Own report.Location // At, or for a line in a downloaded module, the user's call that brings it in
-	Via string
+	Via string          // the chain of calls from the root, such as module.a.module.b
 }
 
 // Downloaded reports whether the line is not the user's to edit.
 func (s Site) Downloaded() bool { return s.At != s.Own }
 
-// Site shows a position in a module.
+// Site converts a position in a module to the form in which it is shown. A file of a downloaded module
+// is named by its package.
 func (r *Root) Site(m *modules.Module, pos diag.Span) Site {
 	site := Site{At: r.Locate(pos), Own: r.Locate(pos), Via: m.Path()}
 	// The root's own files may override a line of its source.

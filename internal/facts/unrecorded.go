@@ -14,9 +14,9 @@ func (e Engine) TakesListedHashes() bool {
 	return e.Source != NotKnown && e.Release().Has(feature.ListedHashesRecorded)
 }
 
-// Unrecorded returns the hashes that a plain init, on one of the platforms, would add to those of an entry.
-// It returns none if one of those is a zh that is no longer signed: a package may then have been replaced,
-// and nothing should vouch for the new one.
+// Unrecorded returns the hashes that a plain init, on one of the platforms, would add to those of an entry. It returns
+// none if the entry has a zh that the release no longer signs: a package may then have been replaced, and nothing
+// should vouch for the new one.
 func Unrecorded(
 	hashes []lockfile.Hash, of *release.Release, platforms []platform.Platform, takesListed bool,
 ) []lockfile.Hash {

@@ -12,43 +12,27 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// fingerprint gives each cause two names that do not depend on where the command is run, or on lines that have moved.
-// Where two lists have a cause at the same place, the earlier list gets the names that a lone cause would.
-func fingerprint(run *facts.Run, lists ...*causes) {
-	var all []*merged
-	for _, list := range lists {
-		nameByMessage(run, list.all)
-		all = append(all, list.all...)
-	}
-	nameByPlace(run, all)
-}
-
-// nameByMessage makes the first fingerprint, which changes if a message is reworded. Causes that are alike are numbered
-// down their file.
-func nameByMessage(run *facts.Run, all []*merged) {
-	taken := map[identity]int{}
-	byLine := func(a, b *merged) int { return cmp.Compare(a.first.At.Line, b.first.At.Line) }
-	for _, m := range slices.SortedStableFunc(slices.Values(all), byLine) {
-		id := identityOf(m.first)
-		taken[id]++
-		m.fingerprint = hash(fmt.Sprintf("%q %q %q %q %d %t",
-			id.rule.Name, id.subject, id.message, fromTop(run, id.file), taken[id], m.reason != ""))
-	}
-}
-
-// nameByPlace makes the second fingerprint, from the rule, the subject and the place.
+// setFingerprints gives each cause a hash of its rule, its subject and its place. That hash does not depend on the
+// message, on where the command is run, or on lines that have moved.
 //
 // The place is the file, and the rank of the position among those in that file with the same rule and subject.
-// Suppressed and old causes have a rank too, so that neither an ignore nor --base renames the others.
-func nameByPlace(run *facts.Run, all []*merged) {
+// Suppressed and old causes have a rank too, so that neither an ignore nor --base changes the fingerprints of others.
+// Causes at one position are numbered in the order of the lists.
+func setFingerprints(run *facts.Run, lists ...*causes) {
+	var all []*merged
+	for _, list := range lists {
+		all = append(all, list.all...)
+	}
 	byPosition := func(a, b *merged) int {
 		return cmp.Or(cmp.Compare(a.first.At.Line, b.first.At.Line), cmp.Compare(a.first.At.Column, b.first.At.Column))
 	}
-	slices.SortStableFunc(all, func(a, b *merged) int { return cmp.Or(byGroup(a.first, b.first), byPosition(a, b)) })
+	slices.SortStableFunc(all, func(a, b *merged) int {
+		return cmp.Or(compareGroups(a.first, b.first), byPosition(a, b))
+	})
 	rank, twin := 0, 0 // twin counts the causes at one position
 	for i, m := range all {
 		switch {
-		case i == 0 || byGroup(all[i-1].first, m.first) != 0:
+		case i == 0 || compareGroups(all[i-1].first, m.first) != 0:
 			rank, twin = 1, 0
 		case byPosition(all[i-1], m) != 0:
 			rank, twin = rank+1, 0
@@ -56,19 +40,17 @@ func nameByPlace(run *facts.Run, all []*merged) {
 			twin++
 		}
 		h := m.first
-		m.fingerprintV2 = hash(fmt.Sprintf("%q %q %q %d %d",
-			h.Rule.Name, subjectOf(h), fromTop(run, h.At.File), rank, twin))
+		fromTop := workspace.Rel(run.Top, path.Join(run.WorkDir, h.At.File))
+		key := fmt.Appendf(nil, "%q %q %q %d %d", h.Rule.Name, subjectOf(h), fromTop, rank, twin)
+		m.fingerprint = fmt.Sprintf("%.16x", sha256.Sum256(key))
 	}
 }
 
-// byGroup brings together the hits that have the same rule, subject and file.
-func byGroup(a, b rules.Hit) int {
-	return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.Rule.Name, b.Rule.Name),
-		cmp.Compare(subjectOf(a), subjectOf(b)))
+// compareGroups orders hits so that those with the same file, rule and subject come together.
+func compareGroups(a, b rules.Hit) int {
+	return cmp.Or(
+		cmp.Compare(a.At.File, b.At.File),
+		cmp.Compare(a.Rule.Name, b.Rule.Name),
+		cmp.Compare(subjectOf(a), subjectOf(b)),
+	)
 }
-
-func fromTop(run *facts.Run, shown string) string {
-	return workspace.Rel(run.Top, path.Join(run.WorkDir, shown))
-}
-
-func hash(text string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(text))) }

@@ -8,10 +8,10 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Gained returns the errors that a root has after some edits, and did not have before them. run is about the edited
-// files. The user's ignores and severities count only for the policy, since they do not change what the engine refuses.
+// Gained returns the errors that a root has after some edits, and did not have before. run is about the edited files.
+// The user's ignores and severities count only for the policy, since they do not change what the engine refuses.
 func Gained(run *facts.Run, before, after *facts.Root) []rules.Hit {
-	had, ignores := rules.Check(before), newLedger(run)
+	had, ignores := rules.Check(before), newIgnoreSet(run)
 	// A lock file that is missing, or that the engine refuses as a whole, hides the errors in its entries.
 	lockFailed := (!before.Lock.Valid() || len(before.Foreign()) > 0) && verdictOf(before, had) == report.Fail
 	return slices.DeleteFunc(rules.Check(after), func(h rules.Hit) bool {
@@ -20,7 +20,7 @@ func Gained(run *facts.Run, before, after *facts.Root) []rules.Hit {
 		})
 		severity, set := run.Severities[h.Rule.Name]
 		switch {
-		case h.Rule.OfPolicy && (set && severity != report.Error || ignores.excuse(after, h) != ""):
+		case h.Rule.OfPolicy && (set && severity != report.Error || ignores.reasonFor(after, h) != ""):
 			return true
 		case h.Rule.Name == rules.StaleSelection && before.Lock.File == nil && len(before.Lock.Faults) == 0:
 			// A plain init has passed with no lock file, and now does not.
@@ -31,6 +31,7 @@ func Gained(run *facts.Run, before, after *facts.Root) []rules.Hit {
 	})
 }
 
+// awaitsApply is [rules.AwaitsApply] for a provider that is given as a hit's subject.
 func awaitsApply(before, after *facts.Root, provider string) bool {
 	return slices.ContainsFunc(after.Providers, func(p *facts.Provider) bool {
 		return p.Address.String() == provider && rules.AwaitsApply(before, after, p.Address)

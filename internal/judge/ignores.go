@@ -10,32 +10,43 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// ledger applies a run's ignores, and keeps track of which have matched.
-type ledger struct {
-	*facts.Run
+// ignoreSet applies a run's ignores, and keeps track of which have matched.
+type ignoreSet struct {
+	run     *facts.Run
 	byRule  map[string][]*facts.Ignore
 	matched map[*facts.Ignore]bool
+
+	hasComment map[string]bool // the files with an ignore comment, by name
 }
 
-func newLedger(run *facts.Run) *ledger {
-	l := &ledger{run, map[string][]*facts.Ignore{}, map[*facts.Ignore]bool{}}
+func newIgnoreSet(run *facts.Run) *ignoreSet {
+	s := &ignoreSet{run, map[string][]*facts.Ignore{}, map[*facts.Ignore]bool{}, map[string]bool{}}
 	for i, ignore := range run.Ignores {
-		l.byRule[ignore.Rule] = append(l.byRule[ignore.Rule], &run.Ignores[i])
+		s.byRule[ignore.Rule] = append(s.byRule[ignore.Rule], &run.Ignores[i])
+		if ignore.IsComment() {
+			s.hasComment[ignore.Pos.Filename] = true
+		}
 	}
-	return l
+	return s
 }
 
-// excuse returns the reason for which a hit is ignored, or "".
-func (l *ledger) excuse(root *facts.Root, h rules.Hit) (reason string) {
-	for _, ignore := range l.byRule[h.Rule.Name] {
-		if l.covers(ignore, root, h) {
-			l.matched[ignore] = true
+// reasonFor returns the reason for which a hit is ignored, or "". root is nil for a hit that belongs to none.
+func (s *ignoreSet) reasonFor(root *facts.Root, h rules.Hit) (reason string) {
+	ignores := s.byRule[h.Rule.Name]
+	if len(ignores) == 0 || h.Rule.Name == rules.IgnoreExpired || h.Rule.Name == rules.IgnoreUnused {
+		return "" // a finding about an ignore cannot itself be ignored
+	}
+	site := s.siteOf(root, h)
+	for _, ignore := range ignores {
+		if ignore.Covers(site) {
+			s.matched[ignore] = true
 			if !ignore.Expired {
 				reason = cmp.Or(reason, ignore.Reason)
 			}
@@ -44,72 +55,73 @@ func (l *ledger) excuse(root *facts.Root, h rules.Hit) (reason string) {
 	return reason
 }
 
-func (l *ledger) covers(ignore *facts.Ignore, root *facts.Root, h rules.Hit) bool {
-	inPaths := func(e report.Evidence) bool { return ignore.CoversPath(path.Join(l.WorkDir, e.Location.File)) }
-	inLines := func(e report.Evidence) bool {
-		return ignore.CoversLine(path.Join(l.WorkDir, e.Location.File), e.Location.Line)
+// siteOf returns the lines that a hit shows, and the calls that lead to them from files with an ignore comment.
+// root may be nil.
+func (s *ignoreSet) siteOf(root *facts.Root, h rules.Hit) (site config.Site) {
+	shown := slices.Concat([]report.Evidence{{Location: h.At}}, h.Blamed, h.Related)
+	var chains []string
+	for _, e := range shown {
+		name := path.Join(s.run.WorkDir, e.Location.File)
+		site.Lines = append(site.Lines, diag.Span{Filename: name, Line: e.Location.Line})
+		if e.Via != "" {
+			chains = append(chains, e.Via+".")
+		}
 	}
-	lines := slices.Concat([]report.Evidence{{Location: h.At}}, h.Blamed, h.Related)
-	switch {
-	case root == nil:
-		return slices.ContainsFunc(lines, inPaths) && h.Rule.Name != rules.IgnoreExpired &&
-			h.Rule.Name != rules.IgnoreUnused
-	case ignore.IsComment():
-		return slices.ContainsFunc(lines, inLines) || comesThrough(ignore, root, lines)
+	if root == nil {
+		return site
 	}
-	return ignore.CoversPath(root.Dir) || slices.ContainsFunc(lines, inPaths)
+	site.Root = root.Dir
+	for _, m := range root.Graph.Modules {
+		passesThrough := func(chain string) bool { return strings.HasPrefix(chain, m.Path()+".") }
+		if m.Via != nil && s.hasComment[m.Via.Pos.Filename] && slices.ContainsFunc(chains, passesThrough) {
+			site.Calls = append(site.Calls, m.Via.Pos)
+		}
+	}
+	return site
 }
 
-// comesThrough reports whether a comment is about a call that leads to one of the lines.
-func comesThrough(comment *facts.Ignore, root *facts.Root, lines []report.Evidence) bool {
-	return slices.ContainsFunc(root.Graph.Modules, func(m *modules.Module) bool {
-		return m.Via != nil && comment.CoversLine(m.Via.Pos.Filename, m.Via.Pos.Line) &&
-			slices.ContainsFunc(lines, func(e report.Evidence) bool {
-				return strings.HasPrefix(e.Via+".", m.Path()+".")
-			})
-	})
-}
-
-// complaints returns a hit for each ignore that has expired or has matched nothing. Call it after all the other hits
-// are filed.
-func (l *ledger) complaints(before *past) []rules.Hit {
+// staleHits returns a hit for each ignore that has expired or has matched nothing. Under --base, it leaves out an
+// ignore that was unused before. It must be called after [ignoreSet.reasonFor] has seen every other hit.
+func (s *ignoreSet) staleHits(before *baseHits) []rules.Hit {
 	var hits []rules.Hit
-	for i := range l.Ignores {
-		ignore := &l.Ignores[i]
-		h, found := l.complaint(ignore)
-		if found && (l.Base == nil || ignore.Edited || ignore.Expired || l.matchedBefore(ignore, before)) {
+	for i := range s.run.Ignores {
+		ignore := &s.run.Ignores[i]
+		h, found := s.staleHit(ignore)
+		if found && (s.run.Base == nil || ignore.Edited || ignore.Expired || s.matchedBefore(ignore, before)) {
 			h.Subject = ignore.Rule
-			h.At = l.Locate(ignore.Pos)
+			h.At = s.run.Locate(ignore.Pos)
 			hits = append(hits, h)
 		}
 	}
 	return hits
 }
 
-func (l *ledger) complaint(ignore *facts.Ignore) (h rules.Hit, found bool) {
+// staleHit returns the hit for an ignore that has expired, or that this run shows to be unused.
+func (s *ignoreSet) staleHit(ignore *facts.Ignore) (h rules.Hit, found bool) {
 	what := fmt.Sprintf("the ignore of %s (%s)", ignore.Rule, ignore.Reason)
 	switch {
-	case ignore.Expired && (l.matched[ignore] || ignore.Surveyed):
+	case ignore.Expired && (s.matched[ignore] || ignore.Surveyed):
 		return rules.Hit{
 			Rule:    rules.Named(rules.IgnoreExpired),
 			Message: what + " expired on " + ignore.Expires.Format(time.DateOnly),
 		}, true
-	case l.matched[ignore] || !ignore.Surveyed || l.Severities[ignore.Rule] == config.Off:
+	case s.matched[ignore] || !ignore.Surveyed || s.run.Severities[ignore.Rule] == config.Off:
 		return h, false
 	}
 	h = rules.Hit{Rule: rules.Named(rules.IgnoreUnused), Message: what + " matches nothing"}
-	roots := slices.DeleteFunc(slices.Clone(l.Roots), func(r *facts.Root) bool { return !concerns(ignore, r) })
+	roots := slices.DeleteFunc(slices.Clone(s.run.Roots), func(r *facts.Root) bool { return !mayApplyTo(ignore, r) })
 	switch rule := rules.Named(ignore.Rule); {
 	case slices.ContainsFunc(roots, func(r *facts.Root) bool { return rule.Needs != nil && !rule.Needs(r) }):
 		return h, false // another kind of run, such as one with --online, may need the ignore
 	case slices.ContainsFunc(roots, func(r *facts.Root) bool { return !r.Whole() }):
-		h.Mild, h.Message = true, h.Message+" that could be seen"
+		h.Mild = true
+		h.Message += " that could be seen"
 	}
 	return h, true
 }
 
-// concerns reports whether a root reads anything that an ignore is about.
-func concerns(ignore *facts.Ignore, r *facts.Root) bool {
+// mayApplyTo reports whether a root reads anything that an ignore is about.
+func mayApplyTo(ignore *facts.Ignore, r *facts.Root) bool {
 	home := path.Dir(ignore.Pos.Filename)
 	about := func(dir string) bool {
 		return ignore.MayCoverIn(dir) || ignore.IsComment() && workspace.Within(home, dir)
@@ -117,12 +129,13 @@ func concerns(ignore *facts.Ignore, r *facts.Root) bool {
 	return about(r.Dir) || slices.ContainsFunc(r.Graph.Modules, func(m *modules.Module) bool { return about(m.Dir) })
 }
 
-func (l *ledger) matchedBefore(ignore *facts.Ignore, before *past) bool {
+// matchedBefore reports whether an ignore covers a hit at the base of the change.
+func (s *ignoreSet) matchedBefore(ignore *facts.Ignore, before *baseHits) bool {
 	for root, hits := range before.hits {
-		if slices.ContainsFunc(hits, func(h rules.Hit) bool {
-			return h.Rule.Name == ignore.Rule && l.covers(ignore, root.Before, h)
-		}) {
-			return true
+		for _, h := range hits {
+			if h.Rule.Name == ignore.Rule && ignore.Covers(s.siteOf(root.Before, h)) {
+				return true
+			}
 		}
 	}
 	return false

@@ -13,11 +13,11 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
+// verdictOf returns the worst outcome of a root's hits. It is at best unknown if a part was not seen
+// or a look-up failed.
 func verdictOf(root *facts.Root, hits []rules.Hit) report.Verdict {
 	verdict := report.Pass
-	if !root.Whole() || slices.ContainsFunc(root.Providers, func(p *facts.Provider) bool {
-		return p.Published != nil && !p.LookedUp()
-	}) {
+	if !root.Whole() || slices.ContainsFunc(root.Providers, (*facts.Provider).LookupFailed) {
 		verdict = report.Unknown
 	}
 	for _, h := range hits {
@@ -33,76 +33,82 @@ func Predict(root *facts.Root) report.Verdict { return verdictOf(root, rules.Che
 
 // Report applies every rule to every root.
 func Report(run *facts.Run) *report.Report {
-	j := &judge{Run: run, ledger: newLedger(run), past: pastOf(run), leftByFix: map[string]bool{}}
-	// The roots are taken in batches, so that the cores are used and the hits of a large repository are never all held
-	// at once.
+	j := &judge{run: run, ignores: newIgnoreSet(run), base: checkBase(run), leftByFix: map[string]bool{}}
+	// Batches keep every core busy, without having all the hits of a large repository in memory at once.
 	for batch := range slices.Chunk(run.Roots, 256) {
 		hits := make([][]rules.Hit, len(batch))
 		parallel.Each(parallel.Local(), len(batch), func(i int) { hits[i] = rules.Check(batch[i]) })
 		for i, root := range batch {
-			j.take(root, hits[i])
+			j.addRoot(root, hits[i])
 		}
 	}
 	for _, h := range rules.CheckRun(run) {
-		j.file(nil, h, h.Old)
+		j.addHit(nil, h, h.Old)
 	}
-	for _, h := range j.ledger.complaints(j.past) {
-		j.file(nil, h, false)
+	for _, h := range j.ignores.staleHits(j.base) {
+		j.addHit(nil, h, false)
 	}
-	fingerprint(run, &j.open, &j.suppressed, &j.existing)
-	j.result.Findings, j.result.Suppressed = j.open.findings(run.Severities), j.suppressed.findings(run.Severities)
+	setFingerprints(run, &j.open, &j.suppressed, &j.existing)
+	open := j.open.ranked(run.Severities)
+	j.result.Findings = findingsOf(open)
+	j.result.Suppressed = findingsOf(j.suppressed.ranked(run.Severities))
 	if run.Base != nil {
 		j.result.Base = &report.Base{
-			Revision: run.Base.Revision,
-			Commit:   run.Base.Commit,
-			Existing: len(j.existing.all),
-			LeftOut:  run.Base.LeftOut,
-			Changes:  rules.Changes(run.Roots), ModuleChanges: rules.ModuleChanges(run.Roots),
+			Revision:      run.Base.Revision,
+			Commit:        run.Base.Commit,
+			Existing:      len(j.existing.all),
+			LeftOut:       run.Base.LeftOut,
+			Changes:       rules.Changes(run.Roots),
+			ModuleChanges: rules.ModuleChanges(run.Roots),
 		}
 	}
 	j.result.Unsearched = run.Unsearched
-	j.result.Next = j.next()
+	j.result.Next = j.next(open)
 	return &j.result
 }
 
+// judge builds one report.
 type judge struct {
-	*facts.Run
-	ledger *ledger
-	past   *past
-	result report.Report
+	run     *facts.Run
+	ignores *ignoreSet
+	base    *baseHits
+	result  report.Report
 
 	open, suppressed, existing causes
 
-	leftByFix map[string]bool // by the path of a root
+	leftByFix map[string]bool // the roots whose lock files fix would not change, by path
 }
 
-func (j *judge) take(root *facts.Root, hits []rules.Hit) {
-	for i, old := range j.past.recognise(root, hits) {
-		j.file(root, hits[i], old)
+// addRoot adds a root or a library to the report, with its hits.
+func (j *judge) addRoot(root *facts.Root, hits []rules.Hit) {
+	for i, old := range j.base.markOld(root, hits) {
+		j.addHit(root, hits[i], old)
 	}
 	if j.isLeftByFix(root, hits) {
 		j.leftByFix[root.Path()] = true
 	}
 	verdict := verdictOf(root, hits)
-	if (verdict == report.Unknown || root.Graph.Empty) && j.past.hadVerdict(root) {
+	if (verdict == report.Unknown || root.Graph.Empty) && j.base.hadVerdict(root) {
 		for _, h := range rules.BecameUnknown(root) {
-			j.file(root, h, false)
+			j.addHit(root, h, false)
 		}
 	}
 	if root.Library {
 		j.result.Libraries = append(j.result.Libraries, report.Library{Path: root.Path()})
-		j.result.LibraryGaps = append(j.result.LibraryGaps, slices.DeleteFunc(root.Gaps(), func(g report.Gap) bool {
-			return !facts.Unfinished(g)
-		})...)
+		for _, gap := range root.Gaps() {
+			if facts.Unfinished(gap) {
+				j.result.LibraryGaps = append(j.result.LibraryGaps, gap)
+			}
+		}
 	} else {
-		j.result.Roots = append(j.result.Roots, describe(root, verdict))
+		j.result.Roots = append(j.result.Roots, describeRoot(root, verdict))
 	}
 }
 
-// file sorts a hit among the open, the suppressed or the old ones. root is nil for a hit that belongs to none.
-func (j *judge) file(root *facts.Root, h rules.Hit, old bool) {
-	switch reason := j.ledger.excuse(root, h); {
-	case j.Severities[h.Rule.Name] == config.Off:
+// addHit puts a hit among the open, the suppressed or the old ones. root is nil for a hit that belongs to none.
+func (j *judge) addHit(root *facts.Root, h rules.Hit, old bool) {
+	switch reason := j.ignores.reasonFor(root, h); {
+	case j.run.Severities[h.Rule.Name] == config.Off:
 	case old:
 		j.existing.add(root, h, "")
 	case reason != "":
@@ -112,7 +118,8 @@ func (j *judge) file(root *facts.Root, h rules.Hit, old bool) {
 	}
 }
 
-func describe(r *facts.Root, verdict report.Verdict) report.Root {
+// describeRoot returns a root's entry in the report.
+func describeRoot(r *facts.Root, verdict report.Verdict) report.Root {
 	root := report.Root{
 		Path:      r.Path(),
 		Engine:    string(r.Engine.Name),

@@ -84,18 +84,22 @@ func TestJUnitKeepsTheTopRootsCommandToItself(t *testing.T) {
 
 func TestFingerprints(t *testing.T) {
 	first := ofRule(reportOf(t, staleRoots()).Findings, "stale-selection")[0]
+	// Forges track their alerts by this value, so no release may change it.
+	if first.Fingerprint != "45407ff572148e381035a6c6bbb31478" {
+		t.Errorf("the fingerprint is %s", first.Fingerprint)
+	}
 	for name, c := range map[string]struct {
-		changes        files
-		from           string
-		sameV1, sameV2 bool
+		changes files
+		from    string
+		same    bool
 	}{
 		"lines move": {
-			changes: files{"modules/m/main.tf": "\n\n" + need("null", "~> 3.2")}, sameV1: true, sameV2: true,
+			changes: files{"modules/m/main.tf": "\n\n" + need("null", "~> 3.2")}, same: true,
 		},
-		"run from a folder": {from: "/dev", sameV1: true, sameV2: true},
-		"another message":   {changes: files{"modules/m/main.tf": need("null", "~> 3.3")}, sameV2: true},
+		"run from a folder": {from: "/dev", same: true},
+		"another message":   {changes: files{"modules/m/main.tf": need("null", "~> 3.3")}, same: true},
 		"it is ignored": {
-			changes: files{".lockaudit.hcl": `ignore "stale-selection" { reason = "frozen" }`}, sameV2: true,
+			changes: files{".lockaudit.hcl": `ignore "stale-selection" { reason = "frozen" }`}, same: true,
 		},
 		"another file": {changes: files{"modules/m/main.tf": "", "modules/m/versions.tf": need("null", "~> 3.2")}},
 	} {
@@ -104,9 +108,8 @@ func TestFingerprints(t *testing.T) {
 		opts.WorkDir, opts.Paths = opts.WorkDir+c.from, []string{gathertest.Top}
 		r := judge.Report(all.Run(t, opts))
 		f := ofRule(slices.Concat(r.Findings, r.Suppressed), "stale-selection")[0]
-		if (f.Fingerprint == first.Fingerprint) != c.sameV1 || (f.FingerprintV2 == first.FingerprintV2) != c.sameV2 {
-			t.Errorf("%s: %s and %s became %s and %s",
-				name, first.Fingerprint, first.FingerprintV2, f.Fingerprint, f.FingerprintV2)
+		if (f.Fingerprint == first.Fingerprint) != c.same {
+			t.Errorf("%s: %s became %s", name, first.Fingerprint, f.Fingerprint)
 		}
 	}
 }
@@ -118,13 +121,13 @@ func TestFindingsThatAreAlikeKeepTheirFingerprintsApart(t *testing.T) {
 	opts.Roots = []string{"."}
 	run := two.Run(t, opts)
 	both := judge.Report(run).Findings
-	if len(both) != 2 || both[0].FingerprintV2 == both[1].FingerprintV2 || both[0].Fingerprint == both[1].Fingerprint {
+	if len(both) != 2 || both[0].Fingerprint == both[1].Fingerprint {
 		t.Fatalf("%+v", both)
 	}
 	// Under --base the first is left out as old, and the second must still be named as it is in a full audit.
 	run.Base, run.Roots[0].Before = new(facts.Base), one.Root(t)
 	if r := judge.Report(run); len(r.Findings) != 1 || r.Base.Existing != 1 ||
-		r.Findings[0].FingerprintV2 != both[1].FingerprintV2 {
+		r.Findings[0].Fingerprint != both[1].Fingerprint {
 		t.Errorf("%d old findings, and %+v", r.Base.Existing, r.Findings)
 	}
 }
@@ -170,5 +173,27 @@ func TestALimitInALibraryIsInTheReport(t *testing.T) {
 	r := reportOf(t, files{"modules/a/main.tf": huge, "modules/b/main.tf": call("a", "acme/a/null")})
 	if len(r.Libraries) != 2 || len(r.LibraryGaps) != 1 || r.LibraryGaps[0].Location.File != "modules/a/main.tf" {
 		t.Errorf("%d libraries, with the gaps %+v", len(r.Libraries), r.LibraryGaps)
+	}
+}
+
+func TestAFindingListsTheValuesOfAllItsRoots(t *testing.T) {
+	all := staleRoots()
+	all[lockfile.Name] = locked("null", "3.0.0", `hashes = ["h1:a"]`)
+	const want = "hashicorp/null is locked at 3.0.0, 3.1.0, which ~> 3.2 excludes"
+	if got := reportOf(t, all).Findings[0].Message; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestACommentOnACallIgnoresWhatItLeadsToInThatRootAlone(t *testing.T) {
+	all := staleRoots()
+	all["dev/main.tf"] = "# lockaudit:ignore stale-selection frozen\n" + all["dev/main.tf"]
+	r := reportOf(t, all)
+	open := ofRule(r.Findings, "stale-selection")
+	if len(open) != 1 || !slices.Equal(open[0].Roots, []string{"."}) {
+		t.Errorf("open: %+v", open)
+	}
+	if len(r.Suppressed) != 1 || !slices.Equal(r.Suppressed[0].Roots, []string{"dev"}) {
+		t.Errorf("suppressed: %+v", r.Suppressed)
 	}
 }

@@ -2,21 +2,20 @@ package judge
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Refusals looks at what would make the engine refuse a root. It returns the first thing that fix should have mended,
-// and whether anything is beyond fix.
+// Refusals sorts the reasons for which the engine would refuse a root. It returns the message of the first that fix
+// should have mended, and whether any is beyond fix.
 func Refusals(root *facts.Root) (mendable string, beyond bool) {
 	for _, h := range rules.Check(root) {
 		switch {
 		case h.Outcome() == report.Pass || h.Kept:
 		case h.Mendable:
-			mendable = cmp.Or(mendable, strings.Replace(h.Message, "{}", h.Value, 1))
+			mendable = cmp.Or(mendable, h.Text())
 		default:
 			beyond = true
 		}
@@ -30,11 +29,12 @@ func Tolerated(run *facts.Run, root *facts.Root) (reason string, others bool) {
 	if len(run.Ignores) == 0 {
 		return "", false
 	}
-	ignores := newLedger(run)
+	ignores := newIgnoreSet(run)
 	for _, h := range rules.Check(root) {
 		if h.Mendable && !h.Kept && h.Outcome() != report.Pass {
-			excuse := ignores.excuse(root, h)
-			reason, others = cmp.Or(reason, excuse), others || excuse == ""
+			given := ignores.reasonFor(root, h)
+			reason = cmp.Or(reason, given)
+			others = others || given == ""
 		}
 	}
 	return reason, others
@@ -51,6 +51,6 @@ func BeyondFix(run *facts.Run, roots []*facts.Root) []report.Finding {
 			}
 		}
 	}
-	fingerprint(run, &beyond)
-	return beyond.findings(nil)
+	setFingerprints(run, &beyond)
+	return findingsOf(beyond.ranked(nil))
 }

@@ -11,12 +11,14 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
+// causeKey is what the hits that make one finding have in common.
 type causeKey struct {
 	rule                   *rules.Rule
 	subject, cause, reason string
 	mild                   bool
 }
 
+// keyOf returns a hit's key. reason is why it is ignored, or "".
 func keyOf(h rules.Hit, reason string) causeKey {
 	if h.Cause != "" {
 		return causeKey{h.Rule, h.Subject, h.Cause, reason, h.Mild}
@@ -51,12 +53,18 @@ func (c *causes) add(root *facts.Root, h rules.Hit, reason string) {
 	c.byKey[key].addDetails(h)
 }
 
-func (c *causes) findings(severities map[string]report.Severity) []report.Finding {
+// ranked gives each cause its severity, and returns the most important first. configured has the severities that the
+// config file sets.
+func (c *causes) ranked(configured map[string]report.Severity) []*merged {
 	for _, m := range c.all {
-		m.settleSeverity(severities[m.first.Rule.Name])
+		m.chooseSeverity(configured[m.first.Rule.Name])
 	}
-	findings := slices.Grow([]report.Finding(nil), len(c.all))
-	for _, m := range slices.SortedStableFunc(slices.Values(c.all), byImportance) {
+	return slices.SortedStableFunc(slices.Values(c.all), byImportance)
+}
+
+func findingsOf(ranked []*merged) []report.Finding {
+	findings := slices.Grow([]report.Finding(nil), len(ranked))
+	for _, m := range ranked {
 		findings = append(findings, m.finding())
 	}
 	return findings
@@ -69,11 +77,11 @@ type merged struct {
 	severity report.Severity
 	from     *facts.Root // the root of the first hit
 
-	fingerprint, fingerprintV2 string
+	fingerprint string
 
 	roots, libraries, values, platforms []string
-	held                                []string // the roots that only --base takes for roots
-	commands                            []report.Step
+	onlyAtBase                          []string      // the roots that only --base takes for roots
+	commands                            []report.Step // the engine's own, for each root
 	related                             []report.Evidence
 	seen                                map[report.Evidence]bool
 }
@@ -88,12 +96,14 @@ func (m *merged) addRoot(root *facts.Root, h rules.Hit) {
 		m.commands = appendNew(m.commands, report.Step{Command: h.Command, Root: root.Path()})
 	}
 	if root.OnlyAtBase {
-		m.held = appendNew(m.held, root.Path())
+		m.onlyAtBase = appendNew(m.onlyAtBase, root.Path())
 	}
 }
 
+// addDetails adds a hit's value, its platforms, and those of its related lines that are new.
 func (m *merged) addDetails(h rules.Hit) {
-	m.values, m.platforms = append(m.values, h.Value), append(m.platforms, h.Platforms...)
+	m.values = append(m.values, h.Value)
+	m.platforms = append(m.platforms, h.Platforms...)
 	if m.seen == nil && len(h.Related) > 0 {
 		m.seen = map[report.Evidence]bool{}
 	}
@@ -102,13 +112,14 @@ func (m *merged) addDetails(h rules.Hit) {
 		// The end of a generated line may be known for one root and not for another.
 		key.Location.EndLine, key.Location.EndColumn = 0, 0
 		if !m.seen[key] {
-			m.seen[key], m.related = true, append(m.related, e)
+			m.seen[key] = true
+			m.related = append(m.related, e)
 		}
 	}
 }
 
-// appendNew adds an item unless it is there already. Only the last one can be equal, since the hits of one root come
-// together.
+// appendNew adds an item unless it is the last one. That is enough to avoid repeats, since the hits of
+// one root come together.
 func appendNew[T comparable](items []T, item T) []T {
 	if len(items) > 0 && items[len(items)-1] == item {
 		return items
@@ -116,10 +127,12 @@ func appendNew[T comparable](items []T, item T) []T {
 	return append(items, item)
 }
 
-func (m *merged) settleSeverity(configured report.Severity) {
+// chooseSeverity takes the severity from the config file, or else from the rule, and lowers it for a hit that is mild,
+// is accepted or is only in libraries.
+func (m *merged) chooseSeverity(configured report.Severity) {
 	m.severity = cmp.Or(configured, m.first.Rule.Severity)
 	switch {
-	case configured != "" && len(m.roots) > 0: // the user has the last word on a root
+	case configured != "" && len(m.roots) > 0: // the config file decides, unless only libraries are affected
 	case m.first.Mild:
 		m.severity = report.Note
 	case m.first.Accepted && m.severity == report.Error:
@@ -143,18 +156,22 @@ func byImportance(a, b *merged) int {
 
 func (m *merged) finding() report.Finding {
 	h := m.first
-	f := report.Finding{
-		Rule:     h.Rule.Name,
-		Severity: m.severity,
-		Subject:  h.Subject,
-		Message:  h.Message,
-		Heading:  h.Heading,
-		Location: h.At,
-		Roots:    m.roots, Libraries: m.libraries, Platforms: text.Distinct(m.platforms),
-		Related: m.related, Ignored: m.reason, Fingerprint: m.fingerprint, FingerprintV2: m.fingerprintV2,
-	}
 	if h.Value != "" {
-		f.Message = strings.Replace(h.Message, "{}", text.Some(text.Distinct(m.values), 3), 1)
+		h.Value = text.Some(text.Distinct(m.values), 3)
+	}
+	f := report.Finding{
+		Rule:        h.Rule.Name,
+		Severity:    m.severity,
+		Subject:     h.Subject,
+		Message:     h.Text(),
+		Heading:     h.Heading,
+		Location:    h.At,
+		Roots:       m.roots,
+		Libraries:   m.libraries,
+		Platforms:   text.Distinct(m.platforms),
+		Related:     m.related,
+		Ignored:     m.reason,
+		Fingerprint: m.fingerprint,
 	}
 	if h.Conflict {
 		f.Conflict = h.Blamed
@@ -162,6 +179,6 @@ func (m *merged) finding() report.Finding {
 		f.Related = slices.Concat(h.Blamed, m.related)
 	}
 	f.Steps = m.remedy()
-	f.Remedy = spell(f.Steps)
+	f.Remedy = joinSteps(f.Steps)
 	return f
 }

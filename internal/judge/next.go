@@ -2,76 +2,91 @@ package judge
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
 // next returns the command of lockaudit that helps most, or nil. Errors come first, then gaps, and then warnings.
+// open has the causes that are reported, the most important first.
 //
 // Following these commands must come to an end. So each changes the repository, and none is named for a root where it
-// would refuse. Neither do they pass an error that only a person can mend, since most would stop at it.
-func (j *judge) next() *report.Next {
-	if slices.ContainsFunc(j.result.Findings, func(f report.Finding) bool { return f.Severity == report.Error }) {
-		return j.nextFor(report.Error)
+// would refuse. While there is an error that only a person can mend, none is named for a gap or a warning, since most
+// commands would stop at that error.
+func (j *judge) next(open []*merged) *report.Next {
+	if slices.ContainsFunc(open, func(m *merged) bool { return m.severity == report.Error }) {
+		return j.nextFor(open, report.Error)
 	}
-	if j.Base != nil { // the gaps are seldom the doing of the change under review
-		return j.nextFor(report.Warning)
+	if j.run.Base != nil { // the gaps are seldom the doing of the change under review
+		return j.nextFor(open, report.Warning)
 	}
-	return cmp.Or(j.nextSetting(), j.nextRecord(), j.nextFor(report.Warning))
+	return cmp.Or(j.nextSetting(), j.nextRecord(), j.nextFor(open, report.Warning))
 }
 
-// nextFor returns the first command that a finding of a severity names, for all the roots whose findings name the same.
-func (j *judge) nextFor(severity report.Severity) *report.Next {
-	var first report.Step
+// nextFor returns the first command that mends a cause of one severity, for the roots of every cause that it mends.
+func (j *judge) nextFor(open []*merged, severity report.Severity) *report.Next {
+	var first suggestion
 	var folders []string
-	stem, count := "", 0
-	for _, f := range j.result.Findings {
-		i := slices.IndexFunc(f.Steps, func(s report.Step) bool { return render.IsOurs(s.Command) })
-		// That takes a look at the state first.
-		if f.Severity != severity || i < 0 || strings.Contains(f.Steps[i].Command, rules.RemoveUnused) {
+	count := 0
+	for _, m := range open {
+		if m.severity != severity {
 			continue
 		}
-		step, helped := f.Steps[i], j.helpedBy(f.Steps[i], f)
-		if own := stemOf(step, f); len(helped) > 0 && (count == 0 || own == stem) {
-			first, stem, folders, count = cmp.Or(first, step), own, append(folders, helped...), count+1
+		s := j.suggestionFor(m)
+		if len(s.helped) == 0 || count > 0 && !s.joins(first) {
+			continue
 		}
+		if count == 0 {
+			first = s
+		}
+		folders = append(folders, s.helped...)
+		count++
 	}
 	if count == 0 {
 		return nil
 	}
-	if first.Stem != "" {
-		first.Command = render.CommandFor(first.Stem, text.Distinct(folders))
-	} else if stem != first.Command && count > 1 {
-		// It moves something, so no folder may stand for further roots.
-		first.Command = render.CommandForEach(stem, text.Distinct(folders))
+	c := first.command
+	// A command that names no folder, or only the working directory, covers the other causes as it is.
+	namesFolders := len(c.folders) > 0 && !slices.Equal(c.folders, []string{"."})
+	if c.mayWiden() || count > 1 && namesFolders && !first.fixedFolders {
+		c.folders = text.Distinct(folders)
 	}
-	return &report.Next{
-		Command: first.Command, Purpose: "mends " + text.Count(count, string(severity)), Severity: severity,
-	}
+	purpose := "mends " + text.Count(count, string(severity))
+	return &report.Next{Command: c.step().Command, Purpose: purpose, Severity: severity}
 }
 
-// stemOf returns a step's command without the roots of its finding.
-func stemOf(step report.Step, f report.Finding) string {
-	if strings.Contains(step.Command, " --root ") {
-		return step.Command
-	}
-	return cmp.Or(step.Stem, strings.TrimSuffix(step.Command, render.CommandForEach("", f.Roots)))
+// suggestion is the command that mends one cause, as a candidate for the next step.
+type suggestion struct {
+	*command
+	helped       []string // the roots where it would change something; no library, which may be meant as it is
+	fixedFolders bool     // it is suggested with just its own folders, since it names libraries or has --root
 }
 
-// helpedBy returns the roots of a finding in which a command will get somewhere. A library may well mean to be as it
-// is.
-func (j *judge) helpedBy(step report.Step, f report.Finding) []string {
-	if strings.HasPrefix(step.Command+" ", render.Command("fix")+" ") {
-		return slices.DeleteFunc(slices.Clone(f.Roots), func(root string) bool { return j.leftByFix[root] })
+// suggestionFor returns the command for a cause. It helps no root if there is none that is safe to suggest.
+func (j *judge) suggestionFor(m *merged) suggestion {
+	c := m.ownCommand()
+	if c == nil || slices.Contains(c.args, rules.RemoveUnused) { // a person has to look at the state before that
+		return suggestion{}
 	}
-	return f.Roots
+	namesLibraries := len(c.folders) > len(m.roots)
+	s := suggestion{command: c, helped: m.roots, fixedFolders: c.asRoots || namesLibraries && !c.mayWiden()}
+	if c.name == fix {
+		s.helped = slices.DeleteFunc(slices.Clone(m.roots), func(root string) bool { return j.leftByFix[root] })
+	}
+	return s
+}
+
+// joins reports whether one command line can do the work of both suggestions.
+func (s suggestion) joins(other suggestion) bool {
+	if s.fixedFolders != other.fixedFolders || s.asRoots != other.asRoots || !slices.Equal(s.words(), other.words()) {
+		return false
+	}
+	return !s.fixedFolders || slices.Equal(s.folders, other.folders)
 }
 
 // isLeftByFix reports whether fix would leave a root's lock file alone: for a refusal that no lock file can mend, or
@@ -82,15 +97,15 @@ func (j *judge) isLeftByFix(root *facts.Root, hits []rules.Hit) bool {
 		case h.Outcome() == report.Pass:
 			return false
 		case h.Mendable:
-			return j.ledger.excuse(root, h) != ""
+			return j.ignores.reasonFor(root, h) != ""
 		}
 		return h.Rule.Name != rules.EngineVersion || root.Engine.Source != facts.FromBinary
 	})
 }
 
-// nextSetting names setup where a gap needs a setting, and there is no config file yet.
+// nextSetting suggests setup where a gap needs a setting, and there is no config file yet.
 func (j *judge) nextSetting() *report.Next {
-	if len(j.Roots) == 0 || j.Roots[0].Configured {
+	if len(j.run.Roots) == 0 || j.run.Roots[0].Configured {
 		return nil
 	}
 	open := 0
@@ -102,19 +117,18 @@ func (j *judge) nextSetting() *report.Next {
 	if open == 0 {
 		return nil
 	}
-	step := command(j.Roots[0].Rerun, []string{"setup"}, nil)
+	const purpose = "starts %s, since %s cannot be fully checked without a setting"
 	return &report.Next{
-		Command: step.Command,
-		Purpose: "starts " + config.Name + ", since " + text.Count(open, "root") +
-			" cannot be fully checked without a setting",
+		Command: newCommand(j.run.Roots[0].Rerun, []string{setup}, nil).step().Command,
+		Purpose: fmt.Sprintf(purpose, config.Name, text.Count(open, "root")),
 	}
 }
 
-// nextRecord names lock-modules where a root is unknown for a module that it can record. Unlike --online, that also
+// nextRecord suggests lock-modules where a root is unknown for a module that it can record. Unlike --online, that also
 // helps the next run.
 func (j *judge) nextRecord() *report.Next {
 	var folders []string
-	for _, r := range j.Roots {
+	for _, r := range j.run.Roots {
 		if !r.Library && !j.leftByFix[r.Path()] && r.AwaitsRecord() {
 			folders = append(folders, r.Path())
 		}
@@ -122,10 +136,9 @@ func (j *judge) nextRecord() *report.Next {
 	if len(folders) == 0 {
 		return nil
 	}
-	step := command(j.Roots[0].Rerun, []string{"lock-modules"}, folders)
+	const purpose = "records the remote modules of %s, which only --online sees until then"
 	return &report.Next{
-		Command: step.Command,
-		Purpose: "records the remote modules of " + text.Count(len(folders), "root") +
-			", which only --online sees until then",
+		Command: newCommand(j.run.Roots[0].Rerun, []string{lockModules}, folders).step().Command,
+		Purpose: fmt.Sprintf(purpose, text.Count(len(folders), "root")),
 	}
 }

@@ -20,7 +20,8 @@ type Loosening struct {
 
 // Loosenings lists what p lets through, and an earlier policy did not.
 func (p *Policy) Loosenings(was *Policy) []Loosening {
-	found := slices.Concat(widenedList(p.Providers, was.Providers, "provider"), widenedList(p.Modules, was.Modules, "module"))
+	found := widenedList(p.Providers, was.Providers, "provider")
+	found = append(found, widenedList(p.Modules, was.Modules, "module")...)
 	switch {
 	case p.MinimumAge == 0 && was.MinimumAge > 0:
 		words := "asks for no minimum release age, in place of " + was.MinimumAge.String()

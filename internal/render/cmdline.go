@@ -12,9 +12,6 @@ const maxFolders = 5
 // Command returns the command line that runs lockaudit with some arguments, for a POSIX shell.
 func Command(args ...string) string { return appendArgs("lockaudit", args) }
 
-// IsOurs reports whether a command line runs lockaudit.
-func IsOurs(line string) bool { return strings.HasPrefix(line, "lockaudit ") }
-
 // CommandFor adds folders to a command line. Where they are many, it adds the nearest folder that holds them all.
 func CommandFor(stem string, folders []string) string {
 	if len(folders) > maxFolders {

@@ -33,7 +33,7 @@ func escape(s string, needsEscape func(rune) bool) string {
 	return breakLogCommands(b.String())
 }
 
-// breakLogCommands breaks up the commands that a CI runner reads from a log: :: at the start of a line, and ##[ anywhere.
+// breakLogCommands escapes what a CI runner takes for a command in a log: :: at the start of a line, and ##[ anywhere.
 func breakLogCommands(s string) string {
 	blank := func(r rune) bool { return unicode.In(r, unicode.Zs, unicode.Cf) }
 	if strings.HasPrefix(strings.TrimLeftFunc(s, blank), "::") {

@@ -12,13 +12,13 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// step is what has happened to one lock entry, or to one module.
-type step struct {
+// change is what has happened to one lock entry, or to one module.
+type change struct {
 	weight                   weight
 	address, from, to, words string
 }
 
-// weight orders steps by how much they need a reviewer's eye.
+// weight orders changes by how much they need a reviewer's attention.
 type weight int
 
 const (
@@ -33,76 +33,75 @@ const (
 // Changes sums up what the change under review does to the lock files, whose diff may have hundreds of lines.
 func Changes(roots []*facts.Root) []report.Change {
 	var list []report.Change
-	for _, s := range sumUp(roots, lockSteps) {
-		list = append(list,
-			report.Change{Provider: s.address, From: s.from, To: s.to, Summary: s.summary(), Roots: s.roots})
+	for _, s := range groupChanges(roots, lockChanges) {
+		c := report.Change{Provider: s.address, From: s.from, To: s.to, Summary: s.summary(), Roots: s.roots}
+		list = append(list, c)
 	}
 	return list
 }
 
-// sharedStep is a step with all the roots that take it.
-type sharedStep struct {
-	step
+// sharedChange is a change with all the roots that have it.
+type sharedChange struct {
+	change
 	roots []string
 }
 
-func (s sharedStep) summary() string { return s.words + ", in " + text.Count(len(s.roots), "root") }
+func (s sharedChange) summary() string { return s.words + ", in " + text.Count(len(s.roots), "root") }
 
-// sumUp returns each step once, the weightiest first.
-func sumUp(roots []*facts.Root, stepsOf func(*facts.Root) []step) (list []sharedStep) {
-	paths := map[step][]string{}
+// groupChanges returns each change once with its roots, the weightiest first.
+func groupChanges(roots []*facts.Root, changesOf func(*facts.Root) []change) (list []sharedChange) {
+	paths := map[change][]string{}
 	for _, r := range roots {
-		for _, s := range stepsOf(r) {
+		for _, s := range changesOf(r) {
 			paths[s] = append(paths[s], r.Path())
 		}
 	}
 	for s, roots := range paths {
-		list = append(list, sharedStep{s, roots})
+		list = append(list, sharedChange{s, roots})
 	}
-	slices.SortFunc(list, func(a, b sharedStep) int {
-		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(len(b.roots), len(a.roots)),
-			cmp.Compare(a.words, b.words), cmp.Compare(a.address, b.address))
+	slices.SortFunc(list, func(a, b sharedChange) int {
+		return cmp.Or(
+			cmp.Compare(b.weight, a.weight),
+			cmp.Compare(len(b.roots), len(a.roots)),
+			cmp.Compare(a.words, b.words),
+			cmp.Compare(a.address, b.address),
+		)
 	})
 	return list
 }
 
-func lockSteps(r *facts.Root) []step {
+// lockChanges compares a root's lock entries with those at the base of the change.
+func lockChanges(r *facts.Root) []change {
 	if len(r.Lock.Faults) > 0 {
 		return nil
 	}
-	var found []step
+	var found []change
 	var gone []lockfile.Entry
 	if r.Before != nil && r.Before.Lock.File != nil {
 		gone = slices.Clone(r.Before.Lock.File.Entries)
 	}
 	for _, p := range r.Providers {
-		var was *lockfile.Entry
 		if p.Entry == nil {
 			continue
-		} else if r.Before != nil {
-			was = entryBefore(r, p.Address)
 		}
+		address, to, was := p.Address.String(), p.Entry.Version.String(), entryBefore(r, p.Address)
 		if was == nil {
-			found = append(found,
-				step{addedOrRemoved, p.Address.String(), "", p.Entry.Version.String(), locked(r, p) + " added"})
+			found = append(found, change{addedOrRemoved, address, "", to, nameAndVersion(r, p) + " added"})
 			continue
 		}
 		gone = slices.DeleteFunc(gone, func(e lockfile.Entry) bool { return e.Provider == was.Provider })
 		if weight, words := describeEdit(edit{p, was}); words != "" {
-			found = append(found, step{
-				weight, p.Address.String(), was.Version.String(), p.Entry.Version.String(), name(r, p) + " " + words,
-			})
+			found = append(found, change{weight, address, was.Version.String(), to, name(r, p) + " " + words})
 		}
 	}
 	for _, e := range gone {
-		found = append(found, step{
-			addedOrRemoved, e.Provider.String(), e.Version.String(), "",
-			fmt.Sprintf("%s %s removed", e.Provider.Short(r.Engine.Name), e.Version),
-		})
+		words := fmt.Sprintf("%s %s removed", e.Provider.Short(r.Engine.Name), e.Version)
+		found = append(found, change{addedOrRemoved, e.Provider.String(), e.Version.String(), "", words})
 	}
 	return found
 }
 
+// describeEdit says what has happened to an entry that is still locked. The words are "" if nothing has.
 func describeEdit(e edit) (weight, string) {
 	from, to := e.was.Version, e.Entry.Version
 	if from != to {
@@ -127,6 +126,7 @@ func describeEdit(e edit) (weight, string) {
 	return rehashed, fmt.Sprintf("%s, hashes only (%s)", to, text.Join(parts))
 }
 
+// sizeOf says how large the step between two different versions is.
 func sizeOf(from, to constraint.Version) (weight, string) {
 	switch {
 	case to.LessThan(from):

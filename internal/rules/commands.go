@@ -8,7 +8,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
-	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -17,8 +16,8 @@ import (
 
 // Each command line here must work when pasted alone, whatever else is wrong with the root's lock.
 
-// mendedBy gives a rule's hits the one command that mends them all. Making that command looks at every provider, so it
-// is done only once.
+// mendedBy marks hits as mendable by fix, and gives them the one engine command that mends them all. Making that
+// command looks at every provider, so it is done only once.
 func mendedBy(command func(*facts.Root) string, r *facts.Root, hits []Hit) []Hit {
 	if len(hits) == 0 {
 		return nil
@@ -30,41 +29,45 @@ func mendedBy(command func(*facts.Root) string, r *facts.Root, hits []Hit) []Hit
 	return hits
 }
 
-// reselect brings the lock's set of providers up to date, and then its hashes.
-func reselect(r *facts.Root) string {
+// reselectCommand returns the engine's commands that bring the lock's providers up to date, and then its hashes.
+func reselectCommand(r *facts.Root) string {
 	if slices.ContainsFunc(r.Providers, r.Stale) {
-		return upgrade(r)
+		return upgradeCommand(r)
 	}
-	return initAndLock(r, "init -backend=false")
+	return initAndLock(r, facts.Init)
 }
 
-func upgrade(r *facts.Root) string { return initAndLock(r, "init -backend=false -upgrade") }
+// upgradeCommand is [reselectCommand] with init -upgrade, which may move every provider.
+func upgradeCommand(r *facts.Root) string { return initAndLock(r, facts.InitUpgrade) }
 
-func initAndLock(r *facts.Root, init string) string {
+// initAndLock returns a command line that runs init, and then records the hashes of every required platform. If init
+// would refuse a package for lack of a hash, the line records those hashes first.
+func initAndLock(r *facts.Root, init facts.EngineCommand) string {
 	var steps []string
-	// Its command takes no list of providers.
-	if blocking := unverifiable(r); len(blocking) > 0 && r.Kind != facts.Stack {
-		steps = []string{r.Command("get"), lock(r, blocking)}
+	// A Stack's command for locking takes no list of providers.
+	if blocking := tooFewHashesForInit(r); len(blocking) > 0 && r.Kind != facts.Stack {
+		steps = []string{r.Command(facts.Get), lockCommand(r, blocking)}
 	}
 	steps = append(steps, r.Command(init))
 	if slices.Equal(r.Platforms, []platform.Platform{platform.Host}) {
 		// init has already locked the providers that providers lock overlooks.
-		return strings.Join(append(steps, lock(r, nil)), " && ")
+		return strings.Join(append(steps, lockCommand(r, nil)), " && ")
 	}
-	return strings.Join(append(steps, lockAll(r)), " && ")
+	return strings.Join(append(steps, lockAllCommand(r)), " && ")
 }
 
-// rehash adds the required platforms' hashes, and installs no provider.
-func rehash(r *facts.Root) string {
+// rehashCommand returns the engine's commands that add the required platforms' hashes, and install no provider.
+func rehashCommand(r *facts.Root) string {
 	if slices.ContainsFunc(r.Providers, r.Stale) {
-		return reselect(r) // any other command stops at the stale selection
+		return reselectCommand(r) // any other command stops at the stale selection
 	}
-	return r.Command("get") + " && " + lockAll(r)
+	return r.Command(facts.Get) + " && " + lockAllCommand(r)
 }
 
-// lock returns the engine's only command that records the h1 of another platform, for some providers or else for all.
-// It needs the modules to be installed. It does not read provider_installation, so it is run once for each mirror.
-func lock(r *facts.Root, only []*facts.Provider) string {
+// lockCommand returns providers lock for some providers, or for all if only is nil. No other command of the engine
+// records the h1 of another platform. It needs the modules to be installed. It does not read provider_installation, so
+// it is run once for each mirror.
+func lockCommand(r *facts.Root, only []*facts.Provider) string {
 	providers := only
 	if only == nil {
 		providers = slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool {
@@ -72,13 +75,16 @@ func lock(r *facts.Root, only []*facts.Provider) string {
 		})
 	}
 	groups := screen.GroupBy(providers, func(p *facts.Provider) facts.Mirror { return p.Mirror })
-	platforms := "providers lock -platform=" + strings.Join(text.Strings(r.Platforms), " -platform=")
+	var platforms []string
+	for _, on := range r.Platforms {
+		platforms = append(platforms, "-platform="+string(on))
+	}
 	if len(groups) == 0 || r.Kind == facts.Stack {
-		return r.Command(platforms)
+		return r.Command(facts.ProvidersLock(platforms...))
 	}
 	var commands []string
 	for _, group := range groups {
-		args := []string{platforms}
+		args := slices.Clone(platforms)
 		if mirror := group[0].Mirror; mirror.Location != "" {
 			args = append(args, mirror.Flag+"="+render.ShellWord(mirror.Location))
 		} else if mirror.Flag != "" {
@@ -89,25 +95,27 @@ func lock(r *facts.Root, only []*facts.Provider) string {
 				args = append(args, p.Address.String())
 			}
 		}
-		commands = append(commands, r.Command(strings.Join(args, " ")))
+		commands = append(commands, r.Command(facts.ProvidersLock(args...)))
 	}
 	return strings.Join(commands, " && ")
 }
 
-func lockAll(r *facts.Root) string {
-	entries := overlooked(r)
+// lockAllCommand is [lockCommand] for every provider, with a temporary override file for those that it would skip.
+func lockAllCommand(r *facts.Root) string {
+	entries := undeclaredProviders(r)
 	if entries == "" {
-		return lock(r, nil)
+		return lockCommand(r, nil)
 	}
 	file := render.ShellWord("./" + path.Join(r.Path(), "lockaudit_override.tf.json"))
 	declare := render.ShellWord(`{"terraform":{"required_providers":{` + entries + `}}}`)
 	// The file is removed either way, and the line still fails if any command before that has failed.
-	return fmt.Sprintf("echo %s > %s && %s && rm -f %[2]s || { rm -f %[2]s; false; }", declare, file, lock(r, nil))
+	const format = "echo %s > %s && %s && rm -f %[2]s || { rm -f %[2]s; false; }"
+	return fmt.Sprintf(format, declare, file, lockCommand(r, nil))
 }
 
-// unverifiable returns the providers whose packages init may refuse until they have more hashes.
-func unverifiable(r *facts.Root) (providers []*facts.Provider) {
-	for _, p := range kept(r) {
+// tooFewHashesForInit returns the providers whose packages init may refuse until they have more hashes.
+func tooFewHashesForInit(r *facts.Root) (providers []*facts.Provider) {
+	for _, p := range keptProviders(r) {
 		h1, zh := p.Entry.Count(lockfile.H1), p.Entry.Count(lockfile.ZH)
 		if zh == 0 && h1 > 0 && h1 < len(r.Platforms) && !r.Stale(p) &&
 			slices.ContainsFunc(p.Requirements, modules.VersionRequirement.InConfiguration) {
@@ -117,9 +125,9 @@ func unverifiable(r *facts.Root) (providers []*facts.Provider) {
 	return providers
 }
 
-// overlooked returns JSON entries of required_providers for the providers that only tests or the state need.
+// undeclaredProviders returns JSON entries of required_providers for the providers that only tests or the state need.
 // Unless they are declared, providers lock skips them.
-func overlooked(r *facts.Root) string {
+func undeclaredProviders(r *facts.Root) string {
 	var entries []string
 	for _, p := range r.Providers {
 		if len(p.Requirements) > 0 && !slices.ContainsFunc(p.Requirements, modules.VersionRequirement.InConfiguration) {

@@ -68,6 +68,7 @@ func providerNamespaceClash(r *facts.Root) []Hit {
 	return hits
 }
 
+// declared returns the requirements on a provider that stand in a required_providers block.
 func declared(p *facts.Provider) modules.VersionRequirements {
 	return p.Requirements.Where(func(d modules.VersionRequirement) bool { return d.Origin == tfdir.Declared })
 }

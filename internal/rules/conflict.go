@@ -14,7 +14,7 @@ func emptyIntersection(r *facts.Root) []Hit {
 	for _, p := range r.Providers {
 		if p.Conflict != nil {
 			h := conflict(r, p.Address.String(), name(r, p), p.Conflict)
-			if series := seriesThatMends(r, p); series != "" && h.Run == nil {
+			if series := upgradeTarget(r, p); series != "" && h.Run == nil {
 				h.Run = []string{"upgrade", name(r, p) + "@" + series}
 			}
 			hits = append(hits, orByHand(h))
@@ -31,13 +31,16 @@ func emptyIntersection(r *facts.Root) []Hit {
 	return hits
 }
 
+// conflict returns the hit for a minimal set of constraints that admits no version. shown is the
+// subject's name in the message.
 func conflict(r *facts.Root, subject, shown string, members modules.VersionRequirements) Hit {
 	h := Hit{Subject: subject, At: site(r, members[0]).Own, Conflict: true}
 	downloaded := false
 	for _, d := range members {
 		line := evidence(r, d)[0]
 		line.Note = "allows " + d.Constraint.Range().String()
-		h.Blamed, downloaded = append(h.Blamed, line), downloaded || site(r, d).Downloaded()
+		h.Blamed = append(h.Blamed, line)
+		downloaded = downloaded || site(r, d).Downloaded()
 	}
 	switch len(members) {
 	case 1:
@@ -64,10 +67,10 @@ func conflict(r *facts.Root, subject, shown string, members modules.VersionRequi
 	return h
 }
 
-// seriesThatMends returns the version, or the series such as 6 or 6.4, to which upgrade would have to move a provider
-// to end its conflict. It is one that the higher constraint admits, and is "" where a downloaded module excludes it,
-// since that module may have no release that fits.
-func seriesThatMends(r *facts.Root, p *facts.Provider) string {
+// upgradeTarget returns the version, or the series such as 6 or 6.4, to which upgrade would have to move a provider to
+// end its conflict. It is one that the higher constraint admits. It is "" where a downloaded module excludes it, since
+// that module may have no release that fits.
+func upgradeTarget(r *facts.Root, p *facts.Provider) string {
 	floor := p.Conflict.Set().Range().Floor()
 	if len(p.Conflict) != 2 || floor == nil {
 		return ""

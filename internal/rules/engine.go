@@ -8,9 +8,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/modules"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
+// versionSources has the words for where a version came from, and for how to change it there.
 var versionSources = map[facts.VersionSource]struct{ from, change string }{
 	facts.FromFlag:        {"--engine-version", "pass"},
 	facts.FromConfig:      {"the config file", "set engine_version to"},
@@ -27,9 +27,10 @@ func engineVersion(r *facts.Root) []Hit {
 	source := versionSources[r.Engine.Source]
 	h := Hit{
 		Subject: string(r.Engine.Name), At: site(r, blamed[0]).Own, Blamed: evidence(r, blamed...),
-		Message: fmt.Sprintf("%s is at {}, which %s", r.Engine.Name.Title(), excluders(blamed)),
-		Value:   fmt.Sprintf("%s (from %s)", r.Engine.Version, source.from),
-		Advice:  source.change + " " + aVersionIn(r.RequiredVersion.Set().Range()),
+		Message:    r.Engine.Name.Title() + " is at ",
+		Value:      fmt.Sprintf("%s (from %s)", r.Engine.Version, source.from),
+		AfterValue: ", which " + excluders(blamed),
+		Advice:     source.change + " " + aVersionIn(r.RequiredVersion.Set().Range()),
 	}
 	switch r.Engine.Source {
 	case facts.FromVersionFile:
@@ -39,12 +40,12 @@ func engineVersion(r *facts.Root) []Hit {
 	case facts.FromBinary:
 		// The cause is this machine's binary, however many lines say the same about it.
 		h.Cause, h.Blamed, h.Related = excluders(blamed), nil, h.Blamed
-		h.Advice = "install a version that fits, or name the one that CI uses: with --engine-version, or as " +
-			"engine_version in .lockaudit.hcl"
+		h.Advice = "install a version that fits, or name the one that CI uses: " +
+			"with --engine-version, or as engine_version in .lockaudit.hcl"
 		if _, exact := r.RequiredVersion.Set().Range().Single(); exact && !r.Configured && !r.Library {
 			h.Run = []string{"setup"}
-			h.Advice = "setup has later runs judge for the version that the repository asks for; or install " +
-				"that version"
+			h.Advice = "setup has later runs judge for the version that the repository asks for; " +
+				"or install that version"
 		}
 	default:
 	}
@@ -57,7 +58,7 @@ func versionFileMismatch(r *facts.Root) []Hit {
 		return nil
 	}
 	h := Hit{Subject: string(r.Engine.Name), At: r.Locate(diag.Between(file.Pos, file.End)), Cause: file.Pos.String()}
-	if file.Request == selections.Unreadable {
+	if file.Request == facts.UnreadableVersion {
 		h.Message = "the version file cannot be used: " + file.Problem
 		h.Advice = "write a version such as 1.9.8 in it, as UTF-8"
 		return []Hit{h}
@@ -65,44 +66,41 @@ func versionFileMismatch(r *facts.Root) []Hit {
 	if r.Engine.Source == facts.FromVersionFile || r.RequiredVersion.Conflict() != nil {
 		return nil // engine-version or empty-intersection reports the cause
 	}
-	blamed := refusing(r, file)
+	blamed := excludingVersionFile(r, file)
 	if len(blamed) == 0 {
 		return nil
 	}
 	h.Related = evidence(r, blamed...)
-	h.Message = fmt.Sprintf("the version file asks for %s, which gives a version that required_version excludes",
-		file.Value)
-	if file.Request == selections.Exact {
-		h.Message = fmt.Sprintf("the version file asks for %s, which required_version excludes", file.Value)
+	why := "which gives a version that required_version excludes"
+	if file.Request == facts.ExactVersion {
+		why = "which required_version excludes"
 	}
+	h.Message = fmt.Sprintf("the version file asks for %s, %s", file.Value, why)
 	h.Advice = "ask for " + aVersionIn(r.RequiredVersion.Set().Range())
 	return []Hit{h}
 }
 
-// refusing returns the required_version lines that are sure to exclude what a version file gives.
-func refusing(r *facts.Root, file *selections.VersionFile) modules.VersionRequirements {
+// excludingVersionFile returns the required_version lines that are sure to exclude what a version file gives.
+func excludingVersionFile(r *facts.Root, file *facts.VersionFile) modules.VersionRequirements {
 	// Version managers read the root's own folder, and none of the modules that it calls.
 	own := r.RequiredVersion.Where(func(d modules.VersionRequirement) bool { return d.Module.Via == nil }).Set()
 	switch file.Request {
-	case selections.Exact:
+	case facts.ExactVersion:
 		v, _ := constraint.ParseVersion(file.Allows)
 		return r.RequiredVersion.Excluding(v)
-	case selections.Range:
+	case facts.VersionRange:
 		asked, _ := constraint.Parse(constraint.Engine, file.Allows)
-		return append(modules.VersionRequirements{{Constraint: asked}}, r.RequiredVersion...).Conflict().Where(func(
-			d modules.VersionRequirement,
-		) bool {
-			return d.Module != nil
-		})
-	case selections.MinRequired:
+		conflict := append(modules.VersionRequirements{{Constraint: asked}}, r.RequiredVersion...).Conflict()
+		return conflict.Where(func(d modules.VersionRequirement) bool { return d.Module != nil })
+	case facts.MinRequired:
 		if floor := own.Range().Floor(); floor != nil && floor.Included {
 			return r.RequiredVersion.Excluding(floor.At)
 		}
-	case selections.LatestAllowed:
+	case facts.LatestAllowed:
 		return cappedBelowNewest(r, own)
-	case selections.Latest:
+	case facts.LatestVersion:
 		return cappedBelowNewest(r, nil)
-	case selections.Other, selections.Custom, selections.Unreadable:
+	case facts.OtherVersion, facts.CustomVersion, facts.UnreadableVersion:
 	}
 	return nil
 }

@@ -21,37 +21,44 @@ func engineSwitched(r *facts.Root) []Hit {
 	}
 	was, now := r.Before.Engine.Name, r.Engine.Name
 	if was == now && r.Engine.Disputed && !r.Before.Engine.Disputed {
-		return []Hit{leftBehind(r)}
+		return []Hit{lockLeftBehind(r)}
 	}
 	knownBefore := r.Before.Engine.Told || r.Before.Lock.File != nil && r.Before.Lock.File.Writer == was
 	if was == now || r.Lock.File.Writer != now || !knownBefore {
 		return nil
 	}
+	const (
+		message = "the lock file is now %s's, and nothing says that the root has left %s, which refuses it"
+		advice  = "restore the lock file; or, if CI now runs %s, write engine = %[1]q in .lockaudit.hcl"
+	)
+	h := wholeLockHit(r, string(now))
+	h.Message = fmt.Sprintf(message, now.Title(), was.Title())
+	h.Advice = fmt.Sprintf(advice, now)
+	return []Hit{h}
+}
+
+// wholeLockHit starts a hit about a lock file as a whole, which is shown at its first entry.
+func wholeLockHit(r *facts.Root, cause string) Hit {
 	at := r.Locate(facts.HeaderOf(&r.Lock.File.Entries[0]))
-	return []Hit{{
-		Subject: lockfile.Name, At: at, Cause: string(now), Related: []report.Evidence{{Location: at}},
-		Message: fmt.Sprintf("the lock file is now %s's, and nothing says that the root has left %s, which refuses it",
-			now.Title(), was.Title()),
-		Advice: fmt.Sprintf("restore the lock file; or, if CI now runs %s, write engine = %q in .lockaudit.hcl",
-			now, now),
-	}}
+	return Hit{Subject: lockfile.Name, At: at, Cause: cause, Related: []report.Evidence{{Location: at}}}
 }
 
-// strayLock is for a new root that the wrong engine has locked.
+// strayLock returns the hit for a new root that is locked for another engine than the roots around it.
 func strayLock(r *facts.Root) Hit {
-	at, engine := r.Locate(facts.HeaderOf(&r.Lock.File.Entries[0])), r.Engine.Name
-	return Hit{
-		Subject: lockfile.Name, At: at, Cause: "new for " + string(engine), Related: []report.Evidence{{Location: at}},
-		Message: fmt.Sprintf("the lock file of a new root is %s's, and the roots around it use %s, which refuses it",
-			engine.Title(), r.OtherEngine().Title()),
-		Advice: fmt.Sprintf("run lockaudit fix --engine %s there; or, if CI runs %s for it, write engine = %[2]q in "+
-			"a root block of .lockaudit.hcl",
-			r.OtherEngine(), engine),
-	}
+	const (
+		message = "the lock file of a new root is %s's, and the roots around it use %s, which refuses it"
+		advice  = "run lockaudit fix --engine %s there; " +
+			"or, if CI runs %s for it, write engine = %[2]q in a root block of .lockaudit.hcl"
+	)
+	engine, other := r.Engine.Name, r.OtherEngine()
+	h := wholeLockHit(r, "new for "+string(engine))
+	h.Message = fmt.Sprintf(message, engine.Title(), other.Title())
+	h.Advice = fmt.Sprintf(advice, other, engine)
+	return h
 }
 
-// engineDisagreement tells of a setting that the change leaves untrue. Once that is merged, the setting would decide
-// again.
+// engineDisagreement finds a change after which the settings name another engine or version than CI runs. Later audits
+// would go by the settings.
 func engineDisagreement(r *facts.Root) []Hit {
 	if r.Review.Overruled == "" {
 		return nil
@@ -89,25 +96,19 @@ func inputLost(r *facts.Root) (hits []Hit) {
 	return hits
 }
 
-// leftBehind is the other half of a switch: a version file has changed engines, and the lock file has not.
+// lockLeftBehind returns the hit for a root whose version file has changed engines, while its lock file has not.
 // It is only a warning, since that file may be meant for other roots.
-func leftBehind(r *facts.Root) Hit {
-	at, engine := r.Locate(facts.HeaderOf(&r.Lock.File.Entries[0])), r.Engine.Name
-	return Hit{
-		Subject:  lockfile.Name,
-		At:       at,
-		Cause:    "left to " + string(engine),
-		Related:  []report.Evidence{{Location: at}},
-		Accepted: true,
-		Verdict:  report.Pass,
-		Message: fmt.Sprintf("the lock file is still %s's, and the nearest version file is now for the other engine, "+
-			"which refuses it", engine.Title()),
-		Advice: "write the engine that CI runs in .lockaudit.hcl, and then run lockaudit fix",
-	}
+func lockLeftBehind(r *facts.Root) Hit {
+	h := wholeLockHit(r, "left to "+string(r.Engine.Name))
+	h.Accepted, h.Verdict = true, report.Pass
+	h.Message = "the lock file is still " + r.Engine.Name.Title() + "'s, " +
+		"and the nearest version file is now for the other engine, which refuses it"
+	h.Advice = "write the engine that CI runs in .lockaudit.hcl, and then run lockaudit fix"
+	return h
 }
 
-// BecameUnknown returns the hit for a root that had a verdict before the change, and is now unknown, or has no file
-// left that its engine reads. Package judge calls it, since a verdict follows from all the other rules.
+// BecameUnknown returns the hit for a root that had a verdict before the change, and is now unknown or has no file left
+// that its engine reads. Package judge calls it, since a verdict follows from all the other rules.
 func BecameUnknown(r *facts.Root) []Hit {
 	before := r.Before.Gaps()
 	gaps := slices.DeleteFunc(r.Gaps(), func(g report.Gap) bool {
@@ -133,8 +134,8 @@ func gateWeakened(run *facts.Run) (hits []Hit) {
 		return nil
 	}
 	for _, l := range run.Base.Loosenings {
-		hits = append(hits,
-			Hit{Subject: l.Setting, At: run.Locate(l.Pos), Cause: l.Words, Message: "the config file now " + l.Words})
+		h := Hit{Subject: l.Setting, At: run.Locate(l.Pos), Cause: l.Words, Message: "the config file now " + l.Words}
+		hits = append(hits, h)
 	}
 	return hits
 }
@@ -145,8 +146,8 @@ func lockUnclaimed(run *facts.Run) (hits []Hit) {
 		h := Hit{
 			Subject: lockfile.Name, At: at, Related: []report.Evidence{{Location: at}}, Old: lock.Old,
 			Cause: "alone", Message: "no root reads this lock file: there is no configuration beside it",
-			Advice: "delete it; or, if the pipeline puts the configuration there, name those files with generated in " +
-				".lockaudit.hcl",
+			Advice: "delete it; or, if the pipeline puts the configuration there, " +
+				"name those files with generated in .lockaudit.hcl",
 		}
 		if lock.InModule {
 			h.Cause = "module"

@@ -13,21 +13,19 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// kept returns the providers whose entries are to stay in the lock. The hashes of the others do not matter.
-func kept(r *facts.Root) []*facts.Provider {
+// keptProviders returns the providers whose entries are to stay in the lock. The hashes of the others do not matter.
+func keptProviders(r *facts.Root) []*facts.Provider {
 	foreign := r.Foreign()
 	return slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool {
 		return p.Entry == nil || r.Whole() && len(p.Requirements) == 0 || slices.Contains(foreign, p)
 	})
 }
 
-func hashed(p *facts.Provider) bool { return p.Entry.Count(lockfile.H1)+p.Entry.Count(lockfile.ZH) > 0 }
-
-func locked(r *facts.Root, p *facts.Provider) string {
-	return name(r, p) + " " + p.Entry.Version.String()
+func hasHashes(p *facts.Provider) bool {
+	return p.Entry.Count(lockfile.H1)+p.Entry.Count(lockfile.ZH) > 0
 }
 
-// coverage sorts the required platforms that are published by what init would do on each.
+// coverage groups the required platforms that have a package by what init would do on each.
 func coverage(r *facts.Root, p *facts.Provider) map[release.Coverage][]platform.Platform {
 	if p.Release == nil {
 		return map[release.Coverage][]platform.Platform{release.Undecided: r.Platforms}
@@ -42,11 +40,10 @@ func coverage(r *facts.Root, p *facts.Provider) map[release.Coverage][]platform.
 	return sorted
 }
 
-// Verified says how an entry's hashes were attributed to every required platform. It is empty if they were only
-// counted.
+// Verified says how an entry's hashes were attributed to the required platforms, or "" if they were only counted.
 func Verified(r *facts.Root, p *facts.Provider) report.Verification {
 	switch {
-	case p.Entry == nil || p.Release == nil || !hashed(p) || len(coverage(r, p)[release.Undecided]) > 0:
+	case p.Entry == nil || p.Release == nil || !hasHashes(p) || len(coverage(r, p)[release.Undecided]) > 0:
 		return ""
 	case p.LookedUp():
 		return report.VerifiedOnline
@@ -54,42 +51,44 @@ func Verified(r *facts.Root, p *facts.Provider) report.Verification {
 	return report.VerifiedByCache
 }
 
-func mismatched(p *facts.Provider) bool {
+// hasNoPublishedHash reports whether the locked release was looked up, and none of its packages matches the entry.
+func hasNoPublishedHash(p *facts.Provider) bool {
 	return p.LookedUp() && p.Release != nil && p.Release.Contradicts(p.Entry)
 }
 
 func missingPlatformHash(r *facts.Root) []Hit {
 	var hits []Hit
-	for _, p := range kept(r) {
+	for _, p := range keptProviders(r) {
 		// A version that was looked up and has no release has to be replaced anyway.
-		if !hashed(p) || mismatched(p) || p.LookedUp() && p.Release == nil {
+		if !hasHashes(p) || hasNoPublishedHash(p) || p.LookedUp() && p.Release == nil {
 			continue
 		}
-		h, found := namePlatforms(r, p)
+		h, found := missingByName(r, p)
 		if !found && Verified(r, p) == "" {
-			h, found = countPlatforms(r, p)
+			h, found = missingByCount(r, p)
 		}
 		if found {
 			h.Subject, h.At = p.Address.String(), r.Locate(facts.HashesOf(p.Entry))
 			hits = append(hits, h)
 		}
 	}
-	return mendedBy(rehash, r, hits)
+	return mendedBy(rehashCommand, r, hits)
 }
 
-func namePlatforms(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
+// missingByName finds the required platforms that an entry has no hash for, by the hashes of the release's packages.
+func missingByName(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	sorted := coverage(r, p)
 	missing := slices.Sorted(slices.Values(slices.Concat(sorted[release.Unusable], sorted[release.Refused])))
 	h = Hit{
 		Verdict:   report.Unusable,
 		Platforms: text.Strings(missing),
-		Message:   fmt.Sprintf("%s has no h1: hash for %s", locked(r, p), text.Join(missing)),
+		Message:   fmt.Sprintf("%s has no h1: hash for %s", nameAndVersion(r, p), text.Join(missing)),
 	}
 	if refused := sorted[release.Refused]; len(refused) > 0 {
 		h.Verdict = report.Fail
 		if slices.Equal(refused, missing) && slices.Contains(p.Entry.Hashes, p.Release.Packages[refused[0]].H1) {
-			h.Message = fmt.Sprintf("%s has no zh: hash for %s, and its h1: cannot vouch for a zip that has entries "+
-				"for folders", locked(r, p), text.Join(missing))
+			const message = "%s has no zh: hash for %s, and its h1: cannot vouch for a zip that has entries for folders"
+			h.Message = fmt.Sprintf(message, nameAndVersion(r, p), text.Join(missing))
 		}
 	}
 	h.Heading = "lock files lack hashes for " + text.Join(missing)
@@ -100,19 +99,19 @@ func namePlatforms(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	return h, h.Shortfall > 0
 }
 
-// countPlatforms compares the number of hashes with the number of platforms, where nothing says which platform a hash
-// is for.
-func countPlatforms(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
+// missingByCount compares the number of hashes with the number of platforms. It is for an entry of which it is not
+// known which platform each hash is for.
+func missingByCount(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	h1 := p.Entry.Count(lockfile.H1)
 	h = Hit{Verdict: report.Fail, Heading: "lock files have too few h1: hashes for " + text.Join(r.Platforms)}
 	h.Message = fmt.Sprintf("%s has %s, and needs one for each of %s",
-		locked(r, p), text.Count(h1, "h1: hash"), text.Join(r.Platforms))
+		nameAndVersion(r, p), text.Count(h1, "h1: hash"), text.Join(r.Platforms))
 	if p.Entry.Count(lockfile.ZH) > 0 {
 		h.Verdict = report.Unusable // init accepts the zip, and the next command cannot verify what was unpacked
 	}
 	if h1 == 0 {
-		h.Message, h.Platforms = fmt.Sprintf("%s has no h1: hash for %s",
-			locked(r, p), text.Join(r.Platforms)), text.Strings(r.Platforms)
+		h.Message = fmt.Sprintf("%s has no h1: hash for %s", nameAndVersion(r, p), text.Join(r.Platforms))
+		h.Platforms = text.Strings(r.Platforms)
 	}
 	h.Shortfall = len(r.Platforms) - h1
 	return h, h.Shortfall > 0
@@ -120,12 +119,12 @@ func countPlatforms(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 
 func hashMismatch(r *facts.Root) []Hit {
 	hits := append(faults(diag.WrongChecksum)(r), hashesOfAnotherRelease(r)...)
-	for _, p := range kept(r) {
-		if mismatched(p) {
+	for _, p := range keptProviders(r) {
+		if hasNoPublishedHash(p) {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: r.Locate(facts.HashesOf(p.Entry)),
 				Message: fmt.Sprintf("no hash recorded for %s belongs to a package that %s has",
-					locked(r, p), p.Published.Where),
+					nameAndVersion(r, p), p.Published.Where),
 			})
 		}
 	}
@@ -134,15 +133,15 @@ func hashMismatch(r *facts.Root) []Hit {
 
 func foreignHash(r *facts.Root) []Hit {
 	hits := append(leftOverHashes(r), strayHashes(r)...)
-	for _, p := range kept(r) {
-		if !p.LookedUp() || p.Release == nil || mismatched(p) {
+	for _, p := range keptProviders(r) {
+		if !p.LookedUp() || p.Release == nil || hasNoPublishedHash(p) {
 			continue
 		}
 		if foreign := p.Release.Foreign(p.Entry.Hashes); len(foreign) > 0 {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: r.Locate(facts.HashesOf(p.Entry)),
 				Message: fmt.Sprintf("%s would also accept %s, which its SHA256SUMS does not list",
-					locked(r, p), text.Some(foreign, 1)),
+					nameAndVersion(r, p), text.Some(foreign, 1)),
 			})
 		}
 	}
@@ -151,24 +150,24 @@ func foreignHash(r *facts.Root) []Hit {
 
 func noHashes(r *facts.Root) []Hit {
 	var hits []Hit
-	for _, p := range kept(r) {
-		if !hashed(p) {
+	for _, p := range keptProviders(r) {
+		if !hasHashes(p) {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: r.Locate(facts.HeaderOf(p.Entry)),
-				Message: locked(r, p) + " has no hash, so any package would be accepted",
+				Message: nameAndVersion(r, p) + " has no hash, so any package would be accepted",
 				Heading: "lock files have entries with no hash, so any package would be accepted",
 			})
 		}
 	}
-	return mendedBy(rehash, r, hits)
+	return mendedBy(rehashCommand, r, hits)
 }
 
 func platformUnverified(r *facts.Root) []Hit {
-	for _, p := range kept(r) {
+	for _, p := range keptProviders(r) {
 		if !r.Online && Verified(r, p) == "" && p.Entry.Count(lockfile.H1) >= len(r.Platforms) {
 			return []Hit{{
 				Subject: lockfile.Name, At: r.Locate(facts.HashesOf(p.Entry)), Cause: "offline",
-				Message: "hashes were counted, not verified: they are assumed to be those of {}",
+				Message: "hashes were counted, not verified: they are assumed to be those of ",
 				Value:   text.Join(r.Platforms),
 			}}
 		}

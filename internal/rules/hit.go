@@ -1,5 +1,4 @@
-// Package rules is the one table of checks. Each is a function from a root's facts to what it finds there, and none
-// does I/O.
+// Package rules is the one table of checks. A check is a function from a root's facts to its hits, and does no I/O.
 package rules
 
 import (
@@ -20,14 +19,14 @@ type Hit struct {
 	Cause  string
 	Blamed []report.Evidence
 
-	// Message may hold {}, which stands for the values of all the merged hits.
-	Message, Value string
-	// Heading is what the message shares with those of the same cause in other files. It is needed only where the
-	// messages differ.
+	// Message, Value and AfterValue make one sentence: see [Hit.Text]. Value is the part that may differ between the
+	// hits of one cause, such as a locked version, and their finding lists all of its values. Most hits have none.
+	Message, Value, AfterValue string
+	// Heading is what the message shares with those of the same cause in other files, if they differ.
 	Heading string
 
 	Mild bool // the finding is no more than a note
-	// The change under review has done it on purpose, so the finding is no more than a warning.
+	// Accepted says that the change under review has done it on purpose, so the finding is no more than a warning.
 	Accepted  bool
 	Conflict  bool              // Blamed is a minimal conflict
 	Related   []report.Evidence // the finding gets those of all the merged hits
@@ -35,20 +34,27 @@ type Hit struct {
 	Shortfall int            // how many platforms lack a hash, which is known even where they cannot be named
 	Verdict   report.Verdict // in place of the one that the rule's severity implies
 
-	// Under --base, package judge finds out whether a root had a hit before. These settle that in its place.
+	// Under --base, package judge finds out whether a root had a hit before. These two override it.
 	NeverOld bool
 	Old      bool // for a hit that belongs to no root
 
 	// These make up the remedy.
 	Advice   string
 	Mendable bool   // by lockaudit fix
-	Kept     bool   // by fix, unless it is given [RemoveUnused]
+	Kept     bool   // fix keeps the entry, unless it is given [RemoveUnused]
 	Upgrade  string // the provider that fix must be told to move
-	// Another command of lockaudit that mends it, with its arguments but for flags of the run and folders.
+	// Run is another command of lockaudit that mends it, and its arguments. Package judge adds flags and folders.
 	Run       []string
 	Command   string // the engine's own way to mend this one root
 	Otherwise string // the words that lead to Command after a command of lockaudit, where the usual ones would not do
 }
+
+// Text returns the whole message, for this hit alone.
+func (h Hit) Text() string { return h.Message + h.Value + h.AfterValue }
+
+// textWithoutValue returns the message with a NUL in place of the value. As a Cause, it merges the hits that would read
+// the same but for their values.
+func (h Hit) textWithoutValue() string { return h.Message + "\x00" + h.AfterValue }
 
 // Outcome is the best verdict that the hit leaves its root. Unless the hit says otherwise, an error is a refusal by the
 // engine. A severity in the config file is not looked at, since it does not change what the engine does.
@@ -87,7 +93,7 @@ func CheckRun(run *facts.Run) []Hit {
 	return hits
 }
 
-// orByHand words a hit's advice as the other way, where a command of lockaudit does the same.
+// orByHand puts "or, by hand," before a hit's advice, if a command of lockaudit does the same.
 func orByHand(h Hit) Hit {
 	if h.Run != nil {
 		h.Advice = "or, by hand, " + h.Advice

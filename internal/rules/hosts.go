@@ -13,8 +13,8 @@ func lockHostMismatch(r *facts.Root) []Hit {
 	}
 	engine, other := r.Engine.Name, r.OtherEngine()
 	for _, p := range foreign {
-		if twin := r.Provider(r.Twin(p.Address)); len(p.Requirements) > 0 &&
-			(twin == nil || len(twin.Requirements) == 0) {
+		twin := r.Provider(r.Twin(p.Address))
+		if len(p.Requirements) > 0 && (twin == nil || len(twin.Requirements) == 0) {
 			return []Hit{{
 				Subject: p.Address.String(), At: site(r, p.Requirements[0]).Own, Blamed: evidence(r, p.Requirements[0]),
 				Message: fmt.Sprintf("a source names %s, and %s's read-only init refuses every lock that has it",
@@ -23,12 +23,13 @@ func lockHostMismatch(r *facts.Root) []Hit {
 			}}
 		}
 	}
+	const advice = "that keeps the versions. But if %s is the right engine, write engine = %q in .lockaudit.hcl instead"
 	return []Hit{{
-		Subject: other.Host(), At: r.Locate(facts.HeaderOf(foreign[0].Entry)), Mendable: true, Command: reselect(r),
+		Subject: other.Host(), At: r.Locate(facts.HeaderOf(foreign[0].Entry)),
+		Mendable: true, Command: reselectCommand(r),
 		Message: fmt.Sprintf("the lock file is for %s's registry, and this root is run with %s",
 			other.Title(), engine.Title()),
-		Advice: fmt.Sprintf("that keeps the versions. But if %s is the right engine, write engine = %q in "+
-			".lockaudit.hcl instead", other.Title(), other),
+		Advice:    fmt.Sprintf(advice, other.Title(), other),
 		Otherwise: "or, with the engine alone, which may move the versions:",
 	}}
 }

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -9,11 +8,11 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// lockIncomplete passes over an entry that lacks a required platform's h1, since mending that error completes the entry
-// too.
+// lockIncomplete finds the entries to which a plain init would add hashes. It skips an entry that lacks a required
+// platform's h1, since mending that error completes the entry too.
 func lockIncomplete(r *facts.Root) []Hit {
 	var hits []Hit
-	for _, p := range kept(r) {
+	for _, p := range keptProviders(r) {
 		if !p.LookedUp() || p.Release == nil || len(coverage(r, p)[release.Covered]) < len(r.Platforms) {
 			continue
 		}
@@ -26,13 +25,14 @@ func lockIncomplete(r *facts.Root) []Hit {
 			lacks = "h1: hashes of other platforms, which OpenTofu records from 1.12"
 		}
 		hits = append(hits, Hit{
-			Subject: p.Address.String(),
-			At:      r.Locate(facts.HashesOf(p.Entry)),
-			Cause:   lacks,
-			Value:   p.Entry.Version.String(),
-			Message: fmt.Sprintf("a plain init would rewrite the lock file: %s {} lacks %s", name(r, p), lacks),
-			Heading: "a plain init would rewrite lock files, which lack " + lacks,
+			Subject:    p.Address.String(),
+			At:         r.Locate(facts.HashesOf(p.Entry)),
+			Cause:      lacks,
+			Message:    "a plain init would rewrite the lock file: " + name(r, p) + " ",
+			Value:      p.Entry.Version.String(),
+			AfterValue: " lacks " + lacks,
+			Heading:    "a plain init would rewrite lock files, which lack " + lacks,
 		})
 	}
-	return mendedBy(rehash, r, hits)
+	return mendedBy(rehashCommand, r, hits)
 }

@@ -35,12 +35,14 @@ func invalidLock(r *facts.Root) []Hit {
 func lockMissing(r *facts.Root) []Hit {
 	if r.Lock.File != nil {
 		return nil
-	} else if len(r.Providers) == 0 || r.Lock.Unseen {
+	}
+	if len(r.Providers) == 0 || r.Lock.Unseen {
 		return lockDeleted(r)
 	}
-	h := Hit{Subject: lockfile.Name, Mendable: true, Command: reselect(r)}
+	h := Hit{Subject: lockfile.Name, Mendable: true, Command: reselectCommand(r)}
 	if pattern := r.Lock.Ignored; pattern != nil {
-		h.At, h.Cause, h.Related = r.Locate(pattern.Pos), "ignored", note(r, pattern.Pos, "ignores "+pattern.Text)
+		h.At, h.Cause = r.Locate(pattern.Pos), "ignored"
+		h.Related = note(r, pattern.Pos, "ignores "+pattern.Text)
 		h.Message = "there is no lock file, because git ignores it"
 		h.Advice = "then delete the pattern, and commit the lock files"
 		return []Hit{h}
@@ -53,10 +55,12 @@ func lockMissing(r *facts.Root) []Hit {
 		names = append(names, name(r, p))
 	}
 	h.At, h.Cause = site(r, nearest.Requirements[0]).Own, r.Dir
-	h.Message, h.Heading = "there is no lock file for "+text.Some(names, 3), "there is no lock file"
+	h.Heading = "there is no lock file"
+	h.Message = h.Heading + " for " + text.Some(names, 3)
 	return []Hit{h}
 }
 
+// depth returns the number of calls between the root and the module that has a requirement.
 func depth(d modules.VersionRequirement) int {
 	n := 0
 	for m := d.Module; m.Via != nil; m = m.Via.Caller {
@@ -95,13 +99,16 @@ func providerNotLocked(r *facts.Root) []Hit {
 			h.Blamed[0].Note = "holds resources of it"
 		case tfdir.Declared:
 		}
-		if movesState(r, p, &h) {
+		if next := successor(r, p); next != nil {
+			// Locking it would not help: its old address is often gone, and the resources would stay with it.
+			h.Advice = fmt.Sprintf("the code now uses %s, so move the resources in the state to it:", name(r, next))
+			h.Command = r.Command(facts.ReplaceProvider(p.Address, next.Address))
 			moved = append(moved, h)
 		} else {
 			hits = append(hits, h)
 		}
 	}
-	return slices.Concat(moved, mendedBy(reselect, r, hits), entriesDropped(r), entriesDroppedEarly(r))
+	return slices.Concat(moved, mendedBy(reselectCommand, r, hits), entriesDropped(r), entriesDroppedEarly(r))
 }
 
 func lockEntryUnused(r *facts.Root) []Hit {
@@ -119,13 +126,13 @@ func lockEntryUnused(r *facts.Root) []Hit {
 		}
 	}
 	if r.CommentedOut != nil {
-		return blameMuted(r, hits)
+		return blameCommentedOut(r, hits)
 	}
-	return mendedBy(reselect, r, hits)
+	return mendedBy(reselectCommand, r, hits)
 }
 
-// AwaitsApply reports whether a change takes the last resource of a provider from a root whose state is out of sight.
-// Until that change is applied, the state holds the resource, and init needs the entry. before may be nil.
+// AwaitsApply reports whether a change takes the last resource of a provider from a root whose state cannot be read.
+// Until that change is applied, the resource is in the state, and init needs the entry. before may be nil.
 func AwaitsApply(before, after *facts.Root, provider lockfile.Address) bool {
 	if !after.StateUnseen || before == nil {
 		return false
@@ -142,24 +149,25 @@ func unusedAdvice(r *facts.Root, p *facts.Provider) string {
 			p.Address, next.Address)
 	}
 	if AwaitsApply(r.Before, r, p.Address) {
-		return "run that only after this change is applied: until then the state holds resources of it, and init " +
-			"needs the entry"
+		return "run that only after this change is applied: " +
+			"until then the state holds resources of it, and init needs the entry"
 	}
-	if !slices.ContainsFunc(r.Providers, func(other *facts.Provider) bool {
-		return len(other.Requirements) > 0
-	}) && !r.Kind.Assembled() {
-		return `if the pipeline copies in the file that needs it, name a stand-in instead: generated = { ` +
-			`"providers.tf" = "FILE" } in .lockaudit.hcl. ` +
+	isRequired := func(other *facts.Provider) bool { return len(other.Requirements) > 0 }
+	if !slices.ContainsFunc(r.Providers, isRequired) && !r.Kind.Assembled() {
+		return "if the pipeline copies in the file that needs it, name a stand-in instead: " +
+			`generated = { "providers.tf" = "FILE" } in .lockaudit.hcl. ` +
 			"If remote state still holds resources of it, apply their removal first"
 	}
 	return "if remote state still holds resources of it, apply their removal first"
 }
 
 func lockConstraintsOutdated(r *facts.Root) []Hit {
+	if !r.Whole() || r.Kind == facts.Stack {
+		return nil
+	}
 	var hits []Hit
 	for _, p := range r.Providers {
-		if !r.Whole() || r.Kind == facts.Stack || p.Entry == nil || len(p.Requirements) == 0 || p.Conflict != nil ||
-			r.Stale(p) {
+		if p.Entry == nil || len(p.Requirements) == 0 || p.Conflict != nil || r.Stale(p) {
 			continue
 		}
 		if now := p.Constraints.Set().Normal(); now != p.Entry.Constraints {
@@ -171,7 +179,7 @@ func lockConstraintsOutdated(r *facts.Root) []Hit {
 			})
 		}
 	}
-	return mendedBy(rehash, r, hits)
+	return mendedBy(rehashCommand, r, hits)
 }
 
 func quoteOrNone(constraints string) string {
@@ -179,4 +187,39 @@ func quoteOrNone(constraints string) string {
 		return "no constraints"
 	}
 	return `"` + constraint.Brief(constraints) + `"`
+}
+
+// successor returns the provider that has most likely taken the place of one which the code no longer names, or nil.
+// That is the only one of the same type that the code does name, in another namespace or at another host.
+func successor(r *facts.Root, p *facts.Provider) (next *facts.Provider) {
+	inCode := func(p *facts.Provider) bool {
+		return slices.ContainsFunc(p.Requirements, func(d modules.VersionRequirement) bool {
+			return d.Origin != tfdir.InState
+		})
+	}
+	if inCode(p) {
+		return nil
+	}
+	for _, other := range r.Providers {
+		if other.Address.Type == p.Address.Type && inCode(other) {
+			if next != nil {
+				return nil
+			}
+			next = other
+		}
+	}
+	return next
+}
+
+// blameCommentedOut replaces the hits of unused entries by one for the file whose code a comment has swallowed.
+// Removing the entries would not mend that.
+func blameCommentedOut(r *facts.Root, hits []Hit) []Hit {
+	if len(hits) == 0 {
+		return nil
+	}
+	at := r.Locate(r.CommentedOut.Pos)
+	return []Hit{{
+		Subject: at.File, At: at, Advice: r.CommentedOut.Hint,
+		Message: fmt.Sprintf("%s; that leaves entries in the lock which nothing needs", r.CommentedOut.Message),
+	}}
 }

@@ -18,9 +18,9 @@ import (
 // ModuleChanges sums up what the change under review does to the versions of remote modules.
 func ModuleChanges(roots []*facts.Root) []report.ModuleChange {
 	var list []report.ModuleChange
-	for _, s := range sumUp(roots, moduleSteps) {
-		list = append(list,
-			report.ModuleChange{Source: s.address, From: s.from, To: s.to, Summary: s.summary(), Roots: s.roots})
+	for _, s := range groupChanges(roots, moduleChanges) {
+		c := report.ModuleChange{Source: s.address, From: s.from, To: s.to, Summary: s.summary(), Roots: s.roots}
+		list = append(list, c)
 	}
 	return list
 }
@@ -28,6 +28,7 @@ func ModuleChanges(roots []*facts.Root) []report.ModuleChange {
 // use is a module as one chain of calls brings it in.
 type use struct{ chain, origin string }
 
+// usesOf returns a root's remote calls, by what stays the same when a version changes. The root may be nil.
 func usesOf(r *facts.Root) map[use]facts.Call {
 	uses := map[use]facts.Call{}
 	if r != nil {
@@ -38,7 +39,8 @@ func usesOf(r *facts.Root) map[use]facts.Call {
 	return uses
 }
 
-func moduleSteps(r *facts.Root) (found []step) {
+// moduleChanges compares a root's remote modules with those at the base of the change.
+func moduleChanges(r *facts.Root) (found []change) {
 	if r.Library {
 		return nil
 	}
@@ -48,49 +50,51 @@ func moduleSteps(r *facts.Root) (found []step) {
 		maps.DeleteFunc(now, func(u use, _ facts.Call) bool { return then[u].Call == nil })
 		maps.DeleteFunc(then, func(u use, _ facts.Call) bool { return now[u].Call == nil })
 	}
-	added, gone := map[edition]bool{}, map[edition]bool{}
+	added, gone := map[moduleVersion]bool{}, map[moduleVersion]bool{}
 	for u, call := range now {
 		if was, had := then[u]; had {
 			found = append(found, describeMove(u.origin, was, call)...)
 		} else if call.Caller.Package == nil {
-			added[edition{u.origin, shownVersion(call)}] = true
+			added[moduleVersion{u.origin, shownVersion(call)}] = true
 		}
 	}
 	for u, was := range then {
 		if _, has := now[u]; !has && was.Caller.Package == nil {
-			gone[edition{u.origin, shownVersion(was)}] = true
+			gone[moduleVersion{u.origin, shownVersion(was)}] = true
 		}
 	}
 	for m := range added {
 		if !gone[m] { // otherwise the call was only renamed
-			found = append(found, step{addedOrRemoved, m.origin, "", m.version, m.String() + " added"})
+			found = append(found, change{addedOrRemoved, m.origin, "", m.version, m.String() + " added"})
 		}
 	}
 	for m := range gone {
 		if !added[m] {
-			found = append(found, step{addedOrRemoved, m.origin, m.version, "", m.String() + " removed"})
+			found = append(found, change{addedOrRemoved, m.origin, m.version, "", m.String() + " removed"})
 		}
 	}
-	slices.SortFunc(found, func(a, b step) int { return cmp.Compare(a.words, b.words) })
+	slices.SortFunc(found, func(a, b change) int { return cmp.Compare(a.words, b.words) })
 	return slices.Compact(found)
 }
 
-// edition is a module in one version.
-type edition struct{ origin, version string }
+// moduleVersion is a module in one version.
+type moduleVersion struct{ origin, version string }
 
-func (m edition) String() string { return shortOrigin(m.origin) + " " + m.version }
+func (m moduleVersion) String() string { return shortOrigin(m.origin) + " " + m.version }
 
-func describeMove(origin string, was, now facts.Call) []step {
+// describeMove returns the change to a call that is there both before and after, or none if it takes the same.
+func describeMove(origin string, was, now facts.Call) []change {
 	from, to := shownVersion(was), shownVersion(now)
 	if (selected(was) == "") != (selected(now) == "") && askedFor(was) == askedFor(now) {
 		return nil // the call is the same, and only one side shows what it takes
 	}
-	s := step{minor, origin, from, to, fmt.Sprintf("%s %s to %s", shortOrigin(origin), from, to)}
+	s := change{minor, origin, from, to, fmt.Sprintf("%s %s to %s", shortOrigin(origin), from, to)}
 	older, errFrom := constraint.ParseVersion(from)
 	newer, errTo := constraint.ParseVersion(to)
 	switch {
 	case from == to && relocked(was.Locked, now.Locked):
-		s.weight, s.words = downgrade, edition{origin, to}.String()+", with other content in the module lock"
+		s.weight = downgrade
+		s.words = moduleVersion{origin, to}.String() + ", with other content in the module lock"
 	case from == to:
 		return nil
 	case errFrom == nil && errTo == nil && older != newer:
@@ -98,7 +102,7 @@ func describeMove(origin string, was, now facts.Call) []step {
 		s.weight, size = sizeOf(older, newer)
 		s.words += ", " + size
 	}
-	return []step{s}
+	return []change{s}
 }
 
 // relocked reports whether two records are for one version, and for different content.
@@ -116,6 +120,7 @@ func selected(call facts.Call) string {
 	return call.Target.Package.Version
 }
 
+// askedFor returns the version, range or ref that a call names, as it is shown.
 func askedFor(call facts.Call) string {
 	switch pin, to := call.Pin(); pin {
 	case source.Unpinned:

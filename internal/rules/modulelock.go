@@ -26,9 +26,9 @@ func moduleChanged(r *facts.Root) []Hit {
 		h, found := compareWithRecord(callHit(r, call), call, was)
 		if !found && fixed && relocked(earlier, call.Locked) {
 			h.Message = call.Name + " is recorded with other content than before, for the same version"
+			h.Advice = "a release should never change, so review the module's new content before you merge"
 			h.Accepted = true
 			found = true
-			h.Advice = "a release should never change, so review the module's new content before you merge"
 		}
 		if found {
 			h.Verdict = report.Pass
@@ -39,6 +39,7 @@ func moduleChanged(r *facts.Root) []Hit {
 	return hits
 }
 
+// compareWithRecord gives a hit its message if the module that a call takes differs from a record of the module lock.
 func compareWithRecord(h Hit, call facts.Call, was *modules.Package) (_ Hit, differs bool) {
 	now := call.Target.Package
 	installed, verb := now.From == modules.Installed, "now takes"
@@ -49,8 +50,9 @@ func compareWithRecord(h Hit, call facts.Call, was *modules.Package) (_ Hit, dif
 	case now.Hash == "" && now.Version == was.Version:
 		return h, false // an installed module is hashed only if the working tree has a record of it
 	case now.Version != was.Version:
-		h.Message = fmt.Sprintf("%s %s {}, and the module lock has %s", call.Name, verb, was.Version)
+		h.Message = call.Name + " " + verb + " "
 		h.Value = now.Version
+		h.AfterValue = ", and the module lock has " + was.Version
 	case now.Commit != was.Commit && now.Commit != "" && now.Hash != was.Hash:
 		h.Message = fmt.Sprintf("%s %s the commit %.12s, and the module lock has %.12s",
 			call.Name, verb, now.Commit, was.Commit)
@@ -66,8 +68,8 @@ func compareWithRecord(h Hit, call facts.Call, was *modules.Package) (_ Hit, dif
 		return h, false
 	}
 	if installed {
-		h.Advice = "delete .terraform/modules and run init; if it still differs, review the module's change, then " +
-			"run lockaudit lock-modules --upgrade"
+		h.Advice = "delete .terraform/modules and run init; if it still differs, review the module's change, " +
+			"then run lockaudit lock-modules --upgrade"
 	}
 	return h, true
 }

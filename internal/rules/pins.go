@@ -15,19 +15,22 @@ func moduleUnlocked(r *facts.Root) []Hit {
 		h := callHit(r, call)
 		switch kind := call.Source.Kind; {
 		case pin == source.Range && call.Constraints.Conflict() == nil:
-			h.Message, h.Advice = fmt.Sprintf("%s takes the newest %s in %s",
-				call.Name, call.Source, to), exactVersion(call)
+			h.Message = fmt.Sprintf("%s takes the newest %s in %s", call.Name, call.Source, to)
+			h.Advice = exactVersionAdvice(call)
 		case pin == source.Branch:
-			h.Message, h.Advice = fmt.Sprintf("%s follows %s, which looks like a branch", call.Name, to), kind.PinHint()
+			h.Message = fmt.Sprintf("%s follows %s, which looks like a branch", call.Name, to)
+			h.Advice = kind.PinHint()
 		case pin != source.Unpinned:
 			continue
 		case kind.HasVersions():
-			h.Message, h.Advice = fmt.Sprintf("%s has no version, so it takes the newest %s",
-				call.Name, call.Source), exactVersion(call)
+			h.Message = fmt.Sprintf("%s has no version, so it takes the newest %s", call.Name, call.Source)
+			h.Advice = exactVersionAdvice(call)
 		case kind.HasBranches():
-			h.Message, h.Advice = call.Name+" has no ref, so it follows the default branch", kind.PinHint()
+			h.Message = call.Name + " has no ref, so it follows the default branch"
+			h.Advice = kind.PinHint()
 		default:
-			h.Message, h.Advice = call.Name+" takes whatever its address holds at the time", kind.PinHint()
+			h.Message = call.Name + " takes whatever its address holds at the time"
+			h.Advice = kind.PinHint()
 		}
 		if call.Caller.Package != nil {
 			h.Advice = "call a version of the downloaded module that pins it, or keep a copy of that module"
@@ -41,7 +44,8 @@ func moduleUnlocked(r *facts.Root) []Hit {
 	return hits
 }
 
-func exactVersion(call facts.Call) string {
+// exactVersionAdvice says how to pin a call to a registry, with the version that it takes now if that is known.
+func exactVersionAdvice(call facts.Call) string {
 	switch seen := call.Target != nil && call.Target.Package.Version != ""; {
 	case seen && call.VersionInSource:
 		return fmt.Sprintf("end the source with ?version=%s, which is what it takes now", call.Target.Package.Version)

@@ -19,7 +19,7 @@ func versionUnavailable(r *facts.Root) []Hit {
 		})
 	})
 	for _, p := range r.Providers {
-		if !p.LookedUp() || len(p.Requirements) == 0 && !slices.Contains(kept(r), p) || p.Conflict != nil {
+		if !p.LookedUp() || len(p.Requirements) == 0 && !slices.Contains(keptProviders(r), p) || p.Conflict != nil {
 			continue
 		}
 		if h, found := unavailable(r, p); found {
@@ -30,6 +30,8 @@ func versionUnavailable(r *facts.Root) []Hit {
 	return hits
 }
 
+// unavailable returns the hit for a provider that is not published at all, not in a version that the constraints admit,
+// or not in the locked one.
 func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	published := p.Published
 	_, satisfiable := p.Newest()
@@ -49,31 +51,23 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 			h.At, h.Related = site(r, p.Requirements[0]).Own, evidence(r, p.Requirements[0])
 		}
 	case !satisfiable && len(p.Constraints) > 0 && (r.Whole() || p.Entry == nil || r.Stale(p)):
-		blamed := unsatisfiable(p)
+		blamed := minimalUnsatisfiable(p)
+		allowed, newest := blamed.Set().Range(), published.Versions[len(published.Versions)-1]
 		h = Hit{
-			At:     site(r, blamed[0]).Own,
-			Blamed: evidence(r, blamed...),
-			Advice: fmt.Sprintf("allow a published one: the newest is %s",
-				published.Versions[len(published.Versions)-1]),
+			At:      site(r, blamed[0]).Own,
+			Blamed:  evidence(r, blamed...),
+			Message: fmt.Sprintf("%s has no version of %s in the range %s", published.Where, name(r, p), allowed),
+			Advice:  fmt.Sprintf("allow a published one: the newest is %s", newest),
 		}
-		h.Message = fmt.Sprintf("%s has no version of %s in the range %s",
-			published.Where, name(r, p), blamed.Set().Range())
-		if only, exact := blamed.Set().Range().Single(); exact {
+		if only, exact := allowed.Single(); exact {
 			h.Message = fmt.Sprintf("%s does not have %s %s", published.Where, name(r, p), only)
 		}
 	case p.Entry != nil && !r.Stale(p) && !slices.Contains(published.Versions, p.Entry.Version):
-		h = Hit{
-			At:       r.Place(p),
-			Cause:    p.Entry.Version.String(),
-			Related:  note(r, facts.VersionOf(p.Entry), "locked here"),
-			Mendable: true,
-			Command:  upgrade(r),
-		}
-		h.Message = fmt.Sprintf("%s is locked, and %s does not have that version", locked(r, p), published.Where)
+		h = lockedVersionHit(r, p)
+		h.Message = nameAndVersion(r, p) + " is locked, and " + published.Where + " does not have that version"
+		h.Mendable, h.Command = true, upgradeCommand(r)
 	case published.Uninstallable != nil:
-		h = Hit{
-			At: r.Place(p), Cause: p.Entry.Version.String(), Related: note(r, facts.VersionOf(p.Entry), "locked here"),
-		}
+		h = lockedVersionHit(r, p)
 		h.Message, h.Advice = published.Uninstallable.Message, published.Uninstallable.Hint
 	default:
 		return h, false
@@ -81,14 +75,19 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	return h, true
 }
 
-// unsatisfiable drops each demand that is not needed to exclude every published version.
-func unsatisfiable(p *facts.Provider) modules.VersionRequirements {
+// lockedVersionHit starts a hit that all the roots which lock the same version of a provider share.
+func lockedVersionHit(r *facts.Root, p *facts.Provider) Hit {
+	related := note(r, facts.VersionOf(p.Entry), "locked here")
+	return Hit{At: r.Place(p), Cause: p.Entry.Version.String(), Related: related}
+}
+
+// minimalUnsatisfiable drops each of a provider's constraints that is not needed to exclude every published version.
+func minimalUnsatisfiable(p *facts.Provider) modules.VersionRequirements {
 	blamed := p.Constraints
 	for i := len(blamed) - 1; i >= 0 && len(blamed) > 1; i-- {
 		rest := slices.Delete(slices.Clone(blamed), i, i+1)
-		if !slices.ContainsFunc(p.Published.Versions, func(v constraint.Version) bool {
-			return len(rest.Excluding(v)) == 0
-		}) {
+		admitted := func(v constraint.Version) bool { return len(rest.Excluding(v)) == 0 }
+		if !slices.ContainsFunc(p.Published.Versions, admitted) {
 			blamed = rest
 		}
 	}
@@ -97,7 +96,7 @@ func unsatisfiable(p *facts.Provider) modules.VersionRequirements {
 
 func platformUnavailable(r *facts.Root) []Hit {
 	var hits []Hit
-	for _, p := range kept(r) {
+	for _, p := range keptProviders(r) {
 		if p.Release == nil {
 			continue
 		}
@@ -109,7 +108,7 @@ func platformUnavailable(r *facts.Root) []Hit {
 				Cause:   fmt.Sprint(p.Entry.Version, absent, advice),
 				Advice:  advice,
 				Message: fmt.Sprintf("%s has no package of %s for %s",
-					p.Published.Where, locked(r, p), text.Join(absent)),
+					p.Published.Where, nameAndVersion(r, p), text.Join(absent)),
 				Platforms: text.Strings(absent),
 			})
 		}
@@ -133,14 +132,15 @@ func portableRelease(p *facts.Provider) string {
 			advice += fmt.Sprintf(`, and add "<= %s" to a constraint, or init -upgrade will move past it`, v)
 		}
 		return advice
-	} else if v, ok := constraint.Set(nil).Newest(others); ok {
+	}
+	if v, ok := constraint.Set(nil).Newest(others); ok {
 		return fmt.Sprintf("allow %s and move to it: it is the newest release with every required platform", v)
 	}
 	return ""
 }
 
 func upgradeAvailable(r *facts.Root) []Hit {
-	var hits, narrower []Hit
+	var hits, lackingPlatform []Hit
 	for _, p := range r.Providers {
 		if !r.Whole() || !p.LookedUp() || p.Release == nil {
 			continue
@@ -150,24 +150,29 @@ func upgradeAvailable(r *facts.Root) []Hit {
 			continue
 		}
 		h := Hit{
-			Subject: p.Address.String(), At: r.Place(p), Cause: newest.String(), Value: p.Entry.Version.String(),
-			Message: fmt.Sprintf("init -upgrade would move %s from {} to %s", name(r, p), newest), Upgrade: name(r, p),
+			Subject:    p.Address.String(),
+			At:         r.Place(p),
+			Cause:      newest.String(),
+			Message:    "init -upgrade would move " + name(r, p) + " from ",
+			Value:      p.Entry.Version.String(),
+			AfterValue: " to " + newest.String(),
+			Upgrade:    name(r, p),
 		}
-		narrow := lacksPlatform(p, newest)
-		if narrow {
+		lacksOne := lacksPlatform(p, newest)
+		if lacksOne {
 			h = withoutLosingPlatforms(h, p)
 		}
-		if beyond, holders := p.Beyond(); len(holders) > 0 {
-			h.Message += fmt.Sprintf("; the newest release, %s, is held back", beyond)
-			h.Related = evidence(r, holders...)
+		if beyond, ceilings := p.Beyond(); len(ceilings) > 0 {
+			h.AfterValue += fmt.Sprintf("; the newest release, %s, is held back", beyond)
+			h.Related = evidence(r, ceilings...)
 		}
-		if narrow {
-			narrower = append(narrower, h)
+		if lacksOne {
+			lackingPlatform = append(lackingPlatform, h)
 		} else {
 			hits = append(hits, h)
 		}
 	}
-	return slices.Concat(mendedBy(upgrade, r, hits), narrower, upgradesForbidden(r))
+	return slices.Concat(mendedBy(upgradeCommand, r, hits), lackingPlatform, upgradesForbidden(r))
 }
 
 // lacksPlatform reports whether a version is listed without a required platform.
@@ -176,14 +181,15 @@ func lacksPlatform(p *facts.Provider, v constraint.Version) bool {
 	return len(p.Published.Portable) > 0 && !slices.Contains(p.Published.Portable, v)
 }
 
-// withoutLosingPlatforms is for an upgrade to a version that lacks a platform. It offers only what fix would do.
+// withoutLosingPlatforms rewords the hit for an upgrade to a version that lacks a required platform. It then offers
+// only the move that fix would make.
 func withoutLosingPlatforms(h Hit, p *facts.Provider) Hit {
 	h.Cause += " narrower"
-	h.Message += ", which lacks a required platform"
+	h.AfterValue += ", which lacks a required platform"
 	h.Advice = "do not run init -upgrade, which looks only at the platform that it runs on"
 	if to, ok := p.Constraints.Set().Newest(p.Published.Portable); ok && p.Entry.Version.LessThan(to) {
 		h.Cause += " " + to.String()
-		h.Message += fmt.Sprintf("; %s is the newest allowed release that has them all", to)
+		h.AfterValue += fmt.Sprintf("; %s is the newest allowed release that has them all", to)
 		h.Mendable = true
 	} else {
 		h.Upgrade = ""

@@ -32,7 +32,7 @@ func TestAnUpgradeIsOfferedOnlyWithEveryPlatform(t *testing.T) {
 			t.Fatalf("%s: got %+v", name, hits)
 		}
 		h := hits[0]
-		if !strings.HasSuffix(h.Message, c.ending) || h.Mendable != c.byFix || (h.Command != "") != c.byInit {
+		if !strings.HasSuffix(h.Text(), c.ending) || h.Mendable != c.byFix || (h.Command != "") != c.byInit {
 			t.Errorf("%s: got %+v", name, h)
 		}
 	}

@@ -15,7 +15,7 @@ func traps(kind constraint.TrapKind) func(*facts.Root) []Hit {
 	return func(r *facts.Root) []Hit {
 		var hits []Hit
 		for _, p := range r.Providers {
-			hits = append(hits, trapped(r, kind, p.Address.String(), name(r, p), p.Constraints)...)
+			hits = append(hits, trapHits(r, kind, p.Address.String(), name(r, p), p.Constraints)...)
 		}
 		return hits
 	}
@@ -24,17 +24,19 @@ func traps(kind constraint.TrapKind) func(*facts.Root) []Hit {
 func prereleaseRange(r *facts.Root) []Hit {
 	hits := traps(constraint.PrereleaseRange)(r)
 	for _, call := range r.Calls {
-		hits = append(hits,
-			trapped(r, constraint.PrereleaseRange, call.Source.String(), call.Name, call.Constraints)...)
+		found := trapHits(r, constraint.PrereleaseRange, call.Source.String(), call.Name, call.Constraints)
+		hits = append(hits, found...)
 	}
 	return hits
 }
 
-func trapped(
-	r *facts.Root, kind constraint.TrapKind, subject, shown string, demands modules.VersionRequirements,
+// trapHits returns a hit for each of the user's own constraints that has one kind of trap. shown is the
+// subject's name in the message.
+func trapHits(
+	r *facts.Root, kind constraint.TrapKind, subject, shown string, constraints modules.VersionRequirements,
 ) []Hit {
 	var hits []Hit
-	for _, d := range demands {
+	for _, d := range constraints {
 		found := d.Constraint.Traps()
 		i := slices.IndexFunc(found, func(t constraint.Trap) bool { return t.Kind == kind })
 		if i < 0 || d.Module.Package != nil {
@@ -42,8 +44,8 @@ func trapped(
 		}
 		h := Hit{Subject: subject, At: site(r, d).Own, Blamed: evidence(r, d), Message: shown + ": " + found[i].Message}
 		if found[i].Instead != "" {
-			h.Advice = fmt.Sprintf("unless that is meant, write %q: the lock file keeps the exact version",
-				found[i].Instead)
+			const advice = "unless that is meant, write %q: the lock file keeps the exact version"
+			h.Advice = fmt.Sprintf(advice, found[i].Instead)
 		}
 		hits = append(hits, h)
 	}
@@ -58,9 +60,8 @@ func noUpperBound(r *facts.Root) []Hit {
 				Subject: p.Address.String(),
 				At:      site(r, p.Constraints[0]).Own,
 				Blamed:  evidence(r, p.Constraints[0]),
-				Advice:  addCeiling(p),
-				Message: fmt.Sprintf("nothing stops init -upgrade from taking the next major version of %s",
-					name(r, p)),
+				Advice:  ceilingAdvice(p),
+				Message: "nothing stops init -upgrade from taking the next major version of " + name(r, p),
 			})
 		}
 	}
@@ -76,7 +77,7 @@ func providerUnconstrained(r *facts.Root) []Hit {
 				Subject: p.Address.String(),
 				At:      site(r, p.Requirements[0]).Own,
 				Blamed:  evidence(r, p.Requirements[0]),
-				Advice:  addCeiling(p),
+				Advice:  ceilingAdvice(p),
 				Message: fmt.Sprintf("no module constrains the version of %s", name(r, p)),
 			})
 		}
@@ -84,7 +85,8 @@ func providerUnconstrained(r *facts.Root) []Hit {
 	return hits
 }
 
-func addCeiling(p *facts.Provider) string {
+// ceilingAdvice suggests a constraint that keeps a provider within its locked major version.
+func ceilingAdvice(p *facts.Provider) string {
 	if p.Entry == nil {
 		return ""
 	}

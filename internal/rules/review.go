@@ -25,10 +25,11 @@ func edited(check func(*facts.Root, edit) (Hit, bool)) func(*facts.Root) []Hit {
 			return nil
 		}
 		var hits []Hit
-		for _, p := range kept(r) {
+		for _, p := range keptProviders(r) {
 			if was := entryBefore(r, p.Address); was != nil {
 				if h, found := check(r, edit{p, was}); found {
-					h.Subject, h.Cause, h.Verdict = p.Address.String(), h.Message, cmp.Or(h.Verdict, report.Pass)
+					h.Subject, h.Cause = p.Address.String(), h.textWithoutValue()
+					h.Verdict = cmp.Or(h.Verdict, report.Pass)
 					h.Related = []report.Evidence{{Location: h.At}}
 					hits = append(hits, h)
 				}
@@ -39,12 +40,12 @@ func edited(check func(*facts.Root, edit) (Hit, bool)) func(*facts.Root) []Hit {
 }
 
 // entryBefore returns a provider's entry at the base of the change, even if it was then under the other engine's
-// registry.
+// registry. It returns nil if there was none.
 func entryBefore(r *facts.Root, provider lockfile.Address) *lockfile.Entry {
-	file := r.Before.Lock.File
-	if file == nil {
+	if r.Before == nil || r.Before.Lock.File == nil {
 		return nil
 	}
+	file := r.Before.Lock.File
 	was := file.Entry(provider)
 	if twin := provider; was == nil && provider.Host == r.Engine.Name.Host() {
 		twin.Host = r.OtherEngine().Host()
@@ -59,11 +60,16 @@ func (e edit) samePackages() bool {
 	return e.was.Provider == e.Address && e.was.Version == e.Entry.Version
 }
 
-func (e edit) lost(scheme lockfile.Scheme) []lockfile.Hash { return only(e.was, e.Entry, scheme) }
+func (e edit) lost(scheme lockfile.Scheme) []lockfile.Hash {
+	return hashesOnlyIn(e.was, e.Entry, scheme)
+}
 
-func (e edit) gained(scheme lockfile.Scheme) []lockfile.Hash { return only(e.Entry, e.was, scheme) }
+func (e edit) gained(scheme lockfile.Scheme) []lockfile.Hash {
+	return hashesOnlyIn(e.Entry, e.was, scheme)
+}
 
-func only(in, notIn *lockfile.Entry, scheme lockfile.Scheme) []lockfile.Hash {
+// hashesOnlyIn returns the hashes of one scheme that one entry has and another lacks.
+func hashesOnlyIn(in, notIn *lockfile.Entry, scheme lockfile.Scheme) []lockfile.Hash {
 	return slices.DeleteFunc(slices.Clone(in.Hashes), func(h lockfile.Hash) bool {
 		return h.Scheme() != scheme || slices.Contains(notIn.Hashes, h)
 	})
@@ -92,23 +98,24 @@ func (e edit) replaced() bool {
 func hashReplaced(r *facts.Root, e edit) (Hit, bool) {
 	return Hit{
 		At:      r.Locate(facts.HashesOf(e.Entry)),
-		Message: locked(r, e.Provider) + " has other hashes than before, for the same version",
+		Message: nameAndVersion(r, e.Provider) + " has other hashes than before, for the same version",
 	}, e.replaced()
 }
 
 func platformHashLost(r *facts.Root, e edit) (h Hit, found bool) {
 	before, now, lost := e.was.Count(lockfile.H1), e.Entry.Count(lockfile.H1), e.lost(lockfile.H1)
 	h.At, h.Platforms = r.Locate(facts.HashesOf(e.Entry)), platformsOf(e, lost)
+	entry := nameAndVersion(r, e.Provider)
 	switch {
 	case e.replaced():
 		return h, false
 	case len(h.Platforms) > 0 && len(h.Platforms) == len(lost):
-		h.Message = fmt.Sprintf("%s has lost its h1: hash for %s", locked(r, e.Provider), text.Join(h.Platforms))
+		h.Message = fmt.Sprintf("%s has lost its h1: hash for %s", entry, text.Join(h.Platforms))
 	case now < before:
 		h.Message = fmt.Sprintf("%s has h1: hashes for %s, where the lock had them for %d",
-			locked(r, e.Provider), text.Count(now, "platform"), before)
+			entry, text.Count(now, "platform"), before)
 	case e.samePackages() && len(lost) > 0:
-		h.Message = fmt.Sprintf("%s has lost %d of its h1: hashes, and gained others", locked(r, e.Provider), len(lost))
+		h.Message = fmt.Sprintf("%s has lost %d of its h1: hashes, and gained others", entry, len(lost))
 	}
 	return h, h.Message != ""
 }
@@ -126,8 +133,8 @@ func platformsOf(e edit, hashes []lockfile.Hash) []string {
 	return text.Distinct(platforms)
 }
 
-// lockDeleted reports a deleted lock file where some modules cannot be seen. The old lock file is the only sign of what
-// they need.
+// lockDeleted finds a deleted lock file where some modules cannot be seen. The old file is the only
+// sign of what they need.
 func lockDeleted(r *facts.Root) []Hit {
 	if r.Whole() || r.Before == nil || !r.Before.Lock.Valid() || r.Before.Lock.Borrowed ||
 		len(r.Before.Lock.File.Entries) == 0 {
@@ -144,7 +151,7 @@ func lockDeleted(r *facts.Root) []Hit {
 // needed them. While those modules stay the same, so does what they need.
 func entriesDropped(r *facts.Root) (hits []Hit) {
 	if r.Before == nil || r.Whole() || !r.Before.Lock.Valid() || r.Before.Engine.Name != r.Engine.Name ||
-		!sameUnseen(r) {
+		!unseenPartsUnchanged(r) {
 		return nil
 	}
 	for _, was := range r.Before.Providers {
@@ -189,16 +196,18 @@ func entriesDroppedEarly(r *facts.Root) (hits []Hit) {
 	return hits
 }
 
-// sameUnseen reports whether a change leaves the unseen parts of a root as they were.
-func sameUnseen(r *facts.Root) bool {
+// unseenPartsUnchanged reports whether a root has the same gaps and the same remote modules as before the change.
+func unseenPartsUnchanged(r *facts.Root) bool {
 	alike := func(now, then report.Gap) bool { return now.Reason == then.Reason }
 	unseen := slices.DeleteFunc(r.Gaps(), func(g report.Gap) bool { return g.Kind == report.UnverifiedHash })
-	return len(moduleSteps(r)) == 0 && slices.EqualFunc(unseen, r.Before.Gaps(), alike)
+	return len(moduleChanges(r)) == 0 && slices.EqualFunc(unseen, r.Before.Gaps(), alike)
 }
 
 func providerDowngraded(r *facts.Root, e edit) (Hit, bool) {
 	return Hit{
-		At: r.Locate(facts.VersionOf(e.Entry)), Value: e.was.Version.String(),
-		Message: fmt.Sprintf("%s goes back from {} to %s", name(r, e.Provider), e.Entry.Version),
+		At:         r.Locate(facts.VersionOf(e.Entry)),
+		Message:    name(r, e.Provider) + " goes back from ",
+		Value:      e.was.Version.String(),
+		AfterValue: " to " + e.Entry.Version.String(),
 	}, e.Entry.Version.LessThan(e.was.Version)
 }

@@ -17,15 +17,14 @@ type Rule struct {
 	Example  string          `json:"example"`
 	Remedy   string          `json:"remedy"` // also the remedy of a finding that has no advice of its own
 
-	// A rule has at most one of these. Package judge applies those that have neither, since they follow from the other
-	// rules.
+	// A rule has at most one of these. With neither, it follows from the other rules, and package judge applies it.
 	check    func(*facts.Root) []Hit
 	checkRun func(*facts.Run) []Hit
 
-	// Needs reports whether the rule could have fired in a root. If not, its silence proves nothing. It is nil if it
-	// always could.
+	// Needs reports whether this run could have found the rule's fault in a root. If not, an ignore of the rule is not
+	// reported as unused. It is nil if every run could.
 	Needs func(*facts.Root) bool `json:"-"`
-	// RootsOnly spares a library the rule, even where the library has the facts for it.
+	// RootsOnly says that the rule is not applied to a library.
 	RootsOnly bool `json:"-"`
 	// OfPolicy says that the team forbids what the rule finds, and the engine does not. Its errors change no verdict.
 	OfPolicy bool `json:"-"`
@@ -54,9 +53,9 @@ func online(r *facts.Root) bool      { return r.Online }
 func engineKnown(r *facts.Root) bool { return r.Engine.Source != facts.NotKnown }
 func engineRun(r *facts.Root) bool   { return r.Observed != nil }
 
-// circumstantial is the Needs of a rule that fires only on some machines or for some changes.
-// No single run can show that an ignore of such a rule is unused.
-func circumstantial(*facts.Root) bool { return false }
+// neverProven is the Needs of a rule that fires only on some machines or for some changes. No single run can show that
+// an ignore of such a rule is unused.
+func neverProven(*facts.Root) bool { return false }
 
 // Names returns the name of every rule.
 func Names() []string { return slices.Clone(names()) }

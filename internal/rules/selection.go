@@ -20,26 +20,30 @@ func staleSelection(r *facts.Root) []Hit {
 		}
 		locked := p.Entry.Version
 		h := Hit{
-			Subject: p.Address.String(), Value: locked.String(),
-			Otherwise: "or, with the engine, which moves the other providers too and keeps h1: hashes only for the " +
-				"platforms named:",
+			Subject: p.Address.String(),
+			Message: name(r, p) + " is locked at ",
+			Value:   locked.String(),
+			Otherwise: "or, with the engine, which moves the other providers too " +
+				"and keeps h1: hashes only for the platforms named:",
 			Related: note(r, facts.VersionOf(p.Entry), "locked at "+locked.String()),
 		}
 		if blamed := p.Constraints.Excluding(locked); len(blamed) > 0 {
 			h.At, h.Blamed = site(r, blamed[0]).Own, evidence(r, blamed...)
-			h.Message = fmt.Sprintf("%s is locked at {}, which %s", name(r, p), excluders(blamed))
+			h.AfterValue = ", which " + excluders(blamed)
 			h.Heading = fmt.Sprintf("%s is locked at versions that %s", name(r, p), excluders(blamed))
 			if r.Kind == facts.Stack && !slices.ContainsFunc(blamed, inStackFile) {
 				const though = ", though a Stack does not enforce a module's constraints"
-				h.Message, h.Heading, h.Mild, h.Verdict = h.Message+though, h.Heading+though, true, report.Pass
+				h.AfterValue += though
+				h.Heading += though
+				h.Mild, h.Verdict = true, report.Pass
 			}
 		} else {
 			h.At = r.Locate(facts.VersionOf(p.Entry))
-			h.Message = fmt.Sprintf("%s is locked at {}, a pre-release that no constraint names exactly", name(r, p))
+			h.AfterValue = ", a pre-release that no constraint names exactly"
 		}
 		hits = append(hits, h)
 	}
-	return mendedBy(reselect, r, hits)
+	return mendedBy(reselectCommand, r, hits)
 }
 
 func inStackFile(d modules.VersionRequirement) bool {
@@ -62,7 +66,7 @@ func installOutdated(r *facts.Root) []Hit {
 			Subject: p.Address.String(),
 			At:      r.Locate(facts.VersionOf(p.Entry)),
 			Cause:   r.Dir,
-			Command: r.Command("init -backend=false"),
+			Command: r.Command(facts.Init),
 			Message: fmt.Sprintf("%s is locked at %s, and %s", name(r, p), p.Entry.Version, found),
 			Heading: "the installed providers are not those that the lock file selects",
 		})
@@ -70,8 +74,8 @@ func installOutdated(r *facts.Root) []Hit {
 	for _, call := range r.Calls {
 		if call.Outdated != "" {
 			hits = append(hits, Hit{
-				Subject: call.Source.String(), At: r.Site(call.Caller, call.Pos).Own, Command: r.Command("get"),
-				Message: call.Name + " has changed since init, which installed {}", Value: call.Outdated,
+				Subject: call.Source.String(), At: r.Site(call.Caller, call.Pos).Own, Command: r.Command(facts.Get),
+				Message: call.Name + " has changed since init, which installed ", Value: call.Outdated,
 			})
 		}
 	}
@@ -92,11 +96,12 @@ func selectionMismatch(r *facts.Root) []Hit {
 			Subject: p.Address.String(),
 			At:      r.Locate(diag.Start(r.Lock.Name)),
 			Cause:   r.Dir,
-			Command: r.Command("version -json"),
+			Command: r.Command(facts.ShowVersion),
 		}
 		locked, says := "is not locked", "no version"
 		if p.Entry != nil {
-			h.At, locked = r.Locate(facts.VersionOf(p.Entry)), "is locked at "+p.Entry.Version.String()
+			h.At = r.Locate(facts.VersionOf(p.Entry))
+			locked = "is locked at " + p.Entry.Version.String()
 		}
 		if reported {
 			says = selected.String()

@@ -95,7 +95,7 @@ var All = []Rule{
 			"for each platform",
 	},
 	{
-		Name: "engine-switched", Severity: report.Error, check: engineSwitched, RootsOnly: true, Needs: circumstantial,
+		Name: "engine-switched", Severity: report.Error, check: engineSwitched, RootsOnly: true, Needs: neverProven,
 		Summary: "With --base: the other engine has written a lock, and no setting or version file says that the " +
 			"root is run with it",
 		Reason:  "One run of the wrong engine's init does this, and the engine that CI runs then refuses the lock.",
@@ -103,7 +103,7 @@ var All = []Rule{
 		Remedy:  "restore the lock, or name the new engine in the config file or a version file",
 	},
 	{
-		Name: "input-lost", Severity: report.Error, check: inputLost, RootsOnly: true, Needs: circumstantial,
+		Name: "input-lost", Severity: report.Error, check: inputLost, RootsOnly: true, Needs: neverProven,
 		Summary: "With --base: a root reads a file or a value that it had before the change, and that is now gone",
 		Reason: "A file that is missing is otherwise no error, since a pipeline may write it. " +
 			"One that the base did not have either is a warning, and nothing if git ignores it.",
@@ -189,7 +189,7 @@ var All = []Rule{
 		Severity:  report.Error,
 		check:     edited(hashReplaced),
 		RootsOnly: true,
-		Needs:     circumstantial,
+		Needs:     neverProven,
 		Summary:   "With --base: an entry has the same version and other hashes",
 		Reason: "A release never changes, so the lock now vouches for other content. The hash of the manifest, " +
 			"which many releases share, does not count. Offline, a lock from a mirror that was made anew on another " +
@@ -210,9 +210,9 @@ var All = []Rule{
 	{
 		Name:     policy.SourceRule,
 		Severity: report.Error,
-		check:    objections(policy.NotAllowed),
+		check:    violations(policy.NotAllowed),
 		OfPolicy: true,
-		Needs:    vetted(policy.SourceRule),
+		Needs:    checkedAgainstPolicy(policy.SourceRule),
 		Summary:  "A provider or a module is not among those that the policy allows",
 		Reason: "The policy block in .lockaudit.hcl lists them. It covers nested modules too, and lockaudit fetches " +
 			"nothing from such a source.",
@@ -222,9 +222,9 @@ var All = []Rule{
 	{
 		Name:     policy.VersionRule,
 		Severity: report.Error,
-		check:    objections(policy.Denied),
+		check:    violations(policy.Denied),
 		OfPolicy: true,
-		Needs:    vetted(policy.VersionRule),
+		Needs:    checkedAgainstPolicy(policy.VersionRule),
 		Summary:  "A deny block covers the version of a provider or a module",
 		Reason:   "The finding shows the reason that the block in .lockaudit.hcl gives.",
 		Example:  `version = "5.99.1"  # in the lock, under deny "hashicorp/aws" { versions = "5.99.1" }`,
@@ -234,9 +234,9 @@ var All = []Rule{
 	{
 		Name:     policy.AgeRule,
 		Severity: report.Error,
-		check:    objections(policy.TooNew),
+		check:    violations(policy.TooNew),
 		OfPolicy: true,
-		Needs:    vetted(policy.AgeRule),
+		Needs:    checkedAgainstPolicy(policy.AgeRule),
 		Summary:  "A release is younger than the policy's minimum_release_age",
 		Reason: "The dates come from the public registries with --online, and after that from the cache. An age " +
 			"that is not known is a gap.",
@@ -244,7 +244,7 @@ var All = []Rule{
 		Remedy:  "wait until it is old enough, or use an older release",
 	},
 	{
-		Name: "gate-weakened", Severity: report.Warning, checkRun: gateWeakened, Needs: circumstantial,
+		Name: "gate-weakened", Severity: report.Warning, checkRun: gateWeakened, Needs: neverProven,
 		Summary: "With --base: the change loosens the config file",
 		Reason: "A change cannot silence what it breaks, so it is still judged by the stricter setting. The new one " +
 			"holds once it is merged.",
@@ -256,7 +256,7 @@ var All = []Rule{
 		Severity:  report.Warning,
 		check:     engineDisagreement,
 		RootsOnly: true,
-		Needs:     circumstantial,
+		Needs:     neverProven,
 		Summary:   "With --base: the change makes the places that name the engine disagree",
 		Reason: "The change is judged for the engine that CI obeys. Once it is merged, audits go by the settings " +
 			"again, which are then untrue.",
@@ -264,7 +264,7 @@ var All = []Rule{
 		Remedy:  "name the same engine and version in both; lockaudit upgrade engine moves them together",
 	},
 	{
-		Name: NewlyUnknown, Severity: report.Warning, RootsOnly: true, Needs: circumstantial,
+		Name: NewlyUnknown, Severity: report.Warning, RootsOnly: true, Needs: neverProven,
 		Summary: "With --base: a root that had a verdict is now unknown",
 		Reason:  "The change has put a part of the root out of sight, so a green run no longer speaks for it.",
 		Example: `version = "2.0.0"  # and the module lock records only 1.4.0`,
@@ -313,7 +313,7 @@ var All = []Rule{
 		Severity:  report.Warning,
 		check:     edited(platformHashLost),
 		RootsOnly: true,
-		Needs:     circumstantial,
+		Needs:     neverProven,
 		Summary:   "With --base: an entry has lost a platform's h1: hash",
 		Reason:    "init -upgrade records the h1: of one platform only, so the lock stops working on the others.",
 		Example:   `hashes = ["h1:...", "zh:..."]  # and before the upgrade it had three h1:`,
@@ -324,7 +324,7 @@ var All = []Rule{
 		Severity:  report.Warning,
 		check:     edited(providerDowngraded),
 		RootsOnly: true,
-		Needs:     circumstantial,
+		Needs:     neverProven,
 		Summary:   "With --base: a provider is locked at an older version than before",
 		Reason: "An older provider may not read the state that a newer one has written. A merge that took the wrong " +
 			"side does this.",
@@ -358,7 +358,7 @@ var All = []Rule{
 		Severity:  report.Warning,
 		check:     installOutdated,
 		RootsOnly: true,
-		Needs:     circumstantial,
+		Needs:     neverProven,
 		Summary:   "What init installed disagrees with the lock or the configuration",
 		Reason:    "plan fails on this machine until init is run again. A clean checkout is not affected.",
 		Example:   `version = "5.31.0"  # in the lock, and .terraform/providers holds 5.0.0`,
@@ -369,14 +369,14 @@ var All = []Rule{
 		Severity:  report.Warning,
 		check:     selectionMismatch,
 		RootsOnly: true,
-		Needs:     circumstantial,
+		Needs:     neverProven,
 		Summary:   "The engine's provider_selections disagree with the lock",
 		Reason:    "The engine only reads the lock back, so it has read another file, or could not read this one.",
 		Example:   "# a terraform wrapper on PATH\nexec terraform.real -chdir=live \"$@\"",
 		Remedy:    "see whether a wrapper makes the engine read another lock file",
 	},
 	{
-		Name: "lock-ignored", Severity: report.Warning, check: lockIgnored, RootsOnly: true, Needs: circumstantial,
+		Name: "lock-ignored", Severity: report.Warning, check: lockIgnored, RootsOnly: true, Needs: neverProven,
 		Summary: "git ignores the lock file, so CI will not see it",
 		Reason: "The root passes here and has no lock in a clean checkout. A lock that git already tracks is not " +
 			"reported.",
@@ -384,7 +384,7 @@ var All = []Rule{
 		Remedy:  "delete the pattern, or add the line !.terraform.lock.hcl after it, and commit the lock",
 	},
 	{
-		Name: "lock-unclaimed", Severity: report.Warning, checkRun: lockUnclaimed, Needs: circumstantial,
+		Name: "lock-unclaimed", Severity: report.Warning, checkRun: lockUnclaimed, Needs: neverProven,
 		Summary: "A lock file belongs to no root",
 		Reason:  "Either it is left over, or it lies in a root that was not recognised, and that is then not checked.",
 		Example: "# modules/network/.terraform.lock.hcl, in a module that is only called",
@@ -431,7 +431,7 @@ var All = []Rule{
 		Severity:  report.Note,
 		check:     platformUnverified,
 		RootsOnly: true,
-		Needs:     circumstantial,
+		Needs:     neverProven,
 		Summary:   "Offline, the hashes could not be attributed to platforms",
 		Reason: "A hash does not say which platform it is for. There are enough of them, but one h1: written on a " +
 			"Mac looks the same as one written on Linux.",

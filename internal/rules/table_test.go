@@ -20,7 +20,6 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 type files = gathertest.Files
@@ -219,7 +218,7 @@ var cases = []struct {
 	{rule: "install-outdated",
 		files:   files{".terraform/providers/registry.terraform.io/hashicorp/null/3.2.0/linux_amd64/provider": ""},
 		message: "hashicorp/null is locked at 3.2.1, and is installed at 3.2.0", blames: lock + ` version = "3.2.1"`},
-	{rule: "selection-mismatch", then: func(r *facts.Root) { r.Reported = new(selections.Reported) },
+	{rule: "selection-mismatch", then: func(r *facts.Root) { r.Reported = new(facts.Reported) },
 		message: "hashicorp/null is locked at 3.2.1, and terraform reports no version",
 		blames:  lock + ` version = "3.2.1"`},
 	{rule: "lock-ignored", files: files{".gitignore": "*.log\r\n.terraform*\r\n"},
@@ -287,7 +286,7 @@ func TestRules(t *testing.T) {
 				t.Fatalf("%d hits: %+v", len(hits), hits)
 			}
 			h := hits[0]
-			if message := strings.Replace(h.Message, "{}", h.Value, 1); !strings.HasPrefix(message, c.message) {
+			if message := h.Text(); !strings.HasPrefix(message, c.message) {
 				t.Errorf("says %q, want %q", message, c.message)
 			}
 			if blames := covered(all, h.At); blames != c.blames {
@@ -326,7 +325,7 @@ func TestRulesOfARun(t *testing.T) {
 		c.run.WorkDir = "repo"
 		hits := rules.CheckRun(&c.run)
 		if len(hits) != 1 || hits[0].Rule.Name != c.rule || hits[0].At.File != c.file ||
-			strings.Replace(hits[0].Message, "{}", hits[0].Value, 1) != c.message {
+			hits[0].Text() != c.message {
 			t.Errorf("%s: %+v", c.rule, hits)
 		}
 	}

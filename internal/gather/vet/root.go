@@ -13,54 +13,61 @@ import (
 // Idle reports whether there is no policy to obey.
 func (v *Vetter) Idle() bool { return v.policies.IsZero() }
 
-// Root gives a resolved root its objections. If a change is under review, the root from before it gets its own too.
+// Root sets the violations of a root whose graph and lock are read. If a change is under review, it sets those of the
+// root from before the change too, and checks the age only of the releases that are new.
 func (v *Vetter) Root(ctx context.Context, r *facts.Root) {
-	var held []pick
+	var usedBefore []selection
 	r.Violations = nil // a root may be vetted for more than one patch
 	if r.Before != nil {
 		for _, use := range usesOf(r.Before) {
-			p := v.identify(ctx, v.policies, r.Before, use)
-			held, r.Before.Violations = append(held, p),
-				append(r.Before.Violations, v.object(v.before, r.Before, use, p)...)
+			sel := v.selectionWithTags(ctx, v.policies, r.Before, use)
+			usedBefore = append(usedBefore, sel)
+			found := v.checkSourceAndVersion(v.before, r.Before, use, sel)
+			r.Before.Violations = append(r.Before.Violations, found...)
 		}
 	}
 	for _, use := range usesOf(r) {
-		p := v.identify(ctx, v.policies, r, use)
-		found := v.object(v.policies, r, use, p)
-		if !slices.ContainsFunc(held, p.sameAs) {
-			found = append(found, v.objectToAge(ctx, r, use, p, found)...)
-			v.vetUpgrade(ctx, r, use.Provider)
+		sel := v.selectionWithTags(ctx, v.policies, r, use)
+		found := v.checkSourceAndVersion(v.policies, r, use, sel)
+		if !slices.ContainsFunc(usedBefore, sel.sameAs) {
+			found = append(found, v.checkAge(ctx, r, use, sel, found)...)
+			v.checkUpgrade(ctx, r, use.Provider)
 		}
 		r.Violations = append(r.Violations, found...)
 	}
 	if r.Kind == facts.Stack && r.Whole() && v.policies.AboutModules() {
-		v.unseenCalls(r)
+		v.noteUnseenCalls(r)
 	}
 }
 
-// objectToAge looks up no date for a release that is forbidden already, or that another root had before the change
-// under review.
-func (v *Vetter) objectToAge(
-	ctx context.Context, r *facts.Root, use facts.Use, p pick, others []facts.Violation,
+// checkAge returns the violation of the minimum age, if there is one. It looks up no date for a release that one of the
+// others forbids already, or that any root had locked before the change under review.
+func (v *Vetter) checkAge(
+	ctx context.Context, r *facts.Root, use facts.Use, sel selection, others []facts.Violation,
 ) []facts.Violation {
-	forbidden := slices.ContainsFunc(others, func(o facts.Violation) bool { return !o.Waived && !o.Kind.IsGap() })
-	if forbidden || p.local || !selects(r, use) || v.isSettled(p) {
+	forbids := func(violation facts.Violation) bool { return !violation.Waived && !violation.Kind.IsGap() }
+	if slices.ContainsFunc(others, forbids) || sel.local || !selects(r, use) || v.wasLockedAtBase(sel) {
 		return nil
 	}
-	if o, _ := v.onAge(ctx, p); o != nil { // the objection tells of a failure too
-		return []facts.Violation{v.waivers.mark(r, facts.Violation{Violation: o, Use: use})}
+	// The violation tells of a failed look-up too, so the error adds nothing.
+	if violation, _ := v.ages.check(ctx, v.policies, sel); violation != nil {
+		return []facts.Violation{v.ignores.mark(r, use, violation)}
 	}
 	return nil
 }
 
-func (v *Vetter) isSettled(p pick) bool {
-	return v.settled != nil && p.address.IsProvider() && len(p.versions) > 0 && v.policies.AgeOf(p.address) > 0 &&
-		v.settled()[release{p.address, p.versions[0]}]
+// wasLockedAtBase reports whether some root had locked a provider's release before the change under review.
+func (v *Vetter) wasLockedAtBase(sel selection) bool {
+	if v.lockedAtBase == nil || !sel.address.IsProvider() || len(sel.versions) == 0 {
+		return false
+	}
+	// Reading every lock file at the base is costly, so it is left until an age matters.
+	return v.policies.AgeOf(sel.address) > 0 && v.lockedAtBase()[release{sel.address, sel.versions[0]}]
 }
 
-// unseenCalls notes the modules of a Stack that were not seen. They are no gaps otherwise, since they have no bearing
-// on its lock.
-func (v *Vetter) unseenCalls(r *facts.Root) {
+// noteUnseenCalls adds a gap for each module of a Stack that was not seen. The graph has none for them, since they have
+// no bearing on a Stack's lock.
+func (v *Vetter) noteUnseenCalls(r *facts.Root) {
 	hint := "pass --online, or run lockaudit lock-modules"
 	if r.Online {
 		hint = "call a source that lockaudit can download, and that the policy allows"
@@ -68,39 +75,39 @@ func (v *Vetter) unseenCalls(r *facts.Root) {
 	for _, m := range r.Graph.Modules {
 		for _, call := range m.Calls {
 			if call.Target == nil {
-				o := &policy.Violation{
+				violation := &policy.Violation{
 					Kind:   policy.CallsUnknown,
 					Reason: "the modules that " + call.Name + " calls, against the policy",
 					Hint:   hint,
 				}
-				r.Violations = append(r.Violations,
-					v.waivers.mark(r, facts.Violation{Violation: o, Use: facts.Use{Call: call}}))
+				r.Violations = append(r.Violations, v.ignores.mark(r, facts.Use{Call: call}, violation))
 			}
 		}
 	}
 }
 
-// vetUpgrade notes what the policy has against the version that init -upgrade would take, and whether it permits a
-// lesser move.
-func (v *Vetter) vetUpgrade(ctx context.Context, r *facts.Root, p *facts.Provider) {
+// checkUpgrade records whether the policy forbids the version that init -upgrade would take, and the newest
+// upgrade that it permits.
+func (v *Vetter) checkUpgrade(ctx context.Context, r *facts.Root, p *facts.Provider) {
 	if p == nil || !p.LookedUp() || p.Entry == nil {
 		return
 	}
-	demands := p.Constraints.Set()
+	constraints := p.Constraints.Set()
 	for _, version := range slices.Backward(p.Published.Versions) {
-		if !p.Entry.Version.LessThan(version) || !demands.Admits(version) {
+		if !p.Entry.Version.LessThan(version) || !constraints.Admits(version) {
 			continue
 		}
-		o, _ := v.Provider(ctx, r, p.Address, version) // advice is not worth a gap
-		if o == nil {
+		violation, _ := v.Provider(ctx, r, p.Address, version) // advice is not worth a gap
+		if violation == nil {
 			p.Published.Permitted = &version
 			return
 		}
-		p.Published.Violation = cmp.Or(p.Published.Violation, o)
+		p.Published.Violation = cmp.Or(p.Published.Violation, violation)
 	}
 }
 
-// usesOf leaves out a lock entry that nothing needs, unless a part of the root that was not seen may need it.
+// usesOf returns a root's providers and remote calls. It leaves out a lock entry that nothing needs, unless a part of
+// the root that was not seen may need it.
 func usesOf(r *facts.Root) []facts.Use {
 	uses := make([]facts.Use, 0, len(r.Providers)+len(r.Calls))
 	for _, p := range r.Providers {
@@ -117,26 +124,32 @@ func usesOf(r *facts.Root) []facts.Use {
 // selects reports whether a use has a version of its own. A library leaves the versions of providers to its callers.
 func selects(r *facts.Root, use facts.Use) bool { return use.Call != nil || !r.Library }
 
-// identify is [Vetter.pickOf], but also asks which tags a commit has, where a deny block makes that matter.
-func (v *Vetter) identify(ctx context.Context, policies *policy.InForce, r *facts.Root, use facts.Use) pick {
-	p := v.pickOf(use)
-	if call := use.Call; call != nil && call.Source.Kind.HasTags() && !p.local && len(p.versions) == 0 {
-		if pkg, o := packageOf(call), p.denial(policies); o != nil && o.Kind.IsGap() && pkg != nil &&
-			pkg.From == modules.Downloaded {
-			p.versions = versionsOf(v.tags(ctx, r, call)...)
-		}
+// selectionWithTags is [Vetter.selectionOf], but also asks which tags a commit has, where a
+// deny block makes that matter.
+func (v *Vetter) selectionWithTags(
+	ctx context.Context, policies *policy.InForce, r *facts.Root, use facts.Use,
+) selection {
+	sel := v.selectionOf(use)
+	if use.Call == nil || !use.Call.Source.Kind.HasTags() || sel.local || len(sel.versions) > 0 {
+		return sel
 	}
-	return p
+	pkg, denial := packageOf(use.Call), sel.denial(policies)
+	if denial != nil && denial.Kind.IsGap() && pkg != nil && pkg.From == modules.Downloaded {
+		sel.versions = versionsOf(v.tags(ctx, r, use.Call)...)
+	}
+	return sel
 }
 
-// object returns the objections that need no date.
-func (v *Vetter) object(policies *policy.InForce, r *facts.Root, use facts.Use, p pick) (found []facts.Violation) {
-	if p.local {
+// checkSourceAndVersion returns the violations of the allow lists and the deny blocks, which need no date.
+func (v *Vetter) checkSourceAndVersion(
+	policies *policy.InForce, r *facts.Root, use facts.Use, sel selection,
+) (found []facts.Violation) {
+	if sel.local {
 		return nil
 	}
-	for _, o := range [...]*policy.Violation{policies.OnSource(p.address), p.denial(policies)} {
-		if o != nil && (!o.Kind.IsGap() || selects(r, use)) {
-			found = append(found, v.waivers.mark(r, facts.Violation{Violation: o, Use: use}))
+	for _, violation := range [...]*policy.Violation{policies.OnSource(sel.address), sel.denial(policies)} {
+		if violation != nil && (!violation.Kind.IsGap() || selects(r, use)) {
+			found = append(found, v.ignores.mark(r, use, violation))
 		}
 	}
 	return found

@@ -12,14 +12,16 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
+// name returns a provider's address as messages show it, without the host of the engine's own registry.
 func name(r *facts.Root, p *facts.Provider) string { return p.Address.Short(r.Engine.Name) }
 
+// site returns where a requirement is shown.
 func site(r *facts.Root, d modules.VersionRequirement) facts.Site { return r.Site(d.Module, d.Pos) }
 
-// evidence shows each demand's line. A module that is installed twice has its lines shown once.
-func evidence(r *facts.Root, demands ...modules.VersionRequirement) []report.Evidence {
+// evidence returns the line of each requirement. A module that is installed twice has its lines shown once.
+func evidence(r *facts.Root, constraints ...modules.VersionRequirement) []report.Evidence {
 	var lines []report.Evidence
-	for _, d := range demands {
+	for _, d := range constraints {
 		s := site(r, d)
 		e := report.Evidence{Location: s.At, Via: s.Via}
 		if d.Constraint != nil {
@@ -32,15 +34,16 @@ func evidence(r *facts.Root, demands ...modules.VersionRequirement) []report.Evi
 	return lines
 }
 
+// note returns one line of evidence, with some words beside it.
 func note(r *facts.Root, pos diag.Span, words string) []report.Evidence {
 	return []report.Evidence{{Location: r.Locate(pos), Note: words}}
 }
 
-// excluders words the demands that a version is outside, with the verb.
-func excluders(demands modules.VersionRequirements) string {
+// excluders names the constraints that exclude a version, with the verb, as in "~> 5.0 excludes".
+func excluders(constraints modules.VersionRequirements) string {
 	var texts []string
-	for _, d := range demands {
-		texts = append(texts, spoken(d.Constraint))
+	for _, d := range constraints {
+		texts = append(texts, describeConstraint(d.Constraint))
 	}
 	texts = text.Distinct(texts)
 	switch len(texts) {
@@ -52,18 +55,24 @@ func excluders(demands modules.VersionRequirements) string {
 	return text.Count(len(texts), "constraint") + " exclude"
 }
 
-// spoken words a constraint so that one which is only a number is not taken for a second version.
-func spoken(c *constraint.Constraint) string {
+// describeConstraint returns a constraint as a message shows it. One that starts with a digit is called a constraint,
+// so that it is not taken for a second version.
+func describeConstraint(c *constraint.Constraint) string {
 	if strings.IndexAny(c.String(), "0123456789") == 0 {
 		return "the constraint " + c.String()
 	}
 	return c.String()
 }
 
-// aVersionIn words what a range admits, as the object of a sentence.
+// aVersionIn says what a range admits, as the object of a sentence.
 func aVersionIn(admitted constraint.Range) string {
 	if only, exact := admitted.Single(); exact {
 		return "version " + only
 	}
 	return "a version in the range " + admitted.String()
+}
+
+// nameAndVersion names a locked release, as in hashicorp/aws 5.31.0.
+func nameAndVersion(r *facts.Root, p *facts.Provider) string {
+	return name(r, p) + " " + p.Entry.Version.String()
 }

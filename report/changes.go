@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,47 +21,47 @@ type changeList struct {
 	Lines []changeLine
 }
 
-// changeLists returns what a reviewer should know of a change, beside its findings.
-// That includes the findings that it brings and an ignore excuses, since the run is green only on that ignore's word.
-func (t *table) changeLists() []changeList {
-	if t.Base == nil {
+// changeLists returns what a reviewer should know of a change, beside its findings. That includes the new findings that
+// an ignore suppresses, since the run would not pass without that ignore.
+func (v view) changeLists() []changeList {
+	if v.report.Base == nil {
 		return nil
 	}
 	locks := changeList{Title: "Lock changes"}
 	modules := changeList{Title: "Module changes"}
 	ignored := changeList{Title: "New, and ignored"}
-	for _, c := range t.Base.Changes {
+	for _, c := range v.report.Base.Changes {
 		locks.Lines = append(locks.Lines, changeLine{c.Summary, c.Roots})
 	}
-	for _, c := range t.Base.ModuleChanges {
+	for _, c := range v.report.Base.ModuleChanges {
 		modules.Lines = append(modules.Lines, changeLine{c.Summary, c.Roots})
 	}
-	for _, f := range t.Report.Suppressed {
-		if !t.All && f.Severity.Compare(t.From) >= 0 {
-			ignored.Lines = append(ignored.Lines,
-				changeLine{Summary: string(f.Severity) + "[" + f.Rule + "] " + f.where() + ": " + f.Ignored})
+	for _, f := range v.report.Suppressed {
+		if !v.opts.All && f.Severity.Compare(v.opts.From) >= 0 {
+			summary := fmt.Sprintf("%s[%s] %s: %s", f.Severity, f.Rule, f.where(), f.Ignored)
+			ignored.Lines = append(ignored.Lines, changeLine{Summary: summary})
 		}
 	}
-	return slices.DeleteFunc([]changeList{ignored, locks, modules}, func(l changeList) bool {
-		return len(l.Lines) == 0
-	})
+	isEmpty := func(l changeList) bool { return len(l.Lines) == 0 }
+	return slices.DeleteFunc([]changeList{ignored, locks, modules}, isEmpty)
 }
 
+// where names the folders of a finding, or else its line.
 func (f Finding) where() string {
-	if folders := slices.Concat(f.Roots, f.Libraries); len(folders) > 0 {
+	if folders := f.folders(); len(folders) > 0 {
 		return "in " + text.Some(folders, 3)
 	}
 	return "at " + f.Location.String()
 }
 
-func (t *table) changes() {
+func (t table) drawChanges() {
 	for _, list := range t.changeLists() {
 		t.page.Break()
 		t.page.Line(screen.Span{Style: screen.Bold, Text: strings.ToLower(list.Title) + ":"})
-		limit := t.limit(len(list.Lines), changesInTable)
+		limit := t.opts.limit(len(list.Lines), changesInTable)
 		for _, line := range list.Lines[:limit] {
 			t.page.Linef("  %s", line.Summary)
-			if t.All {
+			if t.opts.All {
 				t.page.Linef("    %s", text.Join(line.Roots))
 			}
 		}
@@ -68,15 +69,4 @@ func (t *table) changes() {
 			t.page.Linef("  and %d more (--show all)", rest)
 		}
 	}
-}
-
-func (t comment) changeSections() (sections string) {
-	for _, list := range t.changeLists() {
-		var items []string
-		for _, line := range list.Lines {
-			items = append(items, "- "+prose(line.Summary)+"\n")
-		}
-		sections += section(list.Title, "change", items, sectionLimit)
-	}
-	return sections
 }

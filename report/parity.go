@@ -12,7 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// agreement is how a prediction stands to what the real engine did.
+// agreement says how a prediction compares with what the real engine did.
 type agreement string
 
 const (
@@ -39,8 +39,10 @@ func (r *Report) observed() bool {
 	return slices.ContainsFunc(r.Roots, func(root Root) bool { return root.Observed != "" })
 }
 
+// refused reports whether the real engine failed in init, or in the command after it.
 func (r Root) refused() bool { return r.Observed == Fail || r.Observed == Unusable }
 
+// observation returns the real engine's verdict, with a mark if it was not the predicted one.
 func (r Root) observation() string {
 	if r.agreement() == differs {
 		return string(r.Observed) + " (differs)"
@@ -63,51 +65,52 @@ func countAgreements(roots []Root) string {
 	return text.Join(parts)
 }
 
-// refusal is roots that an engine refused in the same words.
-type refusal []Root
+// refusedRoots are roots that an engine refused in the same words.
+type refusedRoots []Root
 
-// allRefusals puts first those that were not predicted, since no finding explains them.
-func (r *Report) allRefusals() []refusal {
+// groupRefused groups the roots that the engine refused. Those that were not predicted come first, since no finding
+// explains them, and then the larger groups.
+func groupRefused(roots []Root) []refusedRoots {
 	type words struct {
 		engine, said string
 		expected     bool
 	}
-	refused := slices.DeleteFunc(slices.Clone(r.Roots), func(root Root) bool { return !root.refused() })
-	var expected, unexpected []refusal
+	refused := slices.DeleteFunc(slices.Clone(roots), func(root Root) bool { return !root.refused() })
+	var expected, unexpected []refusedRoots
 	groups := screen.GroupBy(refused, func(root Root) words {
 		return words{root.Engine, root.Refusal, root.agreement() == agrees}
 	})
 	slices.SortStableFunc(groups, func(a, b []Root) int { return cmp.Compare(len(b), len(a)) })
-	for _, roots := range groups {
-		if roots[0].agreement() == agrees {
-			expected = append(expected, roots)
+	for _, group := range groups {
+		if group[0].agreement() == agrees {
+			expected = append(expected, group)
 		} else {
-			unexpected = append(unexpected, roots)
+			unexpected = append(unexpected, group)
 		}
 	}
 	return append(unexpected, expected...)
 }
 
-// someRefusals returns those to show, and a line that counts the rest if there are any.
-func (t *table) someRefusals() (shown []refusal, rest string) {
-	all := t.allRefusals()
-	limit := t.limit(len(all), t.room.reasons)
+// refusals returns the groups of refused roots to show, and a line that counts the rest if there are any.
+func (v view) refusals() (shown []refusedRoots, rest string) {
+	all := groupRefused(v.report.Roots)
+	limit := v.opts.limit(len(all), v.limits.reasons)
 	if limit < len(all) {
 		rest = text.Count(len(slices.Concat(all[limit:]...)), "more root") + ", in other words (--show all)"
 	}
 	return all[:limit], rest
 }
 
-func (o TableOptions) refusedRoots(r refusal) string {
+func (r refusedRoots) paths() []string {
 	paths := make([]string, len(r))
 	for i, root := range r {
 		paths[i] = root.Path
 	}
-	return o.some(paths)
+	return paths
 }
 
-// quote returns the engine's words with a margin, so that none can pass for ours.
-func (o TableOptions) quote(r Root) []string {
+// quoteRefusal returns the engine's words with a margin, so that none can pass for ours.
+func (o TableOptions) quoteRefusal(r Root) []string {
 	var lines []string
 	for line := range strings.Lines(r.Refusal) {
 		line = strings.TrimRight(line, " \r\n")
@@ -128,18 +131,19 @@ func (r Root) refusedBy() string {
 	return "refused by " + lockfile.Engine(r.Engine).Title()
 }
 
-func (t *table) refusals() {
-	shown, rest := t.someRefusals()
-	for _, r := range shown {
+func (t table) drawRefusals() {
+	heading := func(label, words string) {
 		t.page.Break()
-		t.page.Line(screen.Span{Style: screen.Red, Text: r[0].refusedBy()},
-			screen.Span{Style: screen.Bold, Text: ": " + t.refusedRoots(r)})
-		for _, line := range t.quote(r[0]) {
+		t.page.Line(screen.Span{Style: screen.Red, Text: label}, screen.Span{Style: screen.Bold, Text: ": " + words})
+	}
+	shown, rest := t.refusals()
+	for _, group := range shown {
+		heading(group[0].refusedBy(), t.opts.listFolders(group.paths()))
+		for _, line := range t.opts.quoteRefusal(group[0]) {
 			t.page.Linef("%s", line)
 		}
 	}
 	if rest != "" {
-		t.page.Break()
-		t.page.Line(screen.Span{Style: screen.Red, Text: "refused"}, screen.Span{Style: screen.Bold, Text: ": " + rest})
+		heading("refused", rest)
 	}
 }
