@@ -16,7 +16,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // A unit's terraform_binary, the pipeline, a version file and the config file can each name the engine, and CI obeys
@@ -219,7 +218,7 @@ func partedFromFile(r *facts.Root) (_ constraint.Version, parted bool) {
 		return constraint.Version{}, false
 	}
 	asked := constraint.Of(constraint.Engine, file.Allows)
-	if file.Request == selections.Exact {
+	if file.Request == facts.ExactVersion {
 		version, _ := constraint.ParseVersion(file.Allows)
 		return version, version != r.Engine.Version
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // Root is a root module, or a library that is audited in its place.
@@ -25,8 +24,8 @@ type Root struct {
 	Engine      Engine
 	Platforms   []platform.Platform
 	Lock        Lock
-	VersionFile *selections.VersionFile
-	Reported    *selections.Reported // nil unless the engine was asked in this root
+	VersionFile *VersionFile
+	Reported    *Reported // nil unless the engine was asked in this root
 	Installed   map[lockfile.Address][]constraint.Version
 
 	// Graph has no modules where the configuration is not read at all; Unread then says why.

@@ -10,7 +10,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/probe"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // clues returns what may tell an entry's engine. flagged is the engine that a flag names, or "".
@@ -87,7 +86,7 @@ func (g *Gatherer) SwitchEngine(ctx context.Context, r *facts.Root, engine lockf
 }
 
 // VersionFile returns the nearest version file above a root that names an engine, or nil.
-func (g *Gatherer) VersionFile(r *facts.Root, engine lockfile.Engine) *selections.VersionFile {
+func (g *Gatherer) VersionFile(r *facts.Root, engine lockfile.Engine) *facts.VersionFile {
 	_, file := g.detector.Detect(g.clues(g.entryOf(r), engine))
 	return file
 }

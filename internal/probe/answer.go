@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -31,17 +32,17 @@ type selection struct {
 // shim is a program on PATH, with the file by which a version manager would choose what it runs.
 type shim struct {
 	program     string
-	versionFile *selections.VersionFile
+	versionFile *facts.VersionFile
 }
 
 // answerIn runs the program in a folder, unless it is known what the program is sure to say there.
-func (p *Prober) answerIn(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
+func (p *Prober) answerIn(ctx context.Context, s shim, dir string) (*facts.Reported, error) {
 	key := p.answerKey(s.program, dir)
 	if key == "" {
 		return p.askUnlessSilent(ctx, s, dir)
 	}
 	asked := false
-	reported, err := p.shared.Get(key, func() (*selections.Reported, error) {
+	reported, err := p.shared.Get(key, func() (*facts.Reported, error) {
 		asked = true
 		return p.savedAnswer(ctx, s, dir, key)
 	})
@@ -52,9 +53,9 @@ func (p *Prober) answerIn(ctx context.Context, s shim, dir string) (*selections.
 }
 
 // savedAnswer returns the answer that the cache has under a key, or else asks for it and saves it.
-func (p *Prober) savedAnswer(ctx context.Context, s shim, dir, key string) (*selections.Reported, error) {
+func (p *Prober) savedAnswer(ctx context.Context, s shim, dir, key string) (*facts.Reported, error) {
 	if saved, ok := cache.Get[answer](p.cache, answerShelf, key); ok {
-		reported := &selections.Reported{Version: saved.Version, Providers: map[lockfile.Address]constraint.Version{}}
+		reported := &facts.Reported{Version: saved.Version, Providers: map[lockfile.Address]constraint.Version{}}
 		for _, s := range saved.Selections {
 			reported.Providers[s.Provider] = s.Version
 		}
@@ -73,7 +74,7 @@ func (p *Prober) savedAnswer(ctx context.Context, s shim, dir, key string) (*sel
 
 // askUnlessSilent runs the program, unless it has hung before. A shim that hangs then costs one wait, and not one in
 // each root.
-func (p *Prober) askUnlessSilent(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
+func (p *Prober) askUnlessSilent(ctx context.Context, s shim, dir string) (*facts.Reported, error) {
 	defer p.slots.Take()()
 	if err, gaveUp := p.silent.Peek(s); gaveUp {
 		return nil, err
@@ -82,7 +83,7 @@ func (p *Prober) askUnlessSilent(ctx context.Context, s shim, dir string) (*sele
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, p.silent.Get(s, func() error { return err })
 	}
-	return reported, err
+	return (*facts.Reported)(reported), err
 }
 
 // answerKey returns what the folders with one answer have in common. It is empty unless the answer follows from the

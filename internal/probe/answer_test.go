@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 func TestAShimThatRanOutOfTimeIsNotAskedAgain(t *testing.T) {
@@ -33,7 +33,7 @@ func TestAShimThatRanOutOfTimeIsNotAskedAgain(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
-	if _, err := p.answerIn(t.Context(), shim{program, new(selections.VersionFile)}, ws.Dir); err != nil {
+	if _, err := p.answerIn(t.Context(), shim{program, new(facts.VersionFile)}, ws.Dir); err != nil {
 		t.Errorf("under another version file: %v", err)
 	}
 }

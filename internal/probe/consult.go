@@ -13,7 +13,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // VersionSetter adds to a root what the engine's binary says. spokesman is the root whose answer may serve for it, or
@@ -38,7 +37,7 @@ func InEachRoot(consult VersionSetter) VersionSetter {
 type group struct {
 	engine      lockfile.Engine
 	settled     bool // the version is known without the binary
-	versionFile *selections.VersionFile
+	versionFile *facts.VersionFile
 }
 
 func groupOf(r *facts.Root) group {
@@ -66,10 +65,10 @@ type Prober struct {
 	cache cache.Dir
 	slots parallel.Slots // for the engines that run at one time
 
-	answers  once.ErrMap[engineInDir, *selections.Reported]
-	shared   once.ErrMap[string, *selections.Reported] // by binary and lock
-	binaries once.Map[string, string]                  // what identifies each program
-	silent   once.Map[shim, error]                     // the shims that have not answered in time
+	answers  once.ErrMap[engineInDir, *facts.Reported]
+	shared   once.ErrMap[string, *facts.Reported] // by binary and lock
+	binaries once.Map[string, string]             // what identifies each program
+	silent   once.Map[shim, error]                // the shims that have not answered in time
 }
 
 // NewProber returns a prober that keeps the answers which cannot change in a cache. With no cache, it asks in each run.
@@ -100,20 +99,20 @@ func (p *Prober) Consult(ctx context.Context, r, spokesman *facts.Root) {
 	}
 }
 
-func (p *Prober) ask(ctx context.Context, r *facts.Root, dir string) (*selections.Reported, error) {
+func (p *Prober) ask(ctx context.Context, r *facts.Root, dir string) (*facts.Reported, error) {
 	engine := r.Engine.Name
 	switch file := r.VersionFile; {
-	case file != nil && file.Request == selections.Custom:
+	case file != nil && file.Request == facts.CustomVersion:
 		return nil, fmt.Errorf("%s might make a version manager run a program from the repository",
 			p.ws.Show(file.Pos.Filename))
 		// A version manager may take its content for the path of a program.
-	case file != nil && file.Request == selections.Unreadable:
+	case file != nil && file.Request == facts.UnreadableVersion:
 		return nil, fmt.Errorf("%s cannot be used", p.ws.Show(file.Pos.Filename))
 	}
 	for !p.ws.IsDir(dir) && dir != "." {
 		dir = path.Dir(dir) // the root is a unit of a stack that has not been generated
 	}
-	return p.answers.Get(engineInDir{engine, dir}, func() (*selections.Reported, error) {
+	return p.answers.Get(engineInDir{engine, dir}, func() (*facts.Reported, error) {
 		program, err := exec.LookPath(string(engine))
 		if err != nil {
 			return nil, fmt.Errorf("no %s is on PATH", engine)

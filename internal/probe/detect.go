@@ -17,14 +17,13 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // Detector tells a root's engine without running one. It is safe for concurrent use.
 type Detector struct {
 	tree         *workspace.Tree
 	isPrivate    func(name string) bool
-	versionFiles once.Map[engineInDir, *selections.VersionFile]
+	versionFiles once.Map[engineInDir, *facts.VersionFile]
 	meant        once.Map[blockInRepository, lockfile.Engine]
 	hasTofu      func() bool
 }
@@ -64,7 +63,7 @@ type Evidence struct {
 
 // Detect returns a root's engine, with its version where no binary is needed for that, and the version file that
 // applies.
-func (d *Detector) Detect(c Evidence) (facts.Engine, *selections.VersionFile) {
+func (d *Detector) Detect(c Evidence) (facts.Engine, *facts.VersionFile) {
 	engine := facts.Engine{Name: d.Shown(c)}
 	if engine.Name == "" {
 		engine.Name, engine.Assumed = d.byDefault(c), true
@@ -76,7 +75,7 @@ func (d *Detector) Detect(c Evidence) (facts.Engine, *selections.VersionFile) {
 	switch configured := c.Version(engine.Name); {
 	case configured != constraint.Version{}:
 		engine.Version, engine.Source = configured, facts.FromConfig
-	case file != nil && file.Request == selections.Exact:
+	case file != nil && file.Request == facts.ExactVersion:
 		engine.Version, _ = constraint.ParseVersion(file.Allows)
 		engine.Source = facts.FromVersionFile
 	}
@@ -143,16 +142,16 @@ func (d *Detector) pinned(c Evidence) lockfile.Engine {
 	return ""
 }
 
-func governed(file *selections.VersionFile) string {
+func governed(file *facts.VersionFile) string {
 	dir, _ := filename.Governs(file.Pos.Filename)
 	return dir
 }
 
-func sameFolder(a, b *selections.VersionFile) bool { return governed(a) == governed(b) }
+func sameFolder(a, b *facts.VersionFile) bool { return governed(a) == governed(b) }
 
 // fits reports whether a version file may give a version that meets some constraints.
-func fits(file *selections.VersionFile, required constraint.Set) bool {
-	if file.Request != selections.Exact && file.Request != selections.Range {
+func fits(file *facts.VersionFile, required constraint.Set) bool {
+	if file.Request != facts.ExactVersion && file.Request != facts.VersionRange {
 		return true
 	}
 	asked, err := constraint.Parse(constraint.Engine, file.Allows)
@@ -161,9 +160,9 @@ func fits(file *selections.VersionFile, required constraint.Set) bool {
 
 // versionFile returns the nearest version file in the repository.
 // One above the repository belongs to a single machine, and shows in what that machine's binary answers.
-func (d *Detector) versionFile(engine lockfile.Engine, c Evidence) *selections.VersionFile {
+func (d *Detector) versionFile(engine lockfile.Engine, c Evidence) *facts.VersionFile {
 	for dir := range workspace.Upward(c.Dir, c.Top) {
-		if file := d.versionFiles.Get(engineInDir{engine, dir}, func() *selections.VersionFile {
+		if file := d.versionFiles.Get(engineInDir{engine, dir}, func() *facts.VersionFile {
 			return d.read(engine, dir)
 		}); file != nil {
 			return file
@@ -172,12 +171,12 @@ func (d *Detector) versionFile(engine lockfile.Engine, c Evidence) *selections.V
 	return nil
 }
 
-func (d *Detector) read(engine lockfile.Engine, dir string) *selections.VersionFile {
+func (d *Detector) read(engine lockfile.Engine, dir string) *facts.VersionFile {
 	listing, _ := d.tree.List(dir)
 	if !slices.ContainsFunc(listing, func(e workspace.Entry) bool { return filename.LeadsToVersionFile(e.Name) }) {
 		return nil // the tree remembers the listing, and ReadVersionFile would ask the disk for it again
 	}
-	file := selections.ReadVersionFile(d.tree, dir, engine)
+	file := ReadVersionFile(d.tree, dir, engine)
 	if file != nil && !constraint.IsPlain(file.Value) && d.isPrivate(file.Pos.Filename) {
 		withhold(file)
 	}
@@ -185,14 +184,14 @@ func (d *Detector) read(engine lockfile.Engine, dir string) *selections.VersionF
 }
 
 // withhold takes the text out of a private version file, unless that is one of a version manager's own words.
-func withhold(file *selections.VersionFile) {
+func withhold(file *facts.VersionFile) {
 	switch file.Request {
-	case selections.Latest, selections.LatestAllowed, selections.MinRequired:
-	case selections.Unreadable:
+	case facts.LatestVersion, facts.LatestAllowed, facts.MinRequired:
+	case facts.UnreadableVersion:
 		file.Problem = diag.Withheld
 	default:
 		if file.Value != "system" { // a shim would quote any other value in its complaint, so none is run
-			file.Value, file.Allows, file.Request = "a private value", "", selections.Custom
+			file.Value, file.Allows, file.Request = "a private value", "", facts.CustomVersion
 		}
 	}
 }

@@ -364,18 +364,18 @@ func TestADryRunGivesAPatch(t *testing.T) {
 	}
 }
 
-func TestAFindingBeyondFixHasTheFingerprintsOfAnAudit(t *testing.T) {
+func TestAFindingBeyondFixHasTheFingerprintOfAnAudit(t *testing.T) {
 	startRegistry(t)
 	s := newSite(t, files{
 		"envs/prod/main.tf": needs("a", "> 2.0.0, < 1.0.0"),
 		"envs/prod/" + lock: header + entry("a", "1.0.0", "1.0.0", linux),
 	})
-	fingerprints := func(findings []report.Finding) [2]string {
+	fingerprints := func(findings []report.Finding) string {
 		i := slices.IndexFunc(findings, func(f report.Finding) bool { return f.Rule == "empty-intersection" })
-		if i < 0 || findings[i].Fingerprint == "" || findings[i].FingerprintV2 == "" {
-			t.Fatalf("want a conflict with both fingerprints, got %+v", findings)
+		if i < 0 || findings[i].Fingerprint == "" {
+			t.Fatalf("want a conflict with a fingerprint, got %+v", findings)
 		}
-		return [2]string{findings[i].Fingerprint, findings[i].FingerprintV2}
+		return findings[i].Fingerprint
 	}
 	g := s.open(gather.Options{})
 	roots, err := g.Roots(t.Context(), g.Choose)

@@ -62,7 +62,7 @@ func (b bench) conclude(ctx context.Context, r *facts.Root, o *facts.Observation
 		o.Verdict, o.Words = checkInstalled(r, dir)
 	case !exited || exit.ExitCode() != 1:
 		o.Gap = gap(r, report.LookupFailed, fmt.Sprintf("%s broke off init: %v", engine, err),
-			r.Command("init -lockfile=readonly -backend=false"))
+			r.Command(facts.InitReadOnly))
 	case mishap(words) != "":
 		o.Gap = gap(r, report.LookupFailed, engine+" could not finish init: "+mishap(words),
 			"check the network and the credentials, and run parity again")

@@ -138,7 +138,7 @@ func (b bench) observe(ctx context.Context, r *facts.Root) *facts.Observation {
 			"if you trust the repository, pass --run-terragrunt")
 	case !b.runs(r):
 		reason := fmt.Sprintf("parity skips %ss, since only %s can assemble one", r.Kind.Noun, r.Kind.Tool)
-		o.Gap = gap(r, report.NotRun, reason, r.Command("init -lockfile=readonly -backend=false"))
+		o.Gap = gap(r, report.NotRun, reason, r.Command(facts.InitReadOnly))
 	case slices.ContainsFunc(r.Violations, facts.Violation.Bars):
 		o.Gap = gap(r, report.NotRun, "init was not run, since it would fetch a source that the policy does not allow",
 			"allow it, or ignore source-not-allowed for it")

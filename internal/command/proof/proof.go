@@ -161,7 +161,7 @@ func (s *sides) harm(i int) (found []Objection) {
 	for _, h := range judge.Gained(s.run, was, now) {
 		found = append(found, Objection{
 			Root: was, At: &h.At, Mendable: h.Mendable, Refuses: !h.Mendable, Remedy: cmp.Or(h.Advice, h.Rule.Remedy),
-			Reason: "afterwards, " + strings.Replace(h.Message, "{}", h.Value, 1) + Conflict(h.Blamed),
+			Reason: "afterwards, " + h.Text() + Conflict(h.Blamed),
 		})
 	}
 	if len(found) == 0 && len(now.Graph.Gaps) > len(was.Graph.Gaps) {

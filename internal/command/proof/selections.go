@@ -15,7 +15,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // Move is a selection that a patch changes. A version is "" where the root has none.
@@ -273,7 +272,7 @@ func (c *comparison) engine(ctx context.Context) {
 		c.fail(offer.Err)
 		return
 	}
-	if file := c.was.VersionFile; file != nil && file.Request == selections.MinRequired {
+	if file := c.was.VersionFile; file != nil && file.Request == facts.MinRequired {
 		slices.Reverse(offer.Releases)
 	}
 	from, _ := offer.Selected(was)
@@ -291,9 +290,9 @@ func engineRange(r *facts.Root) constraint.Set {
 	case r.Engine.Source == facts.FromConfig || r.Engine.Source == facts.FromVersionFile:
 		return constraint.Set{constraint.Of(constraint.Engine, r.Engine.Version.String())}
 	case file == nil:
-	case file.Request == selections.Range:
+	case file.Request == facts.VersionRange:
 		return constraint.Set{constraint.Of(constraint.Engine, file.Allows)}
-	case file.Request == selections.LatestAllowed || file.Request == selections.MinRequired:
+	case file.Request == facts.LatestAllowed || file.Request == facts.MinRequired:
 		return r.RequiredVersion.Where(func(d modules.VersionRequirement) bool { return d.Module.Via == nil }).Set()
 	}
 	return nil

@@ -14,15 +14,15 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/probe"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // moveEngine edits what chooses the engine's version: the version files, the config file and the pipelines.
 func (p *planner) moveEngine(g *goal) {
 	p.movePipelines(g)
-	var inFolder once.Map[string, []*selections.VersionFile]
+	var inFolder once.Map[string, []*facts.VersionFile]
 	for _, r := range p.Audience.Chosen {
 		if g.uses[r.Dir] == nil {
 			continue
@@ -34,7 +34,7 @@ func (p *planner) moveEngine(g *goal) {
 		}
 		ws := p.Gatherer.Workspace
 		for dir := range workspace.Upward(r.Dir, ws.Top(r.Dir)) {
-			for _, file := range inFolder.Get(dir, func() []*selections.VersionFile {
+			for _, file := range inFolder.Get(dir, func() []*facts.VersionFile {
 				return versionFilesIn(ws.Tree, dir, r.Engine.Name)
 			}) {
 				// A file that another one hides is still read by some version managers, so it follows unless it serves
@@ -71,11 +71,11 @@ func (p *planner) servesOthers(dir string) bool {
 }
 
 // versionFilesIn returns every version file of a folder that has the engine, by taking each away to see the next.
-func versionFilesIn(t *workspace.Tree, dir string, engine lockfile.Engine) (files []*selections.VersionFile) {
+func versionFilesIn(t *workspace.Tree, dir string, engine lockfile.Engine) (files []*facts.VersionFile) {
 	taken := workspace.NewPatch()
-	for file := selections.ReadVersionFile(t, dir,
-		engine); file != nil; file = selections.ReadVersionFile(t.Patched(taken), dir, engine) {
-		if slices.ContainsFunc(files, func(seen *selections.VersionFile) bool { return seen.Pos == file.Pos }) {
+	for file := probe.ReadVersionFile(t, dir,
+		engine); file != nil; file = probe.ReadVersionFile(t.Patched(taken), dir, engine) {
+		if slices.ContainsFunc(files, func(seen *facts.VersionFile) bool { return seen.Pos == file.Pos }) {
 			break // it lies behind a link, which a patch cannot take away
 		}
 		files = append(files, file)
@@ -86,24 +86,24 @@ func versionFilesIn(t *workspace.Tree, dir string, engine lockfile.Engine) (file
 
 var numbers = regexp.MustCompile(`^(\D*)(\d+(?:\.\d+){0,2})(-[\w.]+)?$`)
 
-func (p *planner) moveVersionFile(g *goal, r *facts.Root, file *selections.VersionFile) {
+func (p *planner) moveVersionFile(g *goal, r *facts.Root, file *facts.VersionFile) {
 	at, to := diag.Between(cmp.Or(file.ValuePos, file.Pos), token.Position{}), g.to.Version
 	switch allows := constraint.Of(constraint.Engine, file.Allows); {
-	case file.Request == selections.Exact && file.Allows != to.String():
+	case file.Request == facts.ExactVersion && file.Allows != to.String():
 		p.rewriteSetting(g, r, at, change.VersionSetting(r, 0), file.Value, respell(file.Value, to))
-	case file.Request == selections.Range && !allows.Admits(to) && file.Value == file.Allows:
+	case file.Request == facts.VersionRange && !allows.Admits(to) && file.Value == file.Allows:
 		p.rewriteSetting(g, r, at, change.VersionSetting(r, 0), file.Value, allows.Move(to))
-	case file.Request == selections.Range && !allows.Admits(to): // the first numbers of a version, as in mise
+	case file.Request == facts.VersionRange && !allows.Admits(to): // the first numbers of a version, as in mise
 		written := numbers.FindStringSubmatch(file.Value)[2]
 		moved := strings.Join(strings.Split(to.String(), ".")[:1+strings.Count(written, ".")], ".")
 		p.rewriteSetting(g, r, at, change.VersionSetting(r, 0), written, moved)
-	case file.Request == selections.MinRequired && file.Pos == r.VersionFile.Pos &&
+	case file.Request == facts.MinRequired && file.Pos == r.VersionFile.Pos &&
 		!startsAt(r.RequiredVersion.Set(), to):
 		p.Account.Stop(r, at,
 			fmt.Sprintf("%s selects the oldest version that required_version admits", path.Base(at.Filename)),
 			fmt.Sprintf("raise required_version to >= %[1]s, or write %[1]s in that file, and run this again",
 				g.to.Name))
-	case file.Request >= selections.Other && file.Pos == r.VersionFile.Pos && file.Value != "system" &&
+	case file.Request >= facts.OtherVersion && file.Pos == r.VersionFile.Pos && file.Value != "system" &&
 		!strings.Contains(file.Value, g.to.Name):
 		p.Account.Stop(r, at, fmt.Sprintf("%s does not name a plain version, so it is not known what it would select",
 			path.Base(at.Filename)),
