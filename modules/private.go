@@ -20,7 +20,7 @@ func (g *Graph) Withhold(isPrivate func(file string) bool) {
 		namesExpression := gap.Kind == diag.NotEvaluated || gap.Kind == diag.NotAssembled
 		if namesExpression && !gap.Module.isDownloaded(gap.Pos.Filename) && isPrivate(gap.Pos.Filename) {
 			gap.Reason = "an expression that is not shown, since its file lies outside the repository or git ignores it"
-			gap.Hint = "write the value itself, or commit the file"
+			gap.Hint, gap.NeedsSetting = "write the value itself, or commit the file", false
 		}
 	}
 }

@@ -60,8 +60,10 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 			Hint:   "allow it, or ignore source-not-allowed for it",
 		})
 	default:
-		reason, hint := b.whyAbsent(call)
-		b.graph.addCallGap(call, diag.NotInstalled, call.Label()+reason, hint)
+		reason, hint, notRecorded := b.whyAbsent(call)
+		b.graph.AddGap(call.Caller, diag.Gap{
+			Kind: diag.NotInstalled, Pos: call.Pos, Reason: call.Label() + reason, Hint: hint, NotRecorded: notRecorded,
+		})
 	}
 	return place{}, false
 }
@@ -91,19 +93,19 @@ func (b *builder) fetches(call *Call) bool {
 
 func (b *builder) bars(s source.Ref) bool { return b.opts.Bars != nil && b.opts.Bars(s) }
 
-func (b *builder) whyAbsent(call *Call) (reason, hint string) {
+func (b *builder) whyAbsent(call *Call) (reason, hint string, notRecorded bool) {
 	switch {
 	case b.opts.Fetch != nil:
-		return " is not installed, and only the engine downloads such a source", ""
+		return " is not installed, and only the engine downloads such a source", "", false
 	case call.Source.IsPrivate():
-		return " is not installed, and the module lock records no private source", "pass --online"
+		return " is not installed, and the module lock records no private source", "pass --online", false
 	case b.opts.Lock == nil:
-		return " is not installed", ""
+		return " is not installed", "", false
 	case b.opts.Lock.records.Lacks(b.release.Engine):
 		return " is not in the module lock, which was written for the other engine",
-			"lockaudit lock-modules --engine " + string(b.release.Engine)
+			"lockaudit lock-modules --engine " + string(b.release.Engine), false
 	}
-	return " is not in the module lock", "lockaudit lock-modules"
+	return " is not in the module lock", "lockaudit lock-modules", true
 }
 
 // prefetch starts the downloads of a folder's calls together, since the walk itself takes one call at a time.

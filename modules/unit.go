@@ -113,6 +113,7 @@ func (a *unitBuilder) downloadSource() {
 	if gaps := a.graph.Gaps; top != "" && len(gaps) == 1 && gaps[0].Kind == diag.NotInstalled {
 		gaps[0].Hint = "pass --online, or delete the unit's .terragrunt-cache, which holds files that the unit no " +
 			"longer has"
+		gaps[0].NotRecorded = false
 	}
 }
 
@@ -123,7 +124,9 @@ func (a *unitBuilder) layOut() {
 		a.graph.addFault(a.own, problem)
 	}
 	for _, gap := range a.layout.Gaps {
-		a.graph.AddGap(a.own, diag.Gap{Kind: diag.NotAssembled, Pos: gap.Pos, Reason: gap.Reason, Hint: gap.Remedy})
+		a.graph.AddGap(a.own, diag.Gap{
+			Kind: diag.NotAssembled, Pos: gap.Pos, Reason: gap.Reason, Hint: gap.Remedy, NeedsSetting: gap.NeedsSetting,
+		})
 	}
 	lock, sure := a.unit.Lock(a.source)
 	if a.sourceIs(Recorded) && lock != "" && !a.layout.Owns(lock) ||

@@ -42,6 +42,7 @@ func (a *unitBuilder) Input(name string, input computed.Input) computed.Input {
 	if doubt != nil {
 		input.Unknown, input.Hint = fmt.Sprintf("var.%s, and so on %s",
 			name, doubt.What), cmp.Or(doubt.Remedy, "give that variable a constant value")
+		input.NeedsSetting = doubt.NeedsSetting
 	}
 	return input
 }

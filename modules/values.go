@@ -62,7 +62,8 @@ func (w *walk) valuesIn(name, target string) *tffile.File {
 func absent(name string) *tffile.File {
 	hint := fmt.Sprintf(`add the file, or name this root's own in a root block of %s: var_files = ["FILE"]`,
 		filename.Settings)
-	return &tffile.File{Broken: true, Absent: true, Gap: &diag.Gap{Reason: "the root has no " + name, Hint: hint}}
+	gap := &diag.Gap{Reason: "the root has no " + name, Hint: hint, NeedsSetting: true}
+	return &tffile.File{Broken: true, Absent: true, Gap: gap}
 }
 
 func (w *walk) argumentFile(name string) *tffile.File {
@@ -117,6 +118,7 @@ func (w *walk) withAdvice(input func(name string) computed.Input) func(name stri
 		file := cmp.Or(w.fileThatSets("var."+name), "FILE")
 		in.Hint = fmt.Sprintf("pass --var-file %s, or put var_files = [%q] in %s",
 			render.ShellWord(file), file, filename.Settings)
+		in.NeedsSetting = true
 		if w.opts.Clean {
 			in.Hint += "; git may ignore that file, but a command that changes files takes no TF_VAR_ value"
 		} else {

@@ -93,6 +93,7 @@ func (f *Finder) templateGraph(dir string) *modules.Graph {
 		gap.Pos, _ = f.placeholderIn(folder)
 		gap.Reason = "a template, which has placeholders and no lock file"
 		gap.Hint = fmt.Sprintf("audit it once it is filled in, or exclude it in %s", filename.Settings)
+		gap.NeedsSetting = true
 	}
 	g := &modules.Graph{Modules: []*modules.Module{{Dir: dir}}}
 	g.AddGap(g.Modules[0], gap)

@@ -3,10 +3,8 @@ package facts
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -116,7 +114,7 @@ func (l *gapList) addEngine() {
 			Location: r.Locate(diag.Start(r.Lock.Name)),
 		})
 	}
-	if r.Engine.Source == NotKnown && len(r.RequiredVersion) > 0 {
+	if lacksEngineVersion(r) {
 		first := r.RequiredVersion[0]
 		l.add(report.Gap{
 			Kind:   report.EngineVersion,
@@ -131,19 +129,32 @@ func (l *gapList) addEngine() {
 // Unfinished reports whether a gap leaves a run incomplete: a look-up has failed, or a limit was passed.
 func Unfinished(g report.Gap) bool { return g.Kind == report.LookupFailed || g.BeyondLimit }
 
-// NeedsSetting reports whether a key in the config file would close a gap.
-func NeedsSetting(g report.Gap) bool { return strings.Contains(g.Remedy, filename.Settings) }
+// GapsNeedingInputs returns the gaps of the graph that a key in the config file would close, such as env or var_files.
+func (r *Root) GapsNeedingInputs() (gaps []report.Gap) {
+	for _, g := range r.Graph.Gaps {
+		if g.NeedsSetting {
+			gaps = append(gaps, describeGap(r, g))
+		}
+	}
+	return gaps
+}
+
+// NeedsSetting reports whether a key in the config file would close one of a root's gaps.
+func NeedsSetting(r *Root) bool { return lacksEngineVersion(r) || len(r.GapsNeedingInputs()) > 0 }
+
+// lacksEngineVersion reports whether a root has a required_version that cannot be checked.
+func lacksEngineVersion(r *Root) bool {
+	return r.Engine.Source == NotKnown && len(r.RequiredVersion) > 0
+}
 
 // AwaitsRecord reports whether a root has a remote module that was not seen, and that lock-modules
 // would download and record.
 func (r *Root) AwaitsRecord() bool {
-	unrecorded := func(g modules.Gap) bool { // any other hint names what stands in the way
-		return g.Kind == diag.NotInstalled && (g.Hint == "" || g.Hint == "lockaudit lock-modules")
+	recordable := func(g modules.Gap) bool { // any other hint names what stands in the way
+		return g.NotRecorded || g.Kind == diag.NotInstalled && g.Hint == ""
 	}
-	return !r.Online && slices.ContainsFunc(r.Graph.Gaps, unrecorded) &&
-		slices.ContainsFunc(r.Calls, func(c Call) bool {
-			return c.Target == nil && c.Source.Kind.IsDownloadable()
-		})
+	downloadable := func(c Call) bool { return c.Target == nil && c.Source.Kind.IsDownloadable() }
+	return !r.Online && slices.ContainsFunc(r.Graph.Gaps, recordable) && slices.ContainsFunc(r.Calls, downloadable)
 }
 
 // MayHideCalls reports whether a root may make calls that its graph does not show, apart from those inside a remote

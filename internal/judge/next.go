@@ -109,8 +109,8 @@ func (j *judge) nextSetting() *report.Next {
 		return nil
 	}
 	open := 0
-	for _, r := range j.result.Roots {
-		if slices.ContainsFunc(r.Gaps, facts.NeedsSetting) {
+	for _, r := range j.run.Roots {
+		if !r.Library && facts.NeedsSetting(r) {
 			open++
 		}
 	}

@@ -3,7 +3,6 @@ package setup
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -31,11 +30,8 @@ const mostQuestions = 5
 func openQuestions(roots []*facts.Root) (questions []report.Gap) {
 	var gaps []report.Gap
 	for _, r := range roots {
-		gaps = append(gaps, r.Gaps()...)
+		gaps = append(gaps, r.GapsNeedingInputs()...)
 	}
-	gaps = slices.DeleteFunc(gaps, func(g report.Gap) bool {
-		return g.Kind == report.EngineVersion || !facts.NeedsSetting(g)
-	})
 	for _, alike := range screen.GroupBy(gaps, func(g report.Gap) string { return g.Remedy }) {
 		questions = append(questions, alike[0])
 	}

@@ -42,6 +42,7 @@ type Input struct {
 	FromProcess bool // otherwise a Terragrunt unit's inputs give it
 	// If the variable may get a value that cannot be seen, Doubt says what that depends on, and Hint how to settle it.
 	Unknown, Hint string
+	NeedsSetting  bool // Hint names a key of the config file
 }
 
 // Scope is one module as one chain of callers sees it.
@@ -78,6 +79,7 @@ type obstacles struct {
 type doubt struct {
 	reason, hint string
 	noValue      bool
+	needsSetting bool
 }
 
 func (o *outcome) absorb(part outcome) {
@@ -123,7 +125,7 @@ func (s *Scope) judge(o outcome, e *tffile.Expression, what string) (cty.Value, 
 	case matters && o.doubt.reason != "":
 		return o.value, &tfdir.Target{Gap: &diag.Gap{
 			Kind: diag.NotEvaluated, Pos: e.Pos, Reason: what + " depends on " + o.doubt.reason, Hint: o.doubt.hint,
-			NoValue: o.doubt.noValue,
+			NoValue: o.doubt.noValue, NeedsSetting: o.doubt.needsSetting,
 		}}
 	case !known && o.secret != "":
 		return o.value, tfdir.Refuse(diag.NonConstant, e.Pos,

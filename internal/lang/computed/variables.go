@@ -67,11 +67,15 @@ func (s *Scope) given(address string, typ cty.Type) (outcome, bool) {
 	}
 	input := s.root.Input(name)
 	if input.Unknown != "" {
-		return doubtful(input.Unknown, input.Hint), true
+		o := doubtful(input.Unknown, input.Hint)
+		o.doubt.needsSetting = input.NeedsSetting
+		return o, true
 	}
 	for _, values := range slices.Backward(s.root.Values) {
 		if values.Absent && values.Gap != nil {
-			return doubtful(address+", and "+values.Gap.Reason, values.Gap.Hint), true
+			o := doubtful(address+", and "+values.Gap.Reason, values.Gap.Hint)
+			o.doubt.needsSetting = values.Gap.NeedsSetting
+			return o, true
 		} else if values.Broken {
 			return doubtful(address+", and a variables file could not be read",
 				"make the variables file readable"), true
@@ -102,8 +106,10 @@ func (s *Scope) fallback(v *tffile.Variable) outcome {
 		return invalid(fmt.Sprintf("%s gives no value for %s", s.call.Address, v.Address))
 	}
 	name := strings.TrimPrefix(v.Address, "var.")
-	hint := cmp.Or(s.root.Input(name).Hint, "set TF_VAR_"+name)
-	return unknown(obstacles{doubt: doubt{reason: v.Address + ", which has no value", hint: hint, noValue: true}})
+	input := s.root.Input(name)
+	o := doubtful(v.Address+", which has no value", cmp.Or(input.Hint, "set TF_VAR_"+name))
+	o.doubt.noValue, o.doubt.needsSetting = true, input.NeedsSetting
+	return o
 }
 
 // Assignment returns a variables file that does what -var does. The text is a string, unless the variable's type calls
@@ -147,6 +153,8 @@ func (s *Scope) CheckConstants() (faults []diag.Diagnostic, gaps []diag.Gap) {
 				Pos:    v.Pos,
 				Reason: "a const variable depends on " + o.doubt.reason,
 				Hint:   o.doubt.hint,
+
+				NeedsSetting: o.doubt.needsSetting,
 			})
 		case o.dynamic != "":
 			message := fmt.Sprintf("%s is const, and its value uses %s", v.Address, o.dynamic)

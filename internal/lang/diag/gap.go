@@ -10,6 +10,9 @@ type Gap struct {
 	Barred      bool // the part is a module that the policy does not let lockaudit fetch
 	BeyondLimit bool // the part is at hand, but larger than lockaudit takes on
 	NoValue     bool // the part depends on a variable that nothing gives a value
+
+	NeedsSetting bool // Hint names a key of the config file that would close it
+	NotRecorded  bool // the part is a module that the module lock lacks, and Hint is a plain lock-modules
 }
 
 // GapKind sorts gaps by what would close them.

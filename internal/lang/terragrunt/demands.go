@@ -54,7 +54,7 @@ func (u *Unit) checkDemands(l *Layout, m Module) {
 	case !l.hasConfig() && u.demands.code && lacks(filename.IsConfig):
 		l.refuse(noCode)
 	case !l.hasConfig():
-		l.hide(Partial, Gap{Pos: pos, Reason: noCode.Message, Remedy: noCode.Hint})
+		l.hide(Partial, Gap{Pos: pos, Reason: noCode.Message, Remedy: noCode.Hint, NeedsSetting: true})
 	case u.demands.backend != "" && lacks(u.hasBackend):
 		l.object(refusal.NoBackend(u.demands.state, u.demands.backend))
 	}

@@ -16,13 +16,15 @@ import (
 type Unknown struct {
 	What   string // what the value depends on, worded to follow "depends on"
 	Remedy string // "" if nothing particular can be said
+
+	NeedsSetting bool // Remedy names a key of the config file
 }
 
 func doubtOf(d *trace.Doubt) *Unknown {
 	if d == nil {
 		return nil
 	}
-	return &Unknown{d.What, d.Remedy}
+	return &Unknown{d.What, d.Remedy, d.NeedsSetting}
 }
 
 // Input returns what Terragrunt passes to the engine as TF_VAR_name.

@@ -36,6 +36,8 @@ type Gap struct {
 	Reason string
 	Remedy string // "" if nothing particular can be said
 
+	NeedsSetting bool // Remedy names a key of the config file
+
 	refused bool // Terragrunt fails on what was not seen, so Reason is that of a fault
 }
 
@@ -49,7 +51,7 @@ func gapIn(what string, d *trace.Doubt) Gap {
 			refused: true,
 		}
 	}
-	return Gap{Pos: d.Pos, Reason: what + " depends on " + d.What, Remedy: d.Remedy}
+	return Gap{Pos: d.Pos, Reason: what + " depends on " + d.What, Remedy: d.Remedy, NeedsSetting: d.NeedsSetting}
 }
 
 func (o *Outcome) hide(sight Visibility, gap Gap) {

@@ -45,6 +45,7 @@ func (u *Unit) takeStandIns(ofHooks Outcome, view *repo.View) Outcome {
 	for i, gap := range ofHooks.Gaps {
 		ofHooks.Gaps[i].Remedy = "for each file that it adds, " + u.howToStandIn(gap.Pos, "NAME.tf") +
 			" (generated = {} if it adds none)"
+		ofHooks.Gaps[i].NeedsSetting = true
 	}
 	return ofHooks
 }
@@ -60,11 +61,11 @@ func (d *draft) takeFrom(tree *workspace.Tree, standIn string) {
 	d.lines, d.outcome, d.doubt, d.optional = nil, Outcome{}, nil, false
 }
 
-// advise gives a remedy to each gap that has none.
+// advise gives a remedy that names a setting to each gap that has none.
 func (o *Outcome) advise(remedy string) {
 	for i, gap := range o.Gaps {
 		if gap.Remedy == "" {
-			o.Gaps[i].Remedy = remedy
+			o.Gaps[i].Remedy, o.Gaps[i].NeedsSetting = remedy, true
 		}
 	}
 }

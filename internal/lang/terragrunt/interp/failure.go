@@ -63,6 +63,7 @@ func (in *Evaluator) doubtAbout(diags hcl.Diagnostics) *trace.Doubt {
 	d.Lack = refusal.Lack
 	if isSure(diags) {
 		d.Failure, d.Remedy = problem.Message, refusal.Hint
+		d.NeedsSetting = refusal.Lack.Variable
 	}
 	return d
 }

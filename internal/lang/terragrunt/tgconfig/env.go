@@ -21,7 +21,7 @@ func getEnv(s *scope, c interp.Call, name string) (cty.Value, error) {
 	d, hasDefault := c.Doubt(), len(c.Args) == 2
 	switch value := s.run.env[name]; {
 	case s.run.env == nil:
-		d.Remedy = howToGive(name)
+		d.Remedy, d.NeedsSetting = howToGive(name), true
 		if hasDefault {
 			d.Remedy += " (env = {} takes the defaults)"
 		}

@@ -16,8 +16,9 @@ type Doubt struct {
 	What string // names the expression and, unless that is obvious, says why its value is unknown
 	Pos  diag.Span
 
-	Remedy  string // how to make the value known, or "" if nothing particular can be said
-	Failure string // why Terragrunt is sure to fail on the expression, or ""
+	Remedy       string // how to make the value known, or "" if nothing particular can be said
+	Failure      string // why Terragrunt is sure to fail on the expression, or ""
+	NeedsSetting bool   // Remedy names a key of the config file
 	Lack
 	// The value comes from the process or a private file, and is treated as unknown so that no report can show it.
 	Private bool
