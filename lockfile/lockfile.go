@@ -40,10 +40,13 @@ type Fault struct {
 	Message string
 	Hint    string         // the edit that mends it, where that is known
 	End     token.Position // just after what is wrong; zero if the fault concerns the whole file
+
+	// Key is set where Message names another line. It leaves that line out, so that it stays the same when lines move.
+	Key string
 }
 
 func faultOf(p diag.Diagnostic) Fault {
-	return Fault{Pos: p.Pos.Begin(), End: p.Pos.End(), Message: p.Message, Hint: p.Hint}
+	return Fault{Pos: p.Pos.Begin(), End: p.Pos.End(), Message: p.Message, Hint: p.Hint, Key: p.Key}
 }
 
 // Hash is a checksum with its scheme in front.

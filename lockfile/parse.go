@@ -92,8 +92,10 @@ func (p *parser) entry(block *hcl.Block) {
 		return
 	}
 	if first := p.file.Entry(provider); first != nil && p.lenient == "" {
-		p.fault(pos, fmt.Sprintf("%s is locked twice, first on line %d", provider, first.Pos.Line),
-			"delete one of the two blocks")
+		key := provider.String() + " is locked twice"
+		message := fmt.Sprintf("%s, first on line %d", key, first.Pos.Line)
+		twice := diag.Diagnostic{Pos: pos, Message: message, Hint: "delete one of the two blocks", Key: key}
+		p.faults = append(p.faults, faultOf(twice))
 		return
 	}
 	e := Entry{Provider: provider, Pos: pos.Begin(), End: pos.End()}

@@ -12,7 +12,7 @@ func (g *Graph) Withhold(isPrivate func(file string) bool) {
 	for i := range g.Faults {
 		f := &g.Faults[i]
 		if !f.QuotesNothing && !f.Module.isDownloaded(f.Pos.Filename) && isPrivate(f.Pos.Filename) {
-			f.Message, f.Hint = diag.Withheld, diag.WithheldHint
+			f.Message, f.Hint, f.Key = diag.Withheld, diag.WithheldHint, ""
 		}
 	}
 	for i := range g.Gaps {

@@ -35,7 +35,7 @@ func checkBase(run *facts.Run) *baseHits {
 // matchers are the ways in which a hit can match one from before, from the closest to the loosest.
 var matchers = []func(now, then identity) bool{
 	func(now, then identity) bool { return now == then },
-	func(now, then identity) bool { return now.subject == then.subject && now.message == then.message },
+	func(now, then identity) bool { return now.subject == then.subject && now.key == then.key },
 	func(now, then identity) bool { return now.subject == then.subject && now.rule.OnePerSubject },
 }
 
@@ -48,7 +48,7 @@ func (b *baseHits) markOld(root *facts.Root, hits []rules.Hit) []bool {
 	now, then := identities(hits), identities(before)
 	ways := matchers
 	if root.Before != nil && root.Before.Dir != root.Dir {
-		ways = ways[:len(ways)-1] // it is only likely that a moved root is the same one, so its messages must match too
+		ways = ways[:len(ways)-1] // it is only likely that a moved root is the same one, so the keys must match too
 	}
 	for _, alike := range ways {
 		for i, h := range hits {

@@ -1,7 +1,7 @@
 package judge
 
 import (
-	"regexp"
+	"cmp"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/rules"
@@ -9,18 +9,15 @@ import (
 
 // identity is what stays the same about a hit when lines move.
 type identity struct {
-	rule                   *rules.Rule
-	subject, message, file string
+	rule               *rules.Rule
+	subject, key, file string
 }
 
-var placeInMessage = regexp.MustCompile(`( in \S+)? on line \d+`)
-
+// identityOf leaves out the hit's value, which may change while its cause stays. It also leaves out how far a path that
+// the hit quotes climbs, which changes when a root moves.
 func identityOf(h rules.Hit) identity {
-	id := identity{h.Rule, subjectOf(h), strings.ReplaceAll(h.Message+h.AfterValue, "../", ""), h.At.File}
-	if strings.Contains(id.message, " on line ") {
-		id.message = placeInMessage.ReplaceAllString(id.message, "")
-	}
-	return id
+	key := cmp.Or(h.Key, h.Message+h.AfterValue)
+	return identity{h.Rule, subjectOf(h), strings.ReplaceAll(key, "../", ""), h.At.File}
 }
 
 // subjectOf returns a hit's subject, or "" if that is the path of a faulty file, which depends on

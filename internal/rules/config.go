@@ -24,7 +24,8 @@ func faults(kind diag.Kind) func(*facts.Root) []Hit {
 			s := r.Site(fault.Module, fault.Pos)
 			h := Hit{
 				Subject: s.At.File, At: s.Own, Cause: fmt.Sprint(s.At.Line, s.At.Column, fault.Message),
-				Blamed: []report.Evidence{{Location: s.At, Via: s.Via}}, Message: fault.Message, Advice: fault.Hint,
+				Blamed:  []report.Evidence{{Location: s.At, Via: s.Via}},
+				Message: fault.Message, Key: fault.Key, Advice: fault.Hint,
 			}
 			if s.Downloaded() && !fault.TooNew {
 				h.Advice = "call another version of the downloaded module"

@@ -22,6 +22,8 @@ type Hit struct {
 	// Message, Value and AfterValue make one sentence: see [Hit.Text]. Value is the part that may differ between the
 	// hits of one cause, such as a locked version, and their finding lists all of its values. Most hits have none.
 	Message, Value, AfterValue string
+	// Key is set where Message names another line, and leaves that line out. It stands for Message under --base.
+	Key string
 	// Heading is what the message shares with those of the same cause in other files, if they differ.
 	Heading string
 

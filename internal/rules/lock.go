@@ -25,6 +25,7 @@ func invalidLock(r *facts.Root) []Hit {
 			Subject:  lockfile.Name,
 			At:       r.Locate(diag.Between(fault.Pos, fault.End)),
 			Message:  fault.Message,
+			Key:      fault.Key,
 			Advice:   advice,
 			Mendable: r.Lock.Salvageable,
 		})

@@ -23,6 +23,9 @@ type Diagnostic struct {
 	Hint    string // how to mend it, where more can be said than the message does
 	TooNew  bool   // a later release of the engine accepts it
 
+	// Key is set where Message names another line. It leaves that line out, so that it stays the same when lines move.
+	Key string
+
 	QuotesNothing bool // the words are ours alone, so they may be shown even for a private file
 }
 

@@ -34,8 +34,17 @@ func (c checker) refuse(at hcl.Range, message, hint string) {
 
 // refuseForGood notes a fault that no release is likely to allow, such as a name that is declared twice.
 func (c checker) refuseForGood(at hcl.Range, message, hint string) {
+	c.refuseWithKey(at, message, hint, "")
+}
+
+// refuseRepeat is [checker.refuseForGood] for a block that repeats an earlier one, whose line ends the message.
+func (c checker) refuseRepeat(block, first *node, message, hint string) {
+	c.refuseWithKey(block.DefRange, fmt.Sprintf("%s on line %d", message, first.DefRange.Start.Line), hint, message)
+}
+
+func (c checker) refuseWithKey(at hcl.Range, message, hint, key string) {
 	if c.releases != 0 {
-		c.Refusals = append(c.Refusals, Refusal{c.releases, diag.SpanOf(at), message, hint})
+		c.Refusals = append(c.Refusals, Refusal{c.releases, diag.SpanOf(at), message, hint, key})
 	}
 }
 
@@ -50,7 +59,7 @@ func (c checker) use(since feature.Since, what string, at hcl.Range) checker {
 func (c checker) block(n *node) {
 	for _, d := range n.damage {
 		for _, problem := range syntax.Diagnostics(d.Subject.Filename, hcl.Diagnostics{d}) {
-			c.refuseForGood(*d.Subject, problem.Message, "")
+			c.refuseWithKey(*d.Subject, problem.Message, "", problem.Key)
 		}
 	}
 	c.arguments(n)
@@ -61,9 +70,8 @@ func (c checker) block(n *node) {
 	for _, inner := range n.blocks {
 		c := c.header(n, inner)
 		if first := firsts[inner.row]; first != nil {
-			c.among(inner.row.once).refuseForGood(inner.DefRange,
-				fmt.Sprintf("%s may have one %s block, and there is another on line %d",
-					n.title(), inner.Type, first.DefRange.Start.Line), "make one block of the two")
+			message := fmt.Sprintf("%s may have one %s block, and there is another", n.title(), inner.Type)
+			c.among(inner.row.once).refuseRepeat(inner, first, message, "make one block of the two")
 		} else if inner.row.once != 0 {
 			firsts[inner.row] = inner
 		}

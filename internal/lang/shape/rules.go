@@ -44,7 +44,7 @@ func Backend(typ string, pos diag.Span) []Refusal {
 	} else if meant, near := text.Nearest(typ, backends.types); near {
 		hint = fmt.Sprintf("write %q", meant)
 	}
-	return []Refusal{{backends.checkedBy, pos, fmt.Sprintf("there is no backend named %q", typ), hint}}
+	return []Refusal{{backends.checkedBy, pos, fmt.Sprintf("there is no backend named %q", typ), hint, ""}}
 }
 
 // LacksBackend returns the releases that are known not to have the type of backend which an earlier init has recorded.
@@ -91,8 +91,7 @@ func distinct(releases feature.Releases, identity func(*node) string, types ...s
 		firsts := map[string]*node{}
 		for _, block := range n.inner(types...) {
 			if name := identity(block); firsts[name] != nil {
-				c.among(releases).refuseForGood(block.DefRange,
-					fmt.Sprintf("%s is declared twice, first on line %d", name, firsts[name].DefRange.Start.Line),
+				c.among(releases).refuseRepeat(block, firsts[name], name+" is declared twice, first",
 					"rename or remove one of the two")
 			} else if name != "" {
 				firsts[name] = block

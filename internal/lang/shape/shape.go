@@ -67,6 +67,7 @@ type Refusal struct {
 	By            feature.Releases
 	Pos           diag.Span
 	Message, Hint string
+	Key           string // see [diag.Diagnostic]
 }
 
 // Use is a construct that only some releases accept.

@@ -95,10 +95,10 @@ func Diagnostics(name string, diags hcl.Diagnostics) []diag.Diagnostic {
 		if d.Severity != hcl.DiagError {
 			continue
 		}
-		p := diag.Diagnostic{
-			Pos: diag.Start(name),
-			Message: otherPlace.ReplaceAllString(strings.ReplaceAll(Describe(d), " at "+name+":", " at :"),
-				" on line $1"),
+		described := strings.ReplaceAll(Describe(d), " at "+name+":", " at :")
+		p := diag.Diagnostic{Pos: diag.Start(name), Message: otherPlace.ReplaceAllString(described, " on line $1")}
+		if otherPlace.MatchString(described) {
+			p.Key = otherPlace.ReplaceAllString(described, "")
 		}
 		if d.Subject != nil && d.Subject.Start.Line > 0 {
 			p.Pos = diag.SpanOf(*d.Subject)

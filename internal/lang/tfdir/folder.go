@@ -120,7 +120,7 @@ func (f *Folder) RootFaults() []diag.Diagnostic {
 func (f *Folder) faultsOf(refusals []shape.Refusal) (faults []diag.Diagnostic) {
 	for _, r := range refusals {
 		if f.Release.In(r.By) {
-			faults = append(faults, diag.Diagnostic{Pos: r.Pos, Message: r.Message, Hint: r.Hint})
+			faults = append(faults, diag.Diagnostic{Pos: r.Pos, Message: r.Message, Hint: r.Hint, Key: r.Key})
 		}
 	}
 	return faults
@@ -212,14 +212,16 @@ func (f *Folder) EngineConstraints(file *tffile.File, ref tffile.Ref) []tffile.C
 // single notes the first block of a kind that a module may have only once, and refuses any later one.
 func (f *Folder) single(first *diag.Span, pos diag.Span, what, hint string) {
 	if first.IsValid() {
-		f.AddFault(pos, fmt.Sprintf("a module may have one %s, and there is another %s", what, where(*first)), hint)
+		f.addRepeat(pos, *first, "a module may have one "+what+", and there is another", hint)
 	} else {
 		*first = pos
 	}
 }
 
-func where(pos diag.Span) string {
-	return fmt.Sprintf("in %s on line %d", path.Base(pos.Filename), pos.Line)
+// addRepeat adds the fault of something at pos that repeats an earlier one, whose place ends the message.
+func (f *Folder) addRepeat(pos, first diag.Span, message, hint string) {
+	whole := fmt.Sprintf("%s in %s on line %d", message, path.Base(first.Filename), first.Line)
+	f.Faults = append(f.Faults, diag.Diagnostic{Pos: pos, Message: whole, Hint: hint, Key: message})
 }
 
 // Configures reports whether the module has a provider block that is not empty.

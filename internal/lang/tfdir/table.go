@@ -70,7 +70,7 @@ func (t *Table[T]) add(f *Folder, items []T) {
 func (t *Table[T]) declare(f *Folder, item T) {
 	d := item.Declared()
 	if first, ok := t.Get(d.Address); ok {
-		f.AddFault(d.Pos, fmt.Sprintf("%s is declared twice, first %s", d.Address, where((*first).Declared().Pos)),
+		f.addRepeat(d.Pos, (*first).Declared().Pos, d.Address+" is declared twice, first",
 			"rename or remove one of the two")
 	} else {
 		t.Put(item)
