@@ -84,7 +84,7 @@ func TestGitLab(t *testing.T) {
 	}
 }
 
-// junit returns the outcome of each case, and its text. It also holds the totals against the cases.
+// junit returns the outcome of each case, and its text. It also checks the totals against the cases.
 func junit(t *testing.T, r *report.Report, opts report.Options) (outcomes, texts map[string]string) {
 	var doc struct {
 		Tests    int `xml:"tests,attr"`

@@ -19,8 +19,8 @@ type Report struct {
 	Suppressed []Finding `json:"suppressed"`     // by the config file or a comment
 	Base       *Base     `json:"base,omitempty"` // nil unless a change was reviewed
 
-	// LibraryGaps has the look-ups that failed and the limits that were passed in libraries. Any of them makes the run
-	// incomplete.
+	// LibraryGaps has the look-ups that failed and the limits that were passed in libraries.
+	// Any of them makes the run incomplete.
 	LibraryGaps []Gap `json:"library_gaps,omitempty"`
 	// Unsearched has the places where further roots may be, and that could not be searched.
 	Unsearched []Gap `json:"unsearched,omitempty"`

@@ -57,13 +57,13 @@ func TestOutputFitsItsSchema(t *testing.T) {
 	}
 	for format, schema := range map[string]*jsonschema.Schema{"json": ownSchema(t), "sarif": sarifSchema(t)} {
 		for _, r := range reports {
-			if err := validate(t, schema,
-				written(t, format, r, report.Options{Version: "v1", Rules: []report.RuleHelp{help}})); err != nil {
+			document := written(t, format, r, report.Options{Version: "v1", Rules: []report.RuleHelp{help}})
+			if err := validate(t, schema, document); err != nil {
 				t.Errorf("%s: %v", format, err)
 			}
 		}
-		if validate(t, schema,
-			strings.ReplaceAll(written(t, format, review(), report.Options{}), `"warning"`, `"grave"`)) == nil {
+		invalid := strings.ReplaceAll(written(t, format, review(), report.Options{}), `"warning"`, `"grave"`)
+		if validate(t, schema, invalid) == nil {
 			t.Errorf("the schema of %s takes any severity", format)
 		}
 	}

@@ -40,8 +40,8 @@ func table(t *testing.T, r *report.Report, opts report.TableOptions) string {
 
 func TestTableFoldsAndCounts(t *testing.T) {
 	got := table(t, large(1000), report.TableOptions{})
-	if lines, few := strings.Count(got, "\n"),
-		strings.Count(table(t, large(20), report.TableOptions{}), "\n"); lines != few {
+	few := strings.Count(table(t, large(20), report.TableOptions{}), "\n")
+	if lines := strings.Count(got, "\n"); lines != few {
 		t.Errorf("%d lines for 1000 roots, and %d for 20", lines, few)
 	}
 	for _, want := range []string{
@@ -75,8 +75,8 @@ func TestColorChangesNothingElse(t *testing.T) {
 func TestJSONHasNoNullAndKeepsText(t *testing.T) {
 	const message = "\"a\": null,\n< \u009b\u202e"
 	var out strings.Builder
-	if err := (&report.Report{Roots: make([]report.Root, 1), Findings: []report.Finding{{Message: message}}}).WriteJSON(
-		&out); err != nil {
+	r := &report.Report{Roots: make([]report.Root, 1), Findings: []report.Finding{{Message: message}}}
+	if err := r.WriteJSON(&out); err != nil {
 		t.Fatal(err)
 	}
 	var back report.Report

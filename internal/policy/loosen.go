@@ -71,9 +71,8 @@ func (l *List) notCoveredBy(other *List) []Pattern {
 	return slices.DeleteFunc(slices.Clone(l.Patterns), func(p Pattern) bool { return p.isWithin(other.matches) })
 }
 
-// isWithin reports whether all that the pattern matches is matched by some others.
-// It takes the pattern for an address, in which only a wildcard matches a *, and tries each ** with no parts, one, and
-// many.
+// isWithin reports whether all that the pattern matches is matched by some others. It takes the pattern for an address,
+// in which only a wildcard matches a *. It tries each ** with no parts, with one, and with many.
 func (p Pattern) isWithin(matched func(Address) bool) bool {
 	hosts := []string{p.host}
 	if p.host == "" {

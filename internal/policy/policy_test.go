@@ -154,8 +154,8 @@ func TestAnObjectionShowsNoPassword(t *testing.T) {
 		"git::https://me:SECRET@h.io/a?sshkey=SECRET", "git::https://SECRET:123/SECRET@h.io/a",
 		"https://h.io/a.zip?token=SECRET",
 	} {
-		if o := (&Policy{Modules: new(List)}).OnSource(module(t,
-			written)); strings.Contains(strings.ToUpper(o.String()+o.Remedy()), "SECRET") {
+		o := (&Policy{Modules: new(List)}).OnSource(module(t, written))
+		if strings.Contains(strings.ToUpper(o.String()+o.Remedy()), "SECRET") {
 			t.Errorf("%s; %s", o, o.Remedy())
 		}
 	}

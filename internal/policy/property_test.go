@@ -80,7 +80,7 @@ func matchesParts(pattern, parts []string) bool {
 	return (parts[0] == start || wild && strings.HasPrefix(parts[0], start)) && matchesParts(pattern[1:], parts[1:])
 }
 
-// agree demands that a pattern allows and denies each address, or does so for none.
+// agree requires that a pattern allows and denies each address, or does so for none.
 func agree(t *rapid.T, pattern string, scope Scope, want bool, addresses ...Address) {
 	list := listOf(t, pattern, scope)
 	p := Policy{Providers: list, Modules: list, Denials: []Denial{{Pattern: list.Patterns[0]}}}

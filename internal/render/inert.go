@@ -64,8 +64,8 @@ var (
 	opensBlock = regexp.MustCompile(`^([ /]|([-+]|\d+[.)])( |$)|[-=]{2})`)
 )
 
-// GitHub and GitLab make links of mentions, references and URLs even when they are escaped, so a word joiner breaks
-// those up.
+// markdownEscapes also puts a word joiner into mentions, references and URLs, since GitHub and GitLab make links of
+// those even when they are escaped.
 var markdownEscapes = strings.NewReplacer(
 	"&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`,
 	"|", `\|`, "~", `\~`, "$", `\$`, "!", "\\!&#8288;", "@", "@&#8288;", "#", "\\#&#8288;",

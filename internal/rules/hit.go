@@ -103,5 +103,5 @@ func orByHand(h Hit) Hit {
 	return h
 }
 
-// RemoveUnused is the flag with which fix removes an entry that a state which is out of sight may still need.
+// RemoveUnused is the flag with which fix removes an unused entry even where it cannot read the state.
 const RemoveUnused = "--remove-unused"

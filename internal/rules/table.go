@@ -12,16 +12,16 @@ var All = []Rule{
 	{
 		Name: "invalid-config", Severity: report.Error, check: faults(diag.InvalidConfig),
 		Summary: "The engine would not read a configuration file",
-		Reason: "Syntax errors count, and so does what init checks in each block, such as a misspelt name or a " +
-			"duplicate. Resource bodies, references and types are left to validate.",
+		Reason: "Syntax errors count, and so does what init checks in each block, " +
+			"such as a misspelt name or a duplicate. Resource bodies, references and types are left to validate.",
 		Example: `aws = { source = "hashicorp/aws", versions = "~> 5.0" }`,
 		Remedy:  "correct the file at that line",
 	},
 	{
 		Name: "invalid-lock", Severity: report.Error, check: invalidLock, RootsOnly: true,
 		Summary: "The engine would not read the lock file",
-		Reason: "Addresses, versions and constraints must be in normal form. Merges, update bots and PowerShell " +
-			"redirects break that.",
+		Reason: "Addresses, versions and constraints must be in normal form. " +
+			"Merges, update bots and PowerShell redirects break that.",
 		Example: `constraints = ">= 5.0"  # must be ">= 5.0.0"`,
 		Remedy:  "run lockaudit fix; if the file does not parse, correct that line, or restore it from version control",
 	},
@@ -63,11 +63,11 @@ var All = []Rule{
 	{
 		Name: "empty-intersection", Severity: report.Error, check: emptyIntersection, OnePerSubject: true,
 		Summary: "No version satisfies all constraints on a provider, on the engine, or on one module call",
-		Reason: "A root gets one version of each provider, whatever its modules ask for. The finding names a " +
-			"minimal set of lines that conflict.",
+		Reason: "A root gets one version of each provider, whatever its modules ask for. " +
+			"The finding names a minimal set of lines that conflict.",
 		Example: "version = \"~> 4.0\"  # in one module\nversion = \">= 5.7\"  # in another",
-		Remedy: "run lockaudit upgrade with a version that the higher constraint admits, or loosen one of the " +
-			"lines; init -upgrade cannot help",
+		Remedy: "run lockaudit upgrade with a version that the higher constraint admits, or loosen one of the lines; " +
+			"init -upgrade cannot help",
 	},
 	{
 		Name: "engine-version", Severity: report.Error, check: engineVersion, OnePerSubject: true, Needs: engineKnown,
@@ -79,25 +79,25 @@ var All = []Rule{
 	{
 		Name: StaleSelection, Severity: report.Error, check: staleSelection, RootsOnly: true, OnePerSubject: true,
 		Summary: "The locked version is outside the constraints",
-		Reason: "Plain init never moves a locked version. Raising a floor in a shared module breaks every root that " +
-			"is locked below it.",
+		Reason: "Plain init never moves a locked version. " +
+			"Raising a floor in a shared module breaks every root that is locked below it.",
 		Example: `version = ">= 3.6"  # and the lock has 3.5.1`,
-		Remedy: "run lockaudit fix; or init -upgrade, which moves the root's other providers too, then providers " +
-			"lock for each platform",
+		Remedy: "run lockaudit fix; or init -upgrade, which moves the root's other providers too, " +
+			"then providers lock for each platform",
 	},
 	{
 		Name: "lock-host-mismatch", Severity: report.Error, check: lockHostMismatch, RootsOnly: true,
 		Summary: "The lock was written by the other engine",
-		Reason: "To the engines, registry.terraform.io/hashicorp/aws and registry.opentofu.org/hashicorp/aws are " +
-			"two providers.",
+		Reason: "To the engines, registry.terraform.io/hashicorp/aws and registry.opentofu.org/hashicorp/aws are two " +
+			"providers.",
 		Example: `provider "registry.terraform.io/hashicorp/aws" {}  # run with tofu`,
-		Remedy: "run lockaudit fix, which keeps the versions; or init with the right engine, then providers lock " +
-			"for each platform",
+		Remedy: "run lockaudit fix, which keeps the versions; " +
+			"or init with the right engine, then providers lock for each platform",
 	},
 	{
 		Name: "engine-switched", Severity: report.Error, check: engineSwitched, RootsOnly: true, Needs: neverProven,
-		Summary: "With --base: the other engine has written a lock, and no setting or version file says that the " +
-			"root is run with it",
+		Summary: "With --base: the other engine has written a lock, " +
+			"and no setting or version file says that the root is run with it",
 		Reason:  "One run of the wrong engine's init does this, and the engine that CI runs then refuses the lock.",
 		Example: `provider "registry.opentofu.org/hashicorp/aws" {}  # and it was registry.terraform.io`,
 		Remedy:  "restore the lock, or name the new engine in the config file or a version file",
@@ -113,153 +113,126 @@ var All = []Rule{
 	{
 		Name: "lock-missing", Severity: report.Error, check: lockMissing, RootsOnly: true, OnePerSubject: true,
 		Summary: "A root needs providers and has no lock file",
-		Reason: "Each init then takes the newest versions, and a read-only init fails. Roots whose locks git " +
-			"ignores share one finding.",
+		Reason: "Each init then takes the newest versions, and a read-only init fails. " +
+			"Roots whose locks git ignores share one finding.",
 		Example: "# .gitignore\n.terraform*",
 		Remedy:  "run lockaudit fix, or init and then providers lock for each platform; commit the lock",
 	},
 	{
-		Name:          "provider-not-locked",
-		Severity:      report.Error,
-		check:         providerNotLocked,
-		RootsOnly:     true,
-		OnePerSubject: true,
-		Summary:       "A needed provider is not in the lock",
-		Reason: "A resource, a provider block, a test's module or the local state is enough to need one. Under " +
-			"--base, it is a warning if the change removes an entry that only an unseen module could need.",
+		Name: "provider-not-locked", Severity: report.Error, check: providerNotLocked,
+		RootsOnly: true, OnePerSubject: true,
+		Summary: "A needed provider is not in the lock",
+		Reason: "A resource, a provider block, a test's module or the local state is enough to need one. " +
+			"Under --base, it is a warning if the change removes an entry that only an unseen module could need.",
 		Example: `resource "random_pet" "name" {}  # and no hashicorp/random in the lock`,
 		Remedy:  "run lockaudit fix, or init and then providers lock for each platform",
 	},
 	{
 		Name: "lock-entry-unused", Severity: report.Error, check: lockEntryUnused, RootsOnly: true,
 		Summary: "The lock holds a provider that nothing needs",
-		Reason: "A read-only init refuses to drop it. It is reported only where the whole graph was seen. Remote " +
-			"state is not read, and may still need it. " +
-			"So under --base it is a warning if the change itself removes the provider's last resource from a root " +
-			"with such a state.",
+		Reason: "A read-only init refuses to drop it. It is reported only where the whole graph was seen. " +
+			"Remote state is not read, and may still need it. So under --base it is a warning if the change itself " +
+			"removes the provider's last resource from a root with such a state.",
 		Example: `provider "registry.terraform.io/hashicorp/template" {}  # its last resource is gone`,
 		Remedy:  "run lockaudit fix, which needs --remove-unused where it cannot see the state",
 	},
 	{
 		Name: "version-unavailable", Severity: report.Error, check: versionUnavailable, Needs: online,
 		Summary: "With --online: a provider or a module is not published, or not in a version that fits",
-		Reason: "A release can be withdrawn, and a mirror may never have had it. A git ref that does not exist " +
-			"counts too.",
+		Reason: "A release can be withdrawn, and a mirror may never have had it. " +
+			"A git ref that does not exist counts too.",
 		Example: `version = "3.2.2"  # in the lock, and the registry has 3.2.1 and 3.2.4`,
 		Remedy:  "move to a version that is published",
 	},
 	{
-		Name:      "platform-unavailable",
-		Severity:  report.Error,
-		check:     platformUnavailable,
-		RootsOnly: true,
-		Needs:     online,
-		Summary:   "With --online: the locked version has no package for a required platform",
-		Reason:    "No hash can mend that. Old and archived providers were never built for darwin_arm64.",
-		Example:   `provider "registry.terraform.io/hashicorp/template" {}  # for darwin_arm64`,
-		Remedy: "move to a version or a provider that has that package, or leave the platform out for these roots " +
-			"in the config file",
+		Name: "platform-unavailable", Severity: report.Error, check: platformUnavailable,
+		RootsOnly: true, Needs: online,
+		Summary: "With --online: the locked version has no package for a required platform",
+		Reason:  "No hash can mend that. Old and archived providers were never built for darwin_arm64.",
+		Example: `provider "registry.terraform.io/hashicorp/template" {}  # for darwin_arm64`,
+		Remedy: "move to a version or a provider that has that package, " +
+			"or leave the platform out for these roots in the config file",
 	},
 	{
 		Name: "hash-mismatch", Severity: report.Error, check: hashMismatch, Needs: online,
-		Summary: "With --online: no recorded hash belongs to a package of the locked version, or a module's archive " +
-			"fails its checksum",
-		Reason: "The version or the address was edited and its hashes kept, which --base shows offline too, or the " +
-			"packages were replaced. The hash of the manifest, which many releases share, does not count.",
+		Summary: "With --online: no recorded hash belongs to a package of the locked version, " +
+			"or a module's archive fails its checksum",
+		Reason: "The version or the address was edited and its hashes kept, which --base shows offline too, " +
+			"or the packages were replaced. The hash of the manifest, which many releases share, does not count.",
 		Example: `version = "3.2.4"  # above the hashes of 3.2.1`,
-		Remedy: "if the version was edited by hand, delete the entry and run lockaudit fix; if not, find out why " +
-			"the packages changed before you trust them",
+		Remedy: "if the version was edited by hand, delete the entry and run lockaudit fix; " +
+			"if not, find out why the packages changed before you trust them",
 	},
 	{
-		Name:          MissingPlatformHash,
-		Severity:      report.Error,
-		check:         missingPlatformHash,
-		RootsOnly:     true,
-		OnePerSubject: true,
-		Needs:         online,
-		Summary: "An entry has no h1: hash for a required platform; offline, it has fewer of them than there are " +
-			"platforms",
-		Reason: "With a zh: hash, a read-only init passes on the uncovered platform and the next command refuses " +
-			"the package. With none, init fails.",
+		Name: MissingPlatformHash, Severity: report.Error, check: missingPlatformHash,
+		RootsOnly: true, OnePerSubject: true, Needs: online,
+		Summary: "An entry has no h1: hash for a required platform; " +
+			"offline, it has fewer of them than there are platforms",
+		Reason: "With a zh: hash, a read-only init passes on the uncovered platform and the next command refuses the " +
+			"package. With none, init fails.",
 		Example: `hashes = ["h1:...", "zh:...", "zh:..."]  # for linux_amd64 and darwin_arm64`,
 		Remedy:  "run lockaudit fix, or providers lock with a -platform for each",
 	},
 	{
-		Name:      "hash-replaced",
-		Severity:  report.Error,
-		check:     edited(hashReplaced),
-		RootsOnly: true,
-		Needs:     neverProven,
-		Summary:   "With --base: an entry has the same version and other hashes",
-		Reason: "A release never changes, so the lock now vouches for other content. The hash of the manifest, " +
-			"which many releases share, does not count. Offline, a lock from a mirror that was made anew on another " +
-			"platform looks the same.",
+		Name: "hash-replaced", Severity: report.Error, check: edited(hashReplaced), RootsOnly: true, Needs: neverProven,
+		Summary: "With --base: an entry has the same version and other hashes",
+		Reason: "A release never changes, so the lock now vouches for other content. " +
+			"The hash of the manifest, which many releases share, does not count. " +
+			"Offline, a lock from a mirror that was made anew on another platform looks the same.",
 		Example: `hashes = ["h1:...", "zh:..."]  # all new, under the same version`,
-		Remedy: "restore the entry and run lockaudit --online; if the published packages have changed, find out why " +
-			"before you trust them",
+		Remedy: "restore the entry and run lockaudit --online; " +
+			"if the published packages have changed, find out why before you trust them",
 	},
 	{
 		Name: "module-changed", Severity: report.Error, check: moduleChanged, Needs: online,
 		Summary: "A remote module is not what the module lock records",
-		Reason: "A tag was moved, a version was published again, or a range took a new release. The engine does not " +
-			"read the module lock, and would go on. Under --base, other content for the same version is never an old " +
-			"finding, and is a warning once the change records it.",
+		Reason: "A tag was moved, a version was published again, or a range took a new release. " +
+			"The engine does not read the module lock, and would go on. Under --base, " +
+			"other content for the same version is never an old finding, and is a warning once the change records it.",
 		Example: `version = "~> 1.0"  # recorded as 1.0.0, and 1.4.0 is now the newest`,
 		Remedy:  "review the module's change, then run lockaudit lock-modules --upgrade",
 	},
 	{
-		Name:     policy.SourceRule,
-		Severity: report.Error,
-		check:    violations(policy.NotAllowed),
-		OfPolicy: true,
-		Needs:    checkedAgainstPolicy(policy.SourceRule),
-		Summary:  "A provider or a module is not among those that the policy allows",
-		Reason: "The policy block in .lockaudit.hcl lists them. It covers nested modules too, and lockaudit fetches " +
-			"nothing from such a source.",
+		Name: policy.SourceRule, Severity: report.Error, check: violations(policy.NotAllowed),
+		OfPolicy: true, Needs: checkedAgainstPolicy(policy.SourceRule),
+		Summary: "A provider or a module is not among those that the policy allows",
+		Reason: "The policy block in .lockaudit.hcl lists them. " +
+			"It covers nested modules too, and lockaudit fetches nothing from such a source.",
 		Example: `source = "acme/aws"  # under allow_providers = ["hashicorp/*"]`,
 		Remedy:  "use a source that is allowed, or add this one to allow_providers or allow_modules",
 	},
 	{
-		Name:     policy.VersionRule,
-		Severity: report.Error,
-		check:    violations(policy.Denied),
-		OfPolicy: true,
-		Needs:    checkedAgainstPolicy(policy.VersionRule),
-		Summary:  "A deny block covers the version of a provider or a module",
-		Reason:   "The finding shows the reason that the block in .lockaudit.hcl gives.",
-		Example:  `version = "5.99.1"  # in the lock, under deny "hashicorp/aws" { versions = "5.99.1" }`,
-		Remedy: "run lockaudit fix, which moves a provider to a version that is not denied; or change the version " +
-			"in the configuration",
+		Name: policy.VersionRule, Severity: report.Error, check: violations(policy.Denied),
+		OfPolicy: true, Needs: checkedAgainstPolicy(policy.VersionRule),
+		Summary: "A deny block covers the version of a provider or a module",
+		Reason:  "The finding shows the reason that the block in .lockaudit.hcl gives.",
+		Example: `version = "5.99.1"  # in the lock, under deny "hashicorp/aws" { versions = "5.99.1" }`,
+		Remedy: "run lockaudit fix, which moves a provider to a version that is not denied; " +
+			"or change the version in the configuration",
 	},
 	{
-		Name:     policy.AgeRule,
-		Severity: report.Error,
-		check:    violations(policy.TooNew),
-		OfPolicy: true,
-		Needs:    checkedAgainstPolicy(policy.AgeRule),
-		Summary:  "A release is younger than the policy's minimum_release_age",
-		Reason: "The dates come from the public registries with --online, and after that from the cache. An age " +
-			"that is not known is a gap.",
+		Name: policy.AgeRule, Severity: report.Error, check: violations(policy.TooNew),
+		OfPolicy: true, Needs: checkedAgainstPolicy(policy.AgeRule),
+		Summary: "A release is younger than the policy's minimum_release_age",
+		Reason: "The dates come from the public registries with --online, and after that from the cache. " +
+			"An age that is not known is a gap.",
 		Example: `version = "6.4.0"  # published yesterday, under minimum_release_age = "7d"`,
 		Remedy:  "wait until it is old enough, or use an older release",
 	},
 	{
 		Name: "gate-weakened", Severity: report.Warning, checkRun: gateWeakened, Needs: neverProven,
 		Summary: "With --base: the change loosens the config file",
-		Reason: "A change cannot silence what it breaks, so it is still judged by the stricter setting. The new one " +
-			"holds once it is merged.",
+		Reason: "A change cannot silence what it breaks, so it is still judged by the stricter setting. " +
+			"The new one holds once it is merged.",
 		Example: `exclude = ["envs/prod"]  # added by the change`,
 		Remedy:  "have a reviewer agree to it; until it is merged, the earlier setting decides",
 	},
 	{
-		Name:      "engine-disagreement",
-		Severity:  report.Warning,
-		check:     engineDisagreement,
-		RootsOnly: true,
-		Needs:     neverProven,
-		Summary:   "With --base: the change makes the places that name the engine disagree",
-		Reason: "The change is judged for the engine that CI obeys. Once it is merged, audits go by the settings " +
-			"again, which are then untrue.",
+		Name: "engine-disagreement", Severity: report.Warning, check: engineDisagreement,
+		RootsOnly: true, Needs: neverProven,
+		Summary: "With --base: the change makes the places that name the engine disagree",
+		Reason: "The change is judged for the engine that CI obeys. " +
+			"Once it is merged, audits go by the settings again, which are then untrue.",
 		Example: `terraform_version: 1.15.5  # in the workflow, and engine_version is now 1.16.0`,
 		Remedy:  "name the same engine and version in both; lockaudit upgrade engine moves them together",
 	},
@@ -273,11 +246,11 @@ var All = []Rule{
 	{
 		Name: "module-unlocked", Severity: report.Warning, check: moduleUnlocked,
 		Summary: "A remote module is called by a range, a branch, or a URL with no checksum",
-		Reason: "The lock file does not hold modules. A new release changes what CI installs, and can make the lock " +
-			"stale, with no commit. A call that the module lock records is only a note.",
+		Reason: "The lock file does not hold modules. A new release changes what CI installs, " +
+			"and can make the lock stale, with no commit. A call that the module lock records is only a note.",
 		Example: "source  = \"acme/network/aws\"\nversion = \"~> 1.0\"",
-		Remedy: "run lockaudit pin, or name an exact version, a commit or tag, or a checksum; or run lockaudit " +
-			"lock-modules, so that a change is at least detected",
+		Remedy: "run lockaudit pin, or name an exact version, a commit or tag, or a checksum; " +
+			"or run lockaudit lock-modules, so that a change is at least detected",
 	},
 	{
 		Name: "no-hashes", Severity: report.Warning, check: noHashes, RootsOnly: true, OnePerSubject: true,
@@ -288,46 +261,36 @@ var All = []Rule{
 	},
 	{
 		Name: "foreign-hash", Severity: report.Warning, check: foreignHash, RootsOnly: true, Needs: online,
-		Summary: "An entry holds a hash of none of its packages: with --online a zh:, and with --base one that the " +
-			"change adds or leaves over",
-		Reason: "One matching hash is enough for the engine, so whoever holds that zip could pass it off as the " +
-			"provider.",
+		Summary: "An entry holds a hash of none of its packages: " +
+			"with --online a zh:, and with --base one that the change adds or leaves over",
+		Reason: "One matching hash is enough for the engine, " +
+			"so whoever holds that zip could pass it off as the provider.",
 		Example: `hashes = ["h1:...", "zh:...", "zh:..."]  # and one is left from a merge`,
 		Remedy:  "see in version control where that hash came from, and delete it",
 	},
 	{
-		Name:          "lock-incomplete",
-		Severity:      report.Warning,
-		check:         lockIncomplete,
-		RootsOnly:     true,
-		OnePerSubject: true,
-		Needs:         online,
-		Summary:       "With --online: a plain init would add hashes to an entry",
-		Reason: "Everyone's next init changes the lock, and a pipeline that demands a clean tree fails. Update bots " +
-			"leave such entries, and OpenTofu 1.12 adds every platform's h1:.",
+		Name: "lock-incomplete", Severity: report.Warning, check: lockIncomplete,
+		RootsOnly: true, OnePerSubject: true, Needs: online,
+		Summary: "With --online: a plain init would add hashes to an entry",
+		Reason: "Everyone's next init changes the lock, and a pipeline that demands a clean tree fails. " +
+			"Update bots leave such entries, and OpenTofu 1.12 adds every platform's h1:.",
 		Example: `hashes = ["h1:..."]  # and the release has a zh: for each platform`,
 		Remedy:  "run lockaudit fix, or commit what init writes",
 	},
 	{
-		Name:      "platform-hash-lost",
-		Severity:  report.Warning,
-		check:     edited(platformHashLost),
-		RootsOnly: true,
-		Needs:     neverProven,
-		Summary:   "With --base: an entry has lost a platform's h1: hash",
-		Reason:    "init -upgrade records the h1: of one platform only, so the lock stops working on the others.",
-		Example:   `hashes = ["h1:...", "zh:..."]  # and before the upgrade it had three h1:`,
-		Remedy:    "run lockaudit fix with a --platform for each that your team uses, and list them in the config file",
+		Name: "platform-hash-lost", Severity: report.Warning, check: edited(platformHashLost),
+		RootsOnly: true, Needs: neverProven,
+		Summary: "With --base: an entry has lost a platform's h1: hash",
+		Reason:  "init -upgrade records the h1: of one platform only, so the lock stops working on the others.",
+		Example: `hashes = ["h1:...", "zh:..."]  # and before the upgrade it had three h1:`,
+		Remedy:  "run lockaudit fix with a --platform for each that your team uses, and list them in the config file",
 	},
 	{
-		Name:      "provider-downgraded",
-		Severity:  report.Warning,
-		check:     edited(providerDowngraded),
-		RootsOnly: true,
-		Needs:     neverProven,
-		Summary:   "With --base: a provider is locked at an older version than before",
-		Reason: "An older provider may not read the state that a newer one has written. A merge that took the wrong " +
-			"side does this.",
+		Name: "provider-downgraded", Severity: report.Warning, check: edited(providerDowngraded),
+		RootsOnly: true, Needs: neverProven,
+		Summary: "With --base: a provider is locked at an older version than before",
+		Reason: "An older provider may not read the state that a newer one has written. " +
+			"A merge that took the wrong side does this.",
 		Example: `version = "5.0.0"  # and it was 5.31.0`,
 		Remedy:  "restore the newer version, unless it was never applied",
 	},
@@ -348,38 +311,31 @@ var All = []Rule{
 	{
 		Name: "version-file-mismatch", Severity: report.Warning, check: versionFileMismatch,
 		Summary: "A version file asks for an engine that required_version excludes, or cannot be read",
-		Reason: "Whoever uses a version manager gets an engine that refuses the root. Where the file decides the " +
-			"audited version, engine-version fires instead.",
+		Reason: "Whoever uses a version manager gets an engine that refuses the root. " +
+			"Where the file decides the audited version, engine-version fires instead.",
 		Example: "# .terraform-version, beside required_version = \">= 1.5\"\n~> 1.3.0",
 		Remedy:  "ask for a version that required_version admits",
 	},
 	{
-		Name:      "install-outdated",
-		Severity:  report.Warning,
-		check:     installOutdated,
-		RootsOnly: true,
-		Needs:     neverProven,
-		Summary:   "What init installed disagrees with the lock or the configuration",
-		Reason:    "plan fails on this machine until init is run again. A clean checkout is not affected.",
-		Example:   `version = "5.31.0"  # in the lock, and .terraform/providers holds 5.0.0`,
-		Remedy:    "run init",
+		Name: "install-outdated", Severity: report.Warning, check: installOutdated, RootsOnly: true, Needs: neverProven,
+		Summary: "What init installed disagrees with the lock or the configuration",
+		Reason:  "plan fails on this machine until init is run again. A clean checkout is not affected.",
+		Example: `version = "5.31.0"  # in the lock, and .terraform/providers holds 5.0.0`,
+		Remedy:  "run init",
 	},
 	{
-		Name:      "selection-mismatch",
-		Severity:  report.Warning,
-		check:     selectionMismatch,
-		RootsOnly: true,
-		Needs:     neverProven,
-		Summary:   "The engine's provider_selections disagree with the lock",
-		Reason:    "The engine only reads the lock back, so it has read another file, or could not read this one.",
-		Example:   "# a terraform wrapper on PATH\nexec terraform.real -chdir=live \"$@\"",
-		Remedy:    "see whether a wrapper makes the engine read another lock file",
+		Name: "selection-mismatch", Severity: report.Warning, check: selectionMismatch,
+		RootsOnly: true, Needs: neverProven,
+		Summary: "The engine's provider_selections disagree with the lock",
+		Reason:  "The engine only reads the lock back, so it has read another file, or could not read this one.",
+		Example: "# a terraform wrapper on PATH\nexec terraform.real -chdir=live \"$@\"",
+		Remedy:  "see whether a wrapper makes the engine read another lock file",
 	},
 	{
 		Name: "lock-ignored", Severity: report.Warning, check: lockIgnored, RootsOnly: true, Needs: neverProven,
 		Summary: "git ignores the lock file, so CI will not see it",
-		Reason: "The root passes here and has no lock in a clean checkout. A lock that git already tracks is not " +
-			"reported.",
+		Reason: "The root passes here and has no lock in a clean checkout. " +
+			"A lock that git already tracks is not reported.",
 		Example: "# .gitignore\n.terraform*",
 		Remedy:  "delete the pattern, or add the line !.terraform.lock.hcl after it, and commit the lock",
 	},
@@ -393,8 +349,8 @@ var All = []Rule{
 	{
 		Name: "parity-mismatch", Severity: report.Warning, check: parityMismatch, RootsOnly: true, Needs: engineRun,
 		Summary: "With parity: the real engine contradicted the prediction",
-		Reason: "init makes a few checks that lockaudit does not, such as those of a state file. Any other " +
-			"difference is a fault in lockaudit.",
+		Reason: "init makes a few checks that lockaudit does not, such as those of a state file. " +
+			"Any other difference is a fault in lockaudit.",
 		Example: `{"version": 4,  # a terraform.tfstate that ends here`,
 		Remedy:  "believe the engine, and mend what its words name",
 	},
@@ -408,33 +364,25 @@ var All = []Rule{
 	{
 		Name: IgnoreUnused, Severity: report.Warning,
 		Summary: "An ignore matches nothing",
-		Reason: "It would hide the fault if that came back. It is reported only by a run that could have found the " +
-			"fault, and as a note where a module was not seen.",
+		Reason: "It would hide the fault if that came back. " +
+			"It is reported only by a run that could have found the fault, and as a note where a module was not seen.",
 		Example: "# lockaudit:ignore module-unlocked We follow every release\nversion = \"1.4.0\"",
 		Remedy:  "delete it, or correct its paths or its place",
 	},
 	{
-		Name:          "upgrade-available",
-		Severity:      report.Note,
-		check:         upgradeAvailable,
-		RootsOnly:     true,
-		OnePerSubject: true,
-		Needs:         online,
-		Summary:       "With --online: init -upgrade would select a newer version",
-		Reason: "The finding also names the newest release beyond the constraints, and the lines that hold " +
-			"it back.",
+		Name: "upgrade-available", Severity: report.Note, check: upgradeAvailable,
+		RootsOnly: true, OnePerSubject: true, Needs: online,
+		Summary: "With --online: init -upgrade would select a newer version",
+		Reason:  "The finding also names the newest release beyond the constraints, and the lines that hold it back.",
 		Example: `version = "5.31.0"  # in the lock, under ~> 5.0, and 5.99.1 is published`,
 		Remedy:  "run lockaudit fix --upgrade PROVIDER; or init -upgrade, then providers lock for each platform",
 	},
 	{
-		Name:      "platform-unverified",
-		Severity:  report.Note,
-		check:     platformUnverified,
-		RootsOnly: true,
-		Needs:     neverProven,
-		Summary:   "Offline, the hashes could not be attributed to platforms",
-		Reason: "A hash does not say which platform it is for. There are enough of them, but one h1: written on a " +
-			"Mac looks the same as one written on Linux.",
+		Name: "platform-unverified", Severity: report.Note, check: platformUnverified,
+		RootsOnly: true, Needs: neverProven,
+		Summary: "Offline, the hashes could not be attributed to platforms",
+		Reason: "A hash does not say which platform it is for. " +
+			"There are enough of them, but one h1: written on a Mac looks the same as one written on Linux.",
 		Example: `hashes = ["h1:..."]  # for linux_amd64, or for another`,
 		Remedy:  "run once with --online: later offline runs use the hashes that it has cached",
 	},
@@ -448,8 +396,8 @@ var All = []Rule{
 	{
 		Name: "no-upper-bound", Severity: report.Note, check: noUpperBound, RootsOnly: true,
 		Summary: "No module puts a ceiling on a provider",
-		Reason: "init -upgrade may then cross a major version. It is judged on the root's whole graph, since a " +
-			"floor alone is right in a child module.",
+		Reason: "init -upgrade may then cross a major version. " +
+			"It is judged on the root's whole graph, since a floor alone is right in a child module.",
 		Example: `version = ">= 5.0"  # in the root too`,
 		Remedy:  "give it a version such as ~> 5.0 in the root's required_providers",
 	},
@@ -475,12 +423,9 @@ var All = []Rule{
 		Remedy:  "write a range, and leave the exact version to the lock",
 	},
 	{
-		Name:          "lock-constraints-outdated",
-		Severity:      report.Note,
-		check:         lockConstraintsOutdated,
-		RootsOnly:     true,
-		OnePerSubject: true,
-		Summary:       "The constraints recorded in the lock are not the configuration's",
+		Name: "lock-constraints-outdated", Severity: report.Note, check: lockConstraintsOutdated,
+		RootsOnly: true, OnePerSubject: true,
+		Summary: "The constraints recorded in the lock are not the configuration's",
 		Reason: "init neither checks nor rewrites them, so they mislead the reader and show up in a later, " +
 			"unrelated diff.",
 		Example: `constraints = "~> 4.0"  # and the configuration has ">= 4.0"`,

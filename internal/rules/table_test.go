@@ -41,8 +41,7 @@ func version(text string) constraint.Version {
 	return v
 }
 
-// published gives the first provider a look-up that found these versions, and a package of the locked one for
-// linux_amd64.
+// published makes the first provider published in these versions, with a linux_amd64 package of the locked one.
 func published(versions ...string) func(*facts.Root) {
 	return func(r *facts.Root) {
 		p := r.Providers[0]

@@ -106,8 +106,8 @@ func (k callKey) selection() selection {
 	return sel
 }
 
-// versionsOf returns the versions that some tags name. Of v1, v1.2 and v1.2.3 it takes only the last, since the others
-// are moved.
+// versionsOf returns the versions that some tags name. Of v1, v1.2 and v1.2.3 it takes only the last, since
+// people move the shorter ones.
 func versionsOf(tags ...string) (versions []constraint.Version) {
 	most := 0
 	for _, name := range tags {

@@ -115,8 +115,7 @@ func (v *Vetter) Source(r *facts.Root, provider lockfile.Address) *policy.Violat
 	return v.unlessIgnored(r, provider, v.policies.OnSource(v.addressOf(provider)))
 }
 
-// Denial is [Vetter.Provider] for the deny blocks alone. It is for a version that is locked already, and so is not
-// being chosen.
+// Denial is [Vetter.Provider] for the deny blocks alone. It is for a version that is locked already.
 func (v *Vetter) Denial(r *facts.Root, provider lockfile.Address, version constraint.Version) *policy.Violation {
 	if v.Idle() {
 		return nil
