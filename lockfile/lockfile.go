@@ -40,11 +40,14 @@ type Fault struct {
 	Message string
 	Hint    string         // the edit that mends it, where that is known
 	End     token.Position // just after what is wrong; zero if the fault concerns the whole file
+
+	// Key is set where Message names another line. It leaves that line out, so that it stays the same when lines move.
+	Key string
 }
 
 // faultOf converts a diagnostic to its public form.
 func faultOf(d diag.Diagnostic) Fault {
-	return Fault{Pos: d.Pos.Begin(), End: d.Pos.End(), Message: d.Message, Hint: d.Hint}
+	return Fault{Pos: d.Pos.Begin(), End: d.Pos.End(), Message: d.Message, Hint: d.Hint, Key: d.Key}
 }
 
 // Hash is a checksum with its scheme in front.

@@ -12,7 +12,7 @@ func (g *Graph) Withhold(isPrivate func(file string) bool) {
 	for i := range g.Faults {
 		f := &g.Faults[i]
 		if !f.QuotesNothing && !f.Module.isDownloaded(f.Pos.Filename) && isPrivate(f.Pos.Filename) {
-			f.Message, f.Hint = diag.Withheld, diag.WithheldHint
+			f.Message, f.Hint, f.Key = diag.Withheld, diag.WithheldHint, ""
 		}
 	}
 	for i := range g.Gaps {
@@ -20,7 +20,7 @@ func (g *Graph) Withhold(isPrivate func(file string) bool) {
 		namesExpression := gap.Kind == diag.NotEvaluated || gap.Kind == diag.NotAssembled
 		if namesExpression && !gap.Module.isDownloaded(gap.Pos.Filename) && isPrivate(gap.Pos.Filename) {
 			gap.Reason = "an expression that is not shown, since its file lies outside the repository or git ignores it"
-			gap.Hint = "write the value itself, or commit the file"
+			gap.Hint, gap.NeedsSetting = "write the value itself, or commit the file", false
 		}
 	}
 }

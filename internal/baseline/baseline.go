@@ -12,6 +12,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/gather/vet"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
@@ -40,7 +41,7 @@ func Open(ctx context.Context, working *gather.Gatherer, revision string) (*Base
 	keep := keeper{s, folders}
 	s.now = working.With(gather.Overrides{
 		Discovery: keep.overrideNow,
-		Base:      &gather.Base{Gate: s.gate, Locked: folders.lockEntries},
+		Base:      &vet.Base{Gate: s.gate, Locked: folders.lockEntries},
 	})
 	s.then = s.now.At(s.commit, s.rewind.Patch).With(gather.Overrides{Discovery: keep.overrideThen})
 	return &Base{

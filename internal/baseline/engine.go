@@ -15,7 +15,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // ciEngines finds out which engine CI runs in a root after the change.
@@ -242,7 +241,7 @@ func overruledFileVersion(s facts.Setup, required constraint.Set) (_ constraint.
 	if s.Engine.Source != facts.FromConfig || file == nil || file.Allows == "" {
 		return constraint.Version{}, false
 	}
-	if file.Request == selections.Exact {
+	if file.Request == facts.ExactVersion {
 		version, _ := constraint.ParseVersion(file.Allows)
 		return version, version != s.Engine.Version
 	}

@@ -76,6 +76,7 @@ func (g *generators) unreadGraph(folder *Folder) *modules.Graph {
 		gap.Pos, _ = g.placeholderIn(folder)
 		gap.Reason = "a template, which has placeholders and no lock file"
 		gap.Hint = "audit it once it is filled in, or exclude it in " + filename.Settings
+		gap.NeedsSetting = true
 	}
 	graph := &modules.Graph{Modules: []*modules.Module{{Dir: folder.Dir}}}
 	graph.AddGap(graph.Modules[0], gap)

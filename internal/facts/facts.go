@@ -11,7 +11,6 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // Setup is how a root is run: its folder, its engine, its platforms and its lock file. All of that is known before the
@@ -26,8 +25,8 @@ type Setup struct {
 	Engine      Engine
 	Platforms   []platform.Platform
 	Lock        Lock
-	VersionFile *selections.VersionFile
-	Reported    *selections.Reported // nil unless the engine was asked in this root
+	VersionFile *VersionFile
+	Reported    *Reported // nil unless the engine was asked in this root
 	Installed   map[lockfile.Address][]constraint.Version
 
 	Configured bool // the run has a config file
@@ -73,6 +72,9 @@ func (r *Root) Clone() *Root {
 	clone.Providers = make([]*Provider, len(r.Providers))
 	for i, p := range r.Providers {
 		clone.Providers[i] = new(*p)
+		if p.Published != nil {
+			clone.Providers[i].Published = new(*p.Published)
+		}
 	}
 	return &clone
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/probe"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // Engines tells which engine each root is run with, and in which version.
@@ -58,7 +57,7 @@ func (e *Engines) Switch(ctx context.Context, s facts.Setup, engine lockfile.Eng
 }
 
 // VersionFile returns the nearest version file above a root that names an engine, or nil.
-func (e *Engines) VersionFile(s facts.Setup, engine lockfile.Engine) *selections.VersionFile {
+func (e *Engines) VersionFile(s facts.Setup, engine lockfile.Engine) *facts.VersionFile {
 	_, file := e.detect(entryOf(e.finder, s), engine)
 	return file
 }
@@ -79,7 +78,7 @@ func (e *Engines) VersionKey(dir string, engine lockfile.Engine) (config.Version
 
 // detect returns an entry's engine and its version file, and runs no binary. flagged is the engine that a flag names,
 // or "".
-func (e *Engines) detect(entry discover.Entry, flagged lockfile.Engine) (facts.Engine, *selections.VersionFile) {
+func (e *Engines) detect(entry discover.Entry, flagged lockfile.Engine) (facts.Engine, *facts.VersionFile) {
 	return e.detector.Detect(e.evidence(entry, flagged))
 }
 

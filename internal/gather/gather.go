@@ -19,7 +19,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/gather/vet"
 	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -142,13 +141,7 @@ func (g *Gatherer) ConfigIn(ws *workspace.Workspace) *config.Config {
 // Overrides is what a review of a change does differently from what the config file says.
 type Overrides struct {
 	Discovery func(*discover.Settings) // edits the settings that discovery would get
-	Base      *Base                    // nil to keep the policy as it is
-}
-
-// Base is what the policy needs to know of the commit that a change is held against.
-type Base struct {
-	Gate   config.Gate
-	Locked func() []lockfile.Entry // the lock entries of the commit's roots
+	Base      *vet.Base                // nil to keep the policy as it is
 }
 
 // With returns a gatherer for the same files that goes by some overrides. The two share their parsed modules.
@@ -156,8 +149,7 @@ func (g *Gatherer) With(o Overrides) *Gatherer {
 	v := g.view
 	v.override = o.Discovery
 	if o.Base != nil {
-		v.vetter = g.newVetter(v, g.Downloads)
-		v.vetter.Hold(o.Base.Gate, o.Base.Locked)
+		v.vetter = g.Vetter.Against(*o.Base)
 	}
 	return newGatherer(g.Run, v)
 }

@@ -74,11 +74,7 @@ func (g *Gatherer) Vet(ctx context.Context, roots []*facts.Root) ([]*facts.Root,
 	if g.Vetter.Idle() {
 		return roots, nil
 	}
-	return Map(ctx, g.Run, "policy", roots, func(r *facts.Root) *facts.Root {
-		r = r.Clone()
-		g.Vetter.Root(ctx, r)
-		return r
-	})
+	return Map(ctx, g.Run, "policy", roots, func(r *facts.Root) *facts.Root { return g.Vetter.Root(ctx, r) })
 }
 
 // Load returns the roots of some entries that were not asked for. It runs no engine, and fails only if ctx ends.

@@ -1,7 +1,7 @@
 package judge
 
 import (
-	"regexp"
+	"cmp"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/rules"
@@ -9,21 +9,19 @@ import (
 
 // identity is what stays the same about a hit when lines move.
 type identity struct {
-	rule                   *rules.Rule
-	subject, message, file string
+	rule               *rules.Rule
+	subject, key, file string
 }
 
-var placeInMessage = regexp.MustCompile(`( in \S+)? on line \d+`)
-
+// identityOf leaves out the hit's value, which may change while its cause stays. It also leaves out how far a path that
+// the hit quotes climbs, which changes when a root moves.
 func identityOf(h rules.Hit) identity {
-	id := identity{h.Rule, subjectOf(h), strings.ReplaceAll(h.Message, "../", ""), h.At.File}
-	if strings.Contains(h.Message, " on line ") {
-		id.message = placeInMessage.ReplaceAllString(id.message, "")
-	}
-	return id
+	key := cmp.Or(h.Key, h.Message+h.AfterValue)
+	return identity{h.Rule, subjectOf(h), strings.ReplaceAll(key, "../", ""), h.At.File}
 }
 
-// subjectOf leaves out the subject of a fault. That is the path of its file, which depends on where the command is run.
+// subjectOf returns a hit's subject, or "" if that is the path of a faulty file, which depends on
+// where the command is run.
 func subjectOf(h rules.Hit) string {
 	if len(h.Blamed) > 0 && h.Subject == h.Blamed[0].Location.File {
 		return ""

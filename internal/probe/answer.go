@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -31,17 +32,17 @@ type selection struct {
 // shim is a program on PATH, with the version file by which a version manager would choose the engine that it runs.
 type shim struct {
 	program     string
-	versionFile *selections.VersionFile
+	versionFile *facts.VersionFile
 }
 
 // answerIn returns what the program reports in a folder. It reuses the answer for the same binary and lock file.
-func (p *Prober) answerIn(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
+func (p *Prober) answerIn(ctx context.Context, s shim, dir string) (*facts.Reported, error) {
 	key := p.answerKey(s.program, dir)
 	if key == "" {
 		return p.askUnlessTimedOut(ctx, s, dir)
 	}
 	asked := false
-	reported, err := p.shared.Get(key, func() (*selections.Reported, error) {
+	reported, err := p.shared.Get(key, func() (*facts.Reported, error) {
 		asked = true
 		return p.loadOrAsk(ctx, s, dir, key)
 	})
@@ -52,9 +53,9 @@ func (p *Prober) answerIn(ctx context.Context, s shim, dir string) (*selections.
 }
 
 // loadOrAsk returns the answer that the cache has under a key, or else asks for it and saves it.
-func (p *Prober) loadOrAsk(ctx context.Context, s shim, dir, key string) (*selections.Reported, error) {
+func (p *Prober) loadOrAsk(ctx context.Context, s shim, dir, key string) (*facts.Reported, error) {
 	if saved, ok := cache.Get[cachedAnswer](p.cache, answersBucket, key); ok {
-		reported := &selections.Reported{Version: saved.Version, Providers: map[lockfile.Address]constraint.Version{}}
+		reported := &facts.Reported{Version: saved.Version, Providers: map[lockfile.Address]constraint.Version{}}
 		for _, s := range saved.Selections {
 			reported.Providers[s.Provider] = s.Version
 		}
@@ -72,7 +73,7 @@ func (p *Prober) loadOrAsk(ctx context.Context, s shim, dir, key string) (*selec
 }
 
 // askUnlessTimedOut runs the program, unless it has hung before. A shim that hangs then costs one wait in a run.
-func (p *Prober) askUnlessTimedOut(ctx context.Context, s shim, dir string) (*selections.Reported, error) {
+func (p *Prober) askUnlessTimedOut(ctx context.Context, s shim, dir string) (*facts.Reported, error) {
 	defer p.slots.Take()()
 	if err, gaveUp := p.timedOut.Peek(s); gaveUp {
 		return nil, err
@@ -81,7 +82,7 @@ func (p *Prober) askUnlessTimedOut(ctx context.Context, s shim, dir string) (*se
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, p.timedOut.Get(s, func() error { return err })
 	}
-	return reported, err
+	return (*facts.Reported)(reported), err
 }
 
 // answerKey returns a cache key made of the binary's identity and the lock file in dir. It returns "" for a shim or a

@@ -17,14 +17,13 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // Detector tells a root's engine without running one. It is safe for concurrent use.
 type Detector struct {
 	tree         *workspace.Tree
 	isPrivate    func(name string) bool
-	versionFiles once.Map[engineInDir, *selections.VersionFile]
+	versionFiles once.Map[engineInDir, *facts.VersionFile]
 	blockEngines once.Map[blockInRepository, lockfile.Engine]
 	hasTofu      func() bool
 }
@@ -62,7 +61,7 @@ type Evidence struct {
 }
 
 // Detect returns a root's engine, with its version if that is known without the binary, and the root's version file.
-func (d *Detector) Detect(e Evidence) (facts.Engine, *selections.VersionFile) {
+func (d *Detector) Detect(e Evidence) (facts.Engine, *facts.VersionFile) {
 	engine := facts.Engine{Name: d.Shown(e)}
 	if engine.Name == "" {
 		engine.Name, engine.Assumed = d.defaultEngine(e), true
@@ -74,7 +73,7 @@ func (d *Detector) Detect(e Evidence) (facts.Engine, *selections.VersionFile) {
 	switch configured := e.Version(engine.Name); {
 	case configured != constraint.Version{}:
 		engine.Version, engine.Source = configured, facts.FromConfig
-	case file != nil && file.Request == selections.Exact:
+	case file != nil && file.Request == facts.ExactVersion:
 		engine.Version, _ = constraint.ParseVersion(file.Allows)
 		engine.Source = facts.FromVersionFile
 	}
@@ -144,16 +143,16 @@ func (d *Detector) pinnedEngine(e Evidence) lockfile.Engine {
 }
 
 // governedDir returns the folder below which a version file applies.
-func governedDir(file *selections.VersionFile) string {
+func governedDir(file *facts.VersionFile) string {
 	dir, _ := filename.Governs(file.Pos.Filename)
 	return dir
 }
 
-func sameFolder(a, b *selections.VersionFile) bool { return governedDir(a) == governedDir(b) }
+func sameFolder(a, b *facts.VersionFile) bool { return governedDir(a) == governedDir(b) }
 
 // canSatisfy reports whether a version file may give a version that meets some constraints.
-func canSatisfy(file *selections.VersionFile, required constraint.Set) bool {
-	if file.Request != selections.Exact && file.Request != selections.Range {
+func canSatisfy(file *facts.VersionFile, required constraint.Set) bool {
+	if file.Request != facts.ExactVersion && file.Request != facts.VersionRange {
 		return true
 	}
 	asked, err := constraint.Parse(constraint.Engine, file.Allows)
@@ -162,9 +161,9 @@ func canSatisfy(file *selections.VersionFile, required constraint.Set) bool {
 
 // versionFile returns the nearest version file in the repository.
 // One above the repository belongs to a single machine, and shows in what that machine's binary answers.
-func (d *Detector) versionFile(engine lockfile.Engine, e Evidence) *selections.VersionFile {
+func (d *Detector) versionFile(engine lockfile.Engine, e Evidence) *facts.VersionFile {
 	for dir := range workspace.Upward(e.Dir, e.Top) {
-		read := func() *selections.VersionFile { return d.readVersionFile(engine, dir) }
+		read := func() *facts.VersionFile { return d.readVersionFile(engine, dir) }
 		if file := d.versionFiles.Get(engineInDir{engine, dir}, read); file != nil {
 			return file
 		}
@@ -173,13 +172,13 @@ func (d *Detector) versionFile(engine lockfile.Engine, e Evidence) *selections.V
 }
 
 // readVersionFile returns an engine's version file in dir itself, or nil. A private one is redacted.
-func (d *Detector) readVersionFile(engine lockfile.Engine, dir string) *selections.VersionFile {
+func (d *Detector) readVersionFile(engine lockfile.Engine, dir string) *facts.VersionFile {
 	listing, _ := d.tree.List(dir)
 	leadsToFile := func(e workspace.Entry) bool { return filename.LeadsToVersionFile(e.Name) }
 	if !slices.ContainsFunc(listing, leadsToFile) {
 		return nil // the tree remembers the listing, and ReadVersionFile would ask the disk for it again
 	}
-	file := selections.ReadVersionFile(d.tree, dir, engine)
+	file := ReadVersionFile(d.tree, dir, engine)
 	if file != nil && !constraint.IsPlain(file.Value) && d.isPrivate(file.Pos.Filename) {
 		redactVersionFile(file)
 	}
@@ -187,14 +186,14 @@ func (d *Detector) readVersionFile(engine lockfile.Engine, dir string) *selectio
 }
 
 // redactVersionFile takes the text out of a private version file, unless that is one of a version manager's own words.
-func redactVersionFile(file *selections.VersionFile) {
+func redactVersionFile(file *facts.VersionFile) {
 	switch file.Request {
-	case selections.Latest, selections.LatestAllowed, selections.MinRequired:
-	case selections.Unreadable:
+	case facts.LatestVersion, facts.LatestAllowed, facts.MinRequired:
+	case facts.UnreadableVersion:
 		file.Problem = diag.Withheld
 	default:
 		if file.Value != "system" { // a shim would quote any other value in its complaint, so none is run
-			file.Value, file.Allows, file.Request = "a private value", "", selections.Custom
+			file.Value, file.Allows, file.Request = "a private value", "", facts.CustomVersion
 		}
 	}
 }

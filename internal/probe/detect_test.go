@@ -30,7 +30,7 @@ type scenario struct {
 	private              bool
 }
 
-func (s scenario) detect() (facts.Engine, *selections.VersionFile) {
+func (s scenario) detect() (facts.Engine, *facts.VersionFile) {
 	fsys := fstest.MapFS{"repo/root/main.tf": {}}
 	for name, content := range s.files {
 		fsys[name] = &fstest.MapFile{Data: []byte(content)}
@@ -102,12 +102,12 @@ func TestWhichVersionIsDetected(t *testing.T) {
 }
 
 func TestAPrivateVersionFileIsNotQuoted(t *testing.T) {
-	for content, want := range map[string]selections.Request{
-		"hush hush":      selections.Unreadable,
-		"path:hush":      selections.Custom,
-		"latest:hush":    selections.Custom,
-		"latest-allowed": selections.LatestAllowed,
-		"1.5.7":          selections.Exact,
+	for content, want := range map[string]facts.VersionRequest{
+		"hush hush":      facts.UnreadableVersion,
+		"path:hush":      facts.CustomVersion,
+		"latest:hush":    facts.CustomVersion,
+		"latest-allowed": facts.LatestAllowed,
+		"1.5.7":          facts.ExactVersion,
 	} {
 		_, file := scenario{files: map[string]string{"repo/.terraform-version": content}, private: true}.detect()
 		if file.Request != want || strings.Contains(file.Value+file.Allows+file.Problem, "hush") {
@@ -136,7 +136,7 @@ func TestEngineOf(t *testing.T) {
 	}
 }
 
-func rootOf(engine lockfile.Engine, file *selections.VersionFile) facts.Setup {
+func rootOf(engine lockfile.Engine, file *facts.VersionFile) facts.Setup {
 	return facts.Setup{Engine: facts.Engine{Name: engine}, VersionFile: file}
 }
 
@@ -152,7 +152,7 @@ func TestAVersionFromTheFlagIsForOneEngine(t *testing.T) {
 }
 
 func TestRootsShareARepresentativeByEngineAndVersionFile(t *testing.T) {
-	file := new(selections.VersionFile)
+	file := new(facts.VersionFile)
 	roots := []facts.Setup{
 		rootOf(terraform, nil), rootOf(tofu, nil), rootOf(terraform, file), rootOf(terraform, nil),
 		rootOf(terraform, file),
@@ -186,11 +186,11 @@ func TestAVersionFileThatCouldNameAProgramStopsTheProbe(t *testing.T) {
 		t.Fatal(err)
 	}
 	for request, want := range map[selections.Request]string{
-		selections.Custom:     "mise.toml might make a version manager run a program from the repository",
-		selections.Unreadable: "mise.toml cannot be used",
-		selections.Latest:     "no terraform is on PATH",
+		facts.CustomVersion:     "mise.toml might make a version manager run a program from the repository",
+		facts.UnreadableVersion: "mise.toml cannot be used",
+		facts.LatestVersion:     "no terraform is on PATH",
 	} {
-		r := rootOf(terraform, &selections.VersionFile{Request: request})
+		r := rootOf(terraform, &facts.VersionFile{Request: request})
 		r.Dir, r.VersionFile.Pos.Filename = "repo", "repo/mise.toml"
 		r = NewProber(ws, "").Probe(t.Context(), r, r.Dir)
 		if r.Engine.Silence != want {

@@ -13,7 +13,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 // Func returns a root's setup with what the engine's binary reports for it. representative is a folder, perhaps the
@@ -37,7 +36,7 @@ func InEachRoot(probe Func) Func {
 type versionGroup struct {
 	engine       lockfile.Engine
 	versionKnown bool // the version is known without the binary
-	versionFile  *selections.VersionFile
+	versionFile  *facts.VersionFile
 }
 
 func groupOf(s facts.Setup) versionGroup {
@@ -66,10 +65,10 @@ type Prober struct {
 	cache cache.Dir
 	slots parallel.Slots // for the engines that run at one time
 
-	answers  once.ErrMap[engineInDir, *selections.Reported]
-	shared   once.ErrMap[string, *selections.Reported] // by binary and lock
-	binaries once.Map[string, string]                  // the [engineIdentity] of each program
-	timedOut once.Map[shim, error]                     // the shims that have not answered in time
+	answers  once.ErrMap[engineInDir, *facts.Reported]
+	shared   once.ErrMap[string, *facts.Reported] // by binary and lock
+	binaries once.Map[string, string]             // the [engineIdentity] of each program
+	timedOut once.Map[shim, error]                // the shims that have not answered in time
 }
 
 // NewProber returns a prober that keeps the answers which cannot change in a cache. With no cache, it asks in each run.
@@ -102,20 +101,20 @@ func (p *Prober) Probe(ctx context.Context, s facts.Setup, representative string
 }
 
 // ask runs the root's engine in dir, once in a run. It runs nothing if the version file could name a program to run.
-func (p *Prober) ask(ctx context.Context, s facts.Setup, dir string) (*selections.Reported, error) {
+func (p *Prober) ask(ctx context.Context, s facts.Setup, dir string) (*facts.Reported, error) {
 	engine := s.Engine.Name
 	switch file := s.VersionFile; {
-	case file != nil && file.Request == selections.Custom:
+	case file != nil && file.Request == facts.CustomVersion:
 		return nil, fmt.Errorf("%s might make a version manager run a program from the repository",
 			p.ws.Show(file.Pos.Filename))
-	case file != nil && file.Request == selections.Unreadable:
+	case file != nil && file.Request == facts.UnreadableVersion:
 		// A version manager may take the file's content for the path of a program.
 		return nil, fmt.Errorf("%s cannot be used", p.ws.Show(file.Pos.Filename))
 	}
 	for !p.ws.IsDir(dir) && dir != "." {
 		dir = path.Dir(dir) // the root is a unit of a stack that has not been generated
 	}
-	return p.answers.Get(engineInDir{engine, dir}, func() (*selections.Reported, error) {
+	return p.answers.Get(engineInDir{engine, dir}, func() (*facts.Reported, error) {
 		program, err := exec.LookPath(string(engine))
 		if err != nil {
 			return nil, fmt.Errorf("no %s is on PATH", engine)
