@@ -46,14 +46,14 @@ func (w *walk) followRemote(e edge) {
 }
 
 func (w *walk) followLocal(e edge) {
-	if !w.manifest.has(e, w.release.Engine) {
+	if !w.manifest.hasSameSource(e, w.release.Engine) {
 		e.key = noKey // init forgets what was installed below a call that has changed
 	}
 	at, found := w.findLocal(e)
 	switch pkg := at.Package; {
 	case !found:
 	case pkg != nil && pkg.From != Installed && !workspace.Within(pkg.Dir, at.Dir):
-		w.leavePackage(e, pkg)
+		w.reportCallOutOfPackage(e, pkg)
 	case pkg != nil && pkg.From == Recorded && pkg.record.Folder(workspace.Rel(pkg.Dir, at.Dir)) == nil:
 		w.graph.addCallGap(e.Call, diag.NotInstalled, e.Label()+" is a folder that the module lock does not hold",
 			"lockaudit lock-modules --upgrade")
@@ -100,7 +100,7 @@ func (w *walk) installedInTime(e edge, key string) bool {
 	switch inside := fmt.Sprintf("%s lies inside the remote module %s", e.Name, key); {
 	case w.release.Has(feature.ParallelInstalls):
 		w.graph.addCallGap(e.Call, diag.NotInstalled, inside+", and a first init races to install the two", hint)
-	case e.first().Name < key:
+	case e.rootCall().Name < key:
 		w.graph.refuse(e.Call, diag.NotFound, inside+", which a first init installs later, in the order of their names",
 			hint)
 	default:
@@ -109,9 +109,9 @@ func (w *walk) installedInTime(e edge, key string) bool {
 	return false
 }
 
-// leavePackage judges a call that leads out of a download. init follows such a call from where it has put the package,
+// reportCallOutOfPackage judges a call that leads out of a download. init follows such a call from where it has put the package,
 // and fails only if nothing is there. lockaudit never follows it, so that a download cannot choose what is read.
-func (w *walk) leavePackage(e edge, pkg *Package) {
+func (w *walk) reportCallOutOfPackage(e edge, pkg *Package) {
 	installed := path.Join(w.opts.DataDir, "modules")
 	target := path.Join(installed, "KEY", workspace.Rel(pkg.Dir, e.Caller.Dir), e.Source.Actual().Address)
 	neighbour, _, _ := strings.Cut(workspace.Rel(installed, target), "/")

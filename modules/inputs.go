@@ -10,9 +10,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
-// misfitInputs words what is wrong with a call's arguments. A misspelt one is one fault, and not two.
-func misfitInputs(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnostic) {
-	unknown, missing := child.Misfits(call)
+// inputFaults words what is wrong with a call's arguments. A misspelt one is one fault, and not two.
+func inputFaults(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnostic) {
+	unknown, missing := child.MismatchedInputs(call)
 	for _, name := range unknown {
 		hint := "delete the argument, or declare the variable in that module"
 		if meant, near := text.Nearest(name, unsetVariables(call, child)); near {

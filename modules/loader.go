@@ -19,10 +19,10 @@ import (
 type Loader struct {
 	files *tffile.Reader
 
-	other    *Loader     // for the tree that this one was patched from, or nil
-	shared   atomic.Bool // some loader has this one as its other
+	base    *Loader     // for the tree that this one was patched from, or nil
+	isBase   atomic.Bool // some loader has this one as its other
 	folders  once.Map[folderKey, *tfdir.Folder]
-	packages packages
+	packages packageCache
 	units    once.Map[string, *terragrunt.Reader] // by the top of the repository, which limits what a unit can read
 }
 
@@ -34,7 +34,7 @@ type folderKey struct {
 // NewLoader reads from fsys, which must be rooted high enough to hold everything that ".." and links lead to.
 func NewLoader(fsys fs.FS) *Loader {
 	tree := workspace.New(fsys)
-	return &Loader{files: tffile.NewReader(tree), packages: packages{tree: tree}}
+	return &Loader{files: tffile.NewReader(tree), packages: packageCache{tree: tree}}
 }
 
 // Beside returns a loader for another version of the same files.
@@ -42,8 +42,8 @@ func NewLoader(fsys fs.FS) *Loader {
 // unchanged.
 func (l *Loader) Beside(fsys fs.FS) *Loader {
 	tree := workspace.New(fsys)
-	l.shared.Store(true)
-	return &Loader{files: l.files.Beside(tree), other: l, packages: packages{tree: tree}}
+	l.isBase.Store(true)
+	return &Loader{files: l.files.Beside(tree), base: l, packages: packageCache{tree: tree}}
 }
 
 // Files returns the reader that parses each file for this loader.
@@ -119,8 +119,8 @@ func (l *Loader) folder(dir string, r feature.Release) *tfdir.Folder {
 		if recorded, found := l.packages.recordedFolders.Peek(dir); found {
 			return recorded.Expand(dir, r)
 		}
-		if l.other != nil && l.files.Tree().Unchanged(dir) {
-			return l.other.folder(dir, r)
+		if l.base != nil && l.files.Tree().Unchanged(dir) {
+			return l.base.folder(dir, r)
 		}
 		return tfdir.Load(l.files, dir, r)
 	})
@@ -130,7 +130,7 @@ func (l *Loader) folder(dir string, r feature.Release) *tfdir.Folder {
 // twice, unless another version of the tree shares this loader's work.
 func (l *Loader) rootFolder(dir string, r feature.Release) *tfdir.Folder {
 	f := l.folder(dir, r)
-	if l.files.Crowded() && !l.shared.Load() {
+	if l.files.IsLarge() && !l.isBase.Load() {
 		l.folders.Forget(folderKey{dir, r})
 	}
 	return f

@@ -38,11 +38,11 @@ func (k installKey) child(name string) installKey {
 type manifest struct {
 	tree      *workspace.Tree
 	dir       string // the folder that holds the file and the modules
-	entries   map[installKey]installation
+	entries   map[installKey]manifestEntry
 	downloads map[installKey]bool // the keys with a remote module at or below them
 }
 
-type installation struct {
+type manifestEntry struct {
 	Key                  installKey
 	Source, Version, Dir string
 }
@@ -53,7 +53,7 @@ func readManifest(t *workspace.Tree, dataDir string) (manifest, []diag.Diagnosti
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(src) == 0 {
 		return manifest{}, nil
 	}
-	var content struct{ Modules []installation }
+	var content struct{ Modules []manifestEntry }
 	problem := &diag.Diagnostic{Pos: diag.Start(name), Message: fmt.Sprint(err)}
 	if err == nil {
 		problem = syntax.DecodeJSON(name, src, &content)
@@ -66,7 +66,7 @@ func readManifest(t *workspace.Tree, dataDir string) (manifest, []diag.Diagnosti
 			QuotesNothing: true,
 		}}
 	}
-	m := manifest{t, path.Dir(name), map[installKey]installation{}, map[installKey]bool{}}
+	m := manifest{t, path.Dir(name), map[installKey]manifestEntry{}, map[installKey]bool{}}
 	for _, i := range content.Modules {
 		m.entries[i.Key] = i
 		if _, local := source.ParseLocal(i.Source); local {
@@ -79,16 +79,16 @@ func readManifest(t *workspace.Tree, dataDir string) (manifest, []diag.Diagnosti
 	return m, nil
 }
 
-// relevant returns key if anything is installed at or below it, and otherwise noKey.
-func (m manifest) relevant(key installKey) installKey {
+// keyIfInstalled returns key if anything is installed at or below it, and otherwise noKey.
+func (m manifest) keyIfInstalled(key installKey) installKey {
 	if m.downloads[key] {
 		return key
 	}
 	return noKey
 }
 
-// has reports whether a call was installed from the source that it has now.
-func (m manifest) has(e edge, engine lockfile.Engine) bool {
+// hasSameSource reports whether a call was installed from the source that it has now.
+func (m manifest) hasSameSource(e edge, engine lockfile.Engine) bool {
 	i, listed := m.entries[e.key]
 	if !listed {
 		return false
@@ -103,9 +103,9 @@ func (m manifest) find(e edge, workDir string, engine lockfile.Engine) (_ place,
 	i, listed := m.entries[e.key]
 	switch dir := workspace.Join(workDir, strings.ReplaceAll(i.Dir, `\`, "/")); {
 	case !listed:
-	case !m.has(e, engine):
-		outdated = i.shownBeside(e.Source, engine)
-	case !i.fits(e.target.Allowed):
+	case !m.hasSameSource(e, engine):
+		outdated = i.describeSource(e.Source, engine)
+	case !i.satisfies(e.target.Allowed):
 		outdated = "version " + i.Version
 	case m.tree.IsDir(dir):
 		return place{dir, &Package{Version: i.Version, Dir: m.packageDir(e.key, dir)}}, ""
@@ -113,9 +113,9 @@ func (m manifest) find(e edge, workDir string, engine lockfile.Engine) (_ place,
 	return place{}, outdated
 }
 
-// shownBeside returns the installed source if it is only another version of a call's own.
+// describeSource returns the installed source if it is only another version of a call's own.
 // init has written down its variables' values, so any other may hold a secret.
-func (i installation) shownBeside(written source.Ref, engine lockfile.Engine) string {
+func (i manifestEntry) describeSource(written source.Ref, engine lockfile.Engine) string {
 	installed, err := source.Parse(i.Source, engine)
 	if err != nil || written.Computed() || installed.Origin() != written.Parsed().Origin() {
 		return "another source"
@@ -123,7 +123,7 @@ func (i installation) shownBeside(written source.Ref, engine lockfile.Engine) st
 	return source.Redact(i.Source)
 }
 
-func (i installation) fits(allowed *constraint.Constraint) bool {
+func (i manifestEntry) satisfies(allowed *constraint.Constraint) bool {
 	if allowed == nil || i.Version == "" {
 		return true
 	}

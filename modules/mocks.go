@@ -50,7 +50,7 @@ func (w *walk) checkMockSource(root *Module, p tffile.Provider, dir string) {
 }
 
 func (w *walk) readMocks(root *Module, dir string) {
-	mocks := w.root.Folder.Mocks(w.root.Layout.List(dir, filename.Mock), w.loader.read)
+	mocks := w.root.Folder.ReadMocks(w.root.Layout.List(dir, filename.Mock), w.loader.read)
 	w.graph.addAll(root, mocks.Faults, mocks.Gaps)
 }
 

@@ -14,8 +14,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// packages mounts and measures each remote module once, however many roots call it.
-type packages struct {
+// packageCache mounts and measures each remote module once, however many roots call it.
+type packageCache struct {
 	tree *workspace.Tree
 
 	downloads once.Map[Package, string]         // the folder where each is mounted
@@ -29,20 +29,20 @@ type packages struct {
 	inventories once.Map[string, inventory]
 }
 
-func (p *packages) downloaded(name string, d Download) place {
+func (p *packageCache) downloaded(name string, d Download) place {
 	pkg := &Package{Name: name, Version: d.Version, Commit: d.Commit, Hash: d.Hash, From: Downloaded}
 	pkg.Dir = p.downloads.Get(*pkg, func() string { return p.tree.Mount(d.Files) })
 	pkg.inventory = p.inventory(pkg.Dir)
 	return place{path.Join(pkg.Dir, d.Dir), pkg}
 }
 
-func (p *packages) recorded(name string, r *modlock.Record) place {
+func (p *packageCache) recorded(name string, r *modlock.Record) place {
 	pkg := recordedPackage(name, r)
 	pkg.Dir = p.records.Get(r, func() string { return p.mount(r) })
 	return place{path.Join(pkg.Dir, r.Dir), pkg}
 }
 
-func (p *packages) mount(r *modlock.Record) (top string) {
+func (p *packageCache) mount(r *modlock.Record) (top string) {
 	top = p.tree.Mount(r.Tree())
 	for _, folder := range r.Folders {
 		dir := path.Join(top, folder.Path)
@@ -55,7 +55,7 @@ func (p *packages) mount(r *modlock.Record) (top string) {
 }
 
 // hashInstalled hashes an installed package, and holds it against its record, which may be nil.
-func (p *packages) hashInstalled(pkg *Package, r *modlock.Record) {
+func (p *packageCache) hashInstalled(pkg *Package, r *modlock.Record) {
 	pkg.Hash = p.digests.Get(pkg.Dir, func() string {
 		sum, _ := workspace.HashModule(p.tree, pkg.Dir) // a module that cannot be read gets a hash that no record has
 		return string(sum)
@@ -72,7 +72,7 @@ type inventory struct {
 }
 
 // inventory leaves out what it cannot read, so that the result then differs from one that was taken in full.
-func (p *packages) inventory(dir string) inventory {
+func (p *packageCache) inventory(dir string) inventory {
 	return p.inventories.Get(dir, func() (found inventory) {
 		var sum workspace.ModuleHasher
 		_ = fs.WalkDir(p.tree, dir, func(name string, entry fs.DirEntry, _ error) error {

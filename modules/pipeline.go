@@ -62,26 +62,26 @@ func (b *builder) rootInPlace(at place) rootModule {
 	if len(b.opts.Pipeline.StandIns) == 0 {
 		return rootModule{place: at, Folder: b.loader.rootFolder(at.Dir, b.release), Layout: inPlace{b.loader.files}}
 	}
-	layout, f := staged{inPlace{b.loader.files}, b, at.Dir}, &tfdir.Folder{Release: b.release}
+	layout, f := withStandIns{inPlace{b.loader.files}, b, at.Dir}, &tfdir.Folder{Release: b.release}
 	f.Merge(layout.List(at.Dir, filename.Config), b.loader.read)
 	return rootModule{place: at, Folder: f, Layout: layout}
 }
 
-// staged is the layout of a root with stand-ins.
-type staged struct {
+// withStandIns is the layout of a root with stand-ins.
+type withStandIns struct {
 	inPlace
 	builder *builder
 	dir     string
 }
 
-func (s staged) List(dir string, kind filename.Kind) []tffile.Ref {
+func (s withStandIns) List(dir string, kind filename.Kind) []tffile.Ref {
 	return s.builder.opts.Pipeline.Lister(s.inPlace.List, s.dir)(dir, kind)
 }
 
-func (s staged) File(name string) string { return s.builder.opts.Pipeline.StandIns[name] }
+func (s withStandIns) File(name string) string { return s.builder.opts.Pipeline.StandIns[name] }
 
 // Find does not follow a call into a folder with a stand-in, since other roots share what is read of that folder.
-func (s staged) Find(call *Call, dir string) (place, bool) {
+func (s withStandIns) Find(call *Call, dir string) (place, bool) {
 	for name := range s.builder.opts.Pipeline.StandIns {
 		if dir != s.dir && path.Join(s.dir, path.Dir(name)) == dir && filename.IsConfig(name) {
 			s.builder.graph.addCallGap(call, diag.NotRead, call.Label()+" is a folder that the pipeline puts code into",
@@ -96,7 +96,7 @@ func (w *walk) testFiles() []tffile.Ref {
 	return tffile.ReadBy(w.release, w.opts.Pipeline.Tests(w.root.Layout.List, w.root.Dir))
 }
 
-// findsNothing reports whether init takes the root for an empty folder.
-func (w *walk) findsNothing() bool {
+// rootIsEmpty reports whether init takes the root for an empty folder.
+func (w *walk) rootIsEmpty() bool {
 	return w.root.Folder.Empty && (!w.release.Has(feature.TestsAlone) || len(w.testFiles()) == 0)
 }

@@ -30,8 +30,8 @@ func (m *Module) isDownloaded(file string) bool {
 	return m.Package != nil && workspace.Within(m.Package.Dir, file) && !filename.IsData(file)
 }
 
-// concealed returns a call's target with its source concealed, if a private file holds that source.
-func (b *builder) concealed(caller *Module, target *tfdir.Target) *tfdir.Target {
+// concealPrivateSource returns a call's target with its source concealed, if a private file holds that source.
+func (b *builder) concealPrivateSource(caller *Module, target *tfdir.Target) *tfdir.Target {
 	file := target.Pos.Filename
 	if b.opts.Private == nil || target.Source.Kind == "" || caller.isDownloaded(file) || !b.opts.Private(file) {
 		return target

@@ -28,14 +28,14 @@ func (l *Lock) Record(g *Graph) {
 			}
 			if kept := call.Target.Package.record; kept != nil {
 				l.records.Add(kept)
-			} else if r := g.record(call); r != nil {
+			} else if r := g.newRecord(call); r != nil {
 				l.records.Add(r)
 			}
 		}
 	}
 }
 
-func (g *Graph) record(call *Call) *modlock.Record {
+func (g *Graph) newRecord(call *Call) *modlock.Record {
 	pkg, r := call.Target.Package, modlock.NewRecord(call.lockKey(call.Target.folder.Release.Engine))
 	r.Version, r.Commit, r.Hash, r.Files = pkg.Version, pkg.Commit, pkg.Hash, pkg.inventory.files
 	if pkg.inventory.configuration != pkg.Hash {
@@ -45,7 +45,7 @@ func (g *Graph) record(call *Call) *modlock.Record {
 		r.Dir = workspace.Rel(pkg.Dir, call.Target.Dir)
 	}
 	for _, m := range g.Modules {
-		if !g.belongsTo(call, m) {
+		if !g.isPartOfRecord(call, m) {
 			continue
 		}
 		if m.folder.Broken || !workspace.Within(pkg.Dir, m.Dir) ||
@@ -60,10 +60,10 @@ func (g *Graph) record(call *Call) *modlock.Record {
 	return r
 }
 
-// belongsTo reports whether a module is part of a call's record.
+// isPartOfRecord reports whether a module is part of a call's record.
 // An ordinary call may lead to the very package that the root is laid over, and then each of the two keeps to its own
 // form.
-func (g *Graph) belongsTo(call *Call, m *Module) bool {
+func (g *Graph) isPartOfRecord(call *Call, m *Module) bool {
 	switch {
 	case m.Package == nil || m.Package.Dir != call.Target.Package.Dir:
 		return false

@@ -33,7 +33,7 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 		locked = call.Locked.record
 	}
 	var d Download
-	if b.fetches(call) {
+	if b.shouldFetch(call) {
 		fetch := b.opts.Fetch
 		if call.AsRoot && b.opts.FetchRoot != nil {
 			fetch = b.opts.FetchRoot
@@ -53,14 +53,14 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 		}
 		installed.Package.Name = packageName(call, installed.Package.Version)
 		return installed, true
-	case b.bars(call.Source):
+	case b.policyForbids(call.Source):
 		b.graph.AddGap(call.Caller, diag.Gap{
 			Kind: diag.NotInstalled, Pos: call.Pos, Barred: true,
 			Reason: call.Label() + " is not fetched, since the policy does not allow it",
 			Hint:   "allow it, or ignore source-not-allowed for it",
 		})
 	default:
-		reason, hint := b.whyAbsent(call)
+		reason, hint := b.whyNotInstalled(call)
 		b.graph.addCallGap(call, diag.NotInstalled, call.Label()+reason, hint)
 	}
 	return place{}, false
@@ -84,14 +84,14 @@ func (g *Graph) addDownloadError(call *Call, err error) {
 	}
 }
 
-func (b *builder) fetches(call *Call) bool {
+func (b *builder) shouldFetch(call *Call) bool {
 	return b.opts.Fetch != nil && (!b.opts.KeepLocked || b.opts.Lock.Find(b.release.Engine, call) == nil) &&
-		!b.bars(call.Source)
+		!b.policyForbids(call.Source)
 }
 
-func (b *builder) bars(s source.Ref) bool { return b.opts.Bars != nil && b.opts.Bars(s) }
+func (b *builder) policyForbids(s source.Ref) bool { return b.opts.Bars != nil && b.opts.Bars(s) }
 
-func (b *builder) whyAbsent(call *Call) (reason, hint string) {
+func (b *builder) whyNotInstalled(call *Call) (reason, hint string) {
 	switch {
 	case b.opts.Fetch != nil:
 		return " is not installed, and only the engine downloads such a source", ""
@@ -99,7 +99,7 @@ func (b *builder) whyAbsent(call *Call) (reason, hint string) {
 		return " is not installed, and the module lock records no private source", "pass --online"
 	case b.opts.Lock == nil:
 		return " is not installed", ""
-	case b.opts.Lock.records.Lacks(b.release.Engine):
+	case b.opts.Lock.records.IsForOtherEngine(b.release.Engine):
 		return " is not in the module lock, which was written for the other engine",
 			"lockaudit lock-modules --engine " + string(b.release.Engine)
 	}
@@ -114,7 +114,7 @@ func (b *builder) prefetch(f *tfdir.Folder) (wait func()) {
 	}
 	var downloads parallel.Group
 	for _, t := range f.Targets {
-		if t.Source.IsRemote() && b.fetches(&Call{Written: &t.Written}) {
+		if t.Source.IsRemote() && b.shouldFetch(&Call{Written: &t.Written}) {
 			downloads.Go(func() { b.opts.Fetch(t.Source.Parsed().Written(), t.Version.Text) })
 		}
 	}

@@ -51,7 +51,7 @@ func (b *builder) checkSavedBackend() []diag.Diagnostic {
 	if err != nil || syntax.Encrypted(src) {
 		return nil // the file is absent until the first init
 	}
-	refusing, why := refusalOfSavedBackend(src)
+	refusing, why := releasesRefusing(src)
 	if !b.release.In(refusing) {
 		return nil
 	}
@@ -61,8 +61,8 @@ func (b *builder) checkSavedBackend() []diag.Diagnostic {
 	}}
 }
 
-// refusalOfSavedBackend returns the releases that refuse a record, and why. It quotes no setting, as one may be secret.
-func refusalOfSavedBackend(src []byte) (feature.Releases, string) {
+// releasesRefusing returns the releases that refuse a record, and why. It quotes no setting, as one may be secret.
+func releasesRefusing(src []byte) (feature.Releases, string) {
 	var saved savedBackend
 	switch err := json.Unmarshal(src, &saved); {
 	case len(src) == 0:
@@ -78,5 +78,5 @@ func refusalOfSavedBackend(src []byte) (feature.Releases, string) {
 	case saved.Backend == nil || saved.Backend.Type == "":
 		return 0, ""
 	}
-	return shape.LacksBackend(saved.Backend.Type), "names a type that this release does not have"
+	return shape.ReleasesLackingBackend(saved.Backend.Type), "names a type that this release does not have"
 }

@@ -20,7 +20,7 @@ type stackBuilder struct {
 	components map[string]*Module // by folder
 	stacks     map[string]*Module // by folder; nil while a stack's calls are being followed
 	configs    map[*Module]*tfstack.Config
-	unsure     bool // an embedded stack was not seen, and it may require providers
+	missedStack     bool // an embedded stack was not seen, and it may require providers
 }
 
 // StackGraph follows the components and the embedded stacks of a Terraform Stack. The first module stands for the
@@ -37,7 +37,7 @@ func (l *Loader) StackGraph(c *tfstack.Config, opts Options) *Graph {
 	a.graph.order(a.addStack(c))
 	a.graph.Empty = false // that is about the last component
 	a.keepLockedProviders()
-	if !a.unsure {
+	if !a.missedStack {
 		a.graph.Gaps = slices.DeleteFunc(a.graph.Gaps, func(g Gap) bool {
 			// No module can add to what the lock must hold.
 			return g.Kind == diag.NotInstalled || g.Kind == diag.NotEvaluated
@@ -66,7 +66,7 @@ func (a *stackBuilder) follow(from *Module, block tfstack.Call) {
 	target := tfdir.Resolve(block.Call, a.release, tfdir.ConstantOnly)
 	switch {
 	case target.Fault != nil && block.IsRemoteStack(): // a registry's address for a stack is no module source
-		a.missStack(from, block)
+		a.addRemoteStackGap(from, block)
 		return
 	case target.Fault != nil:
 		a.graph.addFault(from, *target.Fault)
@@ -75,12 +75,12 @@ func (a *stackBuilder) follow(from *Module, block tfstack.Call) {
 	call := &Call{Written: &target.Written, Caller: from}
 	from.Calls = append(from.Calls, call)
 	if block.IsRemoteStack() {
-		a.missStack(from, block)
+		a.addRemoteStackGap(from, block)
 		return
 	}
 	switch at, found := a.find(call); {
 	case !found:
-		a.unsure = a.unsure || block.Embedded
+		a.missedStack = a.missedStack || block.Embedded
 	case block.Embedded:
 		call.Target = a.embed(call, at)
 	default:
@@ -88,9 +88,9 @@ func (a *stackBuilder) follow(from *Module, block tfstack.Call) {
 	}
 }
 
-// missStack notes a remote stack. It is not downloaded, since a registry serves stacks by a protocol of their own.
-func (a *stackBuilder) missStack(from *Module, block tfstack.Call) {
-	a.unsure = true
+// addRemoteStackGap notes a remote stack. It is not downloaded, since a registry serves stacks by a protocol of their own.
+func (a *stackBuilder) addRemoteStackGap(from *Module, block tfstack.Call) {
+	a.missedStack = true
 	a.graph.AddGap(from, diag.Gap{
 		Kind: diag.NotInstalled, Pos: block.Source.Pos,
 		Reason: block.Address + " is a remote stack, which may require providers",

@@ -96,7 +96,7 @@ func (b *builder) readState(root *Module, name string) {
 	case s.hasOldResources():
 		unread("is from before Terraform 0.12", "delete it if a backend holds the state")
 	default:
-		b.needState(root, name, s)
+		b.addStateProviders(root, name, s)
 	}
 }
 
@@ -115,7 +115,7 @@ var (
 	legacyProvider  = regexp.MustCompile(`(^|\.)provider(\.[\w-]+|\["(registry\.terraform\.io/)?-/[\w-]+"\])`)
 )
 
-func (b *builder) needState(root *Module, name string, s state) {
+func (b *builder) addStateProviders(root *Module, name string, s state) {
 	seen := map[string]bool{}
 	for _, r := range s.Resources {
 		if seen[r.Provider] || oldBuiltIn.MatchString(r.Provider) {
@@ -138,7 +138,7 @@ func (b *builder) needState(root *Module, name string, s state) {
 			})
 		case !provider.BuiltIn():
 			root.Providers = append(root.Providers, Requirement{
-				Provider: b.migrated(provider),
+				Provider: b.migrateProvider(provider),
 				Origin:   tfdir.InState,
 				Version:  tffile.Constraint{Pos: diag.Start(name)},
 			})
@@ -146,9 +146,9 @@ func (b *builder) needState(root *Module, name string, s state) {
 	}
 }
 
-// migrated moves a provider of the state to OpenTofu's registry.
+// migrateProvider moves a provider of the state to OpenTofu's registry.
 // OpenTofu does the same, unless the configuration names that provider at Terraform's registry.
-func (b *builder) migrated(provider lockfile.Address) lockfile.Address {
+func (b *builder) migrateProvider(provider lockfile.Address) lockfile.Address {
 	named := slices.ContainsFunc(b.graph.Modules, func(m *Module) bool {
 		return slices.ContainsFunc(m.Providers, func(r Requirement) bool { return r.Provider == provider })
 	})

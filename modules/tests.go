@@ -24,10 +24,10 @@ func (w *walk) followTests(root *visit) {
 			continue
 		}
 		tests := w.loader.read(ref)
-		alone, sound := w.root.Folder.Test(tests)
+		alone, sound := w.root.Folder.ReadTest(tests)
 		if sound {
 			modules := w.followRuns(root, tests, testKey(w.root.Dir, ref))
-			w.graph.addAll(root.module, w.root.Folder.MismatchedInTests(tests, modules), nil)
+			w.graph.addAll(root.module, w.root.Folder.CheckTestProviders(tests, modules), nil)
 			w.checkMocks(root.module, tests, mockDirs)
 		}
 		w.graph.addAll(root.module, alone.Faults, alone.Gaps)
@@ -70,7 +70,7 @@ func (w *walk) followRuns(root *visit, tests *tffile.File, key installKey) []*tf
 		t := tfdir.Resolve(*block, w.release, tfdir.ConstantOnly)
 		if kind := t.Source.Kind; kind != "" && kind != source.Local && kind != source.Registry &&
 			!w.release.Has(feature.RemoteSourcesForTests) {
-			t = tfdir.Refuse(diag.InvalidSource, block.Source.Pos, "a test can run only a local or a registry module",
+			t = tfdir.RefusedTarget(diag.InvalidSource, block.Source.Pos, "a test can run only a local or a registry module",
 				"")
 		}
 		e := root.addCall(block, t, key.child(block.Name))

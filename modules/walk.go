@@ -26,7 +26,7 @@ type walk struct {
 	packages map[string]*Package // the remote modules found so far, by the key under which init installs them
 
 	visits  map[string][]*visit // by folder
-	count   int
+	moduleCount   int
 	inTests bool
 }
 
@@ -36,7 +36,7 @@ type visit struct {
 	folder *tfdir.Folder
 	scope  *computed.Scope
 	key    installKey
-	first  *tffile.Call // the call in the root, or the test's run, through which it was reached; nil for the root
+	rootCall  *tffile.Call // the call in the root, or the test's run, through which it was reached; nil for the root
 	depth  int
 
 	open       bool // its calls are being followed, so a call back to it is a cycle
@@ -68,8 +68,8 @@ func newWalk(b *builder, root rootModule) *walk {
 
 func (w *walk) run() {
 	root := &visit{scope: w.inputs.Scope(w.root.Dir, w.root.Folder, nil, nil), key: rootKey}
-	w.begin(root, w.root.place, w.root.Folder)
-	w.graph.Empty = w.findsNothing()
+	w.addModule(root, w.root.place, w.root.Folder)
+	w.graph.Empty = w.rootIsEmpty()
 	if w.graph.Empty {
 		return // init stops here, and looks at neither the state nor the tests
 	}
@@ -88,9 +88,9 @@ func (w *walk) run() {
 	w.graph.ReadsPrivate = w.inputs.ReadsPrivate
 }
 
-// begin gives a visit its Module. The faults and gaps of a folder go into the graph on its first visit only.
-func (w *walk) begin(v *visit, at place, f *tfdir.Folder) {
-	v.folder, v.configures = f, f.Configures()
+// addModule gives a visit its Module. The faults and gaps of a folder go into the graph on its first visit only.
+func (w *walk) addModule(v *visit, at place, f *tfdir.Folder) {
+	v.folder, v.configures = f, f.ConfiguresAnyProvider()
 	v.module = &Module{
 		Dir: at.Dir, Package: at.Package, Providers: slices.Clip(f.Requirements), RequiredVersion: f.RequiredVersion,
 	}
@@ -101,7 +101,7 @@ func (w *walk) begin(v *visit, at place, f *tfdir.Folder) {
 		w.graph.addAll(v.module, f.Faults, f.Gaps)
 	}
 	w.visits[at.Dir] = append(w.visits[at.Dir], v)
-	w.count++
+	w.moduleCount++
 }
 
 func (w *walk) followCalls(v *visit) {
@@ -118,7 +118,7 @@ func (w *walk) followCalls(v *visit) {
 		if !settled {
 			target = v.scope.Resolve(*block)
 		}
-		e := v.addCall(block, w.concealed(v.module, target), v.key.child(block.Name))
+		e := v.addCall(block, w.concealPrivateSource(v.module, target), v.key.child(block.Name))
 		e.scope = v.scope
 		if _, _, inside := insidePackage(e.Source); inside {
 			postponed = append(postponed, e) // until after the call that installs that package
@@ -138,8 +138,8 @@ func (v *visit) addCall(block *tffile.Call, target *tfdir.Target, key installKey
 	return edge{Call: call, from: v, block: block, target: target, key: key}
 }
 
-// first returns the call in the root, or the test's run, that the edge lies below.
-func (e edge) first() *tffile.Call { return cmp.Or(e.from.first, e.block) }
+// rootCall returns the call in the root, or the test's run, that the edge lies below.
+func (e edge) rootCall() *tffile.Call { return cmp.Or(e.from.rootCall, e.block) }
 
 // enter finds or builds the Module that a call leads to.
 func (w *walk) enter(e edge, at place) {
@@ -154,31 +154,31 @@ func (w *walk) enter(e edge, at place) {
 	}
 	v := &visit{
 		scope: w.inputs.Scope(at.Dir, f, e.scope, e.block),
-		key:   w.manifest.relevant(e.key),
-		first: e.first(),
+		key:   w.manifest.keyIfInstalled(e.key),
+		rootCall: e.rootCall(),
 		depth: e.from.depth + 1,
 	}
 	for _, earlier := range w.visits[at.Dir] {
 		switch {
-		case earlier.open && v.scope.Agrees(earlier.scope):
+		case earlier.open && v.scope.SameInputs(earlier.scope):
 			w.graph.refuse(e.Call, diag.Cycle, fmt.Sprintf("%s calls %s, which leads back to this call",
 				e.Name, e.Source), "remove one call of the cycle")
 			return
-		case earlier.key == v.key && v.scope.Agrees(earlier.scope):
+		case earlier.key == v.key && v.scope.SameInputs(earlier.scope):
 			w.connect(e, earlier)
 			return
 		}
 	}
-	if v.depth > maxDepth || w.count >= maxModules || len(w.visits[at.Dir]) >= maxDepth {
-		w.beyondLimit(e.Call)
+	if v.depth > maxDepth || w.moduleCount >= maxModules || len(w.visits[at.Dir]) >= maxDepth {
+		w.reportCallLimit(e.Call)
 		return
 	}
-	w.begin(v, at, f)
+	w.addModule(v, at, f)
 	w.followCalls(v)
 	w.connect(e, v)
 }
 
-func (w *walk) beyondLimit(call *Call) {
+func (w *walk) reportCallLimit(call *Call) {
 	reason := fmt.Sprintf("the calls go beyond the limit of %d levels, %[1]d variants of a module, or %d modules",
 		maxDepth, maxModules)
 	if !slices.ContainsFunc(w.graph.Gaps, func(g Gap) bool { return g.Reason == reason }) {

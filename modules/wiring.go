@@ -36,10 +36,10 @@ func (w *walk) connect(e edge, child *visit) {
 			missingAliases(e.block, f), unwantedProviders(e.block, f)), nil)
 	}
 	if pkg := child.module.Package; pkg != nil && pkg.From == Downloaded && e.Source.IsRemote() && f.Complete() {
-		e.Misfits = misfitInputs(e.block, f)
+		e.Misfits = inputFaults(e.block, f)
 	}
 	if w.release.In(feature.CheckedInputs) && !w.inTests && f.Complete() && e.from.folder.Complete() {
-		w.graph.addAll(e.Caller, misfitInputs(e.block, f), nil)
+		w.graph.addAll(e.Caller, inputFaults(e.block, f), nil)
 	}
 }
 

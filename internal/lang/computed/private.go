@@ -18,24 +18,24 @@ func (r *Root) isPrivate(e *tffile.Expression) bool {
 	return r.Private != nil && (!e.Pos.IsValid() || r.Private(e.Pos.Filename))
 }
 
-// refused returns the outcome of a failure. A library's words for one may quote the value, so a private value gets
+// failed returns the outcome of a failure. A library's words for one may quote the value, so a private value gets
 // ours.
-func (o outcome) refused(ours, theirs string) outcome {
+func (o evaluation) failed(ours, theirs string) evaluation {
 	if o.private {
-		return outcome{value: cty.DynamicVal, private: true, obstacles: obstacles{invalid: ours}}
+		return evaluation{value: cty.DynamicVal, private: true, obstacles: obstacles{invalid: ours}}
 	}
 	return invalid(theirs)
 }
 
-// isHarmless reports whether a private value may be shown all the same, since it is a version, a truth value or null.
-func isHarmless(v cty.Value) bool {
+// isSafeToShow reports whether a private value may be shown all the same, since it is a version, a truth value or null.
+func isSafeToShow(v cty.Value) bool {
 	text, _ := syntax.AsString(v)
 	return v.IsNull() || v.Type() == cty.Bool || constraint.IsPlain(text)
 }
 
-// isChosen reports whether a value is a string that the expression or one of its public operands holds whole.
+// isPublicChoice reports whether a value is a string that the expression or one of its public operands holds whole.
 // Private text has then only chosen among what the repository says.
-func isChosen(v cty.Value, e *tffile.Expression, operands []cty.Value) bool {
+func isPublicChoice(v cty.Value, e *tffile.Expression, operands []cty.Value) bool {
 	if !v.IsKnown() || v.Type() != cty.String {
 		return false
 	}

@@ -52,8 +52,8 @@ type Scope struct {
 	caller *Scope // nil for the root, and for a module that a test runs
 	call   *tffile.Call
 
-	known map[string]*outcome // by address; nil while the value is being worked out
-	read  []string            // the variables among those: two scopes that agree on them make the same calls
+	evaluated map[string]*evaluation // by address; nil while the value is being worked out
+	variablesRead  []string            // the variables among those: two scopes that agree on them make the same calls
 }
 
 // Scope returns the scope of the module in dir. caller is where the arguments of its call are evaluated, or nil.
@@ -61,8 +61,8 @@ func (r *Root) Scope(dir string, folder *tfdir.Folder, caller *Scope, call *tffi
 	return &Scope{root: r, dir: dir, folder: folder, caller: caller, call: call}
 }
 
-// outcome is a value, with what kept it or a part of it from being known.
-type outcome struct {
+// evaluation is a value, with what kept it or a part of it from being known.
+type evaluation struct {
 	value   cty.Value
 	private bool // the value is made from private text
 	obstacles
@@ -80,20 +80,20 @@ type doubt struct {
 	noValue      bool
 }
 
-func (o *outcome) absorb(part outcome) {
+func (o *evaluation) inherit(part evaluation) {
 	o.private = o.private || part.private
 	o.dynamic, o.secret = cmp.Or(o.dynamic, part.dynamic), cmp.Or(o.secret, part.secret)
 	o.doubt, o.invalid = cmp.Or(o.doubt, part.doubt), cmp.Or(o.invalid, part.invalid)
 }
 
-func (o outcome) same(other outcome) bool {
+func (o evaluation) equal(other evaluation) bool {
 	return o.obstacles == other.obstacles && o.private == other.private && o.value.RawEquals(other.value)
 }
 
-func unknown(why obstacles) outcome { return outcome{value: cty.DynamicVal, obstacles: why} }
-func dynamic(name string) outcome   { return unknown(obstacles{dynamic: name}) }
-func invalid(why string) outcome    { return unknown(obstacles{invalid: why}) }
-func doubtful(what, hint string) outcome {
+func unknown(why obstacles) evaluation { return evaluation{value: cty.DynamicVal, obstacles: why} }
+func dynamic(name string) evaluation   { return unknown(obstacles{dynamic: name}) }
+func invalid(why string) evaluation    { return unknown(obstacles{invalid: why}) }
+func doubtful(what, hint string) evaluation {
 	return unknown(obstacles{doubt: doubt{reason: what, hint: hint}})
 }
 
@@ -104,8 +104,8 @@ const maxText = 1 << 20
 func (s *Scope) Resolve(call tffile.Call) *tfdir.Target {
 	var privateSource, privateVersion bool
 	target := tfdir.Resolve(call, s.folder.Release, func(e *tffile.Expression, what string) (cty.Value, *tfdir.Target) {
-		o := s.value(e)
-		value, stop := s.judge(o, e, what)
+		o := s.evaluate(e)
+		value, stop := s.usableValue(o, e, what)
 		if stop == nil && o.private {
 			privateSource, privateVersion = privateSource || e == call.Source, e == call.Version
 		}
@@ -114,8 +114,8 @@ func (s *Scope) Resolve(call tffile.Call) *tfdir.Target {
 	return conceal(target, call, privateSource, privateVersion)
 }
 
-// judge returns the value of a source or a version, or else a target that says why it cannot be used.
-func (s *Scope) judge(o outcome, e *tffile.Expression, what string) (cty.Value, *tfdir.Target) {
+// usableValue returns the value of a source or a version, or else a target that says why it cannot be used.
+func (s *Scope) usableValue(o evaluation, e *tffile.Expression, what string) (cty.Value, *tfdir.Target) {
 	known := o.value.IsWhollyKnown() && o.invalid == ""
 	// OpenTofu needs the value of every reference, even in a branch that is not taken.
 	matters := !known || s.folder.Release.IsTofu()
@@ -126,31 +126,31 @@ func (s *Scope) judge(o outcome, e *tffile.Expression, what string) (cty.Value, 
 			NoValue: o.doubt.noValue,
 		}}
 	case !known && o.secret != "":
-		return o.value, tfdir.Refuse(diag.NonConstant, e.Pos,
+		return o.value, tfdir.RefusedTarget(diag.NonConstant, e.Pos,
 			fmt.Sprintf("%s uses %s, which is sensitive or ephemeral", what, o.secret), "build it from other values")
 	case matters && o.dynamic != "":
 		hint := "build it from locals and variables that have constant values"
 		if strings.HasPrefix(o.dynamic, "var.") && s.folder.Release.Has(feature.ConstVariables) {
 			hint = "add const = true to the variable, or write the value itself"
 		}
-		return o.value, tfdir.Refuse(diag.NonConstant, e.Pos,
+		return o.value, tfdir.RefusedTarget(diag.NonConstant, e.Pos,
 			fmt.Sprintf("%s must be known during init, and uses %s", what, o.dynamic), hint)
 	case !known:
-		return o.value, tfdir.Refuse(diag.InvalidSource, e.Pos,
+		return o.value, tfdir.RefusedTarget(diag.InvalidSource, e.Pos,
 			what+" is invalid: "+cmp.Or(o.invalid, "it has no value"), "")
 	}
 	return o.value, nil
 }
 
-func (s *Scope) value(e *tffile.Expression) outcome {
-	result := outcome{private: s.root.isPrivate(e)}
+func (s *Scope) evaluate(e *tffile.Expression) evaluation {
+	result := evaluation{private: s.root.isPrivate(e)}
 	var public []cty.Value
 	expr := e.Parse()
 	objects := map[string]map[string]cty.Value{}
 	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}}
 	for _, ref := range expr.Variables() {
 		part := s.reference(shape.RefName(ref))
-		result.absorb(part)
+		result.inherit(part)
 		if !part.private {
 			public = append(public, part.value)
 		}
@@ -167,7 +167,7 @@ func (s *Scope) value(e *tffile.Expression) outcome {
 		ctx.Variables[root] = cty.ObjectVal(attrs)
 	}
 	ctx.Functions = functionsFor(e, func(name string) {
-		result.absorb(doubtful(name+"(), which lockaudit does not evaluate", "write the source without that function"))
+		result.inherit(doubtful(name+"(), which lockaudit does not evaluate", "write the source without that function"))
 	})
 	var diags hcl.Diagnostics
 	result.value, diags = eval.Evaluate(expr, ctx)
@@ -175,42 +175,42 @@ func (s *Scope) value(e *tffile.Expression) outcome {
 		return doubtful("values beyond the limit of 64 MiB", "build the source from smaller ones")
 	} else if diags.HasErrors() {
 		result.value = cty.DynamicVal
-		result.absorb(result.refused("it cannot be evaluated", syntax.Describe(diags[0])))
+		result.inherit(result.failed("it cannot be evaluated", syntax.Describe(diags[0])))
 	}
 	if text, _ := syntax.AsString(result.value); len(text) > maxText {
 		return doubtful("a string beyond the limit of 1 MiB", "build the source from shorter values")
 	}
-	result.private = result.private && !isHarmless(result.value) &&
-		(s.root.isPrivate(e) || !isChosen(result.value, e, public))
+	result.private = result.private && !isSafeToShow(result.value) &&
+		(s.root.isPrivate(e) || !isPublicChoice(result.value, e, public))
 	return result
 }
 
-func (s *Scope) reference(address string) outcome {
-	if o, asked := s.known[address]; asked {
+func (s *Scope) reference(address string) evaluation {
+	if o, asked := s.evaluated[address]; asked {
 		if o == nil {
 			return invalid(address + " refers to itself")
 		}
 		return *o
 	}
-	if s.known == nil {
-		s.known = map[string]*outcome{}
+	if s.evaluated == nil {
+		s.evaluated = map[string]*evaluation{}
 	}
-	s.known[address] = nil
+	s.evaluated[address] = nil
 	o := s.lookUp(address)
-	s.known[address] = &o
+	s.evaluated[address] = &o
 	s.root.ReadsPrivate = s.root.ReadsPrivate || o.private
 	return o
 }
 
-func (s *Scope) lookUp(address string) outcome {
-	known := func(text string) outcome { return outcome{value: cty.StringVal(text)} }
+func (s *Scope) lookUp(address string) evaluation {
+	known := func(text string) evaluation { return evaluation{value: cty.StringVal(text)} }
 	switch {
 	case strings.HasPrefix(address, "var."):
-		s.read = append(s.read, address)
+		s.variablesRead = append(s.variablesRead, address)
 		return s.variable(address)
 	case strings.HasPrefix(address, "local."):
 		if local, ok := s.folder.Locals.Get(address); ok {
-			return s.value(local.Value)
+			return s.evaluate(local.Value)
 		}
 		return s.undeclared(address)
 	case address == "path.module":
@@ -221,24 +221,24 @@ func (s *Scope) lookUp(address string) outcome {
 		return known("/" + s.root.Dir)
 	case s.folder.Release.IsTofu() && (address == "terraform.workspace" || address == "tofu.workspace"):
 		name := s.root.Workspace()
-		return outcome{value: cty.StringVal(name), private: s.root.Private != nil && name != "default"}
+		return evaluation{value: cty.StringVal(name), private: s.root.Private != nil && name != "default"}
 	}
 	return dynamic(address)
 }
 
-func (s *Scope) undeclared(address string) outcome {
+func (s *Scope) undeclared(address string) evaluation {
 	if s.folder.LacksBlocks {
 		return doubtful(address+", which is in a file that was not seen", "pass --online, or write the value itself")
 	}
 	return invalid(address + " is not declared")
 }
 
-// Agrees reports whether this scope gives the same value to every variable that other has read.
-func (s *Scope) Agrees(other *Scope) bool {
+// SameInputs reports whether this scope gives the same value to every variable that other has read.
+func (s *Scope) SameInputs(other *Scope) bool {
 	// If other is one of the callers, evaluating here makes it read more variables, and those must agree too.
-	for i := 0; i < len(other.read); i++ { //nolint:intrange // the list grows
-		address := other.read[i]
-		if theirs := other.known[address]; theirs == nil || !s.reference(address).same(*theirs) {
+	for i := 0; i < len(other.variablesRead); i++ { //nolint:intrange // the list grows
+		address := other.variablesRead[i]
+		if theirs := other.evaluated[address]; theirs == nil || !s.reference(address).equal(*theirs) {
 			return false
 		}
 	}

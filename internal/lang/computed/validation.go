@@ -23,14 +23,14 @@ func (s *Scope) CheckValidations() (faults []diag.Diagnostic, gaps []diag.Gap) {
 			continue // CheckConstants reports a variable that has no value
 		}
 		for _, condition := range v.Conditions {
-			switch o, racing := s.value(condition), s.racingReference(v.Address, condition); {
+			switch o, racing := s.evaluate(condition), s.racingReference(v.Address, condition); {
 			case o.failsAsCondition():
 				faults = append(faults, s.failedValidation(v.Address, condition))
 			case racing != "":
 				gaps = append(gaps,
-					unsureValidation(v.Address, condition, racing+", which init may not have evaluated yet"))
+					validationGap(v.Address, condition, racing+", which init may not have evaluated yet"))
 			case !o.value.IsKnown() && o.doubt.reason != "":
-				gaps = append(gaps, unsureValidation(v.Address, condition, o.doubt.reason))
+				gaps = append(gaps, validationGap(v.Address, condition, o.doubt.reason))
 			}
 		}
 	}
@@ -38,7 +38,7 @@ func (s *Scope) CheckValidations() (faults []diag.Diagnostic, gaps []diag.Gap) {
 }
 
 // failsAsCondition reports whether the outcome is sure to be an error, or a value other than true.
-func (o outcome) failsAsCondition() bool {
+func (o evaluation) failsAsCondition() bool {
 	if o.doubt.reason != "" || o.secret != "" {
 		return false
 	}
@@ -73,7 +73,7 @@ func (s *Scope) failedValidation(address string, condition *tffile.Expression) d
 	}
 }
 
-func unsureValidation(address string, condition *tffile.Expression, why string) diag.Gap {
+func validationGap(address string, condition *tffile.Expression, why string) diag.Gap {
 	return diag.Gap{
 		Kind:   diag.NotEvaluated,
 		Pos:    condition.Pos,

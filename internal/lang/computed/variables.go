@@ -17,7 +17,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 )
 
-func (s *Scope) variable(address string) outcome {
+func (s *Scope) variable(address string) evaluation {
 	v, ok := s.folder.Variables.Get(address)
 	switch {
 	case !ok:
@@ -28,22 +28,22 @@ func (s *Scope) variable(address string) outcome {
 		return unknown(obstacles{secret: address})
 	}
 	typ, defaults := valueType(v)
-	o, given := s.given(address, typ)
+	o, given := s.givenValue(address, typ)
 	if given && o.value.IsNull() && v.Nullable != nil && !v.Nullable.IsTrue() {
 		given = false
 	}
 	if !given {
-		o = s.fallback(v)
+		o = s.defaultValue(v)
 	}
 	if defaults != nil && !o.value.IsNull() {
 		o.value = defaults.Apply(o.value)
 	}
 	converted, err := convert.Convert(o.value, typ)
 	if err != nil {
-		return o.refused("the value of "+address+" does not fit its type",
+		return o.failed("the value of "+address+" does not fit its type",
 			fmt.Sprintf("the value of %s does not fit its type: %v", address, err))
 	}
-	o.value, o.private = converted, o.private && !isHarmless(converted)
+	o.value, o.private = converted, o.private && !isSafeToShow(converted)
 	return o
 }
 
@@ -56,14 +56,14 @@ func valueType(v *tffile.Variable) (cty.Type, *typeexpr.Defaults) {
 	return cty.DynamicPseudoType, nil
 }
 
-// given returns the value that a variable gets from outside its module, if it gets one.
-func (s *Scope) given(address string, typ cty.Type) (outcome, bool) {
+// givenValue returns the value that a variable gets from outside its module, if it gets one.
+func (s *Scope) givenValue(address string, typ cty.Type) (evaluation, bool) {
 	name := strings.TrimPrefix(address, "var.")
 	if s.caller != nil {
 		if argument, ok := s.call.Arguments[name]; ok {
-			return s.caller.value(argument), true
+			return s.caller.evaluate(argument), true
 		}
-		return outcome{}, false
+		return evaluation{}, false
 	}
 	input := s.root.Input(name)
 	if input.Unknown != "" {
@@ -79,25 +79,25 @@ func (s *Scope) given(address string, typ cty.Type) (outcome, bool) {
 		if i := slices.IndexFunc(values.Values, func(v tffile.NamedValue) bool {
 			return v.Address == address
 		}); i >= 0 {
-			return s.plainValue(values.Values[i].Value, address), true
+			return s.constantValue(values.Values[i].Value, address), true
 		}
 	}
 	private := input.FromProcess && s.root.Private != nil
 	if !input.Given || typ.IsPrimitiveType() || typ == cty.DynamicPseudoType {
-		return outcome{value: cty.StringVal(input.Text), private: private}, input.Given
+		return evaluation{value: cty.StringVal(input.Text), private: private}, input.Given
 	}
 	if _, problem := syntax.ParseExpression(input.Text); problem != nil {
 		return invalid("TF_VAR_" + name + " is not a valid value"), true
 	}
-	o := s.plainValue(&tffile.Expression{Text: input.Text}, address)
+	o := s.constantValue(&tffile.Expression{Text: input.Text}, address)
 	o.private = private
 	return o, true
 }
 
-func (s *Scope) fallback(v *tffile.Variable) outcome {
+func (s *Scope) defaultValue(v *tffile.Variable) evaluation {
 	switch {
 	case v.Default != nil:
-		return s.plainValue(v.Default, v.Address)
+		return s.constantValue(v.Default, v.Address)
 	case s.caller != nil:
 		return invalid(fmt.Sprintf("%s gives no value for %s", s.call.Address, v.Address))
 	}
@@ -111,22 +111,22 @@ func (s *Scope) fallback(v *tffile.Variable) outcome {
 func Assignment(v *tffile.Variable, text string) *tffile.File {
 	value := &tffile.Expression{Text: text}
 	if typ, _ := valueType(v); typ.IsPrimitiveType() || v.Type == nil {
-		value.Text = `"` + literal.Replace(text) + `"`
+		value.Text = `"` + stringEscaper.Replace(text) + `"`
 	} else if _, problem := syntax.ParseExpression(text); problem != nil {
 		return &tffile.File{Broken: true}
 	}
 	return &tffile.File{Values: []tffile.NamedValue{{Declaration: v.Declaration, Value: value}}}
 }
 
-var literal = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "${", "$${", "%{", "%%{")
+var stringEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "${", "$${", "%{", "%%{")
 
-// plainValue reads a default, or a value in a variables file. Neither may refer to anything.
-func (s *Scope) plainValue(e *tffile.Expression, address string) outcome {
+// constantValue reads a default, or a value in a variables file. Neither may refer to anything.
+func (s *Scope) constantValue(e *tffile.Expression, address string) evaluation {
 	value, diags := eval.Evaluate(e.Parse(), nil)
 	if diags.HasErrors() {
 		return invalid("the value of " + address + " is not a constant")
 	}
-	return outcome{value: value, private: s.root.isPrivate(e)}
+	return evaluation{value: value, private: s.root.isPrivate(e)}
 }
 
 // CheckConstants evaluates the module's const variables, as Terraform does during init whether or not a source uses

@@ -78,27 +78,27 @@ func (t term) String() string { return strings.TrimSpace(t.check.String()) }
 // maxLength limits the bytes of a constraint. That is some 40,000 terms, which take a second or two to handle.
 const maxLength = 512 << 10
 
-// remembered is how many bytes of constraints are kept parsed in each dialect.
+// cacheLimit is how many bytes of constraints are kept parsed in each dialect.
 // A repository has thousands of constraints, but only dozens of different texts.
-const remembered = 2 * maxLength
+const cacheLimit = 2 * maxLength
 
-var known = [...]once.Texts[outcome]{
-	Provider:   {Limit: remembered},
-	Module:     {Limit: remembered},
-	TofuModule: {Limit: remembered},
-	Engine:     {Limit: remembered},
+var parseCache = [...]once.Texts[parseResult]{
+	Provider:   {Limit: cacheLimit},
+	Module:     {Limit: cacheLimit},
+	TofuModule: {Limit: cacheLimit},
+	Engine:     {Limit: cacheLimit},
 }
 
-type outcome struct {
+type parseResult struct {
 	constraint *Constraint
 	err        error
 }
 
 // Parse reads text in a dialect. Its error says what is wrong without repeating the text.
 func Parse(d Dialect, text string) (*Constraint, error) {
-	o := known[d].Get(text, func(text string) outcome {
+	o := parseCache[d].Get(text, func(text string) parseResult {
 		c, err := parse(d, text)
-		return outcome{c, err}
+		return parseResult{c, err}
 	})
 	return o.constraint, o.err
 }
@@ -122,7 +122,7 @@ func parse(d Dialect, text string) (*Constraint, error) {
 	case Module, TofuModule:
 	case Provider:
 		// The engines pass a provider's constraint through both libraries, and each refuses texts that the other takes.
-		c.spec, err = guarded(constraints.ParseRubyStyleMulti, text)
+		c.spec, err = parseRecovering(constraints.ParseRubyStyleMulti, text)
 		if err != nil {
 			return nil, errors.New(specPrefix.ReplaceAllString(err.Error(), ""))
 		}
@@ -142,8 +142,8 @@ func parse(d Dialect, text string) (*Constraint, error) {
 	return c, nil
 }
 
-// guarded calls a parser of go-versions, which panics on a number that is too large.
-func guarded[T any](parse func(string) (T, error), text string) (parsed T, err error) {
+// parseRecovering calls a parser of go-versions, which panics on a number that is too large.
+func parseRecovering[T any](parse func(string) (T, error), text string) (parsed T, err error) {
 	defer func() {
 		if recover() != nil {
 			err = errors.New("a number in it is too large")
@@ -166,7 +166,7 @@ var termParts = regexp.MustCompile(`^\s*([<>=!~]*)\s*(v?([\d.]*\d)\S*)`)
 func parseTerms(text string) ([]term, error) {
 	checks, err := goversion.NewConstraint(text)
 	if err != nil {
-		return nil, errors.New(diagnose(text))
+		return nil, errors.New(explainMistake(text))
 	}
 	terms := make([]term, len(checks))
 	for i, check := range checks {
@@ -217,15 +217,15 @@ func (c *Constraint) Bounds(v Version) bool {
 		v = release(v) // a beta counts as the release that it leads to
 	}
 	legacy, err := goversion.NewVersion(v.String())
-	return err == nil && c.holds(legacy)
+	return err == nil && c.meetsTerms(legacy)
 }
 
 // Selects is [Constraint.Admits] for a module's version as its registry lists it, which may have a fourth number.
 func (c *Constraint) Selects(v *goversion.Version) bool {
-	return c.holds(v) && (v.Prerelease() == "" || c.requests(Convert(v)))
+	return c.meetsTerms(v) && (v.Prerelease() == "" || c.requestsPrerelease(Convert(v)))
 }
 
-func (c *Constraint) holds(v *goversion.Version) bool {
+func (c *Constraint) meetsTerms(v *goversion.Version) bool {
 	for _, t := range c.terms {
 		if !t.check.Check(v) {
 			return false
@@ -234,14 +234,14 @@ func (c *Constraint) holds(v *goversion.Version) bool {
 	return true
 }
 
-// requests reports whether a module call asks for the pre-release v.
+// requestsPrerelease reports whether a module call asks for the pre-release v.
 // The engines read the text a second time for this, in npm's syntax, which has no space after "=".
-func (c *Constraint) requests(v Version) bool {
+func (c *Constraint) requestsPrerelease(v Version) bool {
 	text := c.text
 	if c.dialect == TofuModule {
 		text = leadingV.ReplaceAllString(text, "$1")
 	}
-	set, err := guarded(versions.MeetingConstraintsString, text)
+	set, err := parseRecovering(versions.MeetingConstraintsString, text)
 	return err == nil && set.Has(v)
 }
 

@@ -10,7 +10,7 @@ import (
 
 func TestAnOldConstraintIsLetGo(t *testing.T) {
 	first := weak.Make(Of(Provider, "~> 7.7.7"))
-	for n := range 2 * remembered / 1024 {
+	for n := range 2 * cacheLimit / 1024 {
 		_, _ = Parse(Provider, fmt.Sprint(n, strings.Repeat(" ", 1024)))
 	}
 	runtime.GC()

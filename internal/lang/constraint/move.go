@@ -29,15 +29,15 @@ func (c *Constraint) Bars(v Version) bool {
 	return false
 }
 
-// wording is a term that is about to be written.
-type wording struct {
+// newTerm is a term that is about to be written.
+type newTerm struct {
 	operator operator
 	version  string
 }
 
 var termLayout = regexp.MustCompile(`^(\s*)([<>=!~]*)(\s*)(v?)\S*(\s*)$`)
 
-func (c *Constraint) rewrite(v Version, change func(term, Version) []wording) string {
+func (c *Constraint) rewrite(v Version, change func(term, Version) []newTerm) string {
 	var parts []string
 	for i, written := range strings.Split(c.text, ",") {
 		layout := termLayout.FindStringSubmatch(written)
@@ -66,43 +66,43 @@ func (c *Constraint) rewrite(v Version, change func(term, Version) []wording) st
 	return text
 }
 
-func (t term) moved(v Version) []wording {
+func (t term) moved(v Version) []newTerm {
 	switch t.operator {
 	case exactly, atMost:
-		return []wording{{t.operator, spellWhole(v, t.numbers)}}
+		return []newTerm{{t.operator, formatExact(v, t.numbers)}}
 	case pessimistic:
-		return []wording{{pessimistic, spell(v, t.numbers)}}
+		return []newTerm{{pessimistic, formatNumbers(v, t.numbers)}}
 	case above, atLeast:
-		return []wording{{atLeast, spell(v, t.numbers)}}
+		return []newTerm{{atLeast, formatNumbers(v, t.numbers)}}
 	case below:
-		return []wording{{below, spellWhole(next(v, significant(t.Version)), t.numbers)}}
+		return []newTerm{{below, formatExact(bump(v, significantNumbers(t.Version)), t.numbers)}}
 	default:
 		return nil
 	}
 }
 
-func (t term) widened(v Version) []wording {
+func (t term) widened(v Version) []newTerm {
 	low, high := t.Version, v
 	if v.LessThan(low) {
 		low, high = high, low
 	}
 	switch t.operator {
 	case exactly:
-		return []wording{{atLeast, spellWhole(low, t.numbers)}, {atMost, spellWhole(high, 3)}}
+		return []newTerm{{atLeast, formatExact(low, t.numbers)}, {atMost, formatExact(high, 3)}}
 	case pessimistic:
 		if t.numbers == 1 && v.LessThan(t.Version) {
-			return []wording{{atLeast, spell(v, 1)}} // in all but a provider's constraint, "~> 2" has no ceiling
+			return []newTerm{{atLeast, formatNumbers(v, 1)}} // in all but a provider's constraint, "~> 2" has no ceiling
 		}
-		return []wording{
-			{atLeast, spell(low, t.numbers)}, {below, spellWhole(next(high, max(t.numbers-1, 1)), t.numbers)},
+		return []newTerm{
+			{atLeast, formatNumbers(low, t.numbers)}, {below, formatExact(bump(high, max(t.numbers-1, 1)), t.numbers)},
 		}
 	default:
 		return t.moved(v) // for the other operators, a move only loosens
 	}
 }
 
-// significant returns how many numbers of v are left without the zeros at its end, which is at least one.
-func significant(v Version) int {
+// significantNumbers returns how many numbers of v are left without the zeros at its end, which is at least one.
+func significantNumbers(v Version) int {
 	switch {
 	case v.Patch > 0:
 		return 3
@@ -112,8 +112,8 @@ func significant(v Version) int {
 	return 1
 }
 
-// next returns the first version that differs from v in one of its first numbers.
-func next(v Version, numbers int) Version {
+// bump returns the first version that differs from v in one of its first numbers.
+func bump(v Version, numbers int) Version {
 	switch numbers {
 	case 1:
 		return Version{Major: v.Major + 1}
@@ -123,8 +123,8 @@ func next(v Version, numbers int) Version {
 	return nextPatch(v)
 }
 
-// spell writes the first numbers of v, and drops the others.
-func spell(v Version, numbers int) string {
+// formatNumbers writes the first numbers of v, and drops the others.
+func formatNumbers(v Version, numbers int) string {
 	switch numbers {
 	case 1:
 		return fmt.Sprint(v.Major)
@@ -134,5 +134,5 @@ func spell(v Version, numbers int) string {
 	return v.String()
 }
 
-// spellWhole is [spell] with more numbers where fewer would mean another version.
-func spellWhole(v Version, numbers int) string { return spell(v, max(numbers, significant(v))) }
+// formatExact is [formatNumbers] with more numbers where fewer would mean another version.
+func formatExact(v Version, numbers int) string { return formatNumbers(v, max(numbers, significantNumbers(v))) }

@@ -45,7 +45,7 @@ func TestAMovedConstraintAdmitsItsTarget(t *testing.T) {
 	for range 3000 {
 		var terms []string
 		for range 1 + random.IntN(3) {
-			terms = append(terms, operators[random.IntN(len(operators))]+spell(some(), 1+random.IntN(3)))
+			terms = append(terms, operators[random.IntN(len(operators))]+formatNumbers(some(), 1+random.IntN(3)))
 		}
 		dialect, to := Dialect(random.IntN(4)), some()
 		from := Of(dialect, strings.Join(terms, ", "))

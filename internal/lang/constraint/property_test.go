@@ -131,7 +131,7 @@ func TestConflictIsMinimal(t *testing.T) {
 			t.Fatalf("%v admits a release", members)
 		}
 		for i := range members {
-			if rest := slices.Delete(slices.Clone(members), i, i+1); len(rest) > 0 && rest.excludesAll(set.pins()) {
+			if rest := slices.Delete(slices.Clone(members), i, i+1); len(rest) > 0 && rest.excludesAll(set.specialPins()) {
 				t.Fatalf("%v conflicts without %v", members, members[i])
 			}
 		}
@@ -161,5 +161,5 @@ func (r Range) Has(v Version) bool {
 	if v != release(v) {
 		return slices.Contains(r.named, v.String())
 	}
-	return r.spans(v) && !slices.Contains(r.holes, v)
+	return r.inInterval(v) && !slices.Contains(r.holes, v)
 }

@@ -33,7 +33,7 @@ func (r Range) Ceiling() *Bound { return r.ceiling }
 
 // Holes returns the releases that are excluded from within the interval, in order.
 func (r Range) Holes() []Version {
-	return slices.DeleteFunc(slices.Clone(r.holes), func(v Version) bool { return !r.spans(v) })
+	return slices.DeleteFunc(slices.Clone(r.holes), func(v Version) bool { return !r.inInterval(v) })
 }
 
 // Named returns the versions outside the interval that are admitted by name.
@@ -56,7 +56,7 @@ func (r Range) Single() (string, bool) {
 		return strings.Join(r.named, ""), len(r.named) == 1
 	}
 	first := r.firstFrom(r.start())
-	return first.String(), len(r.named) == 0 && !r.spans(r.firstFrom(nextPatch(first)))
+	return first.String(), len(r.named) == 0 && !r.inInterval(r.firstFrom(nextPatch(first)))
 }
 
 // String spells the range as a constraint with plain bounds.
@@ -109,12 +109,12 @@ func (r Range) end() Version {
 	return r.ceiling.At
 }
 
-func (r Range) spans(v Version) bool {
+func (r Range) inInterval(v Version) bool {
 	return !v.LessThan(r.start()) && (r.ceiling == nil || v.LessThan(r.end()))
 }
 
 // HasRelease reports whether the interval holds a release, apart from what is admitted by name.
-func (r Range) HasRelease() bool { return r.spans(r.firstFrom(r.start())) }
+func (r Range) HasRelease() bool { return r.inInterval(r.firstFrom(r.start())) }
 
 // firstFrom returns the first release at or after v that is not a hole.
 func (r Range) firstFrom(v Version) Version {
@@ -155,7 +155,7 @@ func (c *Constraint) releases() Range {
 func (c *Constraint) termRange(i int) Range {
 	t := c.terms[i]
 	at := release(t.Version)
-	edge := &Bound{at, c.termHolds(i, at)}
+	edge := &Bound{at, c.termAdmits(i, at)}
 	switch {
 	case t.operator == above || t.operator == atLeast:
 		return Range{floor: edge}
@@ -171,14 +171,14 @@ func (c *Constraint) termRange(i int) Range {
 		return Range{floor: edge, ceiling: edge}
 	}
 	for _, ceiling := range []Version{{Major: at.Major, Minor: at.Minor + 1}, {Major: at.Major + 1}} {
-		if !c.termHolds(i, ceiling) {
+		if !c.termAdmits(i, ceiling) {
 			return Range{floor: edge, ceiling: &Bound{At: ceiling}}
 		}
 	}
 	return Range{floor: edge}
 }
 
-func (c *Constraint) termHolds(i int, v Version) bool {
+func (c *Constraint) termAdmits(i int, v Version) bool {
 	switch {
 	case c.dialect != Provider:
 	case v != versions.Unspecified:

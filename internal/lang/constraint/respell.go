@@ -24,7 +24,7 @@ var mistakes = []struct {
 	{regexp.MustCompile(`\d{19}`), "a number is too large"},
 }
 
-func diagnose(text string) string {
+func explainMistake(text string) string {
 	for _, m := range mistakes {
 		if m.pattern.MatchString(text) {
 			return m.reason

@@ -17,7 +17,7 @@ func (s Set) Admits(v Version) bool {
 		return versions.MeetingConstraints(s.spec()).Has(v)
 	}
 	for _, c := range s {
-		if !c.Bounds(v) || v.Prerelease != "" && c.dialect != Engine && !c.requests(v) {
+		if !c.Bounds(v) || v.Prerelease != "" && c.dialect != Engine && !c.requestsPrerelease(v) {
 			return false
 		}
 	}
@@ -45,11 +45,11 @@ func (s Set) spec() constraints.IntersectionSpec {
 // Range returns what the constraints admit together.
 func (s Set) Range() Range {
 	r := s.releases()
-	for _, t := range s.pins() {
+	for _, t := range s.specialPins() {
 		switch {
 		case t.numbers > 3 && !r.HasRelease():
 			// Only a private module registry could publish 1.2.3.4, but then the engines would take it.
-			if s[0].dialect != Engine && s[0].holds(t.written) {
+			if s[0].dialect != Engine && s[0].meetsTerms(t.written) {
 				r.named = append(r.named, t.written.String())
 			}
 		case !r.HasRelease() && s.Admits(t.Version):
@@ -78,8 +78,8 @@ func (s Set) releases() Range {
 	return intersect(spans...)
 }
 
-// pins returns the terms that name something other than a plain release.
-func (s Set) pins() []term {
+// specialPins returns the terms that name something other than a plain release.
+func (s Set) specialPins() []term {
 	var pins []term
 	for _, c := range s {
 		for _, t := range c.terms {
@@ -99,7 +99,7 @@ func (s Set) Conflict() []int {
 	}
 	// A pre-release that any member names stays a candidate for every subset.
 	// Otherwise dropping that member could make the rest conflict, and the wrong members would be blamed.
-	pins := s.pins()
+	pins := s.specialPins()
 	var chosen []int
 	var members Set
 	for limit := len(s); len(members) == 0 || !members.excludesAll(pins); {

@@ -28,7 +28,7 @@ func CostOf(name string, args []cty.Value) int {
 	case "split":
 		return ValueCost * strings.Count(text[1], text[0])
 	case "indent":
-		return width(text[0]) * (1 + strings.Count(text[1], "\n"))
+		return parseWidth(text[0]) * (1 + strings.Count(text[1], "\n"))
 	case "format", "formatlist":
 		return formatCost(text[0], SizeOf(cty.TupleVal(args)))
 	case "distinct":
@@ -66,14 +66,14 @@ func formatCost(format string, size int) (cost int) {
 	for _, verb := range verbs.FindAllString(format, -1) {
 		cost += size
 		for _, number := range digits.FindAllString(verb, -1) {
-			cost += width(number) * size / ValueCost
+			cost += parseWidth(number) * size / ValueCost
 		}
 		cost = min(cost, int(Full)+1)
 	}
 	return cost
 }
 
-func width(number string) int {
+func parseWidth(number string) int {
 	n, _ := strconv.ParseFloat(number, 64) // n is infinite if the number is too large
 	return int(min(max(n, 0), float64(Full)))
 }

@@ -26,10 +26,10 @@ func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnos
 			expr, ctx = literal, nil
 		} else {
 			expr = native
-			defer left.meter(native)()
+			defer left.meterLoops(native)()
 		}
 	}
-	value, diags := expr.Value(left.charging(ctx))
+	value, diags := expr.Value(left.meteredContext(ctx))
 	if !left.Weigh(value) {
 		return cty.DynamicVal, hcl.Diagnostics{exceeded}
 	}
@@ -60,9 +60,9 @@ func literalIn(expr hclsyntax.Expression) *hclsyntax.LiteralValueExpr {
 	return literal
 }
 
-// meter wraps the collection and the body of each for expression in a [toll], and returns the function that unwraps
+// meterLoops wraps the collection and the body of each for expression in a [meteredExpr], and returns the function that unwraps
 // them.
-func (b *Budget) meter(expr hclsyntax.Expression) (undo func()) {
+func (b *Budget) meterLoops(expr hclsyntax.Expression) (undo func()) {
 	tolls := map[*hclsyntax.Expression]int{}
 	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		if loop, ok := node.(*hclsyntax.ForExpr); ok {
@@ -71,24 +71,24 @@ func (b *Budget) meter(expr hclsyntax.Expression) (undo func()) {
 		return nil
 	})
 	for place, cost := range tolls {
-		*place = toll{&hclsyntax.ParenthesesExpr{Expression: *place, SrcRange: (*place).Range()}, b, cost}
+		*place = meteredExpr{&hclsyntax.ParenthesesExpr{Expression: *place, SrcRange: (*place).Range()}, b, cost}
 	}
 	return func() {
 		for place := range tolls {
-			*place = (*place).(toll).Expression
+			*place = (*place).(meteredExpr).Expression
 		}
 	}
 }
 
-// toll is an expression that charges for each evaluation and for its result. Once the budget is spent, its result is
+// meteredExpr is an expression that charges for each evaluation and for its result. Once the budget is spent, its result is
 // unknown.
-type toll struct {
+type meteredExpr struct {
 	*hclsyntax.ParenthesesExpr
 	left *Budget
 	cost int
 }
 
-func (t toll) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+func (t meteredExpr) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	if t.left.Spend(t.cost) {
 		if value, diags := t.Expression.Value(ctx); t.left.Weigh(value) {
 			return value, diags
@@ -97,8 +97,8 @@ func (t toll) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	return cty.DynamicVal, nil
 }
 
-// charging returns a context whose functions pay for their arguments and their work before they run.
-func (b *Budget) charging(ctx *hcl.EvalContext) *hcl.EvalContext {
+// meteredContext returns a context whose functions pay for their arguments and their work before they run.
+func (b *Budget) meteredContext(ctx *hcl.EvalContext) *hcl.EvalContext {
 	if ctx == nil || len(ctx.Functions) == 0 {
 		return ctx
 	}

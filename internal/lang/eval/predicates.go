@@ -6,8 +6,8 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-// comparing makes a function that holds a string against a part.
-func comparing(f func(text, part string) bool) function.Function {
+// stringPredicate makes a function that holds a string against a part.
+func stringPredicate(f func(text, part string) bool) function.Function {
 	return function.New(&function.Spec{
 		Params: []function.Parameter{{Type: cty.String}, {Type: cty.String}},
 		Type:   function.StaticReturnType(cty.Bool),

@@ -21,8 +21,8 @@ type File struct {
 	Name      string `hcl:"name,label"`
 	Generated bool   `hcl:"generated,optional"` // it has Terragrunt's signature
 	Since     int    `hcl:"since_minor,optional"`
-	Backend   place  `hcl:"backend_at,optional"`
-	Declares  place  `hcl:"required_providers_at,optional"`
+	Backend   position  `hcl:"backend_at,optional"`
+	Declares  position  `hcl:"required_providers_at,optional"`
 
 	Engines []lockEngine `hcl:"required_version,block"`
 	Entries []lockEntry  `hcl:"required_provider,block"`
@@ -34,7 +34,7 @@ type lockEntry struct {
 	Name    string `hcl:"name,label"`
 	Source  string `hcl:"source,optional"`
 	Version string `hcl:"version,optional"`
-	At      place  `hcl:"at"`
+	At      position  `hcl:"at"`
 }
 
 // lockUse is a provider block, or the first block in a file that needs a provider.
@@ -43,7 +43,7 @@ type lockUse struct {
 	Block   string `hcl:"block,optional"` // the address of a provider block
 	Version string `hcl:"version,optional"`
 	Mock    bool   `hcl:"mock,optional"`
-	At      place  `hcl:"at"`
+	At      position  `hcl:"at"`
 }
 
 // OutlineFile returns what a record keeps of one file in dir. merged is the root that the file is a part of.
@@ -53,16 +53,16 @@ func OutlineFile(f *tffile.File, ref tffile.Ref, dir string, merged *tfdir.Folde
 		l.Since = max(l.Since, merged.Release.First(u.Feature))
 	}
 	for _, pos := range f.Backends {
-		l.Backend = placeOf(dir, pos)
+		l.Backend = positionOf(dir, pos)
 	}
 	for _, c := range merged.EngineConstraints(f, ref) {
-		l.Engines = append(l.Engines, lockEngine{c.Text, placeOf(dir, c.Pos)})
+		l.Engines = append(l.Engines, lockEngine{c.Text, positionOf(dir, c.Pos)})
 	}
 	for _, required := range f.Requirements {
-		l.Declares = placeOf(dir, required.Pos)
+		l.Declares = positionOf(dir, required.Pos)
 		for _, e := range required.Entries {
 			l.Entries = append(l.Entries,
-				lockEntry{e.Address, e.Source, e.Version.Text, placeOf(dir, cmp.Or(e.Version.Pos, e.Pos))})
+				lockEntry{e.Address, e.Source, e.Version.Text, positionOf(dir, cmp.Or(e.Version.Pos, e.Pos))})
 		}
 	}
 	l.outlineUses(f, dir, merged)
@@ -70,7 +70,7 @@ func OutlineFile(f *tffile.File, ref tffile.Ref, dir string, merged *tfdir.Folde
 		// Findings about the call point there.
 		at := cmp.Or(call.Version, call.Source, &tffile.Expression{Pos: call.Pos}).Pos
 		l.Calls = append(l.Calls,
-			lockCall{call.Address, storedText(call.Source, merged), storedText(call.Version, nil), placeOf(dir, at)})
+			lockCall{call.Address, storedText(call.Source, merged), storedText(call.Version, nil), positionOf(dir, at)})
 	}
 	return l
 }
@@ -78,11 +78,11 @@ func OutlineFile(f *tffile.File, ref tffile.Ref, dir string, merged *tfdir.Folde
 func (l *File) outlineUses(f *tffile.File, dir string, merged *tfdir.Folder) {
 	for _, p := range f.Providers {
 		l.Uses = append(l.Uses,
-			lockUse{p.Name, p.Address, p.Version.Text, p.Mock, placeOf(dir, cmp.Or(p.Version.Pos, p.Pos))})
+			lockUse{p.Name, p.Address, p.Version.Text, p.Mock, positionOf(dir, cmp.Or(p.Version.Pos, p.Pos))})
 	}
 	use := func(name string, pos diag.Span) {
 		if !slices.ContainsFunc(l.Uses, func(u lockUse) bool { return u.Name == name }) {
-			l.Uses = append(l.Uses, lockUse{Name: name, At: placeOf(dir, pos)})
+			l.Uses = append(l.Uses, lockUse{Name: name, At: positionOf(dir, pos)})
 		}
 	}
 	for r := range f.Resources.All() {
@@ -95,8 +95,8 @@ func (l *File) outlineUses(f *tffile.File, dir string, merged *tfdir.Folder) {
 	}
 }
 
-// computed stands for a source or a version that may differ from unit to unit.
-const computed = "(computed)"
+// computedMarker stands for a source or a version that may differ from unit to unit.
+const computedMarker = "(computed)"
 
 // storedText returns a version or a source as a record holds it.
 // For a source, sourceIn is the folder of the call, and any credentials are left out. For a version it is nil.
@@ -110,7 +110,7 @@ func storedText(e *tffile.Expression, sourceIn *tfdir.Folder) string {
 	case constant && value.IsNull():
 		return ""
 	case !ok:
-		return computed
+		return computedMarker
 	case sourceIn != nil:
 		if s := tfdir.Resolve(tffile.Call{Source: e}, sourceIn.Release,
 			tfdir.ConstantOnly).Source.Parsed(); s.Written() != s.String() {

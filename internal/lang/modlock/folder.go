@@ -39,31 +39,31 @@ type Folder struct {
 
 type lockEngine struct {
 	Version string `hcl:"version"`
-	At      place  `hcl:"at"`
+	At      position  `hcl:"at"`
 }
 
 type lockProvider struct {
 	Source  string `hcl:"source,label"`
 	Version string `hcl:"version,optional"`
 	Implied bool   `hcl:"implied,optional"`
-	At      place  `hcl:"at"`
+	At      position  `hcl:"at"`
 }
 
 type lockCall struct {
 	Name    string `hcl:"name,label"`
 	Source  string `hcl:"source,optional"` // empty if it is computed, and so may differ from caller to caller
 	Version string `hcl:"version,optional"`
-	At      place  `hcl:"at"`
+	At      position  `hcl:"at"`
 }
 
-// place is FILE:LINE, relative to its folder.
-type place string
+// position is FILE:LINE, relative to its folder.
+type position string
 
-func placeOf(dir string, pos diag.Span) place {
-	return place(fmt.Sprintf("%s:%d", workspace.Rel(dir, pos.Filename), pos.Line))
+func positionOf(dir string, pos diag.Span) position {
+	return position(fmt.Sprintf("%s:%d", workspace.Rel(dir, pos.Filename), pos.Line))
 }
 
-func (p place) in(dir string) diag.Span {
+func (p position) in(dir string) diag.Span {
 	cut := max(strings.LastIndex(string(p), ":"), 0)
 	line, _ := strconv.Atoi(strings.TrimPrefix(string(p[cut:]), ":"))
 	return diag.Span{Filename: path.Join(dir, string(p[:cut])), Line: max(line, 1), Column: 1}
@@ -77,14 +77,14 @@ func (l *Folder) Expand(dir string, r feature.Release) *tfdir.Folder {
 			tffile.Use{Feature: since(l.Since), What: "a block in this module", Pos: diag.Start(dir)}))
 	}
 	for _, e := range l.Engines {
-		if c := (tffile.Constraint{Text: e.Version, Pos: e.At.in(dir)}); f.Accepts(c, constraint.Engine) {
+		if c := (tffile.Constraint{Text: e.Version, Pos: e.At.in(dir)}); f.CheckConstraint(c, constraint.Engine) {
 			f.RequiredVersion = append(f.RequiredVersion, c)
 		}
 	}
 	for _, p := range l.Providers {
 		expandProvider(f, p, dir)
 	}
-	l.expandWiring(f)
+	l.expandProviderNames(f)
 	for _, c := range l.Calls {
 		expandCall(f, c, dir)
 	}
@@ -101,12 +101,12 @@ func expandProvider(f *tfdir.Folder, p lockProvider, dir string) {
 	}
 	if err != nil {
 		f.AddFault(need.Version.Pos, fmt.Sprintf("%q is not a provider source", source.Redact(p.Source)), "")
-	} else if p.Version == "" || f.Accepts(need.Version, constraint.Provider) {
+	} else if p.Version == "" || f.CheckConstraint(need.Version, constraint.Provider) {
 		f.Requirements = append(f.Requirements, need)
 	}
 }
 
-func (l *Folder) expandWiring(f *tfdir.Folder) {
+func (l *Folder) expandProviderNames(f *tfdir.Folder) {
 	if l.Configures {
 		f.Providers.Put(tffile.Provider{})
 	}
@@ -146,16 +146,16 @@ func (c lockCall) expand(address string, pos diag.Span) tffile.Call {
 	_, name, _ := strings.Cut(address, ".")
 	return tffile.Call{
 		Declaration: tffile.Declaration{Address: address, Pos: pos}, Name: name,
-		Source: recordedText(c.Source, pos), Version: recordedText(c.Version, pos),
+		Source: recordedExpression(c.Source, pos), Version: recordedExpression(c.Version, pos),
 		Arguments: map[string]*tffile.Expression{}, Recorded: true,
 	}
 }
 
-func recordedText(text string, pos diag.Span) *tffile.Expression {
+func recordedExpression(text string, pos diag.Span) *tffile.Expression {
 	switch text {
 	case "":
 		return nil
-	case computed:
+	case computedMarker:
 		// No recorded folder declares that local, so the value is unknown.
 		return &tffile.Expression{Text: "local.unrecorded", Pos: pos}
 	}

@@ -58,16 +58,16 @@ func Parse(name string, src []byte) (*Lock, error) {
 	}
 	lock := new(Lock)
 	for i, r := range content.Records {
-		if err := lock.admit(r); err != nil {
+		if err := lock.addParsed(r); err != nil {
 			return nil, damaged(diag.SpanOf(body.Blocks[i].DefRange()), err.Error())
 		}
 	}
 	return lock, nil
 }
 
-// admit checks a record that was read, and adds it. The same record may come twice, as it does where two branches have
+// addParsed checks a record that was read, and adds it. The same record may come twice, as it does where two branches have
 // each added it.
-func (l *Lock) admit(r *Record) error {
+func (l *Lock) addParsed(r *Record) error {
 	switch first := l.records[r.key()]; {
 	case first != nil && !reflect.DeepEqual(first, r):
 		return errors.New("this call has two records")

@@ -56,7 +56,7 @@ func NewRecord(k Key) *Record {
 
 func (r *Record) key() Key { return Key{r.Source, r.Constraint, r.Engine, r.OfUnit} }
 
-func (r *Record) user() string {
+func (r *Record) unitSuffix() string {
 	if r.OfUnit {
 		return " (Terragrunt)"
 	}
@@ -79,8 +79,8 @@ func (l *Lock) Find(k Key) *Record {
 	return l.records[k]
 }
 
-// Lacks reports whether there are records, and all of them are for the other engine.
-func (l *Lock) Lacks(engine lockfile.Engine) bool {
+// IsForOtherEngine reports whether there are records, and all of them are for the other engine.
+func (l *Lock) IsForOtherEngine(engine lockfile.Engine) bool {
 	for key := range l.records {
 		if key.engine == engine {
 			return false
@@ -95,7 +95,7 @@ func (l *Lock) sorted() []*Record {
 	}
 	return slices.SortedFunc(maps.Values(l.records), func(a, b *Record) int {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Constraint, b.Constraint),
-			cmp.Compare(a.Engine, b.Engine), cmp.Compare(a.user(), b.user()))
+			cmp.Compare(a.Engine, b.Engine), cmp.Compare(a.unitSuffix(), b.unitSuffix()))
 	})
 }
 
@@ -103,7 +103,7 @@ func (l *Lock) sorted() []*Record {
 func (l *Lock) All() iter.Seq2[string, *Record] {
 	return func(yield func(string, *Record) bool) {
 		for _, r := range l.sorted() {
-			call := strings.TrimSpace(r.Source+" "+r.Constraint) + r.user()
+			call := strings.TrimSpace(r.Source+" "+r.Constraint) + r.unitSuffix()
 			if r.Engine != lockfile.Terraform && !strings.HasPrefix(r.Source, r.Engine.Host()) {
 				call += " (" + string(r.Engine) + ")"
 			}

@@ -13,26 +13,26 @@ import (
 func Outline(f *tfdir.Folder, top, dir string) *Folder {
 	l := &Folder{Path: workspace.Rel(top, dir), Since: f.Since}
 	for _, c := range f.RequiredVersion {
-		l.Engines = append(l.Engines, lockEngine{c.Text, placeOf(dir, c.Pos)})
+		l.Engines = append(l.Engines, lockEngine{c.Text, positionOf(dir, c.Pos)})
 	}
 	for _, need := range f.Requirements {
 		l.Providers = append(l.Providers, lockProvider{
 			need.Provider.Short(f.Release.Engine), need.Version.Text, need.Origin == tfdir.Implied,
-			placeOf(dir, need.Version.Pos),
+			positionOf(dir, need.Version.Pos),
 		})
 	}
-	l.outlineWiring(f)
+	l.outlineProviderNames(f)
 	return l
 }
 
 // AddCall records a call of the module in dir. The source is empty for a call that is computed.
 func (l *Folder) AddCall(dir, address string, pos diag.Span, source, version string) {
-	l.Calls = append(l.Calls, lockCall{strings.TrimPrefix(address, "module."), source, version, placeOf(dir, pos)})
+	l.Calls = append(l.Calls, lockCall{strings.TrimPrefix(address, "module."), source, version, positionOf(dir, pos)})
 }
 
-// outlineWiring keeps what is needed to check the providers that a caller passes to the module.
-func (l *Folder) outlineWiring(f *tfdir.Folder) {
-	l.Configures = f.Configures()
+// outlineProviderNames keeps what is needed to check the providers that a caller passes to the module.
+func (l *Folder) outlineProviderNames(f *tfdir.Folder) {
+	l.Configures = f.ConfiguresAnyProvider()
 	types := map[string]int{}
 	for _, entry := range f.Entries.Items {
 		types[f.ProviderOf(entry.Address).Type]++

@@ -39,7 +39,7 @@ func ReadInitArgs(getenv func(name string) string) (InitArgs, error) {
 	var args InitArgs
 	for i := 0; i < len(words); i++ {
 		flag, value, joined := strings.Cut(words[i], "=")
-		take := args.taker(flag)
+		take := args.setterFor(flag)
 		switch {
 		case take == nil:
 		case joined:
@@ -52,8 +52,8 @@ func ReadInitArgs(getenv func(name string) string) (InitArgs, error) {
 	return args, nil
 }
 
-// taker returns the function that takes a flag's value, or nil. A flag may start with one dash or two.
-func (args *InitArgs) taker(flag string) func(value string) {
+// setterFor returns the function that takes a flag's value, or nil. A flag may start with one dash or two.
+func (args *InitArgs) setterFor(flag string) func(value string) {
 	switch strings.Replace(flag, "--", "-", 1) {
 	case "-var-file":
 		return func(file string) { args.Vars = append(args.Vars, VarArg{File: file}) }

@@ -23,14 +23,14 @@ type Inputs struct {
 
 // Or fills in what is not set from weaker. The maps are merged by name, but an empty one takes nothing from weaker.
 func (in Inputs) Or(weaker Inputs) Inputs {
-	in.Env, in.StandIns = over(in.Env, weaker.Env), over(in.StandIns, weaker.StandIns)
+	in.Env, in.StandIns = mergeMaps(in.Env, weaker.Env), mergeMaps(in.StandIns, weaker.StandIns)
 	if in.VarFiles == nil {
 		in.VarFiles = weaker.VarFiles
 	}
 	return in
 }
 
-func over[M ~map[string]V, V any](stronger, weaker M) M {
+func mergeMaps[M ~map[string]V, V any](stronger, weaker M) M {
 	switch {
 	case stronger == nil:
 		return weaker

@@ -127,19 +127,19 @@ func ProviderRefOf(expr hcl.Expression) (ProviderRef, bool) {
 func stepsOf(expr hcl.Expression) []step {
 	switch e := expr.(type) {
 	case *hclsyntax.IndexExpr:
-		return follow(stepsOf(e.Collection), hcl.Traversal{hcl.TraverseIndex{Key: cty.DynamicVal}})
+		return appendSteps(stepsOf(e.Collection), hcl.Traversal{hcl.TraverseIndex{Key: cty.DynamicVal}})
 	case *hclsyntax.RelativeTraversalExpr:
-		return follow(stepsOf(e.Source), e.Traversal)
+		return appendSteps(stepsOf(e.Source), e.Traversal)
 	}
 	// This also takes the provider named null, which is a keyword to the parser.
 	ref, diags := hcl.AbsTraversalForExpr(expr)
 	if diags.HasErrors() {
 		return nil
 	}
-	return follow([]step{{name: ref.RootName()}}, ref[1:])
+	return appendSteps([]step{{name: ref.RootName()}}, ref[1:])
 }
 
-func follow(steps []step, more hcl.Traversal) []step {
+func appendSteps(steps []step, more hcl.Traversal) []step {
 	for _, next := range more {
 		if len(steps) == 0 {
 			return nil
@@ -191,7 +191,7 @@ func (c checker) refuseKey(what string, at hcl.Range) {
 // fromJSON returns the expression that a JSON string holds, and any other expression as it is.
 func fromJSON(expr hcl.Expression) hcl.Expression {
 	if hcljson.IsJSONExpression(expr) {
-		return inString(expr)
+		return parseString(expr)
 	}
 	return expr
 }
@@ -202,13 +202,13 @@ func unquoted(expr hcl.Expression) hcl.Expression {
 		expr = key.Wrapped
 	}
 	if _, quoted := expr.(*hclsyntax.TemplateExpr); quoted {
-		return inString(expr)
+		return parseString(expr)
 	}
 	return expr
 }
 
-// inString parses what a string holds. The positions in the result are not those of the file.
-func inString(expr hcl.Expression) hcl.Expression {
+// parseString parses what a string holds. The positions in the result are not those of the file.
+func parseString(expr hcl.Expression) hcl.Expression {
 	value, _ := eval.Evaluate(expr, nil)
 	if text, ok := syntax.AsString(value); ok {
 		if inner, problem := syntax.ParseExpression(text); problem == nil {
@@ -218,17 +218,17 @@ func inString(expr hcl.Expression) hcl.Expression {
 	return hcl.StaticExpr(value, expr.Range())
 }
 
-// form is a kind of address that some releases take.
-type form struct {
+// addressForm is a kind of address that some releases take.
+type addressForm struct {
 	releases feature.Releases
 	kinds    kind
 	keys     keys
 }
 
-func takes(releases feature.Releases, kinds kind, k keys) form { return form{releases, kinds, k} }
+func takes(releases feature.Releases, kinds kind, k keys) addressForm { return addressForm{releases, kinds, k} }
 
 // address checks that a value is an address in one of some forms. The first form is the one that a message asks for.
-func address(forms ...form) check {
+func address(forms ...addressForm) check {
 	var wanted []string
 	for _, k := range []kind{aResource, aDataSource, aModule} {
 		if forms[0].kinds&k != 0 {
@@ -238,7 +238,7 @@ func address(forms ...form) check {
 	return func(c checker, what string, expr hcl.Expression) {
 		a, ok := AddressOf(expr)
 		if !ok {
-			c.refuse(expr.Range(), fmt.Sprintf("%s must be the address of %s", what, either(wanted)), quotesHint(expr))
+			c.refuse(expr.Range(), fmt.Sprintf("%s must be the address of %s", what, orList(wanted)), quotesHint(expr))
 			return
 		}
 		if a.badKey {
@@ -254,20 +254,20 @@ func address(forms ...form) check {
 				}
 			}
 		}
-		c.among(^kindFits).refuse(expr.Range(),
-			fmt.Sprintf("%s must be the address of %s, and is that of %s", what, either(wanted), kindNames[a.kind]), "")
-		if c := c.among(kindFits &^ fits); a.keys == withKeys {
+		c.in(^kindFits).refuse(expr.Range(),
+			fmt.Sprintf("%s must be the address of %s, and is that of %s", what, orList(wanted), kindNames[a.kind]), "")
+		if c := c.in(kindFits &^ fits); a.keys == withKeys {
 			c.refuse(expr.Range(), what+" must be an address with no instance key", "delete the square brackets")
 		} else {
 			c.refuse(expr.Range(), what+" must not have a key that is computed", "write the key itself")
 		}
 		if typ, _, _ := strings.Cut(a.Resource, "."); a.kind == aResource && !a.prefixed &&
 			slices.Contains(notResources, typ) {
-			c.among(fits&tf.From(10)).refuse(expr.Range(),
-				fmt.Sprintf("%s must be the address of %s, and %s is none", what, either(wanted), a.Resource), "")
+			c.in(fits&tf.From(10)).refuse(expr.Range(),
+				fmt.Sprintf("%s must be the address of %s, and %s is none", what, orList(wanted), a.Resource), "")
 		}
 		if a.prefixed {
-			c.among(fits&^tf.From(9)).refuse(expr.Range(), what+" must be an address that does not begin with resource",
+			c.in(fits&^tf.From(9)).refuse(expr.Range(), what+" must be an address that does not begin with resource",
 				"write "+a.Resource)
 		}
 	}
@@ -287,7 +287,7 @@ func passedProviders(c checker, what string, expr hcl.Expression) {
 		case !keyFits || !valueFits || inChild.Keyed:
 			c.refuse(at, "each side of an entry of "+what+" must be NAME or NAME.ALIAS", "")
 		case seen[inChild.String()]:
-			c.refuseForGood(at, fmt.Sprintf("%s is passed twice", inChild), "remove one of the two")
+			c.refuseAlways(at, fmt.Sprintf("%s is passed twice", inChild), "remove one of the two")
 		case inParent.Keyed:
 			c.use(feature.ProviderForEach, "an index on a provider", pair.Value.Range())
 		}
@@ -295,7 +295,7 @@ func passedProviders(c checker, what string, expr hcl.Expression) {
 	}
 }
 
-func either(words []string) string {
+func orList(words []string) string {
 	if len(words) < 2 {
 		return strings.Join(words, "")
 	}

@@ -16,59 +16,59 @@ import (
 
 // checker goes through a file. It is passed by value, so that a part of the file can be checked for fewer releases.
 type checker struct {
-	*Findings
+	*Result
 	releases feature.Releases // those that read this far
 	override bool
 }
 
-// among returns the checker for those of its releases that are in a set.
-func (c checker) among(set feature.Releases) checker {
+// in returns the checker for those of its releases that are in a set.
+func (c checker) in(set feature.Releases) checker {
 	c.releases &= set
 	return c
 }
 
 // refuse notes a fault that a later release might allow, and which is therefore none for a release that is not listed.
 func (c checker) refuse(at hcl.Range, message, hint string) {
-	c.among(feature.Listed).refuseForGood(at, message, hint)
+	c.in(feature.Listed).refuseAlways(at, message, hint)
 }
 
-// refuseForGood notes a fault that no release is likely to allow, such as a name that is declared twice.
-func (c checker) refuseForGood(at hcl.Range, message, hint string) {
+// refuseAlways notes a fault that no release is likely to allow, such as a name that is declared twice.
+func (c checker) refuseAlways(at hcl.Range, message, hint string) {
 	if c.releases != 0 {
-		c.Refusals = append(c.Refusals, Refusal{c.releases, diag.SpanOf(at), message, hint})
+		c.Faults = append(c.Faults, Diagnostic{c.releases, diag.SpanOf(at), message, hint})
 	}
 }
 
 // use notes a construct that only some releases have, and returns the checker for those.
 func (c checker) use(since feature.Since, what string, at hcl.Range) checker {
-	if !slices.ContainsFunc(c.Uses, func(u Use) bool { return u.What == what && u.Moot == feature.Every&^c.releases }) {
+	if !slices.ContainsFunc(c.Uses, func(u Use) bool { return u.What == what && u.SkippedBy == feature.Every&^c.releases }) {
 		c.Uses = append(c.Uses, Use{since, what, diag.SpanOf(at), feature.Every &^ c.releases})
 	}
-	return c.among(since.Releases())
+	return c.in(since.Releases())
 }
 
-func (c checker) block(n *node) {
-	for _, d := range n.damage {
+func (c checker) checkBlock(n *node) {
+	for _, d := range n.jsonErrors {
 		for _, problem := range syntax.Diagnostics(d.Subject.Filename, hcl.Diagnostics{d}) {
-			c.refuseForGood(*d.Subject, problem.Message, "")
+			c.refuseAlways(*d.Subject, problem.Message, "")
 		}
 	}
-	c.arguments(n)
-	for _, s := range n.strangers {
-		c.stranger(n, s)
+	c.checkArguments(n)
+	for _, s := range n.unknown {
+		c.checkUnknown(n, s)
 	}
 	firsts := map[*Block]*node{}
 	for _, inner := range n.blocks {
-		c := c.header(n, inner)
+		c := c.checkHeader(n, inner)
 		if first := firsts[inner.row]; first != nil {
-			c.among(inner.row.once).refuseForGood(inner.DefRange,
+			c.in(inner.row.once).refuseAlways(inner.DefRange,
 				fmt.Sprintf("%s may have one %s block, and there is another on line %d",
 					n.title(), inner.Type, first.DefRange.Start.Line), "make one block of the two")
 		} else if inner.row.once != 0 {
 			firsts[inner.row] = inner
 		}
-		if inner.labelled() {
-			c.block(inner)
+		if inner.hasRightLabels() {
+			c.checkBlock(inner)
 		}
 	}
 	for _, rule := range n.row.rules {
@@ -76,9 +76,9 @@ func (c checker) block(n *node) {
 	}
 }
 
-// header checks the first line of a block, and returns the checker for its body.
-func (c checker) header(outer, n *node) checker {
-	c = c.among(^n.row.ignoredBy)
+// checkHeader checks the first line of a block, and returns the checker for its body.
+func (c checker) checkHeader(outer, n *node) checker {
+	c = c.in(^n.row.ignoredBy)
 	if n.row.since != (feature.Since{}) {
 		what := article(n.Type) + " block"
 		if outer.Type != "" {
@@ -86,12 +86,12 @@ func (c checker) header(outer, n *node) checker {
 		}
 		c = c.use(n.row.since, what, n.DefRange)
 	}
-	if !n.labelled() {
+	if !n.hasRightLabels() {
 		form := []string{"write", n.Type}
 		for _, name := range n.row.labelNames() {
 			form = append(form, strconv.Quote(strings.ToUpper(name)))
 		}
-		c.refuseForGood(n.DefRange, fmt.Sprintf("%s has %s, and takes %d",
+		c.refuseAlways(n.DefRange, fmt.Sprintf("%s has %s, and takes %d",
 			n.title(), text.Count(len(n.Labels), "label"), len(n.row.labels)), strings.Join(form, " ")+" { ... }")
 		return c
 	}
@@ -103,11 +103,11 @@ func (c checker) header(outer, n *node) checker {
 	return c
 }
 
-func (c checker) arguments(n *node) {
+func (c checker) checkArguments(n *node) {
 	for _, row := range n.row.args {
 		attr := n.arg(row.name)
 		if attr == nil {
-			c.missing(n, row)
+			c.reportMissing(n, row)
 			continue
 		}
 		c := c
@@ -120,46 +120,46 @@ func (c checker) arguments(n *node) {
 	}
 }
 
-func (c checker) missing(n *node, row argument) {
-	if row.required != 0 && !c.override && !n.misspells(row.name) {
-		c.among(row.required).refuseForGood(n.DefRange, fmt.Sprintf("%s has no %s", n.title(), row.name),
+func (c checker) reportMissing(n *node, row argument) {
+	if row.required != 0 && !c.override && !n.hasMisspelling(row.name) {
+		c.in(row.required).refuseAlways(n.DefRange, fmt.Sprintf("%s has no %s", n.title(), row.name),
 			"add "+row.name+" = ...")
 	}
 }
 
-// misspells reports whether a name is missing only because it is misspelt, which has a refusal of its own.
-func (n *node) misspells(name string) bool {
-	return slices.ContainsFunc(n.strangers, func(s stranger) bool {
+// hasMisspelling reports whether a name is missing only because it is misspelt, which has a refusal of its own.
+func (n *node) hasMisspelling(name string) bool {
+	return slices.ContainsFunc(n.unknown, func(s unknownItem) bool {
 		meant, _ := text.Nearest(s.name, n.row.names())
 		return meant == name
 	})
 }
 
-func (c checker) stranger(n *node, s stranger) {
+func (c checker) checkUnknown(n *node, s unknownItem) {
 	if n.row.rest > anyArguments || n.row.rest == anyArguments && s.value != nil {
-		if n.row.each != nil && s.value != nil {
-			n.row.each(c, s.name, syntax.Tree(s.value))
+		if n.row.otherArgs != nil && s.value != nil {
+			n.row.otherArgs(c, s.name, syntax.Tree(s.value))
 		}
 		return
 	}
-	message := fmt.Sprintf("%s has no %s %s", n.title(), s.kind(), s.name)
+	message := fmt.Sprintf("%s has no %s %s", n.title(), s.noun(), s.name)
 	switch {
 	case n.row.rest == anyArguments:
-		c.refuseForGood(s.at, fmt.Sprintf("%s takes only arguments, and %s is a block", n.title(), s.name),
+		c.refuseAlways(s.at, fmt.Sprintf("%s takes only arguments, and %s is a block", n.title(), s.name),
 			"write "+s.name+" = { ... }")
 		return
-	case n.Type == "" && s.kind() == "argument":
+	case n.Type == "" && s.noun() == "argument":
 		message = fmt.Sprintf("the argument %s is outside any block", s.name)
 	case n.Type == "":
 		message = "there is no type of block named " + s.name
 	}
-	if n.row.mistaken == nil || !n.row.mistaken(s) {
-		c = c.among(feature.Listed)
+	if n.row.neverValid == nil || !n.row.neverValid(s) {
+		c = c.in(feature.Listed)
 	}
-	c.refuseForGood(s.at, message, n.row.spelling(s.name))
+	c.refuseAlways(s.at, message, n.row.spellingHint(s.name))
 }
 
-func (s stranger) kind() string {
+func (s unknownItem) noun() string {
 	switch {
 	case s.json:
 		return "key"
@@ -169,8 +169,8 @@ func (s stranger) kind() string {
 	return "argument"
 }
 
-// spelling suggests what an unknown name was meant to be.
-func (b *Block) spelling(name string) string {
+// spellingHint suggests what an unknown name was meant to be.
+func (b *Block) spellingHint(name string) string {
 	switch meant, near := text.Nearest(name, b.names()); {
 	case !near:
 		return ""

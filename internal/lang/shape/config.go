@@ -28,7 +28,7 @@ var Config = &Block{
 		{name: "required_providers", rest: unread, rules: []rule{misplacedRequirements}},
 	},
 	rules:    []rule{onceInOverride("backend", "cloud", "encryption")},
-	mistaken: func(s stranger) bool { return s.kind() == "argument" },
+	neverValid: func(s unknownItem) bool { return s.noun() == "argument" },
 }
 
 var (
@@ -52,10 +52,10 @@ var terraform = &Block{
 		{name: "required_providers", rest: anyArguments},
 		{name: "backend", labels: []label{{name: "type"}}, args: []argument{{name: "path"}}, rest: unread},
 		{name: "cloud", since: since(1, 0), rest: unread},
-		{name: "provider_meta", labels: []label{{name: "provider"}}, rest: anyArguments, each: constant},
+		{name: "provider_meta", labels: []label{{name: "provider"}}, rest: anyArguments, otherArgs: constant},
 		encryption,
 	},
-	mistaken: func(s stranger) bool {
+	neverValid: func(s unknownItem) bool {
 		_, near := text.Nearest(s.name, []string{"required_version", "required_providers"})
 		return near
 	},
@@ -157,7 +157,7 @@ var module = &Block{
 	blocks: []*Block{
 		escape, {name: "lifecycle", since: enabled.since, once: every, args: []argument{{name: "enabled"}}},
 	},
-	rules: []rule{repeatsOneWay, reserves(listed, "locals", "provider"), inputsAreArguments(feature.CheckedInputs)},
+	rules: []rule{countOrForEach, reserves(listed, "locals", "provider"), inputsAreArguments(feature.CheckedInputs)},
 }
 
 var resource = &Block{
@@ -174,20 +174,20 @@ var resource = &Block{
 		},
 		blocks: []*Block{precondition, postcondition, actionTrigger},
 	}},
-	rules: []rule{repeatsOneWay, reserves(listed, "locals"), conditionsUseSelf(""), destroyConnection},
+	rules: []rule{countOrForEach, reserves(listed, "locals"), conditionsUseSelf(""), destroyConnection},
 }
 
 var data = &Block{
 	name: "data", labels: typeAndName, args: resourceArgs, rest: unread,
 	blocks: []*Block{escape, conditionsOnly},
-	rules:  []rule{repeatsOneWay, reserves(listed, "locals"), conditionsUseSelf("data.")},
+	rules:  []rule{countOrForEach, reserves(listed, "locals"), conditionsUseSelf("data.")},
 }
 
 var ephemeral = &Block{
 	name: "ephemeral", since: since(10, 11), labels: typeAndName, args: resourceArgs, rest: unread,
 	blocks: []*Block{escape, conditionsOnly},
 	rules: []rule{
-		repeatsOneWay, reserves(listed, "locals"), reserves(tofu.All(), "connection", "provisioner"),
+		countOrForEach, reserves(listed, "locals"), reserves(tofu.All(), "connection", "provisioner"),
 		conditionsUseSelf("ephemeral."),
 	},
 }
@@ -227,7 +227,7 @@ var (
 		},
 		blocks: []*Block{escape, connection},
 		rules: []rule{
-			reserves(listed, "lifecycle"), retired("chef", "habitat", "puppet", "salt-masterless"), destroyProvisioner,
+			reserves(listed, "lifecycle"), retiredProvisioners("chef", "habitat", "puppet", "salt-masterless"), destroyProvisioner,
 		},
 	}
 )
@@ -236,7 +236,7 @@ var action = &Block{
 	name: "action", since: feature.Actions, ignoredBy: tf.From(13) & tf.Before(14), labels: typeAndName,
 	args:   append([]argument{{name: "provider"}}, repetition...),
 	blocks: []*Block{{name: "config", once: listed, rest: unread}},
-	rules:  []rule{repeatsOneWay},
+	rules:  []rule{countOrForEach},
 }
 
 var (
@@ -271,7 +271,7 @@ var checkBlock = &Block{
 var moved = &Block{
 	name: "moved", since: since(1, 0),
 	args:  []argument{{name: "from", required: every, value: movable}, {name: "to", required: every, value: movable}},
-	rules: []rule{notInOverride(listed), movesLikeToLike},
+	rules: []rule{notInOverride(listed), movesSameKind},
 }
 
 var movable = address(
@@ -293,7 +293,7 @@ var removed = &Block{
 		connection.from(since(9, never)),
 		provisioner.from(since(9, 10)),
 	},
-	rules: []rule{notInOverride(tofu.All()), provisionsRemoval(since(9, 10))},
+	rules: []rule{notInOverride(tofu.All()), provisionersOfRemoved(since(9, 10))},
 }
 
 var importBlock = &Block{

@@ -18,12 +18,12 @@ type node struct {
 	row       *Block
 	args      []*hcl.Attribute
 	blocks    []*node
-	strangers []stranger
-	damage    hcl.Diagnostics // of JSON that does not have the form of a block
+	unknown []unknownItem
+	jsonErrors    hcl.Diagnostics // of JSON that does not have the form of a block
 }
 
-// stranger is an argument or a block that the row does not name.
-type stranger struct {
+// checkUnknown is an argument or a block that the row does not name.
+type unknownItem struct {
 	name  string
 	at    hcl.Range
 	value hcl.Expression // nil for a block
@@ -46,7 +46,7 @@ func (r *reader) release() {
 
 func (r *reader) read(row *Block, block hcl.Block) *node {
 	n := r.nodes.Next()
-	*n = node{Block: block, row: row, args: n.args[:0], blocks: n.blocks[:0], strangers: n.strangers[:0]}
+	*n = node{Block: block, row: row, args: n.args[:0], blocks: n.blocks[:0], unknown: n.unknown[:0]}
 	if native, ok := block.Body.(*hclsyntax.Body); ok {
 		r.readNative(n, native)
 	} else {
@@ -55,7 +55,7 @@ func (r *reader) read(row *Block, block hcl.Block) *node {
 	slices.SortFunc(n.args, func(a, b *hcl.Attribute) int {
 		return cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte)
 	})
-	slices.SortFunc(n.strangers, func(a, b stranger) int { return cmp.Compare(a.at.Start.Byte, b.at.Start.Byte) })
+	slices.SortFunc(n.unknown, func(a, b unknownItem) int { return cmp.Compare(a.at.Start.Byte, b.at.Start.Byte) })
 	return n
 }
 
@@ -63,15 +63,15 @@ func (r *reader) readNative(n *node, body *hclsyntax.Body) {
 	for name, attr := range body.Attributes {
 		if n.row.argument(name) != nil {
 			n.args = append(n.args, r.arguments.Put(*attr.AsHCLAttribute()))
-		} else if n.row.rest == nothing || n.row.each != nil {
-			n.strangers = append(n.strangers, stranger{name: name, at: attr.NameRange, value: attr.Expr})
+		} else if n.row.rest == nothing || n.row.otherArgs != nil {
+			n.unknown = append(n.unknown, unknownItem{name: name, at: attr.NameRange, value: attr.Expr})
 		}
 	}
 	for _, block := range body.Blocks {
 		if row := n.row.inner(block.Type); row != nil {
 			n.blocks = append(n.blocks, r.read(row, *block.AsHCLBlock()))
 		} else {
-			n.strangers = append(n.strangers, stranger{name: block.Type, at: block.TypeRange})
+			n.unknown = append(n.unknown, unknownItem{name: block.Type, at: block.TypeRange})
 		}
 	}
 }
@@ -86,16 +86,16 @@ func (r *reader) readJSON(n *node) {
 	}
 	content, rest, damage := n.Body.PartialContent(schema)
 	others, repeated := rest.JustAttributes()
-	n.damage = damage
+	n.jsonErrors = damage
 	if n.row.rest == anyArguments { // anywhere else, a key that is repeated may be two blocks
-		n.damage = repeated
+		n.jsonErrors = repeated
 	}
 	n.args = syntax.InOrder(content.Attributes)
 	for _, block := range content.Blocks {
 		n.blocks = append(n.blocks, r.read(n.row.inner(block.Type), *block))
 	}
 	for name, attr := range others {
-		n.strangers = append(n.strangers, stranger{name, attr.NameRange, attr.Expr, true})
+		n.unknown = append(n.unknown, unknownItem{name, attr.NameRange, attr.Expr, true})
 	}
 }
 
@@ -118,15 +118,15 @@ func (n *node) value(name string) hcl.Expression {
 // inner returns the blocks of some types.
 func (n *node) inner(types ...string) (blocks []*node) {
 	for _, block := range n.blocks {
-		if slices.Contains(types, block.Type) && block.labelled() {
+		if slices.Contains(types, block.Type) && block.hasRightLabels() {
 			blocks = append(blocks, block)
 		}
 	}
 	return blocks
 }
 
-// labelled reports whether the block has as many labels as it should. A rule sees no other block.
-func (n *node) labelled() bool { return len(n.Labels) == len(n.row.labels) }
+// hasRightLabels reports whether the block has as many labels as it should. A rule sees no other block.
+func (n *node) hasRightLabels() bool { return len(n.Labels) == len(n.row.labels) }
 
 // title names the block for a message.
 func (n *node) title() string {

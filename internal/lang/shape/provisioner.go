@@ -10,7 +10,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
-func retired(types ...string) rule {
+func retiredProvisioners(types ...string) rule {
 	return func(c checker, n *node) {
 		if slices.Contains(types, n.Labels[0]) {
 			c.refuse(n.LabelRanges[0], fmt.Sprintf("the %s provisioner is no longer part of the engine", n.Labels[0]),
@@ -19,14 +19,14 @@ func retired(types ...string) rule {
 	}
 }
 
-// destroys reports whether a provisioner runs when its resource is destroyed.
-func (n *node) destroys() bool {
+// runsOnDestroy reports whether a provisioner runs when its resource is destroyed.
+func (n *node) runsOnDestroy() bool {
 	when := n.value("when")
 	return when != nil && hcl.ExprAsKeyword(asReference(when)) == "destroy"
 }
 
 func destroyProvisioner(c checker, n *node) {
-	if n.destroys() {
+	if n.runsOnDestroy() {
 		for _, block := range append(n.inner("connection"), n) {
 			c.usesOnlySelf(block)
 		}
@@ -35,7 +35,7 @@ func destroyProvisioner(c checker, n *node) {
 
 // destroyConnection checks a resource's own connection, which its provisioners share.
 func destroyConnection(c checker, n *node) {
-	if slices.ContainsFunc(n.inner("provisioner"), (*node).destroys) {
+	if slices.ContainsFunc(n.inner("provisioner"), (*node).runsOnDestroy) {
 		for _, block := range n.inner("connection") {
 			c.usesOnlySelf(block)
 		}
@@ -55,22 +55,22 @@ func (c checker) usesOnlySelf(n *node) {
 			case ref.RootName() == "tofu":
 				refusing = tf.All()
 			}
-			c.among(refusing).refuse(attr.Expr.Range(), "a provisioner with when = destroy cannot use "+RefName(ref),
+			c.in(refusing).refuse(attr.Expr.Range(), "a provisioner with when = destroy cannot use "+RefName(ref),
 				"keep the value in an argument of the resource, and read it through self")
 			break
 		}
 	}
 }
 
-// provisionsRemoval checks the provisioners of a removed block. first says when they came.
-func provisionsRemoval(first feature.Since) rule {
+// provisionersOfRemoved checks the provisioners of a removed block. first says when they came.
+func provisionersOfRemoved(first feature.Since) rule {
 	return func(c checker, n *node) {
-		c = c.among(first.Releases())
+		c = c.in(first.Releases())
 		from, _ := n.address("from")
 		for _, block := range n.inner("provisioner") {
 			if from.kind == aModule {
 				c.refuse(block.DefRange, "a module that is removed cannot have a provisioner", "")
-			} else if !block.destroys() {
+			} else if !block.runsOnDestroy() {
 				c.refuse(block.DefRange, "a provisioner in a removed block must have when = destroy", "")
 			}
 		}

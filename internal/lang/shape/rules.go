@@ -15,7 +15,7 @@ import (
 
 func identifier(c checker, n *node, i int) {
 	if !syntax.ValidName(n.Labels[i]) {
-		c.refuseForGood(n.LabelRanges[i],
+		c.refuseAlways(n.LabelRanges[i],
 			fmt.Sprintf("%q is not a valid %s for %s block", n.Labels[i], n.row.labels[i].name, article(n.Type)),
 			nameHint)
 	}
@@ -25,16 +25,16 @@ const nameHint = "start it with a letter, and use only letters, digits, _ and -"
 
 // keysAreNames is for JSON, where a key may be any string. Native syntax has no way to write a name that is invalid.
 func keysAreNames(c checker, n *node) {
-	for _, s := range n.strangers {
+	for _, s := range n.unknown {
 		if s.json && !syntax.ValidName(s.name) {
-			c.refuseForGood(s.at, fmt.Sprintf("%q is not a valid name in %s", s.name, n.title()), nameHint)
+			c.refuseAlways(s.at, fmt.Sprintf("%q is not a valid name in %s", s.name, n.title()), nameHint)
 		}
 	}
 }
 
-// Backend returns what is refused in the type of a root's backend, which is known only once the override files are
+// CheckBackend returns what is refused in the type of a root's backend, which is known only once the override files are
 // merged.
-func Backend(typ string, pos diag.Span) []Refusal {
+func CheckBackend(typ string, pos diag.Span) []Diagnostic {
 	if slices.Contains(backends.types, typ) {
 		return nil
 	}
@@ -44,11 +44,11 @@ func Backend(typ string, pos diag.Span) []Refusal {
 	} else if meant, near := text.Nearest(typ, backends.types); near {
 		hint = fmt.Sprintf("write %q", meant)
 	}
-	return []Refusal{{backends.checkedBy, pos, fmt.Sprintf("there is no backend named %q", typ), hint}}
+	return []Diagnostic{{backends.checkedBy, pos, fmt.Sprintf("there is no backend named %q", typ), hint}}
 }
 
-// LacksBackend returns the releases that are known not to have the type of backend which an earlier init has recorded.
-func LacksBackend(typ string) feature.Releases {
+// ReleasesLackingBackend returns the releases that are known not to have the type of backend which an earlier init has recorded.
+func ReleasesLackingBackend(typ string) feature.Releases {
 	switch {
 	case typ == "cloud": // a cloud block is recorded as a backend
 		return 0
@@ -59,13 +59,13 @@ func LacksBackend(typ string) feature.Releases {
 }
 
 func misplacedRequirements(c checker, n *node) {
-	c.refuseForGood(n.DefRange, "required_providers is outside a terraform block", "wrap it in terraform { }")
+	c.refuseAlways(n.DefRange, "required_providers is outside a terraform block", "wrap it in terraform { }")
 }
 
 func notInOverride(releases feature.Releases) rule {
 	return func(c checker, n *node) {
 		if c.override {
-			c.among(releases).refuse(n.DefRange, article(n.Type)+" block is in an override file",
+			c.in(releases).refuse(n.DefRange, article(n.Type)+" block is in an override file",
 				"move it to another file")
 		}
 	}
@@ -91,7 +91,7 @@ func distinct(releases feature.Releases, identity func(*node) string, types ...s
 		firsts := map[string]*node{}
 		for _, block := range n.inner(types...) {
 			if name := identity(block); firsts[name] != nil {
-				c.among(releases).refuseForGood(block.DefRange,
+				c.in(releases).refuseAlways(block.DefRange,
 					fmt.Sprintf("%s is declared twice, first on line %d", name, firsts[name].DefRange.Start.Line),
 					"rename or remove one of the two")
 			} else if name != "" {
@@ -108,7 +108,7 @@ func providerAddress(n *node) string {
 	return "provider." + ProviderRef{Name: n.Labels[0], Alias: alias}.String()
 }
 
-func target(n *node) string {
+func overrideTarget(n *node) string {
 	if a, _ := n.address("target"); a.Text != "" {
 		return "the override of " + a.Text
 	}
@@ -125,9 +125,9 @@ func (n *node) address(name string) (Address, bool) {
 // reserves refuses some types of block where any other would do.
 func reserves(releases feature.Releases, types ...string) rule {
 	return func(c checker, n *node) {
-		for _, s := range n.strangers {
-			if s.kind() != "argument" && slices.Contains(types, s.name) {
-				c.among(releases).refuse(s.at, fmt.Sprintf("%s cannot have %s block", n.title(), article(s.name)), "")
+		for _, s := range n.unknown {
+			if s.noun() != "argument" && slices.Contains(types, s.name) {
+				c.in(releases).refuse(s.at, fmt.Sprintf("%s cannot have %s block", n.title(), article(s.name)), "")
 			}
 		}
 	}
@@ -136,9 +136,9 @@ func reserves(releases feature.Releases, types ...string) rule {
 // inputsAreArguments refuses a block in a module block. The reserved ones have a refusal of their own.
 func inputsAreArguments(releases feature.Releases) rule {
 	return func(c checker, n *node) {
-		for _, s := range n.strangers {
-			if s.kind() == "block" && s.name != "locals" && s.name != "provider" {
-				c.among(releases).refuse(s.at, fmt.Sprintf("a module takes only arguments, and %s is a block", s.name),
+		for _, s := range n.unknown {
+			if s.noun() == "block" && s.name != "locals" && s.name != "provider" {
+				c.in(releases).refuse(s.at, fmt.Sprintf("a module takes only arguments, and %s is a block", s.name),
 					"write "+s.name+" = { ... }")
 			}
 		}
@@ -147,23 +147,23 @@ func inputsAreArguments(releases feature.Releases) rule {
 
 func needsBlock(typ string) rule {
 	return func(c checker, n *node) {
-		if len(n.inner(typ)) == 0 && !c.override && !n.misspells(typ) {
+		if len(n.inner(typ)) == 0 && !c.override && !n.hasMisspelling(typ) {
 			c.refuse(n.DefRange, fmt.Sprintf("%s has no %s block", n.title(), typ), "")
 		}
 	}
 }
 
-func repeatsOneWay(c checker, n *node) {
+func countOrForEach(c checker, n *node) {
 	const hint = "keep one of the two"
 	count, forEach := n.arg("count"), n.arg("for_each")
 	if count != nil && forEach != nil {
-		c.refuseForGood(forEach.NameRange, n.title()+" has both count and for_each", hint)
+		c.refuseAlways(forEach.NameRange, n.title()+" has both count and for_each", hint)
 		return
 	}
 	for _, lifecycle := range n.inner("lifecycle") {
 		for _, repeated := range []*hcl.Attribute{count, forEach} {
 			if switched := lifecycle.arg("enabled"); switched != nil && repeated != nil {
-				c.among(enabled.since.Releases()).refuse(switched.NameRange,
+				c.in(enabled.since.Releases()).refuse(switched.NameRange,
 					fmt.Sprintf("%s has both %s and enabled", n.title(), repeated.Name), hint)
 			}
 		}
@@ -173,7 +173,7 @@ func repeatsOneWay(c checker, n *node) {
 func forEachNeedsAlias(first feature.Since) rule {
 	return func(c checker, n *node) {
 		if forEach := n.arg("for_each"); forEach != nil && n.arg("alias") == nil {
-			c.among(first.Releases()).refuse(forEach.NameRange, n.title()+" has for_each and no alias",
+			c.in(first.Releases()).refuse(forEach.NameRange, n.title()+" has for_each and no alias",
 				"add alias = ...")
 		}
 	}
@@ -181,8 +181,8 @@ func forEachNeedsAlias(first feature.Since) rule {
 
 func notBothTrue(releases feature.Releases, first, second string) rule {
 	return func(c checker, n *node) {
-		if is(n.value(first), "true") && is(n.value(second), "true") {
-			c.among(releases).refuse(n.arg(second).NameRange,
+		if isConstant(n.value(first), "true") && isConstant(n.value(second), "true") {
+			c.in(releases).refuse(n.arg(second).NameRange,
 				fmt.Sprintf("%s cannot be both %s and %s", article(n.Type), first, second), "")
 		}
 	}
@@ -198,7 +198,7 @@ func conditionsUseSelf(prefix string) rule {
 				for _, attr := range block.args {
 					refs := attr.Expr.Variables()
 					if slices.ContainsFunc(refs, func(ref hcl.Traversal) bool { return startsWith(ref, own...) }) {
-						c.among(block.row.since.Releases()).refuse(attr.Expr.Range(),
+						c.in(block.row.since.Releases()).refuse(attr.Expr.Range(),
 							block.title()+" refers to its own resource by name", "use self in a postcondition")
 					}
 				}
@@ -207,7 +207,7 @@ func conditionsUseSelf(prefix string) rule {
 	}
 }
 
-func movesLikeToLike(c checker, n *node) {
+func movesSameKind(c checker, n *node) {
 	from, fromFits := n.address("from")
 	to, toFits := n.address("to")
 	if fromFits && toFits && (from.kind == aModule) != (to.kind == aModule) {
@@ -220,10 +220,10 @@ func idOrIdentity(first feature.Since) rule {
 	return func(c checker, n *node) {
 		switch id, identity := n.arg("id"), n.arg("identity"); {
 		case id != nil && identity != nil:
-			c.among(first.Releases()).refuse(identity.NameRange, n.title()+" has both id and identity",
+			c.in(first.Releases()).refuse(identity.NameRange, n.title()+" has both id and identity",
 				"keep one of the two")
 		case identity == nil && id == nil:
-			c.missing(n, argument{name: "id", required: listed})
+			c.reportMissing(n, argument{name: "id", required: listed})
 		}
 	}
 }
@@ -235,9 +235,9 @@ func importsWithOwnProvider(c checker, n *node) {
 	}
 }
 
-func refreshesIfOnly(c checker, n *node) {
+func refreshOnlyRefreshes(c checker, n *node) {
 	if mode := n.value("mode"); mode != nil && hcl.ExprAsKeyword(mode) == "refresh-only" &&
-		is(n.value("refresh"), "false") {
+		isConstant(n.value("refresh"), "false") {
 		c.refuse(n.arg("refresh").NameRange, "a plan cannot be refresh-only and have refresh = false", "")
 	}
 }

@@ -27,11 +27,11 @@ type Block struct {
 	args   []argument
 	blocks []*Block
 	rest   rest
-	each   check // for the value of every argument that args does not name
+	otherArgs   check // for the value of every argument that args does not name
 	rules  []rule
 
-	// mistaken picks out the unknown names that no release, listed or not, will give a meaning. It may be nil.
-	mistaken func(stranger) bool
+	// neverValid picks out the unknown names that no release, listed or not, will give a meaning. It may be nil.
+	neverValid func(unknownItem) bool
 }
 
 // rest says what a block may hold besides the arguments and blocks that its row names.
@@ -62,8 +62,8 @@ type (
 	rule  func(c checker, n *node)
 )
 
-// Refusal is a fault that some releases find in a file.
-type Refusal struct {
+// Diagnostic is a fault that some releases find in a file.
+type Diagnostic struct {
 	By            feature.Releases
 	Pos           diag.Span
 	Message, Hint string
@@ -74,21 +74,21 @@ type Use struct {
 	Feature feature.Since
 	What    string
 	Pos     diag.Span
-	Moot    feature.Releases // these already refuse a block around it
+	SkippedBy    feature.Releases // these already refuse a block around it
 }
 
-// Findings is the result of a check.
-type Findings struct {
-	Refusals []Refusal
+// Result is the result of a check.
+type Result struct {
+	Faults []Diagnostic
 	Uses     []Use // the first of each kind, since a hundred moved blocks have one cause
 }
 
 // Check holds the body of a file against its row. override says that it is an override file.
-func (b *Block) Check(body hcl.Body, override bool) Findings {
-	var found Findings
+func (b *Block) Check(body hcl.Body, override bool) Result {
+	var found Result
 	r := readers.Get().(*reader)
 	defer r.release()
-	checker{&found, feature.Every, override}.block(r.read(b, hcl.Block{Body: body}))
+	checker{&found, feature.Every, override}.checkBlock(r.read(b, hcl.Block{Body: body}))
 	return found
 }
 

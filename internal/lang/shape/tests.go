@@ -22,7 +22,7 @@ var variables = &Block{name: "variables", once: listed, rest: anyArguments}
 var run = &Block{
 	name: "run",
 	labels: []label{{"name", func(c checker, n *node, i int) {
-		identifier(c.among(every&^tf.Before(7)&^tofu.All()|tofu.FromPatch(7, 1)), n, i)
+		identifier(c.in(every&^tf.Before(7)&^tofu.All()|tofu.FromPatch(7, 1)), n, i)
 	}}},
 	args: []argument{
 		{name: "command", value: keyword("plan", "apply")},
@@ -42,7 +42,7 @@ var run = &Block{
 				{name: "replace", value: listOf(quotable(reference))},
 				{name: "target", value: listOf(quotable(reference))},
 			},
-			rules: []rule{refreshesIfOnly},
+			rules: []rule{refreshOnlyRefreshes},
 		},
 	}, overrides...),
 	rules: []rule{distinctTargets},
@@ -52,7 +52,7 @@ var (
 	mocks           = since(7, 8)
 	overrideDuring  = argument{name: "override_during", since: since(11, never), value: keyword("plan", "apply")}
 	mockedValues    = both(only(tf.Before(15), constant), only(tofu.All(), constantObject))
-	distinctTargets = distinct(tf.From(7), target, "override_resource", "override_data", "override_module")
+	distinctTargets = distinct(tf.From(7), overrideTarget, "override_resource", "override_data", "override_module")
 )
 
 // Mock is the row of a file in the folder that a mock_provider names as its source.
@@ -91,7 +91,7 @@ var (
 	overrides = []*Block{overrideResource, overrideData, overrideModule}
 )
 
-func override(name, values string, targets ...form) *Block {
+func override(name, values string, targets ...addressForm) *Block {
 	return &Block{name: name, since: mocks, args: []argument{
 		{name: "target", required: feature.Listed, value: address(targets...)},
 		{name: values, value: mockedValues},

@@ -17,7 +17,7 @@ import (
 
 // only limits a check to some releases.
 func only(releases feature.Releases, inner check) check {
-	return func(c checker, what string, expr hcl.Expression) { inner(c.among(releases), what, expr) }
+	return func(c checker, what string, expr hcl.Expression) { inner(c.in(releases), what, expr) }
 }
 
 func both(first, second check) check {
@@ -62,7 +62,7 @@ func noRepeats(c checker, what string, expr hcl.Expression) {
 func notOverridden(releases feature.Releases) check {
 	return func(c checker, what string, expr hcl.Expression) {
 		if items, _ := hcl.ExprList(expr); c.override && len(items) > 0 {
-			c.among(releases).refuse(expr.Range(), what+" cannot be overridden",
+			c.in(releases).refuse(expr.Range(), what+" cannot be overridden",
 				"move it to the block that this one overrides")
 		}
 	}
@@ -144,8 +144,8 @@ func textOf(expr hcl.Expression) (string, bool) {
 	return text, ok && !diags.HasErrors()
 }
 
-// is reports whether an expression is there, and is a certain constant.
-func is(expr hcl.Expression, wanted string) bool {
+// isConstant reports whether an expression is there, and is a certain constant.
+func isConstant(expr hcl.Expression, wanted string) bool {
 	text, ok := textOf(expr)
 	return ok && text == wanted
 }
@@ -163,7 +163,7 @@ func keyword(choices ...string) check {
 			if text, _ := textOf(expr); slices.Contains(choices, text) {
 				hint = quotesHint(expr)
 			}
-			c.refuse(expr.Range(), what+" must be "+either(choices), hint)
+			c.refuse(expr.Range(), what+" must be "+orList(choices), hint)
 		}
 	}
 }
@@ -212,7 +212,7 @@ func anAction(c checker, what string, expr hcl.Expression) {
 func ignoredChanges(c checker, what string, expr hcl.Expression) {
 	switch {
 	case hcl.ExprAsKeyword(expr) == "all":
-	case is(expr, "all"):
+	case isConstant(expr, "all"):
 		c.refuse(expr.Range(), what+" must be all, or a list", quotesHint(expr))
 	default:
 		listOf(ignoredChange)(c, what, expr)
@@ -221,7 +221,7 @@ func ignoredChanges(c checker, what string, expr hcl.Expression) {
 
 func ignoredChange(c checker, what string, expr hcl.Expression) {
 	expr = asReference(expr)
-	if hcl.ExprAsKeyword(expr) == "" && is(expr, "*") {
+	if hcl.ExprAsKeyword(expr) == "" && isConstant(expr, "*") {
 		c.refuse(expr.Range(), what+` cannot be "*"`, "write ignore_changes = all")
 	} else {
 		reference(c, what, expr)

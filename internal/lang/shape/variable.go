@@ -15,8 +15,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 )
 
-// Typed is the arguments of a variable that must agree with each other. One that the variable lacks is nil.
-type Typed struct {
+// VariableArgs is the arguments of a variable that must agree with each other. One that the variable lacks is nil.
+type VariableArgs struct {
 	Type, Default, Nullable hcl.Expression
 }
 
@@ -31,16 +31,16 @@ type valueType struct {
 const maxConverted = 256 << 10
 
 func typeAndDefault(c checker, n *node) {
-	c.typed(Typed{n.value("type"), n.value("default"), n.value("nullable")})
+	c.checkVariable(VariableArgs{n.value("type"), n.value("default"), n.value("nullable")})
 }
 
-// Override returns what the engines refuse once an override file has changed a variable, where neither block has a
+// CheckOverride returns what the engines refuse once an override file has changed a variable, where neither block has a
 // fault alone.
-func Override(base, over Typed) []Refusal {
-	var alone, merged Findings
-	c := checker{Findings: &alone, releases: feature.Every}
-	typ, value := c.typed(base)
-	overType, overValue := c.typed(over)
+func CheckOverride(base, over VariableArgs) []Diagnostic {
+	var alone, merged Result
+	c := checker{Result: &alone, releases: feature.Every}
+	typ, value := c.checkVariable(base)
+	overType, overValue := c.checkVariable(over)
 	at := base.Default
 	if over.Type != nil {
 		typ, at = overType, over.Type
@@ -51,16 +51,16 @@ func Override(base, over Typed) []Refusal {
 	if over.Nullable != nil {
 		base.Nullable = over.Nullable
 	}
-	c.Findings = &merged
-	if len(alone.Refusals) == 0 && value != cty.NilVal {
-		c.fit(value, valueType{Type: typ.Type}, base.Nullable, at.Range())
+	c.Result = &merged
+	if len(alone.Faults) == 0 && value != cty.NilVal {
+		c.convertDefault(value, valueType{Type: typ.Type}, base.Nullable, at.Range())
 	}
-	return merged.Refusals
+	return merged.Faults
 }
 
-// typed checks one block of a variable, and returns its type and its converted default. Either is zero if it is not at
+// checkVariable checks one block of a variable, and returns its type and its converted default. Either is zero if it is not at
 // hand.
-func (c checker) typed(v Typed) (valueType, cty.Value) {
+func (c checker) checkVariable(v VariableArgs) (valueType, cty.Value) {
 	typ := valueType{Type: cty.DynamicPseudoType}
 	if v.Type != nil {
 		typ = c.variableType(v.Type)
@@ -72,12 +72,12 @@ func (c checker) typed(v Typed) (valueType, cty.Value) {
 	if !ok {
 		return typ, cty.NilVal
 	}
-	return typ, c.fit(value, typ, v.Nullable, v.Default.Range())
+	return typ, c.convertDefault(value, typ, v.Nullable, v.Default.Range())
 }
 
-func (c checker) fit(value cty.Value, typ valueType, nullable hcl.Expression, at hcl.Range) cty.Value {
-	if value.IsNull() && is(nullable, "false") {
-		c.refuseForGood(at, "the default is null, and the variable has nullable = false",
+func (c checker) convertDefault(value cty.Value, typ valueType, nullable hcl.Expression, at hcl.Range) cty.Value {
+	if value.IsNull() && isConstant(nullable, "false") {
+		c.refuseAlways(at, "the default is null, and the variable has nullable = false",
 			"give it another default, or none")
 		return cty.NilVal
 	}
@@ -89,7 +89,7 @@ func (c checker) fit(value cty.Value, typ valueType, nullable hcl.Expression, at
 	}
 	converted, err := convert.Convert(value, typ.Type)
 	if err != nil {
-		c.refuseForGood(at, "the default does not fit the variable's type: "+err.Error(), "")
+		c.refuseAlways(at, "the default does not fit the variable's type: "+err.Error(), "")
 		return cty.NilVal
 	}
 	return converted
@@ -131,7 +131,7 @@ func (c checker) valueType(expr hcl.Expression) valueType {
 		at = *diags[0].Subject
 	}
 	if strings.Contains(why, "must be unique") { // earlier releases let the last of two attributes count
-		c = c.among(tf.From(7) | tofu.From(9))
+		c = c.in(tf.From(7) | tofu.From(9))
 	}
 	c.refuse(at, "the type is invalid: "+strings.ToLower(why[:1])+strings.TrimSuffix(why[1:], "."), "")
 	return valueType{}
@@ -157,7 +157,7 @@ func withinLimits(typ hcl.Expression) bool {
 func reservedNames(releases feature.Releases, names ...string) rule {
 	return func(c checker, n *node) {
 		if slices.Contains(names, n.Labels[0]) {
-			c.among(releases).refuseForGood(n.LabelRanges[0], "a variable cannot be named "+n.Labels[0]+
+			c.in(releases).refuseAlways(n.LabelRanges[0], "a variable cannot be named "+n.Labels[0]+
 				", which has a meaning of its own in a module block", "rename it")
 		}
 	}
@@ -183,7 +183,7 @@ func validatesOnlyItself(releases feature.Releases) rule {
 			for _, attr := range validation.args {
 				refs := attr.Expr.Variables()
 				if i := slices.IndexFunc(refs, func(ref hcl.Traversal) bool { return !n.isVariable(ref) }); i >= 0 {
-					c.among(releases).refuse(attr.Expr.Range(),
+					c.in(releases).refuse(attr.Expr.Range(),
 						fmt.Sprintf("before release 1.9, a validation of var.%s cannot use %s",
 							n.Labels[0], RefName(refs[i])),
 						"use release 1.9 or later, or move the check to a precondition")

@@ -12,9 +12,9 @@ import (
 // identity.
 func (s Source) Identity() string {
 	if s.label != "" && !s.private {
-		return strings.TrimSuffix(s.Origin()+"?"+storable(s.Query), "?")
+		return strings.TrimSuffix(s.Origin()+"?"+storableQuery(s.Query), "?")
 	}
-	s = s.untangled()
+	s = s.withoutAmbiguousLogin()
 	full := s.Address
 	if u, err := url.Parse(full); err == nil && u.User != nil && u.User.String() != "git" {
 		u.User = nil
@@ -27,10 +27,10 @@ func (s Source) Identity() string {
 	if s.Subdir != "" {
 		full += "//" + redactParameters(s.Subdir)
 	}
-	return strings.TrimSuffix(full+"?"+storable(s.Query), "?")
+	return strings.TrimSuffix(full+"?"+storableQuery(s.Query), "?")
 }
 
-func hashed(secret string) string {
+func hashSecret(secret string) string {
 	const prefix = "hidden-"
 	if strings.HasPrefix(secret, prefix) {
 		return secret
@@ -38,8 +38,8 @@ func hashed(secret string) string {
 	return fmt.Sprintf("%s%.4x", prefix, sha256.Sum256([]byte(secret)))
 }
 
-// storable leaves a short hash in place of each unknown parameter, which may be a secret or may choose the content.
-func storable(query string) string {
+// storableQuery leaves a short hash in place of each unknown parameter, which may be a secret or may choose the content.
+func storableQuery(query string) string {
 	values, err := url.ParseQuery(query)
 	if err != nil {
 		values = url.Values{"query": {query}}
@@ -48,15 +48,15 @@ func storable(query string) string {
 		switch {
 		case name == "sshkey" || strings.HasPrefix(name, "aws_access_"):
 			delete(values, name)
-		case openParameters.MatchString(name):
+		case publicParameters.MatchString(name):
 			for i, value := range list {
-				list[i] = openPart(value)
+				list[i] = maskStrayParameters(value)
 			}
 		case isBare(name, list[0]): // the name itself may be a token
 			delete(values, name)
-			values.Set(hashed(name), "")
+			values.Set(hashSecret(name), "")
 		default:
-			values.Set(name, hashed(strings.Join(list, "&")))
+			values.Set(name, hashSecret(strings.Join(list, "&")))
 		}
 	}
 	return strings.NewReplacer("%2F", "/", "%3A", ":").Replace(values.Encode())

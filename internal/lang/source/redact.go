@@ -44,7 +44,7 @@ var (
 	loginAlone = regexp.MustCompile(`^[^/?@:\[]*:\d*[^\d/?#][^/]*`)
 
 	parameter      = regexp.MustCompile(`[?&][^?&]*`)
-	openParameters = regexp.MustCompile(`^(ref|rev|depth|tag|digest|archive|checksum|version|region)$`)
+	publicParameters = regexp.MustCompile(`^(ref|rev|depth|tag|digest|archive|checksum|version|region)$`)
 	parameterName  = regexp.MustCompile(`^[\w.-]+$`)
 )
 
@@ -85,8 +85,8 @@ func redactParameter(found string) string {
 	switch {
 	case len(found) == 1:
 		return found
-	case openParameters.MatchString(name):
-		return found[:len(found)-len(value)] + openPart(value)
+	case publicParameters.MatchString(name):
+		return found[:len(found)-len(value)] + maskStrayParameters(value)
 	case isBare(name, value):
 		return found[:1] + mask
 	}
@@ -101,11 +101,11 @@ func isBare(name, value string) bool {
 // strayParameter is one that was joined to the value of another by a wrong character.
 var strayParameter = regexp.MustCompile(`(?s)(\?).*|([;#,\s])[\w.-]+=.*`)
 
-func openPart(value string) string { return strayParameter.ReplaceAllString(value, "$1$2"+mask) }
+func maskStrayParameters(value string) string { return strayParameter.ReplaceAllString(value, "$1$2"+mask) }
 
 // shownParameter is [Source.Parameter] for a value that goes into a report.
 func (s Source) shownParameter(name string) string {
-	return openPart(s.untangled().Parameter(name))
+	return maskStrayParameters(s.withoutAmbiguousLogin().Parameter(name))
 }
 
 // Tangled reports whether the source seems to have a login with a /, ? or # in it, or with no :// before it.
@@ -118,8 +118,8 @@ func (s Source) Tangled() bool {
 	return login != "" && (strings.ContainsAny(login, "/?#") || !strings.HasSuffix(prefix, "://"))
 }
 
-// untangled returns a source whose parts hold nothing of a login, but for the one that a URL's parser finds.
-func (s Source) untangled() Source {
+// withoutAmbiguousLogin returns a source whose parts hold nothing of a login, but for the one that a URL's parser finds.
+func (s Source) withoutAmbiguousLogin() Source {
 	if !s.Tangled() {
 		return s
 	}

@@ -47,7 +47,7 @@ func (s Source) Origin() string {
 		origin, _, _ := strings.Cut(s.label, "?")
 		return origin
 	}
-	s = s.untangled()
+	s = s.withoutAmbiguousLogin()
 	origin := s.Address
 	if s.Kind == GCS {
 		origin, _, _ = strings.Cut(origin, "#") // what follows is the object's generation, which is a version
@@ -152,7 +152,7 @@ func ParseRemote(written string) (Source, error) {
 	}
 	rest, query, _ := strings.Cut(rest, "?")
 	rest, subdir := CutSubdir(rest)
-	getter, address, implied, ok := expand(rest)
+	getter, address, implied, ok := expandShorthand(rest)
 	if !ok {
 		return Source{}, errNoForm
 	}
@@ -194,8 +194,8 @@ var (
 	s3Bucket = regexp.MustCompile(`^([^./]+)\.((?:[^./]+|s3\.[^./]+)\.amazonaws\.com)/(.*)$`)
 )
 
-// expand turns a shorthand into a getter and a URL. Some shorthands hold a subfolder as well.
-func expand(short string) (getter, address, subdir string, ok bool) {
+// expandShorthand turns a shorthand into a getter and a URL. Some shorthands hold a subfolder as well.
+func expandShorthand(short string) (getter, address, subdir string, ok bool) {
 	if filepath.IsAbs(short) || strings.HasPrefix(short, "/") {
 		return "file", "file://" + filepath.ToSlash(short), "", true
 	}

@@ -81,7 +81,7 @@ func Conflict(name string, src []byte) *diag.Diagnostic {
 	}
 }
 
-func accident(name string, src []byte, isJSON bool) *diag.Diagnostic {
+func commonCause(name string, src []byte, isJSON bool) *diag.Diagnostic {
 	if isJSON && bytes.HasPrefix(src, []byte(bom)) {
 		return &diag.Diagnostic{
 			Pos:     diag.Start(name),

@@ -41,7 +41,7 @@ func CheckLength(src []byte, isJSON bool) error {
 	if len(src) <= maxDepth {
 		return nil
 	}
-	return measure(src, formOf(isJSON)).tooLong()
+	return estimateSize(src, formOf(isJSON)).tooLong()
 }
 
 func (s size) tooLong() error {
@@ -54,11 +54,11 @@ func (s size) tooLong() error {
 	return nil
 }
 
-func beyondLimits(name string, src []byte, f form) *diag.Diagnostic {
+func checkLimits(name string, src []byte, f form) *diag.Diagnostic {
 	if len(src) <= maxDepth {
 		return nil // a file this short cannot reach any limit, since each level takes at least a byte
 	}
-	s := measure(src, f)
+	s := estimateSize(src, f)
 	if s.depth > maxDepth {
 		return &diag.Diagnostic{
 			Pos: diag.Start(name), Message: fmt.Sprintf("the file nests deeper than the limit of %d levels", maxDepth),

@@ -81,7 +81,7 @@ func FuzzMeasure(f *testing.F) {
 			}
 			deepest = max(deepest, depth)
 		}
-		if got := measure([]byte(src), native); got.depth < deepest {
+		if got := estimateSize([]byte(src), native); got.depth < deepest {
 			t.Errorf("measured %d levels, and the lexer has %d (%v)", got.depth, deepest, diags)
 		}
 	})

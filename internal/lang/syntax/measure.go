@@ -16,8 +16,8 @@ type size struct {
 
 func (s *size) addNumber(digits int) { s.copied += int64(digits) * int64(digits) / 4 }
 
-// ruler measures a text. It knows only where strings and comments are, and stops at the first limit that is passed.
-type ruler struct {
+// estimator measures a text. It knows only where strings and comments are, and stops at the first limit that is passed.
+type estimator struct {
 	size
 	rest   []byte
 	levels []level
@@ -34,11 +34,11 @@ type level struct {
 	endsAtLine bool   // a line end closes an item, as a comma does
 }
 
-func measure(src []byte, f form) size {
+func estimateSize(src []byte, f form) size {
 	if f == asJSON {
-		return measureJSON(src)
+		return estimateJSONSize(src)
 	}
-	r := ruler{rest: src, levels: []level{{closer: '}', endsAtLine: true}}}
+	r := estimator{rest: src, levels: []level{{closer: '}', endsAtLine: true}}}
 	if f == template {
 		r.levels[0] = level{}
 	}
@@ -53,26 +53,26 @@ func measure(src []byte, f form) size {
 	return r.size
 }
 
-func (r *ruler) top() *level { return &r.levels[len(r.levels)-1] }
+func (r *estimator) top() *level { return &r.levels[len(r.levels)-1] }
 
-func (r *ruler) open(l level) {
+func (r *estimator) open(l level) {
 	l.start = r.top().now + 1
 	l.now = l.start
 	r.levels, r.depth = append(r.levels, l), max(r.depth, l.now)
 }
 
-func (r *ruler) close() { r.levels = r.levels[:max(len(r.levels)-1, 1)] }
+func (r *estimator) close() { r.levels = r.levels[:max(len(r.levels)-1, 1)] }
 
 // deepen counts an operator, an index or a directive. A run of them is as deep a tree as a run of brackets.
-func (r *ruler) deepen(by int) {
+func (r *estimator) deepen(by int) {
 	top := r.top()
 	top.now = max(top.now+by, top.start)
 	r.depth = max(r.depth, top.now)
 }
 
-func (r *ruler) skip(n int) { r.rest = r.rest[min(n, len(r.rest)):] }
+func (r *estimator) skip(n int) { r.rest = r.rest[min(n, len(r.rest)):] }
 
-func (r *ruler) skipTo(end string) {
+func (r *estimator) skipTo(end string) {
 	if i := bytes.Index(r.rest, []byte(end)); i >= 0 {
 		r.skip(i)
 	} else {
@@ -80,14 +80,14 @@ func (r *ruler) skipTo(end string) {
 	}
 }
 
-func (r *ruler) at(prefix string) bool { return bytes.HasPrefix(r.rest, []byte(prefix)) }
+func (r *estimator) at(prefix string) bool { return bytes.HasPrefix(r.rest, []byte(prefix)) }
 
 var heredoc = regexp.MustCompile(`^<<-?([\pL_][\pL\pN\pM_-]*)\r?\n`)
 
 const operators = "!-+*/%?<>&|="
 
 // code takes one token of an expression or a body.
-func (r *ruler) code(top *level) {
+func (r *estimator) code(top *level) {
 	r.rest = bytes.TrimLeft(r.rest, " \t\r")
 	if len(r.rest) == 0 || r.comment() || r.word() || r.heredoc() {
 		return
@@ -124,7 +124,7 @@ func (r *ruler) code(top *level) {
 	}
 }
 
-func (r *ruler) assumeTheWorst() {
+func (r *estimator) assumeTheWorst() {
 	for _, b := range r.rest {
 		if strings.IndexByte("([{"+operators, b) >= 0 {
 			r.deepen(1)
@@ -134,13 +134,13 @@ func (r *ruler) assumeTheWorst() {
 }
 
 // closeWith leaves a level open if the bracket is the wrong one, which errs on the deep side.
-func (r *ruler) closeWith(bracket byte) {
+func (r *estimator) closeWith(bracket byte) {
 	if r.top().closer == bracket {
 		r.close()
 	}
 }
 
-func (r *ruler) comment() bool {
+func (r *estimator) comment() bool {
 	switch {
 	case r.at("#") || r.at("//"):
 		r.skipTo("\n")
@@ -157,7 +157,7 @@ func (r *ruler) comment() bool {
 	return true
 }
 
-func (r *ruler) word() bool {
+func (r *estimator) word() bool {
 	isLetter := func(b byte) bool { return b == '_' || 'a' <= b|0x20 && b|0x20 <= 'z' }
 	n, named := 0, isLetter(r.rest[0])
 	for n < len(r.rest) &&
@@ -171,7 +171,7 @@ func (r *ruler) word() bool {
 	return n > 0
 }
 
-func (r *ruler) heredoc() bool {
+func (r *estimator) heredoc() bool {
 	if !r.at("<<") {
 		return false
 	}
@@ -186,7 +186,7 @@ func (r *ruler) heredoc() bool {
 const maxMarker = 256
 
 // text takes one piece of a string.
-func (r *ruler) text(top *level) {
+func (r *estimator) text(top *level) {
 	stops := "$%\n"
 	if top.closer == '"' {
 		stops = "$%\n\\\""
@@ -223,7 +223,7 @@ func (r *ruler) text(top *level) {
 	}
 }
 
-func (r *ruler) interpolation() {
+func (r *estimator) interpolation() {
 	if r.at("%{") {
 		switch keyword := bytes.TrimLeft(r.rest[2:], "~ \t\r\n"); {
 		case bytes.HasPrefix(keyword, []byte("end")):

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 )
 
-// measureJSON looks into strings too, since each is parsed as a template when it is evaluated.
-func measureJSON(src []byte) (s size) {
+// estimateJSONSize looks into strings too, since each is parsed as a template when it is evaluated.
+func estimateJSONSize(src []byte) (s size) {
 	for depth, i := 0, 0; i < len(src) && s.depth <= maxDepth && s.tokens <= maxTokens; i++ {
 		switch src[i] {
 		case '[', '{':
@@ -16,7 +16,7 @@ func measureJSON(src []byte) (s size) {
 		case '"':
 			quoted := src[i:][:quotedLength(src[i:])]
 			if text := ""; len(quoted) > maxDepth && json.Unmarshal(quoted, &text) == nil {
-				inner := measure([]byte(text), template)
+				inner := estimateSize([]byte(text), template)
 				s = size{max(s.depth, inner.depth), s.tokens + inner.tokens, s.copied + inner.copied}
 			}
 			i += len(quoted) - 1

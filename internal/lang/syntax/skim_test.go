@@ -40,7 +40,7 @@ func TestWhatIsSkimmedIsWithinTheLimits(t *testing.T) {
 				n += step
 			}
 		}
-		if p := beyondLimits("f", text(n+n/50), native); n < 100 || p != nil {
+		if p := checkLimits("f", text(n+n/50), native); n < 100 || p != nil {
 			t.Errorf("%q is skimmed about %d times over: %+v", form, n, p)
 		}
 	}

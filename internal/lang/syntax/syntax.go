@@ -26,7 +26,7 @@ func Parse(name string, src []byte, isJSON bool) (hcl.Body, *diag.Diagnostic) {
 	if p := Encoding(name, src); p != nil {
 		return hcl.EmptyBody(), p
 	}
-	if p := beyondLimits(name, src, formOf(isJSON)); p != nil {
+	if p := checkLimits(name, src, formOf(isJSON)); p != nil {
 		return hcl.EmptyBody(), p
 	}
 	var file *hcl.File
@@ -39,7 +39,7 @@ func Parse(name string, src []byte, isJSON bool) (hcl.Body, *diag.Diagnostic) {
 	if !diags.HasErrors() {
 		return file.Body, nil
 	}
-	if p := accident(name, src, isJSON); p != nil {
+	if p := commonCause(name, src, isJSON); p != nil {
 		return file.Body, p
 	}
 	return file.Body, firstDiagnostic(name, diags)
@@ -47,7 +47,7 @@ func Parse(name string, src []byte, isJSON bool) (hcl.Body, *diag.Diagnostic) {
 
 // ParseExpression reads an expression that was held in a string.
 func ParseExpression(text string) (hcl.Expression, *diag.Diagnostic) {
-	if p := beyondLimits("", []byte(text), native); p != nil {
+	if p := checkLimits("", []byte(text), native); p != nil {
 		return nil, p
 	}
 	expr, diags := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos)
@@ -66,7 +66,7 @@ func DecodeJSON[T any](name string, src []byte, into *T) *diag.Diagnostic {
 	if p := Encoding(name, src); p != nil {
 		return p
 	}
-	if p := accident(name, src, true); p != nil {
+	if p := commonCause(name, src, true); p != nil {
 		return p
 	}
 	if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {

@@ -9,7 +9,7 @@ import (
 
 // ParseTemplate reads text that may hold ${...} and %{...}.
 func ParseTemplate(name string, src []byte) (hclsyntax.Expression, *diag.Diagnostic) {
-	if p := beyondLimits(name, src, template); p != nil {
+	if p := checkLimits(name, src, template); p != nil {
 		return nil, p
 	}
 	expr, diags := hclsyntax.ParseTemplate(src, name, hcl.InitialPos)

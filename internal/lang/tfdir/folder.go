@@ -56,7 +56,7 @@ func Load(files *tffile.Reader, dir string, r feature.Release) *Folder {
 	}
 	refs := files.List(dir, filename.Config)
 	f.Merge(slices.Clone(refs), files.Read)
-	files.Merged(refs)
+	files.ForgetMerged(refs)
 	return f
 }
 
@@ -70,7 +70,7 @@ func (f *Folder) Merge(refs []tffile.Ref, read func(tffile.Ref) *tffile.File) {
 	files, resources := make([]*tffile.File, len(refs)), 0
 	for i, ref := range refs {
 		files[i] = read(ref)
-		f.Broken = !f.check(files[i]) || f.Broken
+		f.Broken = !f.checkFile(files[i]) || f.Broken
 		resources += files[i].Resources.Len()
 	}
 	if f.Broken {
@@ -90,9 +90,9 @@ func (f *Folder) Merge(refs []tffile.Ref, read func(tffile.Ref) *tffile.File) {
 		}
 	}
 	f.RequiredVersion = slices.DeleteFunc(f.RequiredVersion, func(c tffile.Constraint) bool {
-		return !f.Accepts(c, constraint.Engine)
+		return !f.CheckConstraint(c, constraint.Engine)
 	})
-	f.deriveNeeds()
+	f.collectRequirements()
 	f.merged = true
 	if f.Complete() {
 		f.checkImports()
@@ -113,11 +113,11 @@ func (f *Folder) RootFaults() []diag.Diagnostic {
 	if !f.Complete() || !f.backendType.Pos.IsValid() {
 		return nil
 	}
-	return f.faultsOf(shape.Backend(f.backendType.Address, f.backendType.Pos))
+	return f.faultsInRelease(shape.CheckBackend(f.backendType.Address, f.backendType.Pos))
 }
 
-// faultsOf keeps the refusals that the folder's release makes.
-func (f *Folder) faultsOf(refusals []shape.Refusal) (faults []diag.Diagnostic) {
+// faultsInRelease keeps the refusals that the folder's release makes.
+func (f *Folder) faultsInRelease(refusals []shape.Diagnostic) (faults []diag.Diagnostic) {
 	for _, r := range refusals {
 		if f.Release.In(r.By) {
 			faults = append(faults, diag.Diagnostic{Pos: r.Pos, Message: r.Message, Hint: r.Hint})
@@ -126,14 +126,14 @@ func (f *Folder) faultsOf(refusals []shape.Refusal) (faults []diag.Diagnostic) {
 	return faults
 }
 
-// check takes over a file's faults, and reports whether the file can be relied on.
-func (f *Folder) check(file *tffile.File) bool {
-	f.Faults = append(append(f.Faults, file.Faults...), f.faultsOf(file.Refusals)...)
+// checkFile takes over a file's faults, and reports whether the file can be relied on.
+func (f *Folder) checkFile(file *tffile.File) bool {
+	f.Faults = append(append(f.Faults, file.Faults...), f.faultsInRelease(file.ReleaseFaults)...)
 	if file.Gap != nil {
 		f.Gaps = append(f.Gaps, *file.Gap)
 	}
 	for _, u := range file.Uses {
-		if f.Release.In(u.Moot) {
+		if f.Release.In(u.SkippedBy) {
 			continue
 		}
 		if first := f.Release.First(u.Feature); first != feature.Never {
@@ -163,8 +163,8 @@ func (f *Folder) AddFault(pos diag.Span, message, hint string) {
 	f.Faults = append(f.Faults, diag.Diagnostic{Pos: pos, Message: message, Hint: hint})
 }
 
-// Accepts reports whether a constraint is valid in a dialect, and adds a fault if it is not.
-func (f *Folder) Accepts(c tffile.Constraint, dialect constraint.Dialect) bool {
+// CheckConstraint reports whether a constraint is valid in a dialect, and adds a fault if it is not.
+func (f *Folder) CheckConstraint(c tffile.Constraint, dialect constraint.Dialect) bool {
 	_, err := constraint.Parse(dialect, c.Text)
 	if err != nil {
 		f.Faults = append(f.Faults, tffile.ConstraintFault(c, dialect, err))
@@ -175,26 +175,26 @@ func (f *Folder) Accepts(c tffile.Constraint, dialect constraint.Dialect) bool {
 func (f *Folder) add(file *tffile.File, ref tffile.Ref) {
 	f.RequiredVersion = append(f.RequiredVersion, f.EngineConstraints(file, ref)...)
 	for _, required := range file.Requirements {
-		f.single(&f.firstRequirements, required.Pos, "required_providers block", "move its entries into the first")
+		f.allowOnlyOne(&f.firstRequirements, required.Pos, "required_providers block", "move its entries into the first")
 		f.Entries.reserve(len(required.Entries))
 		for _, entry := range required.Entries {
 			f.Entries.Put(entry)
 		}
 	}
 	for _, pos := range file.Backends {
-		f.single(&f.firstBackend, pos, "backend or cloud block", "keep one of the two")
+		f.allowOnlyOne(&f.firstBackend, pos, "backend or cloud block", "keep one of the two")
 	}
 	f.backendType = cmp.Or(f.backendType, file.BackendType)
 	f.Imports = append(f.Imports, file.Imports...)
-	f.Providers.add(f, file.Providers)
+	f.Providers.declareAll(f, file.Providers)
 	for r := range file.Resources.All() {
 		f.resources.declare(f, r)
 	}
-	f.Calls.add(f, file.Calls)
-	f.Variables.add(f, file.Variables)
-	f.Locals.add(f, file.Values)
-	f.names.add(f, file.Outputs)
-	f.names.add(f, file.Others)
+	f.Calls.declareAll(f, file.Calls)
+	f.Variables.declareAll(f, file.Variables)
+	f.Locals.declareAll(f, file.Values)
+	f.names.declareAll(f, file.Outputs)
+	f.names.declareAll(f, file.Others)
 }
 
 // EngineConstraints returns a file's constraints on the engine.
@@ -209,21 +209,21 @@ func (f *Folder) EngineConstraints(file *tffile.File, ref tffile.Ref) []tffile.C
 	return file.CompatibleWith
 }
 
-// single notes the first block of a kind that a module may have only once, and refuses any later one.
-func (f *Folder) single(first *diag.Span, pos diag.Span, what, hint string) {
+// allowOnlyOne notes the first block of a kind that a module may have only once, and refuses any later one.
+func (f *Folder) allowOnlyOne(first *diag.Span, pos diag.Span, what, hint string) {
 	if first.IsValid() {
-		f.AddFault(pos, fmt.Sprintf("a module may have one %s, and there is another %s", what, where(*first)), hint)
+		f.AddFault(pos, fmt.Sprintf("a module may have one %s, and there is another %s", what, fileAndLine(*first)), hint)
 	} else {
 		*first = pos
 	}
 }
 
-func where(pos diag.Span) string {
+func fileAndLine(pos diag.Span) string {
 	return fmt.Sprintf("in %s on line %d", path.Base(pos.Filename), pos.Line)
 }
 
-// Configures reports whether the module has a provider block that is not empty.
-func (f *Folder) Configures() bool {
+// ConfiguresAnyProvider reports whether the module has a provider block that is not empty.
+func (f *Folder) ConfiguresAnyProvider() bool {
 	return slices.ContainsFunc(f.Providers.Items, func(p tffile.Provider) bool { return !p.Empty })
 }
 

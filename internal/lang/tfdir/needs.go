@@ -30,8 +30,8 @@ const (
 	InState                // the local state file
 )
 
-// deriveNeeds lists every constraint on a provider, and the first mention of each provider that has none.
-func (f *Folder) deriveNeeds() {
+// collectRequirements lists every constraint on a provider, and the first mention of each provider that has none.
+func (f *Folder) collectRequirements() {
 	mentioned, used := map[string]bool{}, map[string]bool{}
 	for _, r := range f.resources.Items {
 		used[cmp.Or(r.Provider, ImpliedName(r.Type))] = true
@@ -40,7 +40,7 @@ func (f *Folder) deriveNeeds() {
 		if version.Text != "" || !mentioned[name] {
 			mentioned[name] = true
 			first := len(f.Requirements)
-			f.need(name, pos, version)
+			f.addRequirement(name, pos, version)
 			if len(f.Requirements) > first {
 				f.Requirements[first].InUse = used[name]
 			}
@@ -83,15 +83,15 @@ func (f *Folder) ImportNeeds(i tffile.Import) []string {
 	return []string{i.Provider, ImpliedName(typ)}
 }
 
-// need records that the provider with a local name is required.
-func (f *Folder) need(name string, pos diag.Span, version tffile.Constraint) {
-	provider, origin, err := f.provider(name)
+// addRequirement records that the provider with a local name is required.
+func (f *Folder) addRequirement(name string, pos diag.Span, version tffile.Constraint) {
+	provider, origin, err := f.resolveProvider(name)
 	switch {
 	case err != nil:
 		f.AddFault(pos, fmt.Sprintf("%q cannot be the name of a provider: %v", name, err), "")
 	case provider == lockfile.Address{}:
 	case !provider.BuiltIn():
-		if version.Text == "" || !f.Accepts(version, constraint.Provider) {
+		if version.Text == "" || !f.CheckConstraint(version, constraint.Provider) {
 			version = tffile.Constraint{Pos: pos}
 		}
 		f.Requirements = append(f.Requirements, Requirement{Provider: provider, Origin: origin, Version: version})
@@ -104,9 +104,9 @@ func (f *Folder) need(name string, pos diag.Span, version tffile.Constraint) {
 	}
 }
 
-// provider resolves a local name. A module inherits no names from its caller.
+// resolveProvider resolves a local name. A module inherits no names from its caller.
 // The address is zero where the name's entry has a fault, or may not have been seen.
-func (f *Folder) provider(name string) (lockfile.Address, Origin, error) {
+func (f *Folder) resolveProvider(name string) (lockfile.Address, Origin, error) {
 	source, origin := name, Implied
 	switch entry, declared := f.Entries.Get(name); {
 	case declared && entry.Unusable:
@@ -125,6 +125,6 @@ func (f *Folder) provider(name string) (lockfile.Address, Origin, error) {
 // ProviderOf resolves NAME or NAME.ALIAS. It gives the zero address for a name that has a fault.
 func (f *Folder) ProviderOf(reference string) lockfile.Address {
 	name, _, _ := strings.Cut(reference, ".")
-	provider, _, _ := f.provider(name)
+	provider, _, _ := f.resolveProvider(name)
 	return provider
 }

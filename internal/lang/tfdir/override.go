@@ -54,7 +54,7 @@ func (f *Folder) overrideCall(base *tffile.Call, over tffile.Call) {
 	// A release that does not compute sources checks a call as it reads it, so an override cannot mend a fault in the
 	// call.
 	if base.Source == nil || !f.Release.Has(feature.ComputedSources) && (over.Source != nil || over.Version != nil) {
-		if t := Resolve(*base, f.Release, uncomputed(f.Release)); t.Fault != nil {
+		if t := Resolve(*base, f.Release, oldReleaseEvaluator(f.Release)); t.Fault != nil {
 			f.Faults = append(f.Faults, *t.Fault)
 		}
 	}
@@ -72,7 +72,7 @@ func (f *Folder) overrideCall(base *tffile.Call, over tffile.Call) {
 }
 
 func (f *Folder) overrideVariable(base *tffile.Variable, over tffile.Variable) {
-	for _, fault := range f.faultsOf(shape.Override(typed(*base), typed(over))) {
+	for _, fault := range f.faultsInRelease(shape.CheckOverride(variableArgs(*base), variableArgs(over))) {
 		f.AddFault(over.Pos, "with this override, "+fault.Message, fault.Hint)
 	}
 	base.Default, base.Type = cmp.Or(over.Default, base.Default), cmp.Or(over.Type, base.Type)
@@ -80,12 +80,12 @@ func (f *Folder) overrideVariable(base *tffile.Variable, over tffile.Variable) {
 	base.Sensitive, base.Ephemeral = cmp.Or(over.Sensitive, base.Sensitive), cmp.Or(over.Ephemeral, base.Ephemeral)
 }
 
-func typed(v tffile.Variable) shape.Typed {
+func variableArgs(v tffile.Variable) shape.VariableArgs {
 	parse := func(e *tffile.Expression) hcl.Expression {
 		if e == nil {
 			return nil
 		}
 		return e.Parse()
 	}
-	return shape.Typed{Type: parse(v.Type), Default: parse(v.Default), Nullable: parse(v.Nullable)}
+	return shape.VariableArgs{Type: parse(v.Type), Default: parse(v.Default), Nullable: parse(v.Nullable)}
 }

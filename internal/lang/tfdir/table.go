@@ -60,7 +60,7 @@ func (t *Table[T]) Put(item T) {
 	}
 }
 
-func (t *Table[T]) add(f *Folder, items []T) {
+func (t *Table[T]) declareAll(f *Folder, items []T) {
 	t.reserve(len(items))
 	for _, item := range items {
 		t.declare(f, item)
@@ -70,7 +70,7 @@ func (t *Table[T]) add(f *Folder, items []T) {
 func (t *Table[T]) declare(f *Folder, item T) {
 	d := item.Declared()
 	if first, ok := t.Get(d.Address); ok {
-		f.AddFault(d.Pos, fmt.Sprintf("%s is declared twice, first %s", d.Address, where((*first).Declared().Pos)),
+		f.AddFault(d.Pos, fmt.Sprintf("%s is declared twice, first %s", d.Address, fileAndLine((*first).Declared().Pos)),
 			"rename or remove one of the two")
 	} else {
 		t.Put(item)

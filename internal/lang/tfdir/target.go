@@ -37,8 +37,8 @@ type Written struct {
 // Evaluator gives the value of a source or a version, or else a target that says what stopped it.
 type Evaluator func(e *tffile.Expression, what string) (cty.Value, *Target)
 
-// Refuse returns the target of a call that the engine would refuse.
-func Refuse(kind diag.Kind, pos diag.Span, message, hint string) *Target {
+// RefusedTarget returns the target of a call that the engine would refuse.
+func RefusedTarget(kind diag.Kind, pos diag.Span, message, hint string) *Target {
 	return &Target{Fault: &diag.Diagnostic{Kind: kind, Pos: pos, Message: message, Hint: hint}}
 }
 
@@ -48,7 +48,7 @@ func (f *Folder) resolveLiteralCalls() {
 	for _, call := range f.Calls.Items {
 		switch {
 		case !f.Release.Has(feature.ComputedSources):
-			f.Targets[call.Address] = Resolve(call, f.Release, uncomputed(f.Release))
+			f.Targets[call.Address] = Resolve(call, f.Release, oldReleaseEvaluator(f.Release))
 		case isConstant(call.Source) && isConstant(call.Version):
 			f.Targets[call.Address] = Resolve(call, f.Release, ConstantOnly)
 		}
@@ -75,14 +75,14 @@ func ConstantOnly(e *tffile.Expression, what string) (cty.Value, *Target) {
 		return value, nil
 	}
 	if name := shape.Dependency(expr); name != "" {
-		return value, Refuse(diag.NonConstant, e.Pos, fmt.Sprintf("%s must be a constant, and uses %s", what, name),
+		return value, RefusedTarget(diag.NonConstant, e.Pos, fmt.Sprintf("%s must be a constant, and uses %s", what, name),
 			"write the value itself, in quotes")
 	}
-	return value, Refuse(diag.InvalidSource, e.Pos, what+" is invalid: "+syntax.Describe(diags[0]), "")
+	return value, RefusedTarget(diag.InvalidSource, e.Pos, what+" is invalid: "+syntax.Describe(diags[0]), "")
 }
 
-// uncomputed returns the evaluator of a release that is too old to compute sources.
-func uncomputed(r feature.Release) Evaluator {
+// oldReleaseEvaluator returns the evaluator of a release that is too old to compute sources.
+func oldReleaseEvaluator(r feature.Release) Evaluator {
 	return func(e *tffile.Expression, what string) (cty.Value, *Target) {
 		value, stop := ConstantOnly(e, what)
 		if stop != nil && stop.Fault.Kind == diag.NonConstant {
@@ -105,7 +105,7 @@ func Resolve(call tffile.Call, r feature.Release, evaluate Evaluator) *Target {
 
 func resolveSource(call tffile.Call, r feature.Release, evaluate Evaluator) *Target {
 	if call.Source == nil {
-		return Refuse(diag.InvalidConfig, call.Pos, call.Address+" has no source", "")
+		return RefusedTarget(diag.InvalidConfig, call.Pos, call.Address+" has no source", "")
 	}
 	what := "the source of " + call.Address
 	value, stop := evaluate(call.Source, what)
@@ -114,11 +114,11 @@ func resolveSource(call tffile.Call, r feature.Release, evaluate Evaluator) *Tar
 	}
 	written, ok := syntax.AsString(value)
 	if !ok {
-		return Refuse(diag.InvalidSource, call.Source.Pos, what+" must be a string", "")
+		return RefusedTarget(diag.InvalidSource, call.Source.Pos, what+" must be a string", "")
 	}
 	parsed, err := source.Parse(written, r.Engine)
 	if err != nil {
-		return Refuse(diag.InvalidSource, call.Source.Pos,
+		return RefusedTarget(diag.InvalidSource, call.Source.Pos,
 			fmt.Sprintf("%s, %q, is invalid: %v", what, source.Redact(written), err), sourceHint(written))
 	}
 	found := source.RefTo(parsed)
@@ -154,10 +154,10 @@ func resolveVersion(call tffile.Call, ref source.Ref, r feature.Release, evaluat
 	case value.IsNull() && (ref.Kind.HasVersions() || r.Has(feature.NullVersions)):
 		return &Target{Written: Written{Source: ref, Version: tffile.Constraint{Pos: pos}}}
 	case !ref.Kind.HasVersions():
-		return Refuse(diag.InvalidSource, pos,
+		return RefusedTarget(diag.InvalidSource, pos,
 			fmt.Sprintf("%s has a version, which only a registry source takes", call.Address), versionHint(ref))
 	case !ok:
-		return Refuse(diag.InvalidConstraint, pos, what+" must be a string", "")
+		return RefusedTarget(diag.InvalidConstraint, pos, what+" must be a string", "")
 	}
 	version := tffile.Constraint{Text: written, Pos: pos}
 	allowed, err := constraint.Parse(feature.ModuleDialect(r.Engine), written)

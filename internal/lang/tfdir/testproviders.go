@@ -15,21 +15,21 @@ import (
 // Such a file has no required_providers, so the first run that takes a block decides which provider its name means.
 type testProviders struct {
 	blocks  []tffile.Provider
-	meaning map[string]testMeaning // by local name
+	bindings map[string]testBinding // by local name
 }
 
-type testMeaning struct {
+type testBinding struct {
 	provider lockfile.Address // zero if it depends on something that was not seen
 	run      string
 }
 
-// MismatchedInTests returns the places where a test file gives the root a provider that an earlier use has made
+// CheckTestProviders returns the places where a test file gives the root a provider that an earlier use has made
 // another one. modules has the module of each of the file's calls, or nil. The engines check only the runs of the root.
-func (f *Folder) MismatchedInTests(tests *tffile.File, modules []*Folder) (faults []diag.Diagnostic) {
+func (f *Folder) CheckTestProviders(tests *tffile.File, modules []*Folder) (faults []diag.Diagnostic) {
 	if !f.Complete() || !f.Release.In(feature.Listed) {
 		return nil
 	}
-	t := testProviders{meaning: map[string]testMeaning{}}
+	t := testProviders{bindings: map[string]testBinding{}}
 	for _, p := range tests.Providers {
 		if !p.Mock || f.Release.Has(feature.MockProviders) {
 			t.blocks = append(t.blocks, p)
@@ -37,10 +37,10 @@ func (f *Folder) MismatchedInTests(tests *tffile.File, modules []*Folder) (fault
 	}
 	for _, run := range tests.Runs {
 		if run.Call >= 0 {
-			t.assign(run, modules[run.Call])
+			t.bind(run, modules[run.Call])
 			continue
 		}
-		t.assign(run, f)
+		t.bind(run, f)
 		for _, passed := range t.passedTo(run, f) {
 			fault, found := t.mismatch(run, passed, f)
 			if found && !slices.ContainsFunc(faults, func(other diag.Diagnostic) bool {
@@ -53,14 +53,14 @@ func (f *Folder) MismatchedInTests(tests *tffile.File, modules []*Folder) (fault
 	return faults
 }
 
-// assign gives a meaning to the names that a run is the first to take. module is nil if it was not seen.
-func (t testProviders) assign(run tffile.Run, module *Folder) {
+// bind gives a meaning to the names that a run is the first to take. module is nil if it was not seen.
+func (t testProviders) bind(run tffile.Run, module *Folder) {
 	seen := module != nil && module.Complete() && !run.PassesUnknown
 	take := func(name, as string) {
-		if _, taken := t.meaning[name]; !taken && seen {
-			t.meaning[name] = testMeaning{module.ProviderOf(as), run.Address}
+		if _, taken := t.bindings[name]; !taken && seen {
+			t.bindings[name] = testBinding{module.ProviderOf(as), run.Address}
 		} else if !taken {
-			t.meaning[name] = testMeaning{}
+			t.bindings[name] = testBinding{}
 		}
 	}
 	for _, passed := range run.Providers {
@@ -94,7 +94,7 @@ func (t testProviders) passedTo(run tffile.Run, root *Folder) (passed []tffile.P
 
 func (t testProviders) mismatch(run tffile.Run, passed tffile.PassedProvider, root *Folder) (diag.Diagnostic, bool) {
 	name := localName(passed.InParent)
-	ours, theirs := t.meaning[name], root.ProviderOf(passed.InChild)
+	ours, theirs := t.bindings[name], root.ProviderOf(passed.InChild)
 	if none := (lockfile.Address{}); ours.provider == theirs || ours.provider == none || theirs == none {
 		return diag.Diagnostic{}, false
 	}

@@ -5,30 +5,30 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 )
 
-// Test reads a test file of the root whose folder is f. The result holds that file's own faults, gaps and needs.
+// ReadTest reads a test file of the root whose folder is f. The result holds that file's own faults, gaps and needs.
 // It reports false if the file or the root is broken, so that the file's runs cannot be followed.
-func (f *Folder) Test(tests *tffile.File) (alone *Folder, sound bool) {
+func (f *Folder) ReadTest(tests *tffile.File) (alone *Folder, sound bool) {
 	// A test file names providers as the root does, and otherwise stands alone.
 	alone = &Folder{Release: f.Release, Entries: f.Entries, LacksNames: f.LacksNames}
-	sound = alone.check(tests) && !f.Broken
+	sound = alone.checkFile(tests) && !f.Broken
 	if sound {
-		alone.addTests(tests)
+		alone.addTestProviders(tests)
 	}
 	return alone, sound
 }
 
-// Mocks reads the files in the source folder of a mock_provider. The result holds only their faults and gaps.
-func (f *Folder) Mocks(refs []tffile.Ref, read func(tffile.Ref) *tffile.File) *Folder {
+// ReadMocks reads the files in the source folder of a mock_provider. The result holds only their faults and gaps.
+func (f *Folder) ReadMocks(refs []tffile.Ref, read func(tffile.Ref) *tffile.File) *Folder {
 	alone := &Folder{Release: f.Release}
 	for _, ref := range refs {
-		if file := read(ref); alone.check(file) {
-			alone.names.add(alone, file.Others)
+		if file := read(ref); alone.checkFile(file) {
+			alone.names.declareAll(alone, file.Others)
 		}
 	}
 	return alone
 }
 
-func (f *Folder) addTests(tests *tffile.File) {
+func (f *Folder) addTestProviders(tests *tffile.File) {
 	for _, p := range tests.Providers {
 		switch {
 		case f.Release.Has(feature.TestProvidersIgnored):
@@ -36,7 +36,7 @@ func (f *Folder) addTests(tests *tffile.File) {
 				f.AddFault(p.Version.Pos, "a provider in a test file takes no version", "move it to required_providers")
 			}
 		case !p.Mock || f.Release.Has(feature.MockProviders):
-			f.need(p.Name, p.Pos, p.Version)
+			f.addRequirement(p.Name, p.Pos, p.Version)
 		}
 	}
 }

@@ -39,16 +39,16 @@ var (
 func decodeConfig(d *decoder, body hcl.Body) {
 	blocks := d.content(body, configSchema).Blocks
 	// A file's facts are kept for long, so the lists that can be long get no spare room.
-	d.Variables = slices.Grow(d.Variables, count(blocks, "variable"))
-	d.Outputs = slices.Grow(d.Outputs, count(blocks, "output"))
-	d.Calls = slices.Grow(d.Calls, count(blocks, "module"))
+	d.Variables = slices.Grow(d.Variables, countBlocks(blocks, "variable"))
+	d.Outputs = slices.Grow(d.Outputs, countBlocks(blocks, "output"))
+	d.Calls = slices.Grow(d.Calls, countBlocks(blocks, "module"))
 	for _, b := range blocks {
 		decodeBlock(d, b)
 	}
 	d.Resources = packResources(d.resources)
 }
 
-func count(blocks hcl.Blocks, types ...string) (n int) {
+func countBlocks(blocks hcl.Blocks, types ...string) (n int) {
 	for _, b := range blocks {
 		if slices.Contains(types, b.Type) {
 			n++
@@ -68,7 +68,7 @@ func decodeBlock(d *decoder, b *hcl.Block) {
 	case "resource", "data", "ephemeral", "action":
 		decodeResource(d, b)
 	case "check":
-		d.Others = append(d.Others, declare("check."+b.Labels[0], b))
+		d.Others = append(d.Others, declarationOf("check."+b.Labels[0], b))
 		for _, data := range d.content(b.Body, checkSchema).Blocks {
 			decodeResource(d, data)
 		}
@@ -81,7 +81,7 @@ func decodeBlock(d *decoder, b *hcl.Block) {
 	case "locals":
 		decodeValues(d, "local.", b.Body)
 	case "output":
-		d.Outputs = append(d.Outputs, declare("output."+b.Labels[0], b))
+		d.Outputs = append(d.Outputs, declarationOf("output."+b.Labels[0], b))
 	}
 }
 
@@ -96,7 +96,7 @@ func decodeTest(d *decoder, body hcl.Body) {
 }
 
 func decodeRun(d *decoder, b *hcl.Block) {
-	run, content := Run{Declaration: declare("run."+b.Labels[0], b), Call: -1}, d.content(b.Body, runSchema)
+	run, content := Run{Declaration: declarationOf("run."+b.Labels[0], b), Call: -1}, d.content(b.Body, runSchema)
 	for _, module := range content.Blocks {
 		run.Call = len(d.Calls)
 		decodeCall(d, "run", b, module.Body)
@@ -113,14 +113,14 @@ func decodeCall(d *decoder, kind string, b *hcl.Block, body hcl.Body) {
 	content, rest, _ := body.PartialContent(callSchema)
 	arguments, _ := rest.JustAttributes()
 	call := Call{
-		Declaration: declare(kind+"."+name, b),
+		Declaration: declarationOf(kind+"."+name, b),
 		Name:        name,
-		Source:      d.keep(content.Attributes["source"]),
-		Version:     d.keep(content.Attributes["version"]),
+		Source:      d.expression(content.Attributes["source"]),
+		Version:     d.expression(content.Attributes["version"]),
 		Arguments:   make(map[string]*Expression, len(arguments)),
 	}
 	for name, attr := range arguments {
-		call.Arguments[name] = d.keep(attr)
+		call.Arguments[name] = d.expression(attr)
 	}
 	for _, inner := range content.Blocks {
 		decodeCallBlock(d, &call, inner)
@@ -134,13 +134,13 @@ func decodeCall(d *decoder, kind string, b *hcl.Block, body hcl.Body) {
 
 func decodeCallBlock(d *decoder, call *Call, b *hcl.Block) {
 	if b.Type == "lifecycle" {
-		call.Enabled = d.keep(d.content(b.Body, lifecycleSchema).Attributes["enabled"])
+		call.Enabled = d.expression(d.content(b.Body, lifecycleSchema).Attributes["enabled"])
 		return
 	}
 	// A block named _ holds inputs whose names a later release might take for itself.
 	for _, attr := range justAttributes(b.Body) {
 		if !shape.IsMetaArgument(attr.Name) {
-			call.Arguments[attr.Name] = d.keep(attr)
+			call.Arguments[attr.Name] = d.expression(attr)
 		}
 	}
 }
@@ -150,31 +150,31 @@ func decodeVariable(d *decoder, b *hcl.Block) {
 	var conditions []*Expression
 	for _, validation := range content.Blocks {
 		if attr := d.content(validation.Body, validationSchema).Attributes["condition"]; attr != nil {
-			conditions = append(conditions, d.keep(attr))
+			conditions = append(conditions, d.expression(attr))
 		}
 	}
 	attrs := content.Attributes
 	d.Variables = append(d.Variables, Variable{
-		Declaration: declare("var."+b.Labels[0], b),
-		Default:     d.keep(attrs["default"]),
-		Type:        d.keep(attrs["type"]),
-		Const:       d.keep(attrs["const"]),
-		Sensitive:   d.keep(attrs["sensitive"]),
-		Ephemeral:   d.keep(attrs["ephemeral"]),
-		Nullable:    d.keep(attrs["nullable"]),
+		Declaration: declarationOf("var."+b.Labels[0], b),
+		Default:     d.expression(attrs["default"]),
+		Type:        d.expression(attrs["type"]),
+		Const:       d.expression(attrs["const"]),
+		Sensitive:   d.expression(attrs["sensitive"]),
+		Ephemeral:   d.expression(attrs["ephemeral"]),
+		Nullable:    d.expression(attrs["nullable"]),
 		Conditions:  conditions,
 	})
 }
 
 func decodeValuesFile(d *decoder, body hcl.Body) {
 	_, diags := body.JustAttributes()
-	d.report(diags)
+	d.addParserErrors(diags)
 	decodeValues(d, "var.", body)
 }
 
 func decodeValues(d *decoder, prefix string, body hcl.Body) {
 	for _, attr := range justAttributes(body) {
 		d.Values = append(d.Values,
-			NamedValue{Declaration{prefix + attr.Name, diag.SpanOf(attr.NameRange)}, d.keep(attr)})
+			NamedValue{Declaration{prefix + attr.Name, diag.SpanOf(attr.NameRange)}, d.expression(attr)})
 	}
 }

@@ -18,10 +18,10 @@ var (
 func decodeMock(d *decoder, body hcl.Body) {
 	for _, b := range d.content(body, mockSchema).Blocks {
 		if len(b.Labels) > 0 {
-			d.Others = append(d.Others, declare(b.Type+"."+b.Labels[0], b))
+			d.Others = append(d.Others, declarationOf(b.Type+"."+b.Labels[0], b))
 		} else if attr := d.content(b.Body, overrideSchema).Attributes["target"]; attr != nil {
 			if target, _ := shape.AddressOf(attr.Expr); target.Text != "" {
-				d.Others = append(d.Others, declare("the override of "+target.Text, b))
+				d.Others = append(d.Others, declarationOf("the override of "+target.Text, b))
 			}
 		}
 	}

@@ -20,18 +20,18 @@ var (
 
 func decodeProvider(d *decoder, b *hcl.Block) {
 	name := b.Labels[0]
-	if !d.localName(name, b.LabelRanges[0]) {
+	if !d.checkLocalName(name, b.LabelRanges[0]) {
 		return
 	}
-	p := Provider{Declaration: declare("provider."+name, b), Name: name, Mock: b.Type == "mock_provider"}
+	p := Provider{Declaration: declarationOf("provider."+name, b), Name: name, Mock: b.Type == "mock_provider"}
 	content, rest, _ := b.Body.PartialContent(providerSchema)
 	attrs := content.Attributes
 	_, others := rest.Content(&hcl.BodySchema{})
 	p.Empty = !others.HasErrors() && attrs["version"] == nil
 	if attr := attrs["alias"]; attr != nil {
-		alias, ok := d.text(attr.Expr, "an alias")
+		alias, ok := d.constantString(attr.Expr, "an alias")
 		if ok && !syntax.ValidName(alias) {
-			d.fault(diag.InvalidConfig, attr.Expr.Range(), fmt.Sprintf("%q is not a valid alias", alias), "")
+			d.addFault(diag.InvalidConfig, attr.Expr.Range(), fmt.Sprintf("%q is not a valid alias", alias), "")
 		}
 		p.Address, p.Aliased = p.Address+"."+alias, true
 	}
@@ -39,7 +39,7 @@ func decodeProvider(d *decoder, b *hcl.Block) {
 		p.Version, _ = d.constraint(attr.Expr, "a provider's version", constraint.Provider)
 	}
 	if p.Mock {
-		p.MockDir = d.keep(d.content(b.Body, mockProviderSchema).Attributes["source"])
+		p.MockDir = d.expression(d.content(b.Body, mockProviderSchema).Attributes["source"])
 	}
 	p.ForEach = attrs["for_each"] != nil
 	d.Providers = append(d.Providers, p)
@@ -53,7 +53,7 @@ func decodeResource(d *decoder, b *hcl.Block) {
 	address := prefix + b.Labels[0] + "." + b.Labels[1]
 	if provider, ok := providerArgument(d, d.content(b.Body, resourceSchema)); ok {
 		d.resources = append(d.resources,
-			Resource{declare(address, b), b.Labels[0], provider.Name, provider.Alias, provider.Keyed})
+			Resource{declarationOf(address, b), b.Labels[0], provider.Name, provider.Alias, provider.Keyed})
 	}
 }
 
@@ -64,13 +64,13 @@ func providerArgument(d *decoder, content *hcl.BodyContent) (shape.ProviderRef, 
 	}
 	ref, ok := shape.ProviderRefOf(attr.Expr)
 	if !ok {
-		d.wrongValue(attr.Expr, "the provider argument", "NAME or NAME.ALIAS")
+		d.reportWrongValue(attr.Expr, "the provider argument", "NAME or NAME.ALIAS")
 		return ref, false
 	}
 	if ref.Keyed {
-		d.use(feature.ProviderForEach, "an index on a provider", attr.Expr.Range())
+		d.addUse(feature.ProviderForEach, "an index on a provider", attr.Expr.Range())
 	}
-	return ref, d.localName(ref.Name, attr.Expr.Range())
+	return ref, d.checkLocalName(ref.Name, attr.Expr.Range())
 }
 
 // passedProviders reads a call's providers argument. It returns nil if any entry cannot be made out, which package
@@ -106,6 +106,6 @@ func decodeImport(d *decoder, b *hcl.Block) {
 	d.Imports = append(d.Imports,
 		Import{diag.SpanOf(b.DefRange), to.Resource, to.InChild, to.Keyed(), provider.Name, provider.Alias})
 	if to.Text != "" {
-		d.Others = append(d.Others, declare("the import of "+to.Text, b))
+		d.Others = append(d.Others, declarationOf("the import of "+to.Text, b))
 	}
 }

@@ -40,10 +40,10 @@ func decodeTerraform(d *decoder, b *hcl.Block) {
 		case "backend", "cloud":
 			decodeBackend(d, inner)
 		case "encryption":
-			d.Others = append(d.Others, declare("the encryption block", inner))
+			d.Others = append(d.Others, declarationOf("the encryption block", inner))
 		case "provider_meta":
-			d.localName(inner.Labels[0], inner.LabelRanges[0])
-			d.Others = append(d.Others, declare("provider_meta."+inner.Labels[0], inner))
+			d.checkLocalName(inner.Labels[0], inner.LabelRanges[0])
+			d.Others = append(d.Others, declarationOf("provider_meta."+inner.Labels[0], inner))
 		default:
 			required := RequiredProviders{Pos: diag.SpanOf(inner.DefRange)}
 			for _, attr := range justAttributes(inner.Body) {
@@ -76,7 +76,7 @@ func ConstraintFault(c Constraint, dialect constraint.Dialect, err error) diag.D
 	fault := diag.Diagnostic{
 		Kind:    diag.InvalidConstraint,
 		Pos:     c.Pos,
-		Message: fmt.Sprintf("the constraint %q is invalid: %v", constraint.Brief(withoutLogin(c.Text)), err),
+		Message: fmt.Sprintf("the constraint %q is invalid: %v", constraint.Brief(redactAddress(c.Text)), err),
 	}
 	if right := constraint.Respell(dialect, c.Text); right != "" && right == constraint.Brief(right) {
 		fault.Hint = fmt.Sprintf("write %q", right)
@@ -84,9 +84,9 @@ func ConstraintFault(c Constraint, dialect constraint.Dialect, err error) diag.D
 	return fault
 }
 
-// withoutLogin hides the credentials in an address that was written where a constraint belongs. No constraint has a
+// redactAddress hides the credentials in an address that was written where a constraint belongs. No constraint has a
 // slash.
-func withoutLogin(written string) string {
+func redactAddress(written string) string {
 	if strings.Contains(written, "/") {
 		return source.Redact(written)
 	}
@@ -95,7 +95,7 @@ func withoutLogin(written string) string {
 
 func decodeRequirement(d *decoder, attr *hcl.Attribute) ProviderEntry {
 	entry := ProviderEntry{Declaration: Declaration{attr.Name, diag.SpanOf(attr.NameRange)}}
-	entry.Unusable = !d.localName(attr.Name, attr.NameRange)
+	entry.Unusable = !d.checkLocalName(attr.Name, attr.NameRange)
 	what := "the requirement for " + attr.Name
 	pairs, diags := hcl.ExprMap(attr.Expr)
 	if diags.HasErrors() {
@@ -103,7 +103,7 @@ func decodeRequirement(d *decoder, attr *hcl.Attribute) ProviderEntry {
 			entry.Version, _ = d.constraint(attr.Expr, what, constraint.Provider) // the form of Terraform 0.12
 			return entry
 		}
-		d.wrongValue(attr.Expr, what, "an object with source and version")
+		d.reportWrongValue(attr.Expr, what, "an object with source and version")
 		entry.Unusable = true
 	}
 	for _, pair := range pairs {
@@ -113,17 +113,17 @@ func decodeRequirement(d *decoder, attr *hcl.Attribute) ProviderEntry {
 }
 
 func decodeRequirementField(d *decoder, entry *ProviderEntry, pair hcl.KeyValuePair) {
-	key, ok := d.strictText(pair.Key, "a key of "+entry.Address)
+	key, ok := d.strictString(pair.Key, "a key of "+entry.Address)
 	what := "the " + key + " of " + entry.Address
 	switch {
 	case !ok:
 		entry.Unusable = true
 	case key == "version":
-		if _, ok := d.strictText(pair.Value, what); ok {
+		if _, ok := d.strictString(pair.Value, what); ok {
 			entry.Version, _ = d.constraint(pair.Value, what, constraint.Provider)
 		}
 	case key == "source":
-		entry.Source, ok = d.strictText(pair.Value, what)
+		entry.Source, ok = d.strictString(pair.Value, what)
 		// A valid one has nothing to hide, and the rest is quoted in a message.
 		entry.Source = source.Redact(entry.Source)
 		entry.Unusable = !ok || !checkSource(d, entry.Source, pair.Value.Range()) || entry.Unusable
@@ -132,7 +132,7 @@ func decodeRequirementField(d *decoder, entry *ProviderEntry, pair hcl.KeyValueP
 	default:
 		entry.Unusable = true
 		_, err := text.Choose("key", key, []string{"source", "version", "configuration_aliases"})
-		d.fault(diag.InvalidConfig, pair.Key.Range(),
+		d.addFault(diag.InvalidConfig, pair.Key.Range(),
 			fmt.Sprintf("the requirement for %s has an %v", entry.Address, err), "")
 	}
 }
@@ -140,10 +140,10 @@ func decodeRequirementField(d *decoder, entry *ProviderEntry, pair hcl.KeyValueP
 func checkSource(d *decoder, written string, at hcl.Range) bool {
 	address, err := lockfile.ParseAddress(written, lockfile.Terraform)
 	if err != nil {
-		d.fault(diag.InvalidConfig, at, fmt.Sprintf("%q is not a provider source: %v", written, err),
+		d.addFault(diag.InvalidConfig, at, fmt.Sprintf("%q is not a provider source: %v", written, err),
 			"write NAMESPACE/TYPE, as in hashicorp/aws")
 	} else if strings.Contains(address.Namespace, "_") {
-		d.Refusals = append(d.Refusals, shape.Refusal{
+		d.ReleaseFaults = append(d.ReleaseFaults, shape.Diagnostic{
 			By:      feature.PlainNamespaces,
 			Pos:     diag.SpanOf(at),
 			Message: fmt.Sprintf("the namespace of %q has an underscore", written),
@@ -165,7 +165,7 @@ func decodeAliases(d *decoder, name string, list hcl.Expression) []string {
 		}
 	}
 	if !valid {
-		d.fault(diag.InvalidConfig, list.Range(),
+		d.addFault(diag.InvalidConfig, list.Range(),
 			fmt.Sprintf("configuration_aliases must be a list such as [%s.other]", name), "")
 	}
 	return aliases

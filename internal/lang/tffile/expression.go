@@ -22,9 +22,9 @@ type Expression struct {
 	JSON bool
 }
 
-// plain returns the content of a string that has no escape and no interpolation, and so reads the same in both
+// plainString returns the content of a string that has no escape and no interpolation, and so reads the same in both
 // syntaxes. Nearly every source and version is one.
-func (e *Expression) plain() (string, bool) {
+func (e *Expression) plainString() (string, bool) {
 	text, opened := strings.CutPrefix(e.Text, `"`)
 	text, closed := strings.CutSuffix(text, `"`)
 	special := func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '$' || r == '%' || r == '\\' }
@@ -33,7 +33,7 @@ func (e *Expression) plain() (string, bool) {
 
 // Parse returns the syntax tree. An expression from a broken file may not parse, and then has an unknown value.
 func (e *Expression) Parse() hcl.Expression {
-	if text, ok := e.plain(); ok {
+	if text, ok := e.plainString(); ok {
 		return &hclsyntax.LiteralValueExpr{Val: cty.StringVal(text)}
 	}
 	start := hcl.Pos{Line: e.Pos.Line, Column: e.Pos.Column}

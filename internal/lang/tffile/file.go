@@ -1,7 +1,7 @@
 // Package tffile reads what one Terraform or OpenTofu file says about dependencies.
 //
 // The result is the same for every engine and release. Constructs that only some of them accept are listed in
-// [File.Uses] and [File.Refusals].
+// [File.Uses] and [File.ReleaseFaults].
 package tffile
 
 import (
@@ -21,7 +21,7 @@ type File struct {
 	Gap    *diag.Gap
 
 	Uses     []Use
-	Refusals []shape.Refusal
+	ReleaseFaults []shape.Diagnostic
 
 	RequiredVersion []Constraint
 	CompatibleWith  []Constraint // from OpenTofu's language block

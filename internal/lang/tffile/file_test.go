@@ -20,7 +20,7 @@ import (
 
 var corpus = flag.String("corpus", "", "also compare every file below these `folders`, separated as PATH is")
 
-var samples = map[reading]string{
+var samples = map[parseKey]string{
 	{"f", filename.Config, false, false}: `
 terraform {
   required_version = ">= 1.5"
@@ -72,7 +72,7 @@ locals { version = "1.0" }
 
 // compare fails the test unless a file has the same facts, positions and messages as hcl/v2 alone gives it.
 // It reports whether the scanner took the file.
-func compare(t testing.TB, how reading, src []byte) bool {
+func compare(t testing.TB, how parseKey, src []byte) bool {
 	t.Helper()
 	checkGlance(t, how, src)
 	if _, sound := syntax.Skim(how.target, src, formats[how.kind].outline); !sound || how.isJSON {
@@ -85,7 +85,7 @@ func compare(t testing.TB, how reading, src []byte) bool {
 }
 
 // parseOnce parses as a reader does, and then spoils the memory that the facts must not point into.
-func parseOnce(how reading, src []byte) *File {
+func parseOnce(how parseKey, src []byte) *File {
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
 	src = slices.Clone(src)
@@ -95,16 +95,16 @@ func parseOnce(how reading, src []byte) *File {
 	return file
 }
 
-var everything = reading{"f", filename.Config, false, false}
+var everything = parseKey{"f", filename.Config, false, false}
 
 type sample struct {
-	how reading
+	how parseKey
 	src []byte
 }
 
 func sampleOf(name string, src []byte) (sample, bool) {
 	n := filename.Of(filepath.ToSlash(name))
-	return sample{readingOf(Ref{Name: n, Target: "f"}), src}, n.Kind != filename.Other && !n.JSON
+	return sample{parseKeyOf(Ref{Name: n, Target: "f"}), src}, n.Kind != filename.Other && !n.JSON
 }
 
 // macro matches the shorthand that the cases are written in.
@@ -147,7 +147,7 @@ func newShuffler(t testing.TB) shuffler {
 	return s
 }
 
-func (s shuffler) file(seed uint64) (reading, []byte) {
+func (s shuffler) file(seed uint64) (parseKey, []byte) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	c := s.cases[random.IntN(len(s.cases))]
 	c.how.override = c.how.kind == filename.Config && random.IntN(8) == 0
@@ -205,7 +205,7 @@ func FuzzFile(f *testing.F) {
 		f.Add(c.src, uint8(c.how.kind-filename.Config), false)
 	}
 	f.Fuzz(func(t *testing.T, src []byte, kind uint8, isJSON bool) {
-		how := reading{"f", filename.Config + filename.Kind(kind%3), isJSON, kind > 127}
+		how := parseKey{"f", filename.Config + filename.Kind(kind%3), isJSON, kind > 127}
 		if compare(t, how, src) {
 			return
 		}

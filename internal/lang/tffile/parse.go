@@ -14,7 +14,7 @@ import (
 // format is how one kind of file is read.
 type format struct {
 	decode  func(*decoder, hcl.Body)
-	row     *shape.Block    // nil for a variables file, which may hold any argument
+	schema     *shape.Block    // nil for a variables file, which may hold any argument
 	outline *syntax.Outline // all that decode and row look at
 }
 
@@ -28,24 +28,24 @@ var formats = map[filename.Kind]format{
 // parser is the memory that reading a file takes. No [File] points into it.
 type parser struct {
 	skimmer syntax.Skimmer
-	parts   parts
+	scratch   scratch
 	buffer  [64 << 10]byte // enough for nearly every file
 }
 
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
-func (p *parser) parse(how reading, src []byte) *File {
+func (p *parser) parse(how parseKey, src []byte) *File {
 	if !how.isJSON {
 		if body, sound := p.skimmer.Skim(how.target, src, formats[how.kind].outline); sound {
-			p.parts.reset()
-			return p.parts.decode(how, src, body, nil)
+			p.scratch.reset()
+			return p.scratch.decode(how, src, body, nil)
 		}
 	}
 	return parseWhole(how, src)
 }
 
 // parseWhole leaves the file to hcl/v2, whose word is final.
-func parseWhole(how reading, src []byte) *File {
+func parseWhole(how parseKey, src []byte) *File {
 	if syntax.Encrypted(src) {
 		gap := diag.Gap{
 			Kind: diag.NotRead, Pos: diag.Start(how.target), Reason: "the file is encrypted", Hint: "git-crypt unlock",
@@ -56,17 +56,17 @@ func parseWhole(how reading, src []byte) *File {
 		return tooLarge(how.target, err)
 	}
 	body, problem := syntax.Parse(how.target, src, how.isJSON)
-	return new(parts).decode(how, src, body, problem)
+	return new(scratch).decode(how, src, body, problem)
 }
 
-func (p *parts) decode(how reading, src []byte, body hcl.Body, problem *diag.Diagnostic) *File {
+func (p *scratch) decode(how parseKey, src []byte, body hcl.Body, problem *diag.Diagnostic) *File {
 	d, format := &decoder{new(File), how, src, p}, formats[how.kind]
 	format.decode(d, body)
 	if problem != nil {
 		d.Broken, d.Faults = true, []diag.Diagnostic{*problem}
 		salvage(d, src)
-	} else if format.row != nil {
-		d.check(format.row, body)
+	} else if format.schema != nil {
+		d.checkShape(format.schema, body)
 	}
 	return d.File
 }

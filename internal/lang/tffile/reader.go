@@ -17,15 +17,15 @@ import (
 // Reader parses each file once, however many roots reach it. It is safe for concurrent use.
 type Reader struct {
 	tree  *workspace.Tree
-	other *Reader // for the tree that this one was patched from, or nil
-	files once.Map[reading, kept]
+	base *Reader // for the tree that this one was patched from, or nil
+	files once.Map[parseKey, cachedFile]
 
-	telling once.Map[reading, bool] // what glances have found
-	crowded atomic.Bool             // it has held more than manyFiles
+	surveyed once.Map[parseKey, bool] // what glances have found
+	large atomic.Bool             // it has held more than manyFiles
 }
 
-// reading identifies one parse. Links with different endings can have one file read in different ways.
-type reading struct {
+// parseKey identifies one parse. Links with different endings can have one file read in different ways.
+type parseKey struct {
 	target   string
 	kind     filename.Kind
 	isJSON   bool
@@ -36,7 +36,7 @@ type reading struct {
 func NewReader(t *workspace.Tree) *Reader { return &Reader{tree: t} }
 
 // Beside returns a reader for a patched version of the same tree. The two share the files that are unchanged.
-func (r *Reader) Beside(t *workspace.Tree) *Reader { return &Reader{tree: t, other: r} }
+func (r *Reader) Beside(t *workspace.Tree) *Reader { return &Reader{tree: t, base: r} }
 
 // Tree returns the tree that the files are read from.
 func (r *Reader) Tree() *workspace.Tree { return r.tree }
@@ -60,39 +60,39 @@ func (r *Reader) List(dir string, kind filename.Kind) []Ref {
 // Read returns what a file says. If the file cannot be read or parsed, the result holds a fault or a gap.
 // Callers may share the result, so none may change it.
 func (r *Reader) Read(ref Ref) *File {
-	if r.other != nil && r.tree.Unchanged(path.Dir(ref.Target)) {
-		return r.other.Read(ref)
+	if r.base != nil && r.tree.Unchanged(path.Dir(ref.Target)) {
+		return r.base.Read(ref)
 	}
-	how := readingOf(ref)
-	return r.files.Get(how, func() kept {
+	how := parseKeyOf(ref)
+	return r.files.Get(how, func() cachedFile {
 		p := parsers.Get().(*parser)
 		defer parsers.Put(p)
 		src, err := r.tree.ReadInto(p.buffer[:], how.target)
 		if err != nil {
-			return keep(unreadable(how.target, err))
+			return compact(unreadable(how.target, err))
 		}
-		return keep(p.parse(how, src))
+		return compact(p.parse(how, src))
 	}).restore()
 }
 
-// kept is a file's facts while a reader holds them. Most files have nothing but resources, and need no room for the
+// cachedFile is a file's facts while a reader holds them. Most files have nothing but resources, and need no room for the
 // rest.
-type kept struct {
+type cachedFile struct {
 	whole     *File
 	resources *Resources
 }
 
-func keep(f *File) kept {
+func compact(f *File) cachedFile {
 	resources := f.Resources
 	f.Resources = (Resources{})
 	if reflect.ValueOf(f).Elem().IsZero() {
-		return kept{resources: new(resources)}
+		return cachedFile{resources: new(resources)}
 	}
 	f.Resources = resources
-	return kept{whole: f}
+	return cachedFile{whole: f}
 }
 
-func (k kept) restore() *File {
+func (k cachedFile) restore() *File {
 	if k.whole != nil {
 		return k.whole
 	}
@@ -102,26 +102,26 @@ func (k kept) restore() *File {
 // manyFiles is how many files a reader may hold before it gives up those that were merged.
 const manyFiles = 20_000
 
-// Crowded reports whether the reader has ever held so many files that memory matters more than a second parse.
-func (r *Reader) Crowded() bool {
-	if !r.crowded.Load() && r.files.Len() > manyFiles {
-		r.crowded.Store(true)
+// IsLarge reports whether the reader has ever held so many files that memory matters more than a second parse.
+func (r *Reader) IsLarge() bool {
+	if !r.large.Load() && r.files.Len() > manyFiles {
+		r.large.Store(true)
 	}
-	return r.crowded.Load()
+	return r.large.Load()
 }
 
-// Merged says that a folder's own files are unlikely to be read again. If one is, it may have to be parsed again.
-func (r *Reader) Merged(refs []Ref) {
-	if r.Crowded() {
+// ForgetMerged says that a folder's own files are unlikely to be read again. If one is, it may have to be parsed again.
+func (r *Reader) ForgetMerged(refs []Ref) {
+	if r.IsLarge() {
 		for _, ref := range refs {
 			if path.Dir(ref.Target) == ref.Dir { // the target of a link may serve many folders
-				r.files.Forget(readingOf(ref))
+				r.files.Forget(parseKeyOf(ref))
 			}
 		}
 	}
 }
 
-func readingOf(ref Ref) reading { return reading{ref.Target, ref.Kind, ref.JSON, ref.Override()} }
+func parseKeyOf(ref Ref) parseKey { return parseKey{ref.Target, ref.Kind, ref.JSON, ref.Override()} }
 
 func unreadable(name string, err error) *File {
 	if errors.Is(err, workspace.ErrTooLarge) {

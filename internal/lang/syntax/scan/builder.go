@@ -35,12 +35,12 @@ func (b *builder) value() hclsyntax.Expression {
 
 func (b *builder) quoted() hclsyntax.Expression {
 	whole := b.plainString()
-	if b.doubted {
+	if b.gaveUp {
 		return nil
 	}
-	start, inside := b.place(whole.start), extent{whole.start + 1, whole.end - 1}
+	start, inside := b.position(whole.start), extent{whole.start + 1, whole.end - 1}
 	part := &hclsyntax.LiteralValueExpr{Val: cty.StringVal(string(b.text(inside))), SrcRange: b.rangeOf(inside)}
-	at := hcl.Range{Filename: b.filename, Start: start, End: b.place(whole.end)}
+	at := hcl.Range{Filename: b.filename, Start: start, End: b.position(whole.end)}
 	if inside.start == inside.end {
 		part.SrcRange.Start, part.SrcRange.End = at.End, at.End // as hcl/v2 has it
 	}
@@ -89,7 +89,7 @@ func (b *builder) values(closer byte) (values []hclsyntax.Expression) {
 func (b *builder) object() hclsyntax.Expression {
 	object, outer := &hclsyntax.ObjectConsExpr{OpenRange: b.rangeOf(b.take(1))}, b.lines
 	b.lines = true
-	for b.skipLines(); b.peek() != '}' && !b.doubted; b.skipLines() {
+	for b.skipLines(); b.peek() != '}' && !b.gaveUp; b.skipLines() {
 		key := &hclsyntax.ObjectConsKeyExpr{Wrapped: b.value()}
 		b.require(b.accept("=") || b.accept(":"))
 		object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: key, ValueExpr: b.value()})

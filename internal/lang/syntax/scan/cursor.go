@@ -16,16 +16,16 @@ type cursor struct {
 	filename string
 	src      []byte
 	last     hcl.Pos
-	doubted  bool
+	gaveUp  bool
 }
 
 func (c *cursor) text(e extent) []byte { return c.src[e.start:e.end] }
 
 func (c *cursor) rangeOf(e extent) hcl.Range {
-	return hcl.Range{Filename: c.filename, Start: c.place(e.start), End: c.place(e.end)}
+	return hcl.Range{Filename: c.filename, Start: c.position(e.start), End: c.position(e.end)}
 }
 
-func (c *cursor) place(offset int) hcl.Pos {
+func (c *cursor) position(offset int) hcl.Pos {
 	passed := c.src[c.last.Byte:offset]
 	line, bits := len(passed), byte(0)
 	for ; line > 0 && passed[line-1] != '\n'; line-- {
@@ -41,14 +41,14 @@ func (c *cursor) place(offset int) hcl.Pos {
 	}
 	for _, r := range string(passed[line:]) {
 		c.last.Column++
-		c.doubted = c.doubted || !unicode.Is(solitary, r)
+		c.gaveUp = c.gaveUp || !unicode.Is(singleColumn, r)
 	}
 	return c.last
 }
 
-// solitary holds common characters that never join one another. hcl/v2 counts a column for each grapheme cluster of
+// singleColumn holds common characters that never join one another. hcl/v2 counts a column for each grapheme cluster of
 // each token, which is one for each of these. A position that follows any other character on its line is doubted.
-var solitary = &unicode.RangeTable{
+var singleColumn = &unicode.RangeTable{
 	R16: []unicode.Range16{
 		{Lo: 0x0000, Hi: 0x02FF, Stride: 1}, // Latin
 		{Lo: 0x0370, Hi: 0x0482, Stride: 1}, // Greek and Cyrillic

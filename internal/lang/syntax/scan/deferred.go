@@ -18,7 +18,7 @@ type deferred struct {
 
 var placeholder = &hclsyntax.LiteralValueExpr{Val: cty.DynamicVal}
 
-func deferring(src []byte, at hcl.Range) deferred {
+func newDeferred(src []byte, at hcl.Range) deferred {
 	return deferred{hclsyntax.ParenthesesExpr{Expression: placeholder, SrcRange: at}, src}
 }
 
@@ -40,7 +40,7 @@ func (d *deferred) tree() hclsyntax.Expression {
 
 func parse(src []byte, at hcl.Range) hclsyntax.Expression {
 	b := builder{newScanner(at.Filename, src[:at.End.Byte], at.Start).lexer}
-	if expr := b.value(); !b.doubted && b.pos == at.End.Byte {
+	if expr := b.value(); !b.gaveUp && b.pos == at.End.Byte {
 		return expr
 	}
 	text := append(slices.Clip(at.SliceBytes(src)), '\n') // a heredoc needs the line end that follows it

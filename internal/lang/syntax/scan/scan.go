@@ -41,10 +41,10 @@ func (s *Skimmer) File(name string, src []byte, outline *Outline) *hclsyntax.Bod
 	first := len(src) - len(bytes.TrimPrefix(src, []byte("\uFEFF")))
 	s.reset()
 	f, body := fileScanner{newScanner(name, src, hcl.Pos{Line: 1, Column: 1, Byte: first}), s}, s.newBlock().Body
-	start := f.place(f.firstToken())
+	start := f.position(f.firstToken())
 	f.items(body, outline, endOfFile)
-	f.setRange(body, start, f.place(len(src)))
-	if f.doubted {
+	f.setRange(body, start, f.position(len(src)))
+	if f.gaveUp {
 		return nil
 	}
 	return body
@@ -72,7 +72,7 @@ func (s *fileScanner) firstToken() int {
 // items reads the lines of a body, up to its closer.
 func (s *fileScanner) items(body *hclsyntax.Body, outline *Outline, closer byte) {
 	outer, depth := len(s.names), s.depth
-	for s.skipLines(); s.peek() != closer && !s.doubted; s.skipLines() {
+	for s.skipLines(); s.peek() != closer && !s.gaveUp; s.skipLines() {
 		s.deepen()
 		if name := s.name(); s.peek() == '=' {
 			s.names = append(s.names, maphash.Bytes(seed, s.text(name)))
@@ -97,13 +97,13 @@ func (s *fileScanner) argument(body *hclsyntax.Body, outline *Outline, name exte
 	value := extent{start: s.pos}
 	s.expression()
 	value.end = s.end
-	if outline == nil || s.doubted || !outline.reads(s.text(name)) {
+	if outline == nil || s.gaveUp || !outline.reads(s.text(name)) {
 		return
 	}
 	both := s.arguments.Next()
 	attr := &both.Attribute
 	attr.Name, attr.NameRange, attr.EqualsRange = string(s.text(name)), s.rangeOf(name), s.rangeOf(equals)
-	both.value = deferring(s.src, s.rangeOf(value))
+	both.value = newDeferred(s.src, s.rangeOf(value))
 	attr.Expr, attr.SrcRange = &both.value, hcl.RangeBetween(attr.NameRange, both.value.SrcRange)
 	if body.Attributes == nil {
 		body.Attributes = hclsyntax.Attributes{}
@@ -118,11 +118,11 @@ func (o *Outline) reads(argument []byte) bool {
 // block reads from the labels on.
 func (s *fileScanner) block(parent *hclsyntax.Body, outline *Outline, kind extent) {
 	labels := make([]extent, 0, 2)
-	for s.peek() != '{' && !s.doubted {
+	for s.peek() != '{' && !s.gaveUp {
 		labels = append(labels, s.label())
 	}
 	open := s.expect('{')
-	if outline == nil || s.doubted {
+	if outline == nil || s.gaveUp {
 		s.content(nil, nil)
 		return
 	}

@@ -191,7 +191,7 @@ func TestEveryShortSequence(t *testing.T) {
 func TestSolitaryCharactersTakeAColumnEach(t *testing.T) {
 	var text strings.Builder
 	for r := rune(0x80); r <= unicode.MaxRune; r++ {
-		if unicode.Is(solitary, r) {
+		if unicode.Is(singleColumn, r) {
 			fmt.Fprintf(&text, "x%c%[1]c", r)
 		}
 	}

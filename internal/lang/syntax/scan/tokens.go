@@ -59,7 +59,7 @@ func is(b byte, c class) bool { return classes[b]&c != 0 }
 
 func (l *lexer) require(sure bool) {
 	if !sure {
-		l.doubted, l.pos = true, len(l.src)
+		l.gaveUp, l.pos = true, len(l.src)
 	}
 }
 
