@@ -14,8 +14,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// builder has the steps from which one root's graph is made. [Loader.Graph] takes them for an ordinary root.
-// A kind of root that a tool puts together, such as a Terragrunt unit, takes them in a package of its own.
+// builder holds one root's graph while it is built, with the steps that every kind of root shares.
+// [unitBuilder] and [stackBuilder] add the steps of a Terragrunt unit and of a Terraform Stack.
 type builder struct {
 	graph   *Graph
 	release feature.Release
@@ -24,6 +24,8 @@ type builder struct {
 	tree    *workspace.Tree
 	workDir string
 	opts    Options
+
+	hitCallLimit bool // the graph already has the gap that says so
 }
 
 // newBuilder starts the graph of a root. workDir is where the engine runs.
@@ -34,7 +36,14 @@ func (l *Loader) newBuilder(workDir string, opts Options) *builder {
 	if opts.Getenv == nil {
 		opts.Getenv = func(string) (string, bool) { return "", false }
 	}
-	return &builder{new(Graph), feature.ReleaseOf(opts.Engine, opts.Version), l, l.files.Tree(), workDir, opts}
+	return &builder{
+		graph:   new(Graph),
+		release: feature.ReleaseOf(opts.Engine, opts.Version),
+		loader:  l,
+		tree:    l.files.Tree(),
+		workDir: workDir,
+		opts:    opts,
+	}
 }
 
 // rootModule is the module that the engine starts from.
@@ -51,12 +60,17 @@ type rootModule struct {
 	Outline func() *modlock.Folder
 }
 
-// layout answers for a root's files as they lie where the engine runs.
+// testFiles returns the root's test files that a release reads.
+func (r *rootModule) testFiles(release feature.Release, p Pipeline) []tffile.Ref {
+	return tffile.ReadBy(release, p.Tests(r.Layout.List, r.Dir))
+}
+
+// layout is a root's files as the engine finds them, after a pipeline or Terragrunt has added its own.
 type layout interface {
 	// List is a [tffile.Lister].
 	List(dir string, kind filename.Kind) []tffile.Ref
-	// Find returns what a local call finds, given the folder that its source spells.
-	// Where it reports false, it has put the reason in the graph.
+	// Find returns where a local call leads, given the folder that its source names.
+	// If it reports false, it has added a fault or a gap to the graph.
 	Find(call *Call, dir string) (place, bool)
 	// Input returns the value of TF_VAR_name that the engine gets, given the one in the user's environment.
 	Input(name string, user computed.Input) computed.Input
@@ -73,8 +87,8 @@ func (inPlace) Find(call *Call, dir string) (place, bool) {
 func (inPlace) Input(_ string, user computed.Input) computed.Input { return user }
 func (inPlace) File(string) string                                 { return "" }
 
-// explore follows every call from a root. It returns the root's module, and then any other module that is the same
-// folder.
+// explore follows every call from a root. It returns the root's module first, and then each other module in the same
+// folder, such as one that a test runs.
 func (b *builder) explore(root rootModule) (modules []*Module) {
 	if root.Outline != nil {
 		b.graph.overlay = &overlay{root.Folder, root.Outline}
@@ -87,17 +101,11 @@ func (b *builder) explore(root rootModule) (modules []*Module) {
 	return modules
 }
 
-// reach follows the links in the name of a folder that is called. Where it reports false, it has put the reason in the
-// graph.
+// reach follows the links in the name of a called folder, and checks that the folder is there.
+// If it reports false, it has added a fault or a gap to the graph.
 func (b *builder) reach(call *Call, dir string) (string, bool) {
-	if inEmptySubmodule(b.tree, dir) {
-		b.graph.addCallGap(call, diag.NotInstalled, call.Label()+" is in a git submodule that is not checked out",
-			"git submodule update --init --recursive")
-		return "", false
-	}
-	if b.opts.Hidden != nil && b.opts.Hidden(dir) {
-		b.graph.addCallGap(call, diag.NotInstalled, call.Label()+" is left out of this sparse checkout",
-			"git sparse-checkout disable")
+	if reason, hint := b.whyNotCheckedOut(dir); reason != "" {
+		b.graph.addCallGap(call, diag.NotInstalled, call.Label()+reason, hint)
 		return "", false
 	}
 	dir, err := b.tree.Real(dir)
@@ -105,8 +113,8 @@ func (b *builder) reach(call *Call, dir string) (string, bool) {
 		_, err = b.tree.List(dir)
 	}
 	if err != nil {
-		b.graph.refuse(call, diag.NotFound, fmt.Sprintf("%s calls %s: %v", call.Name, call.Source, err),
-			"correct the source, or restore the folder")
+		message := fmt.Sprintf("%s calls %s: %v", call.Name, call.Source, err)
+		b.graph.refuse(call, diag.NotFound, message, "correct the source, or restore the folder")
 		return "", false
 	}
 	return dir, true

@@ -12,23 +12,24 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
+// follow visits the module that a call leads to, or adds the fault or the gap that says why it cannot.
 func (w *walk) follow(e edge) {
-	switch s := e.Source.Actual(); {
+	s := e.Source.Actual()
+	switch dir, isAbsolute := s.AbsoluteDir(); {
 	case e.target.Fault != nil:
 		w.graph.addFault(e.Caller, *e.target.Fault)
 	case e.target.Gap != nil:
 		w.graph.AddGap(e.Caller, *e.target.Gap)
-	case s.Kind == source.Local:
+	case s.Kind.IsLocal():
 		w.followLocal(e)
-		// init links to such a folder, so what it has installed is always current.
-	case s.Kind == source.File && s.Archive() == "":
-		w.enter(e,
-			place{path.Join(workspace.Name(strings.TrimPrefix(s.Address, "file://")), s.Subdir), e.Caller.Package})
+	case isAbsolute: // init links to such a folder, so what it has installed is always current
+		w.enter(e, place{path.Join(workspace.Name(dir), s.Subdir), e.Caller.Package})
 	default:
 		w.followRemote(e)
 	}
 }
 
+// followRemote visits the module of a remote call, which may be downloaded, installed or recorded in the module lock.
 func (w *walk) followRemote(e edge) {
 	installed, outdated := w.manifest.find(e, w.workDir, w.release.Engine)
 	if e.Caller.onDisk() { // otherwise the caller is not the module that init installed this for
@@ -45,6 +46,7 @@ func (w *walk) followRemote(e edge) {
 	w.enter(e, at)
 }
 
+// followLocal visits the folder of a relative source. In a download or a record, it stays within that package.
 func (w *walk) followLocal(e edge) {
 	if !w.manifest.hasSameSource(e, w.release.Engine) {
 		e.key = noKey // init forgets what was installed below a call that has changed
@@ -55,14 +57,14 @@ func (w *walk) followLocal(e edge) {
 	case pkg != nil && pkg.From != Installed && !workspace.Within(pkg.Dir, at.Dir):
 		w.reportCallOutOfPackage(e, pkg)
 	case pkg != nil && pkg.From == Recorded && pkg.record.Folder(workspace.Rel(pkg.Dir, at.Dir)) == nil:
-		w.graph.addCallGap(e.Call, diag.NotInstalled, e.Label()+" is a folder that the module lock does not hold",
-			"lockaudit lock-modules --upgrade")
+		reason := e.Label() + " is a folder that the module lock does not hold"
+		w.graph.addCallGap(e.Call, diag.NotInstalled, reason, "lockaudit lock-modules --upgrade")
 	default:
 		w.enter(e, at)
 	}
 }
 
-// findLocal returns where a local source leads. Where it reports false, it has put the reason in the graph.
+// findLocal returns where a local source leads. If it reports false, it has added a fault or a gap to the graph.
 func (w *walk) findLocal(e edge) (place, bool) {
 	spelled := path.Join(e.Caller.Dir, e.Source.Actual().Address)
 	key, rest, inside := insidePackage(e.Source)
@@ -70,8 +72,8 @@ func (w *walk) findLocal(e edge) (place, bool) {
 	case !inside:
 		return w.root.Layout.Find(e.Call, spelled)
 	case pkg == nil:
-		w.graph.addCallGap(e.Call, diag.NotInstalled,
-			fmt.Sprintf("%s lies inside the remote module %s, which is not installed", e.Name, key), "")
+		reason := fmt.Sprintf("%s lies inside the remote module %s, which is not installed", e.Name, key)
+		w.graph.addCallGap(e.Call, diag.NotInstalled, reason, "")
 		return place{}, false
 	case pkg.From != Installed:
 		return place{path.Join(pkg.Dir, rest), pkg}, w.installedInTime(e, key)
@@ -82,10 +84,10 @@ func (w *walk) findLocal(e edge) (place, bool) {
 	}
 }
 
-// insidePackage recognises a source such as ./.terraform/modules/KEY/x, which is local in form but leads into a remote
-// module.
+// insidePackage recognises a source such as ./.terraform/modules/KEY/REST, which is local in form but leads
+// into an installed remote module.
 func insidePackage(s source.Ref) (key, rest string, ok bool) {
-	if s.Kind != source.Local {
+	if !s.Kind.IsLocal() {
 		return "", "", false
 	}
 	_, rest, ok = strings.Cut("/"+s.Parsed().Address, "/"+filename.DataDir+"/modules/")
@@ -94,31 +96,32 @@ func insidePackage(s source.Ref) (key, rest string, ok bool) {
 }
 
 // installedInTime reports whether a first init has installed a package by the time that it reaches a call into it.
-// Where it reports false, it has put the reason in the graph.
+// If it reports false, it has added a fault or a gap to the graph.
 func (w *walk) installedInTime(e edge, key string) bool {
 	const hint = "call that module's own source, with // and the folder"
 	switch inside := fmt.Sprintf("%s lies inside the remote module %s", e.Name, key); {
 	case w.release.Has(feature.ParallelInstalls):
 		w.graph.addCallGap(e.Call, diag.NotInstalled, inside+", and a first init races to install the two", hint)
 	case e.rootCall().Name < key:
-		w.graph.refuse(e.Call, diag.NotFound, inside+", which a first init installs later, in the order of their names",
-			hint)
+		message := inside + ", which a first init installs later, in the order of their names"
+		w.graph.refuse(e.Call, diag.NotFound, message, hint)
 	default:
 		return true
 	}
 	return false
 }
 
-// reportCallOutOfPackage judges a call that leads out of a download. init follows such a call from where it has put the package,
-// and fails only if nothing is there. lockaudit never follows it, so that a download cannot choose what is read.
+// reportCallOutOfPackage adds a gap or a fault for a local call that leads out of a download. init follows such a
+// call from where it has put the package, and fails only if nothing is there. lockaudit never follows it, so that a
+// download cannot choose what is read.
 func (w *walk) reportCallOutOfPackage(e edge, pkg *Package) {
 	installed := path.Join(w.opts.DataDir, "modules")
 	target := path.Join(installed, "KEY", workspace.Rel(pkg.Dir, e.Caller.Dir), e.Source.Actual().Address)
 	neighbour, _, _ := strings.Cut(workspace.Rel(installed, target), "/")
 	message := fmt.Sprintf("%s calls %s, which leads out of its package", e.Name, e.Source)
 	if w.packages[neighbour] != nil || w.tree.IsDir(target) {
-		w.graph.addCallGap(e.Call, diag.NotInstalled, message,
-			"call a version of the downloaded module that keeps to its own files")
+		const hint = "call a version of the downloaded module that keeps to its own files"
+		w.graph.addCallGap(e.Call, diag.NotInstalled, message, hint)
 	} else {
 		w.graph.refuse(e.Call, diag.NotFound, message, "")
 	}

@@ -10,13 +10,15 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
-// inputFaults words what is wrong with a call's arguments. A misspelt one is one fault, and not two.
+// inputFaults returns the faults of a call's unknown and missing arguments. A misspelt
+// argument is one fault, and not two.
 func inputFaults(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnostic) {
 	unknown, missing := child.MismatchedInputs(call)
 	for _, name := range unknown {
 		hint := "delete the argument, or declare the variable in that module"
 		if meant, near := text.Nearest(name, unsetVariables(call, child)); near {
-			hint, missing = "write "+meant, slices.DeleteFunc(missing, func(name string) bool { return name == meant })
+			hint = "write " + meant
+			missing = slices.DeleteFunc(missing, func(name string) bool { return name == meant })
 		}
 		faults = append(faults, diag.Diagnostic{
 			Pos:     call.Arguments[name].Pos,
@@ -38,6 +40,7 @@ func inputFaults(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnost
 	return faults
 }
 
+// unsetVariables returns the names of a module's variables that a call gives no value.
 func unsetVariables(call *tffile.Call, child *tfdir.Folder) (names []string) {
 	for _, v := range child.Variables.Items {
 		if call.Arguments[v.Name()] == nil {

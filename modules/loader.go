@@ -15,12 +15,13 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Loader builds graphs, and merges each folder once however many roots reach it. It is safe for concurrent use.
+// Loader builds graphs. It reads each folder once however many roots reach it, so use one loader for all the roots of a
+// repository, and a new one after files have changed. It is safe for concurrent use.
 type Loader struct {
 	files *tffile.Reader
 
-	base    *Loader     // for the tree that this one was patched from, or nil
-	isBase   atomic.Bool // some loader has this one as its other
+	base     *Loader     // for the tree that this one was patched from, or nil
+	isBase   atomic.Bool // another loader has this one as its base
 	folders  once.Map[folderKey, *tfdir.Folder]
 	packages packageCache
 	units    once.Map[string, *terragrunt.Reader] // by the top of the repository, which limits what a unit can read
@@ -31,15 +32,15 @@ type folderKey struct {
 	release feature.Release
 }
 
-// NewLoader reads from fsys, which must be rooted high enough to hold everything that ".." and links lead to.
+// NewLoader returns a loader that reads from fsys, which must be rooted high enough to hold everything
+// that ".." and links lead to.
 func NewLoader(fsys fs.FS) *Loader {
 	tree := workspace.New(fsys)
 	return &Loader{files: tffile.NewReader(tree), packages: packageCache{tree: tree}}
 }
 
-// Beside returns a loader for another version of the same files.
-// Where that is a patch over this loader's files, as the command makes them, the two share the folders that are
-// unchanged.
+// Beside returns a loader for another version of the same files. Where that is a patch over this loader's files, as the
+// command makes them, the two share the folders that are unchanged.
 func (l *Loader) Beside(fsys fs.FS) *Loader {
 	tree := workspace.New(fsys)
 	l.isBase.Store(true)
@@ -49,8 +50,14 @@ func (l *Loader) Beside(fsys fs.FS) *Loader {
 // Files returns the reader that parses each file for this loader.
 func (l *Loader) Files() *tffile.Reader { return l.files }
 
-// Survey is what a folder shows before an engine is chosen for it. It has the fields Backend, Providers, Tofu, Computed
-// and Calls.
+// Survey is what a folder shows before an engine is chosen for it, which helps to tell roots from called modules.
+// It has these fields:
+//
+//	Backend   bool     // it has a backend or cloud block
+//	Providers bool     // it configures a provider
+//	Tofu      bool     // it has files that only OpenTofu reads
+//	Computed  bool     // a source is not a literal, so only a graph can tell where it leads
+//	Calls     []string // the folders that its literal local sources lead to, tests included
 type Survey = tfdir.Survey
 
 // Survey reads the files of both engines in dir, whose name must not lead through a link.
@@ -59,39 +66,47 @@ func (l *Loader) Survey(dir string) (Survey, bool) { return tfdir.SurveyOf(l.fil
 
 // Options describes the run of the engine that a graph is for.
 type Options struct {
-	Engine  lockfile.Engine
+	Engine  lockfile.Engine  // [lockfile.Terraform] or [lockfile.OpenTofu]
 	Version versions.Version // zero for the newest behaviour
 	DataDir string           // where init keeps its files; empty for .terraform in the working directory
 
-	Clean bool // the files are those of a clean checkout, so Getenv gives no TF_VAR_ value
-
-	// Getenv gives TF_VAR_ values and TF_WORKSPACE. It may be nil.
+	// Getenv gives TF_VAR_ values and TF_WORKSPACE, as [os.LookupEnv] would. If it is nil, none is set.
 	Getenv func(name string) (string, bool)
 
+	// Clean says that the files are those of a clean checkout and that Getenv gives no TF_VAR_ value.
+	// It changes only the hint for a variable with no value.
+	Clean bool
+
+	// Pipeline is what CI adds to the root before init.
 	Pipeline Pipeline
 
 	// Hidden reports whether a sparse checkout leaves out code in a folder. It may be nil.
 	Hidden func(dir string) bool
 
-	// Private reports whether the text of a file may not be shown. Where it is set, neither may what Getenv gives.
+	// Private reports whether the text of a file must stay out of messages. If it is set, so do the values that Getenv
+	// gives. It may be nil.
 	Private func(file string) bool
 
-	// A remote module is taken from the first of these that has it: Fetch, DataDir, Lock. With KeepLocked, Lock comes
-	// first.
-	Fetch      func(source, version string) Download // it may be asked for one module twice, and concurrently
-	Lock       *Lock
+	// Fetch downloads a remote module, given a call's source and version constraint. It may be asked for one module
+	// twice, and concurrently. If it is nil, remote modules come from DataDir or Lock.
+	Fetch func(source, version string) Download
+
+	// Lock stands in for the remote modules that are neither fetched nor installed in DataDir. It may be nil.
+	Lock *Lock
+
+	// KeepLocked prefers a record in Lock to both Fetch and DataDir.
 	KeepLocked bool
 
 	// Bars reports whether the team's policy forbids fetching a source. It may be nil.
 	Bars func(Source) bool
 
-	// FetchRoot, if set, takes the place of Fetch for the module that a root is laid over, which a tool downloads by
-	// its own rules.
+	// FetchRoot, if set, takes the place of Fetch for the source of a Terragrunt unit, since Terragrunt downloads that
+	// by its own rules.
 	FetchRoot func(source, version string) Download
 }
 
-// Graph follows the calls of a root that the engine reads where it stands.
-// Whatever cannot be read is among the graph's faults and gaps.
+// Graph reads the root module in dir, and follows its calls and those of its tests. It never returns nil: whatever
+// cannot be read is among the graph's faults and gaps.
 func (l *Loader) Graph(dir string, opts Options) *Graph {
 	if resolved, err := l.files.Tree().Real(dir); err == nil {
 		dir = resolved
@@ -106,7 +121,7 @@ func (l *Loader) Graph(dir string, opts Options) *Graph {
 	return b.graph
 }
 
-// read returns the facts of a file, which the module lock has if the file lies in a recorded package.
+// read returns a parsed file. A file in a recorded package comes from the module lock.
 func (l *Loader) read(ref tffile.Ref) *tffile.File {
 	if recorded, found := l.packages.recordedFiles.Peek(ref.Target); found {
 		return recorded
@@ -114,6 +129,7 @@ func (l *Loader) read(ref tffile.Ref) *tffile.File {
 	return l.files.Read(ref)
 }
 
+// folder returns the merged module in a folder as a release reads it. All roots share the result.
 func (l *Loader) folder(dir string, r feature.Release) *tfdir.Folder {
 	return l.folders.Get(folderKey{dir, r}, func() *tfdir.Folder {
 		if recorded, found := l.packages.recordedFolders.Peek(dir); found {

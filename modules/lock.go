@@ -11,8 +11,10 @@ import (
 // LockName is the name of the module lock, at the top of a repository.
 const LockName = filename.ModuleLock
 
-// Lock records what remote calls resolved to, with enough of each module to complete a graph. The engines do not read
-// it. A nil Lock has no records.
+// Lock is the module lock, the file [LockName]. It records what remote calls resolved to, with enough of each module to
+// complete a graph offline. The engines do not read it.
+//
+// The zero Lock is empty, and [Lock.Record] fills it. A nil Lock can be read, and has no records.
 type Lock struct {
 	records modlock.Lock
 }
@@ -26,6 +28,7 @@ func ParseLock(name string, src []byte) (*Lock, error) {
 	return &Lock{*records}, nil
 }
 
+// content returns the records, or nil for a nil Lock.
 func (l *Lock) content() *modlock.Lock {
 	if l == nil {
 		return nil
@@ -36,7 +39,7 @@ func (l *Lock) content() *modlock.Lock {
 // Bytes returns the file's content.
 func (l *Lock) Bytes() []byte { return l.content().Bytes() }
 
-// All yields each call, in words and in order, with what it resolved to.
+// All yields each recorded call in order, named by its source and version constraint, with what it resolved to.
 func (l *Lock) All() iter.Seq2[string, *Package] {
 	return func(yield func(string, *Package) bool) {
 		for call, r := range l.content().All() {
@@ -59,7 +62,8 @@ func (l *Lock) Find(engine lockfile.Engine, call *Call) *Package {
 	return recordedPackage(r.Source, r)
 }
 
-// Keep adds the record of a package that comes from a module lock. It passes over any other package, and nil.
+// Keep copies into l the record that a package was read from. It does nothing for nil, or for a
+// package that is not [Recorded].
 func (l *Lock) Keep(p *Package) {
 	if p != nil && p.record != nil {
 		l.records.Add(p.record)
@@ -73,6 +77,7 @@ func recordedPackage(name string, r *modlock.Record) *Package {
 	return &Package{Name: name, Version: r.Version, Commit: r.Commit, Hash: r.Hash, From: Recorded, record: r}
 }
 
+// lockKey returns the key of the call's record in the module lock.
 func (c *Call) lockKey(engine lockfile.Engine) modlock.Key {
 	return modlock.KeyOf(engine, c.Source, c.Version.Text, c.AsRoot)
 }

@@ -2,7 +2,6 @@ package modules
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"strings"
@@ -20,10 +19,11 @@ type installKey string
 
 const (
 	rootKey installKey = ""
-	// Nothing is installed for the call or below it, so all such calls to a folder can share one Module.
+	// noKey says that nothing is installed for the call or below it. All such calls to a folder share one Module.
 	noKey installKey = "-"
 )
 
+// child returns the key of a call that the module with key k makes.
 func (k installKey) child(name string) installKey {
 	switch k {
 	case noKey:
@@ -42,11 +42,13 @@ type manifest struct {
 	downloads map[installKey]bool // the keys with a remote module at or below them
 }
 
+// manifestEntry is one module in modules.json.
 type manifestEntry struct {
 	Key                  installKey
 	Source, Version, Dir string
 }
 
+// readManifest reads modules.json in init's data folder. A file that is absent or empty lists nothing.
 func readManifest(t *workspace.Tree, dataDir string) (manifest, []diag.Diagnostic) {
 	name := path.Join(dataDir, "modules", "modules.json")
 	src, err := t.Read(name)
@@ -54,29 +56,32 @@ func readManifest(t *workspace.Tree, dataDir string) (manifest, []diag.Diagnosti
 		return manifest{}, nil
 	}
 	var content struct{ Modules []manifestEntry }
-	problem := &diag.Diagnostic{Pos: diag.Start(name), Message: fmt.Sprint(err)}
-	if err == nil {
-		problem = syntax.DecodeJSON(name, src, &content)
+	if err != nil {
+		return manifest{}, damagedManifest(diag.Start(name))
 	}
-	if problem != nil {
-		return manifest{}, []diag.Diagnostic{{
-			Pos:           problem.Pos,
-			Message:       "the list of installed modules is damaged",
-			Hint:          "delete it, and run init again",
-			QuotesNothing: true,
-		}}
+	if fault := syntax.DecodeJSON(name, src, &content); fault != nil {
+		return manifest{}, damagedManifest(fault.Pos)
 	}
 	m := manifest{t, path.Dir(name), map[installKey]manifestEntry{}, map[installKey]bool{}}
-	for _, i := range content.Modules {
-		m.entries[i.Key] = i
-		if _, local := source.ParseLocal(i.Source); local {
+	for _, entry := range content.Modules {
+		m.entries[entry.Key] = entry
+		if _, local := source.ParseLocal(entry.Source); local {
 			continue
 		}
-		for key := string(i.Key); key != ""; key = key[:max(strings.LastIndex(key, "."), 0)] {
+		for key := string(entry.Key); key != ""; key = key[:max(strings.LastIndex(key, "."), 0)] {
 			m.downloads[installKey(key)] = true
 		}
 	}
 	return m, nil
+}
+
+func damagedManifest(pos diag.Span) []diag.Diagnostic {
+	return []diag.Diagnostic{{
+		Pos:           pos,
+		Message:       "the list of installed modules is damaged",
+		Hint:          "delete it, and run init again",
+		QuotesNothing: true,
+	}}
 }
 
 // keyIfInstalled returns key if anything is installed at or below it, and otherwise noKey.
@@ -89,45 +94,46 @@ func (m manifest) keyIfInstalled(key installKey) installKey {
 
 // hasSameSource reports whether a call was installed from the source that it has now.
 func (m manifest) hasSameSource(e edge, engine lockfile.Engine) bool {
-	i, listed := m.entries[e.key]
+	entry, listed := m.entries[e.key]
 	if !listed {
 		return false
 	}
-	installed, err := source.Parse(i.Source, engine)
+	installed, err := source.Parse(entry.Source, engine)
 	return err == nil && installed.Normal() == e.Source.Actual().Normal()
 }
 
 // find returns where init has put a remote module, if init would leave it there.
 // If init would replace it, outdated says what is installed.
 func (m manifest) find(e edge, workDir string, engine lockfile.Engine) (_ place, outdated string) {
-	i, listed := m.entries[e.key]
-	switch dir := workspace.Join(workDir, strings.ReplaceAll(i.Dir, `\`, "/")); {
+	entry, listed := m.entries[e.key]
+	switch dir := workspace.Join(workDir, strings.ReplaceAll(entry.Dir, `\`, "/")); {
 	case !listed:
 	case !m.hasSameSource(e, engine):
-		outdated = i.describeSource(e.Source, engine)
-	case !i.satisfies(e.target.Allowed):
-		outdated = "version " + i.Version
+		outdated = entry.describeSource(e.Source, engine)
+	case !entry.satisfies(e.target.Allowed):
+		outdated = "version " + entry.Version
 	case m.tree.IsDir(dir):
-		return place{dir, &Package{Version: i.Version, Dir: m.packageDir(e.key, dir)}}, ""
+		return place{dir, &Package{Version: entry.Version, Dir: m.packageDir(e.key, dir)}}, ""
 	}
 	return place{}, outdated
 }
 
-// describeSource returns the installed source if it is only another version of a call's own.
-// init has written down its variables' values, so any other may hold a secret.
-func (i manifestEntry) describeSource(written source.Ref, engine lockfile.Engine) string {
-	installed, err := source.Parse(i.Source, engine)
+// describeSource words the installed source for a message. It quotes that source only if it is another version of the
+// call's own: init has written the values of variables into it, so any other may hold a secret.
+func (entry manifestEntry) describeSource(written source.Ref, engine lockfile.Engine) string {
+	installed, err := source.Parse(entry.Source, engine)
 	if err != nil || written.Computed() || installed.Origin() != written.Parsed().Origin() {
 		return "another source"
 	}
-	return source.Redact(i.Source)
+	return source.Redact(entry.Source)
 }
 
-func (i manifestEntry) satisfies(allowed *constraint.Constraint) bool {
-	if allowed == nil || i.Version == "" {
+// satisfies reports whether the installed version is within a call's constraint, which may be nil.
+func (entry manifestEntry) satisfies(allowed *constraint.Constraint) bool {
+	if allowed == nil || entry.Version == "" {
 		return true
 	}
-	v, err := constraint.ParseVersion(i.Version)
+	v, err := constraint.ParseVersion(entry.Version)
 	return err == nil && allowed.Bounds(v)
 }
 

@@ -11,53 +11,66 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// checkMocks reads the folders that a test file's mock providers take their data from, but for those already checked.
-func (w *walk) checkMocks(root *Module, tests *tffile.File, checked map[string]bool) {
-	if !w.release.Has(feature.MockProviders) {
+// mockChecker reads the folders that a root's mock_provider blocks take their data from, each of them once.
+type mockChecker struct {
+	builder *builder
+	root    *rootModule
+	module  *Module         // gets the faults and the gaps
+	checked map[string]bool // by folder
+}
+
+// checkFile checks the source folders of one test file's mock providers.
+func (c *mockChecker) checkFile(tests *tffile.File) {
+	if !c.builder.release.Has(feature.MockProviders) {
 		return
 	}
 	for _, p := range tests.Providers {
-		if dir := workspace.Join(w.root.Dir, p.MockSource()); p.MockSource() != "" && !checked[dir] {
-			checked[dir] = true
-			w.checkMockSource(root, p, dir)
+		written := p.MockSource()
+		if dir := workspace.Join(c.root.Dir, written); written != "" && !c.checked[dir] {
+			c.checked[dir] = true
+			c.checkFolder(p, dir)
 		}
 	}
 }
 
-func (w *walk) checkMockSource(root *Module, p tffile.Provider, dir string) {
+// checkFolder reads the source folder of a mock provider, or reports why it is not there.
+func (c *mockChecker) checkFolder(p tffile.Provider, dir string) {
+	graph, tree := c.builder.graph, c.builder.tree
 	what := fmt.Sprintf("the source folder of mock_provider %q", p.Name)
-	unseen := func(reason, hint string) {
-		w.graph.AddGap(root, diag.Gap{Kind: diag.NotRead, Pos: p.MockDir.Pos, Reason: what + reason, Hint: hint})
+	addGap := func(reason, hint string) {
+		graph.AddGap(c.module, diag.Gap{Kind: diag.NotRead, Pos: p.MockDir.Pos, Reason: what + reason, Hint: hint})
 	}
-	switch resolved, err := w.tree.Real(dir); {
-	case inEmptySubmodule(w.tree, dir):
-		unseen(" is in a git submodule that is not checked out", "git submodule update --init --recursive")
-	case w.opts.Hidden != nil && w.opts.Hidden(dir):
-		unseen(" is left out of this sparse checkout", "git sparse-checkout disable")
-	case err == nil && w.tree.IsDir(resolved):
-		w.readMocks(root, resolved)
-	case w.pipelineFills(dir):
-		w.readMocks(root, dir)
-	case w.root.Copied:
-		unseen(" is not in the module, and may not be in the copy that the engine runs in",
-			"put that folder into the module")
+	if reason, hint := c.builder.whyNotCheckedOut(dir); reason != "" {
+		addGap(reason, hint)
+		return
+	}
+	switch resolved, err := tree.Real(dir); {
+	case err == nil && tree.IsDir(resolved):
+		c.readFolder(resolved)
+	case c.pipelineCreates(dir):
+		c.readFolder(dir)
+	case c.root.Copied:
+		const reason = " is not in the module, and may not be in the copy that the engine runs in"
+		addGap(reason, "put that folder into the module")
 	default:
-		w.graph.addFault(root, diag.Diagnostic{
-			Pos: p.MockDir.Pos, Message: what + " is not there",
-			Hint: "write its path from the root, and not from the test file; or restore the folder",
+		graph.addFault(c.module, diag.Diagnostic{
+			Pos:     p.MockDir.Pos,
+			Message: what + " is not there",
+			Hint:    "write its path from the root, and not from the test file; or restore the folder",
 		})
 	}
 }
 
-func (w *walk) readMocks(root *Module, dir string) {
-	mocks := w.root.Folder.ReadMocks(w.root.Layout.List(dir, filename.Mock), w.loader.read)
-	w.graph.addAll(root, mocks.Faults, mocks.Gaps)
+// readFolder adds the faults and the gaps of the mock data files in a folder.
+func (c *mockChecker) readFolder(dir string) {
+	mocks := c.root.Folder.ReadMocks(c.root.Layout.List(dir, filename.Mock), c.builder.loader.read)
+	c.builder.graph.addAll(c.module, mocks.Faults, mocks.Gaps)
 }
 
-// pipelineFills reports whether the pipeline puts a file into a folder, and so creates it.
-func (w *walk) pipelineFills(dir string) bool {
-	for name := range w.opts.Pipeline.StandIns {
-		if workspace.Within(dir, path.Join(w.root.Dir, path.Dir(name))) {
+// pipelineCreates reports whether the pipeline puts a file into a folder, and so creates it.
+func (c *mockChecker) pipelineCreates(dir string) bool {
+	for name := range c.builder.opts.Pipeline.StandIns {
+		if workspace.Within(dir, path.Join(c.root.Dir, path.Dir(name))) {
 			return true
 		}
 	}

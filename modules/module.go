@@ -15,18 +15,17 @@ import (
 // A folder appears more than once in a graph only where its callers make it call different things.
 type Module struct {
 	Dir             string
-	Via             *Call    // the last call on a shortest path from the root; nil for the root
-	Package         *Package // nil unless the module is remote, or lies in a remote one
-	Providers       []Requirement
-	RequiredVersion []Constraint
+	Via             *Call         // the last call on a shortest path from the root; nil for the root
+	Package         *Package      // nil unless the module is remote, or lies in a remote one
+	Providers       []Requirement // the module's own; [Graph.Providers] collects those of all modules
+	RequiredVersion []Constraint  // on the engine
 	Calls           []*Call
 
-	// folder is what the module lock records. It is nil for the user's own modules, whose folders would only take
-	// memory.
+	// folder is kept for the module lock. It is nil for the user's own modules, where it would only take memory.
 	folder *tfdir.Folder
 }
 
-// Path returns a shortest chain of calls from the root, such as module.platform.module.eks.
+// Path returns a shortest chain of calls from the root, such as module.platform.module.eks. It is "" for the root.
 func (m *Module) Path() string {
 	var names []string
 	for ; m.Via != nil; m = m.Via.Caller {
@@ -42,14 +41,15 @@ func (m *Module) Below() []*Module {
 	for i := 0; i < len(modules); i++ {
 		for _, call := range modules[i].Calls {
 			if target := call.Target; target != nil && !seen[target] {
-				seen[target], modules = true, append(modules, target)
+				seen[target] = true
+				modules = append(modules, target)
 			}
 		}
 	}
 	return modules
 }
 
-// Variables returns those that a remote module declares. It returns none for one of the user's own modules.
+// Variables returns the variables that a remote module declares. It returns nil for one of the user's own modules.
 func (m *Module) Variables() []tffile.Variable {
 	if m.folder == nil {
 		return nil
@@ -57,7 +57,8 @@ func (m *Module) Variables() []tffile.Variable {
 	return m.folder.Variables.Items
 }
 
-// OwnCall returns the user's call that brings in a remote module. It returns nil for one of the user's own modules.
+// OwnCall returns the call in the user's own code that brings in this remote module, however indirectly.
+// It returns nil for one of the user's own modules.
 func (m *Module) OwnCall() (call *Call) {
 	for ; m.Via != nil; m = m.Via.Caller {
 		if m.Package != nil {
@@ -74,8 +75,12 @@ func (m *Module) onDisk() bool {
 
 // Call is a module block, a test's run block, or the source of a Terragrunt unit.
 type Call struct {
-	// Written has the fields Name, such as module.NAME or run.NAME, Source, Version and Pos, which is that of the
-	// source.
+	// Written gives the call these fields, which are shared between graphs and must not be changed:
+	//
+	//	Name    string     // such as module.NAME or run.NAME
+	//	Source  Source
+	//	Version Constraint
+	//	Pos     Position   // of the source
 	*tfdir.Written
 
 	Caller   *Module
@@ -83,15 +88,15 @@ type Call struct {
 	Outdated string   // what is installed for this call, if init would replace it
 	Locked   *Package // what the module lock has for this call, without a Dir; or nil
 
-	// Misfits are the arguments that a newly downloaded module does not take, or needs and does not get.
-	// Most releases refuse them only after init.
+	// Misfits has a diagnostic for each argument that a newly downloaded module does not declare, and one for the
+	// required variables that get no value. Most releases refuse these only after init.
 	Misfits []Diagnostic
 
 	AsRoot          bool // the root is a copy of this module, with the root's own files laid over it
 	VersionInSource bool // the version is written as a parameter of the source, and not as an argument
 }
 
-// Pin returns how firmly the call is pinned, and to what.
+// Pin returns how firmly the call is pinned, and to what: a version, a constraint, a ref or a checksum.
 func (c *Call) Pin() (Pin, string) { return c.Source.Pin(c.Version.Text) }
 
 // Label names the call with its source, for a message.
@@ -103,7 +108,7 @@ type Package struct {
 	Version string // in a registry; otherwise empty
 	Commit  string // in git; empty for an installed package
 	Hash    string // of its content; for an installed package, only if there is a record to compare it with or to make
-	Dir     string
+	Dir     string // its top; a package that is not on the disk has a name that only the loader can open
 	From    PackageSource
 	Grown   bool // the installed package has more files than its record, and the same configuration
 

@@ -14,7 +14,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// packageCache mounts and measures each remote module once, however many roots call it.
+// packageCache mounts and hashes each remote module once, however many roots call it.
 type packageCache struct {
 	tree *workspace.Tree
 
@@ -29,6 +29,7 @@ type packageCache struct {
 	inventories once.Map[string, inventory]
 }
 
+// downloaded mounts a download in the tree, and returns where its module is.
 func (p *packageCache) downloaded(name string, d Download) place {
 	pkg := &Package{Name: name, Version: d.Version, Commit: d.Commit, Hash: d.Hash, From: Downloaded}
 	pkg.Dir = p.downloads.Get(*pkg, func() string { return p.tree.Mount(d.Files) })
@@ -36,12 +37,14 @@ func (p *packageCache) downloaded(name string, d Download) place {
 	return place{path.Join(pkg.Dir, d.Dir), pkg}
 }
 
+// recorded mounts a record of the module lock in the tree, and returns where its module is.
 func (p *packageCache) recorded(name string, r *modlock.Record) place {
 	pkg := recordedPackage(name, r)
 	pkg.Dir = p.records.Get(r, func() string { return p.mount(r) })
 	return place{path.Join(pkg.Dir, r.Dir), pkg}
 }
 
+// mount adds a record's folders to the tree, and registers its outlines in the place of parsed files.
 func (p *packageCache) mount(r *modlock.Record) (top string) {
 	top = p.tree.Mount(r.Tree())
 	for _, folder := range r.Folders {
@@ -54,7 +57,8 @@ func (p *packageCache) mount(r *modlock.Record) (top string) {
 	return top
 }
 
-// hashInstalled hashes an installed package, and holds it against its record, which may be nil.
+// hashInstalled fills in the hash of an installed package, and whether it has only grown since its record.
+// The record may be nil.
 func (p *packageCache) hashInstalled(pkg *Package, r *modlock.Record) {
 	pkg.Hash = p.digests.Get(pkg.Dir, func() string {
 		sum, _ := workspace.HashModule(p.tree, pkg.Dir) // a module that cannot be read gets a hash that no record has
@@ -64,14 +68,15 @@ func (p *packageCache) hashInstalled(pkg *Package, r *modlock.Record) {
 	pkg.Grown = r != nil && pkg.inventory.files > r.Files && pkg.inventory.configuration == cmp.Or(r.ConfigHash, r.Hash)
 }
 
-// inventory tells a module that has changed from one that has only written into its own folder, as many do with
-// archive_file.
+// inventory sums up a package's files, to tell a module that has changed from one that has only written into its own
+// folder, as many do with archive_file.
 type inventory struct {
 	configuration string // a hash of the configuration files alone
 	files         int
 }
 
-// inventory leaves out what it cannot read, so that the result then differs from one that was taken in full.
+// inventory counts the files of the package in dir, and hashes its configuration files. It leaves out what it cannot
+// read, so the result then differs from that of the whole package.
 func (p *packageCache) inventory(dir string) inventory {
 	return p.inventories.Get(dir, func() (found inventory) {
 		var sum workspace.ModuleHasher

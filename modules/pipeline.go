@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
@@ -17,9 +16,9 @@ import (
 
 // Pipeline is what init gets in a root beside the root's own files. Its zero value adds nothing.
 type Pipeline struct {
-	StandIns pipeline.StandIns // for a root that the engine reads where it stands
-	Args     pipeline.InitArgs
-	VarFiles []VarFile // the weakest first, and all of them stronger than Args
+	StandIns pipeline.StandIns // for each file that the pipeline writes into the root, the file to read in its place
+	Args     pipeline.InitArgs // from TF_CLI_ARGS and TF_CLI_ARGS_init
+	VarFiles []VarFile         // the weakest first, and all of them stronger than Args
 }
 
 // VarFile is a variables file that a setting names.
@@ -37,7 +36,7 @@ func (p Pipeline) Tests(list tffile.Lister, dir string) []tffile.Ref {
 	return files
 }
 
-// Lister returns the files of the root in rootDir once the stand-ins have been copied over them.
+// Lister wraps own so that it lists the files of the root in rootDir with the stand-ins copied over them.
 func (p Pipeline) Lister(own tffile.Lister, rootDir string) tffile.Lister {
 	if len(p.StandIns) == 0 {
 		return own
@@ -48,8 +47,8 @@ func (p Pipeline) Lister(own tffile.Lister, rootDir string) tffile.Lister {
 			files[ref.Base] = ref
 		}
 		for name, target := range p.StandIns {
-			if ref, ok := tffile.RefTo(dir, path.Base(name), target, kind); ok &&
-				path.Join(rootDir, path.Dir(name)) == dir {
+			ref, ok := tffile.RefTo(dir, path.Base(name), target, kind)
+			if ok && path.Join(rootDir, path.Dir(name)) == dir {
 				files[ref.Base] = ref
 			}
 		}
@@ -62,7 +61,8 @@ func (b *builder) rootInPlace(at place) rootModule {
 	if len(b.opts.Pipeline.StandIns) == 0 {
 		return rootModule{place: at, Folder: b.loader.rootFolder(at.Dir, b.release), Layout: inPlace{b.loader.files}}
 	}
-	layout, f := withStandIns{inPlace{b.loader.files}, b, at.Dir}, &tfdir.Folder{Release: b.release}
+	layout := withStandIns{inPlace{b.loader.files}, b, at.Dir}
+	f := &tfdir.Folder{Release: b.release}
 	f.Merge(layout.List(at.Dir, filename.Config), b.loader.read)
 	return rootModule{place: at, Folder: f, Layout: layout}
 }
@@ -80,23 +80,14 @@ func (s withStandIns) List(dir string, kind filename.Kind) []tffile.Ref {
 
 func (s withStandIns) File(name string) string { return s.builder.opts.Pipeline.StandIns[name] }
 
-// Find does not follow a call into a folder with a stand-in, since other roots share what is read of that folder.
+// Find does not follow a call into a folder with a stand-in, since other roots share what is read there.
 func (s withStandIns) Find(call *Call, dir string) (place, bool) {
 	for name := range s.builder.opts.Pipeline.StandIns {
 		if dir != s.dir && path.Join(s.dir, path.Dir(name)) == dir && filename.IsConfig(name) {
-			s.builder.graph.addCallGap(call, diag.NotRead, call.Label()+" is a folder that the pipeline puts code into",
-				"commit that code in the module, or a link to it")
+			reason := call.Label() + " is a folder that the pipeline puts code into"
+			s.builder.graph.addCallGap(call, diag.NotRead, reason, "commit that code in the module, or a link to it")
 			return place{}, false
 		}
 	}
 	return s.inPlace.Find(call, dir)
-}
-
-func (w *walk) testFiles() []tffile.Ref {
-	return tffile.ReadBy(w.release, w.opts.Pipeline.Tests(w.root.Layout.List, w.root.Dir))
-}
-
-// rootIsEmpty reports whether init takes the root for an empty folder.
-func (w *walk) rootIsEmpty() bool {
-	return w.root.Folder.Empty && (!w.release.Has(feature.TestsAlone) || len(w.testFiles()) == 0)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// Withhold replaces the words of each fault and gap that could quote a private file.
+// Withhold replaces the words of each fault and gap that could quote a private file, so that they are safe to print.
 func (g *Graph) Withhold(isPrivate func(file string) bool) {
 	for i := range g.Faults {
 		f := &g.Faults[i]

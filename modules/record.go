@@ -5,13 +5,12 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/modlock"
-	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// overlay is a root folder that is made of a new download and the root's own files. A record may hold only the
-// download.
+// overlay is the root folder of a Terragrunt unit, made of a new download and the unit's own files.
+// The module lock must record only the download, which is what outline returns.
 type overlay struct {
 	folder  *tfdir.Folder
 	outline func() *modlock.Folder
@@ -35,8 +34,10 @@ func (l *Lock) Record(g *Graph) {
 	}
 }
 
+// newRecord returns the module lock's record of a remote call, or nil if its package cannot be recorded in full.
 func (g *Graph) newRecord(call *Call) *modlock.Record {
-	pkg, r := call.Target.Package, modlock.NewRecord(call.lockKey(call.Target.folder.Release.Engine))
+	pkg := call.Target.Package
+	r := modlock.NewRecord(call.lockKey(call.Target.folder.Release.Engine))
 	r.Version, r.Commit, r.Hash, r.Files = pkg.Version, pkg.Commit, pkg.Hash, pkg.inventory.files
 	if pkg.inventory.configuration != pkg.Hash {
 		r.ConfigHash = pkg.inventory.configuration
@@ -48,8 +49,8 @@ func (g *Graph) newRecord(call *Call) *modlock.Record {
 		if !g.isPartOfRecord(call, m) {
 			continue
 		}
-		if m.folder.Broken || !workspace.Within(pkg.Dir, m.Dir) ||
-			slices.ContainsFunc(g.Faults, func(f Fault) bool { return f.Module == m }) {
+		hasFault := slices.ContainsFunc(g.Faults, func(f Fault) bool { return f.Module == m })
+		if hasFault || m.folder.Broken || !workspace.Within(pkg.Dir, m.Dir) {
 			return nil
 		}
 		r.Folders = append(r.Folders, g.outline(m))
@@ -60,9 +61,8 @@ func (g *Graph) newRecord(call *Call) *modlock.Record {
 	return r
 }
 
-// isPartOfRecord reports whether a module is part of a call's record.
-// An ordinary call may lead to the very package that the root is laid over, and then each of the two keeps to its own
-// form.
+// isPartOfRecord reports whether a module belongs in a call's record. An ordinary call may lead to the very package
+// that is a unit's source, and then each of the two has a record in its own form.
 func (g *Graph) isPartOfRecord(call *Call, m *Module) bool {
 	switch {
 	case m.Package == nil || m.Package.Dir != call.Target.Package.Dir:
@@ -73,8 +73,10 @@ func (g *Graph) isPartOfRecord(call *Call, m *Module) bool {
 	return !call.AsRoot || m.Dir != call.Target.Dir
 }
 
+// isOverlaid reports whether a module is the mix of a unit's files and its downloaded source.
 func (g *Graph) isOverlaid(m *Module) bool { return g.overlay != nil && m.folder == g.overlay.folder }
 
+// outline returns what the module lock keeps of a remote module's folder, or nil if it cannot be recorded.
 func (g *Graph) outline(m *Module) *modlock.Folder {
 	if g.isOverlaid(m) {
 		return g.overlay.outline()
@@ -85,7 +87,7 @@ func (g *Graph) outline(m *Module) *modlock.Folder {
 		if call.Version.Text != "" {
 			at = call.Version.Pos // findings about the call point there
 		}
-		if _, settled := m.folder.Targets[call.Name]; settled {
+		if _, isLiteral := m.folder.Targets[call.Name]; isLiteral {
 			outline.AddCall(m.Dir, call.Name, at, storedSource(call), call.Version.Text)
 		} else {
 			outline.AddCall(m.Dir, call.Name, at, "", "")
@@ -97,7 +99,7 @@ func (g *Graph) outline(m *Module) *modlock.Folder {
 // storedSource returns a call's source without credentials.
 func storedSource(call *Call) string {
 	switch s := call.Source.Parsed(); {
-	case s.Kind == source.Local && call.Target != nil && call.Target.Dir != path.Join(call.Caller.Dir, s.Address):
+	case s.Kind.IsLocal() && call.Target != nil && call.Target.Dir != path.Join(call.Caller.Dir, s.Address):
 		// It leads through a link, and a record has no links.
 		return "./" + workspace.Rel(call.Caller.Dir, call.Target.Dir)
 	case s.Written() != s.String():

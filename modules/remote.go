@@ -12,20 +12,20 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 )
 
-// Download is what became of fetching a remote module. Its zero value means that such a source cannot be fetched.
+// Download is the result of [Options.Fetch]. Its zero value means that Fetch does not handle such a source.
 type Download struct {
 	Files                 fs.FS  // the whole package
 	Dir                   string // of the module, in Files
-	Version, Commit, Hash string
+	Version, Commit, Hash string // as in [Package]
 
 	// Err says why there are no Files. A [*Diagnostic] of the kind [Unavailable] or [WrongChecksum] means that the
-	// engine would refuse the call. After any other error the engine might still install the module, so the graph gets
-	// a gap.
+	// engine would refuse the call, and becomes a fault. Any other error becomes a gap, since the engine might still
+	// install the module.
 	Err error
 }
 
-// obtain returns the remote module that a call leads to. installed is the copy on the disk, or zero if there is none.
-// Where it reports false, it has put the reason in the graph.
+// obtain returns the remote module that a call leads to: a download, a record of the module lock, or installed, which
+// is the copy on the disk or zero. If it reports false, it has added a fault or a gap to the graph.
 func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 	var locked *modlock.Record
 	call.Locked = b.opts.Lock.Find(b.release.Engine, call)
@@ -55,9 +55,11 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 		return installed, true
 	case b.policyForbids(call.Source):
 		b.graph.AddGap(call.Caller, diag.Gap{
-			Kind: diag.NotInstalled, Pos: call.Pos, Barred: true,
+			Kind:   diag.NotInstalled,
+			Pos:    call.Pos,
 			Reason: call.Label() + " is not fetched, since the policy does not allow it",
 			Hint:   "allow it, or ignore source-not-allowed for it",
+			Barred: true,
 		})
 	default:
 		reason, hint := b.whyNotInstalled(call)
@@ -84,13 +86,19 @@ func (g *Graph) addDownloadError(call *Call, err error) {
 	}
 }
 
+// shouldFetch reports whether a remote call is downloaded: there is a way to, no record is preferred, and the policy
+// allows its source.
 func (b *builder) shouldFetch(call *Call) bool {
-	return b.opts.Fetch != nil && (!b.opts.KeepLocked || b.opts.Lock.Find(b.release.Engine, call) == nil) &&
-		!b.policyForbids(call.Source)
+	if b.opts.Fetch == nil {
+		return false
+	}
+	keepsRecord := b.opts.KeepLocked && b.opts.Lock.Find(b.release.Engine, call) != nil
+	return !keepsRecord && !b.policyForbids(call.Source)
 }
 
 func (b *builder) policyForbids(s source.Ref) bool { return b.opts.Bars != nil && b.opts.Bars(s) }
 
+// whyNotInstalled says why a remote module is not at hand. The reason is the end of a sentence about its call.
 func (b *builder) whyNotInstalled(call *Call) (reason, hint string) {
 	switch {
 	case b.opts.Fetch != nil:
@@ -100,8 +108,8 @@ func (b *builder) whyNotInstalled(call *Call) (reason, hint string) {
 	case b.opts.Lock == nil:
 		return " is not installed", ""
 	case b.opts.Lock.records.IsForOtherEngine(b.release.Engine):
-		return " is not in the module lock, which was written for the other engine",
-			"lockaudit lock-modules --engine " + string(b.release.Engine)
+		hint = "lockaudit lock-modules --engine " + string(b.release.Engine)
+		return " is not in the module lock, which was written for the other engine", hint
 	}
 	return " is not in the module lock", "lockaudit lock-modules"
 }
@@ -121,6 +129,7 @@ func (b *builder) prefetch(f *tfdir.Folder) (wait func()) {
 	return downloads.Wait
 }
 
+// packageName returns SOURCE@VERSION for a call. Without a version from a registry, it takes the ref or the checksum.
 func packageName(call *Call, version string) string {
 	name, _, _ := strings.Cut(call.Source.String(), "?")
 	name, _ = source.CutSubdir(name)

@@ -15,15 +15,25 @@ import (
 )
 
 type (
-	// Constraint is a valid version constraint as written, in the fields Text and Pos. Its text is empty where there is
-	// none.
+	// Constraint is a valid version constraint as written. It has these fields:
+	//
+	//	Text string   // empty where there is no constraint
+	//	Pos  Position
 	Constraint = tffile.Constraint
-	// Requirement is a line of a module that needs a provider. It has the fields Provider, Origin and Version.
+
+	// Requirement is a line of a module that needs a provider. It has these fields:
+	//
+	//	Provider lockfile.Address
+	//	Origin   Origin
+	//	Version  Constraint // if it has no text, its position is that of the line itself
 	Requirement = tfdir.Requirement
+
 	// Origin says how a requirement got its provider's address.
 	Origin = tfdir.Origin
-	// VersionRange is the versions that some constraints admit together. It prints as one constraint, and has the
-	// methods Empty, Floor and Ceiling.
+
+	// VersionRange is the versions that some constraints admit together. It prints as one constraint with plain
+	// bounds, such as ">= 5.1.0, < 6.0.0". Its method Empty reports whether it holds no version. Floor and Ceiling each
+	// return an end, with the fields At and Included, or nil if that end is open.
 	VersionRange = constraint.Range
 )
 
@@ -34,7 +44,8 @@ const (
 	InState  = tfdir.InState  // the local state file
 )
 
-// Providers returns the lines that need each provider, the nearest to the root first.
+// Providers returns the lines that need each provider, the nearest to the root first. That includes the lines of tests
+// and of the local state, as init does.
 func (g *Graph) Providers() map[lockfile.Address]VersionRequirements {
 	counts := map[lockfile.Address]int{} // so that the lists have no spare room, which adds up over thousands of roots
 	for _, m := range g.Modules {
@@ -63,8 +74,8 @@ func (g *Graph) RequiredVersion() VersionRequirements {
 	var lines VersionRequirements
 	for _, m := range g.Modules {
 		for _, c := range m.RequiredVersion {
-			lines = append(lines,
-				VersionRequirement{Constraint: constraint.Of(constraint.Engine, c.Text), Module: m, Pos: c.Pos})
+			parsed := constraint.Of(constraint.Engine, c.Text)
+			lines = append(lines, VersionRequirement{Constraint: parsed, Module: m, Pos: c.Pos})
 		}
 	}
 	return lines.distinct()
@@ -73,15 +84,17 @@ func (g *Graph) RequiredVersion() VersionRequirements {
 // VersionRequirement is a line that asks for a provider, a module or the engine, with the module that holds it.
 type VersionRequirement struct {
 	Constraint *constraint.Constraint // it prints as its text, and is nil if the line takes any version
-	Origin     Origin
-	Module     *Module
+	Origin     Origin                 // for a provider
+	Module     *Module                // [Module.Path] gives the calls that lead to it
 	Pos        Position
 }
 
 // InConfiguration reports whether the line is part of what plan reads, and not of a test or the state.
 func (r VersionRequirement) InConfiguration() bool {
-	return r.Origin != InState && !strings.HasPrefix(r.Module.Path(), "run.") &&
-		filename.Of(r.Pos.Filename).Kind != filename.Test
+	if r.Origin == InState || strings.HasPrefix(r.Module.Path(), "run.") {
+		return false
+	}
+	return filename.Of(r.Pos.Filename).Kind != filename.Test
 }
 
 // VersionRequirements is a list of requirements on one dependency, which must all be met.
@@ -92,7 +105,7 @@ func (rs VersionRequirements) Constraining() VersionRequirements {
 	return rs.Where(func(r VersionRequirement) bool { return r.Constraint != nil })
 }
 
-// Set returns the constraints alone.
+// Set returns the parsed constraints without their places.
 func (rs VersionRequirements) Set() constraint.Set {
 	set := make(constraint.Set, 0, len(rs))
 	for _, r := range rs {
@@ -106,10 +119,11 @@ func (rs VersionRequirements) Set() constraint.Set {
 // Intersection returns the versions that meet all the requirements.
 func (rs VersionRequirements) Intersection() VersionRange { return rs.Set().Range() }
 
-// Admits reports whether the engine would take a version.
+// Admits reports whether the engine would take a version under all the requirements.
 func (rs VersionRequirements) Admits(v versions.Version) bool { return rs.Set().Admits(v) }
 
-// Conflict returns a minimal subset that admits nothing, or nil if some version meets them all.
+// Conflict returns nil if some version meets all the requirements. Otherwise it returns a subset that no version meets,
+// and from which none can be left out. Among several such subsets it prefers lines near the root.
 func (rs VersionRequirements) Conflict() VersionRequirements {
 	var members VersionRequirements
 	constraining := rs.Constraining()
@@ -119,7 +133,7 @@ func (rs VersionRequirements) Conflict() VersionRequirements {
 	return members
 }
 
-// Excluding returns the requirements that a version lies outside of.
+// Excluding returns the requirements whose bounds leave a version out.
 func (rs VersionRequirements) Excluding(v versions.Version) VersionRequirements {
 	return rs.Where(func(r VersionRequirement) bool { return r.Constraint != nil && !r.Constraint.Bounds(v) })
 }
@@ -148,6 +162,7 @@ func (rs VersionRequirements) distinct() VersionRequirements {
 	})
 }
 
+// hasRepeat reports whether two requirements are on the same line of a file.
 func (rs VersionRequirements) hasRepeat() bool {
 	for i, r := range rs {
 		sameLine := func(earlier VersionRequirement) bool {

@@ -33,18 +33,21 @@ type localBackend struct {
 
 func (b *builder) savedBackendFile() string { return path.Join(b.opts.DataDir, filename.State) }
 
-// savedLocalBackend returns zero unless an earlier init has set up a local backend.
+// savedLocalBackend returns the settings of the local backend that an earlier init has set up, or zero.
 func (b *builder) savedLocalBackend() localBackend {
 	var saved savedBackend
-	var local localBackend
 	src, _ := b.tree.Read(b.savedBackendFile()) // absent until the first init
-	if json.Unmarshal(src, &saved) != nil || saved.Backend == nil || saved.Backend.Type != "local" ||
-		json.Unmarshal(saved.Backend.Config, &local) != nil {
+	if json.Unmarshal(src, &saved) != nil || saved.Backend == nil || saved.Backend.Type != "local" {
+		return localBackend{}
+	}
+	var local localBackend
+	if json.Unmarshal(saved.Backend.Config, &local) != nil {
 		return localBackend{}
 	}
 	return local
 }
 
+// checkSavedBackend returns the fault of a saved backend that this release refuses, if there is one.
 func (b *builder) checkSavedBackend() []diag.Diagnostic {
 	name := b.savedBackendFile()
 	src, err := b.tree.Read(name)
@@ -56,12 +59,14 @@ func (b *builder) checkSavedBackend() []diag.Diagnostic {
 		return nil
 	}
 	return []diag.Diagnostic{{
-		Pos: diag.Start(name), Message: "the record of the backend from an earlier init " + why,
-		Hint: "move the file away, and run init again",
+		Pos:     diag.Start(name),
+		Message: "the record of the backend from an earlier init " + why,
+		Hint:    "move the file away, and run init again",
 	}}
 }
 
-// releasesRefusing returns the releases that refuse a record, and why. It quotes no setting, as one may be secret.
+// releasesRefusing returns the releases that refuse a saved backend, and why. It quotes no
+// setting, as one may be secret.
 func releasesRefusing(src []byte) (feature.Releases, string) {
 	var saved savedBackend
 	switch err := json.Unmarshal(src, &saved); {

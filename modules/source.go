@@ -3,13 +3,18 @@ package modules
 import "github.com/lockaudit/lockaudit/internal/lang/source"
 
 type (
-	// Source is where a call finds its module. Its field Kind says how the module is fetched. Of its methods, String
-	// returns the source as written with any credentials hidden, Origin names the module without its version, and
-	// Computed reports whether it was worked out from variables. It is zero if it is invalid or could not be worked
-	// out.
+	// Source is where a call finds its module. It is zero if the source is invalid or could not be worked out.
+	// It has this field and these methods:
+	//
+	//	Kind       SourceKind
+	//	String()   string // the source as written, with any credentials hidden
+	//	Origin()   string // the remote module that it names, in one spelling and without its version
+	//	Computed() bool   // whether it was worked out from variables
 	Source = source.Ref
+
 	// SourceKind is the way that a module is fetched.
 	SourceKind = source.Kind
+
 	// Pin says how firmly a call names its module's content.
 	Pin = source.Pin
 )

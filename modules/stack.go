@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 	"github.com/lockaudit/lockaudit/internal/lang/tfstack"
@@ -17,25 +16,27 @@ import (
 type stackBuilder struct {
 	*builder
 
-	components map[string]*Module // by folder
-	stacks     map[string]*Module // by folder; nil while a stack's calls are being followed
-	configs    map[*Module]*tfstack.Config
-	missedStack     bool // an embedded stack was not seen, and it may require providers
+	components  map[string]*Module // by folder
+	stacks      map[string]*Module // by folder; nil while a stack's calls are being followed
+	configs     map[*Module]*tfstack.Config
+	missedStack bool // an embedded stack was not seen, and it may require providers
 }
 
-// StackGraph follows the components and the embedded stacks of a Terraform Stack. The first module stands for the
-// Stack.
+// StackGraph follows the components and the embedded stacks of a Terraform Stack. The graph's first module
+// stands for the Stack itself.
 //
-// A Stack's lock holds the providers that its own required_providers names. Each component's module is a root in all
-// else.
+// A Stack's lock file holds only the providers that its own required_providers names, so the graph has no others.
+// Each component's module is read as a root.
 func (l *Loader) StackGraph(c *tfstack.Config, opts Options) *Graph {
 	opts.Pipeline, opts.Getenv = Pipeline{}, nil // HCP Terraform runs it, and gives it none of this machine's settings
 	a := &stackBuilder{
 		builder:    l.newBuilder(c.Dir, opts),
-		components: map[string]*Module{}, stacks: map[string]*Module{}, configs: map[*Module]*tfstack.Config{},
+		components: map[string]*Module{},
+		stacks:     map[string]*Module{},
+		configs:    map[*Module]*tfstack.Config{},
 	}
 	a.graph.order(a.addStack(c))
-	a.graph.Empty = false // that is about the last component
+	a.graph.Empty = false // the walk of an empty component may have set it
 	a.keepLockedProviders()
 	if !a.missedStack {
 		a.graph.Gaps = slices.DeleteFunc(a.graph.Gaps, func(g Gap) bool {
@@ -46,15 +47,11 @@ func (l *Loader) StackGraph(c *tfstack.Config, opts Options) *Graph {
 	return a.graph
 }
 
+// addStack returns the module that stands for a stack, after it has followed the stack's calls.
 func (a *stackBuilder) addStack(c *tfstack.Config) *Module {
 	m := &Module{Dir: c.Dir}
 	a.stacks[c.Dir], a.configs[m] = nil, c
-	for _, fault := range c.Faults {
-		a.graph.addFault(m, fault)
-	}
-	for _, gap := range c.Gaps {
-		a.graph.AddGap(m, gap)
-	}
+	a.graph.addAll(m, c.Faults, c.Gaps)
 	for _, block := range c.Calls {
 		a.follow(m, block)
 	}
@@ -62,6 +59,7 @@ func (a *stackBuilder) addStack(c *tfstack.Config) *Module {
 	return m
 }
 
+// follow adds the call of a component, stack or removed block, and visits what it leads to.
 func (a *stackBuilder) follow(from *Module, block tfstack.Call) {
 	target := tfdir.Resolve(block.Call, a.release, tfdir.ConstantOnly)
 	switch {
@@ -88,35 +86,40 @@ func (a *stackBuilder) follow(from *Module, block tfstack.Call) {
 	}
 }
 
-// addRemoteStackGap notes a remote stack. It is not downloaded, since a registry serves stacks by a protocol of their own.
+// addRemoteStackGap notes that an embedded stack is remote. It is not downloaded, since a registry serves
+// stacks by a protocol of their own.
 func (a *stackBuilder) addRemoteStackGap(from *Module, block tfstack.Call) {
 	a.missedStack = true
 	a.graph.AddGap(from, diag.Gap{
-		Kind: diag.NotInstalled, Pos: block.Source.Pos,
+		Kind:   diag.NotInstalled,
+		Pos:    block.Source.Pos,
 		Reason: block.Address + " is a remote stack, which may require providers",
 		Hint:   "run terraform stacks validate in CI",
 	})
 }
 
-// find returns the folder that a call leads to. Where it reports false, it has put the reason in the graph.
+// find returns the folder that a call leads to. If it reports false, it has added a fault or a gap to the graph.
 func (a *stackBuilder) find(call *Call) (at place, found bool) {
-	if call.Source.Kind == source.Local {
-		at = place{Dir: path.Join(call.Caller.Dir, call.Source.Actual().Address)}
-	} else if at, found = a.obtain(call, place{}); !found {
-		return at, false
+	if call.Source.Kind.IsLocal() {
+		at.Dir, found = path.Join(call.Caller.Dir, call.Source.Actual().Address), true
+	} else {
+		at, found = a.obtain(call, place{})
 	}
-	at.Dir, found = a.reach(call, at.Dir)
+	if found {
+		at.Dir, found = a.reach(call, at.Dir)
+	}
 	return at, found
 }
 
+// embed returns the module of an embedded stack. It returns nil for a cycle, and for a folder with no stack.
 func (a *stackBuilder) embed(call *Call, at place) *Module {
 	switch m, visited := a.stacks[at.Dir]; {
 	case m != nil:
 		return m
 	case visited && call.Name == "removed": // Terraform does not follow every such block, so this need be no cycle
 	case visited:
-		a.graph.refuse(call, diag.Cycle, fmt.Sprintf("%s embeds %s, which leads back to this block",
-			call.Name, call.Source), "remove one block of the cycle")
+		message := fmt.Sprintf("%s embeds %s, which leads back to this block", call.Name, call.Source)
+		a.graph.refuse(call, diag.Cycle, message, "remove one block of the cycle")
 	default:
 		if c := tfstack.Read(a.tree, at.Dir); c != nil {
 			return a.addStack(c)
@@ -125,6 +128,7 @@ func (a *stackBuilder) embed(call *Call, at place) *Module {
 	return nil
 }
 
+// component returns the module of a component, which is walked as a root once for each folder.
 func (a *stackBuilder) component(at place) *Module {
 	if a.components[at.Dir] == nil {
 		root := a.rootInPlace(at)

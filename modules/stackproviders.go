@@ -7,10 +7,10 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// keepLockedProviders leaves in the graph only the needs that bear on the lock.
+// keepLockedProviders leaves in the graph only the requirements that bear on the Stack's lock file.
 //
-// Terraform does not hold a module's constraints against the lock. They stay where they can be met, so that fix meets
-// them.
+// Terraform does not check a module's constraints against that file. They stay where they can all be met, so that fix
+// chooses a version that meets them.
 func (a *stackBuilder) keepLockedProviders() {
 	required, asked := map[lockfile.Address]bool{}, map[lockfile.Address]constraint.Set{}
 	for _, m := range a.graph.Modules {

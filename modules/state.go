@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
@@ -34,6 +35,7 @@ type state struct {
 	Modules   []struct{ Resources map[string]json.RawMessage } // before version 4
 }
 
+// workspace returns the name of the selected workspace.
 func (b *builder) workspace() string {
 	chosen, _ := b.opts.Getenv("TF_WORKSPACE")
 	stored, _ := b.tree.Read(path.Join(b.opts.DataDir, "environment")) // absent until a workspace is selected
@@ -45,8 +47,8 @@ func (b *builder) workspace() string {
 func (b *builder) stateFile(layout layout) string {
 	local := b.savedLocalBackend()
 	if chosen := b.workspace(); chosen != defaultWorkspace {
-		return path.Join(workspace.Join(b.workDir, cmp.Or(local.WorkspaceDir, filename.Workspaces)), chosen,
-			filename.State)
+		workspaces := workspace.Join(b.workDir, cmp.Or(local.WorkspaceDir, filename.Workspaces))
+		return path.Join(workspaces, chosen, filename.State)
 	}
 	name := cmp.Or(local.Path, filename.State)
 	return cmp.Or(layout.File(name), workspace.Join(b.workDir, name))
@@ -57,8 +59,8 @@ func (b *builder) stateFile(layout layout) string {
 func (b *builder) readState(root *Module, name string) {
 	b.graph.addAll(root, b.checkSavedBackend(), nil)
 	unread := func(reason, hint string) {
-		b.graph.AddGap(root,
-			diag.Gap{Kind: diag.NotRead, Pos: diag.Start(name), Reason: "the local state " + reason, Hint: hint})
+		reason = "the local state " + reason
+		b.graph.AddGap(root, diag.Gap{Kind: diag.NotRead, Pos: diag.Start(name), Reason: reason, Hint: hint})
 	}
 	src, err := b.tree.ReadUpTo(name, maxStateSize)
 	switch {
@@ -81,11 +83,11 @@ func (b *builder) readState(root *Module, name string) {
 		return
 	}
 	var s state
-	switch problem := syntax.DecodeJSON(name, src, &s); {
-	case problem != nil:
-		problem.Message, problem.Hint = "the local state is damaged: "+problem.Message,
-			cmp.Or(problem.Hint, "restore it from terraform.tfstate.backup")
-		b.graph.addFault(root, *problem)
+	switch fault := syntax.DecodeJSON(name, src, &s); {
+	case fault != nil:
+		fault.Message = "the local state is damaged: " + fault.Message
+		fault.Hint = cmp.Or(fault.Hint, "restore it from terraform.tfstate.backup")
+		b.graph.addFault(root, *fault)
 	case s.Encrypted != "":
 		unread("is encrypted", "audit a checkout without it")
 	case s.Version < 1 || s.Version > 4:
@@ -100,6 +102,7 @@ func (b *builder) readState(root *Module, name string) {
 	}
 }
 
+// hasOldResources reports whether the state has resources in the format from before Terraform 0.12.
 func (s state) hasOldResources() bool {
 	for _, m := range s.Modules {
 		if len(m.Resources) > 0 {
@@ -115,6 +118,7 @@ var (
 	legacyProvider  = regexp.MustCompile(`(^|\.)provider(\.[\w-]+|\["(registry\.terraform\.io/)?-/[\w-]+"\])`)
 )
 
+// addStateProviders adds a requirement for each provider that has a resource in the state file called name.
 func (b *builder) addStateProviders(root *Module, name string, s state) {
 	seen := map[string]bool{}
 	for _, r := range s.Resources {
@@ -127,14 +131,14 @@ func (b *builder) addStateProviders(root *Module, name string, s state) {
 			address = match[1]
 		}
 		switch provider, err := lockfile.ParseAddress(address, b.release.Engine); {
-		// Terraform's init passes over such a resource.
-		case err != nil && !b.release.IsTofu() && !legacyProvider.MatchString(r.Provider):
+		case err != nil && !b.release.Has(feature.StrictStateProviders) && !legacyProvider.MatchString(r.Provider):
+			// init passes over such a resource.
 		case err != nil:
+			shown := source.Redact(r.Provider)
 			b.graph.addFault(root, diag.Diagnostic{
-				Pos: diag.Start(name),
-				Message: fmt.Sprintf("the local state names %q, which is not a provider's full address",
-					source.Redact(r.Provider)),
-				Hint: "delete the file if a backend holds the state, or else run state replace-provider",
+				Pos:     diag.Start(name),
+				Message: fmt.Sprintf("the local state names %q, which is not a provider's full address", shown),
+				Hint:    "delete the file if a backend holds the state, or else run state replace-provider",
 			})
 		case !provider.BuiltIn():
 			root.Providers = append(root.Providers, Requirement{

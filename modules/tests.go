@@ -5,7 +5,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
-	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -18,27 +17,27 @@ func (w *walk) followTests(root *visit) {
 	}
 	w.inTests = true
 	w.checkTestFolder(root.module)
-	mockDirs := map[string]bool{}
-	for _, ref := range w.testFiles() {
+	mocks := mockChecker{builder: w.builder, root: &w.root, module: root.module, checked: map[string]bool{}}
+	for _, ref := range w.root.testFiles(w.release, w.opts.Pipeline) {
 		if ref.Hidden() && (ref.Dir == w.root.Dir || !w.release.Has(feature.HiddenTestFiles)) {
 			continue
 		}
 		tests := w.loader.read(ref)
-		alone, sound := w.root.Folder.ReadTest(tests)
-		if sound {
+		file, ok := w.root.Folder.ReadTest(tests)
+		if ok {
 			modules := w.followRuns(root, tests, testKey(w.root.Dir, ref))
 			w.graph.addAll(root.module, w.root.Folder.CheckTestProviders(tests, modules), nil)
-			w.checkMocks(root.module, tests, mockDirs)
+			mocks.checkFile(tests)
 		}
-		w.graph.addAll(root.module, alone.Faults, alone.Gaps)
-		root.module.Providers = append(root.module.Providers, alone.Requirements...)
+		w.graph.addAll(root.module, file.Faults, file.Gaps)
+		root.module.Providers = append(root.module.Providers, file.Requirements...)
 	}
 }
 
 // checkTestFolder refuses a file in the place of the folder of tests.
 func (w *walk) checkTestFolder(root *Module) {
-	if w.root.Copied || w.opts.Pipeline.Args.TestDir != "" || !w.release.In(feature.Listed) ||
-		!w.tree.Has(w.root.Dir, filename.TestDir) {
+	usesDefault := !w.root.Copied && w.opts.Pipeline.Args.TestDir == ""
+	if !usesDefault || !w.release.In(feature.Listed) || !w.tree.Has(w.root.Dir, filename.TestDir) {
 		return
 	}
 	name := path.Join(w.root.Dir, filename.TestDir)
@@ -51,6 +50,7 @@ func (w *walk) checkTestFolder(root *Module) {
 	}
 }
 
+// testKey returns the key below which init installs the modules of a test file's runs.
 func testKey(rootDir string, ref tffile.Ref) installKey {
 	key := rootKey.child("test")
 	if ref.Dir != rootDir {
@@ -62,16 +62,17 @@ func testKey(rootDir string, ref tffile.Ref) installKey {
 	return key.child(ref.Stem)
 }
 
-// followRuns returns the module that each call of a test file leads to, which is nil where it was not seen.
+// followRuns follows the calls of a test file. It returns the folder of each, which is nil where it was not seen.
 func (w *walk) followRuns(root *visit, tests *tffile.File, key installKey) []*tfdir.Folder {
 	modules := make([]*tfdir.Folder, len(tests.Calls))
 	for i := range tests.Calls {
 		block := &tests.Calls[i]
 		t := tfdir.Resolve(*block, w.release, tfdir.ConstantOnly)
-		if kind := t.Source.Kind; kind != "" && kind != source.Local && kind != source.Registry &&
-			!w.release.Has(feature.RemoteSourcesForTests) {
-			t = tfdir.RefusedTarget(diag.InvalidSource, block.Source.Pos, "a test can run only a local or a registry module",
-				"")
+		kind := t.Source.Kind
+		isURL := kind != "" && !kind.IsLocal() && !kind.HasVersions()
+		if isURL && !w.release.Has(feature.RemoteSourcesForTests) {
+			const message = "a test can run only a local or a registry module"
+			t = tfdir.RefusedTarget(diag.InvalidSource, block.Source.Pos, message, "")
 		}
 		e := root.addCall(block, t, key.child(block.Name))
 		w.follow(e)

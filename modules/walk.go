@@ -7,6 +7,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/computed"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 )
@@ -20,24 +21,25 @@ const (
 // walk is the state of following the calls of one root, depth first.
 type walk struct {
 	*builder
-	root     rootModule
-	inputs   *computed.Root
-	manifest manifest
-	packages map[string]*Package // the remote modules found so far, by the key under which init installs them
+	root      rootModule
+	variables rootVariables
+	inputs    *computed.Root // what computed sources are evaluated with
+	manifest  manifest
+	packages  map[string]*Package // the remote modules found so far, by the key under which init installs them
 
-	visits  map[string][]*visit // by folder
-	moduleCount   int
-	inTests bool
+	visits      map[string][]*visit // by folder
+	moduleCount int
+	inTests     bool // the configuration is done, and the calls of test files are being followed
 }
 
 // visit is one Module with what it was built from.
 type visit struct {
-	module *Module
-	folder *tfdir.Folder
-	scope  *computed.Scope
-	key    installKey
-	rootCall  *tffile.Call // the call in the root, or the test's run, through which it was reached; nil for the root
-	depth  int
+	module   *Module
+	folder   *tfdir.Folder
+	scope    *computed.Scope
+	key      installKey
+	rootCall *tffile.Call // the call in the root, or the test's run, through which it was reached; nil for the root
+	depth    int
 
 	open       bool // its calls are being followed, so a call back to it is a cycle
 	configures bool // it, or a module below it, has a provider block that is not empty
@@ -54,18 +56,18 @@ type edge struct {
 }
 
 func newWalk(b *builder, root rootModule) *walk {
-	input := func(name string) computed.Input {
-		text, given := b.opts.Getenv("TF_VAR_" + name)
-		return root.Layout.Input(name, computed.Input{Text: text, Given: given, FromProcess: given})
+	w := &walk{builder: b, root: root, packages: map[string]*Package{}, visits: make(map[string][]*visit, 16)}
+	w.variables = rootVariables{root: &w.root, loader: b.loader, opts: &b.opts, workDir: b.workDir}
+	w.inputs = &computed.Root{
+		Dir:       root.Dir,
+		Input:     w.variables.fromEnvironment,
+		Workspace: b.workspace,
+		Private:   b.opts.Private,
 	}
-	return &walk{
-		builder:  b,
-		root:     root,
-		inputs:   &computed.Root{Dir: root.Dir, Input: input, Workspace: b.workspace, Private: b.opts.Private},
-		packages: map[string]*Package{}, visits: make(map[string][]*visit, 16),
-	}
+	return w
 }
 
+// run reads the root, and follows its calls and then those of its tests.
 func (w *walk) run() {
 	root := &visit{scope: w.inputs.Scope(w.root.Dir, w.root.Folder, nil, nil), key: rootKey}
 	w.addModule(root, w.root.place, w.root.Folder)
@@ -73,7 +75,12 @@ func (w *walk) run() {
 	if w.graph.Empty {
 		return // init stops here, and looks at neither the state nor the tests
 	}
-	w.readVariables(root.module)
+	if w.release.Has(feature.ComputedSources) { // no other release reads variables files during init
+		w.inputs.Values = w.variables.files()
+		for _, file := range w.inputs.Values {
+			w.graph.addAll(root.module, file.Faults, nil)
+		}
+	}
 	var damage []diag.Diagnostic
 	w.manifest, damage = readManifest(w.tree, w.opts.DataDir)
 	w.graph.addAll(root.module, damage, nil)
@@ -88,11 +95,22 @@ func (w *walk) run() {
 	w.graph.ReadsPrivate = w.inputs.ReadsPrivate
 }
 
+// rootIsEmpty reports whether init takes the root for an empty folder.
+func (w *walk) rootIsEmpty() bool {
+	if !w.root.Folder.Empty {
+		return false
+	}
+	return !w.release.Has(feature.TestsAlone) || len(w.root.testFiles(w.release, w.opts.Pipeline)) == 0
+}
+
 // addModule gives a visit its Module. The faults and gaps of a folder go into the graph on its first visit only.
 func (w *walk) addModule(v *visit, at place, f *tfdir.Folder) {
 	v.folder, v.configures = f, f.ConfiguresAnyProvider()
 	v.module = &Module{
-		Dir: at.Dir, Package: at.Package, Providers: slices.Clip(f.Requirements), RequiredVersion: f.RequiredVersion,
+		Dir:             at.Dir,
+		Package:         at.Package,
+		Providers:       slices.Clip(f.Requirements),
+		RequiredVersion: f.RequiredVersion,
 	}
 	if at.Package != nil {
 		v.module.folder = f
@@ -104,6 +122,7 @@ func (w *walk) addModule(v *visit, at place, f *tfdir.Folder) {
 	w.moduleCount++
 }
 
+// followCalls checks a module's const variables, and follows each of its calls.
 func (w *walk) followCalls(v *visit) {
 	f := v.folder
 	defer w.prefetch(f)()
@@ -114,8 +133,8 @@ func (w *walk) followCalls(v *visit) {
 	var postponed []edge
 	for i := range f.Calls.Items {
 		block := &f.Calls.Items[i]
-		target, settled := f.Targets[block.Address]
-		if !settled {
+		target, isLiteral := f.Targets[block.Address]
+		if !isLiteral {
 			target = v.scope.Resolve(*block)
 		}
 		e := v.addCall(block, w.concealPrivateSource(v.module, target), v.key.child(block.Name))
@@ -132,6 +151,7 @@ func (w *walk) followCalls(v *visit) {
 	v.open = false
 }
 
+// addCall adds a call to the visit's module, and returns the edge to follow.
 func (v *visit) addCall(block *tffile.Call, target *tfdir.Target, key installKey) edge {
 	call := &Call{Written: &target.Written, Caller: v.module}
 	v.module.Calls = append(v.module.Calls, call)
@@ -141,7 +161,8 @@ func (v *visit) addCall(block *tffile.Call, target *tfdir.Target, key installKey
 // rootCall returns the call in the root, or the test's run, that the edge lies below.
 func (e edge) rootCall() *tffile.Call { return cmp.Or(e.from.rootCall, e.block) }
 
-// enter finds or builds the Module that a call leads to.
+// enter connects a call to the module in a folder. It reuses an earlier visit that has the same inputs and the same
+// installed modules, and otherwise visits the folder anew.
 func (w *walk) enter(e edge, at place) {
 	var found bool
 	at.Dir, found = w.reach(e.Call, at.Dir)
@@ -153,16 +174,16 @@ func (w *walk) enter(e edge, at place) {
 		f = w.loader.folder(at.Dir, w.release)
 	}
 	v := &visit{
-		scope: w.inputs.Scope(at.Dir, f, e.scope, e.block),
-		key:   w.manifest.keyIfInstalled(e.key),
+		scope:    w.inputs.Scope(at.Dir, f, e.scope, e.block),
+		key:      w.manifest.keyIfInstalled(e.key),
 		rootCall: e.rootCall(),
-		depth: e.from.depth + 1,
+		depth:    e.from.depth + 1,
 	}
 	for _, earlier := range w.visits[at.Dir] {
 		switch {
 		case earlier.open && v.scope.SameInputs(earlier.scope):
-			w.graph.refuse(e.Call, diag.Cycle, fmt.Sprintf("%s calls %s, which leads back to this call",
-				e.Name, e.Source), "remove one call of the cycle")
+			message := fmt.Sprintf("%s calls %s, which leads back to this call", e.Name, e.Source)
+			w.graph.refuse(e.Call, diag.Cycle, message, "remove one call of the cycle")
 			return
 		case earlier.key == v.key && v.scope.SameInputs(earlier.scope):
 			w.connect(e, earlier)
@@ -178,16 +199,18 @@ func (w *walk) enter(e edge, at place) {
 	w.connect(e, v)
 }
 
+// reportCallLimit adds a gap at the first call of a graph that goes beyond a limit.
 func (w *walk) reportCallLimit(call *Call) {
-	reason := fmt.Sprintf("the calls go beyond the limit of %d levels, %[1]d variants of a module, or %d modules",
-		maxDepth, maxModules)
-	if !slices.ContainsFunc(w.graph.Gaps, func(g Gap) bool { return g.Reason == reason }) {
-		w.graph.AddGap(call.Caller, diag.Gap{
-			Kind:        diag.NotRead,
-			Pos:         call.Pos,
-			Reason:      reason,
-			Hint:        "look for a module that calls itself with changing arguments",
-			BeyondLimit: true,
-		})
+	if w.hitCallLimit {
+		return
 	}
+	w.hitCallLimit = true
+	const format = "the calls go beyond the limit of %d levels, %[1]d variants of a module, or %d modules"
+	w.graph.AddGap(call.Caller, diag.Gap{
+		Kind:        diag.NotRead,
+		Pos:         call.Pos,
+		Reason:      fmt.Sprintf(format, maxDepth, maxModules),
+		Hint:        "look for a module that calls itself with changing arguments",
+		BeyondLimit: true,
+	})
 }

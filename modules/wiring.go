@@ -16,8 +16,7 @@ import (
 func (w *walk) connect(e edge, child *visit) {
 	e.Target = child.module
 	f := child.folder
-	if len(f.Imports) > 0 && !w.release.Has(feature.ImportsInChildren) &&
-		(w.inTests || !w.release.In(feature.UncheckedImports)) {
+	if len(f.Imports) > 0 && refusesImportsInChildren(w.release, w.inTests) {
 		w.graph.addFault(child.module, diag.Diagnostic{
 			Pos:     f.Imports[0].Pos,
 			Message: "an import block is in a module that is called",
@@ -32,8 +31,9 @@ func (w *walk) connect(e edge, child *visit) {
 		w.graph.addAll(e.Caller, forbiddenArguments(e.block, w.release), nil)
 	}
 	if !e.block.Recorded && !e.block.PassesUnknown {
-		w.graph.addAll(e.Caller, slices.Concat(mismatchedProviders(e.block, e.from.folder, f),
-			missingAliases(e.block, f), unwantedProviders(e.block, f)), nil)
+		w.graph.addAll(e.Caller, mismatchedProviders(e.block, e.from.folder, f), nil)
+		w.graph.addAll(e.Caller, missingAliases(e.block, f), nil)
+		w.graph.addAll(e.Caller, unwantedProviders(e.block, f), nil)
 	}
 	if pkg := child.module.Package; pkg != nil && pkg.From == Downloaded && e.Source.IsRemote() && f.Complete() {
 		e.Misfits = inputFaults(e.block, f)
@@ -43,7 +43,13 @@ func (w *walk) connect(e edge, child *visit) {
 	}
 }
 
-// forbiddenArguments checks a call that leads to a module with a provider configuration of its own.
+// refusesImportsInChildren reports whether init refuses an import block in a module that a call or a test leads to.
+func refusesImportsInChildren(release feature.Release, inTests bool) bool {
+	return !release.Has(feature.ImportsInChildren) && (inTests || !release.In(feature.UncheckedImports))
+}
+
+// forbiddenArguments returns a fault for each of count, for_each, depends_on and enabled in a call whose
+// module configures a provider.
 func forbiddenArguments(call *tffile.Call, release feature.Release) (faults []diag.Diagnostic) {
 	for _, meta := range []string{"count", "for_each", "depends_on", "enabled"} {
 		argument := call.Arguments[meta]
@@ -64,6 +70,7 @@ func forbiddenArguments(call *tffile.Call, release feature.Release) (faults []di
 	return faults
 }
 
+// mismatchedProviders returns a fault for each passed provider whose name means another provider in the child.
 func mismatchedProviders(call *tffile.Call, parent, child *tfdir.Folder) (faults []diag.Diagnostic) {
 	for _, passed := range call.Providers {
 		theirs, ours := child.ProviderOf(passed.InChild), parent.ProviderOf(passed.InParent)
@@ -85,56 +92,52 @@ func mismatchedProviders(call *tffile.Call, parent, child *tfdir.Folder) (faults
 	return faults
 }
 
+// missingAliases returns a fault for each of a module's configuration_aliases that a call does not pass.
 func missingAliases(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnostic) {
+	const format = "%s does not pass the provider %s, which that module requires"
 	for _, entry := range child.Entries.Items {
 		for _, alias := range entry.Aliases {
-			if !child.ConfiguresProvider(alias) &&
-				!slices.ContainsFunc(call.Providers, func(p tffile.PassedProvider) bool {
-					return p.InChild == alias
-				}) {
-				faults = append(faults, diag.Diagnostic{
-					Pos: call.Pos,
-					Message: fmt.Sprintf("%s does not pass the provider %s, which that module requires",
-						call.Address, alias),
-					Hint: fmt.Sprintf("add %s = ... to the call's providers", alias),
-				})
+			passesIt := func(p tffile.PassedProvider) bool { return p.InChild == alias }
+			if child.ConfiguresProvider(alias) || slices.ContainsFunc(call.Providers, passesIt) {
+				continue
 			}
+			faults = append(faults, diag.Diagnostic{
+				Pos:     call.Pos,
+				Message: fmt.Sprintf(format, call.Address, alias),
+				Hint:    fmt.Sprintf("add %s = ... to the call's providers", alias),
+			})
 		}
 	}
 	return faults
 }
 
-// unwantedProviders checks that the module takes each provider that is passed to it.
+// unwantedProviders returns a fault for each provider that a call passes and its module does not take.
 func unwantedProviders(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnostic) {
 	for _, passed := range call.Providers {
+		refuse := func(why, hint string) {
+			message := fmt.Sprintf("%s passes the provider %s, which that module %s", call.Address, passed.InChild, why)
+			faults = append(faults, diag.Diagnostic{Pos: passed.Pos, Message: message, Hint: hint})
+		}
 		switch {
 		case !child.Release.In(feature.Listed):
 		case child.ConfiguresProvider(passed.InChild):
-			faults = append(faults, diag.Diagnostic{
-				Pos: passed.Pos,
-				Message: fmt.Sprintf("%s passes the provider %s, which that module configures itself",
-					call.Address, passed.InChild),
-				Hint: "remove this entry, or that module's provider block",
-			})
+			refuse("configures itself", "remove this entry, or that module's provider block")
 		case child.Release.In(feature.CheckedAliases) && child.Complete() && isUnknownAlias(child, passed.InChild):
-			faults = append(faults, diag.Diagnostic{
-				Pos: passed.Pos,
-				Message: fmt.Sprintf("%s passes the provider %s, which that module does not declare",
-					call.Address, passed.InChild),
-				Hint: "remove this entry, or add it to that module's configuration_aliases",
-			})
+			refuse("does not declare", "remove this entry, or add it to that module's configuration_aliases")
 		}
 	}
 	return faults
 }
 
-// isUnknownAlias reports whether a module lacks an alias. For a provider in the hashicorp namespace, the engines only
-// warn of that.
+// isUnknownAlias reports whether passing NAME.ALIAS is an error because the module does not declare that alias.
+// For a provider in the hashicorp namespace, the engines only warn.
 func isUnknownAlias(f *tfdir.Folder, reference string) bool {
 	name, _, aliased := strings.Cut(reference, ".")
 	entry, declared := f.Entries.Get(name)
 	_, proxy := f.Providers.Get("provider." + reference)
-	provider := f.ProviderOf(name)
-	return aliased && declared && !proxy && !slices.Contains(entry.Aliases, reference) && provider.Namespace != "" &&
-		provider.Namespace != "hashicorp"
+	if !aliased || !declared || proxy || slices.Contains(entry.Aliases, reference) {
+		return false
+	}
+	namespace := f.ProviderOf(name).Namespace
+	return namespace != "" && namespace != "hashicorp"
 }

@@ -17,6 +17,7 @@ type versionRange struct {
 	from, before versions.Version
 }
 
+// v1 returns the version 1.minor.patch.
 func v1(minor, patch uint64) versions.Version {
 	return versions.Version{Major: 1, Minor: minor, Patch: patch}
 }

@@ -36,7 +36,8 @@ func ReleaseOf(engine lockfile.Engine, v versions.Version) Release {
 	case v.Major == 0:
 		return Release{Engine: engine, unusual: true}
 	}
-	r, line := Release{Engine: engine, Minor: int(min(v.Minor, Newest)), unusual: v.Prerelease != ""}, lineOf(engine)
+	r := Release{Engine: engine, Minor: int(min(v.Minor, Newest)), unusual: v.Prerelease != ""}
+	line := lineOf(engine)
 	if i := line.find(r.Minor, int(min(v.Patch, Newest))); i >= 0 {
 		r.patch = line.starts[i].patch
 	}
@@ -71,7 +72,7 @@ func (r Release) Has(f Since) bool { return r.Minor >= r.First(f) }
 // other engine had.
 func (r Release) Refuses(f Since) bool { return !r.Has(f) && (r.First(f) != Never || r.In(Listed)) }
 
-// Needs words what it takes to have a feature that this release lacks.
+// Needs names the engine and release that has a feature which this one lacks, as in "Terraform 1.7 or later".
 func (r Release) Needs(f Since) string {
 	switch {
 	case r.First(f) != Never:

@@ -15,19 +15,18 @@ type Line struct {
 	bit    int // stands for every release that is not listed. Those of starts follow it
 }
 
-// start is the first of a row of versions that check alike: 1.minor.patch.
+// start is version 1.minor.patch, the first of a run of versions that make the same checks.
 type start struct{ minor, patch int }
 
 // The listed releases. A patch release has a place of its own only where a check changes with it.
 var (
 	Terraform = Line{bit: 0, starts: []start{
-		{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}, {6, 0}, {7, 0}, {8, 0}, {9, 0}, {10, 0}, {11, 0}, {12, 0},
-		{13, 0}, {14, 0},
-		{15, 0}, {15, 9}, {16, 0},
+		{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}, {6, 0}, {7, 0}, {8, 0}, {9, 0},
+		{10, 0}, {11, 0}, {12, 0}, {13, 0}, {14, 0}, {15, 0}, {15, 9}, {16, 0},
 	}}
-	OpenTofu = Line{
-		bit: 40, starts: []start{{6, 0}, {7, 0}, {7, 1}, {8, 0}, {9, 0}, {10, 0}, {11, 0}, {11, 4}, {12, 0}},
-	}
+	OpenTofu = Line{bit: 40, starts: []start{
+		{6, 0}, {7, 0}, {7, 1}, {8, 0}, {9, 0}, {10, 0}, {11, 0}, {11, 4}, {12, 0},
+	}}
 )
 
 var (
@@ -44,6 +43,7 @@ func lineOf(engine lockfile.Engine) Line {
 	return Terraform
 }
 
+// unlisted returns the set that stands for the engine's releases which are not listed.
 func (l Line) unlisted() Releases { return 1 << l.bit }
 
 // All returns the engine's listed releases.
@@ -65,7 +65,7 @@ func (l Line) FromPatch(minor, patch int) (set Releases) {
 	return set
 }
 
-// find returns the index of the row that a version belongs to, or -1.
+// find returns the index in starts of the run that a version belongs to, or -1.
 func (l Line) find(minor, patch int) int {
 	for i, s := range slices.Backward(l.starts) {
 		if s.minor == minor && s.patch <= patch {

@@ -15,7 +15,10 @@ var (
 	TofuFiles       = Since{Never, 8}  // from the documentation
 	ProviderForEach = Since{Never, 9}
 
+	// ImportFollowsTarget is that an import needs no provider of its own where its target is declared.
 	ImportFollowsTarget = Since{7, Never}
+	// ImportProviderReplaces is that an import's provider argument takes the place of the one that its type implies.
+	ImportProviderReplaces = Since{7, 0}
 
 	EphemeralOverrides = Since{Never, 11} // without it, an override of an ephemeral block is ignored
 	ImportsInChildren  = Since{16, 14}    // from the source, which for OpenTofu ends at 1.13
@@ -25,6 +28,13 @@ var (
 	ComputedSources = Since{15, 8}
 	ConstVariables  = Since{15, Never} // only const variables may be used in a source
 	NullVersions    = Since{15, 10}    // version = null is allowed beside a source that takes no version
+
+	// EagerReferences is that a source needs the value of every reference, even in a branch that is not taken.
+	EagerReferences = Since{Never, 0}
+	// WorkspaceInSources is that a source may use terraform.workspace or tofu.workspace.
+	WorkspaceInSources = Since{Never, 0}
+	// StrictStateProviders is that init refuses any invalid provider address in the state, and not only a legacy one.
+	StrictStateProviders = Since{Never, 0}
 
 	TestFiles             = Since{6, 0}
 	HiddenTestFiles       = Since{13, Never} // in tests/ only
@@ -50,6 +60,8 @@ var (
 	SignatureExpiry = Since{6, 0}
 	// RegistryPackages is that a module registry may serve a package itself, and ask for its credentials to be sent.
 	RegistryPackages = Since{Never, 12}
+	// OCIModules is that a module may come from an OCI registry. It is assumed of every release of OpenTofu.
+	OCIModules = Since{Never, 0}
 	// ShortBzip2Suffix is that .tbz2 names an archive, and not only .tar.tbz2.
 	ShortBzip2Suffix = Since{11, Never}
 )
@@ -83,11 +95,11 @@ var (
 	CheckedInputs  = Terraform.From(15) // a call's arguments must fit the module's variables
 	CheckedValues  = Terraform.From(15) // a variables file must give constants
 	CheckedAliases = Terraform.From(3) | OpenTofu.All()
-	// An import of one instance is held against its resource too.
+	// CheckedImportKeys compare the provider of an import of one instance with that of its resource too.
 	CheckedImportKeys = Terraform.From(7) | OpenTofu.All()
 	PlainNamespaces   = Terraform.Before(16) | OpenTofu.All() // a provider's namespace must not have an underscore
 
-	// ValidatedConstants hold a const variable against its validation blocks during init.
+	// ValidatedConstants run the validation blocks of a const variable during init.
 	ValidatedConstants = Terraform.From(15)
 
 	// These are about the record of the backend in .terraform. Terraform 1.8 and OpenTofu 1.12 were not run.

@@ -8,8 +8,7 @@ import (
 	"strings"
 )
 
-// Identity returns the normal form with no credentials in it, which is fit to be stored, and parses to the same
-// identity.
+// Identity returns the normal form without credentials. It is fit to be stored, and parses to the same identity.
 func (s Source) Identity() string {
 	if s.label != "" && !s.private {
 		return strings.TrimSuffix(s.Origin()+"?"+storableQuery(s.Query), "?")
@@ -30,6 +29,7 @@ func (s Source) Identity() string {
 	return strings.TrimSuffix(full+"?"+storableQuery(s.Query), "?")
 }
 
+// hashSecret replaces a value by a short hash of it. A value that is already such a hash stays as it is.
 func hashSecret(secret string) string {
 	const prefix = "hidden-"
 	if strings.HasPrefix(secret, prefix) {
@@ -38,7 +38,8 @@ func hashSecret(secret string) string {
 	return fmt.Sprintf("%s%.4x", prefix, sha256.Sum256([]byte(secret)))
 }
 
-// storableQuery leaves a short hash in place of each unknown parameter, which may be a secret or may choose the content.
+// storableQuery returns a query without credentials. It leaves a short hash in place of each unknown parameter, which
+// may be a secret or may choose the content.
 func storableQuery(query string) string {
 	values, err := url.ParseQuery(query)
 	if err != nil {

@@ -35,6 +35,7 @@ type remote interface {
 	traits() traits
 }
 
+// traits says what can be done with a kind of source.
 type traits struct {
 	versions     bool   // a version constraint selects among published versions
 	branches     bool   // a ref may name a branch, and there is a default one
@@ -43,7 +44,7 @@ type traits struct {
 	pinHint      string // how to pin a call by hand, where that is done in the source
 }
 
-// remote returns nil for a module on this machine, and for the zero Kind.
+// remote returns the kind's implementation. It returns nil for a module on this machine, and for the zero Kind.
 func (k Kind) remote() remote {
 	switch k {
 	case Registry:
@@ -71,6 +72,9 @@ func (k Kind) traits() traits {
 	}
 	return traits{}
 }
+
+// IsLocal reports whether the source is a relative path, which init reads in place.
+func (k Kind) IsLocal() bool { return k == Local }
 
 // IsRemote reports whether init has to download the module. An absolute path does not count, even that of an archive.
 func (k Kind) IsRemote() bool { return k.remote() != nil }
@@ -111,9 +115,8 @@ func (registry) pin(_ Source, version string) (Pin, string) {
 type git struct{}
 
 func (git) traits() traits {
-	return traits{
-		branches: true, tags: true, downloadable: true, pinHint: "end the source with ?ref= and a commit or a tag",
-	}
+	const hint = "end the source with ?ref= and a commit or a tag"
+	return traits{branches: true, tags: true, downloadable: true, pinHint: hint}
 }
 
 func (git) pin(s Source, _ string) (Pin, string) { return refPin(s.shownParameter("ref")) }

@@ -44,6 +44,7 @@ var (
 		`chore|renovate|dependabot)/|^release[-_]v?\d+\.\d+$`)
 )
 
+// refPin judges by its spelling whether a git or Mercurial ref is a tag, a commit or a branch.
 func refPin(ref string) (Pin, string) {
 	switch {
 	case ref == "":

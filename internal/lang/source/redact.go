@@ -33,8 +33,8 @@ var (
 
 	// An @ that follows one of these is in the path or the query.
 	plainHost = regexp.MustCompile(`^(?:git@[\w.-]+[:/]|(?:[\w-]+(?:\.[\w-]+)+|localhost)/|/)[^:]*$`)
-	// So is one that follows a host with a port, which could as well be a user and a password, unless another host
-	// comes after it.
+	// So is an @ that follows a host with a port, unless another host comes after it:
+	// host:port could as well be user:password.
 	portedHost = regexp.MustCompile(`^(?:[^/?#]*@)?(?:[\w-]+(?:\.[\w-]+)+|localhost|\[[\da-fA-F:]+\])(?::\d+)?/`)
 	anyHost    = regexp.MustCompile(
 		`^(?:(?:[\w-]+\.)+[A-Za-z][\w-]*|\d+(?:\.\d+){3}|localhost)(?:[/?]|$)|^[\w.-]+:|^\[`)
@@ -43,9 +43,9 @@ var (
 	// This is a login that lacks its @: what follows the colon is no port.
 	loginAlone = regexp.MustCompile(`^[^/?@:\[]*:\d*[^\d/?#][^/]*`)
 
-	parameter      = regexp.MustCompile(`[?&][^?&]*`)
+	parameter        = regexp.MustCompile(`[?&][^?&]*`)
 	publicParameters = regexp.MustCompile(`^(ref|rev|depth|tag|digest|archive|checksum|version|region)$`)
-	parameterName  = regexp.MustCompile(`^[\w.-]+$`)
+	parameterName    = regexp.MustCompile(`^[\w.-]+$`)
 )
 
 // cutLogin splits a source around what may be its login. A password that is not percent-encoded can hold any character,
@@ -75,11 +75,12 @@ func cutLogin(source string) (prefix, login, rest string) {
 	return prefix, login, rest[len(login):]
 }
 
+// redactParameters masks each query parameter in a text, except those that are known to hold no secret.
 func redactParameters(text string) string {
 	return parameter.ReplaceAllStringFunc(text, redactParameter)
 }
 
-// redactParameter takes a parameter with the ? or & before it.
+// redactParameter masks one parameter, which is given with the ? or & before it.
 func redactParameter(found string) string {
 	name, value, _ := strings.Cut(found[1:], "=")
 	switch {
@@ -101,7 +102,11 @@ func isBare(name, value string) bool {
 // strayParameter is one that was joined to the value of another by a wrong character.
 var strayParameter = regexp.MustCompile(`(?s)(\?).*|([;#,\s])[\w.-]+=.*`)
 
-func maskStrayParameters(value string) string { return strayParameter.ReplaceAllString(value, "$1$2"+mask) }
+// maskStrayParameters masks the part of a harmless parameter's value that is really another
+// parameter, as in v1;sshkey=KEY.
+func maskStrayParameters(value string) string {
+	return strayParameter.ReplaceAllString(value, "$1$2"+mask)
+}
 
 // shownParameter is [Source.Parameter] for a value that goes into a report.
 func (s Source) shownParameter(name string) string {
@@ -118,7 +123,8 @@ func (s Source) Tangled() bool {
 	return login != "" && (strings.ContainsAny(login, "/?#") || !strings.HasSuffix(prefix, "://"))
 }
 
-// withoutAmbiguousLogin returns a source whose parts hold nothing of a login, but for the one that a URL's parser finds.
+// withoutAmbiguousLogin masks a login that a URL's parser would misread, so that no piece of it is left
+// in the address or the query.
 func (s Source) withoutAmbiguousLogin() Source {
 	if !s.Tangled() {
 		return s

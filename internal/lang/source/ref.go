@@ -45,8 +45,7 @@ func (r Ref) AsComputed() Ref {
 	return r
 }
 
-// Computed reports whether the source, or its call's version, is worked out from variables and so may hold their
-// values.
+// Computed reports whether the source or its call's version is worked out from variables, and so may hold their values.
 func (r Ref) Computed() bool { return r.computed }
 
 // Origin returns the module that a remote source names, in one spelling, without its version or any credentials.

@@ -14,6 +14,7 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -93,9 +94,17 @@ func (s Source) Archive() string {
 	return named
 }
 
+// AbsoluteDir returns the folder that an absolute path names. It reports false for an archive, and for any other kind.
+func (s Source) AbsoluteDir() (string, bool) {
+	if s.Kind != File || s.Archive() != "" {
+		return "", false
+	}
+	return strings.TrimPrefix(s.Address, "file://"), true
+}
+
 var archiveSuffix = regexp.MustCompile(`\.(zip|tar|tgz|tbz2|txz|tzst|(?:tar\.)?(?:gz|bz2|xz|zst))$`)
 
-// Parse tries the forms in the engines' order: local, registry, remote.
+// Parse reads a source. It tries the forms in the engines' order: local, registry, remote.
 func Parse(written string, engine lockfile.Engine) (Source, error) {
 	if source, ok := ParseLocal(written); ok {
 		return source, nil
@@ -104,13 +113,14 @@ func Parse(written string, engine lockfile.Engine) (Source, error) {
 		return source, nil
 	}
 	source, err := ParseRemote(written)
-	if err == nil && source.Kind == OCI && engine != lockfile.OpenTofu {
+	newest := feature.Release{Engine: engine, Minor: feature.Newest}
+	if err == nil && source.Kind == OCI && !newest.Has(feature.OCIModules) {
 		return source, errors.New("only OpenTofu installs modules from OCI registries")
 	}
 	return source, err
 }
 
-// ParseLocal reports false for a source that is not a relative path.
+// ParseLocal reads a relative path. It reports false for any other source.
 func ParseLocal(written string) (Source, bool) {
 	slashed := strings.ReplaceAll(written, `\`, "/")
 	if !strings.HasPrefix(slashed, "./") && !strings.HasPrefix(slashed, "../") {
@@ -119,6 +129,7 @@ func ParseLocal(written string) (Source, bool) {
 	return Source{Kind: Local, written: written, Address: path.Clean(slashed)}, true
 }
 
+// parseRegistry reads [HOST/]NAMESPACE/NAME/SYSTEM. An address with no host gets the engine's own registry.
 func parseRegistry(written string, engine lockfile.Engine) (Source, bool) {
 	parsed, err := tfaddr.ParseModuleSource(written)
 	if err != nil {
@@ -159,9 +170,8 @@ func ParseRemote(written string) (Source, error) {
 	if forced != "" {
 		getter = forced
 	}
-	source := Source{
-		Kind: getters[getter], written: written, Address: address, Subdir: path.Join(implied, subdir), Query: query,
-	}
+	subdir = path.Join(implied, subdir)
+	source := Source{Kind: getters[getter], Address: address, Subdir: subdir, Query: query, written: written}
 	if values, err := url.ParseQuery(query); err == nil {
 		source.Query = values.Encode()
 	}
@@ -178,7 +188,7 @@ func ParseRemote(written string) (Source, error) {
 	return source, nil
 }
 
-// CutSubdir splits at the "//" that does not belong to the scheme.
+// CutSubdir splits a source at the "//" that starts its subfolder, passing over the one in the scheme.
 func CutSubdir(source string) (address, subdir string) {
 	start := 0
 	if i := strings.Index(source, "://"); i >= 0 {

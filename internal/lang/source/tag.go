@@ -20,8 +20,7 @@ type VersionTag struct {
 }
 
 var (
-	// Each has the series, the numbers, and a pre-release or metadata. Of a version's forms, the first that matches
-	// counts.
+	// Each pattern captures the series, the numbers, and a pre-release or metadata. The first that matches counts.
 	versionForms = []func() *regexp.Regexp{
 		once.Pattern(`^(|.*?[/_@-])[vV]?(\d+(?:\.\d+){1,2})([-+][\w.+-]+)?$`),
 		once.Pattern(`^(|.*?[/_@-])[vV](\d+)()$`),
@@ -46,12 +45,12 @@ func ParseTag(name string) (VersionTag, bool) {
 	return VersionTag{}, false
 }
 
-func tagOf(match []string, doubtful bool) (VersionTag, bool) {
+// tagOf builds a tag from the submatches of one of the patterns above.
+func tagOf(match []string, ambiguous bool) (VersionTag, bool) {
 	series, numbers, suffix := match[1], match[2], match[3]
 	v, err := constraint.ParseVersion(numbers + suffix)
-	return VersionTag{
-		Version: v, Series: series, Numbers: 1 + strings.Count(numbers, "."), Doubtful: doubtful,
-	}, err == nil
+	tag := VersionTag{Version: v, Series: series, Numbers: 1 + strings.Count(numbers, "."), Doubtful: ambiguous}
+	return tag, err == nil
 }
 
 // VersionOf reads a module's version, or a tag. It reports false unless that clearly names a version.

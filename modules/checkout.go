@@ -9,10 +9,21 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
+// whyNotCheckedOut says why this checkout lacks a folder that another checkout may have. The reason is the end of a
+// sentence about the folder, and is "" if git leaves nothing out there.
+func (b *builder) whyNotCheckedOut(dir string) (reason, hint string) {
+	switch {
+	case inEmptySubmodule(b.tree, dir):
+		return " is in a git submodule that is not checked out", "git submodule update --init --recursive"
+	case b.opts.Hidden != nil && b.opts.Hidden(dir):
+		return " is left out of this sparse checkout", "git sparse-checkout disable"
+	}
+	return "", ""
+}
+
 var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*"?(.*?)"?\s*$`)
 
-// inEmptySubmodule reports whether dir is, or would be in, a git submodule that is not checked out here, but may be in
-// CI.
+// inEmptySubmodule reports whether dir is, or would be, in a git submodule that is not checked out.
 func inEmptySubmodule(t *workspace.Tree, dir string) bool {
 	for folder := range workspace.Upward(dir, ".") {
 		if listing, err := t.List(folder); err == nil {
@@ -22,6 +33,7 @@ func inEmptySubmodule(t *workspace.Tree, dir string) bool {
 	return false
 }
 
+// isSubmodule reports whether a .gitmodules file in or above dir names that folder.
 func isSubmodule(t *workspace.Tree, dir string) bool {
 	for top := range workspace.Upward(dir, ".") {
 		src, _ := t.Read(path.Join(top, filename.GitModules)) // few folders have one
