@@ -13,21 +13,21 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 )
 
-// isPrivate reports whether an expression is written in a private file, or in none, as one from the environment is.
+// isPrivate reports whether an expression is written in a private file, or comes from the environment.
 func (r *Root) isPrivate(e *tffile.Expression) bool {
 	return r.Private != nil && (!e.Pos.IsValid() || r.Private(e.Pos.Filename))
 }
 
-// failed returns the outcome of a failure. A library's words for one may quote the value, so a private value gets
-// ours.
-func (o evaluation) failed(ours, theirs string) evaluation {
+// failed returns the evaluation of an error in o. A library's words for it may quote the value, so a private value gets
+// the general words instead.
+func (o evaluation) failed(general, detailed string) evaluation {
 	if o.private {
-		return evaluation{value: cty.DynamicVal, private: true, obstacles: obstacles{invalid: ours}}
+		return evaluation{value: cty.DynamicVal, private: true, invalid: general}
 	}
-	return invalid(theirs)
+	return invalid(detailed)
 }
 
-// isSafeToShow reports whether a private value may be shown all the same, since it is a version, a truth value or null.
+// isSafeToShow reports whether a private value may be shown all the same: a version, a truth value or null.
 func isSafeToShow(v cty.Value) bool {
 	text, _ := syntax.AsString(v)
 	return v.IsNull() || v.Type() == cty.Bool || constraint.IsPlain(text)
@@ -54,14 +54,18 @@ func conceal(target *tfdir.Target, call tffile.Call, privateSource, privateVersi
 	case !privateSource && !privateVersion:
 	case target.Fault != nil:
 		target.Fault = &diag.Diagnostic{
-			Kind: target.Fault.Kind, Pos: target.Fault.Pos, Hint: hint,
+			Kind:    target.Fault.Kind,
+			Pos:     target.Fault.Pos,
 			Message: "the source or the version of " + call.Address + " is invalid",
+			Hint:    hint,
 		}
 	case privateVersion:
 		target.Written = tfdir.Written{Name: target.Name, Pos: target.Pos}
 		target.Gap = &diag.Gap{
-			Kind: diag.NotEvaluated, Pos: call.Version.Pos, Hint: "write the version itself; " + hint,
+			Kind:   diag.NotEvaluated,
+			Pos:    call.Version.Pos,
 			Reason: "the version of " + call.Address + " is private, and more than a plain constraint",
+			Hint:   "write the version itself; " + hint,
 		}
 	case target.Gap == nil:
 		written := strings.Join(strings.Fields(call.Source.Text), " ")

@@ -12,7 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 )
 
-// CheckValidations holds the module's const variables against their own conditions, as Terraform does during init.
+// CheckValidations runs the validation blocks of the module's const variables, as Terraform does during init.
 // A message has neither the value nor the error_message, which may be built from it, since the value may be a secret.
 func (s *Scope) CheckValidations() (faults []diag.Diagnostic, gaps []diag.Gap) {
 	if !s.folder.Release.In(feature.ValidatedConstants) {
@@ -27,19 +27,19 @@ func (s *Scope) CheckValidations() (faults []diag.Diagnostic, gaps []diag.Gap) {
 			case o.failsAsCondition():
 				faults = append(faults, s.failedValidation(v.Address, condition))
 			case racing != "":
-				gaps = append(gaps,
-					validationGap(v.Address, condition, racing+", which init may not have evaluated yet"))
-			case !o.value.IsKnown() && o.doubt.reason != "":
-				gaps = append(gaps, validationGap(v.Address, condition, o.doubt.reason))
+				why := racing + ", which init may not have evaluated yet"
+				gaps = append(gaps, validationGap(v.Address, condition, why))
+			case !o.value.IsKnown() && o.hasGap():
+				gaps = append(gaps, validationGap(v.Address, condition, o.gap.Reason))
 			}
 		}
 	}
 	return faults, gaps
 }
 
-// failsAsCondition reports whether the outcome is sure to be an error, or a value other than true.
+// failsAsCondition reports whether the result is sure to be an error, or a value other than true.
 func (o evaluation) failsAsCondition() bool {
-	if o.doubt.reason != "" || o.secret != "" {
+	if o.hasGap() || o.secret != "" {
 		return false
 	}
 	if !o.value.IsKnown() {
@@ -62,17 +62,20 @@ func (s *Scope) racingReference(address string, condition *tffile.Expression) st
 	return ""
 }
 
+// failedValidation returns the fault of a const variable whose value does not meet a condition.
 func (s *Scope) failedValidation(address string, condition *tffile.Expression) diag.Diagnostic {
 	value := "its value"
 	if s.call != nil {
 		value = "its value in " + s.call.Address
 	}
 	return diag.Diagnostic{
-		Pos: condition.Pos, Message: address + " is const, and " + value + " fails this validation",
-		Hint: "give it a value that meets the condition",
+		Pos:     condition.Pos,
+		Message: address + " is const, and " + value + " fails this validation",
+		Hint:    "give it a value that meets the condition",
 	}
 }
 
+// validationGap returns the gap of a condition whose result is not known. why names what it depends on.
 func validationGap(address string, condition *tffile.Expression, why string) diag.Gap {
 	return diag.Gap{
 		Kind:   diag.NotEvaluated,

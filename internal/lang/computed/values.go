@@ -11,8 +11,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 )
 
-// CheckValues returns what init refuses in the root's variables files. It looks only at the last value of each declared
-// variable.
+// CheckValues returns what init refuses in the root's variables files.
+// It looks only at the strongest value of each declared variable.
 func (s *Scope) CheckValues() (faults []diag.Diagnostic) {
 	if !s.folder.Release.In(feature.CheckedValues) {
 		return nil
@@ -32,6 +32,7 @@ func (s *Scope) CheckValues() (faults []diag.Diagnostic) {
 	return faults
 }
 
+// checkValue returns the fault of a line in a variables file that is no constant, or does not fit a const variable.
 func (s *Scope) checkValue(v *tffile.Variable, value *tffile.Expression) []diag.Diagnostic {
 	if !value.Pos.IsValid() {
 		return nil // it is from the command line
@@ -41,9 +42,8 @@ func (s *Scope) checkValue(v *tffile.Variable, value *tffile.Expression) []diag.
 	case eval.Exceeded(diags):
 	case diags.HasErrors() && shape.Dependency(expr) != "":
 		message := fmt.Sprintf("the value of %s must be a constant, and uses %s", v.Address, shape.Dependency(expr))
-		return []diag.Diagnostic{
-			{Pos: value.Pos, Message: message, Hint: "write the value itself, or work it out in a local value"},
-		}
+		const hint = "write the value itself, or work it out in a local value"
+		return []diag.Diagnostic{{Pos: value.Pos, Message: message, Hint: hint}}
 	case v.Const.IsTrue() && s.reference(v.Address).invalid != "": // only a const variable gets its type during init
 		return []diag.Diagnostic{{Pos: value.Pos, Message: s.reference(v.Address).invalid}}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 )
 
+// variable returns the value of var.NAME, converted to its type: the given one, or else its default.
 func (s *Scope) variable(address string) evaluation {
 	v, ok := s.folder.Variables.Get(address)
 	switch {
@@ -25,7 +26,7 @@ func (s *Scope) variable(address string) evaluation {
 	case s.folder.Release.Has(feature.ConstVariables) && !v.Const.IsTrue():
 		return dynamic(address)
 	case v.Sensitive.IsTrue() || v.Ephemeral.IsTrue():
-		return unknown(obstacles{secret: address})
+		return evaluation{value: cty.DynamicVal, secret: address}
 	}
 	typ, defaults := valueType(v)
 	o, given := s.givenValue(address, typ)
@@ -40,13 +41,14 @@ func (s *Scope) variable(address string) evaluation {
 	}
 	converted, err := convert.Convert(o.value, typ)
 	if err != nil {
-		return o.failed("the value of "+address+" does not fit its type",
-			fmt.Sprintf("the value of %s does not fit its type: %v", address, err))
+		why := "the value of " + address + " does not fit its type"
+		return o.failed(why, fmt.Sprintf("%s: %v", why, err))
 	}
 	o.value, o.private = converted, o.private && !isSafeToShow(converted)
 	return o
 }
 
+// valueType returns a variable's type, with the defaults of its optional attributes. A missing or invalid type is any.
 func valueType(v *tffile.Variable) (cty.Type, *typeexpr.Defaults) {
 	if v.Type != nil {
 		if typ, defaults, diags := typeexpr.TypeConstraintWithDefaults(v.Type.Parse()); !diags.HasErrors() {
@@ -56,7 +58,8 @@ func valueType(v *tffile.Variable) (cty.Type, *typeexpr.Defaults) {
 	return cty.DynamicPseudoType, nil
 }
 
-// givenValue returns the value that a variable gets from outside its module, if it gets one.
+// givenValue returns the value that a variable gets from its call or, in a root, from a variables file or the
+// environment. It reports false if there is none.
 func (s *Scope) givenValue(address string, typ cty.Type) (evaluation, bool) {
 	name := strings.TrimPrefix(address, "var.")
 	if s.caller != nil {
@@ -67,18 +70,18 @@ func (s *Scope) givenValue(address string, typ cty.Type) (evaluation, bool) {
 	}
 	input := s.root.Input(name)
 	if input.Unknown != "" {
-		return doubtful(input.Unknown, input.Hint), true
+		return unavailable(input.Unknown, input.Hint), true
 	}
+	setsIt := func(v tffile.NamedValue) bool { return v.Address == address }
 	for _, values := range slices.Backward(s.root.Values) {
 		if values.Absent && values.Gap != nil {
-			return doubtful(address+", and "+values.Gap.Reason, values.Gap.Hint), true
-		} else if values.Broken {
-			return doubtful(address+", and a variables file could not be read",
-				"make the variables file readable"), true
+			return unavailable(address+", and "+values.Gap.Reason, values.Gap.Hint), true
 		}
-		if i := slices.IndexFunc(values.Values, func(v tffile.NamedValue) bool {
-			return v.Address == address
-		}); i >= 0 {
+		if values.Broken {
+			const hint = "make the variables file readable"
+			return unavailable(address+", and a variables file could not be read", hint), true
+		}
+		if i := slices.IndexFunc(values.Values, setsIt); i >= 0 {
 			return s.constantValue(values.Values[i].Value, address), true
 		}
 	}
@@ -86,7 +89,7 @@ func (s *Scope) givenValue(address string, typ cty.Type) (evaluation, bool) {
 	if !input.Given || typ.IsPrimitiveType() || typ == cty.DynamicPseudoType {
 		return evaluation{value: cty.StringVal(input.Text), private: private}, input.Given
 	}
-	if _, problem := syntax.ParseExpression(input.Text); problem != nil {
+	if _, fault := syntax.ParseExpression(input.Text); fault != nil {
 		return invalid("TF_VAR_" + name + " is not a valid value"), true
 	}
 	o := s.constantValue(&tffile.Expression{Text: input.Text}, address)
@@ -94,6 +97,8 @@ func (s *Scope) givenValue(address string, typ cty.Type) (evaluation, bool) {
 	return o, true
 }
 
+// defaultValue returns the value of a variable that is given none. With no default, that is invalid in a called
+// module, and a gap in a root.
 func (s *Scope) defaultValue(v *tffile.Variable) evaluation {
 	switch {
 	case v.Default != nil:
@@ -101,18 +106,19 @@ func (s *Scope) defaultValue(v *tffile.Variable) evaluation {
 	case s.caller != nil:
 		return invalid(fmt.Sprintf("%s gives no value for %s", s.call.Address, v.Address))
 	}
-	name := strings.TrimPrefix(v.Address, "var.")
-	hint := cmp.Or(s.root.Input(name).Hint, "set TF_VAR_"+name)
-	return unknown(obstacles{doubt: doubt{reason: v.Address + ", which has no value", hint: hint, noValue: true}})
+	hint := cmp.Or(s.root.Input(v.Name()).Hint, "set TF_VAR_"+v.Name())
+	o := unavailable(v.Address+", which has no value", hint)
+	o.gap.NoValue = true
+	return o
 }
 
-// Assignment returns a variables file that does what -var does. The text is a string, unless the variable's type calls
-// for more.
+// Assignment returns a variables file that does what -var does.
+// The text is a string, unless the variable's type calls for an expression.
 func Assignment(v *tffile.Variable, text string) *tffile.File {
 	value := &tffile.Expression{Text: text}
 	if typ, _ := valueType(v); typ.IsPrimitiveType() || v.Type == nil {
 		value.Text = `"` + stringEscaper.Replace(text) + `"`
-	} else if _, problem := syntax.ParseExpression(text); problem != nil {
+	} else if _, fault := syntax.ParseExpression(text); fault != nil {
 		return &tffile.File{Broken: true}
 	}
 	return &tffile.File{Values: []tffile.NamedValue{{Declaration: v.Declaration, Value: value}}}
@@ -129,8 +135,8 @@ func (s *Scope) constantValue(e *tffile.Expression, address string) evaluation {
 	return evaluation{value: value, private: s.root.isPrivate(e)}
 }
 
-// CheckConstants evaluates the module's const variables, as Terraform does during init whether or not a source uses
-// them.
+// CheckConstants evaluates the module's const variables. Terraform does that during init, even
+// for those that no source uses.
 func (s *Scope) CheckConstants() (faults []diag.Diagnostic, gaps []diag.Gap) {
 	if !s.folder.Release.Has(feature.ConstVariables) {
 		return nil, nil
@@ -141,17 +147,19 @@ func (s *Scope) CheckConstants() (faults []diag.Diagnostic, gaps []diag.Gap) {
 		}
 		switch o := s.reference(v.Address); {
 		case o.value.IsWhollyKnown():
-		case o.doubt.reason != "":
+		case o.hasGap():
 			gaps = append(gaps, diag.Gap{
 				Kind:   diag.NotEvaluated,
 				Pos:    v.Pos,
-				Reason: "a const variable depends on " + o.doubt.reason,
-				Hint:   o.doubt.hint,
+				Reason: "a const variable depends on " + o.gap.Reason,
+				Hint:   o.gap.Hint,
 			})
 		case o.dynamic != "":
-			message := fmt.Sprintf("%s is const, and its value uses %s", v.Address, o.dynamic)
 			faults = append(faults, diag.Diagnostic{
-				Kind: diag.NonConstant, Pos: v.Pos, Message: message, Hint: "give it a constant, or remove const",
+				Kind:    diag.NonConstant,
+				Pos:     v.Pos,
+				Message: fmt.Sprintf("%s is const, and its value uses %s", v.Address, o.dynamic),
+				Hint:    "give it a constant, or remove const",
 			})
 		}
 	}

@@ -1,5 +1,4 @@
-// Package constraint reads version constraints as Terraform and OpenTofu do: for providers, modules and
-// required_version.
+// Package constraint reads the version constraints on providers, modules and the engine as Terraform and OpenTofu do.
 //
 // The two libraries that the engines use, go-version and go-versions, decide what parses and what matches.
 // The interval arithmetic here only explains the result: which range is admitted, and which constraints conflict.
@@ -163,6 +162,7 @@ func Readable(text string) error {
 
 var termParts = regexp.MustCompile(`^\s*([<>=!~]*)\s*(v?([\d.]*\d)\S*)`)
 
+// parseTerms splits a constraint into its terms with go-version, which every dialect goes through.
 func parseTerms(text string) ([]term, error) {
 	checks, err := goversion.NewConstraint(text)
 	if err != nil {
@@ -225,6 +225,7 @@ func (c *Constraint) Selects(v *goversion.Version) bool {
 	return c.meetsTerms(v) && (v.Prerelease() == "" || c.requestsPrerelease(Convert(v)))
 }
 
+// meetsTerms reports whether go-version finds v within every term.
 func (c *Constraint) meetsTerms(v *goversion.Version) bool {
 	for _, t := range c.terms {
 		if !t.check.Check(v) {

@@ -7,8 +7,8 @@ import (
 )
 
 // Move returns the text of the constraint with each term that excludes v changed to admit it, in that term's own style.
-// The other terms stay as they were written. Only an exact constraint selects a pre-release, so for one that is all
-// that it returns.
+// The other terms stay as they were written.
+// For a pre-release it returns that version alone, since only an exact constraint selects one.
 func (c *Constraint) Move(v Version) string {
 	if v.Prerelease != "" && c.dialect != Engine {
 		return v.String()
@@ -37,6 +37,7 @@ type newTerm struct {
 
 var termLayout = regexp.MustCompile(`^(\s*)([<>=!~]*)(\s*)(v?)\S*(\s*)$`)
 
+// rewrite replaces each term that excludes v by the terms that change gives, and keeps the spacing as written.
 func (c *Constraint) rewrite(v Version, change func(term, Version) []newTerm) string {
 	var parts []string
 	for i, written := range strings.Split(c.text, ",") {
@@ -53,7 +54,8 @@ func (c *Constraint) rewrite(v Version, change func(term, Version) []newTerm) st
 			} else if bare {
 				head += " "
 			}
-			parts, before = append(parts, before+head+prefix+w.version+after), " "
+			parts = append(parts, before+head+prefix+w.version+after)
+			before = " "
 		}
 	}
 	if len(parts) == 0 {
@@ -66,6 +68,7 @@ func (c *Constraint) rewrite(v Version, change func(term, Version) []newTerm) st
 	return text
 }
 
+// moved returns the term with its version shifted so that it admits v. It returns none for !=, which has to go.
 func (t term) moved(v Version) []newTerm {
 	switch t.operator {
 	case exactly, atMost:
@@ -81,6 +84,7 @@ func (t term) moved(v Version) []newTerm {
 	}
 }
 
+// widened returns terms that admit v as well as all that t admits.
 func (t term) widened(v Version) []newTerm {
 	low, high := t.Version, v
 	if v.LessThan(low) {
@@ -93,9 +97,8 @@ func (t term) widened(v Version) []newTerm {
 		if t.numbers == 1 && v.LessThan(t.Version) {
 			return []newTerm{{atLeast, formatNumbers(v, 1)}} // in all but a provider's constraint, "~> 2" has no ceiling
 		}
-		return []newTerm{
-			{atLeast, formatNumbers(low, t.numbers)}, {below, formatExact(bump(high, max(t.numbers-1, 1)), t.numbers)},
-		}
+		ceiling := bump(high, max(t.numbers-1, 1))
+		return []newTerm{{atLeast, formatNumbers(low, t.numbers)}, {below, formatExact(ceiling, t.numbers)}}
 	default:
 		return t.moved(v) // for the other operators, a move only loosens
 	}
@@ -112,7 +115,7 @@ func significantNumbers(v Version) int {
 	return 1
 }
 
-// bump returns the first version that differs from v in one of its first numbers.
+// bump adds one to the last of the first numbers of v, and zeroes the rest: with 2 numbers, 1.2.3 gives 1.3.0.
 func bump(v Version, numbers int) Version {
 	switch numbers {
 	case 1:
@@ -135,4 +138,6 @@ func formatNumbers(v Version, numbers int) string {
 }
 
 // formatExact is [formatNumbers] with more numbers where fewer would mean another version.
-func formatExact(v Version, numbers int) string { return formatNumbers(v, max(numbers, significantNumbers(v))) }
+func formatExact(v Version, numbers int) string {
+	return formatNumbers(v, max(numbers, significantNumbers(v)))
+}

@@ -36,6 +36,7 @@ func (t term) rank() int {
 	return rank
 }
 
+// normal returns the term as a lock file spells it.
 func (t term) normal() string {
 	v := t.Version
 	switch {

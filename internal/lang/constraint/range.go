@@ -83,6 +83,7 @@ func (r Range) String() string {
 	return Brief(strings.Join(terms, ", "))
 }
 
+// term returns the bound as a term of a constraint, given > or <.
 func (b Bound) term(operator string) string {
 	if b.Included {
 		operator += "="
@@ -90,8 +91,8 @@ func (b Bound) term(operator string) string {
 	return operator + " " + b.At.String()
 }
 
-// start and end return the range as a half-open interval. That is possible because no release lies between 5.0.0 and
-// 5.0.1.
+// start and end return the range as a half-open interval.
+// That is possible because no release lies between 5.0.0 and 5.0.1.
 func (r Range) start() Version {
 	switch {
 	case r.floor == nil:
@@ -109,6 +110,7 @@ func (r Range) end() Version {
 	return r.ceiling.At
 }
 
+// inInterval reports whether a release is between the floor and the ceiling, even if it is a hole.
 func (r Range) inInterval(v Version) bool {
 	return !v.LessThan(r.start()) && (r.ceiling == nil || v.LessThan(r.end()))
 }
@@ -142,6 +144,7 @@ func intersect(ranges ...Range) Range {
 	return all
 }
 
+// releases returns the range of releases that all the terms admit.
 func (c *Constraint) releases() Range {
 	ranges := make([]Range, len(c.terms))
 	for i := range c.terms {
@@ -150,8 +153,9 @@ func (c *Constraint) releases() Range {
 	return intersect(ranges...)
 }
 
-// termRange takes the shape of a term's range from its operator, and asks the library whether the term admits its own
-// edge. That settles pre-releases, build metadata and fourth numbers without a rule for each.
+// termRange returns the releases that term i admits. It takes the shape of the range from the operator, and
+// asks the library whether the term admits its own edge. That covers pre-releases, build metadata and fourth
+// numbers without a rule for each.
 func (c *Constraint) termRange(i int) Range {
 	t := c.terms[i]
 	at := release(t.Version)
@@ -178,14 +182,14 @@ func (c *Constraint) termRange(i int) Range {
 	return Range{floor: edge}
 }
 
+// termAdmits reports whether term i admits a release, according to the library that its dialect uses.
 func (c *Constraint) termAdmits(i int, v Version) bool {
 	switch {
 	case c.dialect != Provider:
 	case v != versions.Unspecified:
 		return versions.MeetingConstraintsExact(c.spec[i]).Has(v)
 	case c.terms[i].operator == pessimistic:
-		// go-versions takes 0.0.0 for "no version", so go-version is asked about 0.0.0 instead, for every operator but
-		// ~>.
+		// go-versions takes 0.0.0 for "no version". go-version answers for it below, but reads ~> differently.
 		return release(c.terms[i].Version) == v
 	}
 	legacy, err := goversion.NewVersion(v.String())

@@ -24,6 +24,7 @@ var mistakes = []struct {
 	{regexp.MustCompile(`\d{19}`), "a number is too large"},
 }
 
+// explainMistake says why a constraint does not parse, in more useful words than the library has.
 func explainMistake(text string) string {
 	for _, m := range mistakes {
 		if m.pattern.MatchString(text) {
@@ -40,8 +41,7 @@ var (
 	operators   = map[string]string{"==": "=", "=>": ">=", "=<": "<=", "<>": "!=", "~=": "~>"}
 )
 
-// Respell returns a valid constraint that means what an invalid text seems to mean, or "" if there is no such
-// constraint.
+// Respell returns a valid constraint that means what an invalid text seems to mean, or "" if there is none.
 func Respell(d Dialect, text string) string {
 	if len(text) > maxLength {
 		return ""
@@ -68,6 +68,7 @@ func Respell(d Dialect, text string) string {
 	return respelt
 }
 
+// respellTerm translates one term of npm or pip, such as ^1.2 or 1.x.
 func respellTerm(operator, numbers, suffix string, wildcard bool) string {
 	count := 1 + strings.Count(numbers, ".")
 	switch {
@@ -83,7 +84,7 @@ func respellTerm(operator, numbers, suffix string, wildcard bool) string {
 	return strings.TrimSpace(operator + " " + numbers + suffix)
 }
 
-// caretCeiling follows npm: the first number that is not zero may not change.
+// caretCeiling returns the first version that npm's ^ excludes: the first number that is not zero may not change.
 func caretCeiling(v Version, numbers int) Version {
 	switch {
 	case v.Major > 0 || numbers == 1:

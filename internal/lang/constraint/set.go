@@ -34,6 +34,7 @@ func (s Set) Newest(published []Version) (Version, bool) {
 	return Version{}, false
 }
 
+// spec returns the terms of all the provider constraints, as go-versions has them.
 func (s Set) spec() constraints.IntersectionSpec {
 	var spec constraints.IntersectionSpec
 	for _, c := range s {
@@ -69,6 +70,7 @@ func (s Set) distinct() Set {
 	return slices.Compact(s)
 }
 
+// releases returns the range of releases that all the constraints admit, with no version admitted by name.
 func (s Set) releases() Range {
 	s = slices.Compact(slices.Clone(s))
 	spans := make([]Range, len(s))
@@ -78,7 +80,7 @@ func (s Set) releases() Range {
 	return intersect(spans...)
 }
 
-// specialPins returns the terms that name something other than a plain release.
+// specialPins returns the exact terms that name a pre-release, build metadata or a fourth number.
 func (s Set) specialPins() []term {
 	var pins []term
 	for _, c := range s {
@@ -112,7 +114,9 @@ func (s Set) Conflict() []int {
 				low = middle + 1
 			}
 		}
-		chosen, members, limit = append(chosen, low), append(members, s[low]), low
+		chosen = append(chosen, low)
+		members = append(members, s[low])
+		limit = low
 		if limit == 0 {
 			break
 		}
@@ -121,6 +125,7 @@ func (s Set) Conflict() []int {
 	return chosen
 }
 
+// excludesAll reports whether the constraints admit no release, and none of the versions that pins name.
 func (s Set) excludesAll(pins []term) bool {
 	return !s.releases().HasRelease() && !slices.ContainsFunc(pins, func(pin term) bool {
 		return !slices.ContainsFunc(s, func(c *Constraint) bool { return !c.Bounds(pin.Version) })

@@ -4,8 +4,8 @@ import "slices"
 
 const maxHoles = 6 // holes that get a tick in one range; more would only make the axis wider
 
-// Ticks returns the versions to label on an axis, in order: those at which a range changes, and the marked ones that
-// are not nil.
+// Ticks returns the versions to label on an axis, in order:
+// those at which a range changes, and the marked ones that are not nil.
 func Ticks(ranges []Range, marked ...*Version) []Version {
 	var ticks []Version
 	for _, v := range marked {

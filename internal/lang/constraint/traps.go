@@ -41,14 +41,14 @@ func (c *Constraint) findTraps() []Trap {
 	return traps
 }
 
+// termTrap returns the likely misunderstanding in one term, if there is one.
 func (c *Constraint) termTrap(t term) (Trap, bool) {
 	v := t.Version
 	switch {
 	case v.Prerelease != "" && t.operator == exactly:
 		if c.dialect != Provider && !c.Admits(v) {
-			return Trap{
-				PrereleasePin, "a module's pre-release must be the whole text, with no space after =", v.String(),
-			}, true
+			const message = "a module's pre-release must be the whole text, with no space after ="
+			return Trap{PrereleasePin, message, v.String()}, true
 		}
 	case v.Prerelease != "" && t.operator != not:
 		return Trap{PrereleaseRange, fmt.Sprintf("%s names a pre-release, and a range never selects one", t), ""}, true
@@ -58,13 +58,13 @@ func (c *Constraint) termTrap(t term) (Trap, bool) {
 	case t.operator == exactly && t.numbers < 3:
 		return Trap{ExactPin, fmt.Sprintf("%s is exactly %s, not a prefix", t, v), "~> " + t.prefixRange()}, true
 	case t.operator == exactly && c.dialect == Provider:
-		return Trap{
-			ExactPin, fmt.Sprintf("%s is an exact pin, which every other module must agree with", t), SameMajor(v),
-		}, true
+		message := fmt.Sprintf("%s is an exact pin, which every other module must agree with", t)
+		return Trap{ExactPin, message, SameMajor(v)}, true
 	}
 	return Trap{}, false
 }
 
+// rangeTrap returns the likely misunderstanding in the terms together: no ceiling, or bounds that touch.
 func (c *Constraint) rangeTrap() (Trap, bool) {
 	r := c.span
 	pinned := slices.ContainsFunc(c.terms, func(t term) bool { return t.operator == exactly })
@@ -84,10 +84,8 @@ func (c *Constraint) rangeTrap() (Trap, bool) {
 	if _, single := r.Single(); !single && !r.Empty() {
 		return Trap{}, false
 	}
-	return Trap{
-		TouchingBounds,
-		fmt.Sprintf("the bounds %s and %s touch, which leaves %s", r.floor.term(">"), r.ceiling.term("<"), r), "",
-	}, true
+	message := fmt.Sprintf("the bounds %s and %s touch, which leaves %s", r.floor.term(">"), r.ceiling.term("<"), r)
+	return Trap{TouchingBounds, message, ""}, true
 }
 
 // prefixRange returns the version with which ~> admits every version that starts with the term's numbers.

@@ -40,4 +40,5 @@ func Compare(a, b Version) int {
 	return strings.Compare(string(a.Metadata), string(b.Metadata))
 }
 
+// release returns v without its pre-release and its build metadata.
 func release(v Version) Version { return Version{Major: v.Major, Minor: v.Minor, Patch: v.Patch} }

@@ -9,8 +9,8 @@ import (
 
 // Withheld takes the place of a message that could quote a private file. WithheldHint takes that of its hint.
 const (
-	Withheld = "the text here is not valid, and is not shown, since the file lies outside the repository or git " +
-		"ignores it"
+	Withheld = "the text here is not valid, and is not shown, " +
+		"since the file lies outside the repository or git ignores it"
 	WithheldHint = "look at that line, or have the engine say what is wrong with it"
 )
 

@@ -21,20 +21,20 @@ func SpanOf(r hcl.Range) Span {
 	return Span{r.Filename, r.Start.Line, r.Start.Column, int32(r.End.Line), int32(r.End.Column)}
 }
 
-// Between converts two positions of a public package.
+// Between returns the span from one position to another.
 func Between(start, end token.Position) Span {
 	return Span{start.Filename, start.Line, start.Column, int32(end.Line), int32(end.Column)}
 }
 
-// Start is the place of a diagnostic that concerns a whole file.
+// Start returns the place of a diagnostic that concerns a whole file.
 func Start(name string) Span { return Span{Filename: name, Line: 1, Column: 1} }
 
-// WholeLine is the span of a line, given its number and its text.
+// WholeLine returns the span of a line, given its number and its text.
 func WholeLine(name string, number int, text string) Span {
 	return Span{Filename: name, Line: number, Column: 1}.To(1 + utf8.RuneCountInString(text))
 }
 
-// At returns the place of a byte.
+// At returns the line and the column of the byte at an offset in src.
 func At(name string, src []byte, offset int) Span {
 	before := src[:min(offset, len(src))]
 	return Span{
@@ -47,10 +47,10 @@ func At(name string, src []byte, offset int) Span {
 // String returns where the span starts, as FILE:LINE:COLUMN.
 func (s Span) String() string { return s.Begin().String() }
 
-// IsValid reports whether the span is anywhere.
+// IsValid reports whether the span has a line.
 func (s Span) IsValid() bool { return s.Line > 0 }
 
-// To returns the span with its end on its own first line, just before a column.
+// To returns the span with its end on its first line, just before a column.
 func (s Span) To(column int) Span {
 	s.EndLine, s.EndColumn = int32(s.Line), int32(column)
 	return s

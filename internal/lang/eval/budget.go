@@ -1,5 +1,4 @@
-// Package eval evaluates HCL expressions safely: within a budget, and with functions that depend only on their
-// arguments.
+// Package eval evaluates HCL expressions within a budget, and with functions that depend only on their arguments.
 //
 // The budget is needed because a few lines can ask for more than any machine has:
 // locals that each double the one before, or loops within loops.
@@ -37,14 +36,14 @@ func (b *Budget) Spend(cost int) bool {
 
 var hugeNumber = regexp.MustCompile(`^[-+]?[\d._]+[eEpP][-+]?0*[1-9]\d{5,9}$`)
 
+// isHugeNumber reports whether a string such as "1e999999" would take minutes to convert to a number and back.
 func isHugeNumber(text string) bool {
 	return text != "" && strings.IndexByte("+-._0123456789", text[0]) >= 0 && strings.ContainsAny(text, "eEpP") &&
 		hugeNumber.MatchString(text)
 }
 
-// Weigh spends the size of a value, and reports whether the value is within the budget and the limits on nesting and
-// numbers. A value whose parts are shared can be far larger than its memory, so the walk stops as soon as the budget is
-// spent.
+// Weigh spends the size of a value, and reports whether it is within the budget and the limits on nesting and numbers.
+// A value whose parts are shared can be far larger than its memory, so the walk stops once the budget is spent.
 func (b *Budget) Weigh(v cty.Value) bool { return b.weigh(v, 0) }
 
 func (b *Budget) weigh(v cty.Value, nesting int) bool {

@@ -62,6 +62,8 @@ var (
 	digits = regexp.MustCompile(`\d+`)
 )
 
+// formatCost estimates the result of a format string whose arguments have a size: each verb
+// may repeat them, and pad them.
 func formatCost(format string, size int) (cost int) {
 	for _, verb := range verbs.FindAllString(format, -1) {
 		cost += size
@@ -73,6 +75,7 @@ func formatCost(format string, size int) (cost int) {
 	return cost
 }
 
+// parseWidth reads a count of spaces or digits, and caps it at the full budget.
 func parseWidth(number string) int {
 	n, _ := strconv.ParseFloat(number, 64) // n is infinite if the number is too large
 	return int(min(max(n, 0), float64(Full)))

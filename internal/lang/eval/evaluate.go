@@ -17,8 +17,7 @@ var exceeded = &hcl.Diagnostic{Severity: hcl.DiagError, Summary: "Its values are
 // Exceeded reports whether the diagnostics say that [Evaluate] ran out of budget.
 func Exceeded(diags hcl.Diagnostics) bool { return slices.Contains(diags, exceeded) }
 
-// Evaluate is expr.Value within one full budget. It changes expr while it runs, so no other goroutine may be using
-// expr.
+// Evaluate is expr.Value within one full budget. It changes expr while it runs, so no other goroutine may use expr.
 func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	left := Full
 	if native := asNative(expr, ctx); native != nil {
@@ -48,8 +47,8 @@ func asNative(expr hcl.Expression, ctx *hcl.EvalContext) hclsyntax.Expression {
 	return native
 }
 
-// literalIn returns the literal that an expression or a plain string is, or nil. Most that are evaluated are one, and
-// need no meter.
+// literalIn returns the literal that an expression or a plain string is, or nil.
+// Most expressions that are evaluated are one, and need no metering.
 func literalIn(expr hclsyntax.Expression) *hclsyntax.LiteralValueExpr {
 	if text, ok := expr.(*hclsyntax.TemplateExpr); ok && text.IsStringLiteral() {
 		if part := text.Parts[0].(*hclsyntax.LiteralValueExpr); part.Val.Type() == cty.String {
@@ -60,28 +59,28 @@ func literalIn(expr hclsyntax.Expression) *hclsyntax.LiteralValueExpr {
 	return literal
 }
 
-// meterLoops wraps the collection and the body of each for expression in a [meteredExpr], and returns the function that unwraps
-// them.
+// meterLoops wraps the collection and the body of each for expression in a [meteredExpr].
+// It returns the function that unwraps them.
 func (b *Budget) meterLoops(expr hclsyntax.Expression) (undo func()) {
-	tolls := map[*hclsyntax.Expression]int{}
+	costs := map[*hclsyntax.Expression]int{}
 	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		if loop, ok := node.(*hclsyntax.ForExpr); ok {
-			tolls[&loop.CollExpr], tolls[&loop.ValExpr] = 0, loop.SrcRange.End.Byte-loop.SrcRange.Start.Byte
+			costs[&loop.CollExpr], costs[&loop.ValExpr] = 0, loop.SrcRange.End.Byte-loop.SrcRange.Start.Byte
 		}
 		return nil
 	})
-	for place, cost := range tolls {
+	for place, cost := range costs {
 		*place = meteredExpr{&hclsyntax.ParenthesesExpr{Expression: *place, SrcRange: (*place).Range()}, b, cost}
 	}
 	return func() {
-		for place := range tolls {
+		for place := range costs {
 			*place = (*place).(meteredExpr).Expression
 		}
 	}
 }
 
-// meteredExpr is an expression that charges for each evaluation and for its result. Once the budget is spent, its result is
-// unknown.
+// meteredExpr charges a budget for each evaluation of an expression, and for its result.
+// Once the budget is spent, its result is unknown.
 type meteredExpr struct {
 	*hclsyntax.ParenthesesExpr
 	left *Budget

@@ -27,9 +27,9 @@ func TestEvaluate(t *testing.T) {
 		if want == "" && testing.Short() {
 			continue // spending the whole budget takes a good part of a second each time
 		}
-		expr, problem := syntax.ParseExpression(src)
-		if problem != nil {
-			t.Fatal(problem)
+		expr, fault := syntax.ParseExpression(src)
+		if fault != nil {
+			t.Fatal(fault)
 		}
 		for range 2 { // the expression is left as it was
 			value, diags := Evaluate(expr,

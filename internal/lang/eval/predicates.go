@@ -6,7 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-// stringPredicate makes a function that holds a string against a part.
+// stringPredicate makes a function such as startswith from a test of a string and a part.
 func stringPredicate(f func(text, part string) bool) function.Function {
 	return function.New(&function.Spec{
 		Params: []function.Parameter{{Type: cty.String}, {Type: cty.String}},
@@ -36,7 +36,7 @@ func quantifier(deciding bool) function.Function {
 	})
 }
 
-// length also accepts strings and objects, unlike the function in cty's library.
+// length is the engines' function of that name, which unlike cty's also accepts strings and objects.
 func length(args []cty.Value) (cty.Value, error) {
 	switch {
 	case len(args) != 1 || args[0].IsNull():

@@ -13,9 +13,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
-// Functions holds the functions that depend only on their arguments, and that are known to behave
-// here as they do in Terraform, OpenTofu and Terragrunt. All runs in a process share the map, so it must not be
-// changed.
+// Functions holds the functions that depend only on their arguments, and that are known to behave here as they do in
+// Terraform, OpenTofu and Terragrunt. All runs in a process share the map, so it must not be changed.
 var Functions = map[string]function.Function{
 	"abs":             stdlib.AbsoluteFunc,
 	"alltrue":         quantifier(false),
@@ -102,7 +101,7 @@ func Variadic(call func(args []cty.Value) (cty.Value, error)) function.Function 
 	})
 }
 
-// coalesce skips empty strings as well as null.
+// coalesce returns its first argument that is neither null nor an empty string.
 func coalesce(args []cty.Value) (cty.Value, error) {
 	for _, arg := range args {
 		if !arg.IsNull() && !arg.RawEquals(cty.StringVal("")) {
@@ -112,7 +111,7 @@ func coalesce(args []cty.Value) (cty.Value, error) {
 	return cty.NilVal, errors.New("every argument is null or empty")
 }
 
-// lookup has an optional default.
+// lookup returns the element of a map at a key, or else the default, which is optional.
 func lookup(args []cty.Value) (cty.Value, error) {
 	if len(args) != 2 && len(args) != 3 {
 		return cty.NilVal, errArguments
@@ -127,7 +126,7 @@ func lookup(args []cty.Value) (cty.Value, error) {
 	return cty.NilVal, errors.New("no such key")
 }
 
-// replace takes a pattern between slashes as a regular expression.
+// replace replaces each occurrence of a substring. It takes a pattern between slashes as a regular expression.
 func replace(args []cty.Value) (cty.Value, error) {
 	if len(args) != 3 {
 		return cty.NilVal, errArguments

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
@@ -18,11 +19,11 @@ import (
 // File is what a graph needs of one file in a unit's source.
 // That folder is recorded file by file, since each unit may replace or override different files of it.
 type File struct {
-	Name      string `hcl:"name,label"`
-	Generated bool   `hcl:"generated,optional"` // it has Terragrunt's signature
-	Since     int    `hcl:"since_minor,optional"`
-	Backend   position  `hcl:"backend_at,optional"`
-	Declares  position  `hcl:"required_providers_at,optional"`
+	Name      string   `hcl:"name,label"`
+	Generated bool     `hcl:"generated,optional"` // it has Terragrunt's signature
+	Since     int      `hcl:"since_minor,optional"`
+	Backend   position `hcl:"backend_at,optional"`
+	Declares  position `hcl:"required_providers_at,optional"`
 
 	Engines []lockEngine `hcl:"required_version,block"`
 	Entries []lockEntry  `hcl:"required_provider,block"`
@@ -30,20 +31,21 @@ type File struct {
 	Calls   []lockCall   `hcl:"call,block"`
 }
 
+// lockEntry is an entry of required_providers.
 type lockEntry struct {
-	Name    string `hcl:"name,label"`
-	Source  string `hcl:"source,optional"`
-	Version string `hcl:"version,optional"`
-	At      position  `hcl:"at"`
+	Name    string   `hcl:"name,label"`
+	Source  string   `hcl:"source,optional"`
+	Version string   `hcl:"version,optional"`
+	At      position `hcl:"at"`
 }
 
 // lockUse is a provider block, or the first block in a file that needs a provider.
 type lockUse struct {
-	Name    string `hcl:"name,label"`
-	Block   string `hcl:"block,optional"` // the address of a provider block
-	Version string `hcl:"version,optional"`
-	Mock    bool   `hcl:"mock,optional"`
-	At      position  `hcl:"at"`
+	Name    string   `hcl:"name,label"`
+	Block   string   `hcl:"block,optional"` // the address of a provider block
+	Version string   `hcl:"version,optional"`
+	Mock    bool     `hcl:"mock,optional"`
+	At      position `hcl:"at"`
 }
 
 // OutlineFile returns what a record keeps of one file in dir. merged is the root that the file is a part of.
@@ -55,30 +57,31 @@ func OutlineFile(f *tffile.File, ref tffile.Ref, dir string, merged *tfdir.Folde
 	for _, pos := range f.Backends {
 		l.Backend = positionOf(dir, pos)
 	}
-	for _, c := range merged.EngineConstraints(f, ref) {
+	for _, c := range tfdir.EngineConstraints(merged.Release, f, ref) {
 		l.Engines = append(l.Engines, lockEngine{c.Text, positionOf(dir, c.Pos)})
 	}
 	for _, required := range f.Requirements {
 		l.Declares = positionOf(dir, required.Pos)
 		for _, e := range required.Entries {
-			l.Entries = append(l.Entries,
-				lockEntry{e.Address, e.Source, e.Version.Text, positionOf(dir, cmp.Or(e.Version.Pos, e.Pos))})
+			at := positionOf(dir, cmp.Or(e.Version.Pos, e.Pos))
+			l.Entries = append(l.Entries, lockEntry{e.Address, e.Source, e.Version.Text, at})
 		}
 	}
-	l.outlineUses(f, dir, merged)
+	l.outlineUses(f, dir, merged.Release)
 	for _, call := range f.Calls {
-		// Findings about the call point there.
+		// A finding about a call points at its version, or else at its source.
 		at := cmp.Or(call.Version, call.Source, &tffile.Expression{Pos: call.Pos}).Pos
-		l.Calls = append(l.Calls,
-			lockCall{call.Address, storedText(call.Source, merged), storedText(call.Version, nil), positionOf(dir, at)})
+		source, version := storedSource(call.Source, merged.Release), storedText(call.Version)
+		l.Calls = append(l.Calls, lockCall{call.Address, source, version, positionOf(dir, at)})
 	}
 	return l
 }
 
-func (l *File) outlineUses(f *tffile.File, dir string, merged *tfdir.Folder) {
+// outlineUses records a file's provider blocks, and the first resource or import that needs each other provider.
+func (l *File) outlineUses(f *tffile.File, dir string, release feature.Release) {
 	for _, p := range f.Providers {
-		l.Uses = append(l.Uses,
-			lockUse{p.Name, p.Address, p.Version.Text, p.Mock, positionOf(dir, cmp.Or(p.Version.Pos, p.Pos))})
+		at := positionOf(dir, cmp.Or(p.Version.Pos, p.Pos))
+		l.Uses = append(l.Uses, lockUse{p.Name, p.Address, p.Version.Text, p.Mock, at})
 	}
 	use := func(name string, pos diag.Span) {
 		if !slices.ContainsFunc(l.Uses, func(u lockUse) bool { return u.Name == name }) {
@@ -89,7 +92,7 @@ func (l *File) outlineUses(f *tffile.File, dir string, merged *tfdir.Folder) {
 		use(cmp.Or(r.Provider, tfdir.ImpliedName(r.Type)), r.Pos)
 	}
 	for _, i := range f.Imports {
-		for _, name := range merged.ImportNeeds(i) {
+		for _, name := range tfdir.ImportProviders(release, i, false) {
 			use(name, i.Pos)
 		}
 	}
@@ -98,35 +101,40 @@ func (l *File) outlineUses(f *tffile.File, dir string, merged *tfdir.Folder) {
 // computedMarker stands for a source or a version that may differ from unit to unit.
 const computedMarker = "(computed)"
 
-// storedText returns a version or a source as a record holds it.
-// For a source, sourceIn is the folder of the call, and any credentials are left out. For a version it is nil.
-func storedText(e *tffile.Expression, sourceIn *tfdir.Folder) string {
+// storedText returns the value of an argument as a record holds it: "" if it is absent or null, and [computedMarker]
+// if it is no constant.
+func storedText(e *tffile.Expression) string {
 	if e == nil {
 		return ""
 	}
-	value, constant := e.Constant()
-	text, ok := e.Literal()
-	switch {
-	case constant && value.IsNull():
+	if value, constant := e.Constant(); constant && value.IsNull() {
 		return ""
-	case !ok:
-		return computedMarker
-	case sourceIn != nil:
-		if s := tfdir.Resolve(tffile.Call{Source: e}, sourceIn.Release,
-			tfdir.ConstantOnly).Source.Parsed(); s.Written() != s.String() {
-			return s.Identity()
-		}
+	}
+	if text, ok := e.Literal(); ok {
+		return text
+	}
+	return computedMarker
+}
+
+// storedSource is [storedText] for a source, which it returns without credentials.
+func storedSource(e *tffile.Expression, release feature.Release) string {
+	text := storedText(e)
+	if text == "" || text == computedMarker {
+		return text
+	}
+	target := tfdir.Resolve(tffile.Call{Source: e}, release, tfdir.ConstantOnly)
+	if s := target.Source.Parsed(); s.Written() != s.String() {
+		return s.Identity()
 	}
 	return text
 }
 
-// Expand turns the record back into the facts of a file in dir.
+// Expand turns the record back into a parsed file in dir, with as much as is needed to build a graph.
 func (l *File) Expand(dir string) *tffile.File {
 	f := &tffile.File{}
 	if l.Since > 0 {
-		f.Uses = []tffile.Use{
-			{Feature: since(l.Since), What: "a block in this file", Pos: diag.Start(path.Join(dir, l.Name))},
-		}
+		pos := diag.Start(path.Join(dir, l.Name))
+		f.Uses = []tffile.Use{{Feature: since(l.Since), What: "a block in this file", Pos: pos}}
 	}
 	if l.Backend != "" {
 		f.Backends = []diag.Span{l.Backend.in(dir)}
@@ -139,8 +147,8 @@ func (l *File) Expand(dir string) *tffile.File {
 		required := tffile.RequiredProviders{Pos: l.Declares.in(dir)}
 		for _, e := range l.Entries {
 			d := tffile.Declaration{Address: e.Name, Pos: e.At.in(dir)}
-			required.Entries = append(required.Entries,
-				tffile.ProviderEntry{Declaration: d, Source: e.Source, Version: versionAt(e.Version, d.Pos)})
+			entry := tffile.ProviderEntry{Declaration: d, Source: e.Source, Version: versionAt(e.Version, d.Pos)}
+			required.Entries = append(required.Entries, entry)
 		}
 		f.Requirements = []tffile.RequiredProviders{required}
 	}
@@ -161,6 +169,7 @@ func (l *File) Expand(dir string) *tffile.File {
 	return f
 }
 
+// versionAt returns a recorded constraint with its place, or none if the text does not parse.
 func versionAt(text string, pos diag.Span) tffile.Constraint {
 	if constraint.Readable(text) != nil {
 		return tffile.Constraint{}
@@ -183,6 +192,7 @@ func (r *Record) Tree() fs.FS {
 
 var errNotRecorded = errors.New("the module lock does not hold it")
 
+// content stands in for the file's bytes. Only Terragrunt's signature is known of them.
 func (l File) content() ([]byte, error) {
 	if l.Generated {
 		return []byte(terragrunt.Signature), nil

@@ -37,23 +37,26 @@ type Folder struct {
 	Files []File `hcl:"file,block"` // for a unit's source, in place of the fields above
 }
 
+// lockEngine is a constraint on the engine's version.
 type lockEngine struct {
-	Version string `hcl:"version"`
-	At      position  `hcl:"at"`
+	Version string   `hcl:"version"`
+	At      position `hcl:"at"`
 }
 
+// lockProvider is a requirement on a provider.
 type lockProvider struct {
-	Source  string `hcl:"source,label"`
-	Version string `hcl:"version,optional"`
-	Implied bool   `hcl:"implied,optional"`
-	At      position  `hcl:"at"`
+	Source  string   `hcl:"source,label"`
+	Version string   `hcl:"version,optional"`
+	Implied bool     `hcl:"implied,optional"`
+	At      position `hcl:"at"`
 }
 
+// lockCall is a module block, or a test's run of a module.
 type lockCall struct {
-	Name    string `hcl:"name,label"`
-	Source  string `hcl:"source,optional"` // empty if it is computed, and so may differ from caller to caller
-	Version string `hcl:"version,optional"`
-	At      position  `hcl:"at"`
+	Name    string   `hcl:"name,label"`
+	Source  string   `hcl:"source,optional"` // empty if it is computed, and so may differ from caller to caller
+	Version string   `hcl:"version,optional"`
+	At      position `hcl:"at"`
 }
 
 // position is FILE:LINE, relative to its folder.
@@ -63,6 +66,7 @@ func positionOf(dir string, pos diag.Span) position {
 	return position(fmt.Sprintf("%s:%d", workspace.Rel(dir, pos.Filename), pos.Line))
 }
 
+// in returns the span of a position in the folder dir. Its column is 1, since a record has none.
 func (p position) in(dir string) diag.Span {
 	cut := max(strings.LastIndex(string(p), ":"), 0)
 	line, _ := strconv.Atoi(strings.TrimPrefix(string(p[cut:]), ":"))
@@ -73,8 +77,8 @@ func (p position) in(dir string) diag.Span {
 func (l *Folder) Expand(dir string, r feature.Release) *tfdir.Folder {
 	f := &tfdir.Folder{Release: r, Targets: map[string]*tfdir.Target{}}
 	if r.Minor < l.Since {
-		f.Faults = append(f.Faults, tfdir.TooNew(diag.InvalidConfig, r,
-			tffile.Use{Feature: since(l.Since), What: "a block in this module", Pos: diag.Start(dir)}))
+		use := tffile.Use{Feature: since(l.Since), What: "a block in this module", Pos: diag.Start(dir)}
+		f.Faults = append(f.Faults, tfdir.TooNew(diag.InvalidConfig, r, use))
 	}
 	for _, e := range l.Engines {
 		if c := (tffile.Constraint{Text: e.Version, Pos: e.At.in(dir)}); f.CheckConstraint(c, constraint.Engine) {
@@ -91,11 +95,11 @@ func (l *Folder) Expand(dir string, r feature.Release) *tfdir.Folder {
 	return f
 }
 
+// expandProvider adds a recorded requirement to f, or a fault if its address or its constraint is invalid.
 func expandProvider(f *tfdir.Folder, p lockProvider, dir string) {
 	provider, err := lockfile.ParseAddress(p.Source, f.Release.Engine)
-	need := tfdir.Requirement{
-		Provider: provider, Origin: tfdir.Declared, Version: tffile.Constraint{Text: p.Version, Pos: p.At.in(dir)},
-	}
+	version := tffile.Constraint{Text: p.Version, Pos: p.At.in(dir)}
+	need := tfdir.Requirement{Provider: provider, Origin: tfdir.Declared, Version: version}
 	if p.Implied {
 		need.Origin = tfdir.Implied
 	}
@@ -106,6 +110,7 @@ func expandProvider(f *tfdir.Folder, p lockProvider, dir string) {
 	}
 }
 
+// expandProviderNames gives f the local names and the aliases against which a caller's providers argument is checked.
 func (l *Folder) expandProviderNames(f *tfdir.Folder) {
 	if l.Configures {
 		f.Providers.Put(tffile.Provider{})
@@ -114,9 +119,8 @@ func (l *Folder) expandProviderNames(f *tfdir.Folder) {
 		aliases := slices.DeleteFunc(slices.Clone(l.Aliases), func(alias string) bool {
 			return !strings.HasPrefix(alias, local+".")
 		})
-		f.Entries.Put(tffile.ProviderEntry{
-			Declaration: tffile.Declaration{Address: local}, Source: source, Aliases: aliases,
-		})
+		d := tffile.Declaration{Address: local}
+		f.Entries.Put(tffile.ProviderEntry{Declaration: d, Source: source, Aliases: aliases})
 	}
 	for _, need := range f.Requirements {
 		name(need.Provider.Type, need.Provider.String())
@@ -126,6 +130,7 @@ func (l *Folder) expandProviderNames(f *tfdir.Folder) {
 	}
 }
 
+// expandCall adds a recorded call to f with its target, which is a gap if the source is computed.
 func expandCall(f *tfdir.Folder, c lockCall, dir string) {
 	pos := c.At.in(dir)
 	call := c.expand("module."+c.Name, pos)
@@ -136,21 +141,29 @@ func expandCall(f *tfdir.Folder, c lockCall, dir string) {
 			Written: tfdir.Written{Name: call.Address, Pos: pos},
 			Gap:     &diag.Gap{Kind: diag.NotEvaluated, Pos: pos, Reason: reason, Hint: "pass --online"},
 		}
-	} else if f.Targets[call.Address] = tfdir.Resolve(call, f.Release,
-		tfdir.ConstantOnly); f.Targets[call.Address].Fault != nil {
-		f.Faults = append(f.Faults, *f.Targets[call.Address].Fault)
+		return
+	}
+	target := tfdir.Resolve(call, f.Release, tfdir.ConstantOnly)
+	f.Targets[call.Address] = target
+	if target.Fault != nil {
+		f.Faults = append(f.Faults, *target.Fault)
 	}
 }
 
+// expand turns the record back into a module block, which has no arguments.
 func (c lockCall) expand(address string, pos diag.Span) tffile.Call {
 	_, name, _ := strings.Cut(address, ".")
 	return tffile.Call{
-		Declaration: tffile.Declaration{Address: address, Pos: pos}, Name: name,
-		Source: recordedExpression(c.Source, pos), Version: recordedExpression(c.Version, pos),
-		Arguments: map[string]*tffile.Expression{}, Recorded: true,
+		Declaration: tffile.Declaration{Address: address, Pos: pos},
+		Name:        name,
+		Source:      recordedExpression(c.Source, pos),
+		Version:     recordedExpression(c.Version, pos),
+		Arguments:   map[string]*tffile.Expression{},
+		Recorded:    true,
 	}
 }
 
+// recordedExpression is the inverse of [storedText].
 func recordedExpression(text string, pos diag.Span) *tffile.Expression {
 	switch text {
 	case "":
@@ -162,4 +175,5 @@ func recordedExpression(text string, pos diag.Span) *tffile.Expression {
 	return &tffile.Expression{Text: string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()), Pos: pos}
 }
 
+// since returns the feature that release 1.minor of either engine is the first to have.
 func since(minor int) feature.Since { return feature.Since{Terraform: minor, Tofu: minor} }

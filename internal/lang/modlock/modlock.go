@@ -1,7 +1,7 @@
 // Package modlock reads and writes the module lock, .lockaudit.modules.hcl.
 //
-// That file records what each remote call resolved to, with an outline of the module that is enough to complete a graph
-// offline.
+// That file records what each remote call resolved to, with an outline of the module: its requirements and its calls,
+// which are enough to complete a graph offline.
 package modlock
 
 import (
@@ -28,8 +28,7 @@ type Key struct {
 	ofUnit             bool
 }
 
-// KeyOf returns the key of a call. ofUnit is set for the source of a Terragrunt unit, which is recorded in another
-// form.
+// KeyOf returns the key of a call. ofUnit is set for the source of a Terragrunt unit, which is recorded file by file.
 func KeyOf(engine lockfile.Engine, s source.Ref, version string, ofUnit bool) Key {
 	return Key{s.Actual().Identity(), strings.Join(strings.Fields(version), " "), engine, ofUnit}
 }
@@ -56,6 +55,7 @@ func NewRecord(k Key) *Record {
 
 func (r *Record) key() Key { return Key{r.Source, r.Constraint, r.Engine, r.OfUnit} }
 
+// unitSuffix returns what follows the call's name in a list if the record is of a Terragrunt unit's source.
 func (r *Record) unitSuffix() string {
 	if r.OfUnit {
 		return " (Terragrunt)"
@@ -94,12 +94,16 @@ func (l *Lock) sorted() []*Record {
 		return nil
 	}
 	return slices.SortedFunc(maps.Values(l.records), func(a, b *Record) int {
-		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Constraint, b.Constraint),
-			cmp.Compare(a.Engine, b.Engine), cmp.Compare(a.unitSuffix(), b.unitSuffix()))
+		return cmp.Or(
+			cmp.Compare(a.Source, b.Source),
+			cmp.Compare(a.Constraint, b.Constraint),
+			cmp.Compare(a.Engine, b.Engine),
+			cmp.Compare(a.unitSuffix(), b.unitSuffix()),
+		)
 	})
 }
 
-// All yields each call, in words and in order, with what it resolved to.
+// All yields each recorded call in order, named by its source and version constraint, with its record.
 func (l *Lock) All() iter.Seq2[string, *Record] {
 	return func(yield func(string, *Record) bool) {
 		for _, r := range l.sorted() {
@@ -130,19 +134,19 @@ func (l *Lock) put(r *Record) {
 	l.records[r.key()] = r
 }
 
-// Add takes a record. If the call has one for the same content, it keeps the folders of both,
-// since different roots may reach different folders of one package.
+// Add stores a copy of a record. If the call already has one, that stays. If both are of the same content, it gains the
+// new one's folders, since different roots may reach different folders of one package.
 func (l *Lock) Add(r *Record) {
-	if old := l.records[r.key()]; old != nil && old != r && old.Hash == r.Hash {
-		both := *old
-		both.Folders, r = slices.Concat(old.Folders, r.Folders), &both
-	} else if old != nil {
-		return
+	added := *r
+	if old := l.records[r.key()]; old != nil {
+		if old == r || old.Hash != r.Hash {
+			return
+		}
+		added = *old
+		added.Folders = slices.Concat(old.Folders, r.Folders)
 	}
-	r = new(*r)
-	r.Folders = slices.SortedStableFunc(slices.Values(r.Folders), func(a, b *Folder) int {
-		return cmp.Compare(a.Path, b.Path)
-	})
-	r.Folders = slices.CompactFunc(r.Folders, func(a, b *Folder) bool { return a.Path == b.Path })
-	l.put(r)
+	byPath := func(a, b *Folder) int { return cmp.Compare(a.Path, b.Path) }
+	added.Folders = slices.SortedStableFunc(slices.Values(added.Folders), byPath)
+	added.Folders = slices.CompactFunc(added.Folders, func(a, b *Folder) bool { return a.Path == b.Path })
+	l.put(&added)
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// Outline returns what a record keeps of the module in dir, a folder of the package at top. [Folder.AddCall] adds its
-// calls.
+// Outline returns what a record keeps of the module in dir, which is a folder of the package at top.
+// [Folder.AddCall] adds its calls.
 func Outline(f *tfdir.Folder, top, dir string) *Folder {
 	l := &Folder{Path: workspace.Rel(top, dir), Since: f.Since}
 	for _, c := range f.RequiredVersion {
@@ -17,8 +17,10 @@ func Outline(f *tfdir.Folder, top, dir string) *Folder {
 	}
 	for _, need := range f.Requirements {
 		l.Providers = append(l.Providers, lockProvider{
-			need.Provider.Short(f.Release.Engine), need.Version.Text, need.Origin == tfdir.Implied,
-			positionOf(dir, need.Version.Pos),
+			Source:  need.Provider.Short(f.Release.Engine),
+			Version: need.Version.Text,
+			Implied: need.Origin == tfdir.Implied,
+			At:      positionOf(dir, need.Version.Pos),
 		})
 	}
 	l.outlineProviderNames(f)

@@ -29,7 +29,8 @@ func withProjects(installs Installs, top string, src []byte) Installs {
 		if i < 0 {
 			continue
 		}
-		installs[i].Projects, installs[i].Partial = append(installs[i].Projects, path.Join(top, p.Dir)), false
+		installs[i].Projects = append(installs[i].Projects, path.Join(top, p.Dir))
+		installs[i].Partial = false
 		if p.Distribution == "opentofu" {
 			installs[i].Engine = lockfile.OpenTofu
 		}

@@ -1,4 +1,3 @@
-// Package ci reads which engine a repository's pipelines install.
 package pipeline
 
 import (
@@ -38,7 +37,7 @@ type Install struct {
 	Digest bool   // an image's digest follows the version, and wins over it
 }
 
-// Installs are those of one repository.
+// Installs is the lines of one repository that install an engine.
 type Installs []Install
 
 var (
@@ -56,8 +55,8 @@ var (
 	exact     = regexp.MustCompile(`^v?\d+\.\d+\.\d+$`)
 )
 
-// DefinitionFiles returns the pipelines of the repository at top, with its own actions and what GitLab includes. Some
-// may not be there.
+// DefinitionFiles returns the files that may define the pipelines of the repository at top, with its own actions and
+// what GitLab includes. Some of them may not exist.
 func DefinitionFiles(t *workspace.Tree, top string) []string {
 	files := []string{path.Join(top, GitLabPipeline), path.Join(top, atlantis)}
 	gitLab, _ := t.Read(files[0])
@@ -82,8 +81,8 @@ func DefinitionFiles(t *workspace.Tree, top string) []string {
 	return files
 }
 
-// ReadInstalls returns what the pipelines of the repository at top install, but for those that only check the code's
-// format.
+// ReadInstalls returns the engines that the pipelines of the repository at top install.
+// It passes over a pipeline that only checks the code's format.
 func ReadInstalls(t *workspace.Tree, top string) (found Installs) {
 	for _, name := range DefinitionFiles(t, top) {
 		src, _ := t.Read(name) // a file that cannot be read installs nothing
@@ -98,6 +97,7 @@ func ReadInstalls(t *workspace.Tree, top string) (found Installs) {
 	return found
 }
 
+// installsIn finds the version keys, set-up steps and images in one pipeline's file.
 func installsIn(name string, src []byte) (found Installs) {
 	for _, match := range versionKey.FindAllSubmatchIndex(src, -1) {
 		isTerraform := strings.EqualFold(string(src[match[2]:match[3]]), string(lockfile.Terraform))
@@ -116,7 +116,7 @@ func installsIn(name string, src []byte) (found Installs) {
 	return found
 }
 
-// installAt reads the value between two offsets. It follows a variable that the same file sets once.
+// installAt reads the version between two offsets. It follows a variable that the same file sets once.
 func installAt(name string, src []byte, start, end int, isTerraform bool) Install {
 	value := strings.TrimSpace(string(src[start:end]))
 	if named := variable.FindStringSubmatch(value); named != nil {
@@ -125,9 +125,8 @@ func installAt(name string, src []byte, start, end int, isTerraform bool) Instal
 			start, value = all[0][2], string(src[all[0][2]:all[0][3]])
 		}
 	}
-	in := Install{
-		Engine: lockfile.OpenTofu, Pos: diag.CharacterAt(name, src, start), Partial: path.Base(name) == atlantis,
-	}
+	pos := diag.CharacterAt(name, src, start)
+	in := Install{Engine: lockfile.OpenTofu, Pos: pos, Partial: path.Base(name) == atlantis}
 	if isTerraform {
 		in.Engine = lockfile.Terraform
 	}
@@ -188,8 +187,8 @@ func (all Installs) Versions() (distinct Installs) {
 	return distinct
 }
 
-// Binding is [Installs.Versions] where a root that the lines are for is sure to be run with one of those.
-// Otherwise it is nil. A line that names the root is surer than the others, which then do not count.
+// Binding returns the [Installs.Versions] of which a root is sure to be run with one, or nil if any line is not exact
+// or not for every root. If some lines name the root as an Atlantis project, only those count.
 func (all Installs) Binding() Installs {
 	if own := slices.DeleteFunc(slices.Clone(all), func(in Install) bool { return in.Projects == nil }); len(own) > 0 {
 		all = own

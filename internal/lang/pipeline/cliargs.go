@@ -1,4 +1,3 @@
-// Package cliargs reads the arguments that init takes from TF_CLI_ARGS and TF_CLI_ARGS_init.
 package pipeline
 
 import (
@@ -8,8 +7,8 @@ import (
 	"github.com/mattn/go-shellwords"
 )
 
-// InitArgs is the arguments of init that change what it selects. Paths are as written: absolute, or relative to where
-// the engine runs.
+// InitArgs is the arguments of init that change what it selects.
+// Paths are as written: absolute, or relative to where the engine runs.
 type InitArgs struct {
 	Vars       []VarArg // the weakest first
 	PluginDirs []string // if there are any, providers come from nowhere else

@@ -10,7 +10,7 @@ import (
 // A nil Env means that the environment is not known, and an empty one that no variable is set.
 type Env map[string]EnvValue
 
-// EnvValue is the value of a variable. The zero Value is that of a variable which is not set.
+// EnvValue is the value of a variable. The zero EnvValue is that of a variable which is not set.
 type EnvValue struct {
 	Text        string
 	Set         bool

@@ -139,6 +139,7 @@ func stepsOf(expr hcl.Expression) []step {
 	return appendSteps([]step{{name: ref.RootName()}}, ref[1:])
 }
 
+// appendSteps adds the names and the keys of a traversal to a reference. It returns nil if a name would have two keys.
 func appendSteps(steps []step, more hcl.Traversal) []step {
 	for _, next := range more {
 		if len(steps) == 0 {
@@ -159,6 +160,7 @@ func appendSteps(steps []step, more hcl.Traversal) []step {
 	return steps
 }
 
+// keyOf says whether an instance key is computed, and returns it in square brackets if it is not.
 func keyOf(key cty.Value) (keys, string) {
 	switch text, ok := syntax.AsString(key); {
 	case !ok:
@@ -184,6 +186,7 @@ func mayBeInstanceKey(key cty.Value) bool {
 	return key.Type() == cty.String
 }
 
+// refuseKey refuses an address whose instance key is of no usable type.
 func (c checker) refuseKey(what string, at hcl.Range) {
 	c.refuse(at, what+" has an instance key that is neither a string nor a whole number", "put the key in quotes")
 }
@@ -211,7 +214,7 @@ func unquoted(expr hcl.Expression) hcl.Expression {
 func parseString(expr hcl.Expression) hcl.Expression {
 	value, _ := eval.Evaluate(expr, nil)
 	if text, ok := syntax.AsString(value); ok {
-		if inner, problem := syntax.ParseExpression(text); problem == nil {
+		if inner, fault := syntax.ParseExpression(text); fault == nil {
 			return inner
 		}
 	}
@@ -225,9 +228,12 @@ type addressForm struct {
 	keys     keys
 }
 
-func takes(releases feature.Releases, kinds kind, k keys) addressForm { return addressForm{releases, kinds, k} }
+// takes says that some releases take an address of these kinds, with at most these keys.
+func takes(releases feature.Releases, kinds kind, k keys) addressForm {
+	return addressForm{releases, kinds, k}
+}
 
-// address checks that a value is an address in one of some forms. The first form is the one that a message asks for.
+// address returns the check that a value is an address in one of some forms. A message asks for the first form.
 func address(forms ...addressForm) check {
 	var wanted []string
 	for _, k := range []kind{aResource, aDataSource, aModule} {
@@ -235,10 +241,11 @@ func address(forms ...addressForm) check {
 			wanted = append(wanted, kindNames[k])
 		}
 	}
+	mustBe := " must be the address of " + orList(wanted)
 	return func(c checker, what string, expr hcl.Expression) {
 		a, ok := AddressOf(expr)
 		if !ok {
-			c.refuse(expr.Range(), fmt.Sprintf("%s must be the address of %s", what, orList(wanted)), quotesHint(expr))
+			c.refuse(expr.Range(), what+mustBe, quotesHint(expr))
 			return
 		}
 		if a.badKey {
@@ -254,21 +261,19 @@ func address(forms ...addressForm) check {
 				}
 			}
 		}
-		c.in(^kindFits).refuse(expr.Range(),
-			fmt.Sprintf("%s must be the address of %s, and is that of %s", what, orList(wanted), kindNames[a.kind]), "")
+		c.in(^kindFits).refuse(expr.Range(), what+mustBe+", and is that of "+kindNames[a.kind], "")
 		if c := c.in(kindFits &^ fits); a.keys == withKeys {
 			c.refuse(expr.Range(), what+" must be an address with no instance key", "delete the square brackets")
 		} else {
 			c.refuse(expr.Range(), what+" must not have a key that is computed", "write the key itself")
 		}
-		if typ, _, _ := strings.Cut(a.Resource, "."); a.kind == aResource && !a.prefixed &&
-			slices.Contains(notResources, typ) {
-			c.in(fits&tf.From(10)).refuse(expr.Range(),
-				fmt.Sprintf("%s must be the address of %s, and %s is none", what, orList(wanted), a.Resource), "")
+		typ, _, _ := strings.Cut(a.Resource, ".")
+		if a.kind == aResource && !a.prefixed && slices.Contains(notResources, typ) {
+			c.in(fits&tf.From(10)).refuse(expr.Range(), what+mustBe+", and "+a.Resource+" is none", "")
 		}
 		if a.prefixed {
-			c.in(fits&^tf.From(9)).refuse(expr.Range(), what+" must be an address that does not begin with resource",
-				"write "+a.Resource)
+			message := what + " must be an address that does not begin with resource"
+			c.in(fits&^tf.From(9)).refuse(expr.Range(), message, "write "+a.Resource)
 		}
 	}
 }
@@ -295,6 +300,7 @@ func passedProviders(c checker, what string, expr hcl.Expression) {
 	}
 }
 
+// orList joins words as "a, b or c".
 func orList(words []string) string {
 	if len(words) < 2 {
 		return strings.Join(words, "")
@@ -302,6 +308,7 @@ func orList(words []string) string {
 	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
 }
 
+// quotesHint returns the hint to drop the quotes around a string, or "" for any other expression.
 func quotesHint(expr hcl.Expression) string {
 	switch expr.(type) {
 	case *hclsyntax.TemplateExpr, *hclsyntax.TemplateWrapExpr:

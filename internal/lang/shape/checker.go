@@ -14,43 +14,49 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
-// checker goes through a file. It is passed by value, so that a part of the file can be checked for fewer releases.
+// checker collects the faults of a file. It is passed by value, so that a part of the file can
+// be checked for fewer releases.
 type checker struct {
 	*Result
 	releases feature.Releases // those that read this far
 	override bool
 }
 
-// in returns the checker for those of its releases that are in a set.
+// in returns a checker for only those of its releases that are in a set.
 func (c checker) in(set feature.Releases) checker {
 	c.releases &= set
 	return c
 }
 
-// refuse notes a fault that a later release might allow, and which is therefore none for a release that is not listed.
+// refuse notes a fault for the listed releases only, since a later release might allow it.
 func (c checker) refuse(at hcl.Range, message, hint string) {
 	c.in(feature.Listed).refuseAlways(at, message, hint)
 }
 
-// refuseAlways notes a fault that no release is likely to allow, such as a name that is declared twice.
+// refuseAlways notes a fault for unlisted releases too, since none is likely to allow it: a name
+// that is declared twice, say.
 func (c checker) refuseAlways(at hcl.Range, message, hint string) {
 	if c.releases != 0 {
-		c.Faults = append(c.Faults, Diagnostic{c.releases, diag.SpanOf(at), message, hint})
+		fault := diag.Diagnostic{Pos: diag.SpanOf(at), Message: message, Hint: hint}
+		c.Faults = append(c.Faults, Diagnostic{fault, c.releases})
 	}
 }
 
-// use notes a construct that only some releases have, and returns the checker for those.
-func (c checker) use(since feature.Since, what string, at hcl.Range) checker {
-	if !slices.ContainsFunc(c.Uses, func(u Use) bool { return u.What == what && u.SkippedBy == feature.Every&^c.releases }) {
-		c.Uses = append(c.Uses, Use{since, what, diag.SpanOf(at), feature.Every &^ c.releases})
+// use notes the first use of a construct that only some releases have, and returns the checker for those releases.
+func (c checker) use(since feature.Since, construct string, at hcl.Range) checker {
+	skippedBy := feature.Every &^ c.releases
+	isSame := func(u Use) bool { return u.What == construct && u.SkippedBy == skippedBy }
+	if !slices.ContainsFunc(c.Uses, isSame) {
+		c.Uses = append(c.Uses, Use{since, construct, diag.SpanOf(at), skippedBy})
 	}
 	return c.in(since.Releases())
 }
 
+// checkBlock checks the body of a block and all the blocks in it, and then runs its row's rules.
 func (c checker) checkBlock(n *node) {
 	for _, d := range n.jsonErrors {
-		for _, problem := range syntax.Diagnostics(d.Subject.Filename, hcl.Diagnostics{d}) {
-			c.refuseAlways(*d.Subject, problem.Message, "")
+		for _, fault := range syntax.Diagnostics(d.Subject.Filename, hcl.Diagnostics{d}) {
+			c.refuseAlways(*d.Subject, fault.Message, "")
 		}
 	}
 	c.checkArguments(n)
@@ -61,9 +67,9 @@ func (c checker) checkBlock(n *node) {
 	for _, inner := range n.blocks {
 		c := c.checkHeader(n, inner)
 		if first := firsts[inner.row]; first != nil {
-			c.in(inner.row.once).refuseAlways(inner.DefRange,
-				fmt.Sprintf("%s may have one %s block, and there is another on line %d",
-					n.title(), inner.Type, first.DefRange.Start.Line), "make one block of the two")
+			const format = "%s may have one %s block, and there is another on line %d"
+			message := fmt.Sprintf(format, n.title(), inner.Type, first.DefRange.Start.Line)
+			c.in(inner.row.once).refuseAlways(inner.DefRange, message, "make one block of the two")
 		} else if inner.row.once != 0 {
 			firsts[inner.row] = inner
 		}
@@ -91,8 +97,9 @@ func (c checker) checkHeader(outer, n *node) checker {
 		for _, name := range n.row.labelNames() {
 			form = append(form, strconv.Quote(strings.ToUpper(name)))
 		}
-		c.refuseAlways(n.DefRange, fmt.Sprintf("%s has %s, and takes %d",
-			n.title(), text.Count(len(n.Labels), "label"), len(n.row.labels)), strings.Join(form, " ")+" { ... }")
+		has := text.Count(len(n.Labels), "label")
+		message := fmt.Sprintf("%s has %s, and takes %d", n.title(), has, len(n.row.labels))
+		c.refuseAlways(n.DefRange, message, strings.Join(form, " ")+" { ... }")
 		return c
 	}
 	for i, l := range n.row.labels {
@@ -103,6 +110,7 @@ func (c checker) checkHeader(outer, n *node) checker {
 	return c
 }
 
+// checkArguments checks each argument that the row of n names: that it is there if required, and its value.
 func (c checker) checkArguments(n *node) {
 	for _, row := range n.row.args {
 		attr := n.arg(row.name)
@@ -120,14 +128,16 @@ func (c checker) checkArguments(n *node) {
 	}
 }
 
+// reportMissing refuses a block that lacks a required argument, unless it is an override or has misspelt that argument.
 func (c checker) reportMissing(n *node, row argument) {
 	if row.required != 0 && !c.override && !n.hasMisspelling(row.name) {
-		c.in(row.required).refuseAlways(n.DefRange, fmt.Sprintf("%s has no %s", n.title(), row.name),
-			"add "+row.name+" = ...")
+		message := fmt.Sprintf("%s has no %s", n.title(), row.name)
+		c.in(row.required).refuseAlways(n.DefRange, message, "add "+row.name+" = ...")
 	}
 }
 
-// hasMisspelling reports whether a name is missing only because it is misspelt, which has a refusal of its own.
+// hasMisspelling reports whether the block has an unknown name that was meant to be this one.
+// That gets a fault of its own, so the missing name needs none.
 func (n *node) hasMisspelling(name string) bool {
 	return slices.ContainsFunc(n.unknown, func(s unknownItem) bool {
 		meant, _ := text.Nearest(s.name, n.row.names())
@@ -135,38 +145,31 @@ func (n *node) hasMisspelling(name string) bool {
 	})
 }
 
+// checkUnknown refuses an argument or a block that the row of n neither names nor leaves room for.
 func (c checker) checkUnknown(n *node, s unknownItem) {
-	if n.row.rest > anyArguments || n.row.rest == anyArguments && s.value != nil {
-		if n.row.otherArgs != nil && s.value != nil {
+	if n.row.rest > anyArguments || n.row.rest == anyArguments && !s.isBlock() {
+		if n.row.otherArgs != nil && !s.isBlock() {
 			n.row.otherArgs(c, s.name, syntax.Tree(s.value))
 		}
 		return
 	}
-	message := fmt.Sprintf("%s has no %s %s", n.title(), s.noun(), s.name)
+	var message string
 	switch {
 	case n.row.rest == anyArguments:
-		c.refuseAlways(s.at, fmt.Sprintf("%s takes only arguments, and %s is a block", n.title(), s.name),
-			"write "+s.name+" = { ... }")
+		message = fmt.Sprintf("%s takes only arguments, and %s is a block", n.title(), s.name)
+		c.refuseAlways(s.at, message, "write "+s.name+" = { ... }")
 		return
-	case n.Type == "" && s.noun() == "argument":
+	case n.Type != "":
+		message = fmt.Sprintf("%s has no %s %s", n.title(), s.noun(), s.name)
+	case s.isArgument():
 		message = fmt.Sprintf("the argument %s is outside any block", s.name)
-	case n.Type == "":
+	default:
 		message = "there is no type of block named " + s.name
 	}
 	if n.row.neverValid == nil || !n.row.neverValid(s) {
 		c = c.in(feature.Listed)
 	}
 	c.refuseAlways(s.at, message, n.row.spellingHint(s.name))
-}
-
-func (s unknownItem) noun() string {
-	switch {
-	case s.json:
-		return "key"
-	case s.value == nil:
-		return "block"
-	}
-	return "argument"
 }
 
 // spellingHint suggests what an unknown name was meant to be.
@@ -181,6 +184,7 @@ func (b *Block) spellingHint(name string) string {
 	}
 }
 
+// article returns a word with "a" or "an" before it.
 func article(word string) string {
 	if strings.ContainsAny(word[:1], "aeiou") {
 		return "an " + word

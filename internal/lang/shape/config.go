@@ -27,8 +27,8 @@ var Config = &Block{
 		resource, data, ephemeral, action, checkBlock, moved, removed, importBlock,
 		{name: "required_providers", rest: unread, rules: []rule{misplacedRequirements}},
 	},
-	rules:    []rule{onceInOverride("backend", "cloud", "encryption")},
-	neverValid: func(s unknownItem) bool { return s.noun() == "argument" },
+	rules:      []rule{onceInOverride("backend", "cloud", "encryption")},
+	neverValid: unknownItem.isArgument,
 }
 
 var (
@@ -61,8 +61,8 @@ var terraform = &Block{
 	},
 }
 
-// backends are the types of backend that Terraform has. It checks the type even with -backend=false, and OpenTofu does
-// not.
+// backends lists the types of backend that Terraform has.
+// Terraform checks the type even with -backend=false, and OpenTofu does not.
 var backends = struct {
 	checkedBy feature.Releases
 	pruned    feature.Releases // these have no other types
@@ -206,6 +206,7 @@ var (
 	assert        = condition("assert", feature.Since{})
 )
 
+// condition returns the row of a block that has a condition and an error_message.
 func condition(name string, first feature.Since, rules ...rule) *Block {
 	return &Block{
 		name: name, since: first,
@@ -279,15 +280,14 @@ var movable = address(
 	takes(tf.From(10), anEphemeral, withKeys),
 )
 
+var removable = address(
+	takes(every, aResource|aModule, noKeys),
+	takes(tf.From(10), anEphemeral, noKeys),
+)
+
 var removed = &Block{
 	name: "removed", since: since(7, 7),
-	args: []argument{
-		{
-			name:     "from",
-			required: every,
-			value:    address(takes(every, aResource|aModule, noKeys), takes(tf.From(10), anEphemeral, noKeys)),
-		},
-	},
+	args: []argument{{name: "from", required: every, value: removable}},
 	blocks: []*Block{
 		{name: "lifecycle", since: since(7, 10), once: tofu.All(), args: []argument{{name: "destroy", value: flag}}},
 		connection.from(since(9, never)),
@@ -312,7 +312,7 @@ var importBlock = &Block{
 	rules: []rule{notInOverride(listed), idOrIdentity(since(12, 12)), importsWithOwnProvider},
 }
 
-// from returns the row for a place where the block came later.
+// from returns a copy of the row, for a place where the block is allowed only from a later release on.
 func (b Block) from(first feature.Since) *Block {
 	b.since = first
 	return &b

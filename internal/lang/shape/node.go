@@ -15,19 +15,34 @@ import (
 // node is a block as written, sorted by its row into what is known and what is not. It reads the same in both syntaxes.
 type node struct {
 	hcl.Block
-	row       *Block
-	args      []*hcl.Attribute
-	blocks    []*node
-	unknown []unknownItem
-	jsonErrors    hcl.Diagnostics // of JSON that does not have the form of a block
+	row        *Block
+	args       []*hcl.Attribute
+	blocks     []*node
+	unknown    []unknownItem
+	jsonErrors hcl.Diagnostics // of JSON that does not have the form of a block
 }
 
-// checkUnknown is an argument or a block that the row does not name.
+// unknownItem is an argument or a block that the row does not name.
 type unknownItem struct {
 	name  string
 	at    hcl.Range
 	value hcl.Expression // nil for a block
 	json  bool           // it may be either, since JSON does not show which
+}
+
+// isBlock and isArgument are both false for a key in JSON.
+func (s unknownItem) isBlock() bool    { return s.value == nil }
+func (s unknownItem) isArgument() bool { return s.value != nil && !s.json }
+
+// noun names the item's kind for a message.
+func (s unknownItem) noun() string {
+	switch {
+	case s.isBlock():
+		return "block"
+	case s.isArgument():
+		return "argument"
+	}
+	return "key"
 }
 
 // reader builds the nodes of one file in the memory of an earlier file. No finding points into them.
@@ -44,6 +59,7 @@ func (r *reader) release() {
 	readers.Put(r)
 }
 
+// read sorts the content of a block, and of each block in it, by its row.
 func (r *reader) read(row *Block, block hcl.Block) *node {
 	n := r.nodes.Next()
 	*n = node{Block: block, row: row, args: n.args[:0], blocks: n.blocks[:0], unknown: n.unknown[:0]}

@@ -10,11 +10,12 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
+// retiredProvisioners refuses the types of provisioner that the engines no longer have.
 func retiredProvisioners(types ...string) rule {
 	return func(c checker, n *node) {
 		if slices.Contains(types, n.Labels[0]) {
-			c.refuse(n.LabelRanges[0], fmt.Sprintf("the %s provisioner is no longer part of the engine", n.Labels[0]),
-				"use local-exec or remote-exec")
+			message := fmt.Sprintf("the %s provisioner is no longer part of the engine", n.Labels[0])
+			c.refuse(n.LabelRanges[0], message, "use local-exec or remote-exec")
 		}
 	}
 }
@@ -25,6 +26,8 @@ func (n *node) runsOnDestroy() bool {
 	return when != nil && hcl.ExprAsKeyword(asReference(when)) == "destroy"
 }
 
+// destroyProvisioner checks that a provisioner with when = destroy, and its connection,
+// refer only to self and the like.
 func destroyProvisioner(c checker, n *node) {
 	if n.runsOnDestroy() {
 		for _, block := range append(n.inner("connection"), n) {
@@ -55,14 +58,16 @@ func (c checker) usesOnlySelf(n *node) {
 			case ref.RootName() == "tofu":
 				refusing = tf.All()
 			}
-			c.in(refusing).refuse(attr.Expr.Range(), "a provisioner with when = destroy cannot use "+RefName(ref),
-				"keep the value in an argument of the resource, and read it through self")
+			message := "a provisioner with when = destroy cannot use " + RefName(ref)
+			const hint = "keep the value in an argument of the resource, and read it through self"
+			c.in(refusing).refuse(attr.Expr.Range(), message, hint)
 			break
 		}
 	}
 }
 
-// provisionersOfRemoved checks the provisioners of a removed block. first says when they came.
+// provisionersOfRemoved requires when = destroy of each provisioner in a removed block, and allows none for a module.
+// first is the releases that introduced them.
 func provisionersOfRemoved(first feature.Since) rule {
 	return func(c checker, n *node) {
 		c = c.in(first.Releases())

@@ -13,17 +13,17 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
+// identifier refuses a block's label i unless it is a valid name.
 func identifier(c checker, n *node, i int) {
 	if !syntax.ValidName(n.Labels[i]) {
-		c.refuseAlways(n.LabelRanges[i],
-			fmt.Sprintf("%q is not a valid %s for %s block", n.Labels[i], n.row.labels[i].name, article(n.Type)),
-			nameHint)
+		message := fmt.Sprintf("%q is not a valid %s for %s block", n.Labels[i], n.row.labels[i].name, article(n.Type))
+		c.refuseAlways(n.LabelRanges[i], message, nameHint)
 	}
 }
 
 const nameHint = "start it with a letter, and use only letters, digits, _ and -"
 
-// keysAreNames is for JSON, where a key may be any string. Native syntax has no way to write a name that is invalid.
+// keysAreNames refuses a key in JSON that is not a valid name. Native syntax has no way to write one.
 func keysAreNames(c checker, n *node) {
 	for _, s := range n.unknown {
 		if s.json && !syntax.ValidName(s.name) {
@@ -32,8 +32,8 @@ func keysAreNames(c checker, n *node) {
 	}
 }
 
-// CheckBackend returns what is refused in the type of a root's backend, which is known only once the override files are
-// merged.
+// CheckBackend returns the fault of a root's backend type if there is no such backend.
+// The type is known only once the override files are merged.
 func CheckBackend(typ string, pos diag.Span) []Diagnostic {
 	if slices.Contains(backends.types, typ) {
 		return nil
@@ -44,10 +44,12 @@ func CheckBackend(typ string, pos diag.Span) []Diagnostic {
 	} else if meant, near := text.Nearest(typ, backends.types); near {
 		hint = fmt.Sprintf("write %q", meant)
 	}
-	return []Diagnostic{{backends.checkedBy, pos, fmt.Sprintf("there is no backend named %q", typ), hint}}
+	fault := diag.Diagnostic{Pos: pos, Message: fmt.Sprintf("there is no backend named %q", typ), Hint: hint}
+	return []Diagnostic{{fault, backends.checkedBy}}
 }
 
-// ReleasesLackingBackend returns the releases that are known not to have the type of backend which an earlier init has recorded.
+// ReleasesLackingBackend returns the releases that are known not to have a type of backend, as an
+// earlier init has recorded it.
 func ReleasesLackingBackend(typ string) feature.Releases {
 	switch {
 	case typ == "cloud": // a cloud block is recorded as a backend
@@ -58,21 +60,23 @@ func ReleasesLackingBackend(typ string) feature.Releases {
 	return backends.pruned
 }
 
+// misplacedRequirements refuses a required_providers block at the top of a file.
 func misplacedRequirements(c checker, n *node) {
 	c.refuseAlways(n.DefRange, "required_providers is outside a terraform block", "wrap it in terraform { }")
 }
 
+// notInOverride refuses the block in an override file.
 func notInOverride(releases feature.Releases) rule {
 	return func(c checker, n *node) {
 		if c.override {
-			c.in(releases).refuse(n.DefRange, article(n.Type)+" block is in an override file",
-				"move it to another file")
+			message := article(n.Type) + " block is in an override file"
+			c.in(releases).refuse(n.DefRange, message, "move it to another file")
 		}
 	}
 }
 
-// onceInOverride allows an override file one of each of some settings. For other files, the limit is one in the whole
-// module.
+// onceInOverride allows an override file at most one block of each of these types in its terraform blocks.
+// For other files, the limit is one in the whole module.
 func onceInOverride(types ...string) rule {
 	return func(c checker, n *node) {
 		if c.override {
@@ -91,9 +95,8 @@ func distinct(releases feature.Releases, identity func(*node) string, types ...s
 		firsts := map[string]*node{}
 		for _, block := range n.inner(types...) {
 			if name := identity(block); firsts[name] != nil {
-				c.in(releases).refuseAlways(block.DefRange,
-					fmt.Sprintf("%s is declared twice, first on line %d", name, firsts[name].DefRange.Start.Line),
-					"rename or remove one of the two")
+				message := fmt.Sprintf("%s is declared twice, first on line %d", name, firsts[name].DefRange.Start.Line)
+				c.in(releases).refuseAlways(block.DefRange, message, "rename or remove one of the two")
 			} else if name != "" {
 				firsts[name] = block
 			}
@@ -101,13 +104,16 @@ func distinct(releases feature.Releases, identity func(*node) string, types ...s
 	}
 }
 
+// typeAndLabels identifies a block for [distinct], as in run.NAME.
 func typeAndLabels(n *node) string { return n.Type + "." + strings.Join(n.Labels, ".") }
 
+// providerAddress identifies a provider block for [distinct], with its alias.
 func providerAddress(n *node) string {
 	alias, _ := textOf(n.value("alias"))
 	return "provider." + ProviderRef{Name: n.Labels[0], Alias: alias}.String()
 }
 
+// overrideTarget identifies an override block of a test for [distinct], by what it overrides.
 func overrideTarget(n *node) string {
 	if a, _ := n.address("target"); a.Text != "" {
 		return "the override of " + a.Text
@@ -115,6 +121,7 @@ func overrideTarget(n *node) string {
 	return ""
 }
 
+// address reads an argument as an address. It reports false if the argument is absent, or is none.
 func (n *node) address(name string) (Address, bool) {
 	if expr := n.value(name); expr != nil {
 		return AddressOf(expr)
@@ -126,25 +133,26 @@ func (n *node) address(name string) (Address, bool) {
 func reserves(releases feature.Releases, types ...string) rule {
 	return func(c checker, n *node) {
 		for _, s := range n.unknown {
-			if s.noun() != "argument" && slices.Contains(types, s.name) {
+			if !s.isArgument() && slices.Contains(types, s.name) {
 				c.in(releases).refuse(s.at, fmt.Sprintf("%s cannot have %s block", n.title(), article(s.name)), "")
 			}
 		}
 	}
 }
 
-// inputsAreArguments refuses a block in a module block. The reserved ones have a refusal of their own.
+// inputsAreArguments refuses a block in a module block. The reserved types have a fault of their own.
 func inputsAreArguments(releases feature.Releases) rule {
 	return func(c checker, n *node) {
 		for _, s := range n.unknown {
-			if s.noun() == "block" && s.name != "locals" && s.name != "provider" {
-				c.in(releases).refuse(s.at, fmt.Sprintf("a module takes only arguments, and %s is a block", s.name),
-					"write "+s.name+" = { ... }")
+			if s.isBlock() && s.name != "locals" && s.name != "provider" {
+				message := fmt.Sprintf("a module takes only arguments, and %s is a block", s.name)
+				c.in(releases).refuse(s.at, message, "write "+s.name+" = { ... }")
 			}
 		}
 	}
 }
 
+// needsBlock requires at least one nested block of a type.
 func needsBlock(typ string) rule {
 	return func(c checker, n *node) {
 		if len(n.inner(typ)) == 0 && !c.override && !n.hasMisspelling(typ) {
@@ -153,6 +161,7 @@ func needsBlock(typ string) rule {
 	}
 }
 
+// countOrForEach allows a block only one of count, for_each and lifecycle's enabled.
 func countOrForEach(c checker, n *node) {
 	const hint = "keep one of the two"
 	count, forEach := n.arg("count"), n.arg("for_each")
@@ -163,33 +172,34 @@ func countOrForEach(c checker, n *node) {
 	for _, lifecycle := range n.inner("lifecycle") {
 		for _, repeated := range []*hcl.Attribute{count, forEach} {
 			if switched := lifecycle.arg("enabled"); switched != nil && repeated != nil {
-				c.in(enabled.since.Releases()).refuse(switched.NameRange,
-					fmt.Sprintf("%s has both %s and enabled", n.title(), repeated.Name), hint)
+				message := fmt.Sprintf("%s has both %s and enabled", n.title(), repeated.Name)
+				c.in(enabled.since.Releases()).refuse(switched.NameRange, message, hint)
 			}
 		}
 	}
 }
 
+// forEachNeedsAlias refuses for_each in a provider block with no alias. first is the releases that introduced for_each.
 func forEachNeedsAlias(first feature.Since) rule {
 	return func(c checker, n *node) {
 		if forEach := n.arg("for_each"); forEach != nil && n.arg("alias") == nil {
-			c.in(first.Releases()).refuse(forEach.NameRange, n.title()+" has for_each and no alias",
-				"add alias = ...")
+			c.in(first.Releases()).refuse(forEach.NameRange, n.title()+" has for_each and no alias", "add alias = ...")
 		}
 	}
 }
 
+// notBothTrue refuses a block that sets two flags to true.
 func notBothTrue(releases feature.Releases, first, second string) rule {
 	return func(c checker, n *node) {
 		if isConstant(n.value(first), "true") && isConstant(n.value(second), "true") {
-			c.in(releases).refuse(n.arg(second).NameRange,
-				fmt.Sprintf("%s cannot be both %s and %s", article(n.Type), first, second), "")
+			message := fmt.Sprintf("%s cannot be both %s and %s", article(n.Type), first, second)
+			c.in(releases).refuse(n.arg(second).NameRange, message, "")
 		}
 	}
 }
 
-// conditionsUseSelf refuses a condition that names its own resource. prefix is what stands before the type in a
-// reference.
+// conditionsUseSelf refuses a condition that refers to its own resource by name.
+// prefix is what stands before the type in such a reference.
 func conditionsUseSelf(prefix string) rule {
 	return func(c checker, n *node) {
 		for _, lifecycle := range n.inner("lifecycle") {
@@ -198,8 +208,9 @@ func conditionsUseSelf(prefix string) rule {
 				for _, attr := range block.args {
 					refs := attr.Expr.Variables()
 					if slices.ContainsFunc(refs, func(ref hcl.Traversal) bool { return startsWith(ref, own...) }) {
-						c.in(block.row.since.Releases()).refuse(attr.Expr.Range(),
-							block.title()+" refers to its own resource by name", "use self in a postcondition")
+						message := block.title() + " refers to its own resource by name"
+						const hint = "use self in a postcondition"
+						c.in(block.row.since.Releases()).refuse(attr.Expr.Range(), message, hint)
 					}
 				}
 			}
@@ -207,6 +218,7 @@ func conditionsUseSelf(prefix string) rule {
 	}
 }
 
+// movesSameKind refuses a moved block from a module to a resource, or the other way round.
 func movesSameKind(c checker, n *node) {
 	from, fromFits := n.address("from")
 	to, toFits := n.address("to")
@@ -215,29 +227,31 @@ func movesSameKind(c checker, n *node) {
 	}
 }
 
-// idOrIdentity demands one of the two. first says when identity came.
+// idOrIdentity requires exactly one of the two in an import block. first is the releases that introduced identity.
 func idOrIdentity(first feature.Since) rule {
 	return func(c checker, n *node) {
 		switch id, identity := n.arg("id"), n.arg("identity"); {
 		case id != nil && identity != nil:
-			c.in(first.Releases()).refuse(identity.NameRange, n.title()+" has both id and identity",
-				"keep one of the two")
+			message := n.title() + " has both id and identity"
+			c.in(first.Releases()).refuse(identity.NameRange, message, "keep one of the two")
 		case identity == nil && id == nil:
 			c.reportMissing(n, argument{name: "id", required: listed})
 		}
 	}
 }
 
+// importsWithOwnProvider refuses a provider argument in an import whose target is in another module.
 func importsWithOwnProvider(c checker, n *node) {
 	if to, _ := n.address("to"); to.InChild && n.arg("provider") != nil {
-		c.refuse(n.arg("provider").NameRange, "an import into another module cannot name a provider",
-			"pass the provider in the module block")
+		const message = "an import into another module cannot name a provider"
+		c.refuse(n.arg("provider").NameRange, message, "pass the provider in the module block")
 	}
 }
 
+// refreshOnlyRefreshes refuses refresh = false beside mode = refresh-only.
 func refreshOnlyRefreshes(c checker, n *node) {
-	if mode := n.value("mode"); mode != nil && hcl.ExprAsKeyword(mode) == "refresh-only" &&
-		isConstant(n.value("refresh"), "false") {
+	mode := n.value("mode")
+	if mode != nil && hcl.ExprAsKeyword(mode) == "refresh-only" && isConstant(n.value("refresh"), "false") {
 		c.refuse(n.arg("refresh").NameRange, "a plan cannot be refresh-only and have refresh = false", "")
 	}
 }

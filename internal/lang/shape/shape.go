@@ -1,9 +1,8 @@
-// Package shape is the table of what the blocks of a configuration may hold, by engine and release, and the check of a
-// file against it. It has what init refuses in one file alone. What is inside a resource is for validate, and is not
-// here.
+// Package shape has the schema of the configuration language for each engine and release, and checks a file against it.
+// It finds what init refuses in one file alone. What is inside a resource is left to validate.
 //
-// The table is in config.go and tests.go. A check does not depend on the release: each refusal lists the releases that
-// make it.
+// The schema is a table of [Block] rows, in config.go and tests.go. A file is checked once for all releases: each
+// [Diagnostic] lists the releases that it applies to.
 package shape
 
 import (
@@ -20,15 +19,15 @@ import (
 type Block struct {
 	name      string
 	labels    []label
-	since     feature.Since
+	since     feature.Since    // zero if every release has the block
 	once      feature.Releases // these refuse a second such block beside the first
 	ignoredBy feature.Releases // these do not have the block yet, and pass over it all the same
 
-	args   []argument
-	blocks []*Block
-	rest   rest
-	otherArgs   check // for the value of every argument that args does not name
-	rules  []rule
+	args      []argument
+	blocks    []*Block
+	rest      rest
+	otherArgs check // for the value of every argument that args does not name
+	rules     []rule
 
 	// neverValid picks out the unknown names that no release, listed or not, will give a meaning. It may be nil.
 	neverValid func(unknownItem) bool
@@ -38,17 +37,19 @@ type Block struct {
 type rest int
 
 const (
-	nothing      rest = iota
-	anyArguments      // but no blocks
-	anything
-	unread // as anything, and not even the names of the other arguments are needed
+	nothing      rest = iota // any other name is a fault
+	anyArguments             // but no blocks
+	anything                 // arguments and blocks
+	unread                   // as anything, and not even the names of the other arguments are needed
 )
 
+// label is the row of one of a block's labels.
 type label struct {
 	name  string
 	check func(c checker, n *node, i int) // may be nil
 }
 
+// argument is the row of one of a block's arguments.
 type argument struct {
 	name     string
 	since    feature.Since
@@ -62,28 +63,27 @@ type (
 	rule  func(c checker, n *node)
 )
 
-// Diagnostic is a fault that some releases find in a file.
+// Diagnostic is a fault in a file, with the releases that refuse the file for it.
 type Diagnostic struct {
-	By            feature.Releases
-	Pos           diag.Span
-	Message, Hint string
+	diag.Diagnostic
+	Releases feature.Releases
 }
 
 // Use is a construct that only some releases accept.
 type Use struct {
-	Feature feature.Since
-	What    string
-	Pos     diag.Span
-	SkippedBy    feature.Releases // these already refuse a block around it
+	Feature   feature.Since
+	What      string
+	Pos       diag.Span
+	SkippedBy feature.Releases // these never reach it, since they refuse or ignore a block around it
 }
 
-// Result is the result of a check.
+// Result is what the check of a file has found.
 type Result struct {
 	Faults []Diagnostic
-	Uses     []Use // the first of each kind, since a hundred moved blocks have one cause
+	Uses   []Use // the first of each kind, since a hundred moved blocks have one cause
 }
 
-// Check holds the body of a file against its row. override says that it is an override file.
+// Check checks the body of a file against its row. override says that it is an override file.
 func (b *Block) Check(body hcl.Body, override bool) Result {
 	var found Result
 	r := readers.Get().(*reader)
@@ -107,6 +107,7 @@ func (b *Block) Outline() *syntax.Outline {
 	return outline
 }
 
+// argument returns the row of an argument, or nil.
 func (b *Block) argument(name string) *argument {
 	if i := slices.IndexFunc(b.args, func(a argument) bool { return a.name == name }); i >= 0 {
 		return &b.args[i]
@@ -114,6 +115,7 @@ func (b *Block) argument(name string) *argument {
 	return nil
 }
 
+// inner returns the row of a nested type of block, or nil.
 func (b *Block) inner(name string) *Block {
 	if i := slices.IndexFunc(b.blocks, func(inner *Block) bool { return inner.name == name }); i >= 0 {
 		return b.blocks[i]

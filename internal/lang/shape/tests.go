@@ -19,11 +19,14 @@ var Test = &Block{
 
 var variables = &Block{name: "variables", once: listed, rest: anyArguments}
 
+// runName checks the label of a run block, which the first releases with tests leave unchecked.
+func runName(c checker, n *node, i int) {
+	identifier(c.in(every&^tf.Before(7)&^tofu.All()|tofu.FromPatch(7, 1)), n, i)
+}
+
 var run = &Block{
-	name: "run",
-	labels: []label{{"name", func(c checker, n *node, i int) {
-		identifier(c.in(every&^tf.Before(7)&^tofu.All()|tofu.FromPatch(7, 1)), n, i)
-	}}},
+	name:   "run",
+	labels: []label{{"name", runName}},
 	args: []argument{
 		{name: "command", value: keyword("plan", "apply")},
 		{name: "providers", value: passedProviders},
@@ -72,6 +75,7 @@ var mockProvider = &Block{
 	},
 }
 
+// mockType returns the row of a mock_resource or a mock_data block.
 func mockType(name string) *Block {
 	return &Block{
 		name:   name,
@@ -91,6 +95,7 @@ var (
 	overrides = []*Block{overrideResource, overrideData, overrideModule}
 )
 
+// override returns the row of an override block in a test. values is the name of the argument with the mocked values.
 func override(name, values string, targets ...addressForm) *Block {
 	return &Block{name: name, since: mocks, args: []argument{
 		{name: "target", required: feature.Listed, value: address(targets...)},

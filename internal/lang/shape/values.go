@@ -20,6 +20,7 @@ func only(releases feature.Releases, inner check) check {
 	return func(c checker, what string, expr hcl.Expression) { inner(c.in(releases), what, expr) }
 }
 
+// both returns a check that makes two checks.
 func both(first, second check) check {
 	return func(c checker, what string, expr hcl.Expression) {
 		first(c, what, expr)
@@ -46,6 +47,7 @@ func notEmpty(c checker, what string, expr hcl.Expression) {
 	}
 }
 
+// noRepeats refuses a keyword that is twice in a list.
 func noRepeats(c checker, what string, expr hcl.Expression) {
 	items, _ := hcl.ExprList(expr)
 	seen := map[string]bool{}
@@ -62,8 +64,8 @@ func noRepeats(c checker, what string, expr hcl.Expression) {
 func notOverridden(releases feature.Releases) check {
 	return func(c checker, what string, expr hcl.Expression) {
 		if items, _ := hcl.ExprList(expr); c.override && len(items) > 0 {
-			c.in(releases).refuse(expr.Range(), what+" cannot be overridden",
-				"move it to the block that this one overrides")
+			message := what + " cannot be overridden"
+			c.in(releases).refuse(expr.Range(), message, "move it to the block that this one overrides")
 		}
 	}
 }
@@ -95,8 +97,8 @@ func RefName(ref hcl.Traversal) string {
 	return ref.RootName()
 }
 
-// evaluate returns the value of a constant. It reports false after it has refused one, and for a value beyond the
-// limits.
+// evaluate returns the value of a constant, and refuses any other expression.
+// It reports false after that, and for a value beyond the limits.
 func (c checker) evaluate(what string, expr hcl.Expression) (cty.Value, bool) {
 	value, diags := eval.Evaluate(expr, nil)
 	if !diags.HasErrors() || eval.Exceeded(diags) {
@@ -118,6 +120,7 @@ func constantObject(c checker, what string, expr hcl.Expression) {
 	}
 }
 
+// constantOf returns the check that a value is a constant of a type. wanted words that type for a message.
 func constantOf(typ cty.Type, wanted string) check {
 	return func(c checker, what string, expr hcl.Expression) {
 		if value, ok := c.evaluate(what, expr); ok {
@@ -156,6 +159,7 @@ func notBlank(c checker, what string, expr hcl.Expression) {
 	}
 }
 
+// keyword returns the check that a value is one of some bare words.
 func keyword(choices ...string) check {
 	return func(c checker, what string, expr hcl.Expression) {
 		if !slices.Contains(choices, hcl.ExprAsKeyword(expr)) {
@@ -178,7 +182,7 @@ func asReference(expr hcl.Expression) hcl.Expression {
 	if _, quoted := expr.(*hclsyntax.TemplateExpr); quoted {
 		text, _ := textOf(expr)
 		// This keeps the text within the parser's limits.
-		if _, problem := syntax.ParseExpression(text); problem == nil {
+		if _, fault := syntax.ParseExpression(text); fault == nil {
 			if ref, diags := hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos); !diags.HasErrors() {
 				return &hclsyntax.ScopeTraversalExpr{Traversal: ref, SrcRange: expr.Range()}
 			}
@@ -187,6 +191,7 @@ func asReference(expr hcl.Expression) hcl.Expression {
 	return expr
 }
 
+// reference refuses anything but a static reference such as aws_vpc.main.
 func reference(c checker, what string, expr hcl.Expression) {
 	if _, diags := hcl.AbsTraversalForExpr(expr); diags.HasErrors() {
 		c.refuse(expr.Range(), what+" must be a plain reference, with nothing computed in it", "")
@@ -202,13 +207,13 @@ func notAnAction(c checker, what string, expr hcl.Expression) {
 }
 
 func anAction(c checker, what string, expr hcl.Expression) {
-	if !slices.ContainsFunc(fromJSON(expr).Variables(), func(ref hcl.Traversal) bool {
-		return startsWith(ref, "action")
-	}) {
+	isAction := func(ref hcl.Traversal) bool { return startsWith(ref, "action") }
+	if !slices.ContainsFunc(fromJSON(expr).Variables(), isAction) {
 		c.refuse(expr.Range(), what+" must be an action of this module", "write action.TYPE.NAME")
 	}
 }
 
+// ignoredChanges checks ignore_changes, which is the keyword all or a list of attributes.
 func ignoredChanges(c checker, what string, expr hcl.Expression) {
 	switch {
 	case hcl.ExprAsKeyword(expr) == "all":
@@ -219,6 +224,7 @@ func ignoredChanges(c checker, what string, expr hcl.Expression) {
 	}
 }
 
+// ignoredChange checks an item of ignore_changes.
 func ignoredChange(c checker, what string, expr hcl.Expression) {
 	expr = asReference(expr)
 	if hcl.ExprAsKeyword(expr) == "" && isConstant(expr, "*") {
@@ -238,9 +244,8 @@ func trigger(c checker, what string, expr hcl.Expression) {
 		switch {
 		case startsWith(ref, "each", "key") || startsWith(ref, "count", "index"):
 		case slices.Contains(notResources, ref.RootName()) || len(ref) == 1:
-			c.refuse(expr.Range(),
-				fmt.Sprintf("%s can use only a resource, count.index and each.key, and uses %s", what, RefName(ref)),
-				"put the value in a terraform_data resource, and name that here")
+			message := fmt.Sprintf("%s can use only a resource, count.index and each.key, and uses %s", what, RefName(ref))
+			c.refuse(expr.Range(), message, "put the value in a terraform_data resource, and name that here")
 			return
 		case hasBadKey(ref):
 			c.refuseKey(what, expr.Range())
@@ -254,7 +259,8 @@ func trigger(c checker, what string, expr hcl.Expression) {
 	}
 }
 
-// hasBadKey looks at the key that follows a resource's name. Any later one indexes an attribute.
+// hasBadKey reports whether the key after a resource's name cannot be an instance key. Any
+// later key indexes an attribute.
 func hasBadKey(ref hcl.Traversal) bool {
 	at := 2
 	if startsWith(ref, "data") {
@@ -267,12 +273,14 @@ func hasBadKey(ref hcl.Traversal) bool {
 	return keyed && !mayBeInstanceKey(index.Key)
 }
 
+// refersToSomething refuses a condition that is a constant.
 func refersToSomething(c checker, what string, expr hcl.Expression) {
 	if len(expr.Variables()) == 0 {
 		c.refuse(expr.Range(), "the "+what+" refers to nothing, so its result can never change", "")
 	}
 }
 
+// reserved refuses an argument whatever its value.
 func reserved(c checker, what string, expr hcl.Expression) {
 	c.refuse(expr.Range(), what+" cannot be used in this block", "")
 }

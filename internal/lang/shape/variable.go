@@ -26,16 +26,17 @@ type valueType struct {
 	defaults *typeexpr.Defaults
 }
 
-// maxConverted is the size, by [eval.SizeOf], of the largest default that is held against its type.
+// maxConverted is the size, by [eval.SizeOf], of the largest default that is converted to its type.
 // Finding the common type of a list's items takes quadratic time.
 const maxConverted = 256 << 10
 
+// typeAndDefault checks a variable's type, and that its default fits that type.
 func typeAndDefault(c checker, n *node) {
 	c.checkVariable(VariableArgs{n.value("type"), n.value("default"), n.value("nullable")})
 }
 
-// CheckOverride returns what the engines refuse once an override file has changed a variable, where neither block has a
-// fault alone.
+// CheckOverride returns the faults that a variable has once an override file has changed it.
+// It returns none if either block has a fault of its own.
 func CheckOverride(base, over VariableArgs) []Diagnostic {
 	var alone, merged Result
 	c := checker{Result: &alone, releases: feature.Every}
@@ -58,8 +59,8 @@ func CheckOverride(base, over VariableArgs) []Diagnostic {
 	return merged.Faults
 }
 
-// checkVariable checks one block of a variable, and returns its type and its converted default. Either is zero if it is not at
-// hand.
+// checkVariable checks one block of a variable, and returns its type and its converted default.
+// Either is zero if it is invalid or beyond the limits.
 func (c checker) checkVariable(v VariableArgs) (valueType, cty.Value) {
 	typ := valueType{Type: cty.DynamicPseudoType}
 	if v.Type != nil {
@@ -75,10 +76,12 @@ func (c checker) checkVariable(v VariableArgs) (valueType, cty.Value) {
 	return typ, c.convertDefault(value, typ, v.Nullable, v.Default.Range())
 }
 
+// convertDefault converts a default to its variable's type, and refuses one that does not fit.
+// It returns cty.NilVal after that, and for a default that is too large to convert.
 func (c checker) convertDefault(value cty.Value, typ valueType, nullable hcl.Expression, at hcl.Range) cty.Value {
 	if value.IsNull() && isConstant(nullable, "false") {
-		c.refuseAlways(at, "the default is null, and the variable has nullable = false",
-			"give it another default, or none")
+		const message = "the default is null, and the variable has nullable = false"
+		c.refuseAlways(at, message, "give it another default, or none")
 		return cty.NilVal
 	}
 	if typ.Type == cty.NilType || eval.SizeOf(value) > maxConverted {
@@ -117,6 +120,7 @@ func (c checker) variableType(expr hcl.Expression) valueType {
 
 func typeConstraint(c checker, _ string, expr hcl.Expression) { c.valueType(expr) }
 
+// valueType reads a type constraint, and refuses an invalid one.
 func (c checker) valueType(expr hcl.Expression) valueType {
 	tree := fromJSON(expr)
 	if !withinLimits(tree) {
@@ -130,7 +134,9 @@ func (c checker) valueType(expr hcl.Expression) valueType {
 	if diags[0].Subject != nil && tree == expr {
 		at = *diags[0].Subject
 	}
-	if strings.Contains(why, "must be unique") { // earlier releases let the last of two attributes count
+	// Package typeexpr tells an attribute that is named twice from its other errors only in words.
+	// Earlier releases of the engines let the last of the two count.
+	if strings.Contains(why, "must be unique") {
 		c = c.in(tf.From(7) | tofu.From(9))
 	}
 	c.refuse(at, "the type is invalid: "+strings.ToLower(why[:1])+strings.TrimSuffix(why[1:], "."), "")
@@ -142,8 +148,8 @@ func withinLimits(typ hcl.Expression) bool {
 	within := true
 	if node, native := typ.(hclsyntax.Node); native {
 		_ = hclsyntax.VisitAll(node, func(n hclsyntax.Node) hcl.Diagnostics {
-			if call, ok := n.(*hclsyntax.FunctionCallExpr); ok && within && call.Name == "optional" &&
-				len(call.Args) > 1 {
+			call, isCall := n.(*hclsyntax.FunctionCallExpr)
+			if within && isCall && call.Name == "optional" && len(call.Args) > 1 {
 				value, diags := eval.Evaluate(call.Args[1], nil)
 				within = !eval.Exceeded(diags) && eval.SizeOf(value) <= maxConverted
 			}
@@ -157,12 +163,13 @@ func withinLimits(typ hcl.Expression) bool {
 func reservedNames(releases feature.Releases, names ...string) rule {
 	return func(c checker, n *node) {
 		if slices.Contains(names, n.Labels[0]) {
-			c.in(releases).refuseAlways(n.LabelRanges[0], "a variable cannot be named "+n.Labels[0]+
-				", which has a meaning of its own in a module block", "rename it")
+			message := "a variable cannot be named " + n.Labels[0] + ", which has a meaning of its own in a module block"
+			c.in(releases).refuseAlways(n.LabelRanges[0], message, "rename it")
 		}
 	}
 }
 
+// validatesItself refuses a validation whose condition does not refer to its own variable.
 func validatesItself(c checker, n *node) {
 	for _, validation := range n.inner("validation") {
 		condition := validation.value("condition")
@@ -170,27 +177,27 @@ func validatesItself(c checker, n *node) {
 			continue
 		}
 		if refs := condition.Variables(); len(refs) > 0 && !slices.ContainsFunc(refs, n.isVariable) {
-			c.refuse(condition.Range(), "the condition does not refer to var."+n.Labels[0]+", which it is to validate",
-				"")
+			message := "the condition does not refer to var." + n.Labels[0] + ", which it is to validate"
+			c.refuse(condition.Range(), message, "")
 		}
 	}
 }
 
-// validatesOnlyItself is for the releases in which a validation cannot see the rest of its module.
+// validatesOnlyItself refuses a validation that refers to anything but its own variable, as early releases do.
 func validatesOnlyItself(releases feature.Releases) rule {
 	return func(c checker, n *node) {
 		for _, validation := range n.inner("validation") {
 			for _, attr := range validation.args {
 				refs := attr.Expr.Variables()
 				if i := slices.IndexFunc(refs, func(ref hcl.Traversal) bool { return !n.isVariable(ref) }); i >= 0 {
-					c.in(releases).refuse(attr.Expr.Range(),
-						fmt.Sprintf("before release 1.9, a validation of var.%s cannot use %s",
-							n.Labels[0], RefName(refs[i])),
-						"use release 1.9 or later, or move the check to a precondition")
+					const format = "before release 1.9, a validation of var.%s cannot use %s"
+					const hint = "use release 1.9 or later, or move the check to a precondition"
+					c.in(releases).refuse(attr.Expr.Range(), fmt.Sprintf(format, n.Labels[0], RefName(refs[i])), hint)
 				}
 			}
 		}
 	}
 }
 
+// isVariable reports whether a reference is to the variable that this block declares.
 func (n *node) isVariable(ref hcl.Traversal) bool { return startsWith(ref, "var", n.Labels[0]) }

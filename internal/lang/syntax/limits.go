@@ -11,8 +11,8 @@ const (
 	// maxDepth keeps the recursive parser far from the end of its stack, where Go cannot recover.
 	maxDepth = 10_000
 
-	// maxTokens bounds the parser's memory, which is some hundred bytes for each token. Ordinary code has that many in
-	// 10 MB.
+	// maxTokens bounds the parser's memory, which is some hundred bytes for each token.
+	// Ordinary code has that many tokens in 10 MB.
 	maxTokens = 2_000_000
 
 	// maxCopied bounds what takes the parser quadratic time: joining the lines of a string, and reading the digits of a
@@ -20,6 +20,7 @@ const (
 	maxCopied = 16 << 30
 )
 
+// form is the syntax that a text is in.
 type form int
 
 const (
@@ -35,8 +36,8 @@ func formOf(isJSON bool) form {
 	return native
 }
 
-// CheckLength fails for a file that is too long to parse, though it may be sound. A file that nests too deeply is left
-// to [Parse].
+// CheckLength fails for a file that is too long to parse, though it may be valid.
+// A file that nests too deeply is left to [Parse].
 func CheckLength(src []byte, isJSON bool) error {
 	if len(src) <= maxDepth {
 		return nil
@@ -44,6 +45,7 @@ func CheckLength(src []byte, isJSON bool) error {
 	return estimateSize(src, formOf(isJSON)).tooLong()
 }
 
+// tooLong returns an error if the text would cost the parser too much memory or time.
 func (s size) tooLong() error {
 	switch {
 	case s.tokens > maxTokens:
@@ -54,15 +56,15 @@ func (s size) tooLong() error {
 	return nil
 }
 
+// checkLimits returns a fault for a text that is too deep or too long to give to the parser, or nil.
 func checkLimits(name string, src []byte, f form) *diag.Diagnostic {
 	if len(src) <= maxDepth {
 		return nil // a file this short cannot reach any limit, since each level takes at least a byte
 	}
 	s := estimateSize(src, f)
 	if s.depth > maxDepth {
-		return &diag.Diagnostic{
-			Pos: diag.Start(name), Message: fmt.Sprintf("the file nests deeper than the limit of %d levels", maxDepth),
-		}
+		message := fmt.Sprintf("the file nests deeper than the limit of %d levels", maxDepth)
+		return &diag.Diagnostic{Pos: diag.Start(name), Message: message}
 	}
 	if err := s.tooLong(); err != nil {
 		return &diag.Diagnostic{Pos: diag.Start(name), Message: "the file is " + err.Error()}

@@ -19,15 +19,14 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
-// Parse reads src as native syntax or as JSON.
-// With a problem, the body holds what could be made out.
-// Only the first problem is given, since the rest are mostly caused by it.
+// Parse reads src as native syntax or as JSON. With a fault, the body holds what could be made out.
+// Only the first fault is given, since the rest are mostly caused by it.
 func Parse(name string, src []byte, isJSON bool) (hcl.Body, *diag.Diagnostic) {
-	if p := Encoding(name, src); p != nil {
-		return hcl.EmptyBody(), p
+	if fault := Encoding(name, src); fault != nil {
+		return hcl.EmptyBody(), fault
 	}
-	if p := checkLimits(name, src, formOf(isJSON)); p != nil {
-		return hcl.EmptyBody(), p
+	if fault := checkLimits(name, src, formOf(isJSON)); fault != nil {
+		return hcl.EmptyBody(), fault
 	}
 	var file *hcl.File
 	var diags hcl.Diagnostics
@@ -39,16 +38,16 @@ func Parse(name string, src []byte, isJSON bool) (hcl.Body, *diag.Diagnostic) {
 	if !diags.HasErrors() {
 		return file.Body, nil
 	}
-	if p := commonCause(name, src, isJSON); p != nil {
-		return file.Body, p
+	if fault := commonCause(name, src, isJSON); fault != nil {
+		return file.Body, fault
 	}
 	return file.Body, firstDiagnostic(name, diags)
 }
 
 // ParseExpression reads an expression that was held in a string.
 func ParseExpression(text string) (hcl.Expression, *diag.Diagnostic) {
-	if p := checkLimits("", []byte(text), native); p != nil {
-		return nil, p
+	if fault := checkLimits("", []byte(text), native); fault != nil {
+		return nil, fault
 	}
 	expr, diags := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos)
 	if diags.HasErrors() {
@@ -63,22 +62,23 @@ func DecodeJSON[T any](name string, src []byte, into *T) *diag.Diagnostic {
 	if err == nil {
 		return nil
 	}
-	if p := Encoding(name, src); p != nil {
-		return p
+	if fault := Encoding(name, src); fault != nil {
+		return fault
 	}
-	if p := commonCause(name, src, true); p != nil {
-		return p
+	if fault := commonCause(name, src, true); fault != nil {
+		return fault
 	}
 	if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return &diag.Diagnostic{Pos: diag.At(name, src, int(bad.Offset)), Message: "unexpected JSON " + bad.Value}
 	}
-	p := &diag.Diagnostic{Pos: diag.Start(name), Message: "not valid JSON: " + err.Error()}
+	fault := &diag.Diagnostic{Pos: diag.Start(name), Message: "not valid JSON: " + err.Error()}
 	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
-		p.Pos = diag.At(name, src, max(int(bad.Offset)-1, 0))
+		fault.Pos = diag.At(name, src, max(int(bad.Offset)-1, 0))
 	}
-	return p
+	return fault
 }
 
+// firstDiagnostic converts the first error among the parser's diagnostics. There must be one.
 func firstDiagnostic(name string, diags hcl.Diagnostics) *diag.Diagnostic {
 	first := slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError })
 	return &Diagnostics(name, diags[first:first+1])[0]
@@ -88,24 +88,21 @@ func firstDiagnostic(name string, diags hcl.Diagnostics) *diag.Diagnostic {
 // A message must not name its file, since that name is not yet in the form that the user is shown.
 var otherPlace = regexp.MustCompile(` at :(\d+),[-\d,]*\d`)
 
-// Diagnostics turns the errors among the diagnostics into problems.
+// Diagnostics converts the errors among the parser's diagnostics for the file called name, and drops the warnings.
 func Diagnostics(name string, diags hcl.Diagnostics) []diag.Diagnostic {
-	var problems []diag.Diagnostic
+	var faults []diag.Diagnostic
 	for _, d := range diags {
 		if d.Severity != hcl.DiagError {
 			continue
 		}
-		p := diag.Diagnostic{
-			Pos: diag.Start(name),
-			Message: otherPlace.ReplaceAllString(strings.ReplaceAll(Describe(d), " at "+name+":", " at :"),
-				" on line $1"),
-		}
+		message := strings.ReplaceAll(Describe(d), " at "+name+":", " at :")
+		fault := diag.Diagnostic{Pos: diag.Start(name), Message: otherPlace.ReplaceAllString(message, " on line $1")}
 		if d.Subject != nil && d.Subject.Start.Line > 0 {
-			p.Pos = diag.SpanOf(*d.Subject)
+			fault.Pos = diag.SpanOf(*d.Subject)
 		}
-		problems = append(problems, p)
+		faults = append(faults, fault)
 	}
-	return problems
+	return faults
 }
 
 // Describe words a diagnostic on one line.

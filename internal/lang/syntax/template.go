@@ -9,8 +9,8 @@ import (
 
 // ParseTemplate reads text that may hold ${...} and %{...}.
 func ParseTemplate(name string, src []byte) (hclsyntax.Expression, *diag.Diagnostic) {
-	if p := checkLimits(name, src, template); p != nil {
-		return nil, p
+	if fault := checkLimits(name, src, template); fault != nil {
+		return nil, fault
 	}
 	expr, diags := hclsyntax.ParseTemplate(src, name, hcl.InitialPos)
 	if diags.HasErrors() {

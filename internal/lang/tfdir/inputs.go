@@ -2,9 +2,9 @@ package tfdir
 
 import "github.com/lockaudit/lockaudit/internal/lang/tffile"
 
-// MismatchedInputs holds a call against the variables of the module that it leads to, which must be [Folder.Complete].
+// MismatchedInputs compares a call's arguments with the variables of its module f, which must be [Folder.Complete].
 // It returns the arguments that name no variable, and the required variables that get no value. Every release refuses
-// both, though not all during init.
+// both, though not all do so during init.
 func (f *Folder) MismatchedInputs(call *tffile.Call) (unknown, missing []string) {
 	// Once an override file touches a call, the engines pass over its unknown arguments, and look for the required ones
 	// in the first block alone.

@@ -14,8 +14,9 @@ import (
 )
 
 // override merges an override file into what the other files have declared.
-func (f *Folder) override(file *tffile.File, ref tffile.Ref) {
-	if constraints := f.EngineConstraints(file, ref); len(constraints) > 0 {
+func (m *merger) override(file *tffile.File, ref tffile.Ref) {
+	f := m.folder
+	if constraints := EngineConstraints(f.Release, file, ref); len(constraints) > 0 {
 		f.RequiredVersion = slices.Clone(constraints)
 	}
 	for _, required := range file.Requirements {
@@ -31,28 +32,34 @@ func (f *Folder) override(file *tffile.File, ref tffile.Ref) {
 			f.Providers.Put(p) // a default configuration exists even where no block does
 		}
 	}
-	f.Providers.override(f, file.Providers, func(base *tffile.Provider, over tffile.Provider) {
-		base.Version, base.Empty = cmp.Or(over.Version, base.Version), base.Empty && over.Empty
-	})
-	f.resources.override(f, slices.DeleteFunc(slices.Collect(file.Resources.All()), f.skipsOverride),
-		func(base *tffile.Resource, over tffile.Resource) {
-			if over.Provider != "" {
-				base.Provider, base.Alias, base.Keyed = over.Provider, over.Alias, over.Keyed
-			}
-		})
-	f.Calls.override(f, file.Calls, f.overrideCall)
-	f.Variables.override(f, file.Variables, f.overrideVariable)
-	f.names.override(f, file.Outputs, func(*tffile.Declaration, tffile.Declaration) {})
+	f.Providers.override(f, file.Providers, overrideProvider)
+	resources := slices.DeleteFunc(slices.Collect(file.Resources.All()), m.ignoresOverride)
+	m.resources.override(f, resources, overrideResource)
+	f.Calls.override(f, file.Calls, m.overrideCall)
+	f.Variables.override(f, file.Variables, m.overrideVariable)
+	m.names.override(f, file.Outputs, func(*tffile.Declaration, tffile.Declaration) {})
 	f.Locals.override(f, file.Values, func(base *tffile.NamedValue, over tffile.NamedValue) { base.Value = over.Value })
 }
 
-func (f *Folder) skipsOverride(r tffile.Resource) bool {
-	return !f.Release.Has(feature.EphemeralOverrides) && strings.HasPrefix(r.Address, "ephemeral.")
+// ignoresOverride reports whether the release passes over this block in an override file.
+func (m *merger) ignoresOverride(r tffile.Resource) bool {
+	return !m.folder.Release.Has(feature.EphemeralOverrides) && strings.HasPrefix(r.Address, "ephemeral.")
 }
 
-func (f *Folder) overrideCall(base *tffile.Call, over tffile.Call) {
-	// A release that does not compute sources checks a call as it reads it, so an override cannot mend a fault in the
-	// call.
+func overrideProvider(base *tffile.Provider, over tffile.Provider) {
+	base.Version = cmp.Or(over.Version, base.Version)
+	base.Empty = base.Empty && over.Empty
+}
+
+func overrideResource(base *tffile.Resource, over tffile.Resource) {
+	if over.Provider != "" {
+		base.Provider, base.Alias, base.Keyed = over.Provider, over.Alias, over.Keyed
+	}
+}
+
+func (m *merger) overrideCall(base *tffile.Call, over tffile.Call) {
+	f := m.folder
+	// A release that does not compute sources checks a call as it reads it, so an override cannot mend its faults.
 	if base.Source == nil || !f.Release.Has(feature.ComputedSources) && (over.Source != nil || over.Version != nil) {
 		if t := Resolve(*base, f.Release, oldReleaseEvaluator(f.Release)); t.Fault != nil {
 			f.Faults = append(f.Faults, *t.Fault)
@@ -71,7 +78,8 @@ func (f *Folder) overrideCall(base *tffile.Call, over tffile.Call) {
 	}
 }
 
-func (f *Folder) overrideVariable(base *tffile.Variable, over tffile.Variable) {
+func (m *merger) overrideVariable(base *tffile.Variable, over tffile.Variable) {
+	f := m.folder
 	for _, fault := range f.faultsInRelease(shape.CheckOverride(variableArgs(*base), variableArgs(over))) {
 		f.AddFault(over.Pos, "with this override, "+fault.Message, fault.Hint)
 	}
@@ -80,6 +88,7 @@ func (f *Folder) overrideVariable(base *tffile.Variable, over tffile.Variable) {
 	base.Sensitive, base.Ephemeral = cmp.Or(over.Sensitive, base.Sensitive), cmp.Or(over.Ephemeral, base.Ephemeral)
 }
 
+// variableArgs parses the arguments of a variable that must agree with each other.
 func variableArgs(v tffile.Variable) shape.VariableArgs {
 	parse := func(e *tffile.Expression) hcl.Expression {
 		if e == nil {

@@ -43,9 +43,7 @@ func SurveyFiles(
 	for i, ref := range refs {
 		f := files[i]
 		s.Backend = s.Backend || len(f.Backends) > 0
-		s.Providers = s.Providers || slices.ContainsFunc(f.Providers, func(p tffile.Provider) bool {
-			return !p.Aliased || !p.Empty
-		})
+		s.Providers = s.Providers || slices.ContainsFunc(f.Providers, isConfiguration)
 		s.Tofu = s.Tofu || ref.Tofu
 		for _, call := range f.Calls {
 			overridden[call.Address] = overridden[call.Address] || ref.Override() && call.Source != nil
@@ -61,6 +59,10 @@ func SurveyFiles(
 	return s
 }
 
+// isConfiguration is false for a provider block with only an alias, which asks the caller for a provider.
+func isConfiguration(p tffile.Provider) bool { return !p.Aliased || !p.Empty }
+
+// addCall notes the folder that a literal local source leads to, or that a source is computed.
 func (s *Survey) addCall(t *workspace.Tree, dir string, expr *tffile.Expression) {
 	written, ok := expr.Literal()
 	if !ok {

@@ -10,7 +10,8 @@ import (
 // Table holds a module's blocks of one kind, in the order read.
 type Table[T interface{ Declared() tffile.Declaration }] struct {
 	Items []T
-	// nil while there are few items: most tables stay that small, and a map would double their size.
+
+	// index is nil while there are few items: most tables stay that small, and a map would double their size.
 	index map[string]int
 }
 
@@ -60,6 +61,7 @@ func (t *Table[T]) Put(item T) {
 	}
 }
 
+// declareAll is [Table.declare] for each of some items.
 func (t *Table[T]) declareAll(f *Folder, items []T) {
 	t.reserve(len(items))
 	for _, item := range items {
@@ -67,24 +69,26 @@ func (t *Table[T]) declareAll(f *Folder, items []T) {
 	}
 }
 
+// declare adds an item. If its address is taken, it adds a fault to f instead.
 func (t *Table[T]) declare(f *Folder, item T) {
 	d := item.Declared()
 	if first, ok := t.Get(d.Address); ok {
-		f.AddFault(d.Pos, fmt.Sprintf("%s is declared twice, first %s", d.Address, fileAndLine((*first).Declared().Pos)),
-			"rename or remove one of the two")
+		message := fmt.Sprintf("%s is declared twice, first %s", d.Address, fileAndLine((*first).Declared().Pos))
+		f.AddFault(d.Pos, message, "rename or remove one of the two")
 	} else {
 		t.Put(item)
 	}
 }
 
+// override merges each item into the one at its address. If there is none, it adds a fault to f.
 func (t *Table[T]) override(f *Folder, items []T, merge func(base *T, over T)) {
 	for _, item := range items {
 		d := item.Declared()
 		if base, ok := t.Get(d.Address); ok {
 			merge(base, item)
 		} else if !f.LacksBlocks {
-			f.AddFault(d.Pos, fmt.Sprintf("there is no %s to override", d.Address),
-				"remove it, or move it to a file that is not an override")
+			message := fmt.Sprintf("there is no %s to override", d.Address)
+			f.AddFault(d.Pos, message, "remove it, or move it to a file that is not an override")
 		}
 	}
 }

@@ -25,8 +25,7 @@ type Target struct {
 	Gap     *diag.Gap
 }
 
-// Written is a call as its module has it. The graphs of all roots that reach the module share it, so none may change
-// it.
+// Written is a call as its module has it. All graphs that reach the module share it, so none may change it.
 type Written struct {
 	Name    string    // such as module.NAME or run.NAME
 	Pos     diag.Span // of the source
@@ -34,7 +33,8 @@ type Written struct {
 	Version tffile.Constraint
 }
 
-// Evaluator gives the value of a source or a version, or else a target that says what stopped it.
+// Evaluator returns the value of a source or a version, or else a target with the fault or the gap that stopped it.
+// what names the expression for a message.
 type Evaluator func(e *tffile.Expression, what string) (cty.Value, *Target)
 
 // RefusedTarget returns the target of a call that the engine would refuse.
@@ -42,7 +42,7 @@ func RefusedTarget(kind diag.Kind, pos diag.Span, message, hint string) *Target 
 	return &Target{Fault: &diag.Diagnostic{Kind: kind, Pos: pos, Message: message, Hint: hint}}
 }
 
-// resolveLiteralCalls settles, once for all roots, the calls that no variable can change.
+// resolveLiteralCalls fills in Targets, so that the calls which no variable can change are resolved once for all roots.
 func (f *Folder) resolveLiteralCalls() {
 	f.Targets = make(map[string]*Target, len(f.Calls.Items))
 	for _, call := range f.Calls.Items {
@@ -55,6 +55,7 @@ func (f *Folder) resolveLiteralCalls() {
 	}
 }
 
+// isConstant reports whether an argument is absent, or needs no variable and no function.
 func isConstant(e *tffile.Expression) bool {
 	if e == nil {
 		return true
@@ -63,7 +64,7 @@ func isConstant(e *tffile.Expression) bool {
 	return ok
 }
 
-// ConstantOnly is the evaluator for places that no release computes.
+// ConstantOnly is the [Evaluator] for places where no release allows variables.
 func ConstantOnly(e *tffile.Expression, what string) (cty.Value, *Target) {
 	expr := e.Parse()
 	var ctx *hcl.EvalContext
@@ -75,13 +76,13 @@ func ConstantOnly(e *tffile.Expression, what string) (cty.Value, *Target) {
 		return value, nil
 	}
 	if name := shape.Dependency(expr); name != "" {
-		return value, RefusedTarget(diag.NonConstant, e.Pos, fmt.Sprintf("%s must be a constant, and uses %s", what, name),
-			"write the value itself, in quotes")
+		message := fmt.Sprintf("%s must be a constant, and uses %s", what, name)
+		return value, RefusedTarget(diag.NonConstant, e.Pos, message, "write the value itself, in quotes")
 	}
 	return value, RefusedTarget(diag.InvalidSource, e.Pos, what+" is invalid: "+syntax.Describe(diags[0]), "")
 }
 
-// oldReleaseEvaluator returns the evaluator of a release that is too old to compute sources.
+// oldReleaseEvaluator is [ConstantOnly] for a release that is too old to compute sources. Its hint names one that can.
 func oldReleaseEvaluator(r feature.Release) Evaluator {
 	return func(e *tffile.Expression, what string) (cty.Value, *Target) {
 		value, stop := ConstantOnly(e, what)
@@ -103,6 +104,8 @@ func Resolve(call tffile.Call, r feature.Release, evaluate Evaluator) *Target {
 	return target
 }
 
+// resolveSource evaluates and parses a call's source, and then its version. It leaves the
+// target's name and place unset.
 func resolveSource(call tffile.Call, r feature.Release, evaluate Evaluator) *Target {
 	if call.Source == nil {
 		return RefusedTarget(diag.InvalidConfig, call.Pos, call.Address+" has no source", "")
@@ -118,8 +121,8 @@ func resolveSource(call tffile.Call, r feature.Release, evaluate Evaluator) *Tar
 	}
 	parsed, err := source.Parse(written, r.Engine)
 	if err != nil {
-		return RefusedTarget(diag.InvalidSource, call.Source.Pos,
-			fmt.Sprintf("%s, %q, is invalid: %v", what, source.Redact(written), err), sourceHint(written))
+		message := fmt.Sprintf("%s, %q, is invalid: %v", what, source.Redact(written), err)
+		return RefusedTarget(diag.InvalidSource, call.Source.Pos, message, sourceHint(written))
 	}
 	found := source.RefTo(parsed)
 	if !isConstant(call.Source) || !isConstant(call.Version) {
@@ -131,6 +134,7 @@ func resolveSource(call tffile.Call, r feature.Release, evaluate Evaluator) *Tar
 	return resolveVersion(call, found, r, evaluate)
 }
 
+// sourceHint guesses what an invalid source was meant to be, or returns "".
 func sourceHint(written string) string {
 	switch {
 	case written == "." || written == "..":
@@ -143,6 +147,7 @@ func sourceHint(written string) string {
 	return ""
 }
 
+// resolveVersion evaluates and parses the version of a call whose source is ref.
 func resolveVersion(call tffile.Call, ref source.Ref, r feature.Release, evaluate Evaluator) *Target {
 	what, pos := "the version of "+call.Address, call.Version.Pos
 	value, stop := evaluate(call.Version, what)
@@ -154,19 +159,21 @@ func resolveVersion(call tffile.Call, ref source.Ref, r feature.Release, evaluat
 	case value.IsNull() && (ref.Kind.HasVersions() || r.Has(feature.NullVersions)):
 		return &Target{Written: Written{Source: ref, Version: tffile.Constraint{Pos: pos}}}
 	case !ref.Kind.HasVersions():
-		return RefusedTarget(diag.InvalidSource, pos,
-			fmt.Sprintf("%s has a version, which only a registry source takes", call.Address), versionHint(ref))
+		message := call.Address + " has a version, which only a registry source takes"
+		return RefusedTarget(diag.InvalidSource, pos, message, versionHint(ref))
 	case !ok:
 		return RefusedTarget(diag.InvalidConstraint, pos, what+" must be a string", "")
 	}
 	version := tffile.Constraint{Text: written, Pos: pos}
-	allowed, err := constraint.Parse(feature.ModuleDialect(r.Engine), written)
+	dialect := feature.ModuleDialect(r.Engine)
+	allowed, err := constraint.Parse(dialect, written)
 	if err != nil {
-		return &Target{Fault: new(tffile.ConstraintFault(version, feature.ModuleDialect(r.Engine), err))}
+		return &Target{Fault: new(tffile.ConstraintFault(version, dialect, err))}
 	}
 	return &Target{Written: Written{Source: ref, Version: version}, Allowed: allowed}
 }
 
+// versionHint says what to do about a version beside a source that takes none.
 func versionHint(ref source.Ref) string {
 	if ref.Kind.HasTags() {
 		return "delete the version, and name a tag or a commit in the source with ?ref="

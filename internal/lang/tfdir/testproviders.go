@@ -14,17 +14,19 @@ import (
 // testProviders is the provider blocks of one test file.
 // Such a file has no required_providers, so the first run that takes a block decides which provider its name means.
 type testProviders struct {
-	blocks  []tffile.Provider
+	blocks   []tffile.Provider
 	bindings map[string]testBinding // by local name
 }
 
+// testBinding is the provider that a local name in a test file stands for, with the run that decided it.
 type testBinding struct {
 	provider lockfile.Address // zero if it depends on something that was not seen
 	run      string
 }
 
-// CheckTestProviders returns the places where a test file gives the root a provider that an earlier use has made
-// another one. modules has the module of each of the file's calls, or nil. The engines check only the runs of the root.
+// CheckTestProviders returns a fault wherever a test file passes the root f a provider block that an earlier run has
+// bound to another provider. modules has the module of each of the file's calls, or nil where it was not seen.
+// The engines check only the runs of the root.
 func (f *Folder) CheckTestProviders(tests *tffile.File, modules []*Folder) (faults []diag.Diagnostic) {
 	if !f.Complete() || !f.Release.In(feature.Listed) {
 		return nil
@@ -43,9 +45,8 @@ func (f *Folder) CheckTestProviders(tests *tffile.File, modules []*Folder) (faul
 		t.bind(run, f)
 		for _, passed := range t.passedTo(run, f) {
 			fault, found := t.mismatch(run, passed, f)
-			if found && !slices.ContainsFunc(faults, func(other diag.Diagnostic) bool {
-				return other.Pos == fault.Pos
-			}) {
+			samePlace := func(other diag.Diagnostic) bool { return other.Pos == fault.Pos }
+			if found && !slices.ContainsFunc(faults, samePlace) {
 				faults = append(faults, fault)
 			}
 		}
@@ -53,13 +54,15 @@ func (f *Folder) CheckTestProviders(tests *tffile.File, modules []*Folder) (faul
 	return faults
 }
 
-// bind gives a meaning to the names that a run is the first to take. module is nil if it was not seen.
+// bind decides the provider of each name that a run is the first to use. module is nil if it was not seen.
 func (t testProviders) bind(run tffile.Run, module *Folder) {
 	seen := module != nil && module.Complete() && !run.PassesUnknown
 	take := func(name, as string) {
-		if _, taken := t.bindings[name]; !taken && seen {
+		switch _, bound := t.bindings[name]; {
+		case bound:
+		case seen:
 			t.bindings[name] = testBinding{module.ProviderOf(as), run.Address}
-		} else if !taken {
+		default:
 			t.bindings[name] = testBinding{}
 		}
 	}
@@ -92,18 +95,18 @@ func (t testProviders) passedTo(run tffile.Run, root *Folder) (passed []tffile.P
 	return passed
 }
 
+// mismatch returns a fault if a passed name is bound to another provider than the root expects.
 func (t testProviders) mismatch(run tffile.Run, passed tffile.PassedProvider, root *Folder) (diag.Diagnostic, bool) {
 	name := localName(passed.InParent)
 	ours, theirs := t.bindings[name], root.ProviderOf(passed.InChild)
 	if none := (lockfile.Address{}); ours.provider == theirs || ours.provider == none || theirs == none {
 		return diag.Diagnostic{}, false
 	}
-	engine := root.Release.Engine
+	inRoot, bound := theirs.Short(root.Release.Engine), ours.provider.Short(root.Release.Engine)
 	return diag.Diagnostic{
 		Pos: passed.Pos,
 		Message: fmt.Sprintf("%s gets %s as %s, which in the root means %s, and %s has taken %s for %s",
-			run.Address, passed.InParent, passed.InChild, theirs.Short(engine),
-			ours.run, name, ours.provider.Short(engine)),
+			run.Address, passed.InParent, passed.InChild, inRoot, ours.run, name, bound),
 		Hint: "give each provider a block with a name of its own in the test file, and pass those in providers",
 	}, true
 }
@@ -114,6 +117,7 @@ func (f *Folder) namesProvider(name string) bool {
 	return required || slices.ContainsFunc(f.Providers.Items, func(p tffile.Provider) bool { return p.Name == name })
 }
 
+// localName returns the NAME of NAME or NAME.ALIAS.
 func localName(reference string) string {
 	name, _, _ := strings.Cut(reference, ".")
 	return name

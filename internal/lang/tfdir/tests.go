@@ -5,29 +5,31 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 )
 
-// ReadTest reads a test file of the root whose folder is f. The result holds that file's own faults, gaps and needs.
-// It reports false if the file or the root is broken, so that the file's runs cannot be followed.
-func (f *Folder) ReadTest(tests *tffile.File) (alone *Folder, sound bool) {
+// ReadTest reads a test file of the root whose folder is f. The result holds only that file's faults, gaps and
+// requirements. It reports false if the file or the root is broken, so that the file's runs cannot be followed.
+func (f *Folder) ReadTest(tests *tffile.File) (result *Folder, ok bool) {
 	// A test file names providers as the root does, and otherwise stands alone.
-	alone = &Folder{Release: f.Release, Entries: f.Entries, LacksNames: f.LacksNames}
-	sound = alone.checkFile(tests) && !f.Broken
-	if sound {
-		alone.addTestProviders(tests)
+	result = &Folder{Release: f.Release, Entries: f.Entries, LacksNames: f.LacksNames}
+	ok = result.checkFile(tests) && !f.Broken
+	if ok {
+		result.addTestProviders(tests)
 	}
-	return alone, sound
+	return result, ok
 }
 
 // ReadMocks reads the files in the source folder of a mock_provider. The result holds only their faults and gaps.
 func (f *Folder) ReadMocks(refs []tffile.Ref, read func(tffile.Ref) *tffile.File) *Folder {
-	alone := &Folder{Release: f.Release}
+	result := &Folder{Release: f.Release}
+	var declared Table[tffile.Declaration]
 	for _, ref := range refs {
-		if file := read(ref); alone.checkFile(file) {
-			alone.names.declareAll(alone, file.Others)
+		if file := read(ref); result.checkFile(file) {
+			declared.declareAll(result, file.Others)
 		}
 	}
-	return alone
+	return result
 }
 
+// addTestProviders adds a requirement for each provider block of a test file, in the releases that install those.
 func (f *Folder) addTestProviders(tests *tffile.File) {
 	for _, p := range tests.Providers {
 		switch {

@@ -9,46 +9,51 @@ import (
 )
 
 // checkImports refuses an import that names another provider than its resource does.
-func (f *Folder) checkImports() {
+func (m *merger) checkImports() {
+	f := m.folder
+	if !f.Release.In(feature.Listed) {
+		return
+	}
 	for _, i := range f.Imports {
-		target, declared := f.resources.Get(i.Target)
-		if !declared || i.InChild || i.Provider == "" || !f.Release.In(feature.Listed) ||
-			i.Keyed && !f.Release.In(feature.CheckedImportKeys) {
+		if i.InChild || i.Provider == "" || i.Keyed && !f.Release.In(feature.CheckedImportKeys) {
 			continue
 		}
-		if target.Provider != i.Provider || target.Alias != i.Alias {
-			f.AddFault(i.Pos, fmt.Sprintf("the import names the provider %s, and %s does not",
-				shape.ProviderRef{Name: i.Provider, Alias: i.Alias}, i.Target),
-				"name the provider in the resource, and not in the import")
+		target, declared := m.resources.Get(i.Target)
+		if declared && (target.Provider != i.Provider || target.Alias != i.Alias) {
+			named := shape.ProviderRef{Name: i.Provider, Alias: i.Alias}
+			message := fmt.Sprintf("the import names the provider %s, and %s does not", named, i.Target)
+			f.AddFault(i.Pos, message, "name the provider in the resource, and not in the import")
 		}
 	}
 }
 
-// checkInstances demands a key wherever a provider with for_each is used, and nowhere else.
-func (f *Folder) checkInstances() {
+// checkProviderKeys requires an instance key wherever a provider with for_each is used, and nowhere else.
+func (m *merger) checkProviderKeys() {
+	f := m.folder
 	if !f.Release.Has(feature.ProviderForEach) || !f.Release.In(feature.Listed) {
 		return
 	}
-	for _, r := range f.resources.Items {
+	for _, r := range m.resources.Items {
 		if r.Alias != "" {
-			f.checkInstance(r.Pos, r.Provider+"."+r.Alias, r.Keyed)
+			m.checkProviderKey(r.Pos, r.Provider+"."+r.Alias, r.Keyed)
 		}
 	}
 	for _, call := range f.Calls.Items {
 		for _, passed := range call.Providers {
-			f.checkInstance(passed.Pos, passed.InParent, passed.Keyed)
+			m.checkProviderKey(passed.Pos, passed.InParent, passed.Keyed)
 		}
 	}
 }
 
-func (f *Folder) checkInstance(pos diag.Span, reference string, keyed bool) {
-	p, configured := f.Providers.Get("provider." + reference)
+// checkProviderKey checks one use of NAME or NAME.ALIAS. keyed says that a key follows it.
+func (m *merger) checkProviderKey(pos diag.Span, reference string, keyed bool) {
+	p, configured := m.folder.Providers.Get("provider." + reference)
 	switch repeated := configured && p.ForEach && p.Aliased; {
 	case repeated && !keyed:
-		f.AddFault(pos, fmt.Sprintf("the provider %s has for_each, and is used with no key", reference),
-			"write "+reference+"[KEY]")
+		message := fmt.Sprintf("the provider %s has for_each, and is used with no key", reference)
+		m.folder.AddFault(pos, message, "write "+reference+"[KEY]")
 	case keyed && !repeated:
-		f.AddFault(pos, fmt.Sprintf("the provider %s is used with a key, and has no for_each in this module",
-			reference), "write "+reference)
+		message := fmt.Sprintf("the provider %s is used with a key, and has no for_each in this module", reference)
+		m.folder.AddFault(pos, message, "write "+reference)
 	}
 }

@@ -31,11 +31,13 @@ var (
 		Blocks:     []hcl.BlockHeaderSchema{block("module")},
 	}
 	callSchema = &hcl.BodySchema{
-		Attributes: attributes("source", "version"), Blocks: []hcl.BlockHeaderSchema{block("lifecycle"), block("_")},
+		Attributes: attributes("source", "version"),
+		Blocks:     []hcl.BlockHeaderSchema{block("lifecycle"), block("_")},
 	}
 	lifecycleSchema = &hcl.BodySchema{Attributes: attributes("enabled")}
 )
 
+// decodeConfig reads the blocks of a .tf or .tofu file.
 func decodeConfig(d *decoder, body hcl.Body) {
 	blocks := d.content(body, configSchema).Blocks
 	// A file's facts are kept for long, so the lists that can be long get no spare room.
@@ -85,6 +87,7 @@ func decodeBlock(d *decoder, b *hcl.Block) {
 	}
 }
 
+// decodeTest reads the run and provider blocks of a test file.
 func decodeTest(d *decoder, body hcl.Body) {
 	for _, b := range d.content(body, testSchema).Blocks {
 		if b.Type == "run" {
@@ -96,7 +99,8 @@ func decodeTest(d *decoder, body hcl.Body) {
 }
 
 func decodeRun(d *decoder, b *hcl.Block) {
-	run, content := Run{Declaration: declarationOf("run."+b.Labels[0], b), Call: -1}, d.content(b.Body, runSchema)
+	run := Run{Declaration: declarationOf("run."+b.Labels[0], b), Call: -1}
+	content := d.content(b.Body, runSchema)
 	for _, module := range content.Blocks {
 		run.Call = len(d.Calls)
 		decodeCall(d, "run", b, module.Body)
@@ -108,6 +112,7 @@ func decodeRun(d *decoder, b *hcl.Block) {
 	d.Runs = append(d.Runs, run)
 }
 
+// decodeCall reads a module block. b gives the call its name and place, and is the run block around it in a test.
 func decodeCall(d *decoder, kind string, b *hcl.Block, body hcl.Body) {
 	name := b.Labels[0]
 	content, rest, _ := body.PartialContent(callSchema)
@@ -132,6 +137,7 @@ func decodeCall(d *decoder, kind string, b *hcl.Block, body hcl.Body) {
 	d.Calls = append(d.Calls, call)
 }
 
+// decodeCallBlock reads a block that is nested in a module block: lifecycle, or the one named _.
 func decodeCallBlock(d *decoder, call *Call, b *hcl.Block) {
 	if b.Type == "lifecycle" {
 		call.Enabled = d.expression(d.content(b.Body, lifecycleSchema).Attributes["enabled"])
@@ -166,15 +172,17 @@ func decodeVariable(d *decoder, b *hcl.Block) {
 	})
 }
 
+// decodeValuesFile reads a variables file, which may hold no blocks.
 func decodeValuesFile(d *decoder, body hcl.Body) {
 	_, diags := body.JustAttributes()
 	d.addParserErrors(diags)
 	decodeValues(d, "var.", body)
 }
 
+// decodeValues keeps each argument of a body as a named value, with prefix before its name.
 func decodeValues(d *decoder, prefix string, body hcl.Body) {
 	for _, attr := range justAttributes(body) {
-		d.Values = append(d.Values,
-			NamedValue{Declaration{prefix + attr.Name, diag.SpanOf(attr.NameRange)}, d.expression(attr)})
+		declaration := Declaration{prefix + attr.Name, diag.SpanOf(attr.NameRange)}
+		d.Values = append(d.Values, NamedValue{declaration, d.expression(attr)})
 	}
 }

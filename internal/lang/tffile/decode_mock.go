@@ -14,7 +14,7 @@ var (
 	}}
 )
 
-// decodeMock notes what a file of mock data declares, since all the files of its folder may do that only once.
+// decodeMock notes what a file of mock data declares, since its folder may declare each thing only once.
 func decodeMock(d *decoder, body hcl.Body) {
 	for _, b := range d.content(body, mockSchema).Blocks {
 		if len(b.Labels) > 0 {

@@ -52,11 +52,13 @@ func decodeResource(d *decoder, b *hcl.Block) {
 	}
 	address := prefix + b.Labels[0] + "." + b.Labels[1]
 	if provider, ok := providerArgument(d, d.content(b.Body, resourceSchema)); ok {
-		d.resources = append(d.resources,
-			Resource{declarationOf(address, b), b.Labels[0], provider.Name, provider.Alias, provider.Keyed})
+		r := Resource{declarationOf(address, b), b.Labels[0], provider.Name, provider.Alias, provider.Keyed}
+		d.resources = append(d.resources, r)
 	}
 }
 
+// providerArgument reads the provider argument of a resource or an import, which is zero if there is none.
+// It reports false after it has added a fault.
 func providerArgument(d *decoder, content *hcl.BodyContent) (shape.ProviderRef, bool) {
 	attr := content.Attributes["provider"]
 	if attr == nil {
@@ -73,8 +75,8 @@ func providerArgument(d *decoder, content *hcl.BodyContent) (shape.ProviderRef, 
 	return ref, d.checkLocalName(ref.Name, attr.Expr.Range())
 }
 
-// passedProviders reads a call's providers argument. It returns nil if any entry cannot be made out, which package
-// shape reports.
+// passedProviders reads the providers argument of a call or a run.
+// It returns nil if any entry cannot be made out, which package shape reports.
 func passedProviders(expr hcl.Expression) []PassedProvider {
 	pairs, diags := hcl.ExprMap(expr)
 	if diags.HasErrors() {
@@ -103,8 +105,14 @@ func decodeImport(d *decoder, b *hcl.Block) {
 	if to.Resource == "" {
 		return
 	}
-	d.Imports = append(d.Imports,
-		Import{diag.SpanOf(b.DefRange), to.Resource, to.InChild, to.Keyed(), provider.Name, provider.Alias})
+	d.Imports = append(d.Imports, Import{
+		Pos:      diag.SpanOf(b.DefRange),
+		Target:   to.Resource,
+		InChild:  to.InChild,
+		Keyed:    to.Keyed(),
+		Provider: provider.Name,
+		Alias:    provider.Alias,
+	})
 	if to.Text != "" {
 		d.Others = append(d.Others, declarationOf("the import of "+to.Text, b))
 	}

@@ -71,7 +71,7 @@ func decodeLanguage(d *decoder, b *hcl.Block) {
 	}
 }
 
-// ConstraintFault words the error from parsing a constraint, and offers the right spelling if that is known.
+// ConstraintFault returns the fault of a constraint that does not parse, with the right spelling if that is known.
 func ConstraintFault(c Constraint, dialect constraint.Dialect, err error) diag.Diagnostic {
 	fault := diag.Diagnostic{
 		Kind:    diag.InvalidConstraint,
@@ -84,8 +84,8 @@ func ConstraintFault(c Constraint, dialect constraint.Dialect, err error) diag.D
 	return fault
 }
 
-// redactAddress hides the credentials in an address that was written where a constraint belongs. No constraint has a
-// slash.
+// redactAddress hides the credentials in a source that was written where a constraint belongs.
+// It goes by the slash, which no constraint has.
 func redactAddress(written string) string {
 	if strings.Contains(written, "/") {
 		return source.Redact(written)
@@ -93,6 +93,7 @@ func redactAddress(written string) string {
 	return written
 }
 
+// decodeRequirement reads an entry of required_providers.
 func decodeRequirement(d *decoder, attr *hcl.Attribute) ProviderEntry {
 	entry := ProviderEntry{Declaration: Declaration{attr.Name, diag.SpanOf(attr.NameRange)}}
 	entry.Unusable = !d.checkLocalName(attr.Name, attr.NameRange)
@@ -112,6 +113,7 @@ func decodeRequirement(d *decoder, attr *hcl.Attribute) ProviderEntry {
 	return entry
 }
 
+// decodeRequirementField reads one key of an entry of required_providers into entry.
 func decodeRequirementField(d *decoder, entry *ProviderEntry, pair hcl.KeyValuePair) {
 	key, ok := d.strictString(pair.Key, "a key of "+entry.Address)
 	what := "the " + key + " of " + entry.Address
@@ -132,27 +134,30 @@ func decodeRequirementField(d *decoder, entry *ProviderEntry, pair hcl.KeyValueP
 	default:
 		entry.Unusable = true
 		_, err := text.Choose("key", key, []string{"source", "version", "configuration_aliases"})
-		d.addFault(diag.InvalidConfig, pair.Key.Range(),
-			fmt.Sprintf("the requirement for %s has an %v", entry.Address, err), "")
+		message := fmt.Sprintf("the requirement for %s has an %v", entry.Address, err)
+		d.addFault(diag.InvalidConfig, pair.Key.Range(), message, "")
 	}
 }
 
+// checkSource reports whether a provider's source is valid, and adds a fault if it is not.
 func checkSource(d *decoder, written string, at hcl.Range) bool {
 	address, err := lockfile.ParseAddress(written, lockfile.Terraform)
 	if err != nil {
-		d.addFault(diag.InvalidConfig, at, fmt.Sprintf("%q is not a provider source: %v", written, err),
-			"write NAMESPACE/TYPE, as in hashicorp/aws")
+		message := fmt.Sprintf("%q is not a provider source: %v", written, err)
+		d.addFault(diag.InvalidConfig, at, message, "write NAMESPACE/TYPE, as in hashicorp/aws")
 	} else if strings.Contains(address.Namespace, "_") {
-		d.ReleaseFaults = append(d.ReleaseFaults, shape.Diagnostic{
-			By:      feature.PlainNamespaces,
+		fault := diag.Diagnostic{
 			Pos:     diag.SpanOf(at),
 			Message: fmt.Sprintf("the namespace of %q has an underscore", written),
 			Hint:    "publish the provider under another namespace, or use Terraform 1.16 or later",
-		})
+		}
+		inSome := shape.Diagnostic{Diagnostic: fault, Releases: feature.PlainNamespaces}
+		d.ReleaseFaults = append(d.ReleaseFaults, inSome)
 	}
 	return err == nil
 }
 
+// decodeAliases reads the configuration_aliases of the provider with a local name, as NAME.ALIAS.
 func decodeAliases(d *decoder, name string, list hcl.Expression) []string {
 	items, diags := hcl.ExprList(list)
 	valid := !diags.HasErrors()
@@ -165,8 +170,8 @@ func decodeAliases(d *decoder, name string, list hcl.Expression) []string {
 		}
 	}
 	if !valid {
-		d.addFault(diag.InvalidConfig, list.Range(),
-			fmt.Sprintf("configuration_aliases must be a list such as [%s.other]", name), "")
+		message := fmt.Sprintf("configuration_aliases must be a list such as [%s.other]", name)
+		d.addFault(diag.InvalidConfig, list.Range(), message, "")
 	}
 	return aliases
 }

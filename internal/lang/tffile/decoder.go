@@ -19,8 +19,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
-// decoder fills in a File from its syntax tree. Its methods read single values, and a function for each kind of block
-// calls them.
+// decoder fills in a File from its syntax tree.
+// Its methods read single values, and a function for each kind of block calls them.
 type decoder struct {
 	*File
 	parseKey
@@ -46,17 +46,16 @@ func (d *decoder) addFault(kind diag.Kind, at hcl.Range, message, hint string) {
 }
 
 func (d *decoder) addParserErrors(diags hcl.Diagnostics) {
-	for _, problem := range syntax.Diagnostics(d.target, diags) {
-		d.Faults = append(d.Faults, problem)
-	}
+	d.Faults = append(d.Faults, syntax.Diagnostics(d.target, diags)...)
 }
 
+// addUse notes a construct that only the releases with a feature accept.
 func (d *decoder) addUse(f feature.Since, what string, at hcl.Range) {
 	d.Uses = append(d.Uses, Use{Feature: f, What: what, Pos: diag.SpanOf(at)})
 }
 
-// content returns the parts of body that the schema names. Package shape reports what is wrong with them, and with the
-// rest.
+// content returns the parts of body that the schema names.
+// Package shape reports what is wrong with them, and with the rest.
 func (d *decoder) content(body hcl.Body, schema *hcl.BodySchema) *hcl.BodyContent {
 	if native, ok := body.(*hclsyntax.Body); ok {
 		return d.nativeContent(native, schema)
@@ -80,9 +79,8 @@ func (p *scratch) nativeContent(body *hclsyntax.Body, schema *hcl.BodySchema) *h
 	}
 	var blocks hcl.Blocks
 	for _, b := range body.Blocks {
-		if slices.ContainsFunc(schema.Blocks, func(s hcl.BlockHeaderSchema) bool {
-			return s.Type == b.Type && len(s.LabelNames) == len(b.Labels)
-		}) {
+		fits := func(s hcl.BlockHeaderSchema) bool { return s.Type == b.Type && len(s.LabelNames) == len(b.Labels) }
+		if slices.ContainsFunc(schema.Blocks, fits) {
 			blocks = append(blocks, p.blocks.Put(*b.AsHCLBlock()))
 		}
 	}
@@ -92,14 +90,14 @@ func (p *scratch) nativeContent(body *hclsyntax.Body, schema *hcl.BodySchema) *h
 	return &hcl.BodyContent{Attributes: attrs, Blocks: blocks}
 }
 
-// checkShape holds the file against the table of shapes.
+// checkShape checks the file against the schema in package shape.
 func (d *decoder) checkShape(row *shape.Block, body hcl.Body) {
 	found := row.Check(body, d.override)
-	d.Uses, d.ReleaseFaults = append(d.Uses, found.Uses...), append(d.ReleaseFaults, found.Faults...)
+	d.Uses = append(d.Uses, found.Uses...)
+	d.ReleaseFaults = append(d.ReleaseFaults, found.Faults...)
 }
 
-// expression returns an argument's expression, to be evaluated later if it is needed. It returns nil if there is no such
-// argument.
+// expression keeps an argument's value as text, to be evaluated if it is needed. It returns nil for nil.
 func (d *decoder) expression(attr *hcl.Attribute) *Expression {
 	if attr == nil {
 		return nil
@@ -109,8 +107,8 @@ func (d *decoder) expression(attr *hcl.Attribute) *Expression {
 	return &Expression{string(r.SliceBytes(d.src)), diag.SpanOf(r), d.isJSON}
 }
 
-// constantString reads a string that must be a constant in every engine. It reports false for null, and after it has added a
-// fault.
+// constantString reads a string that must be a constant in every engine.
+// It reports false for null, and after it has added a fault.
 func (d *decoder) constantString(expr hcl.Expression, what string) (string, bool) {
 	value, diags := eval.Evaluate(expr, nil)
 	text, ok := syntax.AsString(value)
@@ -121,10 +119,11 @@ func (d *decoder) constantString(expr hcl.Expression, what string) (string, bool
 	return text, ok
 }
 
+// reportWrongValue adds the fault of a value that is no constant, or is not of the wanted form.
 func (d *decoder) reportWrongValue(expr hcl.Expression, what, wanted string) {
 	if name := shape.Dependency(expr); name != "" {
-		d.addFault(diag.NonConstant, expr.Range(), fmt.Sprintf("%s must be a constant, and uses %s", what, name),
-			"write the value itself, in quotes")
+		message := fmt.Sprintf("%s must be a constant, and uses %s", what, name)
+		d.addFault(diag.NonConstant, expr.Range(), message, "write the value itself, in quotes")
 	} else {
 		d.addFault(diag.InvalidConfig, expr.Range(), what+" must be "+wanted, "")
 	}
@@ -146,6 +145,7 @@ func declarationOf(address string, b *hcl.Block) Declaration {
 	return Declaration{address, diag.SpanOf(b.DefRange)}
 }
 
+// justAttributes returns the arguments of a body in the order written.
 func justAttributes(body hcl.Body) []*hcl.Attribute {
 	attrs, _ := body.JustAttributes() // package shape reports any block
 	return syntax.InOrder(attrs)
@@ -178,7 +178,7 @@ func (d *decoder) constraint(expr hcl.Expression, what string, dialect constrain
 	return c, true
 }
 
-// checkLocalName checks the name by which a module refers to a provider.
+// checkLocalName reports whether a provider's local name is valid, and adds a fault if it is not.
 func (d *decoder) checkLocalName(name string, at hcl.Range) bool {
 	if name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789") == "" {
 		return true // without the cost of Unicode's rules
@@ -188,8 +188,8 @@ func (d *decoder) checkLocalName(name string, at hcl.Range) bool {
 	case err != nil:
 		d.addFault(diag.InvalidConfig, at, fmt.Sprintf("%q is not a valid provider name: %v", name, err), "")
 	case normal != name:
-		d.addFault(diag.InvalidConfig, at, fmt.Sprintf("the provider name %q is not in normal form", name),
-			"write "+normal)
+		message := fmt.Sprintf("the provider name %q is not in normal form", name)
+		d.addFault(diag.InvalidConfig, at, message, "write "+normal)
 	default:
 		return true
 	}

@@ -83,8 +83,8 @@ func (e *Expression) IsEmptyList() bool {
 
 var word = regexp.MustCompile(`\w+(::\w+)*`)
 
-// Functions returns every name that the expression might call. It searches the text, since JSON has no syntax tree to
-// search.
+// Functions returns every name that the expression might call.
+// It searches the text, since JSON has no syntax tree to search.
 func (e *Expression) Functions() []string {
 	if !strings.Contains(e.Text, "(") {
 		return nil

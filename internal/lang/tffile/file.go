@@ -13,15 +13,15 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/shape"
 )
 
-// File is the facts of one file. No syntax tree is kept.
+// File is what one file says about dependencies. No syntax tree is kept.
 type File struct {
 	Broken bool // the file could not be read or parsed, so only its faults and its gap can be relied on
 	Absent bool // the file is a link that leads nowhere
 	Faults []diag.Diagnostic
 	Gap    *diag.Gap
 
-	Uses     []Use
-	ReleaseFaults []shape.Diagnostic
+	Uses          []Use
+	ReleaseFaults []shape.Diagnostic // the faults that only some releases find
 
 	RequiredVersion []Constraint
 	CompatibleWith  []Constraint // from OpenTofu's language block

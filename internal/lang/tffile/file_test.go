@@ -72,24 +72,24 @@ locals { version = "1.0" }
 
 // compare fails the test unless a file has the same facts, positions and messages as hcl/v2 alone gives it.
 // It reports whether the scanner took the file.
-func compare(t testing.TB, how parseKey, src []byte) bool {
+func compare(t testing.TB, key parseKey, src []byte) bool {
 	t.Helper()
-	checkGlance(t, how, src)
-	if _, sound := syntax.Skim(how.target, src, formats[how.kind].outline); !sound || how.isJSON {
+	checkGlance(t, key, src)
+	if _, sound := syntax.Skim(key.target, src, formats[key.kind].outline); !sound || key.isJSON {
 		return false
 	}
-	if got, want := parseOnce(how, src), parseWhole(how, src); !reflect.DeepEqual(got, want) {
+	if got, want := parseOnce(key, src), parseWhole(key, src); !reflect.DeepEqual(got, want) {
 		t.Fatalf("%s\nis skimmed to\n%+v\nand parsed to\n%+v", src, got, want)
 	}
 	return true
 }
 
 // parseOnce parses as a reader does, and then spoils the memory that the facts must not point into.
-func parseOnce(how parseKey, src []byte) *File {
+func parseOnce(key parseKey, src []byte) *File {
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
 	src = slices.Clone(src)
-	file := p.parse(how, src)
+	file := p.parse(key, src)
 	clear(src)
 	p.parse(everything, []byte(samples[everything]))
 	return file
@@ -98,7 +98,7 @@ func parseOnce(how parseKey, src []byte) *File {
 var everything = parseKey{"f", filename.Config, false, false}
 
 type sample struct {
-	how parseKey
+	key parseKey
 	src []byte
 }
 
@@ -150,8 +150,8 @@ func newShuffler(t testing.TB) shuffler {
 func (s shuffler) file(seed uint64) (parseKey, []byte) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	c := s.cases[random.IntN(len(s.cases))]
-	c.how.override = c.how.kind == filename.Config && random.IntN(8) == 0
-	return c.how, argument.ReplaceAllFunc(c.src, func(line []byte) []byte {
+	c.key.override = c.key.kind == filename.Config && random.IntN(8) == 0
+	return c.key, argument.ReplaceAllFunc(c.src, func(line []byte) []byte {
 		own, other := argument.FindSubmatch(line), s.arguments[random.IntN(len(s.arguments))]
 		return [][]byte{
 			line, line, slices.Concat(own[1], []byte(" = "), other[2]), slices.Concat(line, []byte("\n"), other[0]),
@@ -163,10 +163,10 @@ func TestSkimmingChangesNoFact(t *testing.T) {
 	const files = 3000
 	s, skimmed := newShuffler(t), 0
 	for _, c := range s.cases {
-		compare(t, c.how, c.src)
+		compare(t, c.key, c.src)
 	}
 	for seed := range uint64(files) {
-		if how, src := s.file(seed); compare(t, how, src) {
+		if key, src := s.file(seed); compare(t, key, src) {
 			skimmed++
 		}
 	}
@@ -185,7 +185,7 @@ func TestFilesOnDisk(t *testing.T) {
 			}
 			src, err := os.ReadFile(name)
 			files++
-			if compare(t, s.how, src) {
+			if compare(t, s.key, src) {
 				skimmed++
 			}
 			return err
@@ -198,18 +198,18 @@ func TestFilesOnDisk(t *testing.T) {
 }
 
 func FuzzFile(f *testing.F) {
-	for how, src := range samples {
-		f.Add([]byte(src), uint8(how.kind-filename.Config), how.isJSON)
+	for key, src := range samples {
+		f.Add([]byte(src), uint8(key.kind-filename.Config), key.isJSON)
 	}
 	for _, c := range cases(f) {
-		f.Add(c.src, uint8(c.how.kind-filename.Config), false)
+		f.Add(c.src, uint8(c.key.kind-filename.Config), false)
 	}
 	f.Fuzz(func(t *testing.T, src []byte, kind uint8, isJSON bool) {
-		how := parseKey{"f", filename.Config + filename.Kind(kind%3), isJSON, kind > 127}
-		if compare(t, how, src) {
+		key := parseKey{"f", filename.Config + filename.Kind(kind%3), isJSON, kind > 127}
+		if compare(t, key, src) {
 			return
 		}
-		if file := parseOnce(how, src); file.Broken && len(file.Faults) == 0 && file.Gap == nil {
+		if file := parseOnce(key, src); file.Broken && len(file.Faults) == 0 && file.Gap == nil {
 			t.Errorf("%q is broken, and nothing says why", src)
 		}
 	})
@@ -220,7 +220,7 @@ func FuzzShuffled(f *testing.F) {
 	s := newShuffler(f)
 	f.Add(uint64(0))
 	f.Fuzz(func(t *testing.T, seed uint64) {
-		how, src := s.file(seed)
-		compare(t, how, src)
+		key, src := s.file(seed)
+		compare(t, key, src)
 	})
 }

@@ -12,7 +12,8 @@ func (r *Reader) Glance(ref Ref) *File {
 	if r.base != nil && r.tree.Unchanged(path.Dir(ref.Target)) {
 		return r.base.Glance(ref)
 	}
-	if how := parseKeyOf(ref); how.isJSON || r.surveyed.Get(how, func() bool { return r.parseForSurvey(how) }) {
+	key := parseKeyOf(ref)
+	if key.isJSON || r.surveyed.Get(key, func() bool { return r.parseForSurvey(key) }) {
 		return r.Read(ref)
 	}
 	return &emptyFile
@@ -20,33 +21,32 @@ func (r *Reader) Glance(ref Ref) *File {
 
 var emptyFile File
 
-// parseForSurvey reports whether a file may have what a glance looks for, and then parses it while its bytes are at
-// hand.
-func (r *Reader) parseForSurvey(how parseKey) bool {
+// parseForSurvey reports whether a file may have a backend, a provider block or a source.
+// If so, it parses the file while its bytes are at hand.
+func (r *Reader) parseForSurvey(key parseKey) bool {
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
-	src, err := r.tree.ReadInto(p.buffer[:], how.target)
+	src, err := r.tree.ReadInto(p.buffer[:], key.target)
 	if err != nil {
 		return true // Read reports why
 	} else if !mayAffectSurvey(src) {
 		return false
 	}
-	r.files.Get(how, func() cachedFile { return compact(p.parse(how, src)) })
+	r.files.Get(key, func() cachedFile { return compact(p.parse(key, src)) })
 	return true
 }
 
 // Native syntax has no escapes in the name of a block or an argument, so a file that has one has its word.
 var surveyWords = [][]byte{[]byte("backend"), []byte("cloud"), []byte("provider"), []byte("source")}
 
-// mayAffectSurvey reports whether a file may have one of the words. A zero byte is a sign of UTF-16, in which they have other
-// bytes.
+// mayAffectSurvey reports whether a file may have one of surveyWords.
+// A zero byte is a sign of UTF-16, in which those words have other bytes.
 func mayAffectSurvey(src []byte) bool {
-	return bytes.IndexByte(src, 0) >= 0 || slices.ContainsFunc(surveyWords, func(word []byte) bool {
-		return hasWord(src, word)
-	})
+	inSource := func(word []byte) bool { return hasWord(src, word) }
+	return bytes.IndexByte(src, 0) >= 0 || slices.ContainsFunc(surveyWords, inSource)
 }
 
-// hasWord passes over longer words, such as resource and cloudwatch.
+// hasWord reports whether src has a word on its own, and not only within a longer one such as resource or cloudwatch.
 func hasWord(src, word []byte) bool {
 	inWord := func(i int) bool { return 0 <= i && i < len(src) && 'a' <= src[i] && src[i] <= 'z' }
 	for from := 0; ; {

@@ -17,9 +17,9 @@ func tells(f *File) bool {
 }
 
 // checkGlance fails the test if a glance would pass over a file that has what it looks for.
-func checkGlance(t testing.TB, how parseKey, src []byte) {
+func checkGlance(t testing.TB, key parseKey, src []byte) {
 	t.Helper()
-	if !how.isJSON && !mayAffectSurvey(src) && tells(parseOnce(how, src)) {
+	if !key.isJSON && !mayAffectSurvey(src) && tells(parseOnce(key, src)) {
 		t.Fatalf("a glance passes over\n%s", src)
 	}
 }

@@ -14,8 +14,8 @@ import (
 // format is how one kind of file is read.
 type format struct {
 	decode  func(*decoder, hcl.Body)
-	schema     *shape.Block    // nil for a variables file, which may hold any argument
-	outline *syntax.Outline // all that decode and row look at
+	schema  *shape.Block    // nil for a variables file, which may hold any argument
+	outline *syntax.Outline // all that decode and schema look at
 }
 
 var formats = map[filename.Kind]format{
@@ -28,42 +28,47 @@ var formats = map[filename.Kind]format{
 // parser is the memory that reading a file takes. No [File] points into it.
 type parser struct {
 	skimmer syntax.Skimmer
-	scratch   scratch
+	scratch scratch
 	buffer  [64 << 10]byte // enough for nearly every file
 }
 
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
-func (p *parser) parse(how parseKey, src []byte) *File {
-	if !how.isJSON {
-		if body, sound := p.skimmer.Skim(how.target, src, formats[how.kind].outline); sound {
+// parse decodes a file with the fast scanner, or with hcl/v2 where the scanner gives up.
+func (p *parser) parse(key parseKey, src []byte) *File {
+	if !key.isJSON {
+		if body, sound := p.skimmer.Skim(key.target, src, formats[key.kind].outline); sound {
 			p.scratch.reset()
-			return p.scratch.decode(how, src, body, nil)
+			return p.scratch.decode(key, src, body, nil)
 		}
 	}
-	return parseWhole(how, src)
+	return parseWhole(key, src)
 }
 
-// parseWhole leaves the file to hcl/v2, whose word is final.
-func parseWhole(how parseKey, src []byte) *File {
+// EncryptedGap returns the gap of a file that git-crypt has not unlocked.
+func EncryptedGap(name string) diag.Gap {
+	const hint = "git-crypt unlock"
+	return diag.Gap{Kind: diag.NotRead, Pos: diag.Start(name), Reason: "the file is encrypted", Hint: hint}
+}
+
+// parseWhole decodes a file with hcl/v2, which decides whether it is valid.
+func parseWhole(key parseKey, src []byte) *File {
 	if syntax.Encrypted(src) {
-		gap := diag.Gap{
-			Kind: diag.NotRead, Pos: diag.Start(how.target), Reason: "the file is encrypted", Hint: "git-crypt unlock",
-		}
-		return &File{Broken: true, Gap: &gap}
+		return &File{Broken: true, Gap: new(EncryptedGap(key.target))}
 	}
-	if err := syntax.CheckLength(src, how.isJSON); err != nil {
-		return tooLarge(how.target, err)
+	if err := syntax.CheckLength(src, key.isJSON); err != nil {
+		return tooLarge(key.target, err)
 	}
-	body, problem := syntax.Parse(how.target, src, how.isJSON)
-	return new(scratch).decode(how, src, body, problem)
+	body, fault := syntax.Parse(key.target, src, key.isJSON)
+	return new(scratch).decode(key, src, body, fault)
 }
 
-func (p *scratch) decode(how parseKey, src []byte, body hcl.Body, problem *diag.Diagnostic) *File {
-	d, format := &decoder{new(File), how, src, p}, formats[how.kind]
+// decode builds the File of a parsed body. With a syntax error, that is its only fault, and the file is broken.
+func (p *scratch) decode(key parseKey, src []byte, body hcl.Body, fault *diag.Diagnostic) *File {
+	d, format := &decoder{new(File), key, src, p}, formats[key.kind]
 	format.decode(d, body)
-	if problem != nil {
-		d.Broken, d.Faults = true, []diag.Diagnostic{*problem}
+	if fault != nil {
+		d.Broken, d.Faults = true, []diag.Diagnostic{*fault}
 		salvage(d, src)
 	} else if format.schema != nil {
 		d.checkShape(format.schema, body)

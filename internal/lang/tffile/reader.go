@@ -17,11 +17,11 @@ import (
 // Reader parses each file once, however many roots reach it. It is safe for concurrent use.
 type Reader struct {
 	tree  *workspace.Tree
-	base *Reader // for the tree that this one was patched from, or nil
+	base  *Reader // for the tree that this one was patched from, or nil
 	files once.Map[parseKey, cachedFile]
 
-	surveyed once.Map[parseKey, bool] // what glances have found
-	large atomic.Bool             // it has held more than manyFiles
+	surveyed once.Map[parseKey, bool] // whether each file may have what a survey reads
+	large    atomic.Bool              // it has held more than manyFiles
 }
 
 // parseKey identifies one parse. Links with different endings can have one file read in different ways.
@@ -63,28 +63,28 @@ func (r *Reader) Read(ref Ref) *File {
 	if r.base != nil && r.tree.Unchanged(path.Dir(ref.Target)) {
 		return r.base.Read(ref)
 	}
-	how := parseKeyOf(ref)
-	return r.files.Get(how, func() cachedFile {
+	key := parseKeyOf(ref)
+	return r.files.Get(key, func() cachedFile {
 		p := parsers.Get().(*parser)
 		defer parsers.Put(p)
-		src, err := r.tree.ReadInto(p.buffer[:], how.target)
+		src, err := r.tree.ReadInto(p.buffer[:], key.target)
 		if err != nil {
-			return compact(unreadable(how.target, err))
+			return compact(unreadable(key.target, err))
 		}
-		return compact(p.parse(how, src))
+		return compact(p.parse(key, src))
 	}).restore()
 }
 
-// cachedFile is a file's facts while a reader holds them. Most files have nothing but resources, and need no room for the
-// rest.
+// cachedFile is a [File] as a reader holds it. Most files have nothing but resources, and need no room for the rest.
 type cachedFile struct {
 	whole     *File
 	resources *Resources
 }
 
+// compact returns a file in the form that a reader holds.
 func compact(f *File) cachedFile {
 	resources := f.Resources
-	f.Resources = (Resources{})
+	f.Resources = Resources{}
 	if reflect.ValueOf(f).Elem().IsZero() {
 		return cachedFile{resources: new(resources)}
 	}
@@ -110,7 +110,8 @@ func (r *Reader) IsLarge() bool {
 	return r.large.Load()
 }
 
-// ForgetMerged says that a folder's own files are unlikely to be read again. If one is, it may have to be parsed again.
+// ForgetMerged drops the files of a folder that has been merged, if the reader [Reader.IsLarge].
+// They are unlikely to be read again, and are parsed anew if they are.
 func (r *Reader) ForgetMerged(refs []Ref) {
 	if r.IsLarge() {
 		for _, ref := range refs {
@@ -123,16 +124,16 @@ func (r *Reader) ForgetMerged(refs []Ref) {
 
 func parseKeyOf(ref Ref) parseKey { return parseKey{ref.Target, ref.Kind, ref.JSON, ref.Override()} }
 
+// unreadable returns the File for an error in reading: a gap if it is too large, and otherwise a fault.
 func unreadable(name string, err error) *File {
 	if errors.Is(err, workspace.ErrTooLarge) {
 		return tooLarge(name, err)
 	}
-	return &File{
-		Broken: true, Absent: errors.Is(err, fs.ErrNotExist), Faults: []diag.Diagnostic{syntax.Unreadable(name, err)},
-	}
+	fault := syntax.Unreadable(name, err)
+	return &File{Broken: true, Absent: errors.Is(err, fs.ErrNotExist), Faults: []diag.Diagnostic{fault}}
 }
 
-// tooLarge gives the file a gap and no fault, since the engine may well read it.
+// tooLarge returns a File with a gap and no fault, since the engine may well read what lockaudit does not.
 func tooLarge(name string, why error) *File {
 	gap := diag.Gap{
 		Kind:        diag.NotRead,

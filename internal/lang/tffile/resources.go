@@ -16,8 +16,8 @@ type Resource struct {
 	Keyed    bool // that argument picks one instance of the provider
 }
 
-// Resources is those of one file. They are most of what a large repository declares, so they are packed, with no
-// pointer for the collector to follow.
+// Resources is the resources of one file. They are most of what a large repository declares, so they are packed, with
+// no pointer for the collector to follow.
 type Resources struct {
 	file  string
 	names string // the address, provider and alias of each, one after the other
@@ -31,7 +31,7 @@ type packedResource struct {
 	keyed                            bool
 }
 
-// packResources takes resources whose types are a part of their addresses.
+// packResources packs the resources of one file. The type of each must be a part of its address.
 func packResources(all []Resource) (packed Resources) {
 	if len(all) == 0 {
 		return packed
@@ -73,10 +73,8 @@ func (rs Resources) All() iter.Seq[Resource] {
 				Filename: rs.file, Line: int(p.line), Column: int(p.column), EndLine: p.endLine, EndColumn: p.endColumn,
 			}
 			address := take(p.address)
-			if !yield(Resource{
-				Declaration{address, pos}, address[p.typeStart:][:p.typeLength], take(p.provider), take(p.alias),
-				p.keyed,
-			}) {
+			typ := address[p.typeStart:][:p.typeLength]
+			if !yield(Resource{Declaration{address, pos}, typ, take(p.provider), take(p.alias), p.keyed}) {
 				return
 			}
 		}

@@ -121,15 +121,15 @@ func (d *decoder) readFile(t *workspace.Tree, name string, isJSON bool) {
 		})
 		return
 	}
-	body, problem := syntax.Parse(name, src, isJSON)
-	if problem != nil {
-		d.Faults = append(d.Faults, *problem)
+	body, fault := syntax.Parse(name, src, isJSON)
+	if fault != nil {
+		d.Faults = append(d.Faults, *fault)
 		return
 	}
 	d.src, d.isJSON = src, isJSON
 	content, _, diags := body.PartialContent(fileSchema)
-	for _, problem := range syntax.Diagnostics(name, diags) {
-		d.Faults = append(d.Faults, problem)
+	for _, fault := range syntax.Diagnostics(name, diags) {
+		d.Faults = append(d.Faults, fault)
 	}
 	for _, block := range content.Blocks {
 		if block.Type != "required_providers" {

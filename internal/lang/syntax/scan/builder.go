@@ -7,8 +7,8 @@ import (
 )
 
 // builder makes the trees of the simple expressions, which are nearly all of those that are read: constants, plain
-// strings, references, and the lists, objects and calls of these. Its text is known to be valid, and it doubts any
-// other expression.
+// strings, references, and the lists, objects and calls of these. Its text is known to be valid.
+// It gives up on any other expression.
 type builder struct{ lexer }
 
 func (b *builder) value() hclsyntax.Expression {
@@ -49,6 +49,7 @@ func (b *builder) quoted() hclsyntax.Expression {
 
 var constants = map[string]cty.Value{"true": cty.True, "false": cty.False, "null": cty.NullVal(cty.DynamicPseudoType)}
 
+// named reads what starts with a name: a function call, a constant or a reference.
 func (b *builder) named() hclsyntax.Expression {
 	word := b.name()
 	name, at := string(b.text(word)), b.rangeOf(word)
@@ -72,7 +73,7 @@ func (b *builder) named() hclsyntax.Expression {
 	return ref
 }
 
-// values reads up to a closer. A for expression is doubted there, since no comma follows its first word.
+// values reads up to a closer. It gives up on a for expression, since no comma follows its first word.
 func (b *builder) values(closer byte) (values []hclsyntax.Expression) {
 	outer := b.lines
 	for b.lines = false; b.peek() != closer; {
@@ -95,6 +96,7 @@ func (b *builder) object() hclsyntax.Expression {
 		object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: key, ValueExpr: b.value()})
 		b.require(b.accept(",") || b.peek() == '\n' || b.peek() == '}')
 	}
-	object.SrcRange, b.lines = hcl.RangeBetween(object.OpenRange, b.rangeOf(b.expect('}'))), outer
+	object.SrcRange = hcl.RangeBetween(object.OpenRange, b.rangeOf(b.expect('}')))
+	b.lines = outer
 	return object
 }

@@ -16,7 +16,7 @@ type cursor struct {
 	filename string
 	src      []byte
 	last     hcl.Pos
-	gaveUp  bool
+	gaveUp   bool // the text is left to hcl/v2
 }
 
 func (c *cursor) text(e extent) []byte { return c.src[e.start:e.end] }
@@ -25,6 +25,7 @@ func (c *cursor) rangeOf(e extent) hcl.Range {
 	return hcl.Range{Filename: c.filename, Start: c.position(e.start), End: c.position(e.end)}
 }
 
+// position returns the line and the column of an offset, which must not be before the last one asked for.
 func (c *cursor) position(offset int) hcl.Pos {
 	passed := c.src[c.last.Byte:offset]
 	line, bits := len(passed), byte(0)
@@ -46,8 +47,8 @@ func (c *cursor) position(offset int) hcl.Pos {
 	return c.last
 }
 
-// singleColumn holds common characters that never join one another. hcl/v2 counts a column for each grapheme cluster of
-// each token, which is one for each of these. A position that follows any other character on its line is doubted.
+// singleColumn holds common characters that never join one another. hcl/v2 counts a column for each grapheme cluster,
+// which is one for each of these. The scanner gives up on a position that follows any other character on its line.
 var singleColumn = &unicode.RangeTable{
 	R16: []unicode.Range16{
 		{Lo: 0x0000, Hi: 0x02FF, Stride: 1}, // Latin

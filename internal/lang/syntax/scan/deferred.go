@@ -38,6 +38,7 @@ func (d *deferred) tree() hclsyntax.Expression {
 	return d.Expression
 }
 
+// parse builds the tree of a valid expression, with the builder if it is a simple one and otherwise with hcl/v2.
 func parse(src []byte, at hcl.Range) hclsyntax.Expression {
 	b := builder{newScanner(at.Filename, src[:at.End.Byte], at.Start).lexer}
 	if expr := b.value(); !b.gaveUp && b.pos == at.End.Byte {

@@ -1,8 +1,9 @@
 package scan
 
-// The methods in this file check an expression. Precedence shapes a tree and never decides what is valid, so they
-// ignore it.
+// The methods in this file check an expression.
+// They ignore precedence, which shapes a tree and never decides what is valid.
 
+// deepen counts one more level of the tree, and gives up beyond maxDepth.
 func (s *scanner) deepen() {
 	s.depth++
 	s.require(s.depth <= maxDepth)
@@ -41,6 +42,7 @@ func (s *scanner) operator(first byte) bool {
 	return true
 }
 
+// term passes an operand, with any unary operators before it.
 func (s *scanner) term() {
 	s.deepen()
 	switch first := s.peek(); {
@@ -151,6 +153,7 @@ func (s *scanner) list(closer byte) bool {
 	return false
 }
 
+// collection passes a tuple, an object or a for expression.
 func (s *scanner) collection(opener byte) {
 	outer, closer := s.open(1), opener+2 // as ASCII has it for both kinds
 	switch {
@@ -164,6 +167,7 @@ func (s *scanner) collection(opener byte) {
 	s.close(outer, closer)
 }
 
+// pairs passes the items of an object.
 func (s *scanner) pairs() {
 	s.lines = true
 	for depth := s.depth; ; s.depth = depth {
@@ -180,6 +184,7 @@ func (s *scanner) pairs() {
 	}
 }
 
+// comprehension passes what follows the word for in a for expression.
 func (s *scanner) comprehension(makesObject bool) {
 	s.loopHeader()
 	s.expect(':')

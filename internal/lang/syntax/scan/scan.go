@@ -1,8 +1,7 @@
 // Package scan checks HCL's native syntax in one pass, and builds only the bodies that its caller reads.
 //
 // It never refuses a file. It either vouches that hcl/v2 would parse the file without an error and to the same result,
-// or it has a doubt, and the caller asks hcl/v2. So it may leave out whatever is rare, such as names that are not
-// ASCII.
+// or it gives up, and the caller asks hcl/v2. So it may leave out whatever is rare, such as names that are not ASCII.
 package scan
 
 import (
@@ -32,7 +31,7 @@ const (
 	maxWord   = 200       // bytes in a number, or in the marker of a heredoc
 )
 
-// File returns the body that hcl/v2 would, less what the outline leaves out. It returns nil if it has any doubt.
+// File returns the body that hcl/v2 would, less what the outline leaves out. It returns nil if it gives up.
 // Each argument's expression is parsed only when it is used: see [Tree]. The body is valid until the next call.
 func (s *Skimmer) File(name string, src []byte, outline *Outline) *hclsyntax.Body {
 	if len(src) > maxSize || !utf8.Valid(src) {
@@ -40,7 +39,8 @@ func (s *Skimmer) File(name string, src []byte, outline *Outline) *hclsyntax.Bod
 	}
 	first := len(src) - len(bytes.TrimPrefix(src, []byte("\uFEFF")))
 	s.reset()
-	f, body := fileScanner{newScanner(name, src, hcl.Pos{Line: 1, Column: 1, Byte: first}), s}, s.newBlock().Body
+	f := fileScanner{newScanner(name, src, hcl.Pos{Line: 1, Column: 1, Byte: first}), s}
+	body := s.newBlock().Body
 	start := f.position(f.firstToken())
 	f.items(body, outline, endOfFile)
 	f.setRange(body, start, f.position(len(src)))
@@ -145,6 +145,7 @@ func (s *fileScanner) label() extent {
 	return s.name()
 }
 
+// header builds a block with its type and labels, and an empty body.
 func (s *fileScanner) header(kind extent, labels []extent, open extent) *hclsyntax.Block {
 	b := s.newBlock()
 	b.Type, b.TypeRange = string(s.text(kind)), s.rangeOf(kind)
@@ -152,8 +153,8 @@ func (s *fileScanner) header(kind extent, labels []extent, open extent) *hclsynt
 		b.Labels, b.LabelRanges = b.labels[:0], b.labelRanges[:0]
 	}
 	for _, label := range labels {
-		b.Labels, b.LabelRanges = append(b.Labels, string(bytes.Trim(s.text(label), `"`))),
-			append(b.LabelRanges, s.rangeOf(label))
+		b.Labels = append(b.Labels, string(bytes.Trim(s.text(label), `"`)))
+		b.LabelRanges = append(b.LabelRanges, s.rangeOf(label))
 	}
 	b.OpenBraceRange = s.rangeOf(open)
 	return &b.Block

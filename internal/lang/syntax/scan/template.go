@@ -86,6 +86,7 @@ func (t *template) endsWith(marker []byte) bool {
 	return true
 }
 
+// finish gives up if a directive is left open, or if joining the strings would take hcl/v2 too long.
 func (t *template) finish() { t.require(len(t.pending) == 0 && t.copied <= maxCopied) }
 
 func (t *template) escape() {

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 )
 
-// scanner walks a text. A doubt moves it to the end, so that every loop stops and no method has an error to return.
+// scanner walks a text. Giving up moves it to the end, so that every loop stops and no method has an error to return.
 type scanner struct {
 	lexer
 	depth  int
@@ -22,14 +22,14 @@ type lexer struct {
 }
 
 func newScanner(filename string, src []byte, start hcl.Pos) scanner {
-	return scanner{
-		lexer: lexer{cursor: cursor{filename: filename, src: src, last: start}, pos: start.Byte, lines: true},
-	}
+	at := cursor{filename: filename, src: src, last: start}
+	return scanner{lexer: lexer{cursor: at, pos: start.Byte, lines: true}}
 }
 
 // endOfFile is a byte that UTF-8 does not use.
 const endOfFile = 0xFF
 
+// class is a set of the kinds of byte.
 type class uint8
 
 const (
@@ -57,6 +57,7 @@ var classes = func() (table [256]class) {
 
 func is(b byte, c class) bool { return classes[b]&c != 0 }
 
+// require gives up on the text unless a condition holds.
 func (l *lexer) require(sure bool) {
 	if !sure {
 		l.gaveUp, l.pos = true, len(l.src)
@@ -138,6 +139,7 @@ func (l *lexer) take(size int) extent {
 	return extent{start, l.pos}
 }
 
+// accept passes a token if it comes next, and reports whether it did.
 func (l *lexer) accept(token string) bool {
 	found := l.peek() == token[0] && l.has(token)
 	if found {
@@ -146,6 +148,7 @@ func (l *lexer) accept(token string) bool {
 	return found
 }
 
+// expect passes a token of one byte, and gives up if another comes next.
 func (l *lexer) expect(b byte) extent {
 	l.require(l.peek() == b)
 	return l.take(1)
@@ -156,6 +159,7 @@ func (l *lexer) name() extent {
 	return l.take(l.past(l.pos, inName) - l.pos)
 }
 
+// keyword is [lexer.accept] for a word that must not be the start of a longer name.
 func (l *lexer) keyword(word string) bool {
 	return l.peek() == word[0] && !is(l.at(l.pos+len(word)), inName) && l.accept(word)
 }
@@ -167,7 +171,7 @@ func (l *lexer) number(whole bool) extent {
 		end = l.past(end+1, digit)
 	}
 	if digits := l.exponent(end); !whole && digits > 0 {
-		end = min(l.past(digits, digit), digits+2) // a longer one may overflow, and is doubted below
+		end = min(l.past(digits, digit), digits+2) // a longer one may overflow, and fails the check below
 	}
 	next := end
 	for l.at(next) == '.' {
@@ -197,6 +201,7 @@ func (l *lexer) plainString() extent {
 	return l.take(end + 1 - l.pos)
 }
 
+// pastText returns the offset of the first byte from offset on that interrupts the text of a string.
 func (l *lexer) pastText(offset int) int {
 	src := l.src
 	for offset < len(src) && !is(src[offset], special) {

@@ -1,5 +1,5 @@
-// Package setup has the types for what a user says of a root that its files do not show:
-// whether it is one, and what the pipeline gives it before init.
+// Package pipeline describes what CI gives a root that the root's own files do not show: the version of the engine that
+// it installs, the arguments of init, the environment, and the files that it writes first.
 package pipeline
 
 import "maps"
@@ -30,6 +30,8 @@ func (in Inputs) Or(weaker Inputs) Inputs {
 	return in
 }
 
+// mergeMaps returns the entries of both maps, with those of stronger winning. An empty map
+// that is not nil clears weaker.
 func mergeMaps[M ~map[string]V, V any](stronger, weaker M) M {
 	switch {
 	case stronger == nil:
@@ -42,7 +44,6 @@ func mergeMaps[M ~map[string]V, V any](stronger, weaker M) M {
 	return merged
 }
 
-// StandIns leads from the name of a file that appears in a root before init, such as providers.tf,
-// to the file of the repository that is read in its place. That file's name is the workspace's, with every link
-// followed.
+// StandIns maps the name of a file that appears in a root before init, such as providers.tf, to the file of the
+// repository that is read in its place. The latter is a name in the workspace, with every link followed.
 type StandIns map[string]string

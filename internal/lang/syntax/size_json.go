@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 )
 
-// estimateJSONSize looks into strings too, since each is parsed as a template when it is evaluated.
+// estimateJSONSize is [estimateSize] for JSON. It looks into strings too, since each is evaluated as a template.
 func estimateJSONSize(src []byte) (s size) {
 	for depth, i := 0, 0; i < len(src) && s.depth <= maxDepth && s.tokens <= maxTokens; i++ {
 		switch src[i] {
@@ -36,8 +36,8 @@ func estimateJSONSize(src []byte) (s size) {
 	return s
 }
 
-// quotedLength returns the length of the string at the start of src. Like the parser, it ends a string at a control
-// character too.
+// quotedLength returns the length of the string at the start of src.
+// Like the parser, it ends a string at a control character too.
 func quotedLength(src []byte) int {
 	for i := 1; i < len(src); i++ {
 		switch b := src[i]; {

@@ -20,7 +20,7 @@ type Requirement struct {
 	InUse    bool              // the module has a resource of the provider under this name
 }
 
-// Origin says how a need got its provider's address.
+// Origin says how a requirement got its provider's address.
 type Origin int
 
 // The origins. Package modules publishes their values.
@@ -31,12 +31,13 @@ const (
 )
 
 // collectRequirements lists every constraint on a provider, and the first mention of each provider that has none.
-func (f *Folder) collectRequirements() {
+func (m *merger) collectRequirements() {
+	f := m.folder
 	mentioned, used := map[string]bool{}, map[string]bool{}
-	for _, r := range f.resources.Items {
+	for _, r := range m.resources.Items {
 		used[cmp.Or(r.Provider, ImpliedName(r.Type))] = true
 	}
-	need := func(name string, pos diag.Span, version tffile.Constraint) {
+	require := func(name string, pos diag.Span, version tffile.Constraint) {
 		if version.Text != "" || !mentioned[name] {
 			mentioned[name] = true
 			first := len(f.Requirements)
@@ -47,19 +48,20 @@ func (f *Folder) collectRequirements() {
 		}
 	}
 	for _, e := range f.Entries.Items {
-		need(e.Address, e.Pos, e.Version)
+		require(e.Address, e.Pos, e.Version)
 	}
 	for _, p := range f.Providers.Items {
-		need(p.Name, p.Pos, p.Version)
+		require(p.Name, p.Pos, p.Version)
 	}
-	for _, r := range f.resources.Items {
+	for _, r := range m.resources.Items {
 		if f.Release.Has(feature.Actions) || !strings.HasPrefix(r.Address, "action.") {
-			need(cmp.Or(r.Provider, ImpliedName(r.Type)), r.Pos, tffile.Constraint{})
+			require(cmp.Or(r.Provider, ImpliedName(r.Type)), r.Pos, tffile.Constraint{})
 		}
 	}
 	for _, i := range f.Imports {
-		for _, name := range f.ImportNeeds(i) {
-			need(name, i.Pos, tffile.Constraint{})
+		_, declared := m.resources.Get(i.Target)
+		for _, name := range ImportProviders(f.Release, i, declared) {
+			require(name, i.Pos, tffile.Constraint{})
 		}
 	}
 }
@@ -70,14 +72,14 @@ func ImpliedName(resourceType string) string {
 	return name
 }
 
-// ImportNeeds returns the local names of the providers that an import block needs by itself.
-func (f *Folder) ImportNeeds(i tffile.Import) []string {
+// ImportProviders returns the local names of the providers that an import block needs by itself.
+// targetDeclared says that the module has a block for the resource that is imported.
+func ImportProviders(r feature.Release, i tffile.Import, targetDeclared bool) []string {
 	typ, _, _ := strings.Cut(i.Target, ".")
-	_, configured := f.resources.Get(i.Target)
-	switch follows := f.Release.Has(feature.ImportFollowsTarget); {
-	case follows && (configured || i.InChild):
+	switch {
+	case r.Has(feature.ImportFollowsTarget) && (targetDeclared || i.InChild):
 		return nil
-	case follows || f.Release.IsTofu() || i.Provider == "":
+	case r.Has(feature.ImportProviderReplaces) || i.Provider == "":
 		return []string{cmp.Or(i.Provider, ImpliedName(typ))}
 	}
 	return []string{i.Provider, ImpliedName(typ)}
@@ -95,8 +97,8 @@ func (f *Folder) addRequirement(name string, pos diag.Span, version tffile.Const
 			version = tffile.Constraint{Pos: pos}
 		}
 		f.Requirements = append(f.Requirements, Requirement{Provider: provider, Origin: origin, Version: version})
-		// It served the experiment that test files replaced.
 	case provider.Type == "test" && !f.Release.Has(feature.TestFiles):
+		// This built-in provider served the experiment that test files replaced.
 	case provider.Type != "terraform":
 		f.AddFault(pos, fmt.Sprintf("there is no built-in provider %s", provider.Type), "")
 	case version.Text != "":
@@ -124,7 +126,6 @@ func (f *Folder) resolveProvider(name string) (lockfile.Address, Origin, error) 
 
 // ProviderOf resolves NAME or NAME.ALIAS. It gives the zero address for a name that has a fault.
 func (f *Folder) ProviderOf(reference string) lockfile.Address {
-	name, _, _ := strings.Cut(reference, ".")
-	provider, _, _ := f.resolveProvider(name)
+	provider, _, _ := f.resolveProvider(localName(reference))
 	return provider
 }

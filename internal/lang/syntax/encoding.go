@@ -13,7 +13,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 )
 
-// Unreadable is the problem of a file that a folder lists and that cannot be read.
+// Unreadable returns the fault of a file that a folder lists and that cannot be read.
 func Unreadable(name string, err error) diag.Diagnostic {
 	if errors.Is(err, fs.ErrNotExist) {
 		return diag.Diagnostic{
@@ -29,7 +29,7 @@ func Unreadable(name string, err error) diag.Diagnostic {
 	}
 }
 
-// Encrypted reports a file that git-crypt has not unlocked.
+// Encrypted reports whether a file is one that git-crypt has not unlocked.
 func Encrypted(src []byte) bool { return bytes.HasPrefix(src, []byte("\x00GITCRYPT")) }
 
 const bom = "\uFEFF"
@@ -50,7 +50,7 @@ func Decode(src []byte) []byte {
 	return text
 }
 
-// Encoding names the cause for a file that is refused because it was saved as UTF-16. It returns nil for any other.
+// Encoding returns the fault of a file that was saved as UTF-16, or nil for any other.
 func Encoding(name string, src []byte) *diag.Diagnostic {
 	marked := bytes.HasPrefix(src, []byte{0xFF, 0xFE}) || bytes.HasPrefix(src, []byte{0xFE, 0xFF})
 	bare := len(src) >= 4 && (src[0] == 0 && src[2] == 0) != (src[1] == 0 && src[3] == 0)
@@ -67,7 +67,7 @@ var mergeMarker = regexp.MustCompile(`(?m)^(<{7}|\|{7}|>{7})([ \t]|\r?$)|^={7}[ 
 // IsMergeMarker reports whether a line is one that git puts around the sides of a conflict.
 func IsMergeMarker(line []byte) bool { return mergeMarker.Match(line) }
 
-// Conflict reports the markers of an unfinished merge.
+// Conflict returns the fault of a file with the markers of an unfinished merge, or nil.
 // Call it only for a file that has failed to parse, since a heredoc may hold such lines.
 func Conflict(name string, src []byte) *diag.Diagnostic {
 	found := mergeMarker.FindIndex(TrimBOM(src))
@@ -81,6 +81,8 @@ func Conflict(name string, src []byte) *diag.Diagnostic {
 	}
 }
 
+// commonCause explains a failed parse by a byte order mark, CR line ends or a merge conflict. It
+// returns nil for other causes.
 func commonCause(name string, src []byte, isJSON bool) *diag.Diagnostic {
 	if isJSON && bytes.HasPrefix(src, []byte(bom)) {
 		return &diag.Diagnostic{
