@@ -29,8 +29,8 @@ func TestUnitKeepsToTheTopOfEachCall(t *testing.T) {
 	}
 }
 
-// Each module is fetched ahead, and again when its turn comes. While the graph waits for a, only the fetch ahead asks
-// for b.
+// Each module is fetched ahead, and again when its turn comes.
+// While the graph waits for a, only the fetch ahead asks for b.
 func TestNoFetchOutlivesItsGraph(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var running, askedForB atomic.Int32
@@ -73,8 +73,8 @@ func fetched() *modules.Graph {
 
 func TestAFaultOfADownloadIsPutAtItsCall(t *testing.T) {
 	g := fetched()
-	if f := g.Faults; len(f) != 1 || f[0].Kind != modules.Unavailable || f[0].Module != g.Modules[0] ||
-		f[0].Pos.Line != 6 {
+	f := g.Faults
+	if len(f) != 1 || f[0].Kind != modules.Unavailable || f[0].Module != g.Modules[0] || f[0].Pos.Line != 6 {
 		t.Errorf("faults %+v", f)
 	}
 }
@@ -89,19 +89,21 @@ func TestALockStandsInForADownload(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if all := maps.Collect(offline.Lock.All()); len(all) != 1 ||
-		all["registry.opentofu.org/acme/a/null ~> 1.0"].Version != "1.2.0" {
+	all := maps.Collect(offline.Lock.All())
+	if len(all) != 1 || all["registry.opentofu.org/acme/a/null ~> 1.0"].Version != "1.2.0" {
 		t.Errorf("the lock has %v", all)
 	}
 
 	g := graph(twoRemoteCalls, offline)
 	a := g.Modules[0].Calls[0]
-	if pin, _ := a.Pin(); pin != modules.Range || a.Source.Kind != modules.Registry || a.Locked.Hash != "m1:a" ||
-		a.Caller != g.Modules[0] {
+	pin, _ := a.Pin()
+	isRange := pin == modules.Range && a.Source.Kind == modules.Registry
+	if !isRange || a.Locked.Hash != "m1:a" || a.Caller != g.Modules[0] {
 		t.Errorf("the call is %+v, and pinned as %s", a, pin)
 	}
-	if m := a.Target; m != g.Modules[1] || m.Via != a || m.Package.Name != "acme/a/null@1.2.0" ||
-		m.Providers[0].Version.Text != "~> 5.0" {
+	m := a.Target
+	isRecorded := m.Package.Name == "acme/a/null@1.2.0" && m.Providers[0].Version.Text == "~> 5.0"
+	if m != g.Modules[1] || m.Via != a || !isRecorded {
 		t.Errorf("the module is %+v", m)
 	}
 	if len(g.Gaps) != 1 || g.Gaps[0].Kind != modules.NotInstalled {

@@ -95,7 +95,8 @@ func (t term) widened(v Version) []newTerm {
 		return []newTerm{{atLeast, formatExact(low, t.numbers)}, {atMost, formatExact(high, 3)}}
 	case pessimistic:
 		if t.numbers == 1 && v.LessThan(t.Version) {
-			return []newTerm{{atLeast, formatNumbers(v, 1)}} // in all but a provider's constraint, "~> 2" has no ceiling
+			// In all but a provider's constraint, "~> 2" has no ceiling.
+			return []newTerm{{atLeast, formatNumbers(v, 1)}}
 		}
 		ceiling := bump(high, max(t.numbers-1, 1))
 		return []newTerm{{atLeast, formatNumbers(low, t.numbers)}, {below, formatExact(ceiling, t.numbers)}}

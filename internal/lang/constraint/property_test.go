@@ -34,8 +34,8 @@ var grid = func() []Version {
 
 func drawSet(t *rapid.T, d Dialect) Set {
 	term := rapid.Custom(func(t *rapid.T) string {
-		operator := rapid.SampledFrom([]string{"", "= ", "!= ", "> ", ">= ", ">= ", "< ", "<= ", "~> ", "~> "}).Draw(t,
-			"operator")
+		choices := []string{"", "= ", "!= ", "> ", ">= ", ">= ", "< ", "<= ", "~> ", "~> "}
+		operator := rapid.SampledFrom(choices).Draw(t, "operator")
 		numbers := rapid.SliceOfN(rapid.SampledFrom([]string{"1", "0", "2"}), 1, 3).Draw(t, "numbers")
 		if len(numbers) == 3 && d != Engine {
 			numbers[2] += rapid.SampledFrom([]string{"", "", "", "-beta1", "+build"}).Draw(t, "suffix")
@@ -131,7 +131,8 @@ func TestConflictIsMinimal(t *testing.T) {
 			t.Fatalf("%v admits a release", members)
 		}
 		for i := range members {
-			if rest := slices.Delete(slices.Clone(members), i, i+1); len(rest) > 0 && rest.excludesAll(set.specialPins()) {
+			rest := slices.Delete(slices.Clone(members), i, i+1)
+			if len(rest) > 0 && rest.excludesAll(set.specialPins()) {
 				t.Fatalf("%v conflicts without %v", members, members[i])
 			}
 		}

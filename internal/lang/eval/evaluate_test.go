@@ -32,8 +32,8 @@ func TestEvaluate(t *testing.T) {
 			t.Fatal(fault)
 		}
 		for range 2 { // the expression is left as it was
-			value, diags := Evaluate(expr,
-				&hcl.EvalContext{Functions: Functions, Variables: map[string]cty.Value{"a": cty.StringVal("a")}})
+			ctx := &hcl.EvalContext{Functions: Functions, Variables: map[string]cty.Value{"a": cty.StringVal("a")}}
+			value, diags := Evaluate(expr, ctx)
 			if got, _ := syntax.AsString(value); got != want || Exceeded(diags) != (want == "") {
 				t.Errorf("%.60s: got %q, %v", src, got, diags)
 			}

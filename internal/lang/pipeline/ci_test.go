@@ -44,8 +44,8 @@ func TestRead(t *testing.T) {
 		},
 		{".github/workflows/notes.md", "terraform_version: 1.9.8\n", ""},
 	} {
-		installs := pipeline.ReadInstalls(workspace.New(fstest.MapFS{"repo/" + c.file: {Data: []byte(c.content)}}),
-			"repo")
+		tree := workspace.New(fstest.MapFS{"repo/" + c.file: {Data: []byte(c.content)}})
+		installs := pipeline.ReadInstalls(tree, "repo")
 		var got []string
 		for _, in := range installs {
 			what := strings.TrimSpace(string(in.Engine) + " " + in.Named())

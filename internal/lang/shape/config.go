@@ -228,7 +228,9 @@ var (
 		},
 		blocks: []*Block{escape, connection},
 		rules: []rule{
-			reserves(listed, "lifecycle"), retiredProvisioners("chef", "habitat", "puppet", "salt-masterless"), destroyProvisioner,
+			reserves(listed, "lifecycle"),
+			retiredProvisioners("chef", "habitat", "puppet", "salt-masterless"),
+			destroyProvisioner,
 		},
 	}
 )

@@ -244,7 +244,7 @@ func trigger(c checker, what string, expr hcl.Expression) {
 		switch {
 		case startsWith(ref, "each", "key") || startsWith(ref, "count", "index"):
 		case slices.Contains(notResources, ref.RootName()) || len(ref) == 1:
-			message := fmt.Sprintf("%s can use only a resource, count.index and each.key, and uses %s", what, RefName(ref))
+			message := what + " can use only a resource, count.index and each.key, and uses " + RefName(ref)
 			c.refuse(expr.Range(), message, "put the value in a terraform_data resource, and name that here")
 			return
 		case hasBadKey(ref):

@@ -163,8 +163,8 @@ func withinLimits(typ hcl.Expression) bool {
 func reservedNames(releases feature.Releases, names ...string) rule {
 	return func(c checker, n *node) {
 		if slices.Contains(names, n.Labels[0]) {
-			message := "a variable cannot be named " + n.Labels[0] + ", which has a meaning of its own in a module block"
-			c.in(releases).refuseAlways(n.LabelRanges[0], message, "rename it")
+			const format = "a variable cannot be named %s, which has a meaning of its own in a module block"
+			c.in(releases).refuseAlways(n.LabelRanges[0], fmt.Sprintf(format, n.Labels[0]), "rename it")
 		}
 	}
 }

@@ -72,18 +72,23 @@ func TestNoTokenInAnOddPlaceIsShown(t *testing.T) {
 }
 
 func TestScrub(t *testing.T) {
-	for said, want := range map[string]string{
-		`unable to access 'https://me:p@ss word@host/x.git?key=1': see "http://token@other/"`: `unable to access ` +
-			`'https://***@host/x.git?key=***': see "http://***@other/"`,
-		`parse "http://me:hush/x@host": invalid port ":hush" after host`: `parse "http://***@host": invalid port ` +
-			`":***" after host`,
-		`Unsupported proxy syntax in 'me:hu/sh@proxy:3128'`: `Unsupported proxy ` +
-			`syntax in '***@proxy:3128'`,
-		`git@example.com: Permission denied (publickey). Is it there?`: `git@example.com: ` +
-			`Permission denied (publickey). Is it there?`,
+	for _, c := range []struct{ said, want string }{
+		{
+			`unable to access 'https://me:p@ss word@host/x.git?key=1': see "http://token@other/"`,
+			`unable to access 'https://***@host/x.git?key=***': see "http://***@other/"`,
+		},
+		{
+			`parse "http://me:hush/x@host": invalid port ":hush" after host`,
+			`parse "http://***@host": invalid port ":***" after host`,
+		},
+		{`Unsupported proxy syntax in 'me:hu/sh@proxy:3128'`, `Unsupported proxy syntax in '***@proxy:3128'`},
+		{
+			`git@example.com: Permission denied (publickey). Is it there?`,
+			`git@example.com: Permission denied (publickey). Is it there?`,
+		},
 	} {
-		if got := Scrub(said); got != want {
-			t.Errorf("got %s, want %s", got, want)
+		if got := Scrub(c.said); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
 		}
 	}
 }

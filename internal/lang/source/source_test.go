@@ -27,11 +27,12 @@ func TestCredentialsAreHidden(t *testing.T) {
 
 func TestIdentity(t *testing.T) {
 	for written, want := range map[string]string{
-		"acme/net/aws//a":                                        "registry.terraform.io/acme/net/aws//a",
-		"github.com/acme/net/a?ref=net/v1&depth=1":               "git::https://github.com/acme/net.git//a?depth=1&ref=net/v1",
+		"acme/net/aws//a": "registry.terraform.io/acme/net/aws//a",
 		"git::https://ci:secret@example.com/a.git?sshkey=secret": "git::https://example.com/a.git",
 		"git@example.com:a.git":                                  "git::ssh://git@example.com/a.git",
 		"https://example.com/a.zip?sig=secret":                   "https://example.com/a.zip?sig=hidden-2bb80d53",
+
+		"github.com/acme/net/a?ref=net/v1&depth=1": "git::https://github.com/acme/net.git//a?depth=1&ref=net/v1",
 	} {
 		for range 2 {
 			s, err := Parse(written, lockfile.Terraform)

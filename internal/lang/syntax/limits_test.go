@@ -29,8 +29,8 @@ func TestWhatWouldExhaustTheParserIsRefused(t *testing.T) {
 		".json":           strings.Repeat(`{"a":`, deep),
 		"string.json":     `{"a": "\u0024{` + strings.Repeat("[", deep) + `"}`,
 	} {
-		if _, p := Parse("f", []byte(src), strings.HasSuffix(name, ".json")); p == nil ||
-			!strings.Contains(p.Message, "the limit of") {
+		_, p := Parse("f", []byte(src), strings.HasSuffix(name, ".json"))
+		if p == nil || !strings.Contains(p.Message, "the limit of") {
 			t.Errorf("%s: got %+v", name, p)
 		}
 		if _, ok := Skim("f", []byte(src), &Outline{}); ok {

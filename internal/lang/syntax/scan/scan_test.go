@@ -31,7 +31,7 @@ func compare(t testing.TB, text string) (vouched, valid bool) {
 	src := []byte(text)
 	skimmer := new(Skimmer)
 	skimmer.File("other", []byte(leftovers), &Outline{Blocks: map[string]*Outline{"b": {}}})
-	// This asks for the fewest positions, so it doubts the least.
+	// This asks for the fewest positions, so it gives up least often.
 	vouched = skimmer.File("f", src, &Outline{Only: []string{}}) != nil
 	file, diags := hclsyntax.ParseConfig(src, "f", hcl.InitialPos)
 	if diags.HasErrors() {
@@ -143,7 +143,7 @@ var broken = []string{
 func TestVouchesForWhatIsUsual(t *testing.T) {
 	for _, text := range usual {
 		if vouched, _ := compare(t, text); !vouched {
-			t.Errorf("%q is doubted", text)
+			t.Errorf("%q is left to hcl/v2", text)
 		}
 	}
 }
@@ -196,11 +196,11 @@ func TestSolitaryCharactersTakeAColumnEach(t *testing.T) {
 		}
 	}
 	if vouched, _ := compare(t, `a = "`+text.String()+`"`); !vouched {
-		t.Error("they are doubted")
+		t.Error("they are left to hcl/v2")
 	}
 	for _, joined := range []string{"e\u0301", "\u0301", "👍🏽", "🇩🇪", "\u0600", "\u1100\u1161", "👩\u200d💻"} {
 		if vouched, _ := compare(t, `a = "`+joined+`"`); vouched {
-			t.Errorf("%q is not doubted", joined)
+			t.Errorf("%q is not left to hcl/v2", joined)
 		}
 	}
 }
@@ -232,7 +232,7 @@ func TestFilesOnDisk(t *testing.T) {
 			if isVouched {
 				vouched++
 			} else if isValid {
-				t.Logf("%s is valid, and doubted", name)
+				t.Logf("%s is valid, and left to hcl/v2", name)
 			}
 			if isValid {
 				valid++
@@ -254,7 +254,7 @@ func FuzzFile(f *testing.F) {
 		f.Add(newWriter(seed).file())
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		// hcl/v2 can take minutes over what is doubted.
+		// hcl/v2 can take minutes over what is left to it.
 		if new(Skimmer).File("f", []byte(text), &Outline{Only: []string{}}) != nil {
 			compare(t, text)
 		}
