@@ -4,8 +4,8 @@
 // # Loading a graph
 //
 // [NewLoader] takes a file system, and [Loader.Graph] reads one root in it. [Loader.Unit] does the same for a
-// Terragrunt unit, and [Loader.StackGraph] for a Terraform Stack. The result is a [Graph]: a list of [Module] values,
-// each with a [Call] for every module block.
+// Terragrunt unit, and [Loader.StackGraph] for a Terraform [Stack]. The result is a [Graph]: a list of [Module]
+// values, each with a [Call] for every module block.
 //
 // The loader reads only the blocks that decide dependencies, and reads them as the release in [Options] does. It runs
 // no program and opens no connection. A module that many calls lead to is read once. Names of files and folders are

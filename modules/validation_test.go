@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 func validated(value string) string {
@@ -21,48 +21,36 @@ func validated(value string) string {
 }
 
 func TestAFailedValidationDoesNotShowTheValue(t *testing.T) {
-	t.Parallel()
-	faults := gathertest.Files{"main.tf": validated("v1"), "terraform.tfvars": `a = "hunter2"`}.Root(t).Graph.Faults
+	faults := graph(files{"root/main.tf": validated("v1"), "root/terraform.tfvars": `a = "hunter2"`}, terraform).Faults
 	if len(faults) != 1 || faults[0].Pos.Line != 5 || strings.Contains(faults[0].Message+faults[0].Hint, "hunter2") {
 		t.Errorf("got %+v", faults)
 	}
 }
 
 func TestAValidationNeedsTheValueThatInitGets(t *testing.T) {
-	t.Parallel()
-	opts := gathertest.Options()
-	opts.Engine, opts.Roots = "terraform", []string{"."}
+	unit := func(config, code string) *modules.Graph {
+		return loaderOf(files{"root/terragrunt.hcl": config, "root/main.tf": code}).Unit("root", "root", terraform)
+	}
+	component := stackGraph(files{stackFile: `component "a" { source = "./m" }`, "root/m/main.tf": validated("")})
 	generated := strings.NewReplacer(`"v"`, `"${run_cmd("prefix")}"`, "${var", "$${var").Replace(validated("v1"))
+	generate := "generate \"a\" {\npath = \"a.tf\"\nif_exists = \"overwrite\"\ncontents = <<E\n" + generated + "E\n}\n"
 	for name, c := range map[string]struct {
-		files        gathertest.Files
+		graph        *modules.Graph
 		faults, gaps int
 	}{
-		"a component": {gathertest.Files{
-			"a.tfcomponent.hcl": `component "a" { source = "./m" }`, "m/main.tf": validated(""),
-		}, 0, 0},
-		"a unit's good input": {
-			gathertest.Files{"terragrunt.hcl": `inputs = { a = "v1" }`, "a.tf": validated("")}, 0, 0,
-		},
-		"a unit's bad input": {
-			gathertest.Files{"terragrunt.hcl": `inputs = { a = "1" }`, "a.tf": validated("v1")}, 1, 0,
-		},
-		"an unknown input": {gathertest.Files{
-			"terragrunt.hcl": `inputs = { a = run_cmd("a") }`, "a.tf": validated(""),
-		}, 0, 1},
-		"a generated condition": {gathertest.Files{
-			"main.tf": "",
-			"terragrunt.hcl": "generate \"a\" {\npath = \"a.tf\"\nif_exists = \"overwrite\"\n" +
-				"contents = <<E\n" + generated + "E\n}\n",
-		}, 0, 1},
+		"a component":           {component, 0, 0},
+		"a unit's good input":   {unit(`inputs = { a = "v1" }`, validated("")), 0, 0},
+		"a unit's bad input":    {unit(`inputs = { a = "1" }`, validated("v1")), 1, 0},
+		"an unknown input":      {unit(`inputs = { a = run_cmd("a") }`, validated("")), 0, 1},
+		"a generated condition": {unit(generate, ""), 0, 1},
 	} {
-		if g := c.files.Run(t, opts).Roots[0].Graph; len(g.Faults) != c.faults || len(g.Gaps) != c.gaps {
+		if g := c.graph; len(g.Faults) != c.faults || len(g.Gaps) != c.gaps {
 			t.Errorf("%s: got %+v and %+v", name, g.Faults, g.Gaps)
 		}
 	}
 }
 
 func TestAValidationThatCannotBeToldIsAGap(t *testing.T) {
-	t.Parallel()
 	const others = "locals { l = 1 }\nvariable \"b\" { default = 1 }\nvariable \"c\" {\nconst = true\ndefault = 1\n}\n"
 	for condition, want := range map[string]string{
 		`md5(var.a) == ""`:                  "md5(), which lockaudit does not evaluate",
@@ -72,7 +60,7 @@ func TestAValidationThatCannotBeToldIsAGap(t *testing.T) {
 		`var.a == "v1" || md5(var.a) == ""`: "",
 	} {
 		code := others + strings.Replace(validated("v1"), `startswith(var.a, "v")`, condition, 1)
-		g, got := gathertest.Files{"main.tf": code}.Root(t).Graph, ""
+		g, got := graph(files{"root/main.tf": code}, terraform), ""
 		for _, gap := range g.Gaps {
 			got += strings.TrimPrefix(gap.Reason, "var.a is const, and its validation depends on ")
 		}

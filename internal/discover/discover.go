@@ -10,7 +10,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
-	"github.com/lockaudit/lockaudit/internal/lang/tfstack"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -70,7 +69,7 @@ type Folder struct {
 	locked     bool
 	told       pipeline.Role
 	unit       *terragrunt.Unit // nil unless it has a Terragrunt configuration
-	components *tfstack.Config  // nil unless it is a Terraform Stack
+	components *modules.Stack   // nil unless it is a Terraform Stack
 
 	testsOnly    bool // its configuration is tests and no other code
 	standInsOnly bool // all its code is kept for other folders
@@ -111,10 +110,10 @@ func (f *Finder) Folder(dir string) *Folder {
 
 // addComponents counts the components of a Terraform Stack among the folders that it calls.
 func (f *Finder) addComponents(folder *Folder) {
-	folder.components = tfstack.Read(f.ws.Tree, folder.Dir)
+	folder.components = f.loader.Stack(folder.Dir)
 	if folder.components != nil {
 		folder.configured, folder.testsOnly, folder.Providers = true, false, true
-		folder.Calls = append(folder.Calls, folder.components.Folders(f.ws.Tree)...)
+		folder.Calls = append(folder.Calls, folder.components.Folders()...)
 	}
 }
 

@@ -1,5 +1,4 @@
-// Package tfstack reads what the component configuration of a Terraform Stack says about dependencies.
-package tfstack
+package modules
 
 import (
 	"cmp"
@@ -14,31 +13,32 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/eval"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
-	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Config is the component configuration in one folder.
-type Config struct {
-	Dir    string
-	Needs  []tfdir.Requirement // the entries of required_providers
-	Calls  []Call
-	Faults []diag.Diagnostic
-	Gaps   []diag.Gap
+// Stack is the component configuration of a Terraform Stack, as far as it decides dependencies.
+// [Loader.Stack] reads one, and [Loader.StackGraph] follows its calls.
+type Stack struct {
+	tree         *workspace.Tree
+	dir          string
+	requirements []Requirement // the entries of required_providers
+	calls        []stackCall
+	faults       []diag.Diagnostic
+	gaps         []diag.Gap
 }
 
-// Call is a component, a removed component, or an embedded stack.
-type Call struct {
+// stackCall is a component, a removed component, or an embedded stack.
+type stackCall struct {
 	tffile.Call
-	Embedded bool // it leads to another component configuration, and not to a module
+	embedded bool // it leads to another component configuration, and not to a module
 }
 
-// IsRemoteStack reports whether the call embeds a stack from a registry or another repository.
-func (c Call) IsRemoteStack() bool {
-	if !c.Embedded || c.Source == nil {
+// isRemoteStack reports whether the call embeds a stack from a registry or another repository.
+func (c stackCall) isRemoteStack() bool {
+	if !c.embedded || c.Source == nil {
 		return false
 	}
 	written, literal := c.Source.Literal()
@@ -46,9 +46,10 @@ func (c Call) IsRemoteStack() bool {
 	return literal && !local
 }
 
-// Read returns the configuration in dir, or nil if there is none.
-// Where a folder has files of both generations, it reads the newer, as the releases do that know those.
-func Read(t *workspace.Tree, dir string) *Config {
+// Stack reads the .tfcomponent.hcl and .tfcomponent.json files in dir. Without any, it reads the .tfstack files that
+// Stacks had in their beta. It returns nil if there are neither.
+func (l *Loader) Stack(dir string) *Stack {
+	t := l.files.Tree()
 	files := filesIn(t, dir, filename.IsComponents)
 	if len(files) == 0 {
 		files = filesIn(t, dir, filename.IsBetaComponents)
@@ -56,13 +57,15 @@ func Read(t *workspace.Tree, dir string) *Config {
 	if len(files) == 0 {
 		return nil
 	}
-	d := decoder{Config: &Config{Dir: dir}}
+	s := &Stack{tree: t, dir: dir}
 	for _, entry := range files {
-		d.readFile(t, t.RealEntry(entry), path.Ext(entry.Name) == ".json")
+		d := stackDecoder{stack: s, isJSON: path.Ext(entry.Name) == ".json"}
+		d.readFile(t.RealEntry(entry))
 	}
-	return d.Config
+	return s
 }
 
+// filesIn returns the files in dir whose names are wanted.
 func filesIn(t *workspace.Tree, dir string, wanted func(name string) bool) (files []workspace.Entry) {
 	listing, _ := t.List(dir) // a folder that cannot be listed is reported where it is searched or called
 	for _, entry := range listing {
@@ -73,15 +76,15 @@ func filesIn(t *workspace.Tree, dir string, wanted func(name string) bool) (file
 	return files
 }
 
-// Folders returns the folders that the local sources lead to.
-func (c *Config) Folders(t *workspace.Tree) (dirs []string) {
-	for _, call := range c.Calls {
+// Folders returns the folders that the Stack's own local sources lead to.
+func (s *Stack) Folders() (dirs []string) {
+	for _, call := range s.calls {
 		if call.Source == nil {
 			continue
 		}
 		written, _ := call.Source.Literal()
 		if parsed, local := source.ParseLocal(written); local {
-			if target, err := t.Real(path.Join(c.Dir, parsed.Address)); err == nil {
+			if target, err := s.tree.Real(path.Join(s.dir, parsed.Address)); err == nil {
 				dirs = append(dirs, target)
 			}
 		}
@@ -89,26 +92,31 @@ func (c *Config) Folders(t *workspace.Tree) (dirs []string) {
 	return dirs
 }
 
-type decoder struct {
-	*Config
-	src    []byte // of the file that is being read
+// stackDecoder adds the blocks of one file to a Stack.
+type stackDecoder struct {
+	stack  *Stack
+	src    []byte
 	isJSON bool
 }
 
 var (
-	fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+	stackSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 		{Type: "required_providers"},
-		{Type: "component", LabelNames: []string{"name"}}, {Type: "stack", LabelNames: []string{"name"}},
+		{Type: "component", LabelNames: []string{"name"}},
+		{Type: "stack", LabelNames: []string{"name"}},
 		{Type: "removed"},
 	}}
-	callSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "source"}, {Name: "version"}, {Name: "from"}}}
+	stackCallSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{
+		{Name: "source"}, {Name: "version"}, {Name: "from"},
+	}}
 )
 
-func (d *decoder) readFile(t *workspace.Tree, name string, isJSON bool) {
-	src, err := t.Read(name)
+// readFile adds a file's requirements and calls, or else the fault or the gap that says why it cannot.
+func (d *stackDecoder) readFile(name string) {
+	src, err := d.stack.tree.Read(name)
 	switch {
 	case err != nil:
-		d.Gaps = append(d.Gaps, diag.Gap{
+		d.stack.gaps = append(d.stack.gaps, diag.Gap{
 			Kind:   diag.NotRead,
 			Pos:    diag.Start(name),
 			Reason: "the file cannot be read: " + err.Error(),
@@ -116,48 +124,48 @@ func (d *decoder) readFile(t *workspace.Tree, name string, isJSON bool) {
 		})
 		return
 	case syntax.Encrypted(src):
-		d.Gaps = append(d.Gaps, diag.Gap{
-			Kind: diag.NotRead, Pos: diag.Start(name), Reason: "the file is encrypted", Hint: "git-crypt unlock",
-		})
+		d.stack.gaps = append(d.stack.gaps, tffile.EncryptedGap(name))
 		return
 	}
-	body, fault := syntax.Parse(name, src, isJSON)
+	body, fault := syntax.Parse(name, src, d.isJSON)
 	if fault != nil {
-		d.Faults = append(d.Faults, *fault)
+		d.stack.faults = append(d.stack.faults, *fault)
 		return
 	}
-	d.src, d.isJSON = src, isJSON
-	content, _, diags := body.PartialContent(fileSchema)
-	for _, fault := range syntax.Diagnostics(name, diags) {
-		d.Faults = append(d.Faults, fault)
-	}
+	d.src = src
+	content, _, diags := body.PartialContent(stackSchema)
+	d.stack.faults = append(d.stack.faults, syntax.Diagnostics(name, diags)...)
 	for _, block := range content.Blocks {
 		if block.Type != "required_providers" {
-			d.call(block)
+			d.decodeCall(block)
 			continue
 		}
 		entries, _ := block.Body.JustAttributes() // whether blocks may stand here is left to Terraform
 		for _, entry := range syntax.InOrder(entries) {
-			d.requirement(entry)
+			d.decodeRequirement(entry)
 		}
 	}
 }
 
-func (d *decoder) call(block *hcl.Block) {
-	content, _, _ := block.Body.PartialContent(callSchema) // the other arguments do not bear on dependencies
-	call := Call{Embedded: block.Type == "stack"}
+// decodeCall reads a component, stack or removed block. A removed block counts as an embedded
+// stack if it removes a whole one.
+func (d *stackDecoder) decodeCall(block *hcl.Block) {
+	content, _, _ := block.Body.PartialContent(stackCallSchema) // the other arguments do not bear on dependencies
+	call := stackCall{embedded: block.Type == "stack"}
 	call.Address, call.Pos = block.Type, diag.SpanOf(block.DefRange)
 	if len(block.Labels) > 0 {
 		call.Address += "." + block.Labels[0]
 	} else if from := content.Attributes["from"]; from != nil && len(from.Expr.Variables()) > 0 {
 		inStack := from.Expr.Variables()[0].RootName() == "stack"
-		call.Embedded = inStack && !strings.Contains(d.expression(from).Text, ".component.")
+		call.embedded = inStack && !strings.Contains(d.expression(from).Text, ".component.")
 	}
-	call.Source, call.Version = d.expression(content.Attributes["source"]), d.expression(content.Attributes["version"])
-	d.Calls = append(d.Calls, call)
+	call.Source = d.expression(content.Attributes["source"])
+	call.Version = d.expression(content.Attributes["version"])
+	d.stack.calls = append(d.stack.calls, call)
 }
 
-func (d *decoder) expression(attr *hcl.Attribute) *tffile.Expression {
+// expression keeps an argument's value as text. It returns nil for nil.
+func (d *stackDecoder) expression(attr *hcl.Attribute) *tffile.Expression {
 	if attr == nil {
 		return nil
 	}
@@ -165,8 +173,8 @@ func (d *decoder) expression(attr *hcl.Attribute) *tffile.Expression {
 	return &tffile.Expression{Text: string(at.SliceBytes(d.src)), Pos: diag.SpanOf(at), JSON: d.isJSON}
 }
 
-// requirement reads an entry of required_providers. Unlike a module's, it must have both a source and a version.
-func (d *decoder) requirement(entry *hcl.Attribute) {
+// decodeRequirement reads an entry of required_providers. Unlike a module's, it must have both a source and a version.
+func (d *stackDecoder) decodeRequirement(entry *hcl.Attribute) {
 	fields := map[string]tffile.Constraint{}
 	pairs, _ := hcl.ExprMap(entry.Expr) // what is no object has no source either
 	for _, pair := range pairs {
@@ -175,7 +183,7 @@ func (d *decoder) requirement(entry *hcl.Attribute) {
 		fields[hcl.ExprAsKeyword(pair.Key)] = tffile.Constraint{Text: written, Pos: diag.SpanOf(pair.Value.Range())}
 	}
 	refuse := func(lack string) {
-		d.Faults = append(d.Faults, diag.Diagnostic{
+		d.stack.faults = append(d.stack.faults, diag.Diagnostic{
 			Pos:     diag.SpanOf(entry.NameRange),
 			Message: fmt.Sprintf("the requirement for %s has no %s, which a Stack must give", entry.Name, lack),
 			Hint:    `write it as { source = "hashicorp/aws", version = "~> 6.0" }`,
@@ -191,13 +199,13 @@ func (d *decoder) requirement(entry *hcl.Attribute) {
 		refuse("version")
 	case invalid != nil: // Stacks have a more lenient parser than modules, so Terraform may well take it
 		fault := tffile.ConstraintFault(version, constraint.Provider, invalid)
-		d.Gaps = append(d.Gaps, diag.Gap{
+		d.stack.gaps = append(d.stack.gaps, diag.Gap{
 			Kind:   diag.NotRead,
 			Pos:    version.Pos,
 			Reason: fault.Message,
 			Hint:   cmp.Or(fault.Hint, `write it as in a module, such as "~> 6.0"`),
 		})
 	default:
-		d.Needs = append(d.Needs, tfdir.Requirement{Provider: provider, Version: version})
+		d.stack.requirements = append(d.stack.requirements, Requirement{Provider: provider, Version: version})
 	}
 }
