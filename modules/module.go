@@ -92,8 +92,8 @@ type Call struct {
 	// required variables that get no value. Most releases refuse these only after init.
 	Misfits []Diagnostic
 
-	AsRoot          bool // the root is a copy of this module, with the root's own files laid over it
-	VersionInSource bool // the version is written as a parameter of the source, and not as an argument
+	AsRoot          bool // it is a Terragrunt unit's source: the root is a copy of this module
+	VersionInSource bool // the version is a parameter of the source, as in tfr://, and not an argument
 }
 
 // Pin returns how firmly the call is pinned, and to what: a version, a constraint, a ref or a checksum.

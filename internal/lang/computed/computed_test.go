@@ -51,8 +51,8 @@ func scopeOf(all files, r feature.Release) *Scope {
 	return root.Scope("m", tfdir.Load(reader, "m", r), nil, nil)
 }
 
-// outcome words the target of the first call.
-func outcome(s *Scope) string {
+// describeTarget words the target of the first call.
+func describeTarget(s *Scope) string {
 	switch target := s.Resolve(s.folder.Calls.Items[0]); {
 	case target.Fault != nil:
 		return "fault: " + strings.TrimPrefix(target.Fault.Message, "the source of module.a ")
@@ -91,7 +91,7 @@ func TestResolve(t *testing.T) {
 		{tofu, `try(file("a"), "./a")`, "gap: depends on file(), which lockaudit does not evaluate"},
 	} {
 		s := scopeOf(files{"a.tf": `module "a" { source = ` + c.source + " }", "b.tf": declarations}, c.release)
-		if got := outcome(s); got != c.want {
+		if got := describeTarget(s); got != c.want {
 			t.Errorf("%s in %s: got %q, want %q", c.source, c.release.Engine, got, c.want)
 		}
 	}
@@ -124,7 +124,7 @@ func TestWhichValueWinsAndWhatIsShown(t *testing.T) {
 	} {
 		c.values["a.tf"] = `module "a" { source = ` + c.source + " }"
 		c.values["b.tf"] = `variable "env" {;default = "default";nullable = false;}`
-		if got := outcome(scopeOf(c.values, tofu)); got != c.want {
+		if got := describeTarget(scopeOf(c.values, tofu)); got != c.want {
 			t.Errorf("%v: got %q, want %q", c.values, got, c.want)
 		}
 	}
@@ -139,7 +139,7 @@ func TestScopesAreComparedByTheVariablesThatWereRead(t *testing.T) {
 	child := tfdir.Load(code.reader(), "m", tofu)
 	calledBy := func(i int) *Scope { return caller.root.Scope("m", child, caller, &caller.folder.Calls.Items[i]) }
 	first := calledBy(0)
-	if got := outcome(first); got != "./a" {
+	if got := describeTarget(first); got != "./a" {
 		t.Fatalf("the first call leads to %s", got)
 	}
 	if alike, unlike := calledBy(1).SameInputs(first), calledBy(2).SameInputs(first); !alike || unlike {
@@ -160,14 +160,14 @@ func TestChecksOfConstVariables(t *testing.T) {
 		s := scopeOf(files{"a.tf": code, "terraform.tfvars": values}, terraform)
 		faults, gaps := s.CheckConstants()
 		failed, unsure := s.CheckValidations()
-		got := ""
+		var got []string
 		for _, fault := range slices.Concat(faults, failed, s.CheckValues()) {
-			got += fault.Message
+			got = append(got, fault.Message)
 		}
 		for _, gap := range slices.Concat(gaps, unsure) {
-			got += gap.Reason
+			got = append(got, gap.Reason)
 		}
-		if got != want {
+		if strings.Join(got, "; ") != want {
 			t.Errorf("%s: got %q, want %q", values, got, want)
 		}
 	}

@@ -68,8 +68,8 @@ func (r Release) First(f Since) int {
 // Has reports whether the release has a feature.
 func (r Release) Has(f Since) bool { return r.Minor >= r.First(f) }
 
-// Refuses reports whether the release is known to lack a feature. One that is not listed may have gained what only the
-// other engine had.
+// Refuses reports whether the release is known to lack a feature.
+// A release that is not listed may have gained what only the other engine had.
 func (r Release) Refuses(f Since) bool { return !r.Has(f) && (r.First(f) != Never || r.In(Listed)) }
 
 // Needs names the engine and release that has a feature which this one lacks, as in "Terraform 1.7 or later".

@@ -53,8 +53,8 @@ var (
 	MirrorHashesRecorded = Since{Never, 10}
 	// ListedHashesRecorded is that init records the hashes that a registry lists for every platform.
 	ListedHashesRecorded = Since{Never, 12}
-	// HashiCorpRewritten is that init moves the entries of hashicorp/* to the engine's own registry, whatever a source
-	// names.
+	// HashiCorpRewritten is that init moves the entries of hashicorp/* to the engine's own registry,
+	// whatever a source names.
 	HashiCorpRewritten = Since{Never, 10}
 	// SignatureExpiry is that init looks at the dates of a signature and of its key.
 	SignatureExpiry = Since{6, 0}
@@ -84,8 +84,10 @@ var (
 var (
 	// FirstWithLocks is the first version that has lock files.
 	FirstWithLocks = versions.Version{Minor: 14}
-	// FirstTofu is where OpenTofu began. It is not known to have come as far as BeyondTofu, which Terraform has.
-	FirstTofu, BeyondTofu = v1(6, 0), v1(14, 0)
+	// FirstTofu is where OpenTofu began.
+	FirstTofu = v1(6, 0)
+	// BeyondTofu is the first version that Terraform has, and that OpenTofu is not known to have reached.
+	BeyondTofu = v1(14, 0)
 	// KnownMinor holds, for each engine, the N of a 1.N.0 that is known to be released. The newest is at least that.
 	KnownMinor = map[lockfile.Engine]uint64{lockfile.Terraform: 15, lockfile.OpenTofu: 11}
 )
@@ -106,11 +108,10 @@ var (
 	CurrentBackendFormat = Terraform.From(9) | OpenTofu.From(12) // it must not be in an older format
 	StrictBackendRecords = Terraform.From(9)                     // nor be empty, or have Terraform 0.8's remote state
 
-	// UncheckedEnabled let a call have enabled although its module configures a provider. The boundary is from the
-	// source.
+	// UncheckedEnabled let a call have enabled although its module configures a provider.
+	// The boundary is from the source.
 	UncheckedEnabled = OpenTofu.From(11) &^ OpenTofu.FromPatch(11, 4)
 
-	// UncheckedImports let an import block pass in a module that is called, although they do not have
-	// [ImportsInChildren].
+	// UncheckedImports let an import block pass in a called module, although they lack [ImportsInChildren].
 	UncheckedImports = Terraform.From(15) &^ Terraform.FromPatch(15, 9)
 )

@@ -144,7 +144,7 @@ func TestAFileOfAUnitsSourceIsRecordedWithoutCredentials(t *testing.T) {
 
 func TestParseRefusesDamage(t *testing.T) {
 	edited := func(old, replacement string) string { return strings.Replace(written, old, replacement, 1) }
-	record := written[strings.Index(written, `module "`):]
+	_, record, _ := strings.Cut(written, "format_version = 1\n")
 	for _, c := range []struct{ src, want string }{
 		{written + record, ""},
 		{"", "lock:1: the module lock is damaged: it has no format_version. Restore it"},

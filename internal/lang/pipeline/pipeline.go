@@ -13,8 +13,8 @@ const (
 	Library Role = "library"
 )
 
-// Inputs is what the pipeline gives one root. A nil field is not set. The maps are shared between roots, so nothing may
-// change them.
+// Inputs is what the pipeline gives one root. A nil field is not set.
+// The maps are shared between roots, so nothing may change them.
 type Inputs struct {
 	Env      Env
 	StandIns StandIns

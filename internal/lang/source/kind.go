@@ -6,8 +6,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 )
 
-// Kind is the way that a module is fetched. Other packages ask a kind what it can do, and do not name one kind or
-// another.
+// Kind is the way that a module is fetched.
+// Other packages ask a kind what it can do, and do not name one kind or another.
 type Kind string
 
 // The kinds of source.

@@ -113,8 +113,8 @@ func (s Source) shownParameter(name string) string {
 	return maskStrayParameters(s.withoutAmbiguousLogin().Parameter(name))
 }
 
-// Tangled reports whether the source seems to have a login with a /, ? or # in it, or with no :// before it.
-// A URL's parser then takes parts of the password for the host, the path or the query, so none of those may be shown.
+// Tangled reports whether the source seems to have a login with a /, ? or # in it, or with no :// before it. A URL's
+// parser then takes parts of the password for the host, the path or the query, so none of those may be shown.
 func (s Source) Tangled() bool {
 	if s.Kind == Local || s.Kind == Registry || !strings.Contains(s.written, "@") {
 		return false
@@ -143,9 +143,8 @@ var (
 	delimiters  = regexp.MustCompile(`[/?#@:\s]+`)
 )
 
-// Scrub hides the credentials in the addresses that another program's message quotes.
-// A parser that refuses an address may also quote the piece that it stumbled over, so each piece of a password is
-// hidden everywhere.
+// Scrub hides the credentials in the addresses that another program's message quotes. A parser that refuses an address
+// may also quote the piece that it stumbled over, so each piece of a password is hidden everywhere.
 func Scrub(message string) string {
 	var pieces []string
 	message = word.ReplaceAllStringFunc(message, func(found string) string {

@@ -59,7 +59,7 @@ func TestWhatOnlyLooksDeepIsRead(t *testing.T) {
 	}
 }
 
-// FuzzMeasure holds the ruler against the real lexer: it may see more levels than are there, and never fewer.
+// FuzzMeasure compares the estimate with the real lexer: it may see more levels than are there, and never fewer.
 func FuzzMeasure(f *testing.F) {
 	for _, seed := range []string{
 		"a = [{b = (c)}]", "a = \"${[\"${b}\"]}\" # (\n", "a = <<-E\n ${(b)}\n E\n/* ( */ b = [", `"\"$${%%{%{if (a)}"`,

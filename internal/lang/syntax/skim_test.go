@@ -27,16 +27,16 @@ func TestWhatIsSkimmedIsWithinTheLimits(t *testing.T) {
 		text := func(n int) []byte {
 			return []byte(form[0] + strings.Repeat(form[1], n) + form[2] + strings.Repeat(form[3], n))
 		}
-		doubted := func(n int) bool {
+		givesUp := func(n int) bool {
 			_, ok := Skim("f", text(n), &Outline{})
 			return !ok
 		}
 		n := 1
-		for !doubted(2 * n) {
+		for !givesUp(2 * n) {
 			n *= 2
 		}
 		for step := n / 2; step > n/100; step /= 2 {
-			if !doubted(n + step) {
+			if !givesUp(n + step) {
 				n += step
 			}
 		}

@@ -132,8 +132,8 @@ func cases(t testing.TB) []sample {
 // argument matches a line that sets one, as its name and its value.
 var argument = regexp.MustCompile(`(?m)^ *([\w-]+) *= *(.*[^\[{(\n])$`)
 
-// shuffler gives the arguments of one case the names and values that others have, so that each check meets each kind of
-// value.
+// shuffler gives the arguments of one case the names and values that others have,
+// so that each check meets each kind of value.
 type shuffler struct {
 	cases     []sample
 	arguments [][][]byte

@@ -24,8 +24,8 @@ var (
 // leftovers fills a skimmer's nodes, so that a comparison shows whatever is not cleared.
 const leftovers = "z = 0\nb x y z {\n a = 1\n b \"w\" {}\n}\nb v { y = 2 }\n"
 
-// compare fails the test if the scanner vouches for a text and hcl/v2 disagrees in any way. It returns who has accepted
-// the text.
+// compare fails the test if the scanner vouches for a text and hcl/v2 disagrees in any way.
+// It returns who has accepted the text.
 func compare(t testing.TB, text string) (vouched, valid bool) {
 	t.Helper()
 	src := []byte(text)
