@@ -24,8 +24,9 @@ type Download struct {
 	Err error
 }
 
-// obtain returns the remote module that a call leads to: a download, a record of the module lock, or installed, which
-// is the copy on the disk or zero. If it reports false, it has added a fault or a gap to the graph.
+// obtain returns the remote module that a call leads to: a download, a record of the module lock,
+// or else installed, which is the copy on the disk or zero.
+// If it reports false, it has added a fault or a gap to the graph.
 func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 	var locked *modlock.Record
 	call.Locked = b.opts.Lock.Find(b.release.Engine, call)

@@ -113,8 +113,9 @@ func (s Source) shownParameter(name string) string {
 	return maskStrayParameters(s.withoutAmbiguousLogin().Parameter(name))
 }
 
-// Tangled reports whether the source seems to have a login with a /, ? or # in it, or with no :// before it. A URL's
-// parser then takes parts of the password for the host, the path or the query, so none of those may be shown.
+// Tangled reports whether the source seems to have a login with a /, ? or # in it,
+// or with no :// before it. A URL's parser then takes parts of the password for the host, the path or the query,
+// so none of those may be shown.
 func (s Source) Tangled() bool {
 	if s.Kind == Local || s.Kind == Registry || !strings.Contains(s.written, "@") {
 		return false
