@@ -14,6 +14,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
 )
 
 // Options says what to read, and how. Paths are the operating system's, absolute or relative to WorkDir.
@@ -70,7 +71,7 @@ func (o Options) settings() (s config.Settings, err error) {
 	} else if len(o.VarFiles) > 0 {
 		s.VarFiles = o.VarFiles
 	}
-	_, err = pipeline.ReadInitArgs(os.Getenv)
+	_, err = cliconfig.ReadInitArgs(os.Getenv)
 	if err != nil {
 		return s, err
 	}

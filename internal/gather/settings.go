@@ -10,13 +10,14 @@ import (
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
+	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // guidance returns what the flags and the config file tell discovery.
 func (g *Gatherer) guidance() discover.Settings {
 	c, flags := g.config, g.flags
-	args, _ := pipeline.ReadInitArgs(os.Getenv) // the options have been checked for this
+	args, _ := cliconfig.ReadInitArgs(os.Getenv) // the options have been checked for this
 	return discover.Settings{
 		Git:        g.git,
 		Tops:       g.Request.Tops(g.Workspace),

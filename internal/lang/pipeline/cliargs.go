@@ -1,10 +1,7 @@
 package pipeline
 
 import (
-	"fmt"
 	"strings"
-
-	"github.com/mattn/go-shellwords"
 )
 
 // InitArgs is the arguments of init that change what it selects.
@@ -21,20 +18,8 @@ type VarArg struct {
 	Name, Value string
 }
 
-// ReadInitArgs reads the two variables. It passes over the arguments that [Init] has no place for.
-// Its error never quotes a variable, since -backend-config often carries a password there.
-func ReadInitArgs(getenv func(name string) string) (InitArgs, error) {
-	var words []string
-	// The engines put each variable's words straight after the command, the general one first, so that one ends up
-	// last.
-	for _, name := range []string{"TF_CLI_ARGS_init", "TF_CLI_ARGS"} {
-		more, err := shellwords.Parse(getenv(name)) // this expands no variable and runs no command
-		if err != nil {
-			return InitArgs{}, fmt.Errorf(
-				"%s cannot be split into arguments, and the engines would refuse it too: check its quotes", name)
-		}
-		words = append(words, more...)
-	}
+// ParseInitArgs picks out of init's arguments those that [InitArgs] has a place for, and passes over the rest.
+func ParseInitArgs(words []string) InitArgs {
 	var args InitArgs
 	for i := 0; i < len(words); i++ {
 		flag, value, joined := strings.Cut(words[i], "=")
@@ -48,7 +33,7 @@ func ReadInitArgs(getenv func(name string) string) (InitArgs, error) {
 			take(words[i])
 		}
 	}
-	return args, nil
+	return args
 }
 
 // setterFor returns the function that takes a flag's value, or nil. A flag may start with one dash or two.

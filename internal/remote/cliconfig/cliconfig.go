@@ -13,7 +13,6 @@ import (
 	"github.com/hashicorp/hcl/hcl/ast"
 	svchost "github.com/hashicorp/terraform-svchost"
 
-	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -52,7 +51,7 @@ func Load(engine lockfile.Engine) (*Config, error) {
 		}
 	}
 	c.PluginCache = cmp.Or(os.Getenv("TF_PLUGIN_CACHE_DIR"), c.PluginCache)
-	args, err := pipeline.ReadInitArgs(os.Getenv)
+	args, err := ReadInitArgs(os.Getenv)
 	c.PluginDirs = args.PluginDirs
 	c.readReattached()
 	return c, err
