@@ -14,8 +14,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// packages mounts and measures each remote module once, however many roots call it.
-type packages struct {
+// packageCache mounts and hashes each remote module once, however many roots call it.
+type packageCache struct {
 	tree *workspace.Tree
 
 	downloads once.Map[Package, string]         // the folder where each is mounted
@@ -29,20 +29,23 @@ type packages struct {
 	inventories once.Map[string, inventory]
 }
 
-func (p *packages) downloaded(name string, d Download) place {
+// downloaded mounts a download in the tree, and returns where its module is.
+func (p *packageCache) downloaded(name string, d Download) place {
 	pkg := &Package{Name: name, Version: d.Version, Commit: d.Commit, Hash: d.Hash, From: Downloaded}
 	pkg.Dir = p.downloads.Get(*pkg, func() string { return p.tree.Mount(d.Files) })
 	pkg.inventory = p.inventory(pkg.Dir)
 	return place{path.Join(pkg.Dir, d.Dir), pkg}
 }
 
-func (p *packages) recorded(name string, r *modlock.Record) place {
+// recorded mounts a record of the module lock in the tree, and returns where its module is.
+func (p *packageCache) recorded(name string, r *modlock.Record) place {
 	pkg := recordedPackage(name, r)
 	pkg.Dir = p.records.Get(r, func() string { return p.mount(r) })
 	return place{path.Join(pkg.Dir, r.Dir), pkg}
 }
 
-func (p *packages) mount(r *modlock.Record) (top string) {
+// mount adds a record's folders to the tree, and registers its outlines in the place of parsed files.
+func (p *packageCache) mount(r *modlock.Record) (top string) {
 	top = p.tree.Mount(r.Tree())
 	for _, folder := range r.Folders {
 		dir := path.Join(top, folder.Path)
@@ -54,8 +57,9 @@ func (p *packages) mount(r *modlock.Record) (top string) {
 	return top
 }
 
-// hashInstalled hashes an installed package, and holds it against its record, which may be nil.
-func (p *packages) hashInstalled(pkg *Package, r *modlock.Record) {
+// hashInstalled fills in the hash of an installed package, and whether it has only grown since its record.
+// The record may be nil.
+func (p *packageCache) hashInstalled(pkg *Package, r *modlock.Record) {
 	pkg.Hash = p.digests.Get(pkg.Dir, func() string {
 		sum, _ := workspace.HashModule(p.tree, pkg.Dir) // a module that cannot be read gets a hash that no record has
 		return string(sum)
@@ -64,15 +68,16 @@ func (p *packages) hashInstalled(pkg *Package, r *modlock.Record) {
 	pkg.Grown = r != nil && pkg.inventory.files > r.Files && pkg.inventory.configuration == cmp.Or(r.ConfigHash, r.Hash)
 }
 
-// inventory tells a module that has changed from one that has only written into its own folder, as many do with
-// archive_file.
+// inventory sums up a package's files, to tell a module that has changed from one that has only written into its own
+// folder, as many do with archive_file.
 type inventory struct {
 	configuration string // a hash of the configuration files alone
 	files         int
 }
 
-// inventory leaves out what it cannot read, so that the result then differs from one that was taken in full.
-func (p *packages) inventory(dir string) inventory {
+// inventory counts the files of the package in dir, and hashes its configuration files. It leaves out what it cannot
+// read, so the result then differs from that of the whole package.
+func (p *packageCache) inventory(dir string) inventory {
 	return p.inventories.Get(dir, func() (found inventory) {
 		var sum workspace.ModuleHasher
 		_ = fs.WalkDir(p.tree, dir, func(name string, entry fs.DirEntry, _ error) error {

@@ -12,20 +12,21 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 )
 
-// Download is what became of fetching a remote module. Its zero value means that such a source cannot be fetched.
+// Download is the result of [Options.Fetch]. Its zero value means that Fetch does not handle such a source.
 type Download struct {
 	Files                 fs.FS  // the whole package
 	Dir                   string // of the module, in Files
-	Version, Commit, Hash string
+	Version, Commit, Hash string // as in [Package]
 
 	// Err says why there are no Files. A [*Diagnostic] of the kind [Unavailable] or [WrongChecksum] means that the
-	// engine would refuse the call. After any other error the engine might still install the module, so the graph gets
-	// a gap.
+	// engine would refuse the call, and becomes a fault. Any other error becomes a gap, since the engine might still
+	// install the module.
 	Err error
 }
 
-// obtain returns the remote module that a call leads to. installed is the copy on the disk, or zero if there is none.
-// Where it reports false, it has put the reason in the graph.
+// obtain returns the remote module that a call leads to: a download, a record of the module lock,
+// or else installed, which is the copy on the disk or zero.
+// If it reports false, it has added a fault or a gap to the graph.
 func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 	var locked *modlock.Record
 	call.Locked = b.opts.Lock.Find(b.release.Engine, call)
@@ -33,7 +34,7 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 		locked = call.Locked.record
 	}
 	var d Download
-	if b.fetches(call) {
+	if b.shouldFetch(call) {
 		fetch := b.opts.Fetch
 		if call.AsRoot && b.opts.FetchRoot != nil {
 			fetch = b.opts.FetchRoot
@@ -53,17 +54,16 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 		}
 		installed.Package.Name = packageName(call, installed.Package.Version)
 		return installed, true
-	case b.bars(call.Source):
+	case b.policyForbids(call.Source):
 		b.graph.AddGap(call.Caller, diag.Gap{
-			Kind: diag.NotInstalled, Pos: call.Pos, Barred: true,
+			Kind:   diag.NotInstalled,
+			Pos:    call.Pos,
 			Reason: call.Label() + " is not fetched, since the policy does not allow it",
 			Hint:   "allow it, or ignore source-not-allowed for it",
+			Barred: true,
 		})
 	default:
-		reason, hint, notRecorded := b.whyAbsent(call)
-		b.graph.AddGap(call.Caller, diag.Gap{
-			Kind: diag.NotInstalled, Pos: call.Pos, Reason: call.Label() + reason, Hint: hint, NotRecorded: notRecorded,
-		})
+		b.graph.AddGap(call.Caller, b.notInstalledGap(call))
 	}
 	return place{}, false
 }
@@ -86,26 +86,37 @@ func (g *Graph) addDownloadError(call *Call, err error) {
 	}
 }
 
-func (b *builder) fetches(call *Call) bool {
-	return b.opts.Fetch != nil && (!b.opts.KeepLocked || b.opts.Lock.Find(b.release.Engine, call) == nil) &&
-		!b.bars(call.Source)
+// shouldFetch reports whether a remote call is downloaded: there is a way to, no record is preferred, and the policy
+// allows its source.
+func (b *builder) shouldFetch(call *Call) bool {
+	if b.opts.Fetch == nil {
+		return false
+	}
+	keepsRecord := b.opts.KeepLocked && b.opts.Lock.Find(b.release.Engine, call) != nil
+	return !keepsRecord && !b.policyForbids(call.Source)
 }
 
-func (b *builder) bars(s source.Ref) bool { return b.opts.Bars != nil && b.opts.Bars(s) }
+func (b *builder) policyForbids(s source.Ref) bool { return b.opts.Bars != nil && b.opts.Bars(s) }
 
-func (b *builder) whyAbsent(call *Call) (reason, hint string, notRecorded bool) {
+// notInstalledGap says why the remote module of a call is not at hand, and how to get it.
+func (b *builder) notInstalledGap(call *Call) diag.Gap {
+	gap := diag.Gap{Kind: diag.NotInstalled, Pos: call.Pos, Reason: call.Label()}
 	switch {
 	case b.opts.Fetch != nil:
-		return " is not installed, and only the engine downloads such a source", "", false
+		gap.Reason += " is not installed, and only the engine downloads such a source"
 	case call.Source.IsPrivate():
-		return " is not installed, and the module lock records no private source", "pass --online", false
+		gap.Reason += " is not installed, and the module lock records no private source"
+		gap.Hint = "pass --online"
 	case b.opts.Lock == nil:
-		return " is not installed", "", false
-	case b.opts.Lock.records.Lacks(b.release.Engine):
-		return " is not in the module lock, which was written for the other engine",
-			"lockaudit lock-modules --engine " + string(b.release.Engine), false
+		gap.Reason += " is not installed"
+	case b.opts.Lock.records.IsForOtherEngine(b.release.Engine):
+		gap.Reason += " is not in the module lock, which was written for the other engine"
+		gap.Hint = "lockaudit lock-modules --engine " + string(b.release.Engine)
+	default:
+		gap.Reason += " is not in the module lock"
+		gap.Hint, gap.NotRecorded = "lockaudit lock-modules", true
 	}
-	return " is not in the module lock", "lockaudit lock-modules", true
+	return gap
 }
 
 // prefetch starts the downloads of a folder's calls together, since the walk itself takes one call at a time.
@@ -116,13 +127,14 @@ func (b *builder) prefetch(f *tfdir.Folder) (wait func()) {
 	}
 	var downloads parallel.Group
 	for _, t := range f.Targets {
-		if t.Source.IsRemote() && b.fetches(&Call{Written: &t.Written}) {
+		if t.Source.IsRemote() && b.shouldFetch(&Call{Written: &t.Written}) {
 			downloads.Go(func() { b.opts.Fetch(t.Source.Parsed().Written(), t.Version.Text) })
 		}
 	}
 	return downloads.Wait
 }
 
+// packageName returns SOURCE@VERSION for a call. Without a version from a registry, it takes the ref or the checksum.
 func packageName(call *Call, version string) string {
 	name, _, _ := strings.Cut(call.Source.String(), "?")
 	name, _ = source.CutSubdir(name)

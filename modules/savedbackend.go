@@ -33,36 +33,41 @@ type localBackend struct {
 
 func (b *builder) savedBackendFile() string { return path.Join(b.opts.DataDir, filename.State) }
 
-// savedLocalBackend returns zero unless an earlier init has set up a local backend.
+// savedLocalBackend returns the settings of the local backend that an earlier init has set up, or zero.
 func (b *builder) savedLocalBackend() localBackend {
 	var saved savedBackend
-	var local localBackend
 	src, _ := b.tree.Read(b.savedBackendFile()) // absent until the first init
-	if json.Unmarshal(src, &saved) != nil || saved.Backend == nil || saved.Backend.Type != "local" ||
-		json.Unmarshal(saved.Backend.Config, &local) != nil {
+	if json.Unmarshal(src, &saved) != nil || saved.Backend == nil || saved.Backend.Type != "local" {
+		return localBackend{}
+	}
+	var local localBackend
+	if json.Unmarshal(saved.Backend.Config, &local) != nil {
 		return localBackend{}
 	}
 	return local
 }
 
+// checkSavedBackend returns the fault of a saved backend that this release refuses, if there is one.
 func (b *builder) checkSavedBackend() []diag.Diagnostic {
 	name := b.savedBackendFile()
 	src, err := b.tree.Read(name)
 	if err != nil || syntax.Encrypted(src) {
 		return nil // the file is absent until the first init
 	}
-	refusing, why := refusalOfSavedBackend(src)
+	refusing, why := releasesRefusing(src)
 	if !b.release.In(refusing) {
 		return nil
 	}
 	return []diag.Diagnostic{{
-		Pos: diag.Start(name), Message: "the record of the backend from an earlier init " + why,
-		Hint: "move the file away, and run init again",
+		Pos:     diag.Start(name),
+		Message: "the record of the backend from an earlier init " + why,
+		Hint:    "move the file away, and run init again",
 	}}
 }
 
-// refusalOfSavedBackend returns the releases that refuse a record, and why. It quotes no setting, as one may be secret.
-func refusalOfSavedBackend(src []byte) (feature.Releases, string) {
+// releasesRefusing returns the releases that refuse a saved backend, and why. It quotes no
+// setting, as one may be secret.
+func releasesRefusing(src []byte) (feature.Releases, string) {
 	var saved savedBackend
 	switch err := json.Unmarshal(src, &saved); {
 	case len(src) == 0:
@@ -78,5 +83,5 @@ func refusalOfSavedBackend(src []byte) (feature.Releases, string) {
 	case saved.Backend == nil || saved.Backend.Type == "":
 		return 0, ""
 	}
-	return shape.LacksBackend(saved.Backend.Type), "names a type that this release does not have"
+	return shape.ReleasesLackingBackend(saved.Backend.Type), "names a type that this release does not have"
 }

@@ -76,7 +76,7 @@ func (f *Finder) Folder(dir string) *Folder {
 		if u := f.Unit(dir); u != nil {
 			folder.addUnit(u)
 		} else if !folder.Backend { // with one, it is still a workspace, which is on its way to being a Stack
-			folder.addComponents(f.ws.Tree)
+			folder.addComponents(f.loader)
 		}
 		folder.addProjects(f.generators.around(dir))
 		if folder.HoldsCode() {

@@ -9,10 +9,10 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
-	"github.com/lockaudit/lockaudit/internal/lang/tfstack"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Folder is what can be told of one folder without looking at any other.
@@ -24,7 +24,7 @@ type Folder struct {
 	locked     bool             // it has a lock file
 	statedRole pipeline.Role    // from the config file, or ""
 	unit       *terragrunt.Unit // nil unless it has a Terragrunt configuration
-	components *tfstack.Config  // nil unless it is a Terraform Stack
+	components *modules.Stack   // nil unless it is a Terraform Stack
 
 	testsOnly    bool // its configuration is tests and no other code
 	standInsOnly bool // all its code is kept to be copied into other folders
@@ -44,11 +44,11 @@ func (f *Folder) addUnit(u *terragrunt.Unit) {
 }
 
 // addComponents notes the folder's Terraform Stack, if it has one, and counts the components among what it calls.
-func (f *Folder) addComponents(tree *workspace.Tree) {
-	f.components = tfstack.Read(tree, f.Dir)
+func (f *Folder) addComponents(loader *modules.Loader) {
+	f.components = loader.Stack(f.Dir)
 	if f.components != nil {
 		f.configured, f.testsOnly, f.Providers = true, false, true
-		f.Calls = append(f.Calls, f.components.Folders(tree)...)
+		f.Calls = append(f.Calls, f.components.Folders()...)
 	}
 }
 

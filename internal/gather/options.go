@@ -11,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
+	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
@@ -71,7 +72,7 @@ func (o Options) settings() (s config.Settings, err error) {
 	if len(o.VarFiles) > 0 {
 		s.VarFiles = o.VarFiles
 	}
-	_, err = pipeline.ReadInitArgs(os.Getenv)
+	_, err = cliconfig.ReadInitArgs(os.Getenv)
 	if err != nil {
 		return s, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
 	"github.com/lockaudit/lockaudit/internal/remote/download"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
@@ -89,7 +90,7 @@ func Map[In, Out any](ctx context.Context, r *Run, label string, inputs []In, st
 
 // discoverySettings returns what the flags and a view's config file tell discovery.
 func (r *Run) discoverySettings(v view) discover.Settings {
-	args, _ := pipeline.ReadInitArgs(os.Getenv) // Open has checked them
+	args, _ := cliconfig.ReadInitArgs(os.Getenv) // Open has checked them
 	settings := discover.Settings{
 		Git:        r.git,
 		Commit:     v.commit,

@@ -17,7 +17,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 )
 
-func (s *Scope) variable(address string) outcome {
+// variable returns the value of var.NAME, converted to its type: the given one, or else its default.
+func (s *Scope) variable(address string) evaluation {
 	v, ok := s.folder.Variables.Get(address)
 	switch {
 	case !ok:
@@ -25,28 +26,29 @@ func (s *Scope) variable(address string) outcome {
 	case s.folder.Release.Has(feature.ConstVariables) && !v.Const.IsTrue():
 		return dynamic(address)
 	case v.Sensitive.IsTrue() || v.Ephemeral.IsTrue():
-		return unknown(obstacles{secret: address})
+		return evaluation{value: cty.DynamicVal, secret: address}
 	}
 	typ, defaults := valueType(v)
-	o, given := s.given(address, typ)
+	o, given := s.givenValue(address, typ)
 	if given && o.value.IsNull() && v.Nullable != nil && !v.Nullable.IsTrue() {
 		given = false
 	}
 	if !given {
-		o = s.fallback(v)
+		o = s.defaultValue(v)
 	}
 	if defaults != nil && !o.value.IsNull() {
 		o.value = defaults.Apply(o.value)
 	}
 	converted, err := convert.Convert(o.value, typ)
 	if err != nil {
-		return o.refused("the value of "+address+" does not fit its type",
-			fmt.Sprintf("the value of %s does not fit its type: %v", address, err))
+		why := "the value of " + address + " does not fit its type"
+		return o.failed(why, fmt.Sprintf("%s: %v", why, err))
 	}
-	o.value, o.private = converted, o.private && !isHarmless(converted)
+	o.value, o.private = converted, o.private && !isSafeToShow(converted)
 	return o
 }
 
+// valueType returns a variable's type, with the defaults of its optional attributes. A missing or invalid type is any.
 func valueType(v *tffile.Variable) (cty.Type, *typeexpr.Defaults) {
 	if v.Type != nil {
 		if typ, defaults, diags := typeexpr.TypeConstraintWithDefaults(v.Type.Parse()); !diags.HasErrors() {
@@ -56,87 +58,89 @@ func valueType(v *tffile.Variable) (cty.Type, *typeexpr.Defaults) {
 	return cty.DynamicPseudoType, nil
 }
 
-// given returns the value that a variable gets from outside its module, if it gets one.
-func (s *Scope) given(address string, typ cty.Type) (outcome, bool) {
+// givenValue returns the value that a variable gets from its call or, in a root, from a variables file or the
+// environment. It reports false if there is none.
+func (s *Scope) givenValue(address string, typ cty.Type) (evaluation, bool) {
 	name := strings.TrimPrefix(address, "var.")
 	if s.caller != nil {
 		if argument, ok := s.call.Arguments[name]; ok {
-			return s.caller.value(argument), true
+			return s.caller.evaluate(argument), true
 		}
-		return outcome{}, false
+		return evaluation{}, false
 	}
 	input := s.root.Input(name)
 	if input.Unknown != "" {
-		o := doubtful(input.Unknown, input.Hint)
-		o.doubt.needsSetting = input.NeedsSetting
+		o := unavailable(input.Unknown, input.Hint)
+		o.gap.NeedsSetting = input.NeedsSetting
 		return o, true
 	}
+	setsIt := func(v tffile.NamedValue) bool { return v.Address == address }
 	for _, values := range slices.Backward(s.root.Values) {
 		if values.Absent && values.Gap != nil {
-			o := doubtful(address+", and "+values.Gap.Reason, values.Gap.Hint)
-			o.doubt.needsSetting = values.Gap.NeedsSetting
+			o := unavailable(address+", and "+values.Gap.Reason, values.Gap.Hint)
+			o.gap.NeedsSetting = values.Gap.NeedsSetting
 			return o, true
-		} else if values.Broken {
-			return doubtful(address+", and a variables file could not be read",
-				"make the variables file readable"), true
 		}
-		if i := slices.IndexFunc(values.Values, func(v tffile.NamedValue) bool {
-			return v.Address == address
-		}); i >= 0 {
-			return s.plainValue(values.Values[i].Value, address), true
+		if values.Broken {
+			const hint = "make the variables file readable"
+			return unavailable(address+", and a variables file could not be read", hint), true
+		}
+		if i := slices.IndexFunc(values.Values, setsIt); i >= 0 {
+			return s.constantValue(values.Values[i].Value, address), true
 		}
 	}
 	private := input.FromProcess && s.root.Private != nil
 	if !input.Given || typ.IsPrimitiveType() || typ == cty.DynamicPseudoType {
-		return outcome{value: cty.StringVal(input.Text), private: private}, input.Given
+		return evaluation{value: cty.StringVal(input.Text), private: private}, input.Given
 	}
-	if _, problem := syntax.ParseExpression(input.Text); problem != nil {
+	if _, fault := syntax.ParseExpression(input.Text); fault != nil {
 		return invalid("TF_VAR_" + name + " is not a valid value"), true
 	}
-	o := s.plainValue(&tffile.Expression{Text: input.Text}, address)
+	o := s.constantValue(&tffile.Expression{Text: input.Text}, address)
 	o.private = private
 	return o, true
 }
 
-func (s *Scope) fallback(v *tffile.Variable) outcome {
+// defaultValue returns the value of a variable that is given none. With no default, that is invalid in a called
+// module, and a gap in a root.
+func (s *Scope) defaultValue(v *tffile.Variable) evaluation {
 	switch {
 	case v.Default != nil:
-		return s.plainValue(v.Default, v.Address)
+		return s.constantValue(v.Default, v.Address)
 	case s.caller != nil:
 		return invalid(fmt.Sprintf("%s gives no value for %s", s.call.Address, v.Address))
 	}
-	name := strings.TrimPrefix(v.Address, "var.")
-	input := s.root.Input(name)
-	o := doubtful(v.Address+", which has no value", cmp.Or(input.Hint, "set TF_VAR_"+name))
-	o.doubt.noValue, o.doubt.needsSetting = true, input.NeedsSetting
+	input := s.root.Input(v.Name())
+	o := unavailable(v.Address+", which has no value", cmp.Or(input.Hint, "set TF_VAR_"+v.Name()))
+	o.gap.NoValue, o.gap.NeedsSetting = true, input.NeedsSetting
 	return o
 }
 
-// Assignment returns a variables file that does what -var does. The text is a string, unless the variable's type calls
-// for more.
+// Assignment returns a variables file that does what -var does.
+// The text is a string, unless the variable's type calls for an expression.
 func Assignment(v *tffile.Variable, text string) *tffile.File {
 	value := &tffile.Expression{Text: text}
 	if typ, _ := valueType(v); typ.IsPrimitiveType() || v.Type == nil {
-		value.Text = `"` + literal.Replace(text) + `"`
-	} else if _, problem := syntax.ParseExpression(text); problem != nil {
+		value.Text = `"` + stringEscaper.Replace(text) + `"`
+	} else if _, fault := syntax.ParseExpression(text); fault != nil {
 		return &tffile.File{Broken: true}
 	}
 	return &tffile.File{Values: []tffile.NamedValue{{Declaration: v.Declaration, Value: value}}}
 }
 
-var literal = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "${", "$${", "%{", "%%{")
+var stringEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "${", "$${", "%{", "%%{")
 
-// plainValue reads a default, or a value in a variables file. Neither may refer to anything.
-func (s *Scope) plainValue(e *tffile.Expression, address string) outcome {
+// constantValue reads a default, or a value in a variables file. Neither may refer to anything.
+func (s *Scope) constantValue(e *tffile.Expression, address string) evaluation {
 	value, diags := eval.Evaluate(e.Parse(), nil)
 	if diags.HasErrors() {
 		return invalid("the value of " + address + " is not a constant")
 	}
-	return outcome{value: value, private: s.root.isPrivate(e)}
+	return evaluation{value: value, private: s.root.isPrivate(e)}
 }
 
-// CheckConstants evaluates the module's const variables, as Terraform does during init whether or not a source uses
-// them.
+// CheckConstants evaluates the module's const variables. Terraform does that during init, even
+// for those that no source uses.
 func (s *Scope) CheckConstants() (faults []diag.Diagnostic, gaps []diag.Gap) {
 	if !s.folder.Release.Has(feature.ConstVariables) {
 		return nil, nil
@@ -147,19 +151,21 @@ func (s *Scope) CheckConstants() (faults []diag.Diagnostic, gaps []diag.Gap) {
 		}
 		switch o := s.reference(v.Address); {
 		case o.value.IsWhollyKnown():
-		case o.doubt.reason != "":
+		case o.hasGap():
 			gaps = append(gaps, diag.Gap{
 				Kind:   diag.NotEvaluated,
 				Pos:    v.Pos,
-				Reason: "a const variable depends on " + o.doubt.reason,
-				Hint:   o.doubt.hint,
+				Reason: "a const variable depends on " + o.gap.Reason,
+				Hint:   o.gap.Hint,
 
-				NeedsSetting: o.doubt.needsSetting,
+				NeedsSetting: o.gap.NeedsSetting,
 			})
 		case o.dynamic != "":
-			message := fmt.Sprintf("%s is const, and its value uses %s", v.Address, o.dynamic)
 			faults = append(faults, diag.Diagnostic{
-				Kind: diag.NonConstant, Pos: v.Pos, Message: message, Hint: "give it a constant, or remove const",
+				Kind:    diag.NonConstant,
+				Pos:     v.Pos,
+				Message: fmt.Sprintf("%s is const, and its value uses %s", v.Address, o.dynamic),
+				Hint:    "give it a constant, or remove const",
 			})
 		}
 	}

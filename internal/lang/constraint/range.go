@@ -33,7 +33,7 @@ func (r Range) Ceiling() *Bound { return r.ceiling }
 
 // Holes returns the releases that are excluded from within the interval, in order.
 func (r Range) Holes() []Version {
-	return slices.DeleteFunc(slices.Clone(r.holes), func(v Version) bool { return !r.spans(v) })
+	return slices.DeleteFunc(slices.Clone(r.holes), func(v Version) bool { return !r.inInterval(v) })
 }
 
 // Named returns the versions outside the interval that are admitted by name.
@@ -56,7 +56,7 @@ func (r Range) Single() (string, bool) {
 		return strings.Join(r.named, ""), len(r.named) == 1
 	}
 	first := r.firstFrom(r.start())
-	return first.String(), len(r.named) == 0 && !r.spans(r.firstFrom(nextPatch(first)))
+	return first.String(), len(r.named) == 0 && !r.inInterval(r.firstFrom(nextPatch(first)))
 }
 
 // String spells the range as a constraint with plain bounds.
@@ -83,6 +83,7 @@ func (r Range) String() string {
 	return Brief(strings.Join(terms, ", "))
 }
 
+// term returns the bound as a term of a constraint, given > or <.
 func (b Bound) term(operator string) string {
 	if b.Included {
 		operator += "="
@@ -90,8 +91,8 @@ func (b Bound) term(operator string) string {
 	return operator + " " + b.At.String()
 }
 
-// start and end return the range as a half-open interval. That is possible because no release lies between 5.0.0 and
-// 5.0.1.
+// start and end return the range as a half-open interval.
+// That is possible because no release lies between 5.0.0 and 5.0.1.
 func (r Range) start() Version {
 	switch {
 	case r.floor == nil:
@@ -109,12 +110,13 @@ func (r Range) end() Version {
 	return r.ceiling.At
 }
 
-func (r Range) spans(v Version) bool {
+// inInterval reports whether a release is between the floor and the ceiling, even if it is a hole.
+func (r Range) inInterval(v Version) bool {
 	return !v.LessThan(r.start()) && (r.ceiling == nil || v.LessThan(r.end()))
 }
 
 // HasRelease reports whether the interval holds a release, apart from what is admitted by name.
-func (r Range) HasRelease() bool { return r.spans(r.firstFrom(r.start())) }
+func (r Range) HasRelease() bool { return r.inInterval(r.firstFrom(r.start())) }
 
 // firstFrom returns the first release at or after v that is not a hole.
 func (r Range) firstFrom(v Version) Version {
@@ -142,6 +144,7 @@ func intersect(ranges ...Range) Range {
 	return all
 }
 
+// releases returns the range of releases that all the terms admit.
 func (c *Constraint) releases() Range {
 	ranges := make([]Range, len(c.terms))
 	for i := range c.terms {
@@ -150,12 +153,13 @@ func (c *Constraint) releases() Range {
 	return intersect(ranges...)
 }
 
-// termRange takes the shape of a term's range from its operator, and asks the library whether the term admits its own
-// edge. That settles pre-releases, build metadata and fourth numbers without a rule for each.
+// termRange returns the releases that term i admits. It takes the shape of the range from the operator, and
+// asks the library whether the term admits its own edge. That covers pre-releases, build metadata and fourth
+// numbers without a rule for each.
 func (c *Constraint) termRange(i int) Range {
 	t := c.terms[i]
 	at := release(t.Version)
-	edge := &Bound{at, c.termHolds(i, at)}
+	edge := &Bound{at, c.termAdmits(i, at)}
 	switch {
 	case t.operator == above || t.operator == atLeast:
 		return Range{floor: edge}
@@ -171,21 +175,21 @@ func (c *Constraint) termRange(i int) Range {
 		return Range{floor: edge, ceiling: edge}
 	}
 	for _, ceiling := range []Version{{Major: at.Major, Minor: at.Minor + 1}, {Major: at.Major + 1}} {
-		if !c.termHolds(i, ceiling) {
+		if !c.termAdmits(i, ceiling) {
 			return Range{floor: edge, ceiling: &Bound{At: ceiling}}
 		}
 	}
 	return Range{floor: edge}
 }
 
-func (c *Constraint) termHolds(i int, v Version) bool {
+// termAdmits reports whether term i admits a release, according to the library that its dialect uses.
+func (c *Constraint) termAdmits(i int, v Version) bool {
 	switch {
 	case c.dialect != Provider:
 	case v != versions.Unspecified:
 		return versions.MeetingConstraintsExact(c.spec[i]).Has(v)
 	case c.terms[i].operator == pessimistic:
-		// go-versions takes 0.0.0 for "no version", so go-version is asked about 0.0.0 instead, for every operator but
-		// ~>.
+		// go-versions takes 0.0.0 for "no version". go-version answers for it below, but reads ~> differently.
 		return release(c.terms[i].Version) == v
 	}
 	legacy, err := goversion.NewVersion(v.String())

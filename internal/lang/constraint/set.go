@@ -17,7 +17,7 @@ func (s Set) Admits(v Version) bool {
 		return versions.MeetingConstraints(s.spec()).Has(v)
 	}
 	for _, c := range s {
-		if !c.Bounds(v) || v.Prerelease != "" && c.dialect != Engine && !c.requests(v) {
+		if !c.Bounds(v) || v.Prerelease != "" && c.dialect != Engine && !c.requestsPrerelease(v) {
 			return false
 		}
 	}
@@ -34,6 +34,7 @@ func (s Set) Newest(published []Version) (Version, bool) {
 	return Version{}, false
 }
 
+// spec returns the terms of all the provider constraints, as go-versions has them.
 func (s Set) spec() constraints.IntersectionSpec {
 	var spec constraints.IntersectionSpec
 	for _, c := range s {
@@ -45,11 +46,11 @@ func (s Set) spec() constraints.IntersectionSpec {
 // Range returns what the constraints admit together.
 func (s Set) Range() Range {
 	r := s.releases()
-	for _, t := range s.pins() {
+	for _, t := range s.specialPins() {
 		switch {
 		case t.numbers > 3 && !r.HasRelease():
 			// Only a private module registry could publish 1.2.3.4, but then the engines would take it.
-			if s[0].dialect != Engine && s[0].holds(t.written) {
+			if s[0].dialect != Engine && s[0].meetsTerms(t.written) {
 				r.named = append(r.named, t.written.String())
 			}
 		case !r.HasRelease() && s.Admits(t.Version):
@@ -69,6 +70,7 @@ func (s Set) distinct() Set {
 	return slices.Compact(s)
 }
 
+// releases returns the range of releases that all the constraints admit, with no version admitted by name.
 func (s Set) releases() Range {
 	s = slices.Compact(slices.Clone(s))
 	spans := make([]Range, len(s))
@@ -78,8 +80,8 @@ func (s Set) releases() Range {
 	return intersect(spans...)
 }
 
-// pins returns the terms that name something other than a plain release.
-func (s Set) pins() []term {
+// specialPins returns the exact terms that name a pre-release, build metadata or a fourth number.
+func (s Set) specialPins() []term {
 	var pins []term
 	for _, c := range s {
 		for _, t := range c.terms {
@@ -99,7 +101,7 @@ func (s Set) Conflict() []int {
 	}
 	// A pre-release that any member names stays a candidate for every subset.
 	// Otherwise dropping that member could make the rest conflict, and the wrong members would be blamed.
-	pins := s.pins()
+	pins := s.specialPins()
 	var chosen []int
 	var members Set
 	for limit := len(s); len(members) == 0 || !members.excludesAll(pins); {
@@ -112,7 +114,9 @@ func (s Set) Conflict() []int {
 				low = middle + 1
 			}
 		}
-		chosen, members, limit = append(chosen, low), append(members, s[low]), low
+		chosen = append(chosen, low)
+		members = append(members, s[low])
+		limit = low
 		if limit == 0 {
 			break
 		}
@@ -121,6 +125,7 @@ func (s Set) Conflict() []int {
 	return chosen
 }
 
+// excludesAll reports whether the constraints admit no release, and none of the versions that pins name.
 func (s Set) excludesAll(pins []term) bool {
 	return !s.releases().HasRelease() && !slices.ContainsFunc(pins, func(pin term) bool {
 		return !slices.ContainsFunc(s, func(c *Constraint) bool { return !c.Bounds(pin.Version) })

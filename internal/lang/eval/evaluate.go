@@ -17,8 +17,7 @@ var exceeded = &hcl.Diagnostic{Severity: hcl.DiagError, Summary: "Its values are
 // Exceeded reports whether the diagnostics say that [Evaluate] ran out of budget.
 func Exceeded(diags hcl.Diagnostics) bool { return slices.Contains(diags, exceeded) }
 
-// Evaluate is expr.Value within one full budget. It changes expr while it runs, so no other goroutine may be using
-// expr.
+// Evaluate is expr.Value within one full budget. It changes expr while it runs, so no other goroutine may use expr.
 func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	left := Full
 	if native := asNative(expr, ctx); native != nil {
@@ -26,10 +25,10 @@ func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnos
 			expr, ctx = literal, nil
 		} else {
 			expr = native
-			defer left.meter(native)()
+			defer left.meterLoops(native)()
 		}
 	}
-	value, diags := expr.Value(left.charging(ctx))
+	value, diags := expr.Value(left.meteredContext(ctx))
 	if !left.Weigh(value) {
 		return cty.DynamicVal, hcl.Diagnostics{exceeded}
 	}
@@ -48,8 +47,8 @@ func asNative(expr hcl.Expression, ctx *hcl.EvalContext) hclsyntax.Expression {
 	return native
 }
 
-// literalIn returns the literal that an expression or a plain string is, or nil. Most that are evaluated are one, and
-// need no meter.
+// literalIn returns the literal that an expression or a plain string is, or nil.
+// Most expressions that are evaluated are one, and need no metering.
 func literalIn(expr hclsyntax.Expression) *hclsyntax.LiteralValueExpr {
 	if text, ok := expr.(*hclsyntax.TemplateExpr); ok && text.IsStringLiteral() {
 		if part := text.Parts[0].(*hclsyntax.LiteralValueExpr); part.Val.Type() == cty.String {
@@ -60,35 +59,35 @@ func literalIn(expr hclsyntax.Expression) *hclsyntax.LiteralValueExpr {
 	return literal
 }
 
-// meter wraps the collection and the body of each for expression in a [toll], and returns the function that unwraps
-// them.
-func (b *Budget) meter(expr hclsyntax.Expression) (undo func()) {
-	tolls := map[*hclsyntax.Expression]int{}
+// meterLoops wraps the collection and the body of each for expression in a [meteredExpr].
+// It returns the function that unwraps them.
+func (b *Budget) meterLoops(expr hclsyntax.Expression) (undo func()) {
+	costs := map[*hclsyntax.Expression]int{}
 	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		if loop, ok := node.(*hclsyntax.ForExpr); ok {
-			tolls[&loop.CollExpr], tolls[&loop.ValExpr] = 0, loop.SrcRange.End.Byte-loop.SrcRange.Start.Byte
+			costs[&loop.CollExpr], costs[&loop.ValExpr] = 0, loop.SrcRange.End.Byte-loop.SrcRange.Start.Byte
 		}
 		return nil
 	})
-	for place, cost := range tolls {
-		*place = toll{&hclsyntax.ParenthesesExpr{Expression: *place, SrcRange: (*place).Range()}, b, cost}
+	for place, cost := range costs {
+		*place = meteredExpr{&hclsyntax.ParenthesesExpr{Expression: *place, SrcRange: (*place).Range()}, b, cost}
 	}
 	return func() {
-		for place := range tolls {
-			*place = (*place).(toll).Expression
+		for place := range costs {
+			*place = (*place).(meteredExpr).Expression
 		}
 	}
 }
 
-// toll is an expression that charges for each evaluation and for its result. Once the budget is spent, its result is
-// unknown.
-type toll struct {
+// meteredExpr charges a budget for each evaluation of an expression, and for its result.
+// Once the budget is spent, its result is unknown.
+type meteredExpr struct {
 	*hclsyntax.ParenthesesExpr
 	left *Budget
 	cost int
 }
 
-func (t toll) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+func (t meteredExpr) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	if t.left.Spend(t.cost) {
 		if value, diags := t.Expression.Value(ctx); t.left.Weigh(value) {
 			return value, diags
@@ -97,8 +96,8 @@ func (t toll) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	return cty.DynamicVal, nil
 }
 
-// charging returns a context whose functions pay for their arguments and their work before they run.
-func (b *Budget) charging(ctx *hcl.EvalContext) *hcl.EvalContext {
+// meteredContext returns a context whose functions pay for their arguments and their work before they run.
+func (b *Budget) meteredContext(ctx *hcl.EvalContext) *hcl.EvalContext {
 	if ctx == nil || len(ctx.Functions) == 0 {
 		return ctx
 	}

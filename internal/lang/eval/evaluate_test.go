@@ -27,13 +27,13 @@ func TestEvaluate(t *testing.T) {
 		if want == "" && testing.Short() {
 			continue // spending the whole budget takes a good part of a second each time
 		}
-		expr, problem := syntax.ParseExpression(src)
-		if problem != nil {
-			t.Fatal(problem)
+		expr, fault := syntax.ParseExpression(src)
+		if fault != nil {
+			t.Fatal(fault)
 		}
 		for range 2 { // the expression is left as it was
-			value, diags := Evaluate(expr,
-				&hcl.EvalContext{Functions: Functions, Variables: map[string]cty.Value{"a": cty.StringVal("a")}})
+			ctx := &hcl.EvalContext{Functions: Functions, Variables: map[string]cty.Value{"a": cty.StringVal("a")}}
+			value, diags := Evaluate(expr, ctx)
 			if got, _ := syntax.AsString(value); got != want || Exceeded(diags) != (want == "") {
 				t.Errorf("%.60s: got %q, %v", src, got, diags)
 			}

@@ -15,7 +15,10 @@ var (
 	TofuFiles       = Since{Never, 8}  // from the documentation
 	ProviderForEach = Since{Never, 9}
 
+	// ImportFollowsTarget is that an import needs no provider of its own where its target is declared.
 	ImportFollowsTarget = Since{7, Never}
+	// ImportProviderReplaces is that an import's provider argument takes the place of the one that its type implies.
+	ImportProviderReplaces = Since{7, 0}
 
 	EphemeralOverrides = Since{Never, 11} // without it, an override of an ephemeral block is ignored
 	ImportsInChildren  = Since{16, 14}    // from the source, which for OpenTofu ends at 1.13
@@ -25,6 +28,13 @@ var (
 	ComputedSources = Since{15, 8}
 	ConstVariables  = Since{15, Never} // only const variables may be used in a source
 	NullVersions    = Since{15, 10}    // version = null is allowed beside a source that takes no version
+
+	// EagerReferences is that a source needs the value of every reference, even in a branch that is not taken.
+	EagerReferences = Since{Never, 0}
+	// WorkspaceInSources is that a source may use terraform.workspace or tofu.workspace.
+	WorkspaceInSources = Since{Never, 0}
+	// StrictStateProviders is that init refuses any invalid provider address in the state, and not only a legacy one.
+	StrictStateProviders = Since{Never, 0}
 
 	TestFiles             = Since{6, 0}
 	HiddenTestFiles       = Since{13, Never} // in tests/ only
@@ -43,13 +53,15 @@ var (
 	MirrorHashesRecorded = Since{Never, 10}
 	// ListedHashesRecorded is that init records the hashes that a registry lists for every platform.
 	ListedHashesRecorded = Since{Never, 12}
-	// HashiCorpRewritten is that init moves the entries of hashicorp/* to the engine's own registry, whatever a source
-	// names.
+	// HashiCorpRewritten is that init moves the entries of hashicorp/* to the engine's own registry,
+	// whatever a source names.
 	HashiCorpRewritten = Since{Never, 10}
 	// SignatureExpiry is that init looks at the dates of a signature and of its key.
 	SignatureExpiry = Since{6, 0}
 	// RegistryPackages is that a module registry may serve a package itself, and ask for its credentials to be sent.
 	RegistryPackages = Since{Never, 12}
+	// OCIModules is that a module may come from an OCI registry. It is assumed of every release of OpenTofu.
+	OCIModules = Since{Never, 0}
 	// ShortBzip2Suffix is that .tbz2 names an archive, and not only .tar.tbz2.
 	ShortBzip2Suffix = Since{11, Never}
 )
@@ -72,8 +84,10 @@ var (
 var (
 	// FirstWithLocks is the first version that has lock files.
 	FirstWithLocks = versions.Version{Minor: 14}
-	// FirstTofu is where OpenTofu began. It is not known to have come as far as BeyondTofu, which Terraform has.
-	FirstTofu, BeyondTofu = v1(6, 0), v1(14, 0)
+	// FirstTofu is where OpenTofu began.
+	FirstTofu = v1(6, 0)
+	// BeyondTofu is the first version that Terraform has, and that OpenTofu is not known to have reached.
+	BeyondTofu = v1(14, 0)
 	// KnownMinor holds, for each engine, the N of a 1.N.0 that is known to be released. The newest is at least that.
 	KnownMinor = map[lockfile.Engine]uint64{lockfile.Terraform: 15, lockfile.OpenTofu: 11}
 )
@@ -83,22 +97,21 @@ var (
 	CheckedInputs  = Terraform.From(15) // a call's arguments must fit the module's variables
 	CheckedValues  = Terraform.From(15) // a variables file must give constants
 	CheckedAliases = Terraform.From(3) | OpenTofu.All()
-	// An import of one instance is held against its resource too.
+	// CheckedImportKeys compare the provider of an import of one instance with that of its resource too.
 	CheckedImportKeys = Terraform.From(7) | OpenTofu.All()
 	PlainNamespaces   = Terraform.Before(16) | OpenTofu.All() // a provider's namespace must not have an underscore
 
-	// ValidatedConstants hold a const variable against its validation blocks during init.
+	// ValidatedConstants run the validation blocks of a const variable during init.
 	ValidatedConstants = Terraform.From(15)
 
 	// These are about the record of the backend in .terraform. Terraform 1.8 and OpenTofu 1.12 were not run.
 	CurrentBackendFormat = Terraform.From(9) | OpenTofu.From(12) // it must not be in an older format
 	StrictBackendRecords = Terraform.From(9)                     // nor be empty, or have Terraform 0.8's remote state
 
-	// UncheckedEnabled let a call have enabled although its module configures a provider. The boundary is from the
-	// source.
+	// UncheckedEnabled let a call have enabled although its module configures a provider.
+	// The boundary is from the source.
 	UncheckedEnabled = OpenTofu.From(11) &^ OpenTofu.FromPatch(11, 4)
 
-	// UncheckedImports let an import block pass in a module that is called, although they do not have
-	// [ImportsInChildren].
+	// UncheckedImports let an import block pass in a called module, although they lack [ImportsInChildren].
 	UncheckedImports = Terraform.From(15) &^ Terraform.FromPatch(15, 9)
 )

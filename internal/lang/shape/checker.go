@@ -14,69 +14,75 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
-// checker goes through a file. It is passed by value, so that a part of the file can be checked for fewer releases.
+// checker collects the faults of a file. It is passed by value, so that a part of the file can
+// be checked for fewer releases.
 type checker struct {
-	*Findings
+	*Result
 	releases feature.Releases // those that read this far
 	override bool
 }
 
-// among returns the checker for those of its releases that are in a set.
-func (c checker) among(set feature.Releases) checker {
+// in returns a checker for only those of its releases that are in a set.
+func (c checker) in(set feature.Releases) checker {
 	c.releases &= set
 	return c
 }
 
-// refuse notes a fault that a later release might allow, and which is therefore none for a release that is not listed.
+// refuse notes a fault for the listed releases only, since a later release might allow it.
 func (c checker) refuse(at hcl.Range, message, hint string) {
-	c.among(feature.Listed).refuseForGood(at, message, hint)
+	c.in(feature.Listed).refuseAlways(at, message, hint)
 }
 
-// refuseForGood notes a fault that no release is likely to allow, such as a name that is declared twice.
-func (c checker) refuseForGood(at hcl.Range, message, hint string) {
-	c.refuseWithKey(at, message, hint, "")
+// refuseAlways notes a fault for unlisted releases too, since none is likely to allow it: a name
+// that is declared twice, say.
+func (c checker) refuseAlways(at hcl.Range, message, hint string) {
+	c.addFault(diag.Diagnostic{Pos: diag.SpanOf(at), Message: message, Hint: hint})
 }
 
-// refuseRepeat is [checker.refuseForGood] for a block that repeats an earlier one, whose line ends the message.
+// refuseRepeat is [checker.refuseAlways] for a block that repeats an earlier one, whose line ends the message.
 func (c checker) refuseRepeat(block, first *node, message, hint string) {
-	c.refuseWithKey(block.DefRange, fmt.Sprintf("%s on line %d", message, first.DefRange.Start.Line), hint, message)
+	withLine := fmt.Sprintf("%s on line %d", message, first.DefRange.Start.Line)
+	c.addFault(diag.Diagnostic{Pos: diag.SpanOf(block.DefRange), Message: withLine, Hint: hint, Key: message})
 }
 
-func (c checker) refuseWithKey(at hcl.Range, message, hint, key string) {
+func (c checker) addFault(fault diag.Diagnostic) {
 	if c.releases != 0 {
-		c.Refusals = append(c.Refusals, Refusal{c.releases, diag.SpanOf(at), message, hint, key})
+		c.Faults = append(c.Faults, Diagnostic{fault, c.releases})
 	}
 }
 
-// use notes a construct that only some releases have, and returns the checker for those.
-func (c checker) use(since feature.Since, what string, at hcl.Range) checker {
-	if !slices.ContainsFunc(c.Uses, func(u Use) bool { return u.What == what && u.Moot == feature.Every&^c.releases }) {
-		c.Uses = append(c.Uses, Use{since, what, diag.SpanOf(at), feature.Every &^ c.releases})
+// use notes the first use of a construct that only some releases have, and returns the checker for those releases.
+func (c checker) use(since feature.Since, construct string, at hcl.Range) checker {
+	skippedBy := feature.Every &^ c.releases
+	isSame := func(u Use) bool { return u.What == construct && u.SkippedBy == skippedBy }
+	if !slices.ContainsFunc(c.Uses, isSame) {
+		c.Uses = append(c.Uses, Use{since, construct, diag.SpanOf(at), skippedBy})
 	}
-	return c.among(since.Releases())
+	return c.in(since.Releases())
 }
 
-func (c checker) block(n *node) {
-	for _, d := range n.damage {
-		for _, problem := range syntax.Diagnostics(d.Subject.Filename, hcl.Diagnostics{d}) {
-			c.refuseWithKey(*d.Subject, problem.Message, "", problem.Key)
+// checkBlock checks the body of a block and all the blocks in it, and then runs its row's rules.
+func (c checker) checkBlock(n *node) {
+	for _, d := range n.jsonErrors {
+		for _, fault := range syntax.Diagnostics(d.Subject.Filename, hcl.Diagnostics{d}) {
+			c.addFault(diag.Diagnostic{Pos: diag.SpanOf(*d.Subject), Message: fault.Message, Key: fault.Key})
 		}
 	}
-	c.arguments(n)
-	for _, s := range n.strangers {
-		c.stranger(n, s)
+	c.checkArguments(n)
+	for _, s := range n.unknown {
+		c.checkUnknown(n, s)
 	}
 	firsts := map[*Block]*node{}
 	for _, inner := range n.blocks {
-		c := c.header(n, inner)
+		c := c.checkHeader(n, inner)
 		if first := firsts[inner.row]; first != nil {
 			message := fmt.Sprintf("%s may have one %s block, and there is another", n.title(), inner.Type)
-			c.among(inner.row.once).refuseRepeat(inner, first, message, "make one block of the two")
+			c.in(inner.row.once).refuseRepeat(inner, first, message, "make one block of the two")
 		} else if inner.row.once != 0 {
 			firsts[inner.row] = inner
 		}
-		if inner.labelled() {
-			c.block(inner)
+		if inner.hasRightLabels() {
+			c.checkBlock(inner)
 		}
 	}
 	for _, rule := range n.row.rules {
@@ -84,9 +90,9 @@ func (c checker) block(n *node) {
 	}
 }
 
-// header checks the first line of a block, and returns the checker for its body.
-func (c checker) header(outer, n *node) checker {
-	c = c.among(^n.row.ignoredBy)
+// checkHeader checks the first line of a block, and returns the checker for its body.
+func (c checker) checkHeader(outer, n *node) checker {
+	c = c.in(^n.row.ignoredBy)
 	if n.row.since != (feature.Since{}) {
 		what := article(n.Type) + " block"
 		if outer.Type != "" {
@@ -94,13 +100,14 @@ func (c checker) header(outer, n *node) checker {
 		}
 		c = c.use(n.row.since, what, n.DefRange)
 	}
-	if !n.labelled() {
+	if !n.hasRightLabels() {
 		form := []string{"write", n.Type}
 		for _, name := range n.row.labelNames() {
 			form = append(form, strconv.Quote(strings.ToUpper(name)))
 		}
-		c.refuseForGood(n.DefRange, fmt.Sprintf("%s has %s, and takes %d",
-			n.title(), text.Count(len(n.Labels), "label"), len(n.row.labels)), strings.Join(form, " ")+" { ... }")
+		has := text.Count(len(n.Labels), "label")
+		message := fmt.Sprintf("%s has %s, and takes %d", n.title(), has, len(n.row.labels))
+		c.refuseAlways(n.DefRange, message, strings.Join(form, " ")+" { ... }")
 		return c
 	}
 	for i, l := range n.row.labels {
@@ -111,11 +118,12 @@ func (c checker) header(outer, n *node) checker {
 	return c
 }
 
-func (c checker) arguments(n *node) {
+// checkArguments checks each argument that the row of n names: that it is there if required, and its value.
+func (c checker) checkArguments(n *node) {
 	for _, row := range n.row.args {
 		attr := n.arg(row.name)
 		if attr == nil {
-			c.missing(n, row)
+			c.reportMissing(n, row)
 			continue
 		}
 		c := c
@@ -128,57 +136,52 @@ func (c checker) arguments(n *node) {
 	}
 }
 
-func (c checker) missing(n *node, row argument) {
-	if row.required != 0 && !c.override && !n.misspells(row.name) {
-		c.among(row.required).refuseForGood(n.DefRange, fmt.Sprintf("%s has no %s", n.title(), row.name),
-			"add "+row.name+" = ...")
+// reportMissing refuses a block that lacks a required argument, unless it is an override or has misspelt that argument.
+func (c checker) reportMissing(n *node, row argument) {
+	if row.required != 0 && !c.override && !n.hasMisspelling(row.name) {
+		message := fmt.Sprintf("%s has no %s", n.title(), row.name)
+		c.in(row.required).refuseAlways(n.DefRange, message, "add "+row.name+" = ...")
 	}
 }
 
-// misspells reports whether a name is missing only because it is misspelt, which has a refusal of its own.
-func (n *node) misspells(name string) bool {
-	return slices.ContainsFunc(n.strangers, func(s stranger) bool {
+// hasMisspelling reports whether the block has an unknown name that was meant to be this one.
+// That gets a fault of its own, so the missing name needs none.
+func (n *node) hasMisspelling(name string) bool {
+	return slices.ContainsFunc(n.unknown, func(s unknownItem) bool {
 		meant, _ := text.Nearest(s.name, n.row.names())
 		return meant == name
 	})
 }
 
-func (c checker) stranger(n *node, s stranger) {
-	if n.row.rest > anyArguments || n.row.rest == anyArguments && s.value != nil {
-		if n.row.each != nil && s.value != nil {
-			n.row.each(c, s.name, syntax.Tree(s.value))
+// checkUnknown refuses an argument or a block that the row of n neither names nor leaves room for.
+func (c checker) checkUnknown(n *node, s unknownItem) {
+	if n.row.rest > anyArguments || n.row.rest == anyArguments && !s.isBlock() {
+		if n.row.otherArgs != nil && !s.isBlock() {
+			n.row.otherArgs(c, s.name, syntax.Tree(s.value))
 		}
 		return
 	}
-	message := fmt.Sprintf("%s has no %s %s", n.title(), s.kind(), s.name)
+	var message string
 	switch {
 	case n.row.rest == anyArguments:
-		c.refuseForGood(s.at, fmt.Sprintf("%s takes only arguments, and %s is a block", n.title(), s.name),
-			"write "+s.name+" = { ... }")
+		message = fmt.Sprintf("%s takes only arguments, and %s is a block", n.title(), s.name)
+		c.refuseAlways(s.at, message, "write "+s.name+" = { ... }")
 		return
-	case n.Type == "" && s.kind() == "argument":
+	case n.Type != "":
+		message = fmt.Sprintf("%s has no %s %s", n.title(), s.noun(), s.name)
+	case s.isArgument():
 		message = fmt.Sprintf("the argument %s is outside any block", s.name)
-	case n.Type == "":
+	default:
 		message = "there is no type of block named " + s.name
 	}
-	if n.row.mistaken == nil || !n.row.mistaken(s) {
-		c = c.among(feature.Listed)
+	if n.row.neverValid == nil || !n.row.neverValid(s) {
+		c = c.in(feature.Listed)
 	}
-	c.refuseForGood(s.at, message, n.row.spelling(s.name))
+	c.refuseAlways(s.at, message, n.row.spellingHint(s.name))
 }
 
-func (s stranger) kind() string {
-	switch {
-	case s.json:
-		return "key"
-	case s.value == nil:
-		return "block"
-	}
-	return "argument"
-}
-
-// spelling suggests what an unknown name was meant to be.
-func (b *Block) spelling(name string) string {
+// spellingHint suggests what an unknown name was meant to be.
+func (b *Block) spellingHint(name string) string {
 	switch meant, near := text.Nearest(name, b.names()); {
 	case !near:
 		return ""
@@ -189,6 +192,7 @@ func (b *Block) spelling(name string) string {
 	}
 }
 
+// article returns a word with "a" or "an" before it.
 func article(word string) string {
 	if strings.ContainsAny(word[:1], "aeiou") {
 		return "an " + word

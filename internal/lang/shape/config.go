@@ -27,8 +27,8 @@ var Config = &Block{
 		resource, data, ephemeral, action, checkBlock, moved, removed, importBlock,
 		{name: "required_providers", rest: unread, rules: []rule{misplacedRequirements}},
 	},
-	rules:    []rule{onceInOverride("backend", "cloud", "encryption")},
-	mistaken: func(s stranger) bool { return s.kind() == "argument" },
+	rules:      []rule{onceInOverride("backend", "cloud", "encryption")},
+	neverValid: unknownItem.isArgument,
 }
 
 var (
@@ -52,17 +52,17 @@ var terraform = &Block{
 		{name: "required_providers", rest: anyArguments},
 		{name: "backend", labels: []label{{name: "type"}}, args: []argument{{name: "path"}}, rest: unread},
 		{name: "cloud", since: since(1, 0), rest: unread},
-		{name: "provider_meta", labels: []label{{name: "provider"}}, rest: anyArguments, each: constant},
+		{name: "provider_meta", labels: []label{{name: "provider"}}, rest: anyArguments, otherArgs: constant},
 		encryption,
 	},
-	mistaken: func(s stranger) bool {
+	neverValid: func(s unknownItem) bool {
 		_, near := text.Nearest(s.name, []string{"required_version", "required_providers"})
 		return near
 	},
 }
 
-// backends are the types of backend that Terraform has. It checks the type even with -backend=false, and OpenTofu does
-// not.
+// backends lists the types of backend that Terraform has.
+// Terraform checks the type even with -backend=false, and OpenTofu does not.
 var backends = struct {
 	checkedBy feature.Releases
 	pruned    feature.Releases // these have no other types
@@ -157,7 +157,7 @@ var module = &Block{
 	blocks: []*Block{
 		escape, {name: "lifecycle", since: enabled.since, once: every, args: []argument{{name: "enabled"}}},
 	},
-	rules: []rule{repeatsOneWay, reserves(listed, "locals", "provider"), inputsAreArguments(feature.CheckedInputs)},
+	rules: []rule{countOrForEach, reserves(listed, "locals", "provider"), inputsAreArguments(feature.CheckedInputs)},
 }
 
 var resource = &Block{
@@ -174,20 +174,20 @@ var resource = &Block{
 		},
 		blocks: []*Block{precondition, postcondition, actionTrigger},
 	}},
-	rules: []rule{repeatsOneWay, reserves(listed, "locals"), conditionsUseSelf(""), destroyConnection},
+	rules: []rule{countOrForEach, reserves(listed, "locals"), conditionsUseSelf(""), destroyConnection},
 }
 
 var data = &Block{
 	name: "data", labels: typeAndName, args: resourceArgs, rest: unread,
 	blocks: []*Block{escape, conditionsOnly},
-	rules:  []rule{repeatsOneWay, reserves(listed, "locals"), conditionsUseSelf("data.")},
+	rules:  []rule{countOrForEach, reserves(listed, "locals"), conditionsUseSelf("data.")},
 }
 
 var ephemeral = &Block{
 	name: "ephemeral", since: since(10, 11), labels: typeAndName, args: resourceArgs, rest: unread,
 	blocks: []*Block{escape, conditionsOnly},
 	rules: []rule{
-		repeatsOneWay, reserves(listed, "locals"), reserves(tofu.All(), "connection", "provisioner"),
+		countOrForEach, reserves(listed, "locals"), reserves(tofu.All(), "connection", "provisioner"),
 		conditionsUseSelf("ephemeral."),
 	},
 }
@@ -206,6 +206,7 @@ var (
 	assert        = condition("assert", feature.Since{})
 )
 
+// condition returns the row of a block that has a condition and an error_message.
 func condition(name string, first feature.Since, rules ...rule) *Block {
 	return &Block{
 		name: name, since: first,
@@ -227,7 +228,9 @@ var (
 		},
 		blocks: []*Block{escape, connection},
 		rules: []rule{
-			reserves(listed, "lifecycle"), retired("chef", "habitat", "puppet", "salt-masterless"), destroyProvisioner,
+			reserves(listed, "lifecycle"),
+			retiredProvisioners("chef", "habitat", "puppet", "salt-masterless"),
+			destroyProvisioner,
 		},
 	}
 )
@@ -236,7 +239,7 @@ var action = &Block{
 	name: "action", since: feature.Actions, ignoredBy: tf.From(13) & tf.Before(14), labels: typeAndName,
 	args:   append([]argument{{name: "provider"}}, repetition...),
 	blocks: []*Block{{name: "config", once: listed, rest: unread}},
-	rules:  []rule{repeatsOneWay},
+	rules:  []rule{countOrForEach},
 }
 
 var (
@@ -271,7 +274,7 @@ var checkBlock = &Block{
 var moved = &Block{
 	name: "moved", since: since(1, 0),
 	args:  []argument{{name: "from", required: every, value: movable}, {name: "to", required: every, value: movable}},
-	rules: []rule{notInOverride(listed), movesLikeToLike},
+	rules: []rule{notInOverride(listed), movesSameKind},
 }
 
 var movable = address(
@@ -279,21 +282,20 @@ var movable = address(
 	takes(tf.From(10), anEphemeral, withKeys),
 )
 
+var removable = address(
+	takes(every, aResource|aModule, noKeys),
+	takes(tf.From(10), anEphemeral, noKeys),
+)
+
 var removed = &Block{
 	name: "removed", since: since(7, 7),
-	args: []argument{
-		{
-			name:     "from",
-			required: every,
-			value:    address(takes(every, aResource|aModule, noKeys), takes(tf.From(10), anEphemeral, noKeys)),
-		},
-	},
+	args: []argument{{name: "from", required: every, value: removable}},
 	blocks: []*Block{
 		{name: "lifecycle", since: since(7, 10), once: tofu.All(), args: []argument{{name: "destroy", value: flag}}},
 		connection.from(since(9, never)),
 		provisioner.from(since(9, 10)),
 	},
-	rules: []rule{notInOverride(tofu.All()), provisionsRemoval(since(9, 10))},
+	rules: []rule{notInOverride(tofu.All()), provisionersOfRemoved(since(9, 10))},
 }
 
 var importBlock = &Block{
@@ -312,7 +314,7 @@ var importBlock = &Block{
 	rules: []rule{notInOverride(listed), idOrIdentity(since(12, 12)), importsWithOwnProvider},
 }
 
-// from returns the row for a place where the block came later.
+// from returns a copy of the row, for a place where the block is allowed only from a later release on.
 func (b Block) from(first feature.Since) *Block {
 	b.since = first
 	return &b

@@ -19,11 +19,14 @@ var Test = &Block{
 
 var variables = &Block{name: "variables", once: listed, rest: anyArguments}
 
+// runName checks the label of a run block, which the first releases with tests leave unchecked.
+func runName(c checker, n *node, i int) {
+	identifier(c.in(every&^tf.Before(7)&^tofu.All()|tofu.FromPatch(7, 1)), n, i)
+}
+
 var run = &Block{
-	name: "run",
-	labels: []label{{"name", func(c checker, n *node, i int) {
-		identifier(c.among(every&^tf.Before(7)&^tofu.All()|tofu.FromPatch(7, 1)), n, i)
-	}}},
+	name:   "run",
+	labels: []label{{"name", runName}},
 	args: []argument{
 		{name: "command", value: keyword("plan", "apply")},
 		{name: "providers", value: passedProviders},
@@ -42,7 +45,7 @@ var run = &Block{
 				{name: "replace", value: listOf(quotable(reference))},
 				{name: "target", value: listOf(quotable(reference))},
 			},
-			rules: []rule{refreshesIfOnly},
+			rules: []rule{refreshOnlyRefreshes},
 		},
 	}, overrides...),
 	rules: []rule{distinctTargets},
@@ -52,7 +55,7 @@ var (
 	mocks           = since(7, 8)
 	overrideDuring  = argument{name: "override_during", since: since(11, never), value: keyword("plan", "apply")}
 	mockedValues    = both(only(tf.Before(15), constant), only(tofu.All(), constantObject))
-	distinctTargets = distinct(tf.From(7), target, "override_resource", "override_data", "override_module")
+	distinctTargets = distinct(tf.From(7), overrideTarget, "override_resource", "override_data", "override_module")
 )
 
 // Mock is the row of a file in the folder that a mock_provider names as its source.
@@ -72,6 +75,7 @@ var mockProvider = &Block{
 	},
 }
 
+// mockType returns the row of a mock_resource or a mock_data block.
 func mockType(name string) *Block {
 	return &Block{
 		name:   name,
@@ -91,7 +95,8 @@ var (
 	overrides = []*Block{overrideResource, overrideData, overrideModule}
 )
 
-func override(name, values string, targets ...form) *Block {
+// override returns the row of an override block in a test. values is the name of the argument with the mocked values.
+func override(name, values string, targets ...addressForm) *Block {
 	return &Block{name: name, since: mocks, args: []argument{
 		{name: "target", required: feature.Listed, value: address(targets...)},
 		{name: values, value: mockedValues},

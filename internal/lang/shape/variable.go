@@ -15,8 +15,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 )
 
-// Typed is the arguments of a variable that must agree with each other. One that the variable lacks is nil.
-type Typed struct {
+// VariableArgs is the arguments of a variable that must agree with each other. One that the variable lacks is nil.
+type VariableArgs struct {
 	Type, Default, Nullable hcl.Expression
 }
 
@@ -26,21 +26,22 @@ type valueType struct {
 	defaults *typeexpr.Defaults
 }
 
-// maxConverted is the size, by [eval.SizeOf], of the largest default that is held against its type.
+// maxConverted is the size, by [eval.SizeOf], of the largest default that is converted to its type.
 // Finding the common type of a list's items takes quadratic time.
 const maxConverted = 256 << 10
 
+// typeAndDefault checks a variable's type, and that its default fits that type.
 func typeAndDefault(c checker, n *node) {
-	c.typed(Typed{n.value("type"), n.value("default"), n.value("nullable")})
+	c.checkVariable(VariableArgs{n.value("type"), n.value("default"), n.value("nullable")})
 }
 
-// Override returns what the engines refuse once an override file has changed a variable, where neither block has a
-// fault alone.
-func Override(base, over Typed) []Refusal {
-	var alone, merged Findings
-	c := checker{Findings: &alone, releases: feature.Every}
-	typ, value := c.typed(base)
-	overType, overValue := c.typed(over)
+// CheckOverride returns the faults that a variable has once an override file has changed it.
+// It returns none if either block has a fault of its own.
+func CheckOverride(base, over VariableArgs) []Diagnostic {
+	var alone, merged Result
+	c := checker{Result: &alone, releases: feature.Every}
+	typ, value := c.checkVariable(base)
+	overType, overValue := c.checkVariable(over)
 	at := base.Default
 	if over.Type != nil {
 		typ, at = overType, over.Type
@@ -51,16 +52,16 @@ func Override(base, over Typed) []Refusal {
 	if over.Nullable != nil {
 		base.Nullable = over.Nullable
 	}
-	c.Findings = &merged
-	if len(alone.Refusals) == 0 && value != cty.NilVal {
-		c.fit(value, valueType{Type: typ.Type}, base.Nullable, at.Range())
+	c.Result = &merged
+	if len(alone.Faults) == 0 && value != cty.NilVal {
+		c.convertDefault(value, valueType{Type: typ.Type}, base.Nullable, at.Range())
 	}
-	return merged.Refusals
+	return merged.Faults
 }
 
-// typed checks one block of a variable, and returns its type and its converted default. Either is zero if it is not at
-// hand.
-func (c checker) typed(v Typed) (valueType, cty.Value) {
+// checkVariable checks one block of a variable, and returns its type and its converted default.
+// Either is zero if it is invalid or beyond the limits.
+func (c checker) checkVariable(v VariableArgs) (valueType, cty.Value) {
 	typ := valueType{Type: cty.DynamicPseudoType}
 	if v.Type != nil {
 		typ = c.variableType(v.Type)
@@ -72,13 +73,15 @@ func (c checker) typed(v Typed) (valueType, cty.Value) {
 	if !ok {
 		return typ, cty.NilVal
 	}
-	return typ, c.fit(value, typ, v.Nullable, v.Default.Range())
+	return typ, c.convertDefault(value, typ, v.Nullable, v.Default.Range())
 }
 
-func (c checker) fit(value cty.Value, typ valueType, nullable hcl.Expression, at hcl.Range) cty.Value {
-	if value.IsNull() && is(nullable, "false") {
-		c.refuseForGood(at, "the default is null, and the variable has nullable = false",
-			"give it another default, or none")
+// convertDefault converts a default to its variable's type, and refuses one that does not fit.
+// It returns cty.NilVal after that, and for a default that is too large to convert.
+func (c checker) convertDefault(value cty.Value, typ valueType, nullable hcl.Expression, at hcl.Range) cty.Value {
+	if value.IsNull() && isConstant(nullable, "false") {
+		const message = "the default is null, and the variable has nullable = false"
+		c.refuseAlways(at, message, "give it another default, or none")
 		return cty.NilVal
 	}
 	if typ.Type == cty.NilType || eval.SizeOf(value) > maxConverted {
@@ -89,7 +92,7 @@ func (c checker) fit(value cty.Value, typ valueType, nullable hcl.Expression, at
 	}
 	converted, err := convert.Convert(value, typ.Type)
 	if err != nil {
-		c.refuseForGood(at, "the default does not fit the variable's type: "+err.Error(), "")
+		c.refuseAlways(at, "the default does not fit the variable's type: "+err.Error(), "")
 		return cty.NilVal
 	}
 	return converted
@@ -117,6 +120,7 @@ func (c checker) variableType(expr hcl.Expression) valueType {
 
 func typeConstraint(c checker, _ string, expr hcl.Expression) { c.valueType(expr) }
 
+// valueType reads a type constraint, and refuses an invalid one.
 func (c checker) valueType(expr hcl.Expression) valueType {
 	tree := fromJSON(expr)
 	if !withinLimits(tree) {
@@ -130,8 +134,10 @@ func (c checker) valueType(expr hcl.Expression) valueType {
 	if diags[0].Subject != nil && tree == expr {
 		at = *diags[0].Subject
 	}
-	if strings.Contains(why, "must be unique") { // earlier releases let the last of two attributes count
-		c = c.among(tf.From(7) | tofu.From(9))
+	// Package typeexpr tells an attribute that is named twice from its other errors only in words.
+	// Earlier releases of the engines let the last of the two count.
+	if strings.Contains(why, "must be unique") {
+		c = c.in(tf.From(7) | tofu.From(9))
 	}
 	c.refuse(at, "the type is invalid: "+strings.ToLower(why[:1])+strings.TrimSuffix(why[1:], "."), "")
 	return valueType{}
@@ -142,8 +148,8 @@ func withinLimits(typ hcl.Expression) bool {
 	within := true
 	if node, native := typ.(hclsyntax.Node); native {
 		_ = hclsyntax.VisitAll(node, func(n hclsyntax.Node) hcl.Diagnostics {
-			if call, ok := n.(*hclsyntax.FunctionCallExpr); ok && within && call.Name == "optional" &&
-				len(call.Args) > 1 {
+			call, isCall := n.(*hclsyntax.FunctionCallExpr)
+			if within && isCall && call.Name == "optional" && len(call.Args) > 1 {
 				value, diags := eval.Evaluate(call.Args[1], nil)
 				within = !eval.Exceeded(diags) && eval.SizeOf(value) <= maxConverted
 			}
@@ -157,12 +163,13 @@ func withinLimits(typ hcl.Expression) bool {
 func reservedNames(releases feature.Releases, names ...string) rule {
 	return func(c checker, n *node) {
 		if slices.Contains(names, n.Labels[0]) {
-			c.among(releases).refuseForGood(n.LabelRanges[0], "a variable cannot be named "+n.Labels[0]+
-				", which has a meaning of its own in a module block", "rename it")
+			const format = "a variable cannot be named %s, which has a meaning of its own in a module block"
+			c.in(releases).refuseAlways(n.LabelRanges[0], fmt.Sprintf(format, n.Labels[0]), "rename it")
 		}
 	}
 }
 
+// validatesItself refuses a validation whose condition does not refer to its own variable.
 func validatesItself(c checker, n *node) {
 	for _, validation := range n.inner("validation") {
 		condition := validation.value("condition")
@@ -170,27 +177,27 @@ func validatesItself(c checker, n *node) {
 			continue
 		}
 		if refs := condition.Variables(); len(refs) > 0 && !slices.ContainsFunc(refs, n.isVariable) {
-			c.refuse(condition.Range(), "the condition does not refer to var."+n.Labels[0]+", which it is to validate",
-				"")
+			message := "the condition does not refer to var." + n.Labels[0] + ", which it is to validate"
+			c.refuse(condition.Range(), message, "")
 		}
 	}
 }
 
-// validatesOnlyItself is for the releases in which a validation cannot see the rest of its module.
+// validatesOnlyItself refuses a validation that refers to anything but its own variable, as early releases do.
 func validatesOnlyItself(releases feature.Releases) rule {
 	return func(c checker, n *node) {
 		for _, validation := range n.inner("validation") {
 			for _, attr := range validation.args {
 				refs := attr.Expr.Variables()
 				if i := slices.IndexFunc(refs, func(ref hcl.Traversal) bool { return !n.isVariable(ref) }); i >= 0 {
-					c.among(releases).refuse(attr.Expr.Range(),
-						fmt.Sprintf("before release 1.9, a validation of var.%s cannot use %s",
-							n.Labels[0], RefName(refs[i])),
-						"use release 1.9 or later, or move the check to a precondition")
+					const format = "before release 1.9, a validation of var.%s cannot use %s"
+					const hint = "use release 1.9 or later, or move the check to a precondition"
+					c.in(releases).refuse(attr.Expr.Range(), fmt.Sprintf(format, n.Labels[0], RefName(refs[i])), hint)
 				}
 			}
 		}
 	}
 }
 
+// isVariable reports whether a reference is to the variable that this block declares.
 func (n *node) isVariable(ref hcl.Traversal) bool { return startsWith(ref, "var", n.Labels[0]) }

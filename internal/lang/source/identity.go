@@ -8,13 +8,12 @@ import (
 	"strings"
 )
 
-// Identity returns the normal form with no credentials in it, which is fit to be stored, and parses to the same
-// identity.
+// Identity returns the normal form without credentials. It is fit to be stored, and parses to the same identity.
 func (s Source) Identity() string {
 	if s.label != "" && !s.private {
-		return strings.TrimSuffix(s.Origin()+"?"+storable(s.Query), "?")
+		return strings.TrimSuffix(s.Origin()+"?"+storableQuery(s.Query), "?")
 	}
-	s = s.untangled()
+	s = s.withoutAmbiguousLogin()
 	full := s.Address
 	if u, err := url.Parse(full); err == nil && u.User != nil && u.User.String() != "git" {
 		u.User = nil
@@ -27,10 +26,11 @@ func (s Source) Identity() string {
 	if s.Subdir != "" {
 		full += "//" + redactParameters(s.Subdir)
 	}
-	return strings.TrimSuffix(full+"?"+storable(s.Query), "?")
+	return strings.TrimSuffix(full+"?"+storableQuery(s.Query), "?")
 }
 
-func hashed(secret string) string {
+// hashSecret replaces a value by a short hash of it. A value that is already such a hash stays as it is.
+func hashSecret(secret string) string {
 	const prefix = "hidden-"
 	if strings.HasPrefix(secret, prefix) {
 		return secret
@@ -38,8 +38,9 @@ func hashed(secret string) string {
 	return fmt.Sprintf("%s%.4x", prefix, sha256.Sum256([]byte(secret)))
 }
 
-// storable leaves a short hash in place of each unknown parameter, which may be a secret or may choose the content.
-func storable(query string) string {
+// storableQuery returns a query without credentials. It leaves a short hash in place of each unknown parameter, which
+// may be a secret or may choose the content.
+func storableQuery(query string) string {
 	values, err := url.ParseQuery(query)
 	if err != nil {
 		values = url.Values{"query": {query}}
@@ -48,15 +49,15 @@ func storable(query string) string {
 		switch {
 		case name == "sshkey" || strings.HasPrefix(name, "aws_access_"):
 			delete(values, name)
-		case openParameters.MatchString(name):
+		case publicParameters.MatchString(name):
 			for i, value := range list {
-				list[i] = openPart(value)
+				list[i] = maskStrayParameters(value)
 			}
 		case isBare(name, list[0]): // the name itself may be a token
 			delete(values, name)
-			values.Set(hashed(name), "")
+			values.Set(hashSecret(name), "")
 		default:
-			values.Set(name, hashed(strings.Join(list, "&")))
+			values.Set(name, hashSecret(strings.Join(list, "&")))
 		}
 	}
 	return strings.NewReplacer("%2F", "/", "%3A", ":").Replace(values.Encode())

@@ -33,8 +33,8 @@ var (
 
 	// An @ that follows one of these is in the path or the query.
 	plainHost = regexp.MustCompile(`^(?:git@[\w.-]+[:/]|(?:[\w-]+(?:\.[\w-]+)+|localhost)/|/)[^:]*$`)
-	// So is one that follows a host with a port, which could as well be a user and a password, unless another host
-	// comes after it.
+	// So is an @ that follows a host with a port, unless another host comes after it:
+	// host:port could as well be user:password.
 	portedHost = regexp.MustCompile(`^(?:[^/?#]*@)?(?:[\w-]+(?:\.[\w-]+)+|localhost|\[[\da-fA-F:]+\])(?::\d+)?/`)
 	anyHost    = regexp.MustCompile(
 		`^(?:(?:[\w-]+\.)+[A-Za-z][\w-]*|\d+(?:\.\d+){3}|localhost)(?:[/?]|$)|^[\w.-]+:|^\[`)
@@ -43,9 +43,9 @@ var (
 	// This is a login that lacks its @: what follows the colon is no port.
 	loginAlone = regexp.MustCompile(`^[^/?@:\[]*:\d*[^\d/?#][^/]*`)
 
-	parameter      = regexp.MustCompile(`[?&][^?&]*`)
-	openParameters = regexp.MustCompile(`^(ref|rev|depth|tag|digest|archive|checksum|version|region)$`)
-	parameterName  = regexp.MustCompile(`^[\w.-]+$`)
+	parameter        = regexp.MustCompile(`[?&][^?&]*`)
+	publicParameters = regexp.MustCompile(`^(ref|rev|depth|tag|digest|archive|checksum|version|region)$`)
+	parameterName    = regexp.MustCompile(`^[\w.-]+$`)
 )
 
 // cutLogin splits a source around what may be its login. A password that is not percent-encoded can hold any character,
@@ -75,18 +75,19 @@ func cutLogin(source string) (prefix, login, rest string) {
 	return prefix, login, rest[len(login):]
 }
 
+// redactParameters masks each query parameter in a text, except those that are known to hold no secret.
 func redactParameters(text string) string {
 	return parameter.ReplaceAllStringFunc(text, redactParameter)
 }
 
-// redactParameter takes a parameter with the ? or & before it.
+// redactParameter masks one parameter, which is given with the ? or & before it.
 func redactParameter(found string) string {
 	name, value, _ := strings.Cut(found[1:], "=")
 	switch {
 	case len(found) == 1:
 		return found
-	case openParameters.MatchString(name):
-		return found[:len(found)-len(value)] + openPart(value)
+	case publicParameters.MatchString(name):
+		return found[:len(found)-len(value)] + maskStrayParameters(value)
 	case isBare(name, value):
 		return found[:1] + mask
 	}
@@ -101,15 +102,20 @@ func isBare(name, value string) bool {
 // strayParameter is one that was joined to the value of another by a wrong character.
 var strayParameter = regexp.MustCompile(`(?s)(\?).*|([;#,\s])[\w.-]+=.*`)
 
-func openPart(value string) string { return strayParameter.ReplaceAllString(value, "$1$2"+mask) }
+// maskStrayParameters masks the part of a harmless parameter's value that is really another
+// parameter, as in v1;sshkey=KEY.
+func maskStrayParameters(value string) string {
+	return strayParameter.ReplaceAllString(value, "$1$2"+mask)
+}
 
 // shownParameter is [Source.Parameter] for a value that goes into a report.
 func (s Source) shownParameter(name string) string {
-	return openPart(s.untangled().Parameter(name))
+	return maskStrayParameters(s.withoutAmbiguousLogin().Parameter(name))
 }
 
-// Tangled reports whether the source seems to have a login with a /, ? or # in it, or with no :// before it.
-// A URL's parser then takes parts of the password for the host, the path or the query, so none of those may be shown.
+// Tangled reports whether the source seems to have a login with a /, ? or # in it,
+// or with no :// before it. A URL's parser then takes parts of the password for the host, the path or the query,
+// so none of those may be shown.
 func (s Source) Tangled() bool {
 	if s.Kind == Local || s.Kind == Registry || !strings.Contains(s.written, "@") {
 		return false
@@ -118,8 +124,9 @@ func (s Source) Tangled() bool {
 	return login != "" && (strings.ContainsAny(login, "/?#") || !strings.HasSuffix(prefix, "://"))
 }
 
-// untangled returns a source whose parts hold nothing of a login, but for the one that a URL's parser finds.
-func (s Source) untangled() Source {
+// withoutAmbiguousLogin masks a login that a URL's parser would misread, so that no piece of it is left
+// in the address or the query.
+func (s Source) withoutAmbiguousLogin() Source {
 	if !s.Tangled() {
 		return s
 	}
@@ -137,9 +144,8 @@ var (
 	delimiters  = regexp.MustCompile(`[/?#@:\s]+`)
 )
 
-// Scrub hides the credentials in the addresses that another program's message quotes.
-// A parser that refuses an address may also quote the piece that it stumbled over, so each piece of a password is
-// hidden everywhere.
+// Scrub hides the credentials in the addresses that another program's message quotes. A parser that refuses an address
+// may also quote the piece that it stumbled over, so each piece of a password is hidden everywhere.
 func Scrub(message string) string {
 	var pieces []string
 	message = word.ReplaceAllStringFunc(message, func(found string) string {

@@ -29,8 +29,8 @@ func TestWhatWouldExhaustTheParserIsRefused(t *testing.T) {
 		".json":           strings.Repeat(`{"a":`, deep),
 		"string.json":     `{"a": "\u0024{` + strings.Repeat("[", deep) + `"}`,
 	} {
-		if _, p := Parse("f", []byte(src), strings.HasSuffix(name, ".json")); p == nil ||
-			!strings.Contains(p.Message, "the limit of") {
+		_, p := Parse("f", []byte(src), strings.HasSuffix(name, ".json"))
+		if p == nil || !strings.Contains(p.Message, "the limit of") {
 			t.Errorf("%s: got %+v", name, p)
 		}
 		if _, ok := Skim("f", []byte(src), &Outline{}); ok {
@@ -59,7 +59,7 @@ func TestWhatOnlyLooksDeepIsRead(t *testing.T) {
 	}
 }
 
-// FuzzMeasure holds the ruler against the real lexer: it may see more levels than are there, and never fewer.
+// FuzzMeasure compares the estimate with the real lexer: it may see more levels than are there, and never fewer.
 func FuzzMeasure(f *testing.F) {
 	for _, seed := range []string{
 		"a = [{b = (c)}]", "a = \"${[\"${b}\"]}\" # (\n", "a = <<-E\n ${(b)}\n E\n/* ( */ b = [", `"\"$${%%{%{if (a)}"`,
@@ -81,7 +81,7 @@ func FuzzMeasure(f *testing.F) {
 			}
 			deepest = max(deepest, depth)
 		}
-		if got := measure([]byte(src), native); got.depth < deepest {
+		if got := estimateSize([]byte(src), native); got.depth < deepest {
 			t.Errorf("measured %d levels, and the lexer has %d (%v)", got.depth, deepest, diags)
 		}
 	})

@@ -27,20 +27,20 @@ func TestWhatIsSkimmedIsWithinTheLimits(t *testing.T) {
 		text := func(n int) []byte {
 			return []byte(form[0] + strings.Repeat(form[1], n) + form[2] + strings.Repeat(form[3], n))
 		}
-		doubted := func(n int) bool {
+		givesUp := func(n int) bool {
 			_, ok := Skim("f", text(n), &Outline{})
 			return !ok
 		}
 		n := 1
-		for !doubted(2 * n) {
+		for !givesUp(2 * n) {
 			n *= 2
 		}
 		for step := n / 2; step > n/100; step /= 2 {
-			if !doubted(n + step) {
+			if !givesUp(n + step) {
 				n += step
 			}
 		}
-		if p := beyondLimits("f", text(n+n/50), native); n < 100 || p != nil {
+		if p := checkLimits("f", text(n+n/50), native); n < 100 || p != nil {
 			t.Errorf("%q is skimmed about %d times over: %+v", form, n, p)
 		}
 	}

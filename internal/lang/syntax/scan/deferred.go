@@ -18,7 +18,7 @@ type deferred struct {
 
 var placeholder = &hclsyntax.LiteralValueExpr{Val: cty.DynamicVal}
 
-func deferring(src []byte, at hcl.Range) deferred {
+func newDeferred(src []byte, at hcl.Range) deferred {
 	return deferred{hclsyntax.ParenthesesExpr{Expression: placeholder, SrcRange: at}, src}
 }
 
@@ -38,9 +38,10 @@ func (d *deferred) tree() hclsyntax.Expression {
 	return d.Expression
 }
 
+// parse builds the tree of a valid expression, with the builder if it is a simple one and otherwise with hcl/v2.
 func parse(src []byte, at hcl.Range) hclsyntax.Expression {
 	b := builder{newScanner(at.Filename, src[:at.End.Byte], at.Start).lexer}
-	if expr := b.value(); !b.doubted && b.pos == at.End.Byte {
+	if expr := b.value(); !b.gaveUp && b.pos == at.End.Byte {
 		return expr
 	}
 	text := append(slices.Clip(at.SliceBytes(src)), '\n') // a heredoc needs the line end that follows it

@@ -24,14 +24,14 @@ var (
 // leftovers fills a skimmer's nodes, so that a comparison shows whatever is not cleared.
 const leftovers = "z = 0\nb x y z {\n a = 1\n b \"w\" {}\n}\nb v { y = 2 }\n"
 
-// compare fails the test if the scanner vouches for a text and hcl/v2 disagrees in any way. It returns who has accepted
-// the text.
+// compare fails the test if the scanner vouches for a text and hcl/v2 disagrees in any way.
+// It returns who has accepted the text.
 func compare(t testing.TB, text string) (vouched, valid bool) {
 	t.Helper()
 	src := []byte(text)
 	skimmer := new(Skimmer)
 	skimmer.File("other", []byte(leftovers), &Outline{Blocks: map[string]*Outline{"b": {}}})
-	// This asks for the fewest positions, so it doubts the least.
+	// This asks for the fewest positions, so it gives up least often.
 	vouched = skimmer.File("f", src, &Outline{Only: []string{}}) != nil
 	file, diags := hclsyntax.ParseConfig(src, "f", hcl.InitialPos)
 	if diags.HasErrors() {
@@ -143,7 +143,7 @@ var broken = []string{
 func TestVouchesForWhatIsUsual(t *testing.T) {
 	for _, text := range usual {
 		if vouched, _ := compare(t, text); !vouched {
-			t.Errorf("%q is doubted", text)
+			t.Errorf("%q is left to hcl/v2", text)
 		}
 	}
 }
@@ -191,16 +191,16 @@ func TestEveryShortSequence(t *testing.T) {
 func TestSolitaryCharactersTakeAColumnEach(t *testing.T) {
 	var text strings.Builder
 	for r := rune(0x80); r <= unicode.MaxRune; r++ {
-		if unicode.Is(solitary, r) {
+		if unicode.Is(singleColumn, r) {
 			fmt.Fprintf(&text, "x%c%[1]c", r)
 		}
 	}
 	if vouched, _ := compare(t, `a = "`+text.String()+`"`); !vouched {
-		t.Error("they are doubted")
+		t.Error("they are left to hcl/v2")
 	}
 	for _, joined := range []string{"e\u0301", "\u0301", "👍🏽", "🇩🇪", "\u0600", "\u1100\u1161", "👩\u200d💻"} {
 		if vouched, _ := compare(t, `a = "`+joined+`"`); vouched {
-			t.Errorf("%q is not doubted", joined)
+			t.Errorf("%q is not left to hcl/v2", joined)
 		}
 	}
 }
@@ -232,7 +232,7 @@ func TestFilesOnDisk(t *testing.T) {
 			if isVouched {
 				vouched++
 			} else if isValid {
-				t.Logf("%s is valid, and doubted", name)
+				t.Logf("%s is valid, and left to hcl/v2", name)
 			}
 			if isValid {
 				valid++
@@ -254,7 +254,7 @@ func FuzzFile(f *testing.F) {
 		f.Add(newWriter(seed).file())
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		// hcl/v2 can take minutes over what is doubted.
+		// hcl/v2 can take minutes over what is left to it.
 		if new(Skimmer).File("f", []byte(text), &Outline{Only: []string{}}) != nil {
 			compare(t, text)
 		}

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 )
 
-// measureJSON looks into strings too, since each is parsed as a template when it is evaluated.
-func measureJSON(src []byte) (s size) {
+// estimateJSONSize is [estimateSize] for JSON. It looks into strings too, since each is evaluated as a template.
+func estimateJSONSize(src []byte) (s size) {
 	for depth, i := 0, 0; i < len(src) && s.depth <= maxDepth && s.tokens <= maxTokens; i++ {
 		switch src[i] {
 		case '[', '{':
@@ -16,7 +16,7 @@ func measureJSON(src []byte) (s size) {
 		case '"':
 			quoted := src[i:][:quotedLength(src[i:])]
 			if text := ""; len(quoted) > maxDepth && json.Unmarshal(quoted, &text) == nil {
-				inner := measure([]byte(text), template)
+				inner := estimateSize([]byte(text), template)
 				s = size{max(s.depth, inner.depth), s.tokens + inner.tokens, s.copied + inner.copied}
 			}
 			i += len(quoted) - 1
@@ -36,8 +36,8 @@ func measureJSON(src []byte) (s size) {
 	return s
 }
 
-// quotedLength returns the length of the string at the start of src. Like the parser, it ends a string at a control
-// character too.
+// quotedLength returns the length of the string at the start of src.
+// Like the parser, it ends a string at a control character too.
 func quotedLength(src []byte) int {
 	for i := 1; i < len(src); i++ {
 		switch b := src[i]; {
