@@ -18,7 +18,8 @@ import (
 // sourceCall is the name of the call that stands for a unit's source in a graph.
 const sourceCall = "terraform.source"
 
-// unitBuilder is one unit while its graph is built. It is that root's [Layout].
+// unitBuilder builds the graph of one Terragrunt unit. It is also that root's layout: it tells the walk which
+// files Terragrunt would put where.
 type unitBuilder struct {
 	*builder
 	unit *terragrunt.Unit
@@ -50,145 +51,161 @@ func (l *Loader) Unit(dir, top string, opts Options) *Graph {
 
 // UnitGraph is [Loader.Unit] for a unit that the caller has read.
 func (l *Loader) UnitGraph(u *terragrunt.Unit, opts Options) *Graph {
-	a := &unitBuilder{builder: l.newBuilder(u.WorkDir(), opts), unit: u, own: &Module{Dir: u.Folder()}}
-	a.graph.Modules = []*Module{a.own}
+	b := &unitBuilder{builder: l.newBuilder(u.WorkDir(), opts), unit: u, own: &Module{Dir: u.Folder()}}
+	b.graph.Modules = []*Module{b.own}
 	if u.Source != nil {
-		a.findSource()
+		b.findSource()
 	}
-	a.layOut()
-	if a.layout.Visibility < terragrunt.Blind {
-		a.followRoot()
+	b.layOut()
+	b.findSourceLock()
+	if b.layout.Uncertainty < terragrunt.MayReplace {
+		b.followRoot()
 	}
-	a.constrainEngine()
-	a.relocate()
-	return a.graph
+	b.constrainEngine()
+	b.relocateGenerated()
+	return b.graph
 }
 
-// findSource leaves the source's folder empty where it cannot be seen. The reason is then in the graph or in the unit.
-func (a *unitBuilder) findSource() {
-	s := a.unit.Source
-	a.call = &Call{
-		Written: &tfdir.Written{Name: sourceCall, Pos: s.Pos}, Caller: a.own, AsRoot: true, VersionInSource: true,
+// findSource adds the call that stands for the unit's source, and finds the source's folder. If that folder cannot be
+// seen, it stays "", and the reason is in the graph or in the unit.
+func (b *unitBuilder) findSource() {
+	s := b.unit.Source
+	b.call = &Call{
+		Written: &tfdir.Written{Name: sourceCall, Pos: s.Pos}, Caller: b.own, AsRoot: true, VersionInSource: true,
 	}
-	a.own.Calls = []*Call{a.call}
+	b.own.Calls = []*Call{b.call}
 	if s.Written == "" {
 		return
 	}
-	a.call.Source = source.RefTo(s.Parse(a.release.Engine))
+	b.call.Source = source.RefTo(s.Parse(b.release.Engine))
 	if s.Version != "" {
-		a.call.VersionInSource = s.VersionPos == diag.Span{}
+		b.call.VersionInSource = s.VersionPos == diag.Span{}
 		version := tffile.Constraint{Text: s.Version, Pos: cmp.Or(s.VersionPos, s.Pos)}
-		dialect := feature.ModuleDialect(a.release.Engine)
+		dialect := feature.ModuleDialect(b.release.Engine)
 		if _, err := constraint.Parse(dialect, s.Version); err != nil {
-			a.graph.addFault(a.own, tffile.ConstraintFault(version, dialect, err))
+			b.graph.addFault(b.own, tffile.ConstraintFault(version, dialect, err))
 			return
 		}
-		a.call.Version = version
+		b.call.Version = version
 	}
 	switch {
-	case a.unit.IsBlind(): // nothing could be concluded from the source, so it is not worth a download
+	case b.unit.IsBlind(): // nothing could be concluded from the source, so it is not worth a download
 	case s.Dir != "":
-		a.source.Dir, _ = a.reach(a.call, s.Dir)
+		b.source.Dir, _ = b.reach(b.call, s.Dir)
 	default:
-		a.downloadSource()
+		b.downloadSource()
 	}
 }
 
-// downloadSource prefers the module lock to Terragrunt's cache, where the unit's files are mixed in with the module's.
-func (a *unitBuilder) downloadSource() {
+// downloadSource finds a remote source in a download, in the module lock or in Terragrunt's cache. It prefers the
+// module lock to the cache, where the unit's files are mixed in with the module's.
+func (b *unitBuilder) downloadSource() {
 	var cached place
-	top, dir := a.unit.Cache()
-	if dir != "" && a.unit.IsCurrent(dir) && a.opts.Lock.Find(a.release.Engine, a.call) == nil {
+	top, dir := b.unit.Cache()
+	if dir != "" && b.unit.IsCacheCurrent(dir) && b.opts.Lock.Find(b.release.Engine, b.call) == nil {
 		cached = place{Dir: dir, Package: &Package{Dir: top}}
-		if pin, version := a.call.Pin(); pin == source.Exact && a.call.Source.Kind.HasVersions() {
+		if pin, version := b.call.Pin(); pin == source.Exact && b.call.Source.Kind.HasVersions() {
 			cached.Package.Version = version
 		}
 	}
-	if at, found := a.obtain(a.call, cached); found {
-		a.pkg, a.source.Cached = at.Package, at.Package.From == Installed
-		a.source.Dir, _ = a.reach(a.call, at.Dir)
+	if at, found := b.obtain(b.call, cached); found {
+		b.pkg, b.source.Cached = at.Package, at.Package.From == Installed
+		b.source.Dir, _ = b.reach(b.call, at.Dir)
 		return
 	}
 	// The usual hint is to run Terragrunt, which would not close the gap while the outdated cache is there.
-	if gaps := a.graph.Gaps; top != "" && len(gaps) == 1 && gaps[0].Kind == diag.NotInstalled {
-		gaps[0].Hint = "pass --online, or delete the unit's .terragrunt-cache, which holds files that the unit no " +
-			"longer has"
+	if gaps := b.graph.Gaps; top != "" && len(gaps) == 1 && gaps[0].Kind == diag.NotInstalled {
+		gaps[0].Hint = staleCacheHint
 	}
 }
 
-// layOut works out the files of the working directory, and which lock file is among them.
-func (a *unitBuilder) layOut() {
-	a.layout, a.rootDir = a.unit.Lay(a.source), cmp.Or(a.source.Dir, a.unit.Folder())
-	for _, problem := range a.layout.Faults {
-		a.graph.addFault(a.own, problem)
+const staleCacheHint = "pass --online, or delete the unit's .terragrunt-cache, " +
+	"which holds files that the unit no longer has"
+
+// layOut works out the files of the working directory, and adds their errors and gaps to the graph.
+func (b *unitBuilder) layOut() {
+	b.layout = b.unit.LayOut(b.source)
+	b.rootDir = cmp.Or(b.source.Dir, b.unit.Folder())
+	for _, invalid := range b.layout.Errors {
+		b.graph.addFault(b.own, invalid)
 	}
-	for _, gap := range a.layout.Gaps {
-		a.graph.AddGap(a.own, diag.Gap{Kind: diag.NotAssembled, Pos: gap.Pos, Reason: gap.Reason, Hint: gap.Remedy})
+	for _, gap := range b.layout.Gaps {
+		b.graph.AddGap(b.own, gap)
 	}
-	lock, sure := a.unit.Lock(a.source)
-	if a.sourceIs(Recorded) && lock != "" && !a.layout.Owns(lock) ||
-		a.source.Cached && !sure && a.layout.Visibility == terragrunt.Whole {
-		a.graph.addCallGap(a.call, diag.NotInstalled, "the unit has no lock file, and may take one from its source",
+}
+
+// findSourceLock records the lock file that the unit takes from its source, or that it may take one which is not seen.
+func (b *unitBuilder) findSourceLock() {
+	lock, sure := b.layout.Lock()
+	isOnlyRecorded := b.sourceIs(Recorded) && lock != "" && !b.layout.Owns(lock)
+	mayBeInCache := b.source.Cached && !sure && b.layout.Uncertainty == terragrunt.Certain
+	if isOnlyRecorded || mayBeInCache {
+		b.graph.addCallGap(b.call, diag.NotInstalled, "the unit has no lock file, and may take one from its source",
 			"pass --online, or commit a lock file beside the unit")
 	}
-	if a.layout.Visibility == terragrunt.Blind { // then anything in the source may be replaced, its lock file too
-		lock, sure = a.unit.Lock(terragrunt.Module{})
+	if b.layout.Uncertainty == terragrunt.MayReplace { // the source's lock file may be replaced too
+		lock, sure = b.unit.Lock(terragrunt.Module{})
 	}
-	a.graph.SourceLock.Unsure = !sure
-	if a.pkg != nil && !a.source.Cached && workspace.Within(a.pkg.Dir, lock) {
-		a.graph.SourceLock.Name, a.graph.SourceLock.Pos = lock, a.unit.Source.Pos
+	b.graph.SourceLock.Unsure = !sure
+	if b.pkg != nil && !b.source.Cached && workspace.Within(b.pkg.Dir, lock) {
+		b.graph.SourceLock.Name, b.graph.SourceLock.Pos = lock, b.unit.Source.Pos
 	}
 }
 
-func (a *unitBuilder) sourceIs(from PackageSource) bool {
-	return a.pkg != nil && a.pkg.From == from
+// sourceIs reports whether the source is remote, and was obtained in this way.
+func (b *unitBuilder) sourceIs(from PackageSource) bool {
+	return b.pkg != nil && b.pkg.From == from
 }
 
-func (a *unitBuilder) followRoot() {
-	root := rootModule{place: place{Dir: a.rootDir, Package: a.pkg}, Folder: a.merge(), Layout: a, Copied: true}
-	if a.sourceIs(Downloaded) {
-		root.Outline = outliner(a.loader, root.place, root.Folder)
+// followRoot walks the calls of the working directory, and reads its state.
+func (b *unitBuilder) followRoot() {
+	at := place{Dir: b.rootDir, Package: b.pkg}
+	root := rootModule{place: at, Folder: b.mergeRootFolder(), Layout: b, Copied: true}
+	if b.sourceIs(Downloaded) {
+		root.Outline = outliner(b.loader, root.place, root.Folder)
 	}
-	modules := a.explore(root)
-	a.takeOwnLines(modules)
-	a.graph.order(a.own)
-	switch state := a.stateFile(a); {
-	case a.graph.Empty:
-	case a.isOwn(state):
-		a.readState(a.own, state)
+	modules := b.explore(root)
+	b.moveToOwnModule(modules)
+	b.graph.order(b.own)
+	switch state := b.stateFile(b); {
+	case b.graph.Empty:
+	case b.isOwn(state):
+		b.readState(b.own, state)
 	default:
-		a.readState(modules[0], state)
+		b.readState(modules[0], state)
 	}
 }
 
-// merge returns the root folder as Terragrunt would leave it, as far as that could be seen.
-func (a *unitBuilder) merge() *tfdir.Folder {
-	files, sight := a.List(a.rootDir, filename.Config), a.layout.Visibility
-	// A module has one required_providers block. Once that block is seen, no unseen file can give a name another
-	// meaning.
-	declares := slices.ContainsFunc(files, func(ref tffile.Ref) bool {
-		return !ref.Override() && len(a.loader.read(ref).Requirements) > 0
+// mergeRootFolder returns the root folder as Terragrunt would leave it, as far as that could be seen.
+func (b *unitBuilder) mergeRootFolder() *tfdir.Folder {
+	files, uncertainty := b.List(b.rootDir, filename.Config), b.layout.Uncertainty
+	// A module has one required_providers block.
+	// Once that block is seen, no unseen file can give a provider's name another meaning.
+	hasRequiredProviders := slices.ContainsFunc(files, func(ref tffile.Ref) bool {
+		return !ref.Override() && len(b.loader.read(ref).Requirements) > 0
 	})
+	lacksNames := uncertainty == terragrunt.MayAddRequirements ||
+		uncertainty == terragrunt.MayAdd && !hasRequiredProviders
 	f := &tfdir.Folder{
-		Release:     a.release,
-		LacksBlocks: sight > terragrunt.Whole || a.sourceIs(Recorded),
-		LacksNames:  sight == terragrunt.Unnamed || sight == terragrunt.Partial && !declares,
+		Release:     b.release,
+		LacksBlocks: uncertainty > terragrunt.Certain || b.sourceIs(Recorded),
+		LacksNames:  lacksNames,
 	}
-	f.Merge(files, a.loader.read)
-	f.Empty = f.Empty && sight == terragrunt.Whole
+	f.Merge(files, b.loader.read)
+	f.Empty = f.Empty && uncertainty == terragrunt.Certain
 	return f
 }
 
-// constrainEngine adds terraform_version_constraint.
-// Terragrunt takes a pre-release there and the engines would not, so such a constraint is passed over.
-func (a *unitBuilder) constrainEngine() {
-	c := tffile.Constraint{Text: a.unit.Constraint, Pos: a.unit.Constrained}
+// constrainEngine adds terraform_version_constraint to the unit's required versions. Terragrunt takes a pre-release
+// there and the engines would not, so such a constraint is passed over.
+func (b *unitBuilder) constrainEngine() {
+	c := tffile.Constraint{Text: b.unit.Constraint, Pos: b.unit.ConstraintPos}
 	if c.Text == "" {
 		return
 	}
 	if err := constraint.Readable(c.Text); err != nil {
-		a.graph.addFault(a.own, tffile.ConstraintFault(c, constraint.Engine, err))
+		b.graph.addFault(b.own, tffile.ConstraintFault(c, constraint.Engine, err))
 	} else if _, err := constraint.Parse(constraint.Engine, c.Text); err == nil {
-		a.own.RequiredVersion = append(a.own.RequiredVersion, c)
+		b.own.RequiredVersion = append(b.own.RequiredVersion, c)
 	}
 }

@@ -8,39 +8,40 @@ import (
 )
 
 // isOwn reports whether a file is the unit's own or generated, and so no part of its source.
-func (a *unitBuilder) isOwn(file string) bool { return a.source.Dir == "" || a.layout.Owns(file) }
+func (b *unitBuilder) isOwn(file string) bool { return b.source.Dir == "" || b.layout.Owns(file) }
 
-// takeOwnLines moves to the unit's own module whatever its own files brought to the root folder,
+// moveToOwnModule moves to the unit's own module whatever its own files brought to the root folder,
 // so that each line is shown where its author can find it. modules are those of the root folder.
-func (a *unitBuilder) takeOwnLines(modules []*Module) {
+func (b *unitBuilder) moveToOwnModule(modules []*Module) {
 	for _, m := range modules {
-		m.Providers = moveOut(m.Providers, &a.own.Providers, func(n Requirement) bool {
-			return a.isOwn(n.Version.Pos.Filename)
+		m.Providers = moveOut(m.Providers, &b.own.Providers, func(n Requirement) bool {
+			return b.isOwn(n.Version.Pos.Filename)
 		})
-		m.RequiredVersion = moveOut(m.RequiredVersion, &a.own.RequiredVersion, func(c tffile.Constraint) bool {
-			return a.isOwn(c.Pos.Filename)
+		m.RequiredVersion = moveOut(m.RequiredVersion, &b.own.RequiredVersion, func(c tffile.Constraint) bool {
+			return b.isOwn(c.Pos.Filename)
 		})
-		m.Calls = moveOut(m.Calls, &a.own.Calls, func(c *Call) bool { return a.isOwn(c.Pos.Filename) })
+		m.Calls = moveOut(m.Calls, &b.own.Calls, func(c *Call) bool { return b.isOwn(c.Pos.Filename) })
 	}
-	for _, call := range a.own.Calls {
-		call.Caller = a.own
+	for _, call := range b.own.Calls {
+		call.Caller = b.own
 	}
-	if a.source.Dir != "" {
-		a.call.Target = modules[0]
+	if b.source.Dir != "" {
+		b.call.Target = modules[0]
 	}
-	for i, fault := range a.graph.Faults {
-		if slices.Contains(modules, fault.Module) && a.isOwn(fault.Pos.Filename) {
-			a.graph.Faults[i].Module = a.own
+	for i, fault := range b.graph.Faults {
+		if slices.Contains(modules, fault.Module) && b.isOwn(fault.Pos.Filename) {
+			b.graph.Faults[i].Module = b.own
 		}
 	}
-	for i, gap := range a.graph.Gaps {
-		if slices.Contains(modules, gap.Module) && a.isOwn(gap.Pos.Filename) {
-			a.graph.Gaps[i].Module = a.own
+	for i, gap := range b.graph.Gaps {
+		if slices.Contains(modules, gap.Module) && b.isOwn(gap.Pos.Filename) {
+			b.graph.Gaps[i].Module = b.own
 		}
 	}
 }
 
-// moveOut returns the items that stay. It adds the others to a list, unless that list has them already.
+// moveOut appends the items for which moves is true to another list, unless that has them
+// already, and returns the rest.
 func moveOut[T comparable](items []T, to *[]T, moves func(T) bool) (staying []T) {
 	for _, item := range items {
 		if !moves(item) {
@@ -52,16 +53,16 @@ func moveOut[T comparable](items []T, to *[]T, moves func(T) bool) (staying []T)
 	return staying
 }
 
-// relocate turns each position in a generated file into the one where that line was written.
-func (a *unitBuilder) relocate() {
-	move := func(pos *diag.Span) { *pos = a.layout.Origin(*pos) }
-	for i := range a.own.Providers {
-		move(&a.own.Providers[i].Version.Pos)
+// relocateGenerated turns each position in a generated file into the one where that line was written.
+func (b *unitBuilder) relocateGenerated() {
+	move := func(pos *diag.Span) { *pos = b.layout.Origin(*pos) }
+	for i := range b.own.Providers {
+		move(&b.own.Providers[i].Version.Pos)
 	}
-	for i := range a.own.RequiredVersion {
-		move(&a.own.RequiredVersion[i].Pos)
+	for i := range b.own.RequiredVersion {
+		move(&b.own.RequiredVersion[i].Pos)
 	}
-	for _, m := range a.graph.Modules {
+	for _, m := range b.graph.Modules {
 		for _, call := range m.Calls {
 			written := *call.Written
 			move(&written.Pos)
@@ -71,10 +72,10 @@ func (a *unitBuilder) relocate() {
 			}
 		}
 	}
-	for i := range a.graph.Faults {
-		move(&a.graph.Faults[i].Pos)
+	for i := range b.graph.Faults {
+		move(&b.graph.Faults[i].Pos)
 	}
-	for i := range a.graph.Gaps {
-		move(&a.graph.Gaps[i].Pos)
+	for i := range b.graph.Gaps {
+		move(&b.graph.Gaps[i].Pos)
 	}
 }

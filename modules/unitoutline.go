@@ -11,9 +11,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// outliner returns the function that records a unit's source for the module lock, file by file.
-// That function returns nil for a folder that a record could not stand for. merged is the root that was made of the
-// source.
+// outliner returns the function that records a unit's source for the module lock, file by file. That function returns
+// nil for a folder that a record could not stand for, because it has a state or an invalid file. merged is the root
+// folder that was made of the source.
 func outliner(loader *Loader, source place, merged *tfdir.Folder) func() *modlock.Folder {
 	return func() *modlock.Folder {
 		t, dir := loader.files.Tree(), source.Dir
@@ -21,8 +21,8 @@ func outliner(loader *Loader, source place, merged *tfdir.Folder) func() *modloc
 			return nil
 		}
 		outline := &modlock.Folder{Path: workspace.Rel(source.Package.Dir, dir)}
-		for _, ref := range slices.Concat(loader.files.List(dir, filename.Config),
-			tffile.Lister(loader.files.List).Tests(dir)) {
+		configs, tests := loader.files.List(dir, filename.Config), tffile.Lister(loader.files.List).Tests(dir)
+		for _, ref := range slices.Concat(configs, tests) {
 			f := loader.read(ref)
 			if f.Broken || len(f.Faults) > 0 {
 				return nil

@@ -7,46 +7,46 @@ import (
 	"os"
 	"path"
 
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/address"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// cacheKey is a source as Terragrunt's cache spells it. A working directory is CACHE/hash(unit's
-// path)/hash(url)/subdir.
+// cacheKey is a source as Terragrunt spells it when it names the folders of its cache.
+// A working directory is CACHE/hash(unit's path)/hash(url)/subdir.
 type cacheKey struct{ url, query, subdir string }
 
-func hash(text string) string {
+// cacheHash is the hash that Terragrunt names the folders of its cache by.
+func cacheHash(text string) string {
 	sum := sha1.Sum([]byte(text))
 	return base64.RawURLEncoding.EncodeToString(sum[:])
 }
 
-func readCacheDir(c *tgconfig.Config, unit string) string {
-	if dir, _ := c.Strongest("", "download_dir").Text(); dir != "" {
-		return workspace.Join(unit, dir)
+// readCacheDir returns the folder that holds the cache of the unit in unitDir.
+func readCacheDir(c *tgconfig.Config, unitDir string) string {
+	if dir, _ := c.Setting("", "download_dir").Text(); dir != "" {
+		return workspace.Join(unitDir, dir)
 	}
-	return path.Join(unit, filename.UnitCache)
+	return path.Join(unitDir, filename.UnitCache)
 }
 
 // Cache returns the folder into which an earlier run has put the unit's current source, and the working directory in
 // that folder. Both are "" if no run has done so.
 func (u *Unit) Cache() (top, workDir string) {
-	key, isLocal := cacheKey{url: address.FileURL(u.Dir)}, true
+	key, isLocal := cacheKey{url: fileURL(u.Dir)}, true
 	if u.Source != nil {
 		key, isLocal = u.Source.key, u.Source.Dir != ""
 	}
 	if key.url == "" {
 		return "", ""
 	}
-	tree := u.reader.tree
+	tree := u.file.reader.tree
 	for _, folder := range cacheFolders(tree, u.Dir, u.cacheDir) {
-		top = path.Join(folder, hash(key.url))
+		top = path.Join(folder, cacheHash(key.url))
+		workDir = path.Join(top, key.subdir)
 		noted, err := tree.Read(path.Join(top, filename.SourceNote))
 		// A local source is copied again on every run, so the version that was noted for it does not matter.
-		workDir = path.Join(top, key.subdir)
-		if err == nil && (isLocal || string(noted) == hash(key.query)) && tree.IsDir(workDir) {
+		if err == nil && (isLocal || string(noted) == cacheHash(key.query)) && tree.IsDir(workDir) {
 			return top, workDir
 		}
 	}
@@ -74,13 +74,15 @@ func cacheFolders(tree *workspace.Tree, unit, cache string) []string {
 	if cache == "" {
 		return nil
 	}
-	own := hash(repo.Absolute(unit))
+	own := cacheHash(tgconfig.Absolute(unit))
 	listing, _ := tree.List(cache) // a fresh clone has no cache
 	var folders []string
 	for _, entry := range listing {
-		if name := path.Join(cache, entry.Name); entry.Name == own {
+		name := path.Join(cache, entry.Name)
+		if entry.Name == own {
 			return []string{name}
-		} else if path.Dir(cache) == unit {
+		}
+		if path.Dir(cache) == unit {
 			folders = append(folders, name)
 		}
 	}
@@ -97,14 +99,14 @@ func isLeftOver(tree *workspace.Tree, workDir, name string) bool {
 	return bytes.Contains(copied, []byte(ending)) || hasSignature(tree, file)
 }
 
-// IsCurrent reports whether a working directory still shows the module as a new download would.
-// A file of an earlier run may have replaced a file of the module, which is harmless only if the next run replaces it
-// too.
-func (u *Unit) IsCurrent(workDir string) bool {
-	tree := u.reader.tree
-	own := filesIn(tree, u.Home, u.copying.takes)
-	for name := range filesIn(tree, workDir, func(name string) bool { return name != filename.Lock }) {
-		if own[name] == "" && !u.hasDraft(name) && isLeftOver(tree, workDir, name) {
+// IsCacheCurrent reports whether a cached working directory still shows the module as a new download would. A file of
+// an earlier run may have replaced a file of the module, which is harmless only if the next run replaces it too.
+func (u *Unit) IsCacheCurrent(workDir string) bool {
+	tree := u.file.reader.tree
+	own := engineFilesIn(tree, u.Home, u.copyFilter.copies)
+	isNotLock := func(name string) bool { return name != filename.Lock }
+	for name := range engineFilesIn(tree, workDir, isNotLock) {
+		if own[name] == "" && !u.generated.has(name) && isLeftOver(tree, workDir, name) {
 			return false
 		}
 	}

@@ -12,24 +12,28 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// copying says which files Terragrunt copies from a folder on this machine.
-type copying struct{ include, exclude []string }
+// copyFilter holds the patterns of include_in_copy and exclude_from_copy, which say what Terragrunt copies
+// from a folder on this machine.
+type copyFilter struct{ include, exclude []string }
 
-func readCopying(c *tgconfig.Config) (_ copying, o Outcome) {
+// readCopyFilter gathers the patterns from all the files of a configuration. An unknown one may exclude any file.
+func readCopyFilter(c *tgconfig.Config) (_ copyFilter, o Outcome) {
 	patterns := func(name string) (all []string) {
-		for _, list := range c.Each("terraform", name) {
+		for _, list := range c.AllSettings("terraform", name) {
 			all = append(all, list.Texts()...)
-			if list.Doubt() != nil {
-				o.hide(Blind, gapIn(name, list.Doubt()))
+			if list.Reason() != nil {
+				o.addUnknown(MayReplace, name, list.Reason())
 			}
 		}
 		return all
 	}
 	include, exclude := patterns("include_in_copy"), patterns("exclude_from_copy")
-	return copying{include, exclude}, o
+	return copyFilter{include, exclude}, o
 }
 
-func (c copying) takes(name string) bool {
+// copies reports whether Terragrunt copies a file. It leaves out hidden files, apart from the lock
+// file, unless they are included.
+func (c copyFilter) copies(name string) bool {
 	matches := func(pattern string) bool {
 		pattern = path.Clean(pattern)
 		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
@@ -41,9 +45,9 @@ func (c copying) takes(name string) bool {
 	return !strings.HasPrefix(base, ".") || base == filename.Lock || slices.ContainsFunc(c.include, matches)
 }
 
-// filesIn returns the files in a folder and in its tests folder that the engine reads and that takes accepts.
-// The result maps each name, relative to dir, to the real file.
-func filesIn(tree *workspace.Tree, dir string, takes func(name string) bool) map[string]string {
+// engineFilesIn returns the files in a folder and in its tests folder that the engine reads and that keep accepts. The
+// result maps each name, relative to dir, to the real file.
+func engineFilesIn(tree *workspace.Tree, dir string, keep func(name string) bool) map[string]string {
 	files := map[string]string{}
 	if dir == "" {
 		return files
@@ -52,8 +56,8 @@ func filesIn(tree *workspace.Tree, dir string, takes func(name string) bool) map
 		resolved, _ := tree.Real(path.Join(dir, folder))
 		listing, _ := tree.List(resolved) // most modules have no tests folder
 		for _, entry := range listing {
-			if name := path.Join(folder, entry.Name); resolved != "" && !entry.Type.IsDir() &&
-				filename.ReadByEngine(name) && takes(name) {
+			name := path.Join(folder, entry.Name)
+			if resolved != "" && !entry.Type.IsDir() && filename.ReadByEngine(name) && keep(name) {
 				files[name] = tree.RealEntry(entry)
 			}
 		}

@@ -9,102 +9,106 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/holes"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // removals maps each if_disabled that removes a file to the if_exists that may touch the same files.
-var removals = map[string]string{"remove": overwrite, "remove_terragrunt": overwriteOwn}
+var removals = map[string]string{"remove": overwrite, "remove_terragrunt": overwriteGenerated}
 
-// readDrafts returns the files of the generate blocks and of remote_state, in the order in which they are laid.
-func readDrafts(c *tgconfig.Config, w *writer) (drafts []*draft, o Outcome) {
-	blocks, obstacle := c.Generate()
-	if obstacle != nil {
-		o = blockedBy(obstacle, "generate")
+// readGeneratedFiles returns the files of the generate blocks and of remote_state, with their texts kept in memory.
+func readGeneratedFiles(c *tgconfig.Config, memory *memoryFiles) (files generatedFiles, o Outcome) {
+	blocks, err := c.Generate()
+	if err != nil {
+		o = mergeErrorOutcome(err, "generate")
 	}
-	add := func(what string, b tgconfig.Setting) *draft {
-		d, outcome := readDraft(what, b)
-		o.add(outcome)
-		if d != nil {
-			drafts = append(drafts, d)
+	add := func(title string, b tgconfig.Setting) *generatedFile {
+		g, outcome := readGenerateBlock(title, b)
+		o.merge(outcome)
+		if g != nil {
+			files = append(files, g)
 		}
-		return d
+		return g
 	}
 	for _, label := range slices.Sorted(maps.Keys(blocks)) {
-		if d := add(fmt.Sprintf("generate %q", label), blocks[label]); d != nil && d.outcome.isClear() && !d.removes {
-			w.write(d, contents(blocks[label], d.unsigned))
+		g := add(fmt.Sprintf("generate %q", label), blocks[label])
+		if g != nil && g.outcome.isEmpty() && !g.removes {
+			g.setContents(contentsOf(blocks[label], g.unsigned), memory)
 		}
 	}
-	giveUpRivals(drafts)
+	dropSharedPaths(files)
 	// remote_state writes only a backend, so an unknown path is taken to replace no file.
-	if file := c.RemoteState().Get("generate"); file.IsSet() && file.Doubt() == nil {
-		if d := add("remote_state", file); d != nil {
-			w.write(d, backend(file))
+	if b := c.RemoteState().Get("generate"); b.IsSet() && b.Reason() == nil {
+		if g := add("remote_state", b); g != nil {
+			g.setContents(backendContents(b), memory)
 		}
 	}
-	return drafts, o
+	return files, o
 }
 
-// readDraft returns a block's draft, still without its text, and what the block means for the unit in any layout.
-// The draft is nil if the block changes no file that the engine reads, or if its place in the working directory is not
-// known.
-func readDraft(what string, b tgconfig.Setting) (d *draft, o Outcome) {
-	d = &draft{
-		what: what, pos: b.Pos, unsigned: b.Get("disable_signature").Is("true"), removes: b.Get("disable").Is("true"),
-	}
-	ifDisabled, _ := b.Get("if_disabled").Text()
-	o.object(invalidChoices(what, b)...)
-	if o.Faults != nil {
-		o.Visibility = Blind
+// readGenerateBlock returns a block's file, still without its text, and what the block means for the unit whether or
+// not that file is written. The file is nil if the engine would not read it, or if its path is not known.
+func readGenerateBlock(title string, b tgconfig.Setting) (g *generatedFile, o Outcome) {
+	if invalid := checkGenerateOptions(title, b); invalid != nil {
+		o.reject(*invalid)
 		return nil, o
 	}
-	if d.removes && removals[ifDisabled] == "" {
+	g = &generatedFile{
+		title:    title,
+		pos:      b.Pos,
+		unsigned: b.Get("disable_signature").Is("true"),
+		removes:  b.Get("disable").Is("true"),
+	}
+	ifDisabled, _ := b.Get("if_disabled").Text()
+	if g.removes && removals[ifDisabled] == "" {
 		return nil, o
 	}
 	target := b.Get("path")
 	name, _ := target.Text()
-	d.name = path.Clean(name)
+	g.name = path.Clean(name)
 	switch {
-	case target.Doubt() != nil:
-		if mayNameEngineFile(trace.On(target.Value)) {
-			o.hide(Blind, gapIn("the path of "+what, target.Doubt()))
+	case target.Reason() != nil:
+		if mayNameEngineFile(tgeval.MarkedText(target.Value)) {
+			o.addUnknown(MayReplace, "the path of "+title, target.Reason())
 		}
 		return nil, o
-	case !filename.ReadByEngine(d.name):
+	case !filename.ReadByEngine(g.name):
 		return nil, o
-	case path.IsAbs(d.name):
-		o.hide(d.sightWithout(),
-			Gap{Pos: d.pos, Reason: what + " writes to an absolute path, from where a later run may copy the file"})
-		return nil, o
+	case path.IsAbs(g.name):
+		reason := title + " writes to an absolute path, from where a later run may copy the file"
+		return nil, gapOutcome(g.uncertaintyIfUnknown(), diag.Gap{Pos: g.pos, Reason: reason})
 	}
-	d.ifExists, _ = b.Get("if_exists").Text()
-	if d.removes {
-		d.ifExists = removals[ifDisabled]
+	g.ifExists, _ = b.Get("if_exists").Text()
+	if g.removes {
+		g.ifExists = removals[ifDisabled]
 	}
-	if doubt := cmp.Or(b.Get("disable").Doubt(), b.Get("if_exists").Doubt()); doubt != nil {
-		d.giveUp(gapIn("whether "+what+" is written", doubt))
-		d.optional = doubt.Failure == "" && holes.LayOut(contents(b, true)).IsOnlyBackend()
+	if reason := cmp.Or(b.Get("disable").Reason(), b.Get("if_exists").Reason()); reason != nil {
+		g.dropFromLayout()
+		g.markDependsOn("whether "+title+" is written", reason)
+		g.optional = !reason.Fails() && fillHoles(contentsOf(b, true)).isOnlyBackend()
 	}
-	return d, o
+	return g, o
 }
 
-// invalidChoices returns the faults in if_exists and if_disabled, which Terragrunt reads even in a disabled block.
-func invalidChoices(what string, b tgconfig.Setting) (faults []diag.Diagnostic) {
-	if ifExists := b.Get("if_exists"); ifExists.Doubt() == nil &&
-		!slices.ContainsFunc([]string{overwrite, overwriteOwn, skip, refuse}, ifExists.Is) {
-		faults = append(faults, refusal.IfExists(b.Pos, what))
+// checkGenerateOptions returns the error in if_exists or if_disabled, which Terragrunt reads even in a disabled block.
+func checkGenerateOptions(title string, b tgconfig.Setting) *diag.Diagnostic {
+	ifExists, valid := b.Get("if_exists"), []string{overwrite, overwriteGenerated, skip, failIfExists}
+	if ifExists.Reason() == nil && !slices.ContainsFunc(valid, ifExists.Is) {
+		const hint = "write overwrite, overwrite_terragrunt, skip or error"
+		return &diag.Diagnostic{Pos: b.Pos, Message: title + " has no valid if_exists", Hint: hint}
 	}
-	if choice, known := b.Get("if_disabled").Text(); known && choice != "" && choice != skip && removals[choice] == "" {
-		faults = append(faults, refusal.IfDisabled(b.Pos, what))
+	ifDisabled, _ := b.Get("if_disabled").Text()
+	if ifDisabled != "" && ifDisabled != skip && removals[ifDisabled] == "" {
+		const hint = "write remove, remove_terragrunt or skip"
+		return &diag.Diagnostic{Pos: b.Pos, Message: title + " has no valid if_disabled", Hint: hint}
 	}
-	return faults
+	return nil
 }
 
-// mayNameEngineFile judges a partly unknown path by the known text at its end.
-func mayNameEngineFile(name trace.Text) bool {
+// mayNameEngineFile reports whether a partly unknown path may be that of a file which the engine reads.
+// It goes by the known text at the end of the path.
+func mayNameEngineFile(name tgeval.Text) bool {
 	if len(name) == 0 {
 		return true
 	}
@@ -112,27 +116,29 @@ func mayNameEngineFile(name trace.Text) bool {
 	return !strings.Contains(ending, ".") || ending == ".json" || ending == ".hcl" || filename.ReadByEngine(ending)
 }
 
-// giveUpRivals gives up the drafts that share a path, because Terragrunt writes them in no fixed order.
-func giveUpRivals(drafts []*draft) {
-	first := map[string]*draft{}
-	for _, d := range drafts {
-		if rival := first[d.name]; rival != nil && !d.removes {
-			gap := Gap{
-				Pos:    d.pos,
-				Reason: fmt.Sprintf("%s and %s both write %s, in no fixed order", rival.what, d.what, d.name),
+// dropSharedPaths makes the files that share a path unknown, because Terragrunt writes them in no fixed order.
+func dropSharedPaths(files generatedFiles) {
+	firstAt := map[string]*generatedFile{}
+	for _, g := range files {
+		switch first := firstAt[g.name]; {
+		case g.removes:
+		case first == nil:
+			firstAt[g.name] = g
+		default:
+			reason := fmt.Sprintf("%s and %s both write %s, in no fixed order", first.title, g.title, g.name)
+			why := gapOutcome(g.uncertaintyIfUnknown(), diag.Gap{Pos: g.pos, Reason: reason})
+			for _, rival := range []*generatedFile{first, g} {
+				rival.dropFromLayout()
+				rival.markUnknown(why)
 			}
-			rival.giveUp(gap)
-			d.giveUp(gap)
-		} else if !d.removes {
-			first[d.name] = d
 		}
 	}
 }
 
-// contents returns the text of a generate block below its signature.
+// contentsOf returns the text of a generate block, below its signature unless it is unsigned.
 // The signature is kept because it makes a generated JSON file invalid, as it does in a real run.
-func contents(b tgconfig.Setting, unsigned bool) trace.Text {
-	text, _ := trace.Of(b.Get("contents").Value, b.Pos)
+func contentsOf(b tgconfig.Setting, unsigned bool) tgeval.Text {
+	text, _ := tgeval.ToText(b.Get("contents").Value, b.Pos)
 	if unsigned {
 		return text
 	}
@@ -140,14 +146,15 @@ func contents(b tgconfig.Setting, unsigned bool) trace.Text {
 	if !ok {
 		prefix = "# "
 	}
-	return append(trace.Text{{Text: prefix + Signature + "\n", Pos: b.Pos}}, text...)
+	return append(tgeval.Text{{Text: prefix + Signature + "\n", Pos: b.Pos}}, text...)
 }
 
-// backend returns the text that remote_state generates, without the backend's settings, on which no finding depends.
-func backend(file tgconfig.Setting) trace.Text {
-	name, _ := file.Get("path").Text()
+// backendContents returns the text that remote_state generates. It leaves out the backend's type and settings, on which
+// no finding depends.
+func backendContents(generate tgconfig.Setting) tgeval.Text {
+	name, _ := generate.Get("path").Text()
 	if path.Ext(name) == ".json" {
-		return trace.Text{{Text: `{"terraform": {"backend": {"any": {}}}}`, Pos: file.Pos}}
+		return tgeval.Text{{Text: `{"terraform": {"backend": {"any": {}}}}`, Pos: generate.Pos}}
 	}
-	return trace.Text{{Text: "terraform {\n  backend \"any\" {}\n}\n", Pos: file.Pos}}
+	return tgeval.Text{{Text: "terraform {\n  backend \"any\" {}\n}\n", Pos: generate.Pos}}
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
@@ -12,12 +13,14 @@ import (
 // Layout is a unit's working directory, as far as the engine reads it there and in tests/.
 type Layout struct {
 	Outcome
-	Files  map[string]string // maps each name to the file that holds its content
-	Values *Unknown          // why the variables files are not all known, or nil
+	Files         map[string]string // maps each name to the file that holds its content
+	UnknownValues *tgeval.Reason    // why the variables files are not all known, or nil
 
-	reader *Reader
-	own    map[string]bool   // the files that do not come from the source
-	drafts map[string]*draft // by the file that holds the draft's text
+	tree      *workspace.Tree
+	unit      *Unit
+	module    Module
+	own       map[string]bool           // the files that do not come from the source
+	generated map[string]*generatedFile // by the file that holds the text
 }
 
 // Module says what is known of the module that a unit's files are laid over.
@@ -26,107 +29,109 @@ type Module struct {
 	Cached bool   // Dir is the working directory of an earlier run, with that run's files in it
 }
 
-// Lay copies the unit's files over the module's, and then adds the generated files.
-func (u *Unit) Lay(m Module) *Layout {
-	l := &Layout{Files: u.moduleFiles(m), reader: u.reader, own: map[string]bool{}, drafts: map[string]*draft{}}
-	l.add(u.own)
-	l.object(u.circles()...)
-	if u.lacks(m) {
-		l.Visibility = max(l.Visibility, Partial)
+// LayOut copies the unit's files over those of its source, m, and then adds the generated files.
+func (u *Unit) LayOut(m Module) *Layout {
+	l := &Layout{
+		tree:      u.file.reader.tree,
+		unit:      u,
+		module:    m,
+		own:       map[string]bool{},
+		generated: map[string]*generatedFile{},
 	}
-	if u.keptLock != "" { // a stack copies its template over the folder, so the template's lock replaces this one
-		l.Files[filename.Lock], l.own[u.keptLock] = u.keptLock, true
+	l.Files = l.sourceFiles()
+	l.merge(u.outcome)
+	l.addErrors(u.dependencyCycles()...)
+	if l.lacksSource() {
+		l.Uncertainty = max(l.Uncertainty, MayAdd)
 	}
-	for name, file := range filesIn(u.reader.tree, u.Home, u.copying.takes) {
-		l.Files[name], l.own[file] = file, true
+	if u.committedLock != "" { // a stack copies its template over the folder, so the template's lock replaces this one
+		l.addOwn(filename.Lock, u.committedLock)
 	}
-	for _, d := range u.drafts {
-		if d.ifExists != skip || !u.lacks(m) { // a module that is not at hand may have a file of this name
-			l.generate(d, m.Cached)
+	for name, file := range engineFilesIn(l.tree, u.Home, u.copyFilter.copies) {
+		l.addOwn(name, file)
+	}
+	for _, g := range u.generated {
+		if g.ifExists != skip || !l.lacksSource() { // a module that is not at hand may have a file of this name
+			l.generate(g)
 		}
 	}
-	if l.Visibility == Whole {
-		u.checkDemands(l, m)
+	if l.Uncertainty == Certain {
+		l.checkPreconditions()
 	}
 	return l
 }
 
-// lacks reports whether the unit has a source whose files are not at hand.
-func (u *Unit) lacks(m Module) bool { return u.Source != nil && m.Dir == "" }
+// lacksSource reports whether the unit has a source whose files are not at hand.
+func (l *Layout) lacksSource() bool { return l.unit.Source != nil && l.module.Dir == "" }
 
-// moduleFiles returns the files that Terragrunt takes from the source. It filters a local source, but not a download.
-func (u *Unit) moduleFiles(m Module) map[string]string {
-	files := filesIn(u.reader.tree, m.Dir, func(name string) bool {
-		return u.Source.Top == "" || u.copying.takes(workspace.Rel(u.Source.Top, path.Join(m.Dir, name)))
+// sourceFiles returns the files that Terragrunt takes from the source. It filters a local source, but not a download.
+func (l *Layout) sourceFiles() map[string]string {
+	u, dir := l.unit, l.module.Dir
+	files := engineFilesIn(l.tree, dir, func(name string) bool {
+		return u.Source.Top == "" || u.copyFilter.copies(workspace.Rel(u.Source.Top, path.Join(dir, name)))
 	})
-	if m.Cached {
+	if l.module.Cached {
 		maps.DeleteFunc(files, func(name, _ string) bool {
-			return name == filename.Lock || isLeftOver(u.reader.tree, m.Dir, name)
+			return name == filename.Lock || isLeftOver(l.tree, dir, name)
 		})
 	}
 	return files
 }
 
-// generate adds a draft to the layout, as far as its if_exists allows. cached is [Module.Cached].
-func (l *Layout) generate(d *draft, cached bool) {
-	existing, exists := l.Files[d.name]
+// addOwn puts a file that is no part of the source into the layout, under a name.
+func (l *Layout) addOwn(name, file string) { l.Files[name], l.own[file] = file, true }
+
+// generate writes or removes a generated file, as far as its if_exists allows.
+func (l *Layout) generate(g *generatedFile) {
+	existing, exists := l.Files[g.name]
 	switch {
-	case d.optional && !exists:
+	case !exists && g.optional, exists && g.ifExists == skip:
 		return
-	case !exists:
-	case d.ifExists == skip:
-		return
-	case cached && d.unsigned && !l.own[existing]: // this same block may have written the file in the earlier run
-	case d.ifExists == overwrite || d.ifExists == overwriteOwn && hasSignature(l.reader.tree, existing):
-	default:
-		l.refuse(d.clash())
+	case exists && !l.mayReplace(g, existing):
+		l.reject(g.conflictError())
 		return
 	}
-	delete(l.Files, d.name)
-	l.add(d.outcome)
-	if filename.Of(d.name).Kind == filename.Values && d.doubt != nil {
-		l.Values = doubtOf(d.doubt)
+	delete(l.Files, g.name)
+	l.merge(g.outcome)
+	if g.reason != nil && g.isVariablesFile() {
+		l.UnknownValues = g.reason
 	}
-	if d.file != "" {
-		l.Files[d.name], l.own[d.file] = d.file, true
+	if g.contentFile != "" {
+		l.addOwn(g.name, g.contentFile)
 	}
-	if d.lines != nil {
-		l.drafts[d.file] = d
+	if g.origins != nil {
+		l.generated[g.contentFile] = g
 	}
 }
 
-func (l *Layout) hasConfig() bool {
-	for name := range l.Files {
-		if filename.IsConfig(name) {
-			return true
-		}
+// mayReplace reports whether Terragrunt lets a generated file replace one that is there.
+func (l *Layout) mayReplace(g *generatedFile, existing string) bool {
+	if l.module.Cached && g.unsigned && !l.own[existing] {
+		return true // this same block may have written the file in the earlier run
 	}
-	return false
+	return g.ifExists == overwrite || g.ifExists == overwriteGenerated && hasSignature(l.tree, existing)
 }
 
 // Owns reports whether a file is the unit's own, or generated, and so no part of its source.
 func (l *Layout) Owns(file string) bool { return l.own[file] }
 
-// Generates reports whether Terragrunt writes configuration into a folder, whose name is relative to the working
-// directory.
-func (u *Unit) Generates(folder string) bool {
-	return slices.ContainsFunc(u.drafts, func(d *draft) bool {
-		return path.Dir(d.name) == folder && filename.IsConfig(d.name)
+// GeneratesInto reports whether Terragrunt writes code into a folder, given relative to the working directory.
+func (l *Layout) GeneratesInto(folder string) bool {
+	return slices.ContainsFunc(l.unit.generated, func(g *generatedFile) bool {
+		return path.Dir(g.name) == folder && filename.IsConfig(g.name)
 	})
 }
 
-func (u *Unit) hasDraft(name string) bool {
-	return slices.ContainsFunc(u.drafts, func(d *draft) bool { return d.name == name })
-}
-
-// Lock returns the lock file that the engine would find once the unit is laid over a module, or "" if none is seen.
+// Lock returns the lock file that the engine would find, or "" if none is seen.
 // If sure is false, there may be a lock file that lockaudit cannot see.
-func (u *Unit) Lock(m Module) (name string, sure bool) {
-	l := u.Lay(m)
-	name = l.Files[filename.Lock]
-	if name != "" {
+func (l *Layout) Lock() (name string, sure bool) {
+	if name := l.Files[filename.Lock]; name != "" {
 		return name, true
 	}
-	unseen := u.lacks(m) || m.Cached && u.reader.tree.Has(m.Dir, filename.Lock)
-	return "", !u.hasDraft(filename.Lock) && !unseen && !u.hooked && l.Visibility < Blind
+	mayComeWithSource := l.lacksSource() || l.module.Cached && l.tree.Has(l.module.Dir, filename.Lock)
+	mayBeWritten := l.unit.generated.has(filename.Lock) || l.unit.hooksMayAdd
+	return "", !mayComeWithSource && !mayBeWritten && l.Uncertainty < MayReplace
 }
+
+// Lock is [Layout.Lock] for the unit laid out over m.
+func (u *Unit) Lock(m Module) (name string, sure bool) { return u.LayOut(m).Lock() }

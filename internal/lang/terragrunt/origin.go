@@ -10,24 +10,24 @@ import (
 // Origin turns a position in a generated file into the position where that line was written.
 // The result has an end only if that end is known.
 func (l *Layout) Origin(pos diag.Span) diag.Span {
-	d := l.drafts[pos.Filename]
+	g := l.generated[pos.Filename]
 	switch {
-	case d == nil:
+	case g == nil:
 		return pos
-	case pos.Line < 1 || pos.Line > len(d.lines):
-		return d.pos
+	case pos.Line < 1 || pos.Line > len(g.origins):
+		return g.pos
 	}
-	at := d.lines[pos.Line-1]
+	at := g.origins[pos.Line-1]
 	if at.Column > 0 {
-		return at // the line is the value of an expression, so all of that expression is to blame
+		return at // the line is the value of an expression, so the position is all of that expression
 	}
 	at.Column = pos.Column
 	if pos.End().Line != pos.Line {
 		return at // a later line of the generated file may have been written anywhere
 	}
-	store := l.reader.store
-	if end, known := writtenEnd(store.Line(pos.Filename, pos.Line), store.Line(at.Filename, at.Line),
-		pos.End().Column); known {
+	store := l.unit.file.reader.store
+	generated, written := store.Line(pos.Filename, pos.Line), store.Line(at.Filename, at.Line)
+	if end, known := writtenEnd(generated, written, pos.End().Column); known {
 		at = at.To(end)
 	}
 	return at
@@ -51,8 +51,8 @@ func writtenEnd(generated, written string, column int) (end int, known bool) {
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-// sharedColumns counts the columns at the start of two lines that agree. It counts only ASCII, in which a column is one
-// byte.
+// sharedColumns counts the columns at the start of two lines that agree.
+// It counts only ASCII, in which a column is one byte.
 func sharedColumns(a, b string) (count int) {
 	for count < min(len(a), len(b)) && a[count] == b[count] && a[count] < utf8.RuneSelf {
 		count++

@@ -43,8 +43,9 @@ func TestOriginHasAnEndOnlyWhereItIsKnown(t *testing.T) {
 		{"after a hole", "<<E\n\nx { b = [${local.u}, 22] }\nE", "", "22", "terragrunt.hcl:9:31-0:0"},
 		{
 			"after a cut",
-			"<<E\nterraform {\n  required_providers {\n    a = { version = \"${local.u}\", source = \"a/b\" }\n " +
-				" }\n}\nE", "", `"a/b"`, "terragrunt.hcl:10:21-0:0",
+			"<<E\nterraform {\n  required_providers {\n" +
+				"    a = { version = \"${local.u}\", source = \"a/b\" }\n  }\n}\nE",
+			"", `"a/b"`, "terragrunt.hcl:10:21-0:0",
 		},
 		{"escaped line break", `"a = 1\nb = 22"`, "", "22", "terragrunt.hcl:7:15-7:28"},
 		{"file", `file("f")`, "a = 1\nb = 22\n", "22", "f:2:5-2:7"},
@@ -61,7 +62,7 @@ func TestOriginHasAnEndOnlyWhereItIsKnown(t *testing.T) {
 				"repo/live/unit/f": c.file, "repo/live/unit/terragrunt.hcl": generate("a.tf", c.contents),
 			}
 			u := read("", files)
-			l := u.Lay(Module{})
+			l := u.LayOut(Module{})
 			got := l.Origin(spanOfText(t, u, l.Files["a.tf"], c.find))
 			if spell(got) != c.want {
 				t.Errorf("got %s, want %s", spell(got), c.want)
@@ -74,7 +75,7 @@ func TestOriginHasAnEndOnlyWhereItIsKnown(t *testing.T) {
 // spanOfText returns the span of the last occurrence of some text in a generated file.
 func spanOfText(t *testing.T, u *Unit, file, text string) diag.Span {
 	t.Helper()
-	src, err := u.reader.tree.Read(file)
+	src, err := u.file.reader.tree.Read(file)
 	start := bytes.LastIndex(src, []byte(text))
 	if err != nil || start < 0 {
 		t.Fatalf("no %q in %q: %v", text, src, err)
@@ -96,10 +97,10 @@ func TestEndsInTheJSONForm(t *testing.T) {
 		`1 +\n\n\n\n[1]`:  "5:1-0:0",
 	} {
 		src := "{\n  \"terraform_version_constraint\": \"${" + expr + "}\"\n}"
-		own := read("", map[string]string{"repo/live/unit/terragrunt.hcl.json": src}).own
-		gaps := own.Gaps
-		for _, fault := range own.Faults {
-			gaps = append(gaps, Gap{Pos: fault.Pos})
+		outcome := read("", map[string]string{"repo/live/unit/terragrunt.hcl.json": src}).outcome
+		gaps := outcome.Gaps
+		for _, invalid := range outcome.Errors {
+			gaps = append(gaps, diag.Gap{Pos: invalid.Pos})
 		}
 		if len(gaps) != 1 || spell(gaps[0].Pos) != "terragrunt.hcl.json:"+want {
 			t.Errorf("%s: got %+v, want %s", expr, gaps, want)
@@ -110,9 +111,9 @@ func TestEndsInTheJSONForm(t *testing.T) {
 }
 
 func TestJSONWithTabsHasNoEnds(t *testing.T) {
-	u := read("",
-		map[string]string{"repo/live/unit/terragrunt.hcl.json": "{\n\t\"terraform_version_constraint\": \"1\"}"})
-	if got, want := spell(u.Constrained), "terragrunt.hcl.json:2:35-0:0"; got != want {
+	src := "{\n\t\"terraform_version_constraint\": \"1\"}"
+	u := read("", map[string]string{"repo/live/unit/terragrunt.hcl.json": src})
+	if got, want := spell(u.ConstraintPos), "terragrunt.hcl.json:2:35-0:0"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -1,107 +1,120 @@
 package terragrunt
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 )
 
-// Outcome says how far a unit could be put together.
+// Outcome says what could not be seen of a unit, or of a part of one, and what Terragrunt rejects in it.
 type Outcome struct {
-	Visibility Visibility
-	Gaps       []Gap
-	Faults     []diag.Diagnostic // the mistakes on which Terragrunt stops
+	Uncertainty Uncertainty
+	Gaps        []diag.Gap
+	Errors      []diag.Diagnostic // on which Terragrunt stops
 }
 
-// Visibility says how much can be concluded from the files that were seen.
-type Visibility int
+// Uncertainty says how the real working directory may differ from the files that were seen.
+type Uncertainty int
 
-// Each sight allows fewer conclusions than the one before it.
+// Each level includes the ones before it.
 const (
-	Whole   Visibility = iota
-	Partial            // something unseen may be added to the files
-	// The addition may be an entry of required_providers, so a name without an entry may mean any provider.
-	Unnamed
-	Blind // anything in the files may be replaced
+	// Certain means that the engine reads the configuration that was seen, and no more.
+	Certain Uncertainty = iota
+	// MayAdd means that something unseen may add a provider, a module or a constraint.
+	MayAdd
+	// MayAddRequirements means that it may add an entry to required_providers, so that a provider's name without an
+	// entry may stand for any provider.
+	MayAddRequirements
+	// MayReplace means that anything in the files may be replaced, so that nothing can be concluded from them.
+	MayReplace
 )
 
-// Gap is a part of a unit that could not be seen.
-type Gap struct {
-	Pos    diag.Span
-	Reason string
-	Remedy string // "" if nothing particular can be said
+// isEmpty reports whether there is neither a gap nor an error.
+func (o *Outcome) isEmpty() bool { return o.Gaps == nil && o.Errors == nil }
 
-	refused bool // Terragrunt fails on what was not seen, so Reason is that of a fault
-}
-
-// gapIn returns the gap that a doubt leaves in the part of a unit which what names.
-func gapIn(what string, d *trace.Doubt) Gap {
-	if d.Failure != "" {
-		return Gap{
-			Pos:     d.Pos,
-			Reason:  "Terragrunt cannot work out " + what + ": " + d.Failure,
-			Remedy:  d.Remedy,
-			refused: true,
-		}
-	}
-	return Gap{Pos: d.Pos, Reason: what + " depends on " + d.What, Remedy: d.Remedy}
-}
-
-func (o *Outcome) hide(sight Visibility, gap Gap) {
-	if gap.refused {
-		o.refuse(diag.Diagnostic{Pos: gap.Pos, Message: gap.Reason, Hint: gap.Remedy})
-	} else if o.Visibility = max(o.Visibility, sight); !slices.Contains(o.Gaps, gap) {
+// addGap records a part that could not be seen, and how uncertain that leaves the files.
+func (o *Outcome) addGap(level Uncertainty, gap diag.Gap) {
+	gap.Kind = diag.NotAssembled
+	o.Uncertainty = max(o.Uncertainty, level)
+	if !slices.Contains(o.Gaps, gap) {
 		o.Gaps = append(o.Gaps, gap)
 	}
 }
 
-// refuse adds a fault that leaves the files in doubt.
-func (o *Outcome) refuse(fault diag.Diagnostic) {
-	o.Visibility = Blind
-	o.object(fault)
+// addUnknown records that the part of a unit which what names depends on an unknown value.
+// That is an error if Terragrunt fails on the value's expression, and otherwise a gap.
+func (o *Outcome) addUnknown(level Uncertainty, what string, reason *tgeval.Reason) {
+	if reason.Fails() {
+		message := "Terragrunt cannot work out " + what + ": " + reason.Diagnostic.Message
+		o.reject(diag.Diagnostic{Pos: reason.Pos, Message: message, Hint: reason.Hint})
+		return
+	}
+	o.addGap(level, diag.Gap{Pos: reason.Pos, Reason: what + " depends on " + reason.What, Hint: reason.Hint})
 }
 
-// object adds a fault that changes no file, so that the unit's other findings still stand.
-// Of two faults at one place the first is kept, since both have the same cause.
-func (o *Outcome) object(faults ...diag.Diagnostic) {
-	for _, fault := range faults {
-		if !slices.ContainsFunc(o.Faults, func(other diag.Diagnostic) bool { return other.Pos == fault.Pos }) {
-			o.Faults = append(o.Faults, fault)
+// reject records an error after which nothing can be concluded from the files.
+func (o *Outcome) reject(invalid diag.Diagnostic) {
+	o.Uncertainty = MayReplace
+	o.addErrors(invalid)
+}
+
+// addErrors records errors that change no file, so that the unit's other findings still stand.
+// Of two errors at one position the first is kept, since both have the same cause.
+func (o *Outcome) addErrors(errs ...diag.Diagnostic) {
+	for _, invalid := range errs {
+		if !o.hasErrorAt(invalid.Pos) {
+			o.Errors = append(o.Errors, invalid)
 		}
 	}
 }
 
-func (o *Outcome) isClear() bool { return o.Gaps == nil && o.Faults == nil }
+func (o *Outcome) hasErrorAt(pos diag.Span) bool {
+	return slices.ContainsFunc(o.Errors, func(d diag.Diagnostic) bool { return d.Pos == pos })
+}
 
-func (o *Outcome) add(other Outcome) {
-	o.Visibility = max(o.Visibility, other.Visibility)
-	o.object(other.Faults...)
+// merge adds the outcome of another part of the unit.
+func (o *Outcome) merge(other Outcome) {
+	o.Uncertainty = max(o.Uncertainty, other.Uncertainty)
+	o.addErrors(other.Errors...)
 	for _, gap := range other.Gaps {
-		o.hide(other.Visibility, gap)
+		o.addGap(other.Uncertainty, gap)
 	}
 }
 
-// blockedBy returns the outcome of an obstacle in the part of a configuration which what names.
-func blockedBy(obstacle *tgconfig.Obstacle, what string) (o Outcome) {
-	if obstacle.Fault != nil {
-		o.refuse(*obstacle.Fault)
+// setDefaultHint gives a hint to each gap that has none.
+func (o *Outcome) setDefaultHint(hint string) {
+	for i, gap := range o.Gaps {
+		o.Gaps[i].Hint = cmp.Or(gap.Hint, hint)
+	}
+}
+
+// gapOutcome returns an outcome that has one gap.
+func gapOutcome(level Uncertainty, gap diag.Gap) (o Outcome) {
+	o.addGap(level, gap)
+	return o
+}
+
+// mergeErrorOutcome returns the outcome of an error from [tgconfig.Config.IncludeError] or [tgconfig.Config.Generate].
+// what names the part of the configuration that could not be merged.
+func mergeErrorOutcome(err error, what string) (o Outcome) {
+	if reason, ok := errors.AsType[*tgeval.Reason](err); ok {
+		o.addUnknown(MayReplace, what, reason)
 	} else {
-		o.hide(Blind, gapIn(what, obstacle.Doubt))
+		o.reject(*diag.Of(err))
 	}
 	return o
 }
 
-// unusable returns the outcome of a file that cannot be read, or does not parse.
-func unusable(err error, name string) (o Outcome) {
-	if broken, ok := errors.AsType[*tgfile.SyntaxError](err); ok {
-		o.refuse(broken.Diagnostic)
+// readErrorOutcome returns the outcome of a unit's or a stack's own file that cannot be read, or does not parse.
+func readErrorOutcome(err error, file string) (o Outcome) {
+	if syntaxErr, ok := errors.AsType[*diag.Diagnostic](err); ok {
+		o.reject(*syntaxErr)
 	} else {
-		o.hide(Blind, Gap{Pos: diag.Start(name), Reason: path.Base(name) + " is not read: " + err.Error()})
+		o.addGap(MayReplace, diag.Gap{Pos: diag.Start(file), Reason: path.Base(file) + " is not read: " + err.Error()})
 	}
 	return o
 }

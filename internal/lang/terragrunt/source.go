@@ -12,11 +12,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/address"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -48,100 +45,104 @@ func (s *Source) Parse(engine lockfile.Engine) source.Source {
 	return parsed.Labelled(s.Label)
 }
 
-// locator finds the folders that a unit's source leads to.
-type locator struct {
+// sourceResolver finds the folders that a unit's source leads to.
+type sourceResolver struct {
 	tree *workspace.Tree
-	view *repo.View
+	view *tgconfig.View
 	env  pipeline.Env
 	base string // the folder that a relative source starts from
 }
 
-// fromCatalog is the argument with which, since Terragrunt 1.1, a source stays relative to its template when a stack
-// copies that.
-const fromCatalog = "update_source_with_cas"
+// updateSourceWithCAS is the argument with which, since Terragrunt 1.1, a source stays relative to its template
+// when a stack copies that template.
+const updateSourceWithCAS = "update_source_with_cas"
 
-// sourceBase returns the folder that a relative source at a place starts from, given the setting [fromCatalog] beside
-// it.
-func sourceBase(place *repo.Place, staysInCatalog tgconfig.Setting) string {
-	if staysInCatalog.Is("true") {
+// sourceBase returns the folder that a relative source at a place starts from. withCAS is the
+// [updateSourceWithCAS] beside that source.
+func sourceBase(place *tgconfig.Place, withCAS tgconfig.Setting) string {
+	if withCAS.Is("true") {
 		return place.Home
 	}
 	return place.Dir
 }
 
-// read returns the source that terraform.source and terraform.version set, or nil if they set none.
-func (l locator) read(chosen, version tgconfig.Setting) (s *Source, o Outcome) {
-	written, known := chosen.Text()
+// resolve returns the source that terraform.source and terraform.version set, or nil if they set none.
+func (r sourceResolver) resolve(setting, version tgconfig.Setting) (s *Source, o Outcome) {
+	written, known := setting.Text()
 	if !known {
-		written, known = address.WithoutCredentials(trace.On(chosen.Value))
+		written, known = withoutCredentials(tgeval.MarkedText(setting.Value))
 	}
-	mapped, obstacle := address.Replace(written, l.env)
+	mapped, unknown := applySourceMap(written, r.env)
 	switch {
-	case obstacle != "":
-		chosen.Pos = cmp.Or(chosen.Pos, diag.Start(path.Join(l.view.Place.Home, filename.Unit)))
-		o.hide(Partial,
-			Gap{Pos: chosen.Pos, Reason: "terraform.source depends on " + obstacle, Remedy: address.ReplaceRemedy})
+	case unknown != nil:
+		setting.Pos = cmp.Or(setting.Pos, diag.Start(path.Join(r.view.Place.Home, filename.Unit)))
+		unknown.Pos = setting.Pos
+		o.addUnknown(MayAdd, "terraform.source", unknown)
 		s = &Source{replaced: true}
-	case !chosen.IsSet() || known && written == "":
+	case !setting.IsSet() || known && written == "":
 		return nil, o
-	case !known && chosen.Doubt() != nil:
-		s, o = l.readUnknown(chosen)
+	case !known && setting.Reason() != nil:
+		s, o = r.resolveUnknown(setting)
 	default:
-		s, o = l.readKnown(chosen.Pos, mapped)
+		s, o = r.resolveKnown(setting.Pos, mapped)
 		s.replaced = mapped != written
 	}
-	s.Pos, s.Given = chosen.Pos, written
-	if version.IsSet() && o.isClear() && !s.replaced {
-		o = s.constrain(version)
+	s.Pos, s.Given = setting.Pos, written
+	if version.IsSet() && o.isEmpty() && !s.replaced {
+		o = s.setVersion(version)
 	}
 	return s, o
 }
 
-func (l locator) readKnown(pos diag.Span, written string) (s *Source, o Outcome) {
-	switch a, err := address.Parse(written, l.context()); {
-	case errors.Is(err, address.ErrUnknownForm):
-		o.hide(Partial, Gap{
-			Pos: pos,
-			Reason: fmt.Sprintf("terraform.source (%s) is of a form that lockaudit does not know",
-				source.Redact(written)),
-		})
-	case err != nil:
-		o.refuse(refusal.InvalidSource(pos, written, err))
+// resolveKnown returns the source for a text that is known. It is empty if the text cannot be followed.
+func (r sourceResolver) resolveKnown(pos diag.Span, written string) (s *Source, o Outcome) {
+	switch a, err := parseAddress(written, r.addressContext()); {
+	case err == nil:
+		return r.sourceAt(a), o
+	case errors.Is(err, errUnknownForm):
+		reason := fmt.Sprintf("terraform.source (%s) is of a form that lockaudit does not know", source.Redact(written))
+		o.addGap(MayAdd, diag.Gap{Pos: pos, Reason: reason})
 	default:
-		return l.locate(a), o
+		message := fmt.Sprintf("terraform.source, %q, is invalid: %v", source.Redact(written), err)
+		o.reject(diag.Diagnostic{Pos: pos, Message: message})
 	}
 	return new(Source), o
 }
 
-// readUnknown follows a source that is made from a private value, if that leads to a folder of the repository.
-// Any other source would bring the value into a report or a request.
-func (l locator) readUnknown(chosen tgconfig.Setting) (s *Source, o Outcome) {
+// resolveUnknown returns a source whose text is unknown, with the folders that it may stand for. One that is made
+// from a private value is followed if it leads to a folder of the repository. To follow any other would bring the
+// value into a report or a request.
+func (r sourceResolver) resolveUnknown(setting tgconfig.Setting) (s *Source, o Outcome) {
 	s = new(Source)
-	s.Folders, s.Guesses = l.guess(trace.On(chosen.Value).Possibilities())
-	written, private := chosen.PrivateText()
-	if a, err := address.Parse(written, l.context()); private && err == nil && a.Kind == address.Local {
-		_, topErr := l.view.Probe(a.Top)
-		switch _, err := l.view.Probe(path.Join(a.Top, a.Subdir)); {
+	s.Folders, s.Guesses = r.guess(tgeval.MarkedText(setting.Value).Patterns())
+	written, private := setting.PrivateText()
+	if a, err := parseAddress(written, r.addressContext()); private && err == nil && a.kind == localAddress {
+		_, topErr := r.view.Probe(a.top)
+		switch _, err := r.view.Probe(path.Join(a.top, a.key.subdir)); {
 		case err == nil && topErr == nil:
-			return l.locate(a.Tidied(l.base)), o
+			return r.sourceAt(a.cleaned(r.base)), o
 		case errors.Is(err, fs.ErrNotExist):
-			o.refuse(refusal.LeadsNowhere(chosen.Pos, "terraform.source"))
+			o.reject(*tgconfig.PrivatePathError(setting.Pos, "terraform.source"))
 			return s, o
 		}
 	}
-	o.hide(Partial, gapIn("terraform.source", chosen.Doubt()))
+	o.addUnknown(MayAdd, "terraform.source", setting.Reason())
 	return s, o
 }
 
-// constrain takes the version of a registry module from terraform.version, which Terragrunt has had since 1.1.1.
-func (s *Source) constrain(version tgconfig.Setting) (o Outcome) {
+// setVersion takes the version of a registry module from terraform.version, which Terragrunt has had since 1.1.1.
+func (s *Source) setVersion(version tgconfig.Setting) (o Outcome) {
 	fits := strings.HasPrefix(s.key.url, "tfr://") && s.Version == ""
 	switch {
 	case !fits && version.Pos.Filename == s.Pos.Filename:
-		o.refuse(refusal.MisplacedVersion(version.Pos))
+		o.reject(diag.Diagnostic{
+			Pos:     version.Pos,
+			Message: "terraform.version needs a tfr:// source without ?version=",
+			Hint:    "give the version in one place",
+		})
 	case !fits: // a parent may hold a version for other units
-	case version.Doubt() != nil:
-		o.hide(Partial, gapIn("terraform.version", version.Doubt()))
+	case version.Reason() != nil:
+		o.addUnknown(MayAdd, "terraform.version", version.Reason())
 		*s = Source{Pos: s.Pos}
 	default:
 		s.Version, _ = version.Text()
@@ -151,54 +152,58 @@ func (s *Source) constrain(version tgconfig.Setting) (o Outcome) {
 	return o
 }
 
-func (l locator) context() address.Context {
-	return address.Context{
-		Dir: l.base, Top: l.view.Top, RegistryHost: os.Getenv("TG_TF_DEFAULT_REGISTRY_HOST"), IsDir: l.tree.IsDir,
+func (r sourceResolver) addressContext() addressContext {
+	return addressContext{
+		dir:          r.base,
+		top:          r.view.Top,
+		registryHost: os.Getenv("TG_TF_DEFAULT_REGISTRY_HOST"),
+		isDir:        r.tree.IsDir,
 	}
 }
 
-func (l locator) locate(a address.Address) *Source {
-	s := &Source{Written: a.Written, Version: a.Version, Label: a.Label, key: cacheKey{a.URL, a.Query, a.Subdir}}
-	switch a.Kind {
-	case address.Registry:
-	case address.Remote:
+// sourceAt returns the source for an address, with the folders of the repository that it leads to.
+func (r sourceResolver) sourceAt(a address) *Source {
+	s := &Source{Written: a.written, Version: a.version, Label: a.label, key: a.key}
+	switch a.kind {
+	case registryAddress:
+	case remoteAddress:
 		// Many remote sources name the unit's own repository, at a tag.
-		s.Guesses = l.matching(path.Join(l.view.Top, a.Subdir))
-	case address.Local:
-		s.Top, s.Dir = l.view.Place.Actual(a.Top), l.view.Place.Actual(path.Join(a.Top, a.Subdir))
-		if resolved, err := l.tree.Real(s.Dir); err == nil {
+		s.Guesses = r.foldersMatching(path.Join(r.view.Top, a.key.subdir))
+	case localAddress:
+		s.Top, s.Dir = r.view.Place.OnDisk(a.top), r.view.Place.OnDisk(path.Join(a.top, a.key.subdir))
+		if resolved, err := r.tree.Real(s.Dir); err == nil {
 			s.Dir, s.Folders = resolved, []string{resolved}
 		}
-		if resolved, err := l.tree.Real(s.Top); err == nil {
+		if resolved, err := r.tree.Real(s.Top); err == nil {
 			s.Top = resolved
 		}
 	}
 	return s
 }
 
-// guess returns [Source.Folders] and [Source.Guesses] for a source that fits one of some patterns, in which each * is
-// unknown.
-func (l locator) guess(patterns []string) (folders, guesses []string) {
+// guess returns [Source.Folders] and [Source.Guesses] for a source that fits one of some patterns, in
+// which each * is an unknown part.
+func (r sourceResolver) guess(patterns []string) (folders, guesses []string) {
 	for _, pattern := range patterns {
-		if a, glob := address.Guess(pattern, l.context()); glob != "" {
-			guesses = append(guesses, l.matching(glob)...)
+		if a, glob := guessAddress(pattern, r.addressContext()); glob != "" {
+			guesses = append(guesses, r.foldersMatching(glob)...)
 		} else {
-			s := l.locate(a)
+			s := r.sourceAt(a)
 			folders, guesses = append(folders, s.Folders...), append(guesses, s.Guesses...)
 		}
 	}
 	return folders, guesses
 }
 
-// matching returns the folders of the repository that fit a glob. It leaves out a folder with a lock file, which is a
-// root of its own.
-func (l locator) matching(glob string) (dirs []string) {
-	if glob == l.view.Top || !workspace.Within(l.view.Top, glob) {
+// foldersMatching returns the folders of the repository that fit a glob. It leaves out a folder with a lock
+// file, which is a root of its own.
+func (r sourceResolver) foldersMatching(glob string) (dirs []string) {
+	if glob == r.view.Top || !workspace.Within(r.view.Top, glob) {
 		return nil
 	}
-	matches, _ := fs.Glob(l.tree, glob) // a malformed glob matches nothing
+	matches, _ := fs.Glob(r.tree, glob) // a malformed glob matches nothing
 	for _, match := range matches {
-		if dir, err := l.tree.Real(match); err == nil && !l.tree.Has(dir, filename.Lock) {
+		if dir, err := r.tree.Real(match); err == nil && !r.tree.Has(dir, filename.Lock) {
 			dirs = append(dirs, dir)
 		}
 	}

@@ -7,75 +7,61 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// takeStandIns puts the user's stand-ins among the drafts, and returns what is left of the outcome of the hooks.
+// applyStandIns puts the user's stand-ins among the generated files, and returns what is left of the hooks' outcome.
 //
 // A stand-in replaces the text of a generate block only if that text is not known. One that no block claims is a file
 // that a hook or the pipeline adds. With such a stand-in, or with none in generated = {}, the user has said what the
 // hooks do.
-func (u *Unit) takeStandIns(ofHooks Outcome, view *repo.View) Outcome {
-	standIns := u.place.StandIns
-	var added []*draft
+func (d decoder) applyStandIns(ofHooks Outcome) Outcome {
+	u, tree, standIns := d.unit, d.reader.tree, d.place.StandIns
+	var added generatedFiles
 	for _, name := range slices.Sorted(maps.Keys(standIns)) {
-		view.Note(standIns[name])
-		claimed := slices.ContainsFunc(u.drafts, func(d *draft) bool {
-			return d.name == name && (d.ifExists != skip || d.isUnseen())
-		})
-		if !claimed && filename.ReadByEngine(name) {
-			d := &draft{name: name, ifExists: overwrite}
-			d.takeFrom(u.reader.tree, standIns[name])
-			added = append(added, d)
+		d.view.MarkRead(standIns[name])
+		claims := func(g *generatedFile) bool { return g.name == name && (g.ifExists != skip || g.isUnknown()) }
+		if !slices.ContainsFunc(u.generated, claims) && filename.ReadByEngine(name) {
+			g := &generatedFile{name: name, ifExists: overwrite}
+			g.useStandIn(tree, standIns[name])
+			added = append(added, g)
 		}
 	}
-	for _, d := range u.drafts {
-		if file := standIns[d.name]; file != "" && d.isUnseen() {
-			d.takeFrom(u.reader.tree, file)
-		} else if path.Base(d.name) != filename.Lock {
-			d.outcome.advise("commit a copy of what it writes, and " + u.howToStandIn(d.pos, d.name))
+	for _, g := range u.generated {
+		if file := standIns[g.name]; file != "" && g.isUnknown() {
+			g.useStandIn(tree, file)
+		} else if path.Base(g.name) != filename.Lock {
+			g.outcome.setDefaultHint("commit a copy of what it writes, and " + d.standInHint(g.pos, g.name))
 		}
 	}
-	u.drafts = append(added, u.drafts...)
+	u.generated = append(added, u.generated...)
 	if added != nil || standIns != nil && len(standIns) == 0 {
 		return Outcome{}
 	}
 	for i, gap := range ofHooks.Gaps {
-		ofHooks.Gaps[i].Remedy = "for each file that it adds, " + u.howToStandIn(gap.Pos, "NAME.tf") +
-			" (generated = {} if it adds none)"
+		hint := d.standInHint(gap.Pos, "NAME.tf")
+		ofHooks.Gaps[i].Hint = "for each file that it adds, " + hint + " (generated = {} if it adds none)"
 	}
 	return ofHooks
 }
 
-// isUnseen reports whether a part of the draft that matters is not known.
-func (d *draft) isUnseen() bool {
-	return !d.outcome.isClear() || d.optional || d.doubt != nil && filename.Of(d.name).Kind == filename.Values
-}
-
-func (d *draft) takeFrom(tree *workspace.Tree, standIn string) {
+// useStandIn takes the file's text from a file of the repository, and forgets all that was unknown about it.
+func (g *generatedFile) useStandIn(tree *workspace.Tree, standIn string) {
 	src, _ := tree.Read(standIn) // an unreadable file is reported where it is parsed
-	d.file, d.callsModules = standIn, moduleBlock.Match(src)
-	d.lines, d.outcome, d.doubt, d.optional = nil, Outcome{}, nil, false
+	g.contentFile, g.origins = standIn, nil
+	g.callsModules = moduleBlock.Match(src)
+	g.outcome, g.reason, g.optional = Outcome{}, nil, false
 }
 
-// advise gives a remedy to each gap that has none.
-func (o *Outcome) advise(remedy string) {
-	for i, gap := range o.Gaps {
-		if gap.Remedy == "" {
-			o.Gaps[i].Remedy = remedy
-		}
+// standInHint says what to put in the config file to give a stand-in for the file called name.
+// Its pattern covers all the units that share the block at pos.
+func (d decoder) standInHint(pos diag.Span, name string) string {
+	top, dir, shared := d.opts.Top, d.unit.Dir, path.Dir(pos.Filename)
+	pattern := workspace.Rel(top, dir)
+	if shared != dir && workspace.Within(shared, dir) && workspace.Within(top, shared) {
+		pattern = path.Join(workspace.Rel(top, shared), "**")
 	}
-}
-
-// howToStandIn spells the line of the config file for a stand-in. It covers all the units that share the block at pos.
-func (u *Unit) howToStandIn(pos diag.Span, name string) string {
-	pattern := workspace.Rel(u.top, u.Dir)
-	if shared := path.Dir(pos.Filename); shared != u.Dir && workspace.Within(shared, u.Dir) &&
-		workspace.Within(u.top, shared) {
-		pattern = path.Join(workspace.Rel(u.top, shared), "**")
-	}
-	return fmt.Sprintf("put root %q { generated = { %q = %q } } in %s",
-		pattern, name, "ci/"+path.Base(name), filename.Settings)
+	standIn := "ci/" + path.Base(name)
+	return fmt.Sprintf("put root %q { generated = { %q = %q } } in %s", pattern, name, standIn, filename.Settings)
 }

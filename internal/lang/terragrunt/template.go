@@ -1,18 +1,18 @@
 package terragrunt
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/mistakes"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// IsScaffold recognises a folder of a template for terragrunt scaffold or boilerplate. Its files are Go templates, and
-// not valid HCL.
+// IsScaffold reports whether a folder belongs to a template for terragrunt scaffold or boilerplate. Its files are
+// Go templates, and not valid HCL.
 func (r *Reader) IsScaffold(dir string) bool {
 	if r.tree.Has(dir, filename.Scaffold) || strings.Contains("/"+dir+"/", "/"+filename.ScaffoldDir+"/") {
 		return true
@@ -23,7 +23,8 @@ func (r *Reader) IsScaffold(dir string) bool {
 	for above := range workspace.Upward(dir, ".") {
 		if r.tree.Has(above, filename.Scaffold) || strings.Contains(above, "{{") {
 			return true
-		} else if r.tree.Has(above, filename.GitDir) {
+		}
+		if r.tree.Has(above, filename.GitDir) {
 			break
 		}
 	}
@@ -33,28 +34,38 @@ func (r *Reader) IsScaffold(dir string) bool {
 // catalogFolders are the usual names of a folder whose units are there to be copied.
 var catalogFolders = []string{"catalog", "units", "template", "templates", "_template", "_templates"}
 
-// isTemplate recognises a unit of a catalog, which works only where a stack or a person has copied it to.
-func (u *Unit) isTemplate(c *tgconfig.Config) bool {
-	tree := u.reader.tree
+// isTemplate reports whether the unit belongs to a catalog, and works only where a stack or a person has copied it to.
+func (d decoder) isTemplate() bool {
+	tree, dir, c := d.reader.tree, d.unit.Dir, d.config
 	switch {
-	case u.place.Stack != nil || tree.Has(u.Dir, filename.UnitValues):
+	case d.place.Stack != nil || tree.Has(dir, filename.UnitValues):
 		return false
-	case mistakes.NeedsValues(c.File()),
-		c.Strongest("terraform", fromCatalog).Is("true") && !tree.Has(u.Dir, filename.Lock):
+	case c.File().NeedsValues():
 		return true
-	case !c.Lacking().IsRefusal():
+	case c.Setting("terraform", updateSourceWithCAS).Is("true") && !tree.Has(dir, filename.Lock):
+		return true
+	case !failsInTerragrunt(c.IncludeError()):
 		return false
 	}
-	inCatalog := slices.ContainsFunc(strings.Split(workspace.Rel(u.top, u.Dir), "/"), func(name string) bool {
-		return slices.Contains(catalogFolders, name)
-	})
-	return mistakes.MentionsValues(c.File()) || inCatalog && !tree.Has(u.Dir, filename.Lock)
+	// The unit's includes fail where it stands, which is a sign of a template if something else points that way too.
+	isCatalog := func(name string) bool { return slices.Contains(catalogFolders, name) }
+	inCatalog := slices.ContainsFunc(strings.Split(workspace.Rel(d.opts.Top, dir), "/"), isCatalog)
+	return c.File().MentionsValues() || inCatalog && !tree.Has(dir, filename.Lock)
 }
 
-func templateOutcome(file string) (o Outcome) {
-	o.hide(Blind, Gap{
-		Pos: diag.Start(file), Reason: "the unit is a template, and no stack of this repository copies it",
-		Remedy: "audit the repository whose stack uses it, and exclude it here in the config file",
+// failsInTerragrunt reports whether an error from [tgconfig.Config.IncludeError] is one that Terragrunt has too.
+func failsInTerragrunt(err error) bool {
+	if reason, ok := errors.AsType[*tgeval.Reason](err); ok {
+		return reason.Fails()
+	}
+	return err != nil
+}
+
+// templateOutcome returns the outcome of a template that is audited where it stands.
+func templateOutcome(file string) Outcome {
+	return gapOutcome(MayReplace, diag.Gap{
+		Pos:    diag.Start(file),
+		Reason: "the unit is a template, and no stack of this repository copies it",
+		Hint:   "audit the repository whose stack uses it, and exclude it here in the config file",
 	})
-	return o
 }

@@ -3,12 +3,11 @@ package terragrunt
 import (
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/interp"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
@@ -23,47 +22,47 @@ func read(config string, more map[string]string) *Unit {
 
 func TestAnIncludeOutsideTheRepositoryIsNotRead(t *testing.T) {
 	u := read(`include { path = "/home/secret.hcl" }`, map[string]string{"home/secret.hcl": `locals { a = "hunter2" }`})
-	if !u.IsBlind() || len(u.own.Gaps) != 1 {
-		t.Errorf("got %+v", u.own)
+	if !u.IsBlind() || len(u.outcome.Gaps) != 1 {
+		t.Errorf("got %+v", u.outcome)
 	}
 }
 
-func TestAnIncludeInAMissingSubmoduleIsNoFault(t *testing.T) {
+func TestAnIncludeInAMissingSubmoduleIsNoError(t *testing.T) {
 	files := fstest.MapFS{
 		".gitmodules":      {},
 		"shared":           {Mode: fs.ModeDir},
 		"a/terragrunt.hcl": {Data: []byte(`include { path = "../shared/root.hcl" }`)},
 	}
 	u := readerOf(files, ".").Unit("a")
-	if len(u.own.Faults) > 0 || len(u.own.Gaps) != 1 ||
-		!strings.HasSuffix(u.own.Gaps[0].Reason, "a git submodule that is not checked out") {
-		t.Errorf("got %+v", u.own)
+	if len(u.outcome.Errors) > 0 || len(u.outcome.Gaps) != 1 ||
+		!strings.HasSuffix(u.outcome.Gaps[0].Reason, "a git submodule that is not checked out") {
+		t.Errorf("got %+v", u.outcome)
 	}
 }
 
 func TestAnUnknownConstraintIsAGap(t *testing.T) {
 	u := read(`terraform_version_constraint = get_env("A")`, nil)
-	if u.own.Visibility != Whole || len(u.own.Gaps) != 1 ||
-		u.own.Gaps[0].Reason != `terraform_version_constraint depends on get_env("A")` {
-		t.Errorf("got %+v", u.own)
+	if u.outcome.Uncertainty != Certain || len(u.outcome.Gaps) != 1 ||
+		u.outcome.Gaps[0].Reason != `terraform_version_constraint depends on get_env("A")` {
+		t.Errorf("got %+v", u.outcome)
 	}
 }
 
-func TestHolesLimitTheSight(t *testing.T) {
-	for text, want := range map[string]Visibility{
-		`resource "a_b" "HOLE" { c = HOLE }`: Whole,
-		`provider "HOLE" {}`:                 Partial,
-		"terraform {\n  HOLE\n}":             Unnamed,
-		`a HOLE {`:                           Partial,
+func TestAHoleMakesTheLayoutUncertain(t *testing.T) {
+	for text, want := range map[string]Uncertainty{
+		`resource "a_b" "HOLE" { c = HOLE }`: Certain,
+		`provider "HOLE" {}`:                 MayAdd,
+		"terraform {\n  HOLE\n}":             MayAddRequirements,
+		`a HOLE {`:                           MayAdd,
 	} {
 		u := read(generate("a.tf", "<<E\n"+strings.ReplaceAll(text, "HOLE", "${local.u}")+"\nE"), nil)
-		if l := u.Lay(Module{}); l.Visibility != want || len(l.Faults) > 0 || want > Whole && l.Gaps[0].Pos.Line != 2 {
-			t.Errorf("%s: got %+v, want sight %d", text, l.Outcome, want)
+		l := u.LayOut(Module{})
+		if l.Uncertainty != want || len(l.Errors) > 0 || want > Certain && l.Gaps[0].Pos.Line != 2 {
+			t.Errorf("%s: got %+v, want uncertainty %d", text, l.Outcome, want)
 		}
 	}
 }
 
-// generate returns a unit that writes one file, and has an unknown local.u on its line 2.
 func TestALockThatIsACopyOfAFileIsThatFile(t *testing.T) {
 	for contents, want := range map[string]string{
 		`file("lock.hcl")`:             "repo/live/unit/lock.hcl",
@@ -72,14 +71,15 @@ func TestALockThatIsACopyOfAFileIsThatFile(t *testing.T) {
 	} {
 		config := "generate \"lock\" {\npath = \".terraform.lock.hcl\"\nif_exists = \"overwrite\"\ncontents = " +
 			contents + "\n}"
-		u := read(config,
-			map[string]string{"repo/live/unit/lock.hcl": "provider \"example.com/a/b\" {\n  version = \"1.0.0\"\n}\n"})
+		lock := "provider \"example.com/a/b\" {\n  version = \"1.0.0\"\n}\n"
+		u := read(config, map[string]string{"repo/live/unit/lock.hcl": lock})
 		if got, _ := u.Lock(Module{}); got != want {
 			t.Errorf("%s: the lock is %q, want %q", contents, got, want)
 		}
 	}
 }
 
+// generate returns a unit that writes one file, and has an unknown local.u on its line 2.
 func generate(name, contents string) string {
 	return fmt.Sprintf("locals {\n  u = get_env(\"A\")\n}\ngenerate \"a\" {\n  path = %q\n  if_exists = \"skip\"\n  "+
 		"contents = %s\n}\n", name, contents)
@@ -107,17 +107,17 @@ func FuzzUnit(f *testing.F) {
 		u := read(config, map[string]string{"repo/live/root.hcl": `inputs = { a = [2] }`})
 		u.Input("a")
 		u.Cache()
-		l := u.Lay(Module{})
-		if slices.ContainsFunc(l.Gaps, func(g Gap) bool { return strings.HasSuffix(g.Reason, interp.Crashed) }) {
-			t.Error(l.Gaps)
-		}
+		l := u.LayOut(Module{})
 		for _, gap := range l.Gaps {
+			if strings.HasSuffix(gap.Reason, tgeval.Crashed) {
+				t.Error(gap)
+			}
 			if gap.Pos.Filename == "repo/live/unit/terragrunt.hcl" {
 				checkEnd(t, gap.Pos, config)
 			}
 		}
-		if l.Visibility > Whole && u.Source == nil && len(l.Gaps)+len(l.Faults) == 0 {
-			t.Errorf("sight %d has no reason", l.Visibility)
+		if l.Uncertainty > Certain && u.Source == nil && len(l.Gaps)+len(l.Errors) == 0 {
+			t.Errorf("uncertainty %d has no reason", l.Uncertainty)
 		}
 	})
 }

@@ -72,12 +72,13 @@ var calls = []struct{ expr, want string }{
 	{`read_terragrunt_config("../root.hcl").local`, "fails"},
 	{
 		`read_terragrunt_config("../root.hcl").remote_state`,
-		`{"backend":"local","config":{},"disable_dependency_optimization":false,"disable_init":false,"encryption":null,"generate":null}`,
+		`{"backend":"local","config":{},"disable_dependency_optimization":false,` +
+			`"disable_init":false,"encryption":null,"generate":null}`,
 	},
 	{
 		`read_terragrunt_config("../root.hcl").generate.a`,
-		`{"comment_prefix":"# ` +
-			`","contents":"","disable":false,"disable_signature":false,"hcl_fmt":null,"if_disabled":"skip","if_exists":"skip","path":"a.tf"}`,
+		`{"comment_prefix":"# ","contents":"","disable":false,"disable_signature":false,` +
+			`"hcl_fmt":null,"if_disabled":"skip","if_exists":"skip","path":"a.tf"}`,
 	},
 }
 
@@ -100,8 +101,8 @@ func TestFunctions(t *testing.T) {
 }
 
 func TestRealTerragruntHasTheSameFunctions(t *testing.T) {
-	if _, err := exec.LookPath("terragrunt"); testing.Short() ||
-		err != nil && os.Getenv("LOCKAUDIT_REQUIRE_ENGINES") == "" {
+	_, err := exec.LookPath("terragrunt")
+	if testing.Short() || err != nil && os.Getenv("LOCKAUDIT_REQUIRE_ENGINES") == "" {
 		t.Skip("terragrunt is not run with -short, or is not installed")
 	}
 	var list []string

@@ -7,9 +7,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/refusal"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
@@ -20,13 +18,14 @@ type include struct {
 	strategy strategy
 	name     string // of the included file; "" if the path is not known
 	private  bool   // name is made from a private value
-	hidden   bool   // the include is known not to be exposed
+	hidden   bool   // expose is known to be false
 	scope    *scope // nil if the file cannot be used
 
-	doubt *trace.Doubt     // why the file cannot be used
-	fault *diag.Diagnostic // set if Terragrunt could not use the file either
+	reason  *tgeval.Reason   // why the file cannot be used
+	invalid *diag.Diagnostic // set if Terragrunt could not use it either
 }
 
+// strategy is a merge_strategy.
 type strategy string
 
 const (
@@ -34,74 +33,100 @@ const (
 	deep    strategy = "deep"
 	noMerge strategy = "no_merge"
 
-	// As shallow, but a generate block may replace another: that is how an autoinclude meets its unit.
+	// overlaid is how an autoinclude is merged into its unit: as shallow, but a generate block may replace another.
 	overlaid strategy = ""
 )
 
 // readIncludes opens the files that a file includes. Their paths are evaluated as if the file had no includes.
 func readIncludes(s *scope) (includes []*include) {
-	for _, b := range s.file.All("include") {
+	for _, b := range s.file.Body.All("include") {
 		includes = append(includes, readInclude(s, b))
 	}
 	return includes
 }
 
-func readInclude(s *scope, b tgfile.Block) *include {
+// readInclude evaluates an include block of the file of s, and opens the file that it names.
+func readInclude(s *scope, b RawBlock) *include {
 	i := &include{label: b.Label, pos: b.Pos, strategy: shallow}
-	written, chosen := s.setting(b, "path"), s.setting(b, "merge_strategy")
-	if text, ok := chosen.Text(); ok && text != "" {
+	target, mergeStrategy := s.setting(b, "path"), s.setting(b, "merge_strategy")
+	if text, ok := mergeStrategy.Text(); ok && text != "" {
 		i.strategy = strategy(text)
 	}
 	expose := s.setting(b, "expose")
 	i.hidden = !expose.IsSet() || expose.Is("false")
-	given, known := written.Text()
+	name, known := target.Text()
 	if !known {
-		given, known = written.PrivateText()
+		name, known = target.PrivateText()
 		i.private = known
 	}
 	switch {
-	case chosen.Doubt() != nil:
-		i.doubt = chosen.Doubt()
+	case mergeStrategy.Reason() != nil:
+		i.reason = mergeStrategy.Reason()
 	case !slices.Contains([]strategy{shallow, deep, noMerge}, i.strategy):
-		i.refuse(refusal.MergeStrategy(chosen.Pos, string(i.strategy)))
-	case !known && written.Doubt() != nil:
-		i.doubt = written.Doubt()
+		const hint = "write shallow, deep or no_merge"
+		i.reject(errorAt(mergeStrategy.Pos, hint, "an include has no merge_strategy %q", i.strategy))
+	case !known && target.Reason() != nil:
+		i.reason = target.Reason()
 	case !known:
-		i.refuse(refusal.IncludeWithoutPath(b.Pos))
+		i.reject(errorAt(b.Pos, "", "an include has no path"))
 	default:
-		i.name = workspace.Join(s.dir, given)
-		i.open(s, written.Pos)
+		i.name = workspace.Join(s.dir, name)
+		i.open(s, target.Pos)
 	}
 	return i
 }
 
 // open reads the included file on behalf of the including file. pos is where the path was written.
 func (i *include) open(from *scope, pos diag.Span) {
-	file, err := from.run.view.Config(i.name)
-	broken, isBroken := errors.AsType[*tgfile.SyntaxError](err)
+	view := from.evaluation.view
+	file, err := view.config(i.name)
+	syntaxErr, isSyntaxError := errors.AsType[*diag.Diagnostic](err)
+	isMissing := errors.Is(err, fs.ErrNotExist)
 	switch {
-	case isBroken:
-		i.refuse(broken.Diagnostic)
-	case errors.Is(err, fs.ErrNotExist) && from.run.view.MayAppear(i.name):
-		i.doubt = &trace.Doubt{
-			What:   "a file that is missing, and that git ignores",
-			Pos:    pos,
-			Remedy: "write that file before the audit, as the pipeline does",
+	case isSyntaxError:
+		i.reject(syntaxErr)
+	case isMissing && view.GitIgnores(i.name):
+		i.reason = &tgeval.Reason{
+			What: "a file that is missing, and that git ignores",
+			Pos:  pos,
+			Hint: "write that file before the audit, as the pipeline does",
 		}
-	case errors.Is(err, fs.ErrNotExist) && i.private:
-		i.refuse(refusal.LeadsNowhere(pos, "the path of an include"))
-	case errors.Is(err, fs.ErrNotExist):
-		i.refuse(refusal.MissingInclude(pos, workspace.Rel(from.run.view.Top, i.name)))
+	case isMissing && i.private:
+		i.reject(PrivatePathError(pos, "the path of an include"))
+	case isMissing:
+		name := workspace.Rel(view.Top, i.name)
+		i.reject(errorAt(pos, "correct the path, or restore the file", "there is no %s to include", name))
 	case err != nil:
-		i.doubt = &trace.Doubt{What: "a file that is not read: " + err.Error(), Pos: pos}
-	case len(file.All("include")) > 0:
-		i.refuse(refusal.NestedInclude(file.All("include")[0].Pos))
+		i.reason = unreadFile(pos, err)
+	case len(file.Body.All("include")) > 0:
+		i.reject(&diag.Diagnostic{
+			Pos:     file.Body.All("include")[0].Pos,
+			Message: "a file that is included has an include, and Terragrunt allows one level",
+			Hint:    "move this block to the units, or use read_terragrunt_config",
+		})
 	default:
-		i.scope = newScope(from.run, file, path.Dir(i.name), from.dir)
+		i.scope = newScope(from.evaluation, file, path.Dir(i.name), from.dir)
 		i.scope.included = true
 	}
 }
 
-func (i *include) refuse(fault diag.Diagnostic) {
-	i.fault, i.doubt = &fault, &trace.Doubt{What: "an include that Terragrunt refuses", Pos: i.pos}
+// reject records that Terragrunt stops at this include.
+func (i *include) reject(invalid *diag.Diagnostic) {
+	i.invalid = invalid
+	i.reason = &tgeval.Reason{What: "an include that Terragrunt refuses", Pos: i.pos}
+}
+
+// unreadFile returns the reason for an included file that lockaudit cannot read, although Terragrunt might.
+func unreadFile(pos diag.Span, err error) *tgeval.Reason {
+	return &tgeval.Reason{What: "a file that is not read: " + err.Error(), Pos: pos}
+}
+
+// firstUnusable returns the first include that Terragrunt rejects, or whose file is to be merged and is not at hand.
+func firstUnusable(includes []*include) *include {
+	for _, i := range includes {
+		if i.invalid != nil || i.scope == nil && i.strategy != noMerge {
+			return i
+		}
+	}
+	return nil
 }

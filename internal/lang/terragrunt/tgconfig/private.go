@@ -7,59 +7,65 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/interp"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 )
 
 const commitHint = "commit that file if it holds no secret, or else take the value from one that is committed"
 
-// hides reports whether the evaluation has to take the content of a file for unknown.
-func (e *Evaluation) hides(name string) bool { return !e.seesAll && e.view.IsPrivate(name) }
+// redacts reports whether the evaluation has to treat the content of a file as unknown, because it is private.
+func (e *Evaluation) redacts(name string) bool { return !e.unredacted && e.view.isPrivate(name) }
 
-// unlessPrivate makes a function that reads a file give an unknown value for a private one.
-func unlessPrivate(f nameFunction) nameFunction {
-	return func(s *scope, c interp.Call, name string) (cty.Value, error) {
-		if !s.run.hides(name) {
+// unlessPrivate wraps a function that reads a file, so that its result is unknown if the file is private.
+func unlessPrivate(f stringArgumentFunction) stringArgumentFunction {
+	return func(s *scope, c tgeval.Call, name string) (cty.Value, error) {
+		if !s.evaluation.redacts(name) {
 			return f(s, c, name)
 		}
-		s.run.view.Note(name)
-		d := c.Doubt()
-		d.What, d.Remedy, d.Private = d.What+", whose file git ignores, so that its text is not shown", commitHint, true
-		return trace.Unknown(d), nil
+		s.evaluation.view.MarkRead(name)
+		reason := c.Reason()
+		reason.What += ", whose file git ignores, so that its text is not shown"
+		reason.Hint, reason.Private = commitHint, true
+		return tgeval.Unknown(reason), nil
 	}
 }
 
-// privateValue stands for a local, an input or a stack's value in a private file.
+// privateValue returns the unknown value that stands for a local, an input or a stack's value in a private file.
 func privateValue(pos diag.Span) cty.Value {
-	return trace.Unknown(&trace.Doubt{
-		What: "a value in a file that git ignores", Pos: pos, Remedy: commitHint, Private: true,
+	return tgeval.Unknown(&tgeval.Reason{
+		What: "a value in a file that git ignores", Pos: pos, Hint: commitHint, Private: true,
 	})
 }
 
-// Insider implements [interp.Scope].
-func (s *scope) Insider() *interp.Evaluator {
-	if s.insider == nil {
-		s.insider = newScope(s.run.insider(), s.file, s.folder, s.dir)
-		s.insider.included = s.included
+// Unredacted implements [tgeval.Scope].
+func (s *scope) Unredacted() *tgeval.Evaluator {
+	if s.twin == nil {
+		s.twin = newScope(s.evaluation.unredactedTwin(), s.file, s.fileDir, s.dir)
+		s.twin.included = s.included
 		if !s.included {
-			s.insider.includes = readIncludes(s.insider)
+			s.twin.includes = readIncludes(s.twin)
 		}
 	}
-	return s.insider.interp
+	return s.twin.evaluator
 }
 
-// insider returns the same evaluation, on the same budget, with the private values in sight.
-func (e *Evaluation) insider() *Evaluation {
-	if e.inside != nil {
-		return e.inside
+// unredactedTwin returns an evaluation like e, on the same budget and view, in which the private values are known.
+func (e *Evaluation) unredactedTwin() *Evaluation {
+	if e.twin != nil {
+		return e.twin
 	}
-	env := maps.Clone(e.env)
-	for name, value := range env {
-		env[name] = pipeline.EnvValue{Text: value.Text, Set: value.Set}
+	opts := e.opts
+	opts.Env = maps.Clone(opts.Env)
+	for name, value := range opts.Env {
+		opts.Env[name] = pipeline.EnvValue{Text: value.Text, Set: value.Set}
 	}
-	e.inside = &Evaluation{
-		loader: e.loader, view: e.view, meter: e.meter, imports: map[string]*imported{},
-		env: env, envKey: "inside " + keyOf(env), seesAll: true, assumesIgnored: e.assumesIgnored,
+	e.twin = &Evaluation{
+		loader:      e.loader,
+		opts:        opts,
+		envKey:      "unredacted " + envKeyOf(opts.Env), // so that no other evaluation shares its results
+		view:        e.view,
+		meter:       e.meter,
+		readResults: map[string]*readResult{},
+		unredacted:  true,
 	}
-	return e.inside
+	return e.twin
 }

@@ -12,74 +12,75 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/interp"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/mistakes"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // scope is one file as one unit sees it. A parent file has a scope for each unit that includes it,
 // because the parent's functions answer for that unit.
 type scope struct {
-	run    *Evaluation
-	interp *interp.Evaluator
-	file   *tgfile.File
-	folder string // the folder of the file, before any link is followed
-	dir    string // the folder that get_terragrunt_dir returns
+	evaluation *Evaluation
+	evaluator  *tgeval.Evaluator
+	file       *File
+	fileDir    string // the folder of the file, before any link is followed
+	dir        string // the folder that get_terragrunt_dir returns
 
-	private        bool // the file's locals and inputs may not be shown
-	included       bool
-	includes       []*include
+	private  bool // the file's locals and inputs may not be shown
+	included bool // an include block has led to the file
+	includes []*include
+
 	locals         map[string]*cty.Value // an entry is nil while that local is being evaluated
 	argumentValues map[hclsyntax.Expression]cty.Value
-	insider        *scope // see [scope.Insider]
+	twin           *scope // see [scope.Unredacted]
 }
 
-func newScope(run *Evaluation, file *tgfile.File, folder, dir string) *scope {
+func newScope(evaluation *Evaluation, file *File, fileDir, dir string) *scope {
 	s := &scope{
-		run:            run,
+		evaluation:     evaluation,
 		file:           file,
-		folder:         folder,
+		fileDir:        fileDir,
 		dir:            dir,
 		locals:         map[string]*cty.Value{},
 		argumentValues: map[hclsyntax.Expression]cty.Value{},
 	}
-	s.private = !run.seesAll && run.loader.store.Private(file.Name)
-	s.interp = interp.New(file, s, run.meter)
+	s.private = !evaluation.unredacted && evaluation.loader.store.isPrivate(file.Name)
+	s.evaluator = tgeval.New(file.Name, file.Src, s, evaluation.meter)
 	return s
 }
 
-// Function implements [interp.Scope].
-func (s *scope) Function(name string) interp.Function {
+// top returns the top of the repository.
+func (s *scope) top() string { return s.evaluation.opts.Top }
+
+// Function implements [tgeval.Scope].
+func (s *scope) Function(name string) tgeval.Function {
 	f := functions[name]
 	if f == nil {
 		return nil
 	}
-	return func(c interp.Call) (cty.Value, error) { return f(s, c) }
+	return func(c tgeval.Call) (cty.Value, error) { return f(s, c) }
 }
 
-// Variable implements [interp.Scope].
+// Variable implements [tgeval.Scope].
 func (s *scope) Variable(ref *hclsyntax.ScopeTraversalExpr) (cty.Value, hcl.Diagnostics) {
 	root, rest := ref.Traversal.RootName(), ref.Traversal[1:]
 	switch name := firstStep(rest); {
 	case root == "local" && name != "":
 		return s.traverseLocal(ref, name, rest[1:])
 	case root == "local":
-		return trace.Traverse(s.allLocals(), rest)
+		return tgeval.Traverse(s.allLocals(), rest)
 	case root == "include":
-		return s.exposed(ref, rest)
+		return s.exposedInclude(ref, rest)
 	case root == "values":
-		return trace.Traverse(s.values(ref), rest)
+		return tgeval.Traverse(s.values(ref), rest)
+	case slices.Contains(rootVariables, root):
 		// Even a feature with a default is unknown, since a flag can override it.
-	case slices.Contains(mistakes.Variables, root):
-		return unknownAt(ref, spell(ref.Traversal)), nil
+		return unknownAt(ref, referenceName(ref.Traversal)), nil
 	}
-	return interp.Failure(ref, "there is no variable named %s", root)
+	return tgeval.Errorf(ref, "there is no variable named %s", root)
 }
 
 func unknownAt(expr hcl.Expression, what string) cty.Value {
-	return trace.UnknownAt(diag.SpanOf(expr.Range()), what)
+	return tgeval.UnknownAt(diag.SpanOf(expr.Range()), what)
 }
 
 // firstStep returns the name that .name or ["name"] selects, or "".
@@ -95,7 +96,8 @@ func firstStep(steps hcl.Traversal) (name string) {
 	return name
 }
 
-func spell(ref hcl.Traversal) string {
+// referenceName spells a reference with dots, for a message.
+func referenceName(ref hcl.Traversal) string {
 	names := []string{ref.RootName()}
 	for i := 1; i < len(ref); i++ {
 		names = append(names, firstStep(ref[i:]))
@@ -103,13 +105,15 @@ func spell(ref hcl.Traversal) string {
 	return strings.Join(names, ".")
 }
 
+// traverseLocal evaluates a reference to a local: ref is all of it, and steps is what follows the local's name.
 func (s *scope) traverseLocal(ref hcl.Expression, name string, steps hcl.Traversal) (cty.Value, hcl.Diagnostics) {
 	if s.file.Locals[name] == nil {
-		return interp.Failure(ref, "local.%s is not declared", name)
+		return tgeval.Errorf(ref, "local.%s is not declared", name)
 	}
-	return trace.Traverse(s.local(name), steps)
+	return tgeval.Traverse(s.local(name), steps)
 }
 
+// local evaluates a local that the file declares, once.
 func (s *scope) local(name string) cty.Value {
 	expr := s.file.Locals[name]
 	switch v, asked := s.locals[name]; {
@@ -121,10 +125,11 @@ func (s *scope) local(name string) cty.Value {
 		return unknownAt(expr, fmt.Sprintf("local.%s, which refers to itself", name))
 	}
 	s.locals[name] = nil
-	s.locals[name] = new(s.interp.Value(expr))
+	s.locals[name] = new(s.evaluator.Value(expr))
 	return *s.locals[name]
 }
 
+// allLocals evaluates all the locals of the file into an object.
 func (s *scope) allLocals() cty.Value {
 	locals := make(map[string]cty.Value, len(s.file.Locals))
 	// In a fixed order, so that the same local meets a limit in every run.
@@ -134,8 +139,9 @@ func (s *scope) allLocals() cty.Value {
 	return cty.ObjectVal(locals)
 }
 
-// exposed evaluates a reference that starts with include.LABEL, or just with include if the only include has no label.
-func (s *scope) exposed(ref *hclsyntax.ScopeTraversalExpr, steps hcl.Traversal) (cty.Value, hcl.Diagnostics) {
+// exposedInclude evaluates a reference that starts with include.LABEL, or just with include if
+// the only include has no label.
+func (s *scope) exposedInclude(ref *hclsyntax.ScopeTraversalExpr, steps hcl.Traversal) (cty.Value, hcl.Diagnostics) {
 	for _, i := range s.includes {
 		rest := steps
 		switch {
@@ -146,45 +152,46 @@ func (s *scope) exposed(ref *hclsyntax.ScopeTraversalExpr, steps hcl.Traversal) 
 		}
 		switch {
 		case i.scope == nil:
-			return trace.Unknown(i.doubt), nil
+			return tgeval.Unknown(i.reason), nil
 		case i.hidden:
-			return interp.Failure(ref, "%s needs expose = true in its include",
-				spell(ref.Traversal[:len(ref.Traversal)-len(rest)]))
-			// This usual case needs no other part of the included file.
+			name := referenceName(ref.Traversal[:len(ref.Traversal)-len(rest)])
+			return tgeval.Errorf(ref, "%s needs expose = true in its include", name)
 		case firstStep(rest) == "locals" && firstStep(rest[1:]) != "":
+			// This usual case needs no other part of the included file.
 			return i.scope.traverseLocal(ref, firstStep(rest[1:]), rest[2:])
 		}
-		return trace.Traverse(objectOf(merge(i.scope)), rest)
+		return tgeval.Traverse(configObject(merge(i.scope)), rest)
 	}
 	return unknownAt(ref, "include, used in a way that lockaudit does not evaluate"), nil
 }
 
 // values returns the values that a stack has put beside this file. A parent file does not see the unit's values.
 func (s *scope) values(ref hcl.Expression) cty.Value {
-	if values, given := s.run.view.StackValues(s.folder); given {
+	if values, given := s.evaluation.view.stackValues(s.fileDir); given {
 		return values
 	}
-	file, err := s.run.view.Config(path.Join(s.folder, filename.UnitValues))
+	file, err := s.evaluation.view.config(path.Join(s.fileDir, filename.UnitValues))
 	if err != nil || file == s.file {
 		return unknownAt(ref, "values, which only a stack gives")
 	}
-	if s.run.hides(file.Name) {
+	if s.evaluation.redacts(file.Name) {
 		return privateValue(diag.SpanOf(ref.Range()))
 	}
-	return newScope(s.run, file, s.folder, s.dir).arguments(file.Block)
+	return newScope(s.evaluation, file, s.fileDir, s.dir).arguments(file.Body)
 }
 
 // value evaluates an argument, once.
 func (s *scope) value(expr hclsyntax.Expression) cty.Value {
 	v, known := s.argumentValues[expr]
 	if !known {
-		v = s.interp.Value(expr)
+		v = s.evaluator.Value(expr)
 		s.argumentValues[expr] = v
 	}
 	return v
 }
 
-func (s *scope) setting(b tgfile.Block, name string) Setting {
+// setting evaluates an argument of a block. The result is unset if the block lacks it.
+func (s *scope) setting(b RawBlock, name string) Setting {
 	if expr := b.Arguments[name]; expr != nil {
 		return Setting{Value: s.value(expr), Pos: diag.SpanOf(expr.Range()), expr: expr, scope: s}
 	}
@@ -192,7 +199,7 @@ func (s *scope) setting(b tgfile.Block, name string) Setting {
 }
 
 // arguments evaluates a block's arguments into an object.
-func (s *scope) arguments(b tgfile.Block) cty.Value {
+func (s *scope) arguments(b RawBlock) cty.Value {
 	values := make(map[string]cty.Value, len(b.Arguments))
 	for _, name := range sortedKeys(b.Arguments) {
 		values[name] = s.value(b.Arguments[name])

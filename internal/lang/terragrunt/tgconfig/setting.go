@@ -6,11 +6,11 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/trace"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 )
 
-// Setting is the value of an argument, with the place where it was written. The value is null if the argument is
-// absent.
+// Setting is the value of an argument, with the place where it was written.
+// The value is null if the argument is absent.
 type Setting struct {
 	Value cty.Value
 	Pos   diag.Span
@@ -24,11 +24,11 @@ var unset = Setting{Value: cty.NullVal(cty.DynamicPseudoType)}
 // IsSet reports whether the argument is present and not null.
 func (s Setting) IsSet() bool { return !s.Value.IsNull() }
 
-// Doubt returns the reason for the first unknown part of the value, or nil.
-func (s Setting) Doubt() *trace.Doubt { return trace.DoubtIn(s.Value) }
+// Reason returns the reason for the first unknown part of the value, or nil.
+func (s Setting) Reason() *tgeval.Reason { return tgeval.ReasonIn(s.Value) }
 
 // Text returns the value as a string. It reports false if the value is unknown, null or not convertible.
-func (s Setting) Text() (string, bool) { return syntax.AsString(trace.Bare(s.Value)) }
+func (s Setting) Text() (string, bool) { return syntax.AsString(tgeval.Unmark(s.Value)) }
 
 // PrivateText returns the text of an argument that is unknown only because it is made from a private value.
 // The caller must show no part of it, apart from the name of a file or a folder that it has found in the repository.
@@ -36,10 +36,10 @@ func (s Setting) PrivateText() (string, bool) {
 	if s.expr == nil || s.Value.IsKnown() {
 		return "", false
 	}
-	return Setting{Value: s.scope.interp.Reveal(s.expr, s.Value)}.Text()
+	return Setting{Value: s.scope.evaluator.Reveal(s.expr, s.Value)}.Text()
 }
 
-// Is reports whether the value is known to convert to text.
+// Is reports whether the value is known, and equals text once it is converted to a string.
 func (s Setting) Is(text string) bool {
 	own, ok := s.Text()
 	return ok && own == text
@@ -47,7 +47,7 @@ func (s Setting) Is(text string) bool {
 
 // Get returns an attribute of an object.
 func (s Setting) Get(name string) Setting {
-	if v, ok := trace.Attribute(s.Value, name); ok {
+	if v, ok := tgeval.Attribute(s.Value, name); ok {
 		return Setting{Value: v, Pos: s.Pos}
 	}
 	return unset
@@ -55,10 +55,11 @@ func (s Setting) Get(name string) Setting {
 
 // Items returns the elements of a list or an object, or nothing if the collection itself is unknown.
 func (s Setting) Items() (keys []string, values []Setting) {
-	if v := trace.Bare(s.Value); v.IsKnown() && !v.IsNull() && v.CanIterateElements() {
+	if v := tgeval.Unmark(s.Value); v.IsKnown() && !v.IsNull() && v.CanIterateElements() {
 		for key, value := range v.Elements() {
 			name, _ := syntax.AsString(key)
-			keys, values = append(keys, name), append(values, Setting{Value: value, Pos: s.Pos})
+			keys = append(keys, name)
+			values = append(values, Setting{Value: value, Pos: s.Pos})
 		}
 	}
 	return keys, values

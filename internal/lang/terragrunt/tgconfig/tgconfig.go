@@ -1,91 +1,99 @@
-// Package tgconfig works out the settings of a Terragrunt configuration, with its locals, includes and functions.
+// Package tgconfig works out the settings of a Terragrunt configuration: it parses its files, merges its includes,
+// gives its expressions their locals and functions, and finds what Terragrunt would reject in them.
 //
 // A setting is evaluated only when it is asked for. Whatever depends on a command, a cloud, another unit's outputs
-// or an environment that was not given is unknown.
+// or an environment that was not given is unknown. An expression reads files only through a [View], which shows it
+// nothing outside its repository.
 package tgconfig
 
 import (
-	"github.com/hashicorp/hcl/v2"
-
 	"maps"
 	"path"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/interp"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgfile"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
-	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // Loader holds the work that all units share. It is safe for concurrent use.
 type Loader struct {
-	tree    *workspace.Tree
-	store   *repo.Store
-	decoder interp.Decoder
-	imports once.Map[importKey, *imported] // only those that are the same for every unit
+	store       *Store
+	decoder     tgeval.Decoder
+	readResults once.Map[readKey, *readResult] // only those that are the same for every unit
 
-	mistakes  once.Map[*tgfile.File, *diag.Diagnostic]
-	blockUses once.Map[*tgfile.File, []hcl.Traversal]
+	staticErrors    once.Map[*File, *diag.Diagnostic]
+	blockReferences once.Map[*File, []hcl.Traversal]
 }
 
-// NewLoader returns a loader for the configurations in a tree, whose files it takes from store.
-func NewLoader(tree *workspace.Tree, store *repo.Store) *Loader {
-	return &Loader{tree: tree, store: store}
+// NewLoader returns a loader for the configurations in a store.
+func NewLoader(store *Store) *Loader { return &Loader{store: store} }
+
+// Options are the circumstances of an [Evaluation].
+type Options struct {
+	Top string       // of the repository, outside which nothing is read
+	Env pipeline.Env // what get_env sees; nil if the environment is not known
+
+	// AssumeIgnoredFiles takes each missing file that git ignores to be there, with unknown content.
+	AssumeIgnoredFiles bool
 }
 
 // Evaluation is the work on one unit or stack, within one budget. It is not safe for concurrent use.
 type Evaluation struct {
-	loader  *Loader
-	view    *repo.View
-	meter   *interp.Meter
-	imports map[string]*imported // by file; an entry is nil while that file is being evaluated
+	loader      *Loader
+	opts        Options
+	envKey      string // see [envKeyOf]
+	view        *View
+	meter       *tgeval.Meter
+	readResults map[string]*readResult // by file; an entry is nil while that file is being evaluated
 
-	env     pipeline.Env
-	envKey  string
-	inside  *Evaluation // see [Evaluation.insider]
-	seesAll bool        // this is an insider
-
-	assumesIgnored bool // see [Evaluation.AssumeIgnoredFiles]
+	unredacted bool        // the private values are known in this evaluation
+	twin       *Evaluation // see [Evaluation.unredactedTwin]
 }
 
-// Begin starts an evaluation that can read only the repository at top, and in which get_env sees env.
-func (l *Loader) Begin(top string, env pipeline.Env) *Evaluation {
+// Begin starts an evaluation with a full budget.
+func (l *Loader) Begin(opts Options) *Evaluation {
 	return &Evaluation{
-		loader: l, view: l.store.View(top, nil), meter: interp.NewMeter(&l.decoder), env: env, envKey: keyOf(env),
+		loader: l,
+		opts:   opts,
+		envKey: envKeyOf(opts.Env),
+		view:   newView(l.store, opts.Top),
+		meter:  tgeval.NewMeter(&l.decoder),
 	}
 }
 
 // Unit opens the configuration called name at a place, with its includes. The result is nil only if the file was not
-// found. With any other error, such as a [*tgfile.SyntaxError], the result holds what could be made out.
-func (e *Evaluation) Unit(place *repo.Place, name string) (*Config, error) {
+// found. With any other error it holds what could be parsed. A syntax error is a [*diag.Diagnostic].
+func (e *Evaluation) Unit(place *Place, name string) (*Config, error) {
 	s, err := e.open(place, name)
 	if s == nil {
 		return nil, err
 	}
 	s.includes = readIncludes(s)
 	c := merge(s)
-	c.autoinclude(place)
+	c.mergeAutoinclude(place)
 	return c, err
 }
 
-// Stack returns the stack file at a place, with its blocks.
-// The blocks that an earlier call has returned must not be evaluated afterwards, because the evaluation has left their
-// place.
-func (e *Evaluation) Stack(place *repo.Place) (*tgfile.File, []Block, error) {
+// Stack returns the stack file at a place, with its blocks. The blocks that an earlier call has returned must not be
+// evaluated afterwards, because the evaluation has left their place.
+func (e *Evaluation) Stack(place *Place) (*File, []Block, error) {
 	s, err := e.open(place, filename.UnitStack)
 	if err != nil {
 		return nil, nil, err
 	}
-	return s.file, blocksIn(s, s.file.Blocks), nil
+	return s.file, blocksIn(s, s.file.Body.Blocks), nil
 }
 
-func (e *Evaluation) open(place *repo.Place, name string) (*scope, error) {
-	e.view.Place, e.imports, e.inside = place, map[string]*imported{}, nil
-	file, err := e.view.Config(path.Join(place.Dir, name))
+// open moves the evaluation to a place, and returns the scope of a file there, or nil if that file is not found.
+func (e *Evaluation) open(place *Place, name string) (*scope, error) {
+	e.view.Place = place
+	e.readResults, e.twin = map[string]*readResult{}, nil
+	file, err := e.view.config(path.Join(place.Dir, name))
 	if file == nil {
 		return nil, err
 	}
@@ -93,15 +101,22 @@ func (e *Evaluation) open(place *repo.Place, name string) (*scope, error) {
 }
 
 // View returns the repository as it is seen from the place that was opened last.
-func (e *Evaluation) View() *repo.View { return e.view }
+func (e *Evaluation) View() *View { return e.view }
 
-// Reads returns the files and folders that have been used so far, sorted.
-func (e *Evaluation) Reads() []string { return sortedKeys(e.view.Used.Reads) }
+// Reads returns the files and folders that have been read so far, sorted.
+func (e *Evaluation) Reads() []string { return sortedKeys(e.view.used.reads) }
 
 // Listed returns the folders that fileset has listed so far, and the private files among its results, sorted.
-func (e *Evaluation) Listed() []string { return sortedKeys(e.view.Used.Listed) }
+func (e *Evaluation) Listed() []string { return sortedKeys(e.view.used.listed) }
 
-// Absent returns the names that have been looked for in vain, sorted.
-func (e *Evaluation) Absent() []string { return sortedKeys(e.view.Used.Absent) }
+// Absent returns the files that have been looked for and not found, sorted.
+func (e *Evaluation) Absent() []string { return sortedKeys(e.view.used.absent) }
+
+// Variables returns the names that get_env has been asked for so far, sorted.
+func (e *Evaluation) Variables() []string { return sortedKeys(e.view.used.variables) }
+
+// MissesIgnoredFile reports whether a file that git ignores has been looked for and not found.
+// The result may then differ with [Options.AssumeIgnoredFiles].
+func (e *Evaluation) MissesIgnoredFile() bool { return e.view.used.missesIgnoredFile }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -8,12 +8,11 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/repo"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// evaluate returns the text of an expression in the unit repo/live/unit, or else the line and the reason of its doubt.
+// evaluate returns the text of an expression in the unit repo/live/unit, or else where and why it is unknown.
 // A content that starts with "-> " makes a link.
 func evaluate(locals, expr string, more map[string]string) string {
 	files := fstest.MapFS{
@@ -27,17 +26,17 @@ func evaluate(locals, expr string, more map[string]string) string {
 			files[name] = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
 		}
 	}
-	return constraintOf(loaderOf(files).Begin("repo", nil), "repo/live/unit")
+	return constraintOf(loaderOf(files).Begin(Options{Top: "repo"}), "repo/live/unit")
 }
 
 // constraintOf is like evaluate, for the terraform_version_constraint of the unit in dir.
-func constraintOf(run *Evaluation, dir string) string {
-	c, err := run.Unit(&repo.Place{Dir: dir, Home: dir}, filename.Unit)
+func constraintOf(evaluation *Evaluation, dir string) string {
+	c, err := evaluation.Unit(&Place{Dir: dir, Home: dir}, filename.Unit)
 	if err != nil {
 		return err.Error()
 	}
-	setting := c.Strongest("", "terraform_version_constraint")
-	if d := setting.Doubt(); d != nil {
+	setting := c.Setting("", "terraform_version_constraint")
+	if d := setting.Reason(); d != nil {
 		return fmt.Sprintf("line %d: %s", d.Pos.Line, d.What)
 	}
 	text, _ := setting.Text()
@@ -45,14 +44,19 @@ func constraintOf(run *Evaluation, dir string) string {
 }
 
 func loaderOf(files fs.FS) *Loader {
-	tree := workspace.New(files)
-	return NewLoader(tree, repo.NewStore(tree))
+	return NewLoader(storeOf(files))
+}
+
+// storeOf returns a store in which a file is private if its name has the word "private".
+func storeOf(files fs.FS) *Store {
+	isPrivate := func(file string) bool { return strings.Contains(file, "private") }
+	return NewStore(workspace.New(files), isPrivate, func(string, string) bool { return false })
 }
 
 func TestExpressions(t *testing.T) {
 	files := map[string]string{
-		"repo/live/env.hcl": "locals {\n  dir = get_terragrunt_dir()\n  unit = get_original_terragrunt_dir()\n  key " +
-			"= get_env(\"KEY\")\n}\ninputs = { a = 1 }",
+		"repo/live/env.hcl": "locals {\n  dir = get_terragrunt_dir()\n  unit = get_original_terragrunt_dir()\n" +
+			"  key = get_env(\"KEY\")\n}\ninputs = { a = 1 }",
 		"repo/live/a.tfvars": `names = ["a", "b"]`,
 	}
 	const env = `env = read_terragrunt_config(find_in_parent_folders("env.hcl"))`
@@ -107,7 +111,7 @@ func TestNothingIsReadOutsideTheRepository(t *testing.T) {
 		`templatefile("link", {})`, `read_terragrunt_config("/home/secret.hcl").locals.a`,
 		`read_tfvars_file("home/secret.hcl")`,
 	} {
-		if got := evaluate("", expr, files); !strings.HasSuffix(got, repo.ErrOutside.Error()) {
+		if got := evaluate("", expr, files); !strings.HasSuffix(got, errOutside.Error()) {
 			t.Errorf("%s: got %s", expr, got)
 		}
 	}
@@ -187,7 +191,7 @@ func TestSharedFilesAreReadOnce(t *testing.T) {
 	}, map[string]int{}}
 	loader := loaderOf(files)
 	for _, dir := range []string{"a", "b"} {
-		if got := constraintOf(loader.Begin(".", nil), dir); got != "1.9.8" {
+		if got := constraintOf(loader.Begin(Options{Top: "."}), dir); got != "1.9.8" {
 			t.Errorf("%s: got %q", dir, got)
 		}
 	}
@@ -208,9 +212,9 @@ func TestUnitsShareOnlyWhatIsTheSameForAll(t *testing.T) {
 		"a/terragrunt.hcl": unit, "b/terragrunt.hcl": unit,
 	})
 	for _, dir := range []string{"a", "b"} {
-		run := loader.Begin(".", nil)
-		if got := constraintOf(run, dir); got != "1 /"+dir || !slices.Contains(run.Reads(), "pin") {
-			t.Errorf("%s: got %q from %v", dir, got, run.Reads())
+		evaluation := loader.Begin(Options{Top: "."})
+		if got := constraintOf(evaluation, dir); got != "1 /"+dir || !slices.Contains(evaluation.Reads(), "pin") {
+			t.Errorf("%s: got %q from %v", dir, got, evaluation.Reads())
 		}
 	}
 }
