@@ -23,7 +23,7 @@ func (s holeSite) impact(h hole, text string) (Uncertainty, cut) {
 		return MayAdd, cutOf(s.argument.SrcRange)
 	case role == moduleInput && s.argument != nil:
 		c := cutOf(s.argument.Expr.Range())
-		// The reader of module sources knows no such function, and so treats the value as unknown.
+		// The evaluator of module sources knows no such function, and so treats the value as unknown.
 		c.text = "terragrunt()"
 		return Certain, c
 	case role == anyString && s.argument != nil && !isString(s.argument.Expr):
@@ -40,6 +40,7 @@ func (s holeSite) impact(h hole, text string) (Uncertainty, cut) {
 	return s.impactInTerraformBlock(h, text)
 }
 
+// isString reports whether an expression is a quoted string or a heredoc.
 func isString(expr hclsyntax.Expression) bool {
 	_, ok := expr.(*hclsyntax.TemplateExpr)
 	return ok

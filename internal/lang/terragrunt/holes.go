@@ -27,6 +27,7 @@ type filledText struct {
 	origins []diag.Span
 }
 
+// hole is an unknown part of a [filledText].
 type hole struct {
 	tgeval.Piece
 	offset int  // in the filled text

@@ -37,6 +37,7 @@ func (r *Reader) readUnit(place *tgconfig.Place, name, top string) *Unit {
 // begin starts a new evaluation in the unit's repository and environment.
 func (f unitFile) begin() *tgconfig.Evaluation { return f.reader.configs.Begin(f.opts) }
 
+// open returns the unit's configuration, merged with its includes, within an evaluation.
 func (f unitFile) open(evaluation *tgconfig.Evaluation) (*tgconfig.Config, error) {
 	return evaluation.Unit(f.place, f.name)
 }

@@ -15,6 +15,7 @@ func IsSigned(src []byte) bool {
 	return bytes.HasSuffix(bytes.TrimSpace(first), []byte(Signature))
 }
 
+// hasSignature is [IsSigned] for a file of the tree.
 func hasSignature(tree *workspace.Tree, file string) bool {
 	src, _ := tree.Read(file) // an unreadable file is reported where it is parsed
 	return IsSigned(src)

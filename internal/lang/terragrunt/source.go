@@ -170,7 +170,8 @@ func (r sourceResolver) sourceAt(a address) *Source {
 		// Many remote sources name the unit's own repository, at a tag.
 		s.Guesses = r.foldersMatching(path.Join(r.view.Top, a.key.subdir))
 	case localAddress:
-		s.Top, s.Dir = r.view.Place.OnDisk(a.top), r.view.Place.OnDisk(path.Join(a.top, a.key.subdir))
+		s.Top = r.view.Place.OnDisk(a.top)
+		s.Dir = r.view.Place.OnDisk(path.Join(a.top, a.key.subdir))
 		if resolved, err := r.tree.Real(s.Dir); err == nil {
 			s.Dir, s.Folders = resolved, []string{resolved}
 		}
@@ -189,7 +190,8 @@ func (r sourceResolver) guess(patterns []string) (folders, guesses []string) {
 			guesses = append(guesses, r.foldersMatching(glob)...)
 		} else {
 			s := r.sourceAt(a)
-			folders, guesses = append(folders, s.Folders...), append(guesses, s.Guesses...)
+			folders = append(folders, s.Folders...)
+			guesses = append(guesses, s.Guesses...)
 		}
 	}
 	return folders, guesses

@@ -14,8 +14,8 @@ import (
 // applyStandIns puts the user's stand-ins among the generated files, and returns what is left of the hooks' outcome.
 //
 // A stand-in replaces the text of a generate block only if that text is not known. One that no block claims is a file
-// that a hook or the pipeline adds. With such a stand-in, or with none in generated = {}, the user has said what the
-// hooks do.
+// that a hook or the pipeline adds. With such a stand-in, or with none in generated = {},
+// the user has said what the hooks do.
 func (d decoder) applyStandIns(ofHooks Outcome) Outcome {
 	u, tree, standIns := d.unit, d.reader.tree, d.place.StandIns
 	var added generatedFiles

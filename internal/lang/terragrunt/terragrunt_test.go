@@ -85,8 +85,8 @@ func generate(name, contents string) string {
 		"contents = %s\n}\n", name, contents)
 }
 
-// FuzzUnit demands that no configuration crashes the reader, hides something without saying so, or gives a gap an
-// impossible end.
+// FuzzUnit checks that no configuration crashes the reader, leaves a layout uncertain without saying why,
+// or gives a gap an impossible end.
 func FuzzUnit(f *testing.F) {
 	for _, seed := range []string{
 		generate("a.tf",
@@ -105,7 +105,7 @@ func FuzzUnit(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, config string) {
 		u := read(config, map[string]string{"repo/live/root.hcl": `inputs = { a = [2] }`})
-		u.Input("a")
+		_, _, _ = u.Input("a")
 		u.Cache()
 		l := u.LayOut(Module{})
 		for _, gap := range l.Gaps {

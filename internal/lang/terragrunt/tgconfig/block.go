@@ -6,6 +6,7 @@ type Block struct {
 	scope *scope
 }
 
+// blocksIn binds blocks to the scope of their file.
 func blocksIn(s *scope, raw []RawBlock) []Block {
 	blocks := make([]Block, len(raw))
 	for i := range raw {

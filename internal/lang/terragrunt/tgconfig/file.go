@@ -48,8 +48,8 @@ func (b RawBlock) Title() string {
 	return fmt.Sprintf("%s %q", b.Kind, b.Label)
 }
 
-// parseFile parses native syntax or JSON. After an error, which is a [*diag.Diagnostic], the file holds what could be
-// parsed.
+// parseFile parses native syntax or JSON.
+// After an error, which is a [*diag.Diagnostic], the file holds what could be parsed.
 func parseFile(name string, src []byte, isJSON bool) (*File, error) {
 	f := &File{Name: name, Src: src, Locals: map[string]hclsyntax.Expression{}}
 	body, invalid := syntax.Parse(name, src, isJSON)

@@ -63,8 +63,8 @@ func (s *Store) glob(dir, pattern string) matches {
 	})
 }
 
-// filesBelow returns the regular files in dir/below, and in depth levels of folders under that, by their paths from
-// dir.
+// filesBelow returns the regular files in dir/below, and in depth levels of folders under that.
+// Their paths are relative to dir.
 func (s *Store) filesBelow(dir, below string, depth int) (names []string) {
 	listing, _ := s.tree.List(path.Join(dir, below)) // a folder that cannot be listed adds no file
 	for _, entry := range listing {

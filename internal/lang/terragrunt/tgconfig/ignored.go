@@ -11,8 +11,8 @@ import (
 )
 
 // A configuration may fall back on a default where a file is missing, and then fail on a key that only the file has.
-// If git ignores that file, the pipeline may write it. A second evaluation, in which the file is unknown, tells such a
-// failure from one that the file cannot mend.
+// If git ignores that file, the pipeline may write it. A second evaluation, in which the file is unknown, tells such an
+// error from one that would remain with the file.
 
 // assumeIgnoredExists is for a call that has found none of the missing files. If git ignores one of them, it records
 // that, and under [Options.AssumeIgnoredFiles] returns an unknown result for the call.

@@ -18,8 +18,8 @@ func originalDir(s *scope) string {
 	return Absolute(s.evaluation.view.Place.Dir)
 }
 
-// ofInclude makes a function whose result format computes from the included file's folder and the unit's. If there are
-// several includes, the call's argument is the label that chooses among them.
+// ofInclude makes a function such as path_relative_to_include. format computes its result from the folders of the
+// included file and of the unit. If there are several includes, the call's argument is the label of one.
 func ofInclude(format func(parent, unit string) string) function {
 	return withStringArgument("", func(s *scope, _ tgeval.Call, label string) (cty.Value, error) {
 		switch {

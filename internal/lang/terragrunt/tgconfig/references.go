@@ -52,6 +52,7 @@ func blockReferences(f *File) (uses []hcl.Traversal) {
 	return uses
 }
 
+// isValues reports whether a reference is to the values that a stack gives.
 func isValues(ref hcl.Traversal) bool { return ref.RootName() == "values" }
 
 // expressionsIn returns the arguments of a block and of all the blocks nested in it, in a fixed order.

@@ -34,6 +34,7 @@ type scope struct {
 	twin           *scope // see [scope.Unredacted]
 }
 
+// newScope returns a scope in which nothing has been evaluated, and whose includes have not been read.
 func newScope(evaluation *Evaluation, file *File, fileDir, dir string) *scope {
 	s := &scope{
 		evaluation:     evaluation,

@@ -47,6 +47,7 @@ type dataFile struct {
 	template func() (hclsyntax.Expression, *diag.Diagnostic) // parses the content on the first call
 }
 
+// config returns a file parsed as a configuration. If it cannot be read, the file is empty.
 func (s *Store) config(name string, isJSON bool) (*File, error) {
 	return s.configs.Get(name, func() (*File, error) {
 		src, err := s.read(name)
@@ -57,6 +58,7 @@ func (s *Store) config(name string, isJSON bool) (*File, error) {
 	})
 }
 
+// dataFile returns a file's content, which is parsed as a template only on demand.
 func (s *Store) dataFile(name string) (*dataFile, error) {
 	return s.data.Get(name, func() (*dataFile, error) {
 		content, err := s.read(name)

@@ -117,8 +117,8 @@ func TestNothingIsReadOutsideTheRepository(t *testing.T) {
 	}
 }
 
-// chain declares the locals a0 to aN. Each local after the first is step, with PREVIOUS replaced by the local before
-// it.
+// chain declares the locals a0 to aN.
+// Each local after the first is step, with PREVIOUS replaced by the local before it.
 func chain(first, step string, n int) string {
 	locals := []string{"a0 = " + first, fmt.Sprintf("last = local.a%d", n)}
 	for i := range n {

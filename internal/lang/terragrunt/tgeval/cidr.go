@@ -76,6 +76,7 @@ func parseNetwork(text string) (network, error) {
 // size returns the number of addresses.
 func (n network) size() int64 { return 1 << (ipv4Bits - n.prefix) }
 
+// value returns the network in CIDR notation.
 func (n network) value() cty.Value {
 	return cty.StringVal(fmt.Sprintf("%s/%d", formatIPv4(n.first), n.prefix))
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 )
 
-// TestCIDRFunctionsAgreeWithTheLibrary compares results and failures on random arguments, many of them at or beyond
-// a boundary.
+// TestCIDRFunctionsAgreeWithTheLibrary compares results and failures on random arguments,
+// many of them at or beyond a boundary.
 func TestCIDRFunctionsAgreeWithTheLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }

@@ -28,6 +28,7 @@ type decoded struct {
 	cost  int // what each unit that uses the value pays
 }
 
+// decode returns the result of the function called name, jsondecode or yamldecode, for a text.
 func (d *Decoder) decode(name, text string) (decoded, error) {
 	return d.results.Get(decodeKey{name, text}, func() (decoded, error) {
 		v, err := pureFunctions[name].Call([]cty.Value{cty.StringVal(text)})
