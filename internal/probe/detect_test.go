@@ -11,7 +11,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/selections"
 )
 
 const terraform, tofu = lockfile.Terraform, lockfile.OpenTofu
@@ -185,7 +184,7 @@ func TestAVersionFileThatCouldNameAProgramStopsTheProbe(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for request, want := range map[selections.Request]string{
+	for request, want := range map[facts.VersionRequest]string{
 		facts.CustomVersion:     "mise.toml might make a version manager run a program from the repository",
 		facts.UnreadableVersion: "mise.toml cannot be used",
 		facts.LatestVersion:     "no terraform is on PATH",
