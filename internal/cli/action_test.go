@@ -1,6 +1,6 @@
 //go:build unix
 
-package cli
+package cli_test
 
 import (
 	"errors"
@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/lockaudit/lockaudit/internal/cli/clitest"
 )
 
 type actionStep struct {
@@ -38,11 +40,11 @@ func newRunner(t *testing.T) *runner {
 		t.Skip("bash is not installed")
 	}
 	r := &runner{T: t, home: t.TempDir()}
-	write(t, r.at("action/action.yml"), []byte(readText(t, "../../action.yml")))
-	write(t, r.at("bin/go"), []byte(fakeGo))
-	must(t, os.Chmod(r.at("bin/go"), 0o755))
-	must(t, os.MkdirAll(r.at("cache"), 0o755))
-	must(t, os.CopyFS(r.at("workspace"), os.DirFS("../../testdata/example")))
+	clitest.WriteFile(t, r.at("action/action.yml"), clitest.ReadFile(t, "../../action.yml"))
+	clitest.WriteFile(t, r.at("bin/go"), fakeGo)
+	clitest.Must(t, os.Chmod(r.at("bin/go"), 0o755))
+	clitest.Must(t, os.MkdirAll(r.at("cache"), 0o755))
+	clitest.Must(t, os.CopyFS(r.at("workspace"), os.DirFS("../../testdata/example")))
 	return r
 }
 
@@ -62,7 +64,7 @@ func (r *runner) run(with map[string]string) *job {
 		Inputs map[string]struct{ Default string }
 		Runs   struct{ Steps []actionStep }
 	}
-	must(r, yaml.Unmarshal([]byte(readText(r.T, r.at("action/action.yml"))), &action))
+	clitest.Must(r, yaml.Unmarshal([]byte(clitest.ReadFile(r, r.at("action/action.yml"))), &action))
 	j := &job{runner: r, temp: r.TempDir(), context: map[string]string{}}
 	for name, input := range action.Inputs {
 		j.context["inputs."+name] = input.Default
@@ -102,7 +104,7 @@ func (j *job) step(step actionStep) {
 		j.context["steps."+step.ID+".outputs.cache-hit"] = strconv.FormatBool(err == nil)
 	case "actions/cache/save":
 		j.builds++
-		must(j, os.CopyFS(j.at("cache/"+j.value(step.With["key"])), os.DirFS(j.value(step.With["path"]))))
+		clitest.Must(j, os.CopyFS(j.at("cache/"+j.value(step.With["key"])), os.DirFS(j.value(step.With["path"]))))
 	default:
 		j.Fatalf("%s may change the job's environment", step.Uses)
 	}
@@ -114,7 +116,7 @@ func (j *job) script(step actionStep) {
 	}
 	cmd := exec.CommandContext(j.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
 	cmd.Dir = j.at("workspace")
-	cmd.Env = append(os.Environ(), "PATH="+j.at("bin")+":"+pathWithoutEngines(),
+	cmd.Env = append(os.Environ(), "PATH="+j.at("bin")+":"+clitest.PathWithoutEngines(),
 		"RUNNER_OS=Linux", "RUNNER_ARCH=X64", "RUNNER_TEMP="+j.temp, "RUNNER_TOOL_CACHE="+
 			j.at("tools"), "GITHUB_ACTION_PATH="+j.at("action"),
 		"GITHUB_ENV="+j.temp+"/env", "GITHUB_PATH="+j.temp+"/path", "GITHUB_STEP_SUMMARY="+j.temp+"/summary",
@@ -124,7 +126,7 @@ func (j *job) script(step actionStep) {
 	}
 	log, err := cmd.CombinedOutput()
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
-		must(j, err)
+		clitest.Must(j, err)
 	}
 	j.log, j.status = j.log+string(log), cmd.ProcessState.ExitCode()
 	for line := range strings.Lines(j.file(step.ID + ".out")) {
@@ -140,7 +142,7 @@ func TestAction(t *testing.T) {
 		"git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm base && echo 'locals "+
 			"{}' >envs/staging/more.tf")
 	commit.Dir = r.at("workspace")
-	must(t, commit.Run())
+	clitest.Must(t, commit.Run())
 	for _, c := range []struct {
 		with   map[string]string
 		status int
@@ -191,7 +193,7 @@ func TestActionBuildsOnceForEachSource(t *testing.T) {
 		source string
 		builds int
 	}{{"a", 1}, {"a", 1}, {"b", 2}, {"a", 2}} {
-		write(t, r.at("action/cmd/main.go"), []byte(c.source))
+		clitest.WriteFile(t, r.at("action/cmd/main.go"), c.source)
 		j := r.run(map[string]string{"command": "none"})
 		if _, err := os.Stat(filepath.Join(strings.TrimSpace(j.file("path")), "lockaudit")); err != nil ||
 			j.status != 0 || r.builds != c.builds {

@@ -1,27 +1,21 @@
-package cli
+package cli_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/lockaudit/lockaudit/internal/cli"
+	"github.com/lockaudit/lockaudit/internal/cli/clitest"
+	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/rules"
 )
-
-func checkDoc(t *testing.T, name string, rewrite func(old string) string) {
-	old, _ := os.ReadFile(name) // a missing page differs, and -update writes it
-	switch want := rewrite(string(old)); {
-	case *update:
-		write(t, name, []byte(want))
-	case want != string(old):
-		t.Errorf("%s is out of date: run go test ./internal/cli -run Docs -update, and read the change",
-			filepath.Base(name))
-	}
-}
 
 func TestDocsListTheRules(t *testing.T) {
 	var page strings.Builder
@@ -31,7 +25,7 @@ func TestDocsListTheRules(t *testing.T) {
 		fmt.Fprintf(&page, "\n## %s\n\n**%s.** %s. %s\n\n```hcl\n%s\n```\n\nRemedy: %s.\n",
 			rule.Name, rule.Severity, rule.Summary, rule.Reason, rule.Example, rule.Remedy)
 	}
-	checkDoc(t, "../../docs/rules.md", func(string) string { return page.String() })
+	cli.CheckDoc(t, "../../docs/rules.md", func(string) string { return page.String() })
 }
 
 var (
@@ -45,7 +39,7 @@ func printed(t *testing.T, line string) string {
 		args[i] = strings.Trim(arg, "'")
 	}
 	var out bytes.Buffer
-	if Run(t.Context(), args, &out, &out) == ExitCannotRun {
+	if cli.Run(t.Context(), args, &out, &out) == cli.ExitCannotRun {
 		t.Fatal(out.String())
 	}
 	return out.String()
@@ -58,7 +52,7 @@ func TestDocsShowRealOutput(t *testing.T) {
 
 // checkTranscripts runs the commands that a page shows.
 func checkTranscripts(t *testing.T, name string) {
-	checkDoc(t, name, func(old string) string {
+	cli.CheckDoc(t, name, func(old string) string {
 		if !transcript.MatchString(old) {
 			t.Fatalf("%s shows no command", name)
 		}
@@ -67,4 +61,61 @@ func checkTranscripts(t *testing.T, name string) {
 			return "```console\n$ lockaudit " + line + "\n" + printed(t, line) + "```"
 		})
 	})
+}
+
+func TestDocsShowRealDrift(t *testing.T) {
+	t.Chdir("../../testdata/snapshot")
+	checkTranscripts(t, "../../docs/drift.md")
+}
+
+var (
+	link        = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	anchor      = strings.NewReplacer(" ", "-", "`", "", ",", "", ".", "")
+	commandLine = regexp.MustCompile(`(?m)^lockaudit ([^#|&>\n]*)`)
+)
+
+func manual(t *testing.T) []string {
+	pages, err := filepath.Glob("../../docs/*.md")
+	clitest.Must(t, err)
+	guides, err := filepath.Glob("../../docs/guides/*.md")
+	clitest.Must(t, err)
+	return slices.Concat(pages, guides, []string{"../../README.md"})
+}
+
+func TestDocsLinkToWhatExists(t *testing.T) {
+	for _, page := range manual(t) {
+		for _, match := range link.FindAllStringSubmatch(clitest.ReadFile(t, page), -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
+			hasAnchor := func(title []string) bool { return anchor.Replace(strings.ToLower(title[1])) == match[2] }
+			if _, err := os.Stat(target); err != nil || match[2] != "" &&
+				!slices.ContainsFunc(heading.FindAllStringSubmatch(clitest.ReadFile(t, target), -1), hasAnchor) {
+				t.Errorf("%s: %s leads nowhere", page, match[0])
+			}
+		}
+	}
+}
+
+func TestDocsUseRealCommandsAndFlags(t *testing.T) {
+	for _, page := range manual(t) {
+		for _, block := range regexp.MustCompile("(?s)```sh\n.*?```").FindAllString(clitest.ReadFile(t, page), -1) {
+			for _, line := range commandLine.FindAllStringSubmatch(block, -1) {
+				cmd, rest, err := cli.RootCommand().Find(shellWord.FindAllString(line[1], -1))
+				if err = cmp.Or(err, cmd.ParseFlags(rest)); err != nil {
+					t.Errorf("%s: %s: %v", page, line[0], err)
+				}
+			}
+		}
+	}
+}
+
+func TestDocsShowAValidConfigFile(t *testing.T) {
+	examples := regexp.MustCompile("(?s)```hcl\n(.*?)```").FindAllStringSubmatch(clitest.ReadFile(t, "../../docs/config.md"),
+		-1)
+	if _, err := config.Parse(config.Name, config.Name, []byte(examples[0][1]), rules.Names()); err != nil {
+		t.Error(err)
+	}
+	if ignores, err := config.Comments("", "", []byte(examples[1][1]), rules.Names()); len(ignores) != 1 {
+		t.Errorf("got %v, %v", ignores, err)
+	}
 }

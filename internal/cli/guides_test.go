@@ -1,4 +1,4 @@
-package cli
+package cli_test
 
 import (
 	"cmp"
@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lockaudit/lockaudit/internal/cli"
+	"github.com/lockaudit/lockaudit/internal/cli/clitest"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 )
 
@@ -82,20 +84,17 @@ func endOfCommand(lines []string, at int) int {
 	return at + 1
 }
 
-// sessionStart gives git a user. TestMain has put lockaudit on PATH, so go install has nothing left to do.
-const sessionStart = leanGit + `
-git config --global user.name Reader
-git config --global user.email reader@example.com
+// sessionStart stands in for go install, which has nothing to do since TestMain has put lockaudit on PATH.
+const sessionStart = clitest.LeanGit + `
 go() { [ "$*" = 'install ./cmd/lockaudit' ]; }
 `
 
 // runSession runs the commands in one shell, in an empty folder, and returns what each has printed.
 func runSession(t *testing.T, commands []pageCommand) []string {
 	checkout, err := filepath.Abs("../..")
-	must(t, err)
+	clitest.Must(t, err)
 	records, script := t.TempDir(), sessionStart
-	env := append(guideEnvironment(t), "LOCKAUDIT="+checkout, "RECORDS="+records, "GOCOVERDIR="+os.Getenv("GOCOVERDIR"),
-		"PATH="+pathFor(t, commands))
+	env := append(guideEnvironment(t), "LOCKAUDIT="+checkout, "RECORDS="+records, "PATH="+pathFor(t, commands))
 	for i, c := range commands {
 		script += fmt.Sprintf("{ %s\n} >\"$RECORDS/%d\" 2>&1; got=$?\n[ $got = %s ] || { echo \"exit status $got\" "+
 			">>\"$RECORDS/%[2]d\"; exit 1; }\n", c.text, i, c.status)
@@ -119,7 +118,7 @@ func runSession(t *testing.T, commands []pageCommand) []string {
 
 // pathFor has engines on it only for a page that runs one, so that the other pages print the same on every machine.
 func pathFor(t *testing.T, commands []pageCommand) string {
-	path := pathWithoutEngines()
+	path := clitest.PathWithoutEngines()
 	for _, c := range commands {
 		for _, match := range otherProgram.FindAllStringSubmatch(c.text, -1) {
 			if _, err := exec.LookPath(match[1]); err != nil || testing.Short() {
@@ -145,11 +144,12 @@ func matchesShown(shown []string, output string) bool {
 }
 
 func TestGuides(t *testing.T) {
+	t.Parallel()
 	if _, err := exec.LookPath("bash"); err != nil {
 		t.Skip("bash is not installed")
 	}
 	pages, err := filepath.Glob("../../docs/guides/*.md")
-	must(t, err)
+	clitest.Must(t, err)
 	for _, page := range append(pages, "../../README.md") {
 		name := strings.TrimSuffix(filepath.Base(page), ".md")
 		t.Run(cmp.Or(map[string]string{"../../docs/guides/README.md": "index"}[page], name), func(t *testing.T) {
@@ -160,7 +160,7 @@ func TestGuides(t *testing.T) {
 }
 
 func checkGuide(t *testing.T, page string) {
-	lines := strings.Split(readText(t, page), "\n")
+	lines := strings.Split(clitest.ReadFile(t, page), "\n")
 	commands := commandsOn(lines)
 	if len(commands) == 0 {
 		t.Fatal("the page has no command")
@@ -172,10 +172,10 @@ func checkGuide(t *testing.T, page string) {
 		shown := lines[c.from:c.to]
 		switch {
 		case !c.shows || platform.Host != "linux_amd64" || matchesShown(shown, outputs[i]):
-		case *update && !slices.Contains(shown, "..."):
+		case *cli.Update && !slices.Contains(shown, "..."):
 			lines = slices.Replace(lines, c.from, c.to,
 				strings.Split(outputs[i], "\n")[:strings.Count(outputs[i], "\n")]...)
-			write(t, page, []byte(strings.Join(lines, "\n")))
+			clitest.WriteFile(t, page, strings.Join(lines, "\n"))
 		default:
 			t.Errorf("%s:%d shows\n%s\nand `%s` prints\n%s",
 				page, c.from+1, strings.Join(shown, "\n"), c.text, outputs[i])
@@ -204,4 +204,39 @@ func TestGuidesAreReadAsTheyAreWritten(t *testing.T) {
 			t.Errorf("%q: want %v", output, want)
 		}
 	}
+}
+
+// The guides name only real providers and modules, in real versions, so that a reader can follow them against the
+// public registries.
+var guideProviders = map[string][]string{
+	"hashicorp/aws":       {"4.67.0", "5.31.0", "5.99.1", "6.4.0"},
+	"hashicorp/random":    {"3.5.1", "3.6.0", "3.7.2"},
+	"hashicorp/null":      {"3.2.4"},
+	"hashicorp/tls":       {"3.4.0", "4.1.0"},
+	"integrations/github": {"6.6.0"},
+}
+
+// guideEnvironment leads to a stand-in for the public registries, and for the list of Terraform's releases.
+func guideEnvironment(t *testing.T) []string {
+	r := clitest.StartRegistry(t, guideProviders)
+	for _, version := range []string{"0.24.1", "0.25.0"} {
+		r.PublishModule("cloudposse/label/null", version, map[string]string{"main.tf": "# " + version + "\n"})
+	}
+	const versions = `terraform {
+  required_providers {
+    aws = {
+      source  = "hashicorp/aws"
+      version = %q
+    }
+  }
+}
+`
+	for version, aws := range map[string]string{"5.21.0": ">= 5.79", "6.0.1": ">= 6.0"} {
+		r.PublishModule("terraform-aws-modules/vpc/aws", version, map[string]string{
+			"versions.tf":  fmt.Sprintf(versions, aws),
+			"variables.tf": "variable \"name\" {\n  default = \"\"\n}\n\nvariable \"cidr\" {\n  default = \"\"\n}\n",
+		})
+	}
+	r.Serve("/releases", []byte(`{"versions": {"1.5.7": {}, "1.11.4": {}, "1.15.5": {}}}`))
+	return r.Env()
 }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package cli
+package cli_test
 
 import (
 	"bytes"
@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lockaudit/lockaudit/internal/cli"
+	"github.com/lockaudit/lockaudit/internal/cli/clitest"
 	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -24,23 +26,23 @@ func TestCtrlCLeavesNothingBehind(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s, scratch := newSite(t), t.TempDir()
-			s.setenv("TMPDIR="+scratch, "GIT_ALLOW_PROTOCOL=http", "http_proxy="+s.registry.URL,
+			s, scratch := clitest.NewSite(t), t.TempDir()
+			s.Export("TMPDIR="+scratch, "GIT_ALLOW_PROTOCOL=http", "http_proxy="+s.Registry.URL,
 				"TF_REGISTRY_CLIENT_TIMEOUT=600")
-			s.write("main.tf", test.config)
-			s.write(lockfile.Name, "@lock hashicorp/null 3.2.1")
+			s.Repo.Write("main.tf", test.config)
+			s.Repo.Write(lockfile.Name, "@lock hashicorp/null 3.2.1")
 			var output bytes.Buffer
-			before, cmd := s.contents(), s.command(append(strings.Fields(test.command), "--output=report.txt")...)
+			before, cmd := s.Repo.Contents(), s.Command(append(strings.Fields(test.command), "--output=report.txt")...)
 			cmd.Stdout, cmd.Stderr = &output, &output
 			asked, left := make(chan struct{}), make(chan struct{})
-			s.registry.Inject(test.slow, registrytest.Fault(func(http.Handler) http.HandlerFunc {
+			s.Registry.Inject(test.slow, registrytest.Fault(func(http.Handler) http.HandlerFunc {
 				return func(_ http.ResponseWriter, r *http.Request) {
 					close(asked)
 					<-r.Context().Done()
 					close(left)
 				}
 			}).Times(1))
-			must(t, cmd.Start())
+			clitest.Must(t, cmd.Start())
 			ended := make(chan error)
 			go func() { ended <- cmd.Wait() }()
 			select {
@@ -48,15 +50,15 @@ func TestCtrlCLeavesNothingBehind(t *testing.T) {
 				t.Fatalf("%v\n%s", err, &output)
 			case <-asked:
 			}
-			must(t, cmd.Process.Signal(os.Interrupt))
+			clitest.Must(t, cmd.Process.Signal(os.Interrupt))
 			<-ended
 			<-left // so no git lives on
 
-			if Status(cmd.ProcessState.ExitCode()) != ExitCannotRun || output.String() != "lockaudit: interrupted\n" {
+			if cli.Status(cmd.ProcessState.ExitCode()) != cli.ExitCannotRun || output.String() != "lockaudit: interrupted\n" {
 				t.Errorf("%v\n%s", cmd.ProcessState, &output)
 			}
 			files, _ := filepath.Glob(filepath.Join(scratch, "*"))
-			if !maps.Equal(s.contents(), before) || len(files) > 0 {
+			if !maps.Equal(s.Repo.Contents(), before) || len(files) > 0 {
 				t.Errorf("it has changed the repository, or left %v", files)
 			}
 		})

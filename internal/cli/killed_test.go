@@ -1,14 +1,40 @@
-package cli
+package cli_test
 
 import (
 	"encoding/json"
 	"maps"
-	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/lockaudit/lockaudit/internal/cli"
+	"github.com/lockaudit/lockaudit/internal/cli/clitest"
 	"github.com/lockaudit/lockaudit/internal/command/change"
 )
+
+func TestFixKilledHalfWayLeavesEveryLockWhole(t *testing.T) {
+	t.Parallel()
+	s := clitest.NewSite(t)
+	const needs = "hashicorp/null ~> 3.2"
+	old, want := s.MakeLock("hashicorp/null 3.1.0", clitest.Linux), s.MakeLock(needs, clitest.Linux)
+	dirs := manyRoots(s, 100, needs, old)
+	run := s.Command("fix", "--engine-version", s.Engine.Version, clitest.PlatformFlag(clitest.Linux))
+	clitest.Must(t, run.Start())
+	ended := make(chan error, 1)
+	go func() { ended <- run.Wait() }()
+	for s.Repo.Lock(dirs[0]) == old && len(ended) == 0 {
+		time.Sleep(time.Millisecond) // until it has begun to write
+	}
+	_ = run.Process.Kill() // it may have been quicker
+	<-ended
+	for _, dir := range dirs {
+		if got := s.Repo.Lock(dir); got != want && (got != old || dir == dirs[0]) {
+			t.Fatalf("%s holds\n%s", dir, got)
+		}
+	}
+	s.Fix(cli.ExitClean)
+	s.Repo.CheckLock(dirs[len(dirs)-1], "hashicorp/null", "3.2.1", clitest.Linux)
+}
 
 // A run that is killed between two renames has written its first files, and none of the rest.
 func TestTheNextRunFinishesOneThatWasKilled(t *testing.T) {
@@ -19,31 +45,24 @@ func TestTheNextRunFinishesOneThatWasKilled(t *testing.T) {
 	} {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
-			s := newMovingSite(t)
-			s.write("modules/m/main.tf", "@need acme/cloud ~> 1.0\n"+`terraform { required_version = "< 1.10" }`)
-			s.write("a/main.tf",
-				backend+"@need acme/cloud 1.0.0\n"+callShared+"\n"+`@call net "acme/net/aws"; version = "~> 1.0"`)
-			s.write("b/main.tf", backend+callShared+"\n"+`@call net "acme/net/aws"; version = "~> 1.0.0"`)
-			s.write("c/main.tf", backend+`@call app "acme/app/aws"; version = "~> 1.0"`)
-			s.write("c/versions.tf", "@need acme/cloud ~> 1.0; acme/keys ~> 1.0")
-			s.write(".terraform-version", "1.9.8\n")
-			s.write(configFile, `engine_version = "1.9.8"`)
-			s.write(planWorkflow, installing("1.9.8"))
-			s.expect(ExitClean, "fix")
-			s.expect(ExitClean, "lock-modules")
+			s := clitest.NewSite(t)
+			s.Use("moving")
+			s.Use("everything-behind")
+			s.Expect(cli.ExitClean, "fix")
+			s.Expect(cli.ExitClean, "lock-modules")
 
-			args, before := append(strings.Fields(command), "--format=json"), s.contents()
+			args, before := append(strings.Fields(command), "--format=json"), s.Repo.Contents()
 			var account change.Result
-			must(t, json.Unmarshal([]byte(s.expect(ExitClean, args...)), &account))
+			clitest.Must(t, json.Unmarshal([]byte(s.Expect(cli.ExitClean, args...)), &account))
 			if len(account.Files) < 3 {
 				t.Fatalf("only %v have changed", account.Files)
 			}
-			finished := s.contents()
+			finished := s.Repo.Contents()
 			for written := 1; written < len(account.Files); written++ {
 				for _, name := range account.Files[written:] {
-					write(t, filepath.Join(s.dir, name), []byte(before[name]))
+					clitest.WriteFile(t, s.Repo.Path(name), before[name])
 				}
-				if said := s.expect(ExitClean, args...); !maps.Equal(s.contents(), finished) {
+				if said := s.Expect(cli.ExitClean, args...); !maps.Equal(s.Repo.Contents(), finished) {
 					t.Fatalf("after %v, the next run has not finished the job: %s", account.Files[:written], said)
 				}
 			}

@@ -1,18 +1,21 @@
 //go:build unix
 
-package cli
+package cli_test
 
 import (
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/lockaudit/lockaudit/internal/cli"
+	"github.com/lockaudit/lockaudit/internal/cli/clitest"
 )
 
+// holes returns a constraint that excludes n versions.
 func holes(n int) string {
 	terms := make([]string, n)
 	for i := range terms {
@@ -36,33 +39,33 @@ func TestHostileFilesAreRefusedByName(t *testing.T) {
 	for _, c := range []struct {
 		file string
 		make func(name string) error
-		want Status
+		want cli.Status
 		says string
 	}{
-		{"brackets.tf", content("a = " + strings.Repeat("[", 3_000_000)), ExitFound, "limit of 10000 levels"},
-		{"deep.tf.json", content(strings.Repeat("[", 3_000_000)), ExitFound, "limit of 10000 levels"},
-		{".lockaudit.hcl", content("a = " + strings.Repeat("!", 3_000_000)), ExitCannotRun, "limit of 10000 levels"},
-		{"long.tf", content("a = [" + strings.Repeat("1,", 1_500_000)), ExitIncomplete, "limit of 2000000 tokens"},
-		{"terms.tf", content(needBlock("hashicorp/null " + holes(50_000))), ExitFound, "limit of 512 KiB"},
-		{"conflict.tf", content(needBlock("hashicorp/null >= 1.0.0, < 1.0.5, " + holes(20_000))), ExitFound, " more"},
-		{"loops.tf", content("terraform { required_version = " + loops + " }"), ExitFound, "must be a string"},
-		{"loops.tf.json", content(`{"module": {"a": {"source": "${` + loops + `}"}}}`), ExitFound, "limit of 64 MiB"},
-		{"huge.tf", huge, ExitIncomplete, "limit of 16 MiB"},
-		{"terraform.tfstate", huge, ExitIncomplete, "limit of 256 MiB"},
-		{".terraform.lock.hcl", huge, ExitFound, "limit of 16 MiB"},
+		{"brackets.tf", content("a = " + strings.Repeat("[", 3_000_000)), cli.ExitFound, "limit of 10000 levels"},
+		{"deep.tf.json", content(strings.Repeat("[", 3_000_000)), cli.ExitFound, "limit of 10000 levels"},
+		{".lockaudit.hcl", content("a = " + strings.Repeat("!", 3_000_000)), cli.ExitCannotRun, "limit of 10000 levels"},
+		{"long.tf", content("a = [" + strings.Repeat("1,", 1_500_000)), cli.ExitIncomplete, "limit of 2000000 tokens"},
+		{"terms.tf", content(clitest.Need("hashicorp/null " + holes(50_000))), cli.ExitFound, "limit of 512 KiB"},
+		{"conflict.tf", content(clitest.Need("hashicorp/null >= 1.0.0, < 1.0.5, " + holes(20_000))), cli.ExitFound, " more"},
+		{"loops.tf", content("terraform { required_version = " + loops + " }"), cli.ExitFound, "must be a string"},
+		{"loops.tf.json", content(`{"module": {"a": {"source": "${` + loops + `}"}}}`), cli.ExitFound, "limit of 64 MiB"},
+		{"huge.tf", huge, cli.ExitIncomplete, "limit of 16 MiB"},
+		{"terraform.tfstate", huge, cli.ExitIncomplete, "limit of 256 MiB"},
+		{".terraform.lock.hcl", huge, cli.ExitFound, "limit of 16 MiB"},
 		{
-			".terraform.lock.hcl", content(strings.Repeat("provider \"a\" {}\n", 1001)), ExitFound,
+			".terraform.lock.hcl", content(strings.Repeat("provider \"a\" {}\n", 1001)), cli.ExitFound,
 			"limit of 1000 providers",
 		},
-		{".terraform.lock.hcl", pipe, ExitFound, "not a regular file"},
-		{"loop.tf", loop, ExitFound, "too many levels of symbolic links"},
+		{".terraform.lock.hcl", pipe, cli.ExitFound, "not a regular file"},
+		{"loop.tf", loop, cli.ExitFound, "too many levels of symbolic links"},
 	} {
 		t.Run(c.file, func(t *testing.T) {
 			t.Parallel()
-			s := newSite(t)
-			s.write("main.tf", backend)
-			must(t, c.make(filepath.Join(s.dir, c.file)))
-			if got := s.expect(c.want, "--engine-version=1.9.8"); !strings.Contains(got, c.file) ||
+			s := clitest.NewSite(t)
+			s.Repo.Write("main.tf", clitest.Backend)
+			clitest.Must(t, c.make(s.Repo.Path(c.file)))
+			if got := s.Expect(c.want, "--engine-version=1.9.8"); !strings.Contains(got, c.file) ||
 				!strings.Contains(got, c.says) || len(got) > 3000 {
 				t.Errorf("%.3000s", got)
 			}
@@ -72,29 +75,29 @@ func TestHostileFilesAreRefusedByName(t *testing.T) {
 
 func TestCallsAreAGraphAndNotATree(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
-	s.write("main.tf", backend+"@call a \"./m0\"\n")
+	s := clitest.NewSite(t)
+	s.Repo.Write("main.tf", clitest.Backend+"@call a \"./m0\"\n")
 	for i := range 60 {
-		s.write(fmt.Sprintf("m%d/main.tf", i), fmt.Sprintf("@call a \"../m%d\"\n@call b \"../m%[1]d\"\n", i+1))
+		s.Repo.Write(fmt.Sprintf("m%d/main.tf", i), fmt.Sprintf("@call a \"../m%d\"\n@call b \"../m%[1]d\"\n", i+1))
 	}
-	s.write("m60/main.tf", "")
+	s.Repo.Write("m60/main.tf", "")
 	for _, command := range []string{"check", "tree", "list", "snapshot"} {
-		if got := s.expect(ExitClean, command, "--engine=tofu", "--engine-version=1.11.5"); strings.Count(got,
-			"\n") > 200 {
-			t.Errorf("%s prints %d lines", command, strings.Count(got, "\n"))
+		got := s.Expect(cli.ExitClean, command, "--engine=tofu", "--engine-version=1.11.5")
+		if lines := strings.Count(got, "\n"); lines > 200 {
+			t.Errorf("%s prints %d lines", command, lines)
 		}
 	}
 }
 
 func TestAReportThatCannotBeWrittenIsNoPass(t *testing.T) {
 	t.Parallel()
+	formats := []string{"table", "json", "sarif", "github", "gitlab", "junit", "markdown", "html"}
 	reader, closed := io.Pipe()
-	must(t, reader.Close())
-	for _, as := range append([]format{tableFormat, jsonFormat}, reportFormats...) {
+	clitest.Must(t, reader.Close())
+	for _, as := range formats {
 		var stderr strings.Builder
-		if got := Run(t.Context(), []string{
-			"--fail-on=never", "--engine-version=1.15.5", "--format", string(as), "../../testdata/example",
-		}, closed, &stderr); got != ExitCannotRun {
+		args := []string{"--fail-on=never", "--engine-version=1.15.5", "--format", as, clitest.Testdata + "/example"}
+		if got := cli.Run(t.Context(), args, closed, &stderr); got != cli.ExitCannotRun {
 			t.Errorf("%s: %v, %s", as, got, &stderr)
 		}
 	}

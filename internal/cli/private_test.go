@@ -1,21 +1,23 @@
-package cli
+package cli_test
 
 import (
 	"fmt"
-	"maps"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/lockaudit/lockaudit/internal/cli"
+	"github.com/lockaudit/lockaudit/internal/cli/clitest"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// marker stands for a secret. It is a valid name, host and path, so that it gets as far as any text can.
-const marker = "hunter2marker"
+// generating returns a Terragrunt generate block.
+func generating(name, ifExists, contents string) string {
+	return fmt.Sprintf("generate %q {\n  path = %[1]q\n  if_exists = %q\n  contents = <<EOF\n%s\nEOF\n}",
+		name, ifExists, contents)
+}
 
 // unitUses are the ways in which a unit can use the value local.s.
 var unitUses = []string{
@@ -55,24 +57,6 @@ var unitUses = []string{
 	generating("g.tf", "overwrite", `@call m "acme/${local.s}/aws"`),
 }
 
-// rootUses are the ways in which a root can use the value var.s.
-var rootUses = []string{
-	`@call m var.s`,
-	`@call m "./${var.s}"`,
-	`@call m "acme/${var.s}/aws"; version = "~> 1.0"`,
-	`@call m "acme/${var.s}/null"`,
-	`@call m "acme/net/aws"; version = var.s`,
-	`@call m "${var.s}.example.com/acme/net/aws"`,
-	`@call m "git::https://git.example.com/net.git?ref=${var.s}"`,
-	`@call m "git::https://git.example.com/net.git//${var.s}?ref=v1.0.0"`,
-	`@call m "git::https://git.example.com/${upper(var.s)}.git"`,
-	`@call m "./${tonumber(var.s)}"`,
-	`@call m { a = "./a" }[var.s]`,
-	`@call m "../passing"; s = var.s`,
-}
-
-const secretVariable = "variable \"s\" {\n  const = true\n}\n"
-
 // linkable are the files of a root that a change could replace with a link out of the repository.
 var linkable = []string{
 	".terraform-version", ".opentofu-version", ".tool-versions", "mise.toml", "more.tf", "more.tf.json", "a.tftest.hcl",
@@ -82,105 +66,83 @@ var linkable = []string{
 	".terraform/environment", ".terraform/modules/modules.json", ".terraform/terraform.tfstate",
 }
 
-// secretFiles are what such a link may lead to.
-var secretFiles = []string{
-	marker, "TOKEN=" + marker, "token = \"" + marker + "\"", marker + " = 1", "terraform " + marker, `"` + marker,
-	marker + " {\n}",
-	"[tools]\nterraform = \"" + marker + "\"", `{"` + marker + `": "` + marker + `"}`, `{"version": "` + marker + `"}`,
-	"token: " + marker,
-}
-
 // privateTexts plants the marker in each kind of private text, and returns the flags that a run needs to read it.
-var privateTexts = map[string]func(s *site) (flags []string){
-	"TF_VAR_": func(s *site) []string {
-		s.setenv("TF_VAR_s=" + marker)
-		return s.plantInRoots("")
+var privateTexts = map[string]func(s *clitest.Site) (flags []string){
+	"TF_VAR_": func(s *clitest.Site) []string {
+		s.Export("TF_VAR_s=" + clitest.Marker)
+		clitest.PlantInRoots(s, "")
+		return nil
 	},
-	"an ignored variables file": func(s *site) []string { return s.plantInRoots("terraform.tfvars") },
-	"an ignored file that --var-file names": func(s *site) []string {
-		return append(s.plantInRoots("a.tfvars"), "--var-file=a.tfvars")
+	"an ignored variables file": func(s *clitest.Site) []string {
+		clitest.PlantInRoots(s, "terraform.tfvars")
+		return nil
 	},
-	"a file that a linked work tree excludes": func(s *site) []string {
-		s.sh("mkdir -p .git/info; echo '*.json' >.git/info/exclude; git worktree add -q ~/linked")
-		s.dir = filepath.Join(s.registry.Home(), "linked")
-		s.write("a.json", `"`+marker+`"`)
-		return s.plantInUnits(`jsondecode(file("../a.json"))`)
+	"an ignored file that --var-file names": func(s *clitest.Site) []string {
+		clitest.PlantInRoots(s, "a.tfvars")
+		return []string{"--var-file=a.tfvars"}
 	},
-	"a file that git ignores in another case": func(s *site) []string {
-		s.sh("git config core.ignoreCase true")
-		s.write(".ENV", marker)
-		return s.plantInUnits(`file("../.ENV")`)
+	"a file that a linked work tree excludes": func(s *clitest.Site) []string {
+		s.Sh("mkdir -p .git/info; echo '*.json' >.git/info/exclude; git worktree add -q ~/linked")
+		s.Repo.Dir = filepath.Join(s.Registry.Home(), "linked")
+		s.Repo.Write("a.json", `"`+clitest.Marker+`"`)
+		return plantInUnits(s, `jsondecode(file("../a.json"))`)
 	},
-	"the address of a mirror": func(s *site) []string {
-		s.registry.Configure("provider_installation {\n  network_mirror { url = \"" + s.registry.SecureURL + "/" +
-			marker + "/\" }\n}")
-		s.write("r/main.tf", backend+"@need acme/cloud")
+	"a file that git ignores in another case": func(s *clitest.Site) []string {
+		s.Sh("git config core.ignoreCase true")
+		s.Repo.Write(".ENV", clitest.Marker)
+		return plantInUnits(s, `file("../.ENV")`)
+	},
+	"the address of a mirror": func(s *clitest.Site) []string {
+		s.Registry.Configure("provider_installation {\n  network_mirror { url = \"" + s.Registry.SecureURL + "/" +
+			clitest.Marker + "/\" }\n}")
+		s.Repo.Write("r/main.tf", clitest.Backend+"@need acme/cloud")
 		return []string{"--platform=darwin_arm64"}
 	},
-	"--env NAME": func(s *site) []string {
-		s.setenv("TOKEN=" + marker)
-		return s.plantInUnits(`get_env("TOKEN")`, "--env=TOKEN")
+	"--env NAME": func(s *clitest.Site) []string {
+		s.Export("TOKEN=" + clitest.Marker)
+		return plantInUnits(s, `get_env("TOKEN")`, "--env=TOKEN")
 	},
-	"an ignored file": func(s *site) []string {
-		s.write(".env", marker+"\n")
-		return s.plantInUnits(`trimspace(file("../.env"))`)
+	"an ignored file": func(s *clitest.Site) []string {
+		s.Repo.Write(".env", clitest.Marker+"\n")
+		return plantInUnits(s, `trimspace(file("../.env"))`)
 	},
-	"ignored YAML": func(s *site) []string {
-		s.write("secrets/a.yaml", "token: "+marker+"\n")
-		return s.plantInUnits(`yamldecode(file("../secrets/a.yaml")).token`)
+	"ignored YAML": func(s *clitest.Site) []string {
+		s.Repo.Write("secrets/a.yaml", "token: "+clitest.Marker+"\n")
+		return plantInUnits(s, `yamldecode(file("../secrets/a.yaml")).token`)
 	},
-	"an ignored variables file of a unit": func(s *site) []string {
-		s.write("a.tfvars", `s = "`+marker+`"`)
-		return s.plantInUnits(`jsondecode(read_tfvars_file("../a.tfvars")).s`)
+	"an ignored variables file of a unit": func(s *clitest.Site) []string {
+		s.Repo.Write("a.tfvars", `s = "`+clitest.Marker+`"`)
+		return plantInUnits(s, `jsondecode(read_tfvars_file("../a.tfvars")).s`)
 	},
-	"a file outside": func(s *site) []string {
-		s.atHome("token", marker)
-		return s.plantInUnits(fmt.Sprintf("file(%q)", filepath.Join(s.registry.Home(), "token")))
+	"a file outside": func(s *clitest.Site) []string {
+		s.Registry.WriteHome("token", clitest.Marker)
+		return plantInUnits(s, fmt.Sprintf("file(%q)", filepath.Join(s.Registry.Home(), "token")))
 	},
-	"settings outside": func(s *site) []string {
-		s.atHome("a.hcl", `locals { s = "`+marker+`" }`)
-		return s.plantInUnits(fmt.Sprintf("read_terragrunt_config(%q).locals.s",
-			filepath.Join(s.registry.Home(), "a.hcl")))
+	"settings outside": func(s *clitest.Site) []string {
+		s.Registry.WriteHome("a.hcl", `locals { s = "`+clitest.Marker+`" }`)
+		return plantInUnits(s, fmt.Sprintf("read_terragrunt_config(%q).locals.s",
+			filepath.Join(s.Registry.Home(), "a.hcl")))
 	},
-	"links in roots": func(s *site) []string {
+	"links in roots": func(s *clitest.Site) []string {
 		for i, name := range linkable {
-			for j := range secretFiles {
-				s.write(fmt.Sprintf("%d-%d/main.tf", i, j),
-					backend+secretVariable+`@call m "acme/name/null"; version = var.s`)
-				s.linkOut(fmt.Sprintf("%d-%d/%s", i, j, name), j)
+			for j := range clitest.SecretFiles {
+				s.Repo.Write(fmt.Sprintf("%d-%d/main.tf", i, j),
+					clitest.Backend+clitest.SecretVariable+`@call m "acme/name/null"; version = var.s`)
+				clitest.LinkOut(s, fmt.Sprintf("%d-%d/%s", i, j, name), j)
 			}
 		}
 		return []string{"--engine=terraform"}
 	},
 }
 
-func (s *site) plantInRoots(file string) []string {
-	s.write("passing/main.tf", secretVariable+`@call m "acme/${var.s}/aws"`)
-	for i, use := range rootUses {
-		s.write(fmt.Sprint("r", i, "/main.tf"), backend+secretVariable+use)
-		if file != "" {
-			s.write(fmt.Sprint("r", i, "/", file), `s = "`+marker+`"`)
-		}
-	}
-	return nil
-}
-
-func (s *site) plantInUnits(expression string, flags ...string) []string {
-	s.write("shared/main.tf", "")
+// plantInUnits writes a unit for each of [unitUses], with local.s set to an expression. It returns the flags as given.
+func plantInUnits(s *clitest.Site, expression string, flags ...string) []string {
+	s.Repo.Write("shared/main.tf", "")
 	for i, use := range unitUses {
-		s.write(fmt.Sprint("u", i, "/terragrunt.hcl"), "locals {\n  s = "+expression+"\n}\n"+use+"\n")
-		s.write(fmt.Sprint("u", i, "/main.tf"), "locals {}")
+		s.Repo.Write(fmt.Sprint("u", i, "/terragrunt.hcl"), "locals {\n  s = "+expression+"\n}\n"+use+"\n")
+		s.Repo.Write(fmt.Sprint("u", i, "/main.tf"), "locals {}")
 	}
 	return flags
-}
-
-// linkOut makes a link to one of [secretFiles].
-func (s *site) linkOut(name string, secret int) {
-	target := fmt.Sprint("file", secret)
-	s.atHome(target, secretFiles[secret]+"\n")
-	name = filepath.Join(s.dir, name)
-	must(s, os.MkdirAll(filepath.Dir(name), 0o755))
-	must(s, os.Symlink(filepath.Join(s.registry.Home(), target), name))
 }
 
 // everyCommand has at least one run of each command that reads a repository. Those that write come last.
@@ -200,22 +162,9 @@ func TestNoPrivateTextIsQuoted(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			s := newPrivateSite(t)
-			s.showsNoMarker(everyCommand, plant(s))
+			clitest.CheckNoMarker(s, everyCommand, plant(s))
 		})
 	}
-}
-
-// The engine quotes whatever it reads.
-func TestParityQuotesNoPrivateText(t *testing.T) {
-	withRealEngines(t, func(t *testing.T, e realEngine) {
-		t.Parallel()
-		s := newSiteFor(t, e)
-		s.setenv("TF_VAR_s=" + marker)
-		s.plantInRoots("")
-		s.write("linked/main.tf", backend)
-		s.linkOut("linked/more.tf", 1)
-		s.showsNoMarker([]string{"parity --show=all --engine=" + string(e.engine)}, nil)
-	})
 }
 
 // A link at the top stops each command before it reads any root, so each has a repository of its own.
@@ -225,17 +174,17 @@ func TestNoSettingsFromOutsideAreQuoted(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newPrivateSite(t)
-			for i := range secretFiles {
-				s.linkOut(name, i)
-				s.showsNoMarker([]string{"check --show=all --base=main", "setup --dry-run"}, nil)
-				s.sh("rm " + name)
+			for i := range clitest.SecretFiles {
+				clitest.LinkOut(s, name, i)
+				clitest.CheckNoMarker(s, []string{"check --show=all --base=main", "setup --dry-run"}, nil)
+				s.Sh("rm " + name)
 			}
 		})
 	}
 }
 
 func TestEveryCommandIsTriedOnPrivateText(t *testing.T) {
-	for _, cmd := range rootCommand().Commands() {
+	for _, cmd := range cli.RootCommand().Commands() {
 		tried := slices.ContainsFunc(everyCommand, func(line string) bool {
 			return strings.Fields(line)[0] == cmd.Name()
 		})
@@ -247,73 +196,17 @@ func TestEveryCommandIsTriedOnPrivateText(t *testing.T) {
 }
 
 // newPrivateSite has a branch, and modules whose names have the marker, so that some private sources can be downloaded.
-func newPrivateSite(t *testing.T) *site {
-	s := newMovingSite(t)
-	s.publishRepository()
-	s.sh("git -C ~/net.git tag " + marker)
-	s.registry.PublishModule("acme/"+marker+"/aws", "1.0.0",
-		map[string]string{"main.tf": needBlock("acme/cloud ~> 1.0") + "\nmodule \"in\" { source = \"./gone\" }"})
-	s.registry.PublishModule("acme/"+marker+"/null", "1.0.0",
-		map[string]string{"main.tf": needBlock("acme/cloud ~> 1.0")})
-	s.write(".gitignore", ".env\n*.tfvars\nsecrets/\n")
-	s.write("plain/main.tf", backend+`@call m "acme/net/aws"; version = "~> 1.0"`)
-	s.commitAll()
+func newPrivateSite(t *testing.T) *clitest.Site {
+	s := clitest.NewSite(t)
+	s.Use("moving")
+	s.Use("tagged-repository")
+	s.Sh("git -C ~/net.git tag " + clitest.Marker)
+	s.Registry.PublishModule("acme/"+clitest.Marker+"/aws", "1.0.0",
+		map[string]string{"main.tf": clitest.Need("acme/cloud ~> 1.0") + "\nmodule \"in\" { source = \"./gone\" }"})
+	s.Registry.PublishModule("acme/"+clitest.Marker+"/null", "1.0.0",
+		map[string]string{"main.tf": clitest.Need("acme/cloud ~> 1.0")})
+	s.Repo.Write(".gitignore", ".env\n*.tfvars\nsecrets/\n")
+	s.Repo.Write("plain/main.tf", clitest.Backend+`@call m "acme/net/aws"; version = "~> 1.0"`)
+	s.Commit()
 	return s
-}
-
-// showsNoMarker runs some commands in all their formats. It looks in what they print, what they write, and the cache.
-func (s *site) showsNoMarker(commands, flags []string) {
-	planted, reports := s.contents(), s.TempDir()
-	seen := map[string]bool{}
-	lookIn := func(where, text string) {
-		for _, near := range nearMarker.FindAllString(text, -1) {
-			if !seen[near] && len(seen) < 20 {
-				seen[near] = true
-				s.Errorf("%s has %s", where, near)
-			}
-		}
-	}
-	couldRun := 0
-	for _, line := range commands {
-		got := s.lockaudit(slices.Concat(strings.Fields(line), flagsOf(line, flags, reports))...)
-		lookIn("lockaudit "+line, got.stdout+got.stderr)
-		if got.status != ExitCannotRun {
-			couldRun++
-		}
-		files, _ := filepath.Glob(filepath.Join(reports, "*"))
-		for _, name := range files {
-			lookIn("the "+filepath.Base(name)+" of lockaudit "+line, readText(s.T, name))
-			must(s, os.Remove(name))
-		}
-	}
-	if couldRun < len(commands)-2 {
-		s.Errorf("only %d of the commands could run", couldRun)
-	}
-	written := s.contents()
-	maps.DeleteFunc(written, func(name, content string) bool { return planted[name] == content })
-	for name, content := range written {
-		lookIn(name, name+content)
-	}
-	for _, name := range s.cacheFiles() {
-		lookIn("the cache file "+name, name+readText(s.T, name))
-	}
-}
-
-var nearMarker = regexp.MustCompile(`(?i).{0,100}` + marker + `.{0,60}`)
-
-var formatsInHelp = regexp.MustCompile(`write this format: table, ([a-z, ]+) \(`)
-
-// flagsOf returns those of some flags that a command has, and flags that write each of its formats into a folder.
-func flagsOf(line string, flags []string, folder string) []string {
-	cmd, _, _ := rootCommand().Find(strings.Fields(line)[:1])
-	flags = slices.DeleteFunc(slices.Clone(flags), func(flag string) bool {
-		name, _, _ := strings.Cut(flag[2:], "=")
-		return cmd.Flags().Lookup(name) == nil
-	})
-	if listed := formatsInHelp.FindStringSubmatch(cmd.Flags().Lookup("format").Usage); listed != nil {
-		for format := range strings.SplitSeq(listed[1], ", ") {
-			flags = append(flags, "--format="+format+"="+filepath.Join(folder, format))
-		}
-	}
-	return flags
 }

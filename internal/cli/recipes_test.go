@@ -1,4 +1,4 @@
-package cli
+package cli_test
 
 import (
 	"os"
@@ -10,19 +10,37 @@ import (
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/lockaudit/lockaudit/internal/cli"
+	"github.com/lockaudit/lockaudit/internal/cli/clitest"
+	"github.com/lockaudit/lockaudit/internal/config"
 )
 
-func readText(t *testing.T, name string) string {
-	content, err := os.ReadFile(name)
-	must(t, err)
-	return string(content)
+const needsNull = "@need hashicorp/null\nprovider \"null\" {}\n"
+
+// setUpFor returns the files that setup writes for a forge, in a repository whose config file is in a folder.
+func setUpFor(t *testing.T, forge, file, configDir string) (*clitest.Site, string) {
+	s := clitest.NewSite(t)
+	s.Sh("git init -q -b main")
+	s.Repo.Write(filepath.Join(configDir, "main.tf"), needsNull)
+	s.Repo.Write(filepath.Join(configDir, config.Name), "")
+	s.Expect(cli.ExitClean, "setup", "--ci", forge, "--from", "YOUR-ORG/lockaudit@COMMIT")
+	return s, s.Repo.Read(file)
+}
+
+func setupWorkflows(t *testing.T) (workflows []string) {
+	for _, dir := range []string{".", "infra"} {
+		_, workflow := setUpFor(t, "github", ".github/workflows/lockaudit.yml", dir)
+		workflows = append(workflows, workflow)
+	}
+	return workflows
 }
 
 // recipes returns the YAML blocks of the manual, and the workflows that setup writes.
 func recipes(t *testing.T) []string {
 	blocks := setupWorkflows(t)
 	for _, page := range manual(t) {
-		for _, match := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(readText(t, page), -1) {
+		for _, match := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(clitest.ReadFile(t, page), -1) {
 			blocks = append(blocks, match[1])
 		}
 	}
@@ -43,12 +61,12 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 	}
 	// As a local action, ours has its inputs and outputs checked too.
 	dir := t.TempDir()
-	must(t, os.Mkdir(filepath.Join(dir, ".git"), 0o755))
-	write(t, filepath.Join(dir, "action.yml"), []byte(readText(t, "../../action.yml")))
+	clitest.Must(t, os.Mkdir(filepath.Join(dir, ".git"), 0o755))
+	clitest.WriteFile(t, filepath.Join(dir, "action.yml"), clitest.ReadFile(t, "../../action.yml"))
 	for i, recipe := range recipes(t) {
 		if strings.Contains(recipe, "\njobs:\n") {
-			write(t, filepath.Join(dir, ".github", "workflows", strconv.Itoa(i)+".yml"),
-				[]byte(strings.ReplaceAll(recipe, "YOUR-ORG/lockaudit@COMMIT", "./")))
+			clitest.WriteFile(t, filepath.Join(dir, ".github", "workflows", strconv.Itoa(i)+".yml"),
+				strings.ReplaceAll(recipe, "YOUR-ORG/lockaudit@COMMIT", "./"))
 		}
 	}
 	lint := exec.CommandContext(t.Context(), "actionlint") // it fails if it finds no workflow
@@ -63,7 +81,7 @@ func TestHookWakesForWhatDecidesAVerdict(t *testing.T) {
 		ID, Files string
 		AlwaysRun bool `yaml:"always_run"`
 	}
-	must(t, yaml.Unmarshal([]byte(readText(t, "../../.pre-commit-hooks.yaml")), &hooks))
+	clitest.Must(t, yaml.Unmarshal([]byte(clitest.ReadFile(t, "../../.pre-commit-hooks.yaml")), &hooks))
 	for _, hook := range hooks {
 		if !hook.AlwaysRun {
 			t.Errorf("%s would sleep through a commit that deletes a lock", hook.ID)
@@ -81,6 +99,27 @@ func TestHookWakesForWhatDecidesAVerdict(t *testing.T) {
 	} {
 		if files.MatchString(name) != want {
 			t.Errorf("%s: want %v", name, want)
+		}
+	}
+}
+
+func TestTheGitLabJobBlocksOnlyWhatAChangeBreaks(t *testing.T) {
+	t.Parallel()
+	s, written := setUpFor(t, "gitlab", ".gitlab/lockaudit.yml", "infra")
+	var jobs map[string]struct{ Script []string }
+	clitest.Must(t, yaml.Unmarshal([]byte(written), &jobs))
+	s.Repo.Write("infra/old/main.tf", needsNull)
+	s.Sh("lockaudit fix --root infra && git add . && git commit -qm base")
+
+	job := "export CI_PROJECT_DIR=$PWD CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse HEAD); (" +
+		strings.Join(jobs["lockaudit"].Script, " && ") + ") >/dev/null; echo $?"
+	for _, change := range []struct{ text, status string }{
+		{"# a comment\n", "0"}, {"resource \"random_pet\" \"a\" {}\n", "1"},
+	} {
+		s.Repo.Write("infra/more.tf", change.text)
+		if got := s.Sh("set +e; " + job); got != change.status ||
+			!strings.Contains(s.Repo.Read("lockaudit.xml"), "<testsuites") {
+			t.Errorf("%q: exit status %s, want %s", change.text, got, change.status)
 		}
 	}
 }

@@ -1,62 +1,37 @@
-package cli
+package cli_test
 
 import (
-	"context"
-	"encoding/binary"
-	"errors"
 	"flag"
 	"fmt"
-	"io/fs"
+	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-	"unicode/utf16"
 
 	"github.com/rogpeppe/go-internal/testscript"
-	"golang.org/x/mod/sumdb/dirhash"
+	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/lockaudit/lockaudit/internal/cli"
+	"github.com/lockaudit/lockaudit/internal/cli/clitest"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-var update = flag.Bool("update", false, "rewrite the expected output in scripts and docs")
+// This file and the other script*_test.go run testdata/script, whose README describes each command.
 
 func TestMain(m *testing.M) {
-	if os.Getenv("FAKE") != "" && slices.Contains(engines, lockfile.Engine(filepath.Base(os.Args[0]))) {
+	program := lockfile.Engine(filepath.Base(os.Args[0]))
+	if os.Getenv("FAKE") != "" && slices.Contains(clitest.Engines, program) {
 		fakeEngine() // a script has linked this program under an engine's name
 		return
 	}
-	testscript.Main(ownCache{m}, map[string]func(){"lockaudit": func() {
-		os.Exit(int(Run(context.Background(), os.Args[1:], os.Stdout, os.Stderr)))
-	}})
-}
-
-// ownCache keeps the tests that call run from reading or writing the user's cache.
-type ownCache struct{ *testing.M }
-
-func (m ownCache) Run() int {
-	dir, err := os.MkdirTemp("", "lockaudit-test-")
-	if err = errors.Join(err, os.Setenv("XDG_CACHE_HOME", dir)); err != nil {
-		panic(err)
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	collectSeldom()
-	return m.M.Run()
-}
-
-// collectSeldom is for the tests, in which so little is live that Go's usual pace would collect all the time.
-// Benchmarks keep that pace, since it is part of what they measure.
-func collectSeldom() {
-	flag.Parse()
-	if flag.Lookup("test.bench").Value.String() == "" {
-		debug.SetGCPercent(800)
-	}
+	clitest.Main(m)
 }
 
 // fakeEngine answers "version -json" from the file answer.json where it is run, or else from $FAKE_ANSWER.
@@ -78,107 +53,210 @@ func fakeEngine() {
 	fmt.Println(string(answer))
 }
 
+// TestScripts has a subtest for each folder of testdata/script, and in that one for each script.
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	example, err := filepath.Abs("../../testdata/example")
-	must(t, err)
+	top := filepath.Join(clitest.Testdata, "script")
+	entries, err := os.ReadDir(top)
+	clitest.Must(t, err)
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case entry.IsDir():
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				runScripts(t, filepath.Join(top, name))
+			})
+		case name != "README.md":
+			t.Errorf("%s is not run: move it into one of the folders of %s", name, top)
+		}
+	}
+}
+
+func runScripts(t *testing.T, dir string) {
+	commands := map[string]func(*testscript.TestScript, bool, []string){}
+	for name, c := range scriptCommands {
+		commands[name] = c.run
+	}
 	testscript.Run(t, testscript.Params{
-		Dir:           "../../testdata/script",
-		UpdateScripts: *update,
-		Setup: func(env *testscript.Env) error {
-			env.Setenv("EXAMPLE", example)
-			env.Setenv("HOST", string(platform.Host))
-			// Only this test's own programs and git, so that no script depends on an engine being installed.
-			own, _, _ := strings.Cut(env.Getenv("PATH"), string(os.PathListSeparator))
-			bin := filepath.Join(env.WorkDir, ".bin")
-			env.Setenv("PATH", own+string(os.PathListSeparator)+bin)
-			must(t, os.Mkdir(bin, 0o755))
-			if git, err := exec.LookPath("git"); err == nil {
-				must(t, os.Symlink(git, filepath.Join(bin, "git")))
-			}
-			env.Setenv("FAKE", filepath.Join(own, "lockaudit"))
-			return expandAll(t, env.WorkDir)
-		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status":      statusCommand,
-			"resave":      resaveCommand,
-			"copytree":    copyTreeCommand,
-			"fingerprint": fingerprintCommand,
-		},
+		Dir:                dir,
+		UpdateScripts:      *cli.Update,
+		RequireUniqueNames: true,
+		Setup:              setUpScript,
+		Cmds:               commands,
 	})
 }
 
-func expandAll(t *testing.T, dir string) error {
-	return filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		content, err := os.ReadFile(name)
-		if expanded := expand(t, string(content), lockfile.Terraform); expanded != string(content) {
-			write(t, name, []byte(expanded))
-		}
-		return err
+// scriptCommand is a command that a script may use beside those of testscript.
+type scriptCommand struct {
+	do        func(s *script, args []string)
+	least     int  // arguments
+	negatable bool // with "!"
+}
+
+var scriptCommands = map[string]scriptCommand{
+	"status": {do: status, least: 1},
+	"audit":  {do: audit},
+	"follow": {do: follow, least: 1},
+	"sh":     {do: sh, least: 1},
+
+	"use":      {do: use, least: 1},
+	"apply":    {do: apply, least: 1},
+	"commit":   {do: commit},
+	"write":    {do: write, least: 1},
+	"replace":  {do: replace, least: 3},
+	"resave":   {do: resave, least: 2},
+	"copytree": {do: copyTree, least: 2},
+	"mklock":   {do: makeLock, least: 3},
+	"install":  {do: install, least: 3},
+	"hash":     {do: hash, least: 4},
+
+	"publish":   {do: publish, least: 2},
+	"module":    {do: module, least: 2},
+	"age":       {do: age, least: 3},
+	"mirror":    {do: mirror},
+	"configure": {do: configure, least: 1},
+	"serve":     {do: serve, least: 2},
+	"inject":    {do: inject, least: 2},
+	"mend":      {do: mend},
+	"requests":  {do: requests, least: 1, negatable: true},
+	"forget":    {do: forget},
+
+	"shows":       {do: shows, least: 1, negatable: true},
+	"outcome":     {do: outcome, least: 1},
+	"roots":       {do: roots, least: 1},
+	"findings":    {do: findings},
+	"places":      {do: places},
+	"json":        {do: field, least: 2, negatable: true},
+	"locks":       {do: locks, least: 4},
+	"changed":     {do: changed, least: 1},
+	"unchanged":   {do: unchanged},
+	"edited":      {do: edited, least: 3},
+	"fingerprint": {do: fingerprint, least: 2},
+}
+
+// scriptState is what lasts from one line of a script to the next.
+type scriptState struct {
+	base   *clitest.Site
+	sets   map[string][]txtar.File // the archive's files below each @NAME/
+	mends  []func()                // of the faults that are injected
+	before map[string]fileState    // the repository before the last status, by absolute path
+}
+
+// script is what a command works with.
+type script struct {
+	*testscript.TestScript
+	*scriptState
+	site    *clitest.Site // in the current folder; its failures are those of the current line
+	negated bool
+}
+
+type scriptStateKey struct{}
+
+func (c scriptCommand) run(ts *testscript.TestScript, negated bool, args []string) {
+	if negated && !c.negatable {
+		ts.Fatalf("this command takes no !")
+	}
+	if len(args) < c.least {
+		ts.Fatalf("this command takes at least %d arguments", c.least)
+	}
+	state := ts.Value(scriptStateKey{}).(*scriptState)
+	site := state.base.In(lineReporter{state.base.TB, ts}, ts.MkAbs("."))
+	c.do(&script{ts, state, site, negated}, args)
+}
+
+// lineReporter makes a failure in package clitest one of the script's current line.
+type lineReporter struct {
+	testing.TB
+	ts *testscript.TestScript
+}
+
+func (r lineReporter) Fatal(args ...any)                 { r.ts.Fatalf("%s", fmt.Sprint(args...)) }
+func (r lineReporter) Fatalf(format string, args ...any) { r.ts.Fatalf(format, args...) }
+func (r lineReporter) Errorf(format string, args ...any) { r.ts.Fatalf(format, args...) }
+
+// setUpScript gives a script a site whose repository is $WORK.
+func setUpScript(env *testscript.Env) error {
+	t := env.T().(testing.TB)
+	site := clitest.NewSite(t).In(t, env.WorkDir)
+	state := &scriptState{base: site, sets: map[string][]txtar.File{}}
+	env.Values[scriptStateKey{}] = state
+
+	// testscript has a folder for temporary files in $WORK, where it would be part of the repository.
+	clitest.Must(t, os.Remove(env.Getenv("TMPDIR")))
+	testdata, err := filepath.Abs(clitest.Testdata)
+	clitest.Must(t, err)
+	self, err := exec.LookPath("lockaudit")
+	clitest.Must(t, err)
+	bin := t.TempDir()
+	env.Vars = slices.Concat(env.Vars, site.Engine.Env, []string{
+		"PATH=" + bin + string(os.PathListSeparator) + clitest.PathWithoutEngines(),
+		"TMPDIR=" + t.TempDir(),
+		"BIN=" + bin,
+		"FAKE=" + self,
+		"CLOSED=" + clitest.ClosedAddress(t),
+		"URL=" + site.Registry.URL,
+		"TESTDATA=" + testdata,
+		"EXAMPLE=" + filepath.Join(testdata, "example"),
+		"HOST=" + string(platform.Host),
+		"TF=" + strings.Join(clitest.Terraform.Flags(), " "),
+		"LINUX=" + clitest.PlatformFlag(clitest.Linux),
 	})
+	state.unpack()
+	return nil
 }
 
-// status N ARGS... runs lockaudit and demands that exit status. A plain "!" could not tell findings from a crash.
-// With -warns before N it demands a warning too, and without that it allows none.
-func statusCommand(ts *testscript.TestScript, _ bool, args []string) {
-	got, warns := 0, args[0] == "-warns"
-	if warns {
-		args = args[1:]
-	}
-	if err := ts.Exec("lockaudit", args[1:]...); err != nil {
-		exit, ok := errors.AsType[*exec.ExitError](err)
-		if !ok {
-			ts.Fatalf("%v", err)
+// unpack deals with the files that testscript has written to $WORK as they stand in the archive. It expands their
+// macros, and takes those whose name starts with @ out of the repository.
+func (state *scriptState) unpack() {
+	site := state.base
+	contents := site.Repo.Contents()
+	var files []txtar.File
+	for _, name := range slices.Sorted(maps.Keys(contents)) {
+		top, below, _ := strings.Cut(name, "/")
+		set, isOutside := strings.CutPrefix(top, "@")
+		if isOutside {
+			clitest.Must(site, os.RemoveAll(site.Repo.Path(top)))
 		}
-		got = exit.ExitCode()
-	}
-	if strconv.Itoa(got) != args[0] {
-		ts.Fatalf("exit status %d, want %s", got, args[0])
-	}
-	stderr := ts.ReadFile("stderr")
-	if warnings.MatchString(stderr) != warns {
-		ts.Fatalf("stderr must have a warning with -warns, and else none")
-	}
-	stderr = warnings.ReplaceAllString(stderr, "")
-	if (got == int(ExitCannotRun)) != (stderr != "") || strings.Count(stderr, "\n") > 1 {
-		ts.Fatalf("besides warnings, stderr must be one line for exit status 2, and else empty")
-	}
-}
-
-var warnings = regexp.MustCompile(`(?m)^lockaudit: warning: .*\n`)
-
-// resave FORM FILE... writes files again as some editors do.
-func resaveCommand(ts *testscript.TestScript, _ bool, args []string) {
-	for _, name := range args[1:] {
-		content := ts.ReadFile(name)
-		var saved []byte
-		switch args[0] {
-		case "windows":
-			saved = []byte("\uFEFF" + strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\n", "\r\n"))
-		case "crlf":
-			saved = []byte(strings.ReplaceAll(content, "\n", "\r\n"))
-		case "utf-16":
-			saved, _ = binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\uFEFF"+content)))
-		case "git-crypt":
-			saved = []byte("\x00GITCRYPT\x00\x8f\x01")
-		default:
-			ts.Fatalf("no such form")
+		if isOutside && !slices.Contains(clitest.Places, top) {
+			state.sets[set] = append(state.sets[set], txtar.File{Name: below, Data: []byte(contents[name])})
+		} else if isOutside || strings.Contains(contents[name], "@") {
+			files = append(files, txtar.File{Name: name, Data: []byte(contents[name])})
 		}
-		ts.Check(os.WriteFile(ts.MkAbs(name), saved, 0o644))
 	}
+	site.Unpack(files)
 }
 
-// copytree FROM TO
-func copyTreeCommand(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0]))))
+// parseFlags reads the flags that define declares from the start of a command's arguments, and returns the rest.
+func (s *script) parseFlags(args []string, define func(*flag.FlagSet)) []string {
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	define(flags)
+	s.Check(flags.Parse(args))
+	return flags.Args()
 }
 
-// fingerprint DIR FILE writes a hash of every name and content in a folder.
-func fingerprintCommand(ts *testscript.TestScript, _ bool, args []string) {
-	hash, err := dirhash.HashDir(ts.MkAbs(args[0]), "", dirhash.Hash1)
-	ts.Check(err)
-	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(hash), 0o644))
+var escape = regexp.MustCompile(`\\([nrt\\]|x[0-9a-f]{2}|u[0-9a-f]{4})`)
+
+// text returns an argument with its escapes and its macros expanded.
+func (s *script) text(arg string) string {
+	return s.site.Expand(escape.ReplaceAllStringFunc(arg, func(sequence string) string {
+		text, err := strconv.Unquote(`"` + sequence + `"`)
+		s.Check(err)
+		return text
+	}))
+}
+
+// lines returns the text of a file that has a line for each argument.
+func (s *script) lines(args []string) (text string) {
+	for _, arg := range args {
+		text += s.text(arg) + "\n"
+	}
+	return text
+}
+
+func platformsOf(names []string) (platforms []platform.Platform) {
+	for _, name := range names {
+		platforms = append(platforms, platform.Platform(name))
+	}
+	return platforms
 }
