@@ -1,5 +1,3 @@
-//go:build linux || darwin
-
 package benchmarks
 
 import (
@@ -103,8 +101,8 @@ func BenchmarkDrift(b *testing.B) {
 			}
 			b.SetBytes(int64(total))
 			for b.Loop() {
-				if exit := cli.Run(b.Context(), []string{"drift", dir, "--format", "json=-", "--format", "html=-"},
-					io.Discard, io.Discard); exit != cli.ExitFound {
+				args := []string{"drift", dir, "--format", "json=-", "--format", "html=-"}
+				if exit := cli.Run(b.Context(), args, io.Discard, io.Discard); exit != cli.ExitFound {
 					b.Fatal(exit)
 				}
 			}

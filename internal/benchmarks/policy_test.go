@@ -15,12 +15,13 @@ import (
 // Each root also gets two remote calls. No date is in the cache, so each release is a gap, which is the most work that
 // a policy can make.
 func BenchmarkAuditWithAPolicy(b *testing.B) {
+	const calls = `@call vpc "terraform-aws-modules/vpc/aws"; version = "5.%d.0"
+@call net "git@git.example.com:platform/network.git?ref=v2.%[1]d.0"
+`
 	dir := generate(b, 1000)
 	roots, _ := filepath.Glob(filepath.Join(dir, "teams", "*", "*"))
 	for i, root := range roots {
-		clitest.WriteFile(b, filepath.Join(root, "remote.tf"), clitest.Expand(b, fmt.Sprintf(
-			"@call vpc \"terraform-aws-modules/vpc/aws\"; version = \"5.%d.0\"\n@call net "+
-				"\"git@git.example.com:platform/network.git?ref=v2.%[1]d.0\"\n", i%20), "terraform"))
+		clitest.WriteFile(b, filepath.Join(root, "remote.tf"), clitest.Expand(b, fmt.Sprintf(calls, i%20), "terraform"))
 	}
 	clitest.WriteFile(b, filepath.Join(dir, config.Name), "")
 	policy, err := filepath.Abs("../../testdata/config/format-1-policy.hcl")

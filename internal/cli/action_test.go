@@ -117,8 +117,8 @@ func (j *job) script(step actionStep) {
 	cmd := exec.CommandContext(j.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
 	cmd.Dir = j.at("workspace")
 	cmd.Env = append(os.Environ(), "PATH="+j.at("bin")+":"+clitest.PathWithoutEngines(),
-		"RUNNER_OS=Linux", "RUNNER_ARCH=X64", "RUNNER_TEMP="+j.temp, "RUNNER_TOOL_CACHE="+
-			j.at("tools"), "GITHUB_ACTION_PATH="+j.at("action"),
+		"RUNNER_OS=Linux", "RUNNER_ARCH=X64", "RUNNER_TEMP="+j.temp,
+		"RUNNER_TOOL_CACHE="+j.at("tools"), "GITHUB_ACTION_PATH="+j.at("action"),
 		"GITHUB_ENV="+j.temp+"/env", "GITHUB_PATH="+j.temp+"/path", "GITHUB_STEP_SUMMARY="+j.temp+"/summary",
 		"GITHUB_OUTPUT="+j.temp+"/"+step.ID+".out")
 	for variable, expression := range step.Env {
@@ -138,11 +138,9 @@ func (j *job) script(step actionStep) {
 func TestAction(t *testing.T) {
 	t.Parallel()
 	r := newRunner(t)
-	commit := exec.CommandContext(t.Context(), "sh", "-c",
-		"git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm base && echo 'locals "+
-			"{}' >envs/staging/more.tf")
-	commit.Dir = r.at("workspace")
-	clitest.Must(t, commit.Run())
+	workspace := clitest.NewSite(t).In(t, r.at("workspace"))
+	workspace.Commit()
+	workspace.Repo.Write("envs/staging/more.tf", "locals {}\n")
 	for _, c := range []struct {
 		with   map[string]string
 		status int
@@ -150,8 +148,8 @@ func TestAction(t *testing.T) {
 	}{
 		{
 			nil, 1,
-			`(?s)^error\[empty-intersection\].*\n::error file=modules/legacy/versions.tf,line=5,.*\n### lockaudit: ` +
-				`3 errors`,
+			`(?s)^error\[empty-intersection\].*\n::error file=modules/legacy/versions.tf,line=5,.*\n` +
+				`### lockaudit: 3 errors`,
 		},
 		{
 			map[string]string{"paths": "envs/staging\n\n  envs/tools\n", "fail-on": "never", "strict": "true"}, 3,
@@ -195,8 +193,8 @@ func TestActionBuildsOnceForEachSource(t *testing.T) {
 	}{{"a", 1}, {"a", 1}, {"b", 2}, {"a", 2}} {
 		clitest.WriteFile(t, r.at("action/cmd/main.go"), c.source)
 		j := r.run(map[string]string{"command": "none"})
-		if _, err := os.Stat(filepath.Join(strings.TrimSpace(j.file("path")), "lockaudit")); err != nil ||
-			j.status != 0 || r.builds != c.builds {
+		_, err := os.Stat(filepath.Join(strings.TrimSpace(j.file("path")), "lockaudit"))
+		if err != nil || j.status != 0 || r.builds != c.builds {
 			t.Errorf("%d builds, want %d; on PATH: %v\n%s", r.builds, c.builds, err, j.log)
 		}
 	}

@@ -102,8 +102,10 @@ func TestNoCredentialReachesAReportOrTheCache(t *testing.T) {
 	s.Repo.Write(lockfile.Name, "@lock hashicorp/null 3.2.1\n@lock hashicorp/random 3.6.0")
 
 	texts := []string{
-		s.Expect(cli.ExitFound, append(online, "--show=all")...), s.Expect(cli.ExitFound, append(online, "--format=json")...),
-		s.Expect(cli.ExitIncomplete, "tree", "--online"), s.Expect(cli.ExitIncomplete, "why", "null", "--online"),
+		s.Expect(cli.ExitFound, append(online, "--show=all")...),
+		s.Expect(cli.ExitFound, append(online, "--format=json")...),
+		s.Expect(cli.ExitIncomplete, "tree", "--online"),
+		s.Expect(cli.ExitIncomplete, "why", "null", "--online"),
 	}
 	files := s.Registry.CacheFiles()
 	for _, name := range files {
@@ -111,8 +113,8 @@ func TestNoCredentialReachesAReportOrTheCache(t *testing.T) {
 		clitest.Must(t, err)
 		texts = append(texts, name, string(content))
 	}
-	if leaks := regexp.MustCompile(`.*SECRET.*`).FindAllString(strings.Join(texts, "\n"), -1); len(leaks) > 0 ||
-		len(files) == 0 {
+	leaks := regexp.MustCompile(`.*SECRET.*`).FindAllString(strings.Join(texts, "\n"), -1)
+	if len(leaks) > 0 || len(files) == 0 {
 		t.Errorf("%d files in the cache; leaks:\n%s", len(files), strings.Join(leaks, "\n"))
 	}
 }

@@ -19,8 +19,11 @@ import (
 
 func TestDocsListTheRules(t *testing.T) {
 	var page strings.Builder
-	page.WriteString("# Rules\n\nAn error means that the engine would refuse, that a recorded checksum was broken, " +
-		"or that your policy forbids it.\nWarnings and notes are advice.\n`lockaudit rules` prints the same text.\n")
+	page.WriteString("# Rules\n\n" +
+		"An error means that the engine would refuse, that a recorded checksum was broken, " +
+		"or that your policy forbids it.\n" +
+		"Warnings and notes are advice.\n" +
+		"`lockaudit rules` prints the same text.\n")
 	for _, rule := range rules.All {
 		fmt.Fprintf(&page, "\n## %s\n\n**%s.** %s. %s\n\n```hcl\n%s\n```\n\nRemedy: %s.\n",
 			rule.Name, rule.Severity, rule.Summary, rule.Reason, rule.Example, rule.Remedy)
@@ -33,6 +36,7 @@ var (
 	shellWord  = regexp.MustCompile(`'[^']*'|\S+`)
 )
 
+// printed runs a command line of a page, and returns its output.
 func printed(t *testing.T, line string) string {
 	args := shellWord.FindAllString(line, -1)
 	for i, arg := range args {
@@ -75,6 +79,7 @@ var (
 	commandLine = regexp.MustCompile(`(?m)^lockaudit ([^#|&>\n]*)`)
 )
 
+// manual returns the path of every page.
 func manual(t *testing.T) []string {
 	pages, err := filepath.Glob("../../docs/*.md")
 	clitest.Must(t, err)
@@ -88,7 +93,8 @@ func TestDocsLinkToWhatExists(t *testing.T) {
 		for _, match := range link.FindAllStringSubmatch(clitest.ReadFile(t, page), -1) {
 			target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
 			hasAnchor := func(title []string) bool { return anchor.Replace(strings.ToLower(title[1])) == match[2] }
-			if _, err := os.Stat(target); err != nil || match[2] != "" &&
+			_, err := os.Stat(target)
+			if err != nil || match[2] != "" &&
 				!slices.ContainsFunc(heading.FindAllStringSubmatch(clitest.ReadFile(t, target), -1), hasAnchor) {
 				t.Errorf("%s: %s leads nowhere", page, match[0])
 			}
@@ -101,7 +107,7 @@ func TestDocsUseRealCommandsAndFlags(t *testing.T) {
 		for _, block := range regexp.MustCompile("(?s)```sh\n.*?```").FindAllString(clitest.ReadFile(t, page), -1) {
 			for _, line := range commandLine.FindAllStringSubmatch(block, -1) {
 				cmd, rest, err := cli.RootCommand().Find(shellWord.FindAllString(line[1], -1))
-				if err = cmp.Or(err, cmd.ParseFlags(rest)); err != nil {
+				if err := cmp.Or(err, cmd.ParseFlags(rest)); err != nil {
 					t.Errorf("%s: %s: %v", page, line[0], err)
 				}
 			}
@@ -110,8 +116,8 @@ func TestDocsUseRealCommandsAndFlags(t *testing.T) {
 }
 
 func TestDocsShowAValidConfigFile(t *testing.T) {
-	examples := regexp.MustCompile("(?s)```hcl\n(.*?)```").FindAllStringSubmatch(clitest.ReadFile(t, "../../docs/config.md"),
-		-1)
+	page := clitest.ReadFile(t, "../../docs/config.md")
+	examples := regexp.MustCompile("(?s)```hcl\n(.*?)```").FindAllStringSubmatch(page, -1)
 	if _, err := config.Parse(config.Name, config.Name, []byte(examples[0][1]), rules.Names()); err != nil {
 		t.Error(err)
 	}

@@ -89,6 +89,12 @@ const sessionStart = clitest.LeanGit + `
 go() { [ "$*" = 'install ./cmd/lockaudit' ]; }
 `
 
+// sessionStep takes a command, its number and its exit status. It records the output, and stops at another status.
+const sessionStep = `{ %s
+} >"$RECORDS/%d" 2>&1; got=$?
+[ $got = %s ] || { echo "exit status $got" >>"$RECORDS/%[2]d"; exit 1; }
+`
+
 // runSession runs the commands in one shell, in an empty folder, and returns what each has printed.
 func runSession(t *testing.T, commands []pageCommand) []string {
 	checkout, err := filepath.Abs("../..")
@@ -96,8 +102,7 @@ func runSession(t *testing.T, commands []pageCommand) []string {
 	records, script := t.TempDir(), sessionStart
 	env := append(guideEnvironment(t), "LOCKAUDIT="+checkout, "RECORDS="+records, "PATH="+pathFor(t, commands))
 	for i, c := range commands {
-		script += fmt.Sprintf("{ %s\n} >\"$RECORDS/%d\" 2>&1; got=$?\n[ $got = %s ] || { echo \"exit status $got\" "+
-			">>\"$RECORDS/%[2]d\"; exit 1; }\n", c.text, i, c.status)
+		script += fmt.Sprintf(sessionStep, c.text, i, c.status)
 	}
 	shell := exec.CommandContext(t.Context(), "bash", "-o", "pipefail", "-c", script)
 	shell.Dir, shell.Env = t.TempDir(), env
@@ -184,8 +189,8 @@ func checkGuide(t *testing.T, page string) {
 }
 
 func TestGuidesAreReadAsTheyAreWritten(t *testing.T) {
-	page := "# A\n<!-- run: one -->\n\n```sh\ncat >f <<'EOF'\n$ x\nEOF\n\ntwo \\\n  more  # exits 3\n```\n<!-- not " +
-		"run: why -->\n```sh\nno\n```\n\n" +
+	page := "# A\n<!-- run: one -->\n\n```sh\ncat >f <<'EOF'\n$ x\nEOF\n\ntwo \\\n  more  # exits 3\n```\n" +
+		"<!-- not run: why -->\n```sh\nno\n```\n\n" +
 		"```hcl\nno\n```\n\n```console\n$ three\nsaid\n...\n$ four\n```"
 	want := []pageCommand{
 		{text: "one", status: "0"},

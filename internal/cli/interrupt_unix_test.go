@@ -54,7 +54,8 @@ func TestCtrlCLeavesNothingBehind(t *testing.T) {
 			<-ended
 			<-left // so no git lives on
 
-			if cli.Status(cmd.ProcessState.ExitCode()) != cli.ExitCannotRun || output.String() != "lockaudit: interrupted\n" {
+			exit := cli.Status(cmd.ProcessState.ExitCode())
+			if exit != cli.ExitCannotRun || output.String() != "lockaudit: interrupted\n" {
 				t.Errorf("%v\n%s", cmd.ProcessState, &output)
 			}
 			files, _ := filepath.Glob(filepath.Join(scratch, "*"))

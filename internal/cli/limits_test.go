@@ -36,6 +36,9 @@ func TestHostileFilesAreRefusedByName(t *testing.T) {
 	pipe := func(name string) error { return syscall.Mkfifo(name, 0o644) }
 	loop := func(name string) error { return os.Symlink(name, name) }
 	loops := strings.Repeat("[for a in [1, 2, 3, 4] : ", 30) + "a" + strings.Repeat("]", 30)
+	negations := "a = " + strings.Repeat("!", 3_000_000)
+	conflict := clitest.Need("hashicorp/null >= 1.0.0, < 1.0.5, " + holes(20_000))
+	loopsInJSON := `{"module": {"a": {"source": "${` + loops + `}"}}}`
 	for _, c := range []struct {
 		file string
 		make func(name string) error
@@ -44,12 +47,12 @@ func TestHostileFilesAreRefusedByName(t *testing.T) {
 	}{
 		{"brackets.tf", content("a = " + strings.Repeat("[", 3_000_000)), cli.ExitFound, "limit of 10000 levels"},
 		{"deep.tf.json", content(strings.Repeat("[", 3_000_000)), cli.ExitFound, "limit of 10000 levels"},
-		{".lockaudit.hcl", content("a = " + strings.Repeat("!", 3_000_000)), cli.ExitCannotRun, "limit of 10000 levels"},
+		{".lockaudit.hcl", content(negations), cli.ExitCannotRun, "limit of 10000 levels"},
 		{"long.tf", content("a = [" + strings.Repeat("1,", 1_500_000)), cli.ExitIncomplete, "limit of 2000000 tokens"},
 		{"terms.tf", content(clitest.Need("hashicorp/null " + holes(50_000))), cli.ExitFound, "limit of 512 KiB"},
-		{"conflict.tf", content(clitest.Need("hashicorp/null >= 1.0.0, < 1.0.5, " + holes(20_000))), cli.ExitFound, " more"},
+		{"conflict.tf", content(conflict), cli.ExitFound, " more"},
 		{"loops.tf", content("terraform { required_version = " + loops + " }"), cli.ExitFound, "must be a string"},
-		{"loops.tf.json", content(`{"module": {"a": {"source": "${` + loops + `}"}}}`), cli.ExitFound, "limit of 64 MiB"},
+		{"loops.tf.json", content(loopsInJSON), cli.ExitFound, "limit of 64 MiB"},
 		{"huge.tf", huge, cli.ExitIncomplete, "limit of 16 MiB"},
 		{"terraform.tfstate", huge, cli.ExitIncomplete, "limit of 256 MiB"},
 		{".terraform.lock.hcl", huge, cli.ExitFound, "limit of 16 MiB"},
@@ -65,8 +68,8 @@ func TestHostileFilesAreRefusedByName(t *testing.T) {
 			s := clitest.NewSite(t)
 			s.Repo.Write("main.tf", clitest.Backend)
 			clitest.Must(t, c.make(s.Repo.Path(c.file)))
-			if got := s.Expect(c.want, "--engine-version=1.9.8"); !strings.Contains(got, c.file) ||
-				!strings.Contains(got, c.says) || len(got) > 3000 {
+			got := s.Expect(c.want, "--engine-version=1.9.8")
+			if !strings.Contains(got, c.file) || !strings.Contains(got, c.says) || len(got) > 3000 {
 				t.Errorf("%.3000s", got)
 			}
 		})

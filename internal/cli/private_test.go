@@ -13,10 +13,10 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// generating returns a Terragrunt generate block.
-func generating(name, ifExists, contents string) string {
-	return fmt.Sprintf("generate %q {\n  path = %[1]q\n  if_exists = %q\n  contents = <<EOF\n%s\nEOF\n}",
-		name, ifExists, contents)
+// generating returns a Terragrunt block that generates g.tf.
+func generating(ifExists, contents string) string {
+	const block = "generate \"g.tf\" {\n  path = \"g.tf\"\n  if_exists = %q\n  contents = <<EOF\n%s\nEOF\n}"
+	return fmt.Sprintf(block, ifExists, contents)
 }
 
 // unitUses are the ways in which a unit can use the value local.s.
@@ -43,18 +43,18 @@ var unitUses = []string{
 	`inputs = read_terragrunt_config(find_in_parent_folders(local.s))`,
 	"terraform { source = \"tfr:///acme/name/null?version=0.1.0\" }\ninputs = { (local.s) = 1 }",
 	`dependency "a" { config_path = "../${local.s}" }`,
-	"remote_state {\n  backend = local.s\n  config = {}\n  generate = { path = \"b.tf\", if_exists = " +
-		"\"overwrite\" }\n}",
-	"generate \"g\" {\n  path = \"${local.s}.tf\"\n  if_exists = \"overwrite\"\n  contents = \"provider " +
-		"\\\"a\\\" {}\"\n}",
-	generating("g.tf", "${local.s}", ""),
-	generating("g.tf", "overwrite", "${local.s}"),
-	generating("g.tf", "overwrite", "@need acme/cloud ${local.s}"),
-	generating("g.tf", "overwrite", "@need acme/cloud >= 1.0.0-${local.s}, banana"),
-	generating("g.tf", "overwrite", `@need a = { source = "${local.s}/cloud" }`),
-	generating("g.tf", "overwrite", `provider "${local.s}" {}`),
-	generating("g.tf", "overwrite", `@call ${local.s} "./gone"`),
-	generating("g.tf", "overwrite", `@call m "acme/${local.s}/aws"`),
+	"remote_state {\n  backend = local.s\n  config = {}\n  " +
+		"generate = { path = \"b.tf\", if_exists = \"overwrite\" }\n}",
+	"generate \"g\" {\n  path = \"${local.s}.tf\"\n  if_exists = \"overwrite\"\n  " +
+		"contents = \"provider \\\"a\\\" {}\"\n}",
+	generating("${local.s}", ""),
+	generating("overwrite", "${local.s}"),
+	generating("overwrite", "@need acme/cloud ${local.s}"),
+	generating("overwrite", "@need acme/cloud >= 1.0.0-${local.s}, banana"),
+	generating("overwrite", `@need a = { source = "${local.s}/cloud" }`),
+	generating("overwrite", `provider "${local.s}" {}`),
+	generating("overwrite", `@call ${local.s} "./gone"`),
+	generating("overwrite", `@call m "acme/${local.s}/aws"`),
 }
 
 // linkable are the files of a root that a change could replace with a link out of the repository.
@@ -70,16 +70,13 @@ var linkable = []string{
 var privateTexts = map[string]func(s *clitest.Site) (flags []string){
 	"TF_VAR_": func(s *clitest.Site) []string {
 		s.Export("TF_VAR_s=" + clitest.Marker)
-		clitest.PlantInRoots(s, "")
-		return nil
+		return plantInRoots(s, "")
 	},
 	"an ignored variables file": func(s *clitest.Site) []string {
-		clitest.PlantInRoots(s, "terraform.tfvars")
-		return nil
+		return plantInRoots(s, "terraform.tfvars")
 	},
 	"an ignored file that --var-file names": func(s *clitest.Site) []string {
-		clitest.PlantInRoots(s, "a.tfvars")
-		return []string{"--var-file=a.tfvars"}
+		return plantInRoots(s, "a.tfvars", "--var-file=a.tfvars")
 	},
 	"a file that a linked work tree excludes": func(s *clitest.Site) []string {
 		s.Sh("mkdir -p .git/info; echo '*.json' >.git/info/exclude; git worktree add -q ~/linked")
@@ -93,8 +90,8 @@ var privateTexts = map[string]func(s *clitest.Site) (flags []string){
 		return plantInUnits(s, `file("../.ENV")`)
 	},
 	"the address of a mirror": func(s *clitest.Site) []string {
-		s.Registry.Configure("provider_installation {\n  network_mirror { url = \"" + s.Registry.SecureURL + "/" +
-			clitest.Marker + "/\" }\n}")
+		url := s.Registry.SecureURL + "/" + clitest.Marker + "/"
+		s.Registry.Configure(fmt.Sprintf("provider_installation {\n  network_mirror { url = %q }\n}", url))
 		s.Repo.Write("r/main.tf", clitest.Backend+"@need acme/cloud")
 		return []string{"--platform=darwin_arm64"}
 	},
@@ -133,6 +130,12 @@ var privateTexts = map[string]func(s *clitest.Site) (flags []string){
 		}
 		return []string{"--engine=terraform"}
 	},
+}
+
+// plantInRoots is [clitest.PlantInRoots]. It returns the flags as given.
+func plantInRoots(s *clitest.Site, file string, flags ...string) []string {
+	clitest.PlantInRoots(s, file)
+	return flags
 }
 
 // plantInUnits writes a unit for each of [unitUses], with local.s set to an expression. It returns the flags as given.
@@ -188,8 +191,8 @@ func TestEveryCommandIsTriedOnPrivateText(t *testing.T) {
 		tried := slices.ContainsFunc(everyCommand, func(line string) bool {
 			return strings.Fields(line)[0] == cmd.Name()
 		})
-		if readsNoRepository := slices.Contains([]string{"explain", "rules"}, cmd.Name()); !tried &&
-			!readsNoRepository {
+		readsNoRepository := slices.Contains([]string{"explain", "rules"}, cmd.Name())
+		if !tried && !readsNoRepository {
 			t.Errorf("add %s to everyCommand", cmd.Name())
 		}
 	}

@@ -28,6 +28,7 @@ func setUpFor(t *testing.T, forge, file, configDir string) (*clitest.Site, strin
 	return s, s.Repo.Read(file)
 }
 
+// setupWorkflows returns the GitHub workflow that setup writes, for a config file at the top and for one in a folder.
 func setupWorkflows(t *testing.T) (workflows []string) {
 	for _, dir := range []string{".", "infra"} {
 		_, workflow := setUpFor(t, "github", ".github/workflows/lockaudit.yml", dir)
@@ -36,11 +37,13 @@ func setupWorkflows(t *testing.T) (workflows []string) {
 	return workflows
 }
 
+var yamlBlock = regexp.MustCompile("(?s)```yaml\n(.*?)```")
+
 // recipes returns the YAML blocks of the manual, and the workflows that setup writes.
 func recipes(t *testing.T) []string {
 	blocks := setupWorkflows(t)
 	for _, page := range manual(t) {
-		for _, match := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(clitest.ReadFile(t, page), -1) {
+		for _, match := range yamlBlock.FindAllStringSubmatch(clitest.ReadFile(t, page), -1) {
 			blocks = append(blocks, match[1])
 		}
 	}
@@ -117,8 +120,8 @@ func TestTheGitLabJobBlocksOnlyWhatAChangeBreaks(t *testing.T) {
 		{"# a comment\n", "0"}, {"resource \"random_pet\" \"a\" {}\n", "1"},
 	} {
 		s.Repo.Write("infra/more.tf", change.text)
-		if got := s.Sh("set +e; " + job); got != change.status ||
-			!strings.Contains(s.Repo.Read("lockaudit.xml"), "<testsuites") {
+		got := s.Sh("set +e; " + job)
+		if got != change.status || !strings.Contains(s.Repo.Read("lockaudit.xml"), "<testsuites") {
 			t.Errorf("%q: exit status %s, want %s", change.text, got, change.status)
 		}
 	}

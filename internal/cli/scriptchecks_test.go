@@ -21,7 +21,8 @@ import (
 
 // The script commands that check what a run has printed and written.
 
-// shows TEXT... demands each piece of text in stdout or stderr, however its lines are wrapped, or with "!" none of them.
+// shows TEXT... demands each piece of text in stdout or stderr, however its lines are wrapped, or with
+// "!" none of them.
 func shows(s *script, pieces []string) {
 	output := s.ReadFile("stdout") + s.ReadFile("stderr")
 	for _, piece := range pieces {
@@ -36,7 +37,8 @@ func outcome(s *script, words []string) {
 	clitest.CheckOutcome(s.site, s.report(), strings.Join(words, " "))
 }
 
-// roots [-of=N] 'DIR: WORD...'... demands the [clitest.RootOutcome] of some roots. The report has no others, or N in all.
+// roots [-of=N] 'DIR: WORD...'... demands the [clitest.RootOutcome] of some roots. The report has no
+// others, or N in all.
 func roots(s *script, args []string) {
 	var total int
 	args = s.parseFlags(args, func(f *flag.FlagSet) { f.IntVar(&total, "of", 0, "") })

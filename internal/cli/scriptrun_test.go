@@ -16,7 +16,8 @@ import (
 
 // The script commands that run programs.
 
-// lockaudit runs that program, and returns its exit status. An argument that holds several flags, as $TF does, is split.
+// lockaudit runs that program, and returns its exit status. An argument that holds several flags, as
+// $TF does, is split.
 func (s *script) lockaudit(args ...string) cli.Status {
 	var split []string
 	for _, arg := range args {
@@ -36,8 +37,8 @@ func (s *script) lockaudit(args ...string) cli.Status {
 
 var warnings = regexp.MustCompile(`(?m)^lockaudit: warning: .*\n`)
 
-// status [-warns|-stderr] N ARGS... runs lockaudit and demands that exit status. A plain "!" could not tell findings from
-// a crash.
+// status [-warns|-stderr] N ARGS... runs lockaudit and demands that exit status. A plain "!" could not
+// tell findings from a crash.
 func status(s *script, args []string) {
 	var warns, anyStderr bool
 	args = s.parseFlags(args, func(f *flag.FlagSet) {
@@ -84,7 +85,7 @@ func follow(s *script, args []string) {
 	want := strings.Fields(args[0])
 	var got []string
 	for len(got) <= len(want) {
-		s.lockaudit(args[1:]...)
+		_ = s.lockaudit(args[1:]...) // any status may come with a next line
 		match := nextLine.FindStringSubmatch(s.ReadFile("stdout"))
 		if match == nil {
 			break

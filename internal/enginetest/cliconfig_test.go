@@ -30,8 +30,9 @@ func TestCredentialsGoWhereRealEnginesSendThem(t *testing.T) {
 	const (
 		block  = `credentials "private.example.com" { token = "%s" }`
 		asJSON = `{"credentials": {"private.example.com": {"token": "%s"}}}`
-		helper = "#!/bin/sh\n[ \"$*\" = '--vault x get private.example.com' ] && echo '{\"token\": \"helped\"}' || " +
-			"echo '{}'\n"
+		helper = `#!/bin/sh
+[ "$*" = '--vault x get private.example.com' ] && echo '{"token": "helped"}' || echo '{}'
+`
 	)
 	setUps := map[string]func(*clitest.Site){
 		"variable":       func(s *clitest.Site) { s.Export("TF_TOKEN_private_EXAMPLE_com=variable") },
@@ -65,7 +66,8 @@ func TestCredentialsGoWhereRealEnginesSendThem(t *testing.T) {
 		},
 		"helper in JSON": func(s *clitest.Site) {
 			s.Registry.WriteHome("cli.tfrc", `{"credentials_helper": {"safe": {"args": ["--vault", "x"]}}}`)
-			s.Registry.WriteHome(".terraform.d/plugins/"+string(platform.Host)+"/terraform-credentials-safe_v1.0.0", helper)
+			plugins := ".terraform.d/plugins/" + string(platform.Host)
+			s.Registry.WriteHome(plugins+"/terraform-credentials-safe_v1.0.0", helper)
 		},
 		"netrc": func(s *clitest.Site) {
 			s.Registry.WriteHome(".netrc", "machine private.example.com\n  login me\n  password netrc\n")
@@ -73,12 +75,16 @@ func TestCredentialsGoWhereRealEnginesSendThem(t *testing.T) {
 		"service elsewhere": func(s *clitest.Site) {
 			s.Export("TF_TOKEN_private_example_com=own", "TF_TOKEN_api_example_com=other")
 			s.Registry.Configure(`host "private.example.com" {
-				services = { "providers.v1" = "https://api.example.com/v1/providers/", "modules.v1" = "https://api.example.com/v1/modules/" }
+				services = {
+					"providers.v1" = "https://api.example.com/v1/providers/",
+					"modules.v1" = "https://api.example.com/v1/modules/"
+				}
 			}`)
 		},
 		"host in JSON": func(s *clitest.Site) {
 			s.Registry.WriteHome("cli.tfrc", `{"host": {"private.example.com": {"services": {
-				"providers.v1": "https://api.example.com/v1/providers/", "modules.v1": "https://api.example.com/v1/modules/"
+				"providers.v1": "https://api.example.com/v1/providers/",
+				"modules.v1": "https://api.example.com/v1/modules/"
 			}}}}`)
 		},
 		"mirror": func(s *clitest.Site) {
@@ -150,13 +156,13 @@ func TestProvidersComeFromWhereRealEnginesLook(t *testing.T) {
 		{"overrides of another", "pass", methods(`dev_overrides { "acme/other" = "FOLDER" } direct {}`)},
 		{
 			"JSON", wrong,
-			settings(`{"provider_installation": {"filesystem_mirror": [{"path": "FOLDER"}], "network_mirror": ` +
-				`[{"url": "MIRROR"}]}}`),
+			settings(`{"provider_installation": {"filesystem_mirror": [{"path": "FOLDER"}], ` +
+				`"network_mirror": [{"url": "MIRROR"}]}}`),
 		},
 		{
 			"JSON lists", "pass",
-			settings(`{"provider_installation": [{"network_mirror": [{"url": "MIRROR"}], "filesystem_mirror": ` +
-				`[{"path": "FOLDER"}]}]}`),
+			settings(`{"provider_installation": [{"network_mirror": [{"url": "MIRROR"}], ` +
+				`"filesystem_mirror": [{"path": "FOLDER"}]}]}`),
 		},
 		{"relative path", wrong, func(s *clitest.Site) {
 			methods(`filesystem_mirror { path = "vendor" }`)(s)
@@ -177,7 +183,8 @@ func TestProvidersComeFromWhereRealEnginesLook(t *testing.T) {
 				s := clitest.NewSiteFor(t, e)
 				s.Registry.PublishRelease(clitest.Widget)
 				test.setUp(s)
-				s.Repo.WriteLocked(clitest.Widget, clitest.Widget.Package(platform.Host).H1(), clitest.Widget.Package(platform.Host).ZH())
+				own := clitest.Widget.Package(platform.Host)
+				s.Repo.WriteLocked(clitest.Widget, own.H1(), own.ZH())
 				agrees(s, ".", test.want)
 			})
 		}

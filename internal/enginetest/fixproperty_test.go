@@ -82,7 +82,7 @@ func (p *fixTrial) round(t *testing.T, seed uint64) {
 	}, repo.args)
 	p.checkOut(s, repo)
 	before := s.Repo.Contents()
-	first, after := p.fixTwice(s, repo, args)
+	first, after := fixTwice(s, repo, args)
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("lockaudit %s\nfaults: %v\nlinks: %v\nnot checked out: %q\n%s\nfiles: %v",
@@ -122,10 +122,12 @@ func (p *fixTrial) round(t *testing.T, seed uint64) {
 
 func (p *fixTrial) count(status edit.Status) {
 	p.tally.Roots++
-	if n := map[edit.Status]*int{
-		edit.Refused: &p.tally.Refused, edit.Unanswered: &p.tally.Unanswered,
-	}[status]; n != nil {
-		*n++
+	switch status {
+	case edit.Refused:
+		p.tally.Refused++
+	case edit.Unanswered:
+		p.tally.Unanswered++
+	default:
 	}
 }
 
@@ -140,13 +142,13 @@ func (p *fixTrial) checkOut(s *clitest.Site, repo *randomRepository) {
 		clitest.WriteFile(s, s.Repo.Path(modules.LockName), p.moduleLock)
 	}
 	if repo.notThere != "" {
-		s.Sh(fmt.Sprintf("git init -q; git add -A; git ls-files -z %s | git update-index -z --skip-worktree --stdin; "+
-			"rm -r %[1]s", repo.notThere))
+		const leaveOut = "git ls-files -z %s | git update-index -z --skip-worktree --stdin; rm -r %[1]s"
+		s.Sh("git init -q; git add -A; " + fmt.Sprintf(leaveOut, repo.notThere))
 	}
 }
 
 // fixTwice returns the first run, and the files that it has left.
-func (p *fixTrial) fixTwice(s *clitest.Site, repo *randomRepository, args []string) (clitest.Result, map[string]string) {
+func fixTwice(s *clitest.Site, repo *randomRepository, args []string) (clitest.Result, map[string]string) {
 	for _, pattern := range slices.Sorted(maps.Keys(repo.faults)) {
 		defer s.Registry.Inject(pattern, registrytest.Reply(repo.faults[pattern], ""))()
 	}

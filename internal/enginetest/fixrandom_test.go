@@ -152,8 +152,9 @@ func (r *randomRepository) addRoot(dir string, shared []needs) {
 		root.needs = append(root.needs, floating[name][1])
 		if r.oneIn(2) {
 			r.files[dir+"/.terraform/modules/remote/main.tf"] = floating[name][0].block()
-			r.files[dir+"/.terraform/modules/modules.json"] = fmt.Sprintf(
-				`{"Modules":[{"Key":"remote","Source":"%s/acme/%s/aws","Version":"1.0.0","Dir":".terraform/modules/remote"}]}`, r.engine.Host(), name)
+			const manifest = `{"Modules":[{"Key":"remote","Source":"%s/acme/%s/aws","Version":"1.0.0",` +
+				`"Dir":".terraform/modules/remote"}]}`
+			r.files[dir+"/.terraform/modules/modules.json"] = fmt.Sprintf(manifest, r.engine.Host(), name)
 		}
 	}
 	root.files[dir+"/main.tf"], r.roots = code, append(r.roots, root)
@@ -171,8 +172,8 @@ func (r *randomRepository) callTo(source string) string {
 	if !r.oneIn(3) {
 		return fmt.Sprintf("module \"shared\" {\n  source = %q\n}\n", source)
 	}
-	return fmt.Sprintf("variable \"shared\" {\n  default = %q\n  %s\n}\nmodule \"shared\" {\n  source = "+
-		"var.shared\n}\n", source, constantIn(r.engine))
+	const computed = "variable \"shared\" {\n  default = %q\n  %s\n}\nmodule \"shared\" {\n  source = var.shared\n}\n"
+	return fmt.Sprintf(computed, source, constantIn(r.engine))
 }
 
 // constantIn returns the argument that lets a source use a variable.
@@ -263,7 +264,8 @@ func (r *randomRepository) someEntry(release registrytest.Release, platforms []p
 
 func (r *randomRepository) chooseRun() {
 	r.oldRecord, r.faults = r.oneIn(2), map[string]int{}
-	r.args = append(r.args, clitest.PlatformFlag(platform.Host, pick(r.Rand, platform.Host, platform.Host, clitest.Mac, clitest.Windows)))
+	second := pick(r.Rand, platform.Host, platform.Host, clitest.Mac, clitest.Windows)
+	r.args = append(r.args, clitest.PlatformFlag(platform.Host, second))
 	if r.oneIn(4) {
 		r.args = append(r.args, "--offline")
 		return
@@ -276,9 +278,12 @@ func (r *randomRepository) chooseRun() {
 		release, on := pick(r.Rand, someReleases()...), pick(r.Rand, somePlatforms...)
 		of := release.Provider + "/" + release.Version
 		pattern := pick(r.Rand,
-			of+"/download/"+strings.Replace(string(on), "_", "/", 1), of+"/download/", of+"/.*"+string(on)+".zip", of+
-				"/SHA256SUMS",
-			release.Provider+"/versions", "/modules/acme/"+pick(r.Rand, slices.Sorted(maps.Keys(floating))...))
+			of+"/download/"+strings.Replace(string(on), "_", "/", 1),
+			of+"/download/",
+			of+"/.*"+string(on)+".zip",
+			of+"/SHA256SUMS",
+			release.Provider+"/versions",
+			"/modules/acme/"+pick(r.Rand, slices.Sorted(maps.Keys(floating))...))
 		r.faults[pattern] = pick(r.Rand, 404, 404, 404, 403, 200) // an empty answer of 200 is malformed
 	}
 }

@@ -19,8 +19,8 @@ import (
 
 func TestMain(m *testing.M) { clitest.Main(m) }
 
-// withRealEngines makes a test parallel, and runs a parallel subtest for terraform and tofu on PATH, and for each binary
-// that LOCKAUDIT_MORE_ENGINES lists. The engine's environment is that of [mirrorOnly].
+// withRealEngines makes a test parallel, and runs a parallel subtest for terraform and tofu on PATH, and for each
+// binary that LOCKAUDIT_MORE_ENGINES lists. The engine's environment is that of [mirrorOnly].
 func withRealEngines(t *testing.T, test func(*testing.T, clitest.Engine)) {
 	t.Parallel()
 	names := append([]string{"terraform", "tofu"}, filepath.SplitList(os.Getenv("LOCKAUDIT_MORE_ENGINES"))...)
@@ -100,8 +100,8 @@ func mirrorOnly(t *testing.T) []string {
 	}
 }
 
-// observe runs what a verdict predicts, and returns the engine's verdict and output. Only with validate can that verdict
-// be unusable.
+// observe runs what a verdict predicts, and returns the engine's verdict and output. Only with
+// validate can that verdict be unusable.
 func observe(e clitest.Engine, dir string, validate bool) (report.Verdict, string) {
 	output, err := e.Run(dir, "init", "-lockfile=readonly", "-backend=false", "-no-color")
 	if err != nil {

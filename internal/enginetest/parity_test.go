@@ -61,19 +61,22 @@ func TestParitySetsTheEngineBesideThePrediction(t *testing.T) {
 				t.Errorf("%s: got %q, want %q", root, got[root], want[root])
 			}
 		}
-		wantFindings := []string{"stale-selection envs/stale", "missing-platform-hash envs/zh", "parity-mismatch envs/odd"}
+		wantFindings := []string{
+			"stale-selection envs/stale", "missing-platform-hash envs/zh", "parity-mismatch envs/odd",
+		}
 		if rules := clitest.Findings(result); !slices.Equal(rules, wantFindings) {
 			t.Errorf("got %s", rules)
 		}
-		if words := result.Roots[0].Refusal; !strings.HasPrefix(words, "Error: ") ||
+		words := result.Roots[0].Refusal
+		if !strings.HasPrefix(words, "Error: ") ||
 			strings.Contains(words, "hunter2") || strings.Contains(words, scratch) {
 			t.Errorf("the engine's words are %q", words)
 		}
 		parity(s, cli.ExitFound, "envs/odd") // a refusal alone is enough
 		after, err := dirhash.HashDir(s.Repo.Dir, "", dirhash.Hash1)
 		left, _ := os.ReadDir(scratch)
-		if _, errState := os.Stat(s.Repo.Path("envs/pass/terraform.tfstate.d")); err != nil ||
-			before != after || errState == nil || len(left) > 0 {
+		_, errState := os.Stat(s.Repo.Path("envs/pass/terraform.tfstate.d"))
+		if err != nil || before != after || errState == nil || len(left) > 0 {
 			t.Errorf("the tree has changed, or scratch space is left: %v, %v", err, left)
 		}
 	})
@@ -101,8 +104,8 @@ func TestParityTakesNoNetworkFailureForARefusal(t *testing.T) {
 					t.Errorf("before the fault, got %v", got)
 				}
 				s.Registry.Inject(c.paths, c.fault)
-				if got, result := parity(s, cli.ExitIncomplete); !strings.HasSuffix(got["."], " unknown") ||
-					len(clitest.Findings(result)) > 0 {
+				got, result := parity(s, cli.ExitIncomplete)
+				if !strings.HasSuffix(got["."], " unknown") || len(clitest.Findings(result)) > 0 {
 					t.Errorf("got %v, %+v", got, result)
 				}
 			})
@@ -143,8 +146,8 @@ func TestParityRunsTerragruntOnlyWhenAsked(t *testing.T) {
 		s.Sh("git init -q . && git add . && git commit -qm a")
 		s.Export("SECRET=hunter2")
 
-		if said := s.Expect(cli.ExitIncomplete, "parity", "writes"); !strings.Contains(said, "--run-terragrunt") ||
-			clitest.Exists(ran) {
+		said := s.Expect(cli.ExitIncomplete, "parity", "writes")
+		if !strings.Contains(said, "--run-terragrunt") || clitest.Exists(ran) {
 			t.Errorf("Terragrunt ran unasked, or the flag is not named:\n%s", said)
 		}
 		_, result := parity(s, cli.ExitFound, "--run-terragrunt")
@@ -162,9 +165,10 @@ func TestParityRunsTerragruntOnlyWhenAsked(t *testing.T) {
 					root.Path, root.Observed, want[root.Path], root.Refusal, root.Gaps)
 			}
 		}
-		if left := s.Sh("git status --porcelain --ignored"); left != "" || !clitest.Exists(ran) ||
-			len(result.Roots) != len(want) {
-			t.Errorf("%d roots; the command ran: %v; left in the tree:\n%s", len(result.Roots), clitest.Exists(ran), left)
+		left := s.Sh("git status --porcelain --ignored")
+		if left != "" || !clitest.Exists(ran) || len(result.Roots) != len(want) {
+			t.Errorf("%d roots; the command ran: %v; left in the tree:\n%s",
+				len(result.Roots), clitest.Exists(ran), left)
 		}
 	})
 }

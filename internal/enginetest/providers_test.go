@@ -25,8 +25,8 @@ func TestRealEnginesInstallFromTheTestRegistry(t *testing.T) {
 		s.Sh("$ENGINE init && $ENGINE providers lock -platform=windows_amd64")
 		for _, on := range []platform.Platform{platform.Host, "windows_amd64"} {
 			p := registrytest.Package{Provider: "acme/null", Version: "1.0.0", Platform: on}
-			if lock := s.Repo.Read(lockfile.Name); !strings.Contains(lock, string(p.H1())) ||
-				!strings.Contains(lock, string(p.ZH())) {
+			lock := s.Repo.Read(lockfile.Name)
+			if !strings.Contains(lock, string(p.H1())) || !strings.Contains(lock, string(p.ZH())) {
 				t.Errorf("no hashes for %s in\n%s", on, lock)
 			}
 		}
@@ -43,7 +43,7 @@ func TestRealEnginesInstallFromTheTestRegistry(t *testing.T) {
 	})
 }
 
-// agrees is [site.finds] online, and demands the same verdict of the real engine.
+// agrees is [clitest.Site.Finds] online, and demands the same verdict of the real engine.
 func agrees(s *clitest.Site, dir, want string) *report.Report {
 	s.Helper()
 	settings := filepath.Join(s.Registry.Home(), config.Name)
@@ -57,6 +57,7 @@ func agrees(s *clitest.Site, dir, want string) *report.Report {
 	return result
 }
 
+// useFolder has providers installed from a filesystem mirror that holds one release.
 func useFolder(s *clitest.Site, r registrytest.Release, packed bool) {
 	top := filepath.Join(s.Registry.Home(), "mirror")
 	for _, on := range r.Platforms {
@@ -74,7 +75,10 @@ func TestOnlineHashVerdictsAgreeWithRealEngines(t *testing.T) {
 		name  string
 		setUp func(*clitest.Site, registrytest.Release)
 	}{
-		{"registry", func(s *clitest.Site, r registrytest.Release) { r.ListsHashes = false; s.Registry.PublishRelease(r) }},
+		{"registry", func(s *clitest.Site, r registrytest.Release) {
+			r.ListsHashes = false
+			s.Registry.PublishRelease(r)
+		}},
 		{"registry that lists hashes", func(s *clitest.Site, r registrytest.Release) { s.Registry.PublishRelease(r) }},
 		{"network mirror", func(s *clitest.Site, r registrytest.Release) {
 			s.Registry.PublishRelease(r)
@@ -83,9 +87,10 @@ func TestOnlineHashVerdictsAgreeWithRealEngines(t *testing.T) {
 		{"packed mirror", func(s *clitest.Site, r registrytest.Release) { useFolder(s, r, true) }},
 		{"unpacked mirror", func(s *clitest.Site, r registrytest.Release) { useFolder(s, r, false) }},
 	}
-	folders := clitest.Widget
+	plain, folders := clitest.Widget, clitest.Widget
 	folders.Folders = true
-	own, other, foldered := clitest.Widget.Package(platform.Host), clitest.Widget.Package(clitest.Elsewhere), folders.Package(platform.Host)
+	own, other := plain.Package(platform.Host), plain.Package(clitest.Elsewhere)
+	foldered := folders.Package(platform.Host)
 	const unusable, missing = "unusable missing-platform-hash", "missing-platform-hash"
 	locks := []struct {
 		name             string
@@ -93,11 +98,11 @@ func TestOnlineHashVerdictsAgreeWithRealEngines(t *testing.T) {
 		hashes           []lockfile.Hash
 		zipped, unpacked string
 	}{
-		{"h1", clitest.Widget, []lockfile.Hash{own.H1()}, "pass", "pass"},
-		{"zh", clitest.Widget, []lockfile.Hash{own.ZH()}, unusable, unusable},
-		{"another platform's h1", clitest.Widget, []lockfile.Hash{other.H1()}, missing, missing},
-		{"another platform's h1, and zh", clitest.Widget, []lockfile.Hash{other.H1(), other.ZH(), own.ZH()}, unusable, missing},
-		{"another build", clitest.Widget, []lockfile.Hash{foldered.H1(), foldered.ZH()}, "hash-mismatch", "hash-mismatch"},
+		{"h1", plain, []lockfile.Hash{own.H1()}, "pass", "pass"},
+		{"zh", plain, []lockfile.Hash{own.ZH()}, unusable, unusable},
+		{"another platform's h1", plain, []lockfile.Hash{other.H1()}, missing, missing},
+		{"another platform's h1, and zh", plain, []lockfile.Hash{other.H1(), other.ZH(), own.ZH()}, unusable, missing},
+		{"another build", plain, []lockfile.Hash{foldered.H1(), foldered.ZH()}, "hash-mismatch", "hash-mismatch"},
 		{"folders, h1 and zh", folders, []lockfile.Hash{foldered.H1(), foldered.ZH()}, "pass", "pass"},
 		{"folders, h1", folders, []lockfile.Hash{foldered.H1()}, missing, "pass"},
 		{"folders, packed h1", folders, []lockfile.Hash{foldered.PackedH1()}, unusable, "hash-mismatch"},
@@ -189,8 +194,8 @@ func TestUnsignedReleasesAgreeWithRealEngines(t *testing.T) {
 			s.Export("OPENTOFU_ENFORCE_GPG_VALIDATION=" + enforce)
 			_, refusal := s.Engine.Run(s.Repo.Dir, "init", "-lockfile=readonly")
 			clitest.Must(t, os.RemoveAll(s.Repo.Path(".terraform")))
-			if verdict := s.Audit("--online").Roots[0].Verdict; (refusal != nil) != (verdict == report.Fail) ||
-				verdict == report.Unknown {
+			verdict := s.Audit("--online").Roots[0].Verdict
+			if (refusal != nil) != (verdict == report.Fail) || verdict == report.Unknown {
 				t.Errorf("enforced %s: the engine gives %v, and lockaudit %v", enforce, refusal, verdict)
 			}
 		}

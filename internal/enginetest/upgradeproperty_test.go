@@ -127,14 +127,19 @@ func (r *upgradeRound) someCode() string {
 }
 
 // byKind is a module whose one line of version serves whichever registry module its caller names.
-const byKind = "variable \"kind\" {\n  type = string\n  %s\n}\n" + `@call remote "acme/${var.kind}/aws"; version = %q` +
-	"\n"
+const byKind = `variable "kind" {
+  type = string
+  %s
+}
+@call remote "acme/${var.kind}/aws"; version = %q
+`
 
 // arrange writes roots with shared modules, and has fix lock each for its own platforms.
 func (r *upgradeRound) arrange() {
 	r.Repo.Write("modules/inner/main.tf", r.someCode())
 	r.Repo.Write("modules/outer/main.tf", r.someCode()+`@call inner "../inner"`)
-	r.Repo.Write("modules/bykind/main.tf", fmt.Sprintf(byKind, constantIn(r.Engine.Name), pick(r.Rand, moduleStyles...)))
+	version := pick(r.Rand, moduleStyles...)
+	r.Repo.Write("modules/bykind/main.tf", fmt.Sprintf(byKind, constantIn(r.Engine.Name), version))
 	computes := r.oneIn(4)
 	for i := range 2 + r.IntN(3) {
 		dir, code := fmt.Sprint("root", i), clitest.Backend+r.someCode()
@@ -252,8 +257,8 @@ func (r *upgradeRound) upgrade() {
 	for _, dir := range r.folders {
 		_, after := r.compare(dir, p)
 		isChosen := slices.Contains(chosen, dir) && !strings.Contains(p.before[".lockaudit.hcl"], dir)
-		if lock := path.Join(dir, lockfile.Name); !isChosen && slices.Contains(r.roots, dir) &&
-			p.before[lock] != p.after[lock] {
+		lock := path.Join(dir, lockfile.Name)
+		if !isChosen && slices.Contains(r.roots, dir) && p.before[lock] != p.after[lock] {
 			r.Errorf("the lock file of %s has changed, which was not chosen", dir)
 		}
 		// With no version named, a root that is ahead of what the others can take stays there.

@@ -54,8 +54,8 @@ func (m suite) Run() int {
 	return m.M.Run()
 }
 
-// PathWithoutEngines returns a PATH with every program but terraform, tofu and terragrunt. With it, lockaudit cannot ask
-// an installed engine for its version, which is slow and differs by machine.
+// PathWithoutEngines returns a PATH with every program but terraform, tofu and terragrunt. With it, lockaudit
+// cannot ask an installed engine for its version, which is slow and differs by machine.
 func PathWithoutEngines() string { return pathWithoutEngines() }
 
 var pathWithoutEngines = sync.OnceValue(func() string {

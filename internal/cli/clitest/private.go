@@ -35,7 +35,8 @@ var rootUses = []string{
 	`@call m "../passing"; s = var.s`,
 }
 
-// PlantInRoots writes a root for each way to use var.s. If a variables file is named, it sets var.s to [Marker] in each.
+// PlantInRoots writes a root for each way to use var.s. If a variables file is named, it sets var.s to
+// [Marker] in each.
 func PlantInRoots(s *Site, file string) {
 	s.Repo.Write("passing/main.tf", SecretVariable+`@call m "acme/${var.s}/aws"`)
 	for i, use := range rootUses {

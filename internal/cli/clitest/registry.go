@@ -60,8 +60,8 @@ func StartRegistry(t testing.TB, providers map[string][]string) *Registry {
 	return r
 }
 
-// offer publishes versions of a provider when a client first asks for it. Publishing is slow, and most tests ask for one
-// provider or none.
+// offer publishes versions of a provider when a client first asks for it. Publishing is slow, and most
+// tests ask for one provider or none.
 func (r *Registry) offer(provider string, versions []string) {
 	publish := sync.OnceFunc(func() { r.Publish(provider, versions...) })
 	r.pending[provider] = publish

@@ -45,8 +45,8 @@ func (s *Site) In(t testing.TB, dir string) *Site {
 // Export sets variables, each given as NAME=VALUE, for the programs that the site runs from now on.
 func (s *Site) Export(variables ...string) { s.Engine.Env = slices.Concat(s.Engine.Env, variables) }
 
-// LeanGit starts a shell script. It spares the script's git commands the sample hooks of a new repository, and a further
-// process after each commit.
+// LeanGit starts a shell script. It spares the script's git commands the sample hooks of a new
+// repository, and a further process after each commit.
 const LeanGit = "export GIT_TEMPLATE_DIR= GIT_CONFIG_COUNT=1 " +
 	"GIT_CONFIG_KEY_0=maintenance.auto GIT_CONFIG_VALUE_0=false; "
 
@@ -150,8 +150,8 @@ func (s *Site) FixLeaves(dir string, want cli.Status, args ...string) string {
 	return output
 }
 
-// MakeLock returns the lock file that fix makes for some needs, with hashes for some platforms. It leaves nothing in the
-// repository or the cache, and forgets all requests.
+// MakeLock returns the lock file that fix makes for some needs, with hashes for some platforms. It
+// leaves nothing in the repository or the cache, and forgets all requests.
 func (s *Site) MakeLock(needs string, platforms ...platform.Platform) string {
 	s.Helper()
 	other := s.In(s.TB, s.TempDir())
