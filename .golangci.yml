@@ -13,6 +13,7 @@ linters:
     - gocritic
     - gocyclo
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -27,8 +28,18 @@ linters:
         - (io/fs.File).Close # opened for reading
     exhaustive:
       default-signifies-exhaustive: true
+    gocritic:
+      enabled-checks:
+        - ruleguard
+      settings:
+        ruleguard:
+          failOn: all
+          rules: ${base-path}/scripts/lintrules.go
     gocyclo:
       min-complexity: 18
+    lll:
+      line-length: 120
+      tab-width: 4
 
 formatters:
   enable:

@@ -19,7 +19,7 @@ func ExampleRun() {
 	}
 	for _, f := range result.Findings {
 		if f.Severity == report.Error {
-			fmt.Printf("%s: %s\n", f.Location, f.Message)
+			fmt.Printf("%s\n  %s\n", f.Location, f.Message)
 		}
 	}
 	// Output:
@@ -27,8 +27,10 @@ func ExampleRun() {
 	// envs/prod fail
 	// envs/staging pass
 	// envs/tools unusable
-	// modules/legacy/versions.tf:5: no version of hashicorp/aws satisfies both
-	// modules/dns/versions.tf:9: hashicorp/random is locked at 3.5.1, which >= 3.6 excludes
-	// envs/tools/.terraform.lock.hcl:7: hashicorp/aws 5.31.0 has 1 h1: hash, and needs one for each of darwin_arm64,
-	// linux_amd64
+	// modules/legacy/versions.tf:5
+	//   no version of hashicorp/aws satisfies both
+	// modules/dns/versions.tf:9
+	//   hashicorp/random is locked at 3.5.1, which >= 3.6 excludes
+	// envs/tools/.terraform.lock.hcl:7
+	//   hashicorp/aws 5.31.0 has 1 h1: hash, and needs one for each of darwin_arm64, linux_amd64
 }
