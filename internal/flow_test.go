@@ -1,12 +1,8 @@
-// Package internal_test holds the packages to the flow that docs/architecture.md describes.
+// Package internal_test checks that imports follow the flow which docs/architecture.md describes.
 package internal_test
 
 import (
-	"go/parser"
-	"go/token"
-	"io/fs"
-	"os"
-	"path"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -18,7 +14,7 @@ const module = "github.com/lockaudit/lockaudit/"
 // have a row. A package may import only from earlier rows, and from its own folder. Names in one row may not import
 // each other.
 var flow = [][]string{
-	{"internal/plumbing"},
+	{"internal/plumbing", "internal/lang/diag"},
 	{
 		"internal/render", "internal/workspace/filename", "internal/lang/syntax", "internal/lang/constraint",
 		"internal/lang/platform",
@@ -26,84 +22,70 @@ var flow = [][]string{
 	{"internal/workspace", "internal/lang/eval"},
 	{"lockfile"},
 	{"internal/lang", "selections", "report", "internal/remote/release"},
-	{"internal/policy"},
-	{"internal/graph", "internal/config", "internal/remote"},
-	{"internal/facts", "internal/checkout", "modules"},
+	{"modules", "internal/policy", "internal/remote"},
+	{"internal/config"},
+	{"internal/facts"},
 	{"internal/discover", "internal/probe", "internal/rules"},
 	{"internal/gather", "internal/judge"},
 	{"internal/baseline"},
 	{"internal/command", "audit"},
-	{"cmd"},
+	{"internal/cli"},
+	{"cmd", "internal/enginetest", "internal/benchmarks"},
 }
 
 // pure lists the packages that work on values alone.
 var pure = []string{"internal/policy", "internal/facts", "internal/rules", "internal/judge"}
 
-// reachOut lists the packages that lead to the disk, the network or another program.
-var reachOut = []string{
-	"os", "net", "io/fs", "io/ioutil", "syscall", "internal/remote/web", "internal/remote/git",
-	"internal/remote/registry", "internal/remote/download",
-	"internal/remote/cliconfig", "internal/plumbing/cache", "internal/plumbing/process", "internal/plumbing/safewrite",
+// imports is what go list says of one package. Packages of this module are named from its top.
+type imports struct {
+	direct, all []string
 }
 
-func within(folder, pkg string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") }
+func listPackages(t *testing.T) map[string]imports {
+	const format = `{{.ImportPath}}|{{join .Imports " "}}|{{join .Deps " "}}`
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", format, module+"...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	packages := map[string]imports{}
+	for line := range strings.Lines(strings.ReplaceAll(string(out), module, "")) {
+		fields := strings.Split(line, "|")
+		packages[fields[0]] = imports{strings.Fields(fields[1]), strings.Fields(fields[2])}
+	}
+	return packages
+}
 
-// place returns the row of a package, and the name in that row which stands for it. The row is -1 if there is none.
-func place(pkg string) (row int, name string) {
+// rowOf returns the row of a package, and the name in that row which stands for it. The row is -1 if there is none.
+func rowOf(pkg string) (row int, name string) {
 	row = -1
 	for i, names := range flow {
-		for _, candidate := range names {
-			if within(candidate, pkg) && len(candidate) > len(name) {
-				row, name = i, candidate
+		for _, folder := range names {
+			if strings.HasPrefix(pkg+"/", folder+"/") && len(folder) > len(name) {
+				row, name = i, folder
 			}
 		}
 	}
 	return row, name
 }
 
-// objection returns why one package may not import another, or "". Packages of this module are named from its top.
-func objection(from, to string, own bool) string {
-	fromRow, fromName := place(from)
-	toRow, toName := place(to)
-	switch {
-	case fromRow < 0:
-		return "it has no place in the flow"
-	case slices.Contains(pure, from) && to != "net/url" && slices.ContainsFunc(reachOut, func(folder string) bool {
-		return within(folder, to)
-	}):
-		return "it must do no I/O"
-	case own && toRow >= fromRow && toName != fromName:
-		return "that goes against the flow"
-	}
-	return ""
+// mayImport reports whether the flow lets one package of this module import another.
+func mayImport(from, to string) bool {
+	fromRow, fromName := rowOf(from)
+	toRow, toName := rowOf(to)
+	return toRow >= 0 && (toRow < fromRow || toName == fromName)
 }
 
 func TestImportsFollowTheFlow(t *testing.T) {
-	checked := 0
-	err := fs.WalkDir(os.DirFS(".."), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && name != "." && (entry.Name() == "testdata" || entry.Name()[0] == '.'):
-			return fs.SkipDir
-		case path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go"):
-			return nil
-		}
-		file, err := parser.ParseFile(token.NewFileSet(), "../"+name, nil, parser.ImportsOnly)
-		if err != nil {
-			return err
-		}
-		for _, spec := range file.Imports {
-			to, own := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module)
-			checked++
-			if objection(path.Dir(name), to, own) != "" {
-				t.Errorf("%s imports %s, but %s", name, to, objection(path.Dir(name), to, own))
+	packages := listPackages(t)
+	if !slices.Contains(packages["internal/cli"].direct, "audit") {
+		t.Fatalf("go list was not understood: %v", packages["internal/cli"])
+	}
+	for from, imported := range packages {
+		for _, to := range imported.direct {
+			if _, own := packages[to]; own && !mayImport(from, to) {
+				t.Errorf("%s imports %s, which goes against the flow", from, to)
 			}
 		}
-		return nil
-	})
-	if err != nil || checked == 0 {
-		t.Errorf("%d imports were checked: %v", checked, err)
 	}
 }
 
@@ -111,15 +93,41 @@ func TestTheFlowRefusesWhatItShould(t *testing.T) {
 	for _, wrong := range [][2]string{
 		{"internal/rules", "internal/gather"},
 		{"internal/rules", "internal/discover"},
-		{"internal/lang/tffile", "internal/lang/modlock"},
+		{"internal/lang/tffile", "modules"},
 		{"internal/lang/syntax", "internal/lang/tffile"},
 		{"internal/gather", "internal/command/fix"},
-		{"internal/judge", "internal/remote/web"},
-		{"internal/facts", "os/exec"},
-		{"internal/novel", "fmt"},
+		{"modules", "internal/remote/web"},
+		{"internal/novel", "internal/plumbing/text"},
+		{"internal/cli", "internal/novel"},
 	} {
-		if objection(wrong[0], wrong[1], strings.HasPrefix(wrong[1], "internal/")) == "" {
+		if mayImport(wrong[0], wrong[1]) {
 			t.Errorf("%s may import %s", wrong[0], wrong[1])
+		}
+	}
+}
+
+// Every way to the network leads through the package net, and every way to another program through os/exec.
+func TestRulesReachNoProgramAndNoNetwork(t *testing.T) {
+	packages := listPackages(t)
+	for _, way := range []string{"os/exec", "net"} {
+		if !slices.Contains(packages["internal/gather"].all, way) {
+			t.Fatalf("gather uses %s, so go list was not understood", way)
+		}
+		for _, pkg := range append([]string{"modules"}, pure...) {
+			if all := packages[pkg].all; len(all) == 0 || slices.Contains(all, way) {
+				t.Errorf("%s is gone, or reaches %s: see go list -deps ./%[1]s", pkg, way)
+			}
+		}
+	}
+}
+
+func TestRulesOpenNoFile(t *testing.T) {
+	packages := listPackages(t)
+	for _, pkg := range pure {
+		for _, way := range []string{"os", "io/fs", "io/ioutil", "syscall"} {
+			if slices.Contains(packages[pkg].direct, way) {
+				t.Errorf("%s imports %s", pkg, way)
+			}
 		}
 	}
 }

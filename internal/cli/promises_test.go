@@ -2,11 +2,13 @@ package cli
 
 import (
 	"fmt"
-	"go/ast"
-	"go/parser"
+	"go/importer"
 	"go/token"
 	"go/types"
-	"path/filepath"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,20 +18,21 @@ import (
 	"github.com/lockaudit/lockaudit/internal/rules"
 )
 
-// TestDocsPinWhatIsPromised lists every name that a program may rely on. -update adds to the list, and never removes
-// from it.
+// TestDocsPinWhatIsPromised lists every name that the docs show, and that a program may therefore rely on.
+// -update adds to the list, and never removes from it.
 func TestDocsPinWhatIsPromised(t *testing.T) {
-	promised := slices.Concat(commandNames(), exportedNames(t, "audit", "lockfile", "modules", "report", "selections"))
+	promised := slices.Concat(commandNames(), goNames(t))
 	for _, rule := range rules.All {
 		promised = append(promised, fmt.Sprintf("rule %s %s", rule.Name, rule.Severity))
 	}
+	slices.Sort(promised)
 	checkDoc(t, "../../testdata/promised.txt", func(old string) string {
 		for line := range strings.Lines(old) {
 			if !slices.Contains(promised, strings.TrimSpace(line)) {
 				t.Fatalf("this is released, and has to keep working: %s", line)
 			}
 		}
-		return strings.Join(slices.Sorted(slices.Values(promised)), "\n") + "\n"
+		return strings.Join(slices.Compact(promised), "\n") + "\n"
 	})
 }
 
@@ -41,72 +44,89 @@ func commandNames() (names []string) {
 	return names
 }
 
-func exportedNames(t *testing.T, packages ...string) (names []string) {
-	for _, pkg := range packages {
-		files, err := filepath.Glob(filepath.Join("../..", pkg, "*.go"))
+var (
+	passageEnd    = regexp.MustCompile(`\n\n|\|\n`) // of a paragraph, a block of code or a row of a table
+	codeOnPage    = regexp.MustCompile("(?s)```.*?```|`.*?`")
+	qualifiedName = regexp.MustCompile(`\b(audit|lockfile|modules|report|selections)\.([A-Z]\w*)`)
+	bareName      = regexp.MustCompile(`\b[A-Z]\w*`)
+)
+
+// goNames describes the Go names that docs/go.md shows.
+func goNames(t *testing.T) (lines []string) {
+	page, err := os.ReadFile("../../docs/go.md")
+	must(t, err)
+	packages := importer.ForCompiler(token.NewFileSet(), "gc", openExportData)
+	load := func(name string) *types.Package {
+		pkg, err := packages.Import("github.com/lockaudit/lockaudit/" + name)
 		must(t, err)
-		for _, name := range slices.DeleteFunc(files, func(name string) bool {
-			return strings.HasSuffix(name, "_test.go")
-		}) {
-			file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
-			must(t, err)
-			ast.FileExports(file)
-			ast.Inspect(file, func(node ast.Node) bool {
-				for _, line := range declared(node) {
-					names = append(names, "go "+pkg+"."+line)
-				}
-				_, isFunction := node.(*ast.FuncDecl)
-				return !isFunction
-			})
+		return pkg
+	}
+	for _, passage := range passageEnd.Split(string(page), -1) {
+		code := strings.Join(codeOnPage.FindAllString(passage, -1), " ")
+		members := bareName.FindAllString(qualifiedName.ReplaceAllString(code, ""), -1)
+		for _, match := range qualifiedName.FindAllStringSubmatch(code, -1) {
+			object := load(match[1]).Scope().Lookup(match[2])
+			if object == nil {
+				t.Fatalf("docs/go.md shows %s, which does not exist", match[0])
+			}
+			lines = append(lines, describe(object, members)...)
 		}
 	}
-	return names
+	return append(lines, jsonFields(load("report"))...)
 }
 
-func declared(node ast.Node) (lines []string) {
-	switch node := node.(type) {
-	case *ast.FuncDecl:
-		name := node.Name.Name
-		if node.Recv != nil {
-			name = strings.TrimPrefix(types.ExprString(node.Recv.List[0].Type), "*") + "." + name
+// describe returns a line for an object. For a type, it adds a line for each of members that is its field or method.
+func describe(object types.Object, members []string) []string {
+	pkg := object.Pkg()
+	name := "go " + pkg.Name() + "." + object.Name()
+	if _, isType := object.(*types.TypeName); !isType {
+		return []string{name + " " + publicType(pkg, object.Type())}
+	}
+	lines := []string{name}
+	for _, member := range members {
+		if found, _, _ := types.LookupFieldOrMethod(object.Type(), true, pkg, member); found != nil {
+			lines = append(lines, name+"."+member+" "+publicType(pkg, found.Type()))
 		}
-		if ast.IsExported(name) {
-			lines = append(lines,
-				fmt.Sprintf("%s(%s) (%s)", name, typesOf(node.Type.Params), typesOf(node.Type.Results)))
+	}
+	return lines
+}
+
+// jsonFields returns a line for each field of a package's structs that has a name in JSON.
+func jsonFields(pkg *types.Package) (lines []string) {
+	for _, name := range pkg.Scope().Names() {
+		fields, isStruct := pkg.Scope().Lookup(name).Type().Underlying().(*types.Struct)
+		if !isStruct || !token.IsExported(name) {
+			continue
 		}
-	case *ast.ValueSpec:
-		for _, name := range node.Names {
-			lines = append(lines, name.Name)
-		}
-	case *ast.TypeSpec:
-		fields, isStruct := node.Type.(*ast.StructType)
-		if !isStruct {
-			return []string{node.Name.Name + " " + types.ExprString(node.Type)}
-		}
-		lines = append(lines, node.Name.Name+" struct")
-		for _, field := range fields.Fields.List {
-			for _, name := range field.Names {
-				lines = append(lines,
-					fmt.Sprintf("%s.%s %s%s", node.Name.Name, name.Name, types.ExprString(field.Type), tagOf(field)))
+		for i := range fields.NumFields() {
+			field, tag := fields.Field(i), fields.Tag(i)
+			if strings.HasPrefix(tag, "json:") && tag != `json:"-"` {
+				line := fmt.Sprintf("go %s.%s.%s %s", pkg.Name(), name, field.Name(), publicType(pkg, field.Type()))
+				lines = append(lines, line+" "+tag)
 			}
 		}
 	}
 	return lines
 }
 
-func tagOf(field *ast.Field) string {
-	if field.Tag == nil {
-		return ""
+func openExportData(importPath string) (io.ReadCloser, error) {
+	name, err := exec.Command("go", "list", "-export", "-f", "{{.Export}}", importPath).Output() //nolint:noctx // local
+	if err != nil {
+		return nil, err
 	}
-	return " " + strings.Trim(field.Tag.Value, "`")
+	return os.Open(strings.TrimSpace(string(name)))
 }
 
-func typesOf(list *ast.FieldList) string {
-	var words []string
-	if list != nil {
-		for _, field := range list.List {
-			words = append(words, slices.Repeat([]string{types.ExprString(field.Type)}, max(len(field.Names), 1))...)
+var parameterName = regexp.MustCompile(`([(]|, )\w+ `)
+
+// publicType spells a type as a user of pkg would: with pkg's aliases for internal types, and no names of parameters.
+func publicType(pkg *types.Package, typ types.Type) string {
+	spelled := types.TypeString(typ, (*types.Package).Name)
+	for _, name := range pkg.Scope().Names() {
+		if alias, ok := pkg.Scope().Lookup(name).Type().(*types.Alias); ok && alias.Obj().Exported() {
+			internal := regexp.QuoteMeta(types.TypeString(alias.Rhs(), (*types.Package).Name))
+			spelled = regexp.MustCompile(internal+`\b`).ReplaceAllString(spelled, pkg.Name()+"."+name)
 		}
 	}
-	return strings.Join(words, ", ")
+	return parameterName.ReplaceAllString(spelled, "$1")
 }
