@@ -120,17 +120,12 @@ func platformHashLost(r *facts.Root, e edit) (h Hit, found bool) {
 	return h, h.Message != ""
 }
 
+// platformsOf names the platforms that some of an entry's old hashes were for, as far as a look-up has shown that.
 func platformsOf(e edit, hashes []lockfile.Hash) []string {
 	if e.Release == nil || !e.samePackages() {
 		return nil
 	}
-	var platforms []string
-	for on, p := range e.Release.Packages {
-		if p.In(hashes) {
-			platforms = append(platforms, string(on))
-		}
-	}
-	return text.Distinct(platforms)
+	return text.Strings(e.Release.PlatformsOf(hashes))
 }
 
 // lockDeleted finds a deleted lock file where some modules cannot be seen. The old file is the only

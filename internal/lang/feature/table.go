@@ -64,6 +64,18 @@ var (
 	OCIModules = Since{Never, 0}
 	// ShortBzip2Suffix is that .tbz2 names an archive, and not only .tar.tbz2.
 	ShortBzip2Suffix = Since{11, Never}
+	// LocationInBody is that a module registry's answer is read as JSON, and not only for its X-Terraform-Get header.
+	LocationInBody = Since{Never, 0}
+	// NetrcForProviders is that the download of a provider's zip uses .netrc.
+	NetrcForProviders = Since{0, Never}
+	// UnsignedProviders is that the engine's own registry may serve a provider with no key.
+	UnsignedProviders = Since{Never, 0}
+	// TrustSignatures is that init checks the trust_signature which a registry gives for a key.
+	TrustSignatures = Since{0, Never}
+	// OptionalExpiry is that init refuses an expired signature or key only if the environment asks for that.
+	OptionalExpiry = Since{Never, 0}
+	// TofuConfigPaths is that the CLI config and plugins are also looked for in .tofurc and in the XDG folders.
+	TofuConfigPaths = Since{Never, 0}
 )
 
 // The bugs.

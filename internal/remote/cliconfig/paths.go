@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -55,13 +56,17 @@ func configFiles(engine lockfile.Engine) []string {
 	return names
 }
 
+func hasTofuPaths(engine lockfile.Engine) bool {
+	return feature.Release{Engine: engine}.Has(feature.TofuConfigPaths)
+}
+
 // mainFile returns the path of .terraformrc, or of the file that OpenTofu reads in its place.
 func mainFile(engine lockfile.Engine) string {
 	terraform, tofu := inHome(".terraformrc"), inHome(".tofurc")
 	if runtime.GOOS == "windows" {
 		terraform, tofu = inHome("terraform.rc"), inHome("tofu.rc")
 	}
-	if engine == lockfile.Terraform {
+	if !hasTofuPaths(engine) {
 		return terraform
 	}
 	return firstExisting(tofu, terraform, joinUnlessEmpty(os.Getenv("XDG_CONFIG_HOME"), "opentofu", "tofurc"))
@@ -72,7 +77,7 @@ func configDir(engine lockfile.Engine) string {
 	switch {
 	case runtime.GOOS == "windows":
 		return inHome("terraform.d")
-	case engine == lockfile.OpenTofu:
+	case hasTofuPaths(engine):
 		return firstExisting(inHome(".terraform.d"), joinUnlessEmpty(os.Getenv("XDG_CONFIG_HOME"), "opentofu"))
 	}
 	return inHome(".terraform.d")
@@ -84,7 +89,7 @@ func pluginDirs(engine lockfile.Engine) []string {
 	if runtime.GOOS == "windows" {
 		dirs = []string{inHome("terraform.d", "plugins")}
 	}
-	if engine == lockfile.OpenTofu {
+	if hasTofuPaths(engine) {
 		dirs = append(dirs, joinUnlessEmpty(os.Getenv("XDG_DATA_HOME"), "opentofu", "plugins"))
 	}
 	return dirs

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
@@ -146,7 +147,7 @@ func (d downloadDocument) packages(sums checksums) map[platform.Platform]release
 // zipRequest makes the request for a provider's zip. It carries no token, and only Terraform uses .netrc for it.
 func (c *Client) zipRequest(u *url.URL, what string) web.Request {
 	r := web.Request{URL: u, What: what}
-	if c.Engine == lockfile.Terraform {
+	if c.Has(feature.NetrcForProviders) {
 		return r.WithNetrc()
 	}
 	return r

@@ -10,7 +10,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
-	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // ModuleVersions returns the versions of HOST/NAMESPACE/NAME/SYSTEM as the registry writes them.
@@ -74,9 +73,9 @@ func (c *Client) ModuleLocation(ctx context.Context, address, version string) (L
 		return Location{}, diag.Unanswered.Errorf(web.TellOwner, "%s did not say where %s is", host, r.What)
 	case c.Terragrunt:
 		return Location{Source: reply.Resolve(cmp.Or(header, body.Location))}, nil
-	case c.Engine == lockfile.Terraform && header == "":
+	case !c.Has(feature.LocationInBody) && header == "":
 		return Location{}, unusableLocation("its registry says where it is in a form that only OpenTofu reads")
-	case c.Engine == lockfile.Terraform:
+	case !c.Has(feature.LocationInBody):
 		return Location{Source: reply.Resolve(header)}, nil
 	case reply.Status == http.StatusOK && !isJSON:
 		return Location{}, unusableLocation("its registry says where it is in a form that only Terraform reads")

@@ -65,7 +65,7 @@ func (d direct) signedSums(ctx context.Context, v Version, about downloadDocumen
 // acceptsUnsigned reports whether a provider may be installed unsigned, and its unsigned hashes recorded.
 // OpenTofu allows that for its own registry, which lacks the keys of many providers.
 func (a Asker) acceptsUnsigned(provider lockfile.Address) bool {
-	return a.Engine == lockfile.OpenTofu && provider.Host == a.Engine.Host() &&
+	return a.Has(feature.UnsignedProviders) && provider.Host == a.Engine.Host() &&
 		os.Getenv("OPENTOFU_ENFORCE_GPG_VALIDATION") != "true"
 }
 
@@ -89,7 +89,7 @@ func (a Asker) verifySignature(v Version, keys []signingKey, sums, signature []b
 		}
 		switch {
 		case err != nil:
-		case a.Engine == lockfile.Terraform && !key.mayBeTrusted(signer):
+		case a.Has(feature.TrustSignatures) && !key.mayBeTrusted(signer):
 			return untrustedError("the key that signed %s has a trust_signature that HashiCorp has not made, "+
 				"and Terraform refuses it for that", v)
 		default:
@@ -109,7 +109,7 @@ func (a Asker) refuseExpired(v Version, expiry error) (_ *diag.Diagnostic, refus
 		what = "the key that signed"
 	}
 	switch {
-	case a.Engine == lockfile.OpenTofu:
+	case a.Has(feature.OptionalExpiry):
 		d := diag.Uninstallable.Errorf("move to a version that is signed anew, or unset "+strict,
 			"%s %s has expired, and %s is set", what, v, strict)
 		return d, os.Getenv(strict) == "true"
