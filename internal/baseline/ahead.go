@@ -24,6 +24,9 @@ func (b *Base) LookAhead(ctx context.Context) (stop func()) {
 		setups := b.now.Setups.All(b.editedRoots())
 		representatives := probe.Representatives(setups)
 		parallel.Each(parallel.Remote, len(setups), func(i int) {
+			if ctx.Err() != nil {
+				return
+			}
 			r := b.now.Graphs.ProbeAndRead(ctx, setups[i], representatives[i], b.now.Engines.Probe)
 			b.lookUp(ctx, b.compare(ctx, r), TouchedEntries)
 		})

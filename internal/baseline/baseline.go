@@ -66,7 +66,7 @@ func (b *Base) Compare(ctx context.Context, roots []*facts.Root) ([]*facts.Root,
 
 // compare is [Base.Compare] for one root.
 func (b *Base) compare(ctx context.Context, resolved *facts.Root) *facts.Root {
-	r := resolved.Clone()
+	r := new(*resolved) // the providers are only read, and need no copy
 	if was, found := b.folders.entryThen(b.folders.nameThen(r.Dir)); found && was.HoldsCode() {
 		setup := withEngineOf(b.then.Setups.Of(was), r.Setup)
 		setup.Reported = r.Reported

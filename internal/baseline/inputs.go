@@ -13,6 +13,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // restoreInput has, for each key of the config file that can lead a root to other code, a function that puts the
@@ -63,8 +64,9 @@ func readingOtherCode(
 	if len(roots) == 0 {
 		return nil, nil
 	}
-	withEarlier := now.With(gather.Overrides{Discovery: func(s *discover.Settings) { s.Inputs = earlier }})
-	otherwise, err := withEarlier.Reread(ctx, roots)
+	overrides := gather.Overrides{Discovery: func(s *discover.Settings) { s.Inputs = earlier }}
+	sameFiles := now.Patched(workspace.NewPatch()) // a patched gatherer reuses the lock files that are parsed already
+	otherwise, err := sameFiles.With(overrides).Reread(ctx, roots)
 	if err != nil {
 		return nil, err
 	}

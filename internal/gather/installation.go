@@ -41,30 +41,38 @@ func withoutCredentials(location string) string {
 	return address.String()
 }
 
-// setAsideDevBuild reports whether this machine's init takes a provider from a developer's own build, and then gives
-// the root a gap for it. Such an init installs nothing for the provider and needs no lock entry, which says nothing
-// about an init anywhere else.
-func (l *Providers) setAsideDevBuild(r *facts.Root, p *facts.Provider) bool {
+// skipDevOverrides returns those of some providers that this machine's init installs. For each that it takes from a
+// developer's own build instead, the root gets a gap. Such an init needs no lock entry for the provider, which says
+// nothing about an init anywhere else.
+func (l *Providers) skipDevOverrides(r *facts.Root, providers []*facts.Provider) (installed []*facts.Provider) {
 	client, err := l.run.Session.As(registry.Asker{Engine: r.Engine.Name, Version: r.Engine.Version})
 	if err != nil {
-		return false // the look-up reports it
+		return providers // the look-up reports it
 	}
-	setting := client.StandIn(p.Address)
-	if setting == "" {
-		return false
+	for _, p := range providers {
+		if setting := client.StandIn(p.Address); setting != "" {
+			addDevOverrideGap(r, p, setting)
+		} else {
+			installed = append(installed, p)
+		}
 	}
-	skipped := diag.Unanswered.Errorf("run it without "+setting+", as CI does",
+	return installed
+}
+
+// addDevOverrideGap records in a root that a provider was not checked, since a setting names a local build of it.
+func addDevOverrideGap(r *facts.Root, p *facts.Provider, setting string) {
+	hint := "run it without " + setting + ", as CI does"
+	skipped := diag.Unanswered.Errorf(hint,
 		"%s, which init does not install here, since %s names a build of it", p.Address.Short(r.Engine.Name), setting)
 	if p.Entry != nil {
 		p.Published = &facts.Published{LookupError: skipped}
-		return true
+		return
 	}
 	// The rules would ask for a lock entry, so the provider leaves the root. The graph may be shared, and is copied.
-	graph, first := *r.Graph, p.Requirements[0]
+	graph := *r.Graph
 	graph.Gaps = slices.Clip(graph.Gaps)
-	gap := diag.Gap{Kind: diag.NotFetched, Pos: first.Pos, Reason: skipped.Message, Hint: skipped.Hint}
-	graph.AddGap(first.Module, gap)
+	first := p.Requirements[0]
+	graph.AddGap(first.Module, diag.Gap{Kind: diag.NotFetched, Pos: first.Pos, Reason: skipped.Message, Hint: hint})
 	r.Graph = &graph
 	r.Providers = slices.DeleteFunc(r.Providers, func(other *facts.Provider) bool { return other == p })
-	return true
 }

@@ -1,7 +1,6 @@
 package gather
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -32,26 +31,7 @@ const (
 // LookUp returns a root with what registries say of its providers. Offline, that is what they said in an earlier run.
 func (l *Providers) LookUp(ctx context.Context, r *facts.Root, depth Depth) *facts.Root {
 	r = r.Clone()
-	l.addMirrors(r)
-	switch {
-	case !l.run.opts.Online:
-		l.addCachedReleases(r.Providers)
-		return r
-	case r.Library && depth == Hashes:
-		return r // a library has no lock, so no rule asks what is published for it
-	}
-	wanted := slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool {
-		return isUnneeded(p) && r.Whole() || l.graphs.vetter.Source(r, p.Address) != nil
-	})
-	if depth == Hashes {
-		wanted = slices.DeleteFunc(wanted, func(p *facts.Provider) bool { return l.setAsideDevBuild(r, p) })
-	}
-	parallel.Each(parallel.Remote, len(wanted), func(i int) {
-		wanted[i].Published, wanted[i].Release = l.lookUpProvider(ctx, r, wanted[i], depth)
-	})
-	if depth == Hashes {
-		r.WaysOut = l.graphs.waysOut(ctx, r)
-	}
+	l.fillIn(ctx, r, depth)
 	return r
 }
 
@@ -59,14 +39,37 @@ func (l *Providers) LookUp(ctx context.Context, r *facts.Root, depth Depth) *fac
 func (l *Providers) LookUpSome(ctx context.Context, r *facts.Root, wanted func(*facts.Provider) bool) *facts.Root {
 	r = r.Clone()
 	l.addCachedReleases(slices.DeleteFunc(slices.Clone(r.Providers), wanted))
-	some := *r
+
+	some := *r // it shares the providers with r, which so gets the answers
 	some.Providers = slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool { return !wanted(p) })
-	lookedUp := l.LookUp(ctx, &some, Hashes)
-	for i, p := range r.Providers {
-		r.Providers[i] = cmp.Or(lookedUp.Provider(p.Address), p)
-	}
-	r.WaysOut = lookedUp.WaysOut
+	l.fillIn(ctx, &some, Hashes)
+	r.WaysOut = some.WaysOut
 	return r
+}
+
+// fillIn writes what registries say into a root and its providers, which must be the caller's own copies.
+// It asks nothing about a lock entry that is sure to be unused, or about a provider that the policy forbids.
+func (l *Providers) fillIn(ctx context.Context, r *facts.Root, depth Depth) {
+	l.addMirrors(r)
+	if !l.run.opts.Online {
+		l.addCachedReleases(r.Providers)
+		return
+	}
+	if r.Library && depth == Hashes {
+		return // a library has no lock, so no rule asks what is published for it
+	}
+	wanted := slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool {
+		return isUnneeded(p) && r.Whole() || l.graphs.vetter.Source(r, p.Address) != nil
+	})
+	if depth == Hashes {
+		wanted = l.skipDevOverrides(r, wanted)
+	}
+	parallel.Each(parallel.Remote, len(wanted), func(i int) {
+		wanted[i].Published, wanted[i].Release = l.lookUpProvider(ctx, r, wanted[i], depth)
+	})
+	if depth == Hashes {
+		r.WaysOut = l.graphs.waysOut(ctx, r)
+	}
 }
 
 // Catalog returns the versions and packages of a provider that a root's engine would find.
