@@ -23,7 +23,8 @@ func (b *Base) Affected(ctx context.Context, setups []facts.Setup) ([]facts.Setu
 	}
 	repo := b.repoNow()
 	c := changeOf(b.top, slices.Concat(b.rewind.changed, repo.LinksTo(b.rewind.changed)))
-	callsEdited, readsEdited := repo.CallersOf(editedFolders(b.sides, c)), readersOf(b.sides, c)
+	callsEdited := repo.CallersOf(editedFolders(b.sides, c))
+	readsEdited := readersOfChange(b.sides, c)
 	isAffected, err := gather.Map(ctx, b.now.Run, "changes", setups, func(s facts.Setup) bool {
 		return callsEdited(s.Dir) || readsEdited(s) || b.isRunDifferently(c, s)
 	})
@@ -43,7 +44,7 @@ func editedFolders(s *sides, c *change) []string {
 	edited := make([]bool, len(code))
 	parallel.Each(parallel.Local(), len(code), func(i int) {
 		dir := code[i]
-		edited[i] = c.touches(dir) || differsOutside(c, s.now.Finder.Folder(dir), s.then.Finder.Folder(dir))
+		edited[i] = c.touches(dir) || isChangedFromOutside(c, s.now.Finder.Folder(dir), s.then.Finder.Folder(dir))
 	})
 	dirs := slices.Collect(maps.Keys(c.above))
 	for i, dir := range code {
@@ -54,9 +55,9 @@ func editedFolders(s *sides, c *change) []string {
 	return dirs
 }
 
-// differsOutside reports whether a folder whose own files are unchanged is changed by files elsewhere: it calls other
-// folders, Terragrunt refuses other things in it, or its unit reads a changed file.
-func differsOutside(c *change, now, then *discover.Folder) bool {
+// isChangedFromOutside reports whether a folder whose own files are unchanged is changed by files elsewhere: it calls
+// other folders, Terragrunt finds other errors in it, or its unit reads a changed file.
+func isChangedFromOutside(c *change, now, then *discover.Folder) bool {
 	return !slices.Equal(now.Calls, then.Calls) || !slices.Equal(now.UnitFaults(), then.UnitFaults()) ||
 		slices.ContainsFunc(now.Reads(), c.touches) || slices.ContainsFunc(then.Reads(), c.touches)
 }
@@ -77,9 +78,13 @@ func (b *Base) isRunDifferently(c *change, s facts.Setup) bool {
 		return false
 	}
 	was := b.then.Setups.Of(e)
-	return requestedEngine(s) != requestedEngine(was) || s.Engine.Pinned != was.Engine.Pinned ||
-		(s.Lock.Ignored == nil) != (was.Lock.Ignored == nil) ||
-		c.hasModuleLock && !slices.Equal(b.now.Graphs.Records(s), b.then.Graphs.Records(withEngineOf(was, s)))
+	hasOtherEngine := requestedEngine(s) != requestedEngine(was) || s.Engine.Pinned != was.Engine.Pinned
+	isIgnoredDifferently := (s.Lock.Ignored == nil) != (was.Lock.Ignored == nil)
+	if hasOtherEngine || isIgnoredDifferently {
+		return true
+	}
+	was = withEngineOf(was, s)
+	return c.hasModuleLock && !slices.Equal(b.now.Graphs.LockedCalls(s), b.then.Graphs.LockedCalls(was))
 }
 
 // requestedEngine returns the engine of a root, with the version that its version file asks for.

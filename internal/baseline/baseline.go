@@ -1,4 +1,4 @@
-// Package baseline is the other side of --base: the commit that a change is held against.
+// Package baseline compares the working tree with the commit that --base names. Such a run is called a review.
 //
 // It checks nothing out. The commit is a patch over the working tree, and its roots are gathered like any others.
 // Throughout the package, "now" is the working tree and "then" is the commit.
@@ -16,17 +16,17 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// Base is a commit beside the working tree. Its methods are the steps of a review, and each takes the place of the
-// gatherer's step or follows it.
+// Base is the commit that the working tree is compared with. Its methods are the steps of a review: Choose and LookUp
+// take the place of the gatherer's own, and Affected, Compare and Annotate follow Prepare, Resolve and Facts.
 type Base struct {
 	// Now is the gatherer for the working tree that a review has to use. It keeps the commit's roots among its own,
-	// and holds them to the commit's policy too.
+	// and checks them against the commit's policy too.
 	Now *gather.Gatherer
 
 	*sides
 	revision string
 	folders  *folderHistory
-	keeper   keeper
+	keeper   rootKeeper
 	engines  *ciEngines
 	hashes   hashTracer
 }
@@ -37,8 +37,14 @@ func Open(ctx context.Context, working *gather.Gatherer, revision string) (*Base
 	if err != nil {
 		return nil, fmt.Errorf("--base %s: %w", revision, err)
 	}
+	return newBase(working, s, revision), nil
+}
+
+// newBase makes the two gatherers of a review, and puts them into s. The overrides of each ask the other, which is safe
+// because a gatherer reads nothing while it is made.
+func newBase(working *gather.Gatherer, s *sides, revision string) *Base {
 	folders := newFolderHistory(s)
-	keep := keeper{s, folders}
+	keep := rootKeeper{s, folders}
 	s.now = working.With(gather.Overrides{
 		Discovery: keep.overrideNow,
 		Base:      &vet.Base{Gate: s.gate, Locked: folders.lockEntries},
@@ -52,7 +58,7 @@ func Open(ctx context.Context, working *gather.Gatherer, revision string) (*Base
 		keeper:   keep,
 		engines:  newCIEngines(s),
 		hashes:   newHashTracer(s),
-	}, nil
+	}
 }
 
 // Unchanged reports whether the working tree is the commit itself, so that nothing can be new.
@@ -64,17 +70,18 @@ func (b *Base) Compare(ctx context.Context, roots []*facts.Root) ([]*facts.Root,
 	return gather.Map(ctx, b.now.Run, "base", roots, func(r *facts.Root) *facts.Root { return b.compare(ctx, r) })
 }
 
-// compare is [Base.Compare] for one root.
+// compare returns a copy of one root with its facts from the commit, judged for the engine that CI will run, and with
+// the inputs that it has lost.
 func (b *Base) compare(ctx context.Context, resolved *facts.Root) *facts.Root {
 	r := new(*resolved) // the providers are only read, and need no copy
 	if was, found := b.folders.entryThen(b.folders.nameThen(r.Dir)); found && was.HoldsCode() {
 		setup := withEngineOf(b.then.Setups.Of(was), r.Setup)
 		setup.Reported = r.Reported
 		r.Before = b.then.Graphs.Read(ctx, setup)
-		r.Engine.Told = r.Engine.Told || b.engines.isAnnounced(was, r)
+		r.Engine.Told = r.Engine.Told || b.engines.addsVersionFile(was, r)
 	}
 	if !r.Library {
-		r = b.engines.obey(ctx, r)
+		r = b.engines.withEngineInCI(ctx, r)
 		r.Review.Lost = lostInputs(b.sides, r)
 		r.Review.StrayLock = b.engines.hasStrayLock(r)
 	}
@@ -86,8 +93,8 @@ func (b *Base) compare(ctx context.Context, resolved *facts.Root) *facts.Root {
 	return r
 }
 
-// withEngineOf returns an earlier setup with the present engine's version, where that version comes from outside the
-// repository and so holds for both.
+// withEngineOf returns the commit's setup with the engine's version from the working tree's, if a flag or the binary
+// gave that version. It then comes from outside the repository, and applies to both sides.
 func withEngineOf(then, now facts.Setup) facts.Setup {
 	isFromOutside := now.Engine.Source == facts.FromFlag ||
 		now.Engine.Source == facts.FromBinary && then.Engine.Source == facts.NotKnown
@@ -97,7 +104,7 @@ func withEngineOf(then, now facts.Setup) facts.Setup {
 	return then
 }
 
-// Annotate returns a run with the commit that it is held against, and with what the change does to the settings, the
+// Annotate returns a run with the commit that it is compared with, and with what the change does to the settings, the
 // ignores and the unclaimed lock files. leftOut counts the roots that were not audited. It fails only if ctx ends.
 func (b *Base) Annotate(ctx context.Context, run facts.Run, leftOut int) (*facts.Run, error) {
 	settings := b.gate.Loosenings(b.now.Finder.Repository(b.top).CodeDirs)

@@ -16,9 +16,10 @@ type change struct {
 	above map[string]bool // the folders that hold one of the names, however deep
 
 	hasSettings   bool // a file that applies to the folders below it is among them, such as a version file
-	hasModuleLock bool
+	hasModuleLock bool // a module lock is among them
 }
 
+// changeOf indexes the names that differ in the repository at top.
 func changeOf(top string, names []string) *change {
 	c := &change{top: top, names: map[string]bool{}, above: map[string]bool{}}
 	for _, name := range names {

@@ -11,11 +11,11 @@ import (
 )
 
 // Choose returns the roots and libraries that the options ask for. A path that the change deletes stands for what it
-// was a part of. The answer may be empty, since a CI job passes every changed file, whether or not it belongs to a
-// root.
+// was a part of. The answer may be empty, since a CI job may pass changed files that belong to no root.
 func (b *Base) Choose() ([]discover.Entry, error) { return b.now.Finder.Choose(b.now.Request, b.pick) }
 
-// pick is the [discover.Picker] of a review.
+// pick returns the entries that a path stands for in a review. Beside what [discover.Finder.Pick] finds, those are the
+// roots that the path was a part of before it was deleted or moved.
 func (b *Base) pick(req discover.Request, given string) (discover.Pick, error) {
 	p, err := b.now.Finder.Pick(req, given)
 	switch {
@@ -57,5 +57,5 @@ func (b *Base) callersOfMoved(name string) []discover.Entry {
 	if len(gone) == 0 {
 		return nil
 	}
-	return b.folders.entriesNow(b.repoThen().Reaching(gone))
+	return b.folders.entriesNow(b.repoThen().EntriesReaching(gone))
 }

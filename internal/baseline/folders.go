@@ -56,7 +56,7 @@ func (h *folderHistory) entryThen(dir string) (discover.Entry, bool) {
 		e, err := h.then.Finder.AsRoot(dir)
 		return e, err == nil
 	}
-	if e, plain := h.then.Finder.Folder(dir).PlainRoot(); plain {
+	if e, isCertain := h.then.Finder.Folder(dir).CertainRoot(); isCertain {
 		return e, true // without reading the rest of the commit
 	}
 	e, found := h.entries()[dir]
@@ -69,7 +69,7 @@ func (h *folderHistory) wasRoot(dir string) bool {
 	return found && !e.Library
 }
 
-// entriesNow returns what has become of some entries of the commit.
+// entriesNow returns the working tree's entries for some entries of the commit. It follows those that have moved.
 func (h *folderHistory) entriesNow(was []discover.Entry) []discover.Entry {
 	dirs := map[string]bool{}
 	for _, e := range was {
@@ -81,30 +81,31 @@ func (h *folderHistory) entriesNow(was []discover.Entry) []discover.Entry {
 // emptied returns the folders that have lost their configuration.
 func (h *folderHistory) emptied() (dirs []string) {
 	for _, name := range h.rewind.restored {
-		if dir := path.Dir(name); h.then.Finder.Folder(dir).HoldsCode() && !h.plain.Folder(dir).HoldsCode() {
+		if dir := path.Dir(name); h.then.Finder.Folder(dir).HoldsCode() && !h.withoutBase.Folder(dir).HoldsCode() {
 			dirs = append(dirs, dir)
 		}
 	}
 	return text.Distinct(dirs)
 }
 
-// findMoves pairs the folders that have lost their configuration with those that have gained one.
+// findMoves returns the new name of each folder that the change has moved. It pairs the folders that have lost their
+// configuration with similar ones that have gained one.
 func (h *folderHistory) findMoves() map[string]string {
 	gone := h.emptied()
 	if len(gone) == 0 {
 		return nil
 	}
 	var arrived []string
-	for _, dir := range h.plain.Repository(h.top).Dirs() {
-		if h.rewind.Touches(dir) && h.plain.Folder(dir).HoldsCode() && !h.then.Finder.Folder(dir).HoldsCode() {
+	for _, dir := range h.withoutBase.Repository(h.top).Dirs() {
+		if h.rewind.Touches(dir) && h.withoutBase.Folder(dir).HoldsCode() && !h.then.Finder.Folder(dir).HoldsCode() {
 			arrived = append(arrived, dir)
 		}
 	}
-	return pairUp(h.then.Workspace.Tree, gone, h.now.Workspace.Tree, arrived)
+	return matchMoves(h.then.Workspace.Tree, gone, h.now.Workspace.Tree, arrived)
 }
 
 // lockEntries returns the lock entries of the commit's roots, whose releases are therefore not new to the repository.
-// It leaves out a root that may take a release of any age, such as a canary, since that vouches for nothing.
+// It leaves out a root that may take a release of any age, such as a canary, whose releases may well be new.
 func (h *folderHistory) lockEntries() (entries []lockfile.Entry) {
 	for dir, e := range h.entries() {
 		takesAnyAge := func(i config.Ignore) bool {

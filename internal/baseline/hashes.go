@@ -24,15 +24,18 @@ type hashTracer struct {
 }
 
 func newHashTracer(s *sides) hashTracer {
-	return hashTracer{s, sync.OnceValue(func() hashIndex {
-		index := hashIndex{}
-		for _, dir := range s.repoThen().Dirs() {
-			if s.then.Workspace.Has(dir, filename.Lock) {
-				index.add(s.then.Locks.In(dir).File)
-			}
+	return hashTracer{sides: s, committed: sync.OnceValue(func() hashIndex { return indexCommit(s) })}
+}
+
+// indexCommit returns the index of all the commit's lock files, whether or not they belong to a root.
+func indexCommit(s *sides) hashIndex {
+	index := hashIndex{}
+	for _, dir := range s.repoThen().Dirs() {
+		if s.then.Workspace.Has(dir, filename.Lock) {
+			index.add(s.then.Locks.In(dir).File)
 		}
-		return index
-	})}
+	}
+	return index
 }
 
 // hashIndex leads from each hash in some lock files to entries that have it, one for each release.
@@ -46,15 +49,15 @@ func (index hashIndex) add(file *lockfile.File) {
 	for i := range file.Entries {
 		e := &file.Entries[i]
 		for _, h := range e.Hashes {
-			if !index.hasUnder(h, e) {
+			if !index.hasForRelease(h, e) {
 				index[h] = append(index[h], e)
 			}
 		}
 	}
 }
 
-// hasUnder reports whether the index has a hash under the same release as an entry.
-func (index hashIndex) hasUnder(h lockfile.Hash, e *lockfile.Entry) bool {
+// hasForRelease reports whether the index has a hash under the same release as an entry.
+func (index hashIndex) hasForRelease(h lockfile.Hash, e *lockfile.Entry) bool {
 	return slices.ContainsFunc(index[h], func(other *lockfile.Entry) bool { return facts.SameRelease(e, other) })
 }
 
@@ -63,7 +66,7 @@ func (index hashIndex) hasUnder(h lockfile.Hash, e *lockfile.Entry) bool {
 func (index hashIndex) copiedFrom(e *lockfile.Entry) *lockfile.Entry {
 	for _, h := range e.Hashes {
 		for _, other := range index[h] {
-			if !index.hasUnder(h, e) && len(facts.SharedHashes(e, other)) > 0 && h.Scheme() == lockfile.H1 {
+			if !index.hasForRelease(h, e) && len(facts.SharedHashes(e, other)) > 0 && h.Scheme() == lockfile.H1 {
 				return other
 			}
 		}
@@ -86,16 +89,16 @@ func isUntouched(r *facts.Root, e *lockfile.Entry) bool {
 	})
 }
 
-// trace notes on each provider whose entry the change touches whether its hashes were copied from another release,
-// belong to no package, or cannot be checked.
-func (t hashTracer) trace(ctx context.Context, r *facts.Root) {
+// noteOrigins notes on each provider whose entry the change touches whether its hashes were copied from another
+// release, belong to no package, or cannot be checked.
+func (t hashTracer) noteOrigins(ctx context.Context, r *facts.Root) {
 	for _, p := range r.Providers {
 		if p.Entry == nil || isUntouched(r, p.Entry) {
 			continue
 		}
 		p.HashesCopiedFrom = t.copiedFrom(ctx, r, p.Entry)
 		if p.LookedUp() {
-			isOld := func(h lockfile.Hash) bool { return t.committed().hasUnder(h, p.Entry) }
+			isOld := func(h lockfile.Hash) bool { return t.committed().hasForRelease(h, p.Entry) }
 			added := slices.DeleteFunc(slices.Clone(p.Entry.Hashes), isOld)
 			var err error
 			p.Published.UnknownHashes, err = t.now.Providers.UnknownHashes(ctx, r, p, added)
@@ -115,8 +118,10 @@ func addsUnverified(r *facts.Root, p *facts.Provider) bool {
 			added = slices.DeleteFunc(added, func(h lockfile.Hash) bool { return slices.Contains(was.Hashes, h) })
 		}
 	}
-	return len(added) > 0 &&
-		(rules.Verified(r, p) == "" || len(p.Release.Unexplained(added))+len(p.Release.Foreign(added)) > 0)
+	if len(added) == 0 {
+		return false
+	}
+	return rules.Verified(r, p) == "" || len(p.Release.Unexplained(added)) > 0 || len(p.Release.Foreign(added)) > 0
 }
 
 // copiedFrom returns the entry of another release in the commit that e has taken hashes from, or nil.
@@ -127,9 +132,10 @@ func (t hashTracer) copiedFrom(ctx context.Context, r *facts.Root, e *lockfile.E
 		shared := facts.SharedHashes(e, &was)
 		switch {
 		case len(shared) == 0:
+			continue
 		case facts.SameRelease(e, &was):
 			return nil // whatever is wrong with these hashes is not new
-		case e.Version.LessThan(was.Version) && t.onceHad(ctx, r, e, shared[0]):
+		case e.Version.LessThan(was.Version) && t.wasLockedEarlier(ctx, r, e, shared[0]):
 			return nil // the change undoes an edit of the version alone
 		default:
 			return &before[i]
@@ -138,18 +144,22 @@ func (t hashTracer) copiedFrom(ctx context.Context, r *facts.Root, e *lockfile.E
 	return t.committed().copiedFrom(e)
 }
 
-// onceHad reports whether a hash is under an entry's release in any lock file of the commit, or was so in an earlier
-// revision of the root's own.
-func (t hashTracer) onceHad(ctx context.Context, r *facts.Root, e *lockfile.Entry, h lockfile.Hash) bool {
-	if t.committed().hasUnder(h, e) {
+// wasLockedEarlier reports whether a hash is under an entry's release in any lock file of the commit, or was so in an
+// earlier revision of the root's own.
+func (t hashTracer) wasLockedEarlier(ctx context.Context, r *facts.Root, e *lockfile.Entry, h lockfile.Hash) bool {
+	if t.committed().hasForRelease(h, e) {
 		return true
 	}
-	dir, name := t.now.Workspace.Disk.Path(t.top), workspace.Rel(t.top, r.Before.Lock.Name)
+	dir := t.now.Workspace.Disk.Path(t.top)
+	name := workspace.Rel(t.top, r.Before.Lock.Name)
 	for src := range git.Revisions(ctx, dir, t.commit, name, revisionsToSearch) {
-		if file, _ := lockfile.Parse(lockfile.Name, src); file != nil {
-			if was := file.Entry(e.Provider); was != nil && was.Version == e.Version && slices.Contains(was.Hashes, h) {
-				return true
-			}
+		file, _ := lockfile.Parse(lockfile.Name, src)
+		if file == nil {
+			continue
+		}
+		was := file.Entry(e.Provider)
+		if was != nil && was.Version == e.Version && slices.Contains(was.Hashes, h) {
+			return true
 		}
 	}
 	return false

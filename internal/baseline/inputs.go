@@ -32,9 +32,9 @@ var restoreInput = map[string]func(now, then pipeline.Inputs) pipeline.Inputs{
 	},
 }
 
-// inputLoosenings returns a loosening where a new env or var_files leads roots to other code than the earlier setting
-// would, since a change could steer round a break in that way. A setting that only closes a gap is none.
-// It fails only if ctx ends.
+// inputLoosenings returns a loosening for env or var_files if its new value makes some root read other code than the
+// earlier value would. A change could hide a broken module in that way. A setting that only closes a gap does not
+// count. It fails only if ctx ends.
 func inputLoosenings(ctx context.Context, s *sides, roots []*facts.Root) (found []config.Loosening, _ error) {
 	for _, key := range slices.Sorted(maps.Keys(restoreInput)) {
 		earlier := func(dir string) pipeline.Inputs {
@@ -52,8 +52,8 @@ func inputLoosenings(ctx context.Context, s *sides, roots []*facts.Root) (found 
 	return found, nil
 }
 
-// readingOtherCode returns the paths of the roots that would read other code with earlier inputs, where that code can
-// be seen in full.
+// readingOtherCode returns the paths of the roots that would have other calls or requirements with earlier inputs.
+// It leaves out a root whose graph has gaps both with those inputs and in the commit.
 func readingOtherCode(
 	ctx context.Context, now *gather.Gatherer, roots []*facts.Root, earlier func(dir string) pipeline.Inputs,
 ) (paths []string, _ error) {
@@ -71,7 +71,8 @@ func readingOtherCode(
 		return nil, err
 	}
 	for i, r := range roots {
-		if (otherwise[i].Whole() || r.Before.Whole()) && !slices.Equal(dependenciesOf(r), dependenciesOf(otherwise[i])) {
+		wasWhole := otherwise[i].Whole() || r.Before.Whole()
+		if wasWhole && !slices.Equal(dependenciesOf(r), dependenciesOf(otherwise[i])) {
 			paths = append(paths, r.Path())
 		}
 	}

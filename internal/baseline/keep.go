@@ -13,19 +13,19 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
-// keeper makes discovery keep the commit's roots and committed files. Without it, a change could take a root out of the
-// audit while it breaks that root.
-type keeper struct {
+// rootKeeper makes discovery keep the commit's roots and committed files. Without it, a change could take a root out of
+// the audit while it breaks that root.
+type rootKeeper struct {
 	*sides
 	folders *folderHistory
 }
 
-// overrideThen has the commit exclude only what both config files exclude.
-func (k keeper) overrideThen(s *discover.Settings) { s.Excludes = k.gate.Excludes }
+// overrideThen edits the settings of discovery for the commit, so that it excludes only what both config files do.
+func (k rootKeeper) overrideThen(s *discover.Settings) { s.Excludes = k.gate.Excludes }
 
-// overrideNow does the same for the working tree, and also keeps there the commit's roots, committed files and private
-// files.
-func (k keeper) overrideNow(s *discover.Settings) {
+// overrideNow edits the settings of discovery for the working tree. The change can then not exclude a root, make a
+// library of it, replace a committed file with a stand-in, or make a private file public.
+func (k rootKeeper) overrideNow(s *discover.Settings) {
 	s.Excludes = k.excludes
 	s.Role = k.role
 	s.WasPrivate = func(file string) bool { return k.then.Finder.IsPrivate(file) }
@@ -33,55 +33,56 @@ func (k keeper) overrideNow(s *discover.Settings) {
 	s.Inputs = func(dir string) pipeline.Inputs { return k.withoutMaskingStandIns(dir, configured(dir)) }
 }
 
-func (k keeper) excludes(dir string) bool { return k.gate.Excludes(dir) && !k.isMovedRoot(dir) }
+// excludes reports whether both config files exclude a folder, and it is not a root that the change has moved there.
+func (k rootKeeper) excludes(dir string) bool { return k.gate.Excludes(dir) && !k.isMovedRoot(dir) }
 
 // isMovedRoot reports whether the commit audits a folder as a root under another name.
 // A move into a place that the config file silences must hide no more than a new setting does.
-func (k keeper) isMovedRoot(dir string) bool {
+func (k rootKeeper) isMovedRoot(dir string) bool {
 	from, moved := k.folders.movedFrom()[dir]
 	return moved && !k.gate.Excludes(from) && k.folders.wasRoot(from)
 }
 
 // role returns the role that a folder is given in a review: the one that the config files agree on, or else that of a
 // root if it was one and has not become a part of other roots. It returns "" to leave the folder to discovery.
-func (k keeper) role(dir string) pipeline.Role {
+func (k rootKeeper) role(dir string) pipeline.Role {
 	stated := k.gate.Role(dir, k.folders.nameThen)
 	if stated == pipeline.Root || stated == pipeline.Library && !k.isMovedRoot(dir) {
 		return stated
 	}
 	was := k.folders.nameThen(dir)
 	wasRoot := k.then.Finder.Folder(was).MayBeRoot() && k.folders.wasRoot(was)
-	if wasRoot && !k.plain.Repository(dir).IsPartOfOtherRoots(dir) {
+	if wasRoot && !k.withoutBase.Repository(dir).IsPartOfOtherRoots(dir) {
 		return pipeline.Root
 	}
 	return ""
 }
 
-// isKept reports whether a root is in the audit only because of the keeper.
-func (k keeper) isKept(s facts.Setup) bool {
+// isKept reports whether a root is audited only because the commit has it, and a run without --base would miss it.
+func (k rootKeeper) isKept(s facts.Setup) bool {
 	if s.Library || len(k.now.Request.Roots) > 0 {
 		return false
 	}
-	if _, plain := k.now.Finder.Folder(s.Dir).PlainRoot(); plain || s.Kind == facts.TerragruntUnit {
+	if _, isCertain := k.now.Finder.Folder(s.Dir).CertainRoot(); isCertain || s.Kind == facts.TerragruntUnit {
 		// This needs no reading of the rest of the repository.
 		return k.gate.Now.Excludes(s.Dir) || k.gate.Now.For(s.Dir).Role == pipeline.Library
 	}
-	return !k.plain.Repository(s.Dir).HasRoot(s.Dir) && k.now.Finder.Repository(s.Dir).HasRoot(s.Dir)
+	return !k.withoutBase.Repository(s.Dir).HasRoot(s.Dir) && k.now.Finder.Repository(s.Dir).HasRoot(s.Dir)
 }
 
 // masks reports whether the change brings a stand-in that would take the place of a committed file in dir.
-func (k keeper) masks(dir, name, standIn string) bool {
+func (k rootKeeper) masks(dir, name, standIn string) bool {
 	if k.gate.Then.For(dir).StandIns[name] != "" || k.gate.Then.For(k.folders.nameThen(dir)).StandIns[name] != "" {
 		return false
 	}
 	file := path.Join(dir, name)
 	target, err := k.now.Workspace.Real(file)
-	return err == nil && target != standIn && !k.plain.Repository(dir).Ignores(file)
+	return err == nil && target != standIn && !k.withoutBase.Repository(dir).Ignores(file)
 }
 
-// withoutMaskingStandIns takes such stand-ins out of a root's inputs, so that the change is judged by the committed
-// files.
-func (k keeper) withoutMaskingStandIns(dir string, in pipeline.Inputs) pipeline.Inputs {
+// withoutMaskingStandIns returns a root's inputs without the new stand-ins that would take the place of committed
+// files, so that the change is judged by those files.
+func (k rootKeeper) withoutMaskingStandIns(dir string, in pipeline.Inputs) pipeline.Inputs {
 	if len(in.StandIns) == 0 {
 		return in
 	}
@@ -94,7 +95,7 @@ func (k keeper) withoutMaskingStandIns(dir string, in pipeline.Inputs) pipeline.
 }
 
 // standInLoosenings returns a loosening for each name of a committed file that a new stand-in would mask.
-func (k keeper) standInLoosenings(roots []*facts.Root) (found []config.Loosening) {
+func (k rootKeeper) standInLoosenings(roots []*facts.Root) (found []config.Loosening) {
 	maskedIn := map[string][]string{}
 	for _, r := range roots {
 		for name, standIn := range k.gate.Now.For(r.Dir).StandIns {

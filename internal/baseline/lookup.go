@@ -15,7 +15,7 @@ type Scope int
 // The scopes.
 const (
 	AllEntries     Scope = iota
-	TouchedEntries       // of the others, both sides take only what the cache knows
+	TouchedEntries       // those that the change bears on; for the others, both sides take what the cache has
 )
 
 // LookUp returns the roots with what registries say of both sides of each, and with the origin of the hashes that the
@@ -26,28 +26,30 @@ func (b *Base) LookUp(ctx context.Context, roots []*facts.Root, scope Scope) ([]
 	})
 }
 
-// lookUp is [Base.LookUp] for one root.
+// lookUp returns a copy of one root with what registries say of both its sides, and with the origin of its new hashes.
 func (b *Base) lookUp(ctx context.Context, r *facts.Root, scope Scope) *facts.Root {
-	wanted := func(p *facts.Provider) bool { return scope == AllEntries || !asksNothingNew(r, p) }
+	wanted := func(p *facts.Provider) bool { return scope == AllEntries || !needsNoLookUp(r, p) }
 	wantedBefore := func(was *facts.Provider) bool {
 		p := r.Provider(was.Address)
-		return p != nil && wanted(p) && !leftBehind(was, p)
+		return p != nil && wanted(p) && !leavesLockedVersion(was, p)
 	}
 	lookedUp := b.now.Providers.LookUpSome(ctx, r, wanted)
 	if r.Before != nil {
 		lookedUp.Before = b.then.Providers.LookUpSome(ctx, r.Before, wantedBefore)
 	}
-	b.hashes.trace(ctx, lookedUp)
+	b.hashes.noteOrigins(ctx, lookedUp)
 	return lookedUp
 }
 
-// leftBehind reports whether the change moves a provider off its locked version, which is then not worth a download.
-func leftBehind(was, now *facts.Provider) bool {
+// leavesLockedVersion reports whether the change moves a provider off its locked version.
+// The earlier version is then not worth a download.
+func leavesLockedVersion(was, now *facts.Provider) bool {
 	return was.Entry != nil && (now.Entry == nil || now.Entry.Version != was.Entry.Version)
 }
 
-// asksNothingNew reports whether the change asks nothing of a lock entry that was not asked of it before.
-func asksNothingNew(r *facts.Root, p *facts.Provider) bool {
+// needsNoLookUp reports whether a provider needs no look-up, since the change cannot have broken its lock entry.
+// That is so if the entry is untouched, and init installed it before for the same engine and all the same platforms.
+func needsNoLookUp(r *facts.Root, p *facts.Provider) bool {
 	if p.Entry == nil || p.Conflict != nil || !isUntouched(r, p.Entry) {
 		return false
 	}
@@ -55,7 +57,8 @@ func asksNothingNew(r *facts.Root, p *facts.Provider) bool {
 	if was == nil || was.Conflict != nil || r.Before.Stale(was) {
 		return false // init would not have installed it
 	}
-	if wasUnused := len(was.Requirements) == 0 && r.Before.Whole(); wasUnused && len(p.Requirements) > 0 {
+	wasUnused := len(was.Requirements) == 0 && r.Before.Whole()
+	if wasUnused && len(p.Requirements) > 0 {
 		return false
 	}
 	newlyRequired := func(on platform.Platform) bool { return !slices.Contains(r.Before.Platforms, on) }

@@ -11,20 +11,20 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// lostInputs returns what a root could read or evaluate at the base, and now cannot.
+// lostInputs returns what a root could read or evaluate in the commit, and now cannot.
 func lostInputs(s *sides, r *facts.Root) []facts.Loss {
 	lost := lostVarFiles(s, r)
 	if lost == nil { // otherwise the values have gone with the file
 		lost = lostValues(r)
 	}
 	if r.Kind == facts.TerragruntUnit {
-		lost = append(lost, lostByUnit(s, r)...)
+		lost = append(lost, lostUnitFiles(s, r)...)
 	}
 	return lost
 }
 
-// isDeleted reports whether the base has a file that is now missing, and the change does not hand it over to the
-// pipeline. It does that by having git ignore the file.
+// isDeleted reports whether the commit has a file that is now missing. It does not count a file that the change also
+// adds to .gitignore, since that says that the pipeline writes it.
 func isDeleted(s *sides, name string) bool {
 	if _, err := s.then.Workspace.Real(name); err != nil {
 		return false
@@ -56,10 +56,13 @@ func lostVarFiles(s *sides, r *facts.Root) (lost []facts.Loss) {
 	return lost
 }
 
-// lostValues returns the computed sources that had a value at the base, and now depend on a variable that has none.
+// lostValues returns the computed sources that had a value in the commit, and now depend on a variable that has none.
 func lostValues(r *facts.Root) (lost []facts.Loss) {
+	if r.Before == nil {
+		return nil
+	}
 	for _, gap := range r.Graph.Gaps {
-		if !gap.NoValue || r.Before == nil {
+		if !gap.NoValue {
 			continue
 		}
 		isAtGap := func(call *modules.Call) bool {
@@ -78,47 +81,54 @@ func lostValues(r *facts.Root) (lost []facts.Loss) {
 	return lost
 }
 
-// wasComputed reports whether the same call was worked out from variables at the base.
+// wasComputed reports whether the same call was worked out from variables in the commit.
 func wasComputed(before *facts.Root, call *modules.Call) bool {
+	isSameAndComputed := func(was *modules.Call) bool { return was.Name == call.Name && was.Source.Computed() }
 	return slices.ContainsFunc(before.Graph.Modules, func(m *modules.Module) bool {
-		return m.Path() == call.Caller.Path() &&
-			slices.ContainsFunc(m.Calls, func(was *modules.Call) bool {
-				return was.Name == call.Name && was.Source.Computed()
-			})
+		return m.Path() == call.Caller.Path() && slices.ContainsFunc(m.Calls, isSameAndComputed)
 	})
 }
 
-// lostByUnit returns the files that a unit reads, and that are missing because of the change.
-func lostByUnit(s *sides, r *facts.Root) (lost []facts.Loss) {
+// lostUnitFiles returns the files that a unit reads, and that are missing because of the change.
+func lostUnitFiles(s *sides, r *facts.Root) (lost []facts.Loss) {
 	now := s.now.Finder.Unit(r.Dir)
 	var then *terragrunt.Unit
 	if r.Before != nil {
 		then = s.then.Finder.Unit(r.Before.Dir)
 	}
 	for _, missing := range now.Missing {
-		isAlike := func(was terragrunt.MissingFile) bool { return was.Message == missing.Message }
 		loss := facts.Loss{
 			Diagnostic: diag.Diagnostic{Pos: missing.Pos, Message: missing.Message, Hint: terragrunt.RestoreHint},
 		}
 		switch {
 		case slices.ContainsFunc(missing.Names, func(name string) bool { return isDeleted(s, name) }):
-		case missing.Expected || then != nil && slices.ContainsFunc(then.Missing, isAlike):
+			// The change deletes the file itself.
+		case missing.Expected || failedAlike(then, missing):
 			continue
 		case missing.Optional:
-			loss.Hint = "restore that value, or give it a default; if only a file that git ignores has it now, " +
-				"ignore this finding"
-			loss.NeverHad = then == nil ||
-				slices.ContainsFunc(then.Missing, func(was terragrunt.MissingFile) bool { return was.Optional })
+			isOptional := func(was terragrunt.MissingFile) bool { return was.Optional }
+			loss.Hint = optionalFileHint
+			loss.NeverHad = then == nil || slices.ContainsFunc(then.Missing, isOptional)
 		default: // a path that was edited, or a unit that was moved, no longer leads to the file that it did
-			loss.NeverHad = then == nil || !dropsData(then, now)
+			loss.NeverHad = then == nil || !stopsReadingData(then, now)
 		}
 		lost = append(lost, loss)
 	}
 	return lost
 }
 
-// dropsData reports whether a unit has stopped reading some data file.
-func dropsData(then, now *terragrunt.Unit) bool {
+const optionalFileHint = "restore that value, or give it a default; " +
+	"if only a file that git ignores has it now, ignore this finding"
+
+// failedAlike reports whether the commit's unit, which may be nil, failed on a missing file in the same way. Only the
+// message tells the way. It names the function that failed and not the file, so it outlasts a move of the unit.
+func failedAlike(then *terragrunt.Unit, missing terragrunt.MissingFile) bool {
+	isAlike := func(was terragrunt.MissingFile) bool { return was.Message == missing.Message }
+	return then != nil && slices.ContainsFunc(then.Missing, isAlike)
+}
+
+// stopsReadingData reports whether a unit has stopped reading some data file.
+func stopsReadingData(then, now *terragrunt.Unit) bool {
 	reads := now.AllReads()
 	return slices.ContainsFunc(then.AllReads(), func(file string) bool {
 		return filename.IsData(file) && !slices.Contains(reads, file)

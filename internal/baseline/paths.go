@@ -39,12 +39,13 @@ func outsidePaths(src []byte, isJSON bool) (paths []outsidePath) {
 			case *hclsyntax.FunctionCallExpr:
 				name := strings.TrimPrefix(e.Name, "core::")
 				if len(e.Args) > 1 && (name == "fileset" || name == "format") {
-					taken[e.Args[0]], taken[e.Args[1]] = true, name == "fileset"
-					paths = append(paths, asOutsidePath(spell(e))...)
+					taken[e.Args[0]] = true
+					taken[e.Args[1]] = name == "fileset"
+					paths = append(paths, asOutsidePath(pathText(e))...)
 				}
 			case *hclsyntax.TemplateExpr:
 				// Two dots alone are what a validation looks for in a name.
-				if text := spell(e); !taken[e] && text != ".." {
+				if text := pathText(e); !taken[e] && text != ".." {
 					paths = append(paths, asOutsidePath(text)...)
 				}
 			}
@@ -54,7 +55,8 @@ func outsidePaths(src []byte, isJSON bool) (paths []outsidePath) {
 	return paths
 }
 
-// mayHaveOutsidePath spares the parser most files, in which only a module's source has two dots.
+// mayHaveOutsidePath reports whether any line but a module's source has two dots that may be part of a path.
+// That spares the parser most files.
 func mayHaveOutsidePath(src []byte) bool {
 	for line := range bytes.Lines(src) {
 		hasDots := bytes.Contains(line, []byte("../")) || bytes.Contains(line, []byte(`.."`))
@@ -74,7 +76,8 @@ func syntaxTrees(src []byte, isJSON bool) (trees []hclsyntax.Node) {
 		}
 		return trees
 	}
-	decoder, previous := json.NewDecoder(bytes.NewReader(src)), ""
+	decoder := json.NewDecoder(bytes.NewReader(src))
+	previous := ""
 	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
 		text, _ := token.(string)
 		if strings.Contains(text, "..") && previous != "source" {
@@ -87,16 +90,17 @@ func syntaxTrees(src []byte, isJSON bool) (trees []hclsyntax.Node) {
 	return trees
 }
 
-// While a path is spelt out, these stand for the module's folder and for a part that is not known. No name has them.
+// In the text of a path, these stand for the module's folder and for a part that is not known. No name has them.
 const (
 	moduleMark  = "\x01"
 	unknownMark = "\x00"
 )
 
+// globMarks makes the wildcards of a pattern into parts that are not known.
 var globMarks = strings.NewReplacer("*", unknownMark, "?", unknownMark, "[", unknownMark, "{", unknownMark)
 
-// asOutsidePath returns a path that has been spelt out, as far as it is known, if it leads above the folder where it
-// starts.
+// asOutsidePath returns the known beginning of a path from [pathText], if that leads above the folder where it starts.
+// Otherwise it returns nil.
 func asOutsidePath(text string) []outsidePath {
 	text, fromModule := strings.CutPrefix(globMarks.Replace(text), moduleMark+"/")
 	if end := strings.IndexAny(text, unknownMark+moduleMark); end >= 0 {
@@ -108,10 +112,12 @@ func asOutsidePath(text string) []outsidePath {
 	return nil
 }
 
+// pathObjects has the text for each reference that gives a folder.
 var pathObjects = map[string]string{"path.module": moduleMark, "path.root": ".", "path.cwd": "."}
 
-// spell returns as much of a path as its text shows, with marks for the rest.
-func spell(expr hclsyntax.Expression) string {
+// pathText returns the path that an expression gives, without evaluating it. It has moduleMark for the module's folder,
+// and unknownMark for each part that the expression alone does not show.
+func pathText(expr hclsyntax.Expression) string {
 	switch e := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
 		if text, ok := syntax.AsString(e.Val); ok {
@@ -122,28 +128,29 @@ func spell(expr hclsyntax.Expression) string {
 			return text
 		}
 	case *hclsyntax.TemplateWrapExpr:
-		return spell(e.Wrapped)
+		return pathText(e.Wrapped)
 	case *hclsyntax.FunctionCallExpr:
-		return spellCall(e)
+		return pathTextOfCall(e)
 	case *hclsyntax.TemplateExpr:
 		var text strings.Builder
 		for _, part := range e.Parts {
-			text.WriteString(spell(part))
+			text.WriteString(pathText(part))
 		}
 		return text.String()
 	}
 	return unknownMark
 }
 
-// spellCall is [spell] for the functions that build a path from their arguments.
-func spellCall(e *hclsyntax.FunctionCallExpr) string {
-	switch name := strings.TrimPrefix(e.Name, "core::"); {
+// pathTextOfCall is [pathText] for the functions that build a path from their arguments.
+func pathTextOfCall(e *hclsyntax.FunctionCallExpr) string {
+	name := strings.TrimPrefix(e.Name, "core::")
+	switch {
 	case name == "abspath" && len(e.Args) == 1:
-		return spell(e.Args[0])
+		return pathText(e.Args[0])
 	case name == "fileset" && len(e.Args) == 2:
-		return spell(e.Args[0]) + "/" + spell(e.Args[1])
+		return pathText(e.Args[0]) + "/" + pathText(e.Args[1])
 	case name == "format" && len(e.Args) > 1:
-		text := strings.Replace(spell(e.Args[0]), "%s", spell(e.Args[1]), 1)
+		text := strings.Replace(pathText(e.Args[0]), "%s", pathText(e.Args[1]), 1)
 		return strings.ReplaceAll(text, "%", unknownMark)
 	}
 	return unknownMark

@@ -13,16 +13,17 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// readersOf returns a test for whether a root's code reads a changed file from outside its own folders.
+// readersOfChange returns a test for whether a root's code reads a changed file from outside its own folders.
 // The commit's code need not be looked at, since a folder whose code differs is affected anyway.
-func readersOf(s *sides, c *change) func(facts.Setup) bool {
-	repo, files := s.repoNow(), tffile.NewReader(s.now.Workspace.Tree)
+func readersOfChange(s *sides, c *change) func(facts.Setup) bool {
+	repo := s.repoNow()
+	files := tffile.NewReader(s.now.Workspace.Tree)
 	code := repo.CodeDirs()
 	paths := make([][]outsidePath, len(code))
-	parallel.Each(parallel.Local(), len(code), func(i int) { paths[i] = pathsIn(s.now.Finder, files, code[i]) })
+	parallel.Each(parallel.Local(), len(code), func(i int) { paths[i] = outsidePathsIn(s.now.Finder, files, code[i]) })
 
-	var readers []string
-	fromRoot := map[string][]string{} // the folders that read each path
+	var readers []string              // the folders that read a changed file by a path from their own
+	fromRoot := map[string][]string{} // the folders that read each path that starts at the root
 	baseNames := c.baseNames()
 	for i, dir := range code {
 		for _, p := range paths[i] {
@@ -35,7 +36,8 @@ func readersOf(s *sides, c *change) func(facts.Setup) bool {
 			}
 		}
 	}
-	reached, reaching := repo.CallersOf(readers), map[string]func(string) bool{}
+	callsReader := repo.CallersOf(readers)
+	reaching := map[string]func(string) bool{}
 	for name, dirs := range fromRoot {
 		reaching[name] = repo.CallersOf(dirs)
 	}
@@ -46,7 +48,7 @@ func readersOf(s *sides, c *change) func(facts.Setup) bool {
 				return true
 			}
 		}
-		return reached(r.Dir)
+		return callsReader(r.Dir)
 	}
 }
 
@@ -58,8 +60,9 @@ func rootModules(s *sides, r facts.Setup) []string {
 	return []string{r.Dir}
 }
 
-// pathsIn returns the paths that lead up in a folder's code and variables files, and the sources of its mock providers.
-func pathsIn(finder *discover.Finder, files *tffile.Reader, dir string) (paths []outsidePath) {
+// outsidePathsIn returns the paths in a folder's code and variables files that lead out of it,
+// and the sources of its mock providers.
+func outsidePathsIn(finder *discover.Finder, files *tffile.Reader, dir string) (paths []outsidePath) {
 	pipeline := finder.Pipelines.For(dir)
 	list := pipeline.Lister(files.List, dir)
 	for _, ref := range slices.Concat(list(dir, filename.Config), list(dir, filename.Values)) {

@@ -19,7 +19,8 @@ type rewind struct {
 	restored []string // the files of the commit that the working tree has changed or deleted
 }
 
-// add compares the repository at top with a commit. The old files can be read until ctx ends.
+// add extends the patch by all that differs between a commit and the repository at top.
+// The old files can be read until ctx ends.
 func (r *rewind) add(ctx context.Context, top, commit string) error {
 	differences, err := git.Differences(ctx, r.ws.Disk.Path(top), commit)
 	if err != nil {
@@ -39,12 +40,13 @@ func (r *rewind) add(ctx context.Context, top, commit string) error {
 		if d.Type != fs.ModeDir {
 			r.changed = append(r.changed, name)
 		}
-		switch size, held := sizes[d.Object]; {
+		size, isFetched := sizes[d.Object]
+		switch {
 		case d.Object == "":
 			r.Remove(name)
 		case d.Type == fs.ModeDir:
 			r.addSubmodule(ctx, name, d.Object)
-		case !held:
+		case !isFetched:
 			return git.NotFetched(commit)
 		default:
 			r.Put(name, d.Type, size, func() ([]byte, error) { return read(d.Object) })
@@ -57,9 +59,13 @@ func (r *rewind) add(ctx context.Context, top, commit string) error {
 // addSubmodule rewinds a submodule. If its old commit is not at hand it is left empty, so that no fault in it passes
 // for an old one.
 func (r *rewind) addSubmodule(ctx context.Context, dir, commit string) {
-	if !r.ws.Has(dir, filename.GitDir) || r.add(ctx, dir, commit) != nil {
-		r.changed = append(r.changed, dir)
-		r.Remove(dir)
-		r.Put(dir, fs.ModeDir, 0, nil)
+	if r.ws.Has(dir, filename.GitDir) {
+		err := r.add(ctx, dir, commit)
+		if err == nil {
+			return
+		}
 	}
+	r.changed = append(r.changed, dir)
+	r.Remove(dir)
+	r.Put(dir, fs.ModeDir, 0, nil)
 }

@@ -16,16 +16,15 @@ import (
 
 // sides is the two versions of the files that a review compares.
 type sides struct {
-	now, then *gather.Gatherer
-	plain     *discover.Finder // of the working tree, as a run without --base sees it
-	top       string           // of the repository
-	commit    string           // the merge base
-	rewind    *rewind
-	gate      config.Gate // the two config files
+	now, then   *gather.Gatherer
+	withoutBase *discover.Finder // of the working tree, as a run without --base sees it
+	top         string           // of the repository
+	commit      string           // the merge base
+	rewind      *rewind
+	gate        config.Gate // the two config files
 }
 
-// readSides asks git for the merge base, and for how the working tree differs from it. It leaves the two gatherers to
-// [Open], since their settings depend on the comparison.
+// readSides asks git for the merge base, and for how the working tree differs from it.
 func readSides(ctx context.Context, working *gather.Gatherer, revision string) (*sides, error) {
 	ws := working.Workspace
 	top, err := soleRepository(ws, working.Request.Given())
@@ -40,14 +39,22 @@ func readSides(ctx context.Context, working *gather.Gatherer, revision string) (
 	if err := back.add(ctx, top, commit); err != nil {
 		return nil, err
 	}
-	gate := config.Gate{Now: working.Config, Then: working.ConfigIn(ws.With(back.Patch)), Defaults: rules.Defaults()}
-	return &sides{plain: working.Finder, top: top, commit: commit, rewind: back, gate: gate}, nil
+	return newSides(working, top, commit, back), nil
+}
+
+// newSides returns the sides for a commit that is known, with the config file of each. It leaves the two gatherers to
+// [newBase], since their settings depend on the comparison.
+func newSides(working *gather.Gatherer, top, commit string, back *rewind) *sides {
+	configThen := working.ConfigIn(working.Workspace.With(back.Patch))
+	gate := config.Gate{Now: working.Config, Then: configThen, Defaults: rules.Defaults()}
+	return &sides{withoutBase: working.Finder, top: top, commit: commit, rewind: back, gate: gate}
 }
 
 // soleRepository returns the top of the one git repository that holds all the paths. Some may lie in its submodules.
 func soleRepository(ws *workspace.Workspace, paths []string) (top string, err error) {
 	for _, given := range paths {
-		switch here := ws.Top(ws.Nearest(given)); {
+		here := ws.Top(ws.Nearest(given))
+		switch {
 		case !ws.Has(here, filename.GitDir):
 			return "", fmt.Errorf("%s is in no git repository", given)
 		case top == "" || workspace.Within(here, top):
@@ -59,6 +66,8 @@ func soleRepository(ws *workspace.Workspace, paths []string) (top string, err er
 	return top, nil
 }
 
+// repoNow returns the repository as the working tree has it.
 func (s *sides) repoNow() *discover.Repository { return s.now.Finder.Repository(s.top) }
 
+// repoThen returns the repository as the commit has it.
 func (s *sides) repoThen() *discover.Repository { return s.then.Finder.Repository(s.top) }

@@ -22,7 +22,7 @@ import (
 // A Checkout is safe for concurrent use.
 type Checkout struct {
 	Top      string
-	Patterns *gitignore.Matcher // the repository's own, which hold on every machine
+	Patterns *gitignore.Matcher // the repository's own, which apply on every machine
 
 	git      *Git
 	tree     *workspace.Tree
@@ -52,13 +52,19 @@ func (c *Checkout) user() gitignore.User {
 	return gitignore.User{File: file, IgnoreCase: settings.IgnoreCase}
 }
 
-// Ignoring returns the repository's pattern that keeps a file out of git, or nil. It does not look at the file's
-// folder. A file that was added by force, or before the pattern was, is committed whatever the patterns say.
-func (c *Checkout) Ignoring(file string, exists bool) *gitignore.Pattern {
+// IgnoringPattern returns the repository's own pattern that keeps a file out of git, or nil. Patterns for the folders
+// above the file do not count. If the file exists, git is asked too, since one that it tracks is committed whatever the
+// patterns say.
+func (c *Checkout) IgnoringPattern(file string, exists bool) *gitignore.Pattern {
 	if pattern := c.Patterns.Match(file, false); pattern != nil && (!exists || !c.Tracks(file)) {
 		return pattern
 	}
 	return nil
+}
+
+// IgnoresLockIn reports whether the repository's own patterns keep the lock file that a folder has out of git.
+func (c *Checkout) IgnoresLockIn(dir string) bool {
+	return c.IgnoringPattern(path.Join(dir, filename.Lock), true) != nil
 }
 
 // Ignores reports whether a file that is here is kept out of git by any pattern, for the file or for a folder above it.
@@ -69,6 +75,7 @@ func (c *Checkout) IgnoresByName(file string) bool {
 	return c.personal().Match(file, false) != nil && !c.Tracks(file)
 }
 
+// tracked returns the files that git tracks, relative to the top and in order.
 func (c *Checkout) tracked() []string { return c.git.trackedAt(revision{c.Top, c.commit}) }
 
 // Tracks reports whether git tracks a file.
@@ -79,7 +86,8 @@ func (c *Checkout) Tracks(file string) bool {
 
 // TracksCodeIn reports whether git tracks code or a lock file in a folder or below it.
 func (c *Checkout) TracksCodeIn(dir string) bool {
-	tracked, prefix := c.tracked(), workspace.Rel(c.Top, dir)+"/"
+	tracked := c.tracked()
+	prefix := workspace.Rel(c.Top, dir) + "/"
 	first, _ := slices.BinarySearch(tracked, prefix)
 	for _, file := range tracked[first:] {
 		if !strings.HasPrefix(file, prefix) {

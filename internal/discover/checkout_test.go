@@ -53,7 +53,8 @@ func TestWhatGitIgnores(t *testing.T) {
 		"build/made.tf": {true, false, false},
 	} {
 		file, got := path.Join(c.Top, name), want
-		got.atAll, got.byName, got.everywhere = c.Ignores(file), c.IgnoresByName(file), c.Ignoring(file, true) != nil
+		got.atAll, got.byName = c.Ignores(file), c.IgnoresByName(file)
+		got.everywhere = c.IgnoringPattern(file, true) != nil
 		if got != want {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)
 		}

@@ -57,13 +57,15 @@ var errNotFolder = errors.New("--root takes a folder")
 // Choose returns the roots and then the libraries that a request asks for, each in path order.
 func (f *Finder) Choose(req Request, pick Picker) ([]Entry, error) {
 	var chosen []Entry
-	why, mayBeEmpty := "no part of any root or library", false
+	mayBeEmpty := false
+	why := "no part of any root or library"
 	for _, given := range req.Given() {
 		p, err := pick(req, given)
 		if err != nil {
 			return nil, err
 		}
-		chosen, mayBeEmpty = append(chosen, p.Entries...), mayBeEmpty || p.MayBeEmpty
+		chosen = append(chosen, p.Entries...)
+		mayBeEmpty = mayBeEmpty || p.MayBeEmpty
 		if f.excludes(p.Name) || f.ws.IsDir(p.Name) {
 			why = "excluded in the config file"
 		}
@@ -88,34 +90,36 @@ func inOrder(ws *workspace.Workspace, entries []Entry) []Entry {
 	return slices.Compact(entries)
 }
 
-// Pick returns what one path of a request stands for.
-func (f *Finder) Pick(req Request, given string) (p Pick, err error) {
-	p.Name = workspace.Join(f.ws.Dir, given)
+// Pick returns the entries that one path of a request stands for. With --root that is the folder itself, and otherwise
+// what [Finder.Search] finds. The path may also be that of units which a Terragrunt stack has yet to generate.
+func (f *Finder) Pick(req Request, given string) (Pick, error) {
 	if given != "" {
+		p := Pick{Name: workspace.Join(f.ws.Dir, given)}
 		for _, u := range f.units.generatedBelow(p.Name) {
-			p.Entries = append(p.Entries, f.Folder(u.Dir).as(unit))
+			p.Entries = append(p.Entries, f.Folder(u.Dir).entryAs(unit))
 		}
 		if p.Entries != nil {
 			return p, nil
 		}
 	}
-	p.Name, err = f.ws.Resolve(given)
+	name, err := f.ws.Resolve(given)
 	if err != nil {
 		return Pick{Name: "."}, err
 	}
+	var entries []Entry
 	if len(req.Roots) == 0 {
-		p.Entries, err = f.Search(p.Name)
+		entries, err = f.Search(name)
 	} else {
-		p.Entries = make([]Entry, 1)
-		p.Entries[0], err = f.AsRoot(p.Name)
+		entries = make([]Entry, 1)
+		entries[0], err = f.AsRoot(name)
 	}
 	if err != nil {
-		return Pick{Name: p.Name}, fmt.Errorf("%s: %w", given, err)
+		return Pick{Name: name}, fmt.Errorf("%s: %w", given, err)
 	}
-	return p, nil
+	return Pick{Entries: entries, Name: name}, nil
 }
 
-// AsRoot takes a folder for a root, whatever calls it.
+// AsRoot returns a folder as a root, whatever calls it. It fails unless the folder itself has code.
 func (f *Finder) AsRoot(dir string) (Entry, error) {
 	if !f.ws.IsDir(dir) {
 		return Entry{}, errNotFolder
@@ -134,20 +138,20 @@ func (f *Finder) Search(name string) ([]Entry, error) {
 	repo := f.Repository(name)
 	if !f.ws.IsDir(name) {
 		wide := repo.layout()
-		return wide.reaching(wide.ownersOf(name)), nil
+		return wide.entriesReaching(wide.ownersOf(name)), nil
 	}
 	below := repo.scanBelow(name)
 	if i := slices.IndexFunc(below.unreadable, func(dir string) bool { return !f.excludes(dir) }); i >= 0 {
 		return nil, fmt.Errorf("%s cannot be read, and may hold roots: allow it, or exclude it in the config file",
 			f.ws.Show(below.unreadable[i]))
 	}
-	near := layoutOf(repo, below.dirs)
+	near := layoutOf(repo, below.dirs) // it knows only the calls from below name, and wide knows them all
 	if len(near.dirs) == 0 {
 		return nil, ErrNoFiles
 	}
 	// The callers of a module count, even if the module keeps a root of its own below it as an example.
 	isModule := func(entries []Entry) bool {
-		return f.Folder(name).configured && !slices.ContainsFunc(entries, func(e Entry) bool { return e.Dir == name })
+		return f.Folder(name).hasConfig && !slices.ContainsFunc(entries, func(e Entry) bool { return e.Dir == name })
 	}
 	if name == repo.Top || areCertainRoots(near.entries) && !isModule(near.entries) {
 		return near.entries, nil
@@ -161,9 +165,9 @@ func (f *Finder) Search(name string) ([]Entry, error) {
 	})
 	switch {
 	case !slices.ContainsFunc(inside, func(e Entry) bool { return !e.Library }):
-		return wide.reaching(slices.DeleteFunc(slices.Clone(near.dirs), f.excludes)), nil
+		return wide.entriesReaching(slices.DeleteFunc(slices.Clone(near.dirs), f.excludes)), nil
 	case isModule(inside):
-		return append(inside, wide.reaching([]string{name})...), nil
+		return append(inside, wide.entriesReaching([]string{name})...), nil
 	}
 	return inside, nil
 }
@@ -173,8 +177,8 @@ func (f *Finder) Search(name string) ([]Entry, error) {
 func areCertainRoots(entries []Entry) bool {
 	return len(entries) > 0 && !slices.ContainsFunc(entries, func(e Entry) bool {
 		if e.Kind == facts.TerragruntUnit {
-			return !standsAlone(e.unit)
+			return !isSelfContained(e.unit)
 		}
-		return !e.Backend || !e.locked
+		return !e.Backend || !e.hasLock
 	})
 }

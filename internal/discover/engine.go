@@ -34,23 +34,25 @@ func (f *Folder) NamedEngine() lockfile.Engine {
 	return f.unit.Engine
 }
 
-// LeansToTofu reports whether a folder has files that only OpenTofu reads, or a source that names OpenTofu's registry.
-func (f *Finder) LeansToTofu(folder *Folder) bool {
-	atTofu := func(source string) bool {
-		return strings.HasPrefix(strings.ToLower(source), lockfile.OpenTofu.Host()+"/")
+// SuggestsTofu reports whether a folder has files that only OpenTofu reads, or a source that names OpenTofu's registry.
+func (f *Finder) SuggestsTofu(folder *Folder) bool {
+	files := f.loader.Files()
+	isForTofu := func(ref tffile.Ref) bool {
+		return ref.Tofu || slices.ContainsFunc(sourcesIn(files.Read(ref)), namesTofuRegistry)
 	}
+	hasFileForTofu := func(dir string) bool { return slices.ContainsFunc(files.List(dir, filename.Config), isForTofu) }
 	dirs := []string{folder.Dir}
 	if u := folder.unit; u != nil && u.Source != nil {
 		dirs = append(dirs, u.Source.Folders...)
-		if atTofu(u.Source.Written) {
+		if namesTofuRegistry(u.Source.Written) {
 			return true
 		}
 	}
-	return folder.Tofu || slices.ContainsFunc(dirs, func(dir string) bool {
-		return slices.ContainsFunc(f.loader.Files().List(dir, filename.Config), func(ref tffile.Ref) bool {
-			return ref.Tofu || slices.ContainsFunc(sourcesIn(f.loader.Files().Read(ref)), atTofu)
-		})
-	})
+	return folder.Tofu || slices.ContainsFunc(dirs, hasFileForTofu)
+}
+
+func namesTofuRegistry(source string) bool {
+	return strings.HasPrefix(strings.ToLower(source), lockfile.OpenTofu.Host()+"/")
 }
 
 // sourcesIn returns the sources of the providers that a file requires, and those of its module calls.

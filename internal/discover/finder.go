@@ -1,5 +1,5 @@
-// Package discover finds out which folders are roots, libraries and Terragrunt units, and which of them a path stands
-// for.
+// Package discover finds out which folders are roots, libraries and Terragrunt units. A library is a module that
+// nothing in the repository calls. The package also tells which of those a path on the command line stands for.
 //
 // A [Finder] surveys one [Folder] at a time. A [Repository] puts the folders and the calls between them together, and
 // its [Checkout] tells how the working tree differs from the clean checkout that CI has.
@@ -30,8 +30,8 @@ type Finder struct {
 	repositories once.Map[string, *Repository] // by top
 }
 
-// Settings is what discovery is told beside the files. Its functions are called concurrently, and must not ask the same
-// [Finder].
+// Settings is what discovery is told beside the files.
+// Its functions are called concurrently, and must not ask the same [Finder].
 type Settings struct {
 	Git      *Git
 	Commit   string   // what the workspace has been patched back to, or "" for the working tree
@@ -39,7 +39,7 @@ type Settings struct {
 	Excludes func(dir string) bool
 	Role     func(dir string) pipeline.Role // it counts only for a folder that holds code
 	Inputs   func(dir string) pipeline.Inputs
-	StandIns []string // the files that stand in for others, in any root
+	StandIns []string // the files that the config file has in place of those that CI generates, in any root
 	Args     pipeline.InitArgs
 	Getenv   func(name string) (string, bool) // gives TF_VAR_ values and TF_WORKSPACE
 
@@ -47,8 +47,8 @@ type Settings struct {
 	// public by editing .gitignore.
 	WasPrivate func(file string) bool
 
-	Clean    bool // the files are to be seen as a clean checkout has them
-	FewRoots bool // most roots will not be audited, so their files need not be parsed in full
+	Clean       bool // the files are to be seen as a clean checkout has them
+	ParseLazily bool // only the files that may tell what a folder is are parsed, since few roots will be audited
 }
 
 // New returns a finder for a workspace, whose files loader reads.
@@ -69,7 +69,7 @@ func New(ws *workspace.Workspace, loader *modules.Loader, settings Settings) *Fi
 
 func (f *Finder) excludes(dir string) bool { return f.settings.Excludes(dir) }
 
-// Folder returns what one folder shows by itself.
+// Folder returns what can be told of one folder without its callers. It reads each folder only once.
 func (f *Finder) Folder(dir string) *Folder {
 	return f.folders.Get(dir, func() *Folder {
 		folder := f.surveyor.survey(dir, f.ws.Has(dir, filename.Lock))
@@ -78,7 +78,7 @@ func (f *Finder) Folder(dir string) *Folder {
 		} else if !folder.Backend { // with one, it is still a workspace, which is on its way to being a Stack
 			folder.addComponents(f.loader)
 		}
-		folder.addProjects(f.generators.around(dir))
+		folder.addProjects(f.generators.projectsAround(dir))
 		if folder.HoldsCode() {
 			folder.statedRole = f.settings.Role(dir)
 		}
@@ -89,8 +89,8 @@ func (f *Finder) Folder(dir string) *Folder {
 // Unit returns the Terragrunt unit in a folder, or nil.
 func (f *Finder) Unit(dir string) *terragrunt.Unit { return f.units.at(dir) }
 
-// Graph follows the calls of the root in dir, as the program that runs that kind of root would. The graph quotes no
-// private text.
+// Graph follows the calls of the root in dir, as the program that runs that kind of root would.
+// The graph quotes no private text.
 func (f *Finder) Graph(dir string, kind facts.Kind, opts modules.Options) (g *modules.Graph) {
 	opts.Private = f.IsPrivate
 	switch kind {

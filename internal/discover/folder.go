@@ -20,8 +20,8 @@ type Folder struct {
 	tfdir.Survey
 	Dir string
 
-	configured bool             // it has files that an engine reads
-	locked     bool             // it has a lock file
+	hasConfig  bool             // it has files that an engine reads
+	hasLock    bool             // it has a lock file
 	statedRole pipeline.Role    // from the config file, or ""
 	unit       *terragrunt.Unit // nil unless it has a Terragrunt configuration
 	components *modules.Stack   // nil unless it is a Terraform Stack
@@ -47,7 +47,9 @@ func (f *Folder) addUnit(u *terragrunt.Unit) {
 func (f *Folder) addComponents(loader *modules.Loader) {
 	f.components = loader.Stack(f.Dir)
 	if f.components != nil {
-		f.configured, f.testsOnly, f.Providers = true, false, true
+		f.hasConfig = true
+		f.testsOnly = false
+		f.Providers = true
 		f.Calls = append(f.Calls, f.components.Folders()...)
 	}
 }
@@ -57,8 +59,9 @@ func (f *Folder) addComponents(loader *modules.Loader) {
 func (f *Folder) addProjects(around []*generatorProject) {
 	for _, p := range around {
 		switch {
-		case f.HoldsCode() && p.claims(f.Dir, f.locked):
-			f.claimedBy, f.Computed = p, false
+		case f.HoldsCode() && p.claims(f.Dir, f.hasLock):
+			f.claimedBy = p
+			f.Computed = false // no graph is built of a template
 			return
 		case !f.HoldsCode() && p.dir == f.Dir && p.output != "":
 			f.project = p
@@ -68,22 +71,22 @@ func (f *Folder) addProjects(around []*generatorProject) {
 }
 
 // HoldsCode reports whether the folder has a configuration for an engine, or for a tool that makes roots.
-func (f *Folder) HoldsCode() bool { return f.configured || f.unit != nil || f.project != nil }
+func (f *Folder) HoldsCode() bool { return f.hasConfig || f.unit != nil || f.project != nil }
 
 // TestsOnly reports whether the folder's configuration is tests and no other code.
 func (f *Folder) TestsOnly() bool { return f.testsOnly }
 
-// PlainRoot returns the folder as a root, and reports whether it is one whatever calls it. That takes a backend and a
+// CertainRoot returns the folder as a root, and reports whether it is one whatever calls it. That takes a backend and a
 // lock file, and no Terragrunt.
-func (f *Folder) PlainRoot() (Entry, bool) {
-	isPlain := f.Backend && f.locked && f.unit == nil && f.claimedBy == nil && f.statedRole != pipeline.Library
-	return f.as(root), isPlain
+func (f *Folder) CertainRoot() (Entry, bool) {
+	isCertain := f.Backend && f.hasLock && f.unit == nil && f.claimedBy == nil && f.statedRole != pipeline.Library
+	return f.entryAs(root), isCertain
 }
 
 // MayBeRoot reports false for a folder that is no root whatever calls it. For any other folder, only the whole
 // repository can tell.
 func (f *Folder) MayBeRoot() bool {
-	return f.HoldsCode() && (f.Backend || f.locked || f.Providers || f.unit != nil || f.statedRole != "")
+	return f.HoldsCode() && (f.Backend || f.hasLock || f.Providers || f.unit != nil || f.statedRole != "")
 }
 
 // Reads returns the files that Terragrunt reads for the folder's unit, also for its inputs, and the folders that an
@@ -98,8 +101,8 @@ func (f *Folder) Reads() []string {
 	return append(f.unit.AllReads(), f.unit.Source.Guesses...)
 }
 
-// UnitFaults returns what Terragrunt refuses in the folder's unit. That can change although no file that the unit reads
-// does, as when a dependency is deleted.
+// UnitFaults returns the errors at which Terragrunt stops in the folder's unit. They can change although no file that
+// the unit reads does, as when a dependency is deleted.
 func (f *Folder) UnitFaults() []diag.Diagnostic {
 	if f.unit == nil {
 		return nil
@@ -107,8 +110,8 @@ func (f *Folder) UnitFaults() []diag.Diagnostic {
 	return f.unit.Refusals()
 }
 
-// Entry is a folder where an audit starts: a root of some kind, or a library, which nothing calls and no init is run
-// in.
+// Entry is a folder where an audit starts. It is a root of some kind, or else a library:
+// a module that nothing calls, and in which init is not run.
 type Entry struct {
 	*Folder
 	Library bool
@@ -117,12 +120,14 @@ type Entry struct {
 	Engine  lockfile.Engine // the one that the root's own settings name, or ""
 }
 
-// as returns the entry for the folder in a role.
-func (f *Folder) as(r role) Entry {
+// entryAs returns the entry for the folder in a role.
+func (f *Folder) entryAs(r role) Entry {
 	e := Entry{Folder: f, Library: r == library || r == template, DataDir: dataDir(f.Dir)}
 	switch {
 	case r == unit:
-		e.Kind, e.DataDir, e.Engine = facts.TerragruntUnit, dataDir(f.unit.WorkDir()), f.NamedEngine()
+		e.Kind = facts.TerragruntUnit
+		e.DataDir = dataDir(f.unit.WorkDir())
+		e.Engine = f.NamedEngine()
 	case r == template || r == unbuilt || f.project != nil:
 		e.Kind = facts.Template
 	case f.components != nil:
@@ -134,9 +139,9 @@ func (f *Folder) as(r role) Entry {
 // asRoot returns the folder as a root of whichever kind its files make it.
 func (f *Folder) asRoot() Entry {
 	if f.unit != nil {
-		return f.as(unit)
+		return f.entryAs(unit)
 	}
-	return f.as(root)
+	return f.entryAs(root)
 }
 
 // dataDir returns where init keeps its files when it is run in dir.

@@ -22,14 +22,14 @@ type generators struct {
 	projects once.Map[string, []*generatorProject] // by a folder that they hold
 }
 
-// around returns the generators' projects that hold a folder, the nearest first.
-func (g *generators) around(dir string) []*generatorProject {
+// projectsAround returns the generators' projects that hold a folder, the nearest first.
+func (g *generators) projectsAround(dir string) []*generatorProject {
 	return g.projects.Get(dir, func() (projects []*generatorProject) {
 		if p := generatorAt(g.ws.Tree, dir); p != nil {
 			projects = append(projects, p)
 		}
 		if dir != "." && !g.ws.Has(dir, filename.GitDir) {
-			projects = append(projects, g.around(path.Dir(dir))...)
+			projects = append(projects, g.projectsAround(path.Dir(dir))...)
 		}
 		return projects
 	})
@@ -41,7 +41,7 @@ var placeholder = regexp.MustCompile(`\{\{.*\}\}|\{%.*%\}|<%.*%>|#\{[\w.-]+\}#|_
 // placeholderIn returns the first line of a folder that the engine would refuse for a placeholder.
 // A folder with a lock has been through init, so a placeholder there is a real fault.
 func (g *generators) placeholderIn(folder *Folder) (diag.Span, bool) {
-	if folder.locked {
+	if folder.hasLock {
 		return diag.Span{}, false
 	}
 	for _, ref := range g.files.List(folder.Dir, filename.Config) {

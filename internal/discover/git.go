@@ -16,7 +16,7 @@ const timeLimit = 30 * time.Second
 
 // Git asks git each question once in a run, and keeps every failure. It is safe for concurrent use.
 type Git struct {
-	// ctx is that of the run. It is kept here because git is asked on demand,
+	// ctx is that of the run. It is kept here because git is asked only when an answer is needed,
 	// far below any function that takes a context.
 	ctx context.Context
 	ws  *workspace.Workspace
@@ -60,6 +60,7 @@ func (g *Git) trackedAt(at revision) []string {
 	})
 }
 
+// ignoreSettings returns the settings of git that bear on which files it ignores in a repository.
 func (g *Git) ignoreSettings(top string) git.IgnoreSettings {
 	return g.settings.Get(top, func() git.IgnoreSettings { return ask(g, top, git.ReadIgnoreSettings) })
 }
@@ -73,7 +74,8 @@ type AbsentFile struct {
 	Target string
 }
 
-// skippedIn returns the files that git does not keep in the working tree. Someone may have put such a file back.
+// skippedIn returns the code and the lock files that a sparse checkout leaves out, as git's index has it.
+// Someone may have put such a file back.
 func (g *Git) skippedIn(top string) []AbsentFile {
 	return g.skipped.Get(top, func() []AbsentFile {
 		if !git.MaySkip(g.ws, path.Join(top, filename.GitDir)) {

@@ -27,7 +27,7 @@ type layout struct {
 }
 
 type (
-	edges     map[string][]string
+	edges     map[string][]string // from each folder to those that it calls, or to those that call it
 	folderSet map[string]bool
 )
 
@@ -76,6 +76,10 @@ func (l *layout) add(f *Folder) {
 	}
 }
 
+// isCalled reports whether another folder of the layout calls a folder.
+func (l *layout) isCalled(dir string) bool { return len(l.callers[dir]) > 0 }
+
+// addCall records that one folder calls another. A call to the folder itself does not count.
 func (l *layout) addCall(caller, target string) {
 	if caller != target {
 		l.calls[caller] = append(l.calls[caller], target)
@@ -83,10 +87,11 @@ func (l *layout) addCall(caller, target string) {
 	}
 }
 
-// followComputedSources builds the graphs of likely roots whose literal sources do not tell all that they call.
-// It reads them as OpenTofu does, since no engine computes more.
+// followComputedSources adds the calls whose source is an expression. To find them, it builds the graph of each likely
+// root that reaches such a call. It reads them as OpenTofu does, since no engine computes more.
 func (l *layout) followComputedSources() {
-	f, affected := l.finder, folderSet{}
+	f := l.finder
+	affected := folderSet{}
 	for _, dir := range l.dirs {
 		if f.Folder(dir).Computed {
 			l.callers.addReachable(affected, dir)
@@ -94,7 +99,7 @@ func (l *layout) followComputedSources() {
 	}
 	for _, dir := range l.dirs {
 		folder := f.Folder(dir)
-		isModule := len(l.callers[dir]) > 0 && !folder.Backend && folder.statedRole != pipeline.Root
+		isModule := l.isCalled(dir) && !folder.Backend && folder.statedRole != pipeline.Root
 		if !affected[dir] || isModule {
 			continue
 		}
@@ -119,11 +124,11 @@ func (l *layout) findEntries() (entries []Entry) {
 			l.calls.addReachable(reachedByExcluded, dir)
 			return
 		}
-		entries = append(entries, l.finder.Folder(dir).as(r))
+		entries = append(entries, l.finder.Folder(dir).entryAs(r))
 		l.calls.addReachable(reached, dir)
 	}
 	for _, dir := range l.dirs {
-		if r := l.roleOf(dir, len(l.callers[dir]) > 0); r != calledModule {
+		if r := l.roleOf(dir, l.isCalled(dir)); r != calledModule {
 			add(dir, r)
 		}
 	}
@@ -143,8 +148,8 @@ func (l *layout) findEntries() (entries []Entry) {
 	return entries
 }
 
-// reaching returns the entries that are one of the folders, or that call one.
-func (l *layout) reaching(dirs []string) []Entry {
+// entriesReaching returns the entries that are one of the folders, or that call one.
+func (l *layout) entriesReaching(dirs []string) []Entry {
 	callers := l.callers.addReachable(folderSet{}, dirs...)
 	return slices.DeleteFunc(slices.Clone(l.entries), func(e Entry) bool { return !callers[e.Dir] })
 }

@@ -29,21 +29,23 @@ func (f *Finder) OwnLockName(dir string) string {
 	return f.ws.Destination(name)
 }
 
-// WithSharers adds the other roots that use one of the same lock files.
+// WithSharers returns some entries together with every other root that uses one of their lock files.
 func (f *Finder) WithSharers(chosen []Entry) []Entry {
 	locks, dirs, repos := map[string]bool{}, folderSet{}, map[*Repository]bool{}
 	for _, e := range chosen {
-		locks[f.LockName(e.Dir)], dirs[e.Dir], repos[f.Repository(e.Dir)] = true, true, true
+		locks[f.LockName(e.Dir)] = true
+		dirs[e.Dir] = true
+		repos[f.Repository(e.Dir)] = true
 	}
 	shares := func(dir string) bool { return !dirs[dir] && locks[f.LockName(dir)] }
 	all := slices.Clone(chosen)
 	for repo := range repos {
-		// Most repositories share no lock, and the listings alone show that.
-		if slices.ContainsFunc(repo.Dirs(), shares) {
-			for _, e := range repo.Entries() {
-				if !e.Library && shares(e.Dir) {
-					all = append(all, e)
-				}
+		if !slices.ContainsFunc(repo.Dirs(), shares) {
+			continue // most repositories share no lock, and the listings alone show that
+		}
+		for _, e := range repo.Entries() {
+			if !e.Library && shares(e.Dir) {
+				all = append(all, e)
 			}
 		}
 	}

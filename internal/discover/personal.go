@@ -15,7 +15,8 @@ import (
 // It leaves out what a command has to see in any case: lock files, and lockaudit's own files and those that they name.
 // It also leaves out what a pipeline must make for itself too: the folders that git ignores, and a generator's code.
 func (r *Repository) PersonalFiles() []string {
-	f, dirs := r.finder, r.Dirs()
+	f := r.finder
+	dirs := r.Dirs()
 	found := make([][]string, len(dirs))
 	parallel.Each(parallel.Local(), len(dirs), func(i int) {
 		listing, _ := f.ws.List(dirs[i])
@@ -47,7 +48,7 @@ func (c *Checkout) isGenerated(file string, beside workspace.Listing) bool {
 	}
 	isCommitted := func(e workspace.Entry) bool { return filename.IsCode(e.Name) && !c.IgnoresByName(e.Path) }
 	lock := path.Join(path.Dir(file), filename.Lock)
-	return !slices.ContainsFunc(beside, isCommitted) || c.Ignoring(lock, false) != nil
+	return !slices.ContainsFunc(beside, isCommitted) || c.IgnoringPattern(lock, false) != nil
 }
 
 // hidesFromUnit reports whether a unit's expressions must not see a file, since it lies in a folder that git ignores

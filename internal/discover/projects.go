@@ -34,9 +34,12 @@ func (p *generatorProject) claims(dir string, locked bool) bool {
 	return slices.ContainsFunc(p.sources, holds) || !locked && slices.ContainsFunc(p.drafts, holds)
 }
 
+// recognisers has a function for each tool whose projects are known.
+var recognisers = []func(projectFolder) *generatorProject{terraspace, cdktf, copier, backstage, cookiecutter}
+
 // generatorAt returns the project whose top is dir, or nil.
 func generatorAt(t *workspace.Tree, dir string) *generatorProject {
-	for _, recognise := range []func(projectFolder) *generatorProject{terraspace, cdktf, copier, backstage, cookiecutter} {
+	for _, recognise := range recognisers {
 		if p := recognise(projectFolder{t, dir}); p != nil {
 			p.dir = dir
 			return p
@@ -45,8 +48,7 @@ func generatorAt(t *workspace.Tree, dir string) *generatorProject {
 	return nil
 }
 
-// projectFolder is a folder that may be the top of a generator's project. Each function below it recognises one tool
-// there, and returns nil if the tool's marker file is missing.
+// projectFolder is a folder that may be the top of a generator's project.
 type projectFolder struct {
 	tree *workspace.Tree
 	dir  string
@@ -54,8 +56,8 @@ type projectFolder struct {
 
 func (f projectFolder) join(name string) string { return path.Join(f.dir, name) }
 
-// read returns the first of some files that can be read.
-// It asks the disk only about names that the listing makes likely.
+// read returns the name and the content of the first of some files that can be read, or "" and nil.
+// It opens no file that the listing of the folder rules out.
 func (f projectFolder) read(names ...string) (name string, src []byte) {
 	for _, name := range names {
 		if first, _, _ := strings.Cut(name, "/"); f.tree.Has(f.dir, first) {
@@ -67,6 +69,7 @@ func (f projectFolder) read(names ...string) (name string, src []byte) {
 	return "", nil
 }
 
+// terraspace returns the Terraspace project in a folder, which is known by its config/app.rb, or nil.
 func terraspace(f projectFolder) *generatorProject {
 	mark, src := f.read("config/app.rb")
 	if !bytes.Contains(src, []byte("Terraspace")) {
@@ -83,6 +86,7 @@ func terraspace(f projectFolder) *generatorProject {
 	}
 }
 
+// cdktf returns the CDKTF project in a folder, which is known by its cdktf.json, or nil.
 func cdktf(f projectFolder) *generatorProject {
 	mark, src := f.read("cdktf.json")
 	if mark == "" {
@@ -104,6 +108,7 @@ func cdktf(f projectFolder) *generatorProject {
 // A pattern reads this key, since Copier's YAML has tags of its own that a parser would refuse.
 var subdirectory = regexp.MustCompile(`(?m)^_subdirectory:[ \t]*["']?([\w./-]*)`)
 
+// copier returns the Copier template in a folder, which is known by its copier.yml, or nil.
 func copier(f projectFolder) *generatorProject {
 	mark, src := f.read("copier.yml", "copier.yaml")
 	if mark == "" {
@@ -111,11 +116,13 @@ func copier(f projectFolder) *generatorProject {
 	}
 	p := &generatorProject{tool: "Copier", marker: mark, drafts: []string{f.dir}}
 	if match := subdirectory.FindSubmatch(src); match != nil && f.join(string(match[1])) != f.dir {
-		p.sources, p.drafts = []string{f.join(string(match[1]))}, nil
+		p.sources = []string{f.join(string(match[1]))}
+		p.drafts = nil
 	}
 	return p
 }
 
+// backstage returns the Backstage template in a folder, which is known by its template.yaml, or nil.
 func backstage(f projectFolder) *generatorProject {
 	mark, src := f.read("template.yaml", "template.yml")
 	if !bytes.Contains(src, []byte("scaffolder.backstage.io")) {
@@ -124,6 +131,7 @@ func backstage(f projectFolder) *generatorProject {
 	return &generatorProject{tool: "Backstage", marker: mark, drafts: []string{f.dir}}
 }
 
+// cookiecutter returns the folder as a Cookiecutter template if its name has a placeholder, or else nil.
 func cookiecutter(f projectFolder) *generatorProject {
 	if name := path.Base(f.dir); !strings.Contains(name, "{{") || !strings.Contains(name, "}}") {
 		return nil

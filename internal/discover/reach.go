@@ -9,8 +9,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// Reaching returns the roots and libraries that are one of the folders, or that call one.
-func (r *Repository) Reaching(dirs []string) []Entry { return r.layout().reaching(dirs) }
+// EntriesReaching returns the roots and libraries that are one of the folders, or that call one.
+func (r *Repository) EntriesReaching(dirs []string) []Entry { return r.layout().entriesReaching(dirs) }
 
 // CallersOf returns a test for whether a folder is one of some others, or calls one, however indirectly.
 func (r *Repository) CallersOf(dirs []string) func(dir string) bool {
@@ -21,7 +21,8 @@ func (r *Repository) CallersOf(dirs []string) func(dir string) bool {
 // ReadersOf returns a test for whether the folder of an entry may read one of some files. It errs towards yes.
 // It reads the whole repository, unless all the files are lock files.
 func (r *Repository) ReadersOf(files []string) func(dir string) bool {
-	f, edited := r.finder, folderSet{}
+	f := r.finder
+	edited := folderSet{}
 	for _, file := range files {
 		edited[file] = true
 	}
@@ -69,23 +70,30 @@ func (r *Repository) LinksTo(files []string) (links []string) {
 	for _, file := range files {
 		addTarget(file)
 	}
+	leadsToTarget := func(link workspace.Entry) bool {
+		next, _ := ws.ReadLink(link.Path)
+		return targets[ws.RealEntry(link)] || targets[workspace.Join(path.Dir(link.Path), next)]
+	}
 	// A link to a folder makes further names for the links in that folder, so the search repeats until it finds none.
-	for pending, found := linksIn(ws, r.Dirs()), true; found; {
-		found = false
-		pending = slices.DeleteFunc(pending, func(link workspace.Entry) bool {
-			next, _ := ws.ReadLink(link.Path)
-			if !targets[ws.RealEntry(link)] && !targets[workspace.Join(path.Dir(link.Path), next)] {
-				return false
+	pending := linksIn(ws, r.Dirs())
+	for {
+		var others []workspace.Entry
+		for _, link := range pending {
+			if !leadsToTarget(link) {
+				others = append(others, link)
+				continue
 			}
 			addTarget(link.Path)
 			links = append(links, link.Path)
-			found = true
-			return true
-		})
+		}
+		if len(others) == len(pending) {
+			return links
+		}
+		pending = others
 	}
-	return links
 }
 
+// linksIn returns the symbolic links that lie directly in some folders.
 func linksIn(ws *workspace.Workspace, dirs []string) (links []workspace.Entry) {
 	for _, dir := range dirs {
 		listing, _ := ws.List(dir)

@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"path"
 	"slices"
 	"sync"
 
@@ -33,6 +32,7 @@ func (f *Finder) Repository(name string) *Repository {
 	})
 }
 
+// rootsAmong returns the folders of those entries that are not libraries.
 func rootsAmong(entries []Entry) folderSet {
 	roots := folderSet{}
 	for _, e := range entries {
@@ -61,8 +61,8 @@ func (r *Repository) Excluded(keep func(dir string) bool) (entries []Entry) {
 			continue
 		}
 		l := r.layout()
-		if role := l.roleOf(dir, len(l.callers[dir]) > 0); role != calledModule {
-			entries = append(entries, r.finder.Folder(dir).as(role))
+		if role := l.roleOf(dir, l.isCalled(dir)); role != calledModule {
+			entries = append(entries, r.finder.Folder(dir).entryAs(role))
 		}
 	}
 	return entries
@@ -74,12 +74,12 @@ func (r *Repository) LockedModules() (entries []Entry) {
 	l := r.layout()
 	for _, dir := range l.dirs {
 		f := r.finder.Folder(dir)
-		if !f.locked || !f.configured || r.HasRoot(dir) || r.Ignoring(path.Join(dir, filename.Lock), true) != nil {
+		if !f.hasLock || !f.hasConfig || r.HasRoot(dir) || r.IgnoresLockIn(dir) {
 			continue
 		}
-		role := l.roleOf(dir, len(l.callers[dir]) > 0)
+		role := l.roleOf(dir, l.isCalled(dir))
 		if role == calledModule || role == library && f.unit == nil && !r.finder.excludes(dir) {
-			entries = append(entries, f.as(root))
+			entries = append(entries, f.entryAs(root))
 		}
 	}
 	return entries
@@ -91,14 +91,15 @@ func (r *Repository) Everything() []Entry {
 	return slices.Concat(r.Entries(), r.Excluded(func(string) bool { return true }), r.LockedModules())
 }
 
-// Covers reports whether some roots and libraries are all that there are below a folder.
+// Covers reports whether roots includes every root and library below a folder, apart from the excluded ones.
 func (r *Repository) Covers(roots []*facts.Root, dir string) bool {
 	seen := folderSet{}
 	for _, root := range roots {
 		seen[root.Dir] = true
 	}
 	missed := func(name string) bool { return workspace.Within(dir, name) && !seen[name] && !r.finder.excludes(name) }
-	if slices.ContainsFunc(r.Dirs(), func(name string) bool { return missed(name) && r.finder.Folder(name).Backend }) {
+	isMissedRoot := func(name string) bool { return missed(name) && r.finder.Folder(name).Backend }
+	if slices.ContainsFunc(r.Dirs(), isMissedRoot) {
 		return false // without parsing the rest of the repository
 	}
 	return !slices.ContainsFunc(r.Entries(), func(e Entry) bool { return missed(e.Dir) })
@@ -116,5 +117,5 @@ func (r *Repository) IsPartOfOtherRoots(dir string) bool {
 		return l.uses.templates[dir]
 	}
 	isOtherRoot := func(e Entry) bool { return !e.Library && e.Dir != dir }
-	return l.uses.included[dir] || len(l.callers[dir]) > 0 && slices.ContainsFunc(l.reaching([]string{dir}), isOtherRoot)
+	return l.uses.included[dir] || l.isCalled(dir) && slices.ContainsFunc(l.entriesReaching([]string{dir}), isOtherRoot)
 }

@@ -15,15 +15,15 @@ import (
 type role int
 
 const (
-	calledModule role = iota
-	library
+	calledModule role = iota // it is audited only as a part of other folders
+	library                  // a module that is audited by itself, and needs no lock file
 	root
-	unit
+	unit     // a Terragrunt unit
 	template // a library that is a generator's input, and is not read
 	unbuilt  // it stands for roots that a generator has yet to write
 )
 
-// roleOf returns the role of a folder. It takes the config file's word where there is one, and guesses otherwise.
+// roleOf returns the role of a folder. A role in the config file decides, and without one it guesses.
 // A library that something calls is audited as a part of its callers.
 func (l *layout) roleOf(dir string, called bool) role {
 	f := l.finder.Folder(dir)
@@ -38,38 +38,40 @@ func (l *layout) roleOf(dir string, called bool) role {
 		return unbuilt
 	case f.claimedBy != nil && !called:
 		return template
-	case f.statedRole == pipeline.Library && f.configured && !called:
+	case f.statedRole == pipeline.Library && f.hasConfig && !called:
 		return library
 	case f.statedRole == pipeline.Library || f.claimedBy != nil:
 		return calledModule
 	}
 	guess := l.guessRole(f, called)
-	if guess == root {
-		if _, isTemplate := l.finder.generators.placeholderIn(f); isTemplate {
-			return unbuilt
-		}
+	if guess != root {
+		return guess
 	}
-	return guess
+	if _, isTemplate := l.finder.generators.placeholderIn(f); isTemplate {
+		return unbuilt
+	}
+	return root
 }
 
 // guessRole tells a folder's role from its files, its callers and its place in the repository.
 func (l *layout) guessRole(f *Folder, called bool) role {
-	switch dir := f.Dir; {
+	dir := f.Dir
+	switch {
 	case l.uses.templates[dir]:
 		return calledModule
 	case f.unit != nil && !l.isParent(f):
 		return unit
-	case l.uses.guessed[dir] && f.configured && !called:
+	case l.uses.guessed[dir] && f.hasConfig && !called:
 		return library
 	case f.Backend && !l.uses.guessed[dir] && !l.isUnitSource(dir):
 		return root
 	case called && l.isCalledOnlyByExamples(f):
 		return root
-	case called || !f.configured:
+	case called || !f.hasConfig:
 		return calledModule
 	case f.unit != nil:
 		return library // the engine is not run in a Terragrunt parent, even if a stray lock file lies there
-	case f.locked:
+	case f.hasLock:
 		return root
 	case f.Providers && l.liesAmongRoots(f):
 		return root
@@ -87,11 +89,11 @@ func (l *layout) liesAmongRoots(f *Folder) bool {
 // the generator's place.
 func (l *layout) isBuilt(p *generatorProject) bool {
 	return slices.ContainsFunc(l.dirs, func(dir string) bool {
-		return workspace.Within(p.output, dir) && l.finder.Folder(dir).locked
+		return workspace.Within(p.output, dir) && l.finder.Folder(dir).hasLock
 	})
 }
 
-// isUnitSource reports whether a unit is a copy of the folder.
+// isUnitSource reports whether some Terragrunt unit has the folder as its source.
 // Such a module often has an empty backend block for Terragrunt to fill in, which must not make it a root.
 func (l *layout) isUnitSource(dir string) bool {
 	return slices.ContainsFunc(l.callers[dir], func(caller string) bool {
@@ -100,9 +102,10 @@ func (l *layout) isUnitSource(dir string) bool {
 	})
 }
 
-// isParent recognises a terragrunt.hcl that is only there for other units to include.
+// isParent reports whether a folder's terragrunt.hcl is only there for other units to include.
 func (l *layout) isParent(f *Folder) bool {
-	bare, deploys := !f.locked && !f.configured, f.unit.Deploys
+	bare := !f.hasLock && !f.hasConfig
+	deploys := f.unit.Deploys
 	if !bare && deploys {
 		return false
 	}
@@ -112,21 +115,21 @@ func (l *layout) isParent(f *Folder) bool {
 	return l.uses.included[f.Dir] || bare && !deploys && slices.ContainsFunc(l.dirs, isUnitBelow)
 }
 
-// isCalledOnlyByExamples recognises a folder with a committed lock file that only its examples and tests call. Such a
-// folder is a root, since init is run there too.
+// isCalledOnlyByExamples reports whether a folder has a committed lock file, and only its examples and tests call it.
+// Such a folder is a root, since init is run there too.
 func (l *layout) isCalledOnlyByExamples(f *Folder) bool {
 	isRealCaller := func(dir string) bool {
 		caller := l.finder.Folder(dir)
 		return caller.unit != nil || caller.Backend || !passesThrough(workspace.Rel(f.Dir, dir), exampleFolders...)
 	}
-	return f.locked && f.configured && f.unit == nil && !onLibraryPath(l.top, f.Dir) &&
+	return f.hasLock && f.hasConfig && f.unit == nil && !onLibraryPath(l.top, f.Dir) &&
 		!slices.ContainsFunc(l.callers[f.Dir], isRealCaller) &&
-		l.finder.Repository(f.Dir).Ignoring(path.Join(f.Dir, filename.Lock), true) == nil
+		!l.finder.Repository(f.Dir).IgnoresLockIn(f.Dir)
 }
 
-// hasDeployedSibling recognises an environment that is only named like a test, as envs/test is beside envs/dev.
-// A folder next to it has a lock file and calls the same local modules. Where neither calls any, they have the same
-// file names.
+// hasDeployedSibling reports whether a folder next to f has a lock file and calls the same local modules, or where
+// neither calls any, has the same file names. That reveals an environment which is only named like a test, as
+// envs/test is beside envs/dev.
 func (l *layout) hasDeployedSibling(f *Folder) bool {
 	parent := path.Dir(f.Dir)
 	if f.Dir == l.top || onLibraryPath(l.top, parent) {

@@ -33,6 +33,7 @@ func (r *Repository) scanBelow(start string) scan {
 	return scanFrom(r, start)
 }
 
+// scanFrom lists start and the folders below it, apart from those that git ignores or that tools keep for themselves.
 func scanFrom(r *Repository, start string) scan {
 	s := scanner{tree: r.finder.ws.Tree, repo: r, ignores: r.Patterns, seen: folderSet{}}
 	for dir := range workspace.Upward(start, r.Top) {
@@ -59,18 +60,19 @@ func (s *scanner) visit(dir string, ignored bool) {
 	}
 	for _, entry := range listing {
 		name, target := entry.Path, s.tree.RealEntry(entry)
-		if !s.leadsDown(entry, dir, target) || filename.IsSkipped(entry.Name) || name == dataDir(dir) {
+		if !s.isSearchable(entry, dir, target) || filename.IsSkipped(entry.Name) || name == dataDir(dir) {
 			continue
 		}
-		if hidden := ignored || s.ignores.Match(name, true) != nil; !hidden || s.repo.TracksCodeIn(name) {
-			s.visit(target, hidden)
+		isIgnored := ignored || s.ignores.Match(name, true) != nil
+		if !isIgnored || s.repo.TracksCodeIn(name) {
+			s.visit(target, isIgnored)
 		}
 	}
 }
 
-// leadsDown reports whether an entry is a folder to search. A link must not lead out of the repository, or to a folder
-// above it.
-func (s *scanner) leadsDown(entry workspace.Entry, dir, target string) bool {
+// isSearchable reports whether an entry of dir is a folder, or a link to one. target is where it leads.
+// A link counts only if it stays in the repository, and does not lead back up to dir or above it.
+func (s *scanner) isSearchable(entry workspace.Entry, dir, target string) bool {
 	if entry.Type&fs.ModeSymlink == 0 {
 		return entry.Type.IsDir()
 	}

@@ -22,25 +22,26 @@ type surveyor struct {
 // survey returns what the engine's files in a folder show. Tests alone make a configuration only where init has been
 // run on them, since most lie in the tests folder of a module.
 func (s surveyor) survey(dir string, locked bool) *Folder {
-	folder := &Folder{Dir: dir, locked: locked}
+	folder := &Folder{Dir: dir, hasLock: locked}
 	code := s.files.List(dir, filename.Config)
 	if len(code) == 0 && !locked && !s.isStatedRoot(dir) {
 		return folder
 	}
 	tests := modules.Pipeline{Args: s.settings.Args}.Tests(s.files.List, dir)
 	folder.Survey = s.surveyFiles(dir, code, tests)
-	folder.configured = len(code)+len(tests) > 0
+	folder.hasConfig = len(code)+len(tests) > 0
 	folder.testsOnly = len(code) == 0 && len(tests) > 0
 	if len(s.settings.StandIns) > 0 {
-		s.setAsideStandIns(folder, code)
+		s.discountStandIns(folder, code)
 		s.addStandIns(folder)
 	}
 	return folder
 }
 
+// surveyFiles returns whether some files have a backend or a provider block, and which folders they call.
 func (s surveyor) surveyFiles(dir string, code, tests []tffile.Ref) tfdir.Survey {
 	read := s.files.Read
-	if s.settings.FewRoots {
+	if s.settings.ParseLazily {
 		read = s.files.Glance
 	}
 	return tfdir.SurveyFiles(s.tree, read, dir, code, tests)
@@ -55,19 +56,19 @@ func (s surveyor) isStatedRoot(dir string) bool {
 		(has(dir, filename.Values) || has(path.Join(dir, filename.TestDir), filename.Test))
 }
 
-// setAsideStandIns keeps the files that stand in for others from making a root of the folder that they are kept in.
+// discountStandIns keeps the files that stand in for others from making a root of the folder that they are kept in.
 // Files that are kept beside them are likely to be copied too, so only a backend among those counts.
-func (s surveyor) setAsideStandIns(folder *Folder, code []tffile.Ref) {
+func (s surveyor) discountStandIns(folder *Folder, code []tffile.Ref) {
 	isStandIn := func(ref tffile.Ref) bool { return slices.Contains(s.settings.StandIns, path.Join(ref.Dir, ref.Base)) }
 	others := slices.DeleteFunc(slices.Clone(code), isStandIn)
-	if len(others) < len(code) && !folder.locked {
+	if len(others) < len(code) && !folder.hasLock {
 		folder.Backend = s.surveyFiles(folder.Dir, others, nil).Backend
 		folder.Providers = false
 		folder.standInsOnly = len(others) == 0
 	}
 }
 
-// addStandIns counts what the pipeline copies into a folder.
+// addStandIns adds to a folder's survey the code that the config file says CI generates there.
 // A backend among that is no surer a sign of a root than a provider is, since the setting may match modules too.
 func (s surveyor) addStandIns(folder *Folder) {
 	noFiles := func(string, filename.Kind) []tffile.Ref { return nil }
@@ -78,7 +79,8 @@ func (s surveyor) addStandIns(folder *Folder) {
 		return
 	}
 	added := s.surveyFiles(folder.Dir, code, nil)
-	folder.configured, folder.testsOnly = true, false
+	folder.hasConfig = true
+	folder.testsOnly = false
 	folder.Providers = folder.Providers || added.Providers || added.Backend
 	folder.Tofu = folder.Tofu || added.Tofu
 	// Only a root makes those calls, and so its graph has to show them.

@@ -14,8 +14,7 @@ import (
 func (r *Repository) Unclaimed(below string, audited map[string]bool) []facts.Unclaimed {
 	f := r.finder
 	dirs := slices.DeleteFunc(slices.Clone(r.scanBelow(below).dirs), func(dir string) bool {
-		return audited[dir] || !f.ws.Has(dir, filename.Lock) || f.excludes(dir) ||
-			r.Ignoring(path.Join(dir, filename.Lock), true) != nil
+		return audited[dir] || !f.ws.Has(dir, filename.Lock) || f.excludes(dir) || r.IgnoresLockIn(dir)
 	})
 	if len(dirs) == 0 {
 		return nil // without reading the rest of the repository
@@ -33,8 +32,12 @@ func (r *Repository) Unclaimed(below string, audited map[string]bool) []facts.Un
 // claimedLocks returns the lock files that some root reads or may read, and those in folders that the config file
 // excludes or gives a role.
 func (l *layout) claimedLocks() map[string]bool {
-	f, claimed := l.finder, map[string]bool{}
-	claim := func(dir string) { claimed[path.Join(dir, filename.Lock)], claimed[f.LockName(dir)] = true, true }
+	f := l.finder
+	claimed := map[string]bool{}
+	claim := func(dir string) {
+		claimed[path.Join(dir, filename.Lock)] = true
+		claimed[f.LockName(dir)] = true
+	}
 	for _, e := range l.entries {
 		claim(e.Dir)
 	}

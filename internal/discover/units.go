@@ -60,7 +60,8 @@ func localLock(u *terragrunt.Unit) string {
 	return name
 }
 
-// standsAlone reports false for a unit whose paths lead nowhere, as those of a stack's template do until it is copied.
-func standsAlone(u *terragrunt.Unit) bool {
+// isSelfContained reports whether a unit's configuration could be read, and its local source, if it has one, exists.
+// That is not so for a stack's template, whose paths lead nowhere until it is copied.
+func isSelfContained(u *terragrunt.Unit) bool {
 	return !u.IsBlind() && (u.Source == nil || u.Source.Dir == "" || u.Source.Folders != nil)
 }

@@ -16,11 +16,17 @@ type unitUses struct {
 	included  folderSet // folders whose terragrunt.hcl a unit includes
 	guessed   folderSet // folders that a unit's unknown source may stand for
 	templates folderSet // folders that a stack copies units from, or that hold snippets
-	snippets  folderSet // folders with files that generate blocks read
+	snippets  folderSet // folders of snippets: .tf files that a unit's generate block copies
 }
 
 func newUnitUses(f *Finder) unitUses {
-	return unitUses{finder: f, included: folderSet{}, guessed: folderSet{}, templates: folderSet{}, snippets: folderSet{}}
+	return unitUses{
+		finder:    f,
+		included:  folderSet{},
+		guessed:   folderSet{},
+		templates: folderSet{},
+		snippets:  folderSet{},
+	}
 }
 
 // addUnit records the folders that one unit includes, reads from, or may take its source from.
@@ -33,10 +39,10 @@ func (uses unitUses) addUnit(u *terragrunt.Unit) {
 			uses.guessed[guess] = true
 		}
 	}
-	if own := uses.finder.Folder(u.Dir); u.Template && !own.locked {
+	if own := uses.finder.Folder(u.Dir); u.Template && !own.hasLock {
 		uses.templates[u.Dir] = true
 		for _, called := range own.Calls {
-			uses.guessed[called] = uses.guessed[called] || !uses.finder.Folder(called).locked
+			uses.guessed[called] = uses.guessed[called] || !uses.finder.Folder(called).hasLock
 		}
 	}
 	for _, file := range u.Reads {
@@ -55,7 +61,7 @@ func (uses unitUses) addRead(dir, name string) {
 			uses.templates[dir], uses.snippets[dir] = true, true
 		}
 	case name == filename.Unit:
-		if f := uses.finder.Folder(dir); f.unit != nil && !f.unit.Deploys && !f.configured {
+		if f := uses.finder.Folder(dir); f.unit != nil && !f.unit.Deploys && !f.hasConfig {
 			uses.included[dir] = true
 		}
 	}
@@ -64,19 +70,20 @@ func (uses unitUses) addRead(dir, name string) {
 // isSnippet reports whether a file of code is kept only for units to read. It is not if the units borrow it from a real
 // root, which has a lock file, or a backend in another file.
 func (uses unitUses) isSnippet(f *Folder, name string) bool {
-	if f.Backend && !f.locked && f.unit == nil {
+	if f.Backend && !f.hasLock && f.unit == nil {
 		src, _ := uses.finder.ws.Read(path.Join(f.Dir, name)) // the unit has read it before
 		return bytes.Contains(src, []byte("backend"))
 	}
-	return !f.locked && f.unit == nil
+	return !f.hasLock && f.unit == nil
 }
 
 // addStacks records the templates that the stacks and scaffolds among some folders copy. It returns the units that the
 // stacks would generate, leaving out those of a stack that is a template itself.
 func (uses unitUses) addStacks(scanned []string) (generated []*terragrunt.Unit) {
-	reader, copied := uses.finder.units.reader, folderSet{}
+	reader := uses.finder.units.reader
+	copied := folderSet{}
 	for _, dir := range scanned {
-		if f := uses.finder.Folder(dir); f.configured && !f.locked && reader.IsScaffold(dir) {
+		if f := uses.finder.Folder(dir); f.hasConfig && !f.hasLock && reader.IsScaffold(dir) {
 			uses.templates[dir] = true
 		}
 		if stack := reader.Stack(dir); stack != nil {
@@ -93,13 +100,13 @@ func (uses unitUses) addStacks(scanned []string) (generated []*terragrunt.Unit) 
 	return generated
 }
 
-// isAmongSnippets recognises a snippet that no unit reads today. It lies beside folders of snippets that are read, and
-// none of the folders of code around them has a unit or a lock file.
+// isAmongSnippets reports whether a folder lies beside folders of snippets, with no unit or lock file below their
+// common parent. It is then likely to be a snippet too, although no unit reads it.
 func (uses unitUses) isAmongSnippets(dir string, codeDirs []string) bool {
 	parent := path.Dir(dir)
 	isDeployed := func(other string) bool {
 		f := uses.finder.Folder(other)
-		return workspace.Within(parent, other) && (f.unit != nil || f.locked)
+		return workspace.Within(parent, other) && (f.unit != nil || f.hasLock)
 	}
 	for snippet := range uses.snippets {
 		if path.Dir(snippet) == parent {

@@ -27,9 +27,9 @@ type backends struct {
 	pipelines discover.Pipelines
 }
 
-// programAt describes a root's engine as it would ask a registry at some host. The generic host stands for that of the
-// root's backend.
-func (b backends) programAt(s facts.Setup, host string) registry.Asker {
+// askerAt returns the engine and version with which a root asks the registry at a host. For localterraform.com it
+// adds the host of the root's backend, which that name stands for.
+func (b backends) askerAt(s facts.Setup, host string) registry.Asker {
 	program := registry.Asker{Engine: s.Engine.Name, Version: s.Engine.Version}
 	if host != registry.GenericHost {
 		return program
@@ -84,6 +84,7 @@ func backendIn(name string, src []byte, isJSON bool) *hcl.Block {
 	return nil
 }
 
+// blocksIn returns the blocks of some types in a body, and ignores all else in it.
 func blocksIn(body hcl.Body, wanted ...hcl.BlockHeaderSchema) hcl.Blocks {
 	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: wanted})
 	return content.Blocks
@@ -94,7 +95,8 @@ func hostOf(backend *hcl.Block) string {
 	content, _, _ := backend.Body.PartialContent(&hcl.BodySchema{
 		Attributes: []hcl.AttributeSchema{{Name: "hostname"}, {Name: "organization"}},
 	})
-	switch hostname := content.Attributes["hostname"]; {
+	hostname := content.Attributes["hostname"]
+	switch {
 	case backend.Type == "backend" && backend.Labels[0] != "remote":
 		return ""
 	case hostname != nil:

@@ -20,10 +20,11 @@ type cleanCheckout struct {
 	personal map[string][]string // the files that only the working tree has, by folder
 }
 
-// Clean returns a gatherer for a clean checkout of the working tree. CI has that, so a command that writes goes by it.
-// It has none of the files that git ignores, and takes no TF_VAR_ value from the shell.
+// Clean returns a gatherer that sees the working tree as CI does: without the files that git ignores, and without the
+// shell's TF_VAR_ values. Commands that write use it, so that what they write is right for everyone.
 func (g *Gatherer) Clean() *Gatherer {
-	clean, patch := &cleanCheckout{working: g, personal: map[string][]string{}}, workspace.NewPatch()
+	clean := &cleanCheckout{working: g, personal: map[string][]string{}}
+	patch := workspace.NewPatch()
 	for _, top := range g.Request.Tops(g.Workspace) {
 		for _, file := range g.Finder.Repository(top).PersonalFiles() {
 			patch.Remove(file)
@@ -96,6 +97,7 @@ func computesSources(graph *modules.Graph) bool {
 	})
 }
 
+// isVariable reports whether a name or an entry of the environment sets an input variable.
 func isVariable(name string) bool { return strings.HasPrefix(name, "TF_VAR_") }
 
 // lookUpWithoutVariables is [os.LookupEnv] in an environment that has no TF_VAR_ values.

@@ -19,38 +19,39 @@ type Engines struct {
 	// Probe is the usual way to ask a root's binary for its version. It keeps the answers in the cache.
 	Probe probe.Func
 
-	ws       *workspace.Workspace
-	config   *config.Config
-	finder   *discover.Finder
-	locks    *Locks
-	detector *probe.Detector
-	named    bool // the options name the version, so no binary is run
+	ws             *workspace.Workspace
+	config         *config.Config
+	finder         *discover.Finder
+	locks          *Locks
+	detector       *probe.Detector
+	hasVersionFlag bool // the options name the version, so no binary is run
 }
 
 func newEngines(run *Run, v view, finder *discover.Finder, locks *Locks) *Engines {
 	e := &Engines{
-		ws:       v.ws,
-		config:   v.config,
-		finder:   finder,
-		locks:    locks,
-		detector: probe.NewDetector(v.ws.Tree, finder.LeadsToPrivate),
-		named:    run.opts.EngineVersion != "",
+		ws:             v.ws,
+		config:         v.config,
+		finder:         finder,
+		locks:          locks,
+		detector:       probe.NewDetector(v.ws.Tree, finder.LeadsToPrivate),
+		hasVersionFlag: run.opts.EngineVersion != "",
 	}
 	e.Probe = e.ProbeWith(run.opts.Cache)
 	return e
 }
 
-// ProbeWith returns a way to ask the binaries that keeps its answers in a cache, or with "" keeps none.
-// It runs no binary if the options name the engine's version.
+// ProbeWith returns a function that asks binaries for their versions, and caches the answers in dir unless that is "".
+// The function runs no binary if the options name the engine's version.
 func (e *Engines) ProbeWith(dir cache.Dir) probe.Func {
-	if e.named {
+	if e.hasVersionFlag {
 		return probe.None
 	}
 	return probe.NewProber(e.ws, dir).Probe
 }
 
-// Switch returns a root's setup for another engine than its settings name, with that engine's version.
-func (e *Engines) Switch(ctx context.Context, s facts.Setup, engine lockfile.Engine) facts.Setup {
+// WithEngine returns a root's setup as it is with another engine than its settings name.
+// It runs that engine's binary to get the version.
+func (e *Engines) WithEngine(ctx context.Context, s facts.Setup, engine lockfile.Engine) facts.Setup {
 	s.Engine, s.VersionFile = e.detect(entryOf(e.finder, s), engine)
 	s.Reported = nil
 	return e.Probe(ctx, s, s.Dir)
@@ -76,14 +77,14 @@ func (e *Engines) VersionKey(dir string, engine lockfile.Engine) (config.Version
 	return config.VersionKey{}, false
 }
 
-// detect returns an entry's engine and its version file, and runs no binary. flagged is the engine that a flag names,
-// or "".
+// detect returns an entry's engine and its version file, and runs no binary.
+// flagged is the engine that a flag names, or "".
 func (e *Engines) detect(entry discover.Entry, flagged lockfile.Engine) (facts.Engine, *facts.VersionFile) {
 	return e.detector.Detect(e.evidence(entry, flagged))
 }
 
-// evident returns the engine that the settings or the files show for an entry, or "" where detect takes a default.
-func (e *Engines) evident(entry discover.Entry, flagged lockfile.Engine) lockfile.Engine {
+// shownEngine returns the engine that the settings or the files show for an entry, or "" where detect takes a default.
+func (e *Engines) shownEngine(entry discover.Entry, flagged lockfile.Engine) lockfile.Engine {
 	return e.detector.Shown(e.evidence(entry, flagged))
 }
 
@@ -97,7 +98,7 @@ func (e *Engines) evidence(entry discover.Entry, flagged lockfile.Engine) probe.
 		Unit:     entry.Kind == facts.TerragruntUnit,
 		Named:    cmp.Or(entry.Kind.Engine, flagged, e.config.For(entry.Dir).Engine, entry.Engine),
 		Writer:   func() lockfile.Engine { return e.locks.writer(entry.Dir) },
-		Tofu:     func() bool { return e.finder.LeansToTofu(entry.Folder) },
+		Tofu:     func() bool { return e.finder.SuggestsTofu(entry.Folder) },
 		Required: func() constraint.Set { return e.finder.RequiredVersion(entry) },
 		Usual:    func() lockfile.Engine { return e.locks.usualWriter(repo) },
 		Version: func(engine lockfile.Engine) constraint.Version {
@@ -107,9 +108,9 @@ func (e *Engines) evidence(entry discover.Entry, flagged lockfile.Engine) probe.
 	}
 }
 
-// engineOfKey returns the engine that an engine_version key is about where no engine is named beside it, or "" if
-// nothing tells. That is the one which most of the key's roots use. The whole repository is counted, so that it does
-// not matter which roots are audited.
+// engineOfKey returns the engine that an engine_version key is for, where the config file names none beside it. That is
+// the engine which most of the key's roots use, or "" if nothing tells. The whole repository is counted, so that the
+// answer does not depend on which roots are audited.
 func (e *Engines) engineOfKey(repo *discover.Repository, key config.VersionKey) lockfile.Engine {
 	return e.detector.Meant(repo.Top, key.Block, func() lockfile.Engine {
 		covered := func(dir string) bool {
@@ -125,7 +126,7 @@ func (e *Engines) engineOfKey(repo *discover.Repository, key config.VersionKey) 
 		if len(votes) == 0 { // only without locks is the repository worth parsing for this
 			for _, entry := range repo.Entries() {
 				if !entry.Library && covered(entry.Dir) {
-					votes[e.evident(entry, "")]++
+					votes[e.shownEngine(entry, "")]++
 				}
 			}
 		}

@@ -41,7 +41,7 @@ func (g *Gatherer) Facts(roots []*facts.Root, now time.Time) (*facts.Run, error)
 // readComments returns the ignore comments in the files that the roots use.
 // It leaves out the files that were read only to find the roots.
 func readComments(v view, finder *discover.Finder, roots []*facts.Root) ([]config.Ignore, error) {
-	ws, c := v.ws, v.config
+	ws := v.ws
 	sources := ws.Annotated()
 	if len(sources) == 0 {
 		return nil, nil
@@ -49,7 +49,8 @@ func readComments(v view, finder *discover.Finder, roots []*facts.Root) ([]confi
 	used := ownFolders(ws.Tree, roots)
 	var all []config.Ignore
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		if !used[path.Dir(name)] && (!filename.ActsFromAfar(name) || c.Excludes(name)) {
+		isUsed := used[path.Dir(name)] || filename.ActsFromAfar(name) && !v.config.Excludes(name)
+		if !isUsed {
 			continue
 		}
 		found, err := config.Comments(ws.Show(name), name, sources[name], rules.Names())
@@ -75,7 +76,8 @@ func readComments(v view, finder *discover.Finder, roots []*facts.Root) ([]confi
 func ownFolders(t *workspace.Tree, roots []*facts.Root) map[string]bool {
 	used, listed := map[string]bool{}, map[string]bool{}
 	for _, r := range roots {
-		used[r.Dir], used[path.Join(r.Dir, filename.TestDir)] = true, true
+		used[r.Dir] = true
+		used[path.Join(r.Dir, filename.TestDir)] = true
 		for _, m := range r.Graph.Modules {
 			if m.Package != nil || listed[m.Dir] {
 				continue

@@ -22,8 +22,8 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// Gatherer takes the steps for many roots at once, in one version of the files. Its parts do the work for one root, and
-// keep the caches. Nothing in it changes once it is made, apart from those caches.
+// Gatherer takes the steps for many roots at once, in one version of the files. Its parts do the work for one root.
+// Nothing in it changes once it is made, apart from the caches in those parts.
 type Gatherer struct {
 	*Run
 	Workspace *workspace.Workspace
@@ -92,8 +92,12 @@ func newGatherer(run *Run, v view) *Gatherer {
 	}
 	engines := newEngines(run, v, finder, locks)
 	graphs := &Graphs{
-		view: v, finder: finder, getenv: settings.Getenv, backends: backends, downloads: downloads,
-		lockUse: run.opts.ModuleLock,
+		view:      v,
+		finder:    finder,
+		getenv:    settings.Getenv,
+		backends:  backends,
+		downloads: downloads,
+		lockUse:   run.opts.ModuleLock,
 	}
 	return &Gatherer{
 		Run:       run,
@@ -144,7 +148,8 @@ type Overrides struct {
 	Base      *vet.Base                // nil to keep the policy as it is
 }
 
-// With returns a gatherer for the same files that goes by some overrides. The two share their parsed modules.
+// With returns a gatherer for the same files that applies some overrides. The two share their parsed modules.
+// The override of discovery replaces any that g has, and is not passed on by [Gatherer.At] or [Gatherer.Patched].
 func (g *Gatherer) With(o Overrides) *Gatherer {
 	v := g.view
 	v.override = o.Discovery

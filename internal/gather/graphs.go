@@ -28,19 +28,20 @@ type Graphs struct {
 	moduleLocks once.ErrMap[string, *ModuleLock] // by folder
 }
 
-// ProbeAndRead asks the binary for a root's version, and then reads the root. representative is a folder whose answer
-// is likely to hold for this root too.
+// ProbeAndRead asks the binary for a root's version, and then reads the root. representative is a folder where the
+// binary is likely to give the same answer, so that many roots need only one run of it.
 func (g *Graphs) ProbeAndRead(ctx context.Context, s facts.Setup, representative string, ask probe.Func) *facts.Root {
 	r := g.Read(ctx, ask(ctx, s, representative))
-	isBorrowed := r.Engine.Source == facts.FromBinary && r.Reported == nil
-	if isBorrowed && r.VersionFile != nil && !r.RequiredVersion.Set().Admits(r.Engine.Version) {
+	askedElsewhere := r.Engine.Source == facts.FromBinary && r.Reported == nil
+	if askedElsewhere && r.VersionFile != nil && !r.RequiredVersion.Set().Admits(r.Engine.Version) {
 		// A version manager may pick another release in this root, so ask there before blaming the root.
 		return g.Read(ctx, ask(ctx, r.Setup, r.Dir))
 	}
 	return r
 }
 
-// Read follows the calls of the root that has a setup. It downloads remote modules only if the setup is online.
+// Read returns the root for a setup, with the graph of its module calls and the providers that those require.
+// It downloads remote modules only if the setup is online.
 func (g *Graphs) Read(ctx context.Context, s facts.Setup) *facts.Root {
 	if s.Engine.Source != facts.NotKnown && s.Engine.Version.LessThan(feature.FirstWithLocks) {
 		return unreadRoot(s, report.Gap{
@@ -77,11 +78,15 @@ func unreadRoot(s facts.Setup, why report.Gap) *facts.Root {
 }
 
 // build returns a root's graph. A module that the policy forbids is fetched only if an ignore covers its call, and only
-// a graph shows that. So what such a call brings takes another round.
+// a graph shows that. So the graph is built again for as long as it reveals such calls.
 func (g *Graphs) build(ctx context.Context, s facts.Setup) *modules.Graph {
 	for {
 		graph := g.finder.Graph(s.Dir, s.Kind, g.options(ctx, s))
-		if !s.Online || !g.vetter.Release(&facts.Root{Setup: s}, graph) {
+		if !s.Online {
+			return graph
+		}
+		allowsMore := g.vetter.Release(&facts.Root{Setup: s}, graph)
+		if !allowsMore {
 			return graph
 		}
 	}
@@ -130,8 +135,9 @@ func (g *Graphs) WithCallAt(ctx context.Context, r *facts.Root, call *modules.Ca
 		fetch = &opts.FetchRoot
 	}
 	usual := *fetch
+	called := call.Source.Actual()
 	*fetch = func(written, allowed string) modules.Download {
-		switch called := call.Source.Actual(); {
+		switch {
 		case written != called.Written() || allowed != call.Version.Text:
 			return usual(written, allowed)
 		case called.Kind.HasTags():
@@ -142,7 +148,7 @@ func (g *Graphs) WithCallAt(ctx context.Context, r *facts.Root, call *modules.Ca
 	return facts.NewRoot(facts.Setup{Engine: r.Engine}, g.finder.Graph(r.Dir, r.Kind, opts))
 }
 
-// StateUnseen reports whether a root's state lies where lockaudit does not read it, and so may hold any provider's
+// StateUnseen reports whether a root's state lies where lockaudit does not read it, and so may have any provider's
 // resources. For a clean checkout, that includes a state file that only the working tree has.
 func (g *Graphs) StateUnseen(s facts.Setup) bool {
 	if g.clean != nil {
@@ -155,8 +161,8 @@ func (g *Graphs) StateUnseen(s facts.Setup) bool {
 	return s.Kind.Assembled() || g.ws.Has(s.Dir, filename.Workspaces) || g.backends.keepsStateElsewhere(s)
 }
 
-// ReadsPrivate reports whether private text has a part in a root, so that the engine's own words about that root must
-// not be shown.
+// ReadsPrivate reports whether a root reads a file that no output may quote: see [discover.Finder.IsPrivate].
+// The engine's messages about such a root must not be shown, since they may quote that file.
 func (g *Graphs) ReadsPrivate(r *facts.Root) bool {
 	files := []string{r.Lock.Name}
 	for _, m := range r.Graph.Modules {

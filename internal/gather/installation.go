@@ -14,8 +14,8 @@ import (
 // This file adds to a root what the provider_installation block of the engine's CLI config file means for it.
 
 // addMirrors tells each provider the mirror that a remedy has to name. That needs no network.
-func (l *Providers) addMirrors(r *facts.Root) {
-	client, err := l.run.Session.For(r.Engine.Name)
+func (ps *Providers) addMirrors(r *facts.Root) {
+	client, err := ps.run.Session.For(r.Engine.Name)
 	if err != nil {
 		return // offline, a CLI config file that cannot be read is no reason to stop
 	}
@@ -44,8 +44,8 @@ func withoutCredentials(location string) string {
 // skipDevOverrides returns those of some providers that this machine's init installs. For each that it takes from a
 // developer's own build instead, the root gets a gap. Such an init needs no lock entry for the provider, which says
 // nothing about an init anywhere else.
-func (l *Providers) skipDevOverrides(r *facts.Root, providers []*facts.Provider) (installed []*facts.Provider) {
-	client, err := l.run.Session.As(registry.Asker{Engine: r.Engine.Name, Version: r.Engine.Version})
+func (ps *Providers) skipDevOverrides(r *facts.Root, providers []*facts.Provider) (installed []*facts.Provider) {
+	client, err := ps.run.Session.As(registry.Asker{Engine: r.Engine.Name, Version: r.Engine.Version})
 	if err != nil {
 		return providers // the look-up reports it
 	}

@@ -30,12 +30,13 @@ type Locks struct {
 // ofRoot returns the lock of the root in dir, with where it comes from and whether git would keep it.
 func (l *Locks) ofRoot(dir string) facts.Lock {
 	repo := l.finder.Repository(dir)
-	lock, committed := l.In(dir), path.Join(dir, filename.Lock)
+	lock := l.In(dir)
 	lock.Borrowed = lock.Name != l.finder.OwnLockName(dir)
+	committed := path.Join(dir, filename.Lock)
 	if lock.Borrowed && workspace.Within(repo.Top, lock.Name) {
 		committed = lock.Name
 	}
-	lock.Ignored = repo.Ignoring(committed, lock.File != nil)
+	lock.Ignored = repo.IgnoringPattern(committed, lock.File != nil)
 	return lock
 }
 
@@ -64,17 +65,18 @@ func (l *Locks) In(dir string) facts.Lock {
 	if !l.tree.Has(dir, filename.Lock) && !l.tree.Has(path.Dir(name), path.Base(name)) {
 		return facts.Lock{Name: name}
 	}
-	return l.named(name)
+	return l.read(name)
 }
 
-// named reads the lock file that has a name. The faults of a private file are given without its text.
-func (l *Locks) named(name string) facts.Lock {
+// read returns a lock file, which it parses only once. The faults of a private file are given without its text.
+func (l *Locks) read(name string) facts.Lock {
 	if l.unpatched != nil && l.tree.Unchanged(path.Dir(name)) {
-		return l.unpatched.named(name)
+		return l.unpatched.read(name)
 	}
 	return l.byName.Get(name, func() facts.Lock {
 		lock := facts.Lock{Name: name}
-		switch src, err := l.tree.Read(name); {
+		src, err := l.tree.Read(name)
+		switch {
 		case errors.Is(err, fs.ErrNotExist): // to the engines too, a link that leads nowhere is no lock file
 		case err != nil:
 			lock.File, lock.Faults = new(lockfile.File), lockFaults(syntax.Unreadable(name, err))
@@ -83,7 +85,8 @@ func (l *Locks) named(name string) facts.Lock {
 		}
 		if len(lock.Faults) > 0 && l.finder.IsPrivate(name) {
 			lock.Faults = []lockfile.Fault{{Pos: lock.Faults[0].Pos, Message: diag.Withheld, Hint: diag.WithheldHint}}
-			lock.File, lock.Salvageable = new(lockfile.File), false
+			lock.File = new(lockfile.File)
+			lock.Salvageable = false
 		}
 		return lock
 	})
@@ -106,11 +109,13 @@ func parseLock(name string, src []byte) facts.Lock {
 	return lock
 }
 
+// lockFaults returns a diagnostic in the form that package lockfile gives its own errors.
 func lockFaults(d diag.Diagnostic) []lockfile.Fault {
 	return []lockfile.Fault{{Pos: d.Pos.Begin(), Message: d.Message, Hint: d.Hint}}
 }
 
-// lockFromSource returns the lock of a root that has none of its own, and gets the one in its source's package.
+// lockFromSource returns the lock of a Terragrunt unit that has no lock file of its own. Such a unit gets the one that
+// comes with its source, if there is one.
 func lockFromSource(t *workspace.Tree, lock facts.Lock, from modules.SourceLock) facts.Lock {
 	lock.Unseen = from.Unsure
 	if from.Name == "" {
@@ -122,7 +127,8 @@ func lockFromSource(t *workspace.Tree, lock facts.Lock, from modules.SourceLock)
 		return lock
 	}
 	lock.File, lock.Faults = lockfile.Parse(from.Name, src)
-	lock.Borrowed, lock.Ignored = true, nil
+	lock.Borrowed = true
+	lock.Ignored = nil
 	// The user cannot open a downloaded file, so findings about it point at the line that brings it in.
 	for i := range lock.Faults {
 		lock.Faults[i].Pos, lock.Faults[i].End = from.Pos.Begin(), from.Pos.End()

@@ -21,11 +21,17 @@ type Options struct {
 	WorkDir string // absolute
 	discover.Request
 	ConfigFile string // empty for the nearest one
-	FewRoots   bool   // most of the roots that are found will be left out; it changes only the time that a run takes
+
+	// FewRoots has discovery parse only the files that may tell what a folder is. That changes no result, and saves
+	// time where most of the roots that are found will not be audited.
+	FewRoots bool
 
 	// These are as the user wrote them, and win over the config file.
-	Engine, EngineVersion    string
-	Platforms, Env, VarFiles []string
+	Engine        string
+	EngineVersion string
+	Platforms     []string
+	Env           []string
+	VarFiles      []string
 
 	Online     bool
 	Cache      cache.Dir
@@ -80,10 +86,7 @@ func (o Options) settings() (s config.Settings, err error) {
 	return s, err
 }
 
-// start returns the first of the given paths, or the nearest folder above it if it is gone.
-func (o Options) start(ws *workspace.Workspace) string { return ws.Nearest(o.Given()[0]) }
-
-// loadConfig reads the config file that the options name, or else the nearest one.
+// loadConfig reads the config file that the options name, or else the nearest one above the first of the given paths.
 func (o Options) loadConfig(ws *workspace.Workspace) (*config.Config, error) {
-	return config.Load(ws, o.ConfigFile, o.start(ws), rules.Names())
+	return config.Load(ws, o.ConfigFile, ws.Nearest(o.Given()[0]), rules.Names())
 }

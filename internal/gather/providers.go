@@ -29,92 +29,94 @@ const (
 )
 
 // LookUp returns a root with what registries say of its providers. Offline, that is what they said in an earlier run.
-func (l *Providers) LookUp(ctx context.Context, r *facts.Root, depth Depth) *facts.Root {
+func (ps *Providers) LookUp(ctx context.Context, r *facts.Root, depth Depth) *facts.Root {
 	r = r.Clone()
-	l.fillIn(ctx, r, depth)
+	ps.fillIn(ctx, r, depth)
 	return r
 }
 
 // LookUpSome is [Providers.LookUp] of the hashes, for the wanted providers alone. The others get what the cache has.
-func (l *Providers) LookUpSome(ctx context.Context, r *facts.Root, wanted func(*facts.Provider) bool) *facts.Root {
+func (ps *Providers) LookUpSome(ctx context.Context, r *facts.Root, wanted func(*facts.Provider) bool) *facts.Root {
 	r = r.Clone()
-	l.addCachedReleases(slices.DeleteFunc(slices.Clone(r.Providers), wanted))
+	ps.addCachedReleases(slices.DeleteFunc(slices.Clone(r.Providers), wanted))
 
 	some := *r // it shares the providers with r, which so gets the answers
 	some.Providers = slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool { return !wanted(p) })
-	l.fillIn(ctx, &some, Hashes)
+	ps.fillIn(ctx, &some, Hashes)
 	r.WaysOut = some.WaysOut
 	return r
 }
 
 // fillIn writes what registries say into a root and its providers, which must be the caller's own copies.
 // It asks nothing about a lock entry that is sure to be unused, or about a provider that the policy forbids.
-func (l *Providers) fillIn(ctx context.Context, r *facts.Root, depth Depth) {
-	l.addMirrors(r)
-	if !l.run.opts.Online {
-		l.addCachedReleases(r.Providers)
+func (ps *Providers) fillIn(ctx context.Context, r *facts.Root, depth Depth) {
+	ps.addMirrors(r)
+	if !ps.run.opts.Online {
+		ps.addCachedReleases(r.Providers)
 		return
 	}
 	if r.Library && depth == Hashes {
 		return // a library has no lock, so no rule asks what is published for it
 	}
 	wanted := slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool {
-		return isUnneeded(p) && r.Whole() || l.graphs.vetter.Source(r, p.Address) != nil
+		return isUnneeded(p) && r.Whole() || ps.graphs.vetter.Source(r, p.Address) != nil
 	})
 	if depth == Hashes {
-		wanted = l.skipDevOverrides(r, wanted)
+		wanted = ps.skipDevOverrides(r, wanted)
 	}
 	parallel.Each(parallel.Remote, len(wanted), func(i int) {
-		wanted[i].Published, wanted[i].Release = l.lookUpProvider(ctx, r, wanted[i], depth)
+		wanted[i].Published, wanted[i].Release = ps.lookUpProvider(ctx, r, wanted[i], depth)
 	})
 	if depth == Hashes {
-		r.WaysOut = l.graphs.waysOut(ctx, r)
+		r.WaysOut = ps.graphs.resolvingVersions(ctx, r)
 	}
 }
 
 // Catalog returns the versions and packages of a provider that a root's engine would find.
-func (l *Providers) Catalog(ctx context.Context, r *facts.Root, provider lockfile.Address) (*registry.Catalog, error) {
-	client, err := l.run.Session.As(l.graphs.backends.programAt(r.Setup, provider.Host))
+func (ps *Providers) Catalog(ctx context.Context, r *facts.Root, provider lockfile.Address) (*registry.Catalog, error) {
+	client, err := ps.run.Session.As(ps.graphs.backends.askerAt(r.Setup, provider.Host))
 	if err != nil {
 		return nil, err
 	}
-	return client.Catalog(ctx, l.graphs.ws.Disk.Path(r.Dir), provider)
+	return client.Catalog(ctx, ps.graphs.ws.Disk.Path(r.Dir), provider)
 }
 
-// lookUpProvider returns what is published of one provider, with any failure, and its locked release or nil.
-func (l *Providers) lookUpProvider(
+// lookUpProvider returns the published versions of one provider, or why they could not be had. At the depth [Hashes]
+// it also returns the locked release, unless that has to be replaced or its look-up fails.
+func (ps *Providers) lookUpProvider(
 	ctx context.Context, r *facts.Root, p *facts.Provider, depth Depth,
 ) (*facts.Published, *release.Release) {
 	published := new(facts.Published)
-	catalog, err := l.Catalog(ctx, r, p.Address)
+	catalog, err := ps.Catalog(ctx, r, p.Address)
 	if err == nil {
 		published.Versions, err = catalog.Versions(ctx)
 	}
 	if err != nil {
-		return withFailure(published, err), nil
+		return withError(published, err), nil
 	}
 	published.Where = catalog.Where()
 	published.Portable, _ = catalog.VersionsFor(ctx, r.Platforms) // it reads the same lists, so it cannot fail now
 
 	// The hashes of a version that has to be replaced anyway are not worth a download.
-	mayStay := p.Entry != nil && p.Conflict == nil && !r.Stale(p) && slices.Contains(published.Versions, p.Entry.Version)
-	if depth < Hashes || !mayStay {
+	isAdmitted := p.Entry != nil && p.Conflict == nil && !r.Stale(p)
+	if depth < Hashes || !isAdmitted || !slices.Contains(published.Versions, p.Entry.Version) {
 		return published, nil
 	}
 	lookup, err := catalog.LookUpRelease(ctx, p.Entry.Version, r.Platforms)
 	if err == nil {
-		installed := l.graphs.ws.Disk.Path(path.Join(r.DataDir, "providers"))
+		installed := ps.graphs.ws.Disk.Path(path.Join(r.DataDir, "providers"))
 		err = lookup.Attribute(ctx, p.Entry, r.Platforms, installed)
 	}
 	if err != nil {
-		return withFailure(published, err), nil
+		return withError(published, err), nil
 	}
 	lookup.Remember()
 	return published, &lookup.Release
 }
 
-// withFailure files an error under what it means: that init could not install the version, or that a look-up failed.
-func withFailure(published *facts.Published, err error) *facts.Published {
+// withError records an error in published, which it returns. The kind of the error tells whether init could not
+// install the version, or only the look-up has failed.
+func withError(published *facts.Published, err error) *facts.Published {
 	if diag.Is(err, diag.Uninstallable) {
 		published.Uninstallable = diag.Of(err)
 	} else {
@@ -123,17 +125,17 @@ func withFailure(published *facts.Published, err error) *facts.Published {
 	return published
 }
 
-// UnknownHashes returns those of some hashes that are the h1 of no package of a provider's locked release, which must
-// have been looked up. That may take a download for every platform. A mirror need not have all the packages, so the
-// answer is empty unless the release came from a registry.
-func (l *Providers) UnknownHashes(
+// UnknownHashes returns the h1 hashes among some that match no package of a provider's locked release. The provider
+// must have been looked up. Finding out may take a download for every platform. A mirror need not have all the
+// packages, so the answer is empty unless the release came from a registry.
+func (ps *Providers) UnknownHashes(
 	ctx context.Context, r *facts.Root, p *facts.Provider, hashes []lockfile.Hash,
 ) ([]lockfile.Hash, error) {
 	known := p.Release
 	if known == nil || len(known.Signed) == 0 || known.Contradicts(p.Entry) || len(known.Unexplained(hashes)) == 0 {
 		return nil, nil
 	}
-	catalog, err := l.Catalog(ctx, r, p.Address)
+	catalog, err := ps.Catalog(ctx, r, p.Address)
 	if err != nil {
 		return nil, err
 	}
@@ -149,15 +151,15 @@ func (l *Providers) UnknownHashes(
 }
 
 // addCachedReleases gives each provider its locked release from the cache, if the lock entry shares a hash with that.
-// Otherwise the release may have come from another mirror, with packages that were built differently, and would cause a
-// false error.
-func (l *Providers) addCachedReleases(providers []*facts.Provider) {
+// Otherwise the release may have come from another mirror, whose packages were built differently.
+// Using it would then cause a false error.
+func (ps *Providers) addCachedReleases(providers []*facts.Provider) {
 	for _, p := range providers {
 		if p.Entry == nil {
 			continue
 		}
 		v := registry.Version{Provider: p.Address, Number: p.Entry.Version}
-		cached := l.run.releases.Get(v, func() *release.Release { return registry.Recall(l.run.opts.Cache, v) })
+		cached := ps.run.releases.Get(v, func() *release.Release { return registry.Recall(ps.run.opts.Cache, v) })
 		if cached != nil && cached.Recognises(p.Entry.Hashes) {
 			p.Release = cached
 		}

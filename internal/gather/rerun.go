@@ -12,10 +12,10 @@ import (
 
 // rerunFor returns the flags that a remedy repeats for some resolved roots. An --env keeps its value only where
 // Terragrunt reads that variable, and the value is no credential.
-func (p *Setups) rerunFor(roots []*facts.Root) facts.Rerun {
-	flags := p.run.Flags
+func (ss *Setups) rerunFor(roots []*facts.Root) facts.Rerun {
+	flags := ss.run.Flags
 	if len(flags.Env) == 0 {
-		return p.run.opts.rerun(flags, nil)
+		return ss.run.opts.rerun(flags, nil)
 	}
 	shown := map[string]bool{"TG_SOURCE_MAP": true, "TG_SOURCE": true} // Terragrunt reads these unasked
 	var sources []string
@@ -23,7 +23,7 @@ func (p *Setups) rerunFor(roots []*facts.Root) facts.Rerun {
 		if r.Kind != facts.TerragruntUnit {
 			continue
 		}
-		u := p.finder.Unit(r.Dir)
+		u := ss.finder.Unit(r.Dir)
 		for _, name := range u.Variables {
 			shown[name] = true
 		}
@@ -39,7 +39,7 @@ func (p *Setups) rerunFor(roots []*facts.Root) facts.Rerun {
 			shown[name] = false
 		}
 	}
-	return p.run.opts.rerun(flags, shown)
+	return ss.run.opts.rerun(flags, shown)
 }
 
 // isCredential reports whether a value holds a credential, or is in a part of some source that a report would mask.

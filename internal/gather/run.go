@@ -33,6 +33,7 @@ type Run struct {
 	releases once.Map[registry.Version, *release.Release] // as the cache has them
 }
 
+// newRun makes the parts that all gatherers share. It makes a web client only if the options allow the network.
 func newRun(ctx context.Context, ws *workspace.Workspace, opts Options, flags config.Settings) *Run {
 	r := &Run{
 		Request: opts.Request,
@@ -92,20 +93,21 @@ func Map[In, Out any](ctx context.Context, r *Run, label string, inputs []In, st
 func (r *Run) discoverySettings(v view) discover.Settings {
 	args, _ := cliconfig.ReadInitArgs(os.Getenv) // Open has checked them
 	settings := discover.Settings{
-		Git:        r.git,
-		Commit:     v.commit,
-		Tops:       r.Request.Tops(v.ws),
-		Excludes:   v.config.Excludes,
-		Role:       func(dir string) pipeline.Role { return v.config.For(dir).Role },
-		Inputs:     func(dir string) pipeline.Inputs { return r.Flags.Inputs.Or(v.config.For(dir).Inputs) },
-		StandIns:   v.config.StandIns(),
-		Args:       args,
-		WasPrivate: func(string) bool { return false },
-		Getenv:     os.LookupEnv,
-		FewRoots:   r.opts.FewRoots,
+		Git:         r.git,
+		Commit:      v.commit,
+		Tops:        r.Request.Tops(v.ws),
+		Excludes:    v.config.Excludes,
+		Role:        func(dir string) pipeline.Role { return v.config.For(dir).Role },
+		Inputs:      func(dir string) pipeline.Inputs { return r.Flags.Inputs.Or(v.config.For(dir).Inputs) },
+		StandIns:    v.config.StandIns(),
+		Args:        args,
+		WasPrivate:  func(string) bool { return false },
+		Getenv:      os.LookupEnv,
+		ParseLazily: r.opts.FewRoots,
 	}
 	if v.clean != nil {
-		settings.Clean, settings.Getenv = true, lookUpWithoutVariables
+		settings.Clean = true
+		settings.Getenv = lookUpWithoutVariables
 	}
 	if v.override != nil {
 		v.override(&settings)

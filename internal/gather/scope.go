@@ -52,8 +52,8 @@ func (s *Scope) searched() (names []string) {
 
 // Searches reports whether a folder lies below one of the given paths, and is not excluded.
 func (s *Scope) Searches(dir string) bool {
-	holdsDir := func(name string) bool { return workspace.Within(name, dir) }
-	return !s.config.Excludes(dir) && slices.ContainsFunc(s.searched(), holdsDir)
+	containsDir := func(name string) bool { return workspace.Within(name, dir) }
+	return !s.config.Excludes(dir) && slices.ContainsFunc(s.searched(), containsDir)
 }
 
 // Unclaimed returns the lock files below the given folders that belong to no root.
@@ -76,14 +76,15 @@ func (s *Scope) Unclaimed(chosen []facts.Setup) (locks []facts.Unclaimed) {
 	return locks
 }
 
-// Unsearched returns the gaps that may hide whole roots, beside those that were chosen.
+// Unsearched returns a gap for each reason why there may be more roots than the chosen ones: the checkout is sparse,
+// or git has failed.
 func (s *Scope) Unsearched(chosen []facts.Setup) []report.Gap {
-	return append(s.hiddenRoots(chosen), s.gitFailures()...)
+	return append(s.sparseCheckoutGaps(chosen), s.gitFailureGaps()...)
 }
 
-// gitFailures returns a gap for each repository in which git has not answered.
+// gitFailureGaps returns a gap for each repository in which git has not answered.
 // Only git knows what it tracks in an ignored folder.
-func (s *Scope) gitFailures() (gaps []report.Gap) {
+func (s *Scope) gitFailureGaps() (gaps []report.Gap) {
 	failures := s.git.Failures()
 	for _, top := range slices.Sorted(maps.Keys(failures)) {
 		cause := failures[top].Error()
@@ -102,22 +103,23 @@ const gitRemedy = `make git status work here; if the checkout belongs to another
 
 // GitFailure returns an error if git has failed so far, for a command whose answer has no place for a gap.
 func (s *Scope) GitFailure() error {
-	if gaps := s.gitFailures(); len(gaps) > 0 {
+	if gaps := s.gitFailureGaps(); len(gaps) > 0 {
 		return fmt.Errorf("cannot tell %s: %s", gaps[0].Reason, gaps[0].Remedy)
 	}
 	return nil
 }
 
-// hiddenRoots returns a gap if a sparse checkout leaves out folders that may be among the roots which were asked for.
-func (s *Scope) hiddenRoots(chosen []facts.Setup) []report.Gap {
+// sparseCheckoutGaps returns a gap if a sparse checkout leaves out folders that may be among the requested roots.
+func (s *Scope) sparseCheckoutGaps(chosen []facts.Setup) []report.Gap {
 	var dirs []string
 	for _, name := range s.searched() {
 		// A path that is no root and holds none stands for its callers, which may be anywhere.
-		holdsRoots := func(r facts.Setup) bool {
+		isRootAtPath := func(r facts.Setup) bool {
 			return !r.Library && (workspace.Within(name, r.Dir) || r.Dir == path.Dir(name))
 		}
 		for _, dir := range s.finder.Repository(name).Hidden() {
-			if !s.config.Excludes(dir) && (workspace.Within(name, dir) || !slices.ContainsFunc(chosen, holdsRoots)) {
+			mayBeAskedFor := workspace.Within(name, dir) || !slices.ContainsFunc(chosen, isRootAtPath)
+			if mayBeAskedFor && !s.config.Excludes(dir) {
 				dirs = append(dirs, s.ws.Show(dir))
 			}
 		}

@@ -15,24 +15,24 @@ import (
 
 // checkSettings fails for a variables file that cannot be used, and warns of each setting that reaches none of the
 // entries. Without the warning, a platform that such a setting asks for would go unchecked in silence.
-func (p *Setups) checkSettings(entries []discover.Entry) error {
-	if err := p.checkVarFiles(entries); err != nil {
+func (ss *Setups) checkSettings(entries []discover.Entry) error {
+	if err := ss.checkVarFiles(entries); err != nil {
 		return err
 	}
-	if p.run.opts.Warn == nil {
+	if ss.run.opts.Warn == nil {
 		return nil
 	}
 	dirs := make([]string, len(entries))
 	for i, e := range entries {
 		dirs[i] = e.Dir
 	}
-	if unread := p.otherConfigs(dirs); len(unread) > 0 {
-		p.run.Warn("not read, since a run has one config file: " + text.Some(unread, 3) +
-			". Audit each such folder by itself, or use root blocks in one file")
+	if unread := ss.otherConfigs(dirs); len(unread) > 0 {
+		const advice = "Audit each such folder by itself, or use root blocks in one file"
+		ss.run.Warn("not read, since a run has one config file: " + text.Some(unread, 3) + ". " + advice)
 	}
-	if p.searchesAllOfConfig() {
-		for _, warning := range p.config.Unmatched(dirs) {
-			p.run.Warn(warning)
+	if ss.searchesAllOfConfig() {
+		for _, warning := range ss.config.Unmatched(dirs) {
+			ss.run.Warn(warning)
 		}
 	}
 	return nil
@@ -40,49 +40,51 @@ func (p *Setups) checkSettings(entries []discover.Entry) error {
 
 // otherConfigs returns the config files that some root would get in place of the run's, if it were audited by itself.
 // It returns none if the user has chosen between the files, with --config.
-func (p *Setups) otherConfigs(dirs []string) (names []string) {
-	if p.run.opts.ConfigFile != "" {
+func (ss *Setups) otherConfigs(dirs []string) (names []string) {
+	if ss.run.opts.ConfigFile != "" {
 		return nil
 	}
 	for _, dir := range dirs {
-		if name := config.Nearest(p.ws, dir); name != "" && name != p.config.File {
-			names = append(names, p.ws.Show(name))
+		if name := config.Nearest(ss.ws, dir); name != "" && name != ss.config.File {
+			names = append(names, ss.ws.Show(name))
 		}
 	}
 	return text.Distinct(names)
 }
 
 // searchesAllOfConfig reports whether the run searches every folder that the config file applies to.
-func (p *Setups) searchesAllOfConfig() bool {
-	holdsConfig := func(given string) bool {
-		name, err := p.ws.Resolve(given)
-		return err == nil && workspace.Within(name, path.Dir(p.config.File))
+func (ss *Setups) searchesAllOfConfig() bool {
+	containsConfig := func(given string) bool {
+		name, err := ss.ws.Resolve(given)
+		return err == nil && workspace.Within(name, path.Dir(ss.config.File))
 	}
-	request := p.run.Request
-	return p.config.File != "" && len(request.Roots) == 0 && slices.ContainsFunc(request.Given(), holdsConfig)
+	request := ss.run.Request
+	return ss.config.File != "" && len(request.Roots) == 0 && slices.ContainsFunc(request.Given(), containsConfig)
 }
 
 // checkVarFiles refuses a variables file that lies outside the repository, and one from --var-file that no root has.
 // A root may lack a file that others have. A file from the config file that no root has is only warned of, since a
 // pipeline may write it.
-func (p *Setups) checkVarFiles(entries []discover.Entry) error {
-	origin, fromFlag := "--var-file", p.run.Flags.VarFiles != nil
+func (ss *Setups) checkVarFiles(entries []discover.Entry) error {
+	fromFlag := ss.run.Flags.VarFiles != nil
+	origin := "--var-file"
 	if !fromFlag {
-		origin = p.ws.Show(p.config.File)
+		origin = ss.ws.Show(ss.config.File)
 	}
 	found := map[string]bool{}
 	for _, e := range entries {
 		if e.Library {
 			continue
 		}
-		for _, file := range p.finder.Pipelines.For(e.Dir).VarFiles {
+		for _, file := range ss.finder.Pipelines.For(e.Dir).VarFiles {
 			found[file.Name] = found[file.Name] || file.Target != ""
 			if file.Target != "" {
 				continue
 			}
-			_, err := config.Inside(p.ws.Tree, p.ws.Top(e.Dir), workspace.Join(e.Dir, file.Name))
+			_, err := config.Inside(ss.ws.Tree, ss.ws.Top(e.Dir), workspace.Join(e.Dir, file.Name))
 			if errors.Is(err, config.ErrOutside) {
-				return fmt.Errorf("%s: %q cannot be a variables file of %s: %w", origin, file.Name, p.ws.Show(e.Dir), err)
+				root := ss.ws.Show(e.Dir)
+				return fmt.Errorf("%s: %q cannot be a variables file of %s: %w", origin, file.Name, root, err)
 			}
 		}
 	}
@@ -90,11 +92,11 @@ func (p *Setups) checkVarFiles(entries []discover.Entry) error {
 		if found[name] {
 			continue
 		}
-		complaint := fmt.Sprintf("%s: no root that is audited has %s; the name is relative to each root", origin, name)
+		message := fmt.Sprintf("%s: no root that is audited has %s; the name is relative to each root", origin, name)
 		if fromFlag {
-			return errors.New(complaint)
+			return errors.New(message)
 		}
-		p.run.Warn(complaint)
+		ss.run.Warn(message)
 	}
 	return nil
 }

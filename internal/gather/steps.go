@@ -44,10 +44,11 @@ func (g *Gatherer) Prepare(choose func() ([]discover.Entry, error)) ([]facts.Set
 	return setups, nil
 }
 
-// Resolve returns the root for each setup, with its engine's version and its graph. ask is usually [Engines.Probe].
-// It fails only if ctx ends.
+// Resolve returns the root for each setup, with its engine's version and its graph. ask gets the version from the
+// binary, and is usually [Engines.Probe]. Resolve fails only if ctx ends.
 func (g *Gatherer) Resolve(ctx context.Context, setups []facts.Setup, ask probe.Func) ([]*facts.Root, error) {
-	roots, representatives := make([]*facts.Root, len(setups)), probe.Representatives(setups)
+	roots := make([]*facts.Root, len(setups))
+	representatives := probe.Representatives(setups)
 	err := g.Each(ctx, "modules", len(setups), func(i int) {
 		roots[i] = g.Graphs.ProbeAndRead(ctx, setups[i], representatives[i], ask)
 	})
@@ -77,7 +78,8 @@ func (g *Gatherer) Vet(ctx context.Context, roots []*facts.Root) ([]*facts.Root,
 	return Map(ctx, g.Run, "policy", roots, func(r *facts.Root) *facts.Root { return g.Vetter.Root(ctx, r) })
 }
 
-// Load returns the roots of some entries that were not asked for. It runs no engine, and fails only if ctx ends.
+// Load returns the roots of entries outside the request, such as the other callers of a module that a command edits.
+// It runs no engine, and fails only if ctx ends.
 func (g *Gatherer) Load(ctx context.Context, entries []discover.Entry) ([]*facts.Root, error) {
 	return Map(ctx, g.Run, "other roots", entries, func(e discover.Entry) *facts.Root {
 		return g.Graphs.Read(ctx, g.Setups.Of(e))

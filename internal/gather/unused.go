@@ -10,8 +10,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// commentedOutFile returns a file of a root's own whose code a comment has swallowed, or nil.
-// The engines accept such a file, so it is only sought where it could explain an entry that nothing needs.
+// commentedOutFile returns a diagnostic for the first of a root's own files in which a comment runs on into code, or
+// nil. That happens where lines end in a lone CR. The engines accept such a file, so it is only sought where it could
+// explain a lock entry that nothing needs.
 func commentedOutFile(t *workspace.Tree, r *facts.Root) *diag.Diagnostic {
 	if !r.Whole() || !r.Lock.Salvageable && !slices.ContainsFunc(r.Providers, isUnneeded) {
 		return nil

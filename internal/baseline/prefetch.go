@@ -11,16 +11,16 @@ import (
 	"github.com/lockaudit/lockaudit/internal/probe"
 )
 
-// maxAhead is the most edited folders that are worth a look ahead, since their graphs are built twice.
-const maxAhead = 32
+// maxPrefetched is the most edited folders that are worth fetching for early, since their graphs are built twice.
+const maxPrefetched = 32
 
-// LookAhead asks the engine and the registries about the roots that the change edits, while the search for its other
-// roots goes on. It leaves nothing behind but the answers, which the audit would have had to wait for. It gains nothing
-// offline. The caller must call stop after the audit.
+// LookAhead starts asking the engine and the registries about the roots that the change edits, while the search for its
+// other roots goes on. It only fills the caches that the audit reads later, and gains nothing offline.
+// The caller must call stop after the audit.
 func (b *Base) LookAhead(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	var looking parallel.Group
-	looking.Go(func() {
+	var fetching parallel.Group
+	fetching.Go(func() {
 		setups := b.now.Setups.All(b.editedRoots())
 		representatives := probe.Representatives(setups)
 		parallel.Each(parallel.Remote, len(setups), func(i int) {
@@ -33,7 +33,7 @@ func (b *Base) LookAhead(ctx context.Context) (stop func()) {
 	})
 	return func() {
 		cancel()
-		looking.Wait()
+		fetching.Wait()
 	}
 }
 
@@ -45,14 +45,15 @@ func (b *Base) editedRoots() (roots []discover.Entry) {
 		dirs[i] = path.Dir(name)
 	}
 	dirs = text.Distinct(dirs)
-	if len(dirs) > maxAhead || !b.now.Scope.IsWholeRepository() {
+	if len(dirs) > maxPrefetched || !b.now.Scope.IsWholeRepository() {
 		return nil
 	}
 	for _, dir := range dirs {
-		if _, searched := slices.BinarySearch(b.repoNow().Dirs(), dir); !searched || b.keeper.excludes(dir) {
+		_, searched := slices.BinarySearch(b.repoNow().Dirs(), dir)
+		if !searched || b.keeper.excludes(dir) {
 			continue
 		}
-		if e, plain := b.now.Finder.Folder(dir).PlainRoot(); plain {
+		if e, isCertain := b.now.Finder.Folder(dir).CertainRoot(); isCertain {
 			roots = append(roots, e)
 		}
 	}
