@@ -120,8 +120,8 @@ func lostUnitFiles(s *sides, r *facts.Root) (lost []facts.Loss) {
 const optionalFileHint = "restore that value, or give it a default; " +
 	"if only a file that git ignores has it now, ignore this finding"
 
-// failedAlike reports whether the commit's unit, which may be nil, failed on a missing file in the same way. Only the
-// message tells the way. It names the function that failed and not the file, so it outlasts a move of the unit.
+// failedAlike reports whether the commit's unit, which may be nil, had the same expression fail on a missing file. Only
+// the message has that expression as it is written. The names and the position change when the unit moves.
 func failedAlike(then *terragrunt.Unit, missing terragrunt.MissingFile) bool {
 	isAlike := func(was terragrunt.MissingFile) bool { return was.Message == missing.Message }
 	return then != nil && slices.ContainsFunc(then.Missing, isAlike)

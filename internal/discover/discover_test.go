@@ -1,11 +1,9 @@
 package discover_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/discover"
-	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
 )
 
@@ -23,13 +21,12 @@ var repository = gathertest.Files{
 	"modules/spare/main.tf":      `provider "aws" {}`,
 	"modules/source/main.tf":     backend,
 	"units/terragrunt.hcl":       "",
-	"units/a/terragrunt.hcl": "include { path = find_in_parent_folders() }\nterraform { source = " +
-		"\"../../modules/source\" }",
-	"old/main.tf":    backend,
-	"build/main.tf":  backend,
-	".gitignore":     "build/",
-	".lockaudit.hcl": `exclude = ["old"]`,
-	"README.md":      "",
+	"units/a/terragrunt.hcl":     "include { path = find_in_parent_folders() }\n" + source("../../modules/source"),
+	"old/main.tf":                backend,
+	"build/main.tf":              backend,
+	".gitignore":                 "build/",
+	".lockaudit.hcl":             `exclude = ["old"]`,
+	"README.md":                  "",
 }
 
 func TestChoose(t *testing.T) {
@@ -54,24 +51,13 @@ func TestChoose(t *testing.T) {
 	} {
 		opts := gathertest.Options()
 		opts.Request = c.req
-		g := repository.Open(t, opts)
-		entries, err := g.Scope.Choose()
-		var got []string
-		for _, e := range entries {
-			switch name := g.Workspace.Show(e.Dir); {
-			case e.Library:
-				got = append(got, name+"(library)")
-			case e.Kind == facts.TerragruntUnit:
-				got = append(got, name+"(unit)")
-			default:
-				got = append(got, name)
-			}
-		}
+		entries, err := repository.Open(t, opts).Scope.Choose()
+		got := describe(entries)
 		if err != nil {
-			got = []string{err.Error()}
+			got = err.Error()
 		}
-		if strings.Join(got, " ") != c.want {
-			t.Errorf("%+v: got %v, want %s", c.req, got, c.want)
+		if got != c.want {
+			t.Errorf("%+v: got %s, want %s", c.req, got, c.want)
 		}
 	}
 }

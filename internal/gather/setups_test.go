@@ -9,7 +9,6 @@ import (
 
 func TestOpenTofuReadsTheCodeBesideAStack(t *testing.T) {
 	t.Parallel()
-	const tofuLock = "provider \"registry.opentofu.org/hashicorp/null\" {\n  version = \"3.2.1\"\n}\n"
 	for name, c := range map[string]struct {
 		engine string
 		files  gathertest.Files

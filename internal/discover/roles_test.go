@@ -1,0 +1,231 @@
+package discover_test
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lockaudit/lockaudit/internal/discover"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+)
+
+type files = gathertest.Files
+
+const (
+	provider = "provider \"aws\" {}\n"
+	lockFile = ".terraform.lock.hcl"
+	settings = ".lockaudit.hcl"
+)
+
+var top = workspace.Name(gathertest.Top)
+
+// source returns a terragrunt.hcl that has a source.
+func source(written string) string { return "terraform { source = \"" + written + "\" }\n" }
+
+// finderOf returns the finder for some files.
+func finderOf(t *testing.T, repository files) *discover.Finder {
+	t.Helper()
+	return repository.Open(t, gathertest.Options()).Finder
+}
+
+// describe lists some entries, each with what it is unless that is an ordinary root.
+func describe(entries []discover.Entry) string {
+	kinds := map[facts.Kind]string{facts.TerragruntUnit: "(unit)", facts.Stack: "(stack)", facts.Template: "(template)"}
+	var words []string
+	for _, e := range entries {
+		word := workspace.Rel(top, e.Dir) + kinds[e.Kind]
+		if e.Library {
+			word += "(library)"
+		}
+		words = append(words, word)
+	}
+	return strings.Join(words, " ")
+}
+
+// checkEntries compares what discovery finds in some files, both when it parses all of them and when it does not.
+func checkEntries(t *testing.T, name string, repository files, want string) {
+	t.Helper()
+	for _, lazily := range []bool{false, true} {
+		opts := gathertest.Options()
+		opts.FewRoots = lazily
+		entries, err := repository.Open(t, opts).Scope.Choose()
+		if got := describe(entries); err != nil || got != want {
+			t.Errorf("%s: got %q, %v; want %q", name, got, err, want)
+		}
+	}
+}
+
+func TestRootsAndLibraries(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		files files
+		want  string
+	}{
+		"a backend":                 {files{"a/main.tf": backend}, "a"},
+		"a cloud block":             {files{"a/main.tf": "terraform {\n  cloud {}\n}"}, "a"},
+		"a lock file":               {files{"a/main.tf": "", "a/" + lockFile: ""}, "a"},
+		"a provider block":          {files{"a/main.tf": provider}, "a"},
+		"none of those":             {files{"a/main.tf": ""}, "a(library)"},
+		"a provider in a module":    {files{"modules/a/main.tf": provider}, "modules/a(library)"},
+		"a provider in an example":  {files{"examples/a/main.tf": provider}, "examples/a(library)"},
+		"a backend in a module":     {files{"modules/a/main.tf": backend}, "modules/a"},
+		"a called provider":         {files{"main.tf": backend + call("a", "./a"), "a/main.tf": provider}, "."},
+		"a called backend":          {files{"main.tf": backend + call("a", "./a"), "a/main.tf": backend}, ". a"},
+		"tests alone":               {files{"a/main.tf": backend, "b/x.tftest.hcl": ""}, "a"},
+		"tests with a lock file":    {files{"b/x.tftest.hcl": "", "b/" + lockFile: ""}, "b"},
+		"installed modules":         {files{"main.tf": backend, ".terraform/modules/a/main.tf": backend}, "."},
+		"a folder that git ignores": {files{"a/main.tf": backend, "b/main.tf": backend, ".gitignore": "b"}, "a"},
+		"a circle": {
+			files{"a/main.tf": call("b", "../b"), "b/main.tf": call("a", "../a")},
+			"a(library)",
+		},
+		"a Terraform Stack": {
+			files{"s/a.tfcomponent.hcl": `component "c" { source = "./c" }`, "s/c/main.tf": ""},
+			"s(stack)",
+		},
+		"a computed source": {
+			files{"main.tf": backend + "locals { d = \"a\" }\n" + call("a", "./${local.d}"), "a/main.tf": ""},
+			".",
+		},
+		"a locked module that only its example calls": {
+			files{"main.tf": "", lockFile: "", "examples/a/main.tf": call("m", "../..")},
+			". examples/a(library)",
+		},
+		"an environment that is named test": {
+			files{"envs/dev/main.tf": provider, "envs/dev/" + lockFile: "", "envs/test/main.tf": provider},
+			"envs/dev envs/test",
+		},
+		"a test that is unlike the environment beside it": {
+			files{"envs/dev/main.tf": provider, "envs/dev/" + lockFile: "", "envs/test/x.tf": provider},
+			"envs/dev envs/test(library)",
+		},
+	} {
+		checkEntries(t, name, c.files, c.want)
+	}
+}
+
+func TestTheConfigFileDecides(t *testing.T) {
+	t.Parallel()
+	for config, want := range map[string]string{
+		``:                                     "a ci plain(library)",
+		`root "a" { role = "library" }`:        "ci a(library) plain(library)",
+		`root "plain" { role = "root" }`:       "a ci plain",
+		`root "m" { role = "root" }`:           "a ci m plain(library)",
+		`root "m" { role = "library" }`:        "a ci plain(library)",
+		`root "values" { role = "root" }`:      "a ci plain(library)",
+		`root "docs" { role = "root" }`:        "a ci plain(library)",
+		`exclude = ["a"]`:                      "ci m(library) plain(library)",
+		`generated = { "x.tf" = "ci/end.tf" }`: "a plain",
+
+		"root \"values\" {\n role = \"root\"\n generated = { \"x.tf\" = \"ci/end.tf\" }\n}": "a values plain(library)",
+	} {
+		repository := files{
+			"a/main.tf":          backend + call("m", "../m"),
+			"m/main.tf":          provider,
+			"plain/main.tf":      "",
+			"ci/end.tf":          backend,
+			"values/prod.tfvars": "",
+			"docs/README.md":     "",
+			settings:             config,
+		}
+		checkEntries(t, config, repository, want)
+	}
+}
+
+func TestTerragruntUnits(t *testing.T) {
+	t.Parallel()
+	const include = "include { path = find_in_parent_folders() }\n"
+	const generate = "generate \"p\" {\n  path = \"p.tf\"\n  if_exists = \"overwrite\"\n" +
+		"  contents = file(\"../snippets/aws/p.tf\")\n}\n"
+	for name, c := range map[string]struct {
+		files files
+		want  string
+	}{
+		"code beside it":            {files{"u/terragrunt.hcl": "", "u/main.tf": ""}, "u(unit)"},
+		"a source with a backend":   {files{"u/terragrunt.hcl": source("../m"), "m/main.tf": backend}, "u(unit)"},
+		"a parent that is read":     {files{"terragrunt.hcl": "", "u/terragrunt.hcl": include}, "u(unit)"},
+		"a parent that is not read": {files{"terragrunt.hcl": "", "u/terragrunt.hcl": source("../m")}, "u(unit)"},
+		"snippets": {
+			files{
+				"u/terragrunt.hcl":  generate,
+				"u/main.tf":         "",
+				"snippets/aws/p.tf": provider,
+				"snippets/gcp/p.tf": provider,
+			},
+			"u(unit) snippets/gcp(library)",
+		},
+		"a stack that has not been generated": {
+			files{
+				"s/terragrunt.stack.hcl": "unit \"a\" {\n  source = \"../t\"\n  path = \"a\"\n}",
+				"t/terragrunt.hcl":       "",
+				"t/main.tf":              "",
+			},
+			"s/.terragrunt-stack/a(unit)",
+		},
+	} {
+		checkEntries(t, name, c.files, c.want)
+	}
+}
+
+func TestGeneratorsAndTemplates(t *testing.T) {
+	t.Parallel()
+	const synthesized = "cdktf.out/stacks/a/"
+	for name, c := range map[string]struct {
+		files files
+		want  string
+	}{
+		"CDKTF":              {files{"cdktf.json": "{}"}, ".(template)"},
+		"CDKTF before init":  {files{"cdktf.json": "{}", synthesized + "main.tf": backend}, ".(template)"},
+		"Terraspace":         {files{"config/app.rb": "Terraspace", "app/a/main.tf": backend}, ".(template)"},
+		"another app.rb":     {files{"config/app.rb": "Rails", "app/a/main.tf": backend}, "app/a"},
+		"Cookiecutter":       {files{"{{name}}/main.tf": backend}, "{{name}}(template)(library)"},
+		"Copier":             {files{"copier.yml": "", "a/main.tf": backend}, "a(template)(library)"},
+		"a placeholder":      {files{"a/main.tf": backend, "a/x.tf": "{{ blocks }}"}, "a(template)"},
+		"one in a real root": {files{"a/main.tf": backend, "a/x.tf": "{{ blocks }}", "a/" + lockFile: ""}, "a"},
+		"CDKTF after init": {
+			files{"cdktf.json": "{}", synthesized + "main.tf": backend, synthesized + lockFile: ""},
+			"cdktf.out/stacks/a",
+		},
+		"Copier with a subdirectory": {
+			files{"copier.yml": "_subdirectory: t", "t/main.tf": backend, "a/main.tf": backend},
+			"a t(template)(library)",
+		},
+		"Backstage": {
+			files{"template.yaml": "apiVersion: scaffolder.backstage.io/v1beta3", "skeleton/main.tf": backend},
+			"skeleton(template)(library)",
+		},
+	} {
+		checkEntries(t, name, c.files, c.want)
+	}
+}
+
+func TestWhatIsNotAudited(t *testing.T) {
+	t.Parallel()
+	repo := finderOf(t, files{
+		"a/main.tf":           backend + call("m", "../m") + call("i", "../ignored"),
+		"a/" + lockFile:       "",
+		"m/main.tf":           "",
+		"m/" + lockFile:       "",
+		"ignored/main.tf":     "",
+		"ignored/" + lockFile: "",
+		"empty/" + lockFile:   "",
+		"old/main.tf":         backend,
+		"old/" + lockFile:     "",
+		".gitignore":          "/ignored/" + lockFile,
+		settings:              `exclude = ["old"]`,
+	}).Repository(top)
+
+	if got := describe(repo.Everything()); got != "a old m" {
+		t.Errorf("all entries: got %s", got)
+	}
+	want := []facts.Unclaimed{
+		{Name: path.Join(top, "empty", lockFile)},
+		{Name: path.Join(top, "m", lockFile), InModule: true},
+	}
+	if got := repo.Unclaimed(top, nil); !slices.Equal(got, want) {
+		t.Errorf("unclaimed: got %v, want %v", got, want)
+	}
+}
