@@ -11,17 +11,17 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Account collects what there is to say of a draft, root by root. A [Result] has each thing once, with all its roots.
-type Account struct {
-	Done, Planned string // the summary if files change, and the same for a dry run
-	Idle, Failed  string // the summary if no file has to change, and if the draft is stopped
-	Others        string // the command that does the job for the roots which nothing holds back
+// Log collects what there is to say of a draft, root by root. A [Result] has each thing once, with all its roots.
+type Log struct {
+	Done, Planned    string // the summary if files change, and the same for a dry run
+	Idle, Failed     string // the summary if no file has to change, and if the draft is stopped
+	CommandForOthers string // the command that does the job for the roots which nothing holds back
 
 	// Reasons says why a provider has to move, if it is not what the user has asked for.
 	Reasons map[dependency.Dependency]string
 
 	moves                []Move
-	obstacles            []Obstacle
+	diagnostics          []Diagnostic
 	passedOver, warnings []Note
 	widened              map[widening][]string // the roots that each was for
 }
@@ -29,7 +29,7 @@ type Account struct {
 type widening struct{ file, text string }
 
 // Moved notes that a dependency goes from one version to another. from is empty if it had none.
-func (a *Account) Moved(u dependency.Use, from, to, reason string) {
+func (a *Log) Moved(u dependency.Use, from, to, reason string) {
 	m := Move{Kind: u.Kind, Name: u.Name, Address: u.Address, To: to, Reason: reason, Roots: []string{u.Root.Path()}}
 	if from != "" {
 		m.From = []string{from}
@@ -42,7 +42,7 @@ func (a *Account) Moved(u dependency.Use, from, to, reason string) {
 }
 
 // Pinned notes that a call which has floated is given what it selects.
-func (a *Account) Pinned(u dependency.Use, from, to string) {
+func (a *Log) Pinned(u dependency.Use, from, to string) {
 	a.moves = append(a.moves, Move{
 		Kind: u.Kind, Name: u.Name, Address: u.Address, From: []string{from}, To: to, Roots: []string{u.Root.Path()},
 	})
@@ -62,7 +62,7 @@ func majorsBetween(a, b constraint.Version) (majors []uint64) {
 }
 
 // Widened notes that a constraint in a file was given a text that keeps admitting what some roots use.
-func (a *Account) Widened(file, text string, forRoots []*facts.Root) {
+func (a *Log) Widened(file, text string, forRoots []*facts.Root) {
 	if a.widened == nil {
 		a.widened = map[widening][]string{}
 	}
@@ -70,60 +70,60 @@ func (a *Account) Widened(file, text string, forRoots []*facts.Root) {
 }
 
 // PassOver notes why a newer release was not taken.
-func (a *Account) PassOver(r *facts.Root, text string) {
+func (a *Log) PassOver(r *facts.Root, text string) {
 	a.passedOver = append(a.passedOver, Note{text, []string{r.Path()}})
 }
 
 // Warn notes something that the user should know before committing.
-func (a *Account) Warn(r *facts.Root, text string) {
+func (a *Log) Warn(r *facts.Root, text string) {
 	a.warnings = append(a.warnings, Note{text, []string{r.Path()}})
 }
 
-// Stop gives up the draft for something that holds a root back. at is the line to blame, or zero.
-func (a *Account) Stop(r *facts.Root, at diag.Span, reason, remedy string) {
+// Refuse gives up the draft for something that holds a root back. at is the line to blame, or zero.
+func (a *Log) Refuse(r *facts.Root, at diag.Span, reason, remedy string) {
 	var location *report.Location
 	if at.IsValid() {
 		location = new(r.Locate(at))
 	}
-	a.stop(r.Path(), edit.Refused, reason, location, remedy)
+	a.addDiagnostic(r.Path(), edit.Refused, reason, location, remedy)
 }
 
-// Fail gives up the draft for a look-up that has failed for a root.
-func (a *Account) Fail(r *facts.Root, err error) {
+// AddError gives up the draft for a look-up that has failed for a root.
+func (a *Log) AddError(r *facts.Root, err error) {
 	failure, status := diag.Of(err), edit.Unanswered
 	if failure.Definite() {
 		status = edit.Refused
 	}
-	a.stop(r.Path(), status, failure.Message, nil, failure.Hint)
+	a.addDiagnostic(r.Path(), status, failure.Message, nil, failure.Hint)
 }
 
-// Unseen gives up the draft for each part of a root that could not be read.
-func (a *Account) Unseen(r *facts.Root) { a.Object(proof.Unseen(r)) }
+// AddGaps gives up the draft for each part of a root that could not be read.
+func (a *Log) AddGaps(r *facts.Root) { a.addProofDiagnostics(proof.GapDiagnostics(r)) }
 
-// Object gives up the draft for each objection.
-func (a *Account) Object(objections []proof.Objection) {
+// addProofDiagnostics gives up the draft for each objection.
+func (a *Log) addProofDiagnostics(objections []proof.Objection) {
 	for _, o := range objections {
 		status := edit.Refused
 		if o.Unanswered {
 			status = edit.Unanswered
 		}
-		a.stop(o.Root.Path(), status, o.Reason, o.At, o.Remedy)
+		a.addDiagnostic(o.Root.Path(), status, o.Reason, o.At, o.Remedy)
 	}
 }
 
-func (a *Account) stop(root string, status edit.Status, reason string, at *report.Location, remedy string) {
-	a.obstacles = append(a.obstacles,
-		Obstacle{Status: status, Reason: reason, Remedy: remedy, Location: at, Roots: []string{root}})
+func (a *Log) addDiagnostic(root string, status edit.Status, reason string, at *report.Location, remedy string) {
+	a.diagnostics = append(a.diagnostics,
+		Diagnostic{Status: status, Reason: reason, Remedy: remedy, Location: at, Roots: []string{root}})
 }
 
 // stopped reports whether the draft has been given up.
-func (a *Account) stopped() bool { return len(a.obstacles) > 0 }
+func (a *Log) stopped() bool { return len(a.diagnostics) > 0 }
 
-// HeldBack returns the paths of the roots that have an obstacle. It reports false if a look-up has failed, which leaves
+// BlockedRoots returns the paths of the roots that have an obstacle. It reports false if a look-up has failed, which leaves
 // that open.
-func (a *Account) HeldBack() (paths map[string]bool, sure bool) {
+func (a *Log) BlockedRoots() (paths map[string]bool, sure bool) {
 	paths, sure = map[string]bool{}, true
-	for _, o := range a.obstacles {
+	for _, o := range a.diagnostics {
 		paths[o.Roots[0]], sure = true, sure && o.Status == edit.Refused
 	}
 	return paths, sure

@@ -19,12 +19,12 @@ type Dependents struct {
 	Chosen []*facts.Root
 	Others []*facts.Root // read with no download
 
-	gatherer   *gather.Gatherer
-	chosen     map[string]bool     // by folder
-	bystanders map[string]bool     // the folders that the user cannot choose, since they are excluded or no roots
-	lines      map[string][]reader // by file
-	blind      []*facts.Root       // those that may read more files than their graphs show
-	guesses    map[string][]*facts.Root
+	gatherer        *gather.Gatherer
+	chosen          map[string]bool     // by folder
+	unselectable    map[string]bool     // the folders that the user cannot choose, since they are excluded or no roots
+	readers         map[string][]reader // by file
+	partlySeen      []*facts.Root       // those that may read more files than their graphs show
+	possibleReaders map[string][]*facts.Root
 }
 
 // Subject is what a line is about.
@@ -32,32 +32,32 @@ type Subject string
 
 // The subjects that have no name of their own.
 const (
-	TheEngine Subject = "the engine"
-	TheLock   Subject = "the lock"
+	EngineSubject Subject = "the engine"
+	LockSubject   Subject = "the lock"
 )
 
-// About returns the subject of a constraint on a provider or on the engine. Both engines read the same
+// SubjectOf returns the subject of a constraint on a provider or on the engine. Both engines read the same
 // required_version.
-func About(d dependency.Dependency) Subject {
+func SubjectOf(d dependency.Dependency) Subject {
 	if d.Kind == dependency.Engine {
-		return TheEngine
+		return EngineSubject
 	}
 	return Subject(d.Name)
 }
 
-// AboutCall returns the subject of a call's source and version.
-func AboutCall(call *modules.Call) Subject { return Subject(call.Name) }
+// CallSubject returns the subject of a call's source and version.
+func CallSubject(call *modules.Call) Subject { return Subject(call.Name) }
 
 type reader struct {
 	root    *facts.Root
 	subject Subject
 }
 
-// newAudience reads the other roots with no download, since only their own files can be edited.
-func newAudience(ctx context.Context, g *gather.Gatherer) (*Dependents, error) {
+// loadDependents reads the other roots with no download, since only their own files can be edited.
+func loadDependents(ctx context.Context, g *gather.Gatherer) (*Dependents, error) {
 	a := &Dependents{
-		gatherer: g, chosen: map[string]bool{}, bystanders: map[string]bool{},
-		lines: map[string][]reader{}, guesses: map[string][]*facts.Root{},
+		gatherer: g, chosen: map[string]bool{}, unselectable: map[string]bool{},
+		readers: map[string][]reader{}, possibleReaders: map[string][]*facts.Root{},
 	}
 	chosen, err := g.Roots(ctx)
 	if err != nil {
@@ -68,7 +68,7 @@ func newAudience(ctx context.Context, g *gather.Gatherer) (*Dependents, error) {
 		repo := g.Finder.Repository(top)
 		entries, locked = append(entries, repo.Everything()...), append(locked, repo.LockedModules()...)
 		for _, e := range repo.Everything() {
-			a.bystanders[e.Dir] = !repo.HasRoot(e.Dir)
+			a.unselectable[e.Dir] = !repo.HasRoot(e.Dir)
 		}
 	}
 	a.Chosen, err = withLockedModules(ctx, g, chosen, locked)
@@ -83,7 +83,7 @@ func newAudience(ctx context.Context, g *gather.Gatherer) (*Dependents, error) {
 		return nil, err
 	}
 	for _, r := range slices.Concat(a.Chosen, a.Others) {
-		a.add(r)
+		a.index(r)
 	}
 	return a, nil
 }
@@ -106,41 +106,41 @@ func withLockedModules(
 	return chosen, nil
 }
 
-func (a *Dependents) add(r *facts.Root) {
+func (a *Dependents) index(r *facts.Root) {
 	reads := func(file string, subject Subject) {
-		file = a.real(file)
-		if known := a.lines[file]; len(known) == 0 || known[len(known)-1] != (reader{r, subject}) {
-			a.lines[file] = append(known, reader{r, subject})
+		file = a.followLinks(file)
+		if known := a.readers[file]; len(known) == 0 || known[len(known)-1] != (reader{r, subject}) {
+			a.readers[file] = append(known, reader{r, subject})
 		}
 	}
 	for _, p := range r.Providers {
 		for _, d := range p.Constraints {
-			reads(d.Pos.Filename, About(dependency.OfProvider(r, p).Dependency))
+			reads(d.Pos.Filename, SubjectOf(dependency.OfProvider(r, p).Dependency))
 		}
 	}
 	for _, d := range r.RequiredVersion {
-		reads(d.Pos.Filename, TheEngine)
+		reads(d.Pos.Filename, EngineSubject)
 	}
 	for _, call := range r.Calls {
-		reads(call.Pos.Filename, AboutCall(call.Call))
-		reads(call.Version.Pos.Filename, AboutCall(call.Call))
+		reads(call.Pos.Filename, CallSubject(call.Call))
+		reads(call.Version.Pos.Filename, CallSubject(call.Call))
 	}
 	if r.VersionFile != nil {
-		reads(r.VersionFile.Pos.Filename, VersionSetting(r, 0))
+		reads(r.VersionFile.Pos.Filename, SettingSubject(r, 0))
 	}
 	if key, set := a.gatherer.Engines.VersionKey(r.Dir, r.Engine.Name); set {
-		reads(key.Pos.Filename, VersionSetting(r, key.Pos.Line))
+		reads(key.Pos.Filename, SettingSubject(r, key.Pos.Line))
 	}
 	if !r.Library {
-		reads(r.Lock.Name, TheLock)
+		reads(r.Lock.Name, LockSubject)
 	}
 	if facts.MayHideCalls(r) {
-		a.blind = append(a.blind, r)
+		a.partlySeen = append(a.partlySeen, r)
 	}
 }
 
-// real follows the links to a file, since a version file may be one.
-func (a *Dependents) real(file string) string {
+// followLinks follows the links to a file, since a version file may be one.
+func (a *Dependents) followLinks(file string) string {
 	if target, err := a.gatherer.Workspace.Real(file); err == nil && file != "" {
 		return target
 	}
@@ -150,61 +150,61 @@ func (a *Dependents) real(file string) string {
 // Readers returns the roots, as they were before any edit, that read or may read the lines of a file on one subject.
 // With no subject, it returns all that read the file.
 func (a *Dependents) Readers(file string, subject Subject) []*facts.Root {
-	file = a.real(file)
+	file = a.followLinks(file)
 	var roots []*facts.Root
-	for _, line := range a.lines[file] {
+	for _, line := range a.readers[file] {
 		if subject == "" || line.subject == subject {
 			roots = append(roots, line.root)
 		}
 	}
-	if subject != TheLock {
-		roots = append(roots, a.mayRead(file)...)
+	if subject != LockSubject {
+		roots = append(roots, a.possibleReadersOf(file)...)
 	}
-	return distinct(roots)
+	return distinctRoots(roots)
 }
 
-// mayRead returns the roots that were only partly seen, and that discovery finds a way from to a file.
-func (a *Dependents) mayRead(file string) []*facts.Root {
-	if _, known := a.guesses[file]; !known && len(a.blind) > 0 {
+// possibleReadersOf returns the roots that were only partly seen, and that discovery finds a way from to a file.
+func (a *Dependents) possibleReadersOf(file string) []*facts.Root {
+	if _, known := a.possibleReaders[file]; !known && len(a.partlySeen) > 0 {
 		reaching, _ := a.gatherer.Finder.Search(file) // only the search of a folder can fail
-		a.guesses[file] = slices.DeleteFunc(slices.Clone(a.blind), func(r *facts.Root) bool {
+		a.possibleReaders[file] = slices.DeleteFunc(slices.Clone(a.partlySeen), func(r *facts.Root) bool {
 			return !slices.ContainsFunc(reaching, func(e discover.Entry) bool { return e.Dir == r.Dir })
 		})
 	}
-	return a.guesses[file]
+	return a.possibleReaders[file]
 }
 
-// MayHaveUnseen reports whether a file that a root reads may also be read by roots which a sparse checkout leaves out.
-func (a *Dependents) MayHaveUnseen(r *facts.Root, file string) bool {
+// MayHaveAbsentReaders reports whether a file that a root reads may also be read by roots which a sparse checkout leaves out.
+func (a *Dependents) MayHaveAbsentReaders(r *facts.Root, file string) bool {
 	return path.Dir(file) != r.Dir && len(a.gatherer.Finder.Repository(file).Hidden()) > 0
 }
 
 // IsChosen reports whether the user has chosen a root.
 func (a *Dependents) IsChosen(r *facts.Root) bool { return a.chosen[r.Dir] }
 
-// Outside returns those of some roots that the user could have chosen, and has not.
+// LeftOut returns those of some roots that the user could have chosen, and has not.
 // A library runs nothing, and an excluded root cannot be chosen, so those move with the rest, and the account names
 // them.
-func (a *Dependents) Outside(roots []*facts.Root) []*facts.Root {
+func (a *Dependents) LeftOut(roots []*facts.Root) []*facts.Root {
 	return slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool {
-		return a.chosen[r.Dir] || a.bystanders[r.Dir] || r.Library
+		return a.chosen[r.Dir] || a.unselectable[r.Dir] || r.Library
 	})
 }
 
-// Bystanders returns the libraries and the excluded roots that share a call.
-func (a *Dependents) Bystanders(call *modules.Call) []*facts.Root {
+// UnselectableReaders returns the libraries and the excluded roots that share a call.
+func (a *Dependents) UnselectableReaders(call *modules.Call) []*facts.Root {
 	_, at := dependency.Selector(call)
-	return slices.DeleteFunc(a.Readers(at.Filename, AboutCall(call)), func(r *facts.Root) bool {
-		return a.chosen[r.Dir] || !a.bystanders[r.Dir]
+	return slices.DeleteFunc(a.Readers(at.Filename, CallSubject(call)), func(r *facts.Root) bool {
+		return a.chosen[r.Dir] || !a.unselectable[r.Dir]
 	})
 }
 
-// Besides returns the roots that are neither chosen nor among some more.
-func (a *Dependents) Besides(more []*facts.Root) []*facts.Root {
-	return slices.DeleteFunc(a.Outside(a.Others), func(r *facts.Root) bool { return slices.Contains(more, r) })
+// AllLeftOut returns the roots that are neither chosen nor among some more.
+func (a *Dependents) AllLeftOut(more []*facts.Root) []*facts.Root {
+	return slices.DeleteFunc(a.LeftOut(a.Others), func(r *facts.Root) bool { return slices.Contains(more, r) })
 }
 
-func distinct(roots []*facts.Root) []*facts.Root {
+func distinctRoots(roots []*facts.Root) []*facts.Root {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(roots, func(r *facts.Root) bool {
 		again := seen[r.Dir]

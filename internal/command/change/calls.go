@@ -28,16 +28,16 @@ func (d *Draft) Select(call *modules.Call, to string) error {
 	case call.VersionInSource:
 		return d.setParameter(at, "version", from, to)
 	case from == "" && call.Version.Pos.IsValid():
-		return d.Files.Null(call.Version.Pos, to)
+		return d.Files.ReplaceNull(call.Version.Pos, to)
 	case from == "":
 		return d.Files.AddVersion(at, to)
 	default:
-		return d.Files.String(at, from, to)
+		return d.Files.ReplaceString(at, from, to)
 	}
 }
 
 func (d *Draft) setParameter(at diag.Span, name, from, to string) error {
-	return d.Files.Parameter(at, edit.Parameter{Name: name, Value: from}, edit.Parameter{Name: name, Value: to})
+	return d.Files.SetParameter(at, edit.Parameter{Name: name, Value: from}, edit.Parameter{Name: name, Value: to})
 }
 
 // SelectCommit has a git call ask for a commit. If there is a tag, it goes into a comment, in place of an earlier tag.
@@ -47,7 +47,7 @@ func (d *Draft) SelectCommit(call *modules.Call, commit, earlierTag, tag string)
 	case s.Parameter("depth") == "" || call.Source.Computed():
 		err = d.Select(call, commit)
 	case s.Parameter("ref") == "":
-		err = d.Files.Parameter(call.Pos, edit.Parameter{Name: "depth", Value: s.Parameter("depth")},
+		err = d.Files.SetParameter(call.Pos, edit.Parameter{Name: "depth", Value: s.Parameter("depth")},
 			edit.Parameter{Name: "ref", Value: commit})
 	default:
 		if err = d.Select(call, commit); err == nil {
@@ -55,19 +55,19 @@ func (d *Draft) SelectCommit(call *modules.Call, commit, earlierTag, tag string)
 		}
 	}
 	if err == nil && tag != "" {
-		d.Files.Remark(call.Pos, earlierTag, tag)
+		d.Files.CommentTag(call.Pos, earlierTag, tag)
 	}
 	return err
 }
 
-// VersionSetting returns the subject of a line that chooses the version of a root's engine. line is 0 for a version
+// SettingSubject returns the subject of a line that chooses the version of a root's engine. line is 0 for a version
 // file.
-func VersionSetting(r *facts.Root, line int) Subject {
+func SettingSubject(r *facts.Root, line int) Subject {
 	return Subject(fmt.Sprint(r.Engine.Name, ":", line))
 }
 
-// ByHand returns the remedy for a string that could not be edited. written is what it should become.
-func ByHand(err error, written string) string {
+// ManualRemedy returns the remedy for a string that could not be edited. written is what it should become.
+func ManualRemedy(err error, written string) string {
 	switch {
 	case errors.Is(err, edit.ErrOutside):
 		return fmt.Sprintf("write %q there, in the repository that holds it, and run this again", written)

@@ -31,7 +31,7 @@ func (d *Draft) Command(words []string, roots, avoid []*facts.Root) string {
 	var paths []string
 	for _, r := range roots {
 		dir := r.Dir
-		for len(roots) > mostNames && !rerun.AsRoots && dir != ws.Dir && workspace.Within(ws.Dir, dir) &&
+		for len(roots) > maxNames && !rerun.AsRoots && dir != ws.Dir && workspace.Within(ws.Dir, dir) &&
 			isClear(path.Dir(dir)) {
 			dir = path.Dir(dir)
 		}

@@ -25,11 +25,11 @@ import (
 
 // Draft is a change that has not been written.
 type Draft struct {
-	Files    *edit.Files
-	Account  *Account
-	Audience *Dependents
-	Plan     *proof.Plan
-	Gatherer *gather.Gatherer // of a clean checkout, before the edits
+	Files      *edit.Files
+	Log        *Log
+	Dependents *Dependents
+	Plan       *proof.Plan
+	Gatherer   *gather.Gatherer // of a clean checkout, before the edits
 
 	callFiles []string // those in which a call was edited, the latest first
 }
@@ -38,19 +38,19 @@ type Draft struct {
 // The gatherer must be online.
 func Begin(ctx context.Context, g *gather.Gatherer) (*Draft, error) {
 	g = g.Clean()
-	audience, err := newAudience(ctx, g)
+	audience, err := loadDependents(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	return (&Draft{Audience: audience, Gatherer: g}).Anew(), nil
+	return (&Draft{Dependents: audience, Gatherer: g}).Empty(), nil
 }
 
-// Anew returns an empty draft for the same roots.
-func (d *Draft) Anew() *Draft {
+// Empty returns an empty draft for the same roots.
+func (d *Draft) Empty() *Draft {
 	g := d.Gatherer
 	isIgnored := func(name string) bool { return g.Finder.Repository(name).Ignores(name) }
 	files := edit.New(g.Workspace, edit.Repositories(g.Workspace, g.Request), isIgnored)
-	return &Draft{Files: files, Account: new(Account), Audience: d.Audience, Plan: proof.NewPlan(), Gatherer: g}
+	return &Draft{Files: files, Log: new(Log), Dependents: d.Dependents, Plan: proof.NewPlan(), Gatherer: g}
 }
 
 // Reread returns some roots as the edits so far leave them, and the gatherer that has read them.
@@ -68,7 +68,7 @@ func (d *Draft) Preview() *Result {
 		return result
 	}
 	base := ws.Dir
-	result.Summary = d.Account.Planned
+	result.Summary = d.Log.Planned
 	if slices.ContainsFunc(d.Files.Names(), func(name string) bool { return !workspace.Within(base, name) }) {
 		base = ws.Top(d.Files.Names()[0]) // git apply refuses a path that starts with ..
 		result.Warnings = append(result.Warnings,
@@ -100,19 +100,19 @@ func (d *Draft) Write(ctx context.Context, tree *safewrite.Tree) (*Result, error
 }
 
 func (d *Draft) edits() (edits []safewrite.Edit) {
-	for _, name := range d.inOrder() {
+	for _, name := range d.writeOrder() {
 		edits = append(edits, d.Files.Edit(name))
 	}
 	return edits
 }
 
-// inOrder returns the files that change, in an order that lets the next run finish one that is killed between two of
+// writeOrder returns the files that change, in an order that lets the next run finish one that is killed between two of
 // them.
 //
 // What follows from an edit is written before that edit, which the next run then makes again: first the lock files,
 // then the pipelines and the constraints, and then the module calls. The old calls need their records, so the module
 // lock comes last.
-func (d *Draft) inOrder() []string {
+func (d *Draft) writeOrder() []string {
 	rank := func(name string) int {
 		switch {
 		case path.Base(name) == filename.Lock:

@@ -12,8 +12,8 @@ import (
 
 // An account stays short however many roots it is about. JSON has everything.
 const (
-	mostRows  = 15
-	mostNames = 3
+	maxRows  = 15
+	maxNames = 3
 )
 
 // Draw writes the account for a terminal.
@@ -21,37 +21,37 @@ func (r *Result) Draw(page *screen.Page) {
 	var moves, edits []screen.Row
 	for _, m := range r.Moves {
 		moves = append(moves, screen.Row{
-			{Style: screen.Bold, Text: m.Name}, {Text: m.versions("->")}, {Text: m.where()},
+			{Style: screen.Bold, Text: m.Name}, {Text: m.describeVersions("->")}, {Text: m.describeRoots()},
 			{Style: screen.Dim, Text: m.remark()},
 		})
 	}
-	for _, alike := range r.alikeEdits() {
-		edits = append(edits, screen.Row{{Text: alike[0].quote("->")}, {Style: screen.Dim, Text: placesOf(alike)}})
+	for _, alike := range r.groupedEdits() {
+		edits = append(edits, screen.Row{{Text: alike[0].describe("->")}, {Style: screen.Dim, Text: describePlaces(alike)}})
 	}
 	drawSection(page, "Moves", moves)
 	drawSection(page, "Edits", edits)
-	r.drawObstacles(page)
-	for _, n := range first(r.PassedOver) {
+	r.drawDiagnostics(page)
+	for _, n := range firstRows(r.PassedOver) {
 		page.Line(screen.Span{Style: screen.Cyan, Text: "passed over"}, screen.Span{Text: ": " + n.Text})
 	}
-	for _, n := range first(r.Warnings) {
+	for _, n := range firstRows(r.Warnings) {
 		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + n.Text},
-			screen.Span{Style: screen.Dim, Text: n.where()})
+			screen.Span{Style: screen.Dim, Text: n.describeRoots()})
 	}
 	page.Break()
-	page.Line(screen.Span{Style: screen.Bold, Text: r.Summary + " " + r.outcome()})
+	page.Line(screen.Span{Style: screen.Bold, Text: r.Summary + " " + r.fileCount()})
 	if r.Others != "" {
 		page.Next(r.Others, "move the other roots")
 	}
 }
 
-func first[T any](items []T) []T { return items[:min(len(items), mostRows)] }
+func firstRows[T any](items []T) []T { return items[:min(len(items), maxRows)] }
 
-func more[T any](items []T) string {
-	if len(items) <= mostRows {
+func omittedRows[T any](items []T) string {
+	if len(items) <= maxRows {
 		return ""
 	}
-	return fmt.Sprintf("and %d more (--format json has them all)", len(items)-mostRows)
+	return fmt.Sprintf("and %d more (--format json has them all)", len(items)-maxRows)
 }
 
 func drawSection(page *screen.Page, title string, rows []screen.Row) {
@@ -59,15 +59,15 @@ func drawSection(page *screen.Page, title string, rows []screen.Row) {
 		return
 	}
 	page.Line(screen.Span{Style: screen.Bold, Text: title})
-	page.Table(first(rows))
-	if more(rows) != "" {
-		page.Linef("  %s", more(rows))
+	page.Table(firstRows(rows))
+	if omittedRows(rows) != "" {
+		page.Linef("  %s", omittedRows(rows))
 	}
 	page.Break()
 }
 
-func (r *Result) drawObstacles(page *screen.Page) {
-	for _, o := range first(r.Obstacles) {
+func (r *Result) drawDiagnostics(page *screen.Page) {
+	for _, o := range firstRows(r.Diagnostics) {
 		page.Line(screen.Span{Style: screen.Red, Text: "in the way"},
 			screen.Span{Style: screen.Bold, Text: ": " + o.Reason})
 		if o.Location != nil {
@@ -79,12 +79,12 @@ func (r *Result) drawObstacles(page *screen.Page) {
 		}
 		page.Break()
 	}
-	if rest := more(r.Obstacles); rest != "" {
+	if rest := omittedRows(r.Diagnostics); rest != "" {
 		page.Linef("%s", rest)
 	}
 }
 
-func (r *Result) outcome() string {
+func (r *Result) fileCount() string {
 	switch {
 	case r.Status != Changed:
 		return "No file was changed."
@@ -94,19 +94,19 @@ func (r *Result) outcome() string {
 	return text.Count(len(r.Files), "file") + " changed."
 }
 
-func (m Move) versions(arrow string) string {
-	switch from := text.Some(m.From, mostNames); {
+func (m Move) describeVersions(arrow string) string {
+	switch from := text.Some(m.From, maxNames); {
 	case m.To == "":
 		return from + " removed"
 	case from == "":
-		return "none " + arrow + " " + shorten(m.To)
+		return "none " + arrow + " " + shortenCommit(m.To)
 	default:
-		return from + " " + arrow + " " + shorten(m.To)
+		return from + " " + arrow + " " + shortenCommit(m.To)
 	}
 }
 
-// shorten cuts the ID of a commit to what people quote.
-func shorten(text string) string {
+// shortenCommit cuts the ID of a commit to what people quote.
+func shortenCommit(text string) string {
 	const whole, quoted = 40, 12
 	if id := text[strings.IndexByte(text, '=')+1:]; len(id) >= whole && strings.Trim(id, "0123456789abcdef") == "" {
 		return text[:len(text)-len(id)+quoted]
@@ -114,7 +114,7 @@ func shorten(text string) string {
 	return text
 }
 
-func (m Move) where() string {
+func (m Move) describeRoots() string {
 	if len(m.Roots) == 1 {
 		return m.Roots[0]
 	}
@@ -133,21 +133,21 @@ func (m Move) remark() string {
 	return strings.Join(parts, "; ")
 }
 
-// alikeEdits groups the edits that replace the same text in the same way, the most frequent first.
-func (r *Result) alikeEdits() [][]Edit {
+// groupedEdits groups the edits that replace the same text in the same way, the most frequent first.
+func (r *Result) groupedEdits() [][]Edit {
 	groups := screen.GroupBy(r.Edits, func(e Edit) [2]string { return [2]string{e.From, e.To} })
 	slices.SortStableFunc(groups, func(a, b []Edit) int { return cmp.Compare(len(b), len(a)) })
 	return groups
 }
 
-func (e Edit) quote(arrow string) string {
+func (e Edit) describe(arrow string) string {
 	if e.From == "" {
-		return `added "` + shorten(e.To) + `"`
+		return `added "` + shortenCommit(e.To) + `"`
 	}
-	return `"` + shorten(e.From) + `" ` + arrow + ` "` + shorten(e.To) + `"`
+	return `"` + shortenCommit(e.From) + `" ` + arrow + ` "` + shortenCommit(e.To) + `"`
 }
 
-func placesOf(edits []Edit) string {
+func describePlaces(edits []Edit) string {
 	var places, widenedFor []string
 	for _, e := range edits {
 		places, widenedFor = append(places, fmt.Sprintf("%s:%d", e.File, e.Line)), append(widenedFor, e.WidenedFor...)
@@ -155,12 +155,12 @@ func placesOf(edits []Edit) string {
 	if len(widenedFor) == 0 {
 		return text.Some(places, 2)
 	}
-	return text.Some(places, 2) + ", widened for " + text.Some(text.Distinct(widenedFor), mostNames)
+	return text.Some(places, 2) + ", widened for " + text.Some(text.Distinct(widenedFor), maxNames)
 }
 
-func (n Note) where() string {
+func (n Note) describeRoots() string {
 	if len(n.Roots) == 0 || slices.Equal(n.Roots, []string{"."}) {
 		return ""
 	}
-	return " (" + text.Some(n.Roots, mostNames) + ")"
+	return " (" + text.Some(n.Roots, maxNames) + ")"
 }

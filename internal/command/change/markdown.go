@@ -26,10 +26,10 @@ func section[T any](m *markdown, head string, items []T, write func(T)) {
 		return
 	}
 	m.line("\n" + head)
-	for _, item := range first(items) {
+	for _, item := range firstRows(items) {
 		write(item)
 	}
-	if rest := more(items); rest != "" {
+	if rest := omittedRows(items); rest != "" {
 		m.line("\n%s", rest)
 	}
 }
@@ -37,22 +37,22 @@ func section[T any](m *markdown, head string, items []T, write func(T)) {
 // WriteMarkdown writes the account as the text of a pull request.
 func (r *Result) WriteMarkdown(w io.Writer) error {
 	m := new(markdown)
-	m.line("### %s\n\n%s", strings.TrimSuffix(r.Summary, "."), r.outcome())
+	m.line("### %s\n\n%s", strings.TrimSuffix(r.Summary, "."), r.fileCount())
 	section(m, "| Dependency | Version | Roots | Note |\n|---|---|---|---|", r.Moves, func(move Move) {
-		m.line("| %s | %s | %s | %s |", move.Name, move.versions("→"), move.where(), move.remark())
+		m.line("| %s | %s | %s | %s |", move.Name, move.describeVersions("→"), move.describeRoots(), move.remark())
 	})
-	section(m, "**In the way**\n", r.Obstacles, func(o Obstacle) {
+	section(m, "**In the way**\n", r.Diagnostics, func(o Diagnostic) {
 		m.line("- %s", o.Reason)
 		if o.Location != nil {
 			m.line("  - At %s", o.Location.String())
 		}
 		m.line("  - Holds back %s\n  - Remedy: %s", text.Some(o.Roots, 5), o.Remedy)
 	})
-	section(m, "**Edits**\n", r.alikeEdits(), func(alike []Edit) {
-		m.line("- %s in %s", alike[0].quote("→"), placesOf(alike))
+	section(m, "**Edits**\n", r.groupedEdits(), func(alike []Edit) {
+		m.line("- %s in %s", alike[0].describe("→"), describePlaces(alike))
 	})
 	section(m, "**Passed over**\n", r.PassedOver, func(n Note) { m.line("- %s", n.Text) })
-	section(m, "**Warnings**\n", r.Warnings, func(n Note) { m.line("- %s", n.Text+n.where()) })
+	section(m, "**Warnings**\n", r.Warnings, func(n Note) { m.line("- %s", n.Text+n.describeRoots()) })
 	if r.Others != "" {
 		m.line("\nTo move the other roots: %s", r.Others)
 	}

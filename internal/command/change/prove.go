@@ -31,57 +31,57 @@ type ProveOptions struct {
 // Prove adds the lock files and the module lock to a draft, and stops it for each objection of the proof, which it
 // returns. It fails only if it cannot run.
 func (d *Draft) Prove(ctx context.Context, s ProveOptions) ([]proof.Objection, error) {
-	if d.Account.stopped() {
+	if d.Log.stopped() {
 		return nil, nil
 	}
-	before, err := d.concerned(ctx, s)
+	before, err := d.affectedRoots(ctx, s)
 	if err == nil {
 		err = d.addLocks(ctx, before, s)
 	}
-	if err != nil || d.Account.stopped() {
+	if err != nil || d.Log.stopped() {
 		return nil, err
 	}
 	outcome, err := proof.Check(ctx, d.Gatherer, proof.Claim{Edits: d.edits(), Plan: d.Plan, Roots: before})
 	if err != nil {
 		return nil, err
 	}
-	d.Account.Object(outcome.Objections)
+	d.Log.addProofDiagnostics(outcome.Objections)
 	for _, m := range outcome.Moves {
-		d.takeMove(m)
+		d.logMove(m)
 	}
 	return outcome.Objections, nil
 }
 
-// takeMove puts into the account what the proof has seen to move. A command names the chosen roots' own calls itself.
-func (d *Draft) takeMove(m proof.Move) {
+// logMove puts into the account what the proof has seen to move. A command names the chosen roots' own calls itself.
+func (d *Draft) logMove(m proof.Move) {
 	switch {
 	case m.Nested:
-		d.Account.Moved(m.Use, m.From, m.To, "inside a module that moves")
+		d.Log.Moved(m.Use, m.From, m.To, "inside a module that moves")
 	case m.Kind == dependency.Provider:
-		d.Account.Moved(m.Use, m.From, m.To, d.Account.Reasons[m.Dependency])
-	case !d.Audience.IsChosen(m.Root) && !m.Root.Library:
-		d.Account.Moved(m.Use, m.From, m.To, "the call is shared")
+		d.Log.Moved(m.Use, m.From, m.To, d.Log.Reasons[m.Dependency])
+	case !d.Dependents.IsChosen(m.Root) && !m.Root.Library:
+		d.Log.Moved(m.Use, m.From, m.To, "the call is shared")
 	}
 }
 
-// concerned returns the roots whose lock files or records may have to change, each read in full as it was before the
+// affectedRoots returns the roots whose lock files or records may have to change, each read in full as it was before the
 // edits.
-func (d *Draft) concerned(ctx context.Context, s ProveOptions) ([]*facts.Root, error) {
+func (d *Draft) affectedRoots(ctx context.Context, s ProveOptions) ([]*facts.Root, error) {
 	roots := slices.Clone(s.Users)
-	for _, r := range d.Audience.Chosen {
+	for _, r := range d.Dependents.Chosen {
 		if s.Mend[r.Dir] {
-			roots = append(append(roots, r), d.Audience.Readers(r.Lock.Name, TheLock)...)
+			roots = append(append(roots, r), d.Dependents.Readers(r.Lock.Name, LockSubject)...)
 		}
 	}
 	for _, name := range d.Files.Names() {
-		roots = append(roots, d.Audience.Readers(name, "")...)
+		roots = append(roots, d.Dependents.Readers(name, "")...)
 	}
-	roots = slices.DeleteFunc(distinct(roots), func(r *facts.Root) bool {
-		return !d.Audience.IsChosen(r) && !r.Library && d.Audience.bystanders[r.Dir] &&
+	roots = slices.DeleteFunc(distinctRoots(roots), func(r *facts.Root) bool {
+		return !d.Dependents.IsChosen(r) && !r.Library && d.Dependents.unselectable[r.Dir] &&
 			!d.Gatherer.Config.Excludes(r.Dir)
 	})
-	others, err := d.Gatherer.Reread(ctx, slices.DeleteFunc(slices.Clone(roots), d.Audience.IsChosen))
-	return append(slices.DeleteFunc(roots, func(r *facts.Root) bool { return !d.Audience.IsChosen(r) }), others...), err
+	others, err := d.Gatherer.Reread(ctx, slices.DeleteFunc(slices.Clone(roots), d.Dependents.IsChosen))
+	return append(slices.DeleteFunc(roots, func(r *facts.Root) bool { return !d.Dependents.IsChosen(r) }), others...), err
 }
 
 // addLocks has fix work out the lock files, and the module lock follow. It starts no lock file where git would ignore
@@ -97,7 +97,7 @@ func (d *Draft) addLocks(ctx context.Context, before []*facts.Root, s ProveOptio
 		was[r.Dir] = r
 	}
 	run, err := g.Facts(slices.DeleteFunc(slices.Clone(after), func(r *facts.Root) bool {
-		return r.Library || !locks[r.Lock.Name] || d.Audience.bystanders[r.Dir] && !d.Audience.IsChosen(r)
+		return r.Library || !locks[r.Lock.Name] || d.Dependents.unselectable[r.Dir] && !d.Dependents.IsChosen(r)
 	}), time.Now())
 	if err != nil {
 		return err
@@ -112,16 +112,16 @@ func (d *Draft) addLocks(ctx context.Context, before []*facts.Root, s ProveOptio
 		return err
 	}
 	plan.AddTo(d.Plan)
-	d.Account.takeFix(plan.Outcome())
+	d.Log.addFixResult(plan.Outcome())
 	records, err := lockmodules.Follow(g, after, s.Renewed)
-	d.Files.Take(append(plan.Edits(), records...))
+	d.Files.AddEdits(append(plan.Edits(), records...))
 	return err
 }
 
-func (a *Account) takeFix(result *fix.Result) {
+func (a *Log) addFixResult(result *fix.Result) {
 	for _, f := range result.Findings {
 		for _, root := range f.Roots {
-			a.stop(root, edit.Refused, "afterwards, "+f.Message+proof.Conflict(f.Conflict), &f.Location, f.Remedy)
+			a.addDiagnostic(root, edit.Refused, "afterwards, "+f.Message+proof.DescribeConflict(f.Conflict), &f.Location, f.Remedy)
 		}
 	}
 	for _, l := range result.Locks {
@@ -131,10 +131,10 @@ func (a *Account) takeFix(result *fix.Result) {
 			}
 			switch {
 			case l.Status == edit.Ignored:
-				a.stop(root, edit.Refused, "the lock file has an error that is ignored ("+l.Reason+
+				a.addDiagnostic(root, edit.Refused, "the lock file has an error that is ignored ("+l.Reason+
 					"), so it is left as it is", nil, "remove that ignore, or leave the root out")
 			case l.Remedy != "":
-				a.stop(root, l.Status, l.Reason, nil, l.Remedy)
+				a.addDiagnostic(root, l.Status, l.Reason, nil, l.Remedy)
 			}
 		}
 	}

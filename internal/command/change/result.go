@@ -19,17 +19,17 @@ const Changed edit.Status = "changed"
 
 // Result is the account of a run of upgrade or pin. Its exported fields are its JSON.
 type Result struct {
-	DryRun     bool        `json:"dry_run"`
-	Status     edit.Status `json:"status"`
-	Summary    string      `json:"summary"`
-	Moves      []Move      `json:"moves"`
-	Edits      []Edit      `json:"edits"`
-	Files      []string    `json:"files"` // all that change, lock files too, in the order in which they are written
-	PassedOver []Note      `json:"passed_over"`
-	Warnings   []Note      `json:"warnings"`
-	Obstacles  []Obstacle  `json:"obstacles"`
-	Others     string      `json:"others,omitempty"` // the command that moves the roots which have no obstacle
-	Diff       string      `json:"diff,omitempty"`   // only in a dry run
+	DryRun      bool         `json:"dry_run"`
+	Status      edit.Status  `json:"status"`
+	Summary     string       `json:"summary"`
+	Moves       []Move       `json:"moves"`
+	Edits       []Edit       `json:"edits"`
+	Files       []string     `json:"files"` // all that change, lock files too, in the order in which they are written
+	PassedOver  []Note       `json:"passed_over"`
+	Warnings    []Note       `json:"warnings"`
+	Diagnostics []Diagnostic `json:"obstacles"`
+	Others      string       `json:"others,omitempty"` // the command that moves the roots which have no obstacle
+	Diff        string       `json:"diff,omitempty"`   // only in a dry run
 }
 
 // Move is a dependency that goes to one version in some roots.
@@ -59,8 +59,8 @@ type Note struct {
 	Roots []string `json:"roots"`
 }
 
-// Obstacle is something that holds some roots back.
-type Obstacle struct {
+// Diagnostic is something that holds some roots back.
+type Diagnostic struct {
 	Status   edit.Status      `json:"status"`
 	Reason   string           `json:"reason"`
 	Remedy   string           `json:"remedy"`
@@ -72,20 +72,20 @@ type Obstacle struct {
 func (r *Result) Has(status edit.Status) bool { return r.Status == status }
 
 func (d *Draft) result() *Result {
-	a := d.Account
+	a := d.Log
 	result := &Result{
 		Status: edit.Unchanged, Summary: a.Idle, PassedOver: mergeNotes(a.passedOver), Warnings: mergeNotes(a.warnings),
 	}
 	if a.stopped() {
-		result.Status, result.Summary, result.Others, result.Warnings = edit.Unanswered, a.Failed, a.Others, nil
-		result.Obstacles = mergeObstacles(a.obstacles)
-		if slices.ContainsFunc(result.Obstacles, func(o Obstacle) bool { return o.Status == edit.Refused }) {
+		result.Status, result.Summary, result.Others, result.Warnings = edit.Unanswered, a.Failed, a.CommandForOthers, nil
+		result.Diagnostics = mergeDiagnostics(a.diagnostics)
+		if slices.ContainsFunc(result.Diagnostics, func(o Diagnostic) bool { return o.Status == edit.Refused }) {
 			result.Status = edit.Refused
 		}
 		return result
 	}
 	ws := d.Gatherer.Workspace
-	for _, name := range d.inOrder() {
+	for _, name := range d.writeOrder() {
 		result.Status, result.Summary, result.Files = Changed, a.Done, append(result.Files, ws.Show(name))
 	}
 	for _, c := range d.Files.Changes {
@@ -121,14 +121,14 @@ func mergeNotes(notes []Note) []Note {
 	return notes
 }
 
-func mergeObstacles(obstacles []Obstacle) []Obstacle {
-	obstacles = merge(obstacles, func(o Obstacle) string { return o.Reason }, func(first *Obstacle, other Obstacle) {
+func mergeDiagnostics(obstacles []Diagnostic) []Diagnostic {
+	obstacles = merge(obstacles, func(o Diagnostic) string { return o.Reason }, func(first *Diagnostic, other Diagnostic) {
 		first.Roots = append(first.Roots, other.Roots...)
 	})
 	for i := range obstacles {
 		obstacles[i].Roots = text.Distinct(obstacles[i].Roots)
 	}
-	slices.SortStableFunc(obstacles, func(a, b Obstacle) int { return cmp.Compare(len(b.Roots), len(a.Roots)) })
+	slices.SortStableFunc(obstacles, func(a, b Diagnostic) int { return cmp.Compare(len(b.Roots), len(a.Roots)) })
 	return obstacles
 }
 

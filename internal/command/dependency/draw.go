@@ -11,12 +11,12 @@ import (
 
 // With these limits, the table fits a screen however many roots there are.
 const (
-	mostRows  = 30
-	mostNotes = 4
+	maxRows  = 30
+	maxNotes = 4
 )
 
 // Unfold makes [Result.Draw] show every row and every note.
-func (r *Outdated) Unfold() { r.all = true }
+func (r *Outdated) Unfold() { r.showAll = true }
 
 // Failed reports whether a look-up has failed, so that more may be behind.
 func (r *Outdated) Failed() bool {
@@ -29,13 +29,13 @@ func (r *Outdated) Draw(page *screen.Page) {
 	for i := range rows[0] {
 		rows[0][i].Style = screen.Dim
 	}
-	for _, d := range shown(r, r.Dependencies, mostRows) {
+	for _, d := range shown(r, r.Dependencies, maxRows) {
 		newest := screen.Span{Text: d.Newest}
 		if d.Major {
 			newest = screen.Span{Style: screen.Yellow, Text: d.Newest + " (major)"}
 		}
 		rows = append(rows, screen.Row{
-			{Text: d.name}, {Text: spread(d.Current)}, {Text: cmp.Or(d.Allowed, "-")}, newest,
+			{Text: d.name}, {Text: versionSpan(d.Current)}, {Text: cmp.Or(d.Allowed, "-")}, newest,
 			{Text: fmt.Sprint(len(d.Roots))}, {Text: d.Command},
 		})
 	}
@@ -43,10 +43,10 @@ func (r *Outdated) Draw(page *screen.Page) {
 		page.Table(rows)
 	}
 	page.Break()
-	for _, line := range shown(r, r.PassedOver, mostNotes) {
+	for _, line := range shown(r, r.PassedOver, maxNotes) {
 		page.Line(screen.Span{Style: screen.Cyan, Text: "passed over"}, screen.Span{Text: ": " + line})
 	}
-	for _, u := range shown(r, r.Unchecked, mostNotes) {
+	for _, u := range shown(r, r.Unchecked, maxNotes) {
 		page.Line(screen.Span{Style: screen.Yellow, Text: "not checked"}, screen.Span{Text: ": " + u.Reason},
 			screen.Span{Style: screen.Dim, Text: " (" + text.Some(u.Roots, 3) + ")"})
 		page.Linef("  remedy: %s", u.Remedy)
@@ -56,14 +56,14 @@ func (r *Outdated) Draw(page *screen.Page) {
 }
 
 func shown[T any](r *Outdated, items []T, most int) []T {
-	if r.all {
+	if r.showAll {
 		return items
 	}
 	return items[:min(len(items), most)]
 }
 
-// spread shows the oldest and the newest of many versions.
-func spread(versions []string) string {
+// versionSpan shows the oldest and the newest of many versions.
+func versionSpan(versions []string) string {
 	if len(versions) <= 2 {
 		return cmp.Or(text.Join(versions), "not locked")
 	}
@@ -76,7 +76,7 @@ func (r *Outdated) summary() string {
 	if len(r.Unchecked) > 0 {
 		summary += " Not everything could be checked."
 	}
-	if !r.all && (len(r.Dependencies) > mostRows || max(len(r.PassedOver), len(r.Unchecked)) > mostNotes) {
+	if !r.showAll && (len(r.Dependencies) > maxRows || max(len(r.PassedOver), len(r.Unchecked)) > maxNotes) {
 		summary += " --show all lists the rest."
 	}
 	return summary

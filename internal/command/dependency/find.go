@@ -25,7 +25,7 @@ func Find(word string, roots []*facts.Root) ([]Use, error) {
 			if u.Provider != nil {
 				known = append(known, u.Provider.Address.Type)
 			}
-			if u.answersTo(word) {
+			if u.isNamedBy(word) {
 				found, names, addresses = append(found, u), append(names, string(u.Kind)+" "+u.Name),
 					append(addresses, u.Address)
 			}
@@ -37,7 +37,7 @@ func Find(word string, roots []*facts.Root) ([]Use, error) {
 	case len(found) > 0:
 		return found, nil
 	}
-	if caller := nestedIn(word, roots); caller != "" {
+	if caller := downloadedCallerOf(word, roots); caller != "" {
 		return nil, fmt.Errorf("%s is only called from inside %s, which decides its version: upgrade that module",
 			source.Redact(word), caller)
 	}
@@ -49,18 +49,18 @@ func Find(word string, roots []*facts.Root) ([]Use, error) {
 
 const anyEngine = "engine"
 
-func (u Use) answersTo(word string) bool {
+func (u Use) isNamedBy(word string) bool {
 	switch u.Kind {
 	case Provider:
 		return facts.Names(word, u.Provider.Address)
 	case Engine:
 		return slices.Contains([]string{anyEngine, u.Name, strings.ToLower(u.Root.Engine.Name.Title())}, word)
 	default:
-		return u.callAnswersTo(word)
+		return u.callIsNamedBy(word)
 	}
 }
 
-func (u Use) callAnswersTo(word string) bool {
+func (u Use) callIsNamedBy(word string) bool {
 	name, subdir := source.CutSubdir(word)
 	if spelt, err := source.Parse(word, lockfile.Terraform); err == nil && spelt.Kind.HasTags() {
 		name, subdir = repositoryName(spelt), spelt.Subdir
@@ -75,11 +75,11 @@ func (u Use) callAnswersTo(word string) bool {
 	return strings.EqualFold(strings.TrimSuffix(name, ".git"), u.Address)
 }
 
-// nestedIn returns the name of a downloaded module that calls the one which a word names, or "".
-func nestedIn(word string, roots []*facts.Root) string {
+// downloadedCallerOf returns the name of a downloaded module that calls the one which a word names, or "".
+func downloadedCallerOf(word string, roots []*facts.Root) string {
 	for _, r := range roots {
 		for _, call := range r.Calls {
-			if u, ok := OfCall(r, call.Call); ok && call.Caller.Package != nil && u.answersTo(word) {
+			if u, ok := OfCall(r, call.Call); ok && call.Caller.Package != nil && u.isNamedBy(word) {
 				return call.Caller.Package.Name
 			}
 		}

@@ -42,15 +42,15 @@ func AvailableFor(ctx context.Context, g *gather.Gatherer, u Use) *Available {
 	o := &Available{Use: u, gatherer: g}
 	switch {
 	case u.Kind == Provider:
-		o.Err = o.ofProvider(ctx)
+		o.Err = o.listProvider(ctx)
 	case u.Kind == Engine:
-		o.Err = o.ofEngine(ctx)
+		o.Err = o.listEngine(ctx)
 	case g.Vetter.Bars(u.Root, u.Call.Source):
-		o.Err = forbidden(u.Name)
+		o.Err = forbiddenSourceError(u.Name)
 	case u.Call.Source.Kind.HasTags():
-		o.Err = o.ofRepository(ctx)
+		o.Err = o.listTags(ctx)
 	default:
-		o.Err = o.ofRegistryModule(ctx)
+		o.Err = o.listRegistryModule(ctx)
 	}
 	if diag.Is(o.Err, diag.Unavailable) || diag.Is(o.Err, diag.WrongChecksum) {
 		refusal := diag.Of(o.Err)
@@ -59,7 +59,7 @@ func AvailableFor(ctx context.Context, g *gather.Gatherer, u Use) *Available {
 	return o
 }
 
-func forbidden(name string) error {
+func forbiddenSourceError(name string) error {
 	return &diag.Diagnostic{
 		Kind:    diag.Refused,
 		Message: "the policy does not allow " + name,
@@ -67,52 +67,52 @@ func forbidden(name string) error {
 	}
 }
 
-func (o *Available) take(versions []constraint.Version) {
+func (o *Available) addVersions(versions []constraint.Version) {
 	for _, v := range versions {
 		o.Releases = append(o.Releases, releaseOf(v))
 	}
 }
 
-func (o *Available) ofProvider(ctx context.Context) error {
+func (o *Available) listProvider(ctx context.Context) error {
 	if e := o.Provider.Entry; e != nil {
 		o.Current = new(releaseOf(e.Version))
 	}
 	if o.gatherer.Vetter.Source(o.Root, o.Provider.Address) != nil {
-		return forbidden(o.Name)
+		return forbiddenSourceError(o.Name)
 	}
 	catalog, err := o.gatherer.Providers.Catalog(ctx, o.Root, o.Provider.Address)
 	if err != nil {
 		return err
 	}
 	versions, err := catalog.Versions(ctx)
-	o.take(versions)
+	o.addVersions(versions)
 	return err
 }
 
-// ofEngine does not take the binary on this machine for the current release, since it is no part of the repository.
-func (o *Available) ofEngine(ctx context.Context) error {
+// listEngine does not take the binary on this machine for the current release, since it is no part of the repository.
+func (o *Available) listEngine(ctx context.Context) error {
 	if engine := o.Root.Engine; engine.Source != facts.NotKnown && engine.Source != facts.FromBinary {
 		o.Current = new(releaseOf(engine.Version))
 	}
 	versions, err := o.gatherer.Session.EngineReleases(ctx, o.Root.Engine.Name)
-	o.take(versions)
+	o.addVersions(versions)
 	return err
 }
 
-func (o *Available) ofRegistryModule(ctx context.Context) error {
+func (o *Available) listRegistryModule(ctx context.Context) error {
 	versions, err := o.gatherer.Downloads.Versions(ctx, o.Root, o.Call)
 	for _, v := range versions {
 		o.Releases = append(o.Releases, Release{Version: constraint.Convert(v), Name: v.String()})
 	}
-	if selected, ok := o.Selected(o.Constraints().Set()); ok {
+	if selected, ok := o.Newest(o.Constraints().Set()); ok {
 		o.Current = &selected
 	}
 	return err
 }
 
-// Selected returns the newest release that some constraints admit, which is the one that init takes where nothing is
+// Newest returns the newest release that some constraints admit, which is the one that init takes where nothing is
 // locked.
-func (o *Available) Selected(constraints constraint.Set) (Release, bool) {
+func (o *Available) Newest(constraints constraint.Set) (Release, bool) {
 	for _, r := range slices.Backward(o.Releases) {
 		if constraints.Admits(r.Version) {
 			return r, true

@@ -22,7 +22,7 @@ type Outdated struct {
 	PassedOver   []string             `json:"passed_over"`
 	Unchecked    []Unchecked          `json:"unchecked"`
 
-	all bool
+	showAll bool
 }
 
 // OutdatedDependency is one that some roots are behind on.
@@ -48,12 +48,12 @@ type Unchecked struct {
 	Roots  []string `json:"roots"`
 }
 
-// standing is where one use stands among the releases of its dependency.
-type standing struct {
+// useStatus is where one use stands among the releases of its dependency.
+type useStatus struct {
 	*Available
 	allowed, newest *Release
-	objections      []*policy.Violation // to the releases after newest
-	doubt           *policy.Violation   // what the policy could not learn of a release that is offered
+	violations      []*policy.Violation // to the releases after newest
+	policyGap       *policy.Violation   // what the policy could not learn of a release that is offered
 }
 
 // FindOutdated looks up the releases of all that some roots use. The gatherer must be online. It fails only if ctx
@@ -63,9 +63,9 @@ func FindOutdated(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) 
 	for _, r := range roots {
 		uses = append(uses, slices.DeleteFunc(UsesIn(r), isLeftToMachine)...)
 	}
-	standings := make([]standing, len(uses))
+	standings := make([]useStatus, len(uses))
 	err := g.Each(ctx, "releases", len(uses), func(i int) {
-		standings[i] = standingOf(ctx, AvailableFor(ctx, g, uses[i]))
+		standings[i] = statusOf(ctx, AvailableFor(ctx, g, uses[i]))
 	})
 	if err != nil {
 		return nil, err
@@ -74,12 +74,12 @@ func FindOutdated(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) 
 	for _, r := range roots {
 		for _, gap := range r.Gaps() {
 			if !r.Whole() && (!r.Library || facts.Unfinished(gap)) {
-				result.miss(r, Unchecked{Reason: gap.Reason, Remedy: gap.Remedy, Failed: facts.Unfinished(gap)})
+				result.addUnchecked(r, Unchecked{Reason: gap.Reason, Remedy: gap.Remedy, Failed: facts.Unfinished(gap)})
 			}
 		}
 	}
-	for _, alike := range screen.GroupBy(result.answered(standings), standing.row) {
-		result.add(alike, g.Request.Given())
+	for _, alike := range screen.GroupBy(result.answered(standings), useStatus.rowKey) {
+		result.addDependency(alike, g.Request.Given())
 	}
 	slices.SortStableFunc(result.Dependencies, func(a, b OutdatedDependency) int {
 		return cmp.Or(cmp.Compare(len(b.Roots), len(a.Roots)), cmp.Compare(a.name, b.name))
@@ -93,8 +93,8 @@ func isLeftToMachine(u Use) bool {
 	return u.Kind == Engine && len(u.Constraints()) == 0 && (source == facts.NotKnown || source == facts.FromBinary)
 }
 
-func standingOf(ctx context.Context, o *Available) standing {
-	s, demands := standing{Available: o}, o.Constraints().Set()
+func statusOf(ctx context.Context, o *Available) useStatus {
+	s, demands := useStatus{Available: o}, o.Constraints().Set()
 	for _, release := range slices.Backward(o.Releases) {
 		admitted := demands.Admits(release.Version) && (release.Commit == "" || o.IsAt(release))
 		if release.Version.Prerelease != "" && !o.IsAt(release) || s.newest != nil && !admitted {
@@ -106,10 +106,10 @@ func standingOf(ctx context.Context, o *Available) standing {
 			if err != nil {
 				break
 			} else if objection != nil && !objection.Kind.IsGap() {
-				s.objections = append(s.objections, objection)
+				s.violations = append(s.violations, objection)
 				continue
 			}
-			s.doubt = cmp.Or(s.doubt, objection) // a release whose age is not known is still worth hearing of
+			s.policyGap = cmp.Or(s.policyGap, objection) // a release whose age is not known is still worth hearing of
 		}
 		s.newest = cmp.Or(s.newest, &release)
 		if admitted {
@@ -120,9 +120,9 @@ func standingOf(ctx context.Context, o *Available) standing {
 	return s
 }
 
-// row tells the lines of the table apart. A git repository has one for each series of tags, which the newest tag stands
+// rowKey tells the lines of the table apart. A git repository has one for each series of tags, which the newest tag stands
 // for.
-func (s standing) row() [3]string {
+func (s useStatus) rowKey() [3]string {
 	if s.Call != nil && s.newest != nil && s.newest.Commit != "" {
 		return [3]string{string(s.Kind), s.Name, s.Releases[len(s.Releases)-1].Name}
 	}
@@ -130,7 +130,7 @@ func (s standing) row() [3]string {
 }
 
 // isBehind takes a root with nothing locked to be at what its constraints allow.
-func (s standing) isBehind() bool {
+func (s useStatus) isBehind() bool {
 	switch at := cmp.Or(s.Current, s.allowed); {
 	case s.newest == nil:
 		return false
@@ -141,31 +141,31 @@ func (s standing) isBehind() bool {
 	}
 }
 
-func (r *Outdated) answered(standings []standing) []standing {
-	return slices.DeleteFunc(standings, func(s standing) bool {
+func (r *Outdated) answered(standings []useStatus) []useStatus {
+	return slices.DeleteFunc(standings, func(s useStatus) bool {
 		untagged := s.Current == nil && len(s.Releases) > 0 && s.Releases[0].Commit != ""
 		switch {
 		case s.Err != nil:
 			failure := diag.Of(s.Err)
-			r.miss(s.Root, Unchecked{Reason: failure.Message, Remedy: failure.Hint, Failed: !failure.Definite()})
+			r.addUnchecked(s.Root, Unchecked{Reason: failure.Message, Remedy: failure.Hint, Failed: !failure.Definite()})
 		case len(s.Releases) == 0 && (s.Call == nil || s.Current != nil):
-			r.miss(s.Root, Unchecked{
+			r.addUnchecked(s.Root, Unchecked{
 				Reason: "no release of " + s.Name + " is listed",
 				Remedy: "correct its source, or supply a token that can see it",
 			})
 		case untagged:
-			r.miss(s.Root, Unchecked{
+			r.addUnchecked(s.Root, Unchecked{
 				Reason: "a call to " + s.Name + " is on a branch, or on a commit that no tag names",
 				Remedy: "lockaudit upgrade " + s.Name + "@TAG",
 			})
-		case s.doubt != nil:
-			r.miss(s.Root, Unchecked{Reason: s.doubt.String(), Remedy: s.doubt.Remedy(), Failed: s.doubt.Unanswered})
+		case s.policyGap != nil:
+			r.addUnchecked(s.Root, Unchecked{Reason: s.policyGap.String(), Remedy: s.policyGap.Remedy(), Failed: s.policyGap.Unanswered})
 		}
 		return s.Err != nil || len(s.Releases) == 0 || untagged
 	})
 }
 
-func (r *Outdated) miss(root *facts.Root, u Unchecked) {
+func (r *Outdated) addUnchecked(root *facts.Root, u Unchecked) {
 	i := slices.IndexFunc(r.Unchecked, func(known Unchecked) bool { return known.Reason == u.Reason })
 	if i < 0 {
 		i, r.Unchecked = len(r.Unchecked), append(r.Unchecked, u)
@@ -175,19 +175,19 @@ func (r *Outdated) miss(root *facts.Root, u Unchecked) {
 	}
 }
 
-func (r *Outdated) add(standings []standing, paths []string) {
+func (r *Outdated) addDependency(standings []useStatus, paths []string) {
 	var current []Release
 	for _, s := range standings {
 		if s.Current != nil {
 			current = append(current, *s.Current)
 		}
-		for _, line := range policy.PassedOver(s.objections) {
+		for _, line := range policy.PassedOver(s.violations) {
 			if !slices.Contains(r.PassedOver, line) {
 				r.PassedOver = append(r.PassedOver, line)
 			}
 		}
 	}
-	behind := slices.DeleteFunc(standings, func(s standing) bool { return !s.isBehind() })
+	behind := slices.DeleteFunc(standings, func(s useStatus) bool { return !s.isBehind() })
 	if len(behind) == 0 {
 		r.UpToDate++
 		return
@@ -205,15 +205,15 @@ func (r *Outdated) add(standings []standing, paths []string) {
 		at := cmp.Or(s.Current, s.allowed, s.newest)
 		d.Roots, d.Major = append(d.Roots, s.Root.Path()), d.Major || at.Version.Major < s.newest.Version.Major
 	}
-	d.Newest, d.Roots, d.Current = newest.Name, text.Distinct(d.Roots), namesOf(current)
+	d.Newest, d.Roots, d.Current = newest.Name, text.Distinct(d.Roots), sortedNames(current)
 	if allowed != nil {
 		d.Allowed = allowed.Name
 	}
-	d.Command = command(first.Use, paths)
+	d.Command = upgradeCommand(first.Use, paths)
 	r.Dependencies = append(r.Dependencies, d)
 }
 
-func namesOf(releases []Release) (names []string) {
+func sortedNames(releases []Release) (names []string) {
 	slices.SortFunc(releases, Compare)
 	for _, r := range releases {
 		names = append(names, r.Name)
@@ -221,8 +221,8 @@ func namesOf(releases []Release) (names []string) {
 	return slices.Compact(names)
 }
 
-// command returns the upgrade of a dependency, for the same paths and with the same flags as this run.
-func command(u Use, paths []string) string {
+// upgradeCommand returns the upgrade of a dependency, for the same paths and with the same flags as this run.
+func upgradeCommand(u Use, paths []string) string {
 	rerun := u.Root.Rerun
 	return render.CommandForPaths(render.Command(append([]string{"upgrade", u.Name}, rerun.Flags...)...), paths,
 		rerun.AsRoots)

@@ -23,9 +23,9 @@ func parseTag(name, commit string) (tag, bool) {
 	return tag{Release{t.Version, name, commit}, t.Series, t.Numbers}, ok
 }
 
-// ofRepository offers the tags that are like the call's own: of its series, and with as many numbers if there are such.
+// listTags offers the tags that are like the call's own: of its series, and with as many numbers if there are such.
 // That keeps a call on v1.2.0 from moving to a tag such as v2, which its owner moves, or to a date.
-func (o *Available) ofRepository(ctx context.Context) error {
+func (o *Available) listTags(ctx context.Context) error {
 	refs, err := o.gatherer.Downloads.Refs(ctx, o.Root, o.Call)
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func (o *Available) ofRepository(ctx context.Context) error {
 	}
 	slices.SortFunc(tags, func(a, b tag) int { return Compare(a.Release, b.Release) })
 	like := tag{numbers: 3}
-	if own, ok := o.ownTag(refs, tags); ok {
+	if own, ok := o.currentTag(refs, tags); ok {
 		like, o.Current = own, &own.Release
 	}
 	if o.Current != nil || slices.ContainsFunc(tags, func(t tag) bool { return t.series == "" }) {
@@ -52,8 +52,8 @@ func (o *Available) ofRepository(ctx context.Context) error {
 	return nil
 }
 
-// ownTag returns the tag that a call is on. For a commit, the comment beside the source says which is meant.
-func (o *Available) ownTag(refs *git.Refs, tags []tag) (tag, bool) {
+// currentTag returns the tag that a call is on. For a commit, the comment beside the source says which is meant.
+func (o *Available) currentTag(refs *git.Refs, tags []tag) (tag, bool) {
 	switch pin, ref := o.Call.Pin(); pin {
 	case source.Tag:
 		_, name := source.SplitRef(ref)
@@ -62,7 +62,7 @@ func (o *Available) ownTag(refs *git.Refs, tags []tag) (tag, bool) {
 		atCommit := slices.DeleteFunc(slices.Clone(tags), func(t tag) bool {
 			return !strings.HasPrefix(t.Commit, strings.ToLower(ref))
 		})
-		words := o.remarks(o.Call.Pos)
+		words := o.commentWords(o.Call.Pos)
 		for _, among := range [][]tag{atCommit, tags} { // the tag in the comment may have been moved since
 			if i := slices.IndexFunc(among, func(t tag) bool { return slices.Contains(words, t.Name) }); i >= 0 {
 				return among[i], true
@@ -77,8 +77,8 @@ func (o *Available) ownTag(refs *git.Refs, tags []tag) (tag, bool) {
 
 var commentAfterString = regexp.MustCompile(`"[^"]*(?:#|//)([^"]*)$`)
 
-// remarks returns the words of the comment that ends a line.
-func (o *Available) remarks(at diag.Span) []string {
+// commentWords returns the words of the comment that ends a line.
+func (o *Available) commentWords(at diag.Span) []string {
 	content, _ := o.gatherer.Workspace.Read(at.Filename) // a line that a tool has generated has no comment
 	lines := strings.Split(string(content), "\n")
 	if at.Line < 1 || at.Line > len(lines) {

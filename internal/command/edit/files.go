@@ -46,16 +46,16 @@ type Change struct {
 }
 
 type file struct {
-	old, now []byte // old is nil for a new file
-	pending  []splice
+	old, current []byte // old is nil for a new file
+	pending      []splice
 }
 
 // splice replaces some bytes. One with no text in its change is only a part of a larger change.
 type splice struct {
-	start, end int
-	text       string
-	change     Change
-	addsWords  bool // and so may upset the alignment of its neighbours
+	start, end  int
+	text        string
+	change      Change
+	mayMisalign bool // and so may upset the alignment of its neighbours
 }
 
 // New returns a workspace's files with no change yet. Only those that the given repositories would commit can be
@@ -88,13 +88,13 @@ func (f *Files) open(name string) (*file, string, error) {
 	if f.isIgnored(name) {
 		return nil, "", ErrIgnored
 	}
-	f.files[name] = &file{old: content, now: content}
+	f.files[name] = &file{old: content, current: content}
 	return f.files[name], name, nil
 }
 
-// add drops a splice that touches an earlier one of the same round. Many roots ask for the same, and any other can be
+// queue drops a splice that touches an earlier one of the same round. Many roots ask for the same, and any other can be
 // asked for again.
-func (f *file) add(s splice) {
+func (f *file) queue(s splice) {
 	if !slices.ContainsFunc(f.pending, func(other splice) bool {
 		return s.start == other.start || s.start < other.end && other.start < s.end
 	}) {
@@ -110,46 +110,46 @@ func (f *Files) Apply() (changed bool) {
 		var content []byte
 		done, realign := 0, false
 		for _, s := range file.pending {
-			content, done = append(append(content, file.now[done:s.start]...), s.text...), s.end
-			realign = realign || s.addsWords
+			content, done = append(append(content, file.current[done:s.start]...), s.text...), s.end
+			realign = realign || s.mayMisalign
 			if s.change.New != "" {
 				f.Changes = append(f.Changes, s.change)
 			}
 		}
-		content = append(content, file.now[done:]...)
-		if realign && bytes.Equal(hclwrite.Format(file.now), file.now) {
+		content = append(content, file.current[done:]...)
+		if realign && bytes.Equal(hclwrite.Format(file.current), file.current) {
 			content = hclwrite.Format(content) // a file that has passed terraform fmt still does
 		}
-		changed = changed || !bytes.Equal(content, file.now)
-		file.now, file.pending = content, nil
+		changed = changed || !bytes.Equal(content, file.current)
+		file.current, file.pending = content, nil
 	}
 	return changed
 }
 
-// Take adds whole files that another command has worked out, such as lock files.
-func (f *Files) Take(edits []safewrite.Edit) {
+// AddEdits adds whole files that another command has worked out, such as lock files.
+func (f *Files) AddEdits(edits []safewrite.Edit) {
 	for _, e := range edits {
-		f.files[workspace.Name(e.Path)] = &file{old: e.Old, now: e.New}
+		f.files[workspace.Name(e.Path)] = &file{old: e.Old, current: e.New}
 	}
 }
 
 // Names returns the files that have changed, in order.
 func (f *Files) Names() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.files)), func(name string) bool {
-		return bytes.Equal(f.files[name].old, f.files[name].now)
+		return bytes.Equal(f.files[name].old, f.files[name].current)
 	})
 }
 
 // Edit returns what has to be written for one of [Files.Names].
 func (f *Files) Edit(name string) safewrite.Edit {
-	return safewrite.Edit{Path: f.ws.Disk.Path(name), Old: f.files[name].old, New: f.files[name].now}
+	return safewrite.Edit{Path: f.ws.Disk.Path(name), Old: f.files[name].old, New: f.files[name].current}
 }
 
 // Patch returns the changes so far, to be laid over the tree.
 func (f *Files) Patch() *workspace.Patch {
 	patch := workspace.NewPatch()
 	for _, name := range f.Names() {
-		patch.PutContent(name, f.files[name].now)
+		patch.PutContent(name, f.files[name].current)
 	}
 	return patch
 }

@@ -22,17 +22,17 @@ const (
 // SeeCheck is the remedy where no better one is known.
 const SeeCheck = "see what lockaudit check --online says of it"
 
-// GoOnline is the remedy for what fix cannot do under --offline.
-const GoOnline = "run it without --offline"
+// GoOnlineRemedy is the remedy for what fix cannot do under --offline.
+const GoOnlineRemedy = "run it without --offline"
 
-const mostChanges = 40
+const maxChanges = 40
 
 // DrawChanges draws the start of a long list of changes, and counts the rest.
 func DrawChanges[T any](page *screen.Page, changes []T, draw func(T)) {
-	for _, change := range changes[:min(len(changes), mostChanges)] {
+	for _, change := range changes[:min(len(changes), maxChanges)] {
 		draw(change)
 	}
-	if rest := len(changes) - mostChanges; rest > 0 {
+	if rest := len(changes) - maxChanges; rest > 0 {
 		page.Linef("and %s (--format json has them all)", text.Count(rest, "more change"))
 	}
 }

@@ -15,35 +15,35 @@ import (
 // escapeAsGo spells a text as Go's encoder of JSON does, which many generators of .tf.json files use.
 var escapeAsGo = strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`).Replace
 
-// String replaces a whole quoted string, such as a version constraint. Its quotes may be escaped, as inside another
+// ReplaceString replaces a whole quoted string, such as a version constraint. Its quotes may be escaped, as inside another
 // string.
-func (f *Files) String(at diag.Span, from, to string) error {
+func (f *Files) ReplaceString(at diag.Span, from, to string) error {
 	p, err := f.find(at)
 	if err != nil {
 		return err
 	}
 	pattern := regexp.MustCompile(`"(` + regexp.QuoteMeta(from) + `|` + regexp.QuoteMeta(escapeAsGo(from)) + `)\\?"`)
-	start, end, err := p.only(pattern, func(string) bool { return true })
+	start, end, err := p.findUnique(pattern, func(string) bool { return true })
 	if err != nil {
 		return err
 	}
 	s := splice{start: start, end: end, text: to}
-	if string(p.now[start:end]) != from {
+	if string(p.current[start:end]) != from {
 		s.text = escapeAsGo(to)
 	}
 	p.replace(s, from, to)
 	return nil
 }
 
-// Word replaces a version inside the value that starts at a position, as in a version file. The value may be in quotes.
-func (f *Files) Word(at diag.Span, from, to string) error {
+// ReplaceVersion replaces a version inside the value that starts at a position, as in a version file. The value may be in quotes.
+func (f *Files) ReplaceVersion(at diag.Span, from, to string) error {
 	p, err := f.find(at)
 	if err != nil {
 		return err
 	}
 	start := p.column(p.lineStart(at.Line), at.Column)
 	pattern := regexp.MustCompile(`\A["']?(?:[a-z]+:)?v??(` + regexp.QuoteMeta(from) + `)(?:$|[^\w.-])`)
-	match := pattern.FindSubmatchIndex(p.now[start:])
+	match := pattern.FindSubmatchIndex(p.current[start:])
 	if match == nil {
 		return ErrComputed
 	}
@@ -51,14 +51,14 @@ func (f *Files) Word(at diag.Span, from, to string) error {
 	return nil
 }
 
-// Null replaces the literal null by a string.
-func (f *Files) Null(at diag.Span, to string) error {
+// ReplaceNull replaces the literal null by a string.
+func (f *Files) ReplaceNull(at diag.Span, to string) error {
 	p, err := f.find(at)
 	if err != nil {
 		return err
 	}
 	start := p.column(p.lineStart(at.Line), at.Column)
-	if !bytes.HasPrefix(p.now[start:], []byte("null")) {
+	if !bytes.HasPrefix(p.current[start:], []byte("null")) {
 		return ErrComputed
 	}
 	p.replace(splice{start: start, end: start + len("null"), text: strconv.Quote(to)}, "", to)
@@ -66,8 +66,8 @@ func (f *Files) Null(at diag.Span, to string) error {
 }
 
 const (
-	separator = `(?:&|\\u0026)`
-	value     = `[^&"\\]*`
+	separator      = `(?:&|\\u0026)`
+	parameterValue = `[^&"\\]*`
 )
 
 // Parameter is a part of the query of a source.
@@ -75,8 +75,8 @@ type Parameter struct{ Name, Value string }
 
 func (p Parameter) String() string { return p.Name + "=" + p.Value }
 
-// Parameter replaces one parameter by another. If the first has no value, it only adds the second.
-func (f *Files) Parameter(at diag.Span, from, to Parameter) error {
+// SetParameter replaces one parameter by another. If the first has no value, it only adds the second.
+func (f *Files) SetParameter(at diag.Span, from, to Parameter) error {
 	p, err := f.find(at)
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func (f *Files) Parameter(at diag.Span, from, to Parameter) error {
 	if from.Value == "" {
 		return p.addParameter(written)
 	}
-	start, end, err := p.only(regexp.MustCompile(`(?:\?|`+separator+`)(`+from.Name+`=`+value+`)`),
+	start, end, err := p.findUnique(regexp.MustCompile(`(?:\?|`+separator+`)(`+from.Name+`=`+parameterValue+`)`),
 		func(found string) bool {
 			plain, _ := url.QueryUnescape(found)
 			return plain == from.String()
@@ -115,10 +115,10 @@ func (f *Files) DropParameter(at diag.Span, name string) error {
 		return err
 	}
 	for _, pattern := range []string{
-		`(` + separator + name + `=` + value + `)`, `\?(` + name + `=` + value + separator + `)`,
+		`(` + separator + name + `=` + parameterValue + `)`, `\?(` + name + `=` + parameterValue + separator + `)`,
 	} {
-		if start, end, err := p.only(regexp.MustCompile(pattern), func(string) bool { return true }); err == nil {
-			p.add(splice{start: start, end: end})
+		if start, end, err := p.findUnique(regexp.MustCompile(pattern), func(string) bool { return true }); err == nil {
+			p.queue(splice{start: start, end: end})
 			return nil
 		}
 	}
@@ -138,26 +138,26 @@ func (f *Files) AddVersion(source diag.Span, version string) error {
 		return nil
 	}
 	first, end := p.lineStart(source.Line), p.argumentEnd(p.end)
-	head := sourceLine.FindSubmatch(p.now[first:p.start])
+	head := sourceLine.FindSubmatch(p.current[first:p.start])
 	if !p.quoted || head == nil {
 		return ErrComputed
 	}
-	newline := string(syntax.InLineEndsOf(p.now, []byte("\n")))
+	newline := string(syntax.InLineEndsOf(p.current, []byte("\n")))
 	indent, gap := string(head[1]), strings.Repeat(" ", max(len(head[3])-1, min(len(head[3]), 1)))
 	argument := fmt.Sprintf("version%s=%s%q", gap, head[4], version)
 	if head[2] == nil {
-		p.replace(splice{start: end, end: end, text: newline + indent + argument, addsWords: true}, "", version)
+		p.replace(splice{start: end, end: end, text: newline + indent + argument, mayMisalign: true}, "", version)
 		return nil
 	}
-	if !bytes.HasPrefix(bytes.TrimSpace(p.now[p.end:end]), []byte("}")) {
+	if !bytes.HasPrefix(bytes.TrimSpace(p.current[p.end:end]), []byte("}")) {
 		return ErrComputed // a comment stands in the way
 	}
 	// A block on one line can hold only one argument.
 	opening := first + len(indent) + len(bytes.TrimRight(head[2], " \t"))
-	closing := p.end + bytes.IndexByte(p.now[p.end:], '}')
+	closing := p.end + bytes.IndexByte(p.current[p.end:], '}')
 	inner := newline + indent + "  "
 	text := inner + "source  = " + string(p.text()) + inner + fmt.Sprintf("version = %q", version) + newline + indent
-	p.replace(splice{start: opening, end: closing, text: text, addsWords: true}, "", version)
+	p.replace(splice{start: opening, end: closing, text: text, mayMisalign: true}, "", version)
 	return nil
 }
 
@@ -166,25 +166,25 @@ func (f *Files) AddVersion(source diag.Span, version string) error {
 var tagInComment = regexp.MustCompile(
 	`(?i)\A\s*(?:#|//|/\*)\s*(?:(?:tag|ref|version|release|frozen)\s*[:=]?\s*)?([\w./+@-]+)`)
 
-// Remark puts a tag in a comment after a string, in place of an earlier tag if the comment begins with that.
+// CommentTag puts a tag in a comment after a string, in place of an earlier tag if the comment begins with that.
 // It does nothing where no comment can stand.
-func (f *Files) Remark(at diag.Span, earlier, tag string) {
+func (f *Files) CommentTag(at diag.Span, earlier, tag string) {
 	p, err := f.find(at)
 	if err != nil || !p.quoted || p.isJSON() {
 		return
 	}
 	end := p.argumentEnd(p.end)
-	if match := tagInComment.FindSubmatchIndex(p.now[p.end:end]); match != nil && earlier != "" {
+	if match := tagInComment.FindSubmatchIndex(p.current[p.end:end]); match != nil && earlier != "" {
 		start, end := p.end+match[2], p.end+match[3]
-		if strings.TrimPrefix(string(p.now[start:end]), "v") == strings.TrimPrefix(earlier, "v") {
-			p.add(splice{start: start, end: end, text: tag})
+		if strings.TrimPrefix(string(p.current[start:end]), "v") == strings.TrimPrefix(earlier, "v") {
+			p.queue(splice{start: start, end: end, text: tag})
 			return
 		}
 	}
-	rest := bytes.TrimSpace(p.now[p.end:end])
+	rest := bytes.TrimSpace(p.current[p.end:end])
 	if len(rest) == 0 || rest[0] == '#' || bytes.HasPrefix(rest, []byte("//")) {
 		// Before the user's own comment; anything else, such as a closing brace, must not end up inside ours.
 		end = p.end
 	}
-	p.add(splice{start: end, end: end, text: " # " + tag, addsWords: true})
+	p.queue(splice{start: end, end: end, text: " # " + tag, mayMisalign: true})
 }

@@ -15,7 +15,7 @@ import (
 
 // chooser is the one place where a provider's version is chosen.
 type chooser struct {
-	*want
+	*entryPlan
 	catalog   *registry.Catalog
 	published []constraint.Version
 }
@@ -29,16 +29,16 @@ type choice struct {
 // choose keeps the locked version where it will do. Otherwise it takes what init -upgrade would, unless that loses a
 // platform or the policy forbids it. It returns nil if no version fits.
 func (c chooser) choose(ctx context.Context) (*choice, error) {
-	if told := c.told(); told != nil {
+	if told := c.exactChoice(); told != nil {
 		return told, nil
 	}
 	published := func(v constraint.Version) bool { return slices.Contains(c.published, v) }
-	if held := c.held(func(v constraint.Version) bool { return published(v) && c.denial(v) == nil }); held != nil {
+	if held := c.newestLocked(func(v constraint.Version) bool { return published(v) && c.denial(v) == nil }); held != nil {
 		return c.keepOrRaise(ctx, held.Version)
-	} else if denied := c.held(published); denied != nil {
+	} else if denied := c.newestLocked(published); denied != nil {
 		return c.leaveDenied(ctx, denied.Version)
 	}
-	gone := c.held(func(constraint.Version) bool { return true })
+	gone := c.newestLocked(func(constraint.Version) bool { return true })
 	candidates := c.candidates(nil)
 	if gone != nil && c.catalog.Mirrored() && len(candidates) > 0 {
 		// A mirror that only has older versions is behind, which is no reason to go back.
@@ -49,13 +49,13 @@ func (c chooser) choose(ctx context.Context) (*choice, error) {
 					"%s has no %s %s, and only older versions that fit", c.catalog.Where(), c.name(), gone.Version)
 		}
 	}
-	s, err := c.sift(ctx, candidates)
+	s, err := c.applyPolicy(ctx, candidates)
 	if err != nil {
 		return nil, err
 	} else if len(s.permitted) == 0 && len(s.forbidden) > 0 {
-		return nil, c.noneLeft(s)
+		return nil, c.allForbiddenError(s)
 	}
-	chosen, err := c.bestOf(ctx, s.permitted)
+	chosen, err := c.chooseReplacement(ctx, s.permitted)
 	if chosen == nil {
 		return nil, err
 	}
@@ -67,12 +67,12 @@ func (c chooser) choose(ctx context.Context) (*choice, error) {
 	return chosen, err
 }
 
-// held returns the newest old entry whose version the roots still admit and that can be had, or nil.
+// newestLocked returns the newest old entry whose version the roots still admit and that can be had, or nil.
 // Where there is a doubt, a pre-release may stay, since a module that was not seen may name it.
-func (w *want) held(available func(constraint.Version) bool) *lockfile.Entry {
+func (w *entryPlan) newestLocked(available func(constraint.Version) bool) *lockfile.Entry {
 	for i, e := range slices.Backward(w.old) {
-		within := !slices.ContainsFunc(w.demands, func(c *constraint.Constraint) bool { return !c.Bounds(e.Version) })
-		if (w.demands.Admits(e.Version) || within && w.job.doubt != nil) && available(e.Version) {
+		within := !slices.ContainsFunc(w.constraints, func(c *constraint.Constraint) bool { return !c.Bounds(e.Version) })
+		if (w.constraints.Admits(e.Version) || within && w.job.gap != nil) && available(e.Version) {
 			return &w.old[i]
 		}
 	}
@@ -82,7 +82,7 @@ func (w *want) held(available func(constraint.Version) bool) *lockfile.Entry {
 // candidates returns the versions that an entry may move to. With a floor, it returns only those above it.
 func (c chooser) candidates(floor *constraint.Version) []constraint.Version {
 	return where(c.published, func(v constraint.Version) bool {
-		return (floor == nil || floor.LessThan(v)) && c.demands.Admits(v)
+		return (floor == nil || floor.LessThan(v)) && c.constraints.Admits(v)
 	})
 }
 
@@ -95,17 +95,17 @@ func (c chooser) keepOrRaise(ctx context.Context, held constraint.Version) (*cho
 	}
 	var reasons []string
 	if !asked {
-		unbuilt, err := c.unbuilt(ctx, held)
+		unbuilt, err := c.unbuiltPlatforms(ctx, held)
 		if err != nil || len(unbuilt) == 0 {
 			return stay, err
 		}
-		reasons = []string{c.noPackage(held, unbuilt)}
+		reasons = []string{c.describeMissing(held, unbuilt)}
 	}
-	if c.job.doubt != nil {
-		c.warnings.addf("%s stays at %s, since %s", c.name(), held, c.job.doubt.Reason)
+	if c.job.gap != nil {
+		c.warnings.addf("%s stays at %s, since %s", c.name(), held, c.job.gap.Reason)
 		return stay, nil
 	}
-	s, err := c.sift(ctx, candidates)
+	s, err := c.applyPolicy(ctx, candidates)
 	if err != nil || len(s.permitted) == 0 {
 		c.warnings.add(s.passedOver(held)...)
 		return stay, err
@@ -129,11 +129,11 @@ func (c chooser) keepOrRaise(ctx context.Context, held constraint.Version) (*cho
 
 // platformsToKeep returns the required platforms, and those on which the old entry may let a root pass.
 func (c chooser) platformsToKeep(ctx context.Context) ([]platform.Platform, error) {
-	own, _, err := c.inherited(ctx, c.old)
+	own, _, err := c.inheritedCoverage(ctx, c.old)
 	if own.guessed {
-		return union(c.platforms, own.firm, own.spare), err
+		return union(c.platforms, own.used, own.optional), err
 	}
-	return union(c.platforms, own.firm), err
+	return union(c.platforms, own.used), err
 }
 
 // keptByStaying leaves out each platform that only the other side of a merge has, since holding the version would not
@@ -148,9 +148,9 @@ func (c chooser) keptByStaying(
 	return union(c.platforms, without(platforms, q.Absent)), nil
 }
 
-// unbuilt returns the required platforms that a version was not built for. A mirror or a broken download does not show
+// unbuiltPlatforms returns the required platforms that a version was not built for. A mirror or a broken download does not show
 // that.
-func (c chooser) unbuilt(ctx context.Context, v constraint.Version) ([]platform.Platform, error) {
+func (c chooser) unbuiltPlatforms(ctx context.Context, v constraint.Version) ([]platform.Platform, error) {
 	q, err := c.catalog.LookUpRelease(ctx, v, c.platforms)
 	if err != nil || len(q.Absent) == 0 || c.catalog.Mirrored() {
 		return nil, err
@@ -162,19 +162,19 @@ func (c chooser) unbuilt(ctx context.Context, v constraint.Version) ([]platform.
 	return q.Absent, err
 }
 
-// bestOf chooses for an entry that has to move: the newest version with every platform, or else with those that matter
+// chooseReplacement chooses for an entry that has to move: the newest version with every platform, or else with those that matter
 // most. If none has even the required ones, it takes the newest, and the rules then name what that lacks.
-func (c chooser) bestOf(ctx context.Context, candidates []constraint.Version) (*choice, error) {
-	newest, found := c.demands.Newest(candidates)
+func (c chooser) chooseReplacement(ctx context.Context, candidates []constraint.Version) (*choice, error) {
+	newest, found := c.constraints.Newest(candidates)
 	if !found {
 		return nil, nil
 	}
-	own, beside, err := c.inherited(ctx, c.old)
+	own, beside, err := c.inheritedCoverage(ctx, c.old)
 	if err != nil {
 		return nil, err
 	}
 	for _, platforms := range [][]platform.Platform{
-		union(c.platforms, own.firm, beside.firm), union(c.platforms, own.firm), c.platforms,
+		union(c.platforms, own.used, beside.used), union(c.platforms, own.used), c.platforms,
 	} {
 		if chosen, err := c.newestFor(ctx, candidates, platforms); chosen != nil || err != nil {
 			return chosen, err
@@ -188,21 +188,21 @@ func (c chooser) bestOf(ctx context.Context, candidates []constraint.Version) (*
 func (c chooser) newestFor(
 	ctx context.Context, candidates []constraint.Version, platforms []platform.Platform,
 ) (*choice, error) {
-	newest, _ := c.demands.Newest(candidates)
+	newest, _ := c.constraints.Newest(candidates)
 	q, err := c.catalog.LookUpRelease(ctx, newest, platforms)
 	if err != nil || len(q.Absent) == 0 {
 		return &choice{version: newest}, err
 	}
 	built, err := c.catalog.VersionsFor(ctx, platforms)
-	older, found := c.demands.Newest(where(candidates, func(v constraint.Version) bool {
+	older, found := c.constraints.Newest(where(candidates, func(v constraint.Version) bool {
 		return v != newest && slices.Contains(built, v)
 	}))
 	if !found {
 		return nil, err
 	}
-	return &choice{version: older, reasons: []string{c.noPackage(newest, q.Absent)}}, err
+	return &choice{version: older, reasons: []string{c.describeMissing(newest, q.Absent)}}, err
 }
 
-func (c chooser) noPackage(v constraint.Version, platforms []platform.Platform) string {
+func (c chooser) describeMissing(v constraint.Version, platforms []platform.Platform) string {
 	return fmt.Sprintf("%s has no package of %s %s for %s", c.catalog.Where(), c.name(), v, text.Join(platforms))
 }

@@ -14,74 +14,74 @@ import (
 
 // coverage is the platforms that some h1 hashes are for.
 type coverage struct {
-	firm  []platform.Platform // someone uses these, so a new version should have them
-	spare []platform.Platform // these are covered where the new version has them
+	used     []platform.Platform // someone uses these, so a new version should have them
+	optional []platform.Platform // these are covered where the new version has them
 
 	guessed bool // a hash could not be placed, so spare is the wider set that it probably belongs to
 	every   bool // the common platforms may not be enough, so that set is all that the new version has
 }
 
 func (c *coverage) add(other coverage) {
-	c.firm, c.spare = union(c.firm, other.firm), union(c.spare, other.spare)
+	c.used, c.optional = union(c.used, other.used), union(c.optional, other.optional)
 	c.guessed, c.every = c.guessed || other.guessed, c.every || other.every
 }
 
-// in returns all the platforms to cover in a release.
-func (c *coverage) in(r *release.Release) []platform.Platform {
+// platformsIn returns all the platforms to cover in a release.
+func (c *coverage) platformsIn(r *release.Release) []platform.Platform {
 	if c.every {
-		return union(c.firm, c.spare, slices.Collect(maps.Keys(r.Packages)))
+		return union(c.used, c.optional, slices.Collect(maps.Keys(r.Packages)))
 	}
-	return union(c.firm, c.spare)
+	return union(c.used, c.optional)
 }
 
-// guess stands in for the platforms of hashes that cannot be placed. It is wide, since a spare hash does no harm.
-func guess(e lockfile.Entry) coverage {
+// guessCoverage stands in for the platforms of hashes that cannot be placed. It is wide, since a spare hash does no harm.
+func guessCoverage(e lockfile.Entry) coverage {
 	common, count := platform.Common(), e.Count(lockfile.H1)
 	if count == 0 {
 		return coverage{}
 	}
-	return coverage{spare: common, guessed: true, every: count > len(common)}
+	return coverage{optional: common, guessed: true, every: count > len(common)}
 }
 
-// inherited returns what a provider's new entry takes over: the platforms of the entries that it replaces, and of its
+// inheritedCoverage returns what a provider's new entry takes over: the platforms of the entries that it replaces, and of its
 // neighbours.
 //
 // Placing a hash can take a download, so a neighbour is passed over if it has no more hashes than the provider had.
 // The roots then work on none of that neighbour's further platforms anyway.
-func (w *want) inherited(ctx context.Context, replaced []lockfile.Entry) (own, beside coverage, _ error) {
+func (w *entryPlan) inheritedCoverage(ctx context.Context, replaced []lockfile.Entry) (own, beside coverage, _ error) {
 	had := 0
 	for _, e := range w.old {
 		had = max(had, e.Count(lockfile.H1))
 	}
 	for _, e := range replaced {
-		covered, err := w.job.place(ctx, e)
+		covered, err := w.job.coverageOf(ctx, e)
 		if diag.Is(err, diag.HashMismatch) || err != nil && e.Provider == w.address {
 			return own, beside, err
 		} else if err != nil { // the other engine's registry is out of reach
-			covered = guess(e)
+			covered = guessCoverage(e)
 		}
 		own.add(covered)
 	}
 	for _, e := range w.job.entries {
-		if w.had(e.Provider) || e.Count(lockfile.H1) <= had || had > 0 && len(replaced) == 0 {
+		if w.hadEntryFor(e.Provider) || e.Count(lockfile.H1) <= had || had > 0 && len(replaced) == 0 {
 			continue
 		}
-		covered, err := w.job.place(ctx, e)
+		covered, err := w.job.coverageOf(ctx, e)
 		if err != nil { // whatever is wrong with a neighbour is that entry's own obstacle
-			covered = guess(e)
+			covered = guessCoverage(e)
 		}
 		beside.add(covered)
 	}
 	return own, beside, nil
 }
 
-// place returns the platforms that an old entry has an h1 for. It downloads packages only until every hash is accounted
+// coverageOf returns the platforms that an old entry has an h1 for. It downloads packages only until every hash is accounted
 // for.
-func (j *job) place(ctx context.Context, e lockfile.Entry) (coverage, error) {
-	if !hashed(e) {
+func (j *job) coverageOf(ctx context.Context, e lockfile.Entry) (coverage, error) {
+	if !hasHashes(e) {
 		return coverage{}, nil
-	} else if j.bars(e.Provider) != nil {
-		return guess(e), nil
+	} else if j.sourceViolation(e.Provider) != nil {
+		return guessCoverage(e), nil
 	}
 	catalog, err := j.catalog(ctx, e.Provider)
 	if err != nil {
@@ -95,41 +95,41 @@ func (j *job) place(ctx context.Context, e lockfile.Entry) (coverage, error) {
 	case err != nil:
 		return coverage{}, err
 	case len(q.Packages) == 0: // the version is withdrawn; or, if it is still listed, its downloads are broken
-		wide := guess(e)
+		wide := guessCoverage(e)
 		published, err := catalog.Versions(ctx)
 		wide.every = wide.every || wide.guessed && slices.Contains(published, e.Version)
 		return wide, err
 	case !q.Recognises(e.Hashes) && len(q.Absent) == 0:
-		return coverage{}, mismatch(e, j.engine(), noPackage)
+		return coverage{}, mismatchError(e, j.engine(), noHashMatches)
 	}
-	return placeIn(ctx, q, e)
+	return coverageIn(ctx, q, e)
 }
 
-func placeIn(ctx context.Context, q *registry.ReleaseLookup, e lockfile.Entry) (c coverage, _ error) {
+func coverageIn(ctx context.Context, q *registry.ReleaseLookup, e lockfile.Entry) (c coverage, _ error) {
 	if err := q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(e.Hashes)) == 0 }); err != nil {
 		return c, err
 	}
 	all := slices.Sorted(maps.Keys(q.Packages))
-	c.firm = where(all, func(on platform.Platform) bool { return q.Packages[on].In(e.Hashes) })
-	if common := platform.Common(); len(c.firm) == len(all) && len(all) > len(common) {
+	c.used = where(all, func(on platform.Platform) bool { return q.Packages[on].In(e.Hashes) })
+	if common := platform.Common(); len(c.used) == len(all) && len(all) > len(common) {
 		// An engine that records every platform says nothing of who uses the rare ones, which come and go between
 		// versions.
-		c.spare = without(c.firm, common)
-		c.firm = without(c.firm, c.spare)
+		c.optional = without(c.used, common)
+		c.used = without(c.used, c.optional)
 	}
 	if len(q.Unexplained(e.Hashes)) > 0 {
-		wide := guess(e)
+		wide := guessCoverage(e)
 		if len(q.Signed) > 0 { // then the release is known to have no other platforms
-			wide.spare = where(wide.spare, func(on platform.Platform) bool { return slices.Contains(all, on) })
+			wide.optional = where(wide.optional, func(on platform.Platform) bool { return slices.Contains(all, on) })
 		}
-		wide.spare = union(wide.spare, unmeasured(&q.Release))
+		wide.optional = union(wide.optional, unhashedPlatforms(&q.Release))
 		c.add(wide)
 	}
 	return c, nil
 }
 
-// unmeasured returns the platforms that a release is known to have, and whose h1 has not been computed.
-func unmeasured(r *release.Release) []platform.Platform {
+// unhashedPlatforms returns the platforms that a release is known to have, and whose h1 has not been computed.
+func unhashedPlatforms(r *release.Release) []platform.Platform {
 	return where(slices.Sorted(maps.Keys(r.Packages)), func(on platform.Platform) bool {
 		return r.Packages[on].H1 == ""
 	})

@@ -12,25 +12,25 @@ import (
 
 const rootsPerLine = 3
 
-// tally is one line of output, with all the roots that the line applies to.
-type tally struct {
+// lineGroup is one line of output, with all the roots that the line applies to.
+type lineGroup struct {
 	line, remedy string
 	roots        []string
 }
 
-func (r *Result) tally(lines func(Lock) []string) []*tally {
-	var tallies []*tally
-	byLine := map[string]*tally{}
+func (r *Result) groupLines(lines func(Lock) []string) []*lineGroup {
+	var tallies []*lineGroup
+	byLine := map[string]*lineGroup{}
 	for _, l := range r.Locks {
 		for _, line := range lines(l) {
 			if byLine[line] == nil {
-				byLine[line] = &tally{line: line, remedy: l.Remedy}
+				byLine[line] = &lineGroup{line: line, remedy: l.Remedy}
 				tallies = append(tallies, byLine[line])
 			}
 			byLine[line].roots = append(byLine[line].roots, l.Roots...)
 		}
 	}
-	slices.SortStableFunc(tallies, func(a, b *tally) int { return cmp.Compare(len(b.roots), len(a.roots)) })
+	slices.SortStableFunc(tallies, func(a, b *lineGroup) int { return cmp.Compare(len(b.roots), len(a.roots)) })
 	return tallies
 }
 
@@ -40,19 +40,19 @@ func (r *Result) DrawChanges(page *screen.Page) {
 		page.Patch(l.Diff)
 	}
 	page.Break()
-	changes := r.tally(func(l Lock) []string {
+	changes := r.groupLines(func(l Lock) []string {
 		if l.Status == edit.Ignored {
 			return []string{"left a lock whose errors are ignored: " + l.Reason}
 		}
 		return l.Changes
 	})
-	edit.DrawChanges(page, changes, func(change *tally) {
-		page.Line(screen.Span{Text: change.line}, r.rootsOf(change))
+	edit.DrawChanges(page, changes, func(change *lineGroup) {
+		page.Line(screen.Span{Text: change.line}, r.rootsSuffix(change))
 	})
 	page.Break()
 }
 
-func (r *Result) rootsOf(t *tally) screen.Span {
+func (r *Result) rootsSuffix(t *lineGroup) screen.Span {
 	if len(r.Locks) == 1 && slices.Equal(t.roots, []string{"."}) {
 		return screen.Span{}
 	}
@@ -64,7 +64,7 @@ func (r *Result) Draw(page *screen.Page) {
 	if len(r.Findings) > 0 {
 		page.Line()
 	}
-	for _, left := range r.tally(func(l Lock) []string {
+	for _, left := range r.groupLines(func(l Lock) []string {
 		return slices.DeleteFunc([]string{l.Reason}, func(string) bool { return l.Remedy == "" })
 	}) {
 		page.Line(screen.Span{Style: screen.Red, Text: "not mended"},
@@ -73,9 +73,9 @@ func (r *Result) Draw(page *screen.Page) {
 		page.Linef("  remedy: %s", left.remedy)
 		page.Break()
 	}
-	edit.DrawChanges(page, r.tally(func(l Lock) []string { return l.Warnings }), func(warning *tally) {
+	edit.DrawChanges(page, r.groupLines(func(l Lock) []string { return l.Warnings }), func(warning *lineGroup) {
 		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + warning.line},
-			r.rootsOf(warning))
+			r.rootsSuffix(warning))
 	})
 	page.Break()
 	if r.modulesDiffer {

@@ -10,8 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// told returns the version that the caller has chosen for an entry, or nil if the choice is left to fix.
-func (w *want) told() *choice {
+// exactChoice returns the version that the caller has chosen for an entry, or nil if the choice is left to fix.
+func (w *entryPlan) exactChoice() *choice {
 	if w.job.Exactly == nil {
 		return nil
 	}
@@ -23,18 +23,18 @@ func (w *want) told() *choice {
 	return nil
 }
 
-// Platforms returns those that another version of a provider must have for a root to lose none:
+// PlatformsToKeep returns those that another version of a provider must have for a root to lose none:
 // the ones that it requires, and the ones that its lock file covers. Placing the locked hashes can take downloads.
-func Platforms(
+func PlatformsToKeep(
 	ctx context.Context, g *gather.Gatherer, r *facts.Root, provider lockfile.Address,
 ) ([]platform.Platform, error) {
-	w := &want{
-		job: &job{planner: &planner{gatherer: g}, roots: []*facts.Root{r}}, address: provider, platforms: r.Platforms,
+	w := &entryPlan{
+		job: &job{jobConfig: &jobConfig{gatherer: g}, roots: []*facts.Root{r}}, address: provider, platforms: r.Platforms,
 	}
 	if r.Lock.Valid() {
 		w.old = slices.DeleteFunc(slices.Clone(r.Lock.File.Entries), func(e lockfile.Entry) bool {
 			return e.Provider != provider
 		})
 	}
-	return chooser{want: w}.platformsToKeep(ctx)
+	return chooser{entryPlan: w}.platformsToKeep(ctx)
 }

@@ -53,7 +53,7 @@ type Plan struct {
 // Offline, providers can still come from the filesystem mirrors on this machine.
 func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, error) {
 	g = g.Clean()
-	run, err := survey(ctx, g, opts)
+	run, err := gatherRun(ctx, g, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -64,9 +64,9 @@ func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, erro
 	if err := p.prove(ctx, g); err != nil {
 		return nil, err
 	}
-	working, err := inWorkingTree(ctx, g, run.Roots)
+	working, err := workingTreeRoots(ctx, g, run.Roots)
 	for _, j := range p.jobs {
-		j.tellOfWorkingTree(working)
+		j.checkWorkingTree(working)
 	}
 	return p, err
 }
@@ -74,14 +74,14 @@ func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, erro
 // PlanFor drafts the lock files of roots that have been read, and leaves the proof to its caller.
 // The roots must include all that share a lock file with one of them.
 func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Options) (*Plan, error) {
-	jobs := byLock(&planner{Options: opts, gatherer: g, tops: edit.Repositories(g.Workspace, g.Request)}, run.Roots)
+	jobs := jobsByLock(&jobConfig{Options: opts, gatherer: g, tops: edit.Repositories(g.Workspace, g.Request)}, run.Roots)
 	g.Progress.Begin("locks", len(jobs))
 	defer g.Progress.End()
 	parallel.Each(parallel.Remote, len(jobs), func(i int) {
 		if ctx.Err() == nil {
-			jobs[i].obstacle = jobs[i].frozen(run)
-			if jobs[i].obstacle == nil {
-				jobs[i].obstacle = jobs[i].plan(ctx)
+			jobs[i].err = jobs[i].checkIgnores(run)
+			if jobs[i].err == nil {
+				jobs[i].err = jobs[i].plan(ctx)
 			}
 			g.Progress.Step()
 		}
@@ -92,9 +92,9 @@ func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Optio
 	return &Plan{run, jobs, g.Session.Web == nil}, nil
 }
 
-// survey gathers the facts of the roots that are asked for, and of any other root that shares a lock file with one of
+// gatherRun gathers the facts of the roots that are asked for, and of any other root that shares a lock file with one of
 // them.
-func survey(ctx context.Context, g *gather.Gatherer, opts Options) (*facts.Run, error) {
+func gatherRun(ctx context.Context, g *gather.Gatherer, opts Options) (*facts.Run, error) {
 	setups, err := g.Prepare(func() ([]discover.Entry, error) {
 		chosen, err := g.Scope.Choose()
 		if err != nil {
@@ -141,7 +141,7 @@ func (p *Plan) Write(ctx context.Context, tree *safewrite.Tree) *Result {
 		j := p.jobs[i]
 		tree.Sweep(j.edit.Path)
 		if j.edit.New != nil {
-			j.obstacle = unwritten(tree.Apply(context.WithoutCancel(ctx), j.edit))
+			j.err = writeError(tree.Apply(context.WithoutCancel(ctx), j.edit))
 		}
 	})
 	return p.result(false)

@@ -17,58 +17,58 @@ import (
 
 // hasher settles the hashes of one entry, after its version has been chosen.
 type hasher struct {
-	*want
+	*entryPlan
 	takesListed bool // the engine records the hashes that the registry lists for every platform
 
-	own, beside coverage // of the provider's old entries, and of its neighbours
+	own, others coverage // of the provider's old entries, and of its neighbours
 }
 
-// carries reports whether an old entry's hashes are for the same packages as the new entry's.
-func (h *hasher) carries(old lockfile.Entry) bool { return sameRelease(old, *h.entry) }
+// isSameRelease reports whether an old entry's hashes are for the same packages as the new entry's.
+func (h *hasher) isSameRelease(old lockfile.Entry) bool { return sameRelease(old, *h.entry) }
 
-// settle gives the entry an h1 for each platform that is required or inherited, and whatever else a plain init would
+// complete gives the entry an h1 for each platform that is required or inherited, and whatever else a plain init would
 // add.
-func (h *hasher) settle(ctx context.Context, catalog *registry.Catalog) error {
+func (h *hasher) complete(ctx context.Context, catalog *registry.Catalog) error {
 	q, err := catalog.LookUpRelease(ctx, h.entry.Version, h.platforms)
 	if err != nil {
 		return err
 	}
-	h.own, h.beside, err = h.inherited(ctx, slices.DeleteFunc(slices.Clone(h.old), h.carries))
+	h.own, h.others, err = h.inheritedCoverage(ctx, slices.DeleteFunc(slices.Clone(h.old), h.isSameRelease))
 	if err != nil {
 		return err
 	}
-	if err := h.dropStrays(ctx, catalog, q); err != nil {
+	if err := h.dropMergedHashes(ctx, catalog, q); err != nil {
 		return err
 	}
-	platforms := h.toCover(&q.Release)
-	lacking, err := h.lacking(ctx, q, h.platforms)
+	platforms := h.platformsToCover(&q.Release)
+	lacking, err := h.verifiedUncovered(ctx, q, h.platforms)
 	if err != nil {
 		return err
 	}
 	before := len(h.entry.Hashes)
-	if err := h.takeListed(ctx, q, lacking); err != nil {
+	if err := h.addListed(ctx, q, lacking); err != nil {
 		return err
 	}
-	unlisted, err := h.lacking(ctx, q, platforms)
+	unlisted, err := h.verifiedUncovered(ctx, q, platforms)
 	if err == nil {
 		err = q.Measure(ctx, unlisted...)
 	}
 	if err != nil {
 		return err
 	}
-	h.cover(&q.Release, where(unlisted, q.Has))
+	h.addHashes(&q.Release, where(unlisted, q.Has))
 	h.entry.Hashes = union(h.entry.Hashes, facts.Unrecorded(h.entry.Hashes, &q.Release, platforms, h.takesListed))
 	h.noteAdded(where(union(lacking, unlisted), q.Has), len(h.entry.Hashes) > before)
 	q.Remember()
-	return h.accountFor(&q.Release, catalog)
+	return h.checkLostPlatforms(&q.Release, catalog)
 }
 
-func (h *hasher) toCover(r *release.Release) []platform.Platform {
-	platforms := union(h.platforms, h.own.in(r), h.beside.in(r))
+func (h *hasher) platformsToCover(r *release.Release) []platform.Platform {
+	platforms := union(h.platforms, h.own.platformsIn(r), h.others.platformsIn(r))
 	// With no h1, or with the zh of every package, an entry let init pass on any platform. A mirror gives no zh to do
 	// the same.
 	passedAnywhere := func(old lockfile.Entry) bool {
-		return old.Count(lockfile.H1) == 0 || !h.carries(old) && old.Count(lockfile.ZH) > old.Count(lockfile.H1)
+		return old.Count(lockfile.H1) == 0 || !h.isSameRelease(old) && old.Count(lockfile.ZH) > old.Count(lockfile.H1)
 	}
 	if len(r.Signed) == 0 && slices.ContainsFunc(h.old, passedAnywhere) {
 		return union(platforms, platform.Common())
@@ -76,8 +76,8 @@ func (h *hasher) toCover(r *release.Release) []platform.Platform {
 	return platforms
 }
 
-// lacking returns those of some platforms that the entry does not cover yet. It fails if adding them would not be safe.
-func (h *hasher) lacking(
+// verifiedUncovered returns those of some platforms that the entry does not cover yet. It fails if adding them would not be safe.
+func (h *hasher) verifiedUncovered(
 	ctx context.Context, q *registry.ReleaseLookup, platforms []platform.Platform,
 ) ([]platform.Platform, error) {
 	if err := q.Measure(ctx, h.uncovered(&q.Release, without(platforms, h.platforms))...); err != nil {
@@ -87,7 +87,7 @@ func (h *hasher) lacking(
 		return nil, err
 	}
 	lacking := h.uncovered(&q.Release, platforms)
-	return lacking, h.distrust(ctx, q, lacking)
+	return lacking, h.checkNotReplaced(ctx, q, lacking)
 }
 
 func (h *hasher) uncovered(r *release.Release, platforms []platform.Platform) []platform.Platform {
@@ -96,9 +96,9 @@ func (h *hasher) uncovered(r *release.Release, platforms []platform.Platform) []
 	})
 }
 
-// takeListed adds every platform's hashes from the registry's list, as the engine would.
+// addListed adds every platform's hashes from the registry's list, as the engine would.
 // Nobody has signed that list, so unless the entry agrees with it already, one package is downloaded to check it.
-func (h *hasher) takeListed(ctx context.Context, q *registry.ReleaseLookup, lacking []platform.Platform) error {
+func (h *hasher) addListed(ctx context.Context, q *registry.ReleaseLookup, lacking []platform.Platform) error {
 	if !h.takesListed || len(q.Listed) == 0 {
 		return nil
 	}
@@ -117,8 +117,8 @@ func (h *hasher) takeListed(ctx context.Context, q *registry.ReleaseLookup, lack
 	return nil
 }
 
-// cover adds the hashes of some platforms' packages to the entry. Those hashes must have been computed already.
-func (h *hasher) cover(r *release.Release, platforms []platform.Platform) {
+// addHashes adds the hashes of some platforms' packages to the entry. Those hashes must have been computed already.
+func (h *hasher) addHashes(r *release.Release, platforms []platform.Platform) {
 	for _, on := range platforms {
 		p := r.Packages[on]
 		h.entry.Hashes = append(h.entry.Hashes, p.H1)
@@ -131,7 +131,7 @@ func (h *hasher) cover(r *release.Release, platforms []platform.Platform) {
 // noteAdded says what an entry that keeps its version has gained.
 func (h *hasher) noteAdded(platforms []platform.Platform, grown bool) {
 	switch {
-	case !slices.ContainsFunc(h.old, h.carries):
+	case !slices.ContainsFunc(h.old, h.isSameRelease):
 	case len(platforms) > 0:
 		h.changes.addf("added hashes of %s %s for %s", h.name(), h.entry.Version, text.Join(platforms))
 	case grown:
@@ -139,12 +139,12 @@ func (h *hasher) noteAdded(platforms []platform.Platform, grown bool) {
 	}
 }
 
-// accountFor says which inherited platforms the entry is left without. It fails if a package for one may exist after
+// checkLostPlatforms says which inherited platforms the entry is left without. It fails if a package for one may exist after
 // all.
-func (h *hasher) accountFor(r *release.Release, catalog *registry.Catalog) error {
+func (h *hasher) checkLostPlatforms(r *release.Release, catalog *registry.Catalog) error {
 	absent := func(on platform.Platform) bool { return !r.Has(on) && !slices.Contains(h.platforms, on) }
-	lost := where(h.own.firm, absent)
-	unserved := where(h.own.in(r), func(on platform.Platform) bool { return absent(on) && r.Packages[on].ZH != "" })
+	lost := where(h.own.used, absent)
+	unserved := where(h.own.platformsIn(r), func(on platform.Platform) bool { return absent(on) && r.Packages[on].ZH != "" })
 	wider := func(old lockfile.Entry) bool { return old.Count(lockfile.H1) > h.entry.Count(lockfile.H1) }
 	switch {
 	case catalog.Mirrored() && len(r.Packages) > 0 &&
@@ -160,22 +160,22 @@ func (h *hasher) accountFor(r *release.Release, catalog *registry.Catalog) error
 		h.changes.addf("covered more platforms for %s %s, since its old hashes cannot all be placed",
 			h.name(), h.entry.Version)
 	default:
-		lost = where(h.own.in(r), absent)
+		lost = where(h.own.platformsIn(r), absent)
 	}
 	if len(lost) > 0 {
 		h.changes.addf("dropped %s from %s %s, which has no such package", text.Join(lost), h.name(), h.entry.Version)
 	}
-	if others := without(where(h.beside.firm, absent), lost); len(others) > 0 {
+	if others := without(where(h.others.used, absent), lost); len(others) > 0 {
 		h.warnings.addf("%s has no package of %s %s for %s, which other entries cover",
 			catalog.Where(), h.name(), h.entry.Version, text.Join(others))
 	}
 	return nil
 }
 
-// distrust fails if a published package may have replaced the locked package, since adding its hash would vouch for it.
-func (h *hasher) distrust(ctx context.Context, q *registry.ReleaseLookup, lacking []platform.Platform) error {
+// checkNotReplaced fails if a published package may have replaced the locked package, since adding its hash would vouch for it.
+func (h *hasher) checkNotReplaced(ctx context.Context, q *registry.ReleaseLookup, lacking []platform.Platform) error {
 	e := *h.entry
-	if !hashed(e) || len(q.Packages) == 0 {
+	if !hasHashes(e) || len(q.Packages) == 0 {
 		return nil
 	}
 	refused := slices.ContainsFunc(lacking, func(on platform.Platform) bool {
@@ -186,22 +186,22 @@ func (h *hasher) distrust(ctx context.Context, q *registry.ReleaseLookup, lackin
 			return err
 		}
 		if len(q.Unexplained(e.Hashes))+len(q.Foreign(e.Hashes)) > 0 {
-			return mismatch(e, h.job.engine(),
+			return mismatchError(e, h.job.engine(),
 				"a hash recorded for %s %s belongs to no published package, and may be that of one which was replaced")
 		}
 	}
 	if !q.Recognises(e.Hashes) {
-		return mismatch(e, h.job.engine(), noPackage)
+		return mismatchError(e, h.job.engine(), noHashMatches)
 	}
 	return nil
 }
 
-const noPackage = "no hash recorded for %s %s belongs to a published package"
+const noHashMatches = "no hash recorded for %s %s belongs to a published package"
 
-func mismatch(e lockfile.Entry, engine lockfile.Engine, format string) error {
+func mismatchError(e lockfile.Entry, engine lockfile.Engine, format string) error {
 	const hint = "if the version was edited by hand, delete the entry and run lockaudit fix; if not, find out why " +
 		"the packages changed before you trust them"
 	return diag.HashMismatch.Errorf(hint, "hash-mismatch: "+format, e.Provider.Short(engine), e.Version)
 }
 
-func hashed(e lockfile.Entry) bool { return e.Count(lockfile.H1)+e.Count(lockfile.ZH) > 0 }
+func hasHashes(e lockfile.Entry) bool { return e.Count(lockfile.H1)+e.Count(lockfile.ZH) > 0 }

@@ -21,8 +21,8 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// planner is what the jobs of one run share.
-type planner struct {
+// jobConfig is what the jobs of one run share.
+type jobConfig struct {
 	Options
 	gatherer *gather.Gatherer
 	tops     edit.Tops
@@ -30,23 +30,23 @@ type planner struct {
 
 // job is the work on one lock file, for all the roots that use that file.
 type job struct {
-	*planner
+	*jobConfig
 	roots []*facts.Root
 
 	entries []lockfile.Entry // those that the file has now
-	doubt   *proof.Doubt     // the first about any of the roots, or nil
+	gap     *proof.Doubt     // the first about any of the roots, or nil
 	drafted *lockfile.File   // what the file is to be, if it is to change
 
 	edit              safewrite.Edit // its New is nil if there is nothing to write
-	changes, warnings lines
-	obstacle          error
+	changes, warnings messages
+	err               error
 	refused           []*facts.Root // the roots, with the draft as their lock file, that have an error beyond fix
 }
 
-// lines holds sentences for the user, each once.
-type lines []string
+// messages holds sentences for the user, each once.
+type messages []string
 
-func (l *lines) add(more ...string) {
+func (l *messages) add(more ...string) {
 	for _, line := range more {
 		if !slices.Contains(*l, line) {
 			*l = append(*l, line)
@@ -54,9 +54,9 @@ func (l *lines) add(more ...string) {
 	}
 }
 
-func (l *lines) addf(format string, args ...any) { l.add(fmt.Sprintf(format, args...)) }
+func (l *messages) addf(format string, args ...any) { l.add(fmt.Sprintf(format, args...)) }
 
-func byLock(p *planner, roots []*facts.Root) []*job {
+func jobsByLock(p *jobConfig, roots []*facts.Root) []*job {
 	var jobs []*job
 	locks := map[string]*job{}
 	for _, r := range roots {
@@ -65,7 +65,7 @@ func byLock(p *planner, roots []*facts.Root) []*job {
 		}
 		if locks[r.Lock.Name] == nil {
 			locks[r.Lock.Name] = &job{
-				planner: p, edit: safewrite.Edit{Path: p.gatherer.Workspace.Disk.Path(r.Lock.Name)},
+				jobConfig: p, edit: safewrite.Edit{Path: p.gatherer.Workspace.Disk.Path(r.Lock.Name)},
 			}
 			jobs = append(jobs, locks[r.Lock.Name])
 		}
@@ -74,9 +74,9 @@ func byLock(p *planner, roots []*facts.Root) []*job {
 	return jobs
 }
 
-func (j *job) name() string { return j.roots[0].Lock.Name }
+func (j *job) lockName() string { return j.roots[0].Lock.Name }
 
-func (j *job) shown() string { return workspace.Rel(j.roots[0].WorkDir, j.name()) }
+func (j *job) shownPath() string { return workspace.Rel(j.roots[0].WorkDir, j.lockName()) }
 
 func (j *job) engine() lockfile.Engine { return j.roots[0].Engine.Name }
 
@@ -93,13 +93,13 @@ func (j *job) catalog(ctx context.Context, provider lockfile.Address) (*registry
 // errRefused carries no details, because the findings of the job's refused roots give them.
 var errRefused = errors.New("it has an error that no lock can mend")
 
-// ignored is the user's reason for living with an error in a lock file.
-type ignored string
+// ignoredError is the user's reason for living with an error in a lock file.
+type ignoredError string
 
-func (reason ignored) Error() string { return string(reason) }
+func (reason ignoredError) Error() string { return string(reason) }
 
-// frozen returns an obstacle if the user ignores an error that fix would mend, since that error may have to stay.
-func (j *job) frozen(run *facts.Run) error {
+// checkIgnores returns an obstacle if the user ignores an error that fix would mend, since that error may have to stay.
+func (j *job) checkIgnores(run *facts.Run) error {
 	for _, r := range j.roots {
 		if j.RemoveUnused {
 			r = new(*r)
@@ -109,23 +109,23 @@ func (j *job) frozen(run *facts.Run) error {
 			return diag.Refused.Errorf("remove that ignore, or ignore the other errors too",
 				"mending the lock would also undo an error that is ignored (%s)", reason)
 		} else if reason != "" {
-			return ignored(reason)
+			return ignoredError(reason)
 		}
 	}
 	return nil
 }
 
 func (j *job) plan(ctx context.Context) (err error) {
-	j.entries, err = j.salvage()
+	j.entries, err = j.readEntries()
 	if err != nil {
 		return err
 	}
 	for _, r := range j.roots {
 		if len(r.Graph.Faults) > 0 || len(r.Conflicts()) > 0 {
 			// The configuration has to change first, so a draft would be a guess.
-			return cmp.Or(j.try(ctx, newest(j.entries)), errRefused)
+			return cmp.Or(j.checkDraft(ctx, newestEntries(j.entries)), errRefused)
 		}
-		if r.CommentedOut != nil && errors.Is(j.try(ctx, newest(j.entries)), errRefused) {
+		if r.CommentedOut != nil && errors.Is(j.checkDraft(ctx, newestEntries(j.entries)), errRefused) {
 			return errRefused
 		}
 		for _, gap := range r.Gaps() {
@@ -138,25 +138,25 @@ func (j *job) plan(ctx context.Context) (err error) {
 		return nil // the unseen part of the root may bring a correct lock file, which a new file would displace
 	}
 	for _, r := range j.roots {
-		j.doubt = cmp.Or(j.doubt, proof.DoubtAbout(j.gatherer, seenWith(r, j.entries)))
+		j.gap = cmp.Or(j.gap, proof.FirstGap(j.gatherer, withEntries(r, j.entries)))
 	}
 	draft, kept, err := j.draft(ctx)
 	if err == nil {
-		err = j.try(ctx,
+		err = j.checkDraft(ctx,
 			&lockfile.File{Writer: draft.Writer, Entries: slices.DeleteFunc(slices.Clone(draft.Entries), kept)})
 	}
 	if err != nil || len(j.changes) == 0 {
 		return err
 	}
-	if err := j.tops.Admit(j.gatherer.Workspace, j.name()); err != nil {
-		return unwritten(err)
+	if err := j.tops.Admit(j.gatherer.Workspace, j.lockName()); err != nil {
+		return writeError(err)
 	}
 	j.drafted, j.edit.New = draft, syntax.InLineEndsOf(j.edit.Old, withComments(j.edit.Old, draft.Bytes()))
 	return nil
 }
 
-// try has the rules judge each root with the draft as its lock file. It returns an error if any root would still fail.
-func (j *job) try(ctx context.Context, draft *lockfile.File) (leftOver error) {
+// checkDraft has the rules judge each root with the draft as its lock file. It returns an error if any root would still fail.
+func (j *job) checkDraft(ctx context.Context, draft *lockfile.File) (leftOver error) {
 	for _, r := range j.roots {
 		trial := j.gatherer.Providers.LookUp(ctx, r.WithLock(draft), gather.Hashes)
 		if trial.Engine.Source == facts.FromBinary {
@@ -166,7 +166,7 @@ func (j *job) try(ctx context.Context, draft *lockfile.File) (leftOver error) {
 		if mendable, beyond := judge.Refusals(trial); beyond {
 			j.refused = append(j.refused, trial)
 		} else if mendable != "" && leftOver == nil {
-			leftOver = j.leftOver(r, mendable)
+			leftOver = j.remainingError(r, mendable)
 		}
 	}
 	if len(j.refused) > 0 {
@@ -175,22 +175,22 @@ func (j *job) try(ctx context.Context, draft *lockfile.File) (leftOver error) {
 	return leftOver
 }
 
-const unshare = "give each root a lock of its own"
+const unshareRemedy = "give each root a lock of its own"
 
-func (j *job) leftOver(r *facts.Root, message string) error {
+func (j *job) remainingError(r *facts.Root, message string) error {
 	switch {
 	case len(j.roots) > 1:
-		return diag.Refused.Errorf(unshare,
+		return diag.Refused.Errorf(unshareRemedy,
 			"the roots that share a lock need different ones: if it suited the others, then in %s, %s",
 			r.Path(), message)
 	case j.gatherer.Session.Web == nil:
-		return diag.Refused.Errorf(edit.GoOnline, "with all that can be done without the network, %s", message)
+		return diag.Refused.Errorf(edit.GoOnlineRemedy, "with all that can be done without the network, %s", message)
 	}
 	return diag.Refused.Errorf(edit.SeeCheck, "even in the best lock for it, %s", message)
 }
 
-// unwritten turns the failure to write a lock file, if there is one, into an obstacle.
-func unwritten(err error) error {
+// writeError turns the failure to write a lock file, if there is one, into an obstacle.
+func writeError(err error) error {
 	if err == nil {
 		return nil
 	}

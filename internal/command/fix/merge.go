@@ -10,10 +10,10 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// dropStrays removes the hashes that a merge has brought in from another version, and keeps their platforms.
+// dropMergedHashes removes the hashes that a merge has brought in from another version, and keeps their platforms.
 // If one branch upgrades a provider and another adds a platform, git merges the version line cleanly and only the
 // hashes conflict. The old version's hashes then stand under the new version.
-func (h *hasher) dropStrays(ctx context.Context, catalog *registry.Catalog, q *registry.ReleaseLookup) error {
+func (h *hasher) dropMergedHashes(ctx context.Context, catalog *registry.Catalog, q *registry.ReleaseLookup) error {
 	hashes := h.entry.Hashes
 	merged := slices.ContainsFunc(h.old, func(e lockfile.Entry) bool {
 		return !slices.Equal(e.Hashes, h.old[0].Hashes)
@@ -30,18 +30,18 @@ func (h *hasher) dropStrays(ctx context.Context, catalog *registry.Catalog, q *r
 	if len(strays.Hashes) == 0 || !q.Recognises(hashes) {
 		return nil
 	}
-	covered, err := guess(strays), error(nil)
-	if origin := h.originOf(ctx, catalog, strays.Hashes); origin != nil {
-		covered, err = placeIn(ctx, origin, strays)
+	covered, err := guessCoverage(strays), error(nil)
+	if origin := h.findReleaseOf(ctx, catalog, strays.Hashes); origin != nil {
+		covered, err = coverageIn(ctx, origin, strays)
 	} else {
-		_, err = h.lacking(ctx, q, h.platforms) // this fails if they may be those of a package that was replaced
+		_, err = h.verifiedUncovered(ctx, q, h.platforms) // this fails if they may be those of a package that was replaced
 	}
 	if err != nil {
 		return err
 	}
 	if covered.guessed {
 		// A hash may be that of a package which could not be downloaded.
-		covered.spare = union(covered.spare, unmeasured(&q.Release))
+		covered.optional = union(covered.optional, unhashedPlatforms(&q.Release))
 	}
 	h.own.add(covered)
 	h.entry.Hashes = without(hashes, strays.Hashes)
@@ -55,9 +55,9 @@ const (
 	searchLimit = 64
 )
 
-// originOf returns an inquiry into the version that some hashes are from, or nil. The merge has left no word of that
+// findReleaseOf returns an inquiry into the version that some hashes are from, or nil. The merge has left no word of that
 // version, so it tries the nearest ones, the older first.
-func (h *hasher) originOf(
+func (h *hasher) findReleaseOf(
 	ctx context.Context, catalog *registry.Catalog, strays []lockfile.Hash,
 ) *registry.ReleaseLookup {
 	published, _ := catalog.Versions(ctx) // it has answered already

@@ -12,28 +12,28 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// settleOffline can only keep a version that is already locked, since the published versions are not known.
-func (w *want) settleOffline() error {
-	held := w.held(func(v constraint.Version) bool { return w.denial(v) == nil })
+// resolveOffline can only keep a version that is already locked, since the published versions are not known.
+func (w *entryPlan) resolveOffline() error {
+	held := w.newestLocked(func(v constraint.Version) bool { return w.denial(v) == nil })
 	if held == nil || w.job.upgrades(w.address) {
-		return diag.Refused.Errorf(edit.GoOnline, "choosing a version of %s needs the network", w.name())
+		return diag.Refused.Errorf(edit.GoOnlineRemedy, "choosing a version of %s needs the network", w.name())
 	}
-	w.start(choice{version: held.Version})
-	return w.hasher().settleFromCache(w.job.gatherer.Session.Cache)
+	w.startEntry(choice{version: held.Version})
+	return w.newHasher().completeFromCache(w.job.gatherer.Session.Cache)
 }
 
-// settleFromCache adds the hashes that earlier runs computed, and refuses if the entry needs any others.
-func (h *hasher) settleFromCache(dir cache.Dir) error {
+// completeFromCache adds the hashes that earlier runs computed, and refuses if the entry needs any others.
+func (h *hasher) completeFromCache(dir cache.Dir) error {
 	known := registry.Recall(dir, registry.Version{Provider: h.entry.Provider, Number: h.entry.Version})
 	if known != nil && known.Recognises(h.entry.Hashes) {
 		lacking := where(h.uncovered(known, h.platforms), func(on platform.Platform) bool {
 			return known.Packages[on].H1 != "" && slices.Contains(h.entry.Hashes, known.Packages[on].ZH)
 		})
-		h.cover(known, lacking)
+		h.addHashes(known, lacking)
 		h.noteAdded(lacking, false)
 	}
-	if slices.ContainsFunc(h.old, h.needsLookUp) || hashed(*h.entry) && h.entry.Count(lockfile.H1) < len(h.platforms) {
-		return diag.Refused.Errorf(edit.GoOnline, "the hashes of %s %s need the network", h.name(), h.entry.Version)
+	if slices.ContainsFunc(h.old, h.needsLookUp) || hasHashes(*h.entry) && h.entry.Count(lockfile.H1) < len(h.platforms) {
+		return diag.Refused.Errorf(edit.GoOnlineRemedy, "the hashes of %s %s need the network", h.name(), h.entry.Version)
 	}
 	return nil
 }
@@ -41,7 +41,7 @@ func (h *hasher) settleFromCache(dir cache.Dir) error {
 // needsLookUp reports whether only a registry can tell what must become of an old entry's hashes.
 func (h *hasher) needsLookUp(old lockfile.Entry) bool {
 	// A version has the same zh hashes on every branch, so a merge that adds some has mixed two versions.
-	if h.carries(old) {
+	if h.isSameRelease(old) {
 		return old.Count(lockfile.ZH) > 0 && old.Count(lockfile.ZH) < h.entry.Count(lockfile.ZH)
 	}
 	return old.Provider != h.entry.Provider || !h.coversAllOf(old)

@@ -13,8 +13,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// objection returns the first objection that any of the lock's roots has.
-func (j *job) objection(ask func(*facts.Root) *policy.Violation) *policy.Violation {
+// firstViolation returns the first objection that any of the lock's roots has.
+func (j *job) firstViolation(ask func(*facts.Root) *policy.Violation) *policy.Violation {
 	for _, r := range j.roots {
 		if o := ask(r); o != nil {
 			return o
@@ -23,35 +23,35 @@ func (j *job) objection(ask func(*facts.Root) *policy.Violation) *policy.Violati
 	return nil
 }
 
-// bars returns the objection to a provider that is not allowed, of which nothing may be looked up.
-func (j *job) bars(provider lockfile.Address) *policy.Violation {
-	return j.objection(func(r *facts.Root) *policy.Violation { return j.gatherer.Vetter.Source(r, provider) })
+// sourceViolation returns the objection to a provider that is not allowed, of which nothing may be looked up.
+func (j *job) sourceViolation(provider lockfile.Address) *policy.Violation {
+	return j.firstViolation(func(r *facts.Root) *policy.Violation { return j.gatherer.Vetter.Source(r, provider) })
 }
 
-func (w *want) notAllowed() *policy.Violation { return w.job.bars(w.address) }
+func (w *entryPlan) sourceViolation() *policy.Violation { return w.job.sourceViolation(w.address) }
 
-func (w *want) denial(v constraint.Version) *policy.Violation {
-	return w.job.objection(func(r *facts.Root) *policy.Violation {
+func (w *entryPlan) denial(v constraint.Version) *policy.Violation {
+	return w.job.firstViolation(func(r *facts.Root) *policy.Violation {
 		return w.job.gatherer.Vetter.Denial(r, w.address, v)
 	})
 }
 
-// settleUnasked keeps the entry of a provider that is not allowed, if that takes no look-up. The rest of the lock can
+// keepWithoutLookup keeps the entry of a provider that is not allowed, if that takes no look-up. The rest of the lock can
 // then be mended.
-func (w *want) settleUnasked(o *policy.Violation) error {
-	held := w.held(func(constraint.Version) bool { return true })
+func (w *entryPlan) keepWithoutLookup(o *policy.Violation) error {
+	held := w.newestLocked(func(constraint.Version) bool { return true })
 	if held != nil {
-		w.start(choice{version: held.Version})
+		w.startEntry(choice{version: held.Version})
 	}
-	if held == nil || w.hasher().settleFromCache(w.job.gatherer.Session.Cache) != nil {
+	if held == nil || w.newHasher().completeFromCache(w.job.gatherer.Session.Cache) != nil {
 		return diag.Refused.Errorf(o.Remedy(), "%s, so nothing of it was looked up", o)
 	}
 	w.warnings.addf("%s, so its entry was not looked at", o)
 	return nil
 }
 
-// sifted is some candidates, sorted by what the policy says of them.
-type sifted struct {
+// policyResult is some candidates, sorted by what the policy says of them.
+type policyResult struct {
 	permitted []constraint.Version // the oldest first
 	forbidden []forbidden          // the newest first
 }
@@ -61,10 +61,10 @@ type forbidden struct {
 	*policy.Violation
 }
 
-// sift fails if release dates were asked for in vain, since an older version would then be chosen for no good reason.
-func (c chooser) sift(ctx context.Context, candidates []constraint.Version) (s sifted, err error) {
+// applyPolicy fails if release dates were asked for in vain, since an older version would then be chosen for no good reason.
+func (c chooser) applyPolicy(ctx context.Context, candidates []constraint.Version) (s policyResult, err error) {
 	for _, v := range slices.Backward(candidates) {
-		o := c.job.objection(func(r *facts.Root) (o *policy.Violation) {
+		o := c.job.firstViolation(func(r *facts.Root) (o *policy.Violation) {
 			if err == nil {
 				o, err = c.job.gatherer.Vetter.Provider(ctx, r, c.address, v)
 			}
@@ -81,7 +81,7 @@ func (c chooser) sift(ctx context.Context, candidates []constraint.Version) (s s
 }
 
 // passedOver words the objections to the versions above the one that was taken.
-func (s sifted) passedOver(taken constraint.Version) []string {
+func (s policyResult) passedOver(taken constraint.Version) []string {
 	var above []*policy.Violation
 	for _, f := range s.forbidden {
 		if taken.LessThan(f.version) {
@@ -95,9 +95,9 @@ func (s sifted) passedOver(taken constraint.Version) []string {
 	return said
 }
 
-// noneLeft is the obstacle where the policy forbids every candidate. It names the one that will be old enough first, or
+// allForbiddenError is the obstacle where the policy forbids every candidate. It names the one that will be old enough first, or
 // else the newest.
-func (c chooser) noneLeft(s sifted) error {
+func (c chooser) allForbiddenError(s policyResult) error {
 	o := s.forbidden[0].Violation
 	for _, f := range s.forbidden {
 		if f.Kind == policy.TooNew && (o.Kind != policy.TooNew || f.From.Before(o.From)) {
@@ -109,7 +109,7 @@ func (c chooser) noneLeft(s sifted) error {
 	case o.Kind == policy.Denied && o.Version != "":
 		remedy = "change the constraints, or run lockaudit upgrade " + c.name() + "@VERSION"
 	case o.Kind == policy.AgeUnknown && o.Address.PublicRegistry() != "" && c.job.gatherer.Session.Web == nil:
-		remedy = edit.GoOnline
+		remedy = edit.GoOnlineRemedy
 	}
 	kind := diag.Refused
 	if o.Unanswered {
@@ -122,12 +122,12 @@ func (c chooser) noneLeft(s sifted) error {
 // platform.
 func (c chooser) leaveDenied(ctx context.Context, denied constraint.Version) (*choice, error) {
 	why := c.denial(denied)
-	s, err := c.sift(ctx, without(c.candidates(nil), []constraint.Version{denied}))
+	s, err := c.applyPolicy(ctx, without(c.candidates(nil), []constraint.Version{denied}))
 	if err != nil {
 		return nil, err
 	} else if len(s.permitted) == 0 {
 		s.forbidden = slices.Insert(s.forbidden, 0, forbidden{denied, why})
-		return nil, c.noneLeft(s)
+		return nil, c.allForbiddenError(s)
 	}
 	platforms, err := c.platformsToKeep(ctx)
 	if err != nil {

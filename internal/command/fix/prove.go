@@ -17,10 +17,10 @@ func (p *Plan) AddTo(plan *proof.Plan) {
 			continue
 		}
 		for _, e := range j.entries {
-			plan.Lock(j.name(), e.Provider, "")
+			plan.ExpectLocked(j.lockName(), e.Provider, "")
 		}
 		for _, e := range j.drafted.Entries {
-			plan.Lock(j.name(), e.Provider, e.Version.String())
+			plan.ExpectLocked(j.lockName(), e.Provider, e.Version.String())
 		}
 	}
 }
@@ -31,7 +31,7 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer) error {
 	p.AddTo(claim.Plan)
 	for _, j := range p.jobs {
 		if j.drafted != nil {
-			claim.Roots, byLock[j.name()] = append(claim.Roots, j.roots...), j
+			claim.Roots, byLock[j.lockName()] = append(claim.Roots, j.roots...), j
 		}
 	}
 	outcome, err := proof.Check(ctx, g, claim)
@@ -40,7 +40,7 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer) error {
 	}
 	for _, o := range outcome.Objections {
 		j := byLock[o.Root.Lock.Name]
-		if j == nil || j.obstacle != nil {
+		if j == nil || j.err != nil {
 			continue
 		}
 		failure := &diag.Diagnostic{Kind: diag.Refused, Message: o.Reason, Hint: o.Remedy}
@@ -50,16 +50,16 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer) error {
 		if len(j.roots) > 1 || j.roots[0].Dir != o.Root.Dir {
 			failure.Message = "the lock is shared with " + o.Root.Path() + ", and there, " + o.Reason
 			if o.Mendable && g.PersonalInputs(o.Root) == "" {
-				failure.Hint = unshare
+				failure.Hint = unshareRemedy
 			}
 		}
-		j.obstacle, j.drafted, j.edit.New = failure, nil, nil
+		j.err, j.drafted, j.edit.New = failure, nil, nil
 	}
 	return nil
 }
 
-// inWorkingTree reads again, with the files that git ignores, those roots that have any. It returns them by folder.
-func inWorkingTree(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) (map[string]*facts.Root, error) {
+// workingTreeRoots reads again, with the files that git ignores, those roots that have any. It returns them by folder.
+func workingTreeRoots(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) (map[string]*facts.Root, error) {
 	roots, err := g.Working().Reread(ctx, where(roots, func(r *facts.Root) bool { return g.PersonalInputs(r) != "" }))
 	working := map[string]*facts.Root{}
 	for _, r := range roots {
@@ -68,12 +68,12 @@ func inWorkingTree(ctx context.Context, g *gather.Gatherer, roots []*facts.Root)
 	return working, err
 }
 
-// tellOfWorkingTree says where a lock file suits a clean checkout, and the audit of the working tree will still find
+// checkWorkingTree says where a lock file suits a clean checkout, and the audit of the working tree will still find
 // fault with it.
-func (j *job) tellOfWorkingTree(working map[string]*facts.Root) {
+func (j *job) checkWorkingTree(working map[string]*facts.Root) {
 	for _, clean := range j.roots {
 		r := working[clean.Dir]
-		if r == nil || j.obstacle != nil {
+		if r == nil || j.err != nil {
 			continue
 		} else if j.drafted != nil {
 			r = r.WithLock(j.drafted)
@@ -84,7 +84,7 @@ func (j *job) tellOfWorkingTree(working map[string]*facts.Root) {
 		case j.drafted != nil:
 			j.warnings.add(said)
 		default:
-			j.obstacle = diag.Refused.Errorf(proof.PersonalRemedy, "%s", said)
+			j.err = diag.Refused.Errorf(proof.PersonalRemedy, "%s", said)
 		}
 	}
 }

@@ -61,17 +61,17 @@ func (p *Plan) result(dryRun bool) *Result {
 }
 
 func (j *job) result(dryRun bool) Lock {
-	l := Lock{Path: j.shown(), Status: edit.Unchanged, Whole: true}
+	l := Lock{Path: j.shownPath(), Status: edit.Unchanged, Whole: true}
 	for _, r := range j.roots {
 		l.Roots, l.Whole = append(l.Roots, r.Path()), l.Whole && r.Whole()
 	}
 	switch {
-	case errors.As(j.obstacle, new(ignored)):
-		l.Status, l.Reason = edit.Ignored, j.obstacle.Error()
-	case errors.Is(j.obstacle, errRefused):
-		l.Status, l.Reason = edit.Refused, j.obstacle.Error()
-	case j.obstacle != nil:
-		failure := diag.Of(j.obstacle)
+	case errors.As(j.err, new(ignoredError)):
+		l.Status, l.Reason = edit.Ignored, j.err.Error()
+	case errors.Is(j.err, errRefused):
+		l.Status, l.Reason = edit.Refused, j.err.Error()
+	case j.err != nil:
+		failure := diag.Of(j.err)
 		l.Status, l.Reason, l.Remedy = edit.Unanswered, failure.Message, failure.Hint
 		if failure.Definite() {
 			l.Status = edit.Refused

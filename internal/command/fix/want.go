@@ -13,43 +13,43 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// want is a provider that the lock file must hold. A [chooser] gives it a version, and a [hasher] its hashes.
-type want struct {
-	job       *job
-	address   lockfile.Address
-	demands   constraint.Set
-	platforms []platform.Platform // those that any of the roots requires
-	needed    diag.Span           // the line that needs the provider, where findings about a new entry point
+// entryPlan is a provider that the lock file must hold. A [chooser] gives it a version, and a [hasher] its hashes.
+type entryPlan struct {
+	job         *job
+	address     lockfile.Address
+	constraints constraint.Set
+	platforms   []platform.Platform // those that any of the roots requires
+	requiredAt  diag.Span           // the line that needs the provider, where findings about a new entry point
 	// Its entries now: several after a merge, and at the other engine's registry if that engine wrote them.
 	old    []lockfile.Entry
 	unused bool // only a state that is out of sight may need it
 
 	// If no version can be chosen, entry is the old entry or nil, and the rules then say what is wrong.
 	entry             *lockfile.Entry
-	changes, warnings lines
+	changes, warnings messages
 }
 
-func (w *want) name() string { return w.address.Short(w.job.engine()) }
+func (w *entryPlan) name() string { return w.address.Short(w.job.engine()) }
 
-func (w *want) had(provider lockfile.Address) bool {
+func (w *entryPlan) hadEntryFor(provider lockfile.Address) bool {
 	return slices.ContainsFunc(w.old, func(e lockfile.Entry) bool { return e.Provider == provider })
 }
 
-func (w *want) addRoot(r *facts.Root, p *facts.Provider) {
-	w.demands = append(w.demands, p.Constraints.Set()...)
+func (w *entryPlan) addRoot(r *facts.Root, p *facts.Provider) {
+	w.constraints = append(w.constraints, p.Constraints.Set()...)
 	w.platforms = union(w.platforms, r.Platforms)
-	if len(p.Requirements) > 0 && !w.needed.IsValid() {
-		w.needed = p.Requirements[0].Pos
+	if len(p.Requirements) > 0 && !w.requiredAt.IsValid() {
+		w.requiredAt = p.Requirements[0].Pos
 		if call := p.Requirements[0].Module.OwnCall(); call != nil {
-			w.needed = call.Pos
+			w.requiredAt = call.Pos
 		}
 	}
 }
 
-func (w *want) settle(ctx context.Context) error {
+func (w *entryPlan) resolve(ctx context.Context) error {
 	slices.SortStableFunc(w.old, func(a, b lockfile.Entry) int { return constraint.Compare(a.Version, b.Version) })
-	if o := w.notAllowed(); o != nil {
-		return w.settleUnasked(o)
+	if o := w.sourceViolation(); o != nil {
+		return w.keepWithoutLookup(o)
 	}
 	catalog, err := w.job.catalog(ctx, w.address)
 	if err != nil {
@@ -57,7 +57,7 @@ func (w *want) settle(ctx context.Context) error {
 	}
 	published, err := catalog.Versions(ctx)
 	if errors.Is(err, diag.ErrOffline) {
-		return w.settleOffline()
+		return w.resolveOffline()
 	} else if err != nil {
 		return err
 	}
@@ -65,10 +65,10 @@ func (w *want) settle(ctx context.Context) error {
 	case err != nil:
 		return err
 	case chosen != nil:
-		w.start(*chosen)
-		return w.hasher().settle(ctx, catalog)
+		w.startEntry(*chosen)
+		return w.newHasher().complete(ctx, catalog)
 	case len(w.job.roots) > 1 && len(published) > 0:
-		return diag.Refused.Errorf(unshare, "no published version of %s fits all the roots that share a lock", w.name())
+		return diag.Refused.Errorf(unshareRemedy, "no published version of %s fits all the roots that share a lock", w.name())
 	case len(w.old) > 0:
 		// Without the entry, the rules could not complain of a provider that only an unseen module needs.
 		w.entry = &w.old[len(w.old)-1]
@@ -76,15 +76,15 @@ func (w *want) settle(ctx context.Context) error {
 	return nil
 }
 
-func (w *want) hasher() *hasher {
+func (w *entryPlan) newHasher() *hasher {
 	takesListed := slices.ContainsFunc(w.job.roots, func(r *facts.Root) bool { return r.Engine.TakesListedHashes() })
-	return &hasher{want: w, takesListed: takesListed}
+	return &hasher{entryPlan: w, takesListed: takesListed}
 }
 
-// start makes the new entry, with any hashes that the lock file already has for the same version.
-func (w *want) start(c choice) {
-	w.entry = &lockfile.Entry{Provider: w.address, Version: c.version, Constraints: w.demands.Normal()}
-	facts.PutAt(w.entry, cmp.Or(w.needed, diag.Start(w.job.name())))
+// startEntry makes the new entry, with any hashes that the lock file already has for the same version.
+func (w *entryPlan) startEntry(c choice) {
+	w.entry = &lockfile.Entry{Provider: w.address, Version: c.version, Constraints: w.constraints.Normal()}
+	facts.PutAt(w.entry, cmp.Or(w.requiredAt, diag.Start(w.job.lockName())))
 	for _, e := range w.old {
 		if sameRelease(e, *w.entry) {
 			w.entry.Hashes = append(w.entry.Hashes, e.Hashes...)
@@ -93,15 +93,15 @@ func (w *want) start(c choice) {
 		}
 	}
 	w.entry.Hashes = union(w.entry.Hashes)
-	last := w.replaced()
-	if last != nil && last.Version == c.version && (w.job.doubt != nil || w.job.onlyStacks()) {
+	last := w.replacedEntry()
+	if last != nil && last.Version == c.version && (w.job.gap != nil || w.job.onlyStacks()) {
 		w.entry.Constraints = last.Constraints // with a doubt, they may come from a module that was not seen as it is
 	}
 	w.noteChangesFrom(last)
 	w.changes.add(c.reasons...)
 }
 
-func (w *want) noteChangesFrom(last *lockfile.Entry) {
+func (w *entryPlan) noteChangesFrom(last *lockfile.Entry) {
 	version := w.entry.Version
 	if last == nil {
 		w.changes.addf("added %s %s", w.name(), version)
@@ -110,10 +110,10 @@ func (w *want) noteChangesFrom(last *lockfile.Entry) {
 	rival := slices.IndexFunc(w.old, func(e lockfile.Entry) bool { return e.Version != version })
 	switch {
 	case last.Version != version:
-		w.changes.addf("moved %s from %s to %s%s", w.name(), last.Version, version, crossing(last.Version, version))
+		w.changes.addf("moved %s from %s to %s%s", w.name(), last.Version, version, majorChangeNote(last.Version, version))
 	case rival >= 0:
 		w.changes.addf("kept %s %s over %s%s",
-			w.name(), version, w.old[rival].Version, crossing(w.old[rival].Version, version))
+			w.name(), version, w.old[rival].Version, majorChangeNote(w.old[rival].Version, version))
 	case last.Constraints != w.entry.Constraints:
 		w.changes.addf("updated the recorded constraints of %s", w.name())
 	}
@@ -122,8 +122,8 @@ func (w *want) noteChangesFrom(last *lockfile.Entry) {
 	}
 }
 
-// crossing points out a move that init accepts, and that the configuration or the state may not.
-func crossing(from, to constraint.Version) string {
+// majorChangeNote points out a move that init accepts, and that the configuration or the state may not.
+func majorChangeNote(from, to constraint.Version) string {
 	switch {
 	case to.Major > from.Major:
 		return ", a newer major version"
@@ -133,9 +133,9 @@ func crossing(from, to constraint.Version) string {
 	return ""
 }
 
-// replaced returns the old entry of the chosen version, or else the newest old entry. It returns nil for a new
+// replacedEntry returns the old entry of the chosen version, or else the newest old entry. It returns nil for a new
 // provider.
-func (w *want) replaced() *lockfile.Entry {
+func (w *entryPlan) replacedEntry() *lockfile.Entry {
 	if len(w.old) == 0 {
 		return nil
 	}

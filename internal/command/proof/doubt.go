@@ -24,40 +24,40 @@ import (
 // it is.
 type Doubt struct{ Reason, Remedy string }
 
-// CheckOut is the remedy for a file that a sparse checkout leaves out.
-const CheckOut = "check it out, with git sparse-checkout add"
+// CheckOutRemedy is the remedy for a file that a sparse checkout leaves out.
+const CheckOutRemedy = "check it out, with git sparse-checkout add"
 
-// DoubtAbout returns the first doubt about a root, or about a folder that shares its lock file and is not checked out.
+// FirstGap returns the first doubt about a root, or about a folder that shares its lock file and is not checked out.
 // It may be nil.
-func DoubtAbout(g *gather.Gatherer, r *facts.Root) *Doubt {
-	return cmp.Or(absentSharer(g, r), unseenPart(g, r))
+func FirstGap(g *gather.Gatherer, r *facts.Root) *Doubt {
+	return cmp.Or(sharedLockGap(g, r), configurationGap(g, r))
 }
 
-// doubt objects to the moves in a lock file that the rules cannot judge, unless the folder is sure to fail without
+// checkMovesDespiteGaps objects to the moves in a lock file that the rules cannot judge, unless the folder is sure to fail without
 // them.
-func (c *comparison) doubt(ctx context.Context, moves []Move) {
-	doubt := absentSharer(c.gatherer, c.was)
-	if doubt != nil && c.was.Lock.Valid() {
-		c.object(doubt.Remedy, "it is not safe to %s, since %s", moves[0].action(), doubt.Reason)
+func (c *comparison) checkMovesDespiteGaps(ctx context.Context, moves []Move) {
+	doubt := sharedLockGap(c.gatherer, c.before)
+	if doubt != nil && c.before.Lock.Valid() {
+		c.refusef(doubt.Remedy, "it is not safe to %s, since %s", moves[0].action(), doubt.Reason)
 		return
 	}
-	doubt = unseenPart(c.gatherer, c.now)
+	doubt = configurationGap(c.gatherer, c.after)
 	if doubt == nil {
 		return
 	}
 	// The look-up shows a version that was withdrawn.
-	certain := c.gatherer.Providers.LookUp(ctx, certainPart(c.now, c.was.Lock), gather.Versions)
+	certain := c.gatherer.Providers.LookUp(ctx, certainPart(c.after, c.before.Lock), gather.Versions)
 	failures := slices.DeleteFunc(rules.Check(certain), func(h rules.Hit) bool {
 		return !h.Mendable || h.Outcome() != report.Fail
 	})
 	for _, m := range moves {
 		callsFor := func(h rules.Hit) bool {
-			isAboutWholeLock := h.Subject == lockfile.Name || h.Subject == c.was.OtherEngine().Host()
+			isAboutWholeLock := h.Subject == lockfile.Name || h.Subject == c.before.OtherEngine().Host()
 			isAddition := m.From == "" // which takes nothing from a folder that fails anyway
 			return isAddition || isAboutWholeLock || h.Subject == m.Address && h.Rule.Name != rules.MissingPlatformHash
 		}
 		if !slices.ContainsFunc(failures, callsFor) {
-			c.object(doubt.Remedy, "it is not safe to %s, since %s", m.action(), doubt.Reason)
+			c.refusef(doubt.Remedy, "it is not safe to %s, since %s", m.action(), doubt.Reason)
 		}
 	}
 }
@@ -80,7 +80,7 @@ func certainPart(r *facts.Root, lock facts.Lock) *facts.Root {
 	modules := slices.Clone(r.Graph.Modules[:min(len(r.Graph.Modules), 1)])
 	for i := 0; i < len(modules); i++ {
 		for _, call := range modules[i].Calls {
-			if call.Target != nil && !isOldCopy(call) && !slices.Contains(modules, call.Target) {
+			if call.Target != nil && !mayBeOutdatedCopy(call) && !slices.Contains(modules, call.Target) {
 				modules = append(modules, call.Target)
 			}
 		}
@@ -90,8 +90,8 @@ func certainPart(r *facts.Root, lock facts.Lock) *facts.Root {
 	return &certain
 }
 
-// unseenPart returns the first part of a root that was not seen as a clean init would see it, or nil.
-func unseenPart(g *gather.Gatherer, r *facts.Root) *Doubt {
+// configurationGap returns the first part of a root that was not seen as a clean init would see it, or nil.
+func configurationGap(g *gather.Gatherer, r *facts.Root) *Doubt {
 	if gaps := r.Gaps(); len(gaps) > 0 && (!r.Whole() || r.Graph.Empty) {
 		return &Doubt{"part of the root was not seen: " + gaps[0].Reason, gaps[0].Remedy}
 	}
@@ -110,20 +110,20 @@ func unseenPart(g *gather.Gatherer, r *facts.Root) *Doubt {
 	}
 	for _, file := range g.Finder.Repository(r.Dir).AbsentFiles() {
 		if !filename.IsData(file.Name) && path.Base(file.Name) != filename.Lock && isOwn(path.Dir(file.Name)) {
-			return &Doubt{g.Workspace.Show(file.Name) + " is not checked out", CheckOut}
+			return &Doubt{g.Workspace.Show(file.Name) + " is not checked out", CheckOutRemedy}
 		}
 	}
 	for _, m := range r.Graph.Modules {
-		if i := slices.IndexFunc(m.Calls, isOldCopy); i >= 0 {
-			return oldCopy(r, m.Calls[i])
+		if i := slices.IndexFunc(m.Calls, mayBeOutdatedCopy); i >= 0 {
+			return outdatedCopyGap(r, m.Calls[i])
 		}
 	}
 	return nil
 }
 
-// isOldCopy reports whether a call's module was read from an earlier download, while its source may give another one by
+// mayBeOutdatedCopy reports whether a call's module was read from an earlier download, while its source may give another one by
 // now. A tag counts among such sources, since tags are moved.
-func isOldCopy(call *modules.Call) bool {
+func mayBeOutdatedCopy(call *modules.Call) bool {
 	if call.Target == nil {
 		return false
 	}
@@ -136,8 +136,8 @@ func isOldCopy(call *modules.Call) bool {
 	return pin != source.Exact && pin != source.Commit && pin != source.Checksum
 }
 
-func oldCopy(r *facts.Root, call *modules.Call) *Doubt {
-	from, remedy := "the copy that init has installed", edit.GoOnline
+func outdatedCopyGap(r *facts.Root, call *modules.Call) *Doubt {
+	from, remedy := "the copy that init has installed", edit.GoOnlineRemedy
 	if call.Target.Package.From == modules.Recorded {
 		from = "the module lock"
 	}
@@ -147,8 +147,8 @@ func oldCopy(r *facts.Root, call *modules.Call) *Doubt {
 	return &Doubt{fmt.Sprintf("%s was read from %s, and may have changed since", call.Label(), from), remedy}
 }
 
-// absentSharer returns a doubt if a folder that is not checked out may use a root's lock file, and otherwise nil.
-func absentSharer(g *gather.Gatherer, r *facts.Root) *Doubt {
+// sharedLockGap returns a doubt if a folder that is not checked out may use a root's lock file, and otherwise nil.
+func sharedLockGap(g *gather.Gatherer, r *facts.Root) *Doubt {
 	absent := g.Finder.Repository(r.Dir).AbsentFiles()
 	isAbsent := func(name string) bool {
 		return slices.ContainsFunc(absent, func(file discover.AbsentFile) bool { return file.Name == name })
@@ -169,7 +169,7 @@ func absentSharer(g *gather.Gatherer, r *facts.Root) *Doubt {
 			reason = "the lock lies in %s, whose files are not all checked out"
 		}
 		if reason != "" {
-			return &Doubt{fmt.Sprintf(reason, g.Workspace.Show(dir)), CheckOut}
+			return &Doubt{fmt.Sprintf(reason, g.Workspace.Show(dir)), CheckOutRemedy}
 		}
 	}
 	return nil

@@ -11,23 +11,23 @@ import (
 
 // Plan is what a command means each root to select. Whatever it does not name has to stay as it is.
 type Plan struct {
-	entries  map[entry]string // "" for one that is to go
-	unlocked map[entry]string
-	calls    map[call]Target
+	entries  map[providerKey]string // "" for one that is to go
+	unlocked map[providerKey]string
+	calls    map[callKey]Target
 	engines  map[string]facts.Engine // by the root's folder
 }
 
-// entry is a provider in a lock file, or in the folder of a root that has none.
-type entry struct {
+// providerKey is a provider in a lock file, or in the folder of a root that has none.
+type providerKey struct {
 	place    string
 	provider lockfile.Address
 }
 
-// call is a module block as one root reads it. A computed source gives one block another origin in each root.
-type call struct{ root, file, name, origin string }
+// callKey is a module block as one root reads it. A computed source gives one block another origin in each root.
+type callKey struct{ root, file, name, origin string }
 
-func callOf(r *facts.Root, c *modules.Call) call {
-	return call{r.Dir, c.Pos.Filename, c.Name, c.Source.Parsed().Origin()}
+func keyOf(r *facts.Root, c *modules.Call) callKey {
+	return callKey{r.Dir, c.Pos.Filename, c.Name, c.Source.Parsed().Origin()}
 }
 
 // Target is what a call is to select.
@@ -39,21 +39,21 @@ type Target struct {
 
 // NewPlan returns a plan in which nothing moves.
 func NewPlan() *Plan {
-	return &Plan{map[entry]string{}, map[entry]string{}, map[call]Target{}, map[string]facts.Engine{}}
+	return &Plan{map[providerKey]string{}, map[providerKey]string{}, map[callKey]Target{}, map[string]facts.Engine{}}
 }
 
-// Lock says which version a lock file is to have of a provider. It is "" for an entry that is to go.
-func (p *Plan) Lock(file string, provider lockfile.Address, version string) {
-	p.entries[entry{file, provider}] = version
+// ExpectLocked says which version a lock file is to have of a provider. It is "" for an entry that is to go.
+func (p *Plan) ExpectLocked(file string, provider lockfile.Address, version string) {
+	p.entries[providerKey{file, provider}] = version
 }
 
-// Unlocked says which version of a provider init is to take in a root that commits no lock file.
-func (p *Plan) Unlocked(r *facts.Root, provider lockfile.Address, version string) {
-	p.unlocked[entry{r.Dir, provider}] = version
+// ExpectUnlocked says which version of a provider init is to take in a root that commits no lock file.
+func (p *Plan) ExpectUnlocked(r *facts.Root, provider lockfile.Address, version string) {
+	p.unlocked[providerKey{r.Dir, provider}] = version
 }
 
-// Call says what one of a root's own calls is to select. The modules and providers below it may change with it.
-func (p *Plan) Call(r *facts.Root, c *modules.Call, to Target) { p.calls[callOf(r, c)] = to }
+// ExpectCall says what one of a root's own calls is to select. The modules and providers below it may change with it.
+func (p *Plan) ExpectCall(r *facts.Root, c *modules.Call, to Target) { p.calls[keyOf(r, c)] = to }
 
 // Engine says which version of the engine a root is to be run with.
 func (p *Plan) Engine(r *facts.Root, version constraint.Version) {

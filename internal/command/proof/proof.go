@@ -59,11 +59,11 @@ func Check(ctx context.Context, g *gather.Gatherer, c Claim) (*Outcome, error) {
 		files[i] = workspace.Name(e.Path)
 		patch.PutContent(files[i], e.New)
 	}
-	before, incidental, err := reached(ctx, g, c, files)
+	before, incidental, err := affectedRoots(ctx, g, c, files)
 	if err != nil {
 		return nil, err
 	}
-	clean, err := readBoth(ctx, g, patch, before, c.Plan)
+	clean, err := readBeforeAndAfter(ctx, g, patch, before, c.Plan)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func Check(ctx context.Context, g *gather.Gatherer, c Claim) (*Outcome, error) {
 	err = g.Each(ctx, "proof", len(before), func(i int) {
 		if was, now := clean.before[i], clean.after[i]; !incidental[was.Dir] || judge.Predict(was) != report.Fail {
 			found[i] = compare(ctx, g, c.Plan, was, now)
-			found[i].Objections = withoutEchoes(found[i].Objections, clean.harm(i))
+			found[i].Objections = primaryDiagnostics(found[i].Objections, clean.regressions(i))
 		}
 	})
 	if err != nil {
@@ -82,14 +82,14 @@ func Check(ctx context.Context, g *gather.Gatherer, c Claim) (*Outcome, error) {
 		outcome.Moves = append(outcome.Moves, o.Moves...)
 		outcome.Objections = append(outcome.Objections, o.Objections...)
 	}
-	personal, err := harmToWorkingTree(ctx, g, patch, before, c.Plan)
+	personal, err := workingTreeRegressions(ctx, g, patch, before, c.Plan)
 	outcome.Objections = append(outcome.Objections, personal...)
 	return outcome, cmp.Or(err, g.Scope.GitFailure())
 }
 
-// withoutEchoes returns a folder's objections with one cause each.
+// primaryDiagnostics returns a folder's objections with one cause each.
 // A call that has gone astray explains the errors that follow, and an error explains any other selection that has.
-func withoutEchoes(astray, harm []Objection) []Objection {
+func primaryDiagnostics(astray, harm []Objection) []Objection {
 	calls := slices.DeleteFunc(slices.Clone(astray), func(o Objection) bool { return o.Call == nil })
 	switch {
 	case len(calls) > 0:
@@ -100,9 +100,9 @@ func withoutEchoes(astray, harm []Objection) []Objection {
 	return astray
 }
 
-// reached returns every folder that may read one of the files, or that the plan is about.
+// affectedRoots returns every folder that may read one of the files, or that the plan is about.
 // Those that only have a lock file, and are no roots, are incidental: if one fails already, it has nothing to lose.
-func reached(
+func affectedRoots(
 	ctx context.Context, g *gather.Gatherer, c Claim, files []string,
 ) (roots []*facts.Root, incidental map[string]bool, _ error) {
 	// init does not read the module lock, so that concerns only the roots whose records were written.
@@ -134,15 +134,15 @@ func reached(
 	return slices.Concat(c.Roots, roots), incidental, err
 }
 
-// sides is some folders before a patch and after it.
-type sides struct {
+// beforeAndAfter is some folders before a patch and after it.
+type beforeAndAfter struct {
 	before, after []*facts.Root
 	run           *facts.Run // of the patched files
 }
 
-func readBoth(
+func readBeforeAndAfter(
 	ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, before []*facts.Root, plan *Plan,
-) (*sides, error) {
+) (*beforeAndAfter, error) {
 	patched := g.Patched(patch)
 	after, err := patched.Reread(ctx, plan.WithEngines(before))
 	if err == nil {
@@ -155,20 +155,20 @@ func readBoth(
 		return nil, err
 	}
 	run, err := patched.Facts(after, time.Now())
-	return &sides{before, after, run}, err
+	return &beforeAndAfter{before, after, run}, err
 }
 
-// harm returns an objection for each error that a folder gains, or else for each part of it that goes out of sight.
-func (s *sides) harm(i int) (found []Objection) {
+// regressions returns an objection for each error that a folder gains, or else for each part of it that goes out of sight.
+func (s *beforeAndAfter) regressions(i int) (found []Objection) {
 	was, now := s.before[i], s.after[i]
 	for _, h := range judge.Gained(s.run, was, now) {
 		found = append(found, Objection{
 			Root: was, At: &h.At, Mendable: h.Mendable, Refuses: !h.Mendable, Remedy: cmp.Or(h.Advice, h.Rule.Remedy),
-			Reason: "afterwards, " + h.Text() + Conflict(h.Blamed),
+			Reason: "afterwards, " + h.Text() + DescribeConflict(h.Blamed),
 		})
 	}
 	if len(found) == 0 && len(now.Graph.Gaps) > len(was.Graph.Gaps) {
-		found = Unseen(now)
+		found = GapDiagnostics(now)
 		for i := range found {
 			found[i].Root = was
 		}
@@ -176,9 +176,9 @@ func (s *sides) harm(i int) (found []Objection) {
 	return found
 }
 
-// harmToWorkingTree returns the harm to the folders that read something which a clean checkout lacks.
+// workingTreeRegressions returns the harm to the folders that read something which a clean checkout lacks.
 // That may be a developer's own override, or a file that the pipeline writes too.
-func harmToWorkingTree(
+func workingTreeRegressions(
 	ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, roots []*facts.Root, plan *Plan,
 ) (found []Objection, _ error) {
 	roots = slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return g.PersonalInputs(r) == "" })
@@ -189,12 +189,12 @@ func harmToWorkingTree(
 	if err != nil {
 		return nil, err
 	}
-	working, err := readBoth(ctx, g.Working(), patch, before, plan)
+	working, err := readBeforeAndAfter(ctx, g.Working(), patch, before, plan)
 	if err != nil {
 		return nil, err
 	}
 	for i, r := range roots {
-		for _, o := range working.harm(i) {
+		for _, o := range working.regressions(i) {
 			o.Root, o.Reason = r, "with "+g.PersonalInputs(r)+", "+o.Reason
 			o.Remedy = PersonalRemedy
 			found = append(found, o)
@@ -207,8 +207,8 @@ func harmToWorkingTree(
 const PersonalRemedy = "if the pipeline supplies that too, name a file with generated or var_files in " +
 	filename.Settings + "; otherwise take it away for this run"
 
-// Unseen returns an objection for each part of a root that could not be read.
-func Unseen(r *facts.Root) (found []Objection) {
+// GapDiagnostics returns an objection for each part of a root that could not be read.
+func GapDiagnostics(r *facts.Root) (found []Objection) {
 	for _, gap := range r.Gaps() {
 		switch gap.Kind {
 		case report.LookupFailed:
@@ -223,8 +223,8 @@ func Unseen(r *facts.Root) (found []Objection) {
 	return found
 }
 
-// Conflict words the constraints that a finding blames, to follow its message. It returns "" if there are none.
-func Conflict(members []report.Evidence) string {
+// DescribeConflict words the constraints that a finding blames, to follow its message. It returns "" if there are none.
+func DescribeConflict(members []report.Evidence) string {
 	var lines []string
 	for _, m := range members {
 		if m.Constraint != "" {

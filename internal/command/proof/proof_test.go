@@ -80,7 +80,7 @@ func TestAPatchDoesOnlyWhatItsPlanSays(t *testing.T) {
 			}
 			if c.planned != "" {
 				null, _ := lockfile.ParseAddress("hashicorp/null", lockfile.Terraform)
-				claim.Plan.Lock(workspace.Name(gathertest.Top+"/"+lock), null, c.planned)
+				claim.Plan.ExpectLocked(workspace.Name(gathertest.Top+"/"+lock), null, c.planned)
 			}
 			outcome, err := proof.Check(t.Context(), g, claim)
 			if err != nil {

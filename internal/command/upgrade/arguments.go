@@ -12,7 +12,7 @@ import (
 
 // checkArguments stops the draft where a call's arguments have fitted the old release of its module, and do not fit the
 // new. Most releases of the engines would let init pass, and fail at the next plan.
-func (p *planner) checkArguments(r *facts.Root, before, after *modules.Call, w *wish) {
+func (p *planner) checkArguments(r *facts.Root, before, after *modules.Call, w *callEdit) {
 	misfits := slices.DeleteFunc(slices.Clone(after.Misfits), func(f diag.Diagnostic) bool {
 		return slices.ContainsFunc(before.Misfits, func(old diag.Diagnostic) bool { return old.Message == f.Message })
 	})
@@ -20,7 +20,7 @@ func (p *planner) checkArguments(r *facts.Root, before, after *modules.Call, w *
 		misfits = p.misfitInputs(r, before.Target.Variables(), after)
 	}
 	for _, f := range misfits {
-		p.Account.Stop(r, f.Pos, fmt.Sprintf("with %s %s, %s", w.use.Name, w.to.Name, f.Message),
+		p.Log.Refuse(r, f.Pos, fmt.Sprintf("with %s %s, %s", w.use.Name, w.to.Name, f.Message),
 			fmt.Sprintf("read the module's upgrade notes; then change the arguments and write %q in one edit, and "+
 				"run this again", w.selector))
 	}
@@ -40,7 +40,7 @@ func (p *planner) misfitInputs(r *facts.Root, old []tffile.Variable, call *modul
 	}
 	check := func(name string, wrongIfGiven bool, misfit string) {
 		if _, given, doubt := unit.Input(name); doubt != nil && wrongIfGiven {
-			p.Account.Warn(r, "the module's variable "+name+" is gone, and the unit's inputs may still set it")
+			p.Log.Warn(r, "the module's variable "+name+" is gone, and the unit's inputs may still set it")
 		} else if doubt == nil && given == wrongIfGiven {
 			misfits = append(misfits, diag.Diagnostic{Pos: call.Pos, Message: fmt.Sprintf(misfit, name)})
 		}

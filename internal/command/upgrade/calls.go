@@ -24,27 +24,27 @@ func idOf(r *facts.Root, call *modules.Call) callID {
 	return callID{r.Dir, call.Pos.Filename, call.Name}
 }
 
-// wish is a release that one of a root's own calls is to move to.
-type wish struct {
+// callEdit is a release that one of a root's own calls is to move to.
+type callEdit struct {
 	use      dependency.Use
 	from     string // for the account: the release that the call had before the upgrade, or else its ref
 	tag      string // that a comment beside a commit may name
 	to       dependency.Release
 	selector string // the version or the ref that the call is to have
 	reason   string // empty if the user has asked for it
-	state    wishState
+	state    editState
 }
 
-type wishState int
+type editState int
 
 const (
-	open wishState = iota
-	written
-	refused
+	editPlanned editState = iota
+	editWritten
+	editRefused
 )
 
-// aimCalls wishes for a release of the module that the user has named, call by call.
-func (p *planner) aimCalls(ctx context.Context, offers []*dependency.Available) {
+// chooseCallTargets wishes for a release of the module that the user has named, call by call.
+func (p *planner) chooseCallTargets(ctx context.Context, offers []*dependency.Available) {
 	named := p.target.Version != ""
 	hasIt := func(o *dependency.Available) bool { return slices.ContainsFunc(o.Releases, p.target.matches) }
 	anyHasIt := slices.ContainsFunc(offers, hasIt)
@@ -52,23 +52,23 @@ func (p *planner) aimCalls(ctx context.Context, offers []*dependency.Available) 
 		pin, ref := o.Call.Pin()
 		floats := pin != source.Exact && pin != source.Commit && pin != source.Tag
 		// A call that floats takes its newest release unasked, and the lock file may not be ready for that.
-		p.mend[o.Root.Dir] = p.mend[o.Root.Dir] || floats || lagsBehind(o.Root, o.Call)
+		p.mend[o.Root.Dir] = p.mend[o.Root.Dir] || floats || lockIsStaleFor(o.Root, o.Call)
 		switch isGit := o.Call.Source.Kind.HasTags(); {
 		case isGit && o.Current == nil && !named:
-			p.Account.Warn(o.Root,
+			p.Log.Warn(o.Root,
 				fmt.Sprintf("a call stays on %s, which is no version: to move it, name a tag, as in %s@TAG",
 					cmp.Or(ref, "the default branch"), o.Name))
 		case isGit && !hasIt(o) && anyHasIt:
-			p.Account.Warn(o.Root, fmt.Sprintf("a call stays on %s, since its series of tags has no %s",
+			p.Log.Warn(o.Root, fmt.Sprintf("a call stays on %s, since its series of tags has no %s",
 				cmp.Or(currentName(o), ref), p.target.Version))
 		default:
-			p.aimCall(ctx, o)
+			p.chooseCallTarget(ctx, o)
 		}
 	}
 }
 
-// lagsBehind reports whether a root's lock file lacks what a call needs, as after a move that was only half made.
-func lagsBehind(r *facts.Root, call *modules.Call) bool {
+// lockIsStaleFor reports whether a root's lock file lacks what a call needs, as after a move that was only half made.
+func lockIsStaleFor(r *facts.Root, call *modules.Call) bool {
 	if call.Target == nil || !r.Lock.Valid() {
 		return false
 	}
@@ -81,33 +81,33 @@ func lagsBehind(r *facts.Root, call *modules.Call) bool {
 	})
 }
 
-func (p *planner) aimCall(ctx context.Context, o *dependency.Available) {
+func (p *planner) chooseCallTarget(ctx context.Context, o *dependency.Available) {
 	c := p.choiceFor(o)
 	if o.Current != nil && c.stays(ctx, o, *o.Current) && !c.mayGoBack &&
 		!slices.ContainsFunc(o.Releases, func(r dependency.Release) bool {
 			return c.wanted(r) && !o.IsAhead(r)
 		}) {
-		p.reached = append(p.reached, o.Current.Name) // it is on a pre-release, or on a tag that is gone
+		p.targetReleases = append(p.targetReleases, o.Current.Name) // it is on a pre-release, or on a tag that is gone
 		return
 	}
 	to, found := c.newest(ctx)
 	if !found {
 		return
 	}
-	p.reached = append(p.reached, to.Name)
+	p.targetReleases = append(p.targetReleases, to.Name)
 	if !c.stays(ctx, o, to) {
-		p.wish(o, to, func(dependency.Release) bool { return false }, "")
+		p.planCallEdit(o, to, func(dependency.Release) bool { return false }, "")
 	}
 }
 
-// wish works out what a call has to say to get a release. suits tells whether another release would do as well,
+// planCallEdit works out what a call has to say to get a release. suits tells whether another release would do as well,
 // since a range takes its newest. A range that would take one which does not suit becomes an exact version.
-func (p *planner) wish(
+func (p *planner) planCallEdit(
 	o *dependency.Available, to dependency.Release, suits func(dependency.Release) bool, reason string,
 ) {
 	id := idOf(o.Root, o.Call)
 	selector, _ := dependency.Selector(o.Call)
-	w := &wish{
+	w := &callEdit{
 		use:      o.Use,
 		from:     cmp.Or(currentName(o), selector),
 		tag:      currentName(o),
@@ -115,8 +115,8 @@ func (p *planner) wish(
 		selector: to.Name,
 		reason:   reason,
 	}
-	if earlier := p.wishes[id]; earlier != nil {
-		if earlier.state != written || earlier.selector != selector {
+	if earlier := p.callEdits[id]; earlier != nil {
+		if earlier.state != editWritten || earlier.selector != selector {
 			return // one move at a time
 		}
 		w.from, w.reason = earlier.from, earlier.reason
@@ -130,66 +130,66 @@ func (p *planner) wish(
 	case selector != "":
 		dialect := feature.ModuleDialect(o.Root.Engine.Name)
 		moved := constraint.Of(dialect, selector).Move(to.Version)
-		if taken, ok := o.Selected(constraint.Set{constraint.Of(dialect, moved)}); ok && (taken == to || suits(taken)) {
+		if taken, ok := o.Newest(constraint.Set{constraint.Of(dialect, moved)}); ok && (taken == to || suits(taken)) {
 			w.selector, w.to = moved, taken
 		}
 	}
-	p.wishes[id] = w
+	p.callEdits[id] = w
 }
 
-// grantWishes edits the calls of a root, and checks that the edits of the last round have had their effect.
-func (p *planner) grantWishes(r *facts.Root) {
+// applyCallEdits edits the calls of a root, and checks that the edits of the last round have had their effect.
+func (p *planner) applyCallEdits(r *facts.Root) {
 	for _, call := range r.Calls {
-		w := p.wishes[idOf(r, call.Call)]
-		if w == nil || w.state == refused {
+		w := p.callEdits[idOf(r, call.Call)]
+		if w == nil || w.state == editRefused {
 			continue
 		}
-		p.planCall(r, call.Call, w)
+		p.expectCall(r, call.Call, w)
 		if selector, at := dependency.Selector(call.Call); selector == w.selector {
-			w.state = written
-		} else if w.state == written {
-			p.refuse(r, call.Call, w, edit.ErrComputed)
+			w.state = editWritten
+		} else if w.state == editWritten {
+			p.refuseCallEdit(r, call.Call, w, edit.ErrComputed)
 		} else if p.holdsOthers(r, at, fmt.Sprintf("the call %s, which has to move to %s,", call.Name, w.to.Name),
 			p.sharers(r, call.Call)) {
-			w.state = refused
-		} else if err := p.write(call.Call, w); err != nil {
-			p.refuse(r, call.Call, w, err)
+			w.state = editRefused
+		} else if err := p.writeCallEdit(call.Call, w); err != nil {
+			p.refuseCallEdit(r, call.Call, w, err)
 		}
 	}
 }
 
-// planCall tells the plan of a wish, for its root and for those that share the call and cannot be chosen.
-func (p *planner) planCall(r *facts.Root, call *modules.Call, w *wish) {
+// expectCall tells the plan of a wish, for its root and for those that share the call and cannot be chosen.
+func (p *planner) expectCall(r *facts.Root, call *modules.Call, w *callEdit) {
 	to := proof.Target{Selector: w.selector, Release: cmp.Or(w.to.Commit, w.to.Name), Name: w.to.Name}
-	p.Plan.Call(r, call, to)
-	for _, other := range p.Audience.Bystanders(call) {
-		p.Plan.Call(other, call, to)
+	p.Plan.ExpectCall(r, call, to)
+	for _, other := range p.Dependents.UnselectableReaders(call) {
+		p.Plan.ExpectCall(other, call, to)
 	}
 }
 
 // sharers returns the roots that an edit of a call reaches, and has the lock files of the chosen ones mended.
 func (p *planner) sharers(r *facts.Root, call *modules.Call) []*facts.Root {
 	_, at := dependency.Selector(call)
-	sharers := append(p.Audience.Readers(at.Filename, change.AboutCall(call)), r)
+	sharers := append(p.Dependents.Readers(at.Filename, change.CallSubject(call)), r)
 	for _, sharer := range sharers {
-		p.mend[sharer.Dir] = p.mend[sharer.Dir] || p.Audience.IsChosen(sharer)
+		p.mend[sharer.Dir] = p.mend[sharer.Dir] || p.Dependents.IsChosen(sharer)
 	}
 	return sharers
 }
 
-func (p *planner) write(call *modules.Call, w *wish) error {
-	w.state = written
+func (p *planner) writeCallEdit(call *modules.Call, w *callEdit) error {
+	w.state = editWritten
 	if w.selector == w.to.Commit {
 		return p.SelectCommit(call, w.to.Commit, w.tag, w.to.Name)
 	}
 	return p.Select(call, w.selector)
 }
 
-func (p *planner) refuse(r *facts.Root, call *modules.Call, w *wish, err error) {
-	w.state = refused
+func (p *planner) refuseCallEdit(r *facts.Root, call *modules.Call, w *callEdit, err error) {
+	w.state = editRefused
 	_, at := dependency.Selector(call)
-	p.Account.Stop(r, at, fmt.Sprintf("%s has to move to %s, and its version %v", w.use.Name, w.to.Name, err),
-		change.ByHand(err, w.selector))
+	p.Log.Refuse(r, at, fmt.Sprintf("%s has to move to %s, and its version %v", w.use.Name, w.to.Name, err),
+		change.ManualRemedy(err, w.selector))
 }
 
 // reviewCalls notes the calls that have moved, and checks them.
@@ -200,13 +200,13 @@ func (p *planner) reviewCalls(before, after *facts.Root) {
 	}
 	for _, call := range after.Calls {
 		id := idOf(after, call.Call)
-		w := p.wishes[id]
-		if w == nil || w.state != written {
+		w := p.callEdits[id]
+		if w == nil || w.state != editWritten {
 			continue
 		}
-		p.Account.Moved(w.use, w.from, w.to.Name, w.reason)
+		p.Log.Moved(w.use, w.from, w.to.Name, w.reason)
 		if call.Target == nil && len(after.Graph.Gaps) > 0 {
-			p.Account.Unseen(after)
+			p.Log.AddGaps(after)
 		}
 		p.checkArguments(after, cmp.Or(was[id], call.Call), call.Call, w)
 	}

@@ -23,14 +23,14 @@ import (
 func (p *planner) moveEngine(g *goal) {
 	p.movePipelines(g)
 	var inFolder once.Map[string, []*facts.VersionFile]
-	for _, r := range p.Audience.Chosen {
+	for _, r := range p.Dependents.Chosen {
 		if g.uses[r.Dir] == nil {
 			continue
 		}
 		p.Plan.Engine(r, g.to.Version)
 		if key, set := p.Gatherer.Engines.VersionKey(r.Dir, r.Engine.Name); set && key.Version != g.to.Version {
-			p.rewriteSetting(g, r, key.Pos, change.VersionSetting(r, key.Pos.Line), key.Written,
-				respell(key.Written, g.to.Version))
+			p.rewriteSetting(g, r, key.Pos, change.SettingSubject(r, key.Pos.Line), key.Written,
+				withSamePrefix(key.Written, g.to.Version))
 		}
 		ws := p.Gatherer.Workspace
 		for dir := range workspace.Upward(r.Dir, ws.Top(r.Dir)) {
@@ -48,7 +48,7 @@ func (p *planner) moveEngine(g *goal) {
 		}
 		p.namePersonalFile(g, r)
 		if r.Engine.Source == facts.FromBinary && r.VersionFile == nil && r.Engine.Version != g.to.Version {
-			p.Account.Warn(r,
+			p.Log.Warn(r,
 				fmt.Sprintf("no version file chooses the engine, and this machine has %s: install %s here and in CI",
 					r.Engine.Version, g))
 		}
@@ -59,13 +59,13 @@ func (p *planner) moveEngine(g *goal) {
 func (p *planner) namePersonalFile(g *goal, r *facts.Root) {
 	file := p.Gatherer.Working().Engines.VersionFile(r.Setup, r.Engine.Name)
 	if file != nil && (r.VersionFile == nil || file.Pos != r.VersionFile.Pos) && file.Allows != g.to.Name {
-		p.Account.Warn(r, fmt.Sprintf("%s was left, since git ignores it: write %s there",
+		p.Log.Warn(r, fmt.Sprintf("%s was left, since git ignores it: write %s there",
 			p.Gatherer.Workspace.Show(file.Pos.Filename), g.to.Name))
 	}
 }
 
 func (p *planner) servesOthers(dir string) bool {
-	return slices.ContainsFunc(p.Audience.Besides(nil), func(r *facts.Root) bool {
+	return slices.ContainsFunc(p.Dependents.AllLeftOut(nil), func(r *facts.Root) bool {
 		return workspace.Within(dir, r.Dir)
 	})
 }
@@ -90,22 +90,22 @@ func (p *planner) moveVersionFile(g *goal, r *facts.Root, file *facts.VersionFil
 	at, to := diag.Between(cmp.Or(file.ValuePos, file.Pos), token.Position{}), g.to.Version
 	switch allows := constraint.Of(constraint.Engine, file.Allows); {
 	case file.Request == facts.ExactVersion && file.Allows != to.String():
-		p.rewriteSetting(g, r, at, change.VersionSetting(r, 0), file.Value, respell(file.Value, to))
+		p.rewriteSetting(g, r, at, change.SettingSubject(r, 0), file.Value, withSamePrefix(file.Value, to))
 	case file.Request == facts.VersionRange && !allows.Admits(to) && file.Value == file.Allows:
-		p.rewriteSetting(g, r, at, change.VersionSetting(r, 0), file.Value, allows.Move(to))
+		p.rewriteSetting(g, r, at, change.SettingSubject(r, 0), file.Value, allows.Move(to))
 	case file.Request == facts.VersionRange && !allows.Admits(to): // the first numbers of a version, as in mise
 		written := numbers.FindStringSubmatch(file.Value)[2]
 		moved := strings.Join(strings.Split(to.String(), ".")[:1+strings.Count(written, ".")], ".")
-		p.rewriteSetting(g, r, at, change.VersionSetting(r, 0), written, moved)
+		p.rewriteSetting(g, r, at, change.SettingSubject(r, 0), written, moved)
 	case file.Request == facts.MinRequired && file.Pos == r.VersionFile.Pos &&
 		!startsAt(r.RequiredVersion.Set(), to):
-		p.Account.Stop(r, at,
+		p.Log.Refuse(r, at,
 			fmt.Sprintf("%s selects the oldest version that required_version admits", path.Base(at.Filename)),
 			fmt.Sprintf("raise required_version to >= %[1]s, or write %[1]s in that file, and run this again",
 				g.to.Name))
 	case file.Request >= facts.OtherVersion && file.Pos == r.VersionFile.Pos && file.Value != "system" &&
 		!strings.Contains(file.Value, g.to.Name):
-		p.Account.Stop(r, at, fmt.Sprintf("%s does not name a plain version, so it is not known what it would select",
+		p.Log.Refuse(r, at, fmt.Sprintf("%s does not name a plain version, so it is not known what it would select",
 			path.Base(at.Filename)),
 			fmt.Sprintf("write %s in it, and run this again", g.to.Name))
 	}
@@ -119,8 +119,8 @@ func startsAt(required constraint.Set, v constraint.Version) bool {
 	return single || floor != nil && floor.At == v
 }
 
-// respell writes a version with the v that the old one had.
-func respell(old string, to constraint.Version) string {
+// withSamePrefix writes a version with the v that the old one had.
+func withSamePrefix(old string, to constraint.Version) string {
 	if strings.HasPrefix(old, "v") {
 		return "v" + to.String()
 	}
@@ -130,10 +130,10 @@ func respell(old string, to constraint.Version) string {
 func (p *planner) rewriteSetting(g *goal, r *facts.Root, at diag.Span, subject change.Subject, from, to string) {
 	g.changes[r.Dir] = true
 	name := p.Gatherer.Workspace.Show(at.Filename)
-	if p.holdsOthers(r, at, "the version in "+name, p.Audience.Readers(at.Filename, subject)) {
+	if p.holdsOthers(r, at, "the version in "+name, p.Dependents.Readers(at.Filename, subject)) {
 		return
 	}
-	if err := p.Files.Word(at, from, to); err != nil {
-		p.Account.Stop(r, at, fmt.Sprintf("the version in %s %v", name, err), change.ByHand(err, to))
+	if err := p.Files.ReplaceVersion(at, from, to); err != nil {
+		p.Log.Refuse(r, at, fmt.Sprintf("the version in %s %v", name, err), change.ManualRemedy(err, to))
 	}
 }

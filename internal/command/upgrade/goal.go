@@ -26,14 +26,14 @@ type goal struct {
 
 func (g *goal) String() string { return g.Name + " " + g.to.Name }
 
-// aim sets the goal for the provider or the engine that the user has named.
-func (p *planner) aim(ctx context.Context, offers []*dependency.Available) {
+// chooseTarget sets the goal for the provider or the engine that the user has named.
+func (p *planner) chooseTarget(ctx context.Context, offers []*dependency.Available) {
 	c := p.choiceFor(offers...)
 	to, found := c.newest(ctx)
 	if !found {
 		return
 	}
-	p.reached = []string{to.Name}
+	p.targetReleases = []string{to.Name}
 	g := p.addGoal(to, slices.DeleteFunc(offers, func(o *dependency.Available) bool {
 		return o.IsAhead(to) && c.stays(ctx, o, to)
 	}))
@@ -50,20 +50,20 @@ func (p *planner) addGoal(to dependency.Release, offers []*dependency.Available)
 		r := o.Root
 		g.Dependency, g.uses[r.Dir] = o.Dependency, o
 		if o.Provider != nil && !r.Library && r.Lock.Ignored != nil {
-			p.Plan.Unlocked(r, o.Provider.Address, to.Name)
+			p.Plan.ExpectUnlocked(r, o.Provider.Address, to.Name)
 		}
 		if o.Provider == nil || o.IsAt(to) || r.Library || r.Lock.File == nil && r.Lock.Ignored != nil {
 			continue
 		}
 		g.changes[r.Dir], p.mend[r.Dir] = true, true
-		p.holdsOthers(r, diag.Span{}, "the lock file", p.Audience.Readers(r.Lock.Name, change.TheLock))
+		p.holdsOthers(r, diag.Span{}, "the lock file", p.Dependents.Readers(r.Lock.Name, change.LockSubject))
 	}
 	p.goals = append(p.goals, g)
 	return g
 }
 
-// demandsIn returns one module's constraints on what a goal is about.
-func (g *goal) demandsIn(r *facts.Root, m *modules.Module) (demands modules.VersionRequirements) {
+// requirementsIn returns one module's constraints on what a goal is about.
+func (g *goal) requirementsIn(r *facts.Root, m *modules.Module) (demands modules.VersionRequirements) {
 	if g.Kind == dependency.Engine {
 		for _, c := range m.RequiredVersion {
 			demands = append(demands,
@@ -81,18 +81,18 @@ func (g *goal) demandsIn(r *facts.Root, m *modules.Module) (demands modules.Vers
 	return demands
 }
 
-// clearWay edits the root's own constraints that exclude a goal, and wishes for other versions of the remote modules
+// admitGoals edits the root's own constraints that exclude a goal, and wishes for other versions of the remote modules
 // that do.
-func (p *planner) clearWay(ctx context.Context, files *gather.Gatherer, r *facts.Root) {
+func (p *planner) admitGoals(ctx context.Context, files *gather.Gatherer, r *facts.Root) {
 	for _, g := range p.goals {
 		if g.uses[r.Dir] == nil {
 			continue
 		}
 		var own, all modules.VersionRequirements
 		for _, m := range r.Graph.Modules {
-			all = append(all, g.demandsIn(r, m)...)
+			all = append(all, g.requirementsIn(r, m)...)
 			if m.Package == nil {
-				own = append(own, g.demandsIn(r, m)...)
+				own = append(own, g.requirementsIn(r, m)...)
 			}
 		}
 		inTheWay := own.Excluding(g.to.Version)
@@ -100,35 +100,35 @@ func (p *planner) clearWay(ctx context.Context, files *gather.Gatherer, r *facts
 			inTheWay = own[:1] // a pre-release has to be named by one constraint
 		}
 		for _, d := range inTheWay {
-			p.loosen(g, r, d)
+			p.editConstraint(g, r, d)
 		}
 		for _, call := range r.Calls {
-			if call.Caller.Package == nil && call.Target != nil && g.sideOf(r, call.Target) != fits {
+			if call.Caller.Package == nil && call.Target != nil && g.fitOf(r, call.Target) != fits {
 				g.changes[r.Dir] = true
-				p.makeWay(ctx, files, g, r, call.Call)
+				p.planModuleMove(ctx, files, g, r, call.Call)
 			}
 		}
 	}
 }
 
-// loosen moves a constraint, or widens it if a root that stays behind reads it too.
-func (p *planner) loosen(g *goal, r *facts.Root, d modules.VersionRequirement) {
+// editConstraint moves a constraint, or widens it if a root that stays behind reads it too.
+func (p *planner) editConstraint(g *goal, r *facts.Root, d modules.VersionRequirement) {
 	g.changes[r.Dir] = true
-	staying := slices.DeleteFunc(p.Audience.Readers(d.Pos.Filename, change.About(g.Dependency)),
+	staying := slices.DeleteFunc(p.Dependents.Readers(d.Pos.Filename, change.SubjectOf(g.Dependency)),
 		func(other *facts.Root) bool {
 			return g.uses[other.Dir] != nil
 		})
 	written := d.Constraint.Move(g.to.Version)
-	if len(staying) > 0 || p.Audience.MayHaveUnseen(r, d.Pos.Filename) {
+	if len(staying) > 0 || p.Dependents.MayHaveAbsentReaders(r, d.Pos.Filename) {
 		written = d.Constraint.Widen(g.to.Version)
-		p.Account.Widened(d.Pos.Filename, written, staying)
+		p.Log.Widened(d.Pos.Filename, written, staying)
 	}
 	if written == d.Constraint.Text() {
-		p.Account.Stop(r, d.Pos,
+		p.Log.Refuse(r, d.Pos,
 			fmt.Sprintf("%s is a pre-release, and the only constraint that could name it is shared", g),
 			"give the root a constraint of its own")
-	} else if err := p.Files.String(d.Pos, d.Constraint.Text(), written); err != nil {
-		p.Account.Stop(r, d.Pos, fmt.Sprintf("the constraint \"%s\" excludes %s, and %v", d.Constraint, g, err),
-			change.ByHand(err, written))
+	} else if err := p.Files.ReplaceString(d.Pos, d.Constraint.Text(), written); err != nil {
+		p.Log.Refuse(r, d.Pos, fmt.Sprintf("the constraint \"%s\" excludes %s, and %v", d.Constraint, g, err),
+			change.ManualRemedy(err, written))
 	}
 }

@@ -29,9 +29,9 @@ type PinOptions struct {
 type pinner struct {
 	*change.Draft
 	PinOptions
-	mend   map[string]bool // the roots in which a call is to take another release than their lock file was made for
-	left   int
-	barred map[diag.Span]string // why the proof has refused to pin a line, by its position
+	mend       map[string]bool // the roots in which a call is to take another release than their lock file was made for
+	skipped    int
+	unpinnable map[diag.Span]string // why the proof has refused to pin a line, by its position
 }
 
 // PlanPins pins the own calls of the roots that a gatherer was opened for. The gatherer must be online.
@@ -43,7 +43,7 @@ func PlanPins(ctx context.Context, g *gather.Gatherer, opts PinOptions) (*change
 	}
 	barred := map[diag.Span]string{}
 	for {
-		p := &pinner{Draft: draft.Anew(), PinOptions: opts, mend: map[string]bool{}, barred: barred}
+		p := &pinner{Draft: draft.Empty(), PinOptions: opts, mend: map[string]bool{}, unpinnable: barred}
 		objections, err := p.pinAll(ctx)
 		known := len(barred)
 		for _, o := range objections {
@@ -60,7 +60,7 @@ func PlanPins(ctx context.Context, g *gather.Gatherer, opts PinOptions) (*change
 
 func (p *pinner) pinAll(ctx context.Context) ([]proof.Objection, error) {
 	var unrecorded []*facts.Root // as after a run that was killed before it wrote the module lock
-	for _, r := range p.Audience.Chosen {
+	for _, r := range p.Dependents.Chosen {
 		for _, call := range r.Calls {
 			if p.floats(ctx, r, call.Call) {
 				p.pin(ctx, r, call.Call)
@@ -74,13 +74,13 @@ func (p *pinner) pinAll(ctx context.Context) ([]proof.Objection, error) {
 		}
 	}
 	p.Files.Apply()
-	a := p.Account
+	a := p.Log
 	calls := text.Count(len(p.Files.Changes), "module call")
 	a.Done = "Pinned " + calls + "."
 	a.Planned = "Would pin " + calls + "."
 	a.Idle = "No module call floats."
 	a.Failed = "Cannot pin the module calls."
-	if p.left > 0 {
+	if p.skipped > 0 {
 		a.Idle = "No more module calls can be pinned."
 	}
 	return p.Prove(ctx, change.ProveOptions{Users: unrecorded, Mend: p.mend})
@@ -109,25 +109,25 @@ func (p *pinner) pin(ctx context.Context, r *facts.Root, call *modules.Call) {
 	_, at := dependency.Selector(call)
 	switch {
 	case call.Caller.Package != nil:
-		p.leave(r, fmt.Sprintf("%s floats inside %s, which only that module's owner can pin",
+		p.skip(r, fmt.Sprintf("%s floats inside %s, which only that module's owner can pin",
 			call.Source, call.Caller.Package.Name))
 	case call.Source.IsPrivate():
-		p.leave(r, call.Label()+" has to be pinned by hand")
+		p.skip(r, call.Label()+" has to be pinned by hand")
 	case !known:
-		p.leave(r, fmt.Sprintf("%s is neither in a registry nor in git, so it has to be pinned by hand", call.Source))
+		p.skip(r, fmt.Sprintf("%s is neither in a registry nor in git, so it has to be pinned by hand", call.Source))
 	case call.Target == nil && slices.ContainsFunc(r.Gaps(), facts.Unfinished):
-		p.Account.Unseen(r)
+		p.Log.AddGaps(r)
 	case p.Gatherer.Vetter.Bars(r, call.Source):
-		p.leave(r, fmt.Sprintf("%s is not pinned, since the policy does not allow it", call.Label()))
+		p.skip(r, fmt.Sprintf("%s is not pinned, since the policy does not allow it", call.Label()))
 	case call.Target == nil || call.Target.Package.From != modules.Downloaded:
-		p.leave(r,
+		p.skip(r,
 			fmt.Sprintf("%s cannot be installed, so it selects nothing: lockaudit --online says why", call.Label()))
-	case p.barred[at] != "":
-		p.leave(r, fmt.Sprintf("the call at %s is not pinned, since %s", r.Locate(at), p.barred[at]))
+	case p.unpinnable[at] != "":
+		p.skip(r, fmt.Sprintf("the call at %s is not pinned, since %s", r.Locate(at), p.unpinnable[at]))
 	case conflictIn(r, call) != "":
-		p.leave(r, fmt.Sprintf("%s is not pinned, since init fails with what it selects now: no version of %s fits",
+		p.skip(r, fmt.Sprintf("%s is not pinned, since init fails with what it selects now: no version of %s fits",
 			call.Label(), conflictIn(r, call)))
-	case !p.reconcile(ctx, r, call):
+	case !p.checkModuleLock(ctx, r, call):
 	case call.Source.Kind.HasTags():
 		p.pinCommit(ctx, u)
 	default:
@@ -148,23 +148,23 @@ func conflictIn(r *facts.Root, call *modules.Call) string {
 	return ""
 }
 
-// reconcile holds what a call selects against its record in the module lock, which pinning replaces. It reports whether
+// checkModuleLock holds what a call selects against its record in the module lock, which pinning replaces. It reports whether
 // to go on. A range or a branch is meant to move. A tag is not, and to pin its new commit would silence module-changed
 // for good.
-func (p *pinner) reconcile(ctx context.Context, r *facts.Root, call *modules.Call) bool {
+func (p *pinner) checkModuleLock(ctx context.Context, r *facts.Root, call *modules.Call) bool {
 	was, now := call.Locked, call.Target.Package
 	if was == nil || was.Hash == now.Hash && was.Version == now.Version {
 		return true
 	}
 	if p.tagOf(ctx, r, call) != "" || was.Version != "" && was.Version == now.Version {
-		p.leave(r,
+		p.skip(r,
 			call.Label()+
 				" is not pinned, since its content differs from the module lock: review that, and run lockaudit "+
 				"lock-modules --upgrade")
 		return false
 	}
 	p.mend[r.Dir] = true
-	p.Account.Warn(r, fmt.Sprintf("%s now selects %.12s, and the module lock had %.12s",
+	p.Log.Warn(r, fmt.Sprintf("%s now selects %.12s, and the module lock had %.12s",
 		call.Label(), cmp.Or(now.Version, now.Commit), cmp.Or(was.Version, was.Commit)))
 	return true
 }
@@ -182,9 +182,9 @@ func (p *pinner) tagOf(ctx context.Context, r *facts.Root, call *modules.Call) s
 	return name
 }
 
-func (p *pinner) leave(r *facts.Root, why string) {
-	p.left++
-	p.Account.Warn(r, why)
+func (p *pinner) skip(r *facts.Root, why string) {
+	p.skipped++
+	p.Log.Warn(r, why)
 }
 
 func (p *pinner) pinCommit(ctx context.Context, u dependency.Use) {
@@ -192,11 +192,11 @@ func (p *pinner) pinCommit(ctx context.Context, u dependency.Use) {
 	ref, _ := dependency.Selector(call)
 	// A commit holds what the call has now, so only what the policy is sure of counts.
 	if objection, _ := p.Gatherer.Vetter.Module(ctx, u.Root, call, ref); objection != nil && !objection.Kind.IsGap() {
-		p.leave(u.Root, "a call was not pinned, since "+objection.String())
+		p.skip(u.Root, "a call was not pinned, since "+objection.String())
 		return
 	}
 	commit := call.Target.Package.Commit
-	p.note(u, cmp.Or(ref, "the default branch"), commit, p.SelectCommit(call, commit, tag, tag))
+	p.recordPin(u, cmp.Or(ref, "the default branch"), commit, p.SelectCommit(call, commit, tag, tag))
 }
 
 // pinVersion takes the newest release that the call admits and the policy allows. Without a policy, that is what init
@@ -210,30 +210,30 @@ func (p *pinner) pinVersion(ctx context.Context, u dependency.Use) {
 		}
 		objection, err := offer.Violation(ctx, release)
 		if err != nil {
-			p.Account.Fail(u.Root, err)
+			p.Log.AddError(u.Root, err)
 			return
 		} else if objection != nil {
 			objections = append(objections, objection)
 			continue
 		}
 		for _, line := range policy.PassedOver(objections) {
-			p.Account.PassOver(u.Root, line)
+			p.Log.PassOver(u.Root, line)
 			p.mend[u.Root.Dir] = true
 		}
-		p.note(u, cmp.Or(u.Call.Version.Text, "any version"), release.Name, p.Select(u.Call, release.Name))
+		p.recordPin(u, cmp.Or(u.Call.Version.Text, "any version"), release.Name, p.Select(u.Call, release.Name))
 		return
 	}
 	if len(objections) > 0 {
-		p.leave(u.Root, "a call was not pinned, since "+objections[0].String())
+		p.skip(u.Root, "a call was not pinned, since "+objections[0].String())
 	}
 }
 
-func (p *pinner) note(u dependency.Use, from, to string, err error) {
+func (p *pinner) recordPin(u dependency.Use, from, to string, err error) {
 	if _, at := dependency.Selector(u.Call); err != nil {
-		p.leave(u.Root,
+		p.skip(u.Root,
 			fmt.Sprintf("the version of %s at %s %v: it selects %s now", u.Call.Name, u.Root.Locate(at), err, to))
 		return
 	}
-	p.Account.Pinned(u, from, to)
-	p.Plan.Call(u.Root, u.Call, proof.Target{Selector: to, Release: to, Name: to})
+	p.Log.Pinned(u, from, to)
+	p.Plan.ExpectCall(u.Root, u.Call, proof.Target{Selector: to, Release: to, Name: to})
 }

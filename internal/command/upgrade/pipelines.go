@@ -13,7 +13,7 @@ import (
 
 // movePipelines edits the lines that install the engine for the roots that move, and names those that it has to leave.
 func (p *planner) movePipelines(g *goal) {
-	moving := slices.DeleteFunc(slices.Clone(p.Audience.Chosen), func(r *facts.Root) bool {
+	moving := slices.DeleteFunc(slices.Clone(p.Dependents.Chosen), func(r *facts.Root) bool {
 		return g.uses[r.Dir] == nil || r.Library
 	})
 	if len(moving) == 0 {
@@ -47,7 +47,7 @@ func (p *planner) movePipeline(g *goal, moving []*facts.Root, in pipeline.Instal
 		return r.Engine.Name != in.Engine || !r.RequiredVersion.Set().Admits(in.Version)
 	}
 	served := slices.DeleteFunc(slices.Clone(moving), isElsewhere)
-	staying := slices.DeleteFunc(p.Audience.Besides(nil), func(r *facts.Root) bool {
+	staying := slices.DeleteFunc(p.Dependents.AllLeftOut(nil), func(r *facts.Root) bool {
 		return !in.MayServe(r.Dir) || in.Projects == nil && isElsewhere(r)
 	})
 	where := fmt.Sprintf("%s:%d", p.Gatherer.Workspace.Show(in.Pos.Filename), in.Pos.Line)
@@ -60,12 +60,12 @@ func (p *planner) movePipeline(g *goal, moving []*facts.Root, in pipeline.Instal
 			p.holdsOthers(r, in.Pos, "the version that "+where+" installs", slices.Concat(served, staying))
 		}
 	case len(served) > 0 && len(staying) == 0 && in.IsExact() && !in.Digest &&
-		p.Files.Word(in.Pos, in.Version.String(), g.to.Name) == nil:
+		p.Files.ReplaceVersion(in.Pos, in.Version.String(), g.to.Name) == nil:
 		for _, r := range served {
 			g.changes[r.Dir], g.installed[r.Dir] = true, in.Named()
 		}
 	default:
-		p.Account.Warn(moving[0],
+		p.Log.Warn(moving[0],
 			fmt.Sprintf("%s still installs %s: change that by hand if it runs the roots that move", where, in.Named()))
 	}
 }
@@ -85,7 +85,7 @@ func (p *planner) nameOtherMentions(g *goal, moving []*facts.Root, top string, i
 			isInstall := func(in pipeline.Install) bool { return in.Pos.Filename == name && in.Pos.Line == i+1 }
 			for _, version := range versionInText.FindAllString(line, -1) {
 				if r := old[version]; r != nil && !slices.ContainsFunc(installs, isInstall) {
-					p.Account.Warn(r,
+					p.Log.Warn(r,
 						fmt.Sprintf("%s:%d still has %s: change that by hand if it is the engine's version",
 							ws.Show(name), i+1, version))
 				}

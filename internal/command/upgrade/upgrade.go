@@ -25,16 +25,16 @@ import (
 // planner is the state of one upgrade.
 type planner struct {
 	*change.Draft
-	target  Target
-	subject dependency.Dependency
-	users   []*facts.Root // the chosen roots that use it
-	reached []string      // the releases that it is taken to; a repository with several series of tags has one for each
+	target         Target
+	subject        dependency.Dependency
+	users          []*facts.Root // the chosen roots that use it
+	targetReleases []string      // the releases that it is taken to; a repository with several series of tags has one for each
 
-	goals  []*goal
-	wishes map[callID]*wish
-	ways   map[wayKey]way
-	mend   map[string]bool // the roots whose lock files may have to change, by folder
-	ties   [][]*facts.Root // roots that can only move together
+	goals     []*goal
+	callEdits map[callID]*callEdit
+	searches  map[searchKey]searchResult
+	mend      map[string]bool // the roots whose lock files may have to change, by folder
+	ties      [][]*facts.Root // roots that can only move together
 }
 
 // Plan works out how to move a dependency in the roots that a gatherer was opened for. The gatherer must be online.
@@ -45,29 +45,29 @@ func Plan(ctx context.Context, g *gather.Gatherer, target Target) (*change.Draft
 		return nil, err
 	}
 	p := &planner{
-		Draft: draft, target: target, wishes: map[callID]*wish{}, ways: map[wayKey]way{}, mend: map[string]bool{},
+		Draft: draft, target: target, callEdits: map[callID]*callEdit{}, searches: map[searchKey]searchResult{}, mend: map[string]bool{},
 	}
-	p.Account.Reasons = map[dependency.Dependency]string{}
-	if err = p.start(ctx); err == nil {
-		err = p.settle(ctx)
+	p.Log.Reasons = map[dependency.Dependency]string{}
+	if err = p.chooseTargets(ctx); err == nil {
+		err = p.editUntilStable(ctx)
 	}
 	if err == nil {
 		_, err = p.Prove(ctx,
-			change.ProveOptions{Users: p.users, Mend: p.mend, Exactly: p.exactly, Renewed: p.isTarget})
+			change.ProveOptions{Users: p.users, Mend: p.mend, Exactly: p.goalVersion, Renewed: p.isTarget})
 	}
 	if err != nil {
 		return nil, err
 	}
-	p.sumUp()
+	p.summarize()
 	return draft, context.Cause(ctx)
 }
 
-func (p *planner) start(ctx context.Context) error {
-	uses, err := dependency.Find(p.target.Name, p.Audience.Chosen)
+func (p *planner) chooseTargets(ctx context.Context) error {
+	uses, err := dependency.Find(p.target.Name, p.Dependents.Chosen)
 	if errors.Is(err, dependency.ErrUnused) {
-		for _, r := range p.Audience.Chosen {
+		for _, r := range p.Dependents.Chosen {
 			if slices.ContainsFunc(r.Gaps(), facts.Unfinished) { // the module that could not be fetched may use it
-				p.Account.Unseen(r)
+				p.Log.AddGaps(r)
 				p.subject.Name, err = p.target.Name, nil
 			}
 		}
@@ -88,20 +88,20 @@ func (p *planner) start(ctx context.Context) error {
 	for _, o := range offers {
 		p.users = append(p.users, o.Root)
 	}
-	offers = p.answered(offers)
+	offers = p.withoutFailedLookups(offers)
 	if p.subject.Kind == dependency.Module {
-		p.aimCalls(ctx, offers)
+		p.chooseCallTargets(ctx, offers)
 	} else {
-		p.aim(ctx, offers)
+		p.chooseTarget(ctx, offers)
 	}
 	return nil
 }
 
-// answered returns the offers whose releases are known, and stops the draft for the others.
-func (p *planner) answered(offers []*dependency.Available) []*dependency.Available {
+// withoutFailedLookups returns the offers whose releases are known, and stops the draft for the others.
+func (p *planner) withoutFailedLookups(offers []*dependency.Available) []*dependency.Available {
 	return slices.DeleteFunc(offers, func(o *dependency.Available) bool {
 		if o.Err != nil {
-			p.Account.Fail(o.Root, o.Err)
+			p.Log.AddError(o.Root, o.Err)
 		}
 		return o.Err != nil
 	})
@@ -110,25 +110,25 @@ func (p *planner) answered(offers []*dependency.Available) []*dependency.Availab
 // maxRounds is far more than real modules need. It ends the work where two demands keep undoing each other.
 const maxRounds = 12
 
-func (p *planner) settle(ctx context.Context) (err error) {
-	g, roots := p.Gatherer, p.Audience.Chosen
+func (p *planner) editUntilStable(ctx context.Context) (err error) {
+	g, roots := p.Gatherer, p.Dependents.Chosen
 	for range maxRounds {
 		for _, r := range roots {
-			p.clearWay(ctx, g, r)
-			p.grantWishes(r)
+			p.admitGoals(ctx, g, r)
+			p.applyCallEdits(r)
 		}
 		if p.Files.Apply() {
-			g, roots, err = p.Reread(ctx, p.Audience.Chosen)
+			g, roots, err = p.Reread(ctx, p.Dependents.Chosen)
 			if err != nil {
 				return err
 			}
-		} else if !p.cascade(ctx, g, roots) {
+		} else if !p.addGoalsForConflicts(ctx, g, roots) {
 			p.review(roots)
 			return nil
 		}
 	}
 	for _, r := range p.users {
-		p.Account.Stop(r, diag.Span{},
+		p.Log.Refuse(r, diag.Span{},
 			"each move calls for another, and no set of versions was found that fits together",
 			"upgrade the modules one at a time first")
 	}
@@ -138,18 +138,18 @@ func (p *planner) settle(ctx context.Context) (err error) {
 // review looks at the roots as the edits leave them, for what init alone would not notice.
 func (p *planner) review(roots []*facts.Root) {
 	for i, r := range roots {
-		p.reviewCalls(p.Audience.Chosen[i], r)
+		p.reviewCalls(p.Dependents.Chosen[i], r)
 		for _, g := range p.goals {
 			if !g.changes[r.Dir] {
 				continue
 			}
 			if r.Unread != nil || len(r.Graph.Gaps) > 0 {
-				p.Account.Unseen(r)
+				p.Log.AddGaps(r)
 			}
 			if u := g.uses[r.Dir]; u.Kind == dependency.Engine || r.Library {
 				from := cmp.Or(g.installed[r.Dir], currentName(u))
 				// The proof sees no release of it.
-				p.Account.Moved(u.Use, from, g.to.Name, p.Account.Reasons[g.Dependency])
+				p.Log.Moved(u.Use, from, g.to.Name, p.Log.Reasons[g.Dependency])
 			}
 		}
 	}
@@ -162,8 +162,8 @@ func currentName(o *dependency.Available) string {
 	return o.Current.Name
 }
 
-// exactly is [fix.Options.Exactly].
-func (p *planner) exactly(r *facts.Root, provider lockfile.Address) (constraint.Version, bool) {
+// goalVersion is [fix.Options.Exactly].
+func (p *planner) goalVersion(r *facts.Root, provider lockfile.Address) (constraint.Version, bool) {
 	for _, g := range p.goals {
 		if u := g.uses[r.Dir]; u != nil && u.Provider != nil && u.Provider.Address == provider {
 			return g.to.Version, true
@@ -174,19 +174,19 @@ func (p *planner) exactly(r *facts.Root, provider lockfile.Address) (constraint.
 
 func (p *planner) isTarget(r *facts.Root, call *modules.Call) bool {
 	u, ok := dependency.OfCall(r, call)
-	return ok && u.Dependency == p.subject && p.Audience.IsChosen(r)
+	return ok && u.Dependency == p.subject && p.Dependents.IsChosen(r)
 }
 
-func (p *planner) sumUp() {
-	a, name, to := p.Account, p.subject.Name, text.Some(text.Distinct(p.reached), 3)
+func (p *planner) summarize() {
+	a, name, to := p.Log, p.subject.Name, text.Some(text.Distinct(p.targetReleases), 3)
 	move := name + " to " + to
 	a.Idle = fmt.Sprintf("%s is at %s already.", name, to)
 	if to == "" {
 		move, a.Idle = name, name+" has no version to move from."
 	}
 	a.Done, a.Planned, a.Failed = "Moved "+move+".", "Would move "+move+".", "Cannot move "+move+"."
-	if held, sure := a.HeldBack(); sure && len(held) > 0 {
-		a.Others = p.commandWithout(held)
+	if held, sure := a.BlockedRoots(); sure && len(held) > 0 {
+		a.CommandForOthers = p.commandWithout(held)
 	}
 }
 
@@ -205,12 +205,12 @@ func (p *planner) commandWithout(held map[string]bool) string {
 		grown = len(held) > before
 	}
 	free := slices.DeleteFunc(slices.Clone(p.users), func(r *facts.Root) bool { return isHeld(r) || !p.moves(r) })
-	if len(free) == 0 || !slices.ContainsFunc(p.Audience.Chosen, isHeld) {
+	if len(free) == 0 || !slices.ContainsFunc(p.Dependents.Chosen, isHeld) {
 		return ""
 	}
-	avoid := slices.DeleteFunc(slices.Clone(p.Audience.Chosen), func(r *facts.Root) bool { return !isHeld(r) })
+	avoid := slices.DeleteFunc(slices.Clone(p.Dependents.Chosen), func(r *facts.Root) bool { return !isHeld(r) })
 	return p.Command([]string{"upgrade", p.target.String()}, slices.Compact(free),
-		slices.Concat(avoid, p.Audience.Besides(nil)))
+		slices.Concat(avoid, p.Dependents.AllLeftOut(nil)))
 }
 
 // moves reports whether the upgrade changes anything for a root.
@@ -222,15 +222,15 @@ func (p *planner) moves(r *facts.Root) bool {
 // what names the thing that they share.
 func (p *planner) holdsOthers(r *facts.Root, at diag.Span, what string, sharers []*facts.Root) bool {
 	p.ties = append(p.ties, sharers)
-	if outside := p.Audience.Outside(sharers); len(outside) > 0 {
-		together := p.Command([]string{"upgrade", p.target.String()}, slices.Concat(p.Audience.Chosen, outside),
-			p.Audience.Besides(outside))
-		p.Account.Stop(r, at, fmt.Sprintf("%s is shared with %s, which you did not ask to move",
+	if outside := p.Dependents.LeftOut(sharers); len(outside) > 0 {
+		together := p.Command([]string{"upgrade", p.target.String()}, slices.Concat(p.Dependents.Chosen, outside),
+			p.Dependents.AllLeftOut(outside))
+		p.Log.Refuse(r, at, fmt.Sprintf("%s is shared with %s, which you did not ask to move",
 			what, text.Some(change.Paths(outside), 3)), "move them together: "+together)
 		return true
 	}
-	if at.IsValid() && p.Audience.MayHaveUnseen(r, at.Filename) {
-		p.Account.Stop(r, at, what+" may be shared with roots that this sparse checkout leaves out",
+	if at.IsValid() && p.Dependents.MayHaveAbsentReaders(r, at.Filename) {
+		p.Log.Refuse(r, at, what+" may be shared with roots that this sparse checkout leaves out",
 			"git sparse-checkout disable")
 		return true
 	}

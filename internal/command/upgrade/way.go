@@ -15,28 +15,28 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// side says how the constraints of a remote module lie beside a goal.
-type side int
+// fit says how the constraints of a remote module lie beside a goal.
+type fit int
 
 const (
-	fits side = iota
+	fits fit = iota
 	tooLow
 	tooHigh
-	broken // that version of the module cannot be installed, or not all of it, or not by the root's engine
+	uninstallable // that version of the module cannot be installed, or not all of it, or not by the root's engine
 )
 
-// blockers returns the constraints in and below a remote module that exclude the goal.
-func (g *goal) blockers(r *facts.Root, top *modules.Module) (demands modules.VersionRequirements) {
+// excluding returns the constraints in and below a remote module that exclude the goal.
+func (g *goal) excluding(r *facts.Root, top *modules.Module) (demands modules.VersionRequirements) {
 	for _, m := range top.Below() {
 		if m.Package != nil {
-			demands = append(demands, g.demandsIn(r, m).Excluding(g.to.Version)...)
+			demands = append(demands, g.requirementsIn(r, m).Excluding(g.to.Version)...)
 		}
 	}
 	return demands
 }
 
-func (g *goal) sideOf(r *facts.Root, top *modules.Module) side {
-	blockers := g.blockers(r, top)
+func (g *goal) fitOf(r *facts.Root, top *modules.Module) fit {
+	blockers := g.excluding(r, top)
 	if len(blockers) == 0 {
 		return fits
 	}
@@ -46,96 +46,96 @@ func (g *goal) sideOf(r *facts.Root, top *modules.Module) side {
 	return tooLow
 }
 
-// wayKey is all that the search for a module's version depends on, so that hundreds of like calls share one.
-type wayKey struct {
+// searchKey is all that the search for a module's version depends on, so that hundreds of like calls share one.
+type searchKey struct {
 	goal            *goal
 	engine          lockfile.Engine
 	source, version string
 	ofUnit          bool
 }
 
-// way is the outcome of that search.
-type way struct {
+// searchResult is the outcome of that search.
+type searchResult struct {
 	search    *search
 	to        *dependency.Release // nil if no release fits
-	objection *policy.Violation   // to the nearest release that would have fitted
+	violation *policy.Violation   // to the nearest release that would have fitted
 }
 
-// makeWay wishes for the nearest release of a module that admits a goal, or stops the draft.
-func (p *planner) makeWay(ctx context.Context, files *gather.Gatherer, g *goal, r *facts.Root, call *modules.Call) {
-	blocker := g.blockers(r, call.Target)[0]
+// planModuleMove wishes for the nearest release of a module that admits a goal, or stops the draft.
+func (p *planner) planModuleMove(ctx context.Context, files *gather.Gatherer, g *goal, r *facts.Root, call *modules.Call) {
+	blocker := g.excluding(r, call.Target)[0]
 	u, hasReleases := dependency.OfCall(r, call)
 	reason := fmt.Sprintf("%s needs %s \"%s\"", call.Target.Package.Name, g.Name, blocker.Constraint)
 	if !hasReleases {
-		p.Account.Stop(r, call.Pos, reason+", and its source has no list of releases",
+		p.Log.Refuse(r, call.Pos, reason+", and its source has no list of releases",
 			"point the call at a version that admits "+g.String()+", and run this again")
 		return
 	}
 	offer := dependency.AvailableFor(ctx, files, u)
 	if offer.Err != nil {
-		p.Account.Fail(r, offer.Err)
+		p.Log.AddError(r, offer.Err)
 		return
 	} else if offer.Current == nil {
-		p.Account.Stop(r, call.Pos, reason+", and the call is on no tag to move on from",
+		p.Log.Refuse(r, call.Pos, reason+", and the call is on no tag to move on from",
 			"choose a tag that admits "+g.String()+": lockaudit upgrade "+u.Name+"@TAG")
 		return
 	}
-	key := wayKey{g, r.Engine.Name, call.Source.Parsed().Identity(), call.Version.Text, call.AsRoot}
-	if _, known := p.ways[key]; !known {
-		p.ways[key] = (&search{files: files, goal: g, offer: offer}).nearest(ctx)
+	key := searchKey{g, r.Engine.Name, call.Source.Parsed().Identity(), call.Version.Text, call.AsRoot}
+	if _, known := p.searches[key]; !known {
+		p.searches[key] = (&search{files: files, goal: g, available: offer}).nearest(ctx)
 	}
-	switch w := p.ways[key]; {
-	case w.search.failure != nil:
-		p.Account.Fail(r, w.search.failure)
+	switch w := p.searches[key]; {
+	case w.search.err != nil:
+		p.Log.AddError(r, w.search.err)
 	case w.to != nil:
-		if w.objection != nil {
-			p.Account.PassOver(r, w.objection.String())
+		if w.violation != nil {
+			p.Log.PassOver(r, w.violation.String())
 		}
 		suits := func(other dependency.Release) bool { return w.search.suits(ctx, other) }
-		p.wish(offer, *w.to, suits, fmt.Sprintf("%s does not admit %s", offer.Current.Name, g))
-	case w.objection != nil:
-		p.Account.Stop(r, call.Pos, reason+", and "+w.objection.String(), w.objection.Remedy())
+		p.planCallEdit(offer, *w.to, suits, fmt.Sprintf("%s does not admit %s", offer.Current.Name, g))
+	case w.violation != nil:
+		p.Log.Refuse(r, call.Pos, reason+", and "+w.violation.String(), w.violation.Remedy())
 	default:
-		p.Account.Stop(r, call.Pos, fmt.Sprintf("%s, and no release of %s admits %s and can be installed here", reason,
+		p.Log.Refuse(r, call.Pos, fmt.Sprintf("%s, and no release of %s admits %s and can be installed here", reason,
 			u.Name, g.to.Name), "ask its owner for such a release, or name a version of "+g.Name+" that it admits")
 	}
 }
 
 // search tries releases of one call's module against a goal. Each try is a download.
 type search struct {
-	files   *gather.Gatherer
-	goal    *goal
-	offer   *dependency.Available
-	failure error // the first look-up that has failed
+	files     *gather.Gatherer
+	goal      *goal
+	available *dependency.Available
+	err       error // the first look-up that has failed
 }
 
 // nearest goes up from a module whose constraints are too low, and down from one whose constraints are too high.
-func (s *search) nearest(ctx context.Context) way {
-	now := s.goal.sideOf(s.offer.Root, s.offer.Call.Target)
-	releases := slices.DeleteFunc(slices.Clone(s.offer.Releases), func(r dependency.Release) bool {
-		return r.Version.Prerelease != "" || s.offer.IsAt(r) || s.offer.IsAhead(r) == (now == tooLow)
+func (s *search) nearest(ctx context.Context) searchResult {
+	now := s.goal.fitOf(s.available.Root, s.available.Call.Target)
+	releases := slices.DeleteFunc(slices.Clone(s.available.Releases), func(r dependency.Release) bool {
+		return r.Version.Prerelease != "" || s.available.IsAt(r) || s.available.IsAhead(r) == (now == tooLow)
 	})
 	if now == tooHigh {
 		slices.Reverse(releases)
 	}
-	w := way{search: s}
+	w := searchResult{search: s}
 	first := gallop.First(len(releases), func(i int) bool {
-		at := s.try(ctx, releases[i])
-		return at != now && at != broken
+		at := s.fitOf(ctx, releases[i])
+		return at != now && at != uninstallable
 	})
 	for _, r := range releases[first:] {
-		objection, err := s.offer.Violation(ctx, r)
-		if s.failure == nil {
-			s.failure = err
+		objection, err := s.available.Violation(ctx, r)
+		if s.err == nil {
+			s.err = err
 		}
-		if objection != nil && w.objection != nil {
+		if objection != nil && w.violation != nil {
 			continue // it is not worth a download
 		}
-		switch at := s.try(ctx, r); {
-		case s.failure != nil || at != fits && at != now && at != broken:
+		switch at := s.fitOf(ctx, r); {
+		case s.err != nil || at != fits && at != now && at != uninstallable:
 			return w
 		case at == fits && objection != nil:
-			w.objection = objection
+			w.violation = objection
 		case at == fits:
 			w.to = &r
 			return w
@@ -145,42 +145,42 @@ func (s *search) nearest(ctx context.Context) way {
 }
 
 func (s *search) suits(ctx context.Context, r dependency.Release) bool {
-	objection, err := s.offer.Violation(ctx, r)
-	return objection == nil && err == nil && s.try(ctx, r) == fits
+	objection, err := s.available.Violation(ctx, r)
+	return objection == nil && err == nil && s.fitOf(ctx, r) == fits
 }
 
-func (s *search) try(ctx context.Context, release dependency.Release) side {
-	r, asked := s.offer.Root, s.offer.Call
+func (s *search) fitOf(ctx context.Context, release dependency.Release) fit {
+	r, asked := s.available.Root, s.available.Call
 	trial := s.files.Graphs.WithCallAt(ctx, r, asked, release.Name)
 	for _, gap := range trial.Graph.Gaps {
-		if gap.Kind == diag.NotFetched && s.failure == nil {
-			s.failure = &diag.Diagnostic{Kind: diag.Unanswered, Message: gap.Reason, Hint: gap.Hint}
+		if gap.Kind == diag.NotFetched && s.err == nil {
+			s.err = &diag.Diagnostic{Kind: diag.Unanswered, Message: gap.Reason, Hint: gap.Hint}
 		}
 	}
 	i := slices.IndexFunc(trial.Calls, func(call facts.Call) bool {
 		return call.Pos == asked.Pos && call.Name == asked.Name
 	})
 	if i < 0 || trial.Calls[i].Target == nil {
-		return broken
+		return uninstallable
 	}
 	below := trial.Calls[i].Target.Below()
 	if slices.ContainsFunc(trial.Graph.Faults, func(f modules.Fault) bool {
 		return f.Module.Package != nil && slices.Contains(below, f.Module)
 	}) {
-		return broken
+		return uninstallable
 	}
 	if slices.ContainsFunc(trial.Graph.Gaps, func(g modules.Gap) bool {
 		return g.Barred && slices.Contains(below, g.Module)
-	}) || s.shutsOutEngine(trial, below) {
-		return broken
+	}) || s.excludesEngine(trial, below) {
+		return uninstallable
 	}
-	return s.goal.sideOf(r, trial.Calls[i].Target)
+	return s.goal.fitOf(r, trial.Calls[i].Target)
 }
 
-// shutsOutEngine reports whether some modules exclude the version of the root's engine, where that is known and is not
+// excludesEngine reports whether some modules exclude the version of the root's engine, where that is known and is not
 // to move.
-func (s *search) shutsOutEngine(trial *facts.Root, below []*modules.Module) bool {
-	engine := s.offer.Root.Engine
+func (s *search) excludesEngine(trial *facts.Root, below []*modules.Module) bool {
+	engine := s.available.Root.Engine
 	if s.goal.Kind == dependency.Engine || engine.Source == facts.NotKnown {
 		return false
 	}
