@@ -10,9 +10,23 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
-// inputFaults returns the faults of a call's unknown and missing arguments. A misspelt
-// argument is one fault, and not two.
+// Misfit is a diagnostic about the arguments of a call, with the names that it is about.
+type Misfit struct {
+	Diagnostic
+	Unknown string   // an argument that is no variable of the module, or ""
+	Missing []string // or else the required variables that get no value
+}
+
+// inputFaults returns the diagnostics of a call's unknown and missing arguments.
 func inputFaults(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnostic) {
+	for _, m := range misfitsOf(call, child) {
+		faults = append(faults, m.Diagnostic)
+	}
+	return faults
+}
+
+// misfitsOf returns a call's unknown and missing arguments. A misspelt argument is one misfit, and not two.
+func misfitsOf(call *tffile.Call, child *tfdir.Folder) (misfits []Misfit) {
 	unknown, missing := child.MismatchedInputs(call)
 	for _, name := range unknown {
 		hint := "delete the argument, or declare the variable in that module"
@@ -20,24 +34,24 @@ func inputFaults(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnost
 			hint = "write " + meant
 			missing = slices.DeleteFunc(missing, func(name string) bool { return name == meant })
 		}
-		faults = append(faults, diag.Diagnostic{
+		misfits = append(misfits, Misfit{Unknown: name, Diagnostic: Diagnostic{
 			Pos:     call.Arguments[name].Pos,
 			Message: fmt.Sprintf("%s sets %s, which is no variable of that module", call.Address, name),
 			Hint:    hint,
-		})
+		}})
 	}
 	if len(missing) > 0 {
 		hint := "add " + missing[0] + " = ... to the call"
 		if call.Arguments[missing[0]] != nil {
 			hint += "; an override file cannot be the only one to set it"
 		}
-		faults = append(faults, diag.Diagnostic{
+		misfits = append(misfits, Misfit{Missing: missing, Diagnostic: Diagnostic{
 			Pos:     call.Pos,
 			Message: fmt.Sprintf("%s does not set %s, which that module requires", call.Address, text.Some(missing, 6)),
 			Hint:    hint,
-		})
+		}})
 	}
-	return faults
+	return misfits
 }
 
 // unsetVariables returns the names of a module's variables that a call gives no value.

@@ -7,17 +7,16 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
 	"github.com/lockaudit/lockaudit/internal/command/edit"
-	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// Select has a call ask for another version, or for git another ref.
+// Select edits a call so that it asks for another version, or for git another ref. It fails with an error of package
+// edit if the string cannot be changed.
 func (d *Draft) Select(call *modules.Call, to string) error {
 	from, at := dependency.Selector(call)
-	d.callFiles = slices.Insert(slices.DeleteFunc(d.callFiles, func(file string) bool {
-		return file == at.Filename
-	}), 0, at.Filename)
+	earlier := slices.DeleteFunc(d.callFiles, func(file string) bool { return file == at.Filename })
+	d.callFiles = slices.Insert(earlier, 0, at.Filename)
 	switch {
 	case from == to:
 		return nil
@@ -36,19 +35,20 @@ func (d *Draft) Select(call *modules.Call, to string) error {
 	}
 }
 
+// setParameter changes the value of one parameter in a source, or adds the parameter if from is "".
 func (d *Draft) setParameter(at diag.Span, name, from, to string) error {
 	return d.Files.SetParameter(at, edit.Parameter{Name: name, Value: from}, edit.Parameter{Name: name, Value: to})
 }
 
-// SelectCommit has a git call ask for a commit. If there is a tag, it goes into a comment, in place of an earlier tag.
-// It takes away a depth, with which init takes only a branch or a tag.
+// SelectCommit edits a git call so that it asks for a commit. If there is a tag, it goes into a comment, in place of an
+// earlier tag. It removes any depth, with which init takes only a branch or a tag.
 func (d *Draft) SelectCommit(call *modules.Call, commit, earlierTag, tag string) (err error) {
 	switch s := call.Source.Parsed(); {
 	case s.Parameter("depth") == "" || call.Source.Computed():
 		err = d.Select(call, commit)
 	case s.Parameter("ref") == "":
-		err = d.Files.SetParameter(call.Pos, edit.Parameter{Name: "depth", Value: s.Parameter("depth")},
-			edit.Parameter{Name: "ref", Value: commit})
+		depth := edit.Parameter{Name: "depth", Value: s.Parameter("depth")}
+		err = d.Files.SetParameter(call.Pos, depth, edit.Parameter{Name: "ref", Value: commit})
 	default:
 		if err = d.Select(call, commit); err == nil {
 			err = d.Files.DropParameter(call.Pos, "depth")
@@ -60,13 +60,7 @@ func (d *Draft) SelectCommit(call *modules.Call, commit, earlierTag, tag string)
 	return err
 }
 
-// SettingSubject returns the subject of a line that chooses the version of a root's engine. line is 0 for a version
-// file.
-func SettingSubject(r *facts.Root, line int) Subject {
-	return Subject(fmt.Sprint(r.Engine.Name, ":", line))
-}
-
-// ManualRemedy returns the remedy for a string that could not be edited. written is what it should become.
+// ManualRemedy returns the remedy for a string that package edit could not change. written is what it should become.
 func ManualRemedy(err error, written string) string {
 	switch {
 	case errors.Is(err, edit.ErrOutside):

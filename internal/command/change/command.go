@@ -11,8 +11,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// Command returns a command line of lockaudit for some roots, which sees them as this run does.
-// It names a folder in place of its roots, wherever that brings in none of those that are to be avoided.
+// Command returns a command line of lockaudit that runs on some roots, with the flags of this run. To keep a long list
+// short, it names a folder in place of the roots below it, unless that takes in a root to avoid.
 func (d *Draft) Command(words []string, roots, avoid []*facts.Root) string {
 	ws, rerun := d.Gatherer.Workspace, roots[0].Rerun
 	avoided := map[string]bool{}
@@ -28,11 +28,11 @@ func (d *Draft) Command(words []string, roots, avoid []*facts.Root) string {
 		}
 		return cleared[dir]
 	}
+	mayUseParents := len(roots) > maxNames && !rerun.AsRoots
 	var paths []string
 	for _, r := range roots {
 		dir := r.Dir
-		for len(roots) > maxNames && !rerun.AsRoots && dir != ws.Dir && workspace.Within(ws.Dir, dir) &&
-			isClear(path.Dir(dir)) {
+		for mayUseParents && dir != ws.Dir && workspace.Within(ws.Dir, dir) && isClear(path.Dir(dir)) {
 			dir = path.Dir(dir)
 		}
 		paths = append(paths, ws.Show(dir))

@@ -1,8 +1,7 @@
-// Package change takes a set of edits from a draft to the disk, or gives them up: it is what upgrade and pin have in
-// common.
+// Package change is what upgrade and pin have in common: it collects edits, checks them, and writes all or none.
 //
-// A [Draft] lies over the tree as a patch. [Draft.Prove] mends the lock files there, and hands the patch to package
-// proof. Nothing is written unless all of it can be, and it does just what its plan says.
+// A [Draft] lies over the tree as a patch. [Draft.Prove] mends the lock files there, and has package proof check that
+// the patch does just what its plan says. [Draft.Write] then writes it, unless the draft's [Log] has a diagnostic.
 package change
 
 import (
@@ -38,11 +37,11 @@ type Draft struct {
 // The gatherer must be online.
 func Begin(ctx context.Context, g *gather.Gatherer) (*Draft, error) {
 	g = g.Clean()
-	audience, err := loadDependents(ctx, g)
+	dependents, err := loadDependents(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	return (&Draft{Dependents: audience, Gatherer: g}).Empty(), nil
+	return (&Draft{Dependents: dependents, Gatherer: g}).Empty(), nil
 }
 
 // Empty returns an empty draft for the same roots.
@@ -60,15 +59,16 @@ func (d *Draft) Reread(ctx context.Context, roots []*facts.Root) (*gather.Gather
 	return g, roots, err
 }
 
-// Preview returns the account of what [Draft.Write] would do, with the patch.
+// Preview returns the result that [Draft.Write] would have, with the patch.
 func (d *Draft) Preview() *Result {
-	result, ws := d.result(), d.Gatherer.Workspace
+	ws := d.Gatherer.Workspace
+	result := d.result()
 	result.DryRun = true
 	if result.Status != Changed {
 		return result
 	}
 	base := ws.Dir
-	result.Summary = d.Log.Planned
+	result.Summary = d.Log.Summaries.DryRun
 	if slices.ContainsFunc(d.Files.Names(), func(name string) bool { return !workspace.Within(base, name) }) {
 		base = ws.Top(d.Files.Names()[0]) // git apply refuses a path that starts with ..
 		result.Warnings = append(result.Warnings,
@@ -99,6 +99,7 @@ func (d *Draft) Write(ctx context.Context, tree *safewrite.Tree) (*Result, error
 	return result, err
 }
 
+// edits returns the files to write, in the order of [Draft.writeOrder].
 func (d *Draft) edits() (edits []safewrite.Edit) {
 	for _, name := range d.writeOrder() {
 		edits = append(edits, d.Files.Edit(name))
@@ -106,12 +107,12 @@ func (d *Draft) edits() (edits []safewrite.Edit) {
 	return edits
 }
 
-// writeOrder returns the files that change, in an order that lets the next run finish one that is killed between two of
-// them.
+// writeOrder returns the files that change, in an order that lets the next run finish one that is
+// killed between two of them.
 //
-// What follows from an edit is written before that edit, which the next run then makes again: first the lock files,
-// then the pipelines and the constraints, and then the module calls. The old calls need their records, so the module
-// lock comes last.
+// What follows from an edit is written before that edit, which the next run then makes again: first the lock
+// files, then the pipelines and the constraints, and then the module calls. The old calls need their records, so
+// the module lock comes last.
 func (d *Draft) writeOrder() []string {
 	rank := func(name string) int {
 		switch {

@@ -10,13 +10,13 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
-// An account stays short however many roots it is about. JSON has everything.
+// The output stays short however many roots it is about. JSON has everything.
 const (
 	maxRows  = 15
 	maxNames = 3
 )
 
-// Draw writes the account for a terminal.
+// Draw writes the result for a terminal.
 func (r *Result) Draw(page *screen.Page) {
 	var moves, edits []screen.Row
 	for _, m := range r.Moves {
@@ -26,7 +26,8 @@ func (r *Result) Draw(page *screen.Page) {
 		})
 	}
 	for _, alike := range r.groupedEdits() {
-		edits = append(edits, screen.Row{{Text: alike[0].describe("->")}, {Style: screen.Dim, Text: describePlaces(alike)}})
+		places := screen.Span{Style: screen.Dim, Text: describePlaces(alike)}
+		edits = append(edits, screen.Row{{Text: alike[0].describe("->")}, places})
 	}
 	drawSection(page, "Moves", moves)
 	drawSection(page, "Edits", edits)
@@ -45,8 +46,10 @@ func (r *Result) Draw(page *screen.Page) {
 	}
 }
 
+// firstRows returns as many items as a section of the output shows.
 func firstRows[T any](items []T) []T { return items[:min(len(items), maxRows)] }
 
+// omittedRows returns the line that counts the items which [firstRows] leaves out, or "".
 func omittedRows[T any](items []T) string {
 	if len(items) <= maxRows {
 		return ""
@@ -54,6 +57,7 @@ func omittedRows[T any](items []T) string {
 	return fmt.Sprintf("and %d more (--format json has them all)", len(items)-maxRows)
 }
 
+// drawSection draws a table under a title, or nothing if it has no rows.
 func drawSection(page *screen.Page, title string, rows []screen.Row) {
 	if len(rows) == 0 {
 		return
@@ -66,15 +70,16 @@ func drawSection(page *screen.Page, title string, rows []screen.Row) {
 	page.Break()
 }
 
+// drawDiagnostics draws the first diagnostics, each with its line, its roots and its remedy.
 func (r *Result) drawDiagnostics(page *screen.Page) {
-	for _, o := range firstRows(r.Diagnostics) {
+	for _, d := range firstRows(r.Diagnostics) {
 		page.Line(screen.Span{Style: screen.Red, Text: "in the way"},
-			screen.Span{Style: screen.Bold, Text: ": " + o.Reason})
-		if o.Location != nil {
-			page.Linef("  at %s", o.Location)
+			screen.Span{Style: screen.Bold, Text: ": " + d.Reason})
+		if d.Location != nil {
+			page.Linef("  at %s", d.Location)
 		}
-		page.Linef("  holds back %s: %s", text.Count(len(o.Roots), "root"), text.Some(o.Roots, 5))
-		for line := range strings.Lines(o.Remedy) {
+		page.Linef("  holds back %s: %s", text.Count(len(d.Roots), "root"), text.Some(d.Roots, 5))
+		for line := range strings.Lines(d.Remedy) {
 			page.Linef("  remedy: %s", strings.TrimSpace(line))
 		}
 		page.Break()
@@ -84,6 +89,7 @@ func (r *Result) drawDiagnostics(page *screen.Page) {
 	}
 }
 
+// fileCount returns the sentence that says how many files have changed, or would.
 func (r *Result) fileCount() string {
 	switch {
 	case r.Status != Changed:
@@ -94,6 +100,7 @@ func (r *Result) fileCount() string {
 	return text.Count(len(r.Files), "file") + " changed."
 }
 
+// describeVersions returns the old and the new versions with an arrow between them.
 func (m Move) describeVersions(arrow string) string {
 	switch from := text.Some(m.From, maxNames); {
 	case m.To == "":
@@ -105,7 +112,8 @@ func (m Move) describeVersions(arrow string) string {
 	}
 }
 
-// shortenCommit cuts the ID of a commit to what people quote.
+// shortenCommit cuts a commit's ID, alone or after an equals sign, to 12 characters. It returns
+// any other text as it is.
 func shortenCommit(text string) string {
 	const whole, quoted = 40, 12
 	if id := text[strings.IndexByte(text, '=')+1:]; len(id) >= whole && strings.Trim(id, "0123456789abcdef") == "" {
@@ -114,6 +122,7 @@ func shortenCommit(text string) string {
 	return text
 }
 
+// describeRoots returns the name of the move's only root, or else the number of its roots.
 func (m Move) describeRoots() string {
 	if len(m.Roots) == 1 {
 		return m.Roots[0]
@@ -121,6 +130,7 @@ func (m Move) describeRoots() string {
 	return text.Count(len(m.Roots), "root")
 }
 
+// remark returns the note beside a move: the major versions that it crosses, and its reason.
 func (m Move) remark() string {
 	var parts []string
 	if len(m.Majors) > 0 {
@@ -140,6 +150,7 @@ func (r *Result) groupedEdits() [][]Edit {
 	return groups
 }
 
+// describe returns the old and the new text in quotes, with an arrow between them.
 func (e Edit) describe(arrow string) string {
 	if e.From == "" {
 		return `added "` + shortenCommit(e.To) + `"`
@@ -147,10 +158,12 @@ func (e Edit) describe(arrow string) string {
 	return `"` + shortenCommit(e.From) + `" ` + arrow + ` "` + shortenCommit(e.To) + `"`
 }
 
+// describePlaces lists the first lines at which some edits were made, and the roots for which a constraint was widened.
 func describePlaces(edits []Edit) string {
 	var places, widenedFor []string
 	for _, e := range edits {
-		places, widenedFor = append(places, fmt.Sprintf("%s:%d", e.File, e.Line)), append(widenedFor, e.WidenedFor...)
+		places = append(places, fmt.Sprintf("%s:%d", e.File, e.Line))
+		widenedFor = append(widenedFor, e.WidenedFor...)
 	}
 	if len(widenedFor) == 0 {
 		return text.Some(places, 2)
@@ -158,6 +171,7 @@ func describePlaces(edits []Edit) string {
 	return text.Some(places, 2) + ", widened for " + text.Some(text.Distinct(widenedFor), maxNames)
 }
 
+// describeRoots returns the note's roots in brackets, or "" if it is only about the current folder.
 func (n Note) describeRoots() string {
 	if len(n.Roots) == 0 || slices.Equal(n.Roots, []string{"."}) {
 		return ""

@@ -9,9 +9,10 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render"
 )
 
-// markdown is a page in which only the formats are markup. Everything that is put into them stays text.
+// markdown builds a page of Markdown in which the user's text cannot become markup.
 type markdown struct{ strings.Builder }
 
+// line writes a line. The format is markup, and the texts are escaped.
 func (m *markdown) line(format string, texts ...string) {
 	args := make([]any, len(texts))
 	for i, s := range texts {
@@ -34,19 +35,19 @@ func section[T any](m *markdown, head string, items []T, write func(T)) {
 	}
 }
 
-// WriteMarkdown writes the account as the text of a pull request.
+// WriteMarkdown writes the result as the text of a pull request.
 func (r *Result) WriteMarkdown(w io.Writer) error {
 	m := new(markdown)
 	m.line("### %s\n\n%s", strings.TrimSuffix(r.Summary, "."), r.fileCount())
 	section(m, "| Dependency | Version | Roots | Note |\n|---|---|---|---|", r.Moves, func(move Move) {
 		m.line("| %s | %s | %s | %s |", move.Name, move.describeVersions("→"), move.describeRoots(), move.remark())
 	})
-	section(m, "**In the way**\n", r.Diagnostics, func(o Diagnostic) {
-		m.line("- %s", o.Reason)
-		if o.Location != nil {
-			m.line("  - At %s", o.Location.String())
+	section(m, "**In the way**\n", r.Diagnostics, func(d Diagnostic) {
+		m.line("- %s", d.Reason)
+		if d.Location != nil {
+			m.line("  - At %s", d.Location.String())
 		}
-		m.line("  - Holds back %s\n  - Remedy: %s", text.Some(o.Roots, 5), o.Remedy)
+		m.line("  - Holds back %s\n  - Remedy: %s", text.Some(d.Roots, 5), d.Remedy)
 	})
 	section(m, "**Edits**\n", r.groupedEdits(), func(alike []Edit) {
 		m.line("- %s in %s", alike[0].describe("→"), describePlaces(alike))

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
-	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/command/fix"
 	"github.com/lockaudit/lockaudit/internal/command/lockmodules"
 	"github.com/lockaudit/lockaudit/internal/command/proof"
@@ -17,26 +16,28 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// ProveOptions is what follows from a draft's edits.
+// ProveOptions says which lock files and module records have to follow a draft's edits.
 type ProveOptions struct {
-	// The chosen roots that the command is about, even if nothing in them is edited.
+	// Users are the chosen roots that the command is about, even if nothing in them is edited.
 	Users []*facts.Root
-	// The roots whose lock files are to be mended, by folder.
-	Mend    map[string]bool
-	Exactly func(r *facts.Root, provider lockfile.Address) (constraint.Version, bool) // see [fix.Options]; may be nil
-	// The calls to record again in the module lock, though they were not edited; may be nil.
+	// Mend has the folders of the roots whose lock files are to be mended.
+	Mend map[string]bool
+	// Exactly is passed on in [fix.Options]. It may be nil.
+	Exactly func(r *facts.Root, provider lockfile.Address) (constraint.Version, bool)
+	// Renewed reports whether to record a call again in the module lock, though it was not edited. It may be nil.
 	Renewed func(r *facts.Root, call *modules.Call) bool
 }
 
-// Prove adds the lock files and the module lock to a draft, and stops it for each objection of the proof, which it
-// returns. It fails only if it cannot run.
-func (d *Draft) Prove(ctx context.Context, s ProveOptions) ([]proof.Objection, error) {
+// Prove adds the lock files and the module lock to a draft, and checks it with package proof. It logs the moves and
+// the diagnostics of that check, and returns the diagnostics. It does nothing if the draft is stopped already, and
+// fails only if it cannot run.
+func (d *Draft) Prove(ctx context.Context, opts ProveOptions) ([]proof.Objection, error) {
 	if d.Log.stopped() {
 		return nil, nil
 	}
-	before, err := d.affectedRoots(ctx, s)
+	before, err := d.affectedRoots(ctx, opts)
 	if err == nil {
-		err = d.addLocks(ctx, before, s)
+		err = d.addLocks(ctx, before, opts)
 	}
 	if err != nil || d.Log.stopped() {
 		return nil, err
@@ -52,7 +53,8 @@ func (d *Draft) Prove(ctx context.Context, s ProveOptions) ([]proof.Objection, e
 	return outcome.Objections, nil
 }
 
-// logMove puts into the account what the proof has seen to move. A command names the chosen roots' own calls itself.
+// logMove logs a move that package proof has found. It skips the chosen roots' own calls, which
+// the command logs itself.
 func (d *Draft) logMove(m proof.Move) {
 	switch {
 	case m.Nested:
@@ -64,41 +66,50 @@ func (d *Draft) logMove(m proof.Move) {
 	}
 }
 
-// affectedRoots returns the roots whose lock files or records may have to change, each read in full as it was before the
-// edits.
-func (d *Draft) affectedRoots(ctx context.Context, s ProveOptions) ([]*facts.Root, error) {
-	roots := slices.Clone(s.Users)
+// affectedRoots returns the roots whose lock files or module records may have to change, each read in full as
+// it was before the edits.
+func (d *Draft) affectedRoots(ctx context.Context, opts ProveOptions) ([]*facts.Root, error) {
+	roots := slices.Clone(opts.Users)
 	for _, r := range d.Dependents.Chosen {
-		if s.Mend[r.Dir] {
+		if opts.Mend[r.Dir] {
 			roots = append(append(roots, r), d.Dependents.Readers(r.Lock.Name, LockSubject)...)
 		}
 	}
 	for _, name := range d.Files.Names() {
 		roots = append(roots, d.Dependents.Readers(name, "")...)
 	}
-	roots = slices.DeleteFunc(distinctRoots(roots), func(r *facts.Root) bool {
-		return !d.Dependents.IsChosen(r) && !r.Library && d.Dependents.unselectable[r.Dir] &&
-			!d.Gatherer.Config.Excludes(r.Dir)
-	})
-	others, err := d.Gatherer.Reread(ctx, slices.DeleteFunc(slices.Clone(roots), d.Dependents.IsChosen))
-	return append(slices.DeleteFunc(roots, func(r *facts.Root) bool { return !d.Dependents.IsChosen(r) }), others...), err
+	var chosen, others []*facts.Root
+	for _, r := range distinctRoots(roots) {
+		switch {
+		case d.Dependents.IsChosen(r):
+			chosen = append(chosen, r)
+		case r.Library || !d.Dependents.unselectable[r.Dir] || d.Gatherer.Config.Excludes(r.Dir):
+			others = append(others, r)
+		}
+	}
+	others, err := d.Gatherer.Reread(ctx, others) // with downloads this time
+	return append(chosen, others...), err
 }
 
-// addLocks has fix work out the lock files, and the module lock follow. It starts no lock file where git would ignore
-// it.
-func (d *Draft) addLocks(ctx context.Context, before []*facts.Root, s ProveOptions) error {
+// addLocks adds to the draft the lock files, as fix mends them after the edits, and the module lock. It starts no lock
+// file where git would ignore it.
+func (d *Draft) addLocks(ctx context.Context, before []*facts.Root, opts ProveOptions) error {
 	g, after, err := d.Reread(ctx, before)
 	if err != nil {
 		return err
 	}
-	locks, was := map[string]bool{}, map[string]*facts.Root{}
+	was := map[string]*facts.Root{}
+	toMend := map[string]bool{} // by lock file
 	for _, r := range before {
-		locks[r.Lock.Name] = locks[r.Lock.Name] || s.Mend[r.Dir] && (r.Lock.File != nil || r.Lock.Ignored == nil)
 		was[r.Dir] = r
+		if opts.Mend[r.Dir] && (r.Lock.File != nil || r.Lock.Ignored == nil) {
+			toMend[r.Lock.Name] = true
+		}
 	}
-	run, err := g.Facts(slices.DeleteFunc(slices.Clone(after), func(r *facts.Root) bool {
-		return r.Library || !locks[r.Lock.Name] || d.Dependents.unselectable[r.Dir] && !d.Dependents.IsChosen(r)
-	}), time.Now())
+	roots := slices.DeleteFunc(slices.Clone(after), func(r *facts.Root) bool {
+		return r.Library || !toMend[r.Lock.Name] || d.Dependents.unselectable[r.Dir] && !d.Dependents.IsChosen(r)
+	})
+	run, err := g.Facts(roots, time.Now())
 	if err != nil {
 		return err
 	}
@@ -107,35 +118,13 @@ func (d *Draft) addLocks(ctx context.Context, before []*facts.Root, s ProveOptio
 		p := was[r.Dir].Provider(provider)
 		return p == nil || len(p.Requirements) == 0 || rules.AwaitsApply(was[r.Dir], r, provider)
 	}
-	plan, err := fix.PlanFor(ctx, g, run, fix.Options{Exactly: s.Exactly, Keeps: keeps})
+	plan, err := fix.PlanFor(ctx, g, run, fix.Options{Exactly: opts.Exactly, Keeps: keeps})
 	if err != nil {
 		return err
 	}
 	plan.AddTo(d.Plan)
 	d.Log.addFixResult(plan.Outcome())
-	records, err := lockmodules.Follow(g, after, s.Renewed)
+	records, err := lockmodules.Follow(g, after, opts.Renewed)
 	d.Files.AddEdits(append(plan.Edits(), records...))
 	return err
-}
-
-func (a *Log) addFixResult(result *fix.Result) {
-	for _, f := range result.Findings {
-		for _, root := range f.Roots {
-			a.addDiagnostic(root, edit.Refused, "afterwards, "+f.Message+proof.DescribeConflict(f.Conflict), &f.Location, f.Remedy)
-		}
-	}
-	for _, l := range result.Locks {
-		for _, root := range l.Roots {
-			for _, warning := range l.Warnings {
-				a.warnings = append(a.warnings, Note{warning, []string{root}})
-			}
-			switch {
-			case l.Status == edit.Ignored:
-				a.addDiagnostic(root, edit.Refused, "the lock file has an error that is ignored ("+l.Reason+
-					"), so it is left as it is", nil, "remove that ignore, or leave the root out")
-			case l.Remedy != "":
-				a.addDiagnostic(root, l.Status, l.Reason, nil, l.Remedy)
-			}
-		}
-	}
 }

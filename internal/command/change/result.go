@@ -1,23 +1,17 @@
 package change
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
 	"github.com/lockaudit/lockaudit/internal/command/edit"
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/report"
 )
 
 // Changed is the status of a run that writes its files. In a run with any other, no file changes.
 const Changed edit.Status = "changed"
 
-// Result is the account of a run of upgrade or pin. Its exported fields are its JSON.
+// Result is what a run of upgrade or pin has done. Its exported fields are its JSON.
 type Result struct {
 	DryRun      bool         `json:"dry_run"`
 	Status      edit.Status  `json:"status"`
@@ -28,7 +22,7 @@ type Result struct {
 	PassedOver  []Note       `json:"passed_over"`
 	Warnings    []Note       `json:"warnings"`
 	Diagnostics []Diagnostic `json:"obstacles"`
-	Others      string       `json:"others,omitempty"` // the command that moves the roots which have no obstacle
+	Others      string       `json:"others,omitempty"` // the command that moves the roots which have no diagnostic
 	Diff        string       `json:"diff,omitempty"`   // only in a dry run
 }
 
@@ -59,7 +53,7 @@ type Note struct {
 	Roots []string `json:"roots"`
 }
 
-// Diagnostic is something that holds some roots back.
+// Diagnostic is a reason why some roots cannot move, as the output has it.
 type Diagnostic struct {
 	Status   edit.Status      `json:"status"`
 	Reason   string           `json:"reason"`
@@ -68,89 +62,39 @@ type Diagnostic struct {
 	Roots    []string         `json:"roots"`
 }
 
-// Has reports whether the run has a status. Of a refusal and a failed look-up, it has the refusal.
+// Has reports whether the run has a status. A run with both a refusal and a failed look-up counts as refused.
 func (r *Result) Has(status edit.Status) bool { return r.Status == status }
 
+// result returns the draft's log and edits in the form that is shown, with each item once. If the draft is stopped, the
+// result has its diagnostics, and no moves, edits or warnings.
 func (d *Draft) result() *Result {
-	a := d.Log
-	result := &Result{
-		Status: edit.Unchanged, Summary: a.Idle, PassedOver: mergeNotes(a.passedOver), Warnings: mergeNotes(a.warnings),
-	}
-	if a.stopped() {
-		result.Status, result.Summary, result.Others, result.Warnings = edit.Unanswered, a.Failed, a.CommandForOthers, nil
-		result.Diagnostics = mergeDiagnostics(a.diagnostics)
-		if slices.ContainsFunc(result.Diagnostics, func(o Diagnostic) bool { return o.Status == edit.Refused }) {
+	log := d.Log
+	result := &Result{Status: edit.Unchanged, Summary: log.Summaries.Unchanged, PassedOver: mergeNotes(log.passedOver)}
+	if log.stopped() {
+		result.Summary = log.Summaries.Stopped
+		result.Others = log.CommandForOthers
+		result.Diagnostics = mergeDiagnostics(log.diagnostics)
+		result.Status = edit.Unanswered
+		if slices.ContainsFunc(result.Diagnostics, func(d Diagnostic) bool { return d.Status == edit.Refused }) {
 			result.Status = edit.Refused
 		}
 		return result
 	}
 	ws := d.Gatherer.Workspace
 	for _, name := range d.writeOrder() {
-		result.Status, result.Summary, result.Files = Changed, a.Done, append(result.Files, ws.Show(name))
+		result.Files = append(result.Files, ws.Show(name))
 	}
 	for _, c := range d.Files.Changes {
-		result.Edits = append(result.Edits,
-			Edit{ws.Show(c.File), c.Line, c.Old, c.New, a.widened[widening{c.File, c.New}]})
+		widenedFor := log.widened[widening{c.File, c.New}]
+		result.Edits = append(result.Edits, Edit{ws.Show(c.File), c.Line, c.Old, c.New, widenedFor})
 	}
-	result.Moves = mergeMoves(a.moves)
-	if len(result.Moves)+len(result.Edits) == 0 {
-		result.Summary = a.Idle // a lock file may have been brought up to date all the same
+	result.Moves = mergeMoves(log.moves)
+	result.Warnings = mergeNotes(log.warnings)
+	if len(result.Files) > 0 {
+		result.Status = Changed
+		if len(result.Moves)+len(result.Edits) > 0 { // or else a lock file was only brought up to date
+			result.Summary = log.Summaries.Changed
+		}
 	}
 	return result
-}
-
-// merge keeps the first item of each key, and has join add the others to it.
-func merge[T any](items []T, key func(T) string, join func(first *T, other T)) (merged []T) {
-	for _, group := range screen.GroupBy(items, key) {
-		first := group[0]
-		for _, other := range group[1:] {
-			join(&first, other)
-		}
-		merged = append(merged, first)
-	}
-	return merged
-}
-
-func mergeNotes(notes []Note) []Note {
-	notes = merge(notes, func(n Note) string { return n.Text }, func(first *Note, other Note) {
-		first.Roots = append(first.Roots, other.Roots...)
-	})
-	for i := range notes {
-		notes[i].Roots = text.Distinct(notes[i].Roots)
-	}
-	return notes
-}
-
-func mergeDiagnostics(obstacles []Diagnostic) []Diagnostic {
-	obstacles = merge(obstacles, func(o Diagnostic) string { return o.Reason }, func(first *Diagnostic, other Diagnostic) {
-		first.Roots = append(first.Roots, other.Roots...)
-	})
-	for i := range obstacles {
-		obstacles[i].Roots = text.Distinct(obstacles[i].Roots)
-	}
-	slices.SortStableFunc(obstacles, func(a, b Diagnostic) int { return cmp.Compare(len(b.Roots), len(a.Roots)) })
-	return obstacles
-}
-
-// mergeMoves puts what the user has asked for before what has followed from that.
-func mergeMoves(moves []Move) []Move {
-	key := func(m Move) string { return fmt.Sprintf("%s %s %q %q", m.Kind, m.Name, m.To, m.Reason) }
-	moves = merge(moves, key, func(first *Move, other Move) {
-		first.From = append(first.From, other.From...)
-		first.Majors = append(first.Majors, other.Majors...)
-		first.Roots = append(first.Roots, other.Roots...)
-	})
-	for i, m := range moves {
-		moves[i].From, moves[i].Roots, moves[i].Majors = text.Distinct(m.From), text.Distinct(m.Roots),
-			slices.Compact(slices.Sorted(slices.Values(m.Majors)))
-		slices.SortStableFunc(moves[i].From, func(a, b string) int {
-			left, _ := source.VersionOf(a)
-			right, _ := source.VersionOf(b)
-			return constraint.Compare(left, right)
-		})
-	}
-	slices.SortStableFunc(moves, func(a, b Move) int {
-		return cmp.Compare(min(len(a.Reason), 1), min(len(b.Reason), 1))
-	})
-	return moves
 }

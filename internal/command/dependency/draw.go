@@ -55,14 +55,15 @@ func (r *Outdated) Draw(page *screen.Page) {
 	page.Line(screen.Span{Style: screen.Bold, Text: r.summary()})
 }
 
-func shown[T any](r *Outdated, items []T, most int) []T {
+// shown returns the items of a list that are to be drawn: the first few, or all of them if the user has asked for that.
+func shown[T any](r *Outdated, items []T, limit int) []T {
 	if r.showAll {
 		return items
 	}
-	return items[:min(len(items), most)]
+	return items[:min(len(items), limit)]
 }
 
-// versionSpan shows the oldest and the newest of many versions.
+// versionSpan lists one or two versions. Of more, it gives the oldest and the newest.
 func versionSpan(versions []string) string {
 	if len(versions) <= 2 {
 		return cmp.Or(text.Join(versions), "not locked")
@@ -70,6 +71,7 @@ func versionSpan(versions []string) string {
 	return versions[0] + " to " + versions[len(versions)-1]
 }
 
+// summary returns the last line of the output, which counts the dependencies that are behind and up to date.
 func (r *Outdated) summary() string {
 	summary := fmt.Sprintf("%s: %d behind, %d up to date.",
 		text.Count(len(r.Dependencies)+r.UpToDate, "dependency"), len(r.Dependencies), r.UpToDate)

@@ -26,8 +26,9 @@ func Find(word string, roots []*facts.Root) ([]Use, error) {
 				known = append(known, u.Provider.Address.Type)
 			}
 			if u.isNamedBy(word) {
-				found, names, addresses = append(found, u), append(names, string(u.Kind)+" "+u.Name),
-					append(addresses, u.Address)
+				found = append(found, u)
+				names = append(names, string(u.Kind)+" "+u.Name)
+				addresses = append(addresses, u.Address)
 			}
 		}
 	}
@@ -49,6 +50,7 @@ func Find(word string, roots []*facts.Root) ([]Use, error) {
 
 const anyEngine = "engine"
 
+// isNamedBy reports whether a word from the command line names this use's dependency.
 func (u Use) isNamedBy(word string) bool {
 	switch u.Kind {
 	case Provider:
@@ -60,6 +62,8 @@ func (u Use) isNamedBy(word string) bool {
 	}
 }
 
+// callIsNamedBy reports whether a word names the module that the use calls: by its address, with or without the
+// registry's host, or by any spelling of its git source. If the word has a subfolder, that has to match too.
 func (u Use) callIsNamedBy(word string) bool {
 	name, subdir := source.CutSubdir(word)
 	if spelt, err := source.Parse(word, lockfile.Terraform); err == nil && spelt.Kind.HasTags() {
@@ -68,8 +72,8 @@ func (u Use) callIsNamedBy(word string) bool {
 	if subdir != "" && subdir != u.Call.Source.Parsed().Subdir {
 		return false
 	}
-	if _, withoutHost, _ := strings.Cut(u.Address, "/"); u.Call.Source.Kind.HasVersions() &&
-		strings.EqualFold(name, withoutHost) {
+	_, withoutHost, _ := strings.Cut(u.Address, "/")
+	if u.Call.Source.Kind.HasVersions() && strings.EqualFold(name, withoutHost) {
 		return true
 	}
 	return strings.EqualFold(strings.TrimSuffix(name, ".git"), u.Address)

@@ -1,4 +1,3 @@
-// Package outdated lists the dependencies that are behind their newest release. It downloads no provider package.
 package dependency
 
 import (
@@ -15,7 +14,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
-// Outdated is what is behind. Its exported fields are its JSON.
+// Outdated is the result of lockaudit outdated. Its exported fields are its JSON.
 type Outdated struct {
 	Dependencies []OutdatedDependency `json:"dependencies"`
 	UpToDate     int                  `json:"up_to_date"` // how many dependencies are not behind
@@ -25,7 +24,7 @@ type Outdated struct {
 	showAll bool
 }
 
-// OutdatedDependency is one that some roots are behind on.
+// OutdatedDependency is a dependency that has a newer release than some roots use.
 type OutdatedDependency struct {
 	Kind    Kind     `json:"kind"`
 	Address string   `json:"address"`
@@ -48,24 +47,25 @@ type Unchecked struct {
 	Roots  []string `json:"roots"`
 }
 
-// useStatus is where one use stands among the releases of its dependency.
+// useStatus says how far behind one use of a dependency is. It counts only the releases that the policy permits.
 type useStatus struct {
 	*Available
-	allowed, newest *Release
-	violations      []*policy.Violation // to the releases after newest
-	policyGap       *policy.Violation   // what the policy could not learn of a release that is offered
+	newest     *Release            // nil if there is none
+	allowed    *Release            // the newest that the constraints admit too, or nil
+	violations []*policy.Violation // of the newer releases that were passed over
+	policyGap  *policy.Violation   // what the policy could not learn of a release that was counted, or nil
 }
 
-// FindOutdated looks up the releases of all that some roots use. The gatherer must be online. It fails only if ctx
-// ends.
+// FindOutdated returns the dependencies of some roots that have newer releases. The gatherer must be online.
+// It fails only if ctx ends.
 func FindOutdated(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) (*Outdated, error) {
 	var uses []Use
 	for _, r := range roots {
 		uses = append(uses, slices.DeleteFunc(UsesIn(r), isLeftToMachine)...)
 	}
-	standings := make([]useStatus, len(uses))
+	statuses := make([]useStatus, len(uses))
 	err := g.Each(ctx, "releases", len(uses), func(i int) {
-		standings[i] = statusOf(ctx, AvailableFor(ctx, g, uses[i]))
+		statuses[i] = statusOf(ctx, AvailableFor(ctx, g, uses[i]))
 	})
 	if err != nil {
 		return nil, err
@@ -78,8 +78,13 @@ func FindOutdated(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) 
 			}
 		}
 	}
-	for _, alike := range screen.GroupBy(result.answered(standings), useStatus.rowKey) {
-		result.addDependency(alike, g.Request.Given())
+	for _, s := range statuses {
+		if u := s.unchecked(); u != nil {
+			result.addUnchecked(s.Root, *u)
+		}
+	}
+	for _, row := range screen.GroupBy(slices.DeleteFunc(statuses, useStatus.isUnknown), useStatus.rowKey) {
+		result.addDependency(row, g.Request.Given())
 	}
 	slices.SortStableFunc(result.Dependencies, func(a, b OutdatedDependency) int {
 		return cmp.Or(cmp.Compare(len(b.Roots), len(a.Roots)), cmp.Compare(a.name, b.name))
@@ -89,27 +94,30 @@ func FindOutdated(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) 
 
 // isLeftToMachine reports whether a use is of an engine about whose version the repository says nothing.
 func isLeftToMachine(u Use) bool {
-	source := u.Root.Engine.Source
-	return u.Kind == Engine && len(u.Constraints()) == 0 && (source == facts.NotKnown || source == facts.FromBinary)
+	return u.Kind == Engine && len(u.Constraints()) == 0 && engineDependsOnMachine(u.Root)
 }
 
-func statusOf(ctx context.Context, o *Available) useStatus {
-	s, demands := useStatus{Available: o}, o.Constraints().Set()
-	for _, release := range slices.Backward(o.Releases) {
-		admitted := demands.Admits(release.Version) && (release.Commit == "" || o.IsAt(release))
-		if release.Version.Prerelease != "" && !o.IsAt(release) || s.newest != nil && !admitted {
+// statusOf searches a use's releases from the newest down, for the newest one and for the newest that needs no edit. It
+// passes over pre-releases, unless the use is on one, and over releases that the policy forbids.
+func statusOf(ctx context.Context, a *Available) useStatus {
+	s := useStatus{Available: a}
+	constraints := a.Constraints().Set()
+	for _, release := range slices.Backward(a.Releases) {
+		admitted := constraints.Admits(release.Version) && (release.Commit == "" || a.IsAt(release))
+		if release.Version.Prerelease != "" && !a.IsAt(release) || s.newest != nil && !admitted {
 			continue
 		}
-		if !o.IsAt(release) && !o.IsAhead(release) {
-			objection, err := o.Violation(ctx, release)
-			o.Err = err
+		if !a.IsAt(release) && !a.IsAhead(release) {
+			violation, err := a.Violation(ctx, release)
+			a.Err = err
 			if err != nil {
 				break
-			} else if objection != nil && !objection.Kind.IsGap() {
-				s.violations = append(s.violations, objection)
+			}
+			if violation != nil && !violation.Kind.IsGap() {
+				s.violations = append(s.violations, violation)
 				continue
 			}
-			s.policyGap = cmp.Or(s.policyGap, objection) // a release whose age is not known is still worth hearing of
+			s.policyGap = cmp.Or(s.policyGap, violation) // a release whose age is not known is still worth hearing of
 		}
 		s.newest = cmp.Or(s.newest, &release)
 		if admitted {
@@ -120,8 +128,8 @@ func statusOf(ctx context.Context, o *Available) useStatus {
 	return s
 }
 
-// rowKey tells the lines of the table apart. A git repository has one for each series of tags, which the newest tag stands
-// for.
+// rowKey returns a key that is equal for the uses that share a row of the table. A git repository has a row for each
+// series of tags, which its newest tag identifies.
 func (s useStatus) rowKey() [3]string {
 	if s.Call != nil && s.newest != nil && s.newest.Commit != "" {
 		return [3]string{string(s.Kind), s.Name, s.Releases[len(s.Releases)-1].Name}
@@ -129,7 +137,8 @@ func (s useStatus) rowKey() [3]string {
 	return [3]string{string(s.Kind), s.Name}
 }
 
-// isBehind takes a root with nothing locked to be at what its constraints allow.
+// isBehind reports whether the use has an older release than the newest. With nothing locked, it counts as having the
+// newest that its constraints admit.
 func (s useStatus) isBehind() bool {
 	switch at := cmp.Or(s.Current, s.allowed); {
 	case s.newest == nil:
@@ -141,43 +150,53 @@ func (s useStatus) isBehind() bool {
 	}
 }
 
-func (r *Outdated) answered(standings []useStatus) []useStatus {
-	return slices.DeleteFunc(standings, func(s useStatus) bool {
-		untagged := s.Current == nil && len(s.Releases) > 0 && s.Releases[0].Commit != ""
-		switch {
-		case s.Err != nil:
-			failure := diag.Of(s.Err)
-			r.addUnchecked(s.Root, Unchecked{Reason: failure.Message, Remedy: failure.Hint, Failed: !failure.Definite()})
-		case len(s.Releases) == 0 && (s.Call == nil || s.Current != nil):
-			r.addUnchecked(s.Root, Unchecked{
-				Reason: "no release of " + s.Name + " is listed",
-				Remedy: "correct its source, or supply a token that can see it",
-			})
-		case untagged:
-			r.addUnchecked(s.Root, Unchecked{
-				Reason: "a call to " + s.Name + " is on a branch, or on a commit that no tag names",
-				Remedy: "lockaudit upgrade " + s.Name + "@TAG",
-			})
-		case s.policyGap != nil:
-			r.addUnchecked(s.Root, Unchecked{Reason: s.policyGap.String(), Remedy: s.policyGap.Remedy(), Failed: s.policyGap.Unanswered})
-		}
-		return s.Err != nil || len(s.Releases) == 0 || untagged
-	})
+// isUntagged reports whether a git call is on a branch, or on a commit that no tag names.
+func (s useStatus) isUntagged() bool {
+	return s.Current == nil && len(s.Releases) > 0 && s.Releases[0].Commit != ""
 }
 
+// isUnknown reports whether the use cannot be compared with any release, and so belongs in no row.
+func (s useStatus) isUnknown() bool { return s.Err != nil || len(s.Releases) == 0 || s.isUntagged() }
+
+// unchecked returns the reason why the use could not be checked in full, or nil if there is none to report.
+func (s useStatus) unchecked() *Unchecked {
+	switch {
+	case s.Err != nil:
+		d := diag.Of(s.Err)
+		return &Unchecked{Reason: d.Message, Remedy: d.Hint, Failed: !d.Definite()}
+	case len(s.Releases) == 0 && (s.Call == nil || s.Current != nil):
+		return &Unchecked{
+			Reason: "no release of " + s.Name + " is listed",
+			Remedy: "correct its source, or supply a token that can see it",
+		}
+	case s.isUntagged():
+		return &Unchecked{
+			Reason: "a call to " + s.Name + " is on a branch, or on a commit that no tag names",
+			Remedy: "lockaudit upgrade " + s.Name + "@TAG",
+		}
+	case s.policyGap != nil:
+		return &Unchecked{Reason: s.policyGap.String(), Remedy: s.policyGap.Remedy(), Failed: s.policyGap.Unanswered}
+	}
+	return nil
+}
+
+// addUnchecked records why something in a root was not checked. Roots with the same reason share one item.
 func (r *Outdated) addUnchecked(root *facts.Root, u Unchecked) {
 	i := slices.IndexFunc(r.Unchecked, func(known Unchecked) bool { return known.Reason == u.Reason })
 	if i < 0 {
-		i, r.Unchecked = len(r.Unchecked), append(r.Unchecked, u)
+		i = len(r.Unchecked)
+		r.Unchecked = append(r.Unchecked, u)
 	}
 	if !slices.Contains(r.Unchecked[i].Roots, root.Path()) {
 		r.Unchecked[i].Roots = append(r.Unchecked[i].Roots, root.Path())
 	}
 }
 
-func (r *Outdated) addDependency(standings []useStatus, paths []string) {
+// addDependency adds the row for the uses of one dependency, or counts it as up to date if none is behind. paths are
+// those on this run's command line.
+func (r *Outdated) addDependency(statuses []useStatus, paths []string) {
 	var current []Release
-	for _, s := range standings {
+	for _, s := range statuses {
 		if s.Current != nil {
 			current = append(current, *s.Current)
 		}
@@ -187,7 +206,7 @@ func (r *Outdated) addDependency(standings []useStatus, paths []string) {
 			}
 		}
 	}
-	behind := slices.DeleteFunc(standings, func(s useStatus) bool { return !s.isBehind() })
+	behind := slices.DeleteFunc(statuses, func(s useStatus) bool { return !s.isBehind() })
 	if len(behind) == 0 {
 		r.UpToDate++
 		return
@@ -203,9 +222,12 @@ func (r *Outdated) addDependency(standings []useStatus, paths []string) {
 			allowed = s.allowed
 		}
 		at := cmp.Or(s.Current, s.allowed, s.newest)
-		d.Roots, d.Major = append(d.Roots, s.Root.Path()), d.Major || at.Version.Major < s.newest.Version.Major
+		d.Roots = append(d.Roots, s.Root.Path())
+		d.Major = d.Major || at.Version.Major < s.newest.Version.Major
 	}
-	d.Newest, d.Roots, d.Current = newest.Name, text.Distinct(d.Roots), sortedNames(current)
+	d.Newest = newest.Name
+	d.Roots = text.Distinct(d.Roots)
+	d.Current = sortedNames(current)
 	if allowed != nil {
 		d.Allowed = allowed.Name
 	}
@@ -213,6 +235,7 @@ func (r *Outdated) addDependency(standings []useStatus, paths []string) {
 	r.Dependencies = append(r.Dependencies, d)
 }
 
+// sortedNames sorts releases in place, and returns their names, the oldest first and each once.
 func sortedNames(releases []Release) (names []string) {
 	slices.SortFunc(releases, Compare)
 	for _, r := range releases {
@@ -221,9 +244,9 @@ func sortedNames(releases []Release) (names []string) {
 	return slices.Compact(names)
 }
 
-// upgradeCommand returns the upgrade of a dependency, for the same paths and with the same flags as this run.
+// upgradeCommand returns the command line that upgrades a dependency, with the same paths and flags as this run.
 func upgradeCommand(u Use, paths []string) string {
 	rerun := u.Root.Rerun
-	return render.CommandForPaths(render.Command(append([]string{"upgrade", u.Name}, rerun.Flags...)...), paths,
-		rerun.AsRoots)
+	words := append([]string{"upgrade", u.Name}, rerun.Flags...)
+	return render.CommandForPaths(render.Command(words...), paths, rerun.AsRoots)
 }

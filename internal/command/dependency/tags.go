@@ -1,6 +1,7 @@
 package dependency
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -18,15 +19,15 @@ type tag struct {
 	numbers int // how many the name has
 }
 
+// parseTag reads a git tag as a release. It reports false if the name ends in no version.
 func parseTag(name, commit string) (tag, bool) {
 	t, ok := source.ParseTag(name)
 	return tag{Release{t.Version, name, commit}, t.Series, t.Numbers}, ok
 }
 
-// listTags offers the tags that are like the call's own: of its series, and with as many numbers if there are such.
-// That keeps a call on v1.2.0 from moving to a tag such as v2, which its owner moves, or to a date.
-func (o *Available) listTags(ctx context.Context) error {
-	refs, err := o.gatherer.Downloads.Refs(ctx, o.Root, o.Call)
+// listTags fills in the tags of a git module that the call can move to, and the one that it is on.
+func (a *Available) listTags(ctx context.Context) error {
+	refs, err := a.gatherer.Downloads.Refs(ctx, a.Root, a.Call)
 	if err != nil {
 		return err
 	}
@@ -37,49 +38,67 @@ func (o *Available) listTags(ctx context.Context) error {
 		}
 	}
 	slices.SortFunc(tags, func(a, b tag) int { return Compare(a.Release, b.Release) })
-	like := tag{numbers: 3}
-	if own, ok := o.currentTag(refs, tags); ok {
-		like, o.Current = own, &own.Release
+	var current *tag
+	if t, ok := a.currentTag(refs, tags); ok {
+		current, a.Current = &t, &t.Release
 	}
-	if o.Current != nil || slices.ContainsFunc(tags, func(t tag) bool { return t.series == "" }) {
-		tags = slices.DeleteFunc(tags, func(t tag) bool { return t.series != like.series })
-	}
-	for _, t := range tags {
-		if t.numbers >= like.numbers && (like.numbers > 1 || t.numbers == 1) {
-			o.Releases = append(o.Releases, t.Release)
-		}
-	}
+	a.Releases = releasesLike(current, tags)
 	return nil
 }
 
-// currentTag returns the tag that a call is on. For a commit, the comment beside the source says which is meant.
-func (o *Available) currentTag(refs *git.Refs, tags []tag) (tag, bool) {
-	switch pin, ref := o.Call.Pin(); pin {
+// releasesLike returns the tags that a call can move to from its current one, which may be nil: those of the same
+// series, with at least as many numbers. That keeps a call on v1.2.0 from moving to a date, or to a tag such as v2,
+// which its owner moves. A call on a lone number moves only to another.
+func releasesLike(current *tag, tags []tag) (releases []Release) {
+	like := cmp.Or(current, &tag{numbers: 3})
+	anySeries := current == nil && !slices.ContainsFunc(tags, func(t tag) bool { return t.series == "" })
+	for _, t := range tags {
+		sameForm := t.numbers >= like.numbers && (like.numbers > 1 || t.numbers == 1)
+		if sameForm && (anySeries || t.series == like.series) {
+			releases = append(releases, t.Release)
+		}
+	}
+	return releases
+}
+
+// currentTag returns the tag that a call is on, given the repository's tags with the oldest first. It reports false for
+// a call on a branch, or on a commit that no tag can be found for.
+func (a *Available) currentTag(refs *git.Refs, tags []tag) (tag, bool) {
+	switch pin, ref := a.Call.Pin(); pin {
 	case source.Tag:
 		_, name := source.SplitRef(ref)
 		return parseTag(name, refs.Tags[name])
 	case source.Commit:
-		atCommit := slices.DeleteFunc(slices.Clone(tags), func(t tag) bool {
-			return !strings.HasPrefix(t.Commit, strings.ToLower(ref))
-		})
-		words := o.commentWords(o.Call.Pos)
-		for _, among := range [][]tag{atCommit, tags} { // the tag in the comment may have been moved since
-			if i := slices.IndexFunc(among, func(t tag) bool { return slices.Contains(words, t.Name) }); i >= 0 {
-				return among[i], true
-			} else if len(among) > 0 && len(atCommit) > 0 {
-				return among[len(among)-1], true
-			}
-		}
+		return tagOfCommit(tags, ref, a.commentWords(a.Call.Pos))
 	default:
+		return tag{}, false
+	}
+}
+
+// tagOfCommit returns the tag that a commit stands for. Among the tags at the commit, that is the one which
+// the words of a comment name, or else the newest. If none is at the commit, it is any that the comment
+// names, since tags get moved.
+func tagOfCommit(tags []tag, commit string, comment []string) (tag, bool) {
+	atCommit := slices.DeleteFunc(slices.Clone(tags), func(t tag) bool {
+		return !strings.HasPrefix(t.Commit, strings.ToLower(commit))
+	})
+	if len(atCommit) > 0 {
+		tags = atCommit
+	}
+	if i := slices.IndexFunc(tags, func(t tag) bool { return slices.Contains(comment, t.Name) }); i >= 0 {
+		return tags[i], true
+	}
+	if len(atCommit) > 0 {
+		return atCommit[len(atCommit)-1], true
 	}
 	return tag{}, false
 }
 
 var commentAfterString = regexp.MustCompile(`"[^"]*(?:#|//)([^"]*)$`)
 
-// commentWords returns the words of the comment that ends a line.
-func (o *Available) commentWords(at diag.Span) []string {
-	content, _ := o.gatherer.Workspace.Read(at.Filename) // a line that a tool has generated has no comment
+// commentWords returns the words of the comment at the end of a span's first line, such as the tag beside a commit.
+func (a *Available) commentWords(at diag.Span) []string {
+	content, _ := a.gatherer.Workspace.Read(at.Filename) // a line that a tool has generated has no comment
 	lines := strings.Split(string(content), "\n")
 	if at.Line < 1 || at.Line > len(lines) {
 		return nil

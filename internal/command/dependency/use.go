@@ -1,4 +1,5 @@
-// Package dependency names what roots depend on, and finds the releases that each could move to.
+// Package dependency names what roots depend on, finds the releases that each could move to, and lists the
+// dependencies that are behind. It downloads no provider package.
 package dependency
 
 import (
@@ -33,7 +34,7 @@ type Use struct {
 	Address  string // the name, with the host of its registry
 	Root     *facts.Root
 	Provider *facts.Provider // nil for the other kinds
-	Call     *modules.Call   // likewise
+	Call     *modules.Call   // nil for the other kinds
 }
 
 // UsesIn returns a root's providers, its own calls to a registry or to git, and its engine.
@@ -55,6 +56,16 @@ func UsesIn(r *facts.Root) []Use {
 // OfEngine returns a root's use of its engine.
 func OfEngine(r *facts.Root) Use {
 	return Use{Dependency: Dependency{Engine, string(r.Engine.Name)}, Address: string(r.Engine.Name), Root: r}
+}
+
+// PinsEngine reports whether a file of the repository names the exact version of a root's engine.
+func PinsEngine(r *facts.Root) bool {
+	return r.Engine.Source == facts.FromConfig || r.Engine.Source == facts.FromVersionFile
+}
+
+// engineDependsOnMachine reports whether nothing but the installed binary, if any, gives a root's engine its version.
+func engineDependsOnMachine(r *facts.Root) bool {
+	return r.Engine.Source == facts.NotKnown || r.Engine.Source == facts.FromBinary
 }
 
 // OfProvider returns a root's use of a provider.

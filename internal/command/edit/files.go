@@ -1,7 +1,7 @@
-// Package edit changes single strings in the user's files, and leaves every other byte as it is.
+// Package edit changes single strings in the user's files, and leaves every other byte as it is. The changes stay in
+// memory, where they can be audited as a patch over the tree before anything is written.
 //
-// The changes stay in memory. They can be audited as a patch over the tree, and are written by whoever finds them
-// sound.
+// It also has what all the commands that change files share: where they may write, and how they report on it.
 package edit
 
 import (
@@ -45,26 +45,29 @@ type Change struct {
 	Old, New string
 }
 
+// file is the content of a file that is being edited.
 type file struct {
 	old, current []byte // old is nil for a new file
 	pending      []splice
 }
 
-// splice replaces some bytes. One with no text in its change is only a part of a larger change.
+// splice replaces the bytes from start to end by a text. Its change is zero if it only accompanies another
+// splice, as a comment does.
 type splice struct {
 	start, end  int
 	text        string
 	change      Change
-	mayMisalign bool // and so may upset the alignment of its neighbours
+	mayMisalign bool // it adds an argument or a comment, which terraform fmt aligns with its neighbours
 }
 
-// New returns a workspace's files with no change yet. Only those that the given repositories would commit can be
-// changed.
+// New returns a workspace's files with no change yet. Only the files that git would commit in the given
+// repositories can be changed.
 func New(ws *workspace.Workspace, tops Tops, isIgnored func(name string) bool) *Files {
 	return &Files{ws: ws, tops: tops, isIgnored: isIgnored, files: map[string]*file{}}
 }
 
-// open returns a file that may be changed, and its name with any link followed.
+// open returns a file for editing, and its name with any link followed. It fails for a file that must not be edited:
+// one outside the repositories, a generated one, or one that git ignores.
 func (f *Files) open(name string) (*file, string, error) {
 	name, err := f.ws.Real(name)
 	if err != nil {
@@ -74,8 +77,8 @@ func (f *Files) open(name string) (*file, string, error) {
 		return known, name, nil
 	}
 	top := f.ws.Top(path.Dir(name))
-	// The second is a git submodule.
-	if f.tops.Admit(f.ws, name) != nil || f.ws.Has(top, ".git") && !slices.Contains(f.tops, top) {
+	inSubmodule := f.ws.Has(top, ".git") && !slices.Contains(f.tops, top)
+	if inSubmodule || f.tops.Admit(f.ws, name) != nil {
 		return nil, "", ErrOutside
 	}
 	content, err := f.ws.Read(name)
@@ -92,41 +95,50 @@ func (f *Files) open(name string) (*file, string, error) {
 	return f.files[name], name, nil
 }
 
-// queue drops a splice that touches an earlier one of the same round. Many roots ask for the same, and any other can be
-// asked for again.
+// queue adds a splice to the current round, unless it overlaps one that is queued already. Roots that share a line
+// usually ask for the same edit, and a different one can be asked for again in the next round.
 func (f *file) queue(s splice) {
-	if !slices.ContainsFunc(f.pending, func(other splice) bool {
-		return s.start == other.start || s.start < other.end && other.start < s.end
-	}) {
+	overlaps := func(other splice) bool { return s.start == other.start || s.start < other.end && other.start < s.end }
+	if !slices.ContainsFunc(f.pending, overlaps) {
 		f.pending = append(f.pending, s)
 	}
 }
 
-// Apply ends a round, and reports whether it has changed anything.
+// Apply ends a round by making the queued edits in memory. It reports whether any file has changed.
 func (f *Files) Apply() (changed bool) {
 	for _, name := range slices.Sorted(maps.Keys(f.files)) {
 		file := f.files[name]
 		slices.SortFunc(file.pending, func(a, b splice) int { return cmp.Compare(a.start, b.start) })
-		var content []byte
-		done, realign := 0, false
 		for _, s := range file.pending {
-			content, done = append(append(content, file.current[done:s.start]...), s.text...), s.end
-			realign = realign || s.mayMisalign
 			if s.change.New != "" {
 				f.Changes = append(f.Changes, s.change)
 			}
 		}
-		content = append(content, file.current[done:]...)
-		if realign && bytes.Equal(hclwrite.Format(file.current), file.current) {
-			content = hclwrite.Format(content) // a file that has passed terraform fmt still does
-		}
+		content := spliced(file.current, file.pending)
 		changed = changed || !bytes.Equal(content, file.current)
 		file.current, file.pending = content, nil
 	}
 	return changed
 }
 
-// AddEdits adds whole files that another command has worked out, such as lock files.
+// spliced returns src with some splices made, which must be in order. If terraform fmt would have left src as it is, it
+// leaves the result as it is too.
+func spliced(src []byte, splices []splice) (content []byte) {
+	done, realign := 0, false
+	for _, s := range splices {
+		content = append(content, src[done:s.start]...)
+		content = append(content, s.text...)
+		done = s.end
+		realign = realign || s.mayMisalign
+	}
+	content = append(content, src[done:]...)
+	if realign && bytes.Equal(hclwrite.Format(src), src) {
+		return hclwrite.Format(content)
+	}
+	return content
+}
+
+// AddEdits adds the new content of whole files that another command has worked out, such as lock files.
 func (f *Files) AddEdits(edits []safewrite.Edit) {
 	for _, e := range edits {
 		f.files[workspace.Name(e.Path)] = &file{old: e.Old, current: e.New}

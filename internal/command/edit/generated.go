@@ -8,8 +8,7 @@ import (
 )
 
 var (
-	// header matches the comments before the first line of code, and the key with which a JSON file may begin in their
-	// place.
+	// header matches the comments before the first line of code, and the "//" key that stands for them in JSON.
 	header = regexp.MustCompile(`\A(?:\s*(?:(?:#|//).*|/\*(?s:.*?)\*/))*(?:\s*\{\s*"//"\s*:\s*".*)?`)
 
 	warning = regexp.MustCompile(

@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"path"
 	"regexp"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
-// place is the bytes of a file in which a value is sought.
+// place is the stretch of a file in which a value is searched for.
 type place struct {
 	*file
 	name       string
@@ -18,8 +19,8 @@ type place struct {
 	quoted     bool // the bytes are exactly one string with its quotes, and not whole lines
 }
 
-// find returns the string that a span covers. A span from a generated file is less exact, and then it returns the
-// span's lines.
+// find returns the place of the quoted string that a span covers. If the span does not cover exactly one string, as in
+// code that Terragrunt generates, it returns the span's whole lines.
 func (f *Files) find(at diag.Span) (place, error) {
 	file, name, err := f.open(at.Filename)
 	if err != nil {
@@ -40,8 +41,10 @@ func (f *Files) find(at diag.Span) (place, error) {
 
 func (p place) isJSON() bool { return path.Ext(p.name) == ".json" }
 
+// text returns the bytes of the place.
 func (p place) text() []byte { return p.current[p.start:p.end] }
 
+// lineStart returns the offset at which a line starts, past any byte order mark. Lines count from 1.
 func (p place) lineStart(line int) int {
 	offset := len(p.current) - len(syntax.TrimBOM(p.current))
 	for range line - 1 {
@@ -54,7 +57,7 @@ func (p place) lineStart(line int) int {
 	return offset
 }
 
-// lineEnd returns where the text of the line ends that holds an offset.
+// lineEnd returns the offset of the first line break at or after an offset, or else of the end of the file.
 func (p place) lineEnd(offset int) int {
 	if end := bytes.IndexAny(p.current[offset:], "\r\n"); end >= 0 {
 		return offset + end
@@ -70,7 +73,8 @@ func (p place) argumentEnd(offset int) int {
 	return offset + len(restOfArgument.Find(p.current[offset:]))
 }
 
-// column returns the offset of a column. The parser of JSON counts a tab as two columns.
+// column returns the offset of a column in the line that starts at lineStart. In JSON, a tab counts as two columns,
+// as it does for the parser.
 func (p place) column(lineStart, column int) int {
 	offset, end := lineStart, p.lineEnd(lineStart)
 	for at := 1; at < column && offset < end; at++ {
@@ -83,23 +87,22 @@ func (p place) column(lineStart, column int) int {
 	return offset
 }
 
-// findUnique returns where the first group of a pattern stands, among the matches for which is holds. There must be exactly
-// one.
-func (p place) findUnique(pattern *regexp.Regexp, is func(found string) bool) (start, end int, err error) {
-	err = ErrComputed
-	for _, match := range pattern.FindAllSubmatchIndex(p.text(), -1) {
-		if !is(string(p.text()[match[2]:match[3]])) {
-			continue
-		}
-		if err == nil {
-			return 0, 0, ErrAmbiguous
-		}
-		start, end, err = p.start+match[2], p.start+match[3], nil
+// findUnique returns the offsets of a pattern's first group, in the one match whose group accept takes. A nil accept
+// takes any. It fails with [ErrComputed] if there is no such match, and with [ErrAmbiguous] if there are several.
+func (p place) findUnique(pattern *regexp.Regexp, accept func(group string) bool) (start, end int, err error) {
+	matches := slices.DeleteFunc(pattern.FindAllSubmatchIndex(p.text(), -1), func(match []int) bool {
+		return accept != nil && !accept(string(p.text()[match[2]:match[3]]))
+	})
+	switch len(matches) {
+	case 0:
+		return 0, 0, ErrComputed
+	case 1:
+		return p.start + matches[0][2], p.start + matches[0][3], nil
 	}
-	return start, end, err
+	return 0, 0, ErrAmbiguous
 }
 
-// replace makes a change that a reader would quote as going from one text to another.
+// replace queues a splice, and records it for the output as a change from one text to another.
 func (p place) replace(s splice, from, to string) {
 	s.change = Change{p.name, 1 + bytes.Count(p.current[:s.start], []byte("\n")), from, to}
 	p.queue(s)

@@ -15,15 +15,15 @@ import (
 // escapeAsGo spells a text as Go's encoder of JSON does, which many generators of .tf.json files use.
 var escapeAsGo = strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`).Replace
 
-// ReplaceString replaces a whole quoted string, such as a version constraint. Its quotes may be escaped, as inside another
-// string.
+// ReplaceString replaces a whole quoted string, such as a version constraint. Its quotes may be escaped, as they
+// are inside another string.
 func (f *Files) ReplaceString(at diag.Span, from, to string) error {
 	p, err := f.find(at)
 	if err != nil {
 		return err
 	}
 	pattern := regexp.MustCompile(`"(` + regexp.QuoteMeta(from) + `|` + regexp.QuoteMeta(escapeAsGo(from)) + `)\\?"`)
-	start, end, err := p.findUnique(pattern, func(string) bool { return true })
+	start, end, err := p.findUnique(pattern, nil)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,8 @@ func (f *Files) ReplaceString(at diag.Span, from, to string) error {
 	return nil
 }
 
-// ReplaceVersion replaces a version inside the value that starts at a position, as in a version file. The value may be in quotes.
+// ReplaceVersion replaces a version in the value that starts at a position, as in a version file. The value may have
+// quotes, or a prefix such as v, and those stay.
 func (f *Files) ReplaceVersion(at diag.Span, from, to string) error {
 	p, err := f.find(at)
 	if err != nil {
@@ -65,6 +66,7 @@ func (f *Files) ReplaceNull(at diag.Span, to string) error {
 	return nil
 }
 
+// These patterns match parts of the query of a source, in HCL or in JSON.
 const (
 	separator      = `(?:&|\\u0026)`
 	parameterValue = `[^&"\\]*`
@@ -75,7 +77,7 @@ type Parameter struct{ Name, Value string }
 
 func (p Parameter) String() string { return p.Name + "=" + p.Value }
 
-// SetParameter replaces one parameter by another. If the first has no value, it only adds the second.
+// SetParameter replaces one parameter in the query of a source by another. If from has no value, it only adds to.
 func (f *Files) SetParameter(at diag.Span, from, to Parameter) error {
 	p, err := f.find(at)
 	if err != nil {
@@ -85,17 +87,18 @@ func (f *Files) SetParameter(at diag.Span, from, to Parameter) error {
 	if from.Value == "" {
 		return p.addParameter(written)
 	}
-	start, end, err := p.findUnique(regexp.MustCompile(`(?:\?|`+separator+`)(`+from.Name+`=`+parameterValue+`)`),
-		func(found string) bool {
-			plain, _ := url.QueryUnescape(found)
-			return plain == from.String()
-		})
+	pattern := regexp.MustCompile(`(?:\?|` + separator + `)(` + from.Name + `=` + parameterValue + `)`)
+	start, end, err := p.findUnique(pattern, func(pair string) bool {
+		plain, _ := url.QueryUnescape(pair)
+		return plain == from.String()
+	})
 	if err == nil {
 		p.replace(splice{start: start, end: end, text: written}, from.String(), to.String())
 	}
 	return err
 }
 
+// addParameter appends NAME=VALUE to the query of a quoted source, and starts a query if there is none.
 func (p place) addParameter(pair string) error {
 	if !p.quoted {
 		return ErrComputed
@@ -114,10 +117,10 @@ func (f *Files) DropParameter(at diag.Span, name string) error {
 	if err != nil {
 		return err
 	}
-	for _, pattern := range []string{
-		`(` + separator + name + `=` + parameterValue + `)`, `\?(` + name + `=` + parameterValue + separator + `)`,
-	} {
-		if start, end, err := p.findUnique(regexp.MustCompile(pattern), func(string) bool { return true }); err == nil {
+	pair := name + `=` + parameterValue
+	afterAnother, first := `(`+separator+pair+`)`, `\?(`+pair+separator+`)`
+	for _, pattern := range []string{afterAnother, first} {
+		if start, end, err := p.findUnique(regexp.MustCompile(pattern), nil); err == nil {
 			p.queue(splice{start: start, end: end})
 			return nil
 		}
@@ -125,6 +128,8 @@ func (f *Files) DropParameter(at diag.Span, name string) error {
 	return ErrComputed
 }
 
+// sourceLine matches a line up to the value of its source argument. The groups are the indent, the opening of the block
+// if that is on the same line, and the spaces before and after the equals sign.
 var sourceLine = regexp.MustCompile(`^([ \t]*)(.*\{\s*)?source(\s*)=(\s*)$`)
 
 // AddVersion gives a module call a version argument, below the source that the span covers.
@@ -143,7 +148,9 @@ func (f *Files) AddVersion(source diag.Span, version string) error {
 		return ErrComputed
 	}
 	newline := string(syntax.InLineEndsOf(p.current, []byte("\n")))
-	indent, gap := string(head[1]), strings.Repeat(" ", max(len(head[3])-1, min(len(head[3]), 1)))
+	indent := string(head[1])
+	// The word version is one letter longer than source, so one space fewer lines up the equals signs.
+	gap := strings.Repeat(" ", max(len(head[3])-1, min(len(head[3]), 1)))
 	argument := fmt.Sprintf("version%s=%s%q", gap, head[4], version)
 	if head[2] == nil {
 		p.replace(splice{start: end, end: end, text: newline + indent + argument, mayMisalign: true}, "", version)
@@ -166,8 +173,8 @@ func (f *Files) AddVersion(source diag.Span, version string) error {
 var tagInComment = regexp.MustCompile(
 	`(?i)\A\s*(?:#|//|/\*)\s*(?:(?:tag|ref|version|release|frozen)\s*[:=]?\s*)?([\w./+@-]+)`)
 
-// CommentTag puts a tag in a comment after a string, in place of an earlier tag if the comment begins with that.
-// It does nothing where no comment can stand.
+// CommentTag writes a tag in a comment after a quoted source. If the comment there begins with the earlier tag, it
+// replaces that. It does nothing where no comment can stand, as in JSON.
 func (f *Files) CommentTag(at diag.Span, earlier, tag string) {
 	p, err := f.find(at)
 	if err != nil || !p.quoted || p.isJSON() {

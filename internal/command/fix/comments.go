@@ -13,8 +13,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// lockLine identifies a line of code in a lock file, whatever version and host its entry has. The zero value is the
-// file's end.
+// lockLine identifies a line of code in a lock file, whatever version and host its entry has. The zero value stands
+// for the end of the file.
 type lockLine struct {
 	provider string // the namespace and the type
 	start    string // the line's first word, hash or bracket
@@ -62,7 +62,8 @@ func withComments(old, written []byte) []byte {
 	return []byte(text)
 }
 
-// hasComment looks outside the quotes only, since a hash may hold two slashes.
+// hasComment reports whether a lock file has a comment. It looks outside the quotes only, since
+// a hash may hold slashes.
 func hasComment(src []byte) bool {
 	for i, part := range bytes.Split(src, []byte(`"`)) {
 		if i%2 == 0 && bytes.ContainsAny(part, "#/") {
@@ -89,8 +90,8 @@ func splitHead(src []byte) (head, body []byte) {
 	return src, nil
 }
 
-// withHeader returns the opening comments of a file, with the engine's header where the old one was, or else before
-// them.
+// withHeader returns the opening comments of a file with the engine's header among them: where the old header
+// was, or else at the top.
 func withHeader(head, header []byte) string {
 	before, after := []byte(nil), head
 	if found := engineHeader.FindIndex(head); found != nil {
@@ -100,11 +101,12 @@ func withHeader(head, header []byte) string {
 	return string(bytes.TrimSpace(text)) + "\n"
 }
 
-// commentsByLine returns an item for each line of code, and one for the end if comments stand there.
-// It reads tokens and does not parse, since the file may hold both sides of a merge.
+// commentsByLine returns the comments of each line of code in a lock file, and under the zero key any that end the
+// file. It reads tokens and does not parse, since the file may hold both sides of a merge.
 func commentsByLine(src []byte) map[lockLine]*comments {
 	tokens, _ := hclsyntax.LexConfig(src, "", hcl.InitialPos)
-	all, provider := map[lockLine]*comments{}, ""
+	all := map[lockLine]*comments{}
+	provider := ""
 	var current *comments
 	var waiting []string
 	for i, token := range tokens {
@@ -124,7 +126,9 @@ func commentsByLine(src []byte) map[lockLine]*comments {
 				all[key] = new(comments)
 			}
 			current = all[key]
-			current.line, current.above, waiting = token.Range.Start.Line, appendNew(current.above, waiting...), nil
+			current.line = token.Range.Start.Line
+			current.above = appendNew(current.above, waiting...)
+			waiting = nil
 		}
 	}
 	if waiting != nil {
@@ -133,16 +137,18 @@ func commentsByLine(src []byte) map[lockLine]*comments {
 	return all
 }
 
+// lineStarts are the tokens that can identify a line of a lock file.
 var lineStarts = []hclsyntax.TokenType{
 	hclsyntax.TokenIdent, hclsyntax.TokenQuotedLit, hclsyntax.TokenCBrack, hclsyntax.TokenCBrace,
 }
 
+// withoutHost returns the NAMESPACE/TYPE of a provider's address, in lower case.
 func withoutHost(address string) string {
 	parts := strings.Split(strings.ToLower(address), "/")
 	return strings.Join(parts[max(len(parts)-2, 0):], "/")
 }
 
-// appendNew leaves out what the list has already, since both sides of a merge may have one comment.
+// appendNew appends the comments that a list does not have yet, since both sides of a merge may have the same one.
 func appendNew(list []string, more ...string) []string {
 	return append(list, slices.DeleteFunc(more, func(text string) bool { return slices.Contains(list, text) })...)
 }

@@ -15,18 +15,21 @@ import (
 // coverage is the platforms that some h1 hashes are for.
 type coverage struct {
 	used     []platform.Platform // someone uses these, so a new version should have them
-	optional []platform.Platform // these are covered where the new version has them
+	optional []platform.Platform // these are covered only where the new version has them
 
-	guessed bool // a hash could not be placed, so spare is the wider set that it probably belongs to
-	every   bool // the common platforms may not be enough, so that set is all that the new version has
+	guessed bool // a hash matched no package, so optional is a wider set that it probably belongs to
+	every   bool // the common platforms may not be enough, so all of the new version's are to be covered
 }
 
+// add adds the platforms of another coverage to this one.
 func (c *coverage) add(other coverage) {
-	c.used, c.optional = union(c.used, other.used), union(c.optional, other.optional)
-	c.guessed, c.every = c.guessed || other.guessed, c.every || other.every
+	c.used = union(c.used, other.used)
+	c.optional = union(c.optional, other.optional)
+	c.guessed = c.guessed || other.guessed
+	c.every = c.every || other.every
 }
 
-// platformsIn returns all the platforms to cover in a release.
+// platformsIn returns all the platforms that an entry for a release should cover.
 func (c *coverage) platformsIn(r *release.Release) []platform.Platform {
 	if c.every {
 		return union(c.used, c.optional, slices.Collect(maps.Keys(r.Packages)))
@@ -34,7 +37,8 @@ func (c *coverage) platformsIn(r *release.Release) []platform.Platform {
 	return union(c.used, c.optional)
 }
 
-// guessCoverage stands in for the platforms of hashes that cannot be placed. It is wide, since a spare hash does no harm.
+// guessCoverage returns the coverage to assume for an entry whose hashes cannot be matched to packages. It is wide,
+// since a spare hash does no harm.
 func guessCoverage(e lockfile.Entry) coverage {
 	common, count := platform.Common(), e.Count(lockfile.H1)
 	if count == 0 {
@@ -43,44 +47,46 @@ func guessCoverage(e lockfile.Entry) coverage {
 	return coverage{optional: common, guessed: true, every: count > len(common)}
 }
 
-// inheritedCoverage returns what a provider's new entry takes over: the platforms of the entries that it replaces, and of its
-// neighbours.
+// inheritedCoverage returns the platforms that a provider's new entry takes over: own from the entries that it
+// replaces, and others from the other providers in the file.
 //
-// Placing a hash can take a download, so a neighbour is passed over if it has no more hashes than the provider had.
-// The roots then work on none of that neighbour's further platforms anyway.
-func (w *entryPlan) inheritedCoverage(ctx context.Context, replaced []lockfile.Entry) (own, beside coverage, _ error) {
+// Matching a hash can take a download, so another provider is skipped if it has no more hashes than this one had. The
+// roots then work on none of its further platforms anyway.
+func (ep *entryPlan) inheritedCoverage(ctx context.Context, replaced []lockfile.Entry) (own, others coverage, _ error) {
 	had := 0
-	for _, e := range w.old {
+	for _, e := range ep.old {
 		had = max(had, e.Count(lockfile.H1))
 	}
 	for _, e := range replaced {
-		covered, err := w.job.coverageOf(ctx, e)
-		if diag.Is(err, diag.HashMismatch) || err != nil && e.Provider == w.address {
-			return own, beside, err
-		} else if err != nil { // the other engine's registry is out of reach
+		covered, err := ep.job.coverageOf(ctx, e)
+		if diag.Is(err, diag.HashMismatch) || err != nil && e.Provider == ep.address {
+			return own, others, err
+		}
+		if err != nil { // the other engine's registry is out of reach
 			covered = guessCoverage(e)
 		}
 		own.add(covered)
 	}
-	for _, e := range w.job.entries {
-		if w.hadEntryFor(e.Provider) || e.Count(lockfile.H1) <= had || had > 0 && len(replaced) == 0 {
+	for _, e := range ep.job.entries {
+		if ep.hadEntryFor(e.Provider) || e.Count(lockfile.H1) <= had || had > 0 && len(replaced) == 0 {
 			continue
 		}
-		covered, err := w.job.coverageOf(ctx, e)
-		if err != nil { // whatever is wrong with a neighbour is that entry's own obstacle
+		covered, err := ep.job.coverageOf(ctx, e)
+		if err != nil { // it is reported where that entry is resolved
 			covered = guessCoverage(e)
 		}
-		beside.add(covered)
+		others.add(covered)
 	}
-	return own, beside, nil
+	return own, others, nil
 }
 
-// coverageOf returns the platforms that an old entry has an h1 for. It downloads packages only until every hash is accounted
-// for.
+// coverageOf returns the platforms that an old entry has an h1 for. It downloads packages only until every hash is
+// matched, and fails if the hashes are those of no published package.
 func (j *job) coverageOf(ctx context.Context, e lockfile.Entry) (coverage, error) {
 	if !hasHashes(e) {
 		return coverage{}, nil
-	} else if j.sourceViolation(e.Provider) != nil {
+	}
+	if j.sourceViolation(e.Provider) != nil {
 		return guessCoverage(e), nil
 	}
 	catalog, err := j.catalog(ctx, e.Provider)
@@ -105,15 +111,16 @@ func (j *job) coverageOf(ctx context.Context, e lockfile.Entry) (coverage, error
 	return coverageIn(ctx, q, e)
 }
 
+// coverageIn returns the platforms of a release that an entry has an h1 for, and adds a guess if a hash matches none.
 func coverageIn(ctx context.Context, q *registry.ReleaseLookup, e lockfile.Entry) (c coverage, _ error) {
-	if err := q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(e.Hashes)) == 0 }); err != nil {
+	if err := q.HashUntilMatched(ctx, e.Hashes); err != nil {
 		return c, err
 	}
 	all := slices.Sorted(maps.Keys(q.Packages))
-	c.used = where(all, func(on platform.Platform) bool { return q.Packages[on].In(e.Hashes) })
+	c.used = q.PlatformsOf(e.Hashes)
 	if common := platform.Common(); len(c.used) == len(all) && len(all) > len(common) {
-		// An engine that records every platform says nothing of who uses the rare ones, which come and go between
-		// versions.
+		// An engine that records every platform says nothing of who uses the rare ones,
+		// which come and go between versions.
 		c.optional = without(c.used, common)
 		c.used = without(c.used, c.optional)
 	}

@@ -18,20 +18,22 @@ type lineGroup struct {
 	roots        []string
 }
 
+// groupLines returns each distinct line that the lock files give, with all the roots that it applies to. The line with
+// the most roots comes first.
 func (r *Result) groupLines(lines func(Lock) []string) []*lineGroup {
-	var tallies []*lineGroup
+	var groups []*lineGroup
 	byLine := map[string]*lineGroup{}
 	for _, l := range r.Locks {
 		for _, line := range lines(l) {
 			if byLine[line] == nil {
 				byLine[line] = &lineGroup{line: line, remedy: l.Remedy}
-				tallies = append(tallies, byLine[line])
+				groups = append(groups, byLine[line])
 			}
 			byLine[line].roots = append(byLine[line].roots, l.Roots...)
 		}
 	}
-	slices.SortStableFunc(tallies, func(a, b *lineGroup) int { return cmp.Compare(len(b.roots), len(a.roots)) })
-	return tallies
+	slices.SortStableFunc(groups, func(a, b *lineGroup) int { return cmp.Compare(len(b.roots), len(a.roots)) })
+	return groups
 }
 
 // DrawChanges lists each change once, with the roots that it was made in. In a dry run, the patch comes first.
@@ -52,6 +54,7 @@ func (r *Result) DrawChanges(page *screen.Page) {
 	page.Break()
 }
 
+// rootsSuffix returns the roots to name after a line. It is empty if the current folder is the only root.
 func (r *Result) rootsSuffix(t *lineGroup) screen.Span {
 	if len(r.Locks) == 1 && slices.Equal(t.roots, []string{"."}) {
 		return screen.Span{}
@@ -64,16 +67,21 @@ func (r *Result) Draw(page *screen.Page) {
 	if len(r.Findings) > 0 {
 		page.Line()
 	}
-	for _, left := range r.groupLines(func(l Lock) []string {
-		return slices.DeleteFunc([]string{l.Reason}, func(string) bool { return l.Remedy == "" })
-	}) {
+	reasons := r.groupLines(func(l Lock) []string {
+		if l.Remedy == "" {
+			return nil // the findings or the list of changes give the reason
+		}
+		return []string{l.Reason}
+	})
+	for _, left := range reasons {
 		page.Line(screen.Span{Style: screen.Red, Text: "not mended"},
 			screen.Span{Style: screen.Bold, Text: ": " + left.line})
 		page.Linef("  %s: %s", text.Plural(len(left.roots), "root"), text.Some(left.roots, 5))
 		page.Linef("  remedy: %s", left.remedy)
 		page.Break()
 	}
-	edit.DrawChanges(page, r.groupLines(func(l Lock) []string { return l.Warnings }), func(warning *lineGroup) {
+	warnings := r.groupLines(func(l Lock) []string { return l.Warnings })
+	edit.DrawChanges(page, warnings, func(warning *lineGroup) {
 		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + warning.line},
 			r.rootsSuffix(warning))
 	})
@@ -88,14 +96,17 @@ func (r *Result) Draw(page *screen.Page) {
 	page.Line(screen.Span{Style: screen.Bold, Text: r.summary()})
 }
 
+// summary returns the last line of the output, which counts the roots by what became of their lock files.
 func (r *Result) summary() string {
 	if len(r.Locks) == 0 {
 		return fmt.Sprintf("No root to mend: only %s, where no lock is needed (--root takes a folder as a root).",
 			text.Count(r.libraries, "library"))
 	}
-	roots, total, partly := map[edit.Status]int{}, 0, 0
+	roots := map[edit.Status]int{}
+	total, partly := 0, 0
 	for _, l := range r.Locks {
-		roots[l.Status], total = roots[l.Status]+len(l.Roots), total+len(l.Roots)
+		roots[l.Status] += len(l.Roots)
+		total += len(l.Roots)
 		if !l.Whole && l.Reason == "" {
 			partly += len(l.Roots)
 		}

@@ -1,8 +1,7 @@
 // Package fix mends lock files with the smallest change that makes their roots pass.
 //
-// [NewPlan] drafts each lock file, has the rules judge the draft, and keeps the draft only if they find no error in it,
-// and package proof finds that it harms no folder.
-// A plan is data: nothing is written before [Plan.Write].
+// [NewPlan] drafts each lock file, and keeps the draft only if the rules find no error in it and package proof finds
+// that it harms no folder. A plan is data: nothing is written before [Plan.Write].
 package fix
 
 import (
@@ -25,7 +24,7 @@ import (
 type Options struct {
 	Upgrade []string // the providers to move to their newest allowed version, as the user names them, or "all"
 
-	RemoveUnused bool // even where a state that is out of sight may need the entry
+	RemoveUnused bool // remove unused entries even where a state that cannot be read may need them
 
 	// Keeps reports whether a root's entry has to stay although nothing needs it. If it is nil, RemoveUnused decides.
 	Keeps func(r *facts.Root, provider lockfile.Address) bool
@@ -36,6 +35,7 @@ type Options struct {
 
 const everyProvider = "all"
 
+// upgrades reports whether the user has asked to move a provider to its newest allowed version.
 func (o Options) upgrades(provider lockfile.Address) bool {
 	return slices.ContainsFunc(o.Upgrade, func(word string) bool {
 		return word == everyProvider || facts.Names(word, provider)
@@ -74,15 +74,13 @@ func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, erro
 // PlanFor drafts the lock files of roots that have been read, and leaves the proof to its caller.
 // The roots must include all that share a lock file with one of them.
 func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Options) (*Plan, error) {
-	jobs := jobsByLock(&jobConfig{Options: opts, gatherer: g, tops: edit.Repositories(g.Workspace, g.Request)}, run.Roots)
+	config := &jobConfig{Options: opts, gatherer: g, tops: edit.Repositories(g.Workspace, g.Request)}
+	jobs := jobsByLock(config, run.Roots)
 	g.Progress.Begin("locks", len(jobs))
 	defer g.Progress.End()
 	parallel.Each(parallel.Remote, len(jobs), func(i int) {
 		if ctx.Err() == nil {
-			jobs[i].err = jobs[i].checkIgnores(run)
-			if jobs[i].err == nil {
-				jobs[i].err = jobs[i].plan(ctx)
-			}
+			jobs[i].err = jobs[i].plan(ctx, run)
 			g.Progress.Step()
 		}
 	})
@@ -92,8 +90,8 @@ func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Optio
 	return &Plan{run, jobs, g.Session.Web == nil}, nil
 }
 
-// gatherRun gathers the facts of the roots that are asked for, and of any other root that shares a lock file with one of
-// them.
+// gatherRun returns the facts of the roots that are asked for, and of any other root that shares a lock file with one
+// of them. It fails if --upgrade names a provider that none of them has.
 func gatherRun(ctx context.Context, g *gather.Gatherer, opts Options) (*facts.Run, error) {
 	setups, err := g.Prepare(func() ([]discover.Entry, error) {
 		chosen, err := g.Scope.Choose()
@@ -131,7 +129,7 @@ func (p *Plan) Edits() []safewrite.Edit {
 // Outcome returns what [Plan.Write] would do.
 func (p *Plan) Outcome() *Result { return p.result(false) }
 
-// Preview is [Plan.Outcome] with a patch for each lock file.
+// Preview returns what [Plan.Write] would do, with a patch for each lock file.
 func (p *Plan) Preview() *Result { return p.result(true) }
 
 // Write writes each lock file by itself, so that one which cannot be written does not hold up the others.

@@ -15,19 +15,19 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// hasher settles the hashes of one entry, after its version has been chosen.
+// hasher works out the hashes of one entry, after its version has been chosen.
 type hasher struct {
 	*entryPlan
 	takesListed bool // the engine records the hashes that the registry lists for every platform
 
-	own, others coverage // of the provider's old entries, and of its neighbours
+	own, others coverage // of the provider's old entries, and of the other entries in the file
 }
 
-// isSameRelease reports whether an old entry's hashes are for the same packages as the new entry's.
+// isSameRelease reports whether an old entry has the new entry's provider and version, so that its hashes still apply.
 func (h *hasher) isSameRelease(old lockfile.Entry) bool { return sameRelease(old, *h.entry) }
 
-// complete gives the entry an h1 for each platform that is required or inherited, and whatever else a plain init would
-// add.
+// complete gives the entry an h1 for each platform that is required or inherited, and any other hash that a plain init
+// would add. It downloads the packages that it has to.
 func (h *hasher) complete(ctx context.Context, catalog *registry.Catalog) error {
 	q, err := catalog.LookUpRelease(ctx, h.entry.Version, h.platforms)
 	if err != nil {
@@ -63,10 +63,12 @@ func (h *hasher) complete(ctx context.Context, catalog *registry.Catalog) error 
 	return h.checkLostPlatforms(&q.Release, catalog)
 }
 
+// platformsToCover returns the platforms that the entry should have an h1 for: the required
+// ones and the inherited ones.
 func (h *hasher) platformsToCover(r *release.Release) []platform.Platform {
 	platforms := union(h.platforms, h.own.platformsIn(r), h.others.platformsIn(r))
-	// With no h1, or with the zh of every package, an entry let init pass on any platform. A mirror gives no zh to do
-	// the same.
+	// With no h1, or with the zh of every package, an entry let init pass on any platform.
+	// A mirror gives no zh to do the same.
 	passedAnywhere := func(old lockfile.Entry) bool {
 		return old.Count(lockfile.H1) == 0 || !h.isSameRelease(old) && old.Count(lockfile.ZH) > old.Count(lockfile.H1)
 	}
@@ -76,7 +78,8 @@ func (h *hasher) platformsToCover(r *release.Release) []platform.Platform {
 	return platforms
 }
 
-// verifiedUncovered returns those of some platforms that the entry does not cover yet. It fails if adding them would not be safe.
+// verifiedUncovered returns those of some platforms that the entry does not cover yet, after checking its hashes
+// against the packages. It fails if a locked package may have been replaced.
 func (h *hasher) verifiedUncovered(
 	ctx context.Context, q *registry.ReleaseLookup, platforms []platform.Platform,
 ) ([]platform.Platform, error) {
@@ -90,6 +93,7 @@ func (h *hasher) verifiedUncovered(
 	return lacking, h.checkNotReplaced(ctx, q, lacking)
 }
 
+// uncovered returns those of some platforms that may have a package, and that the entry is not known to cover.
 func (h *hasher) uncovered(r *release.Release, platforms []platform.Platform) []platform.Platform {
 	return where(platforms, func(on platform.Platform) bool {
 		return r.Has(on) && r.Coverage(h.entry, on) != release.Covered
@@ -128,7 +132,8 @@ func (h *hasher) addHashes(r *release.Release, platforms []platform.Platform) {
 	}
 }
 
-// noteAdded says what an entry that keeps its version has gained.
+// noteAdded records the change that an entry which keeps its version has gained hashes: for some platforms, or if it
+// has only grown, those that init would add.
 func (h *hasher) noteAdded(platforms []platform.Platform, grown bool) {
 	switch {
 	case !slices.ContainsFunc(h.old, h.isSameRelease):
@@ -139,18 +144,21 @@ func (h *hasher) noteAdded(platforms []platform.Platform, grown bool) {
 	}
 }
 
-// checkLostPlatforms says which inherited platforms the entry is left without. It fails if a package for one may exist after
-// all.
+// checkLostPlatforms records which inherited platforms the new entry is left without. It fails if a package for one may
+// exist after all, as when a mirror lacks it.
 func (h *hasher) checkLostPlatforms(r *release.Release, catalog *registry.Catalog) error {
 	absent := func(on platform.Platform) bool { return !r.Has(on) && !slices.Contains(h.platforms, on) }
 	lost := where(h.own.used, absent)
-	unserved := where(h.own.platformsIn(r), func(on platform.Platform) bool { return absent(on) && r.Packages[on].ZH != "" })
+	signed := func(on platform.Platform) bool { return r.Packages[on].ZH != "" }
+	missing := where(h.own.platformsIn(r), absent)
+	unserved := where(missing, signed)
 	wider := func(old lockfile.Entry) bool { return old.Count(lockfile.H1) > h.entry.Count(lockfile.H1) }
+	shrinks := len(lost) > 0 || h.own.guessed && slices.ContainsFunc(h.old, wider)
 	switch {
-	case catalog.Mirrored() && len(r.Packages) > 0 &&
-		(len(lost) > 0 || h.own.guessed && slices.ContainsFunc(h.old, wider)):
-		return diag.Refused.Errorf("run it with a CLI config file that reaches every platform; or, if the others are "+
-			"not needed, delete the entry",
+	case shrinks && catalog.Mirrored() && len(r.Packages) > 0:
+		const hint = "run it with a CLI config file that reaches every platform; " +
+			"or, if the others are not needed, delete the entry"
+		return diag.Refused.Errorf(hint,
 			"%s has %s %s for fewer platforms than the lock covers now", catalog.Where(), h.name(), h.entry.Version)
 	case len(unserved) > 0:
 		return diag.Unanswered.Errorf(web.TellOwner,
@@ -160,7 +168,7 @@ func (h *hasher) checkLostPlatforms(r *release.Release, catalog *registry.Catalo
 		h.changes.addf("covered more platforms for %s %s, since its old hashes cannot all be placed",
 			h.name(), h.entry.Version)
 	default:
-		lost = where(h.own.platformsIn(r), absent)
+		lost = missing
 	}
 	if len(lost) > 0 {
 		h.changes.addf("dropped %s from %s %s, which has no such package", text.Join(lost), h.name(), h.entry.Version)
@@ -172,7 +180,8 @@ func (h *hasher) checkLostPlatforms(r *release.Release, catalog *registry.Catalo
 	return nil
 }
 
-// checkNotReplaced fails if a published package may have replaced the locked package, since adding its hash would vouch for it.
+// checkNotReplaced fails if a published package may have replaced the locked one, since adding its
+// hash would vouch for it.
 func (h *hasher) checkNotReplaced(ctx context.Context, q *registry.ReleaseLookup, lacking []platform.Platform) error {
 	e := *h.entry
 	if !hasHashes(e) || len(q.Packages) == 0 {
@@ -182,7 +191,7 @@ func (h *hasher) checkNotReplaced(ctx context.Context, q *registry.ReleaseLookup
 		return q.Coverage(&e, on) == release.Refused
 	})
 	if q.Recognises(e.Hashes) && refused && len(q.Signed) > 0 {
-		if err := q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(e.Hashes)) == 0 }); err != nil {
+		if err := q.HashUntilMatched(ctx, e.Hashes); err != nil {
 			return err
 		}
 		if len(q.Unexplained(e.Hashes))+len(q.Foreign(e.Hashes)) > 0 {
@@ -196,12 +205,16 @@ func (h *hasher) checkNotReplaced(ctx context.Context, q *registry.ReleaseLookup
 	return nil
 }
 
+// noHashMatches is a format for [mismatchError].
 const noHashMatches = "no hash recorded for %s %s belongs to a published package"
 
+// mismatchError returns the error for an entry whose hashes are not those of the published packages. format takes the
+// provider and the version.
 func mismatchError(e lockfile.Entry, engine lockfile.Engine, format string) error {
 	const hint = "if the version was edited by hand, delete the entry and run lockaudit fix; if not, find out why " +
 		"the packages changed before you trust them"
 	return diag.HashMismatch.Errorf(hint, "hash-mismatch: "+format, e.Provider.Short(engine), e.Version)
 }
 
+// hasHashes reports whether an entry has an h1 or a zh.
 func hasHashes(e lockfile.Entry) bool { return e.Count(lockfile.H1)+e.Count(lockfile.ZH) > 0 }

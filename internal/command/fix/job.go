@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/edit"
@@ -16,6 +15,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
@@ -33,89 +33,78 @@ type job struct {
 	*jobConfig
 	roots []*facts.Root
 
-	entries []lockfile.Entry // those that the file has now
-	gap     *proof.Doubt     // the first about any of the roots, or nil
-	drafted *lockfile.File   // what the file is to be, if it is to change
+	entries []lockfile.Entry // those that the file has before the fix
+	gap     *diag.Gap        // the first [proof.FirstGap] of the roots, or nil
+	drafted *lockfile.File   // what the file is to be; nil if it is not to change
 
 	edit              safewrite.Edit // its New is nil if there is nothing to write
 	changes, warnings messages
-	err               error
-	refused           []*facts.Root // the roots, with the draft as their lock file, that have an error beyond fix
+	err               error         // why the file is not mended, or nil
+	refused           []*facts.Root // the roots that no lock file can mend, with the draft as their lock file
 }
 
-// messages holds sentences for the user, each once.
-type messages []string
-
-func (l *messages) add(more ...string) {
-	for _, line := range more {
-		if !slices.Contains(*l, line) {
-			*l = append(*l, line)
-		}
-	}
-}
-
-func (l *messages) addf(format string, args ...any) { l.add(fmt.Sprintf(format, args...)) }
-
-func jobsByLock(p *jobConfig, roots []*facts.Root) []*job {
-	var jobs []*job
-	locks := map[string]*job{}
-	for _, r := range roots {
-		if r.Library {
-			continue
-		}
-		if locks[r.Lock.Name] == nil {
-			locks[r.Lock.Name] = &job{
-				jobConfig: p, edit: safewrite.Edit{Path: p.gatherer.Workspace.Disk.Path(r.Lock.Name)},
-			}
-			jobs = append(jobs, locks[r.Lock.Name])
-		}
-		locks[r.Lock.Name].roots = append(locks[r.Lock.Name].roots, r)
+// jobsByLock returns one job for each lock file that the roots use. Libraries need none, and are left out.
+func jobsByLock(config *jobConfig, roots []*facts.Root) (jobs []*job) {
+	needLocks := where(roots, func(r *facts.Root) bool { return !r.Library })
+	for _, sharers := range screen.GroupBy(needLocks, func(r *facts.Root) string { return r.Lock.Name }) {
+		path := config.gatherer.Workspace.Disk.Path(sharers[0].Lock.Name)
+		jobs = append(jobs, &job{jobConfig: config, roots: sharers, edit: safewrite.Edit{Path: path}})
 	}
 	return jobs
 }
 
 func (j *job) lockName() string { return j.roots[0].Lock.Name }
 
+// shownPath returns the path of the lock file as the output shows it.
 func (j *job) shownPath() string { return workspace.Rel(j.roots[0].WorkDir, j.lockName()) }
 
 func (j *job) engine() lockfile.Engine { return j.roots[0].Engine.Name }
 
-// onlyStacks reports whether no init reads the lock file, so that neither unused entries nor recorded constraints
-// matter.
+// onlyStacks reports whether all the roots are Terraform Stacks. No init then reads the lock file, so neither unused
+// entries nor recorded constraints matter.
 func (j *job) onlyStacks() bool {
 	return !slices.ContainsFunc(j.roots, func(r *facts.Root) bool { return r.Kind != facts.Stack })
 }
 
+// catalog returns the registry or the mirror from which the job's roots install a provider.
 func (j *job) catalog(ctx context.Context, provider lockfile.Address) (*registry.Catalog, error) {
 	return j.gatherer.Providers.Catalog(ctx, j.roots[0], provider)
 }
 
-// errRefused carries no details, because the findings of the job's refused roots give them.
+// errRefused is the error of a job whose roots fail with any lock file. It has no details, since the findings
+// of those roots give them.
 var errRefused = errors.New("it has an error that no lock can mend")
 
-// ignoredError is the user's reason for living with an error in a lock file.
+// ignoredError is the error of a job whose lock file is left alone. Its text is the user's reason
+// for ignoring what is wrong.
 type ignoredError string
 
 func (reason ignoredError) Error() string { return string(reason) }
 
-// checkIgnores returns an obstacle if the user ignores an error that fix would mend, since that error may have to stay.
+// checkIgnores fails if the user ignores an error that fix would mend, since that error may have to stay.
 func (j *job) checkIgnores(run *facts.Run) error {
 	for _, r := range j.roots {
 		if j.RemoveUnused {
 			r = new(*r)
 			r.StateUnseen = false // so that an unused entry counts among what would be mended
 		}
-		if reason, others := judge.Tolerated(run, r); reason != "" && others {
+		switch reason, others := judge.Tolerated(run, r); {
+		case reason != "" && others:
 			return diag.Refused.Errorf("remove that ignore, or ignore the other errors too",
 				"mending the lock would also undo an error that is ignored (%s)", reason)
-		} else if reason != "" {
+		case reason != "":
 			return ignoredError(reason)
 		}
 	}
 	return nil
 }
 
-func (j *job) plan(ctx context.Context) (err error) {
+// plan works out the new content of the lock file, and keeps it in the job unless nothing has to change. It returns the
+// reason if the file cannot be mended.
+func (j *job) plan(ctx context.Context, run *facts.Run) (err error) {
+	if err := j.checkIgnores(run); err != nil {
+		return err
+	}
 	j.entries, err = j.readEntries()
 	if err != nil {
 		return err
@@ -140,23 +129,27 @@ func (j *job) plan(ctx context.Context) (err error) {
 	for _, r := range j.roots {
 		j.gap = cmp.Or(j.gap, proof.FirstGap(j.gatherer, withEntries(r, j.entries)))
 	}
-	draft, kept, err := j.draft(ctx)
-	if err == nil {
-		err = j.checkDraft(ctx,
-			&lockfile.File{Writer: draft.Writer, Entries: slices.DeleteFunc(slices.Clone(draft.Entries), kept)})
+	draft, unused, err := j.draft(ctx)
+	if err != nil {
+		return err
 	}
+	// The rules would call an entry unused that is kept on purpose.
+	needed := where(draft.Entries, func(e lockfile.Entry) bool { return !slices.Contains(unused, e.Provider) })
+	err = j.checkDraft(ctx, &lockfile.File{Writer: draft.Writer, Entries: needed})
 	if err != nil || len(j.changes) == 0 {
 		return err
 	}
 	if err := j.tops.Admit(j.gatherer.Workspace, j.lockName()); err != nil {
 		return writeError(err)
 	}
-	j.drafted, j.edit.New = draft, syntax.InLineEndsOf(j.edit.Old, withComments(j.edit.Old, draft.Bytes()))
+	j.drafted = draft
+	j.edit.New = syntax.InLineEndsOf(j.edit.Old, withComments(j.edit.Old, draft.Bytes()))
 	return nil
 }
 
-// checkDraft has the rules judge each root with the draft as its lock file. It returns an error if any root would still fail.
-func (j *job) checkDraft(ctx context.Context, draft *lockfile.File) (leftOver error) {
+// checkDraft runs the rules on each root with a draft as its lock file, and returns an error if any root would still
+// fail. It adds to j.refused the roots that no lock file can mend.
+func (j *job) checkDraft(ctx context.Context, draft *lockfile.File) (remaining error) {
 	for _, r := range j.roots {
 		trial := j.gatherer.Providers.LookUp(ctx, r.WithLock(draft), gather.Hashes)
 		if trial.Engine.Source == facts.FromBinary {
@@ -165,18 +158,20 @@ func (j *job) checkDraft(ctx context.Context, draft *lockfile.File) (leftOver er
 		}
 		if mendable, beyond := judge.Refusals(trial); beyond {
 			j.refused = append(j.refused, trial)
-		} else if mendable != "" && leftOver == nil {
-			leftOver = j.remainingError(r, mendable)
+		} else if mendable != "" && remaining == nil {
+			remaining = j.remainingError(r, mendable)
 		}
 	}
 	if len(j.refused) > 0 {
 		return errRefused
 	}
-	return leftOver
+	return remaining
 }
 
 const unshareRemedy = "give each root a lock of its own"
 
+// remainingError returns the error for a root that still fails with the draft, although a lock file could mend that. It
+// names the likely cause: a shared lock file, or the lack of a network.
 func (j *job) remainingError(r *facts.Root, message string) error {
 	switch {
 	case len(j.roots) > 1:
@@ -189,7 +184,7 @@ func (j *job) remainingError(r *facts.Root, message string) error {
 	return diag.Refused.Errorf(edit.SeeCheck, "even in the best lock for it, %s", message)
 }
 
-// writeError turns the failure to write a lock file, if there is one, into an obstacle.
+// writeError returns the job's error for a lock file that could not be written, with a remedy. It returns nil for nil.
 func writeError(err error) error {
 	if err == nil {
 		return nil

@@ -22,19 +22,21 @@ func (h *hasher) dropMergedHashes(ctx context.Context, catalog *registry.Catalog
 	if !merged || len(q.Signed) == 0 {
 		return nil
 	}
-	if err := q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(hashes)) == 0 }); err != nil {
+	if err := q.HashUntilMatched(ctx, hashes); err != nil {
 		return err
 	}
 	strays := lockfile.Entry{Provider: h.address, Hashes: slices.Concat(q.Unexplained(hashes), q.Foreign(hashes))}
-	// With none that is right, the packages may have been replaced.
+	// If no hash is this version's, the packages may have been replaced, and nothing may be dropped.
 	if len(strays.Hashes) == 0 || !q.Recognises(hashes) {
 		return nil
 	}
-	covered, err := guessCoverage(strays), error(nil)
+	var err error
+	covered := guessCoverage(strays)
 	if origin := h.findReleaseOf(ctx, catalog, strays.Hashes); origin != nil {
 		covered, err = coverageIn(ctx, origin, strays)
 	} else {
-		_, err = h.verifiedUncovered(ctx, q, h.platforms) // this fails if they may be those of a package that was replaced
+		// This fails if the hashes may be those of a package that was replaced.
+		_, err = h.verifiedUncovered(ctx, q, h.platforms)
 	}
 	if err != nil {
 		return err
@@ -55,12 +57,12 @@ const (
 	searchLimit = 64
 )
 
-// findReleaseOf returns an inquiry into the version that some hashes are from, or nil. The merge has left no word of that
-// version, so it tries the nearest ones, the older first.
+// findReleaseOf returns the look-up of the version that some hashes are from, or nil. The merge has left no trace of
+// that version, so it tries the nearest ones, the older first.
 func (h *hasher) findReleaseOf(
 	ctx context.Context, catalog *registry.Catalog, strays []lockfile.Hash,
 ) *registry.ReleaseLookup {
-	published, _ := catalog.Versions(ctx) // it has answered already
+	published, _ := catalog.Versions(ctx) // this has succeeded before, and is remembered
 	at := slices.Index(published, h.entry.Version)
 	older := slices.Clone(published[:at])
 	slices.Reverse(older)

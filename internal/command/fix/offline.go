@@ -12,17 +12,18 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// resolveOffline can only keep a version that is already locked, since the published versions are not known.
-func (w *entryPlan) resolveOffline() error {
-	held := w.newestLocked(func(v constraint.Version) bool { return w.denial(v) == nil })
-	if held == nil || w.job.upgrades(w.address) {
-		return diag.Refused.Errorf(edit.GoOnlineRemedy, "choosing a version of %s needs the network", w.name())
+// resolveOffline resolves the entry without the network. It can only keep a version that is locked already, since the
+// published versions are not known.
+func (ep *entryPlan) resolveOffline() error {
+	locked := ep.newestLocked(func(v constraint.Version) bool { return ep.denial(v) == nil })
+	if locked == nil || ep.job.upgrades(ep.address) {
+		return diag.Refused.Errorf(edit.GoOnlineRemedy, "choosing a version of %s needs the network", ep.name())
 	}
-	w.startEntry(choice{version: held.Version})
-	return w.newHasher().completeFromCache(w.job.gatherer.Session.Cache)
+	ep.startEntry(choice{version: locked.Version})
+	return ep.newHasher().completeFromCache(ep.job.gatherer.Session.Cache)
 }
 
-// completeFromCache adds the hashes that earlier runs computed, and refuses if the entry needs any others.
+// completeFromCache adds the hashes that earlier runs have computed, and fails if the entry needs any others.
 func (h *hasher) completeFromCache(dir cache.Dir) error {
 	known := registry.Recall(dir, registry.Version{Provider: h.entry.Provider, Number: h.entry.Version})
 	if known != nil && known.Recognises(h.entry.Hashes) {
@@ -32,8 +33,10 @@ func (h *hasher) completeFromCache(dir cache.Dir) error {
 		h.addHashes(known, lacking)
 		h.noteAdded(lacking, false)
 	}
-	if slices.ContainsFunc(h.old, h.needsLookUp) || hasHashes(*h.entry) && h.entry.Count(lockfile.H1) < len(h.platforms) {
-		return diag.Refused.Errorf(edit.GoOnlineRemedy, "the hashes of %s %s need the network", h.name(), h.entry.Version)
+	tooFew := hasHashes(*h.entry) && h.entry.Count(lockfile.H1) < len(h.platforms)
+	if tooFew || slices.ContainsFunc(h.old, h.needsLookUp) {
+		return diag.Refused.Errorf(edit.GoOnlineRemedy,
+			"the hashes of %s %s need the network", h.name(), h.entry.Version)
 	}
 	return nil
 }
@@ -47,8 +50,8 @@ func (h *hasher) needsLookUp(old lockfile.Entry) bool {
 	return old.Provider != h.entry.Provider || !h.coversAllOf(old)
 }
 
-// coversAllOf reports whether the cache shows that the entry has an h1 for each platform that one of another version
-// had. Equally many hashes may well be for other platforms.
+// coversAllOf reports whether the cache shows that the new entry has an h1 for each platform that an old entry of
+// another version had. To count them is not enough, since as many hashes may be for other platforms.
 func (h *hasher) coversAllOf(old lockfile.Entry) bool {
 	if old.Count(lockfile.H1) == 0 {
 		return true
@@ -59,10 +62,5 @@ func (h *hasher) coversAllOf(old lockfile.Entry) bool {
 	if was == nil || now == nil || len(was.Unexplained(old.Hashes)) > 0 {
 		return false
 	}
-	for on, p := range was.Packages {
-		if p.In(old.Hashes) && !now.Packages[on].In(h.entry.Hashes) {
-			return false
-		}
-	}
-	return true
+	return len(without(was.PlatformsOf(old.Hashes), now.PlatformsOf(h.entry.Hashes))) == 0
 }

@@ -13,65 +13,70 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// firstViolation returns the first objection that any of the lock's roots has.
+// firstViolation runs a check of the policy on each of the job's roots, and returns the first violation, or nil.
 func (j *job) firstViolation(ask func(*facts.Root) *policy.Violation) *policy.Violation {
 	for _, r := range j.roots {
-		if o := ask(r); o != nil {
-			return o
+		if violation := ask(r); violation != nil {
+			return violation
 		}
 	}
 	return nil
 }
 
-// sourceViolation returns the objection to a provider that is not allowed, of which nothing may be looked up.
+// sourceViolation returns a violation if the policy does not allow a provider at all, or nil. Nothing of such a
+// provider may be looked up.
 func (j *job) sourceViolation(provider lockfile.Address) *policy.Violation {
 	return j.firstViolation(func(r *facts.Root) *policy.Violation { return j.gatherer.Vetter.Source(r, provider) })
 }
 
-func (w *entryPlan) sourceViolation() *policy.Violation { return w.job.sourceViolation(w.address) }
+// sourceViolation returns a violation if the policy does not allow the entry's provider at all, or nil.
+func (ep *entryPlan) sourceViolation() *policy.Violation { return ep.job.sourceViolation(ep.address) }
 
-func (w *entryPlan) denial(v constraint.Version) *policy.Violation {
-	return w.job.firstViolation(func(r *facts.Root) *policy.Violation {
-		return w.job.gatherer.Vetter.Denial(r, w.address, v)
+// denial returns a violation if the policy denies a version of the provider in any of the roots, or nil.
+func (ep *entryPlan) denial(v constraint.Version) *policy.Violation {
+	return ep.job.firstViolation(func(r *facts.Root) *policy.Violation {
+		return ep.job.gatherer.Vetter.Denial(r, ep.address, v)
 	})
 }
 
-// keepWithoutLookup keeps the entry of a provider that is not allowed, if that takes no look-up. The rest of the lock can
-// then be mended.
-func (w *entryPlan) keepWithoutLookup(o *policy.Violation) error {
-	held := w.newestLocked(func(constraint.Version) bool { return true })
-	if held != nil {
-		w.startEntry(choice{version: held.Version})
+// keepWithoutLookup keeps the entry of a provider that the policy does not allow, so that the rest of the lock file can
+// be mended. It fails if the entry needs a look-up.
+func (ep *entryPlan) keepWithoutLookup(violation *policy.Violation) error {
+	locked := ep.newestLocked(func(constraint.Version) bool { return true })
+	if locked != nil {
+		ep.startEntry(choice{version: locked.Version})
 	}
-	if held == nil || w.newHasher().completeFromCache(w.job.gatherer.Session.Cache) != nil {
-		return diag.Refused.Errorf(o.Remedy(), "%s, so nothing of it was looked up", o)
+	if locked == nil || ep.newHasher().completeFromCache(ep.job.gatherer.Session.Cache) != nil {
+		return diag.Refused.Errorf(violation.Remedy(), "%s, so nothing of it was looked up", violation)
 	}
-	w.warnings.addf("%s, so its entry was not looked at", o)
+	ep.warnings.addf("%s, so its entry was not looked at", violation)
 	return nil
 }
 
-// policyResult is some candidates, sorted by what the policy says of them.
+// policyResult is some versions, divided into those that the policy permits and those that it forbids.
 type policyResult struct {
 	permitted []constraint.Version // the oldest first
 	forbidden []forbidden          // the newest first
 }
 
+// forbidden is a version, with the reason why the policy forbids it.
 type forbidden struct {
 	version constraint.Version
 	*policy.Violation
 }
 
-// applyPolicy fails if release dates were asked for in vain, since an older version would then be chosen for no good reason.
+// applyPolicy divides some versions by whether the policy permits them. It fails if the look-up of their dates does,
+// since an older version would then be chosen for no good reason.
 func (c chooser) applyPolicy(ctx context.Context, candidates []constraint.Version) (s policyResult, err error) {
 	for _, v := range slices.Backward(candidates) {
-		o := c.job.firstViolation(func(r *facts.Root) (o *policy.Violation) {
+		violation := c.job.firstViolation(func(r *facts.Root) (violation *policy.Violation) {
 			if err == nil {
-				o, err = c.job.gatherer.Vetter.Provider(ctx, r, c.address, v)
+				violation, err = c.job.gatherer.Vetter.Provider(ctx, r, c.address, v)
 			}
-			return o
+			return violation
 		})
-		if o != nil {
-			s.forbidden = append(s.forbidden, forbidden{v, o})
+		if violation != nil {
+			s.forbidden = append(s.forbidden, forbidden{v, violation})
 		} else {
 			s.permitted = append(s.permitted, v)
 		}
@@ -80,7 +85,7 @@ func (c chooser) applyPolicy(ctx context.Context, candidates []constraint.Versio
 	return s, err
 }
 
-// passedOver words the objections to the versions above the one that was taken.
+// passedOver returns sentences that say why the policy forbids the versions above the one that was taken.
 func (s policyResult) passedOver(taken constraint.Version) []string {
 	var above []*policy.Violation
 	for _, f := range s.forbidden {
@@ -95,37 +100,39 @@ func (s policyResult) passedOver(taken constraint.Version) []string {
 	return said
 }
 
-// allForbiddenError is the obstacle where the policy forbids every candidate. It names the one that will be old enough first, or
-// else the newest.
+// allForbiddenError returns the error for a provider whose candidates the policy all forbids. It names the one that
+// will be old enough first, or else the newest.
 func (c chooser) allForbiddenError(s policyResult) error {
-	o := s.forbidden[0].Violation
+	violation := s.forbidden[0].Violation
 	for _, f := range s.forbidden {
-		if f.Kind == policy.TooNew && (o.Kind != policy.TooNew || f.From.Before(o.From)) {
-			o = f.Violation
+		if f.Kind == policy.TooNew && (violation.Kind != policy.TooNew || f.From.Before(violation.From)) {
+			violation = f.Violation
 		}
 	}
-	remedy := o.Remedy()
+	remedy := violation.Remedy()
+	offline := c.job.gatherer.Session.Web == nil
 	switch {
-	case o.Kind == policy.Denied && o.Version != "":
+	case violation.Kind == policy.Denied && violation.Version != "":
 		remedy = "change the constraints, or run lockaudit upgrade " + c.name() + "@VERSION"
-	case o.Kind == policy.AgeUnknown && o.Address.PublicRegistry() != "" && c.job.gatherer.Session.Web == nil:
+	case violation.Kind == policy.AgeUnknown && violation.Address.PublicRegistry() != "" && offline:
 		remedy = edit.GoOnlineRemedy
 	}
 	kind := diag.Refused
-	if o.Unanswered {
+	if violation.Unanswered {
 		kind = diag.Unanswered
 	}
-	return kind.Errorf(remedy, "the policy leaves no version of %s that fits: %s", c.name(), o)
+	return kind.Errorf(remedy, "the policy leaves no version of %s that fits: %s", c.name(), violation)
 }
 
-// leaveDenied moves off a version that fits and is denied. The roots may pass with it, so the move may not lose a
-// platform.
+// leaveDenied chooses another version for an entry whose locked one fits, but is denied by the policy. The roots may
+// pass as they are, so it fails if the move would lose a platform.
 func (c chooser) leaveDenied(ctx context.Context, denied constraint.Version) (*choice, error) {
 	why := c.denial(denied)
 	s, err := c.applyPolicy(ctx, without(c.candidates(nil), []constraint.Version{denied}))
 	if err != nil {
 		return nil, err
-	} else if len(s.permitted) == 0 {
+	}
+	if len(s.permitted) == 0 {
 		s.forbidden = slices.Insert(s.forbidden, 0, forbidden{denied, why})
 		return nil, c.allForbiddenError(s)
 	}

@@ -25,35 +25,36 @@ func (p *Plan) AddTo(plan *proof.Plan) {
 	}
 }
 
-// prove gives up each lock file that would harm some folder. No lock file bears on another, so the rest stay sound.
+// prove checks the drafts with package proof, and drops each one that would harm some folder. No lock file bears on
+// another, so the rest stay sound.
 func (p *Plan) prove(ctx context.Context, g *gather.Gatherer) error {
-	claim, byLock := proof.Claim{Edits: p.Edits(), Plan: proof.NewPlan()}, map[string]*job{}
+	claim := proof.Claim{Edits: p.Edits(), Plan: proof.NewPlan()}
+	byLock := map[string]*job{}
 	p.AddTo(claim.Plan)
 	for _, j := range p.jobs {
 		if j.drafted != nil {
-			claim.Roots, byLock[j.lockName()] = append(claim.Roots, j.roots...), j
+			claim.Roots = append(claim.Roots, j.roots...)
+			byLock[j.lockName()] = j
 		}
 	}
 	outcome, err := proof.Check(ctx, g, claim)
 	if err != nil {
 		return err
 	}
-	for _, o := range outcome.Objections {
-		j := byLock[o.Root.Lock.Name]
+	for _, d := range outcome.Objections {
+		j := byLock[d.Root.Lock.Name]
 		if j == nil || j.err != nil {
 			continue
 		}
-		failure := &diag.Diagnostic{Kind: diag.Refused, Message: o.Reason, Hint: o.Remedy}
-		if o.Unanswered {
-			failure.Kind = diag.Unanswered
-		}
-		if len(j.roots) > 1 || j.roots[0].Dir != o.Root.Dir {
-			failure.Message = "the lock is shared with " + o.Root.Path() + ", and there, " + o.Reason
-			if o.Mendable && g.PersonalInputs(o.Root) == "" {
-				failure.Hint = unshareRemedy
+		cause := d.Err()
+		if len(j.roots) > 1 || j.roots[0].Dir != d.Root.Dir {
+			cause.Message = "the lock is shared with " + d.Root.Path() + ", and there, " + cause.Message
+			if d.Mendable && g.PersonalInputs(d.Root) == "" {
+				cause.Hint = unshareRemedy
 			}
 		}
-		j.err, j.drafted, j.edit.New = failure, nil, nil
+		j.err = cause
+		j.drafted, j.edit.New = nil, nil
 	}
 	return nil
 }
@@ -68,23 +69,26 @@ func workingTreeRoots(ctx context.Context, g *gather.Gatherer, roots []*facts.Ro
 	return working, err
 }
 
-// checkWorkingTree says where a lock file suits a clean checkout, and the audit of the working tree will still find
-// fault with it.
+// checkWorkingTree reports a lock file that suits a clean checkout, but not the working tree with the files that git
+// ignores. That is a warning if the file changes, and otherwise the job's error. working comes from [workingTreeRoots].
 func (j *job) checkWorkingTree(working map[string]*facts.Root) {
 	for _, clean := range j.roots {
 		r := working[clean.Dir]
 		if r == nil || j.err != nil {
 			continue
-		} else if j.drafted != nil {
+		}
+		if j.drafted != nil {
 			r = r.WithLock(j.drafted)
 		}
 		mendable, _ := judge.Refusals(r)
-		switch said := "the lock suits a clean checkout, and with " + j.gatherer.PersonalInputs(clean) + ", " + mendable; {
-		case mendable == "":
-		case j.drafted != nil:
-			j.warnings.add(said)
-		default:
-			j.err = diag.Refused.Errorf(proof.PersonalRemedy, "%s", said)
+		if mendable == "" {
+			continue
+		}
+		message := "the lock suits a clean checkout, and with " + j.gatherer.PersonalInputs(clean) + ", " + mendable
+		if j.drafted != nil {
+			j.warnings.add(message)
+		} else {
+			j.err = diag.Refused.Errorf(proof.PersonalRemedy, "%s", message)
 		}
 	}
 }

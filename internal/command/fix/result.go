@@ -42,6 +42,7 @@ func (r *Result) Has(status edit.Status) bool {
 	return slices.ContainsFunc(r.Locks, func(l Lock) bool { return l.Status == status })
 }
 
+// result returns the result of every job. In a dry run, it includes the patches.
 func (p *Plan) result(dryRun bool) *Result {
 	run := p.run
 	result := &Result{
@@ -54,16 +55,19 @@ func (p *Plan) result(dryRun bool) *Result {
 	}
 	var refused []*facts.Root
 	for _, j := range p.jobs {
-		result.Locks, refused = append(result.Locks, j.result(dryRun)), append(refused, j.refused...)
+		result.Locks = append(result.Locks, j.result(dryRun))
+		refused = append(refused, j.refused...)
 	}
 	result.Findings = judge.BeyondFix(run, refused)
 	return result
 }
 
+// result returns what became of the job's lock file. In a dry run, it includes the patch.
 func (j *job) result(dryRun bool) Lock {
 	l := Lock{Path: j.shownPath(), Status: edit.Unchanged, Whole: true}
 	for _, r := range j.roots {
-		l.Roots, l.Whole = append(l.Roots, r.Path()), l.Whole && r.Whole()
+		l.Roots = append(l.Roots, r.Path())
+		l.Whole = l.Whole && r.Whole()
 	}
 	switch {
 	case errors.As(j.err, new(ignoredError)):
@@ -71,13 +75,12 @@ func (j *job) result(dryRun bool) Lock {
 	case errors.Is(j.err, errRefused):
 		l.Status, l.Reason = edit.Refused, j.err.Error()
 	case j.err != nil:
-		failure := diag.Of(j.err)
-		l.Status, l.Reason, l.Remedy = edit.Unanswered, failure.Message, failure.Hint
-		if failure.Definite() {
-			l.Status = edit.Refused
-		}
+		cause := diag.Of(j.err)
+		l.Status = edit.StatusOf(cause)
+		l.Reason, l.Remedy = cause.Message, cause.Hint
 	case j.edit.New != nil:
-		l.Status, l.Changes, l.Warnings = edit.Mended, j.changes, j.warnings
+		l.Status = edit.Mended
+		l.Changes, l.Warnings = j.changes, j.warnings
 		if dryRun {
 			l.Diff = edit.Diff(l.Path, j.edit)
 		}

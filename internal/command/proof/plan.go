@@ -11,19 +11,20 @@ import (
 
 // Plan is what a command means each root to select. Whatever it does not name has to stay as it is.
 type Plan struct {
-	entries  map[providerKey]string // "" for one that is to go
-	unlocked map[providerKey]string
+	entries  map[providerKey]string // the locked versions; "" for an entry that is to be removed
+	unlocked map[providerKey]string // what init is to take where no lock file is committed
 	calls    map[callKey]Target
 	engines  map[string]facts.Engine // by the root's folder
 }
 
-// providerKey is a provider in a lock file, or in the folder of a root that has none.
+// providerKey identifies a provider in a lock file, or in the folder of a root that has none.
 type providerKey struct {
 	place    string
 	provider lockfile.Address
 }
 
-// callKey is a module block as one root reads it. A computed source gives one block another origin in each root.
+// callKey identifies a module block as one root reads it. A computed source can give one block
+// another origin in each root.
 type callKey struct{ root, file, name, origin string }
 
 func keyOf(r *facts.Root, c *modules.Call) callKey {
@@ -34,15 +35,20 @@ func keyOf(r *facts.Root, c *modules.Call) callKey {
 type Target struct {
 	Selector string // the version or the ref that it is to ask for
 	Release  string // the version in a registry, or the commit, that this is to give
-	Name     string // of that release, for the account
+	Name     string // of that release, as it is shown to the user
 }
 
 // NewPlan returns a plan in which nothing moves.
 func NewPlan() *Plan {
-	return &Plan{map[providerKey]string{}, map[providerKey]string{}, map[callKey]Target{}, map[string]facts.Engine{}}
+	return &Plan{
+		entries:  map[providerKey]string{},
+		unlocked: map[providerKey]string{},
+		calls:    map[callKey]Target{},
+		engines:  map[string]facts.Engine{},
+	}
 }
 
-// ExpectLocked says which version a lock file is to have of a provider. It is "" for an entry that is to go.
+// ExpectLocked says which version of a provider a lock file is to have. It is "" for an entry that is to be removed.
 func (p *Plan) ExpectLocked(file string, provider lockfile.Address, version string) {
 	p.entries[providerKey{file, provider}] = version
 }
@@ -65,7 +71,8 @@ func (p *Plan) Engine(r *facts.Root, version constraint.Version) {
 	p.engines[r.Dir] = engine
 }
 
-// WithEngines returns some roots with the engines that the plan gives them, for a gatherer to read again.
+// WithEngines returns copies of some roots with the engine versions that the plan gives them, for
+// a gatherer to read again.
 func (p *Plan) WithEngines(roots []*facts.Root) []*facts.Root {
 	roots = slices.Clone(roots)
 	for i, r := range roots {

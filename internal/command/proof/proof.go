@@ -1,6 +1,6 @@
 // Package proof shows that a patch does no harm, before a command writes it. It does not know how the patch was chosen.
 //
-// It reads each folder that the patch reaches, before and after, in a clean checkout. No folder may gain an error or a
+// It reads each folder that the patch affects, before and after, in a clean checkout. No folder may gain an error or a
 // gap, and what each selects may differ only as the command's [Plan] says. A folder that reads personal files, which
 // git ignores, may gain no error with those either.
 package proof
@@ -10,7 +10,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/discover"
@@ -20,11 +19,10 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
-	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Claim is a patch, with what its author says that it does.
+// Claim is a patch, together with the plan that says what it is meant to do.
 type Claim struct {
 	Edits []safewrite.Edit
 	Plan  *Plan
@@ -33,28 +31,17 @@ type Claim struct {
 	Roots []*facts.Root
 }
 
-// Outcome is what a patch would do. It is sound if there is no objection.
+// Outcome is what a patch would do. The patch is safe to write if there are no diagnostics.
 type Outcome struct {
 	Moves      []Move
 	Objections []Objection
 }
 
-// Objection is a reason not to write a patch.
-type Objection struct {
-	Root           *facts.Root // as it is before the patch
-	Reason, Remedy string
-	At             *report.Location // nil if no line is to blame
-	Unanswered     bool             // a look-up has failed, so the patch may be sound after all
-
-	Call     *modules.Call // if the objection is that this call of Root would not select what the plan says
-	Mendable bool          // it is an error that another lock file would mend
-	Refuses  bool          // it is an error that none would
-	Unseen   bool          // it is no error, but a part of Root that could not be read
-}
-
-// Check proves a claim about the files of g, which should be a clean checkout. It fails only if it cannot run.
+// Check reads the affected folders with and without a claim's patch, and returns what moves and what breaks. g should
+// read a clean checkout. It fails only if it cannot run.
 func Check(ctx context.Context, g *gather.Gatherer, c Claim) (*Outcome, error) {
-	patch, files := workspace.NewPatch(), make([]string, len(c.Edits))
+	patch := workspace.NewPatch()
+	files := make([]string, len(c.Edits))
 	for i, e := range c.Edits {
 		files[i] = workspace.Name(e.Path)
 		patch.PutContent(files[i], e.New)
@@ -69,10 +56,12 @@ func Check(ctx context.Context, g *gather.Gatherer, c Claim) (*Outcome, error) {
 	}
 	found := make([]Outcome, len(before))
 	err = g.Each(ctx, "proof", len(before), func(i int) {
-		if was, now := clean.before[i], clean.after[i]; !incidental[was.Dir] || judge.Predict(was) != report.Fail {
-			found[i] = compare(ctx, g, c.Plan, was, now)
-			found[i].Objections = primaryDiagnostics(found[i].Objections, clean.regressions(i))
+		was, now := clean.before[i], clean.after[i]
+		if incidental[was.Dir] && judge.Predict(was) == report.Fail {
+			return
 		}
+		found[i] = compare(ctx, g, c.Plan, was, now)
+		found[i].Objections = primaryDiagnostics(found[i].Objections, clean.regressions(i))
 	})
 	if err != nil {
 		return nil, err
@@ -87,21 +76,9 @@ func Check(ctx context.Context, g *gather.Gatherer, c Claim) (*Outcome, error) {
 	return outcome, cmp.Or(err, g.Scope.GitFailure())
 }
 
-// primaryDiagnostics returns a folder's objections with one cause each.
-// A call that has gone astray explains the errors that follow, and an error explains any other selection that has.
-func primaryDiagnostics(astray, harm []Objection) []Objection {
-	calls := slices.DeleteFunc(slices.Clone(astray), func(o Objection) bool { return o.Call == nil })
-	switch {
-	case len(calls) > 0:
-		return calls
-	case len(harm) > 0:
-		return harm
-	}
-	return astray
-}
-
-// affectedRoots returns every folder that may read one of the files, or that the plan is about.
-// Those that only have a lock file, and are no roots, are incidental: if one fails already, it has nothing to lose.
+// affectedRoots returns the claim's roots, and every other folder that may read one of the edited files. It
+// marks as incidental the folders that have a lock file and are no roots: if one of those fails already,
+// the patch cannot harm it.
 func affectedRoots(
 	ctx context.Context, g *gather.Gatherer, c Claim, files []string,
 ) (roots []*facts.Root, incidental map[string]bool, _ error) {
@@ -124,7 +101,8 @@ func affectedRoots(
 		}
 		for _, e := range slices.Backward(repo.Everything()) { // a library that is locked counts as a root
 			if isNew(e.Dir) {
-				known[e.Dir], others = true, append(others, e)
+				known[e.Dir] = true
+				others = append(others, e)
 				incidental[e.Dir] = !e.Library && !repo.HasRoot(e.Dir) && !g.Config.Excludes(e.Dir)
 			}
 		}
@@ -134,12 +112,13 @@ func affectedRoots(
 	return slices.Concat(c.Roots, roots), incidental, err
 }
 
-// beforeAndAfter is some folders before a patch and after it.
+// beforeAndAfter is the same folders as read without a patch and with it, in the same order.
 type beforeAndAfter struct {
 	before, after []*facts.Root
 	run           *facts.Run // of the patched files
 }
 
+// readBeforeAndAfter reads some roots again with a patch applied, and has the policy check both sides.
 func readBeforeAndAfter(
 	ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, before []*facts.Root, plan *Plan,
 ) (*beforeAndAfter, error) {
@@ -158,14 +137,15 @@ func readBeforeAndAfter(
 	return &beforeAndAfter{before, after, run}, err
 }
 
-// regressions returns an objection for each error that a folder gains, or else for each part of it that goes out of sight.
+// regressions returns a diagnostic for each error that the i-th folder gains. If it gains no error but more gaps, it
+// returns one for each gap.
 func (s *beforeAndAfter) regressions(i int) (found []Objection) {
 	was, now := s.before[i], s.after[i]
 	for _, h := range judge.Gained(s.run, was, now) {
-		found = append(found, Objection{
-			Root: was, At: &h.At, Mendable: h.Mendable, Refuses: !h.Mendable, Remedy: cmp.Or(h.Advice, h.Rule.Remedy),
-			Reason: "afterwards, " + h.Text() + DescribeConflict(h.Blamed),
-		})
+		d := refusal(was, cmp.Or(h.Advice, h.Rule.Remedy), "afterwards, %s%s", h.Text(), DescribeConflict(h.Blamed))
+		d.At = &h.At
+		d.Mendable, d.Refuses = h.Mendable, !h.Mendable
+		found = append(found, d)
 	}
 	if len(found) == 0 && len(now.Graph.Gaps) > len(was.Graph.Gaps) {
 		found = GapDiagnostics(now)
@@ -176,8 +156,8 @@ func (s *beforeAndAfter) regressions(i int) (found []Objection) {
 	return found
 }
 
-// workingTreeRegressions returns the harm to the folders that read something which a clean checkout lacks.
-// That may be a developer's own override, or a file that the pipeline writes too.
+// workingTreeRegressions returns the regressions in the roots that read a file which a clean checkout lacks, when they
+// are read with that file. It may be a developer's own override, or a file that the pipeline writes too.
 func workingTreeRegressions(
 	ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, roots []*facts.Root, plan *Plan,
 ) (found []Objection, _ error) {
@@ -194,45 +174,16 @@ func workingTreeRegressions(
 		return nil, err
 	}
 	for i, r := range roots {
-		for _, o := range working.regressions(i) {
-			o.Root, o.Reason = r, "with "+g.PersonalInputs(r)+", "+o.Reason
-			o.Remedy = PersonalRemedy
-			found = append(found, o)
+		for _, d := range working.regressions(i) {
+			d.Root = r
+			d.Reason = "with " + g.PersonalInputs(r) + ", " + d.Reason
+			d.Remedy = PersonalRemedy
+			found = append(found, d)
 		}
 	}
 	return found, nil
 }
 
-// PersonalRemedy is for a root that a clean checkout has otherwise than the working tree.
+// PersonalRemedy is the remedy for a root that fails only with a file that git ignores.
 const PersonalRemedy = "if the pipeline supplies that too, name a file with generated or var_files in " +
 	filename.Settings + "; otherwise take it away for this run"
-
-// GapDiagnostics returns an objection for each part of a root that could not be read.
-func GapDiagnostics(r *facts.Root) (found []Objection) {
-	for _, gap := range r.Gaps() {
-		switch gap.Kind {
-		case report.LookupFailed:
-			found = append(found, Objection{Root: r, Reason: gap.Reason, Remedy: gap.Remedy, Unanswered: true})
-		case report.EngineVersion:
-		default:
-			reason := "a part that may stand in the way was not seen: " + gap.Reason
-			found = append(found,
-				Objection{Root: r, Reason: reason, Remedy: gap.Remedy, At: &gap.Location, Unseen: true})
-		}
-	}
-	return found
-}
-
-// DescribeConflict words the constraints that a finding blames, to follow its message. It returns "" if there are none.
-func DescribeConflict(members []report.Evidence) string {
-	var lines []string
-	for _, m := range members {
-		if m.Constraint != "" {
-			lines = append(lines, `"`+m.Constraint+`" at `+m.Location.String())
-		}
-	}
-	if len(lines) == 0 {
-		return ""
-	}
-	return ": " + strings.Join(lines, " and ")
-}

@@ -3,7 +3,6 @@ package proof
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
@@ -24,16 +23,18 @@ type Move struct {
 	Nested   bool // it is a call inside a downloaded module
 }
 
-// comparison holds what one folder selects before a patch against what it selects after.
+// comparison compares what one folder selects before a patch with what it selects after, and collects the outcome.
 type comparison struct {
 	Outcome
 	gatherer      *gather.Gatherer
 	plan          *Plan
 	before, after *facts.Root
 
-	modulesMove bool // as the plan says, so what they call and require may follow
+	modulesMove bool // a call moves as planned, so the calls and the providers below it may move too
 }
 
+// compare returns the selections that differ between two readings of a folder, with a diagnostic for each that is not
+// as planned. In a library, only the module calls count.
 func compare(ctx context.Context, g *gather.Gatherer, plan *Plan, was, now *facts.Root) Outcome {
 	c := &comparison{gatherer: g, plan: plan, before: was, after: now}
 	c.compareOwnCalls()
@@ -46,17 +47,23 @@ func compare(ctx context.Context, g *gather.Gatherer, plan *Plan, was, now *fact
 	return c.Outcome
 }
 
+// refusef adds a diagnostic about the folder, of the kind [diag.Refused].
 func (c *comparison) refusef(remedy, format string, args ...any) {
-	c.Objections = append(c.Objections, Objection{Root: c.before, Reason: fmt.Sprintf(format, args...), Remedy: remedy})
+	c.Objections = append(c.Objections, refusal(c.before, remedy, format, args...))
 }
 
+// addError adds the error of a look-up as a diagnostic about the folder.
 func (c *comparison) addError(err error) {
-	failure := diag.Of(err)
-	c.Objections = append(c.Objections,
-		Objection{Root: c.before, Reason: failure.Message, Remedy: failure.Hint, Unanswered: !failure.Definite()})
+	cause := diag.Of(err)
+	d := refusal(c.before, cause.Hint, "%s", cause.Message)
+	if !cause.Definite() {
+		d.Kind = diag.Unanswered
+	}
+	c.Objections = append(c.Objections, d)
 }
 
-// selectedRelease returns what a remote call selects: a version or a commit, or where that is not known, what it asks for.
+// selectedRelease returns the version or the commit that a remote call selects. Where that is not known, it
+// returns what the call asks for.
 func selectedRelease(call *modules.Call) string {
 	if call.Target != nil {
 		if release := cmp.Or(call.Target.Package.Version, call.Target.Package.Commit); release != "" {
@@ -67,7 +74,7 @@ func selectedRelease(call *modules.Call) string {
 	return asked
 }
 
-// releaseName returns what a remote call selects, as people know it.
+// releaseName returns what a remote call selects as people know it: by its tag if it is on one.
 func releaseName(call *modules.Call) string {
 	if pin, tag := call.Pin(); pin == source.Tag {
 		return tag
@@ -75,6 +82,7 @@ func releaseName(call *modules.Call) string {
 	return selectedRelease(call)
 }
 
+// useOf returns a root's use of a module. A source that has no list of releases is named by its origin.
 func useOf(r *facts.Root, call *modules.Call) dependency.Use {
 	u, hasReleases := dependency.OfCall(r, call)
 	if !hasReleases {
@@ -83,7 +91,8 @@ func useOf(r *facts.Root, call *modules.Call) dependency.Use {
 	return u
 }
 
-// compareOwnCalls pairs the user's own remote calls by their paths from the root, which no edit of a version changes.
+// compareOwnCalls compares each remote call in the user's own files before and after. It pairs them by their paths from
+// the root, which no edit of a version changes.
 func (c *comparison) compareOwnCalls() {
 	after := map[string]*modules.Call{}
 	for _, call := range c.after.Calls {
@@ -96,17 +105,19 @@ func (c *comparison) compareOwnCalls() {
 	}
 }
 
+// compareOwnCall records a call's move if that is as planned. It adds a diagnostic if the call moves unasked, misses
+// its target, or is gone, in which case now is nil.
 func (c *comparison) compareOwnCall(was, now *modules.Call) {
 	u := useOf(c.before, was)
-	object := func(remedy, format string, args ...any) {
+	refusef := func(remedy, format string, args ...any) {
 		_, at := dependency.Selector(was)
-		c.Objections = append(c.Objections, Objection{
-			Root: c.before, Call: was, At: new(c.before.Locate(at)), Reason: fmt.Sprintf(format, args...), Remedy: remedy,
-		})
+		d := refusal(c.before, remedy, format, args...)
+		d.Call, d.At = was, new(c.before.Locate(at))
+		c.Objections = append(c.Objections, d)
 	}
 	const unshare = "give that call a line of its own, and run this again"
 	if now == nil || now.Source.Parsed().Origin() != was.Source.Parsed().Origin() {
-		object(unshare, "afterwards, %s would no longer call %s", was.Name, u.Name)
+		refusef(unshare, "afterwards, %s would no longer call %s", was.Name, u.Name)
 		return
 	}
 	asked, _ := dependency.Selector(was)
@@ -115,44 +126,30 @@ func (c *comparison) compareOwnCall(was, now *modules.Call) {
 	moves := selectedRelease(was) != selectedRelease(now)
 	switch {
 	case !planned && moves:
-		object(unshare, "%s would move from %.40s to %.40s too, which was not asked for",
+		refusef(unshare, "%s would move from %.40s to %.40s too, which was not asked for",
 			u.Name, releaseName(was), releaseName(now))
 	case planned && asks != want.Selector && asks != asked:
-		object(unshare, "%s would ask for %.40s, which is meant for another module on the same line", u.Name, asks)
+		refusef(unshare, "%s would ask for %.40s, which is meant for another module on the same line", u.Name, asks)
 	case planned && asks != want.Selector:
-		object("change it by hand", "%s would still ask for %s, since that is not where its version is decided",
+		refusef("change it by hand", "%s would still ask for %s, since that is not where its version is decided",
 			was.Name, cmp.Or(asks, "any version"))
 	case planned && now.Target != nil && selectedRelease(now) != want.Release:
-		object(unshare, "%s would select %.40s, and not %s", u.Name, releaseName(now), want.Name)
+		refusef(unshare, "%s would select %.40s, and not %s", u.Name, releaseName(now), want.Name)
 	case planned && (moves || asks != asked):
 		c.modulesMove = c.modulesMove || moves
 		c.Moves = append(c.Moves, Move{Use: u, From: releaseName(was), To: want.Name})
 	}
 }
 
-// compareNestedCalls compares the calls inside downloaded modules as sets, since their paths come and go with those modules.
+// compareNestedCalls records the moves of the calls inside downloaded modules, and refuses them if none of the user's
+// own calls moves. It compares them as sets, since their paths come and go with those modules.
 func (c *comparison) compareNestedCalls() {
-	type release struct{ origin, name string }
-	only := func(in, notIn *facts.Root) (calls []*modules.Call) {
-		seen := map[release]bool{}
-		for i, call := range slices.Concat(notIn.Calls, in.Calls) {
-			key := release{call.Source.Parsed().Origin(), selectedRelease(call.Call)}
-			if call.Caller.Package == nil || seen[key] {
-				continue
-			}
-			seen[key] = true
-			if i >= len(notIn.Calls) {
-				calls = append(calls, call.Call)
-			}
-		}
-		return calls
-	}
-	gone, moves := only(c.before, c.after), []Move(nil)
-	for _, call := range only(c.after, c.before) {
+	var moves []Move
+	gone := nestedCallsOnlyIn(c.before, c.after)
+	for _, call := range nestedCallsOnlyIn(c.after, c.before) {
 		m := Move{Use: useOf(c.before, call), To: releaseName(call), Nested: true}
-		if i := slices.IndexFunc(gone, func(old *modules.Call) bool {
-			return useOf(c.before, old).Name == m.Name
-		}); i >= 0 {
+		isSameModule := func(old *modules.Call) bool { return useOf(c.before, old).Name == m.Name }
+		if i := slices.IndexFunc(gone, isSameModule); i >= 0 {
 			m.From = releaseName(gone[i])
 			gone = slices.Delete(gone, i, i+1)
 		}
@@ -167,7 +164,25 @@ func (c *comparison) compareNestedCalls() {
 	c.Moves = append(c.Moves, moves...)
 }
 
-// providers returns those that the folder has before the patch or after it.
+// nestedCallsOnlyIn returns one call for each release that is called from inside a downloaded module in r, and
+// from inside none in other.
+func nestedCallsOnlyIn(r, other *facts.Root) (calls []*modules.Call) {
+	type release struct{ origin, name string }
+	seen := map[release]bool{}
+	for i, call := range slices.Concat(other.Calls, r.Calls) {
+		key := release{call.Source.Parsed().Origin(), selectedRelease(call.Call)}
+		if call.Caller.Package == nil || seen[key] {
+			continue
+		}
+		seen[key] = true
+		if i >= len(other.Calls) {
+			calls = append(calls, call.Call)
+		}
+	}
+	return calls
+}
+
+// providers returns the providers that the folder has before the patch or after it.
 func (c *comparison) providers() []*facts.Provider {
 	gone := slices.DeleteFunc(slices.Clone(c.before.Providers), func(p *facts.Provider) bool {
 		return c.after.Provider(p.Address) != nil
@@ -175,6 +190,7 @@ func (c *comparison) providers() []*facts.Provider {
 	return slices.Concat(c.after.Providers, gone)
 }
 
+// lockedVersion returns the version of a provider in a root's lock file, or "".
 func lockedVersion(r *facts.Root, provider lockfile.Address) string {
 	if p := r.Provider(provider); p != nil && p.Entry != nil {
 		return p.Entry.Version.String()
@@ -182,12 +198,14 @@ func lockedVersion(r *facts.Root, provider lockfile.Address) string {
 	return ""
 }
 
-// compareLocked compares the versions in the folder's lock file.
+// compareLocked records the moves in the folder's lock file, and refuses each version that is not the planned one.
 func (c *comparison) compareLocked(ctx context.Context) {
 	var moves []Move
 	for _, p := range c.providers() {
 		m := Move{
-			Use: dependency.OfProvider(c.before, p), From: lockedVersion(c.before, p.Address), To: lockedVersion(c.after, p.Address),
+			Use:  dependency.OfProvider(c.before, p),
+			From: lockedVersion(c.before, p.Address),
+			To:   lockedVersion(c.after, p.Address),
 		}
 		want, planned := c.plan.entries[providerKey{c.before.Lock.Name, p.Address}]
 		if !planned {
@@ -206,13 +224,14 @@ func (c *comparison) compareLocked(ctx context.Context) {
 	}
 }
 
-// IsUnlocked reports whether a root has no lock file in a clean checkout, so that init takes the newest that its
-// constraints allow.
+// IsUnlocked reports whether a root has no lock file in a clean checkout, so that init takes the newest providers
+// that its constraints allow.
 func IsUnlocked(r *facts.Root) bool {
 	return r.Lock.Ignored != nil || r.Lock.File == nil && !r.Lock.Unseen
 }
 
-// compareUnlocked compares what init takes in a root that commits no lock file.
+// compareUnlocked does the work of compareLocked for a root that commits no lock file. There, init takes the newest
+// version that fits, so an edited constraint can move a provider.
 func (c *comparison) compareUnlocked(ctx context.Context) {
 	if !IsUnlocked(c.before) || !IsUnlocked(c.after) {
 		return
@@ -220,16 +239,15 @@ func (c *comparison) compareUnlocked(ctx context.Context) {
 	for _, p := range c.providers() {
 		was, now := c.before.Provider(p.Address), c.after.Provider(p.Address)
 		want, planned := c.plan.unlocked[providerKey{c.before.Dir, p.Address}]
-		if !planned && isNeeded(was) == isNeeded(now) &&
-			(!isNeeded(was) || was.Constraints.Set().Normal() == now.Constraints.Set().Normal()) {
+		if !planned && sameRequirement(was, now) {
 			continue // without a look-up
 		}
-		offer := dependency.AvailableFor(ctx, c.gatherer, dependency.OfProvider(c.before, p))
-		m := Move{Use: offer.Use, From: newestAllowed(offer, was), To: newestAllowed(offer, now)}
+		available := dependency.AvailableFor(ctx, c.gatherer, dependency.OfProvider(c.before, p))
+		m := Move{Use: available.Use, From: newestAllowed(available, was), To: newestAllowed(available, now)}
 		const remedy = "commit a lock file there, or give the root a constraint of its own that holds it"
 		switch {
-		case offer.Err != nil:
-			c.addError(offer.Err)
+		case available.Err != nil:
+			c.addError(available.Err)
 		case planned && m.To != want:
 			c.refusef(remedy, "with no lock file in git, init takes the newest %s that fits, which is %s and not %s",
 				m.Name, cmp.Or(m.To, "none"), want)
@@ -243,17 +261,29 @@ func (c *comparison) compareUnlocked(ctx context.Context) {
 	}
 }
 
+// sameRequirement reports whether a root needs a provider with the same constraints before and after, or not at all.
+func sameRequirement(was, now *facts.Provider) bool {
+	if !isNeeded(was) || !isNeeded(now) {
+		return isNeeded(was) == isNeeded(now)
+	}
+	return was.Constraints.Set().Normal() == now.Constraints.Set().Normal()
+}
+
+// isNeeded reports whether some module requires a provider, which may be nil. One that is only locked is not needed.
 func isNeeded(p *facts.Provider) bool { return p != nil && len(p.Requirements) > 0 }
 
-func newestAllowed(offer *dependency.Available, p *facts.Provider) string {
+// newestAllowed returns the newest version that a provider's constraints admit. It is "" if there is none, or if
+// the provider is not needed.
+func newestAllowed(available *dependency.Available, p *facts.Provider) string {
 	if !isNeeded(p) {
 		return ""
 	}
-	release, _ := offer.Newest(p.Constraints.Set())
+	release, _ := available.Newest(p.Constraints.Set())
 	return release.Name
 }
 
-// compareEngine compares the versions of the engine, as far as the repository chooses them.
+// compareEngine refuses a patch after which the repository's settings choose another version of the engine than the
+// plan says, or than before if the plan names none.
 func (c *comparison) compareEngine(ctx context.Context) {
 	name := c.before.Engine.Name.Title()
 	if want, planned := c.plan.engines[c.before.Dir]; planned {
@@ -267,27 +297,27 @@ func (c *comparison) compareEngine(ctx context.Context) {
 	if was == nil || now == nil || was.Normal() == now.Normal() {
 		return
 	}
-	offer := dependency.AvailableFor(ctx, c.gatherer, dependency.OfEngine(c.before))
-	if offer.Err != nil {
-		c.addError(offer.Err)
+	available := dependency.AvailableFor(ctx, c.gatherer, dependency.OfEngine(c.before))
+	if available.Err != nil {
+		c.addError(available.Err)
 		return
 	}
 	if file := c.before.VersionFile; file != nil && file.Request == facts.MinRequired {
-		slices.Reverse(offer.Releases)
+		slices.Reverse(available.Releases)
 	}
-	from, _ := offer.Newest(was)
-	if to, _ := offer.Newest(now); from != to {
+	from, _ := available.Newest(was)
+	if to, _ := available.Newest(now); from != to {
 		c.refusef("name one version in the root's version file, or move that root too",
 			"%s would move from %s to %s too, which was not asked for",
 			name, cmp.Or(from.Name, "none"), cmp.Or(to.Name, "none"))
 	}
 }
 
-// engineRange returns the versions among which the repository has a root's engine chosen, or nil if it leaves that to
-// the machine.
+// engineRange returns the versions of the engine that the repository's settings and version files allow for a root. It
+// returns nil if they leave the choice to the machine.
 func engineRange(r *facts.Root) constraint.Set {
 	switch file := r.VersionFile; {
-	case r.Engine.Source == facts.FromConfig || r.Engine.Source == facts.FromVersionFile:
+	case dependency.PinsEngine(r):
 		return constraint.Set{constraint.Of(constraint.Engine, r.Engine.Version.String())}
 	case file == nil:
 	case file.Request == facts.VersionRange:

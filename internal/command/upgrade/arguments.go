@@ -4,56 +4,80 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/command/change"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// checkArguments stops the draft where a call's arguments have fitted the old release of its module, and do not fit the
-// new. Most releases of the engines would let init pass, and fail at the next plan.
-func (p *planner) checkArguments(r *facts.Root, before, after *modules.Call, w *callEdit) {
-	misfits := slices.DeleteFunc(slices.Clone(after.Misfits), func(f diag.Diagnostic) bool {
-		return slices.ContainsFunc(before.Misfits, func(old diag.Diagnostic) bool { return old.Message == f.Message })
-	})
+// checkArguments stops the draft where a call's arguments fit the old release of its module, and do not fit the new.
+// Most releases of the engines would let init pass, and fail at the next plan.
+func checkArguments(d *change.Draft, r *facts.Root, before, after *modules.Call, e *callEdit) {
+	misfits := newMisfits(before.Misfits, after.Misfits)
 	if after.AsRoot && before.Target != nil && after.Target != nil {
-		misfits = p.misfitInputs(r, before.Target.Variables(), after)
+		misfits = misfitInputs(d, r, before, after)
 	}
-	for _, f := range misfits {
-		p.Log.Refuse(r, f.Pos, fmt.Sprintf("with %s %s, %s", w.use.Name, w.to.Name, f.Message),
-			fmt.Sprintf("read the module's upgrade notes; then change the arguments and write %q in one edit, and "+
-				"run this again", w.selector))
+	remedy := fmt.Sprintf("read the module's upgrade notes; then change the arguments and write %q in one edit, "+
+		"and run this again", e.selector)
+	for _, m := range misfits {
+		d.Log.Refuse(r, m.Pos, fmt.Sprintf("with %s %s, %s", e.use.Name, e.to.Name, m.Message), remedy)
 	}
 }
 
-// misfitInputs is for a Terragrunt unit. An input for which there is no variable has no effect, and no program would
-// say so.
-func (p *planner) misfitInputs(r *facts.Root, old []tffile.Variable, call *modules.Call) (misfits []diag.Diagnostic) {
-	unit, now := p.Gatherer.Finder.Unit(r.Dir), call.Target.Variables()
-	find := func(among []tffile.Variable, v tffile.Variable) *tffile.Variable {
-		if i := slices.IndexFunc(among, func(other tffile.Variable) bool {
-			return other.Address == v.Address
-		}); i >= 0 {
-			return &among[i]
+// newMisfits returns the diagnostics about a call's arguments that it has after a move, and did not have before.
+func newMisfits(before, after []modules.Misfit) (gained []diag.Diagnostic) {
+	for _, m := range after {
+		isSame := func(old modules.Misfit) bool {
+			return old.Unknown == m.Unknown && slices.Equal(old.Missing, m.Missing)
 		}
-		return nil
-	}
-	check := func(name string, wrongIfGiven bool, misfit string) {
-		if _, given, doubt := unit.Input(name); doubt != nil && wrongIfGiven {
-			p.Log.Warn(r, "the module's variable "+name+" is gone, and the unit's inputs may still set it")
-		} else if doubt == nil && given == wrongIfGiven {
-			misfits = append(misfits, diag.Diagnostic{Pos: call.Pos, Message: fmt.Sprintf(misfit, name)})
+		if !slices.ContainsFunc(before, isSame) {
+			gained = append(gained, m.Diagnostic)
 		}
 	}
-	for _, v := range old {
-		if find(now, v) == nil {
-			check(v.Name(), true, "the unit's inputs set %s, which is no variable of that module")
+	return gained
+}
+
+// misfitInputs returns a diagnostic for each input of a Terragrunt unit whose variable the move of its source removes,
+// and for each newly required variable that has no input. Terragrunt itself ignores an input that has no variable.
+// Where the inputs cannot be evaluated, it only warns of a removed variable.
+func misfitInputs(d *change.Draft, r *facts.Root, before, after *modules.Call) (misfits []diag.Diagnostic) {
+	unit := d.Gatherer.Finder.Unit(r.Dir)
+	add := func(format, name string) {
+		misfits = append(misfits, diag.Diagnostic{Pos: after.Pos, Message: fmt.Sprintf(format, name)})
+	}
+	removed, required := changedVariables(before.Target.Variables(), after.Target.Variables())
+	for _, name := range removed {
+		switch _, given, gap := unit.Input(name); {
+		case gap != nil:
+			d.Log.Warn(r, "the module's variable "+name+" is gone, and the unit's inputs may still set it")
+		case given:
+			add("the unit's inputs set %s, which is no variable of that module", name)
 		}
 	}
-	for _, v := range now {
-		if was := find(old, v); v.Required() && (was == nil || !was.Required()) {
-			check(v.Name(), false, "the unit's inputs do not set %s, which that module requires")
+	for _, name := range required {
+		if _, given, gap := unit.Input(name); gap == nil && !given {
+			add("the unit's inputs do not set %s, which that module requires", name)
 		}
 	}
 	return misfits
+}
+
+// changedVariables returns the names of the variables that a module's new release has removed, and of those that it
+// requires and the old one did not.
+func changedVariables(before, after []tffile.Variable) (removed, required []string) {
+	index := func(among []tffile.Variable, v tffile.Variable) int {
+		return slices.IndexFunc(among, func(other tffile.Variable) bool { return other.Address == v.Address })
+	}
+	for _, v := range before {
+		if index(after, v) < 0 {
+			removed = append(removed, v.Name())
+		}
+	}
+	for _, v := range after {
+		if i := index(before, v); v.Required() && (i < 0 || !before[i].Required()) {
+			required = append(required, v.Name())
+		}
+	}
+	return removed, required
 }

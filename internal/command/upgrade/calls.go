@@ -12,22 +12,23 @@ import (
 	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// callID finds a call again in a later round, when its line may have moved.
+// callID identifies a call from one round of edits to the next, although its line may have moved.
 type callID struct{ root, file, name string }
 
 func idOf(r *facts.Root, call *modules.Call) callID {
 	return callID{r.Dir, call.Pos.Filename, call.Name}
 }
 
-// callEdit is a release that one of a root's own calls is to move to.
+// callEdit is the move of one of a root's own calls to another release.
 type callEdit struct {
 	use      dependency.Use
-	from     string // for the account: the release that the call had before the upgrade, or else its ref
+	from     string // for the output: the release that the call had before the upgrade, or else its ref
 	tag      string // that a comment beside a commit may name
 	to       dependency.Release
 	selector string // the version or the ref that the call is to have
@@ -35,6 +36,7 @@ type callEdit struct {
 	state    editState
 }
 
+// editState says how far a [callEdit] has come.
 type editState int
 
 const (
@@ -43,51 +45,57 @@ const (
 	editRefused
 )
 
-// chooseCallTargets wishes for a release of the module that the user has named, call by call.
-func (p *planner) chooseCallTargets(ctx context.Context, offers []*dependency.Available) {
+// chooseCallTargets plans an edit for each call of the module that the user has named. It only warns of a git call that
+// is on no version, or whose series of tags lacks the named one.
+func (p *planner) chooseCallTargets(ctx context.Context, uses []*dependency.Available) {
 	named := p.target.Version != ""
-	hasIt := func(o *dependency.Available) bool { return slices.ContainsFunc(o.Releases, p.target.matches) }
-	anyHasIt := slices.ContainsFunc(offers, hasIt)
-	for _, o := range offers {
-		pin, ref := o.Call.Pin()
+	hasIt := func(a *dependency.Available) bool { return slices.ContainsFunc(a.Releases, p.target.matches) }
+	anyHasIt := slices.ContainsFunc(uses, hasIt)
+	for _, a := range uses {
+		pin, ref := a.Call.Pin()
 		floats := pin != source.Exact && pin != source.Commit && pin != source.Tag
 		// A call that floats takes its newest release unasked, and the lock file may not be ready for that.
-		p.mend[o.Root.Dir] = p.mend[o.Root.Dir] || floats || lockIsStaleFor(o.Root, o.Call)
-		switch isGit := o.Call.Source.Kind.HasTags(); {
-		case isGit && o.Current == nil && !named:
-			p.Log.Warn(o.Root,
-				fmt.Sprintf("a call stays on %s, which is no version: to move it, name a tag, as in %s@TAG",
-					cmp.Or(ref, "the default branch"), o.Name))
-		case isGit && !hasIt(o) && anyHasIt:
-			p.Log.Warn(o.Root, fmt.Sprintf("a call stays on %s, since its series of tags has no %s",
-				cmp.Or(currentName(o), ref), p.target.Version))
+		p.mend[a.Root.Dir] = p.mend[a.Root.Dir] || floats || lockIsStaleFor(a.Root, a.Call)
+		switch isGit := a.Call.Source.Kind.HasTags(); {
+		case isGit && a.Current == nil && !named:
+			const warning = "a call stays on %s, which is no version: to move it, name a tag, as in %s@TAG"
+			p.Log.Warn(a.Root, fmt.Sprintf(warning, cmp.Or(ref, "the default branch"), a.Name))
+		case isGit && !hasIt(a) && anyHasIt:
+			p.Log.Warn(a.Root, fmt.Sprintf("a call stays on %s, since its series of tags has no %s",
+				cmp.Or(a.CurrentName(), ref), p.target.Version))
 		default:
-			p.chooseCallTarget(ctx, o)
+			p.chooseCallTarget(ctx, a)
 		}
 	}
 }
 
-// lockIsStaleFor reports whether a root's lock file lacks what a call needs, as after a move that was only half made.
+// lockIsStaleFor reports whether a root's lock file lacks a provider that a call's module needs, or has a version of it
+// that does not fit, as after a move that was only half made.
 func lockIsStaleFor(r *facts.Root, call *modules.Call) bool {
 	if call.Target == nil || !r.Lock.Valid() {
 		return false
 	}
 	below := call.Target.Below()
 	return slices.ContainsFunc(r.Providers, func(p *facts.Provider) bool {
-		return (p.Entry == nil || r.Stale(p)) &&
-			slices.ContainsFunc(p.Requirements, func(d modules.VersionRequirement) bool {
-				return slices.Contains(below, d.Module)
-			})
+		return (p.Entry == nil || r.Stale(p)) && anyFrom(p.Requirements, below)
 	})
 }
 
-func (p *planner) chooseCallTarget(ctx context.Context, o *dependency.Available) {
-	c := p.choiceFor(o)
-	if o.Current != nil && c.stays(ctx, o, *o.Current) && !c.mayGoBack &&
-		!slices.ContainsFunc(o.Releases, func(r dependency.Release) bool {
-			return c.wanted(r) && !o.IsAhead(r)
-		}) {
-		p.targetReleases = append(p.targetReleases, o.Current.Name) // it is on a pre-release, or on a tag that is gone
+// anyFrom reports whether any of the requirements is written in one of the given modules.
+func anyFrom(requirements []modules.VersionRequirement, among []*modules.Module) bool {
+	return slices.ContainsFunc(requirements, func(req modules.VersionRequirement) bool {
+		return slices.Contains(among, req.Module)
+	})
+}
+
+// chooseCallTarget chooses the newest release that the user's target matches for one call, and plans the edit unless
+// the call has that release already.
+func (p *planner) chooseCallTarget(ctx context.Context, a *dependency.Available) {
+	c := p.choiceFor(a)
+	isWantedAndNoOlder := func(r dependency.Release) bool { return c.wanted(r) && !a.IsAhead(r) }
+	canMoveUp := slices.ContainsFunc(a.Releases, isWantedAndNoOlder)
+	if a.Current != nil && c.stays(ctx, a, *a.Current) && !c.mayGoBack && !canMoveUp {
+		p.targetReleases = append(p.targetReleases, a.Current.Name) // it is on a pre-release, or on a tag that is gone
 		return
 	}
 	to, found := c.newest(ctx)
@@ -95,22 +103,23 @@ func (p *planner) chooseCallTarget(ctx context.Context, o *dependency.Available)
 		return
 	}
 	p.targetReleases = append(p.targetReleases, to.Name)
-	if !c.stays(ctx, o, to) {
-		p.planCallEdit(o, to, func(dependency.Release) bool { return false }, "")
+	if !c.stays(ctx, a, to) {
+		p.planCallEdit(a, to, func(dependency.Release) bool { return false }, "")
 	}
 }
 
-// planCallEdit works out what a call has to say to get a release. suits tells whether another release would do as well,
-// since a range takes its newest. A range that would take one which does not suit becomes an exact version.
+// planCallEdit works out the version or the ref that a call needs to get a release, and records that for the next
+// round. A range stays a range if the newest release that it would then admit is the one asked for, or one that suits
+// accepts. Otherwise it becomes an exact version.
 func (p *planner) planCallEdit(
-	o *dependency.Available, to dependency.Release, suits func(dependency.Release) bool, reason string,
+	a *dependency.Available, to dependency.Release, suits func(dependency.Release) bool, reason string,
 ) {
-	id := idOf(o.Root, o.Call)
-	selector, _ := dependency.Selector(o.Call)
-	w := &callEdit{
-		use:      o.Use,
-		from:     cmp.Or(currentName(o), selector),
-		tag:      currentName(o),
+	id := idOf(a.Root, a.Call)
+	selector, _ := dependency.Selector(a.Call)
+	e := &callEdit{
+		use:      a.Use,
+		from:     cmp.Or(a.CurrentName(), selector),
+		tag:      a.CurrentName(),
 		to:       to,
 		selector: to.Name,
 		reason:   reason,
@@ -119,55 +128,54 @@ func (p *planner) planCallEdit(
 		if earlier.state != editWritten || earlier.selector != selector {
 			return // one move at a time
 		}
-		w.from, w.reason = earlier.from, earlier.reason
+		e.from, e.reason = earlier.from, earlier.reason
 	}
-	switch pin, _ := o.Call.Pin(); {
+	switch pin, _ := a.Call.Pin(); {
 	case pin == source.Commit:
-		w.selector = to.Commit
-	case o.Call.Source.Kind.HasTags():
+		e.selector = to.Commit
+	case a.Call.Source.Kind.HasTags():
 		prefix, _ := source.SplitRef(selector)
-		w.selector = prefix + to.Name
+		e.selector = prefix + to.Name
 	case selector != "":
-		dialect := feature.ModuleDialect(o.Root.Engine.Name)
+		dialect := feature.ModuleDialect(a.Root.Engine.Name)
 		moved := constraint.Of(dialect, selector).Move(to.Version)
-		if taken, ok := o.Newest(constraint.Set{constraint.Of(dialect, moved)}); ok && (taken == to || suits(taken)) {
-			w.selector, w.to = moved, taken
+		if taken, ok := a.Newest(constraint.Set{constraint.Of(dialect, moved)}); ok && (taken == to || suits(taken)) {
+			e.selector, e.to = moved, taken
 		}
 	}
-	p.callEdits[id] = w
+	p.callEdits[id] = e
 }
 
-// applyCallEdits edits the calls of a root, and checks that the edits of the last round have had their effect.
+// applyCallEdits makes the planned edits of a root's calls, and checks that those of the last
+// round have had their effect.
 func (p *planner) applyCallEdits(r *facts.Root) {
 	for _, call := range r.Calls {
-		w := p.callEdits[idOf(r, call.Call)]
-		if w == nil || w.state == editRefused {
+		e := p.callEdits[idOf(r, call.Call)]
+		if e == nil || e.state == editRefused {
 			continue
 		}
-		p.expectCall(r, call.Call, w)
-		if selector, at := dependency.Selector(call.Call); selector == w.selector {
-			w.state = editWritten
-		} else if w.state == editWritten {
-			p.refuseCallEdit(r, call.Call, w, edit.ErrComputed)
-		} else if p.holdsOthers(r, at, fmt.Sprintf("the call %s, which has to move to %s,", call.Name, w.to.Name),
-			p.sharers(r, call.Call)) {
-			w.state = editRefused
-		} else if err := p.writeCallEdit(call.Call, w); err != nil {
-			p.refuseCallEdit(r, call.Call, w, err)
+		p.expectCall(r, call.Call, e)
+		switch selector, at := dependency.Selector(call.Call); {
+		case selector == e.selector:
+			e.state = editWritten
+		case e.state == editWritten: // the edit of the last round has had no effect
+			p.refuseCallEdit(r, call.Call, e, edit.ErrComputed)
+		default:
+			p.writeCallEdit(r, call.Call, at, e)
 		}
 	}
 }
 
-// expectCall tells the plan of a wish, for its root and for those that share the call and cannot be chosen.
-func (p *planner) expectCall(r *facts.Root, call *modules.Call, w *callEdit) {
-	to := proof.Target{Selector: w.selector, Release: cmp.Or(w.to.Commit, w.to.Name), Name: w.to.Name}
+// expectCall tells package proof what a call is to select, in its root and in those that share it and cannot be chosen.
+func (p *planner) expectCall(r *facts.Root, call *modules.Call, e *callEdit) {
+	to := proof.Target{Selector: e.selector, Release: cmp.Or(e.to.Commit, e.to.Name), Name: e.to.Name}
 	p.Plan.ExpectCall(r, call, to)
 	for _, other := range p.Dependents.UnselectableReaders(call) {
 		p.Plan.ExpectCall(other, call, to)
 	}
 }
 
-// sharers returns the roots that an edit of a call reaches, and has the lock files of the chosen ones mended.
+// sharers returns the roots that an edit of a call reaches, and marks the lock files of the chosen ones for mending.
 func (p *planner) sharers(r *facts.Root, call *modules.Call) []*facts.Root {
 	_, at := dependency.Selector(call)
 	sharers := append(p.Dependents.Readers(at.Filename, change.CallSubject(call)), r)
@@ -177,22 +185,36 @@ func (p *planner) sharers(r *facts.Root, call *modules.Call) []*facts.Root {
 	return sharers
 }
 
-func (p *planner) writeCallEdit(call *modules.Call, w *callEdit) error {
-	w.state = editWritten
-	if w.selector == w.to.Commit {
-		return p.SelectCommit(call, w.to.Commit, w.tag, w.to.Name)
+// writeCallEdit edits the version or the ref of a call, which stands at a span. It stops the draft if a root that the
+// user has left out reads the call too, or if the string cannot be edited.
+func (p *planner) writeCallEdit(r *facts.Root, call *modules.Call, at diag.Span, e *callEdit) {
+	what := fmt.Sprintf("the call %s, which has to move to %s,", call.Name, e.to.Name)
+	if p.shared.refuseIfLeftOut(r, at, what, p.sharers(r, call)) {
+		e.state = editRefused
+		return
 	}
-	return p.Select(call, w.selector)
+	e.state = editWritten
+	var err error
+	if e.selector == e.to.Commit {
+		err = p.SelectCommit(call, e.to.Commit, e.tag, e.to.Name)
+	} else {
+		err = p.Select(call, e.selector)
+	}
+	if err != nil {
+		p.refuseCallEdit(r, call, e, err)
+	}
 }
 
-func (p *planner) refuseCallEdit(r *facts.Root, call *modules.Call, w *callEdit, err error) {
-	w.state = editRefused
+// refuseCallEdit stops the draft for a call whose version cannot be edited. err says why not.
+func (p *planner) refuseCallEdit(r *facts.Root, call *modules.Call, e *callEdit, err error) {
+	e.state = editRefused
 	_, at := dependency.Selector(call)
-	p.Log.Refuse(r, at, fmt.Sprintf("%s has to move to %s, and its version %v", w.use.Name, w.to.Name, err),
-		change.ManualRemedy(err, w.selector))
+	p.Log.Refuse(r, at, fmt.Sprintf("%s has to move to %s, and its version %v", e.use.Name, e.to.Name, err),
+		change.ManualRemedy(err, e.selector))
 }
 
-// reviewCalls notes the calls that have moved, and checks them.
+// reviewCalls logs each call of a root that has moved. It stops the draft if the new module cannot be read, or does not
+// take the call's arguments.
 func (p *planner) reviewCalls(before, after *facts.Root) {
 	was := map[callID]*modules.Call{}
 	for _, call := range before.Calls {
@@ -200,14 +222,14 @@ func (p *planner) reviewCalls(before, after *facts.Root) {
 	}
 	for _, call := range after.Calls {
 		id := idOf(after, call.Call)
-		w := p.callEdits[id]
-		if w == nil || w.state != editWritten {
+		e := p.callEdits[id]
+		if e == nil || e.state != editWritten {
 			continue
 		}
-		p.Log.Moved(w.use, w.from, w.to.Name, w.reason)
+		p.Log.Moved(e.use, e.from, e.to.Name, e.reason)
 		if call.Target == nil && len(after.Graph.Gaps) > 0 {
 			p.Log.AddGaps(after)
 		}
-		p.checkArguments(after, cmp.Or(was[id], call.Call), call.Call, w)
+		checkArguments(p.Draft, after, cmp.Or(was[id], call.Call), call.Call, e)
 	}
 }

@@ -25,22 +25,22 @@ type choice struct {
 }
 
 // choiceFor returns the search for the release that the user has asked for.
-func (p *planner) choiceFor(offers ...*dependency.Available) choice {
+func (p *planner) choiceFor(uses ...*dependency.Available) choice {
 	return choice{
 		planner:           p,
-		uses:              offers,
+		uses:              uses,
 		wanted:            p.target.matches,
 		mayGoBack:         p.target.Version != "",
 		ignoresExclusions: p.target.isExact(),
 	}
 }
 
-// rejection is a reason why one use cannot take one release.
+// rejection is a reason why one use cannot take one release. The zero value means that it can.
 type rejection struct {
-	offer          *dependency.Available
+	use            *dependency.Available
 	reason, remedy string
-	objection      *policy.Violation // if that is the reason
-	failure        error             // if a look-up has failed, in place of the rest
+	violation      *policy.Violation // if that is the reason
+	err            error             // if a look-up has failed, in place of the rest
 }
 
 // newest returns the newest wanted release that every use can take, and notes what it has passed over.
@@ -48,19 +48,20 @@ type rejection struct {
 func (c choice) newest(ctx context.Context) (dependency.Release, bool) {
 	var passed [][]rejection
 	for _, to := range slices.Backward(c.candidates()) {
-		moving := slices.DeleteFunc(slices.Clone(c.uses), func(o *dependency.Available) bool {
-			return c.stays(ctx, o, to)
+		moving := slices.DeleteFunc(slices.Clone(c.uses), func(a *dependency.Available) bool {
+			return c.stays(ctx, a, to)
 		})
-		hindrances := c.rejections(ctx, moving, to)
+		rejections := c.rejections(ctx, moving, to)
+		newerIsUnchecked := len(passed) > 0 && passed[0][0].violation != nil && passed[0][0].violation.Kind.IsGap()
 		switch {
-		case slices.ContainsFunc(hindrances, func(h rejection) bool { return h.failure != nil }):
-			c.logRejections(hindrances)
+		case slices.ContainsFunc(rejections, func(r rejection) bool { return r.err != nil }):
+			c.logRejections(rejections)
 			return to, false
-		case len(hindrances) > 0:
-			passed = append(passed, hindrances)
-		case len(moving) == 0 && len(passed) > 0 && passed[0][0].objection != nil &&
-			passed[0][0].objection.Kind.IsGap():
-			c.logRejections(passed[0]) // nothing is known to be wrong with the newer release, so this is no "up to date"
+		case len(rejections) > 0:
+			passed = append(passed, rejections)
+		case len(moving) == 0 && newerIsUnchecked:
+			// Nothing is known to be wrong with the newer release, so the uses cannot be called up to date.
+			c.logRejections(passed[0])
 			return to, false
 		default:
 			c.logPassedOver(passed)
@@ -75,21 +76,23 @@ func (c choice) newest(ctx context.Context) (dependency.Release, bool) {
 	return dependency.Release{}, false
 }
 
-// stays reports whether a use keeps what it has, should a release be chosen. One on a denied release never does.
-func (c choice) stays(ctx context.Context, o *dependency.Available, to dependency.Release) bool {
-	return (o.IsAt(to) || o.IsAhead(to) && !c.mayGoBack) && !o.IsDenied(ctx)
+// stays reports whether a use keeps its current release if another is chosen: it has that one, or a newer one and need
+// not go back. A use on a release that the policy denies never stays.
+func (c choice) stays(ctx context.Context, a *dependency.Available, to dependency.Release) bool {
+	return (a.IsAt(to) || a.IsAhead(to) && !c.mayGoBack) && !a.IsDenied(ctx)
 }
 
-// candidates returns the wanted releases that any use is offered, the oldest first.
+// candidates returns the wanted releases that are available to any of the uses, the oldest first.
 func (c choice) candidates() (all []dependency.Release) {
 	seen := map[string]bool{}
 	add := func(r dependency.Release) {
 		if !seen[r.Name] && c.wanted(r) {
-			seen[r.Name], all = true, append(all, r)
+			seen[r.Name] = true
+			all = append(all, r)
 		}
 	}
-	for _, o := range c.uses {
-		for _, r := range o.Releases {
+	for _, a := range c.uses {
+		for _, r := range a.Releases {
 			add(r)
 		}
 	}
@@ -97,43 +100,46 @@ func (c choice) candidates() (all []dependency.Release) {
 	return all
 }
 
-func (c choice) rejections(ctx context.Context, offers []*dependency.Available, to dependency.Release) []rejection {
-	found := make([]rejection, len(offers))
-	parallel.Each(parallel.Remote, len(offers), func(i int) { found[i] = c.checkRelease(ctx, offers[i], to) })
-	return slices.DeleteFunc(found, func(h rejection) bool { return h.offer == nil })
+// rejections checks a release for each use, in parallel, and returns the reasons of those that cannot take it.
+func (c choice) rejections(ctx context.Context, uses []*dependency.Available, to dependency.Release) []rejection {
+	found := make([]rejection, len(uses))
+	parallel.Each(parallel.Remote, len(uses), func(i int) { found[i] = c.checkRelease(ctx, uses[i], to) })
+	return slices.DeleteFunc(found, func(r rejection) bool { return r.use == nil })
 }
 
-// checkRelease returns zero if there is none.
-func (c choice) checkRelease(ctx context.Context, o *dependency.Available, to dependency.Release) rejection {
-	release := o.Name + " " + to.Name
-	if !slices.Contains(o.Releases, to) {
+// checkRelease returns why a use cannot take a release: it is not listed, a != or the policy excludes it, or it lacks a
+// platform. It returns zero if the use can.
+func (c choice) checkRelease(ctx context.Context, a *dependency.Available, to dependency.Release) rejection {
+	release := a.Name + " " + to.Name
+	if !slices.Contains(a.Releases, to) {
 		return rejection{
-			offer:  o,
-			reason: fmt.Sprintf("%s is not listed for %s", release, o.Address),
+			use:    a,
+			reason: fmt.Sprintf("%s is not listed for %s", release, a.Address),
 			remedy: "wait until it is, or add it to your mirror",
 		}
 	}
-	for _, d := range o.Constraints() {
-		if site := o.Root.Site(d.Module, d.Pos); d.Constraint.Bars(to.Version) && !c.ignoresExclusions && !site.Downloaded() {
+	for _, req := range a.Constraints() {
+		site := a.Root.Site(req.Module, req.Pos)
+		if req.Constraint.Bars(to.Version) && !c.ignoresExclusions && !site.Downloaded() {
 			return rejection{
-				offer:  o,
+				use:    a,
 				reason: fmt.Sprintf("%s is excluded by != at %s", release, site.At),
-				remedy: "to take it anyway, name it: " + o.Name + "@" + to.Name,
+				remedy: "to take it anyway, name it: " + a.Name + "@" + to.Name,
 			}
 		}
 	}
-	switch objection, err := o.Violation(ctx, to); {
+	switch violation, err := a.Violation(ctx, to); {
 	case err != nil:
-		return rejection{offer: o, failure: err}
-	case objection != nil:
-		return rejection{offer: o, reason: objection.String(), remedy: objection.Remedy(), objection: objection}
+		return rejection{use: a, err: err}
+	case violation != nil:
+		return rejection{use: a, reason: violation.String(), remedy: violation.Remedy(), violation: violation}
 	}
-	switch absent, err := c.absentPlatforms(ctx, o, to); {
+	switch absent, err := c.absentPlatforms(ctx, a, to); {
 	case err != nil:
-		return rejection{offer: o, failure: err}
+		return rejection{use: a, err: err}
 	case len(absent) > 0:
 		return rejection{
-			offer: o, reason: fmt.Sprintf("%s has no package for %s", release, text.Join(absent)),
+			use: a, reason: fmt.Sprintf("%s has no package for %s", release, text.Join(absent)),
 			remedy: "name another version; or, if nobody uses that platform, drop it from your settings and delete " +
 				"the provider's entry in the lock file",
 		}
@@ -141,70 +147,73 @@ func (c choice) checkRelease(ctx context.Context, o *dependency.Available, to de
 	return rejection{}
 }
 
-// absentPlatforms returns the platforms that a root requires or has locked, and that a provider's release was not built
-// for.
+// absentPlatforms returns the platforms that a root requires or has locked, and that a provider's
+// release has no package for.
 func (c choice) absentPlatforms(
-	ctx context.Context, o *dependency.Available, to dependency.Release,
+	ctx context.Context, a *dependency.Available, to dependency.Release,
 ) ([]platform.Platform, error) {
-	if o.Provider == nil || o.Root.Library {
+	if a.Provider == nil || a.Root.Library {
 		return nil, nil
 	}
-	platforms, err := fix.PlatformsToKeep(ctx, c.Gatherer, o.Root, o.Provider.Address)
+	platforms, err := fix.PlatformsToKeep(ctx, c.Gatherer, a.Root, a.Provider.Address)
 	if err != nil {
 		return nil, err
 	}
-	catalog, err := c.Gatherer.Providers.Catalog(ctx, o.Root, o.Provider.Address)
+	catalog, err := c.Gatherer.Providers.Catalog(ctx, a.Root, a.Provider.Address)
 	if err != nil {
 		return nil, err
 	}
-	inquiry, err := catalog.LookUpRelease(ctx, to.Version, platforms)
+	lookup, err := catalog.LookUpRelease(ctx, to.Version, platforms)
 	if err != nil {
 		return nil, err
 	}
-	return inquiry.Absent, nil
+	return lookup.Absent, nil
 }
 
-func (c choice) logRejections(hindrances []rejection) {
-	for _, h := range hindrances {
+// logRejections stops the draft with a diagnostic for each rejection.
+func (c choice) logRejections(rejections []rejection) {
+	for _, r := range rejections {
 		switch {
-		case h.failure != nil:
-			c.Log.AddError(h.offer.Root, h.failure)
-		case h.objection != nil && h.objection.Unanswered:
-			c.Log.AddError(h.offer.Root, &diag.Diagnostic{Kind: diag.Unanswered, Message: h.reason, Hint: h.remedy})
+		case r.err != nil:
+			c.Log.AddError(r.use.Root, r.err)
+		case r.violation != nil && r.violation.Unanswered:
+			c.Log.AddError(r.use.Root, &diag.Diagnostic{Kind: diag.Unanswered, Message: r.reason, Hint: r.remedy})
 		default:
-			c.Log.Refuse(h.offer.Root, diag.Span{}, h.reason, h.remedy)
+			c.Log.Refuse(r.use.Root, diag.Span{}, r.reason, r.remedy)
 		}
 	}
 }
 
+// logUnpublished stops the draft because no release is the one that the user has asked for.
 func (c choice) logUnpublished() {
-	for _, o := range c.uses {
-		newest, published := o.Newest(nil)
+	for _, a := range c.uses {
+		newest, published := a.Newest(nil)
 		if !published {
-			c.Log.Refuse(o.Root, diag.Span{}, o.Name+" has no releases",
+			c.Log.Refuse(a.Root, diag.Span{}, a.Name+" has no releases",
 				"correct its source, or supply a token that can see it")
 			continue
 		}
-		c.Log.Refuse(o.Root, diag.Span{}, fmt.Sprintf("%s has no release %s", o.Name, c.target.Version),
+		c.Log.Refuse(a.Root, diag.Span{}, fmt.Sprintf("%s has no release %s", a.Name, c.target.Version),
 			"name a published one: the newest is "+newest.Name)
 	}
 }
 
-// logPassedOver tells of every objection of the policy, and of the newest release that had some other hindrance.
+// logPassedOver logs why newer releases were not taken: every violation of the policy, and of the other rejections only
+// those of the newest release.
 func (c choice) logPassedOver(passed [][]rejection) {
-	var objections []*policy.Violation
+	var violations []*policy.Violation
 	told := false
-	for _, hindrances := range passed {
-		if h := hindrances[0]; h.objection != nil {
-			objections = append(objections, h.objection)
+	for _, rejections := range passed {
+		if r := rejections[0]; r.violation != nil {
+			violations = append(violations, r.violation)
 		} else if !told {
-			for _, h := range hindrances {
-				c.Log.PassOver(h.offer.Root, h.reason)
+			for _, r := range rejections {
+				c.Log.PassOver(r.use.Root, r.reason)
 			}
 			told = true
 		}
 	}
-	for _, line := range policy.PassedOver(objections) {
+	for _, line := range policy.PassedOver(violations) {
 		c.Log.PassOver(c.uses[0].Root, line)
 	}
 }

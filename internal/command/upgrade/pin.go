@@ -1,4 +1,3 @@
-// Package pin rewrites the module calls that float, so that they keep what init selects now.
 package upgrade
 
 import (
@@ -26,38 +25,41 @@ type PinOptions struct {
 	Commits bool // replace tags by their commits too
 }
 
+// pinner is the state of one attempt to pin the calls of the chosen roots.
 type pinner struct {
 	*change.Draft
 	PinOptions
-	mend       map[string]bool // the roots in which a call is to take another release than their lock file was made for
-	skipped    int
-	unpinnable map[diag.Span]string // why the proof has refused to pin a line, by its position
+	mend       map[string]bool      // the roots in which a call is to take another release than was locked for
+	skipped    int                  // how many calls are left floating
+	unpinnable map[diag.Span]string // why an earlier attempt could not pin a line, by its position
 }
 
-// PlanPins pins the own calls of the roots that a gatherer was opened for. The gatherer must be online.
-// A call that cannot be pinned is named in a warning, and holds up no other.
+// PlanPins pins the own calls of the roots that a gatherer was opened for. The gatherer must be online. A call
+// that cannot be pinned is named in a warning, and holds up no other: if package proof refuses one, PlanPins
+// starts again without it.
 func PlanPins(ctx context.Context, g *gather.Gatherer, opts PinOptions) (*change.Draft, error) {
 	draft, err := change.Begin(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	barred := map[diag.Span]string{}
+	unpinnable := map[diag.Span]string{}
 	for {
-		p := &pinner{Draft: draft.Empty(), PinOptions: opts, mend: map[string]bool{}, unpinnable: barred}
-		objections, err := p.pinAll(ctx)
-		known := len(barred)
-		for _, o := range objections {
-			if o.Call != nil {
-				_, at := dependency.Selector(o.Call)
-				barred[at] = cmp.Or(barred[at], "in "+o.Root.Path()+", "+o.Reason)
+		p := &pinner{Draft: draft.Empty(), PinOptions: opts, mend: map[string]bool{}, unpinnable: unpinnable}
+		diagnostics, err := p.pinAll(ctx)
+		known := len(unpinnable)
+		for _, d := range diagnostics {
+			if d.Call != nil {
+				_, at := dependency.Selector(d.Call)
+				unpinnable[at] = cmp.Or(unpinnable[at], "in "+d.Root.Path()+", "+d.Reason)
 			}
 		}
-		if err != nil || len(barred) == known {
+		if err != nil || len(unpinnable) == known {
 			return p.Draft, cmp.Or(err, context.Cause(ctx))
 		}
 	}
 }
 
+// pinAll pins every floating call of the chosen roots, and returns the diagnostics of package proof for the draft.
 func (p *pinner) pinAll(ctx context.Context) ([]proof.Objection, error) {
 	var unrecorded []*facts.Root // as after a run that was killed before it wrote the module lock
 	for _, r := range p.Dependents.Chosen {
@@ -67,25 +69,27 @@ func (p *pinner) pinAll(ctx context.Context) ([]proof.Objection, error) {
 			}
 		}
 		lock, _ := p.Gatherer.Graphs.ModuleLock(r.Dir) // a damaged one has already stopped the command
-		if lock.Content != nil && slices.ContainsFunc(r.Calls, func(call facts.Call) bool {
-			return call.Locked == nil
-		}) {
+		lacksRecord := func(call facts.Call) bool { return call.Locked == nil }
+		if lock.Content != nil && slices.ContainsFunc(r.Calls, lacksRecord) {
 			unrecorded = append(unrecorded, r)
 		}
 	}
 	p.Files.Apply()
-	a := p.Log
 	calls := text.Count(len(p.Files.Changes), "module call")
-	a.Done = "Pinned " + calls + "."
-	a.Planned = "Would pin " + calls + "."
-	a.Idle = "No module call floats."
-	a.Failed = "Cannot pin the module calls."
+	p.Log.Summaries = change.Summaries{
+		Changed:   "Pinned " + calls + ".",
+		DryRun:    "Would pin " + calls + ".",
+		Unchanged: "No module call floats.",
+		Stopped:   "Cannot pin the module calls.",
+	}
 	if p.skipped > 0 {
-		a.Idle = "No more module calls can be pinned."
+		p.Log.Summaries.Unchanged = "No more module calls can be pinned."
 	}
 	return p.Prove(ctx, change.ProveOptions{Users: unrecorded, Mend: p.mend})
 }
 
+// floats reports whether a call needs a pin: it has a range, a branch or no version at all. With
+// --commits, a git tag counts too.
 func (p *pinner) floats(ctx context.Context, r *facts.Root, call *modules.Call) bool {
 	switch pin, ref := call.Pin(); {
 	case pin == source.Tag && call.Source.Kind.HasTags() && call.Caller.Package == nil:
@@ -95,7 +99,7 @@ func (p *pinner) floats(ctx context.Context, r *facts.Root, call *modules.Call) 
 	}
 }
 
-// isBranch sees through a branch that is named like a version, such as v2.
+// isBranch reports whether a ref that looks like a version, such as v2, is a branch in the repository and no tag.
 func (p *pinner) isBranch(ctx context.Context, r *facts.Root, call *modules.Call, ref string) bool {
 	if call.Target == nil {
 		return false
@@ -104,6 +108,7 @@ func (p *pinner) isBranch(ctx context.Context, r *facts.Root, call *modules.Call
 	return err == nil && refs.Tags[ref] == "" && refs.Branches[ref] != ""
 }
 
+// pin pins one floating call, or else warns of why it is left as it is.
 func (p *pinner) pin(ctx context.Context, r *facts.Root, call *modules.Call) {
 	u, known := dependency.OfCall(r, call)
 	_, at := dependency.Selector(call)
@@ -120,53 +125,62 @@ func (p *pinner) pin(ctx context.Context, r *facts.Root, call *modules.Call) {
 	case p.Gatherer.Vetter.Bars(r, call.Source):
 		p.skip(r, fmt.Sprintf("%s is not pinned, since the policy does not allow it", call.Label()))
 	case call.Target == nil || call.Target.Package.From != modules.Downloaded:
-		p.skip(r,
-			fmt.Sprintf("%s cannot be installed, so it selects nothing: lockaudit --online says why", call.Label()))
+		p.skip(r, call.Label()+" cannot be installed, so it selects nothing: lockaudit --online says why")
 	case p.unpinnable[at] != "":
 		p.skip(r, fmt.Sprintf("the call at %s is not pinned, since %s", r.Locate(at), p.unpinnable[at]))
 	case conflictIn(r, call) != "":
 		p.skip(r, fmt.Sprintf("%s is not pinned, since init fails with what it selects now: no version of %s fits",
 			call.Label(), conflictIn(r, call)))
-	case !p.checkModuleLock(ctx, r, call):
+	case p.contentChanged(ctx, r, call):
+		p.skip(r, call.Label()+" is not pinned, since its content differs from the module lock: "+
+			"review that, and run lockaudit lock-modules --upgrade")
 	case call.Source.Kind.HasTags():
+		p.warnIfMoved(r, call)
 		p.pinCommit(ctx, u)
 	default:
+		p.warnIfMoved(r, call)
 		p.pinVersion(ctx, u)
 	}
 }
 
-// conflictIn returns a provider or the engine on which a call's module has a part in a conflict, or "".
+// conflictIn returns the name of a provider, or of the engine, of which no version fits because of a constraint in or
+// below a call's module. It returns "" if there is none.
 func conflictIn(r *facts.Root, call *modules.Call) string {
 	conflicts := r.Conflicts()
 	for _, subject := range slices.Sorted(maps.Keys(conflicts)) {
-		if slices.ContainsFunc(conflicts[subject], func(d modules.VersionRequirement) bool {
-			return slices.Contains(call.Target.Below(), d.Module)
-		}) {
+		if anyFrom(conflicts[subject], call.Target.Below()) {
 			return strings.TrimPrefix(subject, r.Engine.Name.Host()+"/")
 		}
 	}
 	return ""
 }
 
-// checkModuleLock holds what a call selects against its record in the module lock, which pinning replaces. It reports whether
-// to go on. A range or a branch is meant to move. A tag is not, and to pin its new commit would silence module-changed
-// for good.
-func (p *pinner) checkModuleLock(ctx context.Context, r *facts.Root, call *modules.Call) bool {
+// differsFromRecord reports whether a call selects something else than the module lock has for it.
+func differsFromRecord(call *modules.Call) bool {
 	was, now := call.Locked, call.Target.Package
-	if was == nil || was.Hash == now.Hash && was.Version == now.Version {
-		return true
-	}
-	if p.tagOf(ctx, r, call) != "" || was.Version != "" && was.Version == now.Version {
-		p.skip(r,
-			call.Label()+
-				" is not pinned, since its content differs from the module lock: review that, and run lockaudit "+
-				"lock-modules --upgrade")
+	return was != nil && (was.Hash != now.Hash || was.Version != now.Version)
+}
+
+// contentChanged reports whether a tag or a published version has other content than the module lock has for it. Such a
+// call must not be pinned: that would replace its record, and silence the rule module-changed for good.
+func (p *pinner) contentChanged(ctx context.Context, r *facts.Root, call *modules.Call) bool {
+	if !differsFromRecord(call) {
 		return false
 	}
+	was, now := call.Locked, call.Target.Package
+	return p.tagOf(ctx, r, call) != "" || was.Version != "" && was.Version == now.Version
+}
+
+// warnIfMoved warns if a range or a branch has moved on since the module lock was written, and has the root's lock file
+// mended for what it selects.
+func (p *pinner) warnIfMoved(r *facts.Root, call *modules.Call) {
+	if !differsFromRecord(call) {
+		return
+	}
+	was, now := call.Locked, call.Target.Package
 	p.mend[r.Dir] = true
 	p.Log.Warn(r, fmt.Sprintf("%s now selects %.12s, and the module lock had %.12s",
 		call.Label(), cmp.Or(now.Version, now.Commit), cmp.Or(was.Version, was.Commit)))
-	return true
 }
 
 // tagOf returns the tag that a call is on, or "". Only the repository can tell a tag from a branch or a short commit.
@@ -182,56 +196,61 @@ func (p *pinner) tagOf(ctx context.Context, r *facts.Root, call *modules.Call) s
 	return name
 }
 
+// skip warns that a call is left floating, and counts it.
 func (p *pinner) skip(r *facts.Root, why string) {
 	p.skipped++
 	p.Log.Warn(r, why)
 }
 
+// pinCommit rewrites a git call to the commit that it selects, unless the policy forbids what it has.
 func (p *pinner) pinCommit(ctx context.Context, u dependency.Use) {
 	call, tag := u.Call, p.tagOf(ctx, u.Root, u.Call)
 	ref, _ := dependency.Selector(call)
-	// A commit holds what the call has now, so only what the policy is sure of counts.
-	if objection, _ := p.Gatherer.Vetter.Module(ctx, u.Root, call, ref); objection != nil && !objection.Kind.IsGap() {
-		p.skip(u.Root, "a call was not pinned, since "+objection.String())
+	// The commit keeps what the call has already, so only what the policy is sure of counts.
+	if violation, _ := p.Gatherer.Vetter.Module(ctx, u.Root, call, ref); violation != nil && !violation.Kind.IsGap() {
+		p.skip(u.Root, "a call was not pinned, since "+violation.String())
 		return
 	}
 	commit := call.Target.Package.Commit
 	p.recordPin(u, cmp.Or(ref, "the default branch"), commit, p.SelectCommit(call, commit, tag, tag))
 }
 
-// pinVersion takes the newest release that the call admits and the policy allows. Without a policy, that is what init
-// takes.
+// pinVersion rewrites a registry call to the newest release that it admits and the policy allows. Without a policy,
+// that is what init takes.
 func (p *pinner) pinVersion(ctx context.Context, u dependency.Use) {
-	offer := dependency.AvailableFor(ctx, p.Gatherer, u)
-	var objections []*policy.Violation
-	for _, release := range slices.Backward(offer.Releases) {
+	available := dependency.AvailableFor(ctx, p.Gatherer, u)
+	var violations []*policy.Violation
+	for _, release := range slices.Backward(available.Releases) {
 		if !u.Constraints().Set().Admits(release.Version) {
 			continue
 		}
-		objection, err := offer.Violation(ctx, release)
+		violation, err := available.Violation(ctx, release)
 		if err != nil {
 			p.Log.AddError(u.Root, err)
 			return
-		} else if objection != nil {
-			objections = append(objections, objection)
+		}
+		if violation != nil {
+			violations = append(violations, violation)
 			continue
 		}
-		for _, line := range policy.PassedOver(objections) {
+		for _, line := range policy.PassedOver(violations) {
 			p.Log.PassOver(u.Root, line)
 			p.mend[u.Root.Dir] = true
 		}
 		p.recordPin(u, cmp.Or(u.Call.Version.Text, "any version"), release.Name, p.Select(u.Call, release.Name))
 		return
 	}
-	if len(objections) > 0 {
-		p.skip(u.Root, "a call was not pinned, since "+objections[0].String())
+	if len(violations) > 0 {
+		p.skip(u.Root, "a call was not pinned, since "+violations[0].String())
 	}
 }
 
+// recordPin logs that a call was pinned, and tells package proof to expect that. If err says that the edit has
+// failed, it warns instead.
 func (p *pinner) recordPin(u dependency.Use, from, to string, err error) {
 	if _, at := dependency.Selector(u.Call); err != nil {
-		p.skip(u.Root,
-			fmt.Sprintf("the version of %s at %s %v: it selects %s now", u.Call.Name, u.Root.Locate(at), err, to))
+		const why = "the version of %s at %s %v: it selects %s now"
+		p.skip(u.Root, fmt.Sprintf(why, u.Call.Name, u.Root.Locate(at), err, to))
 		return
 	}
 	p.Log.Pinned(u, from, to)

@@ -16,17 +16,17 @@ type Target struct {
 	Version string // a version, its first numbers, or a tag; empty for the newest release
 }
 
-// withVersion passes over the @ of a login, as in git@host:path and ssh://git@host/path.
+// withVersion splits NAME@VERSION. It passes over the @ of a login, as in git@host:path and ssh://git@host/path.
 var withVersion = regexp.MustCompile(`^((?:.*://[^/]*/|git@)?[^@]*)@([^@:]*)$`)
 
 // ParseTarget reads NAME or NAME@VERSION.
 func ParseTarget(word string) (Target, error) {
 	t := Target{Name: word}
-	if match := withVersion.FindStringSubmatch(word); match != nil &&
-		(!strings.Contains(word, "://") || strings.Count(match[1], "/") > 2) {
-		t = (Target{match[1], match[2]})
+	match := withVersion.FindStringSubmatch(word)
+	if match != nil && (!strings.Contains(word, "://") || strings.Count(match[1], "/") > 2) {
+		t = Target{match[1], match[2]}
 		if t.Version == "" {
-			// More likely an unset variable than a wish for the newest.
+			// More likely an unset variable than a request for the newest.
 			return t, errors.New("the version after @ is empty")
 		}
 	}
@@ -39,6 +39,7 @@ func ParseTarget(word string) (Target, error) {
 	return t, nil
 }
 
+// String returns the target as it is typed, with any credentials hidden.
 func (t Target) String() string { return strings.TrimSuffix(source.Redact(t.Name)+"@"+t.Version, "@") }
 
 // matches reports whether a release is one that the user has asked for. A pre-release has to be named in full.

@@ -1,7 +1,8 @@
-// Package upgrade moves one dependency across a repository, with the fewest edits that admit its new version.
+// Package upgrade edits versions across a repository. [Plan] moves one dependency, with the fewest edits that admit its
+// new version. [PlanPins] rewrites the module calls that float, so that they keep what init selects.
 //
-// It works in rounds over a [change.Draft]. Each round edits what stands in the way, and reads the roots again:
-// a module that has moved may need another provider moved, and that may need another module.
+// An upgrade works in rounds over a [change.Draft]. Each round edits what excludes the new version, and reads the roots
+// again: a module that has moved may need another provider moved, and that may need another module.
 package upgrade
 
 import (
@@ -25,43 +26,52 @@ import (
 // planner is the state of one upgrade.
 type planner struct {
 	*change.Draft
-	target         Target
-	subject        dependency.Dependency
-	users          []*facts.Root // the chosen roots that use it
-	targetReleases []string      // the releases that it is taken to; a repository with several series of tags has one for each
+	target  Target
+	subject dependency.Dependency // what the target names
+	users   []*facts.Root         // the chosen roots that use the subject
+
+	// The releases that the subject is taken to. A repository with several series of tags has one for each.
+	targetReleases []string
 
 	goals     []*goal
 	callEdits map[callID]*callEdit
 	searches  map[searchKey]searchResult
 	mend      map[string]bool // the roots whose lock files may have to change, by folder
-	ties      [][]*facts.Root // roots that can only move together
+	shared    *sharedEdits
 }
 
-// Plan works out how to move a dependency in the roots that a gatherer was opened for. The gatherer must be online.
-// It fails only if it cannot start: whatever stands in the way is in the draft's account.
+// Plan works out how to move a dependency in the roots that a gatherer was opened for. The gatherer must be online. It
+// fails only if it cannot run: whatever keeps a root from moving is a diagnostic in the draft's log.
 func Plan(ctx context.Context, g *gather.Gatherer, target Target) (*change.Draft, error) {
 	draft, err := change.Begin(ctx, g)
 	if err != nil {
 		return nil, err
 	}
 	p := &planner{
-		Draft: draft, target: target, callEdits: map[callID]*callEdit{}, searches: map[searchKey]searchResult{}, mend: map[string]bool{},
+		Draft:     draft,
+		target:    target,
+		callEdits: map[callID]*callEdit{},
+		searches:  map[searchKey]searchResult{},
+		mend:      map[string]bool{},
+		shared:    &sharedEdits{draft: draft, command: []string{"upgrade", target.String()}},
 	}
 	p.Log.Reasons = map[dependency.Dependency]string{}
-	if err = p.chooseTargets(ctx); err == nil {
-		err = p.editUntilStable(ctx)
+	if err := p.chooseTargets(ctx); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		_, err = p.Prove(ctx,
-			change.ProveOptions{Users: p.users, Mend: p.mend, Exactly: p.goalVersion, Renewed: p.isTarget})
+	if err := p.editUntilStable(ctx); err != nil {
+		return nil, err
 	}
-	if err != nil {
+	opts := change.ProveOptions{Users: p.users, Mend: p.mend, Exactly: p.goalVersion, Renewed: p.isTarget}
+	if _, err := p.Prove(ctx, opts); err != nil {
 		return nil, err
 	}
 	p.summarize()
 	return draft, context.Cause(ctx)
 }
 
+// chooseTargets finds the uses of what the user has named, and chooses the release that each is to move to. It fails if
+// the name fits no dependency or several, or if the version is not valid.
 func (p *planner) chooseTargets(ctx context.Context) error {
 	uses, err := dependency.Find(p.target.Name, p.Dependents.Chosen)
 	if errors.Is(err, dependency.ErrUnused) {
@@ -81,35 +91,37 @@ func (p *planner) chooseTargets(ctx context.Context) error {
 			return err
 		}
 	}
-	offers, err := dependency.ListAvailable(ctx, p.Gatherer, uses)
+	available, err := dependency.ListAvailable(ctx, p.Gatherer, uses)
 	if err != nil {
 		return err
 	}
-	for _, o := range offers {
-		p.users = append(p.users, o.Root)
+	for _, a := range available {
+		p.users = append(p.users, a.Root)
 	}
-	offers = p.withoutFailedLookups(offers)
+	available = p.withoutFailedLookups(available)
 	if p.subject.Kind == dependency.Module {
-		p.chooseCallTargets(ctx, offers)
+		p.chooseCallTargets(ctx, available)
 	} else {
-		p.chooseTarget(ctx, offers)
+		p.chooseTarget(ctx, available)
 	}
 	return nil
 }
 
-// withoutFailedLookups returns the offers whose releases are known, and stops the draft for the others.
-func (p *planner) withoutFailedLookups(offers []*dependency.Available) []*dependency.Available {
-	return slices.DeleteFunc(offers, func(o *dependency.Available) bool {
-		if o.Err != nil {
-			p.Log.AddError(o.Root, o.Err)
+// withoutFailedLookups returns the uses whose releases are known, and stops the draft for the others.
+func (p *planner) withoutFailedLookups(available []*dependency.Available) []*dependency.Available {
+	return slices.DeleteFunc(available, func(a *dependency.Available) bool {
+		if a.Err != nil {
+			p.Log.AddError(a.Root, a.Err)
 		}
-		return o.Err != nil
+		return a.Err != nil
 	})
 }
 
-// maxRounds is far more than real modules need. It ends the work where two demands keep undoing each other.
+// maxRounds is far more than real modules need. It ends the work where two requirements keep undoing each other.
 const maxRounds = 12
 
+// editUntilStable edits the roots and reads them again, round after round, until they admit every goal and no new
+// conflict arises. It stops the draft if that takes more than [maxRounds].
 func (p *planner) editUntilStable(ctx context.Context) (err error) {
 	g, roots := p.Gatherer, p.Dependents.Chosen
 	for range maxRounds {
@@ -135,7 +147,8 @@ func (p *planner) editUntilStable(ctx context.Context) (err error) {
 	return nil
 }
 
-// review looks at the roots as the edits leave them, for what init alone would not notice.
+// review takes the chosen roots as the edits leave them. It logs the moves that package proof does not report, and
+// stops the draft for what init would not notice, such as arguments that no longer fit.
 func (p *planner) review(roots []*facts.Root) {
 	for i, r := range roots {
 		p.reviewCalls(p.Dependents.Chosen[i], r)
@@ -147,22 +160,15 @@ func (p *planner) review(roots []*facts.Root) {
 				p.Log.AddGaps(r)
 			}
 			if u := g.uses[r.Dir]; u.Kind == dependency.Engine || r.Library {
-				from := cmp.Or(g.installed[r.Dir], currentName(u))
-				// The proof sees no release of it.
+				from := cmp.Or(g.installed[r.Dir], u.CurrentName())
+				// Package proof reports no move of an engine, and none in a library.
 				p.Log.Moved(u.Use, from, g.to.Name, p.Log.Reasons[g.Dependency])
 			}
 		}
 	}
 }
 
-func currentName(o *dependency.Available) string {
-	if o.Current == nil {
-		return ""
-	}
-	return o.Current.Name
-}
-
-// goalVersion is [fix.Options.Exactly].
+// goalVersion returns the version that a goal gives a provider in a root. It reports false if there is no such goal.
 func (p *planner) goalVersion(r *facts.Root, provider lockfile.Address) (constraint.Version, bool) {
 	for _, g := range p.goals {
 		if u := g.uses[r.Dir]; u != nil && u.Provider != nil && u.Provider.Address == provider {
@@ -172,67 +178,42 @@ func (p *planner) goalVersion(r *facts.Root, provider lockfile.Address) (constra
 	return constraint.Version{}, false
 }
 
+// isTarget reports whether a call in a chosen root is to the module that the user has named.
 func (p *planner) isTarget(r *facts.Root, call *modules.Call) bool {
 	u, ok := dependency.OfCall(r, call)
 	return ok && u.Dependency == p.subject && p.Dependents.IsChosen(r)
 }
 
+// summarize writes the summaries into the log. If some roots are blocked, it adds the command that moves the others.
 func (p *planner) summarize() {
-	a, name, to := p.Log, p.subject.Name, text.Some(text.Distinct(p.targetReleases), 3)
-	move := name + " to " + to
-	a.Idle = fmt.Sprintf("%s is at %s already.", name, to)
+	name, to := p.subject.Name, text.Some(text.Distinct(p.targetReleases), 3)
+	move, unchanged := name+" to "+to, fmt.Sprintf("%s is at %s already.", name, to)
 	if to == "" {
-		move, a.Idle = name, name+" has no version to move from."
+		move, unchanged = name, name+" has no version to move from."
 	}
-	a.Done, a.Planned, a.Failed = "Moved "+move+".", "Would move "+move+".", "Cannot move "+move+"."
-	if held, sure := a.BlockedRoots(); sure && len(held) > 0 {
-		a.CommandForOthers = p.commandWithout(held)
+	p.Log.Summaries = change.Summaries{
+		Changed:   "Moved " + move + ".",
+		DryRun:    "Would move " + move + ".",
+		Unchanged: unchanged,
+		Stopped:   "Cannot move " + move + ".",
+	}
+	if blocked, sure := p.Log.BlockedRoots(); sure && len(blocked) > 0 {
+		p.Log.CommandForOthers = p.commandWithout(p.shared.withSharers(blocked))
 	}
 }
 
-// commandWithout returns the command for the roots that can move although some are held back, or "" if there are none.
-func (p *planner) commandWithout(held map[string]bool) string {
-	isHeld := func(r *facts.Root) bool { return held[r.Path()] }
-	for grown := true; grown; {
-		before := len(held)
-		for _, tied := range p.ties {
-			if slices.ContainsFunc(tied, isHeld) {
-				for _, r := range tied {
-					held[r.Path()] = true
-				}
-			}
-		}
-		grown = len(held) > before
-	}
-	free := slices.DeleteFunc(slices.Clone(p.users), func(r *facts.Root) bool { return isHeld(r) || !p.moves(r) })
-	if len(free) == 0 || !slices.ContainsFunc(p.Dependents.Chosen, isHeld) {
+// commandWithout returns the command that moves all but the roots with the given paths, or "" if no other would move.
+func (p *planner) commandWithout(blocked map[string]bool) string {
+	isBlocked := func(r *facts.Root) bool { return blocked[r.Path()] }
+	free := slices.DeleteFunc(slices.Clone(p.users), func(r *facts.Root) bool { return isBlocked(r) || !p.moves(r) })
+	avoid := slices.DeleteFunc(slices.Clone(p.Dependents.Chosen), func(r *facts.Root) bool { return !isBlocked(r) })
+	if len(free) == 0 || len(avoid) == 0 {
 		return ""
 	}
-	avoid := slices.DeleteFunc(slices.Clone(p.Dependents.Chosen), func(r *facts.Root) bool { return !isHeld(r) })
-	return p.Command([]string{"upgrade", p.target.String()}, slices.Compact(free),
-		slices.Concat(avoid, p.Dependents.AllLeftOut(nil)))
+	return p.Command(p.shared.command, slices.Compact(free), slices.Concat(avoid, p.Dependents.AllLeftOut(nil)))
 }
 
 // moves reports whether the upgrade changes anything for a root.
 func (p *planner) moves(r *facts.Root) bool {
 	return p.mend[r.Dir] || slices.ContainsFunc(p.goals, func(g *goal) bool { return g.changes[r.Dir] })
-}
-
-// holdsOthers stops the draft if a root can only move together with roots that the user has not chosen.
-// what names the thing that they share.
-func (p *planner) holdsOthers(r *facts.Root, at diag.Span, what string, sharers []*facts.Root) bool {
-	p.ties = append(p.ties, sharers)
-	if outside := p.Dependents.LeftOut(sharers); len(outside) > 0 {
-		together := p.Command([]string{"upgrade", p.target.String()}, slices.Concat(p.Dependents.Chosen, outside),
-			p.Dependents.AllLeftOut(outside))
-		p.Log.Refuse(r, at, fmt.Sprintf("%s is shared with %s, which you did not ask to move",
-			what, text.Some(change.Paths(outside), 3)), "move them together: "+together)
-		return true
-	}
-	if at.IsValid() && p.Dependents.MayHaveAbsentReaders(r, at.Filename) {
-		p.Log.Refuse(r, at, what+" may be shared with roots that this sparse checkout leaves out",
-			"git sparse-checkout disable")
-		return true
-	}
-	return false
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// LockRepositories keeps other runs out of the repositories that a request is about, and waits for those that are in
-// them. Call it before a gatherer is opened, since a gatherer remembers what it has read.
+// LockRepositories keeps other runs from writing to the repositories that a request is about. If another run has them,
+// it calls waiting and waits. Call it before a gatherer is opened, since a gatherer remembers what it has read.
 func LockRepositories(
 	ctx context.Context, workDir string, req discover.Request, waiting func(),
 ) (*safewrite.Tree, error) {
@@ -37,8 +37,8 @@ type Tops []string
 // Repositories returns the repositories that a request is about, which are all that a command may write to.
 func Repositories(ws *workspace.Workspace, req discover.Request) Tops { return req.Tops(ws) }
 
-// Admit returns why a file may not be written, as far as that shows without trying. The name has had its links
-// followed.
+// Admit returns an error if a file must not be written: it is a link, or lies outside the repositories or in .git. The
+// caller must have followed the links in the name, so that any which is left is broken.
 func (tops Tops) Admit(ws *workspace.Workspace, name string) error {
 	if target, _ := ws.ReadLink(name); target != "" {
 		return safewrite.ErrLink
@@ -50,7 +50,7 @@ func (tops Tops) Admit(ws *workspace.Workspace, name string) error {
 	return nil
 }
 
-// Explain words why a file was not written.
+// Explain returns the cause of a failed write, without the file's path, and a remedy for it.
 func Explain(err error) (cause, remedy string) {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err

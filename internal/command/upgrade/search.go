@@ -15,7 +15,7 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// fit says how the constraints of a remote module lie beside a goal.
+// fit says whether the constraints of a remote module admit a goal, or only lower or higher versions.
 type fit int
 
 const (
@@ -26,27 +26,28 @@ const (
 )
 
 // excluding returns the constraints in and below a remote module that exclude the goal.
-func (g *goal) excluding(r *facts.Root, top *modules.Module) (demands modules.VersionRequirements) {
+func (g *goal) excluding(r *facts.Root, top *modules.Module) (required modules.VersionRequirements) {
 	for _, m := range top.Below() {
 		if m.Package != nil {
-			demands = append(demands, g.requirementsIn(r, m).Excluding(g.to.Version)...)
+			required = append(required, g.requirementsIn(r, m).Excluding(g.to.Version)...)
 		}
 	}
-	return demands
+	return required
 }
 
+// fitOf reports whether a remote module admits the goal, and if not, whether it asks for a lower version or a higher.
 func (g *goal) fitOf(r *facts.Root, top *modules.Module) fit {
-	blockers := g.excluding(r, top)
-	if len(blockers) == 0 {
+	excluding := g.excluding(r, top)
+	if len(excluding) == 0 {
 		return fits
 	}
-	if floor := blockers[0].Constraint.Range().Floor(); floor != nil && g.to.Version.LessThan(floor.At) {
+	if floor := excluding[0].Constraint.Range().Floor(); floor != nil && g.to.Version.LessThan(floor.At) {
 		return tooHigh
 	}
 	return tooLow
 }
 
-// searchKey is all that the search for a module's version depends on, so that hundreds of like calls share one.
+// searchKey is all that the search for a module's release depends on, so that hundreds of like calls share one search.
 type searchKey struct {
 	goal            *goal
 	engine          lockfile.Engine
@@ -54,47 +55,51 @@ type searchKey struct {
 	ofUnit          bool
 }
 
-// searchResult is the outcome of that search.
+// searchResult is the outcome of a [search].
 type searchResult struct {
 	search    *search
 	to        *dependency.Release // nil if no release fits
-	violation *policy.Violation   // to the nearest release that would have fitted
+	violation *policy.Violation   // of the nearest release that would have fitted, or nil
 }
 
-// planModuleMove wishes for the nearest release of a module that admits a goal, or stops the draft.
-func (p *planner) planModuleMove(ctx context.Context, files *gather.Gatherer, g *goal, r *facts.Root, call *modules.Call) {
-	blocker := g.excluding(r, call.Target)[0]
+// planModuleMove plans to move a call whose module excludes a goal to the nearest release that admits it. It stops
+// the draft if there is none.
+func (p *planner) planModuleMove(
+	ctx context.Context, files *gather.Gatherer, g *goal, r *facts.Root, call *modules.Call,
+) {
+	excluding := g.excluding(r, call.Target)[0]
 	u, hasReleases := dependency.OfCall(r, call)
-	reason := fmt.Sprintf("%s needs %s \"%s\"", call.Target.Package.Name, g.Name, blocker.Constraint)
+	reason := fmt.Sprintf("%s needs %s \"%s\"", call.Target.Package.Name, g.Name, excluding.Constraint)
 	if !hasReleases {
 		p.Log.Refuse(r, call.Pos, reason+", and its source has no list of releases",
 			"point the call at a version that admits "+g.String()+", and run this again")
 		return
 	}
-	offer := dependency.AvailableFor(ctx, files, u)
-	if offer.Err != nil {
-		p.Log.AddError(r, offer.Err)
+	available := dependency.AvailableFor(ctx, files, u)
+	if available.Err != nil {
+		p.Log.AddError(r, available.Err)
 		return
-	} else if offer.Current == nil {
+	}
+	if available.Current == nil {
 		p.Log.Refuse(r, call.Pos, reason+", and the call is on no tag to move on from",
 			"choose a tag that admits "+g.String()+": lockaudit upgrade "+u.Name+"@TAG")
 		return
 	}
 	key := searchKey{g, r.Engine.Name, call.Source.Parsed().Identity(), call.Version.Text, call.AsRoot}
 	if _, known := p.searches[key]; !known {
-		p.searches[key] = (&search{files: files, goal: g, available: offer}).nearest(ctx)
+		p.searches[key] = (&search{files: files, goal: g, available: available}).nearest(ctx)
 	}
-	switch w := p.searches[key]; {
-	case w.search.err != nil:
-		p.Log.AddError(r, w.search.err)
-	case w.to != nil:
-		if w.violation != nil {
-			p.Log.PassOver(r, w.violation.String())
+	switch result := p.searches[key]; {
+	case result.search.err != nil:
+		p.Log.AddError(r, result.search.err)
+	case result.to != nil:
+		if result.violation != nil {
+			p.Log.PassOver(r, result.violation.String())
 		}
-		suits := func(other dependency.Release) bool { return w.search.suits(ctx, other) }
-		p.planCallEdit(offer, *w.to, suits, fmt.Sprintf("%s does not admit %s", offer.Current.Name, g))
-	case w.violation != nil:
-		p.Log.Refuse(r, call.Pos, reason+", and "+w.violation.String(), w.violation.Remedy())
+		suits := func(other dependency.Release) bool { return result.search.suits(ctx, other) }
+		p.planCallEdit(available, *result.to, suits, fmt.Sprintf("%s does not admit %s", available.Current.Name, g))
+	case result.violation != nil:
+		p.Log.Refuse(r, call.Pos, reason+", and "+result.violation.String(), result.violation.Remedy())
 	default:
 		p.Log.Refuse(r, call.Pos, fmt.Sprintf("%s, and no release of %s admits %s and can be installed here", reason,
 			u.Name, g.to.Name), "ask its owner for such a release, or name a version of "+g.Name+" that it admits")
@@ -109,7 +114,8 @@ type search struct {
 	err       error // the first look-up that has failed
 }
 
-// nearest goes up from a module whose constraints are too low, and down from one whose constraints are too high.
+// nearest returns the release nearest to the current one that admits the goal, and that the policy allows. It goes up
+// from a module whose constraints are too low, and down from one whose constraints are too high.
 func (s *search) nearest(ctx context.Context) searchResult {
 	now := s.goal.fitOf(s.available.Root, s.available.Call.Target)
 	releases := slices.DeleteFunc(slices.Clone(s.available.Releases), func(r dependency.Release) bool {
@@ -118,37 +124,39 @@ func (s *search) nearest(ctx context.Context) searchResult {
 	if now == tooHigh {
 		slices.Reverse(releases)
 	}
-	w := searchResult{search: s}
+	result := searchResult{search: s}
 	first := gallop.First(len(releases), func(i int) bool {
 		at := s.fitOf(ctx, releases[i])
 		return at != now && at != uninstallable
 	})
 	for _, r := range releases[first:] {
-		objection, err := s.available.Violation(ctx, r)
+		violation, err := s.available.Violation(ctx, r)
 		if s.err == nil {
 			s.err = err
 		}
-		if objection != nil && w.violation != nil {
+		if violation != nil && result.violation != nil {
 			continue // it is not worth a download
 		}
 		switch at := s.fitOf(ctx, r); {
 		case s.err != nil || at != fits && at != now && at != uninstallable:
-			return w
-		case at == fits && objection != nil:
-			w.violation = objection
+			return result
+		case at == fits && violation != nil:
+			result.violation = violation
 		case at == fits:
-			w.to = &r
-			return w
+			result.to = &r
+			return result
 		}
 	}
-	return w
+	return result
 }
 
+// suits reports whether a release of the module admits the goal, and the policy allows it.
 func (s *search) suits(ctx context.Context, r dependency.Release) bool {
-	objection, err := s.available.Violation(ctx, r)
-	return objection == nil && err == nil && s.fitOf(ctx, r) == fits
+	violation, err := s.available.Violation(ctx, r)
+	return violation == nil && err == nil && s.fitOf(ctx, r) == fits
 }
 
+// fitOf downloads a release of the module, and returns how it fits the goal. A failed download is kept in s.err.
 func (s *search) fitOf(ctx context.Context, release dependency.Release) fit {
 	r, asked := s.available.Root, s.available.Call
 	trial := s.files.Graphs.WithCallAt(ctx, r, asked, release.Name)
@@ -164,28 +172,24 @@ func (s *search) fitOf(ctx context.Context, release dependency.Release) fit {
 		return uninstallable
 	}
 	below := trial.Calls[i].Target.Below()
-	if slices.ContainsFunc(trial.Graph.Faults, func(f modules.Fault) bool {
+	invalid := slices.ContainsFunc(trial.Graph.Faults, func(f modules.Fault) bool {
 		return f.Module.Package != nil && slices.Contains(below, f.Module)
-	}) {
-		return uninstallable
-	}
-	if slices.ContainsFunc(trial.Graph.Gaps, func(g modules.Gap) bool {
+	})
+	forbidden := slices.ContainsFunc(trial.Graph.Gaps, func(g modules.Gap) bool {
 		return g.Barred && slices.Contains(below, g.Module)
-	}) || s.excludesEngine(trial, below) {
+	})
+	if invalid || forbidden || s.excludesEngine(trial, below) {
 		return uninstallable
 	}
 	return s.goal.fitOf(r, trial.Calls[i].Target)
 }
 
-// excludesEngine reports whether some modules exclude the version of the root's engine, where that is known and is not
-// to move.
+// excludesEngine reports whether some modules exclude the version of the root's engine. It is false if that version is
+// not known, or is itself what moves.
 func (s *search) excludesEngine(trial *facts.Root, below []*modules.Module) bool {
 	engine := s.available.Root.Engine
 	if s.goal.Kind == dependency.Engine || engine.Source == facts.NotKnown {
 		return false
 	}
-	return slices.ContainsFunc(trial.RequiredVersion.Excluding(engine.Version),
-		func(d modules.VersionRequirement) bool {
-			return slices.Contains(below, d.Module)
-		})
+	return anyFrom(trial.RequiredVersion.Excluding(engine.Version), below)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -20,29 +21,25 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Doubt is a reason why init may need other providers in a folder than were seen. The folder may pass with its lock as
-// it is.
-type Doubt struct{ Reason, Remedy string }
-
 // CheckOutRemedy is the remedy for a file that a sparse checkout leaves out.
 const CheckOutRemedy = "check it out, with git sparse-checkout add"
 
-// FirstGap returns the first doubt about a root, or about a folder that shares its lock file and is not checked out.
-// It may be nil.
-func FirstGap(g *gather.Gatherer, r *facts.Root) *Doubt {
+// FirstGap returns the first reason why init may need other providers in a root's lock file than were seen, or nil.
+// While there is one, the root may pass with its lock file as it is, so no entry should move without need.
+func FirstGap(g *gather.Gatherer, r *facts.Root) *diag.Gap {
 	return cmp.Or(sharedLockGap(g, r), configurationGap(g, r))
 }
 
-// checkMovesDespiteGaps objects to the moves in a lock file that the rules cannot judge, unless the folder is sure to fail without
-// them.
+// checkMovesDespiteGaps refuses the moves in a lock file that a gap makes unsafe, since the folder may pass with its
+// lock file as it is. It lets a move through if the part that was seen is sure to fail without it.
 func (c *comparison) checkMovesDespiteGaps(ctx context.Context, moves []Move) {
-	doubt := sharedLockGap(c.gatherer, c.before)
-	if doubt != nil && c.before.Lock.Valid() {
-		c.refusef(doubt.Remedy, "it is not safe to %s, since %s", moves[0].action(), doubt.Reason)
+	const unsafe = "it is not safe to %s, since %s"
+	if gap := sharedLockGap(c.gatherer, c.before); gap != nil && c.before.Lock.Valid() {
+		c.refusef(gap.Hint, unsafe, moves[0].action(), gap.Reason)
 		return
 	}
-	doubt = configurationGap(c.gatherer, c.after)
-	if doubt == nil {
+	gap := configurationGap(c.gatherer, c.after)
+	if gap == nil {
 		return
 	}
 	// The look-up shows a version that was withdrawn.
@@ -51,17 +48,18 @@ func (c *comparison) checkMovesDespiteGaps(ctx context.Context, moves []Move) {
 		return !h.Mendable || h.Outcome() != report.Fail
 	})
 	for _, m := range moves {
-		callsFor := func(h rules.Hit) bool {
+		justifiesMove := func(h rules.Hit) bool {
 			isAboutWholeLock := h.Subject == lockfile.Name || h.Subject == c.before.OtherEngine().Host()
 			isAddition := m.From == "" // which takes nothing from a folder that fails anyway
 			return isAddition || isAboutWholeLock || h.Subject == m.Address && h.Rule.Name != rules.MissingPlatformHash
 		}
-		if !slices.ContainsFunc(failures, callsFor) {
-			c.refusef(doubt.Remedy, "it is not safe to %s, since %s", m.action(), doubt.Reason)
+		if !slices.ContainsFunc(failures, justifiesMove) {
+			c.refusef(gap.Hint, unsafe, m.action(), gap.Reason)
 		}
 	}
 }
 
+// action returns the move as a verb phrase, such as "remove hashicorp/aws".
 func (m Move) action() string {
 	switch {
 	case m.From == "":
@@ -72,37 +70,38 @@ func (m Move) action() string {
 	return "move " + m.Name + " from " + m.From
 }
 
-// certainPart returns a root with some lock file, and with only the modules that init is sure to read as they were
-// seen.
+// certainPart returns a copy of a root that has the given lock file, and only those modules that init is sure to
+// read just as they were seen.
 func certainPart(r *facts.Root, lock facts.Lock) *facts.Root {
 	certain := *r
-	certain.Graph, certain.Lock, certain.Unread = new(modules.Graph), lock, new(report.Gap)
-	modules := slices.Clone(r.Graph.Modules[:min(len(r.Graph.Modules), 1)])
-	for i := 0; i < len(modules); i++ {
-		for _, call := range modules[i].Calls {
-			if call.Target != nil && !mayBeOutdatedCopy(call) && !slices.Contains(modules, call.Target) {
-				modules = append(modules, call.Target)
+	certain.Lock = lock
+	certain.Unread = new(report.Gap) // so that no entry counts as unused
+	kept := slices.Clone(r.Graph.Modules[:min(len(r.Graph.Modules), 1)])
+	for i := 0; i < len(kept); i++ {
+		for _, call := range kept[i].Calls {
+			if call.Target != nil && !mayBeOutdatedCopy(call) && !slices.Contains(kept, call.Target) {
+				kept = append(kept, call.Target)
 			}
 		}
 	}
-	certain.Graph.Modules = modules
+	certain.Graph = &modules.Graph{Modules: kept}
 	certain.Derive()
 	return &certain
 }
 
-// configurationGap returns the first part of a root that was not seen as a clean init would see it, or nil.
-func configurationGap(g *gather.Gatherer, r *facts.Root) *Doubt {
+// configurationGap returns the first part of a root's configuration that was not seen as a clean
+// init would see it, or nil.
+func configurationGap(g *gather.Gatherer, r *facts.Root) *diag.Gap {
 	if gaps := r.Gaps(); len(gaps) > 0 && (!r.Whole() || r.Graph.Empty) {
-		return &Doubt{"part of the root was not seen: " + gaps[0].Reason, gaps[0].Remedy}
+		return notRead("part of the root was not seen: "+gaps[0].Reason, gaps[0].Remedy)
 	}
 	listing, _ := g.Workspace.List(r.Dir)
 	isComponents := func(e workspace.Entry) bool {
 		return filename.IsComponents(e.Name) || filename.IsBetaComponents(e.Name)
 	}
 	if r.Kind != facts.Stack && slices.ContainsFunc(listing, isComponents) {
-		return &Doubt{
-			"the folder is also a Terraform Stack, whose files were not read", "run terraform stacks providers-lock",
-		}
+		return notRead("the folder is also a Terraform Stack, whose files were not read",
+			"run terraform stacks providers-lock")
 	}
 	isOwn := func(dir string) bool {
 		return dir == path.Join(r.Dir, filename.TestDir) ||
@@ -110,7 +109,7 @@ func configurationGap(g *gather.Gatherer, r *facts.Root) *Doubt {
 	}
 	for _, file := range g.Finder.Repository(r.Dir).AbsentFiles() {
 		if !filename.IsData(file.Name) && path.Base(file.Name) != filename.Lock && isOwn(path.Dir(file.Name)) {
-			return &Doubt{g.Workspace.Show(file.Name) + " is not checked out", CheckOutRemedy}
+			return notRead(g.Workspace.Show(file.Name)+" is not checked out", CheckOutRemedy)
 		}
 	}
 	for _, m := range r.Graph.Modules {
@@ -121,22 +120,25 @@ func configurationGap(g *gather.Gatherer, r *facts.Root) *Doubt {
 	return nil
 }
 
-// mayBeOutdatedCopy reports whether a call's module was read from an earlier download, while its source may give another one by
-// now. A tag counts among such sources, since tags are moved.
+// mayBeOutdatedCopy reports whether a call's module was read from an earlier download, and its source may have other
+// content since. That goes for a tag too, since tags get moved.
 func mayBeOutdatedCopy(call *modules.Call) bool {
 	if call.Target == nil {
 		return false
 	}
 	pkg, callers := call.Target.Package, call.Caller.Package
-	if pkg == nil || pkg.From == modules.Downloaded ||
-		!call.Source.IsRemote() && callers != nil && callers.Dir == pkg.Dir {
+	if pkg == nil || pkg.From == modules.Downloaded {
 		return false
+	}
+	if !call.Source.IsRemote() && callers != nil && callers.Dir == pkg.Dir {
+		return false // a local call inside the package; the call that fetched the package decides
 	}
 	pin, _ := call.Pin()
 	return pin != source.Exact && pin != source.Commit && pin != source.Checksum
 }
 
-func outdatedCopyGap(r *facts.Root, call *modules.Call) *Doubt {
+// outdatedCopyGap returns the gap for a call of which [mayBeOutdatedCopy] is true.
+func outdatedCopyGap(r *facts.Root, call *modules.Call) *diag.Gap {
 	from, remedy := "the copy that init has installed", edit.GoOnlineRemedy
 	if call.Target.Package.From == modules.Recorded {
 		from = "the module lock"
@@ -144,11 +146,17 @@ func outdatedCopyGap(r *facts.Root, call *modules.Call) *Doubt {
 	if r.Online { // so only the engine downloads such a source
 		remedy = "pin that source to its content, or let the engine do it, with init -upgrade"
 	}
-	return &Doubt{fmt.Sprintf("%s was read from %s, and may have changed since", call.Label(), from), remedy}
+	return notRead(fmt.Sprintf("%s was read from %s, and may have changed since", call.Label(), from), remedy)
 }
 
-// sharedLockGap returns a doubt if a folder that is not checked out may use a root's lock file, and otherwise nil.
-func sharedLockGap(g *gather.Gatherer, r *facts.Root) *Doubt {
+// notRead returns the gap for something that a clean init would read, and that was not read here.
+func notRead(reason, hint string) *diag.Gap {
+	return &diag.Gap{Kind: diag.NotRead, Reason: reason, Hint: hint}
+}
+
+// sharedLockGap returns a gap if a folder that a sparse checkout leaves out may use a root's lock
+// file, and otherwise nil.
+func sharedLockGap(g *gather.Gatherer, r *facts.Root) *diag.Gap {
 	absent := g.Finder.Repository(r.Dir).AbsentFiles()
 	isAbsent := func(name string) bool {
 		return slices.ContainsFunc(absent, func(file discover.AbsentFile) bool { return file.Name == name })
@@ -169,7 +177,7 @@ func sharedLockGap(g *gather.Gatherer, r *facts.Root) *Doubt {
 			reason = "the lock lies in %s, whose files are not all checked out"
 		}
 		if reason != "" {
-			return &Doubt{fmt.Sprintf(reason, g.Workspace.Show(dir)), CheckOutRemedy}
+			return notRead(fmt.Sprintf(reason, g.Workspace.Show(dir)), CheckOutRemedy)
 		}
 	}
 	return nil

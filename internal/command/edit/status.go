@@ -1,8 +1,7 @@
-// Package rewrite is what the commands that change files have in common: where they may write, and how they report on
-// it.
 package edit
 
 import (
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
@@ -19,6 +18,15 @@ const (
 	Unanswered Status = "unanswered" // a look-up failed, or a part of the configuration was not seen
 )
 
+// StatusOf returns the status of a change that an error has stopped: [Refused] if another run would meet the same
+// cause, and otherwise [Unanswered].
+func StatusOf(err error) Status {
+	if diag.Of(err).Definite() {
+		return Refused
+	}
+	return Unanswered
+}
+
 // SeeCheck is the remedy where no better one is known.
 const SeeCheck = "see what lockaudit check --online says of it"
 
@@ -27,7 +35,7 @@ const GoOnlineRemedy = "run it without --offline"
 
 const maxChanges = 40
 
-// DrawChanges draws the start of a long list of changes, and counts the rest.
+// DrawChanges calls draw for the first changes of a list, and then says how many it has left out.
 func DrawChanges[T any](page *screen.Page, changes []T, draw func(T)) {
 	for _, change := range changes[:min(len(changes), maxChanges)] {
 		draw(change)
