@@ -42,9 +42,8 @@ func check(t *testing.T, read gather.Options, decisions []decision) {
 			if len(locks) != 1 {
 				t.Fatalf("want one lock file, got %+v", locks)
 			}
-			if says := fmt.Sprintf("%s: %s%s",
-				locks[0].Status, strings.Join(slices.Concat(locks[0].Changes, locks[0].Warnings), "; "),
-				locks[0].Reason); says != d.says {
+			messages := strings.Join(slices.Concat(locks[0].Changes, locks[0].Warnings), "; ")
+			if says := fmt.Sprintf("%s: %s%s", locks[0].Status, messages, locks[0].Reason); says != d.says {
 				t.Errorf(" got %s\nwant %s", says, d.says)
 			}
 			if !maps.Equal(s.written, d.written) {

@@ -29,7 +29,7 @@ func TestAPatchDoesOnlyWhatItsPlanSays(t *testing.T) {
 	for name, c := range map[string]struct {
 		more, patch files
 		planned     string // the version of the entry
-		want        string // the moves, or else the objection
+		want        string // the moves, or else the diagnostic
 	}{
 		"a move that is planned": {
 			patch: files{lock: at("3.2.1")}, planned: "3.2.1", want: "hashicorp/null from 3.1.0 to 3.2.1",
