@@ -37,8 +37,8 @@ type Tops []string
 // Repositories returns the repositories that a request is about, which are all that a command may write to.
 func Repositories(ws *workspace.Workspace, req discover.Request) Tops { return req.Tops(ws) }
 
-// Admit returns an error if a file must not be written: it is a link, or lies outside the repositories or in .git. The
-// caller must have followed the links in the name, so that any which is left is broken.
+// Admit returns an error if a file must not be written: it is a link, or lies in .git or in no repository.
+// The caller must have followed the links in the name, so that any which is left is broken.
 func (tops Tops) Admit(ws *workspace.Workspace, name string) error {
 	if target, _ := ws.ReadLink(name); target != "" {
 		return safewrite.ErrLink

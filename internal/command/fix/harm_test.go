@@ -29,7 +29,9 @@ func TestAnOldCopyOfAModuleJustifiesNothing(t *testing.T) {
 	startRegistry(t)
 	a, b := entry("a", "1.0.0", "~> 1.0", linux), entry("b", "1.0.0", "~> 1.0", linux)
 	const (
-		registry, repository, bucket = "acme/m/aws", "git::https://example.com/m.git?ref=", "s3::https://example.com/m.zip"
+		registry   = "acme/m/aws"
+		repository = "git::https://example.com/m.git?ref="
+		bucket     = "s3::https://example.com/m.zip"
 
 		removed = "mended: removed acme/b, which nothing needs"
 		since   = ", since module.m (%s) was read from the copy that init has installed, and may have changed since"

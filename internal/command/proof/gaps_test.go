@@ -15,7 +15,6 @@ import (
 
 // installed returns a root that needs hashicorp/null, and calls a module of which init has installed version 1.0.0.
 func installed(constraint string) files {
-	const manifest = `{"Modules":[{"Key":"n","Source":"acme/net/aws","Version":"1.0.0","Dir":".terraform/modules/n"}]}`
 	return files{
 		"main.tf": gathertest.Need("null", "~> 3.1") +
 			gathertest.Call("n", "acme/net/aws", fmt.Sprintf("version = %q", constraint)),
@@ -24,7 +23,8 @@ func installed(constraint string) files {
 	}
 }
 
-const outdatedCopy = "module.n (acme/net/aws) was read from the copy that init has installed, and may have changed since"
+const outdatedCopy = "module.n (acme/net/aws) was read from the copy that init has installed, " +
+	"and may have changed since"
 
 func TestFirstGap(t *testing.T) {
 	for name, c := range map[string]struct {

@@ -14,6 +14,9 @@ import (
 
 type files = gathertest.Files
 
+// manifest says that init has installed version 1.0.0 of acme/net/aws for the call n.
+const manifest = `{"Modules":[{"Key":"n","Source":"acme/net/aws","Version":"1.0.0","Dir":".terraform/modules/n"}]}`
+
 // The claims here are those of a command with a fault, since a sound one would not make them.
 func TestAPatchDoesOnlyWhatItsPlanSays(t *testing.T) {
 	const lock = "r/" + lockfile.Name
@@ -24,7 +27,7 @@ func TestAPatchDoesOnlyWhatItsPlanSays(t *testing.T) {
 		"m/main.tf": gathertest.Need("null", "~> 3.1"),
 
 		"r/.terraform/modules/n/main.tf":    "",
-		"r/.terraform/modules/modules.json": `{"Modules":[{"Key":"n","Source":"acme/net/aws","Version":"1.0.0","Dir":".terraform/modules/n"}]}`,
+		"r/.terraform/modules/modules.json": manifest,
 	}
 	for name, c := range map[string]struct {
 		more, patch files
