@@ -10,81 +10,87 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
-// An account stays short however many roots it is about. JSON has everything.
+// The output stays short however many roots it is about. JSON has everything.
 const (
-	mostRows  = 15
-	mostNames = 3
+	maxRows  = 15
+	maxNames = 3
 )
 
-// Draw writes the account for a terminal.
+// Draw writes the result for a terminal.
 func (r *Result) Draw(page *screen.Page) {
 	var moves, edits []screen.Row
 	for _, m := range r.Moves {
 		moves = append(moves, screen.Row{
-			{Style: screen.Bold, Text: m.Name}, {Text: m.versions("->")}, {Text: m.where()},
+			{Style: screen.Bold, Text: m.Name}, {Text: m.describeVersions("->")}, {Text: m.describeRoots()},
 			{Style: screen.Dim, Text: m.remark()},
 		})
 	}
-	for _, alike := range r.alikeEdits() {
-		edits = append(edits, screen.Row{{Text: alike[0].quote("->")}, {Style: screen.Dim, Text: placesOf(alike)}})
+	for _, alike := range r.groupedEdits() {
+		places := screen.Span{Style: screen.Dim, Text: describePlaces(alike)}
+		edits = append(edits, screen.Row{{Text: alike[0].describe("->")}, places})
 	}
 	drawSection(page, "Moves", moves)
 	drawSection(page, "Edits", edits)
-	r.drawObstacles(page)
-	for _, n := range first(r.PassedOver) {
+	r.drawDiagnostics(page)
+	for _, n := range firstRows(r.PassedOver) {
 		page.Line(screen.Span{Style: screen.Cyan, Text: "passed over"}, screen.Span{Text: ": " + n.Text})
 	}
-	for _, n := range first(r.Warnings) {
+	for _, n := range firstRows(r.Warnings) {
 		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + n.Text},
-			screen.Span{Style: screen.Dim, Text: n.where()})
+			screen.Span{Style: screen.Dim, Text: n.describeRoots()})
 	}
 	page.Break()
-	page.Line(screen.Span{Style: screen.Bold, Text: r.Summary + " " + r.outcome()})
+	page.Line(screen.Span{Style: screen.Bold, Text: r.Summary + " " + r.fileCount()})
 	if r.Others != "" {
 		page.Next(r.Others, "move the other roots")
 	}
 }
 
-func first[T any](items []T) []T { return items[:min(len(items), mostRows)] }
+// firstRows returns as many items as a section of the output shows.
+func firstRows[T any](items []T) []T { return items[:min(len(items), maxRows)] }
 
-func more[T any](items []T) string {
-	if len(items) <= mostRows {
+// omittedRows returns the line that counts the items which [firstRows] leaves out, or "".
+func omittedRows[T any](items []T) string {
+	if len(items) <= maxRows {
 		return ""
 	}
-	return fmt.Sprintf("and %d more (--format json has them all)", len(items)-mostRows)
+	return fmt.Sprintf("and %d more (--format json has them all)", len(items)-maxRows)
 }
 
+// drawSection draws a table under a title, or nothing if it has no rows.
 func drawSection(page *screen.Page, title string, rows []screen.Row) {
 	if len(rows) == 0 {
 		return
 	}
 	page.Line(screen.Span{Style: screen.Bold, Text: title})
-	page.Table(first(rows))
-	if more(rows) != "" {
-		page.Linef("  %s", more(rows))
+	page.Table(firstRows(rows))
+	if omittedRows(rows) != "" {
+		page.Linef("  %s", omittedRows(rows))
 	}
 	page.Break()
 }
 
-func (r *Result) drawObstacles(page *screen.Page) {
-	for _, o := range first(r.Obstacles) {
+// drawDiagnostics draws the first diagnostics, each with its line, its roots and its remedy.
+func (r *Result) drawDiagnostics(page *screen.Page) {
+	for _, d := range firstRows(r.Diagnostics) {
 		page.Line(screen.Span{Style: screen.Red, Text: "in the way"},
-			screen.Span{Style: screen.Bold, Text: ": " + o.Reason})
-		if o.Location != nil {
-			page.Linef("  at %s", o.Location)
+			screen.Span{Style: screen.Bold, Text: ": " + d.Reason})
+		if d.Location != nil {
+			page.Linef("  at %s", d.Location)
 		}
-		page.Linef("  holds back %s: %s", text.Count(len(o.Roots), "root"), text.Some(o.Roots, 5))
-		for line := range strings.Lines(o.Remedy) {
+		page.Linef("  holds back %s: %s", text.Count(len(d.Roots), "root"), text.Some(d.Roots, 5))
+		for line := range strings.Lines(d.Remedy) {
 			page.Linef("  remedy: %s", strings.TrimSpace(line))
 		}
 		page.Break()
 	}
-	if rest := more(r.Obstacles); rest != "" {
+	if rest := omittedRows(r.Diagnostics); rest != "" {
 		page.Linef("%s", rest)
 	}
 }
 
-func (r *Result) outcome() string {
+// fileCount returns the sentence that says how many files have changed, or would.
+func (r *Result) fileCount() string {
 	switch {
 	case r.Status != Changed:
 		return "No file was changed."
@@ -94,19 +100,21 @@ func (r *Result) outcome() string {
 	return text.Count(len(r.Files), "file") + " changed."
 }
 
-func (m Move) versions(arrow string) string {
-	switch from := text.Some(m.From, mostNames); {
+// describeVersions returns the old and the new versions with an arrow between them.
+func (m Move) describeVersions(arrow string) string {
+	switch from := text.Some(m.From, maxNames); {
 	case m.To == "":
 		return from + " removed"
 	case from == "":
-		return "none " + arrow + " " + shorten(m.To)
+		return "none " + arrow + " " + shortenCommit(m.To)
 	default:
-		return from + " " + arrow + " " + shorten(m.To)
+		return from + " " + arrow + " " + shortenCommit(m.To)
 	}
 }
 
-// shorten cuts the ID of a commit to what people quote.
-func shorten(text string) string {
+// shortenCommit cuts a commit's ID, alone or after an equals sign, to 12 characters. It returns
+// any other text as it is.
+func shortenCommit(text string) string {
 	const whole, quoted = 40, 12
 	if id := text[strings.IndexByte(text, '=')+1:]; len(id) >= whole && strings.Trim(id, "0123456789abcdef") == "" {
 		return text[:len(text)-len(id)+quoted]
@@ -114,13 +122,15 @@ func shorten(text string) string {
 	return text
 }
 
-func (m Move) where() string {
+// describeRoots returns the name of the move's only root, or else the number of its roots.
+func (m Move) describeRoots() string {
 	if len(m.Roots) == 1 {
 		return m.Roots[0]
 	}
 	return text.Count(len(m.Roots), "root")
 }
 
+// remark returns the note beside a move: the major versions that it crosses, and its reason.
 func (m Move) remark() string {
 	var parts []string
 	if len(m.Majors) > 0 {
@@ -133,34 +143,38 @@ func (m Move) remark() string {
 	return strings.Join(parts, "; ")
 }
 
-// alikeEdits groups the edits that replace the same text in the same way, the most frequent first.
-func (r *Result) alikeEdits() [][]Edit {
+// groupedEdits groups the edits that replace the same text in the same way, the most frequent first.
+func (r *Result) groupedEdits() [][]Edit {
 	groups := screen.GroupBy(r.Edits, func(e Edit) [2]string { return [2]string{e.From, e.To} })
 	slices.SortStableFunc(groups, func(a, b []Edit) int { return cmp.Compare(len(b), len(a)) })
 	return groups
 }
 
-func (e Edit) quote(arrow string) string {
+// describe returns the old and the new text in quotes, with an arrow between them.
+func (e Edit) describe(arrow string) string {
 	if e.From == "" {
-		return `added "` + shorten(e.To) + `"`
+		return `added "` + shortenCommit(e.To) + `"`
 	}
-	return `"` + shorten(e.From) + `" ` + arrow + ` "` + shorten(e.To) + `"`
+	return `"` + shortenCommit(e.From) + `" ` + arrow + ` "` + shortenCommit(e.To) + `"`
 }
 
-func placesOf(edits []Edit) string {
+// describePlaces lists the first lines at which some edits were made, and the roots for which a constraint was widened.
+func describePlaces(edits []Edit) string {
 	var places, widenedFor []string
 	for _, e := range edits {
-		places, widenedFor = append(places, fmt.Sprintf("%s:%d", e.File, e.Line)), append(widenedFor, e.WidenedFor...)
+		places = append(places, fmt.Sprintf("%s:%d", e.File, e.Line))
+		widenedFor = append(widenedFor, e.WidenedFor...)
 	}
 	if len(widenedFor) == 0 {
 		return text.Some(places, 2)
 	}
-	return text.Some(places, 2) + ", widened for " + text.Some(text.Distinct(widenedFor), mostNames)
+	return text.Some(places, 2) + ", widened for " + text.Some(text.Distinct(widenedFor), maxNames)
 }
 
-func (n Note) where() string {
+// describeRoots returns the note's roots in brackets, or "" if it is only about the current folder.
+func (n Note) describeRoots() string {
 	if len(n.Roots) == 0 || slices.Equal(n.Roots, []string{"."}) {
 		return ""
 	}
-	return " (" + text.Some(n.Roots, mostNames) + ")"
+	return " (" + text.Some(n.Roots, maxNames) + ")"
 }

@@ -25,9 +25,10 @@ func Find(word string, roots []*facts.Root) ([]Use, error) {
 			if u.Provider != nil {
 				known = append(known, u.Provider.Address.Type)
 			}
-			if u.answersTo(word) {
-				found, names, addresses = append(found, u), append(names, string(u.Kind)+" "+u.Name),
-					append(addresses, u.Address)
+			if u.isNamedBy(word) {
+				found = append(found, u)
+				names = append(names, string(u.Kind)+" "+u.Name)
+				addresses = append(addresses, u.Address)
 			}
 		}
 	}
@@ -37,7 +38,7 @@ func Find(word string, roots []*facts.Root) ([]Use, error) {
 	case len(found) > 0:
 		return found, nil
 	}
-	if caller := nestedIn(word, roots); caller != "" {
+	if caller := downloadedCallerOf(word, roots); caller != "" {
 		return nil, fmt.Errorf("%s is only called from inside %s, which decides its version: upgrade that module",
 			source.Redact(word), caller)
 	}
@@ -49,18 +50,21 @@ func Find(word string, roots []*facts.Root) ([]Use, error) {
 
 const anyEngine = "engine"
 
-func (u Use) answersTo(word string) bool {
+// isNamedBy reports whether a word from the command line names this use's dependency.
+func (u Use) isNamedBy(word string) bool {
 	switch u.Kind {
 	case Provider:
 		return facts.Names(word, u.Provider.Address)
 	case Engine:
 		return slices.Contains([]string{anyEngine, u.Name, strings.ToLower(u.Root.Engine.Name.Title())}, word)
 	default:
-		return u.callAnswersTo(word)
+		return u.callIsNamedBy(word)
 	}
 }
 
-func (u Use) callAnswersTo(word string) bool {
+// callIsNamedBy reports whether a word names the module that the use calls: by its address, with or without the
+// registry's host, or by any spelling of its git source. If the word has a subfolder, that has to match too.
+func (u Use) callIsNamedBy(word string) bool {
 	name, subdir := source.CutSubdir(word)
 	if spelt, err := source.Parse(word, lockfile.Terraform); err == nil && spelt.Kind.HasTags() {
 		name, subdir = repositoryName(spelt), spelt.Subdir
@@ -68,18 +72,18 @@ func (u Use) callAnswersTo(word string) bool {
 	if subdir != "" && subdir != u.Call.Source.Parsed().Subdir {
 		return false
 	}
-	if _, withoutHost, _ := strings.Cut(u.Address, "/"); u.Call.Source.Kind.HasVersions() &&
-		strings.EqualFold(name, withoutHost) {
+	_, withoutHost, _ := strings.Cut(u.Address, "/")
+	if u.Call.Source.Kind.HasVersions() && strings.EqualFold(name, withoutHost) {
 		return true
 	}
 	return strings.EqualFold(strings.TrimSuffix(name, ".git"), u.Address)
 }
 
-// nestedIn returns the name of a downloaded module that calls the one which a word names, or "".
-func nestedIn(word string, roots []*facts.Root) string {
+// downloadedCallerOf returns the name of a downloaded module that calls the one which a word names, or "".
+func downloadedCallerOf(word string, roots []*facts.Root) string {
 	for _, r := range roots {
 		for _, call := range r.Calls {
-			if u, ok := OfCall(r, call.Call); ok && call.Caller.Package != nil && u.answersTo(word) {
+			if u, ok := OfCall(r, call.Call); ok && call.Caller.Package != nil && u.isNamedBy(word) {
 				return call.Caller.Package.Name
 			}
 		}

@@ -12,26 +12,28 @@ import (
 
 const rootsPerLine = 3
 
-// tally is one line of output, with all the roots that the line applies to.
-type tally struct {
+// lineGroup is one line of output, with all the roots that the line applies to.
+type lineGroup struct {
 	line, remedy string
 	roots        []string
 }
 
-func (r *Result) tally(lines func(Lock) []string) []*tally {
-	var tallies []*tally
-	byLine := map[string]*tally{}
+// groupLines returns each distinct line that the lock files give, with all the roots that it applies to. The line with
+// the most roots comes first.
+func (r *Result) groupLines(lines func(Lock) []string) []*lineGroup {
+	var groups []*lineGroup
+	byLine := map[string]*lineGroup{}
 	for _, l := range r.Locks {
 		for _, line := range lines(l) {
 			if byLine[line] == nil {
-				byLine[line] = &tally{line: line, remedy: l.Remedy}
-				tallies = append(tallies, byLine[line])
+				byLine[line] = &lineGroup{line: line, remedy: l.Remedy}
+				groups = append(groups, byLine[line])
 			}
 			byLine[line].roots = append(byLine[line].roots, l.Roots...)
 		}
 	}
-	slices.SortStableFunc(tallies, func(a, b *tally) int { return cmp.Compare(len(b.roots), len(a.roots)) })
-	return tallies
+	slices.SortStableFunc(groups, func(a, b *lineGroup) int { return cmp.Compare(len(b.roots), len(a.roots)) })
+	return groups
 }
 
 // DrawChanges lists each change once, with the roots that it was made in. In a dry run, the patch comes first.
@@ -40,19 +42,20 @@ func (r *Result) DrawChanges(page *screen.Page) {
 		page.Patch(l.Diff)
 	}
 	page.Break()
-	changes := r.tally(func(l Lock) []string {
+	changes := r.groupLines(func(l Lock) []string {
 		if l.Status == edit.Ignored {
 			return []string{"left a lock whose errors are ignored: " + l.Reason}
 		}
 		return l.Changes
 	})
-	edit.DrawChanges(page, changes, func(change *tally) {
-		page.Line(screen.Span{Text: change.line}, r.rootsOf(change))
+	edit.DrawChanges(page, changes, func(change *lineGroup) {
+		page.Line(screen.Span{Text: change.line}, r.rootsSuffix(change))
 	})
 	page.Break()
 }
 
-func (r *Result) rootsOf(t *tally) screen.Span {
+// rootsSuffix returns the roots to name after a line. It is empty if the current folder is the only root.
+func (r *Result) rootsSuffix(t *lineGroup) screen.Span {
 	if len(r.Locks) == 1 && slices.Equal(t.roots, []string{"."}) {
 		return screen.Span{}
 	}
@@ -64,18 +67,23 @@ func (r *Result) Draw(page *screen.Page) {
 	if len(r.Findings) > 0 {
 		page.Line()
 	}
-	for _, left := range r.tally(func(l Lock) []string {
-		return slices.DeleteFunc([]string{l.Reason}, func(string) bool { return l.Remedy == "" })
-	}) {
+	reasons := r.groupLines(func(l Lock) []string {
+		if l.Remedy == "" {
+			return nil // the findings or the list of changes give the reason
+		}
+		return []string{l.Reason}
+	})
+	for _, left := range reasons {
 		page.Line(screen.Span{Style: screen.Red, Text: "not mended"},
 			screen.Span{Style: screen.Bold, Text: ": " + left.line})
 		page.Linef("  %s: %s", text.Plural(len(left.roots), "root"), text.Some(left.roots, 5))
 		page.Linef("  remedy: %s", left.remedy)
 		page.Break()
 	}
-	edit.DrawChanges(page, r.tally(func(l Lock) []string { return l.Warnings }), func(warning *tally) {
+	warnings := r.groupLines(func(l Lock) []string { return l.Warnings })
+	edit.DrawChanges(page, warnings, func(warning *lineGroup) {
 		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + warning.line},
-			r.rootsOf(warning))
+			r.rootsSuffix(warning))
 	})
 	page.Break()
 	if r.modulesDiffer {
@@ -88,14 +96,17 @@ func (r *Result) Draw(page *screen.Page) {
 	page.Line(screen.Span{Style: screen.Bold, Text: r.summary()})
 }
 
+// summary returns the last line of the output, which counts the roots by what became of their lock files.
 func (r *Result) summary() string {
 	if len(r.Locks) == 0 {
 		return fmt.Sprintf("No root to mend: only %s, where no lock is needed (--root takes a folder as a root).",
 			text.Count(r.libraries, "library"))
 	}
-	roots, total, partly := map[edit.Status]int{}, 0, 0
+	roots := map[edit.Status]int{}
+	total, partly := 0, 0
 	for _, l := range r.Locks {
-		roots[l.Status], total = roots[l.Status]+len(l.Roots), total+len(l.Roots)
+		roots[l.Status] += len(l.Roots)
+		total += len(l.Roots)
 		if !l.Whole && l.Reason == "" {
 			partly += len(l.Roots)
 		}

@@ -10,10 +10,10 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// dropStrays removes the hashes that a merge has brought in from another version, and keeps their platforms.
+// dropMergedHashes removes the hashes that a merge has brought in from another version, and keeps their platforms.
 // If one branch upgrades a provider and another adds a platform, git merges the version line cleanly and only the
 // hashes conflict. The old version's hashes then stand under the new version.
-func (h *hasher) dropStrays(ctx context.Context, catalog *registry.Catalog, q *registry.ReleaseLookup) error {
+func (h *hasher) dropMergedHashes(ctx context.Context, catalog *registry.Catalog, q *registry.ReleaseLookup) error {
 	hashes := h.entry.Hashes
 	merged := slices.ContainsFunc(h.old, func(e lockfile.Entry) bool {
 		return !slices.Equal(e.Hashes, h.old[0].Hashes)
@@ -22,26 +22,28 @@ func (h *hasher) dropStrays(ctx context.Context, catalog *registry.Catalog, q *r
 	if !merged || len(q.Signed) == 0 {
 		return nil
 	}
-	if err := q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(hashes)) == 0 }); err != nil {
+	if err := q.HashUntilMatched(ctx, hashes); err != nil {
 		return err
 	}
 	strays := lockfile.Entry{Provider: h.address, Hashes: slices.Concat(q.Unexplained(hashes), q.Foreign(hashes))}
-	// With none that is right, the packages may have been replaced.
+	// If no hash is this version's, the packages may have been replaced, and nothing may be dropped.
 	if len(strays.Hashes) == 0 || !q.Recognises(hashes) {
 		return nil
 	}
-	covered, err := guess(strays), error(nil)
-	if origin := h.originOf(ctx, catalog, strays.Hashes); origin != nil {
-		covered, err = placeIn(ctx, origin, strays)
+	var err error
+	covered := guessCoverage(strays)
+	if origin := h.findReleaseOf(ctx, catalog, strays.Hashes); origin != nil {
+		covered, err = coverageIn(ctx, origin, strays)
 	} else {
-		_, err = h.lacking(ctx, q, h.platforms) // this fails if they may be those of a package that was replaced
+		// This fails if the hashes may be those of a package that was replaced.
+		_, err = h.verifiedUncovered(ctx, q, h.platforms)
 	}
 	if err != nil {
 		return err
 	}
 	if covered.guessed {
 		// A hash may be that of a package which could not be downloaded.
-		covered.spare = union(covered.spare, unmeasured(&q.Release))
+		covered.optional = union(covered.optional, unhashedPlatforms(&q.Release))
 	}
 	h.own.add(covered)
 	h.entry.Hashes = without(hashes, strays.Hashes)
@@ -55,12 +57,12 @@ const (
 	searchLimit = 64
 )
 
-// originOf returns an inquiry into the version that some hashes are from, or nil. The merge has left no word of that
-// version, so it tries the nearest ones, the older first.
-func (h *hasher) originOf(
+// findReleaseOf returns the look-up of the version that some hashes are from, or nil. The merge has left no trace of
+// that version, so it tries the nearest ones, the older first.
+func (h *hasher) findReleaseOf(
 	ctx context.Context, catalog *registry.Catalog, strays []lockfile.Hash,
 ) *registry.ReleaseLookup {
-	published, _ := catalog.Versions(ctx) // it has answered already
+	published, _ := catalog.Versions(ctx) // this has succeeded before, and is remembered
 	at := slices.Index(published, h.entry.Version)
 	older := slices.Clone(published[:at])
 	slices.Reverse(older)

@@ -14,6 +14,9 @@ import (
 
 type files = gathertest.Files
 
+// manifest says that init has installed version 1.0.0 of acme/net/aws for the call n.
+const manifest = `{"Modules":[{"Key":"n","Source":"acme/net/aws","Version":"1.0.0","Dir":".terraform/modules/n"}]}`
+
 // The claims here are those of a command with a fault, since a sound one would not make them.
 func TestAPatchDoesOnlyWhatItsPlanSays(t *testing.T) {
 	const lock = "r/" + lockfile.Name
@@ -24,12 +27,12 @@ func TestAPatchDoesOnlyWhatItsPlanSays(t *testing.T) {
 		"m/main.tf": gathertest.Need("null", "~> 3.1"),
 
 		"r/.terraform/modules/n/main.tf":    "",
-		"r/.terraform/modules/modules.json": `{"Modules":[{"Key":"n","Source":"acme/net/aws","Version":"1.0.0","Dir":".terraform/modules/n"}]}`,
+		"r/.terraform/modules/modules.json": manifest,
 	}
 	for name, c := range map[string]struct {
 		more, patch files
 		planned     string // the version of the entry
-		want        string // the moves, or else the objection
+		want        string // the moves, or else the diagnostic
 	}{
 		"a move that is planned": {
 			patch: files{lock: at("3.2.1")}, planned: "3.2.1", want: "hashicorp/null from 3.1.0 to 3.2.1",
@@ -80,7 +83,7 @@ func TestAPatchDoesOnlyWhatItsPlanSays(t *testing.T) {
 			}
 			if c.planned != "" {
 				null, _ := lockfile.ParseAddress("hashicorp/null", lockfile.Terraform)
-				claim.Plan.Lock(workspace.Name(gathertest.Top+"/"+lock), null, c.planned)
+				claim.Plan.ExpectLocked(workspace.Name(gathertest.Top+"/"+lock), null, c.planned)
 			}
 			outcome, err := proof.Check(t.Context(), g, claim)
 			if err != nil {
