@@ -12,7 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 )
 
-// Forge is a host of repositories whose CI setup can write a job for.
+// Forge is a host of repositories, for whose CI this command can write a job.
 type Forge string
 
 // The forges.
@@ -43,39 +43,43 @@ type Source struct {
 	Revision string // empty if none is known
 }
 
-// Nothing that the pattern admits has a meaning of its own in YAML or in a shell.
+// sourceForm matches [HOST/]OWNER/NAME[@REVISION]. Nothing that it admits has a meaning in YAML or in a shell.
 var sourceForm = regexp.MustCompile(
 	`^(?:https://)?(?:([\w-]+(?:\.[\w-]+)+(?::\d+)?)/)?(\w[\w.-]*(?:/\w[\w.-]*?)+?)(?:\.git)?(?:@(\w[\w./-]*))?$`)
 
-// ParseSource reads [HOST/]OWNER/NAME[@REVISION]. Without a revision, it takes the one given.
-func ParseSource(written, revision string, forge Forge) (Source, error) {
+// ParseSource reads [HOST/]OWNER/NAME[@REVISION]. It fails for a repository that the forge's CI could not use.
+func ParseSource(written, defaultRevision string, forge Forge) (Source, error) {
 	match := sourceForm.FindStringSubmatch(written)
 	if match == nil {
 		return Source{}, fmt.Errorf("%q is not a repository such as acme/lockaudit or acme/lockaudit@v1.0.0", written)
 	}
-	s := Source{match[1], match[2], cmp.Or(match[3], revision)}
-	if forge == GitHub && (s.Host != "" && s.Host != "github.com" || strings.Count(s.Path, "/") > 1) {
-		return Source{}, fmt.Errorf("a GitHub workflow takes its actions from its own server, so name %s as OWNER/NAME",
-			written)
+	s := Source{Host: match[1], Path: match[2], Revision: cmp.Or(match[3], defaultRevision)}
+	onGitHub := (s.Host == "" || s.Host == "github.com") && strings.Count(s.Path, "/") == 1
+	if forge == GitHub && !onGitHub {
+		const message = "a GitHub workflow takes its actions from its own server, so name %s as OWNER/NAME"
+		return Source{}, fmt.Errorf(message, written)
 	}
 	return s, nil
 }
 
-// unpinned stands in where neither the user nor the build names a revision.
-const unpinned = "main"
+// defaultBranch is what CI builds where neither the user nor this binary names a revision.
+const defaultBranch = "main"
 
+// ref returns the revision that CI checks out.
+func (s Source) ref() string { return cmp.Or(s.Revision, defaultBranch) }
+
+// remarks tells the user where the job gets lockaudit, and what to check about that.
 func (s Source) remarks() []string {
-	remarks := []string{
-		"The job audits what each change brings, with lockaudit built from " + path.Join(s.Host, s.Path) + "@" +
-			cmp.Or(s.Revision, unpinned) + ".",
-	}
+	from := path.Join(s.Host, s.Path) + "@" + s.ref()
+	remarks := []string{"The job audits what each change brings, with lockaudit built from " + from + "."}
 	if s.Revision == "" {
-		remarks = append(remarks, "Pin it: put a commit in place of "+unpinned+".")
+		remarks = append(remarks, "Pin it: put a commit in place of "+defaultBranch+".")
 	}
 	return append(remarks,
 		"CI must be able to read that repository. If your copy of lockaudit is elsewhere, name it in the file.")
 }
 
+// cloneURL returns the address that a GitLab job clones. With no host, that is on the job's own server.
 func (s Source) cloneURL() string {
 	if s.Host == "" {
 		return "$CI_SERVER_PROTOCOL://gitlab-ci-token:$CI_JOB_TOKEN@$CI_SERVER_FQDN/" + s.Path + ".git"
@@ -83,30 +87,47 @@ func (s Source) cloneURL() string {
 	return "https://" + s.Host + "/" + s.Path + ".git"
 }
 
-var plainPath = regexp.MustCompile(`^[\w.][\w./-]*$`)
+var (
+	plainPath  = regexp.MustCompile(`^[\w.][\w./-]*$`)
+	folderLine = regexp.MustCompile(`(?m)^.*FOLDER.*\n`)
+)
 
 // addJob plans the files of a CI job that runs lockaudit in dir.
 func (p *Plan) addJob(forge Forge, from Source, dir string) {
 	remarks := from.remarks()
 	if !plainPath.MatchString(dir) { // a forge would expand ${{ }} or $NAME in it, however it is quoted
-		remarks, dir = append(remarks, "Make the job run in "+dir+", where the config file is."), "."
+		remarks = append(remarks, "Make the job run in "+dir+", where the config file is.")
+		dir = "."
 	}
-	fill := strings.NewReplacer("REPOSITORY", from.Path, "CLONE_URL", from.cloneURL(), "REVISION",
-		cmp.Or(from.Revision, unpinned), "FOLDER", dir)
-	template := map[Forge]string{GitHub: githubTemplate, GitLab: gitlabTemplate}[forge]
+	if forge == GitHub {
+		p.add(path.Join(pipeline.GitHubWorkflows, "lockaudit.yml"), fillTemplate(githubTemplate, from, dir), remarks...)
+		return
+	}
+	p.add(gitlabJob, fillTemplate(gitlabTemplate, from, dir), remarks...)
+	p.includeGitLabJob()
+}
+
+// fillTemplate returns the text of a job. One that runs at the top has no line for its folder.
+func fillTemplate(template string, from Source, dir string) string {
 	if dir == "." {
 		template = folderLine.ReplaceAllString(template, "")
 	}
-	if forge == GitHub {
-		p.add(path.Join(pipeline.GitHubWorkflows, "lockaudit.yml"), fill.Replace(template), remarks...)
-		return
-	}
-	p.add(gitlabJob, fill.Replace(template), remarks...)
-	existing, _ := p.ws.Read(path.Join(p.top, pipeline.GitLabPipeline))
-	if !p.add(pipeline.GitLabPipeline, gitlabInclude) && !bytes.Contains(existing, []byte(gitlabJob)) {
-		left := &p.result.Files[len(p.result.Files)-1]
-		left.Remarks = []string{"The job runs only once you add this to it:", "  include:", "    - local: " + gitlabJob}
-	}
+	return strings.NewReplacer(
+		"REPOSITORY", from.Path,
+		"CLONE_URL", from.cloneURL(),
+		"REVISION", from.ref(),
+		"FOLDER", dir,
+	).Replace(template)
 }
 
-var folderLine = regexp.MustCompile(`(?m)^.*FOLDER.*\n`)
+// includeGitLabJob plans a pipeline file that includes the job. If there is one already that does not, the result
+// tells the user what to add to it.
+func (p *Plan) includeGitLabJob() {
+	name := path.Join(p.top, pipeline.GitLabPipeline)
+	content, _ := p.ws.Read(name) // a file that cannot be read is taken to lack the job
+	if p.ws.Has(p.top, pipeline.GitLabPipeline) && !bytes.Contains(content, []byte(gitlabJob)) {
+		p.leave(name, "The job runs only once you add this to it:", "  include:", "    - local: "+gitlabJob)
+		return
+	}
+	p.add(pipeline.GitLabPipeline, gitlabInclude)
+}

@@ -40,8 +40,8 @@ func (r *Result) Draw(page *screen.Page) {
 		name := screen.Span{Style: screen.Bold, Text: f.Path}
 		switch {
 		case f.Status == Left:
-			page.Line(screen.Span{Text: "left "}, name,
-				screen.Span{Text: " as it is, since it exists: edit it, or delete it and run setup again"})
+			const why = " as it is, since it exists: edit it, or delete it and run setup again"
+			page.Line(screen.Span{Text: "left "}, name, screen.Span{Text: why})
 		case r.DryRun:
 			page.Line(screen.Span{Text: "would write "}, name)
 		default:

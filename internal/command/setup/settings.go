@@ -10,7 +10,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
@@ -19,31 +18,32 @@ import (
 
 // settings is the content of a new config file.
 type settings struct {
-	platforms platforms
-	engines   engines
-	open      []report.Gap
+	platforms platformChoice
+	engines   engineSettings
+	toDo      []report.Gap // what only the user can supply
 }
 
-const mostQuestions = 5
+const maxToDo = 5
 
-// openQuestions returns a gap for each setting that only the user can supply.
-func openQuestions(roots []*facts.Root) (questions []report.Gap) {
+// gapsToDo returns the first few gaps that a key in the config file would close, one for each remedy.
+func gapsToDo(roots []*facts.Root) (toDo []report.Gap) {
 	var gaps []report.Gap
 	for _, r := range roots {
 		gaps = append(gaps, r.GapsNeedingInputs()...)
 	}
 	for _, alike := range screen.GroupBy(gaps, func(g report.Gap) string { return g.Remedy }) {
-		questions = append(questions, alike[0])
+		toDo = append(toDo, alike[0])
 	}
-	return questions[:min(len(questions), mostQuestions)]
+	return toDo[:min(len(toDo), maxToDo)]
 }
 
+// file returns the text of the config file, with comments that say where each value comes from.
 func (s settings) file() string {
-	var f draft
+	var f hclWriter
 	f.comment("Settings for lockaudit. Commit this file, so that laptops and CI get the same verdicts.")
 	f.blank()
 	f.comment("Every lock file must have hashes for these platforms (" + s.platforms.origin + ").")
-	f.comment(s.platforms.doubt)
+	f.comment(s.platforms.warning)
 	var names []string
 	for _, on := range s.platforms.list {
 		names = append(names, quote(string(on)))
@@ -51,93 +51,107 @@ func (s settings) file() string {
 	f.linef("platforms = [%s]", strings.Join(names, ", "))
 	f.blank()
 	s.engines.write(&f)
-	for _, gap := range s.open {
+	for _, gap := range s.toDo {
 		f.blank()
 		f.comment("To do: " + gap.Reason + ", at " + gap.Location.String() + ".")
+		// A remedy names the config file, and this comment is inside that file.
 		f.comment("To have that checked, " + strings.Replace(gap.Remedy, " in "+config.Name, " here", 1) + ".")
 	}
 	return string(hclwrite.Format([]byte(f.String())))
 }
 
-func (e engines) write(f *draft) {
-	switch usual := e.usual; {
-	case usual.managed:
-		f.comment(fmt.Sprintf("The version is read from version files, such as %s in %s.", usual.version, usual.origin))
-	case usual.origin == fromPath:
-		f.comment("The version is from " + fromPath + ". Change it if CI uses another.")
-	case usual.known():
-		f.comment("The version is from " + usual.origin + ". Keep it the same as CI's.")
-	case usual.unfit != "":
-		f.comment("There is no engine_version, since " + usual.unfit + ".")
-	default:
-		f.comment(`Nothing shows which version CI uses. Name it, as in engine_version = "1.11.4", to have ` +
-			`required_version checked.`)
-	}
-	e.usual.written().write(f)
+// write adds the top-level keys for the engine, and then the root blocks.
+func (e engineSettings) write(f *hclWriter) {
+	f.comment(e.topLevel.comment())
+	e.topLevel.keys().write(f)
 	for _, b := range e.blocks {
 		pattern := globEscapes.Replace(b.dir)
-		if b.below {
+		if b.recursive {
 			pattern = path.Join(pattern, "**")
 		}
 		f.blank()
-		if b.version != (constraint.Version{}) {
+		if b.keys.hasVersion() {
 			f.comment("The version is from " + b.origin + ".")
 		}
 		f.linef("root %s {", quote(pattern))
-		b.write(f)
+		b.keys.write(f)
 		f.linef("}")
 	}
 }
 
 var globEscapes = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 
-func (s setting) write(f *draft) {
-	if s.engine != "" {
-		f.linef("engine = %s", quote(string(s.engine)))
+// write adds a line for each key that is set.
+func (k engineKeys) write(f *hclWriter) {
+	if k.engine != "" {
+		f.linef("engine = %s", quote(string(k.engine)))
 	}
-	if s.version != (constraint.Version{}) {
-		f.linef("engine_version = %s", quote(s.version.String()))
+	if k.hasVersion() {
+		f.linef("engine_version = %s", quote(k.version.String()))
 	}
 }
 
-// remarks says in a few lines what the file holds.
+// comment returns the sentences for the config file that say where the version comes from, or why there is none.
+func (c engineChoice) comment() string {
+	switch {
+	case c.fromVersionFile:
+		return fmt.Sprintf("The version is read from version files, such as %s in %s.", c.version, c.origin)
+	case c.fromBinary:
+		return "The version is from " + c.origin + ". Change it if CI uses another."
+	case c.hasVersion():
+		return "The version is from " + c.origin + ". Keep it the same as CI's."
+	case c.conflict != "":
+		return "There is no engine_version, since " + c.conflict + "."
+	}
+	return `Nothing shows which version CI uses. Name it, as in engine_version = "1.11.4", ` +
+		"to have required_version checked."
+}
+
+// describe returns the engine and its version for the command's output, with where that version comes from.
+func (c engineChoice) describe() string {
+	title := c.engine.Title()
+	switch {
+	case c.fromBinary:
+		return fmt.Sprintf("%s %s (from %s: change it if CI uses another)", title, c.version, c.origin)
+	case c.hasVersion():
+		return fmt.Sprintf("%s %s (from %s)", title, c.version, c.origin)
+	case c.conflict != "":
+		return title + " (with no version, since " + c.conflict + ")"
+	}
+	return title + " (nothing shows its version: add engine_version)"
+}
+
+// remarks sums up the config file in a few lines, for the command's output.
 func (s settings) remarks() []string {
-	remarks := []string{s.platforms.remark()}
-	if s.platforms.doubt != "" {
-		remarks = append(remarks, s.platforms.doubt)
+	remarks := []string{"platforms: " + text.Join(s.platforms.list) + " (" + s.platforms.origin + ")"}
+	if s.platforms.warning != "" {
+		remarks = append(remarks, s.platforms.warning)
 	}
-	switch usual := s.engines.usual; {
-	case usual.origin == fromPath:
-		remarks = append(remarks, fmt.Sprintf("engine: %s %s (from %s: change it if CI uses another)",
-			usual.engine.Title(), usual.version, fromPath))
-	case usual.known():
-		remarks = append(remarks,
-			fmt.Sprintf("engine: %s %s (from %s)", usual.engine.Title(), usual.version, usual.origin))
-	case usual.unfit != "":
-		remarks = append(remarks, "engine: "+usual.engine.Title()+" (with no version, since "+usual.unfit+")")
-	default:
-		remarks = append(remarks, "engine: "+usual.engine.Title()+" (nothing shows its version: add engine_version)")
-	}
+	remarks = append(remarks, "engine: "+s.engines.topLevel.describe())
 	if n := len(s.engines.blocks); n > 0 {
 		remarks = append(remarks, text.Count(n, "root block")+", for roots with another engine or version")
 	}
-	for _, gap := range s.open {
+	for _, gap := range s.toDo {
 		remarks = append(remarks, "to do: "+gap.Reason+". The file says what to add")
 	}
 	return remarks
 }
 
-// draft is HCL in the making. Text from the repository enters it only through [draft.comment] and [quote].
-type draft struct{ strings.Builder }
+// hclWriter collects lines of HCL. Text from the repository may enter it only through [hclWriter.comment] and [quote],
+// which escape it.
+type hclWriter struct{ strings.Builder }
 
-func (d *draft) linef(format string, args ...any) { fmt.Fprintf(&d.Builder, format+"\n", args...) }
+func (w *hclWriter) linef(format string, args ...any) { fmt.Fprintf(&w.Builder, format+"\n", args...) }
 
-func (d *draft) blank() { d.linef("") }
+// blank adds an empty line.
+func (w *hclWriter) blank() { w.linef("") }
 
-func (d *draft) comment(words string) {
+// comment adds a comment of one line, or nothing if words is empty.
+func (w *hclWriter) comment(words string) {
 	if words != "" {
-		d.linef("# %s", render.Line(words))
+		w.linef("# %s", render.Line(words))
 	}
 }
 
+// quote returns s as an HCL string, in which nothing is taken for a template.
 func quote(s string) string { return string(hclwrite.TokensForValue(cty.StringVal(s)).Bytes()) }

@@ -36,8 +36,8 @@ type Plan struct {
 	result Result
 }
 
-// NewPlan looks at the repository that g was opened for. g should be offline, since the settings do not depend on
-// remote modules.
+// NewPlan plans the files for the repository that g was opened for, and writes nothing. g should be offline, since the
+// settings do not depend on remote modules.
 func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, error) {
 	g = g.Clean()
 	roots, err := g.Roots(ctx)
@@ -64,8 +64,8 @@ func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, erro
 	return p, nil
 }
 
-// configFiles returns the config files that are there already. A new one at the top would put those below it out of
-// use.
+// configFiles returns the config files that exist already. Those below the top count too, since a new one at the top
+// would put them out of use.
 func (p *Plan) configFiles(roots []*facts.Root) []string {
 	if p.ws.Has(p.top, config.Name) {
 		return []string{path.Join(p.top, config.Name)}
@@ -79,8 +79,8 @@ func (p *Plan) configFiles(roots []*facts.Root) []string {
 	return text.Distinct(names)
 }
 
-// workingDirectory returns where CI must run lockaudit to read the one config file that covers every root, relative to
-// the top.
+// workingDirectory returns the folder, from the top, in which CI must run lockaudit. That is the folder of the config
+// file if a single one covers every root, and otherwise the top.
 func (p *Plan) workingDirectory(configs []string, roots []*facts.Root) string {
 	if len(configs) != 1 {
 		return "."
@@ -92,6 +92,8 @@ func (p *Plan) workingDirectory(configs []string, roots []*facts.Root) string {
 	return workspace.Rel(p.top, dir)
 }
 
+// addConfig plans a new config file. It tries the chosen versions first, and leaves out those that would make a root
+// fail. Libraries and templates count only where there is nothing else.
 func (p *Plan) addConfig(ctx context.Context, g *gather.Gatherer, all []*facts.Root, opts Options) error {
 	roots := slices.DeleteFunc(slices.Clone(all), func(r *facts.Root) bool {
 		return r.Library || r.Kind == facts.Template
@@ -103,29 +105,34 @@ func (p *Plan) addConfig(ctx context.Context, g *gather.Gatherer, all []*facts.R
 	if err != nil {
 		return err
 	}
-	s, choices := settings{platforms: platforms, open: openQuestions(roots)}, chooseEngines(p.ws, p.top, roots)
+	s := settings{platforms: platforms, toDo: gapsToDo(roots)}
+	choices := chooseEngines(p.ws, p.top, roots)
 	for {
-		s.engines = arrange(p.top, choices)
-		harmed, err := p.prove(ctx, g, roots, s, choices)
+		s.engines = arrangeEngines(p.top, choices)
+		failing, err := p.failingRoots(ctx, g, roots, s, choices)
 		if err != nil {
 			return err
 		}
-		if !withdraw(choices, harmed) {
+		remaining := dropVersions(choices, failing)
+		if slices.Equal(remaining, choices) {
 			p.add(config.Name, s.file(), s.remarks()...)
 			return nil
 		}
+		choices = remaining
 	}
 }
 
-// prove returns the folders of the roots that would fail for the version which some settings give them.
-// Whatever the engine and the platforms bring to light is true of CI, so both sides of the proof have those.
-func (p *Plan) prove(
-	ctx context.Context, g *gather.Gatherer, roots []*facts.Root, s settings, choices []choice,
+// failingRoots returns the folders of the roots that would gain an error from the engine versions in some settings.
+// It compares those settings with the same ones without versions, since an error that comes from the engine or the
+// platforms alone is one that CI has too.
+func (p *Plan) failingRoots(
+	ctx context.Context, g *gather.Gatherer, roots []*facts.Root, s settings, choices []engineChoice,
 ) (map[string]bool, error) {
-	name, bare := path.Join(p.top, config.Name), s
-	bare.engines = arrange(p.top, withoutVersions(choices))
+	name := path.Join(p.top, config.Name)
+	withoutVersions := s
+	withoutVersions.engines = arrangeEngines(p.top, enginesOnly(choices))
 	patch := workspace.NewPatch()
-	patch.PutContent(name, []byte(bare.file()))
+	patch.PutContent(name, []byte(withoutVersions.file()))
 	g = g.Patched(patch)
 	before, err := g.Reread(ctx, roots)
 	if err != nil {
@@ -137,7 +144,7 @@ func (p *Plan) prove(
 		Roots: before,
 	}
 	for i, r := range before {
-		if choices[i].known() {
+		if choices[i].hasVersion() {
 			claim.Plan.Engine(r, choices[i].version)
 		}
 	}
@@ -145,38 +152,38 @@ func (p *Plan) prove(
 	if err != nil {
 		return nil, err
 	}
-	harmed := map[string]bool{}
+	failing := map[string]bool{}
 	for _, o := range outcome.Objections {
-		harmed[o.Root.Dir] = harmed[o.Root.Dir] || o.Refuses
+		failing[o.Root.Dir] = failing[o.Root.Dir] || o.Refuses
 	}
-	return harmed, nil
+	return failing, nil
 }
 
-// add plans a file, by its path from the top, unless something has that name already. It reports whether it did.
-func (p *Plan) add(name, content string, remarks ...string) bool {
+// add plans a new file, by its path from the top. If something has that name already, it is left as it is.
+func (p *Plan) add(name, content string, remarks ...string) {
 	full := path.Join(p.top, name)
 	if p.ws.Has(path.Dir(full), path.Base(full)) {
 		p.leave(full)
-		return false
+		return
 	}
 	created := safewrite.Edit{Path: p.ws.Disk.Path(full), New: []byte(content)}
+	file := File{Path: p.ws.Show(full), Status: Written, Remarks: remarks, diff: edit.Diff(name, created)}
 	p.edits = append(p.edits, created)
-	p.result.Files = append(p.result.Files,
-		File{Path: p.ws.Show(full), Status: Written, Remarks: remarks, diff: edit.Diff(name, created)})
-	return true
+	p.result.Files = append(p.result.Files, file)
 }
 
-func (p *Plan) leave(name string) {
-	p.result.Files = append(p.result.Files, File{Path: p.ws.Show(name), Status: Left})
+// leave notes in the result that a file exists, and so is not written.
+func (p *Plan) leave(name string, remarks ...string) {
+	p.result.Files = append(p.result.Files, File{Path: p.ws.Show(name), Status: Left, Remarks: remarks})
 }
 
 // Preview returns the result of a dry run, which shows the files as a patch.
 func (p *Plan) Preview() *Result {
-	p.result.DryRun, p.result.Next = true, ""
-	for i := range p.result.Files {
-		p.result.Files[i].Diff = p.result.Files[i].diff
+	files := slices.Clone(p.result.Files)
+	for i := range files {
+		files[i].Diff = files[i].diff
 	}
-	return &p.result
+	return &Result{DryRun: true, Files: files}
 }
 
 // Write writes all the planned files, or none.
