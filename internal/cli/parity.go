@@ -45,6 +45,7 @@ Exit status: 0 no refusal and no finding at or above --fail-on, 1 there is one, 
 	return cmd
 }
 
+// parity runs the parity command. A run in which init gave no verdict for any root is incomplete, and does not pass.
 func (f *parityFlags) parity(cmd *cobra.Command, paths []string) error {
 	switch {
 	case f.jobs < 1 || f.timeout <= 0:
@@ -59,13 +60,12 @@ func (f *parityFlags) parity(cmd *cobra.Command, paths []string) error {
 			return nil, err
 		}
 		defer g.Close()
-		result, err = parity.Run(cmd.Context(), g,
-			parity.Options{Jobs: f.jobs, Limit: f.timeout, Terragrunt: f.terragrunt})
+		opts := parity.Options{Jobs: f.jobs, Timeout: f.timeout, Terragrunt: f.terragrunt}
+		result, err = parity.Run(cmd.Context(), g, opts)
 		return result, err
 	})
-	if status == nil && !slices.ContainsFunc(result.Roots, func(r report.Root) bool {
-		return r.Observed != "" && r.Observed != report.Unknown
-	}) {
+	wasCompared := func(r report.Root) bool { return r.Observed != "" && r.Observed != report.Unknown }
+	if status == nil && !slices.ContainsFunc(result.Roots, wasCompared) {
 		cmd.PrintErrln("lockaudit: init was run in no root, so nothing was compared")
 		return ExitIncomplete
 	}

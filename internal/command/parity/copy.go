@@ -15,22 +15,22 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// copyRepository is [mirror] with a true copy of the repository at repo, since a hook or run_cmd may write to any part
-// of it. The copy has a .git of its own, for get_repo_root and for sources that name a commit.
+// copyRepository is like [linkRoot], but copies every file of the repository at repo, since a hook or run_cmd may write
+// to any of them. The copy has a .git of its own, for get_repo_root and for sources that name a commit.
 func copyRepository(ctx context.Context, disk workspace.Disk, top, repo string) error {
-	m := mirrorer{disk, top, new(facts.Root), map[string]bool{}}
+	t := scratchTree{disk, top, new(facts.Root), map[string]bool{}}
 	if repo != "." {
-		m.want(path.Dir(repo))
-		if err := m.folder("."); err != nil {
+		t.addFolder(path.Dir(repo))
+		if err := t.create("."); err != nil {
 			return err
 		}
-		if err := os.RemoveAll(m.path(repo)); err != nil { // it is a link so far
+		if err := os.RemoveAll(t.path(repo)); err != nil { // it is a link so far
 			return err
 		}
 	}
 	if _, err := disk.Lstat(path.Join(repo, filename.GitDir)); err == nil {
-		if _, err := git.Run(ctx, disk.Path(repo), "clone", "--quiet", "--shared", "--no-checkout", "--",
-			disk.Path(repo), m.path(repo)); err != nil {
+		args := []string{"clone", "--quiet", "--shared", "--no-checkout", "--", disk.Path(repo), t.path(repo)}
+		if _, err := git.Run(ctx, disk.Path(repo), args...); err != nil {
 			return err
 		}
 	}
@@ -39,41 +39,42 @@ func copyRepository(ctx context.Context, disk workspace.Disk, top, repo string) 
 		case err != nil:
 			return err
 		case name != repo && filename.IsSkipped(entry.Name()) && entry.Name() != filename.StackDir:
-			return skip(entry)
+			return skipEntry(entry)
 		case entry.IsDir():
-			return os.MkdirAll(m.path(name), 0o755)
+			return os.MkdirAll(t.path(name), 0o755)
 		case entry.Type()&fs.ModeSymlink != 0:
-			return m.copyLink(name)
+			return t.copyLink(name)
 		case entry.Type().IsRegular():
-			return m.copyFile(name)
+			return t.copyFile(name)
 		}
 		return nil
 	})
 }
 
-func skip(entry fs.DirEntry) error {
+// skipEntry returns what makes [fs.WalkDir] pass over a file, or over a folder with all that is in it.
+func skipEntry(entry fs.DirEntry) error {
 	if entry.IsDir() {
 		return fs.SkipDir
 	}
 	return nil
 }
 
-// copyLink makes an absolute link lead into the scratch folder too, so that nothing is written through it to the
-// repository.
-func (m mirrorer) copyLink(name string) error {
-	target, err := m.disk.ReadLink(name)
+// copyLink repeats a symbolic link. An absolute one is made to lead into the scratch folder, so that nothing is written
+// through it to the repository.
+func (t scratchTree) copyLink(name string) error {
+	target, err := t.disk.ReadLink(name)
 	if err != nil {
 		return err
 	}
 	if filepath.IsAbs(target) {
-		target = m.path(workspace.Name(target))
+		target = t.path(workspace.Name(target))
 	}
-	return os.Symlink(target, m.path(name))
+	return os.Symlink(target, t.path(name))
 }
 
-// copyFile keeps a file's mode, so that a script can still be run.
-func (m mirrorer) copyFile(name string) error {
-	from, err := m.disk.Open(name)
+// copyFile copies a regular file with its mode, so that a script can still be run.
+func (t scratchTree) copyFile(name string) error {
+	from, err := t.disk.Open(name)
 	if err != nil {
 		return err
 	}
@@ -82,7 +83,7 @@ func (m mirrorer) copyFile(name string) error {
 	if err != nil {
 		return err
 	}
-	to, err := os.OpenFile(m.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
+	to, err := os.OpenFile(t.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
 	if err != nil {
 		return err
 	}

@@ -14,13 +14,14 @@ import (
 // It adds this machine's platform, and takes the version of Terraform or OpenTofu that runs in that root.
 func predict(ctx context.Context, g *gather.Gatherer, setups []facts.Setup, opts Options) ([]*facts.Root, error) {
 	probeHere := probe.InEachRoot(probe.NewProber(g.Workspace, "").Probe) // no cache: the binary must be seen to work
-	roots, err := g.Resolve(ctx, setups, func(ctx context.Context, s facts.Setup, representative string) facts.Setup {
+	adjust := func(ctx context.Context, s facts.Setup, representative string) facts.Setup {
 		s = probeHere(ctx, withHostPlatform(s), representative)
-		if opts.runs(s) {
+		if opts.runsInit(s) {
 			return withBinaryVersion(s)
 		}
 		return s
-	})
+	}
+	roots, err := g.Resolve(ctx, setups, adjust)
 	if err != nil {
 		return nil, err
 	}
@@ -31,6 +32,7 @@ func predict(ctx context.Context, g *gather.Gatherer, setups []facts.Setup, opts
 	return g.Vet(ctx, roots)
 }
 
+// withHostPlatform adds this machine's platform to those that the root is audited for, since init runs here.
 func withHostPlatform(s facts.Setup) facts.Setup {
 	if !slices.Contains(s.Platforms, platform.Host) {
 		s.Platforms = slices.Sorted(slices.Values(append(slices.Clip(s.Platforms), platform.Host)))

@@ -3,7 +3,6 @@ package parity
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,89 +17,101 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// unitCache takes the place of .terragrunt-cache. Only a folder of another name overrules a download_dir, which may lie
-// anywhere.
+// unitCache is the folder that takes the place of .terragrunt-cache. It has another name because Terragrunt otherwise
+// prefers the unit's download_dir, which may lie outside the scratch folder.
 const unitCache = ".terragrunt-parity"
 
-// tryUnit runs init once through Terragrunt, and fills in the observation.
-func (b bench) tryUnit(ctx context.Context, r *facts.Root, o *facts.Observation) {
-	o.Verdict, o.Words, o.Gap = report.Unknown, "", nil
-	u, top := b.finder.Unit(r.Dir), filepath.Join(b.dir, "tree")
+// initUnit runs init once through Terragrunt, in a copy of the unit's repository, and returns what it observes.
+// A unit of a stack is generated first.
+func (w worker) initUnit(ctx context.Context, r *facts.Root, predicted report.Verdict) *facts.Observation {
+	unit := w.finder.Unit(r.Dir)
+	top := filepath.Join(w.scratch, "tree")
 	defer removeAll(top)
-	ctx, cancel := context.WithTimeout(ctx, b.Limit)
+	ctx, cancel := context.WithTimeout(ctx, w.opts.Timeout)
 	defer cancel()
-	if err := cmp.Or(copyRepository(ctx, b.disk, top, b.finder.Repository(r.Dir).Top),
-		os.MkdirAll(b.packages(), 0o755)); err != nil {
-		o.Gap = noScratch(r, err)
-		return
+	err := copyRepository(ctx, w.disk, top, w.finder.Repository(r.Dir).Top)
+	if err == nil {
+		err = os.MkdirAll(w.pluginCache(), 0o755)
+	}
+	if err != nil {
+		return undecided(predicted, noScratchGap(r, err))
 	}
 	dir := filepath.Join(top, r.Dir)
-	var said string
-	var err error
-	if stack := u.StackDir(); stack != "" {
-		said, err = b.terragrunt(ctx, r, filepath.Join(top, stack), "stack", "generate")
-	}
-	if found, _ := filepath.Glob(filepath.Join(dir, filename.Unit+"*")); err == nil && found == nil &&
-		u.StackDir() != "" {
-		o.Gap = gap(r, report.NotRun, "Terragrunt has generated no unit at this path",
-			"run terragrunt stack run -- init -lockfile=readonly")
-		return
+	var output string
+	if stack := unit.StackDir(); stack != "" {
+		output, err = w.runTerragrunt(ctx, r, filepath.Join(top, stack), "stack", "generate")
+		if generated, _ := filepath.Glob(filepath.Join(dir, filename.Unit+"*")); err == nil && generated == nil {
+			const reason = "Terragrunt has generated no unit at this path"
+			const remedy = "run terragrunt stack run -- init -lockfile=readonly"
+			return undecided(predicted, newGap(r, report.NotRun, reason, remedy))
+		}
 	}
 	if err == nil {
-		said, err = b.terragrunt(ctx, r, dir, slices.Concat([]string{"run", "--no-auto-init", "--"}, initArgs)...)
+		output, err = w.runTerragrunt(ctx, r, dir, slices.Concat([]string{"run", "--no-auto-init", "--"}, initArgs)...)
 	}
-	said = hideVariables(said, u)
-	b.conclude(ctx, r, o, attempt{workDirIn(dir), tidy(withoutSummary(said), top), err})
-	excuse(r, u, o, tidy(said, top))
+	output = hideVariables(output, unit)
+	o := w.interpret(r, predicted, initResult{
+		dir:      engineDir(dir),
+		output:   cleanOutput(withoutSummary(output), top),
+		err:      err,
+		timedOut: ctx.Err() != nil,
+	})
+	if gap := localCauseGap(r, unit, o, cleanOutput(output, top)); gap != nil {
+		return undecided(predicted, gap)
+	}
+	return o
 }
 
-// excuse takes back an observation that says more about this machine than about the unit.
-func excuse(r *facts.Root, u *terragrunt.Unit, o *facts.Observation, said string) {
-	switch name, lacking := u.Differs(os.LookupEnv), needsMore().FindString(said); {
-	case o.Surprising() && name != "":
-		o.Gap = gap(r, report.LookupFailed,
-			fmt.Sprintf("Terragrunt saw another value of %s than the prediction did", name),
-			"env and --env reach no program, so give the variable the same value in lockaudit's own environment")
-	case o.Verdict == report.Fail && o.Predicted != report.Fail && lacking != "":
-		o.Gap = gap(r, report.LookupFailed, "Terragrunt did not get as far as init: "+lacking,
-			"run parity with the variables, files and credentials that the pipeline has")
-	default:
-		return
+// localCauseGap returns a gap if an observation comes from this machine and not from the unit, and otherwise nil.
+// That is so if a variable has another value here than in the prediction, or if Terragrunt lacks one of its inputs.
+func localCauseGap(r *facts.Root, unit *terragrunt.Unit, o *facts.Observation, output string) *report.Gap {
+	if name := unit.Differs(os.LookupEnv); o.Surprising() && name != "" {
+		reason := "Terragrunt saw another value of " + name + " than the prediction did"
+		const remedy = "env and --env reach no program, " +
+			"so give the variable the same value in lockaudit's own environment"
+		return newGap(r, report.LookupFailed, reason, remedy)
 	}
-	o.Verdict, o.Words = report.Unknown, ""
+	if line := missingInput().FindString(output); o.Verdict == report.Fail && o.Predicted != report.Fail && line != "" {
+		const remedy = "run parity with the variables, files and credentials that the pipeline has"
+		return newGap(r, report.LookupFailed, "Terragrunt did not get as far as init: "+line, remedy)
+	}
+	return nil
 }
 
-// needsMore matches the line in which Terragrunt says that it lacks something which the repository does not hold.
-var needsMore = once.Pattern(
+// missingInput matches the line in which Terragrunt says that it lacks something from outside the repository.
+var missingInput = once.Pattern(
 	`(Call to function "\w+" failed|resolving dependency "[^"]*" outputs|(?i:error assuming role)).{0,200}`)
 
-func (b bench) terragrunt(ctx context.Context, r *facts.Root, dir string, args ...string) (said string, err error) {
-	env := append(slices.DeleteFunc(b.environment(), withheldFromTerragrunt().MatchString),
+// runTerragrunt runs Terragrunt in dir with the root's engine, and returns its output as [runProgram] does.
+func (w worker) runTerragrunt(ctx context.Context, r *facts.Root, dir string, args ...string) (string, error) {
+	env := append(slices.DeleteFunc(w.environment(), droppedTerragruntVariables().MatchString),
 		"TG_TF_PATH="+string(r.Engine.Name), "TG_DOWNLOAD_DIR="+filepath.Join(dir, unitCache),
 		"TG_NON_INTERACTIVE=true", "TG_NO_COLOR=true", "TG_NO_TIPS=true", "TG_LOG_LEVEL=error",
 		"TG_LOG_CUSTOM_FORMAT=%msg", "TG_TF_FORWARD_STDOUT=true",
 		"TG_NO_CAS=true", "TG_NO_AUTO_PROVIDER_CACHE_DIR=true") // both would write to the user's cache
-	return run(ctx, dir, env, "terragrunt", args...)
+	return runProgram(ctx, dir, env, "terragrunt", args...)
 }
 
-// withheldFromTerragrunt matches the variables that would make it run other units, create a backend, or write outside
-// the scratch folder.
-var withheldFromTerragrunt = once.Pattern(
+// droppedTerragruntVariables matches the variables that would make Terragrunt run other units, create a backend, or
+// write outside the scratch folder.
+var droppedTerragruntVariables = once.Pattern(
 	`^(TG|TERRAGRUNT)_(ALL|GRAPH\w*|FILTER\w*|CONFIG|WORKING_DIR|DOWNLOAD\w*|SOURCE|TFPATH|BACKEND_\w*BOOTSTRAP|` +
 		`PROVIDER_CACHE\w*|LOG_\w+|\w*OUT_DIR|REPORT_\w+)=`)
 
 // summary matches what Terragrunt adds after an error that has been printed already.
 var summary = regexp.MustCompile(`(?s)(\n|^)(Error: .*?)\n(\d+ )?errors? occurred:.*`)
 
-func withoutSummary(said string) string { return summary.ReplaceAllString(said, "$1$2") }
+// withoutSummary cuts off the list of errors with which Terragrunt repeats the engine's own.
+func withoutSummary(output string) string { return summary.ReplaceAllString(output, "$1$2") }
 
-// hideVariables puts its name in the place of each value that the unit's files may have taken from the process.
-func hideVariables(said string, u *terragrunt.Unit) string {
-	if said == "" {
+// hideVariables replaces the value of each environment variable that the unit may read with ${NAME}, since the value
+// may be a secret.
+func hideVariables(output string, u *terragrunt.Unit) string {
+	if output == "" {
 		return ""
 	}
 	names := slices.DeleteFunc(u.AllVariables(), func(name string) bool { return os.Getenv(name) == "" })
-	// A value may hold a shorter one.
+	// The longest values come first, since one may contain a shorter one.
 	slices.SortFunc(names, func(a, b string) int {
 		return cmp.Or(len(os.Getenv(b))-len(os.Getenv(a)), cmp.Compare(a, b))
 	})
@@ -108,11 +119,12 @@ func hideVariables(said string, u *terragrunt.Unit) string {
 	for _, name := range names {
 		pairs = append(pairs, os.Getenv(name), "${"+name+"}")
 	}
-	return strings.NewReplacer(pairs...).Replace(said)
+	return strings.NewReplacer(pairs...).Replace(output)
 }
 
-// workDirIn returns the folder in which Terragrunt has run the engine for the unit in dir.
-func workDirIn(dir string) (found string) {
+// engineDir returns the folder in which Terragrunt has run the engine for the unit in dir. That is the folder in the
+// cache that has a .terraform, or else dir itself.
+func engineDir(dir string) (found string) {
 	_ = filepath.WalkDir(filepath.Join(dir, unitCache), func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Name() == filename.DataDir {
 			found = filepath.Dir(name)

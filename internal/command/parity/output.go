@@ -16,19 +16,19 @@ var (
 	blanks  = regexp.MustCompile(`\n\s*\n\s*\n`)
 )
 
-// tidy makes init's output fit for a report. It drops credentials, the scratch folder's path, and everything before the
-// first error.
-func tidy(said, scratch string) string {
-	if start := strings.Index("\n"+said, "\nError: "); start >= 0 {
-		said = said[start:]
+// cleanOutput makes init's output fit for a report. It drops credentials, the scratch folder's path, and everything
+// before the first error.
+func cleanOutput(output, scratch string) string {
+	if start := strings.Index("\n"+output, "\nError: "); start >= 0 {
+		output = output[start:]
 	}
-	said = address.ReplaceAllStringFunc(strings.ReplaceAll(said, scratch, ""), source.Redact)
-	return strings.TrimSpace(blanks.ReplaceAllString(said, "\n\n"))
+	output = address.ReplaceAllStringFunc(strings.ReplaceAll(output, scratch, ""), source.Redact)
+	return strings.TrimSpace(blanks.ReplaceAllString(output, "\n\n"))
 }
 
-// mishaps matches what Go, git, Terraform and OpenTofu say when the network or this machine has failed, and the root is
-// not at fault.
-var mishaps = once.Pattern(`(?i)` + strings.Join([]string{
+// environmentErrors matches what Go, git, Terraform and OpenTofu say when the network or this machine has failed. Such
+// an error says nothing about the root.
+var environmentErrors = once.Pattern(`(?i)` + strings.Join([]string{
 	`dial tcp`, `no such host`, `connection (refused|reset|timed out)`, `network is unreachable`, `proxyconnect`,
 	`i/o timeout`, `Client\.Timeout`, `deadline exceeded`, `TLS handshake`, `\stls: `, `x509: `, `: (unexpected )?EOF`,
 	`incorrect response size`,
@@ -41,19 +41,20 @@ var mishaps = once.Pattern(`(?i)` + strings.Join([]string{
 	`no space left on device`,
 }, "|"))
 
-// mishap returns the sentence that shows a failure of the network or of this machine, or "".
-func mishap(words string) string {
-	for paragraph := range strings.SplitSeq(snippet.ReplaceAllString(words, ""), "\n\n") {
-		if line := strings.Join(strings.Fields(paragraph), " "); mishaps().MatchString(line) {
+// findEnvironmentError returns the paragraph of init's output that shows an error of the network or of this machine, on
+// one line, or "". It passes over quoted lines of configuration.
+func findEnvironmentError(output string) string {
+	for paragraph := range strings.SplitSeq(snippet.ReplaceAllString(output, ""), "\n\n") {
+		if line := strings.Join(strings.Fields(paragraph), " "); environmentErrors().MatchString(line) {
 			return source.Scrub(line)
 		}
 	}
 	return ""
 }
 
-// withhold takes the engine's own words out of an observation, since it quotes the lines and the values that it
-// refuses.
-func withhold(o *facts.Observation) {
+// hideOutput takes the engine's output out of an observation. It is for a root that reads private text, since the
+// engine quotes the lines and the values that it refuses.
+func hideOutput(o *facts.Observation) {
 	const why = "its words are not shown, since the root reads private text: run init to see them"
 	if o.Verdict == report.Fail {
 		o.Words = why

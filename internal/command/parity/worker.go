@@ -1,0 +1,90 @@
+package parity
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/discover"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/judge"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// worker runs one init at a time, in a scratch folder of its own.
+type worker struct {
+	opts    Options
+	disk    workspace.Disk
+	finder  *discover.Finder
+	scratch string
+}
+
+// observe returns the verdict that lockaudit predicts for a root on this machine, with the result of the real init.
+// Where init may not or cannot be run, the observation has a gap that says why.
+func (w worker) observe(ctx context.Context, r *facts.Root) *facts.Observation {
+	here := *r
+	here.Platforms = []platform.Platform{platform.Host}
+	predicted := judge.Predict(&here)
+	if gap := whyNotRun(r, w.opts); gap != nil {
+		return undecided(predicted, gap)
+	}
+	runInit := w.initRoot
+	if r.Kind.Assembled() {
+		runInit = w.initUnit
+	}
+	hasCachedPackages := w.pruneCache(r)
+	o := runInit(ctx, r, predicted)
+	// init skips some checks for a cached package, so an unexpected result is tried again with an empty cache, as in a
+	// clean checkout.
+	if hasCachedPackages && o.Surprising() {
+		removeAll(w.pluginCache())
+		o = runInit(ctx, r, predicted)
+	}
+	o.Gap = cmp.Or(o.Gap, otherVersionGap(r))
+	return o
+}
+
+// whyNotRun returns the gap of a root in which init is not to be run, and nil for any other root.
+func whyNotRun(r *facts.Root, opts Options) *report.Gap {
+	switch {
+	case !opts.runsInit(r.Setup) && r.Kind == facts.TerragruntUnit:
+		const reason = "parity runs no Terragrunt unit unasked, " +
+			"since Terragrunt runs the repository's hooks and commands"
+		return newGap(r, report.NotRun, reason, "if you trust the repository, pass --run-terragrunt")
+	case !opts.runsInit(r.Setup):
+		reason := fmt.Sprintf("parity skips %ss, since only %s can assemble one", r.Kind.Noun, r.Kind.Tool)
+		return newGap(r, report.NotRun, reason, r.Command(facts.InitReadOnly))
+	case slices.ContainsFunc(r.Violations, facts.Violation.Bars):
+		const reason = "init was not run, since it would fetch a source that the policy does not allow"
+		return newGap(r, report.NotRun, reason, "allow it, or ignore source-not-allowed for it")
+	case r.Reported == nil:
+		remedy := "make `" + string(r.Engine.Name) + " version` work in that root"
+		return newGap(r, report.LookupFailed, "init was not run, since "+r.Engine.Silence, remedy)
+	}
+	return nil
+}
+
+// otherVersionGap returns a gap if the binary that was run is not the version that the settings name, and else nil.
+func otherVersionGap(r *facts.Root) *report.Gap {
+	if r.Engine.Named == (constraint.Version{}) {
+		return nil
+	}
+	reason := fmt.Sprintf("%s %s, which the settings name: %s is on PATH, and was predicted and run",
+		r.Engine.Name.Title(), r.Engine.Named, r.Engine.Version)
+	return newGap(r, report.EngineVersion, reason, "put that version on PATH")
+}
+
+// newGap returns a gap that points at the root's lock file.
+func newGap(r *facts.Root, kind report.GapKind, reason, remedy string) *report.Gap {
+	return &report.Gap{Kind: kind, Reason: reason, Remedy: remedy, Location: r.Locate(diag.Start(r.Lock.Name))}
+}
+
+// undecided returns the observation of an init that gave no verdict. The gap says why, and may be nil.
+func undecided(predicted report.Verdict, gap *report.Gap) *facts.Observation {
+	return &facts.Observation{Predicted: predicted, Verdict: report.Unknown, Gap: gap}
+}

@@ -1,0 +1,179 @@
+package parity
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+var aws = registrytest.Package{Provider: "hashicorp/aws", Version: "5.0.0", Platform: platform.Host}
+
+const awsDir = "registry.terraform.io/hashicorp/aws/5.0.0/" + string(platform.Host) + "/"
+
+// lockedRoot returns a root whose lock file has the h1 of aws.
+func lockedRoot(t *testing.T) *facts.Root {
+	return gathertest.Files{
+		"main.tf":             gathertest.Need("aws", "5.0.0"),
+		".terraform.lock.hcl": gathertest.Lock("aws", "5.0.0", `hashes = ["`+string(aws.H1())+`"]`),
+	}.Root(t)
+}
+
+func writeFiles(t *testing.T, dir string, files map[string]string) {
+	t.Helper()
+	for name, content := range files {
+		name = filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func reasonOf(gap *report.Gap) string {
+	if gap == nil {
+		return ""
+	}
+	return gap.Reason
+}
+
+func TestWhyNotRun(t *testing.T) {
+	for _, test := range []struct {
+		name     string
+		kind     facts.Kind
+		opts     Options
+		reported *facts.Reported
+		want     string
+	}{
+		{name: "a plain root", reported: new(facts.Reported)},
+		{name: "an engine that gives no version", want: "init was not run, since it hung"},
+		{
+			name:     "a unit",
+			kind:     facts.TerragruntUnit,
+			reported: new(facts.Reported),
+			want: "parity runs no Terragrunt unit unasked, " +
+				"since Terragrunt runs the repository's hooks and commands",
+		},
+		{
+			name:     "a unit, on request",
+			kind:     facts.TerragruntUnit,
+			opts:     Options{Terragrunt: true},
+			reported: new(facts.Reported),
+		},
+	} {
+		r := lockedRoot(t)
+		r.Kind = test.kind
+		r.Reported = test.reported
+		r.Engine.Silence = "it hung"
+		if got := reasonOf(whyNotRun(r, test.opts)); got != test.want {
+			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
+		}
+	}
+}
+
+func TestInterpret(t *testing.T) {
+	w := worker{opts: Options{Timeout: time.Minute}}
+	for _, test := range []struct {
+		name      string
+		result    initResult
+		installed map[string]string
+		verdict   report.Verdict
+		gap       string
+	}{
+		{name: "the locked package", installed: aws.Files(), verdict: report.Pass},
+		{name: "a development override", verdict: report.Pass},
+		{name: "a child that lingers", result: initResult{err: exec.ErrWaitDelay}, verdict: report.Pass},
+		{name: "another package", installed: map[string]string{"provider": "other"}, verdict: report.Unusable},
+		{
+			name:    "a timeout",
+			result:  initResult{err: errors.New("killed"), timedOut: true},
+			verdict: report.Unknown,
+			gap:     "Terraform did not finish init in 1m0s",
+		},
+		{
+			name:    "no exit status",
+			result:  initResult{err: errors.New("exec format error")},
+			verdict: report.Unknown,
+			gap:     "Terraform broke off init: exec format error",
+		},
+	} {
+		test.result.dir = t.TempDir()
+		writeFiles(t, filepath.Join(test.result.dir, ".terraform/providers", awsDir), test.installed)
+		got := w.interpret(lockedRoot(t), report.Fail, test.result)
+		if got.Predicted != report.Fail || got.Verdict != test.verdict || reasonOf(got.Gap) != test.gap {
+			t.Errorf("%s: got %+v with the gap %q", test.name, got, reasonOf(got.Gap))
+		}
+	}
+}
+
+func TestPruneCacheKeepsOnlyWhatIsLocked(t *testing.T) {
+	const older = "registry.terraform.io/hashicorp/aws/4.0.0/linux_amd64/"
+	for _, test := range []struct {
+		cached map[string]string
+		want   bool
+	}{
+		{nil, false},
+		{map[string]string{older + "provider": ""}, false},
+		{map[string]string{older + "provider": "", awsDir + "provider": ""}, true},
+	} {
+		w := worker{scratch: t.TempDir()}
+		writeFiles(t, w.pluginCache(), test.cached)
+		kept := w.pruneCache(lockedRoot(t))
+		_, lockedErr := os.Stat(filepath.Join(w.pluginCache(), awsDir))
+		_, olderErr := os.Stat(filepath.Join(w.pluginCache(), older))
+		if kept != test.want || (lockedErr == nil) != test.want || olderErr == nil {
+			t.Errorf("%v: got %t, with %v and %v", test.cached, kept, lockedErr, olderErr)
+		}
+	}
+}
+
+func TestTheBinaryOnPathIsPredicted(t *testing.T) {
+	for minor, want := range map[uint64]string{
+		15: "",
+		9:  "Terraform 1.15.5, which the settings name: 1.9.5 is on PATH, and was predicted and run",
+	} {
+		r := lockedRoot(t)
+		r.Reported = &facts.Reported{Version: constraint.Version{Major: 1, Minor: minor, Patch: 5}}
+		r.Setup = withBinaryVersion(r.Setup)
+		if got := reasonOf(otherVersionGap(r)); got != want || r.Engine.Version != r.Reported.Version {
+			t.Errorf("1.%d.5: got %s with the gap %q", minor, r.Engine.Version, got)
+		}
+	}
+}
+
+func TestEnvironment(t *testing.T) {
+	w := worker{scratch: t.TempDir()}
+	t.Chdir(w.scratch)
+	for _, test := range []struct{ name, value, want string }{
+		{"TF_CLI_ARGS_init", "-upgrade", ""},
+		{"TF_DATA_DIR", "elsewhere", ""},
+		{"TF_LOG_PATH", "log", ""},
+		{"TF_PLUGIN_CACHE_DIR", "shared", w.pluginCache()},
+		{"TMPDIR", "elsewhere", w.scratch},
+		{"TF_CLI_CONFIG_FILE", "ci.tfrc", filepath.Join(w.scratch, "ci.tfrc")},
+		{"TF_TOKEN_example_com", "token", "token"},
+	} {
+		t.Setenv(test.name, test.value)
+		got := ""
+		for _, setting := range w.environment() { // the last one counts
+			if value, found := strings.CutPrefix(setting, test.name+"="); found {
+				got = value
+			}
+		}
+		if got != test.want {
+			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
+		}
+	}
+}
