@@ -5,19 +5,17 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// Follow returns the edits that keep module locks true to some roots whose calls have been changed. It starts no module
-// lock.
+// Follow returns the edits that bring existing module locks up to date with some roots whose calls have been changed.
+// It creates no module lock.
 //
-// A call that has a record keeps it, so that a module which has changed on the side is still reported.
-// The exceptions are the calls for which renewed holds, which may be nil.
+// A call that has a record keeps it, so that a module whose content has changed meanwhile is still reported.
+// The exceptions are the calls for which renewed returns true. renewed may be nil.
 func Follow(
 	g *gather.Gatherer, roots []*facts.Root, renewed func(*facts.Root, *modules.Call) bool,
 ) ([]safewrite.Edit, error) {
@@ -31,22 +29,22 @@ func Follow(
 		if bytes.Equal(lock.Bytes(), old.Content.Bytes()) {
 			continue
 		}
-		if dir := path.Dir(old.Name); !reachesUnread(g, old) {
-			repo := g.Finder.Repository(dir)
-			lock = reachedBy(g, lock, slices.Concat(repo.Entries(), repo.Excluded(func(string) bool { return true })))
+		if !mayServeUnreadRoots(g, old) {
+			repo := g.Finder.Repository(path.Dir(old.Name))
+			excluded := repo.Excluded(func(string) bool { return true })
+			lock = recordsUsedBy(g, lock, slices.Concat(repo.Entries(), excluded))
 		}
-		if err := edit.Repositories(g.Workspace, g.Request).Admit(g.Workspace, old.Target); err != nil {
-			return nil, unwritten(g.Workspace.Show(old.Name), err)
+		e, err := planEdit(g, old, lock)
+		if err != nil {
+			return nil, err
 		}
-		edits = append(edits, safewrite.Edit{
-			Path: g.Workspace.Disk.Path(old.Target),
-			Old:  old.Source,
-			New:  syntax.InLineEndsOf(old.Source, lock.Bytes()),
-		})
+		edits = append(edits, e)
 	}
 	return edits, nil
 }
 
+// withNewRecords returns the old records, with one added for each call of the roots that has none, and a new one for
+// each call that is renewed.
 func withNewRecords(
 	old *modules.Lock, roots []*facts.Root, renewed func(*facts.Root, *modules.Call) bool,
 ) *modules.Lock {

@@ -12,31 +12,36 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// stillInUse returns the old records that may be in use by what this run has not read. read is all the roots that it
-// has.
-func stillInUse(g *gather.Gatherer, old *gather.ModuleLock, read, users []*facts.Root) *modules.Lock {
+// recordsToKeep returns the old records that a root may use which this run has not read in full. That is all of them,
+// unless the only such roots are those that the config file excludes. read is all the roots of this run, and users is
+// those of them that use this module lock.
+func recordsToKeep(g *gather.Gatherer, old *gather.ModuleLock, read, users []*facts.Root) *modules.Lock {
+	if old.Content == nil {
+		return nil
+	}
 	dir := path.Dir(old.Name)
 	repo := g.Finder.Repository(dir)
-	if old.Content == nil || !repo.Covers(read, dir) || slices.ContainsFunc(users, hidesCalls) ||
-		reachesUnread(g, old) {
+	if !repo.Covers(read, dir) || slices.ContainsFunc(users, mayHaveUnseenCalls) || mayServeUnreadRoots(g, old) {
 		return old.Content
 	}
-	return reachedBy(g, old.Content, repo.Excluded(func(folder string) bool { return workspace.Within(dir, folder) }))
+	excluded := repo.Excluded(func(folder string) bool { return workspace.Within(dir, folder) })
+	return recordsUsedBy(g, old.Content, excluded)
 }
 
-// reachesUnread reports whether a module lock may serve roots that are not checked out, or that lie elsewhere and link
-// to it.
-func reachesUnread(g *gather.Gatherer, lock *gather.ModuleLock) bool {
+// mayServeUnreadRoots reports whether a module lock may serve roots that are not checked out, or that lie elsewhere and
+// link to it.
+func mayServeUnreadRoots(g *gather.Gatherer, lock *gather.ModuleLock) bool {
 	dir := path.Dir(lock.Name)
 	repo := g.Finder.Repository(dir)
-	return isLinkedTo(g, repo, lock) || slices.ContainsFunc(repo.AbsentFiles(), func(file discover.AbsentFile) bool {
+	mayMakeCalls := func(file discover.AbsentFile) bool {
 		return workspace.Within(dir, file.Name) && path.Base(file.Name) != filename.Lock
-	})
+	}
+	return isLinkedTo(g, repo, lock) || slices.ContainsFunc(repo.AbsentFiles(), mayMakeCalls)
 }
 
-// reachedBy returns the records that some entries use, or all of them if that is not sure.
-// Nothing is downloaded for this: calls are only followed as far as the records go.
-func reachedBy(g *gather.Gatherer, lock *modules.Lock, entries []discover.Entry) *modules.Lock {
+// recordsUsedBy returns the records that some roots and libraries use, or the whole lock if that is not sure. Nothing
+// is downloaded for this: calls are only followed as far as the records go.
+func recordsUsedBy(g *gather.Gatherer, lock *modules.Lock, entries []discover.Entry) *modules.Lock {
 	kept := new(modules.Lock)
 	for _, e := range entries {
 		s := g.Setups.Of(e)
@@ -48,28 +53,22 @@ func reachedBy(g *gather.Gatherer, lock *modules.Lock, entries []discover.Entry)
 			Pipeline:   g.Finder.Pipelines.For(e.Dir),
 		}
 		r := facts.NewRoot(s, g.Finder.Graph(e.Dir, e.Kind, opts))
-		if hidesCalls(r) {
+		if mayHaveUnseenCalls(r) {
 			return lock
 		}
-		keepRecords(kept, r.Graph)
+		for _, m := range r.Graph.Modules {
+			kept.Keep(m.Package)
+		}
 	}
 	return kept
 }
 
-func keepRecords(lock *modules.Lock, g *modules.Graph) {
-	for _, m := range g.Modules {
-		lock.Keep(m.Package)
-	}
-}
-
-// hidesCalls reports whether a root may make calls that its graph does not show.
+// mayHaveUnseenCalls reports whether a root may make calls that its graph does not show.
 // A local module that cannot be seen, as in a git submodule that is not checked out, may make any.
-func hidesCalls(r *facts.Root) bool {
-	return facts.MayHideCalls(r) || slices.ContainsFunc(r.Graph.Modules, func(m *modules.Module) bool {
-		return slices.ContainsFunc(m.Calls, func(call *modules.Call) bool {
-			return call.Target == nil && !call.Source.IsRemote()
-		})
-	})
+func mayHaveUnseenCalls(r *facts.Root) bool {
+	isUnseenLocal := func(call *modules.Call) bool { return call.Target == nil && !call.Source.IsRemote() }
+	callsUnseenLocal := func(m *modules.Module) bool { return slices.ContainsFunc(m.Calls, isUnseenLocal) }
+	return facts.MayHideCalls(r) || slices.ContainsFunc(r.Graph.Modules, callsUnseenLocal)
 }
 
 // isLinkedTo reports whether another folder of the repository has the same module lock, through a link.

@@ -20,30 +20,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/modules"
-	"github.com/lockaudit/lockaudit/report"
 )
-
-// Result is what became of each module lock. A repository has a single module lock, unless some folders keep their own.
-type Result struct {
-	Locks   []Lock    `json:"locks"`
-	Skipped []Skipped `json:"skipped"`
-}
-
-// Lock is what became of one module lock file.
-type Lock struct {
-	Path    string   `json:"path"`
-	Written bool     `json:"written"`
-	Calls   int      `json:"calls"`
-	Changes []string `json:"changes"`
-}
-
-// Skipped is a reason why some calls have no record.
-type Skipped struct {
-	Status   edit.Status     `json:"status"`
-	Reason   string          `json:"reason"`
-	Remedy   string          `json:"remedy"`
-	Location report.Location `json:"location"`
-}
 
 // Plan is what is to become of the module locks. Nothing is written before [Plan.Write].
 type Plan struct {
@@ -60,17 +37,14 @@ func NewPlan(ctx context.Context, g *gather.Gatherer) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := new(Plan)
-	for _, r := range roots {
-		p.result.skip(r)
-	}
+	p := &Plan{result: Result{Skipped: skippedCalls(roots)}}
 	locks, users := byModuleLock(g, roots)
 	for _, old := range locks {
 		lock := new(modules.Lock)
 		for _, r := range users[old] {
 			lock.Record(r.Graph)
 		}
-		lock.Fill(stillInUse(g, old, roots, users[old]))
+		lock.Fill(recordsToKeep(g, old, roots, users[old]))
 		if err := p.add(g, old, lock); err != nil {
 			return nil, err
 		}
@@ -78,7 +52,8 @@ func NewPlan(ctx context.Context, g *gather.Gatherer) (*Plan, error) {
 	return p, p.prove(ctx, g, roots)
 }
 
-// prove gives up the edits if the new records would not stand for what was read.
+// prove audits the roots with the new module locks in place. If that shows a root to be worse off, it drops all the
+// edits, and adds the reasons to the result.
 func (p *Plan) prove(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) error {
 	if len(p.edits) == 0 {
 		return g.Scope.GitFailure()
@@ -87,7 +62,7 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer, roots []*facts.Roo
 	if err != nil {
 		return err
 	}
-	// A record holds less than the download did, and an offline audit had neither.
+	// A part that the records do not show is no loss, since an offline audit could not see it before either.
 	objections := slices.DeleteFunc(outcome.Objections, func(o proof.Objection) bool { return o.Unseen })
 	if len(objections) == 0 {
 		return nil
@@ -107,11 +82,13 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer, roots []*facts.Roo
 func byModuleLock(
 	g *gather.Gatherer, roots []*facts.Root,
 ) (locks []*gather.ModuleLock, users map[*gather.ModuleLock][]*facts.Root) {
-	users, byTarget := map[*gather.ModuleLock][]*facts.Root{}, map[string]*gather.ModuleLock{}
+	users = map[*gather.ModuleLock][]*facts.Root{}
+	byTarget := map[string]*gather.ModuleLock{} // several folders may link to one file
 	for _, r := range roots {
 		lock, _ := g.Graphs.ModuleLock(r.Dir) // a damaged module lock has already made Roots fail
 		if byTarget[lock.Target] == nil {
-			locks, byTarget[lock.Target] = append(locks, lock), lock
+			locks = append(locks, lock)
+			byTarget[lock.Target] = lock
 		}
 		lock = byTarget[lock.Target]
 		users[lock] = append(users[lock], r)
@@ -119,22 +96,47 @@ func byModuleLock(
 	return locks, users
 }
 
+// add notes in the result what is to become of one module lock, and plans an edit if its records change. It starts no
+// file that would have no record. It fails if the file is one that may not be written.
 func (p *Plan) add(g *gather.Gatherer, old *gather.ModuleLock, lock *modules.Lock) error {
-	ws, content := g.Workspace, lock.Bytes()
-	l := Lock{Path: ws.Show(old.Name), Calls: len(maps.Collect(lock.All())), Changes: changesBetween(old.Content, lock)}
-	l.Written = old.Content == nil && l.Calls > 0 || old.Content != nil && !bytes.Equal(content, old.Content.Bytes())
-	p.result.Locks, p.files = append(p.result.Locks, l), append(p.files, ws.Disk.Path(old.Target))
+	l := Lock{
+		Path:    g.Workspace.Show(old.Name),
+		Calls:   len(maps.Collect(lock.All())),
+		Changes: changesBetween(old.Content, lock),
+	}
+	if old.Content == nil {
+		l.Written = l.Calls > 0
+	} else {
+		l.Written = !bytes.Equal(lock.Bytes(), old.Content.Bytes())
+	}
+	p.result.Locks = append(p.result.Locks, l)
+	p.files = append(p.files, g.Workspace.Disk.Path(old.Target))
 	if !l.Written {
 		return nil
 	}
-	p.edits = append(p.edits,
-		safewrite.Edit{Path: ws.Disk.Path(old.Target), Old: old.Source, New: syntax.InLineEndsOf(old.Source, content)})
 	isOld := func(file discover.AbsentFile) bool { return file.Name == old.Name }
 	if old.Content == nil && slices.ContainsFunc(g.Finder.Repository(old.Name).AbsentFiles(), isOld) {
-		return fmt.Errorf("%s is in git and is not checked out, so a new one would replace it: check it out, with "+
-			"git sparse-checkout add", l.Path)
+		const message = "%s is in git and is not checked out, so a new one would replace it: " +
+			"check it out, with git sparse-checkout add"
+		return fmt.Errorf(message, l.Path)
 	}
-	return unwritten(l.Path, edit.Repositories(ws, g.Request).Admit(ws, old.Target))
+	e, err := planEdit(g, old, lock)
+	if err != nil {
+		return err
+	}
+	p.edits = append(p.edits, e)
+	return nil
+}
+
+// planEdit returns the edit that gives a module lock new records, and keeps its line ends. It fails if the file is one
+// that may not be written, such as one outside the repository.
+func planEdit(g *gather.Gatherer, old *gather.ModuleLock, lock *modules.Lock) (safewrite.Edit, error) {
+	ws := g.Workspace
+	if err := edit.Repositories(ws, g.Request).Admit(ws, old.Target); err != nil {
+		return safewrite.Edit{}, writeError(ws.Show(old.Name), err)
+	}
+	content := syntax.InLineEndsOf(old.Source, lock.Bytes())
+	return safewrite.Edit{Path: ws.Disk.Path(old.Target), Old: old.Source, New: content}, nil
 }
 
 // Write writes all the module locks, or none.
@@ -144,72 +146,13 @@ func (p *Plan) Write(ctx context.Context, tree *safewrite.Tree) (*Result, error)
 	}
 	err := tree.Apply(ctx, p.edits...)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		err = unwritten(p.result.Locks[slices.Index(p.files, failed.Path)].Path, err)
+		err = writeError(p.result.Locks[slices.Index(p.files, failed.Path)].Path, err)
 	}
 	return &p.result, err
 }
 
-func unwritten(shown string, err error) error {
-	if err == nil {
-		return nil
-	}
+// writeError says why a file cannot be written, with the remedy. shown is its path as the user would write it.
+func writeError(shown string, err error) error {
 	cause, remedy := edit.Explain(err)
 	return fmt.Errorf("cannot write %s: %s: %s", shown, cause, remedy)
-}
-
-// skip notes why any of a root's calls could not be recorded.
-// For a library it notes only failed look-ups, as an audit does, since Terraform or OpenTofu never has to accept a
-// library by itself.
-func (result *Result) skip(r *facts.Root) {
-	add := func(s Skipped) {
-		if !slices.Contains(result.Skipped, s) {
-			result.Skipped = append(result.Skipped, s)
-		}
-	}
-	for _, f := range r.Graph.Faults {
-		if !r.Library {
-			add(Skipped{edit.Refused, f.Message, cmp.Or(f.Hint, edit.SeeCheck), r.Site(f.Module, f.Pos).Own})
-		}
-	}
-	for _, call := range r.Calls {
-		if call.Source.IsPrivate() && !r.Library {
-			reason := call.Label() + " is private, and the module lock is committed"
-			add(Skipped{edit.Unanswered, reason, "audit with --online", r.Site(call.Caller, call.Pos).Own})
-		}
-	}
-	for _, g := range r.Gaps() {
-		if g.Kind == report.Policy {
-			add(Skipped{edit.Refused, g.Reason, g.Remedy, g.Location})
-		} else if g.Kind == report.LookupFailed || g.Kind != report.EngineVersion && !r.Library {
-			add(Skipped{edit.Unanswered, g.Reason, g.Remedy, g.Location})
-		}
-	}
-}
-
-func changesBetween(old, lock *modules.Lock) []string {
-	resolved := func(p *modules.Package) string {
-		return cmp.Or(p.Version, fmt.Sprintf("%.12s", cmp.Or(p.Commit, p.Hash)))
-	}
-	var changes []string
-	gone := maps.Collect(old.All())
-	for call, now := range lock.All() {
-		switch was := gone[call]; {
-		case was == nil:
-			changes = append(changes, fmt.Sprintf("recorded %s as %s", call, resolved(now)))
-		case resolved(was) != resolved(now):
-			changes = append(changes, fmt.Sprintf("moved %s from %s to %s", call, resolved(was), resolved(now)))
-		case was.Hash != now.Hash:
-			changes = append(changes, fmt.Sprintf("recorded other content for %s, still at %s", call, resolved(now)))
-		}
-		delete(gone, call)
-	}
-	for _, call := range slices.Sorted(maps.Keys(gone)) {
-		changes = append(changes, "dropped "+call+", which nothing calls")
-	}
-	return changes
-}
-
-// Has reports whether any call was skipped with the given status.
-func (result *Result) Has(status edit.Status) bool {
-	return slices.ContainsFunc(result.Skipped, func(s Skipped) bool { return s.Status == status })
 }

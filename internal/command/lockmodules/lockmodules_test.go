@@ -1,7 +1,6 @@
 package lockmodules
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,17 +8,26 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
 	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
-// Each step starts from the module lock that the steps before it have left.
-func TestTheModuleLockFollowsTheCalls(t *testing.T) {
-	server, dir := registrytest.Start(t), t.TempDir()
+const backend = "terraform {\n  backend \"local\" {}\n}\n"
+
+// useRegistry starts an empty registry, and makes it the only server that this process can reach.
+func useRegistry(t *testing.T) *registrytest.Server {
+	server := registrytest.Start(t)
 	for _, setting := range append(server.Env(), "PATH=", "XDG_DATA_HOME=", "NETRC=") {
 		name, value, _ := strings.Cut(setting, "=")
 		t.Setenv(name, value)
 	}
+	return server
+}
+
+// Each step starts from the module lock that the steps before it have left.
+func TestTheModuleLockFollowsTheCalls(t *testing.T) {
+	server, dir := useRegistry(t), t.TempDir()
 	for _, step := range []struct {
 		name, publish, module string
 		use                   gather.ModuleLockUse
@@ -50,8 +58,7 @@ Wrote .lockaudit.modules.hcl, with 1 remote call.`},
 		for _, module := range []string{"acme/net/aws", "acme/db/aws"} {
 			server.PublishModule(module, step.publish, map[string]string{"main.tf": "# " + step.publish})
 		}
-		config := fmt.Sprintf("terraform {\n  backend \"local\" {}\n}\nmodule \"m\" {\n  source  = \"acme/%s/aws\"\n "+
-			" version = \"~> 1.0\"\n}\n", step.module)
+		config := backend + gathertest.Call("m", "acme/"+step.module+"/aws", `version = "~> 1.0"`)
 		if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(config), 0o600); err != nil {
 			t.Fatal(err)
 		}
