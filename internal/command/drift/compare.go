@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/snapshot"
@@ -10,68 +11,72 @@ import (
 
 // comparison fills a report, one root after another.
 type comparison struct {
-	Report
-	platforms []string
-	libraries map[place]bool
+	report    Report
+	platforms []string // those of all the machines
+	libraries map[machinePath]bool
 	unseen    map[*Machine][]NotSeen
 
 	states map[*Machine]State // each machine's state in the root being compared, unless that state is Same
 }
 
-type place struct {
+// machinePath is a folder of the repository on one machine.
+type machinePath struct {
 	machine *Machine
 	path    string
 }
 
 func newComparison(machines []*Machine) *comparison {
-	c := &comparison{libraries: map[place]bool{}, unseen: map[*Machine][]NotSeen{}}
-	c.Machines, c.Warnings = machines, warnings(machines)
+	c := &comparison{
+		report:    Report{Machines: machines, Warnings: warnings(machines)},
+		libraries: map[machinePath]bool{},
+		unseen:    map[*Machine][]NotSeen{},
+	}
 	for _, m := range machines {
 		c.platforms = append(c.platforms, m.Platform)
 		for _, path := range m.snapshot.Libraries {
-			c.libraries[place{m, path}] = true
+			c.libraries[machinePath{m, path}] = true
 		}
 	}
 	c.platforms = text.Distinct(c.platforms)
 	return c
 }
 
+// compareRoot compares one root on the machines that have it, and adds its differences and its state to the report.
 func (c *comparison) compareRoot(vs views) {
 	c.states = map[*Machine]State{}
-	root, before := Root{Path: vs[0].root.Path, State: Same}, len(c.Differences)
+	root := Root{Path: vs[0].root.Path}
+	differencesBefore := len(c.report.Differences)
 	c.comparePresence(vs)
 	for _, v := range vs {
 		for _, gap := range gapsOf(v.root) {
-			c.notSeen(v.machine, root.Path, gap)
+			c.addNotSeen(v.machine, root.Path, gap)
 		}
 	}
 	c.compareEngines(vs)
 	c.compareProviders(vs)
 	c.compareModules(vs)
 	// A machine can only be said to agree if the root was seen in full on at least two machines.
-	rest := Same
+	defaultState := Same
 	if len(vs.where(func(v view) bool { return c.states[v.machine] != Unseen })) < 2 {
-		rest, root.State = Unseen, Unseen
+		defaultState = Unseen
 	}
-	if len(c.Differences) > before {
+	root.State = defaultState
+	if len(c.report.Differences) > differencesBefore {
 		root.State = Differs
 	}
-	for _, m := range c.Machines {
-		state, special := c.states[m]
-		if !special {
-			state = rest
-		}
-		root.states = append(root.states, state)
+	for _, m := range c.report.Machines {
+		root.states = append(root.states, cmp.Or(c.states[m], defaultState))
 	}
-	c.Roots = append(c.Roots, root)
+	c.report.Roots = append(c.report.Roots, root)
 }
 
+// finish returns the report, with what was not seen in the order of the machines. It lets go of the snapshots.
 func (c *comparison) finish() *Report {
-	for _, m := range c.Machines {
-		c.NotSeen = append(c.NotSeen, c.unseen[m]...)
+	for _, m := range c.report.Machines {
+		c.report.NotSeen = append(c.report.NotSeen, c.unseen[m]...)
 		m.snapshot = nil // the snapshots take most of the memory, which is needed to write a large report
 	}
-	return &c.Report
+	return &c.report
 }
 
 const notInitialised = "init has not been run"
@@ -92,41 +97,49 @@ func gapsOf(r *snapshot.Root) []string {
 	return r.Gaps
 }
 
-func (c *comparison) notSeen(m *Machine, root, reason string) {
+// addNotSeen records a reason why a root was not seen in full on a machine.
+func (c *comparison) addNotSeen(m *Machine, root, reason string) {
 	if c.states[m] == "" {
 		c.states[m] = Unseen
 	}
 	i := slices.IndexFunc(c.unseen[m], func(n NotSeen) bool { return n.Reason == reason })
 	if i < 0 {
-		i, c.unseen[m] = len(c.unseen[m]), append(c.unseen[m], NotSeen{Machine: m.Label, Reason: reason})
+		i = len(c.unseen[m])
+		c.unseen[m] = append(c.unseen[m], NotSeen{Machine: m.Label, Reason: reason})
 	}
 	if n := &c.unseen[m][i]; len(n.Roots) == 0 || n.Roots[len(n.Roots)-1] != root {
 		n.Roots = append(n.Roots, root)
 	}
 }
 
-// diagnosis explains a difference. Its text names no root, so that the differences with one cause can be grouped across
-// roots.
-type diagnosis struct {
+// explanation is the likely cause of a difference, with its remedy. Its text names no root, so that the differences
+// with one cause can be grouped across roots.
+type explanation struct {
 	cause, advice string
 	run           string // the arguments of a Terraform or OpenTofu command that follows the advice
-	blamed        views  // the machines at fault, if the snapshots show which they are
+	odd           views  // the machines to look at first, if the snapshots show which they are
 	at            Location
+
+	byCommits bool // the cause is that the machines are at different commits
 }
 
-// report records that the views differ in an aspect.
-func (c *comparison) report(kind Kind, subject string, vs views, in aspect, why diagnosis) {
+// addDifference records that the views differ in an aspect. If the explanation singles out no machines, those outside
+// the majority are the odd ones.
+func (c *comparison) addDifference(kind Kind, subject string, vs views, in aspect, why explanation) {
 	vs = vs.where(func(v view) bool { return in(v) != "" })
-	if len(why.blamed) == 0 || len(why.blamed) == len(vs) {
-		why.blamed = vs.minority(in)
+	if len(why.odd) == 0 || len(why.odd) == len(vs) {
+		why.odd = vs.minority(in)
 	}
 	d := Difference{
-		Root:    vs[0].root.Path,
-		Kind:    kind,
-		Subject: subject,
-		Values:  make(map[string]string, len(vs)),
-		Odd:     why.blamed.labels(),
-		Cause:   why.cause, Remedy: why.advice, Location: why.at, advice: why.advice,
+		Root:     vs[0].root.Path,
+		Kind:     kind,
+		Subject:  subject,
+		Values:   make(map[string]string, len(vs)),
+		Odd:      why.odd.labels(),
+		Cause:    why.cause,
+		Remedy:   why.advice,
+		Location: why.at,
+		advice:   why.advice,
 	}
 	if why.run != "" {
 		d.command = command(vs[0].root, why.run)
@@ -134,14 +147,14 @@ func (c *comparison) report(kind Kind, subject string, vs views, in aspect, why 
 	}
 	for _, v := range vs {
 		d.Values[v.machine.Label] = in(v)
-		if len(why.blamed) == 0 && c.states[v.machine] != odd {
+		if len(why.odd) == 0 && c.states[v.machine] != odd {
 			c.states[v.machine] = Differs
 		}
 	}
-	for _, v := range why.blamed {
+	for _, v := range why.odd {
 		c.states[v.machine] = odd
 	}
-	c.Differences = append(c.Differences, d)
+	c.report.Differences = append(c.report.Differences, d)
 }
 
 // command returns a command line that runs Terraform or OpenTofu in a root, from the repository's top.
@@ -153,7 +166,8 @@ func command(r *snapshot.Root, args string) string {
 	return kind.Command(r.Engine, r.Path, args)
 }
 
-var otherCommits = diagnosis{
-	cause:  "the machines are at different commits",
-	advice: "check out one commit everywhere, run init, and take the snapshots again",
+var otherCommits = explanation{
+	cause:     "the machines are at different commits",
+	advice:    "check out one commit everywhere, run init, and take the snapshots again",
+	byCommits: true,
 }

@@ -208,10 +208,10 @@ func TestAPlatformWithNoH1(t *testing.T) {
 		ci.Roots[0].Providers[0].Hashes, laptop.Roots[0].Providers[0].Hashes = c.ciLock, c.ciLock
 		c.onMac(&laptop.Roots[0])
 		r := compare(t, ci, laptop)
-		lacks := strings.Join(collect(r.MissingHashes, func(m MissingHash) string {
+		lacks := strings.Join(distinct(r.MissingHashes, func(m MissingHash) string {
 			return m.Platform + ": " + strings.Join(m.Locks, ", ")
 		}), "; ")
-		causes := strings.Join(collect(r.Differences, func(d Difference) string { return d.Cause }), "; ")
+		causes := strings.Join(distinct(r.Differences, func(d Difference) string { return d.Cause }), "; ")
 		if strings.TrimPrefix(lacks, "mac: ") != c.lacks || !strings.HasPrefix(causes, c.cause) ||
 			c.cause == "" && causes != "" {
 			t.Errorf("%s: no h1 for %q; differences: %q", c.name, lacks, causes)

@@ -52,65 +52,70 @@ func (f *Fleet) Compare() (*Report, error) {
 	if len(f.machines) < 2 {
 		return nil, errors.New("there is only one snapshot, and a comparison takes two or more")
 	}
-	tellApart(f.machines)
-	sightings, shared := map[string]views{}, false
+	makeLabelsUnique(f.machines)
+	viewsByRoot := map[string]views{}
+	shared := false
 	for _, m := range f.machines {
 		for i, r := range m.snapshot.Roots {
-			sightings[r.Path] = append(sightings[r.Path], view{machine: m, root: &m.snapshot.Roots[i]})
-			shared = shared || len(sightings[r.Path]) > 1
+			viewsByRoot[r.Path] = append(viewsByRoot[r.Path], view{machine: m, root: &m.snapshot.Roots[i]})
+			shared = shared || len(viewsByRoot[r.Path]) > 1
 		}
 	}
 	if !shared {
-		return nil, errors.New(
-			"the snapshots have no root in common: take them of one repository, and outside git from its top folder")
+		return nil, errors.New("the snapshots have no root in common: " +
+			"take them of one repository, and outside git from its top folder")
 	}
 	c := newComparison(f.machines)
-	for _, path := range slices.Sorted(maps.Keys(sightings)) {
-		c.compareRoot(sightings[path])
+	for _, path := range slices.Sorted(maps.Keys(viewsByRoot)) {
+		c.compareRoot(viewsByRoot[path])
 	}
 	return c.finish(), nil
 }
 
-// tellApart makes the labels unique. Machines that share a label get their platform added to it, or else their file, or
-// else a number.
-func tellApart(machines []*Machine) {
+// makeLabelsUnique adds a suffix in brackets to each label that several machines share, since a report names machines
+// by their labels.
+func makeLabelsUnique(machines []*Machine) {
 	for {
-		camps := screen.GroupBy(machines, func(m *Machine) string { return m.Label })
-		if len(camps) == len(machines) {
+		groups := screen.GroupBy(machines, func(m *Machine) string { return m.Label })
+		if len(groups) == len(machines) {
 			return
 		}
-		for _, namesakes := range camps {
-			if len(namesakes) > 1 {
-				for i, mark := range marks(namesakes) {
-					namesakes[i].Label += " (" + mark + ")"
+		for _, sameLabel := range groups {
+			if len(sameLabel) > 1 {
+				for i, suffix := range labelSuffixes(sameLabel) {
+					sameLabel[i].Label += " (" + suffix + ")"
 				}
 			}
 		}
 	}
 }
 
-func marks(namesakes []*Machine) []string {
+// labelSuffixes returns a different suffix for each machine. It uses the first of these that tells them all apart: the
+// platform, the snapshot's file name, its path, or a number.
+func labelSuffixes(sameLabel []*Machine) []string {
 	var platforms, names, files, numbers []string
-	for i, m := range namesakes {
-		platforms, names = append(platforms, m.Platform), append(names, filepath.Base(m.File))
-		files, numbers = append(files, m.File), append(numbers, strconv.Itoa(i+1))
+	for i, m := range sameLabel {
+		platforms = append(platforms, m.Platform)
+		names = append(names, filepath.Base(m.File))
+		files = append(files, m.File)
+		numbers = append(numbers, strconv.Itoa(i+1))
 	}
 	for _, candidates := range [][]string{platforms, names, files} {
-		if len(text.Distinct(candidates)) == len(namesakes) {
+		if len(text.Distinct(candidates)) == len(sameLabel) {
 			return candidates
 		}
 	}
 	return numbers
 }
 
-// warnings lists the reasons to doubt the comparison, such as machines that have different code to begin with.
+// warnings lists the reasons why the comparison may mislead, such as machines that have different code to begin with.
 func warnings(machines []*Machine) []string {
-	var said, dirty, unknown, commits []string
-	for _, camp := range screen.GroupBy(machines, func(m *Machine) string { return m.Commit }) {
-		if camp[0].Commit == "" {
-			unknown = labels(camp)
+	var sentences, dirty, unknown, commits []string
+	for _, group := range screen.GroupBy(machines, func(m *Machine) string { return m.Commit }) {
+		if group[0].Commit == "" {
+			unknown = labels(group)
 		} else {
-			commits = append(commits, fmt.Sprintf("%s (%s)", abridge(camp[0].Commit), text.Some(labels(camp), 2)))
+			commits = append(commits, fmt.Sprintf("%s (%s)", abridge(group[0].Commit), text.Some(labels(group), 2)))
 		}
 	}
 	for _, m := range machines {
@@ -119,21 +124,22 @@ func warnings(machines []*Machine) []string {
 		}
 	}
 	if len(commits) > 1 {
-		said = append(said,
-			"the snapshots are of different commits, which may be why they differ: "+text.Some(commits, fewNames))
+		const lead = "the snapshots are of different commits, which may be why they differ: "
+		sentences = append(sentences, lead+text.Some(commits, fewNames))
 	}
 	if len(commits) > 0 && len(unknown) > 0 {
-		said = append(said, "no commit is recorded for "+text.Some(unknown, fewNames)+", which may have other code")
+		names := text.Some(unknown, fewNames)
+		sentences = append(sentences, "no commit is recorded for "+names+", which may have other code")
 	}
 	if len(dirty) > 0 {
-		said = append(said, "there are uncommitted changes on "+text.Some(dirty, fewNames))
+		sentences = append(sentences, "there are uncommitted changes on "+text.Some(dirty, fewNames))
 	}
-	for _, camp := range screen.GroupBy(machines, func(m *Machine) string { return m.File }) {
-		if len(camp) > 1 {
-			said = append(said, camp[0].File+" is given more than once, and is compared with itself")
+	for _, group := range screen.GroupBy(machines, func(m *Machine) string { return m.File }) {
+		if len(group) > 1 {
+			sentences = append(sentences, group[0].File+" is given more than once, and is compared with itself")
 		}
 	}
-	return said
+	return sentences
 }
 
 func labels(machines []*Machine) []string {

@@ -23,6 +23,7 @@ type folding struct {
 
 func (r *Report) folding() folding { return folding{r.Unfolded} }
 
+// limit returns how many items to show of a list: all that it has if unfolded, and otherwise at most shown.
 func (f folding) limit(have, shown int) int {
 	if f.unfolded {
 		return have
@@ -30,10 +31,12 @@ func (f folding) limit(have, shown int) int {
 	return min(have, shown)
 }
 
+// some joins the items that are shown, and counts the rest.
 func (f folding) some(items []string, shown int) string {
 	return text.Some(items, f.limit(len(items), shown))
 }
 
+// commands returns the commands to show, and a sentence that counts any that are left out.
 func (f folding) commands(all []string) (shown []string, more string) {
 	shown = all[:f.limit(len(all), commandsShown)]
 	if rest := len(all) - len(shown); rest > 0 {
@@ -42,8 +45,8 @@ func (f folding) commands(all []string) (shown []string, more string) {
 	return shown, more
 }
 
-// rootCells names the roots that share a row. Folded, they share one cell. Unfolded, each root gets a cell and so a
-// row.
+// rootCells returns the cells that name some roots with the same values: one cell for all if folded, and otherwise
+// one for each.
 func (f folding) rootCells(roots []string) []string {
 	switch {
 	case f.unfolded:
@@ -90,6 +93,7 @@ func (f folding) gaps(unseen []NotSeen) []string {
 	return sentences
 }
 
+// moreRows returns the sentence that counts the rows left out of a table and their roots, or "" if there are none.
 func moreRows(rows int, roots []string) string {
 	if rows == 0 {
 		return ""

@@ -2,6 +2,7 @@ package drift
 
 import (
 	_ "embed"
+	"fmt"
 	"html/template"
 	"io"
 	"slices"
@@ -22,8 +23,8 @@ var (
 
 // grid is the data for the page's template.
 type grid struct {
-	Verdict      screen.Span
-	Tally        string
+	Headline     screen.Span
+	Totals       string
 	Warnings     []string
 	Machines     []*Machine
 	MachineTable []screen.Row
@@ -34,6 +35,7 @@ type grid struct {
 	Gaps         []string
 }
 
+// gridRow is one root in the grid, with its state on each machine and what opening the row shows.
 type gridRow struct {
 	Root
 	Cells       []State
@@ -41,39 +43,48 @@ type gridRow struct {
 	Notes       []string
 }
 
+// detail is one difference, as an opened row shows it.
 type detail struct {
 	Difference
-	Camps           []camp
+	Groups          []valueGroup
 	Advice, Command string
 }
 
 // WriteHTML writes one page with a grid of roots by machines. Each row can be opened to show that root's details.
 func (r *Report) WriteHTML(w io.Writer) error {
 	body, err := template.New("drift").Funcs(template.FuncMap{
-		"inert": render.Line, "join": text.Join[string], "short": shortName,
-		"tone": func(s screen.Span) string { return tones[s.Style] },
+		"inert": render.Line,
+		"join":  text.Join[string],
+		"short": shortName,
+		"class": func(s screen.Span) string { return cssClasses[s.Style] },
 	}).Parse(pageBody)
 	if err != nil {
 		return err
 	}
 	g := grid{
-		Verdict:  r.verdict(),
-		Tally:    r.tally(),
+		Headline: r.headline(),
+		Totals:   r.totals(),
 		Warnings: r.Warnings,
 		Machines: r.Machines,
+		Wide:     len(r.Machines) > columnsShown,
 		Rows:     r.gridRows(),
 		Gaps:     r.folding().gaps(r.NotSeen),
 	}
-	g.Wide = len(r.Machines) > columnsShown
 	g.MachineTable, _ = r.folding().machineTable(r.Machines, len(r.Machines))
 	g.Sections, g.MoreSections = r.sections()
-	return render.HTML(w, render.WebPage{Title: "Drift: lockaudit", Style: pageStyle, Script: pageScript, Body: body},
-		g)
+	page := render.WebPage{Title: "Drift: lockaudit", Style: pageStyle, Script: pageScript, Body: body}
+	return render.HTML(w, page, g)
 }
 
-var tones = map[screen.Style]string{screen.Red: "bad", screen.Yellow: "doubt", screen.Green: "good", screen.Dim: "dim"}
+// cssClasses holds the class in page.css for each style of the terminal.
+var cssClasses = map[screen.Style]string{
+	screen.Red:    "bad",
+	screen.Yellow: "doubt",
+	screen.Green:  "good",
+	screen.Dim:    "dim",
+}
 
-// gridRows puts the roots with drift first, and among those the ones with the most differences.
+// gridRows returns a row for each root, and first those with the most differences.
 func (r *Report) gridRows() []gridRow {
 	rows := make([]gridRow, len(r.Roots))
 	byPath := make(map[string]*gridRow, len(rows))
@@ -83,17 +94,17 @@ func (r *Report) gridRows() []gridRow {
 	}
 	for _, d := range r.Differences {
 		row := byPath[d.Root]
-		camps := campsOf(d, r.Machines)
-		// The other camps are named in full, so the largest camp's list can be cut short.
-		if most := &camps[0]; !most.Odd {
+		groups := groupByValue(d, r.Machines)
+		// The other groups are named in full, so the largest group's list can be cut short.
+		if most := &groups[0]; !most.Odd {
 			most.Machines = []string{text.Some(most.Machines, columnsShown)}
 		}
-		row.Differences = append(row.Differences, detail{d, camps, d.advice, d.command})
+		row.Differences = append(row.Differences, detail{d, groups, d.advice, d.command})
 	}
 	for _, m := range r.MissingHashes {
-		row := byPath[m.Root]
-		row.Notes = append(row.Notes, "The lock on "+text.Join(m.Locks)+" has no h1 of "+shortName(m.Subject)+" "+
-			m.Version+" for "+m.Platform+".")
+		note := fmt.Sprintf("The lock on %s has no h1 of %s %s for %s.",
+			text.Join(m.Locks), shortName(m.Subject), m.Version, m.Platform)
+		byPath[m.Root].Notes = append(byPath[m.Root].Notes, note)
 	}
 	for _, alike := range screen.GroupBy(r.NotSeen, func(n NotSeen) string { return n.Reason }) {
 		machines := map[string][]string{}

@@ -11,8 +11,8 @@ import (
 // WriteMarkdown writes the report for a pull request, a ticket or a job's summary.
 func (r *Report) WriteMarkdown(w io.Writer) error {
 	var doc markdown
-	doc.block("## ", r.verdict().Text)
-	doc.block("", r.tally()+r.legend())
+	doc.block("## ", r.headline().Text)
+	doc.block("", r.totals()+r.legend())
 	for _, warning := range r.Warnings {
 		doc.block("> **Warning:** ", warning)
 	}
@@ -48,6 +48,7 @@ func (m *markdown) block(markup, words string) {
 	}
 }
 
+// table adds a table whose first row is the header. What is red in a terminal is bold here.
 func (m *markdown) table(rows []screen.Row) {
 	for i, row := range rows {
 		for _, cell := range row {

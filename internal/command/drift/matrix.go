@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -28,13 +27,13 @@ func (x matrix) table(ds []Difference) (table []screen.Row, more string) {
 	if len(x.machines) > columnsShown {
 		header, valueRows = screen.Cells("VALUE", "ON"), x.byValue
 	}
-	table = []screen.Row{append(describe(ds[0], "ROOT", "WHAT", "CALLED AT"), header...)}
-	rows := screen.GroupBy(ds, x.pattern)
+	table = []screen.Row{append(leadingCells(ds[0], "ROOT", "WHAT", "CALLED AT"), header...)}
+	rows := screen.GroupBy(ds, x.rowKey)
 	shown := x.fold.limit(len(rows), rowsShown)
 	for _, row := range rows[:shown] {
 		d := row[0]
 		for _, roots := range x.fold.rootCells(rootsOf(row)) {
-			lead := describe(d, roots, shortName(d.Subject), d.Location.String())
+			lead := leadingCells(d, roots, shortName(d.Subject), d.Location.String())
 			for _, values := range valueRows(d) {
 				table = append(table, slices.Concat(lead, values))
 				lead = make(screen.Row, len(lead))
@@ -44,8 +43,8 @@ func (x matrix) table(ds []Difference) (table []screen.Row, more string) {
 	return table, moreRows(len(rows)-shown, rootsOf(slices.Concat(rows[shown:]...)))
 }
 
-// describe returns the leading cells of a row, and leaves out those that do not apply to the kind of difference.
-func describe(d Difference, root, subject, location string) screen.Row {
+// leadingCells returns the leading cells of a row, and leaves out those that do not apply to the kind of difference.
+func leadingCells(d Difference, root, subject, location string) screen.Row {
 	switch d.Kind {
 	case RootMissing:
 		return screen.Cells(root)
@@ -56,16 +55,8 @@ func describe(d Difference, root, subject, location string) screen.Row {
 	}
 }
 
-// String returns FILE:LINE, or nothing for a line outside the repository.
-func (l Location) String() string {
-	if l.File == "" {
-		return ""
-	}
-	return fmt.Sprintf("%s:%d", l.File, l.Line)
-}
-
-// pattern returns all that a row shows besides its roots, as a key for merging equal rows.
-func (x matrix) pattern(d Difference) string {
+// rowKey returns all that a row shows besides its roots, as a key for merging equal rows.
+func (x matrix) rowKey(d Difference) string {
 	parts := slices.Clone(d.Odd)
 	if d.Kind != RootMissing {
 		parts = append(parts, d.Subject, d.Location.String())
@@ -76,51 +67,55 @@ func (x matrix) pattern(d Difference) string {
 	return strings.Join(parts, "\x00")
 }
 
+// byMachine returns a single row, with each machine's value in that machine's column.
 func (x matrix) byMachine(d Difference) []screen.Row {
 	row := make(screen.Row, len(x.machines))
 	for i, m := range x.machines {
 		row[i] = screen.Span{Style: screen.Dim, Text: "-"}
 		if value, compared := d.Values[m.Label]; compared {
-			row[i] = camp{Value: abridge(value), Odd: slices.Contains(d.Odd, m.Label)}.span()
+			row[i] = valueGroup{Value: abridge(value), Odd: slices.Contains(d.Odd, m.Label)}.span()
 		}
 	}
 	return []screen.Row{row}
 }
 
+// byValue returns a row for each value, with the machines that have it. It serves where there are too many machines for
+// a column each.
 func (x matrix) byValue(d Difference) []screen.Row {
-	camps := campsOf(d, x.machines)
-	shown := x.fold.limit(len(camps), valuesShown)
+	groups := groupByValue(d, x.machines)
+	shown := x.fold.limit(len(groups), valuesShown)
 	var rows []screen.Row
-	for _, c := range camps[:shown] {
-		names := x.fold.some(c.Machines, fewNames)
-		if len(d.Odd) > 0 && !c.Odd && len(c.Machines) > fewNames && !x.fold.unfolded {
-			names = text.Count(len(c.Machines), "machine") // the majority's names would distract from the odd machines
+	for _, g := range groups[:shown] {
+		names := x.fold.some(g.Machines, fewNames)
+		if len(d.Odd) > 0 && !g.Odd && len(g.Machines) > fewNames && !x.fold.unfolded {
+			names = text.Count(len(g.Machines), "machine") // the majority's names would distract from the odd machines
 		}
-		rows = append(rows, screen.Row{c.span(), {Text: names}})
+		rows = append(rows, screen.Row{g.span(), {Text: names}})
 	}
-	if rest := len(camps) - shown; rest > 0 {
+	if rest := len(groups) - shown; rest > 0 {
 		rows = append(rows, screen.Cells("...", text.Count(rest, "more value")))
 	}
 	return rows
 }
 
-// camp is a group of machines that have the same value.
-type camp struct {
+// valueGroup is a group of machines that have the same value.
+type valueGroup struct {
 	Value    string
 	Odd      bool
 	Machines []string
 }
 
-func (c camp) span() screen.Span {
-	if c.Odd {
-		return screen.Span{Style: screen.Red, Text: c.Value + oddMark}
+// span returns the group's value as a cell, which is red and marked if its machines are the odd ones.
+func (g valueGroup) span() screen.Span {
+	if g.Odd {
+		return screen.Span{Style: screen.Red, Text: g.Value + oddMark}
 	}
-	return screen.Span{Text: c.Value}
+	return screen.Span{Text: g.Value}
 }
 
-// campsOf groups the machines by their value in a difference, the largest group first.
-func campsOf(d Difference, machines []*Machine) []camp {
-	type stance struct {
+// groupByValue groups the machines by their value in a difference, the largest group first.
+func groupByValue(d Difference, machines []*Machine) []valueGroup {
+	type key struct {
 		value string
 		odd   bool
 	}
@@ -128,14 +123,13 @@ func campsOf(d Difference, machines []*Machine) []camp {
 	for _, label := range d.Odd {
 		isOdd[label] = true
 	}
-	var camps []camp
-	for _, names := range screen.GroupBy(labels(machines), func(label string) stance {
-		return stance{d.Values[label], isOdd[label]}
-	}) {
+	keyOf := func(label string) key { return key{d.Values[label], isOdd[label]} }
+	var groups []valueGroup
+	for _, names := range screen.GroupBy(labels(machines), keyOf) {
 		if value, compared := d.Values[names[0]]; compared {
-			camps = append(camps, camp{abridge(value), isOdd[names[0]], names})
+			groups = append(groups, valueGroup{abridge(value), isOdd[names[0]], names})
 		}
 	}
-	slices.SortStableFunc(camps, func(a, b camp) int { return len(b.Machines) - len(a.Machines) })
-	return camps
+	slices.SortStableFunc(groups, func(a, b valueGroup) int { return len(b.Machines) - len(a.Machines) })
+	return groups
 }

@@ -12,6 +12,7 @@ import (
 
 const updateModules = "get -update"
 
+// hasModules reports whether init has installed any module in a root, even one that it would replace.
 func hasModules(r *snapshot.Root) bool {
 	return slices.ContainsFunc(r.Modules, func(m snapshot.Module) bool { return m.Installed || m.Outdated != "" })
 }
@@ -28,18 +29,21 @@ func (c *comparison) compareModules(vs views) {
 			}
 		}
 	}
-	for _, call := range calls.camps(func(v view) string { return v.module.Call }) {
+	for _, call := range calls.groupBy(func(v view) string { return v.module.Call }) {
 		if call[0].module.Inside == "" {
 			c.compareCall(call)
 			continue
 		}
 		// Two versions of a downloaded module may make different calls.
 		// That difference is reported for the module itself, so only equal calls are compared.
-		for _, alike := range call.camps(request) {
+		for _, alike := range call.groupBy(request) {
 			c.compareCall(alike)
 		}
 	}
 }
+
+// locationOf returns the line of the repository that makes a call, or that brings in the module which does.
+func locationOf(m *snapshot.Module) Location { return Location{m.File, m.Line} }
 
 // request returns the source and the constraint that a call asks for.
 func request(v view) string {
@@ -55,66 +59,75 @@ func revision(v view) string {
 	return cmp.Or(v.module.Version, v.module.Commit)
 }
 
+// compareCall compares what is installed for one module call: first the version or commit, and then the content among
+// the machines that have the same one.
 func (c *comparison) compareCall(vs views) {
 	alike := []views{vs}
 	if vs.differ(revision) {
-		c.report(ModuleVersion, vs[0].module.Call, vs, revision, whyRevisionsDiffer(vs))
-		alike = vs.camps(revision)
+		c.addDifference(ModuleVersion, vs[0].module.Call, vs, revision, whyRevisionsDiffer(vs))
+		alike = vs.groupBy(revision)
 	}
 	content := func(v view) string { return v.module.Hash }
-	for _, camp := range alike {
-		for _, downloads := range camp.camps(origin) {
+	for _, group := range alike {
+		for _, downloads := range group.groupBy(registryOf) {
 			if downloads.differ(content) {
-				c.report(ModuleContent, vs[0].module.Call, downloads, content, whyContentsDiffer(downloads))
+				c.addDifference(ModuleContent, vs[0].module.Call, downloads, content, whyContentsDiffer(downloads))
 			}
 		}
 	}
 }
 
-// origin separates downloads from Terraform's registry and from OpenTofu's, which pack the same version in different
-// ways.
-func origin(v view) string {
+// registryOf returns the engine whose registry a module comes from, or "direct" for any other source. The two
+// registries pack one version in different ways, so their downloads are not compared.
+func registryOf(v view) string {
 	if v.module.Kind.HasVersions() {
 		return engine(v)
 	}
 	return "direct"
 }
 
-func whyRevisionsDiffer(vs views) diagnosis {
+// whyRevisionsDiffer explains why machines have installed different versions or commits for one call.
+func whyRevisionsDiffer(vs views) explanation {
 	m := vs[0].module
 	behind := vs.where(func(v view) bool { return !v.module.Installed })
 	switch {
 	case len(behind) > 0:
-		return diagnosis{
+		return explanation{
 			cause:  "init has not been run on " + behind.String() + " since the call was added or changed",
-			advice: "on " + behind.String() + ", run", run: runInit, blamed: behind, at: Location{m.File, m.Line},
+			advice: "on " + behind.String() + ", run",
+			run:    runInit,
+			odd:    behind,
+			at:     locationOf(m),
 		}
 	case vs.differ(request) || m.Source == "" || m.Pin == source.Exact || m.Pin == source.Commit:
 		return whyCallsDiffer(vs)
 	}
-	return floating(m)
+	return whyCallFloats(m)
 }
 
-func whyContentsDiffer(vs views) diagnosis {
+// whyContentsDiffer explains why the files installed for one call differ, although no version or commit is
+// known to differ.
+func whyContentsDiffer(vs views) explanation {
 	m := vs[0].module
 	sameRevision := !slices.ContainsFunc(vs, func(v view) bool { return revision(v) == "" })
 	switch {
 	case vs.differ(func(v view) string { return v.module.Source }) || !sameRevision && m.Source == "":
 		return whyCallsDiffer(vs)
 	case !sameRevision && (m.Pin == source.Branch || m.Pin == source.Unpinned):
-		return floating(m)
+		return whyCallFloats(m)
 	}
-	return diagnosis{
+	return explanation{
 		cause:  "an installed copy was edited by hand or written to by a run, or one version was published twice",
 		advice: "save any edit that matters; then, on each machine, run",
 		run:    updateModules,
-		at:     Location{m.File, m.Line},
+		at:     locationOf(m),
 	}
 }
 
-func whyCallsDiffer(vs views) diagnosis {
+// whyCallsDiffer explains a difference that comes from the module block itself, or from the variables in it.
+func whyCallsDiffer(vs views) explanation {
 	m := vs[0].module
-	why := diagnosis{
+	why := explanation{
 		cause:  "the call itself differs: it was edited on some machine",
 		advice: "commit the edit or undo it; then, on each machine, run",
 		run:    runInit,
@@ -126,12 +139,12 @@ func whyCallsDiffer(vs views) diagnosis {
 	case vs.differ(commit):
 		why = otherCommits
 	}
-	why.at = Location{m.File, m.Line}
+	why.at = locationOf(m)
 	return why
 }
 
-// floating explains a call that takes whatever is newest at the time of the first init.
-func floating(m *snapshot.Module) diagnosis {
+// whyCallFloats explains a call that takes whatever is newest at the time of the first init, and says how to pin it.
+func whyCallFloats(m *snapshot.Module) explanation {
 	what, pin := "takes whatever its address holds", "add a checksum, or name one release in the source"
 	switch {
 	case m.Kind.HasVersions():
@@ -148,8 +161,10 @@ func floating(m *snapshot.Module) diagnosis {
 	if m.Inside != "" {
 		caller, pin = "a downloaded module's call", "call a version of the downloaded module that pins it"
 	}
-	return diagnosis{
+	return explanation{
 		cause:  fmt.Sprintf("%s to %s floats: it %s, and the lock file does not hold modules", caller, m.Source, what),
-		advice: pin + "; then, on each machine, run", run: updateModules, at: Location{m.File, m.Line},
+		advice: pin + "; then, on each machine, run",
+		run:    updateModules,
+		at:     locationOf(m),
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// platform prefers the installed package's platform, since Terraform or OpenTofu may be built for another platform than
-// the machine's.
+// platform returns the platform of the installed package, or else that of the machine. They differ where Terraform or
+// OpenTofu is built for another platform than the machine's.
 func (v view) platform() string { return cmp.Or(v.provider.Package.Platform, v.machine.Platform) }
 
 // findMissingHashes checks that the lock entries for one version have an h1 for every machine's platform.
@@ -22,36 +22,40 @@ func (c *comparison) findMissingHashes(entries, all views) {
 		return v.provider.Package.Hash != "" && v.provider.Package.Version == first.provider.Locked &&
 			v.provider.Address == first.provider.Address
 	})
-	for _, platform := range collect(all, view.platform) {
-		serves := mayServe(platform, packages)
+	for _, platform := range distinct(all, view.platform) {
+		mayBeH1 := mayBeH1Of(platform, packages)
 		// An entry with no hashes at all accepts any package.
 		lacking := entries.where(func(v view) bool {
-			return len(v.provider.Hashes) > 0 && !slices.ContainsFunc(v.provider.Hashes, serves)
+			return len(v.provider.Hashes) > 0 && !slices.ContainsFunc(v.provider.Hashes, mayBeH1)
 		})
 		if len(lacking) > 0 {
-			c.MissingHashes = append(c.MissingHashes, MissingHash{
-				Root: first.root.Path, Subject: first.provider.Address, Version: first.provider.Locked,
-				Platform: platform, Locks: lacking.labels(), Command: command(first.root, c.lockPlatforms(all)),
+			c.report.MissingHashes = append(c.report.MissingHashes, MissingHash{
+				Root:     first.root.Path,
+				Subject:  first.provider.Address,
+				Version:  first.provider.Locked,
+				Platform: platform,
+				Locks:    lacking.labels(),
+				Command:  command(first.root, c.providersLockArgs(all)),
 			})
 		}
 	}
 }
 
-// mayServe returns a test for whether a hash could be the h1 of a platform's package.
+// mayBeH1Of returns a test for whether a hash could be the h1 of a platform's package.
 // If no machine has installed that package, any h1 could be, except those known to be for other platforms.
-func mayServe(platform string, packages views) func(lockfile.Hash) bool {
-	own := collect(packages.where(func(v view) bool { return v.platform() == platform }), packageHash)
+func mayBeH1Of(platform string, packages views) func(lockfile.Hash) bool {
+	own := distinct(packages.where(func(v view) bool { return v.platform() == platform }), packageHash)
 	if len(own) > 0 {
 		return func(h lockfile.Hash) bool { return slices.Contains(own, string(h)) }
 	}
-	others := collect(packages, packageHash)
+	others := distinct(packages, packageHash)
 	return func(h lockfile.Hash) bool { return h.Scheme() == lockfile.H1 && !slices.Contains(others, string(h)) }
 }
 
-// lockPlatforms returns the "providers lock" arguments that record an h1 for every machine's platform.
-func (c *comparison) lockPlatforms(vs views) string {
+// providersLockArgs returns the "providers lock" arguments that record an h1 for every machine's platform.
+func (c *comparison) providersLockArgs(vs views) string {
 	words := []string{"providers lock"}
-	for _, p := range text.Distinct(append(collect(vs, view.platform), c.platforms...)) {
+	for _, p := range text.Distinct(append(distinct(vs, view.platform), c.platforms...)) {
 		words = append(words, "-platform="+render.ShellWord(p))
 	}
 	return strings.Join(words, " ")

@@ -16,10 +16,13 @@ const (
 	runInit      = "init -backend=false"
 )
 
+// hasProviders reports whether init has installed any provider in a root.
 func hasProviders(r *snapshot.Root) bool {
 	return slices.ContainsFunc(r.Providers, func(p snapshot.Provider) bool { return p.Package.Version != "" })
 }
 
+// compareProviders compares a root's lock files, and for each provider its locked version, installed version,
+// hashes and package.
 func (c *comparison) compareProviders(vs views) {
 	c.compareLockFiles(vs)
 	for _, all := range byProvider(vs) {
@@ -27,11 +30,11 @@ func (c *comparison) compareProviders(vs views) {
 		c.compareLocked(subject, all)
 		c.compareInstalled(subject, all)
 		// Each registry has its own builds, so hashes are comparable only under one address.
-		for _, entries := range all.camps(func(v view) string { return release(v, v.provider.Locked) }) {
+		for _, entries := range all.groupBy(func(v view) string { return releaseKey(v, v.provider.Locked) }) {
 			c.compareHashes(entries)
 			c.findMissingHashes(entries, all)
 		}
-		for _, packages := range all.camps(build) {
+		for _, packages := range all.groupBy(packageKey) {
 			c.comparePackages(packages)
 		}
 	}
@@ -63,21 +66,25 @@ func byProvider(vs views) []views {
 	return providers
 }
 
-func release(v view, version string) string {
+// releaseKey returns a key for grouping views by one version of their provider, or "" if there is no version.
+func releaseKey(v view, version string) string {
 	if version == "" {
 		return ""
 	}
 	return v.provider.Address + " " + version
 }
 
-// build identifies an installed package. It includes the platform, since each platform has a different package.
-func build(v view) string {
+// packageKey returns a key for grouping views by their installed package, or "" if that has no hash. It includes the
+// platform, since each platform has a different package.
+func packageKey(v view) string {
 	if p := v.provider.Package; p.Hash != "" {
-		return release(v, p.Version) + " " + p.Platform
+		return releaseKey(v, p.Version) + " " + p.Platform
 	}
 	return ""
 }
 
+// installed returns the installed version of a provider. It is "" if the machine does not need the provider, or has
+// installed none at all.
 func installed(v view) string {
 	if v.provider == absent || !hasProviders(v.root) {
 		return ""
@@ -85,42 +92,46 @@ func installed(v view) string {
 	return cmp.Or(v.provider.Package.Version, notInstalled)
 }
 
-// compareInstalled reports nothing if each machine has installed what its lock file names, since then only the lock
-// files differ.
+// compareInstalled compares the installed versions of one provider. It reports nothing if each machine has installed
+// what its lock file names, since then only the lock files differ.
 func (c *comparison) compareInstalled(subject string, vs views) {
 	behind := vs.where(func(v view) bool {
 		return installed(v) != "" && v.provider.Locked != "" && installed(v) != v.provider.Locked
 	})
 	if len(behind) > 0 && vs.differ(installed) {
-		c.report(InstalledVersion, subject, vs, installed, diagnosis{
+		c.addDifference(InstalledVersion, subject, vs, installed, explanation{
 			cause:  "init has not been run on " + behind.String() + " since the lock changed",
-			advice: "on " + behind.String() + ", run", run: runInit, blamed: behind,
+			advice: "on " + behind.String() + ", run",
+			run:    runInit,
+			odd:    behind,
 		})
 	}
 }
 
 func packageHash(v view) string { return string(v.provider.Package.Hash) }
 
+// comparePackages compares the hashes of installed packages that are all of one version and platform. The odd ones are
+// those that their own lock file does not record.
 func (c *comparison) comparePackages(vs views) {
 	if !vs.differ(packageHash) {
 		return
 	}
-	why := diagnosis{
-		cause: "one version has different packages on one platform: a mirror, a local build or an edit has " +
-			"supplied one",
-		advice: "where the package is not the published one, delete it from .terraform/providers and any plugin " +
-			"cache or mirror, and run",
+	why := explanation{
+		cause: "one version has different packages on one platform: " +
+			"a mirror, a local build or an edit has supplied one",
+		advice: "where the package is not the published one, " +
+			"delete it from .terraform/providers and any plugin cache or mirror, and run",
 		run: runInit,
 	}
-	if refused := vs.where(func(v view) bool {
-		return !v.locks(v.provider.Package.Hash)
-	}); len(refused) > 0 && len(refused) < len(vs) {
-		why.blamed = refused
+	refused := vs.where(func(v view) bool { return !v.lockHas(v.provider.Package.Hash) })
+	if len(refused) > 0 && len(refused) < len(vs) {
+		why.odd = refused
 		why.cause = "the package on " + refused.String() +
 			" is not the one that the lock records: it was edited, replaced or damaged"
 		why.advice = "on " + refused.String() + ", delete it from .terraform/providers and any plugin cache, and run"
 	}
-	c.report(PackageContent, vs[0].provider.Address, vs, packageHash, why)
+	c.addDifference(PackageContent, vs[0].provider.Address, vs, packageHash, why)
 }
 
-func (v view) locks(hash lockfile.Hash) bool { return slices.Contains(v.provider.Hashes, hash) }
+// lockHas reports whether the provider's lock entry has a hash.
+func (v view) lockHas(hash lockfile.Hash) bool { return slices.Contains(v.provider.Hashes, hash) }

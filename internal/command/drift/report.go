@@ -1,8 +1,9 @@
-// Package drift compares the snapshots of several machines, and explains how they differ. Its only I/O is to write that
-// report.
+// Package drift compares the snapshots of several machines, and explains how they differ.
+// Its only I/O is to write that report.
 package drift
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/command/snapshot"
@@ -73,7 +74,7 @@ type Difference struct {
 	Kind    Kind              `json:"kind"`
 	Subject string            `json:"subject"`
 	Values  map[string]string `json:"values"` // by machine label, for the machines that were compared
-	// The machines at fault if known, or else those outside the majority; empty with no majority.
+	// The machines that cause it if known, or else those outside the majority; empty with no majority.
 	Odd      []string `json:"odd"`
 	Cause    string   `json:"cause"`
 	Remedy   string   `json:"remedy"`            // the advice, followed by any command on a second line
@@ -86,6 +87,14 @@ type Difference struct {
 type Location struct {
 	File string `json:"file"`
 	Line int    `json:"line"`
+}
+
+// String returns FILE:LINE, or nothing for a line outside the repository.
+func (l Location) String() string {
+	if l.File == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", l.File, l.Line)
 }
 
 // MissingHash is a lock entry with no h1 for a platform that one of the machines has.

@@ -40,14 +40,14 @@ func (r *Report) sections() (sections []section, more string) {
 	for _, ds := range causes[:shown] {
 		s := section{Heading: string(ds[0].Kind), Cause: ds[0].Cause, Advice: ds[0].advice}
 		s.Table, s.More = matrix{r.Machines, fold}.table(ds)
-		s.Commands, s.MoreCommands = fold.commands(collect(ds, func(d Difference) string { return d.command }))
+		s.Commands, s.MoreCommands = fold.commands(distinct(ds, func(d Difference) string { return d.command }))
 		sections = append(sections, s)
 	}
 	if rest := causes[shown:]; len(rest) > 0 {
 		all := slices.Concat(rest...)
-		more = fmt.Sprintf("and %s in %s: %s (--show all)", text.Count(len(rest), "more cause"),
-			text.Count(len(rootsOf(all)), "root"),
-			text.Join(collect(all, func(d Difference) string { return string(d.Kind) })))
+		kinds := distinct(all, func(d Difference) string { return string(d.Kind) })
+		more = fmt.Sprintf("and %s in %s: %s (--show all)",
+			text.Count(len(rest), "more cause"), text.Count(len(rootsOf(all)), "root"), text.Join(kinds))
 	}
 	for _, missing := range screen.GroupBy(r.MissingHashes, func(m MissingHash) string { return m.Platform }) {
 		sections = append(sections, missingHashSection(missing, fold))
@@ -55,33 +55,36 @@ func (r *Report) sections() (sections []section, more string) {
 	return sections, more
 }
 
+// missingHashSection returns the warning about the lock entries that all lack the h1 for one platform.
 func missingHashSection(missing []MissingHash, fold folding) section {
 	s := section{
-		Heading: "warning", Warning: true,
-		Cause:  fmt.Sprintf("a lock has no h1 for %s, where init will have to rewrite it or fail", missing[0].Platform),
-		Advice: recordHashes + " (if this adds none, the installed package was changed)",
-		Table:  []screen.Row{screen.Cells("ROOT", "PROVIDER", "IN THE LOCK ON")},
+		Heading: "warning",
+		Warning: true,
+		Cause:   "a lock has no h1 for " + missing[0].Platform + ", where init will have to rewrite it or fail",
+		Advice:  recordHashes + " (if this adds none, the installed package was changed)",
+		Table:   []screen.Row{screen.Cells("ROOT", "PROVIDER", "IN THE LOCK ON")},
 	}
 	rows := screen.GroupBy(missing, func(m MissingHash) string { return fmt.Sprint(m.Subject, m.Version, m.Locks) })
 	shown := fold.limit(len(rows), rowsShown)
 	root := func(m MissingHash) string { return m.Root }
 	for _, row := range rows[:shown] {
-		for _, roots := range fold.rootCells(collect(row, root)) {
-			s.Table = append(s.Table,
-				screen.Cells(roots, shortName(row[0].Subject)+" "+row[0].Version, fold.some(row[0].Locks, fewNames)))
+		provider := shortName(row[0].Subject) + " " + row[0].Version
+		for _, roots := range fold.rootCells(distinct(row, root)) {
+			s.Table = append(s.Table, screen.Cells(roots, provider, fold.some(row[0].Locks, fewNames)))
 		}
 	}
-	s.More = moreRows(len(rows)-shown, collect(slices.Concat(rows[shown:]...), root))
-	s.Commands, s.MoreCommands = fold.commands(collect(missing, func(m MissingHash) string { return m.Command }))
+	s.More = moreRows(len(rows)-shown, distinct(slices.Concat(rows[shown:]...), root))
+	s.Commands, s.MoreCommands = fold.commands(distinct(missing, func(m MissingHash) string { return m.Command }))
 	return s
 }
 
+// rootsOf returns the paths of the roots that have some differences, sorted and each once.
 func rootsOf(ds []Difference) []string {
-	return collect(ds, func(d Difference) string { return d.Root })
+	return distinct(ds, func(d Difference) string { return d.Root })
 }
 
-// collect returns the distinct values of one field of the items, sorted, and without the empty value.
-func collect[T any](items []T, field func(T) string) []string {
+// distinct returns the distinct values of one field of the items, sorted, and without the empty value.
+func distinct[T any](items []T, field func(T) string) []string {
 	values := make([]string, len(items))
 	for i, item := range items {
 		values[i] = field(item)
@@ -89,6 +92,7 @@ func collect[T any](items []T, field func(T) string) []string {
 	return slices.DeleteFunc(text.Distinct(values), func(value string) bool { return value == "" })
 }
 
+// shortName cuts the host of Terraform's or OpenTofu's registry from the front of an address.
 func shortName(subject string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(subject, lockfile.Terraform.Host()+"/"), lockfile.OpenTofu.Host()+"/")
 }

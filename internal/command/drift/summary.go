@@ -10,24 +10,21 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
+// count returns how many roots are in a state.
 func (r *Report) count(state State) int {
 	return len(slices.DeleteFunc(slices.Clone(r.Roots), func(root Root) bool { return root.State != state }))
 }
 
-// verdict avoids a plain "No drift" if something was not seen, since the drift may be on the very machine that was not
-// seen.
-func (r *Report) verdict() screen.Span {
+// headline returns the sentence that says whether there is drift. It avoids a plain "No drift" if something was not
+// seen, since the drift may be on the very machine that was not seen.
+func (r *Report) headline() screen.Span {
 	switch {
 	case len(r.Differences) > 0:
-		return screen.Span{
-			Style: screen.Red,
-			Text: fmt.Sprintf("Drift: %s, from %s.",
-				text.Count(len(r.Differences), "difference"), text.Count(len(r.causes()), "cause")),
-		}
+		differences, causes := text.Count(len(r.Differences), "difference"), text.Count(len(r.causes()), "cause")
+		return screen.Span{Style: screen.Red, Text: "Drift: " + differences + ", from " + causes + "."}
 	case r.count(Same) == 0:
-		return screen.Span{
-			Style: screen.Yellow, Text: "No drift in what was seen, but no root was seen in full on two machines.",
-		}
+		const words = "No drift in what was seen, but no root was seen in full on two machines."
+		return screen.Span{Style: screen.Yellow, Text: words}
 	case len(r.NotSeen) > 0:
 		return screen.Span{Style: screen.Yellow, Text: "No drift in what was seen."}
 	case len(r.MissingHashes) > 0:
@@ -36,14 +33,13 @@ func (r *Report) verdict() screen.Span {
 	return screen.Span{Style: screen.Green, Text: "No drift."}
 }
 
-func (r *Report) tally() string {
+// totals returns the sentence that counts the machines, and the roots in each state.
+func (r *Report) totals() string {
+	words := map[State]string{Differs: "with drift", Same: "the same", Unseen: "not seen in full"}
 	var parts []string
-	for _, part := range []struct {
-		state State
-		words string
-	}{{Differs, "with drift"}, {Same, "the same"}, {Unseen, "not seen in full"}} {
-		if n := r.count(part.state); n > 0 {
-			parts = append(parts, fmt.Sprint(n, " ", part.words))
+	for _, state := range []State{Differs, Same, Unseen} {
+		if n := r.count(state); n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", words[state]))
 		}
 	}
 	return fmt.Sprintf("%s on %d machines: %s.",

@@ -24,7 +24,7 @@ func (r *Report) Draw(page *screen.Page) {
 		page.Linef("not seen: %s", gap)
 	}
 	page.Break()
-	page.Line(r.verdict(), screen.Span{Text: " " + r.tally() + r.legend()})
+	page.Line(r.headline(), screen.Span{Text: " " + r.totals() + r.legend()})
 }
 
 func (s section) draw(page *screen.Page) {
@@ -43,6 +43,7 @@ func (s section) draw(page *screen.Page) {
 	lineIfAny(page, underAdvice, s.MoreCommands)
 }
 
+// lineIfAny writes an indented line, or nothing if line is empty.
 func lineIfAny(page *screen.Page, indent, line string) {
 	if line != "" {
 		page.Linef("%s%s", indent, line)
