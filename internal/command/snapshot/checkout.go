@@ -20,6 +20,9 @@ type checkout struct {
 	changes map[string]git.Change
 }
 
+// readCheckout asks git for the commit and the changes of the repository at top. The tree is dirty if a tracked
+// file has changed, or if a new file may change what init selects. destination, the file that the snapshot goes
+// to, does not count.
 func readCheckout(ctx context.Context, ws *workspace.Workspace, top string, destination fs.FileInfo) (checkout, error) {
 	if !ws.Has(top, filename.GitDir) {
 		return checkout{}, nil
@@ -46,7 +49,8 @@ func readCheckout(ctx context.Context, ws *workspace.Workspace, top string, dest
 	return c, nil
 }
 
-func (c checkout) stateOf(lock facts.Lock) LockState {
+// lockState says whether a lock file is there and valid, and if so what git knows of it.
+func (c checkout) lockState(lock facts.Lock) LockState {
 	switch change, changed := c.changes[lock.Name]; {
 	case lock.File == nil:
 		return LockMissing

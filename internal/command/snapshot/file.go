@@ -20,18 +20,18 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// mark distinguishes a snapshot from other JSON, including lockaudit's own reports.
-const mark = "lockaudit-snapshot"
+// documentName distinguishes a snapshot from other JSON, including lockaudit's own reports.
+const documentName = "lockaudit-snapshot"
 
 // WriteJSON writes the snapshot with its format version.
 // It writes only ASCII, since a redirect in PowerShell decodes any other byte with the console's code page.
 func (s *Snapshot) WriteJSON(w io.Writer) error {
 	var encoded bytes.Buffer
-	err := render.JSON(&encoded, struct {
+	file := struct {
 		Document string `json:"document"`
 		*Snapshot
-	}{mark, s})
-	if err != nil {
+	}{documentName, s}
+	if err := render.JSON(&encoded, file); err != nil {
 		return err
 	}
 	ascii := make([]byte, 0, encoded.Len())
@@ -44,7 +44,7 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 			ascii = fmt.Appendf(ascii, `\u%04x`, unit)
 		}
 	}
-	_, err = w.Write(ascii)
+	_, err := w.Write(ascii)
 	return err
 }
 
@@ -52,7 +52,8 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 func Parse(name string, src []byte) (*Snapshot, error) {
 	s, err := decode(src)
 	if err == nil {
-		err = s.settle()
+		s.normalize()
+		err = s.validate()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -60,17 +61,19 @@ func Parse(name string, src []byte) (*Snapshot, error) {
 	return s, nil
 }
 
+// header is the fields that every format version of a snapshot has.
 type header struct {
 	FormatVersion int    `json:"format_version"`
 	Document      string `json:"document"`
 }
 
-var errForeign = errors.New("not a snapshot: make one with lockaudit snapshot")
+var errNotSnapshot = errors.New("not a snapshot: make one with lockaudit snapshot")
 
+// check fails unless the file is a snapshot, in a format version that this program reads.
 func (h header) check() error {
 	switch {
-	case h.Document != mark:
-		return errForeign
+	case h.Document != documentName:
+		return errNotSnapshot
 	case h.FormatVersion < 1:
 		return errors.New("the snapshot is damaged: its format_version is missing, or is no whole number")
 	case h.FormatVersion > render.FormatVersion:
@@ -80,21 +83,22 @@ func (h header) check() error {
 	return nil
 }
 
+// decode reads the JSON of a snapshot, and checks its header.
 func decode(src []byte) (*Snapshot, error) {
 	src = syntax.Decode(src)
 	var file struct {
 		header
 		Snapshot
 	}
-	if problem := syntax.DecodeJSON("", src, &file); problem != nil {
-		return nil, diagnose(src, problem)
+	if cause := syntax.DecodeJSON("", src, &file); cause != nil {
+		return nil, explainDecodeError(src, cause)
 	}
 	return &file.Snapshot, file.check()
 }
 
-// diagnose looks for a plainer cause than the JSON decoder's message. For example, a newer format may have changed the
-// type of any field.
-func diagnose(src []byte, problem *diag.Diagnostic) error {
+// explainDecodeError returns the error for a file that does not decode, with a plainer cause than the JSON decoder's
+// where it finds one. For example, a newer format may have changed the type of any field.
+func explainDecodeError(src []byte, cause *diag.Diagnostic) error {
 	var h header
 	whole := bytes.TrimSuffix(src, []byte(string(utf8.RuneError))) // a truncated file may end in half a character
 	err := json.NewDecoder(bytes.NewReader(whole)).Decode(&h)
@@ -108,28 +112,36 @@ func diagnose(src []byte, problem *diag.Diagnostic) error {
 		return errors.New("the file is cut short: copy it again")
 	case (err == nil || otherShape) && h.check() != nil:
 		return h.check()
-	case !bytes.Contains(src, []byte(mark)):
-		return errForeign
+	case !bytes.Contains(src, []byte(documentName)):
+		return errNotSnapshot
 	case json.Valid(src) && json.Unmarshal(src, new(struct{ Time time.Time })) != nil:
 		return errors.New("the snapshot is damaged: its time is not of the form 2026-01-31T12:00:00Z")
 	}
-	return fmt.Errorf("the snapshot is damaged at line %d: %s", problem.Pos.Line, problem.Message)
+	return fmt.Errorf("the snapshot is damaged at line %d: %s", cause.Pos.Line, cause.Message)
 }
 
-// settle rejects a snapshot that would make a comparison wrong, and puts its paths and hashes in normal form.
-func (s *Snapshot) settle() error {
+// normalize puts the snapshot's paths in normal form and sorts its hashes, so that those of two machines compare.
+func (s *Snapshot) normalize() {
+	for _, paths := range [][]string{s.Searched, s.Libraries} {
+		for i := range paths {
+			paths[i] = normalPath(paths[i])
+		}
+	}
+	for i, r := range s.Roots {
+		s.Roots[i].Path = normalPath(r.Path)
+		for _, p := range r.Providers {
+			slices.Sort(p.Hashes)
+		}
+	}
+}
+
+// validate rejects a snapshot that would make a comparison wrong: one that lacks a field, or lists a root twice.
+func (s *Snapshot) validate() error {
 	if s.Label == "" || s.Platform == "" || s.Roots == nil {
 		return errors.New("the snapshot is damaged: it lacks its label, its platform or its roots")
 	}
-	for _, paths := range [][]string{s.Searched, s.Libraries} {
-		for i := range paths {
-			paths[i] = plainPath(paths[i])
-		}
-	}
 	listed := make(map[string]bool, len(s.Roots))
-	for i := range s.Roots {
-		r := &s.Roots[i]
-		r.Path = plainPath(r.Path)
+	for i, r := range s.Roots {
 		switch {
 		case r.Path == "" || r.Lock == "" || r.Engine != lockfile.Terraform && r.Engine != lockfile.OpenTofu:
 			return fmt.Errorf("the snapshot is damaged: root %d lacks its path, its lock or a known engine", i+1)
@@ -137,12 +149,9 @@ func (s *Snapshot) settle() error {
 			return fmt.Errorf("the snapshot is damaged: it lists the root %s twice", r.Path)
 		}
 		listed[r.Path] = true
-		for _, p := range r.Providers {
-			slices.Sort(p.Hashes)
-		}
 	}
 	return nil
 }
 
-// plainPath undoes Windows' separators, and the decomposed accents of some macOS volumes.
-func plainPath(name string) string { return norm.NFC.String(strings.ReplaceAll(name, `\`, "/")) }
+// normalPath undoes Windows' separators, and the decomposed accents of some macOS volumes.
+func normalPath(name string) string { return norm.NFC.String(strings.ReplaceAll(name, `\`, "/")) }

@@ -9,59 +9,65 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// modules returns every call to a remote module, even if some download cannot be hashed.
-func (rec *recorder) modules(ctx context.Context, r *facts.Root) (calls []Module, failed error) {
+// modules returns every call to a remote module, even if some download cannot be read.
+func (rec *recorder) modules(ctx context.Context, r *facts.Root) (calls []Module, errs error) {
 	for _, call := range r.Calls {
-		m := rec.describe(call.Call)
-		m.Installed = call.Target != nil
-		if m.Installed {
+		m := rec.describeCall(call.Call)
+		if call.Target != nil {
 			pkg := call.Target.Package
+			m.Installed = true
+			m.Version = pkg.Version
+			var hashErr, commitErr error
 			// A copy that serves as the root also holds generated files, which differ from machine to machine.
 			if !call.AsRoot {
-				hash, err := rec.moduleHashes.Get(pkg.Dir, func() (workspace.ModuleHash, error) {
-					return workspace.HashModule(rec.ws, pkg.Dir)
-				})
-				failed = errors.Join(failed, err)
-				if err == nil {
-					m.Hash = string(hash)
-				}
+				m.Hash, hashErr = rec.hashModule(pkg.Dir)
 			}
-			m.Version = pkg.Version
 			if m.Kind.HasTags() {
-				var err error
-				m.Commit, err = rec.commitOf(ctx, pkg.Dir)
-				failed = errors.Join(failed, err)
+				m.Commit, commitErr = rec.commitOf(ctx, pkg.Dir)
 			}
+			errs = errors.Join(errs, hashErr, commitErr)
 		}
 		calls = append(calls, m)
 	}
 	shareCommits(calls)
-	return calls, failed
+	return calls, errs
 }
 
-func (rec *recorder) describe(call *modules.Call) Module {
-	m := Module{Call: pathOf(call), Kind: call.Source.Kind}
+// hashModule returns the hash of the module that is installed in dir, or "" with an error.
+func (rec *recorder) hashModule(dir string) (string, error) {
+	hash, err := rec.moduleHashes.Get(dir, func() (workspace.ModuleHash, error) {
+		return workspace.HashModule(rec.ws, dir)
+	})
+	if err != nil {
+		return "", err
+	}
+	return string(hash), nil
+}
+
+// describeCall returns the record of a call with what it asks for and where it is written, and with none of the fields
+// of a module that init would keep.
+func (rec *recorder) describeCall(call *modules.Call) Module {
+	m := Module{Call: callAddress(call), Kind: call.Source.Kind}
 	m.Pin, _ = call.Pin()
 	if !call.Source.Computed() {
 		m.Source, m.Constraint = withoutFolders(call.Source.String()), call.Version.Text
 	}
-	switch version, isVersion := strings.CutPrefix(call.Outdated, "version "); {
-	case isVersion:
+	if version, isVersion := strings.CutPrefix(call.Outdated, "version "); isVersion {
 		m.Outdated = version
-	default:
+	} else {
 		m.Outdated = withoutFolders(call.Outdated)
 	}
-	own := call
-	for ; own.Caller.Package != nil && own.Caller.Via != nil; own = own.Caller.Via {
-		if via := own.Caller.Via; m.Inside == "" && via.Source.Kind != source.Local {
-			m.Inside = pathOf(via)
+	own := call // this becomes the repository's own call, where the call is in a downloaded module
+	for own.Caller.Package != nil && own.Caller.Via != nil {
+		own = own.Caller.Via
+		if m.Inside == "" && !own.Source.Kind.IsLocal() {
+			m.Inside = callAddress(own)
 		}
 	}
 	at := own.Pos
@@ -75,16 +81,17 @@ func (rec *recorder) describe(call *modules.Call) Module {
 	return m
 }
 
-func pathOf(call *modules.Call) string {
+// callAddress returns the address of a call from the root, such as module.platform.module.eks.
+func callAddress(call *modules.Call) string {
 	return strings.TrimPrefix(call.Caller.Path()+"."+call.Name, ".")
 }
 
-var onThisMachine = regexp.MustCompile(`^(\w+::)?(?:file:/*|/|[A-Za-z]:[/\\]|\\\\)(?:[^/\\?]+[/\\])*([^/\\?]+)`)
+var absolutePath = regexp.MustCompile(`^(\w+::)?(?:file:/*|/|[A-Za-z]:[/\\]|\\\\)(?:[^/\\?]+[/\\])*([^/\\?]+)`)
 
 // withoutFolders cuts a source that is an absolute path down to its last name, to keep this machine's folders out of
 // the snapshot.
 func withoutFolders(written string) string {
-	return onThisMachine.ReplaceAllString(written, "${1}file:.../$2")
+	return absolutePath.ReplaceAllString(written, "${1}file:.../$2")
 }
 
 // commitOf returns the commit of a downloaded module, or "" if the download is not a git clone.
@@ -93,8 +100,8 @@ func (rec *recorder) commitOf(ctx context.Context, dir string) (string, error) {
 		return "", nil
 	}
 	// Without --git-dir, git would skip a damaged clone and give the commit of the repository around it.
-	return git.Run(ctx, rec.ws.Disk.Path(dir), "--git-dir="+rec.ws.Disk.Path(path.Join(dir, filename.GitDir)),
-		"rev-parse", "--verify", "HEAD")
+	gitDir := rec.ws.Disk.Path(path.Join(dir, filename.GitDir))
+	return git.Run(ctx, rec.ws.Disk.Path(dir), "--git-dir="+gitDir, "rev-parse", "--verify", "HEAD")
 }
 
 // shareCommits gives each copy of a package the commit of its clone.

@@ -25,8 +25,7 @@ type recorder struct {
 	top      string
 	checkout checkout
 
-	// The keys are paths with their links followed, so a package that roots share through a plugin cache is hashed only
-	// once.
+	// The keys are paths with their links followed, so a package in a shared plugin cache is hashed only once.
 	packageHashes once.ErrMap[string, lockfile.Hash]
 	moduleHashes  once.ErrMap[string, workspace.ModuleHash]
 }
@@ -36,9 +35,8 @@ type recorder struct {
 // g must have been opened with [gather.LockUnread], since a module that is only in the module lock is not installed on
 // this machine. destination is the file that the snapshot will be written to, or nil. A change to that file does not
 // make the tree dirty.
-func Take(ctx context.Context, g *gather.Gatherer, destination fs.FileInfo) (_ *Snapshot, err error) {
-	rec, s := &recorder{ws: g.Workspace}, &Snapshot{Platform: string(platform.Host)}
-	rec.top, s.Searched, err = scope(g.Workspace, g.Request)
+func Take(ctx context.Context, g *gather.Gatherer, destination fs.FileInfo) (*Snapshot, error) {
+	top, searched, err := searchScope(g.Workspace, g.Request)
 	if err != nil {
 		return nil, err
 	}
@@ -46,15 +44,16 @@ func Take(ctx context.Context, g *gather.Gatherer, destination fs.FileInfo) (_ *
 	if err != nil {
 		return nil, err
 	}
-	// No root answers for another, and no answer comes from the cache, since a snapshot records what the binary says now.
+	// The binary is asked in every root, with no cache, since a snapshot records what it says at this moment.
 	found, err := g.Resolve(ctx, setups, probe.InEachRoot(g.Engines.ProbeWith("")))
 	if err != nil {
 		return nil, err
 	}
+	s := &Snapshot{Platform: string(platform.Host), Searched: searched}
 	var roots []*facts.Root
 	for _, r := range found {
 		if r.Library {
-			s.Libraries = append(s.Libraries, workspace.Rel(rec.top, r.Dir))
+			s.Libraries = append(s.Libraries, workspace.Rel(top, r.Dir))
 		} else {
 			roots = append(roots, r)
 		}
@@ -62,7 +61,8 @@ func Take(ctx context.Context, g *gather.Gatherer, destination fs.FileInfo) (_ *
 	if len(roots) == 0 {
 		return nil, errors.New("there is no root to record, only libraries: run init in a root, or name it with --root")
 	}
-	rec.checkout, err = readCheckout(ctx, rec.ws, rec.top, destination)
+	rec := &recorder{ws: g.Workspace, top: top}
+	rec.checkout, err = readCheckout(ctx, rec.ws, top, destination)
 	if err != nil {
 		g.Warn("the snapshot has no commit, since git fails: " + err.Error())
 	}
@@ -71,8 +71,9 @@ func Take(ctx context.Context, g *gather.Gatherer, destination fs.FileInfo) (_ *
 	return s, g.Each(ctx, "hashes", len(roots), func(i int) { s.Roots[i] = rec.root(ctx, roots[i]) })
 }
 
-// scope returns the top of the repository that holds all the given paths, and the folders in it that are searched.
-func scope(ws *workspace.Workspace, req discover.Request) (top string, searched []string, err error) {
+// searchScope returns the top of the repository that holds all the given paths, and the folders in it that are
+// searched for roots.
+func searchScope(ws *workspace.Workspace, req discover.Request) (top string, searched []string, err error) {
 	given := req.Given()
 	names := make([]string, len(given))
 	for i := range given {
@@ -95,12 +96,13 @@ func scope(ws *workspace.Workspace, req discover.Request) (top string, searched 
 	return top, text.Distinct(searched), nil
 }
 
+// root returns the record of one root. Whatever could not be read is left out, and named in its Gaps.
 func (rec *recorder) root(ctx context.Context, r *facts.Root) Root {
 	s := Root{
 		Path:       workspace.Rel(rec.top, r.Dir),
 		Terragrunt: r.Kind == facts.TerragruntUnit,
 		Engine:     r.Engine.Name,
-		Lock:       rec.checkout.stateOf(r.Lock),
+		Lock:       rec.checkout.lockState(r.Lock),
 	}
 	switch {
 	// The version that the binary reports counts, whatever a version file or the config file asks for.
@@ -127,7 +129,7 @@ func (rec *recorder) root(ctx context.Context, r *facts.Root) Root {
 }
 
 // providers returns all the providers of a root, even if some package cannot be hashed.
-func (rec *recorder) providers(r *facts.Root) (providers []Provider, failed error) {
+func (rec *recorder) providers(r *facts.Root) (providers []Provider, errs error) {
 	for _, p := range r.Providers {
 		s := Provider{Address: p.Address.String()}
 		if p.Entry != nil {
@@ -145,17 +147,17 @@ func (rec *recorder) providers(r *facts.Root) (providers []Provider, failed erro
 				version = s.Locked
 			}
 			var err error
-			s.Package, err = rec.unpacked(path.Join(r.DataDir, "providers", s.Address), version)
-			failed = errors.Join(failed, err)
+			s.Package, err = rec.hashPackage(path.Join(r.DataDir, "providers", s.Address), version)
+			errs = errors.Join(errs, err)
 		}
 		providers = append(providers, s)
 	}
-	return providers, failed
+	return providers, errs
 }
 
-// unpacked hashes an installed package, and prefers the package for this machine's platform.
-// Terraform or OpenTofu may have installed another platform's package, as it does under Rosetta or in a container.
-func (rec *recorder) unpacked(providerDir, version string) (Package, error) {
+// hashPackage hashes the installed package of one version of a provider. It prefers that for this machine's platform,
+// but Terraform or OpenTofu may have installed another, as it does under Rosetta or in a container.
+func (rec *recorder) hashPackage(providerDir, version string) (Package, error) {
 	p, dir := Package{Version: version}, path.Join(providerDir, version)
 	listing, _ := rec.ws.List(dir) // the folder has been listed before, to find the version
 	for _, entry := range listing {
