@@ -1,4 +1,3 @@
-// Package affected lists the roots that a change can affect.
 package view
 
 import (
@@ -13,7 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Affected is the answer. Its exported fields are its JSON.
+// Affected lists the roots that a change can affect. Its exported fields are its JSON.
 type Affected struct {
 	Roots      []AffectedRoot `json:"roots"`
 	Unsearched []report.Gap   `json:"unsearched"` // where further roots may be
@@ -26,7 +25,8 @@ type AffectedRoot struct {
 	Terragrunt bool            `json:"terragrunt"`
 }
 
-// AffectedSince compares the working tree with the merge base of a revision. It runs no engine, and uses no network.
+// AffectedSince returns the roots that the changes since the merge base with a revision can affect. It runs no engine,
+// and uses no network.
 func AffectedSince(ctx context.Context, g *gather.Gatherer, revision string) (*Affected, error) {
 	ctx, stopGit := context.WithCancel(ctx)
 	defer stopGit()

@@ -16,6 +16,7 @@ type axis struct {
 	step  int
 }
 
+// newAxis returns an axis with a tick for each bound of the ranges and each marked version, and room for their labels.
 func newAxis(ranges []constraint.Range, marked ...*constraint.Version) axis {
 	a := axis{ticks: constraint.Ticks(ranges, marked...)}
 	for _, tick := range a.ticks {
@@ -24,8 +25,10 @@ func newAxis(ranges []constraint.Range, marked ...*constraint.Version) axis {
 	return a
 }
 
+// column returns the column of a version, which must be one of the ticks.
 func (a axis) column(v constraint.Version) int { return margin + a.step*slices.Index(a.ticks, v) }
 
+// labels returns the line that names each tick at its column.
 func (a axis) labels() string {
 	var line strings.Builder
 	for _, tick := range a.ticks {
@@ -34,6 +37,7 @@ func (a axis) labels() string {
 	return line.String()
 }
 
+// mark returns a line with a ^ in the column of a version.
 func (a axis) mark(v constraint.Version) string { return strings.Repeat(" ", a.column(v)) + "^" }
 
 // bar draws a range whose bounds are among the ticks.
@@ -51,6 +55,7 @@ func (a axis) bar(r constraint.Range) string {
 	return string(bytes.TrimRight(cells, " "))
 }
 
+// drawInterval draws a range from its lower to its upper bound into cells, with an x at each tick that it excludes.
 func (a axis) drawInterval(cells []byte, r constraint.Range) {
 	from, opening := a.end(r.Floor(), 0, "<[(")
 	to, closing := a.end(r.Ceiling(), len(cells)-1, ">])")

@@ -11,11 +11,12 @@ import (
 // WriteCSV writes one row for each use of a version by a root.
 func (inv *Inventory) WriteCSV(w io.Writer) error {
 	rows := [][]string{{"kind", "name", "version", "basis", "root"}}
-	for _, k := range inv.kinds() {
-		for _, d := range k.dependencies {
+	for _, s := range inv.sections() {
+		for _, d := range s.dependencies {
 			for _, v := range d.Versions {
 				for _, root := range v.Roots {
-					rows = append(rows, []string{k.name, cell(d.Name), cell(v.Version), string(v.Basis), cell(root)})
+					row := []string{s.kind, csvCell(d.Name), csvCell(v.Version), string(v.Basis), csvCell(root)}
+					rows = append(rows, row)
 				}
 			}
 		}
@@ -23,10 +24,9 @@ func (inv *Inventory) WriteCSV(w io.Writer) error {
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-// formula matches the start of a cell that a spreadsheet would run.
-// In many locales a spreadsheet starts a new cell at a semicolon, and in some it also takes full-width signs for
-// formulas.
+// formula matches the start of a cell that a spreadsheet would run. In many locales a spreadsheet starts a new cell at
+// a semicolon, and in some it also takes full-width signs for formulas.
 var formula = regexp.MustCompile(`(^|;)([\s\p{Z}"]*[-+=@－＋＝＠])`)
 
-// cell puts an apostrophe before whatever a spreadsheet would run.
-func cell(value string) string { return formula.ReplaceAllString(render.Line(value), "$1'$2") }
+// csvCell puts an apostrophe before whatever a spreadsheet would run.
+func csvCell(value string) string { return formula.ReplaceAllString(render.Line(value), "$1'$2") }

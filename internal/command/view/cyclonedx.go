@@ -17,17 +17,18 @@ func (inv *Inventory) WriteCycloneDX(w io.Writer, toolVersion string) error {
 	var components []cdx.Component
 	var graph []cdx.Dependency
 	for _, root := range inv.Roots {
-		components = append(components,
-			cdx.Component{BOMRef: rootRef(root), Type: cdx.ComponentTypeApplication, Name: render.Line(root)})
-		graph = append(graph,
-			cdx.Dependency{Ref: rootRef(root), Dependencies: new(append([]string{}, text.Distinct(needs[root])...))})
+		application := cdx.Component{BOMRef: rootRef(root), Type: cdx.ComponentTypeApplication, Name: render.Line(root)}
+		components = append(components, application)
+		dependsOn := append([]string{}, text.Distinct(needs[root])...) // not nil, so that an empty list is written
+		graph = append(graph, cdx.Dependency{Ref: application.BOMRef, Dependencies: &dependsOn})
 	}
 	bom := cdx.NewBOM()
 	bom.Metadata = &cdx.Metadata{Tools: &cdx.ToolsChoice{
 		Components: &[]cdx.Component{{Type: cdx.ComponentTypeApplication, Name: "lockaudit", Version: toolVersion}},
 	}}
 	if len(components) > 0 {
-		bom.Components, bom.Dependencies = new(append(components, libraries...)), &graph
+		bom.Components = new(append(components, libraries...))
+		bom.Dependencies = &graph
 	}
 	if len(inv.Incomplete) > 0 {
 		var refs []cdx.BOMReference
@@ -36,20 +37,21 @@ func (inv *Inventory) WriteCycloneDX(w io.Writer, toolVersion string) error {
 		}
 		bom.Compositions = &[]cdx.Composition{{Aggregate: cdx.CompositionAggregateIncomplete, Dependencies: &refs}}
 	}
-	return cdx.NewBOMEncoder(w, cdx.BOMFileFormatJSON).SetPretty(true).SetEscapeHTML(false).EncodeVersion(bom,
-		cdx.SpecVersion1_6)
+	encoder := cdx.NewBOMEncoder(w, cdx.BOMFileFormatJSON).SetPretty(true).SetEscapeHTML(false)
+	return encoder.EncodeVersion(bom, cdx.SpecVersion1_6)
 }
 
+// rootRef returns the name by which the rest of the bill of materials refers to a root.
 func rootRef(root string) string { return "root:" + render.Line(root) }
 
 // libraries returns a component for each version of each dependency, and the references of the components that each
 // root needs.
 func (inv *Inventory) libraries() (components []cdx.Component, needs map[string][]string) {
 	needs = map[string][]string{}
-	for _, k := range inv.kinds() {
-		for _, d := range k.dependencies {
+	for _, s := range inv.sections() {
+		for _, d := range s.dependencies {
 			for _, v := range d.Versions {
-				c := component(k.name, d.Name, v)
+				c := component(s.kind, d.Name, v)
 				components = append(components, c)
 				for _, root := range v.Roots {
 					needs[root] = append(needs[root], c.BOMRef)
@@ -60,16 +62,18 @@ func (inv *Inventory) libraries() (components []cdx.Component, needs map[string]
 	return slices.CompactFunc(components, func(a, b cdx.Component) bool { return a.BOMRef == b.BOMRef }), needs
 }
 
-// component sets a version only if one exact release is known, since a scanner would misread a range in that field.
+// component returns the component for one version of a dependency. It has a version only if one exact release is known,
+// since a scanner would misread a range in that field.
 func component(kind, name string, v Version) cdx.Component {
 	name, version := render.Line(name), render.Line(v.Version)
 	c := cdx.Component{BOMRef: kind + ":" + name, Type: cdx.ComponentTypeLibrary, Name: name}
 	properties := []cdx.Property{{Name: "lockaudit:kind", Value: kind}}
 	switch {
 	case v.exact():
-		c.BOMRef, c.Version = c.BOMRef+"@"+version, version
+		c.BOMRef += "@" + version
+		c.Version = version
 	case version != "":
-		c.BOMRef = c.BOMRef + " " + version
+		c.BOMRef += " " + version
 		properties = append(properties, cdx.Property{Name: "lockaudit:floats", Value: version})
 	}
 	c.Properties = &properties

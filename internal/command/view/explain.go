@@ -1,4 +1,3 @@
-// Package view builds and draws the answers of the commands that only inform: explain, why, tree and rules.
 package view
 
 import (
@@ -25,6 +24,7 @@ const (
 // Places lists every place, in the order in which they are shown.
 var Places = []Place{InProvider, InModule, InEngine}
 
+// dialect returns the rules by which an engine reads a constraint in this place.
 func (p Place) dialect(engine lockfile.Engine) constraint.Dialect {
 	switch p {
 	case InProvider:
@@ -53,7 +53,7 @@ type Meaning struct {
 	Valid   bool     `json:"valid"`
 	Range   string   `json:"range"`
 	Admits  []string `json:"admits"` // those of the tried versions that it admits, in the order given
-	Problem string   `json:"problem,omitempty"`
+	Error   string   `json:"problem,omitempty"`
 	Instead string   `json:"instead,omitempty"`
 	Traps   []Trap   `json:"traps"`
 
@@ -83,16 +83,19 @@ func Explain(written string, places []Place, engine lockfile.Engine, tried []str
 	for _, place := range Places {
 		if slices.Contains(places, place) {
 			m := e.meaning(place, place.dialect(engine), versions)
-			*fields[place], e.meanings = m, append(e.meanings, m)
+			*fields[place] = m
+			e.meanings = append(e.meanings, m)
 		}
 	}
 	return e, nil
 }
 
+// meaning reads the constraint in one dialect, and tries the versions against it. For an invalid constraint it gives
+// the error, and a valid spelling if one is known.
 func (e *Explanation) meaning(place Place, dialect constraint.Dialect, versions []constraint.Version) *Meaning {
 	c, err := constraint.Parse(dialect, e.Constraint)
 	if err != nil {
-		return &Meaning{place: place, Problem: err.Error(), Instead: constraint.Respell(dialect, e.Constraint)}
+		return &Meaning{place: place, Error: err.Error(), Instead: constraint.Respell(dialect, e.Constraint)}
 	}
 	m := &Meaning{place: place, Valid: true, Range: c.Range().String(), empty: c.Range().Empty()}
 	for i, v := range versions {
@@ -108,11 +111,14 @@ func (e *Explanation) meaning(place Place, dialect constraint.Dialect, versions 
 
 // Usable reports whether the constraint is valid, and admits some version, in every place.
 func (e *Explanation) Usable() bool {
-	return (e.Published == nil || len(e.Published.Admits) > 0) &&
-		!slices.ContainsFunc(e.meanings, func(m *Meaning) bool {
-			return !m.Valid || m.empty
-		})
+	if e.Published != nil && len(e.Published.Admits) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(e.meanings, (*Meaning).admitsNothing)
 }
+
+// admitsNothing reports whether the constraint is invalid, or its range is empty.
+func (m *Meaning) admitsNothing() bool { return !m.Valid || m.empty }
 
 // Draw writes the explanation for a person.
 func (e *Explanation) Draw(page *screen.Page) {
@@ -132,9 +138,10 @@ func (e *Explanation) Draw(page *screen.Page) {
 	}
 }
 
+// row returns the row of the table for one place: the range, and then yes or no for each version that was tried.
 func (e *Explanation) row(m *Meaning) screen.Row {
 	row := screen.Cells(string(m.place), m.Range)
-	if !m.Valid || m.empty {
+	if m.admitsNothing() {
 		row[1].Style = screen.Red
 	}
 	if !m.Valid {
@@ -151,7 +158,7 @@ func (e *Explanation) row(m *Meaning) screen.Row {
 	return row
 }
 
-// drawRemarks gives each problem or trap once. It names the places only if the remark does not apply to all of them.
+// drawRemarks gives each error or trap once. It names the places only if the remark does not apply to all of them.
 func (e *Explanation) drawRemarks(page *screen.Page) {
 	type remark struct {
 		label, message, instead string
@@ -166,7 +173,7 @@ func (e *Explanation) drawRemarks(page *screen.Page) {
 	}
 	for _, m := range e.meanings {
 		if !m.Valid {
-			add(remark{"invalid", m.Problem, m.Instead}, m.place)
+			add(remark{"invalid", m.Error, m.Instead}, m.place)
 		}
 		for _, trap := range m.Traps {
 			add(remark{"trap", trap.Message, trap.Instead}, m.place)

@@ -1,8 +1,8 @@
-// Package inventory lists the providers and remote modules of many roots, by version.
 package view
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -54,7 +54,8 @@ const (
 
 // InventoryOf lists what the roots depend on.
 func InventoryOf(roots []*facts.Root) *Inventory {
-	inv, providers, calls := new(Inventory), tally{}, tally{}
+	inv := new(Inventory)
+	providers, calls := rootIndex{}, rootIndex{}
 	for _, r := range roots {
 		path := r.Path()
 		if r.Library {
@@ -66,56 +67,86 @@ func InventoryOf(roots []*facts.Root) *Inventory {
 			inv.Incomplete = append(inv.Incomplete, path)
 		}
 		for _, p := range r.Providers {
-			providers.add(p.Address.String(), providerChoice(p), path)
+			providers.add(p.Address.String(), providerSelection(p), path)
 		}
 		for _, call := range r.Calls {
-			calls.add(call.Source.Parsed().Origin(), moduleChoice(call.Call, r.Online), path)
+			calls.add(call.Source.Parsed().Origin(), moduleSelection(call.Call, r.Online), path)
 		}
 	}
 	inv.Providers, inv.Modules = providers.dependencies(), calls.dependencies()
 	return inv
 }
 
-type choice struct {
+// Keep drops every dependency whose name contains none of the words. It fails if a word matches no dependency.
+func (inv *Inventory) Keep(words []string) error {
+	matches := func(d Dependency, word string) bool {
+		return strings.Contains(strings.ToLower(d.Name), strings.ToLower(word))
+	}
+	all := slices.Concat(inv.Providers, inv.Modules)
+	for _, word := range words {
+		if !slices.ContainsFunc(all, func(d Dependency) bool { return matches(d, word) }) {
+			return fmt.Errorf("no provider or module has %q in its name", word)
+		}
+	}
+	unwanted := func(d Dependency) bool {
+		return !slices.ContainsFunc(words, func(word string) bool { return matches(d, word) })
+	}
+	inv.Providers = slices.DeleteFunc(inv.Providers, unwanted)
+	inv.Modules = slices.DeleteFunc(inv.Modules, unwanted)
+	return nil
+}
+
+// selection is the version of a dependency that a root uses, and how that is known.
+type selection struct {
 	version string
 	basis   Basis
 }
 
-func providerChoice(p *facts.Provider) choice {
+// providerSelection returns the locked version of a provider, if it has one.
+func providerSelection(p *facts.Provider) selection {
 	if p.Entry == nil {
-		return choice{basis: Unlocked}
+		return selection{basis: Unlocked}
 	}
-	return choice{p.Entry.Version.String(), Locked}
+	return selection{p.Entry.Version.String(), Locked}
 }
 
-func moduleChoice(call *modules.Call, online bool) choice {
+// moduleSelection returns what a call is pinned to. For a floating call it returns the version that the call has
+// resolved to, or else its range or branch.
+func moduleSelection(call *modules.Call, online bool) selection {
 	switch pin, to := call.Pin(); {
-	case pin != source.Range && pin != source.Branch && pin != source.Unpinned:
-		return choice{to, Pinned}
+	case !floats(pin):
+		return selection{to, Pinned}
 	case call.Target == nil || call.Target.Package.Version == "":
-		return choice{to, Floating}
+		return selection{to, Floating}
 	case online:
-		return choice{call.Target.Package.Version, Resolved}
+		return selection{call.Target.Package.Version, Resolved}
 	case call.Target.Package.From == modules.Recorded:
-		return choice{call.Target.Package.Version, Recorded}
+		return selection{call.Target.Package.Version, Recorded}
 	default:
-		return choice{call.Target.Package.Version, Installed}
+		return selection{call.Target.Package.Version, Installed}
 	}
 }
 
-// tally holds the paths of roots, by the name of a dependency and then by the version that they use.
-type tally map[string]map[choice][]string
+// floats reports whether a call with this pin can select something else with no edit.
+func floats(pin source.Pin) bool {
+	return pin == source.Range || pin == source.Branch || pin == source.Unpinned
+}
 
-func (t tally) add(name string, c choice, root string) {
+// rootIndex holds the paths of roots, by the name of a dependency and then by the version that they use.
+type rootIndex map[string]map[selection][]string
+
+// add notes that a root uses a dependency at a version. One root's uses must be added together.
+func (t rootIndex) add(name string, c selection, root string) {
 	if t[name] == nil {
-		t[name] = map[choice][]string{}
+		t[name] = map[selection][]string{}
 	}
 	if roots := t[name][c]; len(roots) == 0 || roots[len(roots)-1] != root { // a root may call one module many times
 		t[name][c] = append(roots, root)
 	}
 }
 
-func (t tally) dependencies() []Dependency {
+// dependencies returns the content of the index sorted by name, each with its newest version first.
+func (t rootIndex) dependencies() []Dependency {
 	var all []Dependency
 	for _, name := range slices.Sorted(maps.Keys(t)) {
 		d := Dependency{Name: name}
@@ -127,28 +158,32 @@ func (t tally) dependencies() []Dependency {
 	return all
 }
 
-// newestFirst sorts anything that is not a version number last. That includes a commit that happens to have only
-// digits.
-func newestFirst(a, b choice) int {
-	number := func(c choice) (v constraint.Version) {
+// newestFirst orders selections by their version, the newest first. Anything that is not a bare version number comes
+// last, such as a tag with a prefix, or a commit that happens to have only digits.
+func newestFirst(a, b selection) int {
+	number := func(c selection) (v constraint.Version) {
 		if strings.Contains(c.version, ".") || strings.HasPrefix(c.version, "v") {
 			v, _ = constraint.ParseVersion(c.version)
 		}
 		return v
 	}
-	return cmp.Or(constraint.Compare(number(b), number(a)), cmp.Compare(b.version, a.version),
-		cmp.Compare(b.basis, a.basis))
+	return cmp.Or(
+		constraint.Compare(number(b), number(a)),
+		cmp.Compare(b.version, a.version),
+		cmp.Compare(b.basis, a.basis),
+	)
 }
 
 // exact reports whether the version names one release.
 func (v Version) exact() bool { return v.Basis != Unlocked && v.Basis != Floating }
 
-// kind is the list of providers or the list of modules, for the formats that treat both alike.
-type kind struct {
-	name         string
+// section is the list of providers or the list of modules, for the formats that treat both alike.
+type section struct {
+	kind         string // provider or module
 	dependencies []Dependency
 }
 
-func (inv *Inventory) kinds() []kind {
-	return []kind{{"provider", inv.Providers}, {"module", inv.Modules}}
+// sections returns the providers, and then the modules.
+func (inv *Inventory) sections() []section {
+	return []section{{"provider", inv.Providers}, {"module", inv.Modules}}
 }

@@ -17,7 +17,7 @@ type Published struct {
 	Highest string   `json:"latest_allowed"` // what init -upgrade, or a version manager, would select
 	Newest  string   `json:"newest"`         // the newest release, whether or not it is admitted
 
-	count int
+	count int // how many versions are published
 }
 
 // PublishedOf compares published versions with constraints. The versions must be sorted, the oldest first.
@@ -28,15 +28,18 @@ func PublishedOf(subject string, versions []constraint.Version, set constraint.S
 	}
 	for _, v := range versions {
 		if set.Admits(v) {
-			p.Admits, p.Highest = append(p.Admits, v.String()), v.String()
-			p.Lowest = p.Admits[0]
+			p.Admits = append(p.Admits, v.String())
 		}
+	}
+	if len(p.Admits) > 0 {
+		p.Lowest, p.Highest = p.Admits[0], p.Admits[len(p.Admits)-1]
 	}
 	return p
 }
 
 const versionsPerLine = 10
 
+// draw lists the admitted versions, and says which of them init -upgrade would select.
 func (p *Published) draw(page *screen.Page) {
 	page.Break()
 	page.Linef("It admits %d of the %s of %s. The newest release is %s.",
@@ -49,15 +52,16 @@ func (p *Published) draw(page *screen.Page) {
 	}
 }
 
-// rows labels the versions in the terms of version managers for Terraform or OpenTofu, and in those of init for a
-// provider.
+// rows returns the last rows of a diagram of why. For an engine they have the labels that version managers use, and for
+// a provider those of init.
 func (p *Published) rows(ofEngine bool) []screen.Row {
-	or := func(version string) string { return cmp.Or(version, "none") }
+	orNone := func(version string) string { return cmp.Or(version, "none") }
 	if ofEngine {
 		return []screen.Row{
-			screen.Cells("min-required", or(p.Lowest)), screen.Cells("latest-allowed", or(p.Highest)),
-			screen.Cells("newest", or(p.Newest)),
+			screen.Cells("min-required", orNone(p.Lowest)),
+			screen.Cells("latest-allowed", orNone(p.Highest)),
+			screen.Cells("newest", orNone(p.Newest)),
 		}
 	}
-	return []screen.Row{screen.Cells("init -upgrade", or(p.Highest)), screen.Cells("newest", or(p.Newest))}
+	return []screen.Row{screen.Cells("init -upgrade", orNone(p.Highest)), screen.Cells("newest", orNone(p.Newest))}
 }

@@ -28,8 +28,8 @@ func (v Rules) Draw(page *screen.Page) {
 }
 
 func drawRule(page *screen.Page, rule rules.Rule) {
-	page.Line(screen.Span{Style: screen.Bold, Text: rule.Name},
-		screen.Span{Text: " (" + string(rule.Severity) + "): " + rule.Summary + "."})
+	summary := " (" + string(rule.Severity) + "): " + rule.Summary + "."
+	page.Line(screen.Span{Style: screen.Bold, Text: rule.Name}, screen.Span{Text: summary})
 	page.Break()
 	page.Linef("%s", rule.Reason)
 	page.Break()

@@ -27,7 +27,7 @@ type Graph struct {
 	Modules []Module     `json:"modules"` // the root first
 	Gaps    []report.Gap `json:"gaps"`
 
-	unread string
+	unread string // why the configuration was not read, or ""
 }
 
 // Module is a node of a call graph.
@@ -36,9 +36,9 @@ type Module struct {
 	RequiredVersion []string      `json:"required_version"`
 	Providers       []Requirement `json:"providers"`
 	Calls           []Call        `json:"calls"`
-	Faulty          bool          `json:"faulty"`
+	HasErrors       bool          `json:"faulty"`
 
-	needs []string
+	needs []string // the requirements on the engine and on providers, as the tree shows them
 }
 
 // Requirement is a module's need for a provider.
@@ -58,7 +58,7 @@ type Call struct {
 	Module *int `json:"module,omitempty"`
 
 	// The version in Installed was downloaded in this run or read from the module lock, and init has not installed it.
-	elsewhere bool
+	notInstalled bool
 }
 
 // TreeOf returns the call graphs of some roots.
@@ -74,21 +74,22 @@ func TreeOf(roots []*facts.Root) *Tree {
 			index[m] = &i
 		}
 		for _, m := range r.Graph.Modules {
-			g.Modules = append(g.Modules, node(r, m, index))
+			g.Modules = append(g.Modules, moduleNode(r, m, index))
 		}
 		t.Graphs = append(t.Graphs, g)
 	}
 	return t
 }
 
-func node(r *facts.Root, m *modules.Module, index map[*modules.Module]*int) Module {
+// moduleNode returns a module's requirements and calls. index gives the position of each module in the graph's list.
+func moduleNode(r *facts.Root, m *modules.Module, index map[*modules.Module]*int) Module {
 	n := Module{
-		Path:   strings.TrimSuffix(r.Site(m, diag.Start(m.Dir)).At.File, "/."),
-		Faulty: slices.ContainsFunc(r.Graph.Faults, func(f modules.Fault) bool { return f.Module == m }),
+		Path:      strings.TrimSuffix(r.Site(m, diag.Start(m.Dir)).At.File, "/."),
+		HasErrors: slices.ContainsFunc(r.Graph.Faults, func(f modules.Fault) bool { return f.Module == m }),
 	}
 	for _, c := range m.RequiredVersion {
-		n.RequiredVersion, n.needs = append(n.RequiredVersion, c.Text),
-			append(n.needs, string(r.Engine.Name)+" "+c.Text)
+		n.RequiredVersion = append(n.RequiredVersion, c.Text)
+		n.needs = append(n.needs, string(r.Engine.Name)+" "+c.Text)
 	}
 	for _, need := range m.Providers {
 		n.Providers = append(n.Providers, Requirement{need.Provider.String(), need.Version.Text})
@@ -98,7 +99,8 @@ func node(r *facts.Root, m *modules.Module, index map[*modules.Module]*int) Modu
 		call := Call{Name: c.Name, Source: c.Source.String(), Version: c.Version.Text, Module: index[c.Target]}
 		call.Pin, _ = c.Pin()
 		if c.Source.Kind.HasVersions() && c.Target != nil {
-			call.Installed, call.elsewhere = c.Target.Package.Version, c.Target.Package.From != modules.Installed
+			call.Installed = c.Target.Package.Version
+			call.notInstalled = c.Target.Package.From != modules.Installed
 		}
 		n.Calls = append(n.Calls, call)
 	}
@@ -122,6 +124,8 @@ func (t *Tree) Draw(page *screen.Page) {
 	}
 }
 
+// drawModule draws the requirements and calls of the module at an index, and below each call the module that it calls.
+// shown holds the indexes of the modules that are drawn already.
 func (g Graph) drawModule(page *screen.Page, index int, indent string, shown map[int]bool) {
 	m := g.Modules[index]
 	stem := indent + "│ "
@@ -131,9 +135,9 @@ func (g Graph) drawModule(page *screen.Page, index int, indent string, shown map
 	if len(m.needs) > 0 {
 		page.Line(screen.Span{Text: stem}, screen.Span{Style: screen.Dim, Text: "needs " + strings.Join(m.needs, "; ")})
 	}
-	if m.Faulty {
-		page.Line(screen.Span{Text: stem},
-			screen.Span{Style: screen.Red, Text: "has errors, which lockaudit check explains"})
+	if m.HasErrors {
+		const warning = "has errors, which lockaudit check explains"
+		page.Line(screen.Span{Text: stem}, screen.Span{Style: screen.Red, Text: warning})
 	}
 	for i, call := range m.Calls {
 		branch, below := "├── ", "│   "
@@ -149,6 +153,8 @@ func (g Graph) drawModule(page *screen.Page, index int, indent string, shown map
 	}
 }
 
+// details returns what follows a call's name in the tree: its source and version, and remarks in brackets. repeated
+// says that the module which it calls was drawn further up.
 func (c Call) details(repeated bool) screen.Row {
 	var remarks []string
 	style := screen.Dim
@@ -160,12 +166,12 @@ func (c Call) details(repeated bool) screen.Row {
 		remarks = append(remarks, "shown above")
 	case c.Module == nil:
 		remarks = append(remarks, "not seen")
-	case c.elsewhere:
+	case c.notInstalled:
 		remarks = append(remarks, "takes "+c.Installed)
 	case c.Installed != "":
 		remarks = append(remarks, c.Installed+" installed")
 	}
-	if c.Pin == source.Range || c.Pin == source.Branch || c.Pin == source.Unpinned {
+	if floats(c.Pin) {
 		style = screen.Yellow
 	}
 	row := screen.Cells(strings.TrimRight("  "+cmp.Or(c.Source, "?")+" "+c.Version, " "))

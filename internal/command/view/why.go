@@ -30,11 +30,11 @@ type Case struct {
 	Whole     bool       `json:"whole"`               // every module was seen
 	Published *Published `json:"published,omitempty"` // only if the versions were looked up
 
-	title    string
-	ofEngine bool
-	ranges   []constraint.Range // the range of each item of Constraints
-	left     constraint.Range
-	marked   *constraint.Version
+	title        string
+	ofEngine     bool
+	ranges       []constraint.Range  // the range of each item of Constraints
+	intersection constraint.Range    // Range, as a value
+	inUse        *constraint.Version // Version, as a value; nil if there is none
 }
 
 // WhyEngine explains the version of Terraform or OpenTofu in each root. releases has their published versions, if those
@@ -44,7 +44,7 @@ func WhyEngine(roots []*facts.Root, releases map[lockfile.Engine][]constraint.Ve
 	for _, r := range roots {
 		c := &Case{Subject: string(r.Engine.Name), title: r.Engine.Name.Title(), ofEngine: true}
 		if r.Engine.Source != facts.NotKnown {
-			c.marked = &r.Engine.Version
+			c.inUse = &r.Engine.Version
 		}
 		if versions := releases[r.Engine.Name]; versions != nil {
 			c.Published = PublishedOf(c.Subject, versions, r.RequiredVersion.Set())
@@ -54,7 +54,8 @@ func WhyEngine(roots []*facts.Root, releases map[lockfile.Engine][]constraint.Ve
 	return why
 }
 
-// WhyProvider explains the providers that a word names.
+// WhyProvider explains the version of each provider that a word names, such as aws or hashicorp/aws, in each root. It
+// fails if no root has such a provider.
 func WhyProvider(roots []*facts.Root, word string) (*Why, error) {
 	why := new(Why)
 	for _, r := range roots {
@@ -64,7 +65,7 @@ func WhyProvider(roots []*facts.Root, word string) (*Why, error) {
 			}
 			c := &Case{Subject: p.Address.String(), title: p.Address.Short(r.Engine.Name)}
 			if p.Entry != nil {
-				c.marked = &p.Entry.Version
+				c.inUse = &p.Entry.Version
 			}
 			if p.LookedUp() {
 				c.Published = PublishedOf(c.Subject, p.Published.Versions, p.Constraints.Set())
@@ -75,33 +76,47 @@ func WhyProvider(roots []*facts.Root, word string) (*Why, error) {
 	return why, facts.CheckProvider(roots, word, "engine")
 }
 
+// add fills in a case from a root's requirements, and adds it. If an equal case is there already, the root
+// joins that one.
 func (w *Why) add(r *facts.Root, c *Case, needs modules.VersionRequirements) {
-	set := needs.Where(func(d modules.VersionRequirement) bool { return d.Constraint != nil }).Set()
-	c.Roots, c.Whole, c.left = []string{r.Path()}, r.Whole(), set.Range()
-	c.Range = c.left.String()
-	if c.marked != nil {
-		c.Version, c.Admitted = c.marked.String(), len(set) == 0 && c.ofEngine || set.Admits(*c.marked)
+	set := needs.Where(func(need modules.VersionRequirement) bool { return need.Constraint != nil }).Set()
+	c.Roots = []string{r.Path()}
+	c.Whole = r.Whole()
+	c.intersection = set.Range()
+	c.Range = c.intersection.String()
+	if c.inUse != nil {
+		c.Version = c.inUse.String()
+		c.Admitted = len(set) == 0 && c.ofEngine || set.Admits(*c.inUse)
 	}
-	for _, d := range needs {
-		site := r.Site(d.Module, d.Pos)
-		line, span := report.Evidence{Location: site.At, Via: site.Via, Note: origins[d.Origin]}, constraint.Range{}
-		if d.Constraint != nil {
-			line.Constraint, line.Note, span = d.Constraint.String(), "", d.Constraint.Range()
+	for _, need := range needs {
+		site := r.Site(need.Module, need.Pos)
+		line := report.Evidence{Location: site.At, Via: site.Via}
+		var admitted constraint.Range
+		if need.Constraint != nil {
+			line.Constraint = need.Constraint.String()
+			admitted = need.Constraint.Range()
+		} else {
+			line.Note = originNotes[need.Origin]
 		}
-		c.Constraints, c.ranges = append(c.Constraints, line), append(c.ranges, span)
+		c.Constraints = append(c.Constraints, line)
+		c.ranges = append(c.ranges, admitted)
 	}
-	if i := slices.IndexFunc(w.Cases, c.same); i >= 0 {
+	if i := slices.IndexFunc(w.Cases, c.sameAs); i >= 0 {
 		w.Cases[i].Roots = append(w.Cases[i].Roots, r.Path())
 	} else {
 		w.Cases = append(w.Cases, c)
 	}
 }
 
-var origins = map[tfdir.Origin]string{
-	tfdir.Declared: "any version", tfdir.Implied: "implied", tfdir.InState: "in the state",
+// originNotes holds what is shown in place of the constraint, for a requirement that has none.
+var originNotes = map[tfdir.Origin]string{
+	tfdir.Declared: "any version",
+	tfdir.Implied:  "implied",
+	tfdir.InState:  "in the state",
 }
 
-func (c *Case) same(other *Case) bool {
+// sameAs reports whether two cases differ only in their roots, and so can be merged.
+func (c *Case) sameAs(other *Case) bool {
 	return c.Subject == other.Subject && c.Version == other.Version && c.Whole == other.Whole &&
 		slices.Equal(c.Constraints, other.Constraints)
 }

@@ -89,7 +89,7 @@ Terraform in .
   newest           1.16.0`+legend)
 }
 
-func TestWhyFoldsManyRootsAndPutsTroubleFirst(t *testing.T) {
+func TestWhyFoldsManyRootsAndPutsExcludedVersionsFirst(t *testing.T) {
 	given := files{}
 	for n := range 60 {
 		dir := fmt.Sprintf("app%02d/", n)

@@ -14,28 +14,30 @@ import (
 
 // How much is drawn before the rest is counted.
 const (
-	mostPictures    = 4
-	rootsPerPicture = 3
-	mostVersions    = 5
+	diagramsShown   = 4
+	rootsPerDiagram = 3
+	marksShown      = 5
 )
 
-// alike is cases whose constraints say the same, though in other files and perhaps with other versions in use. They
-// share a picture.
-type alike []*Case
+// caseGroup is cases whose constraints say the same, though in other files and perhaps with other versions in use. They
+// share a diagram.
+type caseGroup []*Case
 
-func (c *Case) likeness() string {
-	var said []string
+// diagramKey returns a key that is equal for the cases that can share a diagram.
+func (c *Case) diagramKey() string {
+	var labels []string
 	for _, line := range c.Constraints {
-		said = append(said, label(line))
+		labels = append(labels, label(line))
 	}
-	return fmt.Sprint(c.Subject, c.Whole, c.Published.offered(), text.Distinct(said))
+	return fmt.Sprint(c.Subject, c.Whole, c.Published.drawnVersions(), text.Distinct(labels))
 }
 
+// label returns the constraint of a line, or its note in brackets if it has none.
 func label(line report.Evidence) string { return cmp.Or(line.Constraint, "("+line.Note+")") }
 
-// offered returns what a picture shows of the published versions, which may differ between roots with mirrors of their
-// own.
-func (p *Published) offered() (shown [3]string) {
+// drawnVersions returns the published versions that a diagram shows, which may differ between roots with mirrors of
+// their own. p may be nil.
+func (p *Published) drawnVersions() (shown [3]string) {
 	if p != nil {
 		shown = [3]string{p.Lowest, p.Highest, p.Newest}
 	}
@@ -45,16 +47,16 @@ func (p *Published) offered() (shown [3]string) {
 // Draw shows the constraints on a version axis, once for each group of roots that are alike.
 // The groups with a version that is excluded come first, and then the largest.
 func (w *Why) Draw(page *screen.Page) {
-	var groups []alike
-	for _, cases := range screen.GroupBy(w.Cases, (*Case).likeness) {
+	var groups []caseGroup
+	for _, cases := range screen.GroupBy(w.Cases, (*Case).diagramKey) {
 		groups = append(groups, cases)
 	}
-	slices.SortStableFunc(groups, func(a, b alike) int {
-		return cmp.Or(cmp.Compare(b.trouble(), a.trouble()), cmp.Compare(len(b.roots()), len(a.roots())))
+	slices.SortStableFunc(groups, func(a, b caseGroup) int {
+		return cmp.Or(cmp.Compare(b.exclusionRank(), a.exclusionRank()), cmp.Compare(len(b.roots()), len(a.roots())))
 	})
 	shown := len(groups)
-	if !w.unfolded && shown > mostPictures+1 {
-		shown = mostPictures
+	if !w.unfolded && shown > diagramsShown+1 {
+		shown = diagramsShown
 	}
 	for _, group := range groups[:shown] {
 		group.draw(page, w.unfolded)
@@ -74,53 +76,59 @@ func (w *Why) Draw(page *screen.Page) {
 // Unfold has [Why.Draw] show every group, with all its roots and lines.
 func (w *Why) Unfold() { w.unfolded = true }
 
-func (a alike) roots() (roots []string) {
-	for _, c := range a {
+// roots returns the paths of the group's roots, sorted and each once.
+func (g caseGroup) roots() (roots []string) {
+	for _, c := range g {
 		roots = append(roots, c.Roots...)
 	}
 	return text.Distinct(roots)
 }
 
-// briefly names the roots if that takes little room, and otherwise counts them.
-func (a alike) briefly() string {
+// shortRoots names the roots if that takes little room, and otherwise counts them.
+func (g caseGroup) shortRoots() string {
 	const width = 30
-	roots := a.roots()
+	roots := g.roots()
 	if named := text.Join(roots); len(roots) == 1 || len(named) <= width {
 		return named
 	}
 	return text.Count(len(roots), "root")
 }
 
-// trouble is 1 if some root cannot use its version, and otherwise 0.
-func (a alike) trouble() int {
-	if slices.ContainsFunc(a, func(c *Case) bool { return c.left.Empty() || c.marked != nil && !c.Admitted }) {
+// exclusionRank is for sorting. It is 1 if the constraints of some root admit nothing or exclude its version,
+// and otherwise 0.
+func (g caseGroup) exclusionRank() int {
+	if slices.ContainsFunc(g, func(c *Case) bool { return c.intersection.Empty() || c.inUse != nil && !c.Admitted }) {
 		return 1
 	}
 	return 0
 }
 
-func (a alike) draw(page *screen.Page, unfolded bool) {
-	roots, limit := a.roots(), rootsPerPicture
+// draw writes the diagram of the group, under a title that names its roots.
+func (g caseGroup) draw(page *screen.Page, unfolded bool) {
+	roots, limit := g.roots(), rootsPerDiagram
 	if unfolded || len(roots) == limit+1 {
 		limit = len(roots)
 	}
 	page.Break()
-	page.Line(screen.Span{Style: screen.Bold, Text: a[0].title}, screen.Span{Text: " in " + text.Some(roots, limit)})
-	page.Table(a.rows(unfolded))
-	if !a[0].Whole {
+	page.Line(screen.Span{Style: screen.Bold, Text: g[0].title}, screen.Span{Text: " in " + text.Some(roots, limit)})
+	page.Table(g.rows(unfolded))
+	if !g[0].Whole {
 		page.Linef("  Part of the graph was not seen, so there may be more constraints.")
 	}
 }
 
-func (a alike) rows(unfolded bool) []screen.Row {
-	first, inUse := a[0], a.byVersion()
+// rows returns the rows of the diagram: the axis, the constraints, their intersection, the versions in use, and the
+// published versions if those were looked up.
+func (g caseGroup) rows(unfolded bool) []screen.Row {
+	first, inUse := g[0], g.byVersion()
 	more := 0
-	if !unfolded && len(inUse) > mostVersions+1 {
-		inUse, more = inUse[:mostVersions], len(inUse)-mostVersions
+	if !unfolded && len(inUse) > marksShown+1 {
+		more = len(inUse) - marksShown
+		inUse = inUse[:marksShown]
 	}
 	var marks []*constraint.Version
 	for _, same := range inUse {
-		marks = append(marks, same[0].marked)
+		marks = append(marks, same[0].inUse)
 	}
 	axis := newAxis(first.ranges, marks...)
 	var rows []screen.Row
@@ -128,16 +136,19 @@ func (a alike) rows(unfolded bool) []screen.Row {
 		rows = append(rows, screen.Cells("", "", axis.labels(), ""))
 	}
 	left := screen.Row{
-		{Text: "left"}, {Style: screen.Bold, Text: first.Range}, {Style: screen.Bold, Text: axis.bar(first.left)},
+		{Text: "left"},
+		{Style: screen.Bold, Text: first.Range},
+		{Style: screen.Bold, Text: axis.bar(first.intersection)},
 	}
-	if first.left.Empty() {
+	if first.intersection.Empty() {
 		left[1].Style = screen.Red
 	}
-	rows = append(append(rows, a.constraintRows(axis, unfolded)...), left)
+	rows = append(rows, g.constraintRows(axis, unfolded)...)
+	rows = append(rows, left)
 	for _, same := range inUse {
 		row := same[0].markRow(axis)
 		if len(inUse) > 1 {
-			row[3] = screen.Span{Style: screen.Dim, Text: "in " + same.briefly()}
+			row[3] = screen.Span{Style: screen.Dim, Text: "in " + same.shortRoots()}
 		}
 		rows = append(rows, row)
 	}
@@ -151,11 +162,11 @@ func (a alike) rows(unfolded bool) []screen.Row {
 }
 
 // byVersion groups the cases by their version in use: those that are excluded first, and then from the oldest.
-func (a alike) byVersion() []alike {
-	groups := screen.GroupBy(a, func(c *Case) string { return c.Version })
-	version := func(same alike) constraint.Version { return *cmp.Or(same[0].marked, new(constraint.Version)) }
-	slices.SortFunc(groups, func(x, y alike) int {
-		return cmp.Or(cmp.Compare(y.trouble(), x.trouble()), constraint.Compare(version(x), version(y)))
+func (g caseGroup) byVersion() []caseGroup {
+	groups := screen.GroupBy(g, func(c *Case) string { return c.Version })
+	version := func(same caseGroup) constraint.Version { return *cmp.Or(same[0].inUse, new(constraint.Version)) }
+	slices.SortFunc(groups, func(x, y caseGroup) int {
+		return cmp.Or(cmp.Compare(y.exclusionRank(), x.exclusionRank()), constraint.Compare(version(x), version(y)))
 	})
 	return groups
 }
@@ -166,20 +177,21 @@ type drawnLine struct {
 	admits constraint.Range
 }
 
-// constraintRows has a row for each line of a lone case. For several cases, it has one for each thing that their lines
-// say.
-func (a alike) constraintRows(axis axis, unfolded bool) (rows []screen.Row) {
+// constraintRows returns a row for each line of the configuration that has a requirement. Where the cases have
+// different lines and the diagram is folded, lines with the same constraint share a row.
+func (g caseGroup) constraintRows(axis axis, unfolded bool) (rows []screen.Row) {
 	var lines []drawnLine
 	seen := map[report.Location]bool{}
-	for _, c := range a {
+	for _, c := range g {
 		for i, line := range c.Constraints {
 			if !seen[line.Location] {
-				seen[line.Location], lines = true, append(lines, drawnLine{line, c.ranges[i]})
+				seen[line.Location] = true
+				lines = append(lines, drawnLine{line, c.ranges[i]})
 			}
 		}
 	}
 	groups := slices.Collect(slices.Chunk(lines, 1))
-	if !unfolded && len(lines) > len(a[0].Constraints) {
+	if !unfolded && len(lines) > len(g[0].Constraints) {
 		groups = screen.GroupBy(lines, func(line drawnLine) string { return label(line.Evidence) })
 	}
 	for _, same := range groups {
@@ -196,21 +208,19 @@ func (a alike) constraintRows(axis axis, unfolded bool) (rows []screen.Row) {
 	return rows
 }
 
+// markRow returns the row that marks the version in use on the axis, in red if the constraints exclude it.
 func (c *Case) markRow(axis axis) screen.Row {
 	label, absent := "locked", "no"
 	if c.ofEngine {
 		label, absent = "in use", "not known"
 	}
-	switch {
-	case c.marked == nil:
+	if c.inUse == nil {
 		return screen.Cells(label, absent, "", "")
-	case !c.Admitted:
-		return screen.Row{
-			{Text: label}, {Style: screen.Red, Text: c.Version},
-			{Style: screen.Red, Text: axis.mark(*c.marked) + " excluded"}, {},
-		}
 	}
-	return screen.Row{
-		{Text: label}, {Style: screen.Green, Text: c.Version}, {Style: screen.Green, Text: axis.mark(*c.marked)}, {},
+	style, mark := screen.Green, axis.mark(*c.inUse)
+	if !c.Admitted {
+		style = screen.Red
+		mark += " excluded"
 	}
+	return screen.Row{{Text: label}, {Style: style, Text: c.Version}, {Style: style, Text: mark}, {}}
 }

@@ -14,9 +14,9 @@ import (
 
 // These limits say how many items of a list are shown. The rest are only counted.
 const (
-	spreadsShown  = 10
+	chartsShown   = 10
 	versionsShown = 25
-	settledShown  = 15
+	singlesShown  = 15
 	rootsShown    = 2
 	barWidth      = 20
 )
@@ -24,24 +24,7 @@ const (
 // Unfold makes the table show every row and every root.
 func (inv *Inventory) Unfold() { inv.unfolded = true }
 
-// Keep drops every dependency whose name contains none of the words. It fails if a word matches no dependency.
-func (inv *Inventory) Keep(words []string) error {
-	holds := func(d Dependency, word string) bool {
-		return strings.Contains(strings.ToLower(d.Name), strings.ToLower(word))
-	}
-	for _, word := range words {
-		if !slices.ContainsFunc(slices.Concat(inv.Providers, inv.Modules),
-			func(d Dependency) bool { return holds(d, word) }) {
-			return fmt.Errorf("no provider or module has %q in its name", word)
-		}
-	}
-	unwanted := func(d Dependency) bool {
-		return !slices.ContainsFunc(words, func(word string) bool { return holds(d, word) })
-	}
-	inv.Providers, inv.Modules = slices.DeleteFunc(inv.Providers, unwanted), slices.DeleteFunc(inv.Modules, unwanted)
-	return nil
-}
-
+// limit returns how many items to show of a list: all that it has if unfolded, and otherwise at most shown.
 func (inv *Inventory) limit(have, shown int) int {
 	if inv.unfolded {
 		return have
@@ -53,20 +36,20 @@ func (inv *Inventory) limit(have, shown int) int {
 // Every other dependency gets one line.
 func (inv *Inventory) Draw(page *screen.Page) {
 	var counts []string
-	for _, k := range inv.kinds() {
-		var spread, settled []Dependency
-		for _, d := range k.dependencies {
-			if d.spread() > 1 {
-				spread = append(spread, d)
+	for _, s := range inv.sections() {
+		var several, single []Dependency
+		for _, d := range s.dependencies {
+			if d.versionCount() > 1 {
+				several = append(several, d)
 			} else {
-				settled = append(settled, d)
+				single = append(single, d)
 			}
 		}
-		inv.drawSpreads(page, k.name, spread)
-		inv.drawSettled(page, k.name, settled)
-		count := text.Count(len(k.dependencies), k.name)
-		if len(spread) > 0 {
-			count += fmt.Sprintf(" (%d at several versions)", len(spread))
+		inv.drawCharts(page, s.kind, several)
+		inv.drawSingleVersions(page, s.kind, single)
+		count := text.Count(len(s.dependencies), s.kind)
+		if len(several) > 0 {
+			count += fmt.Sprintf(" (%d at several versions)", len(several))
 		}
 		counts = append(counts, count)
 	}
@@ -83,26 +66,29 @@ func (inv *Inventory) Draw(page *screen.Page) {
 	page.Linef("%s: %s.", text.Count(len(inv.Roots), "root"), text.Join(counts))
 }
 
+// some names the first few roots and counts the rest, or names them all if unfolded.
 func (inv *Inventory) some(roots []string) string {
 	return text.Some(roots, inv.limit(len(roots), rootsShown))
 }
 
-func (inv *Inventory) drawSpreads(page *screen.Page, noun string, spread []Dependency) {
-	slices.SortStableFunc(spread, func(a, b Dependency) int { return b.spread() - a.spread() })
-	shown := inv.limit(len(spread), spreadsShown)
-	for _, d := range spread[:shown] {
+// drawCharts draws a bar chart for each dependency that is used at several versions, and first for those with the most.
+func (inv *Inventory) drawCharts(page *screen.Page, noun string, several []Dependency) {
+	slices.SortStableFunc(several, func(a, b Dependency) int { return b.versionCount() - a.versionCount() })
+	shown := inv.limit(len(several), chartsShown)
+	for _, d := range several[:shown] {
 		page.Break()
-		page.Line(screen.Span{Text: noun + " "}, screen.Span{Style: screen.Bold, Text: inv.title(d)},
-			screen.Span{Text: fmt.Sprintf(": %d versions in %s", d.spread(), text.Count(d.users(), "root"))})
+		counts := fmt.Sprintf(": %d versions in %s", d.versionCount(), text.Count(d.rootCount(), "root"))
+		page.Line(screen.Row{{Text: noun + " "}, {Style: screen.Bold, Text: inv.title(d)}, {Text: counts}}...)
 		inv.drawBars(page, d)
 	}
-	if rest := spread[shown:]; len(rest) > 0 {
+	if rest := several[shown:]; len(rest) > 0 {
 		page.Break()
 		page.Linef("and %s at up to %d versions (--show all, or --show NAME)",
-			text.Count(len(rest), "more "+noun), rest[0].spread())
+			text.Count(len(rest), "more "+noun), rest[0].versionCount())
 	}
 }
 
+// drawBars draws a bar for each version of a dependency. Its length shows how many roots use that version.
 func (inv *Inventory) drawBars(page *screen.Page, d Dependency) {
 	most := len(slices.MaxFunc(d.Versions, func(a, b Version) int { return len(a.Roots) - len(b.Roots) }).Roots)
 	shown := inv.limit(len(d.Versions), versionsShown)
@@ -114,20 +100,21 @@ func (inv *Inventory) drawBars(page *screen.Page, d Dependency) {
 	page.Table(rows)
 	if rest := (Dependency{Versions: d.Versions[shown:]}); len(rest.Versions) > 0 {
 		page.Linef("  and %s in %s (--show NAME)",
-			text.Count(len(rest.Versions), "more version"), text.Count(rest.users(), "root"))
+			text.Count(len(rest.Versions), "more version"), text.Count(rest.rootCount(), "root"))
 	}
 }
 
-func (inv *Inventory) drawSettled(page *screen.Page, noun string, settled []Dependency) {
-	if len(settled) == 0 {
+// drawSingleVersions lists the dependencies that are used at only one version, and first those with the most roots.
+func (inv *Inventory) drawSingleVersions(page *screen.Page, noun string, single []Dependency) {
+	if len(single) == 0 {
 		return
 	}
-	slices.SortStableFunc(settled, func(a, b Dependency) int {
+	slices.SortStableFunc(single, func(a, b Dependency) int {
 		return len(b.Versions[0].Roots) - len(a.Versions[0].Roots)
 	})
-	shown := inv.limit(len(settled), settledShown)
+	shown := inv.limit(len(single), singlesShown)
 	var rows []screen.Row
-	for _, d := range settled[:shown] {
+	for _, d := range single[:shown] {
 		for _, v := range d.Versions {
 			rows = append(rows, screen.Row{
 				{Text: inv.title(d)}, v.span(), {Text: strconv.Itoa(len(v.Roots))}, {Text: inv.some(v.Roots)},
@@ -135,33 +122,35 @@ func (inv *Inventory) drawSettled(page *screen.Page, noun string, settled []Depe
 		}
 	}
 	page.Break()
-	page.Linef("%s at one version:", text.Plural(len(settled), noun))
+	page.Linef("%s at one version:", text.Plural(len(single), noun))
 	page.Table(rows)
-	if rest := len(settled) - shown; rest > 0 {
+	if rest := len(single) - shown; rest > 0 {
 		page.Linef("  and %d more (--show all, or --show NAME)", rest)
 	}
 }
 
-// title leaves out the host of a default registry, unless the same name is used from both Terraform's registry and
-// OpenTofu's.
+// title returns the name to show for a dependency. It leaves out the host of a default registry, unless the same name
+// is used from both Terraform's registry and OpenTofu's.
 func (inv *Inventory) title(d Dependency) string {
 	terraform, tofu := lockfile.Terraform.Host()+"/", lockfile.OpenTofu.Host()+"/"
 	short := strings.TrimPrefix(strings.TrimPrefix(d.Name, terraform), tofu)
-	for _, k := range inv.kinds() {
-		if k.has(terraform+short) && k.has(tofu+short) {
+	for _, s := range inv.sections() {
+		if s.has(terraform+short) && s.has(tofu+short) {
 			return d.Name
 		}
 	}
 	return short
 }
 
-func (k kind) has(name string) bool {
-	_, found := slices.BinarySearchFunc(k.dependencies, name, func(d Dependency, name string) int {
+// has reports whether the section lists a dependency of that name.
+func (s section) has(name string) bool {
+	_, found := slices.BinarySearchFunc(s.dependencies, name, func(d Dependency, name string) int {
 		return cmp.Compare(d.Name, name)
 	})
 	return found
 }
 
+// span returns the version as a cell, which is yellow and has a remark if it floats or is not locked.
 func (v Version) span() screen.Span {
 	switch v.Basis {
 	case Unlocked:
@@ -175,14 +164,14 @@ func (v Version) span() screen.Span {
 	}
 }
 
-// spread returns the number of versions in use. A version counts once, even if some roots pin it and others float to
-// it.
-func (d Dependency) spread() int {
+// versionCount returns how many versions are in use. One that some roots pin and others float to counts once.
+func (d Dependency) versionCount() int {
 	versions := slices.DeleteFunc(slices.Clone(d.Versions), func(v Version) bool { return v.Basis == Unlocked })
 	return len(slices.CompactFunc(versions, func(a, b Version) bool { return a.Version == b.Version }))
 }
 
-func (d Dependency) users() int {
+// rootCount returns how many roots use any version of the dependency.
+func (d Dependency) rootCount() int {
 	var roots []string
 	for _, v := range d.Versions {
 		roots = append(roots, v.Roots...)
