@@ -35,6 +35,8 @@ It runs no engine and uses no network. The exit status is 0, even if the list is
 	return cmd
 }
 
+// affected runs the affected command. Folders that could not be searched are named on stderr, since stdout
+// has only paths.
 func (f *affectedFlags) affected(cmd *cobra.Command, paths []string) error {
 	if f.base == "" {
 		return errors.New("affected needs the branch that the change is for, as in --base origin/main")

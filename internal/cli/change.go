@@ -20,6 +20,7 @@ type changeFlags struct {
 	dryRun bool
 }
 
+// drafter plans the edits of one command, and writes nothing.
 type drafter func(context.Context, *gather.Gatherer) (*change.Draft, error)
 
 func (f *changeFlags) register(cmd *cobra.Command) {
@@ -30,6 +31,8 @@ func (f *changeFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "print a patch for git apply, and write nothing")
 }
 
+// carryOut runs a command that edits code: it plans the edits, writes or previews them, prints the result, and returns
+// the exit status.
 func (f *changeFlags) carryOut(cmd *cobra.Command, paths []string, plan drafter) error {
 	result, err := f.resultOf(cmd, paths, plan)
 	if err != nil {
@@ -39,8 +42,8 @@ func (f *changeFlags) carryOut(cmd *cobra.Command, paths []string, plan drafter)
 		switch {
 		case as == markdownFormat:
 			return result.WriteMarkdown(w)
-			// The account goes to stderr, so that the output is a patch and nothing else.
 		case as == tableFormat && f.dryRun:
+			// The summary goes to stderr, so that the output is a patch and nothing else.
 			page := &screen.Page{Color: color}
 			page.Patch(result.Diff)
 			return cmp.Or(page.Flush(w), writeAs(cmd.ErrOrStderr(), result, as, wantsColor(cmd.ErrOrStderr())))
@@ -50,11 +53,12 @@ func (f *changeFlags) carryOut(cmd *cobra.Command, paths []string, plan drafter)
 	return cmp.Or(err, leftUndone(result.Has))
 }
 
-// resultOf lets the next run in before the result is printed, which a pager could hold up.
+// resultOf plans the edits, and writes them unless this is a dry run. It releases the repository's lock before the
+// result is printed, since a pager could keep the next run waiting.
 func (f *changeFlags) resultOf(cmd *cobra.Command, paths []string, plan drafter) (_ *change.Result, err error) {
 	var tree *safewrite.Tree
 	if !f.dryRun {
-		tree, err = f.hold(cmd, paths, &f.output)
+		tree, err = f.lockRepository(cmd, paths, &f.output)
 		if err != nil {
 			return nil, err
 		}

@@ -38,11 +38,12 @@ Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not run,
 	f.network.registerOnline(cmd, "download remote modules, and learn which platform each hash is for")
 	cmd.Flags().StringVar(&f.base, "base", "", "report only what has changed since the merge base with this `revision`")
 	cmd.Flags().BoolVar(&f.onlyChanged, "only-changed", false,
-		"with --base: audit only the roots that the change can affect, and look up only the lock entries that "+
-			"it touches")
+		"with --base: audit only the roots that the change can affect, "+
+			"and look up only the lock entries that it touches")
 	return cmd
 }
 
+// check runs the check command, through the same function that the package audit offers to other programs.
 func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 	return f.report(cmd, func() (*report.Report, error) {
 		o, err := f.options(cmd, paths)
@@ -50,7 +51,10 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 			return nil, err
 		}
 		return audit.Run(cmd.Context(), audit.Options{
-			Dir: o.WorkDir, Paths: o.Paths, Roots: o.Roots, ConfigFile: o.ConfigFile,
+			Dir:           o.WorkDir,
+			Paths:         o.Paths,
+			Roots:         o.Roots,
+			ConfigFile:    o.ConfigFile,
 			Engine:        lockfile.Engine(o.Engine),
 			EngineVersion: o.EngineVersion,
 			Platforms:     o.Platforms,

@@ -1,4 +1,4 @@
-// Package cli is the command line of lockaudit. Each command has a file, which reads its flags and writes its answer.
+// Package cli is the command line of lockaudit. Each command has a file, which reads its flags and writes its result.
 package cli
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render"
 )
 
-// Status is an exit status. A command returns one other than clean as its error, after it has said all there is to say.
+// Status is an exit status. A command that has written its output returns any but [ExitClean] as its error.
 type Status int
 
 // The exit statuses.
@@ -43,6 +43,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) Status {
 	return ExitCannotRun
 }
 
+// rootCommand returns the lockaudit command with all its subcommands. With no subcommand it is check.
 func rootCommand() *cobra.Command {
 	root := checkCommand()
 	root.Use = "lockaudit [PATH...]"
@@ -61,7 +62,7 @@ func rootCommand() *cobra.Command {
 	return root
 }
 
-// version is what the Go toolchain stamped: a tag, or a commit's date and hash.
+// version returns this program's version as the Go toolchain has stamped it: a tag, or a commit's date and hash.
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version

@@ -27,7 +27,7 @@ Each SNAPSHOT is a file from "lockaudit snapshot", or a folder that is searched 
 Exit status: 0 no drift, 1 drift, 2 could not run, 3 something was not seen, under --strict.`,
 		Example: `  lockaudit drift ci.json laptop.json
   lockaudit drift snapshots --format html=drift.html  # the table, and a page as well`,
-		Args: takes(1, math.MaxInt),
+		Args: argCount(1, math.MaxInt),
 		RunE: f.drift,
 	}
 	f.output.register(cmd, markdownFormat, htmlFormat)
@@ -37,6 +37,7 @@ Exit status: 0 no drift, 1 drift, 2 could not run, 3 something was not seen, und
 	return cmd
 }
 
+// drift compares the snapshots that args name, writes the report, and returns the exit status.
 func (f *driftFlags) drift(cmd *cobra.Command, args []string) error {
 	if f.show != "" {
 		if _, err := text.Choose("value for --show", f.show, []string{"all"}); err != nil {
@@ -73,6 +74,8 @@ func (f *driftFlags) drift(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
+// readFleet reads the snapshots in the files and folders that args name. It fails if an output would overwrite
+// one of them.
 func readFleet(args []string, outputs []output) (*drift.Fleet, error) {
 	files, err := snapshotFiles(args)
 	if err != nil {

@@ -41,7 +41,7 @@ Exit status: 1 if it is invalid, or admits nothing, in a dialect that was asked 
 			if len(args) > 1 {
 				return errors.New("put the constraint in quotes, as in: lockaudit explain '~> 1.2'")
 			}
-			return takes(1, 1)(cmd, args)
+			return argCount(1, 1)(cmd, args)
 		},
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              f.explain,
@@ -59,14 +59,15 @@ Exit status: 1 if it is invalid, or admits nothing, in a dialect that was asked 
 	return cmd
 }
 
+// explain runs the explain command. It prints the explanation even if the look-up of --provider fails.
 func (f *explainFlags) explain(cmd *cobra.Command, args []string) error {
 	engine, err := config.ParseEngine(f.engine)
 	if err != nil {
 		return err
 	}
 	if f.network.online != (f.provider != "") {
-		return errors.New(
-			"--online and --provider go together, as in: lockaudit explain '~> 5.0' --online --provider hashicorp/aws")
+		return errors.New("--online and --provider go together, as in: " +
+			"lockaudit explain '~> 5.0' --online --provider hashicorp/aws")
 	}
 	if f.provider != "" && !cmd.Flags().Changed("as") {
 		f.as = []string{string(view.InProvider)}
@@ -82,16 +83,17 @@ func (f *explainFlags) explain(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	var lookUp error
+	var lookupErr error
 	if c, err := constraint.Parse(constraint.Provider, args[0]); err == nil && f.network.online {
-		explanation.Published, lookUp = f.published(cmd, engine, c)
+		explanation.Published, lookupErr = f.published(cmd, engine, c)
 	}
-	if err := cmp.Or(f.output.show(cmd, explanation), lookUp); err != nil || explanation.Usable() {
+	if err := cmp.Or(f.output.show(cmd, explanation), lookupErr); err != nil || explanation.Usable() {
 		return err
 	}
 	return ExitFound
 }
 
+// published looks up the versions of --provider, and returns which of them a constraint admits.
 func (f *explainFlags) published(
 	cmd *cobra.Command, engine lockfile.Engine, c *constraint.Constraint,
 ) (*view.Published, error) {
@@ -99,19 +101,20 @@ func (f *explainFlags) published(
 	if err != nil {
 		return nil, fmt.Errorf("--provider %s: %w", f.provider, err)
 	}
-	f.network.begin(cmd)
+	f.network.prepare(cmd)
 	session := &registry.Session{Web: web.NewClient(nil), Cache: f.network.cache()}
 	defer session.Web.Close()
 	catalog, err := session.Catalog(cmd.Context(), engine, ".", provider)
 	if err != nil {
-		return nil, unanswered(cmd, err)
+		return nil, reportLookupError(cmd, err)
 	}
 	versions, err := catalog.Versions(cmd.Context())
 	if err != nil {
-		return nil, unanswered(cmd, err)
-	} else if len(versions) == 0 {
-		return nil, fmt.Errorf("--provider %s: %s has no such provider",
-			f.provider, cmp.Or(catalog.Where(), "provider_installation"))
+		return nil, reportLookupError(cmd, err)
+	}
+	if len(versions) == 0 {
+		where := cmp.Or(catalog.Where(), "provider_installation")
+		return nil, fmt.Errorf("--provider %s: %s has no such provider", f.provider, where)
 	}
 	return view.PublishedOf(provider.Short(engine), versions, constraint.Set{c}), nil
 }

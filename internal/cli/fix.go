@@ -24,7 +24,8 @@ func fixCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fix [PATH...]",
 		Short: "Mend lock files with the smallest change that makes each root pass",
-		Long: `Mend lock files with the smallest change that makes each root pass, and write them as "providers lock" would.
+		Long: "Mend lock files with the smallest change that makes each root pass, " +
+			`and write them as "providers lock" would.
 It uses the network, as the engine is set up to, and downloads each package once for all roots.
 It edits no other file, and leaves a lock as it was unless it can mend all of it.
 An unused entry stays, with a warning, where a state that is out of sight may still need it.
@@ -47,6 +48,7 @@ Exit status: 0 nothing is left to mend, 1 something is beyond a lock file, 2 cou
 	return cmd
 }
 
+// fix mends the lock files, prints the result, and returns the exit status.
 func (f *fixFlags) fix(cmd *cobra.Command, paths []string) error {
 	result, err := f.mend(cmd, paths)
 	if err != nil {
@@ -56,11 +58,12 @@ func (f *fixFlags) fix(cmd *cobra.Command, paths []string) error {
 	return cmp.Or(err, leftUndone(result.Has))
 }
 
-// mend lets the next run in before the result is printed, which a pager could hold up.
+// mend plans the new lock files, and writes them unless this is a dry run. It releases the repository's lock before the
+// result is printed, since a pager could keep the next run waiting.
 func (f *fixFlags) mend(cmd *cobra.Command, paths []string) (*fix.Result, error) {
 	carryOut := (*fix.Plan).Preview
 	if !f.dryRun {
-		tree, err := f.hold(cmd, paths, &f.output)
+		tree, err := f.lockRepository(cmd, paths, &f.output)
 		if err != nil {
 			return nil, err
 		}
@@ -83,7 +86,8 @@ func (f *fixFlags) mend(cmd *cobra.Command, paths []string) (*fix.Result, error)
 	return carryOut(plan), nil
 }
 
-// leftUndone returns the exit status of fix or lock-modules, as an error.
+// leftUndone returns the exit status of a command that writes files, as an error: 1 if it had to refuse something, 3 if
+// a look-up failed, and otherwise nil. has reports whether any part of its result has a status.
 func leftUndone(has func(edit.Status) bool) error {
 	switch {
 	case has(edit.Refused):
@@ -94,12 +98,13 @@ func leftUndone(has func(edit.Status) bool) error {
 	return nil
 }
 
+// writeFix writes the result of fix. As a table, that is the changes, the findings that remain, and then the summary.
 func writeFix(w io.Writer, result *fix.Result, as format, color bool) error {
 	if as == tableFormat {
 		page := &screen.Page{Color: color}
 		result.DrawChanges(page)
-		if err := cmp.Or(page.Flush(w), (&report.Report{Findings: result.Findings}).WriteFindings(w,
-			report.TableOptions{Color: color})); err != nil {
+		remaining := &report.Report{Findings: result.Findings}
+		if err := cmp.Or(page.Flush(w), remaining.WriteFindings(w, report.TableOptions{Color: color})); err != nil {
 			return err
 		}
 	}

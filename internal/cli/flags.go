@@ -22,6 +22,7 @@ type auditFlags struct {
 	network                         networkFlags
 }
 
+// register adds the flags that choose the roots, the engine, the config file, the variables and the cache.
 func (f *auditFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.roots, "root", nil,
@@ -42,6 +43,7 @@ func (f *auditFlags) register(cmd *cobra.Command) {
 
 var engines = []lockfile.Engine{lockfile.Terraform, lockfile.OpenTofu}
 
+// registerPlatforms adds --platform, for the commands that check or write hashes.
 func (f *auditFlags) registerPlatforms(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.platforms, "platform", nil,
 		"require hashes for these `platforms` (default: the config file's, else this machine's)")
@@ -52,10 +54,18 @@ func (f *auditFlags) registerPlatforms(cmd *cobra.Command) {
 func (f *auditFlags) options(cmd *cobra.Command, paths []string) (gather.Options, error) {
 	workDir, err := os.Getwd()
 	return gather.Options{
-		WorkDir: workDir, Request: discover.Request{Paths: paths, Roots: f.roots}, ConfigFile: f.config,
-		Engine: f.engine, EngineVersion: f.engineVersion, Platforms: f.platforms, Env: f.env, VarFiles: f.varFiles,
-		Online: f.network.online, Cache: f.network.cache(), Progress: f.network.begin(cmd),
-		Warn: func(message string) { cmd.PrintErrln("lockaudit: warning:", render.Line(message)) },
+		WorkDir:       workDir,
+		Request:       discover.Request{Paths: paths, Roots: f.roots},
+		ConfigFile:    f.config,
+		Engine:        f.engine,
+		EngineVersion: f.engineVersion,
+		Platforms:     f.platforms,
+		Env:           f.env,
+		VarFiles:      f.varFiles,
+		Online:        f.network.online,
+		Cache:         f.network.cache(),
+		Progress:      f.network.prepare(cmd),
+		Warn:          func(message string) { cmd.PrintErrln("lockaudit: warning:", render.Line(message)) },
 	}, err
 }
 
@@ -73,8 +83,8 @@ func (f *auditFlags) open(
 	return gather.Open(cmd.Context(), opts)
 }
 
-// read returns the roots with their graphs, for a command that needs nothing more.
-func (f *auditFlags) read(cmd *cobra.Command, paths []string) ([]*facts.Root, error) {
+// readRoots returns the roots with their graphs, for a command that needs nothing more.
+func (f *auditFlags) readRoots(cmd *cobra.Command, paths []string) ([]*facts.Root, error) {
 	g, err := f.open(cmd, paths)
 	if err != nil {
 		return nil, err
@@ -83,9 +93,8 @@ func (f *auditFlags) read(cmd *cobra.Command, paths []string) ([]*facts.Root, er
 	return g.Roots(cmd.Context())
 }
 
-// complete offers a flag's values to the shell.
+// complete gives the shell's completion the values that a flag takes.
 func complete[S ~string](cmd *cobra.Command, flag string, values []S) {
-	// This fails only for a flag that does not exist, which the test of completion would show.
-	_ = cmd.RegisterFlagCompletionFunc(flag,
-		cobra.FixedCompletions(text.Strings(values), cobra.ShellCompDirectiveNoFileComp))
+	completions := cobra.FixedCompletions(text.Strings(values), cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc(flag, completions) // fails only for a flag that does not exist
 }

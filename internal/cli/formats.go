@@ -3,11 +3,14 @@ package cli
 import (
 	"io"
 	"os"
+	"path"
 	"path/filepath"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -24,7 +27,9 @@ var reportFormats = []format{sarifFormat, githubFormat, gitlabFormat, junitForma
 
 // writeReport writes every format that was asked for. The caller's options say what is shown and what fails.
 func (f *outputFlags) writeReport(cmd *cobra.Command, result *report.Report, opts report.Options) error {
-	opts.Version, opts.Rules, opts.Locate = version(), ruleHelp(), locator(result)
+	opts.Version = version()
+	opts.Rules = ruleHelp()
+	opts.Locate = locator(result)
 	return f.write(cmd, func(w io.Writer, as format, color bool) error {
 		switch as {
 		case jsonFormat:
@@ -48,6 +53,7 @@ func (f *outputFlags) writeReport(cmd *cobra.Command, result *report.Report, opt
 	})
 }
 
+// ruleHelp returns the help for every rule, for the formats that carry it beside the findings.
 func ruleHelp() []report.RuleHelp {
 	help := make([]report.RuleHelp, len(rules.All))
 	for i, r := range rules.All {
@@ -63,16 +69,17 @@ func ruleHelp() []report.RuleHelp {
 	return help
 }
 
-// locator turns a report's paths, which start at the working directory, into those that a forge knows.
+// locator returns a function that turns a report's path, which starts at the working directory, into the path from the
+// top of the repository, which a forge knows. The function reports false for a file that is missing or lies outside.
 func locator(result *report.Report) func(file string) (string, bool) {
-	workDir, _ := os.Getwd() // the audit has stopped already if there is none
-	if resolved, err := filepath.EvalSymlinks(workDir); err == nil {
-		workDir = resolved // as the audit has it
+	ws, err := currentWorkspace()
+	if err != nil { // the folder has gone since the audit
+		return func(file string) (string, bool) { return file, false }
 	}
-	top := checkoutOf(result, workDir)
+	top := sync.OnceValue(func() string { return repositoryTop(ws, result) }) // most formats never ask
 	return func(file string) (string, bool) {
-		name := filepath.Join(workDir, filepath.FromSlash(file))
-		inside, err := filepath.Rel(top, name)
+		name := filepath.Join(ws.Disk.Path(ws.Dir), filepath.FromSlash(file))
+		inside, err := filepath.Rel(ws.Disk.Path(top()), name)
 		if err != nil {
 			return file, false
 		}
@@ -81,31 +88,20 @@ func locator(result *report.Report) func(file string) (string, bool) {
 	}
 }
 
-// checkoutOf returns the top of the working directory's repository. A run from outside takes that of what it audited.
-func checkoutOf(result *report.Report, workDir string) string {
-	audited := workDir
-	if len(result.Roots) > 0 {
-		audited = filepath.Join(workDir, filepath.FromSlash(result.Roots[0].Path))
-	} else if len(result.Libraries) > 0 {
-		audited = filepath.Join(workDir, filepath.FromSlash(result.Libraries[0].Path))
+// repositoryTop returns the top of the git repository that holds what was audited. It prefers that of the working
+// directory, since the roots may lie in a submodule. Outside git it returns the working directory.
+func repositoryTop(ws *workspace.Workspace, result *report.Report) string {
+	audited := ws.Dir
+	switch {
+	case len(result.Roots) > 0:
+		audited = path.Join(ws.Dir, result.Roots[0].Path)
+	case len(result.Libraries) > 0:
+		audited = path.Join(ws.Dir, result.Libraries[0].Path)
 	}
-	for _, start := range []string{workDir, audited} {
-		top, found := gitTop(start)
-		if inside, err := filepath.Rel(top, audited); found && err == nil && filepath.IsLocal(inside) {
+	for _, start := range []string{ws.Dir, audited} {
+		if top := ws.Top(start); ws.Has(top, filename.GitDir) && workspace.Within(top, audited) {
 			return top
 		}
 	}
-	return workDir
-}
-
-func gitTop(dir string) (top string, found bool) {
-	for {
-		if _, err := os.Lstat(filepath.Join(dir, filename.GitDir)); err == nil {
-			return dir, true
-		}
-		if filepath.Dir(dir) == dir {
-			return "", false
-		}
-		dir = filepath.Dir(dir)
-	}
+	return ws.Dir
 }

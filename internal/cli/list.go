@@ -40,18 +40,19 @@ func listCommand() *cobra.Command {
 	return cmd
 }
 
+// list runs the list command. It prints what it has seen, even if a look-up has failed.
 func (f *listFlags) list(cmd *cobra.Command, paths []string) error {
-	roots, err := f.read(cmd, paths)
+	roots, err := f.readRoots(cmd, paths)
 	if err != nil {
 		return err
 	}
-	inv, unseen := view.InventoryOf(roots), unfinishedIn(cmd, roots)
+	inv, incomplete := view.InventoryOf(roots), reportIncompleteRoots(cmd, roots)
 	if len(f.show) > 0 {
 		inv.Unfold()
 	}
 	if len(f.show) > 0 && !slices.Contains(f.show, "all") {
 		if err := inv.Keep(f.show); err != nil {
-			return cmp.Or(unseen, err) // an unseen module may need it
+			return cmp.Or(incomplete, err) // an unseen module may need it
 		}
 	}
 	err = f.output.write(cmd, func(w io.Writer, as format, color bool) error {
@@ -64,5 +65,5 @@ func (f *listFlags) list(cmd *cobra.Command, paths []string) error {
 			return writeAs(w, inv, as, color)
 		}
 	})
-	return cmp.Or(err, unseen)
+	return cmp.Or(err, incomplete)
 }

@@ -21,7 +21,8 @@ func lockModulesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lock-modules [PATH...]",
 		Short: "Record what each remote module call resolves to, in " + modules.LockName,
-		Long: `Download every remote module, and record its version or commit, a hash of its content, and its requirements and calls.
+		Long: "Download every remote module, and record its version or commit, " +
+			`a hash of its content, and its requirements and calls.
 With that file, an offline audit of a fresh clone has the whole graph, and reports a module that has changed.
 The engines do not read it: it detects a change, and does not prevent one.
 
@@ -36,8 +37,9 @@ Exit status: 0 everything is recorded, 1 the engine would refuse something, 2 co
 	return cmd
 }
 
+// lockModules runs the lock-modules command. Without --upgrade, a call that has a record keeps its version.
 func (f *lockModulesFlags) lockModules(cmd *cobra.Command, paths []string) error {
-	tree, err := f.hold(cmd, paths, &f.output)
+	tree, err := f.lockRepository(cmd, paths, &f.output)
 	if err != nil {
 		return err
 	}

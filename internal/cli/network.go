@@ -1,22 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
-	"github.com/lockaudit/lockaudit/internal/render"
-	"github.com/lockaudit/lockaudit/report"
 )
 
 // networkFlags say whether a command may use the network, and where it keeps what it learns.
@@ -25,10 +19,12 @@ type networkFlags struct {
 	cacheDir        string
 }
 
+// registerOnline adds --online to a command. gain is the end of its help, which says what the network adds.
 func (f *networkFlags) registerOnline(cmd *cobra.Command, gain string) {
 	cmd.Flags().BoolVar(&f.online, "online", false, "use the network, as the engine is set up to: "+gain)
 }
 
+// registerCache adds --cache-dir and --no-cache to a command.
 func (f *networkFlags) registerCache(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.cacheDir, "cache-dir", "",
 		"keep the cache in this `folder` (default: lockaudit in the user's cache folder)")
@@ -36,6 +32,7 @@ func (f *networkFlags) registerCache(cmd *cobra.Command) {
 	_ = cmd.MarkFlagDirname("cache-dir") // fails only for a flag that does not exist
 }
 
+// cache returns the folder of the cache, or "" with --no-cache.
 func (f *networkFlags) cache() cache.Dir {
 	switch {
 	case f.noCache:
@@ -46,18 +43,18 @@ func (f *networkFlags) cache() cache.Dir {
 	return cache.Default()
 }
 
-// begin readies a command for going online. It returns where to draw a progress bar, or nil offline and where nobody is
-// watching.
-func (f *networkFlags) begin(cmd *cobra.Command) io.Writer {
+// prepare makes an online command catch interrupts, and returns where to draw its progress bar. That is nil offline,
+// and if stderr is no terminal.
+func (f *networkFlags) prepare(cmd *cobra.Command) io.Writer {
 	if !f.online {
 		return nil
 	}
 	catchInterrupts(cmd)
-	return terminal(cmd)
+	return stderrIfTerminal(cmd)
 }
 
-// terminal returns stderr if a person is watching it, and otherwise nil.
-func terminal(cmd *cobra.Command) io.Writer {
+// stderrIfTerminal returns stderr if it is a terminal, and otherwise nil.
+func stderrIfTerminal(cmd *cobra.Command) io.Writer {
 	if isTerminal(cmd.ErrOrStderr()) {
 		return cmd.ErrOrStderr()
 	}
@@ -66,8 +63,8 @@ func terminal(cmd *cobra.Command) io.Writer {
 
 var errInterrupted = errors.New("interrupted")
 
-// catchInterrupts lets a command that has scratch files or other programs running end them first. A second Ctrl-C does
-// not wait.
+// catchInterrupts makes Ctrl-C and its like cancel the command's context, so that the command can first remove its
+// scratch files and end the programs that it runs. A second Ctrl-C does not wait.
 func catchInterrupts(cmd *cobra.Command) {
 	ctx, cancel := context.WithCancelCause(cmd.Context())
 	signals := make(chan os.Signal, 1)
@@ -81,44 +78,4 @@ func catchInterrupts(cmd *cobra.Command) {
 		}
 	}()
 	cmd.SetContext(ctx)
-}
-
-// unanswered says on stderr that a look-up has failed, and returns the status for that. Any other error is returned as
-// it is.
-func unanswered(cmd *cobra.Command, err error) error {
-	failure, ok := errors.AsType[*diag.Diagnostic](err)
-	if cause := context.Cause(cmd.Context()); !ok || cause != nil {
-		return cmp.Or(cause, err)
-	}
-	cmd.PrintErrln("lockaudit:", render.Line(failure.Message+": "+failure.Hint))
-	return ExitIncomplete
-}
-
-// unfinished returns the status for the failed look-ups and passed limits among some gaps, or nil if there are none.
-// It says each on stderr, unless the command's answer has shown it.
-func unfinished(cmd *cobra.Command, shown, unshown []report.Gap) (status error) {
-	said := map[string]bool{}
-	for i, gap := range slices.Concat(shown, unshown) {
-		if !facts.Unfinished(gap) {
-			continue
-		}
-		if gap.BeyondLimit {
-			gap.Reason = gap.Location.File + ": " + gap.Reason
-		}
-		status = ExitIncomplete
-		if i >= len(shown) && !said[gap.Reason] {
-			status = unanswered(cmd, &diag.Diagnostic{Kind: diag.Unanswered, Message: gap.Reason, Hint: gap.Remedy})
-		}
-		said[gap.Reason] = true
-	}
-	return status
-}
-
-// unfinishedIn is [unfinished] for a command whose answer shows no gaps.
-func unfinishedIn(cmd *cobra.Command, roots []*facts.Root) error {
-	var gaps []report.Gap
-	for _, r := range roots {
-		gaps = append(gaps, r.Gaps()...)
-	}
-	return unfinished(cmd, nil, gaps)
 }

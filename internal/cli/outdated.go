@@ -33,6 +33,7 @@ Exit status: 0 everything was looked up, 2 could not run, 3 a look-up failed.`,
 	return cmd
 }
 
+// outdated runs the outdated command. Only a failed look-up changes its exit status.
 func (f *outdatedFlags) outdated(cmd *cobra.Command, paths []string) error {
 	if _, err := text.Choose("value of --show", f.show, []string{"all"}); f.show != "" && err != nil {
 		return err

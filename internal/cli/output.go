@@ -17,7 +17,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
-	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
@@ -32,29 +31,32 @@ const (
 
 const toStdout = "-"
 
-// outputFlags say in what forms, and where, a command answers.
+// outputFlags say in what formats, and where, a command writes its result.
 type outputFlags struct {
-	asked, files []string
-	outputs      []output
+	asked   []string // each --format, as FORMAT or FORMAT=FILE
+	files   []string // each --output
+	outputs []output // what those two come to, once they are parsed
 }
 
+// output is one format, and the file that it goes to.
 type output struct {
 	format format
 	file   string
 }
 
-// register offers the table, JSON, and any more formats.
+// register adds --format and --output to a command, with the table, JSON, and any more formats to choose from.
 func (f *outputFlags) register(cmd *cobra.Command, more ...format) {
 	formats := append([]format{tableFormat, jsonFormat}, more...)
 	cmd.Flags().StringArrayVar(&f.asked, "format", nil,
 		"write this `format`: "+text.Join(formats)+" (default table). Each FORMAT=FILE writes one more")
 	cmd.Flags().StringArrayVar(&f.files, "output", nil, "write to this `file` in place of stdout")
 	complete(cmd, "format", formats)
-	cmd.PreRunE = func(*cobra.Command, []string) error { return f.settle(formats) }
+	cmd.PreRunE = func(*cobra.Command, []string) error { return f.parse(formats) }
 }
 
-// settle works out the outputs before the work starts, so that a slip in a flag costs no time.
-func (f *outputFlags) settle(formats []format) error {
+// parse turns --format and --output into the list of outputs, and refuses any that would overwrite an input file or
+// another output. It runs before the work starts, so that a mistake in a flag costs no time.
+func (f *outputFlags) parse(formats []format) error {
 	var bare []format
 	var further []output
 	for _, word := range f.asked {
@@ -69,7 +71,7 @@ func (f *outputFlags) settle(formats []format) error {
 			bare = append(bare, chosen)
 		}
 	}
-	f.outputs = append(pair(bare, f.files), further...)
+	f.outputs = append(pairOutputs(bare, f.files), further...)
 	for i, o := range f.outputs {
 		sameFile := func(other output) bool { return filepath.Clean(other.file) == filepath.Clean(o.file) }
 		switch {
@@ -80,24 +82,20 @@ func (f *outputFlags) settle(formats []format) error {
 		case o.file != toStdout && slices.ContainsFunc(f.outputs[:i], sameFile):
 			return fmt.Errorf("%s is named for two formats", o.file)
 		}
-		if err := refuseStrayLink(o.file); err != nil {
+		if err := refuseUnsafeLink(o.file); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// refuseStrayLink keeps a link in a repository, which a pull request may have put there, from choosing what is
-// overwritten.
-func refuseStrayLink(file string) error {
+// refuseUnsafeLink fails if an output is a symbolic link to an input file, or one that leads out of its repository. A
+// pull request could add such a link in order to choose what is overwritten.
+func refuseUnsafeLink(file string) error {
 	if _, err := os.Readlink(file); err != nil || file == toStdout {
 		return nil //nolint:nilerr // it is no link
 	}
-	workDir, err := os.Getwd()
-	if err != nil {
-		return err
-	}
-	ws, err := workspace.At(workspace.DiskOf(workDir), workDir)
+	ws, err := currentWorkspace()
 	if err != nil {
 		return err
 	}
@@ -112,7 +110,8 @@ func refuseStrayLink(file string) error {
 	return nil
 }
 
-// chooseFormat is [text.Choose] for names so short that yaml would pass for a misspelling of html.
+// chooseFormat returns the format with a name. Unlike [text.Choose] it suggests only a format with the same first
+// letter, since the names are so short that yaml would pass for a misspelling of html.
 func chooseFormat(name string, formats []format) (format, error) {
 	if near, ok := text.Nearest(name, formats); ok && name != "" && strings.EqualFold(name[:1], string(near[:1])) {
 		return text.Choose("format", name, formats)
@@ -120,9 +119,11 @@ func chooseFormat(name string, formats []format) (format, error) {
 	return "", fmt.Errorf("unknown format %q: choose from %s", name, text.Join(formats))
 }
 
-// pair gives each --format the --output in its place. Where their numbers differ, the last of each counts.
-func pair(formats []format, files []string) []output {
-	formats, files = slices.Insert(formats, 0, tableFormat), slices.Insert(files, 0, toStdout)
+// pairOutputs gives the nth --format the nth --output. Where their numbers differ, the last of each counts. The
+// defaults are the table and stdout.
+func pairOutputs(formats []format, files []string) []output {
+	formats = slices.Insert(formats, 0, tableFormat)
+	files = slices.Insert(files, 0, toStdout)
 	if len(formats) != len(files) || len(files) == 1 {
 		return []output{{formats[len(formats)-1], files[len(files)-1]}}
 	}
@@ -133,8 +134,8 @@ func pair(formats []format, files []string) []output {
 	return outputs[1:]
 }
 
-// try fails if some output could not be written now. It changes none.
-func (f *outputFlags) try() error {
+// checkWritable fails if some output file could not be written at this moment. It changes none.
+func (f *outputFlags) checkWritable() error {
 	for _, o := range f.outputs {
 		if o.file == toStdout {
 			continue
@@ -146,7 +147,7 @@ func (f *outputFlags) try() error {
 	return nil
 }
 
-// renderer writes an answer in one format.
+// renderer writes a result in one format.
 type renderer func(w io.Writer, as format, color bool) error
 
 // write sends each format to its destination. One that fails does not keep the others from being written.
@@ -160,7 +161,8 @@ func (f *outputFlags) write(cmd *cobra.Command, writeTo renderer) error {
 	return first
 }
 
-// write leaves a file as it was unless all of the answer can be written.
+// write renders the result to stdout or to the file. It leaves the file as it was unless the whole result
+// can be written.
 func (o output) write(cmd *cobra.Command, writeTo renderer) error {
 	if o.file == toStdout {
 		return writeTo(cmd.OutOrStdout(), o.format, wantsColor(cmd.OutOrStdout()))
@@ -175,28 +177,31 @@ func (o output) write(cmd *cobra.Command, writeTo renderer) error {
 	return nil
 }
 
+// isTerminal reports whether w is a terminal that can show colours and a progress bar.
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
+// wantsColor reports whether w is a terminal, and the user has not set NO_COLOR.
 func wantsColor(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }
 
-// answer is the result of a command that only informs. Its exported fields are its JSON.
-type answer interface {
+// drawable is a result that can be written as a table. Its exported fields are its JSON.
+type drawable interface {
 	Draw(*screen.Page)
 }
 
-func (f *outputFlags) show(cmd *cobra.Command, a answer) error {
-	return f.write(cmd, func(w io.Writer, as format, color bool) error { return writeAs(w, a, as, color) })
+// show writes a result that has only the table and JSON to every output.
+func (f *outputFlags) show(cmd *cobra.Command, result drawable) error {
+	return f.write(cmd, func(w io.Writer, as format, color bool) error { return writeAs(w, result, as, color) })
 }
 
-// writeAs writes an answer in one of the two formats that every command has.
-func writeAs(w io.Writer, a answer, as format, color bool) error {
+// writeAs writes a result in one of the two formats that every command has.
+func writeAs(w io.Writer, result drawable, as format, color bool) error {
 	if as == jsonFormat {
-		return render.JSON(w, a)
+		return render.JSON(w, result)
 	}
 	page := &screen.Page{Color: color}
-	a.Draw(page)
+	result.Draw(page)
 	return page.Flush(w)
 }

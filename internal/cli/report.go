@@ -11,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
+// never is the value of --fail-on with which no finding fails the run.
 const never report.Severity = "never"
 
 var thresholds = []report.Severity{report.Error, report.Warning, report.Note, never}
@@ -35,10 +36,11 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 		"`what` to show in the table: findings from a severity up, gaps, suppressed, one rule in full, or all")
 	flags.BoolVar(&f.strict, "strict", false, "exit 3 if anything could not be checked")
 	complete(cmd, "fail-on", thresholds)
-	complete(cmd, "show", showable())
+	complete(cmd, "show", showValues())
 }
 
-func showable() []string {
+// showValues returns the values that --show takes in a command that judges roots.
+func showValues() []string {
 	return append([]string{"all", "gaps", "suppressed", "error", "warning", "note"}, rules.Names()...)
 }
 
@@ -56,21 +58,22 @@ func (f *reportFlags) report(cmd *cobra.Command, audit func() (*report.Report, e
 	if err != nil {
 		return err
 	}
-	if err := f.output.writeReport(cmd, result,
-		report.Options{Table: table, FailOn: threshold, Strict: f.strict}); err != nil {
+	opts := report.Options{Table: table, FailOn: threshold, Strict: f.strict}
+	if err := f.output.writeReport(cmd, result, opts); err != nil {
 		return err
 	}
 	var shown []report.Gap
 	for _, r := range result.Roots {
 		shown = append(shown, r.Gaps...)
 	}
-	return cmp.Or(f.outcome(result, threshold), unfinished(cmd, shown, result.LibraryGaps))
+	return cmp.Or(f.exitStatus(result, threshold), reportIncomplete(cmd, shown, result.LibraryGaps))
 }
 
+// tableOptions turns --show into the options of the table. Findings at or above the threshold are always shown.
 func (f *reportFlags) tableOptions(threshold report.Severity) (report.TableOptions, error) {
 	opts := report.TableOptions{From: report.Warning}
 	for _, word := range f.show {
-		switch what, err := text.Choose("rule", word, showable()); {
+		switch what, err := text.Choose("rule", word, showValues()); {
 		case err != nil:
 			return opts, err
 		case what == "all":
@@ -91,16 +94,17 @@ func (f *reportFlags) tableOptions(threshold report.Severity) (report.TableOptio
 	return opts, nil
 }
 
-func (f *reportFlags) outcome(result *report.Report, threshold report.Severity) error {
+// exitStatus returns [ExitFound] for a finding at or above the threshold, or for a root that the real engine has
+// refused. Otherwise it returns [ExitIncomplete] for any gap under --strict, or nil.
+func (f *reportFlags) exitStatus(result *report.Report, threshold report.Severity) error {
 	blocking := func(finding report.Finding) bool { return finding.Severity.Compare(threshold) >= 0 }
 	refused := func(r report.Root) bool { return r.Observed.Compare(report.Unknown) > 0 }
+	hasGaps := func(r report.Root) bool { return len(r.Gaps) > 0 }
+	failed := slices.ContainsFunc(result.Findings, blocking) || slices.ContainsFunc(result.Roots, refused)
 	switch {
-	case threshold != never &&
-		(slices.ContainsFunc(result.Findings, blocking) || slices.ContainsFunc(result.Roots, refused)):
+	case threshold != never && failed:
 		return ExitFound
-	case f.strict && (len(result.Unsearched) > 0 || slices.ContainsFunc(result.Roots, func(r report.Root) bool {
-		return len(r.Gaps) > 0
-	})):
+	case f.strict && (len(result.Unsearched) > 0 || slices.ContainsFunc(result.Roots, hasGaps)):
 		return ExitIncomplete
 	}
 	return nil

@@ -17,7 +17,7 @@ func rulesCommand() *cobra.Command {
 		Short: "List the rules, or give one's reason, example and remedy",
 		Example: `  lockaudit rules
   lockaudit rules stale-selection`,
-		Args:      takes(0, 1),
+		Args:      argCount(0, 1),
 		ValidArgs: rules.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			chosen := rules.All

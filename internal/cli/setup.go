@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"runtime/debug"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +13,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 type setupFlags struct {
@@ -30,22 +27,22 @@ func setupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "setup",
 		Short: "Write " + config.Name + " and a CI job for this repository",
-		Long: `Write ` + config.Name +
-			` at the top of the repository, with the engine, version and platforms that the repository shows.
+		Long: "Write " + config.Name + " at the top of the repository, " +
+			`with the engine, version and platforms that the repository shows.
 With --ci, also write a job that audits each pull request. A file that exists is left as it is.
 
 Exit status: 0 done, 2 could not run, 3 a look-up failed and nothing was written.`,
 		Example: `  lockaudit setup --online --ci github
   lockaudit setup --platform linux_amd64,darwin_arm64 --ci gitlab --from platform/lockaudit
   lockaudit setup --dry-run`,
-		Args: takes(0, 0),
+		Args: argCount(0, 0),
 		RunE: f.setUp,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.ci, "ci", "", "also write a job for the CI of this `forge`: "+text.Join(setup.Forges))
 	flags.StringVar(&f.from, "from", "",
-		"have CI build lockaudit from this `repository`, as [HOST/]OWNER/NAME[@REVISION] (default: where this binary "+
-			"is from)")
+		"have CI build lockaudit from this `repository`, as [HOST/]OWNER/NAME[@REVISION] "+
+			"(default: where this binary is from)")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the files as a unified diff, and write nothing")
 	flags.StringVar(&f.engine, "engine", "", "write this `engine`: terraform or tofu (default: detected)")
 	flags.StringVar(&f.engineVersion, "engine-version", "", "write this `version` of the engine (default: detected)")
@@ -60,6 +57,7 @@ Exit status: 0 done, 2 could not run, 3 a look-up failed and nothing was written
 	return cmd
 }
 
+// setUp plans the config file and the CI job, writes them unless this is a dry run, and prints the result.
 func (f *setupFlags) setUp(cmd *cobra.Command, _ []string) error {
 	opts, err := f.setupOptions()
 	if err != nil {
@@ -67,7 +65,7 @@ func (f *setupFlags) setUp(cmd *cobra.Command, _ []string) error {
 	}
 	carryOut := func(p *setup.Plan) (*setup.Result, error) { return p.Preview(), nil }
 	if !f.dryRun {
-		tree, err := f.hold(cmd, nil, &f.output)
+		tree, err := f.lockRepository(cmd, nil, &f.output)
 		if err != nil {
 			return err
 		}
@@ -76,7 +74,7 @@ func (f *setupFlags) setUp(cmd *cobra.Command, _ []string) error {
 	}
 	plan, err := f.plan(cmd, opts)
 	if err != nil {
-		return unanswered(cmd, err)
+		return reportLookupError(cmd, err)
 	}
 	result, err := carryOut(plan)
 	if err != nil {
@@ -85,6 +83,7 @@ func (f *setupFlags) setUp(cmd *cobra.Command, _ []string) error {
 	return f.output.show(cmd, result)
 }
 
+// setupOptions turns --platform, --ci and --from into the options of the package setup.
 func (f *setupFlags) setupOptions() (opts setup.Options, err error) {
 	opts.Platforms, err = platform.Parse(f.platforms)
 	if err != nil {
@@ -100,26 +99,27 @@ func (f *setupFlags) setupOptions() (opts setup.Options, err error) {
 	if err != nil {
 		return opts, err
 	}
-	home, commit := builtFrom()
-	opts.Source, err = setup.ParseSource(cmp.Or(f.from, home), commit, opts.Forge)
+	module, commit := buildOrigin()
+	opts.Source, err = setup.ParseSource(cmp.Or(f.from, module), commit, opts.Forge)
 	if err != nil {
 		err = fmt.Errorf("--from: %w", err)
 	}
 	return opts, err
 }
 
-// plan looks at the whole repository, wherever in it the command is run.
+// plan plans the files for the whole repository, wherever in it the command is run. With --online it opens a second
+// gatherer, which only looks up providers.
 func (f *setupFlags) plan(cmd *cobra.Command, opts setup.Options) (*setup.Plan, error) {
-	workDir, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	ws, err := workspace.At(workspace.DiskOf(workDir), workDir)
+	ws, err := currentWorkspace()
 	if err != nil {
 		return nil, err
 	}
 	top := []string{ws.Show(ws.Top(ws.Dir))}
-	g, err := f.open(cmd, top, func(o *gather.Options) { o.Online, o.Progress, o.Warn = false, nil, nil })
+	g, err := f.open(cmd, top, func(o *gather.Options) { // the roots are read offline and in silence
+		o.Online = false
+		o.Progress = nil
+		o.Warn = nil
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -134,16 +134,16 @@ func (f *setupFlags) plan(cmd *cobra.Command, opts setup.Options) (*setup.Plan, 
 	return setup.NewPlan(cmd.Context(), g, opts)
 }
 
-// builtFrom returns this program's module path, and the commit that Go has stamped on it, if there is one.
-func builtFrom() (module, revision string) {
+// buildOrigin returns this program's module path, and the commit that Go has stamped on it, if there is one.
+func buildOrigin() (module, revision string) {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
 		return "", ""
 	}
-	if i := slices.IndexFunc(info.Settings, func(s debug.BuildSetting) bool {
-		return s.Key == "vcs.revision"
-	}); i >= 0 {
-		return info.Main.Path, info.Settings[i].Value
+	for _, setting := range info.Settings {
+		if setting.Key == "vcs.revision" {
+			return info.Main.Path, setting.Value
+		}
 	}
 	return info.Main.Path, ""
 }

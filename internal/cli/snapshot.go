@@ -32,7 +32,7 @@ Run it after init, on each machine, and give the files to "lockaudit drift".
 It uses no network, and records no absolute path, credential or variable value.`,
 		Example: `  lockaudit snapshot --label ci --output ci.json
   lockaudit snapshot envs/prod > laptop.json`,
-		PreRunE: func(*cobra.Command, []string) error { return f.output.settle([]format{jsonFormat}) },
+		PreRunE: func(*cobra.Command, []string) error { return f.output.parse([]format{jsonFormat}) },
 		RunE:    f.snapshot,
 	}
 	f.register(cmd)
@@ -40,17 +40,18 @@ It uses no network, and records no absolute path, credential or variable value.`
 	flags.StringVar(&f.label, "label", "", "call this machine by this `name` (default: its host name)")
 	flags.StringArrayVar(&f.output.files, "output", nil, "write to this `file` in place of stdout")
 	flags.StringArrayVar(&f.output.asked, "format", nil, "json, as for the other commands; there is no other `format`")
-	flags.Lookup("engine-version").Usage = "record this `version` of the engine, and run no binary (default: ask it " +
-		"in each root)"
+	flags.Lookup("engine-version").Usage = "record this `version` of the engine, and run no binary " +
+		"(default: ask it in each root)"
 	return cmd
 }
 
+// snapshot runs the snapshot command. On a terminal it also says on stderr how much was recorded.
 func (f *snapshotFlags) snapshot(cmd *cobra.Command, paths []string) error {
 	// A snapshot is slow offline too: it runs the engine for every lock, and reads every package.
-	watcher := terminal(cmd)
+	terminal := stderrIfTerminal(cmd)
 	g, err := f.open(cmd, paths, func(opts *gather.Options) {
 		opts.ModuleLock = gather.LockUnread
-		opts.Progress = watcher
+		opts.Progress = terminal
 	})
 	if err != nil {
 		return err
@@ -66,9 +67,10 @@ func (f *snapshotFlags) snapshot(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	s.Label, s.Time = f.label, time.Now().UTC().Truncate(time.Second)
+	s.Label = f.label
+	s.Time = time.Now().UTC().Truncate(time.Second)
 	err = f.output.write(cmd, func(w io.Writer, _ format, _ bool) error { return s.WriteJSON(w) })
-	if err == nil && watcher != nil {
+	if err == nil && terminal != nil {
 		cmd.PrintErrln(render.Line(drift.Describe(s)))
 	}
 	return err

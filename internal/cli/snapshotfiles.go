@@ -12,7 +12,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/command/snapshot"
 )
 
-// snapshotFiles puts the JSON files below each folder in its place. CI systems unpack each artifact into a subfolder.
+// snapshotFiles returns the arguments with each folder replaced by the JSON files below it. It looks in subfolders,
+// since CI systems unpack each artifact into one.
 func snapshotFiles(args []string) ([]string, error) {
 	var files []string
 	for _, arg := range args {
@@ -29,10 +30,11 @@ func snapshotFiles(args []string) ([]string, error) {
 	return files, nil
 }
 
+// jsonFilesBelow returns the .json files below a folder, and fails if there are none. It passes over hidden files and
+// folders, such as the ._ files in an archive from macOS.
 func jsonFilesBelow(dir string) ([]string, error) {
 	var files []string
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		// Such as the ._ files in an archive from macOS.
 		hidden := name != "." && strings.HasPrefix(path.Base(name), ".")
 		switch {
 		case err != nil:
@@ -50,17 +52,20 @@ func jsonFilesBelow(dir string) ([]string, error) {
 	return files, err
 }
 
+// readSnapshot reads and parses a snapshot. Its errors start with the file's name.
 func readSnapshot(name string) (*snapshot.Snapshot, error) {
 	src, err := os.ReadFile(name)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("%s: %w", name, failed.Err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return snapshot.Parse(name, src)
 }
 
-// refuseOverwrite protects a snapshot, which records a moment and cannot be made again.
+// refuseOverwrite fails if one of the outputs is the snapshot with that name, which records a moment and cannot
+// be made again.
 func refuseOverwrite(name string, outputs []output) error {
 	read, _ := os.Stat(name) // nil is the same file as no other
 	for _, o := range outputs {

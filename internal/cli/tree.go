@@ -17,11 +17,11 @@ func treeCommand() *cobra.Command {
 		Example: `  lockaudit tree envs/prod
   lockaudit tree --format json`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			roots, err := flags.read(cmd, paths)
+			roots, err := flags.readRoots(cmd, paths)
 			if err != nil {
 				return err
 			}
-			return cmp.Or(output.show(cmd, view.TreeOf(roots)), unfinishedIn(cmd, roots))
+			return cmp.Or(output.show(cmd, view.TreeOf(roots)), reportIncompleteRoots(cmd, roots))
 		},
 	}
 	flags.register(cmd)

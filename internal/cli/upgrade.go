@@ -19,7 +19,8 @@ func upgradeCommand() *cobra.Command {
 		Long: `Move one dependency to a version, or to its newest release, and mend what follows from that.
 TARGET is a provider (aws, hashicorp/aws), a registry module, a git module (HOST/PATH), or engine.
 
-It edits only the constraints in the way, moves the remote modules in the way as little as it must, and updates the lock files.
+It edits only the constraints in the way, moves the remote modules in the way as little as it must, ` +
+			`and updates the lock files.
 It audits the result first, and writes nothing unless everything can move and no root is worse. It uses the network.
 
 Exit status: 0 moved or already there, 1 something cannot move, 2 could not run, 3 a look-up failed.`,
@@ -29,8 +30,8 @@ Exit status: 0 moved or already there, 1 something cannot move, 2 could not run,
   lockaudit upgrade engine@1.11.4`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return errors.New(
-					"name what to upgrade, as in lockaudit upgrade aws: lockaudit outdated lists what is behind")
+				return errors.New("name what to upgrade, as in lockaudit upgrade aws: " +
+					"lockaudit outdated lists what is behind")
 			}
 			target, err := upgrade.ParseTarget(args[0])
 			if err != nil {

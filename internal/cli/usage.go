@@ -12,7 +12,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
-// suggestCommand is needed because a misspelt command would otherwise be reported as a missing path.
+// suggestCommand fails with a suggestion if the first argument is no path and is close to a command's name. A misspelt
+// command would otherwise be reported as a missing path.
 func suggestCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 || strings.ContainsAny(args[0], `./\`) {
 		return nil
@@ -29,6 +30,7 @@ func suggestCommand(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
+// suggestFlag adds the nearest flag to the error for an unknown one, or else points to --help.
 func suggestFlag(cmd *cobra.Command, err error) error {
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok {
@@ -47,7 +49,8 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
 }
 
-// refuseEmptyFlags catches a CI variable that is not set, which would otherwise pass for the default.
+// refuseEmptyFlags fails if a flag is given an empty value. That is usually a CI variable that is not set, which would
+// otherwise pass for the default.
 func refuseEmptyFlags(cmd *cobra.Command, _ []string) (err error) {
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		if value := f.Value.String(); value == "" || value == "[]" {
@@ -57,8 +60,8 @@ func refuseEmptyFlags(cmd *cobra.Command, _ []string) (err error) {
 	return err
 }
 
-// takes checks the number of arguments, and shows the right form if it is wrong.
-func takes(least, most int) cobra.PositionalArgs {
+// argCount returns a check of the number of arguments, whose error shows the command's usage.
+func argCount(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
 			return fmt.Errorf("usage: %s", cmd.UseLine())

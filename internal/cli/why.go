@@ -33,7 +33,7 @@ Roots whose constraints say the same share a picture.`,
 		Example: `  lockaudit why aws envs/prod
   lockaudit why integrations/github
   lockaudit why engine envs/prod --online  # with min-required and latest-allowed`,
-		Args: takes(1, math.MaxInt),
+		Args: argCount(1, math.MaxInt),
 		RunE: f.why,
 	}
 	f.register(cmd)
@@ -44,6 +44,7 @@ Roots whose constraints say the same share a picture.`,
 	return cmd
 }
 
+// why runs the why command. Its first argument names a provider or the engine, and the rest are paths.
 func (f *whyFlags) why(cmd *cobra.Command, args []string) error {
 	if _, err := text.Choose("value of --show", cmp.Or(f.show, "all"), []string{"all"}); err != nil {
 		return err
@@ -61,38 +62,41 @@ func (f *whyFlags) why(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	unseen := unfinishedIn(cmd, roots)
+	incomplete := reportIncompleteRoots(cmd, roots)
 	if ofEngine {
 		releases, err := engineReleases(cmd, g.Session, roots)
-		return cmp.Or(f.answer(cmd, view.WhyEngine(roots, releases)), err, unseen)
+		return cmp.Or(f.write(cmd, view.WhyEngine(roots, releases)), err, incomplete)
 	}
 	why, err := view.WhyProvider(roots, args[0])
 	if err != nil {
-		return cmp.Or(unseen, err) // an unseen module may need it
+		return cmp.Or(incomplete, err) // an unseen module may need it
 	}
-	return cmp.Or(f.answer(cmd, why), unseen)
+	return cmp.Or(f.write(cmd, why), incomplete)
 }
 
-func (f *whyFlags) answer(cmd *cobra.Command, why *view.Why) error {
+// write prints the result, unfolded with --show all.
+func (f *whyFlags) write(cmd *cobra.Command, why *view.Why) error {
 	if f.show != "" {
 		why.Unfold()
 	}
 	return f.output.show(cmd, why)
 }
 
+// engineReleases returns the published versions of each engine that some root uses, and none offline. A look-up that
+// fails is reported on stderr, and gives the exit status.
 func engineReleases(
 	cmd *cobra.Command, session *registry.Session, roots []*facts.Root,
-) (_ map[lockfile.Engine][]constraint.Version, status error) {
-	releases := map[lockfile.Engine][]constraint.Version{}
+) (releases map[lockfile.Engine][]constraint.Version, status error) {
+	releases = map[lockfile.Engine][]constraint.Version{}
 	for _, engine := range engines {
-		if session.Web != nil && slices.ContainsFunc(roots, func(r *facts.Root) bool {
-			return r.Engine.Name == engine
-		}) {
-			var err error
-			releases[engine], err = session.EngineReleases(cmd.Context(), engine)
-			if err != nil {
-				status = unanswered(cmd, err)
-			}
+		used := slices.ContainsFunc(roots, func(r *facts.Root) bool { return r.Engine.Name == engine })
+		if !used || session.Web == nil {
+			continue
+		}
+		versions, err := session.EngineReleases(cmd.Context(), engine)
+		releases[engine] = versions
+		if err != nil {
+			status = reportLookupError(cmd, err)
 		}
 	}
 	return releases, status
