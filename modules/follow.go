@@ -33,7 +33,7 @@ func (w *walk) follow(e edge) {
 func (w *walk) followRemote(e edge) {
 	installed, outdated := w.manifest.find(e, w.workDir, w.release.Engine)
 	if e.Caller.onDisk() { // otherwise the caller is not the module that init installed this for
-		e.Outdated = outdated
+		e.Outdated, e.OutdatedVersion = outdated.description, outdated.version
 	}
 	at, found := w.obtain(e.Call, installed)
 	if !found {

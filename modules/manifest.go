@@ -102,18 +102,22 @@ func (m manifest) hasSameSource(e edge, engine lockfile.Engine) bool {
 	return err == nil && installed.Normal() == e.Source.Actual().Normal()
 }
 
+// outdatedInstall is an installed module that init would replace, as in [Call.Outdated] and [Call.OutdatedVersion].
+type outdatedInstall struct{ description, version string }
+
 // find returns where init has put a remote module, if init would leave it there.
-// If init would replace it, outdated says what is installed.
-func (m manifest) find(e edge, workDir string, engine lockfile.Engine) (_ place, outdated string) {
+// If init would replace it, find returns what is installed.
+func (m manifest) find(e edge, workDir string, engine lockfile.Engine) (place, outdatedInstall) {
+	var outdated outdatedInstall
 	entry, listed := m.entries[e.key]
 	switch dir := workspace.Join(workDir, strings.ReplaceAll(entry.Dir, `\`, "/")); {
 	case !listed:
 	case !m.hasSameSource(e, engine):
-		outdated = entry.describeSource(e.Source, engine)
+		outdated.description = entry.describeSource(e.Source, engine)
 	case !entry.satisfies(e.target.Allowed):
-		outdated = "version " + entry.Version
+		outdated = outdatedInstall{description: "version " + entry.Version, version: entry.Version}
 	case m.tree.IsDir(dir):
-		return place{dir, &Package{Version: entry.Version, Dir: m.packageDir(e.key, dir)}}, ""
+		return place{dir, &Package{Version: entry.Version, Dir: m.packageDir(e.key, dir)}}, outdated
 	}
 	return place{}, outdated
 }

@@ -88,6 +88,8 @@ type Call struct {
 	Outdated string   // what is installed for this call, if init would replace it
 	Locked   *Package // what the module lock has for this call, without a Dir; or nil
 
+	OutdatedVersion string // the installed version, if that is all that init would change
+
 	// Misfits has a diagnostic for each argument that a newly downloaded module does not declare, and one for the
 	// required variables that get no value. Most releases refuse these only after init.
 	Misfits []Misfit

@@ -33,7 +33,7 @@ func (m *Module) isDownloaded(file string) bool {
 // concealPrivateSource returns a call's target with its source concealed, if a private file holds that source.
 func (b *builder) concealPrivateSource(caller *Module, target *tfdir.Target) *tfdir.Target {
 	file := target.Pos.Filename
-	if b.opts.Private == nil || target.Source.Kind == "" || caller.isDownloaded(file) || !b.opts.Private(file) {
+	if b.opts.Private == nil || !target.Source.IsKnown() || caller.isDownloaded(file) || !b.opts.Private(file) {
 		return target
 	}
 	target = new(*target) // all roots share the original

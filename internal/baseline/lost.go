@@ -66,7 +66,7 @@ func lostValues(r *facts.Root) (lost []facts.Loss) {
 			continue
 		}
 		isAtGap := func(call *modules.Call) bool {
-			return call.Pos.Filename == gap.Pos.Filename && call.Source.Kind == ""
+			return call.Pos.Filename == gap.Pos.Filename && !call.Source.IsKnown()
 		}
 		hadValue := func(call *modules.Call) bool { return isAtGap(call) && wasComputed(r.Before, call) }
 		if slices.ContainsFunc(gap.Module.Calls, hadValue) {

@@ -27,6 +27,9 @@ type VersionFile struct {
 	Pos, End, ValuePos token.Position
 }
 
+// IsSystem reports whether the file tells the version manager to run whichever engine is on PATH.
+func (f *VersionFile) IsSystem() bool { return f.Value == "system" }
+
 // VersionRequest is the kind of value in a version file.
 type VersionRequest int
 

@@ -91,7 +91,7 @@ func (c *cleanCheckout) filesOf(r *facts.Root, finder *discover.Finder) (files [
 
 // computesSources reports whether the source of any call in a graph depends on variables.
 func computesSources(graph *modules.Graph) bool {
-	isComputed := func(call *modules.Call) bool { return call.Source.Computed() || call.Source.Kind == "" }
+	isComputed := func(call *modules.Call) bool { return call.Source.Computed() || !call.Source.IsKnown() }
 	return slices.ContainsFunc(graph.Modules, func(m *modules.Module) bool {
 		return slices.ContainsFunc(m.Calls, isComputed)
 	})

@@ -192,7 +192,7 @@ func redactVersionFile(file *facts.VersionFile) {
 	case facts.UnreadableVersion:
 		file.Problem = diag.Withheld
 	default:
-		if file.Value != "system" { // a shim would quote any other value in its complaint, so none is run
+		if !file.IsSystem() { // a shim would quote any other value in its complaint, so none is run
 			file.Value, file.Allows, file.Request = "a private value", "", facts.CustomVersion
 		}
 	}

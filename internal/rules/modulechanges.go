@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -80,7 +78,7 @@ func moduleChanges(r *facts.Root) (found []change) {
 // moduleVersion is a module in one version.
 type moduleVersion struct{ origin, version string }
 
-func (m moduleVersion) String() string { return shortOrigin(m.origin) + " " + m.version }
+func (m moduleVersion) String() string { return source.TrimPublicHost(m.origin) + " " + m.version }
 
 // describeMove returns the change to a call that is there both before and after, or none if it takes the same.
 func describeMove(origin string, was, now facts.Call) []change {
@@ -88,7 +86,7 @@ func describeMove(origin string, was, now facts.Call) []change {
 	if (selected(was) == "") != (selected(now) == "") && askedFor(was) == askedFor(now) {
 		return nil // the call is the same, and only one side shows what it takes
 	}
-	s := change{minor, origin, from, to, fmt.Sprintf("%s %s to %s", shortOrigin(origin), from, to)}
+	s := change{minor, origin, from, to, fmt.Sprintf("%s %s to %s", source.TrimPublicHost(origin), from, to)}
 	older, errFrom := constraint.ParseVersion(from)
 	newer, errTo := constraint.ParseVersion(to)
 	switch {
@@ -130,9 +128,4 @@ func askedFor(call facts.Call) string {
 	default:
 		return source.Redact(to)
 	}
-}
-
-// shortOrigin leaves out the host of a public registry, as people do.
-func shortOrigin(origin string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(origin, lockfile.Terraform.Host()+"/"), lockfile.OpenTofu.Host()+"/")
 }

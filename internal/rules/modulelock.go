@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -77,7 +76,7 @@ func compareWithRecord(h Hit, call facts.Call, was *modules.Package) (_ Hit, dif
 // namesOneRelease reports whether a call's content should never change, as that of a range or a branch may.
 func namesOneRelease(call facts.Call) bool {
 	pin, _ := call.Pin()
-	return !slices.Contains([]source.Pin{source.Range, source.Branch, source.Unpinned}, pin)
+	return !pin.Floats()
 }
 
 // recordBefore returns what the module lock had for the same source and version at the base of the change, or nil.

@@ -67,7 +67,7 @@ func (u Use) isNamedBy(word string) bool {
 func (u Use) callIsNamedBy(word string) bool {
 	name, subdir := source.CutSubdir(word)
 	if spelt, err := source.Parse(word, lockfile.Terraform); err == nil && spelt.Kind.HasTags() {
-		name, subdir = repositoryName(spelt), spelt.Subdir
+		name, subdir = spelt.Repository(), spelt.Subdir
 	}
 	if subdir != "" && subdir != u.Call.Source.Parsed().Subdir {
 		return false

@@ -3,12 +3,10 @@
 package dependency
 
 import (
-	"net/url"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -88,22 +86,10 @@ func OfCall(r *facts.Root, call *modules.Call) (Use, bool) {
 	case s.Kind.HasVersions():
 		u.Address, u.Name = s.Address, strings.TrimPrefix(s.Address, r.Engine.Name.Host()+"/")
 	case s.Kind.HasTags():
-		u.Address = repositoryName(s)
+		u.Address = s.Repository()
 		u.Name = u.Address
 	}
 	return u, u.Name != ""
-}
-
-// repositoryName returns HOST/PATH, which is the same however a git source is spelt, and holds no credentials.
-func repositoryName(s source.Source) string {
-	origin, _ := source.CutSubdir(strings.TrimPrefix(s.Origin(), "git::"))
-	if scheme, rest, isURL := strings.Cut(origin, "://"); isURL {
-		origin = scheme + "://" + rest[strings.LastIndex(rest, "@")+1:]
-	}
-	if u, err := url.Parse(origin); err == nil {
-		origin = strings.ToLower(u.Hostname()) + u.Path
-	}
-	return strings.TrimSuffix(strings.TrimRight(origin, "/"), ".git")
 }
 
 // Constraints returns the constraints on the version, from every module of the root.

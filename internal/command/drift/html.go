@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
@@ -55,7 +56,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	body, err := template.New("drift").Funcs(template.FuncMap{
 		"inert": render.Line,
 		"join":  text.Join[string],
-		"short": shortName,
+		"short": source.TrimPublicHost,
 		"class": func(s screen.Span) string { return cssClasses[s.Style] },
 	}).Parse(pageBody)
 	if err != nil {
@@ -103,7 +104,7 @@ func (r *Report) gridRows() []gridRow {
 	}
 	for _, m := range r.MissingHashes {
 		note := fmt.Sprintf("The lock on %s has no h1 of %s %s for %s.",
-			text.Join(m.Locks), shortName(m.Subject), m.Version, m.Platform)
+			text.Join(m.Locks), source.TrimPublicHost(m.Subject), m.Version, m.Platform)
 		byPath[m.Root].Notes = append(byPath[m.Root].Notes, note)
 	}
 	for _, alike := range screen.GroupBy(r.NotSeen, func(n NotSeen) string { return n.Reason }) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
@@ -33,7 +34,7 @@ func (x matrix) table(ds []Difference) (table []screen.Row, more string) {
 	for _, row := range rows[:shown] {
 		d := row[0]
 		for _, roots := range x.fold.rootCells(rootsOf(row)) {
-			lead := leadingCells(d, roots, shortName(d.Subject), d.Location.String())
+			lead := leadingCells(d, roots, source.TrimPublicHost(d.Subject), d.Location.String())
 			for _, values := range valueRows(d) {
 				table = append(table, slices.Concat(lead, values))
 				lead = make(screen.Row, len(lead))

@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
-	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // section is one cause with all the differences that it explains, ready for the table, the Markdown or the HTML.
@@ -68,7 +67,7 @@ func missingHashSection(missing []MissingHash, fold folding) section {
 	shown := fold.limit(len(rows), rowsShown)
 	root := func(m MissingHash) string { return m.Root }
 	for _, row := range rows[:shown] {
-		provider := shortName(row[0].Subject) + " " + row[0].Version
+		provider := source.TrimPublicHost(row[0].Subject) + " " + row[0].Version
 		for _, roots := range fold.rootCells(distinct(row, root)) {
 			s.Table = append(s.Table, screen.Cells(roots, provider, fold.some(row[0].Locks, fewNames)))
 		}
@@ -90,11 +89,6 @@ func distinct[T any](items []T, field func(T) string) []string {
 		values[i] = field(item)
 	}
 	return slices.DeleteFunc(text.Distinct(values), func(value string) bool { return value == "" })
-}
-
-// shortName cuts the host of Terraform's or OpenTofu's registry from the front of an address.
-func shortName(subject string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(subject, lockfile.Terraform.Host()+"/"), lockfile.OpenTofu.Host()+"/")
 }
 
 var longHash = regexp.MustCompile(`^([0-9a-f]{10})[0-9a-f]{30,}$|^([hm]1:[\w+/]{10})[\w+/]+=$`)

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -58,11 +59,7 @@ func (rec *recorder) describeCall(call *modules.Call) Module {
 	if !call.Source.Computed() {
 		m.Source, m.Constraint = withoutFolders(call.Source.String()), call.Version.Text
 	}
-	if version, isVersion := strings.CutPrefix(call.Outdated, "version "); isVersion {
-		m.Outdated = version
-	} else {
-		m.Outdated = withoutFolders(call.Outdated)
-	}
+	m.Outdated = cmp.Or(call.OutdatedVersion, withoutFolders(call.Outdated))
 	own := call // this becomes the repository's own call, where the call is in a downloaded module
 	for own.Caller.Package != nil && own.Caller.Via != nil {
 		own = own.Caller.Via

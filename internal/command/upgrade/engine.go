@@ -133,7 +133,7 @@ func (e engineEditor) editVersionFile(r *facts.Root, file *facts.VersionFile) {
 		const remedy = "raise required_version to >= %[1]s, or write %[1]s in that file, and run this again"
 		e.Log.Refuse(r, at, name+" selects the oldest version that required_version admits",
 			fmt.Sprintf(remedy, release.Name))
-	case file.Request >= facts.OtherVersion && file.Value != "system" && !strings.Contains(file.Value, release.Name):
+	case file.Request >= facts.OtherVersion && !file.IsSystem() && !strings.Contains(file.Value, release.Name):
 		e.Log.Refuse(r, at, name+" does not name a plain version, so it is not known what it would select",
 			fmt.Sprintf("write %s in it, and run this again", release.Name))
 	}

@@ -91,12 +91,11 @@ func (p *pinner) pinAll(ctx context.Context) ([]proof.Objection, error) {
 // floats reports whether a call needs a pin: it has a range, a branch or no version at all. With
 // --commits, a git tag counts too.
 func (p *pinner) floats(ctx context.Context, r *facts.Root, call *modules.Call) bool {
-	switch pin, ref := call.Pin(); {
-	case pin == source.Tag && call.Source.Kind.HasTags() && call.Caller.Package == nil:
+	pin, ref := call.Pin()
+	if pin == source.Tag && call.Source.Kind.HasTags() && call.Caller.Package == nil {
 		return p.Commits || p.isBranch(ctx, r, call, ref)
-	default:
-		return pin == source.Range || pin == source.Branch || pin == source.Unpinned
 	}
+	return pin.Floats()
 }
 
 // isBranch reports whether a ref that looks like a version, such as v2, is a branch in the repository and no tag.

@@ -114,7 +114,7 @@ func providerSelection(p *facts.Provider) selection {
 // resolved to, or else its range or branch.
 func moduleSelection(call *modules.Call, online bool) selection {
 	switch pin, to := call.Pin(); {
-	case !floats(pin):
+	case !pin.Floats():
 		return selection{to, Pinned}
 	case call.Target == nil || call.Target.Package.Version == "":
 		return selection{to, Floating}
@@ -125,11 +125,6 @@ func moduleSelection(call *modules.Call, online bool) selection {
 	default:
 		return selection{call.Target.Package.Version, Installed}
 	}
-}
-
-// floats reports whether a call with this pin can select something else with no edit.
-func floats(pin source.Pin) bool {
-	return pin == source.Range || pin == source.Branch || pin == source.Unpinned
 }
 
 // rootIndex holds the paths of roots, by the name of a dependency and then by the version that they use.
@@ -161,11 +156,11 @@ func (t rootIndex) dependencies() []Dependency {
 // newestFirst orders selections by their version, the newest first. Anything that is not a bare version number comes
 // last, such as a tag with a prefix, or a commit that happens to have only digits.
 func newestFirst(a, b selection) int {
-	number := func(c selection) (v constraint.Version) {
-		if strings.Contains(c.version, ".") || strings.HasPrefix(c.version, "v") {
-			v, _ = constraint.ParseVersion(c.version)
+	number := func(c selection) constraint.Version {
+		if tag, ok := source.ParseTag(c.version); ok && tag.Series == "" && !tag.Doubtful {
+			return tag.Version
 		}
-		return v
+		return constraint.Version{}
 	}
 	return cmp.Or(
 		constraint.Compare(number(b), number(a)),

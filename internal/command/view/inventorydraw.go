@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -133,7 +134,7 @@ func (inv *Inventory) drawSingleVersions(page *screen.Page, noun string, single 
 // is used from both Terraform's registry and OpenTofu's.
 func (inv *Inventory) title(d Dependency) string {
 	terraform, tofu := lockfile.Terraform.Host()+"/", lockfile.OpenTofu.Host()+"/"
-	short := strings.TrimPrefix(strings.TrimPrefix(d.Name, terraform), tofu)
+	short := source.TrimPublicHost(d.Name)
 	for _, s := range inv.sections() {
 		if s.has(terraform+short) && s.has(tofu+short) {
 			return d.Name

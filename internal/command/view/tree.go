@@ -171,7 +171,7 @@ func (c Call) details(repeated bool) screen.Row {
 	case c.Installed != "":
 		remarks = append(remarks, c.Installed+" installed")
 	}
-	if floats(c.Pin) {
+	if c.Pin.Floats() {
 		style = screen.Yellow
 	}
 	row := screen.Cells(strings.TrimRight("  "+cmp.Or(c.Source, "?")+" "+c.Version, " "))

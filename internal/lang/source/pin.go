@@ -22,6 +22,9 @@ const (
 	Unpinned Pin = "unpinned" // whatever is newest
 )
 
+// Floats reports whether a call with this pin can come to select other content with no edit.
+func (p Pin) Floats() bool { return p == Range || p == Branch || p == Unpinned }
+
 // Pin returns how firmly a call with this source and version constraint is pinned, and to what.
 func (r Ref) Pin(version string) (Pin, string) {
 	remote := r.Kind.remote()

@@ -57,5 +57,8 @@ func (r Ref) IsPrivate() bool { return r.Actual().private }
 // String returns the source as written, with any credentials hidden.
 func (r Ref) String() string { return r.Actual().String() }
 
+// IsKnown reports whether the source is valid, and could be worked out.
+func (r Ref) IsKnown() bool { return r.Kind != "" }
+
 // IsRemote reports whether init has to download the module. An absolute path does not count, even that of an archive.
 func (r Ref) IsRemote() bool { return r.Kind.IsRemote() }

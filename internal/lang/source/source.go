@@ -62,6 +62,24 @@ func (s Source) Origin() string {
 	return Redact(origin)
 }
 
+// Repository returns HOST/PATH, which is the same however a git source is spelt, and holds no credentials.
+func (s Source) Repository() string {
+	origin, _ := CutSubdir(strings.TrimPrefix(s.Origin(), "git::"))
+	if scheme, rest, isURL := strings.Cut(origin, "://"); isURL {
+		origin = scheme + "://" + rest[strings.LastIndex(rest, "@")+1:]
+	}
+	if u, err := url.Parse(origin); err == nil {
+		origin = strings.ToLower(u.Hostname()) + u.Path
+	}
+	return strings.TrimSuffix(strings.TrimRight(origin, "/"), ".git")
+}
+
+// TrimPublicHost cuts the host of Terraform's or OpenTofu's registry from the front of an address, as people do.
+func TrimPublicHost(address string) string {
+	address = strings.TrimPrefix(address, lockfile.Terraform.Host()+"/")
+	return strings.TrimPrefix(address, lockfile.OpenTofu.Host()+"/")
+}
+
 // Normal drops the spelling, so that two sources are equal if init would take them for one source.
 func (s Source) Normal() Source {
 	s.written, s.label, s.private = "", "", false
