@@ -86,7 +86,7 @@ func gatherFacts(ctx context.Context, opts Options) (*facts.Run, error) {
 		WorkDir:       workDir,
 		Request:       discover.Request{Paths: opts.Paths, Roots: opts.Roots},
 		ConfigFile:    opts.ConfigFile,
-		FewRoots:      opts.OnlyChanged,
+		ParseLazily:   opts.OnlyChanged,
 		Engine:        string(opts.Engine),
 		EngineVersion: opts.EngineVersion,
 		Platforms:     opts.Platforms,
@@ -137,7 +137,7 @@ func review(ctx context.Context, working *gather.Gatherer, opts Options) (*facts
 		g.Warn("--base " + opts.Base + ": nothing differs from the merge base, so no finding can be new")
 	}
 	if opts.OnlyChanged && opts.Online {
-		defer base.LookAhead(ctx)()
+		defer base.Prefetch(ctx)()
 	}
 	chosen, err := g.Prepare(base.Choose)
 	if err != nil {
@@ -164,7 +164,7 @@ func review(ctx context.Context, working *gather.Gatherer, opts Options) (*facts
 
 // bothSides resolves and looks up some roots, in the working tree and in the commit.
 func bothSides(
-	ctx context.Context, base *baseline.Base, setups []facts.Setup, scope baseline.Scope,
+	ctx context.Context, base *baseline.Base, setups []facts.Setup, scope baseline.LookUpExtent,
 ) ([]*facts.Root, error) {
 	roots, err := base.Now.Resolve(ctx, setups, base.Now.Engines.Probe)
 	if err != nil {
@@ -190,7 +190,7 @@ func vettedFacts(
 	if err != nil {
 		return nil, err
 	}
-	run.Unclaimed, run.Unsearched = g.Scope.Unclaimed(chosen), g.Scope.Unsearched(chosen)
+	run.OrphanLocks, run.Unsearched = g.Scope.OrphanLocks(chosen), g.Scope.Unsearched(chosen)
 	return run, nil
 }
 

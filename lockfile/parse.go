@@ -175,10 +175,10 @@ func (p *parser) constraints(expr hcl.Expression, pos diag.Span) string {
 		return ""
 	}
 	c, err := constraint.Parse(constraint.Provider, text)
-	message := fmt.Sprintf("the constraints %q are not in normal form", constraint.Brief(text))
+	message := fmt.Sprintf("the constraints %q are not in normal form", constraint.Abbreviate(text))
 	if err != nil {
-		message = fmt.Sprintf("the constraints %q are invalid: %v", constraint.Brief(text), err)
-		c, err = constraint.Parse(constraint.Provider, constraint.Respell(constraint.Provider, text))
+		message = fmt.Sprintf("the constraints %q are invalid: %v", constraint.Abbreviate(text), err)
+		c, err = constraint.Parse(constraint.Provider, constraint.SuggestValid(constraint.Provider, text))
 		if err != nil {
 			p.fault(pos, message, "delete this line, which only informs people")
 			return ""

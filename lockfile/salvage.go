@@ -14,7 +14,7 @@ import (
 // not parse, or if it holds a hash that would be lost.
 func Salvage(name string, src []byte, engine Engine) ([]Entry, *Fault) {
 	var entries []Entry
-	for _, side := range mergeSides(syntax.Plain(syntax.Decode(src))) {
+	for _, side := range mergeSides(syntax.Normalize(syntax.Decode(src))) {
 		body, invalid := syntax.Parse(name, side, false)
 		if invalid != nil {
 			return nil, new(faultOf(*invalid))
@@ -41,7 +41,7 @@ var hashText = regexp.MustCompile(`(?m)^[^#/\n]*?"((?:h1|zh):[^"$\\\n]*)"`)
 // mergeSides returns a file with conflict markers as each branch has it. The other lines are left empty, so
 // that line numbers stay the same.
 func mergeSides(src []byte) [][]byte {
-	if syntax.Conflict("", src) == nil {
+	if syntax.MergeConflict("", src) == nil {
 		return [][]byte{src}
 	}
 	var ours, theirs []byte

@@ -97,8 +97,8 @@ type Options struct {
 	// KeepLocked prefers a record in Lock to both Fetch and DataDir.
 	KeepLocked bool
 
-	// Bars reports whether the team's policy forbids fetching a source. It may be nil.
-	Bars func(Source) bool
+	// Forbids reports whether the team's policy forbids fetching a source. It may be nil.
+	Forbids func(Source) bool
 
 	// FetchRoot, if set, takes the place of Fetch for the source of a Terragrunt unit, since Terragrunt downloads that
 	// by its own rules.

@@ -81,7 +81,7 @@ type Call struct {
 	//	Source  Source
 	//	Version Constraint
 	//	Pos     Position   // of the source
-	*tfdir.Written
+	*tfdir.WrittenCall
 
 	Caller   *Module
 	Target   *Module  // nil if the module could not be seen
@@ -90,9 +90,9 @@ type Call struct {
 
 	OutdatedVersion string // the installed version, if that is all that init would change
 
-	// Misfits has a diagnostic for each argument that a newly downloaded module does not declare, and one for the
-	// required variables that get no value. Most releases refuse these only after init.
-	Misfits []Misfit
+	// InputMismatches has a diagnostic for each argument that a newly downloaded module does not declare,
+	// and one for the required variables that get no value. Most releases refuse these only after init.
+	InputMismatches []Misfit
 
 	AsRoot          bool // it is a Terragrunt unit's source: the root is a copy of this module
 	VersionInSource bool // the version is a parameter of the source, as in tfr://, and not an argument

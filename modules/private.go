@@ -37,6 +37,6 @@ func (b *builder) concealPrivateSource(caller *Module, target *tfdir.Target) *tf
 		return target
 	}
 	target = new(*target) // all roots share the original
-	target.Source = target.Source.Concealed("a source outside the repository")
+	target.Source = target.Source.AsPrivate("a source outside the repository")
 	return target
 }

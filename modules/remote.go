@@ -56,11 +56,11 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 		return installed, true
 	case b.policyForbids(call.Source):
 		b.graph.AddGap(call.Caller, diag.Gap{
-			Kind:   diag.NotInstalled,
-			Pos:    call.Pos,
-			Reason: call.Label() + " is not fetched, since the policy does not allow it",
-			Hint:   "allow it, or ignore source-not-allowed for it",
-			Barred: true,
+			Kind:              diag.NotInstalled,
+			Pos:               call.Pos,
+			Reason:            call.Label() + " is not fetched, since the policy does not allow it",
+			Hint:              "allow it, or ignore source-not-allowed for it",
+			ForbiddenByPolicy: true,
 		})
 	default:
 		b.graph.AddGap(call.Caller, b.notInstalledGap(call))
@@ -96,7 +96,7 @@ func (b *builder) shouldFetch(call *Call) bool {
 	return !keepsRecord && !b.policyForbids(call.Source)
 }
 
-func (b *builder) policyForbids(s source.Ref) bool { return b.opts.Bars != nil && b.opts.Bars(s) }
+func (b *builder) policyForbids(s source.Ref) bool { return b.opts.Forbids != nil && b.opts.Forbids(s) }
 
 // notInstalledGap says why the remote module of a call is not at hand, and how to get it.
 func (b *builder) notInstalledGap(call *Call) diag.Gap {
@@ -127,7 +127,7 @@ func (b *builder) prefetch(f *tfdir.Folder) (wait func()) {
 	}
 	var downloads parallel.Group
 	for _, t := range f.Targets {
-		if t.Source.IsRemote() && b.shouldFetch(&Call{Written: &t.Written}) {
+		if t.Source.IsRemote() && b.shouldFetch(&Call{WrittenCall: &t.WrittenCall}) {
 			downloads.Go(func() { b.opts.Fetch(t.Source.Parsed().Written(), t.Version.Text) })
 		}
 	}

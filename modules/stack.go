@@ -69,7 +69,7 @@ func (b *stackBuilder) follow(from *Module, block stackCall) {
 		b.graph.addFault(from, *target.Fault)
 		return
 	}
-	call := &Call{Written: &target.Written, Caller: from}
+	call := &Call{WrittenCall: &target.WrittenCall, Caller: from}
 	from.Calls = append(from.Calls, call)
 	if block.isRemoteStack() {
 		b.addRemoteStackGap(from, block)

@@ -71,7 +71,10 @@ func (l *Loader) UnitGraph(u *terragrunt.Unit, opts Options) *Graph {
 func (b *unitBuilder) findSource() {
 	s := b.unit.Source
 	b.call = &Call{
-		Written: &tfdir.Written{Name: sourceCall, Pos: s.Pos}, Caller: b.own, AsRoot: true, VersionInSource: true,
+		WrittenCall:     &tfdir.WrittenCall{Name: sourceCall, Pos: s.Pos},
+		Caller:          b.own,
+		AsRoot:          true,
+		VersionInSource: true,
 	}
 	b.own.Calls = []*Call{b.call}
 	if s.Written == "" {
@@ -89,7 +92,7 @@ func (b *unitBuilder) findSource() {
 		b.call.Version = version
 	}
 	switch {
-	case b.unit.IsBlind(): // nothing could be concluded from the source, so it is not worth a download
+	case b.unit.MayBeReplaced(): // nothing could be concluded from the source, so it is not worth a download
 	case s.Dir != "":
 		b.source.Dir, _ = b.reach(b.call, s.Dir)
 	default:
@@ -203,7 +206,7 @@ func (b *unitBuilder) constrainEngine() {
 	if c.Text == "" {
 		return
 	}
-	if err := constraint.Readable(c.Text); err != nil {
+	if err := constraint.CheckSyntax(c.Text); err != nil {
 		b.graph.addFault(b.own, tffile.ConstraintFault(c, constraint.Engine, err))
 	} else if _, err := constraint.Parse(constraint.Engine, c.Text); err == nil {
 		b.own.RequiredVersion = append(b.own.RequiredVersion, c)

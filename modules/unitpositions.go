@@ -64,11 +64,11 @@ func (b *unitBuilder) relocateGenerated() {
 	}
 	for _, m := range b.graph.Modules {
 		for _, call := range m.Calls {
-			written := *call.Written
+			written := *call.WrittenCall
 			move(&written.Pos)
 			move(&written.Version.Pos) // a generated override may have given a version to a call in the source
-			if written != *call.Written {
-				call.Written = new(written)
+			if written != *call.WrittenCall {
+				call.WrittenCall = new(written)
 			}
 		}
 	}

@@ -153,7 +153,7 @@ func (w *walk) followCalls(v *visit) {
 
 // addCall adds a call to the visit's module, and returns the edge to follow.
 func (v *visit) addCall(block *tffile.Call, target *tfdir.Target, key installKey) edge {
-	call := &Call{Written: &target.Written, Caller: v.module}
+	call := &Call{WrittenCall: &target.WrittenCall, Caller: v.module}
 	v.module.Calls = append(v.module.Calls, call)
 	return edge{Call: call, from: v, block: block, target: target, key: key}
 }

@@ -47,7 +47,7 @@ func (f Finding) picture() *picture {
 		}
 		ranges = append(ranges, c.Range())
 	}
-	ticks := axis(constraint.Ticks(ranges))
+	ticks := axis(constraint.AxisTicks(ranges))
 	if len(ticks) == 0 {
 		return nil
 	}
@@ -108,7 +108,7 @@ func (a axis) bar(e Evidence, r constraint.Range) bar {
 	}
 	from, to := end(r.Floor(), 0), end(r.Ceiling(), 100)
 	b.From, b.To = from, to
-	for _, hole := range r.Holes() {
+	for _, hole := range r.Excluded() {
 		if slices.Contains(a, hole) {
 			b.Dots = append(b.Dots, dot{At: a.place(hole)})
 		}

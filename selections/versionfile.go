@@ -86,12 +86,12 @@ func load(t *workspace.Tree, name string, engine lockfile.Engine, read reader) *
 	case err != nil:
 		return unreadable(err.Error()).at(diag.Start(name))
 	}
-	for _, invalid := range []*diag.Diagnostic{syntax.Encoding(name, src), syntax.Conflict(name, src)} {
+	for _, invalid := range []*diag.Diagnostic{syntax.Encoding(name, src), syntax.MergeConflict(name, src)} {
 		if invalid != nil {
 			return unreadable(invalid.Message).at(invalid.Pos)
 		}
 	}
-	return read(name, syntax.Plain(src), engine)
+	return read(name, syntax.Normalize(src), engine)
 }
 
 // at sets the position of the file's entry, and returns f.
@@ -171,7 +171,7 @@ func parseStrategy(value string) *VersionFile {
 			return &VersionFile{Value: value, Request: s.request}
 		}
 	}
-	if constraint.Readable(value) != nil {
+	if constraint.CheckSyntax(value) != nil {
 		return unreadable(fmt.Sprintf("%q is not a version, a constraint, or a word such as latest-allowed", value))
 	}
 	if _, err := constraint.Parse(constraint.Engine, value); err != nil {

@@ -18,7 +18,7 @@ func (b *Base) Affected(ctx context.Context, setups []facts.Setup) ([]facts.Setu
 	if b.Unchanged() {
 		return nil, nil
 	}
-	if b.gate.Now.Policy.Differs(&b.gate.Then.Policy) {
+	if b.gate.Head.Policy.Differs(&b.gate.Base.Policy) {
 		return setups, nil // a policy is a setting of every root
 	}
 	repo := b.repoNow()
@@ -65,7 +65,7 @@ func isChangedFromOutside(c *change, now, then *discover.Folder) bool {
 // isRunDifferently reports whether a root whose own files and modules are unchanged now has other settings, inputs,
 // engine or records in the module lock.
 func (b *Base) isRunDifferently(c *change, s facts.Setup) bool {
-	now, then := b.gate.Now, b.gate.Then
+	now, then := b.gate.Head, b.gate.Base
 	e, found := b.folders.entryThen(s.Dir)
 	switch {
 	case !found || e.Library != s.Library:

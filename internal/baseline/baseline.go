@@ -78,7 +78,7 @@ func (b *Base) compare(ctx context.Context, resolved *facts.Root) *facts.Root {
 		setup := withEngineOf(b.then.Setups.Of(was), r.Setup)
 		setup.Reported = r.Reported
 		r.Before = b.then.Graphs.Read(ctx, setup)
-		r.Engine.Told = r.Engine.Told || b.engines.addsVersionFile(was, r)
+		r.Engine.Explicit = r.Engine.Explicit || b.engines.addsVersionFile(was, r)
 	}
 	if !r.Library {
 		r = b.engines.withEngineInCI(ctx, r)
@@ -123,17 +123,17 @@ func (b *Base) Annotate(ctx context.Context, run facts.Run, leftOut int) (*facts
 	for i, ignore := range run.Ignores {
 		run.Ignores[i].Edited = b.rewind.Touches(ignore.Pos.Filename)
 	}
-	run.Unclaimed = b.markOld(run.Unclaimed)
+	run.OrphanLocks = b.markOld(run.OrphanLocks)
 	return &run, nil
 }
 
 // markOld returns some unclaimed lock files, with those marked that were unclaimed in the commit too.
-func (b *Base) markOld(locks []facts.Unclaimed) []facts.Unclaimed {
+func (b *Base) markOld(locks []facts.OrphanLock) []facts.OrphanLock {
 	if len(locks) == 0 {
 		return locks // without searching the commit
 	}
 	old := map[string]bool{}
-	for _, lock := range b.then.Scope.Unclaimed(nil) {
+	for _, lock := range b.then.Scope.OrphanLocks(nil) {
 		old[lock.Name] = true
 	}
 	locks = slices.Clone(locks)

@@ -103,7 +103,7 @@ func annotated(t *testing.T, b *Base) *facts.Run {
 	if err != nil {
 		t.Fatal(err)
 	}
-	run.Unclaimed = b.Now.Scope.Unclaimed(nil)
+	run.OrphanLocks = b.Now.Scope.OrphanLocks(nil)
 	run, err = b.Annotate(t.Context(), *run, 0)
 	if err != nil {
 		t.Fatal(err)
@@ -289,7 +289,7 @@ func TestAnnotateTellsOldUnclaimedLocksAndEditedIgnores(t *testing.T) {
 	edits := files{"b/main.tf": ignore + backend, "new/" + lockFile: ""}
 	run := annotated(t, review(t, commit, edits, gathertest.Options()))
 	var got []string
-	for _, u := range run.Unclaimed {
+	for _, u := range run.OrphanLocks {
 		got = append(got, fmt.Sprint(path.Base(path.Dir(u.Name)), " old=", u.Old))
 	}
 	for _, i := range run.Ignores {

@@ -27,7 +27,7 @@ func changeOf(top string, names []string) *change {
 		for dir := range workspace.Upward(path.Dir(name), top) {
 			c.above[dir] = true
 		}
-		_, governs := filename.Governs(name)
+		_, governs := filename.SettingsScope(name)
 		c.hasSettings = c.hasSettings || governs
 		c.hasModuleLock = c.hasModuleLock || path.Base(name) == filename.ModuleLock
 	}

@@ -57,9 +57,9 @@ func (ci *ciEngines) withEngineInCI(ctx context.Context, r *facts.Root) *facts.R
 	was := ci.setupThen(r)
 	if name, at := ci.engineInCI(r, was); name != "" && ci.now.Flags.Engine == "" {
 		inCI := ci.now.Graphs.Read(ctx, ci.now.Engines.WithEngine(ctx, r.Setup, name))
-		inCI.Before, inCI.Review.Obeyed = r.Before, at
-		if ci.gate.Now.For(r.Dir).Engine != "" {
-			inCI.Review.Overruled = "the config file names " + r.Engine.Name.Title()
+		inCI.Before, inCI.Review.EnginePosInCI = r.Before, at
+		if ci.gate.Head.For(r.Dir).Engine != "" {
+			inCI.Review.ConfiguredEngine = "the config file names " + r.Engine.Name.Title()
 		}
 		return inCI
 	}
@@ -77,11 +77,11 @@ func (ci *ciEngines) withVersionInCI(ctx context.Context, r *facts.Root, was fac
 		return r
 	}
 	inCI := ci.now.Graphs.Read(ctx, atVersion(r.Setup, version, source))
-	inCI.Before, inCI.Review.Obeyed = r.Before, at
+	inCI.Before, inCI.Review.EnginePosInCI = r.Before, at
 	if by := statedBy[r.Engine.Source]; by != "" {
-		inCI.Review.Overruled = fmt.Sprintf("%s names %s", by, r.Engine.Version)
+		inCI.Review.ConfiguredEngine = fmt.Sprintf("%s names %s", by, r.Engine.Version)
 	}
-	then := ci.installsThen.For(was.Dir).Of(was.Engine.Name).Binding()
+	then := ci.installsThen.For(was.Dir).Of(was.Engine.Name).CertainVersions()
 	if r.Before != nil && !statesVersion(was) && source == facts.FromPipeline && len(then) == 1 {
 		inCI.Before = ci.then.Graphs.Read(ctx, atVersion(was, then[0].Version, source))
 	}
@@ -126,7 +126,7 @@ func (ci *ciEngines) engineInCI(r *facts.Root, was facts.Setup) (lockfile.Engine
 		}
 		return other, cmp.Or(at, diag.Start(path.Join(r.Dir, filename.Unit)))
 	}
-	onlyLockSwitched := was.Engine.Name != r.Engine.Name && !r.Engine.Told // the rule engine-switched reports that
+	onlyLockSwitched := was.Engine.Name != r.Engine.Name && !r.Engine.Explicit // the rule engine-switched reports that
 	if r.Before == nil || r.Kind.Engine != "" || onlyLockSwitched {
 		return "", diag.Span{}
 	}

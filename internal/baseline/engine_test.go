@@ -82,8 +82,8 @@ func TestARootIsJudgedForTheEngineThatCIRuns(t *testing.T) {
 		opts.EngineVersion = ""
 		r := rootAt(t, review(t, edited(root, c.commit), c.edits, opts), "a")
 		got := fmt.Sprint(r.Engine.Name, " ", r.Engine.Version)
-		if at := r.Review.Obeyed; at.IsValid() {
-			got += fmt.Sprintf(" by %s:%d, though %s", path.Base(at.Filename), at.Line, r.Review.Overruled)
+		if at := r.Review.EnginePosInCI; at.IsValid() {
+			got += fmt.Sprintf(" by %s:%d, though %s", path.Base(at.Filename), at.Line, r.Review.ConfiguredEngine)
 		}
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

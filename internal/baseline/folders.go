@@ -111,7 +111,7 @@ func (h *folderHistory) lockEntries() (entries []lockfile.Entry) {
 		takesAnyAge := func(i config.Ignore) bool {
 			return i.Rule == policy.AgeRule && i.CoversPath(path.Join(dir, lockfile.Name))
 		}
-		if e.Library || slices.ContainsFunc(h.gate.Then.Ignores, takesAnyAge) {
+		if e.Library || slices.ContainsFunc(h.gate.Base.Ignores, takesAnyAge) {
 			continue
 		}
 		if lock := h.then.Locks.In(dir); lock.Valid() {

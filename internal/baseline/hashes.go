@@ -121,7 +121,7 @@ func addsUnverified(r *facts.Root, p *facts.Provider) bool {
 	if len(added) == 0 {
 		return false
 	}
-	return rules.Verified(r, p) == "" || len(p.Release.Unexplained(added)) > 0 || len(p.Release.Foreign(added)) > 0
+	return rules.Verified(r, p) == "" || len(p.Release.UnmatchedH1(added)) > 0 || len(p.Release.UnsignedZH(added)) > 0
 }
 
 // copiedFrom returns the entry of another release in the commit that e has taken hashes from, or nil.

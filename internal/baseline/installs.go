@@ -24,8 +24,8 @@ func (ci *ciEngines) installsDiffer(dir string) bool {
 // installFor returns the line of a pipeline that installs the engine for a root, if the commit shows which line that
 // is, and the change bears on it.
 func (ci *ciEngines) installFor(r *facts.Root, was facts.Setup) (_ pipeline.Install, found bool) {
-	then := ci.installsThen.For(was.Dir).Of(r.Engine.Name).Binding()
-	now := ci.installsNow.For(r.Dir).Of(r.Engine.Name).Binding()
+	then := ci.installsThen.For(was.Dir).Of(r.Engine.Name).CertainVersions()
+	now := ci.installsNow.For(r.Dir).Of(r.Engine.Name).CertainVersions()
 	if len(now) == 1 && now[0].Projects != nil && (len(then) == 0 || then[0].Projects == nil) {
 		return now[0], true // a new pin for this very root needs no base to show whom it serves
 	}
@@ -63,7 +63,8 @@ func (ci *ciEngines) installFor(r *facts.Root, was facts.Setup) (_ pipeline.Inst
 func (ci *ciEngines) outdatedInstall(r *facts.Root, was facts.Setup) (_ pipeline.Install, found bool) {
 	old := was.Engine.Version
 	now := ci.installsNow.For(r.Dir).Of(r.Engine.Name)
-	i := slices.IndexFunc(now, func(in pipeline.Install) bool { return in.Gives(old) && !in.Gives(r.Engine.Version) })
+	isOutdated := func(in pipeline.Install) bool { return in.Matches(old) && !in.Matches(r.Engine.Version) }
+	i := slices.IndexFunc(now, isOutdated)
 	if i < 0 || !statesVersion(r.Setup) || ci.isInUse(engineRelease{now[i].Engine, old}) {
 		return pipeline.Install{}, false
 	}
@@ -75,7 +76,7 @@ func (ci *ciEngines) outdatedInstall(r *facts.Root, was facts.Setup) (_ pipeline
 // pipeline installs. If some root does not, that pipeline is for only a part of the repository.
 func (ci *ciEngines) suitsAllRoots(in pipeline.Install) bool {
 	refuses := func(e discover.Entry) bool {
-		if e.Library || !in.MayServe(e.Dir) {
+		if e.Library || !in.MayApplyTo(e.Dir) {
 			return false
 		}
 		engine := ci.then.Setups.Of(e).Engine

@@ -65,14 +65,14 @@ func (k rootKeeper) isKept(s facts.Setup) bool {
 	}
 	if _, isCertain := k.now.Finder.Folder(s.Dir).CertainRoot(); isCertain || s.Kind == facts.TerragruntUnit {
 		// This needs no reading of the rest of the repository.
-		return k.gate.Now.Excludes(s.Dir) || k.gate.Now.For(s.Dir).Role == pipeline.Library
+		return k.gate.Head.Excludes(s.Dir) || k.gate.Head.For(s.Dir).Role == pipeline.Library
 	}
 	return !k.withoutBase.Repository(s.Dir).HasRoot(s.Dir) && k.now.Finder.Repository(s.Dir).HasRoot(s.Dir)
 }
 
 // masks reports whether the change brings a stand-in that would take the place of a committed file in dir.
 func (k rootKeeper) masks(dir, name, standIn string) bool {
-	if k.gate.Then.For(dir).StandIns[name] != "" || k.gate.Then.For(k.folders.nameThen(dir)).StandIns[name] != "" {
+	if k.gate.Base.For(dir).StandIns[name] != "" || k.gate.Base.For(k.folders.nameThen(dir)).StandIns[name] != "" {
 		return false
 	}
 	file := path.Join(dir, name)
@@ -98,7 +98,7 @@ func (k rootKeeper) withoutMaskingStandIns(dir string, in pipeline.Inputs) pipel
 func (k rootKeeper) standInLoosenings(roots []*facts.Root) (found []config.Loosening) {
 	maskedIn := map[string][]string{}
 	for _, r := range roots {
-		for name, standIn := range k.gate.Now.For(r.Dir).StandIns {
+		for name, standIn := range k.gate.Head.For(r.Dir).StandIns {
 			if !r.Library && k.masks(r.Dir, name, standIn) {
 				maskedIn[name] = append(maskedIn[name], r.Path())
 			}

@@ -9,25 +9,25 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 )
 
-// Scope says which lock entries are looked up.
-type Scope int
+// LookUpExtent says which lock entries are looked up.
+type LookUpExtent int
 
 // The scopes.
 const (
-	AllEntries     Scope = iota
-	TouchedEntries       // those that the change bears on; for the others, both sides take what the cache has
+	AllEntries     LookUpExtent = iota
+	TouchedEntries              // those that the change bears on; for the others, both sides take what the cache has
 )
 
 // LookUp returns the roots with what registries say of both sides of each, and with the origin of the hashes that the
 // change brings. It fails only if ctx ends.
-func (b *Base) LookUp(ctx context.Context, roots []*facts.Root, scope Scope) ([]*facts.Root, error) {
+func (b *Base) LookUp(ctx context.Context, roots []*facts.Root, scope LookUpExtent) ([]*facts.Root, error) {
 	return gather.Map(ctx, b.now.Run, "providers", roots, func(r *facts.Root) *facts.Root {
 		return b.lookUp(ctx, r, scope)
 	})
 }
 
 // lookUp returns a copy of one root with what registries say of both its sides, and with the origin of its new hashes.
-func (b *Base) lookUp(ctx context.Context, r *facts.Root, scope Scope) *facts.Root {
+func (b *Base) lookUp(ctx context.Context, r *facts.Root, scope LookUpExtent) *facts.Root {
 	wanted := func(p *facts.Provider) bool { return scope == AllEntries || !needsNoLookUp(r, p) }
 	wantedBefore := func(was *facts.Provider) bool {
 		p := r.Provider(was.Address)

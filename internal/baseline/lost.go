@@ -47,8 +47,8 @@ func lostVarFiles(s *sides, r *facts.Root) (lost []facts.Loss) {
 			continue
 		}
 		pos := diag.Start(name)
-		if s.gate.Now.File != "" {
-			pos = s.gate.Now.PlaceOf("var_files")
+		if s.gate.Head.File != "" {
+			pos = s.gate.Head.PlaceOf("var_files")
 		}
 		gone := diag.Diagnostic{Pos: pos, Message: "the variables file " + file.Name + " is gone"}
 		lost = append(lost, facts.Loss{Diagnostic: gone})

@@ -14,10 +14,10 @@ import (
 // maxPrefetched is the most edited folders that are worth fetching for early, since their graphs are built twice.
 const maxPrefetched = 32
 
-// LookAhead starts asking the engine and the registries about the roots that the change edits, while the search for its
+// Prefetch starts asking the engine and the registries about the roots that the change edits, while the search for its
 // other roots goes on. It only fills the caches that the audit reads later, and gains nothing offline.
 // The caller must call stop after the audit.
-func (b *Base) LookAhead(ctx context.Context) (stop func()) {
+func (b *Base) Prefetch(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var fetching parallel.Group
 	fetching.Go(func() {

@@ -70,7 +70,7 @@ func outsidePathsIn(finder *discover.Finder, files *tffile.Reader, dir string) (
 		paths = append(paths, outsidePaths(src, ref.JSON)...)
 	}
 	for _, ref := range pipeline.Tests(list, dir) {
-		for _, p := range files.Glance(ref).Providers {
+		for _, p := range files.ReadForSurvey(ref).Providers {
 			if source := p.MockSource(); source != "" {
 				paths = append(paths, outsidePath{workspace.Rel(dir, workspace.Join(dir, source)), true})
 			}

@@ -46,7 +46,7 @@ func readSides(ctx context.Context, working *gather.Gatherer, revision string) (
 // [newBase], since their settings depend on the comparison.
 func newSides(working *gather.Gatherer, top, commit string, back *rewind) *sides {
 	configThen := working.ConfigIn(working.Workspace.With(back.Patch))
-	gate := config.Gate{Now: working.Config, Then: configThen, Defaults: rules.Defaults()}
+	gate := config.Gate{Head: working.Config, Base: configThen, Defaults: rules.Defaults()}
 	return &sides{withoutBase: working.Finder, top: top, commit: commit, rewind: back, gate: gate}
 }
 

@@ -12,7 +12,7 @@ import (
 func (ci *ciEngines) hasStrayLock(r *facts.Root) bool {
 	engine, other := r.Engine.Name, r.OtherEngine()
 	wasRoot := r.Before != nil && !r.Before.Library
-	if wasRoot || r.Engine.Told || !r.Lock.Valid() || len(r.Lock.File.Entries) == 0 || r.Lock.Ignored != nil {
+	if wasRoot || r.Engine.Explicit || !r.Lock.Valid() || len(r.Lock.File.Entries) == 0 || r.Lock.Ignored != nil {
 		return false
 	}
 	isInstalled := len(ci.installsNow.Of(engine)) > 0

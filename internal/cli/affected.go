@@ -41,7 +41,7 @@ func (f *affectedFlags) affected(cmd *cobra.Command, paths []string) error {
 	if f.base == "" {
 		return errors.New("affected needs the branch that the change is for, as in --base origin/main")
 	}
-	g, err := f.open(cmd, paths, func(opts *gather.Options) { opts.FewRoots = true })
+	g, err := f.open(cmd, paths, func(opts *gather.Options) { opts.ParseLazily = true })
 	if err != nil {
 		return err
 	}

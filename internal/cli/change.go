@@ -31,10 +31,10 @@ func (f *changeFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "print a patch for git apply, and write nothing")
 }
 
-// carryOut runs a command that edits code: it plans the edits, writes or previews them, prints the result, and returns
+// run runs a command that edits code: it plans the edits, writes or previews them, prints the result, and returns
 // the exit status.
-func (f *changeFlags) carryOut(cmd *cobra.Command, paths []string, plan drafter) error {
-	result, err := f.resultOf(cmd, paths, plan)
+func (f *changeFlags) run(cmd *cobra.Command, paths []string, plan drafter) error {
+	result, err := f.planAndWrite(cmd, paths, plan)
 	if err != nil {
 		return err
 	}
@@ -50,19 +50,19 @@ func (f *changeFlags) carryOut(cmd *cobra.Command, paths []string, plan drafter)
 		}
 		return writeAs(w, result, as, color)
 	})
-	return cmp.Or(err, leftUndone(result.Has))
+	return cmp.Or(err, exitStatusOf(result.Has))
 }
 
-// resultOf plans the edits, and writes them unless this is a dry run. It releases the repository's lock before the
+// planAndWrite plans the edits, and writes them unless this is a dry run. It releases the repository's lock before the
 // result is printed, since a pager could keep the next run waiting.
-func (f *changeFlags) resultOf(cmd *cobra.Command, paths []string, plan drafter) (_ *change.Result, err error) {
+func (f *changeFlags) planAndWrite(cmd *cobra.Command, paths []string, plan drafter) (_ *change.Result, err error) {
 	var tree *safewrite.Tree
 	if !f.dryRun {
 		tree, err = f.lockRepository(cmd, paths, &f.output)
 		if err != nil {
 			return nil, err
 		}
-		defer tree.Release()
+		defer tree.Unlock()
 	}
 	g, err := f.open(cmd, paths)
 	if err != nil {

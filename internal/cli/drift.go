@@ -33,7 +33,7 @@ Exit status: 0 no drift, 1 drift, 2 could not run, 3 something was not seen, und
 	f.output.register(cmd, markdownFormat, htmlFormat)
 	cmd.Flags().StringVar(&f.show, "show", "", "with `all`, fold nothing")
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 3 if anything was not seen on some machine")
-	complete(cmd, "show", []string{"all"})
+	completeFlag(cmd, "show", []string{"all"})
 	return cmd
 }
 

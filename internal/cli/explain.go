@@ -54,8 +54,8 @@ Exit status: 1 if it is invalid, or admits nothing, in a dialect that was asked 
 	cmd.Flags().StringVar(&f.provider, "provider", "",
 		"with --online, list the published versions of this `address` that it admits")
 	f.network.registerOnline(cmd, "look up the versions of --provider")
-	complete(cmd, "as", view.Places)
-	complete(cmd, "engine", engines)
+	completeFlag(cmd, "as", view.Places)
+	completeFlag(cmd, "engine", engines)
 	return cmd
 }
 
@@ -113,7 +113,7 @@ func (f *explainFlags) published(
 		return nil, reportLookupError(cmd, err)
 	}
 	if len(versions) == 0 {
-		where := cmp.Or(catalog.Where(), "provider_installation")
+		where := cmp.Or(catalog.Describe(), "provider_installation")
 		return nil, fmt.Errorf("--provider %s: %s has no such provider", f.provider, where)
 	}
 	return view.PublishedOf(provider.Short(engine), versions, constraint.Set{c}), nil

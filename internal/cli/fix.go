@@ -50,24 +50,24 @@ Exit status: 0 nothing is left to mend, 1 something is beyond a lock file, 2 cou
 
 // fix mends the lock files, prints the result, and returns the exit status.
 func (f *fixFlags) fix(cmd *cobra.Command, paths []string) error {
-	result, err := f.mend(cmd, paths)
+	result, err := f.planAndWrite(cmd, paths)
 	if err != nil {
 		return err
 	}
 	err = f.output.write(cmd, func(w io.Writer, as format, color bool) error { return writeFix(w, result, as, color) })
-	return cmp.Or(err, leftUndone(result.Has))
+	return cmp.Or(err, exitStatusOf(result.Has))
 }
 
-// mend plans the new lock files, and writes them unless this is a dry run. It releases the repository's lock before the
-// result is printed, since a pager could keep the next run waiting.
-func (f *fixFlags) mend(cmd *cobra.Command, paths []string) (*fix.Result, error) {
+// planAndWrite plans the new lock files, and writes them unless this is a dry run.
+// It releases the repository's lock before the result is printed, since a pager could keep the next run waiting.
+func (f *fixFlags) planAndWrite(cmd *cobra.Command, paths []string) (*fix.Result, error) {
 	carryOut := (*fix.Plan).Preview
 	if !f.dryRun {
 		tree, err := f.lockRepository(cmd, paths, &f.output)
 		if err != nil {
 			return nil, err
 		}
-		defer tree.Release()
+		defer tree.Unlock()
 		carryOut = func(p *fix.Plan) *fix.Result { return p.Write(cmd.Context(), tree) }
 	}
 	f.network.online = !f.offline
@@ -86,9 +86,9 @@ func (f *fixFlags) mend(cmd *cobra.Command, paths []string) (*fix.Result, error)
 	return carryOut(plan), nil
 }
 
-// leftUndone returns the exit status of a command that writes files, as an error: 1 if it had to refuse something, 3 if
-// a look-up failed, and otherwise nil. has reports whether any part of its result has a status.
-func leftUndone(has func(edit.Status) bool) error {
+// exitStatusOf returns the exit status of a command that writes files, as an error: 1 if it had to refuse something,
+// 3 if a look-up failed, and otherwise nil. has reports whether any part of its result has a status.
+func exitStatusOf(has func(edit.Status) bool) error {
 	switch {
 	case has(edit.Refused):
 		return ExitFound

@@ -37,7 +37,7 @@ func (f *auditFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.varFiles, "var-file", nil,
 		"take the variables in module sources from this `file`, relative to each root (repeatable)")
 	f.network.registerCache(cmd)
-	complete(cmd, "engine", engines)
+	completeFlag(cmd, "engine", engines)
 	_ = cmd.MarkFlagDirname("root") // fails only for a flag that does not exist
 }
 
@@ -47,7 +47,7 @@ var engines = []lockfile.Engine{lockfile.Terraform, lockfile.OpenTofu}
 func (f *auditFlags) registerPlatforms(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.platforms, "platform", nil,
 		"require hashes for these `platforms` (default: the config file's, else this machine's)")
-	complete(cmd, "platform", platform.Common())
+	completeFlag(cmd, "platform", platform.Common())
 }
 
 // options turns the flags into those of a gatherer. From then on, an online run catches interrupts.
@@ -93,8 +93,8 @@ func (f *auditFlags) readRoots(cmd *cobra.Command, paths []string) ([]*facts.Roo
 	return g.Roots(cmd.Context())
 }
 
-// complete gives the shell's completion the values that a flag takes.
-func complete[S ~string](cmd *cobra.Command, flag string, values []S) {
+// completeFlag gives the shell's completion the values that a flag takes.
+func completeFlag[S ~string](cmd *cobra.Command, flag string, values []S) {
 	completions := cobra.FixedCompletions(text.Strings(values), cobra.ShellCompDirectiveNoFileComp)
 	_ = cmd.RegisterFlagCompletionFunc(flag, completions) // fails only for a flag that does not exist
 }

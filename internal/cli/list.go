@@ -36,7 +36,7 @@ func listCommand() *cobra.Command {
 	f.output.register(cmd, csvFormat, cycloneDXFormat)
 	cmd.Flags().StringSliceVar(&f.show, "show", nil,
 		"list only what has this `text` in its name, with every root; or all")
-	complete(cmd, "show", []string{"all"})
+	completeFlag(cmd, "show", []string{"all"})
 	return cmd
 }
 
@@ -48,7 +48,7 @@ func (f *listFlags) list(cmd *cobra.Command, paths []string) error {
 	}
 	inv, incomplete := view.InventoryOf(roots), reportIncompleteRoots(cmd, roots)
 	if len(f.show) > 0 {
-		inv.Unfold()
+		inv.ShowAll()
 	}
 	if len(f.show) > 0 && !slices.Contains(f.show, "all") {
 		if err := inv.Keep(f.show); err != nil {

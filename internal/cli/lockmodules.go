@@ -43,7 +43,7 @@ func (f *lockModulesFlags) lockModules(cmd *cobra.Command, paths []string) error
 	if err != nil {
 		return err
 	}
-	defer tree.Release()
+	defer tree.Unlock()
 	g, err := f.open(cmd, paths, func(opts *gather.Options) {
 		if !f.upgrade {
 			opts.ModuleLock = gather.LockFirst
@@ -61,5 +61,5 @@ func (f *lockModulesFlags) lockModules(cmd *cobra.Command, paths []string) error
 	if err != nil {
 		return err
 	}
-	return cmp.Or(f.output.show(cmd, result), leftUndone(result.Has))
+	return cmp.Or(f.output.show(cmd, result), exitStatusOf(result.Has))
 }

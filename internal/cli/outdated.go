@@ -29,7 +29,7 @@ Exit status: 0 everything was looked up, 2 could not run, 3 a look-up failed.`,
 	f.register(cmd)
 	f.output.register(cmd)
 	cmd.Flags().StringVar(&f.show, "show", "", "`all` lists every row, however many there are")
-	complete(cmd, "show", []string{"all"})
+	completeFlag(cmd, "show", []string{"all"})
 	return cmd
 }
 
@@ -52,7 +52,7 @@ func (f *outdatedFlags) outdated(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	if f.show != "" {
-		result.Unfold()
+		result.ShowAll()
 	}
 	if err := f.output.show(cmd, result); err != nil || !result.Failed() {
 		return err

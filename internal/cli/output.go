@@ -50,7 +50,7 @@ func (f *outputFlags) register(cmd *cobra.Command, more ...format) {
 	cmd.Flags().StringArrayVar(&f.asked, "format", nil,
 		"write this `format`: "+text.Join(formats)+" (default table). Each FORMAT=FILE writes one more")
 	cmd.Flags().StringArrayVar(&f.files, "output", nil, "write to this `file` in place of stdout")
-	complete(cmd, "format", formats)
+	completeFlag(cmd, "format", formats)
 	cmd.PreRunE = func(*cobra.Command, []string) error { return f.parse(formats) }
 }
 
@@ -77,7 +77,7 @@ func (f *outputFlags) parse(formats []format) error {
 		switch {
 		case o.file == "":
 			return fmt.Errorf("the file for the %s format is empty", o.format)
-		case filename.IsPrecious(o.file):
+		case filename.MustNotBeOverwritten(o.file):
 			return fmt.Errorf("--output %s: that is the name of an input file, which would be lost", o.file)
 		case o.file != toStdout && slices.ContainsFunc(f.outputs[:i], sameFile):
 			return fmt.Errorf("%s is named for two formats", o.file)
@@ -102,9 +102,9 @@ func refuseUnsafeLink(file string) error {
 	top := ws.Top(ws.Nearest(filepath.Dir(file)))
 	target, err := ws.Resolve(file)
 	switch {
-	case filename.IsPrecious(target):
+	case filename.MustNotBeOverwritten(target):
 		return fmt.Errorf("--output %s: that is a link to an input file, which would be lost", file)
-	case ws.Has(top, filename.GitDir) && (err != nil || (edit.Tops{top}).Admit(ws, target) != nil):
+	case ws.Has(top, filename.GitDir) && (err != nil || (edit.Tops{top}).CheckWritable(ws, target) != nil):
 		return fmt.Errorf("--output %s: that is a link to no file of the repository: name the file itself", file)
 	}
 	return nil

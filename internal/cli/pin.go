@@ -23,7 +23,7 @@ Exit status: 0 pinned what can be pinned, 1 a root would be worse, 2 could not r
 		Example: `  lockaudit pin
   lockaudit pin --commits  # tags too, since a tag can be moved`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			return f.carryOut(cmd, paths, func(ctx context.Context, g *gather.Gatherer) (*change.Draft, error) {
+			return f.run(cmd, paths, func(ctx context.Context, g *gather.Gatherer) (*change.Draft, error) {
 				return upgrade.PlanPins(ctx, g, opts)
 			})
 		},

@@ -35,8 +35,8 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.show, "show", nil,
 		"`what` to show in the table: findings from a severity up, gaps, suppressed, one rule in full, or all")
 	flags.BoolVar(&f.strict, "strict", false, "exit 3 if anything could not be checked")
-	complete(cmd, "fail-on", thresholds)
-	complete(cmd, "show", showValues())
+	completeFlag(cmd, "fail-on", thresholds)
+	completeFlag(cmd, "show", showValues())
 }
 
 // showValues returns the values that --show takes in a command that judges roots.

@@ -51,9 +51,9 @@ Exit status: 0 done, 2 could not run, 3 a look-up failed and nothing was written
 	f.network.registerOnline(cmd, "learn which platforms the lock files have hashes for")
 	f.network.registerCache(cmd)
 	f.output.register(cmd)
-	complete(cmd, "ci", setup.Forges)
-	complete(cmd, "engine", engines)
-	complete(cmd, "platform", platform.Common())
+	completeFlag(cmd, "ci", setup.Forges)
+	completeFlag(cmd, "engine", engines)
+	completeFlag(cmd, "platform", platform.Common())
 	return cmd
 }
 
@@ -69,7 +69,7 @@ func (f *setupFlags) setUp(cmd *cobra.Command, _ []string) error {
 		if err != nil {
 			return err
 		}
-		defer tree.Release()
+		defer tree.Unlock()
 		carryOut = func(p *setup.Plan) (*setup.Result, error) { return p.Write(cmd.Context(), tree) }
 	}
 	plan, err := f.plan(cmd, opts)

@@ -37,7 +37,7 @@ Exit status: 0 moved or already there, 1 something cannot move, 2 could not run,
 			if err != nil {
 				return err
 			}
-			return f.carryOut(cmd, args[1:], func(ctx context.Context, g *gather.Gatherer) (*change.Draft, error) {
+			return f.run(cmd, args[1:], func(ctx context.Context, g *gather.Gatherer) (*change.Draft, error) {
 				return upgrade.Plan(ctx, g, target)
 			})
 		},

@@ -40,7 +40,7 @@ Roots whose constraints say the same share a picture.`,
 	f.network.registerOnline(cmd, "download remote modules, and add the lowest and highest published version that fit")
 	f.output.register(cmd)
 	cmd.Flags().StringVar(&f.show, "show", "", "show `all`: every group of roots, with all its lines")
-	complete(cmd, "show", []string{"all"})
+	completeFlag(cmd, "show", []string{"all"})
 	return cmd
 }
 
@@ -77,7 +77,7 @@ func (f *whyFlags) why(cmd *cobra.Command, args []string) error {
 // write prints the result, unfolded with --show all.
 func (f *whyFlags) write(cmd *cobra.Command, why *view.Why) error {
 	if f.show != "" {
-		why.Unfold()
+		why.ShowAll()
 	}
 	return f.output.show(cmd, why)
 }

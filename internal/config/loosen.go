@@ -24,29 +24,29 @@ type Loosening struct {
 // Gate compares the config file with the one from before the change under review. Where they differ in what they
 // silence, the stricter one counts, so that a change cannot silence what it breaks.
 type Gate struct {
-	Now, Then *Config
-	Defaults  map[string]report.Severity // of every rule
+	Head, Base *Config
+	Defaults   map[string]report.Severity // of every rule
 }
 
 // Excludes reports whether both files exclude a folder.
-func (g Gate) Excludes(dir string) bool { return g.Now.Excludes(dir) && g.Then.Excludes(dir) }
+func (g Gate) Excludes(dir string) bool { return g.Head.Excludes(dir) && g.Base.Excludes(dir) }
 
 // Role returns the role of a folder, unless the change has made it a library: then its earlier role counts. origin
 // gives the name that the folder had before the change.
 func (g Gate) Role(dir string, origin func(dir string) string) pipeline.Role {
-	now := g.Now.For(dir).Role
-	if now != pipeline.Library || g.Then.For(dir).Role == pipeline.Library {
+	now := g.Head.For(dir).Role
+	if now != pipeline.Library || g.Base.For(dir).Role == pipeline.Library {
 		return now
 	}
-	return g.Then.For(origin(dir)).Role
+	return g.Base.For(origin(dir)).Role
 }
 
 // Severities returns the severities that the new file sets, with the earlier one for each rule that it lowers.
 func (g Gate) Severities() map[string]report.Severity {
 	severities := map[string]report.Severity{}
-	maps.Copy(severities, g.Now.Severities)
+	maps.Copy(severities, g.Head.Severities)
 	for _, rule := range g.loweredRules() {
-		severities[rule] = g.Then.Severities[rule]
+		severities[rule] = g.Base.Severities[rule]
 		if severities[rule] == "" {
 			delete(severities, rule)
 		}
@@ -61,7 +61,7 @@ func (g Gate) severity(c *Config, rule string) report.Severity {
 // loweredRules returns the rules whose severity the change lowers, in order of name.
 func (g Gate) loweredRules() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(g.Defaults)), func(rule string) bool {
-		return g.severity(g.Now, rule).Compare(g.severity(g.Then, rule)) >= 0
+		return g.severity(g.Head, rule).Compare(g.severity(g.Base, rule)) >= 0
 	})
 }
 
@@ -70,13 +70,13 @@ func (g Gate) loweredRules() []string {
 func (g Gate) Loosenings(dirs func() []string) []Loosening {
 	found := g.loosenedExcludes(dirs)
 	for _, rule := range g.loweredRules() {
-		words := fmt.Sprintf("lowers %s from %s to %s", rule, g.severity(g.Then, rule), g.severity(g.Now, rule))
+		words := fmt.Sprintf("lowers %s from %s to %s", rule, g.severity(g.Base, rule), g.severity(g.Head, rule))
 		found = append(found, Loosening{"severity", words, g.place("rule " + rule)})
 	}
-	for _, l := range g.Now.Policy.Loosenings(&g.Then.Policy) {
+	for _, l := range g.Head.Policy.Loosenings(&g.Base.Policy) {
 		found = append(found, Loosening{l.Block, l.Words, cmp.Or(l.Pos, g.place(l.Block))})
 	}
-	if g.Now.setsRoles() || g.Then.setsRoles() {
+	if g.Head.setsRoles() || g.Base.setsRoles() {
 		found = append(found, g.loosenedRoles(dirs())...)
 	}
 	return found
@@ -89,14 +89,14 @@ func (g Gate) Loosening(setting, words string) Loosening {
 
 // loosenedExcludes returns the exclude patterns that hide something which the earlier file did not.
 func (g Gate) loosenedExcludes(dirs func() []string) (found []Loosening) {
-	for _, pattern := range g.Now.exclude.globs {
-		if g.Now.dir == g.Then.dir && slices.Contains(g.Then.exclude.globs, pattern) {
+	for _, pattern := range g.Head.exclude.globs {
+		if g.Head.dir == g.Base.dir && slices.Contains(g.Base.exclude.globs, pattern) {
 			continue
 		}
-		alone := patterns{g.Now.dir, []glob{pattern}}
-		newlyExcluded := func(dir string) bool { return alone.cover(dir) && !g.Then.Excludes(dir) }
+		alone := patterns{g.Head.dir, []glob{pattern}}
+		newlyExcluded := func(dir string) bool { return alone.cover(dir) && !g.Base.Excludes(dir) }
 		// The pattern is taken for a path too, since one that matches no folder yet may hide a later one.
-		if !g.Then.Excludes(path.Join(g.Now.dir, string(pattern))) || slices.ContainsFunc(dirs(), newlyExcluded) {
+		if !g.Base.Excludes(path.Join(g.Head.dir, string(pattern))) || slices.ContainsFunc(dirs(), newlyExcluded) {
 			found = append(found, Loosening{"exclude", fmt.Sprintf("excludes %q", pattern), g.place("exclude")})
 		}
 	}
@@ -109,12 +109,12 @@ func (g Gate) loosenedRoles(dirs []string) (found []Loosening) {
 	var libraries, formerRoots []string
 	var pos diag.Span
 	for _, dir := range dirs {
-		switch now, then := g.Now.For(dir).Role, g.Then.For(dir).Role; {
+		switch now, then := g.Head.For(dir).Role, g.Base.For(dir).Role; {
 		case now == pipeline.Library && then != pipeline.Library:
-			libraries = append(libraries, workspace.Rel(g.Now.dir, dir))
+			libraries = append(libraries, workspace.Rel(g.Head.dir, dir))
 			pos = cmp.Or(pos, g.placeOfRole(dir))
 		case now == "" && then == pipeline.Root:
-			formerRoots = append(formerRoots, workspace.Rel(g.Then.dir, dir))
+			formerRoots = append(formerRoots, workspace.Rel(g.Base.dir, dir))
 		}
 	}
 	if libraries != nil {
@@ -133,9 +133,9 @@ func (c *Config) setsRoles() bool {
 
 // placeOfRole returns the root block that gives a folder its role, or else the top-level key.
 func (g Gate) placeOfRole(dir string) diag.Span {
-	for _, block := range slices.Backward(g.Now.roots) {
-		if block.settings.Role != "" && block.pattern.matches(g.Now.dir, dir) {
-			block.pos.Filename = g.Now.File
+	for _, block := range slices.Backward(g.Head.roots) {
+		if block.settings.Role != "" && block.pattern.matches(g.Head.dir, dir) {
+			block.pos.Filename = g.Head.File
 			return block.pos
 		}
 	}
@@ -144,8 +144,8 @@ func (g Gate) placeOfRole(dir string) diag.Span {
 
 // place returns where the new file has a top-level key or block, or else the start of the file.
 func (g Gate) place(key string) diag.Span {
-	if pos, found := g.Now.places[key]; found {
+	if pos, found := g.Head.places[key]; found {
 		return pos
 	}
-	return diag.Start(cmp.Or(g.Now.File, g.Then.File))
+	return diag.Start(cmp.Or(g.Head.File, g.Base.File))
 }

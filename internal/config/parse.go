@@ -33,7 +33,7 @@ type parser struct {
 
 // Parse reads the config file at name. shown is its name in errors, and rules are the names that it may use.
 func Parse(shown, name string, src []byte, rules []string) (*Config, error) {
-	parsed, invalid := syntax.Parse(shown, syntax.Plain(src), false)
+	parsed, invalid := syntax.Parse(shown, syntax.Normalize(src), false)
 	if invalid != nil {
 		return nil, errorAt(invalid.Pos, errors.New(invalid.Message))
 	}

@@ -74,7 +74,7 @@ func readDeniedVersions(attr *hcl.Attribute) (*constraint.Constraint, error) {
 	c, err := policy.ParseVersions(written)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%q is not a constraint such as %s: %w", constraint.Brief(written), example, err)
+		return nil, fmt.Errorf("%q is not a constraint such as %s: %w", constraint.Abbreviate(written), example, err)
 	case c.Range().Empty():
 		const hint = "write a deny block for each version, or a range as in " + example
 		return nil, fmt.Errorf("%q denies nothing, since a version has to meet every term: %s", c, hint)

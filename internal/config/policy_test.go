@@ -123,7 +123,7 @@ func TestAPolicyIsLoosenedByWhatItNewlyLetsThrough(t *testing.T) {
 			return parsed
 		}
 		var got []string
-		for _, l := range (Gate{Now: parse(c.now), Then: parse(c.then)}).Loosenings(nil) {
+		for _, l := range (Gate{Head: parse(c.now), Base: parse(c.then)}).Loosenings(nil) {
 			got = append(got, l.Words)
 			if l.Pos.Filename != Name || l.Pos.Line == 0 {
 				t.Errorf("%s has no place", l.Words)

@@ -107,16 +107,16 @@ func (c *Checkout) AbsentFiles() []AbsentFile {
 	})
 }
 
-// Hidden returns the folders whose code or lock file a sparse checkout leaves out, in order.
-func (c *Checkout) Hidden() []string { return c.hidden() }
+// AbsentDirs returns the folders whose code or lock file a sparse checkout leaves out, in order.
+func (c *Checkout) AbsentDirs() []string { return c.hidden() }
 
-// Hides reports whether a sparse checkout leaves out code in a folder.
-func (c *Checkout) Hides(dir string) bool {
+// IsAbsentDir reports whether a sparse checkout leaves out code in a folder.
+func (c *Checkout) IsAbsentDir(dir string) bool {
 	_, found := slices.BinarySearch(c.hidden(), dir)
 	return found
 }
 
-// listHidden works out [Checkout.Hidden].
+// listHidden works out [Checkout.AbsentDirs].
 func (c *Checkout) listHidden() (dirs []string) {
 	for _, file := range c.AbsentFiles() {
 		matters := filename.IsCode(file.Name) || filename.ReadByEngine(file.Name) ||

@@ -74,8 +74,8 @@ func TestWhatASparseCheckoutHides(t *testing.T) {
 		git -c user.name=test -c user.email=test@example.com commit --quiet --message=first
 		git sparse-checkout set here`)
 	c, _ := open(t.Context(), t, dir)
-	if want := []string{path.Join(c.Top, "away")}; !slices.Equal(c.Hidden(), want) {
-		t.Errorf("got %v, want %v", c.Hidden(), want)
+	if want := []string{path.Join(c.Top, "away")}; !slices.Equal(c.AbsentDirs(), want) {
+		t.Errorf("got %v, want %v", c.AbsentDirs(), want)
 	}
 }
 

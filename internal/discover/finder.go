@@ -57,7 +57,7 @@ func New(ws *workspace.Workspace, loader *modules.Loader, settings Settings) *Fi
 	f.Pipelines = Pipelines{ws: ws, inputs: settings.Inputs, args: settings.Args}
 	f.surveyor = surveyor{tree: ws.Tree, files: loader.Files(), settings: &f.settings}
 	f.generators = &generators{ws: ws, files: loader.Files()}
-	given := terragrunt.Given{
+	given := terragrunt.ReaderOptions{
 		Inputs:  settings.Inputs,
 		Tracked: func(file string) bool { return f.Repository(file).Tracks(file) },
 		Private: f.IsPrivate,

@@ -107,7 +107,7 @@ func (f *Folder) UnitFaults() []diag.Diagnostic {
 	if f.unit == nil {
 		return nil
 	}
-	return f.unit.Refusals()
+	return f.unit.Errors()
 }
 
 // Entry is a folder where an audit starts. It is a root of some kind, or else a library:

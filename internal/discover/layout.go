@@ -179,7 +179,7 @@ func (l *layout) reads(dir, file string) bool {
 	listing, _ := f.ws.List(dir)
 	linksToFile := func(e workspace.Entry) bool { return e.Type&fs.ModeSymlink != 0 && f.ws.RealEntry(e) == file }
 	testDir := workspace.Join(dir, cmp.Or(f.settings.Args.TestDir, filename.TestDir))
-	governed, governs := filename.Governs(file)
+	governed, governs := filename.SettingsScope(file)
 	u := f.Folder(dir).unit
 
 	return path.Dir(file) == dir ||

@@ -29,8 +29,8 @@ func (f *Finder) OwnLockName(dir string) string {
 	return f.ws.Destination(name)
 }
 
-// WithSharers returns some entries together with every other root that uses one of their lock files.
-func (f *Finder) WithSharers(chosen []Entry) []Entry {
+// WithLockSharers returns some entries together with every other root that uses one of their lock files.
+func (f *Finder) WithLockSharers(chosen []Entry) []Entry {
 	locks, dirs, repos := map[string]bool{}, folderSet{}, map[*Repository]bool{}
 	for _, e := range chosen {
 		locks[f.LockName(e.Dir)] = true

@@ -62,7 +62,7 @@ func (f projectFolder) read(names ...string) (name string, src []byte) {
 	for _, name := range names {
 		if first, _, _ := strings.Cut(name, "/"); f.tree.Has(f.dir, first) {
 			if src, err := f.tree.Read(f.join(name)); err == nil {
-				return f.join(name), syntax.Plain(src)
+				return f.join(name), syntax.Normalize(src)
 			}
 		}
 	}

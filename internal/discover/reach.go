@@ -37,7 +37,7 @@ func (r *Repository) ReadersOf(files []string) func(dir string) bool {
 		if filename.Of(file).Kind == filename.Test {
 			dirs = append(dirs, path.Dir(path.Dir(file)))
 		}
-		if dir, governs := filename.Governs(file); governs {
+		if dir, governs := filename.SettingsScope(file); governs {
 			governed = append(governed, dir)
 		}
 	}

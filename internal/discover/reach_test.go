@@ -62,7 +62,7 @@ func TestLinks(t *testing.T) {
 	}
 	for dir, want := range map[string]string{"a": "a b", "c": "c"} {
 		e, _ := g.Finder.AsRoot(path.Join(top, dir))
-		if got := describe(g.Finder.WithSharers([]discover.Entry{e})); got != want {
+		if got := describe(g.Finder.WithLockSharers([]discover.Entry{e})); got != want {
 			t.Errorf("the sharers of %s: got %s, want %s", dir, got, want)
 		}
 	}

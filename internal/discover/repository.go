@@ -85,14 +85,14 @@ func (r *Repository) LockedModules() (entries []Entry) {
 	return entries
 }
 
-// Everything returns each folder in which init may be run, or whose code may be called from elsewhere:
+// AllEntries returns each folder in which init may be run, or whose code may be called from elsewhere:
 // the roots and libraries, also the excluded ones, and the [Repository.LockedModules].
-func (r *Repository) Everything() []Entry {
+func (r *Repository) AllEntries() []Entry {
 	return slices.Concat(r.Entries(), r.Excluded(func(string) bool { return true }), r.LockedModules())
 }
 
-// Covers reports whether roots includes every root and library below a folder, apart from the excluded ones.
-func (r *Repository) Covers(roots []*facts.Root, dir string) bool {
+// IsCoveredBy reports whether roots includes every root and library below a folder, apart from the excluded ones.
+func (r *Repository) IsCoveredBy(roots []*facts.Root, dir string) bool {
 	seen := folderSet{}
 	for _, root := range roots {
 		seen[root.Dir] = true

@@ -50,7 +50,7 @@ func checkEntries(t *testing.T, name string, repository files, want string) {
 	t.Helper()
 	for _, lazily := range []bool{false, true} {
 		opts := gathertest.Options()
-		opts.FewRoots = lazily
+		opts.ParseLazily = lazily
 		entries, err := repository.Open(t, opts).Scope.Choose()
 		if got := describe(entries); err != nil || got != want {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, want)
@@ -218,14 +218,14 @@ func TestWhatIsNotAudited(t *testing.T) {
 		settings:              `exclude = ["old"]`,
 	}).Repository(top)
 
-	if got := describe(repo.Everything()); got != "a old m" {
+	if got := describe(repo.AllEntries()); got != "a old m" {
 		t.Errorf("all entries: got %s", got)
 	}
-	want := []facts.Unclaimed{
+	want := []facts.OrphanLock{
 		{Name: path.Join(top, "empty", lockFile)},
 		{Name: path.Join(top, "m", lockFile), InModule: true},
 	}
-	if got := repo.Unclaimed(top, nil); !slices.Equal(got, want) {
+	if got := repo.OrphanLocks(top, nil); !slices.Equal(got, want) {
 		t.Errorf("unclaimed: got %v, want %v", got, want)
 	}
 }

@@ -42,7 +42,7 @@ func (s surveyor) survey(dir string, locked bool) *Folder {
 func (s surveyor) surveyFiles(dir string, code, tests []tffile.Ref) tfdir.Survey {
 	read := s.files.Read
 	if s.settings.ParseLazily {
-		read = s.files.Glance
+		read = s.files.ReadForSurvey
 	}
 	return tfdir.SurveyFiles(s.tree, read, dir, code, tests)
 }

@@ -63,5 +63,5 @@ func localLock(u *terragrunt.Unit) string {
 // isSelfContained reports whether a unit's configuration could be read, and its local source, if it has one, exists.
 // That is not so for a stack's template, whose paths lead nowhere until it is copied.
 func isSelfContained(u *terragrunt.Unit) bool {
-	return !u.IsBlind() && (u.Source == nil || u.Source.Dir == "" || u.Source.Folders != nil)
+	return !u.MayBeReplaced() && (u.Source == nil || u.Source.Dir == "" || u.Source.Folders != nil)
 }

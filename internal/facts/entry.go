@@ -19,8 +19,9 @@ func ConstraintsOf(e *lockfile.Entry) diag.Span {
 // HashesOf returns where a lock entry has its hashes, or its header if it has none.
 func HashesOf(e *lockfile.Entry) diag.Span { return diag.Between(e.HashesPos, e.HashesEnd) }
 
-// PutAt moves all the positions of a lock entry to one place. It is for an entry that is in none of the user's files.
-func PutAt(e *lockfile.Entry, at diag.Span) {
+// SetPositions moves all the positions of a lock entry to one place.
+// It is for an entry that is in none of the user's files.
+func SetPositions(e *lockfile.Entry, at diag.Span) {
 	e.Pos, e.End = at.Begin(), at.End()
 	e.VersionPos, e.ConstraintsPos, e.HashesPos = e.Pos, e.Pos, e.Pos
 	e.VersionEnd, e.ConstraintsEnd, e.HashesEnd = e.End, e.End, e.End

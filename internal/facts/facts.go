@@ -50,9 +50,9 @@ type Root struct {
 	StateUnseen  bool             // the state lies in a backend, or elsewhere out of sight
 
 	// Each of the rest comes from a step that a command may leave out, and is zero without it.
-	WaysOut    map[string]Way // the look-up: for conflicts, by a provider's address or the engine's name
-	Violations []Violation    // the team's policy
-	Observed   *Observation   // a run of the real engine
+	ConflictFixes map[string]ConflictFix // the look-up: for conflicts, by a provider's address or the engine's name
+	Violations    []Violation            // the team's policy
+	Observed      *Observation           // a run of the real engine
 
 	Before     *Root // at the base of the change under review; nil if the root is new
 	OnlyAtBase bool  // only the change under review makes it look like no root, or excludes it
@@ -89,14 +89,14 @@ type Rerun struct {
 type Engine struct {
 	Name lockfile.Engine
 	// A setting or a version file chooses this engine; otherwise it is inferred, as from the lock.
-	Told     bool
-	Disputed bool            // no setting chooses this engine, and the nearest version file is for the other one
-	Pinned   lockfile.Engine // the one that the nearest version file is for, or ""
-	Assumed  bool            // nothing in the repository or the settings shows an engine, so this is the default
-	Version  constraint.Version
-	Source   VersionSource
-	Named    constraint.Version // the version that a setting asks for, where another one was run in its place
-	Silence  string             // why the binary gave no version, if it was asked
+	Explicit     bool
+	Disputed     bool            // no setting chooses this engine, and the nearest version file is for the other one
+	Pinned       lockfile.Engine // the one that the nearest version file is for, or ""
+	Assumed      bool            // nothing in the repository or the settings shows an engine, so this is the default
+	Version      constraint.Version
+	Source       VersionSource
+	Named        constraint.Version // the version that a setting asks for, where another one was run in its place
+	WhyNoVersion string             // why the binary gave no version, if it was asked
 }
 
 // Release returns the release that the root is judged for, which is the newest if the version is not known.

@@ -169,7 +169,7 @@ func TestForeign(t *testing.T) {
 			"main.tf": fmt.Sprintf("terraform {\nrequired_providers {\nnull = { source = %q }\n}\n}", c.source),
 			lock:      fmt.Sprintf(`provider %q { version = "3.2.1" }`, c.entry),
 		}.Run(t, opts).Roots[0]
-		if got := len(r.Foreign()) > 0; got != c.foreign {
+		if got := len(r.LockedForOtherEngine()) > 0; got != c.foreign {
 			t.Errorf("%+v: got %t", c, got)
 		}
 	}

@@ -65,7 +65,7 @@ func describeGap(r *Root, g modules.Gap) report.Gap {
 		Location:    r.Site(g.Module, g.Pos).Own,
 		BeyondLimit: g.BeyondLimit,
 	}
-	if g.Barred {
+	if g.ForbiddenByPolicy {
 		gap.Kind = report.Policy
 	}
 	switch {
@@ -118,7 +118,7 @@ func (l *gapList) addEngine() {
 		first := r.RequiredVersion[0]
 		l.add(report.Gap{
 			Kind:   report.EngineVersion,
-			Reason: "required_version, since " + r.Engine.Silence,
+			Reason: "required_version, since " + r.Engine.WhyNoVersion,
 			Remedy: "name the version that CI uses: " +
 				"with --engine-version, as engine_version in .lockaudit.hcl, or in a version file",
 			Location: r.Site(first.Module, first.Pos).Own,

@@ -15,8 +15,9 @@ func (r *Root) OtherEngine() lockfile.Engine {
 	return lockfile.OpenTofu
 }
 
-// Foreign returns the providers whose lock entries are for the other engine's registry, so that init refuses them.
-func (r *Root) Foreign() []*Provider {
+// LockedForOtherEngine returns the providers whose lock entries are for the other engine's registry,
+// so that init refuses them.
+func (r *Root) LockedForOtherEngine() []*Provider {
 	other := r.OtherEngine()
 	if !r.Lock.Valid() || r.Graph.Empty {
 		return nil
@@ -29,7 +30,7 @@ func (r *Root) Foreign() []*Provider {
 		if p.Entry == nil || p.Address.Host != other.Host() {
 			continue
 		}
-		twin := r.Provider(r.Twin(p.Address))
+		twin := r.Provider(r.AtOwnRegistry(p.Address))
 		twinLocked := twin != nil && twin.Entry != nil
 		rewritten := r.Engine.Release().Has(feature.HashiCorpRewritten) && p.Address.Namespace == "hashicorp"
 		meantForTwin := twin != nil && !twinLocked || allForeign && (r.Whole() || r.Lock.File.Writer == other)
@@ -41,8 +42,8 @@ func (r *Root) Foreign() []*Provider {
 	return foreign
 }
 
-// Twin returns a provider's address at the registry of the root's own engine.
-func (r *Root) Twin(address lockfile.Address) lockfile.Address {
+// AtOwnRegistry returns a provider's address at the registry of the root's own engine.
+func (r *Root) AtOwnRegistry(address lockfile.Address) lockfile.Address {
 	address.Host = r.Engine.Name.Host()
 	return address
 }

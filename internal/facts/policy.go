@@ -22,11 +22,11 @@ type Use struct {
 type Violation struct {
 	*policy.Violation
 	Use
-	Waived bool // an ignore covers it
+	Ignored bool // an ignore covers it
 }
 
-// Bars reports whether the violation keeps the source from being fetched.
-func (v Violation) Bars() bool { return v.Kind == policy.NotAllowed && !v.Waived }
+// ForbidsFetch reports whether the violation keeps the source from being fetched.
+func (v Violation) ForbidsFetch() bool { return v.Kind == policy.NotAllowed && !v.Ignored }
 
 // aboutVersion reports whether another version of the source might do.
 func (v Violation) aboutVersion() bool {
@@ -72,8 +72,8 @@ func (l *gapList) addPolicy() {
 			l.add(report.Gap{Kind: report.Policy, Reason: reason, Remedy: remedy, Location: v.Place(r)})
 		}
 		switch {
-		case v.Waived:
-		case v.Bars() && v.Provider != nil && r.Online && !r.Library:
+		case v.Ignored:
+		case v.ForbidsFetch() && v.Provider != nil && r.Online && !r.Library:
 			reason := "what is published of " + v.Address.String() + ", since the policy does not allow it"
 			add(reason, "allow it, or ignore "+policy.SourceRule+" for it")
 		case v.Kind == policy.VersionUnknown:

@@ -61,8 +61,8 @@ func (p *Provider) Newest() (constraint.Version, bool) {
 	return p.Constraints.Set().Newest(p.Published.Versions)
 }
 
-// Beyond returns the newest release of all, and the constraints that exclude it.
-func (p *Provider) Beyond() (constraint.Version, modules.VersionRequirements) {
+// NewestExcluded returns the newest release of all, and the constraints that exclude it.
+func (p *Provider) NewestExcluded() (constraint.Version, modules.VersionRequirements) {
 	newest, ok := constraint.Set(nil).Newest(p.Published.Versions)
 	if !ok {
 		return newest, nil
@@ -70,8 +70,8 @@ func (p *Provider) Beyond() (constraint.Version, modules.VersionRequirements) {
 	return newest, p.Constraints.Excluding(newest)
 }
 
-// Way is a way out of a conflict: a version of one of the user's own calls whose constraints fit.
-type Way struct {
+// ConflictFix is a way out of a conflict: a version of one of the user's own calls whose constraints fit.
+type ConflictFix struct {
 	Call    *modules.Call
 	Version string
 }

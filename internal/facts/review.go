@@ -13,9 +13,9 @@ import (
 type Review struct {
 	Lost []Loss
 
-	// Obeyed is the line that names the engine which CI runs, if the change makes that differ from the settings.
-	Obeyed    diag.Span
-	Overruled string // the engine in the settings, in words; "" if they name none
+	// EnginePosInCI is the line that names the engine which CI runs, if the change makes that differ from the settings.
+	EnginePosInCI    diag.Span
+	ConfiguredEngine string // the engine in the settings, in words; "" if they name none
 
 	StrayLock bool // the root is new, and its lock file is for another engine than the roots around it
 }

@@ -12,13 +12,13 @@ type Run struct {
 	WorkDir, Top string
 	Severities   map[string]report.Severity // by rule, where the config file sets one
 	Ignores      []Ignore
-	Unclaimed    []Unclaimed
+	OrphanLocks  []OrphanLock
 	Unsearched   []report.Gap // the places where further roots may be
 	Base         *Base        // nil unless a change is reviewed
 }
 
-// Unclaimed is a lock file that belongs to no root.
-type Unclaimed struct {
+// OrphanLock is a lock file that belongs to no root.
+type OrphanLock struct {
 	Name     string
 	InModule bool // there is code beside it
 	Old      bool // it belonged to no root at the base of the change either
@@ -30,9 +30,9 @@ func (r *Run) Locate(pos diag.Span) report.Location { return locate(r.WorkDir, p
 // Ignore is an ignore as this run sees it.
 type Ignore struct {
 	config.Ignore
-	Expired  bool
-	Surveyed bool // every root that the ignore could be about is in the run
-	Edited   bool // the change under review has touched the ignore's file
+	Expired      bool
+	AllRootsSeen bool // every root that the ignore could be about is in the run
+	Edited       bool // the change under review has touched the ignore's file
 }
 
 // Base is the commit that the change under review is compared with.
@@ -46,11 +46,11 @@ type Base struct {
 type Observation struct {
 	Predicted report.Verdict // for this machine's platform alone
 	Verdict   report.Verdict
-	Words     string      // what the engine said, unless the root passed
+	Output    string      // what the engine said, unless the root passed
 	Gap       *report.Gap // what the run of the engine could not show, or nil
 }
 
-// Surprising reports whether both verdicts are definite, and differ.
-func (o *Observation) Surprising() bool {
+// DiffersFromPrediction reports whether both verdicts are definite, and differ.
+func (o *Observation) DiffersFromPrediction() bool {
 	return o.Predicted != o.Verdict && o.Predicted != report.Unknown && o.Verdict != report.Unknown
 }

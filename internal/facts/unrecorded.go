@@ -20,7 +20,7 @@ func (e Engine) TakesListedHashes() bool {
 func Unrecorded(
 	hashes []lockfile.Hash, of *release.Release, platforms []platform.Platform, takesListed bool,
 ) []lockfile.Hash {
-	if len(of.Foreign(hashes)) > 0 {
+	if len(of.UnsignedZH(hashes)) > 0 {
 		return nil
 	}
 	var added []lockfile.Hash

@@ -29,8 +29,8 @@ type backends struct {
 
 // askerAt returns the engine and version with which a root asks the registry at a host. For localterraform.com it
 // adds the host of the root's backend, which that name stands for.
-func (b backends) askerAt(s facts.Setup, host string) registry.Asker {
-	program := registry.Asker{Engine: s.Engine.Name, Version: s.Engine.Version}
+func (b backends) askerAt(s facts.Setup, host string) registry.Program {
+	program := registry.Program{Engine: s.Engine.Name, Version: s.Engine.Version}
 	if host != registry.GenericHost {
 		return program
 	}

@@ -71,7 +71,7 @@ func (d *Downloads) fetchFor(
 // caller describes the program that would download a source for a root.
 func (d *Downloads) caller(s facts.Setup, called source.Source, byTerragrunt bool) download.Caller {
 	host, _, _ := strings.Cut(called.Address, "/")
-	caller := download.Caller{Asker: d.backends.askerAt(s, host), Dir: d.ws.Disk.Path(s.Dir)}
+	caller := download.Caller{Program: d.backends.askerAt(s, host), Dir: d.ws.Disk.Path(s.Dir)}
 	caller.Terragrunt = byTerragrunt
 	return caller
 }

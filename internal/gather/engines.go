@@ -85,7 +85,7 @@ func (e *Engines) detect(entry discover.Entry, flagged lockfile.Engine) (facts.E
 
 // shownEngine returns the engine that the settings or the files show for an entry, or "" where detect takes a default.
 func (e *Engines) shownEngine(entry discover.Entry, flagged lockfile.Engine) lockfile.Engine {
-	return e.detector.Shown(e.evidence(entry, flagged))
+	return e.detector.Indicated(e.evidence(entry, flagged))
 }
 
 // evidence collects what may tell an entry's engine. It leaves out the version from the flag, since which engine that
@@ -112,7 +112,7 @@ func (e *Engines) evidence(entry discover.Entry, flagged lockfile.Engine) probe.
 // the engine which most of the key's roots use, or "" if nothing tells. The whole repository is counted, so that the
 // answer does not depend on which roots are audited.
 func (e *Engines) engineOfKey(repo *discover.Repository, key config.VersionKey) lockfile.Engine {
-	return e.detector.Meant(repo.Top, key.Block, func() lockfile.Engine {
+	return e.detector.EngineOfBlock(repo.Top, key.Block, func() lockfile.Engine {
 		covered := func(dir string) bool {
 			keys := e.config.Versions(dir)
 			return len(keys) > 0 && keys[0].Block == key.Block && !e.config.Excludes(dir)

@@ -25,15 +25,15 @@ func (g *Gatherer) Facts(roots []*facts.Root, now time.Time) (*facts.Run, error)
 		return nil, err
 	}
 	// An ignore can be called unused only if the run has every root that it might apply to.
-	hasAllBelow := func(dir string) bool { return g.Finder.Repository(dir).Covers(roots, dir) }
+	hasAllBelow := func(dir string) bool { return g.Finder.Repository(dir).IsCoveredBy(roots, dir) }
 	for _, i := range g.Config.Ignores {
 		surveyed := hasAllBelow(path.Dir(i.Pos.Filename)) || hasAllBelow(run.Top)
-		run.Ignores = append(run.Ignores, facts.Ignore{Ignore: i, Expired: i.Expired(now), Surveyed: surveyed})
+		run.Ignores = append(run.Ignores, facts.Ignore{Ignore: i, Expired: i.Expired(now), AllRootsSeen: surveyed})
 	}
 	for _, i := range comments {
 		isItsRoot := func(r *facts.Root) bool { return !r.Library && r.Dir == path.Dir(i.Pos.Filename) }
 		surveyed := hasAllBelow(run.Top) || slices.ContainsFunc(roots, isItsRoot)
-		run.Ignores = append(run.Ignores, facts.Ignore{Ignore: i, Expired: i.Expired(now), Surveyed: surveyed})
+		run.Ignores = append(run.Ignores, facts.Ignore{Ignore: i, Expired: i.Expired(now), AllRootsSeen: surveyed})
 	}
 	return run, nil
 }
@@ -49,7 +49,7 @@ func readComments(v view, finder *discover.Finder, roots []*facts.Root) ([]confi
 	used := ownFolders(ws.Tree, roots)
 	var all []config.Ignore
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
-		isUsed := used[path.Dir(name)] || filename.ActsFromAfar(name) && !v.config.Excludes(name)
+		isUsed := used[path.Dir(name)] || filename.AffectsOtherFolders(name) && !v.config.Excludes(name)
 		if !isUsed {
 			continue
 		}

@@ -85,7 +85,7 @@ func (g *Graphs) build(ctx context.Context, s facts.Setup) *modules.Graph {
 		if !s.Online {
 			return graph
 		}
-		allowsMore := g.vetter.Release(&facts.Root{Setup: s}, graph)
+		allowsMore := g.vetter.AllowIgnoredCalls(&facts.Root{Setup: s}, graph)
 		if !allowsMore {
 			return graph
 		}
@@ -99,7 +99,7 @@ func (g *Graphs) options(ctx context.Context, s facts.Setup) modules.Options {
 		r := &facts.Root{Setup: s}
 		opts.Fetch = g.downloads.fetchFor(ctx, s, false)
 		opts.FetchRoot = g.downloads.fetchFor(ctx, s, true)
-		opts.Bars = func(ref source.Ref) bool { return g.vetter.Bars(r, ref) }
+		opts.Forbids = func(ref source.Ref) bool { return g.vetter.ForbidsFetch(r, ref) }
 	}
 	return opts
 }
@@ -116,7 +116,7 @@ func (g *Graphs) offlineOptions(s facts.Setup) modules.Options {
 		Clean:      g.clean != nil,
 		Lock:       lock.Content,
 		KeepLocked: g.lockUse == LockFirst,
-		Hidden:     g.finder.Repository(s.Dir).Hides,
+		Hidden:     g.finder.Repository(s.Dir).IsAbsentDir,
 	}
 	if !s.Library {
 		opts.Pipeline = g.finder.Pipelines.For(s.Dir)

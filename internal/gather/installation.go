@@ -45,12 +45,12 @@ func withoutCredentials(location string) string {
 // developer's own build instead, the root gets a gap. Such an init needs no lock entry for the provider, which says
 // nothing about an init anywhere else.
 func (ps *Providers) skipDevOverrides(r *facts.Root, providers []*facts.Provider) (installed []*facts.Provider) {
-	client, err := ps.run.Session.As(registry.Asker{Engine: r.Engine.Name, Version: r.Engine.Version})
+	client, err := ps.run.Session.ClientFor(registry.Program{Engine: r.Engine.Name, Version: r.Engine.Version})
 	if err != nil {
 		return providers // the look-up reports it
 	}
 	for _, p := range providers {
-		if setting := client.StandIn(p.Address); setting != "" {
+		if setting := client.DevOverride(p.Address); setting != "" {
 			addDevOverrideGap(r, p, setting)
 		} else {
 			installed = append(installed, p)

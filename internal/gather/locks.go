@@ -98,7 +98,7 @@ func parseLock(name string, src []byte) facts.Lock {
 	lock.File, lock.Faults = lockfile.Parse(name, src)
 	if len(lock.Faults) == 0 {
 		// The engines would read it, but without some of its entries.
-		if muted := syntax.Muted(name, src); muted != nil {
+		if muted := syntax.SwallowedByComment(name, src); muted != nil {
 			lock.Faults = lockFaults(*muted)
 		}
 	}
@@ -134,7 +134,7 @@ func lockFromSource(t *workspace.Tree, lock facts.Lock, from modules.SourceLock)
 		lock.Faults[i].Pos, lock.Faults[i].End = from.Pos.Begin(), from.Pos.End()
 	}
 	for i := range lock.File.Entries {
-		facts.PutAt(&lock.File.Entries[i], from.Pos)
+		facts.SetPositions(&lock.File.Entries[i], from.Pos)
 	}
 	return lock
 }

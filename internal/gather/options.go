@@ -22,9 +22,9 @@ type Options struct {
 	discover.Request
 	ConfigFile string // empty for the nearest one
 
-	// FewRoots has discovery parse only the files that may tell what a folder is. That changes no result, and saves
+	// ParseLazily has discovery parse only the files that may tell what a folder is. That changes no result, and saves
 	// time where most of the roots that are found will not be audited.
-	FewRoots bool
+	ParseLazily bool
 
 	// These are as the user wrote them, and win over the config file.
 	Engine        string

@@ -43,7 +43,7 @@ func (ps *Providers) LookUpSome(ctx context.Context, r *facts.Root, wanted func(
 	some := *r // it shares the providers with r, which so gets the answers
 	some.Providers = slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool { return !wanted(p) })
 	ps.fillIn(ctx, &some, Hashes)
-	r.WaysOut = some.WaysOut
+	r.ConflictFixes = some.ConflictFixes
 	return r
 }
 
@@ -68,13 +68,13 @@ func (ps *Providers) fillIn(ctx context.Context, r *facts.Root, depth Depth) {
 		wanted[i].Published, wanted[i].Release = ps.lookUpProvider(ctx, r, wanted[i], depth)
 	})
 	if depth == Hashes {
-		r.WaysOut = ps.graphs.resolvingVersions(ctx, r)
+		r.ConflictFixes = ps.graphs.resolvingVersions(ctx, r)
 	}
 }
 
 // Catalog returns the versions and packages of a provider that a root's engine would find.
 func (ps *Providers) Catalog(ctx context.Context, r *facts.Root, provider lockfile.Address) (*registry.Catalog, error) {
-	client, err := ps.run.Session.As(ps.graphs.backends.askerAt(r.Setup, provider.Host))
+	client, err := ps.run.Session.ClientFor(ps.graphs.backends.askerAt(r.Setup, provider.Host))
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func (ps *Providers) lookUpProvider(
 	if err != nil {
 		return withError(published, err), nil
 	}
-	published.Where = catalog.Where()
+	published.Where = catalog.Describe()
 	published.Portable, _ = catalog.VersionsFor(ctx, r.Platforms) // it reads the same lists, so it cannot fail now
 
 	// The hashes of a version that has to be replaced anyway are not worth a download.
@@ -105,12 +105,12 @@ func (ps *Providers) lookUpProvider(
 	lookup, err := catalog.LookUpRelease(ctx, p.Entry.Version, r.Platforms)
 	if err == nil {
 		installed := ps.graphs.ws.Disk.Path(path.Join(r.DataDir, "providers"))
-		err = lookup.Attribute(ctx, p.Entry, r.Platforms, installed)
+		err = lookup.HashForCoverage(ctx, p.Entry, r.Platforms, installed)
 	}
 	if err != nil {
 		return withError(published, err), nil
 	}
-	lookup.Remember()
+	lookup.Save()
 	return published, &lookup.Release
 }
 
@@ -132,7 +132,7 @@ func (ps *Providers) UnknownHashes(
 	ctx context.Context, r *facts.Root, p *facts.Provider, hashes []lockfile.Hash,
 ) ([]lockfile.Hash, error) {
 	known := p.Release
-	if known == nil || len(known.Signed) == 0 || known.Contradicts(p.Entry) || len(known.Unexplained(hashes)) == 0 {
+	if known == nil || len(known.Signed) == 0 || known.Contradicts(p.Entry) || len(known.UnmatchedH1(hashes)) == 0 {
 		return nil, nil
 	}
 	catalog, err := ps.Catalog(ctx, r, p.Address)
@@ -146,8 +146,8 @@ func (ps *Providers) UnknownHashes(
 	if err := lookup.HashUntilMatched(ctx, hashes); err != nil {
 		return nil, err
 	}
-	lookup.Remember()
-	return lookup.Unexplained(hashes), nil
+	lookup.Save()
+	return lookup.UnmatchedH1(hashes), nil
 }
 
 // addCachedReleases gives each provider its locked release from the cache, if the lock entry shares a hash with that.
@@ -159,8 +159,9 @@ func (ps *Providers) addCachedReleases(providers []*facts.Provider) {
 			continue
 		}
 		v := registry.Version{Provider: p.Address, Number: p.Entry.Version}
-		cached := ps.run.releases.Get(v, func() *release.Release { return registry.Recall(ps.run.opts.Cache, v) })
-		if cached != nil && cached.Recognises(p.Entry.Hashes) {
+		read := func() *release.Release { return registry.CachedRelease(ps.run.opts.Cache, v) }
+		cached := ps.run.releases.Get(v, read)
+		if cached != nil && cached.MatchesAny(p.Entry.Hashes) {
 			p.Release = cached
 		}
 	}

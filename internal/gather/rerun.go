@@ -47,7 +47,7 @@ func isCredential(value string, sources []string) bool {
 	masksValue := func(written string) bool {
 		return strings.Count(source.Redact(written), value) < strings.Count(written, value)
 	}
-	return value != "" && (slices.ContainsFunc(sources, masksValue) || source.HoldsCredentials(value))
+	return value != "" && (slices.ContainsFunc(sources, masksValue) || source.ContainsCredentials(value))
 }
 
 // rerun returns the flags with which another command sees the roots as this run does.

@@ -103,7 +103,7 @@ func (r *Run) discoverySettings(v view) discover.Settings {
 		Args:        args,
 		WasPrivate:  func(string) bool { return false },
 		Getenv:      os.LookupEnv,
-		ParseLazily: r.opts.FewRoots,
+		ParseLazily: r.opts.ParseLazily,
 	}
 	if v.clean != nil {
 		settings.Clean = true

@@ -56,9 +56,9 @@ func (s *Scope) Searches(dir string) bool {
 	return !s.config.Excludes(dir) && slices.ContainsFunc(s.searched(), containsDir)
 }
 
-// Unclaimed returns the lock files below the given folders that belong to no root.
+// OrphanLocks returns the lock files below the given folders that belong to no root.
 // chosen are roots that are known already, which saves work.
-func (s *Scope) Unclaimed(chosen []facts.Setup) (locks []facts.Unclaimed) {
+func (s *Scope) OrphanLocks(chosen []facts.Setup) (locks []facts.OrphanLock) {
 	audited := map[string]bool{}
 	for _, r := range chosen {
 		audited[r.Dir] = true
@@ -67,7 +67,7 @@ func (s *Scope) Unclaimed(chosen []facts.Setup) (locks []facts.Unclaimed) {
 		if !s.ws.IsDir(name) {
 			continue
 		}
-		for _, lock := range s.finder.Repository(name).Unclaimed(name, audited) {
+		for _, lock := range s.finder.Repository(name).OrphanLocks(name, audited) {
 			if !slices.Contains(locks, lock) {
 				locks = append(locks, lock)
 			}
@@ -117,7 +117,7 @@ func (s *Scope) sparseCheckoutGaps(chosen []facts.Setup) []report.Gap {
 		isRootAtPath := func(r facts.Setup) bool {
 			return !r.Library && (workspace.Within(name, r.Dir) || r.Dir == path.Dir(name))
 		}
-		for _, dir := range s.finder.Repository(name).Hidden() {
+		for _, dir := range s.finder.Repository(name).AbsentDirs() {
 			mayBeAskedFor := workspace.Within(name, dir) || !slices.ContainsFunc(chosen, isRootAtPath)
 			if mayBeAskedFor && !s.config.Excludes(dir) {
 				dirs = append(dirs, s.ws.Show(dir))

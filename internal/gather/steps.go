@@ -72,7 +72,7 @@ func (g *Gatherer) LookUp(ctx context.Context, roots []*facts.Root, depth Depth)
 
 // Vet returns the roots with their violations of the team's policy. It fails only if ctx ends.
 func (g *Gatherer) Vet(ctx context.Context, roots []*facts.Root) ([]*facts.Root, error) {
-	if g.Vetter.Idle() {
+	if g.Vetter.HasNoPolicy() {
 		return roots, nil
 	}
 	return Map(ctx, g.Run, "policy", roots, func(r *facts.Root) *facts.Root { return g.Vetter.Root(ctx, r) })

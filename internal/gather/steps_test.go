@@ -262,7 +262,7 @@ func TestFactsHasTheIgnoresThatTheRootsUse(t *testing.T) {
 			if i.Expired {
 				word += "(expired)"
 			}
-			if !i.Surveyed {
+			if !i.AllRootsSeen {
 				word += "(partly seen)"
 			}
 			got = append(got, word)

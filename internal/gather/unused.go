@@ -29,7 +29,7 @@ func commentedOutFile(t *workspace.Tree, r *facts.Root) *diag.Diagnostic {
 				continue
 			}
 			src, _ := t.Read(e.Path)
-			if fault := syntax.Muted(t.RealEntry(e), src); fault != nil {
+			if fault := syntax.SwallowedByComment(t.RealEntry(e), src); fault != nil {
 				return fault
 			}
 		}

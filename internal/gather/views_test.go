@@ -81,7 +81,7 @@ func TestAViewLeavesTheOriginalAlone(t *testing.T) {
 		"the policy of a base": {
 			func(g *gather.Gatherer) *gather.Gatherer {
 				then := g.ConfigIn(g.Workspace.With(patchOf(files{settings: onlyAcme})))
-				return g.With(gather.Overrides{Base: &vet.Base{Gate: config.Gate{Now: g.Config, Then: then}}})
+				return g.With(gather.Overrides{Base: &vet.Base{Gate: config.Gate{Head: g.Config, Base: then}}})
 			},
 			"a: null@3.2.1 tls!!; b: aws!",
 		},

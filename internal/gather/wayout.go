@@ -13,8 +13,8 @@ import (
 
 // resolvingVersions returns, for each conflict that a registry module has a part in, the nearest version of that module
 // which resolves the conflict. The keys are those of [facts.Root.Conflicts].
-func (g *Graphs) resolvingVersions(ctx context.Context, r *facts.Root) map[string]facts.Way {
-	ways := map[string]facts.Way{}
+func (g *Graphs) resolvingVersions(ctx context.Context, r *facts.Root) map[string]facts.ConflictFix {
+	ways := map[string]facts.ConflictFix{}
 	for subject, members := range r.Conflicts() {
 		for _, requirement := range members {
 			call := requirement.Module.OwnCall()
@@ -22,7 +22,7 @@ func (g *Graphs) resolvingVersions(ctx context.Context, r *facts.Root) map[strin
 				continue
 			}
 			if version := (versionSearch{g, r, call, subject}).nearestResolving(ctx); version != "" {
-				ways[subject] = facts.Way{Call: call, Version: version}
+				ways[subject] = facts.ConflictFix{Call: call, Version: version}
 			}
 		}
 	}

@@ -100,12 +100,12 @@ func (s *ignoreSet) staleHits(before *baseHits) []rules.Hit {
 func (s *ignoreSet) staleHit(ignore *facts.Ignore) (h rules.Hit, found bool) {
 	what := fmt.Sprintf("the ignore of %s (%s)", ignore.Rule, ignore.Reason)
 	switch {
-	case ignore.Expired && (s.matched[ignore] || ignore.Surveyed):
+	case ignore.Expired && (s.matched[ignore] || ignore.AllRootsSeen):
 		return rules.Hit{
 			Rule:    rules.Named(rules.IgnoreExpired),
 			Message: what + " expired on " + ignore.Expires.Format(time.DateOnly),
 		}, true
-	case s.matched[ignore] || !ignore.Surveyed || s.run.Severities[ignore.Rule] == config.Off:
+	case s.matched[ignore] || !ignore.AllRootsSeen || s.run.Severities[ignore.Rule] == config.Off:
 		return h, false
 	}
 	h = rules.Hit{Rule: rules.Named(rules.IgnoreUnused), Message: what + " matches nothing"}
@@ -114,7 +114,7 @@ func (s *ignoreSet) staleHit(ignore *facts.Ignore) (h rules.Hit, found bool) {
 	case slices.ContainsFunc(roots, func(r *facts.Root) bool { return rule.Needs != nil && !rule.Needs(r) }):
 		return h, false // another kind of run, such as one with --online, may need the ignore
 	case slices.ContainsFunc(roots, func(r *facts.Root) bool { return !r.Whole() }):
-		h.Mild = true
+		h.NoteOnly = true
 		h.Message += " that could be seen"
 	}
 	return h, true

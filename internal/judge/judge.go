@@ -28,8 +28,8 @@ func verdictOf(root *facts.Root, hits []rules.Hit) report.Verdict {
 	return verdict
 }
 
-// Predict returns a root's verdict.
-func Predict(root *facts.Root) report.Verdict { return verdictOf(root, rules.Check(root)) }
+// Verdict returns a root's verdict.
+func Verdict(root *facts.Root) report.Verdict { return verdictOf(root, rules.Check(root)) }
 
 // Report applies every rule to every root.
 func Report(run *facts.Run) *report.Report {
@@ -131,7 +131,7 @@ func describeRoot(r *facts.Root, verdict report.Verdict) report.Root {
 		root.EngineVersion = r.Engine.Version.String()
 	}
 	if o := r.Observed; o != nil {
-		root.Verdict, root.Observed, root.Refusal = o.Predicted, o.Verdict, o.Words
+		root.Verdict, root.Observed, root.Refusal = o.Predicted, o.Verdict, o.Output
 	}
 	for _, p := range r.Providers {
 		provider := report.Provider{

@@ -23,9 +23,9 @@ func Refusals(root *facts.Root) (mendable string, beyond bool) {
 	return mendable, beyond
 }
 
-// Tolerated returns the reason for which the user ignores a refusal that fix would mend, or "".
+// IgnoredRefusal returns the reason for which the user ignores a refusal that fix would mend, or "".
 // It also reports whether the root has another such refusal, which is not ignored.
-func Tolerated(run *facts.Run, root *facts.Root) (reason string, others bool) {
+func IgnoredRefusal(run *facts.Run, root *facts.Root) (reason string, others bool) {
 	if len(run.Ignores) == 0 {
 		return "", false
 	}
@@ -40,9 +40,9 @@ func Tolerated(run *facts.Run, root *facts.Root) (reason string, others bool) {
 	return reason, others
 }
 
-// BeyondFix returns the findings that make the engine refuse these roots, and that no lock file can mend.
+// Unmendable returns the findings that make the engine refuse these roots, and that no lock file can mend.
 // They have their default severities, whatever the config file says.
-func BeyondFix(run *facts.Run, roots []*facts.Root) []report.Finding {
+func Unmendable(run *facts.Run, roots []*facts.Root) []report.Finding {
 	var beyond causes
 	for _, root := range roots {
 		for _, h := range rules.Check(root) {

@@ -21,14 +21,14 @@ type causeKey struct {
 // keyOf returns a hit's key. reason is why it is ignored, or "".
 func keyOf(h rules.Hit, reason string) causeKey {
 	if h.Cause != "" {
-		return causeKey{h.Rule, h.Subject, h.Cause, reason, h.Mild}
+		return causeKey{h.Rule, h.Subject, h.Cause, reason, h.NoteOnly}
 	}
 	lines := []string{h.At.String()}
 	for _, e := range h.Blamed {
 		lines = append(lines, e.Location.String()+" "+e.Constraint) // a generated line may differ from unit to unit
 	}
 	// Roots may meet the same lines in another order.
-	return causeKey{h.Rule, h.Subject, strings.Join(text.Distinct(lines), "\n"), reason, h.Mild}
+	return causeKey{h.Rule, h.Subject, strings.Join(text.Distinct(lines), "\n"), reason, h.NoteOnly}
 }
 
 // causes merges hits into findings. Its zero value is ready to use.
@@ -133,7 +133,7 @@ func (m *merged) chooseSeverity(configured report.Severity) {
 	m.severity = cmp.Or(configured, m.first.Rule.Severity)
 	switch {
 	case configured != "" && len(m.roots) > 0: // the config file decides, unless only libraries are affected
-	case m.first.Mild:
+	case m.first.NoteOnly:
 		m.severity = report.Note
 	case m.first.Accepted && m.severity == report.Error:
 		m.severity = report.Warning

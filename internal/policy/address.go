@@ -63,7 +63,7 @@ func OfModule(s source.Source) (Address, bool) {
 	if err == nil && u.Scheme == "file" {
 		return Address{}, false
 	}
-	if err != nil || s.Tangled() || normalHost(u.Host) == "" {
+	if err != nil || s.HasMalformedLogin() || normalHost(u.Host) == "" {
 		// Its parts may hold a password, and its origin does not.
 		return Address{Path: s.Origin(), kind: otherModule, ambiguous: true}, true
 	}

@@ -149,7 +149,7 @@ func TestASourceOnThisMachineHasNoAddress(t *testing.T) {
 	}
 }
 
-func TestAnObjectionShowsNoPassword(t *testing.T) {
+func TestAViolationShowsNoPassword(t *testing.T) {
 	for _, written := range []string{
 		"git::https://me:SECRET@h.io/a?sshkey=SECRET", "git::https://SECRET:123/SECRET@h.io/a",
 		"https://h.io/a.zip?token=SECRET",

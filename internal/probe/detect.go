@@ -62,13 +62,13 @@ type Evidence struct {
 
 // Detect returns a root's engine, with its version if that is known without the binary, and the root's version file.
 func (d *Detector) Detect(e Evidence) (facts.Engine, *facts.VersionFile) {
-	engine := facts.Engine{Name: d.Shown(e)}
+	engine := facts.Engine{Name: d.Indicated(e)}
 	if engine.Name == "" {
 		engine.Name, engine.Assumed = d.defaultEngine(e), true
 	}
 	engine.Pinned = d.pinnedEngine(e)
-	engine.Told = e.Named != "" || engine.Pinned == engine.Name
-	engine.Disputed = !engine.Told && engine.Pinned != ""
+	engine.Explicit = e.Named != "" || engine.Pinned == engine.Name
+	engine.Disputed = !engine.Explicit && engine.Pinned != ""
 	file := d.versionFile(engine.Name, e)
 	switch configured := e.Version(engine.Name); {
 	case configured != constraint.Version{}:
@@ -80,8 +80,8 @@ func (d *Detector) Detect(e Evidence) (facts.Engine, *facts.VersionFile) {
 	return engine, file
 }
 
-// Shown returns the engine that the settings or the repository point to for a root, or "" if nothing does.
-func (d *Detector) Shown(e Evidence) lockfile.Engine {
+// Indicated returns the engine that the settings or the repository point to for a root, or "" if nothing does.
+func (d *Detector) Indicated(e Evidence) lockfile.Engine {
 	if e.Named != "" {
 		return e.Named
 	}
@@ -144,7 +144,7 @@ func (d *Detector) pinnedEngine(e Evidence) lockfile.Engine {
 
 // governedDir returns the folder below which a version file applies.
 func governedDir(file *facts.VersionFile) string {
-	dir, _ := filename.Governs(file.Pos.Filename)
+	dir, _ := filename.SettingsScope(file.Pos.Filename)
 	return dir
 }
 
@@ -198,9 +198,9 @@ func redactVersionFile(file *facts.VersionFile) {
 	}
 }
 
-// Meant returns the engine that the engine_version in one block of the config file is about.
+// EngineOfBlock returns the engine that the engine_version in one block of the config file is about.
 // It calls decide once for each block and repository.
-func (d *Detector) Meant(top string, block int, decide func() lockfile.Engine) lockfile.Engine {
+func (d *Detector) EngineOfBlock(top string, block int, decide func() lockfile.Engine) lockfile.Engine {
 	return d.blockEngines.Get(blockInRepository{top, block}, decide)
 }
 
@@ -234,7 +234,7 @@ func WithVersionFlag(setups []facts.Setup, version constraint.Version, named loc
 		if engine := &setups[i].Engine; engine.Name == meant {
 			engine.Version, engine.Source = version, facts.FromFlag
 		} else {
-			engine.Silence = "--engine-version was taken for " + meant.Title()
+			engine.WhyNoVersion = "--engine-version was taken for " + meant.Title()
 		}
 	}
 	return setups

@@ -145,7 +145,7 @@ func TestAVersionFromTheFlagIsForOneEngine(t *testing.T) {
 	if got := roots[0].Engine; got.Version != version("1.8.0") || got.Source != facts.FromFlag {
 		t.Errorf("OpenTofu: got %+v", got)
 	}
-	if got := roots[1].Engine; got.Source != facts.NotKnown || got.Silence == "" {
+	if got := roots[1].Engine; got.Source != facts.NotKnown || got.WhyNoVersion == "" {
 		t.Errorf("Terraform: got %+v", got)
 	}
 }
@@ -192,8 +192,8 @@ func TestAVersionFileThatCouldNameAProgramStopsTheProbe(t *testing.T) {
 		r := rootOf(terraform, &facts.VersionFile{Request: request})
 		r.Dir, r.VersionFile.Pos.Filename = "repo", "repo/mise.toml"
 		r = NewProber(ws, "").Probe(t.Context(), r, r.Dir)
-		if r.Engine.Silence != want {
-			t.Errorf("got %q, want %q", r.Engine.Silence, want)
+		if r.Engine.WhyNoVersion != want {
+			t.Errorf("got %q, want %q", r.Engine.WhyNoVersion, want)
 		}
 	}
 }

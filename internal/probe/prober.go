@@ -88,7 +88,7 @@ func (p *Prober) Probe(ctx context.Context, s facts.Setup, representative string
 	}
 	reported, err := p.ask(ctx, s, dir)
 	if err != nil {
-		s.Engine.Silence = err.Error()
+		s.Engine.WhyNoVersion = err.Error()
 		return s
 	}
 	if dir == s.Dir {

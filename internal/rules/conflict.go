@@ -57,7 +57,7 @@ func conflict(r *facts.Root, subject, shown string, members modules.VersionRequi
 		h.Message = fmt.Sprintf("no version of %s satisfies all %d", shown, len(members))
 		h.Advice = "loosen any one of them"
 	}
-	if way, found := r.WaysOut[subject]; found {
+	if way, found := r.ConflictFixes[subject]; found {
 		h.Advice += fmt.Sprintf(", or give %s version = %q, the nearest that fits", way.Call.Name, way.Version)
 		h.Run = []string{"upgrade", way.Call.Source.String() + "@" + way.Version}
 	} else if downloaded {

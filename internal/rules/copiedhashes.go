@@ -19,7 +19,7 @@ func copiedEntries(r *facts.Root) (found []copiedEntry) {
 		if p.HashesCopiedFrom == nil || p.LookedUp() {
 			continue
 		}
-		if e := (copiedEntry{p}); p.Release == nil || !p.Release.Recognises(e.copiedHashes()) {
+		if e := (copiedEntry{p}); p.Release == nil || !p.Release.MatchesAny(e.copiedHashes()) {
 			found = append(found, e)
 		}
 	}

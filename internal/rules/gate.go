@@ -16,14 +16,14 @@ func engineSwitched(r *facts.Root) []Hit {
 	if r.Review.StrayLock {
 		return []Hit{strayLock(r)}
 	}
-	if r.Before == nil || r.Engine.Told || !r.Lock.Valid() || len(r.Lock.File.Entries) == 0 {
+	if r.Before == nil || r.Engine.Explicit || !r.Lock.Valid() || len(r.Lock.File.Entries) == 0 {
 		return nil
 	}
 	was, now := r.Before.Engine.Name, r.Engine.Name
 	if was == now && r.Engine.Disputed && !r.Before.Engine.Disputed {
 		return []Hit{lockLeftBehind(r)}
 	}
-	knownBefore := r.Before.Engine.Told || r.Before.Lock.File != nil && r.Before.Lock.File.Writer == was
+	knownBefore := r.Before.Engine.Explicit || r.Before.Lock.File != nil && r.Before.Lock.File.Writer == was
 	if was == now || r.Lock.File.Writer != now || !knownBefore {
 		return nil
 	}
@@ -60,21 +60,21 @@ func strayLock(r *facts.Root) Hit {
 // engineDisagreement finds a change after which the settings name another engine or version than CI runs. Later audits
 // would go by the settings.
 func engineDisagreement(r *facts.Root) []Hit {
-	if r.Review.Overruled == "" {
+	if r.Review.ConfiguredEngine == "" {
 		return nil
 	}
 	judged := r.Engine.Name.Title()
 	if r.Engine.Source == facts.FromPipeline || r.Engine.Source == facts.FromVersionFile {
 		judged += " " + r.Engine.Version.String()
 	}
-	at := r.Locate(r.Review.Obeyed)
+	at := r.Locate(r.Review.EnginePosInCI)
 	return []Hit{{
 		Subject: string(r.Engine.Name),
 		At:      at,
 		Related: []report.Evidence{{Location: at}},
-		Cause:   at.String() + r.Review.Overruled,
+		Cause:   at.String() + r.Review.ConfiguredEngine,
 		Message: fmt.Sprintf("CI runs %s, by this line, and %s; the change was judged for CI's",
-			judged, r.Review.Overruled),
+			judged, r.Review.ConfiguredEngine),
 	}}
 }
 
@@ -141,7 +141,7 @@ func gateWeakened(run *facts.Run) (hits []Hit) {
 }
 
 func lockUnclaimed(run *facts.Run) (hits []Hit) {
-	for _, lock := range run.Unclaimed {
+	for _, lock := range run.OrphanLocks {
 		at := run.Locate(diag.Start(lock.Name))
 		h := Hit{
 			Subject: lockfile.Name, At: at, Related: []report.Evidence{{Location: at}}, Old: lock.Old,

@@ -15,7 +15,7 @@ import (
 
 // keptProviders returns the providers whose entries are to stay in the lock. The hashes of the others do not matter.
 func keptProviders(r *facts.Root) []*facts.Provider {
-	foreign := r.Foreign()
+	foreign := r.LockedForOtherEngine()
 	return slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool {
 		return p.Entry == nil || r.Whole() && len(p.Requirements) == 0 || slices.Contains(foreign, p)
 	})
@@ -137,7 +137,7 @@ func foreignHash(r *facts.Root) []Hit {
 		if !p.LookedUp() || p.Release == nil || hasNoPublishedHash(p) {
 			continue
 		}
-		if foreign := p.Release.Foreign(p.Entry.Hashes); len(foreign) > 0 {
+		if foreign := p.Release.UnsignedZH(p.Entry.Hashes); len(foreign) > 0 {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: r.Locate(facts.HashesOf(p.Entry)),
 				Message: fmt.Sprintf("%s would also accept %s, which its SHA256SUMS does not list",

@@ -27,7 +27,7 @@ type Hit struct {
 	// Heading is what the message shares with those of the same cause in other files, if they differ.
 	Heading string
 
-	Mild bool // the finding is no more than a note
+	NoteOnly bool // the finding is no more than a note
 	// Accepted says that the change under review has done it on purpose, so the finding is no more than a warning.
 	Accepted  bool
 	Conflict  bool              // Blamed is a minimal conflict

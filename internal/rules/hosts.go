@@ -7,13 +7,13 @@ import (
 )
 
 func lockHostMismatch(r *facts.Root) []Hit {
-	foreign := r.Foreign()
+	foreign := r.LockedForOtherEngine()
 	if len(foreign) == 0 {
 		return nil
 	}
 	engine, other := r.Engine.Name, r.OtherEngine()
 	for _, p := range foreign {
-		twin := r.Provider(r.Twin(p.Address))
+		twin := r.Provider(r.AtOwnRegistry(p.Address))
 		if len(p.Requirements) > 0 && (twin == nil || len(twin.Requirements) == 0) {
 			return []Hit{{
 				Subject: p.Address.String(), At: site(r, p.Requirements[0]).Own, Blamed: evidence(r, p.Requirements[0]),

@@ -82,7 +82,7 @@ func lockIgnored(r *facts.Root) []Hit {
 }
 
 func providerNotLocked(r *facts.Root) []Hit {
-	if !r.Lock.Valid() || len(r.Foreign()) > 0 {
+	if !r.Lock.Valid() || len(r.LockedForOtherEngine()) > 0 {
 		return nil
 	}
 	var hits, moved []Hit
@@ -113,7 +113,7 @@ func providerNotLocked(r *facts.Root) []Hit {
 }
 
 func lockEntryUnused(r *facts.Root) []Hit {
-	if !r.Whole() || r.Graph.Empty || r.Kind == facts.Stack || len(r.Foreign()) > 0 {
+	if !r.Whole() || r.Graph.Empty || r.Kind == facts.Stack || len(r.LockedForOtherEngine()) > 0 {
 		return nil
 	}
 	var hits []Hit
@@ -187,7 +187,7 @@ func quoteOrNone(constraints string) string {
 	if constraints == "" {
 		return "no constraints"
 	}
-	return `"` + constraint.Brief(constraints) + `"`
+	return `"` + constraint.Abbreviate(constraints) + `"`
 }
 
 // successor returns the provider that has most likely taken the place of one which the code no longer names, or nil.

@@ -31,7 +31,7 @@ func moduleChanged(r *facts.Root) []Hit {
 		}
 		if found {
 			h.Verdict = report.Pass
-			h.NeverOld = !h.Mild && call.Target.Package.Version == was.Version && (fixed || was.Version != "")
+			h.NeverOld = !h.NoteOnly && call.Target.Package.Version == was.Version && (fixed || was.Version != "")
 			hits = append(hits, h)
 		}
 	}
@@ -58,7 +58,7 @@ func compareWithRecord(h Hit, call facts.Call, was *modules.Package) (_ Hit, dif
 	case now.Grown:
 		h.Message = call.Name +
 			" is installed with more files than the module lock records, as where a module writes into its own folder"
-		h.Mild = true
+		h.NoteOnly = true
 	case now.Hash != was.Hash && installed:
 		h.Message = call.Name + " is installed with other content than the module lock records"
 	case now.Hash != was.Hash:
@@ -95,5 +95,5 @@ func recordBefore(r *facts.Root, call facts.Call) *modules.Package {
 
 // ModulesChanged reports whether a root was seen with other modules than the module lock has.
 func ModulesChanged(r *facts.Root) bool {
-	return slices.ContainsFunc(moduleChanged(r), func(h Hit) bool { return !h.Mild })
+	return slices.ContainsFunc(moduleChanged(r), func(h Hit) bool { return !h.NoteOnly })
 }

@@ -11,7 +11,7 @@ import (
 
 func parityMismatch(r *facts.Root) []Hit {
 	o := r.Observed
-	if o == nil || !o.Surprising() {
+	if o == nil || !o.DiffersFromPrediction() {
 		return nil
 	}
 	h := Hit{Subject: lockfile.Name, At: r.Locate(diag.Start(r.Lock.Name))}

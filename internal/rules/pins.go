@@ -37,7 +37,7 @@ func moduleUnlocked(r *facts.Root) []Hit {
 		} else if !call.Source.Computed() && call.Source.Kind.HasReleases() {
 			h.Run = []string{"pin"}
 		}
-		h.Mild = call.Locked != nil
+		h.NoteOnly = call.Locked != nil
 		h.Heading = "the calls to " + h.Subject + " are not pinned, so what init installs can change with no commit"
 		hits = append(hits, orByHand(h))
 	}

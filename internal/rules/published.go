@@ -162,7 +162,7 @@ func upgradeAvailable(r *facts.Root) []Hit {
 		if lacksOne {
 			h = withoutLosingPlatforms(h, p)
 		}
-		if beyond, ceilings := p.Beyond(); len(ceilings) > 0 {
+		if beyond, ceilings := p.NewestExcluded(); len(ceilings) > 0 {
 			h.AfterValue += fmt.Sprintf("; the newest release, %s, is held back", beyond)
 			h.Related = evidence(r, ceilings...)
 		}

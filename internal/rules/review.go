@@ -92,7 +92,7 @@ func (e edit) replaced() bool {
 		}
 	}
 	return len(lost) > 0 && len(gained) > 0 &&
-		(e.Release == nil || !e.Release.Recognises(lost) || !e.Release.Recognises(gained))
+		(e.Release == nil || !e.Release.MatchesAny(lost) || !e.Release.MatchesAny(gained))
 }
 
 func hashReplaced(r *facts.Root, e edit) (Hit, bool) {

@@ -35,7 +35,7 @@ func staleSelection(r *facts.Root) []Hit {
 				const though = ", though a Stack does not enforce a module's constraints"
 				h.AfterValue += though
 				h.Heading += though
-				h.Mild, h.Verdict = true, report.Pass
+				h.NoteOnly, h.Verdict = true, report.Pass
 			}
 		} else {
 			h.At = r.Locate(facts.VersionOf(p.Entry))

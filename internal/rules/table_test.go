@@ -116,7 +116,8 @@ var cases = []struct {
 		message: "CI runs Terraform, by this line, and the config file names OpenTofu",
 		blames:  `main.tf "~> 3.2"`,
 		then: func(r *facts.Root) {
-			r.Review.Obeyed, r.Review.Overruled = r.Providers[0].Requirements[0].Pos, "the config file names OpenTofu"
+			r.Review.EnginePosInCI = r.Providers[0].Requirements[0].Pos
+			r.Review.ConfiguredEngine = "the config file names OpenTofu"
 		}},
 	{rule: "lock-missing", then: func(r *facts.Root) { *r = *r.WithLock(nil) }, verdict: report.Fail,
 		message: "there is no lock file for hashicorp/null", blames: `main.tf "~> 3.2"`},
@@ -312,11 +313,11 @@ var runCases = []struct {
 	{rule: "lock-unclaimed",
 		message: "no root reads this lock file: there is no configuration beside it",
 		file:    "a/" + lock,
-		run:     facts.Run{Unclaimed: []facts.Unclaimed{{Name: "repo/a/" + lock}}}},
+		run:     facts.Run{OrphanLocks: []facts.OrphanLock{{Name: "repo/a/" + lock}}}},
 	{rule: "lock-unclaimed",
 		message: "no root reads this lock file: init ignores the lock file of a module that is called",
 		file:    "a/" + lock,
-		run:     facts.Run{Unclaimed: []facts.Unclaimed{{Name: "repo/a/" + lock, InModule: true}}}},
+		run:     facts.Run{OrphanLocks: []facts.OrphanLock{{Name: "repo/a/" + lock, InModule: true}}}},
 }
 
 func TestRulesOfARun(t *testing.T) {

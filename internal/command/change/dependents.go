@@ -50,9 +50,9 @@ func loadDependents(ctx context.Context, g *gather.Gatherer) (*Dependents, error
 	var entries, locked []discover.Entry
 	for _, top := range g.Request.Tops(g.Workspace) {
 		repo := g.Finder.Repository(top)
-		entries = append(entries, repo.Everything()...)
+		entries = append(entries, repo.AllEntries()...)
 		locked = append(locked, repo.LockedModules()...)
-		for _, e := range repo.Everything() {
+		for _, e := range repo.AllEntries() {
 			d.unselectable[e.Dir] = !repo.HasRoot(e.Dir)
 		}
 	}
@@ -85,7 +85,7 @@ func withLockedModules(
 		return nil, err
 	}
 	for _, m := range modules {
-		if judge.Predict(m) == report.Pass {
+		if judge.Verdict(m) == report.Pass {
 			m.Rerun = chosen[0].Rerun
 			chosen = append(slices.DeleteFunc(chosen, func(r *facts.Root) bool { return r.Dir == m.Dir }), m)
 		}
@@ -166,7 +166,7 @@ func (d *Dependents) possibleReadersOf(file string) []*facts.Root {
 // MayHaveAbsentReaders reports whether a file that a root reads may also be read by roots which a
 // sparse checkout leaves out.
 func (d *Dependents) MayHaveAbsentReaders(r *facts.Root, file string) bool {
-	return path.Dir(file) != r.Dir && len(d.gatherer.Finder.Repository(file).Hidden()) > 0
+	return path.Dir(file) != r.Dir && len(d.gatherer.Finder.Repository(file).AbsentDirs()) > 0
 }
 
 // IsChosen reports whether the user has chosen a root.

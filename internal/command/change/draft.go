@@ -88,11 +88,11 @@ func (d *Draft) Write(ctx context.Context, tree *safewrite.Tree) (*Result, error
 	}
 	edits := d.edits()
 	for _, e := range edits {
-		tree.Sweep(e.Path)
+		tree.RemoveLeftovers(e.Path)
 	}
 	err := tree.Apply(ctx, edits...)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		cause, remedy := edit.Explain(err)
+		cause, remedy := edit.ExplainWriteError(err)
 		err = fmt.Errorf("cannot write %s, so nothing was changed: %s: %s",
 			d.Gatherer.Workspace.Show(workspace.Name(failed.Path)), cause, remedy)
 	}

@@ -110,9 +110,9 @@ func (l *Log) AddError(r *facts.Root, err error) {
 func (l *Log) AddGaps(r *facts.Root) { l.addProofDiagnostics(proof.GapDiagnostics(r)) }
 
 // addProofDiagnostics stops the draft for each diagnostic of package proof.
-func (l *Log) addProofDiagnostics(found []proof.Objection) {
+func (l *Log) addProofDiagnostics(found []proof.Diagnostic) {
 	for _, d := range found {
-		l.addDiagnostic(d.Root.Path(), edit.StatusOf(d.Err()), d.Reason, d.At, d.Remedy)
+		l.addDiagnostic(d.Root.Path(), edit.StatusOf(d.Err()), d.Message, d.At, d.Hint)
 	}
 }
 

@@ -31,7 +31,7 @@ type ProveOptions struct {
 // Prove adds the lock files and the module lock to a draft, and checks it with package proof. It logs the moves and
 // the diagnostics of that check, and returns the diagnostics. It does nothing if the draft is stopped already, and
 // fails only if it cannot run.
-func (d *Draft) Prove(ctx context.Context, opts ProveOptions) ([]proof.Objection, error) {
+func (d *Draft) Prove(ctx context.Context, opts ProveOptions) ([]proof.Diagnostic, error) {
 	if d.Log.stopped() {
 		return nil, nil
 	}
@@ -46,11 +46,11 @@ func (d *Draft) Prove(ctx context.Context, opts ProveOptions) ([]proof.Objection
 	if err != nil {
 		return nil, err
 	}
-	d.Log.addProofDiagnostics(outcome.Objections)
+	d.Log.addProofDiagnostics(outcome.Diagnostics)
 	for _, m := range outcome.Moves {
 		d.logMove(m)
 	}
-	return outcome.Objections, nil
+	return outcome.Diagnostics, nil
 }
 
 // logMove logs a move that package proof has found. It skips the chosen roots' own calls, which

@@ -46,7 +46,7 @@ func AvailableFor(ctx context.Context, g *gather.Gatherer, u Use) *Available {
 		a.Err = a.listProvider(ctx)
 	case u.Kind == Engine:
 		a.Err = a.listEngine(ctx)
-	case g.Vetter.Bars(u.Root, u.Call.Source):
+	case g.Vetter.ForbidsFetch(u.Root, u.Call.Source):
 		a.Err = forbiddenSourceError(u.Name)
 	case u.Call.Source.Kind.HasTags():
 		a.Err = a.listTags(ctx)

@@ -15,8 +15,8 @@ const (
 	maxNotes = 4
 )
 
-// Unfold makes [Result.Draw] show every row and every note.
-func (r *Outdated) Unfold() { r.showAll = true }
+// ShowAll makes [Result.Draw] show every row and every note.
+func (r *Outdated) ShowAll() { r.showAll = true }
 
 // Failed reports whether a look-up has failed, so that more may be behind.
 func (r *Outdated) Failed() bool {

@@ -78,7 +78,7 @@ func (f *Files) open(name string) (*file, string, error) {
 	}
 	top := f.ws.Top(path.Dir(name))
 	inSubmodule := f.ws.Has(top, ".git") && !slices.Contains(f.tops, top)
-	if inSubmodule || f.tops.Admit(f.ws, name) != nil {
+	if inSubmodule || f.tops.CheckWritable(f.ws, name) != nil {
 		return nil, "", ErrOutside
 	}
 	content, err := f.ws.Read(name)

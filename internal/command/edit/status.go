@@ -27,8 +27,8 @@ func StatusOf(err error) Status {
 	return Unanswered
 }
 
-// SeeCheck is the remedy where no better one is known.
-const SeeCheck = "see what lockaudit check --online says of it"
+// SeeCheckRemedy is the remedy where no better one is known.
+const SeeCheckRemedy = "see what lockaudit check --online says of it"
 
 // GoOnlineRemedy is the remedy for what fix cannot do under --offline.
 const GoOnlineRemedy = "run it without --offline"

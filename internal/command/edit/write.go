@@ -28,7 +28,7 @@ func LockRepositories(
 	for _, top := range Repositories(ws, req) {
 		paths = append(paths, ws.Disk.Path(top))
 	}
-	return safewrite.Hold(ctx, paths, waiting)
+	return safewrite.Lock(ctx, paths, waiting)
 }
 
 // Tops are the top folders of repositories.
@@ -37,9 +37,9 @@ type Tops []string
 // Repositories returns the repositories that a request is about, which are all that a command may write to.
 func Repositories(ws *workspace.Workspace, req discover.Request) Tops { return req.Tops(ws) }
 
-// Admit returns an error if a file must not be written: it is a link, or lies in .git or in no repository.
+// CheckWritable returns an error if a file must not be written: it is a link, or lies in .git or in no repository.
 // The caller must have followed the links in the name, so that any which is left is broken.
-func (tops Tops) Admit(ws *workspace.Workspace, name string) error {
+func (tops Tops) CheckWritable(ws *workspace.Workspace, name string) error {
 	if target, _ := ws.ReadLink(name); target != "" {
 		return safewrite.ErrLink
 	}
@@ -50,8 +50,8 @@ func (tops Tops) Admit(ws *workspace.Workspace, name string) error {
 	return nil
 }
 
-// Explain returns the cause of a failed write, without the file's path, and a remedy for it.
-func Explain(err error) (cause, remedy string) {
+// ExplainWriteError returns the cause of a failed write, without the file's path, and a remedy for it.
+func ExplainWriteError(err error) (cause, remedy string) {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err
 	}

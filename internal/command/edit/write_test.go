@@ -21,7 +21,7 @@ func TestOnlyTheRepositoriesMayBeWritten(t *testing.T) {
 		"/repo/.git/config":  safewrite.ErrOutside,
 		"/repository/new.tf": safewrite.ErrOutside,
 	} {
-		if got := tops.Admit(g.Workspace, workspace.Name(path)); !errors.Is(got, want) {
+		if got := tops.CheckWritable(g.Workspace, workspace.Name(path)); !errors.Is(got, want) {
 			t.Errorf("%s: got %v, want %v", path, got, want)
 		}
 	}
@@ -33,7 +33,7 @@ func TestAFailedWriteHasARemedy(t *testing.T) {
 		safewrite.ErrFull:    "free some space, and run it again",
 		fs.ErrPermission:     "make the file and its folder writable",
 	} {
-		message, remedy := edit.Explain(&fs.PathError{Op: "open", Path: "/repo/a.tf", Err: cause})
+		message, remedy := edit.ExplainWriteError(&fs.PathError{Op: "open", Path: "/repo/a.tf", Err: cause})
 		if message != cause.Error() || remedy != want {
 			t.Errorf("%v: got %q and %q", cause, message, remedy)
 		}

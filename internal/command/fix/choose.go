@@ -48,7 +48,7 @@ func (c chooser) choose(ctx context.Context) (*choice, error) {
 		if len(candidates) == 0 {
 			const hint = "add that version to the mirror, or delete the entry to go back to an older one"
 			return nil, diag.Refused.Errorf(hint,
-				"%s has no %s %s, and only older versions that fit", c.catalog.Where(), c.name(), gone.Version)
+				"%s has no %s %s, and only older versions that fit", c.catalog.Describe(), c.name(), gone.Version)
 		}
 	}
 	s, err := c.applyPolicy(ctx, candidates)
@@ -65,7 +65,7 @@ func (c chooser) choose(ctx context.Context) (*choice, error) {
 	chosen.reasons = append(s.passedOver(chosen.version), chosen.reasons...)
 	if gone != nil {
 		chosen.reasons = append(chosen.reasons,
-			fmt.Sprintf("%s has no %s %s", c.catalog.Where(), c.name(), gone.Version))
+			fmt.Sprintf("%s has no %s %s", c.catalog.Describe(), c.name(), gone.Version))
 	}
 	return chosen, err
 }
@@ -203,7 +203,7 @@ func (c chooser) newestFor(
 
 // describeMissing returns the sentence that a version has no package for some platforms.
 func (c chooser) describeMissing(v constraint.Version, platforms []platform.Platform) string {
-	return fmt.Sprintf("%s has no package of %s %s for %s", c.catalog.Where(), c.name(), v, text.Join(platforms))
+	return fmt.Sprintf("%s has no package of %s %s for %s", c.catalog.Describe(), c.name(), v, text.Join(platforms))
 }
 
 // exactChoice returns the version that [Options.Exactly] gives the entry, or nil if the choice is left to fix.

@@ -40,7 +40,7 @@ var engineHeader = func() *regexp.Regexp {
 // withComments returns a newly written lock file with the comments of the old one, each at its line.
 // A comment is dropped only if its line is.
 func withComments(old, written []byte) []byte {
-	old = syntax.Plain(syntax.Decode(old))
+	old = syntax.Normalize(syntax.Decode(old))
 	header, _, _ := bytes.Cut(written, []byte("\n\n"))
 	if !hasComment(bytes.TrimPrefix(old, header)) { // nearly always, which spares the lexer
 		return written

@@ -95,7 +95,7 @@ func (j *job) coverageOf(ctx context.Context, e lockfile.Entry) (coverage, error
 	}
 	q, err := catalog.LookUpRelease(ctx, e.Version, j.roots[0].Platforms)
 	if err == nil {
-		err = q.Attribute(ctx, &e, nil, "")
+		err = q.HashForCoverage(ctx, &e, nil, "")
 	}
 	switch {
 	case err != nil:
@@ -105,7 +105,7 @@ func (j *job) coverageOf(ctx context.Context, e lockfile.Entry) (coverage, error
 		published, err := catalog.Versions(ctx)
 		wide.every = wide.every || wide.guessed && slices.Contains(published, e.Version)
 		return wide, err
-	case !q.Recognises(e.Hashes) && len(q.Absent) == 0:
+	case !q.MatchesAny(e.Hashes) && len(q.Absent) == 0:
 		return coverage{}, mismatchError(e, j.engine(), noHashMatches)
 	}
 	return coverageIn(ctx, q, e)
@@ -124,7 +124,7 @@ func coverageIn(ctx context.Context, q *registry.ReleaseLookup, e lockfile.Entry
 		c.optional = without(c.used, common)
 		c.used = without(c.used, c.optional)
 	}
-	if len(q.Unexplained(e.Hashes)) > 0 {
+	if len(q.UnmatchedH1(e.Hashes)) > 0 {
 		wide := guessCoverage(e)
 		if len(q.Signed) > 0 { // then the release is known to have no other platforms
 			wide.optional = where(wide.optional, func(on platform.Platform) bool { return slices.Contains(all, on) })

@@ -76,11 +76,11 @@ func (j *job) entryPlans() []*entryPlan {
 	movedTo := map[lockfile.Address]lockfile.Address{}
 	for _, r := range j.roots {
 		seen := withEntries(r, j.entries)
-		foreign := seen.Foreign()
+		foreign := seen.LockedForOtherEngine()
 		for _, p := range seen.Providers {
 			address := p.Address
 			if len(p.Requirements) == 0 && slices.Contains(foreign, p) {
-				address = r.Twin(address)
+				address = r.AtOwnRegistry(address)
 				movedTo[p.Address] = address
 			}
 			switch {

@@ -93,7 +93,7 @@ func (ep *entryPlan) newHasher() *hasher {
 // startEntry makes the new entry, with any hashes that the lock file already has for the same version.
 func (ep *entryPlan) startEntry(c choice) {
 	ep.entry = &lockfile.Entry{Provider: ep.address, Version: c.version, Constraints: ep.constraints.Normal()}
-	facts.PutAt(ep.entry, cmp.Or(ep.requiredAt, diag.Start(ep.job.lockName())))
+	facts.SetPositions(ep.entry, cmp.Or(ep.requiredAt, diag.Start(ep.job.lockName())))
 	for _, e := range ep.old {
 		if sameRelease(e, *ep.entry) {
 			ep.entry.Hashes = append(ep.entry.Hashes, e.Hashes...)

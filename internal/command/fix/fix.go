@@ -98,7 +98,7 @@ func gatherRun(ctx context.Context, g *gather.Gatherer, opts Options) (*facts.Ru
 		if err != nil {
 			return nil, err
 		}
-		return g.Finder.WithSharers(chosen), nil
+		return g.Finder.WithLockSharers(chosen), nil
 	})
 	if err != nil {
 		return nil, err
@@ -137,7 +137,7 @@ func (p *Plan) Preview() *Result { return p.result(true) }
 func (p *Plan) Write(ctx context.Context, tree *safewrite.Tree) *Result {
 	parallel.Each(parallel.Local(), len(p.jobs), func(i int) {
 		j := p.jobs[i]
-		tree.Sweep(j.edit.Path)
+		tree.RemoveLeftovers(j.edit.Path)
 		if j.edit.New != nil {
 			j.err = writeError(tree.Apply(context.WithoutCancel(ctx), j.edit))
 		}

@@ -51,7 +51,7 @@ func (h *hasher) complete(ctx context.Context, catalog *registry.Catalog) error 
 	}
 	unlisted, err := h.verifiedUncovered(ctx, q, platforms)
 	if err == nil {
-		err = q.Measure(ctx, unlisted...)
+		err = q.HashPackages(ctx, unlisted...)
 	}
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ func (h *hasher) complete(ctx context.Context, catalog *registry.Catalog) error 
 	h.addHashes(&q.Release, where(unlisted, q.Has))
 	h.entry.Hashes = union(h.entry.Hashes, facts.Unrecorded(h.entry.Hashes, &q.Release, platforms, h.takesListed))
 	h.noteAdded(where(union(lacking, unlisted), q.Has), len(h.entry.Hashes) > before)
-	q.Remember()
+	q.Save()
 	return h.checkLostPlatforms(&q.Release, catalog)
 }
 
@@ -83,10 +83,10 @@ func (h *hasher) platformsToCover(r *release.Release) []platform.Platform {
 func (h *hasher) verifiedUncovered(
 	ctx context.Context, q *registry.ReleaseLookup, platforms []platform.Platform,
 ) ([]platform.Platform, error) {
-	if err := q.Measure(ctx, h.uncovered(&q.Release, without(platforms, h.platforms))...); err != nil {
+	if err := q.HashPackages(ctx, h.uncovered(&q.Release, without(platforms, h.platforms))...); err != nil {
 		return nil, err
 	}
-	if err := q.Attribute(ctx, h.entry, platforms, ""); err != nil {
+	if err := q.HashForCoverage(ctx, h.entry, platforms, ""); err != nil {
 		return nil, err
 	}
 	lacking := h.uncovered(&q.Release, platforms)
@@ -107,13 +107,13 @@ func (h *hasher) addListed(ctx context.Context, q *registry.ReleaseLookup, lacki
 		return nil
 	}
 	if len(lacking) == len(h.platforms) {
-		if err := q.Measure(ctx, platform.CommonFirst(lacking)[0]); err != nil {
+		if err := q.HashPackages(ctx, platform.CommonFirst(lacking)[0]); err != nil {
 			return err
 		}
 	}
 	for _, on := range slices.Sorted(maps.Keys(q.Listed)) {
 		if p := q.Packages[on]; p.H1 != "" && !p.In(q.Listed[on]) {
-			return diag.Refused.Errorf(web.TellOwner, "%s lists an h1: for %s %s on %s that is not its package's",
+			return diag.Refused.Errorf(web.HintTellOwner, "%s lists an h1: for %s %s on %s that is not its package's",
 				h.address.Host, h.name(), h.entry.Version, on)
 		}
 	}
@@ -159,11 +159,11 @@ func (h *hasher) checkLostPlatforms(r *release.Release, catalog *registry.Catalo
 		const hint = "run it with a CLI config file that reaches every platform; " +
 			"or, if the others are not needed, delete the entry"
 		return diag.Refused.Errorf(hint,
-			"%s has %s %s for fewer platforms than the lock covers now", catalog.Where(), h.name(), h.entry.Version)
+			"%s has %s %s for fewer platforms than the lock covers now", catalog.Describe(), h.name(), h.entry.Version)
 	case len(unserved) > 0:
-		return diag.Unanswered.Errorf(web.TellOwner,
+		return diag.Unanswered.Errorf(web.HintTellOwner,
 			"%s does not serve %s %s for %s, though its SHA256SUMS has such a package",
-			catalog.Where(), h.name(), h.entry.Version, text.Join(unserved))
+			catalog.Describe(), h.name(), h.entry.Version, text.Join(unserved))
 	case h.own.guessed:
 		h.changes.addf("covered more platforms for %s %s, since its old hashes cannot all be placed",
 			h.name(), h.entry.Version)
@@ -175,7 +175,7 @@ func (h *hasher) checkLostPlatforms(r *release.Release, catalog *registry.Catalo
 	}
 	if others := without(where(h.others.used, absent), lost); len(others) > 0 {
 		h.warnings.addf("%s has no package of %s %s for %s, which other entries cover",
-			catalog.Where(), h.name(), h.entry.Version, text.Join(others))
+			catalog.Describe(), h.name(), h.entry.Version, text.Join(others))
 	}
 	return nil
 }
@@ -190,16 +190,16 @@ func (h *hasher) checkNotReplaced(ctx context.Context, q *registry.ReleaseLookup
 	refused := slices.ContainsFunc(lacking, func(on platform.Platform) bool {
 		return q.Coverage(&e, on) == release.Refused
 	})
-	if q.Recognises(e.Hashes) && refused && len(q.Signed) > 0 {
+	if q.MatchesAny(e.Hashes) && refused && len(q.Signed) > 0 {
 		if err := q.HashUntilMatched(ctx, e.Hashes); err != nil {
 			return err
 		}
-		if len(q.Unexplained(e.Hashes))+len(q.Foreign(e.Hashes)) > 0 {
+		if len(q.UnmatchedH1(e.Hashes))+len(q.UnsignedZH(e.Hashes)) > 0 {
 			return mismatchError(e, h.job.engine(),
 				"a hash recorded for %s %s belongs to no published package, and may be that of one which was replaced")
 		}
 	}
-	if !q.Recognises(e.Hashes) {
+	if !q.MatchesAny(e.Hashes) {
 		return mismatchError(e, h.job.engine(), noHashMatches)
 	}
 	return nil

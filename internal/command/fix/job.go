@@ -88,7 +88,7 @@ func (j *job) checkIgnores(run *facts.Run) error {
 			r = new(*r)
 			r.StateUnseen = false // so that an unused entry counts among what would be mended
 		}
-		switch reason, others := judge.Tolerated(run, r); {
+		switch reason, others := judge.IgnoredRefusal(run, r); {
 		case reason != "" && others:
 			return diag.Refused.Errorf("remove that ignore, or ignore the other errors too",
 				"mending the lock would also undo an error that is ignored (%s)", reason)
@@ -139,7 +139,7 @@ func (j *job) plan(ctx context.Context, run *facts.Run) (err error) {
 	if err != nil || len(j.changes) == 0 {
 		return err
 	}
-	if err := j.tops.Admit(j.gatherer.Workspace, j.lockName()); err != nil {
+	if err := j.tops.CheckWritable(j.gatherer.Workspace, j.lockName()); err != nil {
 		return writeError(err)
 	}
 	j.drafted = draft
@@ -181,7 +181,7 @@ func (j *job) remainingError(r *facts.Root, message string) error {
 	case j.gatherer.Session.Web == nil:
 		return diag.Refused.Errorf(edit.GoOnlineRemedy, "with all that can be done without the network, %s", message)
 	}
-	return diag.Refused.Errorf(edit.SeeCheck, "even in the best lock for it, %s", message)
+	return diag.Refused.Errorf(edit.SeeCheckRemedy, "even in the best lock for it, %s", message)
 }
 
 // writeError returns the job's error for a lock file that could not be written, with a remedy. It returns nil for nil.
@@ -189,6 +189,6 @@ func writeError(err error) error {
 	if err == nil {
 		return nil
 	}
-	cause, remedy := edit.Explain(err)
+	cause, remedy := edit.ExplainWriteError(err)
 	return diag.Refused.Errorf(remedy, "the lock cannot be written: %s", cause)
 }

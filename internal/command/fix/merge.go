@@ -25,9 +25,9 @@ func (h *hasher) dropMergedHashes(ctx context.Context, catalog *registry.Catalog
 	if err := q.HashUntilMatched(ctx, hashes); err != nil {
 		return err
 	}
-	strays := lockfile.Entry{Provider: h.address, Hashes: slices.Concat(q.Unexplained(hashes), q.Foreign(hashes))}
+	strays := lockfile.Entry{Provider: h.address, Hashes: slices.Concat(q.UnmatchedH1(hashes), q.UnsignedZH(hashes))}
 	// If no hash is this version's, the packages may have been replaced, and nothing may be dropped.
-	if len(strays.Hashes) == 0 || !q.Recognises(hashes) {
+	if len(strays.Hashes) == 0 || !q.MatchesAny(hashes) {
 		return nil
 	}
 	var err error
@@ -70,7 +70,7 @@ func (h *hasher) findReleaseOf(
 	for versions := range slices.Chunk(nearest[:min(len(nearest), searchLimit)], searchStep) {
 		found := make([]*registry.ReleaseLookup, len(versions))
 		parallel.Each(parallel.Remote, len(versions), func(i int) {
-			if q, err := catalog.LookUpRelease(ctx, versions[i], h.platforms[:1]); err == nil && q.Recognises(strays) {
+			if q, err := catalog.LookUpRelease(ctx, versions[i], h.platforms[:1]); err == nil && q.MatchesAny(strays) {
 				found[i] = q
 			}
 		})

@@ -25,8 +25,8 @@ func (ep *entryPlan) resolveOffline() error {
 
 // completeFromCache adds the hashes that earlier runs have computed, and fails if the entry needs any others.
 func (h *hasher) completeFromCache(dir cache.Dir) error {
-	known := registry.Recall(dir, registry.Version{Provider: h.entry.Provider, Number: h.entry.Version})
-	if known != nil && known.Recognises(h.entry.Hashes) {
+	known := registry.CachedRelease(dir, registry.Version{Provider: h.entry.Provider, Number: h.entry.Version})
+	if known != nil && known.MatchesAny(h.entry.Hashes) {
 		lacking := where(h.uncovered(known, h.platforms), func(on platform.Platform) bool {
 			return known.Packages[on].H1 != "" && slices.Contains(h.entry.Hashes, known.Packages[on].ZH)
 		})
@@ -57,9 +57,9 @@ func (h *hasher) coversAllOf(old lockfile.Entry) bool {
 		return true
 	}
 	dir := h.job.gatherer.Session.Cache
-	was := registry.Recall(dir, registry.Version{Provider: old.Provider, Number: old.Version})
-	now := registry.Recall(dir, registry.Version{Provider: old.Provider, Number: h.entry.Version})
-	if was == nil || now == nil || len(was.Unexplained(old.Hashes)) > 0 {
+	was := registry.CachedRelease(dir, registry.Version{Provider: old.Provider, Number: old.Version})
+	now := registry.CachedRelease(dir, registry.Version{Provider: old.Provider, Number: h.entry.Version})
+	if was == nil || now == nil || len(was.UnmatchedH1(old.Hashes)) > 0 {
 		return false
 	}
 	return len(without(was.PlatformsOf(old.Hashes), now.PlatformsOf(h.entry.Hashes))) == 0

@@ -41,7 +41,7 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer) error {
 	if err != nil {
 		return err
 	}
-	for _, d := range outcome.Objections {
+	for _, d := range outcome.Diagnostics {
 		j := byLock[d.Root.Lock.Name]
 		if j == nil || j.err != nil {
 			continue

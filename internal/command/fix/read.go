@@ -50,7 +50,7 @@ func (j *job) readEntries() (_ []lockfile.Entry, err error) {
 	case len(first.Lock.Faults) > 0 && len(entries) == 0 && path.Base(j.lockName()) != lockfile.Name:
 		return nil, diag.Refused.Errorf("point the link at a lock file",
 			"the lock is a link to a file that holds something else, and that would be overwritten")
-	case syntax.Conflict("", j.edit.Old) != nil:
+	case syntax.MergeConflict("", j.edit.Old) != nil:
 		j.changes.add("resolved a merge conflict")
 	case len(first.Lock.Faults) > 0:
 		j.changes.add("put the file in the form that the engines read")

@@ -58,7 +58,7 @@ func (p *Plan) result(dryRun bool) *Result {
 		result.Locks = append(result.Locks, j.result(dryRun))
 		refused = append(refused, j.refused...)
 	}
-	result.Findings = judge.BeyondFix(run, refused)
+	result.Findings = judge.Unmendable(run, refused)
 	return result
 }
 

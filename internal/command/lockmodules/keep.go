@@ -21,7 +21,7 @@ func recordsToKeep(g *gather.Gatherer, old *gather.ModuleLock, read, users []*fa
 	}
 	dir := path.Dir(old.Name)
 	repo := g.Finder.Repository(dir)
-	if !repo.Covers(read, dir) || slices.ContainsFunc(users, mayHaveUnseenCalls) || mayServeUnreadRoots(g, old) {
+	if !repo.IsCoveredBy(read, dir) || slices.ContainsFunc(users, mayHaveUnseenCalls) || mayServeUnreadRoots(g, old) {
 		return old.Content
 	}
 	excluded := repo.Excluded(func(folder string) bool { return workspace.Within(dir, folder) })

@@ -63,13 +63,13 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer, roots []*facts.Roo
 		return err
 	}
 	// A part that the records do not show is no loss, since an offline audit could not see it before either.
-	objections := slices.DeleteFunc(outcome.Objections, func(o proof.Objection) bool { return o.Unseen })
+	objections := slices.DeleteFunc(outcome.Diagnostics, func(o proof.Diagnostic) bool { return o.IsGap })
 	if len(objections) == 0 {
 		return nil
 	}
 	for _, o := range objections {
 		at := cmp.Or(o.At, new(o.Root.Locate(diag.Start(o.Root.Lock.Name))))
-		p.result.Skipped = append(p.result.Skipped, Skipped{edit.Refused, o.Reason, o.Remedy, *at})
+		p.result.Skipped = append(p.result.Skipped, Skipped{edit.Refused, o.Message, o.Hint, *at})
 	}
 	p.edits = nil
 	for i := range p.result.Locks {
@@ -132,7 +132,7 @@ func (p *Plan) add(g *gather.Gatherer, old *gather.ModuleLock, lock *modules.Loc
 // that may not be written, such as one outside the repository.
 func planEdit(g *gather.Gatherer, old *gather.ModuleLock, lock *modules.Lock) (safewrite.Edit, error) {
 	ws := g.Workspace
-	if err := edit.Repositories(ws, g.Request).Admit(ws, old.Target); err != nil {
+	if err := edit.Repositories(ws, g.Request).CheckWritable(ws, old.Target); err != nil {
 		return safewrite.Edit{}, writeError(ws.Show(old.Name), err)
 	}
 	content := syntax.InLineEndsOf(old.Source, lock.Bytes())
@@ -142,7 +142,7 @@ func planEdit(g *gather.Gatherer, old *gather.ModuleLock, lock *modules.Lock) (s
 // Write writes all the module locks, or none.
 func (p *Plan) Write(ctx context.Context, tree *safewrite.Tree) (*Result, error) {
 	for _, file := range p.files {
-		tree.Sweep(file)
+		tree.RemoveLeftovers(file)
 	}
 	err := tree.Apply(ctx, p.edits...)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
@@ -153,6 +153,6 @@ func (p *Plan) Write(ctx context.Context, tree *safewrite.Tree) (*Result, error)
 
 // writeError says why a file cannot be written, with the remedy. shown is its path as the user would write it.
 func writeError(shown string, err error) error {
-	cause, remedy := edit.Explain(err)
+	cause, remedy := edit.ExplainWriteError(err)
 	return fmt.Errorf("cannot write %s: %s: %s", shown, cause, remedy)
 }

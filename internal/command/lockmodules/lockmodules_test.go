@@ -82,7 +82,7 @@ func run(t *testing.T, dir string, use gather.ModuleLockUse) string {
 	}
 	// The folder has opened, and ctx has not ended.
 	tree, _ := edit.LockRepositories(t.Context(), dir, g.Request, func() {})
-	defer tree.Release()
+	defer tree.Unlock()
 	result, err := plan.Write(t.Context(), tree)
 	if err != nil {
 		t.Fatal(err)

@@ -27,7 +27,7 @@ func skippedIn(r *facts.Root) (skipped []Skipped) {
 	if !r.Library {
 		for _, f := range r.Graph.Faults {
 			at := r.Site(f.Module, f.Pos).Own
-			skipped = append(skipped, Skipped{edit.Refused, f.Message, cmp.Or(f.Hint, edit.SeeCheck), at})
+			skipped = append(skipped, Skipped{edit.Refused, f.Message, cmp.Or(f.Hint, edit.SeeCheckRemedy), at})
 		}
 		for _, call := range r.Calls {
 			if call.Source.IsPrivate() {

@@ -63,7 +63,7 @@ func (w worker) interpret(r *facts.Root, predicted report.Verdict, result initRe
 		return unfinished("did not finish init in "+w.opts.Timeout.String(), "check the network, or raise --timeout")
 	case result.err == nil || errors.Is(result.err, exec.ErrWaitDelay):
 		verdict, mismatches := checkInstalled(r, result.dir)
-		return &facts.Observation{Predicted: predicted, Verdict: verdict, Words: mismatches}
+		return &facts.Observation{Predicted: predicted, Verdict: verdict, Output: mismatches}
 	case !exited || exit.ExitCode() != 1:
 		return unfinished("broke off init: "+result.err.Error(), r.Command(facts.InitReadOnly))
 	}
@@ -76,7 +76,7 @@ func (w worker) interpret(r *facts.Root, predicted report.Verdict, result initRe
 		// init has most likely met the same error as lockaudit's own look-up, in words that environmentErrors lacks.
 		return undecided(predicted, nil)
 	}
-	return &facts.Observation{Predicted: predicted, Verdict: report.Fail, Words: result.output}
+	return &facts.Observation{Predicted: predicted, Verdict: report.Fail, Output: result.output}
 }
 
 // runProgram runs a program in dir. It returns what the program wrote to stderr, or to stdout if stderr is blank.

@@ -46,7 +46,7 @@ var environmentErrors = once.Pattern(`(?i)` + strings.Join([]string{
 func findEnvironmentError(output string) string {
 	for paragraph := range strings.SplitSeq(snippet.ReplaceAllString(output, ""), "\n\n") {
 		if line := strings.Join(strings.Fields(paragraph), " "); environmentErrors().MatchString(line) {
-			return source.Scrub(line)
+			return source.RedactMessage(line)
 		}
 	}
 	return ""
@@ -57,7 +57,7 @@ func findEnvironmentError(output string) string {
 func hideOutput(o *facts.Observation) {
 	const why = "its words are not shown, since the root reads private text: run init to see them"
 	if o.Verdict == report.Fail {
-		o.Words = why
+		o.Output = why
 	}
 	if o.Gap != nil && o.Gap.Kind == report.LookupFailed {
 		o.Gap.Reason = "init was not finished, and " + why

@@ -48,14 +48,14 @@ func TestWithoutSummary(t *testing.T) {
 }
 
 func TestHideOutput(t *testing.T) {
-	refused := &facts.Observation{Verdict: report.Fail, Words: "Error: secret"}
+	refused := &facts.Observation{Verdict: report.Fail, Output: "Error: secret"}
 	unfinished := undecided(report.Pass, &report.Gap{Kind: report.LookupFailed, Reason: "secret: no such host"})
 	notRun := undecided(report.Pass, &report.Gap{Kind: report.NotRun, Reason: "it was not run"})
 	for _, o := range []*facts.Observation{refused, unfinished, notRun} {
 		hideOutput(o)
 	}
 	const hidden = "its words are not shown, since the root reads private text: run init to see them"
-	got := []string{refused.Words, unfinished.Gap.Reason, notRun.Gap.Reason}
+	got := []string{refused.Output, unfinished.Gap.Reason, notRun.Gap.Reason}
 	if want := []string{hidden, "init was not finished, and " + hidden, "it was not run"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -114,7 +114,7 @@ func checkPrograms(roots []*facts.Root, opts Options) error {
 		}
 	}
 	if !slices.ContainsFunc(roots, func(r *facts.Root) bool { return !opts.runsInit(r.Setup) || r.Reported != nil }) {
-		return errors.New("parity runs the real engine, and " + roots[0].Engine.Silence)
+		return errors.New("parity runs the real engine, and " + roots[0].Engine.WhyNoVersion)
 	}
 	return nil
 }

@@ -65,7 +65,7 @@ func (w worker) initUnit(ctx context.Context, r *facts.Root, predicted report.Ve
 // localCauseGap returns a gap if an observation comes from this machine and not from the unit, and otherwise nil.
 // That is so if a variable has another value here than in the prediction, or if Terragrunt lacks one of its inputs.
 func localCauseGap(r *facts.Root, unit *terragrunt.Unit, o *facts.Observation, output string) *report.Gap {
-	if name := unit.Differs(os.LookupEnv); o.Surprising() && name != "" {
+	if name := unit.DifferingVariable(os.LookupEnv); o.DiffersFromPrediction() && name != "" {
 		reason := "Terragrunt saw another value of " + name + " than the prediction did"
 		const remedy = "env and --env reach no program, " +
 			"so give the variable the same value in lockaudit's own environment"

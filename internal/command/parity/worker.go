@@ -29,7 +29,7 @@ type worker struct {
 func (w worker) observe(ctx context.Context, r *facts.Root) *facts.Observation {
 	here := *r
 	here.Platforms = []platform.Platform{platform.Host}
-	predicted := judge.Predict(&here)
+	predicted := judge.Verdict(&here)
 	if gap := whyNotRun(r, w.opts); gap != nil {
 		return undecided(predicted, gap)
 	}
@@ -41,7 +41,7 @@ func (w worker) observe(ctx context.Context, r *facts.Root) *facts.Observation {
 	o := runInit(ctx, r, predicted)
 	// init skips some checks for a cached package, so an unexpected result is tried again with an empty cache, as in a
 	// clean checkout.
-	if hasCachedPackages && o.Surprising() {
+	if hasCachedPackages && o.DiffersFromPrediction() {
 		removeAll(w.pluginCache())
 		o = runInit(ctx, r, predicted)
 	}
@@ -59,12 +59,12 @@ func whyNotRun(r *facts.Root, opts Options) *report.Gap {
 	case !opts.runsInit(r.Setup):
 		reason := fmt.Sprintf("parity skips %ss, since only %s can assemble one", r.Kind.Noun, r.Kind.Tool)
 		return newGap(r, report.NotRun, reason, r.Command(facts.InitReadOnly))
-	case slices.ContainsFunc(r.Violations, facts.Violation.Bars):
+	case slices.ContainsFunc(r.Violations, facts.Violation.ForbidsFetch):
 		const reason = "init was not run, since it would fetch a source that the policy does not allow"
 		return newGap(r, report.NotRun, reason, "allow it, or ignore source-not-allowed for it")
 	case r.Reported == nil:
 		remedy := "make `" + string(r.Engine.Name) + " version` work in that root"
-		return newGap(r, report.LookupFailed, "init was not run, since "+r.Engine.Silence, remedy)
+		return newGap(r, report.LookupFailed, "init was not run, since "+r.Engine.WhyNoVersion, remedy)
 	}
 	return nil
 }

@@ -76,7 +76,7 @@ func TestWhyNotRun(t *testing.T) {
 		r := lockedRoot(t)
 		r.Kind = test.kind
 		r.Reported = test.reported
-		r.Engine.Silence = "it hung"
+		r.Engine.WhyNoVersion = "it hung"
 		if got := reasonOf(whyNotRun(r, test.opts)); got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}

@@ -61,8 +61,8 @@ func (p *Plan) ExpectUnlocked(r *facts.Root, provider lockfile.Address, version 
 // ExpectCall says what one of a root's own calls is to select. The modules and providers below it may change with it.
 func (p *Plan) ExpectCall(r *facts.Root, c *modules.Call, to Target) { p.calls[keyOf(r, c)] = to }
 
-// Engine says which version of the engine a root is to be run with.
-func (p *Plan) Engine(r *facts.Root, version constraint.Version) {
+// ExpectEngine says which version of the engine a root is to be run with.
+func (p *Plan) ExpectEngine(r *facts.Root, version constraint.Version) {
 	engine := r.Engine
 	if engine.Source != facts.FromFlag {
 		engine.Source = facts.FromBinary // so that any file which names a version wins, and shows whether it was edited

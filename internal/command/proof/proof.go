@@ -33,8 +33,8 @@ type Claim struct {
 
 // Outcome is what a patch would do. The patch is safe to write if there are no diagnostics.
 type Outcome struct {
-	Moves      []Move
-	Objections []Objection
+	Moves       []Move
+	Diagnostics []Diagnostic
 }
 
 // Check reads the affected folders with and without a claim's patch, and returns what moves and what breaks. g should
@@ -57,11 +57,11 @@ func Check(ctx context.Context, g *gather.Gatherer, c Claim) (*Outcome, error) {
 	found := make([]Outcome, len(before))
 	err = g.Each(ctx, "proof", len(before), func(i int) {
 		was, now := clean.before[i], clean.after[i]
-		if incidental[was.Dir] && judge.Predict(was) == report.Fail {
+		if incidental[was.Dir] && judge.Verdict(was) == report.Fail {
 			return
 		}
 		found[i] = compare(ctx, g, c.Plan, was, now)
-		found[i].Objections = primaryDiagnostics(found[i].Objections, clean.regressions(i))
+		found[i].Diagnostics = primaryDiagnostics(found[i].Diagnostics, clean.regressions(i))
 	})
 	if err != nil {
 		return nil, err
@@ -69,10 +69,10 @@ func Check(ctx context.Context, g *gather.Gatherer, c Claim) (*Outcome, error) {
 	outcome := new(Outcome)
 	for _, o := range found {
 		outcome.Moves = append(outcome.Moves, o.Moves...)
-		outcome.Objections = append(outcome.Objections, o.Objections...)
+		outcome.Diagnostics = append(outcome.Diagnostics, o.Diagnostics...)
 	}
 	personal, err := workingTreeRegressions(ctx, g, patch, before, c.Plan)
-	outcome.Objections = append(outcome.Objections, personal...)
+	outcome.Diagnostics = append(outcome.Diagnostics, personal...)
 	return outcome, cmp.Or(err, g.Scope.GitFailure())
 }
 
@@ -99,7 +99,7 @@ func affectedRoots(
 		if len(read) == 0 || !slices.ContainsFunc(repo.Dirs(), isNew) && !slices.ContainsFunc(repo.Dirs(), hasUnits) {
 			continue // without parsing the rest of the repository
 		}
-		for _, e := range slices.Backward(repo.Everything()) { // a library that is locked counts as a root
+		for _, e := range slices.Backward(repo.AllEntries()) { // a library that is locked counts as a root
 			if isNew(e.Dir) {
 				known[e.Dir] = true
 				others = append(others, e)
@@ -139,12 +139,12 @@ func readBeforeAndAfter(
 
 // regressions returns a diagnostic for each error that the i-th folder gains. If it gains no error but more gaps, it
 // returns one for each gap.
-func (s *beforeAndAfter) regressions(i int) (found []Objection) {
+func (s *beforeAndAfter) regressions(i int) (found []Diagnostic) {
 	was, now := s.before[i], s.after[i]
-	for _, h := range judge.Gained(s.run, was, now) {
+	for _, h := range judge.NewErrors(s.run, was, now) {
 		d := refusal(was, cmp.Or(h.Advice, h.Rule.Remedy), "afterwards, %s%s", h.Text(), DescribeConflict(h.Blamed))
 		d.At = &h.At
-		d.Mendable, d.Refuses = h.Mendable, !h.Mendable
+		d.Mendable, d.Unmendable = h.Mendable, !h.Mendable
 		found = append(found, d)
 	}
 	if len(found) == 0 && len(now.Graph.Gaps) > len(was.Graph.Gaps) {
@@ -160,7 +160,7 @@ func (s *beforeAndAfter) regressions(i int) (found []Objection) {
 // are read with that file. It may be a developer's own override, or a file that the pipeline writes too.
 func workingTreeRegressions(
 	ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, roots []*facts.Root, plan *Plan,
-) (found []Objection, _ error) {
+) (found []Diagnostic, _ error) {
 	roots = slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return g.PersonalInputs(r) == "" })
 	if len(roots) == 0 {
 		return nil, nil
@@ -176,8 +176,8 @@ func workingTreeRegressions(
 	for i, r := range roots {
 		for _, d := range working.regressions(i) {
 			d.Root = r
-			d.Reason = "with " + g.PersonalInputs(r) + ", " + d.Reason
-			d.Remedy = PersonalRemedy
+			d.Message = "with " + g.PersonalInputs(r) + ", " + d.Message
+			d.Hint = PersonalRemedy
 			found = append(found, d)
 		}
 	}

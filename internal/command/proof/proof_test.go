@@ -98,8 +98,8 @@ func TestAPatchDoesOnlyWhatItsPlanSays(t *testing.T) {
 
 func describe(outcome *proof.Outcome) string {
 	var lines []string
-	for _, o := range outcome.Objections {
-		lines = append(lines, o.Root.Path()+": "+o.Reason)
+	for _, o := range outcome.Diagnostics {
+		lines = append(lines, o.Root.Path()+": "+o.Message)
 	}
 	for _, m := range outcome.Moves {
 		lines = append(lines, m.Name+" from "+m.From+" to "+m.To)

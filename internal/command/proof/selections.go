@@ -49,7 +49,7 @@ func compare(ctx context.Context, g *gather.Gatherer, plan *Plan, was, now *fact
 
 // refusef adds a diagnostic about the folder, of the kind [diag.Refused].
 func (c *comparison) refusef(remedy, format string, args ...any) {
-	c.Objections = append(c.Objections, refusal(c.before, remedy, format, args...))
+	c.Diagnostics = append(c.Diagnostics, refusal(c.before, remedy, format, args...))
 }
 
 // addError adds the error of a look-up as a diagnostic about the folder.
@@ -59,7 +59,7 @@ func (c *comparison) addError(err error) {
 	if !cause.Definite() {
 		d.Kind = diag.Unanswered
 	}
-	c.Objections = append(c.Objections, d)
+	c.Diagnostics = append(c.Diagnostics, d)
 }
 
 // selectedRelease returns the version or the commit that a remote call selects. Where that is not known, it
@@ -113,7 +113,7 @@ func (c *comparison) compareOwnCall(was, now *modules.Call) {
 		_, at := dependency.Selector(was)
 		d := refusal(c.before, remedy, format, args...)
 		d.Call, d.At = was, new(c.before.Locate(at))
-		c.Objections = append(c.Objections, d)
+		c.Diagnostics = append(c.Diagnostics, d)
 	}
 	const unshare = "give that call a line of its own, and run this again"
 	if now == nil || now.Source.Parsed().Origin() != was.Source.Parsed().Origin() {
@@ -158,8 +158,8 @@ func (c *comparison) compareNestedCalls() {
 	for _, call := range gone {
 		moves = append(moves, Move{Use: useOf(c.before, call), From: releaseName(call), Nested: true})
 	}
-	if len(moves) > 0 && !c.modulesMove && len(c.Objections) == 0 {
-		c.refusef(edit.SeeCheck, "%s would move too, inside a module that stays", moves[0].Name)
+	if len(moves) > 0 && !c.modulesMove && len(c.Diagnostics) == 0 {
+		c.refusef(edit.SeeCheckRemedy, "%s would move too, inside a module that stays", moves[0].Name)
 	}
 	c.Moves = append(c.Moves, moves...)
 }
@@ -212,7 +212,7 @@ func (c *comparison) compareLocked(ctx context.Context) {
 			want = m.From
 		}
 		if m.To != want {
-			c.refusef(edit.SeeCheck, "the lock would have %s at %s, and not at %s",
+			c.refusef(edit.SeeCheckRemedy, "the lock would have %s at %s, and not at %s",
 				m.Name, cmp.Or(m.To, "no version"), cmp.Or(want, "none"))
 		} else if m.From != m.To {
 			moves = append(moves, m)

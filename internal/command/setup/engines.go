@@ -31,7 +31,8 @@ func (c engineChoice) hasVersion() bool { return c.version != constraint.Version
 // says to what this machine has installed, since CI has only the repository.
 func chooseEngines(ws *workspace.Workspace, top string, roots []*facts.Root) []engineChoice {
 	pipelines := pipeline.ReadInstalls(ws.Tree, top)
-	engineShown := slices.ContainsFunc(roots, func(r *facts.Root) bool { return r.Engine.Told || r.Lock.File != nil })
+	showsEngine := func(r *facts.Root) bool { return r.Engine.Explicit || r.Lock.File != nil }
+	engineShown := slices.ContainsFunc(roots, showsEngine)
 	choices := make([]engineChoice, len(roots))
 	for i, r := range roots {
 		engine := r.Engine.Name

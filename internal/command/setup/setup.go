@@ -145,7 +145,7 @@ func (p *Plan) failingRoots(
 	}
 	for i, r := range before {
 		if choices[i].hasVersion() {
-			claim.Plan.Engine(r, choices[i].version)
+			claim.Plan.ExpectEngine(r, choices[i].version)
 		}
 	}
 	outcome, err := proof.Check(ctx, g, claim)
@@ -153,8 +153,8 @@ func (p *Plan) failingRoots(
 		return nil, err
 	}
 	failing := map[string]bool{}
-	for _, o := range outcome.Objections {
-		failing[o.Root.Dir] = failing[o.Root.Dir] || o.Refuses
+	for _, o := range outcome.Diagnostics {
+		failing[o.Root.Dir] = failing[o.Root.Dir] || o.Unmendable
 	}
 	return failing, nil
 }

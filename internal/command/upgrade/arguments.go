@@ -14,7 +14,7 @@ import (
 // checkArguments stops the draft where a call's arguments fit the old release of its module, and do not fit the new.
 // Most releases of the engines would let init pass, and fail at the next plan.
 func checkArguments(d *change.Draft, r *facts.Root, before, after *modules.Call, e *callEdit) {
-	misfits := newMisfits(before.Misfits, after.Misfits)
+	misfits := newMisfits(before.InputMismatches, after.InputMismatches)
 	if after.AsRoot && before.Target != nil && after.Target != nil {
 		misfits = misfitInputs(d, r, before, after)
 	}

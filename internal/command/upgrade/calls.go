@@ -138,7 +138,7 @@ func (p *planner) planCallEdit(
 		e.selector = prefix + to.Name
 	case selector != "":
 		dialect := feature.ModuleDialect(a.Root.Engine.Name)
-		moved := constraint.Of(dialect, selector).Move(to.Version)
+		moved := constraint.Of(dialect, selector).MoveTo(to.Version)
 		if taken, ok := a.Newest(constraint.Set{constraint.Of(dialect, moved)}); ok && (taken == to || suits(taken)) {
 			e.selector, e.to = moved, taken
 		}

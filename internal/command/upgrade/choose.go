@@ -120,7 +120,7 @@ func (c choice) checkRelease(ctx context.Context, a *dependency.Available, to de
 	}
 	for _, req := range a.Constraints() {
 		site := a.Root.Site(req.Module, req.Pos)
-		if req.Constraint.Bars(to.Version) && !c.ignoresExclusions && !site.Downloaded() {
+		if req.Constraint.ExcludesByName(to.Version) && !c.ignoresExclusions && !site.Downloaded() {
 			return rejection{
 				use:    a,
 				reason: fmt.Sprintf("%s is excluded by != at %s", release, site.At),

@@ -35,7 +35,7 @@ func (e engineEditor) editAll() {
 		if g.uses[r.Dir] == nil {
 			continue
 		}
-		e.Plan.Engine(r, g.to.Version)
+		e.Plan.ExpectEngine(r, g.to.Version)
 		if key, set := e.Gatherer.Engines.VersionKey(r.Dir, r.Engine.Name); set && key.Version != g.to.Version {
 			subject := change.SettingSubject(r, key.Pos.Line)
 			e.editSetting(r, key.Pos, subject, key.Written, withSamePrefix(key.Written, g.to.Version))
@@ -111,7 +111,7 @@ func versionFileEdit(file *facts.VersionFile, v constraint.Version) (from, to st
 	case file.Request != facts.VersionRange || allows.Admits(v):
 		return "", "", false
 	case file.Value == file.Allows:
-		return file.Value, allows.Move(v), true
+		return file.Value, allows.MoveTo(v), true
 	}
 	from = versionPrefix.FindStringSubmatch(file.Value)[2]
 	numbers := strings.Split(v.String(), ".")[:1+strings.Count(from, ".")]

@@ -121,7 +121,7 @@ func (p *planner) editConstraint(g *goal, r *facts.Root, req modules.VersionRequ
 	g.changes[r.Dir] = true
 	readers := p.Dependents.Readers(req.Pos.Filename, change.SubjectOf(g.Dependency))
 	staying := slices.DeleteFunc(readers, func(other *facts.Root) bool { return g.uses[other.Dir] != nil })
-	written := req.Constraint.Move(g.to.Version)
+	written := req.Constraint.MoveTo(g.to.Version)
 	if len(staying) > 0 || p.Dependents.MayHaveAbsentReaders(r, req.Pos.Filename) {
 		written = req.Constraint.Widen(g.to.Version)
 		p.Log.Widened(req.Pos.Filename, written, staying)

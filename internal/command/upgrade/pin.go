@@ -50,7 +50,7 @@ func PlanPins(ctx context.Context, g *gather.Gatherer, opts PinOptions) (*change
 		for _, d := range diagnostics {
 			if d.Call != nil {
 				_, at := dependency.Selector(d.Call)
-				unpinnable[at] = cmp.Or(unpinnable[at], "in "+d.Root.Path()+", "+d.Reason)
+				unpinnable[at] = cmp.Or(unpinnable[at], "in "+d.Root.Path()+", "+d.Message)
 			}
 		}
 		if err != nil || len(unpinnable) == known {
@@ -60,7 +60,7 @@ func PlanPins(ctx context.Context, g *gather.Gatherer, opts PinOptions) (*change
 }
 
 // pinAll pins every floating call of the chosen roots, and returns the diagnostics of package proof for the draft.
-func (p *pinner) pinAll(ctx context.Context) ([]proof.Objection, error) {
+func (p *pinner) pinAll(ctx context.Context) ([]proof.Diagnostic, error) {
 	var unrecorded []*facts.Root // as after a run that was killed before it wrote the module lock
 	for _, r := range p.Dependents.Chosen {
 		for _, call := range r.Calls {
@@ -121,7 +121,7 @@ func (p *pinner) pin(ctx context.Context, r *facts.Root, call *modules.Call) {
 		p.skip(r, fmt.Sprintf("%s is neither in a registry nor in git, so it has to be pinned by hand", call.Source))
 	case call.Target == nil && slices.ContainsFunc(r.Gaps(), facts.Unfinished):
 		p.Log.AddGaps(r)
-	case p.Gatherer.Vetter.Bars(r, call.Source):
+	case p.Gatherer.Vetter.ForbidsFetch(r, call.Source):
 		p.skip(r, fmt.Sprintf("%s is not pinned, since the policy does not allow it", call.Label()))
 	case call.Target == nil || call.Target.Package.From != modules.Downloaded:
 		p.skip(r, call.Label()+" cannot be installed, so it selects nothing: lockaudit --online says why")

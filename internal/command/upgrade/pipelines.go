@@ -30,9 +30,10 @@ func (e engineEditor) editPipelines() {
 		installs := pipeline.ReadInstalls(ws.Tree, top).Of(engine)
 		for _, in := range installs {
 			isElsewhere := func(other pipeline.Install) bool { return other.Pos.Filename != in.Pos.Filename }
-			affected := slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return !in.MayServe(r.Dir) })
-			if in.Named() != "" && !in.Gives(g.to.Version) && len(affected) > 0 {
-				isOnly := len(installs.Binding()) == 1 && !slices.ContainsFunc(installs, isElsewhere)
+			isUnaffected := func(r *facts.Root) bool { return !in.MayApplyTo(r.Dir) }
+			affected := slices.DeleteFunc(slices.Clone(roots), isUnaffected)
+			if in.VersionText() != "" && !in.Matches(g.to.Version) && len(affected) > 0 {
+				isOnly := len(installs.CertainVersions()) == 1 && !slices.ContainsFunc(installs, isElsewhere)
 				e.editPipeline(affected, in, isOnly || in.Projects != nil)
 			}
 		}
@@ -54,7 +55,7 @@ func (e engineEditor) editPipeline(moving []*facts.Root, in pipeline.Install, su
 	}
 	served := slices.DeleteFunc(slices.Clone(moving), runsAnother)
 	staying := slices.DeleteFunc(e.Dependents.AllLeftOut(nil), func(r *facts.Root) bool {
-		return !in.MayServe(r.Dir) || in.Projects == nil && runsAnother(r)
+		return !in.MayApplyTo(r.Dir) || in.Projects == nil && runsAnother(r)
 	})
 	where := fmt.Sprintf("%s:%d", e.Gatherer.Workspace.Show(in.Pos.Filename), in.Pos.Line)
 	raisesFloor := slices.ContainsFunc(served, func(r *facts.Root) bool {
@@ -71,13 +72,13 @@ func (e engineEditor) editPipeline(moving []*facts.Root, in pipeline.Install, su
 		if err := e.Files.ReplaceVersion(in.Pos, in.Version.String(), g.to.Name); err == nil {
 			for _, r := range served {
 				g.changes[r.Dir] = true
-				g.installed[r.Dir] = in.Named()
+				g.installed[r.Dir] = in.VersionText()
 			}
 			return
 		}
 	}
 	const warning = "%s still installs %s: change that by hand if it runs the roots that move"
-	e.Log.Warn(moving[0], fmt.Sprintf(warning, where, in.Named()))
+	e.Log.Warn(moving[0], fmt.Sprintf(warning, where, in.VersionText()))
 }
 
 // warnOfOtherMentions warns of each line of a pipeline that has a root's old version, in a form which is not

@@ -176,7 +176,7 @@ func (s *search) fitOf(ctx context.Context, release dependency.Release) fit {
 		return f.Module.Package != nil && slices.Contains(below, f.Module)
 	})
 	forbidden := slices.ContainsFunc(trial.Graph.Gaps, func(g modules.Gap) bool {
-		return g.Barred && slices.Contains(below, g.Module)
+		return g.ForbiddenByPolicy && slices.Contains(below, g.Module)
 	})
 	if invalid || forbidden || s.excludesEngine(trial, below) {
 		return uninstallable

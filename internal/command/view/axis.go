@@ -18,7 +18,7 @@ type axis struct {
 
 // newAxis returns an axis with a tick for each bound of the ranges and each marked version, and room for their labels.
 func newAxis(ranges []constraint.Range, marked ...*constraint.Version) axis {
-	a := axis{ticks: constraint.Ticks(ranges, marked...)}
+	a := axis{ticks: constraint.AxisTicks(ranges, marked...)}
 	for _, tick := range a.ticks {
 		a.step = max(a.step, len(tick.String())+2)
 	}
@@ -66,7 +66,7 @@ func (a axis) drawInterval(cells []byte, r constraint.Range) {
 	if from == to {
 		cells[from] = '|'
 	}
-	for _, hole := range r.Holes() {
+	for _, hole := range r.Excluded() {
 		if slices.Contains(a.ticks, hole) {
 			cells[a.column(hole)] = 'x'
 		}

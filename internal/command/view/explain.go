@@ -95,7 +95,7 @@ func Explain(written string, places []Place, engine lockfile.Engine, tried []str
 func (e *Explanation) meaning(place Place, dialect constraint.Dialect, versions []constraint.Version) *Meaning {
 	c, err := constraint.Parse(dialect, e.Constraint)
 	if err != nil {
-		return &Meaning{place: place, Error: err.Error(), Instead: constraint.Respell(dialect, e.Constraint)}
+		return &Meaning{place: place, Error: err.Error(), Instead: constraint.SuggestValid(dialect, e.Constraint)}
 	}
 	m := &Meaning{place: place, Valid: true, Range: c.Range().String(), empty: c.Range().Empty()}
 	for i, v := range versions {

@@ -22,7 +22,7 @@ type Inventory struct {
 	Incomplete []string `json:"incomplete"`
 	Libraries  []string `json:"libraries"` // their dependencies are left out, since a library selects no versions
 
-	unfolded bool
+	showAll bool
 }
 
 // Dependency is a provider or a remote module.
@@ -157,7 +157,7 @@ func (t rootIndex) dependencies() []Dependency {
 // last, such as a tag with a prefix, or a commit that happens to have only digits.
 func newestFirst(a, b selection) int {
 	number := func(c selection) constraint.Version {
-		if tag, ok := source.ParseTag(c.version); ok && tag.Series == "" && !tag.Doubtful {
+		if tag, ok := source.ParseTag(c.version); ok && tag.Series == "" && !tag.Ambiguous {
 			return tag.Version
 		}
 		return constraint.Version{}

@@ -22,12 +22,12 @@ const (
 	barWidth      = 20
 )
 
-// Unfold makes the table show every row and every root.
-func (inv *Inventory) Unfold() { inv.unfolded = true }
+// ShowAll makes the table show every row and every root.
+func (inv *Inventory) ShowAll() { inv.showAll = true }
 
 // limit returns how many items to show of a list: all that it has if unfolded, and otherwise at most shown.
 func (inv *Inventory) limit(have, shown int) int {
-	if inv.unfolded {
+	if inv.showAll {
 		return have
 	}
 	return min(have, shown)

@@ -15,7 +15,7 @@ import (
 type Why struct {
 	Cases []*Case `json:"cases"`
 
-	unfolded bool
+	showAll bool
 }
 
 // Case is the answer for a group of roots that have the same constraint lines and the same version.

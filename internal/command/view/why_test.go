@@ -104,7 +104,7 @@ func TestWhyFoldsManyRootsAndPutsExcludedVersionsFirst(t *testing.T) {
 		!strings.Contains(got, "and 5 more lines") || !strings.Contains(got, "and 36 more roots, with 6 other sets") {
 		t.Error(got)
 	}
-	why.Unfold()
+	why.ShowAll()
 	page = new(screen.Page)
 	why.Draw(page)
 	if strings.Count(page.String(), "/main.tf:") != 60 {

@@ -55,11 +55,11 @@ func (w *Why) Draw(page *screen.Page) {
 		return cmp.Or(cmp.Compare(b.exclusionRank(), a.exclusionRank()), cmp.Compare(len(b.roots()), len(a.roots())))
 	})
 	shown := len(groups)
-	if !w.unfolded && shown > diagramsShown+1 {
+	if !w.showAll && shown > diagramsShown+1 {
 		shown = diagramsShown
 	}
 	for _, group := range groups[:shown] {
-		group.draw(page, w.unfolded)
+		group.draw(page, w.showAll)
 	}
 	if rest := slices.Concat(groups[shown:]...); len(rest) > 0 {
 		page.Break()
@@ -73,8 +73,8 @@ func (w *Why) Draw(page *screen.Page) {
 	})
 }
 
-// Unfold has [Why.Draw] show every group, with all its roots and lines.
-func (w *Why) Unfold() { w.unfolded = true }
+// ShowAll has [Why.Draw] show every group, with all its roots and lines.
+func (w *Why) ShowAll() { w.showAll = true }
 
 // roots returns the paths of the group's roots, sorted and each once.
 func (g caseGroup) roots() (roots []string) {

@@ -35,7 +35,7 @@ type exception struct {
 
 // mark returns the violation of a use, with whether an ignore covers it.
 func (s *ignores) mark(r *facts.Root, use facts.Use, found *policy.Violation) facts.Violation {
-	return facts.Violation{Violation: found, Use: use, Waived: s.cover(r, use, found)}
+	return facts.Violation{Violation: found, Use: use, Ignored: s.cover(r, use, found)}
 }
 
 // cover reports whether an ignore that has not expired covers the violation of a use.
@@ -83,9 +83,9 @@ func (s *ignores) commentsIn(file string) []config.Ignore {
 	})
 }
 
-// Bars reports whether the policy keeps a root from fetching a module.
-func (v *Vetter) Bars(r *facts.Root, s source.Ref) bool {
-	if v.Idle() {
+// ForbidsFetch reports whether the policy keeps a root from fetching a module.
+func (v *Vetter) ForbidsFetch(r *facts.Root, s source.Ref) bool {
+	if v.HasNoPolicy() {
 		return false
 	}
 	key := callKey{source: s}
@@ -97,15 +97,15 @@ func (v *Vetter) Bars(r *facts.Root, s source.Ref) bool {
 	return !excepted
 }
 
-// Release lifts [Vetter.Bars] from the calls in a root's graph that an ignore covers.
+// AllowIgnoredCalls lifts [Vetter.ForbidsFetch] from the calls in a root's graph that an ignore covers.
 // It reports whether there were any, in which case the graph has to be built again.
-func (v *Vetter) Release(r *facts.Root, g *modules.Graph) (some bool) {
-	if v.Idle() {
+func (v *Vetter) AllowIgnoredCalls(r *facts.Root, g *modules.Graph) (some bool) {
+	if v.HasNoPolicy() {
 		return false
 	}
 	for _, m := range g.Modules {
 		for _, call := range m.Calls {
-			if !v.Bars(r, call.Source) {
+			if !v.ForbidsFetch(r, call.Source) {
 				continue
 			}
 			use := facts.Use{Call: call}

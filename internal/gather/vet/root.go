@@ -10,8 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// Idle reports whether there is no policy to obey.
-func (v *Vetter) Idle() bool { return v.policies.IsZero() }
+// HasNoPolicy reports whether there is no policy to obey.
+func (v *Vetter) HasNoPolicy() bool { return v.policies.IsZero() }
 
 // Root returns a resolved root with its violations. If a change is under review, the root from before the change has
 // its own too, and only the releases that are new are checked for their age.
@@ -48,7 +48,7 @@ func (v *Vetter) Root(ctx context.Context, resolved *facts.Root) *facts.Root {
 func (v *Vetter) checkAge(
 	ctx context.Context, r *facts.Root, use facts.Use, sel selection, others []facts.Violation,
 ) []facts.Violation {
-	forbids := func(violation facts.Violation) bool { return !violation.Waived && !violation.Kind.IsGap() }
+	forbids := func(violation facts.Violation) bool { return !violation.Ignored && !violation.Kind.IsGap() }
 	if slices.ContainsFunc(others, forbids) || sel.local || !selects(r, use) || v.wasLockedAtBase(sel) {
 		return nil
 	}

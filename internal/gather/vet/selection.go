@@ -112,7 +112,7 @@ func versionsOf(tags ...string) (versions []constraint.Version) {
 	most := 0
 	for _, name := range tags {
 		switch tag, ok := source.ParseTag(name); {
-		case !ok || tag.Doubtful || tag.Numbers < most:
+		case !ok || tag.Ambiguous || tag.Numbers < most:
 		case tag.Numbers > most:
 			most, versions = tag.Numbers, []constraint.Version{tag.Version}
 		default:

@@ -63,7 +63,7 @@ type Base struct {
 
 // Against returns a vetter for the review of a change, for which the policy at the base counts too.
 func (v *Vetter) Against(base Base) *Vetter {
-	now, then, severities := base.Gate.Now, base.Gate.Then, base.Gate.Severities()
+	now, then, severities := base.Gate.Head, base.Gate.Base, base.Gate.Severities()
 	return &Vetter{
 		policies: &policy.InForce{Own: inEffect(now.Policy, severities), Base: inEffect(then.Policy, severities)},
 		before:   &policy.InForce{Own: inEffect(then.Policy, then.Severities).Without(policy.AgeRule)},
@@ -95,7 +95,7 @@ func inEffect(p policy.Policy, severities map[string]report.Severity) policy.Pol
 func (v *Vetter) Provider(
 	ctx context.Context, r *facts.Root, provider lockfile.Address, version constraint.Version,
 ) (*policy.Violation, error) {
-	if v.Idle() {
+	if v.HasNoPolicy() {
 		return nil, nil
 	}
 	sel := selection{address: v.addressOf(provider), versions: []constraint.Version{version}}
@@ -108,7 +108,7 @@ func (v *Vetter) Module(
 	ctx context.Context, r *facts.Root, call *modules.Call, version string,
 ) (*policy.Violation, error) {
 	address, remote := policy.OfCall(call.Source)
-	if v.Idle() || !remote {
+	if v.HasNoPolicy() || !remote {
 		return nil, nil
 	}
 	sel := selection{address: address, label: version, versions: versionsOf(version)}
@@ -118,7 +118,7 @@ func (v *Vetter) Module(
 // Source returns the violation of a provider that is not allowed in a root, or nil. Nothing may be
 // looked up of such a provider.
 func (v *Vetter) Source(r *facts.Root, provider lockfile.Address) *policy.Violation {
-	if v.Idle() {
+	if v.HasNoPolicy() {
 		return nil
 	}
 	return v.unlessIgnored(r, provider, v.policies.OnSource(v.addressOf(provider)))
@@ -126,7 +126,7 @@ func (v *Vetter) Source(r *facts.Root, provider lockfile.Address) *policy.Violat
 
 // Denial is [Vetter.Provider] for the deny blocks alone. It is for a version that is locked already.
 func (v *Vetter) Denial(r *facts.Root, provider lockfile.Address, version constraint.Version) *policy.Violation {
-	if v.Idle() {
+	if v.HasNoPolicy() {
 		return nil
 	}
 	return v.unlessIgnored(r, provider, v.policies.OnVersion(v.addressOf(provider), version))

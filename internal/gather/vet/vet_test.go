@@ -45,7 +45,7 @@ func ignoreBlock(rule string, lines ...string) string {
 func describe(r *facts.Root) string {
 	var found []string
 	for _, v := range r.Violations {
-		if v.Waived {
+		if v.Ignored {
 			found = append(found, "ignored")
 		} else {
 			found = append(found, v.String())
@@ -166,7 +166,7 @@ func TestAnIgnoreLetsAModuleBeFetched(t *testing.T) {
 	exception := ignoreBlock("source-not-allowed")
 	for settings, ignored := range map[string]bool{onlyAcme: false, onlyAcme + exception: true} {
 		v, source := newVetter(t, settings), r.Calls[0].Source
-		got := []bool{v.Bars(r, source), v.Release(r, r.Graph), v.Bars(r, source)}
+		got := []bool{v.ForbidsFetch(r, source), v.AllowIgnoredCalls(r, r.Graph), v.ForbidsFetch(r, source)}
 		if want := []bool{true, ignored, !ignored}; !slices.Equal(got, want) {
 			t.Errorf("with %s: barred, released and barred are %v, want %v", settings, got, want)
 		}
@@ -189,7 +189,7 @@ func TestUnderReview(t *testing.T) {
 	} {
 		r, v := lockedNull("3.2.1").Root(t), newVetter(t, c.now)
 		r.Before = lockedNull(c.wasLocked).Root(t)
-		gate := config.Gate{Now: parse(t, c.now), Then: parse(t, c.then), Defaults: rules.Defaults()}
+		gate := config.Gate{Head: parse(t, c.now), Base: parse(t, c.then), Defaults: rules.Defaults()}
 		locked := func() []lockfile.Entry { return lockedNull(c.elsewhere).Root(t).Lock.File.Entries }
 		r = v.Against(vet.Base{Gate: gate, Locked: locked}).Root(t.Context(), r)
 		if got := describe(r); got != c.want || got != "" && r.Violations[0].OfBase != c.onlyEarlierForbids {

@@ -124,7 +124,7 @@ func (s *Scope) evaluate(e *tffile.Expression) evaluation {
 		}
 		root := ref.RootName()
 		ctx.Variables[root] = cty.DynamicVal
-		if attr, ok := tffile.SecondStep(ref); ok {
+		if attr, ok := tffile.SecondName(ref); ok {
 			if objects[root] == nil {
 				objects[root] = map[string]cty.Value{}
 			}

@@ -60,7 +60,7 @@ func conceal(target *tfdir.Target, call tffile.Call, privateSource, privateVersi
 			Hint:    hint,
 		}
 	case privateVersion:
-		target.Written = tfdir.Written{Name: target.Name, Pos: target.Pos}
+		target.WrittenCall = tfdir.WrittenCall{Name: target.Name, Pos: target.Pos}
 		target.Gap = &diag.Gap{
 			Kind:   diag.NotEvaluated,
 			Pos:    call.Version.Pos,
@@ -72,7 +72,7 @@ func conceal(target *tfdir.Target, call tffile.Call, privateSource, privateVersi
 		if inner, quoted := strings.CutPrefix(written, `"`); quoted {
 			written = strings.TrimSuffix(inner, `"`)
 		}
-		target.Source = target.Source.Concealed(fmt.Sprintf("%.200s", written))
+		target.Source = target.Source.AsPrivate(fmt.Sprintf("%.200s", written))
 	}
 	return target
 }

@@ -153,9 +153,9 @@ func parseRecovering[T any](parse func(string) (T, error), text string) (parsed 
 
 var specPrefix = regexp.MustCompile(`^invalid specification ".*?": `)
 
-// Readable returns an error if text is invalid in every dialect.
+// CheckSyntax returns an error if text is invalid in every dialect.
 // Terraform and OpenTofu make this check even on a constraint that an override file replaces.
-func Readable(text string) error {
+func CheckSyntax(text string) error {
 	_, err := Parse(Module, text) // the module dialect adds no rules of its own
 	return err
 }
@@ -184,13 +184,13 @@ func parseTerms(text string) ([]term, error) {
 }
 
 // String returns the text as written, on one line.
-func (c *Constraint) String() string { return Brief(strings.Join(strings.Fields(c.text), " ")) }
+func (c *Constraint) String() string { return Abbreviate(strings.Join(strings.Fields(c.text), " ")) }
 
 // Text returns the text exactly as it is written.
 func (c *Constraint) Text() string { return c.text }
 
-// Brief shortens a list of terms that is too long for a report, and says how many terms it has left out.
-func Brief(terms string) string {
+// Abbreviate shortens a list of terms that is too long for a report, and says how many terms it has left out.
+func Abbreviate(terms string) string {
 	const most, shown = 1000, 100 // bytes
 	if len(terms) <= most {
 		return terms

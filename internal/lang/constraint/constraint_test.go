@@ -47,7 +47,7 @@ func TestDialects(t *testing.T) {
 	}
 }
 
-func TestRespell(t *testing.T) {
+func TestSuggestValid(t *testing.T) {
 	for text, want := range map[string]string{
 		"^1.2.3":       ">= 1.2.3, < 2.0.0",
 		"^0.2.3":       ">= 0.2.3, < 0.3.0",
@@ -63,7 +63,7 @@ func TestRespell(t *testing.T) {
 		"1.0 || 2.0":   "",
 		"latest":       "",
 	} {
-		if got := Respell(Provider, text); got != want {
+		if got := SuggestValid(Provider, text); got != want {
 			t.Errorf("Respell(%q) = %q, want %q", text, got, want)
 		}
 	}

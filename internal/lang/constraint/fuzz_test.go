@@ -14,7 +14,7 @@ func FuzzParse(f *testing.F) {
 		d := Dialect(dialect % 4)
 		c, err := parse(d, text)
 		if err != nil {
-			if right := Respell(d, text); right != "" && Of(d, right) == nil {
+			if right := SuggestValid(d, text); right != "" && Of(d, right) == nil {
 				t.Errorf("the advice for %q is %q, which is invalid too", text, right)
 			}
 			return

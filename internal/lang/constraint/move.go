@@ -6,21 +6,22 @@ import (
 	"strings"
 )
 
-// Move returns the text of the constraint with each term that excludes v changed to admit it, in that term's own style.
+// MoveTo returns the text of the constraint with each term that excludes v changed to admit it,
+// in that term's own style.
 // The other terms stay as they were written.
 // For a pre-release it returns that version alone, since only an exact constraint selects one.
-func (c *Constraint) Move(v Version) string {
+func (c *Constraint) MoveTo(v Version) string {
 	if v.Prerelease != "" && c.dialect != Engine {
 		return v.String()
 	}
 	return c.rewrite(release(v), term.moved)
 }
 
-// Widen is [Constraint.Move] for a constraint that must go on admitting what it admits now.
+// Widen is [Constraint.MoveTo] for a constraint that must go on admitting what it admits now.
 func (c *Constraint) Widen(v Version) string { return c.rewrite(release(v), term.widened) }
 
-// Bars reports whether a term singles v out with !=, as people do for a release that they know to be bad.
-func (c *Constraint) Bars(v Version) bool {
+// ExcludesByName reports whether a term singles v out with !=, as people do for a release that they know to be bad.
+func (c *Constraint) ExcludesByName(v Version) bool {
 	for _, t := range c.terms {
 		if t.operator == not && t.Version.Same(v) {
 			return true

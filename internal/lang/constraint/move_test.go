@@ -29,7 +29,7 @@ func TestAConstraintMovesInItsOwnStyle(t *testing.T) {
 	} {
 		from := Of(Module, c.from)
 		to, _ := ParseVersion(c.to)
-		if moved, widened := from.Move(to), from.Widen(to); moved != c.moved || widened != c.widened {
+		if moved, widened := from.MoveTo(to), from.Widen(to); moved != c.moved || widened != c.widened {
 			t.Errorf("%q to %s: moved to %q and widened to %q, want %q and %q",
 				c.from, to, moved, widened, c.moved, c.widened)
 		}
@@ -52,8 +52,8 @@ func TestAMovedConstraintAdmitsItsTarget(t *testing.T) {
 		if to == (Version{}) {
 			continue // to the engines, 0.0.0 is no version
 		}
-		moved, widened := Of(dialect, from.Move(to)), Of(dialect, from.Widen(to))
-		what := fmt.Sprintf("dialect %d: %q to %s gives %q and %q", dialect, from, to, from.Move(to), from.Widen(to))
+		moved, widened := Of(dialect, from.MoveTo(to)), Of(dialect, from.Widen(to))
+		what := fmt.Sprintf("dialect %d: %q to %s gives %q and %q", dialect, from, to, from.MoveTo(to), from.Widen(to))
 		if moved == nil || widened == nil || !moved.Admits(to) || !widened.Admits(to) ||
 			from.Admits(to) && moved != from {
 			t.Fatal(what)

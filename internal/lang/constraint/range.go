@@ -31,8 +31,8 @@ func (r Range) Floor() *Bound { return r.floor }
 // Ceiling returns the upper end, or nil if there is none.
 func (r Range) Ceiling() *Bound { return r.ceiling }
 
-// Holes returns the releases that are excluded from within the interval, in order.
-func (r Range) Holes() []Version {
+// Excluded returns the releases that are excluded from within the interval, in order.
+func (r Range) Excluded() []Version {
 	return slices.DeleteFunc(slices.Clone(r.holes), func(v Version) bool { return !r.inInterval(v) })
 }
 
@@ -74,13 +74,13 @@ func (r Range) String() string {
 	if r.ceiling != nil {
 		terms = append(terms, r.ceiling.term("<"))
 	}
-	for _, v := range r.Holes() {
+	for _, v := range r.Excluded() {
 		terms = append(terms, "!= "+v.String())
 	}
 	if len(terms) == 0 {
 		return "any release"
 	}
-	return Brief(strings.Join(terms, ", "))
+	return Abbreviate(strings.Join(terms, ", "))
 }
 
 // term returns the bound as a term of a constraint, given > or <.

@@ -4,9 +4,9 @@ import "slices"
 
 const maxHoles = 6 // holes that get a tick in one range; more would only make the axis wider
 
-// Ticks returns the versions to label on an axis, in order:
+// AxisTicks returns the versions to label on an axis, in order:
 // those at which a range changes, and the marked ones that are not nil.
-func Ticks(ranges []Range, marked ...*Version) []Version {
+func AxisTicks(ranges []Range, marked ...*Version) []Version {
 	var ticks []Version
 	for _, v := range marked {
 		if v != nil {
@@ -19,7 +19,7 @@ func Ticks(ranges []Range, marked ...*Version) []Version {
 				ticks = append(ticks, bound.At)
 			}
 		}
-		holes := r.Holes()
+		holes := r.Excluded()
 		ticks = slices.Concat(ticks, holes[:min(len(holes), maxHoles)], r.Named())
 	}
 	slices.SortFunc(ticks, Compare)

@@ -7,9 +7,9 @@ type Gap struct {
 	Reason string
 	Hint   string // how to close it, where running init does not
 
-	Barred      bool // the part is a module that the policy does not let lockaudit fetch
-	BeyondLimit bool // the part is at hand, but larger than lockaudit takes on
-	NoValue     bool // the part depends on a variable that nothing gives a value
+	ForbiddenByPolicy bool // the part is a module that the policy does not let lockaudit fetch
+	BeyondLimit       bool // the part is at hand, but larger than lockaudit takes on
+	NoValue           bool // the part depends on a variable that nothing gives a value
 
 	NeedsSetting bool // Hint names a key of the config file that would close it
 	NotRecorded  bool // the part is a module that the module lock lacks, and Hint is a plain lock-modules

@@ -15,11 +15,11 @@ import (
 type Budget int
 
 // Mark is a cty mark that holds data of its own, which is charged to the budget together with the marked value.
-type Mark interface{ Weigh(*Budget) bool }
+type Mark interface{ Charge(*Budget) bool }
 
 const (
-	// Full is the budget that an evaluation starts with.
-	Full Budget = 64 << 20
+	// FullBudget is the budget that an evaluation starts with.
+	FullBudget Budget = 64 << 20
 
 	// ValueCost is what each value costs, in addition to the length of its text.
 	ValueCost = 128
@@ -42,17 +42,17 @@ func isHugeNumber(text string) bool {
 		hugeNumber.MatchString(text)
 }
 
-// Weigh spends the size of a value, and reports whether it is within the budget and the limits on nesting and numbers.
+// Charge spends the size of a value, and reports whether it is within the budget and the limits on nesting and numbers.
 // A value whose parts are shared can be far larger than its memory, so the walk stops once the budget is spent.
-func (b *Budget) Weigh(v cty.Value) bool { return b.weigh(v, 0) }
+func (b *Budget) Charge(v cty.Value) bool { return b.charge(v, 0) }
 
-func (b *Budget) weigh(v cty.Value, nesting int) bool {
+func (b *Budget) charge(v cty.Value, nesting int) bool {
 	if !b.Spend(ValueCost) || nesting > maxNesting {
 		return false
 	}
 	v, marks := v.Unmark()
 	for mark := range marks {
-		if m, ok := mark.(Mark); ok && !m.Weigh(b) {
+		if m, ok := mark.(Mark); ok && !m.Charge(b) {
 			return false
 		}
 	}
@@ -66,7 +66,7 @@ func (b *Budget) weigh(v cty.Value, nesting int) bool {
 	case v.CanIterateElements():
 		for key, element := range v.Elements() {
 			named := key.Type() == cty.String && key.IsKnown() && !key.IsNull() // a set's keys are its elements
-			if named && !b.Spend(len(key.AsString())) || !b.weigh(element, nesting+1) {
+			if named && !b.Spend(len(key.AsString())) || !b.charge(element, nesting+1) {
 				return false
 			}
 		}
@@ -74,11 +74,12 @@ func (b *Budget) weigh(v cty.Value, nesting int) bool {
 	return true
 }
 
-// SizeOf returns what [Budget.Weigh] would spend on a value, or more than [Full] if the value is beyond the limits.
+// SizeOf returns what [Budget.Charge] would spend on a value,
+// or more than [FullBudget] if the value is beyond the limits.
 func SizeOf(v cty.Value) int {
-	left := Full
-	if !left.weigh(v, 0) {
+	left := FullBudget
+	if !left.charge(v, 0) {
 		left = -1
 	}
-	return int(Full - left)
+	return int(FullBudget - left)
 }

@@ -51,7 +51,7 @@ func productCost(args []cty.Value) int {
 	for _, arg := range args {
 		arg, _ = arg.Unmark()
 		if arg.IsKnown() && !arg.IsNull() && arg.CanIterateElements() {
-			cost = min(cost*arg.LengthInt(), int(Full)+1)
+			cost = min(cost*arg.LengthInt(), int(FullBudget)+1)
 		}
 	}
 	return cost
@@ -70,7 +70,7 @@ func formatCost(format string, size int) (cost int) {
 		for _, number := range digits.FindAllString(verb, -1) {
 			cost += parseWidth(number) * size / ValueCost
 		}
-		cost = min(cost, int(Full)+1)
+		cost = min(cost, int(FullBudget)+1)
 	}
 	return cost
 }
@@ -78,5 +78,5 @@ func formatCost(format string, size int) (cost int) {
 // parseWidth reads a count of spaces or digits, and caps it at the full budget.
 func parseWidth(number string) int {
 	n, _ := strconv.ParseFloat(number, 64) // n is infinite if the number is too large
-	return int(min(max(n, 0), float64(Full)))
+	return int(min(max(n, 0), float64(FullBudget)))
 }

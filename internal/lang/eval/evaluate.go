@@ -19,7 +19,7 @@ func Exceeded(diags hcl.Diagnostics) bool { return slices.Contains(diags, exceed
 
 // Evaluate is expr.Value within one full budget. It changes expr while it runs, so no other goroutine may use expr.
 func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	left := Full
+	left := FullBudget
 	if native := asNative(expr, ctx); native != nil {
 		if literal := literalIn(native); literal != nil {
 			expr, ctx = literal, nil
@@ -29,7 +29,7 @@ func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnos
 		}
 	}
 	value, diags := expr.Value(left.meteredContext(ctx))
-	if !left.Weigh(value) {
+	if !left.Charge(value) {
 		return cty.DynamicVal, hcl.Diagnostics{exceeded}
 	}
 	return value, diags
@@ -89,7 +89,7 @@ type meteredExpr struct {
 
 func (t meteredExpr) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	if t.left.Spend(t.cost) {
-		if value, diags := t.Expression.Value(ctx); t.left.Weigh(value) {
+		if value, diags := t.Expression.Value(ctx); t.left.Charge(value) {
 			return value, diags
 		}
 	}
@@ -111,7 +111,7 @@ func (b *Budget) meteredContext(ctx *hcl.EvalContext) *hcl.EvalContext {
 		charged.Functions[name] = function.New(&function.Spec{
 			Params: f.Params(), VarParam: f.VarParam(), Type: function.StaticReturnType(cty.DynamicPseudoType),
 			Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-				if !b.Weigh(cty.TupleVal(args)) || !b.Spend(CostOf(plain, args)) {
+				if !b.Charge(cty.TupleVal(args)) || !b.Spend(CostOf(plain, args)) {
 					return cty.DynamicVal, nil
 				}
 				return f.Call(args)

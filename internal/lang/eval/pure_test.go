@@ -65,7 +65,7 @@ func TestSizeOf(t *testing.T) {
 	for range maxNesting + 1 {
 		deep = cty.TupleVal([]cty.Value{deep})
 	}
-	const beyond = int(Full) + 1
+	const beyond = int(FullBudget) + 1
 	for name, c := range map[string]struct {
 		value cty.Value
 		want  int
@@ -98,7 +98,7 @@ func TestCostOfForeseesALargeResult(t *testing.T) {
 		{"setproduct", []cty.Value{list, list}, false},
 		{"setproduct", []cty.Value{list, list, list}, true},
 	} {
-		if cost := CostOf(c.name, c.args); cost > int(Full) != c.beyond {
+		if cost := CostOf(c.name, c.args); cost > int(FullBudget) != c.beyond {
 			t.Errorf("%s of %d arguments costs %d", c.name, len(c.args), cost)
 		}
 	}

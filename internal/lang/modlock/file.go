@@ -171,7 +171,7 @@ func (l *File) Expand(dir string) *tffile.File {
 
 // versionAt returns a recorded constraint with its place, or none if the text does not parse.
 func versionAt(text string, pos diag.Span) tffile.Constraint {
-	if constraint.Readable(text) != nil {
+	if constraint.CheckSyntax(text) != nil {
 		return tffile.Constraint{}
 	}
 	return tffile.Constraint{Text: text, Pos: pos}

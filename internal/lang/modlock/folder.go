@@ -138,8 +138,8 @@ func expandCall(f *tfdir.Folder, c lockCall, dir string) {
 	if c.Source == "" {
 		reason := "the source of " + call.Address + " is computed, so the module lock cannot hold it"
 		f.Targets[call.Address] = &tfdir.Target{
-			Written: tfdir.Written{Name: call.Address, Pos: pos},
-			Gap:     &diag.Gap{Kind: diag.NotEvaluated, Pos: pos, Reason: reason, Hint: "pass --online"},
+			WrittenCall: tfdir.WrittenCall{Name: call.Address, Pos: pos},
+			Gap:         &diag.Gap{Kind: diag.NotEvaluated, Pos: pos, Reason: reason, Hint: "pass --online"},
 		}
 		return
 	}

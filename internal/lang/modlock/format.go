@@ -50,9 +50,9 @@ func Parse(name string, src []byte) (*Lock, error) {
 
 // parseBody parses a module lock's syntax, and checks that this release reads its format.
 func parseBody(name string, src []byte) (*hclsyntax.Body, error) {
-	parsed, fault := syntax.Parse(name, syntax.Plain(src), false)
+	parsed, fault := syntax.Parse(name, syntax.Normalize(src), false)
 	if fault != nil {
-		if conflict := syntax.Conflict(name, src); conflict != nil {
+		if conflict := syntax.MergeConflict(name, src); conflict != nil {
 			const advice = "Take one branch's whole file, as git checkout --ours does, then run lockaudit lock-modules"
 			return nil, fmt.Errorf("%s:%d: %s. %s", name, conflict.Pos.Line, conflict.Message, advice)
 		}

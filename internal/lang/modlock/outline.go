@@ -11,7 +11,7 @@ import (
 // Outline returns what a record keeps of the module in dir, which is a folder of the package at top.
 // [Folder.AddCall] adds its calls.
 func Outline(f *tfdir.Folder, top, dir string) *Folder {
-	l := &Folder{Path: workspace.Rel(top, dir), Since: f.Since}
+	l := &Folder{Path: workspace.Rel(top, dir), Since: f.FirstMinor}
 	for _, c := range f.RequiredVersion {
 		l.Engines = append(l.Engines, lockEngine{c.Text, positionOf(dir, c.Pos)})
 	}

@@ -141,18 +141,18 @@ func installAt(name string, src []byte, start, end int, isTerraform bool) Instal
 // IsExact reports whether the line names one release.
 func (in Install) IsExact() bool { return in.Version != constraint.Version{} }
 
-// Gives reports whether the line names a version, or its series.
-func (in Install) Gives(v constraint.Version) bool {
+// Matches reports whether the line names a version, or its series.
+func (in Install) Matches(v constraint.Version) bool {
 	return in.IsExact() && in.Version == v || in.Series == fmt.Sprint(v.Major, ".", v.Minor)
 }
 
-// MayServe reports whether the line may install the engine for the root in a folder.
-func (in Install) MayServe(dir string) bool {
+// MayApplyTo reports whether the line may install the engine for the root in a folder.
+func (in Install) MayApplyTo(dir string) bool {
 	return in.Projects == nil || slices.Contains(in.Projects, dir)
 }
 
-// Named returns the version or the series that the line names, or "".
-func (in Install) Named() string {
+// VersionText returns the version or the series that the line names, or "".
+func (in Install) VersionText() string {
 	if in.IsExact() {
 		return in.Version.String()
 	}
@@ -167,7 +167,7 @@ func (all Installs) Of(engine lockfile.Engine) Installs {
 // For returns the lines that may install the engine for the root in a folder.
 func (all Installs) For(dir string) (lines Installs) {
 	for _, in := range all {
-		if in.MayServe(dir) {
+		if in.MayApplyTo(dir) {
 			lines = append(lines, in)
 		}
 	}
@@ -187,9 +187,9 @@ func (all Installs) Versions() (distinct Installs) {
 	return distinct
 }
 
-// Binding returns the [Installs.Versions] of which a root is sure to be run with one, or nil if any line is not exact
-// or not for every root. If some lines name the root as an Atlantis project, only those count.
-func (all Installs) Binding() Installs {
+// CertainVersions returns the [Installs.Versions] of which a root is sure to be run with one, or nil if any line is not
+// exact or not for every root. If some lines name the root as an Atlantis project, only those count.
+func (all Installs) CertainVersions() Installs {
 	if own := slices.DeleteFunc(slices.Clone(all), func(in Install) bool { return in.Projects == nil }); len(own) > 0 {
 		all = own
 	}

@@ -48,11 +48,11 @@ func TestRead(t *testing.T) {
 		installs := pipeline.ReadInstalls(tree, "repo")
 		var got []string
 		for _, in := range installs {
-			what := strings.TrimSpace(string(in.Engine) + " " + in.Named())
+			what := strings.TrimSpace(string(in.Engine) + " " + in.VersionText())
 			got = append(got, fmt.Sprintf("%s at %d:%d", what, in.Pos.Line, in.Pos.Column))
 			got = append(got, in.Projects...)
 		}
-		if len(installs.Binding()) > 0 {
+		if len(installs.CertainVersions()) > 0 {
 			got = append(got, "binding")
 		}
 		if strings.Join(got, ", ") != c.want {

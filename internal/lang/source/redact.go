@@ -113,10 +113,10 @@ func (s Source) shownParameter(name string) string {
 	return maskStrayParameters(s.withoutAmbiguousLogin().Parameter(name))
 }
 
-// Tangled reports whether the source seems to have a login with a /, ? or # in it,
+// HasMalformedLogin reports whether the source seems to have a login with a /, ? or # in it,
 // or with no :// before it. A URL's parser then takes parts of the password for the host, the path or the query,
 // so none of those may be shown.
-func (s Source) Tangled() bool {
+func (s Source) HasMalformedLogin() bool {
 	if s.Kind == Local || s.Kind == Registry || !strings.Contains(s.written, "@") {
 		return false
 	}
@@ -127,7 +127,7 @@ func (s Source) Tangled() bool {
 // withoutAmbiguousLogin masks a login that a URL's parser would misread, so that no piece of it is left
 // in the address or the query.
 func (s Source) withoutAmbiguousLogin() Source {
-	if !s.Tangled() {
+	if !s.HasMalformedLogin() {
 		return s
 	}
 	if clean, err := ParseRemote(Redact(s.written)); err == nil {
@@ -144,9 +144,9 @@ var (
 	delimiters  = regexp.MustCompile(`[/?#@:\s]+`)
 )
 
-// Scrub hides the credentials in the addresses that another program's message quotes. A parser that refuses an address
-// may also quote the piece that it stumbled over, so each piece of a password is hidden everywhere.
-func Scrub(message string) string {
+// RedactMessage hides the credentials in the addresses that another program's message quotes. A parser that refuses an
+// address may also quote the piece that it stumbled over, so each piece of a password is hidden everywhere.
+func RedactMessage(message string) string {
 	var pieces []string
 	message = word.ReplaceAllStringFunc(message, func(found string) string {
 		parts := wordFrame.FindStringSubmatch(found)
@@ -172,9 +172,9 @@ var (
 	forcedAddress = regexp.MustCompile(`^(git|hg|s3|gcs)::`)
 )
 
-// HoldsCredentials reports whether the text of a configuration file seems to have a password in a URL, or any
+// ContainsCredentials reports whether the text of a configuration file seems to have a password in a URL, or any
 // credentials in a source.
-func HoldsCredentials(text string) bool {
+func ContainsCredentials(text string) bool {
 	return literalLogin.MatchString(text) ||
 		slices.ContainsFunc(quotedText.FindAllStringSubmatch(text, -1), func(m []string) bool {
 			return (m[1] != "" || forcedAddress.MatchString(m[2])) && Redact(m[2]) != m[2]

@@ -21,7 +21,7 @@ func TestHarmlessSourcesAreShownAsWritten(t *testing.T) {
 		"gcs::https://www.googleapis.com/storage/v1/b/a.zip#17",
 	} {
 		s, _ := Parse(written, lockfile.OpenTofu)
-		if got := Redact(written); got != written || s.Tangled() {
+		if got := Redact(written); got != written || s.HasMalformedLogin() {
 			t.Errorf("%s is shown as %s", written, got)
 		}
 	}
@@ -71,7 +71,7 @@ func TestNoTokenInAnOddPlaceIsShown(t *testing.T) {
 	}
 }
 
-func TestScrub(t *testing.T) {
+func TestRedactMessage(t *testing.T) {
 	for _, c := range []struct{ said, want string }{
 		{
 			`unable to access 'https://me:p@ss word@host/x.git?key=1': see "http://token@other/"`,
@@ -87,13 +87,13 @@ func TestScrub(t *testing.T) {
 			`git@example.com: Permission denied (publickey). Is it there?`,
 		},
 	} {
-		if got := Scrub(c.said); got != c.want {
+		if got := RedactMessage(c.said); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
 		}
 	}
 }
 
-func TestHoldsCredentials(t *testing.T) {
+func TestContainsCredentials(t *testing.T) {
 	for text, want := range map[string]bool{
 		`source = "git::http:/ci:hush@example.com/a.git"`:       true,
 		`"source": "https://example.com/a.zip?sig=hush"`:        true,
@@ -103,7 +103,7 @@ func TestHoldsCredentials(t *testing.T) {
 		`url = "postgres://${var.user}:${var.password}@db/app"`: false,
 		`description = "See https://example.com/docs?page=2"`:   false,
 	} {
-		if got := HoldsCredentials(text); got != want {
+		if got := ContainsCredentials(text); got != want {
 			t.Errorf("%s: got %v", text, got)
 		}
 	}

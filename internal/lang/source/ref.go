@@ -31,8 +31,8 @@ func (r Ref) Actual() Source {
 	return r.handle.Value()
 }
 
-// Concealed returns the reference as a private one, which is shown by a label, such as the expression that gave it.
-func (r Ref) Concealed(label string) Ref {
+// AsPrivate returns the reference as a private one, which is shown by a label, such as the expression that gave it.
+func (r Ref) AsPrivate(label string) Ref {
 	s := r.Actual()
 	s.label, s.private = Redact(label), true
 	r.handle = unique.Make(s)

@@ -33,8 +33,8 @@ type Source struct {
 // String returns the source as written, with any credentials hidden.
 func (s Source) String() string { return Redact(cmp.Or(s.label, s.written)) }
 
-// Labelled gives the source another name to be shown by. It is for an address that differs from machine to machine.
-func (s Source) Labelled(label string) Source {
+// WithLabel gives the source another name to be shown by. It is for an address that differs from machine to machine.
+func (s Source) WithLabel(label string) Source {
 	s.label = label
 	return s
 }

@@ -15,8 +15,8 @@ type VersionTag struct {
 	Series  string
 	Numbers int // how many the tag has; people move a tag such as v1 or v1.2 along with each release
 
-	// Doubtful is set for a lone number that may as well be a date or a build, as in net-2 and 20240101.
-	Doubtful bool
+	// Ambiguous is set for a lone number that may as well be a date or a build, as in net-2 and 20240101.
+	Ambiguous bool
 }
 
 var (
@@ -49,13 +49,13 @@ func ParseTag(name string) (VersionTag, bool) {
 func tagOf(match []string, ambiguous bool) (VersionTag, bool) {
 	series, numbers, suffix := match[1], match[2], match[3]
 	v, err := constraint.ParseVersion(numbers + suffix)
-	tag := VersionTag{Version: v, Series: series, Numbers: 1 + strings.Count(numbers, "."), Doubtful: ambiguous}
+	tag := VersionTag{Version: v, Series: series, Numbers: 1 + strings.Count(numbers, "."), Ambiguous: ambiguous}
 	return tag, err == nil
 }
 
 // VersionOf reads a module's version, or a tag. It reports false unless that clearly names a version.
 func VersionOf(name string) (constraint.Version, bool) {
-	if tag, ok := ParseTag(name); ok && !tag.Doubtful {
+	if tag, ok := ParseTag(name); ok && !tag.Ambiguous {
 		return tag.Version, true
 	}
 	return constraint.Version{}, false

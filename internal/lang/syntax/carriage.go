@@ -13,10 +13,10 @@ import (
 // swallowedCode matches a line that follows a lone CR, and is neither empty nor a comment.
 var swallowedCode = regexp.MustCompile(`\r[ \t]*[^\s#/]`)
 
-// Muted returns a fault if a comment has swallowed code, and otherwise nil.
+// SwallowedByComment returns a fault if a comment has swallowed code, and otherwise nil.
 // The engines do not end a comment at a lone CR, so a file with such line ends that starts
 // with a comment is empty to them.
-func Muted(name string, src []byte) *diag.Diagnostic {
+func SwallowedByComment(name string, src []byte) *diag.Diagnostic {
 	if !swallowedCode.Match(src) {
 		return nil
 	}

@@ -39,9 +39,9 @@ func TrimBOM(src []byte) []byte { return bytes.TrimPrefix(src, []byte(bom)) }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// Plain drops a byte order mark, and turns every line end into LF.
+// Normalize drops a byte order mark, and turns every line end into LF.
 // It must not be used to judge a file that an engine reads, since the engines are less forgiving.
-func Plain(src []byte) []byte { return []byte(lineEnds.Replace(string(TrimBOM(src)))) }
+func Normalize(src []byte) []byte { return []byte(lineEnds.Replace(string(TrimBOM(src)))) }
 
 // Decode returns a file as UTF-8 without a byte order mark. If it starts with a mark, that says how it is encoded.
 func Decode(src []byte) []byte {
@@ -67,9 +67,9 @@ var mergeMarker = regexp.MustCompile(`(?m)^(<{7}|\|{7}|>{7})([ \t]|\r?$)|^={7}[ 
 // IsMergeMarker reports whether a line is one that git puts around the sides of a conflict.
 func IsMergeMarker(line []byte) bool { return mergeMarker.Match(line) }
 
-// Conflict returns the fault of a file with the markers of an unfinished merge, or nil.
+// MergeConflict returns the fault of a file with the markers of an unfinished merge, or nil.
 // Call it only for a file that has failed to parse, since a heredoc may hold such lines.
-func Conflict(name string, src []byte) *diag.Diagnostic {
+func MergeConflict(name string, src []byte) *diag.Diagnostic {
 	found := mergeMarker.FindIndex(TrimBOM(src))
 	if found == nil {
 		return nil
@@ -98,5 +98,5 @@ func commonCause(name string, src []byte, isJSON bool) *diag.Diagnostic {
 			Hint:    "save it with LF or CRLF",
 		}
 	}
-	return Conflict(name, src)
+	return MergeConflict(name, src)
 }

@@ -28,7 +28,7 @@ func TestACommentThatSwallowsCode(t *testing.T) {
 	for src, line := range map[string]int{
 		"\uFEFFa = 1\n# b\rc = 2\n": 2, "# a\r\nb = 1\r\n": 0, "/* a\rb */\n": 0, "# a\r# b\n": 0,
 	} {
-		fault := Muted("a.tf", []byte(src))
+		fault := SwallowedByComment("a.tf", []byte(src))
 		if (fault == nil) != (line == 0) || fault != nil && fault.Pos.Line != line {
 			t.Errorf("%q: got %#v", src, fault)
 		}

@@ -5,9 +5,10 @@ import (
 	"slices"
 )
 
-// Differs returns an environment variable that the unit was worked out from, and for which lookUp gives another value.
+// DifferingVariable returns an environment variable that the unit was worked out from,
+// and for which lookUp gives another value.
 // It returns "" if there is none.
-func (u *Unit) Differs(lookUp func(name string) (string, bool)) string {
+func (u *Unit) DifferingVariable(lookUp func(name string) (string, bool)) string {
 	env, names := u.file.opts.Env, []string{"TG_SOURCE_MAP"}
 	if env != nil { // without it, whatever was concluded holds in any environment
 		names = append(names, u.Variables...)

@@ -40,7 +40,7 @@ func TestAnErrorThatAnIgnoredFileMayEndIsNotReported(t *testing.T) {
 		if strings.Contains(config, "values.") {
 			u = reader.Stack(".").Units[0]
 		}
-		if got := u.Refusals(); len(got) != want {
+		if got := u.Errors(); len(got) != want {
 			t.Errorf("%s: got %+v", config, got)
 		}
 	}

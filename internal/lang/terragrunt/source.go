@@ -42,7 +42,7 @@ type Source struct {
 // Parse reads a source that is known.
 func (s *Source) Parse(engine lockfile.Engine) source.Source {
 	parsed, _ := source.Parse(s.Written, engine) // Written was checked when the unit was read
-	return parsed.Labelled(s.Label)
+	return parsed.WithLabel(s.Label)
 }
 
 // sourceResolver finds the folders that a unit's source leads to.

@@ -18,7 +18,7 @@ import (
 type Reader struct {
 	tree      *workspace.Tree
 	topOf     func(dir string) string
-	given     Given
+	given     ReaderOptions
 	store     *tgconfig.Store
 	configs   *tgconfig.Loader
 	generated *memoryFiles
@@ -28,8 +28,8 @@ type Reader struct {
 	commitsStackLocks once.Map[string, bool] // by the top of the repository; see [Unit.LockFolder]
 }
 
-// Given holds what a reader cannot tell from the files. Its functions are called concurrently.
-type Given struct {
+// ReaderOptions holds what a reader cannot tell from the files. Its functions are called concurrently.
+type ReaderOptions struct {
 	Inputs  func(dir string) pipeline.Inputs // what the pipeline gives the unit or stack in dir
 	Tracked func(file string) bool           // whether git tracks a file that its patterns ignore
 	Private func(file string) bool           // whether no output may quote a file
@@ -39,7 +39,7 @@ type Given struct {
 // NewReader reads units from a tree. topOf gives the top of the repository that holds a folder.
 // No expression of a unit reads a file outside its repository.
 func NewReader(tree *workspace.Tree, topOf func(dir string) string) *Reader {
-	return newReader(tree, topOf, Given{
+	return newReader(tree, topOf, ReaderOptions{
 		Inputs:  func(string) pipeline.Inputs { return pipeline.Inputs{} },
 		Tracked: func(string) bool { return false },
 		Private: func(string) bool { return false },
@@ -48,9 +48,9 @@ func NewReader(tree *workspace.Tree, topOf func(dir string) string) *Reader {
 }
 
 // With returns a new reader of the same tree, which takes given into account.
-func (r *Reader) With(given Given) *Reader { return newReader(r.tree, r.topOf, given) }
+func (r *Reader) With(given ReaderOptions) *Reader { return newReader(r.tree, r.topOf, given) }
 
-func newReader(tree *workspace.Tree, topOf func(dir string) string, given Given) *Reader {
+func newReader(tree *workspace.Tree, topOf func(dir string) string, given ReaderOptions) *Reader {
 	store := tgconfig.NewStore(tree, given.Private, given.Omitted)
 	return &Reader{
 		tree:      tree,

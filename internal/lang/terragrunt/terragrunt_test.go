@@ -22,7 +22,7 @@ func read(config string, more map[string]string) *Unit {
 
 func TestAnIncludeOutsideTheRepositoryIsNotRead(t *testing.T) {
 	u := read(`include { path = "/home/secret.hcl" }`, map[string]string{"home/secret.hcl": `locals { a = "hunter2" }`})
-	if !u.IsBlind() || len(u.outcome.Gaps) != 1 {
+	if !u.MayBeReplaced() || len(u.outcome.Gaps) != 1 {
 		t.Errorf("got %+v", u.outcome)
 	}
 }

@@ -46,11 +46,11 @@ type Unit struct {
 // Folder returns where the unit's files are, or would be.
 func (u *Unit) Folder() string { return cmp.Or(u.Home, u.Dir) }
 
-// IsBlind reports whether nothing can be concluded about the unit's files, whatever its source holds.
-func (u *Unit) IsBlind() bool { return u.outcome.Uncertainty == MayReplace }
+// MayBeReplaced reports whether nothing can be concluded about the unit's files, whatever its source holds.
+func (u *Unit) MayBeReplaced() bool { return u.outcome.Uncertainty == MayReplace }
 
-// Refusals returns the errors on which Terragrunt stops, whatever the unit's source holds.
-func (u *Unit) Refusals() []diag.Diagnostic {
+// Errors returns the errors on which Terragrunt stops, whatever the unit's source holds.
+func (u *Unit) Errors() []diag.Diagnostic {
 	return slices.Concat(u.outcome.Errors, u.dependencyCycles())
 }
 

@@ -67,7 +67,7 @@ var typedSettings = []struct {
 	}},
 	{"terragrunt_version_constraint", `a constraint, such as ">= 1.0"`, func(s tgconfig.Setting) bool {
 		text, _ := s.Text()
-		return s.Value.Type().IsPrimitiveType() && (text == "" || constraint.Readable(text) == nil)
+		return s.Value.Type().IsPrimitiveType() && (text == "" || constraint.CheckSyntax(text) == nil)
 	}},
 }
 

@@ -14,12 +14,12 @@ import (
 
 // Folder is a module's files, merged. It is shared between roots, and is never changed once it is made.
 type Folder struct {
-	Release feature.Release
-	Empty   bool // it has no file that this release reads
-	Broken  bool // a file could not be parsed, so only the faults and gaps are filled in
-	Since   int  // the N of the first release 1.N of this engine that accepts all of its blocks
-	Faults  []diag.Diagnostic
-	Gaps    []diag.Gap
+	Release    feature.Release
+	Empty      bool // it has no file that this release reads
+	Broken     bool // a file could not be parsed, so only the faults and gaps are filled in
+	FirstMinor int  // the N of the first release 1.N of this engine that accepts all of its blocks
+	Faults     []diag.Diagnostic
+	Gaps       []diag.Gap
 
 	// These two are set for a folder of which only some files were seen.
 	LacksBlocks bool // a block that is not here may be declared in an unseen file
@@ -86,7 +86,7 @@ func (f *Folder) checkFile(file *tffile.File) bool {
 			continue
 		}
 		if first := f.Release.First(u.Feature); first != feature.Never {
-			f.Since = max(f.Since, first)
+			f.FirstMinor = max(f.FirstMinor, first)
 		}
 		if f.Release.Refuses(u.Feature) && !file.Broken {
 			f.Faults = append(f.Faults, TooNew(diag.InvalidConfig, f.Release, u))

@@ -19,14 +19,14 @@ import (
 
 // Target is a call's source and version once they are worked out, or the reason why they cannot be.
 type Target struct {
-	Written
+	WrittenCall
 	Allowed *constraint.Constraint // nil without a version
 	Fault   *diag.Diagnostic
 	Gap     *diag.Gap
 }
 
-// Written is a call as its module has it. All graphs that reach the module share it, so none may change it.
-type Written struct {
+// WrittenCall is a call as its module has it. All graphs that reach the module share it, so none may change it.
+type WrittenCall struct {
 	Name    string    // such as module.NAME or run.NAME
 	Pos     diag.Span // of the source
 	Source  source.Ref
@@ -129,7 +129,7 @@ func resolveSource(call tffile.Call, r feature.Release, evaluate Evaluator) *Tar
 		found = found.AsComputed()
 	}
 	if call.Version == nil {
-		return &Target{Written: Written{Source: found}}
+		return &Target{WrittenCall: WrittenCall{Source: found}}
 	}
 	return resolveVersion(call, found, r, evaluate)
 }
@@ -157,7 +157,7 @@ func resolveVersion(call tffile.Call, ref source.Ref, r feature.Release, evaluat
 	written, ok := syntax.AsString(value)
 	switch {
 	case value.IsNull() && (ref.Kind.HasVersions() || r.Has(feature.NullVersions)):
-		return &Target{Written: Written{Source: ref, Version: tffile.Constraint{Pos: pos}}}
+		return &Target{WrittenCall: WrittenCall{Source: ref, Version: tffile.Constraint{Pos: pos}}}
 	case !ref.Kind.HasVersions():
 		message := call.Address + " has a version, which only a registry source takes"
 		return RefusedTarget(diag.InvalidSource, pos, message, versionHint(ref))
@@ -170,7 +170,7 @@ func resolveVersion(call tffile.Call, ref source.Ref, r feature.Release, evaluat
 	if err != nil {
 		return &Target{Fault: new(tffile.ConstraintFault(version, dialect, err))}
 	}
-	return &Target{Written: Written{Source: ref, Version: version}, Allowed: allowed}
+	return &Target{WrittenCall: WrittenCall{Source: ref, Version: version}, Allowed: allowed}
 }
 
 // versionHint says what to do about a version beside a source that takes none.

@@ -76,9 +76,9 @@ func ConstraintFault(c Constraint, dialect constraint.Dialect, err error) diag.D
 	fault := diag.Diagnostic{
 		Kind:    diag.InvalidConstraint,
 		Pos:     c.Pos,
-		Message: fmt.Sprintf("the constraint %q is invalid: %v", constraint.Brief(redactAddress(c.Text)), err),
+		Message: fmt.Sprintf("the constraint %q is invalid: %v", constraint.Abbreviate(redactAddress(c.Text)), err),
 	}
-	if right := constraint.Respell(dialect, c.Text); right != "" && right == constraint.Brief(right) {
+	if right := constraint.SuggestValid(dialect, c.Text); right != "" && right == constraint.Abbreviate(right) {
 		fault.Hint = fmt.Sprintf("write %q", right)
 	}
 	return fault

@@ -171,7 +171,7 @@ func (d *decoder) constraint(expr hcl.Expression, what string, dialect constrain
 		return Constraint{}, false
 	}
 	c := Constraint{redactAddress(written), diag.SpanOf(expr.Range())}
-	if err := constraint.Readable(written); err != nil {
+	if err := constraint.CheckSyntax(written); err != nil {
 		d.Faults = append(d.Faults, ConstraintFault(c, dialect, err))
 		return Constraint{}, false
 	}

@@ -92,8 +92,8 @@ func (e *Expression) Functions() []string {
 	return word.FindAllString(e.Text, -1)
 }
 
-// SecondStep returns the name after the first dot of a reference, if there is one.
-func SecondStep(ref hcl.Traversal) (string, bool) {
+// SecondName returns the name after the first dot of a reference, if there is one.
+func SecondName(ref hcl.Traversal) (string, bool) {
 	if len(ref) < 2 {
 		return "", false
 	}

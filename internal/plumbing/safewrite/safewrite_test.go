@@ -46,9 +46,9 @@ func holds(t *testing.T, dir string, want files) {
 
 func hold(t *testing.T, tops ...string) *Tree {
 	t.Helper()
-	tree, err := Hold(t.Context(), tops, func() { t.Fatalf("%v had to wait", tops) })
+	tree, err := Lock(t.Context(), tops, func() { t.Fatalf("%v had to wait", tops) })
 	must(t, err)
-	t.Cleanup(tree.Release)
+	t.Cleanup(tree.Unlock)
 	return tree
 }
 
@@ -116,16 +116,16 @@ func TestARunWaitsForOneThatOverlaps(t *testing.T) {
 	inner := filepath.Join(repo, "inner")
 	must(t, errors.Join(os.MkdirAll(inner, 0o755), os.Mkdir(sibling, 0o755)))
 	first := hold(t, repo)
-	hold(t, sibling).Release()
+	hold(t, sibling).Unlock()
 	for _, tops := range [][]string{{repo}, {inner}, {top}, {sibling, inner}} {
 		ctx, cancel := context.WithCancel(t.Context())
-		if _, err := Hold(ctx, tops, cancel); !errors.Is(err, context.Canceled) {
+		if _, err := Lock(ctx, tops, cancel); !errors.Is(err, context.Canceled) {
 			t.Fatalf("%v did not wait", tops)
 		}
 	}
-	second, err := Hold(t.Context(), []string{inner, top}, first.Release)
+	second, err := Lock(t.Context(), []string{inner, top}, first.Unlock)
 	must(t, err)
-	second.Release()
+	second.Unlock()
 	holds(t, repo, nil)
 }
 
@@ -134,7 +134,7 @@ func TestSweepTakesOnlyTheTemporaryFilesOfOneName(t *testing.T) {
 	dir := folderWith(t, kept)
 	_, err := stage(filepath.Join(dir, "lock"), []byte("never committed"))
 	must(t, err)
-	hold(t, dir).Sweep(filepath.Join(dir, "lock"))
+	hold(t, dir).RemoveLeftovers(filepath.Join(dir, "lock"))
 	holds(t, dir, kept)
 }
 

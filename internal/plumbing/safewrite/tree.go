@@ -14,7 +14,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Tree is the right to write below some folders, which no other run has until [Tree.Release].
+// Tree is the right to write below some folders, which no other run has until [Tree.Unlock].
 // It is safe for concurrent use.
 type Tree struct {
 	tops  []string
@@ -23,11 +23,11 @@ type Tree struct {
 
 const pollInterval = 50 * time.Millisecond
 
-// Hold locks some folders for writing, which must be absolute, with no links. It waits until no other run has locked
+// Lock locks some folders for writing, which must be absolute, with no links. It waits until no other run has locked
 // one of them, or a folder above or below one. It calls waiting if that takes time, and fails only if ctx ends.
 //
 // Call it before reading what is to be changed. The system releases the locks of a run that is killed.
-func Hold(ctx context.Context, tops []string, waiting func()) (*Tree, error) {
+func Lock(ctx context.Context, tops []string, waiting func()) (*Tree, error) {
 	exclusive := map[string]bool{} // the folders above a top are shared with the runs in other repositories
 	for _, top := range tops {
 		for dir := filepath.Dir(top); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
@@ -49,7 +49,7 @@ func Hold(ctx context.Context, tops []string, waiting func()) (*Tree, error) {
 			waiting = func() {}
 			select {
 			case <-ctx.Done():
-				t.Release()
+				t.Unlock()
 				return nil, context.Cause(ctx)
 			case <-time.After(pollInterval):
 			}
@@ -58,15 +58,15 @@ func Hold(ctx context.Context, tops []string, waiting func()) (*Tree, error) {
 	return t, nil
 }
 
-// Release lets the next run in.
-func (t *Tree) Release() {
+// Unlock lets the next run in.
+func (t *Tree) Unlock() {
 	for _, lock := range t.locks {
 		_ = lock.Close() // the end of the process releases it too
 	}
 }
 
-// Sweep removes the temporary files that a killed run has left beside a file.
-func (t *Tree) Sweep(path string) {
+// RemoveLeftovers removes the temporary files that a killed run has left beside a file.
+func (t *Tree) RemoveLeftovers(path string) {
 	if t.checkInside(path) == nil {
 		sweep(path)
 	}

@@ -11,7 +11,7 @@ import (
 
 // Caller is the program that would download a module, and where it runs.
 type Caller struct {
-	registry.Asker
+	registry.Program
 	Dir string // a path of the operating system
 }
 

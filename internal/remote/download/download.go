@@ -85,7 +85,7 @@ func (f *Fetcher) FetchFor(ctx context.Context, by Caller, s source.Source, allo
 
 // fetchFromRegistry asks a module's registry where one version is, and downloads it from there.
 func (f *Fetcher) fetchFromRegistry(ctx context.Context, by Caller, s source.Source, version string) (Module, error) {
-	client, _ := f.session.As(by.Asker) // selectVersion has already got this client
+	client, _ := f.session.ClientFor(by.Program) // selectVersion has already got this client
 	switch at, err := client.ModuleLocation(ctx, s.Address, version); {
 	case err != nil:
 		return Module{}, err
@@ -103,7 +103,7 @@ func (f *Fetcher) fetchFromRegistry(ctx context.Context, by Caller, s source.Sou
 
 // Refs returns the branches and tags of a git source's repository, with their commits. It fetches none of those.
 func (f *Fetcher) Refs(ctx context.Context, by Caller, s source.Source) (*git.Refs, error) {
-	if s.Tangled() {
+	if s.HasMalformedLogin() {
 		return nil, ambiguousLoginError(s.String())
 	}
 	r, err := f.git.repositoryOf(ctx, by, s, redirects{what: s.String()})
@@ -116,7 +116,7 @@ func (f *Fetcher) Refs(ctx context.Context, by Caller, s source.Source) (*git.Re
 // Versions returns the published versions of a registry module, the oldest first. Those that differ only in build
 // metadata come in the reverse of the registry's order, since the engines take the first of them.
 func (f *Fetcher) Versions(ctx context.Context, by Caller, s source.Source) ([]*goversion.Version, error) {
-	client, err := f.session.As(by.Asker)
+	client, err := f.session.ClientFor(by.Program)
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +181,7 @@ func (f *Fetcher) follow(ctx context.Context, by Caller, location, subdir string
 		}
 	}
 	if err != nil || s.Kind == source.File || via.hops > maxHops {
-		return Module{}, diag.Unanswered.Errorf(web.TellOwner,
+		return Module{}, diag.Unanswered.Errorf(web.HintTellOwner,
 			"the server of %s points to a source that cannot be followed", via.what)
 	}
 	s.Subdir = path.Join(s.Subdir, subdir)
@@ -191,7 +191,7 @@ func (f *Fetcher) follow(ctx context.Context, by Caller, location, subdir string
 
 // fetchSource downloads a source that is not a registry's address: a repository, an archive, or a page that points on.
 func (f *Fetcher) fetchSource(ctx context.Context, by Caller, s source.Source, via redirects) (m Module, err error) {
-	if s.Tangled() {
+	if s.HasMalformedLogin() {
 		return m, ambiguousLoginError(cmp.Or(via.what, s.String()))
 	}
 	via.what = cmp.Or(via.what, "the module "+source.Redact(s.Address))

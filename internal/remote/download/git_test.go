@@ -41,7 +41,7 @@ func newUser(t *testing.T) *user {
 		t.Setenv(name, value)
 	}
 	u := &user{T: t, server: server, home: server.Home()}
-	u.caller = Caller{Asker: registry.Asker{Engine: lockfile.Terraform}, Dir: filepath.Join(u.home, "work", "root")}
+	u.caller = Caller{Program: registry.Program{Engine: lockfile.Terraform}, Dir: filepath.Join(u.home, "work", "root")}
 	u.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n[maintenance]\nauto = false\n")
 	u.newRun()
 	return u

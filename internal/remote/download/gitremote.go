@@ -88,7 +88,7 @@ func isOverloaded(err error) bool {
 func isDiagnostic(err error) bool { return errors.As(err, new(*diag.Diagnostic)) }
 
 func (r repository) timeoutError(silence time.Duration) *diag.Diagnostic {
-	return diag.Unanswered.Errorf(web.AllowTime,
+	return diag.Unanswered.Errorf(web.HintAllowTime,
 		"%s timed out: git got nothing for %v, or took over %v", r.host, silence, gitTimeout)
 }
 
@@ -97,7 +97,7 @@ func (r repository) diagnose(err error) error {
 	if err == nil || isDiagnostic(err) {
 		return err
 	}
-	switch said := source.Scrub(err.Error()); {
+	switch said := source.RedactMessage(err.Error()); {
 	case errors.Is(err, git.ErrMissing):
 		return diag.Unanswered.Errorf("install git", "a module is in git, and %v", err)
 	case loginFailed.MatchString(said): // the message names no repository, so it is reported once for the host
@@ -129,7 +129,7 @@ func (c *cloner) refs(ctx context.Context, r repository) (*git.Refs, error) {
 				return c.hosts.MarkStalled(route, began, r.timeoutError(silence))
 			}
 			if why := whyUnreachable(err); why != "" {
-				down := diag.Unanswered.Errorf(web.CheckNetwork,
+				down := diag.Unanswered.Errorf(web.HintCheckNetwork,
 					"%s cannot be reached by git over %s: %s", r.host, protocol, why)
 				return c.hosts.MarkUnreachable(route, began, down)
 			}

@@ -33,7 +33,7 @@ func commitKey(repository, commit string, depth int) string {
 
 // save caches a module, unless its configuration holds credentials: a CI's cache may have more readers than the module.
 func (s store) save(key string, c *content) {
-	hasCredentials := func(e entry) bool { return source.HoldsCredentials(string(e.Text)) }
+	hasCredentials := func(e entry) bool { return source.ContainsCredentials(string(e.Text)) }
 	if s.dir != "" && !slices.ContainsFunc(c.entries, hasCredentials) {
 		cache.Put(s.dir, modulesBucket, key, storedModule{c.entries, c.hasher.Module()})
 	}

@@ -13,8 +13,8 @@ const releasesBucket cache.Bucket = "releases-1"
 
 func (v Version) cacheKey() string { return v.Provider.String() + " " + v.Number.String() }
 
-// Recall returns what earlier runs have saved of a version, or nil.
-func Recall(dir cache.Dir, v Version) *release.Release {
+// CachedRelease returns what earlier runs have saved of a version, or nil.
+func CachedRelease(dir cache.Dir, v Version) *release.Release {
 	known, _ := cache.Get[*release.Release](dir, releasesBucket, v.cacheKey())
 	return known
 }
@@ -23,14 +23,14 @@ func Recall(dir cache.Dir, v Version) *release.Release {
 // which only costs a later look-up.
 var releasesMu sync.Mutex
 
-// Remember adds what the look-up has found to what the cache has of the release.
+// Save adds what the look-up has found to what the cache has of the release.
 // A claimed h1 is saved only if a server listed it, since an installed copy may have been changed on this machine.
-func (q *ReleaseLookup) Remember() {
+func (q *ReleaseLookup) Save() {
 	releasesMu.Lock()
 	defer releasesMu.Unlock()
 	dir := q.catalog.client.Cache
 	known := new(release.Release)
-	old := Recall(dir, q.version)
+	old := CachedRelease(dir, q.version)
 	if old != nil {
 		for on, p := range old.Packages {
 			known.AddPackage(on, p)

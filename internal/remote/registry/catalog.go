@@ -108,8 +108,8 @@ func (c *Catalog) useImpliedMirrors(ctx context.Context, dir string) {
 	}
 }
 
-// Where names the catalog's registries and mirrors. It is empty if the CLI config leaves none for this provider.
-func (c *Catalog) Where() string {
+// Describe names the catalog's registries and mirrors. It is empty if the CLI config leaves none for this provider.
+func (c *Catalog) Describe() string {
 	names := make([]string, len(c.sources))
 	for i, src := range c.sources {
 		names[i] = src.name(c.provider)

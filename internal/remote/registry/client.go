@@ -24,7 +24,7 @@ type Session struct {
 	Cache cache.Dir
 
 	configs   once.ErrMap[lockfile.Engine, *cliconfig.Config]
-	clients   once.ErrMap[Asker, *Client]
+	clients   once.ErrMap[Program, *Client]
 	installed once.Map[packageKey, lockfile.Hash]  // the h1 of an installed copy
 	hashed    once.ErrMap[string, release.Package] // by zh, URL or path
 	flat      once.Map[string, bool]               // see [Session.isFlat]
@@ -33,7 +33,7 @@ type Session struct {
 // Client looks things up as one program would.
 type Client struct {
 	*Session
-	Asker
+	Program
 	config         *cliconfig.Config
 	impliedMirrors []string
 
@@ -41,17 +41,19 @@ type Client struct {
 	metas        once.ErrMap[packageKey, *packageMeta]
 }
 
-// For is [Session.As] for the newest release of an engine.
-func (s *Session) For(engine lockfile.Engine) (*Client, error) { return s.As(Asker{Engine: engine}) }
+// For is [Session.ClientFor] for the newest release of an engine.
+func (s *Session) For(engine lockfile.Engine) (*Client, error) {
+	return s.ClientFor(Program{Engine: engine})
+}
 
-// As returns the client that behaves as a program does. It fails if the engine's CLI config cannot be read.
-func (s *Session) As(a Asker) (*Client, error) {
+// ClientFor returns the client that behaves as a program does. It fails if the engine's CLI config cannot be read.
+func (s *Session) ClientFor(a Program) (*Client, error) {
 	return s.clients.Get(a, func() (*Client, error) {
 		config, err := s.configs.Get(a.Engine, func() (*cliconfig.Config, error) { return cliconfig.Load(a.Engine) })
 		if err != nil {
 			return nil, err
 		}
-		return &Client{Session: s, Asker: a, config: config, impliedMirrors: config.ImpliedMirrors()}, nil
+		return &Client{Session: s, Program: a, config: config, impliedMirrors: config.ImpliedMirrors()}, nil
 	})
 }
 

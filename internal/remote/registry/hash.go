@@ -77,7 +77,7 @@ func (s *Session) downloadAndHash(ctx context.Context, meta *packageMeta) (p rel
 		case wrongZH || wrongH1:
 			return untrustedError("%s sent a package of %s that does not match its published checksum", host, what)
 		case err != nil:
-			return diag.Unanswered.Errorf(web.TellOwner,
+			return diag.Unanswered.Errorf(web.HintTellOwner,
 				"%s sent a package of %s that cannot be unpacked: %v", host, what, err)
 		}
 		return nil

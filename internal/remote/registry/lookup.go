@@ -75,9 +75,9 @@ func (q *ReleaseLookup) addMeta(on platform.Platform, meta *packageMeta) {
 	}
 }
 
-// Measure computes the hashes of some platforms' packages, and downloads those whose hashes are not cached.
+// HashPackages computes the hashes of some platforms' packages, and downloads those whose hashes are not cached.
 // It skips platforms that have no package.
-func (q *ReleaseLookup) Measure(ctx context.Context, platforms ...platform.Platform) error {
+func (q *ReleaseLookup) HashPackages(ctx context.Context, platforms ...platform.Platform) error {
 	if err := q.fetchMetas(ctx, platforms...); err != nil {
 		return err
 	}
@@ -97,8 +97,8 @@ func (q *ReleaseLookup) Measure(ctx context.Context, platforms ...platform.Platf
 	return cmp.Or(errs...)
 }
 
-// MeasureUntil hashes one more package at a time, the common platforms first, until enough returns true.
-func (q *ReleaseLookup) MeasureUntil(ctx context.Context, enough func() bool) error {
+// HashPackagesUntil hashes one more package at a time, the common platforms first, until enough returns true.
+func (q *ReleaseLookup) HashPackagesUntil(ctx context.Context, enough func() bool) error {
 	if enough() {
 		return nil
 	}
@@ -110,7 +110,7 @@ func (q *ReleaseLookup) MeasureUntil(ctx context.Context, enough func() bool) er
 		if q.Packages[on].H1 != "" {
 			continue
 		}
-		if err := q.Measure(ctx, on); err != nil || enough() {
+		if err := q.HashPackages(ctx, on); err != nil || enough() {
 			return err
 		}
 	}
@@ -120,12 +120,12 @@ func (q *ReleaseLookup) MeasureUntil(ctx context.Context, enough func() bool) er
 // HashUntilMatched hashes packages until each h1 among the hashes is known to be some platform's, or no package is
 // left. [release.Release.PlatformsOf] then gives all the platforms that the hashes are for.
 func (q *ReleaseLookup) HashUntilMatched(ctx context.Context, hashes []lockfile.Hash) error {
-	return q.MeasureUntil(ctx, func() bool { return len(q.Unexplained(hashes)) == 0 })
+	return q.HashPackagesUntil(ctx, func() bool { return len(q.UnmatchedH1(hashes)) == 0 })
 }
 
-// Attribute hashes as many packages as it takes to decide a lock entry's [release.Coverage] on each platform, and
+// HashForCoverage hashes as many packages as it takes to decide a lock entry's [release.Coverage] on each platform, and
 // whether the entry is for this release at all. installed is the folder where init may have unpacked providers.
-func (q *ReleaseLookup) Attribute(
+func (q *ReleaseLookup) HashForCoverage(
 	ctx context.Context, e *lockfile.Entry, platforms []platform.Platform, installed string,
 ) error {
 	if e.Count(lockfile.H1)+e.Count(lockfile.ZH) == 0 {
@@ -134,12 +134,12 @@ func (q *ReleaseLookup) Attribute(
 	for pending := platform.CommonFirst(platforms); len(pending) > 0; {
 		// Nearly every package has a single h1, so a batch has one package for each h1 that has no match yet.
 		var batch []platform.Platform
-		for ; len(pending) > 0 && len(batch) < max(1, len(q.Unexplained(e.Hashes))); pending = pending[1:] {
+		for ; len(pending) > 0 && len(batch) < max(1, len(q.UnmatchedH1(e.Hashes))); pending = pending[1:] {
 			if q.needsDownload(ctx, e, pending[0], installed) {
 				batch = append(batch, pending[0])
 			}
 		}
-		if err := q.Measure(ctx, batch...); err != nil {
+		if err := q.HashPackages(ctx, batch...); err != nil {
 			return err
 		}
 	}
@@ -174,9 +174,9 @@ func (q *ReleaseLookup) mayHavePackedH1(ctx context.Context, e *lockfile.Entry, 
 // hashUntilAnyMatch hashes packages until one matches the hashes, or it is certain that none will. Several zh hashes
 // that SHA256SUMS does not list show that the hashes are another release's.
 func (q *ReleaseLookup) hashUntilAnyMatch(ctx context.Context, hashes []lockfile.Hash) error {
-	return q.MeasureUntil(ctx, func() bool {
-		nothingToMatch := len(q.Signed) > 0 && len(q.Unexplained(hashes)) == 0
-		return q.Recognises(hashes) || len(q.Foreign(hashes)) > 1 || nothingToMatch
+	return q.HashPackagesUntil(ctx, func() bool {
+		nothingToMatch := len(q.Signed) > 0 && len(q.UnmatchedH1(hashes)) == 0
+		return q.MatchesAny(hashes) || len(q.UnsignedZH(hashes)) > 1 || nothingToMatch
 	})
 }
 

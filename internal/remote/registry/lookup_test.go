@@ -19,7 +19,7 @@ import (
 const linux, mac platform.Platform = "linux_amd64", "darwin_arm64"
 
 // catalogOf returns the catalog of acme/tool at a host, for which the server stands in.
-func catalogOf(t *testing.T, server *registrytest.Server, by Asker, host string) *Catalog {
+func catalogOf(t *testing.T, server *registrytest.Server, by Program, host string) *Catalog {
 	t.Helper()
 	config := filepath.Join(t.TempDir(), "cli.tfrc")
 	settings := fmt.Sprintf("host %q { services = { \"providers.v1\" = %q } }\nprovider_installation { direct {} }\n",
@@ -30,7 +30,7 @@ func catalogOf(t *testing.T, server *registrytest.Server, by Asker, host string)
 	t.Setenv("TF_CLI_CONFIG_FILE", config)
 	session := &Session{Web: web.NewClient(nil)}
 	t.Cleanup(session.Web.Close)
-	client, err := session.As(by)
+	client, err := session.ClientFor(by)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +62,7 @@ func TestWhatInitRecordsIsKnownWithNoDownload(t *testing.T) {
 		{lockfile.Terraform, lockfile.OpenTofu.Host(), "", published.Signed()},
 	} {
 		t.Setenv("OPENTOFU_ENFORCE_GPG_VALIDATION", test.enforced)
-		catalog := catalogOf(t, server, Asker{Engine: test.engine}, test.host)
+		catalog := catalogOf(t, server, Program{Engine: test.engine}, test.host)
 		q, err := catalog.LookUpRelease(t.Context(), constraint.Version{Major: 1}, []platform.Platform{linux})
 		if err != nil {
 			t.Fatal(err)
@@ -86,7 +86,7 @@ func TestVersionsForSomePlatforms(t *testing.T) {
 	} {
 		server.PublishRelease(registrytest.Release{Provider: "acme/tool", Version: version, Platforms: platforms})
 	}
-	catalog := catalogOf(t, server, Asker{Engine: lockfile.Terraform}, lockfile.Terraform.Host())
+	catalog := catalogOf(t, server, Program{Engine: lockfile.Terraform}, lockfile.Terraform.Host())
 	got, err := catalog.VersionsFor(t.Context(), []platform.Platform{mac, linux})
 	if err != nil || fmt.Sprint(got) != "[1.0.0 1.1.0]" {
 		t.Errorf("got %v, %v", got, err)
@@ -106,10 +106,10 @@ func TestPackagesAreFetchedSideBySideAndOneForEachHash(t *testing.T) {
 		server.Inject(`\.zip$`, registrytest.Together(hashed))
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		catalog := catalogOf(t, server, Asker{Engine: lockfile.Terraform}, "registry.example.com")
+		catalog := catalogOf(t, server, Program{Engine: lockfile.Terraform}, "registry.example.com")
 		q, err := catalog.LookUpRelease(ctx, constraint.Version{Major: 1}, platforms)
 		if err == nil {
-			err = q.Attribute(ctx, entry, platforms, "")
+			err = q.HashForCoverage(ctx, entry, platforms, "")
 		}
 		cancel()
 		if zips := server.Requests(`\.zip$`); err != nil || len(zips) != hashed {
@@ -122,7 +122,7 @@ func TestOnlyThePackagesUpToTheLastMatchAreHashed(t *testing.T) {
 	server := registrytest.Start(t)
 	published := registrytest.Release{Provider: "acme/tool", Version: "1.0.0"}
 	server.PublishRelease(published)
-	catalog := catalogOf(t, server, Asker{Engine: lockfile.Terraform}, "registry.example.com")
+	catalog := catalogOf(t, server, Program{Engine: lockfile.Terraform}, "registry.example.com")
 	q, err := catalog.LookUpRelease(t.Context(), constraint.Version{Major: 1}, []platform.Platform{linux})
 	if err != nil {
 		t.Fatal(err)

@@ -70,7 +70,7 @@ func (c *Client) ModuleLocation(ctx context.Context, address, version string) (L
 	header := reply.Header.Get("X-Terraform-Get")
 	switch {
 	case header == "" && body.Location == "":
-		return Location{}, diag.Unanswered.Errorf(web.TellOwner, "%s did not say where %s is", host, r.What)
+		return Location{}, diag.Unanswered.Errorf(web.HintTellOwner, "%s did not say where %s is", host, r.What)
 	case c.Terragrunt:
 		return Location{Source: reply.Resolve(cmp.Or(header, body.Location))}, nil
 	case !c.Has(feature.LocationInBody) && header == "":

@@ -10,8 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// Asker is the engine release, or Terragrunt, whose behaviour a look-up follows.
-type Asker struct {
+// Program is the engine release, or Terragrunt, whose behaviour a look-up follows.
+type Program struct {
 	Engine     lockfile.Engine
 	Version    constraint.Version // of the engine; zero for the newest
 	Backend    string             // the host that [GenericHost] stands for, or "" if that is not known
@@ -19,7 +19,7 @@ type Asker struct {
 }
 
 // Has reports whether the engine's release has a feature.
-func (a Asker) Has(f feature.Since) bool { return feature.ReleaseOf(a.Engine, a.Version).Has(f) }
+func (a Program) Has(f feature.Since) bool { return feature.ReleaseOf(a.Engine, a.Version).Has(f) }
 
 // GenericHost is no server. In an address, it stands for the host of the root's cloud block or remote backend.
 const GenericHost = "localterraform.com"
@@ -39,9 +39,9 @@ func (c *Client) realHost(host string) (string, error) {
 	return host, nil
 }
 
-// StandIn names the setting that makes this machine's init use a developer's own build of a provider,
+// DevOverride names the setting that makes this machine's init use a developer's own build of a provider,
 // and install none. It returns "" if there is no such setting.
-func (c *Client) StandIn(provider lockfile.Address) string {
+func (c *Client) DevOverride(provider lockfile.Address) string {
 	switch {
 	case slices.Contains(c.config.Reattached, provider):
 		return cliconfig.Reattach

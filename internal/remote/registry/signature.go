@@ -64,14 +64,14 @@ func (d direct) signedSums(ctx context.Context, v Version, about downloadDocumen
 
 // acceptsUnsigned reports whether a provider may be installed unsigned, and its unsigned hashes recorded.
 // OpenTofu allows that for its own registry, which lacks the keys of many providers.
-func (a Asker) acceptsUnsigned(provider lockfile.Address) bool {
+func (a Program) acceptsUnsigned(provider lockfile.Address) bool {
 	return a.Has(feature.UnsignedProviders) && provider.Host == a.Engine.Host() &&
 		os.Getenv("OPENTOFU_ENFORCE_GPG_VALIDATION") != "true"
 }
 
 // verifySignature checks that one of the keys has signed sums. It tries them in order, and as in the engines, a key
 // that cannot be read ends the search.
-func (a Asker) verifySignature(v Version, keys []signingKey, sums, signature []byte) error {
+func (a Program) verifySignature(v Version, keys []signingKey, sums, signature []byte) error {
 	rejected := untrustedError(
 		"the SHA256SUMS of %s has a bad signature: no key that %s lists has made it", v, v.Provider.Host)
 	for _, key := range keys {
@@ -101,7 +101,7 @@ func (a Asker) verifySignature(v Version, keys []signingKey, sums, signature []b
 
 // refuseExpired reports whether the engine refuses a valid signature that has expired, or whose key has. It also
 // returns the diagnostic for that.
-func (a Asker) refuseExpired(v Version, expiry error) (_ *diag.Diagnostic, refused bool) {
+func (a Program) refuseExpired(v Version, expiry error) (_ *diag.Diagnostic, refused bool) {
 	const strict = "OPENTOFU_ENFORCE_GPG_EXPIRATION"
 	keyExpired := errors.Is(expiry, pgperrors.ErrKeyExpired)
 	what := "the signature of"

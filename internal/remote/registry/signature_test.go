@@ -20,16 +20,16 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-func asker(engine lockfile.Engine, version string) Asker {
+func asker(engine lockfile.Engine, version string) Program {
 	v, _ := constraint.ParseVersion(version) // "" gives the zero version, which is the newest
-	return Asker{Engine: engine, Version: v}
+	return Program{Engine: engine, Version: v}
 }
 
 func TestWhichReleasesRefuseWhichSignatures(t *testing.T) {
 	const terraform, tofu = lockfile.Terraform, lockfile.OpenTofu
 	tests := []struct {
 		flaw           registrytest.Flaw
-		by             Asker
+		by             Program
 		strict, reason string
 	}{
 		{registrytest.OtherDocument, asker(terraform, ""), "", "bad signature"},

@@ -118,7 +118,7 @@ func (r *Release) Coverage(e *lockfile.Entry, on platform.Platform) Coverage {
 		return coverageOf(installs, containsAny(e.Hashes, p.H1))
 	case p.In(e.Hashes) && (installs || p.Mirrored) && !r.hasFolderEntries():
 		return Covered
-	case p.In(e.Hashes) || len(r.Unexplained(e.Hashes)) > 0:
+	case p.In(e.Hashes) || len(r.UnmatchedH1(e.Hashes)) > 0:
 		return Undecided
 	case p.ZH == "" && e.Count(lockfile.ZH) > 0:
 		return Undecided
@@ -143,8 +143,8 @@ func coverageOf(installs, verifies bool) Coverage {
 	return Covered
 }
 
-// Unexplained returns the h1 hashes that no package is known to have.
-func (r *Release) Unexplained(hashes []lockfile.Hash) []lockfile.Hash {
+// UnmatchedH1 returns the h1 hashes that no package is known to have.
+func (r *Release) UnmatchedH1(hashes []lockfile.Hash) []lockfile.Hash {
 	rest := slices.DeleteFunc(slices.Clone(hashes), func(h lockfile.Hash) bool { return h.Scheme() != lockfile.H1 })
 	for _, p := range r.Packages {
 		rest = slices.DeleteFunc(rest, func(h lockfile.Hash) bool { return slices.Contains(p.h1s(), h) })
@@ -152,8 +152,8 @@ func (r *Release) Unexplained(hashes []lockfile.Hash) []lockfile.Hash {
 	return rest
 }
 
-// Recognises reports whether any of the hashes is known to be a package's. The manifest is not a package.
-func (r *Release) Recognises(hashes []lockfile.Hash) bool {
+// MatchesAny reports whether any of the hashes is known to be a package's. The manifest is not a package.
+func (r *Release) MatchesAny(hashes []lockfile.Hash) bool {
 	hasZH := func(p Package) bool { return containsAny(hashes, p.ZH) }
 	return r.anyPackage(hasZH) || len(r.PlatformsOf(hashes)) > 0
 }
@@ -162,11 +162,11 @@ func (r *Release) Recognises(hashes []lockfile.Hash) bool {
 // An unpacked package has no zh, so it says nothing about an entry that has only zh hashes.
 func (r *Release) Contradicts(e *lockfile.Entry) bool {
 	compared := func(p Package) bool { return e.Count(lockfile.H1) > 0 || !p.Unpacked && e.Count(lockfile.ZH) > 0 }
-	return r.anyPackage(compared) && !r.Recognises(e.Hashes)
+	return r.anyPackage(compared) && !r.MatchesAny(e.Hashes)
 }
 
-// Foreign returns the zh hashes that SHA256SUMS does not list. It returns none if that file is not known.
-func (r *Release) Foreign(hashes []lockfile.Hash) []lockfile.Hash {
+// UnsignedZH returns the zh hashes that SHA256SUMS does not list. It returns none if that file is not known.
+func (r *Release) UnsignedZH(hashes []lockfile.Hash) []lockfile.Hash {
 	return slices.DeleteFunc(slices.Clone(hashes), func(h lockfile.Hash) bool {
 		return len(r.Signed) == 0 || h.Scheme() != lockfile.ZH || slices.Contains(r.Signed, h)
 	})

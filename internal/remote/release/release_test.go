@@ -51,20 +51,20 @@ func TestMatchingHashes(t *testing.T) {
 		if got := r.PlatformsOf(given); !slices.Equal(got, test.platforms) {
 			t.Errorf("%q is for %v, want %v", test.hashes, got, test.platforms)
 		}
-		if got := r.Unexplained(given); !slices.Equal(got, hashes(test.unmatchedH1)) {
+		if got := r.UnmatchedH1(given); !slices.Equal(got, hashes(test.unmatchedH1)) {
 			t.Errorf("%q has the unmatched h1 %v", test.hashes, got)
 		}
-		if got := r.Foreign(given); !slices.Equal(got, hashes(test.unsignedZH)) {
+		if got := r.UnsignedZH(given); !slices.Equal(got, hashes(test.unsignedZH)) {
 			t.Errorf("%q has the unsigned zh %v", test.hashes, got)
 		}
-		if got := r.Recognises(given); got != test.matches {
+		if got := r.MatchesAny(given); got != test.matches {
 			t.Errorf("%q matches a package: %t", test.hashes, got)
 		}
 	}
 }
 
 func TestNoZHIsUnsignedWithoutSHA256SUMS(t *testing.T) {
-	if got := new(Release).Foreign(hashes("zh:other")); len(got) > 0 {
+	if got := new(Release).UnsignedZH(hashes("zh:other")); len(got) > 0 {
 		t.Errorf("got %v", got)
 	}
 }

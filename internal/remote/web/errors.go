@@ -23,9 +23,9 @@ func IsNotFound(err error) bool {
 
 // Hints that several diagnostics share.
 const (
-	CheckNetwork = "check the network and HTTPS_PROXY"
-	AllowTime    = CheckNetwork + ", or allow more seconds with TF_REGISTRY_CLIENT_TIMEOUT"
-	TellOwner    = "run it again; if it stays so, tell whoever runs that server"
+	HintCheckNetwork = "check the network and HTTPS_PROXY"
+	HintAllowTime    = HintCheckNetwork + ", or allow more seconds with TF_REGISTRY_CLIENT_TIMEOUT"
+	HintTellOwner    = "run it again; if it stays so, tell whoever runs that server"
 
 	checkGateway = "see whether a proxy or a sign-in page stands in the way"
 )
@@ -47,9 +47,9 @@ func (r Request) statusError(status int) *diag.Diagnostic {
 		return diag.Unanswered.Errorf("run it again later: what was hashed so far is cached",
 			"%s is limiting requests (HTTP 429), even after retries", host)
 	case status >= http.StatusInternalServerError:
-		return diag.Unanswered.Errorf(TellOwner, "%s is failing (HTTP %d), even after retries", host, status)
+		return diag.Unanswered.Errorf(HintTellOwner, "%s is failing (HTTP %d), even after retries", host, status)
 	}
-	return diag.Unanswered.Errorf(TellOwner, "%s answered HTTP %d for %s", host, status, r.What)
+	return diag.Unanswered.Errorf(HintTellOwner, "%s answered HTTP %d for %s", host, status, r.What)
 }
 
 // errStalled is the cause with which a [Watchdog] cancels its context.
@@ -79,11 +79,11 @@ func (r Request) connectionError(ctx context.Context, err error, silence time.Du
 	}
 	switch {
 	case errors.Is(context.Cause(ctx), errStalled):
-		return fail(timedOut, AllowTime, "timed out: it sent nothing for "+silence.String())
+		return fail(timedOut, HintAllowTime, "timed out: it sent nothing for "+silence.String())
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return fail(timedOut, AllowTime, "timed out: it is too slow to send its answers")
+		return fail(timedOut, HintAllowTime, "timed out: it is too slow to send its answers")
 	case !noReply:
-		return fail(permanent, TellOwner, "cut off the download of "+r.What)
+		return fail(permanent, HintTellOwner, "cut off the download of "+r.What)
 	case untrusted:
 		return fail(unreachable, "add its authority to the system's certificates, or name it in SSL_CERT_FILE",
 			"is not trusted: "+err.Error())
@@ -94,9 +94,9 @@ func (r Request) connectionError(ctx context.Context, err error, silence time.Du
 		return fail(transient, "see whether a firewall stands in the way",
 			"hangs up without an answer, even after retries")
 	case ofNetwork, errors.Is(err, errBadProxy):
-		return fail(unreachable, CheckNetwork, "cannot be reached: "+err.Error())
+		return fail(unreachable, HintCheckNetwork, "cannot be reached: "+err.Error())
 	}
 	// What net/http quotes may be a secret, such as the URL that a redirect names.
 	said, _, _ := strings.Cut(strings.ReplaceAll(err.Error(), `"Authorization"`, "the token"), `"`)
-	return fail(permanent, CheckNetwork, "could not be asked: "+strings.TrimRight(said, ": "))
+	return fail(permanent, HintCheckNetwork, "could not be asked: "+strings.TrimRight(said, ": "))
 }

@@ -160,5 +160,5 @@ func (r Request) RejectHTML(start []byte) error {
 
 // Malformed returns the error for an answer that does not follow its protocol.
 func (r Request) Malformed() *diag.Diagnostic {
-	return diag.Unanswered.Errorf(TellOwner, "%s sent something else than the JSON for %s", r.hostName(), r.What)
+	return diag.Unanswered.Errorf(HintTellOwner, "%s sent something else than the JSON for %s", r.hostName(), r.What)
 }

@@ -29,7 +29,7 @@ func TestSets(t *testing.T) {
 		a.tf a_override.tofu.json a.tfvars a.tftest.hcl a.tftest.json terragrunt.hcl terragrunt.hcl.json
 		.terraform.lock.hcl terraform.tfstate .lockaudit.hcl .gitignore .tool-versions mise/config.toml
 		.terraform/a.tf plan.json`)
-	governs := func(file string) bool { dir, governs := Governs(file); return governs && dir == "." }
+	governs := func(file string) bool { dir, governs := SettingsScope(file); return governs && dir == "." }
 	for name, test := range map[string]struct {
 		holds func(string) bool
 		want  string
@@ -47,7 +47,7 @@ func TestSets(t *testing.T) {
 				".terraform.lock.hcl .lockaudit.hcl .terraform/a.tf",
 		},
 		"precious": {
-			IsPrecious,
+			MustNotBeOverwritten,
 			"a.tf a_override.tofu.json a.tfvars a.tftest.hcl terragrunt.hcl .terraform.lock.hcl terraform.tfstate " +
 				".lockaudit.hcl .terraform/a.tf",
 		},

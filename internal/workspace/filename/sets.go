@@ -48,8 +48,9 @@ func MayBeParsed(file string) bool {
 	return Of(file).Kind != Other || isHCL(strings.TrimSuffix(file, ".json"))
 }
 
-// IsPrecious reports whether a file is a configuration, a lock or a state, which no report may be written over.
-func IsPrecious(file string) bool {
+// MustNotBeOverwritten reports whether a file is a configuration, a lock or a state,
+// which no report may be written over.
+func MustNotBeOverwritten(file string) bool {
 	return isSource(file) || path.Ext(strings.TrimSuffix(file, ".json")) == path.Ext(State)
 }
 
@@ -65,9 +66,9 @@ func TakesComments(file string) bool {
 	return commentable && path.Base(file) != Settings
 }
 
-// ActsFromAfar reports whether a file that takes comments can affect a root in another folder, as a .gitignore and
-// Terragrunt's parent configurations do.
-func ActsFromAfar(file string) bool {
+// AffectsOtherFolders reports whether a file that takes comments can affect a root in another folder,
+// as a .gitignore and Terragrunt's parent configurations do.
+func AffectsOtherFolders(file string) bool {
 	return path.Base(file) == GitIgnore || isHCL(file) && path.Base(file) != Lock
 }
 
@@ -93,9 +94,9 @@ func LeadsToVersionFile(entry string) bool {
 	})
 }
 
-// Governs returns the folder below which a settings file applies: lockaudit's, a .gitignore or a version file. It
+// SettingsScope returns the folder below which a settings file applies: lockaudit's, a .gitignore or a version file. It
 // reports false for any other file.
-func Governs(file string) (dir string, governs bool) {
+func SettingsScope(file string) (dir string, governs bool) {
 	dir, name := path.Dir(file), path.Base(file)
 	for slices.Contains([]string{"mise", ".mise", ".config"}, path.Base(dir)) {
 		dir = path.Dir(dir)

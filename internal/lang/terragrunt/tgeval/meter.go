@@ -24,13 +24,13 @@ type Meter struct {
 
 // NewMeter returns a meter with a full budget.
 // Meters that share a decoder share the work of decoding, but each pays for it.
-func NewMeter(decoder *Decoder) *Meter { return &Meter{budget: eval.Full, decoder: decoder} }
+func NewMeter(decoder *Decoder) *Meter { return &Meter{budget: eval.FullBudget, decoder: decoder} }
 
 // Spend takes cost from the budget, and reports whether the budget covered it.
 func (m *Meter) Spend(cost int) bool { return m.budget.Spend(cost) }
 
 // SpendSizeOf spends the size of a value, and reports whether the value is within the limits.
-func (m *Meter) SpendSizeOf(v cty.Value) bool { return m.budget.Weigh(v) }
+func (m *Meter) SpendSizeOf(v cty.Value) bool { return m.budget.Charge(v) }
 
 // CostOf runs work, and returns what it spent and whether an expression in it met a limit.
 func (m *Meter) CostOf(work func()) (cost int, limited bool) {

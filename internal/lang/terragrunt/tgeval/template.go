@@ -27,7 +27,7 @@ func (ev *Evaluator) template(e *hclsyntax.TemplateExpr, ctx *hcl.EvalContext) (
 		}
 		text = append(text, pieces...)
 	}
-	if !text.Weigh(&ev.meter.budget) {
+	if !text.Charge(&ev.meter.budget) {
 		return ev.overLimit(e), nil
 	}
 	return text.Value(), nil

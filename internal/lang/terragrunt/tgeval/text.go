@@ -113,14 +113,14 @@ func (t Text) Fill(filler string) string {
 	return text.String()
 }
 
-// Weigh spends the size of the text, and reports whether the budget covered it. It implements [eval.Mark].
-func (t Text) Weigh(b *eval.Budget) bool {
+// Charge spends the size of the text, and reports whether the budget covered it. It implements [eval.Mark].
+func (t Text) Charge(b *eval.Budget) bool {
 	for _, p := range t {
-		if !b.Spend(eval.ValueCost+len(p.Text)) || p.elements != nil && !b.Weigh(*p.elements) {
+		if !b.Spend(eval.ValueCost+len(p.Text)) || p.elements != nil && !b.Charge(*p.elements) {
 			return false
 		}
 		for _, branch := range p.Branches {
-			if !branch.Weigh(b) {
+			if !branch.Charge(b) {
 				return false
 			}
 		}

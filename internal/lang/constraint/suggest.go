@@ -41,8 +41,8 @@ var (
 	operators   = map[string]string{"==": "=", "=>": ">=", "=<": "<=", "<>": "!=", "~=": "~>"}
 )
 
-// Respell returns a valid constraint that means what an invalid text seems to mean, or "" if there is none.
-func Respell(d Dialect, text string) string {
+// SuggestValid returns a valid constraint that means what an invalid text seems to mean, or "" if there is none.
+func SuggestValid(d Dialect, text string) string {
 	if len(text) > maxLength {
 		return ""
 	}

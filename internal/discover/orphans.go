@@ -8,10 +8,10 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// Unclaimed returns the lock files below a folder that belong to no root. audited are folders that are known to be
+// OrphanLocks returns the lock files below a folder that belong to no root. audited are folders that are known to be
 // roots or libraries. It leaves out what is excluded, and what git ignores, since init leaves such a file in any module
 // where someone tries it.
-func (r *Repository) Unclaimed(below string, audited map[string]bool) []facts.Unclaimed {
+func (r *Repository) OrphanLocks(below string, audited map[string]bool) []facts.OrphanLock {
 	f := r.finder
 	dirs := slices.DeleteFunc(slices.Clone(r.scanBelow(below).dirs), func(dir string) bool {
 		return audited[dir] || !f.ws.Has(dir, filename.Lock) || f.excludes(dir) || r.IgnoresLockIn(dir)
@@ -20,10 +20,10 @@ func (r *Repository) Unclaimed(below string, audited map[string]bool) []facts.Un
 		return nil // without reading the rest of the repository
 	}
 	claimed := r.layout().claimedLocks()
-	var found []facts.Unclaimed
+	var found []facts.OrphanLock
 	for _, dir := range dirs {
 		if name := path.Join(dir, filename.Lock); !claimed[name] {
-			found = append(found, facts.Unclaimed{Name: name, InModule: f.Folder(dir).HoldsCode()})
+			found = append(found, facts.OrphanLock{Name: name, InModule: f.Folder(dir).HoldsCode()})
 		}
 	}
 	return found

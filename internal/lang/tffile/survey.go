@@ -6,11 +6,11 @@ import (
 	"slices"
 )
 
-// Glance is [Reader.Read] for a caller that wants only backends, provider blocks and the sources of calls.
+// ReadForSurvey is [Reader.Read] for a caller that wants only backends, provider blocks and the sources of calls.
 // It parses no file whose words rule those out. That saves time only if the file is not read in full later.
-func (r *Reader) Glance(ref Ref) *File {
+func (r *Reader) ReadForSurvey(ref Ref) *File {
 	if r.base != nil && r.tree.Unchanged(path.Dir(ref.Target)) {
-		return r.base.Glance(ref)
+		return r.base.ReadForSurvey(ref)
 	}
 	key := parseKeyOf(ref)
 	if key.isJSON || r.surveyed.Get(key, func() bool { return r.parseForSurvey(key) }) {

@@ -24,7 +24,7 @@ func checkGlance(t testing.TB, key parseKey, src []byte) {
 	}
 }
 
-func TestAGlanceParsesOnlyWhatMayTell(t *testing.T) {
+func TestASurveyParsesOnlyWhatMayTell(t *testing.T) {
 	for _, test := range []struct {
 		name, src string
 		parsed    bool
@@ -40,7 +40,7 @@ func TestAGlanceParsesOnlyWhatMayTell(t *testing.T) {
 	} {
 		r := NewReader(workspace.New(fstest.MapFS{test.name: {Data: []byte(test.src)}}))
 		ref := r.List(".", filename.Of(test.name).Kind)[0]
-		if got := r.Glance(ref); tells(got) != test.parsed || (r.files.Len() > 0) != test.parsed {
+		if got := r.ReadForSurvey(ref); tells(got) != test.parsed || (r.files.Len() > 0) != test.parsed {
 			t.Errorf("%q gives %+v", test.src, got)
 		}
 	}

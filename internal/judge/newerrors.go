@@ -8,12 +8,14 @@ import (
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// Gained returns the errors that a root has after some edits, and did not have before. run is about the edited files.
+// NewErrors returns the errors that a root has after some edits, and did not have before.
+// run is about the edited files.
 // The user's ignores and severities count only for the policy, since they do not change what the engine refuses.
-func Gained(run *facts.Run, before, after *facts.Root) []rules.Hit {
+func NewErrors(run *facts.Run, before, after *facts.Root) []rules.Hit {
 	had, ignores := rules.Check(before), newIgnoreSet(run)
 	// A lock file that is missing, or that the engine refuses as a whole, hides the errors in its entries.
-	lockFailed := (!before.Lock.Valid() || len(before.Foreign()) > 0) && verdictOf(before, had) == report.Fail
+	lockUnusable := !before.Lock.Valid() || len(before.LockedForOtherEngine()) > 0
+	lockFailed := lockUnusable && verdictOf(before, had) == report.Fail
 	return slices.DeleteFunc(rules.Check(after), func(h rules.Hit) bool {
 		old := slices.ContainsFunc(had, func(was rules.Hit) bool {
 			return was.Rule == h.Rule && was.Subject == h.Subject
@@ -27,7 +29,7 @@ func Gained(run *facts.Run, before, after *facts.Root) []rules.Hit {
 		case h.Kept && awaitsApply(before, after, h.Subject), h.Mendable && lockFailed:
 			return true
 		}
-		return old || h.Rule.Severity != report.Error || h.Mild
+		return old || h.Rule.Severity != report.Error || h.NoteOnly
 	})
 }
 
