@@ -124,7 +124,7 @@ func survey(ctx context.Context, g *gather.Gatherer) (*facts.Run, error) {
 	return vettedFacts(ctx, g, roots, setups)
 }
 
-// review gathers the facts of the working tree, and those of the commit that it is held against.
+// review gathers the facts of the working tree, and those of the commit that it is compared with.
 func review(ctx context.Context, working *gather.Gatherer, opts Options) (*facts.Run, error) {
 	ctx, stopGit := context.WithCancel(ctx)
 	defer stopGit()
@@ -177,7 +177,7 @@ func bothSides(
 	return base.LookUp(ctx, roots, scope)
 }
 
-// vettedFacts holds the audited roots against the policy, and returns their facts. It adds the lock files and the gaps
+// vettedFacts checks the audited roots against the policy, and returns their facts. It adds the lock files and the gaps
 // that lie outside all the chosen roots.
 func vettedFacts(
 	ctx context.Context, g *gather.Gatherer, audited []*facts.Root, chosen []facts.Setup,

@@ -63,11 +63,11 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer, roots []*facts.Roo
 		return err
 	}
 	// A part that the records do not show is no loss, since an offline audit could not see it before either.
-	objections := slices.DeleteFunc(outcome.Diagnostics, func(o proof.Diagnostic) bool { return o.IsGap })
-	if len(objections) == 0 {
+	refusals := slices.DeleteFunc(outcome.Diagnostics, func(o proof.Diagnostic) bool { return o.IsGap })
+	if len(refusals) == 0 {
 		return nil
 	}
-	for _, o := range objections {
+	for _, o := range refusals {
 		at := cmp.Or(o.At, new(o.Root.Locate(diag.Start(o.Root.Lock.Name))))
 		p.result.Skipped = append(p.result.Skipped, Skipped{edit.Refused, o.Message, o.Hint, *at})
 	}

@@ -54,7 +54,7 @@ func New(ws *workspace.Workspace, c *config.Config, dates *registry.ReleaseDates
 	}
 }
 
-// Base is what the policy needs to know of the commit that a change is held against.
+// Base is what the policy needs to know of the commit that a change is compared with.
 type Base struct {
 	Gate config.Gate
 	// Locked returns the lock entries of the commit's roots. It is called only if a provider's age matters.

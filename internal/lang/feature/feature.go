@@ -18,7 +18,7 @@ type Release struct {
 	Minor  int // the N of 1.N
 
 	patch   int  // zero, unless a check has changed since 1.N.0
-	unusual bool // it is a pre-release or older than 1.0, so what is listed for 1.N may not hold
+	unusual bool // it is a pre-release or older than 1.0, so what is listed for 1.N may not apply
 }
 
 const (

@@ -44,7 +44,7 @@ func holds(t *testing.T, dir string, want files) {
 	}
 }
 
-func hold(t *testing.T, tops ...string) *Tree {
+func lock(t *testing.T, tops ...string) *Tree {
 	t.Helper()
 	tree, err := Lock(t.Context(), tops, func() { t.Fatalf("%v had to wait", tops) })
 	must(t, err)
@@ -66,7 +66,7 @@ func TestABatchIsWrittenWholeOrNotAtAll(t *testing.T) {
 	dir, outside := folderWith(t, before), folderWith(t, nil)
 	must(t, os.Symlink(outside, filepath.Join(dir, "out")))
 	must(t, os.Symlink("nowhere", filepath.Join(dir, "link")))
-	tree, good := hold(t, dir), []Edit{edit(dir, "a", "old a", "new a"), edit(dir, "c", "", "new c")}
+	tree, good := lock(t, dir), []Edit{edit(dir, "a", "old a", "new a"), edit(dir, "c", "", "new c")}
 	for _, test := range []struct {
 		last Edit
 		want error
@@ -115,8 +115,8 @@ func TestARunWaitsForOneThatOverlaps(t *testing.T) {
 	repo, sibling := filepath.Join(top, "repo"), filepath.Join(top, "sibling")
 	inner := filepath.Join(repo, "inner")
 	must(t, errors.Join(os.MkdirAll(inner, 0o755), os.Mkdir(sibling, 0o755)))
-	first := hold(t, repo)
-	hold(t, sibling).Unlock()
+	first := lock(t, repo)
+	lock(t, sibling).Unlock()
 	for _, tops := range [][]string{{repo}, {inner}, {top}, {sibling, inner}} {
 		ctx, cancel := context.WithCancel(t.Context())
 		if _, err := Lock(ctx, tops, cancel); !errors.Is(err, context.Canceled) {
@@ -134,7 +134,7 @@ func TestSweepTakesOnlyTheTemporaryFilesOfOneName(t *testing.T) {
 	dir := folderWith(t, kept)
 	_, err := stage(filepath.Join(dir, "lock"), []byte("never committed"))
 	must(t, err)
-	hold(t, dir).RemoveLeftovers(filepath.Join(dir, "lock"))
+	lock(t, dir).RemoveLeftovers(filepath.Join(dir, "lock"))
 	holds(t, dir, kept)
 }
 

@@ -28,7 +28,7 @@ func TestAFileKeepsItsOwnerAndMode(t *testing.T) {
 	dir := folderWith(t, files{"a": "old"})
 	a := filepath.Join(dir, "a")
 	must(t, errors.Join(os.Chown(dir, bob.user, bob.group), os.Chown(a, alice.user, alice.group), os.Chmod(a, 0o640)))
-	tree := hold(t, dir)
+	tree := lock(t, dir)
 	must(t, tree.Apply(t.Context(), edit(dir, "a", "old", "by root"), edit(dir, "new", "", "by root")))
 	demand(t, a, alice, 0o640)
 	demand(t, filepath.Join(dir, "new"), bob, 0)
@@ -48,7 +48,7 @@ func TestAWriteThatIsCutShortLeavesTheOldContent(t *testing.T) {
 	dir := folderWith(t, before)
 	var usual syscall.Rlimit
 	must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
-	tree, long := hold(t, dir), edit(dir, "a", "old", strings.Repeat("x", 2<<20))
+	tree, long := lock(t, dir), edit(dir, "a", "old", strings.Repeat("x", 2<<20))
 	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: usual.Max}))
 	errs := []error{
 		tree.Apply(t.Context(), long), Output(long.Path, long.New), Output(long.Path+"bsent", long.New),

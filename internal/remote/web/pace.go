@@ -19,7 +19,7 @@ const (
 )
 
 // pace spaces out the requests to a host that has answered 429. A rate limit is on the client as a whole,
-// so retrying each request by itself would only keep the host over it. The zero value holds nothing back.
+// so retrying each request by itself would only keep the host over it. The zero value delays nothing.
 type pace struct {
 	next   time.Time     // no request starts before this
 	gap    time.Duration // between the starts of two requests
