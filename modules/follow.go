@@ -86,7 +86,7 @@ func (w *walk) findLocal(e edge) (place, bool) {
 
 // insidePackage recognises a source such as ./.terraform/modules/KEY/REST, which is local in form but leads
 // into an installed remote module.
-func insidePackage(s source.Ref) (key, rest string, ok bool) {
+func insidePackage(s source.Handle) (key, rest string, ok bool) {
 	if !s.Kind.IsLocal() {
 		return "", "", false
 	}

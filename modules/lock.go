@@ -73,6 +73,7 @@ func (l *Lock) Keep(p *Package) {
 // Fill adds other's records for the calls that have none.
 func (l *Lock) Fill(other *Lock) { l.records.Fill(other.content()) }
 
+// recordedPackage returns a package as the module lock describes it, without its files.
 func recordedPackage(name string, r *modlock.Record) *Package {
 	return &Package{Name: name, Version: r.Version, Commit: r.Commit, Hash: r.Hash, From: Recorded, record: r}
 }

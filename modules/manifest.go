@@ -124,7 +124,7 @@ func (m manifest) find(e edge, workDir string, engine lockfile.Engine) (place, o
 
 // describeSource words the installed source for a message. It quotes that source only if it is another version of the
 // call's own: init has written the values of variables into it, so any other may hold a secret.
-func (entry manifestEntry) describeSource(written source.Ref, engine lockfile.Engine) string {
+func (entry manifestEntry) describeSource(written source.Handle, engine lockfile.Engine) string {
 	installed, err := source.Parse(entry.Source, engine)
 	if err != nil || written.Computed() || installed.Origin() != written.Parsed().Origin() {
 		return "another source"

@@ -96,7 +96,9 @@ func (b *builder) shouldFetch(call *Call) bool {
 	return !keepsRecord && !b.policyForbids(call.Source)
 }
 
-func (b *builder) policyForbids(s source.Ref) bool { return b.opts.Forbids != nil && b.opts.Forbids(s) }
+func (b *builder) policyForbids(s source.Handle) bool {
+	return b.opts.Forbids != nil && b.opts.Forbids(s)
+}
 
 // notInstalledGap says why the remote module of a call is not at hand, and how to get it.
 func (b *builder) notInstalledGap(call *Call) diag.Gap {

@@ -10,7 +10,7 @@ type (
 	//	String()   string // the source as written, with any credentials hidden
 	//	Origin()   string // the remote module that it names, in one spelling and without its version
 	//	Computed() bool   // whether it was worked out from variables
-	Source = source.Ref
+	Source = source.Handle
 
 	// SourceKind is the way that a module is fetched.
 	SourceKind = source.Kind

@@ -80,7 +80,7 @@ func (b *unitBuilder) findSource() {
 	if s.Written == "" {
 		return
 	}
-	b.call.Source = source.RefTo(s.Parse(b.release.Engine))
+	b.call.Source = source.Intern(s.Parse(b.release.Engine))
 	if s.Version != "" {
 		b.call.VersionInSource = s.VersionPos == diag.Span{}
 		version := tffile.Constraint{Text: s.Version, Pos: cmp.Or(s.VersionPos, s.Pos)}

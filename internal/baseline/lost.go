@@ -33,7 +33,8 @@ func isDeleted(s *sides, name string) bool {
 	return ignoredBefore || !s.repoNow().Patterns.Covers(name)
 }
 
-// lostVarFiles returns a root's variables files that the change deletes, or renames in the settings alone.
+// lostVarFiles returns the files in a root's var_files setting that are missing because of the change. Either the file
+// was deleted, or the setting or the root's folder changed and the file did not follow.
 func lostVarFiles(s *sides, r *facts.Root) (lost []facts.Loss) {
 	if r.Before == nil {
 		return nil

@@ -99,7 +99,7 @@ func (g *Graphs) options(ctx context.Context, s facts.Setup) modules.Options {
 		r := &facts.Root{Setup: s}
 		opts.Fetch = g.downloads.fetchFor(ctx, s, false)
 		opts.FetchRoot = g.downloads.fetchFor(ctx, s, true)
-		opts.Forbids = func(ref source.Ref) bool { return g.vetter.ForbidsFetch(r, ref) }
+		opts.Forbids = func(ref source.Handle) bool { return g.vetter.ForbidsFetch(r, ref) }
 	}
 	return opts
 }

@@ -39,7 +39,7 @@ func OfProvider(p lockfile.Address) Address {
 
 // OfCall is [OfModule] for a source that may be private. The policy is checked against the real address, and messages
 // show a label in its place.
-func OfCall(s source.Ref) (Address, bool) {
+func OfCall(s source.Handle) (Address, bool) {
 	a, remote := OfModule(s.Actual())
 	if s.IsPrivate() {
 		a.label = s.String()

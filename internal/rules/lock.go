@@ -81,6 +81,8 @@ func lockIgnored(r *facts.Root) []Hit {
 	}}
 }
 
+// providerNotLocked reports the needed providers that have no lock entry. It also reports the entries that a change
+// removes while an unseen module or the state may still need them.
 func providerNotLocked(r *facts.Root) []Hit {
 	if !r.Lock.Valid() || len(r.LockedForOtherEngine()) > 0 {
 		return nil

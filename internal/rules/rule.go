@@ -53,8 +53,8 @@ func online(r *facts.Root) bool      { return r.Online }
 func engineKnown(r *facts.Root) bool { return r.Engine.Source != facts.NotKnown }
 func engineRun(r *facts.Root) bool   { return r.Observed != nil }
 
-// neverProven is the Needs of a rule that fires only on some machines or for some changes. No single run can show that
-// an ignore of such a rule is unused.
+// neverProven is the [Rule.Needs] of a rule that fires only on some machines or for some changes. It always reports
+// false, so an ignore of such a rule is never reported as unused.
 func neverProven(*facts.Root) bool { return false }
 
 // Names returns the name of every rule.

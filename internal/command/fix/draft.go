@@ -51,7 +51,8 @@ func (j *job) draft(ctx context.Context) (_ *lockfile.File, unused []lockfile.Ad
 	return file, unused, cmp.Or(errs...)
 }
 
-// keepsUnused reports whether the entry of a provider that nothing needs has to stay.
+// keepsUnused reports whether an unused entry has to stay. [Options.Keeps] decides if it is set. Otherwise the entry
+// stays if a root's state cannot be read, unless [Options.RemoveUnused] is set.
 func (j *job) keepsUnused(provider lockfile.Address) bool {
 	return slices.ContainsFunc(j.roots, func(r *facts.Root) bool {
 		if j.Keeps != nil {

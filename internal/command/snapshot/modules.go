@@ -36,7 +36,7 @@ func (rec *recorder) modules(ctx context.Context, r *facts.Root) (calls []Module
 		}
 		calls = append(calls, m)
 	}
-	shareCommits(calls)
+	fillMissingCommits(calls)
 	return calls, errs
 }
 
@@ -101,9 +101,9 @@ func (rec *recorder) commitOf(ctx context.Context, dir string) (string, error) {
 	return git.Run(ctx, rec.ws.Disk.Path(dir), "--git-dir="+gitDir, "rev-parse", "--verify", "HEAD")
 }
 
-// shareCommits gives each copy of a package the commit of its clone.
+// fillMissingCommits gives a call that has no commit that of the clones with the same hash, if they all agree.
 // init clones a package for one call, and copies it without .git for the others.
-func shareCommits(calls []Module) {
+func fillMissingCommits(calls []Module) {
 	for i, copied := range calls {
 		if !copied.Kind.HasTags() || copied.Commit != "" || copied.Hash == "" {
 			continue

@@ -109,7 +109,8 @@ func (e *Explanation) meaning(place Place, dialect constraint.Dialect, versions 
 	return m
 }
 
-// Usable reports whether the constraint is valid, and admits some version, in every place.
+// Usable reports whether the constraint is valid and admits some version in each place that was asked about.
+// If a provider was looked up, the constraint must also admit one of its published versions.
 func (e *Explanation) Usable() bool {
 	if e.Published != nil && len(e.Published.Admits) == 0 {
 		return false

@@ -84,7 +84,7 @@ func (s *ignores) commentsIn(file string) []config.Ignore {
 }
 
 // ForbidsFetch reports whether the policy keeps a root from fetching a module.
-func (v *Vetter) ForbidsFetch(r *facts.Root, s source.Ref) bool {
+func (v *Vetter) ForbidsFetch(r *facts.Root, s source.Handle) bool {
 	if v.HasNoPolicy() {
 		return false
 	}
@@ -97,7 +97,7 @@ func (v *Vetter) ForbidsFetch(r *facts.Root, s source.Ref) bool {
 	return !excepted
 }
 
-// AllowIgnoredCalls lifts [Vetter.ForbidsFetch] from the calls in a root's graph that an ignore covers.
+// AllowIgnoredCalls permits fetching the modules that the policy forbids, where an ignore covers the call.
 // It reports whether there were any, in which case the graph has to be built again.
 func (v *Vetter) AllowIgnoredCalls(r *facts.Root, g *modules.Graph) (some bool) {
 	if v.HasNoPolicy() {

@@ -81,7 +81,7 @@ func packageOf(call *modules.Call) *modules.Package {
 
 // callKey is all that the selection of a call depends on.
 type callKey struct {
-	source            source.Ref
+	source            source.Handle
 	allowed, selected string
 }
 

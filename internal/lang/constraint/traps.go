@@ -41,7 +41,7 @@ func (c *Constraint) findTraps() []Trap {
 	return traps
 }
 
-// termTrap returns the likely misunderstanding in one term, if there is one.
+// termTrap returns the likely misunderstanding in one term, if any: a pre-release, a patch-only ~>, or an exact pin.
 func (c *Constraint) termTrap(t term) (Trap, bool) {
 	v := t.Version
 	switch {

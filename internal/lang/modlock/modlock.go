@@ -29,7 +29,7 @@ type Key struct {
 }
 
 // KeyOf returns the key of a call. ofUnit is set for the source of a Terragrunt unit, which is recorded file by file.
-func KeyOf(engine lockfile.Engine, s source.Ref, version string, ofUnit bool) Key {
+func KeyOf(engine lockfile.Engine, s source.Handle, version string, ofUnit bool) Key {
 	return Key{s.Actual().Identity(), strings.Join(strings.Fields(version), " "), engine, ofUnit}
 }
 

@@ -41,7 +41,7 @@ func keyOf(t *testing.T, engine lockfile.Engine, written, version string) Key {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return KeyOf(engine, source.RefTo(s), version, false)
+	return KeyOf(engine, source.Intern(s), version, false)
 }
 
 func recordOf(key Key, hash string, folders ...*Folder) *Record {

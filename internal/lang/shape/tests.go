@@ -86,17 +86,18 @@ func mockType(name string) *Block {
 
 // OpenTofu leaves it to the test command to tell a resource from a data source.
 var (
-	overrideResource = override("override_resource", "values", takes(tf.All(), aResource, withKeys),
+	overrideResource = overrideBlock("override_resource", "values", takes(tf.All(), aResource, withKeys),
 		takes(tofu.All(), aResource|aDataSource|anEphemeral, noKeys))
-	overrideData = override("override_data", "values", takes(tf.All(), aDataSource, withKeys),
+	overrideData = overrideBlock("override_data", "values", takes(tf.All(), aDataSource, withKeys),
 		takes(tofu.All(), aResource|aDataSource|anEphemeral, noKeys))
-	overrideModule = override("override_module", "outputs", takes(tf.All(), aModule, withKeys),
+	overrideModule = overrideBlock("override_module", "outputs", takes(tf.All(), aModule, withKeys),
 		takes(tofu.All(), aModule, noKeys))
 	overrides = []*Block{overrideResource, overrideData, overrideModule}
 )
 
-// override returns the row of an override block in a test. values is the name of the argument with the mocked values.
-func override(name, values string, targets ...addressForm) *Block {
+// overrideBlock returns the schema of a test's override_resource, override_data or override_module block.
+// values is the name of the argument with the mocked values.
+func overrideBlock(name, values string, targets ...addressForm) *Block {
 	return &Block{name: name, since: mocks, args: []argument{
 		{name: "target", required: feature.Listed, value: address(targets...)},
 		{name: values, value: mockedValues},

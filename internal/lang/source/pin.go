@@ -26,13 +26,13 @@ const (
 func (p Pin) Floats() bool { return p == Range || p == Branch || p == Unpinned }
 
 // Pin returns how firmly a call with this source and version constraint is pinned, and to what.
-func (r Ref) Pin(version string) (Pin, string) {
-	remote := r.Kind.remote()
+func (h Handle) Pin(version string) (Pin, string) {
+	remote := h.Kind.remote()
 	if remote == nil {
 		return "", ""
 	}
-	pin, to := remote.pin(r.Actual(), version)
-	if r.IsPrivate() && !r.Kind.HasVersions() && !constraint.IsPlain(to) && !strings.Contains(r.String(), to) {
+	pin, to := remote.pin(h.Actual(), version)
+	if h.IsPrivate() && !h.Kind.HasVersions() && !constraint.IsPlain(to) && !strings.Contains(h.String(), to) {
 		to = mask
 	}
 	return pin, to

@@ -39,7 +39,7 @@ func TestSourceForms(t *testing.T) {
 		{"oci://example.com/net?tag=latest", "", OCI, "oci://example.com/net", Unpinned},
 	} {
 		parsed, err := Parse(test.written, lockfile.OpenTofu)
-		pin, _ := RefTo(parsed).Pin(test.version)
+		pin, _ := Intern(parsed).Pin(test.version)
 		normal := strings.TrimSpace(parsed.Address + " " + parsed.Subdir)
 		if err != nil || parsed.Kind != test.kind || normal != test.normal || pin != test.pin {
 			t.Errorf("%s: got %s %q %s (%v), want %s %q %s",

@@ -30,7 +30,7 @@ func TestHarmlessSourcesAreShownAsWritten(t *testing.T) {
 // shown returns every form of a source that can reach a report or a stored file.
 func shown(written string) string {
 	s, err := Parse(written, lockfile.OpenTofu)
-	_, pinned := RefTo(s).Pin("")
+	_, pinned := Intern(s).Pin("")
 	return fmt.Sprintln(Redact(written), err, s, s.Origin(), s.Identity(), pinned)
 }
 

@@ -65,8 +65,9 @@ func (u *Unit) WorkDir() string {
 	return path.Join(u.Dir, filename.UnitCache)
 }
 
-// cacheFolders returns the folders of a cache that belong to a unit. If the cache lies in the unit, any of its folders
-// may, because a link or a container may have given the unit another path, and so another hash.
+// cacheFolders returns the cache folder that has the unit's hash. If there is none and the cache lies in the unit, it
+// returns all the folders, since a link or a container may have given the unit another path, and so another hash.
+// TG_DOWNLOAD_DIR, if it is set, replaces cache.
 func cacheFolders(tree *workspace.Tree, unit, cache string) []string {
 	if chosen := os.Getenv("TG_DOWNLOAD_DIR"); chosen != "" {
 		cache = workspace.Join(unit, chosen)

@@ -11,12 +11,12 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// applyStandIns puts the user's stand-ins among the generated files, and returns what is left of the hooks' outcome.
+// applyStandIns uses the files that the user's "generated" setting supplies. Each one replaces the unknown text of the
+// generate block that writes its name, or else counts as a file that a hook or the pipeline adds.
 //
-// A stand-in replaces the text of a generate block only if that text is not known. One that no block claims is a file
-// that a hook or the pipeline adds. With such a stand-in, or with none in generated = {},
-// the user has said what the hooks do.
-func (d decoder) applyStandIns(ofHooks Outcome) Outcome {
+// It returns an empty outcome if a file was added or the setting is {}, since the user has then said what the hooks
+// write. Otherwise it returns hookOutcome, with a hint on each gap to use the setting.
+func (d decoder) applyStandIns(hookOutcome Outcome) Outcome {
 	u, tree, standIns := d.unit, d.reader.tree, d.place.StandIns
 	var added generatedFiles
 	for _, name := range slices.Sorted(maps.Keys(standIns)) {
@@ -39,12 +39,12 @@ func (d decoder) applyStandIns(ofHooks Outcome) Outcome {
 	if added != nil || standIns != nil && len(standIns) == 0 {
 		return Outcome{}
 	}
-	for i, gap := range ofHooks.Gaps {
+	for i, gap := range hookOutcome.Gaps {
 		hint := d.standInHint(gap.Pos, "NAME.tf")
-		ofHooks.Gaps[i].Hint = "for each file that it adds, " + hint + " (generated = {} if it adds none)"
-		ofHooks.Gaps[i].NeedsSetting = true
+		hookOutcome.Gaps[i].Hint = "for each file that it adds, " + hint + " (generated = {} if it adds none)"
+		hookOutcome.Gaps[i].NeedsSetting = true
 	}
-	return ofHooks
+	return hookOutcome
 }
 
 // useStandIn takes the file's text from a file of the repository, and forgets all that was unknown about it.

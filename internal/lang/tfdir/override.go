@@ -88,7 +88,7 @@ func (m *merger) overrideVariable(base *tffile.Variable, over tffile.Variable) {
 	base.Sensitive, base.Ephemeral = cmp.Or(over.Sensitive, base.Sensitive), cmp.Or(over.Ephemeral, base.Ephemeral)
 }
 
-// variableArgs parses the arguments of a variable that must agree with each other.
+// variableArgs parses a variable's type, default and nullable arguments, which must agree with each other.
 func variableArgs(v tffile.Variable) shape.VariableArgs {
 	parse := func(e *tffile.Expression) hcl.Expression {
 		if e == nil {

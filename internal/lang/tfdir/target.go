@@ -29,7 +29,7 @@ type Target struct {
 type WrittenCall struct {
 	Name    string    // such as module.NAME or run.NAME
 	Pos     diag.Span // of the source
-	Source  source.Ref
+	Source  source.Handle
 	Version tffile.Constraint
 }
 
@@ -124,7 +124,7 @@ func resolveSource(call tffile.Call, r feature.Release, evaluate Evaluator) *Tar
 		message := fmt.Sprintf("%s, %q, is invalid: %v", what, source.Redact(written), err)
 		return RefusedTarget(diag.InvalidSource, call.Source.Pos, message, sourceHint(written))
 	}
-	found := source.RefTo(parsed)
+	found := source.Intern(parsed)
 	if !isConstant(call.Source) || !isConstant(call.Version) {
 		found = found.AsComputed()
 	}
@@ -148,7 +148,7 @@ func sourceHint(written string) string {
 }
 
 // resolveVersion evaluates and parses the version of a call whose source is ref.
-func resolveVersion(call tffile.Call, ref source.Ref, r feature.Release, evaluate Evaluator) *Target {
+func resolveVersion(call tffile.Call, ref source.Handle, r feature.Release, evaluate Evaluator) *Target {
 	what, pos := "the version of "+call.Address, call.Version.Pos
 	value, stop := evaluate(call.Version, what)
 	if stop != nil {
@@ -174,7 +174,7 @@ func resolveVersion(call tffile.Call, ref source.Ref, r feature.Release, evaluat
 }
 
 // versionHint says what to do about a version beside a source that takes none.
-func versionHint(ref source.Ref) string {
+func versionHint(ref source.Handle) string {
 	if ref.Kind.HasTags() {
 		return "delete the version, and name a tag or a commit in the source with ?ref="
 	}
