@@ -8,7 +8,6 @@ import (
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
-	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
 // Engine is the program that reads a configuration. Its value is the name of its binary.
@@ -43,34 +42,17 @@ type Address struct {
 
 // ParseAddress reads a provider source, [HOST/][NAMESPACE/]TYPE, and fills in the engine's defaults.
 func ParseAddress(source string, engine Engine) (Address, error) {
-	known := addressCache.Get(engine.Host()+" "+source, func(string) parsedAddress {
-		address, err := parseRoundTripping(strings.Clone(source), engine)
-		return parsedAddress{address, err}
-	})
-	return known.address, known.err
-}
-
-// addressCache remembers each source's parse, since a repository names the same few providers in every folder.
-var addressCache = once.Texts[parsedAddress]{Limit: 1 << 20}
-
-type parsedAddress struct {
-	address Address
-	err     error
-}
-
-// parseRoundTripping parses an address, and refuses one that would not parse back from its own text.
-func parseRoundTripping(source string, engine Engine) (Address, error) {
-	address, err := parseAddress(source, engine)
+	address, err := parseProviderSource(source, engine)
 	// Unicode's rules for names can turn an odd character into nothing, or into one that they then refuse.
 	if err == nil && strings.ContainsFunc(source, func(r rune) bool { return r > unicode.MaxASCII }) {
-		if again, _ := parseAddress(address.String(), engine); again != address {
+		if again, _ := parseProviderSource(address.String(), engine); again != address {
 			return Address{}, errors.New("it has a character that no address can hold")
 		}
 	}
 	return address, err
 }
 
-func parseAddress(source string, engine Engine) (Address, error) {
+func parseProviderSource(source string, engine Engine) (Address, error) {
 	p, err := tfaddr.ParseProviderSource(source)
 	if bad, ok := errors.AsType[*tfaddr.ParserError](err); ok {
 		return Address{}, errors.New(strings.ToLower(bad.Summary))

@@ -10,7 +10,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
 // Pattern stands for some addresses. In it, * is any text within one part, and ** is any number of parts.
@@ -49,8 +48,8 @@ func ParsePattern(written string, scope Scope) (Pattern, error) {
 
 var (
 	urlStart         = regexp.MustCompile(`^(?:[a-z0-9]+::)?(?:([a-z][a-z0-9+]*)://(?:[\w.-]+@)?|git@([^/:]+):/?)?`)
-	hostShape        = once.Pattern(`^(?:[\pL\pN*_.-]+|\[[\da-f:]+\])(?::\d+)?$`)
-	invalidCharacter = once.Pattern(`[^\pL\pN\pM*/_.~+=@() -]|^ | $|/ | /`)
+	hostShape        = regexp.MustCompile(`^(?:[\pL\pN*_.-]+|\[[\da-f:]+\])(?::\d+)?$`)
+	invalidCharacter = regexp.MustCompile(`[^\pL\pN\pM*/_.~+=@() -]|^ | $|/ | /`)
 )
 
 func parsePattern(written string, scope Scope) (p Pattern, err error) {
@@ -92,7 +91,7 @@ func cutHost(pattern string, scope Scope) (host, name string, err error) {
 	case scheme == "" && !looksLikeHost(host) && !isAnyProviderHost:
 		return "", rest, nil
 	}
-	if !hostShape().MatchString(host) || strings.Contains(host, anyParts) {
+	if !hostShape.MatchString(host) || strings.Contains(host, anyParts) {
 		return "", "", errors.New("it does not start with the name of a host")
 	}
 	return host, name, nil
@@ -103,7 +102,7 @@ func looksLikeHost(part string) bool { return strings.ContainsAny(part, ".:") ||
 
 // checkParts refuses a path with a version, a subfolder, an empty part or an unknown wildcard in it.
 func checkParts(name string) error {
-	switch odd := invalidCharacter().FindString(name); {
+	switch odd := invalidCharacter.FindString(name); {
 	case strings.Contains(name, "?ref=") || strings.Contains(name, "?version="):
 		return errors.New("it names a source and no version; a deny block has the key versions for that")
 	case strings.Contains(name, "//"):
@@ -124,7 +123,7 @@ func checkParts(name string) error {
 	return nil
 }
 
-var registryName = once.Pattern(`^[\pL\pN\pM*/_-]+$`)
+var registryName = regexp.MustCompile(`^[\pL\pN\pM*/_-]+$`)
 
 // checkShape refuses a pattern that no address of its scope has the right parts for.
 func (p Pattern) checkShape(scope Scope) error {
@@ -134,7 +133,7 @@ func (p Pattern) checkShape(scope Scope) error {
 	switch {
 	case len(parts)-fixed > 2:
 		return errors.New("it has ** more than twice") // each one multiplies the time of a match
-	case (scope == Providers || p.host == "") && !registryName().MatchString(p.path):
+	case (scope == Providers || p.host == "") && !registryName.MatchString(p.path):
 		return errors.New("a name in a registry has only letters, digits, - and _")
 	case scope == Providers && !fits(2):
 		return errors.New("a provider is NAMESPACE/TYPE, with its host before that unless it is in a public registry")

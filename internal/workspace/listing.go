@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
@@ -57,9 +56,6 @@ type listingCache struct {
 }
 
 func (c *listingCache) list(dir string) (Listing, error) {
-	if c.knownMissing(dir) {
-		return nil, syscall.ENOENT
-	}
 	return c.byDir.Get(dir, func() (Listing, error) {
 		entries, err := fs.ReadDir(c.files.route(dir))
 		return listingOf(dir, entries), cause(err)
@@ -76,32 +72,10 @@ func (c *listingCache) knownEntry(name string) (Entry, bool) {
 	return Entry{}, false
 }
 
-// knownMissing reports whether the listings so far show that a name is not there. An audit looks in each root for
-// several files that few have. The file system may ignore case, so it answers only for plain names, in any case.
-func (c *listingCache) knownMissing(name string) bool {
-	for range 3 { // as deep as .terraform/modules/modules.json
-		dir, base := path.Split(name)
-		name = strings.TrimSuffix(dir, "/")
-		if listing, _ := c.byDir.Peek(name); len(listing) > 0 {
-			sameName := func(e Entry) bool { return len(e.Name) == len(base) && strings.EqualFold(e.Name, base) }
-			return isPlain(base) && !slices.ContainsFunc(listing, sameName)
-		}
-	}
-	return false
-}
-
-// isPlain reports whether a name has only letters and dots, as those of the engines' own files do.
-func isPlain(base string) bool {
-	return strings.Trim(base, ".") != "" && strings.Trim(base, ".abcdefghijklmnopqrstuvwxyz") == ""
-}
-
 // isDir reports whether name is a folder, or a link to one.
 func (c *listingCache) isDir(name string) bool {
 	if e, listed := c.knownEntry(name); listed && e.Type&fs.ModeSymlink == 0 {
 		return e.Type.IsDir()
-	}
-	if c.knownMissing(name) {
-		return false
 	}
 	info, err := fs.Stat(c.files.route(name))
 	return err == nil && info.IsDir()
@@ -109,11 +83,8 @@ func (c *listingCache) isDir(name string) bool {
 
 // checkRegular fails unless name is a regular file, or a link to one.
 func (c *listingCache) checkRegular(name string) error {
-	switch e, listed := c.knownEntry(name); {
-	case listed && e.Type.IsRegular():
+	if e, listed := c.knownEntry(name); listed && e.Type.IsRegular() {
 		return nil
-	case !listed && c.knownMissing(name):
-		return syscall.ENOENT
 	}
 	info, err := fs.Stat(c.files.route(name))
 	if err == nil && !info.Mode().IsRegular() {

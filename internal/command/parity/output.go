@@ -6,7 +6,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -28,7 +27,7 @@ func cleanOutput(output, scratch string) string {
 
 // environmentErrors matches what Go, git, Terraform and OpenTofu say when the network or this machine has failed. Such
 // an error says nothing about the root.
-var environmentErrors = once.Pattern(`(?i)` + strings.Join([]string{
+var environmentErrors = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`dial tcp`, `no such host`, `connection (refused|reset|timed out)`, `network is unreachable`, `proxyconnect`,
 	`i/o timeout`, `Client\.Timeout`, `deadline exceeded`, `TLS handshake`, `\stls: `, `x509: `, `: (unexpected )?EOF`,
 	`incorrect response size`,
@@ -45,7 +44,7 @@ var environmentErrors = once.Pattern(`(?i)` + strings.Join([]string{
 // one line, or "". It passes over quoted lines of configuration.
 func findEnvironmentError(output string) string {
 	for paragraph := range strings.SplitSeq(snippet.ReplaceAllString(output, ""), "\n\n") {
-		if line := strings.Join(strings.Fields(paragraph), " "); environmentErrors().MatchString(line) {
+		if line := strings.Join(strings.Fields(paragraph), " "); environmentErrors.MatchString(line) {
 			return source.RedactMessage(line)
 		}
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
-	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -71,7 +70,7 @@ func localCauseGap(r *facts.Root, unit *terragrunt.Unit, o *facts.Observation, o
 			"so give the variable the same value in lockaudit's own environment"
 		return newGap(r, report.LookupFailed, reason, remedy)
 	}
-	if line := missingInput().FindString(output); o.Verdict == report.Fail && o.Predicted != report.Fail && line != "" {
+	if line := missingInput.FindString(output); o.Verdict == report.Fail && o.Predicted != report.Fail && line != "" {
 		const remedy = "run parity with the variables, files and credentials that the pipeline has"
 		return newGap(r, report.LookupFailed, "Terragrunt did not get as far as init: "+line, remedy)
 	}
@@ -79,12 +78,12 @@ func localCauseGap(r *facts.Root, unit *terragrunt.Unit, o *facts.Observation, o
 }
 
 // missingInput matches the line in which Terragrunt says that it lacks something from outside the repository.
-var missingInput = once.Pattern(
+var missingInput = regexp.MustCompile(
 	`(Call to function "\w+" failed|resolving dependency "[^"]*" outputs|(?i:error assuming role)).{0,200}`)
 
 // runTerragrunt runs Terragrunt in dir with the root's engine, and returns its output as [runProgram] does.
 func (w worker) runTerragrunt(ctx context.Context, r *facts.Root, dir string, args ...string) (string, error) {
-	env := append(slices.DeleteFunc(w.environment(), droppedTerragruntVariables().MatchString),
+	env := append(slices.DeleteFunc(w.environment(), droppedTerragruntVariables.MatchString),
 		"TG_TF_PATH="+string(r.Engine.Name), "TG_DOWNLOAD_DIR="+filepath.Join(dir, unitCache),
 		"TG_NON_INTERACTIVE=true", "TG_NO_COLOR=true", "TG_NO_TIPS=true", "TG_LOG_LEVEL=error",
 		"TG_LOG_CUSTOM_FORMAT=%msg", "TG_TF_FORWARD_STDOUT=true",
@@ -94,7 +93,7 @@ func (w worker) runTerragrunt(ctx context.Context, r *facts.Root, dir string, ar
 
 // droppedTerragruntVariables matches the variables that would make Terragrunt run other units, create a backend, or
 // write outside the scratch folder.
-var droppedTerragruntVariables = once.Pattern(
+var droppedTerragruntVariables = regexp.MustCompile(
 	`^(TG|TERRAGRUNT)_(ALL|GRAPH\w*|FILTER\w*|CONFIG|WORKING_DIR|DOWNLOAD\w*|SOURCE|TFPATH|BACKEND_\w*BOOTSTRAP|` +
 		`PROVIDER_CACHE\w*|LOG_\w+|\w*OUT_DIR|REPORT_\w+)=`)
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
 // Pin says how firmly a call names its module's content.
@@ -39,7 +38,7 @@ func (h Handle) Pin(version string) (Pin, string) {
 }
 
 var (
-	commitHash = once.Pattern(`^[0-9a-fA-F]{7,64}$`)
+	commitHash = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
 	// tagLike is wider than what [ParseTag] reads, since a ref such as 1.0rc1 is a tag although it is no version.
 	tagLike = regexp.MustCompile(
 		`^(refs/)?tags/|^v?\d+$|[/_@-]v\d+$|(^|[/_@-])[vV]?\d+(\.\d+)+([-+_][\w.+-]+|[a-z]+\d*)?$`)
@@ -54,7 +53,7 @@ func refPin(ref string) (Pin, string) {
 		return Unpinned, ""
 	case tagLike.MatchString(ref) && !branchLike.MatchString(ref) && len(ref) != 40:
 		return Tag, ref
-	case commitHash().MatchString(ref):
+	case commitHash.MatchString(ref):
 		return Commit, ref
 	}
 	return Branch, ref

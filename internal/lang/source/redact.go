@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
 const mask = "***"
@@ -28,7 +26,7 @@ func Redact(source string) string {
 
 var (
 	// The prefix of a source is its getters and its scheme, with the slashes that were typed.
-	sourcePrefix = once.Pattern(
+	sourcePrefix = regexp.MustCompile(
 		`^\s*(?:(?:git|hg|s3|gcs|file|oci)::)*(?:(?:https?::https?|(?i:[a-z][a-z0-9+]{0,9}))://|https?:/)?`)
 
 	// An @ that follows one of these is in the path or the query.
@@ -51,7 +49,7 @@ var (
 // cutLogin splits a source around what may be its login. A password that is not percent-encoded can hold any character,
 // so the login runs to the last @ that could end one.
 func cutLogin(source string) (prefix, login, rest string) {
-	prefix = sourcePrefix().FindString(source)
+	prefix = sourcePrefix.FindString(source)
 	rest = source[len(prefix):]
 	for at := len(rest); ; {
 		at = strings.LastIndexByte(rest[:at], '@')

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
 // VersionTag is a tag that is read as a version.
@@ -21,25 +20,25 @@ type VersionTag struct {
 
 var (
 	// Each pattern captures the series, the numbers, and a pre-release or metadata. The first that matches counts.
-	versionForms = []func() *regexp.Regexp{
-		once.Pattern(`^(|.*?[/_@-])[vV]?(\d+(?:\.\d+){1,2})([-+][\w.+-]+)?$`),
-		once.Pattern(`^(|.*?[/_@-])[vV](\d+)()$`),
-		once.Pattern(`^()(\d{1,6})()$`),
+	versionForms = []*regexp.Regexp{
+		regexp.MustCompile(`^(|.*?[/_@-])[vV]?(\d+(?:\.\d+){1,2})([-+][\w.+-]+)?$`),
+		regexp.MustCompile(`^(|.*?[/_@-])[vV](\d+)()$`),
+		regexp.MustCompile(`^()(\d{1,6})()$`),
 	}
-	loneNumber = once.Pattern(`^(|.*?[/_@-])[vV]?(\d+)([-+][\w.+-]+)?$`)
+	loneNumber = regexp.MustCompile(`^(|.*?[/_@-])[vV]?(\d+)([-+][\w.+-]+)?$`)
 
-	tagPrefix = once.Pattern(`^(refs/)?tags/`)
+	tagPrefix = regexp.MustCompile(`^(refs/)?tags/`)
 )
 
 // ParseTag reads the version that ends a tag, as in v1.2.0, network-1.2.0 and modules/network/v1.2.0-rc1.
 // It reports false for a tag that ends in no number.
 func ParseTag(name string) (VersionTag, bool) {
 	for _, form := range versionForms {
-		if match := form().FindStringSubmatch(name); match != nil {
+		if match := form.FindStringSubmatch(name); match != nil {
 			return tagOf(match, false)
 		}
 	}
-	if match := loneNumber().FindStringSubmatch(name); match != nil {
+	if match := loneNumber.FindStringSubmatch(name); match != nil {
 		return tagOf(match, true)
 	}
 	return VersionTag{}, false
@@ -63,6 +62,6 @@ func VersionOf(name string) (constraint.Version, bool) {
 
 // SplitRef cuts refs/tags/ or tags/ from the front of a ref.
 func SplitRef(ref string) (prefix, name string) {
-	prefix = tagPrefix().FindString(ref)
+	prefix = tagPrefix.FindString(ref)
 	return prefix, ref[len(prefix):]
 }

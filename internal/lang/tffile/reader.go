@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"reflect"
 	"sync/atomic"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -18,7 +17,7 @@ import (
 type Reader struct {
 	tree  *workspace.Tree
 	base  *Reader // for the tree that this one was patched from, or nil
-	files once.Map[parseKey, cachedFile]
+	files once.Map[parseKey, *File]
 
 	surveyed once.Map[parseKey, bool] // whether each file may have what a survey reads
 	large    atomic.Bool              // it has held more than manyFiles
@@ -64,39 +63,15 @@ func (r *Reader) Read(ref Ref) *File {
 		return r.base.Read(ref)
 	}
 	key := parseKeyOf(ref)
-	return r.files.Get(key, func() cachedFile {
+	return r.files.Get(key, func() *File {
 		p := parsers.Get().(*parser)
 		defer parsers.Put(p)
 		src, err := r.tree.ReadInto(p.buffer[:], key.target)
 		if err != nil {
-			return compact(unreadable(key.target, err))
+			return unreadable(key.target, err)
 		}
-		return compact(p.parse(key, src))
-	}).restore()
-}
-
-// cachedFile is a [File] as a reader holds it. Most files have nothing but resources, and need no room for the rest.
-type cachedFile struct {
-	whole     *File
-	resources *Resources
-}
-
-// compact returns a file in the form that a reader holds.
-func compact(f *File) cachedFile {
-	resources := f.Resources
-	f.Resources = Resources{}
-	if reflect.ValueOf(f).Elem().IsZero() {
-		return cachedFile{resources: new(resources)}
-	}
-	f.Resources = resources
-	return cachedFile{whole: f}
-}
-
-func (k cachedFile) restore() *File {
-	if k.whole != nil {
-		return k.whole
-	}
-	return &File{Resources: *k.resources}
+		return p.parse(key, src)
+	})
 }
 
 // manyFiles is how many files a reader may hold before it gives up those that were merged.

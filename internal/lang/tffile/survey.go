@@ -32,7 +32,7 @@ func (r *Reader) parseForSurvey(key parseKey) bool {
 	} else if !mayAffectSurvey(src) {
 		return false
 	}
-	r.files.Get(key, func() cachedFile { return compact(p.parse(key, src)) })
+	r.files.Get(key, func() *File { return p.parse(key, src) })
 	return true
 }
 

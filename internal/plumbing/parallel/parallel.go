@@ -22,8 +22,6 @@ func Each(workers, count int, work func(i int)) {
 		group.Go(func() {
 			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
 				work(i)
-				// Without this yield, a goroutine that starts a program waits 10 ms for a core after each system call.
-				runtime.Gosched()
 			}
 		})
 	}
