@@ -9,7 +9,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -156,11 +155,11 @@ func (t rootIndex) dependencies() []Dependency {
 // newestFirst orders selections by their version, the newest first. Anything that is not a bare version number comes
 // last, such as a tag with a prefix, or a commit that happens to have only digits.
 func newestFirst(a, b selection) int {
-	number := func(c selection) constraint.Version {
-		if tag, ok := source.ParseTag(c.version); ok && tag.Series == "" && !tag.Ambiguous {
-			return tag.Version
+	number := func(c selection) (v constraint.Version) {
+		if strings.Contains(c.version, ".") || strings.HasPrefix(c.version, "v") {
+			v, _ = constraint.ParseVersion(c.version)
 		}
-		return constraint.Version{}
+		return v
 	}
 	return cmp.Or(
 		constraint.Compare(number(b), number(a)),
