@@ -109,6 +109,7 @@ func gatherFacts(ctx context.Context, opts Options) (*facts.Run, error) {
 
 // survey gathers the facts of the working tree.
 func survey(ctx context.Context, g *gather.Gatherer) (*facts.Run, error) {
+	defer g.ProbeEarly(ctx)()
 	setups, err := g.Prepare(g.Scope.Choose)
 	if err != nil {
 		return nil, err
@@ -136,7 +137,9 @@ func review(ctx context.Context, working *gather.Gatherer, opts Options) (*facts
 	if base.Unchanged() {
 		g.Warn("--base " + opts.Base + ": nothing differs from the merge base, so no finding can be new")
 	}
-	if opts.OnlyChanged && opts.Online {
+	if !opts.OnlyChanged {
+		defer g.ProbeEarly(ctx)()
+	} else if opts.Online {
 		defer base.Prefetch(ctx)()
 	}
 	chosen, err := g.Prepare(base.Choose)

@@ -50,6 +50,16 @@ func (r *Repository) CodeDirs() []string { return r.layout().dirs }
 // Entries returns all the roots and libraries that are not excluded.
 func (r *Repository) Entries() []Entry { return r.layout().entries }
 
+// FirstRoot returns the root that comes first in path order, if that can be told without reading the folders after it.
+func (r *Repository) FirstRoot() (Entry, bool) {
+	for _, dir := range r.Dirs() {
+		if f := r.finder.Folder(dir); f.MayBeRoot() && !r.finder.excludes(dir) {
+			return f.CertainRoot()
+		}
+	}
+	return Entry{}, false
+}
+
 // HasRoot reports whether discovery takes a folder for a root.
 func (r *Repository) HasRoot(dir string) bool { return r.roots()[dir] }
 

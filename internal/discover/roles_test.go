@@ -229,3 +229,32 @@ func TestWhatIsNotAudited(t *testing.T) {
 		t.Errorf("unclaimed: got %v, want %v", got, want)
 	}
 }
+
+func TestFirstRoot(t *testing.T) {
+	const remote = "terraform {\n  backend \"s3\" {}\n}\n"
+	for name, c := range map[string]struct {
+		repository files
+		want       string // "" if it cannot be told
+	}{
+		"after a module": {files{"a/main.tf": "", "b/main.tf": remote, "b/" + lockFile: ""}, "b"},
+		"after an excluded root": {
+			files{
+				settings:    "exclude = [\"a\"]\n",
+				"a/main.tf": remote, "a/" + lockFile: "", "b/main.tf": remote, "b/" + lockFile: "",
+			},
+			"b",
+		},
+		"after a folder that may be a root": {
+			files{"a/main.tf": provider, "b/main.tf": remote, "b/" + lockFile: ""}, "",
+		},
+		"no root": {files{"a/main.tf": ""}, ""},
+	} {
+		got := ""
+		if e, found := finderOf(t, c.repository).Repository(top).FirstRoot(); found {
+			got = workspace.Rel(top, e.Dir)
+		}
+		if got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/probe"
 )
 
@@ -42,6 +43,20 @@ func (g *Gatherer) Prepare(choose func() ([]discover.Entry, error)) ([]facts.Set
 		}
 	}
 	return setups, nil
+}
+
+// ProbeEarly starts the engine in the repository's first root, and returns a function that waits for it. The answer is
+// then at hand when [Gatherer.Resolve] asks for it, and the engine's start has overlapped with discovery.
+func (g *Gatherer) ProbeEarly(ctx context.Context) (wait func()) {
+	var probing parallel.Group
+	if g.opts.EngineVersion == "" && g.Scope.IsWholeRepository() {
+		probing.Go(func() {
+			if e, found := g.Finder.Repository(g.Scope.Top()).FirstRoot(); found {
+				g.Engines.Probe(ctx, g.Setups.Of(e), e.Dir)
+			}
+		})
+	}
+	return probing.Wait
 }
 
 // Resolve returns the root for each setup, with its engine's version and its graph. ask gets the version from the
