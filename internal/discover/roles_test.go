@@ -231,21 +231,20 @@ func TestWhatIsNotAudited(t *testing.T) {
 }
 
 func TestFirstRoot(t *testing.T) {
-	const remote = "terraform {\n  backend \"s3\" {}\n}\n"
 	for name, c := range map[string]struct {
 		repository files
 		want       string // "" if it cannot be told
 	}{
-		"after a module": {files{"a/main.tf": "", "b/main.tf": remote, "b/" + lockFile: ""}, "b"},
+		"after a module": {files{"a/main.tf": "", "b/main.tf": backend, "b/" + lockFile: ""}, "b"},
 		"after an excluded root": {
 			files{
 				settings:    "exclude = [\"a\"]\n",
-				"a/main.tf": remote, "a/" + lockFile: "", "b/main.tf": remote, "b/" + lockFile: "",
+				"a/main.tf": backend, "a/" + lockFile: "", "b/main.tf": backend, "b/" + lockFile: "",
 			},
 			"b",
 		},
 		"after a folder that may be a root": {
-			files{"a/main.tf": provider, "b/main.tf": remote, "b/" + lockFile: ""}, "",
+			files{"a/main.tf": provider, "b/main.tf": backend, "b/" + lockFile: ""}, "",
 		},
 		"no root": {files{"a/main.tf": ""}, ""},
 	} {
