@@ -11,21 +11,21 @@ import (
 
 func TestRepositoryTop(t *testing.T) {
 	volume := fstest.MapFS{
-		"work/repo/.git":           {Mode: fs.ModeDir},
-		"work/repo/envs/dev":       {Mode: fs.ModeDir},
-		"work/repo/submodule/.git": {},
-		"work/other/.git":          {Mode: fs.ModeDir},
-		"work/archive/.github":     {Mode: fs.ModeDir},
-		"work/archive/envs/dev":    {Mode: fs.ModeDir},
-		"work/link":                {Mode: fs.ModeSymlink, Data: []byte("repo/envs")},
+		"src/repo/.git":           {Mode: fs.ModeDir},
+		"src/repo/envs/dev":       {Mode: fs.ModeDir},
+		"src/repo/submodule/.git": {},
+		"src/other/.git":          {Mode: fs.ModeDir},
+		"src/archive/.github":     {Mode: fs.ModeDir},
+		"src/archive/envs/dev":    {Mode: fs.ModeDir},
+		"src/link":                {Mode: fs.ModeSymlink, Data: []byte("repo/envs")},
 	}
 	for _, test := range []struct{ workDir, root, want string }{
-		{"/work/repo/envs", "dev", "work/repo"},
-		{"/work/link", "dev", "work/repo"},
-		{"/work/repo", "submodule", "work/repo"},
-		{"/work", "repo/envs/dev", "work/repo"},
-		{"/work/other", "../repo/envs/dev", "work/repo"},
-		{"/work/archive/envs", "dev", "work/archive/envs"},
+		{"/src/repo/envs", "dev", "src/repo"},
+		{"/src/link", "dev", "src/repo"},
+		{"/src/repo", "submodule", "src/repo"},
+		{"/src", "repo/envs/dev", "src/repo"},
+		{"/src/other", "../repo/envs/dev", "src/repo"},
+		{"/src/archive/envs", "dev", "src/archive/envs"},
 	} {
 		ws, err := workspace.At(volume, test.workDir)
 		must(t, err)

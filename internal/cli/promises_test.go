@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"go/importer"
 	"go/token"
@@ -55,7 +56,9 @@ var (
 func goNames(t *testing.T) (lines []string) {
 	page, err := os.ReadFile("../../docs/go.md")
 	must(t, err)
-	packages := importer.ForCompiler(token.NewFileSet(), "gc", openExportData)
+	packages := importer.ForCompiler(token.NewFileSet(), "gc", func(importPath string) (io.ReadCloser, error) {
+		return openExportData(t.Context(), importPath)
+	})
 	load := func(name string) *types.Package {
 		pkg, err := packages.Import("github.com/lockaudit/lockaudit/" + name)
 		must(t, err)
@@ -109,8 +112,14 @@ func jsonFields(pkg *types.Package) (lines []string) {
 	return lines
 }
 
-func openExportData(importPath string) (io.ReadCloser, error) {
-	name, err := exec.Command("go", "list", "-export", "-f", "{{.Export}}", importPath).Output() //nolint:noctx // local
+// originalEnv is the environment from before TestMain moves the cache folder, and Go's build cache with it.
+var originalEnv = os.Environ()
+
+// openExportData returns what the compiler records of a package's names.
+func openExportData(ctx context.Context, importPath string) (io.ReadCloser, error) {
+	list := exec.CommandContext(ctx, "go", "list", "-export", "-f", "{{.Export}}", importPath)
+	list.Env = originalEnv
+	name, err := list.Output()
 	if err != nil {
 		return nil, err
 	}
