@@ -10,8 +10,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
-// Misfit is a diagnostic about the arguments of a call, with the names that it is about.
-type Misfit struct {
+// InputMismatch is a diagnostic about the arguments of a call, with the names that it is about.
+type InputMismatch struct {
 	Diagnostic
 	Unknown string   // an argument that is no variable of the module, or ""
 	Missing []string // or else the required variables that get no value
@@ -19,14 +19,14 @@ type Misfit struct {
 
 // inputFaults returns the diagnostics of a call's unknown and missing arguments.
 func inputFaults(call *tffile.Call, child *tfdir.Folder) (faults []diag.Diagnostic) {
-	for _, m := range misfitsOf(call, child) {
+	for _, m := range inputMismatchesOf(call, child) {
 		faults = append(faults, m.Diagnostic)
 	}
 	return faults
 }
 
-// misfitsOf returns a call's unknown and missing arguments. A misspelt argument is one misfit, and not two.
-func misfitsOf(call *tffile.Call, child *tfdir.Folder) (misfits []Misfit) {
+// inputMismatchesOf returns a call's unknown and missing arguments. A misspelt argument is one mismatch, and not two.
+func inputMismatchesOf(call *tffile.Call, child *tfdir.Folder) (mismatches []InputMismatch) {
 	unknown, missing := child.MismatchedInputs(call)
 	for _, name := range unknown {
 		hint := "delete the argument, or declare the variable in that module"
@@ -34,7 +34,7 @@ func misfitsOf(call *tffile.Call, child *tfdir.Folder) (misfits []Misfit) {
 			hint = "write " + meant
 			missing = slices.DeleteFunc(missing, func(name string) bool { return name == meant })
 		}
-		misfits = append(misfits, Misfit{Unknown: name, Diagnostic: Diagnostic{
+		mismatches = append(mismatches, InputMismatch{Unknown: name, Diagnostic: Diagnostic{
 			Pos:     call.Arguments[name].Pos,
 			Message: fmt.Sprintf("%s sets %s, which is no variable of that module", call.Address, name),
 			Hint:    hint,
@@ -45,13 +45,13 @@ func misfitsOf(call *tffile.Call, child *tfdir.Folder) (misfits []Misfit) {
 		if call.Arguments[missing[0]] != nil {
 			hint += "; an override file cannot be the only one to set it"
 		}
-		misfits = append(misfits, Misfit{Missing: missing, Diagnostic: Diagnostic{
+		mismatches = append(mismatches, InputMismatch{Missing: missing, Diagnostic: Diagnostic{
 			Pos:     call.Pos,
 			Message: fmt.Sprintf("%s does not set %s, which that module requires", call.Address, text.Some(missing, 6)),
 			Hint:    hint,
 		}})
 	}
-	return misfits
+	return mismatches
 }
 
 // unsetVariables returns the names of a module's variables that a call gives no value.

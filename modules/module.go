@@ -92,7 +92,7 @@ type Call struct {
 
 	// InputMismatches has a diagnostic for each argument that a newly downloaded module does not declare,
 	// and one for the required variables that get no value. Most releases refuse these only after init.
-	InputMismatches []Misfit
+	InputMismatches []InputMismatch
 
 	AsRoot          bool // it is a Terragrunt unit's source: the root is a copy of this module
 	VersionInSource bool // the version is a parameter of the source, as in tfr://, and not an argument

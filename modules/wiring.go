@@ -36,7 +36,7 @@ func (w *walk) connect(e edge, child *visit) {
 		w.graph.addAll(e.Caller, unwantedProviders(e.block, f), nil)
 	}
 	if pkg := child.module.Package; pkg != nil && pkg.From == Downloaded && e.Source.IsRemote() && f.Complete() {
-		e.InputMismatches = misfitsOf(e.block, f)
+		e.InputMismatches = inputMismatchesOf(e.block, f)
 	}
 	if w.release.In(feature.CheckedInputs) && !w.inTests && f.Complete() && e.from.folder.Complete() {
 		w.graph.addAll(e.Caller, inputFaults(e.block, f), nil)

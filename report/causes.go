@@ -6,7 +6,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render"
-	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
 // cause is findings that say the same of different files. They share one heading.
@@ -25,7 +24,7 @@ func (f Finding) causeKey() causeKey {
 
 // causesOf groups the findings of one rule, and puts first the cause with the most roots.
 func causesOf(findings []Finding) (causes []cause) {
-	for _, alike := range screen.GroupBy(findings, Finding.causeKey) {
+	for _, alike := range text.GroupBy(findings, Finding.causeKey) {
 		causes = append(causes, alike)
 	}
 	slices.SortStableFunc(causes, func(a, b cause) int { return cmp.Compare(b.rootCount(), a.rootCount()) })

@@ -79,10 +79,10 @@ var kindsShownByReason = []GapKind{LookupFailed, NotRun, UnreadFile, TerragruntU
 // gapExamples returns one gap of each kind, or for [kindsShownByReason], one for each of the commonest reasons.
 func gapExamples(all []Gap, reasonsPerKind int) []gapExample {
 	var examples []gapExample
-	for _, gaps := range screen.GroupBy(all, func(g Gap) GapKind { return g.Kind }) {
+	for _, gaps := range text.GroupBy(all, func(g Gap) GapKind { return g.Kind }) {
 		groups := [][]Gap{gaps}
 		if slices.Contains(kindsShownByReason, gaps[0].Kind) {
-			groups = screen.GroupBy(gaps, func(g Gap) string { return g.Reason })
+			groups = text.GroupBy(gaps, func(g Gap) string { return g.Reason })
 			groups = joinAlike(groups)
 			slices.SortStableFunc(groups, func(a, b []Gap) int { return cmp.Compare(len(b), len(a)) })
 		}
@@ -104,7 +104,7 @@ func joinAlike(groups [][]Gap) (joined [][]Gap) {
 		}
 		return gaps[0]
 	}
-	for _, alike := range screen.GroupBy(groups, source) {
+	for _, alike := range text.GroupBy(groups, source) {
 		joined = append(joined, slices.Concat(alike...))
 	}
 	return joined
@@ -139,7 +139,7 @@ func (t table) drawGapExamples() {
 
 // drawAllGaps lists every gap, and gives each remedy once below the gaps that it closes.
 func (t table) drawAllGaps() {
-	for _, gaps := range screen.GroupBy(t.report.gaps(), func(g Gap) string { return g.Remedy }) {
+	for _, gaps := range text.GroupBy(t.report.gaps(), func(g Gap) string { return g.Remedy }) {
 		var rows []screen.Row
 		for _, gap := range slices.Compact(gaps) {
 			rows = append(rows, screen.Cells(gap.Location.String(), gap.Reason))

@@ -9,7 +9,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render"
-	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
 var (
@@ -102,7 +101,7 @@ func newPage(r *Report, rules []RuleHelp) page {
 	}
 	for _, s := range r.statuses() {
 		counts := countSeverities(s.findings)
-		alike := screen.GroupBy(links[s.Path], func(l pageLink) [2]string { return [2]string{l.Rule, l.Level} })
+		alike := text.GroupBy(links[s.Path], func(l pageLink) [2]string { return [2]string{l.Rule, l.Level} })
 		root := pageRoot{s.Root, s.observation(), countGaps(s.Gaps), counts[Error], counts[Warning], alike}
 		p.Roots = append(p.Roots, root)
 		p.Verdicts = append(p.Verdicts, string(s.Verdict))
@@ -117,7 +116,7 @@ func pageGroups(r *Report, rules []RuleHelp) []pageGroup {
 	id := 0
 	few := len(r.Findings) <= allLimits[0].unfolded
 	ruleAndLevel := func(f Finding) [2]string { return [2]string{f.Rule, f.level()} }
-	for _, findings := range screen.GroupBy(slices.Concat(r.Findings, r.Suppressed), ruleAndLevel) {
+	for _, findings := range text.GroupBy(slices.Concat(r.Findings, r.Suppressed), ruleAndLevel) {
 		level := findings[0].level()
 		g := pageGroup{Rule: findings[0].Rule, Level: level}
 		if i := slices.IndexFunc(rules, func(help RuleHelp) bool { return help.Name == g.Rule }); i >= 0 {

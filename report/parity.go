@@ -77,7 +77,7 @@ func groupRefused(roots []Root) []refusedRoots {
 	}
 	refused := slices.DeleteFunc(slices.Clone(roots), func(root Root) bool { return !root.refused() })
 	var expected, unexpected []refusedRoots
-	groups := screen.GroupBy(refused, func(root Root) words {
+	groups := text.GroupBy(refused, func(root Root) words {
 		return words{root.Engine, root.Refusal, root.agreement() == agrees}
 	})
 	slices.SortStableFunc(groups, func(a, b []Root) int { return cmp.Compare(len(b), len(a)) })

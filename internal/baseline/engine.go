@@ -172,8 +172,7 @@ func overruledFileVersion(s facts.Setup, required constraint.Set) (_ constraint.
 		return constraint.Version{}, false
 	}
 	if file.Request == facts.ExactVersion {
-		version, _ := constraint.ParseVersion(file.Allows)
-		return version, version != s.Engine.Version
+		return file.Version(), file.Version() != s.Engine.Version
 	}
 	asked := constraint.Of(constraint.Engine, file.Allows)
 	floor := asked.Range().Floor()

@@ -34,7 +34,7 @@ func (ci *ciEngines) installFor(r *facts.Root, was facts.Setup) (_ pipeline.Inst
 			return pipeline.Install{}, false
 		}
 		matters := now[0].Version != then[0].Version || statesVersion(r.Setup) ||
-			!r.RequiredVersion.Set().Admits(now[0].Version)
+			!r.RequiredVersion.Admits(now[0].Version)
 		return now[0], matters && ci.suitsAllRoots(then[0])
 	}
 	if in, found := ci.outdatedInstall(r, was); found {

@@ -85,7 +85,7 @@ func (r *Root) Conflicts() map[string]modules.VersionRequirements {
 // Stale reports whether the constraints exclude the locked version, and admit some other.
 func (r *Root) Stale(p *Provider) bool {
 	return p.Entry != nil && len(p.Requirements) > 0 && p.Conflict == nil &&
-		!p.Constraints.Set().Admits(p.Entry.Version) && !r.mayBeNamedElsewhere(p)
+		!p.Constraints.Admits(p.Entry.Version) && !r.mayBeNamedElsewhere(p)
 }
 
 // IsInstalled reports whether the locked version is among those that init has unpacked.

@@ -6,7 +6,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/policy"
-	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
@@ -84,7 +83,7 @@ func (l *gapList) addPolicy() {
 			undated = append(undated, v)
 		}
 	}
-	for _, alike := range screen.GroupBy(undated, func(v Violation) string { return v.Reason }) {
+	for _, alike := range text.GroupBy(undated, func(v Violation) string { return v.Reason }) {
 		l.add(ageGap(r, alike))
 	}
 }

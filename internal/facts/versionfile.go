@@ -27,6 +27,12 @@ type VersionFile struct {
 	Pos, End, ValuePos token.Position
 }
 
+// Version returns the release that the file names. It is for a request of the kind [ExactVersion].
+func (f *VersionFile) Version() constraint.Version {
+	v, _ := constraint.ParseVersion(f.Allows) // reading the file has checked it
+	return v
+}
+
 // IsSystem reports whether the file tells the version manager to run whichever engine is on PATH.
 func (f *VersionFile) IsSystem() bool { return f.Value == "system" }
 

@@ -33,7 +33,7 @@ type Graphs struct {
 func (g *Graphs) ProbeAndRead(ctx context.Context, s facts.Setup, representative string, ask probe.Func) *facts.Root {
 	r := g.Read(ctx, ask(ctx, s, representative))
 	askedElsewhere := r.Engine.Source == facts.FromBinary && r.Reported == nil
-	if askedElsewhere && r.VersionFile != nil && !r.RequiredVersion.Set().Admits(r.Engine.Version) {
+	if askedElsewhere && r.VersionFile != nil && !r.RequiredVersion.Admits(r.Engine.Version) {
 		// A version manager may pick another release in this root, so ask there before blaming the root.
 		return g.Read(ctx, ask(ctx, r.Setup, r.Dir))
 	}

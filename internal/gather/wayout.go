@@ -108,8 +108,8 @@ func (f versionSearch) direction(members modules.VersionRequirements) trialResul
 		own := d.Module.OwnCall()
 		return own != nil && own.Pos == f.call.Pos
 	}
-	ceiling := members.Where(inCall).Set().Range().Ceiling()
-	floor := members.Where(func(d modules.VersionRequirement) bool { return !inCall(d) }).Set().Range().Floor()
+	ceiling := members.Where(inCall).Intersection().Ceiling()
+	floor := members.Where(func(d modules.VersionRequirement) bool { return !inCall(d) }).Intersection().Floor()
 	if ceiling != nil && floor != nil && !floor.At.LessThan(ceiling.At) {
 		return tooLow
 	}

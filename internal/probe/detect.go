@@ -74,8 +74,7 @@ func (d *Detector) Detect(e Evidence) (facts.Engine, *facts.VersionFile) {
 	case configured != constraint.Version{}:
 		engine.Version, engine.Source = configured, facts.FromConfig
 	case file != nil && file.Request == facts.ExactVersion:
-		engine.Version, _ = constraint.ParseVersion(file.Allows)
-		engine.Source = facts.FromVersionFile
+		engine.Version, engine.Source = file.Version(), facts.FromVersionFile
 	}
 	return engine, file
 }

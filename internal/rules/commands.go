@@ -8,8 +8,8 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render"
-	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
@@ -74,7 +74,7 @@ func lockCommand(r *facts.Root, only []*facts.Provider) string {
 			return len(p.Requirements) == 0
 		})
 	}
-	groups := screen.GroupBy(providers, func(p *facts.Provider) facts.Mirror { return p.Mirror })
+	groups := text.GroupBy(providers, func(p *facts.Provider) facts.Mirror { return p.Mirror })
 	var platforms []string
 	for _, on := range r.Platforms {
 		platforms = append(platforms, "-platform="+string(on))

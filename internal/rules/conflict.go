@@ -71,7 +71,7 @@ func conflict(r *facts.Root, subject, shown string, members modules.VersionRequi
 // end its conflict. It is one that the higher constraint admits. It is "" where a downloaded module excludes it, since
 // that module may have no release that fits.
 func upgradeTarget(r *facts.Root, p *facts.Provider) string {
-	floor := p.Conflict.Set().Range().Floor()
+	floor := p.Conflict.Intersection().Floor()
 	if len(p.Conflict) != 2 || floor == nil {
 		return ""
 	}

@@ -30,7 +30,7 @@ func engineVersion(r *facts.Root) []Hit {
 		Message:    r.Engine.Name.Title() + " is at ",
 		Value:      fmt.Sprintf("%s (from %s)", r.Engine.Version, source.from),
 		AfterValue: ", which " + excluders(blamed),
-		Advice:     source.change + " " + aVersionIn(r.RequiredVersion.Set().Range()),
+		Advice:     source.change + " " + aVersionIn(r.RequiredVersion.Intersection()),
 	}
 	switch r.Engine.Source {
 	case facts.FromVersionFile:
@@ -42,7 +42,7 @@ func engineVersion(r *facts.Root) []Hit {
 		h.Cause, h.Blamed, h.Related = excluders(blamed), nil, h.Blamed
 		h.Advice = "install a version that fits, or name the one that CI uses: " +
 			"with --engine-version, or as engine_version in .lockaudit.hcl"
-		if _, exact := r.RequiredVersion.Set().Range().Single(); exact && !r.Configured && !r.Library {
+		if _, exact := r.RequiredVersion.Intersection().Single(); exact && !r.Configured && !r.Library {
 			h.Run = []string{"setup"}
 			h.Advice = "setup has later runs judge for the version that the repository asks for; " +
 				"or install that version"
@@ -76,7 +76,7 @@ func versionFileMismatch(r *facts.Root) []Hit {
 		why = "which required_version excludes"
 	}
 	h.Message = fmt.Sprintf("the version file asks for %s, %s", file.Value, why)
-	h.Advice = "ask for " + aVersionIn(r.RequiredVersion.Set().Range())
+	h.Advice = "ask for " + aVersionIn(r.RequiredVersion.Intersection())
 	return []Hit{h}
 }
 
@@ -86,8 +86,7 @@ func excludingVersionFile(r *facts.Root, file *facts.VersionFile) modules.Versio
 	own := r.RequiredVersion.Where(func(d modules.VersionRequirement) bool { return d.Module.Via == nil }).Set()
 	switch file.Request {
 	case facts.ExactVersion:
-		v, _ := constraint.ParseVersion(file.Allows)
-		return r.RequiredVersion.Excluding(v)
+		return r.RequiredVersion.Excluding(file.Version())
 	case facts.VersionRange:
 		asked, _ := constraint.Parse(constraint.Engine, file.Allows)
 		conflict := append(modules.VersionRequirements{{Constraint: asked}}, r.RequiredVersion...).Conflict()

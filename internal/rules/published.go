@@ -52,7 +52,7 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 		}
 	case !satisfiable && len(p.Constraints) > 0 && (r.Whole() || p.Entry == nil || r.Stale(p)):
 		blamed := minimalUnsatisfiable(p)
-		allowed, newest := blamed.Set().Range(), published.Versions[len(published.Versions)-1]
+		allowed, newest := blamed.Intersection(), published.Versions[len(published.Versions)-1]
 		h = Hit{
 			At:      site(r, blamed[0]).Own,
 			Blamed:  evidence(r, blamed...),

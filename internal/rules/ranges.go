@@ -55,7 +55,7 @@ func trapHits(
 func noUpperBound(r *facts.Root) []Hit {
 	var hits []Hit
 	for _, p := range r.Providers {
-		if span := p.Constraints.Set().Range(); r.Whole() && len(p.Constraints) > 0 && span.Ceiling() == nil {
+		if span := p.Constraints.Intersection(); r.Whole() && len(p.Constraints) > 0 && span.Ceiling() == nil {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(),
 				At:      site(r, p.Constraints[0]).Own,

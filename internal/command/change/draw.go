@@ -145,7 +145,7 @@ func (m Move) remark() string {
 
 // groupedEdits groups the edits that replace the same text in the same way, the most frequent first.
 func (r *Result) groupedEdits() [][]Edit {
-	groups := screen.GroupBy(r.Edits, func(e Edit) [2]string { return [2]string{e.From, e.To} })
+	groups := text.GroupBy(r.Edits, func(e Edit) [2]string { return [2]string{e.From, e.To} })
 	slices.SortStableFunc(groups, func(a, b []Edit) int { return cmp.Compare(len(b), len(a)) })
 	return groups
 }

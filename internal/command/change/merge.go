@@ -8,12 +8,11 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
 // merge returns one item for each key: the first, to which join has added the others.
 func merge[T any](items []T, key func(T) string, join func(first *T, other T)) (merged []T) {
-	for _, group := range screen.GroupBy(items, key) {
+	for _, group := range text.GroupBy(items, key) {
 		first := group[0]
 		for _, other := range group[1:] {
 			join(&first, other)

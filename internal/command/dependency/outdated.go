@@ -11,7 +11,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/policy"
 	"github.com/lockaudit/lockaudit/internal/render"
-	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
 // Outdated is the result of lockaudit outdated. Its exported fields are its JSON.
@@ -83,7 +82,7 @@ func FindOutdated(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) 
 			result.addUnchecked(s.Root, *u)
 		}
 	}
-	for _, row := range screen.GroupBy(slices.DeleteFunc(statuses, useStatus.isUnknown), useStatus.rowKey) {
+	for _, row := range text.GroupBy(slices.DeleteFunc(statuses, useStatus.isUnknown), useStatus.rowKey) {
 		result.addDependency(row, g.Request.Given())
 	}
 	slices.SortStableFunc(result.Dependencies, func(a, b OutdatedDependency) int {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/command/snapshot"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -76,7 +75,7 @@ func (f *Fleet) Compare() (*Report, error) {
 // by their labels.
 func makeLabelsUnique(machines []*Machine) {
 	for {
-		groups := screen.GroupBy(machines, func(m *Machine) string { return m.Label })
+		groups := text.GroupBy(machines, func(m *Machine) string { return m.Label })
 		if len(groups) == len(machines) {
 			return
 		}
@@ -111,7 +110,7 @@ func labelSuffixes(sameLabel []*Machine) []string {
 // warnings lists the reasons why the comparison may mislead, such as machines that have different code to begin with.
 func warnings(machines []*Machine) []string {
 	var sentences, dirty, unknown, commits []string
-	for _, group := range screen.GroupBy(machines, func(m *Machine) string { return m.Commit }) {
+	for _, group := range text.GroupBy(machines, func(m *Machine) string { return m.Commit }) {
 		if group[0].Commit == "" {
 			unknown = labels(group)
 		} else {
@@ -134,7 +133,7 @@ func warnings(machines []*Machine) []string {
 	if len(dirty) > 0 {
 		sentences = append(sentences, "there are uncommitted changes on "+text.Some(dirty, fewNames))
 	}
-	for _, group := range screen.GroupBy(machines, func(m *Machine) string { return m.File }) {
+	for _, group := range text.GroupBy(machines, func(m *Machine) string { return m.File }) {
 		if len(group) > 1 {
 			sentences = append(sentences, group[0].File+" is given more than once, and is compared with itself")
 		}

@@ -77,7 +77,7 @@ func (f folding) machineTable(machines []*Machine, limit int) (table []screen.Ro
 // gaps returns a sentence for each reason why something was not seen. Unfolded, each machine gets its own sentences.
 func (f folding) gaps(unseen []NotSeen) []string {
 	var sentences []string
-	for _, alike := range screen.GroupBy(unseen, func(n NotSeen) string { return n.Reason }) {
+	for _, alike := range text.GroupBy(unseen, func(n NotSeen) string { return n.Reason }) {
 		var machines, roots []string
 		for _, n := range alike {
 			machines, roots = append(machines, n.Machine), append(roots, n.Roots...)

@@ -107,7 +107,7 @@ func (r *Report) gridRows() []gridRow {
 			text.Join(m.Locks), source.TrimPublicHost(m.Subject), m.Version, m.Platform)
 		byPath[m.Root].Notes = append(byPath[m.Root].Notes, note)
 	}
-	for _, alike := range screen.GroupBy(r.NotSeen, func(n NotSeen) string { return n.Reason }) {
+	for _, alike := range text.GroupBy(r.NotSeen, func(n NotSeen) string { return n.Reason }) {
 		machines := map[string][]string{}
 		for _, n := range alike {
 			for _, path := range n.Roots {

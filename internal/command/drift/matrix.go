@@ -29,7 +29,7 @@ func (x matrix) table(ds []Difference) (table []screen.Row, more string) {
 		header, valueRows = screen.Cells("VALUE", "ON"), x.byValue
 	}
 	table = []screen.Row{append(leadingCells(ds[0], "ROOT", "WHAT", "CALLED AT"), header...)}
-	rows := screen.GroupBy(ds, x.rowKey)
+	rows := text.GroupBy(ds, x.rowKey)
 	shown := x.fold.limit(len(rows), rowsShown)
 	for _, row := range rows[:shown] {
 		d := row[0]
@@ -126,7 +126,7 @@ func groupByValue(d Difference, machines []*Machine) []valueGroup {
 	}
 	keyOf := func(label string) key { return key{d.Values[label], isOdd[label]} }
 	var groups []valueGroup
-	for _, names := range screen.GroupBy(labels(machines), keyOf) {
+	for _, names := range text.GroupBy(labels(machines), keyOf) {
 		if value, compared := d.Values[names[0]]; compared {
 			groups = append(groups, valueGroup{abridge(value), isOdd[names[0]], names})
 		}

@@ -27,7 +27,7 @@ func (r *Report) causes() [][]Difference {
 		kind          Kind
 		cause, advice string
 	}
-	groups := screen.GroupBy(r.Differences, func(d Difference) cause { return cause{d.Kind, d.Cause, d.advice} })
+	groups := text.GroupBy(r.Differences, func(d Difference) cause { return cause{d.Kind, d.Cause, d.advice} })
 	slices.SortStableFunc(groups, func(a, b []Difference) int { return len(b) - len(a) })
 	return groups
 }
@@ -48,7 +48,7 @@ func (r *Report) sections() (sections []section, more string) {
 		more = fmt.Sprintf("and %s in %s: %s (--show all)",
 			text.Count(len(rest), "more cause"), text.Count(len(rootsOf(all)), "root"), text.Join(kinds))
 	}
-	for _, missing := range screen.GroupBy(r.MissingHashes, func(m MissingHash) string { return m.Platform }) {
+	for _, missing := range text.GroupBy(r.MissingHashes, func(m MissingHash) string { return m.Platform }) {
 		sections = append(sections, missingHashSection(missing, fold))
 	}
 	return sections, more
@@ -63,7 +63,7 @@ func missingHashSection(missing []MissingHash, fold folding) section {
 		Advice:  recordHashes + " (if this adds none, the installed package was changed)",
 		Table:   []screen.Row{screen.Cells("ROOT", "PROVIDER", "IN THE LOCK ON")},
 	}
-	rows := screen.GroupBy(missing, func(m MissingHash) string { return fmt.Sprint(m.Subject, m.Version, m.Locks) })
+	rows := text.GroupBy(missing, func(m MissingHash) string { return fmt.Sprint(m.Subject, m.Version, m.Locks) })
 	shown := fold.limit(len(rows), rowsShown)
 	root := func(m MissingHash) string { return m.Root }
 	for _, row := range rows[:shown] {

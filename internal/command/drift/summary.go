@@ -61,7 +61,7 @@ func Describe(s *snapshot.Snapshot) string {
 		gaps = append(gaps, gapsOf(&s.Roots[i])...)
 	}
 	parts := []string{s.Label + ": " + text.Count(len(s.Roots), "root") + " recorded"}
-	for _, same := range screen.GroupBy(gaps, func(reason string) string { return reason }) {
+	for _, same := range text.GroupBy(gaps, func(reason string) string { return reason }) {
 		parts = append(parts, fmt.Sprintf("in %d, %s", len(same), same[0]))
 	}
 	return strings.Join(parts, "; ") + "."

@@ -5,7 +5,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/command/snapshot"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
 // view is one root on one machine. It may be narrowed to one provider or one module call in that root.
@@ -33,7 +32,7 @@ func (vs views) where(keep func(view) bool) views {
 
 // groupBy groups the views by their value of an aspect, and leaves out the views that have no value.
 func (vs views) groupBy(of aspect) []views {
-	return slices.DeleteFunc(screen.GroupBy(vs, of), func(group views) bool { return of(group[0]) == "" })
+	return slices.DeleteFunc(text.GroupBy(vs, of), func(group views) bool { return of(group[0]) == "" })
 }
 
 // differ reports whether the views have more than one value of an aspect, not counting "".

@@ -14,8 +14,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
-	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
@@ -46,7 +46,7 @@ type job struct {
 // jobsByLock returns one job for each lock file that the roots use. Libraries need none, and are left out.
 func jobsByLock(config *jobConfig, roots []*facts.Root) (jobs []*job) {
 	needLocks := where(roots, func(r *facts.Root) bool { return !r.Library })
-	for _, sharers := range screen.GroupBy(needLocks, func(r *facts.Root) string { return r.Lock.Name }) {
+	for _, sharers := range text.GroupBy(needLocks, func(r *facts.Root) string { return r.Lock.Name }) {
 		path := config.gatherer.Workspace.Disk.Path(sharers[0].Lock.Name)
 		jobs = append(jobs, &job{jobConfig: config, roots: sharers, edit: safewrite.Edit{Path: path}})
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
-	"github.com/lockaudit/lockaudit/internal/render/screen"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -94,7 +94,7 @@ func sampleEntries(roots []*facts.Root) []sample {
 			chosen = append(chosen, slices.MaxFunc(entries, byCopies))
 		}
 	}
-	for _, equal := range screen.GroupBy(chosen, sample.key) {
+	for _, equal := range text.GroupBy(chosen, sample.key) {
 		samples = append(samples, sample{equal[0].root, equal[0].entry, len(equal)})
 	}
 	slices.SortStableFunc(samples, func(a, b sample) int { return cmp.Compare(b.files, a.files) })

@@ -12,7 +12,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render"
-	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -31,7 +30,7 @@ func gapsToDo(roots []*facts.Root) (toDo []report.Gap) {
 	for _, r := range roots {
 		gaps = append(gaps, r.GapsNeedingInputs()...)
 	}
-	for _, alike := range screen.GroupBy(gaps, func(g report.Gap) string { return g.Remedy }) {
+	for _, alike := range text.GroupBy(gaps, func(g report.Gap) string { return g.Remedy }) {
 		toDo = append(toDo, alike[0])
 	}
 	return toDo[:min(len(toDo), maxToDo)]

@@ -14,21 +14,21 @@ import (
 // checkArguments stops the draft where a call's arguments fit the old release of its module, and do not fit the new.
 // Most releases of the engines would let init pass, and fail at the next plan.
 func checkArguments(d *change.Draft, r *facts.Root, before, after *modules.Call, e *callEdit) {
-	misfits := newMisfits(before.InputMismatches, after.InputMismatches)
+	mismatches := newMismatches(before.InputMismatches, after.InputMismatches)
 	if after.AsRoot && before.Target != nil && after.Target != nil {
-		misfits = misfitInputs(d, r, before, after)
+		mismatches = unitInputMismatches(d, r, before, after)
 	}
 	remedy := fmt.Sprintf("read the module's upgrade notes; then change the arguments and write %q in one edit, "+
 		"and run this again", e.selector)
-	for _, m := range misfits {
+	for _, m := range mismatches {
 		d.Log.Refuse(r, m.Pos, fmt.Sprintf("with %s %s, %s", e.use.Name, e.to.Name, m.Message), remedy)
 	}
 }
 
-// newMisfits returns the diagnostics about a call's arguments that it has after a move, and did not have before.
-func newMisfits(before, after []modules.Misfit) (gained []diag.Diagnostic) {
+// newMismatches returns the diagnostics about a call's arguments that it has after a move, and did not have before.
+func newMismatches(before, after []modules.InputMismatch) (gained []diag.Diagnostic) {
 	for _, m := range after {
-		isSame := func(old modules.Misfit) bool {
+		isSame := func(old modules.InputMismatch) bool {
 			return old.Unknown == m.Unknown && slices.Equal(old.Missing, m.Missing)
 		}
 		if !slices.ContainsFunc(before, isSame) {
@@ -38,13 +38,14 @@ func newMisfits(before, after []modules.Misfit) (gained []diag.Diagnostic) {
 	return gained
 }
 
-// misfitInputs returns a diagnostic for each input of a Terragrunt unit whose variable the move of its source removes,
-// and for each newly required variable that has no input. Terragrunt itself ignores an input that has no variable.
+// unitInputMismatches returns a diagnostic for each input of a Terragrunt unit whose variable the move of its source
+// removes, and for each newly required variable that has no input. Terragrunt itself ignores an input that has no
+// variable.
 // Where the inputs cannot be evaluated, it only warns of a removed variable.
-func misfitInputs(d *change.Draft, r *facts.Root, before, after *modules.Call) (misfits []diag.Diagnostic) {
+func unitInputMismatches(d *change.Draft, r *facts.Root, before, after *modules.Call) (mismatches []diag.Diagnostic) {
 	unit := d.Gatherer.Finder.Unit(r.Dir)
 	add := func(format, name string) {
-		misfits = append(misfits, diag.Diagnostic{Pos: after.Pos, Message: fmt.Sprintf(format, name)})
+		mismatches = append(mismatches, diag.Diagnostic{Pos: after.Pos, Message: fmt.Sprintf(format, name)})
 	}
 	removed, required := changedVariables(before.Target.Variables(), after.Target.Variables())
 	for _, name := range removed {
@@ -60,7 +61,7 @@ func misfitInputs(d *change.Draft, r *facts.Root, before, after *modules.Call) (
 			add("the unit's inputs do not set %s, which that module requires", name)
 		}
 	}
-	return misfits
+	return mismatches
 }
 
 // changedVariables returns the names of the variables that a module's new release has removed, and of those that it

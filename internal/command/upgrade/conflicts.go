@@ -8,7 +8,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/command/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/render/screen"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -32,7 +32,7 @@ func (p *planner) addGoalsForConflicts(ctx context.Context, files *gather.Gather
 	}
 	goals := len(p.goals)
 	key := func(c conflict) [2]string { return [2]string{c.use.Name, c.moved.Set().Normal()} }
-	for _, alike := range screen.GroupBy(conflicts, key) {
+	for _, alike := range text.GroupBy(conflicts, key) {
 		p.resolveConflicts(ctx, files, alike)
 	}
 	return len(p.goals) > goals

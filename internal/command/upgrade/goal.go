@@ -100,7 +100,7 @@ func (p *planner) admitGoals(ctx context.Context, files *gather.Gatherer, r *fac
 			}
 		}
 		toEdit := own.Excluding(g.to.Version)
-		if len(own) > 0 && len(all.Excluding(g.to.Version)) == 0 && !all.Set().Admits(g.to.Version) {
+		if len(own) > 0 && len(all.Excluding(g.to.Version)) == 0 && !all.Admits(g.to.Version) {
 			toEdit = own[:1] // a pre-release has to be named by one constraint
 		}
 		for _, req := range toEdit {

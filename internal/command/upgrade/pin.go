@@ -220,7 +220,7 @@ func (p *pinner) pinVersion(ctx context.Context, u dependency.Use) {
 	available := dependency.AvailableFor(ctx, p.Gatherer, u)
 	var violations []*policy.Violation
 	for _, release := range slices.Backward(available.Releases) {
-		if !u.Constraints().Set().Admits(release.Version) {
+		if !u.Constraints().Admits(release.Version) {
 			continue
 		}
 		violation, err := available.Violation(ctx, release)

@@ -51,7 +51,7 @@ func (e engineEditor) editPipeline(moving []*facts.Root, in pipeline.Install, su
 		if dependency.PinsEngine(r) {
 			return r.Engine.Name != in.Engine || r.Engine.Version != in.Version
 		}
-		return r.Engine.Name != in.Engine || !r.RequiredVersion.Set().Admits(in.Version)
+		return r.Engine.Name != in.Engine || !r.RequiredVersion.Admits(in.Version)
 	}
 	served := slices.DeleteFunc(slices.Clone(moving), runsAnother)
 	staying := slices.DeleteFunc(e.Dependents.AllLeftOut(nil), func(r *facts.Root) bool {
@@ -59,7 +59,7 @@ func (e engineEditor) editPipeline(moving []*facts.Root, in pipeline.Install, su
 	})
 	where := fmt.Sprintf("%s:%d", e.Gatherer.Workspace.Show(in.Pos.Filename), in.Pos.Line)
 	raisesFloor := slices.ContainsFunc(served, func(r *facts.Root) bool {
-		return !r.RequiredVersion.Set().Admits(g.to.Version)
+		return !r.RequiredVersion.Admits(g.to.Version)
 	})
 	editable := len(served) > 0 && len(staying) == 0 && in.IsExact() && !in.Digest
 	switch {

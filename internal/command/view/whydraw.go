@@ -48,7 +48,7 @@ func (p *Published) drawnVersions() (shown [3]string) {
 // The groups with a version that is excluded come first, and then the largest.
 func (w *Why) Draw(page *screen.Page) {
 	var groups []caseGroup
-	for _, cases := range screen.GroupBy(w.Cases, (*Case).diagramKey) {
+	for _, cases := range text.GroupBy(w.Cases, (*Case).diagramKey) {
 		groups = append(groups, cases)
 	}
 	slices.SortStableFunc(groups, func(a, b caseGroup) int {
@@ -163,7 +163,7 @@ func (g caseGroup) rows(unfolded bool) []screen.Row {
 
 // byVersion groups the cases by their version in use: those that are excluded first, and then from the oldest.
 func (g caseGroup) byVersion() []caseGroup {
-	groups := screen.GroupBy(g, func(c *Case) string { return c.Version })
+	groups := text.GroupBy(g, func(c *Case) string { return c.Version })
 	version := func(same caseGroup) constraint.Version { return *cmp.Or(same[0].inUse, new(constraint.Version)) }
 	slices.SortFunc(groups, func(x, y caseGroup) int {
 		return cmp.Or(cmp.Compare(y.exclusionRank(), x.exclusionRank()), constraint.Compare(version(x), version(y)))
@@ -192,7 +192,7 @@ func (g caseGroup) constraintRows(axis axis, unfolded bool) (rows []screen.Row) 
 	}
 	groups := slices.Collect(slices.Chunk(lines, 1))
 	if !unfolded && len(lines) > len(g[0].Constraints) {
-		groups = screen.GroupBy(lines, func(line drawnLine) string { return label(line.Evidence) })
+		groups = text.GroupBy(lines, func(line drawnLine) string { return label(line.Evidence) })
 	}
 	for _, same := range groups {
 		var remarks []string

@@ -1,4 +1,4 @@
-// Package text helps to word messages: it counts, lists, and suggests what a misspelt word was meant to be.
+// Package text helps to word messages: it counts, lists, groups, and suggests what a misspelt word was meant to be.
 package text
 
 import (

@@ -1,6 +1,9 @@
 package text
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 func TestPlural(t *testing.T) {
 	for noun, want := range map[string]string{
@@ -27,5 +30,12 @@ func TestChoose(t *testing.T) {
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestGroupsAreInTheOrderOfTheirFirstItems(t *testing.T) {
+	groups := GroupBy([]string{"b1", "a1", "b2"}, func(word string) byte { return word[0] })
+	if got := fmt.Sprint(groups); got != "[[b1 b2] [a1]]" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -1,4 +1,4 @@
-package screen
+package text
 
 // GroupBy returns the items of each key, in the order in which the keys first appear.
 func GroupBy[S ~[]T, T any, K comparable](items S, key func(T) K) []S {
