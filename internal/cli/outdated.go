@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/lockaudit/lockaudit/internal/command/dependency"
+	"github.com/lockaudit/lockaudit/internal/command/outdated"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
@@ -47,7 +47,7 @@ func (f *outdatedFlags) outdated(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	result, err := dependency.FindOutdated(cmd.Context(), g, roots)
+	result, err := outdated.Find(cmd.Context(), g, roots)
 	if err != nil {
 		return err
 	}

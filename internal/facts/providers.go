@@ -90,3 +90,14 @@ func InstalledTexts(r *Root, p *Provider) []string {
 	}
 	return texts
 }
+
+// Selector returns what a call asks for, which is its version or its ref, and where that is or would be written.
+func Selector(call *modules.Call) (string, diag.Span) {
+	switch {
+	case call.Source.Kind.HasTags():
+		return call.Source.Parsed().Parameter("ref"), call.Pos
+	case call.Version.Text == "":
+		return "", call.Pos
+	}
+	return call.Version.Text, call.Version.Pos
+}

@@ -5,7 +5,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/command/dependency"
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
@@ -182,7 +182,7 @@ func (d *Dependents) LeftOut(roots []*facts.Root) []*facts.Root {
 
 // UnselectableReaders returns the libraries and the excluded roots that read a call, and so move with it.
 func (d *Dependents) UnselectableReaders(call *modules.Call) []*facts.Root {
-	_, at := dependency.Selector(call)
+	_, at := facts.Selector(call)
 	return slices.DeleteFunc(d.Readers(at.Filename, CallSubject(call)), func(r *facts.Root) bool {
 		return d.chosen[r.Dir] || !d.unselectable[r.Dir]
 	})

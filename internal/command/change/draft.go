@@ -13,8 +13,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/command/proof"
+	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
@@ -29,8 +29,6 @@ type Draft struct {
 	Dependents *Dependents
 	Plan       *proof.Plan
 	Gatherer   *gather.Gatherer // of a clean checkout, before the edits
-
-	callFiles []string // those in which a call was edited, the latest first
 }
 
 // Begin reads the roots that a gatherer was opened for, as a clean checkout has them, and starts an empty draft.
@@ -121,9 +119,9 @@ func (d *Draft) writeOrder() []string {
 		case path.Ext(name) == ".yml" || path.Ext(name) == ".yaml":
 			return -2
 		case path.Base(name) == filename.ModuleLock:
-			return len(d.callFiles)
+			return len(d.Files.CallFiles)
 		}
-		return slices.Index(d.callFiles, name)
+		return slices.Index(d.Files.CallFiles, name)
 	}
 	names := d.Files.Names()
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })

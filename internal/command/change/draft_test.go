@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lockaudit/lockaudit/internal/command/edit"
+	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
@@ -63,9 +63,9 @@ func TestSelectEditsWhereTheVersionIsWritten(t *testing.T) {
 			call := d.Dependents.Chosen[0].Calls[0].Call
 			var err error
 			if c.commit {
-				err = d.SelectCommit(call, "abc1234", "v1", "v2")
+				err = d.Files.SelectCommit(call, "abc1234", "v1", "v2")
 			} else {
-				err = d.Select(call, "2.0")
+				err = d.Files.Select(call, "2.0")
 			}
 			if !errors.Is(err, c.err) || d.Files.Apply() != (c.want != "") {
 				t.Fatalf("got the error %v, and the changes %v", err, d.Files.Changes)
@@ -82,7 +82,7 @@ func TestWhatFollowsFromAnEditIsWrittenBeforeIt(t *testing.T) {
 		"z/.terraform.lock.hcl", "y/ci.yml", "x/versions.tf", "b/calls.tf", "a/calls.tf", filename.ModuleLock,
 	}
 	d := begin(t, gathertest.Files{"main.tf": root})
-	d.callFiles = []string{nameOf("b/calls.tf"), nameOf("a/calls.tf")}
+	d.Files.CallFiles = []string{nameOf("b/calls.tf"), nameOf("a/calls.tf")}
 	for _, file := range want {
 		d.Files.AddEdits([]safewrite.Edit{{Path: gathertest.Top + "/" + file, New: []byte("new")}})
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lockaudit/lockaudit/internal/command/dependency"
-	"github.com/lockaudit/lockaudit/internal/command/edit"
+	"github.com/lockaudit/lockaudit/internal/dependency"
+	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
@@ -134,7 +134,7 @@ func TestManualRemedy(t *testing.T) {
 		edit.ErrGenerated:   `write "2" in what the file is generated from, generate it, and run this again`,
 		errors.New("other"): `change it by hand so that it gives "2", and run this again`,
 	} {
-		if got := ManualRemedy(err, "2"); got != want {
+		if got := edit.ManualRemedy(err, "2"); got != want {
 			t.Errorf("%v: got %s", err, got)
 		}
 	}

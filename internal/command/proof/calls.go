@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/command/dependency"
-	"github.com/lockaudit/lockaudit/internal/command/edit"
+	"github.com/lockaudit/lockaudit/internal/dependency"
+	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/modules"
@@ -59,7 +59,7 @@ func (c *comparison) compareOwnCalls() {
 func (c *comparison) compareOwnCall(was, now *modules.Call) {
 	u := useOf(c.before, was)
 	refusef := func(remedy, format string, args ...any) {
-		_, at := dependency.Selector(was)
+		_, at := facts.Selector(was)
 		d := refusal(c.before, remedy, format, args...)
 		d.Call, d.At = was, new(c.before.Locate(at))
 		c.Diagnostics = append(c.Diagnostics, d)
@@ -69,8 +69,8 @@ func (c *comparison) compareOwnCall(was, now *modules.Call) {
 		refusef(unshare, "afterwards, %s would no longer call %s", was.Name, u.Name)
 		return
 	}
-	asked, _ := dependency.Selector(was)
-	asks, _ := dependency.Selector(now)
+	asked, _ := facts.Selector(was)
+	asks, _ := facts.Selector(now)
 	want, planned := c.plan.calls[keyOf(c.before, was)]
 	moves := selectedRelease(was) != selectedRelease(now)
 	switch {

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/change"
-	"github.com/lockaudit/lockaudit/internal/command/dependency"
-	"github.com/lockaudit/lockaudit/internal/command/edit"
 	"github.com/lockaudit/lockaudit/internal/command/proof"
+	"github.com/lockaudit/lockaudit/internal/dependency"
+	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -115,7 +115,7 @@ func (p *planner) planCallEdit(
 	a *dependency.Available, to dependency.Release, suits func(dependency.Release) bool, reason string,
 ) {
 	id := idOf(a.Root, a.Call)
-	selector, _ := dependency.Selector(a.Call)
+	selector, _ := facts.Selector(a.Call)
 	e := &callEdit{
 		use:      a.Use,
 		from:     cmp.Or(a.CurrentName(), selector),
@@ -155,7 +155,7 @@ func (p *planner) applyCallEdits(r *facts.Root) {
 			continue
 		}
 		p.expectCall(r, call.Call, e)
-		switch selector, at := dependency.Selector(call.Call); {
+		switch selector, at := facts.Selector(call.Call); {
 		case selector == e.selector:
 			e.state = editWritten
 		case e.state == editWritten: // the edit of the last round has had no effect
@@ -177,7 +177,7 @@ func (p *planner) expectCall(r *facts.Root, call *modules.Call, e *callEdit) {
 
 // sharers returns the roots that an edit of a call reaches, and marks the lock files of the chosen ones for mending.
 func (p *planner) sharers(r *facts.Root, call *modules.Call) []*facts.Root {
-	_, at := dependency.Selector(call)
+	_, at := facts.Selector(call)
 	sharers := append(p.Dependents.Readers(at.Filename, change.CallSubject(call)), r)
 	for _, sharer := range sharers {
 		p.mend[sharer.Dir] = p.mend[sharer.Dir] || p.Dependents.IsChosen(sharer)
@@ -196,9 +196,9 @@ func (p *planner) writeCallEdit(r *facts.Root, call *modules.Call, at diag.Span,
 	e.state = editWritten
 	var err error
 	if e.selector == e.to.Commit {
-		err = p.SelectCommit(call, e.to.Commit, e.tag, e.to.Name)
+		err = p.Files.SelectCommit(call, e.to.Commit, e.tag, e.to.Name)
 	} else {
-		err = p.Select(call, e.selector)
+		err = p.Files.Select(call, e.selector)
 	}
 	if err != nil {
 		p.refuseCallEdit(r, call, e, err)
@@ -208,9 +208,9 @@ func (p *planner) writeCallEdit(r *facts.Root, call *modules.Call, at diag.Span,
 // refuseCallEdit stops the draft for a call whose version cannot be edited. err says why not.
 func (p *planner) refuseCallEdit(r *facts.Root, call *modules.Call, e *callEdit, err error) {
 	e.state = editRefused
-	_, at := dependency.Selector(call)
+	_, at := facts.Selector(call)
 	p.Log.Refuse(r, at, fmt.Sprintf("%s has to move to %s, and its version %v", e.use.Name, e.to.Name, err),
-		change.ManualRemedy(err, e.selector))
+		edit.ManualRemedy(err, e.selector))
 }
 
 // reviewCalls logs each call of a root that has moved. It stops the draft if the new module cannot be read, or does not

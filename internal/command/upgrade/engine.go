@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/command/change"
+	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -164,6 +165,6 @@ func (e engineEditor) editSetting(r *facts.Root, at diag.Span, subject change.Su
 		return
 	}
 	if err := e.Files.ReplaceVersion(at, from, to); err != nil {
-		e.Log.Refuse(r, at, fmt.Sprintf("%s %v", what, err), change.ManualRemedy(err, to))
+		e.Log.Refuse(r, at, fmt.Sprintf("%s %v", what, err), edit.ManualRemedy(err, to))
 	}
 }

@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/change"
-	"github.com/lockaudit/lockaudit/internal/command/dependency"
+	"github.com/lockaudit/lockaudit/internal/dependency"
+	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
@@ -134,6 +135,6 @@ func (p *planner) editConstraint(g *goal, r *facts.Root, req modules.VersionRequ
 	}
 	if err := p.Files.ReplaceString(req.Pos, req.Constraint.Text(), written); err != nil {
 		p.Log.Refuse(r, req.Pos, fmt.Sprintf("the constraint \"%s\" excludes %s, and %v", req.Constraint, g, err),
-			change.ManualRemedy(err, written))
+			edit.ManualRemedy(err, written))
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/command/change"
-	"github.com/lockaudit/lockaudit/internal/command/dependency"
 	"github.com/lockaudit/lockaudit/internal/command/proof"
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -49,7 +49,7 @@ func PlanPins(ctx context.Context, g *gather.Gatherer, opts PinOptions) (*change
 		known := len(unpinnable)
 		for _, d := range diagnostics {
 			if d.Call != nil {
-				_, at := dependency.Selector(d.Call)
+				_, at := facts.Selector(d.Call)
 				unpinnable[at] = cmp.Or(unpinnable[at], "in "+d.Root.Path()+", "+d.Message)
 			}
 		}
@@ -110,7 +110,7 @@ func (p *pinner) isBranch(ctx context.Context, r *facts.Root, call *modules.Call
 // pin pins one floating call, or else warns of why it is left as it is.
 func (p *pinner) pin(ctx context.Context, r *facts.Root, call *modules.Call) {
 	u, known := dependency.OfCall(r, call)
-	_, at := dependency.Selector(call)
+	_, at := facts.Selector(call)
 	switch {
 	case call.Caller.Package != nil:
 		p.skip(r, fmt.Sprintf("%s floats inside %s, which only that module's owner can pin",
@@ -187,7 +187,7 @@ func (p *pinner) tagOf(ctx context.Context, r *facts.Root, call *modules.Call) s
 	if !call.Source.Kind.HasTags() {
 		return ""
 	}
-	ref, _ := dependency.Selector(call)
+	ref, _ := facts.Selector(call)
 	_, name := source.SplitRef(ref)
 	if refs, err := p.Gatherer.Downloads.Refs(ctx, r, call); err != nil || refs.Tags[name] == "" {
 		return ""
@@ -204,14 +204,14 @@ func (p *pinner) skip(r *facts.Root, why string) {
 // pinCommit rewrites a git call to the commit that it selects, unless the policy forbids what it has.
 func (p *pinner) pinCommit(ctx context.Context, u dependency.Use) {
 	call, tag := u.Call, p.tagOf(ctx, u.Root, u.Call)
-	ref, _ := dependency.Selector(call)
+	ref, _ := facts.Selector(call)
 	// The commit keeps what the call has already, so only what the policy is sure of counts.
 	if violation, _ := p.Gatherer.Vetter.Module(ctx, u.Root, call, ref); violation != nil && !violation.Kind.IsGap() {
 		p.skip(u.Root, "a call was not pinned, since "+violation.String())
 		return
 	}
 	commit := call.Target.Package.Commit
-	p.recordPin(u, cmp.Or(ref, "the default branch"), commit, p.SelectCommit(call, commit, tag, tag))
+	p.recordPin(u, cmp.Or(ref, "the default branch"), commit, p.Files.SelectCommit(call, commit, tag, tag))
 }
 
 // pinVersion rewrites a registry call to the newest release that it admits and the policy allows. Without a policy,
@@ -236,7 +236,7 @@ func (p *pinner) pinVersion(ctx context.Context, u dependency.Use) {
 			p.Log.PassOver(u.Root, line)
 			p.mend[u.Root.Dir] = true
 		}
-		p.recordPin(u, cmp.Or(u.Call.Version.Text, "any version"), release.Name, p.Select(u.Call, release.Name))
+		p.recordPin(u, cmp.Or(u.Call.Version.Text, "any version"), release.Name, p.Files.Select(u.Call, release.Name))
 		return
 	}
 	if len(violations) > 0 {
@@ -247,7 +247,7 @@ func (p *pinner) pinVersion(ctx context.Context, u dependency.Use) {
 // recordPin logs that a call was pinned, and tells package proof to expect that. If err says that the edit has
 // failed, it warns instead.
 func (p *pinner) recordPin(u dependency.Use, from, to string, err error) {
-	if _, at := dependency.Selector(u.Call); err != nil {
+	if _, at := facts.Selector(u.Call); err != nil {
 		const why = "the version of %s at %s %v: it selects %s now"
 		p.skip(u.Root, fmt.Sprintf(why, u.Call.Name, u.Root.Locate(at), err, to))
 		return

@@ -93,7 +93,7 @@ func (a *Available) listProvider(ctx context.Context) error {
 // listEngine fills in the engine's releases. The binary on this machine does not count as the current one, since it is
 // no part of the repository.
 func (a *Available) listEngine(ctx context.Context) error {
-	if !engineDependsOnMachine(a.Root) {
+	if !EngineDependsOnMachine(a.Root) {
 		a.Current = new(releaseOf(a.Root.Engine.Version))
 	}
 	versions, err := a.gatherer.Session.EngineReleases(ctx, a.Root.Engine.Name)

@@ -35,7 +35,8 @@ type Files struct {
 	isIgnored func(name string) bool
 	files     map[string]*file
 
-	Changes []Change // those that have been applied, in order
+	Changes   []Change // those that have been applied, in order
+	CallFiles []string // those in which a call was edited, the latest first
 }
 
 // Change is one string that was replaced, as a reader would quote it.

@@ -1,6 +1,7 @@
 package dependency
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -54,4 +55,11 @@ func TestTheTagOfACommit(t *testing.T) {
 			t.Errorf("%s # %s: got %q, want %q", c.commit, c.comment, got.Name, c.want)
 		}
 	}
+}
+
+func sortedNames(releases []Release) (names []string) {
+	for _, r := range slices.SortedFunc(slices.Values(releases), Compare) {
+		names = append(names, r.Name)
+	}
+	return names
 }

@@ -1,12 +1,10 @@
-// Package dependency names what roots depend on, finds the releases that each could move to, and lists the
-// dependencies that are behind. It downloads no provider package.
+// Package dependency names what roots depend on, and finds the releases that each could move to.
 package dependency
 
 import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -61,8 +59,8 @@ func PinsEngine(r *facts.Root) bool {
 	return r.Engine.Source == facts.FromConfig || r.Engine.Source == facts.FromVersionFile
 }
 
-// engineDependsOnMachine reports whether nothing but the installed binary, if any, gives a root's engine its version.
-func engineDependsOnMachine(r *facts.Root) bool {
+// EngineDependsOnMachine reports whether nothing but the installed binary, if any, gives a root's engine its version.
+func EngineDependsOnMachine(r *facts.Root) bool {
 	return r.Engine.Source == facts.NotKnown || r.Engine.Source == facts.FromBinary
 }
 
@@ -107,15 +105,4 @@ func (u Use) Constraints() modules.VersionRequirements {
 		}
 		return nil
 	}
-}
-
-// Selector returns what a call asks for, which is its version or its ref, and where that is or would be written.
-func Selector(call *modules.Call) (string, diag.Span) {
-	switch {
-	case call.Source.Kind.HasTags():
-		return call.Source.Parsed().Parameter("ref"), call.Pos
-	case call.Version.Text == "":
-		return "", call.Pos
-	}
-	return call.Version.Text, call.Version.Pos
 }

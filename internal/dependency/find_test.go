@@ -63,7 +63,7 @@ func TestSelector(t *testing.T) {
 		{gathertest.Call("m", "acme/net/aws"), "", 2},
 		{gathertest.Call("m", "git::https://git.example.com/net?ref=main"), "main", 2},
 	} {
-		got, at := Selector(gathertest.Files{"main.tf": c.call}.Root(t).Calls[0].Call)
+		got, at := facts.Selector(gathertest.Files{"main.tf": c.call}.Root(t).Calls[0].Call)
 		if got != c.want || at.Line != c.line {
 			t.Errorf("%s: got %q at line %d", c.call, got, at.Line)
 		}

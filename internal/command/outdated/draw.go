@@ -1,4 +1,4 @@
-package dependency
+package outdated
 
 import (
 	"cmp"
@@ -16,15 +16,15 @@ const (
 )
 
 // ShowAll makes [Result.Draw] show every row and every note.
-func (r *Outdated) ShowAll() { r.showAll = true }
+func (r *Result) ShowAll() { r.showAll = true }
 
 // Failed reports whether a look-up has failed, so that more may be behind.
-func (r *Outdated) Failed() bool {
+func (r *Result) Failed() bool {
 	return slices.ContainsFunc(r.Unchecked, func(u Unchecked) bool { return u.Failed })
 }
 
 // Draw writes one row for each dependency, with the one that most roots are behind on first.
-func (r *Outdated) Draw(page *screen.Page) {
+func (r *Result) Draw(page *screen.Page) {
 	rows := []screen.Row{screen.Cells("DEPENDENCY", "CURRENT", "ALLOWED", "NEWEST", "ROOTS", "TO MOVE IT")}
 	for i := range rows[0] {
 		rows[0][i].Style = screen.Dim
@@ -56,7 +56,7 @@ func (r *Outdated) Draw(page *screen.Page) {
 }
 
 // shown returns the items of a list that are to be drawn: the first few, or all of them if the user has asked for that.
-func shown[T any](r *Outdated, items []T, limit int) []T {
+func shown[T any](r *Result, items []T, limit int) []T {
 	if r.showAll {
 		return items
 	}
@@ -72,7 +72,7 @@ func versionSpan(versions []string) string {
 }
 
 // summary returns the last line of the output, which counts the dependencies that are behind and up to date.
-func (r *Outdated) summary() string {
+func (r *Result) summary() string {
 	summary := fmt.Sprintf("%s: %d behind, %d up to date.",
 		text.Count(len(r.Dependencies)+r.UpToDate, "dependency"), len(r.Dependencies), r.UpToDate)
 	if len(r.Unchecked) > 0 {

@@ -1,4 +1,4 @@
-package dependency
+package outdated
 
 import (
 	"fmt"
@@ -52,7 +52,7 @@ func TestWhatIsOutdated(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			result, err := FindOutdated(t.Context(), g, roots)
+			result, err := Find(t.Context(), g, roots)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -63,7 +63,7 @@ func TestWhatIsOutdated(t *testing.T) {
 	}
 }
 
-func describe(result *Outdated) string {
+func describe(result *Result) string {
 	var lines []string
 	for _, d := range result.Dependencies {
 		lines = append(lines,

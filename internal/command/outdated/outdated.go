@@ -1,10 +1,12 @@
-package dependency
+// Package outdated lists the dependencies that are behind. It downloads no provider package.
+package outdated
 
 import (
 	"cmp"
 	"context"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -13,21 +15,21 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render"
 )
 
-// Outdated is the result of lockaudit outdated. Its exported fields are its JSON.
-type Outdated struct {
-	Dependencies []OutdatedDependency `json:"dependencies"`
-	UpToDate     int                  `json:"up_to_date"` // how many dependencies are not behind
-	PassedOver   []string             `json:"passed_over"`
-	Unchecked    []Unchecked          `json:"unchecked"`
+// Result is the result of lockaudit outdated. Its exported fields are its JSON.
+type Result struct {
+	Dependencies []Dependency `json:"dependencies"`
+	UpToDate     int          `json:"up_to_date"` // how many dependencies are not behind
+	PassedOver   []string     `json:"passed_over"`
+	Unchecked    []Unchecked  `json:"unchecked"`
 
 	showAll bool
 }
 
-// OutdatedDependency is a dependency that has a newer release than some roots use.
-type OutdatedDependency struct {
-	Kind    Kind     `json:"kind"`
-	Address string   `json:"address"`
-	Current []string `json:"current"` // every version in use, the oldest first; none where nothing is locked
+// Dependency is a dependency that has a newer release than some roots use.
+type Dependency struct {
+	Kind    dependency.Kind `json:"kind"`
+	Address string          `json:"address"`
+	Current []string        `json:"current"` // every version in use, the oldest first; none where nothing is locked
 	// The newest release that needs no edit, in the root that allows the least; empty if there is none.
 	Allowed string   `json:"allowed"`
 	Newest  string   `json:"newest"`
@@ -48,28 +50,28 @@ type Unchecked struct {
 
 // useStatus says how far behind one use of a dependency is. It counts only the releases that the policy permits.
 type useStatus struct {
-	*Available
-	newest     *Release            // nil if there is none
-	allowed    *Release            // the newest that the constraints admit too, or nil
+	*dependency.Available
+	newest     *dependency.Release // nil if there is none
+	allowed    *dependency.Release // the newest that the constraints admit too, or nil
 	violations []*policy.Violation // of the newer releases that were passed over
 	policyGap  *policy.Violation   // what the policy could not learn of a release that was counted, or nil
 }
 
-// FindOutdated returns the dependencies of some roots that have newer releases. The gatherer must be online.
+// Find returns the dependencies of some roots that have newer releases. The gatherer must be online.
 // It fails only if ctx ends.
-func FindOutdated(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) (*Outdated, error) {
-	var uses []Use
+func Find(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) (*Result, error) {
+	var uses []dependency.Use
 	for _, r := range roots {
-		uses = append(uses, slices.DeleteFunc(UsesIn(r), isLeftToMachine)...)
+		uses = append(uses, slices.DeleteFunc(dependency.UsesIn(r), isLeftToMachine)...)
 	}
 	statuses := make([]useStatus, len(uses))
 	err := g.Each(ctx, "releases", len(uses), func(i int) {
-		statuses[i] = statusOf(ctx, AvailableFor(ctx, g, uses[i]))
+		statuses[i] = statusOf(ctx, dependency.AvailableFor(ctx, g, uses[i]))
 	})
 	if err != nil {
 		return nil, err
 	}
-	result := new(Outdated)
+	result := new(Result)
 	for _, r := range roots {
 		for _, gap := range r.Gaps() {
 			if !r.Whole() && (!r.Library || facts.Unfinished(gap)) {
@@ -85,20 +87,20 @@ func FindOutdated(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) 
 	for _, row := range text.GroupBy(slices.DeleteFunc(statuses, useStatus.isUnknown), useStatus.rowKey) {
 		result.addDependency(row, g.Request.Given())
 	}
-	slices.SortStableFunc(result.Dependencies, func(a, b OutdatedDependency) int {
+	slices.SortStableFunc(result.Dependencies, func(a, b Dependency) int {
 		return cmp.Or(cmp.Compare(len(b.Roots), len(a.Roots)), cmp.Compare(a.name, b.name))
 	})
 	return result, nil
 }
 
 // isLeftToMachine reports whether a use is of an engine about whose version the repository says nothing.
-func isLeftToMachine(u Use) bool {
-	return u.Kind == Engine && len(u.Constraints()) == 0 && engineDependsOnMachine(u.Root)
+func isLeftToMachine(u dependency.Use) bool {
+	return u.Kind == dependency.Engine && len(u.Constraints()) == 0 && dependency.EngineDependsOnMachine(u.Root)
 }
 
 // statusOf searches a use's releases from the newest down, for the newest one and for the newest that needs no edit. It
 // passes over pre-releases, unless the use is on one, and over releases that the policy forbids.
-func statusOf(ctx context.Context, a *Available) useStatus {
+func statusOf(ctx context.Context, a *dependency.Available) useStatus {
 	s := useStatus{Available: a}
 	constraints := a.Constraints().Set()
 	for _, release := range slices.Backward(a.Releases) {
@@ -180,7 +182,7 @@ func (s useStatus) unchecked() *Unchecked {
 }
 
 // addUnchecked records why something in a root was not checked. Roots with the same reason share one item.
-func (r *Outdated) addUnchecked(root *facts.Root, u Unchecked) {
+func (r *Result) addUnchecked(root *facts.Root, u Unchecked) {
 	i := slices.IndexFunc(r.Unchecked, func(known Unchecked) bool { return known.Reason == u.Reason })
 	if i < 0 {
 		i = len(r.Unchecked)
@@ -193,8 +195,8 @@ func (r *Outdated) addUnchecked(root *facts.Root, u Unchecked) {
 
 // addDependency adds the row for the uses of one dependency, or counts it as up to date if none is behind. paths are
 // those on this run's command line.
-func (r *Outdated) addDependency(statuses []useStatus, paths []string) {
-	var current []Release
+func (r *Result) addDependency(statuses []useStatus, paths []string) {
+	var current []dependency.Release
 	for _, s := range statuses {
 		if s.Current != nil {
 			current = append(current, *s.Current)
@@ -212,7 +214,7 @@ func (r *Outdated) addDependency(statuses []useStatus, paths []string) {
 	}
 	first := behind[0]
 	newest, allowed := first.newest, first.allowed
-	d := OutdatedDependency{Kind: first.Kind, Address: first.Address, name: first.Name}
+	d := Dependency{Kind: first.Kind, Address: first.Address, name: first.Name}
 	for _, s := range behind {
 		if newest.Version.LessThan(s.newest.Version) {
 			newest = s.newest
@@ -235,8 +237,8 @@ func (r *Outdated) addDependency(statuses []useStatus, paths []string) {
 }
 
 // sortedNames sorts releases in place, and returns their names, the oldest first and each once.
-func sortedNames(releases []Release) (names []string) {
-	slices.SortFunc(releases, Compare)
+func sortedNames(releases []dependency.Release) (names []string) {
+	slices.SortFunc(releases, dependency.Compare)
 	for _, r := range releases {
 		names = append(names, r.Name)
 	}
@@ -244,7 +246,7 @@ func sortedNames(releases []Release) (names []string) {
 }
 
 // upgradeCommand returns the command line that upgrades a dependency, with the same paths and flags as this run.
-func upgradeCommand(u Use, paths []string) string {
+func upgradeCommand(u dependency.Use, paths []string) string {
 	rerun := u.Root.Rerun
 	words := append([]string{"upgrade", u.Name}, rerun.Flags...)
 	return render.CommandForPaths(render.Command(words...), paths, rerun.AsRoots)
