@@ -15,7 +15,7 @@ const (
 	Exact    Pin = "exact"    // one version in a registry or a bucket
 	Commit   Pin = "commit"   // of git or Mercurial
 	Checksum Pin = "checksum" // of an archive or an OCI image
-	Tag      Pin = "tag"      // a ref that looks like a version: it can be moved, but seldom is
+	Tag      Pin = "tag"      // a tag, or offline a ref that looks like a version: it can be moved, but seldom is
 	Branch   Pin = "branch"   // any other ref
 	Range    Pin = "range"    // more than one version in a registry
 	Unpinned Pin = "unpinned" // whatever is newest

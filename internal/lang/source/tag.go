@@ -1,13 +1,14 @@
 package source
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 )
 
-// VersionTag is a tag that is read as a version.
+// VersionTag is a tag that is read as a version or as a date.
 type VersionTag struct {
 	Version constraint.Version
 	// What stands before the version, such as vpc/ in vpc/v1.2.0; a repository has one for each of its modules.
@@ -16,7 +17,12 @@ type VersionTag struct {
 
 	// Ambiguous is set for a lone number that may as well be a date or a build, as in net-2 and 20240101.
 	Ambiguous bool
+	// DateForm tells the spellings of a date apart. It is "" for a tag that is not dated.
+	DateForm string
 }
+
+// IsDated reports whether the tag is a date, or a version that starts with a year.
+func (t VersionTag) IsDated() bool { return t.DateForm != "" }
 
 var (
 	// Each pattern captures the series, the numbers, and a pre-release or metadata. The first that matches counts.
@@ -27,18 +33,30 @@ var (
 	}
 	loneNumber = regexp.MustCompile(`^(|.*?[/_@-])[vV]?(\d+)([-+][\w.+-]+)?$`)
 
+	// holdsVersion matches what only seems to be a series, as in 3.5.1_0 and v1.2.0-20240301.
+	holdsVersion = regexp.MustCompile(`\d\.\d`)
+
 	tagPrefix = regexp.MustCompile(`^(refs/)?tags/`)
 )
 
-// ParseTag reads the version that ends a tag, as in v1.2.0, network-1.2.0 and modules/network/v1.2.0-rc1.
-// It reports false for a tag that ends in no number.
+// ParseTag reads the version or the date that ends a tag, as in v1.2.0, modules/network/v1.2.0-rc1 and net-20240301.
+// It reports false for a tag that ends in neither.
 func ParseTag(name string) (VersionTag, bool) {
+	if tag, ok := parseDate(name); ok {
+		return tag, true
+	}
+	return ParseNumbers(name)
+}
+
+// ParseNumbers is [ParseTag] with the numbers taken as they are written, as a constraint has them: to it, 2024.3.1 is
+// a version like any other.
+func ParseNumbers(name string) (VersionTag, bool) {
 	for _, form := range versionForms {
 		if match := form.FindStringSubmatch(name); match != nil {
 			return tagOf(match, false)
 		}
 	}
-	if match := loneNumber.FindStringSubmatch(name); match != nil {
+	if match := loneNumber.FindStringSubmatch(name); match != nil && !holdsVersion.MatchString(match[1]) {
 		return tagOf(match, true)
 	}
 	return VersionTag{}, false
@@ -48,16 +66,40 @@ func ParseTag(name string) (VersionTag, bool) {
 func tagOf(match []string, ambiguous bool) (VersionTag, bool) {
 	series, numbers, suffix := match[1], match[2], match[3]
 	v, err := constraint.ParseVersion(numbers + suffix)
-	tag := VersionTag{Version: v, Series: series, Numbers: 1 + strings.Count(numbers, "."), Ambiguous: ambiguous}
-	return tag, err == nil
+	if err != nil {
+		return VersionTag{}, false
+	}
+	return VersionTag{Version: v, Series: series, Numbers: 1 + strings.Count(numbers, "."), Ambiguous: ambiguous}, true
 }
 
-// VersionOf reads a module's version, or a tag. It reports false unless that clearly names a version.
+// VersionOf reads a module's version, or a tag. It reports false unless that clearly names a version, and no date.
 func VersionOf(name string) (constraint.Version, bool) {
-	if tag, ok := ParseTag(name); ok && !tag.Ambiguous {
+	if tag, ok := ParseTag(name); ok && !tag.Ambiguous && !tag.IsDated() {
 		return tag.Version, true
 	}
 	return constraint.Version{}, false
+}
+
+func isVersion(name string) bool {
+	_, ok := VersionOf(name)
+	return ok
+}
+
+// isRelease reports whether a tag is a version or a date.
+func isRelease(name string) bool {
+	_, ok := ParseTag(name)
+	return ok
+}
+
+// CompareTags orders tags or versions, the oldest first. Dates come after versions, and any other name before both.
+func CompareTags(a, b string) int {
+	tagA, _ := ParseTag(a)
+	tagB, _ := ParseTag(b)
+	isDated := func(name string) bool {
+		tag, _ := ParseTag(name)
+		return tag.IsDated()
+	}
+	return cmp.Or(prefer(a, b, isDated, isVersion), constraint.Compare(tagA.Version, tagB.Version), cmp.Compare(a, b))
 }
 
 // SplitRef cuts refs/tags/ or tags/ from the front of a ref.
