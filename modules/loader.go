@@ -25,6 +25,8 @@ type Loader struct {
 	folders  once.Map[folderKey, *tfdir.Folder]
 	packages packageCache
 	units    once.Map[string, *terragrunt.Reader] // by the top of the repository, which limits what a unit can read
+
+	commitTags once.Map[tfdir.WrittenCall, string]
 }
 
 type folderKey struct {

@@ -96,10 +96,9 @@ type Call struct {
 
 	AsRoot          bool // it is a Terragrunt unit's source: the root is a copy of this module
 	VersionInSource bool // the version is a parameter of the source, as in tfr://, and not an argument
-}
 
-// Pin returns how firmly the call is pinned, and to what: a version, a constraint, a ref or a checksum.
-func (c *Call) Pin() (Pin, string) { return c.Source.Pin(c.Version.Text) }
+	ref *gitRef // nil unless git was asked
+}
 
 // Label names the call with its source, for a message.
 func (c *Call) Label() string { return fmt.Sprintf("%s (%s)", c.Name, c.Source) }

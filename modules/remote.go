@@ -18,6 +18,10 @@ type Download struct {
 	Dir                   string // of the module, in Files
 	Version, Commit, Hash string // as in [Package]
 
+	// These two are what a git repository has shown, even if there is an Err.
+	Pin  Pin               // what the source's ref is there; "" leaves that to its spelling
+	Tags map[string]string // the commit of each tag
+
 	// Err says why there are no Files. A [*Diagnostic] of the kind [Unavailable] or [WrongChecksum] means that the
 	// engine would refuse the call, and becomes a fault. Any other error becomes a gap, since the engine might still
 	// install the module.
@@ -40,6 +44,7 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 			fetch = b.opts.FetchRoot
 		}
 		d = fetch(call.Source.Actual().Written(), call.Version.Text)
+		b.loader.learnRef(call, d)
 	}
 	switch packages := &b.loader.packages; {
 	case d.Err != nil:

@@ -37,7 +37,7 @@ const (
 	Exact    = source.Exact    // one version in a registry or a bucket
 	Commit   = source.Commit   // of git or Mercurial
 	Checksum = source.Checksum // of an archive or an OCI image
-	Tag      = source.Tag      // a ref that looks like a version: it can be moved, and seldom is
+	Tag      = source.Tag      // a tag, or offline a ref that looks like a version: it can be moved, and seldom is
 	Branch   = source.Branch   // any other ref
 	Range    = source.Range    // more than one version in a registry
 	Unpinned = source.Unpinned // whatever is newest

@@ -63,6 +63,8 @@ func (d *Downloads) fetchFor(
 			Version: m.Version,
 			Commit:  m.Commit,
 			Hash:    string(m.Hash),
+			Pin:     m.Pin,
+			Tags:    m.Tags,
 			Err:     err,
 		}
 	}

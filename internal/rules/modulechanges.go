@@ -87,20 +87,34 @@ func describeMove(origin string, was, now facts.Call) []change {
 		return nil // the call is the same, and only one side shows what it takes
 	}
 	s := change{minor, origin, from, to, fmt.Sprintf("%s %s to %s", source.TrimPublicHost(origin), from, to)}
-	older, errFrom := constraint.ParseVersion(from)
-	newer, errTo := constraint.ParseVersion(to)
+	older, newer, sized := versionsOfMove(was, now)
 	switch {
 	case from == to && relocked(was.Locked, now.Locked):
 		s.weight = downgrade
 		s.words = moduleVersion{origin, to}.String() + ", with other content in the module lock"
 	case from == to:
 		return nil
-	case errFrom == nil && errTo == nil && older != newer:
+	case sized && older != newer:
 		var size string
 		s.weight, size = sizeOf(older, newer)
 		s.words += ", " + size
 	}
 	return []change{s}
+}
+
+// versionsOfMove returns the versions between which a call moves. It reports false if they do not give the move a size,
+// as those of two series of tags do not. Dates give it none either, unless it goes back.
+func versionsOfMove(was, now facts.Call) (from, to constraint.Version, sized bool) {
+	if !now.Source.Kind.HasTags() {
+		from, errFrom := constraint.ParseVersion(shownVersion(was))
+		to, errTo := constraint.ParseVersion(shownVersion(now))
+		return from, to, errFrom == nil && errTo == nil
+	}
+	older, hadRelease := source.ParseTag(was.Tag())
+	newer, hasRelease := source.ParseTag(now.Tag())
+	alike := hadRelease && hasRelease && older.Series == newer.Series && older.IsDated() == newer.IsDated()
+	onlyOrdered := newer.IsDated() || newer.Ambiguous
+	return older.Version, newer.Version, alike && (!onlyOrdered || newer.Version.LessThan(older.Version))
 }
 
 // relocked reports whether two records are for one version, and for different content.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -17,6 +18,9 @@ func moduleUnlocked(r *facts.Root) []Hit {
 		case pin == source.Range && call.Constraints.Conflict() == nil:
 			h.Message = fmt.Sprintf("%s takes the newest %s in %s", call.Name, call.Source, to)
 			h.Advice = exactVersionAdvice(call)
+		case pin == source.Branch && call.Target != nil && call.Target.Package.From == modules.Downloaded:
+			h.Message = fmt.Sprintf("%s follows the branch %s", call.Name, to)
+			h.Advice = kind.PinHint()
 		case pin == source.Branch:
 			h.Message = fmt.Sprintf("%s follows %s, which looks like a branch", call.Name, to)
 			h.Advice = kind.PinHint()

@@ -388,7 +388,7 @@ var All = []Rule{
 	},
 	{
 		Name: "module-mutable-ref", Severity: report.Note, check: moduleMutableRef,
-		Summary: "A module is pinned to a ref that looks like a version tag",
+		Summary: "A module is pinned to a tag, or offline to a ref that looks like a version",
 		Reason:  "A tag can be moved, and nothing records what it pointed to.",
 		Example: `source = "git::https://example.com/network.git?ref=v1.4.0"`,
 		Remedy:  "name the commit or digest, and keep the tag in a comment; for git, lockaudit pin --commits does that",

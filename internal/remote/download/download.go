@@ -35,6 +35,10 @@ type Module struct {
 	Version string // set for a module from a registry
 	Commit  string // set for a module from a git repository
 	Hash    workspace.ModuleHash
+
+	// These are set once a git repository has listed its refs, even if the download then fails.
+	Pin  source.Pin // what the source's ref is there, or "" if it has none or the repository lacks it
+	Tags source.Tags
 }
 
 // ErrUnsupported is the error for a source that needs a cloud's SDK, or a program other than git.

@@ -117,6 +117,13 @@ func (c *cloner) fetch(ctx context.Context, by Caller, s source.Source, via redi
 	if depth, _ := strconv.Atoi(s.Parameter("depth")); depth > 0 && !by.Terragrunt {
 		want.depth = depth
 	}
+	m, err := c.fetchRevision(ctx, r, want, refs)
+	m.Pin, m.Tags = want.pin(refs, m.Commit), refs.Tags
+	return m, err
+}
+
+// fetchRevision is [cloner.fetch] once the repository has listed its refs.
+func (c *cloner) fetchRevision(ctx context.Context, r repository, want revision, refs *git.Refs) (Module, error) {
 	commit, err := want.resolve(refs)
 	if err != nil {
 		return Module{}, err
@@ -156,6 +163,21 @@ func (v revision) resolve(refs *git.Refs) (string, error) {
 		return refs.Head, nil
 	}
 	return refs.Resolve(v.ref), nil
+}
+
+// pin returns what the engine takes the ref for, given the commit that it has led to, or "" if it is none of these.
+func (v revision) pin(refs *git.Refs, commit string) source.Pin {
+	_, tag := source.SplitRef(v.ref)
+	branchWins := v.depth > 0 || v.byCheckout && v.ref == refs.Default // over a tag of the same name
+	switch isBranch := refs.Branches[v.ref] != ""; {
+	case refs.Tags[tag] != "" && (!isBranch || !branchWins):
+		return source.Tag
+	case isBranch:
+		return source.Branch
+	case git.MayBeCommit(v.ref) && strings.HasPrefix(commit, strings.ToLower(v.ref)):
+		return source.Commit
+	}
+	return ""
 }
 
 var errNoRef = &diag.Diagnostic{
