@@ -50,7 +50,7 @@ func readAge(attr *hcl.Attribute) (policy.Age, error) {
 
 func (p *parser) readDenial(block *hclsyntax.Block, written string) (err error) {
 	d := policy.Denial{Pos: p.place(block.DefRange())}
-	d.Pattern, err = policy.ParsePattern(written, policy.Anything)
+	d.Pattern, err = policy.ParseDenied(written)
 	if err != nil {
 		return errorAtBlock(block, err)
 	}

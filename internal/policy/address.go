@@ -18,7 +18,8 @@ type Address struct {
 	Host string
 	Path string // with no slash at either end
 
-	kind kind
+	folder string // set only by [Address.In]
+	kind   kind
 	// ambiguous is set if programs may differ on where the source leads. Such a source is never allowed.
 	ambiguous bool
 	label     string // shown in place of a private source
@@ -45,6 +46,12 @@ func OfCall(s source.Handle) (Address, bool) {
 		a.label = s.String()
 	}
 	return a, remote
+}
+
+// In returns the address of one folder of a module's package, or of one series of its tags.
+func (a Address) In(folder string) Address {
+	a.folder = strings.ToLower(folder)
+	return a
 }
 
 // IsPrivate reports whether no output may quote the address.
@@ -145,9 +152,9 @@ func (a Address) String() string {
 		return a.label
 	}
 	if a.PublicRegistry() != "" {
-		return a.Path
+		a.Host = ""
 	}
-	return strings.Trim(a.Host+"/"+a.Path, "/")
+	return strings.Trim(a.Host+"/"+a.Path+"//"+a.folder, "/")
 }
 
 // asPattern returns a pattern that matches the address.

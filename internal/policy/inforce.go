@@ -31,6 +31,12 @@ func (f *InForce) AboutModules() bool {
 	return about(f.Own) || about(f.Base)
 }
 
+// AboutFolders reports whether either policy has a deny block for a folder.
+func (f *InForce) AboutFolders() bool {
+	hasFolder := func(d Denial) bool { return d.Pattern.folder != "" }
+	return slices.ContainsFunc(f.Own.Denials, hasFolder) || slices.ContainsFunc(f.Base.Denials, hasFolder)
+}
+
 // OnSource is [Policy.OnSource] for both policies.
 func (f *InForce) OnSource(a Address) *Violation {
 	return f.sources.Get(a, func() *Violation { return stricter(f.Own.OnSource(a), f.Base.OnSource(a)) })

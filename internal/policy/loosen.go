@@ -91,8 +91,14 @@ func (p Pattern) isWithin(matched func(Address) bool) bool {
 
 // isWithin reports whether another block denies all that this one does.
 func (d Denial) isWithin(other Denial) bool {
-	return d.Pattern.isWithin(other.Pattern.Matches) &&
+	return d.Pattern.isWithin(other.Pattern.matchesPackage) && d.Pattern.folderIsWithin(other.Pattern) &&
 		(other.Versions == nil || d.Versions != nil && other.Covers(constraint.Set{d.Versions}))
+}
+
+// folderIsWithin reports whether another pattern covers every folder that this one does.
+func (p Pattern) folderIsWithin(other Pattern) bool {
+	return other.folder == "" || other.folder == p.folder ||
+		p.folder != "" && !strings.Contains(p.folder, anyParts) && matches(other.folder, p.folder)
 }
 
 // liftedDenial describes a deny block of an earlier policy that no block of p covers.

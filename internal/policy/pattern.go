@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -16,6 +17,7 @@ import (
 type Pattern struct {
 	written    string
 	host, path string // in the form of an [Address]; with no host, the pattern is for the public registries
+	folder     string // empty for the whole package
 }
 
 const anyParts = "**"
@@ -41,9 +43,29 @@ var examples = map[Scope]string{
 func ParsePattern(written string, scope Scope) (Pattern, error) {
 	p, err := parsePattern(written, scope)
 	if err != nil {
-		return Pattern{}, fmt.Errorf("%q is not a pattern such as %s: %w", source.Redact(written), examples[scope], err)
+		return Pattern{}, patternError(written, scope, err)
 	}
 	return p, nil
+}
+
+// ParseDenied reads the pattern of a deny block, which alone may end in //FOLDER. Allowing a folder would mean nothing,
+// since init fetches the whole package.
+func ParseDenied(written string) (Pattern, error) {
+	whole, folder := source.CutSubdir(written)
+	if folder == "" {
+		return ParsePattern(written, Anything)
+	}
+	p, err := parsePattern(whole, Modules)
+	p.written, p.folder = written, strings.ToLower(folder)
+	err = cmp.Or(err, checkParts(p.folder))
+	if err != nil {
+		return Pattern{}, patternError(written, Modules, err)
+	}
+	return p, nil
+}
+
+func patternError(written string, scope Scope, cause error) error {
+	return fmt.Errorf("%q is not a pattern such as %s: %w", source.Redact(written), examples[scope], cause)
 }
 
 var (
@@ -107,6 +129,8 @@ func checkParts(name string) error {
 		return errors.New("it names a source and no version; a deny block has the key versions for that")
 	case strings.Contains(name, "//"):
 		return errors.New("it covers a whole package, so leave out // and the subfolder")
+	case strings.Count(name, anyParts) > 2:
+		return errors.New("it has ** more than twice") // each one multiplies the time of a match
 	case odd != "":
 		return fmt.Errorf("it has %q in it, and the only wildcards are * and **", odd)
 	}
@@ -131,8 +155,6 @@ func (p Pattern) checkShape(scope Scope) error {
 	fixed := len(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == anyParts }))
 	fits := func(n int) bool { return fixed == n || fixed < n && fixed < len(parts) }
 	switch {
-	case len(parts)-fixed > 2:
-		return errors.New("it has ** more than twice") // each one multiplies the time of a match
 	case (scope == Providers || p.host == "") && !registryName.MatchString(p.path):
 		return errors.New("a name in a registry has only letters, digits, - and _")
 	case scope == Providers && !fits(2):
@@ -148,8 +170,17 @@ func (p Pattern) checkShape(scope Scope) error {
 	return nil
 }
 
-// Matches reports whether the pattern stands for an address.
+// Matches reports whether the pattern stands for an address. A pattern for a folder matches only the address of a
+// folder, and any other only that of a whole package.
 func (p Pattern) Matches(a Address) bool {
+	if p.folder == "" || a.folder == "" {
+		return p.folder == a.folder && p.matchesPackage(a)
+	}
+	return p.matchesPackage(a) && matches(p.folder, a.folder)
+}
+
+// matchesPackage is [Pattern.Matches] with no regard to folders.
+func (p Pattern) matchesPackage(a Address) bool {
 	if p.host == "" && a.PublicRegistry() == "" || p.host != "" && !matches(p.host, a.Host) {
 		return false
 	}

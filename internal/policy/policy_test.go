@@ -264,3 +264,34 @@ func TestPassedOverFoldsADenyBlock(t *testing.T) {
 		t.Errorf("%q", got)
 	}
 }
+
+func TestDenyingAFolder(t *testing.T) {
+	for _, written := range []string{"hashicorp/aws//x", "h.io/a//", "h.io/a//x/", "h.io/a//../x", "h.io/a//x?ref=v1"} {
+		if _, err := ParseDenied(written); err == nil {
+			t.Errorf("%s is accepted", written)
+		}
+	}
+	denying := func(written string) *Policy {
+		p, err := ParseDenied(written)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return &Policy{Denials: []Denial{{Pattern: p}}}
+	}
+	for _, c := range []struct {
+		was, now string
+		loosens  bool
+	}{
+		{"h.io/a", "h.io/a//dns", true},
+		{"h.io/a", "h.io/a//**", true},
+		{"h.io/a//dns", "h.io/a//net", true},
+		{"h.io/a//**", "h.io/a//*", true},
+		{"h.io/a//dns", "h.io/a", false},
+		{"h.io/a//dns", "https://h.io/a.git//*", false},
+		{"h.io/a//**", "h.io/a//**", false},
+	} {
+		if got := denying(c.now).Loosenings(denying(c.was)); len(got) > 0 != c.loosens {
+			t.Errorf("from %s to %s: got %v", c.was, c.now, got)
+		}
+	}
+}

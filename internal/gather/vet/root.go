@@ -7,7 +7,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/policy"
-	"github.com/lockaudit/lockaudit/modules"
 )
 
 // HasNoPolicy reports whether there is no policy to obey.
@@ -133,11 +132,13 @@ func (v *Vetter) selectionWithTags(
 	ctx context.Context, policies *policy.InForce, r *facts.Root, use facts.Use,
 ) selection {
 	sel := v.selectionOf(use)
+	if use.Call != nil && !sel.local && (policies.AboutFolders() || v.before.AboutFolders()) {
+		sel.parts = v.partsOf(ctx, r, use.Call, sel)
+	}
 	if use.Call == nil || !use.Call.Source.Kind.HasTags() || sel.local || len(sel.versions) > 0 {
 		return sel
 	}
-	pkg, denial := packageOf(use.Call), sel.denial(policies)
-	if denial != nil && denial.Kind.IsGap() && pkg != nil && pkg.From == modules.Downloaded {
+	if denial := sel.denialOfAddress(policies); denial != nil && denial.Kind.IsGap() && isDownloaded(use.Call) {
 		sel.versions = versionsOf(v.tags(ctx, r, use.Call)...)
 	}
 	return sel

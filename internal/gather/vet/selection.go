@@ -18,10 +18,23 @@ type selection struct {
 	label       string               // the version or ref of a module, as it is shown
 	versions    []constraint.Version // none if the version is not known, and several for a commit with several tags
 	constraints constraint.Set       // what limits a version that is not known
+
+	parts []selection // the same by each folder that a deny block may name the module by; none unless a block has one
 }
 
-// denial returns the violation of a deny block, or nil.
+// denial returns the violation of a deny block, or nil. A definite one wins over a gap.
 func (sel selection) denial(policies *policy.InForce) *policy.Violation {
+	found := sel.denialOfAddress(policies)
+	for _, part := range sel.parts {
+		if v := part.denialOfAddress(policies); v != nil && (found == nil || found.Kind.IsGap() && !v.Kind.IsGap()) {
+			found = v
+		}
+	}
+	return found
+}
+
+// denialOfAddress is [selection.denial] without the parts.
+func (sel selection) denialOfAddress(policies *policy.InForce) *policy.Violation {
 	if len(sel.versions) == 0 {
 		return policies.OnRange(sel.address, sel.constraints)
 	}
@@ -79,6 +92,11 @@ func packageOf(call *modules.Call) *modules.Package {
 	return call.Target.Package
 }
 
+func isDownloaded(call *modules.Call) bool {
+	pkg := packageOf(call)
+	return pkg != nil && pkg.From == modules.Downloaded
+}
+
 // callKey is all that the selection of a call depends on.
 type callKey struct {
 	source            source.Handle
@@ -87,9 +105,9 @@ type callKey struct {
 
 func (k callKey) selection() selection {
 	address, remote := policy.OfCall(k.source)
-	pin, to := k.source.Pin(k.allowed)
+	pin, to := k.source.Pin(k.allowed) // by its spelling, so that a branch named after a denied version is denied too
 	sel := selection{address: address, local: !remote, label: cmp.Or(k.selected, source.Redact(to))}
-	tag, _ := source.ParseTag(sel.label)
+	tag, _ := source.ParseNumbers(sel.label)
 	switch named := versionsOf(sel.label); {
 	case k.source.Kind.HasVersions() && (k.selected != "" || pin == source.Exact):
 		if version, err := constraint.ParseVersion(sel.label); err == nil {
@@ -111,7 +129,7 @@ func (k callKey) selection() selection {
 func versionsOf(tags ...string) (versions []constraint.Version) {
 	most := 0
 	for _, name := range tags {
-		switch tag, ok := source.ParseTag(name); {
+		switch tag, ok := source.ParseNumbers(name); {
 		case !ok || tag.Ambiguous || tag.Numbers < most:
 		case tag.Numbers > most:
 			most, versions = tag.Numbers, []constraint.Version{tag.Version}

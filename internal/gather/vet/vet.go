@@ -12,6 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/policy"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
@@ -112,6 +113,9 @@ func (v *Vetter) Module(
 		return nil, nil
 	}
 	sel := selection{address: address, label: version, versions: versionsOf(version)}
+	if v.policies.AboutFolders() {
+		sel.parts = sel.byFolder(call.Source.Actual().Subdir, source.SeriesOf(version))
+	}
 	return v.firstViolation(ctx, r, facts.Use{Call: call}, sel)
 }
 

@@ -26,6 +26,9 @@ const (
 	denyNull   = "deny \"hashicorp/null\" {\nversions = \"3.2.1\"\nreason = \"broken\"\n}\n"
 	denyModule = "deny \"acme/net/aws\" {\nversions = \">= 1.2, < 1.3\"\nreason = \"broken\"\n}\n"
 	denyRepo   = "deny \"example.com/net\" {\nversions = \">= 1.2, < 1.3\"\nreason = \"broken\"\n}\n"
+	denyDNS    = "deny \"example.com/mono//dns\" {\nversions = \"1.2.0\"\nreason = \"broken\"\n}\n"
+	mono       = "git::https://example.com/mono.git"
+	dnsDenied  = "example.com/mono//dns 1.2.0 is denied: broken"
 	repository = "git::https://example.com/net.git?ref="
 )
 
@@ -91,6 +94,23 @@ func TestRoot(t *testing.T) {
 			"the version of example.com/net is not known, and >= 1.2, < 1.3 is denied",
 		},
 		"a tag that moves above them": {denyRepo, calling(repository + "v2"), ""},
+
+		"a denied folder":            {denyDNS, calling(mono + "//dns?ref=v1.2.0"), dnsDenied},
+		"a denied series":            {denyDNS, calling(mono + "//modules/zones?ref=dns-v1.2.0"), dnsDenied},
+		"a series with no folder":    {denyDNS, calling(mono + "?ref=dns/v1.2.0"), dnsDenied},
+		"another series":             {denyDNS, calling(mono + "//net?ref=net/v1.2.0"), ""},
+		"a commit in another folder": {denyDNS, calling(mono + "//net?ref=0a1b2c3"), ""},
+		"a commit that may be of the series": {
+			denyDNS, calling(mono + "//modules/dns?ref=0a1b2c3"),
+			"the version of example.com/mono//dns is not known, and 1.2.0 is denied",
+		},
+		"a series of a denied repository": {
+			denyDNS + denyRepo, calling(repository + "dns/v1.2.0"), "example.com/net 1.2.0 is denied: broken",
+		},
+		"a version that starts with a year": {
+			strings.Replace(denyDNS, "1.2.0", "2024.3.1", 1), calling(mono + "?ref=dns/2024.03.01"),
+			"example.com/mono//dns 2024.3.1 is denied: broken",
+		},
 
 		"an age offline": {weekOld, lockedNull("3.2.1"), unknownAge},
 		"no age for what is denied": {
