@@ -7,12 +7,22 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// Select edits a call so that it asks for another version, or for git another ref. It fails if the string cannot be
-// changed.
+// Select edits a call so that it asks for another version, or for git another tag, which then takes the place of the
+// earlier one in the call's comments. It fails if the string cannot be changed.
 func (f *Files) Select(call *modules.Call, to string) error {
+	err := f.setSelector(call, to)
+	if _, tag := source.SplitRef(to); err == nil && call.Tag() != "" {
+		f.retag(call.Pos, retagging{from: call.Tag(), to: tag})
+	}
+	return err
+}
+
+// setSelector is [Files.Select] for the string alone.
+func (f *Files) setSelector(call *modules.Call, to string) error {
 	from, at := facts.Selector(call)
 	earlier := slices.DeleteFunc(f.CallFiles, func(file string) bool { return file == at.Filename })
 	f.CallFiles = slices.Insert(earlier, 0, at.Filename)
@@ -44,17 +54,21 @@ func (f *Files) setParameter(at diag.Span, name, from, to string) error {
 func (f *Files) SelectCommit(call *modules.Call, commit, earlierTag, tag string) (err error) {
 	switch s := call.Source.Parsed(); {
 	case s.Parameter("depth") == "" || call.Source.Computed():
-		err = f.Select(call, commit)
+		err = f.setSelector(call, commit)
 	case s.Parameter("ref") == "":
 		depth := Parameter{Name: "depth", Value: s.Parameter("depth")}
 		err = f.SetParameter(call.Pos, depth, Parameter{Name: "ref", Value: commit})
 	default:
-		if err = f.Select(call, commit); err == nil {
+		if err = f.setSelector(call, commit); err == nil {
 			err = f.DropParameter(call.Pos, "depth")
 		}
 	}
 	if err == nil && tag != "" {
-		f.CommentTag(call.Pos, earlierTag, tag)
+		move := retagging{from: earlierTag, to: tag, toCommit: commit}
+		if pin, ref := call.Pin(); pin == source.Commit {
+			move.fromCommit = ref
+		}
+		f.retag(call.Pos, move)
 	}
 	return err
 }

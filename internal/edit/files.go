@@ -37,6 +37,8 @@ type Files struct {
 
 	Changes   []Change // those that have been applied, in order
 	CallFiles []string // those in which a call was edited, the latest first
+
+	StaleComments []StaleComment // those that the edits of calls have left as they were
 }
 
 // Change is one string that was replaced, as a reader would quote it.

@@ -48,11 +48,6 @@ func replaceNull(f *edit.Files, at diag.Span) error { return f.ReplaceNull(at, "
 func dropDepth(f *edit.Files, at diag.Span) error   { return f.DropParameter(at, "depth") }
 func addVersion(f *edit.Files, at diag.Span) error  { return f.AddVersion(at, "2.0.0") }
 
-func commentTag(f *edit.Files, at diag.Span) error {
-	f.CommentTag(at, "v1.0.0", "v2.0.0")
-	return nil
-}
-
 func TestAnEditChangesOnlyItsString(t *testing.T) {
 	for _, c := range []struct {
 		name, file, given string
@@ -94,11 +89,6 @@ func TestAnEditChangesOnlyItsString(t *testing.T) {
 			"module \"m\" {\n  source  = \"a/b/c\"\n  version = \"2.0.0\"\n}\n", nil},
 		{"a version, in JSON", "a.tf.json", `{"source": «"a/b/c"»}`, addVersion,
 			`{"source": "a/b/c", "version": "2.0.0"}`, nil},
-
-		{"a new tag", "a.tf", "s = «\"r\"»\n", commentTag, "s = \"r\" # v2.0.0\n", nil},
-		{"an earlier tag", "a.tf", "s = «\"r\"» # tag: 1.0.0, ok\n", commentTag, "s = \"r\" # tag: v2.0.0, ok\n", nil},
-		{"a tag and prose", "a.tf", "s = «\"r\"» # see v1.0.0\n", commentTag, "s = \"r\" # v2.0.0 # see v1.0.0\n", nil},
-		{"no tag in JSON", "a.tf.json", `{"s": «"r"»}`, commentTag, "", nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			files, at := open(t, c.file, c.given)

@@ -167,31 +167,3 @@ func (f *Files) AddVersion(source diag.Span, version string) error {
 	p.replace(splice{start: opening, end: closing, text: text, mayMisalign: true}, "", version)
 	return nil
 }
-
-// tagInComment matches a comment that begins with a tag, as in "# v1.0.0" or "# tag: v1.0.0". Any later word is the
-// user's own prose.
-var tagInComment = regexp.MustCompile(
-	`(?i)\A\s*(?:#|//|/\*)\s*(?:(?:tag|ref|version|release|frozen)\s*[:=]?\s*)?([\w./+@-]+)`)
-
-// CommentTag writes a tag in a comment after a quoted source. If the comment there begins with the earlier tag, it
-// replaces that. It does nothing where no comment can stand, as in JSON.
-func (f *Files) CommentTag(at diag.Span, earlier, tag string) {
-	p, err := f.find(at)
-	if err != nil || !p.quoted || p.isJSON() {
-		return
-	}
-	end := p.argumentEnd(p.end)
-	if match := tagInComment.FindSubmatchIndex(p.current[p.end:end]); match != nil && earlier != "" {
-		start, end := p.end+match[2], p.end+match[3]
-		if strings.TrimPrefix(string(p.current[start:end]), "v") == strings.TrimPrefix(earlier, "v") {
-			p.queue(splice{start: start, end: end, text: tag})
-			return
-		}
-	}
-	rest := bytes.TrimSpace(p.current[p.end:end])
-	if len(rest) == 0 || rest[0] == '#' || bytes.HasPrefix(rest, []byte("//")) {
-		// Before the user's own comment; anything else, such as a closing brace, must not end up inside ours.
-		end = p.end
-	}
-	p.queue(splice{start: end, end: end, text: " # " + tag, mayMisalign: true})
-}
