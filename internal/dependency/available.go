@@ -29,6 +29,7 @@ type Available struct {
 	Err      error     // why the releases are not known
 
 	gatherer *gather.Gatherer
+	tags     map[string]string // of a git repository: the commit of each
 }
 
 // ListAvailable calls [AvailableFor] for each use, in parallel. It fails only if ctx ends.

@@ -1,29 +1,12 @@
 package dependency
 
 import (
-	"cmp"
 	"context"
 	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/remote/git"
 )
-
-// tag is a release in git. A repository with several modules gives each a series, such as vpc/ in vpc/v1.2.0.
-type tag struct {
-	Release
-	series  string
-	numbers int // how many the name has
-}
-
-// parseTag reads a git tag as a release. It reports false if the name ends in no version.
-func parseTag(name, commit string) (tag, bool) {
-	t, ok := source.ParseTag(name)
-	return tag{Release{t.Version, name, commit}, t.Series, t.Numbers}, ok
-}
 
 // listTags fills in the tags of a git module that the call can move to, and the one that it is on.
 func (a *Available) listTags(ctx context.Context) error {
@@ -31,79 +14,102 @@ func (a *Available) listTags(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var tags []tag
-	for name, commit := range refs.Tags {
-		if t, ok := parseTag(name, commit); ok {
-			tags = append(tags, t)
-		}
-	}
-	slices.SortFunc(tags, func(a, b tag) int { return Compare(a.Release, b.Release) })
-	var current *tag
-	if t, ok := a.currentTag(refs, tags); ok {
-		current, a.Current = &t, &t.Release
-	}
-	a.Releases = releasesLike(current, tags)
+	a.useTags(refs.Tags)
 	return nil
 }
 
-// releasesLike returns the tags that a call can move to from its current one, which may be nil: those of the same
-// series, with at least as many numbers. That keeps a call on v1.2.0 from moving to a date, or to a tag such as v2,
-// which its owner moves. A call on a lone number moves only to another.
-func releasesLike(current *tag, tags []tag) (releases []Release) {
-	like := cmp.Or(current, &tag{numbers: 3})
-	anySeries := current == nil && !slices.ContainsFunc(tags, func(t tag) bool { return t.series == "" })
-	for _, t := range tags {
-		sameForm := t.numbers >= like.numbers && (like.numbers > 1 || t.numbers == 1)
-		if sameForm && (anySeries || t.series == like.series) {
-			releases = append(releases, t.Release)
+// useTags is [Available.listTags] once the repository's tags are known.
+func (a *Available) useTags(tags source.Tags) {
+	a.tags = tags
+	current := a.Call.Tag()
+	isWanted := isLike(current)
+	if current == "" {
+		isWanted = usualReleases(tags, a.Call.Source.Parsed().Subdir)
+	} else {
+		a.Current = new(a.releaseOfTag(current))
+	}
+	for name := range tags {
+		if isWanted(name) {
+			a.Releases = append(a.Releases, a.releaseOfTag(name))
 		}
 	}
-	return releases
+	slices.SortFunc(a.Releases, Compare)
 }
 
-// currentTag returns the tag that a call is on, given the repository's tags with the oldest first. It reports false for
-// a call on a branch, or on a commit that no tag can be found for.
-func (a *Available) currentTag(refs *git.Refs, tags []tag) (tag, bool) {
-	switch pin, ref := a.Call.Pin(); pin {
-	case source.Tag:
-		_, name := source.SplitRef(ref)
-		return parseTag(name, refs.Tags[name])
-	case source.Commit:
-		return tagOfCommit(tags, ref, a.commentWords(a.Call.Pos))
-	default:
-		return tag{}, false
+// releaseOfTag returns a tag as a release. Its version is zero if the tag is neither a version nor a date.
+func (a *Available) releaseOfTag(name string) Release {
+	t, _ := source.ParseTag(name)
+	return Release{t.Version, name, a.tags[name]}
+}
+
+// isLike returns a test for the tags that a call can move to from its current one: those of the same series and form,
+// with at least as many numbers. That keeps a call on v1.2.0 from moving to a date, or to a tag such as v2, which its
+// owner moves. A call on a lone number moves only to another, and one on any other name to none.
+func isLike(current string) func(name string) bool {
+	like, isRelease := source.ParseTag(current)
+	return func(name string) bool {
+		t, ok := source.ParseTag(name)
+		if !ok || !isRelease {
+			return name == current
+		}
+		sameNumbers := t.Numbers >= like.Numbers && (like.Numbers > 1 || t.Numbers == 1)
+		return t.Series == like.Series && t.DateForm == like.DateForm && sameNumbers
 	}
 }
 
-// tagOfCommit returns the tag that a commit stands for. Among the tags at the commit, that is the one which
-// the words of a comment name, or else the newest. If none is at the commit, it is any that the comment
-// names, since tags get moved.
-func tagOfCommit(tags []tag, commit string, comment []string) (tag, bool) {
-	atCommit := slices.DeleteFunc(slices.Clone(tags), func(t tag) bool {
-		return !strings.HasPrefix(t.Commit, strings.ToLower(commit))
-	})
-	if len(atCommit) > 0 {
-		tags = atCommit
+// usualReleases returns a test for the tags that a call on no tag can move to. Those are the full versions, or else the
+// dates, in the series of its folder, or else with no prefix, or else in any series.
+func usualReleases(tags source.Tags, folder string) func(name string) bool {
+	own := tags.SeriesFor(folder)
+	for _, anySeries := range []bool{false, true} {
+		for _, dated := range []bool{false, true} {
+			fits := func(name string) bool {
+				t, _ := source.ParseTag(name)
+				return t.Numbers == 3 && t.IsDated() == dated && (anySeries || source.SeriesOf(name) == own)
+			}
+			for name := range tags {
+				if fits(name) {
+					return fits
+				}
+			}
+		}
 	}
-	if i := slices.IndexFunc(tags, func(t tag) bool { return slices.Contains(comment, t.Name) }); i >= 0 {
-		return tags[i], true
-	}
-	if len(atCommit) > 0 {
-		return atCommit[len(atCommit)-1], true
-	}
-	return tag{}, false
+	return func(string) bool { return false }
 }
 
-var commentAfterString = regexp.MustCompile(`"[^"]*(?:#|//)([^"]*)$`)
-
-// commentWords returns the words of the comment at the end of a span's first line, such as the tag beside a commit.
-func (a *Available) commentWords(at diag.Span) []string {
-	content, _ := a.gatherer.Workspace.Read(at.Filename) // a line that a tool has generated has no comment
-	lines := strings.Split(string(content), "\n")
-	if at.Line < 1 || at.Line > len(lines) {
-		return nil
+// Named returns the git tag of exactly this name, even if it is no version or is not among the releases. It reports
+// false if there is none, or if the tag clearly belongs to another module of the repository.
+// The version is zero if it cannot be compared with the current one, as a date cannot with v1.0.0.
+func (a *Available) Named(name string) (Release, bool) {
+	if a.tags[name] == "" || a.isOfAnotherModule(name) {
+		return Release{}, false
 	}
-	return strings.FieldsFunc(commentAfterString.FindString(lines[at.Line-1]), func(c rune) bool {
-		return strings.ContainsRune("\"# \t\r,;()", c)
-	})
+	named, _ := source.ParseTag(name)
+	if current, ok := source.ParseTag(a.CurrentName()); ok && current.IsDated() != named.IsDated() {
+		return Release{Name: name, Commit: a.tags[name]}, true
+	}
+	return a.releaseOfTag(name), true
+}
+
+// purpose matches a prefix that says what a tag is for, and not which module it is of.
+var purpose = regexp.MustCompile(
+	`(?i)^(releases?|version|(hot|bug)?fix|patch|build|nightly|snapshot|pre|rc|alpha|beta|stable|lts)$`)
+
+// isOfAnotherModule reports whether a tag is a release in another series than the call's, and than its folder's.
+func (a *Available) isOfAnotherModule(name string) bool {
+	folder, series := a.Call.Source.Parsed().Subdir, source.SeriesOf(name)
+	named, isRelease := source.ParseTag(name)
+	current, onRelease := source.ParseTag(a.CurrentName())
+	// A lone number, as in ticket-123, makes a series only where the call is on one too.
+	if !isRelease || named.Ambiguous && !current.Ambiguous || purpose.MatchString(series) {
+		return false
+	}
+	if source.IsForFolder(name, folder) {
+		return false
+	}
+	if !onRelease {
+		return series != "" && source.Tags(a.tags).SeriesFor(folder) != ""
+	}
+	own := source.SeriesOf(a.Current.Name)
+	return series != own && (series != "" || !purpose.MatchString(own))
 }

@@ -2,9 +2,11 @@
 package dependency
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -19,9 +21,10 @@ const (
 )
 
 // Dependency is something that has releases. What both engines get from their own public registry is one dependency.
+// Each series of tags in a git repository is one of its own.
 type Dependency struct {
 	Kind Kind
-	Name string // as a user would type it: hashicorp/aws, acme/network/aws, git.example.com/net or terraform
+	Name string // as a user would type it: hashicorp/aws, acme/network/aws, git.example.com/mono//net or terraform
 }
 
 // Use is a dependency as one root has it.
@@ -84,10 +87,26 @@ func OfCall(r *facts.Root, call *modules.Call) (Use, bool) {
 	case s.Kind.HasVersions():
 		u.Address, u.Name = s.Address, strings.TrimPrefix(s.Address, r.Engine.Name.Host()+"/")
 	case s.Kind.HasTags():
-		u.Address = s.Repository()
+		u.Address = strings.TrimSuffix(s.Repository()+"//"+source.SeriesOf(call.Tag()), "//")
 		u.Name = u.Address
 	}
 	return u, u.Name != ""
+}
+
+// whole returns the use under the name of its whole repository, where it has that of one series.
+func (u Use) whole() Use {
+	u.Name, _ = source.CutSubdir(u.Name)
+	u.Address, _ = source.CutSubdir(u.Address)
+	return u
+}
+
+// series returns the folder that names the series of a git call's tag. That is the top folder for a tag with no prefix.
+// It is "" for a call that is on no version or date.
+func (u Use) series() string {
+	if _, isRelease := source.ParseTag(u.Call.Tag()); !isRelease {
+		return ""
+	}
+	return cmp.Or(source.SeriesOf(u.Call.Tag()), topFolder)
 }
 
 // Constraints returns the constraints on the version, from every module of the root.
