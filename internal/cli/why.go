@@ -14,6 +14,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 type whyFlags struct {
@@ -65,7 +66,10 @@ func (f *whyFlags) why(cmd *cobra.Command, args []string) error {
 	incomplete := reportIncompleteRoots(cmd, roots)
 	if ofEngine {
 		releases, err := engineReleases(cmd, g.Session, roots)
-		return cmp.Or(f.write(cmd, view.WhyEngine(roots, releases)), err, incomplete)
+		why := view.WhyEngine(roots, releases, func(r *facts.Root, version constraint.Version) *modules.Graph {
+			return g.Graphs.WithEngineAt(cmd.Context(), r, version)
+		})
+		return cmp.Or(f.write(cmd, why), err, incomplete)
 	}
 	why, err := view.WhyProvider(roots, args[0])
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
@@ -146,6 +147,13 @@ func (g *Graphs) WithCallAt(ctx context.Context, r *facts.Root, call *modules.Ca
 		return usual(written, version)
 	}
 	return facts.NewRoot(facts.Setup{Engine: r.Engine}, g.finder.Graph(r.Dir, r.Kind, opts))
+}
+
+// WithEngineAt returns a root's graph as another version of its engine would build it.
+func (g *Graphs) WithEngineAt(ctx context.Context, r *facts.Root, version constraint.Version) *modules.Graph {
+	s := r.Setup
+	s.Engine.Version = version
+	return g.build(ctx, s)
 }
 
 // StateUnseen reports whether a root's state lies where lockaudit does not read it, and so may have any provider's

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -152,20 +152,9 @@ func (t rootIndex) dependencies() []Dependency {
 	return all
 }
 
-// newestFirst orders selections by their version, the newest first. Anything that is not a bare version number comes
-// last, such as a tag with a prefix, or a commit that happens to have only digits.
+// newestFirst orders selections by their version or date, the newest first. Anything else comes last.
 func newestFirst(a, b selection) int {
-	number := func(c selection) (v constraint.Version) {
-		if strings.Contains(c.version, ".") || strings.HasPrefix(c.version, "v") {
-			v, _ = constraint.ParseVersion(c.version)
-		}
-		return v
-	}
-	return cmp.Or(
-		constraint.Compare(number(b), number(a)),
-		cmp.Compare(b.version, a.version),
-		cmp.Compare(b.basis, a.basis),
-	)
+	return cmp.Or(source.CompareTags(b.version, a.version), cmp.Compare(b.basis, a.basis))
 }
 
 // exact reports whether the version names one release.

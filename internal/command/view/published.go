@@ -13,9 +13,11 @@ import (
 type Published struct {
 	Subject string   `json:"subject"`
 	Admits  []string `json:"admits"`         // the oldest first
-	Lowest  string   `json:"min_required"`   // empty if no version is admitted
+	Lowest  string   `json:"min_required"`   // empty if no version will do
 	Highest string   `json:"latest_allowed"` // what init -upgrade, or a version manager, would select
 	Newest  string   `json:"newest"`         // the newest release, whether or not it is admitted
+
+	TooOld *TooOld `json:"too_old,omitempty"` // only for an engine whose Lowest is not the first of Admits
 
 	count int // how many versions are published
 }
@@ -35,6 +37,14 @@ func PublishedOf(subject string, versions []constraint.Version, set constraint.S
 		p.Lowest, p.Highest = p.Admits[0], p.Admits[len(p.Admits)-1]
 	}
 	return p
+}
+
+// tooOld returns why the oldest admitted releases will not do, or the zero value. p may be nil.
+func (p *Published) tooOld() TooOld {
+	if p == nil || p.TooOld == nil {
+		return TooOld{}
+	}
+	return *p.TooOld
 }
 
 const versionsPerLine = 10

@@ -39,7 +39,7 @@ type Case struct {
 
 // WhyEngine explains the version of Terraform or OpenTofu in each root. releases has their published versions, if those
 // were looked up.
-func WhyEngine(roots []*facts.Root, releases map[lockfile.Engine][]constraint.Version) *Why {
+func WhyEngine(roots []*facts.Root, releases map[lockfile.Engine][]constraint.Version, graphFor GraphFor) *Why {
 	why := new(Why)
 	for _, r := range roots {
 		c := &Case{Subject: string(r.Engine.Name), title: r.Engine.Name.Title(), ofEngine: true}
@@ -48,6 +48,7 @@ func WhyEngine(roots []*facts.Root, releases map[lockfile.Engine][]constraint.Ve
 		}
 		if versions := releases[r.Engine.Name]; versions != nil {
 			c.Published = PublishedOf(c.Subject, versions, r.RequiredVersion.Set())
+			c.Published.Lowest, c.Published.TooOld = minRequired(r, versions, graphFor)
 		}
 		why.add(r, c, r.RequiredVersion)
 	}
@@ -118,5 +119,5 @@ var originNotes = map[tfdir.Origin]string{
 // sameAs reports whether two cases differ only in their roots, and so can be merged.
 func (c *Case) sameAs(other *Case) bool {
 	return c.Subject == other.Subject && c.Version == other.Version && c.Whole == other.Whole &&
-		slices.Equal(c.Constraints, other.Constraints)
+		slices.Equal(c.Constraints, other.Constraints) && c.Published.tooOld() == other.Published.tooOld()
 }

@@ -5,9 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 const legend = "\n\n[ ] included   ( ) excluded   x excluded by !=   | one version   The axis is in order, not " +
@@ -73,12 +75,14 @@ func TestWhyRefusesAnUnknownProvider(t *testing.T) {
 	}
 }
 
+func asItIs(r *facts.Root, _ constraint.Version) *modules.Graph { return r.Graph }
+
 func TestWhyEngine(t *testing.T) {
 	roots := rootsOf(t, files{"main.tf": `terraform { required_version = ">= 1.5, < 1.16" }` + "\n" + backend})
 	releases := map[lockfile.Engine][]constraint.Version{
 		lockfile.Terraform: versions(t, "1.4.0", "1.5.7", "1.15.5", "1.16.0", "1.17.0-beta1"),
 	}
-	checkDrawn(t, WhyEngine(roots, releases).Draw, `
+	checkDrawn(t, WhyEngine(roots, releases, asItIs).Draw, `
 Terraform in .
                                           1.5.0   1.15.0  1.16.0
   main.tf:1        >= 1.5, < 1.16         [===============)

@@ -112,6 +112,10 @@ func (g caseGroup) draw(page *screen.Page, unfolded bool) {
 	page.Break()
 	page.Line(screen.Span{Style: screen.Bold, Text: g[0].title}, screen.Span{Text: " in " + text.Some(roots, limit)})
 	page.Table(g.rows(unfolded))
+	if old := g[0].Published.tooOld(); old.Version != "" {
+		at := strings.TrimSuffix(old.Location.String(), ":0") // a folder has no line
+		page.Linef("  %s is admitted, and cannot read %s: %s.", old.Version, at, old.Reason)
+	}
 	if !g[0].Whole {
 		page.Linef("  Part of the graph was not seen, so there may be more constraints.")
 	}
