@@ -100,16 +100,24 @@ func (p *Prober) Probe(ctx context.Context, s facts.Setup, representative string
 	return s
 }
 
+// CheckVersionFile fails if a root's version file could name a program to run, so that no engine may be started there.
+func CheckVersionFile(ws *workspace.Workspace, s facts.Setup) error {
+	switch file := s.VersionFile; {
+	case file != nil && file.Request == facts.CustomVersion:
+		return fmt.Errorf("%s might make a version manager run a program from the repository",
+			ws.Show(file.Pos.Filename))
+	case file != nil && file.Request == facts.UnreadableVersion:
+		// A version manager may take the file's content for the path of a program.
+		return fmt.Errorf("%s cannot be used", ws.Show(file.Pos.Filename))
+	}
+	return nil
+}
+
 // ask runs the root's engine in dir, once in a run. It runs nothing if the version file could name a program to run.
 func (p *Prober) ask(ctx context.Context, s facts.Setup, dir string) (*facts.Reported, error) {
 	engine := s.Engine.Name
-	switch file := s.VersionFile; {
-	case file != nil && file.Request == facts.CustomVersion:
-		return nil, fmt.Errorf("%s might make a version manager run a program from the repository",
-			p.ws.Show(file.Pos.Filename))
-	case file != nil && file.Request == facts.UnreadableVersion:
-		// A version manager may take the file's content for the path of a program.
-		return nil, fmt.Errorf("%s cannot be used", p.ws.Show(file.Pos.Filename))
+	if err := CheckVersionFile(p.ws, s); err != nil {
+		return nil, err
 	}
 	for !p.ws.IsDir(dir) && dir != "." {
 		dir = path.Dir(dir) // the root is a unit of a stack that has not been generated

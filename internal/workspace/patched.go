@@ -160,3 +160,9 @@ func (t *Tree) Unchanged(dir string) bool {
 	listing, err := t.List(dir)
 	return err == nil && !slices.ContainsFunc(listing, func(e Entry) bool { return e.Type&fs.ModeSymlink != 0 })
 }
+
+// Differs reports whether any of the patches that t is made of changes a name, or something below it. The name must not
+// lead through a link.
+func (t *Tree) Differs(name string) bool {
+	return t.patched != nil && (!t.patched.unchanged(name) || t.patched.under.Differs(name))
+}

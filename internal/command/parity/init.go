@@ -6,13 +6,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/command/scratch"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/process"
-	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -21,8 +20,11 @@ var initArgs = []string{"init", "-lockfile=readonly", "-backend=false", "-input=
 // initRoot runs init once in a scratch copy of a root, and returns what it observes.
 func (w worker) initRoot(ctx context.Context, r *facts.Root, predicted report.Verdict) *facts.Observation {
 	top := filepath.Join(w.scratch, "tree")
-	defer removeAll(top)
-	dir, err := linkRoot(w.disk, top, r)
+	defer scratch.Remove(top)
+	dir, err := scratch.LinkRoot(w.ws, top, r)
+	if err == nil {
+		err = scratch.CopyState(w.ws, top, r)
+	}
 	if err == nil {
 		err = os.MkdirAll(w.pluginCache(), 0o755)
 	}
@@ -33,20 +35,19 @@ func (w worker) initRoot(ctx context.Context, r *facts.Root, predicted report.Ve
 	defer cancel()
 	// Terraform or OpenTofu is run directly, since the terraform-exec library has no -lockfile option.
 	output, err := runProgram(ctx, dir, w.environment(), string(r.Engine.Name), initArgs...)
-	result := initResult{dir: dir, output: cleanOutput(output, top), err: err, timedOut: ctx.Err() != nil}
+	result := initResult{dir: dir, output: scratch.CleanOutput(output, top), err: err, timedOut: ctx.Err() != nil}
 	return w.interpret(r, predicted, result)
 }
 
 // noScratchGap returns the gap of a root whose scratch copy could not be made.
 func noScratchGap(r *facts.Root, err error) *report.Gap {
-	const remedy = "point TMPDIR at a folder with room that takes symbolic links"
-	return newGap(r, report.LookupFailed, "no scratch copy could be made: "+err.Error(), remedy)
+	return newGap(r, report.LookupFailed, "no scratch copy could be made: "+err.Error(), scratch.Remedy)
 }
 
 // initResult is how one run of init has ended.
 type initResult struct {
 	dir      string // where the engine has run
-	output   string // after [cleanOutput]
+	output   string // after [scratch.CleanOutput]
 	err      error
 	timedOut bool
 }
@@ -67,13 +68,13 @@ func (w worker) interpret(r *facts.Root, predicted report.Verdict, result initRe
 	case !exited || exit.ExitCode() != 1:
 		return unfinished("broke off init: "+result.err.Error(), r.Command(facts.InitReadOnly))
 	}
-	if cause := findEnvironmentError(result.output); cause != "" {
+	if cause := scratch.FindEnvironmentError(result.output); cause != "" {
 		const remedy = "check the network and the credentials, and run parity again"
 		return unfinished("could not finish init: "+cause, remedy)
 	}
 	isFailedLookup := func(g report.Gap) bool { return g.Kind == report.LookupFailed }
 	if predicted == report.Unknown && slices.ContainsFunc(r.Gaps(), isFailedLookup) {
-		// init has most likely met the same error as lockaudit's own look-up, in words that environmentErrors lacks.
+		// init has most likely met the same error as lockaudit's own look-up, in words that are not known for one.
 		return undecided(predicted, nil)
 	}
 	return &facts.Observation{Predicted: predicted, Verdict: report.Fail, Output: result.output}
@@ -93,21 +94,17 @@ func runProgram(ctx context.Context, dir string, env []string, program string, a
 	return stderr.String(), err
 }
 
-// droppedVariables matches the environment variables that would change what init does, or make it write outside
-// the scratch folder.
-var droppedVariables = regexp.MustCompile(
-	`^(TF_CLI_ARGS\w*|TF_DATA_DIR|TF_LOG\w*|TF_TEMP_LOG_PATH|TF_PLUGIN_CACHE_\w+|PWD)=`)
+// environment returns the variables that init runs with.
+func (w worker) environment() []string { return scratch.Environment(w.scratch, w.pluginCache()) }
 
-// environment returns the variables that init runs with: this process's own, changed so that init writes only to the
-// worker's scratch folder.
-func (w worker) environment() []string {
-	env := slices.Concat(slices.DeleteFunc(git.Environ(), droppedVariables.MatchString), process.NoUpdates)
-	for _, name := range []string{"TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"} {
-		if file, err := filepath.Abs(os.Getenv(name)); err == nil && os.Getenv(name) != "" {
-			// init runs in another folder, and must read the same file as the prediction did.
-			env = append(env, name+"="+file)
-		}
+// hideOutput takes the engine's output out of an observation. It is for a root that reads private text, since the
+// engine quotes the lines and the values that it refuses.
+func hideOutput(o *facts.Observation) {
+	const why = "its words are not shown, since the root reads private text: run init to see them"
+	if o.Verdict == report.Fail {
+		o.Output = why
 	}
-	// TMPDIR is in the scratch folder, so that the temporary files of an interrupted init are removed too.
-	return append(env, "TF_IN_AUTOMATION=1", "TF_PLUGIN_CACHE_DIR="+w.pluginCache(), "TMPDIR="+w.scratch)
+	if o.Gap != nil && o.Gap.Kind == report.LookupFailed {
+		o.Gap.Reason = "init was not finished, and " + why
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/command/scratch"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -28,19 +29,15 @@ func lockEntries(r *facts.Root) []lockfile.Entry {
 	return r.Lock.File.Entries
 }
 
-// packageDir returns HOST/NAMESPACE/TYPE/VERSION, the folder of an entry's packages in a plugin cache
-// and in .terraform/providers.
-func packageDir(e lockfile.Entry) string { return path.Join(e.Provider.String(), e.Version.String()) }
-
 // pruneCache deletes the cached packages that a root does not lock, since all of a repository's versions can take many
 // gigabytes. It reports whether any package is left.
 func (w worker) pruneCache(r *facts.Root) (kept bool) {
 	cached, _ := fs.Glob(os.DirFS(w.pluginCache()), "*/*/*/*") // the pattern is valid
 	for _, dir := range cached {
-		if slices.ContainsFunc(lockEntries(r), func(e lockfile.Entry) bool { return packageDir(e) == dir }) {
+		if slices.ContainsFunc(lockEntries(r), func(e lockfile.Entry) bool { return scratch.PackageDir(e) == dir }) {
 			kept = true
 		} else {
-			removeAll(filepath.Join(w.pluginCache(), dir))
+			scratch.Remove(filepath.Join(w.pluginCache(), dir))
 		}
 	}
 	return kept
@@ -56,7 +53,7 @@ func checkInstalled(r *facts.Root, dir string) (verdict report.Verdict, mismatch
 			continue
 		}
 		// A package that cannot be hashed was not installed, because its provider has a development override.
-		h1, err := lockfile.HashDir(installed, path.Join(packageDir(e), string(platform.Host)))
+		h1, err := lockfile.HashDir(installed, path.Join(scratch.PackageDir(e), string(platform.Host)))
 		if err == nil && !slices.Contains(e.Hashes, h1) {
 			const line = "(it installed %s %s as %s, which the lock does not hold)"
 			lines = append(lines, fmt.Sprintf(line, e.Provider.Short(r.Engine.Name), e.Version, h1))

@@ -6,17 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"time"
 
+	"github.com/lockaudit/lockaudit/internal/command/scratch"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/judge"
-	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -69,31 +66,14 @@ func observeAll(ctx context.Context, g *gather.Gatherer, all []*facts.Root, opts
 	if err := checkPrograms(roots, opts); err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp("", "lockaudit-parity-")
+	space, err := scratch.New(g.Progress)
 	if err != nil {
 		return err
 	}
-	defer removeAll(scratch)
-	scratch, err = filepath.EvalSymlinks(scratch) // init prints real paths, and cleanOutput must recognise them
-	if err != nil {
-		return err
-	}
-	jobs := min(opts.Jobs, len(all))
-	idle := make(chan worker, jobs)
-	for i := range jobs {
-		idle <- worker{opts, g.Workspace.Disk, g.Finder, filepath.Join(scratch, strconv.Itoa(i))}
-	}
-	g.Progress.Begin("init", len(roots))
-	defer g.Progress.End()
-	parallel.Each(jobs, len(roots), func(i int) {
-		w := <-idle
-		if ctx.Err() == nil {
-			roots[i].Observed = w.observe(ctx, roots[i])
-		}
-		g.Progress.Step()
-		idle <- w
+	defer scratch.Remove(space.Dir)
+	return space.Each(ctx, "init", opts.Jobs, len(roots), func(dir string, i int) {
+		roots[i].Observed = worker{opts, g.Workspace, g.Finder, dir}.observe(ctx, roots[i])
 	})
-	return context.Cause(ctx)
 }
 
 // checkPrograms fails if there is no root, if a program that some root needs is not on PATH, or if init is to be run in
@@ -123,6 +103,3 @@ func isOnPath(program string) bool {
 	_, err := exec.LookPath(program)
 	return err == nil
 }
-
-// removeAll deletes a scratch folder. It ignores an error, since the system clears temporary files in the end anyway.
-func removeAll(dir string) { _ = os.RemoveAll(dir) }

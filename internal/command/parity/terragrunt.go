@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/command/scratch"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -25,10 +26,10 @@ const unitCache = ".terragrunt-parity"
 func (w worker) initUnit(ctx context.Context, r *facts.Root, predicted report.Verdict) *facts.Observation {
 	unit := w.finder.Unit(r.Dir)
 	top := filepath.Join(w.scratch, "tree")
-	defer removeAll(top)
+	defer scratch.Remove(top)
 	ctx, cancel := context.WithTimeout(ctx, w.opts.Timeout)
 	defer cancel()
-	err := copyRepository(ctx, w.disk, top, w.finder.Repository(r.Dir).Top)
+	err := scratch.CopyRepository(ctx, w.ws, top, w.finder.Repository(r.Dir).Top)
 	if err == nil {
 		err = os.MkdirAll(w.pluginCache(), 0o755)
 	}
@@ -51,11 +52,11 @@ func (w worker) initUnit(ctx context.Context, r *facts.Root, predicted report.Ve
 	output = hideVariables(output, unit)
 	o := w.interpret(r, predicted, initResult{
 		dir:      engineDir(dir),
-		output:   cleanOutput(withoutSummary(output), top),
+		output:   scratch.CleanOutput(withoutSummary(output), top),
 		err:      err,
 		timedOut: ctx.Err() != nil,
 	})
-	if gap := localCauseGap(r, unit, o, cleanOutput(output, top)); gap != nil {
+	if gap := localCauseGap(r, unit, o, scratch.CleanOutput(output, top)); gap != nil {
 		return undecided(predicted, gap)
 	}
 	return o

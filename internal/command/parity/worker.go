@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/command/scratch"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/judge"
@@ -19,7 +20,7 @@ import (
 // worker runs one init at a time, in a scratch folder of its own.
 type worker struct {
 	opts    Options
-	disk    workspace.Disk
+	ws      *workspace.Workspace
 	finder  *discover.Finder
 	scratch string
 }
@@ -42,7 +43,7 @@ func (w worker) observe(ctx context.Context, r *facts.Root) *facts.Observation {
 	// init skips some checks for a cached package, so an unexpected result is tried again with an empty cache, as in a
 	// clean checkout.
 	if hasCachedPackages && o.DiffersFromPrediction() {
-		removeAll(w.pluginCache())
+		scratch.Remove(w.pluginCache())
 		o = runInit(ctx, r, predicted)
 	}
 	o.Gap = cmp.Or(o.Gap, otherVersionGap(r))

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -175,5 +176,31 @@ func TestEnvironment(t *testing.T) {
 		if got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
+	}
+}
+
+func TestWithoutSummary(t *testing.T) {
+	for output, want := range map[string]string{
+		"Error: no lock\nerror occurred:\n\n* Failed to execute":       "Error: no lock",
+		"x\nError: no lock\n2 errors occurred:\n\n* Failed to execute": "x\nError: no lock",
+		"error occurred:\n\n* Terragrunt's own":                        "error occurred:\n\n* Terragrunt's own",
+	} {
+		if got := withoutSummary(output); got != want {
+			t.Errorf("%q gives %q, want %q", output, got, want)
+		}
+	}
+}
+
+func TestHideOutput(t *testing.T) {
+	refused := &facts.Observation{Verdict: report.Fail, Output: "Error: secret"}
+	unfinished := undecided(report.Pass, &report.Gap{Kind: report.LookupFailed, Reason: "secret: no such host"})
+	notRun := undecided(report.Pass, &report.Gap{Kind: report.NotRun, Reason: "it was not run"})
+	for _, o := range []*facts.Observation{refused, unfinished, notRun} {
+		hideOutput(o)
+	}
+	const hidden = "its words are not shown, since the root reads private text: run init to see them"
+	got := []string{refused.Output, unfinished.Gap.Reason, notRun.Gap.Reason}
+	if want := []string{hidden, "init was not finished, and " + hidden, "it was not run"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

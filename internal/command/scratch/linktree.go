@@ -1,4 +1,4 @@
-package parity
+package scratch
 
 import (
 	"encoding/json"
@@ -11,30 +11,32 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
-// linkRoot recreates the volume's layout under top, and returns the root's folder in that copy.
+// LinkRoot recreates the volume's layout under top, and returns the root's folder in that copy.
 //
 // Only the folders of the root and its local modules, and the folders above them, are created. All else is a link to
 // the original. So every ".." and every version file is where Terraform or OpenTofu expects it, and nothing that init
-// only reads is copied.
-func linkRoot(disk workspace.Disk, top string, r *facts.Root) (string, error) {
-	t := scratchTree{disk, top, r, map[string]bool{}}
+// only reads is copied. The files are as ws has them, so what a patch changes is written out, or left out.
+func LinkRoot(ws *workspace.Workspace, top string, r *facts.Root) (string, error) {
+	t := scratchTree{ws, top, r, map[string]bool{}}
 	t.addFolder(r.Dir)
 	for _, module := range r.Graph.Modules {
-		if module.Package == nil {
-			t.addFolder(module.Dir)
+		if module.Package != nil {
+			continue
+		}
+		t.addFolder(module.Dir)
+		for _, call := range module.Calls {
+			t.addFoldersOnTheWay(call)
 		}
 	}
-	if err := t.create("."); err != nil {
-		return "", err
-	}
-	return t.path(r.Dir), t.copyState()
+	return t.path(r.Dir), t.create(".")
 }
 
 // scratchTree builds the layout of the volume below a scratch folder, out of links and copies.
 type scratchTree struct {
-	disk    workspace.Disk
+	ws      *workspace.Workspace
 	top     string // the scratch folder
 	root    *facts.Root
 	folders map[string]bool // those that are made as folders, where all else is a link
@@ -50,13 +52,26 @@ func (t scratchTree) addFolder(dir string) {
 	}
 }
 
+// addFoldersOnTheWay marks the folders that a local call passes through. One of them may hold a link to the module,
+// which would otherwise lead to the original.
+func (t scratchTree) addFoldersOnTheWay(call *modules.Call) {
+	if call.Source.Kind != modules.Local {
+		return
+	}
+	for above := range workspace.Upward(path.Join(call.Caller.Dir, call.Source.Actual().Written()), ".") {
+		if dir, err := t.ws.Real(above); err == nil && t.ws.IsDir(dir) {
+			t.addFolder(dir)
+		}
+	}
+}
+
 // create makes a folder with the marked folders below it, and links every other entry to its original.
 func (t scratchTree) create(dir string) error {
 	if err := os.MkdirAll(t.path(dir), 0o755); err != nil {
 		return err
 	}
 	// A parent folder may forbid listing, and still allow access to the folders below it.
-	entries, _ := t.disk.ReadDir(dir)
+	entries, _ := t.ws.ReadDir(dir)
 	for _, entry := range entries {
 		if name := path.Join(dir, entry.Name()); !t.folders[name] {
 			if err := t.linkEntry(name, entry); err != nil {
@@ -75,26 +90,31 @@ func (t scratchTree) create(dir string) error {
 }
 
 // linkEntry links one entry to its original, or repeats it if it is a link itself. In the root's own folder, it leaves
-// out what init writes to, and copies the lock file.
+// out what init writes to, and copies the lock file. A patched file is copied too, under each name that leads to it.
 func (t scratchTree) linkEntry(name string, entry fs.DirEntry) error {
 	own := path.Dir(name) == t.root.Dir
-	switch {
+	target := t.ws.RealEntry(workspace.Entry{Path: name, Type: entry.Type()})
+	switch patched := t.ws.Differs(target); {
 	case own && (entry.Name() == filename.DataDir || entry.Name() == filename.Workspaces || name == t.root.DataDir):
 		return nil
-	case own && entry.Name() == lockfile.Name: // in case init writes to it despite "readonly"
+	case own && entry.Name() == lockfile.Name, patched && !t.ws.IsDir(target):
 		return t.copyIfReadable(name, name)
+	case patched && target != name:
+		return os.Symlink(t.path(target), t.path(name))
+	case patched && workspace.Within(t.root.Dir, name): // such as the folder of the root's tests
+		return t.create(name)
 	case entry.Type()&fs.ModeSymlink != 0:
-		if target, err := t.disk.ReadLink(name); err == nil {
+		if target, err := t.ws.ReadLink(name); err == nil {
 			return os.Symlink(target, t.path(name))
 		}
 	}
-	return os.Symlink(t.disk.Path(name), t.path(name))
+	return os.Symlink(t.ws.Disk.Path(name), t.path(name))
 }
 
 // copyIfReadable copies a file into the scratch folder. It skips one that cannot be read, so that init finds nothing
 // there, just as the prediction did.
 func (t scratchTree) copyIfReadable(from, to string) error {
-	if content, err := workspace.New(t.disk).ReadUpTo(from, 1<<30); err == nil {
+	if content, err := t.ws.ReadUpTo(from, 1<<30); err == nil {
 		return t.write(to, content)
 	}
 	return nil
@@ -108,12 +128,13 @@ func (t scratchTree) write(name string, content []byte) error {
 	return os.WriteFile(t.path(name), content, 0o600)
 }
 
-// copyState gives init the local state that the prediction has read, since the providers in a state count as needed.
+// CopyState gives a root under top the local state that the prediction has read, whose providers count as needed.
 // The workspaces' states are copied and not linked, because init may add a folder beside them for a new workspace.
 // The saved settings of a local backend are copied too, because they say where the state is.
-func (t scratchTree) copyState() error {
-	dir, data := t.root.Dir, t.root.DataDir
-	workspaces, _ := t.disk.ReadDir(path.Join(dir, filename.Workspaces)) // few roots have any
+func CopyState(ws *workspace.Workspace, top string, r *facts.Root) error {
+	t := scratchTree{ws: ws, top: top}
+	dir, data := r.Dir, r.DataDir
+	workspaces, _ := t.ws.ReadDir(path.Join(dir, filename.Workspaces)) // few roots have any
 	for _, entry := range workspaces {
 		name := path.Join(dir, filename.Workspaces, entry.Name(), filename.State)
 		if err := t.copyIfReadable(name, name); err != nil {
@@ -128,7 +149,7 @@ func (t scratchTree) copyState() error {
 			}
 		}
 	}
-	src, _ := workspace.New(t.disk).Read(path.Join(data, filename.State)) // absent until the first init
+	src, _ := t.ws.Read(path.Join(data, filename.State)) // absent until the first init
 	if json.Unmarshal(src, &saved) == nil && saved.Backend.Type == "local" && saved.Backend.Config.WorkspaceDir == "" {
 		if err := t.write(path.Join(dir, filename.DataDir, filename.State), src); err != nil {
 			return err

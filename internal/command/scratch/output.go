@@ -1,12 +1,10 @@
-package parity
+package scratch
 
 import (
 	"regexp"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/report"
 )
 
 var (
@@ -15,9 +13,9 @@ var (
 	blanks  = regexp.MustCompile(`\n\s*\n\s*\n`)
 )
 
-// cleanOutput makes init's output fit for a report. It drops credentials, the scratch folder's path, and everything
+// CleanOutput makes init's output fit for a report. It drops credentials, the scratch folder's path, and everything
 // before the first error.
-func cleanOutput(output, scratch string) string {
+func CleanOutput(output, scratch string) string {
 	if start := strings.Index("\n"+output, "\nError: "); start >= 0 {
 		output = output[start:]
 	}
@@ -40,25 +38,13 @@ var environmentErrors = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`no space left on device`,
 }, "|"))
 
-// findEnvironmentError returns the paragraph of init's output that shows an error of the network or of this machine, on
+// FindEnvironmentError returns the paragraph of init's output that shows an error of the network or of this machine, on
 // one line, or "". It passes over quoted lines of configuration.
-func findEnvironmentError(output string) string {
+func FindEnvironmentError(output string) string {
 	for paragraph := range strings.SplitSeq(snippet.ReplaceAllString(output, ""), "\n\n") {
 		if line := strings.Join(strings.Fields(paragraph), " "); environmentErrors.MatchString(line) {
 			return source.RedactMessage(line)
 		}
 	}
 	return ""
-}
-
-// hideOutput takes the engine's output out of an observation. It is for a root that reads private text, since the
-// engine quotes the lines and the values that it refuses.
-func hideOutput(o *facts.Observation) {
-	const why = "its words are not shown, since the root reads private text: run init to see them"
-	if o.Verdict == report.Fail {
-		o.Output = why
-	}
-	if o.Gap != nil && o.Gap.Kind == report.LookupFailed {
-		o.Gap.Reason = "init was not finished, and " + why
-	}
 }

@@ -1,4 +1,4 @@
-package parity
+package scratch
 
 import (
 	"context"
@@ -15,10 +15,10 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// copyRepository is like [linkRoot], but copies every file of the repository at repo, since a hook or run_cmd may write
+// CopyRepository is like [LinkRoot], but copies every file of the repository at repo, since a hook or run_cmd may write
 // to any of them. The copy has a .git of its own, for get_repo_root and for sources that name a commit.
-func copyRepository(ctx context.Context, disk workspace.Disk, top, repo string) error {
-	t := scratchTree{disk, top, new(facts.Root), map[string]bool{}}
+func CopyRepository(ctx context.Context, ws *workspace.Workspace, top, repo string) error {
+	disk, t := ws.Disk, scratchTree{ws, top, new(facts.Root), map[string]bool{}}
 	if repo != "." {
 		t.addFolder(path.Dir(repo))
 		if err := t.create("."); err != nil {
@@ -62,7 +62,7 @@ func skipEntry(entry fs.DirEntry) error {
 // copyLink repeats a symbolic link. An absolute one is made to lead into the scratch folder, so that nothing is written
 // through it to the repository.
 func (t scratchTree) copyLink(name string) error {
-	target, err := t.disk.ReadLink(name)
+	target, err := t.ws.ReadLink(name)
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (t scratchTree) copyLink(name string) error {
 
 // copyFile copies a regular file with its mode, so that a script can still be run.
 func (t scratchTree) copyFile(name string) error {
-	from, err := t.disk.Open(name)
+	from, err := t.ws.Open(name)
 	if err != nil {
 		return err
 	}

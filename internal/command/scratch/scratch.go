@@ -1,0 +1,89 @@
+// Package scratch lets the real Terraform or OpenTofu run on a root without writing outside a temporary folder. It lays
+// the root out there, gives the engine its environment, and reads what init says when it fails.
+package scratch
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/plumbing/process"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Remedy is the remedy for a scratch copy that could not be made.
+const Remedy = "point TMPDIR at a folder with room that takes symbolic links"
+
+// Space is the temporary folder of one command.
+type Space struct {
+	Dir      string // a real path, since the engine prints those and [CleanOutput] must recognise them
+	progress *screen.Progress
+}
+
+// New makes a space, which the caller must [Remove].
+func New(progress *screen.Progress) (Space, error) {
+	// The name is short because a provider's socket is made below it, and the path of a socket has about 100 bytes.
+	dir, err := os.MkdirTemp("", "lockaudit-")
+	if err != nil {
+		return Space{}, err
+	}
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		Remove(dir)
+	}
+	return Space{resolved, progress}, err
+}
+
+// Each calls work for each index below count, a number of jobs at a time, and shows its progress under a label. No two
+// calls that run at once get the same folder. It fails only if ctx ends.
+func (s Space) Each(ctx context.Context, label string, jobs, count int, work func(dir string, i int)) error {
+	jobs = min(jobs, count)
+	idle := make(chan string, jobs)
+	for i := range jobs {
+		idle <- filepath.Join(s.Dir, strconv.Itoa(i))
+	}
+	s.progress.Begin(label, count)
+	defer s.progress.End()
+	parallel.Each(jobs, count, func(i int) {
+		dir := <-idle
+		if ctx.Err() == nil {
+			work(dir, i)
+		}
+		s.progress.Step()
+		idle <- dir
+	})
+	return context.Cause(ctx)
+}
+
+// Remove deletes a scratch folder. It ignores an error, since the system clears temporary files in the end anyway.
+func Remove(dir string) { _ = os.RemoveAll(dir) }
+
+// PackageDir returns HOST/NAMESPACE/TYPE/VERSION, the folder of an entry's packages in a plugin cache
+// and in .terraform/providers.
+func PackageDir(e lockfile.Entry) string { return path.Join(e.Provider.String(), e.Version.String()) }
+
+// droppedVariables matches the environment variables that would change what init does, or make it write outside
+// the scratch folder.
+var droppedVariables = regexp.MustCompile(
+	`^(TF_CLI_ARGS\w*|TF_DATA_DIR|TF_LOG\w*|TF_TEMP_LOG_PATH|TF_PLUGIN_CACHE_\w+|PWD)=`)
+
+// Environment returns the variables that the engine runs with: this process's own, changed so that it writes only to a
+// scratch folder and to a plugin cache that is not the user's. Of two entries for one variable, the last counts.
+func Environment(dir, pluginCache string) []string {
+	env := slices.Concat(slices.DeleteFunc(git.Environ(), droppedVariables.MatchString), process.NoUpdates)
+	for _, name := range []string{"TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"} {
+		if file, err := filepath.Abs(os.Getenv(name)); err == nil && os.Getenv(name) != "" {
+			// init runs in another folder, and must read the same file as the prediction did.
+			env = append(env, name+"="+file)
+		}
+	}
+	// TMPDIR is in the scratch folder, so that the temporary files of an interrupted init are removed too.
+	return append(env, "TF_IN_AUTOMATION=1", "TF_PLUGIN_CACHE_DIR="+pluginCache, "TMPDIR="+dir)
+}
