@@ -22,7 +22,7 @@ var flow = [][]string{
 	{"internal/workspace", "internal/lang/eval"},
 	{"lockfile"},
 	{"internal/lang", "selections", "report", "internal/remote/release"},
-	{"modules", "internal/policy", "internal/remote"},
+	{"modules", "internal/policy", "internal/remote", "internal/solver"},
 	{"internal/config"},
 	{"internal/facts"},
 	{"internal/discover", "internal/probe", "internal/rules"},
@@ -35,7 +35,7 @@ var flow = [][]string{
 }
 
 // pure lists the packages that work on values alone.
-var pure = []string{"internal/policy", "internal/facts", "internal/rules", "internal/judge"}
+var pure = []string{"internal/policy", "internal/facts", "internal/rules", "internal/judge", "internal/solver"}
 
 // imports is what go list says of one package. Packages of this module are named from its top.
 type imports struct {

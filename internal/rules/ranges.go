@@ -90,5 +90,5 @@ func ceilingAdvice(p *facts.Provider) string {
 	if p.Entry == nil {
 		return ""
 	}
-	return fmt.Sprintf("give it version = %q in the root's required_providers", constraint.SameMajor(p.Entry.Version))
+	return fmt.Sprintf("give it version = %q in the root's required_providers", constraint.WithinMajor(p.Entry.Version))
 }

@@ -54,12 +54,12 @@ func (c *Constraint) termTrap(t term) (Trap, bool) {
 		return Trap{PrereleaseRange, fmt.Sprintf("%s names a pre-release, and a range never selects one", t), ""}, true
 	case t.operator == pessimistic && t.numbers == 3:
 		message := fmt.Sprintf("%s admits patches of %d.%d only, not %d.%d.0", t, v.Major, v.Minor, v.Major, v.Minor+1)
-		return Trap{PatchOnly, message, SameMajor(v)}, true
+		return Trap{PatchOnly, message, WithinMajor(v)}, true
 	case t.operator == exactly && t.numbers < 3:
 		return Trap{ExactPin, fmt.Sprintf("%s is exactly %s, not a prefix", t, v), "~> " + t.prefixRange()}, true
 	case t.operator == exactly && c.dialect == Provider:
 		message := fmt.Sprintf("%s is an exact pin, which every other module must agree with", t)
-		return Trap{ExactPin, message, SameMajor(v)}, true
+		return Trap{ExactPin, message, WithinMajor(v)}, true
 	}
 	return Trap{}, false
 }
@@ -77,7 +77,7 @@ func (c *Constraint) rangeTrap() (Trap, bool) {
 		if r.floor == nil {
 			return Trap{NoCeiling, message, ""}, true
 		}
-		return Trap{NoCeiling, message, SameMajor(r.floor.At)}, true
+		return Trap{NoCeiling, message, WithinMajor(r.floor.At)}, true
 	case pinned || r.floor == nil || r.ceiling.At.LessThan(r.floor.At) || nextPatch(r.floor.At).LessThan(r.ceiling.At):
 		return Trap{}, false
 	}
@@ -96,5 +96,5 @@ func (t term) prefixRange() string {
 	return release(t.Version).String()
 }
 
-// SameMajor returns the usual constraint for v: from its minor version up to the next major.
-func SameMajor(v Version) string { return fmt.Sprintf("~> %d.%d", v.Major, v.Minor) }
+// WithinMajor returns the usual constraint for v: from its minor version up to the next major.
+func WithinMajor(v Version) string { return fmt.Sprintf("~> %d.%d", v.Major, v.Minor) }

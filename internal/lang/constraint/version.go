@@ -42,3 +42,6 @@ func Compare(a, b Version) int {
 
 // release returns v without its pre-release and its build metadata.
 func release(v Version) Version { return Version{Major: v.Major, Minor: v.Minor, Patch: v.Patch} }
+
+// SameMajor reports whether two versions promise to be compatible. In 0.x, each minor counts as a major.
+func SameMajor(a, b Version) bool { return a.Major == b.Major && (a.Major > 0 || a.Minor == b.Minor) }

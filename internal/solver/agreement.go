@@ -1,0 +1,110 @@
+package solver
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+)
+
+// requirements is what one release of a module requires.
+type requirements struct {
+	on []*variable // in the order of the catalog, so that every run gives the same answer
+	of map[*variable][]Requirement
+}
+
+// requirements returns what the release that is chosen for a variable requires, and asks the catalog the first time.
+func (s *search) requirements(v *variable) requirements {
+	if !v.Module || v.chosen == none {
+		return requirements{}
+	}
+	release := v.release()
+	if known := v.required[release.Name]; known != nil {
+		return *known
+	}
+	all, err := s.catalog.Requirements(v.Variable, release)
+	s.fail(err)
+	required := &requirements{of: make(map[*variable][]Requirement, len(all))}
+	for _, r := range all {
+		on := s.variable(r.On)
+		if required.of[on] == nil {
+			required.on = append(required.on, on)
+		}
+		required.of[on] = append(required.of[on], r)
+		if p := (pair{v.Variable, r.On}); !s.pairs[p] {
+			s.pairs[p], on.dependents = true, append(on.dependents, v)
+		}
+	}
+	if v.required == nil {
+		v.required = map[string]*requirements{}
+	}
+	v.required[release.Name] = required
+	return *required
+}
+
+// between returns the requirements that the chosen release of a module has on another variable.
+func (s *search) between(module, on *variable) []Requirement {
+	if on.Module || s.only != nil && !s.only[pair{module.Variable, on.Variable}] {
+		return nil
+	}
+	return s.requirements(module).of[on]
+}
+
+// isNeeded reports whether a variable has a goal, or the chosen release of some module requires it.
+func (s *search) isNeeded(v *variable) bool {
+	return v.Goal != Follow || slices.ContainsFunc(v.dependents, func(m *variable) bool { return s.between(m, v) != nil })
+}
+
+// tie keeps a variable in the major of a partner, or on its very version.
+type tie struct {
+	partner *variable
+	exactly bool
+}
+
+func (t tie) holds(a, b constraint.Version) bool {
+	return a == b || !t.exactly && constraint.SameMajor(a, b)
+}
+
+// neighbours yields the variables that may disagree with the chosen release of v. It starts with cause, unless that is
+// nil, since most releases of a module that is in the way fail for the same variable.
+func (s *search) neighbours(v, cause *variable) iter.Seq[*variable] {
+	return func(yield func(*variable) bool) {
+		if cause != nil && !yield(cause) {
+			return
+		}
+		for _, t := range v.ties {
+			if !yield(t.partner) {
+				return
+			}
+		}
+		others := v.dependents
+		if v.Module {
+			others = s.requirements(v).on
+		}
+		for _, other := range others {
+			if !yield(other) {
+				return
+			}
+		}
+	}
+}
+
+// clash returns the fact by which the chosen releases of two variables disagree, and reports whether there is one.
+func (s *search) clash(v, other *variable) (Exclusion, bool) {
+	for _, t := range v.ties {
+		if t.partner == other && !t.holds(v.release().Version, other.release().Version) {
+			return Exclusion{Variable: v.Variable, Release: v.release(), Partner: other.Variable}, true
+		}
+	}
+	module, on := v, other
+	if other.Module {
+		module, on = other, v
+	}
+	required := s.between(module, on)
+	for i, r := range required {
+		if on.chosen == none || r.excludes(on.release().Version) {
+			return Exclusion{Variable: module.Variable, Release: module.release(), Requirement: &required[i]}, true
+		}
+	}
+	return Exclusion{}, false
+}
