@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/baseline"
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
@@ -180,12 +181,15 @@ func bothSides(
 	return base.LookUp(ctx, roots, scope)
 }
 
-// vettedFacts checks the audited roots against the policy, and returns their facts. It adds the lock files and the gaps
+// vettedFacts checks the audited roots against the policy, finds their remedies, and returns their facts. It adds the lock files and the gaps
 // that lie outside all the chosen roots.
 func vettedFacts(
 	ctx context.Context, g *gather.Gatherer, audited []*facts.Root, chosen []facts.Setup,
 ) (*facts.Run, error) {
 	audited, err := g.Vet(ctx, audited)
+	if err == nil {
+		audited, err = dependency.WithRemedies(ctx, g, audited)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,25 +1,23 @@
 package dependency
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/policy"
+	"github.com/lockaudit/lockaudit/internal/solver"
 )
 
 // Release is one version of a dependency.
-type Release struct {
-	Version constraint.Version
-	Name    string // as it is written to select the release: a version, or a tag
-	Commit  string // of a tag
-}
+type Release = solver.Release
 
-// releaseOf returns the release that is named by its version.
-func releaseOf(v constraint.Version) Release { return Release{Version: v, Name: v.String()} }
+// Compare orders releases as the solver does.
+func Compare(a, b Release) int { return solver.Compare(a, b) }
+
+// ReleaseOf returns the release that is named by its version.
+func ReleaseOf(v constraint.Version) Release { return Release{Version: v, Name: v.String()} }
 
 // Available is the releases that one use could move to.
 type Available struct {
@@ -28,14 +26,11 @@ type Available struct {
 	Releases []Release // the oldest first
 	Err      error     // why the releases are not known
 
+	Where    string // the registry or the mirrors of a provider
+	Mirrored bool   // only mirrors were asked, so more may be published
+
 	gatherer *gather.Gatherer
 	tags     map[string]string // of a git repository: the commit of each
-}
-
-// ListAvailable calls [AvailableFor] for each use, in parallel. It fails only if ctx ends.
-func ListAvailable(ctx context.Context, g *gather.Gatherer, uses []Use) ([]*Available, error) {
-	all := make([]*Available, len(uses))
-	return all, g.Each(ctx, "releases", len(uses), func(i int) { all[i] = AvailableFor(ctx, g, uses[i]) })
 }
 
 // AvailableFor looks up the releases of a use's dependency, and which of them the use has. A
@@ -70,14 +65,14 @@ func forbiddenSourceError(name string) error {
 // addVersions adds a release for each version.
 func (a *Available) addVersions(versions []constraint.Version) {
 	for _, v := range versions {
-		a.Releases = append(a.Releases, releaseOf(v))
+		a.Releases = append(a.Releases, ReleaseOf(v))
 	}
 }
 
 // listProvider fills in the versions that a provider's registry or mirror lists. The current one is the locked one.
 func (a *Available) listProvider(ctx context.Context) error {
 	if e := a.Provider.Entry; e != nil {
-		a.Current = new(releaseOf(e.Version))
+		a.Current = new(ReleaseOf(e.Version))
 	}
 	if a.gatherer.Vetter.Source(a.Root, a.Provider.Address) != nil {
 		return forbiddenSourceError(a.Name)
@@ -88,6 +83,7 @@ func (a *Available) listProvider(ctx context.Context) error {
 	}
 	versions, err := catalog.Versions(ctx)
 	a.addVersions(versions)
+	a.Where, a.Mirrored = catalog.Describe(), catalog.Mirrored()
 	return err
 }
 
@@ -95,7 +91,7 @@ func (a *Available) listProvider(ctx context.Context) error {
 // no part of the repository.
 func (a *Available) listEngine(ctx context.Context) error {
 	if !EngineDependsOnMachine(a.Root) {
-		a.Current = new(releaseOf(a.Root.Engine.Version))
+		a.Current = new(ReleaseOf(a.Root.Engine.Version))
 	}
 	versions, err := a.gatherer.Session.EngineReleases(ctx, a.Root.Engine.Name)
 	a.addVersions(versions)
@@ -109,7 +105,11 @@ func (a *Available) listRegistryModule(ctx context.Context) error {
 	for _, v := range versions {
 		a.Releases = append(a.Releases, Release{Version: constraint.Convert(v), Name: v.String()})
 	}
-	if selected, ok := a.Newest(a.Constraints().Set()); ok {
+	slices.SortStableFunc(a.Releases, Compare)
+	isDownloaded := func(r Release) bool { return a.Call.Target != nil && r.Name == a.Call.Target.Package.Version }
+	if i := slices.IndexFunc(a.Releases, isDownloaded); i >= 0 {
+		a.Current = &a.Releases[i]
+	} else if selected, ok := a.Newest(a.Constraints().Set()); ok {
 		a.Current = &selected
 	}
 	return err
@@ -126,28 +126,6 @@ func (a *Available) Newest(constraints constraint.Set) (Release, bool) {
 	return Release{}, false
 }
 
-// Violation returns the reason why the policy forbids a release, or nil. It fails if the release's
-// date cannot be looked up.
-func (a *Available) Violation(ctx context.Context, to Release) (*policy.Violation, error) {
-	switch a.Kind {
-	case Provider:
-		return a.gatherer.Vetter.Provider(ctx, a.Root, a.Provider.Address, to.Version)
-	case Module:
-		return a.gatherer.Vetter.Module(ctx, a.Root, a.Call, to.Name)
-	default:
-		return nil, nil
-	}
-}
-
-// IsDenied reports whether the policy denies the use's current release.
-func (a *Available) IsDenied(ctx context.Context) bool {
-	if a.Current == nil {
-		return false
-	}
-	violation, _ := a.Violation(ctx, *a.Current) // only the search for a date can fail, and a denial comes before that
-	return violation != nil && violation.Kind == policy.Denied
-}
-
 // CurrentName returns the name of the release that the use has, or "" if it has none.
 func (a *Available) CurrentName() string {
 	if a.Current == nil {
@@ -156,17 +134,28 @@ func (a *Available) CurrentName() string {
 	return a.Current.Name
 }
 
-// IsAt reports whether r is the use's current release.
-func (a *Available) IsAt(r Release) bool { return a.Current != nil && a.Current.Version == r.Version }
-
-// IsAhead reports whether the use's current release is newer than r.
-func (a *Available) IsAhead(r Release) bool {
-	return a.Current != nil && r.Version.LessThan(a.Current.Version)
+// Selected returns the release that the use has, or else the one that init would take for it. It is nil if there is
+// neither.
+func (a *Available) Selected() *Release {
+	if a.Current != nil || a.Kind != Provider {
+		return a.Current
+	}
+	if newest, ok := a.Newest(a.Constraints().Set()); ok {
+		return &newest
+	}
+	return nil
 }
 
-// Compare orders releases by version. Of two tags for one version, such as v2 and v2.0.0, the longer
-// one counts as the newer.
-func Compare(a, b Release) int {
-	return cmp.Or(constraint.Compare(a.Version, b.Version), cmp.Compare(len(a.Name), len(b.Name)),
-		cmp.Compare(a.Name, b.Name))
+// Lists reports whether a release is among the available ones.
+func (a *Available) Lists(r Release) bool {
+	_, found := slices.BinarySearchFunc(a.Releases, r, Compare)
+	return found
+}
+
+// SortedNames returns the names of some releases, the oldest first and each once.
+func SortedNames(releases []Release) (names []string) {
+	for _, r := range slices.SortedFunc(slices.Values(releases), Compare) {
+		names = append(names, r.Name)
+	}
+	return slices.Compact(names)
 }

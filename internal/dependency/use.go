@@ -1,4 +1,8 @@
-// Package dependency names what roots depend on, and finds the releases that each could move to.
+// Package dependency names what roots depend on, and states the problems that package solver solves.
+//
+// A [Catalog] has the facts: the releases of a dependency, what each requires, and what stands against it. A command
+// gives goals to the variables of a [Problem], or to a single [Variable], and gets the choice back with its reasons in
+// words.
 package dependency
 
 import (

@@ -50,9 +50,9 @@ type Root struct {
 	StateUnseen  bool             // the state lies in a backend, or elsewhere out of sight
 
 	// Each of the rest comes from a step that a command may leave out, and is zero without it.
-	ConflictFixes map[string]ConflictFix // the look-up: for conflicts, by a provider's address or the engine's name
-	Violations    []Violation            // the team's policy
-	Observed      *Observation           // a run of the real engine
+	Upgrades   map[string]Upgrade // that end a conflict or a denial, by the key of [Root.Conflicts] or the denied release
+	Violations []Violation        // the team's policy
+	Observed   *Observation       // a run of the real engine
 
 	Before     *Root // at the base of the change under review; nil if the root is new
 	OnlyAtBase bool  // only the change under review makes it look like no root, or excludes it

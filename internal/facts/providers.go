@@ -70,10 +70,14 @@ func (p *Provider) NewestExcluded() (constraint.Version, modules.VersionRequirem
 	return newest, p.Constraints.Excluding(newest)
 }
 
-// ConflictFix is a way out of a conflict: a version of one of the user's own calls whose constraints fit.
-type ConflictFix struct {
-	Call    *modules.Call
-	Version string
+// Upgrade is a run of lockaudit upgrade that mends a finding, and moves only the roots that have it.
+type Upgrade struct {
+	Targets []string
+	Advice  string // the same move as an edit by hand, or ""
+
+	With    []string // the paths of roots outside this run that have the finding too, and have to move with it
+	AsRoots bool     // a search of those folders would find other roots too
+	Open    bool     // a target has the word VERSION in place of one, so a person has to complete the command
 }
 
 // Call is a call to a remote module.

@@ -25,7 +25,7 @@ type Depth int
 // The depths.
 const (
 	Versions Depth = iota // which versions are published
-	Hashes                // also which platform each locked hash is for, and which module version would end a conflict
+	Hashes                // also which platform each locked hash is for
 )
 
 // LookUp returns a root with what registries say of its providers. Offline, that is what they said in an earlier run.
@@ -43,7 +43,6 @@ func (ps *Providers) LookUpSome(ctx context.Context, r *facts.Root, wanted func(
 	some := *r // it shares the providers with r, which so gets the answers
 	some.Providers = slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool { return !wanted(p) })
 	ps.fillIn(ctx, &some, Hashes)
-	r.ConflictFixes = some.ConflictFixes
 	return r
 }
 
@@ -67,9 +66,6 @@ func (ps *Providers) fillIn(ctx context.Context, r *facts.Root, depth Depth) {
 	parallel.Each(parallel.Remote, len(wanted), func(i int) {
 		wanted[i].Published, wanted[i].Release = ps.lookUpProvider(ctx, r, wanted[i], depth)
 	})
-	if depth == Hashes {
-		r.ConflictFixes = ps.graphs.resolvingVersions(ctx, r)
-	}
 }
 
 // Catalog returns the versions and packages of a provider that a root's engine would find.

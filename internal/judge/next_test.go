@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
 	"github.com/lockaudit/lockaudit/internal/judge"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -34,6 +35,7 @@ func nextOf(t *testing.T, all files, roots ...string) string {
 	opts := gathertest.Options()
 	opts.Roots = roots
 	run := all.Run(t, opts)
+	run.Roots, _ = dependency.WithRemedies(t.Context(), all.Open(t, opts), run.Roots)
 	for _, r := range run.Roots {
 		r.Rerun.Flags = nil
 	}

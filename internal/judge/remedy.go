@@ -58,6 +58,9 @@ func (m *merged) ownCommand() *command {
 	}
 	rerun := m.from.Rerun
 	rerun.AsRoots = rerun.AsRoots || len(m.onlyAtBase) > 0 // a search would no longer find those
+	if move := m.first.Move; move != nil {
+		rerun.AsRoots, folders = rerun.AsRoots || move.AsRoots, text.Distinct(slices.Concat(folders, move.With))
+	}
 	return newCommand(rerun, words, folders)
 }
 

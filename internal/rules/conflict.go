@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
@@ -13,15 +12,11 @@ func emptyIntersection(r *facts.Root) []Hit {
 	var hits []Hit
 	for _, p := range r.Providers {
 		if p.Conflict != nil {
-			h := conflict(r, p.Address.String(), name(r, p), p.Conflict)
-			if series := upgradeTarget(r, p); series != "" && h.Run == nil {
-				h.Run = []string{"upgrade", name(r, p) + "@" + series}
-			}
-			hits = append(hits, orByHand(h))
+			hits = append(hits, withUpgrade(r, p.Address.String(), conflict(r, p.Address.String(), name(r, p), p.Conflict)))
 		}
 	}
 	if members := r.RequiredVersion.Conflict(); members != nil {
-		hits = append(hits, orByHand(conflict(r, string(r.Engine.Name), r.Engine.Name.Title(), members)))
+		hits = append(hits, withUpgrade(r, string(r.Engine.Name), conflict(r, string(r.Engine.Name), r.Engine.Name.Title(), members)))
 	}
 	for _, call := range r.Calls {
 		if members := call.Constraints.Conflict(); members != nil {
@@ -57,40 +52,11 @@ func conflict(r *facts.Root, subject, shown string, members modules.VersionRequi
 		h.Message = fmt.Sprintf("no version of %s satisfies all %d", shown, len(members))
 		h.Advice = "loosen any one of them"
 	}
-	if way, found := r.ConflictFixes[subject]; found {
-		h.Advice += fmt.Sprintf(", or give %s version = %q, the nearest that fits", way.Call.Name, way.Version)
-		h.Run = []string{"upgrade", way.Call.Source.String() + "@" + way.Version}
+	if advice := r.Upgrades[subject].Advice; advice != "" {
+		h.Advice += ", or " + advice
 	} else if downloaded {
 		h.Advice += ", or call another version of the downloaded module"
 	}
 	h.Advice += ". `init -upgrade` cannot help."
 	return h
-}
-
-// upgradeTarget returns the version, or the series such as 6 or 6.4, to which upgrade would have to move a provider to
-// end its conflict. It is one that the higher constraint admits. It is "" where a downloaded module excludes it, since
-// that module may have no release that fits.
-func upgradeTarget(r *facts.Root, p *facts.Provider) string {
-	floor := p.Conflict.Intersection().Floor()
-	if len(p.Conflict) != 2 || floor == nil {
-		return ""
-	}
-	staying := p.Constraints.Where(func(d modules.VersionRequirement) bool {
-		own := d.Constraint.Range().Floor()
-		return site(r, d).Downloaded() || own != nil && *own == *floor
-	}).Set()
-	const last = math.MaxInt32
-	major, minor := floor.At.Major, floor.At.Minor
-	switch {
-	// Nothing has to be downloaded, and no state meets an older provider.
-	case p.Entry != nil && staying.Admits(p.Entry.Version):
-		return p.Entry.Version.String()
-	case staying.Admits(constraint.Version{Major: major, Minor: last}):
-		return fmt.Sprint(major)
-	case staying.Admits(constraint.Version{Major: major, Minor: minor, Patch: last}):
-		return fmt.Sprintf("%d.%d", major, minor)
-	case staying.Admits(floor.At):
-		return floor.At.String()
-	}
-	return ""
 }

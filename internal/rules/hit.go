@@ -47,8 +47,9 @@ type Hit struct {
 	Upgrade  string // the provider that fix must be told to move
 	// Run is another command of lockaudit that mends it, and its arguments. Package judge adds flags and folders.
 	Run       []string
-	Command   string // the engine's own way to mend this one root
-	Otherwise string // the words that lead to Command after a command of lockaudit, where the usual ones would not do
+	Move      *facts.Upgrade // says more of the command, if it is upgrade
+	Command   string         // the engine's own way to mend this one root
+	Otherwise string         // the words that lead to Command after a command of lockaudit, where the usual ones would not do
 }
 
 // Text returns the whole message, for this hit alone.
@@ -93,6 +94,14 @@ func CheckRun(run *facts.Run) []Hit {
 		}
 	}
 	return hits
+}
+
+// withUpgrade gives a hit the upgrade that mends it, if the root has one under that key.
+func withUpgrade(r *facts.Root, about string, h Hit) Hit {
+	if u, found := r.Upgrades[about]; found {
+		h.Run, h.Move = append([]string{"upgrade"}, u.Targets...), &u
+	}
+	return orByHand(h)
 }
 
 // orByHand puts "or, by hand," before a hit's advice, if a command of lockaudit does the same.

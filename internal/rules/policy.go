@@ -35,6 +35,9 @@ func violationHit(r *facts.Root, v facts.Violation) Hit {
 	if v.Kind == policy.Denied && v.Provider != nil {
 		h.Mendable, h.Advice = remedyForDenied(r, v)
 	}
+	if v.Kind == policy.Denied && !h.Mendable && !v.OfBase {
+		h = withUpgrade(r, v.Release(), h)
+	}
 	if v.OfBase {
 		h.Mendable = false
 		h.Advice = "the policy from before this change still counts, so merge the change to the policy by itself first"
@@ -81,8 +84,7 @@ func remedyForDenied(r *facts.Root, v facts.Violation) (mendable bool, advice st
 		})
 	}
 	if allDenied || p.Entry == nil {
-		const advice = "the constraints admit no other version: change them, or run lockaudit upgrade %s@VERSION"
-		return false, fmt.Sprintf(advice, name(r, p))
+		return false, "change the constraints, which admit no other version"
 	}
 	return true, ""
 }

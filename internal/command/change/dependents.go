@@ -2,6 +2,7 @@ package change
 
 import (
 	"context"
+	"maps"
 	"path"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/judge"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -20,11 +22,12 @@ type Dependents struct {
 	Others []*facts.Root // the rest, read with no download
 
 	gatherer        *gather.Gatherer
-	chosen          map[string]bool          // by folder
-	unselectable    map[string]bool          // the folders that cannot be chosen, since they are excluded or no roots
-	readers         map[string][]reader      // by file
-	partlySeen      []*facts.Root            // those that may read more files than their graphs show
-	possibleReaders map[string][]*facts.Root // the results of possibleReadersOf, by file
+	chosen          map[string]bool                  // by folder
+	unselectable    map[string]bool                  // the folders that cannot be chosen, since they are excluded or no roots
+	readers         map[string][]reader              // by file
+	partlySeen      []*facts.Root                    // those that may read more files than their graphs show
+	held            map[string]bool                  // the paths of the roots that turned out unable to move
+	possibleReaders *once.Map[string, []*facts.Root] // the results of possibleReadersOf, by file
 }
 
 // reader is a root that reads the lines of some file on one subject.
@@ -41,7 +44,7 @@ func loadDependents(ctx context.Context, g *gather.Gatherer) (*Dependents, error
 		chosen:          map[string]bool{},
 		unselectable:    map[string]bool{},
 		readers:         map[string][]reader{},
-		possibleReaders: map[string][]*facts.Root{},
+		possibleReaders: new(once.Map[string, []*facts.Root]),
 	}
 	chosen, err := g.Roots(ctx)
 	if err != nil {
@@ -154,13 +157,15 @@ func (d *Dependents) Readers(file string, subject Subject) []*facts.Root {
 // possibleReadersOf returns the roots that were only partly seen, and whose calls may lead to a file as
 // far as discovery can tell.
 func (d *Dependents) possibleReadersOf(file string) []*facts.Root {
-	if _, known := d.possibleReaders[file]; !known && len(d.partlySeen) > 0 {
+	if len(d.partlySeen) == 0 {
+		return nil
+	}
+	return d.possibleReaders.Get(file, func() []*facts.Root {
 		reaching, _ := d.gatherer.Finder.Search(file) // only the search of a folder can fail
-		d.possibleReaders[file] = slices.DeleteFunc(slices.Clone(d.partlySeen), func(r *facts.Root) bool {
+		return slices.DeleteFunc(slices.Clone(d.partlySeen), func(r *facts.Root) bool {
 			return !slices.ContainsFunc(reaching, func(e discover.Entry) bool { return e.Dir == r.Dir })
 		})
-	}
-	return d.possibleReaders[file]
+	})
 }
 
 // MayHaveAbsentReaders reports whether a file that a root reads may also be read by roots which a
@@ -172,11 +177,28 @@ func (d *Dependents) MayHaveAbsentReaders(r *facts.Root, file string) bool {
 // IsChosen reports whether the user has chosen a root.
 func (d *Dependents) IsChosen(r *facts.Root) bool { return d.chosen[r.Dir] }
 
-// LeftOut returns those of some roots that the user could have chosen, and has not. Libraries and excluded roots cannot
-// be chosen, so they do not count, and move with the rest.
+// IsHeld reports whether a root is left out because it cannot move.
+func (d *Dependents) IsHeld(r *facts.Root) bool { return len(d.held) > 0 && d.held[r.Path()] }
+
+// holding returns a copy in which the roots with some paths are left out.
+func (d *Dependents) holding(paths map[string]bool) *Dependents {
+	some := *d
+	some.held, some.chosen, some.Chosen, some.Others = maps.Clone(paths), map[string]bool{}, nil, slices.Clone(d.Others)
+	for _, r := range d.Chosen {
+		if some.IsHeld(r) {
+			some.Others = append(some.Others, r)
+		} else {
+			some.Chosen, some.chosen[r.Dir] = append(some.Chosen, r), true
+		}
+	}
+	return &some
+}
+
+// LeftOut returns those of some roots that the user could have chosen and has not, and those that are held. Libraries
+// and excluded roots cannot be chosen, so they move with the rest.
 func (d *Dependents) LeftOut(roots []*facts.Root) []*facts.Root {
 	return slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool {
-		return d.chosen[r.Dir] || d.unselectable[r.Dir] || r.Library
+		return !d.IsHeld(r) && (d.chosen[r.Dir] || d.unselectable[r.Dir] || r.Library)
 	})
 }
 

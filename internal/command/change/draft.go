@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/proof"
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
@@ -45,9 +46,14 @@ func Begin(ctx context.Context, g *gather.Gatherer) (*Draft, error) {
 // Empty returns an empty draft for the same roots.
 func (d *Draft) Empty() *Draft {
 	g := d.Gatherer
-	isIgnored := func(name string) bool { return g.Finder.Repository(name).Ignores(name) }
-	files := edit.New(g.Workspace, edit.Repositories(g.Workspace, g.Request), isIgnored)
-	return &Draft{Files: files, Log: new(Log), Dependents: d.Dependents, Plan: proof.NewPlan(), Gatherer: g}
+	return &Draft{Files: dependency.NewFiles(g), Log: new(Log), Dependents: d.Dependents, Plan: proof.NewPlan(), Gatherer: g}
+}
+
+// Without returns an empty draft in which the roots with some paths are held where they are.
+func (d *Draft) Without(paths map[string]bool) *Draft {
+	draft := d.Empty()
+	draft.Dependents = d.Dependents.holding(paths)
+	return draft
 }
 
 // Reread returns some roots as the edits so far leave them, and the gatherer that has read them.

@@ -6,14 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
+	"github.com/lockaudit/lockaudit/report"
 )
 
 // The output stays short however many roots it is about. JSON has everything.
 const (
 	maxRows  = 15
 	maxNames = 3
+	maxLines = 8
 )
 
 // Draw writes the result for a terminal.
@@ -33,17 +36,48 @@ func (r *Result) Draw(page *screen.Page) {
 	drawSection(page, "Edits", edits)
 	r.drawDiagnostics(page)
 	for _, n := range firstRows(r.PassedOver) {
-		page.Line(screen.Span{Style: screen.Cyan, Text: "passed over"}, screen.Span{Text: ": " + n.Text})
+		roots := screen.Span{Style: screen.Dim}
+		if len(n.Steps) > 0 {
+			roots.Text = n.describeRoots()
+		}
+		page.Line(screen.Span{Style: screen.Cyan, Text: "passed over"}, screen.Span{Text: ": " + n.Text}, roots)
+		drawSteps(page, n.Steps)
 	}
 	for _, n := range firstRows(r.Warnings) {
 		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + n.Text},
 			screen.Span{Style: screen.Dim, Text: n.describeRoots()})
+		drawSteps(page, n.Steps)
 	}
 	page.Break()
 	page.Line(screen.Span{Style: screen.Bold, Text: r.Summary + " " + r.fileCount()})
 	if r.Others != "" {
 		page.Next(r.Others, "move the other roots")
 	}
+	if r.Nearest != "" {
+		page.Next(r.Nearest, "go as far as is possible")
+	}
+}
+
+// drawSteps draws the steps of a proof, each with its lines.
+func drawSteps(page *screen.Page, steps []dependency.Step) {
+	for _, s := range firstRows(steps) {
+		page.Linef("  - %s", s.Text)
+		if len(s.At) > 0 {
+			page.Line(screen.Span{Style: screen.Dim, Text: "    at " + describeLines(s.At, maxLines)})
+		}
+	}
+	if rest := omittedRows(steps); rest != "" {
+		page.Linef("  %s", rest)
+	}
+}
+
+// describeLines lists the first of some locations.
+func describeLines(all []report.Location, limit int) string {
+	lines := make([]string, len(all))
+	for i, at := range all {
+		lines[i] = at.String()
+	}
+	return text.Some(lines, limit)
 }
 
 // firstRows returns as many items as a section of the output shows.
@@ -75,10 +109,14 @@ func (r *Result) drawDiagnostics(page *screen.Page) {
 	for _, d := range firstRows(r.Diagnostics) {
 		page.Line(screen.Span{Style: screen.Red, Text: "in the way"},
 			screen.Span{Style: screen.Bold, Text: ": " + d.Reason})
-		if d.Location != nil {
-			page.Linef("  at %s", d.Location)
+		if len(d.Locations) > 0 {
+			page.Linef("  at %s", describeLines(d.Locations, maxLines))
 		}
+		drawSteps(page, d.Steps)
 		page.Linef("  holds back %s: %s", text.Count(len(d.Roots), "root"), text.Some(d.Roots, 5))
+		if len(d.Newest) > 0 {
+			page.Linef("  the newest that would do: %s", text.Some(d.Newest, maxNames))
+		}
 		for line := range strings.Lines(d.Remedy) {
 			page.Linef("  remedy: %s", strings.TrimSpace(line))
 		}
@@ -133,6 +171,9 @@ func (m Move) describeRoots() string {
 // remark returns the note beside a move: the major versions that it crosses, and its reason.
 func (m Move) remark() string {
 	var parts []string
+	if m.Downgrade {
+		parts = append(parts, "a downgrade")
+	}
 	if len(m.Majors) > 0 {
 		numbers := strings.Fields(strings.Trim(fmt.Sprint(m.Majors), "[]"))
 		parts = append(parts, "crosses major "+text.Plural(len(numbers), "version")+" "+text.Join(numbers))

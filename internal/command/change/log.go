@@ -9,6 +9,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -17,14 +18,15 @@ import (
 type Log struct {
 	Summaries        Summaries
 	CommandForOthers string // the command that does the job for the roots which have no diagnostic
-
-	// Reasons says why a provider has to move, if it is not what the user has asked for.
-	Reasons map[dependency.Dependency]string
+	Validated        bool   // the real engine has validated the draft
+	NearestCommand   string // the command that takes the other roots as far as they can go
 
 	moves                []Move
 	diagnostics          []Diagnostic
 	passedOver, warnings []Note
 	widened              map[widening][]string // the roots that each was for
+	reasons              map[providerIn]string // why a provider moves that the user has not asked to
+	openEnds             []OpenEnd
 }
 
 // Summaries has the sentence that sums up a run, for each way in which it can end.
@@ -33,6 +35,20 @@ type Summaries struct {
 	DryRun    string // files would be written
 	Unchanged string // nothing has to move
 	Stopped   string // the log has a diagnostic
+}
+
+// providerIn identifies a provider in the root with some folder.
+type providerIn struct {
+	dir     string
+	address lockfile.Address
+}
+
+// Explain notes why a provider has to move in a root. The reason is empty if the user has asked for it.
+func (l *Log) Explain(r *facts.Root, provider lockfile.Address, reason string) {
+	if l.reasons == nil {
+		l.reasons = map[providerIn]string{}
+	}
+	l.reasons[providerIn{r.Dir, provider}] = reason
 }
 
 // widening identifies a widened constraint by its file and its new text.
@@ -46,7 +62,7 @@ func (l *Log) Moved(u dependency.Use, from, to, reason string) {
 	}
 	old, had := source.VersionOf(from)
 	if now, has := source.VersionOf(to); had && has {
-		m.Majors = majorsBetween(old, now)
+		m.Majors, m.Downgrade = majorsBetween(old, now), now.LessThan(old)
 	}
 	l.moves = append(l.moves, m)
 }
@@ -81,14 +97,30 @@ func (l *Log) Widened(file, text string, forRoots []*facts.Root) {
 	l.widened[widening{file, text}] = Paths(forRoots)
 }
 
-// PassOver notes why a newer release was not taken.
-func (l *Log) PassOver(r *facts.Root, text string) {
-	l.passedOver = append(l.passedOver, Note{text, []string{r.Path()}})
+// PassOver notes why a newer release was not taken, with the steps of the proof if the text alone is not one.
+func (l *Log) PassOver(r *facts.Root, text string, steps ...dependency.Step) {
+	l.passedOver = append(l.passedOver, Note{Text: text, Roots: []string{r.Path()}, Steps: steps})
 }
+
+// HoldBack notes that some roots were left out of the draft, for the diagnostics of an earlier one.
+func (l *Log) HoldBack(diagnostics []Diagnostic) {
+	for _, d := range mergeDiagnostics(diagnostics) {
+		steps := []dependency.Step{{Text: d.Reason, At: d.Locations}}
+		l.passedOver = append(l.passedOver, Note{Text: "these roots are held back", Roots: d.Roots, Steps: steps, cause: d.Reason})
+	}
+}
+
+// OpenEnd notes that a module's release sets no ceiling on a provider that crosses into a major, such as hashicorp/aws 6.
+func (l *Log) OpenEnd(roots []*facts.Root, major, release string) {
+	l.openEnds = append(l.openEnds, OpenEnd{major, release, Paths(roots)})
+}
+
+// AddWarning is [Log.Warn] for a note that is made already.
+func (l *Log) AddWarning(n Note) { l.warnings = append(l.warnings, n) }
 
 // Warn notes something that the user should know before committing.
 func (l *Log) Warn(r *facts.Root, text string) {
-	l.warnings = append(l.warnings, Note{text, []string{r.Path()}})
+	l.AddWarning(Note{Text: text, Roots: []string{r.Path()}})
 }
 
 // Refuse stops the draft for a reason that the next run would meet in a root again. at is the line to blame, or zero.
@@ -118,19 +150,30 @@ func (l *Log) addProofDiagnostics(found []proof.Diagnostic) {
 
 // addDiagnostic stops the draft for one root, given by its path. at is the line to blame, or nil.
 func (l *Log) addDiagnostic(root string, status edit.Status, reason string, at *report.Location, remedy string) {
-	d := Diagnostic{Status: status, Reason: reason, Remedy: remedy, Location: at, Roots: []string{root}}
-	l.diagnostics = append(l.diagnostics, d)
+	d := Diagnostic{Status: status, Reason: reason, Remedy: remedy, Roots: []string{root}}
+	if at != nil {
+		d.Locations = []report.Location{*at}
+	}
+	l.Add(d)
 }
 
-// stopped reports whether the log has a diagnostic, so that the draft must not be written.
-func (l *Log) stopped() bool { return len(l.diagnostics) > 0 }
+// Add stops the draft for a diagnostic.
+func (l *Log) Add(d Diagnostic) { l.diagnostics = append(l.diagnostics, d) }
+
+// Diagnostics returns all that stop the draft.
+func (l *Log) Diagnostics() []Diagnostic { return l.diagnostics }
+
+// Stopped reports whether the log has a diagnostic, so that the draft must not be written.
+func (l *Log) Stopped() bool { return len(l.diagnostics) > 0 }
 
 // BlockedRoots returns the paths of the roots that have a diagnostic. sure is false if a look-up has failed, since
 // another run may then block other roots.
 func (l *Log) BlockedRoots() (paths map[string]bool, sure bool) {
 	paths, sure = map[string]bool{}, true
 	for _, d := range l.diagnostics {
-		paths[d.Roots[0]] = true
+		for _, root := range d.Roots {
+			paths[root] = true
+		}
 		sure = sure && d.Status == edit.Refused
 	}
 	return paths, sure
@@ -156,7 +199,7 @@ func (l *Log) addFixResult(result *fix.Result) {
 	for _, lock := range result.Locks {
 		for _, root := range lock.Roots {
 			for _, warning := range lock.Warnings {
-				l.warnings = append(l.warnings, Note{warning, []string{root}})
+				l.AddWarning(Note{Text: warning, Roots: []string{root}})
 			}
 			switch {
 			case lock.Status == edit.Ignored:

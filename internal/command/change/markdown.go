@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render"
 )
@@ -21,41 +22,75 @@ func (m *markdown) line(format string, texts ...string) {
 	m.WriteString(fmt.Sprintf(format, args...) + "\n")
 }
 
+// maxMarkdownRows keeps the text within what a pull request can hold.
+const maxMarkdownRows = 100
+
 // section writes a title and a line for each of the first items.
 func section[T any](m *markdown, head string, items []T, write func(T)) {
 	if len(items) == 0 {
 		return
 	}
 	m.line("\n" + head)
-	for _, item := range firstRows(items) {
+	for _, item := range items[:min(len(items), maxMarkdownRows)] {
 		write(item)
 	}
-	if rest := omittedRows(items); rest != "" {
-		m.line("\n%s", rest)
+	if rest := len(items) - maxMarkdownRows; rest > 0 {
+		m.line("\nAnd %s.", text.Count(rest, "more line"))
 	}
 }
 
-// WriteMarkdown writes the result as the text of a pull request.
+// note writes a note as an item of a list.
+func (m *markdown) note(n Note) {
+	m.line("- %s", n.Text+n.describeRoots())
+	m.steps(n.Steps)
+}
+
+// steps writes the steps of a proof as an inner list.
+func (m *markdown) steps(steps []dependency.Step) {
+	for _, s := range firstRows(steps) {
+		if len(s.At) == 0 {
+			m.line("  - %s", s.Text)
+		} else {
+			m.line("  - %s (at %s)", s.Text, describeLines(s.At, maxLines))
+		}
+	}
+}
+
+// WriteMarkdown writes the result as the text of a pull request. What a reviewer has to weigh comes first, and the
+// edits, which the request's own diff shows too, come last and folded.
 func (r *Result) WriteMarkdown(w io.Writer) error {
 	m := new(markdown)
 	m.line("### %s\n\n%s", strings.TrimSuffix(r.Summary, "."), r.fileCount())
 	section(m, "| Dependency | Version | Roots | Note |\n|---|---|---|---|", r.Moves, func(move Move) {
-		m.line("| %s | %s | %s | %s |", move.Name, move.describeVersions("→"), move.describeRoots(), move.remark())
+		roots := text.Some(move.Roots, maxNames)
+		m.line("| %s | %s | %s | %s |", move.Name, move.describeVersions("→"), roots, move.remark())
 	})
 	section(m, "**In the way**\n", r.Diagnostics, func(d Diagnostic) {
 		m.line("- %s", d.Reason)
-		if d.Location != nil {
-			m.line("  - At %s", d.Location.String())
+		if len(d.Locations) > 0 {
+			m.line("  - At %s", describeLines(d.Locations, maxLines))
 		}
-		m.line("  - Holds back %s\n  - Remedy: %s", text.Some(d.Roots, 5), d.Remedy)
+		m.steps(d.Steps)
+		m.line("  - Holds back %s", text.Some(d.Roots, 5))
+		if len(d.Newest) > 0 {
+			m.line("  - The newest that would do: %s", text.Some(d.Newest, maxNames))
+		}
+		m.line("  - Remedy: %s", d.Remedy)
 	})
-	section(m, "**Edits**\n", r.groupedEdits(), func(alike []Edit) {
-		m.line("- %s in %s", alike[0].describe("→"), describePlaces(alike))
-	})
-	section(m, "**Passed over**\n", r.PassedOver, func(n Note) { m.line("- %s", n.Text) })
-	section(m, "**Warnings**\n", r.Warnings, func(n Note) { m.line("- %s", n.Text+n.describeRoots()) })
+	section(m, "**Warnings**\n", r.Warnings, m.note)
+	section(m, "**Passed over**\n", r.PassedOver, m.note)
+	if len(r.Edits) > 0 {
+		head := "<details><summary>" + text.Count(len(r.Edits), "edit") + "</summary>\n"
+		section(m, head, r.groupedEdits(), func(alike []Edit) {
+			m.line("- %s in %s", alike[0].describe("→"), describePlaces(alike))
+		})
+		m.line("\n</details>")
+	}
 	if r.Others != "" {
 		m.line("\nTo move the other roots: %s", r.Others)
+	}
+	if r.Nearest != "" {
+		m.line("\nTo go as far as is possible: %s", r.Nearest)
 	}
 	_, err := io.WriteString(w, m.String())
 	return err

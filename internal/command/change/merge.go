@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/report"
 )
 
 // merge returns one item for each key: the first, to which join has added the others.
@@ -22,50 +24,83 @@ func merge[T any](items []T, key func(T) string, join func(first *T, other T)) (
 	return merged
 }
 
-// mergeNotes joins the notes that have the same text.
+// mergeNotes joins the notes that have the same text and cause.
 func mergeNotes(notes []Note) []Note {
-	notes = merge(notes, func(n Note) string { return n.Text }, func(first *Note, other Note) {
-		first.Roots = append(first.Roots, other.Roots...)
+	notes = merge(notes, func(n Note) string { return n.Text + "\n" + n.cause }, func(first *Note, other Note) {
+		first.Roots = append(slices.Clip(first.Roots), other.Roots...)
+		first.Steps = slices.Concat(first.Steps, other.Steps)
 	})
-	for i := range notes {
-		notes[i].Roots = text.Distinct(notes[i].Roots)
+	for i, n := range notes {
+		notes[i].Roots, notes[i].Steps = text.Distinct(n.Roots), mergeSteps(n.Steps)
 	}
 	return notes
 }
 
-// mergeDiagnostics joins the diagnostics that would read the same, and puts the one with the most roots first.
+// mergeDiagnostics joins the diagnostics that have the same reason and cause, and puts the one with the most roots first.
 func mergeDiagnostics(all []Diagnostic) []Diagnostic {
-	all = merge(all, func(d Diagnostic) string { return d.Reason }, func(first *Diagnostic, other Diagnostic) {
-		first.Roots = append(first.Roots, other.Roots...)
+	all = merge(all, func(d Diagnostic) string { return d.Reason + "\n" + d.Cause }, func(first *Diagnostic, other Diagnostic) {
+		first.Roots = slices.Concat(first.Roots, other.Roots)
+		first.Locations = slices.Concat(first.Locations, other.Locations)
+		first.Steps = slices.Concat(first.Steps, other.Steps)
+		first.Newest = slices.Concat(first.Newest, other.Newest)
 	})
 	for i := range all {
-		all[i].Roots = text.Distinct(all[i].Roots)
+		d := &all[i]
+		d.Roots, d.Locations, d.Steps = text.Distinct(d.Roots), distinctLines(d.Locations), mergeSteps(d.Steps)
+		d.Newest = sortedVersions(d.Newest)
+		if len(d.Locations) > 0 {
+			d.Location = &d.Locations[0]
+		} else if i := slices.IndexFunc(d.Steps, func(s dependency.Step) bool { return len(s.At) > 0 }); i >= 0 {
+			d.Location = &d.Steps[i].At[len(d.Steps[i].At)-1] // the last is in the user's own files
+		}
 	}
 	slices.SortStableFunc(all, func(a, b Diagnostic) int { return cmp.Compare(len(b.Roots), len(a.Roots)) })
 	return all
 }
 
+// mergeSteps joins the steps that have the same text, each with the lines of all.
+func mergeSteps(steps []dependency.Step) []dependency.Step {
+	steps = merge(steps, func(s dependency.Step) string { return s.Text }, func(first *dependency.Step, other dependency.Step) {
+		first.At = slices.Concat(first.At, other.At)
+	})
+	for i := range steps {
+		steps[i].At = distinctLines(steps[i].At)
+	}
+	return steps
+}
+
+// distinctLines returns the first location on each line.
+func distinctLines(all []report.Location) []report.Location {
+	return merge(all, report.Location.String, func(*report.Location, report.Location) {})
+}
+
+// sortedVersions returns some versions or tags, the oldest first and each once.
+func sortedVersions(names []string) []string {
+	names = text.Distinct(names)
+	slices.SortStableFunc(names, func(a, b string) int {
+		left, _ := source.VersionOf(a)
+		right, _ := source.VersionOf(b)
+		return constraint.Compare(left, right)
+	})
+	return names
+}
+
 // mergeMoves joins the moves of one dependency to one version, and puts those that the user has asked for before
 // those that follow from them.
 func mergeMoves(moves []Move) []Move {
-	key := func(m Move) string { return fmt.Sprintf("%s %s %q %q", m.Kind, m.Name, m.To, m.Reason) }
+	key := func(m Move) string { return fmt.Sprintf("%s %s %q %q %t", m.Kind, m.Name, m.To, m.Reason, m.Downgrade) }
 	moves = merge(moves, key, func(first *Move, other Move) {
 		first.From = append(first.From, other.From...)
 		first.Majors = append(first.Majors, other.Majors...)
 		first.Roots = append(first.Roots, other.Roots...)
 	})
 	for i, m := range moves {
-		moves[i].From = text.Distinct(m.From)
+		moves[i].From = sortedVersions(m.From)
 		moves[i].Roots = text.Distinct(m.Roots)
 		moves[i].Majors = slices.Compact(slices.Sorted(slices.Values(m.Majors)))
-		slices.SortStableFunc(moves[i].From, func(a, b string) int {
-			left, _ := source.VersionOf(a)
-			right, _ := source.VersionOf(b)
-			return constraint.Compare(left, right)
-		})
 	}
 	slices.SortStableFunc(moves, func(a, b Move) int {
-		return cmp.Compare(min(len(a.Reason), 1), min(len(b.Reason), 1))
+		return cmp.Or(cmp.Compare(min(len(a.Reason), 1), min(len(b.Reason), 1)), cmp.Compare(b.Kind, a.Kind), cmp.Compare(a.Name, b.Name))
 	})
 	return moves
 }

@@ -32,14 +32,14 @@ type ProveOptions struct {
 // the diagnostics of that check, and returns the diagnostics. It does nothing if the draft is stopped already, and
 // fails only if it cannot run.
 func (d *Draft) Prove(ctx context.Context, opts ProveOptions) ([]proof.Diagnostic, error) {
-	if d.Log.stopped() {
+	if d.Log.Stopped() {
 		return nil, nil
 	}
 	before, err := d.affectedRoots(ctx, opts)
 	if err == nil {
 		err = d.addLocks(ctx, before, opts)
 	}
-	if err != nil || d.Log.stopped() {
+	if err != nil || d.Log.Stopped() {
 		return nil, err
 	}
 	outcome, err := proof.Check(ctx, d.Gatherer, proof.Claim{Edits: d.edits(), Plan: d.Plan, Roots: before})
@@ -60,7 +60,7 @@ func (d *Draft) logMove(m proof.Move) {
 	case m.Nested:
 		d.Log.Moved(m.Use, m.From, m.To, "inside a module that moves")
 	case m.Kind == dependency.Provider:
-		d.Log.Moved(m.Use, m.From, m.To, d.Log.Reasons[m.Dependency])
+		d.Log.Moved(m.Use, m.From, m.To, d.Log.reasons[providerIn{m.Root.Dir, m.Provider.Address}])
 	case !d.Dependents.IsChosen(m.Root) && !m.Root.Library:
 		d.Log.Moved(m.Use, m.From, m.To, "the call is shared")
 	}

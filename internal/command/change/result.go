@@ -1,10 +1,12 @@
 package change
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/edit"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -22,20 +24,22 @@ type Result struct {
 	PassedOver  []Note       `json:"passed_over"`
 	Warnings    []Note       `json:"warnings"`
 	Diagnostics []Diagnostic `json:"obstacles"`
-	Others      string       `json:"others,omitempty"` // the command that moves the roots which have no diagnostic
-	Diff        string       `json:"diff,omitempty"`   // only in a dry run
+	Others      string       `json:"others,omitempty"`  // the command that moves the roots which have no diagnostic
+	Nearest     string       `json:"nearest,omitempty"` // the command that takes the rest as far as they can go
+	Diff        string       `json:"diff,omitempty"`    // only in a dry run
 }
 
 // Move is a dependency that goes to one version in some roots.
 type Move struct {
-	Kind    dependency.Kind `json:"kind"`
-	Name    string          `json:"name"`
-	Address string          `json:"address"`
-	From    []string        `json:"from"`   // empty where it had no version
-	To      string          `json:"to"`     // empty for a provider that is no longer needed
-	Majors  []uint64        `json:"majors"` // those that are crossed
-	Reason  string          `json:"reason,omitempty"`
-	Roots   []string        `json:"roots"`
+	Kind      dependency.Kind `json:"kind"`
+	Name      string          `json:"name"`
+	Address   string          `json:"address"`
+	From      []string        `json:"from"`   // empty where it had no version
+	To        string          `json:"to"`     // empty for a provider that is no longer needed
+	Majors    []uint64        `json:"majors"` // those that are crossed
+	Downgrade bool            `json:"downgrade"`
+	Reason    string          `json:"reason,omitempty"`
+	Roots     []string        `json:"roots"`
 }
 
 // Edit is one string that was replaced or added.
@@ -49,17 +53,31 @@ type Edit struct {
 
 // Note is a sentence about some roots.
 type Note struct {
-	Text  string   `json:"text"`
-	Roots []string `json:"roots"`
+	Text  string            `json:"text"`
+	Roots []string          `json:"roots"`
+	Steps []dependency.Step `json:"because,omitempty"`
+
+	cause string // tells apart the notes that have the same text
+}
+
+// OpenEnd is a release of a module that admits a provider's new major only because it sets no ceiling.
+type OpenEnd struct {
+	Major, Release string
+	Roots          []string
 }
 
 // Diagnostic is a reason why some roots cannot move, as the output has it.
 type Diagnostic struct {
-	Status   edit.Status      `json:"status"`
-	Reason   string           `json:"reason"`
-	Remedy   string           `json:"remedy"`
-	Location *report.Location `json:"location,omitempty"` // the first, if the roots have it in several places
-	Roots    []string         `json:"roots"`
+	Status    edit.Status       `json:"status"`
+	Reason    string            `json:"reason"`
+	Remedy    string            `json:"remedy"`
+	Location  *report.Location  `json:"location,omitempty"` // the first, if the roots have it in several places
+	Locations []report.Location `json:"locations"`
+	Roots     []string          `json:"roots"`
+
+	Steps  []dependency.Step `json:"because,omitempty"`         // the proof, where the reason alone is not one
+	Newest []string          `json:"newest_possible,omitempty"` // the newest release that would do, for each root that could move at all
+	Cause  string            `json:"-"`                         // tells apart the diagnostics that have the same reason
 }
 
 // Has reports whether the run has a status. A run with both a refusal and a failed look-up counts as refused.
@@ -70,9 +88,9 @@ func (r *Result) Has(status edit.Status) bool { return r.Status == status }
 func (d *Draft) result() *Result {
 	log := d.Log
 	result := &Result{Status: edit.Unchanged, Summary: log.Summaries.Unchanged, PassedOver: mergeNotes(log.passedOver)}
-	if log.stopped() {
+	if log.Stopped() {
 		result.Summary = log.Summaries.Stopped
-		result.Others = log.CommandForOthers
+		result.Others, result.Nearest = log.CommandForOthers, log.NearestCommand
 		result.Diagnostics = mergeDiagnostics(log.diagnostics)
 		result.Status = edit.Unanswered
 		if slices.ContainsFunc(result.Diagnostics, func(d Diagnostic) bool { return d.Status == edit.Refused }) {
@@ -89,7 +107,7 @@ func (d *Draft) result() *Result {
 		result.Edits = append(result.Edits, Edit{ws.Show(c.File), c.Line, c.Old, c.New, widenedFor})
 	}
 	result.Moves = mergeMoves(log.moves)
-	result.Warnings = mergeNotes(log.warnings)
+	result.Warnings = mergeNotes(slices.Concat(log.warnings, warningsOf(log.openEnds, !log.Validated)))
 	if len(result.Files) > 0 {
 		result.Status = Changed
 		if len(result.Moves)+len(result.Edits) > 0 { // or else a lock file was only brought up to date
@@ -97,4 +115,24 @@ func (d *Draft) result() *Result {
 		}
 	}
 	return result
+}
+
+// warningsOf returns a warning for each major of a provider, which names the modules that set no ceiling on it. With
+// offer, it says how to find out whether they work.
+func warningsOf(ends []OpenEnd, offer bool) (warnings []Note) {
+	for _, alike := range text.GroupBy(ends, func(e OpenEnd) string { return e.Major }) {
+		n := Note{Text: "these modules set no ceiling, and may be from before " + alike[0].Major}
+		if offer {
+			n.Text += ": --validate tries them with it"
+		}
+		for _, sameRelease := range text.GroupBy(alike, func(e OpenEnd) string { return e.Release }) {
+			n.Steps = append(n.Steps, dependency.Step{Text: sameRelease[0].Release})
+			for _, e := range sameRelease {
+				n.Roots = append(n.Roots, e.Roots...)
+			}
+		}
+		slices.SortFunc(n.Steps, func(a, b dependency.Step) int { return cmp.Compare(a.Text, b.Text) })
+		warnings = append(warnings, n)
+	}
+	return warnings
 }

@@ -95,9 +95,11 @@ func TestMarkdownEscapesWhatTheUserWrote(t *testing.T) {
 |---|---|---|---|
 | a\|b | 1 → 2 | dev |  |
 
-**Edits**
+<details><summary>2 edits</summary>
 
 - added "2" in a:3, b:4, widened for prod
+
+</details>
 `
 	var got strings.Builder
 	if err := result.WriteMarkdown(&got); err != nil || got.String() != want {

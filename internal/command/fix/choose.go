@@ -4,16 +4,19 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/internal/solver"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// chooser chooses the version of one provider's entry.
+// chooser states the problem of one provider's entry for the solver, and words the answer.
 type chooser struct {
 	*entryPlan
 	catalog   *registry.Catalog
@@ -27,7 +30,7 @@ type choice struct {
 }
 
 // choose returns the version for the entry, or nil if none fits. It keeps the locked version where that will do.
-// Otherwise it takes what init -upgrade would, unless that loses a platform or the policy forbids it.
+// Otherwise it takes the newest in the nearest major that fits, unless that loses a platform or the policy forbids it.
 func (c chooser) choose(ctx context.Context) (*choice, error) {
 	if exact := c.exactChoice(); exact != nil {
 		return exact, nil
@@ -40,35 +43,62 @@ func (c chooser) choose(ctx context.Context) (*choice, error) {
 	if denied := c.newestLocked(published); denied != nil {
 		return c.leaveDenied(ctx, denied.Version)
 	}
-	gone := c.newestLocked(func(constraint.Version) bool { return true })
-	candidates := c.candidates(nil)
-	if gone != nil && c.catalog.Mirrored() && len(candidates) > 0 {
-		// A mirror that only has older versions is behind, which is no reason to go back.
-		candidates = c.candidates(&gone.Version)
-		if len(candidates) == 0 {
-			const hint = "add that version to the mirror, or delete the entry to go back to an older one"
-			return nil, diag.Refused.Errorf(hint,
-				"%s has no %s %s, and only older versions that fit", c.catalog.Describe(), c.name(), gone.Version)
-		}
+	if gone := c.newestLocked(func(constraint.Version) bool { return true }); gone != nil {
+		return c.leaveWithdrawn(ctx, gone.Version)
 	}
-	s, err := c.applyPolicy(ctx, candidates)
-	if err != nil {
-		return nil, err
+	if len(c.old) > 0 {
+		return c.replace(ctx, move{&c.old[len(c.old)-1].Version, solver.BackIfNeeded})
 	}
-	if len(s.permitted) == 0 && len(s.forbidden) > 0 {
-		return nil, c.allForbiddenError(s)
-	}
-	chosen, err := c.chooseReplacement(ctx, s.permitted)
-	if chosen == nil {
-		return nil, err
-	}
-	chosen.reasons = append(s.passedOver(chosen.version), chosen.reasons...)
-	if gone != nil {
-		chosen.reasons = append(chosen.reasons,
-			fmt.Sprintf("%s has no %s %s", c.catalog.Describe(), c.name(), gone.Version))
-	}
-	return chosen, err
+	return c.replace(ctx, move{})
 }
+
+// move says which version an entry has to leave, and which way it may go.
+type move struct {
+	from      *constraint.Version // nil for a new entry
+	direction solver.Direction
+}
+
+// solve returns the version that an entry moves to, or nil, and the obstacles of the releases that the solver has tried.
+// platforms returns those that the version must have, and may be nil.
+func (c chooser) solve(
+	ctx context.Context, m move, platforms func() ([]platform.Platform, error),
+) (*choice, []*dependency.Obstacle, error) {
+	releases := c.job.releases
+	v := releases.NewVariable(c.uses...)
+	v.Goal, v.Moves, v.Constraints, v.Checks = solver.Fit, m.direction, c.constraints, []dependency.Check{releases.Permitted}
+	if c.job.upgrades(c.address) {
+		v.Goal = solver.Newest
+	}
+	if m.from != nil {
+		v.Current, v.Vacate = new(dependency.ReleaseOf(*m.from)), new(dependency.Obstacle)
+	}
+	if platforms != nil {
+		ofAnyUse := func(context.Context, dependency.Use) ([]platform.Platform, error) { return platforms() }
+		v.Checks = append(v.Checks, releases.HasPackages(ofAnyUse))
+	}
+	release, found, err := v.Choose(ctx)
+	tried := v.Tried(ctx)
+	if !found {
+		return nil, tried, err
+	}
+	newer := where(tried, func(o *dependency.Obstacle) bool { return release.Version.LessThan(o.Release.Version) })
+	return &choice{release.Version, c.passedOver(newer)}, tried, nil
+}
+
+// passedOver returns sentences that say why some releases were not taken: each violation of the policy, and the
+// platforms that the first of the others lacks.
+func (c chooser) passedOver(obstacles []*dependency.Obstacle) (lines []string) {
+	for _, line := range dependency.PassedOver(where(obstacles, isForbidden)) {
+		lines = append(lines, "passed over: "+line)
+	}
+	if i := slices.IndexFunc(obstacles, lacksPackage); i >= 0 {
+		lines = append(lines, c.describeMissing(obstacles[i].Release.Version, obstacles[i].Platforms))
+	}
+	return lines
+}
+
+func isForbidden(o *dependency.Obstacle) bool  { return o.Kind == dependency.Forbidden }
+func lacksPackage(o *dependency.Obstacle) bool { return o.Kind == dependency.NoPackage }
 
 // newestLocked returns the newest old entry whose version the constraints admit and available accepts, or nil. If the
 // job has a gap, a pre-release within the bounds counts too, since a module that was not seen may name it.
@@ -83,20 +113,12 @@ func (ep *entryPlan) newestLocked(available func(constraint.Version) bool) *lock
 	return nil
 }
 
-// candidates returns the published versions that the constraints admit. With a floor, it returns only those above it.
-func (c chooser) candidates(floor *constraint.Version) []constraint.Version {
-	return where(c.published, func(v constraint.Version) bool {
-		return (floor == nil || floor.LessThan(v)) && c.constraints.Admits(v)
-	})
-}
-
 // keepOrRaise chooses for an entry whose locked version fits. It moves the entry only if the user asks for that, or if
 // the version was not built for a required platform. The roots may pass as they are, so it never moves down, and never
 // to a version with fewer platforms.
 func (c chooser) keepOrRaise(ctx context.Context, locked constraint.Version) (*choice, error) {
 	stay := &choice{version: locked}
-	candidates := c.candidates(&locked)
-	if len(candidates) == 0 {
+	if newest, _ := c.constraints.Newest(c.published); !locked.LessThan(newest) {
 		return stay, nil
 	}
 	var reasons []string
@@ -111,26 +133,26 @@ func (c chooser) keepOrRaise(ctx context.Context, locked constraint.Version) (*c
 		c.warnings.addf("%s stays at %s, since %s", c.name(), locked, c.job.gap.Reason)
 		return stay, nil
 	}
-	s, err := c.applyPolicy(ctx, candidates)
-	if err != nil || len(s.permitted) == 0 {
-		c.warnings.add(s.passedOver(locked)...)
-		return stay, err
-	}
-	platforms, err := c.platformsToKeep(ctx)
-	if err == nil && len(c.old) > 1 {
-		platforms, err = c.keptByStaying(ctx, locked, platforms)
-	}
-	if err != nil {
-		return nil, err
-	}
-	chosen, err := c.newestFor(ctx, s.permitted, platforms)
-	if chosen == nil {
+	toKeep := sync.OnceValues(func() ([]platform.Platform, error) {
+		platforms, err := c.platformsToKeep(ctx)
+		if err == nil && len(c.old) > 1 {
+			return c.keptByStaying(ctx, locked, platforms)
+		}
+		return platforms, err
+	})
+	chosen, tried, err := c.solve(ctx, move{from: &locked}, toKeep)
+	switch {
+	case chosen != nil:
+		chosen.reasons = append(reasons, chosen.reasons...)
+		return chosen, nil
+	case slices.ContainsFunc(tried, lacksPackage):
+		platforms, _ := toKeep()
 		c.warnings.addf("%s stays at %s, since no newer version has a package for each of %s",
 			c.name(), locked, text.Join(platforms))
-		return stay, err
+	default:
+		c.warnings.add(c.passedOver(tried)...)
 	}
-	chosen.reasons = slices.Concat(reasons, s.passedOver(chosen.version), chosen.reasons)
-	return chosen, err
+	return stay, err
 }
 
 // keptByStaying returns the required platforms, and those of the given ones that the locked version has a package for.
@@ -159,46 +181,48 @@ func (c chooser) unbuiltPlatforms(ctx context.Context, v constraint.Version) ([]
 	return q.Absent, err
 }
 
-// chooseReplacement chooses for an entry that has to move: the newest candidate with all the platforms of the lock
-// file, or else with the provider's own, or else with the required ones. If none has even those, it takes the newest,
-// and the rules then name what that lacks.
-func (c chooser) chooseReplacement(ctx context.Context, candidates []constraint.Version) (*choice, error) {
-	newest, found := c.constraints.Newest(candidates)
-	if !found {
-		return nil, nil
+// leaveWithdrawn chooses for an entry whose locked version fits, but is not published where the roots get it from.
+func (c chooser) leaveWithdrawn(ctx context.Context, gone constraint.Version) (*choice, error) {
+	m := move{&gone, solver.EitherWay}
+	if c.catalog.Mirrored() { // one that only has older versions is behind, which is no reason to go back
+		m.direction = solver.Forward
+		if newest, found := c.constraints.Newest(c.published); found && newest.LessThan(gone) {
+			const hint = "add that version to the mirror, or delete the entry to go back to an older one"
+			return nil, diag.Refused.Errorf(hint,
+				"%s has no %s %s, and only older versions that fit", c.catalog.Describe(), c.name(), gone)
+		}
+	}
+	chosen, err := c.replace(ctx, m)
+	if chosen != nil {
+		chosen.reasons = append(chosen.reasons, fmt.Sprintf("%s has no %s %s", c.catalog.Describe(), c.name(), gone))
+	}
+	return chosen, err
+}
+
+// replace chooses for an entry with which the roots fail now. It asks for all the platforms of the lock file, or else
+// for the provider's own, or else for the required ones. If no version has even those, the rules then name what the
+// chosen one lacks.
+func (c chooser) replace(ctx context.Context, m move) (*choice, error) {
+	anyPlatform, tried, err := c.solve(ctx, m, nil)
+	if err == nil && anyPlatform == nil && len(tried) > 0 {
+		err = c.allForbiddenError(tried)
+	}
+	if anyPlatform == nil {
+		return nil, err
 	}
 	own, others, err := c.inheritedCoverage(ctx, c.old)
 	if err != nil {
 		return nil, err
 	}
-	for _, platforms := range [][]platform.Platform{
+	for _, platforms := range slices.CompactFunc([][]platform.Platform{
 		union(c.platforms, own.used, others.used), union(c.platforms, own.used), c.platforms,
-	} {
-		if chosen, err := c.newestFor(ctx, candidates, platforms); chosen != nil || err != nil {
+	}, slices.Equal) {
+		chosen, _, err := c.solve(ctx, m, func() ([]platform.Platform, error) { return platforms, nil })
+		if chosen != nil || err != nil {
 			return chosen, err
 		}
 	}
-	return &choice{version: newest}, nil
-}
-
-// newestFor returns the newest of the candidates that has a package for each platform, or nil.
-// It asks about the very newest, since some registries list no platforms, and goes by the list for the others.
-func (c chooser) newestFor(
-	ctx context.Context, candidates []constraint.Version, platforms []platform.Platform,
-) (*choice, error) {
-	newest, _ := c.constraints.Newest(candidates)
-	q, err := c.catalog.LookUpRelease(ctx, newest, platforms)
-	if err != nil || len(q.Absent) == 0 {
-		return &choice{version: newest}, err
-	}
-	built, err := c.catalog.VersionsFor(ctx, platforms)
-	older, found := c.constraints.Newest(where(candidates, func(v constraint.Version) bool {
-		return v != newest && slices.Contains(built, v)
-	}))
-	if !found {
-		return nil, err
-	}
-	return &choice{version: older, reasons: []string{c.describeMissing(newest, q.Absent)}}, err
+	return anyPlatform, nil
 }
 
 // describeMissing returns the sentence that a version has no package for some platforms.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -18,6 +19,7 @@ import (
 type entryPlan struct {
 	job         *job
 	address     lockfile.Address
+	uses        []dependency.Use
 	constraints constraint.Set
 	platforms   []platform.Platform // those that any of the roots requires
 	requiredAt  diag.Span           // the line that needs the provider, where findings about a new entry point
@@ -40,6 +42,7 @@ func (ep *entryPlan) hadEntryFor(provider lockfile.Address) bool {
 
 // addRoot adds one root's constraints on the provider, and the platforms that it requires.
 func (ep *entryPlan) addRoot(r *facts.Root, p *facts.Provider) {
+	ep.uses = append(ep.uses, dependency.OfProvider(r, &facts.Provider{Address: ep.address}))
 	ep.constraints = append(ep.constraints, p.Constraints.Set()...)
 	ep.platforms = union(ep.platforms, r.Platforms)
 	if len(p.Requirements) > 0 && !ep.requiredAt.IsValid() {
@@ -127,6 +130,10 @@ func (ep *entryPlan) noteChangesFrom(last *lockfile.Entry) {
 			ep.name(), version, ep.old[rival].Version, majorChangeNote(ep.old[rival].Version, version))
 	case last.Constraints != ep.entry.Constraints:
 		ep.changes.addf("updated the recorded constraints of %s", ep.name())
+	}
+	if version.LessThan(last.Version) {
+		ep.warnings.addf("%s goes back to %s, a downgrade, which may refuse a state that %s has written",
+			ep.name(), version, last.Version)
 	}
 	if last.Provider != ep.address {
 		ep.changes.addf("moved %s from %s to %s", ep.name(), last.Provider.Host, ep.address.Host)

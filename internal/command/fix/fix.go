@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -46,6 +47,7 @@ func (o Options) upgrades(provider lockfile.Address) bool {
 type Plan struct {
 	run     *facts.Run
 	jobs    []*job
+	refused []*facts.Root // those that no lock file can mend
 	offline bool
 }
 
@@ -64,6 +66,10 @@ func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, erro
 	if err := p.prove(ctx, g); err != nil {
 		return nil, err
 	}
+	p.refused, err = dependency.WithRemedies(ctx, g, p.refused)
+	if err != nil {
+		return nil, err
+	}
 	working, err := workingTreeRoots(ctx, g, run.Roots)
 	for _, j := range p.jobs {
 		j.checkWorkingTree(working)
@@ -74,7 +80,7 @@ func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, erro
 // PlanFor drafts the lock files of roots that have been read, and leaves the proof to its caller.
 // The roots must include all that share a lock file with one of them.
 func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Options) (*Plan, error) {
-	config := &jobConfig{Options: opts, gatherer: g, tops: edit.Repositories(g.Workspace, g.Request)}
+	config := &jobConfig{opts, g, edit.Repositories(g.Workspace, g.Request), dependency.NewCatalog(g)}
 	jobs := jobsByLock(config, run.Roots)
 	g.Progress.Begin("locks", len(jobs))
 	defer g.Progress.End()
@@ -87,7 +93,11 @@ func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Optio
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	return &Plan{run, jobs, g.Session.Web == nil}, nil
+	p := &Plan{run: run, jobs: jobs, offline: g.Session.Web == nil}
+	for _, j := range jobs {
+		p.refused = append(p.refused, j.refused...)
+	}
+	return p, nil
 }
 
 // gatherRun returns the facts of the roots that are asked for, and of any other root that shares a lock file with one

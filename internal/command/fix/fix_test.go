@@ -83,9 +83,10 @@ func TestVersions(t *testing.T) {
 		given: root("~> 1.0", entry("a", "1.0.0", "~> 1.0", linux)),
 		says:  unchanged,
 	}, {
-		name:    "an excluded version moves to the newest allowed",
-		given:   root("~> 1.0", entry("a", "2.0.0", ">= 2.0.0", linux)),
-		says:    "mended: moved acme/a from 2.0.0 to 1.1.0, an older major version",
+		name:  "an excluded version moves to the newest allowed",
+		given: root("~> 1.0", entry("a", "2.0.0", ">= 2.0.0", linux)),
+		says: "mended: moved acme/a from 2.0.0 to 1.1.0, an older major version; " +
+			"acme/a goes back to 1.1.0, a downgrade, which may refuse a state that 2.0.0 has written",
 		written: locked(entry("a", "1.1.0", "~> 1.0", linux)),
 	}, {
 		name:    "a comment stays when its entry moves",

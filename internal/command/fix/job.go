@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/proof"
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
@@ -26,6 +27,7 @@ type jobConfig struct {
 	Options
 	gatherer *gather.Gatherer
 	tops     edit.Tops
+	releases *dependency.Catalog
 }
 
 // job is the work on one lock file, for all the roots that use that file.
@@ -57,6 +59,14 @@ func (j *job) lockName() string { return j.roots[0].Lock.Name }
 
 // shownPath returns the path of the lock file as the output shows it.
 func (j *job) shownPath() string { return workspace.Rel(j.roots[0].WorkDir, j.lockName()) }
+
+// paths returns the folders of the job's roots as the output shows them.
+func (j *job) paths() (paths []string) {
+	for _, r := range j.roots {
+		paths = append(paths, r.Path())
+	}
+	return paths
+}
 
 func (j *job) engine() lockfile.Engine { return j.roots[0].Engine.Name }
 

@@ -3,13 +3,18 @@ package fix
 import (
 	"context"
 	"slices"
+	"sync"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/policy"
+	"github.com/lockaudit/lockaudit/internal/render"
+	"github.com/lockaudit/lockaudit/internal/solver"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -53,67 +58,21 @@ func (ep *entryPlan) keepWithoutLookup(violation *policy.Violation) error {
 	return nil
 }
 
-// policyResult is some versions, divided into those that the policy permits and those that it forbids.
-type policyResult struct {
-	permitted []constraint.Version // the oldest first
-	forbidden []forbidden          // the newest first
-}
-
-// forbidden is a version, with the reason why the policy forbids it.
-type forbidden struct {
-	version constraint.Version
-	*policy.Violation
-}
-
-// applyPolicy divides some versions by whether the policy permits them. It fails if the look-up of their dates does,
-// since an older version would then be chosen for no good reason.
-func (c chooser) applyPolicy(ctx context.Context, candidates []constraint.Version) (s policyResult, err error) {
-	for _, v := range slices.Backward(candidates) {
-		violation := c.job.firstViolation(func(r *facts.Root) (violation *policy.Violation) {
-			if err == nil {
-				violation, err = c.job.gatherer.Vetter.Provider(ctx, r, c.address, v)
-			}
-			return violation
-		})
-		if violation != nil {
-			s.forbidden = append(s.forbidden, forbidden{v, violation})
-		} else {
-			s.permitted = append(s.permitted, v)
-		}
-	}
-	slices.Reverse(s.permitted)
-	return s, err
-}
-
-// passedOver returns sentences that say why the policy forbids the versions above the one that was taken.
-func (s policyResult) passedOver(taken constraint.Version) []string {
-	var above []*policy.Violation
-	for _, f := range s.forbidden {
-		if taken.LessThan(f.version) {
-			above = append(above, f.Violation)
-		}
-	}
-	said := policy.PassedOver(above)
-	for i, line := range said {
-		said[i] = "passed over: " + line
-	}
-	return said
-}
-
 // allForbiddenError returns the error for a provider whose candidates the policy all forbids. It names the one that
-// will be old enough first, or else the newest.
-func (c chooser) allForbiddenError(s policyResult) error {
-	violation := s.forbidden[0].Violation
-	for _, f := range s.forbidden {
-		if f.Kind == policy.TooNew && (violation.Kind != policy.TooNew || f.From.Before(violation.From)) {
-			violation = f.Violation
+// will be old enough first, or else the first.
+func (c chooser) allForbiddenError(forbidden []*dependency.Obstacle) error {
+	violation := forbidden[0].Violation
+	for _, o := range forbidden {
+		if v := o.Violation; v.Kind == policy.TooNew && (violation.Kind != policy.TooNew || v.From.Before(violation.From)) {
+			violation = v
 		}
 	}
 	remedy := violation.Remedy()
 	offline := c.job.gatherer.Session.Web == nil
 	switch {
 	case violation.Kind == policy.Denied && violation.Version != "":
-		remedy = "change the constraints, or run lockaudit upgrade " + c.name() + "@VERSION"
+		upgrade := render.Command(append([]string{"upgrade", c.name() + "@VERSION"}, c.job.roots[0].Rerun.Flags...)...)
+		remedy = "change the constraints, or run " + render.CommandForEach(upgrade, c.job.paths())
 	case violation.Kind == policy.AgeUnknown && violation.Address.PublicRegistry() != "" && offline:
 		remedy = edit.GoOnlineRemedy
 	}
@@ -128,29 +87,18 @@ func (c chooser) allForbiddenError(s policyResult) error {
 // pass as they are, so it fails if the move would lose a platform.
 func (c chooser) leaveDenied(ctx context.Context, denied constraint.Version) (*choice, error) {
 	why := c.denial(denied)
-	s, err := c.applyPolicy(ctx, without(c.candidates(nil), []constraint.Version{denied}))
-	if err != nil {
-		return nil, err
-	}
-	if len(s.permitted) == 0 {
-		s.forbidden = slices.Insert(s.forbidden, 0, forbidden{denied, why})
-		return nil, c.allForbiddenError(s)
-	}
-	platforms, err := c.platformsToKeep(ctx)
-	if err != nil {
-		return nil, err
-	}
-	chosen, err := c.newestFor(ctx, s.permitted, platforms)
+	toKeep := sync.OnceValues(func() ([]platform.Platform, error) { return c.platformsToKeep(ctx) })
+	chosen, tried, err := c.solve(ctx, move{&denied, solver.EitherWay}, toKeep)
 	switch {
 	case err != nil:
 		return nil, err
-	case chosen == nil:
+	case chosen != nil:
+		chosen.reasons = slices.Insert(chosen.reasons, 0, why.String())
+		return chosen, nil
+	case slices.ContainsFunc(tried, lacksPackage):
+		platforms, _ := toKeep()
 		return nil, diag.Refused.Errorf("delete the entry and run lockaudit fix, if the root can do without a platform",
 			"%s; no other version has a package for each of %s", why, text.Join(platforms))
-	case chosen.version.LessThan(denied):
-		c.warnings.addf("%s goes back to %s, which may refuse a state that %s has written",
-			c.name(), chosen.version, denied)
 	}
-	chosen.reasons = slices.Concat([]string{why.String()}, s.passedOver(chosen.version), chosen.reasons)
-	return chosen, nil
+	return nil, c.allForbiddenError(slices.Insert(tried, 0, &dependency.Obstacle{Violation: why}))
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/edit"
-	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/judge"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/rules"
@@ -53,20 +52,17 @@ func (p *Plan) result(dryRun bool) *Result {
 			result.libraries++
 		}
 	}
-	var refused []*facts.Root
 	for _, j := range p.jobs {
 		result.Locks = append(result.Locks, j.result(dryRun))
-		refused = append(refused, j.refused...)
 	}
-	result.Findings = judge.Unmendable(run, refused)
+	result.Findings = judge.Unmendable(run, p.refused)
 	return result
 }
 
 // result returns what became of the job's lock file. In a dry run, it includes the patch.
 func (j *job) result(dryRun bool) Lock {
-	l := Lock{Path: j.shownPath(), Status: edit.Unchanged, Whole: true}
+	l := Lock{Path: j.shownPath(), Roots: j.paths(), Status: edit.Unchanged, Whole: true}
 	for _, r := range j.roots {
-		l.Roots = append(l.Roots, r.Path())
 		l.Whole = l.Whole && r.Whole()
 	}
 	switch {

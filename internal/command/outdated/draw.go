@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
@@ -13,6 +16,7 @@ import (
 const (
 	maxRows  = 30
 	maxNotes = 4
+	maxWidth = 120
 )
 
 // ShowAll makes [Result.Draw] show every row and every note.
@@ -23,24 +27,29 @@ func (r *Result) Failed() bool {
 	return slices.ContainsFunc(r.Unchecked, func(u Unchecked) bool { return u.Failed })
 }
 
-// Draw writes one row for each dependency, with the one that most roots are behind on first.
+// Draw writes a line for each major that is in use, with the dependency that most roots are behind on first.
 func (r *Result) Draw(page *screen.Page) {
-	rows := []screen.Row{screen.Cells("DEPENDENCY", "CURRENT", "ALLOWED", "NEWEST", "ROOTS", "TO MOVE IT")}
+	rows := []screen.Row{screen.Cells("DEPENDENCY", "CURRENT", "ALLOWED", "IN MAJOR", "NEWEST", "ROOTS")}
 	for i := range rows[0] {
 		rows[0][i].Style = screen.Dim
 	}
 	for _, d := range shown(r, r.Dependencies, maxRows) {
-		newest := screen.Span{Text: d.Newest}
-		if d.Major {
-			newest = screen.Span{Style: screen.Yellow, Text: d.Newest + " (major)"}
+		for i, s := range d.Series {
+			name, newest := screen.Span{}, screen.Span{Text: d.Newest}
+			if i == 0 {
+				name.Text = d.name
+			}
+			if d.Major && s.Newest != d.Newest {
+				newest = screen.Span{Style: screen.Yellow, Text: d.Newest + " (major)"}
+			}
+			rows = append(rows, screen.Row{
+				name, {Text: versionSpan(s.Current)}, {Text: cmp.Or(s.allowed, "-")}, {Text: s.Newest}, newest,
+				{Text: fmt.Sprint(len(s.Roots))},
+			})
 		}
-		rows = append(rows, screen.Row{
-			{Text: d.name}, {Text: versionSpan(d.Current)}, {Text: cmp.Or(d.Allowed, "-")}, newest,
-			{Text: fmt.Sprint(len(d.Roots))}, {Text: d.Command},
-		})
 	}
 	if len(rows) > 1 {
-		page.Table(rows)
+		drawTable(page, rows)
 	}
 	page.Break()
 	for _, line := range shown(r, r.PassedOver, maxNotes) {
@@ -53,6 +62,41 @@ func (r *Result) Draw(page *screen.Page) {
 	}
 	page.Break()
 	page.Line(screen.Span{Style: screen.Bold, Text: r.summary()})
+	r.drawCommands(page)
+}
+
+// drawTable draws the rows. Where they are too wide, the name of each dependency stands on a line above its versions.
+func drawTable(page *screen.Page, rows []screen.Row) {
+	trial := new(screen.Page)
+	trial.Table(rows)
+	isTooWide := func(line string) bool { return utf8.RuneCountInString(line) > maxWidth }
+	if !slices.ContainsFunc(strings.Split(trial.String(), "\n"), isTooWide) {
+		page.Table(rows)
+		return
+	}
+	for len(rows) > 1 {
+		count := 1 + slices.IndexFunc(append(slices.Clone(rows[2:]), rows[0]), func(r screen.Row) bool { return r[0].Text != "" })
+		page.Line(screen.Span{Style: screen.Bold, Text: rows[1][0].Text})
+		var versions []screen.Row
+		for _, row := range rows[:1+count] {
+			versions = append(versions, row[1:])
+		}
+		page.Table(versions)
+		rows = slices.Delete(rows, 1, 1+count)
+	}
+}
+
+// drawCommands names the command for all that is behind within its major, and one for what that leaves.
+func (r *Result) drawCommands(page *screen.Page) {
+	isBehindWithinMajor := func(d Dependency) bool {
+		return d.Kind != dependency.Engine && slices.ContainsFunc(d.Series, func(s Series) bool { return s.behind })
+	}
+	if slices.ContainsFunc(r.Dependencies, isBehindWithinMajor) {
+		page.Next(r.updateAll, "moves each provider and module within its major")
+	}
+	if i := slices.IndexFunc(r.Dependencies, func(d Dependency) bool { return d.Major || !isBehindWithinMajor(d) }); i >= 0 {
+		page.Next(r.Dependencies[i].Command, "moves one to its newest release")
+	}
 }
 
 // shown returns the items of a list that are to be drawn: the first few, or all of them if the user has asked for that.

@@ -9,9 +9,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/policy"
 	"github.com/lockaudit/lockaudit/internal/render"
 )
 
@@ -22,7 +21,8 @@ type Result struct {
 	PassedOver   []string     `json:"passed_over"`
 	Unchecked    []Unchecked  `json:"unchecked"`
 
-	showAll bool
+	showAll   bool
+	updateAll string // the command that moves everything within its major
 }
 
 // Dependency is a dependency that has a newer release than some roots use.
@@ -36,6 +36,7 @@ type Dependency struct {
 	Major   bool     `json:"major"` // some root is a major version behind
 	Roots   []string `json:"roots"` // those that are behind
 	Command string   `json:"command"`
+	Series  []Series `json:"series"` // each major in use, the oldest first
 
 	name string
 }
@@ -48,13 +49,14 @@ type Unchecked struct {
 	Roots  []string `json:"roots"`
 }
 
-// useStatus says how far behind one use of a dependency is. It counts only the releases that the policy permits.
-type useStatus struct {
-	*dependency.Available
-	newest     *dependency.Release // nil if there is none
-	allowed    *dependency.Release // the newest that the constraints admit too, or nil
-	violations []*policy.Violation // of the newer releases that were passed over
-	policyGap  *policy.Violation   // what the policy could not learn of a release that was counted, or nil
+// Series is the uses of a dependency that are in one major.
+type Series struct {
+	Current []string `json:"current"` // the oldest first
+	Newest  string   `json:"newest"`  // in that major
+	Roots   []string `json:"roots"`
+
+	allowed string // as in [Dependency], for these roots
+	behind  bool   // some root lacks the newest of this major
 }
 
 // Find returns the dependencies of some roots that have newer releases. The gatherer must be online.
@@ -64,14 +66,18 @@ func Find(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) (*Result
 	for _, r := range roots {
 		uses = append(uses, slices.DeleteFunc(dependency.UsesIn(r), isLeftToMachine)...)
 	}
+	catalog := dependency.NewCatalog(g)
 	statuses := make([]useStatus, len(uses))
 	err := g.Each(ctx, "releases", len(uses), func(i int) {
-		statuses[i] = statusOf(ctx, dependency.AvailableFor(ctx, g, uses[i]))
+		statuses[i] = statusOf(ctx, catalog, uses[i])
 	})
 	if err != nil {
 		return nil, err
 	}
 	result := new(Result)
+	if len(roots) > 0 {
+		result.updateAll = upgradeCommand("--all", roots[0].Rerun, g.Request.Given())
+	}
 	for _, r := range roots {
 		for _, gap := range r.Gaps() {
 			if !r.Whole() && (!r.Library || facts.Unfinished(gap)) {
@@ -83,8 +89,14 @@ func Find(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) (*Result
 		if u := s.unchecked(); u != nil {
 			result.addUnchecked(s.Root, *u)
 		}
+		if s.Mirrored && s.Err == nil {
+			result.addUnchecked(s.Root, Unchecked{
+				Reason: "only " + s.Where + " was seen, and the registry may have newer providers than a mirror",
+				Remedy: "run it with a CLI config file that reaches the registry",
+			})
+		}
 	}
-	for _, row := range text.GroupBy(slices.DeleteFunc(statuses, useStatus.isUnknown), useStatus.rowKey) {
+	for _, row := range text.GroupBy(slices.DeleteFunc(statuses, useStatus.isUnknown), useStatus.dependency) {
 		result.addDependency(row, g.Request.Given())
 	}
 	slices.SortStableFunc(result.Dependencies, func(a, b Dependency) int {
@@ -96,89 +108,6 @@ func Find(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) (*Result
 // isLeftToMachine reports whether a use is of an engine about whose version the repository says nothing.
 func isLeftToMachine(u dependency.Use) bool {
 	return u.Kind == dependency.Engine && len(u.Constraints()) == 0 && dependency.EngineDependsOnMachine(u.Root)
-}
-
-// statusOf searches a use's releases from the newest down, for the newest one and for the newest that needs no edit. It
-// passes over pre-releases, unless the use is on one, and over releases that the policy forbids.
-func statusOf(ctx context.Context, a *dependency.Available) useStatus {
-	s := useStatus{Available: a}
-	constraints := a.Constraints().Set()
-	for _, release := range slices.Backward(a.Releases) {
-		admitted := constraints.Admits(release.Version) && (release.Commit == "" || a.IsAt(release))
-		if release.Version.Prerelease != "" && !a.IsAt(release) || s.newest != nil && !admitted {
-			continue
-		}
-		if !a.IsAt(release) && !a.IsAhead(release) {
-			violation, err := a.Violation(ctx, release)
-			a.Err = err
-			if err != nil {
-				break
-			}
-			if violation != nil && !violation.Kind.IsGap() {
-				s.violations = append(s.violations, violation)
-				continue
-			}
-			s.policyGap = cmp.Or(s.policyGap, violation) // a release whose age is not known is still worth hearing of
-		}
-		s.newest = cmp.Or(s.newest, &release)
-		if admitted {
-			s.allowed = &release
-			break
-		}
-	}
-	return s
-}
-
-// rowKey returns a key that is equal for the uses that share a row of the table. A git repository has a row for each
-// series of tags, which its newest tag identifies.
-func (s useStatus) rowKey() [3]string {
-	if s.Call != nil && s.newest != nil && s.newest.Commit != "" {
-		return [3]string{string(s.Kind), s.Name, s.Releases[len(s.Releases)-1].Name}
-	}
-	return [3]string{string(s.Kind), s.Name}
-}
-
-// isBehind reports whether the use has an older release than the newest. With nothing locked, it counts as having the
-// newest that its constraints admit.
-func (s useStatus) isBehind() bool {
-	switch at := cmp.Or(s.Current, s.allowed); {
-	case s.newest == nil:
-		return false
-	case at == nil:
-		return true
-	default:
-		return at.Version.LessThan(s.newest.Version)
-	}
-}
-
-// isUntagged reports whether a git call is on a branch, or on a commit that no tag names.
-func (s useStatus) isUntagged() bool {
-	return s.Current == nil && len(s.Releases) > 0 && s.Releases[0].Commit != ""
-}
-
-// isUnknown reports whether the use cannot be compared with any release, and so belongs in no row.
-func (s useStatus) isUnknown() bool { return s.Err != nil || len(s.Releases) == 0 || s.isUntagged() }
-
-// unchecked returns the reason why the use could not be checked in full, or nil if there is none to report.
-func (s useStatus) unchecked() *Unchecked {
-	switch {
-	case s.Err != nil:
-		d := diag.Of(s.Err)
-		return &Unchecked{Reason: d.Message, Remedy: d.Hint, Failed: !d.Definite()}
-	case len(s.Releases) == 0 && (s.Call == nil || s.Current != nil):
-		return &Unchecked{
-			Reason: "no release of " + s.Name + " is listed",
-			Remedy: "correct its source, or supply a token that can see it",
-		}
-	case s.isUntagged():
-		return &Unchecked{
-			Reason: "a call to " + s.Name + " is on a branch, or on a commit that no tag names",
-			Remedy: "lockaudit upgrade " + s.Name + "@TAG",
-		}
-	case s.policyGap != nil:
-		return &Unchecked{Reason: s.policyGap.String(), Remedy: s.policyGap.Remedy(), Failed: s.policyGap.Unanswered}
-	}
-	return nil
 }
 
 // addUnchecked records why something in a root was not checked. Roots with the same reason share one item.
@@ -201,53 +130,68 @@ func (r *Result) addDependency(statuses []useStatus, paths []string) {
 		if s.Current != nil {
 			current = append(current, *s.Current)
 		}
-		for _, line := range policy.PassedOver(s.violations) {
+		for _, line := range dependency.PassedOver(s.passedOver) {
 			if !slices.Contains(r.PassedOver, line) {
 				r.PassedOver = append(r.PassedOver, line)
 			}
 		}
 	}
-	behind := slices.DeleteFunc(statuses, func(s useStatus) bool { return !s.isBehind() })
+	behind := slices.DeleteFunc(slices.Clone(statuses), func(s useStatus) bool { return !s.isBehind() })
 	if len(behind) == 0 {
 		r.UpToDate++
 		return
 	}
-	first := behind[0]
-	newest, allowed := first.newest, first.allowed
-	d := Dependency{Kind: first.Kind, Address: first.Address, name: first.Name}
+	first, newest := behind[0], behind[0].newest
+	d := Dependency{Kind: first.Kind, Address: first.Address, name: first.Name, Allowed: leastAllowed(behind)}
 	for _, s := range behind {
 		if newest.Version.LessThan(s.newest.Version) {
 			newest = s.newest
 		}
-		if s.allowed == nil || allowed != nil && s.allowed.Version.LessThan(allowed.Version) {
-			allowed = s.allowed
-		}
-		at := cmp.Or(s.Current, s.allowed, s.newest)
 		d.Roots = append(d.Roots, s.Root.Path())
-		d.Major = d.Major || at.Version.Major < s.newest.Version.Major
+		d.Major = d.Major || !constraint.SameMajor(s.at().Version, s.newest.Version)
 	}
-	d.Newest = newest.Name
-	d.Roots = text.Distinct(d.Roots)
-	d.Current = sortedNames(current)
-	if allowed != nil {
-		d.Allowed = allowed.Name
-	}
-	d.Command = upgradeCommand(first.Use, paths)
+	d.Newest, d.Roots, d.Current = newest.Name, text.Distinct(d.Roots), dependency.SortedNames(current)
+	d.Command = upgradeCommand(first.Name, first.Root.Rerun, paths)
+	d.Series = seriesOf(statuses)
 	r.Dependencies = append(r.Dependencies, d)
 }
 
-// sortedNames sorts releases in place, and returns their names, the oldest first and each once.
-func sortedNames(releases []dependency.Release) (names []string) {
-	slices.SortFunc(releases, dependency.Compare)
-	for _, r := range releases {
-		names = append(names, r.Name)
+// leastAllowed returns the newest release that needs no edit, for the use that allows the least. It is "" if one of the
+// uses allows none.
+func leastAllowed(statuses []useStatus) string {
+	var allowed []dependency.Release
+	for _, s := range statuses {
+		if s.allowed == nil {
+			return ""
+		}
+		allowed = append(allowed, *s.allowed)
 	}
-	return slices.Compact(names)
+	return slices.MinFunc(allowed, dependency.Compare).Name
 }
 
-// upgradeCommand returns the command line that upgrades a dependency, with the same paths and flags as this run.
-func upgradeCommand(u dependency.Use, paths []string) string {
-	rerun := u.Root.Rerun
-	words := append([]string{"upgrade", u.Name}, rerun.Flags...)
+// seriesOf divides the uses of a dependency by their major.
+func seriesOf(statuses []useStatus) (all []Series) {
+	statuses = slices.DeleteFunc(statuses, func(s useStatus) bool { return s.newest == nil })
+	slices.SortStableFunc(statuses, func(a, b useStatus) int { return dependency.Compare(*a.at(), *b.at()) })
+	for _, alike := range text.GroupBy(statuses, func(s useStatus) string { return dependency.SeriesOf(s.at().Version) }) {
+		series := Series{allowed: leastAllowed(alike)}
+		var current, newest []dependency.Release
+		for _, s := range alike {
+			if s.Current != nil {
+				current = append(current, *s.Current)
+			}
+			newest, series.Roots = append(newest, *s.inMajor), append(series.Roots, s.Root.Path())
+			series.behind = series.behind || s.at().Version.LessThan(s.inMajor.Version)
+		}
+		series.Current, series.Roots = dependency.SortedNames(current), text.Distinct(series.Roots)
+		series.Newest = slices.MaxFunc(newest, dependency.Compare).Name
+		all = append(all, series)
+	}
+	return all
+}
+
+// upgradeCommand returns the command line that upgrades a target, with the same paths and flags as this run.
+func upgradeCommand(target string, rerun facts.Rerun, paths []string) string {
+	words := append([]string{"upgrade", target}, rerun.Flags...)
 	return render.CommandForPaths(render.Command(words...), paths, rerun.AsRoots)
 }

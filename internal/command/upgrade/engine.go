@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"go/token"
 	"path"
@@ -10,57 +11,105 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/command/change"
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/probe"
+	"github.com/lockaudit/lockaudit/internal/solver"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// engineEditor edits what chooses the engine's version: the version files, the config file and the pipelines.
-type engineEditor struct {
-	*change.Draft
-	goal   *goal
-	shared *sharedEdits
+// engineMove is a release of the engine, with the roots that are to have it.
+type engineMove struct {
+	to        dependency.Release
+	uses      map[string]*dependency.Available // by the root's folder
+	installed map[string]string                // the version that a pipeline had for each root, where that line is edited
 }
 
-// editAll makes the edits that give each of the goal's roots the new version, and warns of what it has to leave.
-func (e engineEditor) editAll() {
-	g := e.goal
-	e.editPipelines()
+// engineEditor edits what chooses the engine's version: the version files, the config file and the pipelines.
+type engineEditor struct {
+	*editor
+	*engineMove
+}
+
+// editEngines makes the edits that give each root the release that is chosen for its engine, and warns of what it has to
+// leave. A root's own files come first, since the first edit of a line counts.
+func (e *editor) editEngines(ctx context.Context, choices []solver.Choice) {
+	var editors []engineEditor
+	for _, alike := range text.GroupBy(choices, func(c solver.Choice) dependency.Release { return c.Release }) {
+		move := &engineMove{alike[0].Release, map[string]*dependency.Available{}, map[string]string{}}
+		for _, c := range alike {
+			for _, u := range e.problem.Variable(c.Variable).Uses {
+				move.uses[u.Root.Dir] = e.job.catalog.Available(ctx, u)
+			}
+		}
+		editors = append(editors, engineEditor{e, move})
+	}
 	var filesIn once.Map[string, []*facts.VersionFile]
-	for _, r := range e.Dependents.Chosen {
-		if g.uses[r.Dir] == nil {
-			continue
+	for _, step := range []func(engineEditor, *facts.Root){
+		engineEditor.editOwnSettings,
+		func(e engineEditor, r *facts.Root) { e.editHiddenFiles(r, &filesIn) },
+	} {
+		for _, each := range editors {
+			for _, r := range each.roots() {
+				step(each, r)
+			}
 		}
-		e.Plan.ExpectEngine(r, g.to.Version)
-		if key, set := e.Gatherer.Engines.VersionKey(r.Dir, r.Engine.Name); set && key.Version != g.to.Version {
-			subject := change.SettingSubject(r, key.Pos.Line)
-			e.editSetting(r, key.Pos, subject, key.Written, withSamePrefix(key.Written, g.to.Version))
-		}
-		e.editVersionFiles(r, &filesIn)
-		e.warnOfIgnoredFile(r)
-		if r.Engine.Source == facts.FromBinary && r.VersionFile == nil && r.Engine.Version != g.to.Version {
-			const warning = "no version file chooses the engine, and this machine has %s: install %s here and in CI"
-			e.Log.Warn(r, fmt.Sprintf(warning, r.Engine.Version, g))
+	}
+	for _, each := range editors {
+		each.editPipelines()
+		each.logMoves()
+	}
+}
+
+// roots returns the roots that are to have the release.
+func (e engineEditor) roots() []*facts.Root {
+	return slices.DeleteFunc(slices.Clone(e.Dependents.Chosen), func(r *facts.Root) bool { return e.uses[r.Dir] == nil })
+}
+
+// editOwnSettings edits the key in the config file and the version file that choose a root's engine.
+func (e engineEditor) editOwnSettings(r *facts.Root) {
+	to := e.to.Version
+	e.Plan.ExpectEngine(r, to)
+	if key, set := e.Gatherer.Engines.VersionKey(r.Dir, r.Engine.Name); set && key.Version != to {
+		e.editSetting(r, key.Pos, change.SettingSubject(r, key.Pos.Line), key.Written, withSamePrefix(key.Written, to))
+	}
+	ws := e.Gatherer.Workspace
+	if r.VersionFile != nil && workspace.Within(ws.Top(r.Dir), r.VersionFile.Pos.Filename) {
+		e.editVersionFile(r, r.VersionFile)
+	}
+	e.warnOfIgnoredFile(r)
+	if r.Engine.Source == facts.FromBinary && r.VersionFile == nil && r.Engine.Version != to {
+		const warning = "no version file chooses the engine, and this machine has %s: install %s %s here and in CI"
+		e.Log.Warn(r, fmt.Sprintf(warning, r.Engine.Version, r.Engine.Name, e.to.Name))
+	}
+}
+
+// logMoves logs the move of each root in which something was edited, since package proof reports none of an engine.
+func (e engineEditor) logMoves() {
+	for _, r := range e.roots() {
+		if u := e.uses[r.Dir]; e.engineEdited[r.Dir] {
+			e.changed[r.Dir] = true
+			e.Log.Moved(u.Use, cmp.Or(e.installed[r.Dir], u.CurrentName()), e.to.Name, "")
 		}
 	}
 }
 
-// editVersionFiles edits the version files in a root's folder and above it. Some version managers still read a file
-// that another one hides, so that is edited too, unless it serves a root which the user has left out. filesIn remembers
-// the files of each folder.
-func (e engineEditor) editVersionFiles(r *facts.Root, filesIn *once.Map[string, []*facts.VersionFile]) {
+// editHiddenFiles edits the other version files in a root's folder and above it, since some version managers still read
+// a file that another one hides. It leaves one that serves a root which the user has left out. filesIn remembers the
+// files of each folder.
+func (e engineEditor) editHiddenFiles(r *facts.Root, filesIn *once.Map[string, []*facts.VersionFile]) {
 	ws := e.Gatherer.Workspace
 	for dir := range workspace.Upward(r.Dir, ws.Top(r.Dir)) {
 		files := filesIn.Get(dir, func() []*facts.VersionFile { return versionFilesIn(ws.Tree, dir, r.Engine.Name) })
 		for _, file := range files {
-			if r.VersionFile != nil && file.Pos == r.VersionFile.Pos {
-				e.editVersionFile(r, r.VersionFile)
-			} else if !e.hasLeftOutRoot(dir) && !e.Gatherer.Finder.LeadsToPrivate(file.Pos.Filename) {
+			isOwn := r.VersionFile != nil && file.Pos == r.VersionFile.Pos
+			if !isOwn && !e.hasLeftOutRoot(dir) && !e.Gatherer.Finder.LeadsToPrivate(file.Pos.Filename) {
 				e.editVersionFile(r, file)
 			}
 		}
@@ -69,7 +118,7 @@ func (e engineEditor) editVersionFiles(r *facts.Root, filesIn *once.Map[string, 
 
 // warnOfIgnoredFile warns of a version file that git ignores and that has another version, since it is not edited.
 func (e engineEditor) warnOfIgnoredFile(r *facts.Root) {
-	to := e.goal.to.Name
+	to := e.to.Name
 	file := e.Gatherer.Working().Engines.VersionFile(r.Setup, r.Engine.Name)
 	if file != nil && (r.VersionFile == nil || file.Pos != r.VersionFile.Pos) && file.Allows != to {
 		name := e.Gatherer.Workspace.Show(file.Pos.Filename)
@@ -119,10 +168,10 @@ func versionFileEdit(file *facts.VersionFile, v constraint.Version) (from, to st
 	return from, strings.Join(numbers, "."), true
 }
 
-// editVersionFile makes a version file select the goal. It stops the draft if the root's own file has no version to
+// editVersionFile makes a version file select the release. It stops the draft if the root's own file has no version to
 // edit, and may select another.
 func (e engineEditor) editVersionFile(r *facts.Root, file *facts.VersionFile) {
-	release := e.goal.to
+	release := e.to
 	at := diag.Between(cmp.Or(file.ValuePos, file.Pos), token.Position{})
 	name := path.Base(at.Filename)
 	isOwn := r.VersionFile != nil && file.Pos == r.VersionFile.Pos
@@ -159,7 +208,7 @@ func withSamePrefix(old string, to constraint.Version) string {
 // editSetting replaces the engine's version in a version file or in the config file. It stops the draft if a root that
 // the user has left out reads that line too, or if the line cannot be edited.
 func (e engineEditor) editSetting(r *facts.Root, at diag.Span, subject change.Subject, from, to string) {
-	e.goal.changes[r.Dir] = true
+	e.engineEdited[r.Dir] = true
 	what := "the version in " + e.Gatherer.Workspace.Show(at.Filename)
 	if e.shared.refuseIfLeftOut(r, at, what, e.Dependents.Readers(at.Filename, subject)) {
 		return

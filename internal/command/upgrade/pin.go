@@ -16,7 +16,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/policy"
+	"github.com/lockaudit/lockaudit/internal/solver"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -29,6 +29,7 @@ type PinOptions struct {
 type pinner struct {
 	*change.Draft
 	PinOptions
+	catalog    *dependency.Catalog
 	mend       map[string]bool      // the roots in which a call is to take another release than was locked for
 	skipped    int                  // how many calls are left floating
 	unpinnable map[diag.Span]string // why an earlier attempt could not pin a line, by its position
@@ -42,9 +43,11 @@ func PlanPins(ctx context.Context, g *gather.Gatherer, opts PinOptions) (*change
 	if err != nil {
 		return nil, err
 	}
-	unpinnable := map[diag.Span]string{}
+	unpinnable, catalog := map[diag.Span]string{}, dependency.NewCatalog(draft.Gatherer)
 	for {
-		p := &pinner{Draft: draft.Empty(), PinOptions: opts, mend: map[string]bool{}, unpinnable: unpinnable}
+		p := &pinner{
+			Draft: draft.Empty(), PinOptions: opts, catalog: catalog, mend: map[string]bool{}, unpinnable: unpinnable,
+		}
 		diagnostics, err := p.pinAll(ctx)
 		known := len(unpinnable)
 		for _, d := range diagnostics {
@@ -217,30 +220,22 @@ func (p *pinner) pinCommit(ctx context.Context, u dependency.Use) {
 // pinVersion rewrites a registry call to the newest release that it admits and the policy allows. Without a policy,
 // that is what init takes.
 func (p *pinner) pinVersion(ctx context.Context, u dependency.Use) {
-	available := dependency.AvailableFor(ctx, p.Gatherer, u)
-	var violations []*policy.Violation
-	for _, release := range slices.Backward(available.Releases) {
-		if !u.Constraints().Admits(release.Version) {
-			continue
-		}
-		violation, err := available.Violation(ctx, release)
-		if err != nil {
-			p.Log.AddError(u.Root, err)
-			return
-		}
-		if violation != nil {
-			violations = append(violations, violation)
-			continue
-		}
-		for _, line := range policy.PassedOver(violations) {
+	v := p.catalog.NewVariable(u)
+	v.Goal, v.Constraints, v.Checks = solver.Newest, u.Constraints().Set(), []dependency.Check{p.catalog.Permitted}
+	release, found, err := v.Choose(ctx)
+	switch forbidden := v.Tried(ctx); {
+	case err != nil:
+		p.Log.AddError(u.Root, err)
+	case found:
+		for _, line := range dependency.PassedOver(forbidden) {
 			p.Log.PassOver(u.Root, line)
 			p.mend[u.Root.Dir] = true
 		}
 		p.recordPin(u, cmp.Or(u.Call.Version.Text, "any version"), release.Name, p.Files.Select(u.Call, release.Name))
-		return
-	}
-	if len(violations) > 0 {
-		p.skip(u.Root, "a call was not pinned, since "+violations[0].String())
+	case len(forbidden) > 0:
+		p.skip(u.Root, "a call was not pinned, since "+forbidden[0].Reason)
+	default:
+		p.skip(u.Root, u.Call.Label()+" is not pinned, since no release of it is listed")
 	}
 }
 

@@ -15,9 +15,8 @@ import (
 // editPipelines edits the lines of the CI pipelines that install the engine for the roots that move, and warns of
 // those that it has to leave.
 func (e engineEditor) editPipelines() {
-	g := e.goal
 	moving := slices.DeleteFunc(slices.Clone(e.Dependents.Chosen), func(r *facts.Root) bool {
-		return g.uses[r.Dir] == nil || r.Library
+		return e.uses[r.Dir] == nil || r.Library
 	})
 	if len(moving) == 0 {
 		return
@@ -32,7 +31,7 @@ func (e engineEditor) editPipelines() {
 			isElsewhere := func(other pipeline.Install) bool { return other.Pos.Filename != in.Pos.Filename }
 			isUnaffected := func(r *facts.Root) bool { return !in.MayApplyTo(r.Dir) }
 			affected := slices.DeleteFunc(slices.Clone(roots), isUnaffected)
-			if in.VersionText() != "" && !in.Matches(g.to.Version) && len(affected) > 0 {
+			if in.VersionText() != "" && !in.Matches(e.to.Version) && len(affected) > 0 {
 				isOnly := len(installs.CertainVersions()) == 1 && !slices.ContainsFunc(installs, isElsewhere)
 				e.editPipeline(affected, in, isOnly || in.Projects != nil)
 			}
@@ -46,7 +45,6 @@ func (e engineEditor) editPipelines() {
 // surelyServes says that the line names its roots, or is the only one. If so, and it also serves a root that stays,
 // while one that moves would stop admitting the old version, the draft is stopped.
 func (e engineEditor) editPipeline(moving []*facts.Root, in pipeline.Install, surelyServes bool) {
-	g := e.goal
 	runsAnother := func(r *facts.Root) bool {
 		if dependency.PinsEngine(r) {
 			return r.Engine.Name != in.Engine || r.Engine.Version != in.Version
@@ -59,7 +57,7 @@ func (e engineEditor) editPipeline(moving []*facts.Root, in pipeline.Install, su
 	})
 	where := fmt.Sprintf("%s:%d", e.Gatherer.Workspace.Show(in.Pos.Filename), in.Pos.Line)
 	raisesFloor := slices.ContainsFunc(served, func(r *facts.Root) bool {
-		return !r.RequiredVersion.Admits(g.to.Version)
+		return !r.RequiredVersion.Admits(e.to.Version)
 	})
 	editable := len(served) > 0 && len(staying) == 0 && in.IsExact() && !in.Digest
 	switch {
@@ -69,10 +67,10 @@ func (e engineEditor) editPipeline(moving []*facts.Root, in pipeline.Install, su
 		}
 		return
 	case editable:
-		if err := e.Files.ReplaceVersion(in.Pos, in.Version.String(), g.to.Name); err == nil {
+		if err := e.Files.ReplaceVersion(in.Pos, in.Version.String(), e.to.Name); err == nil {
 			for _, r := range served {
-				g.changes[r.Dir] = true
-				g.installed[r.Dir] = in.VersionText()
+				e.engineEdited[r.Dir] = true
+				e.installed[r.Dir] = in.VersionText()
 			}
 			return
 		}
@@ -84,10 +82,9 @@ func (e engineEditor) editPipeline(moving []*facts.Root, in pipeline.Install, su
 // warnOfOtherMentions warns of each line of a pipeline that has a root's old version, in a form which is not
 // known to install the engine.
 func (e engineEditor) warnOfOtherMentions(moving []*facts.Root, top string, installs pipeline.Installs) {
-	g := e.goal
 	old := map[string]*facts.Root{}
 	for _, r := range moving {
-		if from := g.uses[r.Dir].CurrentName(); from != "" && from != g.to.Name {
+		if from := e.uses[r.Dir].CurrentName(); from != "" && from != e.to.Name {
 			old[from] = r
 		}
 	}

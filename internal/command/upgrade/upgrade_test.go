@@ -2,13 +2,11 @@ package upgrade
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/command/change"
-	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
 	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
@@ -100,7 +98,7 @@ func TestTheEditsOfAnUpgrade(t *testing.T) {
 		"a call that a root which stays reads too", "acme/net/aws@2 dev",
 		sharing(gathertest.Call("net", "acme/net/aws", `version = "1.0.0"`)),
 		"Cannot move acme/net/aws to 2.0.0.\nrefused [dev]: " +
-			"the call module.net, which has to move to 2.0.0, is shared with prod, which you did not ask to move",
+			"the call module.net is shared with prod, which you did not ask to move",
 	}, {
 		"an argument that no longer fits", "acme/net/aws@2", calling(`version = "1.0.0"`, "old = 2"),
 		"Cannot move acme/net/aws to 2.0.0.\nrefused [.]: " +
@@ -115,8 +113,8 @@ func TestTheEditsOfAnUpgrade(t *testing.T) {
 	}} {
 		t.Run(c.name, func(t *testing.T) {
 			words := strings.Fields(c.command)
-			target, _ := ParseTarget(words[0])
-			draft, err := Plan(t.Context(), open(t, c.given, words[1:]...), target)
+			target, _ := dependency.ParseTarget(words[0])
+			draft, err := Plan(t.Context(), open(t, c.given, words[1:]...), Request{Targets: []dependency.Target{target}})
 			if got := describe(t, draft, err); got != c.want {
 				t.Errorf("got\n%s\nwant\n%s", got, c.want)
 			}
@@ -150,17 +148,5 @@ func TestTheEditsOfAPin(t *testing.T) {
 				t.Errorf("got\n%s\nwant\n%s", got, c.want)
 			}
 		})
-	}
-}
-
-func TestRootsThatShareAnEditAreBlockedTogether(t *testing.T) {
-	given := files{"a/main.tf": root, "b/main.tf": root, "c/main.tf": root, "d/main.tf": root}
-	roots := given.Run(t, gathertest.Options()).Roots
-	shared := &sharedEdits{groups: [][]*facts.Root{roots[1:3], roots[0:2], roots[3:]}}
-	for blocked, want := range map[string]string{"a": "a b c", "c": "a b c", "d": "d"} {
-		got := slices.Sorted(maps.Keys(shared.withSharers(map[string]bool{blocked: true})))
-		if strings.Join(got, " ") != want {
-			t.Errorf("%s blocks %v", blocked, got)
-		}
 	}
 }

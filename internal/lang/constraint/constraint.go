@@ -202,6 +202,9 @@ func Abbreviate(terms string) string {
 	return head + "..."
 }
 
+// Dialect returns the dialect that the constraint was parsed in.
+func (c *Constraint) Dialect() Dialect { return c.dialect }
+
 // Range returns what the constraint admits when it stands alone.
 func (c *Constraint) Range() Range { return Set{c}.Range() }
 

@@ -153,6 +153,19 @@ func (c *Catalog) VersionsFor(ctx context.Context, platforms []platform.Platform
 	return slices.SortedFunc(maps.Keys(all), constraint.Compare), nil
 }
 
+// ListedPlatforms returns the platforms that the lists of versions name for one version. It asks for nothing else, and
+// some lists name none.
+func (c *Catalog) ListedPlatforms(ctx context.Context, v constraint.Version) (all []platform.Platform, _ error) {
+	for _, src := range c.sources {
+		listed, err := c.list(ctx, src)
+		if built, has := listed[v]; err != nil || has && len(built) == 0 {
+			return nil, err
+		}
+		all = append(all, listed[v]...)
+	}
+	return all, nil
+}
+
 // describe returns a package's metadata from the first source that has it, or nil. As in init, a source is asked even
 // if it does not list the version.
 func (c *Catalog) describe(ctx context.Context, v Version, on platform.Platform) (*packageMeta, error) {

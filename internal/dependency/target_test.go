@@ -1,10 +1,9 @@
-package upgrade
+package dependency
 
 import (
 	"strings"
 	"testing"
 
-	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 )
 
@@ -44,7 +43,7 @@ func TestTheReleasesThatATargetMatches(t *testing.T) {
 		var matched []string
 		for name := range strings.FieldsSeq(releases) {
 			v, _ := source.VersionOf(name)
-			if (Target{Version: version}).matches(dependency.Release{Version: v, Name: name}) {
+			if (Target{Version: version}).matches(Release{Version: v, Name: name}) {
 				matched = append(matched, name)
 			}
 		}

@@ -1,11 +1,11 @@
-package upgrade
+package dependency
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 )
@@ -43,7 +43,7 @@ func ParseTarget(word string) (Target, error) {
 func (t Target) String() string { return strings.TrimSuffix(source.Redact(t.Name)+"@"+t.Version, "@") }
 
 // matches reports whether a release is one that the user has asked for. A pre-release has to be named in full.
-func (t Target) matches(r dependency.Release) bool {
+func (t Target) matches(r Release) bool {
 	v, err := constraint.ParseVersion(t.Version)
 	switch {
 	case t.Version == "":
@@ -58,4 +58,15 @@ func (t Target) matches(r dependency.Release) bool {
 }
 
 // isExact reports whether the user has named one release, and not a series such as 6 or 6.4.
-func (t Target) isExact() bool { return strings.Count(t.Version, ".") > 1 }
+func (t Target) isExact() bool {
+	_, err := constraint.ParseVersion(t.Version)
+	return strings.Count(t.Version, ".") > 1 || t.Version != "" && err != nil
+}
+
+// SeriesOf returns how the major of a version is named after an @: 6 for 6.4.0, and 0.3 for 0.3.1.
+func SeriesOf(v constraint.Version) string {
+	if v.Major == 0 {
+		return fmt.Sprintf("0.%d", v.Minor)
+	}
+	return fmt.Sprint(v.Major)
+}

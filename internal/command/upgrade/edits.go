@@ -1,0 +1,199 @@
+package upgrade
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/command/change"
+	"github.com/lockaudit/lockaudit/internal/command/proof"
+	"github.com/lockaudit/lockaudit/internal/dependency"
+	"github.com/lockaudit/lockaudit/internal/edit"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/solver"
+	"github.com/lockaudit/lockaudit/modules"
+)
+
+// editor makes the edits of an attempt's solution.
+type editor struct {
+	*attempt
+	constraints []*constraintEdit
+
+	// These are sets of the folders of roots.
+	changed      map[string]bool // a provider or the engine makes a difference there
+	engineEdited map[string]bool // a line about the engine is edited for it
+}
+
+// constraintEdit is a line of the user's that excludes the release which one use is to have.
+type constraintEdit struct {
+	modules.VersionRequirement
+	use dependency.Use
+	to  dependency.Release
+}
+
+// edit makes the edits of the solution, all at once. It fails only if it cannot run.
+func (a *attempt) edit(ctx context.Context) error {
+	e := &editor{attempt: a, changed: map[string]bool{}, engineEdited: map[string]bool{}}
+	var engines []solver.Choice
+	for _, c := range a.solution.Choices {
+		switch v := a.problem.Variable(c.Variable); {
+		case v.Module && c.Moves():
+			e.editCall(ctx, v, c)
+		case v.Use().Kind == dependency.Engine:
+			engines = append(engines, c)
+			e.admit(ctx, v, c)
+		case !v.Module:
+			e.expectProvider(v, c)
+			e.admit(ctx, v, c)
+		}
+	}
+	for _, v := range a.lockedAhead(ctx) {
+		e.admit(ctx, v, solver.Choice{Release: *v.Current})
+	}
+	for _, sameLine := range text.GroupBy(e.constraints, func(c *constraintEdit) diag.Span { return c.Pos }) {
+		e.editConstraint(sameLine)
+	}
+	e.editEngines(ctx, engines)
+	a.Files.Apply()
+	a.warnOfOpenEnds(ctx)
+	a.warnOfSplits()
+	return e.checkSeen(ctx)
+}
+
+// lockedAhead returns the providers that stay, and whose locked release the chosen modules need although the user's own
+// constraints exclude it. A run that was killed after it had written the lock file leaves that behind.
+func (a *attempt) lockedAhead(ctx context.Context) (providers []*dependency.Variable) {
+	for _, c := range a.solution.Choices {
+		required, _ := a.problem.Requirements(ctx, a.problem.Variable(c.Variable), c.Release) // the solver has had this
+		for _, r := range required {
+			v := a.problem.Variable(r.On)
+			conflicts := func(u dependency.Use) bool { return append(u.OwnConstraints().Set(), r.Constraint).Conflict() != nil }
+			_, chosen := a.chosen[v]
+			if !chosen && v.Use().Kind == dependency.Provider && r.Constraint != nil && v.Current != nil &&
+				slices.ContainsFunc(v.Uses, conflicts) {
+				providers = append(providers, v)
+			}
+		}
+	}
+	return providers
+}
+
+// editCall gives a call its new version or ref, and tells package proof what it is to select in each root that reads it.
+func (e *editor) editCall(ctx context.Context, v *dependency.Variable, c solver.Choice) {
+	to, selector := c.Release, v.SelectorFor(ctx, c.Release)
+	target := proof.Target{Selector: selector, Release: cmp.Or(to.Commit, to.Name), Name: to.Name}
+	for _, u := range v.Uses {
+		e.Plan.ExpectCall(u.Root, u.Call, target)
+		e.Log.Moved(u, v.Current.Name, to.Name, e.problem.Reason(c))
+		for _, name := range e.job.catalog.InputsAtRisk(ctx, u, to) {
+			e.Log.Warn(u.Root, "the module's variable "+name+" is gone, and the unit's inputs may still set it")
+		}
+	}
+	for _, sameBlock := range text.GroupBy(v.Uses, func(u dependency.Use) diag.Span { return u.Call.Pos }) {
+		u := sameBlock[0]
+		for _, other := range e.Dependents.UnselectableReaders(u.Call) {
+			e.Plan.ExpectCall(other, u.Call, target)
+		}
+		err := e.selectRelease(u.Call, selector, v.Available(ctx).CurrentName(), to)
+		if _, at := facts.Selector(u.Call); err != nil {
+			e.Log.Refuse(u.Root, at, fmt.Sprintf("%s has to move to %s, and its version %v", u.Name, to.Name, err),
+				edit.ManualRemedy(err, selector))
+		}
+	}
+}
+
+// selectRelease writes a call's new selector. earlierTag is the tag that a comment beside a commit may name.
+func (e *editor) selectRelease(call *modules.Call, selector, earlierTag string, to dependency.Release) error {
+	if selector == to.Commit {
+		return e.Files.SelectCommit(call, to.Commit, earlierTag, to.Name)
+	}
+	return e.Files.Select(call, selector)
+}
+
+// expectProvider records what the choice of a provider means for each root, beyond its lock file.
+func (e *editor) expectProvider(v *dependency.Variable, c solver.Choice) {
+	for _, u := range v.Uses {
+		r := u.Root
+		e.Log.Explain(r, u.Provider.Address, e.problem.Reason(c))
+		switch {
+		case r.Library:
+		case e.keepsLock(r):
+			e.changed[r.Dir] = e.changed[r.Dir] || c.Moves() || u.Provider.Entry == nil
+		case v.Goal != solver.Follow && (c.Moves() || v.Target.Name != ""):
+			e.Plan.ExpectUnlocked(r, u.Provider.Address, c.Release.Name)
+		}
+	}
+}
+
+// admit collects the user's own constraints that exclude the release of a provider or the engine.
+func (e *editor) admit(ctx context.Context, v *dependency.Variable, c solver.Choice) {
+	to := c.Release.Version
+	for _, u := range v.Uses {
+		own := u.OwnConstraints()
+		inTheWay := own.Excluding(to)
+		if v.Goal != solver.Follow && len(own) > 0 && len(inTheWay) == 0 && to.Prerelease != "" && !u.Constraints().Admits(to) {
+			inTheWay = own[:1] // a pre-release has to be named by one constraint
+		}
+		for _, line := range inTheWay {
+			e.constraints = append(e.constraints, &constraintEdit{line, u, c.Release})
+			e.changed[u.Root.Dir] = true
+			e.engineEdited[u.Root.Dir] = e.engineEdited[u.Root.Dir] || u.Kind == dependency.Engine
+		}
+		if u.Root.Library && u.Kind == dependency.Provider && len(inTheWay) > 0 {
+			e.Log.Moved(u, v.Available(ctx).CurrentName(), c.Release.Name, e.problem.Reason(c)) // the proof has no lock to see
+		}
+	}
+}
+
+// editConstraint rewrites one line, so that it admits the release of each root that asks for it. If another root reads
+// the line too, it only widens it, so that the old versions still fit.
+func (e *editor) editConstraint(sameLine []*constraintEdit) {
+	slices.SortStableFunc(sameLine, func(a, b *constraintEdit) int { return dependency.Compare(a.to, b.to) })
+	line, r := sameLine[0], sameLine[0].use.Root
+	moving := map[string]bool{}
+	for _, c := range sameLine {
+		moving[c.use.Root.Dir] = true
+	}
+	readers := e.Dependents.Readers(line.Pos.Filename, change.SubjectOf(line.use.Dependency))
+	staying := slices.DeleteFunc(readers, func(other *facts.Root) bool { return moving[other.Dir] })
+	widens := len(staying) > 0 || e.Dependents.MayHaveAbsentReaders(r, line.Pos.Filename)
+
+	written := line.Constraint
+	if !widens {
+		written = constraint.Of(written.Dialect(), written.MoveTo(line.to.Version))
+	}
+	for _, c := range sameLine {
+		if widens || !written.Bounds(c.to.Version) {
+			written = constraint.Of(written.Dialect(), written.Widen(c.to.Version))
+		}
+	}
+	if widens {
+		e.Log.Widened(line.Pos.Filename, written.Text(), staying)
+	}
+	release := line.use.Name + " " + line.to.Name
+	if written.Text() == line.Constraint.Text() {
+		e.Log.Refuse(r, line.Pos, release+" is a pre-release, and the only constraint that could name it is shared",
+			"give the root a constraint of its own")
+	} else if err := e.Files.ReplaceString(line.Pos, line.Constraint.Text(), written.Text()); err != nil {
+		e.Log.Refuse(r, line.Pos, fmt.Sprintf("the constraint \"%s\" excludes %s, and %v", line.Constraint, release, err),
+			edit.ManualRemedy(err, written.Text()))
+	}
+}
+
+// checkSeen stops the draft for each root in which a provider or the engine moves, and of which a part is still not seen
+// after the edits. That part may exclude the new release.
+func (e *editor) checkSeen(ctx context.Context) error {
+	_, roots, err := e.Reread(ctx, slices.DeleteFunc(slices.Clone(e.Dependents.Chosen), func(r *facts.Root) bool {
+		return !e.changed[r.Dir] || r.Unread == nil && len(r.Graph.Gaps) == 0
+	}))
+	for _, r := range roots {
+		if r.Unread != nil || len(r.Graph.Gaps) > 0 {
+			e.Log.AddGaps(r)
+		}
+	}
+	return err
+}

@@ -1,0 +1,203 @@
+package upgrade
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lockaudit/lockaudit/internal/command/change"
+	"github.com/lockaudit/lockaudit/internal/dependency"
+	"github.com/lockaudit/lockaudit/internal/edit"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/render"
+	"github.com/lockaudit/lockaudit/internal/solver"
+)
+
+// explainConflicts stops the draft for each goal that cannot be met, with the proof. It fails only if ctx ends.
+func (a *attempt) explainConflicts(ctx context.Context) error {
+	if a.solution == nil || len(a.solution.Conflicts) == 0 {
+		return nil
+	}
+	conflicts, _ := a.problem.AllConflicts(ctx, a.solution) // if a look-up fails, those found so far are proof enough
+	var engine []*constraint.Constraint
+	explanations := make([]dependency.Explanation, len(conflicts))
+	for i, c := range conflicts {
+		explanations[i] = a.problem.Explain(ctx, c)
+		if explanations[i].Engine != nil {
+			engine = append(engine, explanations[i].Engine)
+		}
+	}
+	withEngine := sync.OnceValue(func() string { return a.commandWithEngine(ctx, engine) })
+	for _, e := range explanations {
+		if e.Engine != nil {
+			e.Remedy = "move the engine too: " + withEngine()
+		}
+		a.refuse(e, a.chosen[e.Variable])
+	}
+	return context.Cause(ctx)
+}
+
+// refuse stops the draft for a conflict. best is what the variable could take instead.
+func (a *attempt) refuse(e dependency.Explanation, best solver.Choice) {
+	v := e.Variable
+	d := change.Diagnostic{
+		Status: edit.Refused,
+		Reason: v.Name() + " cannot move to " + describeGoal(v),
+		Remedy: cmp.Or(e.Remedy, "ask the module's owner for a release that fits, or name another version of "+v.Name()),
+		Roots:  change.Paths(e.Roots),
+		Steps:  e.Steps,
+		Cause:  strings.Join(e.Members, " "),
+	}
+	if len(e.Steps) == 1 && len(e.Members) == 0 { // the obstacle says it all
+		d.Reason, d.Locations, d.Steps = e.Steps[0].Text, e.Steps[0].At, nil
+	}
+	if len(e.Obstacles) > 0 && e.Obstacles[0].Violation != nil && e.Obstacles[0].Violation.Unanswered {
+		d.Status = edit.Unanswered
+	}
+	if best.Variable != nil && best.Moves() {
+		d.Newest = []string{best.Release.Name}
+	}
+	a.Log.Add(d)
+}
+
+// describeGoal returns the release that a variable is to reach, or the series, such as 6.x.
+func describeGoal(v *dependency.Variable) string {
+	switch {
+	case v.From == nil || *v.From == *v.Wanted:
+		return v.Wanted.Name
+	case v.Target.Version != "":
+		return v.Target.Version + ".x"
+	}
+	return dependency.SeriesOf(v.From.Version) + ".x"
+}
+
+// suggestCommands adds two commands to the log of a refusal, where they would work: the one that moves the other roots,
+// and the one that takes the rest as far as they can go. It fails only if it cannot run.
+func (a *attempt) suggestCommands(ctx context.Context) error {
+	held := map[string]bool{}
+	if a.job.Like != "" || !a.holdBlockedRoots(held) {
+		return nil
+	}
+	others, err := a.job.attemptQuietly(ctx, a.goals, held)
+	for err == nil && others.holdBlockedRoots(held) {
+		others, err = a.job.attemptQuietly(ctx, a.goals, held)
+	}
+	if err != nil {
+		return err
+	}
+	if free := others.movingRoots(); len(free) > 0 {
+		a.Log.CommandForOthers = a.commandFor(a.job.Request, free)
+	}
+	free := map[string]bool{}
+	for _, r := range a.Dependents.Chosen {
+		free[r.Path()] = !held[r.Path()]
+	}
+	for _, targets := range a.lesserTargets() {
+		if a.Log.NearestCommand == "" {
+			a.Log.NearestCommand = a.commandIfItWorks(ctx, targets, free)
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// attemptQuietly is [job.attempt] for a command that is only suggested, so a conflict is logged with no words.
+func (j job) attemptQuietly(ctx context.Context, g goals, without map[string]bool) (*attempt, error) {
+	a, err := j.attempt(ctx, g, without)
+	if err != nil || a.solution == nil {
+		return a, err
+	}
+	for _, c := range a.solution.Conflicts {
+		a.Log.Add(change.Diagnostic{Status: edit.Refused, Roots: change.Paths(a.problem.Explain(ctx, c).Roots)})
+	}
+	return a, nil
+}
+
+// movingRoots returns the roots in which something moves. There are none if the draft is stopped.
+func (a *attempt) movingRoots() []*facts.Root {
+	if a.Log.Stopped() {
+		return nil
+	}
+	moves := map[*facts.Root]bool{}
+	for v, c := range a.chosen {
+		for _, u := range v.Uses {
+			moves[u.Root] = moves[u.Root] || c.Moves() || u.Provider != nil && u.Provider.Entry == nil && a.keepsLock(u.Root)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(a.Dependents.Chosen), func(r *facts.Root) bool { return !moves[r] })
+}
+
+// lesserTargets returns lists of targets that ask for less than the request, the nearest to it first. Each has, in place
+// of a target that cannot be met, a series that some root can reach.
+func (a *attempt) lesserTargets() (lists [][]dependency.Target) {
+	if a.solution == nil {
+		return nil
+	}
+	reachable := map[dependency.Target][]dependency.Release{}
+	for _, conflict := range a.solution.Conflicts {
+		v := a.problem.Variable(conflict.Variable)
+		if reachable[v.Target] == nil {
+			reachable[v.Target] = []dependency.Release{}
+		}
+		if c, chosen := a.chosen[v]; chosen && c.Moves() {
+			reachable[v.Target] = append(reachable[v.Target], c.Release)
+		}
+	}
+	series, most := map[dependency.Target][]string{}, 0
+	for t, releases := range reachable {
+		slices.SortFunc(releases, dependency.Compare)
+		for _, r := range slices.Backward(releases) {
+			series[t] = slices.Compact(append(series[t], dependency.SeriesOf(r.Version)))
+		}
+		most = max(most, len(series[t]), 1)
+	}
+	for i := range most {
+		var targets []dependency.Target
+		for _, t := range a.job.Targets {
+			if options := series[t]; len(options) > 0 {
+				targets = append(targets, dependency.Target{Name: t.Name, Version: options[min(i, len(options)-1)]})
+			} else if reachable[t] == nil {
+				targets = append(targets, t)
+			}
+		}
+		lists = append(lists, targets)
+	}
+	return lists
+}
+
+// commandWithEngine returns the command that also moves the engine, to the nearest minor that meets some constraints.
+func (a *attempt) commandWithEngine(ctx context.Context, required constraint.Set) string {
+	engine := dependency.Target{Name: "engine"}
+	releases := a.job.catalog.Available(ctx, dependency.OfEngine(a.users()[0])).Releases
+	fits := func(r dependency.Release) bool { return r.Version.Prerelease == "" && required.Admits(r.Version) }
+	if i := slices.IndexFunc(releases, fits); i >= 0 {
+		engine.Version = fmt.Sprintf("%d.%d", releases[i].Version.Major, releases[i].Version.Minor)
+	}
+	targets := slices.Concat([]dependency.Target{engine}, a.job.Targets)
+	return cmp.Or(a.commandIfItWorks(ctx, targets, nil), "first run "+render.Command("upgrade", engine.String()))
+}
+
+// commandIfItWorks returns the command for other targets in the chosen roots but those with some paths. It returns "" if
+// the solver would refuse that command, or it would move nothing.
+func (a *attempt) commandIfItWorks(ctx context.Context, targets []dependency.Target, without map[string]bool) string {
+	j := a.job
+	j.Targets = targets
+	goals, err := j.goals(ctx)
+	if err != nil || j.Like != "" {
+		return ""
+	}
+	other, err := j.attemptQuietly(ctx, goals, without)
+	if err != nil || len(other.movingRoots()) == 0 {
+		return ""
+	}
+	return a.commandFor(j.Request, other.movingRoots())
+}
+
+// commandFor returns the command line for a request in some of the chosen roots, and in no other.
+func (a *attempt) commandFor(r Request, roots []*facts.Root) string {
+	rest := slices.DeleteFunc(slices.Clone(a.Dependents.Chosen), func(r *facts.Root) bool { return slices.Contains(roots, r) })
+	return a.Command(r.words(), roots, slices.Concat(rest, a.Dependents.AllLeftOut(nil)))
+}

@@ -1,0 +1,241 @@
+package dependency
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/solver"
+)
+
+// Goal gives a variable its goal. It looks up what it needs for that, and fails if a look-up does.
+type Goal func(context.Context, *Variable) error
+
+// Assignment is the goal for some uses.
+type Assignment struct {
+	Uses []Use
+	Goal Goal
+}
+
+// SetGoals gives the variables of some uses their goals, in order of weight, and works in parallel. A use outside the
+// problem is passed over, and a failed look-up is left in the variable's Err. It fails only if ctx ends.
+func (p *Problem) SetGoals(ctx context.Context, assignments ...Assignment) error {
+	goals := map[*Variable]Goal{}
+	var engines, others, first []*Variable
+	for _, a := range assignments {
+		for _, u := range a.Uses {
+			v := p.Of(u)
+			if v == nil || goals[v] != nil {
+				continue
+			}
+			goals[v], first = a.Goal, append(first, v)
+			if u.Kind == Engine {
+				engines = append(engines, v)
+			} else {
+				others = append(others, v)
+			}
+		}
+	}
+	p.Variables = append(first, slices.DeleteFunc(p.Variables, func(v *Variable) bool { return goals[v] != nil })...)
+	g, unlocked := p.catalog.gatherer, p.unlockedBeside(first)
+	err := g.Each(ctx, "releases", len(unlocked), func(i int) { unlocked[i].Current = unlocked[i].Available(ctx).Selected() })
+	for _, some := range [][]*Variable{engines, others} { // in this order, since the engine reads the modules
+		err = cmp.Or(err, g.Each(ctx, "releases", len(some), func(i int) { some[i].Err = goals[some[i]](ctx, some[i]) }))
+	}
+	p.allowGoingBack()
+	return err
+}
+
+// rootsOf returns the set of the roots of those variables that keep accepts.
+func rootsOf(variables []*Variable, keep func(*Variable) bool) map[*facts.Root]bool {
+	roots := map[*facts.Root]bool{}
+	for _, v := range variables {
+		if keep(v) {
+			for _, u := range v.Uses {
+				roots[u.Root] = true
+			}
+		}
+	}
+	return roots
+}
+
+// isIn reports whether a variable has a use in one of some roots.
+func (v *Variable) isIn(roots map[*facts.Root]bool) bool {
+	return slices.ContainsFunc(v.Uses, func(u Use) bool { return roots[u.Root] })
+}
+
+// unlockedBeside returns the providers that have no entry in a lock file, in the roots of some variables. Each counts as
+// having what init would take.
+func (p *Problem) unlockedBeside(variables []*Variable) []*Variable {
+	roots := rootsOf(variables, func(*Variable) bool { return true })
+	return slices.DeleteFunc(slices.Clone(p.Variables), func(v *Variable) bool {
+		return v.Use().Kind != Provider || v.Current != nil || !v.isIn(roots)
+	})
+}
+
+// allowGoingBack lets variables follow a release that is named in full, even backward. A module goes back only with a
+// release that goes back itself: an old one that sets no ceiling admits any new major, and is no way to reach it.
+func (p *Problem) allowGoingBack() {
+	isNamed := func(v *Variable) bool { return v.Target.isExact() && v.Wanted != nil }
+	named := rootsOf(p.Variables, isNamed)
+	downgraded := rootsOf(p.Variables, func(v *Variable) bool {
+		return isNamed(v) && v.Current != nil && v.Wanted.Version.LessThan(v.Current.Version)
+	})
+	for _, v := range p.Variables {
+		if v.Goal == solver.Follow && v.Moves == solver.Forward && (v.isIn(downgraded) || !v.Module && v.isIn(named)) {
+			v.Moves = solver.BackIfNeeded
+		}
+	}
+}
+
+// Reach returns the goal of a target that the user has named. It leaves Wanted nil where there is no such release, and
+// sets no goal for a variable that is past the series, or is on a branch and has no release named.
+func Reach(t Target) Goal {
+	return func(ctx context.Context, v *Variable) error {
+		a := v.Available(ctx)
+		v.Target = t
+		if a.Err != nil || a.Current == nil && v.Module && v.Use().Call.Source.Kind.HasTags() && t.Version == "" {
+			return a.Err
+		}
+		wanted := slices.DeleteFunc(slices.Clone(a.Releases), func(r Release) bool { return !t.matches(r) })
+		exact := t.isExact()
+		if tag, exists := a.Named(t.Version); exists && len(wanted) == 0 {
+			wanted, exact = []Release{tag}, true
+		}
+		if len(wanted) == 0 && (t.Version != "" || a.Current == nil) {
+			return nil
+		}
+		if err := v.setNewest(ctx, true); err != nil {
+			return err
+		}
+		switch {
+		case exact:
+			v.setExactly(wanted[len(wanted)-1])
+			v.Moves = solver.BackIfNeeded
+		case t.Version != "":
+			v.From, v.To, v.Wanted = &wanted[0], &wanted[len(wanted)-1], &wanted[len(wanted)-1]
+			if v.Current != nil && v.Moves == solver.Forward && v.Vacate == nil && Compare(*v.To, *v.Current) < 0 {
+				v.Goal, v.From, v.To = solver.Follow, nil, nil
+				return nil
+			}
+		default:
+			return v.setNewestMajor(ctx, wanted)
+		}
+		return v.lookAtWanted(ctx)
+	}
+}
+
+// NewestWithin returns the goal of the newest release that is alike to the current one. It sets no goal for a variable
+// that is on no release, or whose lock entry its own constraints exclude: that one is left to fix.
+func NewestWithin(alike func(a, b constraint.Version) bool) Goal {
+	return func(ctx context.Context, v *Variable) error {
+		a := v.Available(ctx)
+		if a.Err != nil || v.Current == nil || v.Moves == solver.Nowhere || !v.Module && !v.needsNoEdit(*v.Current) {
+			return a.Err
+		}
+		v.From, v.To = v.Current, v.Current
+		for i, r := range a.Releases {
+			if r.Version.Prerelease != "" || !alike(r.Version, v.Current.Version) {
+				continue
+			}
+			if Compare(r, *v.From) < 0 {
+				v.From = &a.Releases[i]
+			}
+			if v.Current.Version.LessThan(r.Version) {
+				v.To = &a.Releases[i]
+			}
+		}
+		v.Wanted = v.To
+		return cmp.Or(v.setNewest(ctx, false), v.lookAtWanted(ctx))
+	}
+}
+
+// UpTo returns the goal of a release that another root has. A variable that has it already, or a newer one, stays.
+func UpTo(r Release) Goal {
+	return func(ctx context.Context, v *Variable) error {
+		a := v.Available(ctx)
+		if selected := a.Selected(); a.Err != nil || selected != nil && !selected.Version.LessThan(r.Version) {
+			v.Moves = solver.Nowhere
+			return a.Err
+		}
+		err := v.setNewest(ctx, false)
+		v.setExactly(r)
+		return cmp.Or(err, v.lookAtWanted(ctx))
+	}
+}
+
+// Stay is the goal of a variable that must not move.
+func Stay(_ context.Context, v *Variable) error {
+	v.Moves, v.excepted = solver.Nowhere, true
+	return nil
+}
+
+// setNewest gives a variable the goal of its newest release, and lets it go back if it cannot keep the one that it has.
+// With locks, a provider that has no entry is to get one, so its release is as new as any other.
+func (v *Variable) setNewest(ctx context.Context, locks bool) (err error) {
+	a, c := v.Available(ctx), v.catalog
+	v.Goal, v.Moves = solver.Newest, solver.Forward
+	switch {
+	case a.Kind == Engine:
+		v.Current = a.Current
+		return nil
+	case v.Current == nil:
+		return nil
+	case a.Current == nil && v.Module:
+		v.Vacate = &Obstacle{Kind: Unlisted, Root: a.Root, Release: *v.Current, Reason: "the call is on no release"}
+		return nil
+	case a.Current == nil && locks:
+		v.Vacate, err = v.FirstObstacle(ctx, *v.Current, v.Checks...)
+	case v.Module:
+		v.Vacate, err = v.FirstObstacle(ctx, *v.Current, c.NotDenied)
+	default:
+		v.Vacate, err = v.FirstObstacle(ctx, *v.Current, c.NotDenied, c.Listed)
+	}
+	// A mirror that lacks the release may only be behind, which is no reason to go back.
+	if v.Vacate != nil && (v.Vacate.Kind != Unlisted || !a.Mirrored) {
+		v.Moves = solver.EitherWay
+	}
+	return err
+}
+
+// setExactly narrows a variable's goal to one release. Another name for the version that it has is no move.
+func (v *Variable) setExactly(r Release) {
+	if v.Current != nil && v.Current.Version == r.Version && r.Version != (constraint.Version{}) {
+		r = *v.Current
+	}
+	v.From, v.To, v.Wanted, v.named = &r, &r, &r, &r
+}
+
+// setNewestMajor narrows a variable's goal to the newest major that has a release which is not passed over.
+func (v *Variable) setNewestMajor(ctx context.Context, releases []Release) error {
+	for i, r := range slices.Backward(releases) {
+		if v.Current != nil && v.Vacate == nil && !v.Current.Version.LessThan(r.Version) {
+			break
+		}
+		o, err := v.Obstacle(ctx, r)
+		if err != nil {
+			return err
+		}
+		if o == nil || !o.IsPassedOver() {
+			first := slices.IndexFunc(releases, func(other Release) bool {
+				return constraint.SameMajor(other.Version, r.Version)
+			})
+			v.From, v.Wanted = &releases[first], &releases[i]
+			return nil
+		}
+	}
+	v.Wanted = v.Current
+	if v.Current == nil {
+		v.Wanted = &releases[len(releases)-1]
+	}
+	return nil
+}
+
+// lookAtWanted checks the release that the solver will try first. The solver asks one question at a time, and this way
+// it finds most answers at hand.
+func (v *Variable) lookAtWanted(ctx context.Context) error {
+	_, err := v.Obstacle(ctx, *v.Wanted)
+	return err
+}

@@ -1,0 +1,170 @@
+package dependency
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/solver"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Solve returns the solver's choice. If a look-up fails, it also leaves the error in the variable that it was for.
+func (p *Problem) Solve(ctx context.Context) (*solver.Solution, error) {
+	return p.solveWithout(ctx, nil)
+}
+
+// solveWithout is [Problem.Solve] without the requirements of some modules.
+func (p *Problem) solveWithout(ctx context.Context, ignored map[*Variable]bool) (*solver.Solution, error) {
+	var problem solver.Problem
+	for _, v := range p.Variables {
+		problem.Variables = append(problem.Variables, &v.Variable)
+	}
+	for _, group := range p.Together() {
+		var together []*solver.Variable
+		for _, v := range group {
+			together = append(together, &v.Variable)
+		}
+		problem.Together = append(problem.Together, together)
+	}
+	return solver.Solve(problem, answers{ctx, p, ignored, map[*Variable]int{}})
+}
+
+// AllConflicts returns a solution's conflicts, and those that the user would meet next, once the modules in them no
+// longer stood in the way. Each is a proof by itself.
+func (p *Problem) AllConflicts(ctx context.Context, s *solver.Solution) (all []solver.Conflict, err error) {
+	ignored := map[*Variable]bool{}
+	for round := 0; err == nil; round++ {
+		var blamed []*Variable
+		for _, c := range s.Conflicts {
+			modules := slices.DeleteFunc(p.membersOf(c), func(v *Variable) bool {
+				return !v.Module || v.Goal != solver.Follow
+			})
+			if round == 0 || len(modules) > 0 {
+				all, blamed = append(all, c), append(blamed, modules...)
+			}
+		}
+		if len(blamed) == 0 {
+			break
+		}
+		for _, v := range blamed {
+			ignored[v] = true
+		}
+		s, err = p.solveWithout(ctx, ignored)
+	}
+	return all, err
+}
+
+// Requirements returns what a release of a variable's module requires of the other variables.
+func (p *Problem) Requirements(ctx context.Context, v *Variable, r Release) (all []solver.Requirement, _ error) {
+	if !v.Module {
+		return nil, nil
+	}
+	for _, u := range v.Uses {
+		required, err := p.requirementsOf(ctx, v, u, r)
+		if err != nil {
+			return nil, v.failed(err)
+		}
+		for _, each := range required {
+			if on := p.requiredIn(u.Root, each.provider); on != nil {
+				all = append(all, solver.Requirement{On: &on.Variable, Constraint: each.constraint, At: each.at})
+			}
+		}
+	}
+	return all, nil
+}
+
+// requirementsOf returns what a release requires in the root of one of a variable's uses.
+func (p *Problem) requirementsOf(ctx context.Context, v *Variable, u Use, r Release) ([]requirement, error) {
+	if r == *v.Current {
+		return requirementsBelow(u.Root, u.Call), nil
+	}
+	return p.catalog.requirements(ctx, u, p.engineOf(u.Root), r)
+}
+
+// answers is the [solver.Catalog] of one search.
+type answers struct {
+	ctx     context.Context
+	problem *Problem
+	ignored map[*Variable]bool // the modules that are taken to require nothing
+	asked   map[*Variable]int  // how many releases of each module the solver has asked about
+}
+
+// Releases takes a dependency that is sure to have no list for one with no other release, which [Problem.Explain]
+// then says.
+func (a answers) Releases(state *solver.Variable) ([]Release, error) {
+	v := a.problem.Variable(state)
+	if err := v.Available(a.ctx).Err; err != nil && !diag.Of(err).Definite() {
+		return nil, v.failed(err)
+	}
+	return v.releases(a.ctx), nil
+}
+
+func (a answers) Permits(state *solver.Variable, r Release) (bool, error) {
+	v := a.problem.Variable(state)
+	o, err := v.Obstacle(a.ctx, r)
+	return o == nil, v.failed(cmp.Or(err, context.Cause(a.ctx)))
+}
+
+func (a answers) Requirements(state *solver.Variable, r Release) ([]solver.Requirement, error) {
+	p, v := a.problem, a.problem.Variable(state)
+	if a.ignored[v] {
+		return nil, nil
+	}
+	if r != *v.Current {
+		if o, err := v.FirstObstacle(a.ctx, r, p.catalog.Permitted); o != nil || err != nil {
+			return nil, v.failed(err) // it is not worth a download
+		}
+		a.readAhead(v, r)
+	}
+	return p.Requirements(a.ctx, v, r)
+}
+
+// readAhead downloads the next releases of a module together with one that the solver asks about. Most searches end
+// within two releases, so it starts after those, and then takes at most as many as were needed so far.
+func (a answers) readAhead(v *Variable, r Release) {
+	const first, most = 3, 8
+	a.asked[v]++
+	if n := a.asked[v]; n < first || n > most && n%most != 0 {
+		return
+	}
+	releases := v.releases(a.ctx)
+	at, _ := slices.BinarySearchFunc(releases, r, Compare)
+	count := min(a.asked[v], most)
+	next := releases[at:min(at+count, len(releases))]
+	if v.Goal == solver.Newest || Compare(r, *v.Current) < 0 {
+		next = releases[max(at+1-count, 0) : at+1]
+	}
+	parallel.Each(parallel.Remote, len(next), func(i int) {
+		o, err := v.FirstObstacle(a.ctx, next[i], a.problem.catalog.Permitted)
+		if o == nil && err == nil && next[i].Version.Prerelease == "" {
+			_, _ = a.problem.requirementsOf(a.ctx, v, v.Use(), next[i]) // the catalog keeps the error for when it matters
+		}
+	})
+}
+
+// requiredIn returns the variable of a provider in a root, which it adds if the root does not need that provider yet.
+// For nil it returns that of the engine, or nil if nothing is known of the engine's version.
+func (p *Problem) requiredIn(r *facts.Root, provider *lockfile.Address) *Variable {
+	if provider == nil {
+		if v := p.Of(OfEngine(r)); v.Current != nil || v.Goal != solver.Follow {
+			return v
+		}
+		return nil
+	}
+	u := OfProvider(r, cmp.Or(r.Provider(*provider), &facts.Provider{Address: *provider}))
+	v := p.byKey[p.keyOf(u)]
+	if v == nil || !slices.Contains(v.Roots(), r) {
+		v = p.add(u)
+	}
+	return v
+}
+
+// failed records the error of a look-up, unless it is nil, and returns it.
+func (v *Variable) failed(err error) error {
+	v.Err = cmp.Or(v.Err, err)
+	return err
+}
