@@ -81,7 +81,8 @@ func (p *Problem) allowGoingBack() {
 	isNamed := func(v *Variable) bool { return v.Target.isExact() && v.Wanted != nil }
 	named := rootsOf(p.Variables, isNamed)
 	downgraded := rootsOf(p.Variables, func(v *Variable) bool {
-		return isNamed(v) && v.Current != nil && v.Wanted.Version.LessThan(v.Current.Version)
+		isVersion := isNamed(v) && v.Wanted.Version != constraint.Version{}
+		return isVersion && v.Current != nil && v.Wanted.Version.LessThan(v.Current.Version)
 	})
 	for _, v := range p.Variables {
 		if v.Goal == solver.Follow && v.Moves == solver.Forward && (v.isIn(downgraded) || !v.Module && v.isIn(named)) {

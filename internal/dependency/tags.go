@@ -39,7 +39,7 @@ func (a *Available) useTags(tags source.Tags) {
 // releaseOfTag returns a tag as a release. Its version is zero if the tag is neither a version nor a date.
 func (a *Available) releaseOfTag(name string) Release {
 	t, _ := source.ParseTag(name)
-	return Release{t.Version, name, a.tags[name]}
+	return Release{Version: t.Version, Name: name, Commit: a.tags[name]}
 }
 
 // isLike returns a test for the tags that a call can move to from its current one: those of the same series and form,

@@ -7,6 +7,7 @@ package dependency
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -128,4 +129,23 @@ func (u Use) Constraints() modules.VersionRequirements {
 		}
 		return nil
 	}
+}
+
+// IsOnDate reports whether the use is a call that is on a dated tag, which has no major.
+func (u Use) IsOnDate() bool {
+	if u.Call == nil {
+		return false
+	}
+	tag, _ := source.ParseTag(u.Call.Tag())
+	return tag.IsDated()
+}
+
+// TargetAmong returns the word that names just the use's dependency, where other uses are in the run too. The name of a
+// repository alone would stand for all its series of tags.
+func (u Use) TargetAmong(others []Use) string {
+	isOtherSeries := func(other Use) bool { return other.Name != u.Name && other.whole().Name == u.Name }
+	if u.Kind == Module && u.series() == topFolder && slices.ContainsFunc(others, isOtherSeries) {
+		return u.Name + "//" + topFolder
+	}
+	return u.Name
 }

@@ -18,7 +18,8 @@ import (
 type Log struct {
 	Summaries        Summaries
 	CommandForOthers string // the command that does the job for the roots which have no diagnostic
-	Validated        bool   // the real engine has validated the draft
+	unvalidated      []Note // the warnings of that validation
+	validated        bool   // the real engine has validated the draft
 	NearestCommand   string // the command that takes the other roots as far as they can go
 
 	moves                []Move

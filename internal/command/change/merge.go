@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/dependency"
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/report"
@@ -76,13 +75,7 @@ func distinctLines(all []report.Location) []report.Location {
 
 // sortedVersions returns some versions or tags, the oldest first and each once.
 func sortedVersions(names []string) []string {
-	names = text.Distinct(names)
-	slices.SortStableFunc(names, func(a, b string) int {
-		left, _ := source.VersionOf(a)
-		right, _ := source.VersionOf(b)
-		return constraint.Compare(left, right)
-	})
-	return names
+	return slices.SortedFunc(slices.Values(text.Distinct(names)), source.CompareTags)
 }
 
 // mergeMoves joins the moves of one dependency to one version, and puts those that the user has asked for before

@@ -2,6 +2,7 @@ package change
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/dependency"
@@ -84,7 +85,7 @@ type Diagnostic struct {
 func (r *Result) Has(status edit.Status) bool { return r.Status == status }
 
 // result returns the draft's log and edits in the form that is shown, with each item once. If the draft is stopped, the
-// result has its diagnostics, and no moves, edits or warnings.
+// result has its diagnostics, and no moves or edits. Of the warnings, it has those of the validation.
 func (d *Draft) result() *Result {
 	log := d.Log
 	result := &Result{Status: edit.Unchanged, Summary: log.Summaries.Unchanged, PassedOver: mergeNotes(log.passedOver)}
@@ -92,6 +93,7 @@ func (d *Draft) result() *Result {
 		result.Summary = log.Summaries.Stopped
 		result.Others, result.Nearest = log.CommandForOthers, log.NearestCommand
 		result.Diagnostics = mergeDiagnostics(log.diagnostics)
+		result.Warnings = mergeNotes(log.unvalidated)
 		result.Status = edit.Unanswered
 		if slices.ContainsFunc(result.Diagnostics, func(d Diagnostic) bool { return d.Status == edit.Refused }) {
 			result.Status = edit.Refused
@@ -106,8 +108,12 @@ func (d *Draft) result() *Result {
 		widenedFor := log.widened[widening{c.File, c.New}]
 		result.Edits = append(result.Edits, Edit{ws.Show(c.File), c.Line, c.Old, c.New, widenedFor})
 	}
+	for _, c := range d.Files.StaleComments {
+		const warning = "the comment at %s:%d still names %s: correct it by hand"
+		log.AddWarning(Note{Text: fmt.Sprintf(warning, ws.Show(c.At.Filename), c.At.Line, c.Tag)})
+	}
 	result.Moves = mergeMoves(log.moves)
-	result.Warnings = mergeNotes(slices.Concat(log.warnings, warningsOf(log.openEnds, !log.Validated)))
+	result.Warnings = mergeNotes(slices.Concat(log.warnings, warningsOf(log.openEnds, !log.validated)))
 	if len(result.Files) > 0 {
 		result.Status = Changed
 		if len(result.Moves)+len(result.Edits) > 0 { // or else a lock file was only brought up to date

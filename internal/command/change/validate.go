@@ -6,23 +6,32 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/command/validate"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
 // Validate runs the real init and validate, with real providers, on a scratch copy of each root that a proven draft
-// affects. A new error stops the draft, and so does an engine that gives no answer. The summaries then say how many
+// affects. A new error stops the draft, and so does an engine that gives no answer,
+// or a run that could validate no root at all. The summaries then say how many
 // roots were validated, and a warning names each of the others.
 //
 // It does nothing if the draft is stopped or empty, and fails only if it cannot run.
 func (d *Draft) Validate(ctx context.Context) error {
-	if d.Log.stopped() || len(d.Files.Names()) == 0 {
+	if d.Log.Stopped() || len(d.Files.Names()) == 0 {
 		return nil
 	}
 	changes, err := d.changes(ctx)
 	if err != nil {
 		return err
 	}
+	earlier := len(d.Log.warnings)
 	validated, err := validate.Run(ctx, d.Gatherer.Run, changes, d.Log)
+	d.Log.validated, d.Log.unvalidated = true, d.Log.warnings[earlier:]
+	if validated == 0 && !d.Log.Stopped() {
+		for _, c := range changes {
+			d.Log.AddError(c.Before.Root, diag.Unanswered.Errorf("run it without --validate", "no root could be validated"))
+		}
+	}
 	tally := " Validated " + text.Count(validated, "root") + "."
 	if validated < len(changes) {
 		tally = fmt.Sprintf(" Validated %d of %s.", validated, text.Count(len(changes), "root"))

@@ -97,7 +97,7 @@ func Find(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) (*Result
 		}
 	}
 	for _, row := range text.GroupBy(slices.DeleteFunc(statuses, useStatus.isUnknown), useStatus.dependency) {
-		result.addDependency(row, g.Request.Given())
+		result.addDependency(row, upgradeCommand(row[0].TargetAmong(uses), row[0].Root.Rerun, g.Request.Given()))
 	}
 	slices.SortStableFunc(result.Dependencies, func(a, b Dependency) int {
 		return cmp.Or(cmp.Compare(len(b.Roots), len(a.Roots)), cmp.Compare(a.name, b.name))
@@ -122,9 +122,9 @@ func (r *Result) addUnchecked(root *facts.Root, u Unchecked) {
 	}
 }
 
-// addDependency adds the row for the uses of one dependency, or counts it as up to date if none is behind. paths are
-// those on this run's command line.
-func (r *Result) addDependency(statuses []useStatus, paths []string) {
+// addDependency adds the row for the uses of one dependency, or counts it as up to date if none is behind. command
+// is the one that moves it.
+func (r *Result) addDependency(statuses []useStatus, command string) {
 	var current []dependency.Release
 	for _, s := range statuses {
 		if s.Current != nil {
@@ -151,7 +151,7 @@ func (r *Result) addDependency(statuses []useStatus, paths []string) {
 		d.Major = d.Major || !constraint.SameMajor(s.at().Version, s.newest.Version)
 	}
 	d.Newest, d.Roots, d.Current = newest.Name, text.Distinct(d.Roots), dependency.SortedNames(current)
-	d.Command = upgradeCommand(first.Name, first.Root.Rerun, paths)
+	d.Command = command
 	d.Series = seriesOf(statuses)
 	r.Dependencies = append(r.Dependencies, d)
 }
@@ -181,7 +181,7 @@ func seriesOf(statuses []useStatus) (all []Series) {
 				current = append(current, *s.Current)
 			}
 			newest, series.Roots = append(newest, *s.inMajor), append(series.Roots, s.Root.Path())
-			series.behind = series.behind || s.at().Version.LessThan(s.inMajor.Version)
+			series.behind = series.behind || !s.IsOnDate() && s.at().Version.LessThan(s.inMajor.Version)
 		}
 		series.Current, series.Roots = dependency.SortedNames(current), text.Distinct(series.Roots)
 		series.Newest = slices.MaxFunc(newest, dependency.Compare).Name

@@ -141,6 +141,15 @@ func (a *attempt) prove(ctx context.Context) error {
 	return err
 }
 
+// finish sums the draft up, and has the real engine validate it if the user asks for that.
+func (a *attempt) finish(ctx context.Context) error {
+	a.summarize()
+	if !a.job.Validate {
+		return nil
+	}
+	return a.Validate(ctx)
+}
+
 // holdBlockedRoots adds to a set the paths of the roots that stop the draft. Where all of them are in it already, an
 // edit for other roots harms them, so it adds those. It reports false if it adds none, or if a look-up has failed.
 func (a *attempt) holdBlockedRoots(held map[string]bool) bool {

@@ -67,7 +67,7 @@ func (p *pinner) pinAll(ctx context.Context) ([]proof.Diagnostic, error) {
 	var unrecorded []*facts.Root // as after a run that was killed before it wrote the module lock
 	for _, r := range p.Dependents.Chosen {
 		for _, call := range r.Calls {
-			if p.floats(ctx, r, call.Call) {
+			if p.floats(call.Call) {
 				p.pin(ctx, r, call.Call)
 			}
 		}
@@ -93,21 +93,9 @@ func (p *pinner) pinAll(ctx context.Context) ([]proof.Diagnostic, error) {
 
 // floats reports whether a call needs a pin: it has a range, a branch or no version at all. With
 // --commits, a git tag counts too.
-func (p *pinner) floats(ctx context.Context, r *facts.Root, call *modules.Call) bool {
-	pin, ref := call.Pin()
-	if pin == source.Tag && call.Source.Kind.HasTags() && call.Caller.Package == nil {
-		return p.Commits || p.isBranch(ctx, r, call, ref)
-	}
-	return pin.Floats()
-}
-
-// isBranch reports whether a ref that looks like a version, such as v2, is a branch in the repository and no tag.
-func (p *pinner) isBranch(ctx context.Context, r *facts.Root, call *modules.Call, ref string) bool {
-	if call.Target == nil {
-		return false
-	}
-	refs, err := p.Gatherer.Downloads.Refs(ctx, r, call)
-	return err == nil && refs.Tags[ref] == "" && refs.Branches[ref] != ""
+func (p *pinner) floats(call *modules.Call) bool {
+	pin, _ := call.Pin()
+	return pin.Floats() || p.Commits && pin == source.Tag && call.Source.Kind.HasTags() && call.Caller.Package == nil
 }
 
 // pin pins one floating call, or else warns of why it is left as it is.
@@ -133,7 +121,7 @@ func (p *pinner) pin(ctx context.Context, r *facts.Root, call *modules.Call) {
 	case conflictIn(r, call) != "":
 		p.skip(r, fmt.Sprintf("%s is not pinned, since init fails with what it selects now: no version of %s fits",
 			call.Label(), conflictIn(r, call)))
-	case p.contentChanged(ctx, r, call):
+	case contentChanged(call):
 		p.skip(r, call.Label()+" is not pinned, since its content differs from the module lock: "+
 			"review that, and run lockaudit lock-modules --upgrade")
 	case call.Source.Kind.HasTags():
@@ -165,12 +153,12 @@ func differsFromRecord(call *modules.Call) bool {
 
 // contentChanged reports whether a tag or a published version has other content than the module lock has for it. Such a
 // call must not be pinned: that would replace its record, and silence the rule module-changed for good.
-func (p *pinner) contentChanged(ctx context.Context, r *facts.Root, call *modules.Call) bool {
+func contentChanged(call *modules.Call) bool {
 	if !differsFromRecord(call) {
 		return false
 	}
 	was, now := call.Locked, call.Target.Package
-	return p.tagOf(ctx, r, call) != "" || was.Version != "" && was.Version == now.Version
+	return call.Tag() != "" || was.Version != "" && was.Version == now.Version
 }
 
 // warnIfMoved warns if a range or a branch has moved on since the module lock was written, and has the root's lock file
@@ -185,19 +173,6 @@ func (p *pinner) warnIfMoved(r *facts.Root, call *modules.Call) {
 		call.Label(), cmp.Or(now.Version, now.Commit), cmp.Or(was.Version, was.Commit)))
 }
 
-// tagOf returns the tag that a call is on, or "". Only the repository can tell a tag from a branch or a short commit.
-func (p *pinner) tagOf(ctx context.Context, r *facts.Root, call *modules.Call) string {
-	if !call.Source.Kind.HasTags() {
-		return ""
-	}
-	ref, _ := facts.Selector(call)
-	_, name := source.SplitRef(ref)
-	if refs, err := p.Gatherer.Downloads.Refs(ctx, r, call); err != nil || refs.Tags[name] == "" {
-		return ""
-	}
-	return name
-}
-
 // skip warns that a call is left floating, and counts it.
 func (p *pinner) skip(r *facts.Root, why string) {
 	p.skipped++
@@ -206,7 +181,7 @@ func (p *pinner) skip(r *facts.Root, why string) {
 
 // pinCommit rewrites a git call to the commit that it selects, unless the policy forbids what it has.
 func (p *pinner) pinCommit(ctx context.Context, u dependency.Use) {
-	call, tag := u.Call, p.tagOf(ctx, u.Root, u.Call)
+	call, tag := u.Call, u.Call.Tag()
 	ref, _ := facts.Selector(call)
 	// The commit keeps what the call has already, so only what the policy is sure of counts.
 	if violation, _ := p.Gatherer.Vetter.Module(ctx, u.Root, call, ref); violation != nil && !violation.Kind.IsGap() {

@@ -67,7 +67,7 @@ func (a *attempt) refuse(e dependency.Explanation, best solver.Choice) {
 // describeGoal returns the release that a variable is to reach, or the series, such as 6.x.
 func describeGoal(v *dependency.Variable) string {
 	switch {
-	case v.From == nil || *v.From == *v.Wanted:
+	case v.From == nil || *v.From == *v.Wanted || v.Use().IsOnDate():
 		return v.Wanted.Name
 	case v.Target.Version != "":
 		return v.Target.Version + ".x"
@@ -142,7 +142,7 @@ func (a *attempt) lesserTargets() (lists [][]dependency.Target) {
 		if reachable[v.Target] == nil {
 			reachable[v.Target] = []dependency.Release{}
 		}
-		if c, chosen := a.chosen[v]; chosen && c.Moves() {
+		if c, chosen := a.chosen[v]; chosen && c.Moves() && !v.Use().IsOnDate() {
 			reachable[v.Target] = append(reachable[v.Target], c.Release)
 		}
 	}
@@ -199,5 +199,11 @@ func (a *attempt) commandIfItWorks(ctx context.Context, targets []dependency.Tar
 // commandFor returns the command line for a request in some of the chosen roots, and in no other.
 func (a *attempt) commandFor(r Request, roots []*facts.Root) string {
 	rest := slices.DeleteFunc(slices.Clone(a.Dependents.Chosen), func(r *facts.Root) bool { return slices.Contains(roots, r) })
-	return a.Command(r.words(), roots, slices.Concat(rest, a.Dependents.AllLeftOut(nil)))
+	words := r.words()
+	for i, t := range r.Targets {
+		if _, err := a.Gatherer.Workspace.Resolve(t.String()); i > 0 && err == nil { // it would be taken for a path
+			words[1+i] += "@latest"
+		}
+	}
+	return a.Command(words, roots, slices.Concat(rest, a.Dependents.AllLeftOut(nil)))
 }

@@ -22,6 +22,8 @@ type Request struct {
 	Patch   bool     // with All: within its minor
 	Like    string   // a path below which the roots have the versions to reach
 	Except  []string // the dependencies that have to stay
+
+	Validate bool // run the real validate before anything is written
 }
 
 // words returns the arguments that ask for the same again.
@@ -38,6 +40,9 @@ func (r Request) words() []string {
 	}
 	for _, name := range r.Except {
 		words = append(words, "--except", source.Redact(name))
+	}
+	if r.Validate {
+		words = append(words, "--validate")
 	}
 	return words
 }
@@ -94,7 +99,7 @@ func (j job) goals(ctx context.Context) (goals, error) {
 	switch {
 	case j.All:
 		g.unread = unread
-		g.assignEverything(roots, j.Patch)
+		j.assignEverything(ctx, &g)
 	case j.Like != "":
 		return g, j.assignLike(ctx, &g)
 	}
@@ -114,14 +119,31 @@ func checkVersion(t dependency.Target, uses []dependency.Use) (err error) {
 }
 
 // assignEverything gives each provider, and then each module, the goal of the newest release in its major or its minor.
-func (g *goals) assignEverything(roots []*facts.Root, patch bool) {
+func (j job) assignEverything(ctx context.Context, g *goals) {
 	goal := dependency.NewestWithin(constraint.SameMajor)
-	if patch {
+	if j.Patch {
 		goal = dependency.NewestWithin(func(a, b constraint.Version) bool { return a.Major == b.Major && a.Minor == b.Minor })
 	}
-	for _, kind := range []dependency.Kind{dependency.Provider, dependency.Module} {
-		for _, r := range roots {
-			g.assign(goal, slices.DeleteFunc(dependency.UsesIn(r), func(u dependency.Use) bool { return u.Kind != kind })...)
+	var providers, calls []dependency.Use
+	for _, r := range j.base.Dependents.Chosen {
+		for _, u := range dependency.UsesIn(r) {
+			switch {
+			case u.Kind == dependency.Provider:
+				providers = append(providers, u)
+			case u.IsOnDate():
+				g.warnIfBehind(j.catalog.Available(ctx, u))
+			case u.Kind == dependency.Module:
+				calls = append(calls, u)
+			}
 		}
+	}
+	g.assign(goal, slices.Concat(providers, calls)...)
+}
+
+// warnIfBehind warns of a call that --all leaves on its dated tag, if there is a later one.
+func (g *goals) warnIfBehind(a *dependency.Available) {
+	if newest, found := a.Newest(nil); found && newest.Name != a.CurrentName() {
+		const warning = "%s is not moved to %s, since a date does not say what is compatible: name it to move it"
+		g.warnings = append(g.warnings, change.Note{Text: fmt.Sprintf(warning, a.Name, newest.Name), Roots: []string{a.Root.Path()}})
 	}
 }

@@ -55,7 +55,9 @@ func (j job) planAllOrNothing(ctx context.Context, goals goals) (*attempt, error
 	if err != nil {
 		return nil, err
 	}
-	a.summarize()
+	if err := a.finish(ctx); err != nil {
+		return nil, err
+	}
 	return a, a.suggestCommands(ctx)
 }
 
@@ -73,8 +75,7 @@ func (j job) planWhatCanMove(ctx context.Context, goals goals) (*attempt, error)
 		}
 		if !a.holdBlockedRoots(held) {
 			a.Log.HoldBack(reasons)
-			a.summarize()
-			return a, nil
+			return a, a.finish(ctx)
 		}
 		reasons = append(reasons, a.Log.Diagnostics()...)
 	}
