@@ -58,7 +58,7 @@ func TestTheNearestVersionOfAModuleThatEndsAConflict(t *testing.T) {
 	tests := []struct{ needs, called, want string }{
 		{"~> 7.0", "1.5.0", "1.70.0"},
 		{"~> 2.0", "1.95.0", "1.29.0"},
-		{">= 1.0", "1.9.0", "1.10.0"},
+		{">= 1.0", "1.9.0", "1.40.0"}, // so that the provider need not go back
 		{"!= 5.0.0", "1.52.0", "1.60.0"},
 		{">= 10.0", "1.50.0", ""},
 	}

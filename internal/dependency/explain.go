@@ -31,7 +31,8 @@ type Explanation struct {
 // Step is one statement of a proof.
 type Step struct {
 	Text string            `json:"text"`
-	At   []report.Location `json:"locations"`
+	At   []report.Location `json:"locations"`             // in the user's own files
+	Line *report.Location  `json:"requirement,omitempty"` // in a downloaded module
 
 	PassedOver bool `json:"-"` // it is about releases of the conflict's own variable that are passed over
 }
@@ -78,7 +79,7 @@ func (p *Problem) Explain(ctx context.Context, c solver.Conflict) Explanation {
 		e.Members = append(e.Members, v.Name())
 		isObstacle := func(x solver.Exclusion) bool { return x.Variable == &v.Variable && x.Requirement == nil }
 		if !slices.ContainsFunc(c.Exclusions, isObstacle) || !v.Module {
-			e.addLimit(ctx, v)
+			e.addLimit(ctx, v, constraintsOn(v, c))
 		}
 	}
 	e.Members = text.Distinct(e.Members)
@@ -107,10 +108,10 @@ func (p *Problem) addRequirements(e *Explanation, exclusions []solver.Exclusion)
 	}
 	for _, alike := range byConstraint {
 		first := alike[0]
-		step := Step{Text: p.describeRequirement(first) + describeOthers(alike), At: []report.Location{*first.Requirement.At}}
+		step := Step{Text: p.describeRequirement(first) + describeOthers(alike), Line: first.Requirement.At}
 		for _, u := range p.Variable(first.Variable).Uses {
 			_, at := facts.Selector(u.Call)
-			step.At = append(step.At, u.Root.Locate(at))
+			step.At = slices.Compact(append(step.At, u.Root.Locate(at)))
 		}
 		e.Steps = append(e.Steps, step)
 		if on := p.Variable(first.Requirement.On); on.Use().Kind == Engine && on.Goal == solver.Follow {
@@ -168,13 +169,31 @@ func (p *Problem) addObstacles(ctx context.Context, e *Explanation, alike []solv
 	}
 }
 
-// addLimit adds the step that says why a variable has no other release to offer, where no exclusion says that.
-func (e *Explanation) addLimit(ctx context.Context, v *Variable) {
+// constraintsOn returns the constraints that a conflict has on a variable.
+func constraintsOn(v *Variable, c solver.Conflict) (all constraint.Set) {
+	for _, x := range c.Exclusions {
+		if r := x.Requirement; r != nil && r.On == &v.Variable && r.Constraint != nil {
+			all = append(all, r.Constraint)
+		}
+	}
+	return all
+}
+
+// addLimit adds the step that says why a variable has no other release to offer, where no exclusion says that. required
+// has the constraints on it.
+func (e *Explanation) addLimit(ctx context.Context, v *Variable, required constraint.Set) {
 	add := func(remedy, format string, args ...any) {
 		e.Steps = append(e.Steps, Step{Text: fmt.Sprintf(format, args...)})
 		e.Remedy = cmp.Or(e.Remedy, remedy)
 	}
+	needsNewerThan := func(r *Release) bool {
+		return r != nil && slices.ContainsFunc(required, func(c *constraint.Constraint) bool { return c.IsAbove(r.Version) })
+	}
 	switch u := v.Use(); {
+	case v.Goal != solver.Follow && needsNewerThan(v.To):
+		add("", "%s is to go no further than %s", v.Name(), v.To.Name)
+	case v.Goal != solver.Follow && needsNewerThan(v.Wanted):
+		add("", "%s has no release after %s that it may take", v.Name(), v.Wanted.Name)
 	case v.Goal != solver.Follow:
 		add("", "%s is to move too", v.Name())
 	case u.Kind == Engine:
@@ -193,8 +212,8 @@ func (e *Explanation) addLimit(ctx context.Context, v *Variable) {
 	case v.Module:
 		newest, _ := v.Available(ctx).Newest(nil)
 		add("", "%s has no release after %s", v.Name(), cmp.Or(newest.Name, v.Current.Name))
-	case v.Current != nil && v.Moves == solver.Forward:
-		add("", "%s has no release from %s on that fits, and goes back only if a full version is named", v.Name(), v.Current.Name)
+	case v.Current != nil && v.Moves == solver.Forward && !needsNewerThan(v.Current):
+		add("name the full version of "+v.Name()+" too, if it may go back", "%s is at %s, and does not go back unasked", v.Name(), v.Current.Name)
 	default:
 		add("", "%s has no release that fits", v.Name())
 	}

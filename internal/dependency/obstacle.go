@@ -127,12 +127,12 @@ func respectsIntent(v *Variable) Check {
 	return func(_ context.Context, u Use, r Release) (*Obstacle, error) {
 		for _, c := range u.OwnConstraints().Excluding(r.Version) {
 			o := &Obstacle{Kind: Excluded, Remedy: "to take it anyway, name it: " + u.Name + "@" + r.Name}
-			floor, at := c.Constraint.Range().Floor(), u.Root.Locate(c.Pos)
+			at := u.Root.Locate(c.Pos)
 			goesBack := v.Current != nil && Compare(r, *v.Current) < 0
 			switch {
 			case c.Constraint.ExcludesByName(r.Version) && !v.Target.isExact():
 				o.Reason = fmt.Sprintf("%s %s is excluded by != at %s", u.Name, r.Name, at)
-			case floor != nil && !floor.At.LessThan(r.Version) && !goesBack && v.Target.Version == "":
+			case c.Constraint.IsAbove(r.Version) && !goesBack && v.Target.Version == "":
 				o.Reason = fmt.Sprintf("%s %s is below the %q at %s", u.Name, r.Name, c.Constraint, at)
 			default:
 				continue

@@ -90,26 +90,34 @@ func (p *Problem) add(u Use) *Variable {
 }
 
 func (p *Problem) keyOf(u Use) variableKey {
-	g, r := p.catalog.gatherer, u.Root
 	key := variableKey{name: u.Address}
-	switch setting, hasSetting := g.Engines.VersionKey(r.Dir, r.Engine.Name); {
-	case u.Kind == Provider:
-		key.place.Filename = cmp.Or(r.Lock.Name, r.Dir)
+	switch u.Kind {
+	case Provider:
+		key.place.Filename = cmp.Or(u.Root.Lock.Name, u.Root.Dir)
 		return key
-	case u.Kind == Module:
+	case Module:
 		selector, at := facts.Selector(u.Call)
-		key.place, key.name, key.origin = at.Begin(), selector, cmp.Or(u.Name, u.Call.Source.String())
-	case r.Engine.Source == facts.FromConfig && hasSetting:
-		key.place = setting.Pos.Begin()
-	case r.Engine.Source == facts.FromVersionFile:
-		key.place = r.VersionFile.Pos
-	default:
-		key.place.Filename = r.Dir
+		key = variableKey{at.Begin(), selector, cmp.Or(u.Name, u.Call.Source.String())}
+	case Engine:
+		key.place = p.engineSetting(u.Root)
 	}
-	if target, err := g.Workspace.Real(key.place.Filename); err == nil {
+	if target, err := p.catalog.gatherer.Workspace.Real(key.place.Filename); err == nil {
 		key.place.Filename = target
 	}
 	return key
+}
+
+// engineSetting returns the line that chooses the version of a root's engine, or else the root's folder.
+func (p *Problem) engineSetting(r *facts.Root) token.Position {
+	switch r.Engine.Source {
+	case facts.FromConfig:
+		setting, _ := p.catalog.gatherer.Engines.VersionKey(r.Dir, r.Engine.Name)
+		return setting.Pos.Begin()
+	case facts.FromVersionFile:
+		return r.VersionFile.Pos
+	default:
+		return token.Position{Filename: r.Dir}
+	}
 }
 
 // newVariable returns the variable for a use, with the checks of its kind, the cheapest first.

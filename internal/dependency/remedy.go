@@ -239,8 +239,8 @@ func (r remedy) mend(_ context.Context, v *Variable) error {
 	for _, u := range v.Uses {
 		v.Constraints = append(v.Constraints, u.OwnConstraints().Set()...)
 	}
-	if v.Use().Kind == Engine && v.Current == nil {
-		v.Moves = solver.Forward
+	if v.Use().Kind == Provider || v.Current == nil {
+		v.Moves = solver.BackIfNeeded
 	}
 	return nil
 }

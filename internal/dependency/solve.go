@@ -43,7 +43,7 @@ func (p *Problem) AllConflicts(ctx context.Context, s *solver.Solution) (all []s
 			modules := slices.DeleteFunc(p.membersOf(c), func(v *Variable) bool {
 				return !v.Module || v.Goal != solver.Follow
 			})
-			if round == 0 || len(modules) > 0 {
+			if (round == 0 || len(modules) > 0) && !p.isEcho(c, all) {
 				all, blamed = append(all, c), append(blamed, modules...)
 			}
 		}
@@ -56,6 +56,14 @@ func (p *Problem) AllConflicts(ctx context.Context, s *solver.Solution) (all []s
 		s, err = p.solveWithout(ctx, ignored)
 	}
 	return all, err
+}
+
+// isEcho reports whether a conflict runs through a module whose own goal has an earlier conflict, which says it better.
+func (p *Problem) isEcho(c solver.Conflict, earlier []solver.Conflict) bool {
+	return slices.ContainsFunc(p.membersOf(c)[1:], func(v *Variable) bool {
+		isOwn := func(other solver.Conflict) bool { return other.Variable == &v.Variable }
+		return v.Module && v.Goal != solver.Follow && slices.ContainsFunc(earlier, isOwn)
+	})
 }
 
 // Requirements returns what a release of a variable's module requires of the other variables.

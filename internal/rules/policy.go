@@ -35,14 +35,14 @@ func violationHit(r *facts.Root, v facts.Violation) Hit {
 	if v.Kind == policy.Denied && v.Provider != nil {
 		h.Mendable, h.Advice = remedyForDenied(r, v)
 	}
-	if v.Kind == policy.Denied && !h.Mendable && !v.OfBase {
-		h = withUpgrade(r, v.Release(), h)
-	}
 	if v.OfBase {
 		h.Mendable = false
 		h.Advice = "the policy from before this change still counts, so merge the change to the policy by itself first"
 	}
 	h.Cause = h.Message + "\n" + h.Advice
+	if v.Kind == policy.Denied && !h.Mendable && !v.OfBase {
+		return withUpgrade(r, v.Release(), h)
+	}
 	return h
 }
 

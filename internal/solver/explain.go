@@ -17,15 +17,17 @@ func (s *search) choiceOf(v *variable) (Choice, bool) {
 	return c, true
 }
 
-// reasonToMove returns a fact by which a variable's current release disagrees with the final choice, or nil. It prefers
-// a requirement to a partner, since two partners that each gave the other as the reason would explain nothing.
+// reasonToMove returns a fact by which a variable's current release disagrees with the final choice, or nil. A partner
+// that was asked to move explains most. One that only follows explains least, since each would name the other.
 func (s *search) reasonToMove(v *variable) (reason *Exclusion) {
 	chosen := v.chosen
 	v.chosen = v.current
 	defer func() { v.chosen = chosen }()
 	for other := range s.neighbours(v, nil) {
-		clash, found := s.clash(v, other)
-		if found && (reason == nil || reason.Partner != nil) {
+		switch clash, found := s.clash(v, other); {
+		case found && clash.Partner != nil && other.Goal == Newest:
+			return &clash
+		case found && (reason == nil || reason.Partner != nil):
 			reason = &clash
 		}
 	}

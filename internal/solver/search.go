@@ -91,8 +91,8 @@ func (s *search) decide(todo *agenda) (why []Exclusion, ok bool) {
 	return why, false
 }
 
-// try checks the release that the first variable of an agenda has just been given. It fails if a decided variable does
-// not agree with it, and puts any other that does not on the agenda.
+// try checks the release that the first variable of an agenda has just been given. It fails if a variable that is decided
+// or fixed does not agree with it, and puts any other that does not on the agenda.
 func (s *search) try(todo *agenda) (why []Exclusion, ok bool) {
 	s.tries++
 	if s.tries > s.limit {
@@ -104,7 +104,7 @@ func (s *search) try(todo *agenda) (why []Exclusion, ok bool) {
 	v, rest := todo.variable, todo.rest
 	for other := range s.neighbours(v, todo.cause) {
 		switch clash, found := s.clash(v, other); {
-		case found && other.decided:
+		case found && (other.decided || other.isFixed()):
 			return []Exclusion{clash}, false
 		case found:
 			rest = &agenda{other, v, rest}

@@ -204,8 +204,10 @@ func TestSolve(t *testing.T) {
 		"newer releases are held back", `
 		aws *5.0 6.0 6.1 6.2 !6.3 7.0 : newest from=6.0 to=6.3
 		a *1.0
-		a@1.0 aws < 6.1`, `
-		aws 6.0, held back: aws@6.3 is not permitted; a@1.0 needs aws < 6.1`,
+		a@1.0 aws < 6.1
+		tls *4.0 !4.1 : newest`, `
+		aws 6.0, held back: a@1.0 needs aws < 6.1
+		tls 4.0, held back: tls@4.1 is not permitted`,
 	}, {
 		"a conflict leaves out what is beside the point, and the newest that would do is chosen", `
 		aws *5.0 5.9 6.0 6.1 : newest from=6.0

@@ -83,6 +83,9 @@ func (v *variable) release() Release {
 // fix keeps the variable on the release that is chosen for it.
 func (v *variable) fix() { v.within = span{v.chosen, v.chosen} }
 
+// isFixed reports whether the chosen release is the only one that is left to the variable.
+func (v *variable) isFixed() bool { return v.listed && v.within == span{v.chosen, v.chosen} }
+
 // isOpen reports whether more than one release is left to the variable.
 func (v *variable) isOpen() bool { return v.within.low < v.within.high }
 

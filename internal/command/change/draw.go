@@ -14,9 +14,12 @@ import (
 
 // The output stays short however many roots it is about. JSON has everything.
 const (
-	maxRows  = 15
-	maxNames = 3
-	maxLines = 8
+	maxSteps       = 8
+	maxMoves       = 100 // they are what the user has to review
+	maxRows        = 15
+	maxDiagnostics = 6
+	maxNames       = 3
+	maxLines       = 8
 )
 
 // Draw writes the result for a terminal.
@@ -32,22 +35,11 @@ func (r *Result) Draw(page *screen.Page) {
 		places := screen.Span{Style: screen.Dim, Text: describePlaces(alike)}
 		edits = append(edits, screen.Row{{Text: alike[0].describe("->")}, places})
 	}
-	drawSection(page, "Moves", moves)
-	drawSection(page, "Edits", edits)
+	drawSection(page, "Moves", moves, maxMoves)
+	drawSection(page, "Edits", edits, maxRows)
 	r.drawDiagnostics(page)
-	for _, n := range firstRows(r.PassedOver) {
-		roots := screen.Span{Style: screen.Dim}
-		if len(n.Steps) > 0 {
-			roots.Text = n.describeRoots()
-		}
-		page.Line(screen.Span{Style: screen.Cyan, Text: "passed over"}, screen.Span{Text: ": " + n.Text}, roots)
-		drawSteps(page, n.Steps)
-	}
-	for _, n := range firstRows(r.Warnings) {
-		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + n.Text},
-			screen.Span{Style: screen.Dim, Text: n.describeRoots()})
-		drawSteps(page, n.Steps)
-	}
+	drawNotes(page, screen.Span{Style: screen.Cyan, Text: "passed over"}, r.PassedOver, maxSteps)
+	drawNotes(page, screen.Span{Style: screen.Yellow, Text: "warning"}, r.Warnings, maxMoves)
 	page.Break()
 	page.Line(screen.Span{Style: screen.Bold, Text: r.Summary + " " + r.fileCount()})
 	if r.Others != "" {
@@ -58,61 +50,73 @@ func (r *Result) Draw(page *screen.Page) {
 	}
 }
 
-// drawSteps draws the steps of a proof, each with its lines.
-func drawSteps(page *screen.Page, steps []dependency.Step) {
-	for _, s := range firstRows(steps) {
+// drawSteps draws the first steps of a proof, each with its lines.
+func drawSteps(page *screen.Page, steps []dependency.Step, limit int) {
+	for _, s := range steps[:min(len(steps), limit)] {
 		page.Linef("  - %s", s.Text)
 		if len(s.At) > 0 {
-			page.Line(screen.Span{Style: screen.Dim, Text: "    at " + describeLines(s.At, maxLines)})
+			page.Line(screen.Span{Style: screen.Dim, Text: "    " + describePlacesOf(s)})
 		}
 	}
-	if rest := omittedRows(steps); rest != "" {
-		page.Linef("  %s", rest)
+	drawOmitted(page, "  ", len(steps), limit)
+}
+
+// describePlacesOf lists the lines that a step is about.
+func describePlacesOf(s dependency.Step) string {
+	if s.Line != nil {
+		return "at " + s.Line.String() + ", called at " + describeLines(s.At)
 	}
+	return "at " + describeLines(s.At)
 }
 
 // describeLines lists the first of some locations.
-func describeLines(all []report.Location, limit int) string {
+func describeLines(all []report.Location) string {
 	lines := make([]string, len(all))
 	for i, at := range all {
 		lines[i] = at.String()
 	}
-	return text.Some(lines, limit)
+	return text.Some(lines, maxLines)
 }
 
 // firstRows returns as many items as a section of the output shows.
 func firstRows[T any](items []T) []T { return items[:min(len(items), maxRows)] }
 
-// omittedRows returns the line that counts the items which [firstRows] leaves out, or "".
-func omittedRows[T any](items []T) string {
-	if len(items) <= maxRows {
-		return ""
+// drawOmitted draws the line that counts the items beyond a limit, if there are any.
+func drawOmitted(page *screen.Page, indent string, count, limit int) {
+	if count > limit {
+		page.Linef("%sand %d more (--format json has them all)", indent, count-limit)
 	}
-	return fmt.Sprintf("and %d more (--format json has them all)", len(items)-maxRows)
 }
 
-// drawSection draws a table under a title, or nothing if it has no rows.
-func drawSection(page *screen.Page, title string, rows []screen.Row) {
+// drawSection draws the first rows of a table under a title, or nothing if it has none.
+func drawSection(page *screen.Page, title string, rows []screen.Row, limit int) {
 	if len(rows) == 0 {
 		return
 	}
 	page.Line(screen.Span{Style: screen.Bold, Text: title})
-	page.Table(firstRows(rows))
-	if omittedRows(rows) != "" {
-		page.Linef("  %s", omittedRows(rows))
-	}
+	page.Table(rows[:min(len(rows), limit)])
+	drawOmitted(page, "  ", len(rows), limit)
 	page.Break()
+}
+
+// drawNotes draws the first notes, each after a label and with at most limit steps.
+func drawNotes(page *screen.Page, label screen.Span, notes []Note, limit int) {
+	for _, n := range firstRows(notes) {
+		page.Line(label, screen.Span{Text: ": " + n.Text}, screen.Span{Style: screen.Dim, Text: n.describeRoots()})
+		drawSteps(page, n.Steps, limit)
+	}
+	drawOmitted(page, "", len(notes), maxRows)
 }
 
 // drawDiagnostics draws the first diagnostics, each with its line, its roots and its remedy.
 func (r *Result) drawDiagnostics(page *screen.Page) {
-	for _, d := range firstRows(r.Diagnostics) {
+	for _, d := range r.Diagnostics[:min(len(r.Diagnostics), maxDiagnostics)] {
 		page.Line(screen.Span{Style: screen.Red, Text: "in the way"},
 			screen.Span{Style: screen.Bold, Text: ": " + d.Reason})
 		if len(d.Locations) > 0 {
-			page.Linef("  at %s", describeLines(d.Locations, maxLines))
+			page.Linef("  at %s", describeLines(d.Locations))
 		}
-		drawSteps(page, d.Steps)
+		drawSteps(page, d.Steps, maxSteps)
 		page.Linef("  holds back %s: %s", text.Count(len(d.Roots), "root"), text.Some(d.Roots, 5))
 		if len(d.Newest) > 0 {
 			page.Linef("  the newest that would do: %s", text.Some(d.Newest, maxNames))
@@ -122,9 +126,7 @@ func (r *Result) drawDiagnostics(page *screen.Page) {
 		}
 		page.Break()
 	}
-	if rest := omittedRows(r.Diagnostics); rest != "" {
-		page.Linef("%s", rest)
-	}
+	drawOmitted(page, "", len(r.Diagnostics), maxDiagnostics)
 }
 
 // fileCount returns the sentence that says how many files have changed, or would.
@@ -176,7 +178,11 @@ func (m Move) remark() string {
 	}
 	if len(m.Majors) > 0 {
 		numbers := strings.Fields(strings.Trim(fmt.Sprint(m.Majors), "[]"))
-		parts = append(parts, "crosses major "+text.Plural(len(numbers), "version")+" "+text.Join(numbers))
+		crossed := text.Join(numbers)
+		if len(numbers) > maxNames {
+			crossed = numbers[0] + " to " + numbers[len(numbers)-1]
+		}
+		parts = append(parts, "crosses major "+text.Plural(len(numbers), "version")+" "+crossed)
 	}
 	if m.Reason != "" {
 		parts = append(parts, m.Reason)

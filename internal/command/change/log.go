@@ -111,10 +111,8 @@ func (l *Log) HoldBack(diagnostics []Diagnostic) {
 	}
 }
 
-// OpenEnd notes that a module's release sets no ceiling on a provider that crosses into a major, such as hashicorp/aws 6.
-func (l *Log) OpenEnd(roots []*facts.Root, major, release string) {
-	l.openEnds = append(l.openEnds, OpenEnd{major, release, Paths(roots)})
-}
+// AddOpenEnd notes a module that may be from before the major that a provider moves to.
+func (l *Log) AddOpenEnd(e OpenEnd) { l.openEnds = append(l.openEnds, e) }
 
 // AddWarning is [Log.Warn] for a note that is made already.
 func (l *Log) AddWarning(n Note) { l.warnings = append(l.warnings, n) }

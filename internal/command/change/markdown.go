@@ -47,11 +47,11 @@ func (m *markdown) note(n Note) {
 
 // steps writes the steps of a proof as an inner list.
 func (m *markdown) steps(steps []dependency.Step) {
-	for _, s := range firstRows(steps) {
+	for _, s := range steps[:min(len(steps), maxMarkdownRows)] {
 		if len(s.At) == 0 {
 			m.line("  - %s", s.Text)
 		} else {
-			m.line("  - %s (at %s)", s.Text, describeLines(s.At, maxLines))
+			m.line("  - %s (%s)", s.Text, describePlacesOf(s))
 		}
 	}
 }
@@ -68,7 +68,7 @@ func (r *Result) WriteMarkdown(w io.Writer) error {
 	section(m, "**In the way**\n", r.Diagnostics, func(d Diagnostic) {
 		m.line("- %s", d.Reason)
 		if len(d.Locations) > 0 {
-			m.line("  - At %s", describeLines(d.Locations, maxLines))
+			m.line("  - At %s", describeLines(d.Locations))
 		}
 		m.steps(d.Steps)
 		m.line("  - Holds back %s", text.Some(d.Roots, 5))

@@ -50,7 +50,7 @@ func mergeDiagnostics(all []Diagnostic) []Diagnostic {
 		if len(d.Locations) > 0 {
 			d.Location = &d.Locations[0]
 		} else if i := slices.IndexFunc(d.Steps, func(s dependency.Step) bool { return len(s.At) > 0 }); i >= 0 {
-			d.Location = &d.Steps[i].At[len(d.Steps[i].At)-1] // the last is in the user's own files
+			d.Location = &d.Steps[i].At[0]
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Diagnostic) int { return cmp.Compare(len(b.Roots), len(a.Roots)) })
@@ -68,9 +68,13 @@ func mergeSteps(steps []dependency.Step) []dependency.Step {
 	return steps
 }
 
-// distinctLines returns the first location on each line.
+// distinctLines returns the first location on each line, in order.
 func distinctLines(all []report.Location) []report.Location {
-	return merge(all, report.Location.String, func(*report.Location, report.Location) {})
+	compare := func(a, b report.Location) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	}
+	sorted := slices.SortedStableFunc(slices.Values(all), compare)
+	return slices.CompactFunc(sorted, func(a, b report.Location) bool { return compare(a, b) == 0 })
 }
 
 // sortedVersions returns some versions or tags, the oldest first and each once.
@@ -81,6 +85,8 @@ func sortedVersions(names []string) []string {
 // mergeMoves joins the moves of one dependency to one version, and puts those that the user has asked for before
 // those that follow from them.
 func mergeMoves(moves []Move) []Move {
+	inOneRoot := func(m Move) string { return fmt.Sprint(m.Name, m.From, m.To, m.Roots, m.Reason == "") }
+	moves = merge(moves, inOneRoot, func(*Move, Move) {}) // of several calls, one's reason will do
 	key := func(m Move) string { return fmt.Sprintf("%s %s %q %q %t", m.Kind, m.Name, m.To, m.Reason, m.Downgrade) }
 	moves = merge(moves, key, func(first *Move, other Move) {
 		first.From = append(first.From, other.From...)

@@ -1,13 +1,11 @@
 package change
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/edit"
-	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -61,12 +59,6 @@ type Note struct {
 	cause string // tells apart the notes that have the same text
 }
 
-// OpenEnd is a release of a module that admits a provider's new major only because it sets no ceiling.
-type OpenEnd struct {
-	Major, Release string
-	Roots          []string
-}
-
 // Diagnostic is a reason why some roots cannot move, as the output has it.
 type Diagnostic struct {
 	Status    edit.Status       `json:"status"`
@@ -108,12 +100,13 @@ func (d *Draft) result() *Result {
 		widenedFor := log.widened[widening{c.File, c.New}]
 		result.Edits = append(result.Edits, Edit{ws.Show(c.File), c.Line, c.Old, c.New, widenedFor})
 	}
+	var comments []Note
 	for _, c := range d.Files.StaleComments {
 		const warning = "the comment at %s:%d still names %s: correct it by hand"
-		log.AddWarning(Note{Text: fmt.Sprintf(warning, ws.Show(c.At.Filename), c.At.Line, c.Tag)})
+		comments = append(comments, Note{Text: fmt.Sprintf(warning, ws.Show(c.At.Filename), c.At.Line, c.Tag)})
 	}
 	result.Moves = mergeMoves(log.moves)
-	result.Warnings = mergeNotes(slices.Concat(log.warnings, warningsOf(log.openEnds, !log.validated)))
+	result.Warnings = mergeNotes(slices.Concat(log.warnings, comments, warningsOf(log.openEnds, !log.validated)))
 	if len(result.Files) > 0 {
 		result.Status = Changed
 		if len(result.Moves)+len(result.Edits) > 0 { // or else a lock file was only brought up to date
@@ -121,24 +114,4 @@ func (d *Draft) result() *Result {
 		}
 	}
 	return result
-}
-
-// warningsOf returns a warning for each major of a provider, which names the modules that set no ceiling on it. With
-// offer, it says how to find out whether they work.
-func warningsOf(ends []OpenEnd, offer bool) (warnings []Note) {
-	for _, alike := range text.GroupBy(ends, func(e OpenEnd) string { return e.Major }) {
-		n := Note{Text: "these modules set no ceiling, and may be from before " + alike[0].Major}
-		if offer {
-			n.Text += ": --validate tries them with it"
-		}
-		for _, sameRelease := range text.GroupBy(alike, func(e OpenEnd) string { return e.Release }) {
-			n.Steps = append(n.Steps, dependency.Step{Text: sameRelease[0].Release})
-			for _, e := range sameRelease {
-				n.Roots = append(n.Roots, e.Roots...)
-			}
-		}
-		slices.SortFunc(n.Steps, func(a, b dependency.Step) int { return cmp.Compare(a.Text, b.Text) })
-		warnings = append(warnings, n)
-	}
-	return warnings
 }

@@ -246,7 +246,7 @@ func TestAVersionIsChosenForItsPlatforms(t *testing.T) {
 		}, {
 			name: "a locked version moves up for a required platform", given: root(anything, oldest), platforms: both,
 			says: "mended: moved acme/a from 0.9.0 to 1.1.0, a newer major version; registry.terraform.io has no " +
-				"package of acme/a 0.9.0 for windows_amd64; " + lacks,
+				"package of acme/a 0.9.0 for windows_amd64",
 			written: locked(entry("a", "1.1.0", anything, linux, windows)),
 		},
 		{

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
@@ -26,10 +27,13 @@ func predict(ctx context.Context, g *gather.Gatherer, setups []facts.Setup, opts
 		return nil, err
 	}
 	roots, err = g.LookUp(ctx, roots, gather.Hashes)
+	if err == nil {
+		roots, err = g.Vet(ctx, roots)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return g.Vet(ctx, roots)
+	return dependency.WithRemedies(ctx, g, roots)
 }
 
 // withHostPlatform adds this machine's platform to those that the root is audited for, since init runs here.

@@ -34,6 +34,12 @@ func (a *attempt) checkTargets(ctx context.Context) {
 		variables := a.variablesOf(t)
 		anyHasIt := slices.ContainsFunc(variables, func(v *dependency.Variable) bool { return v.Wanted != nil })
 		for _, v := range variables {
+			if v.Wanted != nil && v.Goal == solver.Follow {
+				const warning = "%s stays at %s, which is past %s.x: only a full version takes it back"
+				for _, r := range v.Roots() {
+					a.Log.Warn(r, fmt.Sprintf(warning, v.Name(), v.Current.Name, t.Version))
+				}
+			}
 			if v.Wanted != nil || v.Err != nil {
 				continue
 			}
@@ -135,7 +141,9 @@ func (a *attempt) warnOfOpenEnds(ctx context.Context) {
 			}
 			if !slices.ContainsFunc(on, knowsMajor) {
 				major := fmt.Sprintf("%s %d", provider.Name(), to.Version.Major)
-				a.Log.OpenEnd(provider.Roots(), major, strings.TrimSpace(v.Name()+" "+release.Name))
+				a.Log.AddOpenEnd(change.OpenEnd{
+					Major: major, Module: v.Name(), Release: release.Name, Roots: change.Paths(provider.Roots()),
+				})
 			}
 		}
 	}
@@ -160,11 +168,13 @@ func (a *attempt) warnOfSplits() {
 func (a *attempt) summarize() {
 	switch r := a.job.Request; {
 	case r.All:
-		within := map[bool]string{false: "major", true: "minor"}[r.Patch]
-		a.Log.Summaries = summaries("every dependency to the newest release of its "+within+" that can be had",
-			"Every dependency is at the newest release of its "+within+" that can be had.")
+		series := "major"
+		if r.Patch {
+			series = "minor"
+		}
+		a.Log.Summaries = summaries(a.countMoves()+", each within its "+series, "No dependency can move within its "+series+".")
 	case r.Like != "":
-		a.Log.Summaries = summaries("every dependency up to its version in "+r.Like, "No dependency is behind "+r.Like+".")
+		a.Log.Summaries = summaries(a.countMoves()+" up to "+r.Like, "No dependency has to move up to "+r.Like+".")
 	default:
 		var moves, states []string
 		for _, t := range r.Targets {
@@ -180,6 +190,20 @@ func (a *attempt) summarize() {
 		}
 		a.Log.Summaries = summaries(strings.Join(moves, " and "), strings.Join(states, ", and ")+".")
 	}
+}
+
+// countMoves returns the words for how many dependencies move.
+func (a *attempt) countMoves() string {
+	moved := map[string]bool{}
+	for v, c := range a.chosen {
+		if c.Moves() && v.Goal != solver.Follow {
+			moved[v.Name()] = true
+		}
+	}
+	if len(moved) == 0 || a.Log.Stopped() {
+		return "the dependencies"
+	}
+	return text.Count(len(moved), "dependency")
 }
 
 func summaries(move, unchanged string) change.Summaries {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -76,29 +77,22 @@ func describeGoal(v *dependency.Variable) string {
 }
 
 // suggestCommands adds two commands to the log of a refusal, where they would work: the one that moves the other roots,
-// and the one that takes the rest as far as they can go. It fails only if it cannot run.
+// and the one that takes the rest as far as they can go. It fails only if ctx ends.
 func (a *attempt) suggestCommands(ctx context.Context) error {
 	held := map[string]bool{}
-	if a.job.Like != "" || !a.holdBlockedRoots(held) {
+	if len(a.job.Targets) == 0 || !a.holdBlockedRoots(held) {
 		return nil
 	}
-	others, err := a.job.attemptQuietly(ctx, a.goals, held)
-	for err == nil && others.holdBlockedRoots(held) {
-		others, err = a.job.attemptQuietly(ctx, a.goals, held)
-	}
-	if err != nil {
-		return err
-	}
-	if free := others.movingRoots(); len(free) > 0 {
-		a.Log.CommandForOthers = a.commandFor(a.job.Request, free)
-	}
+	a.Log.CommandForOthers = a.commandWhereItWorks(ctx, a.job.Targets, held)
 	free := map[string]bool{}
 	for _, r := range a.Dependents.Chosen {
-		free[r.Path()] = !held[r.Path()]
+		if !held[r.Path()] {
+			free[r.Path()] = true
+		}
 	}
 	for _, targets := range a.lesserTargets() {
 		if a.Log.NearestCommand == "" {
-			a.Log.NearestCommand = a.commandIfItWorks(ctx, targets, free)
+			a.Log.NearestCommand = a.commandWhereItWorks(ctx, targets, maps.Clone(free))
 		}
 	}
 	return context.Cause(ctx)
@@ -176,20 +170,27 @@ func (a *attempt) commandWithEngine(ctx context.Context, required constraint.Set
 	if i := slices.IndexFunc(releases, fits); i >= 0 {
 		engine.Version = fmt.Sprintf("%d.%d", releases[i].Version.Major, releases[i].Version.Minor)
 	}
-	targets := slices.Concat([]dependency.Target{engine}, a.job.Targets)
-	return cmp.Or(a.commandIfItWorks(ctx, targets, nil), "first run "+render.Command("upgrade", engine.String()))
+	held := map[string]bool{}
+	command := a.commandWhereItWorks(ctx, slices.Concat([]dependency.Target{engine}, a.job.Targets), held)
+	if command == "" || len(held) > 0 || len(a.job.Targets) == 0 {
+		return "first run " + render.Command("upgrade", engine.String())
+	}
+	return command
 }
 
-// commandIfItWorks returns the command for other targets in the chosen roots but those with some paths. It returns "" if
-// the solver would refuse that command, or it would move nothing.
-func (a *attempt) commandIfItWorks(ctx context.Context, targets []dependency.Target, without map[string]bool) string {
+// commandWhereItWorks returns the command for some targets in those chosen roots where the solver meets them, or "" if it
+// would move nothing. It leaves out the roots whose paths are in held, and adds to those.
+func (a *attempt) commandWhereItWorks(ctx context.Context, targets []dependency.Target, held map[string]bool) string {
 	j := a.job
 	j.Targets = targets
 	goals, err := j.goals(ctx)
-	if err != nil || j.Like != "" {
+	if err != nil || len(targets) == 0 {
 		return ""
 	}
-	other, err := j.attemptQuietly(ctx, goals, without)
+	other, err := j.attemptQuietly(ctx, goals, held)
+	for err == nil && other.holdBlockedRoots(held) {
+		other, err = j.attemptQuietly(ctx, goals, held)
+	}
 	if err != nil || len(other.movingRoots()) == 0 {
 		return ""
 	}
@@ -199,6 +200,12 @@ func (a *attempt) commandIfItWorks(ctx context.Context, targets []dependency.Tar
 // commandFor returns the command line for a request in some of the chosen roots, and in no other.
 func (a *attempt) commandFor(r Request, roots []*facts.Root) string {
 	rest := slices.DeleteFunc(slices.Clone(a.Dependents.Chosen), func(r *facts.Root) bool { return slices.Contains(roots, r) })
+	isUnused := func(name string) bool {
+		_, err := dependency.Find(name, roots)
+		return err != nil
+	}
+	r.Targets = slices.DeleteFunc(slices.Clone(r.Targets), func(t dependency.Target) bool { return isUnused(t.Name) })
+	r.Except = slices.DeleteFunc(slices.Clone(r.Except), isUnused)
 	words := r.words()
 	for i, t := range r.Targets {
 		if _, err := a.Gatherer.Workspace.Resolve(t.String()); i > 0 && err == nil { // it would be taken for a path

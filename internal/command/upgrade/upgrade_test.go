@@ -19,7 +19,7 @@ const root = "provider \"terraform\" {}\n"
 
 // startRegistry publishes hashicorp/null and acme/net/aws, and points the environment at the test registry.
 // Version 2.0.0 of the module has lost the variable "old", and version 3.0.0 requires the variable "new" too.
-func startRegistry(t *testing.T) {
+func startRegistry(t *testing.T) *registrytest.Server {
 	server := registrytest.Start(t)
 	server.Publish("hashicorp/null", "1.0.0", "2.0.0")
 	const old = "variable \"old\" { default = 1 }"
@@ -31,6 +31,7 @@ func startRegistry(t *testing.T) {
 		name, value, _ := strings.Cut(setting, "=")
 		t.Setenv(name, value)
 	}
+	return server
 }
 
 func open(t *testing.T, given files, paths ...string) *gather.Gatherer {

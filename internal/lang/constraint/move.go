@@ -30,6 +30,12 @@ func (c *Constraint) ExcludesByName(v Version) bool {
 	return false
 }
 
+// IsAbove reports whether the constraint excludes v, and admits only newer versions.
+func (c *Constraint) IsAbove(v Version) bool {
+	floor := c.span.Floor()
+	return floor != nil && !floor.At.LessThan(v) && !c.Bounds(v)
+}
+
 // newTerm is a term that is about to be written.
 type newTerm struct {
 	operator operator
