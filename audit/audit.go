@@ -181,8 +181,8 @@ func bothSides(
 	return base.LookUp(ctx, roots, scope)
 }
 
-// vettedFacts checks the audited roots against the policy, finds their remedies, and returns their facts. It adds the lock files and the gaps
-// that lie outside all the chosen roots.
+// vettedFacts checks the audited roots against the policy, finds their remedies, and returns their facts.
+// It adds the lock files and the gaps that lie outside all the chosen roots.
 func vettedFacts(
 	ctx context.Context, g *gather.Gatherer, audited []*facts.Root, chosen []facts.Setup,
 ) (*facts.Run, error) {

@@ -44,7 +44,8 @@ Exit status: 0 moved or already there, 1 something cannot move, 2 could not run,
 	flags.BoolVar(&f.request.All, "all", false, "move every provider and module, each within the major that it has")
 	flags.BoolVar(&f.request.Patch, "patch", false, "with --all, keep each within its minor")
 	flags.StringArrayVar(&f.request.Except, "except", nil, "leave this `target` where it is (repeatable)")
-	flags.StringVar(&f.request.Like, "like", "", "move each dependency up to the version that it has below this `folder`")
+	flags.StringVar(&f.request.Like, "like", "",
+		"move each dependency up to the version that it has below this `folder`")
 	flags.BoolVar(&f.request.Validate, "validate", false,
 		"first run the real validate in scratch space, which runs providers, and stop at a new error")
 	_ = cmd.MarkFlagDirname("like") // fails only for a flag that does not exist

@@ -40,7 +40,8 @@ func (c *Catalog) mismatch(t trial, r Release) *Obstacle {
 	if len(parts) == 0 {
 		return nil
 	}
-	const remedy = "read the module's upgrade notes; then change the arguments and write %q in one edit, and run this again"
+	const remedy = "read the module's upgrade notes; then change the arguments and write %q in one edit, " +
+		"and run this again"
 	return &Obstacle{
 		Kind:   Mismatch,
 		Reason: subject + " " + strings.Join(parts, ", and "),
@@ -57,7 +58,8 @@ func newMismatches(before, after *modules.Call) (changes inputChanges) {
 	}
 	isOld := func(name string) bool { return name == "" || slices.Contains(old, name) }
 	for _, m := range slices.Backward(after.InputMismatches) {
-		unknown, missing := slices.DeleteFunc([]string{m.Unknown}, isOld), slices.DeleteFunc(slices.Clone(m.Missing), isOld)
+		unknown := slices.DeleteFunc([]string{m.Unknown}, isOld)
+		missing := slices.DeleteFunc(slices.Clone(m.Missing), isOld)
 		if len(unknown)+len(missing) > 0 {
 			changes = inputChanges{append(unknown, changes.unknown...), append(missing, changes.missing...), m.Pos}
 		}

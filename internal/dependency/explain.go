@@ -70,16 +70,17 @@ func (p *Problem) Explain(ctx context.Context, c solver.Conflict) Explanation {
 	}
 	for _, alike := range text.GroupBy(c.Exclusions, causeOf) {
 		if alike[0].Requirement != nil {
-			p.addRequirements(&e, alike)
+			e.addRequirements(p, alike)
 		} else {
-			p.addObstacles(ctx, &e, alike)
+			e.addObstacles(ctx, p, alike)
 		}
 	}
 	for _, v := range members[1:] {
 		e.Members = append(e.Members, v.Name())
 		isObstacle := func(x solver.Exclusion) bool { return x.Variable == &v.Variable && x.Requirement == nil }
 		if !slices.ContainsFunc(c.Exclusions, isObstacle) || !v.Module {
-			e.addLimit(ctx, v, constraintsOn(v, c))
+			reason, remedy := limitOf(ctx, v, constraintsOn(v, c))
+			e.Steps, e.Remedy = append(e.Steps, Step{Text: reason}), cmp.Or(e.Remedy, remedy)
 		}
 	}
 	e.Members = text.Distinct(e.Members)
@@ -98,7 +99,7 @@ func (p *Problem) obstacleOf(ctx context.Context, x solver.Exclusion) *Obstacle 
 
 // addRequirements adds the steps for what some releases of a module require of one variable. It quotes each constraint
 // if they are few, and else the first.
-func (p *Problem) addRequirements(e *Explanation, exclusions []solver.Exclusion) {
+func (e *Explanation) addRequirements(p *Problem, exclusions []solver.Exclusion) {
 	const few = 2
 	byConstraint := text.GroupBy(exclusions, func(x solver.Exclusion) *constraint.Constraint {
 		return x.Requirement.Constraint
@@ -149,7 +150,7 @@ func describeOthers(alike []solver.Exclusion) string {
 }
 
 // addObstacles adds the step for some releases of a variable that have obstacles of one kind.
-func (p *Problem) addObstacles(ctx context.Context, e *Explanation, alike []solver.Exclusion) {
+func (e *Explanation) addObstacles(ctx context.Context, p *Problem, alike []solver.Exclusion) {
 	o := p.obstacleOf(ctx, alike[0])
 	step := Step{Text: o.Reason, PassedOver: o.IsPassedOver() && alike[0].Variable == &e.Variable.Variable}
 	if o.Kind != Uneditable { // which goes for any release
@@ -179,61 +180,64 @@ func constraintsOn(v *Variable, c solver.Conflict) (all constraint.Set) {
 	return all
 }
 
-// addLimit adds the step that says why a variable has no other release to offer, where no exclusion says that. required
-// has the constraints on it.
-func (e *Explanation) addLimit(ctx context.Context, v *Variable, required constraint.Set) {
-	add := func(remedy, format string, args ...any) {
-		e.Steps = append(e.Steps, Step{Text: fmt.Sprintf(format, args...)})
-		e.Remedy = cmp.Or(e.Remedy, remedy)
-	}
+// limitOf returns why a variable has no other release to offer, where no exclusion says that, and what to do about it.
+// required has the constraints on it.
+func limitOf(ctx context.Context, v *Variable, required constraint.Set) (reason, remedy string) {
 	needsNewerThan := func(r *Release) bool {
-		return r != nil && slices.ContainsFunc(required, func(c *constraint.Constraint) bool { return c.IsAbove(r.Version) })
+		isAbove := func(c *constraint.Constraint) bool { return c.IsAbove(r.Version) }
+		return r != nil && slices.ContainsFunc(required, isAbove)
 	}
-	switch u := v.Use(); {
+	switch u, name := v.Use(), v.Name(); {
 	case v.Goal != solver.Follow && needsNewerThan(v.To):
-		add("", "%s is to go no further than %s", v.Name(), v.To.Name)
+		return name + " is to go no further than " + v.To.Name, ""
 	case v.Goal != solver.Follow && needsNewerThan(v.Wanted):
-		add("", "%s has no release after %s that it may take", v.Name(), v.Wanted.Name)
+		return name + " has no release after " + v.Wanted.Name + " that it may take", ""
 	case v.Goal != solver.Follow:
-		add("", "%s is to move too", v.Name())
-	case u.Kind == Engine:
-		add("", "%s is at %s, and moves only if it is named", u.Root.Engine.Name.Title(), v.Current.Name)
+		return name + " is to move too", ""
 	case v.excepted:
-		add("", "%s is to stay where it is", v.Name())
+		return name + " is to stay where it is", "take it out of --except"
+	case u.Kind == Engine:
+		return u.Root.Engine.Name.Title() + " is at " + v.Current.Name + ", and moves only if it is named", ""
 	case u.Name == "":
-		add("point the call at a version that fits, and run this again", "the source of %s has no list of releases", u.Call.Name)
+		return "the source of " + u.Call.Name + " has no list of releases",
+			"point the call at a version that fits, and run this again"
 	case v.Available(ctx).Err != nil:
 		cause := diag.Of(v.Available(ctx).Err)
-		add(cause.Hint, "%s", cause.Message)
-	case v.Moves == solver.Nowhere && v.Available(ctx).Current == nil:
-		add("choose a tag that fits, and name it too: "+u.Name+"@TAG", "%s is on no tag to move on from", u.Call.Name)
+		return cause.Message, cause.Hint
+	case v.Module && v.Available(ctx).Current == nil:
+		return u.Call.Name + " is on no tag to move on from",
+			"choose a tag that fits, and name it too: " + name + "@TAG"
 	case v.Moves == solver.Nowhere:
-		add("", "%s is to stay at %s", v.Name(), v.Current.Name)
+		return name + " is to stay at " + v.Current.Name, ""
 	case v.Module:
 		newest, _ := v.Available(ctx).Newest(nil)
-		add("", "%s has no release after %s", v.Name(), cmp.Or(newest.Name, v.Current.Name))
+		return name + " has no release after " + cmp.Or(newest.Name, v.Current.Name), ""
 	case v.Current != nil && v.Moves == solver.Forward && !needsNewerThan(v.Current):
-		add("name the full version of "+v.Name()+" too, if it may go back", "%s is at %s, and does not go back unasked", v.Name(), v.Current.Name)
+		return name + " is at " + v.Current.Name + ", and does not go back unasked",
+			"name the full version of " + name + " too, if it may go back"
 	default:
-		add("", "%s has no release that fits", v.Name())
+		return name + " has no release that fits", ""
 	}
 }
 
 // Reason returns the words for why a variable follows another. It is "" for one that was asked to move.
 func (p *Problem) Reason(c solver.Choice) string {
-	switch x := c.Reason; {
+	x := c.Reason
+	switch {
 	case x == nil:
 		return ""
-	case x.Partner != nil:
-		if partner := p.Variable(x.Partner); !partner.Module {
-			return "stays with " + partner.Name()
-		}
+	case x.Partner != nil && x.Partner.Module:
 		return "stays with " + p.Variable(x.Partner).Use().Call.Name
-	case x.Variable == c.Variable:
-		return fmt.Sprintf("%s needs %s \"%s\"", x.Release.Name, p.Variable(x.Requirement.On).Name(), x.Requirement.Constraint)
-	case x.Requirement.Constraint == nil:
-		return p.Variable(x.Variable).Name() + "@" + x.Release.Name + " needs it"
+	case x.Partner != nil:
+		return "stays with " + p.Variable(x.Partner).Name()
+	}
+	required, module := x.Requirement, p.Variable(x.Variable).Name()+"@"+x.Release.Name
+	switch {
+	case x.Variable == c.Variable && required.Constraint != nil:
+		return fmt.Sprintf("%s needs %s \"%s\"", x.Release.Name, p.Variable(required.On).Name(), required.Constraint)
+	case required.Constraint == nil:
+		return module + " needs it"
 	default:
-		return fmt.Sprintf("%s@%s needs \"%s\"", p.Variable(x.Variable).Name(), x.Release.Name, x.Requirement.Constraint)
+		return fmt.Sprintf("%s needs \"%s\"", module, required.Constraint)
 	}
 }

@@ -38,12 +38,17 @@ func (p *Problem) SetGoals(ctx context.Context, assignments ...Assignment) error
 			}
 		}
 	}
-	p.Variables = append(first, slices.DeleteFunc(p.Variables, func(v *Variable) bool { return goals[v] != nil })...)
-	g, unlocked := p.catalog.gatherer, p.unlockedBeside(first)
-	err := g.Each(ctx, "releases", len(unlocked), func(i int) { unlocked[i].Current = unlocked[i].Available(ctx).Selected() })
-	for _, some := range [][]*Variable{engines, others} { // in this order, since the engine reads the modules
-		err = cmp.Or(err, g.Each(ctx, "releases", len(some), func(i int) { some[i].Err = goals[some[i]](ctx, some[i]) }))
+	hasGoal := func(v *Variable) bool { return goals[v] != nil }
+	p.Variables = slices.Concat(first, slices.DeleteFunc(p.Variables, hasGoal))
+	each := func(some []*Variable, step func(*Variable)) error {
+		return p.catalog.gatherer.Each(ctx, "releases", len(some), func(i int) { step(some[i]) })
 	}
+	setGoal := func(v *Variable) { v.Err = goals[v](ctx, v) }
+	err := cmp.Or(
+		each(unlockedBeside(first, p.Variables), func(v *Variable) { v.Current = v.Available(ctx).Selected() }),
+		each(engines, setGoal), // before the modules, which they have to read
+		each(others, setGoal),
+	)
 	p.allowGoingBack()
 	return err
 }
@@ -66,11 +71,11 @@ func (v *Variable) isIn(roots map[*facts.Root]bool) bool {
 	return slices.ContainsFunc(v.Uses, func(u Use) bool { return roots[u.Root] })
 }
 
-// unlockedBeside returns the providers that have no entry in a lock file, in the roots of some variables. Each counts as
-// having what init would take.
-func (p *Problem) unlockedBeside(variables []*Variable) []*Variable {
-	roots := rootsOf(variables, func(*Variable) bool { return true })
-	return slices.DeleteFunc(slices.Clone(p.Variables), func(v *Variable) bool {
+// unlockedBeside returns the providers that have no entry in a lock file, in the roots of some variables.
+// Each counts as having what init would take.
+func unlockedBeside(some, all []*Variable) []*Variable {
+	roots := rootsOf(some, func(*Variable) bool { return true })
+	return slices.DeleteFunc(slices.Clone(all), func(v *Variable) bool {
 		return v.Use().Kind != Provider || v.Current != nil || !v.isIn(roots)
 	})
 }

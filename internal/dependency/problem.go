@@ -3,13 +3,11 @@ package dependency
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"go/token"
 	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
@@ -57,7 +55,7 @@ func (c *Catalog) NewProblem(ctx context.Context, roots []*facts.Root, limits Li
 			}
 		}
 	}
-	freezeSharedLines(p, calls)
+	freezeSharedLines(c.gatherer, calls)
 	return p, c.gatherer.Each(ctx, "releases", len(calls), func(i int) { startCall(ctx, calls[i]) })
 }
 
@@ -79,7 +77,7 @@ func (p *Problem) Variable(v *solver.Variable) *Variable { return p.states[v] }
 
 // add adds a use to its variable, which it starts if it is the first.
 func (p *Problem) add(u Use) *Variable {
-	key := p.keyOf(u)
+	key := keyOf(p.catalog.gatherer, u)
 	v := p.byKey[key]
 	if v == nil {
 		v = p.newVariable(u)
@@ -89,7 +87,8 @@ func (p *Problem) add(u Use) *Variable {
 	return v
 }
 
-func (p *Problem) keyOf(u Use) variableKey {
+// keyOf returns the key of a use's variable.
+func keyOf(g *gather.Gatherer, u Use) variableKey {
 	key := variableKey{name: u.Address}
 	switch u.Kind {
 	case Provider:
@@ -99,19 +98,19 @@ func (p *Problem) keyOf(u Use) variableKey {
 		selector, at := facts.Selector(u.Call)
 		key = variableKey{at.Begin(), selector, cmp.Or(u.Name, u.Call.Source.String())}
 	case Engine:
-		key.place = p.engineSetting(u.Root)
+		key.place = engineSetting(g, u.Root)
 	}
-	if target, err := p.catalog.gatherer.Workspace.Real(key.place.Filename); err == nil {
+	if target, err := g.Workspace.Real(key.place.Filename); err == nil {
 		key.place.Filename = target
 	}
 	return key
 }
 
 // engineSetting returns the line that chooses the version of a root's engine, or else the root's folder.
-func (p *Problem) engineSetting(r *facts.Root) token.Position {
+func engineSetting(g *gather.Gatherer, r *facts.Root) token.Position {
 	switch r.Engine.Source {
 	case facts.FromConfig:
-		setting, _ := p.catalog.gatherer.Engines.VersionKey(r.Dir, r.Engine.Name)
+		setting, _ := g.Engines.VersionKey(r.Dir, r.Engine.Name)
 		return setting.Pos.Begin()
 	case facts.FromVersionFile:
 		return r.VersionFile.Pos
@@ -170,8 +169,8 @@ func startCall(ctx context.Context, v *Variable) {
 }
 
 // freezeSharedLines keeps each call where it is whose line gives the version of another module too.
-func freezeSharedLines(p *Problem, calls []*Variable) {
-	lineOf := func(v *Variable) token.Position { return p.keyOf(v.Use()).place }
+func freezeSharedLines(g *gather.Gatherer, calls []*Variable) {
+	lineOf := func(v *Variable) token.Position { return keyOf(g, v.Use()).place }
 	for _, sharers := range text.GroupBy(calls, lineOf) {
 		for _, v := range sharers {
 			isAnother := func(other *Variable) bool { return other != v && !other.Use().Call.Source.Computed() }
@@ -188,7 +187,7 @@ func sharesLineWith(other *Variable) Check {
 		_, at := facts.Selector(u.Call)
 		return &Obstacle{
 			Kind:   Uneditable,
-			Reason: fmt.Sprintf("%s would move too, since one line gives its version and that of %s", other.Name(), u.Name),
+			Reason: other.Name() + " would move too, since one line gives its version and that of " + u.Name,
 			Remedy: "give that call a line of its own, and run this again",
 			At:     new(u.Root.Locate(at)),
 		}, nil
@@ -210,37 +209,4 @@ func (p *Problem) engineOf(r *facts.Root) facts.Engine {
 		engine.Version, engine.Source = v.Wanted.Version, facts.FromFlag
 	}
 	return engine
-}
-
-// Together returns the groups of variables that belong on one release: a root's calls of one module at one version,
-// and Google's provider with its beta.
-func (p *Problem) Together() (groups [][]*Variable) {
-	for _, r := range p.roots {
-		var members []*Variable
-		for _, u := range UsesIn(r) {
-			v := p.Of(u)
-			isOnRelease := v.Current != nil && v.Current.Version != constraint.Version{}
-			if isOnRelease && u.Kind != Engine && !slices.Contains(members, v) {
-				members = append(members, v)
-			}
-		}
-		for _, group := range text.GroupBy(members, familyOf) {
-			if len(group) > 1 {
-				groups = append(groups, group)
-			}
-		}
-	}
-	return groups
-}
-
-// familyOf returns a key that is equal for the variables of a root which belong together.
-func familyOf(v *Variable) [2]string {
-	switch u := v.Use(); {
-	case u.Kind == Module:
-		return [2]string{u.Name, v.Current.Name}
-	case u.Provider.Address.Type == "google-beta":
-		return [2]string{strings.TrimSuffix(u.Name, "-beta"), SeriesOf(v.Current.Version)}
-	default:
-		return [2]string{u.Name, SeriesOf(v.Current.Version)}
-	}
 }

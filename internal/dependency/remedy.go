@@ -16,19 +16,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
-	"github.com/lockaudit/lockaudit/internal/policy"
 	"github.com/lockaudit/lockaudit/internal/solver"
 	"github.com/lockaudit/lockaudit/modules"
 )
-
-// finding is a conflict or a denied release, with the roots that have it from the same lines.
-type finding struct {
-	key   string // in [facts.Root.Upgrades]
-	uses  []Use  // of the provider, the engine or the module that it is about
-	roots []*facts.Root
-
-	conflict modules.VersionRequirements // in the first root; nil for a denial
-}
 
 // WithRemedies returns the roots, each with the runs of upgrade that would end its conflicts and take it off denied
 // releases. Online, the solver has tried each of those. It fails only if ctx ends.
@@ -58,51 +48,8 @@ func WithRemedies(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) 
 	return roots, context.Cause(ctx)
 }
 
-// findingsIn returns the conflicts and the denied releases of some roots.
-func findingsIn(roots []*facts.Root) (all []*finding) {
-	known := map[string]*finding{}
-	add := func(key string, u Use, conflict modules.VersionRequirements) {
-		cause := key + linesOf(u.Root, conflict)
-		if known[cause] == nil {
-			known[cause] = &finding{key: key, conflict: conflict}
-			all = append(all, known[cause])
-		}
-		f := known[cause]
-		f.uses, f.roots = append(f.uses, u), slices.Compact(append(f.roots, u.Root))
-	}
-	for _, r := range roots {
-		for _, p := range r.Providers {
-			if p.Conflict != nil {
-				add(p.Address.String(), OfProvider(r, p), p.Conflict)
-			}
-		}
-		if conflict := r.RequiredVersion.Conflict(); conflict != nil {
-			add(string(r.Engine.Name), OfEngine(r), conflict)
-		}
-		for _, v := range r.Violations {
-			if v.Kind != policy.Denied || v.Denial.Versions == nil {
-				continue
-			}
-			if v.Provider != nil {
-				add(v.Release(), OfProvider(r, r.Provider(v.Provider.Address)), nil)
-			} else if u, hasReleases := OfCall(r, v.Call); hasReleases && v.Call.Caller.Package == nil {
-				add(v.Release(), u, nil)
-			}
-		}
-	}
-	return all
-}
-
-// linesOf returns the lines of a conflict, as a key.
-func linesOf(r *facts.Root, conflict modules.VersionRequirements) (lines string) {
-	for _, member := range conflict {
-		lines += "\n" + r.Site(member.Module, member.Pos).At.String()
-	}
-	return lines
-}
-
-// remedyFor returns the upgrade that mends a finding, or nil. For a conflict, it would sooner move the downloaded modules
-// than edit a constraint of the user's.
+// remedyFor returns the upgrade that mends a finding, or nil.
+// For a conflict, it would sooner move the downloaded modules than edit a constraint of the user's.
 func (c *Catalog) remedyFor(ctx context.Context, f *finding) *facts.Upgrade {
 	if slices.ContainsFunc(f.roots, func(r *facts.Root) bool { return !r.Whole() }) && f.conflict != nil {
 		return nil // upgrade moves no provider where a part is not seen
@@ -157,6 +104,12 @@ func (r remedy) otherReaders(call *modules.Call) []discover.Entry {
 	return r.without(entries)
 }
 
+// sharesLock reports whether a root without the finding uses a root's lock file.
+func (r remedy) sharesLock(root *facts.Root) bool {
+	finder := r.gatherer.Finder
+	return len(r.without(finder.WithLockSharers([]discover.Entry{{Folder: finder.Folder(root.Dir)}}))) > 0
+}
+
 // without returns those of some entries that are roots, and do not have the finding.
 func (r remedy) without(entries []discover.Entry) []discover.Entry {
 	has := map[string]bool{}
@@ -172,13 +125,8 @@ func (r remedy) problem(ctx context.Context) (*Problem, error) {
 	return r.NewProblem(ctx, r.roots, Limits{
 		Platforms: func(_ context.Context, u Use) ([]platform.Platform, error) { return u.Root.Platforms, nil },
 		NotShared: func(_ context.Context, u Use, _ Release) (*Obstacle, error) {
-			isShared := false
-			switch u.Kind {
-			case Module:
-				isShared = shared.Get(u.Call.Pos, func() bool { return len(r.otherReaders(u.Call)) > 0 })
-			case Provider:
-				isShared = len(r.without(r.gatherer.Finder.WithLockSharers([]discover.Entry{{Folder: r.gatherer.Finder.Folder(u.Root.Dir)}}))) > 0
-			}
+			isShared := u.Kind == Provider && r.sharesLock(u.Root) ||
+				u.Kind == Module && shared.Get(u.Call.Pos, func() bool { return len(r.otherReaders(u.Call)) > 0 })
 			if isShared {
 				return &Obstacle{Kind: Uneditable}, nil
 			}
@@ -187,8 +135,8 @@ func (r remedy) problem(ctx context.Context) (*Problem, error) {
 	})
 }
 
-// nearestMove returns the upgrade that makes the smallest move which ends the finding, or nil. For a conflict, that is a
-// move of modules under the user's constraints as they are.
+// nearestMove returns the upgrade that makes the smallest move which ends the finding, or nil.
+// For a conflict, that is a move of modules under the user's constraints as they are.
 func (r remedy) nearestMove(ctx context.Context) *facts.Upgrade {
 	p, err := r.problem(ctx)
 	if err != nil || p.SetGoals(ctx, Assignment{r.uses, r.mend}) != nil {
@@ -203,13 +151,23 @@ func (r remedy) nearestMove(ctx context.Context) *facts.Upgrade {
 	if err != nil || len(solution.Conflicts) > 0 {
 		return nil
 	}
-	var targets []Target
-	var advice []string
+	targets, advice := r.movesIn(p, solution)
+	if len(targets) == 0 || !r.works(ctx, targets...) {
+		return nil
+	}
+	upgrade := r.upgrade(targets...)
+	upgrade.Advice = strings.Join(advice, " and ") + ", the nearest that fits"
+	return upgrade
+}
+
+// movesIn returns a target for each dependency that the user has to name for a solution: the modules for a conflict,
+// and else what is denied. It also returns the edit of each call, in words.
+func (r remedy) movesIn(p *Problem, solution *solver.Solution) (targets []Target, advice []string) {
 	for _, choice := range solution.Choices {
 		v := p.Variable(choice.Variable)
-		isWanted := v.Module && r.conflict != nil || v.Goal == solver.Fit && r.conflict == nil
+		mustBeNamed := v.Module && r.conflict != nil || v.Goal == solver.Fit && r.conflict == nil
 		isNamed := func(t Target) bool { return t.Name == v.Name() }
-		if !isWanted || !choice.Moves() || slices.ContainsFunc(targets, isNamed) {
+		if !mustBeNamed || !choice.Moves() || slices.ContainsFunc(targets, isNamed) {
 			continue
 		}
 		targets = append(targets, Target{v.Name(), choice.Release.Name})
@@ -221,12 +179,7 @@ func (r remedy) nearestMove(ctx context.Context) *facts.Upgrade {
 			advice = append(advice, fmt.Sprintf("give %s %s %q", call.Name, argument, choice.Release.Name))
 		}
 	}
-	if len(targets) == 0 || !r.works(ctx, targets...) {
-		return nil
-	}
-	upgrade := r.upgrade(targets...)
-	upgrade.Advice = strings.Join(advice, " and ") + ", the nearest that fits"
-	return upgrade
+	return targets, advice
 }
 
 // mend is the [Goal] of the variable that a finding is about.
@@ -258,8 +211,8 @@ func (r remedy) raise(ctx context.Context) *facts.Upgrade {
 	floor := ReleaseOf(r.conflict.Intersection().Floor().At)
 	for _, each := range r.uses {
 		entry := each.Provider.Entry
-		isPast := entry != nil && floor.Version.LessThan(entry.Version) && !target.isExact() && !target.matches(ReleaseOf(entry.Version))
-		if o, _ := r.editable(ctx, each, floor); o != nil || isPast {
+		isPast := entry != nil && floor.Version.LessThan(entry.Version) && !target.matches(ReleaseOf(entry.Version))
+		if o, _ := r.editable(ctx, each, floor); o != nil || isPast && !target.isExact() {
 			return nil
 		}
 	}
@@ -311,7 +264,8 @@ func (r remedy) works(ctx context.Context, targets ...Target) bool {
 	if err != nil || p.SetGoals(ctx, assignments...) != nil {
 		return false
 	}
-	if slices.ContainsFunc(p.Variables, func(v *Variable) bool { return v.Target.Name != "" && v.Goal == solver.Follow }) {
+	isLeft := func(v *Variable) bool { return v.Target.Name != "" && v.Goal == solver.Follow }
+	if slices.ContainsFunc(p.Variables, isLeft) {
 		return false
 	}
 	solution, err := p.Solve(ctx)

@@ -149,15 +149,15 @@ func (c *Catalog) unsuitable(ctx context.Context, u Use, engine facts.Engine, r 
 // newFault returns the first thing that the engine would refuse with the release, and does not now.
 // An engine that the release excludes may well be unable to read it, and that requirement is the better explanation.
 func (t trial) newFault() *Obstacle {
-	excludesEngine := func(r modules.VersionRequirement) bool { return slices.Contains(t.below, r.Module) }
-	engine := t.root.Engine
-	if engine.Source != facts.NotKnown && slices.ContainsFunc(t.root.RequiredVersion.Excluding(engine.Version), excludesEngine) {
+	isBelow := func(r modules.VersionRequirement) bool { return slices.Contains(t.below, r.Module) }
+	excluding := t.root.RequiredVersion.Excluding(t.root.Engine.Version)
+	if t.root.Engine.Source != facts.NotKnown && slices.ContainsFunc(excluding, isBelow) {
 		return nil
 	}
 	for _, fault := range t.root.Graph.Faults {
 		isSame := func(old modules.Fault) bool { return old.Message == fault.Message }
-		isOfAnotherModule := fault.Module != nil && fault.Module.Package != nil && !slices.Contains(t.below, fault.Module)
-		if !isOfAnotherModule && !t.isOfTwin(fault) && !slices.ContainsFunc(t.Root.Graph.Faults, isSame) {
+		isElsewhere := fault.Module != nil && fault.Module.Package != nil && !slices.Contains(t.below, fault.Module)
+		if !isElsewhere && !t.isOfTwin(fault) && !slices.ContainsFunc(t.Root.Graph.Faults, isSame) {
 			return &Obstacle{Kind: Uninstallable, Reason: fault.Message, Remedy: fault.Hint}
 		}
 	}

@@ -54,7 +54,8 @@ func (v *Variable) Available(ctx context.Context) *Available {
 func (v *Variable) releases(ctx context.Context) []Release {
 	releases := v.Available(ctx).Releases
 	if v.Current != nil && v.Current.Commit != "" {
-		releases = slices.DeleteFunc(slices.Clone(releases), func(r Release) bool { return r.Version == v.Current.Version })
+		isSame := func(r Release) bool { return r.Version == v.Current.Version }
+		releases = slices.DeleteFunc(slices.Clone(releases), isSame)
 	}
 	if v.named != nil {
 		at, listed := slices.BinarySearchFunc(releases, *v.named, Compare)

@@ -50,7 +50,7 @@ type Root struct {
 	StateUnseen  bool             // the state lies in a backend, or elsewhere out of sight
 
 	// Each of the rest comes from a step that a command may leave out, and is zero without it.
-	Upgrades   map[string]Upgrade // that end a conflict or a denial, by the key of [Root.Conflicts] or the denied release
+	Upgrades   map[string]Upgrade // the remedies, by the key of [Root.Conflicts] or by the denied release
 	Violations []Violation        // the team's policy
 	Observed   *Observation       // a run of the real engine
 

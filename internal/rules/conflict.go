@@ -12,11 +12,11 @@ func emptyIntersection(r *facts.Root) []Hit {
 	var hits []Hit
 	for _, p := range r.Providers {
 		if p.Conflict != nil {
-			hits = append(hits, withUpgrade(r, p.Address.String(), conflict(r, p.Address.String(), name(r, p), p.Conflict)))
+			hits = append(hits, conflict(r, p.Address.String(), name(r, p), p.Conflict))
 		}
 	}
 	if members := r.RequiredVersion.Conflict(); members != nil {
-		hits = append(hits, withUpgrade(r, string(r.Engine.Name), conflict(r, string(r.Engine.Name), r.Engine.Name.Title(), members)))
+		hits = append(hits, conflict(r, string(r.Engine.Name), r.Engine.Name.Title(), members))
 	}
 	for _, call := range r.Calls {
 		if members := call.Constraints.Conflict(); members != nil {
@@ -58,5 +58,5 @@ func conflict(r *facts.Root, subject, shown string, members modules.VersionRequi
 		h.Advice += ", or call another version of the downloaded module"
 	}
 	h.Advice += ". `init -upgrade` cannot help."
-	return h
+	return withUpgrade(r, subject, h)
 }

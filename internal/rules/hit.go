@@ -47,9 +47,10 @@ type Hit struct {
 	Upgrade  string // the provider that fix must be told to move
 	// Run is another command of lockaudit that mends it, and its arguments. Package judge adds flags and folders.
 	Run       []string
-	Move      *facts.Upgrade // says more of the command, if it is upgrade
-	Command   string         // the engine's own way to mend this one root
-	Otherwise string         // the words that lead to Command after a command of lockaudit, where the usual ones would not do
+	Command   string // the engine's own way to mend this one root
+	Otherwise string // the words that lead to Command after a command of lockaudit, where the usual ones would not do
+
+	Move *facts.Upgrade // says more of Run, if that is upgrade
 }
 
 // Text returns the whole message, for this hit alone.

@@ -33,7 +33,7 @@ func violationHit(r *facts.Root, v facts.Violation) Hit {
 		h.Advice = "call a version of the downloaded module that does without it; or " + h.Advice
 	}
 	if v.Kind == policy.Denied && v.Provider != nil {
-		h.Mendable, h.Advice = remedyForDenied(r, v)
+		h.Mendable, h.Advice = remedyForDenied(v)
 	}
 	if v.OfBase {
 		h.Mendable = false
@@ -71,7 +71,7 @@ func violationLines(r *facts.Root, v facts.Violation) []report.Evidence {
 }
 
 // remedyForDenied says whether fix can move a provider off a denied version, and otherwise what has to be done.
-func remedyForDenied(r *facts.Root, v facts.Violation) (mendable bool, advice string) {
+func remedyForDenied(v facts.Violation) (mendable bool, advice string) {
 	p := v.Provider
 	if v.Denial.Versions == nil {
 		return false, v.Remedy()

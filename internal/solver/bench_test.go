@@ -11,7 +11,8 @@ import (
 )
 
 // fleet is 1,000 roots over 20 providers and 80 modules, each with 300 releases in 6 majors. A root has 10 providers
-// and 20 calls, 5 of which it shares with 49 other roots. A module's release admits only its own major of two providers.
+// and 20 calls, 5 of which it shares with 49 other roots. Each module needs a provider, and a quarter of them admit
+// only their own major of one that all roots have.
 type fleet struct {
 	Problem
 	releases  []Release
@@ -91,6 +92,7 @@ func (f *fleet) Requirements(v *Variable, r Release) (required []Requirement, _ 
 // BenchmarkSolve reports the time of three jobs for a [fleet], and which share of the modules' releases each looks at
 // beyond those that some root has already.
 func BenchmarkSolve(b *testing.B) {
+	withinItsMajor := func(f *fleet, v *Variable) { v.Goal, v.To = Newest, &f.releases[5*perMajor-1] }
 	acrossAMajor := func(f *fleet, v *Variable) {
 		if !v.Module && f.kinds[v] == 0 {
 			v.Goal, v.From = Newest, &f.releases[5*perMajor]
@@ -101,7 +103,7 @@ func BenchmarkSolve(b *testing.B) {
 		stuck   int
 		setGoal func(*fleet, *Variable)
 	}{
-		{"everything within its major", -1, func(f *fleet, v *Variable) { v.Goal, v.To = Newest, &f.releases[5*perMajor-1] }},
+		{"everything within its major", -1, withinItsMajor},
 		{"a provider across a major", -1, acrossAMajor},
 		{"a refusal", 0, acrossAMajor},
 	} {

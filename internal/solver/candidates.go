@@ -6,9 +6,9 @@ import (
 )
 
 // candidates yields the releases that are open to a variable, the best first.
-func (s *search) candidates(v *variable) iter.Seq[int] {
+func (g *graph) candidates(v *variable) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		offer := func(i int) bool { return !s.isCandidate(v, i) || yield(i) }
+		offer := func(i int) bool { return !g.isCandidate(v, i) || yield(i) }
 		if v.Goal == Newest {
 			walk(v.within, true, offer)
 			return
@@ -17,7 +17,8 @@ func (s *search) candidates(v *variable) iter.Seq[int] {
 			return
 		}
 		for _, major := range v.majorsByDistance() {
-			// A module moves as little as it can. A provider has to be planned and applied anyway, so it takes the newest.
+			// A module moves as little as it can.
+			// A provider has to be planned and applied anyway, so it takes the newest.
 			newestFirst := !v.Module || major.high < v.current || v.current == none
 			for _, preferred := range []bool{true, false} {
 				offerIf := func(i int) bool { return v.prefers(i) != preferred || offer(i) }
@@ -65,7 +66,7 @@ func (v *variable) prefers(i int) bool { return v.Prefers == nil || v.Prefers(v.
 
 // isCandidate reports whether a variable's own constraints admit a release. A pre-release is a candidate only if the
 // variable has it, or something asks for just that one: the goal, those constraints, or a module that is decided.
-func (s *search) isCandidate(v *variable, i int) bool {
+func (g *graph) isCandidate(v *variable, i int) bool {
 	r := v.releases[i]
 	if len(v.Constraints) > 0 && !v.Constraints.Admits(r.Version) {
 		return false
@@ -75,7 +76,7 @@ func (s *search) isCandidate(v *variable, i int) bool {
 	}
 	asking := slices.Clone(v.Constraints)
 	for _, module := range v.dependents {
-		for _, required := range s.between(module, v) {
+		for _, required := range g.between(module, v) {
 			if module.decided && required.Constraint != nil {
 				asking = append(asking, required.Constraint)
 			}

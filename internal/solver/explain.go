@@ -3,7 +3,7 @@ package solver
 import "slices"
 
 // choiceOf returns the choice for a variable, and reports false if there is nothing to say of it.
-func (s *search) choiceOf(v *variable) (Choice, bool) {
+func (s solver) choiceOf(v *variable) (Choice, bool) {
 	switch {
 	case v.chosen == none, v.chosen == v.current && (v.Goal == Follow || v.unfit):
 		return Choice{}, false
@@ -19,7 +19,7 @@ func (s *search) choiceOf(v *variable) (Choice, bool) {
 
 // reasonToMove returns a fact by which a variable's current release disagrees with the final choice, or nil. A partner
 // that was asked to move explains most. One that only follows explains least, since each would name the other.
-func (s *search) reasonToMove(v *variable) (reason *Exclusion) {
+func (s solver) reasonToMove(v *variable) (reason *Exclusion) {
 	chosen := v.chosen
 	v.chosen = v.current
 	defer func() { v.chosen = chosen }()

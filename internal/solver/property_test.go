@@ -149,7 +149,8 @@ func (p *puzzle) mayTake(v *Variable, i int, withGoal bool) bool {
 	switch {
 	case p.forbidden[fact{v, r.Name}]:
 		return !withGoal && v.Current != nil && r == *v.Current
-	case v.Current != nil && (v.Moves == Nowhere && r != *v.Current || v.Moves == Forward && Compare(r, *v.Current) < 0):
+	case v.Current == nil:
+	case v.Moves == Nowhere && r != *v.Current, v.Moves == Forward && Compare(r, *v.Current) < 0:
 		return false
 	}
 	return !withGoal || (v.From == nil || Compare(r, *v.From) >= 0) && (v.To == nil || Compare(r, *v.To) <= 0)

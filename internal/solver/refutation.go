@@ -17,7 +17,8 @@ func (s *search) refutationOf(v *variable, failure []Exclusion) (r refutation, g
 		if x.Requirement == nil || v.Module && s.states[x.Requirement.On].decided {
 			return nil, false
 		}
-		if part := (Requirement{On: x.Requirement.On, Constraint: x.Requirement.Constraint}); !slices.Contains(r, part) {
+		part := Requirement{On: x.Requirement.On, Constraint: x.Requirement.Constraint}
+		if !slices.Contains(r, part) {
 			r = append(r, part)
 		}
 	}

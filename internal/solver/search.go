@@ -1,33 +1,14 @@
 package solver
 
 import (
-	"cmp"
 	"slices"
 )
 
-// search is a complete choice, and the means to change it. Between two calls of [search.chooseWithin], every variable
-// that has moved or has met its goal agrees with all the others.
+// search changes the choice of a graph. Between two calls of [search.chooseWithin],
+// every variable that has moved or has met its goal agrees with all the others.
 type search struct {
-	catalog   Catalog
-	variables []*variable
-	states    map[*Variable]*variable
-	pairs     map[pair]bool // all that have been met
-
-	only         map[pair]bool // unless it is nil, no requirement counts but those between these variables
+	*graph
 	tries, limit int
-	err          error // the first; after it, every search fails at once
-}
-
-// pair is a module, and a variable on which its releases have requirements.
-type pair struct{ module, on *Variable }
-
-func newSearch(p Problem, catalog Catalog, limit int) *search {
-	s := &search{catalog: catalog, limit: limit, states: map[*Variable]*variable{}, pairs: map[pair]bool{}}
-	for _, v := range p.Variables {
-		s.variable(v)
-	}
-	s.each(func(v *variable) { s.requirements(v) })
-	return s
 }
 
 // agenda is a list of variables that have to be decided, each with the decided variable that it does not agree with.
@@ -91,8 +72,8 @@ func (s *search) decide(todo *agenda) (why []Exclusion, ok bool) {
 	return why, false
 }
 
-// try checks the release that the first variable of an agenda has just been given. It fails if a variable that is decided
-// or fixed does not agree with it, and puts any other that does not on the agenda.
+// try checks the release that the first variable of an agenda has just been given. It fails if a variable that is
+// decided or fixed does not agree with it, and puts any other that does not on the agenda.
 func (s *search) try(todo *agenda) (why []Exclusion, ok bool) {
 	s.tries++
 	if s.tries > s.limit {
@@ -117,6 +98,3 @@ func (s *search) try(todo *agenda) (why []Exclusion, ok bool) {
 	}
 	return s.decide(rest)
 }
-
-// fail ends the search with an error, unless that is nil.
-func (s *search) fail(err error) { s.err = cmp.Or(s.err, err) }

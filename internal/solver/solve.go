@@ -2,6 +2,9 @@ package solver
 
 import "slices"
 
+// solver takes the steps of [Solve], each by searches.
+type solver struct{ *search }
+
 // Solve returns the best choice for a problem. Each step below narrows the releases of some variables as far as the
 // earlier steps leave room, so their order is the order of weight.
 //
@@ -10,7 +13,7 @@ import "slices"
 func Solve(p Problem, catalog Catalog) (*Solution, error) { return solve(p, catalog, Limit) }
 
 func solve(p Problem, catalog Catalog, limit int) (*Solution, error) {
-	s := newSearch(p, catalog, limit)
+	s := solver{&search{graph: newGraph(p, catalog), limit: limit}}
 	solution := &Solution{Conflicts: s.meetGoals()}
 	s.each(s.goForward)
 	s.each(s.takeNewest)
@@ -29,15 +32,8 @@ func solve(p Problem, catalog Catalog, limit int) (*Solution, error) {
 	return solution, nil
 }
 
-// each takes a step for every variable, including any that the steps bring in.
-func (s *search) each(step func(*variable)) {
-	for i := 0; i < len(s.variables) && s.err == nil; i++ {
-		step(s.variables[i])
-	}
-}
-
-// eachOfKind is [search.each] for the modules, or for the other variables.
-func (s *search) eachOfKind(module bool, step func(*variable)) {
+// eachOfKind is [graph.each] for the modules, or for the other variables.
+func (s solver) eachOfKind(module bool, step func(*variable)) {
 	s.each(func(v *variable) {
 		if v.Module == module {
 			step(v)
@@ -46,19 +42,19 @@ func (s *search) eachOfKind(module bool, step func(*variable)) {
 }
 
 // providersThenModules gives the providers their way first, since a provider's move reaches every resource of a root.
-func (s *search) providersThenModules(step func(*variable)) {
+func (s solver) providersThenModules(step func(*variable)) {
 	s.eachOfKind(false, step)
 	s.eachOfKind(true, step)
 }
 
 // modulesThenProviders gives the modules their way first, since a provider can only take what they admit.
-func (s *search) modulesThenProviders(step func(*variable)) {
+func (s solver) modulesThenProviders(step func(*variable)) {
 	s.eachOfKind(true, step)
 	s.eachOfKind(false, step)
 }
 
 // meetGoals brings each variable that has a goal within its bounds, and returns a conflict for each that it cannot.
-func (s *search) meetGoals() (conflicts []Conflict) {
+func (s solver) meetGoals() (conflicts []Conflict) {
 	s.each(func(v *variable) {
 		if v.Goal != Follow {
 			s.list(v)
@@ -83,7 +79,7 @@ func (s *search) meetGoals() (conflicts []Conflict) {
 }
 
 // goForward keeps a variable from going back, if it need not.
-func (s *search) goForward(v *variable) {
+func (s solver) goForward(v *variable) {
 	switch {
 	case v.Moves != BackIfNeeded || v.current == none:
 	case v.listed:
@@ -95,7 +91,7 @@ func (s *search) goForward(v *variable) {
 
 // takeNewest fixes a variable whose goal is [Newest] on the newest release that can be had, and records what stands
 // against the newer ones.
-func (s *search) takeNewest(v *variable) {
+func (s solver) takeNewest(v *variable) {
 	if v.Goal != Newest || v.unfit {
 		return
 	}
@@ -115,7 +111,7 @@ func (s *search) takeNewest(v *variable) {
 
 // keepTogether ties the variables of each group to one major, and then those that have one version now to one version.
 // A group that cannot be kept whole falls into parts.
-func (s *search) keepTogether(groups [][]*Variable) {
+func (s solver) keepTogether(groups [][]*Variable) {
 	for _, exactly := range []bool{false, true} {
 		for _, group := range groups {
 			var parts []*variable // the first variable of each
@@ -130,7 +126,7 @@ func (s *search) keepTogether(groups [][]*Variable) {
 }
 
 // tie makes two variables agree from now on, and reports whether they can.
-func (s *search) tie(a, b *variable, exactly bool) bool {
+func (s solver) tie(a, b *variable, exactly bool) bool {
 	toB := tie{b, exactly}
 	if a.Current == nil || b.Current == nil || !toB.holds(a.Current.Version, b.Current.Version) {
 		return false
@@ -148,7 +144,7 @@ func (s *search) tie(a, b *variable, exactly bool) bool {
 }
 
 // stay fixes a variable on its current release, if it can have that.
-func (s *search) stay(v *variable) {
+func (s solver) stay(v *variable) {
 	if v.current != none {
 		v.listed = true // the releases of one that has not moved so far will never be needed
 		s.narrow(v, span{v.current, v.current})
@@ -156,15 +152,15 @@ func (s *search) stay(v *variable) {
 }
 
 // takeNearestMajor keeps a variable that has to move in the nearest major that it can reach.
-func (s *search) takeNearestMajor(v *variable) {
+func (s solver) takeNearestMajor(v *variable) {
 	if v.current != none && v.isOpen() {
 		s.chooseWithin(v, v.within)
 		v.within = v.within.intersect(v.majorAround(v.chosen))
 	}
 }
 
-// takeBest fixes a variable that has to move on the first of its [search.candidates] that can be had.
-func (s *search) takeBest(v *variable) {
+// takeBest fixes a variable that has to move on the first of its [graph.candidates] that can be had.
+func (s solver) takeBest(v *variable) {
 	if v.chosen != none && v.isOpen() && (v.current != none || s.isNeeded(v)) {
 		s.chooseWithin(v, v.within)
 		v.fix()
@@ -172,8 +168,9 @@ func (s *search) takeBest(v *variable) {
 }
 
 // narrow keeps a variable within a span from now on, if there is a choice that allows it.
-func (s *search) narrow(v *variable, to span) {
-	if to = to.intersect(v.within); to.has(v.chosen) {
+func (s solver) narrow(v *variable, to span) {
+	to = to.intersect(v.within)
+	if to.has(v.chosen) {
 		v.within = to
 	} else {
 		s.chooseWithin(v, to)

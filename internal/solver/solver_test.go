@@ -84,7 +84,8 @@ func parse(lines string) *world {
 		case isRequirement:
 			v := w.named(name)
 			v.Module = true
-			r := Requirement{On: w.named(words[1]), Constraint: constraint.Of(constraint.Provider, strings.Join(words[2:], " "))}
+			c := constraint.Of(constraint.Provider, strings.Join(words[2:], " "))
+			r := Requirement{On: w.named(words[1]), Constraint: c}
 			for each := range strings.SplitSeq(releases, ",") {
 				w.required[fact{v, each}] = append(w.required[fact{v, each}], r)
 			}
@@ -322,11 +323,8 @@ func TestAnErrorOfTheCatalogIsNoConflict(t *testing.T) {
 // Each module needs one provider for itself, and there is one module too many. No search can show that quickly.
 func TestASearchGivesUpAtItsLimit(t *testing.T) {
 	const providers = 6
+	const all = " 1.0 2.0 3.0 4.0 5.0 6.0 7.0"
 	var lines strings.Builder
-	all := ""
-	for i := range providers + 1 {
-		all += fmt.Sprintf(" %d.0", i+1)
-	}
 	for m := range providers + 1 {
 		fmt.Fprintf(&lines, "m%d *!0.0%s : fit to=%d.0\n", m, all, providers)
 		for p := range providers {

@@ -36,8 +36,8 @@ func (s span) has(i int) bool { return s.low <= i && i <= s.high }
 func (s span) intersect(other span) span { return span{max(s.low, other.low), min(s.high, other.high)} }
 
 // variable returns the state of a variable, which it starts if the search has not met it yet.
-func (s *search) variable(given *Variable) *variable {
-	v := s.states[given]
+func (g *graph) variable(given *Variable) *variable {
+	v := g.states[given]
 	if v != nil {
 		return v
 	}
@@ -46,18 +46,18 @@ func (s *search) variable(given *Variable) *variable {
 		v.releases, v.current, v.chosen, v.within = []Release{*given.Current}, 0, 0, span{0, 0}
 		v.listed = given.Moves == Nowhere
 	}
-	s.states[given] = v
-	s.variables = append(s.variables, v)
+	g.states[given] = v
+	g.variables = append(g.variables, v)
 	return v
 }
 
 // list asks for a variable's releases, unless it has them. The current one is among them even if it is not published.
-func (s *search) list(v *variable) {
+func (g *graph) list(v *variable) {
 	if v.listed {
 		return
 	}
-	releases, err := s.catalog.Releases(v.Variable)
-	s.fail(err)
+	releases, err := g.catalog.Releases(v.Variable)
+	g.fail(err)
 	v.releases, v.listed = releases, true
 	if v.Current != nil {
 		at, published := slices.BinarySearchFunc(releases, *v.Current, Compare)

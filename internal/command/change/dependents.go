@@ -23,7 +23,7 @@ type Dependents struct {
 
 	gatherer        *gather.Gatherer
 	chosen          map[string]bool                  // by folder
-	unselectable    map[string]bool                  // the folders that cannot be chosen, since they are excluded or no roots
+	unselectable    map[string]bool                  // the folders that are excluded or are no roots
 	readers         map[string][]reader              // by file
 	partlySeen      []*facts.Root                    // those that may read more files than their graphs show
 	held            map[string]bool                  // the paths of the roots that turned out unable to move

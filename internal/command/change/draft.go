@@ -45,8 +45,8 @@ func Begin(ctx context.Context, g *gather.Gatherer) (*Draft, error) {
 
 // Empty returns an empty draft for the same roots.
 func (d *Draft) Empty() *Draft {
-	g := d.Gatherer
-	return &Draft{Files: dependency.NewFiles(g), Log: new(Log), Dependents: d.Dependents, Plan: proof.NewPlan(), Gatherer: g}
+	files := dependency.NewFiles(d.Gatherer)
+	return &Draft{Files: files, Log: new(Log), Dependents: d.Dependents, Plan: proof.NewPlan(), Gatherer: d.Gatherer}
 }
 
 // Without returns an empty draft in which the roots with some paths are held where they are.

@@ -107,7 +107,8 @@ func (l *Log) PassOver(r *facts.Root, text string, steps ...dependency.Step) {
 func (l *Log) HoldBack(diagnostics []Diagnostic) {
 	for _, d := range mergeDiagnostics(diagnostics) {
 		steps := []dependency.Step{{Text: d.Reason, At: d.Locations}}
-		l.passedOver = append(l.passedOver, Note{Text: "these roots are held back", Roots: d.Roots, Steps: steps, cause: d.Reason})
+		n := Note{Text: "these roots are held back", Roots: d.Roots, Steps: steps, cause: d.Reason}
+		l.passedOver = append(l.passedOver, n)
 	}
 }
 

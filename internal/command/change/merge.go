@@ -35,9 +35,11 @@ func mergeNotes(notes []Note) []Note {
 	return notes
 }
 
-// mergeDiagnostics joins the diagnostics that have the same reason and cause, and puts the one with the most roots first.
+// mergeDiagnostics joins the diagnostics that have the same reason and cause,
+// and puts the one with the most roots first.
 func mergeDiagnostics(all []Diagnostic) []Diagnostic {
-	all = merge(all, func(d Diagnostic) string { return d.Reason + "\n" + d.Cause }, func(first *Diagnostic, other Diagnostic) {
+	key := func(d Diagnostic) string { return d.Reason + "\n" + d.Cause }
+	all = merge(all, key, func(first *Diagnostic, other Diagnostic) {
 		first.Roots = slices.Concat(first.Roots, other.Roots)
 		first.Locations = slices.Concat(first.Locations, other.Locations)
 		first.Steps = slices.Concat(first.Steps, other.Steps)
@@ -59,7 +61,8 @@ func mergeDiagnostics(all []Diagnostic) []Diagnostic {
 
 // mergeSteps joins the steps that have the same text, each with the lines of all.
 func mergeSteps(steps []dependency.Step) []dependency.Step {
-	steps = merge(steps, func(s dependency.Step) string { return s.Text }, func(first *dependency.Step, other dependency.Step) {
+	key := func(s dependency.Step) string { return s.Text }
+	steps = merge(steps, key, func(first *dependency.Step, other dependency.Step) {
 		first.At = slices.Concat(first.At, other.At)
 	})
 	for i := range steps {
@@ -99,7 +102,9 @@ func mergeMoves(moves []Move) []Move {
 		moves[i].Majors = slices.Compact(slices.Sorted(slices.Values(m.Majors)))
 	}
 	slices.SortStableFunc(moves, func(a, b Move) int {
-		return cmp.Or(cmp.Compare(min(len(a.Reason), 1), min(len(b.Reason), 1)), cmp.Compare(b.Kind, a.Kind), cmp.Compare(a.Name, b.Name))
+		askedFirst := cmp.Compare(min(len(a.Reason), 1), min(len(b.Reason), 1))
+		providersFirst := cmp.Compare(b.Kind, a.Kind)
+		return cmp.Or(askedFirst, providersFirst, cmp.Compare(a.Name, b.Name))
 	})
 	return moves
 }

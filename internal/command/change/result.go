@@ -69,7 +69,7 @@ type Diagnostic struct {
 	Roots     []string          `json:"roots"`
 
 	Steps  []dependency.Step `json:"because,omitempty"`         // the proof, where the reason alone is not one
-	Newest []string          `json:"newest_possible,omitempty"` // the newest release that would do, for each root that could move at all
+	Newest []string          `json:"newest_possible,omitempty"` // the newest release that each root could take
 	Cause  string            `json:"-"`                         // tells apart the diagnostics that have the same reason
 }
 

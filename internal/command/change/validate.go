@@ -28,8 +28,9 @@ func (d *Draft) Validate(ctx context.Context) error {
 	validated, err := validate.Run(ctx, d.Gatherer.Run, changes, d.Log)
 	d.Log.validated, d.Log.unvalidated = true, d.Log.warnings[earlier:]
 	if validated == 0 && !d.Log.Stopped() {
+		cause := diag.Unanswered.Errorf("run it without --validate", "no root could be validated")
 		for _, c := range changes {
-			d.Log.AddError(c.Before.Root, diag.Unanswered.Errorf("run it without --validate", "no root could be validated"))
+			d.Log.AddError(c.Before.Root, cause)
 		}
 	}
 	tally := " Validated " + text.Count(validated, "root") + "."

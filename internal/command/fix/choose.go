@@ -58,14 +58,16 @@ type move struct {
 	direction solver.Direction
 }
 
-// solve returns the version that an entry moves to, or nil, and the obstacles of the releases that the solver has tried.
+// solve returns the version that an entry moves to, or nil,
+// and the obstacles of the releases that the solver has tried.
 // platforms returns those that the version must have, and may be nil.
 func (c chooser) solve(
 	ctx context.Context, m move, platforms func() ([]platform.Platform, error),
 ) (*choice, []*dependency.Obstacle, error) {
 	releases := c.job.releases
 	v := releases.NewVariable(c.uses...)
-	v.Goal, v.Moves, v.Constraints, v.Checks = solver.Fit, m.direction, c.constraints, []dependency.Check{releases.Permitted}
+	v.Goal, v.Moves, v.Constraints = solver.Fit, m.direction, c.constraints
+	v.Checks = []dependency.Check{releases.Permitted}
 	if c.job.upgrades(c.address) {
 		v.Goal = solver.Newest
 	}

@@ -63,7 +63,8 @@ func (ep *entryPlan) keepWithoutLookup(violation *policy.Violation) error {
 func (c chooser) allForbiddenError(forbidden []*dependency.Obstacle) error {
 	violation := forbidden[0].Violation
 	for _, o := range forbidden {
-		if v := o.Violation; v.Kind == policy.TooNew && (violation.Kind != policy.TooNew || v.From.Before(violation.From)) {
+		v := o.Violation
+		if v.Kind == policy.TooNew && (violation.Kind != policy.TooNew || v.From.Before(violation.From)) {
 			violation = v
 		}
 	}

@@ -74,15 +74,16 @@ func drawTable(page *screen.Page, rows []screen.Row) {
 		page.Table(rows)
 		return
 	}
-	for len(rows) > 1 {
-		count := 1 + slices.IndexFunc(append(slices.Clone(rows[2:]), rows[0]), func(r screen.Row) bool { return r[0].Text != "" })
-		page.Line(screen.Span{Style: screen.Bold, Text: rows[1][0].Text})
-		var versions []screen.Row
-		for _, row := range rows[:1+count] {
-			versions = append(versions, row[1:])
+	var versions []screen.Row
+	for i, row := range rows[1:] {
+		if row[0].Text != "" {
+			page.Line(screen.Span{Style: screen.Bold, Text: row[0].Text})
+			versions = []screen.Row{rows[0][1:]}
 		}
-		page.Table(versions)
-		rows = slices.Delete(rows, 1, 1+count)
+		versions = append(versions, row[1:])
+		if next := i + 2; next == len(rows) || rows[next][0].Text != "" {
+			page.Table(versions)
+		}
 	}
 }
 
@@ -94,7 +95,8 @@ func (r *Result) drawCommands(page *screen.Page) {
 	if slices.ContainsFunc(r.Dependencies, isBehindWithinMajor) {
 		page.Next(r.updateAll, "moves each provider and module within its major")
 	}
-	if i := slices.IndexFunc(r.Dependencies, func(d Dependency) bool { return d.Major || !isBehindWithinMajor(d) }); i >= 0 {
+	isLeft := func(d Dependency) bool { return d.Major || !isBehindWithinMajor(d) }
+	if i := slices.IndexFunc(r.Dependencies, isLeft); i >= 0 {
 		page.Next(r.Dependencies[i].Command, "moves one to its newest release")
 	}
 }

@@ -173,7 +173,8 @@ func leastAllowed(statuses []useStatus) string {
 func seriesOf(statuses []useStatus) (all []Series) {
 	statuses = slices.DeleteFunc(statuses, func(s useStatus) bool { return s.newest == nil })
 	slices.SortStableFunc(statuses, func(a, b useStatus) int { return dependency.Compare(*a.at(), *b.at()) })
-	for _, alike := range text.GroupBy(statuses, func(s useStatus) string { return dependency.SeriesOf(s.at().Version) }) {
+	majorOf := func(s useStatus) string { return dependency.SeriesOf(s.at().Version) }
+	for _, alike := range text.GroupBy(statuses, majorOf) {
 		series := Series{allowed: leastAllowed(alike)}
 		var current, newest []dependency.Release
 		for _, s := range alike {

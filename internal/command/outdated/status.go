@@ -32,17 +32,19 @@ func statusOf(ctx context.Context, catalog *dependency.Catalog, u dependency.Use
 	s.err = s.Err
 	v := catalog.NewVariable(u)
 	v.Goal, v.Current, v.Moves = solver.Newest, s.Current, solver.BackIfNeeded
-	v.Checks = []dependency.Check{func(ctx context.Context, u dependency.Use, r dependency.Release) (*dependency.Obstacle, error) {
+	notForbidden := func(ctx context.Context, u dependency.Use, r dependency.Release) (*dependency.Obstacle, error) {
 		o, err := catalog.Permitted(ctx, u, r)
 		if o != nil && o.Violation.Kind.IsGap() { // a release whose age is not known is still worth hearing of
 			s.policyGap = cmp.Or(s.policyGap, o.Violation)
 			return nil, err
 		}
 		return o, err
-	}}
+	}
+	v.Checks = []dependency.Check{notForbidden}
 	choose := func() *dependency.Release {
 		r, found, err := v.Choose(ctx)
-		if s.err = cmp.Or(s.err, err); !found {
+		s.err = cmp.Or(s.err, err)
+		if !found {
 			return nil
 		}
 		return &r

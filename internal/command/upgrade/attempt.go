@@ -27,8 +27,8 @@ type attempt struct {
 	chosen   map[*dependency.Variable]solver.Choice
 }
 
-// attempt solves for the chosen roots but those with some paths, and makes the edits. It logs why it cannot, but for the
-// solver's conflicts: see [attempt.explainConflicts]. It fails only if it cannot run.
+// attempt solves for the chosen roots but those with some paths, and makes the edits. It logs why it cannot,
+// but for the solver's conflicts: see [attempt.explainConflicts]. It fails only if it cannot run.
 func (j job) attempt(ctx context.Context, g goals, without map[string]bool) (a *attempt, err error) {
 	a = &attempt{Draft: j.base.Without(without), job: j, goals: g, chosen: map[*dependency.Variable]solver.Choice{}}
 	a.shared = &sharing{draft: a.Draft, request: j.Request}
@@ -105,8 +105,9 @@ func (a *attempt) logErrors() {
 // logFailure stops the draft for an error of the solver. It fails if ctx has ended.
 func (a *attempt) logFailure(ctx context.Context, err error) error {
 	if errors.Is(err, solver.ErrLimit) {
-		err = diag.Unanswered.Errorf("move fewer dependencies or roots at a time, or name the version of a module",
-			"the search gave up after trying %d releases for one decision, so there may still be a solution", solver.Limit)
+		const message = "the search gave up after trying %d releases for one decision, so there may still be a solution"
+		const hint = "move fewer dependencies or roots at a time, or name the version of a module"
+		err = diag.Unanswered.Errorf(hint, message, solver.Limit)
 	} else {
 		a.logErrors()
 	}
@@ -135,7 +136,7 @@ func (a *attempt) prove(ctx context.Context) error {
 	if a.Log.Stopped() {
 		return nil
 	}
-	locks := a.locks()
+	locks := locksOf(a)
 	opts := change.ProveOptions{Users: a.users(), Mend: locks.mend, Exactly: locks.version, Renewed: locks.isRenewed}
 	_, err := a.Prove(ctx, opts)
 	return err
@@ -143,7 +144,7 @@ func (a *attempt) prove(ctx context.Context) error {
 
 // finish sums the draft up, and has the real engine validate it if the user asks for that.
 func (a *attempt) finish(ctx context.Context) error {
-	a.summarize()
+	a.Log.Summaries = summarize(a)
 	if !a.job.Validate {
 		return nil
 	}

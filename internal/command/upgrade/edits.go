@@ -51,7 +51,7 @@ func (a *attempt) edit(ctx context.Context) error {
 			e.admit(ctx, v, c)
 		}
 	}
-	for _, v := range a.lockedAhead(ctx) {
+	for _, v := range lockedAhead(ctx, a) {
 		e.admit(ctx, v, solver.Choice{Release: *v.Current})
 	}
 	for _, sameLine := range text.GroupBy(e.constraints, func(c *constraintEdit) diag.Span { return c.Pos }) {
@@ -59,19 +59,21 @@ func (a *attempt) edit(ctx context.Context) error {
 	}
 	e.editEngines(ctx, engines)
 	a.Files.Apply()
-	a.warnOfOpenEnds(ctx)
-	a.warnOfSplits()
+	warnOfOpenEnds(ctx, a)
+	warnOfSplits(a)
 	return e.checkSeen(ctx)
 }
 
 // lockedAhead returns the providers that stay, and whose locked release the chosen modules need although the user's own
 // constraints exclude it. A run that was killed after it had written the lock file leaves that behind.
-func (a *attempt) lockedAhead(ctx context.Context) (providers []*dependency.Variable) {
+func lockedAhead(ctx context.Context, a *attempt) (providers []*dependency.Variable) {
 	for _, c := range a.solution.Choices {
 		required, _ := a.problem.Requirements(ctx, a.problem.Variable(c.Variable), c.Release) // the solver has had this
 		for _, r := range required {
 			v := a.problem.Variable(r.On)
-			conflicts := func(u dependency.Use) bool { return append(u.OwnConstraints().Set(), r.Constraint).Conflict() != nil }
+			conflicts := func(u dependency.Use) bool {
+				return append(u.OwnConstraints().Set(), r.Constraint).Conflict() != nil
+			}
 			_, chosen := a.chosen[v]
 			if !chosen && v.Use().Kind == dependency.Provider && r.Constraint != nil && v.Current != nil &&
 				slices.ContainsFunc(v.Uses, conflicts) {
@@ -82,7 +84,8 @@ func (a *attempt) lockedAhead(ctx context.Context) (providers []*dependency.Vari
 	return providers
 }
 
-// editCall gives a call its new version or ref, and tells package proof what it is to select in each root that reads it.
+// editCall gives a call its new version or ref,
+// and tells package proof what it is to select in each root that reads it.
 func (e *editor) editCall(ctx context.Context, v *dependency.Variable, c solver.Choice) {
 	to, selector := c.Release, v.SelectorFor(ctx, c.Release)
 	target := proof.Target{Selector: selector, Release: cmp.Or(to.Commit, to.Name), Name: to.Name}
@@ -135,7 +138,8 @@ func (e *editor) admit(ctx context.Context, v *dependency.Variable, c solver.Cho
 	for _, u := range v.Uses {
 		own := u.OwnConstraints()
 		inTheWay := own.Excluding(to)
-		if v.Goal != solver.Follow && len(own) > 0 && len(inTheWay) == 0 && to.Prerelease != "" && !u.Constraints().Admits(to) {
+		isUnnamed := to.Prerelease != "" && v.Goal != solver.Follow && !u.Constraints().Admits(to)
+		if isUnnamed && len(own) > 0 && len(inTheWay) == 0 {
 			inTheWay = own[:1] // a pre-release has to be named by one constraint
 		}
 		for _, line := range inTheWay {
@@ -143,8 +147,8 @@ func (e *editor) admit(ctx context.Context, v *dependency.Variable, c solver.Cho
 			e.changed[u.Root.Dir] = true
 			e.engineEdited[u.Root.Dir] = e.engineEdited[u.Root.Dir] || u.Kind == dependency.Engine
 		}
-		if u.Root.Library && u.Kind == dependency.Provider && len(inTheWay) > 0 {
-			e.Log.Moved(u, v.Available(ctx).CurrentName(), c.Release.Name, e.problem.Reason(c)) // the proof has no lock to see
+		if u.Root.Library && u.Kind == dependency.Provider && len(inTheWay) > 0 { // which package proof does not report
+			e.Log.Moved(u, v.Available(ctx).CurrentName(), c.Release.Name, e.problem.Reason(c))
 		}
 	}
 }
@@ -179,13 +183,13 @@ func (e *editor) editConstraint(sameLine []*constraintEdit) {
 		e.Log.Refuse(r, line.Pos, release+" is a pre-release, and the only constraint that could name it is shared",
 			"give the root a constraint of its own")
 	} else if err := e.Files.ReplaceString(line.Pos, line.Constraint.Text(), written.Text()); err != nil {
-		e.Log.Refuse(r, line.Pos, fmt.Sprintf("the constraint \"%s\" excludes %s, and %v", line.Constraint, release, err),
-			edit.ManualRemedy(err, written.Text()))
+		reason := fmt.Sprintf("the constraint \"%s\" excludes %s, and %v", line.Constraint, release, err)
+		e.Log.Refuse(r, line.Pos, reason, edit.ManualRemedy(err, written.Text()))
 	}
 }
 
-// checkSeen stops the draft for each root in which a provider or the engine moves, and of which a part is still not seen
-// after the edits. That part may exclude the new release.
+// checkSeen stops the draft for each root in which a provider or the engine moves,
+// and of which a part is still not seen after the edits. That part may exclude the new release.
 func (e *editor) checkSeen(ctx context.Context) error {
 	_, roots, err := e.Reread(ctx, slices.DeleteFunc(slices.Clone(e.Dependents.Chosen), func(r *facts.Root) bool {
 		return !e.changed[r.Dir] || r.Unread == nil && len(r.Graph.Gaps) == 0

@@ -28,7 +28,7 @@ import (
 type engineMove struct {
 	to        dependency.Release
 	uses      map[string]*dependency.Available // by the root's folder
-	installed map[string]string                // the version that a pipeline had for each root, where that line is edited
+	installed map[string]string                // what a pipeline had for each root, where that line is edited
 }
 
 // engineEditor edits what chooses the engine's version: the version files, the config file and the pipelines.
@@ -37,8 +37,8 @@ type engineEditor struct {
 	*engineMove
 }
 
-// editEngines makes the edits that give each root the release that is chosen for its engine, and warns of what it has to
-// leave. A root's own files come first, since the first edit of a line counts.
+// editEngines makes the edits that give each root the release that is chosen for its engine,
+// and warns of what it has to leave. A root's own files come first, since the first edit of a line counts.
 func (e *editor) editEngines(ctx context.Context, choices []solver.Choice) {
 	var editors []engineEditor
 	for _, alike := range text.GroupBy(choices, func(c solver.Choice) dependency.Release { return c.Release }) {
@@ -69,7 +69,8 @@ func (e *editor) editEngines(ctx context.Context, choices []solver.Choice) {
 
 // roots returns the roots that are to have the release.
 func (e engineEditor) roots() []*facts.Root {
-	return slices.DeleteFunc(slices.Clone(e.Dependents.Chosen), func(r *facts.Root) bool { return e.uses[r.Dir] == nil })
+	stays := func(r *facts.Root) bool { return e.uses[r.Dir] == nil }
+	return slices.DeleteFunc(slices.Clone(e.Dependents.Chosen), stays)
 }
 
 // editOwnSettings edits the key in the config file and the version file that choose a root's engine.

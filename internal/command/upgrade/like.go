@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/command/change"
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -60,7 +59,8 @@ func (j job) rootsBelow(ctx context.Context, typed string) (string, []*facts.Roo
 		return "", nil, errors.New("there is no such folder")
 	}
 	entries, err := g.Finder.Search(top)
-	entries = slices.DeleteFunc(entries, func(e discover.Entry) bool { return e.Library || !workspace.Within(top, e.Dir) })
+	isNoModel := func(e discover.Entry) bool { return e.Library || !workspace.Within(top, e.Dir) }
+	entries = slices.DeleteFunc(entries, isNoModel)
 	if err != nil || len(entries) == 0 {
 		return "", nil, cmp.Or(err, errors.New("it holds no root"))
 	}
@@ -97,10 +97,10 @@ func (g *goals) assignLike(u dependency.Use, models []*dependency.Available, fro
 		}
 		names = append(names, cmp.Or(m.Selected(), &dependency.Release{Name: "no release"}).Name)
 	}
-	if names = text.Distinct(names); len(names) == 1 && models[0].Selected() != nil {
+	names = text.Distinct(names)
+	if len(names) == 1 && models[0].Selected() != nil {
 		g.assign(dependency.UpTo(*models[0].Selected()), u)
 		return
 	}
-	warning := fmt.Sprintf("%s is not promoted, since it is on %s below %s", u.Name, text.Some(names, 3), from)
-	g.warnings = append(g.warnings, change.Note{Text: warning, Roots: []string{u.Root.Path()}})
+	g.warn(u.Root, fmt.Sprintf("%s is not promoted, since it is on %s below %s", u.Name, text.Some(names, 3), from))
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/solver"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
@@ -41,41 +42,43 @@ func (a *attempt) keepsLock(r *facts.Root) bool {
 	return r.Lock.File != nil || r.Lock.Ignored == nil && len(a.job.Targets) > 0
 }
 
-// locks returns what the solution means for the lock files and the module lock.
-func (a *attempt) locks() locks {
+// locksOf returns what an attempt's solution means for the lock files and the module lock.
+func locksOf(a *attempt) locks {
 	l := locks{map[string]bool{}, map[entry]constraint.Version{}, map[block]bool{}}
 	for _, v := range a.problem.Variables {
 		c, chosen := a.chosen[v]
-		moves := chosen && c.Moves()
 		for _, u := range v.Uses {
-			r := u.Root
-			switch {
-			case u.Kind == dependency.Provider && chosen:
-				isNew := u.Provider.Entry == nil
-				if moves || !isNew || v.Target.Name != "" { // or else fix chooses, and goes by the policy
-					l.versions[entry{r.Lock.Name, u.Provider.Address}] = c.Release.Version
-				}
-				l.mendIf(a.keepsLock(r) && (moves || isNew), r)
-			case u.Kind == dependency.Module && (chosen || v.Target.Name != ""):
-				// A call that floats takes its newest release unasked, and the lock file may not be ready for that.
-				pin, _ := u.Call.Pin()
-				l.mendIf(a.keepsLock(r) && (moves || pin.Floats() || lockIsStaleFor(r, u.Call)), r)
-				if v.Target.Name != "" || pin.Floats() {
-					l.renewed[block{r.Dir, u.Call.Pos.Filename, u.Call.Name}] = true
-					a.logRenewal(u, moves)
-				}
+			if u.Kind == dependency.Provider && chosen {
+				l.addProvider(a, v, u, c)
+			} else if u.Kind == dependency.Module && (chosen || v.Target.Name != "") {
+				l.addCall(a, v, u, chosen && c.Moves())
 			}
 		}
 	}
 	return l
 }
 
-func (l locks) mendIf(needed bool, r *facts.Root) { l.mend[r.Dir] = l.mend[r.Dir] || needed }
+// addProvider records the version of an entry. Where there is none yet and nobody has asked for one, fix chooses.
+func (l locks) addProvider(a *attempt, v *dependency.Variable, u dependency.Use, c solver.Choice) {
+	r, isNew := u.Root, u.Provider.Entry == nil
+	if c.Moves() || !isNew || v.Target.Name != "" {
+		l.versions[entry{r.Lock.Name, u.Provider.Address}] = c.Release.Version
+	}
+	l.mend[r.Dir] = l.mend[r.Dir] || a.keepsLock(r) && (c.Moves() || isNew)
+}
 
-// logRenewal logs the move of a range that has come to select another version than the module lock has for it.
-func (a *attempt) logRenewal(u dependency.Use, edited bool) {
-	if was, now := u.Call.Locked, u.Call.Target; !edited && was != nil && now != nil && was.Version != now.Package.Version {
-		a.Log.Moved(u, was.Version, now.Package.Version, "")
+// addCall records a call that moves or has a goal. One that floats takes its newest release unasked, and neither the
+// lock file nor the module lock may be ready for that.
+func (l locks) addCall(a *attempt, v *dependency.Variable, u dependency.Use, moves bool) {
+	r, call := u.Root, u.Call
+	pin, _ := call.Pin()
+	l.mend[r.Dir] = l.mend[r.Dir] || a.keepsLock(r) && (moves || pin.Floats() || lockIsStaleFor(r, call))
+	if v.Target.Name == "" && !pin.Floats() {
+		return
+	}
+	l.renewed[block{r.Dir, call.Pos.Filename, call.Name}] = true
+	if !moves && call.Locked != nil && call.Target != nil && call.Locked.Version != call.Target.Package.Version {
+		a.Log.Moved(u, call.Locked.Version, call.Target.Package.Version, "")
 	}
 }
 

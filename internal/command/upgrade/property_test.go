@@ -23,7 +23,9 @@ var (
 	providerNames    = []string{"aws", "tls"}
 	providerVersions = []string{"1.0.0", "1.1.0", "2.0.0", "2.1.0", "3.0.0"}
 	moduleVersions   = []string{"1.0.0", "1.1.0", "2.0.0", "2.1.0"}
-	someConstraints  = []string{"~> 1.0", "< 2.1", ">= 1.1", ">= 2.0", "~> 2.0", ">= 1.0", ">= 3.0", "< 3.0", "!= 3.0.0"}
+	someConstraints  = []string{
+		"~> 1.0", "< 2.1", ">= 1.1", ">= 2.0", "~> 2.0", ">= 1.0", ">= 3.0", "< 3.0", "!= 3.0.0",
+	}
 )
 
 // randomRepository has the roots r0 and r1. Each has a call of its own, m0 or m1, and both share one of m2.
@@ -58,16 +60,16 @@ func newRandomRepository(server *registrytest.Server, seed uint64) *randomReposi
 		}
 		dir := fmt.Sprint("r", m)
 		r.files[dir+"/main.tf"] = root + call + gathertest.Call("shared", "../shared") + gathertest.Need("tls", "1.0.0")
-		r.files[dir+"/"+lockfile.Name] = "provider \"registry.terraform.io/hashicorp/aws\" {\n  version = \"1.0.0\"\n}\n" +
-			"provider \"registry.terraform.io/hashicorp/tls\" {\n  version = \"1.0.0\"\n}\n"
+		const entry = "provider \"registry.terraform.io/hashicorp/%s\" {\n  version = \"1.0.0\"\n}\n"
+		r.files[dir+"/"+lockfile.Name] = fmt.Sprintf(entry+entry, "aws", "tls")
 	}
 	return r
 }
 
 func (r *randomRepository) module(m int) string { return fmt.Sprintf("%s/m%d/aws", r.prefix, m) }
 
-// movesOfSolutions returns the sets of variables that move in the solutions which wanted accepts, each as a mask. A choice
-// has the release of each module, and then of each provider in each root.
+// movesOfSolutions returns the sets of variables that move in the solutions which wanted accepts, each as a mask.
+// A choice has the release of each module, and then of each provider in each root.
 func (r *randomRepository) movesOfSolutions(wanted func(choice [7]int) bool) (masks []uint) {
 	for n := range 4 * 4 * 4 * 5 * 5 * 5 * 5 {
 		var choice [7]int
@@ -90,8 +92,8 @@ func (r *randomRepository) movesOfSolutions(wanted func(choice [7]int) bool) (ma
 	return masks
 }
 
-// TestUpgradeAgainstBruteForce runs whole upgrades, from the files to the proof. Each has to succeed exactly if there is
-// a solution, and no solution may do with a part of its moves.
+// TestUpgradeAgainstBruteForce runs whole upgrades, from the files to the proof.
+// Each has to succeed exactly if there is a solution, and no solution may do with a part of its moves.
 func TestUpgradeAgainstBruteForce(t *testing.T) {
 	server := startRegistry(t)
 	for _, name := range providerNames {

@@ -110,6 +110,10 @@ func (g *goals) assign(goal dependency.Goal, uses ...dependency.Use) {
 	g.assignments = append(g.assignments, dependency.Assignment{Uses: uses, Goal: goal})
 }
 
+func (g *goals) warn(r *facts.Root, text string) {
+	g.warnings = append(g.warnings, change.Note{Text: text, Roots: []string{r.Path()}})
+}
+
 // checkVersion fails if a target's version cannot be one. Only a module can have a tag there.
 func checkVersion(t dependency.Target, uses []dependency.Use) (err error) {
 	if len(uses) > 0 && uses[0].Kind != dependency.Module && t.Version != "" {
@@ -122,7 +126,7 @@ func checkVersion(t dependency.Target, uses []dependency.Use) (err error) {
 func (j job) assignEverything(ctx context.Context, g *goals) {
 	goal := dependency.NewestWithin(constraint.SameMajor)
 	if j.Patch {
-		goal = dependency.NewestWithin(func(a, b constraint.Version) bool { return a.Major == b.Major && a.Minor == b.Minor })
+		goal = dependency.NewestWithin(sameMinor)
 	}
 	var providers, calls []dependency.Use
 	for _, r := range j.base.Dependents.Chosen {
@@ -140,10 +144,12 @@ func (j job) assignEverything(ctx context.Context, g *goals) {
 	g.assign(goal, slices.Concat(providers, calls)...)
 }
 
+func sameMinor(a, b constraint.Version) bool { return a.Major == b.Major && a.Minor == b.Minor }
+
 // warnIfBehind warns of a call that --all leaves on its dated tag, if there is a later one.
 func (g *goals) warnIfBehind(a *dependency.Available) {
 	if newest, found := a.Newest(nil); found && newest.Name != a.CurrentName() {
 		const warning = "%s is not moved to %s, since a date does not say what is compatible: name it to move it"
-		g.warnings = append(g.warnings, change.Note{Text: fmt.Sprintf(warning, a.Name, newest.Name), Roots: []string{a.Root.Path()}})
+		g.warn(a.Root, fmt.Sprintf(warning, a.Name, newest.Name))
 	}
 }

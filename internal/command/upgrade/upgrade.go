@@ -58,7 +58,7 @@ func (j job) planAllOrNothing(ctx context.Context, goals goals) (*attempt, error
 	if err := a.finish(ctx); err != nil {
 		return nil, err
 	}
-	return a, a.suggestCommands(ctx)
+	return a, adviser{a}.suggestCommands(ctx)
 }
 
 // planWhatCanMove plans an upgrade that goes on without the roots which cannot take part, and says why they cannot.

@@ -115,7 +115,8 @@ func TestTheEditsOfAnUpgrade(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			words := strings.Fields(c.command)
 			target, _ := dependency.ParseTarget(words[0])
-			draft, err := Plan(t.Context(), open(t, c.given, words[1:]...), Request{Targets: []dependency.Target{target}})
+			request := Request{Targets: []dependency.Target{target}}
+			draft, err := Plan(t.Context(), open(t, c.given, words[1:]...), request)
 			if got := describe(t, draft, err); got != c.want {
 				t.Errorf("got\n%s\nwant\n%s", got, c.want)
 			}

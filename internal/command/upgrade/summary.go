@@ -1,0 +1,87 @@
+package upgrade
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/command/change"
+	"github.com/lockaudit/lockaudit/internal/dependency"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/solver"
+)
+
+// summarize returns the sentences that sum an attempt up.
+func summarize(a *attempt) change.Summaries {
+	switch r := a.job.Request; {
+	case r.Patch:
+		return summaries(countMoves(a)+", each within its minor", "No dependency can move within its minor.")
+	case r.All:
+		return summaries(countMoves(a)+", each within its major", "No dependency can move within its major.")
+	case r.Like != "":
+		return summaries(countMoves(a)+" up to "+r.Like, "No dependency has to move up to "+r.Like+".")
+	}
+	var moves, states []string
+	isHeldBack := func(v *dependency.Variable) bool { return a.chosen[v].HeldBack != nil }
+	for _, t := range a.job.Targets {
+		name, to := describeTarget(a, t)
+		move, state := name+" to "+to, name+" is at "+to+" already"
+		if to == "" {
+			move, state = name, name+" has no version to move from"
+		} else if slices.ContainsFunc(a.variablesOf(t), isHeldBack) {
+			state += ", the newest that can be had"
+		}
+		moves, states = append(moves, move), append(states, state)
+	}
+	return summaries(strings.Join(moves, " and "), strings.Join(states, ", and ")+".")
+}
+
+// countMoves returns the words for how many dependencies move.
+func countMoves(a *attempt) string {
+	moved := map[string]bool{}
+	for v, c := range a.chosen {
+		if c.Moves() && v.Goal != solver.Follow {
+			moved[v.Name()] = true
+		}
+	}
+	if len(moved) == 0 || a.Log.Stopped() {
+		return "the dependencies"
+	}
+	return text.Count(len(moved), "dependency")
+}
+
+func summaries(move, unchanged string) change.Summaries {
+	return change.Summaries{
+		Changed:   "Moved " + move + ".",
+		DryRun:    "Would move " + move + ".",
+		Unchanged: unchanged,
+		Stopped:   "Cannot move " + move + ".",
+	}
+}
+
+// describeTarget returns the name of a target, and the releases that it takes. If the draft is stopped, those are the
+// ones that it would have taken with nothing in the way.
+func describeTarget(a *attempt, t dependency.Target) (name, to string) {
+	var names []string
+	var reached, beyond []dependency.Release
+	for _, v := range a.variablesOf(t) {
+		names = append(names, v.Name())
+		switch c, chosen := a.chosen[v]; {
+		case v.Wanted == nil:
+		case v.Goal == solver.Follow:
+			beyond = append(beyond, *v.Current)
+		case chosen && !a.Log.Stopped():
+			reached = append(reached, c.Release)
+		default:
+			reached = append(reached, *v.Wanted)
+		}
+	}
+	if len(reached) == 0 {
+		reached = beyond
+	}
+	name = source.Redact(t.Name)
+	if len(text.Distinct(names)) == 1 {
+		name = names[0]
+	}
+	return name, text.Some(dependency.SortedNames(reached), 3)
+}

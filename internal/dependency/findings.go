@@ -1,0 +1,61 @@
+package dependency
+
+import (
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/policy"
+	"github.com/lockaudit/lockaudit/modules"
+)
+
+// finding is a conflict or a denied release, with the roots that have it from the same lines.
+type finding struct {
+	key   string // in [facts.Root.Upgrades]
+	uses  []Use  // of the provider, the engine or the module that it is about
+	roots []*facts.Root
+
+	conflict modules.VersionRequirements // in the first root; nil for a denial
+}
+
+// findingsIn returns the conflicts and the denied releases of some roots.
+func findingsIn(roots []*facts.Root) (all []*finding) {
+	known := map[string]*finding{}
+	add := func(key string, u Use, conflict modules.VersionRequirements) {
+		cause := key + linesOf(u.Root, conflict)
+		if known[cause] == nil {
+			known[cause] = &finding{key: key, conflict: conflict}
+			all = append(all, known[cause])
+		}
+		f := known[cause]
+		f.uses, f.roots = append(f.uses, u), slices.Compact(append(f.roots, u.Root))
+	}
+	for _, r := range roots {
+		for _, p := range r.Providers {
+			if p.Conflict != nil {
+				add(p.Address.String(), OfProvider(r, p), p.Conflict)
+			}
+		}
+		if conflict := r.RequiredVersion.Conflict(); conflict != nil {
+			add(string(r.Engine.Name), OfEngine(r), conflict)
+		}
+		for _, v := range r.Violations {
+			if v.Kind != policy.Denied || v.Denial.Versions == nil {
+				continue
+			}
+			if v.Provider != nil {
+				add(v.Release(), OfProvider(r, r.Provider(v.Provider.Address)), nil)
+			} else if u, hasReleases := OfCall(r, v.Call); hasReleases && v.Call.Caller.Package == nil {
+				add(v.Release(), u, nil)
+			}
+		}
+	}
+	return all
+}
+
+// linesOf returns the lines of a conflict, as a key.
+func linesOf(r *facts.Root, conflict modules.VersionRequirements) (lines string) {
+	for _, member := range conflict {
+		lines += "\n" + r.Site(member.Module, member.Pos).At.String()
+	}
+	return lines
+}
