@@ -214,7 +214,7 @@ func TestGuidesAreReadAsTheyAreWritten(t *testing.T) {
 // The guides name only real providers and modules, in real versions, so that a reader can follow them against the
 // public registries.
 var guideProviders = map[string][]string{
-	"hashicorp/aws":       {"4.67.0", "5.31.0", "5.99.1", "6.4.0"},
+	"hashicorp/aws":       {"4.67.0", "5.31.0", "5.99.1", "6.3.0", "6.4.0"},
 	"hashicorp/random":    {"3.5.1", "3.6.0", "3.7.2"},
 	"hashicorp/null":      {"3.2.4"},
 	"hashicorp/tls":       {"3.4.0", "4.1.0"},
