@@ -79,8 +79,8 @@ func (p *Problem) Explain(ctx context.Context, c solver.Conflict) Explanation {
 		e.Members = append(e.Members, v.Name())
 		isObstacle := func(x solver.Exclusion) bool { return x.Variable == &v.Variable && x.Requirement == nil }
 		if !slices.ContainsFunc(c.Exclusions, isObstacle) || !v.Module {
-			reason, remedy := limitOf(ctx, v, constraintsOn(v, c))
-			e.Steps, e.Remedy = append(e.Steps, Step{Text: reason}), cmp.Or(e.Remedy, remedy)
+			reason, remedy := limitOf(ctx, v, c)
+			e.Steps, e.Remedy = append(e.Steps, Step{Text: reason}), cmp.Or(remedy, e.Remedy)
 		}
 	}
 	e.Members = text.Distinct(e.Members)
@@ -181,19 +181,18 @@ func constraintsOn(v *Variable, c solver.Conflict) (all constraint.Set) {
 }
 
 // limitOf returns why a variable has no other release to offer, where no exclusion says that, and what to do about it.
-// required has the constraints on it.
-func limitOf(ctx context.Context, v *Variable, required constraint.Set) (reason, remedy string) {
+func limitOf(ctx context.Context, v *Variable, c solver.Conflict) (reason, remedy string) {
+	required := constraintsOn(v, c)
+	open, hasGoal := c.Open[&v.Variable]
 	needsNewerThan := func(r *Release) bool {
 		isAbove := func(c *constraint.Constraint) bool { return c.IsAbove(r.Version) }
 		return r != nil && slices.ContainsFunc(required, isAbove)
 	}
 	switch u, name := v.Use(), v.Name(); {
-	case v.Goal != solver.Follow && needsNewerThan(v.To):
-		return name + " is to go no further than " + v.To.Name, ""
-	case v.Goal != solver.Follow && needsNewerThan(v.Wanted):
-		return name + " has no release after " + v.Wanted.Name + " that it may take", ""
-	case v.Goal != solver.Follow:
-		return name + " is to move too", ""
+	case hasGoal && open.Oldest == open.Newest:
+		return name + " is to be at " + open.Oldest.Name, ""
+	case hasGoal:
+		return name + " is to be between " + open.Oldest.Name + " and " + open.Newest.Name, ""
 	case v.excepted:
 		return name + " is to stay where it is", "take it out of --except"
 	case u.Kind == Engine:

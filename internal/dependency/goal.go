@@ -122,8 +122,11 @@ func Reach(t Target) Goal {
 			v.Moves = solver.BackIfNeeded
 		case t.Version != "":
 			v.From, v.To, v.Wanted = &wanted[0], &wanted[len(wanted)-1], &wanted[len(wanted)-1]
-			if v.Current != nil && v.Moves == solver.Forward && v.Vacate == nil && Compare(*v.To, *v.Current) < 0 {
-				v.Goal, v.From, v.To = solver.Follow, nil, nil
+			if v.Current != nil && v.Moves == solver.Forward && Compare(*v.To, *v.Current) < 0 {
+				v.From, v.To = nil, v.Current // so that any reason why it cannot stay is the conflict
+				if v.Vacate == nil {
+					v.Goal, v.To = solver.Follow, nil
+				}
 				return nil
 			}
 		default:
@@ -134,11 +137,11 @@ func Reach(t Target) Goal {
 }
 
 // NewestWithin returns the goal of the newest release that is alike to the current one. It sets no goal for a variable
-// that is on no release, or whose lock entry its own constraints exclude: that one is left to fix.
+// that is on no release.
 func NewestWithin(alike func(a, b constraint.Version) bool) Goal {
 	return func(ctx context.Context, v *Variable) error {
 		a := v.Available(ctx)
-		if a.Err != nil || v.Current == nil || v.Moves == solver.Nowhere || !v.Module && !v.needsNoEdit(*v.Current) {
+		if a.Err != nil || v.Current == nil || v.Moves == solver.Nowhere {
 			return a.Err
 		}
 		v.From, v.To = v.Current, v.Current
@@ -154,7 +157,12 @@ func NewestWithin(alike func(a, b constraint.Version) bool) Goal {
 			}
 		}
 		v.Wanted = v.To
-		return cmp.Or(v.setNewest(ctx, false), v.lookAtWanted(ctx))
+		err := v.setNewest(ctx, false)
+		if !v.Module && !v.needsNoEdit(*v.Current) { // someone has just edited those constraints, and means them
+			v.Checks = append([]Check{admittedAsWritten}, v.Checks...)
+			v.Vacate, _ = v.FirstObstacle(ctx, *v.Current, admittedAsWritten)
+		}
+		return cmp.Or(err, v.lookAtWanted(ctx))
 	}
 }
 
@@ -244,4 +252,21 @@ func (v *Variable) setNewestMajor(ctx context.Context, releases []Release) error
 func (v *Variable) lookAtWanted(ctx context.Context) error {
 	_, err := v.Obstacle(ctx, *v.Wanted)
 	return err
+}
+
+// NewestAdmitted returns the goal of the newest release that a call's range admits and the policy permits. It keeps
+// every other call of the problem where it is, and every constraint as it is written.
+func NewestAdmitted(p *Problem, u Use) Assignment {
+	for _, v := range p.Variables {
+		if v.Module {
+			v.Moves = solver.Nowhere
+		} else {
+			v.Checks = append([]Check{admittedAsWritten}, v.Checks...)
+		}
+	}
+	return Assignment{[]Use{u}, func(ctx context.Context, v *Variable) (err error) {
+		v.Goal, v.Moves, v.Constraints = solver.Newest, solver.EitherWay, u.Constraints().Set()
+		v.Vacate, err = v.FirstObstacle(ctx, *v.Current, v.catalog.Permitted)
+		return err
+	}}
 }

@@ -121,6 +121,17 @@ func (u Use) OwnConstraints() modules.VersionRequirements {
 	})
 }
 
+// admittedAsWritten is the [Check] that the user's own constraints admit a release with no edit.
+func admittedAsWritten(_ context.Context, u Use, r Release) (*Obstacle, error) {
+	excluding := u.OwnConstraints().Excluding(r.Version)
+	if len(excluding) == 0 {
+		return nil, nil
+	}
+	c := excluding[0]
+	reason := fmt.Sprintf("%s %s is excluded by %q at %s", u.Name, r.Name, c.Constraint, u.Root.Locate(c.Pos))
+	return &Obstacle{Kind: Excluded, Reason: reason, Remedy: "run lockaudit fix"}, nil
+}
+
 // respectsIntent returns the [Check] of what an edit of the user's own constraints must not undo unasked: a != that
 // singles a release out, and a floor that the variable has yet to reach.
 func respectsIntent(v *Variable) Check {

@@ -30,8 +30,13 @@ type Problem struct {
 type Limits struct {
 	// Platforms returns those that another release of a provider has to have.
 	Platforms func(context.Context, Use) ([]platform.Platform, error)
-	// NotShared finds an obstacle where a root outside the problem would have to move too.
+	// NotShared finds an obstacle where a root outside the problem would have to move too. It may be nil.
 	NotShared Check
+}
+
+// RequiredPlatforms is the [Limits.Platforms] that takes no download: it does not look at what a lock file covers.
+func RequiredPlatforms(_ context.Context, u Use) ([]platform.Platform, error) {
+	return u.Root.Platforms, nil
 }
 
 // variableKey is equal for the uses that can only have one release.
@@ -143,7 +148,10 @@ func (p *Problem) newVariable(u Use) *Variable {
 			v.Current = new(ReleaseOf(u.Root.Engine.Version))
 		}
 	}
-	v.Checks = append(v.Checks, c.editable, p.limits.NotShared)
+	v.Checks = append(v.Checks, c.editable)
+	if p.limits.NotShared != nil {
+		v.Checks = append(v.Checks, p.limits.NotShared)
+	}
 	return v
 }
 

@@ -5,16 +5,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/solver"
 	"github.com/lockaudit/lockaudit/modules"
@@ -23,11 +20,20 @@ import (
 // WithRemedies returns the roots, each with the runs of upgrade that would end its conflicts and take it off denied
 // releases. Online, the solver has tried each of those. It fails only if ctx ends.
 func WithRemedies(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) ([]*facts.Root, error) {
+	catalog := NewCatalog(g)
+	if !g.Vetter.HasNoPolicy() {
+		var err error
+		roots, err = gather.Map(ctx, g.Run, "policy", roots, func(r *facts.Root) *facts.Root {
+			return withUnlockable(ctx, catalog, r)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
 	findings := findingsIn(roots)
 	if len(findings) == 0 {
 		return roots, nil
 	}
-	catalog := NewCatalog(g)
 	roots = slices.Clone(roots)
 	places := map[*facts.Root]int{}
 	for i, r := range roots {
@@ -56,16 +62,16 @@ func (c *Catalog) remedyFor(ctx context.Context, f *finding) *facts.Upgrade {
 	}
 	r := remedy{Catalog: c, finding: f}
 	switch online := c.gatherer.Session.Web != nil; {
-	case f.conflict == nil && !online:
-		return r.upgrade(Target{f.uses[0].Name, "VERSION"})
-	case f.conflict == nil:
-		return r.nearestMove(ctx)
-	case online:
-		if upgrade := r.withSharers(ctx).nearestMove(ctx); upgrade != nil {
-			return upgrade
-		}
+	case !online && f.conflict == nil:
+		return r.upgrade(Target{r.targetOf(f.uses[0]), "VERSION"})
+	case !online:
+		return r.raise(ctx)
 	}
-	return r.raise(ctx)
+	nearest := r.withSharers(ctx).nearestMove(ctx)
+	if f.conflict == nil || nearest != nil && len(nearest.Targets) > 0 {
+		return nearest
+	}
+	return cmp.Or(r.raise(ctx), nearest)
 }
 
 // remedy is the search for the upgrade that mends one finding.
@@ -75,7 +81,7 @@ type remedy struct {
 	outside []*facts.Root // they have the finding too, and share a call, but are no part of this run
 }
 
-// withSharers adds the other roots that have the same conflict through the same calls.
+// withSharers adds the other roots that have the same finding through the same calls.
 func (r remedy) withSharers(ctx context.Context) remedy {
 	f := *r.finding
 	r.finding = &f
@@ -85,9 +91,15 @@ func (r remedy) withSharers(ctx context.Context) remedy {
 			entries = append(entries, r.otherReaders(call)...)
 		}
 	}
+	for _, u := range f.uses {
+		if u.Call != nil {
+			entries = append(entries, r.otherReaders(u.Call)...)
+		}
+	}
 	slices.SortFunc(entries, func(a, b discover.Entry) int { return cmp.Compare(a.Dir, b.Dir) })
 	entries = slices.CompactFunc(entries, func(a, b discover.Entry) bool { return a.Dir == b.Dir })
-	others, _ := r.gatherer.Load(ctx, entries) // it fails only if ctx ends
+	others, _ := r.gatherer.Load(ctx, entries) // both fail only if ctx ends
+	others, _ = r.gatherer.Vet(ctx, others)
 	for _, other := range findingsIn(others) {
 		if other.key == f.key {
 			f.uses, f.roots = slices.Concat(f.uses, other.uses), slices.Concat(f.roots, other.roots)
@@ -123,7 +135,7 @@ func (r remedy) without(entries []discover.Entry) []discover.Entry {
 func (r remedy) problem(ctx context.Context) (*Problem, error) {
 	var shared once.Map[diag.Span, bool]
 	return r.NewProblem(ctx, r.roots, Limits{
-		Platforms: func(_ context.Context, u Use) ([]platform.Platform, error) { return u.Root.Platforms, nil },
+		Platforms: RequiredPlatforms,
 		NotShared: func(_ context.Context, u Use, _ Release) (*Obstacle, error) {
 			isShared := u.Kind == Provider && r.sharesLock(u.Root) ||
 				u.Kind == Module && shared.Get(u.Call.Pos, func() bool { return len(r.otherReaders(u.Call)) > 0 })
@@ -151,35 +163,68 @@ func (r remedy) nearestMove(ctx context.Context) *facts.Upgrade {
 	if err != nil || len(solution.Conflicts) > 0 {
 		return nil
 	}
-	targets, advice := r.movesIn(p, solution)
-	if len(targets) == 0 || !r.works(ctx, targets...) {
+	follows := func(c solver.Choice) bool { return !r.mustBeNamed(c) }
+	return r.upgradeFor(ctx, p, slices.DeleteFunc(solution.Choices, follows))
+}
+
+// mustBeNamed reports whether a choice is a move that the command has to ask for, and not one that follows: that of a
+// module for a conflict, and else that of what is denied.
+func (r remedy) mustBeNamed(c solver.Choice) bool {
+	if r.conflict != nil {
+		return c.Moves() && c.Variable.Module
+	}
+	return c.Moves() && c.Variable.Goal == solver.Fit
+}
+
+// upgradeFor returns the upgrade that makes some moves, or nil for none. It has only advice if any command would move
+// more.
+func (r remedy) upgradeFor(ctx context.Context, p *Problem, moves []solver.Choice) *facts.Upgrade {
+	var exact, series []Target
+	var advice []string
+	moving, named := map[Use]bool{}, map[Dependency]bool{}
+	for _, c := range moves {
+		u := p.Variable(c.Variable).Use()
+		moving[u] = true
+		if !named[u.Dependency] {
+			named[u.Dependency] = true
+			exact = append(exact, Target{r.targetOf(u), c.Release.Name})
+			series = append(series, Target{r.targetOf(u), SeriesOf(c.Release.Version)})
+			advice = append(advice, editByHand(u, c.Release))
+		}
+	}
+	if len(exact) == 0 {
 		return nil
 	}
-	upgrade := r.upgrade(targets...)
+	upgrade := new(facts.Upgrade)
+	// A full version would also take back a call that is past it, which a series leaves.
+	if r.works(ctx, moving, exact...) {
+		upgrade = r.upgrade(exact...)
+	} else if r.works(ctx, moving, series...) {
+		upgrade = r.upgrade(series...)
+	}
 	upgrade.Advice = strings.Join(advice, " and ") + ", the nearest that fits"
 	return upgrade
 }
 
-// movesIn returns a target for each dependency that the user has to name for a solution: the modules for a conflict,
-// and else what is denied. It also returns the edit of each call, in words.
-func (r remedy) movesIn(p *Problem, solution *solver.Solution) (targets []Target, advice []string) {
-	for _, choice := range solution.Choices {
-		v := p.Variable(choice.Variable)
-		mustBeNamed := v.Module && r.conflict != nil || v.Goal == solver.Fit && r.conflict == nil
-		isNamed := func(t Target) bool { return t.Name == v.Name() }
-		if !mustBeNamed || !choice.Moves() || slices.ContainsFunc(targets, isNamed) {
-			continue
-		}
-		targets = append(targets, Target{v.Name(), choice.Release.Name})
-		if v.Module {
-			call, argument := v.Use().Call, "version ="
-			if call.Source.Kind.HasTags() {
-				argument = "the ref"
-			}
-			advice = append(advice, fmt.Sprintf("give %s %s %q", call.Name, argument, choice.Release.Name))
-		}
+// targetOf returns the word that names just a use's dependency in the roots of the finding.
+func (r remedy) targetOf(u Use) string {
+	var all []Use
+	for _, root := range r.roots {
+		all = append(all, UsesIn(root)...)
 	}
-	return targets, advice
+	return u.TargetAmong(all)
+}
+
+// editByHand returns the words for giving a use a release.
+func editByHand(u Use, r Release) string {
+	switch {
+	case u.Call == nil:
+		return fmt.Sprintf("allow %s %s", u.Name, r.Name)
+	case u.Call.Source.Kind.HasTags():
+		return fmt.Sprintf("give %s the ref %q", u.Call.Name, r.Name)
+	default:
+		return fmt.Sprintf("give %s version = %q", u.Call.Name, r.Name)
+	}
 }
 
 // mend is the [Goal] of the variable that a finding is about.
@@ -198,60 +243,9 @@ func (r remedy) mend(_ context.Context, v *Variable) error {
 	return nil
 }
 
-// raise returns the upgrade that takes a provider to where the higher constraint of a conflict is, or nil.
-func (r remedy) raise(ctx context.Context) *facts.Upgrade {
-	u := r.uses[0]
-	if u.Kind != Provider {
-		return nil
-	}
-	target := Target{u.Name, higherSeries(u)}
-	if target.Version == "" {
-		return nil
-	}
-	floor := ReleaseOf(r.conflict.Intersection().Floor().At)
-	for _, each := range r.uses {
-		entry := each.Provider.Entry
-		isPast := entry != nil && floor.Version.LessThan(entry.Version) && !target.matches(ReleaseOf(entry.Version))
-		if o, _ := r.editable(ctx, each, floor); o != nil || isPast && !target.isExact() {
-			return nil
-		}
-	}
-	if r.gatherer.Session.Web != nil && !r.works(ctx, target) {
-		return nil
-	}
-	return r.upgrade(target)
-}
-
-// higherSeries returns the version, or the series such as 6 or 6.4, that the higher constraint of a provider's conflict
-// admits. It needs no list of releases. It is "" where a downloaded module excludes it.
-func higherSeries(u Use) string {
-	p := u.Provider
-	floor := p.Conflict.Intersection().Floor()
-	if len(p.Conflict) != 2 || floor == nil {
-		return ""
-	}
-	staying := p.Constraints.Where(func(d modules.VersionRequirement) bool {
-		own := d.Constraint.Range().Floor()
-		return u.Root.Site(d.Module, d.Pos).Downloaded() || own != nil && *own == *floor
-	}).Set()
-	const last = math.MaxInt32
-	major, minor := floor.At.Major, floor.At.Minor
-	switch {
-	// Nothing has to be downloaded, and no state meets an older provider.
-	case p.Entry != nil && staying.Admits(p.Entry.Version):
-		return p.Entry.Version.String()
-	case staying.Admits(constraint.Version{Major: major, Minor: last}):
-		return fmt.Sprint(major)
-	case staying.Admits(constraint.Version{Major: major, Minor: minor, Patch: last}):
-		return fmt.Sprintf("%d.%d", major, minor)
-	case staying.Admits(floor.At):
-		return floor.At.String()
-	}
-	return ""
-}
-
-// works reports whether the solver would meet some targets in the roots of the finding.
-func (r remedy) works(ctx context.Context, targets ...Target) bool {
+// works reports whether the solver would meet some targets in the roots of the finding, and would move no use of those
+// targets but the given ones. With none given, any may move.
+func (r remedy) works(ctx context.Context, mayMove map[Use]bool, targets ...Target) bool {
 	var assignments []Assignment
 	for _, t := range targets {
 		uses, err := Find(t.Name, r.roots)
@@ -264,12 +258,17 @@ func (r remedy) works(ctx context.Context, targets ...Target) bool {
 	if err != nil || p.SetGoals(ctx, assignments...) != nil {
 		return false
 	}
-	isLeft := func(v *Variable) bool { return v.Target.Name != "" && v.Goal == solver.Follow }
-	if slices.ContainsFunc(p.Variables, isLeft) {
-		return false
+	isLeft := func(v *Variable) bool {
+		return v.Target.Name != "" && v.Goal == solver.Follow && (mayMove == nil || mayMove[v.Use()])
 	}
 	solution, err := p.Solve(ctx)
-	return err == nil && len(solution.Conflicts) == 0
+	if err != nil || len(solution.Conflicts) > 0 || slices.ContainsFunc(p.Variables, isLeft) {
+		return false
+	}
+	return mayMove == nil || !slices.ContainsFunc(solution.Choices, func(c solver.Choice) bool {
+		v := p.Variable(c.Variable)
+		return v.Target.Name != "" && c.Moves() != mayMove[v.Use()]
+	})
 }
 
 // upgrade returns the run for some targets in just the roots of the finding.

@@ -245,15 +245,14 @@ func (r *upgradeRound) upgrade() {
 	r.arrange()
 	chosen := r.roots[:pick(r.Rand, 1, len(r.roots))]
 	name, named := r.someTarget(chosen), pick(r.Rand, "", "", "2.0.0", "1.2.0", "1.0.0")
+	if r.oneIn(4) {
+		name, named = "--all", ""
+	}
 	p := r.play(chosen, "upgrade", strings.TrimSuffix(name+"@"+named, "@"))
 	if p == nil {
 		return
 	}
-	words := strings.Fields(strings.TrimSuffix(strings.TrimSuffix(p.account.Summary, " already."), "."))
-	reached := words[len(words)-1]
-	if named != "" && reached != named {
-		r.Errorf("the account says %q", p.account.Summary)
-	}
+	r.checkAccount(p.account, name, named)
 	for _, dir := range r.folders {
 		_, after := r.compare(dir, p)
 		isChosen := slices.Contains(chosen, dir) && !strings.Contains(p.before[".lockaudit.hcl"], dir)
@@ -261,13 +260,27 @@ func (r *upgradeRound) upgrade() {
 		if !isChosen && slices.Contains(r.roots, dir) && p.before[lock] != p.after[lock] {
 			r.Errorf("the lock file of %s has changed, which was not chosen", dir)
 		}
-		// With no version named, a root that is ahead of what the others can take stays there.
-		misses := func(v string) bool { return v < reached || v > reached && named != "" }
+		// With no version named, each root has to reach the newest major, which is 2 unless a platform is missing.
+		misses := func(v string) bool {
+			return named != "" && v != named || named == "" && v < "2" && len(p.account.PassedOver) == 0
+		}
 		if isChosen && after.passes && len(after.own[name]) > 0 {
 			r.tally["roots at the target"]++
 			if slices.ContainsFunc(after.own[name], misses) {
-				r.Errorf("%s has %s %v, want %s", dir, name, after.own[name], reached)
+				r.Errorf("%s has %s %v, want %q", dir, name, after.own[name], named)
 			}
+		}
+	}
+}
+
+// checkAccount demands that the summary names the version that was asked for, and that --all crosses no major.
+func (r *upgradeRound) checkAccount(account change.Result, target, named string) {
+	if !strings.Contains(account.Summary, named) && !strings.HasSuffix(account.Summary, "removed.") {
+		r.Errorf("the account says %q", account.Summary)
+	}
+	for _, m := range account.Moves {
+		if target == "--all" && m.Reason == "" && len(m.Majors) > 0 {
+			r.Errorf("%s has crossed a major", m.Name)
 		}
 	}
 }

@@ -23,6 +23,10 @@ type Provider struct {
 	Published *Published       // nil unless the provider was looked up
 	Release   *release.Release // of the locked version: looked up, or else from the cache, or nil
 
+	// Unlockable is why the policy forbids the newest version that fits, where the provider needs a new entry and the
+	// policy forbids all those versions. Otherwise it is nil.
+	Unlockable *policy.Violation
+
 	// HashesCopiedFrom is an entry of another release, at the base of the change under review, whose hashes Entry has.
 	// It is nil if there is none.
 	HashesCopiedFrom *lockfile.Entry
@@ -72,8 +76,8 @@ func (p *Provider) NewestExcluded() (constraint.Version, modules.VersionRequirem
 
 // Upgrade is a run of lockaudit upgrade that mends a finding, and moves only the roots that have it.
 type Upgrade struct {
-	Targets []string
-	Advice  string // the same move as an edit by hand, or ""
+	Targets []string // none if only an edit by hand would move no more than it must
+	Advice  string   // the same move as an edit by hand, or ""
 
 	With    []string // the paths of roots outside this run that have the finding too, and have to move with it
 	AsRoots bool     // a search of those folders would find other roots too

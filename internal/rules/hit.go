@@ -76,11 +76,22 @@ func Check(root *facts.Root) []Hit {
 		if rule := &All[i]; rule.check != nil && (!root.Library || !rule.RootsOnly) {
 			for _, h := range rule.check(root) {
 				h.Rule = rule
-				hits = append(hits, h)
+				hits = append(hits, unlessUnlockable(root, h))
 			}
 		}
 	}
 	return hits
+}
+
+// unlessUnlockable takes fix and init out of the remedy for a provider that has no version which the policy permits.
+func unlessUnlockable(r *facts.Root, h Hit) Hit {
+	for _, p := range r.Providers {
+		if v := p.Unlockable; v != nil && h.Mendable && h.Subject == p.Address.String() {
+			h.Mendable, h.Command = false, ""
+			h.Advice = "the policy leaves no version that fits, since " + v.String() + "; " + v.Remedy()
+		}
+	}
+	return h
 }
 
 // CheckRun applies the rules that are about no one root.
@@ -99,7 +110,7 @@ func CheckRun(run *facts.Run) []Hit {
 
 // withUpgrade gives a hit the upgrade that mends it, if the root has one under that key.
 func withUpgrade(r *facts.Root, about string, h Hit) Hit {
-	if u, found := r.Upgrades[about]; found {
+	if u := r.Upgrades[about]; len(u.Targets) > 0 {
 		h.Run, h.Move = append([]string{"upgrade"}, u.Targets...), &u
 	}
 	return orByHand(h)

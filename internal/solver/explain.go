@@ -47,12 +47,21 @@ func (s *search) conflict(v *variable, within span, why []Exclusion) Conflict {
 			why = shorter
 		}
 	}
+	c := Conflict{Variable: v.Variable, Open: map[*Variable]Range{}}
 	seen := map[Exclusion]bool{}
-	return Conflict{v.Variable, slices.DeleteFunc(why, func(x Exclusion) bool {
-		again := seen[x]
-		seen[x] = true
-		return again
-	})}
+	for _, x := range why {
+		if !seen[x] {
+			seen[x], c.Exclusions = true, append(c.Exclusions, x)
+		}
+	}
+	for _, p := range pairsIn(why) {
+		for _, member := range []*variable{s.states[p.module], s.states[p.on]} {
+			if open := member.within; member != v && member.Goal != Follow && open.low <= open.high {
+				c.Open[member.Variable] = Range{member.releases[open.low], member.releases[open.high]}
+			}
+		}
+	}
+	return c
 }
 
 // pairsIn returns the pairs of variables between which some exclusions name a requirement, each once.

@@ -122,7 +122,11 @@ func (c Choice) Moves() bool { return c.Variable.Current == nil || *c.Variable.C
 type Conflict struct {
 	Variable   *Variable
 	Exclusions []Exclusion
+	Open       map[*Variable]Range // the releases that were still open to each other variable with a goal
 }
+
+// Range is the releases from one to another, both included.
+type Range struct{ Oldest, Newest Release }
 
 // Exclusion is one fact that stands against a release of a variable. If it has neither a requirement nor a partner,
 // the catalog does not permit the release.

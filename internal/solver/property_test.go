@@ -276,12 +276,12 @@ func (p *puzzle) checkConflict(t *testing.T, c Conflict) {
 		}
 	}
 	members := pairsIn(c.Exclusions)
-	// The goals are met in order, so a conflict rests on none after its own, but for the upper bounds of those.
+	// The goals are met in order, so a conflict rests on none after its own, but for the outer bounds of those.
 	earlier := p.Variables[:1+slices.Index(p.Variables, c.Variable)]
 	hasChoice := func(without pair) bool {
 		counts := func(m pair) bool { return m != without && slices.Contains(members, m) }
 		return slices.ContainsFunc(p.everyPick(func(v *Variable) bool { return slices.Contains(earlier, v) }, counts),
-			p.keepsUpperBounds)
+			p.keepsOuterBounds)
 	}
 	if hasChoice(pair{}) {
 		t.Error("the conflict leaves a choice")
@@ -293,8 +293,11 @@ func (p *puzzle) checkConflict(t *testing.T, c Conflict) {
 	}
 }
 
-func (p *puzzle) keepsUpperBounds(c pick) bool {
+// keepsOuterBounds reports whether each variable is within its goal's bounds, or between those and its current release.
+func (p *puzzle) keepsOuterBounds(c pick) bool {
 	return !slices.ContainsFunc(p.Variables, func(v *Variable) bool {
-		return v.To != nil && Compare(*p.at(c, v), *v.To) > 0 && Compare(*p.at(c, v), *v.Current) > 0
+		r := *p.at(c, v)
+		isAbove := v.To != nil && Compare(r, *v.To) > 0 && Compare(r, *v.Current) > 0
+		return isAbove || v.From != nil && Compare(r, *v.From) < 0 && Compare(r, *v.Current) < 0
 	})
 }

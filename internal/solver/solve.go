@@ -54,11 +54,12 @@ func (s solver) modulesThenProviders(step func(*variable)) {
 }
 
 // meetGoals brings each variable that has a goal within its bounds, and returns a conflict for each that it cannot.
+// Such a variable still ends between those bounds and its current release.
 func (s solver) meetGoals() (conflicts []Conflict) {
 	s.each(func(v *variable) {
 		if v.Goal != Follow {
 			s.list(v)
-			v.within.high = min(v.within.high, max(v.goalSpan().high, v.current))
+			v.within = v.within.intersect(v.goalSpan().around(v.current))
 		}
 	})
 	s.each(func(v *variable) {

@@ -251,6 +251,10 @@ func TestSolve(t *testing.T) {
 		aws 5.0 5.1 *!5.2 6.0 : fit moves=either`, `
 		aws 5.1`,
 	}, {
+		"a goal that cannot be met leads no further back", `
+		aws 5.0 *!6.0 : newest from=6.0 to=6.0 moves=either`, `
+		conflict of aws: aws@6.0 is not permitted`,
+	}, {
 		"going back is the last resort", `
 		aws 5.0 *5.1 6.0 : fit moves=back within=!=5.1`, `
 		aws 6.0`,

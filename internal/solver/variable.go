@@ -35,6 +35,9 @@ func (s span) has(i int) bool { return s.low <= i && i <= s.high }
 
 func (s span) intersect(other span) span { return span{max(s.low, other.low), min(s.high, other.high)} }
 
+// around returns the span that also reaches to an index. For [none], it reaches to the first.
+func (s span) around(i int) span { return span{min(s.low, max(i, 0)), max(s.high, i)} }
+
 // variable returns the state of a variable, which it starts if the search has not met it yet.
 func (g *graph) variable(given *Variable) *variable {
 	v := g.states[given]

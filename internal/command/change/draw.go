@@ -182,7 +182,11 @@ func (m Move) remark() string {
 		if len(numbers) > maxNames {
 			crossed = numbers[0] + " to " + numbers[len(numbers)-1]
 		}
-		parts = append(parts, "crosses major "+text.Plural(len(numbers), "version")+" "+crossed)
+		verb := "crosses"
+		if m.Downgrade {
+			verb = "leaves"
+		}
+		parts = append(parts, verb+" major "+text.Plural(len(numbers), "version")+" "+crossed)
 	}
 	if m.Reason != "" {
 		parts = append(parts, m.Reason)

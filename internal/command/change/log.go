@@ -1,6 +1,8 @@
 package change
 
 import (
+	"slices"
+
 	"github.com/lockaudit/lockaudit/internal/command/fix"
 	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/dependency"
@@ -68,6 +70,11 @@ func (l *Log) Moved(u dependency.Use, from, to, reason string) {
 	l.moves = append(l.moves, m)
 }
 
+// AskedFor returns the moves so far that follow from no other.
+func (l *Log) AskedFor() []Move {
+	return slices.DeleteFunc(slices.Clone(l.moves), func(m Move) bool { return m.Reason != "" })
+}
+
 // Pinned notes that a floating call is rewritten to name the version or the commit that it selects.
 func (l *Log) Pinned(u dependency.Use, from, to string) {
 	l.moves = append(l.moves, Move{
@@ -98,17 +105,19 @@ func (l *Log) Widened(file, text string, forRoots []*facts.Root) {
 	l.widened[widening{file, text}] = Paths(forRoots)
 }
 
-// PassOver notes why a newer release was not taken, with the steps of the proof if the text alone is not one.
-func (l *Log) PassOver(r *facts.Root, text string, steps ...dependency.Step) {
-	l.passedOver = append(l.passedOver, Note{Text: text, Roots: []string{r.Path()}, Steps: steps})
+// PassOver notes why a newer release was not taken.
+func (l *Log) PassOver(r *facts.Root, text string) {
+	l.AddPassedOver(Note{Text: text, Roots: []string{r.Path()}})
 }
 
-// HoldBack notes that some roots were left out of the draft, for the diagnostics of an earlier one.
-func (l *Log) HoldBack(diagnostics []Diagnostic) {
-	for _, d := range mergeDiagnostics(diagnostics) {
+// AddPassedOver is [Log.PassOver] for a note that is made already.
+func (l *Log) AddPassedOver(n Note) { l.passedOver = append(l.passedOver, n) }
+
+// HoldBack notes that some roots were left out of the draft, for the diagnostics in the log of an earlier one.
+func (l *Log) HoldBack(earlier *Log) {
+	for _, d := range mergeDiagnostics(earlier.diagnostics) {
 		steps := []dependency.Step{{Text: d.Reason, At: d.Locations}}
-		n := Note{Text: "these roots are held back", Roots: d.Roots, Steps: steps, cause: d.Reason}
-		l.passedOver = append(l.passedOver, n)
+		l.AddPassedOver(Note{Text: "these roots are held back", Roots: d.Roots, Steps: steps, Cause: d.Reason})
 	}
 }
 
@@ -160,9 +169,6 @@ func (l *Log) addDiagnostic(root string, status edit.Status, reason string, at *
 // Add stops the draft for a diagnostic.
 func (l *Log) Add(d Diagnostic) { l.diagnostics = append(l.diagnostics, d) }
 
-// Diagnostics returns all that stop the draft.
-func (l *Log) Diagnostics() []Diagnostic { return l.diagnostics }
-
 // Stopped reports whether the log has a diagnostic, so that the draft must not be written.
 func (l *Log) Stopped() bool { return len(l.diagnostics) > 0 }
 
@@ -191,7 +197,7 @@ func Paths(roots []*facts.Root) []string {
 // addFixResult copies the warnings of fix into the log, and stops the draft for each lock file that fix cannot mend.
 func (l *Log) addFixResult(result *fix.Result) {
 	for _, f := range result.Findings {
-		reason := "afterwards, " + f.Message + proof.DescribeConflict(f.Conflict)
+		reason := "no lock file would do, since " + f.Message + proof.DescribeConflict(f.Conflict)
 		for _, root := range f.Roots {
 			l.addDiagnostic(root, edit.Refused, reason, &f.Location, f.Remedy)
 		}

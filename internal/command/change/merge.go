@@ -25,7 +25,7 @@ func merge[T any](items []T, key func(T) string, join func(first *T, other T)) (
 
 // mergeNotes joins the notes that have the same text and cause.
 func mergeNotes(notes []Note) []Note {
-	notes = merge(notes, func(n Note) string { return n.Text + "\n" + n.cause }, func(first *Note, other Note) {
+	notes = merge(notes, func(n Note) string { return n.Text + "\n" + n.Cause }, func(first *Note, other Note) {
 		first.Roots = append(slices.Clip(first.Roots), other.Roots...)
 		first.Steps = slices.Concat(first.Steps, other.Steps)
 	})

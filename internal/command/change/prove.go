@@ -24,6 +24,8 @@ type ProveOptions struct {
 	Mend map[string]bool
 	// Exactly is passed on in [fix.Options]. It may be nil.
 	Exactly func(r *facts.Root, provider lockfile.Address) (constraint.Version, bool)
+	// FailsAnyway has the folders of the roots with an old error that is left: see [fix.Options].
+	FailsAnyway map[string]bool
 	// Renewed reports whether to record a call again in the module lock, though it was not edited. It may be nil.
 	Renewed func(r *facts.Root, call *modules.Call) bool
 }
@@ -118,7 +120,10 @@ func (d *Draft) addLocks(ctx context.Context, before []*facts.Root, opts ProveOp
 		p := was[r.Dir].Provider(provider)
 		return p == nil || len(p.Requirements) == 0 || rules.AwaitsApply(was[r.Dir], r, provider)
 	}
-	plan, err := fix.PlanFor(ctx, g, run, fix.Options{Exactly: opts.Exactly, Keeps: keeps})
+	plan, err := fix.PlanFor(ctx, g, run, fix.Options{
+		Exactly: opts.Exactly, Keeps: keeps, KeepsDenied: true,
+		FailsAnyway: func(r *facts.Root) bool { return opts.FailsAnyway[r.Dir] },
+	})
 	if err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ type Note struct {
 	Roots []string          `json:"roots"`
 	Steps []dependency.Step `json:"because,omitempty"`
 
-	cause string // tells apart the notes that have the same text
+	Cause string `json:"-"` // tells apart the notes that have the same text
 }
 
 // Diagnostic is a reason why some roots cannot move, as the output has it.

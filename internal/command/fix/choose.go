@@ -36,7 +36,7 @@ func (c chooser) choose(ctx context.Context) (*choice, error) {
 		return exact, nil
 	}
 	published := func(v constraint.Version) bool { return slices.Contains(c.published, v) }
-	usable := func(v constraint.Version) bool { return published(v) && c.denial(v) == nil }
+	usable := func(v constraint.Version) bool { return published(v) && (c.job.KeepsDenied || c.denial(v) == nil) }
 	if locked := c.newestLocked(usable); locked != nil {
 		return c.keepOrRaise(ctx, locked.Version)
 	}
@@ -83,8 +83,7 @@ func (c chooser) solve(
 	if !found {
 		return nil, tried, err
 	}
-	newer := where(tried, func(o *dependency.Obstacle) bool { return release.Version.LessThan(o.Release.Version) })
-	return &choice{release.Version, c.passedOver(newer)}, tried, nil
+	return &choice{release.Version, c.passedOver(tried)}, tried, nil
 }
 
 // passedOver returns sentences that say why some releases were not taken: each violation of the policy, and the

@@ -30,6 +30,12 @@ type Options struct {
 	// Keeps reports whether a root's entry has to stay although nothing needs it. If it is nil, RemoveUnused decides.
 	Keeps func(r *facts.Root, provider lockfile.Address) bool
 
+	KeepsDenied bool // a locked version stays although the policy denies it
+
+	// FailsAnyway reports whether a root has an old error that the caller leaves. Its lock file is then written all the
+	// same, and the caller's proof has to show that no error is new. It may be nil.
+	FailsAnyway func(r *facts.Root) bool
+
 	// Exactly returns the version that a root's entry is to have, where the caller has chosen one. It may be nil.
 	Exactly func(r *facts.Root, provider lockfile.Address) (constraint.Version, bool)
 }

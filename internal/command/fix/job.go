@@ -120,7 +120,7 @@ func (j *job) plan(ctx context.Context, run *facts.Run) (err error) {
 		return err
 	}
 	for _, r := range j.roots {
-		if len(r.Graph.Faults) > 0 || len(r.Conflicts()) > 0 {
+		if len(r.Graph.Faults) > 0 || len(r.Conflicts()) > 0 && !j.failsAnyway(r) {
 			// The configuration has to change first, so a draft would be a guess.
 			return cmp.Or(j.checkDraft(ctx, newestEntries(j.entries)), errRefused)
 		}
@@ -166,9 +166,13 @@ func (j *job) checkDraft(ctx context.Context, draft *lockfile.File) (remaining e
 			// The version that happens to be installed here is no reason to leave a lock file broken.
 			trial.Engine.Source = facts.NotKnown
 		}
-		if mendable, beyond := judge.Refusals(trial); beyond {
+		switch mendable, beyond := judge.Refusals(trial); {
+		case mendable == "" && !beyond:
+		case j.failsAnyway(r) && len(r.Graph.Faults) == 0:
+			j.warnings.add("init still fails for an error that was there before: lockaudit --online shows it")
+		case beyond:
 			j.refused = append(j.refused, trial)
-		} else if mendable != "" && remaining == nil {
+		case remaining == nil:
 			remaining = j.remainingError(r, mendable)
 		}
 	}
@@ -177,6 +181,8 @@ func (j *job) checkDraft(ctx context.Context, draft *lockfile.File) (remaining e
 	}
 	return remaining
 }
+
+func (o Options) failsAnyway(r *facts.Root) bool { return o.FailsAnyway != nil && o.FailsAnyway(r) }
 
 const unshareRemedy = "give each root a lock of its own"
 

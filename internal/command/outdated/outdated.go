@@ -182,7 +182,7 @@ func seriesOf(statuses []useStatus) (all []Series) {
 				current = append(current, *s.Current)
 			}
 			newest, series.Roots = append(newest, *s.inMajor), append(series.Roots, s.Root.Path())
-			series.behind = series.behind || !s.IsOnDate() && s.at().Version.LessThan(s.inMajor.Version)
+			series.behind = series.behind || !s.IsOnDate() && s.at().Version != s.inMajor.Version
 		}
 		series.Current, series.Roots = dependency.SortedNames(current), text.Distinct(series.Roots)
 		series.Newest = slices.MaxFunc(newest, dependency.Compare).Name

@@ -22,6 +22,7 @@ type useStatus struct {
 	inMajor *dependency.Release // the newest in the major that the use is in; nil only if newest is
 	allowed *dependency.Release // the newest that needs no edit, or nil
 
+	isDenied   bool // the policy denies the release that it has
 	passedOver []*dependency.Obstacle
 	policyGap  *policy.Violation // what the policy could not learn of a release that was counted, or nil
 }
@@ -49,6 +50,10 @@ func statusOf(ctx context.Context, catalog *dependency.Catalog, u dependency.Use
 		}
 		return &r
 	}
+	if s.Current != nil {
+		v.Vacate, _ = v.FirstObstacle(ctx, *s.Current, catalog.NotDenied) // which looks nothing up that can fail
+		s.isDenied = v.Vacate != nil
+	}
 	s.newest = choose()
 	if s.newest == nil {
 		return s
@@ -66,6 +71,9 @@ func statusOf(ctx context.Context, catalog *dependency.Catalog, u dependency.Use
 	}
 	s.inMajor = cmp.Or(choose(), s.at())
 	s.passedOver = v.Tried(ctx)
+	if s.isDenied {
+		s.passedOver = append(s.passedOver, v.Vacate)
+	}
 	return s
 }
 
@@ -81,9 +89,10 @@ func (s useStatus) dependency() [3]string {
 	return [3]string{string(s.Kind), s.Name}
 }
 
-// isBehind reports whether the use has an older release than the newest, or admits none.
+// isBehind reports whether the use has an older release than the newest, or a denied one, or admits none.
 func (s useStatus) isBehind() bool {
-	return s.newest != nil && (s.Current == nil && s.allowed == nil || s.at().Version.LessThan(s.newest.Version))
+	hasNone := s.isDenied || s.Current == nil && s.allowed == nil
+	return s.newest != nil && (hasNone || s.at().Version.LessThan(s.newest.Version))
 }
 
 // isUntagged reports whether a git call is on a branch, or on a commit that no tag names.

@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/command/change"
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/solver"
@@ -116,8 +118,9 @@ func (a *attempt) passOver(e dependency.Explanation, heading string) {
 		for _, line := range lines {
 			a.Log.PassOver(r, line)
 		}
-		if len(steps) > 0 {
-			a.Log.PassOver(r, heading, steps...)
-		}
+	}
+	if len(steps) > 0 {
+		cause := strings.Join(e.Members, " ")
+		a.Log.AddPassedOver(change.Note{Text: heading, Roots: change.Paths(e.Roots), Steps: steps, Cause: cause})
 	}
 }

@@ -137,8 +137,10 @@ func (a *attempt) prove(ctx context.Context) error {
 		return nil
 	}
 	locks := locksOf(a)
-	opts := change.ProveOptions{Users: a.users(), Mend: locks.mend, Exactly: locks.version, Renewed: locks.isRenewed}
-	_, err := a.Prove(ctx, opts)
+	_, err := a.Prove(ctx, change.ProveOptions{
+		Users: a.users(), Mend: locks.mend, Exactly: locks.version,
+		FailsAnyway: locks.failing, Renewed: locks.isRenewed,
+	})
 	return err
 }
 

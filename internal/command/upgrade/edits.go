@@ -39,7 +39,13 @@ type constraintEdit struct {
 func (a *attempt) edit(ctx context.Context) error {
 	e := &editor{attempt: a, changed: map[string]bool{}, engineEdited: map[string]bool{}}
 	var engines []solver.Choice
-	for _, c := range a.solution.Choices {
+	// The account keeps the first reason for the calls of one module, and a requirement says more than a partner.
+	followsPartner := func(c solver.Choice) bool { return c.Reason != nil && c.Reason.Partner != nil }
+	byRequirement := slices.DeleteFunc(slices.Clone(a.solution.Choices), followsPartner)
+	byPartner := slices.DeleteFunc(slices.Clone(a.solution.Choices), func(c solver.Choice) bool {
+		return !followsPartner(c)
+	})
+	for _, c := range slices.Concat(byRequirement, byPartner) {
 		switch v := a.problem.Variable(c.Variable); {
 		case v.Module && c.Moves():
 			e.editCall(ctx, v, c)

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/discover"
@@ -41,6 +43,10 @@ func (j job) assignLike(ctx context.Context, g *goals) error {
 			if dir, _ := ws.Resolve(given); workspace.Within(dir, r.Dir) {
 				partner = cmp.Or(partner, partners[workspace.Rel(dir, r.Dir)])
 			}
+		}
+		if beside := path.Dir(top); workspace.Within(beside, r.Dir) { // as for stage and prod/app
+			_, below, _ := strings.Cut(workspace.Rel(beside, r.Dir), "/")
+			partner = cmp.Or(partner, partners[below])
 		}
 		for _, u := range dependency.UsesIn(r) {
 			if len(all[u.Dependency]) > 0 && (u.Kind != dependency.Engine || dependency.PinsEngine(r)) {
@@ -95,12 +101,23 @@ func (g *goals) assignLike(u dependency.Use, models []*dependency.Available, fro
 			g.assign(func(context.Context, *dependency.Variable) error { return m.Err }, u)
 			return
 		}
-		names = append(names, cmp.Or(m.Selected(), &dependency.Release{Name: "no release"}).Name)
+		names = append(names, cmp.Or(tested(m), &dependency.Release{Name: "no release"}).Name)
 	}
 	names = text.Distinct(names)
-	if len(names) == 1 && models[0].Selected() != nil {
-		g.assign(dependency.UpTo(*models[0].Selected()), u)
+	if len(names) == 1 && tested(models[0]) != nil {
+		g.assign(dependency.UpTo(*tested(models[0])), u)
 		return
 	}
 	g.warn(u.Root, fmt.Sprintf("%s is not promoted, since it is on %s below %s", u.Name, text.Some(names, 3), from))
+}
+
+// tested returns the release that a use has, or nil. For a range, that is the one in the module lock, if there is any.
+func tested(a *dependency.Available) *dependency.Release {
+	if a.Call != nil && a.Call.Locked != nil {
+		isRecorded := func(r dependency.Release) bool { return r.Name == a.Call.Locked.Version }
+		if i := slices.IndexFunc(a.Releases, isRecorded); i >= 0 {
+			return &a.Releases[i]
+		}
+	}
+	return a.Selected()
 }

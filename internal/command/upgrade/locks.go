@@ -14,6 +14,7 @@ import (
 // locks says how the lock files and the module lock follow a solution.
 type locks struct {
 	mend     map[string]bool // the roots whose lock files may have to change, by folder
+	failing  map[string]bool // the roots that have a conflict or a stale entry which the solution leaves, by folder
 	versions map[entry]constraint.Version
 	renewed  map[block]bool // the calls that are recorded again in the module lock, though they may not be edited
 }
@@ -36,21 +37,24 @@ func (l locks) isRenewed(r *facts.Root, call *modules.Call) bool {
 	return l.renewed[block{r.Dir, call.Pos.Filename, call.Name}]
 }
 
-// keepsLock reports whether a root is to have a lock file afterwards. A target that is named gets one started, unless
-// git would ignore it.
+// keepsLock reports whether a root is to have a lock file afterwards. Where it has none, --all starts none, and
+// nothing does where git would ignore it.
 func (a *attempt) keepsLock(r *facts.Root) bool {
-	return r.Lock.File != nil || r.Lock.Ignored == nil && len(a.job.Targets) > 0
+	return r.Lock.File != nil || r.Lock.Ignored == nil && !a.job.All
 }
 
 // locksOf returns what an attempt's solution means for the lock files and the module lock.
 func locksOf(a *attempt) locks {
-	l := locks{map[string]bool{}, map[entry]constraint.Version{}, map[block]bool{}}
+	l := locks{map[string]bool{}, map[string]bool{}, map[entry]constraint.Version{}, map[block]bool{}}
 	for _, v := range a.problem.Variables {
 		c, chosen := a.chosen[v]
 		for _, u := range v.Uses {
-			if u.Kind == dependency.Provider && chosen {
+			switch {
+			case u.Kind == dependency.Provider && chosen:
 				l.addProvider(a, v, u, c)
-			} else if u.Kind == dependency.Module && (chosen || v.Target.Name != "") {
+			case u.Kind == dependency.Provider:
+				l.leaveProvider(v, u)
+			case u.Kind == dependency.Module && (chosen || v.Target.Name != ""):
 				l.addCall(a, v, u, chosen && c.Moves())
 			}
 		}
@@ -64,7 +68,20 @@ func (l locks) addProvider(a *attempt, v *dependency.Variable, u dependency.Use,
 	if c.Moves() || !isNew || v.Target.Name != "" {
 		l.versions[entry{r.Lock.Name, u.Provider.Address}] = c.Release.Version
 	}
-	l.mend[r.Dir] = l.mend[r.Dir] || a.keepsLock(r) && (c.Moves() || isNew)
+	// A root that gains a provider gets a lock file in any case, or it would gain an error.
+	isGained := r.Provider(u.Provider.Address) == nil && r.Lock.Ignored == nil
+	l.mend[r.Dir] = l.mend[r.Dir] || isGained || a.keepsLock(r) && (c.Moves() || isNew)
+}
+
+// leaveProvider records a provider that the solution does not concern. If it was to stay, or could not meet its goal,
+// it keeps its version even if that is stale. Otherwise fix mends it.
+func (l locks) leaveProvider(v *dependency.Variable, u dependency.Use) {
+	r, p := u.Root, u.Provider
+	stays := p.Entry != nil && (v.Goal != solver.Follow || v.Moves == solver.Nowhere)
+	if stays {
+		l.versions[entry{r.Lock.Name, p.Address}] = p.Entry.Version
+	}
+	l.failing[r.Dir] = l.failing[r.Dir] || p.Conflict != nil || stays && r.Stale(p)
 }
 
 // addCall records a call that moves or has a goal. One that floats takes its newest release unasked, and neither the
@@ -73,7 +90,7 @@ func (l locks) addCall(a *attempt, v *dependency.Variable, u dependency.Use, mov
 	r, call := u.Root, u.Call
 	pin, _ := call.Pin()
 	l.mend[r.Dir] = l.mend[r.Dir] || a.keepsLock(r) && (moves || pin.Floats() || lockIsStaleFor(r, call))
-	if v.Target.Name == "" && !pin.Floats() {
+	if v.Target.Name == "" && (!pin.Floats() || !a.job.mayRenew(call)) {
 		return
 	}
 	l.renewed[block{r.Dir, call.Pos.Filename, call.Name}] = true

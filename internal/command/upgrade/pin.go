@@ -16,7 +16,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
-	"github.com/lockaudit/lockaudit/internal/solver"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -195,23 +194,46 @@ func (p *pinner) pinCommit(ctx context.Context, u dependency.Use) {
 // pinVersion rewrites a registry call to the newest release that it admits and the policy allows. Without a policy,
 // that is what init takes.
 func (p *pinner) pinVersion(ctx context.Context, u dependency.Use) {
-	v := p.catalog.NewVariable(u)
-	v.Goal, v.Constraints, v.Checks = solver.Newest, u.Constraints().Set(), []dependency.Check{p.catalog.Permitted}
-	release, found, err := v.Choose(ctx)
-	switch forbidden := v.Tried(ctx); {
+	release, passedOver, err := p.choose(ctx, u)
+	switch {
 	case err != nil:
 		p.Log.AddError(u.Root, err)
-	case found:
-		for _, line := range dependency.PassedOver(forbidden) {
+	case release != nil:
+		for _, line := range dependency.PassedOver(passedOver) {
 			p.Log.PassOver(u.Root, line)
 			p.mend[u.Root.Dir] = true
 		}
 		p.recordPin(u, cmp.Or(u.Call.Version.Text, "any version"), release.Name, p.Files.Select(u.Call, release.Name))
-	case len(forbidden) > 0:
-		p.skip(u.Root, "a call was not pinned, since "+forbidden[0].Reason)
 	default:
-		p.skip(u.Root, u.Call.Label()+" is not pinned, since no release of it is listed")
+		p.skip(u.Root, "a call was not pinned, since "+passedOver[0].Reason)
 	}
+}
+
+// choose returns the release to pin a call to, and the obstacles of the newer ones that it admits.
+// The release is nil if the policy forbids the one that init takes, and no other fits the root.
+func (p *pinner) choose(ctx context.Context, u dependency.Use) (*dependency.Release, []*dependency.Obstacle, error) {
+	a := p.catalog.Available(ctx, u)
+	if a.Err != nil {
+		return nil, nil, a.Err
+	}
+	if forbidden, err := p.catalog.Permitted(ctx, u, *a.Current); forbidden == nil || err != nil {
+		return a.Current, nil, err
+	}
+	limits := dependency.Limits{Platforms: dependency.RequiredPlatforms}
+	problem, err := p.catalog.NewProblem(ctx, []*facts.Root{u.Root}, limits)
+	if err != nil {
+		return nil, nil, err
+	}
+	v := problem.Of(u)
+	if err := cmp.Or(problem.SetGoals(ctx, dependency.NewestAdmitted(problem, u)), v.Err); err != nil {
+		return nil, nil, err
+	}
+	solution, err := problem.Solve(ctx)
+	passedOver := append([]*dependency.Obstacle{v.Vacate}, v.Tried(ctx)...)
+	if err != nil || len(solution.Conflicts) > 0 {
+		return nil, passedOver, err
+	}
+	return &solution.Choices[0].Release, passedOver, nil
 }
 
 // recordPin logs that a call was pinned, and tells package proof to expect that. If err says that the edit has

@@ -12,7 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Request is what the user has asked to move. It has targets, or All, or Like.
@@ -47,6 +47,21 @@ func (r Request) words() []string {
 	return words
 }
 
+// isSameSeries reports whether --all may move from one version to another.
+func (r Request) isSameSeries(a, b constraint.Version) bool {
+	return constraint.SameMajor(a, b) && (!r.Patch || a.Minor == b.Minor)
+}
+
+// mayRenew reports whether --all may record what a range selects now, in place of what the module lock has for it.
+func (r Request) mayRenew(call *modules.Call) bool {
+	if !r.All || call.Locked == nil || call.Target == nil {
+		return false
+	}
+	was, _ := constraint.ParseVersion(call.Locked.Version)
+	now, _ := constraint.ParseVersion(call.Target.Package.Version)
+	return r.isSameSeries(was, now)
+}
+
 // goals is a request as the solver gets it.
 type goals struct {
 	assignments []dependency.Assignment
@@ -63,38 +78,16 @@ func (j job) goals(ctx context.Context) (goals, error) {
 	unread := slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool {
 		return !slices.ContainsFunc(r.Gaps(), facts.Unfinished)
 	})
-	named := map[dependency.Use]string{}
 	find := func(word string) ([]dependency.Use, error) {
 		uses, err := dependency.Find(word, roots)
 		if errors.Is(err, dependency.ErrUnused) && len(unread) > 0 {
 			g.unread = unread
 			return nil, nil
 		}
-		for _, u := range uses {
-			if named[u] != "" {
-				return nil, fmt.Errorf("%q and %q both name %s", source.Redact(named[u]), source.Redact(word), u.Name)
-			}
-			named[u] = word
-		}
 		return uses, err
 	}
-	for _, word := range text.Distinct(j.Except) {
-		uses, err := find(word)
-		if err != nil {
-			return g, fmt.Errorf("--except: %w", err)
-		}
-		g.assign(dependency.Stay, uses...)
-	}
-	for i, t := range j.Targets {
-		uses, err := find(t.Name)
-		if i > 0 && errors.Is(err, dependency.ErrUnused) {
-			return g, fmt.Errorf("there is no path %s, and %w", source.Redact(t.Name), err)
-		}
-		if err = cmp.Or(err, checkVersion(t, uses)); err != nil {
-			return g, err
-		}
-		g.uses[t] = uses
-		g.assign(dependency.Reach(t), uses...)
+	if err := g.assignNamed(j.Request, find); err != nil {
+		return g, err
 	}
 	switch {
 	case j.All:
@@ -104,6 +97,45 @@ func (j job) goals(ctx context.Context) (goals, error) {
 		return g, j.assignLike(ctx, &g)
 	}
 	return g, nil
+}
+
+// assignNamed gives the uses that --except and the targets name their goals. find returns the uses that a word names.
+func (g *goals) assignNamed(r Request, find func(word string) ([]dependency.Use, error)) error {
+	taken := map[dependency.Use]bool{}
+	for _, word := range r.Except {
+		t, err := dependency.ParseTarget(word)
+		uses, notFound := find(t.Name)
+		if err == nil && t.Version != "" {
+			err = fmt.Errorf("write %s with no version", source.Redact(t.Name))
+		}
+		if err != nil || notFound != nil {
+			return fmt.Errorf("--except: %w", cmp.Or(err, notFound))
+		}
+		for _, u := range uses {
+			taken[u] = true
+		}
+		g.assign(dependency.Stay, uses...)
+	}
+	for i, t := range r.Targets {
+		uses, err := find(t.Name)
+		if i > 0 && errors.Is(err, dependency.ErrUnused) {
+			return fmt.Errorf("there is no path %s, and %w", source.Redact(t.Name), err)
+		}
+		if err := cmp.Or(err, checkVersion(t, uses)); err != nil {
+			return err
+		}
+		// A repository may be named beside one of its series, which then counts for those calls.
+		free := slices.DeleteFunc(slices.Clone(uses), func(u dependency.Use) bool { return taken[u] })
+		if len(free) == 0 && len(uses) > 0 {
+			return fmt.Errorf("%s is named twice", uses[0].Name)
+		}
+		for _, u := range free {
+			taken[u] = true
+		}
+		g.uses[t] = free
+		g.assign(dependency.Reach(t), free...)
+	}
+	return nil
 }
 
 func (g *goals) assign(goal dependency.Goal, uses ...dependency.Use) {
@@ -124,10 +156,6 @@ func checkVersion(t dependency.Target, uses []dependency.Use) (err error) {
 
 // assignEverything gives each provider, and then each module, the goal of the newest release in its major or its minor.
 func (j job) assignEverything(ctx context.Context, g *goals) {
-	goal := dependency.NewestWithin(constraint.SameMajor)
-	if j.Patch {
-		goal = dependency.NewestWithin(sameMinor)
-	}
 	var providers, calls []dependency.Use
 	for _, r := range j.base.Dependents.Chosen {
 		for _, u := range dependency.UsesIn(r) {
@@ -141,10 +169,8 @@ func (j job) assignEverything(ctx context.Context, g *goals) {
 			}
 		}
 	}
-	g.assign(goal, slices.Concat(providers, calls)...)
+	g.assign(dependency.NewestWithin(j.isSameSeries), slices.Concat(providers, calls)...)
 }
-
-func sameMinor(a, b constraint.Version) bool { return a.Major == b.Major && a.Minor == b.Minor }
 
 // warnIfBehind warns of a call that --all leaves on its dated tag, if there is a later one.
 func (g *goals) warnIfBehind(a *dependency.Available) {

@@ -26,9 +26,12 @@ func summarize(a *attempt) change.Summaries {
 	for _, t := range a.job.Targets {
 		name, to := describeTarget(a, t)
 		move, state := name+" to "+to, name+" is at "+to+" already"
-		if to == "" {
+		switch {
+		case to == "":
 			move, state = name, name+" has no version to move from"
-		} else if slices.ContainsFunc(a.variablesOf(t), isHeldBack) {
+		case isOnlyRemoved(a.Log, name):
+			move = "the modules that needed " + name + ", which is now removed"
+		case slices.ContainsFunc(a.variablesOf(t), isHeldBack):
 			state += ", the newest that can be had"
 		}
 		moves, states = append(moves, move), append(states, state)
@@ -36,18 +39,22 @@ func summarize(a *attempt) change.Summaries {
 	return summaries(strings.Join(moves, " and "), strings.Join(states, ", and ")+".")
 }
 
+// isOnlyRemoved reports whether a provider is gone from each root in which it has changed.
+func isOnlyRemoved(log *change.Log, name string) bool {
+	moves := slices.DeleteFunc(log.AskedFor(), func(m change.Move) bool { return m.Name != name })
+	return len(moves) > 0 && !slices.ContainsFunc(moves, func(m change.Move) bool { return m.To != "" })
+}
+
 // countMoves returns the words for how many dependencies move.
 func countMoves(a *attempt) string {
-	moved := map[string]bool{}
-	for v, c := range a.chosen {
-		if c.Moves() && v.Goal != solver.Follow {
-			moved[v.Name()] = true
-		}
+	var names []string
+	for _, m := range a.Log.AskedFor() {
+		names = append(names, m.Name)
 	}
-	if len(moved) == 0 || a.Log.Stopped() {
+	if len(names) == 0 || a.Log.Stopped() {
 		return "the dependencies"
 	}
-	return text.Count(len(moved), "dependency")
+	return text.Count(len(text.Distinct(names)), "dependency")
 }
 
 func summaries(move, unchanged string) change.Summaries {
@@ -63,20 +70,24 @@ func summaries(move, unchanged string) change.Summaries {
 // ones that it would have taken with nothing in the way.
 func describeTarget(a *attempt, t dependency.Target) (name, to string) {
 	var names []string
-	var reached, beyond []dependency.Release
+	var moved, reached, beyond []dependency.Release
 	for _, v := range a.variablesOf(t) {
 		names = append(names, v.Name())
 		switch c, chosen := a.chosen[v]; {
 		case v.Wanted == nil:
 		case v.Goal == solver.Follow:
 			beyond = append(beyond, *v.Current)
+		case chosen && !a.Log.Stopped() && c.Moves():
+			moved = append(moved, c.Release)
 		case chosen && !a.Log.Stopped():
 			reached = append(reached, c.Release)
 		default:
 			reached = append(reached, *v.Wanted)
 		}
 	}
-	if len(reached) == 0 {
+	if len(moved) > 0 {
+		reached = moved
+	} else if len(reached) == 0 {
 		reached = beyond
 	}
 	name = source.Redact(t.Name)

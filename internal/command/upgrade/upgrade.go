@@ -64,7 +64,7 @@ func (j job) planAllOrNothing(ctx context.Context, goals goals) (*attempt, error
 // planWhatCanMove plans an upgrade that goes on without the roots which cannot take part, and says why they cannot.
 func (j job) planWhatCanMove(ctx context.Context, goals goals) (*attempt, error) {
 	held := map[string]bool{}
-	var reasons []change.Diagnostic
+	var earlier []*change.Log
 	for {
 		a, err := j.attempt(ctx, goals, held)
 		if err == nil {
@@ -74,9 +74,11 @@ func (j job) planWhatCanMove(ctx context.Context, goals goals) (*attempt, error)
 			return nil, err
 		}
 		if !a.holdBlockedRoots(held) {
-			a.Log.HoldBack(reasons)
+			for _, log := range earlier {
+				a.Log.HoldBack(log)
+			}
 			return a, a.finish(ctx)
 		}
-		reasons = append(reasons, a.Log.Diagnostics()...)
+		earlier = append(earlier, a.Log)
 	}
 }

@@ -116,6 +116,7 @@ func (c Change) compare(before, after answer) outcome {
 	}
 	// The engine's words are left out, so that roots share a warning. They are not about this change either.
 	switch {
+	case before.stage == validating && len(before.errors) == 0: // so all the errors are new, and they say enough
 	case o.validated:
 		o.warnings = append(o.warnings, "validate fails before this change too, and its old errors may hide new ones")
 	case after.stage == initializing:

@@ -49,7 +49,13 @@ type Fetcher struct {
 	session  *registry.Session
 	store    store
 	archives once.ErrMap[archiveKey, Module]
+	versions once.ErrMap[versionsKey, []*goversion.Version] // parsed once, since each call in each root needs them
 	git      *cloner
+}
+
+type versionsKey struct {
+	client  *registry.Client
+	address string
 }
 
 type archiveKey struct {
@@ -124,15 +130,18 @@ func (f *Fetcher) Versions(ctx context.Context, by Caller, s source.Source) ([]*
 	if err != nil {
 		return nil, err
 	}
-	listed, err := client.ModuleVersions(ctx, s.Address)
-	var versions []*goversion.Version
-	for _, written := range slices.Backward(listed) {
-		if v, err := goversion.NewVersion(written); err == nil {
-			versions = append(versions, v)
+	versions, err := f.versions.Get(versionsKey{client, s.Address}, func() ([]*goversion.Version, error) {
+		listed, err := client.ModuleVersions(ctx, s.Address)
+		var versions []*goversion.Version
+		for _, written := range slices.Backward(listed) {
+			if v, err := goversion.NewVersion(written); err == nil {
+				versions = append(versions, v)
+			}
 		}
-	}
-	slices.SortStableFunc(versions, (*goversion.Version).Compare)
-	return versions, err
+		slices.SortStableFunc(versions, (*goversion.Version).Compare)
+		return versions, err
+	})
+	return slices.Clone(versions), err
 }
 
 // selectVersion returns the version of a registry module that init would install under a constraint.
@@ -151,8 +160,8 @@ func (f *Fetcher) selectVersion(
 		}
 	}
 	isExact := func(v *goversion.Version) bool { return v.String() == allowed }
-	if exact := slices.IndexFunc(versions, isExact); exact >= 0 && by.Terragrunt {
-		return versions[exact], nil // Terragrunt asks for a version by its whole text
+	if by.Terragrunt && slices.ContainsFunc(versions, isExact) {
+		return versions[slices.IndexFunc(versions, isExact)], nil // Terragrunt asks for a version by its whole text
 	}
 	c, _ := constraint.Parse(feature.ModuleDialect(by.Engine), allowed)
 	for _, v := range slices.Backward(versions) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
@@ -25,6 +26,7 @@ type Session struct {
 
 	configs   once.ErrMap[lockfile.Engine, *cliconfig.Config]
 	clients   once.ErrMap[Program, *Client]
+	engines   once.ErrMap[lockfile.Engine, []constraint.Version]
 	installed once.Map[packageKey, lockfile.Hash]  // the h1 of an installed copy
 	hashed    once.ErrMap[string, release.Package] // by zh, URL or path
 	flat      once.Map[string, bool]               // see [Session.isFlat]

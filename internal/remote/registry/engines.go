@@ -24,6 +24,10 @@ var releaseLists = map[lockfile.Engine]string{
 
 // EngineReleases returns an engine's published versions, sorted and without pre-releases.
 func (s *Session) EngineReleases(ctx context.Context, engine lockfile.Engine) ([]constraint.Version, error) {
+	return s.engines.Get(engine, func() ([]constraint.Version, error) { return s.listEngine(ctx, engine) })
+}
+
+func (s *Session) listEngine(ctx context.Context, engine lockfile.Engine) ([]constraint.Version, error) {
 	variable := "LOCKAUDIT_" + strings.ToUpper(string(engine)) + "_RELEASES_URL"
 	u, ok := resolveHTTPURL(new(url.URL), cmp.Or(os.Getenv(variable), releaseLists[engine]))
 	if !ok {
