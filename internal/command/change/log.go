@@ -11,7 +11,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -28,7 +27,6 @@ type Log struct {
 	diagnostics          []Diagnostic
 	passedOver, warnings []Note
 	widened              map[widening][]string // the roots that each was for
-	reasons              map[providerIn]string // why a provider moves that the user has not asked to
 	openEnds             []OpenEnd
 }
 
@@ -38,20 +36,6 @@ type Summaries struct {
 	DryRun    string // files would be written
 	Unchanged string // nothing has to move
 	Stopped   string // the log has a diagnostic
-}
-
-// providerIn identifies a provider in the root with some folder.
-type providerIn struct {
-	dir     string
-	address lockfile.Address
-}
-
-// Explain notes why a provider has to move in a root. The reason is empty if the user has asked for it.
-func (l *Log) Explain(r *facts.Root, provider lockfile.Address, reason string) {
-	if l.reasons == nil {
-		l.reasons = map[providerIn]string{}
-	}
-	l.reasons[providerIn{r.Dir, provider}] = reason
 }
 
 // widening identifies a widened constraint by its file and its new text.

@@ -26,6 +26,9 @@ type ProveOptions struct {
 	Exactly func(r *facts.Root, provider lockfile.Address) (constraint.Version, bool)
 	// FailsAnyway has the folders of the roots with an old error that is left: see [fix.Options].
 	FailsAnyway map[string]bool
+	// Describe adds to the move of a provider what package proof does not know: why it moves, and what init took where
+	// it had no entry. It may be nil.
+	Describe func(proof.Move) (from, reason string)
 	// Renewed reports whether to record a call again in the module lock, though it was not edited. It may be nil.
 	Renewed func(r *facts.Root, call *modules.Call) bool
 }
@@ -50,19 +53,22 @@ func (d *Draft) Prove(ctx context.Context, opts ProveOptions) ([]proof.Diagnosti
 	}
 	d.Log.addProofDiagnostics(outcome.Diagnostics)
 	for _, m := range outcome.Moves {
-		d.logMove(m)
+		d.logMove(m, opts)
 	}
 	return outcome.Diagnostics, nil
 }
 
 // logMove logs a move that package proof has found. It skips the chosen roots' own calls, which
 // the command logs itself.
-func (d *Draft) logMove(m proof.Move) {
+func (d *Draft) logMove(m proof.Move, opts ProveOptions) {
 	switch {
 	case m.Nested:
 		d.Log.Moved(m.Use, m.From, m.To, "inside a module that moves")
+	case m.Kind == dependency.Provider && opts.Describe != nil:
+		from, reason := opts.Describe(m)
+		d.Log.Moved(m.Use, from, m.To, reason)
 	case m.Kind == dependency.Provider:
-		d.Log.Moved(m.Use, m.From, m.To, d.Log.reasons[providerIn{m.Root.Dir, m.Provider.Address}])
+		d.Log.Moved(m.Use, m.From, m.To, "")
 	case !d.Dependents.IsChosen(m.Root) && !m.Root.Library:
 		d.Log.Moved(m.Use, m.From, m.To, "the call is shared")
 	}

@@ -45,12 +45,20 @@ func (c *comparison) compareLocked(ctx context.Context) {
 				m.Name, cmp.Or(m.To, "no version"), cmp.Or(want, "none"))
 		} else if m.From != m.To {
 			moves = append(moves, m)
+		} else if c.getsLockWithout(p.Address) {
+			c.Moves = append(c.Moves, m)
 		}
 	}
 	if len(moves) > 0 {
 		c.Moves = append(c.Moves, moves...)
 		c.checkMovesDespiteGaps(ctx, moves)
 	}
+}
+
+// getsLockWithout reports whether the folder gets its first lock file, and no longer needs a provider that init took.
+func (c *comparison) getsLockWithout(provider lockfile.Address) bool {
+	getsLock := IsUnlocked(c.before) && !IsUnlocked(c.after)
+	return getsLock && isNeeded(c.before.Provider(provider)) && !isNeeded(c.after.Provider(provider))
 }
 
 // IsUnlocked reports whether a root has no lock file in a clean checkout, so that init takes the newest providers

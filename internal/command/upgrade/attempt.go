@@ -139,7 +139,7 @@ func (a *attempt) prove(ctx context.Context) error {
 	locks := locksOf(a)
 	_, err := a.Prove(ctx, change.ProveOptions{
 		Users: a.users(), Mend: locks.mend, Exactly: locks.version,
-		FailsAnyway: locks.failing, Renewed: locks.isRenewed,
+		FailsAnyway: locks.failing, Renewed: locks.isRenewed, Describe: locks.describe,
 	})
 	return err
 }

@@ -127,7 +127,6 @@ func (e *editor) selectRelease(call *modules.Call, selector, earlierTag string, 
 func (e *editor) expectProvider(v *dependency.Variable, c solver.Choice) {
 	for _, u := range v.Uses {
 		r := u.Root
-		e.Log.Explain(r, u.Provider.Address, e.problem.Reason(c))
 		switch {
 		case r.Library:
 		case e.keepsLock(r):

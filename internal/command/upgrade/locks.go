@@ -3,6 +3,7 @@ package upgrade
 import (
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
@@ -16,7 +17,9 @@ type locks struct {
 	mend     map[string]bool // the roots whose lock files may have to change, by folder
 	failing  map[string]bool // the roots that have a conflict or a stale entry which the solution leaves, by folder
 	versions map[entry]constraint.Version
-	renewed  map[block]bool // the calls that are recorded again in the module lock, though they may not be edited
+	reasons  map[entry]string // why a provider moves that the user has not asked to
+	implied  map[entry]string // what init took for a provider that had no entry
+	renewed  map[block]bool   // the calls that are recorded again in the module lock, though they may not be edited
 }
 
 // entry identifies a provider in a lock file, and block a call in a root, however often the files are read again.
@@ -37,6 +40,16 @@ func (l locks) isRenewed(r *facts.Root, call *modules.Call) bool {
 	return l.renewed[block{r.Dir, call.Pos.Filename, call.Name}]
 }
 
+// describe returns the version that a provider leaves, and the reason.
+// One that is only locked where it was leaves none.
+func (l locks) describe(m proof.Move) (from, reason string) {
+	key := entry{m.Root.Lock.Name, m.Provider.Address}
+	if m.From == "" && l.implied[key] != m.To {
+		return l.implied[key], l.reasons[key]
+	}
+	return m.From, l.reasons[key]
+}
+
 // keepsLock reports whether a root is to have a lock file afterwards. Where it has none, --all starts none, and
 // nothing does where git would ignore it.
 func (a *attempt) keepsLock(r *facts.Root) bool {
@@ -45,10 +58,16 @@ func (a *attempt) keepsLock(r *facts.Root) bool {
 
 // locksOf returns what an attempt's solution means for the lock files and the module lock.
 func locksOf(a *attempt) locks {
-	l := locks{map[string]bool{}, map[string]bool{}, map[entry]constraint.Version{}, map[block]bool{}}
+	l := locks{
+		mend: map[string]bool{}, failing: map[string]bool{}, renewed: map[block]bool{},
+		versions: map[entry]constraint.Version{}, reasons: map[entry]string{}, implied: map[entry]string{},
+	}
 	for _, v := range a.problem.Variables {
 		c, chosen := a.chosen[v]
 		for _, u := range v.Uses {
+			if u.Kind == dependency.Provider && v.Current != nil && proof.IsUnlocked(u.Root) {
+				l.implied[entry{u.Root.Lock.Name, u.Provider.Address}] = v.Current.Name
+			}
 			switch {
 			case u.Kind == dependency.Provider && chosen:
 				l.addProvider(a, v, u, c)
@@ -65,6 +84,7 @@ func locksOf(a *attempt) locks {
 // addProvider records the version of an entry. Where there is none yet and nobody has asked for one, fix chooses.
 func (l locks) addProvider(a *attempt, v *dependency.Variable, u dependency.Use, c solver.Choice) {
 	r, isNew := u.Root, u.Provider.Entry == nil
+	l.reasons[entry{r.Lock.Name, u.Provider.Address}] = a.problem.Reason(c)
 	if c.Moves() || !isNew || v.Target.Name != "" {
 		l.versions[entry{r.Lock.Name, u.Provider.Address}] = c.Release.Version
 	}
