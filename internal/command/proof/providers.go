@@ -40,12 +40,13 @@ func (c *comparison) compareLocked(ctx context.Context) {
 		if !planned {
 			want = m.From
 		}
-		if m.To != want {
+		switch {
+		case m.To != want:
 			c.refusef(edit.SeeCheckRemedy, "the lock would have %s at %s, and not at %s",
 				m.Name, cmp.Or(m.To, "no version"), cmp.Or(want, "none"))
-		} else if m.From != m.To {
+		case m.From != m.To:
 			moves = append(moves, m)
-		} else if c.getsLockWithout(p.Address) {
+		case c.getsLockWithout(p.Address):
 			c.Moves = append(c.Moves, m)
 		}
 	}

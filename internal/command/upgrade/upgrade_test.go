@@ -10,6 +10,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
 	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
+	"github.com/lockaudit/lockaudit/internal/solver"
 )
 
 type files = gathertest.Files
@@ -150,5 +151,23 @@ func TestTheEditsOfAPin(t *testing.T) {
 				t.Errorf("got\n%s\nwant\n%s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestASearchThatGivesUpIsNoRefusal(t *testing.T) {
+	startRegistry(t)
+	base, err := change.Begin(t.Context(), open(t, calling(`version = "1.0.0"`)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	request := Request{Targets: []dependency.Target{{Name: "net", Version: "1"}}}
+	j := job{request, base, dependency.NewCatalog(base.Gatherer)}
+	goals, _ := j.goals(t.Context())
+	a, _ := j.attempt(t.Context(), goals, nil)
+	got := describe(t, a.Draft, a.logFailure(t.Context(), solver.ErrLimit))
+	const want = "\nunanswered [.]: the search gave up after trying 1000000 releases for one decision, " +
+		"so there may still be a solution"
+	if got != want {
+		t.Errorf("got %q", got)
 	}
 }
