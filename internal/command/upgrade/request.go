@@ -89,6 +89,11 @@ func (j job) goals(ctx context.Context) (goals, error) {
 	if err := g.assignNamed(j.Request, find); err != nil {
 		return g, err
 	}
+	for _, r := range roots {
+		if len(j.Targets) == 0 && !r.Whole() { // nothing else would say that a dependency in there was missed
+			g.warn(r, "not everything could be read, so more may be behind: lockaudit --online says why")
+		}
+	}
 	switch {
 	case j.All:
 		g.unread = unread
