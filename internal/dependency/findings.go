@@ -1,13 +1,10 @@
 package dependency
 
 import (
-	"context"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/policy"
-	"github.com/lockaudit/lockaudit/internal/solver"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -61,32 +58,4 @@ func linesOf(r *facts.Root, conflict modules.VersionRequirements) (lines string)
 		lines += "\n" + r.Site(member.Module, member.Pos).At.String()
 	}
 	return lines
-}
-
-// withUnlockable returns a root in which the providers are marked that need a new entry, and that fix would refuse to
-// give one, since the policy forbids every version that fits.
-func withUnlockable(ctx context.Context, c *Catalog, r *facts.Root) *facts.Root {
-	needsEntry := func(p *facts.Provider) bool { return p.Entry == nil || r.Stale(p) }
-	if !slices.ContainsFunc(r.Providers, needsEntry) {
-		return r
-	}
-	r = r.Clone()
-	for _, p := range r.Providers {
-		if !needsEntry(p) {
-			continue
-		}
-		if !p.LookedUp() { // only an exact constraint then shows which versions fit
-			only, _ := p.Constraints.Intersection().Single()
-			if version, err := constraint.ParseVersion(only); err == nil {
-				p.Unlockable = c.gatherer.Vetter.Denial(r, p.Address, version)
-			}
-			continue
-		}
-		v := c.NewVariable(OfProvider(r, p))
-		v.Goal, v.Constraints, v.Checks = solver.Fit, p.Constraints.Set(), []Check{c.Permitted}
-		if _, found, err := v.Choose(ctx); !found && err == nil && len(v.Tried(ctx)) > 0 {
-			p.Unlockable = v.Tried(ctx)[0].Violation
-		}
-	}
-	return r
 }

@@ -18,17 +18,13 @@ import (
 )
 
 // WithRemedies returns the roots, each with the runs of upgrade that would end its conflicts and take it off denied
-// releases. Online, the solver has tried each of those. It fails only if ctx ends.
+// releases. Online, the solver has tried each of those. They also have the versions that fix would choose, where a
+// remedy names one. It fails only if ctx ends.
 func WithRemedies(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) ([]*facts.Root, error) {
 	catalog := NewCatalog(g)
-	if !g.Vetter.HasNoPolicy() {
-		var err error
-		roots, err = gather.Map(ctx, g.Run, "policy", roots, func(r *facts.Root) *facts.Root {
-			return withUnlockable(ctx, catalog, r)
-		})
-		if err != nil {
-			return nil, err
-		}
+	roots, err := withEntryChoices(ctx, catalog, roots)
+	if err != nil {
+		return nil, err
 	}
 	findings := findingsIn(roots)
 	if len(findings) == 0 {

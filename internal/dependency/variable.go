@@ -26,8 +26,9 @@ type Variable struct {
 	Err    error    // of a look-up that has failed
 
 	catalog   *Catalog
-	named     *Release // a tag that the user has named, and that is not among the available releases
-	excepted  bool     // the user has asked that it stay
+	listed    *Available // the releases, if they are known without the catalog
+	named     *Release   // a tag that the user has named, and that is not among the available releases
+	excepted  bool       // the user has asked that it stay
 	obstacles once.ErrMap[Release, *Obstacle]
 }
 
@@ -47,6 +48,10 @@ func (v *Variable) Roots() (roots []*facts.Root) {
 
 // Available returns the releases of the first use. [Catalog.Listed] checks that the others have them too.
 func (v *Variable) Available(ctx context.Context) *Available {
+	if v.listed != nil {
+		return v.listed
+	}
+
 	return v.catalog.Available(ctx, v.Use())
 }
 

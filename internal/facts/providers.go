@@ -1,6 +1,8 @@
 package facts
 
 import (
+	"slices"
+
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/policy"
@@ -50,8 +52,18 @@ type Published struct {
 	Uninstallable *diag.Diagnostic // why the locked version cannot be installed, though it is listed
 	LookupError   *diag.Diagnostic // if it is set, nothing else that was learned is used
 
-	Violation *policy.Violation   // by the version that init -upgrade would take, or nil
-	Permitted *constraint.Version // the newest upgrade that the policy permits, if the root was vetted and there is one
+	Violation *policy.Violation // by the version that init -upgrade would take, or nil
+
+	// The solver chooses these two, among the versions that the policy permits and that have every required platform.
+	// Each is nil if there is none, or if it is not needed.
+	Upgrade     *constraint.Version // the newest that is allowed, where the one that init -upgrade takes will not do
+	Replacement *constraint.Version // the newest, and allowed if any is, where the locked one lacks a platform
+}
+
+// LacksPlatform reports whether a version is listed without a required platform.
+// Some servers list no platforms, so the list counts only if it has all of them for some version.
+func (p *Published) LacksPlatform(v constraint.Version) bool {
+	return len(p.Portable) > 0 && !slices.Contains(p.Portable, v)
 }
 
 // LookedUp reports whether the registry has answered in this run.

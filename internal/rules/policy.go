@@ -104,14 +104,10 @@ func upgradesForbidden(r *facts.Root) (hits []Hit) {
 		}
 		h.Message = "init -upgrade would move " + name(r, p) + " from "
 		h.AfterValue = fmt.Sprintf(" to a release that the policy rules out: %s", p.Published.Violation)
-		if to := p.Published.Permitted; to != nil {
+		if to := p.Published.Upgrade; to != nil {
 			h.Message = name(r, p) + " can move from "
 			h.AfterValue = fmt.Sprintf(" to %s, and no further: %s", to, p.Published.Violation)
-			if lacksPlatform(p, *to) {
-				h.AfterValue += fmt.Sprintf("; %s lacks a required platform", to)
-			} else {
-				h.Mendable, h.Upgrade = true, name(r, p)
-			}
+			h.Mendable, h.Upgrade = true, name(r, p)
 		}
 		h.Cause = h.textWithoutValue()
 		hits = append(hits, h)

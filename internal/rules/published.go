@@ -116,27 +116,20 @@ func platformUnavailable(r *facts.Root) []Hit {
 	return hits
 }
 
-// portableRelease names the newest release that has every required platform, and prefers one that the constraints
-// admit. It returns "" if there is none.
+// portableRelease returns the advice to move to a release that has every required platform, or "" if there is none.
 func portableRelease(p *facts.Provider) string {
-	if p.Published == nil {
+	if p.Published == nil || p.Published.Replacement == nil {
 		return ""
 	}
-	// A list of versions can name a package that the registry then does not have.
-	others := slices.DeleteFunc(slices.Clone(p.Published.Portable), func(v constraint.Version) bool {
-		return v == p.Entry.Version
-	})
-	if v, ok := p.Constraints.Set().Newest(others); ok {
-		advice := fmt.Sprintf("move to %s, the newest allowed release with every required platform", v)
-		if newest, _ := p.Newest(); v != newest {
-			advice += fmt.Sprintf(`, and add "<= %s" to a constraint, or init -upgrade will move past it`, v)
-		}
-		return advice
-	}
-	if v, ok := constraint.Set(nil).Newest(others); ok {
+	v := *p.Published.Replacement
+	if !p.Constraints.Admits(v) {
 		return fmt.Sprintf("allow %s and move to it: it is the newest release with every required platform", v)
 	}
-	return ""
+	advice := fmt.Sprintf("move to %s, the newest allowed release with every required platform", v)
+	if newest, _ := p.Newest(); v != newest {
+		advice += fmt.Sprintf(`, and add "<= %s" to a constraint, or init -upgrade will move past it`, v)
+	}
+	return advice
 }
 
 func upgradeAvailable(r *facts.Root) []Hit {
@@ -158,7 +151,7 @@ func upgradeAvailable(r *facts.Root) []Hit {
 			AfterValue: " to " + newest.String(),
 			Upgrade:    name(r, p),
 		}
-		lacksOne := lacksPlatform(p, newest)
+		lacksOne := p.Published.LacksPlatform(newest)
 		if lacksOne {
 			h = withoutLosingPlatforms(h, p)
 		}
@@ -175,19 +168,13 @@ func upgradeAvailable(r *facts.Root) []Hit {
 	return slices.Concat(mendedBy(upgradeCommand, r, hits), lackingPlatform, upgradesForbidden(r))
 }
 
-// lacksPlatform reports whether a version is listed without a required platform.
-// Some servers list no platforms, so the list counts only if it has all of them for some version.
-func lacksPlatform(p *facts.Provider, v constraint.Version) bool {
-	return len(p.Published.Portable) > 0 && !slices.Contains(p.Published.Portable, v)
-}
-
 // withoutLosingPlatforms rewords the hit for an upgrade to a version that lacks a required platform. It then offers
 // only the move that fix would make.
 func withoutLosingPlatforms(h Hit, p *facts.Provider) Hit {
 	h.Cause += " narrower"
 	h.AfterValue += ", which lacks a required platform"
 	h.Advice = "do not run init -upgrade, which looks only at the platform that it runs on"
-	if to, ok := p.Constraints.Set().Newest(p.Published.Portable); ok && p.Entry.Version.LessThan(to) {
+	if to := p.Published.Upgrade; to != nil {
 		h.Cause += " " + to.String()
 		h.AfterValue += fmt.Sprintf("; %s is the newest allowed release that has them all", to)
 		h.Mendable = true

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
+	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
 	"github.com/lockaudit/lockaudit/internal/rules"
 )
@@ -22,11 +24,17 @@ func TestAnUpgradeIsOfferedOnlyWithEveryPlatform(t *testing.T) {
 		"one in between has them":  {"3.2.1 3.3.0", between, true, false},
 		"the locked one lacks one": {"3.3.0", between, true, false},
 	} {
-		r := files{"main.tf": need("null", "~> 3.2"), lock: gathertest.Lock("null", "3.2.1")}.Root(t)
+		given := files{"main.tf": need("null", "~> 3.2"), lock: gathertest.Lock("null", "3.2.1")}
+		r := given.Root(t)
 		published("3.2.1", "3.3.0", "3.4.0")(r)
 		for v := range strings.FieldsSeq(c.portable) {
 			r.Providers[0].Published.Portable = append(r.Providers[0].Published.Portable, version(v))
 		}
+		roots, err := dependency.WithRemedies(t.Context(), given.Open(t, gathertest.Options()), []*facts.Root{r})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r = roots[0]
 		hits := slices.DeleteFunc(rules.Check(r), func(h rules.Hit) bool { return h.Rule.Name != "upgrade-available" })
 		if len(hits) != 1 {
 			t.Fatalf("%s: got %+v", name, hits)

@@ -1,7 +1,6 @@
 package vet
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -88,23 +87,13 @@ func (v *Vetter) noteUnseenCalls(r *facts.Root) {
 	}
 }
 
-// checkUpgrade records whether the policy forbids the version that init -upgrade would take, and the newest
-// upgrade that it permits.
+// checkUpgrade records whether the policy forbids the version that init -upgrade would move a provider to.
 func (v *Vetter) checkUpgrade(ctx context.Context, r *facts.Root, p *facts.Provider) {
 	if p == nil || !p.LookedUp() || p.Entry == nil {
 		return
 	}
-	constraints := p.Constraints.Set()
-	for _, version := range slices.Backward(p.Published.Versions) {
-		if !p.Entry.Version.LessThan(version) || !constraints.Admits(version) {
-			continue
-		}
-		violation, _ := v.Provider(ctx, r, p.Address, version) // advice is not worth a gap
-		if violation == nil {
-			p.Published.Permitted = &version
-			return
-		}
-		p.Published.Violation = cmp.Or(p.Published.Violation, violation)
+	if newest, found := p.Newest(); found && p.Entry.Version.LessThan(newest) {
+		p.Published.Violation, _ = v.Provider(ctx, r, p.Address, newest) // advice is not worth a gap
 	}
 }
 

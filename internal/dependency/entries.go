@@ -1,0 +1,138 @@
+package dependency
+
+import (
+	"context"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/policy"
+	"github.com/lockaudit/lockaudit/internal/solver"
+)
+
+// withEntryChoices returns the roots with the versions that fix would choose for their lock entries, as far as a remedy
+// names them. The root before a change under review gets them too, so that an old finding reads the same there.
+func withEntryChoices(ctx context.Context, c *Catalog, roots []*facts.Root) ([]*facts.Root, error) {
+	if !slices.ContainsFunc(roots, c.needsEntryChoices) {
+		return roots, nil
+	}
+	return gather.Map(ctx, c.gatherer.Run, "remedies", roots, func(r *facts.Root) *facts.Root {
+		if !c.needsEntryChoices(r) {
+			return r
+		}
+		r = chooseEntries(ctx, c, r)
+		if r.Before != nil {
+			r.Before = chooseEntries(ctx, c, r.Before)
+		}
+		return r
+	})
+}
+
+// needsEntryChoices reports whether the policy or a platform may stand between a root and what init would take.
+func (c *Catalog) needsEntryChoices(r *facts.Root) bool {
+	return slices.ContainsFunc(r.Providers, func(p *facts.Provider) bool {
+		return p.LookedUp() || needsEntry(r, p) && !c.gatherer.Vetter.HasNoPolicy()
+	})
+}
+
+func needsEntry(r *facts.Root, p *facts.Provider) bool { return p.Entry == nil || r.Stale(p) }
+
+// chooseEntries returns a copy of a root in which each provider has the solver's answers.
+func chooseEntries(ctx context.Context, c *Catalog, r *facts.Root) *facts.Root {
+	r = r.Clone()
+	for _, p := range r.Providers {
+		e := entry{c, OfProvider(r, p)}
+		if needsEntry(r, p) {
+			p.Unlockable = e.unlockable(ctx)
+		}
+		if p.Entry != nil && p.LookedUp() {
+			p.Published.Upgrade, p.Published.Replacement = e.upgrade(ctx), e.replacement(ctx)
+		}
+	}
+	return r
+}
+
+// entry asks the solver about one provider of a root, among the versions that the audit has looked up.
+type entry struct {
+	catalog *Catalog
+	Use
+}
+
+// newest returns the newest version that some constraints admit and that passes some checks, or nil. It also returns
+// the obstacles of the newer ones. A look-up that fails gives neither, since advice is not worth a gap.
+func (e entry) newest(ctx context.Context, allowed constraint.Set, checks ...Check) (*constraint.Version, []*Obstacle) {
+	v := e.catalog.NewVariable(e.Use)
+	v.listed = &Available{Use: e.Use}
+	v.listed.addVersions(e.Provider.Published.Versions)
+	v.Goal, v.Constraints, v.Checks = solver.Newest, allowed, checks
+	switch release, found, err := v.Choose(ctx); {
+	case err != nil:
+		return nil, nil
+	case found:
+		return &release.Version, v.Tried(ctx)
+	}
+	return nil, v.Tried(ctx)
+}
+
+// unlockable returns the value of [facts.Provider.Unlockable].
+func (e entry) unlockable(ctx context.Context) *policy.Violation {
+	p, vetter := e.Provider, e.catalog.gatherer.Vetter
+	if vetter.HasNoPolicy() {
+		return nil
+	}
+	if !p.LookedUp() { // only an exact constraint then shows which versions fit
+		single, _ := p.Constraints.Intersection().Single()
+		if version, err := constraint.ParseVersion(single); err == nil {
+			return vetter.Denial(e.Root, p.Address, version)
+		}
+		return nil
+	}
+	if permitted, tried := e.newest(ctx, p.Constraints.Set(), e.catalog.Permitted); permitted == nil && len(tried) > 0 {
+		return tried[0].Violation
+	}
+	return nil
+}
+
+// upgrade returns the value of [facts.Published.Upgrade].
+func (e entry) upgrade(ctx context.Context) *constraint.Version {
+	p := e.Provider
+	if byInit, found := p.Newest(); !found || p.Published.Violation == nil && !p.Published.LacksPlatform(byInit) {
+		return nil
+	}
+	isNewerAndPortable := func(v constraint.Version) bool {
+		return p.Entry.Version.LessThan(v) && !p.Published.LacksPlatform(v)
+	}
+	to, _ := e.newest(ctx, p.Constraints.Set(), only(isNewerAndPortable), e.catalog.Permitted)
+	return to
+}
+
+// replacement returns the value of [facts.Published.Replacement].
+func (e entry) replacement(ctx context.Context) *constraint.Version {
+	p := e.Provider
+	isAbsent := func(on platform.Platform) bool { return !p.Release.Has(on) }
+	if p.Release == nil || !slices.ContainsFunc(e.Root.Platforms, isAbsent) {
+		return nil
+	}
+	// A list of versions can name a package that the registry then does not have, as for the locked one.
+	isOtherAndPortable := func(v constraint.Version) bool {
+		return v != p.Entry.Version && slices.Contains(p.Published.Portable, v)
+	}
+	for _, allowed := range []constraint.Set{p.Constraints.Set(), nil} {
+		if to, _ := e.newest(ctx, allowed, only(isOtherAndPortable), e.catalog.Permitted); to != nil {
+			return to
+		}
+	}
+	return nil
+}
+
+// only returns the [Check] that passes the versions which keep accepts, and gives no reason for the others.
+func only(keep func(constraint.Version) bool) Check {
+	return func(_ context.Context, _ Use, r Release) (*Obstacle, error) {
+		if keep(r.Version) {
+			return nil, nil
+		}
+		return &Obstacle{Kind: Excluded}, nil
+	}
+}
