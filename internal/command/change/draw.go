@@ -187,6 +187,8 @@ func (m Move) remark() string {
 			verb = "leaves"
 		}
 		parts = append(parts, verb+" major "+text.Plural(len(numbers), "version")+" "+crossed)
+	} else if m.leavesMajor {
+		parts = append(parts, "in 0.x, this counts as a major")
 	}
 	if m.Reason != "" {
 		parts = append(parts, m.Reason)

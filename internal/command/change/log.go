@@ -50,6 +50,7 @@ func (l *Log) Moved(u dependency.Use, from, to, reason string) {
 	old, had := source.VersionOf(from)
 	if now, has := source.VersionOf(to); had && has {
 		m.Majors, m.Downgrade = majorsBetween(old, now), now.LessThan(old)
+		m.leavesMajor = !constraint.SameMajor(old, now)
 	}
 	l.moves = append(l.moves, m)
 }

@@ -94,6 +94,7 @@ func mergeMoves(moves []Move) []Move {
 	moves = merge(moves, key, func(first *Move, other Move) {
 		first.From = append(first.From, other.From...)
 		first.Majors = append(first.Majors, other.Majors...)
+		first.leavesMajor = first.leavesMajor || other.leavesMajor
 		first.Roots = append(first.Roots, other.Roots...)
 	})
 	for i, m := range moves {

@@ -39,6 +39,8 @@ type Move struct {
 	Downgrade bool            `json:"downgrade"`
 	Reason    string          `json:"reason,omitempty"`
 	Roots     []string        `json:"roots"`
+
+	leavesMajor bool // also within 0.x, where there is no number for Majors
 }
 
 // Edit is one string that was replaced or added.

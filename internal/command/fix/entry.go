@@ -144,12 +144,12 @@ func (ep *entryPlan) noteChangesFrom(last *lockfile.Entry) {
 // the configuration or the state may not.
 func majorChangeNote(from, to constraint.Version) string {
 	switch {
-	case to.Major > from.Major:
+	case constraint.SameMajor(from, to):
+		return ""
+	case from.LessThan(to):
 		return ", a newer major version"
-	case to.Major < from.Major:
-		return ", an older major version"
 	}
-	return ""
+	return ", an older major version"
 }
 
 // replacedEntry returns the old entry of the chosen version, or else the newest old entry. It returns nil for

@@ -17,8 +17,11 @@ import (
 func warnOfOpenEnds(ctx context.Context, a *attempt) {
 	crosses := func(c solver.Choice) bool {
 		v := a.problem.Variable(c.Variable)
-		isLocked := v.Use().Kind == dependency.Provider && v.Current != nil
-		return isLocked && c.Release.Version.Major > v.Current.Version.Major
+		if v.Use().Kind != dependency.Provider || v.Current == nil {
+			return false
+		}
+		from, to := v.Current.Version, c.Release.Version
+		return from.LessThan(to) && !constraint.SameMajor(from, to)
 	}
 	if !slices.ContainsFunc(a.solution.Choices, crosses) {
 		return
@@ -34,7 +37,7 @@ func warnOfOpenEnds(ctx context.Context, a *attempt) {
 			c, chosen := a.chosen[provider]
 			if chosen && crosses(c) && isOpenEnded(on, provider.Current.Version) {
 				a.Log.AddOpenEnd(change.OpenEnd{
-					Major:   fmt.Sprintf("%s %d", provider.Name(), c.Release.Version.Major),
+					Major:   provider.Name() + " " + dependency.SeriesOf(c.Release.Version),
 					Module:  v.Name(),
 					Release: release.Name,
 					Roots:   change.Paths(provider.Roots()),
