@@ -8,7 +8,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/policy"
@@ -156,25 +155,40 @@ func respectsIntent(v *Variable) Check {
 
 // editable is the [Check] that the user's own files can be edited so that they select the release.
 func (c *Catalog) editable(_ context.Context, u Use, r Release) (*Obstacle, error) {
-	obstacle := func(at diag.Span, reason, written string, err error) *Obstacle {
-		return &Obstacle{
-			Kind: Uneditable, Reason: fmt.Sprintf("%s %v", reason, err), Remedy: edit.ManualRemedy(err, written),
-			At: new(u.Root.Locate(at)),
-		}
-	}
 	if u.Kind == Module {
 		if err := c.tryEdit(func(f *edit.Files) error { return f.Select(u.Call, r.Name) }); err != nil {
-			_, at := facts.Selector(u.Call)
-			return obstacle(at, fmt.Sprintf("%s has to move to %s, and its version", u.Name, r.Name), r.Name, err), nil
+			return UneditableCall(u, r, r.Name, err), nil
 		}
 		return nil, nil
 	}
 	for _, own := range u.OwnConstraints().Excluding(r.Version) {
 		from, to := own.Constraint.Text(), own.Constraint.MoveTo(r.Version)
 		if err := c.tryEdit(func(f *edit.Files) error { return f.ReplaceString(own.Pos, from, to) }); err != nil {
-			reason := fmt.Sprintf("the constraint \"%s\" excludes %s %s, and", own.Constraint, u.Name, r.Name)
-			return obstacle(own.Pos, reason, to, err), nil
+			return UneditableConstraint(u, own, r, to, err), nil
 		}
 	}
 	return nil, nil
+}
+
+// UneditableCall returns the obstacle of a call whose version or ref could not become written, for the reason err.
+func UneditableCall(u Use, r Release, written string, err error) *Obstacle {
+	_, at := facts.Selector(u.Call)
+	return &Obstacle{
+		Kind:   Uneditable,
+		Reason: fmt.Sprintf("%s has to move to %s, and its version %v", u.Name, r.Name, err),
+		Remedy: edit.ManualRemedy(err, written),
+		At:     new(u.Root.Locate(at)),
+		Root:   u.Root,
+	}
+}
+
+// UneditableConstraint is [UneditableCall] for a constraint of the user's that excludes a release.
+func UneditableConstraint(u Use, own modules.VersionRequirement, r Release, written string, err error) *Obstacle {
+	return &Obstacle{
+		Kind:   Uneditable,
+		Reason: fmt.Sprintf("the constraint \"%s\" excludes %s %s, and %v", own.Constraint, u.Name, r.Name, err),
+		Remedy: edit.ManualRemedy(err, written),
+		At:     new(u.Root.Locate(own.Pos)),
+		Root:   u.Root,
+	}
 }

@@ -126,6 +126,11 @@ func (l *Log) Refuse(r *facts.Root, at diag.Span, reason, remedy string) {
 	l.addDiagnostic(r.Path(), edit.Refused, reason, location, remedy)
 }
 
+// Obstructed is [Log.Refuse] for an obstacle.
+func (l *Log) Obstructed(o *dependency.Obstacle) {
+	l.addDiagnostic(o.Root.Path(), edit.Refused, o.Reason, o.At, o.Remedy)
+}
+
 // AddError stops the draft for a look-up that has failed for a root.
 func (l *Log) AddError(r *facts.Root, err error) {
 	cause := diag.Of(err)

@@ -3,13 +3,11 @@ package upgrade
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/change"
 	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/dependency"
-	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -107,10 +105,8 @@ func (e *editor) editCall(ctx context.Context, v *dependency.Variable, c solver.
 		for _, other := range e.Dependents.UnselectableReaders(u.Call) {
 			e.Plan.ExpectCall(other, u.Call, target)
 		}
-		err := e.selectRelease(u.Call, selector, v.Available(ctx).CurrentName(), to)
-		if _, at := facts.Selector(u.Call); err != nil {
-			e.Log.Refuse(u.Root, at, fmt.Sprintf("%s has to move to %s, and its version %v", u.Name, to.Name, err),
-				edit.ManualRemedy(err, selector))
+		if err := e.selectRelease(u.Call, selector, v.Available(ctx).CurrentName(), to); err != nil {
+			e.Log.Obstructed(dependency.UneditableCall(u, to, selector, err))
 		}
 	}
 }
@@ -188,8 +184,7 @@ func (e *editor) editConstraint(sameLine []*constraintEdit) {
 		e.Log.Refuse(r, line.Pos, release+" is a pre-release, and the only constraint that could name it is shared",
 			"give the root a constraint of its own")
 	} else if err := e.Files.ReplaceString(line.Pos, line.Constraint.Text(), written.Text()); err != nil {
-		reason := fmt.Sprintf("the constraint \"%s\" excludes %s, and %v", line.Constraint, release, err)
-		e.Log.Refuse(r, line.Pos, reason, edit.ManualRemedy(err, written.Text()))
+		e.Log.Obstructed(dependency.UneditableConstraint(line.use, line.VersionRequirement, line.to, written.Text(), err))
 	}
 }
 
