@@ -124,7 +124,7 @@ func Reach(t Target) Goal {
 			v.From, v.To, v.Wanted = &wanted[0], &wanted[len(wanted)-1], &wanted[len(wanted)-1]
 			if v.Current != nil && v.Moves == solver.Forward && Compare(*v.To, *v.Current) < 0 {
 				v.From, v.To = nil, v.Current // so that any reason why it cannot stay is the conflict
-				if v.Vacate == nil {
+				if v.CurrentObstacle == nil {
 					v.Goal, v.To = solver.Follow, nil
 				}
 				return nil
@@ -160,7 +160,7 @@ func NewestWithin(alike func(a, b constraint.Version) bool) Goal {
 		err := v.setNewest(ctx, false)
 		if !v.Module && !v.needsNoEdit(*v.Current) { // someone has just edited those constraints, and means them
 			v.Checks = append([]Check{admittedAsWritten}, v.Checks...)
-			v.Vacate, _ = v.FirstObstacle(ctx, *v.Current, admittedAsWritten)
+			v.CurrentObstacle, _ = v.FirstObstacle(ctx, *v.Current, admittedAsWritten)
 		}
 		return cmp.Or(err, v.lookAtWanted(ctx))
 	}
@@ -198,17 +198,18 @@ func (v *Variable) setNewest(ctx context.Context, locks bool) (err error) {
 	case v.Current == nil:
 		return nil
 	case a.Current == nil && v.Module:
-		v.Vacate = &Obstacle{Kind: Unlisted, Root: a.Root, Release: *v.Current, Reason: "the call is on no release"}
+		const reason = "the call is on no release"
+		v.CurrentObstacle = &Obstacle{Kind: Unlisted, Root: a.Root, Release: *v.Current, Reason: reason}
 		return nil
 	case a.Current == nil && locks:
-		v.Vacate, err = v.FirstObstacle(ctx, *v.Current, v.Checks...)
+		v.CurrentObstacle, err = v.FirstObstacle(ctx, *v.Current, v.Checks...)
 	case v.Module:
-		v.Vacate, err = v.FirstObstacle(ctx, *v.Current, c.NotDenied)
+		v.CurrentObstacle, err = v.FirstObstacle(ctx, *v.Current, c.NotDenied)
 	default:
-		v.Vacate, err = v.FirstObstacle(ctx, *v.Current, c.NotDenied, c.Listed)
+		v.CurrentObstacle, err = v.FirstObstacle(ctx, *v.Current, c.NotDenied, c.Listed)
 	}
 	// A mirror that lacks the release may only be behind, which is no reason to go back.
-	if v.Vacate != nil && (v.Vacate.Kind != Unlisted || !a.Mirrored) {
+	if v.CurrentObstacle != nil && (v.CurrentObstacle.Kind != Unlisted || !a.Mirrored) {
 		v.Moves = solver.EitherWay
 	}
 	return err
@@ -225,7 +226,7 @@ func (v *Variable) setExactly(r Release) {
 // setNewestMajor narrows a variable's goal to the newest major that has a release which is not passed over.
 func (v *Variable) setNewestMajor(ctx context.Context, releases []Release) error {
 	for i, r := range slices.Backward(releases) {
-		if v.Current != nil && v.Vacate == nil && !v.Current.Version.LessThan(r.Version) {
+		if v.Current != nil && v.CurrentObstacle == nil && !v.Current.Version.LessThan(r.Version) {
 			break
 		}
 		o, err := v.Obstacle(ctx, r)
@@ -266,7 +267,7 @@ func NewestAdmitted(p *Problem, u Use) Assignment {
 	}
 	return Assignment{[]Use{u}, func(ctx context.Context, v *Variable) (err error) {
 		v.Goal, v.Moves, v.Constraints = solver.Newest, solver.EitherWay, u.Constraints().Set()
-		v.Vacate, err = v.FirstObstacle(ctx, *v.Current, v.catalog.Permitted)
+		v.CurrentObstacle, err = v.FirstObstacle(ctx, *v.Current, v.catalog.Permitted)
 		return err
 	}}
 }

@@ -227,7 +227,7 @@ func editByHand(u Use, r Release) string {
 func (r remedy) mend(_ context.Context, v *Variable) error {
 	v.Goal = solver.Fit
 	if r.conflict == nil {
-		v.Moves, v.Vacate = solver.EitherWay, &Obstacle{Kind: Forbidden}
+		v.Moves, v.CurrentObstacle = solver.EitherWay, &Obstacle{Kind: Forbidden}
 		return nil
 	}
 	for _, u := range v.Uses {

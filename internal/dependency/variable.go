@@ -18,8 +18,8 @@ type Variable struct {
 
 	// Checks find the obstacles to a release other than the current one. The first obstacle counts.
 	Checks []Check
-	// Vacate is the reason why the variable cannot keep its current release, or nil.
-	Vacate *Obstacle
+	// CurrentObstacle is the reason why the variable cannot keep its current release, or nil.
+	CurrentObstacle *Obstacle
 
 	Target Target   // zero unless the user has named the variable
 	Wanted *Release // the best release that its goal allows, or nil
@@ -74,7 +74,7 @@ func (v *Variable) releases(ctx context.Context) []Release {
 // Obstacle returns what stands against a release, or nil. It fails if a look-up does.
 func (v *Variable) Obstacle(ctx context.Context, r Release) (*Obstacle, error) {
 	if v.Current != nil && r == *v.Current {
-		return v.Vacate, nil
+		return v.CurrentObstacle, nil
 	}
 	return v.obstacles.Get(r, func() (*Obstacle, error) { return v.FirstObstacle(ctx, r, v.Checks...) })
 }

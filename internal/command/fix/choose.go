@@ -72,7 +72,7 @@ func (c chooser) solve(
 		v.Goal = solver.Newest
 	}
 	if m.from != nil {
-		v.Current, v.Vacate = new(dependency.ReleaseOf(*m.from)), new(dependency.Obstacle)
+		v.Current, v.CurrentObstacle = new(dependency.ReleaseOf(*m.from)), new(dependency.Obstacle)
 	}
 	if platforms != nil {
 		ofAnyUse := func(context.Context, dependency.Use) ([]platform.Platform, error) { return platforms() }

@@ -51,8 +51,8 @@ func statusOf(ctx context.Context, catalog *dependency.Catalog, u dependency.Use
 		return &r
 	}
 	if s.Current != nil {
-		v.Vacate, _ = v.FirstObstacle(ctx, *s.Current, catalog.NotDenied) // which looks nothing up that can fail
-		s.isDenied = v.Vacate != nil
+		v.CurrentObstacle, _ = v.FirstObstacle(ctx, *s.Current, catalog.NotDenied) // which cannot fail
+		s.isDenied = v.CurrentObstacle != nil
 	}
 	s.newest = choose()
 	if s.newest == nil {
@@ -72,7 +72,7 @@ func statusOf(ctx context.Context, catalog *dependency.Catalog, u dependency.Use
 	s.inMajor = cmp.Or(choose(), s.at())
 	s.passedOver = v.Tried(ctx)
 	if s.isDenied {
-		s.passedOver = append(s.passedOver, v.Vacate)
+		s.passedOver = append(s.passedOver, v.CurrentObstacle)
 	}
 	return s
 }

@@ -184,7 +184,8 @@ func (e *editor) editConstraint(sameLine []*constraintEdit) {
 		e.Log.Refuse(r, line.Pos, release+" is a pre-release, and the only constraint that could name it is shared",
 			"give the root a constraint of its own")
 	} else if err := e.Files.ReplaceString(line.Pos, line.Constraint.Text(), written.Text()); err != nil {
-		e.Log.Obstructed(dependency.UneditableConstraint(line.use, line.VersionRequirement, line.to, written.Text(), err))
+		o := dependency.UneditableConstraint(line.use, line.VersionRequirement, line.to, written.Text(), err)
+		e.Log.Obstructed(o)
 	}
 }
 

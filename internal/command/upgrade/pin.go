@@ -229,7 +229,7 @@ func (p *pinner) choose(ctx context.Context, u dependency.Use) (*dependency.Rele
 		return nil, nil, err
 	}
 	solution, err := problem.Solve(ctx)
-	passedOver := append([]*dependency.Obstacle{v.Vacate}, v.Tried(ctx)...)
+	passedOver := append([]*dependency.Obstacle{v.CurrentObstacle}, v.Tried(ctx)...)
 	if err != nil || len(solution.Conflicts) > 0 {
 		return nil, passedOver, err
 	}
