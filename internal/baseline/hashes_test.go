@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -66,10 +65,7 @@ func TestTheOriginOfHashesOffline(t *testing.T) {
 
 func TestANewHashMustBeThatOfAPackage(t *testing.T) {
 	server := registrytest.Start(t)
-	for _, variable := range server.Env() {
-		name, value, _ := strings.Cut(variable, "=")
-		t.Setenv(name, value)
-	}
+	server.Setenv()
 	release := registrytest.Release{Provider: "hashicorp/null", Version: "3.2.1"}
 	server.PublishRelease(release)
 	linux, mac := release.Package("linux_amd64").H1(), release.Package("darwin_arm64").H1()

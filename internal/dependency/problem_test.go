@@ -25,10 +25,7 @@ func rootWith(t *testing.T, code string) (*gather.Gatherer, *facts.Root) {
 	for _, version := range []string{"2.0.0", "2.1.0"} {
 		server.PublishModule("acme/net/aws", version, map[string]string{"main.tf": gathertest.Need("null", ">= 2.0")})
 	}
-	for _, setting := range append(server.Env(), "PATH=", "XDG_DATA_HOME=", "TF_PLUGIN_CACHE_DIR=", "NETRC=") {
-		name, value, _ := strings.Cut(setting, "=")
-		t.Setenv(name, value)
-	}
+	server.Setenv("PATH=")
 	opts := gathertest.Options()
 	opts.Online, opts.Roots = true, []string{"."}
 	g := gathertest.Files{"main.tf": code, lockfile.Name: gathertest.Lock("null", "1.0.0")}.Open(t, opts)

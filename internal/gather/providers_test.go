@@ -2,7 +2,6 @@ package gather_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -16,10 +15,7 @@ import (
 func online(t *testing.T) (*registrytest.Server, gather.Options) {
 	t.Helper()
 	server := registrytest.Start(t)
-	for _, variable := range server.Env() {
-		name, value, _ := strings.Cut(variable, "=")
-		t.Setenv(name, value)
-	}
+	server.Setenv()
 	server.Publish("hashicorp/null", "3.1.0", "3.2.1")
 	opts := gathertest.Options()
 	opts.Online = true

@@ -43,10 +43,7 @@ func startRegistry(t *testing.T) *registrytest.Server {
 			server.PublishRelease(registrytest.Release{Provider: provider, Version: version, Platforms: platforms})
 		}
 	}
-	for _, setting := range append(server.Env(), "PATH=", "XDG_DATA_HOME=", "TF_PLUGIN_CACHE_DIR=", "NETRC=") {
-		name, value, _ := strings.Cut(setting, "=")
-		t.Setenv(name, value)
-	}
+	server.Setenv("PATH=")
 	return server
 }
 

@@ -18,10 +18,7 @@ const backend = "terraform {\n  backend \"local\" {}\n}\n"
 // useRegistry starts an empty registry, and makes it the only server that this process can reach.
 func useRegistry(t *testing.T) *registrytest.Server {
 	server := registrytest.Start(t)
-	for _, setting := range append(server.Env(), "PATH=", "XDG_DATA_HOME=", "NETRC=") {
-		name, value, _ := strings.Cut(setting, "=")
-		t.Setenv(name, value)
-	}
+	server.Setenv("PATH=")
 	return server
 }
 

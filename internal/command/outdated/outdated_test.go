@@ -15,10 +15,7 @@ func TestWhatIsOutdated(t *testing.T) {
 	server := registrytest.Start(t)
 	server.Publish("hashicorp/null", "1.0.0", "1.1.0", "2.0.0", "3.0.0-rc1")
 	server.Inject("/hashicorp/down/", registrytest.Reply(http.StatusOK, "not JSON"))
-	for _, setting := range append(server.Env(), "PATH=", "XDG_DATA_HOME=", "TF_PLUGIN_CACHE_DIR=", "NETRC=") {
-		name, value, _ := strings.Cut(setting, "=")
-		t.Setenv(name, value)
-	}
+	server.Setenv("PATH=")
 	// root has the name of a provider, its constraint, and its locked version if it has one.
 	type root struct{ provider, constraint, locked string }
 	for name, c := range map[string]struct {

@@ -13,10 +13,7 @@ import (
 
 func TestChoosePlatforms(t *testing.T) {
 	server := registrytest.Start(t)
-	for _, setting := range append(server.Env(), "PATH=", "XDG_DATA_HOME=", "NETRC=") {
-		name, value, _ := strings.Cut(setting, "=")
-		t.Setenv(name, value)
-	}
+	server.Setenv("PATH=")
 	type platforms = []platform.Platform
 	const freebsd, openbsd, solaris = "freebsd_amd64", "openbsd_amd64", "solaris_amd64"
 	all := platforms{ciPlatform, freebsd, openbsd, solaris}

@@ -28,10 +28,7 @@ func startRegistry(t *testing.T) *registrytest.Server {
 	for version, code := range releases {
 		server.PublishModule("acme/net/aws", version, map[string]string{"main.tf": code})
 	}
-	for _, setting := range append(server.Env(), "PATH=", "XDG_DATA_HOME=", "TF_PLUGIN_CACHE_DIR=", "NETRC=") {
-		name, value, _ := strings.Cut(setting, "=")
-		t.Setenv(name, value)
-	}
+	server.Setenv("PATH=")
 	return server
 }
 

@@ -4,41 +4,25 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
-
-	"github.com/apparentlymart/go-versions/versions"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/langtest"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
-	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// files are those of the folder m, by name. Each semicolon in them is a line break.
-type files map[string]string
-
-func (all files) reader() *tffile.Reader {
-	fsys := fstest.MapFS{}
-	for name, content := range all {
-		fsys["m/"+name] = &fstest.MapFile{Data: []byte(strings.ReplaceAll(content, ";", "\n"))}
-	}
-	return tffile.NewReader(workspace.New(fsys))
-}
-
-func release(engine lockfile.Engine, version string) feature.Release {
-	return feature.ReleaseOf(engine, versions.MustParseVersion(version))
-}
+type files = langtest.Files
 
 var (
-	terraform = release(lockfile.Terraform, "1.15.5")
-	tofu      = release(lockfile.OpenTofu, "1.11.5")
+	terraform = langtest.Release(lockfile.Terraform, "1.15.5")
+	tofu      = langtest.Release(lockfile.OpenTofu, "1.11.5")
 )
 
 // scopeOf returns the scope of a root. Its environment sets only TF_VAR_env, and secret.auto.tfvars is private.
 func scopeOf(all files, r feature.Release) *Scope {
-	reader := all.reader()
+	reader := all.Reader()
 	root := &Root{
 		Dir:       "m",
 		Input:     func(name string) Input { return Input{Text: "hush", Given: name == "env", FromProcess: true} },
@@ -136,7 +120,7 @@ func TestScopesAreComparedByTheVariablesThatWereRead(t *testing.T) {
 		module "alike" {;dir = "./a";other = 2;}
 		module "unlike" {;dir = "./b";other = 1;}`}, tofu)
 	code := files{"a.tf": `variable "dir" {};variable "other" {};module "a" { source = var.dir }`}
-	child := tfdir.Load(code.reader(), "m", tofu)
+	child := tfdir.Load(code.Reader(), "m", tofu)
 	calledBy := func(i int) *Scope { return caller.root.Scope("m", child, caller, &caller.folder.Calls.Items[i]) }
 	first := calledBy(0)
 	if got := describeTarget(first); got != "./a" {

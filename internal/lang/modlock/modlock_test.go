@@ -4,36 +4,19 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
-
-	"github.com/apparentlymart/go-versions/versions"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/langtest"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
-	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// files are those of the folder m, by name. Each semicolon in them is a line break.
-type files map[string]string
+type files = langtest.Files
 
-func (all files) reader() *tffile.Reader {
-	fsys := fstest.MapFS{}
-	for name, content := range all {
-		fsys["m/"+name] = &fstest.MapFile{Data: []byte(strings.ReplaceAll(content, ";", "\n"))}
-	}
-	return tffile.NewReader(workspace.New(fsys))
-}
-
-func release(engine lockfile.Engine, version string) feature.Release {
-	return feature.ReleaseOf(engine, versions.MustParseVersion(version))
-}
-
-var terraform = release(lockfile.Terraform, "1.15.5")
+var terraform = langtest.Release(lockfile.Terraform, "1.15.5")
 
 func keyOf(t *testing.T, engine lockfile.Engine, written, version string) Key {
 	t.Helper()
@@ -95,7 +78,7 @@ module "registry.terraform.io/acme/net/aws" "~> 1.0" {
 
 func TestAnOutlineIsWrittenAndReadBack(t *testing.T) {
 	key := keyOf(t, lockfile.Terraform, "acme/net/aws", "~>  1.0")
-	outline := Outline(tfdir.Load(files{"main.tf": module}.reader(), "m", terraform), "m", "m")
+	outline := Outline(tfdir.Load(files{"main.tf": module}.Reader(), "m", terraform), "m", "m")
 	outline.AddCall("m", "module.b", diag.Span{Filename: "m/main.tf", Line: 8}, "./b", "")
 	outline.AddCall("m", "module.c", diag.Span{Filename: "m/main.tf", Line: 9}, "", "")
 	var lock Lock
@@ -122,7 +105,7 @@ func TestAnOutlineIsWrittenAndReadBack(t *testing.T) {
 }
 
 func TestAFileOfAUnitsSourceIsRecordedWithoutCredentials(t *testing.T) {
-	reader := files{"main.tf": module}.reader()
+	reader := files{"main.tf": module}.Reader()
 	ref := reader.List("m", filename.Config)[0]
 	file := OutlineFile(reader.Read(ref), ref, "m", tfdir.Load(reader, "m", terraform))
 	want := []lockCall{

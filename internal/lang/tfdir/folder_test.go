@@ -4,38 +4,21 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"testing/fstest"
-
-	"github.com/apparentlymart/go-versions/versions"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/langtest"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/lang/tffile"
-	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// files are those of the folder m, by name. Each semicolon in them is a line break.
-type files map[string]string
-
-func (all files) reader() *tffile.Reader {
-	fsys := fstest.MapFS{}
-	for name, content := range all {
-		fsys["m/"+name] = &fstest.MapFile{Data: []byte(strings.ReplaceAll(content, ";", "\n"))}
-	}
-	return tffile.NewReader(workspace.New(fsys))
-}
-
-func release(engine lockfile.Engine, version string) feature.Release {
-	return feature.ReleaseOf(engine, versions.MustParseVersion(version))
-}
+type files = langtest.Files
 
 var (
-	terraform    = release(lockfile.Terraform, "1.15.5")
-	oldTerraform = release(lockfile.Terraform, "1.5.7")
-	tofu         = release(lockfile.OpenTofu, "1.11.5")
+	terraform    = langtest.Release(lockfile.Terraform, "1.15.5")
+	oldTerraform = langtest.Release(lockfile.Terraform, "1.5.7")
+	tofu         = langtest.Release(lockfile.OpenTofu, "1.11.5")
 )
 
 func requires(entries string) string { return "terraform {;required_providers {;" + entries + ";};};" }
@@ -72,7 +55,7 @@ func TestRequirements(t *testing.T) {
 		{"a declared target in OpenTofu", tofu, files{"a.tf": importsItsOwn}, "hashicorp/acme, hashicorp/aws"},
 	} {
 		var got []string
-		for _, r := range Load(c.files.reader(), "m", c.release).Requirements {
+		for _, r := range Load(c.files.Reader(), "m", c.release).Requirements {
 			got = append(got, strings.TrimSpace(r.Provider.Short(c.release.Engine)+" "+r.Version.Text))
 		}
 		if strings.Join(got, ", ") != c.want {
@@ -122,7 +105,7 @@ func TestFaults(t *testing.T) {
 		},
 		{oldTerraform, files{"a.tf": `removed { from = a.b }`}, "a removed block needs Terraform 1.7 or later"},
 	} {
-		if got := messages(Load(c.files.reader(), "m", c.release).Faults); got != c.want {
+		if got := messages(Load(c.files.Reader(), "m", c.release).Faults); got != c.want {
 			t.Errorf("%v:\n got %s\nwant %s", c.files, got, c.want)
 		}
 	}
@@ -138,7 +121,7 @@ func messages(faults []diag.Diagnostic) string {
 
 func TestTargets(t *testing.T) {
 	load := func(r feature.Release, arguments string) *Target {
-		return Load(files{"a.tf": `module "a" {;` + arguments + ";}"}.reader(), "m", r).Targets["module.a"]
+		return Load(files{"a.tf": `module "a" {;` + arguments + ";}"}.Reader(), "m", r).Targets["module.a"]
 	}
 	got := load(terraform, `source = "acme/a/aws";version = "~> 1.0"`)
 	if got.Source.Kind != source.Registry || got.Allowed.String() != "~> 1.0" || got.Pos.Line != 2 {
@@ -166,14 +149,14 @@ func TestTargets(t *testing.T) {
 }
 
 func TestMismatchedInputs(t *testing.T) {
-	child := Load(files{"a.tf": `variable "a" {};variable "b" { default = 1 }`}.reader(), "m", terraform)
+	child := Load(files{"a.tf": `variable "a" {};variable "b" { default = 1 }`}.Reader(), "m", terraform)
 	for _, c := range []struct{ arguments, override, unknown, missing string }{
 		{"a = 1;count = 1", "", "", ""},
 		{"b = 1;c = 1", "", "c", "a"},
 		{"c = 1", `module "m" { a = 1 }`, "", "a"},
 	} {
 		caller := files{"a.tf": `module "m" {;source = "./m";` + c.arguments + ";}", "override.tf": c.override}
-		unknown, missing := child.MismatchedInputs(&Load(caller.reader(), "m", terraform).Calls.Items[0])
+		unknown, missing := child.MismatchedInputs(&Load(caller.Reader(), "m", terraform).Calls.Items[0])
 		if strings.Join(unknown, " ") != c.unknown || strings.Join(missing, " ") != c.missing {
 			t.Errorf("%s: %q are unknown, and %q missing", c.arguments, unknown, missing)
 		}
@@ -185,7 +168,7 @@ func TestProvidersOfATestFile(t *testing.T) {
 		"a.tf":         requires(`aws = { source = "acme/aws" }`),
 		"a.tftest.hcl": `provider "aws" {};run "first" {;module { source = "./other" };};run "second" {}`,
 		"other/a.tf":   requires(`aws = { source = "hashicorp/aws" }`),
-	}.reader()
+	}.Reader()
 	tests := reader.Read(reader.List("m", filename.Test)[0])
 	for r, want := range map[feature.Release]int{terraform: 0, tofu: 1} {
 		if got, ok := Load(reader, "m", r).ReadTest(tests); !ok || len(got.Requirements) != want {
@@ -222,7 +205,7 @@ func TestSurveyOf(t *testing.T) {
 			Survey{Calls: []string{"m/b"}},
 		},
 	} {
-		if got, found := SurveyOf(c.files.reader(), "m"); !found || !reflect.DeepEqual(got, c.want) {
+		if got, found := SurveyOf(c.files.Reader(), "m"); !found || !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%v: got %+v, want %+v", c.files, got, c.want)
 		}
 	}

@@ -36,10 +36,7 @@ func newUser(t *testing.T) *user {
 		"GIT_ALLOW_PROTOCOL=file:http:ssh", "GIT_SSH_COMMAND=false", "GIT_ASKPASS=", "SSH_ASKPASS=",
 		"XDG_CONFIG_HOME=", "HTTP_PROXY=", "HTTPS_PROXY=", "http_proxy=", "https_proxy=",
 	}
-	for _, variable := range append(server.Env(), overrides...) {
-		name, value, _ := strings.Cut(variable, "=")
-		t.Setenv(name, value)
-	}
+	server.Setenv(overrides...)
 	u := &user{T: t, server: server, home: server.Home()}
 	u.caller = Caller{Program: registry.Program{Engine: lockfile.Terraform}, Dir: filepath.Join(u.home, "work", "root")}
 	u.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n[maintenance]\nauto = false\n")

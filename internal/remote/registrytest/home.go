@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -34,6 +36,16 @@ func (s *Server) Env() []string {
 	}
 }
 
+// Setenv puts [Server.Env] and then some overrides, each NAME=VALUE, into the test's own environment. It clears the
+// variables that would lead to the machine's providers and credentials.
+func (s *Server) Setenv(overrides ...string) {
+	cleared := []string{"XDG_DATA_HOME=", "TF_PLUGIN_CACHE_DIR=", "NETRC="}
+	for _, setting := range slices.Concat(s.Env(), cleared, overrides) {
+		name, value, _ := strings.Cut(setting, "=")
+		s.t.Setenv(name, value)
+	}
+}
+
 // Configure rewrites the CLI config file with [Server.HostBlocks] followed by settings.
 func (s *Server) Configure(settings string) { s.write("cli.tfrc", []byte(s.HostBlocks()+settings)) }
 
@@ -55,7 +67,7 @@ func (s *Server) UseMirror() {
 	s.Configure(fmt.Sprintf("provider_installation {\n  network_mirror { url = %q }\n}\n", s.MirrorURL()))
 }
 
-func (s *Server) setUpHome(certificate *x509.Certificate) {
+func setUpHome(s *Server, certificate *x509.Certificate) {
 	s.write("certificate.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw}))
 	s.Configure("")
 }

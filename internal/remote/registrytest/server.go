@@ -59,7 +59,7 @@ func Start(t testing.TB) *Server {
 		}
 	})
 	s.URL, s.SecureURL = plain.URL, secure.URL
-	s.setUpHome(secure.Certificate())
+	setUpHome(s, secure.Certificate())
 	return s
 }
 
