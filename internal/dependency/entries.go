@@ -37,7 +37,13 @@ func (c *Catalog) needsEntryChoices(r *facts.Root) bool {
 	})
 }
 
-func needsEntry(r *facts.Root, p *facts.Provider) bool { return p.Entry == nil || r.Stale(p) }
+// needsEntry reports whether fix would choose a version for a provider.
+func needsEntry(r *facts.Root, p *facts.Provider) bool {
+	isDenied := func(v facts.Violation) bool {
+		return v.Kind == policy.Denied && !v.Ignored && v.Provider != nil && v.Provider.Address == p.Address
+	}
+	return p.Entry == nil || r.Stale(p) || slices.ContainsFunc(r.Violations, isDenied)
+}
 
 // chooseEntries returns a copy of a root in which each provider has the solver's answers.
 func chooseEntries(ctx context.Context, c *Catalog, r *facts.Root) *facts.Root {

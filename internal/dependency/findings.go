@@ -17,7 +17,7 @@ type finding struct {
 	conflict modules.VersionRequirements // in the first root; nil for a denial
 }
 
-// findingsIn returns the conflicts and the denied releases of some roots.
+// findingsIn returns the conflicts of some roots, and the denied releases that fix cannot leave.
 func findingsIn(roots []*facts.Root) (all []*finding) {
 	known := map[string]*finding{}
 	add := func(key string, u Use, conflict modules.VersionRequirements) {
@@ -39,7 +39,7 @@ func findingsIn(roots []*facts.Root) (all []*finding) {
 			add(string(r.Engine.Name), OfEngine(r), conflict)
 		}
 		for _, v := range r.Violations {
-			if v.Kind != policy.Denied || v.Denial.Versions == nil {
+			if v.Kind != policy.Denied || v.Denial.Versions == nil || v.FixMends() {
 				continue
 			}
 			if v.Provider != nil {

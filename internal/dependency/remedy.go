@@ -155,8 +155,8 @@ func (r remedy) nearestMove(ctx context.Context) *facts.Upgrade {
 			v.Moves = solver.BackIfNeeded
 		}
 	}
-	solution, err := p.Solve(ctx)
-	if err != nil || len(solution.Conflicts) > 0 {
+	solution := solveWhole(ctx, p)
+	if solution == nil {
 		return nil
 	}
 	follows := func(c solver.Choice) bool { return !r.mustBeNamed(c) }
@@ -257,8 +257,8 @@ func (r remedy) works(ctx context.Context, mayMove map[Use]bool, targets ...Targ
 	isLeft := func(v *Variable) bool {
 		return v.Target.Name != "" && v.Goal == solver.Follow && (mayMove == nil || mayMove[v.Use()])
 	}
-	solution, err := p.Solve(ctx)
-	if err != nil || len(solution.Conflicts) > 0 || slices.ContainsFunc(p.Variables, isLeft) {
+	solution := solveWhole(ctx, p)
+	if solution == nil || slices.ContainsFunc(p.Variables, isLeft) {
 		return false
 	}
 	return mayMove == nil || !slices.ContainsFunc(solution.Choices, func(c solver.Choice) bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/solver"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -29,6 +30,43 @@ func (p *Problem) solveWithout(ctx context.Context, ignored map[*Variable]bool) 
 		problem.Together = append(problem.Together, together)
 	}
 	return solver.Solve(problem, answers{ctx, p, ignored, map[*Variable]int{}})
+}
+
+// solveWhole returns the solution of a problem, or nil if upgrade would be refused: for a conflict, or because no
+// version fits an entry that the solution leaves to fix.
+func solveWhole(ctx context.Context, p *Problem) *solver.Solution {
+	solution, err := p.Solve(ctx)
+	if err != nil || len(solution.Conflicts) > 0 {
+		return nil
+	}
+	chosen := map[*Variable]Release{}
+	for _, c := range solution.Choices {
+		chosen[p.Variable(c.Variable)] = c.Release
+	}
+	required := map[*solver.Variable]constraint.Set{}
+	for _, v := range p.Variables {
+		if v.Module {
+			all, _ := p.Requirements(ctx, v, cmp.Or(chosen[v], *v.Current)) // the solver has had this
+			for _, each := range all {
+				if each.Constraint != nil {
+					required[each.On] = append(required[each.On], each.Constraint)
+				}
+			}
+		}
+	}
+	for _, v := range p.Variables {
+		u := v.Use()
+		if _, isChosen := chosen[v]; isChosen || u.Kind != Provider || !u.Root.Stale(u.Provider) {
+			continue
+		}
+		entry := p.catalog.NewVariable(v.Uses...)
+		entry.Goal, entry.Checks = solver.Fit, []Check{admittedAsWritten, p.catalog.Permitted}
+		entry.Constraints = required[&v.Variable]
+		if _, found, _ := entry.Choose(ctx); !found {
+			return nil
+		}
+	}
+	return solution
 }
 
 // AllConflicts returns a solution's conflicts, and those that the user would meet next, once the modules in them no

@@ -3,6 +3,8 @@
 package facts
 
 import (
+	"slices"
+
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
@@ -74,6 +76,12 @@ func (r *Root) Clone() *Root {
 		clone.Providers[i] = new(*p)
 		if p.Published != nil {
 			clone.Providers[i].Published = new(*p.Published)
+		}
+	}
+	clone.Violations = slices.Clone(r.Violations)
+	for i, v := range r.Violations {
+		if at := slices.Index(r.Providers, v.Provider); at >= 0 {
+			clone.Violations[i].Provider = clone.Providers[at]
 		}
 	}
 	return &clone

@@ -27,6 +27,19 @@ type Violation struct {
 // ForbidsFetch reports whether the violation keeps the source from being fetched.
 func (v Violation) ForbidsFetch() bool { return v.Kind == policy.NotAllowed && !v.Ignored }
 
+// FixMends reports whether the violation is a denied lock entry, and the constraints admit a version to move it to.
+func (v Violation) FixMends() bool {
+	p := v.Provider
+	if v.Kind != policy.Denied || v.OfBase || v.Denial.Versions == nil || p == nil || p.Entry == nil {
+		return false
+	}
+	if !p.LookedUp() {
+		return p.Unlockable == nil && !v.Denial.Covers(p.Constraints.Set())
+	}
+	_, anyFits := p.Newest()
+	return p.Unlockable == nil && anyFits
+}
+
 // aboutVersion reports whether another version of the source might do.
 func (v Violation) aboutVersion() bool {
 	return v.Kind.Rule() != policy.SourceRule && (v.Denial == nil || v.Denial.Versions != nil)

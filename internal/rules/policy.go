@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/policy"
 	"github.com/lockaudit/lockaudit/report"
@@ -32,11 +31,12 @@ func violationHit(r *facts.Root, v facts.Violation) Hit {
 	if v.Entry() == nil && r.Site(v.Line()).Downloaded() {
 		h.Advice = "call a version of the downloaded module that does without it; or " + h.Advice
 	}
-	if v.Kind == policy.Denied && v.Provider != nil {
-		h.Mendable, h.Advice = remedyForDenied(v)
-	}
-	if v.OfBase {
-		h.Mendable = false
+	switch {
+	case v.FixMends():
+		h.Mendable, h.Advice = true, ""
+	case v.Kind == policy.Denied && v.Provider != nil && !v.OfBase:
+		h.Advice = adviceForDenied(v)
+	case v.OfBase:
 		h.Advice = "the policy from before this change still counts, so merge the change to the policy by itself first"
 	}
 	h.Cause = h.Message + "\n" + h.Advice
@@ -70,23 +70,12 @@ func violationLines(r *facts.Root, v facts.Violation) []report.Evidence {
 	return []report.Evidence{own, line}
 }
 
-// remedyForDenied says whether fix can move a provider off a denied version, and otherwise what has to be done.
-func remedyForDenied(v facts.Violation) (mendable bool, advice string) {
-	p := v.Provider
+// adviceForDenied says what has to be done about a denied provider that fix cannot move.
+func adviceForDenied(v facts.Violation) string {
 	if v.Denial.Versions == nil {
-		return false, v.Remedy()
+		return v.Remedy()
 	}
-	constraints := p.Constraints.Set()
-	allDenied := v.Denial.Covers(constraints)
-	if p.LookedUp() {
-		allDenied = !slices.ContainsFunc(p.Published.Versions, func(version constraint.Version) bool {
-			return constraints.Admits(version) && !v.Denial.Versions.Bounds(version)
-		})
-	}
-	if allDenied || p.Entry == nil {
-		return false, "change the constraints, which admit no other version"
-	}
-	return true, ""
+	return "change the constraints, which admit no other version that the policy permits"
 }
 
 // upgradesForbidden returns the hits of upgrade-available for the providers that init -upgrade would move to a version
