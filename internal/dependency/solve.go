@@ -55,18 +55,28 @@ func solveWhole(ctx context.Context, p *Problem) *solver.Solution {
 		}
 	}
 	for _, v := range p.Variables {
-		u := v.Use()
-		if _, isChosen := chosen[v]; isChosen || u.Kind != Provider || !u.Root.Stale(u.Provider) {
-			continue
-		}
-		entry := p.catalog.NewVariable(v.Uses...)
-		entry.Goal, entry.Checks = solver.Fit, []Check{admittedAsWritten, p.catalog.Permitted}
-		entry.Constraints = required[&v.Variable]
-		if _, found, _ := entry.Choose(ctx); !found {
+		_, isChosen := chosen[v]
+		if !isChosen && v.Use().Kind == Provider && !v.canBeLocked(ctx, required[&v.Variable]) {
 			return nil
 		}
 	}
 	return solution
+}
+
+// canBeLocked reports whether fix would get past a provider's entry, once the modules have some requirements. It does
+// if the entry fits, or another version does, or a conflict that was there before remains.
+func (v *Variable) canBeLocked(ctx context.Context, required constraint.Set) bool {
+	for _, u := range v.Uses {
+		required = append(required, u.OwnConstraints().Set()...)
+	}
+	isOldConflict := v.Use().Provider.Conflict != nil && required.Conflict() != nil
+	if v.Current == nil || required.Admits(v.Current.Version) || isOldConflict {
+		return true
+	}
+	entry := v.catalog.NewVariable(v.Uses...)
+	entry.Goal, entry.Constraints, entry.Checks = solver.Fit, required, []Check{v.catalog.Permitted}
+	_, found, _ := entry.Choose(ctx) // a look-up that fails would stop upgrade too
+	return found
 }
 
 // AllConflicts returns a solution's conflicts, and those that the user would meet next, once the modules in them no
