@@ -42,7 +42,8 @@ type Options struct {
 	Platforms     []string // such as linux_amd64
 	// What Terragrunt's get_env sees: each is NAME=VALUE, or NAME for the value that the process has.
 	Env      []string
-	VarFiles []string // relative to each root, for the variables that module sources are built from
+	VarFiles []string      // relative to each root, for the variables that module sources are built from
+	Lockfile lockfile.Mode // which init the verdicts are for
 
 	// A git revision; the report then has only the findings that are new since the merge base with it.
 	Base string
@@ -93,10 +94,13 @@ func gatherFacts(ctx context.Context, opts Options) (*facts.Run, error) {
 		Platforms:     opts.Platforms,
 		Env:           opts.Env,
 		VarFiles:      opts.VarFiles,
+		Lockfile:      string(opts.Lockfile),
 		Online:        opts.Online,
 		Cache:         cache.Dir(opts.CacheDir),
 		Warn:          opts.Warn,
 		Progress:      opts.Progress,
+
+		SkipsIgnoredLocks: true,
 	})
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"github.com/apparentlymart/go-versions/versions"
 
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/reference"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
@@ -26,7 +27,8 @@ type Loader struct {
 	packages packageCache
 	units    once.Map[string, *terragrunt.Reader] // by the top of the repository, which limits what a unit can read
 
-	commitTags once.Map[tfdir.WrittenCall, string]
+	referencesIn once.Map[*tfdir.Folder, map[string][]reference.Reference]
+	commitTags   once.Map[tfdir.WrittenCall, string]
 }
 
 type folderKey struct {
@@ -98,6 +100,9 @@ type Options struct {
 
 	// KeepLocked prefers a record in Lock to both Fetch and DataDir.
 	KeepLocked bool
+
+	// KeepCallSites has each call keep what [Call.Mismatches] needs.
+	KeepCallSites bool
 
 	// Forbids reports whether the team's policy forbids fetching a source. It may be nil.
 	Forbids func(Source) bool

@@ -90,14 +90,11 @@ type Call struct {
 
 	OutdatedVersion string // the installed version, if that is all that init would change
 
-	// InputMismatches has a diagnostic for each argument that a newly downloaded module does not declare,
-	// and one for the required variables that get no value. Most releases refuse these only after init.
-	InputMismatches []InputMismatch
-
 	AsRoot          bool // it is a Terragrunt unit's source: the root is a copy of this module
 	VersionInSource bool // the version is a parameter of the source, as in tfr://, and not an argument
 
-	ref *gitRef // nil unless git was asked
+	ref  *gitRef   // nil unless git was asked
+	site *callSite // nil unless Mismatches can tell
 }
 
 // Label names the call with its source, for a message.

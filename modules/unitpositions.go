@@ -70,6 +70,9 @@ func (b *unitBuilder) relocateGenerated() {
 			if written != *call.WrittenCall {
 				call.WrittenCall = new(written)
 			}
+			if call.site != nil {
+				call.site.origin = b.layout.Origin
+			}
 		}
 	}
 	for i := range b.graph.Faults {

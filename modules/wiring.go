@@ -35,10 +35,13 @@ func (w *walk) connect(e edge, child *visit) {
 		w.graph.addAll(e.Caller, missingAliases(e.block, f), nil)
 		w.graph.addAll(e.Caller, unwantedProviders(e.block, f), nil)
 	}
-	if pkg := child.module.Package; pkg != nil && pkg.From == Downloaded && e.Source.IsRemote() && f.Complete() {
-		e.InputMismatches = inputMismatchesOf(e.block, f)
+	if !f.Complete() || !e.from.folder.Complete() {
+		return
 	}
-	if w.release.In(feature.CheckedInputs) && !w.inTests && f.Complete() && e.from.folder.Complete() {
+	if pkg := child.module.Package; w.opts.KeepCallSites || pkg != nil && pkg.From == Downloaded {
+		e.site = &callSite{loader: w.loader, block: e.block, caller: e.from.folder, module: f}
+	}
+	if w.release.In(feature.CheckedInputs) && !w.inTests {
 		w.graph.addAll(e.Caller, inputFaults(e.block, f), nil)
 	}
 }

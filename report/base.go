@@ -8,6 +8,7 @@ type Base struct {
 	Changes  []Change `json:"changes"`
 
 	ModuleChanges []ModuleChange `json:"module_changes,omitempty"`
+	EngineChanges []EngineChange `json:"engine_changes,omitempty"`
 	// LeftOut counts the roots that were not audited, since the change cannot affect them.
 	LeftOut int `json:"left_out,omitempty"`
 }
@@ -27,6 +28,16 @@ type ModuleChange struct {
 	Source  string   `json:"source"`
 	From    string   `json:"from"` // empty if it was added
 	To      string   `json:"to"`   // empty if it was removed
+	Summary string   `json:"summary"`
+	Roots   []string `json:"roots"`
+}
+
+// EngineChange is one move of the engine, in all the roots where it happened. From and To are the versions that the
+// repository names, and are empty where it names none.
+type EngineChange struct {
+	Engine  string   `json:"engine"` // after the change; Summary names the earlier one if that differs
+	From    string   `json:"from"`
+	To      string   `json:"to"`
 	Summary string   `json:"summary"`
 	Roots   []string `json:"roots"`
 }

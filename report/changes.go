@@ -9,7 +9,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
-// changeLine is a change to a provider or a module, as it is shown.
+// changeLine is a change to a provider, a module or the engine, as it is shown.
 type changeLine struct {
 	Summary string
 	Roots   []string
@@ -29,12 +29,16 @@ func (v view) changeLists() []changeList {
 	}
 	locks := changeList{Title: "Lock changes"}
 	modules := changeList{Title: "Module changes"}
+	engines := changeList{Title: "Engine changes"}
 	ignored := changeList{Title: "New, and ignored"}
 	for _, c := range v.report.Base.Changes {
 		locks.Lines = append(locks.Lines, changeLine{c.Summary, c.Roots})
 	}
 	for _, c := range v.report.Base.ModuleChanges {
 		modules.Lines = append(modules.Lines, changeLine{c.Summary, c.Roots})
+	}
+	for _, c := range v.report.Base.EngineChanges {
+		engines.Lines = append(engines.Lines, changeLine{c.Summary, c.Roots})
 	}
 	for _, f := range v.report.Suppressed {
 		if !v.opts.All && f.Severity.Compare(v.opts.From) >= 0 {
@@ -43,7 +47,7 @@ func (v view) changeLists() []changeList {
 		}
 	}
 	isEmpty := func(l changeList) bool { return len(l.Lines) == 0 }
-	return slices.DeleteFunc([]changeList{ignored, locks, modules}, isEmpty)
+	return slices.DeleteFunc([]changeList{ignored, engines, locks, modules}, isEmpty)
 }
 
 // where names the folders of a finding, or else its line.

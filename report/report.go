@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/lockaudit/lockaudit/internal/render"
+	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // Report is the result of an audit. Paths are relative to the working directory, with slashes.
@@ -40,13 +41,14 @@ func (r *Report) WriteJSON(w io.Writer) error { return render.JSON(w, r) }
 
 // Root is a module that init is run in.
 type Root struct {
-	Path          string     `json:"path"`
-	Engine        string     `json:"engine"`
-	EngineVersion string     `json:"engine_version"` // empty if it is not known
-	Platforms     []string   `json:"platforms"`
-	Verdict       Verdict    `json:"verdict"`
-	Providers     []Provider `json:"providers"`
-	Gaps          []Gap      `json:"gaps"`
+	Path          string        `json:"path"`
+	Engine        string        `json:"engine"`
+	EngineVersion string        `json:"engine_version"` // empty if it is not known
+	Platforms     []string      `json:"platforms"`
+	Lockfile      lockfile.Mode `json:"lockfile"`
+	Verdict       Verdict       `json:"verdict"`
+	Providers     []Provider    `json:"providers"`
+	Gaps          []Gap         `json:"gaps"`
 
 	Observed Verdict `json:"observed,omitempty"` // what the real engine did, where it was run
 	Refusal  string  `json:"refusal,omitempty"`  // the engine's own words, where it did not pass
@@ -76,7 +78,7 @@ const (
 	VerifiedByCache Verification = "cache"
 )
 
-// Verdict predicts "init -lockfile=readonly -backend=false", and the command after it.
+// Verdict predicts "init -backend=false" in the root's [lockfile.Mode], and the command after it.
 type Verdict string
 
 // The verdicts.

@@ -39,7 +39,7 @@ func (v view) summary() string {
 		sentences = append(sentences, "Left out: "+old+" from before, which a run without --base shows")
 	}
 	if len(r.Roots) > 0 {
-		sentences = append(sentences, enginesAndPlatforms(r.Roots))
+		sentences = append(sentences, enginesAndPlatforms(r.Roots)+plainInits(r.Roots))
 	}
 	return strings.Join(sentences, ". ") + "."
 }
@@ -227,6 +227,18 @@ func enginesAndPlatforms(roots []Root) string {
 		}
 	}
 	return text.Join(append(parts, text.Distinct(platforms)...))
+}
+
+// plainInits ends the summary for the roots whose verdicts are those of a plain init. It is "" if there are none.
+func plainInits(roots []Root) string {
+	switch n := count(roots, func(r Root) bool { return r.Lockfile == lockfile.Writable }); n {
+	case 0:
+		return ""
+	case len(roots):
+		return ", plain init"
+	default:
+		return ", plain init in " + text.Count(n, "root")
+	}
 }
 
 // isSparse reports whether a sparse checkout leaves out folders that may have roots.

@@ -22,7 +22,7 @@ func (b *Base) Affected(ctx context.Context, setups []facts.Setup) ([]facts.Setu
 		return setups, nil // a policy is a setting of every root
 	}
 	repo := b.repoNow()
-	c := changeOf(b.top, slices.Concat(b.rewind.changed, repo.LinksTo(b.rewind.changed)))
+	c := b.change()
 	callsEdited := repo.CallersOf(editedFolders(b.sides, c))
 	readsEdited := readersOfChange(b.sides, c)
 	isAffected, err := gather.Map(ctx, b.now.Run, "changes", setups, func(s facts.Setup) bool {

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sync"
 
+	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/gather/vet"
@@ -29,6 +31,7 @@ type Base struct {
 	keeper   rootKeeper
 	engines  *ciEngines
 	hashes   hashTracer
+	parsable func() *gather.Gatherer // the commit without the syntax errors that the change mends
 }
 
 // Open finds the merge base of a revision and the working tree. The commit's files can be read until ctx ends.
@@ -37,19 +40,25 @@ func Open(ctx context.Context, working *gather.Gatherer, revision string) (*Base
 	if err != nil {
 		return nil, fmt.Errorf("--base %s: %w", revision, err)
 	}
-	return newBase(working, s, revision), nil
+	return newBase(ctx, working, s, revision), nil
 }
 
 // newBase makes the two gatherers of a review, and puts them into s. The overrides of each ask the other, which is safe
 // because a gatherer reads nothing while it is made.
-func newBase(working *gather.Gatherer, s *sides, revision string) *Base {
+func newBase(ctx context.Context, working *gather.Gatherer, s *sides, revision string) *Base {
 	folders := newFolderHistory(s)
 	keep := rootKeeper{s, folders}
 	s.now = working.With(gather.Overrides{
 		Discovery: keep.overrideNow,
 		Base:      &vet.Base{Gate: s.gate, Locked: folders.lockEntries},
+
+		KeepCallSites: true,
 	})
-	s.then = s.now.At(s.commit, s.rewind.Patch).With(gather.Overrides{Discovery: keep.overrideThen})
+	forThen := gather.Overrides{Discovery: keep.overrideThen, KeepCallSites: true}
+	s.then = s.now.At(s.commit, s.rewind.Patch).With(forThen)
+	s.change = sync.OnceValue(func() *change {
+		return changeOf(s.top, slices.Concat(s.rewind.changed, s.repoNow().LinksTo(s.rewind.changed)))
+	})
 	return &Base{
 		Now:      s.now,
 		sides:    s,
@@ -58,6 +67,9 @@ func newBase(working *gather.Gatherer, s *sides, revision string) *Base {
 		keeper:   keep,
 		engines:  newCIEngines(s),
 		hashes:   newHashTracer(s),
+		parsable: sync.OnceValue(func() *gather.Gatherer {
+			return s.then.At(s.commit, undoSyntaxErrors(ctx, s)).With(forThen)
+		}),
 	}
 }
 
@@ -75,9 +87,10 @@ func (b *Base) Compare(ctx context.Context, roots []*facts.Root) ([]*facts.Root,
 func (b *Base) compare(ctx context.Context, resolved *facts.Root) *facts.Root {
 	r := new(*resolved) // the providers are only read, and need no copy
 	if was, found := b.folders.entryThen(b.folders.nameThen(r.Dir)); found && was.HoldsCode() {
-		setup := withEngineOf(b.then.Setups.Of(was), r.Setup)
-		setup.Reported = r.Reported
-		r.Before = b.then.Graphs.Read(ctx, setup)
+		r.Before = readThen(ctx, b.then, was, r)
+		if hasEditedFault(b.sides, r.Before) {
+			r.Before = readThen(ctx, b.parsable(), was, r)
+		}
 		r.Engine.Explicit = r.Engine.Explicit || b.engines.addsVersionFile(was, r)
 	}
 	if !r.Library {
@@ -85,12 +98,23 @@ func (b *Base) compare(ctx context.Context, resolved *facts.Root) *facts.Root {
 		r.Review.Lost = lostInputs(b.sides, r)
 		r.Review.StrayLock = b.engines.hasStrayLock(r)
 	}
+	r.Review.Mismatches, r.Review.Version = mismatchesOf(b.sides, r, r.Before), namedVersion(b.now, r)
+	if was := r.Before; was != nil {
+		was.Review.Mismatches, was.Review.Version = mismatchesOf(b.sides, was, r), namedVersion(b.then, was)
+	}
 	r.OnlyAtBase = b.keeper.isKept(resolved.Setup)
 	isGone := func(p *facts.Provider) bool { return r.Provider(p.Address) == nil }
 	if r.Before != nil && r.Whole() && slices.ContainsFunc(r.Before.Providers, isGone) {
 		r.StateUnseen = b.now.Graphs.StateUnseen(r.Setup)
 	}
 	return r
+}
+
+// readThen returns an entry of the commit as a root. now is what it has become.
+func readThen(ctx context.Context, then *gather.Gatherer, was discover.Entry, now *facts.Root) *facts.Root {
+	setup := withEngineOf(then.Setups.Of(was), now.Setup)
+	setup.Reported = now.Reported
+	return then.Graphs.Read(ctx, setup)
 }
 
 // withEngineOf returns the commit's setup with the engine's version from the working tree's, if a flag or the binary

@@ -57,7 +57,7 @@ func review(t *testing.T, commit, edits files, opts gather.Options) *Base {
 			back.Remove(name)
 		}
 	}
-	return newBase(working, newSides(working, top, "0123abc", back), "main")
+	return newBase(t.Context(), working, newSides(working, top, "0123abc", back), "main")
 }
 
 // prepared returns the setups that a review chooses.

@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -24,13 +25,17 @@ type rootKeeper struct {
 func (k rootKeeper) overrideThen(s *discover.Settings) { s.Excludes = k.gate.Excludes }
 
 // overrideNow edits the settings of discovery for the working tree. The change can then not exclude a root, make a
-// library of it, replace a committed file with a stand-in, or make a private file public.
+// library of it, make its lock writable, replace a committed file with a stand-in, or make a private file public.
 func (k rootKeeper) overrideNow(s *discover.Settings) {
 	s.Excludes = k.excludes
 	s.Role = k.role
 	s.WasPrivate = func(file string) bool { return k.then.Finder.IsPrivate(file) }
 	configured := s.Inputs
-	s.Inputs = func(dir string) pipeline.Inputs { return k.withoutMaskingStandIns(dir, configured(dir)) }
+	s.Inputs = func(dir string) pipeline.Inputs {
+		in := k.withoutMaskingStandIns(dir, configured(dir))
+		in.Lockfile = cmp.Or(k.now.Flags.Lockfile, k.gate.Lockfile(dir, k.folders.nameThen))
+		return in
+	}
 }
 
 // excludes reports whether both config files exclude a folder, and it is not a root that the change has moved there.

@@ -21,7 +21,8 @@ type sides struct {
 	top         string           // of the repository
 	commit      string           // the merge base
 	rewind      *rewind
-	gate        config.Gate // the two config files
+	change      func() *change // the names that differ, with the links that lead to them
+	gate        config.Gate    // the two config files
 }
 
 // readSides asks git for the merge base, and for how the working tree differs from it.

@@ -26,7 +26,7 @@ type drafter func(context.Context, *gather.Gatherer) (*change.Draft, error)
 func (f *changeFlags) register(cmd *cobra.Command) {
 	f.network.online = true
 	f.auditFlags.register(cmd)
-	f.registerPlatforms(cmd)
+	f.registerLockFlags(cmd)
 	f.output.register(cmd, markdownFormat)
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "print a patch for git apply, and write nothing")
 }

@@ -21,6 +21,7 @@ func checkCommand() *cobra.Command {
 		Short: "Say whether CI will accept each root's lock file (the default command)",
 		Long: `For every root module, predict "init -lockfile=readonly -backend=false" and the command after it.
 Where that would fail, name the line to blame and the command that mends it.
+If your pipeline runs a plain init, pass --lockfile writable, or say so in the config file.
 
 A folder is searched for roots, and a file selects the roots that it affects.
 An audit changes no file, and uses the network only with --online.
@@ -60,6 +61,7 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 			Platforms:     o.Platforms,
 			Env:           o.Env,
 			VarFiles:      o.VarFiles,
+			Lockfile:      lockfile.Mode(o.Lockfile),
 			Base:          f.base,
 			OnlyChanged:   f.onlyChanged,
 			Online:        o.Online,

@@ -25,8 +25,9 @@ func TestDocsListTheRules(t *testing.T) {
 		"Warnings and notes are advice.\n" +
 		"`lockaudit rules` prints the same text.\n")
 	for _, rule := range rules.All {
+		reason := strings.TrimSpace(rule.Reason + " " + rule.UnderPlainInit())
 		fmt.Fprintf(&page, "\n## %s\n\n**%s.** %s. %s\n\n```hcl\n%s\n```\n\nRemedy: %s.\n",
-			rule.Name, rule.Severity, rule.Summary, rule.Reason, rule.Example, rule.Remedy)
+			rule.Name, rule.Severity, rule.Summary, reason, rule.Example, rule.Remedy)
 	}
 	cli.CheckDoc(t, "../../docs/rules.md", func(string) string { return page.String() })
 }

@@ -37,7 +37,7 @@ Exit status: 0 nothing is left to mend, 1 something is beyond a lock file, 2 cou
 		RunE: f.fix,
 	}
 	f.register(cmd)
-	f.registerPlatforms(cmd)
+	f.registerLockFlags(cmd)
 	f.output.register(cmd)
 	cmd.Flags().StringSliceVar(&f.upgrade, "upgrade", nil,
 		"also move these `providers`, or all, to the newest allowed version")

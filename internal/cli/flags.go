@@ -19,6 +19,7 @@ import (
 type auditFlags struct {
 	roots, platforms, env, varFiles []string
 	engine, engineVersion, config   string
+	lockfile                        string
 	network                         networkFlags
 }
 
@@ -43,11 +44,14 @@ func (f *auditFlags) register(cmd *cobra.Command) {
 
 var engines = []lockfile.Engine{lockfile.Terraform, lockfile.OpenTofu}
 
-// registerPlatforms adds --platform, for the commands that check or write hashes.
-func (f *auditFlags) registerPlatforms(cmd *cobra.Command) {
+// registerLockFlags adds --platform and --lockfile, for the commands that check or write lock files.
+func (f *auditFlags) registerLockFlags(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.platforms, "platform", nil,
 		"require hashes for these `platforms` (default: the config file's, else this machine's)")
+	cmd.Flags().StringVar(&f.lockfile, "lockfile", "",
+		"the `mode` of CI's init: readonly, or writable for a plain init (default: the config file's, else readonly)")
 	completeFlag(cmd, "platform", platform.Common())
+	completeFlag(cmd, "lockfile", config.LockModes)
 }
 
 // options turns the flags into those of a gatherer. From then on, an online run catches interrupts.
@@ -62,6 +66,7 @@ func (f *auditFlags) options(cmd *cobra.Command, paths []string) (gather.Options
 		Platforms:     f.platforms,
 		Env:           f.env,
 		VarFiles:      f.varFiles,
+		Lockfile:      f.lockfile,
 		Online:        f.network.online,
 		Cache:         f.network.cache(),
 		Progress:      f.network.prepare(cmd),

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockaudit/lockaudit/internal/command/parity"
+	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -25,6 +26,7 @@ func parityCommand() *cobra.Command {
 		Short: "Run the real read-only init in scratch space, and set it beside the prediction",
 		Long: `Run "init -lockfile=readonly -backend=false" for each root, with the terraform or tofu on PATH,
 and print what --online predicts for this machine beside what the engine did.
+Where the lock file is writable, the init is a plain one.
 It uses the network. It changes no file in the tree, and runs no provider.
 It runs Terragrunt units only with --run-terragrunt, since Terragrunt runs the repository's hooks and commands.
 
@@ -55,7 +57,7 @@ func (f *parityFlags) parity(cmd *cobra.Command, paths []string) error {
 	}
 	var result *report.Report
 	status := f.report(cmd, func() (*report.Report, error) {
-		g, err := f.open(cmd, paths)
+		g, err := f.open(cmd, paths, func(o *gather.Options) { o.SkipsIgnoredLocks = true })
 		if err != nil {
 			return nil, err
 		}

@@ -27,7 +27,7 @@ type reportFlags struct {
 
 func (f *reportFlags) register(cmd *cobra.Command) {
 	f.auditFlags.register(cmd)
-	f.registerPlatforms(cmd)
+	f.registerLockFlags(cmd)
 	f.output.register(cmd, reportFormats...)
 	flags := cmd.Flags()
 	flags.StringVar(&f.failOn, "fail-on", string(report.Error),

@@ -28,7 +28,7 @@ func setupCommand() *cobra.Command {
 		Use:   "setup",
 		Short: "Write " + config.Name + " and a CI job for this repository",
 		Long: "Write " + config.Name + " at the top of the repository, " +
-			`with the engine, version and platforms that the repository shows.
+			`with the engine, platforms and kind of init that the repository shows.
 With --ci, also write a job that audits each pull request. A file that exists is left as it is.
 
 Exit status: 0 done, 2 could not run, 3 a look-up failed and nothing was written.`,
@@ -48,11 +48,14 @@ Exit status: 0 done, 2 could not run, 3 a look-up failed and nothing was written
 	flags.StringVar(&f.engineVersion, "engine-version", "", "write this `version` of the engine (default: detected)")
 	flags.StringSliceVar(&f.platforms, "platform", nil,
 		"write these `platforms` (default: linux_amd64, this machine's, and with --online those of the lock files)")
+	flags.StringVar(&f.lockfile, "lockfile", "",
+		"write this `mode` of CI's init: readonly, or writable for a plain init (default: detected)")
 	f.network.registerOnline(cmd, "learn which platforms the lock files have hashes for")
 	f.network.registerCache(cmd)
 	f.output.register(cmd)
 	completeFlag(cmd, "ci", setup.Forges)
 	completeFlag(cmd, "engine", engines)
+	completeFlag(cmd, "lockfile", config.LockModes)
 	completeFlag(cmd, "platform", platform.Common())
 	return cmd
 }

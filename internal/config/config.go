@@ -67,6 +67,9 @@ func (s Settings) Or(weaker Settings) Settings {
 	return s
 }
 
+// LockModes are the values of the key lockfile.
+var LockModes = []lockfile.Mode{lockfile.ReadOnly, lockfile.Writable}
+
 // ParseEngine reads the name of an engine.
 func ParseEngine(name string) (lockfile.Engine, error) {
 	if name == "opentofu" {

@@ -11,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -39,6 +40,16 @@ func (g Gate) Role(dir string, origin func(dir string) string) pipeline.Role {
 		return now
 	}
 	return g.Base.For(origin(dir)).Role
+}
+
+// Lockfile returns the lock mode of a folder, which is writable only if it was so before the change too. origin gives
+// the name that the folder had then.
+func (g Gate) Lockfile(dir string, origin func(dir string) string) lockfile.Mode {
+	now := g.Head.For(dir).Lockfile
+	if now != lockfile.Writable {
+		return now
+	}
+	return g.Base.For(origin(dir)).Lockfile
 }
 
 // Severities returns the severities that the new file sets, with the earlier one for each rule that it lowers.
@@ -76,8 +87,11 @@ func (g Gate) Loosenings(dirs func() []string) []Loosening {
 	for _, l := range g.Head.Policy.Loosenings(&g.Base.Policy) {
 		found = append(found, Loosening{l.Block, l.Words, cmp.Or(l.Pos, g.place(l.Block))})
 	}
-	if g.Head.setsRoles() || g.Base.setsRoles() {
+	if g.Head.sets(hasRole) || g.Base.sets(hasRole) {
 		found = append(found, g.loosenedRoles(dirs())...)
+	}
+	if g.Head.sets(isWritable) {
+		found = append(found, g.loosenedLockModes(dirs)...)
 	}
 	return found
 }
@@ -112,7 +126,7 @@ func (g Gate) loosenedRoles(dirs []string) (found []Loosening) {
 		switch now, then := g.Head.For(dir).Role, g.Base.For(dir).Role; {
 		case now == pipeline.Library && then != pipeline.Library:
 			libraries = append(libraries, workspace.Rel(g.Head.dir, dir))
-			pos = cmp.Or(pos, g.placeOfRole(dir))
+			pos = cmp.Or(pos, g.placeFor(dir, "role", hasRole))
 		case now == "" && then == pipeline.Root:
 			formerRoots = append(formerRoots, workspace.Rel(g.Base.dir, dir))
 		}
@@ -126,20 +140,43 @@ func (g Gate) loosenedRoles(dirs []string) (found []Loosening) {
 	return found
 }
 
-func (c *Config) setsRoles() bool {
-	setsRole := func(b rootBlock) bool { return b.settings.Role != "" }
-	return c.defaults.Role != "" || slices.ContainsFunc(c.roots, setsRole)
+// loosenedLockModes returns a loosening if the lock file has become writable, at the top level or for some folders.
+func (g Gate) loosenedLockModes(dirs func() []string) []Loosening {
+	const words = "lets init write the lock files"
+	if isWritable(g.Head.defaults) && !isWritable(g.Base.defaults) {
+		return []Loosening{g.Loosening("lockfile", words)}
+	}
+	var folders []string
+	var pos diag.Span
+	for _, dir := range dirs() {
+		if isWritable(g.Head.For(dir)) && !isWritable(g.Base.For(dir)) {
+			folders = append(folders, workspace.Rel(g.Head.dir, dir))
+			pos = cmp.Or(pos, g.placeFor(dir, "lockfile", isWritable))
+		}
+	}
+	if folders == nil {
+		return nil
+	}
+	return []Loosening{{"lockfile", words + " of " + text.Some(folders, 3), pos}}
 }
 
-// placeOfRole returns the root block that gives a folder its role, or else the top-level key.
-func (g Gate) placeOfRole(dir string) diag.Span {
+func hasRole(s Settings) bool    { return s.Role != "" }
+func isWritable(s Settings) bool { return s.Lockfile == lockfile.Writable }
+
+// sets reports whether the top level or some root block has a setting.
+func (c *Config) sets(has func(Settings) bool) bool {
+	return has(c.defaults) || slices.ContainsFunc(c.roots, func(b rootBlock) bool { return has(b.settings) })
+}
+
+// placeFor returns the root block that gives a folder a setting, or else the top-level key.
+func (g Gate) placeFor(dir, key string, has func(Settings) bool) diag.Span {
 	for _, block := range slices.Backward(g.Head.roots) {
-		if block.settings.Role != "" && block.pattern.matches(g.Head.dir, dir) {
+		if has(block.settings) && block.pattern.matches(g.Head.dir, dir) {
 			block.pos.Filename = g.Head.File
 			return block.pos
 		}
 	}
-	return g.place("role")
+	return g.place(key)
 }
 
 // place returns where the new file has a top-level key or block, or else the start of the file.

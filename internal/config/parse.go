@@ -143,13 +143,8 @@ func (c *Config) settingKeys(s *Settings, name string) keyReaders {
 			s.Platforms, err = platform.Parse(names)
 			return err
 		},
-		"role": func(attr *hcl.Attribute) error {
-			name, err := readString(attr)
-			if err == nil {
-				s.Role, err = text.Choose("role", name, []pipeline.Role{pipeline.Root, pipeline.Library})
-			}
-			return err
-		},
+		"role":      into(&s.Role, readOneOf(pipeline.Root, pipeline.Library)),
+		"lockfile":  into(&s.Lockfile, readOneOf(LockModes...)),
 		"env":       into(&s.Env, readEnv),
 		"generated": into(&s.StandIns, c.readStandIns),
 		"var_files": into(&s.VarFiles, readVarFiles),

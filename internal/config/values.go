@@ -8,6 +8,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/eval"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
 // readString reads a string, and converts a number or a truth value to one.
@@ -25,6 +26,17 @@ func readStrictString(attr *hcl.Attribute) (string, error) {
 		return "", fmt.Errorf("%s must be a quoted string", attr.Name)
 	}
 	return readString(attr)
+}
+
+// readOneOf returns the reader of a key whose value is one of some words.
+func readOneOf[S ~string](words ...S) func(*hcl.Attribute) (S, error) {
+	return func(attr *hcl.Attribute) (S, error) {
+		word, err := readString(attr)
+		if err != nil {
+			return "", err
+		}
+		return text.Choose(attr.Name, word, words)
+	}
 }
 
 // readList reads a list of strings.

@@ -12,56 +12,64 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// inputChanges is what a call would have to change for another release of its module.
-type inputChanges struct {
-	unknown []string // it sets these, and the release has no such variables
-	missing []string // the release requires these, and it does not set them
-	at      diag.Span
+// callChanges is what a call, and the code around it, would have to change for another release of its module.
+type callChanges struct {
+	names map[modules.MismatchKind][]string
+	at    diag.Span // of the first
 }
 
-// mismatch returns an obstacle if a call's arguments fit the release that it has, and not the one on trial. Most
-// releases of the engines would let init pass, and fail at the next plan.
+func (c *callChanges) add(kind modules.MismatchKind, name string, at diag.Span) {
+	if c.names == nil {
+		c.names, c.at = map[modules.MismatchKind][]string{}, at
+	}
+	if !slices.Contains(c.names[kind], name) {
+		c.names[kind] = append(c.names[kind], name)
+	}
+}
+
+// mismatch returns an obstacle if a call fits the release that it has, and not the one on trial. Most releases of the
+// engines would let init pass, and fail at the next plan.
 func (c *Catalog) mismatch(t trial, r Release) *Obstacle {
-	changes, subject, sets, omits := newMismatches(t.Call, t.call), t.Call.Name, "sets", "does not set"
+	changes := newMismatches(t.Call.Mismatches(), t.call.Mismatches())
+	subject, sets, omits := t.Call.Name, "sets", "does not set"
 	if t.Call.AsRoot {
 		changes, _ = c.unitMismatches(t)
 		subject, sets, omits = "the unit's inputs", "set", "do not set"
 	}
-	const most = 3
 	var parts []string
-	if n := len(changes.unknown); n == 1 {
-		parts = append(parts, sets+" "+changes.unknown[0]+", which is no variable of that module")
-	} else if n > 1 {
-		parts = append(parts, sets+" "+text.Some(changes.unknown, most)+", which are no variables of that module")
+	say := func(kind modules.MismatchKind, verb, one, several string) {
+		const most = 3
+		if names := changes.names[kind]; len(names) == 1 {
+			parts = append(parts, verb+" "+names[0]+", which "+one)
+		} else if len(names) > 1 {
+			parts = append(parts, verb+" "+text.Some(names, most)+", which "+several)
+		}
 	}
-	if len(changes.missing) > 0 {
-		parts = append(parts, omits+" "+text.Some(changes.missing, most)+", which that module requires")
-	}
+	say(modules.UnknownInput, sets, "is no variable of that module", "are no variables of that module")
+	say(modules.MissingInput, omits, "that module requires", "that module requires")
+	say(modules.UnknownOutput, "is asked for", "is no output of that module", "are no outputs of that module")
 	if len(parts) == 0 {
 		return nil
 	}
-	const remedy = "read the module's upgrade notes; then change the arguments and write %q in one edit, " +
-		"and run this again"
+	toChange := "the arguments"
+	if len(changes.names[modules.UnknownOutput]) > 0 {
+		toChange = "those lines"
+	}
+	const remedy = "read the module's upgrade notes; then change %s and write %q in one edit, and run this again"
 	return &Obstacle{
 		Kind:   Mismatch,
 		Reason: subject + " " + strings.Join(parts, ", and "),
-		Remedy: fmt.Sprintf(remedy, r.Name),
+		Remedy: fmt.Sprintf(remedy, toChange, r.Name),
 		At:     new(t.Root.Locate(changes.at)),
 	}
 }
 
-// newMismatches returns what is wrong with a call's arguments after a move, and was not before.
-func newMismatches(before, after *modules.Call) (changes inputChanges) {
-	var old []string
-	for _, m := range before.InputMismatches {
-		old = append(append(old, m.Unknown), m.Missing...)
-	}
-	isOld := func(name string) bool { return name == "" || slices.Contains(old, name) }
-	for _, m := range slices.Backward(after.InputMismatches) {
-		unknown := slices.DeleteFunc([]string{m.Unknown}, isOld)
-		missing := slices.DeleteFunc(slices.Clone(m.Missing), isOld)
-		if len(unknown)+len(missing) > 0 {
-			changes = inputChanges{append(unknown, changes.unknown...), append(missing, changes.missing...), m.Pos}
+// newMismatches returns what is wrong with a call after a move, and was not before.
+func newMismatches(before, after []modules.Mismatch) (changes callChanges) {
+	for _, m := range after {
+		isSame := func(old modules.Mismatch) bool { return old.Kind == m.Kind && old.Name == m.Name }
+		if !slices.ContainsFunc(before, isSame) {
+			changes.add(m.Kind, m.Name, m.Pos)
 		}
 	}
 	return changes
@@ -69,7 +77,7 @@ func newMismatches(before, after *modules.Call) (changes inputChanges) {
 
 // unitMismatches is [newMismatches] for the inputs of a Terragrunt unit. Terragrunt itself ignores an input that has no
 // variable. unsure has the variables that are gone, where the inputs cannot be evaluated.
-func (c *Catalog) unitMismatches(t trial) (changes inputChanges, unsure []string) {
+func (c *Catalog) unitMismatches(t trial) (changes callChanges, unsure []string) {
 	if t.Call.Target == nil || t.call.Target == nil {
 		return changes, nil
 	}
@@ -79,15 +87,14 @@ func (c *Catalog) unitMismatches(t trial) (changes inputChanges, unsure []string
 		if _, given, gap := unit.Input(name); gap != nil {
 			unsure = append(unsure, name)
 		} else if given {
-			changes.unknown = append(changes.unknown, name)
+			changes.add(modules.UnknownInput, name, t.Call.Pos)
 		}
 	}
 	for _, name := range required {
 		if _, given, gap := unit.Input(name); gap == nil && !given {
-			changes.missing = append(changes.missing, name)
+			changes.add(modules.MissingInput, name, t.Call.Pos)
 		}
 	}
-	changes.at = t.Call.Pos
 	return changes, unsure
 }
 

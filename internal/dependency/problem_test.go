@@ -103,11 +103,9 @@ func TestTheRemedyForAConflict(t *testing.T) {
 }
 
 func TestOnlyNewMismatchesCount(t *testing.T) {
-	before := &modules.Call{InputMismatches: []modules.InputMismatch{{Unknown: "stray"}, {Missing: []string{"a", "b"}}}}
-	after := &modules.Call{InputMismatches: []modules.InputMismatch{
-		{Unknown: "gone"}, {Unknown: "stray"}, {Missing: []string{"a", "c"}},
-	}}
-	if got := newMismatches(before, after); fmt.Sprint(got.unknown, got.missing) != "[gone] [c]" {
+	before := []modules.Mismatch{{Name: "stray"}, {Kind: modules.MissingInput, Name: "a"}}
+	after := append([]modules.Mismatch{{Name: "gone"}, {Kind: modules.UnknownOutput, Name: "a"}}, before...)
+	if got := newMismatches(before, after); fmt.Sprint(got.names) != "map[0:[gone] 2:[a]]" {
 		t.Errorf("got %v", got)
 	}
 }

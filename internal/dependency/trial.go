@@ -97,10 +97,10 @@ func (t trial) newFault() *Obstacle {
 // isOfTwin reports whether a fault is about another call. The trial moves each call that has the same source and
 // version, and the others get trials of their own.
 func (t trial) isOfTwin(fault modules.Fault) bool {
-	isSame := func(m modules.InputMismatch) bool { return m.Pos == fault.Pos }
+	isSame := func(m modules.Mismatch) bool { return m.Pos == fault.Pos }
 	return slices.ContainsFunc(t.root.Calls, func(other facts.Call) bool {
 		return other.Call != t.call && other.Caller.Package == nil &&
-			(other.Pos == fault.Pos || slices.ContainsFunc(other.InputMismatches, isSame))
+			(other.Pos == fault.Pos || fault.AboutInputs && slices.ContainsFunc(other.Mismatches(), isSame))
 	})
 }
 

@@ -59,15 +59,19 @@ func compareCase(t *testing.T, c *clitest.Case, e clitest.Engine) {
 // registryModule is the one that the cases call.
 const registryModule = "acme/a/null"
 
+func publishRegistryModule(s *clitest.Site) {
+	for _, version := range []string{"1.0.0", "2.0.0"} {
+		s.Registry.PublishModule(registryModule, version,
+			map[string]string{"main.tf": clitest.Need("hashicorp/null ~> 3.2"), "modules/b/main.tf": ""})
+	}
+}
+
 // compareWithUnseenModule is for a root that is unknown for want of [registryModule].
 // The engine must have to download that module too, and must come to the verdict of --online.
 func compareWithUnseenModule(t *testing.T, e clitest.Engine, dir string) {
 	s := clitest.NewSiteFor(t, e)
 	s.Repo.Dir = dir
-	for _, version := range []string{"1.0.0", "2.0.0"} {
-		s.Registry.PublishModule(registryModule, version,
-			map[string]string{"main.tf": clitest.Need("hashicorp/null ~> 3.2"), "modules/b/main.tf": ""})
-	}
+	publishRegistryModule(s)
 	root := s.Audit("--online", "--root=.").Roots[0]
 	s.Registry.ForgetRequests()
 	observed, output := observe(s.Engine, dir, false)

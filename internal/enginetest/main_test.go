@@ -103,7 +103,12 @@ func mirrorOnly(t *testing.T) []string {
 // observe runs what a verdict predicts, and returns the engine's verdict and output. Only with
 // validate can that verdict be unusable.
 func observe(e clitest.Engine, dir string, validate bool) (report.Verdict, string) {
-	output, err := e.Run(dir, "init", "-lockfile=readonly", "-backend=false", "-no-color")
+	return observeInit(e, dir, validate, "-lockfile=readonly")
+}
+
+// observeInit is [observe] for an init with any flags.
+func observeInit(e clitest.Engine, dir string, validate bool, flags ...string) (report.Verdict, string) {
+	output, err := e.Run(dir, append([]string{"init", "-backend=false", "-no-color"}, flags...)...)
 	if err != nil {
 		return report.Fail, output
 	}

@@ -26,7 +26,7 @@ var (
 		args:      []string{"init", "-backend=false", "-upgrade"},
 		stackArgs: []string{"stacks", "init", "-upgrade"},
 	}
-	InitReadOnly = EngineCommand{
+	initReadOnly = EngineCommand{
 		args:      []string{"init", "-lockfile=readonly", "-backend=false"},
 		stackArgs: []string{"stacks", "validate"},
 	}
@@ -45,6 +45,17 @@ func ProvidersLock(args ...string) EngineCommand {
 func ReplaceProvider(from, to lockfile.Address) EngineCommand {
 	return EngineCommand{args: []string{"state", "replace-provider", from.String(), to.String()}}
 }
+
+// InitInCI returns the init that a root's verdict is about.
+func (r *Root) InitInCI() EngineCommand {
+	if r.PlainInit {
+		return Init
+	}
+	return initReadOnly
+}
+
+// Args returns the arguments for an ordinary root.
+func (c EngineCommand) Args() []string { return slices.Clone(c.args) }
 
 // Command returns the command line that runs the engine in this root.
 func (r *Root) Command(c EngineCommand) string {

@@ -27,6 +27,7 @@ type Setup struct {
 	Engine      Engine
 	Platforms   []platform.Platform
 	Lock        Lock
+	PlainInit   bool // the pipeline runs init without -lockfile=readonly, so init may write the lock file
 	VersionFile *VersionFile
 	Reported    *Reported // nil unless the engine was asked in this root
 	Installed   map[lockfile.Address][]constraint.Version
@@ -35,6 +36,9 @@ type Setup struct {
 	Online     bool
 	Rerun      Rerun
 }
+
+// KeepsNoLock reports whether the team does without the root's lock file: git ignores it, and CI writes its own.
+func (s *Setup) KeepsNoLock() bool { return s.PlainInit && s.Lock.Ignored != nil }
 
 // Root is a root module with its call graph, or a library that is audited in its place. [NewRoot] makes one.
 type Root struct {
@@ -129,6 +133,7 @@ type Lock struct {
 	File    *lockfile.File // nil if there is none
 	Faults  []lockfile.Fault
 	Ignored *gitignore.Pattern // the pattern that keeps the file out of git, or nil
+	Local   *lockfile.File     // the file that only this machine has, where the root is judged without it; or nil
 
 	Salvageable bool // it has faults, and fix can get past them
 

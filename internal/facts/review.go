@@ -3,6 +3,7 @@ package facts
 import (
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -11,6 +12,10 @@ import (
 
 // Review is what only the comparison with the base shows of a root. It is zero unless a change is reviewed.
 type Review struct {
+	// These two are filled in on both sides of the change.
+	Mismatches []Mismatch // in the calls that the change touches
+	Version    NamedVersion
+
 	Lost []Loss
 
 	// EnginePosInCI is the line that names the engine which CI runs, if the change makes that differ from the settings.
@@ -18,6 +23,24 @@ type Review struct {
 	ConfiguredEngine string // the engine in the settings, in words; "" if they name none
 
 	StrayLock bool // the root is new, and its lock file is for another engine than the roots around it
+}
+
+// Mismatch is one way in which a call does not fit its module.
+type Mismatch struct {
+	modules.Mismatch
+	Call *modules.Call
+}
+
+// IsRefusedAs reports whether a fault is this mismatch, as a release that checks inputs during init finds it.
+func (m Mismatch) IsRefusedAs(fault modules.Fault) bool {
+	return fault.AboutInputs && fault.Pos == m.Pos
+}
+
+// NamedVersion is the version that the repository names for a root's engine. It is zero if it names none.
+type NamedVersion struct {
+	Text  string
+	Exact *constraint.Version // nil for a range
+	Pos   diag.Span
 }
 
 // Loss is a file or a value that a root reads, and that the change leaves it without.

@@ -53,6 +53,8 @@ type view struct {
 	unpatched *Locks                   // of the files under the patch, or nil
 	clean     *cleanCheckout           // nil unless the files stand for a clean checkout
 	override  func(*discover.Settings) // nil unless discovery is to depart from the config file
+
+	keepsCallSites bool
 }
 
 // Open checks the options and reads the config file. The gatherer can ask git until ctx ends.
@@ -146,13 +148,15 @@ func (g *Gatherer) ConfigIn(ws *workspace.Workspace) *config.Config {
 type Overrides struct {
 	Discovery func(*discover.Settings) // edits the settings that discovery would get
 	Base      *vet.Base                // nil to keep the policy as it is
+
+	KeepCallSites bool // see [modules.Options]
 }
 
 // With returns a gatherer for the same files that applies some overrides. The two share their parsed modules.
 // The override of discovery replaces any that g has, and is not passed on by [Gatherer.At] or [Gatherer.Patched].
 func (g *Gatherer) With(o Overrides) *Gatherer {
 	v := g.view
-	v.override = o.Discovery
+	v.override, v.keepsCallSites = o.Discovery, o.KeepCallSites
 	if o.Base != nil {
 		v.vetter = g.Vetter.Against(*o.Base)
 	}

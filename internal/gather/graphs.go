@@ -118,6 +118,8 @@ func (g *Graphs) offlineOptions(s facts.Setup) modules.Options {
 		Lock:       lock.Content,
 		KeepLocked: g.lockUse == LockFirst,
 		Hidden:     g.finder.Repository(s.Dir).IsAbsentDir,
+
+		KeepCallSites: g.keepsCallSites,
 	}
 	if !s.Library {
 		opts.Pipeline = g.finder.Pipelines.For(s.Dir)

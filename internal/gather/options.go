@@ -11,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -32,6 +33,11 @@ type Options struct {
 	Platforms     []string
 	Env           []string
 	VarFiles      []string
+	Lockfile      string
+
+	// SkipsIgnoredLocks leaves out a lock file that git ignores where the pipeline runs a plain init, since CI then
+	// starts with none. Commands that are about this machine, or that write, have to see that file.
+	SkipsIgnoredLocks bool
 
 	Online     bool
 	Cache      cache.Dir
@@ -66,6 +72,12 @@ func (o Options) settings() (s config.Settings, err error) {
 		s.EngineVersion, err = config.ParseEngineVersion(o.EngineVersion)
 		if err != nil {
 			return s, fmt.Errorf("--engine-version: %w", err)
+		}
+	}
+	if o.Lockfile != "" {
+		s.Lockfile, err = text.Choose("lockfile", o.Lockfile, config.LockModes)
+		if err != nil {
+			return s, err
 		}
 	}
 	s.Env, err = pipeline.ParseEnv(o.Env, os.LookupEnv)

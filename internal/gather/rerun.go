@@ -66,6 +66,9 @@ func (o Options) rerun(flags config.Settings, shown map[string]bool) facts.Rerun
 	if flags.Platforms != nil {
 		words = append(words, "--platform", strings.Join(text.Strings(flags.Platforms), ","))
 	}
+	if flags.Lockfile != "" {
+		words = append(words, "--lockfile", string(flags.Lockfile))
+	}
 	for _, word := range o.Env {
 		if name, _, _ := strings.Cut(word, "="); !shown[name] {
 			word = name

@@ -54,6 +54,11 @@ func (ss *Setups) Of(e discover.Entry) facts.Setup {
 	if !s.Library {
 		s.Lock = ss.locks.ofRoot(e.Dir)
 		s.Installed = selections.Installed(ss.ws, s.DataDir)
+		// A Stack has no init that could write its lock file.
+		s.PlainInit = e.Kind != facts.Stack && ss.finder.Pipelines.Inputs(e.Dir).Lockfile == lockfile.Writable
+	}
+	if s.KeepsNoLock() && ss.run.opts.SkipsIgnoredLocks {
+		s.Lock = facts.Lock{Name: s.Lock.Name, Ignored: s.Lock.Ignored, Local: s.Lock.File}
 	}
 	s.Engine, s.VersionFile = ss.engines.detect(e, flags.Engine)
 	return s

@@ -86,7 +86,7 @@ func identities(hits []rules.Hit) []identity {
 // noWorseThan reports whether a hit is no more severe than an earlier one, and lacks no further platform.
 func noWorseThan(h, before rules.Hit) bool {
 	newlyMissing := func(on string) bool { return len(before.Platforms) > 0 && !slices.Contains(before.Platforms, on) }
-	return (h.NoteOnly || !before.NoteOnly) && h.Shortfall <= before.Shortfall &&
+	return (h.NoteOnly || !before.NoteOnly) && (h.Accepted || !before.Accepted) && h.Shortfall <= before.Shortfall &&
 		h.Outcome().Compare(before.Outcome()) <= 0 &&
 		!slices.ContainsFunc(h.Platforms, newlyMissing)
 }

@@ -17,7 +17,7 @@ const (
 
 // flagsNotTaken has the flags of an audit that another command does not take.
 var flagsNotTaken = map[string][]string{
-	lockModules: {"--platform"},
+	lockModules: {"--platform", "--lockfile"},
 	setup:       {"--config", "--env", "--var-file"},
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -60,6 +61,7 @@ func Report(run *facts.Run) *report.Report {
 			LeftOut:       run.Base.LeftOut,
 			Changes:       rules.Changes(run.Roots),
 			ModuleChanges: rules.ModuleChanges(run.Roots),
+			EngineChanges: rules.EngineChanges(run.Roots),
 		}
 	}
 	j.result.Unsearched = run.Unsearched
@@ -124,8 +126,12 @@ func describeRoot(r *facts.Root, verdict report.Verdict) report.Root {
 		Path:      r.Path(),
 		Engine:    string(r.Engine.Name),
 		Platforms: text.Strings(r.Platforms),
+		Lockfile:  lockfile.ReadOnly,
 		Verdict:   verdict,
 		Gaps:      r.Gaps(),
+	}
+	if r.PlainInit {
+		root.Lockfile = lockfile.Writable
 	}
 	if r.Engine.Source != facts.NotKnown {
 		root.EngineVersion = r.Engine.Version.String()

@@ -13,14 +13,19 @@ import (
 func Refusals(root *facts.Root) (mendable string, beyond bool) {
 	for _, h := range rules.Check(root) {
 		switch {
-		case h.Outcome() == report.Pass || h.Kept:
-		case h.Mendable:
+		case isForFix(h):
 			mendable = cmp.Or(mendable, h.Text())
-		default:
+		case !h.Mendable && h.Outcome() != report.Pass:
 			beyond = true
 		}
 	}
 	return mendable, beyond
+}
+
+// isForFix reports whether a hit is a refusal that fix has to mend. What a plain init would heal counts too, since the
+// lock file is to be right before that init.
+func isForFix(h rules.Hit) bool {
+	return h.Mendable && !h.Kept && (h.Healed || h.Outcome() != report.Pass)
 }
 
 // IgnoredRefusal returns the reason for which the user ignores a refusal that fix would mend, or "".
@@ -31,7 +36,7 @@ func IgnoredRefusal(run *facts.Run, root *facts.Root) (reason string, others boo
 	}
 	ignores := newIgnoreSet(run)
 	for _, h := range rules.Check(root) {
-		if h.Mendable && !h.Kept && h.Outcome() != report.Pass {
+		if isForFix(h) {
 			given := ignores.reasonFor(root, h)
 			reason = cmp.Or(reason, given)
 			others = others || given == ""

@@ -15,20 +15,20 @@ import (
 type causeKey struct {
 	rule                   *rules.Rule
 	subject, cause, reason string
-	mild                   bool
+	noteOnly, accepted     bool
 }
 
 // keyOf returns a hit's key. reason is why it is ignored, or "".
 func keyOf(h rules.Hit, reason string) causeKey {
 	if h.Cause != "" {
-		return causeKey{h.Rule, h.Subject, h.Cause, reason, h.NoteOnly}
+		return causeKey{h.Rule, h.Subject, h.Cause, reason, h.NoteOnly, h.Accepted}
 	}
 	lines := []string{h.At.String()}
 	for _, e := range h.Blamed {
 		lines = append(lines, e.Location.String()+" "+e.Constraint) // a generated line may differ from unit to unit
 	}
 	// Roots may meet the same lines in another order.
-	return causeKey{h.Rule, h.Subject, strings.Join(text.Distinct(lines), "\n"), reason, h.NoteOnly}
+	return causeKey{h.Rule, h.Subject, strings.Join(text.Distinct(lines), "\n"), reason, h.NoteOnly, h.Accepted}
 }
 
 // causes merges hits into findings. Its zero value is ready to use.

@@ -21,6 +21,9 @@ func faults(kind diag.Kind) func(*facts.Root) []Hit {
 			if fault.Kind != kind || fault.TooNew && len(engineVersion(r)) > 0 {
 				continue
 			}
+			if slices.ContainsFunc(r.Review.Mismatches, func(m facts.Mismatch) bool { return m.IsRefusedAs(fault) }) {
+				continue // call-mismatch reports it, as it does for every other release
+			}
 			s := r.Site(fault.Module, fault.Pos)
 			h := Hit{
 				Subject: s.At.File, At: s.Own, Cause: fmt.Sprint(s.At.Line, s.At.Column, fault.Message),

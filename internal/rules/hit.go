@@ -28,8 +28,10 @@ type Hit struct {
 	Heading string
 
 	NoteOnly bool // the finding is no more than a note
-	// Accepted says that the change under review has done it on purpose, so the finding is no more than a warning.
+	// Accepted says that the finding is no more than a warning, since the change under review has done it on purpose,
+	// or since the pipeline does not stop at it.
 	Accepted  bool
+	Healed    bool              // the root's plain init gets past it
 	Conflict  bool              // Blamed is a minimal conflict
 	Related   []report.Evidence // the finding gets those of all the merged hits
 	Platforms []string
@@ -45,7 +47,8 @@ type Hit struct {
 	Mendable bool   // by lockaudit fix
 	Kept     bool   // fix keeps the entry, unless it is given [RemoveUnused]
 	Upgrade  string // the provider that fix must be told to move
-	// Run is another command of lockaudit that mends it, and its arguments. Package judge adds flags and folders.
+	// Run is another command of lockaudit that mends it, and its arguments. It is named in place of fix.
+	// Package judge adds flags and folders.
 	Run       []string
 	Command   string // the engine's own way to mend this one root
 	Otherwise string // the words that lead to Command after a command of lockaudit, where the usual ones would not do
@@ -76,11 +79,31 @@ func Check(root *facts.Root) []Hit {
 		if rule := &All[i]; rule.check != nil && (!root.Library || !rule.RootsOnly) {
 			for _, h := range rule.check(root) {
 				h.Rule = rule
-				hits = append(hits, unlessUnlockable(root, h))
+				hits = append(hits, asInPipeline(root, unlessUnlockable(root, h)))
 			}
 		}
 	}
 	return hits
+}
+
+// asInPipeline lowers a hit at which the root's pipeline does not stop. A hit that itself names the verdict fail is one
+// that any init refuses.
+func asInPipeline(r *facts.Root, h Hit) Hit {
+	if r.PlainInit && h.Rule.PlainInit != "" && h.Verdict != report.Fail {
+		h.Healed, h.Accepted, h.Verdict = true, true, report.Pass
+		h = h.withRemark("a plain init " + h.Rule.PlainInit)
+	}
+	return h
+}
+
+// withRemark adds a clause to the end of the hit's message. The hit stays the same one under --base.
+func (h Hit) withRemark(clause string) Hit {
+	h.Key = cmp.Or(h.Key, h.Message+h.AfterValue)
+	h.AfterValue += "; " + clause
+	if h.Heading != "" {
+		h.Heading += "; " + clause
+	}
+	return h
 }
 
 // unlessUnlockable takes fix and init out of the remedy for a provider that has no version which the policy permits.

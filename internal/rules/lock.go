@@ -45,7 +45,16 @@ func lockMissing(r *facts.Root) []Hit {
 		h.At, h.Cause = r.Locate(pattern.Pos), "ignored"
 		h.Related = note(r, pattern.Pos, "ignores "+pattern.Text)
 		h.Message = "there is no lock file, because git ignores it"
-		h.Advice = "then delete the pattern, and commit the lock files"
+		h.Advice = "then delete the pattern, and commit the lock files. " +
+			`If the pipeline runs a plain init, write lockfile = "writable" in .lockaudit.hcl instead`
+		if r.KeepsNoLock() {
+			h.NoteOnly, h.Mendable, h.Command = true, false, ""
+			h.Advice = "nothing, if that is meant; to have every run take the same versions, delete the pattern"
+		} else if !r.Configured {
+			h.Run, h.Command = []string{"setup"}, ""
+			h.Advice = `setup writes lockfile = "writable", for a pipeline that runs a plain init. ` +
+				"To commit the lock files instead, delete the pattern and run lockaudit fix"
+		}
 		return []Hit{h}
 	}
 	nearest := slices.MinFunc(r.Providers, func(a, b *facts.Provider) int {
@@ -72,7 +81,7 @@ func depth(d modules.VersionRequirement) int {
 
 func lockIgnored(r *facts.Root) []Hit {
 	pattern := r.Lock.Ignored
-	if r.Lock.File == nil || pattern == nil {
+	if r.Lock.File == nil || pattern == nil || r.KeepsNoLock() {
 		return nil
 	}
 	return []Hit{{

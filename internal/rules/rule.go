@@ -17,6 +17,10 @@ type Rule struct {
 	Example  string          `json:"example"`
 	Remedy   string          `json:"remedy"` // also the remedy of a finding that has no advice of its own
 
+	// PlainInit says what an init that may write the lock file does about the fault, where that heals it.
+	// It is empty if such an init refuses too, or if the rule is not about init.
+	PlainInit string `json:"plain_init,omitempty"`
+
 	// A rule has at most one of these. With neither, it follows from the other rules, and package judge applies it.
 	check    func(*facts.Root) []Hit
 	checkRun func(*facts.Run) []Hit
@@ -73,6 +77,14 @@ func Named(name string) *Rule { return &All[slices.Index(names(), name)] }
 
 // Order returns the rule's place in [All].
 func (rule *Rule) Order() int { return slices.Index(names(), rule.Name) }
+
+// UnderPlainInit returns the sentence that says how a plain init heals the rule's fault, or "" if it does not.
+func (rule *Rule) UnderPlainInit() string {
+	if rule.PlainInit == "" {
+		return ""
+	}
+	return `Under lockfile = "writable" it is at most a warning, since a plain init ` + rule.PlainInit + "."
+}
 
 // Defaults returns the severity that each rule has unless the config file sets one.
 func Defaults() map[string]report.Severity {

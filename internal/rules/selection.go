@@ -71,11 +71,33 @@ func installOutdated(r *facts.Root) []Hit {
 			Heading: "the installed providers are not those that the lock file selects",
 		})
 	}
+	hits = append(hits, localLockOutdated(r)...)
 	for _, call := range r.Calls {
 		if call.Outdated != "" {
 			hits = append(hits, Hit{
 				Subject: call.Source.String(), At: r.Site(call.Caller, call.Pos).Own, Command: r.Command(facts.Get),
 				Message: call.Name + " has changed since init, which installed ", Value: call.Outdated,
+			})
+		}
+	}
+	return hits
+}
+
+// localLockOutdated finds the stale entries of a lock file that only this machine has, and that CI is judged without.
+func localLockOutdated(r *facts.Root) (hits []Hit) {
+	if r.Lock.Local == nil {
+		return nil
+	}
+	here := r.WithLock(r.Lock.Local)
+	for _, p := range here.Providers {
+		if here.Stale(p) {
+			const heading = "a plain init fails on this machine, whose own lock file "
+			hits = append(hits, Hit{
+				Subject: p.Address.String(),
+				At:      r.Locate(facts.VersionOf(p.Entry)),
+				Command: r.Command(facts.InitUpgrade),
+				Message: heading + "still has " + nameAndVersion(r, p),
+				Heading: heading + "is stale",
 			})
 		}
 	}

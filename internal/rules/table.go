@@ -90,7 +90,8 @@ var All = []Rule{
 		Summary: "The lock was written by the other engine",
 		Reason: "To the engines, registry.terraform.io/hashicorp/aws and registry.opentofu.org/hashicorp/aws are two " +
 			"providers.",
-		Example: `provider "registry.terraform.io/hashicorp/aws" {}  # run with tofu`,
+		Example:   `provider "registry.terraform.io/hashicorp/aws" {}  # run with tofu`,
+		PlainInit: "rewrites the lock file, and may take other versions",
 		Remedy: "run lockaudit fix, which keeps the versions; " +
 			"or init with the right engine, then providers lock for each platform",
 	},
@@ -98,9 +99,10 @@ var All = []Rule{
 		Name: "engine-switched", Severity: report.Error, check: engineSwitched, RootsOnly: true, Needs: neverProven,
 		Summary: "With --base: the other engine has written a lock, " +
 			"and no setting or version file says that the root is run with it",
-		Reason:  "One run of the wrong engine's init does this, and the engine that CI runs then refuses the lock.",
-		Example: `provider "registry.opentofu.org/hashicorp/aws" {}  # and it was registry.terraform.io`,
-		Remedy:  "restore the lock, or name the new engine in the config file or a version file",
+		Reason:    "One run of the wrong engine's init does this, and the engine that CI runs then refuses the lock.",
+		Example:   `provider "registry.opentofu.org/hashicorp/aws" {}  # and it was registry.terraform.io`,
+		PlainInit: "rewrites the lock file, and may take other versions",
+		Remedy:    "restore the lock, or name the new engine in the config file or a version file",
 	},
 	{
 		Name: "input-lost", Severity: report.Error, check: inputLost, RootsOnly: true, Needs: neverProven,
@@ -111,12 +113,22 @@ var All = []Rule{
 		Remedy:  "correct the path, or restore the file; if the pipeline now writes it, list it in .gitignore",
 	},
 	{
+		Name: "call-mismatch", Severity: report.Error, check: callMismatch, Needs: neverProven,
+		Summary: "With --base: the change leaves a call that does not fit its module",
+		Reason: "The call sets an input that the module lacks or omits one that it requires, " +
+			"or its caller reads an output that is not there. Most releases refuse that only after init, " +
+			"and the verdict then stays. A reference in try, in a branch or in a loop does not count.",
+		Example: `variable "owner" {}  # new in a shared module, and no call sets it`,
+		Remedy:  "change the calls together with the module, or keep the module as its calls need it",
+	},
+	{
 		Name: "lock-missing", Severity: report.Error, check: lockMissing, RootsOnly: true, OnePerSubject: true,
 		Summary: "A root needs providers and has no lock file",
 		Reason: "Each init then takes the newest versions, and a read-only init fails. " +
 			"Roots whose locks git ignores share one finding.",
-		Example: "# .gitignore\n.terraform*",
-		Remedy:  "run lockaudit fix, or init and then providers lock for each platform; commit the lock",
+		Example:   "# .gitignore\n.terraform*",
+		Remedy:    "run lockaudit fix, or init and then providers lock for each platform; commit the lock",
+		PlainInit: "takes the newest versions each time",
 	},
 	{
 		Name: "provider-not-locked", Severity: report.Error, check: providerNotLocked,
@@ -124,8 +136,9 @@ var All = []Rule{
 		Summary: "A needed provider is not in the lock",
 		Reason: "A resource, a provider block, a test's module or the local state is enough to need one. " +
 			"Under --base, it is a warning if the change removes an entry that only an unseen module could need.",
-		Example: `resource "random_pet" "name" {}  # and no hashicorp/random in the lock`,
-		Remedy:  "run lockaudit fix, or init and then providers lock for each platform",
+		Example:   `resource "random_pet" "name" {}  # and no hashicorp/random in the lock`,
+		PlainInit: "takes its newest version each time",
+		Remedy:    "run lockaudit fix, or init and then providers lock for each platform",
 	},
 	{
 		Name: "lock-entry-unused", Severity: report.Error, check: lockEntryUnused, RootsOnly: true,
@@ -133,8 +146,9 @@ var All = []Rule{
 		Reason: "A read-only init refuses to drop it. It is reported only where the whole graph was seen. " +
 			"Remote state is not read, and may still need it. So under --base it is a warning if the change itself " +
 			"removes the provider's last resource from a root with such a state.",
-		Example: `provider "registry.terraform.io/hashicorp/template" {}  # its last resource is gone`,
-		Remedy:  "run lockaudit fix, which needs --remove-unused where it cannot see the state",
+		Example:   `provider "registry.terraform.io/hashicorp/template" {}  # its last resource is gone`,
+		PlainInit: "drops the entry",
+		Remedy:    "run lockaudit fix, which needs --remove-unused where it cannot see the state",
 	},
 	{
 		Name: "version-unavailable", Severity: report.Error, check: versionUnavailable, Needs: online,
@@ -170,8 +184,9 @@ var All = []Rule{
 			"offline, it has fewer of them than there are platforms",
 		Reason: "With a zh: hash, a read-only init passes on the uncovered platform and the next command refuses the " +
 			"package. With none, init fails.",
-		Example: `hashes = ["h1:...", "zh:...", "zh:..."]  # for linux_amd64 and darwin_arm64`,
-		Remedy:  "run lockaudit fix, or providers lock with a -platform for each",
+		Example:   `hashes = ["h1:...", "zh:...", "zh:..."]  # for linux_amd64 and darwin_arm64`,
+		PlainInit: "adds the h1: hash where a zh: vouches for the package",
+		Remedy:    "run lockaudit fix, or providers lock with a -platform for each",
 	},
 	{
 		Name: "hash-replaced", Severity: report.Error, check: edited(hashReplaced), RootsOnly: true, Needs: neverProven,
@@ -292,6 +307,14 @@ var All = []Rule{
 		Reason: "An older provider may not read the state that a newer one has written. " +
 			"A merge that took the wrong side does this.",
 		Example: `version = "5.0.0"  # and it was 5.31.0`,
+		Remedy:  "restore the newer version, unless it was never applied",
+	},
+	{
+		Name: "engine-downgraded", Severity: report.Warning, check: engineDowngraded,
+		RootsOnly: true, Needs: neverProven,
+		Summary: "With --base: a root is run with an older version of its engine than before",
+		Reason:  "An older release may not read the state that a newer one has written.",
+		Example: "# .terraform-version, which had 1.15.5\n1.9.8",
 		Remedy:  "restore the newer version, unless it was never applied",
 	},
 	{

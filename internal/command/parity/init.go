@@ -12,10 +12,21 @@ import (
 	"github.com/lockaudit/lockaudit/internal/command/scratch"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/process"
+	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
 
-var initArgs = []string{"init", "-lockfile=readonly", "-backend=false", "-input=false", "-no-color"}
+// initArgs returns the arguments of the init that the pipeline runs in a root.
+func initArgs(r *facts.Root) []string {
+	return append(r.InitInCI().Args(), "-input=false", "-no-color")
+}
+
+// removeLocalLock takes a lock file that only this machine has out of a root's scratch copy, as CI starts without it.
+func removeLocalLock(r *facts.Root, dir string) {
+	if r.Lock.Local != nil {
+		scratch.Remove(filepath.Join(dir, lockfile.Name))
+	}
+}
 
 // initRoot runs init once in a scratch copy of a root, and returns what it observes.
 func (w worker) initRoot(ctx context.Context, r *facts.Root, predicted report.Verdict) *facts.Observation {
@@ -31,10 +42,11 @@ func (w worker) initRoot(ctx context.Context, r *facts.Root, predicted report.Ve
 	if err != nil {
 		return undecided(predicted, noScratchGap(r, err))
 	}
+	removeLocalLock(r, dir)
 	ctx, cancel := context.WithTimeout(ctx, w.opts.Timeout)
 	defer cancel()
 	// Terraform or OpenTofu is run directly, since the terraform-exec library has no -lockfile option.
-	output, err := runProgram(ctx, dir, w.environment(), string(r.Engine.Name), initArgs...)
+	output, err := runProgram(ctx, dir, w.environment(), string(r.Engine.Name), initArgs(r)...)
 	result := initResult{dir: dir, output: scratch.CleanOutput(output, top), err: err, timedOut: ctx.Err() != nil}
 	return w.interpret(r, predicted, result)
 }
@@ -59,14 +71,17 @@ func (w worker) interpret(r *facts.Root, predicted report.Verdict, result initRe
 		return undecided(predicted, newGap(r, report.LookupFailed, r.Engine.Name.Title()+" "+what, remedy))
 	}
 	exit, exited := errors.AsType[*exec.ExitError](result.err)
+	passed := result.err == nil || errors.Is(result.err, exec.ErrWaitDelay)
 	switch {
 	case result.timedOut:
 		return unfinished("did not finish init in "+w.opts.Timeout.String(), "check the network, or raise --timeout")
-	case result.err == nil || errors.Is(result.err, exec.ErrWaitDelay):
+	case passed && r.PlainInit: // it has recorded the h1 of each package that it has installed
+		return &facts.Observation{Predicted: predicted, Verdict: report.Pass}
+	case passed:
 		verdict, mismatches := checkInstalled(r, result.dir)
 		return &facts.Observation{Predicted: predicted, Verdict: verdict, Output: mismatches}
 	case !exited || exit.ExitCode() != 1:
-		return unfinished("broke off init: "+result.err.Error(), r.Command(facts.InitReadOnly))
+		return unfinished("broke off init: "+result.err.Error(), r.Command(r.InitInCI()))
 	}
 	if cause := scratch.FindEnvironmentError(result.output); cause != "" {
 		const remedy = "check the network and the credentials, and run parity again"

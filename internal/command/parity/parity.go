@@ -1,5 +1,5 @@
 // Package parity checks lockaudit's verdicts against the real Terraform or OpenTofu,
-// by running a read-only init on a scratch copy of each root.
+// by running the pipeline's init on a scratch copy of each root.
 package parity
 
 import (

@@ -47,7 +47,9 @@ func (w worker) initUnit(ctx context.Context, r *facts.Root, predicted report.Ve
 		}
 	}
 	if err == nil {
-		output, err = w.runTerragrunt(ctx, r, dir, slices.Concat([]string{"run", "--no-auto-init", "--"}, initArgs)...)
+		removeLocalLock(r, dir)
+		args := append([]string{"run", "--no-auto-init", "--"}, initArgs(r)...)
+		output, err = w.runTerragrunt(ctx, r, dir, args...)
 	}
 	output = hideVariables(output, unit)
 	o := w.interpret(r, predicted, initResult{

@@ -59,7 +59,7 @@ func whyNotRun(r *facts.Root, opts Options) *report.Gap {
 		return newGap(r, report.NotRun, reason, "if you trust the repository, pass --run-terragrunt")
 	case !opts.runsInit(r.Setup):
 		reason := fmt.Sprintf("parity skips %ss, since only %s can assemble one", r.Kind.Noun, r.Kind.Tool)
-		return newGap(r, report.NotRun, reason, r.Command(facts.InitReadOnly))
+		return newGap(r, report.NotRun, reason, r.Command(r.InitInCI()))
 	case slices.ContainsFunc(r.Violations, facts.Violation.ForbidsFetch):
 		const reason = "init was not run, since it would fetch a source that the policy does not allow"
 		return newGap(r, report.NotRun, reason, "allow it, or ignore source-not-allowed for it")

@@ -1,11 +1,9 @@
 package setup
 
 import (
-	"path"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
-	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -26,10 +24,9 @@ type engineSettings struct {
 
 // rootBlock is a root block of the config file.
 type rootBlock struct {
-	dir       string // from the top of the repository
-	recursive bool   // it is for the roots below that folder too
-	keys      engineKeys
-	origin    string // where the version comes from
+	rootPattern
+	keys   engineKeys
+	origin string // where the version comes from
 }
 
 // arrangeEngines turns the choice for each root into top-level keys and as few root blocks as it can.
@@ -58,38 +55,14 @@ func chooseTopLevel(choices []engineChoice) engineChoice {
 	return chosen
 }
 
-// rootBlocks returns the blocks for the roots that the top-level keys do not suit. A folder gets a single block where
-// all the roots in it need the same keys.
-func rootBlocks(top string, topLevel engineKeys, choices []engineChoice) []rootBlock {
-	keysIn := map[string]map[engineKeys]bool{}
-	rootsIn := map[string]int{}
-	for _, c := range choices {
-		for dir := range workspace.Upward(c.dir, top) {
-			if keysIn[dir] == nil {
-				keysIn[dir] = map[engineKeys]bool{}
-			}
-			keysIn[dir][c.overrides(topLevel)] = true
-			rootsIn[dir]++
-		}
+// rootBlocks returns the blocks for the roots that the top-level keys do not suit.
+func rootBlocks(top string, topLevel engineKeys, choices []engineChoice) (blocks []rootBlock) {
+	dirs, keys := make([]string, len(choices)), make([]engineKeys, len(choices))
+	for i, c := range choices {
+		dirs[i], keys[i] = c.dir, c.overrides(topLevel)
 	}
-	var blocks []rootBlock
-	for _, c := range choices {
-		widest := c.dir
-		for dir := path.Dir(c.dir); dir != top && len(keysIn[dir]) == 1; dir = path.Dir(dir) {
-			if rootsIn[dir] > rootsIn[widest] {
-				widest = dir
-			}
-		}
-		b := rootBlock{
-			dir:       workspace.Rel(top, widest),
-			recursive: rootsIn[widest] > 1 && len(keysIn[widest]) == 1,
-			keys:      c.overrides(topLevel),
-			origin:    c.origin,
-		}
-		covers := func(other rootBlock) bool { return other.recursive && workspace.Within(other.dir, b.dir) }
-		if b.keys != (engineKeys{}) && !slices.ContainsFunc(blocks, covers) {
-			blocks = append(blocks, b)
-		}
+	for _, p := range patternsFor(top, dirs, keys) {
+		blocks = append(blocks, rootBlock{p, keys[p.first], choices[p.first].origin})
 	}
 	return blocks
 }

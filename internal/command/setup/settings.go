@@ -2,7 +2,6 @@ package setup
 
 import (
 	"fmt"
-	"path"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -19,6 +18,7 @@ import (
 type settings struct {
 	platforms platformChoice
 	engines   engineSettings
+	writable  writableLocks
 	toDo      []report.Gap // what only the user can supply
 }
 
@@ -49,7 +49,10 @@ func (s settings) file() string {
 	}
 	f.linef("platforms = [%s]", strings.Join(names, ", "))
 	f.blank()
-	s.engines.write(&f)
+	f.comment(s.engines.topLevel.comment())
+	s.engines.topLevel.keys().write(&f)
+	s.writable.write(&f)
+	s.engines.writeBlocks(&f)
 	for _, gap := range s.toDo {
 		f.blank()
 		f.comment("To do: " + gap.Reason + ", at " + gap.Location.String() + ".")
@@ -59,26 +62,18 @@ func (s settings) file() string {
 	return string(hclwrite.Format([]byte(f.String())))
 }
 
-// write adds the top-level keys for the engine, and then the root blocks.
-func (e engineSettings) write(f *hclWriter) {
-	f.comment(e.topLevel.comment())
-	e.topLevel.keys().write(f)
+// writeBlocks adds the root blocks for the engine.
+func (e engineSettings) writeBlocks(f *hclWriter) {
 	for _, b := range e.blocks {
-		pattern := globEscapes.Replace(b.dir)
-		if b.recursive {
-			pattern = path.Join(pattern, "**")
-		}
 		f.blank()
 		if b.keys.hasVersion() {
 			f.comment("The version is from " + b.origin + ".")
 		}
-		f.linef("root %s {", quote(pattern))
+		f.linef("root %s {", b.label())
 		b.keys.write(f)
 		f.linef("}")
 	}
 }
-
-var globEscapes = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 
 // write adds a line for each key that is set.
 func (k engineKeys) write(f *hclWriter) {
@@ -129,6 +124,9 @@ func (s settings) remarks() []string {
 	remarks = append(remarks, "engine: "+s.engines.topLevel.describe())
 	if n := len(s.engines.blocks); n > 0 {
 		remarks = append(remarks, text.Count(n, "root block")+", for roots with another engine or version")
+	}
+	if s.writable.reason != "" {
+		remarks = append(remarks, s.writable.describe())
 	}
 	for _, gap := range s.toDo {
 		remarks = append(remarks, "to do: "+gap.Reason+". The file says what to add")

@@ -105,7 +105,7 @@ func (p *Plan) addConfig(ctx context.Context, g *gather.Gatherer, all []*facts.R
 	if err != nil {
 		return err
 	}
-	s := settings{platforms: platforms, toDo: gapsToDo(roots)}
+	s := settings{platforms: platforms, writable: chooseWritable(g, p.top, roots), toDo: gapsToDo(roots)}
 	choices := chooseEngines(p.ws, p.top, roots)
 	for {
 		s.engines = arrangeEngines(p.top, choices)

@@ -32,6 +32,9 @@ func drawRule(page *screen.Page, rule rules.Rule) {
 	page.Line(screen.Span{Style: screen.Bold, Text: rule.Name}, screen.Span{Text: summary})
 	page.Break()
 	page.Linef("%s", rule.Reason)
+	if note := rule.UnderPlainInit(); note != "" {
+		page.Linef("%s", note)
+	}
 	page.Break()
 	page.Linef("Example:")
 	for line := range strings.SplitSeq(rule.Example, "\n") {

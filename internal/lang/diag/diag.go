@@ -26,6 +26,7 @@ type Diagnostic struct {
 	// Key is set where Message names another line. It leaves that line out, so that it stays the same when lines move.
 	Key string
 
+	AboutInputs   bool // it is about the arguments of a call, which a review checks for every release
 	QuotesNothing bool // the words are ours alone, so they may be shown even for a private file
 }
 

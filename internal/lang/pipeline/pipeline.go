@@ -2,7 +2,12 @@
 // it installs, the arguments of init, the environment, and the files that it writes first.
 package pipeline
 
-import "maps"
+import (
+	"cmp"
+	"maps"
+
+	"github.com/lockaudit/lockaudit/lockfile"
+)
 
 // Role is what the user takes a folder for. The zero Role leaves that to discovery.
 type Role string
@@ -13,12 +18,13 @@ const (
 	Library Role = "library"
 )
 
-// Inputs is what the pipeline gives one root. A nil field is not set.
+// Inputs is what the pipeline gives one root. A zero field is not set.
 // The maps are shared between roots, so nothing may change them.
 type Inputs struct {
 	Env      Env
 	StandIns StandIns
 	VarFiles []string // relative to the root, the weakest first
+	Lockfile lockfile.Mode
 }
 
 // Or fills in what is not set from weaker. The maps are merged by name, but an empty one takes nothing from weaker.
@@ -27,6 +33,7 @@ func (in Inputs) Or(weaker Inputs) Inputs {
 	if in.VarFiles == nil {
 		in.VarFiles = weaker.VarFiles
 	}
+	in.Lockfile = cmp.Or(in.Lockfile, weaker.Lockfile)
 	return in
 }
 

@@ -25,6 +25,8 @@ type Folder struct {
 	LacksBlocks bool // a block that is not here may be declared in an unseen file
 	LacksNames  bool // a provider name with no entry here may have one in an unseen file
 
+	Files []tffile.Ref // those that were merged, in name order
+
 	RequiredVersion []tffile.Constraint
 	Requirements    []Requirement
 	Targets         map[string]*Target // by address, for the calls that no variable can change

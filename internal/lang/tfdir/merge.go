@@ -29,6 +29,7 @@ var mergers = sync.Pool{New: func() any { return new(merger) }}
 // Merge fills in a new folder from its files, which must be in name order.
 func (f *Folder) Merge(refs []tffile.Ref, read func(tffile.Ref) *tffile.File) {
 	refs = tffile.ReadBy(f.Release, refs)
+	f.Files = refs
 	f.Empty = len(refs) == 0 && len(f.Faults) == 0
 	files, resources := make([]*tffile.File, len(refs)), 0
 	for i, ref := range refs {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/reference"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -19,8 +20,9 @@ type Reader struct {
 	base  *Reader // for the tree that this one was patched from, or nil
 	files once.Map[parseKey, *File]
 
-	surveyed once.Map[parseKey, bool] // whether each file may have what a survey reads
-	large    atomic.Bool              // it has held more than manyFiles
+	surveyed   once.Map[parseKey, bool] // whether each file may have what a survey reads
+	references once.Map[parseKey, reference.Arguments]
+	large      atomic.Bool // it has held more than manyFiles
 }
 
 // parseKey identifies one parse. Links with different endings can have one file read in different ways.
@@ -71,6 +73,17 @@ func (r *Reader) Read(ref Ref) *File {
 			return unreadable(key.target, err)
 		}
 		return p.parse(key, src)
+	})
+}
+
+// References returns where a file reads the outputs of modules. That takes a parse of its own, of all of the file.
+func (r *Reader) References(ref Ref) reference.Arguments {
+	if r.base != nil && r.tree.Unchanged(path.Dir(ref.Target)) {
+		return r.base.References(ref)
+	}
+	return r.references.Get(parseKeyOf(ref), func() reference.Arguments {
+		src, _ := r.tree.Read(ref.Target) // Read reports a file that cannot be read
+		return reference.In(ref.Target, src, ref.JSON, ref.Override())
 	})
 }
 
