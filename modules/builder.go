@@ -1,7 +1,9 @@
 package modules
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 
 	"github.com/lockaudit/lockaudit/internal/lang/computed"
@@ -108,14 +110,18 @@ func (b *builder) reach(call *Call, dir string) (string, bool) {
 		b.graph.addCallGap(call, diag.NotInstalled, call.Label()+reason, hint)
 		return "", false
 	}
-	dir, err := b.tree.Real(dir)
+	target, err := b.tree.Real(dir)
 	if err == nil {
-		_, err = b.tree.List(dir)
+		_, err = b.tree.List(target)
+	}
+	if errors.Is(err, fs.ErrNotExist) && b.isLeftToPipeline(call, dir) {
+		b.graph.AddGap(call.Caller, ignoredFolderGap(call, dir))
+		return "", false
 	}
 	if err != nil {
 		message := fmt.Sprintf("%s calls %s: %v", call.Name, call.Source, err)
 		b.graph.refuse(call, diag.NotFound, message, "correct the source, or restore the folder")
 		return "", false
 	}
-	return dir, true
+	return target, true
 }

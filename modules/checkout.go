@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
@@ -19,6 +20,23 @@ func (b *builder) whyNotCheckedOut(dir string) (reason, hint string) {
 		return " is left out of this sparse checkout", "git sparse-checkout disable"
 	}
 	return "", ""
+}
+
+// isLeftToPipeline reports whether a missing folder is one that git ignores, and that only a pipeline can put there.
+func (b *builder) isLeftToPipeline(call *Call, dir string) bool {
+	return b.opts.Ignored != nil && call.Caller.Package == nil && b.opts.Ignored(dir)
+}
+
+func ignoredFolderGap(call *Call, dir string) diag.Gap {
+	const cause = " is in a folder that git ignores, and that is not here"
+	return diag.Gap{
+		Kind:    diag.NotInstalled,
+		Pos:     call.Pos,
+		Reason:  call.Label() + cause,
+		Cause:   cause,
+		Hint:    "run the step of the pipeline that fetches it before lockaudit",
+		Ignored: dir,
+	}
 }
 
 var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*"?(.*?)"?\s*$`)

@@ -1,6 +1,10 @@
 package modules
 
-import "github.com/lockaudit/lockaudit/internal/lang/diag"
+import (
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+)
 
 // Graph is everything that one root module brings in.
 type Graph struct {
@@ -40,7 +44,11 @@ func (g *Graph) refuse(call *Call, kind diag.Kind, message, hint string) {
 
 // addCallGap notes that the module which a call leads to could not be seen.
 func (g *Graph) addCallGap(call *Call, kind diag.GapKind, reason, hint string) {
-	g.AddGap(call.Caller, diag.Gap{Kind: kind, Pos: call.Pos, Reason: reason, Hint: hint})
+	gap := diag.Gap{Kind: kind, Pos: call.Pos, Reason: reason, Hint: hint}
+	if cause, isAboutCall := strings.CutPrefix(reason, call.Label()); isAboutCall {
+		gap.Cause = cause
+	}
+	g.AddGap(call.Caller, gap)
 }
 
 // addAll adds faults and gaps of one module.

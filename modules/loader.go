@@ -62,6 +62,7 @@ func (l *Loader) Files() *tffile.Reader { return l.files }
 //	Tofu      bool     // it has files that only OpenTofu reads
 //	Computed  bool     // a source is not a literal, so only a graph can tell where it leads
 //	Calls     []string // the folders that its literal local sources lead to, tests included
+//	Tested    []string // those of them that only its tests call
 type Survey = tfdir.Survey
 
 // Survey reads the files of both engines in dir, whose name must not lead through a link.
@@ -86,6 +87,10 @@ type Options struct {
 
 	// Hidden reports whether a sparse checkout leaves out code in a folder. It may be nil.
 	Hidden func(dir string) bool
+
+	// Ignored reports whether git ignores a folder. If a called one is missing, a pipeline is then taken to fetch it.
+	// It may be nil.
+	Ignored func(dir string) bool
 
 	// Private reports whether the text of a file must stay out of messages. If it is set, so do the values that Getenv
 	// gives. It may be nil.

@@ -60,10 +60,12 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 		installed.Package.Name = packageName(call, installed.Package.Version)
 		return installed, true
 	case b.policyForbids(call.Source):
+		const cause = " is not fetched, since the policy does not allow it"
 		b.graph.AddGap(call.Caller, diag.Gap{
 			Kind:              diag.NotInstalled,
 			Pos:               call.Pos,
-			Reason:            call.Label() + " is not fetched, since the policy does not allow it",
+			Reason:            call.Label() + cause,
+			Cause:             cause,
 			Hint:              "allow it, or ignore source-not-allowed for it",
 			ForbiddenByPolicy: true,
 		})

@@ -76,16 +76,20 @@ type gapExample struct {
 // kindsShownByReason have causes that the reader must tell apart, such as two hosts that are down.
 var kindsShownByReason = []GapKind{LookupFailed, NotRun, UnreadFile, TerragruntUnit, Policy}
 
-// gapExamples returns one gap of each kind, or for [kindsShownByReason], one for each of the commonest reasons.
+// cause returns what a gap shares with the others of its kind that have the same cause.
+func (g Gap) cause() string {
+	if g.Cause == "" && slices.Contains(kindsShownByReason, g.Kind) {
+		return g.Reason
+	}
+	return g.Cause
+}
+
+// gapExamples returns one gap for each of the commonest causes of each kind.
 func gapExamples(all []Gap, reasonsPerKind int) []gapExample {
 	var examples []gapExample
 	for _, gaps := range text.GroupBy(all, func(g Gap) GapKind { return g.Kind }) {
-		groups := [][]Gap{gaps}
-		if slices.Contains(kindsShownByReason, gaps[0].Kind) {
-			groups = text.GroupBy(gaps, func(g Gap) string { return g.Reason })
-			groups = joinAlike(groups)
-			slices.SortStableFunc(groups, func(a, b []Gap) int { return cmp.Compare(len(b), len(a)) })
-		}
+		groups := joinAlike(text.GroupBy(gaps, Gap.cause))
+		slices.SortStableFunc(groups, func(a, b []Gap) int { return cmp.Compare(len(b), len(a)) })
 		if len(groups) > reasonsPerKind+1 {
 			groups = append(groups[:reasonsPerKind], slices.Concat(groups[reasonsPerKind:]...))
 		}

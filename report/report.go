@@ -45,7 +45,7 @@ type Root struct {
 	Engine        string        `json:"engine"`
 	EngineVersion string        `json:"engine_version"` // empty if it is not known
 	Platforms     []string      `json:"platforms"`
-	Lockfile      lockfile.Mode `json:"lockfile"`
+	Lockfile      lockfile.Mode `json:"lockfile,omitempty"`
 	Verdict       Verdict       `json:"verdict"`
 	Providers     []Provider    `json:"providers"`
 	Gaps          []Gap         `json:"gaps"`
@@ -102,6 +102,9 @@ type Gap struct {
 	Reason   string   `json:"reason"`
 	Remedy   string   `json:"remedy"`
 	Location Location `json:"location"`
+
+	// Cause is what Reason says of a call, without that call. The table shows the gaps of one cause as one.
+	Cause string `json:"cause,omitempty"`
 
 	BeyondLimit bool `json:"beyond_limit,omitempty"` // so the run is incomplete, as after a failed look-up
 }

@@ -66,12 +66,25 @@ func (index hashIndex) hasForRelease(h lockfile.Hash, e *lockfile.Entry) bool {
 func (index hashIndex) copiedFrom(e *lockfile.Entry) *lockfile.Entry {
 	for _, h := range e.Hashes {
 		for _, other := range index[h] {
-			if !index.hasForRelease(h, e) && len(facts.SharedHashes(e, other)) > 0 && h.Scheme() == lockfile.H1 {
+			if h.Scheme() == lockfile.H1 && !index.hasForRelease(h, e) && !areNamesakes(e, other) &&
+				len(facts.SharedHashes(e, other)) > 0 {
 				return other
 			}
 		}
 	}
 	return nil
+}
+
+// areNamesakes reports whether two entries may be for one release that is published in two namespaces, as a provider's
+// releases are after it has changed hands.
+func areNamesakes(a, b *lockfile.Entry) bool {
+	return a.Version == b.Version && a.Provider.Type == b.Provider.Type
+}
+
+// isReplacedBy reports whether the change takes an entry out of a root's lock file, and gives it e's address anew.
+// A search and replace does that.
+func isReplacedBy(r *facts.Root, was, e *lockfile.Entry) bool {
+	return r.Lock.File.Entry(was.Provider) == nil && r.Before.Lock.File.Entry(e.Provider) == nil
 }
 
 // entriesBefore returns the entries of a root's lock file in the commit.
@@ -135,6 +148,8 @@ func (t hashTracer) copiedFrom(ctx context.Context, r *facts.Root, e *lockfile.E
 			continue
 		case facts.SameRelease(e, &was):
 			return nil // whatever is wrong with these hashes is not new
+		case areNamesakes(e, &was) && (!isReplacedBy(r, &was, e) || t.committed().hasForRelease(shared[0], e)):
+			continue
 		case e.Version.LessThan(was.Version) && t.wasLockedEarlier(ctx, r, e, shared[0]):
 			return nil // the change undoes an edit of the version alone
 		default:

@@ -17,6 +17,7 @@ func lostInputs(s *sides, r *facts.Root) []facts.Loss {
 	if lost == nil { // otherwise the values have gone with the file
 		lost = lostValues(r)
 	}
+	lost = append(lost, lostModules(s, r)...)
 	if r.Kind == facts.TerragruntUnit {
 		lost = append(lost, lostUnitFiles(s, r)...)
 	}
@@ -53,6 +54,19 @@ func lostVarFiles(s *sides, r *facts.Root) (lost []facts.Loss) {
 		}
 		gone := diag.Diagnostic{Pos: pos, Message: "the variables file " + file.Name + " is gone"}
 		lost = append(lost, facts.Loss{Diagnostic: gone})
+	}
+	return lost
+}
+
+// lostModules returns the called folders that were committed although git ignores them, and that the change deletes.
+// No pipeline has had to fetch those.
+func lostModules(s *sides, r *facts.Root) (lost []facts.Loss) {
+	for _, gap := range r.Graph.Gaps {
+		if gap.Ignored != "" && s.then.Finder.IgnoresFolder(gap.Ignored) && s.then.Workspace.IsDir(gap.Ignored) {
+			const hint = "restore the folder, or correct the source"
+			gone := diag.Diagnostic{Pos: gap.Pos, Message: gap.Reason + " any more", Hint: hint}
+			lost = append(lost, facts.Loss{Diagnostic: gone})
+		}
 	}
 	return lost
 }

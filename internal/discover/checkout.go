@@ -110,10 +110,20 @@ func (c *Checkout) AbsentFiles() []AbsentFile {
 // AbsentDirs returns the folders whose code or lock file a sparse checkout leaves out, in order.
 func (c *Checkout) AbsentDirs() []string { return c.hidden() }
 
-// IsAbsentDir reports whether a sparse checkout leaves out code in a folder.
-func (c *Checkout) IsAbsentDir(dir string) bool {
-	_, found := slices.BinarySearch(c.hidden(), dir)
-	return found
+// Hides reports whether a sparse checkout leaves out code in a folder, or a submodule or a link on the way to it.
+func (c *Checkout) Hides(dir string) bool {
+	if _, found := slices.BinarySearch(c.hidden(), dir); found || !workspace.Within(c.Top, dir) || !c.git.maySkip(c.Top) {
+		return found
+	}
+	for name := range workspace.Upward(dir, c.Top) {
+		if name == c.Top || c.tree.Has(path.Dir(name), path.Base(name)) {
+			break
+		}
+		if c.git.skips(c.Top, name) {
+			return true
+		}
+	}
+	return false
 }
 
 // listHidden works out [Checkout.AbsentDirs].

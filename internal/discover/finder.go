@@ -81,6 +81,7 @@ func (f *Finder) Folder(dir string) *Folder {
 		folder.addProjects(f.generators.projectsAround(dir))
 		if folder.HoldsCode() {
 			folder.statedRole = f.settings.Role(dir)
+			folder.place = placeOf(f.ws.Top(dir), folder)
 		}
 		return folder
 	})

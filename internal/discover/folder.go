@@ -20,8 +20,9 @@ type Folder struct {
 	tfdir.Survey
 	Dir string
 
-	hasConfig  bool             // it has files that an engine reads
-	hasLock    bool             // it has a lock file
+	hasConfig  bool // it has files that an engine reads
+	hasLock    bool // it has a lock file
+	place      place
 	statedRole pipeline.Role    // from the config file, or ""
 	unit       *terragrunt.Unit // nil unless it has a Terragrunt configuration
 	components *modules.Stack   // nil unless it is a Terraform Stack
@@ -73,20 +74,28 @@ func (f *Folder) addProjects(around []*generatorProject) {
 // HoldsCode reports whether the folder has a configuration for an engine, or for a tool that makes roots.
 func (f *Folder) HoldsCode() bool { return f.hasConfig || f.unit != nil || f.project != nil }
 
+// Examples returns the folder of examples or tests that holds this one, or "".
+func (f *Folder) Examples() string { return f.place.examples }
+
+// IsExcludedUnit reports whether the folder is a unit that Terragrunt passes over when it runs all.
+func (f *Folder) IsExcludedUnit() bool { return f.unit != nil && f.unit.Excluded }
+
 // TestsOnly reports whether the folder's configuration is tests and no other code.
 func (f *Folder) TestsOnly() bool { return f.testsOnly }
 
 // CertainRoot returns the folder as a root, and reports whether it is one whatever calls it. That takes a backend and a
-// lock file, and no Terragrunt.
+// lock file, outside the examples and scaffolds, and no Terragrunt.
 func (f *Folder) CertainRoot() (Entry, bool) {
-	isCertain := f.Backend && f.hasLock && f.unit == nil && f.claimedBy == nil && f.statedRole != pipeline.Library
+	isCertain := f.Backend && f.hasLock && f.unit == nil && f.claimedBy == nil && f.statedRole != pipeline.Library &&
+		f.place.examples == "" && !f.place.scaffold
 	return f.entryAs(root), isCertain
 }
 
 // MayBeRoot reports false for a folder that is no root whatever calls it. For any other folder, only the whole
 // repository can tell.
 func (f *Folder) MayBeRoot() bool {
-	return f.HoldsCode() && (f.Backend || f.hasLock || f.Providers || f.unit != nil || f.statedRole != "")
+	return f.HoldsCode() && (f.Backend || f.hasLock || f.Providers || f.unit != nil || f.statedRole != "" ||
+		len(f.Calls) > 0 && f.place.isPlain())
 }
 
 // Reads returns the files that Terragrunt reads for the folder's unit, also for its inputs, and the folders that an

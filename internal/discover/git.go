@@ -23,6 +23,8 @@ type Git struct {
 
 	tracked  once.Map[revision, []string]
 	skipped  once.Map[string, []AbsentFile]
+	sparse   once.Map[string, bool] // by top
+	entries  once.Map[string, bool] // whether a sparse checkout leaves out the entry of that name
 	settings once.Map[string, git.IgnoreSettings]
 	failures once.Map[string, error] // the first in each repository, by its top
 }
@@ -78,12 +80,28 @@ type AbsentFile struct {
 // Someone may have put such a file back.
 func (g *Git) skippedIn(top string) []AbsentFile {
 	return g.skipped.Get(top, func() []AbsentFile {
-		if !git.MaySkip(g.ws, path.Join(top, filename.GitDir)) {
+		if !g.maySkip(top) {
 			return nil
 		}
 		return ask(g, top, func(ctx context.Context, dir string) ([]AbsentFile, error) {
 			skipped, err := git.ListSkipped(ctx, dir, filename.CodePatterns())
 			return absentFiles(top, skipped, git.Reader(ctx, dir)), err
+		})
+	})
+}
+
+// maySkip reports whether the checkout at top may be sparse. It runs no git.
+func (g *Git) maySkip(top string) bool {
+	return g.sparse.Get(top, func() bool { return git.MaySkip(g.ws, path.Join(top, filename.GitDir)) })
+}
+
+// skips reports whether a name is itself an entry of git's index that a sparse checkout leaves out.
+func (g *Git) skips(top, name string) bool {
+	return g.entries.Get(name, func() bool {
+		return ask(g, top, func(ctx context.Context, dir string) (bool, error) {
+			entry := workspace.Rel(top, name)
+			skipped, err := git.ListSkipped(ctx, dir, []string{":(literal)" + entry})
+			return len(skipped) == 1 && skipped[0].Name == entry, err
 		})
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -20,10 +21,12 @@ import (
 type layout struct {
 	finder         *Finder
 	top            string
-	dirs           []string // the folders that hold code, in order
+	repositoryOf   func(dir string) *Repository // a folder may lie in a submodule
+	dirs           []string                     // the folders that hold code, in order
 	calls, callers edges
 	uses           unitUses
 	entries        []Entry
+	shapes         once.Map[peers, map[string]bool]
 }
 
 type (
@@ -47,7 +50,7 @@ func layoutOf(r *Repository, scanned []string) *layout {
 	f := r.finder
 	// This is where nearly all parsing is done.
 	parallel.Each(parallel.Local(), len(scanned), func(i int) { f.Folder(scanned[i]) })
-	l := &layout{finder: f, top: r.Top, calls: edges{}, callers: edges{}, uses: newUnitUses(f)}
+	l := &layout{finder: f, top: r.Top, repositoryOf: f.Repository, calls: edges{}, callers: edges{}, uses: newUnitUses(f)}
 	for _, dir := range scanned {
 		if folder := f.Folder(dir); folder.HoldsCode() {
 			l.add(folder)

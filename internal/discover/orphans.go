@@ -9,7 +9,7 @@ import (
 )
 
 // OrphanLocks returns the lock files below a folder that belong to no root. audited are folders that are known to be
-// roots or libraries. It leaves out what is excluded, and what git ignores, since init leaves such a file in any module
+// roots. It leaves out what is excluded, and what git ignores, since init leaves such a file in any module
 // where someone tries it.
 func (r *Repository) OrphanLocks(below string, audited map[string]bool) []facts.OrphanLock {
 	f := r.finder
@@ -39,7 +39,9 @@ func (l *layout) claimedLocks() map[string]bool {
 		claimed[f.LockName(dir)] = true
 	}
 	for _, e := range l.entries {
-		claim(e.Dir)
+		if !e.Library || !(candidate{Folder: e.Folder}).isModuleWithStrayLock() {
+			claim(e.Dir)
+		}
 	}
 	for _, dir := range l.dirs {
 		if l.uses.guessed[dir] || l.uses.templates[dir] || f.excludes(dir) || f.Folder(dir).statedRole != "" {

@@ -26,6 +26,12 @@ func (f *Finder) IsPrivate(file string) bool {
 		f.settings.WasPrivate(file)
 }
 
+// IgnoresFolder reports whether the repository's own patterns keep the code in a folder out of git.
+// In a clone that lies inside another repository, the patterns of that clone count.
+func (f *Finder) IgnoresFolder(dir string) bool {
+	return !filename.InSkipped(dir) && f.Repository(dir).Patterns.Covers(path.Join(dir, "main.tf"))
+}
+
 // LeadsToPrivate is [Finder.IsPrivate] for a name that may be a link.
 func (f *Finder) LeadsToPrivate(name string) bool {
 	target, err := f.ws.Real(name)

@@ -3,165 +3,156 @@ package discover
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
-	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// role is what a folder turns out to be, once its callers are known.
-type role int
+// role is what a folder turns out to be, once its callers are known. Its value is the word that the docs have for it.
+type role string
 
 const (
-	calledModule role = iota // it is audited only as a part of other folders
-	library                  // a module that is audited by itself, and needs no lock file
-	root
-	unit     // a Terragrunt unit
-	template // a library that is a generator's input, and is not read
-	unbuilt  // it stands for roots that a generator has yet to write
+	calledModule role = "module"  // it is audited only as a part of other folders
+	library      role = "library" // a module that is audited by itself, and needs no lock file
+	root         role = "root"
+	unit         role = "unit"     // a Terragrunt unit
+	template     role = "template" // a library that is a generator's input, and is not read
+	unbuilt      role = "gap"      // it stands for roots that a generator has yet to write
 )
 
-// roleOf returns the role of a folder. A role in the config file decides, and without one it guesses.
-// A library that something calls is audited as a part of its callers.
+// candidate is a folder whose role is to be found.
+type candidate struct {
+	*Folder
+	layout *layout
+	called bool
+}
+
+// evidence is one thing that may be seen of a folder, with the role that follows from it.
+type evidence struct {
+	holds func(candidate) bool
+	role  role
+	words string
+}
+
+// evidenceTable decides every role. The first row that holds counts, and the last one always does.
+var evidenceTable = []evidence{
+	{candidate.hasOnlyStandIns, calledModule, "All its code stands in for files that the pipeline writes elsewhere"},
+	{candidate.isStatedUnit, unit, "It has `role = \"root\"` in the config file, and a `terragrunt.hcl`"},
+	{candidate.isStatedRoot, root, "It has `role = \"root\"` in the config file"},
+	{candidate.awaitsGenerator, unbuilt, "It is a generator's project, whose roots have not been written"},
+	{candidate.isGeneratorInput, template, "It is a generator's input"},
+	{candidate.isStatedLibrary, library, "It has `role = \"library\"` in the config file"},
+	{candidate.isCopiedByTerragrunt, calledModule, "A stack, a catalog or a `generate` block of Terragrunt copies it"},
+	{candidate.isUnit, unit, "It has a `terragrunt.hcl` that is not only there for others to include"},
+	{candidate.mayBeUnitSource, library, "It is a unit's `source`, or it has no lock file and a unit's may name it"},
+	{candidate.liesBesideLikeRoots, root, "Nothing calls it, and it lies beside a root of its own shape"},
+	{candidate.isScaffold, library, "It is a scaffold, and has no lock file in git"},
+	{candidate.isExampleWithIgnoredLock, library, "It is an example or a test, and git ignores its lock file"},
+	{candidate.hasBackend, root, "It has a `backend` or `cloud` block"},
+	{candidate.isLockedAndOnlyTried, root, "It has a lock file in git, and only examples and tests call it"},
+	{candidate.isPartOfOthers, library, "Something calls it, or it is a parent of Terragrunt units"},
+	{candidate.isModuleWithStrayLock, library, "It lies under `modules`, with a lock file and no `provider` block"},
+	{candidate.isLocked, root, "It has a lock file"},
+	{candidate.configuresProviders, root, "It has a `provider` block or is a Stack, outside `modules` and examples"},
+	{func(candidate) bool { return true }, library, "None of the above"},
+}
+
+// Evidence returns the rows of the table that decides each folder's role: what is seen, and the role that follows.
+func Evidence() (rows [][2]string) {
+	for _, e := range evidenceTable {
+		rows = append(rows, [2]string{e.words, string(e.role)})
+	}
+	return rows
+}
+
+// roleOf returns the role of a folder. A library that something calls is audited as a part of its callers, and a folder
+// with a placeholder in it cannot be read as it stands.
 func (l *layout) roleOf(dir string, called bool) role {
-	f := l.finder.Folder(dir)
+	c := candidate{l.finder.Folder(dir), l, called}
+	found := evidenceTable[slices.IndexFunc(evidenceTable, func(e evidence) bool { return e.holds(c) })].role
 	switch {
-	case f.standInsOnly:
+	case found == library && !c.hasConfig, called && (found == library || found == template):
 		return calledModule
-	case f.statedRole == pipeline.Root && f.unit != nil:
-		return unit
-	case f.statedRole == pipeline.Root:
-		return root
-	case f.project != nil && f.statedRole == "" && !l.isBuilt(f.project):
+	case found == root && c.statedRole == "" && c.hasPlaceholder():
 		return unbuilt
-	case f.claimedBy != nil && !called:
+	case found == library && c.isScaffold() && c.hasPlaceholder():
 		return template
-	case f.statedRole == pipeline.Library && f.hasConfig && !called:
-		return library
-	case f.statedRole == pipeline.Library || f.claimedBy != nil:
-		return calledModule
 	}
-	guess := l.guessRole(f, called)
-	if guess != root {
-		return guess
-	}
-	if _, isTemplate := l.finder.generators.placeholderIn(f); isTemplate {
-		return unbuilt
-	}
-	return root
+	return found
 }
 
-// guessRole tells a folder's role from its files, its callers and its place in the repository.
-func (l *layout) guessRole(f *Folder, called bool) role {
-	dir := f.Dir
-	switch {
-	case l.uses.templates[dir]:
-		return calledModule
-	case f.unit != nil && !l.isParent(f):
-		return unit
-	case l.uses.guessed[dir] && f.hasConfig && !called:
-		return library
-	case f.Backend && !l.uses.guessed[dir] && !l.isUnitSource(dir):
-		return root
-	case called && l.isCalledOnlyByExamples(f):
-		return root
-	case called || !f.hasConfig:
-		return calledModule
-	case f.unit != nil:
-		return library // the engine is not run in a Terragrunt parent, even if a stray lock file lies there
-	case f.hasLock:
-		return root
-	case f.Providers && l.liesAmongRoots(f):
-		return root
-	}
-	return library
+func (c candidate) hasOnlyStandIns() bool      { return c.standInsOnly }
+func (c candidate) isStatedRoot() bool         { return c.statedRole == pipeline.Root }
+func (c candidate) isStatedUnit() bool         { return c.isStatedRoot() && c.unit != nil }
+func (c candidate) isStatedLibrary() bool      { return c.statedRole == pipeline.Library }
+func (c candidate) isGeneratorInput() bool     { return c.claimedBy != nil }
+func (c candidate) isCopiedByTerragrunt() bool { return c.layout.uses.templates[c.Dir] }
+func (c candidate) isUnit() bool               { return c.unit != nil && !c.isParent() }
+func (c candidate) hasBackend() bool           { return c.Backend }
+func (c candidate) isLocked() bool             { return c.hasLock && c.hasConfig }
+func (c candidate) isPartOfOthers() bool       { return c.called || c.unit != nil }
+func (c candidate) isScaffold() bool           { return c.place.scaffold && !c.commitsLock() }
+
+func (c candidate) isExampleWithIgnoredLock() bool { return c.place.examples != "" && c.ignoresLock() }
+
+func (c candidate) isModuleWithStrayLock() bool {
+	return c.hasLock && c.place.inModules && c.place.examples == "" && !c.Providers && !c.testsOnly
 }
 
-// liesAmongRoots reports whether a folder's place in the repository is that of a root, and not that of a module, an
-// example or a snippet.
-func (l *layout) liesAmongRoots(f *Folder) bool {
-	return (!onLibraryPath(l.top, f.Dir) || l.hasDeployedSibling(f)) && !l.uses.isAmongSnippets(f.Dir, l.dirs)
+func (c candidate) configuresProviders() bool {
+	return c.Providers && c.place.isPlain() && !c.layout.uses.isAmongSnippets(c.Dir, c.layout.dirs)
 }
 
-// isBuilt reports whether a generator's output is at hand with its lock files, so that the real roots are audited in
-// the generator's place.
-func (l *layout) isBuilt(p *generatorProject) bool {
-	return slices.ContainsFunc(l.dirs, func(dir string) bool {
-		return workspace.Within(p.output, dir) && l.finder.Folder(dir).hasLock
+// awaitsGenerator reports whether the folder is a generator's project whose output is not at hand with its lock files.
+// Once it is, the real roots are audited in the generator's place.
+func (c candidate) awaitsGenerator() bool {
+	return c.project != nil && c.statedRole == "" && !slices.ContainsFunc(c.layout.dirs, func(dir string) bool {
+		return workspace.Within(c.project.output, dir) && c.layout.finder.Folder(dir).hasLock
 	})
 }
 
-// isUnitSource reports whether some Terragrunt unit has the folder as its source.
+// mayBeUnitSource reports whether some Terragrunt unit has the folder as its source, or may have.
 // Such a module often has an empty backend block for Terragrunt to fill in, which must not make it a root.
-func (l *layout) isUnitSource(dir string) bool {
-	return slices.ContainsFunc(l.callers[dir], func(caller string) bool {
+func (c candidate) mayBeUnitSource() bool {
+	l := c.layout
+	return l.uses.guessed[c.Dir] || c.called && slices.ContainsFunc(l.callers[c.Dir], func(caller string) bool {
 		u := l.finder.Folder(caller).unit
-		return u != nil && u.Source != nil && slices.Contains(u.Source.Folders, dir)
+		return u != nil && u.Source != nil && slices.Contains(u.Source.Folders, c.Dir)
 	})
 }
 
-// isParent reports whether a folder's terragrunt.hcl is only there for other units to include.
-func (l *layout) isParent(f *Folder) bool {
-	bare := !f.hasLock && !f.hasConfig
-	deploys := f.unit.Deploys
-	if !bare && deploys {
+// isParent reports whether the folder's terragrunt.hcl is only there for other units to include.
+func (c candidate) isParent() bool {
+	l, bare := c.layout, !c.hasLock && !c.hasConfig
+	if !bare && c.unit.Deploys {
 		return false
 	}
 	isUnitBelow := func(dir string) bool {
-		return dir != f.Dir && workspace.Within(f.Dir, dir) && l.finder.Folder(dir).unit != nil
+		return dir != c.Dir && workspace.Within(c.Dir, dir) && l.finder.Folder(dir).unit != nil
 	}
-	return l.uses.included[f.Dir] || bare && !deploys && slices.ContainsFunc(l.dirs, isUnitBelow)
+	return l.uses.included[c.Dir] || bare && !c.unit.Deploys && slices.ContainsFunc(l.dirs, isUnitBelow)
 }
 
-// isCalledOnlyByExamples reports whether a folder has a committed lock file, and only its examples and tests call it.
-// Such a folder is a root, since init is run there too.
-func (l *layout) isCalledOnlyByExamples(f *Folder) bool {
+// isLockedAndOnlyTried reports whether the folder has a committed lock file, and only examples and tests call it.
+// Init is then run there too.
+func (c candidate) isLockedAndOnlyTried() bool {
 	isRealCaller := func(dir string) bool {
-		caller := l.finder.Folder(dir)
-		return caller.unit != nil || caller.Backend || !passesThrough(workspace.Rel(f.Dir, dir), exampleFolders...)
+		caller := c.layout.finder.Folder(dir)
+		return caller.place.examples == "" && !slices.Contains(caller.Tested, c.Dir)
 	}
-	return f.hasLock && f.hasConfig && f.unit == nil && !onLibraryPath(l.top, f.Dir) &&
-		!slices.ContainsFunc(l.callers[f.Dir], isRealCaller) &&
-		!l.finder.Repository(f.Dir).IgnoresLockIn(f.Dir)
+	return c.called && c.isLocked() && c.unit == nil && c.place.isPlain() &&
+		!slices.ContainsFunc(c.layout.callers[c.Dir], isRealCaller) && c.commitsLock()
 }
 
-// hasDeployedSibling reports whether a folder next to f has a lock file and calls the same local modules, or where
-// neither calls any, has the same file names. That reveals an environment which is only named like a test, as
-// envs/test is beside envs/dev.
-func (l *layout) hasDeployedSibling(f *Folder) bool {
-	parent := path.Dir(f.Dir)
-	if f.Dir == l.top || onLibraryPath(l.top, parent) {
-		return false
-	}
-	fileNames := func(dir string) (names []string) {
-		for _, ref := range l.finder.loader.Files().List(dir, filename.Config) {
-			names = append(names, ref.Base)
-		}
-		return names
-	}
-	listing, _ := l.finder.ws.List(parent)
-	return slices.ContainsFunc(listing, func(e workspace.Entry) bool {
-		if !e.Type.IsDir() || onLibraryPath(l.top, e.Path) || !l.finder.ws.Has(e.Path, filename.Lock) {
-			return false
-		}
-		sibling := l.finder.Folder(e.Path)
-		return sibling.Providers && slices.Equal(text.Distinct(sibling.Calls), text.Distinct(f.Calls)) &&
-			(len(f.Calls) > 0 || slices.Equal(fileNames(e.Path), fileNames(f.Dir)))
-	})
+// ignoresLock reports whether git would keep the folder's lock file out, whether or not there is one.
+func (c candidate) ignoresLock() bool {
+	return c.layout.repositoryOf(c.Dir).IgnoringPattern(path.Join(c.Dir, filename.Lock), c.hasLock) != nil
 }
 
-// exampleFolders are the usual names of a folder whose code only shows or tests a module.
-var exampleFolders = []string{"example", "examples", "test", "tests", "testdata", "fixtures"}
+func (c candidate) commitsLock() bool { return c.hasLock && !c.ignoresLock() }
 
-// onLibraryPath reports whether the way from top to dir passes through a folder that is named for modules or examples.
-func onLibraryPath(top, dir string) bool {
-	way := workspace.Rel(top, dir)
-	return passesThrough(way, "modules") || passesThrough(way, exampleFolders...)
-}
-
-// passesThrough reports whether any element of a path is one of some names.
-func passesThrough(way string, names ...string) bool {
-	return slices.ContainsFunc(strings.Split(way, "/"), func(name string) bool { return slices.Contains(names, name) })
+func (c candidate) hasPlaceholder() bool {
+	_, found := c.layout.finder.generators.placeholderIn(c.Folder)
+	return found
 }

@@ -24,6 +24,9 @@ type Setup struct {
 	Library bool
 	Kind    Kind
 
+	Examples string // the folder of a module's examples or tests that holds it, or ""
+	Excluded bool   // it is a unit that Terragrunt passes over when it runs all
+
 	Engine      Engine
 	Platforms   []platform.Platform
 	Lock        Lock
@@ -52,7 +55,7 @@ type Root struct {
 	Calls           []Call // those to remote modules
 
 	// These two may explain a lock entry that nothing needs, and are sought only where there is one.
-	CommentedOut *diag.Diagnostic // a file whose code a comment has swallowed
+	CommentedOut *diag.Diagnostic // a slip that hides code from the engine, such as a comment that runs on
 	StateUnseen  bool             // the state lies in a backend, or elsewhere out of sight
 
 	// Each of the rest comes from a step that a command may leave out, and is zero without it.
@@ -94,6 +97,7 @@ func (r *Root) Clone() *Root {
 // Rerun is what another command must be told to see a root as this run did.
 type Rerun struct {
 	Flags   []string // each is followed by its value
+	Paths   []string // as they were given
 	AsRoots bool     // the folders were named with --root
 }
 

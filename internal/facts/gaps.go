@@ -3,6 +3,7 @@ package facts
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/modules"
@@ -62,6 +63,7 @@ func describeGap(r *Root, g modules.Gap) report.Gap {
 	gap := report.Gap{
 		Kind:        gapKinds[g.Kind],
 		Reason:      g.Reason,
+		Cause:       strings.TrimSpace(g.Cause),
 		Location:    r.Site(g.Module, g.Pos).Own,
 		BeyondLimit: g.BeyondLimit,
 	}

@@ -64,7 +64,7 @@ func (g *Graphs) Read(ctx context.Context, s facts.Setup) *facts.Root {
 		s.Lock = lockFromSource(g.ws.Tree, s.Lock, graph.SourceLock)
 	}
 	r := facts.NewRoot(s, graph)
-	r.CommentedOut = commentedOutFile(g.ws.Tree, r)
+	r.CommentedOut = hiddenCode(g.ws.Tree, r)
 	r.StateUnseen = r.Whole() && slices.ContainsFunc(r.Providers, isUnneeded) && g.StateUnseen(s)
 	return r
 }
@@ -117,7 +117,8 @@ func (g *Graphs) offlineOptions(s facts.Setup) modules.Options {
 		Clean:      g.clean != nil,
 		Lock:       lock.Content,
 		KeepLocked: g.lockUse == LockFirst,
-		Hidden:     g.finder.Repository(s.Dir).IsAbsentDir,
+		Hidden:     g.finder.Repository(s.Dir).Hides,
+		Ignored:    g.finder.IgnoresFolder,
 
 		KeepCallSites: g.keepsCallSites,
 	}

@@ -78,5 +78,5 @@ func (o Options) rerun(flags config.Settings, shown map[string]bool) facts.Rerun
 	for _, name := range o.VarFiles {
 		words = append(words, "--var-file", name)
 	}
-	return facts.Rerun{Flags: words, AsRoots: len(o.Roots) > 0}
+	return facts.Rerun{Flags: words, Paths: o.Given(), AsRoots: len(o.Roots) > 0}
 }

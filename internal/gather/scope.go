@@ -61,7 +61,7 @@ func (s *Scope) Searches(dir string) bool {
 func (s *Scope) OrphanLocks(chosen []facts.Setup) (locks []facts.OrphanLock) {
 	audited := map[string]bool{}
 	for _, r := range chosen {
-		audited[r.Dir] = true
+		audited[r.Dir] = !r.Library
 	}
 	for _, name := range s.searched() {
 		if !s.ws.IsDir(name) {

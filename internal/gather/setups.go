@@ -43,6 +43,8 @@ func (ss *Setups) Of(e discover.Entry) facts.Setup {
 		WorkDir:    ss.ws.Dir,
 		Library:    e.Library,
 		Kind:       e.Kind,
+		Examples:   e.Examples(),
+		Excluded:   e.Kind == facts.TerragruntUnit && e.IsExcludedUnit(),
 		Platforms:  flags.Or(ss.config.For(e.Dir)).Platforms,
 		Configured: ss.config.File != "",
 		Online:     ss.run.opts.Online,

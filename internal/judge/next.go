@@ -8,15 +8,17 @@ import (
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
 // next returns the command of lockaudit that helps most, or nil. Errors come first, then gaps, and then warnings.
 // open has the causes that are reported, the most important first.
 //
-// Following these commands must come to an end. So each changes the repository, and none is named for a root where it
-// would refuse. While there is an error that only a person can mend, none is named for a gap or a warning, since most
+// Following these commands must come to an end. So each changes the repository or goes online, and none is named for a
+// root where it would refuse. While there is an error that only a person can mend, none is named for a gap or a warning, since most
 // commands would stop at that error.
 func (j *judge) next(open []*merged) *report.Next {
 	if slices.ContainsFunc(open, func(m *merged) bool { return m.severity == report.Error }) {
@@ -25,14 +27,14 @@ func (j *judge) next(open []*merged) *report.Next {
 	if j.run.Base != nil { // the gaps are seldom the doing of the change under review
 		return j.nextFor(open, report.Warning)
 	}
-	return cmp.Or(j.nextSetting(), j.nextRecord(), j.nextFor(open, report.Warning))
+	return cmp.Or(j.nextOnline(), j.nextSetting(), j.nextRecord(), j.nextFor(open, report.Warning))
 }
 
 // nextFor returns the first command that mends a cause of one severity, for the roots of every cause that it mends.
 func (j *judge) nextFor(open []*merged, severity report.Severity) *report.Next {
 	var first suggestion
 	var folders []string
-	count := 0
+	count, inPart := 0, 0
 	for _, m := range open {
 		if m.severity != severity {
 			continue
@@ -46,6 +48,9 @@ func (j *judge) nextFor(open []*merged, severity report.Severity) *report.Next {
 		}
 		folders = append(folders, s.helped...)
 		count++
+		if len(s.helped) < len(m.roots) {
+			inPart++
+		}
 	}
 	if count == 0 {
 		return nil
@@ -56,8 +61,19 @@ func (j *judge) nextFor(open []*merged, severity report.Severity) *report.Next {
 	if c.mayWiden() || count > 1 && namesFolders && !first.fixedFolders {
 		c.folders = text.Distinct(folders)
 	}
-	purpose := "mends " + text.Count(count, string(severity))
-	return &report.Next{Command: c.step().Command, Purpose: purpose, Severity: severity}
+	return &report.Next{Command: c.step().Command, Purpose: mends(count-inPart, inPart, severity), Severity: severity}
+}
+
+// mends says how many findings a command mends in all their roots, and how many in only some.
+func mends(whole, inPart int, severity report.Severity) string {
+	switch {
+	case inPart == 0:
+		return "mends " + text.Count(whole, string(severity))
+	case whole == 0:
+		return "mends " + text.Count(inPart, string(severity)) + " in the roots that have no other fault"
+	}
+	return fmt.Sprintf("mends %s, and %d more in the roots that have no other fault",
+		text.Count(whole, string(severity)), inPart)
 }
 
 // suggestion is the command that mends one cause, as a candidate for the next step.
@@ -73,6 +89,9 @@ func (j *judge) suggestionFor(m *merged) suggestion {
 	// A person has to look at the state before an entry is removed, and has to choose a version that is left open.
 	if c == nil || slices.Contains(c.args, rules.RemoveUnused) || m.first.Move != nil && m.first.Move.Open {
 		return suggestion{}
+	}
+	if c.name == setup && j.run.Base != nil {
+		return suggestion{} // a new setting does not count for the change that brings it
 	}
 	namesLibraries := len(c.folders) > len(m.roots)
 	s := suggestion{command: c, helped: m.roots, fixedFolders: c.asRoots || namesLibraries && !c.mayWiden()}
@@ -102,6 +121,33 @@ func (j *judge) isLeftByFix(root *facts.Root, hits []rules.Hit) bool {
 		}
 		return h.Rule.Name != rules.EngineVersion || root.Engine.Source != facts.FromBinary
 	})
+}
+
+// nextOnline suggests --online where most roots are unknown for their remote modules. A team that keeps a module lock
+// has chosen the other way.
+func (j *judge) nextOnline() *report.Next {
+	roots, unseen := 0, 0
+	for _, r := range j.run.Roots {
+		if r.Library {
+			continue
+		}
+		if slices.ContainsFunc(r.Graph.Gaps, func(g modules.Gap) bool { return g.NotRecorded }) {
+			return nil
+		}
+		roots++
+		if r.AwaitsRecord() {
+			unseen++
+		}
+	}
+	if 2*unseen <= roots {
+		return nil
+	}
+	rerun := j.run.Roots[0].Rerun
+	stem := render.Command(append([]string{"--online"}, rerun.Flags...)...)
+	return &report.Next{
+		Command: render.CommandForPaths(stem, rerun.Paths, rerun.AsRoots),
+		Purpose: "sees the remote modules of " + text.Count(unseen, "root"),
+	}
 }
 
 // nextSetting suggests setup where a gap needs a setting, and there is no config file yet.

@@ -151,7 +151,7 @@ func lockUnclaimed(run *facts.Run) (hits []Hit) {
 		}
 		if lock.InModule {
 			h.Cause = "module"
-			h.Message = "no root reads this lock file: init ignores the lock file of a module that is called"
+			h.Message = "no root reads this lock file: init ignores the lock file of a module"
 			h.Advice = `delete it; or, if init is run in that folder too, give it role = "root" in .lockaudit.hcl`
 		}
 		hits = append(hits, h)

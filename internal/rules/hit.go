@@ -93,6 +93,10 @@ func asInPipeline(r *facts.Root, h Hit) Hit {
 		h.Healed, h.Accepted, h.Verdict = true, true, report.Pass
 		h = h.withRemark("a plain init " + h.Rule.PlainInit)
 	}
+	if r.Excluded && !h.Accepted && h.Rule.Severity == report.Error && !h.Rule.OfPolicy {
+		h.Accepted = true
+		h = h.withRemark("Terragrunt excludes the unit")
+	}
 	return h
 }
 

@@ -1,10 +1,13 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -41,11 +44,18 @@ func moduleUnlocked(r *facts.Root) []Hit {
 		} else if !call.Source.Computed() && call.Source.Kind.HasReleases() {
 			h.Run = []string{"pin"}
 		}
-		h.NoteOnly = call.Locked != nil
+		h.NoteOnly = call.Locked != nil || isInExample(r, call)
 		h.Heading = "the calls to " + h.Subject + " are not pinned, so what init installs can change with no commit"
 		hits = append(hits, orByHand(h))
 	}
 	return hits
+}
+
+// isInExample reports whether a call is made by a module's example or test, which does well to follow new releases.
+func isInExample(r *facts.Root, call facts.Call) bool {
+	own := cmp.Or(call.Caller.OwnCall(), call.Call)
+	return r.Examples != "" && workspace.Within(r.Examples, own.Pos.Filename) ||
+		filename.Of(own.Pos.Filename).Kind == filename.Test
 }
 
 // exactVersionAdvice says how to pin a call to a registry, with the version that it takes now if that is known.

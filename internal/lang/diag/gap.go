@@ -6,6 +6,9 @@ type Gap struct {
 	Pos    Span
 	Reason string
 	Hint   string // how to close it, where running init does not
+	Cause  string // Reason without the call that it is about, where other calls may have the same
+
+	Ignored string // the missing folder that git ignores, if that is the part
 
 	ForbiddenByPolicy bool // the part is a module that the policy does not let lockaudit fetch
 	BeyondLimit       bool // the part is at hand, but larger than lockaudit takes on

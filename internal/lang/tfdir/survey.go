@@ -17,6 +17,7 @@ type Survey struct {
 	Tofu      bool     // it has files that only OpenTofu reads
 	Computed  bool     // a source is not a literal, so only a graph can tell where it leads
 	Calls     []string // the folders that its literal local sources lead to, tests included
+	Tested    []string // those of them that only its tests call
 }
 
 // SurveyOf reads the files of both engines in dir, whose name must not lead through a link.
@@ -49,11 +50,20 @@ func SurveyFiles(
 			overridden[call.Address] = overridden[call.Address] || ref.Override() && call.Source != nil
 		}
 	}
+	byCode := 0 // how many of the calls the code makes, which come first
 	for i, ref := range withTests {
 		for _, call := range files[i].Calls {
 			if call.Source != nil && (ref.Override() || !overridden[call.Address]) {
 				s.addCall(tree, dir, call.Source)
 			}
+		}
+		if i < len(refs) {
+			byCode = len(s.Calls)
+		}
+	}
+	for _, called := range s.Calls[byCode:] {
+		if !slices.Contains(s.Calls[:byCode], called) {
+			s.Tested = append(s.Tested, called)
 		}
 	}
 	return s
