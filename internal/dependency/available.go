@@ -7,6 +7,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/internal/solver"
 )
 
@@ -29,6 +30,7 @@ type Available struct {
 	Where    string // the registry or the mirrors of a provider
 	Mirrored bool   // only mirrors were asked, so more may be published
 
+	mirror   *release.Mirror // nil unless Mirrored is set and there is one
 	gatherer *gather.Gatherer
 	tags     map[string]string // of a git repository: the commit of each
 }
@@ -83,7 +85,7 @@ func (a *Available) listProvider(ctx context.Context) error {
 	}
 	versions, err := catalog.Versions(ctx)
 	a.addVersions(versions)
-	a.Where, a.Mirrored = catalog.Describe(), catalog.Mirrored()
+	a.Where, a.Mirrored, a.mirror = catalog.Describe(), catalog.Mirrored(), catalog.Mirror()
 	return err
 }
 

@@ -54,9 +54,9 @@ func (c *Catalog) Listed(ctx context.Context, u Use, r Release) (*Obstacle, erro
 		return nil, a.Err
 	case a.Lists(r) || r.Commit != "":
 		return nil, nil
-	case a.Mirrored:
+	case a.mirror != nil:
 		reason := fmt.Sprintf("%s has no %s %s", a.Where, u.Name, r.Name)
-		return &Obstacle{Kind: Unlisted, Reason: reason, Remedy: "add that version to the mirror"}, nil
+		return &Obstacle{Kind: Unlisted, Reason: reason, Remedy: a.mirror.Remedy("that version")}, nil
 	default:
 		reason := fmt.Sprintf("%s has no %s %s", cmp.Or(a.Where, "its source"), u.Name, r.Name)
 		return &Obstacle{Kind: Unlisted, Reason: reason, Remedy: "name a release that is published"}, nil
@@ -103,13 +103,17 @@ func (c *Catalog) HasPackages(platformsOf func(context.Context, Use) ([]platform
 			return nil, err
 		}
 		hasMissed.Store(true)
-		return &Obstacle{
+		o := &Obstacle{
 			Kind:      NoPackage,
 			Reason:    fmt.Sprintf("%s %s has no package for %s", u.Name, r.Name, text.Join(absent)),
 			Platforms: absent,
 			Remedy: "name another version; or, if nobody uses that platform, drop it from your settings and delete " +
 				"the provider's entry in the lock file",
-		}, nil
+		}
+		if mirror := c.Available(ctx, u).mirror; mirror != nil {
+			o.Reason, o.Remedy = o.Reason+" in "+mirror.Name, mirror.Remedy("the packages for "+text.Join(absent))
+		}
+		return o, nil
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -92,6 +93,8 @@ func (l *gapList) addProviders() {
 		case p.LookupFailed():
 			err := p.Published.LookupError
 			l.add(report.Gap{Kind: report.LookupFailed, Reason: err.Message, Remedy: err.Hint, Location: r.Place(p)})
+		case len(p.Unmirrored()) > 0 && p.Release.Shortfall(p.Entry, r.Platforms) == 0: // or else it is an error
+			l.addUnmirrored(p)
 		case p.Unverified:
 			name := p.Address.Short(r.Engine.Name)
 			l.add(report.Gap{
@@ -102,6 +105,18 @@ func (l *gapList) addProviders() {
 			})
 		}
 	}
+}
+
+// addUnmirrored adds the platforms whose hashes were only counted, since a mirror has no package to compare them with.
+func (l *gapList) addUnmirrored(p *Provider) {
+	r, platforms, mirror := l.root, text.Join(p.Unmirrored()), p.Published.Mirror
+	l.add(report.Gap{
+		Kind: report.UnverifiedHash,
+		Reason: fmt.Sprintf("the hashes of %s %s for %s, since %s has no such package",
+			p.Address.Short(r.Engine.Name), p.Entry.Version, platforms, mirror.Name),
+		Remedy:   mirror.Remedy("the packages for " + platforms),
+		Location: r.Locate(HashesOf(p.Entry)),
+	})
 }
 
 // addEngine adds what was not checked since the engine reads none of the root's files, or its version is not known.

@@ -32,10 +32,9 @@ func (r *Root) LockedForOtherEngine() []*Provider {
 		}
 		twin := r.Provider(r.AtOwnRegistry(p.Address))
 		twinLocked := twin != nil && twin.Entry != nil
-		rewritten := r.Engine.Release().Has(feature.HashiCorpRewritten) && p.Address.Namespace == "hashicorp"
 		meantForTwin := twin != nil && !twinLocked || allForeign && (r.Whole() || r.Lock.File.Writer == other)
 		// An entry that is required has a source that names its host, so it is right unless the engine rewrites it.
-		if rewritten && !twinLocked || len(p.Requirements) == 0 && meantForTwin {
+		if r.Rewrites(p.Address) && !twinLocked || len(p.Requirements) == 0 && meantForTwin {
 			foreign = append(foreign, p)
 		}
 	}
@@ -46,4 +45,37 @@ func (r *Root) LockedForOtherEngine() []*Provider {
 func (r *Root) AtOwnRegistry(address lockfile.Address) lockfile.Address {
 	address.Host = r.Engine.Name.Host()
 	return address
+}
+
+// Rewrites reports whether init moves the lock entry of an address to the engine's own registry, whatever a source
+// names.
+func (r *Root) Rewrites(address lockfile.Address) bool {
+	return r.Engine.Release().Has(feature.HashiCorpRewritten) &&
+		address.Host == r.OtherEngine().Host() && address.Namespace == "hashicorp"
+}
+
+// AtOtherRegistry returns a provider's address at the other of the engines' two registries. It reports false for a
+// provider that is at neither.
+func AtOtherRegistry(address lockfile.Address) (lockfile.Address, bool) {
+	switch address.Host {
+	case lockfile.Terraform.Host():
+		address.Host = lockfile.OpenTofu.Host()
+	case lockfile.OpenTofu.Host():
+		address.Host = lockfile.Terraform.Host()
+	default:
+		return address, false
+	}
+	return address, true
+}
+
+// EntryMeantFor returns a provider's lock entry, or else the one that the other engine has written for it, or nil.
+func (r *Root) EntryMeantFor(p *Provider) *lockfile.Entry {
+	if p.Entry != nil {
+		return p.Entry
+	}
+	address, _ := AtOtherRegistry(p.Address)
+	if twin := r.Provider(address); twin != nil && len(twin.Requirements) == 0 {
+		return twin.Entry
+	}
+	return nil
 }

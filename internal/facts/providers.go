@@ -5,6 +5,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/policy"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -45,6 +46,7 @@ type Mirror struct {
 // Published is what a provider's registry or mirrors said.
 type Published struct {
 	Where    string
+	Mirror   *release.Mirror      // nil unless only mirrors were asked
 	Versions []constraint.Version // in order
 	Portable []constraint.Version // those of them that are listed with a package for every required platform
 	// The h1 hashes that the change under review adds to the entry, and that no package has.
@@ -52,12 +54,39 @@ type Published struct {
 	Uninstallable *diag.Diagnostic // why the locked version cannot be installed, though it is listed
 	LookupError   *diag.Diagnostic // if it is set, nothing else that was learned is used
 
+	// Elsewhere is set if the locked version, or any that fits, is not at this address and is at the other registry's.
+	Elsewhere *Elsewhere
+
 	Violation *policy.Violation // by the version that init -upgrade would take, or nil
 
 	// The solver chooses these two, among the versions that the policy permits and that have every required platform.
 	// Each is nil if there is none, or if it is not needed.
 	Upgrade     *constraint.Version // the newest that is allowed, where the one that init -upgrade takes will not do
 	Replacement *constraint.Version // the newest, and allowed if any is, where the locked one lacks a platform
+}
+
+// Elsewhere is a release of a provider under the same name, at the other of the engines' two registries.
+type Elsewhere struct {
+	Address lockfile.Address
+	Version constraint.Version // the locked one if it is there, or else the newest that fits
+}
+
+// Unmirrored returns the required platforms of which nothing is known, since a mirror lacks the locked package.
+func (p *Provider) Unmirrored() []platform.Platform {
+	if p.Release == nil {
+		return nil
+	}
+	return p.Release.Unmirrored
+}
+
+// MirrorLags reports whether a provider comes from a mirror in which init -upgrade would select an older version than
+// the locked one, though the constraints admit that.
+func (p *Provider) MirrorLags() bool {
+	if !p.LookedUp() || p.Published.Mirror == nil || p.Entry == nil || !p.Constraints.Admits(p.Entry.Version) {
+		return false
+	}
+	newest, found := p.Newest()
+	return found && newest.LessThan(p.Entry.Version)
 }
 
 // LacksPlatform reports whether a version is listed without a required platform.

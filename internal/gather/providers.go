@@ -90,8 +90,11 @@ func (ps *Providers) lookUpProvider(
 	if err != nil {
 		return withError(published, err), nil
 	}
-	published.Where = catalog.Describe()
+	published.Where, published.Mirror = catalog.Describe(), catalog.Mirror()
 	published.Portable, _ = catalog.VersionsFor(ctx, r.Platforms) // it reads the same lists, so it cannot fail now
+	if depth == Hashes {
+		published.Elsewhere = ps.findElsewhere(ctx, r, p, published.Versions)
+	}
 
 	// The hashes of a version that has to be replaced anyway are not worth a download.
 	isAdmitted := p.Entry != nil && p.Conflict == nil && !r.Stale(p)

@@ -37,8 +37,14 @@ func reselectCommand(r *facts.Root) string {
 	return initAndLock(r, facts.Init)
 }
 
-// upgradeCommand is [reselectCommand] with init -upgrade, which may move every provider.
-func upgradeCommand(r *facts.Root) string { return initAndLock(r, facts.InitUpgrade) }
+// upgradeCommand is [reselectCommand] with init -upgrade, which may move every provider. It returns "" if that
+// would take one back to what a mirror holds.
+func upgradeCommand(r *facts.Root) string {
+	if slices.ContainsFunc(r.Providers, (*facts.Provider).MirrorLags) {
+		return ""
+	}
+	return initAndLock(r, facts.InitUpgrade)
+}
 
 // initAndLock returns a command line that runs init, and then records the hashes of every required platform. If init
 // would refuse a package for lack of a hash, the line records those hashes first.
@@ -74,7 +80,7 @@ func lockCommand(r *facts.Root, only []*facts.Provider) string {
 			return len(p.Requirements) == 0
 		})
 	}
-	groups := text.GroupBy(providers, func(p *facts.Provider) facts.Mirror { return p.Mirror })
+	groups := text.GroupBy(providers, mirrorToLockFrom)
 	var platforms []string
 	for _, on := range r.Platforms {
 		platforms = append(platforms, "-platform="+string(on))
@@ -85,7 +91,7 @@ func lockCommand(r *facts.Root, only []*facts.Provider) string {
 	var commands []string
 	for _, group := range groups {
 		args := slices.Clone(platforms)
-		if mirror := group[0].Mirror; mirror.Location != "" {
+		if mirror := mirrorToLockFrom(group[0]); mirror.Location != "" {
 			args = append(args, mirror.Flag+"="+render.ShellWord(mirror.Location))
 		} else if mirror.Flag != "" {
 			args = append(args, mirror.Flag+`="${MIRROR_URL:?}"`)
@@ -98,6 +104,15 @@ func lockCommand(r *facts.Root, only []*facts.Provider) string {
 		commands = append(commands, r.Command(facts.ProvidersLock(args...)))
 	}
 	return strings.Join(commands, " && ")
+}
+
+// mirrorToLockFrom returns the mirror that providers lock is to use. One that lacks a required platform would make that
+// command fail, so the registry is used instead.
+func mirrorToLockFrom(p *facts.Provider) facts.Mirror {
+	if len(p.Unmirrored()) > 0 {
+		return facts.Mirror{}
+	}
+	return p.Mirror
 }
 
 // lockAllCommand is [lockCommand] for every provider, with a temporary override file for those that it would skip.

@@ -98,7 +98,7 @@ func leftOverHashes(r *facts.Root) (hits []Hit) {
 // strayHashes reports the h1 hashes that a change has added, and that belong to no package.
 func strayHashes(r *facts.Root) (hits []Hit) {
 	for _, p := range keptProviders(r) {
-		if !p.LookedUp() || hasNoPublishedHash(p) {
+		if !p.LookedUp() || hasNoPublishedHash(r, p) {
 			continue
 		}
 		if strays := p.Published.UnknownHashes; len(strays) > 0 {

@@ -25,14 +25,14 @@ func hasHashes(p *facts.Provider) bool {
 	return p.Entry.Count(lockfile.H1)+p.Entry.Count(lockfile.ZH) > 0
 }
 
-// coverage groups the required platforms that have a package by what init would do on each.
+// coverage groups the required platforms that may have a package by what init would do on each.
 func coverage(r *facts.Root, p *facts.Provider) map[release.Coverage][]platform.Platform {
 	if p.Release == nil {
 		return map[release.Coverage][]platform.Platform{release.Undecided: r.Platforms}
 	}
 	sorted := map[release.Coverage][]platform.Platform{}
 	for _, on := range r.Platforms {
-		if p.Release.Has(on) {
+		if p.Release.Has(on) || slices.Contains(p.Unmirrored(), on) {
 			outcome := p.Release.Coverage(p.Entry, on)
 			sorted[outcome] = append(sorted[outcome], on)
 		}
@@ -52,27 +52,73 @@ func Verified(r *facts.Root, p *facts.Provider) report.Verification {
 }
 
 // hasNoPublishedHash reports whether the locked release was looked up, and none of its packages matches the entry.
-func hasNoPublishedHash(p *facts.Provider) bool {
-	return p.LookedUp() && p.Release != nil && p.Release.Contradicts(p.Entry)
+// A mirror that has no package for any required platform cannot tell.
+func hasNoPublishedHash(r *facts.Root, p *facts.Provider) bool {
+	if !p.LookedUp() || p.Release == nil {
+		return false
+	}
+	cannotTell := p.Published.Mirror != nil && !slices.ContainsFunc(r.Platforms, p.Release.Has)
+	return !cannotTell && p.Release.Contradicts(p.Entry)
 }
 
 func missingPlatformHash(r *facts.Root) []Hit {
-	var hits []Hit
+	var hits, unmirrored []Hit
 	for _, p := range keptProviders(r) {
 		// A version that was looked up and has no release has to be replaced anyway.
-		if !hasHashes(p) || hasNoPublishedHash(p) || p.LookedUp() && p.Release == nil {
+		if !hasHashes(p) || hasNoPublishedHash(r, p) || p.LookedUp() && p.Release == nil {
 			continue
 		}
 		h, found := missingByName(r, p)
+		if !found {
+			h, found = missingBeyondMirror(r, p)
+		}
 		if !found && Verified(r, p) == "" {
 			h, found = missingByCount(r, p)
 		}
-		if found {
-			h.Subject, h.At = p.Address.String(), r.Locate(facts.HashesOf(p.Entry))
+		if !found {
+			continue
+		}
+		h.Subject, h.At = p.Address.String(), r.Locate(facts.HashesOf(p.Entry))
+		if lacking := p.Unmirrored(); len(lacking) > 0 {
+			h.Advice = p.Published.Mirror.Remedy("the packages for "+text.Join(lacking)) + ". Then run lockaudit fix"
+			unmirrored = append(unmirrored, h)
+		} else {
 			hits = append(hits, h)
 		}
 	}
-	return mendedBy(rehashCommand, r, hits)
+	return append(mendedBy(rehashCommand, r, hits), unmirrored...)
+}
+
+// missingBeyondMirror finds the required platforms that a mirror has no package for, and for which an entry has no h1
+// to spare: each of its h1 hashes is known to be another platform's.
+func missingBeyondMirror(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
+	if p.Release == nil {
+		return h, false
+	}
+	h = Hit{Verdict: verdictWithoutH1(p), Shortfall: p.Release.Shortfall(p.Entry, r.Platforms)}
+	if h.Shortfall == 0 {
+		return h, false
+	}
+	unplaced := p.Release.Unplaced(r.Platforms)
+	lacks := "too few h1: hashes for " + text.Join(unplaced)
+	if h.Shortfall == len(unplaced) {
+		lacks, h.Platforms = "no h1: hash for "+text.Join(unplaced), text.Strings(unplaced)
+	}
+	h.Message, h.Heading = nameAndVersion(r, p)+" has "+lacks, "lock files have "+lacks
+	if !p.LookedUp() {
+		h.Message += byCache
+	}
+	return h, true
+}
+
+const byCache = ", by the hashes in the cache"
+
+// verdictWithoutH1 returns the verdict on a platform that an entry has no h1 for, where its package is not known.
+func verdictWithoutH1(p *facts.Provider) report.Verdict {
+	if p.Entry.Count(lockfile.ZH) > 0 {
+		return report.Unusable // init accepts the zip, and the next command cannot verify what was unpacked
+	}
+	return report.Fail
 }
 
 // missingByName finds the required platforms that an entry has no hash for, by the hashes of the release's packages.
@@ -93,7 +139,7 @@ func missingByName(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	}
 	h.Heading = "lock files lack hashes for " + text.Join(missing)
 	if !p.LookedUp() {
-		h.Message += ", by the hashes in the cache"
+		h.Message += byCache
 	}
 	h.Shortfall = len(missing)
 	return h, h.Shortfall > 0
@@ -103,12 +149,9 @@ func missingByName(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 // known which platform each hash is for.
 func missingByCount(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	h1 := p.Entry.Count(lockfile.H1)
-	h = Hit{Verdict: report.Fail, Heading: "lock files have too few h1: hashes for " + text.Join(r.Platforms)}
+	h = Hit{Verdict: verdictWithoutH1(p), Heading: "lock files have too few h1: hashes for " + text.Join(r.Platforms)}
 	h.Message = fmt.Sprintf("%s has %s, and needs one for each of %s",
 		nameAndVersion(r, p), text.Count(h1, "h1: hash"), text.Join(r.Platforms))
-	if p.Entry.Count(lockfile.ZH) > 0 {
-		h.Verdict = report.Unusable // init accepts the zip, and the next command cannot verify what was unpacked
-	}
 	if h1 == 0 {
 		h.Message = fmt.Sprintf("%s has no h1: hash for %s", nameAndVersion(r, p), text.Join(r.Platforms))
 		h.Platforms = text.Strings(r.Platforms)
@@ -120,7 +163,7 @@ func missingByCount(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 func hashMismatch(r *facts.Root) []Hit {
 	hits := append(faults(diag.WrongChecksum)(r), hashesOfAnotherRelease(r)...)
 	for _, p := range keptProviders(r) {
-		if hasNoPublishedHash(p) {
+		if hasNoPublishedHash(r, p) {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: r.Locate(facts.HashesOf(p.Entry)),
 				Message: fmt.Sprintf("no hash recorded for %s belongs to a package that %s has",
@@ -134,7 +177,7 @@ func hashMismatch(r *facts.Root) []Hit {
 func foreignHash(r *facts.Root) []Hit {
 	hits := append(leftOverHashes(r), strayHashes(r)...)
 	for _, p := range keptProviders(r) {
-		if !p.LookedUp() || p.Release == nil || hasNoPublishedHash(p) {
+		if !p.LookedUp() || p.Release == nil || hasNoPublishedHash(r, p) {
 			continue
 		}
 		if foreign := p.Release.UnsignedZH(p.Entry.Hashes); len(foreign) > 0 {

@@ -7,6 +7,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/modules"
 )
@@ -24,6 +25,7 @@ func versionUnavailable(r *facts.Root) []Hit {
 		}
 		if h, found := unavailable(r, p); found {
 			h.Subject = p.Address.String()
+			h = withOtherRegistry(r, p, h)
 			hits = append(hits, h)
 		}
 	}
@@ -47,6 +49,9 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 			h.Message = "no method in provider_installation covers " + name(r, p)
 			h.Advice = "include it in one, in the CLI config file"
 		}
+		if mirror := published.Mirror; mirror != nil {
+			h.Advice = mirror.Remedy(neededRelease(r, p)) + "; or correct its source"
+		}
 		if len(p.Requirements) > 0 {
 			h.At, h.Related = site(r, p.Requirements[0]).Own, evidence(r, p.Requirements[0])
 		}
@@ -62,10 +67,16 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 		if only, exact := allowed.Single(); exact {
 			h.Message = fmt.Sprintf("%s does not have %s %s", published.Where, name(r, p), only)
 		}
+		if mirror := published.Mirror; mirror != nil {
+			h.Advice = mirror.Remedy(neededRelease(r, p))
+		}
 	case p.Entry != nil && !r.Stale(p) && !slices.Contains(published.Versions, p.Entry.Version):
 		h = lockedVersionHit(r, p)
 		h.Message = nameAndVersion(r, p) + " is locked, and " + published.Where + " does not have that version"
 		h.Mendable, h.Command = true, upgradeCommand(r)
+		if published.Mirror != nil {
+			h = blameMirror(r, p, h)
+		}
 	case published.Uninstallable != nil:
 		h = lockedVersionHit(r, p)
 		h.Message, h.Advice = published.Uninstallable.Message, published.Uninstallable.Hint
@@ -73,6 +84,27 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 		return h, false
 	}
 	return h, true
+}
+
+// neededRelease names what a mirror has to hold for a root to pass.
+func neededRelease(r *facts.Root, p *facts.Provider) string {
+	if entry := r.EntryMeantFor(p); entry != nil && p.Constraints.Admits(entry.Version) {
+		return name(r, p) + " " + entry.Version.String()
+	}
+	return "a release of " + name(r, p) + " that fits"
+}
+
+// blameMirror rewords the hit for a locked version that a mirror lacks. The lock file may be sound, so the hit offers
+// to change it only if that moves the provider forward.
+func blameMirror(r *facts.Root, p *facts.Provider, h Hit) Hit {
+	h.Advice = p.Published.Mirror.Remedy(neededRelease(r, p))
+	if newest, found := p.Newest(); found && p.Entry.Version.LessThan(newest) {
+		h.Advice = "that moves it to a newer version. To keep this one, " + h.Advice
+	} else {
+		h.Mendable, h.Command = false, ""
+	}
+	h.Cause += " " + h.Advice
+	return h
 }
 
 // lockedVersionHit starts a hit that all the roots which lock the same version of a provider share.
@@ -100,20 +132,36 @@ func platformUnavailable(r *facts.Root) []Hit {
 		if p.Release == nil {
 			continue
 		}
-		if absent := slices.DeleteFunc(slices.Clone(r.Platforms), p.Release.Has); len(absent) > 0 {
-			advice := portableRelease(p)
-			hits = append(hits, Hit{
-				Subject: p.Address.String(),
-				At:      r.Place(p),
-				Cause:   fmt.Sprint(p.Entry.Version, absent, advice),
-				Advice:  advice,
-				Message: fmt.Sprintf("%s has no package of %s for %s",
-					p.Published.Where, nameAndVersion(r, p), text.Join(absent)),
-				Platforms: text.Strings(absent),
-			})
+		absent := slices.DeleteFunc(slices.Clone(r.Platforms), func(on platform.Platform) bool {
+			return p.Release.Has(on) || slices.Contains(p.Unmirrored(), on)
+		})
+		if len(absent) == 0 {
+			continue
+		}
+		for _, alike := range text.GroupBy(absent, p.Published.Mirror.Serves) {
+			hits = append(hits, noPackage(r, p, alike))
 		}
 	}
 	return hits
+}
+
+// noPackage returns the hit for some platforms that the locked version has no package for. Either a mirror serves all
+// of them, or the registry does.
+func noPackage(r *facts.Root, p *facts.Provider, absent []platform.Platform) Hit {
+	where, advice := p.Published.Where, portableRelease(p)
+	if mirror := p.Published.Mirror; mirror.Serves(absent[0]) {
+		advice = mirror.Remedy("its " + text.Plural(len(absent), "package") + " for " + text.Join(absent))
+	} else if mirror != nil {
+		where = p.Address.Host
+	}
+	return Hit{
+		Subject:   p.Address.String(),
+		At:        r.Place(p),
+		Cause:     fmt.Sprint(p.Entry.Version, absent, advice),
+		Advice:    advice,
+		Message:   fmt.Sprintf("%s has no package of %s for %s", where, nameAndVersion(r, p), text.Join(absent)),
+		Platforms: text.Strings(absent),
+	}
 }
 
 // portableRelease returns the advice to move to a release that has every required platform, or "" if there is none.
@@ -151,9 +199,15 @@ func upgradeAvailable(r *facts.Root) []Hit {
 			AfterValue: " to " + newest.String(),
 			Upgrade:    name(r, p),
 		}
-		lacksOne := p.Published.LacksPlatform(newest)
-		if lacksOne {
+		lacksOne := true
+		switch {
+		case len(p.Unmirrored()) > 0 && !slices.Contains(p.Published.Portable, newest):
+			h.Upgrade, h.Cause = "", h.Cause+" mirrored"
+			h.Advice = "first " + p.Published.Mirror.Remedy("its packages for "+text.Join(p.Unmirrored()))
+		case p.Published.LacksPlatform(newest):
 			h = withoutLosingPlatforms(h, p)
+		default:
+			lacksOne = false
 		}
 		if beyond, ceilings := p.NewestExcluded(); len(ceilings) > 0 {
 			h.AfterValue += fmt.Sprintf("; the newest release, %s, is held back", beyond)

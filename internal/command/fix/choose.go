@@ -37,14 +37,19 @@ func (c chooser) choose(ctx context.Context) (*choice, error) {
 	}
 	published := func(v constraint.Version) bool { return slices.Contains(c.published, v) }
 	usable := func(v constraint.Version) bool { return published(v) && (c.job.KeepsDenied || c.denial(v) == nil) }
+	newest := c.newestLocked(func(constraint.Version) bool { return true })
+	if newest != nil && !published(newest.Version) && c.catalog.Mirror() != nil {
+		// The older side of a merge must not win because the mirror has no other.
+		return c.leaveWithdrawn(ctx, newest.Version)
+	}
 	if locked := c.newestLocked(usable); locked != nil {
 		return c.keepOrRaise(ctx, locked.Version)
 	}
 	if denied := c.newestLocked(published); denied != nil {
 		return c.leaveDenied(ctx, denied.Version)
 	}
-	if gone := c.newestLocked(func(constraint.Version) bool { return true }); gone != nil {
-		return c.leaveWithdrawn(ctx, gone.Version)
+	if newest != nil {
+		return c.leaveWithdrawn(ctx, newest.Version)
 	}
 	if len(c.old) > 0 {
 		return c.replace(ctx, move{&c.old[len(c.old)-1].Version, solver.BackIfNeeded})
@@ -148,8 +153,12 @@ func (c chooser) keepOrRaise(ctx context.Context, locked constraint.Version) (*c
 		return chosen, nil
 	case slices.ContainsFunc(tried, lacksPackage):
 		platforms, _ := toKeep()
-		c.warnings.addf("%s stays at %s, since no newer version has a package for each of %s",
-			c.name(), locked, text.Join(platforms))
+		newer := "newer version"
+		if mirror := c.catalog.Mirror(); mirror != nil {
+			newer += " in " + mirror.Name
+		}
+		c.warnings.addf("%s stays at %s, since no %s has a package for each of %s",
+			c.name(), locked, newer, text.Join(platforms))
 	default:
 		c.warnings.add(c.passedOver(tried)...)
 	}
@@ -185,19 +194,35 @@ func (c chooser) unbuiltPlatforms(ctx context.Context, v constraint.Version) ([]
 // leaveWithdrawn chooses for an entry whose locked version fits, but is not published where the roots get it from.
 func (c chooser) leaveWithdrawn(ctx context.Context, gone constraint.Version) (*choice, error) {
 	m := move{&gone, solver.EitherWay}
-	if c.catalog.Mirrored() { // one that only has older versions is behind, which is no reason to go back
+	if mirror := c.catalog.Mirror(); mirror != nil { // one that is behind is no reason to go back
 		m.direction = solver.Forward
 		if newest, found := c.constraints.Newest(c.published); found && newest.LessThan(gone) {
-			const hint = "add that version to the mirror, or delete the entry to go back to an older one"
-			return nil, diag.Refused.Errorf(hint,
-				"%s has no %s %s, and only older versions that fit", c.catalog.Describe(), c.name(), gone)
+			return nil, diag.Refused.Errorf(mirror.Remedy(c.name()+" "+gone.String()),
+				"%s has no %s %s, and only older versions that fit", mirror.Name, c.name(), gone)
 		}
 	}
 	chosen, err := c.replace(ctx, m)
-	if chosen != nil {
-		chosen.reasons = append(chosen.reasons, fmt.Sprintf("%s has no %s %s", c.catalog.Describe(), c.name(), gone))
+	if chosen == nil {
+		return nil, err
 	}
+	reason := fmt.Sprintf("%s has no %s %s", c.catalog.Describe(), c.name(), gone)
+	if other, found := c.otherRegistryWith(ctx, gone); found {
+		reason += fmt.Sprintf(", which %s has", other)
+		if c.hadEntryFor(other) && chosen.version.LessThan(gone) { // a change of engine is no reason to go back
+			const hint = "write source = %q in each module that needs it; or, to go back to %s, delete the entry"
+			return nil, diag.Refused.Errorf(fmt.Sprintf(hint, other.String(), chosen.version), "%s", reason)
+		}
+	}
+	chosen.reasons = append(chosen.reasons, reason)
 	return chosen, err
+}
+
+// otherRegistryWith returns the provider's address at the other of the engines' two registries, and reports whether the
+// roots could take a version from there.
+func (c chooser) otherRegistryWith(ctx context.Context, v constraint.Version) (lockfile.Address, bool) {
+	r := c.job.roots[0]
+	other, versions := c.job.gatherer.Providers.AtOtherRegistry(ctx, r, c.address)
+	return other, !r.Rewrites(other) && slices.Contains(versions, v)
 }
 
 // replace chooses for an entry with which the roots fail now. It asks for all the platforms of the lock file, or else

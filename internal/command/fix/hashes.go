@@ -2,6 +2,7 @@ package fix
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -60,7 +61,26 @@ func (h *hasher) complete(ctx context.Context, catalog *registry.Catalog) error 
 	h.entry.Hashes = union(h.entry.Hashes, facts.Unrecorded(h.entry.Hashes, &q.Release, platforms, h.takesListed))
 	h.noteAdded(where(union(lacking, unlisted), q.Has), len(h.entry.Hashes) > before)
 	q.Save()
+	if err := h.checkUnmirrored(&q.Release, catalog.Mirror()); err != nil {
+		return err
+	}
 	return h.checkLostPlatforms(&q.Release, catalog)
+}
+
+// checkUnmirrored deals with the required platforms that a mirror has no package for. It fails unless the entry has an
+// h1 to spare for each, and otherwise warns that those were only counted.
+func (h *hasher) checkUnmirrored(r *release.Release, mirror *release.Mirror) error {
+	lacking := where(h.platforms, func(on platform.Platform) bool { return slices.Contains(r.Unmirrored, on) })
+	if len(lacking) == 0 {
+		return nil
+	}
+	platforms := text.Join(lacking)
+	message := fmt.Sprintf("%s has no package of %s %s for %s", mirror.Name, h.name(), h.entry.Version, platforms)
+	if r.Shortfall(h.entry, lacking) > 0 {
+		return diag.Refused.Errorf(mirror.Remedy("the packages for "+platforms), "%s", message)
+	}
+	h.warnings.add(message + ", so those hashes were only counted")
+	return nil
 }
 
 // platformsToCover returns the platforms that the entry should have an h1 for: the required
@@ -184,7 +204,8 @@ func (h *hasher) checkLostPlatforms(r *release.Release, catalog *registry.Catalo
 // hash would vouch for it.
 func (h *hasher) checkNotReplaced(ctx context.Context, q *registry.ReleaseLookup, lacking []platform.Platform) error {
 	e := *h.entry
-	if !hasHashes(e) || len(q.Packages) == 0 {
+	onlyOthersMirrored := len(q.Unmirrored) > 0 && !slices.ContainsFunc(h.platforms, q.Has)
+	if !hasHashes(e) || len(q.Packages) == 0 || onlyOthersMirrored {
 		return nil
 	}
 	refused := slices.ContainsFunc(lacking, func(on platform.Platform) bool {

@@ -19,6 +19,7 @@ type Catalog struct {
 	client   *Client
 	provider lockfile.Address
 	sources  []providerSource // a package comes from the first source that has it
+	implied  []string         // the paths of the sources, if they are implied mirrors
 
 	// otherPlatforms is the provider's registry, if only a folder of this machine, such as an implied mirror, keeps it
 	// out of sources. Machines of other platforms would not have that folder, so their packages come from the registry.
@@ -94,16 +95,16 @@ func (c *Catalog) usePluginDirs(dir string) {
 // useImpliedMirrors chooses the sources as the engines do without a provider_installation block:
 // a provider that an implied mirror holds is never looked up in its registry.
 func (c *Catalog) useImpliedMirrors(ctx context.Context, dir string) {
-	const inRoot = "terraform.d/plugins"
-	for _, written := range slices.Concat([]string{inRoot}, c.client.impliedMirrors) {
+	for _, written := range slices.Concat([]string{rootMirror}, c.client.impliedMirrors) {
 		if listed, _ := c.list(ctx, mirrorAt(dir, written)); len(listed) > 0 {
 			c.sources = append(c.sources, mirrorAt(dir, written))
+			c.implied = append(c.implied, written)
 		}
 	}
 	switch {
 	case len(c.sources) == 0:
 		c.sources = []providerSource{direct{c.client}}
-	case c.sources[0] != mirrorAt(dir, inRoot):
+	case c.implied[0] != rootMirror:
 		c.otherPlatforms = direct{c.client}
 	}
 }
@@ -115,11 +116,6 @@ func (c *Catalog) Describe() string {
 		names[i] = src.name(c.provider)
 	}
 	return strings.Join(names, " or ")
-}
-
-// Mirrored reports whether only mirrors are asked. A version that the catalog lacks may then still be published.
-func (c *Catalog) Mirrored() bool {
-	return !slices.Contains(c.sources, providerSource(direct{c.client}))
 }
 
 // list returns the versions that one source has, and asks it once in a run.

@@ -45,8 +45,12 @@ func (q *ReleaseLookup) fetchMetas(ctx context.Context, platforms ...platform.Pl
 		return err
 	}
 	for i, on := range platforms {
-		if _, asked := q.metas[on]; !asked {
-			q.addMeta(on, metas[i])
+		if _, asked := q.metas[on]; asked {
+			continue
+		}
+		q.addMeta(on, metas[i])
+		if metas[i] == nil && q.catalog.mayBePublished(ctx, q.version, on) {
+			q.Unmirrored = append(q.Unmirrored, on)
 		}
 	}
 	return nil

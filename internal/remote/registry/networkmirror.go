@@ -20,7 +20,10 @@ type networkMirror struct {
 }
 
 func (m networkMirror) name(lockfile.Address) string {
-	u, _ := url.Parse(m.location) // the mirror has been asked by now, so its URL parses
+	u, err := url.Parse(m.location)
+	if err != nil {
+		return "the network mirror"
+	}
 	return "the mirror at " + u.Host
 }
 

@@ -15,6 +15,9 @@ type Release struct {
 	Absent   []platform.Platform // the platforms that were asked for and have no package
 	Signed   []lockfile.Hash     // every hash in SHA256SUMS, the manifest's too; a mirror gives none
 
+	// Unmirrored holds those of Absent that only a mirror is known to lack, which their machines need not use.
+	Unmirrored []platform.Platform `json:"-"`
+
 	// Listed holds each platform's h1 and zh as OpenTofu's registry lists them. Nobody has signed these h1
 	// hashes. It is empty unless OpenTofu 1.12 would record them: the provider is from that registry, and
 	// signatures are not enforced.
@@ -72,6 +75,21 @@ func containsAny(hashes []lockfile.Hash, others ...lockfile.Hash) bool {
 
 // Has reports whether the release may have a package for a platform: it is not known to lack one.
 func (r *Release) Has(on platform.Platform) bool { return !slices.Contains(r.Absent, on) }
+
+// Unplaced returns those of some platforms that may have a package of which nothing is known, since only a mirror has
+// been asked.
+func (r *Release) Unplaced(platforms []platform.Platform) []platform.Platform {
+	return slices.DeleteFunc(slices.Clone(platforms), func(on platform.Platform) bool {
+		_, known := r.Packages[on]
+		return !slices.Contains(r.Unmirrored, on) && (known || !r.Has(on) || len(r.Signed) > 0)
+	})
+}
+
+// Shortfall returns how many of the [Release.Unplaced] platforms an entry is sure to have no h1 for, since too few of
+// its hashes are left once those of the known packages are set aside.
+func (r *Release) Shortfall(e *lockfile.Entry, platforms []platform.Platform) int {
+	return max(0, len(r.Unplaced(platforms))-len(r.UnmatchedH1(e.Hashes)))
+}
 
 // PlatformsOf returns the platforms whose package is known to have one of the hashes as its h1, sorted.
 // A zh does not count, since init records the zh of every platform wherever it runs.
