@@ -82,5 +82,5 @@ func (c *Catalog) tryEdit(change func(*edit.Files) error) error {
 // NewFiles returns a gatherer's files, ready for edits.
 func NewFiles(g *gather.Gatherer) *edit.Files {
 	isIgnored := func(name string) bool { return g.Finder.Repository(name).Ignores(name) }
-	return edit.New(g.Workspace, edit.Repositories(g.Workspace, g.Request), isIgnored)
+	return edit.New(g.Workspace, edit.Repositories(g.Workspace, g.Request), isIgnored, g.Finder.OwnerOf)
 }

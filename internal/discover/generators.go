@@ -20,6 +20,7 @@ type generators struct {
 	ws       *workspace.Workspace
 	files    *tffile.Reader
 	projects once.Map[string, []*generatorProject] // by a folder that they hold
+	tools    toolCache
 }
 
 // projectsAround returns the generators' projects that hold a folder, the nearest first.

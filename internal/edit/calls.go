@@ -75,6 +75,9 @@ func (f *Files) SelectCommit(call *modules.Call, commit, earlierTag, tag string)
 
 // ManualRemedy returns the remedy for a string that could not be changed. written is what it should become.
 func ManualRemedy(err error, written string) string {
+	if owned, ok := errors.AsType[*ownedError](err); ok {
+		return owned.remedy(written)
+	}
 	switch {
 	case errors.Is(err, ErrOutside):
 		return fmt.Sprintf("write %q there, in the repository that holds it, and run this again", written)

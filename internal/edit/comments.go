@@ -25,7 +25,7 @@ type retagging struct {
 // earlier tag in prose. Where the call is to be on a commit and no comment gives its tag, it adds one. It does nothing
 // where no comment can stand, as in JSON.
 func (f *Files) retag(at diag.Span, move retagging) {
-	p, err := f.find(at)
+	p, err := f.find(at, "")
 	if err != nil || p.isJSON() {
 		return
 	}

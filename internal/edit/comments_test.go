@@ -76,7 +76,8 @@ func move(t *testing.T, content, to string) (edited string, stale []int) {
 	repo := gathertest.Files{name: content}
 	call := repo.Root(t).Calls[0].Call
 	g := repo.Open(t, gathertest.Options())
-	files := edit.New(g.Workspace, edit.Repositories(g.Workspace, g.Request), func(string) bool { return false })
+	isIgnored := func(string) bool { return false }
+	files := edit.New(g.Workspace, edit.Repositories(g.Workspace, g.Request), isIgnored, g.Finder.OwnerOf)
 	var err error
 	if to == "v2.0.0" {
 		err = files.Select(call, to)

@@ -33,6 +33,7 @@ type Files struct {
 	ws        *workspace.Workspace
 	tops      Tops
 	isIgnored func(name string) bool
+	ownerOf   OwnerFunc
 	files     map[string]*file
 
 	Changes   []Change // those that have been applied, in order
@@ -65,13 +66,14 @@ type splice struct {
 
 // New returns a workspace's files with no change yet. Only the files that git would commit in the given
 // repositories can be changed.
-func New(ws *workspace.Workspace, tops Tops, isIgnored func(name string) bool) *Files {
-	return &Files{ws: ws, tops: tops, isIgnored: isIgnored, files: map[string]*file{}}
+func New(ws *workspace.Workspace, tops Tops, isIgnored func(name string) bool, ownerOf OwnerFunc) *Files {
+	return &Files{ws: ws, tops: tops, isIgnored: isIgnored, ownerOf: ownerOf, files: map[string]*file{}}
 }
 
 // open returns a file for editing, and its name with any link followed. It fails for a file that must not be edited:
-// one outside the repositories, a generated one, or one that git ignores.
-func (f *Files) open(name string) (*file, string, error) {
+// one outside the repositories, a generated or vendored one, or one that git ignores. written is the string that is
+// to change, or "".
+func (f *Files) open(name, written string) (*file, string, error) {
 	name, err := f.ws.Real(name)
 	if err != nil {
 		return nil, "", ErrComputed // the file exists only where a tool has put the root together
@@ -87,6 +89,9 @@ func (f *Files) open(name string) (*file, string, error) {
 	content, err := f.ws.Read(name)
 	if err != nil {
 		return nil, "", ErrComputed
+	}
+	if owner := f.ownerOf(name, written); owner != nil {
+		return nil, "", newOwnedError(f.ws, owner)
 	}
 	if isGenerated(content) {
 		return nil, "", ErrGenerated

@@ -24,7 +24,7 @@ func open(t *testing.T, name, marked string) (*edit.Files, diag.Span) {
 	start := diag.CharacterAt(full, []byte(content), len(before))
 	end := diag.CharacterAt(full, []byte(content), len(before+inside))
 	isIgnored := func(name string) bool { return strings.HasSuffix(name, "/override.tf") }
-	files := edit.New(g.Workspace, edit.Repositories(g.Workspace, g.Request), isIgnored)
+	files := edit.New(g.Workspace, edit.Repositories(g.Workspace, g.Request), isIgnored, g.Finder.OwnerOf)
 	return files, diag.Between(start.Begin(), end.Begin())
 }
 

@@ -20,9 +20,9 @@ type place struct {
 }
 
 // find returns the place of the quoted string that a span covers. If the span does not cover exactly one string, as in
-// code that Terragrunt generates, it returns the span's whole lines.
-func (f *Files) find(at diag.Span) (place, error) {
-	file, name, err := f.open(at.Filename)
+// code that Terragrunt generates, it returns the span's whole lines. written is as for [Files.open].
+func (f *Files) find(at diag.Span, written string) (place, error) {
+	file, name, err := f.open(at.Filename, written)
 	if err != nil {
 		return place{}, err
 	}

@@ -18,7 +18,7 @@ var escapeAsGo = strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`
 // ReplaceString replaces a whole quoted string, such as a version constraint. Its quotes may be escaped, as they
 // are inside another string.
 func (f *Files) ReplaceString(at diag.Span, from, to string) error {
-	p, err := f.find(at)
+	p, err := f.find(at, from)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (f *Files) ReplaceString(at diag.Span, from, to string) error {
 // ReplaceVersion replaces a version in the value that starts at a position, as in a version file. The value may have
 // quotes, or a prefix such as v, and those stay.
 func (f *Files) ReplaceVersion(at diag.Span, from, to string) error {
-	p, err := f.find(at)
+	p, err := f.find(at, from)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (f *Files) ReplaceVersion(at diag.Span, from, to string) error {
 
 // ReplaceNull replaces the literal null by a string.
 func (f *Files) ReplaceNull(at diag.Span, to string) error {
-	p, err := f.find(at)
+	p, err := f.find(at, "")
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (p Parameter) String() string { return p.Name + "=" + p.Value }
 
 // SetParameter replaces one parameter in the query of a source by another. If from has no value, it only adds to.
 func (f *Files) SetParameter(at diag.Span, from, to Parameter) error {
-	p, err := f.find(at)
+	p, err := f.find(at, from.Value)
 	if err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (p place) addParameter(pair string) error {
 
 // DropParameter takes a parameter out of a query that has others too.
 func (f *Files) DropParameter(at diag.Span, name string) error {
-	p, err := f.find(at)
+	p, err := f.find(at, "")
 	if err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ var sourceLine = regexp.MustCompile(`^([ \t]*)(.*\{\s*)?source(\s*)=(\s*)$`)
 
 // AddVersion gives a module call a version argument, below the source that the span covers.
 func (f *Files) AddVersion(source diag.Span, version string) error {
-	p, err := f.find(source)
+	p, err := f.find(source, "")
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,7 @@ type Log struct {
 	moves                []Move
 	diagnostics          []Diagnostic
 	passedOver, warnings []Note
+	lasting              []Note                // the warnings that may explain why the draft is stopped
 	widened              map[widening][]string // the roots that each was for
 	openEnds             []OpenEnd
 }
@@ -115,6 +116,12 @@ func (l *Log) AddWarning(n Note) { l.warnings = append(l.warnings, n) }
 // Warn notes something that the user should know before committing.
 func (l *Log) Warn(r *facts.Root, text string) {
 	l.AddWarning(Note{Text: text, Roots: []string{r.Path()}})
+}
+
+// WarnEvenIfStopped is [Log.Warn] for something that may also explain a diagnostic.
+func (l *Log) WarnEvenIfStopped(r *facts.Root, text string) {
+	l.Warn(r, text)
+	l.lasting = append(l.lasting, l.warnings[len(l.warnings)-1])
 }
 
 // Refuse stops the draft for a reason that the next run would meet in a root again. at is the line to blame, or zero.

@@ -79,7 +79,7 @@ type Diagnostic struct {
 func (r *Result) Has(status edit.Status) bool { return r.Status == status }
 
 // result returns the draft's log and edits in the form that is shown, with each item once. If the draft is stopped, the
-// result has its diagnostics, and no moves or edits. Of the warnings, it has those of the validation.
+// result has its diagnostics, and no moves or edits. Of the warnings, it has those that may explain the stop.
 func (d *Draft) result() *Result {
 	log := d.Log
 	result := &Result{Status: edit.Unchanged, Summary: log.Summaries.Unchanged, PassedOver: mergeNotes(log.passedOver)}
@@ -87,7 +87,7 @@ func (d *Draft) result() *Result {
 		result.Summary = log.Summaries.Stopped
 		result.Others, result.Nearest = log.CommandForOthers, log.NearestCommand
 		result.Diagnostics = mergeDiagnostics(log.diagnostics)
-		result.Warnings = mergeNotes(log.unvalidated)
+		result.Warnings = mergeNotes(slices.Concat(log.unvalidated, log.lasting))
 		result.Status = edit.Unanswered
 		if slices.ContainsFunc(result.Diagnostics, func(d Diagnostic) bool { return d.Status == edit.Refused }) {
 			result.Status = edit.Refused

@@ -16,7 +16,12 @@ import (
 func (j *job) draft(ctx context.Context) (_ *lockfile.File, unused []lockfile.Address, _ error) {
 	plans := j.entryPlans()
 	errs := make([]error, len(plans))
-	parallel.Each(parallel.Remote, len(plans), func(i int) { errs[i] = plans[i].resolve(ctx) })
+	parallel.Each(parallel.Remote, len(plans), func(i int) {
+		errs[i] = plans[i].resolve(ctx)
+		if errs[i] == nil && plans[i].entry != nil {
+			errs[i] = plans[i].checkToolPins()
+		}
+	})
 	file := &lockfile.File{Writer: j.engine()}
 	for _, ep := range plans {
 		if ep.entry != nil {

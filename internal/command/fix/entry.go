@@ -87,6 +87,23 @@ func (ep *entryPlan) resolve(ctx context.Context) error {
 	return nil
 }
 
+// checkToolPins fails if the entry gets a version that a tool such as Atmos is sure to make init refuse. It warns where
+// the pin may not apply, or where the version was locked already.
+func (ep *entryPlan) checkToolPins() error {
+	stays := slices.ContainsFunc(ep.old, func(e lockfile.Entry) bool { return e.Version == ep.entry.Version })
+	for _, r := range ep.job.roots {
+		for _, pin := range ep.job.gatherer.Finder.PinsAgainst(r, ep.address, ep.entry.Version) {
+			switch {
+			case pin.Sure && !stays:
+				return diag.Refused.Errorf(pin.Remedy, "%s", pin.Message)
+			case pin.Sure || !stays:
+				ep.warnings.add(pin.String())
+			}
+		}
+	}
+	return nil
+}
+
 // newHasher returns a hasher for the entry, which must have its version.
 func (ep *entryPlan) newHasher() *hasher {
 	takesListed := slices.ContainsFunc(ep.job.roots, func(r *facts.Root) bool { return r.Engine.TakesListedHashes() })

@@ -40,9 +40,11 @@ func (a *attempt) edit(ctx context.Context) error {
 			e.editCall(ctx, v, c)
 		case v.Use().Kind == dependency.Engine:
 			engines = append(engines, c)
+			e.checkToolPins(v, c)
 			e.admit(ctx, v, c)
 		case !v.Module:
 			e.expectProvider(v, c)
+			e.checkToolPins(v, c)
 			e.admit(ctx, v, c)
 		}
 	}
