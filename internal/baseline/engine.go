@@ -57,7 +57,7 @@ func (ci *ciEngines) withEngineInCI(ctx context.Context, r *facts.Root) *facts.R
 	was := ci.setupThen(r)
 	if name, at := ci.engineInCI(r, was); name != "" && ci.now.Flags.Engine == "" {
 		inCI := ci.now.Graphs.Read(ctx, ci.now.Engines.WithEngine(ctx, r.Setup, name))
-		inCI.Before, inCI.Review.EnginePosInCI = r.Before, at
+		inCI.Before, inCI.Engine.PosInCI = r.Before, at
 		if ci.gate.Head.For(r.Dir).Engine != "" {
 			inCI.Review.ConfiguredEngine = "the config file names " + r.Engine.Name.Title()
 		}
@@ -77,7 +77,7 @@ func (ci *ciEngines) withVersionInCI(ctx context.Context, r *facts.Root, was fac
 		return r
 	}
 	inCI := ci.now.Graphs.Read(ctx, atVersion(r.Setup, version, source))
-	inCI.Before, inCI.Review.EnginePosInCI = r.Before, at
+	inCI.Before, inCI.Engine.PosInCI = r.Before, at
 	if by := statedBy[r.Engine.Source]; by != "" {
 		inCI.Review.ConfiguredEngine = fmt.Sprintf("%s names %s", by, r.Engine.Version)
 	}

@@ -82,7 +82,7 @@ func TestARootIsJudgedForTheEngineThatCIRuns(t *testing.T) {
 		opts.EngineVersion = ""
 		r := rootAt(t, review(t, edited(root, c.commit), c.edits, opts), "a")
 		got := fmt.Sprint(r.Engine.Name, " ", r.Engine.Version)
-		if at := r.Review.EnginePosInCI; at.IsValid() {
+		if at := r.Engine.PosInCI; at.IsValid() {
 			got += fmt.Sprintf(" by %s:%d, though %s", path.Base(at.Filename), at.Line, r.Review.ConfiguredEngine)
 		}
 		if got != c.want {

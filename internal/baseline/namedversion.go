@@ -13,7 +13,7 @@ func namedVersion(g *gather.Gatherer, r *facts.Root) facts.NamedVersion {
 	key, inConfig := g.Engines.VersionKey(r.Dir, r.Engine.Name)
 	switch file := r.VersionFile; {
 	case r.Engine.Source == facts.FromPipeline:
-		return exactly(r.Engine.Version, r.Review.EnginePosInCI)
+		return exactly(r.Engine.Version, r.Engine.PosInCI)
 	case inConfig && r.Engine.Source != facts.FromVersionFile:
 		return exactly(key.Version, key.Pos)
 	case file != nil && file.Request == facts.ExactVersion:

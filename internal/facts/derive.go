@@ -104,7 +104,7 @@ func (r *Root) Provider(address lockfile.Address) *Provider {
 // WithLock returns the root's facts as they would be with another lock file.
 func (r *Root) WithLock(file *lockfile.File) *Root {
 	trial := *r
-	trial.Lock = Lock{Name: r.Lock.Name, File: file}
+	trial.Lock = Lock{Name: r.Lock.Name, File: file, Ignored: r.Lock.Ignored}
 	trial.Derive()
 	return &trial
 }

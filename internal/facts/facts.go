@@ -55,8 +55,8 @@ type Root struct {
 	Calls           []Call // those to remote modules
 
 	// These two may explain a lock entry that nothing needs, and are sought only where there is one.
-	CommentedOut *diag.Diagnostic // a slip that hides code from the engine, such as a comment that runs on
-	StateUnseen  bool             // the state lies in a backend, or elsewhere out of sight
+	HiddenCode  *diag.Diagnostic // a slip that hides code from the engine, such as a comment that runs on
+	StateUnseen bool             // the state lies in a backend, or elsewhere out of sight
 
 	// Each of the rest comes from a step that a command may leave out, and is zero without it.
 	Upgrades   map[string]Upgrade // the remedies, by the key of [Root.Conflicts] or by the denied release
@@ -112,6 +112,7 @@ type Engine struct {
 	Version      constraint.Version
 	Source       VersionSource
 	Named        constraint.Version // the version that a setting asks for, where another one was run in its place
+	PosInCI      diag.Span          // the line that names what CI runs, where that overrules the settings
 	WhyNoVersion string             // why the binary gave no version, if it was asked
 }
 
@@ -128,7 +129,7 @@ const (
 	FromConfig
 	FromVersionFile
 	FromBinary
-	FromPipeline // only a change under review puts it before the others
+	FromPipeline // it comes first only for a change under review, or for a version file that cannot be CI's
 )
 
 // Lock is a root's lock file.

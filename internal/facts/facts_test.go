@@ -199,7 +199,7 @@ func TestAStackHasItsOwnCommands(t *testing.T) {
 		{facts.Get, "terraform stacks init"},
 		{facts.Init, "terraform stacks init"},
 		{facts.InitUpgrade, "terraform stacks init -upgrade"},
-		{facts.InitReadOnly, "terraform stacks validate"},
+		{new(facts.Root).InitInCI(), "terraform stacks validate"},
 		{facts.ProvidersLock("-platform=linux_amd64"), "terraform stacks providers-lock -platform=linux_amd64"},
 		{facts.ShowVersion, "terraform version -json"},
 	} {

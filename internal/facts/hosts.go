@@ -3,6 +3,7 @@ package facts
 import (
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -78,4 +79,43 @@ func (r *Root) EntryMeantFor(p *Provider) *lockfile.Entry {
 		return twin.Entry
 	}
 	return nil
+}
+
+// RewrittenEntry returns the other registry's entry whose version a plain init keeps for a provider, or nil.
+func (r *Root) RewrittenEntry(p *Provider) *lockfile.Entry {
+	if !r.PlainInit || p.Entry != nil {
+		return nil
+	}
+	if entry := r.EntryMeantFor(p); entry != nil && r.Rewrites(entry.Provider) {
+		return entry
+	}
+	return nil
+}
+
+// EntryByInit returns the entry, without hashes, that a plain init would write for a provider which has none, given the
+// published versions. It returns nil if init would write none, or if a module that was not seen may decide.
+func (r *Root) EntryByInit(p *Provider, published []constraint.Version) *lockfile.Entry {
+	if !r.PlainInit || p.Entry != nil || p.Conflict != nil || len(r.Lock.Faults) > 0 || r.Lock.Unseen {
+		return nil
+	}
+	entry := &lockfile.Entry{Provider: p.Address}
+	if kept := r.RewrittenEntry(p); kept != nil {
+		if !p.Constraints.Admits(kept.Version) {
+			return nil
+		}
+		entry.Version = kept.Version
+		SetPositions(entry, VersionOf(kept))
+		return entry
+	}
+	newest, found := p.Constraints.Set().Newest(published)
+	if !found || !r.Whole() {
+		return nil
+	}
+	entry.Version = newest
+	first := p.Requirements[0]
+	if call := first.Module.OwnCall(); call != nil {
+		first.Pos = call.Pos
+	}
+	SetPositions(entry, first.Pos)
+	return entry
 }

@@ -57,12 +57,21 @@ type Published struct {
 	// Elsewhere is set if the locked version, or any that fits, is not at this address and is at the other registry's.
 	Elsewhere *Elsewhere
 
+	// Selected is nil unless the provider has no lock entry, and the root's plain init would write one.
+	Selected *Selection
+
 	Violation *policy.Violation // by the version that init -upgrade would take, or nil
 
 	// The solver chooses these two, among the versions that the policy permits and that have every required platform.
 	// Each is nil if there is none, or if it is not needed.
 	Upgrade     *constraint.Version // the newest that is allowed, where the one that init -upgrade takes will not do
 	Replacement *constraint.Version // the newest, and allowed if any is, where the locked one lacks a platform
+}
+
+// Selection is what a plain init takes for a provider that has no lock entry.
+type Selection struct {
+	Entry   *lockfile.Entry  // it has no hashes, and is placed at the line that decides the version
+	Release *release.Release // nil if that version cannot be installed
 }
 
 // Elsewhere is a release of a provider under the same name, at the other of the engines' two registries.

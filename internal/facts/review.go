@@ -18,9 +18,8 @@ type Review struct {
 
 	Lost []Loss
 
-	// EnginePosInCI is the line that names the engine which CI runs, if the change makes that differ from the settings.
-	EnginePosInCI    diag.Span
-	ConfiguredEngine string // the engine in the settings, in words; "" if they name none
+	// ConfiguredEngine is the engine in the settings, in words, if the change makes CI run another. Otherwise it is "".
+	ConfiguredEngine string
 
 	StrayLock bool // the root is new, and its lock file is for another engine than the roots around it
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/probe"
@@ -26,7 +27,8 @@ type Graphs struct {
 	downloads *Downloads
 	lockUse   ModuleLockUse
 
-	moduleLocks once.ErrMap[string, *ModuleLock] // by folder
+	moduleLocks once.ErrMap[string, *ModuleLock]    // by folder
+	ownInstalls once.Map[string, pipeline.Installs] // by the top of the repository
 }
 
 // ProbeAndRead asks the binary for a root's version, and then reads the root. representative is a folder where the
@@ -60,11 +62,16 @@ func (g *Graphs) Read(ctx context.Context, s facts.Setup) *facts.Root {
 			Remedy: "add a .tf file to it, which may be empty",
 		})
 	}
+	given := s
 	if s.Lock.File == nil {
 		s.Lock = lockFromSource(g.ws.Tree, s.Lock, graph.SourceLock)
 	}
 	r := facts.NewRoot(s, graph)
-	r.CommentedOut = hiddenCode(g.ws.Tree, r)
+	if engine, found := g.engineDespiteVersionFile(r); found {
+		given.Engine = engine
+		return g.Read(ctx, given)
+	}
+	r.HiddenCode = hiddenCode(g.ws.Tree, r)
 	r.StateUnseen = r.Whole() && slices.ContainsFunc(r.Providers, isUnneeded) && g.StateUnseen(s)
 	return r
 }

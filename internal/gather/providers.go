@@ -7,6 +7,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
@@ -94,6 +95,9 @@ func (ps *Providers) lookUpProvider(
 	published.Portable, _ = catalog.VersionsFor(ctx, r.Platforms) // it reads the same lists, so it cannot fail now
 	if depth == Hashes {
 		published.Elsewhere = ps.findElsewhere(ctx, r, p, published.Versions)
+		if entry := r.EntryByInit(p, published.Versions); entry != nil {
+			return withSelection(ctx, published, catalog, entry, r.Platforms), nil
+		}
 	}
 
 	// The hashes of a version that has to be replaced anyway are not worth a download.
@@ -111,6 +115,24 @@ func (ps *Providers) lookUpProvider(
 	}
 	lookup.Save()
 	return published, &lookup.Release
+}
+
+// withSelection records in published, which it returns, the entry that a plain init would write and its release.
+// It downloads no package, since the entry has no hash to compare one with.
+func withSelection(
+	ctx context.Context, published *facts.Published, catalog *registry.Catalog, entry *lockfile.Entry,
+	platforms []platform.Platform,
+) *facts.Published {
+	published.Selected = &facts.Selection{Entry: entry}
+	if !slices.Contains(published.Versions, entry.Version) {
+		return published
+	}
+	lookup, err := catalog.LookUpRelease(ctx, entry.Version, platforms)
+	if err != nil {
+		return withError(published, err)
+	}
+	published.Selected.Release = &lookup.Release
+	return published
 }
 
 // withError records an error in published, which it returns. The kind of the error tells whether init could not

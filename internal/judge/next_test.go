@@ -56,6 +56,7 @@ func TestNext(t *testing.T) {
 		"m/main.tf":   need("null", "~> 4.0"),
 		lockfile.Name: hashed,
 	}
+	remote := files{"main.tf": backend + call("m", "acme/m/null")}
 	frozen := files{".lockaudit.hcl": "ignore \"stale-selection\" {\nreason = \"a\"\npaths = [\"a\"]\n}"}
 	for name, c := range map[string]struct {
 		files files
@@ -86,8 +87,24 @@ func TestNext(t *testing.T) {
 			files: joined(inFolders(conflict, "a"), inFolders(stale, "b")),
 			want:  "lockaudit upgrade hashicorp/null@4 a # mends 1 error",
 		},
+		"an error of two roots, one of which fix would refuse": {
+			files: files{
+				"m/main.tf": need("null", "~> 3.2"), "b/broken.tf": call("gone", "./gone"),
+				"a/main.tf": call("m", "../m"), "a/" + lockfile.Name: hashed,
+				"b/main.tf": call("m", "../m"), "b/" + lockfile.Name: hashed,
+			},
+			want: "lockaudit fix a # mends 1 error in the roots that have no other fault",
+		},
+		"lock files that git ignores": {
+			files: files{"main.tf": backend + need("null", "~> 3.2"), ".gitignore": lockfile.Name},
+			want:  "lockaudit setup # mends 1 error",
+		},
+		"remote modules in most roots": {
+			files: joined(inFolders(remote, "a", "b"), files{"c/main.tf": backend}),
+			want:  "lockaudit --online # sees the remote modules of 2 roots",
+		},
 		"a module that is not installed": {
-			files: files{"a/main.tf": backend + call("m", "acme/m/null")},
+			files: joined(inFolders(remote, "a"), files{"b/main.tf": backend}),
 			want: "lockaudit lock-modules a # " +
 				"records the remote modules of 1 root, which only --online sees until then",
 		},

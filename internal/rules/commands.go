@@ -31,7 +31,7 @@ func mendedBy(command func(*facts.Root) string, r *facts.Root, hits []Hit) []Hit
 
 // reselectCommand returns the engine's commands that bring the lock's providers up to date, and then its hashes.
 func reselectCommand(r *facts.Root) string {
-	if slices.ContainsFunc(r.Providers, r.Stale) {
+	if slices.ContainsFunc(r.Providers, r.Stale) || len(staleAfterRewrite(r)) > 0 {
 		return upgradeCommand(r)
 	}
 	return initAndLock(r, facts.Init)

@@ -36,7 +36,7 @@ func engineVersion(r *facts.Root) []Hit {
 	case facts.FromVersionFile:
 		h.Related = note(r, diag.Between(r.VersionFile.Pos, r.VersionFile.End), "asks for "+r.VersionFile.Value)
 	case facts.FromPipeline:
-		h.Related = note(r, r.Review.EnginePosInCI, "installs "+r.Engine.Version.String())
+		h.Related = note(r, r.Engine.PosInCI, "installs "+r.Engine.Version.String())
 	case facts.FromBinary:
 		// The cause is this machine's binary, however many lines say the same about it.
 		h.Cause, h.Blamed, h.Related = excluders(blamed), nil, h.Blamed

@@ -67,7 +67,7 @@ func engineDisagreement(r *facts.Root) []Hit {
 	if r.Engine.Source == facts.FromPipeline || r.Engine.Source == facts.FromVersionFile {
 		judged += " " + r.Engine.Version.String()
 	}
-	at := r.Locate(r.Review.EnginePosInCI)
+	at := r.Locate(r.Engine.PosInCI)
 	return []Hit{{
 		Subject: string(r.Engine.Name),
 		At:      at,

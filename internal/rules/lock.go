@@ -137,8 +137,8 @@ func lockEntryUnused(r *facts.Root) []Hit {
 			})
 		}
 	}
-	if r.CommentedOut != nil {
-		return blameCommentedOut(r, hits)
+	if r.HiddenCode != nil {
+		return blameHiddenCode(r, hits)
 	}
 	return mendedBy(reselectCommand, r, hits)
 }
@@ -223,15 +223,15 @@ func successor(r *facts.Root, p *facts.Provider) (next *facts.Provider) {
 	return next
 }
 
-// blameCommentedOut replaces the hits of unused entries by one for the file whose code a comment has swallowed.
+// blameHiddenCode replaces the hits of unused entries by one for the file whose code a comment has swallowed.
 // Removing the entries would not mend that.
-func blameCommentedOut(r *facts.Root, hits []Hit) []Hit {
+func blameHiddenCode(r *facts.Root, hits []Hit) []Hit {
 	if len(hits) == 0 {
 		return nil
 	}
-	at := r.Locate(r.CommentedOut.Pos)
+	at := r.Locate(r.HiddenCode.Pos)
 	return []Hit{{
-		Subject: at.File, At: at, Advice: r.CommentedOut.Hint,
-		Message: fmt.Sprintf("%s; that leaves entries in the lock which nothing needs", r.CommentedOut.Message),
+		Subject: at.File, At: at, Advice: r.HiddenCode.Hint,
+		Message: fmt.Sprintf("%s; that leaves entries in the lock which nothing needs", r.HiddenCode.Message),
 	}}
 }

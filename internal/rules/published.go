@@ -29,7 +29,7 @@ func versionUnavailable(r *facts.Root) []Hit {
 			hits = append(hits, h)
 		}
 	}
-	return hits
+	return append(hits, selectionUnavailable(r)...)
 }
 
 // unavailable returns the hit for a provider that is not published at all, not in a version that the constraints admit,
@@ -77,7 +77,7 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 		if published.Mirror != nil {
 			h = blameMirror(r, p, h)
 		}
-	case published.Uninstallable != nil:
+	case published.Uninstallable != nil && p.Entry != nil:
 		h = lockedVersionHit(r, p)
 		h.Message, h.Advice = published.Uninstallable.Message, published.Uninstallable.Hint
 	default:
@@ -128,7 +128,7 @@ func minimalUnsatisfiable(p *facts.Provider) modules.VersionRequirements {
 
 func platformUnavailable(r *facts.Root) []Hit {
 	var hits []Hit
-	for _, p := range keptProviders(r) {
+	for _, p := range append(keptProviders(r), selectedByInit(r)...) {
 		if p.Release == nil {
 			continue
 		}
@@ -153,6 +153,9 @@ func noPackage(r *facts.Root, p *facts.Provider, absent []platform.Platform) Hit
 		advice = mirror.Remedy("its " + text.Plural(len(absent), "package") + " for " + text.Join(absent))
 	} else if mirror != nil {
 		where = p.Address.Host
+	}
+	if p.Published.Selected != nil && advice == "" {
+		advice = "a plain init takes that version, so lock or require one that has the package"
 	}
 	return Hit{
 		Subject:   p.Address.String(),

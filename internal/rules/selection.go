@@ -13,37 +13,42 @@ import (
 )
 
 func staleSelection(r *facts.Root) []Hit {
-	var hits []Hit
+	hits := staleAfterRewrite(r)
 	for _, p := range r.Providers {
-		if !r.Stale(p) {
-			continue
+		if r.Stale(p) {
+			hits = append(hits, staleHit(r, p))
 		}
-		locked := p.Entry.Version
-		h := Hit{
-			Subject: p.Address.String(),
-			Message: name(r, p) + " is locked at ",
-			Value:   locked.String(),
-			Otherwise: "or, with the engine, which moves the other providers too " +
-				"and keeps h1: hashes only for the platforms named:",
-			Related: note(r, facts.VersionOf(p.Entry), "locked at "+locked.String()),
-		}
-		if blamed := p.Constraints.Excluding(locked); len(blamed) > 0 {
-			h.At, h.Blamed = site(r, blamed[0]).Own, evidence(r, blamed...)
-			h.AfterValue = ", which " + excluders(blamed)
-			h.Heading = fmt.Sprintf("%s is locked at versions that %s", name(r, p), excluders(blamed))
-			if r.Kind == facts.Stack && !slices.ContainsFunc(blamed, inStackFile) {
-				const though = ", though a Stack does not enforce a module's constraints"
-				h.AfterValue += though
-				h.Heading += though
-				h.NoteOnly, h.Verdict = true, report.Pass
-			}
-		} else {
-			h.At = r.Locate(facts.VersionOf(p.Entry))
-			h.AfterValue = ", a pre-release that no constraint names exactly"
-		}
-		hits = append(hits, h)
 	}
 	return mendedBy(reselectCommand, r, hits)
+}
+
+// staleHit returns the hit for a provider whose locked version the constraints exclude.
+func staleHit(r *facts.Root, p *facts.Provider) Hit {
+	locked := p.Entry.Version
+	h := Hit{
+		Subject: p.Address.String(),
+		Message: name(r, p) + " is locked at ",
+		Value:   locked.String(),
+		Otherwise: "or, with the engine, which moves the other providers too " +
+			"and keeps h1: hashes only for the platforms named:",
+		Related: note(r, facts.VersionOf(p.Entry), "locked at "+locked.String()),
+	}
+	blamed := p.Constraints.Excluding(locked)
+	if len(blamed) == 0 {
+		h.At = r.Locate(facts.VersionOf(p.Entry))
+		h.AfterValue = ", a pre-release that no constraint names exactly"
+		return h
+	}
+	h.At, h.Blamed = site(r, blamed[0]).Own, evidence(r, blamed...)
+	h.AfterValue = ", which " + excluders(blamed)
+	h.Heading = fmt.Sprintf("%s is locked at versions that %s", name(r, p), excluders(blamed))
+	if r.Kind == facts.Stack && !slices.ContainsFunc(blamed, inStackFile) {
+		const though = ", though a Stack does not enforce a module's constraints"
+		h.AfterValue += though
+		h.Heading += though
+		h.NoteOnly, h.Verdict = true, report.Pass
+	}
+	return h
 }
 
 func inStackFile(d modules.VersionRequirement) bool {

@@ -162,7 +162,8 @@ var All = []Rule{
 		Name: "platform-unavailable", Severity: report.Error, check: platformUnavailable,
 		RootsOnly: true, Needs: online,
 		Summary: "With --online: the locked version has no package for a required platform",
-		Reason:  "No hash can mend that. Old and archived providers were never built for darwin_arm64.",
+		Reason: "No hash can mend that. Old and archived providers were never built for darwin_arm64. " +
+			"A mirror counts only for this machine's platform.",
 		Example: `provider "registry.terraform.io/hashicorp/template" {}  # for darwin_arm64`,
 		Remedy: "move to a version or a provider that has that package, " +
 			"or leave the platform out for these roots in the config file",
@@ -262,7 +263,8 @@ var All = []Rule{
 		Name: "module-unlocked", Severity: report.Warning, check: moduleUnlocked,
 		Summary: "A remote module is called by a range, a branch, or a URL with no checksum",
 		Reason: "The lock file does not hold modules. A new release changes what CI installs, " +
-			"and can make the lock stale, with no commit. A call that the module lock records is only a note.",
+			"and can make the lock stale, with no commit. " +
+			"A call that the module lock records, or that an example or a test makes, is only a note.",
 		Example: "source  = \"acme/network/aws\"\nversion = \"~> 1.0\"",
 		Remedy: "run lockaudit pin, or name an exact version, a commit or tag, or a checksum; " +
 			"or run lockaudit lock-modules, so that a change is at least detected",
@@ -327,7 +329,8 @@ var All = []Rule{
 	{
 		Name: "provider-namespace-clash", Severity: report.Warning, check: providerNamespaceClash,
 		Summary: "An undeclared provider brings in hashicorp/X beside other/X",
-		Reason:  "A module does not inherit its caller's sources, so a bare name in it means hashicorp/NAME.",
+		Reason: "A module does not inherit its caller's sources, so a bare name in it means hashicorp/NAME. " +
+			"A module that uses both, under two local names, is no clash.",
 		Example: `resource "github_team" "a" {}  # and only the root declares integrations/github`,
 		Remedy:  "declare the provider's source in that module",
 	},

@@ -116,7 +116,7 @@ var cases = []struct {
 		message: "CI runs Terraform, by this line, and the config file names OpenTofu",
 		blames:  `main.tf "~> 3.2"`,
 		then: func(r *facts.Root) {
-			r.Review.EnginePosInCI = r.Providers[0].Requirements[0].Pos
+			r.Engine.PosInCI = r.Providers[0].Requirements[0].Pos
 			r.Review.ConfiguredEngine = "the config file names OpenTofu"
 		}},
 	{rule: "lock-missing", then: func(r *facts.Root) { *r = *r.WithLock(nil) }, verdict: report.Fail,
@@ -233,6 +233,20 @@ var cases = []struct {
 		files:   files{"a.tf": call("a", "github.com/a/b?ref=v1.0.0") + call("b", "github.com/a/b?ref="+commit)},
 		message: "module.a is pinned to the tag v1.0.0, which can be moved",
 		blames:  `a.tf "github.com/a/b?ref=v1.0.0"`},
+	{rule: "call-mismatch", files: files{"a.tf": call("a", "./a"), "a/main.tf": ""},
+		then: func(r *facts.Root) {
+			call := r.Graph.Modules[0].Calls[0]
+			missing := modules.Mismatch{Kind: modules.MissingInput, Name: "owner", Pos: call.Pos}
+			r.Review.Mismatches = []facts.Mismatch{{Mismatch: missing, Call: call}}
+		},
+		message: "a requires the variable owner", blames: `a.tf "./a"`},
+	{rule: "engine-downgraded", before: files{},
+		then: func(r *facts.Root) {
+			at := diag.Start(r.Dir + "/.terraform-version")
+			r.Before.Review.Version = facts.NamedVersion{Text: "1.10.0", Exact: new(version("1.10.0"))}
+			r.Review.Version = facts.NamedVersion{Text: "1.9.8", Exact: new(version("1.9.8")), Pos: at}
+		},
+		message: "Terraform goes back from 1.10.0 to 1.9.8", blames: ".terraform-version"},
 	{rule: "no-upper-bound", files: files{"main.tf": need("null", ">= 3.2")},
 		message: "nothing stops init -upgrade from taking the next major version of hashicorp/null",
 		blames:  `main.tf ">= 3.2"`},
@@ -315,7 +329,7 @@ var runCases = []struct {
 		file:    "a/" + lock,
 		run:     facts.Run{OrphanLocks: []facts.OrphanLock{{Name: "repo/a/" + lock}}}},
 	{rule: "lock-unclaimed",
-		message: "no root reads this lock file: init ignores the lock file of a module that is called",
+		message: "no root reads this lock file: init ignores the lock file of a module",
 		file:    "a/" + lock,
 		run:     facts.Run{OrphanLocks: []facts.OrphanLock{{Name: "repo/a/" + lock, InModule: true}}}},
 }

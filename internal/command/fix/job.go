@@ -112,6 +112,10 @@ func (j *job) checkIgnores(run *facts.Run) error {
 // plan works out the new content of the lock file, and keeps it in the job unless nothing has to change. It returns the
 // reason if the file cannot be mended.
 func (j *job) plan(ctx context.Context, run *facts.Run) (err error) {
+	if r := j.roots[0]; r.KeepsNoLock() && r.Lock.File == nil {
+		j.warnings.add("wrote no lock file, since git ignores it and the pipeline runs a plain init")
+		return j.checkDraft(ctx, nil)
+	}
 	if err := j.checkIgnores(run); err != nil {
 		return err
 	}
@@ -124,7 +128,7 @@ func (j *job) plan(ctx context.Context, run *facts.Run) (err error) {
 			// The configuration has to change first, so a draft would be a guess.
 			return cmp.Or(j.checkDraft(ctx, newestEntries(j.entries)), errRefused)
 		}
-		if r.CommentedOut != nil && errors.Is(j.checkDraft(ctx, newestEntries(j.entries)), errRefused) {
+		if r.HiddenCode != nil && errors.Is(j.checkDraft(ctx, newestEntries(j.entries)), errRefused) {
 			return errRefused
 		}
 		for _, gap := range r.Gaps() {

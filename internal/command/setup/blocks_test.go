@@ -91,7 +91,9 @@ func TestArrangeEngines(t *testing.T) {
 			choices = append(choices, choiceOf(t, line))
 		}
 		var file hclWriter
-		arrangeEngines("repo", choices).write(&file)
+		engines := arrangeEngines("repo", choices)
+		engines.topLevel.keys().write(&file)
+		engines.writeBlocks(&file)
 		if got := withoutComments(file.String()); got != test.want {
 			t.Errorf("%s:\n got %s\nwant %s", test.name, got, test.want)
 		}

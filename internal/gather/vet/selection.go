@@ -75,6 +75,9 @@ func (v *Vetter) selectionOf(use facts.Use) selection {
 	switch provider := use.Provider; {
 	case provider != nil && provider.Entry != nil:
 		return selection{address: v.addressOf(provider.Address), versions: []constraint.Version{provider.Entry.Version}}
+	case provider != nil && provider.LookedUp() && provider.Published.Selected != nil:
+		taken := provider.Published.Selected.Entry.Version
+		return selection{address: v.addressOf(provider.Address), versions: []constraint.Version{taken}}
 	case provider != nil:
 		return selection{address: v.addressOf(provider.Address), constraints: provider.Constraints.Set()}
 	}

@@ -49,6 +49,8 @@ var (
 		`(?m)^[^#\n]*uses:[ \t"']*(?:hashicorp/setup-(terraform)|opentofu/setup-opentofu)\b`)
 	included = regexp.MustCompile(
 		`(?m)^[ \t-]*(?:include:[ \t]*|local:[ \t]*)?["']?/?([\w./-]+\.ya?ml)["']?[ \t]*\r?$`)
+	usesVersionFile = regexp.MustCompile(
+		`\.(?:terraform|opentofu)-version\b|\.tool-versions\b|\b(?:tfenv|tofuenv|tenv|asdf|mise)\b`)
 	formats   = regexp.MustCompile(`\bfmt\b`)
 	runsRoots = regexp.MustCompile(`\b(init|validate|plan|apply|test)\b`)
 	series    = regexp.MustCompile(`^[v~]?(\d+\.\d+)(?:\.[x*])?$`)
@@ -95,6 +97,17 @@ func ReadInstalls(t *workspace.Tree, top string) (found Installs) {
 		}
 	}
 	return found
+}
+
+// ReadOwnInstalls is [ReadInstalls] for pipelines that choose versions without the version files. It returns none if
+// any pipeline names such a file, or a version manager.
+func ReadOwnInstalls(t *workspace.Tree, top string) Installs {
+	for _, name := range DefinitionFiles(t, top) {
+		if src, _ := t.Read(name); usesVersionFile.Match(src) {
+			return nil
+		}
+	}
+	return ReadInstalls(t, top)
 }
 
 // installsIn finds the version keys, set-up steps and images in one pipeline's file.
