@@ -26,10 +26,11 @@ func snapshotCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "snapshot [PATH...]",
 		Short: "Record what this machine has selected and installed, for drift to compare",
-		Long: `Record, as JSON, each root's engine, locked and installed providers, and installed modules.
+		Long: `Record, as JSON, each root's engine, locked and installed providers, and installed modules,
+with what this machine adds to them: dev_overrides, TF_CLI_ARGS, and the files that git ignores.
 Run it after init, on each machine, and give the files to "lockaudit drift".
 
-It uses no network, and records no absolute path, credential or variable value.`,
+It uses no network, and records no absolute path, credential, variable value or ignored file's content.`,
 		Example: `  lockaudit snapshot --label ci --output ci.json
   lockaudit snapshot envs/prod > laptop.json`,
 		PreRunE: func(*cobra.Command, []string) error { return f.output.parse([]format{jsonFormat}) },

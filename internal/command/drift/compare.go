@@ -16,6 +16,9 @@ type comparison struct {
 	libraries map[machinePath]bool
 	unseen    map[*Machine][]NotSeen
 
+	uncompared     []string // what every machine has, and whose content no snapshot holds
+	lacksAdditions bool     // some root is only in snapshots that do not record what a machine adds to the commit
+
 	states map[*Machine]State // each machine's state in the root being compared, unless that state is Same
 }
 
@@ -55,6 +58,7 @@ func (c *comparison) compareRoot(vs views) {
 	c.compareEngines(vs)
 	c.compareProviders(vs)
 	c.compareModules(vs)
+	c.compareAdditions(vs)
 	// A machine can only be said to agree if the root was seen in full on at least two machines.
 	defaultState := Same
 	if len(vs.where(func(v view) bool { return c.states[v.machine] != Unseen })) < 2 {
@@ -76,6 +80,8 @@ func (c *comparison) finish() *Report {
 		c.report.NotSeen = append(c.report.NotSeen, c.unseen[m]...)
 		m.snapshot = nil // the snapshots take most of the memory, which is needed to write a large report
 	}
+	uncompared := c.uncomparedWarnings()
+	c.report.Warnings, c.report.hasUncompared = append(c.report.Warnings, uncompared...), len(uncompared) > 0
 	return &c.report
 }
 

@@ -29,6 +29,9 @@ func machine(label, platform string, roots int) *snapshot.Snapshot {
 			Engine:        lockfile.Terraform,
 			EngineVersion: "1.15.5",
 			Lock:          snapshot.LockCommitted,
+			DevOverrides:  []snapshot.DevOverride{},
+			InitArgs:      []snapshot.InitArg{},
+			IgnoredFiles:  []snapshot.IgnoredFile{},
 			Providers: []snapshot.Provider{{
 				Address:   aws,
 				Locked:    "5.0.0",
@@ -109,6 +112,8 @@ var harmless = []func(*root){
 	func(r *root) { r.Lock = snapshot.LockModified }, // only a comment in the lock file was edited
 	func(r *root) { r.Modules[1].Commit = "" },
 	func(r *root) { r.Modules = r.Modules[:2] },
+	func(r *root) { r.DevOverrides = nil }, // the CLI config file could not be read
+	func(r *root) { r.DevOverrides, r.InitArgs, r.IgnoredFiles = nil, nil, nil },
 }
 
 // Each of these changes must be reported as exactly one difference, with no second difference that follows from it.
@@ -154,6 +159,14 @@ var changes = []struct {
 	{ModuleVersion, "module.net.module.tag", "tag that has been moved", func(r *root) { r.Modules[1].Commit = "t3" }},
 	{ModuleContent, "module.net", "edited by hand", func(r *root) { r.Modules[0].Hash = "m1:edited" }},
 	{ModuleContent, "module.zip", "whatever its address holds", func(r *root) { r.Modules[2].Hash = "m1:newer" }},
+	{DevOverride, aws, "on odd runs a local build", func(r *root) {
+		r.DevOverrides = []snapshot.DevOverride{{Address: aws, Setting: "dev_overrides"}}
+		r.Providers[0].Package.Version = "4.0.0" // some releases do not install an overridden provider
+	}},
+	{InitArguments, "-upgrade", "TF_CLI_ARGS_init", func(r *root) { r.InitArgs = []snapshot.InitArg{"-upgrade"} }},
+	{IgnoredFile, "override.tf", "is read on odd", func(r *root) {
+		r.IgnoredFiles = []snapshot.IgnoredFile{{Path: "override.tf", Outline: "0a"}}
+	}},
 }
 
 // The one real change is found, and nothing else, whatever the order of the machines and their harmless differences.

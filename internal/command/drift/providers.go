@@ -27,6 +27,7 @@ func (c *comparison) compareProviders(vs views) {
 	c.compareLockFiles(vs)
 	for _, all := range byProvider(vs) {
 		subject := all[slices.IndexFunc(all, func(v view) bool { return v.provider != absent })].provider.Address
+		c.compareDevOverrides(subject, all)
 		c.compareLocked(subject, all)
 		c.compareInstalled(subject, all)
 		// Each registry has its own builds, so hashes are comparable only under one address.
@@ -83,10 +84,10 @@ func packageKey(v view) string {
 	return ""
 }
 
-// installed returns the installed version of a provider. It is "" if the machine does not need the provider, or has
-// installed none at all.
+// installed returns the installed version of a provider. It is "" if the machine does not need the provider, runs its
+// own build of it, or has installed none at all.
 func installed(v view) string {
-	if v.provider == absent || !hasProviders(v.root) {
+	if v.provider == absent || isOverridden(v) || !hasProviders(v.root) {
 		return ""
 	}
 	return cmp.Or(v.provider.Package.Version, notInstalled)

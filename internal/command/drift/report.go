@@ -19,6 +19,8 @@ type Report struct {
 	NotSeen       []NotSeen     `json:"not_seen"`
 
 	Unfolded bool `json:"-"` // whether the table, the Markdown and the HTML show every row
+
+	hasUncompared bool // a warning names something that may differ, and that the snapshots do not hold
 }
 
 // Machine is the machine that one snapshot was taken on.
@@ -66,6 +68,9 @@ const (
 	PackageContent   Kind = "package-content"
 	ModuleVersion    Kind = "module-version"
 	ModuleContent    Kind = "module-content"
+	DevOverride      Kind = "dev-override"
+	InitArguments    Kind = "init-arguments"
+	IgnoredFile      Kind = "ignored-file"
 )
 
 // Difference is one thing, in one root, that machines disagree on.

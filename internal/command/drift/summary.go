@@ -25,7 +25,7 @@ func (r *Report) headline() screen.Span {
 	case r.count(Same) == 0:
 		const words = "No drift in what was seen, but no root was seen in full on two machines."
 		return screen.Span{Style: screen.Yellow, Text: words}
-	case len(r.NotSeen) > 0:
+	case len(r.NotSeen) > 0 || r.hasUncompared:
 		return screen.Span{Style: screen.Yellow, Text: "No drift in what was seen."}
 	case len(r.MissingHashes) > 0:
 		return screen.Span{Style: screen.Yellow, Text: "No drift, but a lock lacks the hash for a platform."}

@@ -129,6 +129,9 @@ func (s *Snapshot) normalize() {
 	}
 	for i, r := range s.Roots {
 		s.Roots[i].Path = normalPath(r.Path)
+		for j, file := range r.IgnoredFiles {
+			r.IgnoredFiles[j].Path = normalPath(file.Path)
+		}
 		for _, p := range r.Providers {
 			slices.Sort(p.Hashes)
 		}

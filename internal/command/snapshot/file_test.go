@@ -49,8 +49,8 @@ func holds(got, want json.RawMessage) bool {
 	return bytes.Equal(got, want)
 }
 
-// The sample has every field of format 1, and must never be edited: old snapshots stay attached to tickets, and must
-// still be read.
+// The sample has every field that format 1 began with, and must never be edited: old snapshots stay attached to
+// tickets, and must still be read.
 func TestFormat1IsReadWhole(t *testing.T) {
 	src, s := sample(t)
 	if again := written(t, s); !holds(again, src) {
@@ -59,6 +59,18 @@ func TestFormat1IsReadWhole(t *testing.T) {
 	s.Roots[0].Modules[2].Inside = ""
 	if holds(written(t, s), src) {
 		t.Error("this test would not notice a loss")
+	}
+}
+
+func TestAnOldSnapshotIsNotTakenForOneThatFoundNothing(t *testing.T) {
+	_, s := sample(t)
+	s.Roots[0].DevOverrides, s.Roots[0].InitArgs = []DevOverride{}, []InitArg{}
+	again, err := Parse("", written(t, s))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r := again.Roots[0]; r.DevOverrides == nil || r.InitArgs == nil || r.IgnoredFiles != nil {
+		t.Errorf("got %#v, %#v, %#v", r.DevOverrides, r.InitArgs, r.IgnoredFiles)
 	}
 }
 

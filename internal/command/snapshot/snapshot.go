@@ -34,6 +34,28 @@ type Root struct {
 	Providers     []Provider      `json:"providers"` // those that are needed or locked
 	Modules       []Module        `json:"modules"`   // the calls to remote modules
 	Gaps          []string        `json:"gaps"`      // the reasons why parts of the root are not recorded
+
+	// These are what the machine adds to the commit. Each is nil where it is not recorded, as in the snapshots of
+	// earlier releases, and is empty where the machine adds nothing.
+	DevOverrides []DevOverride `json:"dev_overrides,omitzero"`
+	InitArgs     []InitArg     `json:"init_args,omitzero"`
+	IgnoredFiles []IgnoredFile `json:"ignored_files,omitzero"`
+}
+
+// DevOverride is a provider of the root that the engine takes from a developer's own build.
+type DevOverride struct {
+	Address string `json:"address"`
+	Setting string `json:"setting"` // dev_overrides or TF_REATTACH_PROVIDERS
+}
+
+// InitArg is an argument that init takes from the environment, such as -upgrade or -var=region=***.
+type InitArg string
+
+// IgnoredFile is a file that the root reads and that git ignores.
+type IgnoredFile struct {
+	Path string `json:"path"`
+	// Outline is a hash of the names and the version constraints in the file. No other value goes into it.
+	Outline string `json:"outline"`
 }
 
 // LockState says whether a root has a valid lock file, and what git knows of that file.

@@ -5,15 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/probe"
+	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -22,8 +25,12 @@ import (
 // machine's paths.
 type recorder struct {
 	ws       *workspace.Workspace
+	finder   *discover.Finder
 	top      string
 	checkout checkout
+
+	initFlags  []pipeline.Flag
+	cliConfigs once.ErrMap[lockfile.Engine, *cliconfig.Config]
 
 	// The keys are paths with their links followed, so a package in a shared plugin cache is hashed only once.
 	packageHashes once.ErrMap[string, lockfile.Hash]
@@ -61,7 +68,11 @@ func Take(ctx context.Context, g *gather.Gatherer, destination fs.FileInfo) (*Sn
 	if len(roots) == 0 {
 		return nil, errors.New("there is no root to record, only libraries: run init in a root, or name it with --root")
 	}
-	rec := &recorder{ws: g.Workspace, top: top}
+	words, err := cliconfig.InitWords(os.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	rec := &recorder{ws: g.Workspace, finder: g.Finder, top: top, initFlags: pipeline.Flags(words)}
 	rec.checkout, err = readCheckout(ctx, rec.ws, top, destination)
 	if err != nil {
 		g.Warn("the snapshot has no commit, since git fails: " + err.Error())
@@ -116,7 +127,7 @@ func (rec *recorder) root(ctx context.Context, r *facts.Root) Root {
 	if facts.MayHideCalls(r) {
 		s.Gaps = append(s.Gaps, "not all module calls could be read")
 	}
-	var providerErr, moduleErr error
+	var providerErr, moduleErr, configErr error
 	s.Providers, providerErr = rec.providers(r)
 	if providerErr != nil {
 		s.Gaps = append(s.Gaps, "an installed provider could not be read")
@@ -125,7 +136,28 @@ func (rec *recorder) root(ctx context.Context, r *facts.Root) Root {
 	if moduleErr != nil {
 		s.Gaps = append(s.Gaps, "an installed module could not be read")
 	}
+	s.DevOverrides, configErr = rec.devOverrides(r)
+	if configErr != nil {
+		s.Gaps = append(s.Gaps, "the CLI config file could not be read")
+	}
+	s.InitArgs, s.IgnoredFiles = rec.initArgs(r.Dir), rec.ignoredFiles(r)
 	return s
+}
+
+// devOverrides returns those of a root's providers that this machine runs from a developer's own build.
+func (rec *recorder) devOverrides(r *facts.Root) ([]DevOverride, error) {
+	engine := r.Engine.Name
+	config, err := rec.cliConfigs.Get(engine, func() (*cliconfig.Config, error) { return cliconfig.Load(engine) })
+	if err != nil {
+		return nil, err
+	}
+	overrides := []DevOverride{}
+	for _, p := range r.Providers {
+		if setting := config.OwnBuildOf(p.Address); setting != "" {
+			overrides = append(overrides, DevOverride{p.Address.String(), setting})
+		}
+	}
+	return overrides, nil
 }
 
 // providers returns all the providers of a root, even if some package cannot be hashed.

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -18,38 +19,52 @@ type VarArg struct {
 	Name, Value string
 }
 
+// Flag is one argument of init, with its value.
+type Flag struct {
+	Name  string // with one dash, though it may be written with two; a word that is no flag stands as it is
+	Value string // empty if there is none
+}
+
+// flagsWithValues are the flags of init whose value may be the next word.
+var flagsWithValues = []string{
+	"-backend-config", "-from-module", "-lock-timeout", "-lockfile", "-plugin-dir", "-test-directory", "-var",
+	"-var-file",
+}
+
+// Flags pairs init's arguments with their values. It drops a last flag that lacks its value.
+func Flags(words []string) (flags []Flag) {
+	for i := 0; i < len(words); i++ {
+		name, value, joined := strings.Cut(words[i], "=")
+		if strings.HasPrefix(name, "--") {
+			name = name[1:]
+		}
+		if !joined && slices.Contains(flagsWithValues, name) {
+			i++
+			if i == len(words) {
+				break
+			}
+			value = words[i]
+		}
+		flags = append(flags, Flag{name, value})
+	}
+	return flags
+}
+
 // ParseInitArgs picks out of init's arguments those that [InitArgs] has a place for, and passes over the rest.
 func ParseInitArgs(words []string) InitArgs {
 	var args InitArgs
-	for i := 0; i < len(words); i++ {
-		flag, value, joined := strings.Cut(words[i], "=")
-		take := args.setterFor(flag)
-		switch {
-		case take == nil:
-		case joined:
-			take(value)
-		case i+1 < len(words):
-			i++
-			take(words[i])
+	for _, flag := range Flags(words) {
+		switch flag.Name {
+		case "-var-file":
+			args.Vars = append(args.Vars, VarArg{File: flag.Value})
+		case "-var":
+			name, value, _ := strings.Cut(flag.Value, "=")
+			args.Vars = append(args.Vars, VarArg{Name: name, Value: value})
+		case "-plugin-dir":
+			args.PluginDirs = append(args.PluginDirs, flag.Value)
+		case "-test-directory":
+			args.TestDir = flag.Value
 		}
 	}
 	return args
-}
-
-// setterFor returns the function that takes a flag's value, or nil. A flag may start with one dash or two.
-func (args *InitArgs) setterFor(flag string) func(value string) {
-	switch strings.Replace(flag, "--", "-", 1) {
-	case "-var-file":
-		return func(file string) { args.Vars = append(args.Vars, VarArg{File: file}) }
-	case "-var":
-		return func(assignment string) {
-			name, value, _ := strings.Cut(assignment, "=")
-			args.Vars = append(args.Vars, VarArg{Name: name, Value: value})
-		}
-	case "-plugin-dir":
-		return func(dir string) { args.PluginDirs = append(args.PluginDirs, dir) }
-	case "-test-directory":
-		return func(dir string) { args.TestDir = dir }
-	}
-	return nil
 }

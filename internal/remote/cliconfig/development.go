@@ -5,6 +5,7 @@ import (
 	"iter"
 	"maps"
 	"os"
+	"slices"
 
 	"github.com/hashicorp/hcl"
 	"github.com/hashicorp/hcl/hcl/ast"
@@ -14,6 +15,20 @@ import (
 
 // Reattach is the environment variable that names the providers which a developer has started by hand.
 const Reattach = "TF_REATTACH_PROVIDERS"
+
+// DevOverrides is the block of the CLI config file that names a developer's own builds of providers.
+const DevOverrides = "dev_overrides"
+
+// OwnBuildOf names the setting that has the engine run a developer's own build of a provider, or returns "".
+func (c *Config) OwnBuildOf(provider lockfile.Address) string {
+	switch {
+	case slices.Contains(c.Reattached, provider):
+		return Reattach
+	case slices.Contains(c.Overridden, provider):
+		return DevOverrides
+	}
+	return ""
+}
 
 // readOverrides records the providers of a dev_overrides block. An invalid block is passed over: it is one developer's
 // setting, and the engine reports it to that developer.

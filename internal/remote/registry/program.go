@@ -1,8 +1,6 @@
 package registry
 
 import (
-	"slices"
-
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
@@ -42,11 +40,9 @@ func (c *Client) realHost(host string) (string, error) {
 // DevOverride names the setting that makes this machine's init use a developer's own build of a provider,
 // and install none. It returns "" if there is no such setting.
 func (c *Client) DevOverride(provider lockfile.Address) string {
-	switch {
-	case slices.Contains(c.config.Reattached, provider):
-		return cliconfig.Reattach
-	case slices.Contains(c.config.Overridden, provider) && c.Has(feature.OverridesSkipInstall):
-		return "dev_overrides" // other releases install the provider all the same
+	setting := c.config.OwnBuildOf(provider)
+	if setting == cliconfig.DevOverrides && !c.Has(feature.OverridesSkipInstall) {
+		return "" // such a release installs the provider all the same
 	}
-	return ""
+	return setting
 }
