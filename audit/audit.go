@@ -63,10 +63,10 @@ type Options struct {
 // error too.
 func Run(ctx context.Context, opts Options) (result *report.Report, err error) {
 	caught := parallel.Catch(func() {
-		var run *facts.Run
-		run, err = gatherFacts(ctx, opts)
+		var runs []*facts.Run
+		runs, err = gatherFacts(ctx, opts)
 		if err == nil {
-			result = judge.Report(run)
+			result = judge.ReportAll(runs)
 		}
 	})
 	if caught != nil {
@@ -75,8 +75,9 @@ func Run(ctx context.Context, opts Options) (result *report.Report, err error) {
 	return result, err
 }
 
-// gatherFacts is done with the files and their caches when it returns, so their memory is free for the judging.
-func gatherFacts(ctx context.Context, opts Options) (*facts.Run, error) {
+// gatherFacts returns a run for each config file that the paths lead to. It is done with the files and their caches
+// when it returns, so their memory is free for the judging.
+func gatherFacts(ctx context.Context, opts Options) ([]*facts.Run, error) {
 	if opts.OnlyChanged && opts.Base == "" {
 		return nil, errors.New("--only-changed needs the branch that the change is for, as in --base origin/main")
 	}
@@ -84,7 +85,7 @@ func gatherFacts(ctx context.Context, opts Options) (*facts.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := gather.Open(ctx, gather.Options{
+	gs, err := gather.OpenEach(ctx, gather.Options{
 		WorkDir:       workDir,
 		Request:       discover.Request{Paths: opts.Paths, Roots: opts.Roots},
 		ConfigFile:    opts.ConfigFile,
@@ -105,11 +106,15 @@ func gatherFacts(ctx context.Context, opts Options) (*facts.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer g.Close()
-	if opts.Base != "" {
-		return review(ctx, g, opts)
+	defer gs.Close()
+	switch {
+	case opts.Base == "":
+		return gs.Facts(ctx, survey)
+	case len(gs) > 1:
+		return nil, baseline.ErrSeveralRepositories
 	}
-	return survey(ctx, g)
+	run, err := review(ctx, gs[0], opts)
+	return []*facts.Run{run}, err
 }
 
 // survey gathers the facts of the working tree.

@@ -51,6 +51,9 @@ func newSides(working *gather.Gatherer, top, commit string, back *rewind) *sides
 	return &sides{withoutBase: working.Finder, top: top, commit: commit, rewind: back, gate: gate}
 }
 
+// ErrSeveralRepositories is the error for a review of paths that have no one base and one config file.
+var ErrSeveralRepositories = errors.New("the paths lie in several repositories: review one at a time")
+
 // soleRepository returns the top of the one git repository that holds all the paths. Some may lie in its submodules.
 func soleRepository(ws *workspace.Workspace, paths []string) (top string, err error) {
 	for _, given := range paths {
@@ -61,7 +64,7 @@ func soleRepository(ws *workspace.Workspace, paths []string) (top string, err er
 		case top == "" || workspace.Within(here, top):
 			top = here
 		case !workspace.Within(top, here):
-			return "", errors.New("the paths lie in several repositories: review one at a time")
+			return "", ErrSeveralRepositories
 		}
 	}
 	return top, nil

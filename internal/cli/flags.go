@@ -54,10 +54,13 @@ func (f *auditFlags) registerLockFlags(cmd *cobra.Command) {
 	completeFlag(cmd, "lockfile", config.LockModes)
 }
 
-// options turns the flags into those of a gatherer. From then on, an online run catches interrupts.
-func (f *auditFlags) options(cmd *cobra.Command, paths []string) (gather.Options, error) {
+// options turns the flags into those of a gatherer, with any adjustments. From then on, an online run catches
+// interrupts.
+func (f *auditFlags) options(
+	cmd *cobra.Command, paths []string, adjust ...func(*gather.Options),
+) (gather.Options, error) {
 	workDir, err := os.Getwd()
-	return gather.Options{
+	opts := gather.Options{
 		WorkDir:       workDir,
 		Request:       discover.Request{Paths: paths, Roots: f.roots},
 		ConfigFile:    f.config,
@@ -71,31 +74,44 @@ func (f *auditFlags) options(cmd *cobra.Command, paths []string) (gather.Options
 		Cache:         f.network.cache(),
 		Progress:      f.network.prepare(cmd),
 		Warn:          func(message string) { cmd.PrintErrln("lockaudit: warning:", render.Line(message)) },
-	}, err
+	}
+	for _, change := range adjust {
+		change(&opts)
+	}
+	return opts, err
 }
 
 // open returns the gatherer that the flags describe, after any adjustments to its options. The caller must close it.
 func (f *auditFlags) open(
 	cmd *cobra.Command, paths []string, adjust ...func(*gather.Options),
 ) (*gather.Gatherer, error) {
-	opts, err := f.options(cmd, paths)
+	opts, err := f.options(cmd, paths, adjust...)
 	if err != nil {
 		return nil, err
-	}
-	for _, change := range adjust {
-		change(&opts)
 	}
 	return gather.Open(cmd.Context(), opts)
 }
 
-// readRoots returns the roots with their graphs, for a command that needs nothing more.
-func (f *auditFlags) readRoots(cmd *cobra.Command, paths []string) ([]*facts.Root, error) {
-	g, err := f.open(cmd, paths)
+// openEach returns a gatherer for each config file that the paths lead to. The caller must close them.
+func (f *auditFlags) openEach(
+	cmd *cobra.Command, paths []string, adjust ...func(*gather.Options),
+) (gather.Gatherers, error) {
+	opts, err := f.options(cmd, paths, adjust...)
 	if err != nil {
 		return nil, err
 	}
-	defer g.Close()
-	return g.Roots(cmd.Context())
+	return gather.OpenEach(cmd.Context(), opts)
+}
+
+// readRoots returns the roots with their graphs, for a command that needs nothing more.
+func (f *auditFlags) readRoots(cmd *cobra.Command, paths []string) ([]*facts.Root, error) {
+	gs, err := f.openEach(cmd, paths)
+	if err != nil {
+		return nil, err
+	}
+	defer gs.Close()
+	roots, _, err := gs.Roots(cmd.Context())
+	return roots, err
 }
 
 // completeFlag gives the shell's completion the values that a flag takes.

@@ -38,16 +38,12 @@ func (f *outdatedFlags) outdated(cmd *cobra.Command, paths []string) error {
 	if _, err := text.Choose("value of --show", f.show, []string{"all"}); f.show != "" && err != nil {
 		return err
 	}
-	g, err := f.open(cmd, paths)
+	gs, err := f.openEach(cmd, paths)
 	if err != nil {
 		return err
 	}
-	defer g.Close()
-	roots, err := g.Roots(cmd.Context())
-	if err != nil {
-		return err
-	}
-	result, err := outdated.Find(cmd.Context(), g, roots)
+	defer gs.Close()
+	result, err := outdated.Find(cmd.Context(), gs)
 	if err != nil {
 		return err
 	}

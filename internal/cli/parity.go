@@ -57,13 +57,13 @@ func (f *parityFlags) parity(cmd *cobra.Command, paths []string) error {
 	}
 	var result *report.Report
 	status := f.report(cmd, func() (*report.Report, error) {
-		g, err := f.open(cmd, paths, func(o *gather.Options) { o.SkipsIgnoredLocks = true })
+		gs, err := f.openEach(cmd, paths, func(o *gather.Options) { o.SkipsIgnoredLocks = true })
 		if err != nil {
 			return nil, err
 		}
-		defer g.Close()
+		defer gs.Close()
 		opts := parity.Options{Jobs: f.jobs, Timeout: f.timeout, Terragrunt: f.terragrunt}
-		result, err = parity.Run(cmd.Context(), g, opts)
+		result, err = parity.Run(cmd.Context(), gs, opts)
 		return result, err
 	})
 	wasCompared := func(r report.Root) bool { return r.Observed != "" && r.Observed != report.Unknown }

@@ -58,18 +58,27 @@ type view struct {
 }
 
 // Open checks the options and reads the config file. The gatherer can ask git until ctx ends.
-// The caller must call [Run.Close].
+// The caller must call [Run.Close]. It refuses paths in repositories with different config files: see [OpenEach].
 func Open(ctx context.Context, opts Options) (*Gatherer, error) {
 	return OpenFS(ctx, workspace.DiskOf(opts.WorkDir), opts)
 }
 
 // OpenFS is [Open] with a file system in place of the volume that holds the working directory.
 func OpenFS(ctx context.Context, fsys fs.FS, opts Options) (*Gatherer, error) {
-	flags, err := opts.settings()
+	ws, err := workspace.At(fsys, opts.WorkDir)
 	if err != nil {
 		return nil, err
 	}
-	ws, err := workspace.At(fsys, opts.WorkDir)
+	opts, err = opts.inOneGroup(ws)
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, ws, opts)
+}
+
+// open returns the gatherer for paths that are all read with one config file.
+func open(ctx context.Context, ws *workspace.Workspace, opts Options) (*Gatherer, error) {
+	flags, err := opts.settings()
 	if err != nil {
 		return nil, err
 	}

@@ -34,6 +34,13 @@ func Verdict(root *facts.Root) report.Verdict { return verdictOf(root, rules.Che
 
 // Report applies every rule to every root.
 func Report(run *facts.Run) *report.Report {
+	j := judgeRun(run)
+	setFingerprints(run, j.lists()...)
+	return j.report()
+}
+
+// judgeRun collects the hits of a run.
+func judgeRun(run *facts.Run) *judge {
 	j := &judge{run: run, ignores: newIgnoreSet(run), base: checkBase(run), leftByFix: map[string]bool{}}
 	// Batches keep every core busy, without having all the hits of a large repository in memory at once.
 	for batch := range slices.Chunk(run.Roots, 256) {
@@ -49,7 +56,15 @@ func Report(run *facts.Run) *report.Report {
 	for _, h := range j.ignores.staleHits(j.base) {
 		j.addHit(nil, h, false)
 	}
-	setFingerprints(run, &j.open, &j.suppressed, &j.existing)
+	return j
+}
+
+// lists returns all the causes, whether or not they are reported.
+func (j *judge) lists() []*causes { return []*causes{&j.open, &j.suppressed, &j.existing} }
+
+// report ranks the causes, and completes the report.
+func (j *judge) report() *report.Report {
+	run := j.run
 	open := j.open.ranked(run.Severities)
 	j.result.Findings = findingsOf(open)
 	j.result.Suppressed = findingsOf(j.suppressed.ranked(run.Severities))

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -59,25 +60,27 @@ type Series struct {
 	behind  bool   // some root lacks the newest of this major
 }
 
-// Find returns the dependencies of some roots that have newer releases. The gatherer must be online.
-// It fails only if ctx ends.
-func Find(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) (*Result, error) {
+// Find returns the dependencies that have newer releases, in the roots of some gatherers that are online.
+func Find(ctx context.Context, gs gather.Gatherers) (*Result, error) {
+	roots, readBy, err := gs.Roots(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var uses []dependency.Use
 	for _, r := range roots {
 		uses = append(uses, slices.DeleteFunc(dependency.UsesIn(r), isLeftToMachine)...)
 	}
-	catalog := dependency.NewCatalog(g)
-	statuses := make([]useStatus, len(uses))
-	err := g.Each(ctx, "releases", len(uses), func(i int) {
-		statuses[i] = statusOf(ctx, catalog, uses[i])
+	catalogs := map[*gather.Gatherer]*dependency.Catalog{} // each has the policy of its own repository
+	for _, g := range gs {
+		catalogs[g] = dependency.NewCatalog(g)
+	}
+	statuses, err := gather.Map(ctx, gs[0].Run, "releases", uses, func(u dependency.Use) useStatus {
+		return statusOf(ctx, catalogs[readBy[u.Root]], u)
 	})
 	if err != nil {
 		return nil, err
 	}
-	result := new(Result)
-	if len(roots) > 0 {
-		result.updateAll = upgradeCommand("--all", roots[0].Rerun, g.Request.Given())
-	}
+	result := &Result{updateAll: upgradeCommand("--all", roots, readBy)}
 	for _, r := range roots {
 		for _, gap := range r.Gaps() {
 			if !r.Whole() && (!r.Library || facts.Unfinished(gap)) {
@@ -97,7 +100,7 @@ func Find(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) (*Result
 		}
 	}
 	for _, row := range text.GroupBy(slices.DeleteFunc(statuses, useStatus.isUnknown), useStatus.dependency) {
-		result.addDependency(row, upgradeCommand(row[0].TargetAmong(uses), row[0].Root.Rerun, g.Request.Given()))
+		result.addDependency(row, upgradeCommand(row[0].TargetAmong(uses), rootsBehind(row), readBy))
 	}
 	slices.SortStableFunc(result.Dependencies, func(a, b Dependency) int {
 		return cmp.Or(cmp.Compare(len(b.Roots), len(a.Roots)), cmp.Compare(a.name, b.name))
@@ -191,8 +194,24 @@ func seriesOf(statuses []useStatus) (all []Series) {
 	return all
 }
 
-// upgradeCommand returns the command line that upgrades a target, with the same paths and flags as this run.
-func upgradeCommand(target string, rerun facts.Rerun, paths []string) string {
-	words := append([]string{"upgrade", target}, rerun.Flags...)
-	return render.CommandForPaths(render.Command(words...), paths, rerun.AsRoots)
+// rootsBehind returns the root of each use that is behind.
+func rootsBehind(statuses []useStatus) (roots []*facts.Root) {
+	for _, s := range statuses {
+		if s.isBehind() {
+			roots = append(roots, s.Root)
+		}
+	}
+	return roots
+}
+
+// upgradeCommand returns the command line that upgrades a target in some roots, with the same paths and flags as this
+// run. It has a command for each of their config files, since upgrade reads only one.
+func upgradeCommand(target string, roots []*facts.Root, readBy map[*facts.Root]*gather.Gatherer) string {
+	var commands []string
+	for _, alike := range text.GroupBy(roots, func(r *facts.Root) *gather.Gatherer { return readBy[r] }) {
+		rerun, paths := alike[0].Rerun, readBy[alike[0]].Request.Given()
+		words := append([]string{"upgrade", target}, rerun.Flags...)
+		commands = append(commands, render.CommandForPaths(render.Command(words...), paths, rerun.AsRoots))
+	}
+	return strings.Join(commands, " && ")
 }

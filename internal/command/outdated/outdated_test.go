@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
 	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -45,11 +46,7 @@ func TestWhatIsOutdated(t *testing.T) {
 				}
 			}
 			g := files.Open(t, opts)
-			roots, err := g.Roots(t.Context())
-			if err != nil {
-				t.Fatal(err)
-			}
-			result, err := Find(t.Context(), g, roots)
+			result, err := Find(t.Context(), gather.Gatherers{g})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -34,16 +34,25 @@ func (o Options) runsInit(r facts.Setup) bool {
 
 // Run audits each root for the version of Terraform or OpenTofu that runs there, and reports the real init's result
 // beside each verdict.
-func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*report.Report, error) {
+func Run(ctx context.Context, gs gather.Gatherers, opts Options) (*report.Report, error) {
+	runs, err := gs.Facts(ctx, opts.gatherFacts)
+	if err != nil {
+		return nil, err
+	}
+	return judge.ReportAll(runs), nil
+}
+
+// gatherFacts returns the facts of one repository, with what init has done in each root.
+func (o Options) gatherFacts(ctx context.Context, g *gather.Gatherer) (*facts.Run, error) {
 	setups, err := g.Prepare(g.Scope.Choose)
 	if err != nil {
 		return nil, err
 	}
-	roots, err := predict(ctx, g, setups, opts)
+	roots, err := predict(ctx, g, setups, o)
 	if err != nil {
 		return nil, err
 	}
-	if err := observeAll(ctx, g, roots, opts); err != nil {
+	if err := observeAll(ctx, g, roots, o); err != nil {
 		return nil, err
 	}
 	for _, r := range roots {
@@ -56,7 +65,7 @@ func Run(ctx context.Context, g *gather.Gatherer, opts Options) (*report.Report,
 		return nil, err
 	}
 	run.Unsearched = g.Scope.Unsearched(setups)
-	return judge.Report(run), nil
+	return run, nil
 }
 
 // observeAll runs init for each root that is no library, and sets the root's Observed.
