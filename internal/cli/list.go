@@ -25,9 +25,10 @@ func listCommand() *cobra.Command {
 	var f listFlags
 	cmd := &cobra.Command{
 		Use:   "list [PATH...]",
-		Short: "List providers and remote modules across roots, with the spread of their versions",
+		Short: "List providers, remote modules and engines across roots, with their versions",
 		Example: `  lockaudit list
-  lockaudit list --show hashicorp/aws  # every root behind each of its versions
+  lockaudit list --show hashicorp/aws   # every root behind each of its versions
+  lockaudit list ../network ../apps     # several repositories, each by its own config file
   lockaudit list --online --format cyclonedx --output bom.json`,
 		RunE: f.list,
 	}

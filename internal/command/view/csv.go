@@ -15,7 +15,9 @@ func (inv *Inventory) WriteCSV(w io.Writer) error {
 		for _, d := range s.dependencies {
 			for _, v := range d.Versions {
 				for _, root := range v.Roots {
-					row := []string{s.kind, csvCell(d.Name), csvCell(v.Version), string(v.Basis), csvCell(root)}
+					row := []string{
+						string(s.kind), csvCell(d.Name), csvCell(v.Version), string(v.Basis), csvCell(root),
+					}
 					rows = append(rows, row)
 				}
 			}

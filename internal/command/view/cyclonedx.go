@@ -6,11 +6,13 @@ import (
 
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render"
 )
 
-// WriteCycloneDX writes a bill of materials in which each root is an application that depends on libraries.
+// WriteCycloneDX writes a bill of materials in which each root is an application that depends on libraries,
+// and on its engine.
 // It has no time and no serial number, so it changes only when the dependencies do.
 func (inv *Inventory) WriteCycloneDX(w io.Writer, toolVersion string) error {
 	libraries, needs := inv.libraries()
@@ -64,10 +66,13 @@ func (inv *Inventory) libraries() (components []cdx.Component, needs map[string]
 
 // component returns the component for one version of a dependency. It has a version only if one exact release is known,
 // since a scanner would misread a range in that field.
-func component(kind, name string, v Version) cdx.Component {
+func component(kind dependency.Kind, name string, v Version) cdx.Component {
 	name, version := render.Line(name), render.Line(v.Version)
-	c := cdx.Component{BOMRef: kind + ":" + name, Type: cdx.ComponentTypeLibrary, Name: name}
-	properties := []cdx.Property{{Name: "lockaudit:kind", Value: kind}}
+	c := cdx.Component{BOMRef: string(kind) + ":" + name, Type: cdx.ComponentTypeLibrary, Name: name}
+	if kind == dependency.Engine {
+		c.Type = cdx.ComponentTypePlatform // CycloneDX's word for what runs an application
+	}
+	properties := []cdx.Property{{Name: "lockaudit:kind", Value: string(kind)}}
 	switch {
 	case v.exact():
 		c.BOMRef += "@" + version

@@ -7,27 +7,32 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
 // Inventory is what the roots depend on. Its exported fields are its JSON.
 type Inventory struct {
 	Roots     []string     `json:"roots"`
-	Providers []Dependency `json:"providers"` // sorted by name, as Modules is
+	Providers []Dependency `json:"providers"` // sorted by name, as Modules and Engines are
 	Modules   []Dependency `json:"modules"`
+	Engines   []Dependency `json:"engines"`
 	// The roots that were not seen in full, and so may have more dependencies.
 	Incomplete []string `json:"incomplete"`
 	Libraries  []string `json:"libraries"` // their dependencies are left out, since a library selects no versions
 
-	showAll bool
+	folding
 }
 
-// Dependency is a provider or a remote module.
+// Dependency is a provider, a remote module or an engine.
 type Dependency struct {
 	Name     string    `json:"name"`
 	Versions []Version `json:"versions"` // the newest first
+	// Every way in which the calls write a module's source, if there are several. Name is the most common.
+	Spellings []string `json:"spellings,omitempty"`
 }
 
 // Version is one version of a dependency, with the roots that use it.
@@ -44,17 +49,19 @@ type Basis string
 const (
 	Locked    Basis = "locked"    // a provider in the lock file
 	Unlocked  Basis = "unlocked"  // a provider that is needed and has no entry
-	Pinned    Basis = "pinned"    // a call that names one version, tag, commit or checksum
-	Installed Basis = "installed" // a floating call, with the version that init took here
+	Pinned    Basis = "pinned"    // a call that names one version, tag, commit or checksum; or a named engine
+	Installed Basis = "installed" // a floating call, with the version that init took here; or the engine on PATH
 	Recorded  Basis = "recorded"  // a floating call, with the version in the module lock
 	Resolved  Basis = "resolved"  // a floating call, with the version that init would take now
 	Floating  Basis = "floating"  // a floating call, with its range or branch
+	Unknown   Basis = "unknown"   // an engine whose version neither a file nor a binary gives
 )
 
 // InventoryOf lists what the roots depend on.
 func InventoryOf(roots []*facts.Root) *Inventory {
 	inv := new(Inventory)
-	providers, calls := rootIndex{}, rootIndex{}
+	providers, calls, engines := rootIndex{}, rootIndex{}, rootIndex{}
+	names := moduleNamesIn(roots)
 	for _, r := range roots {
 		path := r.Path()
 		if r.Library {
@@ -69,30 +76,42 @@ func InventoryOf(roots []*facts.Root) *Inventory {
 			providers.add(p.Address.String(), providerSelection(p), path)
 		}
 		for _, call := range r.Calls {
-			calls.add(call.Source.Parsed().Origin(), moduleSelection(call.Call, r.Online), path)
+			calls.add(names.of(call.Call), moduleSelection(call.Call, r.Online), path)
 		}
+		engines.add(string(r.Engine.Name), engineSelection(r), path)
 	}
-	inv.Providers, inv.Modules = providers.dependencies(), calls.dependencies()
+	inv.Providers, inv.Modules, inv.Engines = providers.dependencies(), calls.dependencies(), engines.dependencies()
+	for i, d := range inv.Modules {
+		inv.Modules[i].Spellings = names.spellings[d.Name]
+	}
 	return inv
 }
 
-// Keep drops every dependency whose name contains none of the words. It fails if a word matches no dependency.
+// Keep drops every dependency that none of the words is a part of. It fails if a word matches no dependency.
 func (inv *Inventory) Keep(words []string) error {
-	matches := func(d Dependency, word string) bool {
-		return strings.Contains(strings.ToLower(d.Name), strings.ToLower(word))
-	}
-	all := slices.Concat(inv.Providers, inv.Modules)
+	all := slices.Concat(inv.Providers, inv.Modules, inv.Engines)
 	for _, word := range words {
-		if !slices.ContainsFunc(all, func(d Dependency) bool { return matches(d, word) }) {
+		if !slices.ContainsFunc(all, func(d Dependency) bool { return d.matches(word) }) {
 			return fmt.Errorf("no provider or module has %q in its name", word)
 		}
 	}
-	unwanted := func(d Dependency) bool {
-		return !slices.ContainsFunc(words, func(word string) bool { return matches(d, word) })
-	}
+	unwanted := func(d Dependency) bool { return !slices.ContainsFunc(words, d.matches) }
 	inv.Providers = slices.DeleteFunc(inv.Providers, unwanted)
 	inv.Modules = slices.DeleteFunc(inv.Modules, unwanted)
+	inv.Engines = slices.DeleteFunc(inv.Engines, unwanted)
 	return nil
+}
+
+// matches reports whether a word is a part of the name, in any spelling. The word engine matches both engines.
+func (d Dependency) matches(word string) bool {
+	word = strings.ToLower(word)
+	isEngine := d.Name == string(lockfile.Terraform) || d.Name == string(lockfile.OpenTofu)
+	if isEngine && word == string(dependency.Engine) {
+		return true
+	}
+	return slices.ContainsFunc(append([]string{d.Name}, d.Spellings...), func(name string) bool {
+		return strings.Contains(strings.ToLower(name), word)
+	})
 }
 
 // selection is the version of a dependency that a root uses, and how that is known.
@@ -107,6 +126,18 @@ func providerSelection(p *facts.Provider) selection {
 		return selection{basis: Unlocked}
 	}
 	return selection{p.Entry.Version.String(), Locked}
+}
+
+// engineSelection returns the version of the engine that the audit judges a root for.
+func engineSelection(r *facts.Root) selection {
+	switch r.Engine.Source {
+	case facts.NotKnown:
+		return selection{basis: Unknown}
+	case facts.FromBinary:
+		return selection{r.Engine.Version.String(), Installed}
+	default:
+		return selection{r.Engine.Version.String(), Pinned}
+	}
 }
 
 // moduleSelection returns what a call is pinned to. For a floating call it returns the version that the call has
@@ -158,15 +189,20 @@ func newestFirst(a, b selection) int {
 }
 
 // exact reports whether the version names one release.
-func (v Version) exact() bool { return v.Basis != Unlocked && v.Basis != Floating }
+func (v Version) exact() bool { return !v.missing() && v.Basis != Floating }
 
-// section is the list of providers or the list of modules, for the formats that treat both alike.
+// missing reports whether there is no version, and not even a range.
+func (v Version) missing() bool { return v.Basis == Unlocked || v.Basis == Unknown }
+
+// section is the dependencies of one kind, for the formats that treat all kinds alike.
 type section struct {
-	kind         string // provider or module
+	kind         dependency.Kind
 	dependencies []Dependency
 }
 
-// sections returns the providers, and then the modules.
+// sections returns the providers, the modules, and then the engines.
 func (inv *Inventory) sections() []section {
-	return []section{{"provider", inv.Providers}, {"module", inv.Modules}}
+	return []section{
+		{dependency.Provider, inv.Providers}, {dependency.Module, inv.Modules}, {dependency.Engine, inv.Engines},
+	}
 }

@@ -18,20 +18,8 @@ const (
 	chartsShown   = 10
 	versionsShown = 25
 	singlesShown  = 15
-	rootsShown    = 2
 	barWidth      = 20
 )
-
-// ShowAll makes the table show every row and every root.
-func (inv *Inventory) ShowAll() { inv.showAll = true }
-
-// limit returns how many items to show of a list: all that it has if unfolded, and otherwise at most shown.
-func (inv *Inventory) limit(have, shown int) int {
-	if inv.showAll {
-		return have
-	}
-	return min(have, shown)
-}
 
 // Draw gives a bar chart to each dependency that is used at several versions, starting with those that have the most.
 // Every other dependency gets one line.
@@ -46,30 +34,23 @@ func (inv *Inventory) Draw(page *screen.Page) {
 				single = append(single, d)
 			}
 		}
-		inv.drawCharts(page, s.kind, several)
-		inv.drawSingleVersions(page, s.kind, single)
-		count := text.Count(len(s.dependencies), s.kind)
+		noun := string(s.kind)
+		inv.drawCharts(page, noun, several)
+		inv.drawSingleVersions(page, noun, single)
+		count := text.Count(len(s.dependencies), noun)
 		if len(several) > 0 {
 			count += fmt.Sprintf(" (%d at several versions)", len(several))
 		}
 		counts = append(counts, count)
 	}
 	page.Break()
-	if len(inv.Incomplete) > 0 {
-		page.Linef("not seen in full, so there may be more (lockaudit --show gaps says why): %s",
-			inv.some(inv.Incomplete))
-	}
+	inv.drawIncomplete(page, inv.Incomplete)
 	if len(inv.Libraries) > 0 {
 		page.Linef("%s, not listed unless named with --root: %s",
 			text.Plural(len(inv.Libraries), "library"), inv.some(inv.Libraries))
 	}
 	page.Break()
 	page.Linef("%s: %s.", text.Count(len(inv.Roots), "root"), text.Join(counts))
-}
-
-// some names the first few roots and counts the rest, or names them all if unfolded.
-func (inv *Inventory) some(roots []string) string {
-	return text.Some(roots, inv.limit(len(roots), rootsShown))
 }
 
 // drawCharts draws a bar chart for each dependency that is used at several versions, and first for those with the most.
@@ -156,6 +137,8 @@ func (v Version) span() screen.Span {
 	switch v.Basis {
 	case Unlocked:
 		return screen.Span{Style: screen.Yellow, Text: "not locked"}
+	case Unknown:
+		return screen.Span{Style: screen.Yellow, Text: "not known"}
 	case Floating:
 		return screen.Span{Style: screen.Yellow, Text: cmp.Or(v.Version, "newest") + " (floats)"}
 	case Installed, Recorded, Resolved:
@@ -167,7 +150,7 @@ func (v Version) span() screen.Span {
 
 // versionCount returns how many versions are in use. One that some roots pin and others float to counts once.
 func (d Dependency) versionCount() int {
-	versions := slices.DeleteFunc(slices.Clone(d.Versions), func(v Version) bool { return v.Basis == Unlocked })
+	versions := slices.DeleteFunc(slices.Clone(d.Versions), Version.missing)
 	return len(slices.CompactFunc(versions, func(a, b Version) bool { return a.Version == b.Version }))
 }
 
