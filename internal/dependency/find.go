@@ -21,10 +21,59 @@ var ErrUnused = errors.New("no root that could be seen uses")
 // The name of a git repository stands for all its series of tags, and HOST/PATH//. for the one with no prefix.
 // A module's short name counts only where nothing has the word as its name.
 func Find(word string, roots []*facts.Root) ([]Use, error) {
-	var uses []Use
+	uses := usesInAll(roots)
+	switch name, err := nameMeantBy(word, uses); {
+	case err != nil:
+		return nil, err
+	case name != "":
+		return usesNamed(name, uses), nil
+	}
+	if caller := downloadedCallerOf(word, roots); caller != "" {
+		return nil, fmt.Errorf("%s is only called from inside %s, which decides its version: upgrade that module",
+			source.Redact(word), caller)
+	}
+	return nil, unusedError(word, uses)
+}
+
+// FindCalls is [Find] for a command that moves nothing, and for a word that is no provider's. It also finds the calls
+// that downloaded modules make, and those to a source with no releases, such as an archive.
+func FindCalls(word string, roots []*facts.Root) ([]Use, error) {
+	var calls []Use
+	for _, r := range roots {
+		for _, call := range r.Calls {
+			u, hasReleases := OfCall(r, call.Call)
+			if !hasReleases {
+				u.Name = call.Source.Parsed().Origin() // a label, if the source is private
+				u.Address = u.Name
+			}
+			calls = append(calls, u)
+		}
+	}
+	own := usesInAll(roots)
+	// A word that Find takes keeps its meaning, whatever else has the same short name.
+	for _, uses := range [][]Use{slices.DeleteFunc(slices.Clone(own), isNoModule), calls} {
+		switch name, err := nameMeantBy(word, uses); {
+		case err != nil:
+			return nil, err
+		case name != "":
+			return usesNamed(name, calls), nil
+		}
+	}
+	return nil, unusedError(word, slices.Concat(own, calls))
+}
+
+func isNoModule(u Use) bool { return u.Kind != Module }
+
+func usesInAll(roots []*facts.Root) (uses []Use) {
 	for _, r := range roots {
 		uses = append(uses, UsesIn(r)...)
 	}
+	return uses
+}
+
+// nameMeantBy returns the word itself if that is the name of some uses, or else the name that it is short for, or "".
+// It fails if the word fits several dependencies.
+func nameMeantBy(word string, uses []Use) (string, error) {
 	found := usesNamed(word, uses)
 	var meant []Use
 	for _, u := range found {
@@ -35,21 +84,18 @@ func Find(word string, roots []*facts.Root) ([]Use, error) {
 	}
 	var names, addresses []string
 	for _, u := range meant {
-		names, addresses = append(names, string(u.Kind)+" "+u.Name), append(addresses, u.Address)
+		// Names that differ only in case are one, since no word could tell them apart.
+		names, addresses = append(names, string(u.Kind)+" "+strings.ToLower(u.Name)), append(addresses, u.Address)
 	}
 	switch {
 	case len(text.Distinct(names)) > 1:
-		return nil, fmt.Errorf("%q fits %s: name one of them", word, strings.Join(text.Distinct(addresses), " and "))
+		return "", fmt.Errorf("%q fits %s: name one of them", word, strings.Join(text.Distinct(addresses), " and "))
 	case len(found) > 0:
-		return found, nil
+		return word, nil
 	case len(meant) > 0:
-		return usesNamed(meant[0].Name, uses), nil
+		return meant[0].Name, nil
 	}
-	if caller := downloadedCallerOf(word, roots); caller != "" {
-		return nil, fmt.Errorf("%s is only called from inside %s, which decides its version: upgrade that module",
-			source.Redact(word), caller)
-	}
-	return nil, unusedError(word, uses)
+	return "", nil
 }
 
 const (

@@ -55,9 +55,13 @@ func WhyEngine(roots []*facts.Root, releases map[lockfile.Engine][]constraint.Ve
 	return why
 }
 
-// WhyProvider explains the version of each provider that a word names, such as aws or hashicorp/aws, in each root. It
-// fails if no root has such a provider.
-func WhyProvider(roots []*facts.Root, word string) (*Why, error) {
+// HasProvider reports whether a word names a provider that some root needs or locks.
+func HasProvider(roots []*facts.Root, word string) bool {
+	return facts.CheckProvider(roots, word, "") == nil
+}
+
+// WhyProvider explains the version of each provider that a word names, such as aws or hashicorp/aws, in each root.
+func WhyProvider(roots []*facts.Root, word string) *Why {
 	why := new(Why)
 	for _, r := range roots {
 		for _, p := range r.Providers {
@@ -74,7 +78,7 @@ func WhyProvider(roots []*facts.Root, word string) (*Why, error) {
 			why.add(r, c, p.Requirements)
 		}
 	}
-	return why, facts.CheckProvider(roots, word, "engine")
+	return why
 }
 
 // add fills in a case from a root's requirements, and adds it. If an equal case is there already, the root

@@ -61,16 +61,15 @@ acme/a in .
   Part of the graph was not seen, so there may be more constraints.`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			why, err := WhyProvider(rootsOf(t, c.given), "a")
-			must(t, err)
+			why := WhyProvider(rootsOf(t, c.given), "a")
 			checkDrawn(t, why.Draw, c.want+legend)
 		})
 	}
 }
 
-func TestWhyRefusesAnUnknownProvider(t *testing.T) {
-	_, err := WhyProvider(rootsOf(t, files{"main.tf": needs("1.0.0")}), "engin")
-	if want := `nothing that could be seen needs or locks "engin": did you mean engine?`; fmt.Sprint(err) != want {
+func TestWhyRefusesAnUnknownWord(t *testing.T) {
+	_, err := WhyModule(rootsOf(t, files{"main.tf": needs("1.0.0")}), "engin")
+	if want := `no root that could be seen uses "engin": did you mean engine?`; fmt.Sprint(err) != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }
@@ -99,8 +98,7 @@ func TestWhyFoldsManyRootsAndPutsExcludedVersionsFirst(t *testing.T) {
 		dir := fmt.Sprintf("app%02d/", n)
 		given[dir+"main.tf"], given[dir+lockfile.Name] = needs(fmt.Sprintf(">= 1.%d", n%10)), lockedAt("1.8.0")
 	}
-	why, err := WhyProvider(rootsOf(t, given), "a")
-	must(t, err)
+	why := WhyProvider(rootsOf(t, given), "a")
 	page := new(screen.Page)
 	why.Draw(page)
 	got := page.String()
