@@ -152,7 +152,8 @@ func plantInUnits(s *clitest.Site, expression string, flags ...string) []string 
 var everyCommand = []string{
 	"check --show=all", "check --show=all --online", "check --show=all --online --base=main", "affected --base=main",
 	"list", "list --online",
-	"tree", "tree --online", "why engine", "why acme/cloud --online", "outdated", "snapshot --label=a --output=a.json",
+	"tree", "tree --online", "why engine", "why acme/cloud --online", "why net", "why net --online", "outdated",
+	"snapshot --label=a --output=a.json",
 	"drift a.json a.json", "parity",
 	"fix --dry-run", "pin --dry-run", "upgrade acme/cloud --dry-run", "setup --dry-run",
 	"lock-modules", "fix", "pin --commits", "upgrade acme/cloud", "upgrade acme/net/aws", "upgrade engine",
