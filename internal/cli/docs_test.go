@@ -14,6 +14,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/cli"
 	"github.com/lockaudit/lockaudit/internal/cli/clitest"
 	"github.com/lockaudit/lockaudit/internal/config"
+	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/rules"
 )
 
@@ -30,6 +31,19 @@ func TestDocsListTheRules(t *testing.T) {
 			rule.Name, rule.Severity, rule.Summary, reason, rule.Example, rule.Remedy)
 	}
 	cli.CheckDoc(t, "../../docs/rules.md", func(string) string { return page.String() })
+}
+
+func TestDocsListTheEvidenceForRoots(t *testing.T) {
+	const header = "| What is seen of the folder | Role |\n|---|---|\n"
+	var table strings.Builder
+	for _, row := range discover.Evidence() {
+		fmt.Fprintf(&table, "| %s | %s |\n", row[0], row[1])
+	}
+	cli.CheckDoc(t, "../../docs/commands.md", func(page string) string {
+		before, rest, _ := strings.Cut(page, header)
+		_, after, _ := strings.Cut(rest, "\n\n")
+		return before + header + table.String() + "\n" + after
+	})
 }
 
 var (

@@ -60,6 +60,7 @@ func checkEntries(t *testing.T, name string, repository files, want string) {
 
 func TestRootsAndLibraries(t *testing.T) {
 	t.Parallel()
+	callsM := call("m", "../m")
 	for name, c := range map[string]struct {
 		files files
 		want  string
@@ -97,6 +98,63 @@ func TestRootsAndLibraries(t *testing.T) {
 		"an environment that is named test": {
 			files{"envs/dev/main.tf": provider, "envs/dev/" + lockFile: "", "envs/test/main.tf": provider},
 			"envs/dev envs/test",
+		},
+		"an environment named test where no lock is committed": {
+			files{"envs/dev/main.tf": provider, "envs/test/main.tf": provider, ".gitignore": lockFile},
+			"envs/dev envs/test",
+		},
+		"an environment below a folder named test": {
+			files{"prod/eu/main.tf": provider, "prod/eu/" + lockFile: "", "test/eu/main.tf": provider},
+			"prod/eu test/eu",
+		},
+		"a new environment that only calls what the others call": {
+			files{"a/main.tf": callsM, "a/" + lockFile: "", "b/main.tf": callsM, "m/main.tf": "", "c/main.tf": ""},
+			"a b c(library)",
+		},
+		"a root beside others that is named like a scaffold": {
+			files{"apps/mail/main.tf": backend, "apps/templates/main.tf": backend},
+			"apps/mail apps/templates",
+		},
+		"a scaffold": {
+			files{"a/main.tf": backend, "_templates/new/main.tf": backend},
+			"a _templates/new(library)",
+		},
+		"a scaffold with a placeholder": {
+			files{"templates/new/main.tf": "module \"m\" { source = {{ source }} }"},
+			"templates/new(template)(library)",
+		},
+		"a scaffold with a lock file": {
+			files{"templates/new/main.tf": backend, "templates/new/" + lockFile: ""},
+			"templates/new",
+		},
+		"an example whose lock git ignores": {
+			files{"examples/a/main.tf": backend, "examples/a/" + lockFile: "", ".gitignore": lockFile},
+			"examples/a(library)",
+		},
+		"a backend under test where no lock is committed": {
+			files{
+				"test/main.tf": backend, ".gitignore": lockFile,
+				"m/main.tf": "", "m/test/main.tf": backend + call("m", "../"),
+			},
+			"test m/test(library)",
+		},
+		"a lock file alone under modules": {
+			files{
+				"modules/a/main.tf": "", "modules/a/" + lockFile: "",
+				"modules/b/main.tf": provider, "modules/b/" + lockFile: "",
+			},
+			"modules/b modules/a(library)",
+		},
+		"a locked folder that an example with a backend calls": {
+			files{"m/main.tf": "", "m/" + lockFile: "", "examples/main.tf": backend + callsM},
+			"examples m",
+		},
+		"a locked folder that another root's test runs": {
+			files{
+				"a/main.tf": backend, "a/x.tftest.hcl": "run \"r\" {\n module { source = \"../m\" }\n}",
+				"m/main.tf": "", "m/" + lockFile: "",
+			},
+			"a m",
 		},
 		"a test that is unlike the environment beside it": {
 			files{"envs/dev/main.tf": provider, "envs/dev/" + lockFile: "", "envs/test/x.tf": provider},

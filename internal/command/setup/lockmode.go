@@ -18,8 +18,8 @@ type writableLocks struct {
 	patterns []rootPattern // nil if it is for every root
 }
 
-// chooseWritable finds the roots that are run with a plain init. A flag decides, then the pipelines. Where those do not
-// tell, a root whose lock file git ignores can be run in no other way.
+// chooseWritable finds the roots that are run with a plain init. A flag decides, and then pipelines and scripts.
+// Where those do not tell, a root whose lock file git ignores can be run in no other way.
 func chooseWritable(g *gather.Gatherer, top string, roots []*facts.Root) writableLocks {
 	switch g.Flags.Lockfile {
 	case lockfile.Writable:
@@ -32,7 +32,7 @@ func chooseWritable(g *gather.Gatherer, top string, roots []*facts.Root) writabl
 	if slices.ContainsFunc(roots, isIgnored) && !slices.ContainsFunc(roots, expectsLock) {
 		return writableLocks{reason: "git ignores the lock files"}
 	}
-	if at, found := pipeline.PlainInit(g.Workspace.Tree, top, unitFiles(g, roots)); found {
+	if at, found := pipeline.PlainInit(g.Workspace.Tree, top, g.Finder.Repository(top).Dirs()); found {
 		reason := fmt.Sprintf("%s:%d runs init without -lockfile=readonly", workspace.Rel(top, at.Filename), at.Line)
 		return writableLocks{reason: reason}
 	}
@@ -44,16 +44,6 @@ func chooseWritable(g *gather.Gatherer, top string, roots []*facts.Root) writabl
 		return writableLocks{"git ignores the lock files there", patterns}
 	}
 	return writableLocks{}
-}
-
-// unitFiles returns the files that Terragrunt reads for some roots, any of which may give init more arguments.
-func unitFiles(g *gather.Gatherer, roots []*facts.Root) (files []string) {
-	for _, r := range roots {
-		if r.Kind == facts.TerragruntUnit {
-			files = append(files, g.Finder.Unit(r.Dir).Reads...)
-		}
-	}
-	return text.Distinct(files)
 }
 
 // write adds the top-level key, or the root blocks.

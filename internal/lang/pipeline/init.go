@@ -1,40 +1,56 @@
 package pipeline
 
 import (
+	"bytes"
 	"path"
 	"regexp"
+	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 var (
-	// An init that is written out, a Terragrunt command that runs one unasked, or an action that does.
+	// An init that is written out, Terragrunt, which runs one unasked, or an action that does.
 	runsInit = regexp.MustCompile(`(?m)^[^#\n]*?(\b(?:terraform|tofu)(?:[ \t]+-chdir=.*?)?[ \t]+init\b|` +
-		`\bterragrunt[ \t][^#\n]*\b(?:init|validate|plan|apply)\b|` +
+		`\bterragrunt[ \t]+(?:run|init|validate|plan|apply|["$-])|` +
 		`\bdflook/(?:terraform|tofu)-(?:validate|check|plan|apply)\b|\bgruntwork-io/terragrunt-action\b)`)
 	readOnlyFlag = regexp.MustCompile(`-lockfile[= ]["']?readonly`)
+
+	// The files in which a team keeps the commands that it runs, or the arguments that Terragrunt adds to them.
+	script = regexp.MustCompile(`(?i)(\.(sh|bash|ps1|mk|ya?ml|toml|hcl)|^(make|just|jenkins)file)$`)
 )
 
-// PlainInit returns the first line in the pipelines of the repository at top that runs init. It reports false if there
-// is none, or if any of their files, or of some others that may add arguments, names -lockfile=readonly.
-func PlainInit(t *workspace.Tree, top string, others []string) (at diag.Span, found bool) {
-	for _, name := range others {
-		if src, _ := t.Read(name); readOnlyFlag.Match(src) {
-			return diag.Span{}, false
-		}
-	}
-	for _, name := range DefinitionFiles(t, top) {
+// PlainInit returns a line that runs init, from the pipelines of the repository at top or else from the scripts in some
+// of its folders. It reports false if there is none, or if any of those files names -lockfile=readonly.
+func PlainInit(t *workspace.Tree, top string, dirs []string) (at diag.Span, found bool) {
+	for _, name := range slices.Concat(DefinitionFiles(t, top), scriptsIn(t, dirs)) {
 		src, err := t.Read(name)
-		switch match := runsInit.FindSubmatchIndex(src); {
-		case readOnlyFlag.Match(src):
+		switch {
+		case bytes.Contains(src, []byte("readonly")) && readOnlyFlag.Match(src):
 			return diag.Span{}, false
-		case at.IsValid():
-		case match != nil:
-			at = diag.At(name, src, match[2])
-		case err == nil && name == path.Join(top, atlantis): // its default workflow
+		case at.IsValid() || err != nil:
+		case name == path.Join(top, atlantis): // its default workflow
 			at = diag.Start(name)
+		case bytes.Contains(src, []byte("terra")) || bytes.Contains(src, []byte("tofu")):
+			if match := runsInit.FindSubmatchIndex(src); match != nil {
+				at = diag.At(name, src, match[2])
+			}
 		}
 	}
 	return at, at.IsValid()
+}
+
+// scriptsIn returns the regular files in some folders that may hold commands.
+func scriptsIn(t *workspace.Tree, dirs []string) (names []string) {
+	for _, dir := range dirs {
+		listing, _ := t.List(dir)
+		for _, entry := range listing {
+			if entry.Type.IsRegular() && entry.Name != filename.Lock && script.MatchString(entry.Name) {
+				names = append(names, entry.Path)
+			}
+		}
+	}
+	return names
 }
