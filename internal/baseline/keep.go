@@ -49,16 +49,23 @@ func (k rootKeeper) isMovedRoot(dir string) bool {
 }
 
 // role returns the role that a folder is given in a review: the one that the config files agree on, or else that of a
-// root if it was one and has not become a part of other roots. It returns "" to leave the folder to discovery.
+// root if it was one and has not become a part of other roots. A module that only loses its callers is a library.
+// It returns "" to leave the folder to discovery.
 func (k rootKeeper) role(dir string) pipeline.Role {
 	stated := k.gate.Role(dir, k.folders.nameThen)
 	if stated == pipeline.Root || stated == pipeline.Library && !k.isMovedRoot(dir) {
 		return stated
 	}
 	was := k.folders.nameThen(dir)
-	wasRoot := k.then.Finder.Folder(was).MayBeRoot() && k.folders.wasRoot(was)
-	if wasRoot && !k.withoutBase.Repository(dir).IsPartOfOtherRoots(dir) {
+	then := k.then.Finder.Folder(was)
+	if !then.MayBeRoot() {
+		return ""
+	}
+	switch e, wasEntry := k.folders.entryThen(was); {
+	case wasEntry && !e.Library && !k.withoutBase.Repository(dir).IsPartOfOtherRoots(dir):
 		return pipeline.Root
+	case !wasEntry && k.withoutBase.Folder(dir).AddsNoSignOfARoot(then) && k.withoutBase.Repository(dir).HasRoot(dir):
+		return pipeline.Library
 	}
 	return ""
 }

@@ -98,6 +98,12 @@ func (f *Folder) MayBeRoot() bool {
 		len(f.Calls) > 0 && f.place.isPlain())
 }
 
+// AddsNoSignOfARoot reports whether the folder has no backend and no unit, and neither a provider block nor a lock file
+// that an earlier version of it lacked.
+func (f *Folder) AddsNoSignOfARoot(was *Folder) bool {
+	return !f.Backend && f.unit == nil && (was.Providers || !f.Providers) && (was.hasLock || !f.hasLock)
+}
+
 // Reads returns the files that Terragrunt reads for the folder's unit, also for its inputs, and the folders that an
 // unknown source may stand for. They may lie anywhere in the repository. Each call works them out again.
 func (f *Folder) Reads() []string {

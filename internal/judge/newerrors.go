@@ -26,7 +26,7 @@ func NewErrors(run *facts.Run, before, after *facts.Root) []rules.Hit {
 			return true
 		case h.Rule.Name == rules.StaleSelection && before.Lock.File == nil && len(before.Lock.Faults) == 0:
 			// A plain init has passed with no lock file, and now does not.
-		case h.Kept && awaitsApply(before, after, h.Subject), h.Mendable && lockFailed:
+		case h.Kept && awaitsApply(before, after, h.Subject), h.Mendable && lockFailed, h.Healed && lockUnusable:
 			return true
 		}
 		return old || h.Rule.Severity != report.Error || h.NoteOnly

@@ -18,9 +18,13 @@ func (v Rules) Draw(page *screen.Page) {
 		drawRule(page, v.Rules[0])
 		return
 	}
-	rows := []screen.Row{screen.Cells("RULE", "DEFAULT", "FIRES WHEN")}
+	rows := []screen.Row{screen.Cells("RULE", "DEFAULT", "PLAIN INIT", "FIRES WHEN")}
 	for _, rule := range v.Rules {
-		rows = append(rows, screen.Cells(rule.Name, string(rule.Severity), rule.Summary))
+		heals := ""
+		if rule.PlainInit != "" {
+			heals = "heals it"
+		}
+		rows = append(rows, screen.Cells(rule.Name, string(rule.Severity), heals, rule.Summary))
 	}
 	page.Table(rows)
 	page.Break()
