@@ -36,6 +36,7 @@ type callSite struct {
 	loader         *Loader
 	block          *tffile.Call
 	caller, module *tfdir.Folder
+	private        func(file string) bool    // as [Options.Private]
 	origin         func(diag.Span) diag.Span // where a generated line was written; nil if the root has none
 }
 
@@ -48,13 +49,35 @@ func (c *Call) Mismatches() []Mismatch {
 		return nil
 	}
 	mismatches := append(inputMismatches(s.block, s.module), s.outputMismatches()...)
-	if s.origin != nil {
-		for i, m := range mismatches {
-			mismatches[i].Pos = s.origin(m.Pos)
+	inPrivateModule := func() bool {
+		return slices.ContainsFunc(s.module.Files, func(f tffile.Ref) bool { return s.isPrivate(c.Target, f.Target) })
+	}
+	for i := range mismatches {
+		m := &mismatches[i]
+		if s.origin != nil {
+			m.Pos = s.origin(m.Pos)
+		}
+		isPrivate := s.isPrivate(c.Caller, m.Pos.Filename)
+		if m.Kind == MissingInput {
+			isPrivate = inPrivateModule()
+		}
+		if isPrivate {
+			m.Name = withheldName
+		}
+		if isPrivate || inPrivateModule() {
+			m.Meant = ""
 		}
 	}
 	return mismatches
 }
+
+// isPrivate reports whether no message may quote a file of a module.
+func (s *callSite) isPrivate(m *Module, file string) bool {
+	return s.private != nil && !m.isDownloaded(file) && s.private(file)
+}
+
+// withheldName takes the place of a name that only a private file has.
+const withheldName = "(a name that is not shown)"
 
 // inputMismatches returns a call's unknown and missing arguments. A misspelt argument is one mismatch, and not two.
 func inputMismatches(call *tffile.Call, module *tfdir.Folder) (mismatches []Mismatch) {

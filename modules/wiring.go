@@ -39,7 +39,7 @@ func (w *walk) connect(e edge, child *visit) {
 		return
 	}
 	if pkg := child.module.Package; w.opts.KeepCallSites || pkg != nil && pkg.From == Downloaded {
-		e.site = &callSite{loader: w.loader, block: e.block, caller: e.from.folder, module: f}
+		e.site = &callSite{loader: w.loader, block: e.block, caller: e.from.folder, module: f, private: w.opts.Private}
 	}
 	if w.release.In(feature.CheckedInputs) && !w.inTests {
 		w.graph.addAll(e.Caller, inputFaults(e.block, f), nil)

@@ -24,9 +24,7 @@ func mismatchesOf(s *sides, r, other *facts.Root) (found []facts.Mismatch) {
 				continue
 			}
 			for _, mismatch := range call.Mismatches() {
-				if m.Package != nil || !s.now.Finder.LeadsToPrivate(mismatch.Pos.Filename) {
-					found = append(found, facts.Mismatch{Mismatch: mismatch, Call: call})
-				}
+				found = append(found, facts.Mismatch{Mismatch: mismatch, Call: call})
 			}
 		}
 	}

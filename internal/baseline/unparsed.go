@@ -16,7 +16,8 @@ import (
 // hasEditedFault reports whether a root of the commit has a fault in a file that the change edits.
 func hasEditedFault(s *sides, was *facts.Root) bool {
 	isEdited := func(f modules.Fault) bool { return s.rewind.Touches(f.Pos.Filename) }
-	return slices.ContainsFunc(was.Graph.Faults, isEdited) || len(was.Lock.Faults) > 0 && s.rewind.Touches(was.Lock.Name)
+	return slices.ContainsFunc(was.Graph.Faults, isEdited) ||
+		len(was.Lock.Faults) > 0 && s.rewind.Touches(was.Lock.Name)
 }
 
 // undoSyntaxErrors returns a patch over the commit for each file whose syntax the change mends. The file goes back to

@@ -112,7 +112,8 @@ func (c *Checkout) AbsentDirs() []string { return c.hidden() }
 
 // Hides reports whether a sparse checkout leaves out code in a folder, or a submodule or a link on the way to it.
 func (c *Checkout) Hides(dir string) bool {
-	if _, found := slices.BinarySearch(c.hidden(), dir); found || !workspace.Within(c.Top, dir) || !c.git.maySkip(c.Top) {
+	_, found := slices.BinarySearch(c.hidden(), dir)
+	if found || !workspace.Within(c.Top, dir) || !c.git.maySkip(c.Top) {
 		return found
 	}
 	for name := range workspace.Upward(dir, c.Top) {

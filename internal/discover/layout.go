@@ -50,7 +50,8 @@ func layoutOf(r *Repository, scanned []string) *layout {
 	f := r.finder
 	// This is where nearly all parsing is done.
 	parallel.Each(parallel.Local(), len(scanned), func(i int) { f.Folder(scanned[i]) })
-	l := &layout{finder: f, top: r.Top, repositoryOf: f.Repository, calls: edges{}, callers: edges{}, uses: newUnitUses(f)}
+	l := &layout{finder: f, top: r.Top, repositoryOf: f.Repository, uses: newUnitUses(f)}
+	l.calls, l.callers = edges{}, edges{}
 	for _, dir := range scanned {
 		if folder := f.Folder(dir); folder.HoldsCode() {
 			l.add(folder)

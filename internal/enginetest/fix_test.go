@@ -102,6 +102,9 @@ var lockRules = []string{
 
 // beyondFix has the cases with such a finding that no lock's content can mend, and what fix says of each.
 var beyondFix = map[string]string{
+	"hosts/other-registry-with-other-hashes":             "hash-mismatch",
+	"hosts/source-names-the-other-registry":              "take the host out",
+	"hosts/source-names-the-other-registry-and-is-stale": "take the host out",
 	"hashes/folder":                       "not a regular file",
 	"hashes/link-to-nothing":              "point the link at a lock file",
 	"hashes/source-names-terraforms-host": "take the host out of that source",

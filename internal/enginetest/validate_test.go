@@ -76,7 +76,8 @@ func TestValidateQuotesNoPrivateText(t *testing.T) {
 	withRealEngines(t, func(t *testing.T, e clitest.Engine) {
 		s := newValidateSite(t, e)
 		s.Repo.Write("main.tf", callsDB)
-		s.Registry.WriteHome("outside.tf", "output \"a\" { value = module.db."+clitest.Marker+" }\n")
+		// Only validate looks into a branch.
+		s.Registry.WriteHome("outside.tf", "output \"a\" { value = true ? module.db."+clitest.Marker+" : 1 }\n")
 		s.Registry.PublishModule("acme/db/aws", "1.0.0", map[string]string{
 			"main.tf": "output \"" + clitest.Marker + "\" { value = 1 }\n",
 		})

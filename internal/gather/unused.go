@@ -12,8 +12,8 @@ import (
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// hiddenCode returns a diagnostic for a slip that keeps code from the engine, or nil. The engines accept such a root, so
-// it is only sought where it could explain a lock entry that nothing needs.
+// hiddenCode returns a diagnostic for a slip that keeps code from the engine, or nil. The engines accept such a root,
+// so it is only sought where it could explain a lock entry that nothing needs.
 func hiddenCode(t *workspace.Tree, r *facts.Root) *diag.Diagnostic {
 	if !r.Whole() || !r.Lock.Salvageable && !slices.ContainsFunc(r.Providers, isUnneeded) {
 		return nil
@@ -32,7 +32,8 @@ func sourceWithoutCode(t *workspace.Tree, r *facts.Root) *diag.Diagnostic {
 			}
 			listing, _ := t.List(target.Dir) // the graph has been read from it
 			isRecorded := target.Package != nil && target.Package.From == modules.Recorded
-			if !isRecorded && !slices.ContainsFunc(listing, func(e workspace.Entry) bool { return filename.IsConfig(e.Name) }) {
+			isCode := func(e workspace.Entry) bool { return filename.IsConfig(e.Name) }
+			if !isRecorded && !slices.ContainsFunc(listing, isCode) {
 				return &diag.Diagnostic{
 					Pos:     call.Pos,
 					Message: call.Name + " leads to a folder with no .tf or .tofu file",
@@ -46,7 +47,8 @@ func sourceWithoutCode(t *workspace.Tree, r *facts.Root) *diag.Diagnostic {
 
 // hasOwnCode reports whether a unit's own and generated files have a resource, or a call beside its source.
 func hasOwnCode(unit *modules.Module) bool {
-	return len(unit.Calls) > 1 || slices.ContainsFunc(unit.Providers, func(p modules.Requirement) bool { return p.InUse })
+	isUsed := func(p modules.Requirement) bool { return p.InUse }
+	return len(unit.Calls) > 1 || slices.ContainsFunc(unit.Providers, isUsed)
 }
 
 // commentedOutFile returns a diagnostic for the first of a root's own files in which a comment runs on into code, or

@@ -18,8 +18,8 @@ import (
 // open has the causes that are reported, the most important first.
 //
 // Following these commands must come to an end. So each changes the repository or goes online, and none is named for a
-// root where it would refuse. While there is an error that only a person can mend, none is named for a gap or a warning, since most
-// commands would stop at that error.
+// root where it would refuse. While there is an error that only a person can mend, none is named for a gap or a
+// warning, since most commands would stop at that error.
 func (j *judge) next(open []*merged) *report.Next {
 	if slices.ContainsFunc(open, func(m *merged) bool { return m.severity == report.Error }) {
 		return j.nextFor(open, report.Error)

@@ -46,7 +46,8 @@ func selectionUnavailable(r *facts.Root) (hits []Hit) {
 		if why := p.Published.Uninstallable; why != nil {
 			h.Message, h.Advice = takes+": "+why.Message, why.Hint
 		} else if fits && !slices.Contains(p.Published.Versions, p.Entry.Version) {
-			h.Message, h.Mendable = takes+", which is locked for the other registry and is not at "+p.Published.Where, true
+			h.Message = takes + " from the other registry's entry, and " + p.Published.Where + " does not have it"
+			h.Mendable = true
 		} else {
 			continue
 		}

@@ -109,10 +109,13 @@ func (j *job) checkIgnores(run *facts.Run) error {
 	return nil
 }
 
+// startsNoLock reports whether there is no lock file, and the team means to have none.
+func (j *job) startsNoLock() bool { return j.roots[0].KeepsNoLock() && j.roots[0].Lock.File == nil }
+
 // plan works out the new content of the lock file, and keeps it in the job unless nothing has to change. It returns the
 // reason if the file cannot be mended.
 func (j *job) plan(ctx context.Context, run *facts.Run) (err error) {
-	if r := j.roots[0]; r.KeepsNoLock() && r.Lock.File == nil {
+	if j.startsNoLock() {
 		j.warnings.add("wrote no lock file, since git ignores it and the pipeline runs a plain init")
 		return j.checkDraft(ctx, nil)
 	}

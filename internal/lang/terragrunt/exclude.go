@@ -14,11 +14,16 @@ import (
 // exclusionFiles are the files whose lines take units out of run --all, each with what starts such a line.
 var exclusionFiles = []struct{ name, prefix string }{{".terragrunt-excludes", ""}, {".terragrunt-filters", "!./"}}
 
+// coversInit reports whether an action of an exclude block stands for init.
+func coversInit(action string) bool {
+	return action == "all" || action == "all_except_output" || action == "init"
+}
+
 // isExcluded reports whether run --all is sure to pass over the unit's init.
 func (d decoder) isExcluded() bool {
-	coversInit := func(action string) bool { return action == "all" || action == "all_except_output" || action == "init" }
 	if blocks := d.config.Blocks("exclude"); len(blocks) > 0 {
-		if b := blocks[0]; b.Setting("if").Is("true") && slices.ContainsFunc(b.Setting("actions").Texts(), coversInit) {
+		b := blocks[0]
+		if b.Setting("if").Is("true") && slices.ContainsFunc(b.Setting("actions").Texts(), coversInit) {
 			return true
 		}
 	}
