@@ -22,6 +22,11 @@ type Pipelines struct {
 // Inputs returns the settings for the root in dir, as they are written.
 func (p Pipelines) Inputs(dir string) pipeline.Inputs { return p.inputs(dir) }
 
+// Upgrades reports whether init gets -upgrade in an entry, from the environment or from Terragrunt.
+func (p Pipelines) Upgrades(e Entry) bool {
+	return p.args.Upgrade || e.unit != nil && e.unit.InitUpgrades
+}
+
 // For returns what init gets in the root in dir. A variables file that lies outside the repository has no target.
 func (p Pipelines) For(dir string) modules.Pipeline {
 	inputs := p.inputs(dir)

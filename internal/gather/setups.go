@@ -58,6 +58,7 @@ func (ss *Setups) Of(e discover.Entry) facts.Setup {
 		s.Installed = selections.Installed(ss.ws, s.DataDir)
 		// A Stack has no init that could write its lock file.
 		s.PlainInit = e.Kind != facts.Stack && ss.finder.Pipelines.Inputs(e.Dir).Lockfile == lockfile.Writable
+		s.InitUpgrades = s.PlainInit && ss.finder.Pipelines.Upgrades(e)
 	}
 	if s.KeepsNoLock() && ss.run.opts.SkipsIgnoredLocks {
 		s.Lock = facts.Lock{Name: s.Lock.Name, Ignored: s.Lock.Ignored, Local: s.Lock.File}

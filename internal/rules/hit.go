@@ -89,9 +89,15 @@ func Check(root *facts.Root) []Hit {
 // asInPipeline lowers a hit at which the root's pipeline does not stop. A hit that itself names the verdict fail is one
 // that any init refuses.
 func asInPipeline(r *facts.Root, h Hit) Hit {
-	if r.PlainInit && h.Rule.PlainInit != "" && h.Verdict != report.Fail {
+	healed := func(how string) Hit {
 		h.Healed, h.Accepted, h.Verdict = true, true, report.Pass
-		h = h.withRemark("a plain init " + h.Rule.PlainInit)
+		return h.withRemark(how)
+	}
+	if r.PlainInit && h.Rule.PlainInit != "" && h.Verdict != report.Fail {
+		return healed("a plain init " + h.Rule.PlainInit)
+	}
+	if r.InitUpgrades && h.Rule.Name == StaleSelection {
+		return healed("init gets -upgrade here, and selects anew")
 	}
 	if r.Excluded && !h.Accepted && h.Rule.Severity == report.Error && !h.Rule.OfPolicy {
 		h.Accepted = true

@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -11,6 +13,7 @@ type InitArgs struct {
 	Vars       []VarArg // the weakest first
 	PluginDirs []string // if there are any, providers come from nowhere else
 	TestDir    string   // empty for the default
+	Upgrade    bool     // init selects anew, whatever the lock file has
 }
 
 // VarArg is one -var-file, or if File is empty, one -var.
@@ -62,6 +65,8 @@ func ParseInitArgs(words []string) InitArgs {
 			args.Vars = append(args.Vars, VarArg{Name: name, Value: value})
 		case "-plugin-dir":
 			args.PluginDirs = append(args.PluginDirs, flag.Value)
+		case "-upgrade":
+			args.Upgrade, _ = strconv.ParseBool(cmp.Or(flag.Value, "true"))
 		case "-test-directory":
 			args.TestDir = flag.Value
 		}

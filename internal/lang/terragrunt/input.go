@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 )
@@ -54,4 +55,22 @@ func mayGiveInitVariables(b tgconfig.Block) bool {
 	return slices.ContainsFunc(append(names, arguments.Texts()...), func(word string) bool {
 		return strings.HasPrefix(word, "-var") || strings.HasPrefix(word, "TF_VAR_")
 	})
+}
+
+// givesInitUpgrade reports whether an extra_arguments block is sure to give init -upgrade.
+func givesInitUpgrade(c *tgconfig.Config) bool {
+	replaced := map[string]bool{} // by a block of the same name in a file of higher precedence
+	for _, settings := range c.Blocks("terraform") {
+		for _, b := range settings.Nested() {
+			if b.Kind != "extra_arguments" || replaced[b.Label] {
+				continue
+			}
+			replaced[b.Label] = true
+			isForInit := slices.Contains(b.Setting("commands").Texts(), "init")
+			if isForInit && pipeline.ParseInitArgs(b.Setting("arguments").Texts()).Upgrade {
+				return true
+			}
+		}
+	}
+	return false
 }

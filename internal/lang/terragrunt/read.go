@@ -121,7 +121,7 @@ func (d decoder) decodeSettings() {
 	u.Engine, u.EnginePos = readEngine(c)
 	u.Constraint, u.ConstraintPos, ofConstraint = readConstraint(c)
 	u.cacheDir = readCacheDir(c, u.Dir)
-	u.Excluded = d.isExcluded()
+	u.Excluded, u.InitUpgrades = d.isExcluded(), givesInitUpgrade(c)
 	staticErrors := c.StaticErrors()
 	if err := c.IncludeError(); err != nil && staticErrors == nil {
 		u.outcome = mergeErrorOutcome(err, "an include") // any other gap may be a consequence of this one

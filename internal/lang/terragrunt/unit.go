@@ -25,6 +25,7 @@ type Unit struct {
 	Deploys      bool // the unit has a source or an include of its own, and so is not just a parent
 	Template     bool // the unit works only once it has been copied elsewhere
 	Excluded     bool // run --all passes over it
+	InitUpgrades bool // its extra_arguments give init -upgrade
 	CallsModules bool // a generated file has a module block
 
 	Parents   []string // the folders whose terragrunt.hcl the unit includes
