@@ -98,9 +98,9 @@ func (b *Base) compare(ctx context.Context, resolved *facts.Root) *facts.Root {
 		r.Review.Lost = lostInputs(b.sides, r)
 		r.Review.StrayLock = b.engines.hasStrayLock(r)
 	}
-	r.Review.Mismatches, r.Review.Version = mismatchesOf(b.sides, r, r.Before), namedVersion(b.now, r)
+	r.Review.Mismatches, r.Review.Version = b.folders.mismatchesOf(r, r.Before), namedVersion(b.now, r)
 	if was := r.Before; was != nil {
-		was.Review.Mismatches, was.Review.Version = mismatchesOf(b.sides, was, r), namedVersion(b.then, was)
+		was.Review.Mismatches, was.Review.Version = b.folders.mismatchesOf(was, r), namedVersion(b.then, was)
 	}
 	r.OnlyAtBase = b.keeper.isKept(resolved.Setup)
 	isGone := func(p *facts.Provider) bool { return r.Provider(p.Address) == nil }

@@ -4,29 +4,76 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// mismatchesOf returns what does not fit in those calls of a root that the change touches, in the caller or in the
-// module. No other call is worth the parse. other is the root on the other side of the change, or nil.
-func mismatchesOf(s *sides, r, other *facts.Root) (found []facts.Mismatch) {
-	hasChanged := func(m *modules.Module) bool {
-		if m.Package == nil {
-			return s.change().touches(m.Dir)
-		}
-		return other == nil || !slices.ContainsFunc(other.Graph.Modules, func(o *modules.Module) bool {
-			return o.Package != nil && o.Dir == m.Dir
-		})
+// moduleID tells one module from another on both sides of a change.
+type moduleID struct {
+	dir         string // within its package, if it has one
+	pkg, commit string
+}
+
+func idOf(m *modules.Module) moduleID {
+	if m.Package == nil {
+		return moduleID{dir: m.Dir}
+	}
+	return moduleID{workspace.Rel(m.Package.Dir, m.Dir), m.Package.Name, m.Package.Commit}
+}
+
+// callID tells one call from another on both sides of a change.
+type callID struct {
+	caller, target moduleID
+	name           string
+}
+
+// followedCalls returns the calls of a root that lead to a module. A nil root has none.
+func followedCalls(r *facts.Root) (calls []*modules.Call) {
+	if r == nil {
+		return nil
 	}
 	for _, m := range r.Graph.Modules {
 		for _, call := range m.Calls {
-			if call.Target == nil || !hasChanged(m) && !hasChanged(call.Target) {
-				continue
-			}
-			for _, mismatch := range call.Mismatches() {
-				found = append(found, facts.Mismatch{Mismatch: mismatch, Call: call})
+			if call.Target != nil {
+				calls = append(calls, call)
 			}
 		}
 	}
+	return calls
+}
+
+// mismatchesOf returns what does not fit in the calls of a root that the change concerns: those whose caller or module
+// it edits, and those that the root lacks on the other side. No other call is worth the parse. other may be nil.
+func (h *folderHistory) mismatchesOf(r, other *facts.Root) (found []facts.Mismatch) {
+	onBothSides := map[callID]bool{}
+	for _, call := range followedCalls(other) {
+		onBothSides[callID{idOf(call.Caller), idOf(call.Target), call.Name}] = true
+	}
+	isEdited := func(m *modules.Module) bool { return m.Package == nil && h.change().touches(m.Dir) }
+	mayGenerateOtherCode := slices.ContainsFunc(h.now.Finder.Folder(r.Dir).Reads(), h.change().touches)
+	for _, call := range followedCalls(r) {
+		isOld := onBothSides[callID{idOf(call.Caller), idOf(call.Target), call.Name}]
+		if isOld && !isEdited(call.Caller) && !isEdited(call.Target) && !mayGenerateOtherCode {
+			continue
+		}
+		for _, mismatch := range call.Mismatches() {
+			found = append(found, facts.Mismatch{
+				Mismatch:   mismatch,
+				Call:       call,
+				Folder:     h.nameNow(call.Target.Dir),
+				MayBeStale: isOld && isInstalledAndFloats(call.Target),
+			})
+		}
+	}
 	return found
+}
+
+// isInstalledAndFloats reports whether a module was read from an earlier init, and a clean init may take a newer one.
+func isInstalledAndFloats(m *modules.Module) bool {
+	for ; m.Package != nil && m.Package.From == modules.Installed && m.Via != nil; m = m.Via.Caller {
+		if pin, _ := m.Via.Pin(); pin.Floats() {
+			return true
+		}
+	}
+	return false
 }

@@ -49,6 +49,9 @@ func (h *folderHistory) nameThen(dir string) string {
 	return cmp.Or(h.movedFrom()[dir], dir)
 }
 
+// nameNow returns the name that a folder of the commit has in the working tree.
+func (h *folderHistory) nameNow(dir string) string { return cmp.Or(h.movedTo()[dir], dir) }
+
 // entryThen returns the root or library that a folder of the commit was.
 // That may differ from what it is now: a backend block that is added turns a library into a root, which needs a lock.
 func (h *folderHistory) entryThen(dir string) (discover.Entry, bool) {
@@ -73,7 +76,7 @@ func (h *folderHistory) wasRoot(dir string) bool {
 func (h *folderHistory) entriesNow(was []discover.Entry) []discover.Entry {
 	dirs := map[string]bool{}
 	for _, e := range was {
-		dirs[cmp.Or(h.movedTo()[e.Dir], e.Dir)] = true
+		dirs[h.nameNow(e.Dir)] = true
 	}
 	return slices.DeleteFunc(slices.Clone(h.repoNow().Entries()), func(e discover.Entry) bool { return !dirs[e.Dir] })
 }

@@ -36,20 +36,8 @@ func (c *Catalog) mismatch(t trial, r Release) *Obstacle {
 		changes, _ = c.unitMismatches(t)
 		subject, sets, omits = "the unit's inputs", "set", "do not set"
 	}
-	var parts []string
-	say := func(kind modules.MismatchKind, verb, one, several string) {
-		const most = 3
-		if names := changes.names[kind]; len(names) == 1 {
-			parts = append(parts, verb+" "+names[0]+", which "+one)
-		} else if len(names) > 1 {
-			parts = append(parts, verb+" "+text.Some(names, most)+", which "+several)
-		}
-	}
-	say(modules.UnknownInput, sets, "is no variable of that module", "are no variables of that module")
-	say(modules.MissingInput, omits, "that module requires", "that module requires")
-	say(modules.UnknownOutput, "is asked for", "is no output of that module", "are no outputs of that module")
-	if len(parts) == 0 {
-		return nil
+	if changes.names == nil {
+		return t.mismatchInside()
 	}
 	toChange := "the arguments"
 	if len(changes.names[modules.UnknownOutput]) > 0 {
@@ -58,10 +46,48 @@ func (c *Catalog) mismatch(t trial, r Release) *Obstacle {
 	const remedy = "read the module's upgrade notes; then change %s and write %q in one edit, and run this again"
 	return &Obstacle{
 		Kind:   Mismatch,
-		Reason: subject + " " + strings.Join(parts, ", and "),
+		Reason: subject + " " + changes.inWords(sets, omits),
 		Remedy: fmt.Sprintf(remedy, toChange, r.Name),
 		At:     new(t.Root.Locate(changes.at)),
 	}
+}
+
+// mismatchInside returns an obstacle if a call in the release itself does not fit, unless it does not now either.
+func (t trial) mismatchInside() *Obstacle {
+	var before []modules.Mismatch
+	if t.Call.Target != nil {
+		for _, m := range t.Call.Target.Below() {
+			for _, call := range m.Calls {
+				before = append(before, call.Mismatches()...)
+			}
+		}
+	}
+	for _, m := range t.below {
+		for _, call := range m.Calls {
+			if changes := newMismatches(before, call.Mismatches()); changes.names != nil {
+				reason := "its own " + call.Name + " " + changes.inWords("sets", "does not set")
+				return &Obstacle{Kind: Uninstallable, Reason: reason, Remedy: "name another release of the module"}
+			}
+		}
+	}
+	return nil
+}
+
+// inWords returns the predicate of a sentence about the call.
+func (c callChanges) inWords(sets, omits string) string {
+	var parts []string
+	say := func(kind modules.MismatchKind, verb, one, several string) {
+		const most = 3
+		if names := c.names[kind]; len(names) == 1 {
+			parts = append(parts, verb+" "+names[0]+", which "+one)
+		} else if len(names) > 1 {
+			parts = append(parts, verb+" "+text.Some(names, most)+", which "+several)
+		}
+	}
+	say(modules.UnknownInput, sets, "is no variable of that module", "are no variables of that module")
+	say(modules.MissingInput, omits, "that module requires", "that module requires")
+	say(modules.UnknownOutput, "is asked for", "is no output of that module", "are no outputs of that module")
+	return strings.Join(parts, ", and ")
 }
 
 // newMismatches returns what is wrong with a call after a move, and was not before.

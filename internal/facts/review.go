@@ -27,7 +27,10 @@ type Review struct {
 // Mismatch is one way in which a call does not fit its module.
 type Mismatch struct {
 	modules.Mismatch
-	Call *modules.Call
+	Call   *modules.Call
+	Folder string // of the module, as the working tree names it
+
+	MayBeStale bool // the module is an installed copy, and a clean init may take a newer one
 }
 
 // IsRefusedAs reports whether a fault is this mismatch, as a release that checks inputs during init finds it.

@@ -24,12 +24,17 @@ func checkBase(run *facts.Run) *baseHits {
 	for i, root := range roots {
 		b.hits[root] = hits[i]
 		for _, h := range hits[i] {
-			if h.Outcome() == report.Pass && !h.Rule.RootsOnly && !h.Rule.OfPolicy {
+			if isAdvice(h) {
 				b.advice[identityOf(h)] = true
 			}
 		}
 	}
 	return b
+}
+
+// isAdvice reports whether a hit is about a line, and breaks no root that comes to use that line.
+func isAdvice(h rules.Hit) bool {
+	return h.Outcome() == report.Pass && !h.Rule.RootsOnly && !h.Rule.OfPolicy && h.Rule.Name != rules.CallMismatch
 }
 
 // matchers are the ways in which a hit can match one from before, from the closest to the loosest.

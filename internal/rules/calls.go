@@ -27,7 +27,7 @@ var mismatchWords = map[modules.MismatchKind]struct{ message, line, advice strin
 // callMismatch reports each variable or output of a module that its calls do not fit. All those calls are one finding.
 func callMismatch(r *facts.Root) (hits []Hit) {
 	for _, m := range r.Review.Mismatches {
-		words, module, s := mismatchWords[m.Kind], calledModule(r, m.Call), r.Site(m.Call.Caller, m.Pos)
+		words, module, s := mismatchWords[m.Kind], calledModule(r, m), r.Site(m.Call.Caller, m.Pos)
 		h := Hit{
 			Subject: module,
 			At:      s.Own,
@@ -48,6 +48,9 @@ func callMismatch(r *facts.Root) (hits []Hit) {
 		}
 		if slices.ContainsFunc(r.Graph.Faults, m.IsRefusedAs) {
 			h.Verdict = report.Fail
+		} else if m.MayBeStale {
+			h.Accepted, h.Advice = true, "run lockaudit --online, since a clean init may take a newer copy"
+			h = h.withRemark("that is in the installed copy")
 		}
 		hits = append(hits, h)
 	}
@@ -56,14 +59,14 @@ func callMismatch(r *facts.Root) (hits []Hit) {
 
 // calledModule names the module that a call leads to: one of the user's own by its folder, and a remote one without
 // its version, so that the name is the same on both sides of a change.
-func calledModule(r *facts.Root, call *modules.Call) string {
-	switch {
+func calledModule(r *facts.Root, m facts.Mismatch) string {
+	switch call := m.Call; {
 	case call.Source.IsRemote() && !call.Source.IsPrivate():
 		return source.TrimPublicHost(call.Source.Origin())
 	case call.Target.Package != nil || call.Source.IsPrivate():
 		return call.Source.String()
 	}
-	if dir := workspace.Rel(r.WorkDir, call.Target.Dir); dir != "." {
+	if dir := workspace.Rel(r.WorkDir, m.Folder); dir != "." {
 		return dir
 	}
 	return "the module in this folder"

@@ -50,6 +50,9 @@ const MissingPlatformHash = "missing-platform-hash"
 // StaleSelection is the one error that a new lock file can bring to a root which a plain init has passed with none.
 const StaleSelection = "stale-selection"
 
+// CallMismatch is the one error in a shared module that leaves init's verdict alone, and still breaks each new caller.
+const CallMismatch = "call-mismatch"
+
 // EngineVersion is the one rule whose error does not stop fix, where the version is that of the binary on PATH.
 const EngineVersion = "engine-version"
 

@@ -237,7 +237,7 @@ var cases = []struct {
 		then: func(r *facts.Root) {
 			call := r.Graph.Modules[0].Calls[0]
 			missing := modules.Mismatch{Kind: modules.MissingInput, Name: "owner", Pos: call.Pos}
-			r.Review.Mismatches = []facts.Mismatch{{Mismatch: missing, Call: call}}
+			r.Review.Mismatches = []facts.Mismatch{{Mismatch: missing, Call: call, Folder: call.Target.Dir}}
 		},
 		message: "a requires the variable owner", blames: `a.tf "./a"`},
 	{rule: "engine-downgraded", before: files{},

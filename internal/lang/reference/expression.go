@@ -17,9 +17,18 @@ type Reference struct {
 	Call string // module.NAME
 	Pos  diag.Span
 
-	splat bool          // [*] follows the call's name
-	steps hcl.Traversal // what follows that
+	selector selector      // what follows the call's name
+	steps    hcl.Traversal // what follows that
 }
+
+// selector is a way to choose among a call's instances that is no plain step.
+type selector int
+
+const (
+	none     selector = iota
+	splat             // [*]
+	computed          // such as [each.key]
+)
 
 // Repetition says how a call makes instances of its module.
 type Repetition int
@@ -35,9 +44,11 @@ const (
 func (r Reference) Output(of Repetition) string {
 	steps := r.steps
 	switch {
-	case r.splat && of == ForEach: // it makes a list of the whole map, so the next step is the key of an instance
+	case r.selector == splat && of == ForEach: // it makes a list of the whole map, so the next step is an instance's key
 		return ""
-	case !r.splat && of != Single:
+	case r.selector == computed && of == Single: // the key is the output's name
+		return ""
+	case r.selector == none && of != Single:
 		steps = steps[1:]
 	}
 	if len(steps) == 0 {
@@ -102,13 +113,17 @@ func referenceOf(node hclsyntax.Node) (_ Reference, ok bool) {
 			start, r.steps = e.Traversal[:2], e.Traversal[2:]
 		}
 	case *hclsyntax.SplatExpr:
-		source, isName := e.Source.(*hclsyntax.ScopeTraversalExpr)
-		each, goesOn := e.Each.(*hclsyntax.RelativeTraversalExpr)
-		if isName && goesOn && len(source.Traversal) == 2 && each.Source == e.Item {
-			start, r.steps, r.splat = source.Traversal, each.Traversal, true
+		if each, goesOn := e.Each.(*hclsyntax.RelativeTraversalExpr); goesOn && each.Source == e.Item {
+			start, _ = hcl.AbsTraversalForExpr(e.Source)
+			r.steps, r.selector = each.Traversal, splat
+		}
+	case *hclsyntax.RelativeTraversalExpr:
+		if index, isIndexed := e.Source.(*hclsyntax.IndexExpr); isIndexed {
+			start, _ = hcl.AbsTraversalForExpr(index.Collection)
+			r.steps, r.selector = e.Traversal, computed
 		}
 	}
-	if start == nil {
+	if len(start) != 2 {
 		return r, false
 	}
 	r.Call = shape.RefName(start)

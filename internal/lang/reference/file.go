@@ -30,14 +30,24 @@ var evaluated = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 	{Type: "module", LabelNames: []string{"name"}},
 	{Type: "output", LabelNames: []string{"name"}},
 	{Type: "provider", LabelNames: []string{"name"}},
+	{Type: "variable", LabelNames: []string{"name"}},
 	{Type: "action", LabelNames: []string{"type", "name"}},
 	{Type: "data", LabelNames: []string{"type", "name"}},
 	{Type: "ephemeral", LabelNames: []string{"type", "name"}},
 	{Type: "resource", LabelNames: []string{"type", "name"}},
 }}
 
-// notEvaluated lists the arguments that hold addresses, or text that is taken as it stands.
-var notEvaluated = []string{"depends_on", "ignore_changes", "providers", "to"}
+// notEvaluated lists the arguments of some blocks that hold an address, or text that is taken as it stands.
+var notEvaluated = map[string][]string{
+	"import":   {"to"},
+	"output":   {"description"},
+	"variable": {"default", "description"},
+}
+
+// holdsAddresses reports whether an argument is a list of addresses, in whichever block it stands.
+func holdsAddresses(argument string) bool {
+	return argument == "depends_on" || argument == "ignore_changes"
+}
 
 // In returns the references in a file. With isOverride, it also returns the arguments that have none, since they
 // replace others. A file that does not parse has no references.
@@ -54,8 +64,9 @@ func In(name string, src []byte, isJSON, isOverride bool) Arguments {
 	for _, block := range content.Blocks {
 		address := strings.Join(append([]string{block.Type}, block.Labels...), ".")
 		for argument, references := range inBody(block.Body) {
-			key := address + "." + argument
-			found[key] = append(found[key], references...)
+			if key := address + "." + argument; !slices.Contains(notEvaluated[block.Type], argument) {
+				found[key] = append(found[key], references...)
+			}
 		}
 	}
 	return found
@@ -66,7 +77,7 @@ func inBody(body hcl.Body) Arguments {
 	found := Arguments{}
 	attributes, _ := body.JustAttributes() // it only complains of nested blocks, which follow
 	for name, attribute := range attributes {
-		if slices.Contains(notEvaluated, name) {
+		if holdsAddresses(name) {
 			continue
 		}
 		if native, ok := attribute.Expr.(hclsyntax.Expression); ok {
@@ -117,7 +128,7 @@ func evaluatesContent(dynamic *hclsyntax.Block) bool {
 
 // inJSON returns the references in the strings of a JSON property. Each has the position of its whole string.
 func inJSON(property string, expr hcl.Expression) (found []Reference) {
-	if slices.Contains(notEvaluated, property) || slices.Contains([]string{"//", "description", "dynamic"}, property) {
+	if holdsAddresses(property) || property == "//" || property == "dynamic" {
 		return nil
 	}
 	items, _ := hcl.ExprList(expr)

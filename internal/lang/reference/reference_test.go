@@ -37,6 +37,8 @@ func TestExpressions(t *testing.T) {
 		{`module.m.*.a`, Count, true},
 		{`module.m["key"].a`, ForEach, true},
 		{`module.m.key.a`, ForEach, true},
+		{`module.m[each.key].a`, ForEach, true},
+		{`module.m[count.index].a.b`, Count, true},
 
 		{`module.m`, Single, false},
 		{`"module.m.a"`, Single, false},
@@ -52,7 +54,9 @@ func TestExpressions(t *testing.T) {
 		{`module.m[0]`, Count, false},
 		{`module.m.a`, ForEach, false},
 		{`module.m[*].a`, ForEach, false},
-		{`module.m[each.key].a`, ForEach, false},
+		{`module.m[var.key].a`, Single, false},
+		{`module.m[0][var.key].a`, Count, false},
+		{`module.m[each.key][var.key]`, ForEach, false},
 	} {
 		got := outputsIn("locals {\n  x = "+c.expr+"\n}\n", false, c.of)
 		if (got == "module.m:a") != c.isRead || !c.isRead && got != "" {
@@ -71,6 +75,8 @@ func TestBlocks(t *testing.T) {
 		"module \"n\" {\nx = module.m.a\ndepends_on = [module.m.b]\n}":     "module.m:a",
 		"moved {\nfrom = module.m.a.b\nto = module.m.a.c\n}":               "",
 		"import {\nto = module.m.b.c\nid = module.m.a\n}":                  "module.m:a",
+		"locals { to = module.m.a }":                                       "module.m:a",
+		"variable \"v\" {\nvalidation { condition = module.m.a }\n}":       "module.m:a",
 		"locals { x = module.m.a ":                                         "",
 		dynamic(`"rule" {`, "var.rules"):                                   "module.m:a",
 		dynamic(`"rule" {`, "[1]"):                                         "module.m:a",
@@ -88,9 +94,11 @@ func TestJSON(t *testing.T) {
 	const src = `{
 	  "//": "${module.m.comment}",
 	  "locals": {"a": ["${module.m.a}", {"b": "x${module.n.b}"}], "c": "${try(module.m.c, 1)}", "d": "module.m.d"},
+	  "variable": {"v": {"default": "${module.m.f}"}},
+	  "resource": {"a": {"b": {"description": "${module.m.g}"}}},
 	  "output": {"o": {"value": null, "description": "${module.m.e}"}}
 	}`
-	if got := outputsIn(src, true, Single); got != "module.m:a module.n:b" {
+	if got := outputsIn(src, true, Single); got != "module.m:a module.n:b module.m:g" {
 		t.Errorf("got %q", got)
 	}
 }
