@@ -63,6 +63,7 @@ func (l *Loader) Files() *tffile.Reader { return l.files }
 //	Computed  bool     // a source is not a literal, so only a graph can tell where it leads
 //	Calls     []string // the folders that its literal local sources lead to, tests included
 //	Tested    []string // those of them that only its tests call
+//	Missing   []string // the folders that such sources name, and that are not there
 type Survey = tfdir.Survey
 
 // Survey reads the files of both engines in dir, whose name must not lead through a link.

@@ -58,17 +58,36 @@ func lostVarFiles(s *sides, r *facts.Root) (lost []facts.Loss) {
 	return lost
 }
 
-// lostModules returns the called folders that were committed although git ignores them, and that the change deletes.
-// No pipeline has had to fetch those.
+// lostModules returns the modules that the commit had, and that the change leaves in a missing folder which git has
+// ignored all along. No pipeline has had to fetch those. A new pattern would say that one now does.
 func lostModules(s *sides, r *facts.Root) (lost []facts.Loss) {
 	for _, gap := range r.Graph.Gaps {
-		if gap.Ignored != "" && s.then.Finder.IgnoresFolder(gap.Ignored) && s.then.Workspace.IsDir(gap.Ignored) {
+		if gap.Ignored == "" || !s.then.Finder.IgnoresFolder(gap.Ignored) {
+			continue
+		}
+		if s.then.Workspace.IsDir(gap.Ignored) || wasCommitted(r, gap) && !callsFetchedFolder(s) {
 			const hint = "restore the folder, or correct the source"
 			gone := diag.Diagnostic{Pos: gap.Pos, Message: gap.Reason + " any more", Hint: hint}
 			lost = append(lost, facts.Loss{Diagnostic: gone})
 		}
 	}
 	return lost
+}
+
+// wasCommitted reports whether the call at a gap led to a local folder in the commit.
+func wasCommitted(r *facts.Root, gap modules.Gap) bool {
+	return slices.ContainsFunc(gap.Module.Calls, func(call *modules.Call) bool {
+		was := sameCall(r.Before, call)
+		return call.Pos == gap.Pos && was != nil && was.Target != nil && was.Target.Package == nil
+	})
+}
+
+// callsFetchedFolder reports whether any code of the commit calls a folder that git ignores.
+func callsFetchedFolder(s *sides) bool {
+	return slices.ContainsFunc(s.repoThen().CodeDirs(), func(dir string) bool {
+		f := s.then.Finder.Folder(dir)
+		return slices.ContainsFunc(slices.Concat(f.Calls, f.Missing), s.then.Finder.IgnoresFolder)
+	})
 }
 
 // lostValues returns the computed sources that had a value in the commit, and now depend on a variable that has none.
@@ -83,7 +102,10 @@ func lostValues(r *facts.Root) (lost []facts.Loss) {
 		isAtGap := func(call *modules.Call) bool {
 			return call.Pos.Filename == gap.Pos.Filename && !call.Source.IsKnown()
 		}
-		hadValue := func(call *modules.Call) bool { return isAtGap(call) && wasComputed(r.Before, call) }
+		hadValue := func(call *modules.Call) bool {
+			was := sameCall(r.Before, call)
+			return isAtGap(call) && was != nil && was.Source.Computed()
+		}
 		if slices.ContainsFunc(gap.Module.Calls, hadValue) {
 			at := gap.Pos
 			if own := gap.Module.OwnCall(); own != nil {
@@ -96,12 +118,18 @@ func lostValues(r *facts.Root) (lost []facts.Loss) {
 	return lost
 }
 
-// wasComputed reports whether the same call was worked out from variables in the commit.
-func wasComputed(before *facts.Root, call *modules.Call) bool {
-	isSameAndComputed := func(was *modules.Call) bool { return was.Name == call.Name && was.Source.Computed() }
-	return slices.ContainsFunc(before.Graph.Modules, func(m *modules.Module) bool {
-		return m.Path() == call.Caller.Path() && slices.ContainsFunc(m.Calls, isSameAndComputed)
-	})
+// sameCall returns the call that a root has at the same address as another, or nil. The root may be nil.
+func sameCall(r *facts.Root, call *modules.Call) *modules.Call {
+	if r == nil {
+		return nil
+	}
+	for _, m := range r.Graph.Modules {
+		i := slices.IndexFunc(m.Calls, func(other *modules.Call) bool { return other.Name == call.Name })
+		if i >= 0 && m.Path() == call.Caller.Path() {
+			return m.Calls[i]
+		}
+	}
+	return nil
 }
 
 // lostUnitFiles returns the files that a unit reads, and that are missing because of the change.

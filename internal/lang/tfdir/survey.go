@@ -18,6 +18,7 @@ type Survey struct {
 	Computed  bool     // a source is not a literal, so only a graph can tell where it leads
 	Calls     []string // the folders that its literal local sources lead to, tests included
 	Tested    []string // those of them that only its tests call
+	Missing   []string // the folders that such sources name, and that are not there
 }
 
 // SurveyOf reads the files of both engines in dir, whose name must not lead through a link.
@@ -78,7 +79,10 @@ func (s *Survey) addCall(t *workspace.Tree, dir string, expr *tffile.Expression)
 	if !ok {
 		s.Computed = true
 	} else if parsed, local := source.ParseLocal(written); local {
-		if target, err := t.Real(path.Join(dir, parsed.Address)); err == nil && target != dir {
+		named := path.Join(dir, parsed.Address)
+		if target, err := t.Real(named); err != nil {
+			s.Missing = append(s.Missing, named)
+		} else if target != dir {
 			s.Calls = append(s.Calls, target)
 		}
 	}
