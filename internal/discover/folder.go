@@ -98,10 +98,11 @@ func (f *Folder) MayBeRoot() bool {
 		len(f.Calls) > 0 && f.place.isPlain())
 }
 
-// AddsNoSignOfARoot reports whether the folder has no backend and no unit, and neither a provider block nor a lock file
-// that an earlier version of it lacked.
+// AddsNoSignOfARoot reports whether the folder has no unit, and no backend, provider block or lock file that an
+// earlier version of it lacked.
 func (f *Folder) AddsNoSignOfARoot(was *Folder) bool {
-	return !f.Backend && f.unit == nil && (was.Providers || !f.Providers) && (was.hasLock || !f.hasLock)
+	return f.unit == nil && (was.Backend || !f.Backend) && (was.Providers || !f.Providers) &&
+		(was.hasLock || !f.hasLock)
 }
 
 // Reads returns the files that Terragrunt reads for the folder's unit, also for its inputs, and the folders that an

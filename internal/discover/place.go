@@ -31,6 +31,9 @@ type place struct {
 // isPlain reports whether no name on the path speaks against a root.
 func (p place) isPlain() bool { return p.named == "" }
 
+// plainName returns a folder's name without what only makes it stand out, as in _Template.
+func plainName(name string) string { return strings.TrimLeft(strings.ToLower(name), "_.") }
+
 // placeOf reads the path from top to a folder. Under the name test, a folder with a backend is an environment, unless
 // it lies in the module that it tests.
 func placeOf(top string, f *Folder) (p place) {
@@ -40,7 +43,7 @@ func placeOf(top string, f *Folder) (p place) {
 	dir := top
 	for name := range strings.SplitSeq(workspace.Rel(top, f.Dir), "/") {
 		dir = path.Join(dir, name)
-		name = strings.TrimLeft(strings.ToLower(name), "_.")
+		name = plainName(name)
 		isTest := slices.Contains(testNames, name) && (!f.Backend || p.inModules || callsAbove)
 		switch {
 		case name == "modules":
@@ -64,7 +67,11 @@ func (c candidate) liesBesideLikeRoots() bool {
 	if c.called || c.unit != nil || c.Dir == c.layout.top || c.looksLikeRoot() {
 		return false
 	}
-	shape, differing := c.layout.shapeOf(c.Folder), cmp.Or(c.place.named, c.Dir)
+	differing := c.Dir
+	if slices.Contains(testNames, plainName(path.Base(c.place.named))) {
+		differing = c.place.named // the other names hold all kinds of things, so examples/vpc is nothing like live/vpc
+	}
+	shape := c.layout.shapeOf(c.Folder)
 	return shape != "" && c.layout.shapesAround(peers{path.Dir(differing), workspace.Rel(differing, c.Dir)})[shape]
 }
 
@@ -94,8 +101,9 @@ func (l *layout) shapesAround(p peers) map[string]bool {
 	})
 }
 
-// shapeOf returns what the environments of one system have in common: whether they have a backend and providers, and
-// the local modules that they call, or else the names of their files. It is "" for a folder that shows too little.
+// shapeOf returns what the environments of one system have in common: whether they have a backend, or else providers,
+// whether git ignores their lock files, and the local modules that they call, or else the names of their files.
+// It is "" for a folder that shows too little.
 func (l *layout) shapeOf(f *Folder) string {
 	parts := text.Distinct(f.Calls)
 	if len(parts) == 0 && (f.Backend || f.Providers) {
@@ -106,5 +114,5 @@ func (l *layout) shapeOf(f *Folder) string {
 	if len(parts) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%t %t %q", f.Backend, f.Providers, parts)
+	return fmt.Sprintf("%t %t %t %q", f.Backend, f.Backend || f.Providers, l.ignoresLock(f), parts)
 }

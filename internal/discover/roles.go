@@ -94,7 +94,9 @@ func (c candidate) isLocked() bool             { return c.hasLock && c.hasConfig
 func (c candidate) isPartOfOthers() bool       { return c.called || c.unit != nil }
 func (c candidate) isScaffold() bool           { return c.place.scaffold && !c.commitsLock() }
 
-func (c candidate) isExampleWithIgnoredLock() bool { return c.place.examples != "" && c.ignoresLock() }
+func (c candidate) isExampleWithIgnoredLock() bool {
+	return c.place.examples != "" && c.layout.ignoresLock(c.Folder)
+}
 
 func (c candidate) isModuleWithStrayLock() bool {
 	return c.hasLock && c.place.inModules && c.place.examples == "" && !c.Providers && !c.testsOnly
@@ -145,12 +147,12 @@ func (c candidate) isLockedAndOnlyTried() bool {
 		!slices.ContainsFunc(c.layout.callers[c.Dir], isRealCaller) && c.commitsLock()
 }
 
-// ignoresLock reports whether git would keep the folder's lock file out, whether or not there is one.
-func (c candidate) ignoresLock() bool {
-	return c.layout.repositoryOf(c.Dir).IgnoringPattern(path.Join(c.Dir, filename.Lock), c.hasLock) != nil
+// ignoresLock reports whether git would keep a folder's lock file out, whether or not there is one.
+func (l *layout) ignoresLock(f *Folder) bool {
+	return l.repositoryOf(f.Dir).IgnoringPattern(path.Join(f.Dir, filename.Lock), f.hasLock) != nil
 }
 
-func (c candidate) commitsLock() bool { return c.hasLock && !c.ignoresLock() }
+func (c candidate) commitsLock() bool { return c.hasLock && !c.layout.ignoresLock(c.Folder) }
 
 func (c candidate) hasPlaceholder() bool {
 	_, found := c.layout.finder.generators.placeholderIn(c.Folder)

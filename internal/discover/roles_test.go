@@ -115,6 +115,28 @@ func TestRootsAndLibraries(t *testing.T) {
 			files{"apps/mail/main.tf": backend, "apps/templates/main.tf": backend},
 			"apps/mail apps/templates",
 		},
+		"folders of other kinds that share a root's name": {
+			files{
+				"live/vpc/main.tf": provider, "live/vpc/" + lockFile: "",
+				"modules/vpc/main.tf": provider, "examples/vpc/main.tf": provider, "templates/vpc/main.tf": provider,
+			},
+			"live/vpc examples/vpc(library) modules/vpc(library) templates/vpc(library)",
+		},
+		"an example beside a root, of which only the root commits its lock": {
+			files{
+				"infra/main.tf": provider, "infra/" + lockFile: "",
+				"example/main.tf": provider, ".gitignore": "example/" + lockFile,
+			},
+			"infra example(library)",
+		},
+		"an environment with one more provider block, where no lock is committed": {
+			files{
+				"main.tf": "", ".gitignore": lockFile,
+				"envs/prod/main.tf": backend + call("m", "../.."),
+				"envs/test/main.tf": backend + call("m", "../..") + provider,
+			},
+			"envs/prod envs/test",
+		},
 		"a scaffold": {
 			files{"a/main.tf": backend, "_templates/new/main.tf": backend},
 			"a _templates/new(library)",
