@@ -77,7 +77,8 @@ func (c *comparison) compareUnlocked(ctx context.Context) {
 	for _, p := range c.providers() {
 		was, now := c.before.Provider(p.Address), c.after.Provider(p.Address)
 		want, planned := c.plan.unlocked[providerKey{c.before.Dir, p.Address}]
-		if !planned && sameRequirement(was, now) {
+		hasOwnLock := c.after.Lock.File != nil // git ignores it, and compareLocked has seen to it
+		if (!planned || hasOwnLock) && sameRequirement(was, now) {
 			continue // without a look-up
 		}
 		available := dependency.AvailableFor(ctx, c.gatherer, dependency.OfProvider(c.before, p))
@@ -89,7 +90,7 @@ func (c *comparison) compareUnlocked(ctx context.Context) {
 		case planned && m.To != want:
 			c.refusef(remedy, "with no lock file in git, init takes the newest %s that fits, which is %s and not %s",
 				m.Name, cmp.Or(m.To, "none"), want)
-		case m.From == m.To:
+		case m.From == m.To, planned && hasOwnLock:
 		case !planned && !c.modulesMove:
 			c.refusef(remedy, "with no lock file in git, %s would move from %s to %s too, which was not asked for",
 				m.Name, cmp.Or(m.From, "none"), m.To)

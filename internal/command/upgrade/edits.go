@@ -96,11 +96,13 @@ func (e *editor) selectRelease(call *modules.Call, selector, earlierTag string, 
 func (e *editor) expectProvider(v *dependency.Variable, c solver.Choice) {
 	for _, u := range v.Uses {
 		r := u.Root
-		switch {
-		case r.Library:
-		case e.keepsLock(r):
+		if r.Library {
+			continue
+		}
+		if e.keepsLock(r) {
 			e.changed[r.Dir] = e.changed[r.Dir] || c.Moves() || u.Provider.Entry == nil
-		case v.Goal != solver.Follow && (c.Moves() || v.Target.Name != ""):
+		}
+		if proof.IsUnlocked(r) && v.Goal != solver.Follow && (c.Moves() || v.Target.Name != "") {
 			e.Plan.ExpectUnlocked(r, u.Provider.Address, c.Release.Name)
 		}
 	}
