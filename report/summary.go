@@ -68,7 +68,7 @@ func explainCounts(r *Report) []string {
 	case harmless > 0:
 		return []string{"A verdict is only about init, which would not stop at " + someOf(harmless, errors)}
 	case errors == 0 && len(refused) > 0 && len(r.Suppressed) == 0 && r.Base == nil:
-		return []string{"The config file lowers the severity of what init would refuse, or Terragrunt excludes it"}
+		return []string{"What init would refuse is excluded by Terragrunt, or lowered by the config file"}
 	}
 	return nil
 }

@@ -230,5 +230,5 @@ func TestTheSummaryExplainsCountsThatSeemToDisagree(t *testing.T) {
 			"these errors.")
 	r.Findings[0].Severity, r.Findings[1].Severity = report.Warning, report.Warning
 	contains(t, table(t, r, report.TableOptions{}),
-		"0 errors, 2 warnings. The config file lowers the severity of what init would refuse,")
+		"0 errors, 2 warnings. What init would refuse is excluded by Terragrunt, or lowered")
 }

@@ -36,9 +36,10 @@ type Setup struct {
 	Reported     *Reported // nil unless the engine was asked in this root
 	Installed    map[lockfile.Address][]constraint.Version
 
-	Configured bool // the run has a config file
-	Online     bool
-	Rerun      Rerun
+	Configured      bool // the run has a config file
+	HasLockfileFlag bool // --lockfile is given, which no config file could overrule
+	Online          bool
+	Rerun           Rerun
 }
 
 // KeepsNoLock reports whether the team does without the root's lock file: git ignores it, and CI writes its own.

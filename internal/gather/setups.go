@@ -56,6 +56,7 @@ func (ss *Setups) Of(e discover.Entry) facts.Setup {
 	if !s.Library {
 		s.Lock = ss.locks.ofRoot(e.Dir)
 		s.Installed = selections.Installed(ss.ws, s.DataDir)
+		s.HasLockfileFlag = flags.Lockfile != ""
 		// A Stack has no init that could write its lock file.
 		s.PlainInit = e.Kind != facts.Stack && ss.finder.Pipelines.Inputs(e.Dir).Lockfile == lockfile.Writable
 		s.InitUpgrades = s.PlainInit && ss.finder.Pipelines.Upgrades(e)

@@ -45,7 +45,7 @@ func (m *merged) remedy() []report.Step {
 // ownCommand returns the run of lockaudit that mends all the merged hits, or nil if there is none.
 func (m *merged) ownCommand() *command {
 	words, folders := m.first.Run, slices.Concat(m.roots, m.libraries)
-	if m.first.Mendable && words == nil {
+	if m.first.Mendable && !m.first.Withheld && words == nil {
 		words, folders = []string{fix}, m.roots
 		if m.first.Upgrade != "" {
 			words = append(words, "--upgrade", m.first.Upgrade)

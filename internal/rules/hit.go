@@ -45,6 +45,7 @@ type Hit struct {
 	// These make up the remedy.
 	Advice   string
 	Mendable bool   // by lockaudit fix
+	Withheld bool   // fix is not named, since it would mend the root on this machine alone
 	Kept     bool   // fix keeps the entry, unless it is given [RemoveUnused]
 	Upgrade  string // the provider that fix must be told to move
 	// Run is another command of lockaudit that mends it, and its arguments. It is named in place of fix.

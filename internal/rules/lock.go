@@ -45,15 +45,17 @@ func lockMissing(r *facts.Root) []Hit {
 		h.At, h.Cause = r.Locate(pattern.Pos), "ignored"
 		h.Related = note(r, pattern.Pos, "ignores "+pattern.Text)
 		h.Message = "there is no lock file, because git ignores it"
-		h.Advice = "then delete the pattern, and commit the lock files. " +
-			`If the pipeline runs a plain init, write lockfile = "writable" in .lockaudit.hcl instead`
-		if r.KeepsNoLock() {
-			h.NoteOnly, h.Mendable, h.Command = true, false, ""
+		h.Withheld, h.Command = true, ""
+		const toCommit = "delete the pattern, run lockaudit fix, and commit the lock files"
+		switch {
+		case r.KeepsNoLock():
+			h.NoteOnly, h.Mendable = true, false
 			h.Advice = "nothing, if that is meant; to have every run take the same versions, delete the pattern"
-		} else if !r.Configured {
-			h.Run, h.Command = []string{"setup"}, ""
-			h.Advice = `setup writes lockfile = "writable", for a pipeline that runs a plain init. ` +
-				"To commit the lock files instead, delete the pattern and run lockaudit fix"
+		case r.Configured || r.HasLockfileFlag:
+			h.Advice = toCommit + `. For a plain init, write lockfile = "writable" in .lockaudit.hcl`
+		default:
+			h.Run = []string{"setup"}
+			h.Advice = `setup writes lockfile = "writable", for a plain init. Or ` + toCommit
 		}
 		return []Hit{h}
 	}

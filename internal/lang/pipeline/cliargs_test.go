@@ -12,7 +12,7 @@ func TestParseInitArgs(t *testing.T) {
 		want  InitArgs
 	}{
 		{"", InitArgs{}},
-		{"-no-color -upgrade -backend-config=var=x", InitArgs{}},
+		{"-no-color -upgrade -backend-config=var=x", InitArgs{Upgrade: true}},
 		{"-var-file a.tfvars --var=x=y=z", InitArgs{Vars: []VarArg{{File: "a.tfvars"}, {Name: "x", Value: "y=z"}}}},
 		{"-plugin-dir=../a --plugin-dir /b", InitArgs{PluginDirs: []string{"../a", "/b"}}},
 		{"-test-directory=x -test-directory y -var-file", InitArgs{TestDir: "y"}},

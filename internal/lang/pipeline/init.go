@@ -16,6 +16,7 @@ var (
 	runsInit = regexp.MustCompile(`(?m)^[^#\n]*?(\b(?:terraform|tofu)(?:[ \t]+-chdir=.*?)?[ \t]+init\b|` +
 		`\bterragrunt[ \t]+(?:run|init|validate|plan|apply|["$-])|` +
 		`\bdflook/(?:terraform|tofu)-(?:validate|check|plan|apply)\b|\bgruntwork-io/terragrunt-action\b)`)
+	prints       = regexp.MustCompile(`(?i)\b(echo|printf|write-host)\b[^;&|]*$`) // what follows is only shown
 	readOnlyFlag = regexp.MustCompile(`-lockfile[= ]["']?readonly`)
 
 	// The files in which a team keeps the commands that it runs, or the arguments that Terragrunt adds to them.
@@ -28,26 +29,36 @@ func PlainInit(t *workspace.Tree, top string, dirs []string) (at diag.Span, foun
 	for _, name := range slices.Concat(DefinitionFiles(t, top), scriptsIn(t, dirs)) {
 		src, err := t.Read(name)
 		switch {
+		case !script.MatchString(path.Base(name)) && !bytes.HasPrefix(src, []byte("#!")):
 		case bytes.Contains(src, []byte("readonly")) && readOnlyFlag.Match(src):
 			return diag.Span{}, false
 		case at.IsValid() || err != nil:
 		case name == path.Join(top, atlantis): // its default workflow
 			at = diag.Start(name)
 		case bytes.Contains(src, []byte("terra")) || bytes.Contains(src, []byte("tofu")):
-			if match := runsInit.FindSubmatchIndex(src); match != nil {
-				at = diag.At(name, src, match[2])
-			}
+			at = initIn(name, src)
 		}
 	}
 	return at, at.IsValid()
 }
 
-// scriptsIn returns the regular files in some folders that may hold commands.
+// initIn returns where a file first runs init, or the zero span.
+func initIn(name string, src []byte) diag.Span {
+	for _, match := range runsInit.FindAllSubmatchIndex(src, -1) {
+		if !prints.Match(src[match[0]:match[2]]) {
+			return diag.At(name, src, match[2])
+		}
+	}
+	return diag.Span{}
+}
+
+// scriptsIn returns the regular files in some folders that may hold commands. One with no extension may be a script.
 func scriptsIn(t *workspace.Tree, dirs []string) (names []string) {
 	for _, dir := range dirs {
 		listing, _ := t.List(dir)
 		for _, entry := range listing {
-			if entry.Type.IsRegular() && entry.Name != filename.Lock && script.MatchString(entry.Name) {
+			mayBeScript := script.MatchString(entry.Name) && entry.Name != filename.Lock || path.Ext(entry.Name) == ""
+			if entry.Type.IsRegular() && mayBeScript {
 				names = append(names, entry.Path)
 			}
 		}
