@@ -44,7 +44,7 @@ const (
 func (r Reference) Output(of Repetition) string {
 	steps := r.steps
 	switch {
-	case r.selector == splat && of == ForEach: // it makes a list of the whole map, so the next step is an instance's key
+	case r.selector == splat && of == ForEach: // it makes a list of the whole map, so an instance's key comes next
 		return ""
 	case r.selector == computed && of == Single: // the key is the output's name
 		return ""
