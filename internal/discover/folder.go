@@ -87,7 +87,7 @@ func (f *Folder) TestsOnly() bool { return f.testsOnly }
 // lock file, outside the examples and scaffolds, and no Terragrunt.
 func (f *Folder) CertainRoot() (Entry, bool) {
 	isCertain := f.Backend && f.hasLock && f.unit == nil && f.claimedBy == nil && f.statedRole != pipeline.Library &&
-		f.place.examples == "" && !f.place.scaffold
+		f.place.examples == "" && f.place.scaffold == ""
 	return f.entryAs(root), isCertain
 }
 

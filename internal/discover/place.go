@@ -23,7 +23,7 @@ var (
 // place is what the names on a folder's path in its repository suggest.
 type place struct {
 	inModules bool
-	scaffold  bool   // it is kept to be copied
+	scaffold  string // the folder that holds it and is kept to be copied as a whole, or ""
 	examples  string // the outermost folder of examples or tests that holds it, or ""
 	named     string // the innermost folder whose name has suggested any of those, or ""
 }
@@ -49,7 +49,8 @@ func placeOf(top string, f *Folder) (p place) {
 		case name == "modules":
 			p.inModules = true
 		case slices.Contains(scaffoldNames, name):
-			p.scaffold = true
+			first, _, _ := strings.Cut(workspace.Rel(dir, f.Dir), "/")
+			p.scaffold = path.Join(dir, first)
 		case isTest || slices.Contains(exampleNames, name):
 			p.examples = cmp.Or(p.examples, dir)
 		default:

@@ -47,7 +47,7 @@ var evidenceTable = []evidence{
 	{candidate.isUnit, unit, "It has a `terragrunt.hcl` that is not only there for others to include"},
 	{candidate.mayBeUnitSource, library, "It is a unit's `source`, or it has no lock file and a unit's may name it"},
 	{candidate.liesBesideLikeRoots, root, "Nothing calls it, and it lies beside a root of its own shape"},
-	{candidate.isScaffold, library, "It is a scaffold, and has no lock file in git"},
+	{candidate.isScaffold, library, "It is in a scaffold that does not have all its lock files in git"},
 	{candidate.isExampleWithIgnoredLock, library, "It is an example or a test, and git ignores its lock file"},
 	{candidate.hasBackend, root, "It has a `backend` or `cloud` block"},
 	{candidate.isLockedAndOnlyTried, root, "It has a lock file in git, and only examples and tests call it"},
@@ -92,7 +92,6 @@ func (c candidate) isUnit() bool               { return c.unit != nil && !c.isPa
 func (c candidate) hasBackend() bool           { return c.Backend }
 func (c candidate) isLocked() bool             { return c.hasLock && c.hasConfig }
 func (c candidate) isPartOfOthers() bool       { return c.called || c.unit != nil }
-func (c candidate) isScaffold() bool           { return c.place.scaffold && !c.commitsLock() }
 
 func (c candidate) isExampleWithIgnoredLock() bool {
 	return c.place.examples != "" && c.layout.ignoresLock(c.Folder)
@@ -104,6 +103,19 @@ func (c candidate) isModuleWithStrayLock() bool {
 
 func (c candidate) configuresProviders() bool {
 	return c.Providers && c.place.isPlain() && !c.layout.uses.isAmongSnippets(c.Dir, c.layout.dirs)
+}
+
+// isScaffold reports whether the folder is only kept to be copied. Lock files in git show that init is run there after
+// all, unless one was only left behind: then another part of the scaffold has a backend and none.
+func (c candidate) isScaffold() bool {
+	isUnlockedPart := func(dir string) bool {
+		if !workspace.Within(c.place.scaffold, dir) {
+			return false
+		}
+		part := c.layout.finder.Folder(dir)
+		return part.Backend && !part.hasLock
+	}
+	return c.place.scaffold != "" && (!c.commitsLock() || slices.ContainsFunc(c.layout.dirs, isUnlockedPart))
 }
 
 // awaitsGenerator reports whether the folder is a generator's project whose output is not at hand with its lock files.

@@ -149,6 +149,14 @@ func TestRootsAndLibraries(t *testing.T) {
 			files{"templates/new/main.tf": backend, "templates/new/" + lockFile: ""},
 			"templates/new",
 		},
+		"a lock file that is left in one part of a scaffold": {
+			files{
+				"templates/new/app/main.tf": backend, "templates/new/dns/main.tf": backend,
+				"templates/new/dns/" + lockFile: "",
+				"templates/mail/main.tf":        backend, "templates/mail/" + lockFile: "",
+			},
+			"templates/mail templates/new/app(library) templates/new/dns(library)",
+		},
 		"an example whose lock git ignores": {
 			files{"examples/a/main.tf": backend, "examples/a/" + lockFile: "", ".gitignore": lockFile},
 			"examples/a(library)",
