@@ -100,7 +100,10 @@ func (b *Base) compare(ctx context.Context, resolved *facts.Root) *facts.Root {
 	}
 	r.Review.Mismatches, r.Review.Version = b.folders.mismatchesOf(r, r.Before), namedVersion(b.now, r)
 	if was := r.Before; was != nil {
-		was.Review.Mismatches, was.Review.Version = b.folders.mismatchesOf(was, r), namedVersion(b.then, was)
+		was.Review.Version = namedVersion(b.then, was)
+		if len(r.Review.Mismatches) > 0 { // the commit's only serve to tell which of these are old
+			was.Review.Mismatches = b.folders.mismatchesOf(was, r)
+		}
 	}
 	r.OnlyAtBase = b.keeper.isKept(resolved.Setup)
 	isGone := func(p *facts.Provider) bool { return r.Provider(p.Address) == nil }
