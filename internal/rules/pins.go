@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
@@ -54,8 +55,16 @@ func moduleUnlocked(r *facts.Root) []Hit {
 // isInExample reports whether a call is made by a module's example or test, which does well to follow new releases.
 func isInExample(r *facts.Root, call facts.Call) bool {
 	own := cmp.Or(call.Caller.OwnCall(), call.Call)
-	return r.Examples != "" && workspace.Within(r.Examples, own.Pos.Filename) ||
-		filename.Of(own.Pos.Filename).Kind == filename.Test
+	return filename.Of(own.Pos.Filename).Kind == filename.Test ||
+		r.Examples != "" && workspace.Within(r.Examples, own.Pos.Filename) && (r.Library || callsOutOfExamples(r))
+}
+
+// callsOutOfExamples reports whether a root tries a module of the user's own that is no example itself. A root that
+// does not is a deployment, which only lies in a folder of that name.
+func callsOutOfExamples(r *facts.Root) bool {
+	return slices.ContainsFunc(r.Graph.Modules, func(m *modules.Module) bool {
+		return m.Package == nil && !workspace.Within(r.Examples, m.Dir)
+	})
 }
 
 // exactVersionAdvice says how to pin a call to a registry, with the version that it takes now if that is known.

@@ -264,7 +264,7 @@ var All = []Rule{
 		Summary: "A remote module is called by a range, a branch, or a URL with no checksum",
 		Reason: "The lock file does not hold modules. A new release changes what CI installs, " +
 			"and can make the lock stale, with no commit. " +
-			"A call that the module lock records, or that an example or a test makes, is only a note.",
+			"A call that the module lock records, or that a module's example or test makes, is only a note.",
 		Example: "source  = \"acme/network/aws\"\nversion = \"~> 1.0\"",
 		Remedy: "run lockaudit pin, or name an exact version, a commit or tag, or a checksum; " +
 			"or run lockaudit lock-modules, so that a change is at least detected",
