@@ -27,6 +27,8 @@ type callID struct {
 	name           string
 }
 
+func callIDOf(c *modules.Call) callID { return callID{idOf(c.Caller), idOf(c.Target), c.Name} }
+
 // followedCalls returns the calls of a root that lead to a module. A nil root has none.
 func followedCalls(r *facts.Root) (calls []*modules.Call) {
 	if r == nil {
@@ -45,14 +47,14 @@ func followedCalls(r *facts.Root) (calls []*modules.Call) {
 // mismatchesOf returns what does not fit in the calls of a root that the change concerns: those whose caller or module
 // it edits, and those that the root lacks on the other side. No other call is worth the parse. other may be nil.
 func (h *folderHistory) mismatchesOf(r, other *facts.Root) (found []facts.Mismatch) {
-	onBothSides := map[callID]bool{}
+	onOtherSide := map[callID]bool{}
 	for _, call := range followedCalls(other) {
-		onBothSides[callID{idOf(call.Caller), idOf(call.Target), call.Name}] = true
+		onOtherSide[callIDOf(call)] = true
 	}
 	isEdited := func(m *modules.Module) bool { return m.Package == nil && h.change().touches(m.Dir) }
 	mayGenerateOtherCode := slices.ContainsFunc(h.now.Finder.Folder(r.Dir).Reads(), h.change().touches)
 	for _, call := range followedCalls(r) {
-		isOld := onBothSides[callID{idOf(call.Caller), idOf(call.Target), call.Name}]
+		isOld := onOtherSide[callIDOf(call)]
 		if isOld && !isEdited(call.Caller) && !isEdited(call.Target) && !mayGenerateOtherCode {
 			continue
 		}

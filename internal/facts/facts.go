@@ -149,6 +149,9 @@ type Lock struct {
 	Unseen   bool // no lock file was found, but a part that was not seen may bring one
 }
 
+// WouldBeIgnored reports whether there is no lock file, and git would ignore a new one.
+func (l Lock) WouldBeIgnored() bool { return l.File == nil && l.Ignored != nil }
+
 // Valid reports whether there is a lock that the engine would read.
 func (l Lock) Valid() bool { return l.File != nil && len(l.Faults) == 0 }
 

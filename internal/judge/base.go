@@ -34,7 +34,7 @@ func checkBase(run *facts.Run) *baseHits {
 
 // isAdvice reports whether a hit is about a line, and breaks no root that comes to use that line.
 func isAdvice(h rules.Hit) bool {
-	return h.Outcome() == report.Pass && !h.Rule.RootsOnly && !h.Rule.OfPolicy && h.Rule.Name != rules.CallMismatch
+	return h.Outcome() == report.Pass && !h.Rule.RootsOnly && !h.Rule.OfPolicy && !h.Rule.BreaksCallers
 }
 
 // matchers are the ways in which a hit can match one from before, from the closest to the loosest.

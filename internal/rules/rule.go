@@ -32,6 +32,8 @@ type Rule struct {
 	RootsOnly bool `json:"-"`
 	// OfPolicy says that the team forbids what the rule finds, and the engine does not. Its errors change no verdict.
 	OfPolicy bool `json:"-"`
+	// BreaksCallers says that the fault breaks each root which comes to use the line, even where init passes.
+	BreaksCallers bool `json:"-"`
 	// OnePerSubject says that a root has at most one such fault for each subject.
 	// Under --base, a hit with another message is then still the same fault.
 	OnePerSubject bool `json:"-"`
@@ -49,9 +51,6 @@ const MissingPlatformHash = "missing-platform-hash"
 
 // StaleSelection is the one error that a new lock file can bring to a root which a plain init has passed with none.
 const StaleSelection = "stale-selection"
-
-// CallMismatch is the one error in a shared module that leaves init's verdict alone, and still breaks each new caller.
-const CallMismatch = "call-mismatch"
 
 // EngineVersion is the one rule whose error does not stop fix, where the version is that of the binary on PATH.
 const EngineVersion = "engine-version"

@@ -113,7 +113,7 @@ var All = []Rule{
 		Remedy:  "correct the path, or restore the file; if the pipeline now writes it, list it in .gitignore",
 	},
 	{
-		Name: CallMismatch, Severity: report.Error, check: callMismatch, Needs: neverProven,
+		Name: "call-mismatch", Severity: report.Error, check: callMismatch, Needs: neverProven, BreaksCallers: true,
 		Summary: "With --base: the change leaves a call that does not fit its module",
 		Reason: "The call sets an input that the module lacks or omits one that it requires, " +
 			"or its caller reads an output that is not there. Most releases refuse that only after init, " +

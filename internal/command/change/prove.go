@@ -110,7 +110,7 @@ func (d *Draft) addLocks(ctx context.Context, before []*facts.Root, opts ProveOp
 	toMend := map[string]bool{} // by lock file
 	for _, r := range before {
 		was[r.Dir] = r
-		if opts.Mend[r.Dir] && (r.Lock.File != nil || r.Lock.Ignored == nil) {
+		if opts.Mend[r.Dir] && !r.Lock.WouldBeIgnored() {
 			toMend[r.Lock.Name] = true
 		}
 	}

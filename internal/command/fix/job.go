@@ -110,7 +110,7 @@ func (j *job) checkIgnores(run *facts.Run) error {
 }
 
 // startsNoLock reports whether there is no lock file, and the team means to have none.
-func (j *job) startsNoLock() bool { return j.roots[0].KeepsNoLock() && j.roots[0].Lock.File == nil }
+func (j *job) startsNoLock() bool { return j.roots[0].PlainInit && j.roots[0].Lock.WouldBeIgnored() }
 
 // plan works out the new content of the lock file, and keeps it in the job unless nothing has to change. It returns the
 // reason if the file cannot be mended.

@@ -53,7 +53,7 @@ func (l locks) describe(m proof.Move) (from, reason string) {
 // keepsLock reports whether a root is to have a lock file afterwards. Where it has none, --all starts none, and
 // nothing does where git would ignore it.
 func (a *attempt) keepsLock(r *facts.Root) bool {
-	return r.Lock.File != nil || r.Lock.Ignored == nil && !a.job.All
+	return r.Lock.File != nil || !a.job.All && !r.Lock.WouldBeIgnored()
 }
 
 // locksOf returns what an attempt's solution means for the lock files and the module lock.
