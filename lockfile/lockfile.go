@@ -70,6 +70,9 @@ func (f *File) Entry(provider Address) *Entry {
 	return nil
 }
 
+// HasHashes reports whether the entry has an h1 or a zh. The engines take any package for an entry that has neither.
+func (e *Entry) HasHashes() bool { return e.Count(H1)+e.Count(ZH) > 0 }
+
 // Count returns how many hashes of a scheme the entry has.
 func (e *Entry) Count(scheme Scheme) int {
 	n := 0

@@ -20,6 +20,8 @@ func (w *walk) follow(e edge) {
 		w.graph.addFault(e.Caller, *e.target.Fault)
 	case e.target.Gap != nil:
 		w.graph.AddGap(e.Caller, *e.target.Gap)
+	case w.opts.installs() && (isAbsolute || s.Kind.IsLocal() && e.Source.IsPrivate()):
+		w.leaveToInit(e.Call)
 	case s.Kind.IsLocal():
 		w.followLocal(e)
 	case isAbsolute: // init links to such a folder, so what it has installed is always current
@@ -35,12 +37,18 @@ func (w *walk) followRemote(e edge) {
 	if e.Caller.onDisk() { // otherwise the caller is not the module that init installed this for
 		e.Outdated, e.OutdatedVersion = outdated.description, outdated.version
 	}
-	at, found := w.obtain(e.Call, installed)
+	var at place
+	var found bool
+	if w.opts.installs() {
+		at, found = w.obtainToInstall(e, installed)
+	} else {
+		at, found = w.obtain(e.Call, installed)
+	}
 	if !found {
 		return
 	}
 	w.packages[string(e.key)] = at.Package
-	if at.Package.From == Recorded {
+	if at.Package.From == Recorded || at.Package.From == Downloaded && w.opts.installs() {
 		e.key = noKey // whatever is installed below this call belongs to another copy of the module
 	}
 	w.enter(e, at)

@@ -16,7 +16,9 @@ type Graph struct {
 	SourceLock   SourceLock // zero unless the root is a Terragrunt unit
 	ReadsPrivate bool       // a variable that init evaluates has a private value: see [Options.Private]
 
-	overlay *overlay // nil unless the root is laid over a new download
+	overlay   *overlay             // nil unless the root is laid over a new download
+	runKeys   map[*Call]installKey // of the calls that tests make
+	installed *manifest            // nil unless the graph is to be installed
 }
 
 // SourceLock says which .terraform.lock.hcl a Terragrunt unit gets from the module that its source names.

@@ -12,7 +12,7 @@ import (
 const LockName = filename.ModuleLock
 
 // Lock is the module lock, the file [LockName]. It records what remote calls resolved to, with enough of each module to
-// complete a graph offline. The engines do not read it.
+// complete a graph offline. The engines do not read it, but keep the modules that are installed by it.
 //
 // The zero Lock is empty, and [Lock.Record] fills it. A nil Lock can be read, and has no records.
 type Lock struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -42,20 +43,25 @@ type manifest struct {
 	downloads map[installKey]bool // the keys with a remote module at or below them
 }
 
+// manifestFile is the content of modules.json.
+type manifestFile struct{ Modules []manifestEntry }
+
 // manifestEntry is one module in modules.json.
 type manifestEntry struct {
-	Key                  installKey
-	Source, Version, Dir string
+	Key     installKey
+	Source  string
+	Version string `json:",omitempty"`
+	Dir     string
 }
 
 // readManifest reads modules.json in init's data folder. A file that is absent or empty lists nothing.
 func readManifest(t *workspace.Tree, dataDir string) (manifest, []diag.Diagnostic) {
-	name := path.Join(dataDir, "modules", "modules.json")
+	name := path.Join(dataDir, "modules", filename.Manifest)
 	src, err := t.Read(name)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(src) == 0 {
 		return manifest{}, nil
 	}
-	var content struct{ Modules []manifestEntry }
+	var content manifestFile
 	if err != nil {
 		return manifest{}, damagedManifest(diag.Start(name))
 	}

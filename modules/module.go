@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"archive/zip"
 	"fmt"
 	"slices"
 	"strings"
@@ -112,6 +113,7 @@ type Package struct {
 
 	record    *modlock.Record // nil unless From is Recorded
 	inventory inventory       // filled in wherever Hash was computed
+	archive   *zip.Reader     // see [Download.Archive]
 }
 
 // PackageSource says where a package was read from.

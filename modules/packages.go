@@ -33,7 +33,7 @@ type packageCache struct {
 func (p *packageCache) downloaded(name string, d Download) place {
 	pkg := &Package{Name: name, Version: d.Version, Commit: d.Commit, Hash: d.Hash, From: Downloaded}
 	pkg.Dir = p.downloads.Get(*pkg, func() string { return p.tree.Mount(d.Files) })
-	pkg.inventory = p.inventory(pkg.Dir)
+	pkg.inventory, pkg.archive = p.inventory(pkg.Dir), d.Archive
 	return place{path.Join(pkg.Dir, d.Dir), pkg}
 }
 
@@ -60,12 +60,17 @@ func (p *packageCache) mount(r *modlock.Record) (top string) {
 // hashInstalled fills in the hash of an installed package, and whether it has only grown since its record.
 // The record may be nil.
 func (p *packageCache) hashInstalled(pkg *Package, r *modlock.Record) {
-	pkg.Hash = p.digests.Get(pkg.Dir, func() string {
-		sum, _ := workspace.HashModule(p.tree, pkg.Dir) // a module that cannot be read gets a hash that no record has
-		return string(sum)
-	})
+	pkg.Hash = p.digest(pkg.Dir)
 	pkg.inventory = p.inventory(pkg.Dir)
 	pkg.Grown = r != nil && pkg.inventory.files > r.Files && pkg.inventory.configuration == cmp.Or(r.ConfigHash, r.Hash)
+}
+
+// digest returns the hash of the installed package in dir.
+func (p *packageCache) digest(dir string) string {
+	return p.digests.Get(dir, func() string {
+		sum, _ := workspace.HashModule(p.tree, dir) // a module that cannot be read gets a hash that no record has
+		return string(sum)
+	})
 }
 
 // inventory sums up a package's files, to tell a module that has changed from one that has only written into its own

@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"archive/zip"
 	"cmp"
 	"io/fs"
 	"strings"
@@ -8,7 +9,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/modlock"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 )
 
@@ -17,6 +17,8 @@ type Download struct {
 	Files                 fs.FS  // the whole package
 	Dir                   string // of the module, in Files
 	Version, Commit, Hash string // as in [Package]
+
+	Archive *zip.Reader // every file of the package, for [Graph.Layout]; it may be nil
 
 	// These two are what a git repository has shown, even if there is an Err.
 	Pin  Pin               // what the source's ref is there; "" leaves that to its spelling
@@ -60,15 +62,7 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 		installed.Package.Name = packageName(call, installed.Package.Version)
 		return installed, true
 	case b.policyForbids(call.Source):
-		const cause = " is not fetched, since the policy does not allow it"
-		b.graph.AddGap(call.Caller, diag.Gap{
-			Kind:              diag.NotInstalled,
-			Pos:               call.Pos,
-			Reason:            call.Label() + cause,
-			Cause:             cause,
-			Hint:              "allow it, or ignore source-not-allowed for it",
-			ForbiddenByPolicy: true,
-		})
+		b.graph.AddGap(call.Caller, forbiddenGap(call))
 	default:
 		b.graph.AddGap(call.Caller, b.notInstalledGap(call))
 	}
@@ -118,26 +112,57 @@ func (b *builder) notInstalledGap(call *Call) diag.Gap {
 		gap.Hint = "pass --online"
 	case b.opts.Lock == nil:
 		gap.Reason += " is not installed"
-	case b.opts.Lock.records.IsForOtherEngine(b.release.Engine):
-		gap.Reason += " is not in the module lock, which was written for the other engine"
-		gap.Hint = "lockaudit lock-modules --engine " + string(b.release.Engine)
 	default:
-		gap.Reason += " is not in the module lock"
-		gap.Hint, gap.NotRecorded = "lockaudit lock-modules", true
+		return b.unrecordedGap(call)
 	}
 	return gap
 }
 
-// prefetch starts the downloads of a folder's calls together, since the walk itself takes one call at a time.
+// unrecordedGap returns the gap of a call that the module lock has no record of.
+func (b *builder) unrecordedGap(call *Call) diag.Gap {
+	gap := diag.Gap{
+		Kind:        diag.NotInstalled,
+		Pos:         call.Pos,
+		Reason:      call.Label() + " is not in the module lock",
+		Hint:        "lockaudit lock-modules",
+		NotRecorded: true,
+	}
+	if b.opts.Lock.records.IsForOtherEngine(b.release.Engine) {
+		gap.Reason += ", which was written for the other engine"
+		gap.Hint += " --engine " + string(b.release.Engine)
+		gap.NotRecorded, gap.OtherEngine = false, true
+	}
+	return gap
+}
+
+// forbiddenGap returns the gap of a call whose source the policy does not allow.
+func forbiddenGap(call *Call) diag.Gap {
+	const cause = " is not fetched, since the policy does not allow it"
+	return diag.Gap{
+		Kind:              diag.NotInstalled,
+		Pos:               call.Pos,
+		Reason:            call.Label() + cause,
+		Cause:             cause,
+		Hint:              "allow it, or ignore source-not-allowed for it",
+		ForbiddenByPolicy: true,
+	}
+}
+
+// prefetch starts the downloads of a module's calls together, since the walk itself takes one call at a time.
 // The function that it returns waits until all of them have ended.
-func (b *builder) prefetch(f *tfdir.Folder) (wait func()) {
-	if b.opts.Fetch == nil {
+func (w *walk) prefetch(v *visit) (wait func()) {
+	mayKeepSome := w.opts.installs() && len(w.manifest.downloads) > 0 && v.key != noKey
+	if w.opts.Fetch == nil || mayKeepSome {
 		return func() {}
 	}
 	var downloads parallel.Group
-	for _, t := range f.Targets {
-		if t.Source.IsRemote() && b.shouldFetch(&Call{WrittenCall: &t.WrittenCall}) {
-			downloads.Go(func() { b.opts.Fetch(t.Source.Parsed().Written(), t.Version.Text) })
+	for _, t := range v.folder.Targets {
+		switch call := (&Call{WrittenCall: &t.WrittenCall}); {
+		case !t.Source.IsRemote() || !w.shouldFetch(call):
+		case w.opts.installs():
+			downloads.Go(func() { w.fetchToInstall(call) })
+		default:
+			downloads.Go(func() { w.opts.Fetch(t.Source.Parsed().Written(), t.Version.Text) })
 		}
 	}
 	return downloads.Wait

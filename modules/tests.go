@@ -2,11 +2,13 @@ package modules
 
 import (
 	"path"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
@@ -54,7 +56,7 @@ func (w *walk) checkTestFolder(root *Module) {
 func testKey(rootDir string, ref tffile.Ref) installKey {
 	key := rootKey.child("test")
 	if ref.Dir != rootDir {
-		key = key.child(path.Base(ref.Dir))
+		key = key.child(strings.ReplaceAll(workspace.Rel(rootDir, ref.Dir), "/", "."))
 	}
 	if ref.JSON || ref.Tofu {
 		return key.child(ref.Base) // init takes off only the ending .tftest.hcl
@@ -75,6 +77,10 @@ func (w *walk) followRuns(root *visit, tests *tffile.File, key installKey) []*tf
 			t = tfdir.RefusedTarget(diag.InvalidSource, block.Source.Pos, message, "")
 		}
 		e := root.addCall(block, t, key.child(block.Name))
+		if w.graph.runKeys == nil {
+			w.graph.runKeys = map[*Call]installKey{}
+		}
+		w.graph.runKeys[e.Call] = e.key
 		w.follow(e)
 		if e.Target != nil {
 			modules[i] = w.visits[e.Target.Dir][0].folder

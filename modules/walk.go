@@ -83,7 +83,11 @@ func (w *walk) run() {
 	}
 	var damage []diag.Diagnostic
 	w.manifest, damage = readManifest(w.tree, w.opts.DataDir)
-	w.graph.addAll(root.module, damage, nil)
+	if w.opts.installs() { // which writes the manifest anew
+		w.graph.installed = new(w.manifest)
+	} else {
+		w.graph.addAll(root.module, damage, nil)
+	}
 	if !w.root.Copied {
 		w.graph.addAll(root.module, w.root.Folder.RootFaults(), nil)
 	}
@@ -125,7 +129,7 @@ func (w *walk) addModule(v *visit, at place, f *tfdir.Folder) {
 // followCalls checks a module's const variables, and follows each of its calls.
 func (w *walk) followCalls(v *visit) {
 	f := v.folder
-	defer w.prefetch(f)()
+	defer w.prefetch(v)()
 	v.open = true
 	faults, gaps := v.scope.CheckConstants()
 	w.graph.addAll(v.module, faults, gaps)

@@ -18,6 +18,8 @@ type changeFlags struct {
 	auditFlags
 	output outputFlags
 	dryRun bool
+
+	runsEngine bool // the command has the engine run on its result, and so installs modules
 }
 
 // drafter plans the edits of one command, and writes nothing.
@@ -64,7 +66,7 @@ func (f *changeFlags) planAndWrite(cmd *cobra.Command, paths []string, plan draf
 		}
 		defer tree.Unlock()
 	}
-	g, err := f.open(cmd, paths)
+	g, err := f.open(cmd, paths, func(o *gather.Options) { o.KeepsPackages = f.runsEngine })
 	if err != nil {
 		return nil, err
 	}

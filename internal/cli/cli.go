@@ -59,6 +59,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(affectedCommand(), parityCommand(), fixCommand(), lockModulesCommand())
 	root.AddCommand(outdatedCommand(), upgradeCommand(), pinCommand())
 	root.AddCommand(setupCommand(), listCommand(), snapshotCommand(), driftCommand())
+	root.AddCommand(mirrorCommand(), installModulesCommand())
 	return root
 }
 

@@ -24,7 +24,7 @@ func lockModulesCommand() *cobra.Command {
 		Long: "Download every remote module, and record its version or commit, " +
 			`a hash of its content, and its requirements and calls.
 With that file, an offline audit of a fresh clone has the whole graph, and reports a module that has changed.
-The engines do not read it: it detects a change, and does not prevent one.
+The engines do not read it. To prevent a change, run "lockaudit install-modules" before init.
 
 Exit status: 0 everything is recorded, 1 the engine would refuse something, 2 could not run, 3 something was not seen.`,
 		Example: `  lockaudit lock-modules

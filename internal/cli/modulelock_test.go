@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/cli"
@@ -15,7 +16,8 @@ func TestModuleLockFormat1OpensWhole(t *testing.T) {
 	clitest.Must(t, os.CopyFS(s.Repo.Dir, os.DirFS(clitest.Testdata+"/modulelock/format-1")))
 	lock, err := modules.ParseLock(modules.LockName, []byte(s.Repo.Read(modules.LockName)))
 	clitest.Must(t, err)
-	if got := string(lock.Bytes()); got != s.Repo.Read(modules.LockName) {
+	_, got, _ := strings.Cut(string(lock.Bytes()), "\nformat_version") // only a comment comes before that
+	if _, want, _ := strings.Cut(s.Repo.Read(modules.LockName), "\nformat_version"); got != want || got == "" {
 		t.Errorf("it is written back as\n%s", got)
 	}
 	if got := s.Expect(cli.ExitClean, "tree", "--engine-version=1.15.5"); got != s.Repo.Read("tree.txt") {

@@ -17,6 +17,7 @@ type parityFlags struct {
 	jobs       int
 	timeout    time.Duration
 	terragrunt bool
+	downloads  bool
 }
 
 func parityCommand() *cobra.Command {
@@ -42,6 +43,8 @@ Exit status: 0 no refusal and no finding at or above --fail-on, 1 there is one, 
 	flags.DurationVar(&f.timeout, "timeout", 10*time.Minute, "give up on one init after this `time`")
 	flags.BoolVar(&f.terragrunt, "run-terragrunt", false,
 		"run units through the terragrunt on PATH, in a copy of a repository that you trust")
+	flags.BoolVar(&f.downloads, "engine-downloads", false,
+		"have init download every provider and module itself, in place of getting those that lockaudit has")
 	flags.BoolVar(&f.network.online, "online", true, "as for check; parity always is")
 	flags.Lookup("engine-version").Usage = "expect this `version` of the engine: another one on PATH is a gap"
 	return cmd
@@ -57,12 +60,14 @@ func (f *parityFlags) parity(cmd *cobra.Command, paths []string) error {
 	}
 	var result *report.Report
 	status := f.report(cmd, func() (*report.Report, error) {
-		gs, err := f.openEach(cmd, paths, func(o *gather.Options) { o.SkipsIgnoredLocks = true })
+		gs, err := f.openEach(cmd, paths, func(o *gather.Options) {
+			o.SkipsIgnoredLocks, o.KeepsPackages = true, !f.downloads
+		})
 		if err != nil {
 			return nil, err
 		}
 		defer gs.Close()
-		opts := parity.Options{Jobs: f.jobs, Timeout: f.timeout, Terragrunt: f.terragrunt}
+		opts := parity.Options{Jobs: f.jobs, Timeout: f.timeout, Terragrunt: f.terragrunt, EngineDownloads: f.downloads}
 		result, err = parity.Run(cmd.Context(), gs, opts)
 		return result, err
 	})

@@ -157,6 +157,7 @@ var everyCommand = []string{
 	"drift a.json a.json", "parity",
 	"fix --dry-run", "pin --dry-run", "upgrade acme/cloud --dry-run", "setup --dry-run",
 	"lock-modules", "fix", "pin --commits", "upgrade acme/cloud", "upgrade acme/net/aws", "upgrade engine",
+	"install-modules", "mirror providers --check", "mirror providers --packed --prune",
 	"setup --online --ci=github",
 }
 

@@ -57,6 +57,7 @@ func (f *upgradeFlags) upgrade(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	f.runsEngine = f.request.Validate
 	return f.run(cmd, paths, func(ctx context.Context, g *gather.Gatherer) (*change.Draft, error) {
 		return upgrade.Plan(ctx, g, f.request)
 	})

@@ -114,7 +114,7 @@ func (l *gapList) addUnmirrored(p *Provider) {
 		Kind: report.UnverifiedHash,
 		Reason: fmt.Sprintf("the hashes of %s %s for %s, since %s has no such package",
 			p.Address.Short(r.Engine.Name), p.Entry.Version, platforms, mirror.Name),
-		Remedy:   mirror.Remedy("the packages for " + platforms),
+		Remedy:   mirror.RemedyForLocked("the packages for " + platforms),
 		Location: r.Locate(HashesOf(p.Entry)),
 	})
 }

@@ -1,6 +1,8 @@
 package facts
 
 import (
+	"path/filepath"
+
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/modules"
@@ -9,6 +11,14 @@ import (
 
 // Path returns the root's folder as it is shown.
 func (s *Setup) Path() string { return workspace.Rel(s.WorkDir, s.Dir) }
+
+// ShowPath returns a path that the engine resolves from the root, as it is written from the working directory.
+func (s *Setup) ShowPath(written string) string {
+	if filepath.IsAbs(written) {
+		return written
+	}
+	return workspace.Rel(s.WorkDir, workspace.Join(s.Dir, written))
+}
 
 // Locate converts a position in the user's own files to the form in which it is shown.
 func (s *Setup) Locate(pos diag.Span) report.Location { return locate(s.WorkDir, pos) }

@@ -53,20 +53,36 @@ func (d *Downloads) fetchFor(
 ) func(written, version string) modules.Download {
 	return func(written, version string) modules.Download {
 		called, _ := source.Parse(written, s.Engine.Name) // the graph asks only for sources that have parsed
-		m, err := d.fetcher.FetchFor(ctx, d.caller(s, called, byTerragrunt), called, version)
-		if errors.Is(err, download.ErrUnsupported) {
-			return modules.Download{}
-		}
-		return modules.Download{
-			Files:   m.Files,
-			Dir:     m.Dir,
-			Version: m.Version,
-			Commit:  m.Commit,
-			Hash:    string(m.Hash),
-			Pin:     m.Pin,
-			Tags:    m.Tags,
-			Err:     err,
-		}
+		return asDownload(d.fetcher.FetchFor(ctx, d.caller(s, called, byTerragrunt), called, version))
+	}
+}
+
+// fetchRecordedFor returns the function with which a root's graph downloads what the module lock records.
+func (d *Downloads) fetchRecordedFor(
+	ctx context.Context, s facts.Setup,
+) func(written string, record *modules.Package) modules.Download {
+	return func(written string, record *modules.Package) modules.Download {
+		called, _ := source.Parse(written, s.Engine.Name) // the graph asks only for sources that have parsed
+		want := download.Record{Version: record.Version, Commit: record.Commit, Hash: workspace.ModuleHash(record.Hash)}
+		return asDownload(d.fetcher.FetchRecorded(ctx, d.caller(s, called, false), called, want))
+	}
+}
+
+// asDownload converts what the fetcher returns to the form that a graph takes.
+func asDownload(m download.Module, err error) modules.Download {
+	if errors.Is(err, download.ErrUnsupported) {
+		return modules.Download{}
+	}
+	return modules.Download{
+		Files:   m.Files,
+		Dir:     m.Dir,
+		Version: m.Version,
+		Commit:  m.Commit,
+		Hash:    string(m.Hash),
+		Archive: m.Archive,
+		Pin:     m.Pin,
+		Tags:    m.Tags,
+		Err:     err,
 	}
 }
 

@@ -108,6 +108,9 @@ func (g *Graphs) options(ctx context.Context, s facts.Setup) modules.Options {
 		opts.Fetch = g.downloads.fetchFor(ctx, s, false)
 		opts.FetchRoot = g.downloads.fetchFor(ctx, s, true)
 		opts.Forbids = func(ref source.Handle) bool { return g.vetter.ForbidsFetch(r, ref) }
+		if g.lockUse == LockBinding {
+			opts.FetchRecorded = g.downloads.fetchRecordedFor(ctx, s)
+		}
 	}
 	return opts
 }

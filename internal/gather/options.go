@@ -43,6 +43,9 @@ type Options struct {
 	Cache      cache.Dir
 	ModuleLock ModuleLockUse
 
+	// KeepsPackages keeps every file of each module that is downloaded, so that it can be installed.
+	KeepsPackages bool
+
 	Progress io.Writer            // a terminal to draw a progress bar on, or nil
 	Warn     func(message string) // is told of settings that have no effect; it may be nil
 }
@@ -52,9 +55,10 @@ type ModuleLockUse int
 
 // The ranks.
 const (
-	LockLast   ModuleLockUse = iota // after a download, and after what init has installed
-	LockFirst                       // before both
-	LockUnread                      // nowhere
+	LockLast    ModuleLockUse = iota // after a download, and after what init has installed
+	LockFirst                        // before both
+	LockUnread                       // nowhere
+	LockBinding                      // it says which module is downloaded, and which installed one may stay
 )
 
 // settings checks the options, and returns those that take the place of settings in the config file.

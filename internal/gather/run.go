@@ -47,13 +47,16 @@ func newRun(ctx context.Context, ws *workspace.Workspace, opts Options, flags co
 	}
 	if opts.Online {
 		r.Session.Web = web.NewClient(r.Progress)
-		r.fetcher = download.NewFetcher(r.Session)
+		r.fetcher = download.NewFetcher(r.Session, opts.KeepsPackages)
 	}
 	return r
 }
 
-// Close closes the connections to registries.
-func (r *Run) Close() { r.Session.Web.Close() }
+// Close closes the connections to registries, and the files of downloaded modules.
+func (r *Run) Close() {
+	r.Session.Web.Close()
+	r.fetcher.Close()
+}
 
 // Warn tells the user of something that does not stop the run.
 func (r *Run) Warn(message string) {

@@ -19,17 +19,20 @@ func (m *merged) remedy() []report.Step {
 		steps = []report.Step{{Text: why}}
 	}
 	// A line end in the advice can only come from the repository, and the next line would pass for a command.
-	advice := report.Step{Text: render.Line(m.first.Advice)}
+	advice := render.Line(m.first.Advice)
 	ours := m.ownCommand()
-	if ours == nil {
-		if advice.Text != "" || len(m.commands) == 0 {
-			steps = append(steps, report.Step{Text: cmp.Or(advice.Text, m.first.Rule.Remedy)})
-		}
-		return append(steps, m.commands...)
+	if ours != nil {
+		steps = append(steps, ours.step())
+	} else if len(m.commands) == 0 {
+		advice = cmp.Or(advice, m.first.Rule.Remedy)
 	}
-	steps = append(steps, ours.step())
-	if advice.Text != "" {
-		steps = append(steps, advice)
+	for _, line := range []string{advice, m.first.OrElse} {
+		if line != "" {
+			steps = append(steps, report.Step{Text: line})
+		}
+	}
+	if ours == nil {
+		return append(steps, m.commands...)
 	}
 	if len(m.commands) > 0 {
 		leadIn := cmp.Or(m.first.Otherwise, "or, with the engine alone:")

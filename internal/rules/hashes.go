@@ -21,10 +21,6 @@ func keptProviders(r *facts.Root) []*facts.Provider {
 	})
 }
 
-func hasHashes(p *facts.Provider) bool {
-	return p.Entry.Count(lockfile.H1)+p.Entry.Count(lockfile.ZH) > 0
-}
-
 // coverage groups the required platforms that may have a package by what init would do on each.
 func coverage(r *facts.Root, p *facts.Provider) map[release.Coverage][]platform.Platform {
 	if p.Release == nil {
@@ -43,7 +39,7 @@ func coverage(r *facts.Root, p *facts.Provider) map[release.Coverage][]platform.
 // Verified says how an entry's hashes were attributed to the required platforms, or "" if they were only counted.
 func Verified(r *facts.Root, p *facts.Provider) report.Verification {
 	switch {
-	case p.Entry == nil || p.Release == nil || !hasHashes(p) || len(coverage(r, p)[release.Undecided]) > 0:
+	case p.Entry == nil || p.Release == nil || !p.Entry.HasHashes() || len(coverage(r, p)[release.Undecided]) > 0:
 		return ""
 	case p.LookedUp():
 		return report.VerifiedOnline
@@ -65,7 +61,7 @@ func missingPlatformHash(r *facts.Root) []Hit {
 	var hits, unmirrored []Hit
 	for _, p := range keptProviders(r) {
 		// A version that was looked up and has no release has to be replaced anyway.
-		if !hasHashes(p) || hasNoPublishedHash(r, p) || p.LookedUp() && p.Release == nil {
+		if !p.Entry.HasHashes() || hasNoPublishedHash(r, p) || p.LookedUp() && p.Release == nil {
 			continue
 		}
 		h, found := missingByName(r, p)
@@ -194,7 +190,7 @@ func foreignHash(r *facts.Root) []Hit {
 func noHashes(r *facts.Root) []Hit {
 	var hits []Hit
 	for _, p := range keptProviders(r) {
-		if !hasHashes(p) {
+		if !p.Entry.HasHashes() {
 			hits = append(hits, Hit{
 				Subject: p.Address.String(), At: r.Locate(facts.HeaderOf(p.Entry)),
 				Message: nameAndVersion(r, p) + " has no hash, so any package would be accepted",

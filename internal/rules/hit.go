@@ -44,6 +44,7 @@ type Hit struct {
 
 	// These make up the remedy.
 	Advice   string
+	OrElse   string // another way out, which gets a line of its own after the advice
 	Mendable bool   // by lockaudit fix
 	Withheld bool   // fix is not named, since it would mend the root on this machine alone
 	Kept     bool   // fix keeps the entry, unless it is given [RemoveUnused]

@@ -23,6 +23,9 @@ func moduleChanged(r *facts.Root) []Hit {
 			continue
 		}
 		h, found := compareWithRecord(callHit(r, call), call, was)
+		if found && !h.NoteOnly && call.Locked != nil && canInstall(r, call) {
+			h.OrElse = "or, to keep the recorded module, run lockaudit install-modules before each init"
+		}
 		if !found && fixed && relocked(earlier, call.Locked) {
 			h.Message = call.Name + " is recorded with other content than before, for the same version"
 			h.Advice = "a release should never change, so review the module's new content before you merge"

@@ -47,9 +47,26 @@ func moduleUnlocked(r *facts.Root) []Hit {
 		}
 		h.NoteOnly = call.Locked != nil || isInExample(r, call)
 		h.Heading = "the calls to " + h.Subject + " are not pinned, so what init installs can change with no commit"
+		h.OrElse = installAdvice(r, call)
 		hits = append(hits, orByHand(h))
 	}
 	return hits
+}
+
+// installAdvice says how the module lock can hold a call still, or "" if it cannot.
+func installAdvice(r *facts.Root, call facts.Call) string {
+	switch {
+	case !canInstall(r, call):
+		return ""
+	case call.Locked != nil:
+		return "or run lockaudit install-modules before each init, which then keeps the recorded module"
+	}
+	return "or record it with lockaudit lock-modules, and run lockaudit install-modules before each init"
+}
+
+// canInstall reports whether lockaudit install-modules installs a call's module, and does not leave it to init.
+func canInstall(r *facts.Root, call facts.Call) bool {
+	return !r.Library && !r.Kind.Assembled() && call.Source.IsInstallable()
 }
 
 // isInExample reports whether a call is made by a module's example or test, which does well to follow new releases.

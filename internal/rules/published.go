@@ -49,8 +49,9 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 			h.Message = "no method in provider_installation covers " + name(r, p)
 			h.Advice = "include it in one, in the CLI config file"
 		}
-		if mirror := published.Mirror; mirror != nil {
-			h.Advice = mirror.Remedy(neededRelease(r, p)) + "; or correct its source"
+		if published.Mirror != nil {
+			h = withMirrorRemedy(r, p, neededRelease(r, p), h)
+			h.Advice += "; or correct its source"
 		}
 		if len(p.Requirements) > 0 {
 			h.At, h.Related = site(r, p.Requirements[0]).Own, evidence(r, p.Requirements[0])
@@ -67,8 +68,8 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 		if only, exact := allowed.Single(); exact {
 			h.Message = fmt.Sprintf("%s does not have %s %s", published.Where, name(r, p), only)
 		}
-		if mirror := published.Mirror; mirror != nil {
-			h.Advice = mirror.Remedy(neededRelease(r, p))
+		if published.Mirror != nil {
+			h = withMirrorRemedy(r, p, neededRelease(r, p), h)
 		}
 	case p.Entry != nil && !r.Stale(p) && !slices.Contains(published.Versions, p.Entry.Version):
 		h = lockedVersionHit(r, p)
@@ -94,14 +95,34 @@ func neededRelease(r *facts.Root, p *facts.Provider) string {
 	return "a release of " + name(r, p) + " that fits"
 }
 
+// withMirrorRemedy gives a hit the remedy for something of a provider that its mirror lacks. lockaudit mirror fetches
+// only what is locked, and the hit has that command only if the mirror is a folder of this machine.
+func withMirrorRemedy(r *facts.Root, p *facts.Provider, lacking string, h Hit) Hit {
+	switch mirror := p.Published.Mirror; {
+	case p.Entry == nil || p.Published.Selected != nil || r.Stale(p):
+		h.Advice = mirror.Remedy(lacking)
+	case mirror.Folder != "":
+		h.Run, h.Advice = []string{"mirror", r.ShowPath(mirror.Folder)}, mirror.Remedy(lacking)
+		if h.Cause != "" { // a relative path may be another folder for each root
+			h.Cause += " " + r.ShowPath(mirror.Folder)
+		}
+	default:
+		h.Advice = mirror.RemedyForLocked(lacking)
+	}
+	return orByHand(h)
+}
+
 // blameMirror rewords the hit for a locked version that a mirror lacks. The lock file may be sound, so the hit offers
 // to change it only if that moves the provider forward.
 func blameMirror(r *facts.Root, p *facts.Provider, h Hit) Hit {
-	h.Advice = p.Published.Mirror.Remedy(neededRelease(r, p))
-	if newest, found := p.Newest(); found && p.Entry.Version.LessThan(newest) {
-		h.Advice = "that moves it to a newer version. To keep this one, " + h.Advice
-	} else {
+	h = withMirrorRemedy(r, p, neededRelease(r, p), h)
+	switch newest, found := p.Newest(); {
+	case !found || !p.Entry.Version.LessThan(newest):
 		h.Mendable, h.Command = false, ""
+	case h.Run != nil:
+		h.OrElse, h.Command = "or have lockaudit fix move it to a newer version", ""
+	default:
+		h.Advice = "that moves it to a newer version. To keep this one, " + h.Advice
 	}
 	h.Cause += " " + h.Advice
 	return h
@@ -148,23 +169,19 @@ func platformUnavailable(r *facts.Root) []Hit {
 // noPackage returns the hit for some platforms that the locked version has no package for. Either a mirror serves all
 // of them, or the registry does.
 func noPackage(r *facts.Root, p *facts.Provider, absent []platform.Platform) Hit {
-	where, advice := p.Published.Where, portableRelease(p)
+	where, h := p.Published.Where, Hit{Advice: portableRelease(p)}
 	if mirror := p.Published.Mirror; mirror.Serves(absent[0]) {
-		advice = mirror.Remedy("its " + text.Plural(len(absent), "package") + " for " + text.Join(absent))
+		h = withMirrorRemedy(r, p, "its "+text.Plural(len(absent), "package")+" for "+text.Join(absent), h)
 	} else if mirror != nil {
 		where = p.Address.Host
 	}
-	if p.Published.Selected != nil && advice == "" {
-		advice = "a plain init takes that version, so lock or require one that has the package"
+	if p.Published.Selected != nil && h.Advice == "" {
+		h.Advice = "a plain init takes that version, so lock or require one that has the package"
 	}
-	return Hit{
-		Subject:   p.Address.String(),
-		At:        r.Place(p),
-		Cause:     fmt.Sprint(p.Entry.Version, absent, advice),
-		Advice:    advice,
-		Message:   fmt.Sprintf("%s has no package of %s for %s", where, nameAndVersion(r, p), text.Join(absent)),
-		Platforms: text.Strings(absent),
-	}
+	h.Subject, h.At, h.Platforms = p.Address.String(), r.Place(p), text.Strings(absent)
+	h.Cause = fmt.Sprint(p.Entry.Version, absent, h.Advice, h.Run)
+	h.Message = fmt.Sprintf("%s has no package of %s for %s", where, nameAndVersion(r, p), text.Join(absent))
+	return h
 }
 
 // portableRelease returns the advice to move to a release that has every required platform, or "" if there is none.

@@ -156,7 +156,7 @@ var All = []Rule{
 		Reason: "A release can be withdrawn, and a mirror may never have had it. " +
 			"A git ref that does not exist counts too.",
 		Example: `version = "3.2.2"  # in the lock, and the registry has 3.2.1 and 3.2.4`,
-		Remedy:  "move to a version that is published",
+		Remedy:  "move to a version that is published, or add it to the mirror with lockaudit mirror",
 	},
 	{
 		Name: "platform-unavailable", Severity: report.Error, check: platformUnavailable,
@@ -203,7 +203,8 @@ var All = []Rule{
 		Name: "module-changed", Severity: report.Error, check: moduleChanged, Needs: online,
 		Summary: "A remote module is not what the module lock records",
 		Reason: "A tag was moved, a version was published again, or a range took a new release. " +
-			"The engine does not read the module lock, and would go on. Under --base, " +
+			"The engine does not read the module lock, and would go on, " +
+			"unless lockaudit install-modules has installed the recorded module first. Under --base, " +
 			"other content for the same version is never an old finding, and is a warning once the change records it.",
 		Example: `version = "~> 1.0"  # recorded as 1.0.0, and 1.4.0 is now the newest`,
 		Remedy:  "review the module's change, then run lockaudit lock-modules --upgrade",
@@ -267,7 +268,7 @@ var All = []Rule{
 			"A call that the module lock records, or that a module's example or test makes, is only a note.",
 		Example: "source  = \"acme/network/aws\"\nversion = \"~> 1.0\"",
 		Remedy: "run lockaudit pin, or name an exact version, a commit or tag, or a checksum; " +
-			"or run lockaudit lock-modules, so that a change is at least detected",
+			"or run lockaudit lock-modules, and lockaudit install-modules before each init",
 	},
 	{
 		Name: "no-hashes", Severity: report.Warning, check: noHashes, RootsOnly: true, OnePerSubject: true,

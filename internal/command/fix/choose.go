@@ -197,7 +197,7 @@ func (c chooser) leaveWithdrawn(ctx context.Context, gone constraint.Version) (*
 	if mirror := c.catalog.Mirror(); mirror != nil { // one that is behind is no reason to go back
 		m.direction = solver.Forward
 		if newest, found := c.constraints.Newest(c.published); found && newest.LessThan(gone) {
-			return nil, diag.Refused.Errorf(mirror.Remedy(c.name()+" "+gone.String()),
+			return nil, diag.Refused.Errorf(mirror.RemedyForLocked(c.name()+" "+gone.String()),
 				"%s has no %s %s, and only older versions that fit", mirror.Name, c.name(), gone)
 		}
 	}

@@ -83,7 +83,7 @@ func (ep *entryPlan) inheritedCoverage(ctx context.Context, replaced []lockfile.
 // coverageOf returns the platforms that an old entry has an h1 for. It downloads packages only until every hash is
 // matched, and fails if the hashes are those of no published package.
 func (j *job) coverageOf(ctx context.Context, e lockfile.Entry) (coverage, error) {
-	if !hasHashes(e) {
+	if !e.HasHashes() {
 		return coverage{}, nil
 	}
 	if j.sourceViolation(e.Provider) != nil {

@@ -205,7 +205,7 @@ func (h *hasher) checkLostPlatforms(r *release.Release, catalog *registry.Catalo
 func (h *hasher) checkNotReplaced(ctx context.Context, q *registry.ReleaseLookup, lacking []platform.Platform) error {
 	e := *h.entry
 	onlyOthersMirrored := len(q.Unmirrored) > 0 && !slices.ContainsFunc(h.platforms, q.Has)
-	if !hasHashes(e) || len(q.Packages) == 0 || onlyOthersMirrored {
+	if !e.HasHashes() || len(q.Packages) == 0 || onlyOthersMirrored {
 		return nil
 	}
 	refused := slices.ContainsFunc(lacking, func(on platform.Platform) bool {
@@ -232,10 +232,5 @@ const noHashMatches = "no hash recorded for %s %s belongs to a published package
 // mismatchError returns the error for an entry whose hashes are not those of the published packages. format takes the
 // provider and the version.
 func mismatchError(e lockfile.Entry, engine lockfile.Engine, format string) error {
-	const hint = "if the version was edited by hand, delete the entry and run lockaudit fix; if not, find out why " +
-		"the packages changed before you trust them"
-	return diag.HashMismatch.Errorf(hint, "hash-mismatch: "+format, e.Provider.Short(engine), e.Version)
+	return diag.HashMismatch.Errorf(release.HintMismatch, "hash-mismatch: "+format, e.Provider.Short(engine), e.Version)
 }
-
-// hasHashes reports whether an entry has an h1 or a zh.
-func hasHashes(e lockfile.Entry) bool { return e.Count(lockfile.H1)+e.Count(lockfile.ZH) > 0 }

@@ -33,7 +33,7 @@ func (h *hasher) completeFromCache(dir cache.Dir) error {
 		h.addHashes(known, lacking)
 		h.noteAdded(lacking, false)
 	}
-	tooFew := hasHashes(*h.entry) && h.entry.Count(lockfile.H1) < len(h.platforms)
+	tooFew := h.entry.HasHashes() && h.entry.Count(lockfile.H1) < len(h.platforms)
 	if tooFew || slices.ContainsFunc(h.old, h.needsLookUp) {
 		return diag.Refused.Errorf(edit.GoOnlineRemedy,
 			"the hashes of %s %s need the network", h.name(), h.entry.Version)

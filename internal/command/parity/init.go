@@ -3,7 +3,6 @@ package parity
 import (
 	"context"
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -36,17 +35,17 @@ func (w worker) initRoot(ctx context.Context, r *facts.Root, predicted report.Ve
 	if err == nil {
 		err = scratch.CopyState(w.ws, top, r)
 	}
-	if err == nil {
-		err = os.MkdirAll(w.pluginCache(), 0o755)
-	}
 	if err != nil {
 		return undecided(predicted, noScratchGap(r, err))
+	}
+	if w.supplies {
+		scratch.SupplyModules(ctx, r, dir)
 	}
 	removeLocalLock(r, dir)
 	ctx, cancel := context.WithTimeout(ctx, w.opts.Timeout)
 	defer cancel()
 	// Terraform or OpenTofu is run directly, since the terraform-exec library has no -lockfile option.
-	output, err := runProgram(ctx, dir, w.environment(), string(r.Engine.Name), initArgs(r)...)
+	output, err := runProgram(ctx, dir, scratch.Environment(w.scratch, r), string(r.Engine.Name), initArgs(r)...)
 	result := initResult{dir: dir, output: scratch.CleanOutput(output, top), err: err, timedOut: ctx.Err() != nil}
 	return w.interpret(r, predicted, result)
 }
@@ -108,9 +107,6 @@ func runProgram(ctx context.Context, dir string, env []string, program string, a
 	}
 	return stderr.String(), err
 }
-
-// environment returns the variables that init runs with.
-func (w worker) environment() []string { return scratch.Environment(w.scratch, w.pluginCache()) }
 
 // hideOutput takes the engine's output out of an observation. It is for a root that reads private text, since the
 // engine quotes the lines and the values that it refuses.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/command/scratch"
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/judge"
@@ -21,6 +22,9 @@ import (
 type Options struct {
 	Jobs    int           // how many inits run at a time
 	Timeout time.Duration // the time that one init may take
+
+	// EngineDownloads has init download every provider and module itself, and not get those that lockaudit has.
+	EngineDownloads bool
 
 	// Terragrunt lets units be run, and with them their hooks and commands. Only the command line may set it.
 	Terragrunt bool
@@ -48,11 +52,15 @@ func (o Options) gatherFacts(ctx context.Context, g *gather.Gatherer) (*facts.Ru
 	if err != nil {
 		return nil, err
 	}
-	roots, err := predict(ctx, g, setups, o)
+	roots, err := resolve(ctx, g, setups, o)
 	if err != nil {
 		return nil, err
 	}
 	if err := observeAll(ctx, g, roots, o); err != nil {
+		return nil, err
+	}
+	roots, err = dependency.WithRemedies(ctx, g, roots)
+	if err != nil {
 		return nil, err
 	}
 	for _, r := range roots {
@@ -68,11 +76,11 @@ func (o Options) gatherFacts(ctx context.Context, g *gather.Gatherer) (*facts.Ru
 	return run, nil
 }
 
-// observeAll runs init for each root that is no library, and sets the root's Observed.
+// observeAll replaces each root by one with its prediction, and with what init has done there unless it is a library.
 // It fails if Terraform or OpenTofu is missing, or if no scratch folder can be made.
-func observeAll(ctx context.Context, g *gather.Gatherer, all []*facts.Root, opts Options) error {
-	roots := slices.DeleteFunc(slices.Clone(all), func(r *facts.Root) bool { return r.Library })
-	if err := checkPrograms(roots, opts); err != nil {
+func observeAll(ctx context.Context, g *gather.Gatherer, roots []*facts.Root, opts Options) error {
+	isLibrary := func(r *facts.Root) bool { return r.Library }
+	if err := checkPrograms(slices.DeleteFunc(slices.Clone(roots), isLibrary), opts); err != nil {
 		return err
 	}
 	space, err := scratch.New(g.Progress)
@@ -80,8 +88,24 @@ func observeAll(ctx context.Context, g *gather.Gatherer, all []*facts.Root, opts
 		return err
 	}
 	defer scratch.Remove(space.Dir)
+	packages, err := space.Packages()
+	if err != nil {
+		return err
+	}
+	defer packages.Close()
 	return space.Each(ctx, "init", opts.Jobs, len(roots), func(dir string, i int) {
-		roots[i].Observed = worker{opts, g.Workspace, g.Finder, dir}.observe(ctx, roots[i])
+		r := roots[i]
+		var loan *scratch.Loan
+		// The packages come before the prediction, which then has their hashes with no download of its own.
+		if !r.Library && opts.runsInit(r.Setup) && r.Reported != nil && !opts.EngineDownloads {
+			loan = packages.Lend(ctx, g, r)
+		}
+		defer loan.Return()
+		r = predict(ctx, g, r)
+		if !r.Library {
+			r.Observed = worker{opts: opts, ws: g.Workspace, finder: g.Finder, scratch: dir}.observe(ctx, r, loan)
+		}
+		roots[i] = r
 	})
 }
 

@@ -4,16 +4,15 @@ import (
 	"context"
 	"slices"
 
-	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/probe"
 )
 
-// predict gathers the facts of each root as they are on this machine.
+// resolve reads each root as it is on this machine.
 // It adds this machine's platform, and takes the version of Terraform or OpenTofu that runs in that root.
-func predict(ctx context.Context, g *gather.Gatherer, setups []facts.Setup, opts Options) ([]*facts.Root, error) {
+func resolve(ctx context.Context, g *gather.Gatherer, setups []facts.Setup, opts Options) ([]*facts.Root, error) {
 	probeHere := probe.InEachRoot(probe.NewProber(g.Workspace, "").Probe) // no cache: the binary must be seen to work
 	adjust := func(ctx context.Context, s facts.Setup, representative string) facts.Setup {
 		s = probeHere(ctx, withHostPlatform(s), representative)
@@ -22,18 +21,16 @@ func predict(ctx context.Context, g *gather.Gatherer, setups []facts.Setup, opts
 		}
 		return s
 	}
-	roots, err := g.Resolve(ctx, setups, adjust)
-	if err != nil {
-		return nil, err
+	return g.Resolve(ctx, setups, adjust)
+}
+
+// predict returns a root with the rest of the facts that its verdict needs.
+func predict(ctx context.Context, g *gather.Gatherer, r *facts.Root) *facts.Root {
+	r = g.Providers.LookUp(ctx, r, gather.Hashes)
+	if g.Vetter.HasNoPolicy() {
+		return r
 	}
-	roots, err = g.LookUp(ctx, roots, gather.Hashes)
-	if err == nil {
-		roots, err = g.Vet(ctx, roots)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return dependency.WithRemedies(ctx, g, roots)
+	return g.Vetter.Root(ctx, r)
 }
 
 // withHostPlatform adds this machine's platform to those that the root is audited for, since init runs here.

@@ -30,9 +30,6 @@ func (w worker) initUnit(ctx context.Context, r *facts.Root, predicted report.Ve
 	ctx, cancel := context.WithTimeout(ctx, w.opts.Timeout)
 	defer cancel()
 	err := scratch.CopyRepository(ctx, w.ws, top, w.finder.Repository(r.Dir).Top)
-	if err == nil {
-		err = os.MkdirAll(w.pluginCache(), 0o755)
-	}
 	if err != nil {
 		return undecided(predicted, noScratchGap(r, err))
 	}
@@ -86,7 +83,7 @@ var missingInput = regexp.MustCompile(
 
 // runTerragrunt runs Terragrunt in dir with the root's engine, and returns its output as [runProgram] does.
 func (w worker) runTerragrunt(ctx context.Context, r *facts.Root, dir string, args ...string) (string, error) {
-	env := append(slices.DeleteFunc(w.environment(), droppedTerragruntVariables.MatchString),
+	env := append(slices.DeleteFunc(scratch.Environment(w.scratch, r), droppedTerragruntVariables.MatchString),
 		"TG_TF_PATH="+string(r.Engine.Name), "TG_DOWNLOAD_DIR="+filepath.Join(dir, unitCache),
 		"TG_NON_INTERACTIVE=true", "TG_NO_COLOR=true", "TG_NO_TIPS=true", "TG_LOG_LEVEL=error",
 		"TG_LOG_CUSTOM_FORMAT=%msg", "TG_TF_FORWARD_STDOUT=true",

@@ -23,31 +23,40 @@ type worker struct {
 	ws      *workspace.Workspace
 	finder  *discover.Finder
 	scratch string
+
+	supplies bool // init gets the modules that lockaudit has downloaded
 }
 
 // observe returns the verdict that lockaudit predicts for a root on this machine, with the result of the real init.
-// Where init may not or cannot be run, the observation has a gap that says why.
-func (w worker) observe(ctx context.Context, r *facts.Root) *facts.Observation {
+// Where init may not or cannot be run, the observation has a gap that says why. loan has the root's providers, and is
+// nil if init is to download everything itself.
+func (w worker) observe(ctx context.Context, r *facts.Root, loan *scratch.Loan) *facts.Observation {
 	here := *r
 	here.Platforms = []platform.Platform{platform.Host}
 	predicted := judge.Verdict(&here)
 	if gap := whyNotRun(r, w.opts); gap != nil {
 		return undecided(predicted, gap)
 	}
-	runInit := w.initRoot
-	if r.Kind.Assembled() {
-		runInit = w.initUnit
-	}
-	hasCachedPackages := w.pruneCache(r)
-	o := runInit(ctx, r, predicted)
-	// init skips some checks for a cached package, so an unexpected result is tried again with an empty cache, as in a
-	// clean checkout.
-	if hasCachedPackages && o.DiffersFromPrediction() {
-		scratch.Remove(w.pluginCache())
-		o = runInit(ctx, r, predicted)
+	o := w.init(ctx, r, predicted, loan)
+	// init skips some checks for what it need not download, so an unexpected result is tried again as in a clean
+	// checkout.
+	if loan != nil && o.DiffersFromPrediction() {
+		o = w.init(ctx, r, predicted, nil)
 	}
 	o.Gap = cmp.Or(o.Gap, otherVersionGap(r))
 	return o
+}
+
+// init runs init once, with a new plugin cache.
+func (w worker) init(ctx context.Context, r *facts.Root, predicted report.Verdict, loan *scratch.Loan) *facts.Observation {
+	if err := loan.LinkInto(scratch.PluginCache(w.scratch)); err != nil {
+		return undecided(predicted, noScratchGap(r, err))
+	}
+	w.supplies = loan != nil
+	if r.Kind.Assembled() {
+		return w.initUnit(ctx, r, predicted)
+	}
+	return w.initRoot(ctx, r, predicted)
 }
 
 // whyNotRun returns the gap of a root in which init is not to be run, and nil for any other root.

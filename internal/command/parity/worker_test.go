@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -119,27 +118,6 @@ func TestInterpret(t *testing.T) {
 	}
 }
 
-func TestPruneCacheKeepsOnlyWhatIsLocked(t *testing.T) {
-	const older = "registry.terraform.io/hashicorp/aws/4.0.0/linux_amd64/"
-	for _, test := range []struct {
-		cached map[string]string
-		want   bool
-	}{
-		{nil, false},
-		{map[string]string{older + "provider": ""}, false},
-		{map[string]string{older + "provider": "", awsDir + "provider": ""}, true},
-	} {
-		w := worker{scratch: t.TempDir()}
-		writeFiles(t, w.pluginCache(), test.cached)
-		kept := w.pruneCache(lockedRoot(t))
-		_, lockedErr := os.Stat(filepath.Join(w.pluginCache(), awsDir))
-		_, olderErr := os.Stat(filepath.Join(w.pluginCache(), older))
-		if kept != test.want || (lockedErr == nil) != test.want || olderErr == nil {
-			t.Errorf("%v: got %t, with %v and %v", test.cached, kept, lockedErr, olderErr)
-		}
-	}
-}
-
 func TestTheBinaryOnPathIsPredicted(t *testing.T) {
 	for minor, want := range map[uint64]string{
 		15: "",
@@ -150,31 +128,6 @@ func TestTheBinaryOnPathIsPredicted(t *testing.T) {
 		r.Setup = withBinaryVersion(r.Setup)
 		if got := reasonOf(otherVersionGap(r)); got != want || r.Engine.Version != r.Reported.Version {
 			t.Errorf("1.%d.5: got %s with the gap %q", minor, r.Engine.Version, got)
-		}
-	}
-}
-
-func TestEnvironment(t *testing.T) {
-	w := worker{scratch: t.TempDir()}
-	t.Chdir(w.scratch)
-	for _, test := range []struct{ name, value, want string }{
-		{"TF_CLI_ARGS_init", "-upgrade", ""},
-		{"TF_DATA_DIR", "elsewhere", ""},
-		{"TF_LOG_PATH", "log", ""},
-		{"TF_PLUGIN_CACHE_DIR", "shared", w.pluginCache()},
-		{"TMPDIR", "elsewhere", w.scratch},
-		{"TF_CLI_CONFIG_FILE", "ci.tfrc", filepath.Join(w.scratch, "ci.tfrc")},
-		{"TF_TOKEN_example_com", "token", "token"},
-	} {
-		t.Setenv(test.name, test.value)
-		got := ""
-		for _, setting := range w.environment() { // the last one counts
-			if value, found := strings.CutPrefix(setting, test.name+"="); found {
-				got = value
-			}
-		}
-		if got != test.want {
-			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
 	}
 }

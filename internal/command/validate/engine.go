@@ -48,8 +48,8 @@ type answer struct {
 
 // worker runs one engine at a time, in a scratch folder of its own.
 type worker struct {
-	dir   string
-	cache *pluginCache
+	dir      string
+	packages *scratch.Packages
 }
 
 // run is the [runner] of the real engine. Its error means that there is no answer, and says nothing of the root.
@@ -62,14 +62,17 @@ func (w worker) run(ctx context.Context, s Side, exact bool) (a answer, _ error)
 	if err := e.checkVersion(ctx, exact, &a); err != nil {
 		return a, err
 	}
-	release := w.cache.reserve(s.Root)
+	loan := w.packages.Lend(ctx, s.Gatherer, s.Root)
+	defer loan.Return()
+	if err := loan.LinkInto(scratch.PluginCache(w.dir)); err != nil {
+		return a, noScratchError(err)
+	}
+	scratch.SupplyModules(ctx, s.Root, e.binary.WorkingDir())
 	a.stage = initializing
 	a.errors, err = e.init(ctx)
-	release()
 	if err != nil || len(a.errors) > 0 {
 		return a, err
 	}
-	defer w.cache.use()()
 	a.stage = validating
 	err = e.validate(ctx, &a)
 	return a, err
@@ -94,8 +97,8 @@ func (w worker) prepare(s Side) (*engine, error) {
 	}
 	top := filepath.Join(w.dir, "tree")
 	dir, err := scratch.LinkRoot(s.pipelineFiles(), top, s.Root)
-	if err := errors.Join(err, os.MkdirAll(w.cache.dir, 0o755)); err != nil {
-		return nil, diag.Unanswered.Errorf(scratch.Remedy, "no scratch copy could be made: %v", err)
+	if err := errors.Join(err, os.MkdirAll(scratch.PluginCache(w.dir), 0o755)); err != nil {
+		return nil, noScratchError(err)
 	}
 	binary, err := tfexec.NewTerraform(dir, program)
 	if err != nil {
@@ -104,16 +107,17 @@ func (w worker) prepare(s Side) (*engine, error) {
 	return &engine{s, binary, top}, errors.Join(binary.SetEnv(w.environment(s.Root)), binary.SetWaitDelay(grace))
 }
 
+func noScratchError(cause error) error {
+	return diag.Unanswered.Errorf(scratch.Remedy, "no scratch copy could be made: %v", cause)
+}
+
 // environment returns the engine's variables. As in a clean checkout, there are no TF_VAR_ values among them.
 func (w worker) environment(r *facts.Root) map[string]string {
 	env := map[string]string{}
-	for _, entry := range scratch.Environment(w.dir, w.cache.dir) {
+	for _, entry := range scratch.Environment(w.dir, r) {
 		if name, value, _ := strings.Cut(entry, "="); name != "" {
 			env[name] = value
 		}
-	}
-	if r.Lock.File == nil { // with no hash to compare, init would download each cached package again
-		env["TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE"] = "1"
 	}
 	return tfexec.CleanEnv(env)
 }

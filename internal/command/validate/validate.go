@@ -5,7 +5,6 @@ package validate
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -51,10 +50,14 @@ func Run(ctx context.Context, run *gather.Run, changes []Change, log Log) (valid
 		return 0, fmt.Errorf("%w: %s", err, scratch.Remedy)
 	}
 	defer scratch.Remove(space.Dir)
-	cache := &pluginCache{dir: filepath.Join(space.Dir, "packages")}
+	packages, err := space.Packages()
+	if err != nil {
+		return 0, fmt.Errorf("%w: %s", err, scratch.Remedy)
+	}
+	defer packages.Close()
 	outcomes := make([]outcome, len(changes))
 	err = space.Each(ctx, "validate", min(maxJobs, runtime.GOMAXPROCS(0)), len(changes), func(dir string, i int) {
-		outcomes[i] = changes[i].check(ctx, worker{dir, cache}.run)
+		outcomes[i] = changes[i].check(ctx, worker{dir, packages}.run)
 	})
 	if err != nil {
 		return 0, err

@@ -16,6 +16,7 @@ type Gap struct {
 
 	NeedsSetting bool // Hint names a key of the config file that would close it
 	NotRecorded  bool // the part is a module that the module lock lacks, and Hint is a plain lock-modules
+	OtherEngine  bool // likewise, but the module lock was written for the other engine, and Hint names this one
 }
 
 // GapKind sorts gaps by what would close them.

@@ -21,7 +21,7 @@ import (
 const (
 	lockFormat = 1
 	lockHeader = `# Written by "lockaudit lock-modules". Terraform and OpenTofu do not read this file:
-# it lets lockaudit detect that a module has changed, and does not prevent that.
+# "lockaudit install-modules" installs what it records, and init then keeps that.
 
 `
 )

@@ -63,3 +63,6 @@ func (h Handle) IsKnown() bool { return h.Kind != "" }
 
 // IsRemote reports whether init has to download the module. An absolute path does not count, even that of an archive.
 func (h Handle) IsRemote() bool { return h.Kind.IsRemote() }
+
+// IsInstallable reports whether lockaudit can fetch the module, and may write its source into init's list of modules.
+func (h Handle) IsInstallable() bool { return h.Kind.IsDownloadable() && !h.IsPrivate() }

@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -75,9 +76,30 @@ func (d Dir) Read(bucket Bucket, key string) ([]byte, bool) {
 
 // Write stores an entry, if it can.
 func (d Dir) Write(bucket Bucket, key string, content []byte) {
+	checksum := bytes.NewReader(checksumLine(key, content))
+	d.store(bucket, key, maxBucketSize, io.MultiReader(checksum, bytes.NewReader(content)))
+}
+
+// WriteFile stores an entry that is too large for memory, if it can. Its content must be able to show its own damage.
+func (d Dir) WriteFile(bucket Bucket, key string, content io.Reader) {
+	d.store(bucket, key, maxFileBucketSize, content)
+}
+
+// OpenFile opens an entry that was stored by [Dir.WriteFile]. The caller must close it.
+func (d Dir) OpenFile(bucket Bucket, key string) (*os.File, bool) {
+	name := d.file(bucket, key)
+	if info, err := os.Stat(name); d == "" || err != nil || !info.Mode().IsRegular() {
+		return nil, false
+	}
+	f, err := os.Open(name)
+	return f, err == nil
+}
+
+// store writes an entry's file. room is the size that its bucket is trimmed to.
+func (d Dir) store(bucket Bucket, key string, room int64, content io.Reader) {
 	if name := d.file(bucket, key); d != "" && os.MkdirAll(filepath.Dir(name), 0o755) == nil {
-		trimIfDue(filepath.Dir(name))
-		_ = safewrite.WriteUnsynced(name, checksumLine(key, content), content)
+		trimIfDue(filepath.Dir(name), room)
+		_ = safewrite.WriteUnsynced(name, content)
 	}
 }
 

@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	maxBucketSize = 256 << 20
-	blockSize     = 4 << 10 // the least disk space that a file takes
-	trimInterval  = 10 * time.Minute
+	maxBucketSize     = 256 << 20
+	maxFileBucketSize = 4 << 30
+	blockSize         = 4 << 10 // the least disk space that a file takes
+	trimInterval      = 10 * time.Minute
 )
 
 // ownFile matches an entry, or the temporary file of a write that was killed.
@@ -44,9 +45,9 @@ func (r *recentFolders) add(folder string) bool {
 }
 
 // trimIfDue trims a bucket unless that was done lately. Trimming lists the whole bucket, too slow for every write.
-func trimIfDue(folder string) {
+func trimIfDue(folder string, room int64) {
 	if trimmed.add(folder) {
-		trim(folder, maxBucketSize)
+		trim(folder, room)
 	}
 }
 

@@ -7,6 +7,7 @@ package safewrite
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -31,15 +32,15 @@ var descriptorPath = regexp.MustCompile(`^/(dev/std|dev/fd/|proc/)`)
 func Output(name string, content []byte) error {
 	target, replaceable := targetOf(name)
 	if !replaceable {
-		return cause(os.WriteFile(name, content, 0o666))
+		return Cause(os.WriteFile(name, content, 0o666))
 	}
 	sweep(target)
 	s, err := stage(target, content)
 	if err != nil {
-		return cause(err)
+		return Cause(err)
 	}
 	defer s.discard()
-	return cause(s.commit())
+	return Cause(s.commit())
 }
 
 // TryOutput returns why [Output] would fail now, as far as that shows without changing the file.
@@ -50,16 +51,16 @@ func TryOutput(name string) error {
 		if err == nil {
 			s.discard()
 		}
-		return cause(err)
+		return Cause(err)
 	}
 	if info, err := os.Stat(name); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
 		return nil // its reader would take the closing for the end of the output
 	}
 	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
-		return cause(err)
+		return Cause(err)
 	}
-	return cause(f.Close())
+	return Cause(f.Close())
 }
 
 // targetOf follows the links to an output, and reports whether that is a file which can be replaced in one step.
@@ -73,16 +74,12 @@ func targetOf(name string) (target string, replaceable bool) {
 }
 
 // WriteUnsynced replaces a file of lockaudit's own in one step. It skips the slow sync: the file can be made again.
-func WriteUnsynced(name string, parts ...[]byte) error {
+func WriteUnsynced(name string, content io.Reader) error {
 	f, err := createBeside(name)
 	if err != nil {
-		return cause(err)
+		return Cause(err)
 	}
-	for _, part := range parts {
-		if err == nil {
-			_, err = f.Write(part)
-		}
-	}
+	_, err = io.Copy(f, content)
 	err = errors.Join(err, f.Close())
 	if err == nil {
 		err = os.Rename(f.Name(), name)
@@ -90,12 +87,12 @@ func WriteUnsynced(name string, parts ...[]byte) error {
 	if err != nil {
 		_ = os.Remove(f.Name()) // the first failure is the one to report
 	}
-	return cause(err)
+	return Cause(err)
 }
 
-// cause returns an error without the name of the temporary file, which would mean nothing to the user. It returns
+// Cause returns an error without the name of the temporary file, which would mean nothing to the user. It returns
 // [ErrFull] for each way in which a system says that.
-func cause(err error) error {
+func Cause(err error) error {
 	if slices.ContainsFunc(diskFullErrors, func(full error) bool { return errors.Is(err, full) }) {
 		return ErrFull
 	}

@@ -65,7 +65,7 @@ func TestAWriteThatIsCutShortLeavesTheOldContent(t *testing.T) {
 
 func TestAFullDiskIsNamed(t *testing.T) {
 	full := &fs.PathError{Op: "write", Path: "a.tmp", Err: syscall.ENOSPC}
-	if err := cause(errors.Join(full, nil)); !errors.Is(err, ErrFull) {
+	if err := Cause(errors.Join(full, nil)); !errors.Is(err, ErrFull) {
 		t.Errorf("got %v", err)
 	}
 }

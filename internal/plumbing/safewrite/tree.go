@@ -166,7 +166,7 @@ func (e Edit) checkUnchanged() error {
 }
 
 func (e Edit) pathError(err error) error {
-	return &fs.PathError{Op: "write", Path: e.Path, Err: cause(err)}
+	return &fs.PathError{Op: "write", Path: e.Path, Err: Cause(err)}
 }
 
 // undo restores the files of edits that have been made.

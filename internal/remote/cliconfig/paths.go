@@ -95,7 +95,8 @@ func pluginDirs(engine lockfile.Engine) []string {
 	return dirs
 }
 
-// ImpliedMirrors returns the folders of this machine that count as mirrors without a provider_installation block.
+// ImpliedMirrors returns the folders of this machine that count as mirrors without a provider_installation block, if
+// they exist.
 func (c *Config) ImpliedMirrors() []string {
 	dirs := pluginDirs(c.engine)
 	switch runtime.GOOS {
@@ -111,5 +112,5 @@ func (c *Config) ImpliedMirrors() []string {
 			dirs = append(dirs, joinUnlessEmpty(dir, "terraform", "plugins"))
 		}
 	}
-	return slices.DeleteFunc(dirs, func(dir string) bool { return !exists(dir) })
+	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
 }

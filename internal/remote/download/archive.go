@@ -49,17 +49,25 @@ func gunzip(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }
 func bunzip(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
 func unxz(r io.Reader) (io.Reader, error)   { return xz.NewReader(r, maxDictionarySize) }
 
+// archivedMode is what an entry of a downloaded archive keeps of its mode.
+const archivedMode = fs.ModeDir | fs.ModePerm
+
 func unzip(c *content, archive *io.SectionReader) error {
 	r, err := zip.NewReader(archive, archive.Size())
 	if err != nil {
 		return err
 	}
-	for _, f := range r.File {
+	return c.addZip(r, archivedMode)
+}
+
+// addZip adds the entries of a zip, each with some bits of its mode.
+func (c *content) addZip(archive *zip.Reader, modeBits fs.FileMode) error {
+	for _, f := range archive.File {
 		data, err := f.Open()
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(c.add(f.Name, f.Mode()&fs.ModeDir, f.FileInfo().Size(), data), data.Close()); err != nil {
+		if err := errors.Join(c.add(f.Name, f.Mode()&modeBits, f.FileInfo().Size(), data), data.Close()); err != nil {
 			return err
 		}
 	}
@@ -80,7 +88,7 @@ func untar(decompress func(io.Reader) (io.Reader, error)) unpacker {
 				return nil
 			}
 			if err == nil && header.Typeflag != tar.TypeXGlobalHeader {
-				err = c.add(header.Name, header.FileInfo().Mode()&fs.ModeDir, header.Size, r)
+				err = c.add(header.Name, header.FileInfo().Mode()&archivedMode, header.Size, r)
 			}
 			if err != nil {
 				return err

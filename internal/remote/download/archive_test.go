@@ -15,7 +15,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
 )
 
-func unpack(format string, archive []byte) (Module, error) {
+func readAs(format string, archive []byte) (Module, error) {
 	c := new(content)
 	err := unpackers[format](c, io.NewSectionReader(bytes.NewReader(archive), 0, int64(len(archive))))
 	return c.module(), err
@@ -33,13 +33,13 @@ func headers(entries ...tar.Header) []byte {
 
 func TestTheSameFilesHaveOneHashInEveryFormat(t *testing.T) {
 	files := map[string]string{"main.tf": "# main\n", "docs/logo.png": "png"}
-	zipped, err := unpack("zip", registrytest.Zip(files))
+	zipped, err := readAs("zip", registrytest.Zip(files))
 	if err != nil {
 		t.Fatal(err)
 	}
 	files["./main.tf"] = files["main.tf"]
 	delete(files, "main.tf")
-	tarred, err := unpack("tgz", registrytest.TarGz(files))
+	tarred, err := readAs("tgz", registrytest.TarGz(files))
 	if content, _ := fs.ReadFile(tarred.Files, "main.tf"); err != nil || string(content) != "# main\n" ||
 		tarred.Hash != zipped.Hash {
 		t.Errorf("%v, %q, %s and %s", err, content, tarred.Hash, zipped.Hash)
@@ -71,14 +71,14 @@ func TestHostileArchivesAreRefused(t *testing.T) {
 		{"another format", "tar.xz", registrytest.Zip(nil), "xz"},
 	}
 	for _, test := range tests {
-		if _, err := unpack(test.format, test.archive); err == nil || !strings.Contains(err.Error(), test.want) {
+		if _, err := readAs(test.format, test.archive); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: %v", test.name, err)
 		}
 	}
 }
 
 func TestLinksAndAbsoluteNamesStayInside(t *testing.T) {
-	m, err := unpack("tar", headers(
+	m, err := readAs("tar", headers(
 		tar.Header{Name: "/abs/main.tf"},
 		tar.Header{Name: "link.tf", Typeflag: tar.TypeSymlink, Linkname: "/abs/secret"},
 		tar.Header{Name: "hard.tf", Typeflag: tar.TypeLink, Linkname: "../secret"},
@@ -105,7 +105,7 @@ func tarXZ(size byte) []byte {
 }
 
 func TestXZOfTheStrongestPreset(t *testing.T) {
-	m, err := unpack("txz", tarXZ(28))
+	m, err := readAs("txz", tarXZ(28))
 	if _, missing := fs.Stat(m.Files, "main.tf"); errors.Join(err, missing) != nil {
 		t.Error(err, missing)
 	}
@@ -119,7 +119,7 @@ func FuzzArchive(f *testing.F) {
 		tar.Header{Name: "a/b.tf", Typeflag: tar.TypeSymlink, Linkname: "../c"},
 	))
 	f.Fuzz(func(t *testing.T, zipped bool, archive []byte) {
-		m, err := unpack(map[bool]string{true: "zip", false: "tar"}[zipped], archive)
+		m, err := readAs(map[bool]string{true: "zip", false: "tar"}[zipped], archive)
 		if err != nil {
 			return
 		}

@@ -33,18 +33,21 @@ func (c *cloner) clone(ctx context.Context, r repository, want revision, name st
 		if err := w.checkOut(ctx, want, name); err != nil {
 			return err
 		}
-		got, err := readCheckout(os.DirFS(filepath.Join(remote.Scratch, cloneDir)))
-		if err != nil {
-			return diag.Unanswered.Errorf("call a smaller repository", "%s cannot be read: %v", r.name, err)
+		commit := w.revParse(ctx, "HEAD") // init takes a repository with no commit for an empty module
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
-		m = got.module()
-		if ctx.Err() == nil {
-			m.Commit = w.revParse(ctx, "HEAD")
+		var err error
+		m, err = c.collect(commitKey(r.identity, commit, want.depth), func(got *content) error {
+			if err := got.addCheckout(os.DirFS(filepath.Join(remote.Scratch, cloneDir))); err != nil {
+				return diag.Unanswered.Errorf("call a smaller repository", "%s cannot be read: %v", r.name, err)
+			}
+			return nil
+		})
+		m.Commit = commit
+		if err != nil || commit == "" {
+			return err
 		}
-		if m.Commit == "" {
-			return ctx.Err() // init takes a repository with no commit for an empty module
-		}
-		c.save(commitKey(r.identity, m.Commit, want.depth), got)
 		if name == "" && git.MayBeCommit(want.ref) && strings.HasPrefix(m.Commit, strings.ToLower(want.ref)) {
 			c.saveReachable(r.identity, want.ref, m.Commit, w.tipsContaining(ctx, m.Commit))
 		}
@@ -157,15 +160,16 @@ func (w worktree) tipsContaining(ctx context.Context, commit string) []string {
 	return strings.Fields(listed)
 }
 
-// readCheckout reads a checkout into memory, and follows no link in it.
-func readCheckout(files fs.FS) (*content, error) {
-	c := new(content)
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+// addCheckout adds the files of a checkout without git's own, and follows no link in it.
+func (c *content) addCheckout(files fs.FS) error {
+	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
 		case entry.IsDir() && entry.Name() == filename.GitDir:
 			return fs.SkipDir
+		case entry.Name() == filename.GitDir: // a submodule's pointer into that folder
+			return nil
 		case entry.IsDir():
 			return c.add(name, fs.ModeDir, 0, nil)
 		case entry.Type() == fs.ModeSymlink:
@@ -182,7 +186,6 @@ func readCheckout(files fs.FS) (*content, error) {
 			return err
 		}
 		defer f.Close()
-		return c.add(name, 0, info.Size(), f)
+		return c.add(name, info.Mode().Perm(), info.Size(), f)
 	})
-	return c, err
 }

@@ -1,22 +1,22 @@
 package download
 
 import (
+	"archive/zip"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
-	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/unpack"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 const (
 	maxEntries      = 200_000
-	maxNameSize     = 4096
 	maxUnpackedSize = 1 << 30
 	maxKeptSize     = 128 << 20
 )
@@ -35,6 +35,8 @@ type content struct {
 	weight       int // the number of entries, of which a deep one counts several times
 	unpackedSize int64
 	keptSize     int64
+
+	whole *zip.Writer // gets every entry too; it may be nil
 }
 
 // entry is a folder, a link or a file. Its fields are exported for the cache.
@@ -69,34 +71,57 @@ func filesOf(entries []entry) fs.FS {
 	return files
 }
 
-// add records a folder, a link or a file. size is what the entry declares, and no more than that is read.
+// add records a folder, a link or a file. size is what the entry declares, which bounds what is read.
 func (c *content) add(name string, mode fs.FileMode, size int64, data io.Reader) error {
-	name = strings.ReplaceAll(name, `\`, "/")
-	if slices.Contains(strings.Split(name, "/"), "..") || len(name) > maxNameSize {
-		return fmt.Errorf("its entry %.200q leads out of it", name)
+	name, err := unpack.Name(strings.ReplaceAll(name, `\`, "/"))
+	if err != nil {
+		return err
 	}
-	e := entry{Name: path.Join(".", name), Mode: mode, Size: size}
+	e := entry{Name: name, Mode: mode.Type(), Size: size}
 	c.weight += 1 + strings.Count(e.Name, "/")/16
 	c.unpackedSize += min(size, maxUnpackedSize+1)
 	e.Kept = e.shouldKeep()
 	if e.Kept {
 		c.keptSize += size
 	}
-	var err error
-	data = io.LimitReader(data, size)
 	switch {
 	case c.weight > maxEntries:
 		return errTooMany
 	case size < 0 || c.unpackedSize > maxUnpackedSize || c.keptSize > maxKeptSize:
 		return errTooLarge
 	case mode.IsDir() || e.Name == ".":
-		e = entry{Name: e.Name, Mode: fs.ModeDir}
-	case e.Kept:
+		c.entries = append(c.entries, entry{Name: e.Name, Mode: fs.ModeDir})
+		_, err = c.copyOf(e.Name+"/", fs.ModeDir)
+		return err
+	}
+	copied, err := c.copyOf(e.Name, mode)
+	if err != nil {
+		return err
+	}
+	return c.addFile(e, io.TeeReader(io.LimitReader(data, size+1), copied))
+}
+
+// addFile hashes a file or a link, and keeps its content if the entry says so. It reads to the end, which is where a
+// zip compares its checksum.
+func (c *content) addFile(e entry, data io.Reader) (err error) {
+	if e.Kept {
 		e.Text, err = io.ReadAll(data)
-		err = errors.Join(err, c.hasher.Add(e.Name, bytes.NewReader(e.Text)))
-	default:
-		err = c.hasher.Add(e.Name, data)
+		data = bytes.NewReader(e.Text)
 	}
 	c.entries = append(c.entries, e)
+	if err := cmp.Or(err, c.hasher.Add(e.Name, data)); err != nil {
+		return err
+	}
+	_, err = io.Copy(io.Discard, data) // the hasher passes over a hidden file
 	return err
+}
+
+// copyOf starts an entry in the whole package, if that is kept. It is not compressed, since every root unpacks it.
+func (c *content) copyOf(name string, mode fs.FileMode) (io.Writer, error) {
+	if c.whole == nil {
+		return io.Discard, nil
+	}
+	header := &zip.FileHeader{Name: name, Method: zip.Store}
+	header.SetMode(mode)
+	return c.whole.CreateHeader(header)
 }

@@ -1,10 +1,11 @@
 // Package download fetches remote modules as init would in a clean checkout.
 //
-// A module is untrusted, so no archive is unpacked on the disk. Its configuration is kept in memory, and its
-// other files are only hashed.
+// A module is untrusted, so this package unpacks no archive on the disk. A module's configuration is kept in memory,
+// and its other files are only hashed. For a command that installs modules, each package is also kept whole, as a zip.
 package download
 
 import (
+	"archive/zip"
 	"cmp"
 	"context"
 	"errors"
@@ -35,6 +36,9 @@ type Module struct {
 	Version string // set for a module from a registry
 	Commit  string // set for a module from a git repository
 	Hash    workspace.ModuleHash
+
+	Archive  *zip.Reader // every file of the package, with its mode; nil unless the [Fetcher] keeps them whole
+	cacheKey string      // of Archive, or "" if it is not cached
 
 	// These are set once a git repository has listed its refs, even if the download then fails.
 	Pin  source.Pin // what the source's ref is there, or "" if it has none or the repository lacks it
@@ -68,13 +72,24 @@ const (
 	maxHops      = 10
 )
 
-// NewFetcher returns a Fetcher that shares a session's connections.
-func NewFetcher(session *registry.Session) *Fetcher {
-	kept := store{session.Cache}
+// NewFetcher returns a Fetcher that shares a session's connections. With keepsWhole, each module has its
+// [Module.Archive] until [Fetcher.Close].
+func NewFetcher(session *registry.Session, keepsWhole bool) *Fetcher {
+	kept := store{dir: session.Cache}
+	if keepsWhole {
+		kept.whole = &wholePackages{dir: session.Cache}
+	}
 	return &Fetcher{
 		session: session,
 		store:   kept,
 		git:     &cloner{store: kept, web: session.Web, slots: make(parallel.Slots, clonesAtOnce)},
+	}
+}
+
+// Close closes the files of the packages that were kept whole. It does nothing on a nil Fetcher.
+func (f *Fetcher) Close() {
+	if f != nil && f.store.whole != nil {
+		f.store.whole.close()
 	}
 }
 
@@ -88,27 +103,32 @@ func (f *Fetcher) FetchFor(ctx context.Context, by Caller, s source.Source, allo
 	if err != nil {
 		return Module{}, err
 	}
-	m, err := f.fetchFromRegistry(ctx, by, s, version.String()) // without a leading v, even if listed with one
-	m.Version = version.String()
-	return m, err
+	return f.fetchFromRegistry(ctx, by, s, version.String(), "") // without a leading v, even if listed with one
 }
 
 // fetchFromRegistry asks a module's registry where one version is, and downloads it from there.
-func (f *Fetcher) fetchFromRegistry(ctx context.Context, by Caller, s source.Source, version string) (Module, error) {
-	client, _ := f.session.ClientFor(by.Program) // selectVersion has already got this client
-	switch at, err := client.ModuleLocation(ctx, s.Address, version); {
-	case err != nil:
-		return Module{}, err
+// recorded is as in [redirects].
+func (f *Fetcher) fetchFromRegistry(
+	ctx context.Context, by Caller, s source.Source, version, recorded string,
+) (m Module, _ error) {
+	client, err := f.session.ClientFor(by.Program)
+	if err != nil {
+		return m, err
+	}
+	switch at, locationErr := client.ModuleLocation(ctx, s.Address, version); {
+	case locationErr != nil:
+		err = locationErr
 	case at.Package != nil:
-		m, err := f.fetchHostedPackage(ctx, *at.Package)
-		if err != nil {
-			return m, err
+		m, err = f.fetchHostedPackage(ctx, *at.Package)
+		if err == nil {
+			m, err = m.withSubdir(s.Subdir)
 		}
-		return m.withSubdir(s.Subdir)
 	default:
 		_, name, _ := strings.Cut(s.Address, "/")
-		return f.follow(ctx, by, at.Source, s.Subdir, redirects{what: name + " " + version})
+		m, err = f.follow(ctx, by, at.Source, s.Subdir, redirects{what: name + " " + version, recorded: recorded})
 	}
+	m.Version = version
+	return m, err
 }
 
 // Refs returns the branches and tags of a git source's repository, with their commits. It fetches none of those.
@@ -181,6 +201,8 @@ type redirects struct {
 	what   string // the module as the user knows it, since a URL from a server may hold a secret
 	hops   int
 	byPage bool // an HTTP source has pointed on, and not only a registry
+
+	recorded string // the commit that they led to when the module lock was written, or ""
 }
 
 // follow fetches the source that a server has pointed to.

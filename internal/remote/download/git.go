@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"errors"
 	"net/url"
 	"slices"
 	"strconv"
@@ -117,9 +118,24 @@ func (c *cloner) fetch(ctx context.Context, by Caller, s source.Source, via redi
 	if depth, _ := strconv.Atoi(s.Parameter("depth")); depth > 0 && !by.Terragrunt {
 		want.depth = depth
 	}
-	m, err := c.fetchRevision(ctx, r, want, refs)
+	m, err := c.fetchPreferring(ctx, r, via.recorded, want, refs)
 	m.Pin, m.Tags = want.pin(refs, m.Commit), refs.Tags
 	return m, err
+}
+
+// fetchPreferring returns the commit that a module lock has recorded for a revision, while the repository has it.
+// Otherwise, and if the revision is a commit itself, it returns what the revision leads to now.
+func (c *cloner) fetchPreferring(
+	ctx context.Context, r repository, recorded string, want revision, refs *git.Refs,
+) (Module, error) {
+	now, _ := want.resolve(refs) // a branch or a tag may be gone
+	namesCommit := git.MayBeCommit(want.ref) && refs.BranchOrTag(want.ref) == ""
+	if git.MayBeCommit(recorded) && recorded != now && !namesCommit {
+		if m, err := c.fetchRevision(ctx, r, revision{ref: recorded}, refs); !errors.Is(err, errNoRef) {
+			return m, err
+		}
+	}
+	return c.fetchRevision(ctx, r, want, refs)
 }
 
 // fetchRevision is [cloner.fetch] once the repository has listed its refs.
@@ -133,7 +149,7 @@ func (c *cloner) fetchRevision(ctx context.Context, r repository, want revision,
 		want = revision{ref: commit, depth: want.depth} // so that every spelling of one commit shares a clone
 	}
 	return c.clones.Get(cloneKey{r.access, want}, func() (Module, error) {
-		if m, cached := c.load(commitKey(r.identity, commit, want.depth)); cached && commit != "" {
+		if m, cached := c.load(commitKey(r.identity, commit, want.depth)); cached {
 			m.Commit = commit
 			return m, nil
 		}

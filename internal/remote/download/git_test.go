@@ -48,7 +48,7 @@ func (u *user) newRun() {
 	client := web.NewClient(nil)
 	u.Cleanup(client.Close)
 	u.server.ForgetRequests()
-	u.fetcher = NewFetcher(&registry.Session{Web: client, Cache: cache.Default()})
+	u.fetcher = NewFetcher(&registry.Session{Web: client, Cache: cache.Default()}, false)
 }
 
 func (u *user) write(name, content string) {

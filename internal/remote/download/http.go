@@ -102,44 +102,56 @@ func (f *Fetcher) fetchArchive(ctx context.Context, s source.Source, format, wha
 	if err != nil {
 		return Module{}, err
 	}
-	c := new(content)
-	use := c.verifyAndUnpack(unpackers[format], checksum, what)
+	var m Module
+	key := ""
+	use := func(archive *io.SectionReader) (err error) {
+		if err := verifyChecksum(checksum, archive); err != nil {
+			return err
+		}
+		m, err = f.readArchive(key, archive, unpackers[format], what)
+		return err
+	}
 	if s.Kind == source.File {
 		err = withFile(strings.TrimPrefix(s.Address, "file://"), use)
-		return c.module(), err
+		return m, err
 	}
-	key := fmt.Sprintln(source.Source{Kind: s.Kind, Address: s.Address}.Identity(), format, checksum)
+	if checksum != "" {
+		key = fmt.Sprintln(source.Source{Kind: s.Kind, Address: s.Address}.Identity(), format, checksum)
+	}
 	if m, cached := f.store.load(key); cached {
 		return m, nil
 	}
 	err = f.session.Web.Download(ctx, r, maxArchiveSize, use)
-	if err == nil && checksum != "" {
-		f.store.save(key, c)
-	}
-	return c.module(), err
+	return m, err
 }
 
 // fetchHostedPackage downloads an archive that a registry serves itself.
 func (f *Fetcher) fetchHostedPackage(ctx context.Context, r web.Request) (Module, error) {
-	return f.archives.Get(archiveKey{source: source.Source{Address: r.URL.String()}}, func() (Module, error) {
-		c := new(content)
-		err := f.session.Web.Download(ctx, r, maxArchiveSize, c.verifyAndUnpack(unpackByContent, "", r.What))
-		return c.module(), err
+	return f.archives.Get(archiveKey{source: source.Source{Address: r.URL.String()}}, func() (m Module, _ error) {
+		err := f.session.Web.Download(ctx, r, maxArchiveSize, func(archive *io.SectionReader) (err error) {
+			m, err = f.readArchive("", archive, unpackByContent, r.What)
+			return err
+		})
+		return m, err
 	})
 }
 
-// verifyAndUnpack returns a function that checks an archive and adds its entries.
-func (c *content) verifyAndUnpack(unpack unpacker, checksum, what string) func(*io.SectionReader) error {
-	return func(archive *io.SectionReader) error {
-		if err := verifyChecksum(checksum, archive); err != nil {
-			return err
+// readArchive returns the module in an archive. key is for the cache, and is "" unless the source fixes the content.
+func (f *Fetcher) readArchive(key string, archive *io.SectionReader, format unpacker, what string) (Module, error) {
+	if key == "" && f.store.whole != nil { // a record of the module lock can lead to it
+		digest, err := digestOf(sha256.New(), archive)
+		if err != nil {
+			return Module{}, err
 		}
-		if err := unpack(c, archive); err != nil {
+		key = "archive " + digest
+	}
+	return f.store.collect(key, func(c *content) error {
+		if err := format(c, archive); err != nil {
 			return diag.Unanswered.Errorf("check the address, or tell whoever publishes it",
 				"the archive of %s cannot be unpacked: %v", what, err)
 		}
 		return nil
-	}
+	})
 }
 
 // withFile opens an archive on this machine, and passes it to use.
@@ -167,12 +179,8 @@ func verifyChecksum(checksum string, archive *io.SectionReader) error {
 	}
 	wanted := strings.ToLower(checksum[strings.Index(checksum, ":")+1:])
 	if newHash := hashByLength[len(wanted)]; newHash != nil {
-		h := newHash()
-		if _, err := io.Copy(h, io.NewSectionReader(archive, 0, archive.Size())); err != nil {
+		if digest, err := digestOf(newHash(), archive); err != nil || digest == wanted {
 			return err
-		}
-		if hex.EncodeToString(h.Sum(nil)) == wanted {
-			return nil
 		}
 	}
 	return &diag.Diagnostic{
@@ -180,4 +188,10 @@ func verifyChecksum(checksum string, archive *io.SectionReader) error {
 		Message: "the archive does not have the checksum in the source",
 		Hint:    "find out why it changed before you change the checksum",
 	}
+}
+
+// digestOf returns the hash of an archive, in hex.
+func digestOf(h hash.Hash, archive *io.SectionReader) (string, error) {
+	_, err := io.Copy(h, io.NewSectionReader(archive, 0, archive.Size()))
+	return hex.EncodeToString(h.Sum(nil)), err
 }

@@ -17,30 +17,49 @@ const (
 	reachableBucket cache.Bucket = "ancestors-1"
 )
 
-// store keeps modules from run to run.
-type store struct{ dir cache.Dir }
+// store keeps modules from run to run. It is safe for concurrent use.
+type store struct {
+	dir   cache.Dir
+	whole *wholePackages // nil unless modules are to be installed
+}
 
 type storedModule struct {
 	Entries []entry
 	Hash    workspace.ModuleHash
 }
 
-// commitKey returns the cache key of a checkout. It holds the depth, since a shallow clone may not reach the
-// submodules that a full one gets.
+// commitKey returns the cache key of a checkout, or "" with no commit. It holds the depth, since a shallow clone may
+// not reach the submodules that a full one gets.
 func commitKey(repository, commit string, depth int) string {
+	if commit == "" {
+		return ""
+	}
 	return fmt.Sprintln(repository, commit, depth)
 }
 
-// save caches a module, unless its configuration holds credentials: a CI's cache may have more readers than the module.
-func (s store) save(key string, c *content) {
-	hasCredentials := func(e entry) bool { return source.ContainsCredentials(string(e.Text)) }
-	if s.dir != "" && !slices.ContainsFunc(c.entries, hasCredentials) {
-		cache.Put(s.dir, modulesBucket, key, storedModule{c.entries, c.hasher.Module()})
+// collect returns the module whose entries fill adds. It caches the module under a key that fixes its content, unless
+// that key is "" or the configuration holds credentials: a CI's cache may have more readers than the module.
+func (s store) collect(key string, fill func(*content) error) (Module, error) {
+	c := new(content)
+	archive, err := s.whole.spool(c, fill)
+	if err != nil {
+		return Module{}, err
 	}
+	m := c.module()
+	m.Archive = archive.zip
+	hasCredentials := func(e entry) bool { return source.ContainsCredentials(string(e.Text)) }
+	if key != "" && s.dir != "" && !slices.ContainsFunc(c.entries, hasCredentials) {
+		cache.Put(s.dir, modulesBucket, key, storedModule{c.entries, m.Hash})
+		m.cacheKey = s.whole.save(key, archive)
+	}
+	return m, nil
 }
 
-// load returns a cached module, unless that lacks the content of a file which this release of lockaudit reads.
+// load returns a cached module, unless that lacks the content of a file which this run reads or installs.
 func (s store) load(key string) (Module, bool) {
+	if s.whole != nil {
+		return s.whole.load(key)
+	}
 	stored, ok := cache.Get[storedModule](s.dir, modulesBucket, key)
 	if !ok || slices.ContainsFunc(stored.Entries, func(e entry) bool { return e.shouldKeep() && !e.Kept }) {
 		return Module{}, false

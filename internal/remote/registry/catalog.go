@@ -18,6 +18,7 @@ import (
 type Catalog struct {
 	client   *Client
 	provider lockfile.Address
+	dir      string           // of the root module
 	sources  []providerSource // a package comes from the first source that has it
 	implied  []string         // the paths of the sources, if they are implied mirrors
 
@@ -39,11 +40,17 @@ func (s *Session) Catalog(
 
 // Catalog returns a provider's catalog for the root module in dir, a path of the operating system.
 func (c *Client) Catalog(ctx context.Context, dir string, provider lockfile.Address) (*Catalog, error) {
-	catalog := &Catalog{client: c, provider: provider}
 	if len(c.config.PluginDirs) > 0 {
+		catalog := &Catalog{client: c, provider: provider, dir: dir}
 		catalog.usePluginDirs(dir)
 		return catalog, nil
 	}
+	return c.configuredCatalog(ctx, dir, provider)
+}
+
+// configuredCatalog is [Client.Catalog] for an init with no -plugin-dir.
+func (c *Client) configuredCatalog(ctx context.Context, dir string, provider lockfile.Address) (*Catalog, error) {
+	catalog := &Catalog{client: c, provider: provider, dir: dir}
 	if c.config.Installation == nil {
 		catalog.useImpliedMirrors(ctx, dir)
 	}
@@ -170,7 +177,7 @@ func (c *Catalog) describe(ctx context.Context, v Version, on platform.Platform)
 		sources = append(slices.Clip(sources), c.otherPlatforms)
 	}
 	for _, src := range sources {
-		found, err := c.client.metas.Get(packageKey{src, v, on}, func() (*packageMeta, error) {
+		found, err := c.client.metas.Get(packageKey{src, Package{v, on}}, func() (*packageMeta, error) {
 			return src.describe(ctx, v, on)
 		})
 		if found != nil || err != nil {

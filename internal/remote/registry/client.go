@@ -6,6 +6,7 @@ import (
 	"context"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
@@ -27,7 +28,7 @@ type Session struct {
 	configs   once.ErrMap[lockfile.Engine, *cliconfig.Config]
 	clients   once.ErrMap[Program, *Client]
 	engines   once.ErrMap[lockfile.Engine, []constraint.Version]
-	installed once.Map[packageKey, lockfile.Hash]  // the h1 of an installed copy
+	installed once.Map[Package, lockfile.Hash]     // the h1 of an installed copy
 	hashed    once.ErrMap[string, release.Package] // by zh, URL or path
 	flat      once.Map[string, bool]               // see [Session.isFlat]
 }
@@ -55,7 +56,8 @@ func (s *Session) ClientFor(a Program) (*Client, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &Client{Session: s, Program: a, config: config, impliedMirrors: config.ImpliedMirrors()}, nil
+		implied := slices.DeleteFunc(config.ImpliedMirrors(), func(dir string) bool { return !isDir(dir) })
+		return &Client{Session: s, Program: a, config: config, impliedMirrors: implied}, nil
 	})
 }
 

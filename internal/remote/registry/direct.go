@@ -75,7 +75,7 @@ type downloadDocument struct {
 // describe asks the registry about a package, and checks the answer against the signed SHA256SUMS.
 func (d direct) describe(ctx context.Context, v Version, on platform.Platform) (*packageMeta, error) {
 	system, arch, _ := strings.Cut(string(on), "_")
-	what := v.String() + " for " + string(on)
+	what := Package{v, on}.String()
 	r, err := d.serviceRequest(ctx, v.Provider.Host, providerService, what,
 		v.Provider.Namespace, v.Provider.Type, v.Number.String(), "download", system, arch)
 	if err != nil {

@@ -2,15 +2,19 @@ package registry
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -19,6 +23,7 @@ import (
 const (
 	maxZipSize      = 4 << 30
 	maxUnpackedSize = 16 << 30
+	maxEntries      = 200_000 // of which a deep one counts several times
 
 	// zipsBucket caches the hashes of each zip that was downloaded. The key is itself a hash of the zip, so an entry is
 	// true whichever server offers the zip, and a republished version cannot be mistaken for the old one.
@@ -44,97 +49,130 @@ func (s *Session) withCachedHashes(meta *packageMeta) release.Package {
 	return meta.Package
 }
 
+// memoKey returns the key under which a run remembers the package's hashes.
+func (meta *packageMeta) memoKey() string {
+	if key := cmp.Or(meta.path, meta.cacheKey()); key != "" {
+		return key
+	}
+	return meta.request.URL.String()
+}
+
 // hashPackage returns a package's computed hashes: from the disk, the cache or a download, once in a run.
 func (s *Session) hashPackage(ctx context.Context, meta *packageMeta) (release.Package, error) {
-	name := meta.cacheKey()
-	switch {
-	case meta.path != "":
-		name = meta.path
-	case name == "":
-		name = meta.request.URL.String()
-	}
-	p, err := s.hashed.Get(name, func() (release.Package, error) {
-		if meta.path != "" {
-			return hashLocalPackage(meta)
+	p, err := s.hashed.Get(meta.memoKey(), func() (p release.Package, err error) {
+		if meta.Unpacked {
+			return hashUnpacked(meta.path)
 		}
 		if p := s.withCachedHashes(meta); p.H1 != "" {
 			return p, nil
 		}
-		return s.downloadAndHash(ctx, meta)
+		err = s.withZip(ctx, meta, func(content *io.SectionReader) error {
+			p, err = s.verifyZip(meta, content, s.hashEntries)
+			return err
+		})
+		return p, err
 	})
 	p.Mirrored = meta.Mirrored
 	return p, err
 }
 
-// downloadAndHash hashes a zip from a server, checks it against its published checksum, and caches the hashes.
-func (s *Session) downloadAndHash(ctx context.Context, meta *packageMeta) (p release.Package, err error) {
-	host, what := meta.request.URL.Host, meta.request.What
-	err = s.Web.Download(ctx, meta.request, maxZipSize, func(content *io.SectionReader) error {
-		p, err = hashZip(content)
-		wrongZH := meta.ZH != "" && p.ZH != meta.ZH
-		wrongH1 := err == nil && meta.ZH == "" && len(meta.Claimed) > 0 && !slices.Contains(meta.Claimed, p.PackedH1)
-		switch {
-		case wrongZH || wrongH1:
-			return untrustedError("%s sent a package of %s that does not match its published checksum", host, what)
-		case err != nil:
-			return diag.Unanswered.Errorf(web.HintTellOwner,
-				"%s sent a package of %s that cannot be unpacked: %v", host, what, err)
-		}
-		return nil
-	})
-	if err == nil && meta.cacheKey() != "" {
-		cache.Put(s.Cache, zipsBucket, meta.cacheKey(), p)
+// withZip downloads a package's zip, or opens it on this machine, and passes it to use.
+func (s *Session) withZip(ctx context.Context, meta *packageMeta, use func(*io.SectionReader) error) error {
+	if meta.path == "" {
+		return s.Web.Download(ctx, meta.request, maxZipSize, use)
 	}
-	return p, err
-}
-
-// hashLocalPackage hashes a folder or a zip in a filesystem mirror.
-func hashLocalPackage(meta *packageMeta) (p release.Package, err error) {
-	if meta.Unpacked {
-		p.H1, err = hashFolder(meta.path)
-		p.PackedH1, p.Unpacked = p.H1, true
-	} else {
-		p, err = hashZipFile(meta.path)
-	}
+	f, err := os.Open(meta.path)
 	if err != nil {
-		return p, diag.Unanswered.Errorf("put a whole package there", "%s cannot be read: %v", meta.path, err)
-	}
-	return p, nil
-}
-
-func hashFolder(dir string) (lockfile.Hash, error) { return lockfile.HashDir(os.DirFS(dir), ".") }
-
-func hashZipFile(name string) (release.Package, error) {
-	f, err := os.Open(name)
-	if err != nil {
-		return release.Package{}, err
+		return meta.unreadable(err)
 	}
 	defer func() { _ = f.Close() }() // the file was only read
 	size, err := f.Seek(0, io.SeekEnd)
 	if err != nil {
-		return release.Package{}, err
+		return meta.unreadable(err)
 	}
-	return hashZip(io.NewSectionReader(f, 0, size))
+	return use(io.NewSectionReader(f, 0, size))
 }
 
-// hashZip hashes a zip. It returns the zh even with the error for content that cannot be unpacked.
-func hashZip(content *io.SectionReader) (p release.Package, err error) {
-	hash := sha256.New()
-	if _, err := io.Copy(hash, content); err != nil {
-		return p, err
+// unreadable returns the error for a package that cannot be unpacked or hashed. It leaves a diagnostic as it is.
+func (meta *packageMeta) unreadable(cause error) error {
+	switch {
+	case errors.As(cause, new(*diag.Diagnostic)):
+		return cause
+	case meta.path != "":
+		return diag.Unanswered.Errorf("put a whole package there", "%s cannot be read: %v", meta.path, cause)
 	}
-	p.ZH = lockfile.Hash(fmt.Sprintf("zh:%x", hash.Sum(nil)))
+	return diag.Unanswered.Errorf(web.HintTellOwner,
+		"%s sent a package of %s that cannot be unpacked: %v", meta.request.URL.Host, meta.request.What, cause)
+}
+
+// entryHasher returns the two forms of the h1 of a zip with some zh, as [lockfile.HashZip] does.
+type entryHasher func(zh lockfile.Hash, archive *zip.Reader) (unpacked, packed lockfile.Hash, err error)
+
+// hashEntries is the [entryHasher] that only reads, and does not even that if the cache knows the zip.
+func (s *Session) hashEntries(zh lockfile.Hash, archive *zip.Reader) (unpacked, packed lockfile.Hash, err error) {
+	if p, cached := cache.Get[release.Package](s.Cache, zipsBucket, string(zh)); cached {
+		return p.H1, p.PackedH1, nil
+	}
+	return lockfile.HashZip(archive)
+}
+
+// verifyZip checks a zip against its published checksum, and returns its hashes, which it caches.
+// hash gets no zip whose zh is wrong, or that is beyond the limits.
+func (s *Session) verifyZip(meta *packageMeta, content *io.SectionReader, hash entryHasher) (release.Package, error) {
+	mismatch := func() error {
+		return untrustedError("%s sent a package of %s that does not match its published checksum",
+			meta.request.URL.Host, meta.request.What)
+	}
+	var p release.Package
+	sum := sha256.New()
+	if _, err := io.Copy(sum, content); err != nil {
+		return p, meta.unreadable(err)
+	}
+	p.ZH = lockfile.Hash(fmt.Sprintf("zh:%x", sum.Sum(nil)))
+	if meta.ZH != "" && p.ZH != meta.ZH {
+		return p, mismatch()
+	}
+	archive, err := openZip(content)
+	if err == nil {
+		p.H1, p.PackedH1, err = hash(p.ZH, archive)
+	}
+	switch {
+	case err != nil:
+		return p, meta.unreadable(err)
+	case meta.ZH == "" && len(meta.Claimed) > 0 && !slices.Contains(meta.Claimed, p.PackedH1):
+		return p, mismatch()
+	}
+	for _, key := range text.Distinct([]string{string(p.ZH), cmp.Or(meta.cacheKey(), string(p.ZH))}) {
+		cache.Put(s.Cache, zipsBucket, key, p)
+	}
+	return p, nil
+}
+
+// openZip reads a zip's table of entries, and fails if those are beyond the limits.
+func openZip(content *io.SectionReader) (*zip.Reader, error) {
 	archive, err := zip.NewReader(content, content.Size())
 	if err != nil {
-		return p, err
+		return nil, err
 	}
 	var size uint64
+	folders := 0
 	for _, f := range archive.File { // the declared sizes are a safe bound, since archive/zip reads no more than them
 		size += min(f.UncompressedSize64, maxUnpackedSize+1)
-		if size > maxUnpackedSize {
-			return p, fmt.Errorf("it holds more than the limit of %d GiB", maxUnpackedSize>>30)
+		folders += strings.Count(f.Name, "/") / 16
+		if size > maxUnpackedSize || len(archive.File)+folders > maxEntries {
+			return nil, fmt.Errorf("it holds more than the limit of %d GiB or %d files", maxUnpackedSize>>30, maxEntries)
 		}
 	}
-	p.H1, p.PackedH1, err = lockfile.HashZip(archive)
-	return p, err
+	return archive, nil
 }
+
+// hashUnpacked hashes a package that is a folder in a filesystem mirror.
+func hashUnpacked(dir string) (release.Package, error) {
+	h1, err := hashFolder(dir)
+	if err != nil {
+		return release.Package{}, (&packageMeta{path: dir}).unreadable(err)
+	}
+	return release.Package{H1: h1, PackedH1: h1, Unpacked: true}, nil
+}
+
+func hashFolder(dir string) (lockfile.Hash, error) { return lockfile.HashDir(os.DirFS(dir), ".") }

@@ -43,10 +43,10 @@ func (m localMirror) list(_ context.Context, p lockfile.Address) (versionList, e
 	switch {
 	case isDir(string(m.mirrorDir)):
 	case m.byFlag:
-		return nil, diag.Unanswered.Errorf("fill that folder first, or correct TF_CLI_ARGS_init",
+		return nil, diag.Unanswered.Errorf("fill that folder first, with lockaudit mirror, or correct TF_CLI_ARGS_init",
 			"the -plugin-dir %s is not a folder", source.Redact(m.written))
 	default:
-		return nil, diag.Unanswered.Errorf("correct its path in the CLI config file",
+		return nil, diag.Unanswered.Errorf("fill it with lockaudit mirror, or correct its path in the CLI config file",
 			"the filesystem_mirror %s is not a folder", source.Redact(m.written))
 	}
 	return m.versions(p), nil
@@ -77,8 +77,7 @@ func (m localMirror) describe(_ context.Context, v Version, on platform.Platform
 	if dir := m.unpackedPath(v, on); isDir(dir) {
 		return &packageMeta{Package: release.Package{Mirrored: true, Unpacked: true}, path: dir}, nil
 	}
-	name := zipPrefix(v.Provider) + v.Number.String() + "_" + string(on) + ".zip"
-	zip := filepath.Join(string(m.mirrorDir), v.Provider.String(), name)
+	zip := filepath.Join(string(m.mirrorDir), Package{v, on}.zipName())
 	if info, err := os.Stat(zip); err == nil && info.Mode().IsRegular() {
 		return &packageMeta{Package: release.Package{Mirrored: true}, path: zip}, nil
 	}
@@ -86,10 +85,12 @@ func (m localMirror) describe(_ context.Context, v Version, on platform.Platform
 }
 
 func (d mirrorDir) unpackedPath(v Version, on platform.Platform) string {
-	return filepath.Join(string(d), v.Provider.String(), v.Number.String(), string(on))
+	return filepath.Join(string(d), Package{v, on}.Dir())
 }
 
-func zipPrefix(p lockfile.Address) string { return "terraform-provider-" + p.Type + "_" }
+func zipPrefix(p lockfile.Address) string { return programName(p) + "_" }
+
+func programName(p lockfile.Address) string { return "terraform-provider-" + p.Type }
 
 func isDir(name string) bool {
 	info, err := os.Stat(name)

@@ -132,7 +132,7 @@ func (q *ReleaseLookup) HashUntilMatched(ctx context.Context, hashes []lockfile.
 func (q *ReleaseLookup) HashForCoverage(
 	ctx context.Context, e *lockfile.Entry, platforms []platform.Platform, installed string,
 ) error {
-	if e.Count(lockfile.H1)+e.Count(lockfile.ZH) == 0 {
+	if !e.HasHashes() {
 		return nil
 	}
 	for pending := platform.CommonFirst(platforms); len(pending) > 0; {
@@ -190,7 +190,7 @@ func (q *ReleaseLookup) hashInstalledCopy(on platform.Platform, installed string
 	client := q.catalog.client
 	for _, dir := range []string{client.config.PluginCache, installed} {
 		if copied := mirrorDir(dir).unpackedPath(q.version, on); dir != "" && isDir(copied) {
-			h1 := client.installed.Get(packageKey{nil, q.version, on}, func() lockfile.Hash {
+			h1 := client.installed.Get(Package{q.version, on}, func() lockfile.Hash {
 				h1, _ := hashFolder(copied) // an unreadable copy claims nothing
 				return h1
 			})

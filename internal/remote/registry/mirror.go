@@ -24,6 +24,11 @@ func (c *Catalog) Mirror() *release.Mirror {
 		return nil
 	}
 	m := &release.Mirror{Name: c.Describe()}
+	if folder, isLocal := c.sources[0].(localMirror); !isLocal {
+		m.Served = true
+	} else if len(c.implied) == 0 {
+		m.Folder = folder.written
+	}
 	switch {
 	case len(c.implied) > 0:
 		folders := make([]string, len(c.implied))

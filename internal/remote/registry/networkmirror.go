@@ -19,6 +19,25 @@ type networkMirror struct {
 	location string
 }
 
+// versionIndex is a mirror's list of a provider's versions.
+type versionIndex struct {
+	Versions map[string]struct{} `json:"versions"`
+}
+
+func indexName(p lockfile.Address) string { return p.String() + "/index.json" }
+
+// archiveIndex is a mirror's list of a version's packages.
+type archiveIndex struct {
+	Archives map[platform.Platform]listedArchive `json:"archives"`
+}
+
+type listedArchive struct {
+	URL    string          `json:"url"`
+	Hashes []lockfile.Hash `json:"hashes,omitempty"`
+}
+
+func (v Version) indexName() string { return v.Provider.String() + "/" + v.Number.String() + ".json" }
+
 func (m networkMirror) name(lockfile.Address) string {
 	u, err := url.Parse(m.location)
 	if err != nil {
@@ -27,24 +46,24 @@ func (m networkMirror) name(lockfile.Address) string {
 	return "the mirror at " + u.Host
 }
 
-// request makes the request for one of a provider's JSON documents in the mirror.
-func (m networkMirror) request(ctx context.Context, p lockfile.Address, document, what string) (web.Request, error) {
+// request makes the request for one of the mirror's JSON documents.
+func (m networkMirror) request(ctx context.Context, document, what string) (web.Request, error) {
 	base, err := url.Parse(m.location)
 	if err != nil || base.Scheme != "https" {
 		return web.Request{}, diag.Unanswered.Errorf("correct it in the CLI config file",
 			"the url of a network_mirror is not an https URL")
 	}
 	// As in Terraform and OpenTofu, a base URL that does not end in a slash loses its last segment.
-	u := base.ResolveReference(&url.URL{Path: "./" + p.String() + "/" + document})
+	u := base.ResolveReference(&url.URL{Path: "./" + document})
 	return m.authorizedRequest(ctx, base.Host, u, what)
 }
 
 func (m networkMirror) list(ctx context.Context, p lockfile.Address) (versionList, error) {
-	r, err := m.request(ctx, p, "index.json", "the versions of "+p.Short(m.Engine))
+	r, err := m.request(ctx, indexName(p), "the versions of "+p.Short(m.Engine))
 	if err != nil {
 		return nil, err
 	}
-	var index struct{ Versions map[string]struct{} }
+	var index versionIndex
 	switch _, err := web.GetJSON(ctx, m.Web, r, &index); {
 	case web.IsNotFound(err):
 		return nil, nil
@@ -72,20 +91,16 @@ func (m networkMirror) describe(ctx context.Context, v Version, on platform.Plat
 
 // archives returns the metadata of each package that the mirror has of a version.
 func (m networkMirror) archives(ctx context.Context, v Version) (map[platform.Platform]*packageMeta, error) {
-	r, err := m.request(ctx, v.Provider, v.Number.String()+".json", "the packages of "+v.String())
+	r, err := m.request(ctx, v.indexName(), "the packages of "+v.String())
 	if err != nil {
 		return nil, err
 	}
-	var answer struct {
-		Archives map[platform.Platform]struct {
-			URL    string
-			Hashes []lockfile.Hash
-		}
-	}
+	var answer archiveIndex
 	at, err := web.GetJSON(ctx, m.Web, r, &answer)
 	if web.IsNotFound(err) {
 		return nil, diag.Uninstallable.Errorf(
-			"add that version to the mirror, or exclude the provider from its network_mirror block",
+			"add that version to the mirror, as lockaudit mirror --packed does, "+
+				"or exclude the provider from its network_mirror block",
 			"%s does not have %s, and init looks no further", m.name(v.Provider), v)
 	} else if err != nil {
 		return nil, err
@@ -100,7 +115,7 @@ func (m networkMirror) archives(ctx context.Context, v Version) (map[platform.Pl
 		p := packageFromHashes(archive.Hashes)
 		p.Mirrored = true
 		siblings[on] = p
-		request := m.zipRequest(zip, v.String()+" for "+string(on))
+		request := m.zipRequest(zip, Package{v, on}.String())
 		metas[on] = &packageMeta{Package: p, request: request, siblings: siblings}
 	}
 	return metas, nil

@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
@@ -32,6 +33,29 @@ type Version struct {
 
 func (v Version) String() string {
 	return fmt.Sprintf("%s/%s %s", v.Provider.Namespace, v.Provider.Type, v.Number)
+}
+
+// Package is one version of one provider, for one platform.
+type Package struct {
+	Version
+	Platform platform.Platform
+}
+
+// PackageOf returns the package that a lock entry stands for on a platform.
+func PackageOf(e lockfile.Entry, on platform.Platform) Package {
+	return Package{Version{e.Provider, e.Version}, on}
+}
+
+func (p Package) String() string { return p.Version.String() + " for " + string(p.Platform) }
+
+// Dir returns the package's folder in an unpacked mirror, in a plugin cache and in .terraform/providers.
+func (p Package) Dir() string {
+	return path.Join(p.Provider.String(), p.Number.String(), string(p.Platform))
+}
+
+// zipName returns the package's file in a packed mirror.
+func (p Package) zipName() string {
+	return path.Join(p.Provider.String(), zipPrefix(p.Provider)+p.Number.String()+"_"+string(p.Platform)+".zip")
 }
 
 // versionList maps each version to its platforms. Those are empty if the source's list of versions does not name them.
@@ -87,6 +111,5 @@ type versionListKey struct {
 
 type packageKey struct {
 	source providerSource
-	Version
-	on platform.Platform
+	Package
 }

@@ -69,6 +69,11 @@ func (p Package) h1s() []lockfile.Hash {
 // In reports whether one of the hashes is this package's h1.
 func (p Package) In(hashes []lockfile.Hash) bool { return containsAny(hashes, p.h1s()...) }
 
+// IsVouchedFor reports whether one of the hashes was computed from this package, in any of its forms.
+func (p Package) IsVouchedFor(hashes []lockfile.Hash) bool {
+	return containsAny(hashes, p.ZH, p.H1, p.PackedH1)
+}
+
 func containsAny(hashes []lockfile.Hash, others ...lockfile.Hash) bool {
 	return slices.ContainsFunc(others, func(h lockfile.Hash) bool { return slices.Contains(hashes, h) })
 }
@@ -175,6 +180,10 @@ func (r *Release) MatchesAny(hashes []lockfile.Hash) bool {
 	hasZH := func(p Package) bool { return containsAny(hashes, p.ZH) }
 	return r.anyPackage(hasZH) || len(r.PlatformsOf(hashes)) > 0
 }
+
+// HintMismatch is the advice for a lock entry that a release contradicts.
+const HintMismatch = "if the version was edited by hand, delete the entry and run lockaudit fix; if not, find out why " +
+	"the packages changed before you trust them"
 
 // Contradicts reports whether a lock entry is known to be for other packages than this release's.
 // An unpacked package has no zh, so it says nothing about an entry that has only zh hashes.

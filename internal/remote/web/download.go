@@ -11,26 +11,23 @@ import (
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 )
 
 // Download fetches a file of up to maxSize bytes and passes it to use, which must not keep the reader.
 // The file is held on the disk, so memory does not grow with its size.
 func (c *Client) Download(ctx context.Context, r Request, maxSize int64, use func(*io.SectionReader) error) error {
 	defer c.downloads.Take()()
-	f, err := os.CreateTemp("", "lockaudit-")
+	f, remove, err := safewrite.ScratchFile()
 	if err != nil {
-		return tempFileError(err)
+		return TempFileError(err)
 	}
-	// Unlinking the open file keeps even a killed process from leaving it behind. Windows does not allow that.
-	if os.Remove(f.Name()) != nil {
-		defer func() { _ = os.Remove(f.Name()) }()
-	}
-	defer func() { _ = f.Close() }() // the file is thrown away
+	defer remove()
 
 	disk := &spool{file: f}
 	switch _, err := c.fetch(ctx, r, disk, c.fileLimits(maxSize)); {
 	case disk.err != nil:
-		return tempFileError(disk.err)
+		return TempFileError(disk.err)
 	case err != nil:
 		return err
 	}
@@ -76,8 +73,8 @@ func (s *spool) Write(p []byte) (n int, _ error) {
 
 func (s *spool) Reset() { s.size = 0 }
 
-// tempFileError describes a failure to create or write the temporary file of a download.
-func tempFileError(err error) *diag.Diagnostic {
+// TempFileError describes a failure to create or write the temporary file of a download.
+func TempFileError(err error) *diag.Diagnostic {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err
 	}

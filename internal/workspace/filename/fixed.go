@@ -6,6 +6,7 @@ const (
 	State      = "terraform.tfstate"
 	Workspaces = "terraform.tfstate.d" // holds a folder with the state of each further workspace
 	DataDir    = ".terraform"
+	Manifest   = "modules.json" // lists the installed modules, beside them in the data folder
 	TestDir    = "tests"
 )
 

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockaudit/lockaudit/internal/command/install"
+	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/modules"
+)
+
+type installModulesFlags struct {
+	auditFlags
+	output outputFlags
+}
+
+func installModulesCommand() *cobra.Command {
+	f := installModulesFlags{auditFlags: auditFlags{network: networkFlags{online: true}}}
+	cmd := &cobra.Command{
+		Use:   "install-modules [PATH...]",
+		Short: "Install each root's modules as " + modules.LockName + " records them, so that init keeps them",
+		Long: `Lay out each root's .terraform/modules as init would, from one copy of each package in the cache.
+With a module lock, it installs the recorded version or commit and verifies its hash. init then keeps those modules,
+even under a range or a branch. With no module lock, it takes what init would. It uses the network only for what
+the cache lacks. Terragrunt units, and sources that only the engine downloads, are left to init and named.
+
+Exit status: 0 the modules are installed, 1 the module lock or the policy does not vouch for one, or the engine would
+refuse a root, 2 could not run, 3 a look-up failed.`,
+		Example: `  lockaudit install-modules
+  lockaudit install-modules envs/prod && terraform -chdir=envs/prod init -lockfile=readonly`,
+		RunE: f.installModules,
+	}
+	f.register(cmd)
+	f.output.register(cmd)
+	return cmd
+}
+
+func (f *installModulesFlags) installModules(cmd *cobra.Command, paths []string) error {
+	result, err := f.install(cmd, paths)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(f.output.show(cmd, result), exitStatusOf(result.Diagnostics.Has))
+}
+
+// install releases the repository's lock before the result is printed, since a pager could keep the next run waiting.
+func (f *installModulesFlags) install(cmd *cobra.Command, paths []string) (*install.Result, error) {
+	tree, err := f.lockRepository(cmd, paths, &f.output)
+	if err != nil {
+		return nil, err
+	}
+	defer tree.Unlock()
+	gs, err := f.openEach(cmd, paths, func(o *gather.Options) { o.ModuleLock, o.KeepsPackages = gather.LockBinding, true })
+	if err != nil {
+		return nil, err
+	}
+	defer gs.Close()
+	return install.Run(cmd.Context(), gs)
+}

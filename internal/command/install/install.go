@@ -1,0 +1,208 @@
+// Package install lays out each root's .terraform/modules as init would, with the modules that the module lock records.
+// It also has the diagnostics that the mirror command shares with it.
+package install
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/edit"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/modules"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// Run installs the modules of the roots that are asked for. A root gets all of its modules or stays as it was.
+// The gatherers must have been opened online, with [gather.LockBinding] and [gather.Options.KeepsPackages].
+func Run(ctx context.Context, gs gather.Gatherers) (*Result, error) {
+	var jobs []*job
+	var log Log
+	for _, g := range gs {
+		some, err := prepare(ctx, g, &log)
+		if err != nil {
+			return nil, err
+		}
+		jobs = append(jobs, some...)
+	}
+	if err := checkDataDirs(jobs); err != nil {
+		return nil, err
+	}
+	writers := make(parallel.Slots, parallel.Local())
+	err := gs[0].Each(ctx, "install", len(jobs), func(i int) {
+		if j := jobs[i]; j.plan(ctx) {
+			defer writers.Take()()
+			j.write(ctx)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newResult(jobs, log), nil
+}
+
+// job is the work on one root.
+type job struct {
+	g    *gather.Gatherer
+	root *facts.Root
+
+	log     Log
+	layout  *modules.Layout // nil unless the root is to be installed
+	written map[string]bool // by key
+}
+
+// prepare returns a job for each root. It downloads nothing for a root that a tool assembles elsewhere.
+func prepare(ctx context.Context, g *gather.Gatherer, log *Log) (jobs []*job, _ error) {
+	setups, err := g.Prepare(g.Scope.Choose)
+	if err != nil {
+		return nil, err
+	}
+	log.AddUnsearched(g, setups)
+	var ordinary []facts.Setup
+	for _, s := range setups {
+		switch {
+		case s.Library:
+		case s.Kind.Assembled():
+			jobs = append(jobs, &job{g: g, root: facts.NewRoot(s, new(modules.Graph))})
+		default:
+			ordinary = append(ordinary, s)
+		}
+	}
+	roots, err := g.Resolve(ctx, ordinary, g.Engines.Probe)
+	for _, r := range roots {
+		jobs = append(jobs, &job{g: g, root: r})
+	}
+	slices.SortFunc(jobs, func(a, b *job) int { return cmp.Compare(a.root.Path(), b.root.Path()) })
+	return jobs, err
+}
+
+// checkDataDirs fails if two roots have one data folder, where each would replace the other's modules.
+func checkDataDirs(jobs []*job) error {
+	users := map[string]*facts.Root{}
+	for _, j := range jobs {
+		if j.root.Kind.Assembled() {
+			continue
+		}
+		if other := users[j.root.DataDir]; other != nil {
+			const format = "TF_DATA_DIR gives %s and %s one data folder: name one root, or make that path relative"
+			return fmt.Errorf(format, other.Path(), j.root.Path())
+		}
+		users[j.root.DataDir] = j.root
+	}
+	return nil
+}
+
+// plan works out the root's layout, and reports whether nothing stands in the way of writing it.
+func (j *job) plan(ctx context.Context) bool {
+	r := j.root
+	if r.Kind.Assembled() {
+		reason := fmt.Sprintf("%s are left to init, since %s assembles them", text.Plural(2, r.Kind.Noun), r.Kind.Tool)
+		j.log.Add(Warning, r, report.Location{}, reason, "lockaudit --online tells whether their modules have changed")
+		return false
+	}
+	if r.Unread != nil {
+		j.log.Add(Warning, r, r.Unread.Location, "left to init: "+r.Unread.Reason, r.Unread.Remedy)
+		return false
+	}
+	for _, f := range r.Graph.Faults {
+		j.log.Add(Refused, r, r.Site(f.Module, f.Pos).Own, f.Message, cmp.Or(f.Hint, edit.SeeCheckRemedy))
+	}
+	for _, gap := range r.Graph.Gaps {
+		j.logGap(gap)
+	}
+	j.vetCalls(ctx)
+	if j.log.Worst() != "" {
+		return false
+	}
+	var err error
+	j.layout, err = r.Graph.Layout(r.DataDir, j.spell)
+	if err != nil {
+		j.log.Add(Refused, r, report.Location{}, err.Error(), "look for modules that each call the next one many times")
+	}
+	return err == nil
+}
+
+// logGap logs a part of the root that was not seen. With a module lock, no call may be left to float unless lockaudit
+// could never install it.
+func (j *job) logGap(gap modules.Gap) {
+	r := j.root
+	lock, _ := j.g.Graphs.ModuleLock(r.Dir) // a damaged module lock has already ended the run
+	at := r.Site(gap.Module, gap.Pos).Own
+	switch {
+	case gap.Kind == diag.NotFetched || gap.BeyondLimit:
+		j.log.Add(Unanswered, r, at, gap.Reason, gap.Hint)
+	case gap.ForbiddenByPolicy: // vetCalls names the rule
+	case gap.NotRecorded || gap.OtherEngine:
+		j.log.Add(Refused, r, at, gap.Reason, "run "+gap.Hint+", and commit "+modules.LockName)
+	case gap.Kind == diag.NotEvaluated && lock.Content != nil:
+		remedy := cmp.Or(gap.Hint, "give it the values that init gets")
+		j.log.Add(Refused, r, at, "the module lock cannot bind a call that is not known: "+gap.Reason, remedy)
+	default:
+		remedy := cmp.Or(gap.Hint, "let init reach that source, and pin it there")
+		j.log.Add(Warning, r, at, "left to init: "+gap.Reason, remedy)
+	}
+}
+
+// vetCalls logs what the policy has against the root's modules.
+func (j *job) vetCalls(ctx context.Context) {
+	if j.g.Vetter.HasNoPolicy() {
+		return
+	}
+	callsOnly := *j.root
+	callsOnly.Providers = nil
+	for _, v := range j.g.Vetter.Root(ctx, &callsOnly).Violations {
+		if !v.Ignored {
+			j.log.AddViolation(j.g, j.root, v.Place(j.root), v.Violation)
+		}
+	}
+}
+
+// spell returns the path by which the engine finds a folder: from the root, unless it lies in an absolute TF_DATA_DIR.
+func (j *job) spell(dir string) string {
+	if hasAbsoluteDataDir() && workspace.Within(j.root.DataDir, dir) {
+		return filepath.ToSlash(j.g.Workspace.Disk.Path(dir))
+	}
+	return workspace.Rel(j.root.Dir, dir)
+}
+
+func hasAbsoluteDataDir() bool { return filepath.IsAbs(os.Getenv("TF_DATA_DIR")) }
+
+// write puts the layout on the disk.
+func (j *job) write(ctx context.Context) {
+	r, ws := j.root, j.g.Workspace
+	dir := path.Join(r.DataDir, "modules")
+	// A pull request could add such a link in order to choose which folders are replaced.
+	link := safewrite.FirstLink(ws.Disk.Path(r.Dir), workspace.Rel(r.Dir, dir))
+	if link != "" && !hasAbsoluteDataDir() && j.layout.Manifest != nil {
+		reason := ws.Show(workspace.Name(link)) + " is a link, and modules are not installed through one"
+		j.log.Add(Refused, r, report.Location{}, reason, "remove it, or name the folder with an absolute TF_DATA_DIR")
+		return
+	}
+	var err error
+	j.written, err = WriteLayout(ctx, ws.Disk.Path(dir), j.layout)
+	if err != nil && !errors.Is(err, context.Cause(ctx)) {
+		cause, remedy := edit.ExplainWriteError(err)
+		j.log.Add(Refused, r, report.Location{}, "the modules cannot be written to the data folder: "+cause, remedy)
+	}
+	for _, p := range j.layout.Packages {
+		if !j.written[p.Key] {
+			continue
+		}
+		if names := escapingLinks(p.Archive); len(names) > 0 {
+			reason := fmt.Sprintf("%s has links that may lead out of it, which are installed as plain files: %s",
+				p.Call.Target.Package.Name, text.Some(names, 3))
+			j.log.Add(Warning, r, r.Site(p.Call.Caller, p.Call.Pos).Own, reason, "tell whoever publishes that module")
+		}
+	}
+}

@@ -1,0 +1,228 @@
+package mirror
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/command/install"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// job is the work on one package.
+type job struct {
+	registry.Package
+	locks []lockedBy
+
+	status install.Status
+	hashes release.Package // of the package that is in the mirror; zero if there is none that can be used
+	damage string          // what is wrong with it, if the status is Damaged
+	log    install.Log
+}
+
+func (j *job) isPending() bool { return slices.Contains(pendingStatuses, j.status) }
+
+// inspect finds out whether the mirror has the package that the lock files vouch for. It asks for no package.
+func (j *job) inspect(ctx context.Context, opts Options) {
+	j.log, j.hashes, j.damage = nil, release.Package{}, ""
+	target := opts.Target
+	if packed := (registry.Target{Dir: target.Dir, Packed: true}); opts.Check && !target.Has(j.Package) {
+		target.Packed = target.Packed || packed.Has(j.Package) // init takes either form from a folder
+	}
+	switch link := target.LinkTo(j.Package); {
+	case link != "":
+		j.fail(diag.Refused.Errorf("put a folder in its place", "%s is a link, which init does not follow there", link))
+		return
+	case target.Has(j.Package):
+		j.status = j.verify(ctx, target)
+	default:
+		j.status = Missing
+	}
+	if j.status == Present {
+		j.judgeLocks(j.hashes, target.Packed)
+		if opts.Packed && !target.Lists(j.Package, j.hashes) {
+			j.status = Unlisted
+		}
+	} else if len(j.eligibleLocks(ctx)) == 0 {
+		j.status = j.log.Worst()
+	}
+}
+
+// verify returns the status of the file or folder that the mirror has for the package.
+func (j *job) verify(ctx context.Context, target registry.Target) install.Status {
+	var hashes []lockfile.Hash
+	for _, l := range j.locks {
+		hashes = append(hashes, l.Hashes...)
+	}
+	slices.Sort(hashes)
+	found, err := j.locks[0].g.Session.Inspect(ctx, target, j.Package, slices.Compact(hashes))
+	if err != nil {
+		j.damage = "cannot be used: " + err.Error()
+		return Damaged
+	}
+	j.hashes = found
+	if !found.IsVouchedFor(hashes) {
+		j.damage = "has no hash that a lock file has"
+		return Damaged
+	}
+	return Present
+}
+
+// eligibleLocks returns the entries for which the package may be fetched, and logs what speaks against each other one.
+func (j *job) eligibleLocks(ctx context.Context) (eligible []lockedBy) {
+	j.log = nil
+	for _, l := range j.locks {
+		violation, err := l.g.Vetter.Provider(ctx, l.Root, j.Provider, j.Number)
+		switch {
+		case err != nil:
+			j.log.AddError(l.Root, l.location(), err)
+		case j.log.AddViolation(l.g, l.Root, l.location(), violation):
+		case !l.HasHashes():
+			j.log.Add(install.Refused, l.Root, l.location(), j.noHashes(), runFix)
+		default:
+			eligible = append(eligible, l)
+		}
+	}
+	return eligible
+}
+
+const runFix = "run lockaudit fix, and commit the lock file"
+
+func (j *job) noHashes() string {
+	return "the lock file has no hash of " + j.Version.String() + ", and so vouches for no package"
+}
+
+// fail ends the job with an error that concerns every root.
+func (j *job) fail(err error) {
+	for _, l := range j.locks {
+		j.log.AddError(l.Root, l.location(), err)
+	}
+	j.status = j.log.Worst()
+}
+
+// fetch puts the package into the mirror, if it is missing or damaged, some lock file vouches for it, and none is for
+// another package of that release.
+func (j *job) fetch(ctx context.Context, into *registry.Filler) {
+	if j.status != Missing && j.status != Damaged {
+		return
+	}
+	eligible := j.eligibleLocks(ctx)
+	q, err := j.lookUp(ctx, eligible, into)
+	if err != nil {
+		j.fail(err)
+		return
+	}
+	fetched, err := q.Fetch(ctx, j.Platform, into)
+	if err != nil {
+		j.fail(err)
+		return
+	}
+	defer fetched.Discard()
+	isVouchedFor := func(l lockedBy) bool { return fetched.IsVouchedFor(l.Hashes) }
+	if j.logMismatches(ctx, q, slices.DeleteFunc(slices.Clone(eligible), isVouchedFor)) {
+		j.status = j.log.Worst()
+		return
+	}
+	j.judgeLocks(fetched.Package, into.Packed)
+	switch {
+	case !slices.ContainsFunc(eligible, isVouchedFor):
+		j.status = install.Refused
+	case !into.Packed && fetched.H1 == j.hashes.H1: // only its zip could show that it is the locked one
+		j.status = Present
+	default:
+		j.status, j.hashes = Fetched, fetched.Package
+		if err := fetched.Place(); err != nil {
+			j.fail(err)
+		}
+	}
+}
+
+// lookUp returns the release from the first root whose init would find the package.
+func (j *job) lookUp(ctx context.Context, locks []lockedBy, into *registry.Filler) (*registry.ReleaseLookup, error) {
+	var catalog *registry.Catalog
+	for _, l := range locks {
+		var err error
+		catalog, err = l.g.Providers.Catalog(ctx, l.Root, j.Provider)
+		if err == nil {
+			catalog, err = catalog.Without(ctx, into)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if q, err := catalog.LookUpRelease(ctx, j.Number, []platform.Platform{j.Platform}); err != nil || q.Has(j.Platform) {
+			return q, err
+		}
+	}
+	switch mirror := catalog.Mirror(); {
+	case catalog.Describe() == "":
+		const hint = "include it in one, in the CLI config file"
+		return nil, diag.Refused.Errorf(hint, "no method in provider_installation covers %s", j.Provider)
+	case mirror != nil:
+		return nil, diag.Refused.Errorf(mirror.Remedy("it"), "%s has no package of %s", mirror.Name, j.Package)
+	}
+	const hint = "move to a version that has one, or leave the platform out for these roots: " +
+		"lockaudit --online tells which"
+	return nil, diag.Refused.Errorf(hint, "%s has no package of %s", catalog.Describe(), j.Package)
+}
+
+// logMismatches logs each of some entries whose hashes are those of no package of the release, and reports whether
+// there is one. Either that lock file or the publisher is then not to be trusted, and nothing here can tell which.
+func (j *job) logMismatches(ctx context.Context, q *registry.ReleaseLookup, locks []lockedBy) (found bool) {
+	for _, l := range locks {
+		switch err := q.HashForCoverage(ctx, l.Entry, []platform.Platform{j.Platform}, ""); {
+		case err != nil:
+			j.log.AddError(l.Root, l.location(), err)
+		case q.Contradicts(l.Entry):
+			reason := "hash-mismatch: no hash recorded for " + j.Version.String() +
+				" belongs to a published package, so it is not mirrored"
+			j.log.Add(install.Refused, l.Root, l.location(), reason, release.HintMismatch)
+		default:
+			continue
+		}
+		found = true
+	}
+	return found
+}
+
+// judgeLocks logs each entry with which init would not take a package from the mirror, or would take it unchecked.
+func (j *job) judgeLocks(p release.Package, packed bool) {
+	mirrored := p
+	if !packed {
+		mirrored = release.Package{H1: p.H1, PackedH1: p.H1, Unpacked: true}
+	}
+	var inMirror release.Release
+	inMirror.AddPackage(j.Platform, mirrored)
+	remedy := "run lockaudit fix --platform " + string(j.Platform) + ", which adds the hash, or says why it does not fit"
+	for _, l := range j.locks {
+		log := func(status install.Status, format string) {
+			j.log.Add(status, l.Root, l.location(), fmt.Sprintf(format, j.Package), remedy)
+		}
+		switch coverage := inMirror.Coverage(l.Entry, j.Platform); {
+		case !l.HasHashes():
+			j.log.Add(install.Refused, l.Root, l.location(), j.noHashes(), runFix)
+		case coverage == release.Covered:
+		case !p.IsVouchedFor(l.Hashes) && (p.ZH != "" || coverage == release.Refused):
+			log(install.Refused, "the lock file has no hash of the package of %s")
+		case coverage == release.Refused:
+			log(install.Refused, "the lock file lacks the hash with which init checks the mirror's package of %s")
+		case !l.PlainInit:
+			log(install.Warning, "the lock file has no h1: of %s, so the command after init refuses that package")
+		}
+	}
+}
+
+// list adds the package to the index files of a packed mirror, if it is in the mirror and not in those.
+func (j *job) list(into *registry.Filler) {
+	if j.status == Unlisted {
+		j.status = Present
+	} else if j.status != Fetched || !into.Packed {
+		return
+	}
+	if err := into.List(j.Package, j.hashes); err != nil {
+		j.fail(err)
+	}
+}

@@ -1,0 +1,193 @@
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/command/install"
+	"github.com/lockaudit/lockaudit/internal/edit"
+	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/lockfile"
+	"github.com/lockaudit/lockaudit/modules"
+	"github.com/lockaudit/lockaudit/report"
+)
+
+// root is a root with the gatherer that has read it.
+type root struct {
+	*facts.Root
+	g *gather.Gatherer
+}
+
+// lockedBy is one lock entry of one root.
+type lockedBy struct {
+	root
+	*lockfile.Entry
+}
+
+func (l lockedBy) location() report.Location { return l.Locate(facts.VersionOf(l.Entry)) }
+
+// locks is the lock files of the roots that are asked for.
+type locks struct {
+	gatherers gather.Gatherers
+	setups    map[*gather.Gatherer][]facts.Setup // with the libraries
+	roots     []root
+	entries   []lockedBy // those that the policy allows
+	unread    []string   // the roots whose lock file may have more entries
+	log       install.Log
+}
+
+func readLocks(ctx context.Context, gs gather.Gatherers) (*locks, error) {
+	l := &locks{gatherers: gs, setups: map[*gather.Gatherer][]facts.Setup{}}
+	for _, g := range gs {
+		all, err := g.Prepare(g.Scope.Choose)
+		if err != nil {
+			return nil, err
+		}
+		l.setups[g] = all
+		l.log.AddUnsearched(g, all)
+		setups := slices.DeleteFunc(slices.Clone(all), func(s facts.Setup) bool { return s.Library })
+		roots, err := gather.Map(ctx, g.Run, "locks", setups, func(s facts.Setup) root {
+			return root{readRoot(ctx, g, s), g}
+		})
+		if err != nil {
+			return nil, err
+		}
+		l.roots = append(l.roots, roots...)
+	}
+	// Where nothing at all is locked, a run that passes would have put nothing there.
+	unlocked := install.Refused
+	if slices.ContainsFunc(l.roots, func(r root) bool { return r.Lock.Valid() && len(r.Lock.File.Entries) > 0 }) {
+		unlocked = install.Warning
+	}
+	for _, r := range l.roots {
+		l.add(r, unlocked)
+	}
+	return l, nil
+}
+
+// readRoot returns a root with its lock file. It follows the root's calls only where the lock file is not enough: for
+// the comments that ignore a rule of the policy, and to learn what a root with none needs or gets from its source.
+func readRoot(ctx context.Context, g *gather.Gatherer, s facts.Setup) *facts.Root {
+	if s.Lock.File != nil && g.Vetter.HasNoPolicy() {
+		return facts.NewRoot(s, new(modules.Graph))
+	}
+	offline := s
+	offline.Online = false
+	if r := g.Graphs.Read(ctx, offline); !r.Lock.Unseen || !s.Online {
+		return r
+	}
+	return g.Graphs.Read(ctx, s)
+}
+
+// add takes the entries of a root's lock file. unlocked is the status of a root that needs one, and has none.
+func (l *locks) add(r root, unlocked install.Status) {
+	switch {
+	case len(r.Lock.Faults) > 0:
+		fault := r.Lock.Faults[0]
+		at := r.Locate(diag.Start(fault.Pos.Filename))
+		at.Line, at.Column = fault.Pos.Line, fault.Pos.Column
+		l.log.Add(install.Refused, r.Root, at, "the lock file cannot be read: "+fault.Message,
+			cmp.Or(fault.Hint, edit.SeeCheckRemedy))
+		l.unread = append(l.unread, r.Path())
+		return
+	case r.Lock.Unseen:
+		l.log.Add(unlocked, r.Root, report.Location{}, "no lock file is beside the unit, and its source may have one",
+			"run lockaudit fix, and commit the lock file")
+		l.unread = append(l.unread, r.Path())
+		return
+	case r.Lock.File == nil && (len(r.Providers) > 0 || !r.Whole()):
+		l.log.Add(unlocked, r.Root, report.Location{}, "there is no lock file, so no provider is mirrored for the root",
+			"run lockaudit fix, and commit the lock file")
+	}
+	for _, p := range r.Providers {
+		if p.Entry == nil {
+			continue
+		}
+		entry, vetter := lockedBy{r, p.Entry}, r.g.Vetter
+		violation := cmp.Or(vetter.Source(r.Root, p.Address), vetter.Denial(r.Root, p.Address, p.Entry.Version))
+		if !l.log.AddViolation(r.g, r.Root, entry.location(), violation) {
+			l.entries = append(l.entries, entry)
+		}
+	}
+}
+
+// jobs returns a job for each package that some root needs, in order.
+func (l *locks) jobs() []*job {
+	byPackage := map[registry.Package]*job{}
+	for _, entry := range l.entries {
+		for _, on := range entry.Platforms {
+			p := registry.PackageOf(*entry.Entry, on)
+			if byPackage[p] == nil {
+				byPackage[p] = &job{Package: p}
+			}
+			byPackage[p].locks = append(byPackage[p].locks, entry)
+		}
+	}
+	return slices.SortedFunc(maps.Values(byPackage), func(a, b *job) int {
+		return cmp.Or(
+			cmp.Compare(a.Provider.String(), b.Provider.String()),
+			constraint.Compare(a.Number, b.Number),
+			cmp.Compare(a.Package.String(), b.Package.String()),
+		)
+	})
+}
+
+// releasesToKeep returns the releases in any lock file of the repositories, even that of an excluded root.
+// It fails unless the run has seen every root, and every entry of theirs.
+func (l *locks) releasesToKeep() (map[registry.Version]bool, error) {
+	switch {
+	case len(l.unread) > 0:
+		return nil, fmt.Errorf("--prune needs every lock file, and that of %s cannot be read: run it without --prune "+
+			"to see why", text.Some(l.unread, 3))
+	case l.log.Worst() != "" && len(l.entries) == 0:
+		return nil, errors.New("--prune would remove every release, since no lock file has one that may be mirrored")
+	}
+	kept := map[registry.Version]bool{}
+	keep := func(lock facts.Lock) {
+		if lock.File != nil {
+			for _, e := range lock.File.Entries {
+				kept[registry.Version{Provider: e.Provider, Number: e.Version}] = true
+			}
+		}
+	}
+	for _, r := range l.roots {
+		keep(r.Lock)
+	}
+	for _, g := range l.gatherers {
+		if err := checkWhole(g, l.setups[g]); err != nil {
+			return nil, err
+		}
+		for _, top := range g.Request.Tops(g.Workspace) {
+			for _, dir := range g.Finder.Repository(top).Dirs() {
+				keep(g.Locks.In(dir))
+			}
+		}
+	}
+	return kept, nil
+}
+
+// checkWhole fails unless some setups are all that a gatherer's repositories have.
+func checkWhole(g *gather.Gatherer, setups []facts.Setup) error {
+	if gaps := g.Scope.Unsearched(setups); len(gaps) > 0 {
+		return fmt.Errorf("--prune needs a run that has seen every root, and this one has not seen %s", gaps[0].Reason)
+	}
+	seen := make([]*facts.Root, len(setups))
+	for i, s := range setups {
+		seen[i] = &facts.Root{Setup: s}
+	}
+	for _, top := range g.Request.Tops(g.Workspace) {
+		if !g.Finder.Repository(top).IsCoveredBy(seen, top) {
+			return errors.New("--prune needs a run that has seen every root: run it for the whole repository")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,186 @@
+// Package unpack writes the entries of an untrusted zip into a folder, so that no entry and no link leads out of it.
+//
+// The caller limits the sizes and the number of entries. What a zip declares is a safe bound, since archive/zip reads
+// no more than that.
+package unpack
+
+import (
+	"archive/zip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+const maxNameSize = 4096
+
+// Name returns the clean, relative name of an archive's entry. It fails for one that leads out of the archive.
+func Name(written string) (string, error) {
+	isSeparator := func(c rune) bool { return c == '/' || c == '\\' }
+	if slices.Contains(strings.FieldsFunc(written, isSeparator), "..") || len(written) > maxNameSize {
+		return "", fmt.Errorf("its entry %.200q leads out of it", written)
+	}
+	return path.Join(".", written), nil
+}
+
+// Options says what becomes of modes and links.
+type Options struct {
+	// ExactModes gives each file the permissions of its entry. Otherwise they follow the umask, and the entry only says
+	// whether the file is executable.
+	ExactModes bool
+	// Links makes a link of each entry for one, if [LinkStaysInside]. Any other becomes a file that holds its target.
+	Links bool
+}
+
+// Zip writes a zip's entries into an empty folder. Of two entries with one name, the later wins.
+func Zip(ctx context.Context, archive *zip.Reader, into *os.Root, opts Options) error {
+	w := &writer{top: into, opts: opts, buffer: make([]byte, 64<<10)}
+	defer w.leaveFolder()
+	var links []link
+	for _, f := range archive.File {
+		name, err := Name(f.Name)
+		if err != nil {
+			return err
+		}
+		switch target, isLink := LinkTarget(f); {
+		case f.Mode().IsDir():
+			err = w.enterFolder(name)
+		case opts.Links && isLink && LinkStaysInside(name, target):
+			links = append(links, link{name, target})
+			err = w.enterFolder(path.Dir(name))
+		default:
+			err = w.writeFile(ctx, name, f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	// Links come after every folder, so that no entry lies behind one.
+	for _, l := range links {
+		if err := into.Symlink(l.target, l.name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type link struct{ name, target string }
+
+// LinkTarget returns where an entry points, and reports whether it is a link.
+func LinkTarget(f *zip.File) (target string, isLink bool) {
+	if f.Mode()&fs.ModeSymlink == 0 || f.UncompressedSize64 > maxNameSize {
+		return "", false
+	}
+	content, err := f.Open()
+	if err != nil {
+		return "", false
+	}
+	read, err := io.ReadAll(content)
+	return string(read), errors.Join(err, content.Close()) == nil
+}
+
+// LinkStaysInside reports whether the link at a clean name leads to a place in its folder tree, whatever other links
+// that pass this test are there. It may go up only before it goes down, since ".." after a link leads anywhere.
+func LinkStaysInside(name, target string) bool {
+	if target == "" || target[0] == '/' || strings.ContainsAny(target, "\\:\x00") {
+		return false
+	}
+	levels := strings.Count(name, "/")
+	for step := range strings.SplitSeq(target, "/") {
+		switch step {
+		case "", ".":
+		case "..":
+			if levels == 0 {
+				return false
+			}
+			levels--
+		default:
+			levels = 0
+		}
+	}
+	return true
+}
+
+// writer keeps the folder of the last entry open. An [os.Root] opens each folder of a name anew, and the next entry is
+// nearly always in the same one.
+type writer struct {
+	top    *os.Root
+	opts   Options
+	buffer []byte
+
+	folder     *os.Root // nil before the first entry
+	folderName string
+}
+
+// enterFolder makes a folder, and opens it as the current one.
+func (w *writer) enterFolder(name string) (err error) {
+	if w.folder != nil && name == w.folderName {
+		return nil
+	}
+	w.leaveFolder()
+	if err := w.top.MkdirAll(name, 0o777); err != nil {
+		return err
+	}
+	w.folderName = name
+	w.folder, err = w.top.OpenRoot(name)
+	return err
+}
+
+func (w *writer) leaveFolder() {
+	if w.folder != nil {
+		_ = w.folder.Close() // nothing is buffered for a folder
+		w.folder = nil
+	}
+}
+
+func (w *writer) writeFile(ctx context.Context, name string, f *zip.File) error {
+	if err := w.enterFolder(path.Dir(name)); err != nil {
+		return err
+	}
+	content, err := f.Open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = content.Close() }() // it was only read
+	file, err := w.create(path.Base(name), f.Mode())
+	if err != nil {
+		return err
+	}
+	_, err = io.CopyBuffer(interruptible{ctx, file}, content, w.buffer)
+	if err == nil && w.opts.ExactModes {
+		err = file.Chmod(f.Mode().Perm())
+	}
+	return errors.Join(err, file.Close())
+}
+
+// create makes a file in the current folder, in place of one that an earlier entry has made.
+func (w *writer) create(name string, mode fs.FileMode) (*os.File, error) {
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	perm := fs.FileMode(0o666)
+	if mode.IsRegular() && mode&0o111 != 0 {
+		perm = 0o777
+	}
+	file, err := w.folder.OpenFile(name, flags, perm)
+	if errors.Is(err, fs.ErrExist) && w.folder.Remove(name) == nil {
+		return w.folder.OpenFile(name, flags, perm)
+	}
+	return file, err
+}
+
+// interruptible fails once its context has ended, since one entry can take many seconds.
+type interruptible struct {
+	ctx context.Context
+	to  io.Writer
+}
+
+func (i interruptible) Write(p []byte) (int, error) {
+	if i.ctx.Err() != nil {
+		return 0, context.Cause(i.ctx)
+	}
+	return i.to.Write(p)
+}

@@ -1,0 +1,212 @@
+package registry
+
+import (
+	"archive/zip"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
+	"github.com/lockaudit/lockaudit/internal/plumbing/unpack"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/lockfile"
+)
+
+// Fetched is a package that has been checked against its source, and waits under a hidden name in a mirror's folder.
+type Fetched struct {
+	release.Package
+	Size int64 // of its files
+
+	id        Package
+	into      *Filler
+	temporary string
+}
+
+// Place gives the package its name in the mirror, in place of any that is there.
+func (f *Fetched) Place() error {
+	return f.into.writeError(f.into.files.Place(f.temporary, f.into.nameOf(f.id)))
+}
+
+// Discard removes the package, unless it has been placed.
+func (f *Fetched) Discard() { f.into.files.Discard(f.temporary) }
+
+// Fetch copies the package for a platform into a mirror's folder, and adds its hashes to the release. The platform must
+// have been looked up, and have a package. No part of a zip is unpacked before its signed checksum is seen to match.
+func (q *ReleaseLookup) Fetch(ctx context.Context, on platform.Platform, into *Filler) (*Fetched, error) {
+	s, meta := q.catalog.client.Session, q.metas[on]
+	f := &Fetched{id: Package{q.version, on}, into: into, temporary: into.files.Temporary()}
+	use := func(content *io.SectionReader) (err error) {
+		f.Package, err = s.verifyZip(meta, content, func(zh lockfile.Hash, archive *zip.Reader) (_, _ lockfile.Hash, _ error) {
+			if err := checkInstallable(archive, f.id); err != nil {
+				return "", "", err
+			}
+			if !into.Packed {
+				return f.unpack(ctx, archive)
+			}
+			if err := f.copyZip(content); err != nil {
+				return "", "", err
+			}
+			return s.hashEntries(zh, archive)
+		})
+		return err
+	}
+	var err error
+	if meta.Unpacked {
+		err = withZipOf(meta, into.Packed, use)
+	} else {
+		err = s.withZip(ctx, meta, use)
+	}
+	if err != nil {
+		f.Discard()
+		return nil, err
+	}
+	atSource := f.Package
+	if meta.Unpacked {
+		atSource.ZH, atSource.Unpacked = "", true
+	}
+	_, _ = s.hashed.Get(meta.memoKey(), func() (release.Package, error) { return atSource, nil }) // for later look-ups
+	return f, q.HashPackages(ctx, on)
+}
+
+// checkInstallable fails for a zip that init would refuse: one with an entry that leads out of it, or with no program.
+func checkInstallable(archive *zip.Reader, p Package) error {
+	hasProgram := false
+	for _, f := range archive.File {
+		name, err := unpack.Name(f.Name)
+		if err != nil {
+			return untrustedError("the package of %s cannot be unpacked: %v", p, err)
+		}
+		hasProgram = hasProgram || !f.Mode().IsDir() && isProgram(name, p.Provider)
+	}
+	if !hasProgram {
+		return untrustedError("the package of %s has no file %s at its top", p, programName(p.Provider))
+	}
+	return nil
+}
+
+// isProgram reports whether init takes a file of a package for the provider's program.
+func isProgram(name string, provider lockfile.Address) bool {
+	rest, found := strings.CutPrefix(name, programName(provider))
+	return found && !strings.Contains(rest, "/") && (rest == "" || rest[0] == '_' || rest[0] == '.')
+}
+
+// unpack writes a zip's files, and returns its two forms of h1. It hashes the files on the disk, since inflating them a
+// second time would take several times as long.
+func (f *Fetched) unpack(ctx context.Context, archive *zip.Reader) (unpacked, packed lockfile.Hash, err error) {
+	for _, entry := range archive.File {
+		f.Size += entry.FileInfo().Size()
+	}
+	err = f.into.files.Fill(f.temporary, func(dir *os.Root) error {
+		if err := unpack.Zip(ctx, archive, dir, unpack.Options{}); err != nil {
+			return err
+		}
+		if err := makeProgramExecutable(dir, f.id.Provider); err != nil {
+			return err
+		}
+		unpacked, err = lockfile.HashDir(dir.FS(), ".")
+		return err
+	})
+	if isDiskError(err) {
+		return "", "", f.into.writeError(err)
+	}
+	isUnlikeItsFile := func(entry *zip.File) bool { return entry.Mode().IsDir() || !fs.ValidPath(entry.Name) }
+	if err != nil || !slices.ContainsFunc(archive.File, isUnlikeItsFile) {
+		return unpacked, unpacked, err
+	}
+	_, packed, err = lockfile.HashZip(archive)
+	return unpacked, packed, err
+}
+
+// isDiskError tells a folder that takes no files from a zip that is at fault.
+func isDiskError(err error) bool {
+	return errors.Is(safewrite.Cause(err), safewrite.ErrFull) || errors.Is(err, fs.ErrPermission)
+}
+
+// makeProgramExecutable is for a zip that was made on Windows, and so has no modes.
+func makeProgramExecutable(dir *os.Root, provider lockfile.Address) error {
+	name, info, err := findProgram(dir.FS(), provider)
+	if err != nil {
+		return err
+	}
+	readable := info.Mode().Perm() & 0o444
+	return dir.Chmod(name, info.Mode().Perm()|readable>>2)
+}
+
+// findProgram returns the file that init would run in an unpacked package.
+func findProgram(files fs.FS, provider lockfile.Address) (string, fs.FileInfo, error) {
+	entries, err := fs.ReadDir(files, ".")
+	for _, entry := range entries {
+		if !entry.IsDir() && isProgram(entry.Name(), provider) {
+			info, err := fs.Stat(files, entry.Name())
+			return entry.Name(), info, err
+		}
+	}
+	return "", nil, errors.Join(err, errors.New("it has no file "+programName(provider)))
+}
+
+func (f *Fetched) copyZip(content *io.SectionReader) error {
+	file, err := f.into.files.Create(f.temporary)
+	if err == nil {
+		_, err = io.Copy(file, io.NewSectionReader(content, 0, content.Size()))
+		err = errors.Join(err, file.Close())
+	}
+	return f.into.writeError(err)
+}
+
+// withZipOf makes a temporary zip of a package that is a folder, and passes it to use.
+func withZipOf(meta *packageMeta, compress bool, use func(*io.SectionReader) error) error {
+	file, remove, err := safewrite.ScratchFile()
+	if err != nil {
+		return web.TempFileError(err)
+	}
+	defer remove()
+	method := zip.Store
+	if compress {
+		method = zip.Deflate
+	}
+	if err := zipFolder(zip.NewWriter(file), os.DirFS(meta.path), method); isDiskError(err) {
+		return web.TempFileError(err)
+	} else if err != nil {
+		return meta.unreadable(err)
+	}
+	size, err := file.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return diag.Of(err)
+	}
+	return use(io.NewSectionReader(file, 0, size))
+}
+
+// zipFolder writes a zip that has the same h1 as a folder: it follows links to files, and has no entries for folders.
+func zipFolder(archive *zip.Writer, files fs.FS, method uint16) error {
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := fs.Stat(files, name)
+		if err != nil || !info.Mode().IsRegular() {
+			return errors.Join(err, errors.New(path.Base(name)+" is no file"))
+		}
+		header := &zip.FileHeader{Name: name, Method: method}
+		header.SetMode(info.Mode())
+		to, err := archive.CreateHeader(header)
+		if err != nil {
+			return err
+		}
+		from, err := files.Open(name)
+		if err != nil {
+			return err
+		}
+		defer from.Close()
+		_, err = io.Copy(to, from)
+		return err
+	})
+	return errors.Join(err, archive.Close())
+}
