@@ -117,9 +117,9 @@ type Options struct {
 	// by its own rules.
 	FetchRoot func(source, version string) Download
 
-	// FetchRecorded downloads exactly what a record of Lock has. With it and Fetch, the graph is the one to install, and
-	// Lock binds: an installed module stays only if it is the recorded one, and a call with no record is a gap. With no
-	// Lock, each module is the one that init would keep or take. It may be nil.
+	// FetchRecorded downloads exactly what a record of Lock has. With it and Fetch, the graph is the one to install,
+	// and Lock binds: an installed module stays only if it is the recorded one, and a call with no record is a gap.
+	// With no Lock, each module is the one that init would keep or take. It may be nil.
 	FetchRecorded func(source string, record *Package) Download
 }
 

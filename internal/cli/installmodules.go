@@ -51,7 +51,9 @@ func (f *installModulesFlags) install(cmd *cobra.Command, paths []string) (*inst
 		return nil, err
 	}
 	defer tree.Unlock()
-	gs, err := f.openEach(cmd, paths, func(o *gather.Options) { o.ModuleLock, o.KeepsPackages = gather.LockBinding, true })
+	gs, err := f.openEach(cmd, paths, func(o *gather.Options) {
+		o.ModuleLock, o.KeepsPackages = gather.LockBinding, true
+	})
 	if err != nil {
 		return nil, err
 	}

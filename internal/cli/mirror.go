@@ -38,10 +38,12 @@ one missing or damaged, 2 could not run, 3 a look-up failed.`,
 	f.output.register(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&f.opts.Packed, "packed", false, "keep zips and index files, to be served as a network mirror")
-	flags.BoolVar(&f.opts.Check, "check", false, "use no network and change nothing: fail if a package is missing or damaged")
+	flags.BoolVar(&f.opts.Check, "check", false,
+		"use no network and change nothing: fail if a package is missing or damaged")
 	flags.BoolVar(&f.opts.Prune, "prune", false, "also remove the releases that no lock file of the repository has")
 	flags.BoolVar(&f.opts.DryRun, "dry-run", false, "say what would be fetched or removed, and use no network")
-	flags.Lookup("platform").Usage = "fetch the packages for these `platforms` (default: the config file's, else this machine's)"
+	flags.Lookup("platform").Usage =
+		"fetch the packages for these `platforms` (default: the config file's, else this machine's)"
 	return cmd
 }
 
@@ -51,7 +53,7 @@ func (f *mirrorFlags) mirror(cmd *cobra.Command, args []string) (err error) {
 	case len(args) == 0 || args[0] == "":
 		return errors.New("name the mirror's folder, as in lockaudit mirror ../mirror")
 	case opts.Check && (opts.Prune || opts.DryRun):
-		return errors.New("--check goes with neither --prune nor --dry-run: --prune --dry-run lists what would be removed")
+		return errors.New("--check goes with neither --prune nor --dry-run: to see what would go, pass those two alone")
 	}
 	opts.Shown = args[0]
 	opts.Dir, err = filepath.Abs(args[0])

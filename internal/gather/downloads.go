@@ -11,6 +11,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/remote/download"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -23,6 +24,9 @@ type Downloads struct {
 	ws       *workspace.Workspace
 	fetcher  *download.Fetcher
 	backends backends
+
+	warn   func(message string)
+	warned once.Map[string, struct{}] // by the origin of a module
 }
 
 // Versions returns the published versions of the registry module that a call leads to, the oldest first.
@@ -64,8 +68,20 @@ func (d *Downloads) fetchRecordedFor(
 	return func(written string, record *modules.Package) modules.Download {
 		called, _ := source.Parse(written, s.Engine.Name) // the graph asks only for sources that have parsed
 		want := download.Record{Version: record.Version, Commit: record.Commit, Hash: workspace.ModuleHash(record.Hash)}
-		return asDownload(d.fetcher.FetchRecorded(ctx, d.caller(s, called, false), called, want))
+		m, err := d.fetcher.FetchRecorded(ctx, d.caller(s, called, false), called, want)
+		if m.HasCredentials {
+			d.warnOfCredentials(called)
+		}
+		return asDownload(m, err)
 	}
+}
+
+// warnOfCredentials says once that a module is not cached, since a pipeline may count on the cache in an outage.
+func (d *Downloads) warnOfCredentials(called source.Source) {
+	d.warned.Get(called.Origin(), func() struct{} {
+		d.warn(called.Origin() + " is not kept in the cache, since its configuration seems to hold credentials")
+		return struct{}{}
+	})
 }
 
 // asDownload converts what the fetcher returns to the form that a graph takes.

@@ -97,7 +97,7 @@ func newGatherer(run *Run, v view) *Gatherer {
 	finder := discover.New(v.ws, v.loader, settings)
 	locks := &Locks{tree: v.ws.Tree, finder: finder, unpatched: v.unpatched}
 	backends := backends{ws: v.ws, pipelines: finder.Pipelines}
-	downloads := &Downloads{ws: v.ws, fetcher: run.fetcher, backends: backends}
+	downloads := &Downloads{ws: v.ws, fetcher: run.fetcher, backends: backends, warn: run.Warn}
 	if v.vetter == nil {
 		v.vetter = run.newVetter(v, downloads)
 	}

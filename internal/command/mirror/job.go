@@ -16,7 +16,8 @@ import (
 // job is the work on one package.
 type job struct {
 	registry.Package
-	locks []lockedBy
+	roots []string   // all that lock it
+	locks []lockedBy // those of their entries that the policy allows
 
 	status install.Status
 	hashes release.Package // of the package that is in the mirror; zero if there is none that can be used
@@ -34,6 +35,9 @@ func (j *job) inspect(ctx context.Context, opts Options) {
 		target.Packed = target.Packed || packed.Has(j.Package) // init takes either form from a folder
 	}
 	switch link := target.LinkTo(j.Package); {
+	case len(j.locks) == 0:
+		j.status = install.Refused
+		return
 	case link != "":
 		j.fail(diag.Refused.Errorf("put a folder in its place", "%s is a link, which init does not follow there", link))
 		return
@@ -59,7 +63,8 @@ func (j *job) verify(ctx context.Context, target registry.Target) install.Status
 		hashes = append(hashes, l.Hashes...)
 	}
 	slices.Sort(hashes)
-	found, err := j.locks[0].g.Session.Inspect(ctx, target, j.Package, slices.Compact(hashes))
+	hashes = slices.Compact(hashes)
+	found, err := j.locks[0].g.Session.Inspect(ctx, target, j.Package, hashes)
 	if err != nil {
 		j.damage = "cannot be used: " + err.Error()
 		return Damaged
@@ -153,7 +158,8 @@ func (j *job) lookUp(ctx context.Context, locks []lockedBy, into *registry.Fille
 		if err != nil {
 			return nil, err
 		}
-		if q, err := catalog.LookUpRelease(ctx, j.Number, []platform.Platform{j.Platform}); err != nil || q.Has(j.Platform) {
+		q, err := catalog.LookUpRelease(ctx, j.Number, []platform.Platform{j.Platform})
+		if err != nil || q.Has(j.Platform) {
 			return q, err
 		}
 	}
@@ -196,7 +202,7 @@ func (j *job) judgeLocks(p release.Package, packed bool) {
 	}
 	var inMirror release.Release
 	inMirror.AddPackage(j.Platform, mirrored)
-	remedy := "run lockaudit fix --platform " + string(j.Platform) + ", which adds the hash, or says why it does not fit"
+	remedy := "run lockaudit fix --platform " + string(j.Platform) + ", which adds the hash or says why it cannot"
 	for _, l := range j.locks {
 		log := func(status install.Status, format string) {
 			j.log.Add(status, l.Root, l.location(), fmt.Sprintf(format, j.Package), remedy)

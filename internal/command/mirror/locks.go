@@ -31,6 +31,7 @@ type root struct {
 type lockedBy struct {
 	root
 	*lockfile.Entry
+	forbidden bool // by the policy, which has been logged
 }
 
 func (l lockedBy) location() report.Location { return l.Locate(facts.VersionOf(l.Entry)) }
@@ -40,8 +41,8 @@ type locks struct {
 	gatherers gather.Gatherers
 	setups    map[*gather.Gatherer][]facts.Setup // with the libraries
 	roots     []root
-	entries   []lockedBy // those that the policy allows
-	unread    []string   // the roots whose lock file may have more entries
+	entries   []lockedBy
+	unread    []string // the roots whose lock file may have more entries
 	log       install.Log
 }
 
@@ -112,11 +113,10 @@ func (l *locks) add(r root, unlocked install.Status) {
 		if p.Entry == nil {
 			continue
 		}
-		entry, vetter := lockedBy{r, p.Entry}, r.g.Vetter
+		entry, vetter := lockedBy{root: r, Entry: p.Entry}, r.g.Vetter
 		violation := cmp.Or(vetter.Source(r.Root, p.Address), vetter.Denial(r.Root, p.Address, p.Entry.Version))
-		if !l.log.AddViolation(r.g, r.Root, entry.location(), violation) {
-			l.entries = append(l.entries, entry)
-		}
+		entry.forbidden = l.log.AddViolation(r.g, r.Root, entry.location(), violation)
+		l.entries = append(l.entries, entry)
 	}
 }
 
@@ -126,17 +126,19 @@ func (l *locks) jobs() []*job {
 	for _, entry := range l.entries {
 		for _, on := range entry.Platforms {
 			p := registry.PackageOf(*entry.Entry, on)
-			if byPackage[p] == nil {
-				byPackage[p] = &job{Package: p}
+			j := cmp.Or(byPackage[p], &job{Package: p})
+			j.roots = append(j.roots, entry.Path())
+			if !entry.forbidden {
+				j.locks = append(j.locks, entry)
 			}
-			byPackage[p].locks = append(byPackage[p].locks, entry)
+			byPackage[p] = j
 		}
 	}
 	return slices.SortedFunc(maps.Values(byPackage), func(a, b *job) int {
 		return cmp.Or(
 			cmp.Compare(a.Provider.String(), b.Provider.String()),
 			constraint.Compare(a.Number, b.Number),
-			cmp.Compare(a.Package.String(), b.Package.String()),
+			cmp.Compare(a.Platform, b.Platform),
 		)
 	})
 }
@@ -149,7 +151,7 @@ func (l *locks) releasesToKeep() (map[registry.Version]bool, error) {
 		return nil, fmt.Errorf("--prune needs every lock file, and that of %s cannot be read: run it without --prune "+
 			"to see why", text.Some(l.unread, 3))
 	case l.log.Worst() != "" && len(l.entries) == 0:
-		return nil, errors.New("--prune would remove every release, since no lock file has one that may be mirrored")
+		return nil, errors.New("--prune would remove every release, since no root has a lock file")
 	}
 	kept := map[registry.Version]bool{}
 	keep := func(lock facts.Lock) {

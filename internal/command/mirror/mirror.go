@@ -62,7 +62,8 @@ func checkTarget(roots []root, opts Options) error {
 	for _, r := range roots {
 		ws := r.g.Workspace
 		if name, err := ws.Resolve(opts.Dir); err == nil && workspace.Within(name, r.Dir) {
-			const format = "%s holds the root %s: name the mirror's own folder first, as in lockaudit mirror ../mirror %[1]s"
+			const format = "%s holds the root %s: " +
+				"name the mirror's own folder first, as in lockaudit mirror ../mirror %[1]s"
 			return fmt.Errorf(format, opts.Shown, r.Path())
 		}
 		if opts.Check {

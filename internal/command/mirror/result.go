@@ -72,9 +72,8 @@ func (r *run) result(l *locks) *Result {
 	}
 	log := r.log
 	for _, j := range r.jobs {
-		p := Package{Release: describe(j.Version), Platform: j.Platform, Status: j.status}
+		p := Package{Release: describe(j.Version), Platform: j.Platform, Status: j.status, Roots: j.roots}
 		for _, entry := range j.locks {
-			p.Roots = append(p.Roots, entry.Path())
 			if r.Check && j.isPending() {
 				log.Add(install.Refused, entry.Root, report.Location{}, j.whyPending(), checkRemedy)
 			}
@@ -96,11 +95,11 @@ func (r *run) result(l *locks) *Result {
 func (j *job) whyPending() string {
 	switch j.status {
 	case Missing:
-		return "the mirror lacks " + j.Package.String()
+		return "the mirror lacks " + j.String()
 	case Unlisted:
-		return "the mirror's index files do not lead to " + j.Package.String()
+		return "the mirror's index files do not lead to " + j.String()
 	default:
-		return "the mirror's package of " + j.Package.String() + " " + j.damage
+		return "the mirror's package of " + j.String() + " " + j.damage
 	}
 }
 
@@ -132,7 +131,9 @@ func (r *Result) Draw(page *screen.Page) {
 		}
 	}
 	edit.DrawChanges(page, lines, func(line screen.Row) { page.Line(line...) })
-	edit.DrawChanges(page, r.Removed, func(gone Release) { page.Linef("%s %s, which no lock file has", removed, gone.name) })
+	edit.DrawChanges(page, r.Removed, func(gone Release) {
+		page.Linef("%s %s, which no lock file has", removed, gone.name)
+	})
 	r.Diagnostics.Draw(page)
 	page.Line(screen.Span{Style: screen.Bold, Text: r.summary()})
 	if r.next != "" {

@@ -48,7 +48,9 @@ func (w worker) observe(ctx context.Context, r *facts.Root, loan *scratch.Loan) 
 }
 
 // init runs init once, with a new plugin cache.
-func (w worker) init(ctx context.Context, r *facts.Root, predicted report.Verdict, loan *scratch.Loan) *facts.Observation {
+func (w worker) init(
+	ctx context.Context, r *facts.Root, predicted report.Verdict, loan *scratch.Loan,
+) *facts.Observation {
 	if err := loan.LinkInto(scratch.PluginCache(w.scratch)); err != nil {
 		return undecided(predicted, noScratchGap(r, err))
 	}

@@ -173,8 +173,22 @@ var (
 // ContainsCredentials reports whether the text of a configuration file seems to have a password in a URL, or any
 // credentials in a source.
 func ContainsCredentials(text string) bool {
-	return literalLogin.MatchString(text) ||
-		slices.ContainsFunc(quotedText.FindAllStringSubmatch(text, -1), func(m []string) bool {
-			return (m[1] != "" || forcedAddress.MatchString(m[2])) && Redact(m[2]) != m[2]
-		})
+	for line := range strings.Lines(text) {
+		// The regular expressions are slow, and these plain searches spare them nearly every line.
+		if strings.Contains(line, "@") && literalLogin.MatchString(line) {
+			return true
+		}
+		mayHaveSource := strings.Contains(line, "source") || strings.Contains(line, "::")
+		if mayHaveSource && slices.ContainsFunc(quotedText.FindAllStringSubmatch(line, -1), isSourceWithCredentials) {
+			return true
+		}
+	}
+	return false
+}
+
+// isSourceWithCredentials takes a match of quotedText. A backslash where the host would be shows a regular expression.
+func isSourceWithCredentials(match []string) bool {
+	isArgument, quoted := match[1] != "", match[2]
+	host, _, _ := strings.Cut(quoted[strings.LastIndex(quoted, "@")+1:], "/")
+	return (isArgument || forcedAddress.MatchString(quoted)) && !strings.Contains(host, `\`) && Redact(quoted) != quoted
 }

@@ -101,6 +101,7 @@ func TestContainsCredentials(t *testing.T) {
 		`# from https://ci:hush@example.com`:                    true,
 		`source = "git@example.com:a.git?ref=v1"`:               false,
 		`url = "postgres://${var.user}:${var.password}@db/app"`: false,
+		`"git::ssh:://git@github\\.com/acme/.+",`:               false,
 		`description = "See https://example.com/docs?page=2"`:   false,
 	} {
 		if got := ContainsCredentials(text); got != want {

@@ -133,11 +133,16 @@ func (w worktree) revParse(ctx context.Context, names ...string) string {
 
 // addSubmodules checks out the submodules. Where the repository itself is at fault, the error is [diag.Unavailable].
 func (w worktree) addSubmodules(ctx context.Context, depth int) error {
+	// git submodule is a shell script, and takes as long as the clone even where it has nothing to do.
+	index, err := w.Run(ctx, cloneDir, "ls-files", "--stage")
+	if hasSubmodule := strings.Contains("\n"+index, "\n160000 "); err == nil && !hasSubmodule {
+		return nil
+	}
 	args := []string{"submodule", "update", "--init", "--recursive", "--progress"}
 	if depth > 0 {
 		args = append(args, "--depth", strconv.Itoa(depth))
 	}
-	_, err := w.Run(ctx, cloneDir, args...)
+	_, err = w.Run(ctx, cloneDir, args...)
 	if err == nil {
 		return nil
 	}

@@ -40,6 +40,8 @@ type Module struct {
 	Archive  *zip.Reader // every file of the package, with its mode; nil unless the [Fetcher] keeps them whole
 	cacheKey string      // of Archive, or "" if it is not cached
 
+	HasCredentials bool // its configuration seems to hold some, and it is not cached for that reason
+
 	// These are set once a git repository has listed its refs, even if the download then fails.
 	Pin  source.Pin // what the source's ref is there, or "" if it has none or the repository lacks it
 	Tags source.Tags

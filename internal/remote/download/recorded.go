@@ -65,7 +65,9 @@ func (f *Fetcher) downloadRecorded(ctx context.Context, by Caller, s source.Sour
 }
 
 // blameWithdrawal returns the error that a recorded version is no longer listed, if that is so, and otherwise failure.
-func (f *Fetcher) blameWithdrawal(ctx context.Context, by Caller, s source.Source, version string, failure error) error {
+func (f *Fetcher) blameWithdrawal(
+	ctx context.Context, by Caller, s source.Source, version string, failure error,
+) error {
 	if !s.Kind.HasVersions() || diag.Of(failure).Definite() {
 		return failure
 	}

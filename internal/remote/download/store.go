@@ -48,7 +48,11 @@ func (s store) collect(key string, fill func(*content) error) (Module, error) {
 	m := c.module()
 	m.Archive = archive.zip
 	hasCredentials := func(e entry) bool { return source.ContainsCredentials(string(e.Text)) }
-	if key != "" && s.dir != "" && !slices.ContainsFunc(c.entries, hasCredentials) {
+	if key == "" || s.dir == "" {
+		return m, nil
+	}
+	m.HasCredentials = slices.ContainsFunc(c.entries, hasCredentials)
+	if !m.HasCredentials {
 		cache.Put(s.dir, modulesBucket, key, storedModule{c.entries, m.Hash})
 		m.cacheKey = s.whole.save(key, archive)
 	}

@@ -44,7 +44,7 @@ func (q *ReleaseLookup) Fetch(ctx context.Context, on platform.Platform, into *F
 	s, meta := q.catalog.client.Session, q.metas[on]
 	f := &Fetched{id: Package{q.version, on}, into: into, temporary: into.files.Temporary()}
 	use := func(content *io.SectionReader) (err error) {
-		f.Package, err = s.verifyZip(meta, content, func(zh lockfile.Hash, archive *zip.Reader) (_, _ lockfile.Hash, _ error) {
+		keepAndHash := func(zh lockfile.Hash, archive *zip.Reader) (unpacked, packed lockfile.Hash, _ error) {
 			if err := checkInstallable(archive, f.id); err != nil {
 				return "", "", err
 			}
@@ -55,7 +55,8 @@ func (q *ReleaseLookup) Fetch(ctx context.Context, on platform.Platform, into *F
 				return "", "", err
 			}
 			return s.hashEntries(zh, archive)
-		})
+		}
+		f.Package, err = s.verifyZip(meta, content, keepAndHash)
 		return err
 	}
 	var err error

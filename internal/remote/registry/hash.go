@@ -160,7 +160,8 @@ func openZip(content *io.SectionReader) (*zip.Reader, error) {
 		size += min(f.UncompressedSize64, maxUnpackedSize+1)
 		folders += strings.Count(f.Name, "/") / 16
 		if size > maxUnpackedSize || len(archive.File)+folders > maxEntries {
-			return nil, fmt.Errorf("it holds more than the limit of %d GiB or %d files", maxUnpackedSize>>30, maxEntries)
+			const format = "it holds more than the limit of %d GiB or %d files"
+			return nil, fmt.Errorf(format, maxUnpackedSize>>30, maxEntries)
 		}
 	}
 	return archive, nil

@@ -48,7 +48,9 @@ func (t Target) LinkTo(p Package) string { return safewrite.FirstLink(t.Dir, pat
 
 // Inspect hashes a package in a mirror. It fails if init could not use that package, whatever a lock file says.
 // An unpacked package has a zh only if the cache knows one of candidates to be that of the zip which it came from.
-func (s *Session) Inspect(ctx context.Context, t Target, p Package, candidates []lockfile.Hash) (release.Package, error) {
+func (s *Session) Inspect(
+	ctx context.Context, t Target, p Package, candidates []lockfile.Hash,
+) (release.Package, error) {
 	meta := &packageMeta{path: filepath.Join(t.Dir, t.nameOf(p))}
 	if t.Packed {
 		var found release.Package
@@ -158,7 +160,7 @@ func (c *Client) CheckTarget(t Target, roots []string) error {
 	}
 	isTarget := func(dir string) bool { return isSameFolder(dir, t.Dir) }
 	if c.config.Installation == nil && slices.ContainsFunc(implied, isTarget) {
-		const format = "%s is a mirror that init uses unasked, so init -upgrade would see no release but those in it: " +
+		const format = "%s is a mirror that init uses unasked, so init -upgrade would see no release but its own: " +
 			"name another folder, and pass that to init with -plugin-dir"
 		return fmt.Errorf(format, t.Shown)
 	}
@@ -173,7 +175,8 @@ func isSameFolder(a, b string) bool {
 		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 	}
 	a, b = filepath.Clean(a), filepath.Clean(b)
-	return a != filepath.Dir(a) && filepath.Base(a) == filepath.Base(b) && isSameFolder(filepath.Dir(a), filepath.Dir(b))
+	hasSameName := a != filepath.Dir(a) && filepath.Base(a) == filepath.Base(b)
+	return hasSameName && isSameFolder(filepath.Dir(a), filepath.Dir(b))
 }
 
 // Without returns the catalog for filling a mirror, which is never its own source. Where init is set up to use that

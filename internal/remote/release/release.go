@@ -75,7 +75,7 @@ func (p Package) IsVouchedFor(hashes []lockfile.Hash) bool {
 }
 
 func containsAny(hashes []lockfile.Hash, others ...lockfile.Hash) bool {
-	return slices.ContainsFunc(others, func(h lockfile.Hash) bool { return slices.Contains(hashes, h) })
+	return slices.ContainsFunc(others, func(h lockfile.Hash) bool { return h != "" && slices.Contains(hashes, h) })
 }
 
 // Has reports whether the release may have a package for a platform: it is not known to lack one.
@@ -182,8 +182,8 @@ func (r *Release) MatchesAny(hashes []lockfile.Hash) bool {
 }
 
 // HintMismatch is the advice for a lock entry that a release contradicts.
-const HintMismatch = "if the version was edited by hand, delete the entry and run lockaudit fix; if not, find out why " +
-	"the packages changed before you trust them"
+const HintMismatch = "if the version was edited by hand, delete the entry and run lockaudit fix; " +
+	"if not, find out why the packages changed before you trust them"
 
 // Contradicts reports whether a lock entry is known to be for other packages than this release's.
 // An unpacked package has no zh, so it says nothing about an entry that has only zh hashes.
