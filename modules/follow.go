@@ -20,7 +20,7 @@ func (w *walk) follow(e edge) {
 		w.graph.addFault(e.Caller, *e.target.Fault)
 	case e.target.Gap != nil:
 		w.graph.AddGap(e.Caller, *e.target.Gap)
-	case w.opts.installs() && (isAbsolute || s.Kind.IsLocal() && e.Source.IsPrivate()):
+	case w.opts.Install && (isAbsolute || s.Kind.IsLocal() && e.Source.IsPrivate()):
 		w.leaveToInit(e.Call)
 	case s.Kind.IsLocal():
 		w.followLocal(e)
@@ -39,7 +39,7 @@ func (w *walk) followRemote(e edge) {
 	}
 	var at place
 	var found bool
-	if w.opts.installs() {
+	if w.opts.Install {
 		at, found = w.obtainToInstall(e, installed)
 	} else {
 		at, found = w.obtain(e.Call, installed)
@@ -48,7 +48,7 @@ func (w *walk) followRemote(e edge) {
 		return
 	}
 	w.packages[string(e.key)] = at.Package
-	if at.Package.From == Recorded || at.Package.From == Downloaded && w.opts.installs() {
+	if at.Package.From == Recorded || at.Package.From == Downloaded && w.opts.Install && w.opts.Lock == nil {
 		e.key = noKey // whatever is installed below this call belongs to another copy of the module
 	}
 	w.enter(e, at)

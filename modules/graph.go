@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // Graph is everything that one root module brings in.
@@ -19,6 +20,7 @@ type Graph struct {
 	overlay   *overlay             // nil unless the root is laid over a new download
 	runKeys   map[*Call]installKey // of the calls that tests make
 	installed *manifest            // nil unless the graph is to be installed
+	engine    lockfile.Engine      // set with installed
 }
 
 // SourceLock says which .terraform.lock.hcl a Terragrunt unit gets from the module that its source names.

@@ -5,93 +5,107 @@ import (
 	"fmt"
 	"path"
 
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
-// This file has the steps of a walk that differ when its graph is to be installed: see [Options.FetchRecorded].
+// This file has the steps of a walk that differ when the module lock binds, and when the graph is to be installed:
+// see [Options.FetchRecorded] and [Options.Install].
 
-func (o *Options) installs() bool { return o.FetchRecorded != nil }
+// binds reports whether the module lock decides which module a remote call gets.
+func (b *builder) binds(call *Call) bool {
+	return b.opts.FetchRecorded != nil && b.opts.Lock != nil && call.Source.IsInstallable() &&
+		!b.policyForbids(call.Source)
+}
 
-// obtainToInstall is [builder.obtain] for a graph that is to be installed. It returns installed if that may stay, and
-// otherwise a download. A record never stands in for a module.
+// checkRecord reports whether a call that the module lock binds has a record which init would keep.
+// If it reports false, it has added a fault or a gap to the graph.
+func (b *builder) checkRecord(call *Call) bool {
+	allowed := constraint.Of(feature.ModuleDialect(b.release.Engine), call.Version.Text)
+	switch {
+	case call.Locked == nil:
+		b.graph.AddGap(call.Caller, b.unrecordedGap(call))
+	case !(manifestEntry{Version: call.Locked.Version}).satisfies(allowed):
+		const format = "%s is recorded as %s, which its version does not admit"
+		b.graph.refuse(call, Unavailable, fmt.Sprintf(format, call.Label(), call.Locked.Version),
+			"lockaudit lock-modules --upgrade")
+	default:
+		return true
+	}
+	return false
+}
+
+// obtainToInstall is [builder.obtain] for a graph that is to be installed. A record never stands in for a module here.
+// Where the module lock binds, the download comes before the installed module, whose hash ignores modes and hidden
+// files: that one stays only if the download cannot be had.
 func (w *walk) obtainToInstall(e edge, installed place) (at place, found bool) {
 	call := e.Call
 	call.Locked = w.opts.Lock.Find(w.release.Engine, call)
-	switch {
+	if !w.isInOwnFolder(e, installed) {
+		installed = place{}
+	}
+	var d Download
+	switch binds := w.binds(call); {
 	case w.policyForbids(call.Source):
 		w.graph.AddGap(call.Caller, forbiddenGap(call))
-	case w.mayStay(e, installed):
-		installed.Package.Name = packageName(call, installed.Package.Version)
-		return installed, true
-	case !call.Source.IsInstallable():
-		w.leaveToInit(call)
-	case w.opts.Lock != nil && call.Locked == nil:
-		w.graph.AddGap(call.Caller, w.unrecordedGap(call))
-	case call.Locked != nil && !(manifestEntry{Version: call.Locked.Version}).satisfies(e.target.Allowed):
-		const format = "%s is recorded as %s, which its version does not admit"
-		w.graph.refuse(call, Unavailable, fmt.Sprintf(format, call.Label(), call.Locked.Version),
-			"lockaudit lock-modules --upgrade")
-	default:
-		return w.downloadToInstall(call)
+		return place{}, false
+	case binds && !w.checkRecord(call):
+		return place{}, false
+	case binds || installed.Package == nil && call.Source.IsInstallable():
+		d = w.fetch(call)
 	}
-	return place{}, false
-}
-
-// downloadToInstall returns where a call's download is mounted.
-// If it reports false, it has added a fault or a gap to the graph.
-func (w *walk) downloadToInstall(call *Call) (place, bool) {
-	switch d := w.fetchToInstall(call); {
-	case d.Err != nil:
-		w.graph.addDownloadError(call, d.Err)
-	case d.Files == nil:
-		w.leaveToInit(call)
-	default:
+	if d.Err == nil && d.Files != nil {
 		w.loader.learnRef(call, d)
 		return w.loader.packages.downloaded(packageName(call, d.Version), d), true
 	}
+	if installed.Package != nil && (d.Err == nil || !diag.Of(d.Err).Definite()) && w.isAsRecorded(call, installed, d) {
+		installed.Package.Name = packageName(call, installed.Package.Version)
+		return installed, true
+	}
+	switch {
+	case d.Err != nil:
+		w.graph.addDownloadError(call, d.Err)
+	case installed.Package != nil:
+		w.graph.refuse(call, WrongChecksum, call.Label()+" is installed with other content than the module lock records",
+			"delete .terraform/modules and run init; if it still differs, review the module's change, "+
+				"then run lockaudit lock-modules --upgrade")
+	default:
+		w.leaveToInit(call)
+	}
 	return place{}, false
 }
 
-// fetchToInstall downloads what the module lock records for a call, or with no module lock what init would take.
-func (b *builder) fetchToInstall(call *Call) Download {
-	written := call.Source.Actual().Written()
-	if b.opts.Lock == nil {
-		return b.opts.Fetch(written, call.Version.Text)
+// isInOwnFolder reports whether a call is installed where init would put it. The manifest could name any folder.
+func (w *walk) isInOwnFolder(e edge, installed place) bool {
+	if installed.Package == nil {
+		return false
 	}
-	if record := b.opts.Lock.Find(b.release.Engine, call); record != nil {
-		return b.opts.FetchRecorded(written, record)
-	}
-	return Download{}
+	dir, _ := w.tree.Real(w.manifest.dir) // the manifest was read from there
+	return installed.Package.Dir == path.Join(dir, string(e.key))
 }
 
-// mayStay reports whether a call's installed module is in its own folder, and is what the module lock records.
-// init would keep it either way.
-func (w *walk) mayStay(e edge, installed place) bool {
-	pkg, locked := installed.Package, e.Locked
-	if pkg == nil {
-		return false
-	}
-	own, _ := w.tree.Real(w.manifest.dir) // the manifest was read from there
-	switch {
-	case pkg.Dir != path.Join(own, string(e.key)):
-		return false
-	case locked == nil:
-		return w.opts.Lock == nil || !e.Source.IsInstallable()
+// isAsRecorded reports whether an installed module is the one in the call's record, if it has one. One that only the
+// engine can download may have written more files, since nothing could replace it.
+func (w *walk) isAsRecorded(call *Call, installed place, d Download) bool {
+	pkg, locked := installed.Package, call.Locked
+	if locked == nil {
+		return true
 	}
 	dir, _ := w.tree.Real(installed.Dir)
 	if pkg.Version != locked.Version || workspace.Rel(pkg.Dir, dir) != cmp.Or(locked.record.Dir, ".") {
 		return false
 	}
-	pkg.Hash, pkg.Commit = w.loader.packages.digest(pkg.Dir), locked.Commit
-	return pkg.Hash == locked.Hash
+	w.loader.packages.hashInstalled(pkg, locked.record)
+	return pkg.Hash == locked.Hash || pkg.Grown && d.Err == nil
 }
 
 // leaveToInit adds the gap of a call that init has to install itself.
 func (w *walk) leaveToInit(call *Call) {
-	why := " has a source that only the engine installs"
+	why := " and whatever it calls, since only the engine installs such a source"
 	if call.Source.IsPrivate() {
-		why = " has a private source, which lockaudit writes into no file"
+		why = " and whatever it calls, since lockaudit writes a private source into no file"
 	}
 	w.graph.addCallGap(call, diag.NotInstalled, call.Label()+why, "")
 }

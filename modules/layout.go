@@ -23,6 +23,7 @@ type PackageFolder struct {
 	Key     string      // the folder's name: the names of the calls from the root, joined by dots
 	Call    *Call       // the last of those calls
 	Archive *zip.Reader // the files that belong there, or nil if the installed ones stay
+	Listed  bool        // the manifest on the disk has this source and version for the folder already
 }
 
 // ErrTooManyCalls is the error for a root that has more paths through its calls than a [Layout] takes.
@@ -32,12 +33,12 @@ var ErrTooManyCalls = errors.New("init would have to list more than 50,000 modul
 // spell turns the name of a folder into the path that the engine is to find it by.
 //
 // A module is left out, with all that it calls, unless its download has an archive, or the graph was built with
-// [Options.FetchRecorded] and the installed module stays. init installs such a module itself.
+// [Options.Install] and the installed module stays. init installs such a module itself.
 func (g *Graph) Layout(dataDir string, spell func(dir string) string) (*Layout, error) {
 	if len(g.Modules) == 0 || len(g.Modules[0].Calls) == 0 {
 		return new(Layout), nil
 	}
-	l := &layoutBuilder{graph: g, dir: path.Join(dataDir, "modules"), spell: spell}
+	l := &layoutBuilder{graph: g, old: cmp.Or(g.installed, new(manifest)), dir: path.Join(dataDir, "modules"), spell: spell}
 	l.entries = []manifestEntry{{Dir: "."}}
 	l.addCalls(g.Modules[0], rootKey, "", true)
 	if len(l.entries) > maxModules {
@@ -52,7 +53,8 @@ func (g *Graph) Layout(dataDir string, spell func(dir string) string) (*Layout, 
 // layoutBuilder follows every path through a graph, since init installs a module once for each.
 type layoutBuilder struct {
 	graph *Graph
-	dir   string // that holds the packages
+	old   *manifest // on the disk
+	dir   string    // that holds the packages
 	spell func(dir string) string
 
 	entries  []manifestEntry
@@ -72,7 +74,7 @@ func (l *layoutBuilder) addCalls(m *Module, key installKey, pkgDir string, uncha
 		}
 		if l.covers(call) {
 			l.addCall(call, callKey, pkgDir, unchanged)
-		} else if unchanged && l.graph.installed != nil {
+		} else if unchanged {
 			l.keepInstalled(callKey)
 		}
 	}
@@ -105,8 +107,10 @@ func (l *layoutBuilder) addCall(call *Call, key installKey, pkgDir string, uncha
 		pkgDir = path.Join(l.dir, other)
 	} else if !s.Kind.IsLocal() {
 		pkgDir, entry.Version = path.Join(l.dir, string(key)), m.Package.Version
-		unchanged = unchanged && m.Package.From == Installed
-		l.packages = append(l.packages, PackageFolder{string(key), call, m.Package.archive})
+		was := l.old.entries[key]
+		listed := was.Version == entry.Version && was.hasSource(call.Source, l.graph.engine)
+		unchanged = unchanged && listed
+		l.packages = append(l.packages, PackageFolder{string(key), call, m.Package.archive, listed})
 	}
 	dir := m.Dir
 	if m.Package != nil {
@@ -119,7 +123,7 @@ func (l *layoutBuilder) addCall(call *Call, key installKey, pkgDir string, uncha
 
 // keepInstalled keeps the records at and below a key that init has written, so that it need not install those again.
 func (l *layoutBuilder) keepInstalled(key installKey) {
-	for _, entry := range l.graph.installed.entries {
+	for _, entry := range l.old.entries {
 		if entry.Key == key || strings.HasPrefix(string(entry.Key), string(key)+".") {
 			l.entries = append(l.entries, entry)
 		}

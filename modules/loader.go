@@ -117,10 +117,13 @@ type Options struct {
 	// by its own rules.
 	FetchRoot func(source, version string) Download
 
-	// FetchRecorded downloads exactly what a record of Lock has. With it and Fetch, the graph is the one to install,
-	// and Lock binds: an installed module stays only if it is the recorded one, and a call with no record is a gap.
-	// With no Lock, each module is the one that init would keep or take. It may be nil.
+	// FetchRecorded downloads exactly what a record of Lock has. If it is set beside Fetch and Lock, the lock binds:
+	// a call gets its recorded module, and one with no record is a gap.
 	FetchRecorded func(source string, record *Package) Download
+
+	// Install builds the graph that [Graph.Layout] is to install in DataDir. It needs Fetch. Where no lock binds, each
+	// module is the one that init would keep or take.
+	Install bool
 }
 
 // Graph reads the root module in dir, and follows its calls and those of its tests. It never returns nil: whatever

@@ -101,11 +101,12 @@ func (m manifest) keyIfInstalled(key installKey) installKey {
 // hasSameSource reports whether a call was installed from the source that it has now.
 func (m manifest) hasSameSource(e edge, engine lockfile.Engine) bool {
 	entry, listed := m.entries[e.key]
-	if !listed {
-		return false
-	}
+	return listed && entry.hasSource(e.Source, engine)
+}
+
+func (entry manifestEntry) hasSource(s source.Handle, engine lockfile.Engine) bool {
 	installed, err := source.Parse(entry.Source, engine)
-	return err == nil && installed.Normal() == e.Source.Actual().Normal()
+	return err == nil && installed.Normal() == s.Actual().Normal()
 }
 
 // outdatedInstall is an installed module that init would replace, as in [Call.Outdated] and [Call.OutdatedVersion].

@@ -60,17 +60,12 @@ func (p *packageCache) mount(r *modlock.Record) (top string) {
 // hashInstalled fills in the hash of an installed package, and whether it has only grown since its record.
 // The record may be nil.
 func (p *packageCache) hashInstalled(pkg *Package, r *modlock.Record) {
-	pkg.Hash = p.digest(pkg.Dir)
-	pkg.inventory = p.inventory(pkg.Dir)
-	pkg.Grown = r != nil && pkg.inventory.files > r.Files && pkg.inventory.configuration == cmp.Or(r.ConfigHash, r.Hash)
-}
-
-// digest returns the hash of the installed package in dir.
-func (p *packageCache) digest(dir string) string {
-	return p.digests.Get(dir, func() string {
-		sum, _ := workspace.HashModule(p.tree, dir) // a module that cannot be read gets a hash that no record has
+	pkg.Hash = p.digests.Get(pkg.Dir, func() string {
+		sum, _ := workspace.HashModule(p.tree, pkg.Dir) // a module that cannot be read gets a hash that no record has
 		return string(sum)
 	})
+	pkg.inventory = p.inventory(pkg.Dir)
+	pkg.Grown = r != nil && pkg.inventory.files > r.Files && pkg.inventory.configuration == cmp.Or(r.ConfigHash, r.Hash)
 }
 
 // inventory sums up a package's files, to tell a module that has changed from one that has only written into its own

@@ -39,13 +39,12 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 	if call.Locked != nil {
 		locked = call.Locked.record
 	}
+	if b.binds(call) && !b.checkRecord(call) {
+		return place{}, false
+	}
 	var d Download
 	if b.shouldFetch(call) {
-		fetch := b.opts.Fetch
-		if call.AsRoot && b.opts.FetchRoot != nil {
-			fetch = b.opts.FetchRoot
-		}
-		d = fetch(call.Source.Actual().Written(), call.Version.Text)
+		d = b.fetch(call)
 		b.loader.learnRef(call, d)
 	}
 	switch packages := &b.loader.packages; {
@@ -67,6 +66,21 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 		b.graph.AddGap(call.Caller, b.notInstalledGap(call))
 	}
 	return place{}, false
+}
+
+// fetch downloads the module of a call. Where the module lock binds and has no record, it returns nothing.
+func (b *builder) fetch(call *Call) Download {
+	written := call.Source.Actual().Written()
+	switch {
+	case call.AsRoot && b.opts.FetchRoot != nil:
+		return b.opts.FetchRoot(written, call.Version.Text)
+	case !b.binds(call):
+		return b.opts.Fetch(written, call.Version.Text)
+	}
+	if record := b.opts.Lock.Find(b.release.Engine, call); record != nil {
+		return b.opts.FetchRecorded(written, record)
+	}
+	return Download{}
 }
 
 // addDownloadError notes why a call's module was not downloaded.
@@ -151,18 +165,14 @@ func forbiddenGap(call *Call) diag.Gap {
 // prefetch starts the downloads of a module's calls together, since the walk itself takes one call at a time.
 // The function that it returns waits until all of them have ended.
 func (w *walk) prefetch(v *visit) (wait func()) {
-	mayKeepSome := w.opts.installs() && len(w.manifest.downloads) > 0 && v.key != noKey
+	mayKeepSome := w.opts.Install && w.opts.Lock == nil && len(w.manifest.downloads) > 0 && v.key != noKey
 	if w.opts.Fetch == nil || mayKeepSome {
 		return func() {}
 	}
 	var downloads parallel.Group
 	for _, t := range v.folder.Targets {
-		switch call := (&Call{WrittenCall: &t.WrittenCall}); {
-		case !t.Source.IsRemote() || !w.shouldFetch(call):
-		case w.opts.installs():
-			downloads.Go(func() { w.fetchToInstall(call) })
-		default:
-			downloads.Go(func() { w.opts.Fetch(t.Source.Parsed().Written(), t.Version.Text) })
+		if call := (&Call{WrittenCall: &t.WrittenCall}); t.Source.IsRemote() && w.shouldFetch(call) {
+			downloads.Go(func() { w.fetch(call) })
 		}
 	}
 	return downloads.Wait

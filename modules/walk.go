@@ -83,8 +83,8 @@ func (w *walk) run() {
 	}
 	var damage []diag.Diagnostic
 	w.manifest, damage = readManifest(w.tree, w.opts.DataDir)
-	if w.opts.installs() { // which writes the manifest anew
-		w.graph.installed = new(w.manifest)
+	if w.opts.Install { // which writes the manifest anew
+		w.graph.installed, w.graph.engine = new(w.manifest), w.release.Engine
 	} else {
 		w.graph.addAll(root.module, damage, nil)
 	}

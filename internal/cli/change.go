@@ -66,7 +66,9 @@ func (f *changeFlags) planAndWrite(cmd *cobra.Command, paths []string, plan draf
 		}
 		defer tree.Unlock()
 	}
-	g, err := f.open(cmd, paths, func(o *gather.Options) { o.KeepsPackages = f.runsEngine })
+	g, err := f.open(cmd, paths, func(o *gather.Options) {
+		o.ModuleLock, o.KeepsPackages = gather.LockRenewed, f.runsEngine
+	})
 	if err != nil {
 		return nil, err
 	}

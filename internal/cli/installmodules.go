@@ -24,9 +24,10 @@ func installModulesCommand() *cobra.Command {
 With a module lock, it installs the recorded version or commit and verifies its hash. init then keeps those modules,
 even under a range or a branch. With no module lock, it takes what init would. It uses the network only for what
 the cache lacks. Terragrunt units, and sources that only the engine downloads, are left to init and named.
+If your pipeline runs it, set modules = "locked" in the config file, so that audits judge the same modules.
 
-Exit status: 0 the modules are installed, 1 the module lock or the policy does not vouch for one, or the engine would
-refuse a root, 2 could not run, 3 a look-up failed.`,
+Exit status: 0 the modules are installed, 1 the module lock or the policy does not vouch for one, or the configuration
+is not valid, 2 could not run, 3 a look-up failed.`,
 		Example: `  lockaudit install-modules
   lockaudit install-modules envs/prod && terraform -chdir=envs/prod init -lockfile=readonly`,
 		RunE: f.installModules,
@@ -41,7 +42,7 @@ func (f *installModulesFlags) installModules(cmd *cobra.Command, paths []string)
 	if err != nil {
 		return err
 	}
-	return cmp.Or(f.output.show(cmd, result), exitStatusOf(result.Diagnostics.Has))
+	return cmp.Or(f.output.show(cmd, result), exitStatusOfLog(result.Diagnostics))
 }
 
 // install releases the repository's lock before the result is printed, since a pager could keep the next run waiting.
@@ -52,11 +53,18 @@ func (f *installModulesFlags) install(cmd *cobra.Command, paths []string) (*inst
 	}
 	defer tree.Unlock()
 	gs, err := f.openEach(cmd, paths, func(o *gather.Options) {
-		o.ModuleLock, o.KeepsPackages = gather.LockBinding, true
+		o.ModuleLock, o.KeepsPackages = gather.LockInstalled, true
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer gs.Close()
 	return install.Run(cmd.Context(), gs)
+}
+
+// exitStatusOfLog returns the exit status of a command that installs, as an error.
+func exitStatusOfLog(log install.Log) error {
+	return map[install.Status]error{
+		install.Unwritten: ExitCannotRun, install.Refused: ExitFound, install.Unanswered: ExitIncomplete,
+	}[log.Worst()]
 }

@@ -45,8 +45,9 @@ func (f *lockModulesFlags) lockModules(cmd *cobra.Command, paths []string) error
 	}
 	defer tree.Unlock()
 	g, err := f.open(cmd, paths, func(opts *gather.Options) {
-		if !f.upgrade {
-			opts.ModuleLock = gather.LockFirst
+		opts.ModuleLock = gather.LockFirst
+		if f.upgrade {
+			opts.ModuleLock = gather.LockRenewed
 		}
 	})
 	if err != nil {

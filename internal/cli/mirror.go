@@ -73,5 +73,5 @@ func (f *mirrorFlags) mirror(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(f.output.show(cmd, result), exitStatusOf(result.Diagnostics.Has))
+	return cmp.Or(f.output.show(cmd, result), exitStatusOfLog(result.Diagnostics))
 }

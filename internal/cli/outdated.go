@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockaudit/lockaudit/internal/command/outdated"
+	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
@@ -38,7 +39,7 @@ func (f *outdatedFlags) outdated(cmd *cobra.Command, paths []string) error {
 	if _, err := text.Choose("value of --show", f.show, []string{"all"}); f.show != "" && err != nil {
 		return err
 	}
-	gs, err := f.openEach(cmd, paths)
+	gs, err := f.openEach(cmd, paths, func(o *gather.Options) { o.ModuleLock = gather.LockRenewed })
 	if err != nil {
 		return err
 	}

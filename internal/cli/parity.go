@@ -61,7 +61,7 @@ func (f *parityFlags) parity(cmd *cobra.Command, paths []string) error {
 	var result *report.Report
 	status := f.report(cmd, func() (*report.Report, error) {
 		gs, err := f.openEach(cmd, paths, func(o *gather.Options) {
-			o.SkipsIgnoredLocks, o.KeepsPackages = true, !f.downloads
+			o.SkipsIgnoredLocks, o.KeepsPackages = true, true
 		})
 		if err != nil {
 			return nil, err

@@ -145,6 +145,7 @@ func (c *Config) settingKeys(s *Settings, name string) keyReaders {
 		},
 		"role":      into(&s.Role, readOneOf(pipeline.Root, pipeline.Library)),
 		"lockfile":  into(&s.Lockfile, readOneOf(LockModes...)),
+		"modules":   into(&s.Modules, readOneOf(pipeline.NewestModules, pipeline.LockedModules)),
 		"env":       into(&s.Env, readEnv),
 		"generated": into(&s.StandIns, c.readStandIns),
 		"var_files": into(&s.VarFiles, readVarFiles),

@@ -58,15 +58,13 @@ func ExplainWriteError(err error) (cause, remedy string) {
 	switch {
 	case errors.Is(err, safewrite.ErrChanged):
 		remedy = "run it again"
-	case errors.Is(err, safewrite.ErrFull):
-		remedy = "free some space, and run it again"
 	case errors.Is(err, safewrite.ErrLink):
 		remedy = "point the link at a lock file, or check out the folder that it leads to"
 	case errors.Is(err, safewrite.ErrOutside):
 		remedy = "keep the file inside the repository; where there is no .git, run lockaudit from a folder that " +
 			"holds the file too"
 	default:
-		remedy = "make the file and its folder writable"
+		remedy = safewrite.Remedy(err)
 	}
 	return err.Error(), remedy
 }

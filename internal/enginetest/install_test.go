@@ -73,7 +73,7 @@ func TestInitKeepsTheInstalledModules(t *testing.T) {
 		if !slices.Equal(ours, theirs) {
 			t.Errorf("installed:\n%s\nand by init:\n%s", strings.Join(ours, "\n"), strings.Join(theirs, "\n"))
 		}
-		s.Shows(s.Expect(cli.ExitClean, append(e.Flags(), "install-modules", "--no-cache")...), "2 unchanged")
+		s.Shows(s.Expect(cli.ExitClean, append(e.Flags(), "install-modules", "ours")...), "1 unchanged")
 	})
 }
 
@@ -109,6 +109,7 @@ func TestInitTakesEitherFormOfMirror(t *testing.T) {
 		s.Repo.WriteRoot(".", "hashicorp/tls")
 		s.Repo.WriteLock(".", "@lock hashicorp/tls 4.1.0")
 		s.Shows(s.Expect(cli.ExitClean, "mirror", packed, "--packed", "--engine", string(e.Name)), "1 fetched")
+		s.Commit()
 		s.Expect(cli.ExitClean, "mirror", unpacked, "--prune", "--engine", string(e.Name))
 		s.Sh("test ! -e ~/unpacked/.lockaudit-scratch-1")
 	})

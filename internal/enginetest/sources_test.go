@@ -69,6 +69,7 @@ func TestRemoteModulesAgreeWithRealEngines(t *testing.T) {
 		`"acme/none/aws"; version = "1.0.0"`:                   "version-unavailable",
 		`"acme/net/aws//calls"; version = "1.0.0"`:             stale,
 		`"acme/net/aws//none"; version = "1.0.0"`:              "version-unavailable",
+		`"acme/net/aws//ne*"; version = "1.0.0"`:               "version-unavailable",
 		`"acme/app/aws"; version = "1.0.0"`:                    stale + unlocked,
 		`"acme/escape/aws"; version = "1.0.0"`:                 "module-not-found",
 		`"acme/ingit/aws//new"; version = "1.0.0"`:             stale,
@@ -154,6 +155,7 @@ func TestArchivesAndLocationsAgreeWithRealEngines(t *testing.T) {
 		s, files := clitest.NewSiteFor(t, e), map[string]string{"main.tf": fitting}
 		tar := s.Registry.Serve("/m.tar", registrytest.Tar(files))
 		zip := s.Registry.Serve("/m.zip", registrytest.Zip(files))
+		nested := s.Registry.Serve("/nested.zip", registrytest.Zip(map[string]string{"top/main.tf": fitting}))
 		s.Registry.Inject("^/to-tar", registrytest.Reply(200, "", "X-Terraform-Get", tar))
 		s.Registry.WriteHome("m.tar", string(registrytest.Tar(files)))
 		var calls []string
@@ -164,10 +166,11 @@ func TestArchivesAndLocationsAgreeWithRealEngines(t *testing.T) {
 			calls = append(calls, fmt.Sprintf("%q", source))
 		}
 		for name, answer := range map[string]registrytest.Fault{
-			"body":   registrytest.Reply(200, fmt.Sprintf(`{"location": %q}`, zip)),
-			"header": registrytest.Reply(200, "", "X-Terraform-Get", zip),
-			"both":   registrytest.Reply(200, fmt.Sprintf(`{"location": %q}`, tar), "X-Terraform-Get", zip),
-			"bare":   registrytest.Reply(204, "", "X-Terraform-Get", "m.zip"),
+			"body":    registrytest.Reply(200, fmt.Sprintf(`{"location": %q}`, zip)),
+			"header":  registrytest.Reply(200, "", "X-Terraform-Get", zip),
+			"both":    registrytest.Reply(200, fmt.Sprintf(`{"location": %q}`, tar), "X-Terraform-Get", zip),
+			"pattern": registrytest.Reply(204, "", "X-Terraform-Get", nested+"//*"),
+			"bare":    registrytest.Reply(204, "", "X-Terraform-Get", "m.zip"),
 		} {
 			s.Registry.PublishModule("acme/"+name+"/aws", "1.0.0", nil)
 			s.Registry.Inject(name+"/aws/1.0.0/download", answer)

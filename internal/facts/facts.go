@@ -27,14 +27,15 @@ type Setup struct {
 	Examples string // the folder of a module's examples or tests that holds it, or ""
 	Excluded bool   // it is a unit that Terragrunt passes over when it runs all
 
-	Engine       Engine
-	Platforms    []platform.Platform
-	Lock         Lock
-	PlainInit    bool // the pipeline runs init without -lockfile=readonly, so init may write the lock file
-	InitUpgrades bool // that plain init also gets -upgrade
-	VersionFile  *VersionFile
-	Reported     *Reported // nil unless the engine was asked in this root
-	Installed    map[lockfile.Address][]constraint.Version
+	Engine        Engine
+	Platforms     []platform.Platform
+	Lock          Lock
+	PlainInit     bool // the pipeline runs init without -lockfile=readonly, so init may write the lock file
+	InitUpgrades  bool // that plain init also gets -upgrade
+	LockedModules bool // the pipeline runs install-modules before init
+	VersionFile   *VersionFile
+	Reported      *Reported // nil unless the engine was asked in this root
+	Installed     map[lockfile.Address][]constraint.Version
 
 	Configured      bool // the run has a config file
 	HasLockfileFlag bool // --lockfile is given, which no config file could overrule

@@ -54,6 +54,7 @@ type view struct {
 	clean     *cleanCheckout           // nil unless the files stand for a clean checkout
 	override  func(*discover.Settings) // nil unless discovery is to depart from the config file
 
+	lockUse        ModuleLockUse
 	keepsCallSites bool
 }
 
@@ -87,7 +88,7 @@ func open(ctx context.Context, ws *workspace.Workspace, opts Options) (*Gatherer
 		return nil, err
 	}
 	run := newRun(ctx, ws, opts, flags)
-	return newGatherer(run, view{ws: ws, loader: modules.NewLoader(ws.Tree), config: c}), nil
+	return newGatherer(run, view{ws: ws, loader: modules.NewLoader(ws.Tree), config: c, lockUse: opts.ModuleLock}), nil
 }
 
 // newGatherer makes the parts for one view. That is cheap, since each part reads only what it is asked for.
@@ -108,7 +109,6 @@ func newGatherer(run *Run, v view) *Gatherer {
 		getenv:    settings.Getenv,
 		backends:  backends,
 		downloads: downloads,
-		lockUse:   run.opts.ModuleLock,
 	}
 	return &Gatherer{
 		Run:       run,
@@ -141,8 +141,19 @@ func (g *Gatherer) Patched(patch *workspace.Patch) *Gatherer { return g.At("", p
 func (g *Gatherer) patchedView(commit string, patch *workspace.Patch) view {
 	v := view{ws: g.Workspace.With(patch), vetter: g.Vetter, commit: commit, unpatched: g.Locks, clean: g.view.clean}
 	v.loader = g.view.loader.Beside(v.ws.Tree)
-	v.config = g.ConfigIn(v.ws)
+	v.config, v.lockUse = g.ConfigIn(v.ws), g.view.lockUse
 	return v
+}
+
+// AsInstalled returns a gatherer that gives a root the modules which its pipeline installs, for one that was opened with
+// [LockRenewed]. It returns nil for any other, which needs none.
+func (g *Gatherer) AsInstalled() *Gatherer {
+	if g.view.lockUse != LockRenewed {
+		return nil
+	}
+	v := g.view
+	v.lockUse = LockLast
+	return newGatherer(g.Run, v)
 }
 
 // ConfigIn returns the config file in another version of the files, or this version's if that one is damaged.

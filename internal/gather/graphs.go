@@ -25,7 +25,6 @@ type Graphs struct {
 	getenv    func(name string) (string, bool)
 	backends  backends
 	downloads *Downloads
-	lockUse   ModuleLockUse
 
 	moduleLocks once.ErrMap[string, *ModuleLock]    // by folder
 	ownInstalls once.Map[string, pipeline.Installs] // by the top of the repository
@@ -108,7 +107,8 @@ func (g *Graphs) options(ctx context.Context, s facts.Setup) modules.Options {
 		opts.Fetch = g.downloads.fetchFor(ctx, s, false)
 		opts.FetchRoot = g.downloads.fetchFor(ctx, s, true)
 		opts.Forbids = func(ref source.Handle) bool { return g.vetter.ForbidsFetch(r, ref) }
-		if g.lockUse == LockBinding {
+		opts.Install = g.lockUse == LockInstalled
+		if opts.Install || g.lockUse == LockLast && s.LockedModules {
 			opts.FetchRecorded = g.downloads.fetchRecordedFor(ctx, s)
 		}
 	}
@@ -144,6 +144,7 @@ func (g *Graphs) WithCallAt(ctx context.Context, r *facts.Root, call *modules.Ca
 	s := r.Setup
 	s.Online = g.downloads.fetcher != nil // even if this root was read offline, the other version needs a download
 	opts := g.options(ctx, s)
+	opts.FetchRecorded = nil // the other version has no record
 	fetch := &opts.Fetch
 	if call.AsRoot {
 		fetch = &opts.FetchRoot

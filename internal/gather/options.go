@@ -55,10 +55,13 @@ type ModuleLockUse int
 
 // The ranks.
 const (
-	LockLast    ModuleLockUse = iota // after a download, and after what init has installed
-	LockFirst                        // before both
-	LockUnread                       // nowhere
-	LockBinding                      // it says which module is downloaded, and which installed one may stay
+	// LockLast puts it after a download, and after what init has installed. In a root whose pipeline installs from it,
+	// it also says which module is downloaded.
+	LockLast      ModuleLockUse = iota
+	LockRenewed                 // as LockLast, but a download is always what the call resolves to now
+	LockFirst                   // before both
+	LockUnread                  // nowhere
+	LockInstalled               // it says which module is downloaded in every root, and graphs are built to be installed
 )
 
 // settings checks the options, and returns those that take the place of settings in the config file.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/probe"
@@ -60,6 +61,8 @@ func (ss *Setups) Of(e discover.Entry) facts.Setup {
 		// A Stack has no init that could write its lock file.
 		s.PlainInit = e.Kind != facts.Stack && ss.finder.Pipelines.Inputs(e.Dir).Lockfile == lockfile.Writable
 		s.InitUpgrades = s.PlainInit && ss.finder.Pipelines.Upgrades(e)
+		keepsInstalled := !e.Kind.Assembled() && !s.InitUpgrades
+		s.LockedModules = keepsInstalled && ss.finder.Pipelines.Inputs(e.Dir).Modules == pipeline.LockedModules
 	}
 	if s.KeepsNoLock() && ss.run.opts.SkipsIgnoredLocks {
 		s.Lock = facts.Lock{Name: s.Lock.Name, Ignored: s.Lock.Ignored, Local: s.Lock.File}

@@ -24,7 +24,7 @@ func moduleChanged(r *facts.Root) []Hit {
 		}
 		h, found := compareWithRecord(callHit(r, call), call, was)
 		if found && !h.NoteOnly && call.Locked != nil && canInstall(r, call) {
-			h.OrElse = "or, to keep the recorded module, run lockaudit install-modules before each init"
+			h = withInstallRemedy(r, h)
 		}
 		if !found && fixed && relocked(earlier, call.Locked) {
 			h.Message = call.Name + " is recorded with other content than before, for the same version"
@@ -39,6 +39,16 @@ func moduleChanged(r *facts.Root) []Hit {
 		}
 	}
 	return hits
+}
+
+// withInstallRemedy adds to a changed module's hit how install-modules prevents that.
+func withInstallRemedy(r *facts.Root, h Hit) Hit {
+	if r.LockedModules { // only an installed copy can differ there
+		h.Run, h.Advice = []string{"install-modules"}, ""
+	} else {
+		h.OrElse = keepRecorded
+	}
+	return h
 }
 
 // compareWithRecord gives a hit its message if the module that a call takes differs from a record of the module lock.

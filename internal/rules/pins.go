@@ -19,6 +19,8 @@ func moduleUnlocked(r *facts.Root) []Hit {
 		pin, to := call.Pin()
 		h := callHit(r, call)
 		switch kind := call.Source.Kind; {
+		case r.LockedModules && call.Locked != nil && canInstall(r, call):
+			continue
 		case pin == source.Range && call.Constraints.Conflict() == nil:
 			h.Message = fmt.Sprintf("%s takes the newest %s in %s", call.Name, call.Source, to)
 			h.Advice = exactVersionAdvice(call)
@@ -59,10 +61,12 @@ func installAdvice(r *facts.Root, call facts.Call) string {
 	case !canInstall(r, call):
 		return ""
 	case call.Locked != nil:
-		return "or run lockaudit install-modules before each init, which then keeps the recorded module"
+		return keepRecorded
 	}
 	return "or record it with lockaudit lock-modules, and run lockaudit install-modules before each init"
 }
+
+const keepRecorded = `or keep the recorded one: run lockaudit install-modules before each init, and set modules = "locked"`
 
 // canInstall reports whether lockaudit install-modules installs a call's module, and does not leave it to init.
 func canInstall(r *facts.Root, call facts.Call) bool {

@@ -5,12 +5,13 @@ package install
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -19,13 +20,14 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/plumbing/unpack"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
 // Run installs the modules of the roots that are asked for. A root gets all of its modules or stays as it was.
-// The gatherers must have been opened online, with [gather.LockBinding] and [gather.Options.KeepsPackages].
+// The gatherers must have been opened online, with [gather.LockInstalled] and [gather.Options.KeepsPackages].
 func Run(ctx context.Context, gs gather.Gatherers) (*Result, error) {
 	var jobs []*job
 	var log Log
@@ -54,8 +56,9 @@ func Run(ctx context.Context, gs gather.Gatherers) (*Result, error) {
 
 // job is the work on one root.
 type job struct {
-	g    *gather.Gatherer
-	root *facts.Root
+	g     *gather.Gatherer
+	clean func() *gather.Gatherer // of the same files as a clean checkout has them
+	root  *facts.Root
 
 	log     Log
 	layout  *modules.Layout // nil unless the root is to be installed
@@ -80,8 +83,9 @@ func prepare(ctx context.Context, g *gather.Gatherer, log *Log) (jobs []*job, _ 
 		}
 	}
 	roots, err := g.Resolve(ctx, ordinary, g.Engines.Probe)
+	clean := sync.OnceValue(g.Clean)
 	for _, r := range roots {
-		jobs = append(jobs, &job{g: g, root: r})
+		jobs = append(jobs, &job{g: g, clean: clean, root: r})
 	}
 	slices.SortFunc(jobs, func(a, b *job) int { return cmp.Compare(a.root.Path(), b.root.Path()) })
 	return jobs, err
@@ -116,7 +120,11 @@ func (j *job) plan(ctx context.Context) bool {
 		return false
 	}
 	for _, f := range r.Graph.Faults {
-		j.log.Add(Refused, r, r.Site(f.Module, f.Pos).Own, f.Message, cmp.Or(f.Hint, edit.SeeCheckRemedy))
+		remedy := cmp.Or(f.Hint, edit.SeeCheckRemedy)
+		if pkg := f.Module.Package; pkg != nil && pkg.From == modules.Installed {
+			remedy = "the installed module may be damaged, so delete .terraform/modules and run this again"
+		}
+		j.log.Add(Refused, r, r.Site(f.Module, f.Pos).Own, f.Message, remedy)
 	}
 	for _, gap := range r.Graph.Gaps {
 		j.logGap(gap)
@@ -144,7 +152,11 @@ func (j *job) logGap(gap modules.Gap) {
 		j.log.Add(Unanswered, r, at, gap.Reason, gap.Hint)
 	case gap.ForbiddenByPolicy: // vetCalls names the rule
 	case gap.NotRecorded || gap.OtherEngine:
-		j.log.Add(Refused, r, at, gap.Reason, "run "+gap.Hint+", and commit "+modules.LockName)
+		remedy := "run " + gap.Hint + ", and commit " + modules.LockName
+		if personal := j.clean().PersonalInputs(r); personal != "" {
+			remedy += "; it records no call that depends on " + personal
+		}
+		j.log.Add(Refused, r, at, gap.Reason, remedy)
 	case gap.Kind == diag.NotEvaluated && lock.Content != nil:
 		remedy := cmp.Or(gap.Hint, "give it the values that init gets")
 		j.log.Add(Refused, r, at, "the module lock cannot bind a call that is not known: "+gap.Reason, remedy)
@@ -190,19 +202,28 @@ func (j *job) write(ctx context.Context) {
 		return
 	}
 	var err error
-	j.written, err = WriteLayout(ctx, ws.Disk.Path(dir), j.layout)
-	if err != nil && !errors.Is(err, context.Cause(ctx)) {
-		cause, remedy := edit.ExplainWriteError(err)
-		j.log.Add(Refused, r, report.Location{}, "the modules cannot be written to the data folder: "+cause, remedy)
+	j.written, err = WriteLayout(ctx, ws.Disk.Path(r.DataDir), j.layout)
+	if err != nil && !diag.Is(err, diag.Refused) {
+		err = diag.Unwritable.Errorf(safewrite.Remedy(err), "the data folder cannot be written: %v", safewrite.Cause(err))
+	}
+	if err != nil {
+		j.log.AddError(r, report.Location{}, err)
 	}
 	for _, p := range j.layout.Packages {
-		if !j.written[p.Key] {
-			continue
+		if j.written[p.Key] {
+			j.warnOfLinks(p)
 		}
-		if names := escapingLinks(p.Archive); len(names) > 0 {
-			reason := fmt.Sprintf("%s has links that may lead out of it, which are installed as plain files: %s",
-				p.Call.Target.Package.Name, text.Some(names, 3))
-			j.log.Add(Warning, r, r.Site(p.Call.Caller, p.Call.Pos).Own, reason, "tell whoever publishes that module")
-		}
+	}
+}
+
+// warnOfLinks names those links of a package that have become plain files.
+func (j *job) warnOfLinks(p modules.PackageFolder) {
+	links := unpack.Links(p.Archive)
+	maps.DeleteFunc(links, func(_ string, l unpack.Link) bool { return l.StaysInside })
+	if len(links) > 0 {
+		reason := fmt.Sprintf("%s has links that may lead out of it, which are installed as plain files: %s",
+			p.Call.Target.Package.Name, text.Some(slices.Sorted(maps.Keys(links)), 3))
+		at := j.root.Site(p.Call.Caller, p.Call.Pos).Own
+		j.log.Add(Warning, j.root, at, reason, "tell whoever publishes that module")
 	}
 }

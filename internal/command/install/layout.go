@@ -1,128 +1,104 @@
 package install
 
 import (
-	"archive/zip"
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"errors"
-	"io"
-	"io/fs"
+	"encoding/json"
+	"maps"
 	"os"
-	"path"
 	"path/filepath"
-	"runtime"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/plumbing/unpack"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
-// WriteLayout makes a folder such as .terraform/modules hold a layout, and returns the keys of the packages that it
-// has written. If it fails or is killed, the folder has no manifest that names a half package, or a wrong one.
-func WriteLayout(ctx context.Context, dir string, layout *modules.Layout) (written map[string]bool, _ error) {
+// receiptName is a file in the data folder that says which package lockaudit has put under each key. The manifest
+// cannot say that: it has no commit and no hash, and init drops any field that it does not know.
+const receiptName = "lockaudit-modules.json"
+
+// WriteLayout makes the folder modules in init's data folder hold a layout. It returns the keys of the packages that
+// it has written. If it fails or is killed, there is no manifest that names a half package, or a wrong one.
+func WriteLayout(ctx context.Context, dataDir string, layout *modules.Layout) (written map[string]bool, _ error) {
+	if layout.Manifest == nil {
+		return nil, nil
+	}
+	dir := filepath.Join(dataDir, "modules")
+	oldReceipt, receipt := readReceipt(dataDir), map[string]string{}
+	maps.Copy(receipt, oldReceipt)
 	var stale []modules.PackageFolder
 	for _, p := range layout.Packages {
-		if p.Archive != nil && !holds(filepath.Join(dir, p.Key), p.Archive) {
+		pkg := p.Call.Target.Package
+		if p.Archive == nil {
+			continue
+		}
+		receipt[p.Key] = pkg.Hash + " " + pkg.Commit
+		isOurs := p.Listed && receipt[p.Key] == oldReceipt[p.Key]
+		if !holds(filepath.Join(dir, p.Key), p.Archive, isOurs) {
 			stale = append(stale, p)
 		}
 	}
 	manifest, _ := os.ReadFile(filepath.Join(dir, filename.Manifest)) // there is none before the first run
-	if layout.Manifest == nil || len(stale) == 0 && bytes.Equal(manifest, layout.Manifest) {
-		return nil, nil
+	if len(stale) > 0 || !bytes.Equal(manifest, layout.Manifest) {
+		var err error
+		written, err = replace(ctx, dir, stale, layout.Manifest)
+		if err != nil {
+			return written, err
+		}
 	}
+	if maps.Equal(receipt, oldReceipt) {
+		return written, nil
+	}
+	content, err := json.Marshal(receipt)
+	if err != nil {
+		return written, err
+	}
+	return written, safewrite.WriteUnsynced(filepath.Join(dataDir, receiptName), bytes.NewReader(content))
+}
+
+// readReceipt returns the hash and commit of each key. With no receipt, every folder is compared strictly.
+func readReceipt(dataDir string) (receipt map[string]string) {
+	content, _ := os.ReadFile(filepath.Join(dataDir, receiptName))
+	_ = json.Unmarshal(content, &receipt)
+	return receipt
+}
+
+// replace unpacks some packages beside their folders, and then puts them and the manifest in place.
+func replace(
+	ctx context.Context, dir string, packages []modules.PackageFolder, manifest []byte,
+) (written map[string]bool, _ error) {
 	folder, err := safewrite.OpenFolder(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer folder.Close()
-	temporaries := make([]string, len(stale))
-	for i, p := range stale {
+	temporaries := make([]string, len(packages))
+	for i, p := range packages {
 		temporaries[i] = folder.Temporary()
 		// git leaves modes to the umask, and the engines give a file from an archive the mode of its entry.
-		opts := unpack.Options{Links: true, ExactModes: p.Call.Target.Package.Commit == ""}
+		pkg := p.Call.Target.Package
+		opts := unpack.Options{Links: true, ExactModes: pkg.Commit == ""}
 		err := folder.Fill(temporaries[i], func(into *os.Root) error { return unpack.Zip(ctx, p.Archive, into, opts) })
+		if err != nil && !safewrite.IsDiskError(err) {
+			err = diag.Refused.Errorf("tell whoever publishes that module", "%s cannot be unpacked: %v", pkg.Name, err)
+		}
 		if err != nil {
-			return nil, safewrite.Cause(err)
+			return nil, err
 		}
 	}
-	if len(stale) > 0 && manifest != nil { // init would take a new package for the one that the old manifest names
+	if len(packages) > 0 { // init would take a new package for the one that the old manifest names
 		if err := folder.Delete(filename.Manifest); err != nil {
 			return nil, err
 		}
 	}
 	written = map[string]bool{}
-	for i, p := range stale {
+	for i, p := range packages {
 		if err := folder.Place(temporaries[i], p.Key); err != nil {
 			return written, err
 		}
 		written[p.Key] = true
 	}
-	return written, folder.Put(filename.Manifest, layout.Manifest)
-}
-
-// holds reports whether a folder has every file of a package, and no other configuration. Any other file may be there,
-// since many modules write into their own folder during plan what apply then needs.
-func holds(dir string, archive *zip.Reader) bool {
-	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
-		return false
-	}
-	entries := map[string]*zip.File{}
-	for _, f := range archive.File {
-		if !f.Mode().IsDir() {
-			entries[f.Name] = f
-		}
-	}
-	files := os.DirFS(dir)
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch f := entries[name]; {
-		case err != nil || entry.IsDir():
-			return err
-		case f != nil && isUnpacked(files, f):
-			delete(entries, name)
-		case f != nil || filename.ReadByEngine(path.Base(name)):
-			return fs.ErrInvalid
-		}
-		return nil
-	})
-	return err == nil && len(entries) == 0
-}
-
-// isUnpacked reports whether a file is what unpacking an entry would give.
-func isUnpacked(files fs.FS, f *zip.File) bool {
-	if target, isLink := unpack.LinkTarget(f); isLink && unpack.LinkStaysInside(f.Name, target) {
-		found, err := fs.ReadLink(files, f.Name)
-		return err == nil && filepath.ToSlash(found) == target
-	}
-	info, err := fs.Lstat(files, f.Name)
-	if err != nil || !info.Mode().IsRegular() || info.Size() != f.FileInfo().Size() {
-		return false
-	}
-	if f.Mode().IsRegular() && (info.Mode()^f.Mode())&0o100 != 0 && runtime.GOOS != "windows" {
-		return false
-	}
-	found, foundErr := digest(files.Open(f.Name))
-	wanted, wantedErr := digest(f.Open())
-	return foundErr == nil && wantedErr == nil && found == wanted
-}
-
-// digest hashes a file that has just been opened, and closes it.
-func digest(file io.ReadCloser, err error) (string, error) {
-	if err != nil {
-		return "", err
-	}
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return string(sum.Sum(nil)), errors.Join(err, file.Close())
-}
-
-// escapingLinks returns the names of a package's links that become plain files, since they may lead out of it.
-func escapingLinks(archive *zip.Reader) (names []string) {
-	for _, f := range archive.File {
-		if target, isLink := unpack.LinkTarget(f); isLink && !unpack.LinkStaysInside(f.Name, target) {
-			names = append(names, f.Name)
-		}
-	}
-	return names
+	return written, folder.Put(filename.Manifest, manifest)
 }

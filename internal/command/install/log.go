@@ -21,6 +21,7 @@ type Status string
 const (
 	Refused    = Status(edit.Refused)    // the locks, the policy or the engine are against it
 	Unanswered = Status(edit.Unanswered) // a look-up has failed
+	Unwritten  = Status("unwritten")     // its folder takes no files
 	Warning    = Status("warning")       // of a diagnostic that stops nothing
 )
 
@@ -44,7 +45,11 @@ func (l *Log) Add(status Status, r *facts.Root, at report.Location, reason, reme
 // AddError logs the error of a look-up or a write.
 func (l *Log) AddError(r *facts.Root, at report.Location, err error) {
 	cause := diag.Of(err)
-	l.Add(Status(edit.StatusOf(cause)), r, at, cause.Message, cause.Hint)
+	if cause.Kind == diag.Unwritable {
+		l.Add(Unwritten, r, report.Location{}, cause.Message, cause.Hint)
+	} else {
+		l.Add(Status(edit.StatusOf(cause)), r, at, cause.Message, cause.Hint)
+	}
 }
 
 // AddViolation logs a violation of the policy, which may be nil, and reports whether it stops the installation.
@@ -71,18 +76,18 @@ func (l *Log) AddUnsearched(g *gather.Gatherer, chosen []facts.Setup) {
 	}
 }
 
-// Worst returns [Refused] if any diagnostic has that status, or else [Unanswered] if any has that, or else "".
+// Failures are the statuses of what was not installed, the worst first.
+var Failures = []Status{Unwritten, Refused, Unanswered}
+
+// Worst returns the first of [Failures] that some diagnostic has, or "".
 func (l Log) Worst() Status {
-	for _, status := range []Status{Refused, Unanswered} {
+	for _, status := range Failures {
 		if slices.ContainsFunc(l, func(d Diagnostic) bool { return d.Status == status }) {
 			return status
 		}
 	}
 	return ""
 }
-
-// Has reports whether the worst diagnostic has a status.
-func (l Log) Has(status edit.Status) bool { return l.Worst() == Status(status) }
 
 // Merged returns one diagnostic for each cause, with the warnings last.
 func (l Log) Merged() Log {
@@ -100,7 +105,7 @@ func (l Log) Merged() Log {
 		first.Roots = append([]string{}, text.Distinct(first.Roots)...)
 		merged = append(merged, first)
 	}
-	order := []Status{Refused, Unanswered, Warning}
+	order := append(slices.Clip(Failures), Warning)
 	slices.SortStableFunc(merged, func(a, b Diagnostic) int {
 		return slices.Index(order, a.Status) - slices.Index(order, b.Status)
 	})

@@ -2,11 +2,14 @@ package install
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
+	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -25,10 +28,13 @@ type Result struct {
 
 // Root is one root, with the remote modules that it now has.
 type Root struct {
-	Path    string   `json:"path"`
-	Status  Status   `json:"status"`
-	Locked  bool     `json:"locked"` // a module lock has decided its modules
-	Modules []Module `json:"modules"`
+	Path    string          `json:"path"`
+	Engine  lockfile.Engine `json:"engine"`
+	Status  Status          `json:"status"`
+	Locked  bool            `json:"locked"` // a module lock has decided its modules
+	Modules []Module        `json:"modules"`
+
+	unannounced bool // the config file does not say that the pipeline runs this command
 }
 
 // Module is one folder in a root's .terraform/modules.
@@ -54,7 +60,8 @@ func newResult(jobs []*job, log Log) *Result {
 
 func (j *job) result() Root {
 	lock, _ := j.g.Graphs.ModuleLock(j.root.Dir) // a damaged module lock has already ended the run
-	root := Root{Path: j.root.Path(), Status: j.log.Worst(), Locked: lock.Content != nil, Modules: []Module{}}
+	root := Root{Path: j.root.Path(), Engine: j.root.Engine.Name, Status: j.log.Worst(), Modules: []Module{}}
+	root.Locked, root.unannounced = lock.Content != nil, !j.root.LockedModules
 	switch {
 	case root.Status != "":
 		return root
@@ -96,11 +103,11 @@ func (r *Result) Draw(page *screen.Page) {
 	})
 	r.Diagnostics.Draw(page)
 	page.Line(screen.Span{Style: screen.Bold, Text: r.summary()})
-	for _, root := range r.Roots {
-		if !root.Locked && len(root.Modules) > 0 {
-			page.Next("lockaudit lock-modules", "with no module lock, another machine may get other modules")
-			break
-		}
+	switch {
+	case slices.ContainsFunc(r.Roots, func(root Root) bool { return !root.Locked && len(root.Modules) > 0 }):
+		page.Next("lockaudit lock-modules", "with no module lock, another machine may get other modules")
+	case slices.ContainsFunc(r.Roots, func(root Root) bool { return root.unannounced && root.Status == Installed }):
+		page.Linef(`If CI runs this too, set modules = "locked" in %s, so that audits judge these modules.`, config.Name)
 	}
 }
 
@@ -110,15 +117,18 @@ func (r *Result) summary() string {
 		return "There is no root to install modules in, only libraries (--root takes a folder as a root)."
 	}
 	count := map[Status]int{}
+	var engines []string
 	for _, root := range r.Roots {
+		engines = append(engines, root.Engine.Title())
 		count[root.Status]++
 	}
 	parts := []string{fmt.Sprintf("%d installed", count[Installed]), fmt.Sprintf("%d unchanged", count[Unchanged])}
 	if count[Left] > 0 {
 		parts = append(parts, fmt.Sprintf("%d left to init", count[Left]))
 	}
-	if failed := count[Refused] + count[Unanswered]; failed > 0 {
+	if failed := count[Unwritten] + count[Refused] + count[Unanswered]; failed > 0 {
 		parts = append(parts, fmt.Sprintf("%d not installed", failed))
 	}
-	return text.Count(len(r.Roots), "root") + ": " + strings.Join(parts, ", ") + "."
+	return text.Count(len(r.Roots), "root") + ": " + strings.Join(parts, ", ") + ". " +
+		text.Join(text.Distinct(engines)) + "."
 }

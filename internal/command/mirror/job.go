@@ -19,17 +19,18 @@ type job struct {
 	roots []string   // all that lock it
 	locks []lockedBy // those of their entries that the policy allows
 
-	status install.Status
-	hashes release.Package // of the package that is in the mirror; zero if there is none that can be used
-	damage string          // what is wrong with it, if the status is Damaged
-	log    install.Log
+	status   install.Status
+	hashes   release.Package // of the package that is in the mirror; zero if there is none that can be used
+	damage   string          // what is wrong with it, if the status is Damaged
+	shadowed bool            // the damage is in an unpacked copy beside the zip
+	log      install.Log
 }
 
 func (j *job) isPending() bool { return slices.Contains(pendingStatuses, j.status) }
 
 // inspect finds out whether the mirror has the package that the lock files vouch for. It asks for no package.
 func (j *job) inspect(ctx context.Context, opts Options) {
-	j.log, j.hashes, j.damage = nil, release.Package{}, ""
+	j.log, j.hashes, j.damage, j.shadowed = nil, release.Package{}, "", false
 	target := opts.Target
 	if packed := (registry.Target{Dir: target.Dir, Packed: true}); opts.Check && !target.Has(j.Package) {
 		target.Packed = target.Packed || packed.Has(j.Package) // init takes either form from a folder
@@ -74,6 +75,13 @@ func (j *job) verify(ctx context.Context, target registry.Target) install.Status
 		j.damage = "has no hash that a lock file has"
 		return Damaged
 	}
+	// In a folder with both forms, init takes the unpacked one.
+	if unpacked := (registry.Target{Dir: target.Dir}); target.Packed && unpacked.Has(j.Package) {
+		if other, err := j.locks[0].g.Session.Inspect(ctx, unpacked, j.Package, nil); err != nil || other.H1 != found.H1 {
+			j.damage, j.shadowed = "lies beside a damaged unpacked copy", true
+			return Damaged
+		}
+	}
 	return Present
 }
 
@@ -112,8 +120,14 @@ func (j *job) fail(err error) {
 // fetch puts the package into the mirror, if it is missing or damaged, some lock file vouches for it, and none is for
 // another package of that release.
 func (j *job) fetch(ctx context.Context, into *registry.Filler) {
-	if j.status != Missing && j.status != Damaged {
+	switch {
+	case j.status != Missing && j.status != Damaged:
 		return
+	case j.shadowed:
+		if err := into.RemoveUnpacked(j.Package); err != nil {
+			j.fail(err)
+			return
+		}
 	}
 	eligible := j.eligibleLocks(ctx)
 	q, err := j.lookUp(ctx, eligible, into)

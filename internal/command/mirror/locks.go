@@ -3,7 +3,6 @@ package mirror
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
@@ -102,16 +100,21 @@ func (l *locks) add(r root, unlocked install.Status) {
 		return
 	case r.Lock.Unseen:
 		l.log.Add(unlocked, r.Root, report.Location{}, "no lock file is beside the unit, and its source may have one",
-			"run lockaudit fix, and commit the lock file")
+			runFix)
 		l.unread = append(l.unread, r.Path())
 		return
 	case r.Lock.File == nil && (len(r.Providers) > 0 || !r.Whole()):
 		l.log.Add(unlocked, r.Root, report.Location{}, "there is no lock file, so no provider is mirrored for the root",
-			"run lockaudit fix, and commit the lock file")
+			runFix)
 	}
 	for _, p := range r.Providers {
 		if p.Entry == nil {
 			continue
+		}
+		if r.Rewrites(p.Address) {
+			reason := fmt.Sprintf("the lock file is %s's, and %s will not take its packages",
+				r.OtherEngine().Title(), r.Engine.Name.Title())
+			l.log.Add(install.Warning, r.Root, report.Location{}, reason, runFix)
 		}
 		entry, vetter := lockedBy{root: r, Entry: p.Entry}, r.g.Vetter
 		violation := cmp.Or(vetter.Source(r.Root, p.Address), vetter.Denial(r.Root, p.Address, p.Entry.Version))
@@ -141,55 +144,4 @@ func (l *locks) jobs() []*job {
 			cmp.Compare(a.Platform, b.Platform),
 		)
 	})
-}
-
-// releasesToKeep returns the releases in any lock file of the repositories, even that of an excluded root.
-// It fails unless the run has seen every root, and every entry of theirs.
-func (l *locks) releasesToKeep() (map[registry.Version]bool, error) {
-	switch {
-	case len(l.unread) > 0:
-		return nil, fmt.Errorf("--prune needs every lock file, and that of %s cannot be read: run it without --prune "+
-			"to see why", text.Some(l.unread, 3))
-	case l.log.Worst() != "" && len(l.entries) == 0:
-		return nil, errors.New("--prune would remove every release, since no root has a lock file")
-	}
-	kept := map[registry.Version]bool{}
-	keep := func(lock facts.Lock) {
-		if lock.File != nil {
-			for _, e := range lock.File.Entries {
-				kept[registry.Version{Provider: e.Provider, Number: e.Version}] = true
-			}
-		}
-	}
-	for _, r := range l.roots {
-		keep(r.Lock)
-	}
-	for _, g := range l.gatherers {
-		if err := checkWhole(g, l.setups[g]); err != nil {
-			return nil, err
-		}
-		for _, top := range g.Request.Tops(g.Workspace) {
-			for _, dir := range g.Finder.Repository(top).Dirs() {
-				keep(g.Locks.In(dir))
-			}
-		}
-	}
-	return kept, nil
-}
-
-// checkWhole fails unless some setups are all that a gatherer's repositories have.
-func checkWhole(g *gather.Gatherer, setups []facts.Setup) error {
-	if gaps := g.Scope.Unsearched(setups); len(gaps) > 0 {
-		return fmt.Errorf("--prune needs a run that has seen every root, and this one has not seen %s", gaps[0].Reason)
-	}
-	seen := make([]*facts.Root, len(setups))
-	for i, s := range setups {
-		seen[i] = &facts.Root{Setup: s}
-	}
-	for _, top := range g.Request.Tops(g.Workspace) {
-		if !g.Finder.Repository(top).IsCoveredBy(seen, top) {
-			return errors.New("--prune needs a run that has seen every root: run it for the whole repository")
-		}
-	}
-	return nil
 }

@@ -28,6 +28,7 @@ type Options struct {
 // Run brings the mirror up to date with the lock files of the roots that are asked for. The gatherers must have been
 // opened online, unless the run changes nothing.
 func Run(ctx context.Context, gs gather.Gatherers, opts Options) (*Result, error) {
+	opts.Packed = opts.Packed || opts.WasPacked() // or a forgotten flag would leave the served files behind
 	locks, err := readLocks(ctx, gs)
 	if err != nil {
 		return nil, err

@@ -85,7 +85,7 @@ func (r *run) result(l *locks) *Result {
 		result.Removed = append(result.Removed, describe(v))
 	}
 	result.Diagnostics = log.Merged()
-	if !r.Packed && result.count(Fetched) > 0 && log.Worst() == "" {
+	if !r.Packed && result.count(Fetched) > 0 && len(log) == 0 {
 		result.next = string(engine) + " init -lockfile=readonly -plugin-dir=" + render.ShellWord(r.Dir)
 	}
 	return result
@@ -153,7 +153,7 @@ func (r *Result) summary() string {
 	for _, status := range pendingStatuses {
 		add(r.count(status), string(status))
 	}
-	add(r.count(install.Refused)+r.count(install.Unanswered), "not mirrored")
+	add(r.count(install.Unwritten)+r.count(install.Refused)+r.count(install.Unanswered), "not mirrored")
 	summary := fmt.Sprintf("%s for %s in %s: %s.",
 		text.Count(len(r.Packages), "package"), text.Count(r.roots, "root"), r.Dir, strings.Join(parts, ", "))
 	switch {

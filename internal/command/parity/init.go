@@ -38,7 +38,7 @@ func (w worker) initRoot(ctx context.Context, r *facts.Root, predicted report.Ve
 	if err != nil {
 		return undecided(predicted, noScratchGap(r, err))
 	}
-	if w.supplies {
+	if w.supplies || r.LockedModules { // the pipeline installs those too
 		scratch.SupplyModules(ctx, r, dir)
 	}
 	removeLocalLock(r, dir)

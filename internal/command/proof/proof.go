@@ -72,8 +72,9 @@ func Check(ctx context.Context, g *gather.Gatherer, c Claim) (*Outcome, error) {
 		outcome.Diagnostics = append(outcome.Diagnostics, o.Diagnostics...)
 	}
 	personal, err := workingTreeRegressions(ctx, g, patch, before, c.Plan)
-	outcome.Diagnostics = append(outcome.Diagnostics, personal...)
-	return outcome, cmp.Or(err, g.Scope.GitFailure())
+	installed, installedErr := installedRegressions(ctx, g, patch, before, c.Plan)
+	outcome.Diagnostics = slices.Concat(outcome.Diagnostics, personal, installed)
+	return outcome, cmp.Or(err, installedErr, g.Scope.GitFailure())
 }
 
 // affectedRoots returns the claim's roots, and every other folder that may read one of the edited files. It
@@ -160,24 +161,52 @@ func (s *beforeAndAfter) regressions(i int) (found []Diagnostic) {
 // are read with that file. It may be a developer's own override, or a file that the pipeline writes too.
 func workingTreeRegressions(
 	ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, roots []*facts.Root, plan *Plan,
-) (found []Diagnostic, _ error) {
+) ([]Diagnostic, error) {
 	roots = slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return g.PersonalInputs(r) == "" })
+	found, err := regressionsIn(ctx, g.Working(), patch, roots, plan)
+	for i, d := range found {
+		found[i].Message, found[i].Hint = "with "+g.PersonalInputs(d.Root)+", "+d.Message, PersonalRemedy
+	}
+	return found, err
+}
+
+// installedRegressions returns the regressions in the roots whose pipelines install from the module lock, when they
+// are read with the recorded modules. It is for a command that has resolved each call anew.
+func installedRegressions(
+	ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, roots []*facts.Root, plan *Plan,
+) ([]Diagnostic, error) {
+	asInstalled := g.AsInstalled()
+	if asInstalled == nil {
+		return nil, nil
+	}
+	roots = slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return !r.LockedModules })
+	found, err := regressionsIn(ctx, asInstalled, patch, roots, plan)
+	for i, d := range found {
+		found[i].Message = "with the modules that the module lock records, " + d.Message
+		found[i].Hint = "upgrade those modules too, or first run lockaudit lock-modules --upgrade and lockaudit fix"
+		found[i].Mendable, found[i].Unmendable = false, true
+	}
+	return found, err
+}
+
+// regressionsIn returns the regressions of some roots, when another gatherer reads them.
+func regressionsIn(
+	ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, roots []*facts.Root, plan *Plan,
+) (found []Diagnostic, _ error) {
 	if len(roots) == 0 {
 		return nil, nil
 	}
-	before, err := g.Working().Reread(ctx, roots)
+	before, err := g.Reread(ctx, roots)
 	if err != nil {
 		return nil, err
 	}
-	working, err := readBeforeAndAfter(ctx, g.Working(), patch, before, plan)
+	read, err := readBeforeAndAfter(ctx, g, patch, before, plan)
 	if err != nil {
 		return nil, err
 	}
 	for i, r := range roots {
-		for _, d := range working.regressions(i) {
+		for _, d := range read.regressions(i) {
 			d.Root = r
-			d.Message = "with " + g.PersonalInputs(r) + ", " + d.Message
-			d.Hint = PersonalRemedy
 			found = append(found, d)
 		}
 	}

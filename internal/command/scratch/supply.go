@@ -26,7 +26,7 @@ func SupplyModules(ctx context.Context, r *facts.Root, dir string) {
 	dataDir := path.Join(r.Dir, filename.DataDir)
 	layout, err := r.Graph.Layout(dataDir, func(name string) string { return workspace.Rel(r.Dir, name) })
 	if err == nil && len(layout.Packages) > 0 && len(r.Graph.Faults) == 0 {
-		_, _ = install.WriteLayout(ctx, filepath.Join(dir, filename.DataDir, "modules"), layout)
+		_, _ = install.WriteLayout(ctx, filepath.Join(dir, filename.DataDir), layout)
 	}
 }
 

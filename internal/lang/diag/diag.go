@@ -51,6 +51,7 @@ const (
 	Refused                         // the next run would stop at the same cause
 	Uninstallable                   // a provider's version is listed, and init would still not install it
 	HashMismatch                    // a lock entry's hashes are not those of the published packages
+	Unwritable                      // a folder of this machine takes no more files
 )
 
 // ErrOffline is the error of a look-up in a run that may not use the network.

@@ -18,6 +18,15 @@ const (
 	Library Role = "library"
 )
 
+// ModuleMode says which modules a root gets in the pipeline. The zero ModuleMode counts as [NewestModules].
+type ModuleMode string
+
+// The modes, as the config file spells them.
+const (
+	NewestModules ModuleMode = "newest" // whatever init takes for a range or a branch at the time
+	LockedModules ModuleMode = "locked" // those in the module lock, since install-modules runs before init
+)
+
 // Inputs is what the pipeline gives one root. A zero field is not set.
 // The maps are shared between roots, so nothing may change them.
 type Inputs struct {
@@ -25,6 +34,7 @@ type Inputs struct {
 	StandIns StandIns
 	VarFiles []string // relative to the root, the weakest first
 	Lockfile lockfile.Mode
+	Modules  ModuleMode
 }
 
 // Or fills in what is not set from weaker. The maps are merged by name, but an empty one takes nothing from weaker.
@@ -34,6 +44,7 @@ func (in Inputs) Or(weaker Inputs) Inputs {
 		in.VarFiles = weaker.VarFiles
 	}
 	in.Lockfile = cmp.Or(in.Lockfile, weaker.Lockfile)
+	in.Modules = cmp.Or(in.Modules, weaker.Modules)
 	return in
 }
 

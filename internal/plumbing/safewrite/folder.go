@@ -106,6 +106,11 @@ func (f *Folder) Delete(name string) error {
 // Discard frees the space of a temporary file or folder at once.
 func (f *Folder) Discard(temporary string) { _ = f.RemoveAll(temporary) } // or else Close will
 
+// IsDiskError tells a folder that takes no files from a package that cannot be unpacked.
+func IsDiskError(err error) bool {
+	return errors.Is(Cause(err), ErrFull) || errors.Is(err, fs.ErrPermission)
+}
+
 // FirstLink returns the path of the first symbolic link on the way from dir to a name below it, or "".
 func FirstLink(dir, name string) string {
 	for step := range strings.SplitSeq(name, "/") {

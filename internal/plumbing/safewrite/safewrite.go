@@ -90,6 +90,14 @@ func WriteUnsynced(name string, content io.Reader) error {
 	return Cause(err)
 }
 
+// Remedy says what to do about a write that has failed for want of room or of rights.
+func Remedy(err error) string {
+	if errors.Is(Cause(err), ErrFull) {
+		return "free some space, and run it again"
+	}
+	return "make the file and its folder writable"
+}
+
 // Cause returns an error without the name of the temporary file, which would mean nothing to the user. It returns
 // [ErrFull] for each way in which a system says that.
 func Cause(err error) error {

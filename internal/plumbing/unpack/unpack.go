@@ -33,7 +33,7 @@ type Options struct {
 	// ExactModes gives each file the permissions of its entry. Otherwise they follow the umask, and the entry only says
 	// whether the file is executable.
 	ExactModes bool
-	// Links makes a link of each entry for one, if [LinkStaysInside]. Any other becomes a file that holds its target.
+	// Links makes a link of each entry for one, if it stays inside: see [Links]. Any other becomes a file that holds its target.
 	Links bool
 }
 
@@ -41,17 +41,19 @@ type Options struct {
 func Zip(ctx context.Context, archive *zip.Reader, into *os.Root, opts Options) error {
 	w := &writer{top: into, opts: opts, buffer: make([]byte, 64<<10)}
 	defer w.leaveFolder()
-	var links []link
+	var links map[string]Link
+	if opts.Links {
+		links = Links(archive)
+	}
 	for _, f := range archive.File {
 		name, err := Name(f.Name)
 		if err != nil {
 			return err
 		}
-		switch target, isLink := LinkTarget(f); {
+		switch {
 		case f.Mode().IsDir():
 			err = w.enterFolder(name)
-		case opts.Links && isLink && LinkStaysInside(name, target):
-			links = append(links, link{name, target})
+		case links[name].StaysInside:
 			err = w.enterFolder(path.Dir(name))
 		default:
 			err = w.writeFile(ctx, name, f)
@@ -61,49 +63,15 @@ func Zip(ctx context.Context, archive *zip.Reader, into *os.Root, opts Options) 
 		}
 	}
 	// Links come after every folder, so that no entry lies behind one.
-	for _, l := range links {
-		if err := into.Symlink(l.target, l.name); err != nil {
+	for name, l := range links {
+		if !l.StaysInside {
+			continue
+		}
+		if err := into.Symlink(l.Target, name); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-type link struct{ name, target string }
-
-// LinkTarget returns where an entry points, and reports whether it is a link.
-func LinkTarget(f *zip.File) (target string, isLink bool) {
-	if f.Mode()&fs.ModeSymlink == 0 || f.UncompressedSize64 > maxNameSize {
-		return "", false
-	}
-	content, err := f.Open()
-	if err != nil {
-		return "", false
-	}
-	read, err := io.ReadAll(content)
-	return string(read), errors.Join(err, content.Close()) == nil
-}
-
-// LinkStaysInside reports whether the link at a clean name leads to a place in its folder tree, whatever other links
-// that pass this test are there. It may go up only before it goes down, since ".." after a link leads anywhere.
-func LinkStaysInside(name, target string) bool {
-	if target == "" || target[0] == '/' || strings.ContainsAny(target, "\\:\x00") {
-		return false
-	}
-	levels := strings.Count(name, "/")
-	for step := range strings.SplitSeq(target, "/") {
-		switch step {
-		case "", ".":
-		case "..":
-			if levels == 0 {
-				return false
-			}
-			levels--
-		default:
-			levels = 0
-		}
-	}
-	return true
 }
 
 // writer keeps the folder of the last entry open. An [os.Root] opens each folder of a name anew, and the next entry is

@@ -132,14 +132,16 @@ func TestHostileArchivesStayInTheirFolder(t *testing.T) {
 	}
 }
 
-func TestLinkStaysInside(t *testing.T) {
+func TestLinksStayInside(t *testing.T) {
 	for link, want := range map[[2]string]bool{
-		{"a", "b"}: true, {"a/b", "../c/d"}: true, {"a/b", ".."}: true, {"a", "./b/"}: true,
-		{"a", ".."}: false, {"a/b", "../.."}: false, {"a", "/etc"}: false, {"a", `C:\x`}: false, {"a", ""}: false,
-		{"a/b", "c/.."}: false, // c may be a link to the top
+		{"a", "b"}: true, {"a/b", "../c/d"}: true, {"a/b", ".."}: true, {"a", "./b/"}: true, {"a", "a:b"}: true,
+		{"a", ".."}: false, {"a/b", "../.."}: false, {"a", "/etc"}: false, {"a", ""}: false,
+		{"a/b", "../folder/../c"}: true, {"a/b", "../top/.."}: false, {"a/b", "../gone/.."}: false,
 	} {
-		if got := LinkStaysInside(link[0], link[1]); got != want {
-			t.Errorf("%s -> %s: got %t", link[0], link[1], got)
+		archive := zipOf(t, entry{"folder/file", 0o644, ""}, entry{"top", fs.ModeSymlink, "."},
+			entry{link[0], fs.ModeSymlink, link[1]})
+		if got := Links(archive)[link[0]]; got != (Link{link[1], want}) {
+			t.Errorf("%s -> %s: got %+v", link[0], link[1], got)
 		}
 	}
 }

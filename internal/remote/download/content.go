@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/unpack"
@@ -73,11 +74,12 @@ func filesOf(entries []entry) fs.FS {
 
 // add records a folder, a link or a file. size is what the entry declares, which bounds what is read.
 func (c *content) add(name string, mode fs.FileMode, size int64, data io.Reader) error {
-	name, err := unpack.Name(strings.ReplaceAll(name, `\`, "/"))
+	name, err := unpack.Name(name)
 	if err != nil {
 		return err
 	}
-	e := entry{Name: name, Mode: mode.Type(), Size: size}
+	// The hash is the same on Windows, where a backslash parts folders.
+	e := entry{Name: path.Join(".", strings.ReplaceAll(name, `\`, "/")), Mode: mode.Type(), Size: size}
 	c.weight += 1 + strings.Count(e.Name, "/")/16
 	c.unpackedSize += min(size, maxUnpackedSize+1)
 	e.Kept = e.shouldKeep()
@@ -91,10 +93,10 @@ func (c *content) add(name string, mode fs.FileMode, size int64, data io.Reader)
 		return errTooLarge
 	case mode.IsDir() || e.Name == ".":
 		c.entries = append(c.entries, entry{Name: e.Name, Mode: fs.ModeDir})
-		_, err = c.copyOf(e.Name+"/", fs.ModeDir)
+		_, err = c.copyOf(name+"/", fs.ModeDir)
 		return err
 	}
-	copied, err := c.copyOf(e.Name, mode)
+	copied, err := c.copyOf(name, mode)
 	if err != nil {
 		return err
 	}

@@ -123,7 +123,7 @@ func (f *Fetcher) fetchFromRegistry(
 	case at.Package != nil:
 		m, err = f.fetchHostedPackage(ctx, *at.Package)
 		if err == nil {
-			m, err = m.withSubdir(s.Subdir)
+			m, err = m.withSubdir(s.Subdir, false)
 		}
 	default:
 		_, name, _ := strings.Cut(s.Address, "/")
@@ -260,7 +260,7 @@ func (f *Fetcher) fetchSource(ctx context.Context, by Caller, s source.Source, v
 	if err != nil {
 		return m, err
 	}
-	return m.withSubdir(s.Subdir)
+	return m.withSubdir(s.Subdir, via.hops == 0 || via.byPage || by.Terragrunt)
 }
 
 // ambiguousLoginError is the error for a source whose login is not escaped. It is not fetched, since a part of its
@@ -272,14 +272,15 @@ func ambiguousLoginError(what string) error {
 		"the address of %s seems to hold a login that a URL's parser would misread", what)
 }
 
-// withSubdir returns the module with Dir set to a source's subdirectory, which may be a glob pattern.
-// Sources use a pattern to get past the single top folder of a release's archive.
-func (m Module) withSubdir(subdir string) (Module, error) {
+// withSubdir returns the module with Dir set to a source's subdirectory, or to the one match of that pattern.
+// Sources use a pattern to get past the single top folder of a release's archive. The engines take none in a registry's
+// address, or in the location that a registry gives.
+func (m Module) withSubdir(subdir string, mayBePattern bool) (Module, error) {
 	m.Dir = path.Join(".", subdir)
 	if _, err := fs.Stat(m.Files, m.Dir); err == nil {
 		return m, nil
 	}
-	if matches, _ := fs.Glob(m.Files, m.Dir); len(matches) == 1 { // a bad pattern matches nothing
+	if matches, _ := fs.Glob(m.Files, m.Dir); mayBePattern && len(matches) == 1 { // a bad pattern matches nothing
 		m.Dir = matches[0]
 		return m, nil
 	}

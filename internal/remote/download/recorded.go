@@ -42,7 +42,7 @@ func (f *Fetcher) FetchRecorded(ctx context.Context, by Caller, s source.Source,
 		}
 	}
 	m.Version = want.Version
-	return m.withSubdir(path.Join(m.Dir, subdir))
+	return m.withSubdir(path.Join(m.Dir, subdir), !s.Kind.HasVersions())
 }
 
 // downloadRecorded is [Fetcher.FetchRecorded] for a whole package that the cache may lack.
@@ -55,7 +55,7 @@ func (f *Fetcher) downloadRecorded(ctx context.Context, by Caller, s source.Sour
 	switch {
 	case err != nil:
 		return Module{}, f.blameWithdrawal(ctx, by, s, want.Version, err)
-	case m.Hash != want.Hash:
+	case m.Hash != want.Hash, m.Commit != want.Commit && m.Commit != "" && want.Commit != "":
 		const hint = "review the module's new content, then run lockaudit lock-modules --upgrade"
 		return Module{}, diag.WrongChecksum.Errorf(hint,
 			"it is now published with other content than the module lock records")
@@ -98,6 +98,9 @@ func (s store) saveRecorded(key string, m Module) {
 
 // loadRecorded returns the module that an earlier run has cached for a record.
 func (s store) loadRecorded(key string) (Module, bool) {
+	if s.whole == nil {
+		return Module{}, false
+	}
 	record := s.whole.records.Get(key, func() cachedRecord {
 		record, _ := cache.Get[cachedRecord](s.dir, recordsBucket, key)
 		return record

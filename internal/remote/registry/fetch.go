@@ -115,7 +115,7 @@ func (f *Fetched) unpack(ctx context.Context, archive *zip.Reader) (unpacked, pa
 		unpacked, err = lockfile.HashDir(dir.FS(), ".")
 		return err
 	})
-	if isDiskError(err) {
+	if safewrite.IsDiskError(err) {
 		return "", "", f.into.writeError(err)
 	}
 	isUnlikeItsFile := func(entry *zip.File) bool { return entry.Mode().IsDir() || !fs.ValidPath(entry.Name) }
@@ -124,11 +124,6 @@ func (f *Fetched) unpack(ctx context.Context, archive *zip.Reader) (unpacked, pa
 	}
 	_, packed, err = lockfile.HashZip(archive)
 	return unpacked, packed, err
-}
-
-// isDiskError tells a folder that takes no files from a zip that is at fault.
-func isDiskError(err error) bool {
-	return errors.Is(safewrite.Cause(err), safewrite.ErrFull) || errors.Is(err, fs.ErrPermission)
 }
 
 // makeProgramExecutable is for a zip that was made on Windows, and so has no modes.
@@ -173,7 +168,7 @@ func withZipOf(meta *packageMeta, compress bool, use func(*io.SectionReader) err
 	if compress {
 		method = zip.Deflate
 	}
-	if err := zipFolder(zip.NewWriter(file), os.DirFS(meta.path), method); isDiskError(err) {
+	if err := zipFolder(zip.NewWriter(file), os.DirFS(meta.path), method); safewrite.IsDiskError(err) {
 		return web.TempFileError(err)
 	} else if err != nil {
 		return meta.unreadable(err)

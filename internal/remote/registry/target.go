@@ -91,6 +91,9 @@ type marker struct {
 	ID string `json:"id"`
 }
 
+// WasPacked reports whether an earlier run has made the folder a packed mirror.
+func (t Target) WasPacked() bool { return readJSON[marker](t, markerName).ID != "" }
+
 // Open makes the mirror's folder if need be. The caller must close the result.
 func (t Target) Open() (*Filler, error) {
 	files, err := safewrite.OpenFolder(t.Dir)
@@ -113,6 +116,9 @@ func (t Target) Open() (*Filler, error) {
 	return f, nil
 }
 
+// RemoveUnpacked deletes a package's folder.
+func (f *Filler) RemoveUnpacked(p Package) error { return f.writeError(f.files.Delete(p.Dir())) }
+
 // Close removes whatever was fetched and not placed.
 func (f *Filler) Close() { f.files.Close() }
 
@@ -121,12 +127,7 @@ func (t Target) writeError(err error) error {
 	if err == nil {
 		return nil
 	}
-	hint := "make that folder writable"
-	cause := safewrite.Cause(err)
-	if errors.Is(cause, safewrite.ErrFull) {
-		hint = "free some space, and run it again"
-	}
-	return diag.Refused.Errorf(hint, "%s cannot be written: %v", t.Shown, cause)
+	return diag.Unwritable.Errorf(safewrite.Remedy(err), "%s cannot be written: %v", t.Shown, safewrite.Cause(err))
 }
 
 // readJSON returns a document of a mirror. One that is missing or damaged counts as empty.

@@ -79,6 +79,7 @@ func TempFileError(err error) *diag.Diagnostic {
 		err = failed.Err
 	}
 	return &diag.Diagnostic{
+		Kind:    diag.Unwritable,
 		Message: fmt.Sprintf("a download cannot be kept in %s: %v", os.TempDir(), err),
 		Hint:    "make room there, or set TMPDIR",
 	}
