@@ -68,7 +68,8 @@ func (w *walk) obtainToInstall(e edge, installed place) (at place, found bool) {
 	case d.Err != nil:
 		w.graph.addDownloadError(call, d.Err)
 	case installed.Package != nil:
-		w.graph.refuse(call, WrongChecksum, call.Label()+" is installed with other content than the module lock records",
+		message := call.Label() + " is installed with other content than the module lock records"
+		w.graph.refuse(call, WrongChecksum, message,
 			"delete .terraform/modules and run init; if it still differs, review the module's change, "+
 				"then run lockaudit lock-modules --upgrade")
 	default:

@@ -38,8 +38,8 @@ func (g *Graph) Layout(dataDir string, spell func(dir string) string) (*Layout, 
 	if len(g.Modules) == 0 || len(g.Modules[0].Calls) == 0 {
 		return new(Layout), nil
 	}
-	l := &layoutBuilder{graph: g, old: cmp.Or(g.installed, new(manifest)), dir: path.Join(dataDir, "modules"), spell: spell}
-	l.entries = []manifestEntry{{Dir: "."}}
+	l := &layoutBuilder{graph: g, dir: path.Join(dataDir, "modules"), spell: spell}
+	l.old, l.entries = cmp.Or(g.installed, new(manifest)), []manifestEntry{{Dir: "."}}
 	l.addCalls(g.Modules[0], rootKey, "", true)
 	if len(l.entries) > maxModules {
 		return nil, ErrTooManyCalls

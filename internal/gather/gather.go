@@ -145,8 +145,8 @@ func (g *Gatherer) patchedView(commit string, patch *workspace.Patch) view {
 	return v
 }
 
-// AsInstalled returns a gatherer that gives a root the modules which its pipeline installs, for one that was opened with
-// [LockRenewed]. It returns nil for any other, which needs none.
+// AsInstalled returns a gatherer that gives a root the modules which its pipeline installs, for one that was opened
+// with [LockRenewed]. It returns nil for any other, which needs none.
 func (g *Gatherer) AsInstalled() *Gatherer {
 	if g.view.lockUse != LockRenewed {
 		return nil

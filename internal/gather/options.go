@@ -61,7 +61,7 @@ const (
 	LockRenewed                 // as LockLast, but a download is always what the call resolves to now
 	LockFirst                   // before both
 	LockUnread                  // nowhere
-	LockInstalled               // it says which module is downloaded in every root, and graphs are built to be installed
+	LockInstalled               // it binds in every root, and graphs are built to be installed
 )
 
 // settings checks the options, and returns those that take the place of settings in the config file.

@@ -66,7 +66,8 @@ func installAdvice(r *facts.Root, call facts.Call) string {
 	return "or record it with lockaudit lock-modules, and run lockaudit install-modules before each init"
 }
 
-const keepRecorded = `or keep the recorded one: run lockaudit install-modules before each init, and set modules = "locked"`
+const keepRecorded = "or keep the recorded one: " +
+	`run lockaudit install-modules before each init, and set modules = "locked"`
 
 // canInstall reports whether lockaudit install-modules installs a call's module, and does not leave it to init.
 func canInstall(r *facts.Root, call facts.Call) bool {

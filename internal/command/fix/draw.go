@@ -91,6 +91,7 @@ func (r *Result) Draw(page *screen.Page) {
 			Text: ": a module differs from the module lock, and the locks were judged by the module as it is now",
 		})
 		page.Linef("  remedy: review the change, then run lockaudit lock-modules --upgrade")
+		page.Linef(`          or, if CI runs install-modules, undo this, set modules = "locked", and run fix again`)
 		page.Break()
 	}
 	page.Line(screen.Span{Style: screen.Bold, Text: r.summary()})

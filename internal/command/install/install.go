@@ -204,7 +204,8 @@ func (j *job) write(ctx context.Context) {
 	var err error
 	j.written, err = WriteLayout(ctx, ws.Disk.Path(r.DataDir), j.layout)
 	if err != nil && !diag.Is(err, diag.Refused) {
-		err = diag.Unwritable.Errorf(safewrite.Remedy(err), "the data folder cannot be written: %v", safewrite.Cause(err))
+		const format = "the data folder cannot be written: %v"
+		err = diag.Unwritable.Errorf(safewrite.Remedy(err), format, safewrite.Cause(err))
 	}
 	if err != nil {
 		j.log.AddError(r, report.Location{}, err)

@@ -107,7 +107,8 @@ func (r *Result) Draw(page *screen.Page) {
 	case slices.ContainsFunc(r.Roots, func(root Root) bool { return !root.Locked && len(root.Modules) > 0 }):
 		page.Next("lockaudit lock-modules", "with no module lock, another machine may get other modules")
 	case slices.ContainsFunc(r.Roots, func(root Root) bool { return root.unannounced && root.Status == Installed }):
-		page.Linef(`If CI runs this too, set modules = "locked" in %s, so that audits judge these modules.`, config.Name)
+		page.Linef(`If CI runs this too, set modules = "locked" in %s, so that audits judge these modules.`,
+			config.Name)
 	}
 }
 

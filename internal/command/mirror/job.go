@@ -65,7 +65,8 @@ func (j *job) verify(ctx context.Context, target registry.Target) install.Status
 	}
 	slices.Sort(hashes)
 	hashes = slices.Compact(hashes)
-	found, err := j.locks[0].g.Session.Inspect(ctx, target, j.Package, hashes)
+	session := j.locks[0].g.Session
+	found, err := session.Inspect(ctx, target, j.Package, hashes)
 	if err != nil {
 		j.damage = "cannot be used: " + err.Error()
 		return Damaged
@@ -77,7 +78,7 @@ func (j *job) verify(ctx context.Context, target registry.Target) install.Status
 	}
 	// In a folder with both forms, init takes the unpacked one.
 	if unpacked := (registry.Target{Dir: target.Dir}); target.Packed && unpacked.Has(j.Package) {
-		if other, err := j.locks[0].g.Session.Inspect(ctx, unpacked, j.Package, nil); err != nil || other.H1 != found.H1 {
+		if other, err := session.Inspect(ctx, unpacked, j.Package, nil); err != nil || other.H1 != found.H1 {
 			j.damage, j.shadowed = "lies beside a damaged unpacked copy", true
 			return Damaged
 		}

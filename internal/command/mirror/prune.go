@@ -49,7 +49,8 @@ func (l *locks) releasesToKeep() (map[registry.Version]bool, error) {
 }
 
 func unreadLocksError(folders ...string) error {
-	return fmt.Errorf("--prune needs every lock file, and that of %s cannot be read: mend it first", text.Some(folders, 3))
+	const format = "--prune needs every lock file, and that of %s cannot be read: mend it first"
+	return fmt.Errorf(format, text.Some(folders, 3))
 }
 
 // checkWhole fails unless some setups are sure to be all that a gatherer's repositories have.
@@ -73,7 +74,8 @@ func checkWhole(g *gather.Gatherer, setups []facts.Setup) error {
 		}
 		for _, dir := range repo.Dirs() {
 			if ws.InEmptySubmodule(dir) && !g.Config.Excludes(dir) {
-				return fmt.Errorf("%s: check out the submodule %s, or exclude it in the config file", needs, ws.Show(dir))
+				const format = "%s: check out the submodule %s, or exclude it in the config file"
+				return fmt.Errorf(format, needs, ws.Show(dir))
 			}
 		}
 	}

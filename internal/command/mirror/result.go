@@ -143,6 +143,9 @@ func (r *Result) Draw(page *screen.Page) {
 
 // summary counts the packages by what has become of them.
 func (r *Result) summary() string {
+	if r.roots == 0 {
+		return "There is no root to mirror providers for, only libraries (--root takes a folder as a root)."
+	}
 	parts := []string{fmt.Sprintf("%d present", r.count(Present))}
 	add := func(n int, what string) {
 		if n > 0 {

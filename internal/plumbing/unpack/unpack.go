@@ -33,7 +33,7 @@ type Options struct {
 	// ExactModes gives each file the permissions of its entry. Otherwise they follow the umask, and the entry only says
 	// whether the file is executable.
 	ExactModes bool
-	// Links makes a link of each entry for one, if it stays inside: see [Links]. Any other becomes a file that holds its target.
+	// Links makes a link of each [Link] that stays inside. Any other becomes a file that holds its target.
 	Links bool
 }
 

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/flate"
+
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
@@ -154,6 +156,7 @@ func openZip(content *io.SectionReader) (*zip.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader) // inflating is most of the cost of a package
 	var size uint64
 	folders := 0
 	for _, f := range archive.File { // the declared sizes are a safe bound, since archive/zip reads no more than them
