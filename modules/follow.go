@@ -123,7 +123,7 @@ func (w *walk) installedInTime(e edge, key string) bool {
 // call from where it has put the package, and fails only if nothing is there. lockaudit never follows it, so that a
 // download cannot choose what is read.
 func (w *walk) reportCallOutOfPackage(e edge, pkg *Package) {
-	installed := path.Join(w.opts.DataDir, "modules")
+	installed := path.Join(w.opts.DataDir, filename.ModulesDir)
 	target := path.Join(installed, "KEY", workspace.Rel(pkg.Dir, e.Caller.Dir), e.Source.Actual().Address)
 	neighbour, _, _ := strings.Cut(workspace.Rel(installed, target), "/")
 	message := fmt.Sprintf("%s calls %s, which leads out of its package", e.Name, e.Source)

@@ -8,6 +8,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/modlock"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
@@ -69,9 +70,7 @@ func (w *walk) obtainToInstall(e edge, installed place) (at place, found bool) {
 		w.graph.addDownloadError(call, d.Err)
 	case installed.Package != nil:
 		message := call.Label() + " is installed with other content than the module lock records"
-		w.graph.refuse(call, WrongChecksum, message,
-			"delete .terraform/modules and run init; if it still differs, review the module's change, "+
-				"then run lockaudit lock-modules --upgrade")
+		w.graph.refuse(call, WrongChecksum, message, modlock.HintReinstall)
 	default:
 		w.leaveToInit(call)
 	}

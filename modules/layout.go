@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/workspace"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // Layout is what init would keep in a root's .terraform/modules.
@@ -38,7 +39,7 @@ func (g *Graph) Layout(dataDir string, spell func(dir string) string) (*Layout, 
 	if len(g.Modules) == 0 || len(g.Modules[0].Calls) == 0 {
 		return new(Layout), nil
 	}
-	l := &layoutBuilder{graph: g, dir: path.Join(dataDir, "modules"), spell: spell}
+	l := &layoutBuilder{graph: g, dir: path.Join(dataDir, filename.ModulesDir), spell: spell}
 	l.old, l.entries = cmp.Or(g.installed, new(manifest)), []manifestEntry{{Dir: "."}}
 	l.addCalls(g.Modules[0], rootKey, "", true)
 	if len(l.entries) > maxModules {

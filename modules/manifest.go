@@ -56,7 +56,7 @@ type manifestEntry struct {
 
 // readManifest reads modules.json in init's data folder. A file that is absent or empty lists nothing.
 func readManifest(t *workspace.Tree, dataDir string) (manifest, []diag.Diagnostic) {
-	name := path.Join(dataDir, "modules", filename.Manifest)
+	name := path.Join(dataDir, filename.ModulesDir, filename.Manifest)
 	src, err := t.Read(name)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(src) == 0 {
 		return manifest{}, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/modlock"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -80,8 +81,7 @@ func compareWithRecord(h Hit, call facts.Call, was *modules.Package) (_ Hit, dif
 		return h, false
 	}
 	if installed {
-		h.Advice = "delete .terraform/modules and run init; if it still differs, review the module's change, " +
-			"then run lockaudit lock-modules --upgrade"
+		h.Advice = modlock.HintReinstall
 	}
 	return h, true
 }

@@ -25,7 +25,7 @@ func WriteLayout(ctx context.Context, dataDir string, layout *modules.Layout) (w
 	if layout.Manifest == nil {
 		return nil, nil
 	}
-	dir := filepath.Join(dataDir, "modules")
+	dir := filepath.Join(dataDir, filename.ModulesDir)
 	oldReceipt, receipt := readReceipt(dataDir), map[string]string{}
 	maps.Copy(receipt, oldReceipt)
 	var stale []modules.PackageFolder

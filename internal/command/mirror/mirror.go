@@ -118,23 +118,23 @@ func (r *run) carryOut(ctx context.Context) error {
 		return err
 	}
 	defer tree.Unlock()
-	filler, err := r.Open()
+	writer, err := r.Open()
 	if err != nil {
 		return err
 	}
-	defer filler.Close()
+	defer writer.Close()
 	err = r.shared.Each(ctx, "fetch", len(pending), func(i int) {
 		j := pending[i]
 		j.inspect(ctx, r.Options) // another run may have put it there meanwhile
-		j.fetch(ctx, filler)
+		j.fetch(ctx, writer)
 	})
 	for _, j := range pending {
-		j.list(filler)
+		j.list(writer)
 	}
 	if err != nil {
 		return err
 	}
-	return r.prune(filler)
+	return r.prune(writer)
 }
 
 // unneeded returns the releases that a run which prunes has to remove.
@@ -145,9 +145,9 @@ func (r *run) unneeded() []registry.Version {
 	return slices.DeleteFunc(r.Releases(), func(v registry.Version) bool { return r.kept[v] })
 }
 
-func (r *run) prune(filler *registry.Filler) error {
+func (r *run) prune(writer *registry.TargetWriter) error {
 	for _, v := range r.unneeded() {
-		if err := filler.Remove(v); err != nil {
+		if err := writer.Remove(v); err != nil {
 			return err
 		}
 		r.removed = append(r.removed, v)

@@ -95,15 +95,15 @@ func observeAll(ctx context.Context, g *gather.Gatherer, roots []*facts.Root, op
 	defer packages.Close()
 	return space.Each(ctx, "init", opts.Jobs, len(roots), func(dir string, i int) {
 		r := roots[i]
-		var loan *scratch.Loan
+		var lease *scratch.Lease
 		// The packages come before the prediction, which then has their hashes with no download of its own.
 		if !r.Library && opts.runsInit(r.Setup) && r.Reported != nil && !opts.EngineDownloads {
-			loan = packages.Lend(ctx, g, r)
+			lease = packages.Acquire(ctx, g, r)
 		}
-		defer loan.Return()
+		defer lease.Release()
 		r = predict(ctx, g, r)
 		if !r.Library {
-			r.Observed = worker{opts: opts, ws: g.Workspace, finder: g.Finder, scratch: dir}.observe(ctx, r, loan)
+			r.Observed = worker{opts: opts, ws: g.Workspace, finder: g.Finder, scratch: dir}.observe(ctx, r, lease)
 		}
 		roots[i] = r
 	})

@@ -28,19 +28,19 @@ type worker struct {
 }
 
 // observe returns the verdict that lockaudit predicts for a root on this machine, with the result of the real init.
-// Where init may not or cannot be run, the observation has a gap that says why. loan has the root's providers, and is
+// Where init may not or cannot be run, the observation has a gap that says why. lease has the root's providers, and is
 // nil if init is to download everything itself.
-func (w worker) observe(ctx context.Context, r *facts.Root, loan *scratch.Loan) *facts.Observation {
+func (w worker) observe(ctx context.Context, r *facts.Root, lease *scratch.Lease) *facts.Observation {
 	here := *r
 	here.Platforms = []platform.Platform{platform.Host}
 	predicted := judge.Verdict(&here)
 	if gap := whyNotRun(r, w.opts); gap != nil {
 		return undecided(predicted, gap)
 	}
-	o := w.init(ctx, r, predicted, loan)
+	o := w.init(ctx, r, predicted, lease)
 	// init skips some checks for what it need not download, so an unexpected result is tried again as in a clean
 	// checkout.
-	if loan != nil && o.DiffersFromPrediction() {
+	if lease != nil && o.DiffersFromPrediction() {
 		o = w.init(ctx, r, predicted, nil)
 	}
 	o.Gap = cmp.Or(o.Gap, otherVersionGap(r))
@@ -49,12 +49,12 @@ func (w worker) observe(ctx context.Context, r *facts.Root, loan *scratch.Loan) 
 
 // init runs init once, with a new plugin cache.
 func (w worker) init(
-	ctx context.Context, r *facts.Root, predicted report.Verdict, loan *scratch.Loan,
+	ctx context.Context, r *facts.Root, predicted report.Verdict, lease *scratch.Lease,
 ) *facts.Observation {
-	if err := loan.LinkInto(scratch.PluginCache(w.scratch)); err != nil {
+	if err := lease.LinkInto(scratch.PluginCache(w.scratch)); err != nil {
 		return undecided(predicted, noScratchGap(r, err))
 	}
-	w.supplies = loan != nil
+	w.supplies = lease != nil
 	if r.Kind.Assembled() {
 		return w.initUnit(ctx, r, predicted)
 	}

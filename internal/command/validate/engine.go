@@ -62,9 +62,9 @@ func (w worker) run(ctx context.Context, s Side, exact bool) (a answer, _ error)
 	if err := e.checkVersion(ctx, exact, &a); err != nil {
 		return a, err
 	}
-	loan := w.packages.Lend(ctx, s.Gatherer, s.Root)
-	defer loan.Return()
-	if err := loan.LinkInto(scratch.PluginCache(w.dir)); err != nil {
+	lease := w.packages.Acquire(ctx, s.Gatherer, s.Root)
+	defer lease.Release()
+	if err := lease.LinkInto(scratch.PluginCache(w.dir)); err != nil {
 		return a, noScratchError(err)
 	}
 	scratch.SupplyModules(ctx, s.Root, e.binary.WorkingDir())

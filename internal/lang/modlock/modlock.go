@@ -15,6 +15,10 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
+// HintReinstall is the advice for a module that init has installed with other content than its record has.
+const HintReinstall = "delete .terraform/modules and run init; if it still differs, review the module's change, " +
+	"then run lockaudit lock-modules --upgrade"
+
 // Lock is the content of a module lock. A nil Lock has no records.
 type Lock struct {
 	records map[Key]*Record

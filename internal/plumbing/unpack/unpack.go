@@ -19,6 +19,12 @@ import (
 
 const maxNameSize = 4096
 
+// MaxEntries is the limit for the sum of [Weight] over an archive's entries.
+const MaxEntries = 200_000
+
+// Weight returns how many entries a name counts for. A deep one counts several times, for the folders that it makes.
+func Weight(name string) int { return 1 + strings.Count(name, "/")/16 }
+
 // Name returns the clean, relative name of an archive's entry. It fails for one that leads out of the archive.
 func Name(written string) (string, error) {
 	isSeparator := func(c rune) bool { return c == '/' || c == '\\' }

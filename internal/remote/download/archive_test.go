@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/unpack"
 	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
 )
 
@@ -50,7 +51,7 @@ func TestTheSameFilesHaveOneHashInEveryFormat(t *testing.T) {
 }
 
 func TestHostileArchivesAreRefused(t *testing.T) {
-	many := make([]tar.Header, maxEntries/100)
+	many := make([]tar.Header, unpack.MaxEntries/100)
 	for i := range many {
 		many[i].Name = strings.Repeat("a/", 1700) + "x"
 	}

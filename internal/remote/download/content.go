@@ -17,13 +17,12 @@ import (
 )
 
 const (
-	maxEntries      = 200_000
 	maxUnpackedSize = 1 << 30
 	maxKeptSize     = 128 << 20
 )
 
 var (
-	errTooMany  = fmt.Errorf("it has more than the limit of %d files", maxEntries)
+	errTooMany  = fmt.Errorf("it has more than the limit of %d files", unpack.MaxEntries)
 	errTooLarge = fmt.Errorf("it unpacks to more than the limit of %d MiB, or %d MiB of configuration",
 		maxUnpackedSize>>20, maxKeptSize>>20)
 	errNotKept = errors.New("only configuration files are read from a download")
@@ -33,7 +32,7 @@ var (
 type content struct {
 	entries      []entry
 	hasher       workspace.ModuleHasher
-	weight       int // the number of entries, of which a deep one counts several times
+	weight       int // see [unpack.Weight]
 	unpackedSize int64
 	keptSize     int64
 
@@ -80,14 +79,14 @@ func (c *content) add(name string, mode fs.FileMode, size int64, data io.Reader)
 	}
 	// The hash is the same on Windows, where a backslash parts folders.
 	e := entry{Name: path.Join(".", strings.ReplaceAll(name, `\`, "/")), Mode: mode.Type(), Size: size}
-	c.weight += 1 + strings.Count(e.Name, "/")/16
+	c.weight += unpack.Weight(e.Name)
 	c.unpackedSize += min(size, maxUnpackedSize+1)
 	e.Kept = e.shouldKeep()
 	if e.Kept {
 		c.keptSize += size
 	}
 	switch {
-	case c.weight > maxEntries:
+	case c.weight > unpack.MaxEntries:
 		return errTooMany
 	case size < 0 || c.unpackedSize > maxUnpackedSize || c.keptSize > maxKeptSize:
 		return errTooLarge

@@ -7,16 +7,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/plumbing/unpack"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -26,7 +23,7 @@ type Fetched struct {
 	Size int64 // of its files
 
 	id        Package
-	into      *Filler
+	into      *TargetWriter
 	temporary string
 }
 
@@ -40,7 +37,7 @@ func (f *Fetched) Discard() { f.into.files.Discard(f.temporary) }
 
 // Fetch copies the package for a platform into a mirror's folder, and adds its hashes to the release. The platform must
 // have been looked up, and have a package. No part of a zip is unpacked before its signed checksum is seen to match.
-func (q *ReleaseLookup) Fetch(ctx context.Context, on platform.Platform, into *Filler) (*Fetched, error) {
+func (q *ReleaseLookup) Fetch(ctx context.Context, on platform.Platform, into *TargetWriter) (*Fetched, error) {
 	s, meta := q.catalog.client.Session, q.metas[on]
 	f := &Fetched{id: Package{q.version, on}, into: into, temporary: into.files.Temporary()}
 	use := func(content *io.SectionReader) (err error) {
@@ -155,54 +152,4 @@ func (f *Fetched) copyZip(content *io.SectionReader) error {
 		err = errors.Join(err, file.Close())
 	}
 	return f.into.writeError(err)
-}
-
-// withZipOf makes a temporary zip of a package that is a folder, and passes it to use.
-func withZipOf(meta *packageMeta, compress bool, use func(*io.SectionReader) error) error {
-	file, remove, err := safewrite.ScratchFile()
-	if err != nil {
-		return web.TempFileError(err)
-	}
-	defer remove()
-	method := zip.Store
-	if compress {
-		method = zip.Deflate
-	}
-	if err := zipFolder(zip.NewWriter(file), os.DirFS(meta.path), method); safewrite.IsDiskError(err) {
-		return web.TempFileError(err)
-	} else if err != nil {
-		return meta.unreadable(err)
-	}
-	size, err := file.Seek(0, io.SeekCurrent)
-	if err != nil {
-		return diag.Of(err)
-	}
-	return use(io.NewSectionReader(file, 0, size))
-}
-
-// zipFolder writes a zip that has the same h1 as a folder: it follows links to files, and has no entries for folders.
-func zipFolder(archive *zip.Writer, files fs.FS, method uint16) error {
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		info, err := fs.Stat(files, name)
-		if err != nil || !info.Mode().IsRegular() {
-			return errors.Join(err, errors.New(path.Base(name)+" is no file"))
-		}
-		header := &zip.FileHeader{Name: name, Method: method}
-		header.SetMode(info.Mode())
-		to, err := archive.CreateHeader(header)
-		if err != nil {
-			return err
-		}
-		from, err := files.Open(name)
-		if err != nil {
-			return err
-		}
-		defer from.Close()
-		_, err = io.Copy(to, from)
-		return err
-	})
-	return errors.Join(err, archive.Close())
 }

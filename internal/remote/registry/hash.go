@@ -10,13 +10,13 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/klauspost/compress/flate"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/plumbing/unpack"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -25,7 +25,6 @@ import (
 const (
 	maxZipSize      = 4 << 30
 	maxUnpackedSize = 16 << 30
-	maxEntries      = 200_000 // of which a deep one counts several times
 
 	// zipsBucket caches the hashes of each zip that was downloaded. The key is itself a hash of the zip, so an entry is
 	// true whichever server offers the zip, and a republished version cannot be mistaken for the old one.
@@ -158,13 +157,13 @@ func openZip(content *io.SectionReader) (*zip.Reader, error) {
 	}
 	archive.RegisterDecompressor(zip.Deflate, flate.NewReader) // inflating is most of the cost of a package
 	var size uint64
-	folders := 0
+	weight := 0
 	for _, f := range archive.File { // the declared sizes are a safe bound, since archive/zip reads no more than them
 		size += min(f.UncompressedSize64, maxUnpackedSize+1)
-		folders += strings.Count(f.Name, "/") / 16
-		if size > maxUnpackedSize || len(archive.File)+folders > maxEntries {
+		weight += unpack.Weight(f.Name)
+		if size > maxUnpackedSize || weight > unpack.MaxEntries {
 			const format = "it holds more than the limit of %d GiB or %d files"
-			return nil, fmt.Errorf(format, maxUnpackedSize>>30, maxEntries)
+			return nil, fmt.Errorf(format, maxUnpackedSize>>30, unpack.MaxEntries)
 		}
 	}
 	return archive, nil

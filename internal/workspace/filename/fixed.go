@@ -6,7 +6,8 @@ const (
 	State      = "terraform.tfstate"
 	Workspaces = "terraform.tfstate.d" // holds a folder with the state of each further workspace
 	DataDir    = ".terraform"
-	Manifest   = "modules.json" // lists the installed modules, beside them in the data folder
+	ModulesDir = "modules"      // in the data folder
+	Manifest   = "modules.json" // in ModulesDir
 	TestDir    = "tests"
 )
 

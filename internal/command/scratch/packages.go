@@ -3,32 +3,16 @@ package scratch
 import (
 	"context"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"sync"
 
-	"github.com/lockaudit/lockaudit/internal/command/install"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
-	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
-
-// This file gives a scratch copy the modules and providers that lockaudit has, so that no engine downloads them again.
-// Whatever is not supplied, for whatever reason, init installs itself, and reports in its own words.
-
-// SupplyModules installs the modules that were downloaded for a root's graph in its scratch copy, which is in dir.
-func SupplyModules(ctx context.Context, r *facts.Root, dir string) {
-	dataDir := path.Join(r.Dir, filename.DataDir)
-	layout, err := r.Graph.Layout(dataDir, func(name string) string { return workspace.Rel(r.Dir, name) })
-	if err == nil && len(layout.Packages) > 0 && len(r.Graph.Faults) == 0 {
-		_, _ = install.WriteLayout(ctx, filepath.Join(dir, filename.DataDir), layout)
-	}
-}
 
 // maxIdleSize is how much disk the packages may take that no engine is using. All the versions that a repository
 // locks can take hundreds of gigabytes.
@@ -36,9 +20,9 @@ const maxIdleSize = 4 << 30
 
 // Packages is the provider packages that all engines of one command share, each fetched and unpacked once. An engine
 // gets links to them in a plugin cache of its own, since the engines do not guard a cache against each other.
-// It is safe for concurrent use.
+// What cannot be fetched is left to init, which reports that in its own words. It is safe for concurrent use.
 type Packages struct {
-	mirror *registry.Filler
+	mirror *registry.TargetWriter
 
 	mu   sync.Mutex
 	all  map[registry.Package]*sharedPackage
@@ -62,16 +46,16 @@ func (s Space) Packages() (*Packages, error) {
 // Close closes the folder of the packages, which goes with its space.
 func (ps *Packages) Close() { ps.mirror.Close() }
 
-// Loan is the packages that one root's engine may use, until [Loan.Return].
-type Loan struct {
+// Lease is the packages that one root's engine may use, until [Lease.Release].
+type Lease struct {
 	from  *Packages
 	taken []registry.Package
 	fit   []registry.Package // those of them that the root's init takes from a plugin cache
 }
 
-// Lend fetches the packages that a root's init would install on this machine.
-func (ps *Packages) Lend(ctx context.Context, g *gather.Gatherer, r *facts.Root) *Loan {
-	loan := &Loan{from: ps}
+// Acquire fetches the packages that a root's init would install on this machine.
+func (ps *Packages) Acquire(ctx context.Context, g *gather.Gatherer, r *facts.Root) *Lease {
+	lease := &Lease{from: ps}
 	for _, p := range r.Providers {
 		q, id := lookUpForInit(ctx, g, r, p)
 		if q == nil {
@@ -79,13 +63,13 @@ func (ps *Packages) Lend(ctx context.Context, g *gather.Gatherer, r *facts.Root)
 		}
 		shared := ps.take(id)
 		shared.fetch.Do(func() { ps.fetch(ctx, q, id, shared) })
-		loan.taken = append(loan.taken, id)
+		lease.taken = append(lease.taken, id)
 		// With any other h1 in the lock file, init would unpack its own download through the link.
 		if shared.h1 != "" && (p.Entry == nil || slices.Contains(p.Entry.Hashes, shared.h1)) {
-			loan.fit = append(loan.fit, id)
+			lease.fit = append(lease.fit, id)
 		}
 	}
-	return loan
+	return lease
 }
 
 // lookUpForInit returns the release of a provider that init would download for a root, or nil if there is none, or if
@@ -140,8 +124,8 @@ func (ps *Packages) fetch(ctx context.Context, q *registry.ReleaseLookup, id reg
 	}
 }
 
-// LinkInto makes a plugin cache with the packages of a loan, which may be nil.
-func (l *Loan) LinkInto(pluginCache string) error {
+// LinkInto makes a plugin cache with the packages of a lease, which may be nil.
+func (l *Lease) LinkInto(pluginCache string) error {
 	Remove(pluginCache)
 	if err := os.MkdirAll(pluginCache, 0o755); err != nil || l == nil {
 		return err
@@ -158,8 +142,8 @@ func (l *Loan) LinkInto(pluginCache string) error {
 	return nil
 }
 
-// Return ends a loan, which may be nil, and deletes unused packages if they take too much room.
-func (l *Loan) Return() {
+// Release ends a lease, which may be nil, and deletes unused packages if they take too much room.
+func (l *Lease) Release() {
 	if l == nil {
 		return
 	}
