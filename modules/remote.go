@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/modlock"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
@@ -28,6 +29,9 @@ type Download struct {
 	// engine would refuse the call, and becomes a fault. Any other error becomes a gap, since the engine might still
 	// install the module.
 	Err error
+
+	// OnFallback lets a record or an installed copy stand in despite Err, and is called if one does. It may be nil.
+	OnFallback func()
 }
 
 // obtain returns the remote module that a call leads to: a download, a record of the module lock,
@@ -39,13 +43,17 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 	if call.Locked != nil {
 		locked = call.Locked.record
 	}
-	if b.binds(call) && !b.checkRecord(call) {
+	if b.refusesKind(call) || b.binds(call) && !b.checkRecord(call) {
 		return place{}, false
 	}
 	var d Download
 	if b.shouldFetch(call) {
 		d = b.fetch(call)
 		b.loader.learnRef(call, d)
+	}
+	if d.OnFallback != nil && (locked != nil || installed.Package != nil) {
+		d.OnFallback()
+		d.Err = nil
 	}
 	switch packages := &b.loader.packages; {
 	case d.Err != nil:
@@ -66,6 +74,17 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 		b.graph.AddGap(call.Caller, b.notInstalledGap(call))
 	}
 	return place{}, false
+}
+
+// refusesKind reports whether the engine's release is too old for a call's kind of source, and then adds that fault.
+// Terragrunt downloads a unit's source itself.
+func (b *builder) refusesKind(call *Call) bool {
+	if call.Source.Kind != OCI || call.AsRoot || !b.release.Refuses(feature.OCIRegistries) {
+		return false
+	}
+	needs := b.release.Needs(feature.OCIRegistries)
+	b.graph.refuse(call, InvalidSource, call.Label()+": an OCI source needs "+needs, "use "+needs)
+	return true
 }
 
 // fetch downloads the module of a call. Where the module lock binds and has no record, it returns nothing.
@@ -92,6 +111,10 @@ func (g *Graph) addDownloadError(call *Call, err error) {
 	switch private := call.Source.IsPrivate(); {
 	case refused && private:
 		g.refuse(call, cause.Kind, call.Label()+": it cannot be installed", withheld)
+	case refused && cause.OfServer:
+		fault := *cause
+		fault.Pos = call.Pos
+		g.addFault(call.Caller, fault)
 	case refused:
 		g.refuse(call, cause.Kind, call.Label()+": "+cause.Message, cause.Hint)
 	case private:
@@ -121,6 +144,7 @@ func (b *builder) notInstalledGap(call *Call) diag.Gap {
 	switch {
 	case b.opts.Fetch != nil:
 		gap.Reason += " is not installed, and only the engine downloads such a source"
+		gap.Hint = "run init there first, or see that " + string(b.release.Engine) + " is on PATH"
 	case call.Source.IsPrivate():
 		gap.Reason += " is not installed, and the module lock records no private source"
 		gap.Hint = "pass --online"

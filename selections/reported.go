@@ -90,12 +90,8 @@ func ask(ctx context.Context, program, dir string) (*Reported, error) {
 
 // quietEnvironment returns this process's environment, changed so that the engine writes and downloads nothing.
 func quietEnvironment() map[string]string {
-	env := map[string]string{}
-	for _, entry := range append(os.Environ(), process.NoUpdates...) {
-		if name, value, _ := strings.Cut(entry, "="); name != "" && name != "TF_PLUGIN_CACHE_DIR" {
-			env[name] = value
-		}
-	}
+	env := process.Variables(append(os.Environ(), process.NoUpdates...))
+	delete(env, "TF_PLUGIN_CACHE_DIR")
 	env["TF_CLI_CONFIG_FILE"] = os.DevNull // a plugin cache named there would be created, or complained of on stdout
 	env["GOGC"] = "1000"                   // an engine spends a fifth of its start-up on collecting a few megabytes
 	env["GOMAXPROCS"] = "1"                // and its idle threads would spin on the core that the audit is using

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -29,6 +30,7 @@ type Available struct {
 
 	Where    string // the registry or the mirrors of a provider
 	Mirrored bool   // only mirrors were asked, so more may be published
+	Notice   string // a sentence with the registry's warnings about a provider, or why it has deprecated Current
 
 	mirror   *release.Mirror // nil unless Mirrored is set and there is one
 	gatherer *gather.Gatherer
@@ -86,6 +88,9 @@ func (a *Available) listProvider(ctx context.Context) error {
 	versions, err := catalog.Versions(ctx)
 	a.addVersions(versions)
 	a.Where, a.Mirrored, a.mirror = catalog.Describe(), catalog.Mirrored(), catalog.Mirror()
+	if warnings := catalog.Warnings(ctx); len(warnings) > 0 {
+		a.Notice = facts.ProviderNotice(a.Name, warnings)
+	}
 	return err
 }
 
@@ -113,6 +118,9 @@ func (a *Available) listRegistryModule(ctx context.Context) error {
 		a.Current = &a.Releases[i]
 	} else if selected, ok := a.Newest(a.Constraints().Set()); ok {
 		a.Current = &selected
+	}
+	if words := a.gatherer.Downloads.Deprecation(ctx, a.Root, a.Call, a.CurrentName()); words != "" {
+		a.Notice = facts.ModuleNotice(a.Name, a.CurrentName(), words)
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/policy"
 	"github.com/lockaudit/lockaudit/internal/solver"
@@ -53,7 +54,11 @@ func chooseEntries(ctx context.Context, c *Catalog, r *facts.Root) *facts.Root {
 		if needsEntry(r, p) {
 			p.Unlockable = e.unlockable(ctx)
 		}
-		if p.Entry != nil && p.LookedUp() {
+		switch {
+		case !p.LookedUp():
+		case p.Published.Uninstallable != nil && p.Published.Uninstallable.Kind == diag.Deleted:
+			p.Published.Replacement = e.inPlaceOfDeleted(ctx)
+		case p.Entry != nil:
 			p.Published.Upgrade, p.Published.Replacement = e.upgrade(ctx), e.replacement(ctx)
 		}
 	}
@@ -131,6 +136,48 @@ func (e entry) replacement(ctx context.Context) *constraint.Version {
 		}
 	}
 	return nil
+}
+
+// maxDeleted is how many other releases are tried in place of a deleted one, since all of them may be gone.
+const maxDeleted = 8
+
+// inPlaceOfDeleted returns the value of [facts.Published.Replacement] for a release whose files are gone. It takes the
+// newest of the same major, and one that the constraints allow if there is any.
+func (e entry) inPlaceOfDeleted(ctx context.Context) *constraint.Version {
+	p := e.Provider
+	gone := p.Entry
+	if selected := p.Published.Selected; selected != nil {
+		gone = selected.Entry
+	}
+	tried := 0
+	isWorthTrying := func(v constraint.Version) bool {
+		if v == gone.Version || !constraint.SameMajor(v, gone.Version) {
+			return false
+		}
+		tried++
+		return tried <= maxDeleted
+	}
+	c := e.catalog
+	checks := []Check{only(isWorthTrying), c.Permitted, c.HasPackages(RequiredPlatforms), c.hasZips}
+	for _, allowed := range []constraint.Set{p.Constraints.Set(), nil} {
+		if to, _ := e.newest(ctx, allowed, checks...); to != nil {
+			return to
+		}
+	}
+	return nil
+}
+
+// hasZips is the [Check] that a provider's release still has its zips for the required platforms.
+func (c *Catalog) hasZips(ctx context.Context, u Use, r Release) (*Obstacle, error) {
+	packages, err := c.gatherer.Providers.Catalog(ctx, u.Root, u.Provider.Address)
+	if err != nil {
+		return nil, err
+	}
+	lookup, err := packages.LookUpRelease(ctx, r.Version, u.Root.Platforms)
+	if err == nil && lookup.LacksZip(ctx) {
+		return &Obstacle{Kind: Unlisted}, nil
+	}
+	return nil, err
 }
 
 // only returns the [Check] that passes the versions which keep accepts, and gives no reason for the others.

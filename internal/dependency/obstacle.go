@@ -8,6 +8,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/policy"
@@ -32,7 +33,7 @@ type ObstacleKind int
 
 // The kinds. A release with one of the first four is passed over, as if it were not published.
 const (
-	Unlisted      ObstacleKind = iota // a registry or a mirror does not have it
+	Unlisted      ObstacleKind = iota // a registry or a mirror does not have it, or no longer has its files
 	Excluded                          // the user's own constraint singles it out, or asks for a newer one
 	Forbidden                         // by the policy
 	NoPackage                         // it lacks a platform
@@ -99,6 +100,9 @@ func (c *Catalog) HasPackages(platformsOf func(context.Context, Use) ([]platform
 			return nil, err
 		}
 		absent, err := c.absentPlatforms(ctx, u, r, platforms, hasMissed.Load())
+		if diag.Is(err, diag.Deleted) {
+			return &Obstacle{Kind: Unlisted, Reason: err.Error(), Remedy: diag.Of(err).Hint}, nil
+		}
 		if err != nil || len(absent) == 0 {
 			return nil, err
 		}

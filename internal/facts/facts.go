@@ -66,6 +66,8 @@ type Root struct {
 	Violations []Violation        // the team's policy
 	Observed   *Observation       // a run of the real engine
 
+	Deprecations map[*modules.Call]string // a registry's words about the release that a call has; from the look-up
+
 	Before     *Root // at the base of the change under review; nil if the root is new
 	OnlyAtBase bool  // only the change under review makes it look like no root, or excludes it
 	Review     Review

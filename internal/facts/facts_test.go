@@ -225,7 +225,7 @@ func TestAwaitsRecord(t *testing.T) {
 		{"acme/a/null", "terraform", true},
 		{"acme/a/null", "tofu", false}, // that takes lock-modules --engine
 		{"./a", "", false},
-		{"hg::https://example.com/a", "", false},
+		{"hg::https://example.com/a", "", true},
 	} {
 		all := files{"main.tf": call("a", c.source), "a/main.tf": ""}
 		if c.lockedFor != "" {

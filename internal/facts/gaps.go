@@ -170,8 +170,8 @@ func (r *Root) AwaitsRecord() bool {
 	recordable := func(g modules.Gap) bool { // any other hint names what stands in the way
 		return g.NotRecorded || g.Kind == diag.NotInstalled && g.Hint == ""
 	}
-	downloadable := func(c Call) bool { return c.Target == nil && c.Source.Kind.IsDownloadable() }
-	return !r.Online && slices.ContainsFunc(r.Graph.Gaps, recordable) && slices.ContainsFunc(r.Calls, downloadable)
+	unseen := func(c Call) bool { return c.Target == nil && c.Source.IsRemote() }
+	return !r.Online && slices.ContainsFunc(r.Graph.Gaps, recordable) && slices.ContainsFunc(r.Calls, unseen)
 }
 
 // MayHideCalls reports whether a root may make calls that its graph does not show, apart from those inside a remote

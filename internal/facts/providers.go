@@ -49,9 +49,10 @@ type Published struct {
 	Mirror   *release.Mirror      // nil unless only mirrors were asked
 	Versions []constraint.Version // in order
 	Portable []constraint.Version // those of them that are listed with a package for every required platform
+	Warnings []string             // the registry's own words
 	// The h1 hashes that the change under review adds to the entry, and that no package has.
 	UnknownHashes []lockfile.Hash
-	Uninstallable *diag.Diagnostic // why the locked version cannot be installed, though it is listed
+	Uninstallable *diag.Diagnostic // why init refuses the list of versions, or else the locked one, though it is listed
 	LookupError   *diag.Diagnostic // if it is set, nothing else that was learned is used
 
 	// Elsewhere is set if the locked version, or any that fits, is not at this address and is at the other registry's.
@@ -65,7 +66,7 @@ type Published struct {
 	// The solver chooses these two, among the versions that the policy permits and that have every required platform.
 	// Each is nil if there is none, or if it is not needed.
 	Upgrade     *constraint.Version // the newest that is allowed, where the one that init -upgrade takes will not do
-	Replacement *constraint.Version // the newest, and allowed if any is, where the locked one lacks a platform
+	Replacement *constraint.Version // the one to move to, where the locked one lacks a platform or is deleted
 }
 
 // Selection is what a plain init takes for a provider that has no lock entry.

@@ -10,7 +10,9 @@ import (
 	goversion "github.com/hashicorp/go-version"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/remote/download"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
@@ -26,7 +28,7 @@ type Downloads struct {
 	backends backends
 
 	warn   func(message string)
-	warned once.Map[string, struct{}] // by the origin of a module
+	warned once.Map[string, struct{}] // by message
 }
 
 // Versions returns the published versions of the registry module that a call leads to, the oldest first.
@@ -51,14 +53,56 @@ func (d *Downloads) tagsOf(ctx context.Context, r *facts.Root, call *modules.Cal
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(refs.Tags)), isElsewhere)
 }
 
-// fetchFor returns the function with which a root's graph downloads modules, as its engine or as Terragrunt would.
+// fetchFor returns the function with which a root's graph downloads modules. With a unit's source, it downloads that as
+// Terragrunt would, and with nil as the engine would.
 func (d *Downloads) fetchFor(
-	ctx context.Context, s facts.Setup, byTerragrunt bool,
+	ctx context.Context, s facts.Setup, ofUnit *terragrunt.Source,
 ) func(written, version string) modules.Download {
 	return func(written, version string) modules.Download {
 		called, _ := source.Parse(written, s.Engine.Name) // the graph asks only for sources that have parsed
-		return asDownload(d.fetcher.FetchFor(ctx, d.caller(s, called, byTerragrunt), called, version))
+		by := d.caller(s, called, ofUnit != nil)
+		by.VersionAsWritten = ofUnit != nil && ofUnit.VersionPos == diag.Span{}
+		m, err := d.fetcher.FetchFor(ctx, by, called, version)
+		found := asDownload(m, err)
+		if errors.As(err, new(download.EngineError)) { // a job that has a record need not have a cloud's credentials
+			found.OnFallback = func() { d.warnOnce(hintFallback) }
+		}
+		return found
 	}
+}
+
+// hintFallback names no source, since one may be private.
+const hintFallback = "the engine could not download some modules, so they were read from the module lock or from " +
+	".terraform; give this run the credentials that init has, to check them afresh"
+
+// deprecations returns the value of [facts.Root.Deprecations], which is nil offline.
+func (d *Downloads) deprecations(ctx context.Context, r *facts.Root) map[*modules.Call]string {
+	if !r.Online {
+		return nil
+	}
+	var found map[*modules.Call]string
+	for _, call := range r.Calls {
+		if call.Target == nil || call.Target.Package.From != modules.Downloaded {
+			continue // the policy may forbid asking
+		}
+		if words := d.Deprecation(ctx, r, call.Call, call.Target.Package.Version); words != "" {
+			if found == nil {
+				found = map[*modules.Call]string{}
+			}
+			found[call.Call] = words
+		}
+	}
+	return found
+}
+
+// Deprecation returns a registry's own words if it has deprecated a version of the module that a call leads to, and
+// otherwise "". It returns none for a private source, which those words may name.
+func (d *Downloads) Deprecation(ctx context.Context, r *facts.Root, call *modules.Call, version string) string {
+	if !call.Source.Kind.HasVersions() || call.Source.IsPrivate() {
+		return ""
+	}
+	called := call.Source.Actual()
+	return d.fetcher.Deprecation(ctx, d.caller(r.Setup, called, call.AsRoot), called, version)
 }
 
 // fetchRecordedFor returns the function with which a root's graph downloads what the module lock records.
@@ -70,16 +114,16 @@ func (d *Downloads) fetchRecordedFor(
 		want := download.Record{Version: record.Version, Commit: record.Commit, Hash: workspace.ModuleHash(record.Hash)}
 		m, err := d.fetcher.FetchRecorded(ctx, d.caller(s, called, false), called, want)
 		if m.HasCredentials {
-			d.warnOfCredentials(called)
+			// A pipeline may count on the cache in an outage.
+			d.warnOnce(called.Origin() + " is not kept in the cache, since its configuration seems to hold credentials")
 		}
 		return asDownload(m, err)
 	}
 }
 
-// warnOfCredentials says once that a module is not cached, since a pipeline may count on the cache in an outage.
-func (d *Downloads) warnOfCredentials(called source.Source) {
-	d.warned.Get(called.Origin(), func() struct{} {
-		d.warn(called.Origin() + " is not kept in the cache, since its configuration seems to hold credentials")
+func (d *Downloads) warnOnce(message string) {
+	d.warned.Get(message, func() struct{} {
+		d.warn(message)
 		return struct{}{}
 	})
 }

@@ -104,8 +104,10 @@ func (g *Graphs) options(ctx context.Context, s facts.Setup) modules.Options {
 	opts := g.offlineOptions(s)
 	if s.Online {
 		r := &facts.Root{Setup: s}
-		opts.Fetch = g.downloads.fetchFor(ctx, s, false)
-		opts.FetchRoot = g.downloads.fetchFor(ctx, s, true)
+		opts.Fetch = g.downloads.fetchFor(ctx, s, nil)
+		if s.Kind == facts.TerragruntUnit {
+			opts.FetchRoot = g.downloads.fetchFor(ctx, s, g.finder.Unit(s.Dir).Source)
+		}
 		opts.Forbids = func(ref source.Handle) bool { return g.vetter.ForbidsFetch(r, ref) }
 		opts.Install = g.lockUse == LockInstalled
 		if opts.Install || g.lockUse == LockLast && s.LockedModules {

@@ -29,10 +29,12 @@ const (
 	Hashes                // also which platform each locked hash is for
 )
 
-// LookUp returns a root with what registries say of its providers. Offline, that is what they said in an earlier run.
+// LookUp returns a root with what registries say of its providers, and with their notices about its modules.
+// Offline, it has what they said of the providers in an earlier run.
 func (ps *Providers) LookUp(ctx context.Context, r *facts.Root, depth Depth) *facts.Root {
 	r = r.Clone()
 	ps.fillIn(ctx, r, depth)
+	r.Deprecations = ps.graphs.downloads.deprecations(ctx, r)
 	return r
 }
 
@@ -44,6 +46,7 @@ func (ps *Providers) LookUpSome(ctx context.Context, r *facts.Root, wanted func(
 	some := *r // it shares the providers with r, which so gets the answers
 	some.Providers = slices.DeleteFunc(slices.Clone(r.Providers), func(p *facts.Provider) bool { return !wanted(p) })
 	ps.fillIn(ctx, &some, Hashes)
+	r.Deprecations = ps.graphs.downloads.deprecations(ctx, r)
 	return r
 }
 
@@ -91,7 +94,7 @@ func (ps *Providers) lookUpProvider(
 	if err != nil {
 		return withError(published, err), nil
 	}
-	published.Where, published.Mirror = catalog.Describe(), catalog.Mirror()
+	published.Where, published.Mirror, published.Warnings = catalog.Describe(), catalog.Mirror(), catalog.Warnings(ctx)
 	published.Portable, _ = catalog.VersionsFor(ctx, r.Platforms) // it reads the same lists, so it cannot fail now
 	if depth == Hashes {
 		published.Elsewhere = ps.findElsewhere(ctx, r, p, published.Versions)
@@ -138,7 +141,7 @@ func withSelection(
 // withError records an error in published, which it returns. The kind of the error tells whether init could not
 // install the version, or only the look-up has failed.
 func withError(published *facts.Published, err error) *facts.Published {
-	if diag.Is(err, diag.Uninstallable) {
+	if diag.IsUninstallable(err) {
 		published.Uninstallable = diag.Of(err)
 	} else {
 		published.LookupError = diag.Of(err)

@@ -227,7 +227,8 @@ func TestARangeIsDeniedOnlyIfAllOfItIs(t *testing.T) {
 func TestAReleaseIsOldEnoughFromTheMomentThatIsNamed(t *testing.T) {
 	age, err := ParseAge("1w")
 	a, published := module(t, "acme/net/aws"), time.Date(2026, 6, 1, 23, 30, 0, 0, time.FixedZone("", -3600))
-	const want = "acme/net/aws 1.0.0 was published on 2026-06-02, and is too new until 2026-06-09 00:30 UTC"
+	const want = "acme/net/aws 1.0.0 was published on 2026-06-02 by its publisher's own date, " +
+		"and is too new until 2026-06-09 00:30 UTC"
 	if o := age.On(a, "1.0.0", published, published.AddDate(0, 0, 7).Add(-time.Second)); err != nil ||
 		fmt.Sprint(o) != want {
 		t.Errorf("%v (%v)", o, err)
@@ -258,7 +259,7 @@ func TestPassedOverFoldsADenyBlock(t *testing.T) {
 		violations = append(violations, p.OnVersion(a, constraint.Version{Major: major}))
 	}
 	if got := PassedOver(violations); !slices.Equal(got, []string{
-		"acme/net/aws 4.0.0 was published on 2026-06-01, and is too new until 2026-06-02 00:00 UTC",
+		violations[0].String(),
 		"acme/net/aws 3.0.0 is denied: Broken (and 2 more like it)",
 	}) {
 		t.Errorf("%q", got)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/lockfile"
 )
 
 // The names of the policy's rules.
@@ -73,8 +74,11 @@ func (v *Violation) String() string {
 	case Denied:
 		return fmt.Sprintf("%s is denied: %s", v.Release(), v.Reason)
 	case TooNew:
-		return fmt.Sprintf("%s was published on %s, and is too new until %s",
-			v.Release(), v.Published.UTC().Format(time.DateOnly), v.Until())
+		day := v.Published.UTC().Format(time.DateOnly)
+		if v.Address.PublicRegistry() == lockfile.OpenTofu { // that registry takes the date of the release's tag
+			day += " by its publisher's own date"
+		}
+		return fmt.Sprintf("%s was published on %s, and is too new until %s", v.Release(), day, v.Until())
 	case CallsUnknown:
 		return v.Reason
 	case VersionUnknown:

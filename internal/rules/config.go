@@ -33,6 +33,9 @@ func faults(kind diag.Kind) func(*facts.Root) []Hit {
 			if s.Downloaded() && !fault.TooNew {
 				h.Advice = "call another version of the downloaded module"
 			}
+			if fault.OfServer { // one finding lists every line that leads there
+				h.Subject, h.Cause, h.Related, h.Blamed = "", fault.Message, h.Blamed, nil
+			}
 			hits = append(hits, h)
 		}
 		return hits

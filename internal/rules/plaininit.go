@@ -44,7 +44,8 @@ func selectionUnavailable(r *facts.Root) (hits []Hit) {
 		takes := "a plain init takes " + nameAndVersion(r, p)
 		_, fits := p.Newest() // if none does, that has a finding of its own
 		if why := p.Published.Uninstallable; why != nil {
-			h.Message, h.Advice = takes+": "+why.Message, why.Hint
+			h.Message = takes + ": " + why.Message
+			h = withReplacement(r, p, h)
 		} else if fits && !slices.Contains(p.Published.Versions, p.Entry.Version) {
 			h.Message = takes + " from the other registry's entry, and " + p.Published.Where + " does not have it"
 			h.Mendable = true

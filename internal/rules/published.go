@@ -15,7 +15,7 @@ import (
 func versionUnavailable(r *facts.Root) []Hit {
 	// Leave out those that an empty intersection causes.
 	hits := slices.DeleteFunc(faults(diag.Unavailable)(r), func(h Hit) bool {
-		return slices.ContainsFunc(r.Calls, func(c facts.Call) bool {
+		return len(h.Blamed) > 0 && slices.ContainsFunc(r.Calls, func(c facts.Call) bool {
 			return c.Constraints.Conflict() != nil && r.Site(c.Caller, c.Pos).At == h.Blamed[0].Location
 		})
 	})
@@ -25,6 +25,9 @@ func versionUnavailable(r *facts.Root) []Hit {
 		}
 		if h, found := unavailable(r, p); found {
 			h.Subject = p.Address.String()
+			if why := p.Published.Uninstallable; why != nil && why.OfServer { // it is the same for every provider
+				h.Subject, h.Cause = "", why.Message
+			}
 			h = withOtherRegistry(r, p, h)
 			hits = append(hits, h)
 		}
@@ -39,23 +42,7 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	_, satisfiable := p.Newest()
 	switch {
 	case len(published.Versions) == 0:
-		h = Hit{
-			At:      r.Place(p),
-			Cause:   "unknown",
-			Message: fmt.Sprintf("%s has no provider %s", published.Where, name(r, p)),
-		}
-		h.Advice = "correct its source, or supply a token that can see it"
-		if published.Where == "" {
-			h.Message = "no method in provider_installation covers " + name(r, p)
-			h.Advice = "include it in one, in the CLI config file"
-		}
-		if published.Mirror != nil {
-			h = withMirrorRemedy(r, p, neededRelease(r, p), h)
-			h.Advice += "; or correct its source"
-		}
-		if len(p.Requirements) > 0 {
-			h.At, h.Related = site(r, p.Requirements[0]).Own, evidence(r, p.Requirements[0])
-		}
+		h = noVersions(r, p)
 	case !satisfiable && len(p.Constraints) > 0 && (r.Whole() || p.Entry == nil || r.Stale(p)):
 		blamed := minimalUnsatisfiable(p)
 		allowed, newest := blamed.Intersection(), published.Versions[len(published.Versions)-1]
@@ -80,11 +67,49 @@ func unavailable(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 		}
 	case published.Uninstallable != nil && p.Entry != nil:
 		h = lockedVersionHit(r, p)
-		h.Message, h.Advice = published.Uninstallable.Message, published.Uninstallable.Hint
+		h.Message = published.Uninstallable.Message
+		h = withReplacement(r, p, h)
 	default:
 		return h, false
 	}
 	return h, true
+}
+
+// noVersions returns the hit for a provider of which init gets no version at all.
+func noVersions(r *facts.Root, p *facts.Provider) Hit {
+	published := p.Published
+	h := Hit{
+		At:      r.Place(p),
+		Cause:   "unknown",
+		Message: fmt.Sprintf("%s has no provider %s", published.Where, name(r, p)),
+		Advice:  "correct its source, or supply a token that can see it",
+	}
+	switch {
+	case published.Uninstallable != nil:
+		h.Cause, h.Message, h.Advice = "refused", published.Uninstallable.Message, published.Uninstallable.Hint
+		return h
+	case published.Where == "":
+		h.Message = "no method in provider_installation covers " + name(r, p)
+		h.Advice = "include it in one, in the CLI config file"
+	case published.Mirror != nil:
+		h = withMirrorRemedy(r, p, neededRelease(r, p), h)
+		h.Advice += "; or correct its source"
+	}
+	if len(p.Requirements) > 0 {
+		h.At, h.Related = site(r, p.Requirements[0]).Own, evidence(r, p.Requirements[0])
+	}
+	return h
+}
+
+// withReplacement gives a hit the remedy for a version that is listed and cannot be installed.
+func withReplacement(r *facts.Root, p *facts.Provider, h Hit) Hit {
+	h.Advice = p.Published.Uninstallable.Hint
+	if to := p.Published.Replacement; to != nil && p.Published.Uninstallable.Kind == diag.Deleted {
+		h.Run = []string{"upgrade", name(r, p) + "@" + to.String()}
+		h.Advice = "or ask its publisher to restore that release"
+		h.Cause += " " + to.String()
+	}
+	return h
 }
 
 // neededRelease names what a mirror has to hold for a root to pass.

@@ -232,7 +232,8 @@ var All = []Rule{
 		OfPolicy: true, Needs: checkedAgainstPolicy(policy.AgeRule),
 		Summary: "A release is younger than the policy's minimum_release_age",
 		Reason: "The dates come from the public registries with --online, and after that from the cache. " +
-			"An age that is not known is a gap.",
+			"An age that is not known is a gap. " +
+			"OpenTofu's registry has the date that the publisher gave the tag.",
 		Example: `version = "6.4.0"  # published yesterday, under minimum_release_age = "7d"`,
 		Remedy:  "wait until it is old enough, or use an older release",
 	},
@@ -294,6 +295,14 @@ var All = []Rule{
 			"Update bots leave such entries, and OpenTofu 1.12 adds every platform's h1:.",
 		Example: `hashes = ["h1:..."]  # and the release has a zh: for each platform`,
 		Remedy:  "run lockaudit fix, or commit what init writes",
+	},
+	{
+		Name: "deprecated", Severity: report.Warning, check: deprecated, Needs: online,
+		Summary: "With --online: a registry warns of a provider, or has deprecated a module's release",
+		Reason: "init goes on, and shows only the warning about a provider. " +
+			"The finding quotes the registry's words, which the publisher may have written.",
+		Example: `source = "hashicorp/template"  # the registry says that it is archived`,
+		Remedy:  "move to the successor or to another release, or ignore it with a reason",
 	},
 	{
 		Name: "platform-hash-lost", Severity: report.Warning, check: edited(platformHashLost),

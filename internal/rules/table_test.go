@@ -188,6 +188,12 @@ var cases = []struct {
 		then:    func(r *facts.Root) { r.Providers[0].HashesCopiedFrom = &r.Before.Lock.File.Entries[0] },
 		message: "hashicorp/null 3.2.1 would also accept 2 hashes of 3.2.0",
 		blames:  lock + ` hashes = ["h1:a", "h1:b", "h1:c", "h1:d"]`},
+	{rule: "deprecated",
+		then: func(r *facts.Root) {
+			published("3.2.1")(r)
+			r.Providers[0].Published.Warnings = []string{"It has moved."}
+		},
+		message: `the registry warns of hashicorp/null: "It has moved."`, blames: `main.tf "~> 3.2"`},
 	{rule: "lock-incomplete",
 		files: files{lock: locked("null", "3.2.1", `hashes = ["h1:linux"]`)},
 		then:  published("3.2.1"),

@@ -91,11 +91,14 @@ func (c chooser) solve(
 	return &choice{release.Version, c.passedOver(tried)}, tried, nil
 }
 
-// passedOver returns sentences that say why some releases were not taken: each violation of the policy, and the
-// platforms that the first of the others lacks.
+// passedOver returns sentences that say why some releases were not taken: each violation of the policy, the first whose
+// files are gone, and the platforms that the first of the others lacks.
 func (c chooser) passedOver(obstacles []*dependency.Obstacle) (lines []string) {
 	for _, line := range dependency.PassedOver(where(obstacles, isForbidden)) {
 		lines = append(lines, "passed over: "+line)
+	}
+	if i := slices.IndexFunc(obstacles, isDeleted); i >= 0 {
+		lines = append(lines, obstacles[i].Reason)
 	}
 	if i := slices.IndexFunc(obstacles, lacksPackage); i >= 0 {
 		lines = append(lines, c.describeMissing(obstacles[i].Release.Version, obstacles[i].Platforms))
@@ -104,6 +107,7 @@ func (c chooser) passedOver(obstacles []*dependency.Obstacle) (lines []string) {
 }
 
 func isForbidden(o *dependency.Obstacle) bool  { return o.Kind == dependency.Forbidden }
+func isDeleted(o *dependency.Obstacle) bool    { return o.Kind == dependency.Unlisted }
 func lacksPackage(o *dependency.Obstacle) bool { return o.Kind == dependency.NoPackage }
 
 // newestLocked returns the newest old entry whose version the constraints admit and available accepts, or nil. If the

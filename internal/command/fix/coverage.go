@@ -98,6 +98,8 @@ func (j *job) coverageOf(ctx context.Context, e lockfile.Entry) (coverage, error
 		err = q.HashForCoverage(ctx, &e, nil, "")
 	}
 	switch {
+	case diag.Is(err, diag.Deleted):
+		return guessCoverage(e), nil
 	case err != nil:
 		return coverage{}, err
 	case len(q.Packages) == 0: // the version is withdrawn; or, if it is still listed, its downloads are broken
@@ -108,7 +110,11 @@ func (j *job) coverageOf(ctx context.Context, e lockfile.Entry) (coverage, error
 	case !q.MatchesAny(e.Hashes) && len(q.Absent) == 0:
 		return coverage{}, mismatchError(e, j.engine(), noHashMatches)
 	}
-	return coverageIn(ctx, q, e)
+	covered, err := coverageIn(ctx, q, e)
+	if diag.Is(err, diag.Deleted) {
+		return guessCoverage(e), nil
+	}
+	return covered, err
 }
 
 // coverageIn returns the platforms of a release that an entry has an h1 for, and adds a guess if a hash matches none.

@@ -146,7 +146,8 @@ func (h *hasher) addHashes(r *release.Release, platforms []platform.Platform) {
 	for _, on := range platforms {
 		p := r.Packages[on]
 		h.entry.Hashes = append(h.entry.Hashes, p.H1)
-		if p.ZH != "" && p.H1 != p.PackedH1 { // a zip whose two forms of h1 differ cannot be installed without its zh
+		// A zip whose two forms of h1 differ cannot be installed without its zh either.
+		if p.NeedsZH || p.ZH != "" && p.H1 != p.PackedH1 {
 			h.entry.Hashes = append(h.entry.Hashes, p.ZH)
 		}
 	}

@@ -55,6 +55,10 @@ func (r *Result) Draw(page *screen.Page) {
 	for _, line := range shown(r, r.PassedOver, maxNotes) {
 		page.Line(screen.Span{Style: screen.Cyan, Text: "passed over"}, screen.Span{Text: ": " + line})
 	}
+	for _, d := range shown(r, r.Deprecated, maxNotes) {
+		page.Line(screen.Span{Style: screen.Yellow, Text: "deprecated"}, screen.Span{Text: ": " + d.Notice},
+			screen.Span{Style: screen.Dim, Text: " (" + text.Some(d.Roots, 3) + ")"})
+	}
 	for _, u := range shown(r, r.Unchecked, maxNotes) {
 		page.Line(screen.Span{Style: screen.Yellow, Text: "not checked"}, screen.Span{Text: ": " + u.Reason},
 			screen.Span{Style: screen.Dim, Text: " (" + text.Some(u.Roots, 3) + ")"})
@@ -124,7 +128,8 @@ func (r *Result) summary() string {
 	if len(r.Unchecked) > 0 {
 		summary += " Not everything could be checked."
 	}
-	if !r.showAll && (len(r.Dependencies) > maxRows || max(len(r.PassedOver), len(r.Unchecked)) > maxNotes) {
+	notes := max(len(r.PassedOver), len(r.Deprecated), len(r.Unchecked))
+	if !r.showAll && (len(r.Dependencies) > maxRows || notes > maxNotes) {
 		summary += " --show all lists the rest."
 	}
 	return summary

@@ -20,6 +20,7 @@ type Result struct {
 	Dependencies []Dependency `json:"dependencies"`
 	UpToDate     int          `json:"up_to_date"` // how many dependencies are not behind
 	PassedOver   []string     `json:"passed_over"`
+	Deprecated   []Deprecated `json:"deprecated"`
 	Unchecked    []Unchecked  `json:"unchecked"`
 
 	showAll   bool
@@ -40,6 +41,14 @@ type Dependency struct {
 	Series  []Series `json:"series"` // each major in use, the oldest first
 
 	name string
+}
+
+// Deprecated is a registry's notice about a provider or a module's release that is in use, whether or not it is behind.
+type Deprecated struct {
+	Kind    dependency.Kind `json:"kind"`
+	Address string          `json:"address"`
+	Notice  string          `json:"notice"`
+	Roots   []string        `json:"roots"`
 }
 
 // Unchecked is a reason why it is not known whether something is behind.
@@ -99,6 +108,7 @@ func Find(ctx context.Context, gs gather.Gatherers) (*Result, error) {
 			})
 		}
 	}
+	result.Deprecated = noticesIn(statuses)
 	for _, row := range text.GroupBy(slices.DeleteFunc(statuses, useStatus.isUnknown), useStatus.dependency) {
 		result.addDependency(row, upgradeCommand(row[0].TargetAmong(uses), rootsBehind(row), readBy))
 	}
@@ -106,6 +116,21 @@ func Find(ctx context.Context, gs gather.Gatherers) (*Result, error) {
 		return cmp.Or(cmp.Compare(len(b.Roots), len(a.Roots)), cmp.Compare(a.name, b.name))
 	})
 	return result, nil
+}
+
+// noticesIn returns each registry's notice once, with the roots that it concerns.
+func noticesIn(statuses []useStatus) (notices []Deprecated) {
+	for _, alike := range text.GroupBy(statuses, func(s useStatus) string { return s.Notice }) {
+		d := Deprecated{Kind: alike[0].Kind, Address: alike[0].Address, Notice: alike[0].Notice}
+		for _, s := range alike {
+			d.Roots = append(d.Roots, s.Root.Path())
+		}
+		if d.Notice != "" {
+			d.Roots = text.Distinct(d.Roots)
+			notices = append(notices, d)
+		}
+	}
+	return notices
 }
 
 // isLeftToMachine reports whether a use is of an engine about whose version the repository says nothing.

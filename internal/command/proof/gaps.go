@@ -143,7 +143,7 @@ func outdatedCopyGap(r *facts.Root, call *modules.Call) *diag.Gap {
 	if call.Target.Package.From == modules.Recorded {
 		from = "the module lock"
 	}
-	if r.Online { // so only the engine downloads such a source
+	if r.Online { // so the engine could not download it
 		remedy = "pin that source to its content, or let the engine do it, with init -upgrade"
 	}
 	return notRead(fmt.Sprintf("%s was read from %s, and may have changed since", call.Label(), from), remedy)

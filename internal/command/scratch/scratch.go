@@ -6,14 +6,11 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strconv"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
-	"github.com/lockaudit/lockaudit/internal/plumbing/process"
-	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
@@ -64,29 +61,17 @@ func (s Space) Each(ctx context.Context, label string, jobs, count int, work fun
 // Remove deletes a scratch folder. It ignores an error, since the system clears temporary files in the end anyway.
 func Remove(dir string) { _ = os.RemoveAll(dir) }
 
-// droppedVariables matches the environment variables that would change what init does, or make it write outside
-// the scratch folder.
-var droppedVariables = regexp.MustCompile(
-	`^(TF_CLI_ARGS\w*|TF_DATA_DIR|TF_LOG\w*|TF_TEMP_LOG_PATH|TF_PLUGIN_CACHE_\w+|PWD)=`)
-
 // PluginCache returns the plugin cache of the engine that works in a scratch folder.
 func PluginCache(dir string) string { return filepath.Join(dir, "packages") }
 
 // Environment returns the variables that a root's engine runs with: this process's own, changed so that it writes only
 // to a scratch folder, and not to the user's plugin cache. Of two entries for one variable, the last counts.
 func Environment(dir string, r *facts.Root) []string {
-	env := slices.Concat(slices.DeleteFunc(git.Environ(), droppedVariables.MatchString), process.NoUpdates)
-	for _, name := range []string{"TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"} {
-		if file, err := filepath.Abs(os.Getenv(name)); err == nil && os.Getenv(name) != "" {
-			// init runs in another folder, and must read the same file as the prediction did.
-			env = append(env, name+"="+file)
-		}
-	}
+	env := cliconfig.ScratchEnvironment(dir)
 	if isUnlocked(r) { // with no hash to compare, init would download each cached package again
 		env = append(env, "TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE=1")
 	}
-	// TMPDIR is in the scratch folder, so that the temporary files of an interrupted init are removed too.
-	return append(env, "TF_IN_AUTOMATION=1", "TF_PLUGIN_CACHE_DIR="+PluginCache(dir), "TMPDIR="+dir)
+	return append(env, "TF_PLUGIN_CACHE_DIR="+PluginCache(dir))
 }
 
 // isUnlocked reports whether init is sure to start with no lock file in a root.

@@ -20,6 +20,14 @@ func ParseVersion(text string) (Version, error) {
 	return Convert(v), nil
 }
 
+// ParseListed reads a provider's version in a registry or a mirror, as the engines do. They take no "v".
+func ParseListed(text string) (Version, error) {
+	if _, err := ParseVersion(text); err != nil { // go-versions panics on a number that is too large
+		return Version{}, err
+	}
+	return versions.ParseVersion(text)
+}
+
 // Convert turns a version of go-version into a version of go-versions. Numbers after the third are dropped.
 func Convert(v *goversion.Version) Version {
 	n := v.Segments64()

@@ -27,6 +27,7 @@ type Diagnostic struct {
 	Key string
 
 	AboutInputs   bool // it is about the arguments of a call, which a review checks for every release
+	OfServer      bool // the fault is a server's, and Message says all of it, whichever line has led there
 	QuotesNothing bool // the words are ours alone, so they may be shown even for a private file
 }
 
@@ -49,9 +50,10 @@ const (
 const (
 	Unanswered    Kind = iota + 100 // a server or a program gave no answer, and may give one on the next run
 	Refused                         // the next run would stop at the same cause
-	Uninstallable                   // a provider's version is listed, and init would still not install it
+	Uninstallable                   // a provider's registry or mirror has answered, in a way that init refuses
 	HashMismatch                    // a lock entry's hashes are not those of the published packages
 	Unwritable                      // a folder of this machine takes no more files
+	Deleted                         // a provider's version is listed, and a file of it is gone
 )
 
 // ErrOffline is the error of a look-up in a run that may not use the network.
@@ -60,6 +62,13 @@ var ErrOffline = Refused.Errorf("run it without --offline", "it cannot be mended
 // Errorf returns a diagnostic of this kind, with a hint and no position.
 func (k Kind) Errorf(hint, format string, args ...any) *Diagnostic {
 	return &Diagnostic{Kind: k, Message: fmt.Sprintf(format, args...), Hint: hint}
+}
+
+// ServerErrorf is [Kind.Errorf] for a diagnostic that is [Diagnostic.OfServer].
+func (k Kind) ServerErrorf(hint, format string, args ...any) *Diagnostic {
+	d := k.Errorf(hint, format, args...)
+	d.OfServer = true
+	return d
 }
 
 // Error returns the message.
@@ -75,6 +84,9 @@ func Of(err error) *Diagnostic {
 	}
 	return &Diagnostic{Kind: Unanswered, Message: err.Error(), Hint: "remove that cause, and run it again"}
 }
+
+// IsUninstallable reports whether err says that init would not install a provider from where it is set to look.
+func IsUninstallable(err error) bool { return Is(err, Uninstallable) || Is(err, Deleted) }
 
 // Is reports whether err wraps a diagnostic of a kind.
 func Is(err error, kind Kind) bool {

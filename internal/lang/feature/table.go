@@ -60,12 +60,17 @@ var (
 	SignatureExpiry = Since{6, 0}
 	// RegistryPackages is that a module registry may serve a package itself, and ask for its credentials to be sent.
 	RegistryPackages = Since{Never, 12}
-	// OCIModules is that a module may come from an OCI registry. It is assumed of every release of OpenTofu.
-	OCIModules = Since{Never, 0}
+	// OCIRegistries is that a module may come from an OCI registry, and a provider from an oci_mirror.
+	OCIRegistries = Since{Never, 10}
 	// ShortBzip2Suffix is that .tbz2 names an archive, and not only .tar.tbz2.
 	ShortBzip2Suffix = Since{11, Never}
 	// LocationInBody is that a module registry's answer is read as JSON, and not only for its X-Terraform-Get header.
 	LocationInBody = Since{Never, 0}
+	// InvalidVersionsSkipped is that init goes on if a registry lists a provider's version that does not parse.
+	// The boundary is from the source.
+	InvalidVersionsSkipped = Since{13, Never}
+	// LongDiscoveryRedirects is that service discovery follows more than three redirects.
+	LongDiscoveryRedirects = Since{Never, 10}
 	// NetrcForProviders is that the download of a provider's zip uses .netrc.
 	NetrcForProviders = Since{0, Never}
 	// UnsignedProviders is that the engine's own registry may serve a provider with no key.

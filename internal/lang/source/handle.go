@@ -65,4 +65,4 @@ func (h Handle) IsKnown() bool { return h.Kind != "" }
 func (h Handle) IsRemote() bool { return h.Kind.IsRemote() }
 
 // IsInstallable reports whether lockaudit can fetch the module, and may write its source into init's list of modules.
-func (h Handle) IsInstallable() bool { return h.Kind.IsDownloadable() && !h.IsPrivate() }
+func (h Handle) IsInstallable() bool { return h.IsRemote() && !h.Kind.NeedsEngine() && !h.IsPrivate() }

@@ -37,11 +37,11 @@ type remote interface {
 
 // traits says what can be done with a kind of source.
 type traits struct {
-	versions     bool   // a version constraint selects among published versions
-	branches     bool   // a ref may name a branch, and there is a default one
-	tags         bool   // lockaudit can list the tags, and knows the commit that was downloaded
-	downloadable bool   // lockaudit downloads it, and not only the engine
-	pinHint      string // how to pin a call by hand, where that is done in the source
+	versions    bool   // a version constraint selects among published versions
+	branches    bool   // a ref may name a branch, and there is a default one
+	tags        bool   // lockaudit can list the tags, and knows the commit that was downloaded
+	needsEngine bool   // lockaudit has no code of its own to download it
+	pinHint     string // how to pin a call by hand, where that is done in the source
 }
 
 // remote returns the kind's implementation. It returns nil for a module on this machine, and for the zero Kind.
@@ -91,15 +91,15 @@ func (k Kind) HasTags() bool { return k.traits().tags }
 // HasReleases reports whether lockaudit can list the module's releases, and so move or pin a call.
 func (k Kind) HasReleases() bool { return k.HasVersions() || k.HasTags() }
 
-// IsDownloadable reports whether lockaudit can download such a module itself.
-func (k Kind) IsDownloadable() bool { return k.traits().downloadable }
+// NeedsEngine reports whether only Terraform or OpenTofu can download such a module.
+func (k Kind) NeedsEngine() bool { return k.traits().needsEngine }
 
 // PinHint says what to add to a source to pin it. It is "" where the call's version does that.
 func (k Kind) PinHint() string { return k.traits().pinHint }
 
 type registry struct{}
 
-func (registry) traits() traits { return traits{versions: true, downloadable: true} }
+func (registry) traits() traits { return traits{versions: true} }
 
 func (registry) pin(_ Source, version string) (Pin, string) {
 	c, err := constraint.Parse(constraint.TofuModule, version)
@@ -116,7 +116,7 @@ type git struct{}
 
 func (git) traits() traits {
 	const hint = "end the source with ?ref= and a commit or a tag"
-	return traits{branches: true, tags: true, downloadable: true, pinHint: hint}
+	return traits{branches: true, tags: true, pinHint: hint}
 }
 
 func (git) pin(s Source, _ string) (Pin, string) { return refPin(s.shownParameter("ref")) }
@@ -124,7 +124,7 @@ func (git) pin(s Source, _ string) (Pin, string) { return refPin(s.shownParamete
 type mercurial struct{}
 
 func (mercurial) traits() traits {
-	return traits{branches: true, pinHint: "end the source with ?rev= and a changeset or a tag"}
+	return traits{branches: true, needsEngine: true, pinHint: "end the source with ?rev= and a changeset or a tag"}
 }
 
 func (mercurial) pin(s Source, _ string) (Pin, string) { return refPin(s.shownParameter("rev")) }
@@ -134,13 +134,13 @@ const addChecksum = "add ?checksum=sha256:HEX to the source of an archive"
 // archive is a URL of an archive, or of a page that points to a module.
 type archive struct{}
 
-func (archive) traits() traits { return traits{downloadable: true, pinHint: addChecksum} }
+func (archive) traits() traits { return traits{pinHint: addChecksum} }
 
 func (archive) pin(s Source, _ string) (Pin, string) { return checksumOr(s, Unpinned, "") }
 
 type s3Object struct{}
 
-func (s3Object) traits() traits { return traits{pinHint: addChecksum} }
+func (s3Object) traits() traits { return traits{needsEngine: true, pinHint: addChecksum} }
 
 func (s3Object) pin(s Source, _ string) (Pin, string) {
 	if version := s.shownParameter("version"); version != "" {
@@ -151,7 +151,7 @@ func (s3Object) pin(s Source, _ string) (Pin, string) {
 
 type gcsObject struct{}
 
-func (gcsObject) traits() traits { return traits{pinHint: addChecksum} }
+func (gcsObject) traits() traits { return traits{needsEngine: true, pinHint: addChecksum} }
 
 func (gcsObject) pin(s Source, _ string) (Pin, string) {
 	if _, generation, ok := strings.Cut(s.Address, "#"); ok {
@@ -162,7 +162,9 @@ func (gcsObject) pin(s Source, _ string) (Pin, string) {
 
 type ociImage struct{}
 
-func (ociImage) traits() traits { return traits{pinHint: "end the source with ?digest=sha256:HEX"} }
+func (ociImage) traits() traits {
+	return traits{needsEngine: true, pinHint: "end the source with ?digest=sha256:HEX"}
+}
 
 func (ociImage) pin(s Source, _ string) (Pin, string) {
 	switch digest, tag := s.shownParameter("digest"), s.shownParameter("tag"); {

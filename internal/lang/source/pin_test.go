@@ -35,7 +35,7 @@ func TestSourceForms(t *testing.T) {
 			"www.googleapis.com/storage/v1/bucket/net.zip", "", GCS,
 			"https://www.googleapis.com/storage/v1/bucket/net.zip", Unpinned,
 		},
-		{"oci://example.com/net?digest=sha256:ab", "", OCI, "oci://example.com/net", Checksum},
+		{"oci://example.com/net?digest=sha256:" + strings.Repeat("ab", 32), "", OCI, "oci://example.com/net", Checksum},
 		{"oci://example.com/net?tag=latest", "", OCI, "oci://example.com/net", Unpinned},
 	} {
 		parsed, err := Parse(test.written, lockfile.OpenTofu)

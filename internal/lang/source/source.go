@@ -49,17 +49,32 @@ func (s Source) Origin() string {
 		return origin
 	}
 	s = s.withoutAmbiguousLogin()
-	origin := s.Address
+	s.Query = ""
 	if s.Kind == GCS {
-		origin, _, _ = strings.Cut(origin, "#") // what follows is the object's generation, which is a version
+		s.Address, _, _ = strings.Cut(s.Address, "#") // what follows is the object's generation, which is a version
 	}
-	if s.Kind != Registry && s.Kind != HTTP && !strings.HasPrefix(origin, string(s.Kind)+":") {
-		origin = string(s.Kind) + "::" + origin
+	return Redact(s.Spelling())
+}
+
+// Spelling returns a remote source in its normal form, credentials and all, as a module block would take it.
+func (s Source) Spelling() string {
+	full := s.Address
+	if s.Kind != Registry && s.Kind != HTTP && !strings.HasPrefix(full, string(s.Kind)+":") {
+		full = string(s.Kind) + "::" + full
 	}
 	if s.Subdir != "" {
-		origin += "//" + s.Subdir
+		full += "//" + s.Subdir
 	}
-	return Redact(origin)
+	if s.Query != "" {
+		full += "?" + s.Query
+	}
+	return full
+}
+
+// HasDigest reports whether the source itself fixes the content of an archive or an image, by a hash of it.
+func (s Source) HasDigest() bool {
+	checksum := s.Parameter("checksum")
+	return checksum != "" && !strings.HasPrefix(checksum, "file:") || s.Kind == OCI && s.Parameter("digest") != ""
 }
 
 // Repository returns HOST/PATH, which is the same however a git source is spelt, and holds no credentials.
@@ -132,10 +147,13 @@ func Parse(written string, engine lockfile.Engine) (Source, error) {
 	}
 	source, err := ParseRemote(written)
 	newest := feature.Release{Engine: engine, Minor: feature.Newest}
-	if err == nil && source.Kind == OCI && !newest.Has(feature.OCIModules) {
+	switch {
+	case err != nil || source.Kind != OCI:
+		return source, err
+	case !newest.Has(feature.OCIRegistries):
 		return source, errors.New("only OpenTofu installs modules from OCI registries")
 	}
-	return source, err
+	return source, checkOCI(source)
 }
 
 // ParseLocal reads a relative path. It reports false for any other source.

@@ -57,6 +57,9 @@ func parseAddress(written string, from addressContext) (address, error) {
 	a := address{key: cacheKey{query: values.Encode()}}
 	base, a.key.subdir = source.CutSubdir(base)
 	if strings.HasPrefix(base, "tfr://") {
+		if err := checkVersions(values["version"]); err != nil {
+			return address{}, err
+		}
 		return a.inRegistry(base, values.Get("version"), from.registryHost)
 	}
 	if localRepository.MatchString(base) {
@@ -80,6 +83,18 @@ func parseAddress(written string, from addressContext) (address, error) {
 
 // fileURL returns the URL of a folder on this machine.
 func fileURL(dir string) string { return "file://" + tgconfig.Absolute(dir) }
+
+// checkVersions returns an error for the version parameters of a tfr:// source, if no registry could serve them.
+// Terragrunt puts the value into a URL as it is written.
+func checkVersions(versions []string) error {
+	switch {
+	case len(versions) > 1:
+		return errors.New("it has more than one version")
+	case len(versions) == 1 && strings.ContainsAny(versions[0], "<>=~!,"):
+		return errors.New("?version= takes one exact version, and no range")
+	}
+	return nil
+}
 
 // inRegistry completes the address of a source that starts with tfr://.
 func (a address) inRegistry(base, version, defaultHost string) (address, error) {

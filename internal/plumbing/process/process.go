@@ -4,6 +4,7 @@ package process
 import (
 	"context"
 	"os/exec"
+	"strings"
 	"time"
 )
 
@@ -13,6 +14,17 @@ func Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd.WaitDelay = time.Second // a child that stays behind, as a shared ssh connection does, may hold the output open
 	detach(cmd)
 	return cmd
+}
+
+// Variables returns an environment as terraform-exec takes it. Of two entries for one variable, the last counts.
+func Variables(entries []string) map[string]string {
+	env := map[string]string{}
+	for _, entry := range entries {
+		if name, value, _ := strings.Cut(entry, "="); name != "" {
+			env[name] = value
+		}
+	}
+	return env
 }
 
 // NoUpdates holds the environment variables that keep Terraform or OpenTofu from looking for a newer release,

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/hashicorp/hcl"
 	"github.com/hashicorp/hcl/hcl/ast"
@@ -31,6 +32,8 @@ type Config struct {
 	tokens       map[svchost.Hostname]string
 	helper       *credentialsHelper
 	helperTokens once.ErrMap[svchost.Hostname, string]
+	ociLogins    []scopedLogin
+	ociDefaults  ociDefaults
 }
 
 func newConfig(engine lockfile.Engine) *Config {
@@ -51,7 +54,7 @@ func Load(engine lockfile.Engine) (*Config, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if err := c.read(src); err != nil {
+		if err := c.read(src, filepath.Dir(name)); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
@@ -81,6 +84,8 @@ type configFile struct {
 	Hosts          map[string]*hostBlock     `hcl:"host"`
 	Credentials    map[string]map[string]any `hcl:"credentials"`
 	Helpers        map[string]*helperBlock   `hcl:"credentials_helper"`
+	OCILogins      map[string]*OCILogin      `hcl:"oci_credentials"`
+	OCIDefaults    *ociDefaults              `hcl:"oci_default_credentials"`
 }
 
 type hostBlock struct {
@@ -91,8 +96,8 @@ type helperBlock struct {
 	Args []string `hcl:"args"`
 }
 
-// read merges one file into the config.
-func (c *Config) read(src []byte) error {
+// read merges one file, which lies in dir, into the config.
+func (c *Config) read(src []byte, dir string) error {
 	parsed, top, err := decode(src)
 	if err != nil {
 		return err
@@ -110,6 +115,7 @@ func (c *Config) read(src []byte) error {
 	for name, block := range parsed.Helpers {
 		c.helper = &credentialsHelper{name, block.Args}
 	}
+	c.readOCILogins(parsed, dir)
 	return c.readInstallation(top)
 }
 

@@ -22,7 +22,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, src string) {
 		c := newConfig(lockfile.Terraform)
-		err := c.read([]byte(src))
+		err := c.read([]byte(src), "")
 		if err != nil && strings.Contains(err.Error(), "SECRET") &&
 			!strings.HasPrefix(err.Error(), "provider_installation") {
 			t.Error(err)

@@ -19,20 +19,27 @@ import (
 // Token returns the user's token for a host, or "".
 // It looks in the environment first, then in the CLI config files, and then asks the credentials helper.
 func (c *Config) Token(ctx context.Context, host string) (string, error) {
+	if token, ok := c.SavedToken(host); ok || c.helper == nil {
+		return token, nil
+	}
+	name := normalHost(host)
+	return c.helperTokens.Get(name, func() (string, error) {
+		return c.helper.token(ctx, pluginDirs(c.engine), name)
+	})
+}
+
+// SavedToken is [Config.Token] without the credentials helper. It reports whether a token is set, which may be empty.
+func (c *Config) SavedToken(host string) (string, bool) {
 	name := normalHost(host)
 	for _, entry := range os.Environ() {
 		variable, token, _ := strings.Cut(entry, "=")
 		encoded, ok := strings.CutPrefix(variable, tokenPrefix)
 		if ok && normalHost(svchost.ForDisplay(fromVariable.Replace(encoded))) == name {
-			return token, nil
+			return token, true
 		}
 	}
-	if token, ok := c.tokens[name]; ok || c.helper == nil {
-		return token, nil
-	}
-	return c.helperTokens.Get(name, func() (string, error) {
-		return c.helper.token(ctx, pluginDirs(c.engine), name)
-	})
+	token, ok := c.tokens[name]
+	return token, ok
 }
 
 const tokenPrefix = "TF_TOKEN_"

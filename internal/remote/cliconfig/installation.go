@@ -30,10 +30,14 @@ const (
 
 var methodKinds = []MethodKind{Direct, FilesystemMirror, NetworkMirror, OCIMirror, devOverrides}
 
+var locationArguments = map[MethodKind]string{
+	FilesystemMirror: "path", NetworkMirror: "url", OCIMirror: "repository_template",
+}
+
 // Method is one place where providers are looked for.
 type Method struct {
 	Kind     MethodKind
-	Location string // a mirror's path or URL
+	Location string // a mirror's path, URL or repository_template
 
 	include, exclude []pattern
 }
@@ -85,17 +89,18 @@ func (c *Config) readMethod(item *ast.ObjectItem) error {
 		return nil
 	}
 	var body struct {
-		Path    string   `hcl:"path"`
-		URL     string   `hcl:"url"`
-		Include []string `hcl:"include"`
-		Exclude []string `hcl:"exclude"`
+		Path     string   `hcl:"path"`
+		URL      string   `hcl:"url"`
+		Template string   `hcl:"repository_template"`
+		Include  []string `hcl:"include"`
+		Exclude  []string `hcl:"exclude"`
 	}
 	if hcl.DecodeObject(&body, item.Val) != nil {
 		return fmt.Errorf("%s has an argument of the wrong type", kind)
 	}
-	m := Method{Kind: kind, Location: cmp.Or(body.Path, body.URL)}
-	if m.Location == "" && (kind == FilesystemMirror || kind == NetworkMirror) {
-		return fmt.Errorf("%s has no path or url", kind)
+	m := Method{Kind: kind, Location: cmp.Or(body.Path, body.URL, body.Template)}
+	if argument := locationArguments[kind]; argument != "" && m.Location == "" {
+		return fmt.Errorf("%s has no %s", kind, argument)
 	}
 	m.include, err = c.parsePatterns(body.Include)
 	if err == nil {

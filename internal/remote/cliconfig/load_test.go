@@ -171,11 +171,11 @@ func TestInvalidFiles(t *testing.T) {
 	for src, want := range map[string]string{
 		"\ncredentials \"a\" { token = hush }":                 "it is not a valid CLI config file: see line 2",
 		`provider_installation { drect {} }`:                   "did you mean direct?",
-		`provider_installation { network_mirror {} }`:          "network_mirror has no path or url",
+		`provider_installation { network_mirror {} }`:          "network_mirror has no url",
 		`provider_installation { direct { include = 1 } }`:     "direct has an argument of the wrong type",
 		`provider_installation { direct { include = ["a"] } }`: `"a" is not a pattern`,
 	} {
-		if err := newConfig(lockfile.Terraform).read([]byte(src)); !strings.Contains(fmt.Sprint(err), want) {
+		if err := newConfig(lockfile.Terraform).read([]byte(src), ""); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q: got %v, want %q", src, err, want)
 		}
 	}

@@ -41,9 +41,12 @@ func firstExisting(names ...string) string {
 	return ""
 }
 
+// configVariables each name the one CLI config file. The first that is set wins.
+var configVariables = [2]string{"TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"}
+
 // configFiles returns the CLI config files, those with the lowest precedence first.
 func configFiles(engine lockfile.Engine) []string {
-	if named := cmp.Or(os.Getenv("TF_CLI_CONFIG_FILE"), os.Getenv("TERRAFORM_CONFIG")); named != "" {
+	if named := cmp.Or(os.Getenv(configVariables[0]), os.Getenv(configVariables[1])); named != "" {
 		return []string{named}
 	}
 	names := []string{mainFile(engine)}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/mikelolasagasti/xz"
 )
@@ -49,6 +50,9 @@ func gunzip(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }
 func bunzip(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
 func unxz(r io.Reader) (io.Reader, error)   { return xz.NewReader(r, maxDictionarySize) }
 
+// errEmpty is for an archive that init refuses for having no file.
+var errEmpty = errors.New("it is empty")
+
 // archivedMode is what an entry of a downloaded archive keeps of its mode.
 const archivedMode = fs.ModeDir | fs.ModePerm
 
@@ -56,6 +60,9 @@ func unzip(c *content, archive *io.SectionReader) error {
 	r, err := zip.NewReader(archive, archive.Size())
 	if err != nil {
 		return err
+	}
+	if len(r.File) == 0 {
+		return errEmpty
 	}
 	return c.addZip(r, archivedMode)
 }
@@ -84,7 +91,10 @@ func untar(decompress func(io.Reader) (io.Reader, error)) unpacker {
 		// This limit also bounds the tar headers, which content.add does not count.
 		for r := tar.NewReader(io.LimitReader(plain, 2*maxUnpackedSize)); ; {
 			header, err := r.Next()
-			if errors.Is(err, io.EOF) && len(c.entries) > 0 {
+			if errors.Is(err, io.EOF) {
+				if !slices.ContainsFunc(c.entries, func(e entry) bool { return !e.Mode.IsDir() }) {
+					return errEmpty
+				}
 				return nil
 			}
 			if err == nil && header.Typeflag != tar.TypeXGlobalHeader {

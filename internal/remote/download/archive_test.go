@@ -67,7 +67,9 @@ func TestHostileArchivesAreRefused(t *testing.T) {
 		{"huge file", "tar", headers(tar.Header{Name: "x", Size: 1 << 40}), "unpacks to more"},
 		{"deep folders", "tar", headers(many...), "more than the limit"},
 		{"cut", "tar", headers(tar.Header{Name: "main.tf", Size: 10}), "unexpected EOF"},
-		{"empty", "tar", nil, "EOF"},
+		{"empty", "tar", nil, "it is empty"},
+		{"only a folder", "tar", headers(tar.Header{Name: "a/", Typeflag: tar.TypeDir}), "it is empty"},
+		{"empty zip", "zip", registrytest.Zip(nil), "it is empty"},
 		{"3 GiB of dictionary", "tar.xz", tarXZ(39), "dictionary size exceeds"},
 		{"another format", "tar.xz", registrytest.Zip(nil), "xz"},
 	}

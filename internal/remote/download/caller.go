@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	goversion "github.com/hashicorp/go-version"
+
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
@@ -13,6 +15,17 @@ import (
 type Caller struct {
 	registry.Program
 	Dir string // a path of the operating system
+
+	// VersionAsWritten is for the version in a tfr:// source, which Terragrunt asks for without reading any list.
+	VersionAsWritten bool
+}
+
+// spelling returns how the caller asks for a listed version. The engines leave out a leading v.
+func (c Caller) spelling(listed *goversion.Version) string {
+	if c.Terragrunt {
+		return listed.Original()
+	}
+	return listed.String()
 }
 
 // archiveFormat returns the archive format that the caller takes a source for, or "". The engines know fewer formats

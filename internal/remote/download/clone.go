@@ -165,13 +165,13 @@ func (w worktree) tipsContaining(ctx context.Context, commit string) []string {
 	return strings.Fields(listed)
 }
 
-// addCheckout adds the files of a checkout without git's own, and follows no link in it.
+// addCheckout adds the files of a checkout without git's or Mercurial's own, and follows no link in it.
 func (c *content) addCheckout(files fs.FS) error {
 	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && entry.Name() == filename.GitDir:
+		case entry.IsDir() && (entry.Name() == filename.GitDir || name == ".hg"):
 			return fs.SkipDir
 		case entry.Name() == filename.GitDir: // a submodule's pointer into that folder
 			return nil

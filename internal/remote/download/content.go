@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/unpack"
@@ -77,8 +78,8 @@ func (c *content) add(name string, mode fs.FileMode, size int64, data io.Reader)
 	if err != nil {
 		return err
 	}
-	// The hash is the same on Windows, where a backslash parts folders.
-	e := entry{Name: path.Join(".", strings.ReplaceAll(name, `\`, "/")), Mode: mode.Type(), Size: size}
+	// As in init, a backslash parts folders on Windows alone.
+	e := entry{Name: path.Clean(filepath.ToSlash(name)), Mode: mode.Type(), Size: size}
 	c.weight += unpack.Weight(e.Name)
 	c.unpackedSize += min(size, maxUnpackedSize+1)
 	e.Kept = e.shouldKeep()
@@ -110,7 +111,8 @@ func (c *content) addFile(e entry, data io.Reader) (err error) {
 		data = bytes.NewReader(e.Text)
 	}
 	c.entries = append(c.entries, e)
-	if err := cmp.Or(err, c.hasher.Add(e.Name, data)); err != nil {
+	portable := path.Join(".", strings.ReplaceAll(e.Name, `\`, "/")) // so that the hash is the same on every system
+	if err := cmp.Or(err, c.hasher.Add(portable, data)); err != nil {
 		return err
 	}
 	_, err = io.Copy(io.Discard, data) // the hasher passes over a hidden file

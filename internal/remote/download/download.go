@@ -11,15 +11,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	goversion "github.com/hashicorp/go-version"
 
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
@@ -47,7 +45,7 @@ type Module struct {
 	Tags source.Tags
 }
 
-// ErrUnsupported is the error for a source that needs a cloud's SDK, or a program other than git.
+// ErrUnsupported is the error for a source that only the engine downloads, where there is no engine to do that safely.
 var ErrUnsupported = errors.New("lockaudit does not download such sources")
 
 // Fetcher downloads each package once. It is safe for concurrent use.
@@ -55,13 +53,9 @@ type Fetcher struct {
 	session  *registry.Session
 	store    store
 	archives once.ErrMap[archiveKey, Module]
-	versions once.ErrMap[versionsKey, []*goversion.Version] // parsed once, since each call in each root needs them
+	byEngine once.ErrMap[engineKey, Module]
+	listings once.ErrMap[listingKey, listing]
 	git      *cloner
-}
-
-type versionsKey struct {
-	client  *registry.Client
-	address string
 }
 
 type archiveKey struct {
@@ -101,11 +95,19 @@ func (f *Fetcher) FetchFor(ctx context.Context, by Caller, s source.Source, allo
 	if !s.Kind.HasVersions() {
 		return f.fetchSource(ctx, by, s, redirects{})
 	}
-	version, err := f.selectVersion(ctx, by, s, allowed)
-	if err != nil {
-		return Module{}, err
+	version := allowed
+	if !by.VersionAsWritten || allowed == "" {
+		selected, err := f.selectVersion(ctx, by, s, allowed)
+		if err != nil {
+			return Module{}, err
+		}
+		version = by.spelling(selected)
 	}
-	return f.fetchFromRegistry(ctx, by, s, version.String(), "") // without a leading v, even if listed with one
+	m, err := f.fetchFromRegistry(ctx, by, s, version, "")
+	if isGone(err) {
+		err = f.explainGone(ctx, by, s, version, allowed)
+	}
+	return m, err
 }
 
 // fetchFromRegistry asks a module's registry where one version is, and downloads it from there.
@@ -117,19 +119,37 @@ func (f *Fetcher) fetchFromRegistry(
 	if err != nil {
 		return m, err
 	}
-	switch at, locationErr := client.ModuleLocation(ctx, s.Address, version); {
+	r, err := client.LocationRequest(ctx, s.Address, version)
+	if err != nil {
+		return m, err
+	}
+	reply, err := f.session.Web.Get(ctx, r)
+	if err != nil {
+		return m, err
+	}
+	locate := func(reply *web.Reply) registry.Location {
+		at, _ := client.ReadLocation(r, reply) // the first failure then stands
+		return at
+	}
+	switch at, locationErr := client.ReadLocation(r, reply); {
 	case locationErr != nil:
 		err = locationErr
 	case at.Package != nil:
+		at.Package.Origin = &web.Origin{Document: r, Find: func(reply *web.Reply) *url.URL {
+			return cmp.Or(locate(reply).Package, new(web.Request)).URL
+		}}
 		m, err = f.fetchHostedPackage(ctx, *at.Package)
 		if err == nil {
 			m, err = m.withSubdir(s.Subdir, false)
 		}
 	default:
-		_, name, _ := strings.Cut(s.Address, "/")
-		m, err = f.follow(ctx, by, at.Source, s.Subdir, redirects{what: name + " " + version, recorded: recorded})
+		origin := originOfArchive(r, func(reply *web.Reply) string { return locate(reply).Source })
+		m, err = f.follow(ctx, by, at.Source, s.Subdir, redirects{what: r.What, origin: origin, recorded: recorded})
 	}
 	m.Version = version
+	if v, err := goversion.NewVersion(version); err == nil {
+		m.Version = v.String()
+	}
 	return m, err
 }
 
@@ -145,64 +165,12 @@ func (f *Fetcher) Refs(ctx context.Context, by Caller, s source.Source) (*git.Re
 	return f.git.refs(ctx, r)
 }
 
-// Versions returns the published versions of a registry module, the oldest first. Those that differ only in build
-// metadata come in the reverse of the registry's order, since the engines take the first of them.
-func (f *Fetcher) Versions(ctx context.Context, by Caller, s source.Source) ([]*goversion.Version, error) {
-	client, err := f.session.ClientFor(by.Program)
-	if err != nil {
-		return nil, err
-	}
-	versions, err := f.versions.Get(versionsKey{client, s.Address}, func() ([]*goversion.Version, error) {
-		listed, err := client.ModuleVersions(ctx, s.Address)
-		var versions []*goversion.Version
-		for _, written := range slices.Backward(listed) {
-			if v, err := goversion.NewVersion(written); err == nil {
-				versions = append(versions, v)
-			}
-		}
-		slices.SortStableFunc(versions, (*goversion.Version).Compare)
-		return versions, err
-	})
-	return slices.Clone(versions), err
-}
-
-// selectVersion returns the version of a registry module that init would install under a constraint.
-func (f *Fetcher) selectVersion(
-	ctx context.Context, by Caller, s source.Source, allowed string,
-) (*goversion.Version, error) {
-	versions, err := f.Versions(ctx, by, s)
-	if err != nil {
-		return nil, err
-	}
-	if len(versions) == 0 {
-		return nil, &diag.Diagnostic{
-			Kind:    diag.Unavailable,
-			Message: "its registry has no such module",
-			Hint:    "correct the source, or supply a token that can see it",
-		}
-	}
-	isExact := func(v *goversion.Version) bool { return v.String() == allowed }
-	if by.Terragrunt && slices.ContainsFunc(versions, isExact) {
-		return versions[slices.IndexFunc(versions, isExact)], nil // Terragrunt asks for a version by its whole text
-	}
-	c, _ := constraint.Parse(feature.ModuleDialect(by.Engine), allowed)
-	for _, v := range slices.Backward(versions) {
-		if c == nil && v.Prerelease() == "" || c != nil && c.Selects(v) {
-			return v, nil
-		}
-	}
-	hint := fmt.Sprintf("name a published one: the newest is %s", versions[len(versions)-1])
-	if c == nil {
-		return nil, diag.Unavailable.Errorf(hint, "only pre-releases are published")
-	}
-	return nil, diag.Unavailable.Errorf(hint, "no published version satisfies %s", allowed)
-}
-
 // redirects records how servers have led from the source that the user wrote to the current one.
 type redirects struct {
 	what   string // the module as the user knows it, since a URL from a server may hold a secret
 	hops   int
-	byPage bool // an HTTP source has pointed on, and not only a registry
+	byPage bool        // an HTTP source has pointed on, and not only a registry
+	origin *web.Origin // the last of those servers' answers
 
 	recorded string // the commit that they led to when the module lock was written, or ""
 }
@@ -242,17 +210,14 @@ func (f *Fetcher) fetchSource(ctx context.Context, by Caller, s source.Source, v
 	case format == "" && s.Kind == source.Git:
 		m, err = f.git.fetch(ctx, by, s, via)
 	case format == "" && s.Kind == source.HTTP:
-		location, err := f.askLocation(ctx, s, via.what)
-		if err != nil {
-			return m, err
-		}
-		via.byPage = true
-		return f.follow(ctx, by, location, s.Subdir, via)
+		return f.fetchByPage(ctx, by, s, via)
+	case s.Kind == source.HTTP && strings.HasPrefix(s.Parameter("checksum"), "file:"), s.Kind.NeedsEngine():
+		m, err = f.fetchByEngine(ctx, by, s, via.what)
 	case s.Kind == source.HTTP || s.Kind == source.File:
 		whole := s.Normal()
 		whole.Subdir = ""
 		m, err = f.archives.Get(archiveKey{whole, format}, func() (Module, error) {
-			return f.fetchArchive(ctx, s, format, via.what)
+			return f.fetchArchive(ctx, s, format, via)
 		})
 	default:
 		err = ErrUnsupported

@@ -62,8 +62,8 @@ func TestVersionsThatDifferOnlyInMetadata(t *testing.T) {
 		u.server.PublishModule("acme/m/aws", "1.0.0+"+build, saying(build))
 	}
 	u.gets("b", "acme/m/aws", "1.0.0+a")
-	u.caller.Terragrunt = true
-	u.gets("a", "acme/m/aws", "1.0.0+a")
+	u.caller.Terragrunt, u.caller.VersionAsWritten = true, true
+	u.gets("a", u.server.SecureHost()+"/acme/m/aws", "1.0.0+a")
 }
 
 func TestTerragruntsTokenIsForItsOwnDownloads(t *testing.T) {
@@ -73,7 +73,7 @@ func TestTerragruntsTokenIsForItsOwnDownloads(t *testing.T) {
 	u.server.Inject("^/v1/", registrytest.RequireToken("hush"))
 	u.gets("gap: wants credentials", "acme/m/aws", "1.0.0")
 	u.caller.Terragrunt = true
-	u.gets("private", "acme/m/aws", "1.0.0")
+	u.gets("private", u.server.SecureHost()+"/acme/m/aws", "1.0.0")
 }
 
 func TestABareLocationIsForOpenTofu112(t *testing.T) {

@@ -59,10 +59,10 @@ type cloneKey struct {
 	revision
 }
 
-var schemes = []string{"https", "http", "ssh", "git", "file"}
+var gitSchemes = []string{"https", "http", "ssh", "git", "file"}
 
-// isSafeForGit reports whether a URL has a known scheme, and no host or user that ssh would take for an option.
-func isSafeForGit(u *url.URL) bool {
+// isSafeAddress reports whether a URL has one of some schemes, and no host or user that ssh would take for an option.
+func isSafeAddress(u *url.URL, schemes []string) bool {
 	looksLikeOption := strings.HasPrefix(u.Host, "-") || strings.HasPrefix(u.User.Username(), "-")
 	return slices.Contains(schemes, u.Scheme) && !looksLikeOption
 }
@@ -71,7 +71,7 @@ func isSafeForGit(u *url.URL) bool {
 // do not know stays in the URL.
 func (c *cloner) repositoryOf(ctx context.Context, by Caller, s source.Source, via redirects) (repository, error) {
 	u, err := url.Parse(s.Address)
-	if err != nil || !isSafeForGit(u) {
+	if err != nil || !isSafeAddress(u, gitSchemes) {
 		return repository{}, diag.Unanswered.Errorf("use an https or ssh address",
 			"%s has an address that is not safe to give to git", via.what)
 	}

@@ -1,8 +1,6 @@
 package download
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"crypto/md5"
 	"crypto/sha1"
@@ -16,8 +14,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-
-	"golang.org/x/net/html"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
@@ -42,31 +38,16 @@ func httpRequest(s source.Source, what string, added url.Values) (web.Request, e
 	return web.Request{URL: u, What: what}.WithNetrc(), nil
 }
 
-// askLocation asks an HTTP source that is not an archive for the module's real location.
-func (f *Fetcher) askLocation(ctx context.Context, s source.Source, what string) (string, error) {
-	r, err := httpRequest(s, what, url.Values{"terraform-get": {"1"}})
-	if err != nil {
-		return "", err
-	}
-	reply, err := f.session.Web.Get(ctx, r)
-	if err != nil {
-		return "", err
-	}
-	if location := cmp.Or(reply.Header.Get("X-Terraform-Get"), metaLocation(reply.Body)); location != "" {
-		return reply.Resolve(location), nil
-	}
-	hint := "start the source with git:: for a repository, or add ?archive=zip or the like for an archive"
-	if r.RejectHTML(reply.Body) != nil { // it may be a sign-in page, which CI does not get
-		return "", diag.Unanswered.Errorf(hint, "%s does not say where %s is", r.URL.Host, r.What)
-	}
-	if s.Archive() != "" {
-		return "", errNoSuchFormat
-	}
-	return "", &diag.Diagnostic{
-		Kind:    diag.Unavailable,
-		Message: "its address is not that of an archive, and the server does not point to another",
-		Hint:    hint,
-	}
+// originOfArchive returns the origin of an archive's URL, given how to find the module's source in a document.
+func originOfArchive(document web.Request, find func(*web.Reply) string) *web.Origin {
+	return &web.Origin{Document: document, Find: func(reply *web.Reply) *url.URL {
+		s, err := source.ParseRemote(find(reply))
+		if err != nil || s.Kind != source.HTTP {
+			return nil
+		}
+		r, _ := httpRequest(s, "", nil) // it has no URL if it fails
+		return r.URL
+	}}
 }
 
 var errNoSuchFormat = &diag.Diagnostic{
@@ -75,22 +56,8 @@ var errNoSuchFormat = &diag.Diagnostic{
 	Hint:    "publish it as a .zip or a .tar.gz",
 }
 
-// metaLocation returns the content of a page's <meta name="terraform-get">, or "".
-func metaLocation(page []byte) string {
-	for tags := html.NewTokenizer(bytes.NewReader(page)); tags.Next() != html.ErrorToken; {
-		tag, attributes := tags.Token(), map[string]string{}
-		for _, a := range tag.Attr {
-			attributes[a.Key] = a.Val
-		}
-		if tag.Data == "meta" && attributes["name"] == "terraform-get" {
-			return attributes["content"]
-		}
-	}
-	return ""
-}
-
 // fetchArchive downloads an archive, unless the source names its checksum and the cache has that one.
-func (f *Fetcher) fetchArchive(ctx context.Context, s source.Source, format, what string) (Module, error) {
+func (f *Fetcher) fetchArchive(ctx context.Context, s source.Source, format string, via redirects) (Module, error) {
 	checksum := s.Parameter("checksum")
 	switch {
 	case slices.Contains(singleFiles, format), format == "":
@@ -98,17 +65,18 @@ func (f *Fetcher) fetchArchive(ctx context.Context, s source.Source, format, wha
 	case unpackers[format] == nil || strings.HasPrefix(checksum, "file:"):
 		return Module{}, ErrUnsupported
 	}
-	r, err := httpRequest(s, what, nil)
+	r, err := httpRequest(s, via.what, nil)
 	if err != nil {
 		return Module{}, err
 	}
+	r.Origin = via.origin
 	var m Module
 	key := ""
 	use := func(archive *io.SectionReader) (err error) {
 		if err := verifyChecksum(checksum, archive); err != nil {
 			return err
 		}
-		m, err = f.readArchive(key, archive, unpackers[format], what)
+		m, err = f.readArchive(key, archive, unpackers[format], via.what)
 		return err
 	}
 	if s.Kind == source.File {
@@ -183,11 +151,13 @@ func verifyChecksum(checksum string, archive *io.SectionReader) error {
 			return err
 		}
 	}
-	return &diag.Diagnostic{
-		Kind:    diag.WrongChecksum,
-		Message: "the archive does not have the checksum in the source",
-		Hint:    "find out why it changed before you change the checksum",
-	}
+	return errWrongChecksum
+}
+
+var errWrongChecksum = &diag.Diagnostic{
+	Kind:    diag.WrongChecksum,
+	Message: "the archive does not have the checksum in the source",
+	Hint:    "find out why it changed before you change the checksum",
 }
 
 // digestOf returns the hash of an archive, in hex.

@@ -64,16 +64,19 @@ func (f *Fetcher) downloadRecorded(ctx context.Context, by Caller, s source.Sour
 	return m, nil
 }
 
-// blameWithdrawal returns the error that a recorded version is no longer listed, if that is so, and otherwise failure.
+// blameWithdrawal returns the error that a recorded version is no longer published, if so, and otherwise failure.
 func (f *Fetcher) blameWithdrawal(
 	ctx context.Context, by Caller, s source.Source, version string, failure error,
 ) error {
-	if !s.Kind.HasVersions() || diag.Of(failure).Definite() {
+	if !s.Kind.HasVersions() || diag.Of(failure).Definite() && !isGone(failure) {
 		return failure
 	}
 	if _, err := f.selectVersion(ctx, by, s, version); diag.Is(err, diag.Unavailable) {
 		const hint = "supply a token that can see it, or run lockaudit lock-modules --upgrade"
 		return diag.Unavailable.Errorf(hint, "its registry does not list %s, which the module lock records", version)
+	}
+	if isGone(failure) {
+		return f.explainGone(ctx, by, s, version, version)
 	}
 	return failure
 }

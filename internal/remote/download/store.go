@@ -12,7 +12,7 @@ import (
 
 const (
 	// modulesBucket caches packages under keys that fix their content: a commit, or an archive's checksum.
-	modulesBucket cache.Bucket = "modules-1"
+	modulesBucket cache.Bucket = "modules-2"
 	// reachableBucket caches the commits that were found in a repository's history.
 	reachableBucket cache.Bucket = "ancestors-1"
 )

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -63,9 +65,12 @@ func (c *Client) configuredCatalog(ctx context.Context, dir string, provider loc
 			catalog.sources = append(catalog.sources, networkMirror{c, m.Location})
 		case m.Kind == cliconfig.FilesystemMirror:
 			catalog.sources = append(catalog.sources, mirrorAt(dir, m.Location))
-		default:
-			return nil, diag.Unanswered.Errorf("set TF_CLI_CONFIG_FILE to a file with another method, for this run",
-				"lockaudit cannot read an %s", m.Kind)
+		case c.Has(feature.OCIRegistries): // other releases complain of an oci_mirror, and go on without it
+			repository, err := m.RepositoryOf(provider)
+			if err != nil {
+				return nil, diag.Uninstallable.Errorf("correct it in the CLI config file", "%v", err)
+			}
+			catalog.sources = append(catalog.sources, ociMirror{c, repository})
 		}
 	}
 	return catalog, nil
@@ -76,7 +81,7 @@ func (c *Client) configuredCatalog(ctx context.Context, dir string, provider loc
 func (c *Client) OnlyMirror(provider lockfile.Address) (first cliconfig.Method) {
 	for _, m := range c.config.Installation {
 		switch {
-		case !m.Covers(provider):
+		case !m.Covers(provider), m.Kind == cliconfig.OCIMirror && !c.Has(feature.OCIRegistries):
 		case m.Kind == cliconfig.Direct:
 			return cliconfig.Method{}
 		case first.Kind == "":
@@ -103,7 +108,7 @@ func (c *Catalog) usePluginDirs(dir string) {
 // a provider that an implied mirror holds is never looked up in its registry.
 func (c *Catalog) useImpliedMirrors(ctx context.Context, dir string) {
 	for _, written := range slices.Concat([]string{rootMirror}, c.client.impliedMirrors) {
-		if listed, _ := c.list(ctx, mirrorAt(dir, written)); len(listed) > 0 {
+		if listed, _ := c.list(ctx, mirrorAt(dir, written)); len(listed.platforms) > 0 {
 			c.sources = append(c.sources, mirrorAt(dir, written))
 			c.implied = append(c.implied, written)
 		}
@@ -140,15 +145,20 @@ func (c *Catalog) Versions(ctx context.Context) ([]constraint.Version, error) {
 // VersionsFor returns the versions that are listed with a package for each of the platforms, the oldest first.
 // It asks for nothing but the lists of versions, and a network mirror's list names no platforms.
 func (c *Catalog) VersionsFor(ctx context.Context, platforms []platform.Platform) ([]constraint.Version, error) {
-	all := versionList{}
+	all := map[constraint.Version][]platform.Platform{}
+	var whyEmpty error
 	for _, src := range c.sources {
 		listed, err := c.list(ctx, src)
 		if err != nil {
 			return nil, err
 		}
-		for v, built := range listed {
+		for v, built := range listed.platforms {
 			all[v] = append(all[v], built...)
 		}
+		whyEmpty = cmp.Or(whyEmpty, listed.whyEmpty)
+	}
+	if len(all) == 0 {
+		return nil, whyEmpty
 	}
 	maps.DeleteFunc(all, func(_ constraint.Version, built []platform.Platform) bool {
 		return slices.ContainsFunc(platforms, func(on platform.Platform) bool { return !slices.Contains(built, on) })
@@ -161,12 +171,21 @@ func (c *Catalog) VersionsFor(ctx context.Context, platforms []platform.Platform
 func (c *Catalog) ListedPlatforms(ctx context.Context, v constraint.Version) (all []platform.Platform, _ error) {
 	for _, src := range c.sources {
 		listed, err := c.list(ctx, src)
-		if built, has := listed[v]; err != nil || has && len(built) == 0 {
+		if err != nil || listed.has(v) && len(listed.platforms[v]) == 0 {
 			return nil, err
 		}
-		all = append(all, listed[v]...)
+		all = append(all, listed.platforms[v]...)
 	}
 	return all, nil
+}
+
+// Warnings returns what the provider's registry says beside its versions, in its own words. init shows the same.
+func (c *Catalog) Warnings(ctx context.Context) (warnings []string) {
+	for _, src := range c.sources {
+		listed, _ := c.list(ctx, src) // [Catalog.Versions] reports a failure
+		warnings = append(warnings, listed.warnings...)
+	}
+	return warnings
 }
 
 // describe returns a package's metadata from the first source that has it, or nil. As in init, a source is asked even
@@ -178,7 +197,11 @@ func (c *Catalog) describe(ctx context.Context, v Version, on platform.Platform)
 	}
 	for _, src := range sources {
 		found, err := c.client.metas.Get(packageKey{src, Package{v, on}}, func() (*packageMeta, error) {
-			return src.describe(ctx, v, on)
+			meta, err := src.describe(ctx, v, on)
+			if meta != nil {
+				meta.of, meta.source = Package{v, on}, src.name(v.Provider)
+			}
+			return meta, err
 		})
 		if found != nil || err != nil {
 			return found, err
@@ -194,7 +217,7 @@ func (c *Catalog) platforms(ctx context.Context, v Version) (all []platform.Plat
 		if err != nil {
 			return nil, err
 		}
-		if _, has := listed[v.Number]; !has {
+		if !listed.has(v.Number) {
 			continue
 		}
 		some, err := src.platforms(ctx, v, listed)

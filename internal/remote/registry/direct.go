@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
@@ -19,39 +20,55 @@ type direct struct{ *Client }
 
 func (direct) name(provider lockfile.Address) string { return provider.Host }
 
-func (d direct) list(ctx context.Context, p lockfile.Address) (versionList, error) {
+// versionsDocument is a registry's answer about a provider, from .../versions.
+type versionsDocument struct {
+	Versions []struct {
+		Version   string
+		Protocols []string // unused, but the engines refuse another form
+		Platforms optional[[]struct{ OS, Arch string }]
+	}
+	Warnings []string
+	ID       optional[string]
+}
+
+func (d direct) list(ctx context.Context, p lockfile.Address) (listed versionList, _ error) {
 	what := "the versions of " + p.Short(d.Engine)
 	r, err := d.serviceRequest(ctx, p.Host, providerService, what, p.Namespace, p.Type, "versions")
 	if err != nil {
-		return nil, err
+		return listed, err
 	}
-	var answer struct {
-		Versions []struct {
-			Version   string
-			Platforms []struct{ OS, Arch string }
-		}
-		ID string
-	}
+	var answer versionsDocument
 	switch _, err := web.GetJSON(ctx, d.Web, r, &answer); {
 	case web.IsNotFound(err):
-		return nil, nil
+		host, base, err := d.discover(ctx, p.Host, providerService)
+		return notFoundBelow(base, "the "+providerService.id+" address of "+host), err
 	case err != nil:
-		return nil, err
-	case answer.Versions == nil && answer.ID == "":
-		return nil, r.Malformed()
+		return listed, err
+	case answer.Versions == nil && answer.Warnings == nil && answer.ID.value == "":
+		return listed, r.Malformed()
 	}
-	listed := versionList{}
 	for _, v := range answer.Versions {
-		listed.add(v.Version)
-		for _, on := range v.Platforms {
-			listed.add(v.Version, platform.Platform(on.OS+"_"+on.Arch))
+		var platforms []platform.Platform
+		for _, on := range v.Platforms.value {
+			platforms = append(platforms, platform.Platform(on.OS+"_"+on.Arch))
+		}
+		if !listed.add(v.Version, platforms...) && !d.Has(feature.InvalidVersionsSkipped) {
+			return versionList{}, diag.Uninstallable.Errorf(
+				"ask whoever runs that registry to list versions such as 1.2.3, with no v",
+				"%s lists %.40q among %s, and for that this release of %s refuses them all",
+				p.Host, v.Version, what, d.Engine.Title())
+		}
+	}
+	for _, warning := range answer.Warnings {
+		if line := notice(warning); line != "" {
+			listed.warnings = append(listed.warnings, line)
 		}
 	}
 	return listed, nil
 }
 
 func (direct) platforms(_ context.Context, v Version, listed versionList) ([]platform.Platform, error) {
-	return listed[v.Number], nil
+	return listed.platforms[v.Number], nil
 }
 
 // downloadDocument is a registry's answer about one package, from .../VERSION/download/OS/ARCH.
@@ -66,11 +83,18 @@ type downloadDocument struct {
 		Keys []signingKey `json:"gpg_public_keys"`
 	} `json:"signing_keys"`
 
-	Packages map[platform.Platform]struct { // OpenTofu's registry only
-		Hashes []lockfile.Hash
-		Size   int64 `json:"package_size"`
-	}
+	Packages optional[map[platform.Platform]listedPackage] // OpenTofu's registry only
 }
+
+type listedPackage struct {
+	Hashes []lockfile.Hash
+	Size   int64 `json:"package_size"`
+}
+
+// The links in a [downloadDocument].
+func (d downloadDocument) zipLink() string       { return d.DownloadURL }
+func (d downloadDocument) sumsLink() string      { return d.SumsURL }
+func (d downloadDocument) signatureLink() string { return d.SignatureURL }
 
 // describe asks the registry about a package, and checks the answer against the signed SHA256SUMS.
 func (d direct) describe(ctx context.Context, v Version, on platform.Platform) (*packageMeta, error) {
@@ -82,20 +106,20 @@ func (d direct) describe(ctx context.Context, v Version, on platform.Platform) (
 		return nil, err
 	}
 	var answer downloadDocument
-	at, err := web.GetJSON(ctx, d.Web, r, &answer)
+	reply, err := web.GetJSON(ctx, d.Web, r, &answer)
 	if web.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	zip, ok := resolveHTTPURL(at, answer.DownloadURL)
+	zip, ok := resolveHTTPURL(reply.URL, answer.DownloadURL)
 	if !ok || answer.OS != system || answer.Arch != arch {
 		return nil, r.Malformed()
 	}
 	if err := d.checkProtocols(v, answer.Protocols); err != nil {
 		return nil, err
 	}
-	sums, err := d.signedSums(ctx, v, answer, at)
+	sums, err := d.signedSums(ctx, v, answer, r, reply.URL)
 	if err != nil {
 		return nil, err
 	}
@@ -107,8 +131,8 @@ func (d direct) describe(ctx context.Context, v Version, on platform.Platform) (
 	siblings := answer.packages(sums)
 	meta := &packageMeta{
 		Package:  release.Package{ZH: zh, Claimed: siblings[on].Claimed},
-		request:  d.zipRequest(zip, what),
-		size:     answer.Packages[on].Size,
+		request:  d.zipRequest(zip, what, linkIn(r, downloadDocument.zipLink)),
+		size:     answer.Packages.value[on].Size,
 		signed:   slices.Sorted(maps.Values(sums)),
 		siblings: siblings,
 	}
@@ -135,7 +159,7 @@ func (d downloadDocument) packages(sums checksums) map[platform.Platform]release
 	packages := map[platform.Platform]release.Package{}
 	for name, zh := range sums {
 		if _, on, ok := cutZipName(name); ok {
-			packages[on] = packageFromHashes(d.Packages[on].Hashes)
+			packages[on] = packageFromHashes(d.Packages.value[on].Hashes)
 			if packages[on].ZH != zh {
 				packages[on] = release.Package{ZH: zh}
 			}
@@ -145,8 +169,8 @@ func (d downloadDocument) packages(sums checksums) map[platform.Platform]release
 }
 
 // zipRequest makes the request for a provider's zip. It carries no token, and only Terraform uses .netrc for it.
-func (c *Client) zipRequest(u *url.URL, what string) web.Request {
-	r := web.Request{URL: u, What: what}
+func (c *Client) zipRequest(u *url.URL, what string, origin *web.Origin) web.Request {
+	r := web.Request{URL: u, What: what, Origin: origin}
 	if c.Has(feature.NetrcForProviders) {
 		return r.WithNetrc()
 	}

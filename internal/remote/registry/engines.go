@@ -12,7 +12,6 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -38,13 +37,12 @@ func (s *Session) listEngine(ctx context.Context, engine lockfile.Engine) ([]con
 	if _, err := web.GetJSON(ctx, s.Web, r, &document); err != nil {
 		return nil, withFurtherHint(err, variable+" names another list")
 	}
-	listed := versionList{}
+	listed := map[constraint.Version]bool{}
 	for _, name := range releaseNames(document) {
-		listed.add(name)
+		if v, err := constraint.ParseVersion(name); err == nil && v.Prerelease == "" && v.Metadata == "" {
+			listed[v] = true
+		}
 	}
-	maps.DeleteFunc(listed, func(v constraint.Version, _ []platform.Platform) bool {
-		return v.Prerelease != "" || v.Metadata != ""
-	})
 	if len(listed) == 0 {
 		return nil, r.Malformed()
 	}

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
@@ -41,17 +40,14 @@ func (q *ReleaseLookup) Fetch(ctx context.Context, on platform.Platform, into *T
 	s, meta := q.catalog.client.Session, q.metas[on]
 	f := &Fetched{id: Package{q.version, on}, into: into, temporary: into.files.Temporary()}
 	use := func(content *io.SectionReader) (err error) {
-		keepAndHash := func(zh lockfile.Hash, archive *zip.Reader) (unpacked, packed lockfile.Hash, _ error) {
-			if err := checkInstallable(archive, f.id); err != nil {
-				return "", "", err
-			}
+		keepAndHash := func(key string, archive *zip.Reader) (unpacked, packed lockfile.Hash, _ error) {
 			if !into.Packed {
 				return f.unpack(ctx, archive)
 			}
 			if err := f.copyZip(content); err != nil {
 				return "", "", err
 			}
-			return s.hashEntries(zh, archive)
+			return s.hashEntries(key, archive)
 		}
 		f.Package, err = s.verifyZip(meta, content, keepAndHash)
 		return err
@@ -72,28 +68,6 @@ func (q *ReleaseLookup) Fetch(ctx context.Context, on platform.Platform, into *T
 	}
 	_, _ = s.hashed.Get(meta.memoKey(), func() (release.Package, error) { return atSource, nil }) // for later look-ups
 	return f, q.HashPackages(ctx, on)
-}
-
-// checkInstallable fails for a zip that init would refuse: one with an entry that leads out of it, or with no program.
-func checkInstallable(archive *zip.Reader, p Package) error {
-	hasProgram := false
-	for _, f := range archive.File {
-		name, err := unpack.Name(f.Name)
-		if err != nil {
-			return untrustedError("the package of %s cannot be unpacked: %v", p, err)
-		}
-		hasProgram = hasProgram || !f.Mode().IsDir() && isProgram(name, p.Provider)
-	}
-	if !hasProgram {
-		return untrustedError("the package of %s has no file %s at its top", p, programName(p.Provider))
-	}
-	return nil
-}
-
-// isProgram reports whether init takes a file of a package for the provider's program.
-func isProgram(name string, provider lockfile.Address) bool {
-	rest, found := strings.CutPrefix(name, programName(provider))
-	return found && !strings.Contains(rest, "/") && (rest == "" || rest[0] == '_' || rest[0] == '.')
 }
 
 // unpack writes a zip's files, and returns its two forms of h1. It hashes the files on the disk, since inflating them a
@@ -131,18 +105,6 @@ func makeProgramExecutable(dir *os.Root, provider lockfile.Address) error {
 	}
 	readable := info.Mode().Perm() & 0o444
 	return dir.Chmod(name, info.Mode().Perm()|readable>>2)
-}
-
-// findProgram returns the file that init would run in an unpacked package.
-func findProgram(files fs.FS, provider lockfile.Address) (string, fs.FileInfo, error) {
-	entries, err := fs.ReadDir(files, ".")
-	for _, entry := range entries {
-		if !entry.IsDir() && isProgram(entry.Name(), provider) {
-			info, err := fs.Stat(files, entry.Name())
-			return entry.Name(), info, err
-		}
-	}
-	return "", nil, errors.Join(err, errors.New("it has no file "+programName(provider)))
 }
 
 func (f *Fetched) copyZip(content *io.SectionReader) error {

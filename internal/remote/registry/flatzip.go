@@ -16,7 +16,7 @@ const (
 	zipDirectorySize = 16 << 10 // enough for a zip's table of entries, since a provider has few files
 )
 
-// isFlat reports whether a zip is sure to have no entry for a folder.
+// isFlat reports whether a zip is sure to have no entry for a folder, and to be one that init installs.
 // The h1 that a server lists counts such entries, so only for a flat zip does it equal the h1 of the unpacked package.
 // The table of entries is at a zip's end, so the rest need not be downloaded.
 func (s *Session) isFlat(ctx context.Context, meta *packageMeta) bool {
@@ -30,7 +30,8 @@ func (s *Session) isFlat(ctx context.Context, meta *packageMeta) bool {
 			return false // the caller then downloads the whole zip, and reports any error of that
 		}
 		table, err := zip.NewReader(bytes.NewReader(tail), int64(len(tail)))
-		if err != nil || slices.ContainsFunc(table.File, func(f *zip.File) bool { return f.FileInfo().IsDir() }) {
+		isFolder := func(f *zip.File) bool { return f.FileInfo().IsDir() }
+		if err != nil || slices.ContainsFunc(table.File, isFolder) || checkInstallable(table, meta.of) != nil {
 			return false
 		}
 		s.Cache.Write(flatZipsBucket, key, nil)

@@ -26,24 +26,33 @@ const (
 	maxZipSize      = 4 << 30
 	maxUnpackedSize = 16 << 30
 
-	// zipsBucket caches the hashes of each zip that was downloaded. The key is itself a hash of the zip, so an entry is
-	// true whichever server offers the zip, and a republished version cannot be mistaken for the old one.
+	// zipsBucket caches the hashes of each downloaded zip that init would install. The key holds a hash of the zip, so
+	// an entry is true whichever server offers the zip, and a republished version is not taken for the old one.
 	zipsBucket cache.Bucket = "zips-1"
 )
 
-// cacheKey returns a hash that identifies the package before it is downloaded, or "".
+// zipKey returns the key in [zipsBucket] for a hash of a provider's zip. It holds the provider's type, since init wants
+// a program of that name.
+func zipKey(provider lockfile.Address, hash lockfile.Hash) string {
+	return provider.Type + " " + string(hash)
+}
+
+// cacheKey returns a key that identifies the package before it is downloaded, or "".
 func (meta *packageMeta) cacheKey() string {
-	if meta.ZH == "" && meta.Mirrored && len(meta.Claimed) == 1 {
-		return string(meta.Claimed[0]) + " at " + meta.request.URL.Host // two zips can hold the same files
+	switch {
+	case meta.ZH != "":
+		return zipKey(meta.of.Provider, meta.ZH)
+	case meta.Mirrored && len(meta.Claimed) == 1: // two zips can hold the same files
+		return zipKey(meta.of.Provider, meta.Claimed[0]) + " at " + meta.request.URL.Host
 	}
-	return string(meta.ZH)
+	return ""
 }
 
 // withCachedHashes returns the package that meta describes, with the hashes of an earlier download if they are cached.
 func (s *Session) withCachedHashes(meta *packageMeta) release.Package {
 	if key := meta.cacheKey(); key != "" {
 		if p, ok := cache.Get[release.Package](s.Cache, zipsBucket, key); ok {
-			p.Mirrored = meta.Mirrored
+			p.Route = meta.Route
 			return p
 		}
 	}
@@ -62,7 +71,7 @@ func (meta *packageMeta) memoKey() string {
 func (s *Session) hashPackage(ctx context.Context, meta *packageMeta) (release.Package, error) {
 	p, err := s.hashed.Get(meta.memoKey(), func() (p release.Package, err error) {
 		if meta.Unpacked {
-			return hashUnpacked(meta.path)
+			return hashUnpacked(meta.path, meta.of)
 		}
 		if p := s.withCachedHashes(meta); p.H1 != "" {
 			return p, nil
@@ -73,14 +82,15 @@ func (s *Session) hashPackage(ctx context.Context, meta *packageMeta) (release.P
 		})
 		return p, err
 	})
-	p.Mirrored = meta.Mirrored
+	p.Route = meta.Route
 	return p, err
 }
 
 // withZip downloads a package's zip, or opens it on this machine, and passes it to use.
 func (s *Session) withZip(ctx context.Context, meta *packageMeta, use func(*io.SectionReader) error) error {
 	if meta.path == "" {
-		return s.Web.Download(ctx, meta.request, maxZipSize, use)
+		err := s.Web.Download(ctx, meta.request, maxZipSize, use)
+		return blameDeletion(err, meta.source, meta.of.Version, "package for "+string(meta.of.Platform))
 	}
 	f, err := os.Open(meta.path)
 	if err != nil {
@@ -106,19 +116,19 @@ func (meta *packageMeta) unreadable(cause error) error {
 		"%s sent a package of %s that cannot be unpacked: %v", meta.request.URL.Host, meta.request.What, cause)
 }
 
-// entryHasher returns the two forms of the h1 of a zip with some zh, as [lockfile.HashZip] does.
-type entryHasher func(zh lockfile.Hash, archive *zip.Reader) (unpacked, packed lockfile.Hash, err error)
+// entryHasher returns the two forms of the h1 of a zip with some [zipKey], as [lockfile.HashZip] does.
+type entryHasher func(key string, archive *zip.Reader) (unpacked, packed lockfile.Hash, err error)
 
 // hashEntries is the [entryHasher] that only reads, and does not even that if the cache knows the zip.
-func (s *Session) hashEntries(zh lockfile.Hash, archive *zip.Reader) (unpacked, packed lockfile.Hash, err error) {
-	if p, cached := cache.Get[release.Package](s.Cache, zipsBucket, string(zh)); cached {
+func (s *Session) hashEntries(key string, archive *zip.Reader) (unpacked, packed lockfile.Hash, err error) {
+	if p, cached := cache.Get[release.Package](s.Cache, zipsBucket, key); cached {
 		return p.H1, p.PackedH1, nil
 	}
 	return lockfile.HashZip(archive)
 }
 
 // verifyZip checks a zip against its published checksum, and returns its hashes, which it caches.
-// hash gets no zip whose zh is wrong, or that is beyond the limits.
+// hash gets no zip whose zh is wrong, that is beyond the limits, or that init would not install.
 func (s *Session) verifyZip(meta *packageMeta, content *io.SectionReader, hash entryHasher) (release.Package, error) {
 	mismatch := func() error {
 		return untrustedError("%s sent a package of %s that does not match its published checksum",
@@ -135,7 +145,11 @@ func (s *Session) verifyZip(meta *packageMeta, content *io.SectionReader, hash e
 	}
 	archive, err := openZip(content)
 	if err == nil {
-		p.H1, p.PackedH1, err = hash(p.ZH, archive)
+		err = checkInstallable(archive, meta.of)
+	}
+	key := zipKey(meta.of.Provider, p.ZH)
+	if err == nil {
+		p.H1, p.PackedH1, err = hash(key, archive)
 	}
 	switch {
 	case err != nil:
@@ -143,7 +157,7 @@ func (s *Session) verifyZip(meta *packageMeta, content *io.SectionReader, hash e
 	case meta.ZH == "" && len(meta.Claimed) > 0 && !slices.Contains(meta.Claimed, p.PackedH1):
 		return p, mismatch()
 	}
-	for _, key := range text.Distinct([]string{string(p.ZH), cmp.Or(meta.cacheKey(), string(p.ZH))}) {
+	for _, key := range text.Distinct([]string{key, cmp.Or(meta.cacheKey(), key)}) {
 		cache.Put(s.Cache, zipsBucket, key, p)
 	}
 	return p, nil
@@ -169,13 +183,15 @@ func openZip(content *io.SectionReader) (*zip.Reader, error) {
 	return archive, nil
 }
 
-// hashUnpacked hashes a package that is a folder in a filesystem mirror.
-func hashUnpacked(dir string) (release.Package, error) {
-	h1, err := hashFolder(dir)
+// hashUnpacked hashes a package that is a folder. It fails for one that init would not install.
+func hashUnpacked(dir string, p Package) (release.Package, error) {
+	files := os.DirFS(dir)
+	h1, err := lockfile.HashDir(files, ".")
 	if err != nil {
 		return release.Package{}, (&packageMeta{path: dir}).unreadable(err)
 	}
+	if _, _, err := findProgram(files, p.Provider); err != nil {
+		return release.Package{}, noProgramError(p)
+	}
 	return release.Package{H1: h1, PackedH1: h1, Unpacked: true}, nil
 }
-
-func hashFolder(dir string) (lockfile.Hash, error) { return lockfile.HashDir(os.DirFS(dir), ".") }

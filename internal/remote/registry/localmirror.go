@@ -24,6 +24,9 @@ type localMirror struct {
 	byFlag  bool // it is a -plugin-dir
 }
 
+// mirrored is the route of a package in a filesystem mirror or a network mirror.
+var mirrored = release.Route{Mirrored: true}
+
 // mirrorAt returns the mirror at a path, which it resolves as the engine does when it runs in dir.
 func mirrorAt(dir, written string) localMirror {
 	if filepath.IsAbs(written) {
@@ -43,10 +46,12 @@ func (m localMirror) list(_ context.Context, p lockfile.Address) (versionList, e
 	switch {
 	case isDir(string(m.mirrorDir)):
 	case m.byFlag:
-		return nil, diag.Unanswered.Errorf("fill that folder first, with lockaudit mirror, or correct TF_CLI_ARGS_init",
+		const hint = "fill that folder first, with lockaudit mirror, or correct TF_CLI_ARGS_init"
+		return versionList{}, diag.Unanswered.Errorf(hint,
 			"the -plugin-dir %s is not a folder", source.Redact(m.written))
 	default:
-		return nil, diag.Unanswered.Errorf("fill it with lockaudit mirror, or correct its path in the CLI config file",
+		const hint = "fill it with lockaudit mirror, or correct its path in the CLI config file"
+		return versionList{}, diag.Unanswered.Errorf(hint,
 			"the filesystem_mirror %s is not a folder", source.Redact(m.written))
 	}
 	return m.versions(p), nil
@@ -70,16 +75,16 @@ func (d mirrorDir) versions(p lockfile.Address) versionList {
 }
 
 func (localMirror) platforms(_ context.Context, v Version, listed versionList) ([]platform.Platform, error) {
-	return listed[v.Number], nil
+	return listed.platforms[v.Number], nil
 }
 
 func (m localMirror) describe(_ context.Context, v Version, on platform.Platform) (*packageMeta, error) {
 	if dir := m.unpackedPath(v, on); isDir(dir) {
-		return &packageMeta{Package: release.Package{Mirrored: true, Unpacked: true}, path: dir}, nil
+		return &packageMeta{Package: release.Package{Route: mirrored, Unpacked: true}, path: dir}, nil
 	}
 	zip := filepath.Join(string(m.mirrorDir), Package{v, on}.zipName())
 	if info, err := os.Stat(zip); err == nil && info.Mode().IsRegular() {
-		return &packageMeta{Package: release.Package{Mirrored: true}, path: zip}, nil
+		return &packageMeta{Package: release.Package{Route: mirrored}, path: zip}, nil
 	}
 	return nil, nil
 }
@@ -89,8 +94,6 @@ func (d mirrorDir) unpackedPath(v Version, on platform.Platform) string {
 }
 
 func zipPrefix(p lockfile.Address) string { return programName(p) + "_" }
-
-func programName(p lockfile.Address) string { return "terraform-provider-" + p.Type }
 
 func isDir(name string) bool {
 	info, err := os.Stat(name)

@@ -12,6 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -74,7 +75,8 @@ func (q *ReleaseLookup) addMeta(on platform.Platform, meta *packageMeta) {
 	}
 	for other, p := range meta.siblings {
 		if _, known := q.Packages[other]; !known {
-			q.AddPackage(other, session.withCachedHashes(&packageMeta{Package: p, request: meta.request}))
+			sibling := &packageMeta{Package: p, of: Package{q.version, other}, request: meta.request}
+			q.AddPackage(other, session.withCachedHashes(sibling))
 		}
 	}
 }
@@ -99,6 +101,20 @@ func (q *ReleaseLookup) HashPackages(ctx context.Context, platforms ...platform.
 		}
 	}
 	return cmp.Or(errs...)
+}
+
+// LacksZip reports whether a server no longer has the zip for one of the platforms that were looked up. It asks for
+// only the last byte of each.
+func (q *ReleaseLookup) LacksZip(ctx context.Context) bool {
+	for _, meta := range q.metas {
+		if meta == nil || meta.path != "" {
+			continue
+		}
+		if _, err := q.catalog.client.Web.Tail(ctx, meta.request, 1, meta.size); web.IsGone(err) {
+			return true
+		}
+	}
+	return false
 }
 
 // HashPackagesUntil hashes one more package at a time, the common platforms first, until enough returns true.
@@ -149,7 +165,7 @@ func (q *ReleaseLookup) HashForCoverage(
 	}
 	err := q.hashUntilAnyMatch(ctx, e.Hashes)
 	// This error is about the package of a platform that nobody has asked for, so init may still pass.
-	if diag.Is(err, diag.Uninstallable) {
+	if diag.IsUninstallable(err) {
 		cause := diag.Of(err)
 		return diag.Refused.Errorf(cause.Hint, "%s", cause.Message)
 	}
@@ -191,11 +207,11 @@ func (q *ReleaseLookup) hashInstalledCopy(on platform.Platform, installed string
 	for _, dir := range []string{client.config.PluginCache, installed} {
 		if copied := mirrorDir(dir).unpackedPath(q.version, on); dir != "" && isDir(copied) {
 			h1 := client.installed.Get(Package{q.version, on}, func() lockfile.Hash {
-				h1, _ := hashFolder(copied) // an unreadable copy claims nothing
-				return h1
+				p, _ := hashUnpacked(copied, Package{q.version, on}) // a broken copy claims nothing
+				return p.H1
 			})
 			known := q.Packages[on]
-			q.AddPackage(on, release.Package{ZH: known.ZH, Mirrored: known.Mirrored, Claimed: []lockfile.Hash{h1}})
+			q.AddPackage(on, release.Package{ZH: known.ZH, Route: known.Route, Claimed: []lockfile.Hash{h1}})
 			return
 		}
 	}

@@ -24,9 +24,8 @@ func (c *Catalog) Mirror() *release.Mirror {
 		return nil
 	}
 	m := &release.Mirror{Name: c.Describe()}
-	if folder, isLocal := c.sources[0].(localMirror); !isLocal {
-		m.Served = true
-	} else if len(c.implied) == 0 {
+	_, m.Served = c.sources[0].(networkMirror)
+	if folder, isLocal := c.sources[0].(localMirror); isLocal && len(c.implied) == 0 {
 		m.Folder = folder.written
 	}
 	switch {
@@ -55,6 +54,5 @@ func (c *Catalog) mayBePublished(ctx context.Context, v Version, on platform.Pla
 	}
 	// A provider that is handed round as files is in no registry, so only one that lists the version can deny it.
 	listed, _ := c.list(ctx, c.otherPlatforms)
-	_, inRegistry := listed[v.Number]
-	return !inRegistry
+	return !listed.has(v.Number)
 }

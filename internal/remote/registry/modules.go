@@ -3,8 +3,8 @@ package registry
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -12,16 +12,40 @@ import (
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 )
 
-// ModuleVersions returns the versions of HOST/NAMESPACE/NAME/SYSTEM as the registry writes them.
+// ModuleVersion is one entry in a module's list of versions.
+type ModuleVersion struct {
+	Name        string // as the registry writes it
+	Deprecation string // the registry's own words if the release is deprecated, and otherwise ""
+}
+
+// deprecation is a registry's notice about a module's release. Neither engine reads it.
+type deprecation struct{ Reason, Link optional[string] }
+
+func (d *deprecation) String() string {
+	if d == nil {
+		return ""
+	}
+	if link := notice(d.Link.value); link != "" {
+		return strings.TrimSpace(notice(d.Reason.value) + " See " + link)
+	}
+	return cmp.Or(notice(d.Reason.value), "No reason is given.")
+}
+
+// ModuleVersions returns the versions of HOST/NAMESPACE/NAME/SYSTEM in the registry's order.
 // For a module that the registry does not know, it returns no versions and no error.
-func (c *Client) ModuleVersions(ctx context.Context, address string) ([]string, error) {
+func (c *Client) ModuleVersions(ctx context.Context, address string) ([]ModuleVersion, error) {
 	host, name, _ := strings.Cut(address, "/")
 	r, err := c.serviceRequest(ctx, host, moduleService, "the versions of "+name, name, "versions")
 	if err != nil {
 		return nil, err
 	}
 	var answer struct {
-		Modules []struct{ Versions []struct{ Version string } }
+		Modules []struct {
+			Versions []struct {
+				Version     string
+				Deprecation optional[*deprecation]
+			}
+		}
 	}
 	switch _, err := web.GetJSON(ctx, c.Web, r, &answer); {
 	case web.IsNotFound(err):
@@ -31,9 +55,9 @@ func (c *Client) ModuleVersions(ctx context.Context, address string) ([]string, 
 	case len(answer.Modules) == 0:
 		return nil, r.Malformed()
 	}
-	var versions []string
+	var versions []ModuleVersion
 	for _, v := range answer.Modules[0].Versions {
-		versions = append(versions, v.Version)
+		versions = append(versions, ModuleVersion{v.Version, v.Deprecation.value.String()})
 	}
 	return versions, nil
 }
@@ -50,39 +74,49 @@ func unusableLocation(message string) error {
 	return diag.Unavailable.Errorf(hint, "%s", message)
 }
 
-// ModuleLocation asks where one version of a module is. Terraform reads the answer from a header, and OpenTofu prefers
-// the body. An answer that the engine cannot use gives an error of the kind [diag.Unavailable].
-func (c *Client) ModuleLocation(ctx context.Context, address, version string) (Location, error) {
+// LocationRequest makes the request that asks where one version of a module is.
+func (c *Client) LocationRequest(ctx context.Context, address, version string) (web.Request, error) {
 	host, name, _ := strings.Cut(address, "/")
-	r, err := c.serviceRequest(ctx, host, moduleService, name+" "+version, name, version, "download")
-	if err != nil {
-		return Location{}, err
-	}
-	reply, err := c.Web.Get(ctx, r)
-	if err != nil {
-		return Location{}, err
-	}
+	return c.serviceRequest(ctx, host, moduleService, name+" "+version, name, version, "download")
+}
+
+// ReadLocation reads the reply to a [Client.LocationRequest]. Terraform takes the answer from a header, and OpenTofu
+// prefers the body. An answer that the engine cannot use gives an error of the kind [diag.Unavailable].
+func (c *Client) ReadLocation(r web.Request, reply *web.Reply) (Location, error) {
 	var body struct {
 		Location        string
 		WithCredentials *bool `json:"use_registry_credentials"`
 	}
-	isJSON := json.Unmarshal(reply.Body, &body) == nil
+	isJSON := web.DecodeJSON(reply, &body)
 	header := reply.Header.Get("X-Terraform-Get")
 	switch {
 	case header == "" && body.Location == "":
-		return Location{}, diag.Unanswered.Errorf(web.HintTellOwner, "%s did not say where %s is", host, r.What)
+		return Location{}, diag.Unanswered.Errorf(web.HintTellOwner, "%s did not say where %s is", r.Host, r.What)
 	case c.Terragrunt:
-		return Location{Source: reply.Resolve(cmp.Or(header, body.Location))}, nil
+		return sourceAt(r.URL, cmp.Or(header, body.Location)), nil
+	case reply.Status != http.StatusOK && reply.Status != http.StatusNoContent:
+		return Location{}, unusableLocation("its registry says where it is with a status other than 200 or 204")
 	case !c.Has(feature.LocationInBody) && header == "":
 		return Location{}, unusableLocation("its registry says where it is in a form that only OpenTofu reads")
 	case !c.Has(feature.LocationInBody):
-		return Location{Source: reply.Resolve(header)}, nil
+		return sourceAt(r.URL, header), nil
 	case reply.Status == http.StatusOK && !isJSON:
 		return Location{}, unusableLocation("its registry says where it is in a form that only Terraform reads")
 	case body.WithCredentials != nil && c.Has(feature.RegistryPackages):
 		return hostedPackage(r, body.Location, *body.WithCredentials)
 	}
-	return Location{Source: reply.Resolve(cmp.Or(body.Location, header))}, nil
+	return sourceAt(r.URL, cmp.Or(body.Location, header)), nil
+}
+
+// sourceAt returns the location for a source that a registry has named. Only one that starts with "/", "./" or "../" is
+// relative, and then to the URL that was asked for, wherever that has led.
+func sourceAt(asked *url.URL, source string) Location {
+	if strings.HasPrefix(source, "/") || strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") {
+		if u, err := asked.Parse(source); err == nil {
+			source = u.String()
+		}
+	}
+	return Location{Source: source}
 }
 
 // hostedPackage returns the location of a package that the registry serves itself, as OpenTofu 1.12 allows. That is a

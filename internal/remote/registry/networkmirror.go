@@ -5,9 +5,11 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -46,77 +48,95 @@ func (m networkMirror) name(lockfile.Address) string {
 	return "the mirror at " + u.Host
 }
 
-// request makes the request for one of the mirror's JSON documents.
-func (m networkMirror) request(ctx context.Context, document, what string) (web.Request, error) {
+// getFromMirror reads a mirror's JSON document. It returns the request too, and the URL that links are relative to.
+func getFromMirror[T any](
+	ctx context.Context, m networkMirror, document, what string, into *T,
+) (web.Request, *url.URL, error) {
 	base, err := url.Parse(m.location)
 	if err != nil || base.Scheme != "https" {
-		return web.Request{}, diag.Unanswered.Errorf("correct it in the CLI config file",
+		return web.Request{}, nil, diag.Unanswered.Errorf("correct it in the CLI config file",
 			"the url of a network_mirror is not an https URL")
 	}
-	// As in Terraform and OpenTofu, a base URL that does not end in a slash loses its last segment.
-	u := base.ResolveReference(&url.URL{Path: "./" + document})
-	return m.authorizedRequest(ctx, base.Host, u, what)
+	r, err := m.authorizedRequest(ctx, base.Host, below(base, document), what)
+	if err != nil {
+		return r, nil, err
+	}
+	reply, err := web.GetJSON(ctx, m.Web, r, into)
+	if err != nil {
+		return r, nil, err
+	}
+	if fault, hint := whyRefused(reply, maxMirrorRedirects); fault != "" {
+		return r, nil, diag.Uninstallable.ServerErrorf(hint, "the mirror at %s sends its lists %s", base.Host, fault)
+	}
+	return r, reply.URL, nil
 }
 
-func (m networkMirror) list(ctx context.Context, p lockfile.Address) (versionList, error) {
-	r, err := m.request(ctx, indexName(p), "the versions of "+p.Short(m.Engine))
-	if err != nil {
-		return nil, err
-	}
+func (m networkMirror) list(ctx context.Context, p lockfile.Address) (listed versionList, _ error) {
 	var index versionIndex
-	switch _, err := web.GetJSON(ctx, m.Web, r, &index); {
+	switch r, _, err := getFromMirror(ctx, m, indexName(p), "the versions of "+p.Short(m.Engine), &index); {
 	case web.IsNotFound(err):
-		return nil, nil
+		base, err := url.Parse(m.location)
+		return notFoundBelow(base, "the url of "+m.name(p)), err
 	case err != nil:
-		return nil, err
+		return listed, err
 	case index.Versions == nil:
-		return nil, r.Malformed()
+		return listed, r.Malformed()
 	}
-	listed := versionList{}
 	for version := range index.Versions {
 		listed.add(version)
 	}
 	return listed, nil
 }
 
+// archives is a mirror's list of a version's packages, with the way that it has come.
+type archives struct {
+	archiveIndex
+	request web.Request
+	at      *url.URL
+}
+
+func (m networkMirror) archives(ctx context.Context, v Version) (a archives, err error) {
+	a.request, a.at, err = getFromMirror(ctx, m, v.indexName(), "the packages of "+v.String(), &a.archiveIndex)
+	if web.IsNotFound(err) {
+		const add = "add that version to the mirror, as lockaudit mirror --packed does"
+		return a, lackingMirrorError(m.name(v.Provider), v, add, cliconfig.NetworkMirror)
+	}
+	return a, err
+}
+
 func (m networkMirror) platforms(ctx context.Context, v Version, _ versionList) ([]platform.Platform, error) {
-	metas, err := m.archives(ctx, v)
-	return slices.Collect(maps.Keys(metas)), err
+	listed, err := m.archives(ctx, v)
+	return slices.Collect(maps.Keys(listed.Archives)), err
 }
 
 func (m networkMirror) describe(ctx context.Context, v Version, on platform.Platform) (*packageMeta, error) {
-	metas, err := m.archives(ctx, v)
-	return metas[on], err
+	listed, err := m.archives(ctx, v)
+	archive, has := listed.Archives[on]
+	if err != nil || !has {
+		return nil, err
+	}
+	what := Package{v, on}.String()
+	zip, ok := resolveHTTPURL(listed.at, archive.URL)
+	switch {
+	case !ok:
+		return nil, listed.request.Malformed()
+	case !archive.hasUsableHashes():
+		return nil, diag.Uninstallable.Errorf("start each hash in the mirror's list with h1: or zh:",
+			"%s lists hashes of %s in a form that init refuses", m.name(v.Provider), what)
+	}
+	siblings := map[platform.Platform]release.Package{}
+	for other, archive := range listed.Archives {
+		p := packageFromHashes(archive.Hashes)
+		p.Route = mirrored
+		siblings[other] = p
+	}
+	origin := linkIn(listed.request, func(index archiveIndex) string { return index.Archives[on].URL })
+	return &packageMeta{Package: siblings[on], request: m.zipRequest(zip, what, origin), siblings: siblings}, nil
 }
 
-// archives returns the metadata of each package that the mirror has of a version.
-func (m networkMirror) archives(ctx context.Context, v Version) (map[platform.Platform]*packageMeta, error) {
-	r, err := m.request(ctx, v.indexName(), "the packages of "+v.String())
-	if err != nil {
-		return nil, err
-	}
-	var answer archiveIndex
-	at, err := web.GetJSON(ctx, m.Web, r, &answer)
-	if web.IsNotFound(err) {
-		return nil, diag.Uninstallable.Errorf(
-			"add that version to the mirror, as lockaudit mirror --packed does, "+
-				"or exclude the provider from its network_mirror block",
-			"%s does not have %s, and init looks no further", m.name(v.Provider), v)
-	} else if err != nil {
-		return nil, err
-	}
-	metas := map[platform.Platform]*packageMeta{}
-	siblings := map[platform.Platform]release.Package{}
-	for on, archive := range answer.Archives {
-		zip, ok := resolveHTTPURL(at, archive.URL)
-		if !ok {
-			return nil, r.Malformed()
-		}
-		p := packageFromHashes(archive.Hashes)
-		p.Mirrored = true
-		siblings[on] = p
-		request := m.zipRequest(zip, Package{v, on}.String())
-		metas[on] = &packageMeta{Package: p, request: request, siblings: siblings}
-	}
-	return metas, nil
+// hasUsableHashes reports whether init takes the list of hashes: each has a scheme, and it knows one, or there is none.
+func (a listedArchive) hasUsableHashes() bool {
+	hasNoScheme := func(h lockfile.Hash) bool { return strings.Index(string(h), ":") < 1 }
+	known := packageFromHashes(a.Hashes)
+	return !slices.ContainsFunc(a.Hashes, hasNoScheme) && (len(a.Hashes) == 0 || known.ZH != "" || known.Claimed != nil)
 }

@@ -32,34 +32,37 @@ type signingKey struct {
 // checksums maps the name of each file in a release to its zh.
 type checksums map[string]lockfile.Hash
 
-// signedSums downloads a release's SHA256SUMS and verifies its signature. at is the URL of the document about.
-func (d direct) signedSums(ctx context.Context, v Version, about downloadDocument, at *url.URL) (checksums, error) {
-	get := func(location, what string) ([]byte, error) {
-		u, ok := resolveHTTPURL(at, location)
+// signedSums downloads a release's SHA256SUMS and verifies its signature. about is the answer to asked,
+// and has come from the URL at.
+func (d direct) signedSums(
+	ctx context.Context, v Version, about downloadDocument, asked web.Request, at *url.URL,
+) (checksums, error) {
+	get := func(link func(downloadDocument) string, what string) ([]byte, error) {
+		u, ok := resolveHTTPURL(at, link(about))
 		if !ok {
 			return nil, untrustedError("%s names no %s of %s", v.Provider.Host, what, v)
 		}
-		r := web.Request{URL: u, What: "the " + what + " of " + v.String()}
+		r := web.Request{URL: u, What: "the " + what + " of " + v.String(), Origin: linkIn(asked, link)}
 		reply, err := d.Web.Get(ctx, r)
 		if err != nil {
-			return nil, err
+			return nil, blameDeletion(err, v.Provider.Host, v, what)
 		}
 		return reply.Body, r.RejectHTML(reply.Body)
 	}
-	sums, err := get(about.SumsURL, "SHA256SUMS")
+	sums, err := get(downloadDocument.sumsLink, "SHA256SUMS")
 	if err != nil {
 		return nil, err
 	}
-	if keys := about.SigningKeys.Keys; len(keys) > 0 || !d.acceptsUnsigned(v.Provider) {
-		signature, err := get(about.SignatureURL, "signature")
-		if err != nil {
-			return nil, err
-		}
-		if err := d.verifySignature(v, keys, sums, signature); err != nil {
-			return nil, err
-		}
+	keys := about.SigningKeys.Keys
+	isChecked := len(keys) > 0 || !d.acceptsUnsigned(v.Provider)
+	if !isChecked && about.SignatureURL == "" { // an empty link leads to the document itself, which is there
+		return parseSums(string(sums)), nil
 	}
-	return parseSums(string(sums)), nil
+	signature, err := get(downloadDocument.signatureLink, "signature") // OpenTofu wants it even with no key
+	if err == nil && isChecked {
+		err = d.verifySignature(v, keys, sums, signature)
+	}
+	return parseSums(string(sums)), err
 }
 
 // acceptsUnsigned reports whether a provider may be installed unsigned, and its unsigned hashes recorded.
@@ -149,11 +152,12 @@ func (k signingKey) mayBeTrusted(signer *openpgp.Entity) bool {
 	}
 }
 
-// parseSums reads a SHA256SUMS file, and skips the lines that are not a checksum and a name.
+// parseSums reads a SHA256SUMS file, and skips the lines that do not start with a checksum and a name. As in the
+// engines, the first line for a name counts.
 func parseSums(document string) checksums {
 	sums := checksums{}
 	for line := range strings.Lines(document) {
-		if words := strings.Fields(line); len(words) == 2 && len(words[0]) == 64 {
+		if words := strings.Fields(line); len(words) >= 2 && len(words[0]) == 64 && sums[words[1]] == "" {
 			sums[words[1]] = lockfile.Hash("zh:" + strings.ToLower(words[0]))
 		}
 	}

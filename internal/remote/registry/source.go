@@ -3,11 +3,14 @@ package registry
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"path"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -58,19 +61,61 @@ func (p Package) zipName() string {
 	return path.Join(p.Provider.String(), zipPrefix(p.Provider)+p.Number.String()+"_"+string(p.Platform)+".zip")
 }
 
-// versionList maps each version to its platforms. Those are empty if the source's list of versions does not name them.
-type versionList map[constraint.Version][]platform.Platform
+// versionList is a source's answer about a provider's versions. Its zero value has none.
+type versionList struct {
+	// platforms has each version. Its value is empty if the source's list of versions does not name the platforms.
+	platforms map[constraint.Version][]platform.Platform
+	warnings  []string // the registry's own words
+	whyEmpty  error    // a fault of the source's address, which matters only if no source has the provider
+}
 
-// add skips a version that does not parse, as Terraform does.
-func (l versionList) add(version string, platforms ...platform.Platform) {
-	if v, err := constraint.ParseVersion(version); err == nil {
-		l[v] = append(l[v], platforms...)
+// add skips a version that the engines do not parse, and reports whether they do.
+func (l *versionList) add(version string, platforms ...platform.Platform) bool {
+	v, err := constraint.ParseListed(version)
+	if err != nil {
+		return false
 	}
+	if l.platforms == nil {
+		l.platforms = map[constraint.Version][]platform.Platform{}
+	}
+	l.platforms[v] = append(l.platforms[v], platforms...)
+	return true
+}
+
+func (l *versionList) has(v constraint.Version) bool {
+	_, listed := l.platforms[v]
+	return listed
+}
+
+// notFoundBelow returns the list for a source that has answered 404 below a base URL, which a setting gives.
+func notFoundBelow(base *url.URL, setting string) versionList {
+	if !losesLastPart(base) {
+		return versionList{}
+	}
+	return versionList{whyEmpty: diag.Uninstallable.ServerErrorf("end that address with a slash",
+		"%s does not end in a slash, so init drops its last part and finds no provider", setting)}
+}
+
+// lackingMirrorError is the error for a version that a mirror on a server lacks. add says how to put it there.
+func lackingMirrorError(mirror string, v Version, add string, block cliconfig.MethodKind) error {
+	return diag.Uninstallable.Errorf(fmt.Sprintf("%s, or exclude the provider from its %s block", add, block),
+		"%s does not have %s, and init looks no further", mirror, v)
+}
+
+// blameDeletion returns the error that a file of a listed version is gone, if that is what err says, and otherwise err.
+func blameDeletion(err error, source string, v Version, file string) error {
+	if !web.IsGone(err) {
+		return err
+	}
+	return diag.Deleted.Errorf("move to another release, or ask its publisher to restore this one",
+		"%s still lists %s, but its %s is gone", source, v, file)
 }
 
 // packageMeta is what a source says about a package before that is downloaded.
 type packageMeta struct {
 	release.Package
+	of      Package
+	source  string      // as messages name it
 	request web.Request // for a package on a server
 	size    int64       // the size of the zip, or 0 if the server does not give it
 	path    string      // for a package on this machine

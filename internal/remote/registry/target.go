@@ -46,7 +46,7 @@ func (t Target) LinkTo(p Package) string { return safewrite.FirstLink(t.Dir, pat
 func (s *Session) Inspect(
 	ctx context.Context, t Target, p Package, candidates []lockfile.Hash,
 ) (release.Package, error) {
-	meta := &packageMeta{path: filepath.Join(t.Dir, t.nameOf(p))}
+	meta := &packageMeta{of: p, path: filepath.Join(t.Dir, t.nameOf(p))}
 	if t.Packed {
 		var found release.Package
 		err := s.withZip(ctx, meta, func(content *io.SectionReader) (err error) {
@@ -62,9 +62,10 @@ func (s *Session) Inspect(
 	case info.Mode()&0o100 == 0 && runtime.GOOS != "windows":
 		return release.Package{}, errors.New(name + " is not executable")
 	}
-	found, err := hashUnpacked(meta.path)
+	found, err := hashUnpacked(meta.path, p)
 	for _, zh := range candidates {
-		if zip, cached := cache.Get[release.Package](s.Cache, zipsBucket, string(zh)); cached && zip.H1 == found.H1 {
+		zip, cached := cache.Get[release.Package](s.Cache, zipsBucket, zipKey(p.Provider, zh))
+		if cached && zip.H1 == found.H1 {
 			found.ZH = zip.ZH
 		}
 	}

@@ -37,7 +37,7 @@ func (w *TargetWriter) List(p Package, hashes release.Package) error {
 // It removes the index if there are none.
 func (w *TargetWriter) writeVersionIndex(provider lockfile.Address, except *constraint.Version) error {
 	index := versionIndex{map[string]struct{}{}}
-	for v := range mirrorDir(w.Dir).versions(provider) {
+	for v := range mirrorDir(w.Dir).versions(provider).platforms {
 		_, err := w.files.Stat(Version{provider, v}.indexName())
 		if err == nil && (except == nil || v != *except) {
 			index.Versions[v.String()] = struct{}{}

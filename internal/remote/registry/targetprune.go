@@ -29,7 +29,7 @@ func (t Target) Releases() (releases []Version) {
 }
 
 func (t Target) releasesOf(provider lockfile.Address) (releases []Version) {
-	listed := mirrorDir(t.Dir).versions(provider)
+	listed := mirrorDir(t.Dir).versions(provider).platforms
 	for _, number := range slices.SortedFunc(maps.Keys(listed), constraint.Compare) {
 		if v := (Version{provider, number}); len(t.packageNames(v, listed[number])) > 0 {
 			releases = append(releases, v)
@@ -72,7 +72,7 @@ func (w *TargetWriter) Remove(v Version) error {
 			return err
 		}
 	}
-	platforms := mirrorDir(w.Dir).versions(v.Provider)[v.Number]
+	platforms := mirrorDir(w.Dir).versions(v.Provider).platforms[v.Number]
 	for _, name := range slices.Insert(w.packageNames(v, platforms), 0, v.indexName()) {
 		if err := w.files.Delete(name); err != nil {
 			return w.writeError(err)

@@ -6,8 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/lockaudit/lockaudit/internal/remote/web"
 )
 
 // This file keeps a mirror that is being filled apart from the places that init installs from.
@@ -88,8 +86,6 @@ func (w *TargetWriter) otherThan(ctx context.Context, sources []providerSource) 
 // servedID returns the ID of the packed mirror that a server has, or "". Most servers have no such file.
 func (m networkMirror) servedID(ctx context.Context) string {
 	var served marker
-	if r, err := m.request(ctx, markerName, "its ID"); err == nil {
-		_, _ = web.GetJSON(ctx, m.Web, r, &served) // the look-up of a package reports a server that is down
-	}
+	_, _, _ = getFromMirror(ctx, m, markerName, "its ID", &served) // a package's look-up reports a server that is down
 	return served.ID
 }

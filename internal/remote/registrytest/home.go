@@ -1,8 +1,6 @@
 package registrytest
 
 import (
-	"crypto/x509"
-	"encoding/pem"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -67,8 +65,9 @@ func (s *Server) UseMirror() {
 	s.Configure(fmt.Sprintf("provider_installation {\n  network_mirror { url = %q }\n}\n", s.MirrorURL()))
 }
 
-func setUpHome(s *Server, certificate *x509.Certificate) {
-	s.write("certificate.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw}))
+func setUpHome(s *Server) {
+	certificate, _ := Certificate()
+	s.write("certificate.pem", certificate)
 	s.Configure("")
 }
 

@@ -29,6 +29,7 @@ type Package struct {
 type Build struct {
 	Padding int  // more bytes in the program, and so other hashes
 	Folders bool // so H1 and PackedH1 differ
+	Nested  bool // the program is in a subfolder, where init does not look
 }
 
 // FileName is the zip's name in a release and in a packed mirror.
@@ -39,6 +40,9 @@ func (p Package) FileName() string {
 func (p Package) entries() map[string]string {
 	program := fmt.Sprintf("terraform-provider-%s_v%s", path.Base(p.Provider), p.Version)
 	script := fmt.Sprintf("#!/bin/sh\n# {%s %s %s}\nexit 1\n", p.Provider, p.Version, p.Platform)
+	if p.Nested {
+		program = "dist/" + program
+	}
 	entries := map[string]string{program: script + strings.Repeat("\n", p.Padding)}
 	if p.Folders {
 		entries["docs/"], entries["docs/index.md"] = "", "# Manual\n"

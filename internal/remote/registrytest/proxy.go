@@ -4,6 +4,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -14,12 +15,12 @@ const Private = "private.example.com"
 // Blocked is a host to which the proxy refuses to connect.
 const Blocked = "blocked.example.com"
 
-// proxy serves plain HTTP itself, and tunnels HTTPS to the listener at secure. A request
-// for a real host fails the test.
+// proxy serves plain HTTP itself, and tunnels HTTPS to the listener at secure. A request for a real host fails the
+// test, unless that is one of the public registries.
 func (s *Server) proxy(secure string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		switch host := r.URL.Hostname(); {
-		case host != "" && !strings.HasSuffix(host, ".example.com"):
+		case host != "" && !strings.HasSuffix(host, ".example.com") && !slices.Contains(publicHosts, host):
 			s.t.Errorf("a client tried to reach %s", host)
 			w.WriteHeader(http.StatusForbidden)
 		case host == Blocked:

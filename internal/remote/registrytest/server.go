@@ -10,16 +10,19 @@
 //	/files/NS/TYPE/VERSION/SHA256SUMS, .../SHA256SUMS.sig, .../terraform-provider-TYPE_VERSION_OS_ARCH.zip
 //	/archives/NS/NAME/SYSTEM/VERSION.tar.gz
 //	/v2/providers/NS/TYPE, /v2/modules/NS/NAME/SYSTEM and /registry/docs/.../index.json, for the dates of releases
+//	/v2/oci/NS/NAME/..., for what has been pushed to the OCI registry
 //	/git/REPOSITORY, after [Server.ServeGit]
 package registrytest
 
 import (
+	"crypto/tls"
 	"encoding/json"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -50,6 +53,9 @@ func Start(t testing.TB) *Server {
 	secure := httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
 	// Some tests distrust the certificate.
 	secure.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
+	pair, err := tls.X509KeyPair(Certificate())
+	check(err)
+	secure.TLS = &tls.Config{Certificates: []tls.Certificate{pair}}
 	secure.StartTLS()
 	plain := httptest.NewServer(s.proxy(secure.Listener.Addr().String()))
 	t.Cleanup(func() {
@@ -59,7 +65,7 @@ func Start(t testing.TB) *Server {
 		}
 	})
 	s.URL, s.SecureURL = plain.URL, secure.URL
-	setUpHome(s, secure.Certificate())
+	setUpHome(s)
 	return s
 }
 
@@ -78,6 +84,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	handler.ServeHTTP(w, r)
 }
+
+// SecureHost is the host and the port of [Server.SecureURL].
+func (s *Server) SecureHost() string { return strings.TrimPrefix(s.SecureURL, "https://") }
 
 // Serve publishes any file, and returns its URL.
 func (s *Server) Serve(path string, content []byte) string {

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/opencontainers/go-digest"
 )
 
 // site holds what has been published, and answers requests for it as a healthy server would.
@@ -17,6 +19,8 @@ type site struct {
 	modules   map[string][]string
 	files     map[string][]byte
 	dates     map[string]time.Time // by name and version, with a space between them
+	blobs     map[digest.Digest]blob
+	tags      map[string]map[string]digest.Digest // by repository
 }
 
 func newSite() *site {
@@ -26,6 +30,8 @@ func newSite() *site {
 		modules:   map[string][]string{},
 		files:     map[string][]byte{},
 		dates:     map[string]time.Time{},
+		blobs:     map[digest.Digest]blob{},
+		tags:      map[string]map[string]digest.Digest{},
 	}
 	s.routes.HandleFunc("/.well-known/terraform.json", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, object{"providers.v1": "/v1/providers/", "modules.v1": "/v1/modules/"})
@@ -34,6 +40,7 @@ func newSite() *site {
 	s.routeProviders()
 	s.routeModules()
 	s.routeDates()
+	s.routeOCI()
 	return s
 }
 

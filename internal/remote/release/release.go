@@ -57,8 +57,14 @@ type Package struct {
 	// either H1 or PackedH1. So it is believed if the lock file agrees with it, but is never written to a lock file.
 	Claimed []lockfile.Hash
 
-	Mirrored bool // from a mirror: init checks the zip against the claim, so a lock file with that h1 needs no zh
+	Route
 	Unpacked bool // the package is a folder in a mirror, and so has no zh
+}
+
+// Route is what init checks of a package because of where it comes from. It is zero for a registry.
+type Route struct {
+	Mirrored bool // from a mirror: init checks the zip against the claim, so a lock file with that h1 needs no zh
+	NeedsZH  bool // from an OCI mirror: init looks for the zh in the lock file before it downloads anything
 }
 
 // h1s returns every h1 that the package is known or claimed to have.
@@ -137,6 +143,8 @@ func (r *Release) Coverage(e *lockfile.Entry, on platform.Platform) Coverage {
 	switch {
 	case !known:
 		return Undecided
+	case p.NeedsZH && !containsAny(e.Hashes, p.ZH):
+		return Refused
 	case p.H1 != "":
 		return coverageOf(installs, containsAny(e.Hashes, p.H1))
 	case p.In(e.Hashes) && (installs || p.Mirrored) && !r.hasFolderEntries():

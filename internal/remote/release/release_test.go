@@ -73,8 +73,8 @@ func TestCoverage(t *testing.T) {
 	flat := Package{ZH: "zh:a", H1: "h1:a", PackedH1: "h1:a"}
 	withFolders := Package{ZH: "zh:a", H1: "h1:a", PackedH1: "h1:packed"}
 	claimed := Package{ZH: "zh:a", Claimed: hashes("h1:a")}
-	mirrored := Package{Claimed: hashes("h1:a"), Mirrored: true}
-	unpacked := Package{H1: "h1:a", PackedH1: "h1:a", Mirrored: true, Unpacked: true}
+	mirrored := Package{Claimed: hashes("h1:a"), Route: Route{Mirrored: true}}
+	unpacked := Package{H1: "h1:a", PackedH1: "h1:a", Route: Route{Mirrored: true}, Unpacked: true}
 	unhashed := Package{ZH: "zh:a"}
 	for name, test := range map[string]struct {
 		onLinux Package
@@ -135,7 +135,7 @@ func TestWhatInitRecords(t *testing.T) {
 	registry := sample()
 	registry.Listed = map[platform.Platform][]lockfile.Hash{mac: hashes("h1:mac zh:mac")}
 	mirror := &Release{
-		Packages: packages{linux: {ZH: "zh:linux", H1: "h1:linux", Mirrored: true}},
+		Packages: packages{linux: {ZH: "zh:linux", H1: "h1:linux", Route: Route{Mirrored: true}}},
 		MirrorZH: map[platform.Platform]lockfile.Hash{linux: "zh:linux"},
 		Signed:   registry.Signed,
 	}

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"runtime"
 	"strings"
 	"time"
 
@@ -17,8 +18,23 @@ import (
 
 // IsNotFound reports whether the server answered that it has no such thing.
 func IsNotFound(err error) bool {
-	failed, ok := errors.AsType[*failedTry](err)
-	return ok && failed.status == http.StatusNotFound
+	status, _ := Refusal(err)
+	return status == http.StatusNotFound
+}
+
+// IsGone is [IsNotFound] for a file that a server has named, which may also be said to be gone for good.
+func IsGone(err error) bool {
+	status, _ := Refusal(err)
+	return status == http.StatusNotFound || status == http.StatusGone
+}
+
+// Refusal returns the status and the start of the reply that an error stands for. The status is 0 if there was no
+// reply, or if it said to try again.
+func Refusal(err error) (status int, body []byte) {
+	if failed, ok := errors.AsType[*failedTry](err); ok {
+		return failed.status, failed.body
+	}
+	return 0, nil
 }
 
 // Hints that several diagnostics share.
@@ -29,6 +45,18 @@ const (
 
 	checkGateway = "see whether a proxy or a sign-in page stands in the way"
 )
+
+// hintTrust says how to trust an authority on an operating system. Go's programs, the engines among them, read
+// SSL_CERT_FILE neither on macOS nor on Windows.
+func hintTrust(system string) string {
+	switch system {
+	case "darwin":
+		return "add its authority to the System keychain, and trust it there"
+	case "windows":
+		return "add its authority to the Trusted Root Certification Authorities of Windows"
+	}
+	return "add its authority to the system's certificates, or name it in SSL_CERT_FILE"
+}
 
 // statusError describes a reply whose status is not 2xx.
 func (r Request) statusError(status int) *diag.Diagnostic {
@@ -64,6 +92,9 @@ func hungUp(err error) bool {
 // connectionError describes and classifies an error from sending a request or reading its body. ctx is that of the try,
 // and silence is the limit that its watchdog had.
 func (r Request) connectionError(ctx context.Context, err error, silence time.Duration) *failedTry {
+	if ofSender, ok := errors.AsType[*diag.Diagnostic](err); ok {
+		return &failedTry{Diagnostic: ofSender, class: permanent}
+	}
 	failed, noReply := errors.AsType[*url.Error](err)
 	if noReply {
 		if last, err := url.Parse(failed.URL); err == nil {
@@ -85,15 +116,16 @@ func (r Request) connectionError(ctx context.Context, err error, silence time.Du
 	case !noReply:
 		return fail(permanent, HintTellOwner, "cut off the download of "+r.What)
 	case untrusted:
-		return fail(unreachable, "add its authority to the system's certificates, or name it in SSL_CERT_FILE",
-			"is not trusted: "+err.Error())
+		return fail(unreachable, hintTrust(runtime.GOOS), "is not trusted: "+err.Error())
 	case refused:
 		return fail(unreachable, "have the proxy allow that host, and check any login in HTTPS_PROXY",
 			"is refused by the proxy ("+err.Error()+")")
 	case hungUp(err):
 		return fail(transient, "see whether a firewall stands in the way",
 			"hangs up without an answer, even after retries")
-	case ofNetwork, errors.Is(err, errBadProxy):
+	case ofNetwork:
+		return fail(unconnected, HintCheckNetwork, "cannot be reached: "+err.Error())
+	case errors.Is(err, errBadProxy):
 		return fail(unreachable, HintCheckNetwork, "cannot be reached: "+err.Error())
 	}
 	// What net/http quotes may be a secret, such as the URL that a redirect names.

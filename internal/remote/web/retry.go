@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptrace"
@@ -32,6 +33,7 @@ const (
 	transient                     // the server hung up, or says that it is broken
 	rateLimited                   // the server says that it gets too many requests
 	timedOut                      // the server was silent, or too slow
+	unconnected                   // no connection was made, as happens while a server restarts
 	unreachable                   // other requests to the host would fail too
 )
 
@@ -41,6 +43,7 @@ type failedTry struct {
 	class      retryClass
 	status     int    // of the reply, or 0 if there was none
 	retryAfter string // the Retry-After header
+	body       []byte // the start of the reply
 }
 
 func (f *failedTry) Unwrap() error { return f.Diagnostic }
@@ -48,8 +51,23 @@ func (f *failedTry) Unwrap() error { return f.Diagnostic }
 // maxTries ends a request that a host always answers with 429, while it lets others through.
 const maxTries = 20
 
-// fetch makes a request, and repeats it for as long as that may help.
+// reconnectPause is as long as the engines wait before they try a connection again.
+const reconnectPause = time.Second
+
+// fetch makes a request, and makes it once more with a new link if its own may have expired.
 func (c *Client) fetch(ctx context.Context, r Request, into sink, limit limits) (*Reply, error) {
+	reply, err := c.persist(ctx, r, into, limit)
+	if failed, ok := errors.AsType[*failedTry](err); ok {
+		if link := c.renewLink(ctx, r, failed); link != nil {
+			r.URL = link
+			return c.persist(ctx, r, into, limit)
+		}
+	}
+	return reply, err
+}
+
+// persist makes a request, and repeats it for as long as that may help.
+func (c *Client) persist(ctx context.Context, r Request, into sink, limit limits) (*Reply, error) {
 	host := r.URL.Host
 	failures := map[retryClass]int{}
 	for {
@@ -73,7 +91,9 @@ func (c *Client) fetch(ctx context.Context, r Request, into sink, limit limits) 
 		switch tries := failures[failed.class]; {
 		case ctx.Err() != nil, failed.class == permanent:
 			return nil, failed
-		case failed.class == unreachable:
+		case failed.class == unconnected && tries <= c.silentRetries:
+			sleep(ctx, reconnectPause)
+		case failed.class == unconnected, failed.class == unreachable:
 			return nil, c.hosts.MarkUnreachable(host, began, failed.Diagnostic)
 		case failed.class == timedOut:
 			if tries > limit.timeoutRetries {
@@ -132,11 +152,13 @@ func (c *Client) try(ctx context.Context, r Request, into io.Writer, limit limit
 	c.hosts.MarkAnswered(r.URL.Host)
 	r = r.redirectedTo(response.Request.URL)
 	if response.StatusCode/100 != 2 {
+		start, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusalSize)) // the status says enough without it
 		return nil, &failedTry{
 			Diagnostic: r.statusError(response.StatusCode),
 			class:      classOfStatus(response.StatusCode),
 			status:     response.StatusCode,
 			retryAfter: response.Header.Get("Retry-After"),
+			body:       start,
 		}
 	}
 	watch.SetTimeout(limit.silence)
@@ -149,7 +171,11 @@ func (c *Client) try(ctx context.Context, r Request, into io.Writer, limit limit
 	case err != nil:
 		return nil, r.connectionError(ctx, err, limit.silence)
 	}
-	return &Reply{URL: response.Request.URL, Status: response.StatusCode, Header: response.Header}, nil
+	reply := &Reply{URL: response.Request.URL, Status: response.StatusCode, Header: response.Header}
+	for earlier := response.Request.Response; earlier != nil; earlier = earlier.Request.Response {
+		reply.Redirects++
+	}
+	return reply, nil
 }
 
 func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
@@ -163,6 +189,12 @@ func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 	}
 	if r.byteRange != "" {
 		request.Header.Set("Range", "bytes="+r.byteRange)
+	}
+	if r.Accept != "" {
+		request.Header.Set("Accept", r.Accept)
+	}
+	if r.Sender != nil {
+		return r.Sender.Do(request)
 	}
 	return c.http.Do(request)
 }

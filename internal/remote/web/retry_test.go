@@ -2,8 +2,10 @@ package web
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -224,4 +226,43 @@ func TestABadRedirectIsNotQuoted(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	})
+}
+
+// refusing fails its first requests as a closed port does, and then passes them on.
+type refusing struct {
+	times int
+	then  http.RoundTripper
+}
+
+func (r *refusing) RoundTrip(request *http.Request) (*http.Response, error) {
+	r.times--
+	if r.times >= 0 {
+		return nil, &net.OpError{Op: "dial", Err: errors.New("connection refused")}
+	}
+	return r.then.RoundTrip(request)
+}
+
+func TestARefusedConnectionIsTriedOnceMore(t *testing.T) {
+	for times, wantDown := range map[int]bool{1: false, 2: true} {
+		against(t, func(*http.Request, *http.Response) int { return http.StatusOK }, func(t *testing.T, c *Client) {
+			c.http.Transport = &refusing{times, c.http.Transport}
+			began := time.Now()
+			for _, path := range []string{"first", "second"} {
+				if _, err := c.Get(t.Context(), at(path)); (err != nil) != wantDown {
+					t.Errorf("refused %d times, %s gives %v", times, path, err)
+				}
+			}
+			if waited := time.Since(began); waited != reconnectPause {
+				t.Errorf("refused %d times, it waited %v", times, waited)
+			}
+		})
+	}
+}
+
+func TestOnlySomeSystemsAreToldOfSSLCertFile(t *testing.T) {
+	for system, want := range map[string]bool{"linux": true, "freebsd": true, "darwin": false, "windows": false} {
+		if hint := hintTrust(system); strings.Contains(hint, "SSL_CERT_FILE") != want {
+			t.Errorf("%s: %s", system, hint)
+		}
+	}
 }

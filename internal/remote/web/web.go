@@ -24,6 +24,7 @@ const (
 	requestsAtOnce  = 16
 	downloadsAtOnce = 6
 	maxReplySize    = 64 << 20
+	maxRefusalSize  = 8 << 10
 )
 
 // Client makes the requests of one run, and is safe for concurrent use. It remembers every reply and failure of
@@ -33,15 +34,15 @@ type Client struct {
 	// Timeout is how long a server may take to accept a connection, or be silent over a small document.
 	Timeout time.Duration
 
-	http           *http.Client
-	retries        int // how often to repeat a request that has failed
-	timeoutRetries int // how often to repeat one that has timed out
-	progress       *screen.Progress
-	netrcLogins    func() map[string]string // by machine; each client reads .netrc once, so a later run sees changes
-	hosts          Hosts
-	requests       parallel.Slots
-	downloads      parallel.Slots
-	replies        once.ErrMap[replyKey, *Reply]
+	http          *http.Client
+	retries       int // how often to repeat a request that has failed
+	silentRetries int // how often to repeat one that has timed out, or has got no connection
+	progress      *screen.Progress
+	netrcLogins   func() map[string]string // by machine; each client reads .netrc once, so a later run sees changes
+	hosts         Hosts
+	requests      parallel.Slots
+	downloads     parallel.Slots
+	replies       once.ErrMap[replyKey, *Reply]
 }
 
 type replyKey struct{ url, authorization string }
@@ -50,14 +51,14 @@ type replyKey struct{ url, authorization string }
 // OpenTofu. net/http reads the proxy variables only once in a process.
 func NewClient(progress *screen.Progress) *Client {
 	return &Client{
-		Timeout:        time.Duration(positiveEnv("TF_REGISTRY_CLIENT_TIMEOUT", 10)) * time.Second,
-		http:           &http.Client{Transport: newTransport()},
-		retries:        positiveEnv("TF_REGISTRY_DISCOVERY_RETRY", 3),
-		timeoutRetries: positiveEnv("TF_REGISTRY_DISCOVERY_RETRY", 1),
-		progress:       progress,
-		netrcLogins:    sync.OnceValue(readNetrc),
-		requests:       make(parallel.Slots, requestsAtOnce),
-		downloads:      make(parallel.Slots, downloadsAtOnce),
+		Timeout:       time.Duration(positiveEnv("TF_REGISTRY_CLIENT_TIMEOUT", 10)) * time.Second,
+		http:          &http.Client{Transport: newTransport()},
+		retries:       positiveEnv("TF_REGISTRY_DISCOVERY_RETRY", 3),
+		silentRetries: positiveEnv("TF_REGISTRY_DISCOVERY_RETRY", 1),
+		progress:      progress,
+		netrcLogins:   sync.OnceValue(readNetrc),
+		requests:      make(parallel.Slots, requestsAtOnce),
+		downloads:     make(parallel.Slots, downloadsAtOnce),
 	}
 }
 
@@ -84,10 +85,21 @@ type Request struct {
 	Host          string // the host as the user knows it, if that differs from the URL's
 	Authorization string
 	LoginHint     string // how to supply credentials, should the server want them
+	Accept        string
+	Origin        *Origin // nil unless a server has named the URL
+	Sender        Sender  // nil unless the server asks for a login in a way of its own
 
 	byteRange string
 	usesNetrc bool
 }
+
+// Sender sends a request through [Client.HTTP], and answers the server's challenge to log in.
+type Sender interface {
+	Do(*http.Request) (*http.Response, error)
+}
+
+// HTTP returns the client for a [Sender] to use.
+func (c *Client) HTTP() *http.Client { return c.http }
 
 func (r Request) hostName() string { return cmp.Or(r.Host, r.URL.Host) }
 
@@ -101,20 +113,11 @@ func (r Request) redirectedTo(last *url.URL) Request {
 
 // Reply is a successful answer.
 type Reply struct {
-	URL    *url.URL // after redirects
-	Status int
-	Header http.Header
-	Body   []byte
-}
-
-// Resolve makes a module source from the reply absolute. Only one that starts with "/", "./" or "../" is relative.
-func (r *Reply) Resolve(source string) string {
-	if strings.HasPrefix(source, "/") || strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") {
-		if u, err := r.URL.Parse(source); err == nil {
-			return u.String()
-		}
-	}
-	return source
+	URL       *url.URL // after redirects
+	Redirects int
+	Status    int
+	Header    http.Header
+	Body      []byte
 }
 
 // Get returns a small document, and asks the server for each URL only once. Its error wraps a [diag.Diagnostic].
@@ -124,28 +127,40 @@ func (c *Client) Get(ctx context.Context, r Request) (*Reply, error) {
 	}
 	return c.replies.Get(replyKey{r.URL.String(), c.authorization(r)}, func() (*Reply, error) {
 		defer c.requests.Take()()
-		var body bytes.Buffer
-		limit := limits{size: maxReplySize, silence: c.Timeout, total: 3 * c.Timeout, timeoutRetries: c.timeoutRetries}
-		reply, err := c.fetch(ctx, r, &body, limit)
-		if err == nil {
-			reply.Body = body.Bytes()
-		}
-		return reply, err
+		return c.getAnew(ctx, r)
 	})
 }
 
-// GetJSON is [Client.Get] for a JSON document. It returns the URL that links in the document are relative to.
-func GetJSON[T any](ctx context.Context, c *Client, r Request, into *T) (*url.URL, error) {
+// getAnew is [Client.Get] for a caller that has a slot, and wants no remembered reply.
+func (c *Client) getAnew(ctx context.Context, r Request) (*Reply, error) {
+	var body bytes.Buffer
+	limit := limits{size: maxReplySize, silence: c.Timeout, total: 3 * c.Timeout, timeoutRetries: c.silentRetries}
+	reply, err := c.fetch(ctx, r, &body, limit)
+	if err == nil {
+		reply.Body = body.Bytes()
+	}
+	return reply, err
+}
+
+// GetJSON is [Client.Get] for a JSON document. Like the engines, it reads no further than the first value.
+func GetJSON[T any](ctx context.Context, c *Client, r Request, into *T) (*Reply, error) {
 	reply, err := c.Get(ctx, r)
 	switch {
 	case err != nil:
 		return nil, err
 	case isHTML(reply.Body):
 		return nil, diag.Unanswered.Errorf(checkGateway, "%s sent HTML in place of JSON", r.hostName())
-	case json.Unmarshal(reply.Body, into) != nil:
+	case reply.Status != http.StatusOK:
+		return nil, r.statusError(reply.Status)
+	case !DecodeJSON(reply, into):
 		return nil, r.Malformed()
 	}
-	return reply.URL, nil
+	return reply, nil
+}
+
+// DecodeJSON reads the first JSON value of a reply, and reports whether that could be done.
+func DecodeJSON[T any](reply *Reply, into *T) bool {
+	return json.NewDecoder(bytes.NewReader(reply.Body)).Decode(into) == nil
 }
 
 func isHTML(start []byte) bool { return strings.HasPrefix(http.DetectContentType(start), "text/html") }

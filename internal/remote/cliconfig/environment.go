@@ -1,0 +1,30 @@
+package cliconfig
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/process"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
+)
+
+// droppedVariables matches the environment variables that would change what the engine does, or make it write outside
+// a scratch folder.
+var droppedVariables = regexp.MustCompile(
+	`^(TF_CLI_ARGS\w*|TF_DATA_DIR|TF_LOG\w*|TF_TEMP_LOG_PATH|TF_PLUGIN_CACHE_\w+|PWD)=`)
+
+// ScratchEnvironment returns this process's variables, changed for an engine that is to write only to a scratch folder.
+// Of two entries for one variable, the last counts.
+func ScratchEnvironment(dir string) []string {
+	env := slices.Concat(slices.DeleteFunc(git.Environ(), droppedVariables.MatchString), process.NoUpdates)
+	for _, name := range configVariables {
+		if file, err := filepath.Abs(os.Getenv(name)); err == nil && os.Getenv(name) != "" {
+			// The engine runs in another folder, and must read the same file as lockaudit does.
+			env = append(env, name+"="+file)
+		}
+	}
+	// TMPDIR is in the scratch folder, so that the temporary files of an interrupted engine are removed too.
+	return append(env, "TF_IN_AUTOMATION=1", "TMPDIR="+dir)
+}
