@@ -11,7 +11,7 @@ inputs:
     description: Where to run.
     default: .
   base:
-    description: Report only what is new since the merge base with this revision. It needs the history.
+    description: Report only what is new since the merge base with this revision, or with auto the one that fits the event. It needs the history.
   only-changed:
     description: With base, check only the roots that the change can affect (true or false).
     default: "true"
@@ -56,7 +56,7 @@ runs:
         printf '%s\n' "key=$key" "dir=$RUNNER_TEMP/$key" >>"$GITHUB_OUTPUT"
 
     - id: restore
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@0057852bfaa89a56745cba8c7296529d2fc39830 # v4.3.0
       with:
         key: ${{ steps.binary.outputs.key }}
         path: ${{ steps.binary.outputs.dir }}
@@ -82,7 +82,7 @@ runs:
     # It is saved at once, since actions/cache would save nothing after an audit that fails.
     - id: save
       if: steps.restore.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@0057852bfaa89a56745cba8c7296529d2fc39830 # v4.3.0
       with:
         key: ${{ steps.binary.outputs.key }}
         path: ${{ steps.binary.outputs.dir }}
@@ -115,6 +115,9 @@ runs:
         INPUT_ANNOTATIONS: ${{ inputs.annotations }}
         INPUT_SUMMARY: ${{ inputs.summary }}
         INPUT_ARGS: ${{ inputs.args }}
+        QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
+        PUSH_BEFORE: ${{ github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: |
         args=("$INPUT_COMMAND")
         refuse() { echo "::error::The input $1 must be $2." && echo status=2 >>"$GITHUB_OUTPUT" && exit 2; }
@@ -127,8 +130,22 @@ runs:
           *) refuse "$1" 'true or false' ;;
           esac
         }
+        event_base() {
+          case $GITHUB_EVENT_NAME:$GITHUB_REF in
+          pull_request:* | pull_request_target:*) echo "origin/$GITHUB_BASE_REF" ;;
+          merge_group:*) echo "$QUEUE_BASE" ;;
+          # A first push has no commit before it, and after a forced push the clone lacks that commit.
+          "push:refs/heads/$DEFAULT_BRANCH") git rev-parse --quiet --verify "$PUSH_BEFORE^{commit}" || true ;;
+          push:refs/heads/*) echo "origin/$DEFAULT_BRANCH" ;;
+          esac
+        }
 
         [[ $INPUT_COMMAND =~ ^(check|parity)$ ]] || refuse command 'check, parity or none'
+        # origin/ is what is left of origin/BASE_REF in an event that has no base_ref.
+        if [[ $INPUT_BASE == auto || $INPUT_BASE == origin/ ]]; then
+          INPUT_BASE=$(event_base)
+          [[ -n $INPUT_BASE ]] || echo '::notice::This event has no base in the clone, so old faults count too.'
+        fi
         option --base "$INPUT_BASE"
         if [[ -n $INPUT_BASE && $INPUT_COMMAND == check ]]; then switch only-changed "$INPUT_ONLY_CHANGED" --only-changed; fi
         option --fail-on "$INPUT_FAIL_ON"

@@ -27,6 +27,7 @@ type runner struct {
 	*testing.T
 	home   string // holds the Action's source, the tool cache, the cache of actions/cache, and the workspace
 	builds int
+	event  []string // the variables that describe the event
 }
 
 // fakeGo builds by linking to the program under test.
@@ -59,18 +60,25 @@ type job struct {
 	status  int
 }
 
+// run takes the inputs, and any fields of the event under their full names.
 func (r *runner) run(with map[string]string) *job {
 	var action struct {
 		Inputs map[string]struct{ Default string }
 		Runs   struct{ Steps []actionStep }
 	}
 	clitest.Must(r, yaml.Unmarshal([]byte(clitest.ReadFile(r, r.at("action/action.yml"))), &action))
-	j := &job{runner: r, temp: r.TempDir(), context: map[string]string{}}
+	j := &job{runner: r, temp: r.TempDir(), context: map[string]string{
+		"github.event.repository.default_branch": "main", "github.event.before": "",
+		"github.event.merge_group.base_sha": "",
+	}}
 	for name, input := range action.Inputs {
 		j.context["inputs."+name] = input.Default
 	}
 	for name, value := range with {
-		j.context["inputs."+name] = value
+		if !strings.HasPrefix(name, "github.") {
+			name = "inputs." + name
+		}
+		j.context[name] = value
 	}
 	for _, step := range action.Runs.Steps {
 		condition := strings.Fields(step.If) // NAME == 'VALUE', or !=
@@ -121,6 +129,7 @@ func (j *job) script(step actionStep) {
 		"RUNNER_TOOL_CACHE="+j.at("tools"), "GITHUB_ACTION_PATH="+j.at("action"),
 		"GITHUB_ENV="+j.temp+"/env", "GITHUB_PATH="+j.temp+"/path", "GITHUB_STEP_SUMMARY="+j.temp+"/summary",
 		"GITHUB_OUTPUT="+j.temp+"/"+step.ID+".out")
+	cmd.Env = append(cmd.Env, j.event...)
 	for variable, expression := range step.Env {
 		cmd.Env = append(cmd.Env, variable+"="+j.value(expression))
 	}

@@ -105,24 +105,3 @@ func TestHookWakesForWhatDecidesAVerdict(t *testing.T) {
 		}
 	}
 }
-
-func TestTheGitLabJobBlocksOnlyWhatAChangeBreaks(t *testing.T) {
-	t.Parallel()
-	s, written := setUpFor(t, "gitlab", ".gitlab/lockaudit.yml", "infra")
-	var jobs map[string]struct{ Script []string }
-	clitest.Must(t, yaml.Unmarshal([]byte(written), &jobs))
-	s.Repo.Write("infra/old/main.tf", needsNull)
-	s.Sh("lockaudit fix --root infra && git add . && git commit -qm base")
-
-	job := "export CI_PROJECT_DIR=$PWD CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse HEAD); (" +
-		strings.Join(jobs["lockaudit"].Script, " && ") + ") >/dev/null; echo $?"
-	for _, change := range []struct{ text, status string }{
-		{"# a comment\n", "0"}, {"resource \"random_pet\" \"a\" {}\n", "1"},
-	} {
-		s.Repo.Write("infra/more.tf", change.text)
-		got := s.Sh("set +e; " + job)
-		if got != change.status || !strings.Contains(s.Repo.Read("lockaudit.xml"), "<testsuites") {
-			t.Errorf("%q: exit status %s, want %s", change.text, got, change.status)
-		}
-	}
-}

@@ -1,6 +1,8 @@
 # Fails a pull request that would break init in some root. Faults that were there before do not count.
 name: lockaudit
-on: pull_request
+on:
+  pull_request:
+  merge_group: # a merge queue waits for ever for a required check that does not run in it
 permissions:
   contents: read
 jobs:
@@ -8,7 +10,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           fetch-depth: 0 # the audit reads the merge base
           persist-credentials: false
@@ -16,6 +18,6 @@ jobs:
       - uses: REPOSITORY@REVISION
         with:
           working-directory: "FOLDER"
-          base: origin/${{ github.base_ref }}
+          base: auto # the target of a pull request, or what a merge queue has put before it
           only-changed: true
           online: true

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"bytes"
 	"cmp"
 	_ "embed"
 	"fmt"
@@ -24,17 +23,8 @@ const (
 // Forges lists the forges.
 var Forges = []Forge{GitHub, GitLab}
 
-const (
-	gitlabJob     = ".gitlab/lockaudit.yml"
-	gitlabInclude = "include:\n  - local: " + gitlabJob + "\n"
-)
-
-var (
-	//go:embed github.yml
-	githubTemplate string
-	//go:embed gitlab.yml
-	gitlabTemplate string
-)
+//go:embed github.yml
+var githubTemplate string
 
 // Source is the repository that CI builds lockaudit from.
 type Source struct {
@@ -68,15 +58,24 @@ const defaultBranch = "main"
 // ref returns the revision that CI checks out.
 func (s Source) ref() string { return cmp.Or(s.Revision, defaultBranch) }
 
+var fullCommit = regexp.MustCompile(`^[0-9a-f]{40}$`)
+
 // remarks tells the user where the job gets lockaudit, and what to check about that.
-func (s Source) remarks() []string {
+func (s Source) remarks(forge Forge) []string {
 	from := path.Join(s.Host, s.Path) + "@" + s.ref()
 	remarks := []string{"The job audits what each change brings, with lockaudit built from " + from + "."}
-	if s.Revision == "" {
-		remarks = append(remarks, "Pin it: put a commit in place of "+defaultBranch+".")
+	switch {
+	case s.Revision == "":
+		remarks = append(remarks, "Pin it: put a full commit in place of "+defaultBranch+".")
+	case forge == GitHub && !fullCommit.MatchString(s.Revision):
+		remarks = append(remarks, "Where actions must be pinned, put a full commit in place of "+s.Revision+".")
 	}
-	return append(remarks,
+	remarks = append(remarks,
 		"CI must be able to read that repository. If your copy of lockaudit is elsewhere, name it in the file.")
+	if forge == GitHub {
+		remarks = append(remarks, "If it is private, share it there under Settings > Actions > General > Access.")
+	}
+	return remarks
 }
 
 // cloneURL returns the address that a GitLab job clones. With no host, that is on the job's own server.
@@ -94,7 +93,7 @@ var (
 
 // addJob plans the files of a CI job that runs lockaudit in dir.
 func (p *Plan) addJob(forge Forge, from Source, dir string) {
-	remarks := from.remarks()
+	remarks := from.remarks(forge)
 	if !plainPath.MatchString(dir) { // a forge would expand ${{ }} or $NAME in it, however it is quoted
 		remarks = append(remarks, "Make the job run in "+dir+", where the config file is.")
 		dir = "."
@@ -103,31 +102,19 @@ func (p *Plan) addJob(forge Forge, from Source, dir string) {
 		p.add(path.Join(pipeline.GitHubWorkflows, "lockaudit.yml"), fillTemplate(githubTemplate, from, dir), remarks...)
 		return
 	}
-	p.add(gitlabJob, fillTemplate(gitlabTemplate, from, dir), remarks...)
-	p.includeGitLabJob()
+	p.addGitLabJob(from, dir, remarks)
 }
 
 // fillTemplate returns the text of a job. One that runs at the top has no line for its folder.
-func fillTemplate(template string, from Source, dir string) string {
+// more holds further placeholders, each followed by its value.
+func fillTemplate(template string, from Source, dir string, more ...string) string {
 	if dir == "." {
 		template = folderLine.ReplaceAllString(template, "")
 	}
-	return strings.NewReplacer(
+	return strings.NewReplacer(append(more,
 		"REPOSITORY", from.Path,
 		"CLONE_URL", from.cloneURL(),
 		"REVISION", from.ref(),
 		"FOLDER", dir,
-	).Replace(template)
-}
-
-// includeGitLabJob plans a pipeline file that includes the job. If there is one already that does not, the result
-// tells the user what to add to it.
-func (p *Plan) includeGitLabJob() {
-	name := path.Join(p.top, pipeline.GitLabPipeline)
-	content, _ := p.ws.Read(name) // a file that cannot be read is taken to lack the job
-	if p.ws.Has(p.top, pipeline.GitLabPipeline) && !bytes.Contains(content, []byte(gitlabJob)) {
-		p.leave(name, "The job runs only once you add this to it:", "  include:", "    - local: "+gitlabJob)
-		return
-	}
-	p.add(pipeline.GitLabPipeline, gitlabInclude)
+	)...).Replace(template)
 }

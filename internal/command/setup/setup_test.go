@@ -94,7 +94,7 @@ func TestNewPlan(t *testing.T) {
 		},
 		{
 			name:  "a pipeline with the job",
-			files: gathertest.Files{"a/main.tf": backend, ".gitlab-ci.yml": gitlabInclude},
+			files: gathertest.Files{"a/main.tf": backend, ".gitlab-ci.yml": gitlabPipeline},
 			forge: GitLab,
 			want:  []string{"written .lockaudit.hcl", "written .gitlab/lockaudit.yml", "left .gitlab-ci.yml"},
 			lacks: "The job runs only once",
