@@ -11,6 +11,9 @@ type Options struct {
 	Version string     // of the program
 	Rules   []RuleHelp // for SARIF and HTML
 
+	AllSARIF bool                 // SARIF has every finding and location, even beyond the limits of code scanning
+	Warn     func(message string) // is told of the findings that SARIF leaves out; it may be nil
+
 	// Locate returns a file's path from the top of the repository, and whether the repository has such a file.
 	// If it is nil, every path is taken to be such a path already.
 	Locate func(file string) (path string, exists bool)

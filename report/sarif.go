@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -8,23 +9,48 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render"
 )
 
-const (
-	sarifSchema     = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-	relatedInResult = 100 // GitHub shows no more, and refuses a file with many more
-)
+const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
-// WriteSARIF writes SARIF 2.1.0, with the findings of every severity and the suppressed ones.
-// Gaps, and refusals by the engine, are notifications of the run.
+// WriteSARIF writes SARIF 2.1.0, with the most severe findings first and the suppressed ones last.
+// Gaps, and refusals by the engine, are notifications of the run. So is the count of the findings that are left out
+// to stay within the limits of GitHub's code scanning, which [Options.Warn] gets too.
 func (r *Report) WriteSARIF(w io.Writer, opts Options) error {
-	run := sarifRun{Invocations: []sarifInvocation{newSARIFInvocation(r, opts)}, ColumnKind: "unicodeCodePoints"}
+	findings := slices.Concat(r.Findings, r.Suppressed)
+	slices.SortStableFunc(findings[:len(r.Findings)], func(a, b Finding) int { return b.Severity.Compare(a.Severity) })
+	if opts.AllSARIF {
+		return render.ForeignJSON(w, r.newSARIFLog(findings, nil, opts))
+	}
+	log, kept, err := fitSARIF(len(findings), func(kept int) ([]byte, error) {
+		var log bytes.Buffer
+		err := render.ForeignJSON(&log, r.newSARIFLog(findings[:kept], findings[kept:], opts))
+		return log.Bytes(), err
+	})
+	if err != nil {
+		return err
+	}
+	if kept < len(findings) && opts.Warn != nil {
+		opts.Warn(describeOmitted(findings[kept:]))
+	}
+	_, err = w.Write(log)
+	return err
+}
+
+func (r *Report) newSARIFLog(findings, omitted []Finding, opts Options) sarifLog {
+	invocation := newSARIFInvocation(r, opts)
+	if len(omitted) > 0 {
+		notification := sarifNotification{Level: Warning, Message: sarifText(render.Line(describeOmitted(omitted)))}
+		invocation.Notifications = append(invocation.Notifications, notification)
+	}
+	run := sarifRun{Invocations: []sarifInvocation{invocation}, ColumnKind: "unicodeCodePoints"}
 	var rules []sarifRule
 	for _, help := range opts.Rules {
 		rules = append(rules, newSARIFRule(help))
 	}
-	for _, f := range slices.Concat(r.Findings, r.Suppressed) {
+	for _, f := range findings {
 		result := newSARIFResult(f, opts)
 		result.RuleIndex = slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == f.Rule })
 		if result.RuleIndex < 0 {
@@ -37,7 +63,7 @@ func (r *Report) WriteSARIF(w io.Writer, opts Options) error {
 		run.Results = append(run.Results, result)
 	}
 	run.Tool.Driver = sarifDriver{Name: "lockaudit", Version: opts.Version, Rules: rules}
-	return render.ForeignJSON(w, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}})
+	return sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}}
 }
 
 // newSARIFInvocation says whether the run was complete, and has the summary, the gaps and the engine's refusals.
@@ -57,7 +83,7 @@ func newSARIFInvocation(r *Report, opts Options) sarifInvocation {
 }
 
 func newSARIFRule(help RuleHelp) sarifRule {
-	rule := sarifRule{ID: help.Name, Short: sarifText(help.Summary), Full: sarifText(help.Reason)}
+	rule := sarifRule{ID: help.Name, Short: sarifDescription(help.Summary), Full: sarifDescription(help.Reason)}
 	rule.Configuration.Level = help.Severity
 	// No placeholder is filled in here, so the example keeps its braces.
 	rule.Help.Text = fmt.Sprintf("%s\n\nExample:\n%s\n\nRemedy: %s.", help.Reason, help.Example, help.Remedy)
@@ -75,15 +101,21 @@ func newSARIFResult(f Finding, opts Options) sarifResult {
 	if f.Ignored != "" {
 		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: render.Line(f.Ignored)}}
 	}
-	evidence := slices.Concat(f.Conflict, f.Related)
-	for _, e := range evidence[:min(len(evidence), relatedInResult)] {
-		// A line of a downloaded module has no file to link to. The message names it.
-		if at, exists := opts.locate(e.Location); exists {
+	unlinked := 0
+	for _, e := range slices.Concat(f.Conflict, f.Related) {
+		switch at, exists := opts.locate(e.Location); {
+		case !exists: // a line of a downloaded module has no file to link to, and the message names it
+		case len(result.Related) == relatedInResult && !opts.AllSARIF:
+			unlinked++
+		default:
 			related := newSARIFLocation(at)
 			related.ID = len(result.Related) + 1
 			related.Message = sarifText(render.Line(cmp.Or(e.words(), "involved")))
 			result.Related = append(result.Related, related)
 		}
+	}
+	if unlinked > 0 {
+		result.Message.Text += "\n  not linked, to stay within GitHub's limit: " + text.Count(unlinked, "related line")
 	}
 	return result
 }
