@@ -30,6 +30,7 @@ func (f *outputFlags) writeReport(cmd *cobra.Command, result *report.Report, opt
 	opts.Version = version()
 	opts.Rules = ruleHelp()
 	opts.Locate = locator(result)
+	opts.Warn = func(message string) { cmd.PrintErrln("lockaudit: warning:", message) }
 	return f.write(cmd, func(w io.Writer, as format, color bool) error {
 		switch as {
 		case jsonFormat:

@@ -23,6 +23,8 @@ type reportFlags struct {
 	failOn string
 	show   []string
 	strict bool
+
+	allSARIF bool
 }
 
 func (f *reportFlags) register(cmd *cobra.Command) {
@@ -35,6 +37,7 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.show, "show", nil,
 		"`what` to show in the table: findings from a severity up, gaps, suppressed, one rule in full, or all")
 	flags.BoolVar(&f.strict, "strict", false, "exit 3 if anything could not be checked")
+	flags.BoolVar(&f.allSARIF, "sarif-all", false, "write every finding in SARIF, even beyond GitHub's limits")
 	completeFlag(cmd, "fail-on", thresholds)
 	completeFlag(cmd, "show", showValues())
 }
@@ -58,7 +61,7 @@ func (f *reportFlags) report(cmd *cobra.Command, audit func() (*report.Report, e
 	if err != nil {
 		return err
 	}
-	opts := report.Options{Table: table, FailOn: threshold, Strict: f.strict}
+	opts := report.Options{Table: table, FailOn: threshold, Strict: f.strict, AllSARIF: f.allSARIF}
 	if err := f.output.writeReport(cmd, result, opts); err != nil {
 		return err
 	}
