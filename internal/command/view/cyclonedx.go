@@ -1,8 +1,10 @@
 package view
 
 import (
+	"encoding/hex"
 	"io"
 	"slices"
+	"strings"
 
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
@@ -50,18 +52,65 @@ func rootRef(root string) string { return "root:" + render.Line(root) }
 // root needs.
 func (inv *Inventory) libraries() (components []cdx.Component, needs map[string][]string) {
 	needs = map[string][]string{}
+	contents := map[string]content{} // one version may be known in several ways, and is still one component
 	for _, s := range inv.sections() {
 		for _, d := range s.dependencies {
 			for _, v := range d.Versions {
 				c := component(s.kind, d.Name, v)
-				components = append(components, c)
+				if _, listed := contents[c.BOMRef]; !listed {
+					components = append(components, c)
+				}
+				contents[c.BOMRef] = contents[c.BOMRef].join(v.content)
 				for _, root := range v.Roots {
 					needs[root] = append(needs[root], c.BOMRef)
 				}
 			}
 		}
 	}
-	return slices.CompactFunc(components, func(a, b cdx.Component) bool { return a.BOMRef == b.BOMRef }), needs
+	for i, c := range components {
+		addContent(&components[i], contents[c.BOMRef])
+	}
+	return components, needs
+}
+
+// addContent gives a component its hashes and commits. CycloneDX's own field is for the digests of files, which an
+// h1: and a commit are not, so those are properties.
+func addContent(c *cdx.Component, files content) {
+	addProperty := func(name, value string) {
+		*c.Properties = append(*c.Properties, cdx.Property{Name: name, Value: render.Line(value)})
+	}
+	var hashes []cdx.Hash
+	for _, written := range slices.Concat(text.Strings(files.hashes), files.checksums) {
+		if hash, ok := fileDigest(written); ok {
+			hashes = append(hashes, hash)
+		} else {
+			addProperty("lockaudit:hash", written)
+		}
+	}
+	for _, commit := range files.commits {
+		addProperty("lockaudit:commit", commit)
+	}
+	if hashes != nil {
+		c.Hashes = &hashes
+	}
+}
+
+// digestSchemes has the prefixes that mark the digest of one file, in a lock file and in a module's source.
+var digestSchemes = map[string]struct {
+	algorithm cdx.HashAlgorithm
+	bytes     int
+}{
+	"zh": {cdx.HashAlgoSHA256, 32}, "sha256": {cdx.HashAlgoSHA256, 32}, "sha512": {cdx.HashAlgoSHA512, 64},
+	"sha1": {cdx.HashAlgoSHA1, 20}, "md5": {cdx.HashAlgoMD5, 16},
+}
+
+// fileDigest reads SCHEME:HEX. It reports false for any other hash, and for a malformed one, which the schema refuses.
+func fileDigest(written string) (cdx.Hash, bool) {
+	prefix, digits, _ := strings.Cut(written, ":")
+	scheme, known := digestSchemes[prefix]
+	sum, err := hex.DecodeString(digits)
+	ok := known && err == nil && len(sum) == scheme.bytes
+	return cdx.Hash{Algorithm: scheme.algorithm, Value: hex.EncodeToString(sum)}, ok
 }
 
 // component returns the component for one version of a dependency. It has a version only if one exact release is known,

@@ -40,6 +40,8 @@ type Version struct {
 	Version string   `json:"version"` // a version, a ref or a range; it may be empty
 	Basis   Basis    `json:"basis"`
 	Roots   []string `json:"roots"`
+
+	content content
 }
 
 // Basis says how a version is known.
@@ -73,12 +75,12 @@ func InventoryOf(roots []*facts.Root) *Inventory {
 			inv.Incomplete = append(inv.Incomplete, path)
 		}
 		for _, p := range r.Providers {
-			providers.add(p.Address.String(), providerSelection(p), path)
+			providers.add(p.Address.String(), providerSelection(p), providerContent(p), path)
 		}
 		for _, call := range r.Calls {
-			calls.add(names.of(call.Call), moduleSelection(call.Call, r.Online), path)
+			calls.add(names.of(call.Call), moduleSelection(call.Call, r.Online), moduleContent(call.Call), path)
 		}
-		engines.add(string(r.Engine.Name), engineSelection(r), path)
+		engines.add(string(r.Engine.Name), engineSelection(r), content{}, path)
 	}
 	inv.Providers, inv.Modules, inv.Engines = providers.dependencies(), calls.dependencies(), engines.dependencies()
 	for i, d := range inv.Modules {
@@ -157,17 +159,19 @@ func moduleSelection(call *modules.Call, online bool) selection {
 	}
 }
 
-// rootIndex holds the paths of roots, by the name of a dependency and then by the version that they use.
-type rootIndex map[string]map[selection][]string
+// rootIndex holds the versions that roots use, by the name of a dependency and then by the selection.
+type rootIndex map[string]map[selection]Version
 
 // add notes that a root uses a dependency at a version. One root's uses must be added together.
-func (t rootIndex) add(name string, c selection, root string) {
+func (t rootIndex) add(name string, c selection, files content, root string) {
 	if t[name] == nil {
-		t[name] = map[selection][]string{}
+		t[name] = map[selection]Version{}
 	}
-	if roots := t[name][c]; len(roots) == 0 || roots[len(roots)-1] != root { // a root may call one module many times
-		t[name][c] = append(roots, root)
+	v := t[name][c]
+	if len(v.Roots) == 0 || v.Roots[len(v.Roots)-1] != root { // a root may call one module many times
+		v.Roots = append(v.Roots, root)
 	}
+	t[name][c] = Version{c.version, c.basis, v.Roots, v.content.join(files)}
 }
 
 // dependencies returns the content of the index sorted by name, each with its newest version first.
@@ -176,7 +180,7 @@ func (t rootIndex) dependencies() []Dependency {
 	for _, name := range slices.Sorted(maps.Keys(t)) {
 		d := Dependency{Name: name}
 		for _, c := range slices.SortedFunc(maps.Keys(t[name]), newestFirst) {
-			d.Versions = append(d.Versions, Version{c.version, c.basis, t[name][c]})
+			d.Versions = append(d.Versions, t[name][c])
 		}
 		all = append(all, d)
 	}
