@@ -63,7 +63,9 @@ func (p *Plan) addGitLabJob(from Source, dir string, remarks []string) {
 		remarks = append(remarks, "Every other job has tags. If no runner takes a job without them, give it some.")
 	}
 	p.add(gitlabJobFile, job.fill(from, dir), remarks...)
-	p.leave(path.Join(p.top, pipeline.GitLabPipeline), includeAdvice(config)...)
+	name := p.ws.Show(path.Join(p.top, pipeline.GitLabPipeline))
+	left := File{Path: name, Status: Left, Remarks: includeAdvice(config), foreign: true}
+	p.result.Files = append(p.result.Files, left)
 }
 
 // place chooses the job's stage and pipelines, and says what it chose. Where a merge request has both kinds of

@@ -18,7 +18,8 @@ type File struct {
 	Remarks []string `json:"remarks"`        // what the file says, and what the user should check or do
 	Diff    string   `json:"diff,omitempty"` // only in a dry run
 
-	diff string
+	diff    string
+	foreign bool // it is the project's own, so setup could not write it again
 }
 
 // Status says what became of a file.
@@ -39,6 +40,8 @@ func (r *Result) Draw(page *screen.Page) {
 	for _, f := range r.Files {
 		name := screen.Span{Style: screen.Bold, Text: f.Path}
 		switch {
+		case f.Status == Left && f.foreign:
+			page.Line(screen.Span{Text: "left "}, name, screen.Span{Text: " as it is"})
 		case f.Status == Left:
 			const why = " as it is, since it exists: edit it, or delete it and run setup again"
 			page.Line(screen.Span{Text: "left "}, name, screen.Span{Text: why})
