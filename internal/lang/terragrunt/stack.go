@@ -76,27 +76,26 @@ func (r *Reader) expandStack(place *tgconfig.Place, opts tgconfig.Options) *expa
 // expand plans the units of one stack file, and then those of its nested stacks.
 func (e *expansion) expand(place *tgconfig.Place, depth int) {
 	wholeStack := &tgconfig.Place{Dir: path.Join(place.Dir, filename.StackDir), Stack: place}
-	file, blocks, err := e.evaluation.Stack(place)
+	config, err := e.evaluation.Stack(place)
 	if err != nil {
 		e.planUnknown(wholeStack, readErrorOutcome(err, place.OnDisk(path.Join(place.Dir, filename.UnitStack))))
 		return
 	}
 	if depth == 0 {
-		e.isTemplate = file.NeedsValues() && !e.reader.tree.Has(place.Dir, filename.UnitValues)
+		e.isTemplate = config.NeedsValues && !e.reader.tree.Has(place.Dir, filename.UnitValues)
 	}
-	addGap := func(pos diag.Span, reason string) {
-		e.planUnknown(wholeStack, gapOutcome(MayReplace, diag.Gap{Pos: pos, Reason: reason}))
+	for _, err := range config.Unusable {
+		e.planUnknown(wholeStack, mergeErrorOutcome(err, "an include"))
 	}
 	var nested []*tgconfig.Place
 	taken := takenNames{}
-	for _, b := range blocks {
+	for _, b := range config.Blocks {
 		switch {
 		case depth > maxStackDepth || len(e.planned)+len(e.templates) > 2*maxStackSize:
 			const format = "the stack goes beyond the limit of %d levels or %d units"
-			addGap(b.Pos, fmt.Sprintf(format, maxStackDepth, maxStackSize))
+			gap := diag.Gap{Pos: b.Pos, Reason: fmt.Sprintf(format, maxStackDepth, maxStackSize)}
+			e.planUnknown(wholeStack, gapOutcome(MayReplace, gap))
 			return
-		case b.Kind == "include":
-			addGap(b.Pos, "what a stack includes is not read")
 		case b.Kind == "unit":
 			if inner := e.placeOf(place, b, taken); inner != nil {
 				e.planned = append(e.planned, plannedUnit{place: inner})
@@ -137,8 +136,8 @@ func (e *expansion) placeOf(outer *tgconfig.Place, b tgconfig.Block, taken taken
 		o.addUnknown(MayReplace, "the path of "+b.Title(), target.Reason())
 	}
 	for _, nested := range b.Nested() {
-		if nested.Kind == "autoinclude" && b.Kind == "unit" {
-			inner.Autoinclude = nested.RawBlock
+		if nested.Kind == "autoinclude" && !b.Autoincluded {
+			inner.Autoinclude = nested.AsAutoinclude()
 		} else if o.isEmpty() {
 			reason := fmt.Sprintf("the %s block of %s is not read", nested.Kind, b.Title())
 			o.addGap(MayReplace, diag.Gap{Pos: nested.Pos, Reason: reason})

@@ -4,6 +4,8 @@ package tgconfig
 type Block struct {
 	*RawBlock
 	scope *scope
+
+	Autoincluded bool // an autoinclude has added it to its stack
 }
 
 // blocksIn binds blocks to the scope of their file.

@@ -44,14 +44,10 @@ func (c *Config) File() *File { return c.own.file }
 // IncludeError returns why an included file that is needed cannot be used, or nil. The error is a [*diag.Diagnostic]
 // if Terragrunt rejects the include, and a [*tgeval.Reason] if lockaudit cannot work out its path or read its file.
 func (c *Config) IncludeError() error {
-	switch i := firstUnusable(c.own.includes); {
-	case i == nil:
-		return c.autoincludeErr
-	case i.invalid != nil:
-		return i.invalid
-	default:
-		return i.reason
+	if i := firstUnusable(c.own.includes); i != nil {
+		return i.err()
 	}
+	return c.autoincludeErr
 }
 
 // Deploys reports whether the file itself has an include or a source, and so is more than a parent of other units.

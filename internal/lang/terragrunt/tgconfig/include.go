@@ -116,6 +116,14 @@ func (i *include) reject(invalid *diag.Diagnostic) {
 	i.reason = &tgeval.Reason{What: "an include that Terragrunt refuses", Pos: i.pos}
 }
 
+// err returns why the file cannot be used.
+func (i *include) err() error {
+	if i.invalid != nil {
+		return i.invalid
+	}
+	return i.reason
+}
+
 // unreadFile returns the reason for an included file that lockaudit cannot read, although Terragrunt might.
 func unreadFile(pos diag.Span, err error) *tgeval.Reason {
 	return &tgeval.Reason{What: "a file that is not read: " + err.Error(), Pos: pos}

@@ -16,9 +16,9 @@ type Place struct {
 	// Home holds the files now. It is Dir, or the template that a stack copies, or "" if that template is not at hand.
 	Home string
 
-	Stack       *Place    // of the stack that fills Dir, or nil
-	Values      cty.Value // that the stack gives, or cty.NilVal
-	Autoinclude *RawBlock // the block of the stack's file that is merged over the unit, or nil
+	Stack       *Place       // of the stack that fills Dir, or nil
+	Values      cty.Value    // that the stack gives, or cty.NilVal
+	Autoinclude *Autoinclude // that the stack gives, or nil
 
 	// ValuesWithIgnored is Values under [Options.AssumeIgnoredFiles]. It is nil if the stack misses no such file.
 	ValuesWithIgnored *cty.Value

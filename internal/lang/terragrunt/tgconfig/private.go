@@ -39,13 +39,22 @@ func privateValue(pos diag.Span) cty.Value {
 // Unredacted implements [tgeval.Scope].
 func (s *scope) Unredacted() *tgeval.Evaluator {
 	if s.twin == nil {
-		s.twin = newScope(s.evaluation.unredactedTwin(), s.file, s.fileDir, s.dir)
-		s.twin.included = s.included
-		if !s.included {
-			s.twin.includes = readIncludes(s.twin)
-		}
+		s.twin = s.newTwin()
 	}
 	return s.twin.evaluator
+}
+
+// newTwin returns the same scope in the evaluation that knows the private values.
+func (s *scope) newTwin() *scope {
+	if s.host != nil {
+		return s.host.newTwin().lendTo(s.file)
+	}
+	twin := newScope(s.evaluation.unredactedTwin(), s.file, s.fileDir, s.dir)
+	twin.included = s.included
+	if !s.included {
+		twin.includes = readIncludes(twin)
+	}
+	return twin
 }
 
 // unredactedTwin returns an evaluation like e, on the same budget and view, in which the private values are known.

@@ -51,7 +51,8 @@ var schemas = map[string]schema{
 	"error_hook":      {required: "commands execute on_errors"},
 	"extra_arguments": {required: "commands"},
 	"generate": {
-		required: "contents if_exists path", optional: "comment_prefix disable disable_signature hcl_fmt if_disabled",
+		required: "contents if_exists path",
+		optional: "comment_prefix disable disable_signature hcl_fmt if_disabled mutable",
 	},
 	"include":      {optional: "expose merge_strategy path"},
 	"remote_state": {required: "backend config"},

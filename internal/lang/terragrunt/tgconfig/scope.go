@@ -28,6 +28,7 @@ type scope struct {
 	private  bool // the file's locals and inputs may not be shown
 	included bool // an include block has led to the file
 	includes []*include
+	host     *scope // see [scope.lendTo]
 
 	locals         map[string]*cty.Value // an entry is nil while that local is being evaluated
 	argumentValues map[hclsyntax.Expression]cty.Value
@@ -65,6 +66,8 @@ func (s *scope) Function(name string) tgeval.Function {
 func (s *scope) Variable(ref *hclsyntax.ScopeTraversalExpr) (cty.Value, hcl.Diagnostics) {
 	root, rest := ref.Traversal.RootName(), ref.Traversal[1:]
 	switch name := firstStep(rest); {
+	case s.host != nil:
+		return s.host.Variable(ref)
 	case root == "local" && name != "":
 		return s.traverseLocal(ref, name, rest[1:])
 	case root == "local":

@@ -17,7 +17,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
-	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // Loader holds the work that all units share. It is safe for concurrent use.
@@ -77,16 +76,6 @@ func (e *Evaluation) Unit(place *Place, name string) (*Config, error) {
 	c := merge(s)
 	c.mergeAutoinclude(place)
 	return c, err
-}
-
-// Stack returns the stack file at a place, with its blocks. The blocks that an earlier call has returned must not be
-// evaluated afterwards, because the evaluation has left their place.
-func (e *Evaluation) Stack(place *Place) (*File, []Block, error) {
-	s, err := e.open(place, filename.UnitStack)
-	if err != nil {
-		return nil, nil, err
-	}
-	return s.file, blocksIn(s, s.file.Body.Blocks), nil
 }
 
 // open moves the evaluation to a place, and returns the scope of a file there, or nil if that file is not found.

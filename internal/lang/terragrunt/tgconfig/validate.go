@@ -34,9 +34,21 @@ func (c *Config) StaticErrors() (found []diag.Diagnostic) {
 func (c *Config) FailedExpressions() (found []*tgeval.Reason) {
 	for _, l := range c.everyLayer() {
 		found = append(found, tgeval.FailuresIn(l.allLocals())...)
-		found = append(found, l.failuresInBlock(l.body)...)
+		failures := l.failuresInBlock(l.body)
+		if inputs := l.body.Arguments["inputs"]; inputs != nil && l.scope == c.own && c.hasAutoinclude() {
+			// The autoinclude may set an input that the unit cannot evaluate, so Terragrunt 1.1.3 lets that pass.
+			failures = slices.DeleteFunc(failures, func(r *tgeval.Reason) bool {
+				return !r.Missing.Any() && isWithin(r.Pos, inputs.Range())
+			})
+		}
+		found = append(found, failures...)
 	}
 	return found
+}
+
+// isWithin reports whether a place is on the lines of a range.
+func isWithin(pos diag.Span, r hcl.Range) bool {
+	return pos.Filename == r.Filename && r.Start.Line <= pos.Line && pos.Line <= r.End.Line
 }
 
 // everyLayer returns the layers together with the files that are included with no_merge, which
