@@ -6,6 +6,7 @@ package computed
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -32,6 +33,8 @@ type Root struct {
 	Private func(file string) bool
 	// ReadsPrivate is set once a reference has had a private value.
 	ReadsPrivate bool
+
+	scope *Scope // of the root module
 }
 
 // Input is the value of TF_VAR_name.
@@ -60,8 +63,15 @@ type Scope struct {
 
 // Scope returns the scope of the module in dir. caller is where the arguments of its call are evaluated, or nil.
 func (r *Root) Scope(dir string, folder *tfdir.Folder, caller *Scope, call *tffile.Call) *Scope {
-	return &Scope{root: r, dir: dir, folder: folder, caller: caller, call: call}
+	s := &Scope{root: r, dir: dir, folder: folder, caller: caller, call: call}
+	if call == nil {
+		r.scope = s
+	}
+	return s
 }
+
+// isRun reports whether this is the module that a test runs.
+func (s *Scope) isRun() bool { return s.caller == nil && s.call != nil }
 
 // maxText bounds a string, since a few locals that each double the one before would fill any memory.
 const maxText = 1 << 20
@@ -98,7 +108,7 @@ func (s *Scope) usableValue(o evaluation, e *tffile.Expression, what string) (ct
 	case needsAllReferences && o.dynamic != "":
 		message := fmt.Sprintf("%s must be known during init, and uses %s", what, o.dynamic)
 		hint := "build it from locals and variables that have constant values"
-		if strings.HasPrefix(o.dynamic, "var.") && s.folder.Release.Has(feature.ConstVariables) {
+		if strings.HasPrefix(o.dynamic, "var.") {
 			hint = "add const = true to the variable, or write the value itself"
 		}
 		return o.value, tfdir.RefusedTarget(diag.NonConstant, e.Pos, message, hint)
@@ -111,33 +121,15 @@ func (s *Scope) usableValue(o evaluation, e *tffile.Expression, what string) (ct
 
 // evaluate works out an expression of this module, and evaluates only the variables and locals that it refers to.
 func (s *Scope) evaluate(e *tffile.Expression) evaluation {
-	result := evaluation{private: s.root.isPrivate(e)}
-	var public []cty.Value
 	expr := e.Parse()
-	objects := map[string]map[string]cty.Value{}
-	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}}
-	for _, ref := range expr.Variables() {
-		part := s.reference(shape.RefName(ref))
-		result.inherit(part)
-		if !part.private {
-			public = append(public, part.value)
-		}
-		root := ref.RootName()
-		ctx.Variables[root] = cty.DynamicVal
-		if attr, ok := tffile.SecondName(ref); ok {
-			if objects[root] == nil {
-				objects[root] = map[string]cty.Value{}
-			}
-			objects[root][attr] = part.value
-		}
+	result := evaluation{private: s.root.isPrivate(e)}
+	if refused, found := s.refusedCall(expr); found {
+		refused.private = result.private
+		return refused
 	}
-	for root, attrs := range objects {
-		ctx.Variables[root] = cty.ObjectVal(attrs)
-	}
-	ctx.Functions = functionsFor(e, func(name string) {
-		const hint = "write the source without that function"
-		result.inherit(unavailable(name+"(), which lockaudit does not evaluate", hint))
-	})
+	ctx := &hcl.EvalContext{Functions: s.functionsFor(e, &result)}
+	var public []cty.Value
+	ctx.Variables, public = s.operands(expr, &result)
 	var diags hcl.Diagnostics
 	result.value, diags = eval.Evaluate(expr, ctx)
 	if eval.Exceeded(diags) {
@@ -145,7 +137,10 @@ func (s *Scope) evaluate(e *tffile.Expression) evaluation {
 	}
 	if diags.HasErrors() {
 		result.value = cty.DynamicVal
-		result.inherit(result.failed("it cannot be evaluated", syntax.Describe(diags[0])))
+	}
+	// Terraform takes a provider's function that it cannot call yet for an unknown value.
+	if i := slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return !lacksProvider(d) }); i >= 0 {
+		result.inherit(result.failed("it cannot be evaluated", syntax.Describe(diags[i])))
 	}
 	if text, _ := syntax.AsString(result.value); len(text) > maxText {
 		return unavailable("a string beyond the limit of 1 MiB", "build the source from shorter values")
@@ -156,6 +151,35 @@ func (s *Scope) evaluate(e *tffile.Expression) evaluation {
 		result.private = false
 	}
 	return result
+}
+
+// operands evaluates what an expression refers to, and passes to result why any of that is unknown.
+// It also returns the values that are not private.
+func (s *Scope) operands(expr hcl.Expression, result *evaluation) (variables map[string]cty.Value, public []cty.Value) {
+	variables = map[string]cty.Value{}
+	objects := map[string]map[string]cty.Value{}
+	for _, ref := range expr.Variables() {
+		if eval.IsTypeKeyword(ref) {
+			continue // it is for convert()
+		}
+		part := s.reference(shape.RefName(ref))
+		result.inherit(part)
+		if !part.private {
+			public = append(public, part.value)
+		}
+		root := ref.RootName()
+		variables[root] = cty.DynamicVal
+		if attr, ok := tffile.SecondName(ref); ok {
+			if objects[root] == nil {
+				objects[root] = map[string]cty.Value{}
+			}
+			objects[root][attr] = part.value
+		}
+	}
+	for root, attrs := range objects {
+		variables[root] = cty.ObjectVal(attrs)
+	}
+	return variables, public
 }
 
 // reference returns the value of an address such as var.region. It works each out once, and detects a cycle.

@@ -10,7 +10,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/eval"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
@@ -23,14 +22,19 @@ func (s *Scope) variable(address string) evaluation {
 	switch {
 	case !ok:
 		return s.undeclared(address)
-	case s.folder.Release.Has(feature.ConstVariables) && !v.Const.IsTrue():
+	case !s.mayUse(v):
 		return dynamic(address)
+	case s.isRun() && s.folder.Release.Refuses(feature.RunVariables):
+		return invalid("init gives no variable to a module that a test runs")
 	case v.Sensitive.IsTrue() || v.Ephemeral.IsTrue():
 		return evaluation{value: cty.DynamicVal, secret: address}
 	}
 	typ, defaults := valueType(v)
 	o, given := s.givenValue(address, typ)
 	if given && o.value.IsNull() && v.Nullable != nil && !v.Nullable.IsTrue() {
+		if v.Default == nil {
+			return invalid(address + " is null, and has nullable = false")
+		}
 		given = false
 	}
 	if !given {
@@ -48,6 +52,25 @@ func (s *Scope) variable(address string) evaluation {
 	return o
 }
 
+// mayUse reports whether the release lets init use a variable's value.
+func (s *Scope) mayUse(v *tffile.Variable) bool {
+	if v.Const != nil && s.folder.Release.Has(feature.ConstArgument) {
+		return v.Const.IsTrue()
+	}
+	return !s.folder.Release.Has(feature.ConstVariables)
+}
+
+// argument returns what the call, or the test's run, sets a variable to; or nil.
+func (s *Scope) argument(name string) *tffile.Expression {
+	switch {
+	case s.call == nil:
+		return nil
+	case s.isRun():
+		return s.call.RunVariables[name]
+	}
+	return s.call.Arguments[name]
+}
+
 // valueType returns a variable's type, with the defaults of its optional attributes. A missing or invalid type is any.
 func valueType(v *tffile.Variable) (cty.Type, *typeexpr.Defaults) {
 	if v.Type != nil {
@@ -62,9 +85,9 @@ func valueType(v *tffile.Variable) (cty.Type, *typeexpr.Defaults) {
 // environment. It reports false if there is none.
 func (s *Scope) givenValue(address string, typ cty.Type) (evaluation, bool) {
 	name := strings.TrimPrefix(address, "var.")
-	if s.caller != nil {
-		if argument, ok := s.call.Arguments[name]; ok {
-			return s.caller.evaluate(argument), true
+	if s.call != nil {
+		if argument := s.argument(name); argument != nil {
+			return cmp.Or(s.caller, s.root.scope).evaluate(argument), true
 		}
 		return evaluation{}, false
 	}
@@ -107,6 +130,8 @@ func (s *Scope) defaultValue(v *tffile.Variable) evaluation {
 	switch {
 	case v.Default != nil:
 		return s.constantValue(v.Default, v.Address)
+	case s.isRun():
+		return unavailable(v.Address+", which "+s.call.Address+" does not set", "set it in that run's variables block")
 	case s.caller != nil:
 		return invalid(fmt.Sprintf("%s gives no value for %s", s.call.Address, v.Address))
 	}
@@ -137,37 +162,4 @@ func (s *Scope) constantValue(e *tffile.Expression, address string) evaluation {
 		return invalid("the value of " + address + " is not a constant")
 	}
 	return evaluation{value: value, private: s.root.isPrivate(e)}
-}
-
-// CheckConstants evaluates the module's const variables. Terraform does that during init, even
-// for those that no source uses.
-func (s *Scope) CheckConstants() (faults []diag.Diagnostic, gaps []diag.Gap) {
-	if !s.folder.Release.Has(feature.ConstVariables) {
-		return nil, nil
-	}
-	for _, v := range s.folder.Variables.Items {
-		if !v.Const.IsTrue() {
-			continue
-		}
-		switch o := s.reference(v.Address); {
-		case o.value.IsWhollyKnown():
-		case o.hasGap():
-			gaps = append(gaps, diag.Gap{
-				Kind:   diag.NotEvaluated,
-				Pos:    v.Pos,
-				Reason: "a const variable depends on " + o.gap.Reason,
-				Hint:   o.gap.Hint,
-
-				NeedsSetting: o.gap.NeedsSetting,
-			})
-		case o.dynamic != "":
-			faults = append(faults, diag.Diagnostic{
-				Kind:    diag.NonConstant,
-				Pos:     v.Pos,
-				Message: fmt.Sprintf("%s is const, and its value uses %s", v.Address, o.dynamic),
-				Hint:    "give it a constant, or remove const",
-			})
-		}
-	}
-	return faults, gaps
 }

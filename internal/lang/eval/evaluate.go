@@ -35,6 +35,19 @@ func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnos
 	return value, diags
 }
 
+// Calls returns the names of the functions that an expression has, whether or not it would get to call them.
+func Calls(expr hcl.Expression) (names []string) {
+	if native := asNative(expr, new(hcl.EvalContext)); native != nil {
+		_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
+			if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
+				names = append(names, call.Name)
+			}
+			return nil
+		})
+	}
+	return names
+}
+
 // asNative returns the expression in HCL's native syntax, or nil.
 // When there is a context, HCL evaluates a JSON string as a template, so such a string is parsed as a template here.
 func asNative(expr hcl.Expression, ctx *hcl.EvalContext) hclsyntax.Expression {

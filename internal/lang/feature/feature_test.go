@@ -91,7 +91,7 @@ func TestNeeds(t *testing.T) {
 
 // A release is a key of the loader's cache, so versions that check alike must give equal ones.
 func TestPatchesShareARelease(t *testing.T) {
-	if a, b := ReleaseOf(parse("terraform/1.15.0")), ReleaseOf(parse("terraform/1.15.8")); a != b {
+	if a, b := ReleaseOf(parse("terraform/1.15.0")), ReleaseOf(parse("terraform/1.15.6")); a != b {
 		t.Errorf("%+v differs from %+v", a, b)
 	}
 }

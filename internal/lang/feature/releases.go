@@ -22,16 +22,18 @@ type start struct{ minor, patch int }
 var (
 	Terraform = Line{bit: 0, starts: []start{
 		{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}, {6, 0}, {7, 0}, {8, 0}, {9, 0},
-		{10, 0}, {11, 0}, {12, 0}, {13, 0}, {14, 0}, {15, 0}, {15, 9}, {16, 0},
+		{10, 0}, {11, 0}, {12, 0}, {13, 0}, {14, 0}, {15, 0}, {15, 7}, {15, 8}, {15, 9}, {16, 0},
 	}}
 	OpenTofu = Line{bit: 40, starts: []start{
-		{6, 0}, {7, 0}, {7, 1}, {8, 0}, {9, 0}, {10, 0}, {11, 0}, {11, 4}, {12, 0},
+		{6, 0}, {7, 0}, {7, 1}, {8, 0}, {9, 0}, {10, 0}, {11, 0}, {11, 4}, {12, 0}, {13, 0},
 	}}
 )
 
 var (
 	// Listed has the releases of which it is known what they refuse.
 	Listed = Terraform.All() | OpenTofu.All()
+	// Final leaves out a release that is listed as it stood in development, and so may have gained names since.
+	Final = Listed &^ OpenTofu.From(13)
 	// Every also has the rest: a version that is not known, a newer one, a pre-release, and one before 1.0.
 	Every = Listed | Terraform.unlisted() | OpenTofu.unlisted()
 )

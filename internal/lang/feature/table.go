@@ -11,9 +11,13 @@ import (
 var (
 	NullConstraints = Since{4, 0}
 	Actions         = Since{14, Never}
-	LanguageBlocks  = Since{Never, 12} // from the source
-	TofuFiles       = Since{Never, 8}  // from the documentation
+	LanguageBlocks  = Since{Never, 12}
+	TofuFiles       = Since{Never, 8} // from the documentation
 	ProviderForEach = Since{Never, 9}
+
+	// NamespacedFunctions is that a function's name may have ::, as a provider's does. OpenTofu is from the source.
+	NamespacedFunctions = Since{8, 7}
+	ConvertFunction     = Since{15, 13} // OpenTofu is from the source
 
 	// ImportFollowsTarget is that an import needs no provider of its own where its target is declared.
 	ImportFollowsTarget = Since{7, Never}
@@ -27,6 +31,7 @@ var (
 
 	ComputedSources = Since{15, 8}
 	ConstVariables  = Since{15, Never} // only const variables may be used in a source
+	ConstArgument   = Since{15, 12}    // init evaluates a const variable, and none that has const = false
 	NullVersions    = Since{15, 10}    // version = null is allowed beside a source that takes no version
 
 	// EagerReferences is that a source needs the value of every reference, even in a branch that is not taken.
@@ -41,6 +46,8 @@ var (
 	MockProviders         = Since{7, Never}
 	TestProvidersIgnored  = Since{9, Never}
 	RemoteSourcesForTests = Since{Never, 10}
+	// RunVariables is that the module of a test's run gets that run's variables during init.
+	RunVariables = Since{Never, 12}
 	// TestsAlone lets init go on in a folder with test files and no other code. 1.12 is from the source.
 	TestsAlone = Since{12, Never}
 )
@@ -106,7 +113,7 @@ var (
 	// BeyondTofu is the first version that Terraform has, and that OpenTofu is not known to have reached.
 	BeyondTofu = v1(14, 0)
 	// KnownMinor holds, for each engine, the N of a 1.N.0 that is known to be released. The newest is at least that.
-	KnownMinor = map[lockfile.Engine]uint64{lockfile.Terraform: 15, lockfile.OpenTofu: 11}
+	KnownMinor = map[lockfile.Engine]uint64{lockfile.Terraform: 15, lockfile.OpenTofu: 12}
 )
 
 // The releases that make a check across files. Package shape has the checks of one file.
@@ -118,10 +125,18 @@ var (
 	CheckedImportKeys = Terraform.From(7) | OpenTofu.All()
 	PlainNamespaces   = Terraform.Before(16) | OpenTofu.All() // a provider's namespace must not have an underscore
 
+	// CheckedPlainInputs want a value for every required variable of a call, and not only for the const ones.
+	// The boundary is from the source.
+	CheckedPlainInputs = CheckedInputs &^ Terraform.FromPatch(15, 7)
+	// LiteralSourcesInTests compute no source in a module that only a test leads to.
+	LiteralSourcesInTests = Terraform.From(15)
+	// KeptEngineConstraints check each file's constraint on the engine, which no override file then replaces.
+	KeptEngineConstraints = OpenTofu.From(12)
+
 	// ValidatedConstants run the validation blocks of a const variable during init.
 	ValidatedConstants = Terraform.From(15)
 
-	// These are about the record of the backend in .terraform. Terraform 1.8 and OpenTofu 1.12 were not run.
+	// These are about the record of the backend in .terraform. Terraform 1.8 was not run.
 	CurrentBackendFormat = Terraform.From(9) | OpenTofu.From(12) // it must not be in an older format
 	StrictBackendRecords = Terraform.From(9)                     // nor be empty, or have Terraform 0.8's remote state
 

@@ -49,13 +49,14 @@ var (
 	}
 )
 
-// keys says how much an address has in square brackets. Each includes the one before it.
+// keys is a set of what an address has in square brackets.
 type keys int
 
 const (
-	noKeys keys = iota
-	withKeys
-	withComputedKeys
+	noKeys           keys = 0
+	withKeys         keys = 1
+	withComputedKeys      = withKeys | 2
+	withWildcards         = withKeys | 4 // [*]
 )
 
 // step is a name in a reference, with the key after it.
@@ -86,10 +87,10 @@ func AddressOf(expr hcl.Expression) (Address, bool) {
 	}
 	words := make([]string, len(all))
 	for i, s := range all {
-		a.keys, words[i] = max(a.keys, s.keys), s.name+s.key
+		a.keys, words[i] = a.keys|s.keys, s.name+s.key
 		a.badKey = a.badKey || s.badKey
 	}
-	if a.keys < withComputedKeys {
+	if a.keys&^withKeys == 0 {
 		a.Text = strings.Join(words, ".")
 	}
 	return a, len(all) > 0
@@ -112,7 +113,7 @@ func (p ProviderRef) String() string {
 // ProviderRefOf reads NAME, NAME.ALIAS or NAME.ALIAS[KEY]. It may be in quotes, as in old configurations.
 func ProviderRefOf(expr hcl.Expression) (ProviderRef, bool) {
 	switch steps := stepsOf(unquoted(fromJSON(syntax.Tree(expr)))); {
-	case len(steps) == 0 || len(steps) > 2 || steps[0].keys != noKeys:
+	case len(steps) == 0 || len(steps) > 2 || steps[0].keys != noKeys || steps[len(steps)-1].keys == withWildcards:
 		return ProviderRef{}, false
 	case len(steps) == 1:
 		return ProviderRef{Name: steps[0].name}, true
@@ -128,6 +129,10 @@ func stepsOf(expr hcl.Expression) []step {
 		return appendSteps(stepsOf(e.Collection), hcl.Traversal{hcl.TraverseIndex{Key: cty.DynamicVal}})
 	case *hclsyntax.RelativeTraversalExpr:
 		return appendSteps(stepsOf(e.Source), e.Traversal)
+	case *hclsyntax.SplatExpr:
+		return splatSteps(e)
+	case *hclsyntax.AnonSymbolExpr:
+		return []step{{}} // it stands for the step before a wildcard
 	}
 	// This also takes the provider named null, which is a keyword to the parser.
 	ref, diags := hcl.AbsTraversalForExpr(expr)
@@ -135,6 +140,16 @@ func stepsOf(expr hcl.Expression) []step {
 		return nil
 	}
 	return appendSteps([]step{{name: ref.RootName()}}, ref[1:])
+}
+
+// splatSteps is [stepsOf] for a reference with a wildcard.
+func splatSteps(e *hclsyntax.SplatExpr) []step {
+	before, after := stepsOf(e.Source), stepsOf(e.Each)
+	if len(before) == 0 || len(after) == 0 || before[len(before)-1].keys|after[0].keys != noKeys {
+		return nil
+	}
+	before[len(before)-1].keys = withWildcards
+	return append(before, after[1:]...)
 }
 
 // appendSteps adds the names and the keys of a traversal to a reference. It returns nil if a name would have two keys.

@@ -46,7 +46,7 @@ func address(forms ...addressForm) check {
 		for _, f := range forms {
 			if f.kinds&a.kind != 0 {
 				kindFits |= f.releases
-				if a.keys <= f.keys {
+				if a.keys&^f.keys == 0 {
 					fits |= f.releases
 				}
 			}

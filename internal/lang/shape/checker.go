@@ -174,10 +174,15 @@ func (c checker) checkUnknown(n *node, s unknownItem) {
 	default:
 		message = "there is no type of block named " + s.name
 	}
-	if n.row.neverValid == nil || !n.row.neverValid(s) {
+	hint := n.row.spellingHint(s.name)
+	switch {
+	case n.row.neverValid != nil && n.row.neverValid(s):
+	case hint != "":
 		c = c.in(feature.Listed)
+	default:
+		c = c.in(feature.Final)
 	}
-	c.refuseAlways(s.at, message, n.row.spellingHint(s.name))
+	c.refuseAlways(s.at, message, hint)
 }
 
 // spellingHint suggests what an unknown name was meant to be.

@@ -62,14 +62,14 @@ var terraform = &Block{
 }
 
 // backends lists the types of backend that Terraform has.
-// Terraform checks the type even with -backend=false, and OpenTofu does not.
+// A few of its releases check the type even with -backend=false.
 var backends = struct {
 	checkedBy feature.Releases
 	pruned    feature.Releases // these have no other types
 	types     []string
 	added     map[string]feature.Since // the types that not every release has
 }{
-	checkedBy: tf.From(15),
+	checkedBy: tf.From(15) &^ tf.FromPatch(15, 8),
 	pruned:    tf.From(3) | tofu.All(),
 	types: []string{
 		"azurerm", "consul", "cos", "gcs", "http", "inmem", "kubernetes", "local", "oci", "oss", "pg", "remote", "s3",
@@ -92,10 +92,11 @@ var encryption = &Block{
 var language = &Block{
 	name: "language", since: feature.LanguageBlocks,
 	args: []argument{
-		{name: "edition", value: keyword("tofu2024")}, {name: "experiments", value: listOf(noExperiments)},
+		{name: "edition", value: keyword("tofu2024")},
+		{name: "experiments", value: listOf(only(feature.Final, noExperiments))},
 	},
-	blocks: []*Block{{name: "compatible_with", once: listed, args: []argument{{name: "opentofu"}}, rest: unread}},
-	rules:  []rule{notInOverride(listed)},
+	blocks: []*Block{{name: "compatible_with", args: []argument{{name: "opentofu"}}, rest: unread}},
+	rules:  []rule{notInOverride(listed), compatibleOnce},
 }
 
 var provider = &Block{
@@ -117,7 +118,7 @@ var variable = &Block{
 		{name: "nullable", since: since(1, 0), value: flag},
 		{name: "ephemeral", since: since(10, 11), value: flag},
 		{name: "deprecated", since: since(15, 10), value: deprecation},
-		{name: "const", since: since(15, 12), value: flag},
+		{name: "const", since: feature.ConstArgument, value: flag},
 	},
 	blocks: []*Block{condition("validation", feature.Since{}, notInOverride(listed))},
 	rules: []rule{
@@ -169,7 +170,7 @@ var resource = &Block{
 			{name: "prevent_destroy", value: only(tf.All()|tofu.Before(12), flag)},
 			{name: "ignore_changes", value: ignoredChanges},
 			{name: "replace_triggered_by", since: since(2, 0), value: listOf(trigger)},
-			{name: "destroy", since: since(16, 12)},
+			{name: "destroy", since: since(16, 12), value: only(tf.All(), flag)},
 			enabled,
 		},
 		blocks: []*Block{precondition, postcondition, actionTrigger},

@@ -152,6 +152,24 @@ func inputsAreArguments(releases feature.Releases) rule {
 	}
 }
 
+// compatibleOnce refuses any compatible_with block after the one that names OpenTofu. OpenTofu means to pass over an
+// earlier one, which is about other programs, but 1.12.6 crashes on it.
+func compatibleOnce(c checker, n *node) {
+	const hint = "name every program, and opentofu too, in one such block"
+	var first *node
+	for _, block := range n.inner("compatible_with") {
+		switch {
+		case first != nil:
+			c.in(listed).refuseRepeat(block, first, "no compatible_with block may follow the one for OpenTofu", hint)
+		case block.arg("opentofu") != nil:
+			first = block
+		default:
+			const message = "OpenTofu crashes on a compatible_with block that has no opentofu argument"
+			c.in(feature.Final).refuse(block.DefRange, message, hint)
+		}
+	}
+}
+
 // needsBlock requires at least one nested block of a type.
 func needsBlock(typ string) rule {
 	return func(c checker, n *node) {

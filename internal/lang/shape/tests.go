@@ -86,10 +86,13 @@ func mockType(name string) *Block {
 
 // OpenTofu leaves it to the test command to tell a resource from a data source.
 var (
+	tofuTargets   = takes(tofu.All(), aResource|aDataSource|anEphemeral, noKeys)
+	tofuInstances = takes(tofu.From(13), tofuTargets.kinds, withWildcards)
+
 	overrideResource = overrideBlock("override_resource", "values", takes(tf.All(), aResource, withKeys),
-		takes(tofu.All(), aResource|aDataSource|anEphemeral, noKeys))
+		tofuTargets, tofuInstances)
 	overrideData = overrideBlock("override_data", "values", takes(tf.All(), aDataSource, withKeys),
-		takes(tofu.All(), aResource|aDataSource|anEphemeral, noKeys))
+		tofuTargets, tofuInstances)
 	overrideModule = overrideBlock("override_module", "outputs", takes(tf.All(), aModule, withKeys),
 		takes(tofu.All(), aModule, noKeys))
 	overrides = []*Block{overrideResource, overrideData, overrideModule}

@@ -206,10 +206,25 @@ func notAnAction(c checker, what string, expr hcl.Expression) {
 	}
 }
 
+// anAction checks an item of a trigger's actions, which is one action with whatever picks its instance.
 func anAction(c checker, what string, expr hcl.Expression) {
-	isAction := func(ref hcl.Traversal) bool { return startsWith(ref, "action") }
-	if !slices.ContainsFunc(fromJSON(expr).Variables(), isAction) {
-		c.refuse(expr.Range(), what+" must be an action of this module", "write action.TYPE.NAME")
+	actions := 0
+	for _, ref := range fromJSON(expr).Variables() {
+		refusing := listed
+		switch root := ref.RootName(); {
+		case root == "action":
+			actions++
+			continue
+		case root == "count" || root == "each":
+			continue
+		case root != "module" && slices.Contains(notResources, root):
+			refusing = tf.From(16)
+		}
+		c.in(refusing).refuse(expr.Range(), what+" cannot use "+RefName(ref), "write action.TYPE.NAME")
+		c = c.in(^refusing)
+	}
+	if actions != 1 {
+		c.refuse(expr.Range(), what+" must be one action of this module", "write action.TYPE.NAME")
 	}
 }
 

@@ -26,10 +26,6 @@ type valueType struct {
 	defaults *typeexpr.Defaults
 }
 
-// maxConverted is the size, by [eval.SizeOf], of the largest default that is converted to its type.
-// Finding the common type of a list's items takes quadratic time.
-const maxConverted = 256 << 10
-
 // typeAndDefault checks a variable's type, and that its default fits that type.
 func typeAndDefault(c checker, n *node) {
 	c.checkVariable(VariableArgs{n.value("type"), n.value("default"), n.value("nullable")})
@@ -84,7 +80,7 @@ func (c checker) convertDefault(value cty.Value, typ valueType, nullable hcl.Exp
 		c.refuseAlways(at, message, "give it another default, or none")
 		return cty.NilVal
 	}
-	if typ.Type == cty.NilType || eval.SizeOf(value) > maxConverted {
+	if typ.Type == cty.NilType || eval.SizeOf(value) > eval.MaxConverted {
 		return cty.NilVal
 	}
 	if typ.defaults != nil && !value.IsNull() {
@@ -123,7 +119,7 @@ func typeConstraint(c checker, _ string, expr hcl.Expression) { c.valueType(expr
 // valueType reads a type constraint, and refuses an invalid one.
 func (c checker) valueType(expr hcl.Expression) valueType {
 	tree := fromJSON(expr)
-	if !withinLimits(tree) {
+	if !eval.HasSmallDefaults(tree) {
 		return valueType{}
 	}
 	typ, defaults, diags := typeexpr.TypeConstraintWithDefaults(tree)
@@ -141,22 +137,6 @@ func (c checker) valueType(expr hcl.Expression) valueType {
 	}
 	c.refuse(at, "the type is invalid: "+strings.ToLower(why[:1])+strings.TrimSuffix(why[1:], "."), "")
 	return valueType{}
-}
-
-// withinLimits reports whether the defaults in a type are small, since package typeexpr evaluates them with no budget.
-func withinLimits(typ hcl.Expression) bool {
-	within := true
-	if node, native := typ.(hclsyntax.Node); native {
-		_ = hclsyntax.VisitAll(node, func(n hclsyntax.Node) hcl.Diagnostics {
-			call, isCall := n.(*hclsyntax.FunctionCallExpr)
-			if within && isCall && call.Name == "optional" && len(call.Args) > 1 {
-				value, diags := eval.Evaluate(call.Args[1], nil)
-				within = !eval.Exceeded(diags) && eval.SizeOf(value) <= maxConverted
-			}
-			return nil
-		})
-	}
-	return within
 }
 
 // reservedNames refuses a variable whose name has a meaning of its own in a module block.

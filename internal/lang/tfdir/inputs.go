@@ -1,6 +1,9 @@
 package tfdir
 
-import "github.com/lockaudit/lockaudit/internal/lang/tffile"
+import (
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+)
 
 // MismatchedInputs compares a call's arguments with the variables of its module f, which must be [Folder.Complete].
 // It returns the arguments that name no variable, and the required variables that get no value. Every release refuses
@@ -23,4 +26,10 @@ func (f *Folder) MismatchedInputs(call *tffile.Call) (unknown, missing []string)
 		}
 	}
 	return unknown, missing
+}
+
+// InitNeedsInput reports whether an init that checks inputs refuses a call for the lack of a required variable.
+func (f *Folder) InitNeedsInput(name string) bool {
+	v, declared := f.Variables.Get("var." + name)
+	return f.Release.In(feature.CheckedPlainInputs) || declared && v.Const.IsTrue()
 }

@@ -52,6 +52,9 @@ func (f *Folder) Merge(refs []tffile.Ref, read func(tffile.Ref) *tffile.File) {
 // merge adds the ordinary files and then the override files, and makes the checks that need all of them.
 func (m *merger) merge(refs []tffile.Ref, files []*tffile.File) {
 	for i, ref := range refs {
+		if readsRequiredVersion(m.folder.Release, ref) {
+			m.folder.Faults = append(m.folder.Faults, files[i].VersionFaults...)
+		}
 		if !ref.Override() {
 			m.addFile(files[i], ref)
 		}
@@ -110,15 +113,20 @@ func (m *merger) allowOnlyOne(first *diag.Span, pos diag.Span, what, hint string
 }
 
 // EngineConstraints returns a file's constraints on the engine, as a release reads them.
-// An OpenTofu that knows language blocks takes required_version in a .tf file to be about Terraform.
 func EngineConstraints(r feature.Release, file *tffile.File, ref tffile.Ref) []tffile.Constraint {
 	switch {
 	case !r.Has(feature.LanguageBlocks):
 		return file.RequiredVersion
-	case ref.Tofu:
+	case readsRequiredVersion(r, ref):
 		return slices.Concat(file.RequiredVersion, file.CompatibleWith)
 	}
 	return file.CompatibleWith
+}
+
+// readsRequiredVersion reports whether a release so much as parses required_version in a file.
+// An OpenTofu that knows language blocks takes the one in a .tf file to be about Terraform.
+func readsRequiredVersion(r feature.Release, ref tffile.Ref) bool {
+	return ref.Tofu || !r.Has(feature.LanguageBlocks)
 }
 
 // addRepeat adds the fault of something at pos that repeats an earlier one, whose place ends the message.

@@ -17,7 +17,10 @@ import (
 func (m *merger) override(file *tffile.File, ref tffile.Ref) {
 	f := m.folder
 	if constraints := EngineConstraints(f.Release, file, ref); len(constraints) > 0 {
-		f.RequiredVersion = slices.Clone(constraints)
+		if !f.Release.In(feature.KeptEngineConstraints) {
+			f.RequiredVersion = nil
+		}
+		f.RequiredVersion = append(f.RequiredVersion, constraints...)
 	}
 	for _, required := range file.Requirements {
 		for _, entry := range required.Entries {

@@ -48,7 +48,7 @@ func (m *merger) checkProviderKeys() {
 // checkProviderKey checks one use of NAME or NAME.ALIAS. keyed says that a key follows it.
 func (m *merger) checkProviderKey(pos diag.Span, reference string, keyed bool) {
 	p, configured := m.folder.Providers.Get("provider." + reference)
-	switch repeated := configured && p.ForEach && p.Aliased; {
+	switch repeated := configured && p.ForEach != nil && p.Aliased; {
 	case repeated && !keyed:
 		message := fmt.Sprintf("the provider %s has for_each, and is used with no key", reference)
 		m.folder.AddFault(pos, message, "write "+reference+"[KEY]")

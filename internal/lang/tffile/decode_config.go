@@ -28,7 +28,7 @@ var (
 	}}
 	runSchema = &hcl.BodySchema{
 		Attributes: attributes("providers"),
-		Blocks:     []hcl.BlockHeaderSchema{block("module")},
+		Blocks:     []hcl.BlockHeaderSchema{block("module"), block("variables")},
 	}
 	callSchema = &hcl.BodySchema{
 		Attributes: attributes("source", "version"),
@@ -101,15 +101,27 @@ func decodeTest(d *decoder, body hcl.Body) {
 func decodeRun(d *decoder, b *hcl.Block) {
 	run := Run{Declaration: declarationOf("run."+b.Labels[0], b), Call: -1}
 	content := d.content(b.Body, runSchema)
-	for _, module := range content.Blocks {
+	for _, module := range content.Blocks.OfType("module") {
 		run.Call = len(d.Calls)
 		decodeCall(d, "run", b, module.Body)
+		d.Calls[run.Call].RunVariables = runVariables(d, content.Blocks.OfType("variables"))
 	}
 	if attr := content.Attributes["providers"]; attr != nil {
 		run.Providers = passedProviders(attr.Expr)
 		run.PassesUnknown = run.Providers == nil
 	}
 	d.Runs = append(d.Runs, run)
+}
+
+// runVariables returns the arguments of a run's variables block.
+func runVariables(d *decoder, blocks hcl.Blocks) map[string]*Expression {
+	values := map[string]*Expression{}
+	for _, b := range blocks {
+		for _, attr := range justAttributes(b.Body) {
+			values[attr.Name] = d.expression(attr)
+		}
+	}
+	return values
 }
 
 // decodeCall reads a module block. b gives the call its name and place, and is the run block around it in a test.

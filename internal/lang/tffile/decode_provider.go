@@ -41,7 +41,7 @@ func decodeProvider(d *decoder, b *hcl.Block) {
 	if p.Mock {
 		p.MockDir = d.expression(d.content(b.Body, mockProviderSchema).Attributes["source"])
 	}
-	p.ForEach = attrs["for_each"] != nil
+	p.ForEach = d.expression(attrs["for_each"])
 	d.Providers = append(d.Providers, p)
 }
 

@@ -31,9 +31,7 @@ var (
 func decodeTerraform(d *decoder, b *hcl.Block) {
 	content := d.content(b.Body, terraformSchema)
 	if attr := content.Attributes["required_version"]; attr != nil {
-		if c, ok := d.constraint(attr.Expr, attr.Name, constraint.Engine); ok {
-			d.RequiredVersion = append(d.RequiredVersion, c)
-		}
+		decodeRequiredVersion(d, attr)
 	}
 	for _, inner := range content.Blocks {
 		switch inner.Type {
@@ -52,6 +50,15 @@ func decodeTerraform(d *decoder, b *hcl.Block) {
 			d.Requirements = append(d.Requirements, required)
 		}
 	}
+}
+
+// decodeRequiredVersion reads required_version, and keeps its faults apart from the file's others.
+func decodeRequiredVersion(d *decoder, attr *hcl.Attribute) {
+	others := len(d.Faults)
+	if c, ok := d.constraint(attr.Expr, attr.Name, constraint.Engine); ok {
+		d.RequiredVersion = append(d.RequiredVersion, c)
+	}
+	d.VersionFaults, d.Faults = append(d.VersionFaults, d.Faults[others:]...), d.Faults[:others]
 }
 
 func decodeBackend(d *decoder, b *hcl.Block) {

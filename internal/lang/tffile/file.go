@@ -24,7 +24,8 @@ type File struct {
 	ReleaseFaults []shape.Diagnostic // the faults that only some releases find
 
 	RequiredVersion []Constraint
-	CompatibleWith  []Constraint // from OpenTofu's language block
+	VersionFaults   []diag.Diagnostic // of required_version, which not every release reads
+	CompatibleWith  []Constraint      // from OpenTofu's language block
 	Requirements    []RequiredProviders
 	Backends        []diag.Span
 	BackendType     Declaration // the label of the last backend block
@@ -81,7 +82,7 @@ type Provider struct {
 	Aliased bool
 	Mock    bool
 	MockDir *Expression // the source of a mock_provider, or nil
-	ForEach bool
+	ForEach *Expression
 	Empty   bool // the block holds at most an alias, which is the old way for a module to ask its caller for a provider
 }
 
@@ -102,7 +103,8 @@ type Call struct {
 	Arguments       map[string]*Expression // all but source and version
 	// The arguments from before any override file was merged, or nil if none has touched the call.
 	Overridden    map[string]*Expression
-	Enabled       *Expression // from OpenTofu's lifecycle block
+	RunVariables  map[string]*Expression // from the variables block of a test's run
+	Enabled       *Expression            // from OpenTofu's lifecycle block
 	Providers     []PassedProvider
 	PassesUnknown bool // the call has a providers argument that cannot be made out
 	Recorded      bool // the call comes from the module lock, which holds no arguments

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/shape"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -39,7 +40,7 @@ func (p *parser) parse(key parseKey, src []byte) *File {
 	if !key.isJSON {
 		if body, sound := p.skimmer.Skim(key.target, src, formats[key.kind].outline); sound {
 			p.scratch.reset()
-			return p.scratch.decode(key, src, body, nil)
+			return p.scratch.decode(key, src, body, nil).withNamespacedCall(key, src, p.skimmer.NamespacedCall())
 		}
 	}
 	return parseWhole(key, src)
@@ -60,7 +61,21 @@ func parseWhole(key parseKey, src []byte) *File {
 		return tooLarge(key.target, err)
 	}
 	body, fault := syntax.Parse(key.target, src, key.isJSON)
-	return new(scratch).decode(key, src, body, fault)
+	file := new(scratch).decode(key, src, body, fault)
+	if fault != nil {
+		return file
+	}
+	return file.withNamespacedCall(key, src, syntax.NamespacedCall(body, src))
+}
+
+// withNamespacedCall notes the use of :: in a function's name at an offset, unless that is 0.
+func (f *File) withNamespacedCall(key parseKey, src []byte, offset int) *File {
+	if offset > 0 {
+		const what = "a function with :: in its name"
+		pos := diag.At(key.target, src, offset)
+		f.Uses = append(f.Uses, Use{Feature: feature.NamespacedFunctions, What: what, Pos: pos})
+	}
+	return f
 }
 
 // decode builds the File of a parsed body. With a syntax error, that is its only fault, and the file is broken.

@@ -130,6 +130,9 @@ func (s *scanner) bracketed(closer byte) {
 // call reads what makes a name a function's, if that follows.
 func (s *scanner) call() {
 	for s.accept("::") {
+		if s.namespaced == 0 {
+			s.namespaced = s.end - len("::")
+		}
 		s.name()
 		s.require(s.peek() == '(' || s.has("::"))
 	}

@@ -13,6 +13,9 @@ type Skimmer struct {
 	blocks    once.Pool[blockNode]
 	arguments once.Pool[argumentNode]
 	names     []uint64 // hashes of the arguments' names, in the bodies that are open
+
+	// Namespaced is the offset of the first :: in a function's name in the last file, or 0 if there is none.
+	Namespaced int
 }
 
 // blockNode is a block with all that it points to.

@@ -47,6 +47,7 @@ func (s *Skimmer) File(name string, src []byte, outline *Outline) *hclsyntax.Bod
 	if f.gaveUp {
 		return nil
 	}
+	s.Namespaced = f.namespaced
 	return body
 }
 

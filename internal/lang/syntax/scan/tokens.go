@@ -11,6 +11,8 @@ type scanner struct {
 	lexer
 	depth  int
 	copied int64
+
+	namespaced int // the offset of the first :: in a function's name, or 0
 }
 
 // lexer finds tokens, and holds none.
