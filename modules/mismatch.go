@@ -112,7 +112,9 @@ func inputFaults(call *tffile.Call, module *tfdir.Folder) (faults []diag.Diagnos
 	var missing []string
 	for _, m := range inputMismatches(call, module) {
 		if m.Kind == MissingInput {
-			missing = append(missing, m.Name)
+			if module.InitNeedsInput(m.Name) {
+				missing = append(missing, m.Name)
+			}
 			continue
 		}
 		hint := "delete the argument, or declare the variable in that module"
