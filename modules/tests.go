@@ -4,6 +4,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
@@ -34,6 +36,16 @@ func (w *walk) followTests(root *visit) {
 		w.graph.addAll(root.module, file.Faults, file.Gaps)
 		root.module.Providers = append(root.module.Providers, file.Requirements...)
 	}
+}
+
+// resolve works out a source that is not a literal.
+func (w *walk) resolve(v *visit, call *tffile.Call) *tfdir.Target {
+	if w.inTests && w.release.In(feature.LiteralSourcesInTests) {
+		return tfdir.Resolve(*call, w.release, func(e *tffile.Expression, what string) (cty.Value, *tfdir.Target) {
+			return tfdir.ConstantOnly(e, what+", in a module that a test runs,")
+		})
+	}
+	return v.scope.Resolve(*call)
 }
 
 // checkTestFolder refuses a file in the place of the folder of tests.

@@ -28,6 +28,7 @@ type walk struct {
 	packages  map[string]*Package // the remote modules found so far, by the key under which init installs them
 
 	visits      map[string][]*visit // by folder
+	unevaluated []*visit            // those with a const variable that init cannot evaluate
 	moduleCount int
 	inTests     bool // the configuration is done, and the calls of test files are being followed
 }
@@ -96,6 +97,7 @@ func (w *walk) run() {
 		w.graph.addAll(root.module, root.scope.CheckValues(), nil)
 	}
 	w.followTests(root) // the root is closed by now, so a test that runs it again is no cycle
+	w.addInvalidConstants()
 	w.graph.ReadsPrivate = w.inputs.ReadsPrivate
 }
 
@@ -131,15 +133,13 @@ func (w *walk) followCalls(v *visit) {
 	f := v.folder
 	defer w.prefetch(v)()
 	v.open = true
-	faults, gaps := v.scope.CheckConstants()
-	w.graph.addAll(v.module, faults, gaps)
-	w.checkValidations(v)
+	w.checkStaticValues(v)
 	var postponed []edge
 	for i := range f.Calls.Items {
 		block := &f.Calls.Items[i]
 		target, isLiteral := f.Targets[block.Address]
 		if !isLiteral {
-			target = v.scope.Resolve(*block)
+			target = w.resolve(v, block)
 		}
 		e := v.addCall(block, w.concealPrivateSource(v.module, target), v.key.child(block.Name))
 		e.scope = v.scope
