@@ -177,6 +177,41 @@ func TestChecksThatChangeWithAPatchOrANewerRelease(t *testing.T) {
 			files{"main.tf": "terraform {\nrequired_providers {\na = { source = \"my_org/a\" }\n}\n}"},
 			"terraform/1.5.7 terraform/1.15.9 tofu/1.11.5", "terraform/1.16.0 terraform/1.17.0",
 		},
+		"a call without a required argument": {
+			child("", `variable "a" {}`), "terraform/1.15.0 terraform/1.15.6", "terraform/1.15.7 terraform/1.16.0",
+		},
+		"a call without a const argument": {
+			child("", `variable "a" { const = true }`), "terraform/1.15.7 terraform/1.16.0 tofu/1.13.0", "",
+		},
+		"a misspelt backend": {
+			files{"main.tf": "terraform {\nbackend \"s4\" {}\n}"}, "terraform/1.15.7", "terraform/1.15.8",
+		},
+		"a provider's function": {
+			files{"main.tf": "locals { a = provider::a::b() }"},
+			"terraform/1.7.5 tofu/1.6.3", "terraform/1.8.0 tofu/1.7.0",
+		},
+		"convert in a source": {
+			files{"main.tf": `module "m" { source = convert("./m", string) }`, "m/main.tf": ""},
+			"tofu/1.12.6", "tofu/1.13.0 tofu/1.14.0",
+		},
+		"an override of one instance": {
+			files{"main.tf": "", "a.tftest.hcl": "override_resource { target = a.b[0] }"}, "tofu/1.12.6", "tofu/1.13.0",
+		},
+		"an override of all instances": {
+			files{"main.tf": "", "a.tftest.hcl": "override_data { target = module.a[*].data.b.c[*] }"},
+			"tofu/1.12.6 terraform/1.16.0", "tofu/1.13.0",
+		},
+		"an override of a computed instance": {
+			files{"main.tf": "", "a.tftest.hcl": "override_resource { target = a.b[var.c] }"}, "tofu/1.13.0", "",
+		},
+		"a block that a release in development may have gained": {
+			files{"main.tf": `symbols "a" {}`}, "tofu/1.12.6 terraform/1.16.0", "tofu/1.13.0",
+		},
+		"a compatible_with block for another program": {
+			files{"main.tf": "language {\ncompatible_with { a = 1 }\ncompatible_with { opentofu = \">= 1\" }\n}"},
+			"tofu/1.12.6", "tofu/1.13.0",
+		},
+		"a misspelt block": {files{"main.tf": `variables "a" {}`}, "tofu/1.13.0", "tofu/1.14.0"},
 		"enabled above a provider": {
 			child("lifecycle { enabled = true }", `provider "terraform" { a = 1 }`),
 			"tofu/1.11.4 tofu/1.12.0", "tofu/1.11.0 tofu/1.11.3",
