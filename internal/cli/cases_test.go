@@ -17,8 +17,10 @@ var releases = []clitest.Release{
 	{Name: lockfile.Terraform, Version: "1.8.5"},
 	{Name: lockfile.Terraform, Version: "1.11.4"},
 	clitest.Terraform,
+	{Name: lockfile.Terraform, Version: "1.16.0"},
 	{Name: lockfile.OpenTofu, Version: "1.9.1"},
 	clitest.OpenTofu,
+	{Name: lockfile.OpenTofu, Version: "1.12.6"},
 }
 
 // shortReleases take their place with -short.
