@@ -91,6 +91,8 @@ type Call struct {
 
 	OutdatedVersion string // the installed version, if that is all that init would change
 
+	Fallback *Diagnostic // why a record or an installed copy stands in for the download that was wanted, or nil
+
 	AsRoot          bool // it is a Terragrunt unit's source: the root is a copy of this module
 	VersionInSource bool // the version is a parameter of the source, as in tfr://, and not an argument
 

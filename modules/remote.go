@@ -30,8 +30,9 @@ type Download struct {
 	// install the module.
 	Err error
 
-	// OnFallback lets a record or an installed copy stand in despite Err, and is called if one does. It may be nil.
-	OnFallback func()
+	// Fallback says what this machine lacks for the download. If it is set, a record or an installed copy stands in
+	// despite Err.
+	Fallback *Diagnostic
 }
 
 // obtain returns the remote module that a call leads to: a download, a record of the module lock,
@@ -51,9 +52,8 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 		d = b.fetch(call)
 		b.loader.learnRef(call, d)
 	}
-	if d.OnFallback != nil && (locked != nil || installed.Package != nil) {
-		d.OnFallback()
-		d.Err = nil
+	if d.Fallback != nil && (locked != nil || installed.Package != nil) {
+		call.Fallback, d.Err = d.Fallback, nil
 	}
 	switch packages := &b.loader.packages; {
 	case d.Err != nil:
@@ -71,7 +71,7 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 	case b.policyForbids(call.Source):
 		b.graph.AddGap(call.Caller, forbiddenGap(call))
 	default:
-		b.graph.AddGap(call.Caller, b.notInstalledGap(call))
+		b.graph.AddGap(call.Caller, b.notInstalledGap(call, d.Fallback))
 	}
 	return place{}, false
 }
@@ -138,13 +138,15 @@ func (b *builder) policyForbids(s source.Handle) bool {
 	return b.opts.Forbids != nil && b.opts.Forbids(s)
 }
 
-// notInstalledGap says why the remote module of a call is not at hand, and how to get it.
-func (b *builder) notInstalledGap(call *Call) diag.Gap {
+// notInstalledGap says why the remote module of a call is not at hand, and how to get it. lack is [Download.Fallback].
+func (b *builder) notInstalledGap(call *Call, lack *Diagnostic) diag.Gap {
 	gap := diag.Gap{Kind: diag.NotInstalled, Pos: call.Pos, Reason: call.Label()}
 	switch {
+	case lack != nil:
+		gap.Cause = " is not installed, and " + lack.Message
+		gap.Reason, gap.Hint = gap.Reason+gap.Cause, lack.Hint
 	case b.opts.Fetch != nil:
 		gap.Reason += " is not installed, and only the engine downloads such a source"
-		gap.Hint = "run init there first, or see that " + string(b.release.Engine) + " is on PATH"
 	case call.Source.IsPrivate():
 		gap.Reason += " is not installed, and the module lock records no private source"
 		gap.Hint = "pass --online"

@@ -85,7 +85,13 @@ func (b *unitBuilder) findSource() {
 		b.call.VersionInSource = s.VersionPos == diag.Span{}
 		version := tffile.Constraint{Text: s.Version, Pos: cmp.Or(s.VersionPos, s.Pos)}
 		dialect := feature.ModuleDialect(b.release.Engine)
-		if _, err := constraint.Parse(dialect, s.Version); err != nil {
+		switch _, err := constraint.Parse(dialect, s.Version); {
+		case err != nil && b.call.VersionInSource && !b.call.Source.Actual().IsPublic():
+			// Terragrunt asks for any text, and a registry of one's own may serve it.
+			reason := b.call.Label() + " has a version that is no number, which lockaudit does not look up"
+			b.graph.addCallGap(b.call, diag.NotAssembled, reason, "name a version such as 1.2.3")
+			return
+		case err != nil:
 			b.graph.addFault(b.own, tffile.ConstraintFault(version, dialect, err))
 			return
 		}

@@ -114,6 +114,7 @@ var scriptCommands = map[string]scriptCommand{
 	"module":    {do: module, least: 2},
 	"age":       {do: age, least: 3},
 	"mirror":    {do: mirror},
+	"ocimirror": {do: ociMirror, least: 2},
 	"configure": {do: configure, least: 1},
 	"serve":     {do: serve, least: 2},
 	"inject":    {do: inject, least: 2},

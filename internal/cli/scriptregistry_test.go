@@ -63,6 +63,12 @@ func serve(s *script, args []string) {
 	s.site.Registry.Serve(args[0], content)
 }
 
+// ocimirror PROVIDER VERSION pushes a release to the OCI registry, and has OpenTofu install all providers from there.
+func ociMirror(s *script, args []string) {
+	s.site.Registry.PushRelease(registrytest.Release{Provider: args[0], Version: args[1]})
+	s.site.Registry.Configure(registrytest.OCIMirror(s.site.Registry.SecureHost(), ""))
+}
+
 // inject [-times=N] PATHS FAULT makes the registry misbehave on the paths that match a regular expression.
 func inject(s *script, args []string) {
 	var times int64

@@ -119,10 +119,18 @@ func (a *Available) listRegistryModule(ctx context.Context) error {
 	} else if selected, ok := a.Newest(a.Constraints().Set()); ok {
 		a.Current = &selected
 	}
-	if words := a.gatherer.Downloads.Deprecation(ctx, a.Root, a.Call, a.CurrentName()); words != "" {
-		a.Notice = facts.ModuleNotice(a.Name, a.CurrentName(), words)
+	if a.Current != nil {
+		a.Notice = a.DeprecationOf(ctx, *a.Current)
 	}
 	return err
+}
+
+// DeprecationOf returns a sentence with the registry's words if it has deprecated a module's release, and otherwise "".
+func (a *Available) DeprecationOf(ctx context.Context, r Release) string {
+	if words := a.gatherer.Downloads.Deprecation(ctx, a.Root, a.Call, r.Name); words != "" {
+		return facts.ModuleNotice(a.Name, r.Name, words)
+	}
+	return ""
 }
 
 // Newest returns the newest release that some constraints admit, which is the one that init takes where nothing is

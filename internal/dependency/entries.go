@@ -11,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/policy"
 	"github.com/lockaudit/lockaudit/internal/solver"
+	"github.com/lockaudit/lockaudit/modules"
 )
 
 // withEntryChoices returns the roots with the versions that fix would choose for their lock entries, as far as a remedy
@@ -142,7 +143,7 @@ func (e entry) replacement(ctx context.Context) *constraint.Version {
 const maxDeleted = 8
 
 // inPlaceOfDeleted returns the value of [facts.Published.Replacement] for a release whose files are gone. It takes the
-// newest of the same major, and one that the constraints allow if there is any.
+// newest of the same major, and one that the constraints allow if there is any. No module has to move for it.
 func (e entry) inPlaceOfDeleted(ctx context.Context) *constraint.Version {
 	p := e.Provider
 	gone := p.Entry
@@ -159,7 +160,9 @@ func (e entry) inPlaceOfDeleted(ctx context.Context) *constraint.Version {
 	}
 	c := e.catalog
 	checks := []Check{only(isWorthTrying), c.Permitted, c.HasPackages(RequiredPlatforms), c.hasZips}
-	for _, allowed := range []constraint.Set{p.Constraints.Set(), nil} {
+	own := e.OwnConstraints()
+	ofModules := p.Constraints.Where(func(c modules.VersionRequirement) bool { return !slices.Contains(own, c) })
+	for _, allowed := range []constraint.Set{p.Constraints.Set(), ofModules.Set()} {
 		if to, _ := e.newest(ctx, allowed, checks...); to != nil {
 			return to
 		}

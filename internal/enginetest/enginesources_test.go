@@ -146,6 +146,11 @@ func TestARecordStandsInWhereTheEngineHasNoCredentials(t *testing.T) {
 			t.Errorf("%d downloads for two calls to one package", downloads)
 		}
 		s.Registry.Inject("^/bucket", deny)
-		s.Shows(s.Expect(cli.ExitClean, online...), "2 pass", "were read from the module lock")
+		s.Shows(s.Expect(cli.ExitClean, online...), "2 pass", "was read from the module lock")
+		s.Expect(cli.ExitIncomplete, append(online, "--strict")...)
+
+		// A fault of the package itself is not hidden by its record.
+		s.Registry.Inject("^/bucket", registrytest.Reply(200, "text"))
+		s.Shows(s.Expect(cli.ExitFound, online...), "is no package of a module")
 	})
 }

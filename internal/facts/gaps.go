@@ -27,6 +27,11 @@ func (r *Root) Gaps() []report.Gap {
 		l.add(*r.Unread)
 	}
 	l.addGraph()
+	for _, call := range r.Calls {
+		if gap := r.FallbackGap(call.Call); gap != nil {
+			l.add(*gap)
+		}
+	}
 	l.addProviders()
 	l.addEngine()
 	if r.Observed != nil && r.Observed.Gap != nil {
@@ -83,6 +88,36 @@ func describeGap(r *Root, g modules.Gap) report.Gap {
 		gap.Remedy = "pass --online, or run " + r.Command(Get)
 	}
 	return gap
+}
+
+// FallbackGap returns the gap of a call whose module could not be downloaded and was read from an earlier copy, if its
+// source may have other content by now. Otherwise it returns nil. The root is judged by that copy.
+func (r *Root) FallbackGap(call *modules.Call) *report.Gap {
+	if call.Fallback == nil || call.Target == nil {
+		return nil
+	}
+	if pin, _ := call.Pin(); pin.FixesContent() {
+		return nil
+	}
+	cause := "was read from " + CopyOf(call) + ", and may have changed since"
+	if !call.Source.IsPrivate() { // the words name its host
+		cause += ": " + call.Fallback.Message
+	}
+	return &report.Gap{
+		Kind:     report.RemoteModule,
+		Reason:   call.Label() + " " + cause,
+		Cause:    cause,
+		Remedy:   call.Fallback.Hint,
+		Location: r.Site(call.Caller, call.Pos).Own,
+	}
+}
+
+// CopyOf names the copy that a call's module was read from, where that is not a download.
+func CopyOf(call *modules.Call) string {
+	if call.Target.Package.From == modules.Recorded {
+		return "the module lock"
+	}
+	return "the copy that init has installed"
 }
 
 // addProviders adds the look-ups that failed, and the new hashes that could not be verified.

@@ -10,6 +10,7 @@ import (
 	goversion "github.com/hashicorp/go-version"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/gather/vet"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
@@ -26,9 +27,10 @@ type Downloads struct {
 	ws       *workspace.Workspace
 	fetcher  *download.Fetcher
 	backends backends
+	vetter   *vet.Vetter
 
 	warn   func(message string)
-	warned once.Map[string, struct{}] // by message
+	warned once.Map[string, struct{}] // by the origin of a module
 }
 
 // Versions returns the published versions of the registry module that a call leads to, the oldest first.
@@ -62,18 +64,9 @@ func (d *Downloads) fetchFor(
 		called, _ := source.Parse(written, s.Engine.Name) // the graph asks only for sources that have parsed
 		by := d.caller(s, called, ofUnit != nil)
 		by.VersionAsWritten = ofUnit != nil && ofUnit.VersionPos == diag.Span{}
-		m, err := d.fetcher.FetchFor(ctx, by, called, version)
-		found := asDownload(m, err)
-		if errors.As(err, new(download.EngineError)) { // a job that has a record need not have a cloud's credentials
-			found.OnFallback = func() { d.warnOnce(hintFallback) }
-		}
-		return found
+		return asDownload(d.fetcher.FetchFor(ctx, by, called, version))
 	}
 }
-
-// hintFallback names no source, since one may be private.
-const hintFallback = "the engine could not download some modules, so they were read from the module lock or from " +
-	".terraform; give this run the credentials that init has, to check them afresh"
 
 // deprecations returns the value of [facts.Root.Deprecations], which is nil offline.
 func (d *Downloads) deprecations(ctx context.Context, r *facts.Root) map[*modules.Call]string {
@@ -114,16 +107,16 @@ func (d *Downloads) fetchRecordedFor(
 		want := download.Record{Version: record.Version, Commit: record.Commit, Hash: workspace.ModuleHash(record.Hash)}
 		m, err := d.fetcher.FetchRecorded(ctx, d.caller(s, called, false), called, want)
 		if m.HasCredentials {
-			// A pipeline may count on the cache in an outage.
-			d.warnOnce(called.Origin() + " is not kept in the cache, since its configuration seems to hold credentials")
+			d.warnOfCredentials(called)
 		}
 		return asDownload(m, err)
 	}
 }
 
-func (d *Downloads) warnOnce(message string) {
-	d.warned.Get(message, func() struct{} {
-		d.warn(message)
+// warnOfCredentials says once that a module is not cached, since a pipeline may count on the cache in an outage.
+func (d *Downloads) warnOfCredentials(called source.Source) {
+	d.warned.Get(called.Origin(), func() struct{} {
+		d.warn(called.Origin() + " is not kept in the cache, since its configuration seems to hold credentials")
 		return struct{}{}
 	})
 }
@@ -132,6 +125,12 @@ func (d *Downloads) warnOnce(message string) {
 func asDownload(m download.Module, err error) modules.Download {
 	if errors.Is(err, download.ErrUnsupported) {
 		return modules.Download{}
+	}
+	if lack, ok := errors.AsType[download.SetUpError](err); ok { // a job that has a record need not have a cloud's keys
+		if lack.NoEngine {
+			err = nil // no look-up has failed
+		}
+		return modules.Download{Err: err, Fallback: lack.Diagnostic}
 	}
 	return modules.Download{
 		Files:   m.Files,
@@ -150,6 +149,11 @@ func asDownload(m download.Module, err error) modules.Download {
 func (d *Downloads) caller(s facts.Setup, called source.Source, byTerragrunt bool) download.Caller {
 	host, _, _ := strings.Cut(called.Address, "/")
 	caller := download.Caller{Program: d.backends.askerAt(s, host), Dir: d.ws.Disk.Path(s.Dir)}
-	caller.Terragrunt = byTerragrunt
+	caller.Terragrunt, caller.Denies = byTerragrunt, d.vetter.DeniesModule
+	if file := s.VersionFile; file != nil && file.Request == facts.ExactVersion {
+		caller.Installed = file.Version()
+	} else if s.Engine.Source == facts.FromBinary {
+		caller.Installed = s.Engine.Version
+	}
 	return caller
 }

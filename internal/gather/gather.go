@@ -102,6 +102,7 @@ func newGatherer(run *Run, v view) *Gatherer {
 	if v.vetter == nil {
 		v.vetter = run.newVetter(v, downloads)
 	}
+	downloads.vetter = v.vetter
 	engines := newEngines(run, v, finder, locks)
 	graphs := &Graphs{
 		view:      v,

@@ -128,7 +128,12 @@ func missingByName(r *facts.Root, p *facts.Provider) (h Hit, found bool) {
 	}
 	if refused := sorted[release.Refused]; len(refused) > 0 {
 		h.Verdict = report.Fail
-		if slices.Equal(refused, missing) && slices.Contains(p.Entry.Hashes, p.Release.Packages[refused[0]].H1) {
+		switch first := p.Release.Packages[refused[0]]; {
+		case !slices.Equal(refused, missing):
+		case first.NeedsZH:
+			const message = "%s has no zh: hash for %s, which init demands behind an oci_mirror"
+			h.Message = fmt.Sprintf(message, nameAndVersion(r, p), text.Join(missing))
+		case slices.Contains(p.Entry.Hashes, first.H1):
 			const message = "%s has no zh: hash for %s, and its h1: cannot vouch for a zip that has entries for folders"
 			h.Message = fmt.Sprintf(message, nameAndVersion(r, p), text.Join(missing))
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -38,7 +39,12 @@ func skippedIn(r *facts.Root) (skipped []Skipped) {
 		}
 	}
 	for _, g := range r.Gaps() {
+		isOfInstalledCopy := func(call facts.Call) bool { // such a copy is recorded
+			gap := r.FallbackGap(call.Call)
+			return gap != nil && *gap == g && call.Target.Package.From == modules.Installed
+		}
 		switch {
+		case slices.ContainsFunc(r.Calls, isOfInstalledCopy):
 		case g.Kind == report.Policy:
 			skipped = append(skipped, Skipped{edit.Refused, g.Reason, g.Remedy, g.Location})
 		case g.Kind == report.LookupFailed, g.Kind != report.EngineVersion && !r.Library:

@@ -12,7 +12,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -134,15 +133,12 @@ func mayBeOutdatedCopy(call *modules.Call) bool {
 		return false // a local call inside the package; the call that fetched the package decides
 	}
 	pin, _ := call.Pin()
-	return pin != source.Exact && pin != source.Commit && pin != source.Checksum
+	return !pin.FixesContent()
 }
 
 // outdatedCopyGap returns the gap for a call of which [mayBeOutdatedCopy] is true.
 func outdatedCopyGap(r *facts.Root, call *modules.Call) *diag.Gap {
-	from, remedy := "the copy that init has installed", edit.GoOnlineRemedy
-	if call.Target.Package.From == modules.Recorded {
-		from = "the module lock"
-	}
+	from, remedy := facts.CopyOf(call), edit.GoOnlineRemedy
 	if r.Online { // so the engine could not download it
 		remedy = "pin that source to its content, or let the engine do it, with init -upgrade"
 	}

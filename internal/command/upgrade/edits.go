@@ -58,6 +58,7 @@ func (a *attempt) edit(ctx context.Context) error {
 	a.Files.Apply()
 	warnOfOpenEnds(ctx, a)
 	warnOfSplits(a)
+	warnOfDeprecations(ctx, a)
 	return e.checkSeen(ctx)
 }
 

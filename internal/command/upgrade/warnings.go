@@ -70,3 +70,16 @@ func warnOfSplits(a *attempt) {
 		}
 	}
 }
+
+// warnOfDeprecations warns of each module that moves to a release which its registry has deprecated.
+func warnOfDeprecations(ctx context.Context, a *attempt) {
+	for _, c := range a.solution.Choices {
+		v := a.problem.Variable(c.Variable)
+		if !v.Module || !c.Moves() {
+			continue
+		}
+		if notice := v.Available(ctx).DeprecationOf(ctx, c.Release); notice != "" {
+			a.Log.Warn(v.Use().Root, notice)
+		}
+	}
+}

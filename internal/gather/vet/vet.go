@@ -136,6 +136,15 @@ func (v *Vetter) Denial(r *facts.Root, provider lockfile.Address, version constr
 	return v.unlessIgnored(r, provider, v.policies.OnVersion(v.addressOf(provider), version))
 }
 
+// DeniesModule reports whether a deny block covers a release of a registry module, whatever ignores there are.
+func (v *Vetter) DeniesModule(s source.Source, version constraint.Version) bool {
+	if v.HasNoPolicy() {
+		return false
+	}
+	key := callKey{source: source.Intern(s)}
+	return v.policies.OnVersion(v.calls.Get(key, key.selection).address, version) != nil
+}
+
 // unlessIgnored returns a provider's violation, or nil if an ignore covers it. found may be nil.
 func (v *Vetter) unlessIgnored(r *facts.Root, provider lockfile.Address, found *policy.Violation) *policy.Violation {
 	if found == nil || v.ignores.cover(r, useOf(r, provider), found) {

@@ -26,12 +26,12 @@ func IsOCIRepository(address string) bool { return ociRepository.MatchString(add
 func checkOCI(s Source) error {
 	u, err := url.Parse(s.Address)
 	if err != nil || u.Scheme != string(OCI) || !IsOCIRepository(u.Host+"/"+strings.TrimPrefix(u.Path, "/")) {
-		return errors.New("write oci://HOST/REPOSITORY in lower case, and then ?tag= or ?digest=")
+		return errors.New("the name of a repository is in lower case, and holds no tag or digest")
 	}
 	query, _ := url.ParseQuery(s.Query) // OpenTofu, too, keeps the parameters that do parse
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		switch valid := ociParameters[name]; {
-		case valid == nil:
+		case valid == nil, name == "archive" && !valid.MatchString(query.Get(name)):
 			return errors.New("an OCI source takes no parameter but tag or digest")
 		case len(query[name]) > 1 || !valid.MatchString(query.Get(name)):
 			return errors.New("it has no single valid " + name)

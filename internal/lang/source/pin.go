@@ -24,6 +24,9 @@ const (
 // Floats reports whether a call with this pin can come to select other content with no edit.
 func (p Pin) Floats() bool { return p == Range || p == Branch || p == Unpinned }
 
+// FixesContent reports whether an earlier download still stands for a call with this pin. A tag can be moved.
+func (p Pin) FixesContent() bool { return p == Exact || p == Commit || p == Checksum }
+
 // Pin returns how firmly a call with this source and version constraint is pinned, and to what.
 func (h Handle) Pin(version string) (Pin, string) {
 	remote := h.Kind.remote()

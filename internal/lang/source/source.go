@@ -95,6 +95,9 @@ func TrimPublicHost(address string) string {
 	return strings.TrimPrefix(address, lockfile.OpenTofu.Host()+"/")
 }
 
+// IsPublic reports whether the source is in Terraform's or OpenTofu's registry.
+func (s Source) IsPublic() bool { return TrimPublicHost(s.Address) != s.Address }
+
 // Normal drops the spelling, so that two sources are equal if init would take them for one source.
 func (s Source) Normal() Source {
 	s.written, s.label, s.private = "", "", false

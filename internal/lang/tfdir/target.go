@@ -141,6 +141,8 @@ func sourceHint(written string) string {
 		return fmt.Sprintf("write %q", written+"/")
 	case strings.TrimSpace(written) != written:
 		return "remove the spaces around it"
+	case strings.HasPrefix(written, "oci://"):
+		return "with OpenTofu, write oci://HOST/REPOSITORY?tag=TAG, or ?digest=sha256:HEX"
 	case written != "" && !strings.ContainsAny(written, ":@?"):
 		return fmt.Sprintf("for a folder, write %q; a registry address is NAMESPACE/NAME/SYSTEM", "./"+written)
 	}

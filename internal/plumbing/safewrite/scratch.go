@@ -20,6 +20,10 @@ func Scratch() (dir string, remove func(), _ error) { return scratchIn(os.TempDi
 
 // scratchIn is [Scratch] in any folder. prefix starts the name of what it makes there.
 func scratchIn(parent, prefix string) (dir string, remove func(), _ error) {
+	parent, err := filepath.Abs(parent) // a program that runs in it is told of its files
+	if err != nil {
+		return "", nil, err
+	}
 	sweepScratch(parent, prefix)
 	top, err := os.MkdirTemp(parent, prefix)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	goversion "github.com/hashicorp/go-version"
 
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
@@ -18,6 +19,11 @@ type Caller struct {
 
 	// VersionAsWritten is for the version in a tfr:// source, which Terragrunt asks for without reading any list.
 	VersionAsWritten bool
+
+	// Installed is the release that a version manager's shim runs in Dir, or zero if that is not known.
+	Installed constraint.Version
+	// Denies reports whether the policy forbids a release of a registry module. It may be nil.
+	Denies func(source.Source, constraint.Version) bool
 }
 
 // spelling returns how the caller asks for a listed version. The engines leave out a leading v.

@@ -18,6 +18,7 @@ import (
 	goversion "github.com/hashicorp/go-version"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
@@ -45,7 +46,7 @@ type Module struct {
 	Tags source.Tags
 }
 
-// ErrUnsupported is the error for a source that only the engine downloads, where there is no engine to do that safely.
+// ErrUnsupported is the error for a source that lockaudit can neither download, nor safely have the engine download.
 var ErrUnsupported = errors.New("lockaudit does not download such sources")
 
 // Fetcher downloads each package once. It is safe for concurrent use.
@@ -211,6 +212,8 @@ func (f *Fetcher) fetchSource(ctx context.Context, by Caller, s source.Source, v
 		m, err = f.git.fetch(ctx, by, s, via)
 	case format == "" && s.Kind == source.HTTP:
 		return f.fetchByPage(ctx, by, s, via)
+	case s.Kind == source.OCI && !by.Terragrunt && !by.Has(feature.OCIRegistries): // only a server gets this far with one
+		return m, diag.Unavailable.Errorf("use OpenTofu 1.10 or later", "its server points to an OCI registry")
 	case s.Kind == source.HTTP && strings.HasPrefix(s.Parameter("checksum"), "file:"), s.Kind.NeedsEngine():
 		m, err = f.fetchByEngine(ctx, by, s, via.what)
 	case s.Kind == source.HTTP || s.Kind == source.File:

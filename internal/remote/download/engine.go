@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/hashicorp/terraform-exec/tfexec"
@@ -31,33 +32,56 @@ import (
 
 // This file has the user's own engine download the sources that need a cloud's SDK, an OCI login or Mercurial.
 
-// EngineError is the error of a download that the engine could not make on this machine, and might on another.
-type EngineError struct{ *diag.Diagnostic }
+// SetUpError is the error of a download for which this machine lacks something: a program, credentials or a route.
+// It says nothing of the module.
+type SetUpError struct {
+	*diag.Diagnostic
+	NoEngine bool // nothing was tried
+}
 
-func (e EngineError) Unwrap() error { return e.Diagnostic }
+func (e SetUpError) Unwrap() error { return e.Diagnostic }
 
 type engineKey struct {
-	engine       lockfile.Engine
-	source       source.Source
-	byTerragrunt bool
+	engine lockfile.Engine
+	source source.Source
 }
 
 // engineSchemes leave out this machine's files: Mercurial runs the hooks of a repository that it clones from a folder.
 var engineSchemes = []string{"https", "http", "ssh", "s3", "gcs", "oci"}
 
+// engineMayFetch reports whether the engine can be given a source, and would get what the caller gets.
+func (c Caller) engineMayFetch(s source.Source, u *url.URL) bool {
+	// The policy has seen only the source, so a file of checksums has to lie beside it.
+	folder := s.Address[:strings.LastIndex(s.Address, "/")+1]
+	sums, inFile := strings.CutPrefix(s.Parameter("checksum"), "file:")
+	switch name, isBeside := strings.CutPrefix(sums, folder); {
+	case u.Host == "" || !isSafeAddress(u, engineSchemes):
+		return false
+	case inFile && (!isBeside || u.Path == "" || strings.Contains(name, "/")):
+		return false
+	case !c.Terragrunt:
+		return true
+	case s.Kind == source.S3: // Terragrunt goes to Amazon whatever the host, unless the keys are in the source
+		return strings.Contains(u.Host, ".amazonaws.com") || s.Parameter("aws_access_key_id") != ""
+	}
+	return s.Kind != source.OCI // Terragrunt has that only as an experiment
+}
+
 // fetchByEngine returns the whole package of a source, which the caller's engine downloads once in a run.
 func (f *Fetcher) fetchByEngine(ctx context.Context, by Caller, s source.Source, what string) (Module, error) {
-	program, err := exec.LookPath(string(by.Engine))
-	if err != nil {
+	u, err := url.Parse(s.Address)
+	if err != nil || !by.engineMayFetch(s, u) {
 		return Module{}, ErrUnsupported
 	}
-	u, err := url.Parse(s.Address)
-	if err != nil || u.Host == "" || !isSafeAddress(u, engineSchemes) {
-		return Module{}, ErrUnsupported
+	program, err := exec.LookPath(string(by.Engine))
+	if err != nil {
+		const hint = "put %s on PATH, and give this run the credentials that init has"
+		why := diag.Unanswered.Errorf(fmt.Sprintf(hint, by.Engine), "no %s is on PATH to download it", by.Engine)
+		return Module{}, SetUpError{why, true}
 	}
 	s = s.Normal()
 	s.Subdir = ""
-	return f.byEngine.Get(engineKey{by.Engine, s, by.Terragrunt}, func() (Module, error) {
+	return f.byEngine.Get(engineKey{by.Engine, s}, func() (Module, error) {
 		key := ""
 		if s.HasDigest() {
 			key = s.Identity()
@@ -80,6 +104,9 @@ func (f *Fetcher) fetchByEngine(ctx context.Context, by Caller, s source.Source,
 			switch err := c.addCheckout(os.DirFS(filepath.Join(dir, filename.DataDir, "modules", callName))); {
 			case errors.Is(err, fs.ErrNotExist): // no object of a bucket has that prefix
 				return errNoObject
+			case errors.Is(err, syscall.ENOTDIR):
+				return diag.Unavailable.Errorf("add ?archive=zip or the like to the source",
+					"it is a single object, and init takes it for no archive")
 			case err != nil:
 				return diag.Unanswered.Errorf("call a smaller package", "%s cannot be read: %v", what, err)
 			}
@@ -122,7 +149,7 @@ func (r engineRun) get(ctx context.Context, s source.Source) error {
 	said := strings.Join(strings.Fields(fmt.Sprint(engine.Get(ctx))), " ")
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return EngineError{diag.Unanswered.Errorf(web.HintAllowTime, "%s get timed out for %s", r.Engine, r.what)}
+		return diag.Unanswered.Errorf(web.HintAllowTime, "%s get timed out for %s", r.Engine, r.what)
 	case strings.Contains(said, fmt.Sprintf("subdir %q not found", s.Subdir)):
 		return nil
 	}
@@ -139,8 +166,8 @@ func (r engineRun) writeFiles(s source.Source) error {
 	root.Body().AppendNewBlock("module", []string{callName}).Body().
 		SetAttributeValue("source", cty.StringVal(s.Spelling()))
 	files := map[string]string{"main.tf": string(root.Bytes()), "hgrc": mercurialSettings}
-	switch version := r.Version.String() + "\n"; {
-	case r.Version == constraint.Version{}:
+	switch version := r.Installed.String() + "\n"; {
+	case r.Installed == constraint.Version{}:
 	case r.Engine == lockfile.OpenTofu:
 		files[filename.TofuVersion], files[filename.ToolVersions] = version, "opentofu "+version
 	default:
@@ -177,6 +204,8 @@ var (
 	saysChecksum = regexp.MustCompile(`Checksums did not match`)
 	saysMissing  = regexp.MustCompile(`NoSuch(Key|Bucket|Version)|(object|bucket) doesn't exist|unknown revision|` +
 		`(resolving|fetching) .*: not found`)
+	saysBroken = regexp.MustCompile(`not a valid zip file|gzip: invalid header|invalid tar header|empty archive|` +
+		`(unexpected|unsupported) artifact type|contains no layers`)
 	saysLogin = regexp.MustCompile(`(?i)credential|AccessDenied|InvalidAccessKeyId|SignatureDoesNotMatch|` +
 		`ExpiredToken|unauthorized|authorization|Permission denied|(code:?|error) 40[13]\b`)
 	saysNetwork = regexp.MustCompile(`(?i)dial tcp|connection refused|no such host|name or service|proxyconnect|x509`)
@@ -184,22 +213,24 @@ var (
 
 // diagnose words the engine's failure. It quotes nothing, since the SDKs repeat values from the environment.
 func (r engineRun) diagnose(said string) error {
-	fail := func(hint, cause string) error { // where that names only the host, it is reported once for all its modules
-		return EngineError{diag.Unanswered.Errorf(hint, "%s get %s", r.Engine, cause)}
+	lacks := func(hint, cause string) error { // it names only the host, and so is reported once for all modules there
+		return SetUpError{Diagnostic: diag.Unanswered.Errorf(hint, "%s get %s", r.Engine, cause)}
 	}
 	switch {
 	case saysChecksum.MatchString(said):
 		return errWrongChecksum
 	case saysMissing.MatchString(said):
 		return errNoObject
+	case saysBroken.MatchString(said):
+		return diag.Unavailable.Errorf("tell whoever publishes it", "what its server has is no package of a module")
 	case strings.Contains(said, "hg must be available"):
-		return fail("install Mercurial", "needs hg on PATH")
+		return lacks("install Mercurial", "needs hg on PATH")
 	case strings.Contains(said, "subrepos not enabled"):
-		return fail("if you trust it, set subrepos.allowed in your own hgrc", "may fetch no subrepository of "+r.what)
+		return lacks("if you trust it, set subrepos.allowed in your own hgrc", "may fetch no subrepository from "+r.host)
 	case saysLogin.MatchString(said):
-		return fail("give this run the credentials that init has", "has no valid credentials for "+r.host)
+		return lacks("give this run the credentials that init has", "has no valid credentials for "+r.host)
 	case saysNetwork.MatchString(said):
-		return fail(web.HintCheckNetwork, "cannot reach or does not trust "+r.host)
+		return lacks(web.HintCheckNetwork, "cannot reach or does not trust "+r.host)
 	}
-	return fail(fmt.Sprintf("run %s get in that root to see why", r.Engine), "has failed for "+r.what)
+	return diag.Unanswered.Errorf("run init there to see why", "%s get has failed for %s", r.Engine, r.what)
 }

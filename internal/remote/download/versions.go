@@ -106,6 +106,12 @@ func (f *Fetcher) explainGone(ctx context.Context, by Caller, s source.Source, a
 		return diag.Unavailable.Errorf("write ?version="+listed.Original(),
 			"its registry has no version %s, and Terragrunt asks for a version just as it is written", asked)
 	}
+	if listed.Original() != asked {
+		if _, err := f.fetchFromRegistry(ctx, by, s, listed.Original(), ""); err == nil {
+			return diag.Unavailable.Errorf("ask whoever runs that registry to serve it as "+asked,
+				"its registry serves that release only as %s, and init asks for %s", listed.Original(), asked)
+		}
+	}
 	hint := "name another release, or ask its publisher to restore this one"
 	if other := f.nearestPresent(ctx, by, s, listed); other != nil {
 		hint = fmt.Sprintf("name %s, the nearest release that can be downloaded", other)
@@ -123,7 +129,9 @@ func (f *Fetcher) nearestPresent(
 	ctx context.Context, by Caller, s source.Source, gone *goversion.Version,
 ) *goversion.Version {
 	versions, _ := f.Versions(ctx, by, s) // gone is from the same list
-	versions = slices.DeleteFunc(versions, func(v *goversion.Version) bool { return v.Prerelease() != "" || v == gone })
+	versions = slices.DeleteFunc(versions, func(v *goversion.Version) bool {
+		return v == gone || v.Prerelease() != "" || by.Denies != nil && by.Denies(s, constraint.Convert(v))
+	})
 	at, _ := slices.BinarySearchFunc(versions, gone, (*goversion.Version).Compare)
 	older, newer := versions[max(0, at-maxStandIns):at], versions[at:min(len(versions), at+maxStandIns)]
 	slices.Reverse(older)

@@ -40,6 +40,7 @@ func (q *ReleaseLookup) Save() {
 		if meta := q.metas[on]; meta != nil {
 			p.Claimed = meta.Claimed
 		}
+		p.NeedsZH = false // as it would be read back
 		known.AddPackage(on, p)
 	}
 	known.Signed = q.Signed

@@ -199,7 +199,7 @@ func (c *Catalog) describe(ctx context.Context, v Version, on platform.Platform)
 		found, err := c.client.metas.Get(packageKey{src, Package{v, on}}, func() (*packageMeta, error) {
 			meta, err := src.describe(ctx, v, on)
 			if meta != nil {
-				meta.of, meta.source = Package{v, on}, src.name(v.Provider)
+				meta.of, meta.source = Package{v, on}, src
 			}
 			return meta, err
 		})

@@ -54,7 +54,7 @@ func (d direct) list(ctx context.Context, p lockfile.Address) (listed versionLis
 		}
 		if !listed.add(v.Version, platforms...) && !d.Has(feature.InvalidVersionsSkipped) {
 			return versionList{}, diag.Uninstallable.Errorf(
-				"ask whoever runs that registry to list versions such as 1.2.3, with no v",
+				"ask whoever runs that registry to list only versions of the form 1.2.3",
 				"%s lists %.40q among %s, and for that this release of %s refuses them all",
 				p.Host, v.Version, what, d.Engine.Title())
 		}

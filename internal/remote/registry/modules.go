@@ -21,14 +21,9 @@ type ModuleVersion struct {
 // deprecation is a registry's notice about a module's release. Neither engine reads it.
 type deprecation struct{ Reason, Link optional[string] }
 
-func (d *deprecation) String() string {
-	if d == nil {
-		return ""
-	}
-	if link := notice(d.Link.value); link != "" {
-		return strings.TrimSpace(notice(d.Reason.value) + " See " + link)
-	}
-	return cmp.Or(notice(d.Reason.value), "No reason is given.")
+// String is empty for a notice that says nothing, which may be how a registry writes that there is none.
+func (d deprecation) String() string {
+	return strings.TrimSpace(notice(d.Reason.value) + " " + notice(d.Link.value))
 }
 
 // ModuleVersions returns the versions of HOST/NAMESPACE/NAME/SYSTEM in the registry's order.
@@ -43,7 +38,7 @@ func (c *Client) ModuleVersions(ctx context.Context, address string) ([]ModuleVe
 		Modules []struct {
 			Versions []struct {
 				Version     string
-				Deprecation optional[*deprecation]
+				Deprecation optional[deprecation]
 			}
 		}
 	}
@@ -92,6 +87,8 @@ func (c *Client) ReadLocation(r web.Request, reply *web.Reply) (Location, error)
 	switch {
 	case header == "" && body.Location == "":
 		return Location{}, diag.Unanswered.Errorf(web.HintTellOwner, "%s did not say where %s is", r.Host, r.What)
+	case c.Terragrunt && header == "" && !web.DecodeJSON(reply, new(map[string]string)):
+		return Location{}, unusableLocation("its registry says where it is in a form that Terragrunt does not read")
 	case c.Terragrunt:
 		return sourceAt(r.URL, cmp.Or(header, body.Location)), nil
 	case reply.Status != http.StatusOK && reply.Status != http.StatusNoContent:

@@ -93,7 +93,7 @@ func (m ociMirror) describe(ctx context.Context, v Version, on platform.Platform
 	what := Package{v, on}.String()
 	manifest, err := m.open().Manifest(ctx, manifests[on][0], what)
 	if err != nil {
-		return nil, blameDeletion(err, m.name(v.Provider), v, "manifest for "+string(on))
+		return nil, blameDeletion(err, m, v, "manifest for "+string(on))
 	}
 	zips := slices.DeleteFunc(manifest.Layers, func(d oci.Descriptor) bool { return d.MediaType != zipLayer })
 	switch {

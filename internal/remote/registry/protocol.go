@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
@@ -16,6 +17,13 @@ func (c *Client) checkProtocols(v Version, protocols []string) error {
 	speaks := func(protocol string) bool {
 		major, _, _ := strings.Cut(protocol, ".")
 		return slices.Contains(supportedProtocols, major)
+	}
+	isInvalid := func(protocol string) bool {
+		_, err := constraint.ParseListed(protocol)
+		return err != nil
+	}
+	if slices.ContainsFunc(protocols, isInvalid) {
+		return untrustedError("%s names a plugin protocol of %s that is no version", v.Provider.Host, v)
 	}
 	if len(protocols) == 0 || slices.ContainsFunc(protocols, speaks) {
 		return nil

@@ -45,7 +45,7 @@ func (d direct) signedSums(
 		r := web.Request{URL: u, What: "the " + what + " of " + v.String(), Origin: linkIn(asked, link)}
 		reply, err := d.Web.Get(ctx, r)
 		if err != nil {
-			return nil, blameDeletion(err, v.Provider.Host, v, what)
+			return nil, blameDeletion(err, d, v, what)
 		}
 		return reply.Body, r.RejectHTML(reply.Body)
 	}

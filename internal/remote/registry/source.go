@@ -103,19 +103,23 @@ func lackingMirrorError(mirror string, v Version, add string, block cliconfig.Me
 }
 
 // blameDeletion returns the error that a file of a listed version is gone, if that is what err says, and otherwise err.
-func blameDeletion(err error, source string, v Version, file string) error {
+// What a mirror lacks may still be published, and is no reason to move.
+func blameDeletion(err error, from providerSource, v Version, file string) error {
 	if !web.IsGone(err) {
 		return err
 	}
-	return diag.Deleted.Errorf("move to another release, or ask its publisher to restore this one",
-		"%s still lists %s, but its %s is gone", source, v, file)
+	kind, hint := diag.Uninstallable, "put it back into the mirror"
+	if _, isRegistry := from.(direct); isRegistry {
+		kind, hint = diag.Deleted, "move to another release, or ask its publisher to restore this one"
+	}
+	return kind.Errorf(hint, "%s still lists %s, but its %s is gone", from.name(v.Provider), v, file)
 }
 
 // packageMeta is what a source says about a package before that is downloaded.
 type packageMeta struct {
 	release.Package
 	of      Package
-	source  string      // as messages name it
+	source  providerSource
 	request web.Request // for a package on a server
 	size    int64       // the size of the zip, or 0 if the server does not give it
 	path    string      // for a package on this machine

@@ -98,8 +98,13 @@ type Sender interface {
 	Do(*http.Request) (*http.Response, error)
 }
 
-// HTTP returns the client for a [Sender] to use.
-func (c *Client) HTTP() *http.Client { return c.http }
+// HTTP returns the client for a [Sender] to use. It is nil offline, where no request gets as far as that.
+func (c *Client) HTTP() *http.Client {
+	if c == nil {
+		return nil
+	}
+	return c.http
+}
 
 func (r Request) hostName() string { return cmp.Or(r.Host, r.URL.Host) }
 
