@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/inuse"
 )
 
 // Folder is a folder of packages. Each is made under a hidden name and then renamed, so that no other program sees a
@@ -78,10 +80,15 @@ func (f *Folder) Place(temporary, name string) error {
 	// A rename replaces only a file by a file.
 	old := f.Temporary()
 	defer f.Discard(old)
-	if err := f.Rename(name, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := f.move(name, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Cause(err)
 	}
-	return Cause(f.Rename(temporary, name))
+	return Cause(f.move(temporary, name))
+}
+
+// move renames a file or a folder to a name that is free, and waits a moment for a program that has a file of it open.
+func (f *Folder) move(from, to string) error {
+	return inuse.RetryRename(func() error { return f.Rename(from, to) })
 }
 
 // Put writes a small file in one step.
@@ -97,7 +104,7 @@ func (f *Folder) Put(name string, content []byte) error {
 func (f *Folder) Delete(name string) error {
 	old := f.Temporary()
 	defer f.Discard(old)
-	if err := f.Rename(name, old); !errors.Is(err, fs.ErrNotExist) {
+	if err := f.move(name, old); !errors.Is(err, fs.ErrNotExist) {
 		return Cause(err)
 	}
 	return nil
@@ -108,7 +115,7 @@ func (f *Folder) Discard(temporary string) { _ = f.RemoveAll(temporary) } // or 
 
 // IsDiskError tells a folder that takes no files from a package that cannot be unpacked.
 func IsDiskError(err error) bool {
-	return errors.Is(Cause(err), ErrFull) || errors.Is(err, fs.ErrPermission)
+	return errors.Is(Cause(err), ErrFull) || errors.Is(err, fs.ErrPermission) || errors.Is(err, inuse.Err)
 }
 
 // FirstLink returns the path of the first symbolic link on the way from dir to a name below it, or "".

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/inuse"
 )
 
 // The causes that callers have a remedy for.
@@ -82,7 +84,7 @@ func WriteUnsynced(name string, content io.Reader) error {
 	_, err = io.Copy(f, content)
 	err = errors.Join(err, f.Close())
 	if err == nil {
-		err = os.Rename(f.Name(), name)
+		err = replace(f.Name(), name)
 	}
 	if err != nil {
 		_ = os.Remove(f.Name()) // the first failure is the one to report
@@ -90,10 +92,13 @@ func WriteUnsynced(name string, content io.Reader) error {
 	return Cause(err)
 }
 
-// Remedy says what to do about a write that has failed for want of room or of rights.
+// Remedy says what to do about a write that has failed for want of room or of rights, or for a file that is in use.
 func Remedy(err error) string {
-	if errors.Is(Cause(err), ErrFull) {
+	switch {
+	case errors.Is(Cause(err), ErrFull):
 		return "free some space, and run it again"
+	case errors.Is(err, inuse.Err):
+		return inuse.Remedy
 	}
 	return "make the file and its folder writable"
 }

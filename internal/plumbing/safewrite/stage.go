@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/inuse"
 )
 
 // staged is new content that waits to take a file's place.
@@ -59,11 +61,20 @@ func fill(f *os.File, old fs.FileInfo, content []byte) error {
 func (s *staged) commit() error {
 	if s.temporary != "" {
 		// A file that is mounted into a container by itself cannot be replaced.
-		if err := os.Rename(s.temporary, s.name); !errors.Is(err, syscall.EBUSY) {
+		if err := replace(s.temporary, s.name); !errors.Is(err, syscall.EBUSY) {
 			return err
 		}
 	}
 	return overwrite(s.name, s.content)
+}
+
+// replace renames a temporary file, and waits a moment for a program that holds either file open.
+func replace(temporary, name string) error {
+	rename := func() error { return os.Rename(temporary, name) }
+	if old, err := os.Stat(name); err == nil && (old.IsDir() || old.Mode()&0o200 == 0) {
+		return rename() // Windows replaces neither a folder nor a read-only file, however long the wait
+	}
+	return inuse.RetryRename(rename)
 }
 
 // discard removes the temporary file.

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/inuse"
 )
 
 // Tree is the right to write below some folders, which no other run has until [Tree.Unlock].
@@ -155,7 +157,11 @@ func (t *Tree) checkInside(name string) error {
 
 // checkUnchanged returns [ErrChanged] if the file no longer holds what the edit was made from.
 func (e Edit) checkUnchanged() error {
-	now, err := os.ReadFile(e.Path)
+	var now []byte
+	err := inuse.Retry(func() (err error) {
+		now, err = os.ReadFile(e.Path)
+		return err
+	})
 	switch {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err
@@ -174,7 +180,7 @@ func undo(made []Edit) error {
 	var errs []error
 	for _, e := range made {
 		if e.Old == nil {
-			errs = append(errs, os.Remove(e.Path))
+			errs = append(errs, inuse.Retry(func() error { return os.Remove(e.Path) }))
 		} else if err := Output(e.Path, e.Old); err != nil {
 			errs = append(errs, &fs.PathError{Op: "restore", Path: e.Path, Err: err})
 		}
