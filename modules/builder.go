@@ -120,7 +120,11 @@ func (b *builder) reach(call *Call, dir string) (string, bool) {
 	}
 	if err != nil {
 		message := fmt.Sprintf("%s calls %s: %v", call.Name, call.Source, err)
-		b.graph.refuse(call, diag.NotFound, message, "correct the source, or restore the folder")
+		hint := "correct the source, or restore the folder"
+		if note := b.tree.SpellingNote(dir, call.Source.Actual().Written()); note != "" && !call.Source.IsPrivate() {
+			message, hint = message+note, workspace.CaseHint
+		}
+		b.graph.refuse(call, diag.NotFound, message, hint)
 		return "", false
 	}
 	return target, true

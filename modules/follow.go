@@ -25,7 +25,7 @@ func (w *walk) follow(e edge) {
 	case s.Kind.IsLocal():
 		w.followLocal(e)
 	case isAbsolute: // init links to such a folder, so what it has installed is always current
-		w.enter(e, place{path.Join(workspace.Name(dir), s.Subdir), e.Caller.Package})
+		w.enter(e, place{path.Join(workspace.Join(e.Caller.Dir, dir), s.Subdir), e.Caller.Package})
 	default:
 		w.followRemote(e)
 	}

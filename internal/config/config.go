@@ -117,6 +117,8 @@ func (c *Config) Unmatched(dirs []string) (warnings []string) {
 			root.pos.Filename, root.pos.Line, root.pattern)
 		if deeper := glob(path.Join(string(root.pattern), "**")); matchesSome(deeper) {
 			warning += fmt.Sprintf(": did you mean %q?", deeper)
+		} else if near := root.pattern.matchInAnyCase(c.dir, dirs); near != "" {
+			warning += ": its letter case differs from that of " + near
 		}
 		warnings = append(warnings, warning)
 	}

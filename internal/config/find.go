@@ -19,7 +19,7 @@ func Load(ws *workspace.Workspace, given, start string, rules []string) (*Config
 	shown := cmp.Or(given, ws.Show(name))
 	src, err := ws.Read(name)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", shown, err)
+		return nil, fmt.Errorf("%s: %w%s", shown, err, ws.SpellingNote(name, shown))
 	}
 	c, err := Parse(shown, name, src, rules)
 	if err == nil {
@@ -45,7 +45,7 @@ func find(ws *workspace.Workspace, given, start string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return path.Join(dir, filepath.Base(given)), nil
+	return path.Join(dir, path.Base(ws.Given(given))), nil
 }
 
 // Nearest returns the name of the first config file from start up to the top of its repository, or "".

@@ -63,7 +63,8 @@ func (c *Config) findStandIns(t *workspace.Tree, top string) error {
 			err = errors.New("it is a folder")
 		}
 		if err != nil {
-			return errorAt(s.pos, fmt.Errorf("%q cannot stand in for %s: %w", s.file, s.name, err))
+			note := SpellingNote(t, top, workspace.Join(c.dir, s.file), s.file)
+			return errorAt(s.pos, fmt.Errorf("%q cannot stand in for %s: %w%s", s.file, s.name, err, note))
 		}
 		s.of[s.name] = target
 	}
@@ -94,6 +95,15 @@ func Inside(t *workspace.Tree, top, name string) (string, error) {
 		return "", fmt.Errorf("%w, by way of a link", ErrOutside)
 	}
 	return target, err
+}
+
+// SpellingNote is [workspace.Tree.SpellingNote] for a file that a setting names. It tells nothing of one that is not
+// [Inside] the repository.
+func SpellingNote(t *workspace.Tree, top, name, written string) string {
+	if _, err := Inside(t, top, name); !errors.Is(err, fs.ErrNotExist) {
+		return ""
+	}
+	return t.SpellingNote(name, written)
 }
 
 // CheckVarFiles refuses an empty name, which most likely comes from a variable that is not set.

@@ -29,6 +29,17 @@ func (g glob) matches(dir, name string) bool {
 	return doublestar.MatchUnvalidated(string(g), workspace.Rel(dir, name))
 }
 
+// matchInAnyCase returns the path from dir of the first name that the pattern would match but for letter case, or "".
+func (g glob) matchInAnyCase(dir string, names []string) string {
+	for _, name := range names {
+		relative := workspace.Rel(dir, name)
+		if doublestar.MatchUnvalidated(strings.ToLower(string(g)), strings.ToLower(relative)) {
+			return relative
+		}
+	}
+	return ""
+}
+
 // patterns are globs that start at one folder.
 type patterns struct {
 	dir   string

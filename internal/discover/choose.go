@@ -94,7 +94,7 @@ func inOrder(ws *workspace.Workspace, entries []Entry) []Entry {
 // what [Finder.Search] finds. The path may also be that of units which a Terragrunt stack has yet to generate.
 func (f *Finder) Pick(req Request, given string) (Pick, error) {
 	if given != "" {
-		p := Pick{Name: workspace.Join(f.ws.Dir, given)}
+		p := Pick{Name: f.ws.Given(given)}
 		for _, u := range f.units.generatedBelow(p.Name) {
 			p.Entries = append(p.Entries, f.Folder(u.Dir).entryAs(unit))
 		}

@@ -3,6 +3,7 @@ package discover
 import (
 	"context"
 	"path"
+	"slices"
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
@@ -60,6 +61,14 @@ func (g *Git) trackedAt(at revision) []string {
 			return git.Tracked(ctx, dir, at.commit)
 		})
 	})
+}
+
+// Tracks reports whether git tracks a file, or anything in a folder, under exactly that name.
+func (g *Git) Tracks(top, name string) bool {
+	tracked, relative := g.trackedAt(revision{top: top}), workspace.Rel(top, name)
+	_, isFile := slices.BinarySearch(tracked, relative)
+	i, _ := slices.BinarySearch(tracked, relative+"/")
+	return isFile || i < len(tracked) && workspace.Within(relative, tracked[i])
 }
 
 // ignoreSettings returns the settings of git that bear on which files it ignores in a repository.

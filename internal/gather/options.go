@@ -1,9 +1,11 @@
 package gather
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"github.com/lockaudit/lockaudit/internal/config"
@@ -103,6 +105,15 @@ func (o Options) settings() (s config.Settings, err error) {
 	}
 	s.Platforms, err = platform.Parse(o.Platforms)
 	return s, err
+}
+
+// openWorkspace returns the files as they are seen from the working directory. It can ask git until ctx ends.
+func (o Options) openWorkspace(ctx context.Context, fsys fs.FS) (*workspace.Workspace, error) {
+	ws, err := workspace.At(fsys, o.WorkDir)
+	if err == nil {
+		ws.TrustGit(discover.NewGit(ctx, ws).Tracks)
+	}
+	return ws, err
 }
 
 // loadConfig reads the config file that the options name, or else the nearest one above the first of the given paths.

@@ -1,6 +1,7 @@
 package gather
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -71,7 +72,7 @@ func (ss *Setups) checkVarFiles(entries []discover.Entry) error {
 	if !fromFlag {
 		origin = ss.ws.Show(ss.config.File)
 	}
-	found := map[string]bool{}
+	found, notes := map[string]bool{}, map[string]string{}
 	for _, e := range entries {
 		if e.Library {
 			continue
@@ -81,7 +82,9 @@ func (ss *Setups) checkVarFiles(entries []discover.Entry) error {
 			if file.Target != "" {
 				continue
 			}
-			_, err := config.Inside(ss.ws.Tree, ss.ws.Top(e.Dir), workspace.Join(e.Dir, file.Name))
+			top, name := ss.ws.Top(e.Dir), workspace.Join(e.Dir, file.Name)
+			notes[file.Name] = cmp.Or(notes[file.Name], config.SpellingNote(ss.ws.Tree, top, name, file.Name))
+			_, err := config.Inside(ss.ws.Tree, top, name)
 			if errors.Is(err, config.ErrOutside) {
 				root := ss.ws.Show(e.Dir)
 				return fmt.Errorf("%s: %q cannot be a variables file of %s: %w", origin, file.Name, root, err)
@@ -92,7 +95,8 @@ func (ss *Setups) checkVarFiles(entries []discover.Entry) error {
 		if found[name] {
 			continue
 		}
-		message := fmt.Sprintf("%s: no root that is audited has %s; the name is relative to each root", origin, name)
+		note := cmp.Or(notes[name], "; the name is relative to each root")
+		message := fmt.Sprintf("%s: no root that is audited has %s%s", origin, name, note)
 		if fromFlag {
 			return errors.New(message)
 		}

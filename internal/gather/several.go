@@ -21,7 +21,7 @@ type Gatherers []*Gatherer
 // OpenEach is [Open] for a command that can join the answers for several repositories.
 // The caller must call [Gatherers.Close].
 func OpenEach(ctx context.Context, opts Options) (Gatherers, error) {
-	ws, err := workspace.At(workspace.DiskOf(opts.WorkDir), opts.WorkDir)
+	ws, err := opts.openWorkspace(ctx, workspace.DiskOf(opts.WorkDir))
 	if err != nil {
 		return nil, err
 	}

@@ -30,13 +30,14 @@ func (c *linkCache) resolve(name string) (string, error) {
 		resolved, err := followLinks(name, c.target)
 		top, _, _ := strings.Cut(name, "/")
 		if err == nil && c.files.holding(name) != nil && !Within(top, resolved) {
-			return "", fs.ErrNotExist
+			return "", missingError{}
 		}
 		return resolved, err
 	})
 }
 
-// target returns where name points, or "" if it is no link.
+// target returns where name points, or "" if it is no link. A name in another letter case that is let through points
+// at its listed spelling, so that each file has one real name.
 func (c *linkCache) target(name string) (string, error) {
 	if c.patched.unchanged(name) {
 		return c.patched.under.links.target(name)
@@ -46,8 +47,12 @@ func (c *linkCache) target(name string) (string, error) {
 	}
 	return c.targets.Get(name, func() (string, error) {
 		info, err := fs.Lstat(c.files.route(name))
-		if err != nil || info.Mode()&fs.ModeSymlink == 0 {
+		if err != nil {
 			return "", cause(err)
+		}
+		listed, err := c.listings.letterCase.alias(name)
+		if listed != "" || err != nil || info.Mode()&fs.ModeSymlink == 0 {
+			return listed, err
 		}
 		target, err := fs.ReadLink(c.files.route(name))
 		return target, cause(err)
@@ -73,7 +78,7 @@ func followLinks(name string, link func(name string) (target string, _ error)) (
 		case followed == maxLinks:
 			return "", errLinkLoop
 		case isAbs(target):
-			resolved, target = ".", Name(target)
+			resolved, target = ".", Join(resolved, target)
 		}
 		followed++
 		pending = append(strings.Split(filepath.ToSlash(target), "/"), pending...)

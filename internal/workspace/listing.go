@@ -51,13 +51,19 @@ func listingOf(dir string, entries []fs.DirEntry) Listing {
 
 // listingCache lists each folder once, and answers from those listings what would otherwise take a system call.
 type listingCache struct {
-	files *mountTable
-	byDir once.ErrMap[string, Listing]
+	files      *mountTable
+	letterCase *caseCheck // nil unless the tree is that of a workspace, with no patch
+	byDir      once.ErrMap[string, Listing]
 }
 
 func (c *listingCache) list(dir string) (Listing, error) {
 	return c.byDir.Get(dir, func() (Listing, error) {
 		entries, err := fs.ReadDir(c.files.route(dir))
+		if err == nil {
+			if err := c.letterCase.check(dir, true); err != nil {
+				return nil, err
+			}
+		}
 		return listingOf(dir, entries), cause(err)
 	})
 }
@@ -72,12 +78,29 @@ func (c *listingCache) knownEntry(name string) (Entry, bool) {
 	return Entry{}, false
 }
 
+// stat is [fs.Stat] for a name that must be in the right letter case.
+func (c *listingCache) stat(name string) (fs.FileInfo, error) {
+	return inExactCase(c, name, true, fs.Stat)
+}
+
+// inExactCase calls an operation of package fs, and fails if that has found a name which is in the wrong letter case.
+func inExactCase[T any](c *listingCache, name string, follow bool, op func(fs.FS, string) (T, error)) (none T, _ error) {
+	result, err := op(c.files.route(name))
+	if err != nil {
+		return result, err
+	}
+	if err := c.letterCase.check(name, follow); err != nil {
+		return none, err
+	}
+	return result, nil
+}
+
 // isDir reports whether name is a folder, or a link to one.
 func (c *listingCache) isDir(name string) bool {
 	if e, listed := c.knownEntry(name); listed && e.Type&fs.ModeSymlink == 0 {
 		return e.Type.IsDir()
 	}
-	info, err := fs.Stat(c.files.route(name))
+	info, err := c.stat(name)
 	return err == nil && info.IsDir()
 }
 
@@ -86,7 +109,7 @@ func (c *listingCache) checkRegular(name string) error {
 	if e, listed := c.knownEntry(name); listed && e.Type.IsRegular() {
 		return nil
 	}
-	info, err := fs.Stat(c.files.route(name))
+	info, err := c.stat(name)
 	if err == nil && !info.Mode().IsRegular() {
 		return errNotRegular
 	}

@@ -9,22 +9,27 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// Name turns an absolute path of the operating system into a name on its [Disk].
+// Name turns an absolute path of the operating system into a name on the [Disk].
 func Name(abs string) string {
-	name := filepath.ToSlash(strings.TrimPrefix(abs, filepath.VolumeName(abs)))
-	return path.Join(".", strings.TrimLeft(path.Clean(name), "/"))
+	volume := filepath.VolumeName(abs)
+	name := filepath.ToSlash(strings.TrimPrefix(abs, volume))
+	return path.Join(".", volumeElement(volume), strings.TrimLeft(path.Clean(name), "/"))
 }
 
 // Join resolves a path of the operating system, absolute or not, against the folder dir.
 func Join(dir, osPath string) string {
-	if isAbs(osPath) {
-		return Name(osPath)
+	if !isAbs(osPath) {
+		return path.Join(dir, filepath.ToSlash(osPath))
 	}
-	return path.Join(dir, filepath.ToSlash(osPath))
+	name := Name(osPath)
+	if VolumeOf(name) == "." { // it starts at the top of whichever drive dir is on
+		return path.Join(VolumeOf(dir), name)
+	}
+	return name
 }
 
 func isAbs(osPath string) bool {
-	return filepath.IsAbs(osPath) || strings.HasPrefix(osPath, "/")
+	return filepath.IsAbs(osPath) || strings.HasPrefix(filepath.ToSlash(osPath), "/")
 }
 
 // Within reports whether name is dir or lies below it.
@@ -43,11 +48,14 @@ func InGitDir(top, name string) bool {
 	return false
 }
 
-// Rel returns the relative path from dir to name.
+// Rel returns the relative path from dir to name. No such path leads to another drive, so there it is the absolute one.
 func Rel(dir, name string) string {
 	up := ""
 	for !Within(dir, name) {
 		dir, up = path.Dir(dir), up+"../"
+	}
+	if dir == "." && up != "" && VolumeOf(name) != "." {
+		return filepath.ToSlash(Disk{}.Path(name))
 	}
 	if dir != "." {
 		name = strings.TrimPrefix(name[len(dir):], "/")

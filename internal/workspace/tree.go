@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/inuse"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
@@ -21,6 +22,12 @@ var (
 	errNotRegular = errors.New("not a regular file")
 	errNotFolder  = errors.New("not a directory")
 )
+
+// missingError is [fs.ErrNotExist] in the same words on every system, so that they all give the same report.
+type missingError struct{ inOtherCase bool }
+
+func (missingError) Error() string        { return "no such file or directory" }
+func (missingError) Is(target error) bool { return target == fs.ErrNotExist }
 
 // Tree is a file system that remembers listings and links. It is safe for concurrent use.
 type Tree struct {
@@ -52,21 +59,29 @@ func (t *Tree) Mount(fsys fs.FS) string { return t.mounts.add(fsys) }
 
 // Open implements [fs.FS].
 func (t *Tree) Open(name string) (fs.File, error) {
-	fsys, name := t.mounts.route(name)
-	return fsys.Open(name)
+	if err := t.listings.letterCase.check(name, true); err != nil {
+		return nil, err
+	}
+	return fs.FS.Open(t.mounts.route(name))
 }
 
 // ReadDir implements [fs.ReadDirFS].
-func (t *Tree) ReadDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(t.mounts.route(name)) }
+func (t *Tree) ReadDir(name string) ([]fs.DirEntry, error) {
+	return inExactCase(t.listings, name, true, fs.ReadDir)
+}
 
 // Stat implements [fs.StatFS].
-func (t *Tree) Stat(name string) (fs.FileInfo, error) { return fs.Stat(t.mounts.route(name)) }
+func (t *Tree) Stat(name string) (fs.FileInfo, error) { return t.listings.stat(name) }
 
 // Lstat implements [fs.ReadLinkFS].
-func (t *Tree) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(t.mounts.route(name)) }
+func (t *Tree) Lstat(name string) (fs.FileInfo, error) {
+	return inExactCase(t.listings, name, false, fs.Lstat)
+}
 
 // ReadLink implements [fs.ReadLinkFS].
-func (t *Tree) ReadLink(name string) (string, error) { return fs.ReadLink(t.mounts.route(name)) }
+func (t *Tree) ReadLink(name string) (string, error) {
+	return inExactCase(t.listings, name, false, fs.ReadLink)
+}
 
 // List returns the entries of dir.
 func (t *Tree) List(dir string) (Listing, error) {
@@ -97,11 +112,23 @@ func (t *Tree) ReadInto(buffer []byte, name string) ([]byte, error) {
 }
 
 // read reads a file into buffer, or into new memory if that is too small. It keeps a copy for [Tree.Annotated].
-func (t *Tree) read(buffer []byte, name string, limit int64) ([]byte, error) {
+func (t *Tree) read(buffer []byte, name string, limit int64) (content []byte, err error) {
+	err = inuse.Retry(func() error {
+		content, err = t.readOnce(buffer, name, limit)
+		return err
+	})
+	if err == nil && isAnnotated(name, content) && t.mounts.holding(name) == nil {
+		t.annotated.Get(name, func() []byte { return slices.Clone(content) })
+	}
+	return content, err
+}
+
+// readOnce is one attempt of [Tree.read].
+func (t *Tree) readOnce(buffer []byte, name string, limit int64) ([]byte, error) {
 	if err := t.listings.checkRegular(name); err != nil {
 		return nil, cause(err)
 	}
-	f, err := t.Open(name)
+	f, err := fs.FS.Open(t.mounts.route(name)) // the letter case has just been checked
 	if err != nil {
 		return nil, cause(err)
 	}
@@ -118,9 +145,6 @@ func (t *Tree) read(buffer []byte, name string, limit int64) ([]byte, error) {
 	}
 	content := buffer[:info.Size()]
 	_, err = io.ReadFull(f, content)
-	if err == nil && isAnnotated(name, content) && t.mounts.holding(name) == nil {
-		t.annotated.Get(name, func() []byte { return slices.Clone(content) })
-	}
 	return content, cause(err)
 }
 
@@ -153,6 +177,9 @@ func (t *Tree) Destination(name string) string {
 
 // cause drops the path from an error: callers name the file as the user knows it.
 func cause(err error) error {
+	if errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errOtherCase) {
+		return missingError{}
+	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
@@ -26,15 +25,19 @@ type Workspace struct {
 	tops once.Map[string, string] // the result of [Workspace.Top] for each name
 }
 
-// At returns the workspace of a working directory, which is an absolute path. fsys stands for the volume that holds it.
+// At returns the workspace of a working directory, which is an absolute path. fsys stands for the disk.
+// Inside a repository, a workspace finds a name only in its exact letter case, as Linux does.
 func At(fsys fs.FS, workDir string) (*Workspace, error) {
-	t := New(fsys)
+	t := newTree(fsys, nil)
+	w := &Workspace{Tree: t, Disk: DiskOf(workDir)}
+	t.listings.letterCase = &caseCheck{ws: w}
 	// With its links followed, ".." in a path that is shown leads where it does for a command in the shell.
-	dir, err := t.Real(Name(workDir))
+	dir, err := t.Real(t.asListed(Name(workDir)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", workDir, err)
 	}
-	return &Workspace{Tree: t, Disk: DiskOf(workDir), Dir: dir}, nil
+	w.Dir = dir
+	return w, nil
 }
 
 // With returns the workspace with a patch applied.
@@ -45,24 +48,26 @@ func (w *Workspace) With(p *Patch) *Workspace {
 // Show returns a name as the user would write it: relative to the working directory.
 func (w *Workspace) Show(name string) string { return Rel(w.Dir, name) }
 
+// Given returns the name of a path that the user gave, which need not exist. Where the file system ignores letter case,
+// the name is spelled as the folders list it.
+func (w *Workspace) Given(osPath string) string { return w.asListed(Join(w.Dir, osPath)) }
+
 // Resolve returns the name, with every link followed, of a path that the user gave.
 func (w *Workspace) Resolve(given string) (string, error) {
 	if given == "" {
 		return "", errors.New("a path is empty") // an unset variable must not stand for the whole folder
 	}
-	if filepath.IsAbs(given) && DiskOf(given) != w.Disk {
-		return "", fmt.Errorf("%s: run lockaudit from the drive that holds it", given)
-	}
-	name, err := w.Real(Join(w.Dir, given))
+	typed := w.Given(given)
+	name, err := w.Real(typed)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", given, err)
+		return "", fmt.Errorf("%s: %w%s", given, err, w.SpellingNote(typed, given))
 	}
 	return name, nil
 }
 
 // Nearest is [Workspace.Resolve] for a path that may be gone. It then returns the nearest folder above it.
 func (w *Workspace) Nearest(given string) (name string) {
-	for dir := range Upward(Join(w.Dir, given), ".") {
+	for dir := range Upward(w.Given(given), ".") {
 		name, _ = w.Real(dir)
 		if name != "" {
 			break
@@ -74,26 +79,30 @@ func (w *Workspace) Nearest(given string) (name string) {
 // Top returns the top of the repository that holds a name: the nearest folder with .git.
 // An unpacked archive has no .git, so its top is known by the files that usually lie there.
 func (w *Workspace) Top(name string) string {
-	return w.tops.Get(name, func() string { return w.findTop(name) })
+	return w.tops.Get(name, func() string {
+		top, _ := w.findTop(name)
+		return top
+	})
 }
 
-func (w *Workspace) findTop(name string) string {
+// findTop is [Workspace.Top]. It also reports whether anything shows that the name lies in a repository.
+func (w *Workspace) findTop(name string) (top string, found bool) {
 	if !w.IsDir(name) {
 		name = path.Dir(name)
 	}
-	top := name
-	if Within(w.Dir, name) {
-		top = w.Dir
+	top = name
+	if w.Dir != "" && Within(w.Dir, name) {
+		top, found = w.Dir, true
 	}
 	home, _ := os.UserHomeDir()
 	for dir := range Upward(name, ".") {
 		switch {
 		case w.Has(dir, filename.GitDir):
-			return dir
+			return dir, true
 		case Within(dir, Name(home)) && dir != w.Dir: // such files in or above the home folder are the user's own
 		case slices.ContainsFunc(filename.TopMarks, func(mark string) bool { return w.Has(dir, mark) }):
-			top = dir
+			top, found = dir, true
 		}
 	}
-	return top
+	return top, found
 }

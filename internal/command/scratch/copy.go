@@ -19,9 +19,9 @@ import (
 // to any of them. The copy has a .git of its own, for get_repo_root and for sources that name a commit.
 func CopyRepository(ctx context.Context, ws *workspace.Workspace, top, repo string) error {
 	disk, t := ws.Disk, scratchTree{ws, top, new(facts.Root), map[string]bool{}}
-	if repo != "." {
+	if volume := workspace.VolumeOf(repo); repo != volume {
 		t.addFolder(path.Dir(repo))
-		if err := t.create("."); err != nil {
+		if err := t.create(volume); err != nil {
 			return err
 		}
 		if err := os.RemoveAll(t.path(repo)); err != nil { // it is a link so far

@@ -31,7 +31,7 @@ func LinkRoot(ws *workspace.Workspace, top string, r *facts.Root) (string, error
 			t.addFoldersOnTheWay(call)
 		}
 	}
-	return t.path(r.Dir), t.create(".")
+	return t.path(r.Dir), t.create(workspace.VolumeOf(r.Dir))
 }
 
 // scratchTree builds the layout of the volume below a scratch folder, out of links and copies.
@@ -42,8 +42,12 @@ type scratchTree struct {
 	folders map[string]bool // those that are made as folders, where all else is a link
 }
 
-// path returns where a file of the volume is in the scratch folder.
-func (t scratchTree) path(name string) string { return filepath.Join(t.top, name) }
+// Path returns where a file of the volume is in its copy under top.
+func Path(top, name string) string {
+	return filepath.Join(top, workspace.Rel(workspace.VolumeOf(name), name))
+}
+
+func (t scratchTree) path(name string) string { return Path(t.top, name) }
 
 // addFolder marks a folder and all its parents to be made as folders, and not as links.
 func (t scratchTree) addFolder(dir string) {

@@ -30,6 +30,6 @@ func ScratchEnvironment(dir string) []string {
 			env = append(env, name+"="+file)
 		}
 	}
-	// TMPDIR is in the scratch folder, so that the temporary files of an interrupted engine are removed too.
-	return append(env, "TF_IN_AUTOMATION=1", "TMPDIR="+dir)
+	// Temporary files go there, so that those of an interrupted engine are removed too. Windows reads TMP.
+	return append(env, "TF_IN_AUTOMATION=1", "TMPDIR="+dir, "TMP="+dir)
 }
