@@ -3,7 +3,6 @@ package cli
 import (
 	"io"
 	"os"
-	"path"
 	"path/filepath"
 	"sync"
 
@@ -79,7 +78,7 @@ func locator(result *report.Report) func(file string) (string, bool) {
 	}
 	top := sync.OnceValue(func() string { return repositoryTop(ws, result) }) // most formats never ask
 	return func(file string) (string, bool) {
-		name := filepath.Join(ws.Disk.Path(ws.Dir), filepath.FromSlash(file))
+		name := ws.Disk.Path(workspace.Join(ws.Dir, file))
 		inside, err := filepath.Rel(ws.Disk.Path(top()), name)
 		if err != nil {
 			return file, false
@@ -95,9 +94,9 @@ func repositoryTop(ws *workspace.Workspace, result *report.Report) string {
 	audited := ws.Dir
 	switch {
 	case len(result.Roots) > 0:
-		audited = path.Join(ws.Dir, result.Roots[0].Path)
+		audited = workspace.Join(ws.Dir, result.Roots[0].Path)
 	case len(result.Libraries) > 0:
-		audited = path.Join(ws.Dir, result.Libraries[0].Path)
+		audited = workspace.Join(ws.Dir, result.Libraries[0].Path)
 	}
 	for _, start := range []string{ws.Dir, audited} {
 		if top := ws.Top(start); ws.Has(top, filename.GitDir) && workspace.Within(top, audited) {

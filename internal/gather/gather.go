@@ -66,7 +66,7 @@ func Open(ctx context.Context, opts Options) (*Gatherer, error) {
 
 // OpenFS is [Open] with a file system in place of the volume that holds the working directory.
 func OpenFS(ctx context.Context, fsys fs.FS, opts Options) (*Gatherer, error) {
-	ws, err := workspace.At(fsys, opts.WorkDir)
+	ws, err := opts.openWorkspace(ctx, fsys)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -40,7 +39,7 @@ func setFingerprints(run *facts.Run, lists ...*causes) {
 			twin++
 		}
 		h := m.first
-		fromTop := workspace.Rel(run.Top, path.Join(run.WorkDir, h.At.File))
+		fromTop := workspace.Rel(run.Top, workspace.Join(run.WorkDir, h.At.File))
 		key := fmt.Appendf(nil, "%q %q %q %d %d", h.Rule.Name, subjectOf(h), fromTop, rank, twin)
 		m.fingerprint = fmt.Sprintf("%.16x", sha256.Sum256(key))
 	}

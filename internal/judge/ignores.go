@@ -61,7 +61,7 @@ func (s *ignoreSet) siteOf(root *facts.Root, h rules.Hit) (site config.Site) {
 	shown := slices.Concat([]report.Evidence{{Location: h.At}}, h.Blamed, h.Related)
 	var chains []string
 	for _, e := range shown {
-		name := path.Join(s.run.WorkDir, e.Location.File)
+		name := workspace.Join(s.run.WorkDir, e.Location.File)
 		site.Lines = append(site.Lines, diag.Span{Filename: name, Line: e.Location.Line})
 		if e.Via != "" {
 			chains = append(chains, e.Via+".")

@@ -78,7 +78,7 @@ var cases = []struct {
 	{rule: "non-constant", files: files{"a.tf": "terraform { required_version = var.v }"}, verdict: report.Fail,
 		message: "required_version must be a constant, and uses var.v", blames: "a.tf var.v"},
 	{rule: "module-not-found", files: files{"a.tf": call("a", "./gone")}, verdict: report.Fail,
-		message: "module.a calls ./gone: file does not exist", blames: `a.tf "./gone"`},
+		message: "module.a calls ./gone: no such file or directory", blames: `a.tf "./gone"`},
 	{rule: "module-cycle", files: files{"a.tf": call("a", "./a"), "a/main.tf": call("b", "../a")}, verdict: report.Fail,
 		message: "module.b calls ../a, which leads back to this call", blames: `a/main.tf "../a"`},
 	{rule: "empty-intersection",

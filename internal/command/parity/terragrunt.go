@@ -33,10 +33,10 @@ func (w worker) initUnit(ctx context.Context, r *facts.Root, predicted report.Ve
 	if err != nil {
 		return undecided(predicted, noScratchGap(r, err))
 	}
-	dir := filepath.Join(top, r.Dir)
+	dir := scratch.Path(top, r.Dir)
 	var output string
 	if stack := unit.StackDir(); stack != "" {
-		output, err = w.runTerragrunt(ctx, r, filepath.Join(top, stack), "stack", "generate")
+		output, err = w.runTerragrunt(ctx, r, scratch.Path(top, stack), "stack", "generate")
 		if generated, _ := filepath.Glob(filepath.Join(dir, filename.Unit+"*")); err == nil && generated == nil {
 			const reason = "Terragrunt has generated no unit at this path"
 			const remedy = "run terragrunt stack run -- init -lockfile=readonly"
