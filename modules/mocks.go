@@ -53,11 +53,11 @@ func (c *mockChecker) checkFolder(p tffile.Provider, dir string) {
 		const reason = " is not in the module, and may not be in the copy that the engine runs in"
 		addGap(reason, "put that folder into the module")
 	default:
-		graph.addFault(c.module, diag.Diagnostic{
+		graph.addFault(c.module, tree.WithSpelling(diag.Diagnostic{
 			Pos:     p.MockDir.Pos,
 			Message: what + " is not there",
 			Hint:    "write its path from the root, and not from the test file; or restore the folder",
-		})
+		}, dir, p.MockSource()))
 	}
 }
 

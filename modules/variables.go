@@ -44,7 +44,7 @@ func (r *rootVariables) files() (files []*tffile.File) {
 		if named.Target != "" {
 			files = append(files, r.readNamedFile(named.Name, named.Target))
 		} else {
-			files = append(files, absentFile(named.Name))
+			files = append(files, r.absentFile(named.Name))
 		}
 	}
 	return files
@@ -59,10 +59,11 @@ func (r *rootVariables) readNamedFile(name, target string) *tffile.File {
 
 // absentFile stands for a variables file that may be meant for other roots, or be written later.
 // It matters only to a source that uses a variable.
-func absentFile(name string) *tffile.File {
+func (r *rootVariables) absentFile(name string) *tffile.File {
 	const hint = "add the file, or name this root's own in a root block of " + filename.Settings +
 		`: var_files = ["FILE"]`
-	gap := &diag.Gap{Reason: "the root has no " + name, Hint: hint, NeedsSetting: true}
+	note := r.loader.files.Tree().SpellingNote(workspace.Join(r.workDir, name), name)
+	gap := &diag.Gap{Reason: "the root has no " + name + note, Hint: hint, NeedsSetting: true}
 	return &tffile.File{Broken: true, Absent: true, Gap: gap}
 }
 
@@ -73,7 +74,7 @@ func (r *rootVariables) varFileArgument(name string) *tffile.File {
 	case !values.Absent:
 		return values
 	case r.root.Copied: // the tool that makes the copy may bring the file
-		return absentFile(name)
+		return r.absentFile(name)
 	}
 	standIn := fmt.Sprintf(`%s: generated = { %q = "FILE" }`, filename.Settings, path.Clean(name))
 	fault := diag.Diagnostic{
@@ -81,6 +82,7 @@ func (r *rootVariables) varFileArgument(name string) *tffile.File {
 		Message: "TF_CLI_ARGS or TF_CLI_ARGS_init gives init the variables file " + name + ", which is not there",
 		Hint:    "correct that variable. If the pipeline writes the file, name a stand-in in " + standIn,
 	}
+	fault = r.loader.files.Tree().WithSpelling(fault, target, name)
 	return &tffile.File{Broken: true, Faults: []diag.Diagnostic{fault}}
 }
 

@@ -49,11 +49,11 @@ func (d decoder) addDependency(b tgconfig.Block, pos diag.Span, written string) 
 	dir, readsOutputs := workspace.Join(u.Dir, written), b.Kind == "dependency"
 	switch {
 	case d.isGone(dir, readsOutputs):
-		u.outcome.addErrors(diag.Diagnostic{
+		u.outcome.addErrors(d.view.WithSpelling(diag.Diagnostic{
 			Pos:     pos,
 			Message: fmt.Sprintf("%s leads to %s, where there is no unit", b.Title(), workspace.Rel(top, dir)),
 			Hint:    "correct the path, or remove the dependency",
-		})
+		}, dir))
 	case readsOutputs && d.place.Stack == nil && workspace.Within(top, dir):
 		u.dependencies = append(u.dependencies, dependency{dir: dir, title: b.Title(), pos: pos})
 	}

@@ -106,7 +106,8 @@ func (e *expansion) templateOf(outer *tgconfig.Place, b tgconfig.Block) (home st
 	case err == nil && isValidated(b) && !isEmptyDir(e.reader.tree, home): // an empty folder may be a submodule
 		o.reject(stackError(from.Pos, b, fmt.Errorf("is copied from %s, which holds no %s", written, b.Kind)))
 	case errors.Is(err, fs.ErrNotExist) && isPath && !view.GitIgnores(path.Join(name, filename.Unit)):
-		o.reject(stackError(from.Pos, b, fmt.Errorf("is copied from %s, which does not exist", written)))
+		gone := stackError(from.Pos, b, fmt.Errorf("is copied from %s, which does not exist", written))
+		o.reject(view.WithSpelling(gone, name))
 	default:
 		o.addGap(MayReplace, diag.Gap{
 			Pos:    from.Pos,

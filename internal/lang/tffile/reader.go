@@ -70,7 +70,7 @@ func (r *Reader) Read(ref Ref) *File {
 		defer parsers.Put(p)
 		src, err := r.tree.ReadInto(p.buffer[:], key.target)
 		if err != nil {
-			return unreadable(key.target, err)
+			return r.unreadable(key.target, err)
 		}
 		return p.parse(key, src)
 	})
@@ -113,11 +113,11 @@ func (r *Reader) ForgetMerged(refs []Ref) {
 func parseKeyOf(ref Ref) parseKey { return parseKey{ref.Target, ref.Kind, ref.JSON, ref.Override()} }
 
 // unreadable returns the File for an error in reading: a gap if it is too large, and otherwise a fault.
-func unreadable(name string, err error) *File {
+func (r *Reader) unreadable(name string, err error) *File {
 	if errors.Is(err, workspace.ErrTooLarge) {
 		return tooLarge(name, err)
 	}
-	fault := syntax.Unreadable(name, err)
+	fault := r.tree.WithSpelling(syntax.Unreadable(name, err), name, "")
 	return &File{Broken: true, Absent: errors.Is(err, fs.ErrNotExist), Faults: []diag.Diagnostic{fault}}
 }
 

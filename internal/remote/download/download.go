@@ -252,9 +252,9 @@ func (m Module) withSubdir(subdir string, mayBePattern bool) (Module, error) {
 		m.Dir = matches[0]
 		return m, nil
 	}
-	return m, &diag.Diagnostic{
+	return m, new(workspace.New(m.Files).WithSpelling(diag.Diagnostic{
 		Kind:    diag.Unavailable,
 		Message: fmt.Sprintf("the package has no single folder %s", source.Redact(subdir)),
 		Hint:    "correct what follows // in the source, or call a version that has it",
-	}
+	}, m.Dir, source.Redact(subdir)))
 }

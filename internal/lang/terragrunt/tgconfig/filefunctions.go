@@ -72,6 +72,8 @@ func (s *scope) readFailed(c tgeval.Call, name string, err error) (cty.Value, er
 	}
 	if view.GitIgnores(name) {
 		callErr.Message, callErr.Uncertain = "there is no such file, and git ignores it", true
+	} else if misspelt, found := view.misspelt(callErr.Message, name); found {
+		callErr = misspelt
 	}
 	return cty.NilVal, callErr
 }

@@ -95,7 +95,8 @@ func (i *include) open(from *scope, pos diag.Span) {
 		i.reject(PrivatePathError(pos, "the path of an include"))
 	case isMissing:
 		name := workspace.Rel(view.Top, i.name)
-		i.reject(errorAt(pos, "correct the path, or restore the file", "there is no %s to include", name))
+		gone := errorAt(pos, "correct the path, or restore the file", "there is no %s to include", name)
+		i.reject(new(view.WithSpelling(*gone, i.name)))
 	case err != nil:
 		i.reason = unreadFile(pos, err)
 	case len(file.Body.All("include")) > 0:

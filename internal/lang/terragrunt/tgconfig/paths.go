@@ -69,12 +69,17 @@ func findInParents(s *scope, c tgeval.Call, name string) (cty.Value, error) {
 	if len(c.Args) > 1 {
 		return c.Args[1], nil
 	}
-	return cty.NilVal, tgeval.CallError{
+	callErr := tgeval.CallError{
 		Message:   "no folder above it in the repository has that file",
 		Hint:      RestoreHint,
 		Missing:   tgeval.Missing{Files: missing},
 		Uncertain: !view.isOutermost() || slices.ContainsFunc(missing, view.GitIgnores),
 	}
+	if misspelt, found := view.misspelt(callErr.Message, missing...); found {
+		misspelt.Uncertain = callErr.Uncertain
+		callErr = misspelt
+	}
+	return cty.NilVal, callErr
 }
 
 // abspath implements abspath. A relative path is unknown, since it depends on where Terragrunt is started.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
@@ -103,6 +105,23 @@ func (v *View) Probe(name string) (string, error) {
 		return "", fs.ErrNotExist
 	}
 	return target, nil
+}
+
+// WithSpelling adds to the diagnostic of a missing name how that is spelled, if only its letter case is wrong.
+func (v *View) WithSpelling(d diag.Diagnostic, name string) diag.Diagnostic {
+	name = v.onDisk(name)
+	return v.store.tree.WithSpelling(d, name, workspace.Rel(v.Top, name))
+}
+
+// misspelt returns the error of a call that has missed some files, if one of them is there in another letter case.
+// No pipeline would write such a twin, so the error counts nothing as missing.
+func (v *View) misspelt(message string, missing ...string) (_ tgeval.CallError, found bool) {
+	for _, name := range missing {
+		if d := v.WithSpelling(diag.Diagnostic{Message: message}, name); d.Hint != "" {
+			return tgeval.CallError{Message: d.Message, Hint: d.Hint}, true
+		}
+	}
+	return tgeval.CallError{}, false
 }
 
 // isPrivate reports whether a name leads to a file that no output may quote.
