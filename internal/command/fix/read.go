@@ -38,8 +38,7 @@ func (j *job) readEntries() (_ []lockfile.Entry, err error) {
 	case missing:
 		return nil, nil
 	case err != nil:
-		return nil, diag.Refused.Errorf("put a readable file in its place, or remove it",
-			"the lock cannot be read: %v", err)
+		return nil, diag.Refused.Errorf(syntax.Unreadable(j.lockName(), err).Hint, "the lock cannot be read: %v", err)
 	}
 	entries, fault := lockfile.Salvage(j.lockName(), j.edit.Old, j.engine())
 	switch {

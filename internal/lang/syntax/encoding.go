@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/inuse"
 )
 
 // Unreadable returns the fault of a file that a folder lists and that cannot be read.
@@ -22,11 +23,11 @@ func Unreadable(name string, err error) diag.Diagnostic {
 			Hint:    "correct the link, or remove it",
 		}
 	}
-	return diag.Diagnostic{
-		Pos:     diag.Start(name),
-		Message: "the file cannot be read: " + err.Error(),
-		Hint:    "put a readable file in its place, or remove it",
+	hint := "put a readable file in its place, or remove it"
+	if errors.Is(err, inuse.Err) {
+		hint = inuse.Remedy
 	}
+	return diag.Diagnostic{Pos: diag.Start(name), Message: "the file cannot be read: " + err.Error(), Hint: hint}
 }
 
 // Encrypted reports whether a file is one that git-crypt has not unlocked.
