@@ -9,7 +9,7 @@ import (
 // maxFolders is how many folders a command line lists before it names their common folder instead.
 const maxFolders = 5
 
-// Command returns the command line that runs lockaudit with some arguments, for a POSIX shell.
+// Command returns the command line that runs lockaudit with some arguments, for the [UserShell].
 func Command(args ...string) string { return appendArgs("lockaudit", args) }
 
 // CommandFor adds folders to a command line. Where they are many, it adds the nearest folder that holds them all.

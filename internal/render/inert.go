@@ -71,17 +71,3 @@ var markdownEscapes = strings.NewReplacer(
 	"|", `\|`, "~", `\~`, "$", `\$`, "!", "\\!&#8288;", "@", "@&#8288;", "#", "\\#&#8288;",
 	"://", ":&#8288;//", "www.", "www&#8288;.",
 )
-
-// ShellWord quotes s as one word for a POSIX shell.
-func ShellWord(s string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./,+@%", r)
-	}
-	switch {
-	case Line(s) != s:
-		return "$'" + Line(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(s)) + "'"
-	case s == "" || strings.ContainsFunc(s, special):
-		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-	}
-	return s
-}

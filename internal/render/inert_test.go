@@ -1,25 +1,8 @@
 package render
 
 import (
-	"os/exec"
 	"testing"
 )
-
-func TestShellQuotingSurvivesAShell(t *testing.T) {
-	if _, err := exec.LookPath("bash"); err != nil {
-		t.Skip("bash is not installed")
-	}
-	for _, word := range []string{
-		"plain/path", "", "a b", "it's", "é", "$(exit 1)", "`x`;y", "*", "~", "a\nb", "\x1b[2J", `back\slash'` + "\t",
-		"\xff", "\u202e", "#", "a=b", "a##[error]b", "::error::",
-	} {
-		quoted := ShellWord(word)
-		echoed, err := exec.CommandContext(t.Context(), "bash", "-c", "printf %s "+quoted).Output()
-		if err != nil || string(echoed) != word || Line(quoted) != quoted {
-			t.Errorf("%q is quoted as %s, which bash reads as %q (%v)", word, quoted, echoed, err)
-		}
-	}
-}
 
 func TestInert(t *testing.T) {
 	if got, want := Line("é \x1b[2J\r\n\u009b\u202e\xff"), `é \x1b[2J\r\n\u009b\u202e\xff`; got != want {
