@@ -48,5 +48,5 @@ func (k Kind) Command(engine lockfile.Engine, dir string, args ...string) string
 	case dir == ".":
 		return string(engine) + " " + line
 	}
-	return string(engine) + " -chdir=" + render.ShellWord(dir) + " " + line
+	return string(engine) + " " + render.ShellFlag("-chdir", dir) + " " + line
 }

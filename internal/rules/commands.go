@@ -59,7 +59,7 @@ func initAndLock(r *facts.Root, init facts.EngineCommand) string {
 		// init has already locked the providers that providers lock overlooks.
 		return strings.Join(append(steps, lockCommand(r, nil)), " && ")
 	}
-	return strings.Join(append(steps, lockAllCommand(r)), " && ")
+	return thenLockAll(r, steps...)
 }
 
 // rehashCommand returns the engine's commands that add the required platforms' hashes, and install no provider.
@@ -67,7 +67,7 @@ func rehashCommand(r *facts.Root) string {
 	if slices.ContainsFunc(r.Providers, r.Stale) {
 		return reselectCommand(r) // any other command stops at the stale selection
 	}
-	return r.Command(facts.Get) + " && " + lockAllCommand(r)
+	return thenLockAll(r, r.Command(facts.Get))
 }
 
 // lockCommand returns providers lock for some providers, or for all if only is nil. No other command of the engine
@@ -92,9 +92,9 @@ func lockCommand(r *facts.Root, only []*facts.Provider) string {
 	for _, group := range groups {
 		args := slices.Clone(platforms)
 		if mirror := mirrorToLockFrom(group[0]); mirror.Location != "" {
-			args = append(args, mirror.Flag+"="+render.ShellWord(mirror.Location))
+			args = append(args, render.ShellFlag(mirror.Flag, mirror.Location))
 		} else if mirror.Flag != "" {
-			args = append(args, mirror.Flag+`="${MIRROR_URL:?}"`)
+			args = append(args, mirror.Flag+"="+mirrorURL[render.UserShell])
 		}
 		for _, p := range group {
 			if only != nil || len(groups) > 1 {
@@ -106,6 +106,9 @@ func lockCommand(r *facts.Root, only []*facts.Provider) string {
 	return strings.Join(commands, " && ")
 }
 
+// mirrorURL stands for the address of a mirror that is not shown. The shells of Windows have no variable in common.
+var mirrorURL = map[render.Shell]string{render.POSIX: `"${MIRROR_URL:?}"`, render.Windows: "MIRROR_URL"}
+
 // mirrorToLockFrom returns the mirror that providers lock is to use. One that lacks a required platform would make that
 // command fail, so the registry is used instead.
 func mirrorToLockFrom(p *facts.Provider) facts.Mirror {
@@ -113,6 +116,15 @@ func mirrorToLockFrom(p *facts.Provider) facts.Mirror {
 		return facts.Mirror{}
 	}
 	return p.Mirror
+}
+
+// thenLockAll returns some steps and then [lockAllCommand]. It returns "" where that takes a POSIX shell and the user has
+// none, which leaves fix as the remedy.
+func thenLockAll(r *facts.Root, steps ...string) string {
+	if render.UserShell != render.POSIX && undeclaredProviders(r) != "" {
+		return ""
+	}
+	return strings.Join(append(steps, lockAllCommand(r)), " && ")
 }
 
 // lockAllCommand is [lockCommand] for every provider, with a temporary override file for those that it would skip.

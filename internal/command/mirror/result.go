@@ -86,7 +86,7 @@ func (r *run) result(l *locks) *Result {
 	}
 	result.Diagnostics = log.Merged()
 	if !r.Packed && result.count(Fetched) > 0 && len(log) == 0 {
-		result.next = string(engine) + " init -lockfile=readonly -plugin-dir=" + render.ShellWord(r.Dir)
+		result.next = string(engine) + " init -lockfile=readonly " + render.ShellFlag("-plugin-dir", r.Dir)
 	}
 	return result
 }

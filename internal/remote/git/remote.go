@@ -32,7 +32,7 @@ func (r Remote) Run(ctx context.Context, dir string, args ...string) (string, er
 	cmd.Env = append(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(r.Scratch))
 	if r.KeyFile != "" {
 		ssh := cmp.Or(os.Getenv("GIT_SSH_COMMAND"), "ssh")
-		key := render.ShellWord(filepath.ToSlash(r.KeyFile))
+		key := render.POSIX.Word(filepath.ToSlash(r.KeyFile)) // git runs it with sh, on Windows too
 		cmd.Env = append(cmd.Env, "GIT_SSH_COMMAND="+ssh+" -i "+key)
 	}
 	return output(cmd)
