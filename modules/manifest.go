@@ -117,14 +117,18 @@ type outdatedInstall struct{ description, version string }
 func (m manifest) find(e edge, workDir string, engine lockfile.Engine) (place, outdatedInstall) {
 	var outdated outdatedInstall
 	entry, listed := m.entries[e.key]
-	switch dir := workspace.Join(workDir, strings.ReplaceAll(entry.Dir, `\`, "/")); {
+	switch {
 	case !listed:
 	case !m.hasSameSource(e, engine):
 		outdated.description = entry.describeSource(e.Source, engine)
 	case !entry.satisfies(e.target.Allowed):
 		outdated = outdatedInstall{description: "version " + entry.Version, version: entry.Version}
-	case m.tree.IsDir(dir):
-		return place{dir, &Package{Version: entry.Version, Dir: m.packageDir(e.key, dir)}}, outdated
+	default:
+		// init has written the path with TF_DATA_DIR as the user spells it.
+		dir := m.tree.AsListed(workspace.Join(workDir, strings.ReplaceAll(entry.Dir, `\`, "/")))
+		if m.tree.IsDir(dir) {
+			return place{dir, &Package{Version: entry.Version, Dir: m.packageDir(e.key, dir)}}, outdated
+		}
 	}
 	return place{}, outdated
 }

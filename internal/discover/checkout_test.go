@@ -9,12 +9,14 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // shell runs a script in a folder, with none of the user's own settings for git.
 func shell(t *testing.T, dir, script string) {
 	t.Helper()
+	systemtest.NeedPrograms(t, "sh", "git")
 	t.Setenv("HOME", dir)
 	t.Setenv("XDG_CONFIG_HOME", filepath.Join(dir, ".config"))
 	sh := exec.CommandContext(t.Context(), "sh", "-ec", script)
@@ -96,5 +98,22 @@ func TestGitIsStoppedWhenTheContextEnds(t *testing.T) {
 	c, git := open(ctx, t, dir)
 	if c.Tracks(path.Join(c.Top, "main.tf")) || git.Failures()[c.Top] == nil {
 		t.Errorf("git has answered, or its failure is lost: %v", git.Failures())
+	}
+}
+
+func TestGitTracksANameInOneSpelling(t *testing.T) {
+	dir := t.TempDir()
+	shell(t, dir, `
+		git init --quiet
+		mkdir -p modules/naming modules.old
+		touch modules/naming/main.tf modules.old/main.tf
+		git add .`)
+	c, git := open(t.Context(), t, dir)
+	for name, want := range map[string]bool{
+		"modules": true, "modules/naming/main.tf": true, "Modules": false, "module": false, "other": false,
+	} {
+		if got := git.Tracks(c.Top, path.Join(c.Top, name)); got != want {
+			t.Errorf("%s: got %t", name, got)
+		}
 	}
 }

@@ -1,8 +1,8 @@
 package discover
 
 import (
-	"cmp"
 	"os"
+	"path"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -19,6 +19,8 @@ import (
 type Folder struct {
 	tfdir.Survey
 	Dir string
+
+	tree *workspace.Tree // that it was read from
 
 	hasConfig  bool // it has files that an engine reads
 	hasLock    bool // it has a lock file
@@ -138,11 +140,11 @@ type Entry struct {
 
 // entryAs returns the entry for the folder in a role.
 func (f *Folder) entryAs(r role) Entry {
-	e := Entry{Folder: f, Library: r == library || r == template, DataDir: dataDir(f.Dir)}
+	e := Entry{Folder: f, Library: r == library || r == template, DataDir: dataDir(f.tree, f.Dir)}
 	switch {
 	case r == unit:
 		e.Kind = facts.TerragruntUnit
-		e.DataDir = dataDir(f.unit.WorkDir())
+		e.DataDir = dataDir(f.tree, f.unit.WorkDir())
 		e.Engine = f.NamedEngine()
 	case r == template || r == unbuilt || f.project != nil:
 		e.Kind = facts.Template
@@ -161,6 +163,9 @@ func (f *Folder) asRoot() Entry {
 }
 
 // dataDir returns where init keeps its files when it is run in dir.
-func dataDir(dir string) string {
-	return workspace.Join(dir, cmp.Or(os.Getenv("TF_DATA_DIR"), filename.DataDir))
+func dataDir(t *workspace.Tree, dir string) string {
+	if chosen := os.Getenv("TF_DATA_DIR"); chosen != "" {
+		return t.AsListed(workspace.Join(dir, chosen))
+	}
+	return path.Join(dir, filename.DataDir)
 }

@@ -58,9 +58,10 @@ func (s *scanner) visit(dir string, ignored bool) {
 	if err != nil {
 		s.unreadable = append(s.unreadable, dir)
 	}
+	data := dataDir(s.tree, dir)
 	for _, entry := range listing {
 		name, target := entry.Path, s.tree.RealEntry(entry)
-		if !s.isSearchable(entry, dir, target) || filename.IsSkipped(entry.Name) || name == dataDir(dir) {
+		if !s.isSearchable(entry, dir, target) || filename.IsSkipped(entry.Name) || name == data {
 			continue
 		}
 		isIgnored := ignored || s.ignores.Match(name, true) != nil

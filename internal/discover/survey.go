@@ -22,7 +22,7 @@ type surveyor struct {
 // survey returns what the engine's files in a folder show. Tests alone make a configuration only where init has been
 // run on them, since most lie in the tests folder of a module.
 func (s surveyor) survey(dir string, locked bool) *Folder {
-	folder := &Folder{Dir: dir, hasLock: locked}
+	folder := &Folder{Dir: dir, tree: s.tree, hasLock: locked}
 	code := s.files.List(dir, filename.Config)
 	if len(code) == 0 && !locked && !s.isStatedRoot(dir) {
 		return folder

@@ -83,11 +83,12 @@ func (t *Tree) spelling(dir, base string) string {
 	return base
 }
 
-// asListed returns a name that the user has typed, with each element as its folder lists it. It changes only what the
-// file system itself finds: another letter case, a short name of Windows, or an accent that macOS composes differently.
-func (t *Tree) asListed(name string) string {
+// AsListed returns a name that was made on this machine, such as a typed one, with each element as its folder lists it.
+// It changes only what the file system itself finds: another letter case, a short name of Windows, or an accent that
+// macOS composes differently.
+func (t *Tree) AsListed(name string) string {
 	if t.patched != nil {
-		return t.patched.under.asListed(name)
+		return t.patched.under.AsListed(name)
 	}
 	listed := "."
 	for element := range strings.SplitSeq(name, "/") {

@@ -12,7 +12,7 @@ import (
 // Name turns an absolute path of the operating system into a name on the [Disk].
 func Name(abs string) string {
 	volume := filepath.VolumeName(abs)
-	name := filepath.ToSlash(strings.TrimPrefix(abs, volume))
+	name := filepath.ToSlash(abs[len(volume):])
 	return path.Join(".", volumeElement(volume), strings.TrimLeft(path.Clean(name), "/"))
 }
 

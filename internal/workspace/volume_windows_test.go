@@ -21,3 +21,15 @@ func TestNamesKeepTheirVolume(t *testing.T) {
 		}
 	}
 }
+
+func TestNoOtherShareIsRead(t *testing.T) {
+	disk := DiskOf(`\\host\share\repo`)
+	for given, want := range map[string]bool{
+		"a": true, `D:\a`: true, `\\HOST\share\a`: true,
+		`\\other\share\a`: false, "//host/other/a": false, "../../||other|share/a": false, `\\.\pipe\a`: false,
+	} {
+		if got := disk.reaches(Join("||host|share/repo", given)); got != want {
+			t.Errorf("%s: got %t", given, got)
+		}
+	}
+}

@@ -32,7 +32,7 @@ func At(fsys fs.FS, workDir string) (*Workspace, error) {
 	w := &Workspace{Tree: t, Disk: DiskOf(workDir)}
 	t.listings.letterCase = &caseCheck{ws: w}
 	// With its links followed, ".." in a path that is shown leads where it does for a command in the shell.
-	dir, err := t.Real(t.asListed(Name(workDir)))
+	dir, err := t.Real(t.AsListed(Name(workDir)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", workDir, err)
 	}
@@ -50,7 +50,7 @@ func (w *Workspace) Show(name string) string { return Rel(w.Dir, name) }
 
 // Given returns the name of a path that the user gave, which need not exist. Where the file system ignores letter case,
 // the name is spelled as the folders list it.
-func (w *Workspace) Given(osPath string) string { return w.asListed(Join(w.Dir, osPath)) }
+func (w *Workspace) Given(osPath string) string { return w.AsListed(Join(w.Dir, osPath)) }
 
 // Resolve returns the name, with every link followed, of a path that the user gave.
 func (w *Workspace) Resolve(given string) (string, error) {
@@ -58,6 +58,9 @@ func (w *Workspace) Resolve(given string) (string, error) {
 		return "", errors.New("a path is empty") // an unset variable must not stand for the whole folder
 	}
 	typed := w.Given(given)
+	if !w.Disk.reaches(typed) {
+		return "", fmt.Errorf("%s: run lockaudit from the share that holds it", given)
+	}
 	name, err := w.Real(typed)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w%s", given, err, w.SpellingNote(typed, given))

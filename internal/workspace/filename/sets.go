@@ -49,8 +49,9 @@ func MayBeParsed(file string) bool {
 }
 
 // MustNotBeOverwritten reports whether a file is a configuration, a lock or a state,
-// which no report may be written over.
+// which no report may be written over. On Windows and macOS, a name in any letter case would do that.
 func MustNotBeOverwritten(file string) bool {
+	file = strings.ToLower(file)
 	return isSource(file) || path.Ext(strings.TrimSuffix(file, ".json")) == path.Ext(State)
 }
 
