@@ -155,7 +155,7 @@ func (p *Plan) Write(ctx context.Context, tree *safewrite.Tree) *Result {
 		j := p.jobs[i]
 		tree.RemoveLeftovers(j.edit.Path)
 		if j.edit.New != nil {
-			j.err = writeError(tree.Apply(context.WithoutCancel(ctx), j.edit))
+			j.err = j.writeError(tree.Apply(context.WithoutCancel(ctx), j.edit))
 		}
 	})
 	return p.result(false)

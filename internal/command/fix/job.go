@@ -14,6 +14,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/judge"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/inuse"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
@@ -157,7 +158,7 @@ func (j *job) plan(ctx context.Context, run *facts.Run) (err error) {
 		return err
 	}
 	if err := j.tops.CheckWritable(j.gatherer.Workspace, j.lockName()); err != nil {
-		return writeError(err)
+		return j.writeError(err)
 	}
 	j.drafted = draft
 	j.edit.New = syntax.InLineEndsOf(j.edit.Old, withComments(j.edit.Old, draft.Bytes()))
@@ -208,10 +209,19 @@ func (j *job) remainingError(r *facts.Root, message string) error {
 }
 
 // writeError returns the job's error for a lock file that could not be written, with a remedy. It returns nil for nil.
-func writeError(err error) error {
+func (j *job) writeError(err error) error {
 	if err == nil {
 		return nil
 	}
 	cause, remedy := edit.ExplainWriteError(err)
-	return diag.Refused.Errorf(remedy, "the lock cannot be written: %s", cause)
+	return diag.Refused.Errorf(remedy, "%s cannot be written: %s", j.lockLabel(err), cause)
+}
+
+// lockLabel returns what the message of an error calls the lock file. Most causes read alike in many roots, and are then
+// shown once. A file that another program holds open is named, since the user has to look for it.
+func (j *job) lockLabel(err error) string {
+	if errors.Is(err, inuse.Err) {
+		return j.shownPath()
+	}
+	return "the lock"
 }

@@ -38,7 +38,8 @@ func (j *job) readEntries() (_ []lockfile.Entry, err error) {
 	case missing:
 		return nil, nil
 	case err != nil:
-		return nil, diag.Refused.Errorf(syntax.Unreadable(j.lockName(), err).Hint, "the lock cannot be read: %v", err)
+		return nil, diag.Refused.Errorf(syntax.Unreadable(j.lockName(), err).Hint,
+			"%s cannot be read: %v", j.lockLabel(err), err)
 	}
 	entries, fault := lockfile.Salvage(j.lockName(), j.edit.Old, j.engine())
 	switch {
