@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 )
 
 const module = "github.com/lockaudit/lockaudit/"
@@ -43,6 +45,7 @@ type imports struct {
 }
 
 func listPackages(t *testing.T) map[string]imports {
+	systemtest.NeedPrograms(t, "go")
 	const format = `{{.ImportPath}}|{{join .Imports " "}}|{{join .Deps " "}}`
 	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", format, module+"...").Output()
 	if err != nil {

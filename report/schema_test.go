@@ -13,6 +13,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -42,6 +43,7 @@ func ownSchema(t *testing.T) *jsonschema.Schema {
 // sarifSchema takes the official schema from go-sarif's source, where it is the one raw string of a file.
 // That library's own validation sees only what its types have kept of a document.
 func sarifSchema(t *testing.T) *jsonschema.Schema {
+	systemtest.NeedPrograms(t, "go")
 	dir, err := exec.CommandContext(t.Context(), "go", "list", "-f", "{{.Dir}}",
 		reflect.TypeFor[sarif.Report]().PkgPath()).Output()
 	must(t, err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 )
 
 // clone is the folder of a real git repository.
@@ -32,6 +33,7 @@ func newClone(t *testing.T) clone {
 
 func (c clone) git(t *testing.T, args ...string) {
 	t.Helper()
+	systemtest.NeedPrograms(t, "git")
 	identity := []string{"-c", "user.name=test", "-c", "user.email=test@example.com"}
 	git := exec.CommandContext(t.Context(), "git", append(identity, args...)...)
 	git.Dir = string(c)

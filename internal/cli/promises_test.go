@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 	"github.com/lockaudit/lockaudit/internal/rules"
 )
 
@@ -56,6 +57,7 @@ var (
 func goNames(t *testing.T) (lines []string) {
 	page, err := os.ReadFile("../../docs/go.md")
 	must(t, err)
+	systemtest.NeedPrograms(t, "go")
 	packages := importer.ForCompiler(token.NewFileSet(), "gc", func(importPath string) (io.ReadCloser, error) {
 		return openExportData(t.Context(), importPath)
 	})

@@ -7,8 +7,10 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +22,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/cli"
 	"github.com/lockaudit/lockaudit/internal/cli/clitest"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -81,9 +84,32 @@ func runScripts(t *testing.T, dir string) {
 		Dir:                dir,
 		UpdateScripts:      *cli.Update,
 		RequireUniqueNames: true,
-		Setup:              setUpScript,
-		Cmds:               commands,
+		Setup: func(env *testscript.Env) error {
+			skipUnlessRunnable(env.T().(testing.TB), dir)
+			return setUpScript(env)
+		},
+		Cmds: commands,
 	})
+}
+
+var (
+	scriptLink    = regexp.MustCompile(`(?m)^symlink `)
+	scriptOfShell = regexp.MustCompile(`(?m)^exec \$HOME/`)
+	scriptProgram = regexp.MustCompile(`(?m)^(?:! )?exec (git|sh|bash)\b`)
+)
+
+// skipUnlessRunnable skips a script whose use of testscript's own commands needs what this machine lacks.
+func skipUnlessRunnable(t testing.TB, dir string) {
+	script := clitest.ReadFile(t, filepath.Join(dir, path.Base(t.Name())+".txtar"))
+	if scriptLink.MatchString(script) {
+		systemtest.NeedLinks(t)
+	}
+	if scriptOfShell.MatchString(script) {
+		systemtest.NeedPrograms(t, "sh", "git")
+	}
+	for _, match := range scriptProgram.FindAllStringSubmatch(script, -1) {
+		systemtest.NeedPrograms(t, match[1])
+	}
 }
 
 // scriptCommand is a command that a script may use beside those of testscript.
@@ -183,16 +209,22 @@ func setUpScript(env *testscript.Env) error {
 	env.Values[scriptStateKey{}] = state
 
 	// testscript has a folder for temporary files in $WORK, where it would be part of the repository.
-	clitest.Must(t, os.Remove(env.Getenv("TMPDIR")))
+	clitest.Must(t, os.Remove(filepath.Join(env.WorkDir, ".tmp")))
 	testdata, err := filepath.Abs(clitest.Testdata)
 	clitest.Must(t, err)
 	self, err := exec.LookPath("lockaudit")
 	clitest.Must(t, err)
-	bin := t.TempDir()
+	bin, temporary := t.TempDir(), t.TempDir()
+	plugins := ".terraform.d/plugins"
+	if runtime.GOOS == "windows" {
+		plugins = "terraform.d/plugins"
+	}
 	env.Vars = slices.Concat(env.Vars, site.Engine.Env, []string{
 		"PATH=" + bin + string(os.PathListSeparator) + clitest.PathWithoutEngines(),
-		"TMPDIR=" + t.TempDir(),
+		"TMPDIR=" + temporary,
+		"TMP=" + temporary,
 		"BIN=" + bin,
+		"PLUGINS=" + filepath.Join(site.Registry.Home(), plugins),
 		"FAKE=" + self,
 		"CLOSED=" + clitest.ClosedAddress(t),
 		"URL=" + site.Registry.URL,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/cli"
 	"github.com/lockaudit/lockaudit/internal/cli/clitest"
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -82,6 +83,7 @@ var nextLine = regexp.MustCompile(`(?m)^next: (lockaudit .*)\n\z`)
 // follow COMMANDS ARGS... audits and runs the "next:" line as it is printed, until there is none. Those lines must have
 // named these commands.
 func follow(s *script, args []string) {
+	systemtest.NeedPrograms(s.site, "sh")
 	want := strings.Fields(args[0])
 	var got []string
 	for len(got) <= len(want) {
@@ -103,5 +105,6 @@ func sh(s *script, args []string) {
 	if len(args) > 1 {
 		s.Fatalf("put the command line in quotes")
 	}
+	systemtest.NeedPrograms(s.site, "sh", "git")
 	s.Check(s.Exec("sh", "-ec", clitest.LeanGit+args[0]))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -72,9 +73,12 @@ func TestCommand(t *testing.T) {
 		dir, want string
 	}{
 		{facts.Kind{}, ".", "tofu get"},
-		{facts.Kind{}, "envs/my prod", "tofu -chdir='envs/my prod' get"},
+		{facts.Kind{}, "envs/my prod", "tofu -chdir=" + render.ShellWord("envs/my prod") + " get"},
 		{facts.TerragruntUnit, ".", "terragrunt run --tf-path=tofu --no-auto-init --working-dir=. -- get"},
-		{facts.TerragruntUnit, "a;b", "terragrunt run --tf-path=tofu --no-auto-init --working-dir='a;b' -- get"},
+		{
+			facts.TerragruntUnit, "a;b",
+			"terragrunt run --tf-path=tofu --no-auto-init --working-dir=" + render.ShellWord("a;b") + " -- get",
+		},
 	} {
 		r := facts.Root{Setup: facts.Setup{
 			WorkDir: "repo", Dir: path.Join("repo", c.dir), Kind: c.kind, Engine: facts.Engine{Name: lockfile.OpenTofu},

@@ -10,11 +10,13 @@ import (
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/discover"
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // monorepo writes roots that share ten modules and one linked file. It returns its folder, and the regular files in it.
 func monorepo(t testing.TB, roots int) (dir string, files []string) {
+	systemtest.NeedLinks(t)
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)

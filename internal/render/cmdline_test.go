@@ -10,7 +10,7 @@ import (
 func TestManyFoldersBecomeTheOneThatHoldsThem(t *testing.T) {
 	for folders, want := range map[string]string{
 		".":                                "",
-		".,a b,-x":                         " . 'a b' ./-x",
+		".,a b,-x":                         " . " + render.ShellWord("a b") + " ./-x",
 		"e/a,e/b,e/c,e/d,e/e,e/f/g":        " e",
 		"e/a,e/b,e/c,e/d,e/e,ef":           "",
 		"e/a,e/b,e/c,e/d,e/e,e":            " e",

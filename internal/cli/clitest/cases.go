@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -84,6 +85,7 @@ func (c *Case) Unpack(t testing.TB, engine lockfile.Engine) string {
 		name = filepath.Join(dir, name)
 		switch {
 		case isLink:
+			systemtest.NeedLinks(t)
 			Must(t, os.MkdirAll(filepath.Dir(name), 0o755))
 			Must(t, os.Symlink(target, name))
 		case strings.HasSuffix(file.Name, "/"):

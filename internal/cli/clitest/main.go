@@ -21,6 +21,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/lockaudit/lockaudit/internal/cli"
+	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
+	"github.com/lockaudit/lockaudit/internal/render"
 )
 
 // gcPercent suits the tests and the programs that they start. So little is live in them that Go's default would collect
@@ -36,7 +38,9 @@ var scratch string
 // Main is the body of TestMain. It puts the test binary first on PATH as lockaudit, and acts as that command when it is
 // started under that name. So no test has to build the program.
 func Main(m *testing.M) {
+	render.UserShell = render.POSIX // as the expected outputs have it
 	testscript.Main(suite{m}, map[string]func(){"lockaudit": func() {
+		registrytest.ObeyCertificateFile()
 		os.Exit(int(cli.Run(context.Background(), os.Args[1:], os.Stdout, os.Stderr)))
 	}})
 }

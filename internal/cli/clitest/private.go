@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/cli"
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 )
 
 // Marker stands for a secret. It is a valid name, host and path, so that it gets as far as any text can.
@@ -64,6 +65,7 @@ var SecretFiles = []string{
 
 // LinkOut makes a link to one of [SecretFiles].
 func LinkOut(s *Site, name string, secret int) {
+	systemtest.NeedLinks(s)
 	target := fmt.Sprint("file", secret)
 	s.Registry.WriteHome(target, SecretFiles[secret]+"\n")
 	name = s.Repo.Path(name)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/cli"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -53,6 +54,7 @@ const LeanGit = "export GIT_TEMPLATE_DIR= GIT_CONFIG_COUNT=1 " +
 // Sh runs a shell script that must succeed in the repository, and returns its output. $ENGINE is the real engine.
 func (s *Site) Sh(script string) string {
 	s.Helper()
+	systemtest.NeedPrograms(s, "sh", "git")
 	output, err := s.Engine.Exec(s.Repo.Dir, "sh", "-ec", LeanGit+"ENGINE=$0; "+script, s.Engine.Program)
 	if err != nil {
 		s.Fatalf("%s: %v\n%s", script, err, output)

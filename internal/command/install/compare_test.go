@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -25,6 +26,7 @@ func TestHolds(t *testing.T) {
 			return errors.Join(dir.MkdirAll(filepath.Dir(name), 0o755), dir.WriteFile(name, []byte(content), 0o755))
 		}
 	}
+	hasNoModes := runtime.GOOS == "windows"
 	for _, test := range []struct {
 		name         string
 		change       func(*os.Root) error
@@ -37,7 +39,7 @@ func TestHolds(t *testing.T) {
 		{"the last byte of a long file", write("bin/run", long[1:]+"b"), false, false},
 		{"a hidden file", write(".hidden/a", "b"), false, false},
 		{"a missing file", func(dir *os.Root) error { return dir.Remove(".hidden/a") }, false, false},
-		{"a mode", func(dir *os.Root) error { return dir.Chmod("bin/run", 0o644) }, false, false},
+		{"a mode", func(dir *os.Root) error { return dir.Chmod("bin/run", 0o644) }, hasNoModes, hasNoModes},
 	} {
 		dir, err := os.OpenRoot(t.TempDir())
 		if err != nil {

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 )
 
 func must(t *testing.T, err error) {
@@ -62,6 +64,7 @@ func edit(dir, name, old, content string) Edit {
 }
 
 func TestABatchIsWrittenWholeOrNotAtAll(t *testing.T) {
+	systemtest.NeedLinks(t)
 	before := files{"a": "old a", "b": "old b"}
 	dir, outside := folderWith(t, before), folderWith(t, nil)
 	must(t, os.Symlink(outside, filepath.Join(dir, "out")))
@@ -139,6 +142,7 @@ func TestSweepTakesOnlyTheTemporaryFilesOfOneName(t *testing.T) {
 }
 
 func TestOutputFollowsALink(t *testing.T) {
+	systemtest.NeedLinks(t)
 	dir := folderWith(t, files{"report": "old", "report.ABCDEFG2.tmp": "of a killed run"})
 	must(t, os.Symlink("report", filepath.Join(dir, "link")))
 	must(t, Output(filepath.Join(dir, "link"), []byte("new")))

@@ -9,8 +9,11 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 )
 
 type entry struct {
@@ -87,7 +90,7 @@ func checkConfined(top, target, victim string) (links int, _ error) {
 		}
 		info, _ := found.Info()
 		switch leadsTo, linkErr := filepath.EvalSymlinks(name); {
-		case !isInside(name) && !strings.HasPrefix(victim+"/", name+"/"):
+		case !isInside(name) && !strings.HasPrefix(filepath.ToSlash(victim)+"/", filepath.ToSlash(name)+"/"):
 			return errors.New(name + " was made")
 		case isInside(name) && linkErr == nil && !isInside(leadsTo):
 			return errors.New(name + " leads to " + leadsTo)
@@ -102,6 +105,7 @@ func checkConfined(top, target, victim string) (links int, _ error) {
 }
 
 func TestHostileArchivesStayInTheirFolder(t *testing.T) {
+	systemtest.NeedLinks(t)
 	top, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
@@ -134,8 +138,9 @@ func TestHostileArchivesStayInTheirFolder(t *testing.T) {
 
 func TestLinksStayInside(t *testing.T) {
 	for link, want := range map[[2]string]bool{
-		{"a", "b"}: true, {"a/b", "../c/d"}: true, {"a/b", ".."}: true, {"a", "./b/"}: true, {"a", "a:b"}: true,
-		{"a", ".."}: false, {"a/b", "../.."}: false, {"a", "/etc"}: false, {"a", ""}: false,
+		{"a", "b"}: true, {"a/b", "../c/d"}: true, {"a/b", ".."}: true, {"a", "./b/"}: true,
+		{"a", "a:b"}: runtime.GOOS != "windows", // there it names a drive
+		{"a", ".."}:  false, {"a/b", "../.."}: false, {"a", "/etc"}: false, {"a", ""}: false,
 		{"a/b", "../folder/../c"}: true, {"a/b", "../top/.."}: false, {"a/b", "../gone/.."}: false,
 	} {
 		archive := zipOf(t, entry{"folder/file", 0o644, ""}, entry{"top", fs.ModeSymlink, "."},
@@ -147,6 +152,7 @@ func TestLinksStayInside(t *testing.T) {
 }
 
 func TestModesAndLinksFollowTheOptions(t *testing.T) {
+	systemtest.SkipOnWindows(t, "modes of files")
 	archive := zipOf(t,
 		entry{"run", 0o644, "first"}, entry{"run", 0o751, "second"}, entry{"data", 0o666, ""},
 		entry{"link", fs.ModeSymlink | 0o777, "run"}, entry{"out", fs.ModeSymlink | 0o777, "../x"})

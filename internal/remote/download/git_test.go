@@ -15,6 +15,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/remote/registrytest"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
@@ -59,6 +60,7 @@ func (u *user) write(name, content string) {
 
 // git runs a script in the repository m.git. Its function "say" commits a main.tf that holds one word.
 func (u *user) git(script string) string {
+	systemtest.NeedPrograms(u, "sh", "git")
 	const prelude = `mkdir -p ~/m.git; cd ~/m.git; test -d .git || git init -qb main --template=
 		say() { printf %s "$1" > main.tf; git add -A; git commit -qm say; }; `
 	output, err := exec.CommandContext(u.Context(), "sh", "-ec", prelude+script).CombinedOutput()

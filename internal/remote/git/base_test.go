@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 )
 
@@ -19,6 +20,7 @@ type repository struct {
 }
 
 func newRepository(t *testing.T) repository {
+	systemtest.NeedPrograms(t, "git")
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	r := repository{t, t.TempDir()}

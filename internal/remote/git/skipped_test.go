@@ -5,10 +5,12 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 )
 
 func TestMaySkip(t *testing.T) {
+	systemtest.NeedPrograms(t, "git")
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "main.tf"), nil, 0o644); err != nil {
 		t.Fatal(err)

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -18,6 +20,9 @@ func (s *Server) Env() []string {
 	return []string{
 		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + s.home,
+		"USERPROFILE=" + s.home, // Windows has these in place of HOME and TMPDIR
+		"APPDATA=" + s.home,
+		"TMP=" + os.TempDir(),
 		"XDG_CACHE_HOME=" + filepath.Join(s.home, "cache"),
 		"XDG_DATA_DIRS=" + filepath.Join(s.home, "share"), // the system's own folders may hold providers
 		"TF_CLI_CONFIG_FILE=" + filepath.Join(s.home, "cli.tfrc"),
@@ -42,7 +47,21 @@ func (s *Server) Setenv(overrides ...string) {
 		name, value, _ := strings.Cut(setting, "=")
 		s.t.Setenv(name, value)
 	}
+	ObeyCertificateFile()
 }
+
+// ObeyCertificateFile makes this process trust the certificates in SSL_CERT_FILE, which Go reads by itself only on Linux
+// and the like. As there, the file is read once.
+var ObeyCertificateFile = sync.OnceFunc(func() {
+	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" {
+		return
+	}
+	roots := x509.NewCertPool()
+	certificates, _ := os.ReadFile(os.Getenv("SSL_CERT_FILE")) // with no file, nothing is trusted
+	roots.AppendCertsFromPEM(certificates)
+	check(os.Setenv("GODEBUG", os.Getenv("GODEBUG")+",x509usefallbackroots=1"))
+	x509.SetFallbackRoots(roots)
+})
 
 // Configure rewrites the CLI config file with [Server.HostBlocks] followed by settings.
 func (s *Server) Configure(settings string) { s.write("cli.tfrc", []byte(s.HostBlocks()+settings)) }
