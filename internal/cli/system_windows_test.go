@@ -30,7 +30,8 @@ func onOtherDrive(t *testing.T) string {
 func TestTheDataFolderMayBeOnAnotherDrive(t *testing.T) {
 	t.Parallel()
 	s, data := clitest.NewSite(t), onOtherDrive(t)
-	s.Registry.PublishModule("acme/net/aws", "1.0.0", map[string]string{"main.tf": clitest.Need("hashicorp/null 3.2.1")})
+	module := map[string]string{"main.tf": clitest.Need("hashicorp/null 3.2.1")}
+	s.Registry.PublishModule("acme/net/aws", "1.0.0", module)
 	s.Repo.Write("main.tf", "@backend local\n@call net \"acme/net/aws\"; version = \"1.0.0\"\n")
 	s.Export("TF_DATA_DIR=" + strings.ToLower(data[:2]) + strings.ToUpper(data[2:]))
 	s.Fix(cli.ExitClean, clitest.PlatformFlag(platform.Host))

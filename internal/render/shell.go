@@ -55,8 +55,8 @@ func isPlain(s, others string) bool {
 
 // windowsWord quotes a word for cmd.exe and PowerShell. The latter would split a flag at a dot that is not in quotes.
 //
-// The two have no common way to write what PowerShell reads inside double quotes. Such a word is written for PowerShell,
-// and so that it starts nothing in cmd.exe.
+// The two have no common way to write what PowerShell reads inside double quotes. Such a word is written for
+// PowerShell, and so that it starts nothing in cmd.exe.
 func windowsWord(s string, inFlag bool) string {
 	s = Line(s)
 	switch {

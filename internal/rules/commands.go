@@ -118,8 +118,8 @@ func mirrorToLockFrom(p *facts.Provider) facts.Mirror {
 	return p.Mirror
 }
 
-// thenLockAll returns some steps and then [lockAllCommand]. It returns "" where that takes a POSIX shell and the user has
-// none, which leaves fix as the remedy.
+// thenLockAll returns some steps and then [lockAllCommand]. It returns "" where that takes a POSIX shell and the user
+// has none, which leaves fix as the remedy.
 func thenLockAll(r *facts.Root, steps ...string) string {
 	if render.UserShell != render.POSIX && undeclaredProviders(r) != "" {
 		return ""

@@ -50,8 +50,9 @@ func (c *caseCheck) check(name string, follow bool) error {
 	return nil
 }
 
-// alias returns the listed spelling of the last element of a name that the file system has found, or "" if it is spelled
-// so already. It fails with [errOtherCase] where the difference would stop a pipeline. It finds none if c is nil.
+// alias returns the listed spelling of the last element of a name that the file system has found, or "" if it is
+// spelled so already. It fails with [errOtherCase] where the difference would stop a pipeline.
+// It finds none if c is nil.
 func (c *caseCheck) alias(name string) (string, error) {
 	if c == nil || IsMounted(name) {
 		return "", nil
@@ -100,7 +101,7 @@ func (t *Tree) AsListed(name string) string {
 	return listed
 }
 
-// entryFoundBy returns the entry of dir that the file system finds by a name which dir does not list, or else that name.
+// entryFoundBy returns the entry of dir that the file system finds by an unlisted name, or else that name.
 func (t *Tree) entryFoundBy(dir, base string) string {
 	found, err := fs.Lstat(t.mounts.route(path.Join(dir, base)))
 	if err != nil || dir == "." && VolumeOf(base) == base {

@@ -84,13 +84,13 @@ func (c *listingCache) stat(name string) (fs.FileInfo, error) {
 }
 
 // inExactCase calls an operation of package fs, and fails if that has found a name which is in the wrong letter case.
-func inExactCase[T any](c *listingCache, name string, follow bool, op func(fs.FS, string) (T, error)) (none T, _ error) {
+func inExactCase[T any](c *listingCache, name string, follow bool, op func(fs.FS, string) (T, error)) (T, error) {
 	result, err := op(c.files.route(name))
 	if err != nil {
 		return result, err
 	}
 	if err := c.letterCase.check(name, follow); err != nil {
-		return none, err
+		return *new(T), err
 	}
 	return result, nil
 }

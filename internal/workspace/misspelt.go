@@ -3,6 +3,7 @@ package workspace
 import (
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -40,7 +41,7 @@ func (t *Tree) SpellingNote(name, written string) string {
 	return ""
 }
 
-// inAnyCase returns a name with each element in the letter case that its folder lists, and whether there is such a file.
+// inAnyCase returns a name with each element in the letter case that its folder lists, and whether that exists.
 func (t *Tree) inAnyCase(name string) (actual string, found bool) {
 	actual = "."
 	for element := range strings.SplitSeq(name, "/") {
@@ -54,15 +55,15 @@ func (t *Tree) inAnyCase(name string) (actual string, found bool) {
 func respell(written, name string) string {
 	elements := strings.Split(strings.ReplaceAll(written, `\`, "/"), "/")
 	changed := false
-	for i := len(elements) - 1; i >= 0; i-- {
-		if elements[i] == "" || elements[i] == "." {
+	for i, element := range slices.Backward(elements) {
+		if element == "" || element == "." {
 			continue
 		}
 		base := path.Base(name)
-		if !strings.EqualFold(elements[i], base) {
+		if !strings.EqualFold(element, base) {
 			break
 		}
-		changed = changed || elements[i] != base
+		changed = changed || element != base
 		elements[i], name = base, path.Dir(name)
 	}
 	if !changed {

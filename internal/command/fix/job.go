@@ -217,8 +217,8 @@ func (j *job) writeError(err error) error {
 	return diag.Refused.Errorf(remedy, "%s cannot be written: %s", j.lockLabel(err), cause)
 }
 
-// lockLabel returns what the message of an error calls the lock file. Most causes read alike in many roots, and are then
-// shown once. A file that another program holds open is named, since the user has to look for it.
+// lockLabel returns what the message of an error calls the lock file. Most causes read alike in many roots, and are
+// then shown once. A file that another program holds open is named, since the user has to look for it.
 func (j *job) lockLabel(err error) string {
 	if errors.Is(err, inuse.Err) {
 		return j.shownPath()

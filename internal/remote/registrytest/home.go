@@ -50,8 +50,8 @@ func (s *Server) Setenv(overrides ...string) {
 	ObeyCertificateFile()
 }
 
-// ObeyCertificateFile makes this process trust the certificates in SSL_CERT_FILE, which Go reads by itself only on Linux
-// and the like. As there, the file is read once.
+// ObeyCertificateFile makes this process trust the certificates in SSL_CERT_FILE, which Go reads by itself only on
+// Linux and the like. As there, the file is read once.
 var ObeyCertificateFile = sync.OnceFunc(func() {
 	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" {
 		return
