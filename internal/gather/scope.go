@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
+	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/report"
@@ -91,15 +93,15 @@ func (s *Scope) gitFailureGaps() (gaps []report.Gap) {
 		gaps = append(gaps, report.Gap{
 			Kind:     report.GitFailed,
 			Reason:   "which of the ignored files are committed all the same, since git fails: " + cause,
-			Remedy:   gitRemedy,
+			Remedy:   gitRemedy + render.ShellWord(filepath.ToSlash(s.ws.Disk.Path(top))),
 			Location: report.Location{File: s.ws.Show(path.Join(top, filename.GitDir)), Line: 1, Column: 1},
 		})
 	}
 	return gaps
 }
 
-const gitRemedy = `make git status work here; if the checkout belongs to another user, ` +
-	`run git config --global --add safe.directory "$PWD"`
+const gitRemedy = "make git status work here; if the checkout belongs to another user, " +
+	"run git config --global --add safe.directory "
 
 // GitFailure returns an error if git has failed so far, for a command whose answer has no place for a gap.
 func (s *Scope) GitFailure() error {
