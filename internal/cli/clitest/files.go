@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/inuse"
 )
 
 // Testdata is the module's testdata folder, as a test's working directory sees it.
@@ -27,8 +29,11 @@ func WriteFile(t testing.TB, name, content string) {
 // ReadFile returns the content of a file that must be there.
 func ReadFile(t testing.TB, name string) string {
 	t.Helper()
-	content, err := os.ReadFile(name)
-	Must(t, err)
+	var content []byte
+	Must(t, inuse.Retry(func() (err error) { // a run may be replacing it just now
+		content, err = os.ReadFile(name)
+		return err
+	}))
 	return string(content)
 }
 
