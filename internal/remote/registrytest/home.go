@@ -1,6 +1,7 @@
 package registrytest
 
 import (
+	"crypto/x509"
 	"fmt"
 	"os"
 	"path/filepath"
