@@ -45,12 +45,12 @@ func BenchmarkOCIAgainstInit(b *testing.B) {
 			generate := func() string {
 				top := b.TempDir()
 				for i := range roots {
-					text := clitest.Backend
+					text := []byte(clitest.Backend)
 					for n := range calls {
 						const call = "module \"m%d\" { source = \"oci://%s/oci/acme/m%d?tag=v1\" }\n"
-						text += fmt.Sprintf(call, n, registry.SecureHost(), (i+n)%packages)
+						text = fmt.Appendf(text, call, n, registry.SecureHost(), (i+n)%packages)
 					}
-					clitest.WriteFile(b, filepath.Join(top, fmt.Sprint(i), "main.tf"), text)
+					clitest.WriteFile(b, filepath.Join(top, fmt.Sprint(i), "main.tf"), string(text))
 				}
 				return top
 			}
@@ -60,7 +60,9 @@ func BenchmarkOCIAgainstInit(b *testing.B) {
 					return 0
 				}, func() float64 {
 					top := generate()
-					parallel.Each(atOnce, roots, func(i int) { run(filepath.Join(top, fmt.Sprint(i)), tofu, "init", "-backend=false") })
+					parallel.Each(atOnce, roots, func(i int) {
+						run(filepath.Join(top, fmt.Sprint(i)), tofu, "init", "-backend=false")
+					})
 					clitest.Must(b, os.RemoveAll(top))
 					return 0
 				})

@@ -11,7 +11,6 @@ import (
 )
 
 const giteaSettings = `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
-WORK_PATH = %s
 [server]
 HTTP_ADDR = %s
 HTTP_PORT = %s
@@ -34,10 +33,10 @@ func TestRealServerGit(t *testing.T) {
 	program := serverProgram(t, "gitea")
 	withRealEngines(t, func(t *testing.T, e clitest.Engine) {
 		s := clitest.NewSiteFor(t, e)
-		s.Export("GIT_ALLOW_PROTOCOL=http", "NO_PROXY=127.0.0.1", "USER=tester")
 		server := newRealServer(s)
+		s.Export("GIT_ALLOW_PROTOCOL=http", "NO_PROXY=127.0.0.1", "USER=tester", "GITEA_WORK_DIR="+server.dir)
 		host, port, _ := net.SplitHostPort(server.address)
-		settings := server.write("app.ini", fmt.Sprintf(giteaSettings, server.dir, host, port))
+		settings := server.write("app.ini", fmt.Sprintf(giteaSettings, host, port))
 		said := strings.Fields(s.Sh(fmt.Sprintf(`gitea() { %q --config %q "$@"; }; gitea migrate
 			gitea admin user create --username acme --email acme@example.com --random-password \
 				--must-change-password=false

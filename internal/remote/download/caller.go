@@ -7,6 +7,7 @@ import (
 	goversion "github.com/hashicorp/go-version"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
@@ -49,6 +50,18 @@ func (c Caller) archiveFormat(s source.Source, via redirects) string {
 		return format
 	}
 	return ""
+}
+
+// refusal returns why the caller does not even try a source, which it takes for an archive of some format, or nil.
+func (c Caller) refusal(s source.Source, format string) error {
+	switch {
+	case format == "" && s.Parameter("checksum") != "" && (s.Kind == source.Git || s.Kind == source.HTTP):
+		return diag.Unavailable.Errorf("remove the checksum, or name the format with archive=zip or the like",
+			"init takes a checksum only for an archive of a format that it knows")
+	case s.Kind == source.OCI && !c.Terragrunt && !c.Has(feature.OCIRegistries): // a call's own has been refused by now
+		return diag.Unavailable.Errorf("use OpenTofu 1.10 or later", "its server points to an OCI registry")
+	}
+	return nil
 }
 
 // singleFiles are the formats that compress one file, and so hold no module.

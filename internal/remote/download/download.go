@@ -18,7 +18,6 @@ import (
 	goversion "github.com/hashicorp/go-version"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
@@ -201,19 +200,15 @@ func (f *Fetcher) fetchSource(ctx context.Context, by Caller, s source.Source, v
 		return m, ambiguousLoginError(cmp.Or(via.what, s.String()))
 	}
 	via.what = cmp.Or(via.what, "the module "+source.Redact(s.Address))
-	switch format := by.archiveFormat(s, via); {
-	case format == "" && s.Parameter("checksum") != "" && (s.Kind == source.Git || s.Kind == source.HTTP):
-		return m, &diag.Diagnostic{
-			Kind:    diag.Unavailable,
-			Message: "init takes a checksum only for an archive of a format that it knows",
-			Hint:    "remove the checksum, or name the format with archive=zip or the like",
-		}
+	format := by.archiveFormat(s, via)
+	if err := by.refusal(s, format); err != nil {
+		return m, err
+	}
+	switch {
 	case format == "" && s.Kind == source.Git:
 		m, err = f.git.fetch(ctx, by, s, via)
 	case format == "" && s.Kind == source.HTTP:
 		return f.fetchByPage(ctx, by, s, via)
-	case s.Kind == source.OCI && !by.Terragrunt && !by.Has(feature.OCIRegistries): // only a server gets this far with one
-		return m, diag.Unavailable.Errorf("use OpenTofu 1.10 or later", "its server points to an OCI registry")
 	case s.Kind == source.HTTP && strings.HasPrefix(s.Parameter("checksum"), "file:"), s.Kind.NeedsEngine():
 		m, err = f.fetchByEngine(ctx, by, s, via.what)
 	case s.Kind == source.HTTP || s.Kind == source.File:

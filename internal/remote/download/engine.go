@@ -226,7 +226,8 @@ func (r engineRun) diagnose(said string) error {
 	case strings.Contains(said, "hg must be available"):
 		return lacks("install Mercurial", "needs hg on PATH")
 	case strings.Contains(said, "subrepos not enabled"):
-		return lacks("if you trust it, set subrepos.allowed in your own hgrc", "may fetch no subrepository from "+r.host)
+		return lacks("if you trust it, set subrepos.allowed in your own hgrc",
+			"may fetch no subrepository from "+r.host)
 	case saysLogin.MatchString(said):
 		return lacks("give this run the credentials that init has", "has no valid credentials for "+r.host)
 	case saysNetwork.MatchString(said):

@@ -65,8 +65,8 @@ type Package struct {
 type Route struct {
 	Mirrored bool // from a mirror: init checks the zip against the claim, so a lock file with that h1 needs no zh
 
-	// NeedsZH is for an OCI mirror: init looks for the zh in the lock file before it downloads anything. The cache leaves
-	// it out, since a later run may have another set-up.
+	// NeedsZH is for an OCI mirror: init looks for the zh in the lock file before it downloads anything.
+	// The cache leaves it out, since a later run may have another set-up.
 	NeedsZH bool `json:"-"`
 }
 
