@@ -39,7 +39,10 @@ func newRealServer(s *clitest.Site) realServer {
 	listener, err := new(net.ListenConfig).Listen(s.Context(), "tcp", "127.0.0.1:0")
 	clitest.Must(s, err)
 	clitest.Must(s, listener.Close())
-	server := realServer{s, s.TempDir(), listener.Addr().String()}
+	dir, err := os.MkdirTemp("", "server") // a test's own may have a # in its name, which Gitea takes for a comment
+	clitest.Must(s, err)
+	s.Cleanup(func() { clitest.Must(s, os.RemoveAll(dir)) })
+	server := realServer{s, dir, listener.Addr().String()}
 	certificate, key := registrytest.Certificate()
 	server.write("public.crt", string(certificate))
 	server.write("private.key", string(key))

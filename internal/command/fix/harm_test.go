@@ -176,7 +176,7 @@ func TestAnExcludedRootKeepsItsShare(t *testing.T) {
 			given: sharing(needs("a", "1.1.0"), a).with(".lockaudit.hcl", "").with("q/call.tf", unseenModule),
 			says: there +
 				"it is not safe to move acme/a from 1.0.0, since part of the root was not seen: module.m " +
-				"(s3::https://example.com/m.zip) is not installed, and only the engine downloads such a source",
+				"(s3::https://example.com/m.zip) is not installed, and no terraform is on PATH to download it",
 		},
 	})
 }

@@ -95,7 +95,7 @@ func TestStagesAndIncludes(t *testing.T) {
 		"include: ./ci/own.yml":       "[build test deploy] [] true",
 		"# include: ci/own.yml":       "[build test deploy] [] false",
 		"include: bad.yml":            "[] [bad.yml (it is not a YAML mapping)] false",
-		"include: gone.yml":           "[] [gone.yml (file does not exist)] false",
+		"include: gone.yml":           "[] [gone.yml (no such file or directory)] false",
 		"include: $DIR/a.yml":         "[] [an include whose name is computed] false",
 		remote + "stages: [x]":        "[x] [the project a/b] false",
 
