@@ -14,10 +14,12 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
+	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
 )
 
 // cycloneDXSchema takes the official schema from the source of the library that writes the format.
 func cycloneDXSchema(t *testing.T) *jsonschema.Schema {
+	systemtest.NeedPrograms(t, "go")
 	dir, err := exec.CommandContext(t.Context(), "go", "list", "-f", "{{.Dir}}",
 		reflect.TypeFor[cdx.BOM]().PkgPath()).Output()
 	must(t, err)
