@@ -154,7 +154,7 @@ var All = []Rule{
 		Name: "version-unavailable", Severity: report.Error, check: versionUnavailable, Needs: online,
 		Summary: "With --online: a provider or a module is not published, or not in a version that fits",
 		Reason: "A release can be withdrawn, and a mirror may never have had it. " +
-			"A git ref that does not exist counts too.",
+			"A git ref that does not exist counts too, and so does a server's reply that init refuses.",
 		Example: `version = "3.2.2"  # in the lock, and the registry has 3.2.1 and 3.2.4`,
 		Remedy:  "move to a version that is published, or add it to the mirror with lockaudit mirror",
 	},
