@@ -3,7 +3,7 @@ package enginetest
 import (
 	"testing"
 
-	oci "github.com/opencontainers/image-spec/specs-go/v1"
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/lockaudit/lockaudit/internal/cli"
 	"github.com/lockaudit/lockaudit/internal/cli/clitest"
@@ -15,22 +15,22 @@ import (
 func TestAnOCIMirrorAgreesWithRealEngines(t *testing.T) {
 	own, other := clitest.Widget.Package(platform.Host), clitest.Widget.Package(clitest.Elsewhere)
 	both := []lockfile.Hash{own.H1(), own.ZH()}
-	sound := func(*oci.Index) {}
+	sound := func(*ocispec.Index) {}
 	tests := []struct {
 		name   string
 		hashes []lockfile.Hash
-		edit   func(*oci.Index) // nil if the release is not pushed
+		edit   func(*ocispec.Index) // nil if the release is not pushed
 	}{
 		{"h1 and zh", both, sound},
 		{"h1", both[:1], sound},
 		{"zh", both[1:], sound},
 		{"another platform's", []lockfile.Hash{other.H1(), other.ZH()}, sound},
 		{"not pushed", both, nil},
-		{"no artifact type", both, func(index *oci.Index) { index.ArtifactType = "" }},
-		{"a container image", both, func(index *oci.Index) { index.Manifests[0].ArtifactType = "" }},
-		{"no platform", both, func(index *oci.Index) { index.Manifests[1].Platform = nil }},
-		{"only another platform", both, func(index *oci.Index) { index.Manifests = index.Manifests[1:] }},
-		{"twice", both, func(index *oci.Index) { index.Manifests[1] = index.Manifests[0] }},
+		{"no artifact type", both, func(index *ocispec.Index) { index.ArtifactType = "" }},
+		{"a container image", both, func(index *ocispec.Index) { index.Manifests[0].ArtifactType = "" }},
+		{"no platform", both, func(index *ocispec.Index) { index.Manifests[1].Platform = nil }},
+		{"only another platform", both, func(index *ocispec.Index) { index.Manifests = index.Manifests[1:] }},
+		{"twice", both, func(index *ocispec.Index) { index.Manifests[1] = index.Manifests[0] }},
 	}
 	withRealEngines(t, func(t *testing.T, e clitest.Engine) {
 		for _, test := range tests {

@@ -178,7 +178,7 @@ func (c chooser) keptByStaying(
 	if err != nil {
 		return nil, err
 	}
-	return union(c.platforms, without(platforms, q.Absent)), nil
+	return text.Union(c.platforms, without(platforms, q.Absent)), nil
 }
 
 // unbuiltPlatforms returns the required platforms that a version was not built for. A package that a mirror lacks, or
@@ -245,7 +245,7 @@ func (c chooser) replace(ctx context.Context, m move) (*choice, error) {
 		return nil, err
 	}
 	for _, platforms := range slices.CompactFunc([][]platform.Platform{
-		union(c.platforms, own.used, others.used), union(c.platforms, own.used), c.platforms,
+		text.Union(c.platforms, own.used, others.used), text.Union(c.platforms, own.used), c.platforms,
 	}, slices.Equal) {
 		chosen, _, err := c.solve(ctx, m, func() ([]platform.Platform, error) { return platforms, nil })
 		if chosen != nil || err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -23,8 +24,8 @@ type coverage struct {
 
 // add adds the platforms of another coverage to this one.
 func (c *coverage) add(other coverage) {
-	c.used = union(c.used, other.used)
-	c.optional = union(c.optional, other.optional)
+	c.used = text.Union(c.used, other.used)
+	c.optional = text.Union(c.optional, other.optional)
 	c.guessed = c.guessed || other.guessed
 	c.every = c.every || other.every
 }
@@ -32,9 +33,9 @@ func (c *coverage) add(other coverage) {
 // platformsIn returns all the platforms that an entry for a release should cover.
 func (c *coverage) platformsIn(r *release.Release) []platform.Platform {
 	if c.every {
-		return union(c.used, c.optional, slices.Collect(maps.Keys(r.Packages)))
+		return text.Union(c.used, c.optional, slices.Collect(maps.Keys(r.Packages)))
 	}
-	return union(c.used, c.optional)
+	return text.Union(c.used, c.optional)
 }
 
 // guessCoverage returns the coverage to assume for an entry whose hashes cannot be matched to packages. It is wide,
@@ -135,7 +136,7 @@ func coverageIn(ctx context.Context, q *registry.ReleaseLookup, e lockfile.Entry
 		if len(q.Signed) > 0 { // then the release is known to have no other platforms
 			wide.optional = where(wide.optional, func(on platform.Platform) bool { return slices.Contains(all, on) })
 		}
-		wide.optional = union(wide.optional, unhashedPlatforms(&q.Release))
+		wide.optional = text.Union(wide.optional, unhashedPlatforms(&q.Release))
 		c.add(wide)
 	}
 	return c, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -44,7 +45,7 @@ func (ep *entryPlan) hadEntryFor(provider lockfile.Address) bool {
 func (ep *entryPlan) addRoot(r *facts.Root, p *facts.Provider) {
 	ep.uses = append(ep.uses, dependency.OfProvider(r, &facts.Provider{Address: ep.address}))
 	ep.constraints = append(ep.constraints, p.Constraints.Set()...)
-	ep.platforms = union(ep.platforms, r.Platforms)
+	ep.platforms = text.Union(ep.platforms, r.Platforms)
 	if len(p.Requirements) > 0 && !ep.requiredAt.IsValid() {
 		ep.requiredAt = p.Requirements[0].Pos
 		if call := p.Requirements[0].Module.OwnCall(); call != nil {
@@ -121,7 +122,7 @@ func (ep *entryPlan) startEntry(c choice) {
 			ep.entry.End, ep.entry.VersionEnd, ep.entry.HashesEnd = e.End, e.VersionEnd, e.HashesEnd
 		}
 	}
-	ep.entry.Hashes = union(ep.entry.Hashes)
+	ep.entry.Hashes = text.Union(ep.entry.Hashes)
 	last := ep.replacedEntry()
 	if last != nil && last.Version == c.version && (ep.job.gap != nil || ep.job.onlyStacks()) {
 		ep.entry.Constraints = last.Constraints // with a gap, they may come from a module that was not seen

@@ -58,8 +58,8 @@ func (h *hasher) complete(ctx context.Context, catalog *registry.Catalog) error 
 		return err
 	}
 	h.addHashes(&q.Release, where(unlisted, q.Has))
-	h.entry.Hashes = union(h.entry.Hashes, facts.Unrecorded(h.entry.Hashes, &q.Release, platforms, h.takesListed))
-	h.noteAdded(where(union(lacking, unlisted), q.Has), len(h.entry.Hashes) > before)
+	h.entry.Hashes = text.Union(h.entry.Hashes, facts.Unrecorded(h.entry.Hashes, &q.Release, platforms, h.takesListed))
+	h.noteAdded(where(text.Union(lacking, unlisted), q.Has), len(h.entry.Hashes) > before)
 	q.Save()
 	if err := h.checkUnmirrored(&q.Release, catalog.Mirror()); err != nil {
 		return err
@@ -86,14 +86,14 @@ func (h *hasher) checkUnmirrored(r *release.Release, mirror *release.Mirror) err
 // platformsToCover returns the platforms that the entry should have an h1 for: the required
 // ones and the inherited ones.
 func (h *hasher) platformsToCover(r *release.Release) []platform.Platform {
-	platforms := union(h.platforms, h.own.platformsIn(r), h.others.platformsIn(r))
+	platforms := text.Union(h.platforms, h.own.platformsIn(r), h.others.platformsIn(r))
 	// With no h1, or with the zh of every package, an entry let init pass on any platform.
 	// A mirror gives no zh to do the same.
 	passedAnywhere := func(old lockfile.Entry) bool {
 		return old.Count(lockfile.H1) == 0 || !h.isSameRelease(old) && old.Count(lockfile.ZH) > old.Count(lockfile.H1)
 	}
 	if len(r.Signed) == 0 && slices.ContainsFunc(h.old, passedAnywhere) {
-		return union(platforms, platform.Common())
+		return text.Union(platforms, platform.Common())
 	}
 	return platforms
 }
@@ -137,7 +137,7 @@ func (h *hasher) addListed(ctx context.Context, q *registry.ReleaseLookup, lacki
 				h.address.Host, h.name(), h.entry.Version, on)
 		}
 	}
-	h.entry.Hashes = union(h.entry.Hashes, facts.Unrecorded(h.entry.Hashes, &q.Release, h.platforms, true))
+	h.entry.Hashes = text.Union(h.entry.Hashes, facts.Unrecorded(h.entry.Hashes, &q.Release, h.platforms, true))
 	return nil
 }
 

@@ -1,15 +1,9 @@
 package fix
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 )
-
-// union returns the items of some lists, sorted and each once.
-func union[T cmp.Ordered](lists ...[]T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
-}
 
 // without returns a copy of a list without the unwanted items.
 func without[T comparable](all, unwanted []T) []T {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -43,7 +44,7 @@ func (h *hasher) dropMergedHashes(ctx context.Context, catalog *registry.Catalog
 	}
 	if covered.guessed {
 		// A hash may be that of a package which could not be downloaded.
-		covered.optional = union(covered.optional, unhashedPlatforms(&q.Release))
+		covered.optional = text.Union(covered.optional, unhashedPlatforms(&q.Release))
 	}
 	h.own.add(covered)
 	h.entry.Hashes = without(hashes, strays.Hashes)

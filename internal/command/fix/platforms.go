@@ -6,6 +6,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -28,7 +29,7 @@ func PlatformsToKeep(
 func (ep *entryPlan) platformsToKeep(ctx context.Context) ([]platform.Platform, error) {
 	own, _, err := ep.inheritedCoverage(ctx, ep.old)
 	if own.guessed {
-		return union(ep.platforms, own.used, own.optional), err
+		return text.Union(ep.platforms, own.used, own.optional), err
 	}
-	return union(ep.platforms, own.used), err
+	return text.Union(ep.platforms, own.used), err
 }

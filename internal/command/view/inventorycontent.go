@@ -1,10 +1,9 @@
 package view
 
 import (
-	"slices"
-
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
@@ -53,14 +52,9 @@ func moduleContent(call *modules.Call) (c content) {
 
 // join returns what either has, sorted.
 func (c content) join(other content) content {
-	return content{union(c.hashes, other.hashes), union(c.commits, other.commits), union(c.checksums, other.checksums)}
-}
-
-func union[S ~string](a, b []S) []S {
-	if slices.Equal(a, b) { // as for most roots
-		return a
+	return content{
+		text.Union(c.hashes, other.hashes),
+		text.Union(c.commits, other.commits),
+		text.Union(c.checksums, other.checksums),
 	}
-	all := slices.Concat(a, b)
-	slices.Sort(all)
-	return slices.Compact(all)
 }

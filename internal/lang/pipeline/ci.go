@@ -11,6 +11,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/pipeline/gitlab"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -19,7 +20,7 @@ import (
 // The files that define pipelines, from the top of a repository.
 const (
 	GitHubWorkflows = ".github/workflows"
-	GitLabPipeline  = ".gitlab-ci.yml"
+	GitLabPipeline  = gitlab.File
 	gitHubActions   = ".github/actions"
 	atlantis        = "atlantis.yaml"
 )
@@ -47,8 +48,6 @@ var (
 	variable   = regexp.MustCompile(`^\$(?:\{\{\s*env\.(\w+)\s*\}\}|\{?(\w+)\}?)$`)
 	setUpStep  = regexp.MustCompile(
 		`(?m)^[^#\n]*uses:[ \t"']*(?:hashicorp/setup-(terraform)|opentofu/setup-opentofu)\b`)
-	included = regexp.MustCompile(
-		`(?m)^[ \t-]*(?:include:[ \t]*|local:[ \t]*)?["']?/?([\w./-]+\.ya?ml)["']?[ \t]*\r?$`)
 	usesVersionFile = regexp.MustCompile(
 		`\.(?:terraform|opentofu)-version\b|\.tool-versions\b|\b(?:tfenv|tofuenv|tenv|asdf|mise)\b`)
 	formats   = regexp.MustCompile(`\bfmt\b`)
@@ -60,13 +59,7 @@ var (
 // DefinitionFiles returns the files that may define the pipelines of the repository at top, with its own actions and
 // what GitLab includes. Some of them may not exist.
 func DefinitionFiles(t *workspace.Tree, top string) []string {
-	files := []string{path.Join(top, GitLabPipeline), path.Join(top, atlantis)}
-	gitLab, _ := t.Read(files[0])
-	for _, match := range included.FindAllSubmatch(gitLab, -1) {
-		if name := path.Join(top, string(match[1])); workspace.Within(top, name) && !slices.Contains(files, name) {
-			files = append(files, name)
-		}
-	}
+	files := gitlab.IncludedFiles(t, top)
 	folders := []string{path.Join(top, GitHubWorkflows)}
 	actions, _ := t.List(path.Join(top, gitHubActions))
 	for _, action := range actions {
@@ -75,12 +68,12 @@ func DefinitionFiles(t *workspace.Tree, top string) []string {
 	for _, folder := range folders {
 		listing, _ := t.List(folder)
 		for _, entry := range listing {
-			if ext := path.Ext(entry.Name); ext == ".yml" || ext == ".yaml" {
-				files = append(files, entry.Path)
-			}
+			files = append(files, entry.Path)
 		}
 	}
-	return files
+	isOther := func(name string) bool { return path.Ext(name) != ".yml" && path.Ext(name) != ".yaml" }
+	main := []string{path.Join(top, GitLabPipeline), path.Join(top, atlantis)}
+	return append(main, slices.DeleteFunc(files, isOther)...)
 }
 
 // ReadInstalls returns the engines that the pipelines of the repository at top install.

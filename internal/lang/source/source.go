@@ -73,8 +73,18 @@ func (s Source) Spelling() string {
 
 // HasDigest reports whether the source itself fixes the content of an archive or an image, by a hash of it.
 func (s Source) HasDigest() bool {
-	checksum := s.Parameter("checksum")
-	return checksum != "" && !strings.HasPrefix(checksum, "file:") || s.Kind == OCI && s.Parameter("digest") != ""
+	_, inFile := s.ChecksumFile()
+	return s.Parameter("checksum") != "" && !inFile || s.Kind == OCI && s.Parameter("digest") != ""
+}
+
+// ChecksumFile returns the address of the file with an archive's checksum, and reports whether there is one.
+func (s Source) ChecksumFile() (string, bool) {
+	return strings.CutPrefix(s.Parameter("checksum"), "file:")
+}
+
+// IsRelativeURL reports whether the engines take a source that a server has named for a relative URL.
+func IsRelativeURL(location string) bool {
+	return strings.HasPrefix(location, "/") || strings.HasPrefix(location, "./") || strings.HasPrefix(location, "../")
 }
 
 // Repository returns HOST/PATH, which is the same however a git source is spelt, and holds no credentials.

@@ -2,6 +2,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -39,7 +40,14 @@ func Strings[S ~string](items []S) []string {
 func Join[S ~string](items []S) string { return strings.Join(Strings(items), ", ") }
 
 // Distinct returns the words sorted, each once.
-func Distinct(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }
+func Distinct(words []string) []string { return Union(words) }
+
+// Union returns the items of some lists, sorted and each once.
+func Union[T cmp.Ordered](lists ...[]T) []T {
+	all := slices.Concat(lists...)
+	slices.Sort(all)
+	return slices.Clip(slices.Compact(all))
+}
 
 // Some joins the first few items and counts the rest, as in "a, b and 3 more".
 func Some[S ~string](items []S, limit int) string {

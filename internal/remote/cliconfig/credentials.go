@@ -65,7 +65,8 @@ type credentialsHelper struct {
 	args []string
 }
 
-const helperTimeout = 30 * time.Second
+// HelperTimeout is how long a program may take to supply credentials.
+const HelperTimeout = 30 * time.Second
 
 // token runs the helper, which it looks for in dirs, and returns its token for a host.
 func (h *credentialsHelper) token(ctx context.Context, dirs []string, host svchost.Hostname) (string, error) {
@@ -73,7 +74,7 @@ func (h *credentialsHelper) token(ctx context.Context, dirs []string, host svcho
 	if program == "" {
 		return "", nil // Terraform and OpenTofu also go on if the credentials helper is missing
 	}
-	ctx, cancel := context.WithTimeout(ctx, helperTimeout)
+	ctx, cancel := context.WithTimeout(ctx, HelperTimeout)
 	defer cancel()
 	output, err := process.Command(ctx, program, slices.Concat(h.args, []string{"get", host.String()})...).Output()
 	if err != nil {

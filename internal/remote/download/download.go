@@ -13,7 +13,6 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
-	"strings"
 
 	goversion "github.com/hashicorp/go-version"
 
@@ -135,7 +134,7 @@ func (f *Fetcher) fetchFromRegistry(
 	case locationErr != nil:
 		err = locationErr
 	case at.Package != nil:
-		at.Package.Origin = &web.Origin{Document: r, Find: func(reply *web.Reply) *url.URL {
+		at.Package.Referrer = &web.Referrer{Document: r, Find: func(reply *web.Reply) *url.URL {
 			return cmp.Or(locate(reply).Package, new(web.Request)).URL
 		}}
 		m, err = f.fetchHostedPackage(ctx, *at.Package)
@@ -143,8 +142,8 @@ func (f *Fetcher) fetchFromRegistry(
 			m, err = m.withSubdir(s.Subdir, false)
 		}
 	default:
-		origin := originOfArchive(r, func(reply *web.Reply) string { return locate(reply).Source })
-		m, err = f.follow(ctx, by, at.Source, s.Subdir, redirects{what: r.What, origin: origin, recorded: recorded})
+		referrer := referrerOfArchive(r, func(reply *web.Reply) string { return locate(reply).Source })
+		m, err = f.follow(ctx, by, at.Source, s.Subdir, redirects{what: r.What, referrer: referrer, recorded: recorded})
 	}
 	m.Version = version
 	if v, err := goversion.NewVersion(version); err == nil {
@@ -167,10 +166,10 @@ func (f *Fetcher) Refs(ctx context.Context, by Caller, s source.Source) (*git.Re
 
 // redirects records how servers have led from the source that the user wrote to the current one.
 type redirects struct {
-	what   string // the module as the user knows it, since a URL from a server may hold a secret
-	hops   int
-	byPage bool        // an HTTP source has pointed on, and not only a registry
-	origin *web.Origin // the last of those servers' answers
+	what     string // the module as the user knows it, since a URL from a server may hold a secret
+	hops     int
+	byPage   bool          // an HTTP source has pointed on, and not only a registry
+	referrer *web.Referrer // the last of those servers' answers
 
 	recorded string // the commit that they led to when the module lock was written, or ""
 }
@@ -204,12 +203,12 @@ func (f *Fetcher) fetchSource(ctx context.Context, by Caller, s source.Source, v
 	if err := by.refusal(s, format); err != nil {
 		return m, err
 	}
-	switch {
+	switch _, hasChecksumFile := s.ChecksumFile(); {
 	case format == "" && s.Kind == source.Git:
 		m, err = f.git.fetch(ctx, by, s, via)
 	case format == "" && s.Kind == source.HTTP:
 		return f.fetchByPage(ctx, by, s, via)
-	case s.Kind == source.HTTP && strings.HasPrefix(s.Parameter("checksum"), "file:"), s.Kind.NeedsEngine():
+	case hasChecksumFile && s.Kind != source.Git, s.Kind.NeedsEngine():
 		m, err = f.fetchByEngine(ctx, by, s, via.what)
 	case s.Kind == source.HTTP || s.Kind == source.File:
 		whole := s.Normal()

@@ -43,7 +43,7 @@ var engineSchemes = []string{"https", "http", "ssh", "s3", "gcs", "oci"}
 func (c Caller) engineMayFetch(s source.Source, u *url.URL) bool {
 	// The policy has seen only the source, so a file of checksums has to lie beside it.
 	folder := s.Address[:strings.LastIndex(s.Address, "/")+1]
-	sums, inFile := strings.CutPrefix(s.Parameter("checksum"), "file:")
+	sums, inFile := s.ChecksumFile()
 	switch name, isBeside := strings.CutPrefix(sums, folder); {
 	case u.Host == "" || !isSafeAddress(u, engineSchemes):
 		return false
@@ -156,12 +156,10 @@ func (r engineRun) writeFiles(s source.Source) error {
 	root.Body().AppendNewBlock("module", []string{callName}).Body().
 		SetAttributeValue("source", cty.StringVal(s.Spelling()))
 	files := map[string]string{"main.tf": string(root.Bytes()), "hgrc": mercurialSettings}
-	switch version := r.Installed.String() + "\n"; {
-	case r.Installed == constraint.Version{}:
-	case r.Engine == lockfile.OpenTofu:
-		files[filename.TofuVersion], files[filename.ToolVersions] = version, "opentofu "+version
-	default:
-		files[filename.TerraformVersion], files[filename.ToolVersions] = version, "terraform "+version
+	if r.Installed != (constraint.Version{}) { // a shim reads only the files that are meant for its engine
+		version := r.Installed.String() + "\n"
+		files[filename.TerraformVersion], files[filename.TofuVersion] = version, version
+		files[filename.ToolVersions] = strings.ToLower(r.Engine.Title()) + " " + version
 	}
 	for name, content := range files {
 		if err := os.WriteFile(filepath.Join(r.dir, name), []byte(content), 0o600); err != nil {

@@ -38,9 +38,9 @@ func httpRequest(s source.Source, what string, added url.Values) (web.Request, e
 	return web.Request{URL: u, What: what}.WithNetrc(), nil
 }
 
-// originOfArchive returns the origin of an archive's URL, given how to find the module's source in a document.
-func originOfArchive(document web.Request, find func(*web.Reply) string) *web.Origin {
-	return &web.Origin{Document: document, Find: func(reply *web.Reply) *url.URL {
+// referrerOfArchive returns the referrer of an archive's URL, given how to find the module's source in a document.
+func referrerOfArchive(document web.Request, find func(*web.Reply) string) *web.Referrer {
+	return &web.Referrer{Document: document, Find: func(reply *web.Reply) *url.URL {
 		s, err := source.ParseRemote(find(reply))
 		if err != nil || s.Kind != source.HTTP {
 			return nil
@@ -62,14 +62,14 @@ func (f *Fetcher) fetchArchive(ctx context.Context, s source.Source, format stri
 	switch {
 	case slices.Contains(singleFiles, format), format == "":
 		return Module{}, errNoSuchFormat
-	case unpackers[format] == nil || strings.HasPrefix(checksum, "file:"):
+	case unpackers[format] == nil:
 		return Module{}, ErrUnsupported
 	}
 	r, err := httpRequest(s, via.what, nil)
 	if err != nil {
 		return Module{}, err
 	}
-	r.Origin = via.origin
+	r.Referrer = via.referrer
 	var m Module
 	key := ""
 	use := func(archive *io.SectionReader) (err error) {
@@ -83,7 +83,7 @@ func (f *Fetcher) fetchArchive(ctx context.Context, s source.Source, format stri
 		err = withFile(strings.TrimPrefix(s.Address, "file://"), use)
 		return m, err
 	}
-	if checksum != "" {
+	if s.HasDigest() {
 		key = fmt.Sprintln(source.Source{Kind: s.Kind, Address: s.Address}.Identity(), format, checksum)
 	}
 	if m, cached := f.store.load(key); cached {

@@ -30,7 +30,7 @@ func (f *Fetcher) fetchByPage(ctx context.Context, by Caller, s source.Source, v
 		return Module{}, diag.Unavailable.Errorf("have that page give a full URL",
 			"its page points to a relative path or a shorthand, and init follows neither")
 	case location != "":
-		via.byPage, via.origin = true, originOfArchive(r, pageLocation)
+		via.byPage, via.referrer = true, referrerOfArchive(r, pageLocation)
 		return f.follow(ctx, by, location, s.Subdir, via)
 	case r.RejectHTML(reply.Body) != nil: // it may be a sign-in page, which CI does not get
 		return Module{}, diag.Unanswered.Errorf(hint, "%s does not say where %s is", r.URL.Host, r.What)
@@ -45,8 +45,7 @@ var fullURL = regexp.MustCompile(`^(\w+::)?[\w+.-]+://`)
 
 // takesFromPage reports whether the caller follows a page's location. Only Terragrunt expands a shorthand there.
 func (c Caller) takesFromPage(location string) bool {
-	_, isRelative := source.ParseLocal(location)
-	return fullURL.MatchString(location) || c.Terragrunt && !isRelative && !strings.HasPrefix(location, "/")
+	return fullURL.MatchString(location) || c.Terragrunt && !source.IsRelativeURL(location)
 }
 
 // pageLocation returns the source that a page points to, or "".

@@ -120,8 +120,8 @@ func (f *Fetcher) explainGone(ctx context.Context, by Caller, s source.Source, a
 	return diag.Unavailable.ServerErrorf(hint, "%s still lists %s %s, but its files are gone", host, name, listed)
 }
 
-// maxStandIns is how many other releases are tried, since a module's whole repository may have been deleted.
-const maxStandIns = 2
+// maxNeighbours is how many other releases are tried, since a module's whole repository may have been deleted.
+const maxNeighbours = 2
 
 // nearestPresent returns the release nearest to one that is gone which can be downloaded, or nil. It takes a newer one
 // of the same major if there is one, and then an older one.
@@ -133,7 +133,7 @@ func (f *Fetcher) nearestPresent(
 		return v == gone || v.Prerelease() != "" || by.Denies != nil && by.Denies(s, constraint.Convert(v))
 	})
 	at, _ := slices.BinarySearchFunc(versions, gone, (*goversion.Version).Compare)
-	older, newer := versions[max(0, at-maxStandIns):at], versions[at:min(len(versions), at+maxStandIns)]
+	older, newer := versions[max(0, at-maxNeighbours):at], versions[at:min(len(versions), at+maxNeighbours)]
 	slices.Reverse(older)
 	near := slices.Concat(newer, older)
 	for _, sameMajor := range []bool{true, false} {

@@ -40,7 +40,7 @@ func (q *ReleaseLookup) Save() {
 		if meta := q.metas[on]; meta != nil {
 			p.Claimed = meta.Claimed
 		}
-		p.NeedsZH = false // as it would be read back
+		p.NeedsZH = false // a later run may have no such mirror
 		known.AddPackage(on, p)
 	}
 	known.Signed = q.Signed

@@ -15,7 +15,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
-	"github.com/lockaudit/lockaudit/internal/remote/image"
+	"github.com/lockaudit/lockaudit/internal/remote/oci"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -44,7 +44,7 @@ type Client struct {
 
 	versionLists once.ErrMap[versionListKey, versionList]
 	metas        once.ErrMap[packageKey, *packageMeta]
-	images       once.Map[cliconfig.Repository, *image.Repository]
+	repositories once.Map[cliconfig.Repository, *oci.Repository]
 }
 
 // For is [Session.ClientFor] for the newest release of an engine.

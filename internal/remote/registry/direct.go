@@ -169,8 +169,8 @@ func (d downloadDocument) packages(sums checksums) map[platform.Platform]release
 }
 
 // zipRequest makes the request for a provider's zip. It carries no token, and only Terraform uses .netrc for it.
-func (c *Client) zipRequest(u *url.URL, what string, origin *web.Origin) web.Request {
-	r := web.Request{URL: u, What: what, Origin: origin}
+func (c *Client) zipRequest(u *url.URL, what string, referrer *web.Referrer) web.Request {
+	r := web.Request{URL: u, What: what, Referrer: referrer}
 	if c.Has(feature.NetrcForProviders) {
 		return r.WithNetrc()
 	}

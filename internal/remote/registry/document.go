@@ -62,9 +62,9 @@ func below(base *url.URL, parts ...string) *url.URL {
 // losesLastPart reports whether [below] drops something of a base URL.
 func losesLastPart(base *url.URL) bool { return base.Path != "" && !strings.HasSuffix(base.Path, "/") }
 
-// linkIn returns the origin of a link that pick finds in a JSON document.
-func linkIn[T any](document web.Request, pick func(T) string) *web.Origin {
-	return &web.Origin{Document: document, Find: func(reply *web.Reply) *url.URL {
+// linkIn returns the referrer of a link that pick finds in a JSON document.
+func linkIn[T any](document web.Request, pick func(T) string) *web.Referrer {
+	return &web.Referrer{Document: document, Find: func(reply *web.Reply) *url.URL {
 		var content T
 		if !web.DecodeJSON(reply, &content) {
 			return nil

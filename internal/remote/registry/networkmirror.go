@@ -130,8 +130,8 @@ func (m networkMirror) describe(ctx context.Context, v Version, on platform.Plat
 		p.Route = mirrored
 		siblings[other] = p
 	}
-	origin := linkIn(listed.request, func(index archiveIndex) string { return index.Archives[on].URL })
-	return &packageMeta{Package: siblings[on], request: m.zipRequest(zip, what, origin), siblings: siblings}, nil
+	referrer := linkIn(listed.request, func(index archiveIndex) string { return index.Archives[on].URL })
+	return &packageMeta{Package: siblings[on], request: m.zipRequest(zip, what, referrer), siblings: siblings}, nil
 }
 
 // hasUsableHashes reports whether init takes the list of hashes: each has a scheme, and it knows one, or there is none.

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/opencontainers/go-digest"
-	oci "github.com/opencontainers/image-spec/specs-go/v1"
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
-	"github.com/lockaudit/lockaudit/internal/remote/image"
+	"github.com/lockaudit/lockaudit/internal/remote/oci"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -33,9 +33,9 @@ const (
 
 func (m ociMirror) name(lockfile.Address) string { return "the OCI mirror at " + m.repository.Host }
 
-func (m ociMirror) open() *image.Repository {
-	return m.images.Get(m.repository, func() *image.Repository {
-		return image.Open(m.Web, m.repository, m.config)
+func (m ociMirror) open() *oci.Repository {
+	return m.repositories.Get(m.repository, func() *oci.Repository {
+		return oci.Open(m.Web, m.repository, m.config)
 	})
 }
 
@@ -54,7 +54,7 @@ func (m ociMirror) platforms(ctx context.Context, v Version, _ versionList) ([]p
 }
 
 // manifests returns what a version's index lists for each platform. More than one is a fault.
-func (m ociMirror) manifests(ctx context.Context, v Version) (map[platform.Platform][]oci.Descriptor, error) {
+func (m ociMirror) manifests(ctx context.Context, v Version) (map[platform.Platform][]ocispec.Descriptor, error) {
 	tag := strings.ReplaceAll(v.Number.String(), "+", "_")
 	index, found, err := m.open().Index(ctx, tag, "the packages of "+v.String())
 	switch {
@@ -62,14 +62,14 @@ func (m ociMirror) manifests(ctx context.Context, v Version) (map[platform.Platf
 		return nil, err
 	case !found:
 		return nil, lackingMirrorError(m.name(v.Provider), v, "push that version to the mirror", cliconfig.OCIMirror)
-	case index.MediaType != oci.MediaTypeImageIndex || index.ArtifactType != providerArtifact:
+	case index.MediaType != ocispec.MediaTypeImageIndex || index.ArtifactType != providerArtifact:
 		return nil, m.layoutError(v, "its tag names no index of the artifact type "+providerArtifact)
 	}
-	manifests := map[platform.Platform][]oci.Descriptor{}
+	manifests := map[platform.Platform][]ocispec.Descriptor{}
 	for _, d := range index.Manifests {
 		switch {
 		case d.ArtifactType != packageArtifact:
-		case d.MediaType != oci.MediaTypeImageManifest || d.Platform == nil:
+		case d.MediaType != ocispec.MediaTypeImageManifest || d.Platform == nil:
 			return nil, m.layoutError(v, "its index lists a package that is no image manifest with a platform")
 		case d.Platform.OSVersion == "":
 			on := platform.Platform(d.Platform.OS + "_" + d.Platform.Architecture)
@@ -95,9 +95,9 @@ func (m ociMirror) describe(ctx context.Context, v Version, on platform.Platform
 	if err != nil {
 		return nil, blameDeletion(err, m, v, "manifest for "+string(on))
 	}
-	zips := slices.DeleteFunc(manifest.Layers, func(d oci.Descriptor) bool { return d.MediaType != zipLayer })
+	zips := slices.DeleteFunc(manifest.Layers, func(d ocispec.Descriptor) bool { return d.MediaType != zipLayer })
 	switch {
-	case manifest.MediaType != oci.MediaTypeImageManifest || manifest.ArtifactType != packageArtifact:
+	case manifest.MediaType != ocispec.MediaTypeImageManifest || manifest.ArtifactType != packageArtifact:
 		return nil, m.layoutError(v, "its manifest for "+string(on)+" lacks the artifact type "+packageArtifact)
 	case len(zips) != 1 || zips[0].Digest.Validate() != nil || zips[0].Digest.Algorithm() != digest.SHA256:
 		return nil, m.layoutError(v, "its manifest for "+string(on)+" has no single "+zipLayer+" layer with a SHA-256")

@@ -19,11 +19,6 @@ import (
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
-// untrustedError is the error for a release whose signature or checksums init would reject.
-func untrustedError(format string, args ...any) *diag.Diagnostic {
-	return diag.Uninstallable.Errorf("do not use that version, and tell its publisher", format, args...)
-}
-
 type signingKey struct {
 	Armor string `json:"ascii_armor"`
 	Trust string `json:"trust_signature"` // HashiCorp's signature of a partner's key
@@ -42,7 +37,7 @@ func (d direct) signedSums(
 		if !ok {
 			return nil, untrustedError("%s names no %s of %s", v.Provider.Host, what, v)
 		}
-		r := web.Request{URL: u, What: "the " + what + " of " + v.String(), Origin: linkIn(asked, link)}
+		r := web.Request{URL: u, What: "the " + what + " of " + v.String(), Referrer: linkIn(asked, link)}
 		reply, err := d.Web.Get(ctx, r)
 		if err != nil {
 			return nil, blameDeletion(err, d, v, what)

@@ -10,7 +10,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
-	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
 	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -94,25 +93,6 @@ func notFoundBelow(base *url.URL, setting string) versionList {
 	}
 	return versionList{whyEmpty: diag.Uninstallable.ServerErrorf("end that address with a slash",
 		"%s does not end in a slash, so init drops its last part and finds no provider", setting)}
-}
-
-// lackingMirrorError is the error for a version that a mirror on a server lacks. add says how to put it there.
-func lackingMirrorError(mirror string, v Version, add string, block cliconfig.MethodKind) error {
-	return diag.Uninstallable.Errorf(fmt.Sprintf("%s, or exclude the provider from its %s block", add, block),
-		"%s does not have %s, and init looks no further", mirror, v)
-}
-
-// blameDeletion returns the error that a file of a listed version is gone, if that is what err says, and otherwise err.
-// What a mirror lacks may still be published, and is no reason to move.
-func blameDeletion(err error, from providerSource, v Version, file string) error {
-	if !web.IsGone(err) {
-		return err
-	}
-	kind, hint := diag.Uninstallable, "put it back into the mirror"
-	if _, isRegistry := from.(direct); isRegistry {
-		kind, hint = diag.Deleted, "move to another release, or ask its publisher to restore this one"
-	}
-	return kind.Errorf(hint, "%s still lists %s, but its %s is gone", from.name(v.Provider), v, file)
 }
 
 // packageMeta is what a source says about a package before that is downloaded.

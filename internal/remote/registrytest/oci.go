@@ -12,7 +12,7 @@ import (
 
 	"github.com/opencontainers/go-digest"
 	"github.com/opencontainers/image-spec/specs-go"
-	oci "github.com/opencontainers/image-spec/specs-go/v1"
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 )
 
 // blob is a layer or a manifest in the OCI registry.
@@ -35,21 +35,22 @@ func OCIMirror(host, more string) string {
 }
 
 // PushRelease puts a release into the OCI registry as OpenTofu wants it, unless some edits of its index spoil that.
-func (s *Server) PushRelease(r Release, edits ...func(*oci.Index)) {
-	index := oci.Index{
-		Versioned: specs.Versioned{SchemaVersion: 2}, MediaType: oci.MediaTypeImageIndex,
+func (s *Server) PushRelease(r Release, edits ...func(*ocispec.Index)) {
+	index := ocispec.Index{
+		Versioned: specs.Versioned{SchemaVersion: 2}, MediaType: ocispec.MediaTypeImageIndex,
 		ArtifactType: "application/vnd.opentofu.provider",
 	}
 	for _, on := range r.platforms() {
 		system, arch, _ := strings.Cut(string(on), "_")
 		manifest := s.site.putImage("application/vnd.opentofu.provider-target", r.Package(on).Zip())
-		manifest.Platform = &oci.Platform{OS: system, Architecture: arch}
+		manifest.Platform = &ocispec.Platform{OS: system, Architecture: arch}
 		index.Manifests = append(index.Manifests, manifest)
 	}
 	for _, edit := range edits {
 		edit(&index)
 	}
-	s.site.tag(r.Provider, strings.ReplaceAll(r.Version, "+", "_"), putDocument(s.site, oci.MediaTypeImageIndex, index))
+	tag := strings.ReplaceAll(r.Version, "+", "_")
+	s.site.tag(r.Provider, tag, putDocument(s.site, ocispec.MediaTypeImageIndex, index))
 }
 
 // PushModule puts a module into the repository oci/NAMESPACE/NAME, and returns the digest that its tag now names.
@@ -59,31 +60,32 @@ func (s *Server) PushModule(name, tag string, files map[string]string) string {
 	return manifest.Digest.String()
 }
 
-func (s *site) putImage(artifactType string, zip []byte) oci.Descriptor {
-	described := putDocument(s, oci.MediaTypeImageManifest, oci.Manifest{
-		Versioned: specs.Versioned{SchemaVersion: 2}, MediaType: oci.MediaTypeImageManifest, ArtifactType: artifactType,
-		Config: s.putBlob(oci.MediaTypeEmptyJSON, []byte("{}")),
-		Layers: []oci.Descriptor{s.putBlob("archive/zip", zip)},
+func (s *site) putImage(artifactType string, zip []byte) ocispec.Descriptor {
+	described := putDocument(s, ocispec.MediaTypeImageManifest, ocispec.Manifest{
+		Versioned: specs.Versioned{SchemaVersion: 2}, MediaType: ocispec.MediaTypeImageManifest,
+		ArtifactType: artifactType,
+		Config:       s.putBlob(ocispec.MediaTypeEmptyJSON, []byte("{}")),
+		Layers:       []ocispec.Descriptor{s.putBlob("archive/zip", zip)},
 	})
 	described.ArtifactType = artifactType
 	return described
 }
 
-func putDocument[T oci.Index | oci.Manifest](s *site, mediaType string, document T) oci.Descriptor {
+func putDocument[T ocispec.Index | ocispec.Manifest](s *site, mediaType string, document T) ocispec.Descriptor {
 	content, err := json.Marshal(document)
 	check(err)
 	return s.putBlob(mediaType, content)
 }
 
-func (s *site) putBlob(mediaType string, content []byte) oci.Descriptor {
+func (s *site) putBlob(mediaType string, content []byte) ocispec.Descriptor {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	described := oci.Descriptor{MediaType: mediaType, Digest: digest.FromBytes(content), Size: int64(len(content))}
+	described := ocispec.Descriptor{MediaType: mediaType, Digest: digest.FromBytes(content), Size: int64(len(content))}
 	s.blobs[described.Digest] = blob{mediaType, content}
 	return described
 }
 
-func (s *site) tag(name, tag string, described oci.Descriptor) {
+func (s *site) tag(name, tag string, described ocispec.Descriptor) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.tags[name] == nil {

@@ -64,10 +64,7 @@ type Package struct {
 // Route is what init checks of a package because of where it comes from. It is zero for a registry.
 type Route struct {
 	Mirrored bool // from a mirror: init checks the zip against the claim, so a lock file with that h1 needs no zh
-
-	// NeedsZH is for an OCI mirror: init looks for the zh in the lock file before it downloads anything.
-	// The cache leaves it out, since a later run may have another set-up.
-	NeedsZH bool `json:"-"`
+	NeedsZH  bool // from an OCI mirror: init looks for the zh in the lock file before it downloads anything
 }
 
 // h1s returns every h1 that the package is known or claimed to have.

@@ -86,8 +86,8 @@ type Request struct {
 	Authorization string
 	LoginHint     string // how to supply credentials, should the server want them
 	Accept        string
-	Origin        *Origin // nil unless a server has named the URL
-	Sender        Sender  // nil unless the server asks for a login in a way of its own
+	Referrer      *Referrer // nil unless a server has named the URL
+	Sender        Sender    // nil unless the server asks for a login in a way of its own
 
 	byteRange string
 	usesNetrc bool

@@ -5,13 +5,16 @@ package gitlab
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
+
+// File is the name of a project's configuration, at the top of its repository.
+const File = ".gitlab-ci.yml"
 
 // PostStage is a stage that every configuration has. GitLab creates no pipeline that has jobs only there or in .pre.
 const PostStage = ".post"
@@ -27,9 +30,27 @@ type Config struct {
 
 // Read reads the configuration of the repository at top, without the file skip, which is named from the top.
 func Read(t *workspace.Tree, top, skip string) *Config {
-	l := loader{tree: t, top: top, skip: skip, named: map[string]bool{pipeline.GitLabPipeline: true}}
-	root := l.load(pipeline.GitLabPipeline)
+	l := newLoader(t, top, skip)
+	root := l.load(File)
 	return &Config{text.Distinct(l.unread), root.get("include") != nil, l.named[skip], resolver{root: root}}
+}
+
+// IncludedFiles returns the files of the repository at top that its configuration includes, and those of its child
+// pipelines. Some of them may not exist.
+func IncludedFiles(t *workspace.Tree, top string) (names []string) {
+	l := newLoader(t, top, "")
+	c := Config{resolver: resolver{root: l.load(File)}}
+	for _, job := range c.jobs() {
+		for _, entry := range c.flatten(c.follow(job.get("trigger")).get("include")) {
+			l.include(entry)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.named)) {
+		if name != File {
+			names = append(names, path.Join(top, name))
+		}
+	}
+	return names
 }
 
 // Defines reports whether a job, or any other top-level key, has a name.

@@ -114,6 +114,24 @@ func TestStagesAndIncludes(t *testing.T) {
 	}
 }
 
+func TestIncludedFiles(t *testing.T) {
+	disk := fstest.MapFS{"repo/ci/a.yml": {Data: []byte("include: deep.yml\n")}, "repo/ci/b.yml": {}}
+	for main, want := range map[string]string{
+		"include: /gone.yml\n":                               "repo/gone.yml",
+		"include: [{local: ci/b.yml, rules: [{if: $A}]}]\n":  "repo/ci/b.yml",
+		"include: 'ci/*.yml'\n":                              "repo/ci/a.yml repo/ci/b.yml repo/deep.yml",
+		"child: {trigger: {include: ci/b.yml}}\n":            "repo/ci/b.yml",
+		"child: {trigger: {include: [{local: ci/a.yml}]}}\n": "repo/ci/a.yml repo/deep.yml",
+		"include: ../../outside.yml\n":                       "repo/outside.yml",
+		"child: {trigger: group/project}\n" + remote:         "",
+	} {
+		disk["repo/"+File] = &fstest.MapFile{Data: []byte(main)}
+		if got := strings.Join(IncludedFiles(workspace.New(disk), "repo"), " "); got != want {
+			t.Errorf("%q: got %s, want %s", main, got, want)
+		}
+	}
+}
+
 func TestRunnerTags(t *testing.T) {
 	for main, want := range map[string]string{
 		plan + "a: {tags: [x]}":                "[] false",

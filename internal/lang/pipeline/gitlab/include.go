@@ -25,6 +25,10 @@ type loader struct {
 	unread []string
 }
 
+func newLoader(t *workspace.Tree, top, skip string) *loader {
+	return &loader{tree: t, top: top, skip: skip, named: map[string]bool{File: true}}
+}
+
 // load returns a file's configuration, laid over that of its includes.
 func (l *loader) load(name string) *value {
 	src, err := l.tree.Read(path.Join(l.top, name))
@@ -104,7 +108,7 @@ func (l *loader) expand(pattern string) (names []string) {
 	if err != nil {
 		return []string{pattern} // reading it then fails, and is reported
 	}
-	if matcher.MatchString(l.skip) { // it may not exist yet
+	if l.skip != "" && matcher.MatchString(l.skip) { // it may not exist yet
 		names = append(names, l.skip)
 	}
 	for dirs := []string{path.Join(l.top, path.Dir(fixed))}; len(dirs) > 0; dirs = dirs[1:] {

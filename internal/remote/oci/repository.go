@@ -1,6 +1,6 @@
-// Package image reads a repository of an OCI registry. oras-go speaks the protocol and logs in, and package web makes
+// Package oci reads a repository of an OCI registry. oras-go speaks the protocol and logs in, and package web makes
 // the requests, so that they have the same limits, retries and errors as all others.
-package image
+package oci
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ import (
 	"path"
 	"slices"
 
-	oci "github.com/opencontainers/image-spec/specs-go/v1"
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/errdef"
 	"oras.land/oras-go/v2/registry"
@@ -68,7 +68,7 @@ func isUnknownRepository(err error) bool {
 }
 
 // Index returns the document that a tag names, read as an index. It reports false if there is no such tag.
-func (r *Repository) Index(ctx context.Context, tag, what string) (index oci.Index, found bool, _ error) {
+func (r *Repository) Index(ctx context.Context, tag, what string) (index ocispec.Index, found bool, _ error) {
 	described, body, err := r.remote(what).FetchReference(ctx, tag)
 	if errors.Is(err, errdef.ErrNotFound) {
 		return index, false, nil
@@ -83,7 +83,9 @@ func (r *Repository) Index(ctx context.Context, tag, what string) (index oci.Ind
 }
 
 // Manifest returns a manifest that an index lists. If that is gone, [web.IsGone] holds for the error.
-func (r *Repository) Manifest(ctx context.Context, listed oci.Descriptor, what string) (m oci.Manifest, _ error) {
+func (r *Repository) Manifest(
+	ctx context.Context, listed ocispec.Descriptor, what string,
+) (m ocispec.Manifest, _ error) {
 	if listed.Digest.Validate() != nil {
 		return m, r.request(new(url.URL), what).Malformed()
 	}
@@ -97,12 +99,12 @@ func (r *Repository) Manifest(ctx context.Context, listed oci.Descriptor, what s
 }
 
 // Blob returns the request for a layer, whose digest must be valid.
-func (r *Repository) Blob(layer oci.Descriptor, what string) web.Request {
+func (r *Repository) Blob(layer ocispec.Descriptor, what string) web.Request {
 	return r.at("blobs", layer, what)
 }
 
 // at makes the request for something that is named by its digest.
-func (r *Repository) at(kind string, d oci.Descriptor, what string) web.Request {
+func (r *Repository) at(kind string, d ocispec.Descriptor, what string) web.Request {
 	name := path.Join("/v2", r.address.Name, kind, d.Digest.String())
 	return r.request(&url.URL{Scheme: "https", Host: r.address.Host, Path: name}, what)
 }
@@ -113,7 +115,7 @@ func (r *Repository) request(u *url.URL, what string) web.Request {
 }
 
 // decode reads a JSON document, and checks it against its size and digest.
-func decode[T any](described oci.Descriptor, body io.ReadCloser, into *T) error {
+func decode[T any](described ocispec.Descriptor, body io.ReadCloser, into *T) error {
 	defer func() { _ = body.Close() }() // it is in memory
 	document, err := content.ReadAll(body, described)
 	if err != nil {

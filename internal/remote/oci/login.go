@@ -1,10 +1,9 @@
-package image
+package oci
 
 import (
 	"context"
 	"errors"
 	"net/http"
-	"time"
 
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/credentials"
@@ -48,8 +47,6 @@ func (l *login) Do(request *http.Request) (*http.Response, error) {
 	return response, err
 }
 
-const helperTimeout = 30 * time.Second
-
 // credential returns the user's login for a host. It runs a credential helper at most once, and only if a login is
 // asked for.
 func (l *login) credential(ctx context.Context, host string) (auth.Credential, error) {
@@ -68,7 +65,7 @@ func (l *login) credential(ctx context.Context, host string) (auth.Credential, e
 			}, nil
 		}
 		// A helper may take longer than a server is given to accept a connection.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), helperTimeout)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cliconfig.HelperTimeout)
 		defer cancel()
 		given, err := credentials.NewNativeStore(own.Helper).Get(ctx, "https://"+host)
 		if err != nil { // what the helper has printed may hold a secret
