@@ -16,21 +16,37 @@ import (
 	"github.com/lockaudit/lockaudit/internal/cli/clitest"
 )
 
-// cost is the median time of some runs, and the most memory that one has taken.
-type cost struct{ seconds, megabytes float64 }
+// cost is the median times of some runs, and the most memory that one has taken.
+type cost struct {
+	seconds   float64 // on the clock
+	cpu       float64 // in seconds, of the programs that a run starts and of theirs
+	megabytes float64
+}
 
 // alternate takes turns between the rivals, so that a slow spell of the machine hits them all.
 func alternate(rounds int, rivals ...func() (megabytes float64)) []cost {
-	seconds, costs := make([][]float64, len(rivals)), make([]cost, len(rivals))
+	seconds, cpu, costs := make([][]float64, len(rivals)), make([][]float64, len(rivals)), make([]cost, len(rivals))
 	for range rounds {
 		for i, rival := range rivals {
-			start := time.Now()
+			start, spent := time.Now(), cpuOf(syscall.RUSAGE_CHILDREN)
 			costs[i].megabytes = max(costs[i].megabytes, rival())
 			seconds[i] = append(seconds[i], time.Since(start).Seconds())
-			costs[i].seconds = slices.Sorted(slices.Values(seconds[i]))[len(seconds[i])/2]
+			cpu[i] = append(cpu[i], cpuOf(syscall.RUSAGE_CHILDREN)-spent)
+			costs[i].seconds, costs[i].cpu = median(seconds[i]), median(cpu[i])
 		}
 	}
 	return costs
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// cpuOf returns the CPU time so far, in seconds, of this process or of its children that have ended.
+func cpuOf(who int) float64 {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(who, &usage); err != nil {
+		log.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 }
 
 // program runs a command in dir, which must succeed.
