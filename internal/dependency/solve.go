@@ -29,7 +29,20 @@ func (p *Problem) solveWithout(ctx context.Context, ignored map[*Variable]bool) 
 		}
 		problem.Together = append(problem.Together, together)
 	}
+	p.expectSearches()
 	return solver.Solve(problem, answers{ctx, p, ignored, map[*Variable]int{}})
+}
+
+// expectSearches announces the modules that would move as little as they can, since the solver then tries one release
+// after another. One that is to take its newest release seldom needs a second.
+func (p *Problem) expectSearches() {
+	searched := slices.DeleteFunc(slices.Clone(p.Variables), func(v *Variable) bool {
+		return !v.Module || v.Moves == solver.Nowhere || v.Goal == solver.Newest
+	})
+	slices.SortFunc(searched, func(a, b *Variable) int { return Compare(*a.Current, *b.Current) })
+	for _, v := range searched {
+		p.catalog.gatherer.Downloads.Expect(v.Use().Call, v.Current.Version)
+	}
 }
 
 // solveWhole returns the solution of a problem, or nil if upgrade would be refused: for a conflict, or because no

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather/vet"
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
@@ -31,6 +32,14 @@ type Downloads struct {
 
 	warn   func(message string)
 	warned once.Map[string, struct{}] // by the origin of a module
+
+	expected once.Map[string, *constraint.Version] // by the address of a module
+}
+
+// Expect announces a search of the releases of a call's module, from one of them on, so that the first download from
+// its repository takes them all along. The first announcement for a module counts.
+func (d *Downloads) Expect(call *modules.Call, oldest constraint.Version) {
+	d.expected.Get(call.Source.Actual().Address, func() *constraint.Version { return &oldest })
 }
 
 // Versions returns the published versions of the registry module that a call leads to, the oldest first.
@@ -150,6 +159,7 @@ func (d *Downloads) caller(s facts.Setup, called source.Source, byTerragrunt boo
 	host, _, _ := strings.Cut(called.Address, "/")
 	caller := download.Caller{Program: d.backends.askerAt(s, host), Dir: d.ws.Disk.Path(s.Dir)}
 	caller.Terragrunt, caller.Denies = byTerragrunt, d.vetter.DeniesModule
+	caller.Expects, _ = d.expected.Peek(called.Address)
 	if file := s.VersionFile; file != nil && file.Request == facts.ExactVersion {
 		caller.Installed = file.Version()
 	} else if s.Engine.Source == facts.FromBinary {

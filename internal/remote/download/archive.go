@@ -88,21 +88,29 @@ func untar(decompress func(io.Reader) (io.Reader, error)) unpacker {
 		if err != nil {
 			return err
 		}
-		// This limit also bounds the tar headers, which content.add does not count.
-		for r := tar.NewReader(io.LimitReader(plain, 2*maxUnpackedSize)); ; {
-			header, err := r.Next()
-			if errors.Is(err, io.EOF) {
-				if !slices.ContainsFunc(c.entries, func(e entry) bool { return !e.Mode.IsDir() }) {
-					return errEmpty
-				}
-				return nil
-			}
-			if err == nil && header.Typeflag != tar.TypeXGlobalHeader {
-				err = c.add(header.Name, header.FileInfo().Mode()&archivedMode, header.Size, r)
-			}
-			if err != nil {
-				return err
-			}
+		err = eachInTar(plain, func(header *tar.Header, data io.Reader) error {
+			return c.add(header.Name, header.FileInfo().Mode()&archivedMode, header.Size, data)
+		})
+		if err == nil && !slices.ContainsFunc(c.entries, func(e entry) bool { return !e.Mode.IsDir() }) {
+			return errEmpty
+		}
+		return err
+	}
+}
+
+// eachInTar calls add for each entry of a tar, until that fails.
+func eachInTar(archive io.Reader, add func(*tar.Header, io.Reader) error) error {
+	// This limit also bounds the tar headers, which content.add does not count.
+	for r := tar.NewReader(io.LimitReader(archive, 2*maxUnpackedSize)); ; {
+		header, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil && header.Typeflag != tar.TypeXGlobalHeader {
+			err = add(header, r)
+		}
+		if err != nil {
+			return err
 		}
 	}
 }

@@ -25,6 +25,8 @@ type Caller struct {
 	Installed constraint.Version
 	// Denies reports whether the policy forbids a release of a registry module. It may be nil.
 	Denies func(source.Source, constraint.Version) bool
+	// Expects is set during a search of the module's releases, to the oldest that it is likely to ask for.
+	Expects *constraint.Version
 }
 
 // spelling returns how the caller asks for a listed version. The engines leave out a leading v.

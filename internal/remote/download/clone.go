@@ -1,196 +1,130 @@
 package download
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
-	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// cloneDir is the clone's folder in the scratch folder.
-const cloneDir = "module"
+// This file has the folders in which git works.
 
-// clone checks a revision out, and caches it. name is a branch or a tag that is at that revision, or "".
-func (c *cloner) clone(ctx context.Context, r repository, want revision, name string) (Module, error) {
-	var m Module
-	err := c.withRemote(ctx, r, 30*c.web.Timeout, func(ctx context.Context, remote git.Remote) error {
+// scratch is the folder that holds the clones of a run. Its zero value is ready, and makes the folder on first use.
+type scratch struct {
+	once   sync.Once
+	dir    string
+	remove func()
+	err    error
+}
+
+// templateDir is the folder in [scratch] that each clone starts from, in the place of the user's own template.
+const templateDir = "template"
+
+// keepEveryFile makes git archive give the files of a checkout, whatever the repository has set for its releases.
+const keepEveryFile = "* -export-ignore -export-subst\n"
+
+// open returns the folder.
+func (s *scratch) open() (string, error) {
+	s.once.Do(func() {
+		s.dir, s.remove, s.err = safewrite.Scratch()
+		if s.err == nil {
+			s.err = writeFile(filepath.Join(s.dir, templateDir, "info", "attributes"), keepEveryFile)
+		}
+	})
+	return s.dir, s.err
+}
+
+// close removes the folder. It is not made after that.
+func (s *scratch) close() {
+	s.once.Do(func() { s.err = fs.ErrClosed })
+	if s.remove != nil {
+		s.remove()
+	}
+}
+
+// newRemote returns a remote with a folder of its own.
+func (s *scratch) newRemote(a access) (git.Remote, error) {
+	remote := git.Remote{URL: a.url, Includes: strings.FieldsFunc(a.includes, func(c rune) bool { return c == '\n' })}
+	dir, err := s.open()
+	if err == nil {
+		remote.Scratch, err = os.MkdirTemp(dir, "")
+	}
+	if err == nil && a.key != "" {
+		remote.KeyFile = filepath.Join(remote.Scratch, "key")
+		err = writeFile(remote.KeyFile, a.key)
+	}
+	return remote, err
+}
+
+// writeFile writes a file that only its owner can read, with the folders above it.
+func writeFile(name, content string) error {
+	return cmp.Or(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(content), 0o600))
+}
+
+// folder is the name of a clone in its remote's scratch folder.
+type folder string
+
+// clone is a repository with no files checked out.
+type clone struct {
+	remote git.Remote
+	dir    folder
+}
+
+// inClone is [cloner.withRemote] for the commands that make or read a clone.
+func (c *cloner) inClone(ctx context.Context, r repository, dir folder, work func(context.Context, clone) error) error {
+	return c.withRemote(ctx, r, 30*c.web.Timeout, func(ctx context.Context, remote git.Remote) error {
 		// git includes these files by itself here, and including one twice would send its HTTP headers twice.
-		own := c.conditionalIncludes(ctx).For(remote.Scratch, cloneDir)
-		remote.Includes = slices.DeleteFunc(remote.Includes, func(file string) bool {
+		own := c.conditionalIncludes(ctx).For(remote.Scratch, string(dir))
+		remote.Includes = slices.DeleteFunc(slices.Clone(remote.Includes), func(file string) bool {
 			return slices.Contains(own, file)
 		})
-
-		w := worktree{remote}
-		if err := w.checkOut(ctx, want, name); err != nil {
-			return err
-		}
-		commit := w.revParse(ctx, "HEAD") // init takes a repository with no commit for an empty module
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		var err error
-		m, err = c.collect(commitKey(r.identity, commit, want.depth), func(got *content) error {
-			if err := got.addCheckout(os.DirFS(filepath.Join(remote.Scratch, cloneDir))); err != nil {
-				return diag.Unanswered.Errorf("call a smaller repository", "%s cannot be read: %v", r.name, err)
-			}
-			return nil
-		})
-		m.Commit = commit
-		if err != nil || commit == "" {
-			return err
-		}
-		if name == "" && git.MayBeCommit(want.ref) && strings.HasPrefix(m.Commit, strings.ToLower(want.ref)) {
-			c.saveReachable(r.identity, want.ref, m.Commit, w.tipsContaining(ctx, m.Commit))
-		}
-		return nil
+		return work(ctx, clone{remote, dir})
 	})
-	return m, err
 }
 
-// worktree is a clone in a remote's scratch folder.
-type worktree struct{ git.Remote }
-
-var (
-	// needsHistory matches git's errors for a shallow clone that a full one may get past. A server that speaks only
-	// the dumb protocol gives no shallow clone, and a branch may be gone since it was listed.
-	needsHistory = regexp.MustCompile(`shallow|not found in upstream`)
-
-	noSuchRef = regexp.MustCompile(`pathspec|not a tree|unable to read tree|non-commit|invalid reference|` +
-		`outside repository|not a valid branch name`)
-	noSubmoduleURL = regexp.MustCompile(`(?i)No url found for submodule path '(.*)'`)
-	noSubmoduleRef = regexp.MustCompile(`not our ref|did not contain|Unable to find current revision`)
-)
-
-// checkOut clones a revision with its submodules. It fetches only one commit if name, a branch or a tag, is at it.
-// Otherwise it takes the whole history, as the engines always do. To fetch a commit by its ID would be quicker, but
-// would also find one that no clone has.
-func (w worktree) checkOut(ctx context.Context, want revision, name string) error {
-	if name != "" {
-		err := w.clone(ctx, "--depth=1", "--no-tags", "--branch="+name)
-		if err == nil && w.revParse(ctx, "HEAD") == want.ref {
-			return w.addSubmodules(ctx, want.depth)
-		}
-		if err != nil && (want.depth > 0 || !needsHistory.MatchString(err.Error())) {
-			return err
-		}
-	}
-	if err := w.clone(ctx); err != nil {
-		return err
-	}
-	if err := w.switchTo(ctx, want); err != nil {
-		return err
-	}
-	return w.addSubmodules(ctx, want.depth)
+// path returns where a file of the clone is on the disk.
+func (c clone) path(elements ...string) string {
+	return filepath.Join(c.remote.Scratch, string(c.dir), filepath.Join(elements...))
 }
 
-// clone runs git clone, in place of any earlier clone.
-func (w worktree) clone(ctx context.Context, options ...string) error {
-	if err := os.RemoveAll(filepath.Join(w.Scratch, cloneDir)); err != nil {
+func (c clone) run(ctx context.Context, args ...string) (string, error) {
+	return c.remote.Run(ctx, string(c.dir), args...)
+}
+
+// throwaway are the settings for a transfer into a clone that the run removes again.
+var throwaway = []string{
+	"-c", "core.fsync=none", "-c", "fetch.unpackLimit=1", "-c", "pack.writeReverseIndex=false",
+	"-c", "fetch.writeCommitGraph=false", "-c", "maintenance.auto=false",
+}
+
+// create runs a command that makes the clone, in the place of any earlier one. The folder is its last argument.
+func (c clone) create(ctx context.Context, command string, args ...string) error {
+	if err := os.RemoveAll(c.path()); err != nil {
 		return err
 	}
-	args := append([]string{"clone", "--progress", "--template=", "--origin=origin"}, options...)
-	_, err := w.Run(ctx, ".", append(args, "--", w.URL, cloneDir)...)
+	template := "--template=" + filepath.Join(filepath.Dir(c.remote.Scratch), templateDir)
+	_, err := c.remote.Run(ctx, ".", slices.Concat(throwaway, []string{command, template}, args, []string{c.path()})...)
 	return err
 }
 
-// switchTo checks out a revision in a full clone, and resolves its ref as the caller's release does.
-func (w worktree) switchTo(ctx context.Context, want revision) error {
-	target := want.ref
-	if target == "" {
-		return nil
+// createEmpty makes a clone with no objects, which can take a commit.
+func (c clone) createEmpty(ctx context.Context, commit string) error {
+	if err := c.create(ctx, "init", "--object-format="+git.ObjectFormat(commit)); err != nil {
+		return err
 	}
-	if !want.byCheckout {
-		target = w.revParse(ctx, want.ref, "refs/remotes/origin/"+want.ref, "refs/tags/"+want.ref)
-		if target == "" {
-			return errors.Join(ctx.Err(), errNoRef)
-		}
-	}
-	_, err := w.Run(ctx, cloneDir, "checkout", "--progress", target)
-	if err != nil && noSuchRef.MatchString(err.Error()) {
-		return errNoRef
-	}
+	_, err := c.run(ctx, "config", "--", "remote.origin.url", c.remote.URL)
 	return err
 }
 
-// revParse returns the commit of the first name that has one, or "".
-func (w worktree) revParse(ctx context.Context, names ...string) string {
-	for _, name := range names {
-		if commit, err := w.Run(ctx, cloneDir, "rev-parse", "--verify", "--quiet", name+"^{commit}"); err == nil {
-			return commit
-		}
-	}
-	return ""
-}
-
-// addSubmodules checks out the submodules. Where the repository itself is at fault, the error is [diag.Unavailable].
-func (w worktree) addSubmodules(ctx context.Context, depth int) error {
-	// git submodule is a shell script, and takes as long as the clone even where it has nothing to do.
-	index, err := w.Run(ctx, cloneDir, "ls-files", "--stage")
-	if hasSubmodule := strings.Contains("\n"+index, "\n160000 "); err == nil && !hasSubmodule {
-		return nil
-	}
-	args := []string{"submodule", "update", "--init", "--recursive", "--progress"}
-	if depth > 0 {
-		args = append(args, "--depth", strconv.Itoa(depth))
-	}
-	_, err = w.Run(ctx, cloneDir, args...)
-	if err == nil {
-		return nil
-	}
-	const hint = "call a version of the module whose submodules can be checked out"
-	if match := noSubmoduleURL.FindStringSubmatch(err.Error()); match != nil {
-		return diag.Unavailable.Errorf(hint,
-			"the repository has a submodule at %s that its .gitmodules does not name", match[1])
-	}
-	if noSubmoduleRef.MatchString(err.Error()) {
-		return diag.Unavailable.Errorf(hint, "the repository has a submodule at a commit that cannot be fetched")
-	}
-	return err
-}
-
-// tipsContaining returns the commits of some branches and tags that lead to a commit, the tags first.
-func (w worktree) tipsContaining(ctx context.Context, commit string) []string {
-	const peeled = "--format=%(if)%(*objectname)%(then)%(*objectname)%(else)%(objectname)%(end)"
-	// A failure only makes the next run clone again.
-	listed, _ := w.Run(ctx, cloneDir, "for-each-ref", "--count=32", "--sort=-refname", "--contains="+commit, peeled)
-	return strings.Fields(listed)
-}
-
-// addCheckout adds the files of a checkout without git's or Mercurial's own, and follows no link in it.
-func (c *content) addCheckout(files fs.FS) error {
-	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && (entry.Name() == filename.GitDir || name == ".hg"):
-			return fs.SkipDir
-		case entry.Name() == filename.GitDir: // a submodule's pointer into that folder
-			return nil
-		case entry.IsDir():
-			return c.add(name, fs.ModeDir, 0, nil)
-		case entry.Type() == fs.ModeSymlink:
-			target, err := fs.ReadLink(files, name)
-			content := strings.NewReader(filepath.ToSlash(target))
-			return errors.Join(err, c.add(name, fs.ModeSymlink, content.Size(), content))
-		}
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
-		f, err := files.Open(name)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		return c.add(name, info.Mode().Perm(), info.Size(), f)
-	})
+// createFromRemote runs git clone.
+func (c clone) createFromRemote(ctx context.Context, options ...string) error {
+	args := append(options, "--no-checkout", "--progress", "--origin=origin", "--", c.remote.URL)
+	return c.create(ctx, "clone", args...)
 }

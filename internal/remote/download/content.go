@@ -45,8 +45,8 @@ type entry struct {
 	Name string
 	Mode fs.FileMode `json:",omitempty"`
 	Size int64       `json:",omitempty"`
-	Kept bool        `json:",omitempty"` // Text is its content
-	Text []byte      `json:",omitempty"`
+	Kept bool        `json:",omitempty"` // text is its content
+	text []byte
 }
 
 // shouldKeep reports whether an audit may read the entry: it is a link, or a configuration file within the size limit.
@@ -65,8 +65,8 @@ func filesOf(entries []entry) fs.FS {
 		switch {
 		case !e.Kept:
 			files.Add(e.Name, e.Mode, e.Size, func() ([]byte, error) { return nil, errNotKept })
-		case e.Mode != fs.ModeSymlink || !workspace.LinkEscapes(e.Name, string(e.Text)):
-			files.Put(e.Name, e.Mode, e.Text)
+		case e.Mode != fs.ModeSymlink || !workspace.LinkEscapes(e.Name, string(e.text)):
+			files.Put(e.Name, e.Mode, e.text)
 		}
 	}
 	return files
@@ -107,8 +107,10 @@ func (c *content) add(name string, mode fs.FileMode, size int64, data io.Reader)
 // zip compares its checksum.
 func (c *content) addFile(e entry, data io.Reader) (err error) {
 	if e.Kept {
-		e.Text, err = io.ReadAll(data)
-		data = bytes.NewReader(e.Text)
+		text := bytes.NewBuffer(make([]byte, 0, e.Size+bytes.MinRead))
+		e.Size, err = text.ReadFrom(data)
+		e.text = text.Bytes()
+		data = text
 	}
 	c.entries = append(c.entries, e)
 	portable := path.Join(".", strings.ReplaceAll(e.Name, `\`, "/")) // so that the hash is the same on every system
@@ -127,4 +129,34 @@ func (c *content) copyOf(name string, mode fs.FileMode) (io.Writer, error) {
 	header := &zip.FileHeader{Name: name, Method: zip.Store}
 	header.SetMode(mode)
 	return c.whole.CreateHeader(header)
+}
+
+// addCheckout adds the files of a checkout without git's or Mercurial's own, and follows no link in it.
+func (c *content) addCheckout(files fs.FS) error {
+	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && (entry.Name() == filename.GitDir || name == ".hg"):
+			return fs.SkipDir
+		case entry.Name() == filename.GitDir: // a submodule's pointer into that folder
+			return nil
+		case entry.IsDir():
+			return c.add(name, fs.ModeDir, 0, nil)
+		case entry.Type() == fs.ModeSymlink:
+			target, err := fs.ReadLink(files, name)
+			content := strings.NewReader(filepath.ToSlash(target))
+			return errors.Join(err, c.add(name, fs.ModeSymlink, content.Size(), content))
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		f, err := files.Open(name)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		return c.add(name, info.Mode().Perm(), info.Size(), f)
+	})
 }

@@ -81,9 +81,13 @@ func NewFetcher(session *registry.Session, keepsWhole bool) *Fetcher {
 	}
 }
 
-// Close closes the files of the packages that were kept whole. It does nothing on a nil Fetcher.
+// Close removes the clones, and closes the files of the packages that were kept whole. It does nothing on a nil Fetcher.
 func (f *Fetcher) Close() {
-	if f != nil && f.store.whole != nil {
+	if f == nil {
+		return
+	}
+	f.git.scratch.close()
+	if f.store.whole != nil {
 		f.store.whole.close()
 	}
 }
@@ -161,7 +165,7 @@ func (f *Fetcher) Refs(ctx context.Context, by Caller, s source.Source) (*git.Re
 	if err != nil {
 		return nil, err
 	}
-	return f.git.refs(ctx, r)
+	return f.git.refs(ctx, r, s.Parameter("ref") == "") // as for its download, so that they share a listing
 }
 
 // redirects records how servers have led from the source that the user wrote to the current one.

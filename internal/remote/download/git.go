@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
@@ -20,16 +21,22 @@ import (
 )
 
 // cloner gets modules from git as the engines do, with the user's own git, settings and credentials. It lists a
-// repository's refs in every run, so that it sees a tag move, and fetches only the commits that the cache lacks.
+// repository's refs, so that it sees a tag move, and fetches only the commits that the cache lacks.
 type cloner struct {
 	store
 	web *web.Client
 
-	slots    parallel.Slots
-	hosts    web.Hosts
-	includes once.Map[struct{}, git.Includes]
-	refLists once.ErrMap[access, *git.Refs]
-	clones   once.ErrMap[cloneKey, Module]
+	slots   parallel.Slots
+	hosts   web.Hosts
+	scratch scratch
+
+	includes  once.Map[struct{}, git.Includes]
+	remotes   once.ErrMap[access, git.Remote]
+	refLists  once.ErrMap[refListKey, *git.Refs]
+	tips      once.Map[tipsKey, *tips]
+	histories once.ErrMap[access, folder]
+	named     once.ErrMap[moduleKey, Module] // the commits that a server has named
+	modules   once.ErrMap[moduleKey, Module]
 }
 
 // access is a repository, and how the caller logs in to it.
@@ -45,6 +52,8 @@ type repository struct {
 	host     string
 	name     string // for messages
 	identity string // for the cache; it holds no credentials
+
+	expected *constraint.Version // see [Caller.Expects]
 }
 
 // revision is what a source asks of a repository.
@@ -54,7 +63,7 @@ type revision struct {
 	byCheckout bool // see [Caller.runsCheckout]
 }
 
-type cloneKey struct {
+type moduleKey struct {
 	access
 	revision
 }
@@ -97,6 +106,7 @@ func (c *cloner) repositoryOf(ctx context.Context, by Caller, s source.Source, v
 		host:     u.Host,
 		name:     via.what,
 		identity: source.Source{Kind: source.Git, Address: s.Address, Query: u.RawQuery}.Identity(),
+		expected: by.Expects,
 	}
 	if via.hops == 0 {
 		r.name = source.Redact(u.Host + u.Path)
@@ -110,15 +120,44 @@ func (c *cloner) fetch(ctx context.Context, by Caller, s source.Source, via redi
 	if err != nil {
 		return Module{}, err
 	}
-	refs, err := c.refs(ctx, r)
-	if err != nil {
-		return Module{}, cmp.Or(c.queryError(ctx, r), err)
-	}
 	want := revision{ref: s.Parameter("ref"), byCheckout: by.runsCheckout()}
 	if depth, _ := strconv.Atoi(s.Parameter("depth")); depth > 0 && !by.Terragrunt {
 		want.depth = depth
 	}
-	m, err := c.fetchPreferring(ctx, r, via.recorded, want, refs)
+	serverNamesCommit := via.hops > 0 && want.depth == 0 && git.ObjectFormat(want.ref) != ""
+	if !serverNamesCommit {
+		return c.fetchListed(ctx, r, via.recorded, want)
+	}
+	return c.named.Get(moduleKey{r.access, revision{ref: want.ref}}, func() (Module, error) {
+		return c.fetchNamed(ctx, r, want)
+	})
+}
+
+// fetchNamed returns a commit that a registry has named. A commit cannot move, so a listing could only show that the
+// repository has lost it. That is rare, and is looked for once in a while.
+func (c *cloner) fetchNamed(ctx context.Context, r repository, want revision) (Module, error) {
+	if c.wasSeenLately(r.identity, want.ref) {
+		if m, cached := c.loadCommit(r.identity, want.ref, want.depth); cached {
+			return m, nil
+		}
+	}
+	m, err := c.fetchListed(ctx, r, "", want)
+	if err == nil {
+		c.saveSeen(r.identity, want.ref)
+	}
+	return m, err
+}
+
+// fetchListed lists a repository's refs, and returns what they lead to. recorded is as in [redirects].
+func (c *cloner) fetchListed(ctx context.Context, r repository, recorded string, want revision) (Module, error) {
+	refs, err := c.refs(ctx, r, want.ref == "")
+	if err == nil && want.ref != "" && refs.DependsOnHead(want.ref) {
+		refs, err = c.refs(ctx, r, true)
+	}
+	if err != nil {
+		return Module{}, cmp.Or(c.queryError(ctx, r), err)
+	}
+	m, err := c.fetchPreferring(ctx, r, recorded, want, refs)
 	m.Pin, m.Tags = want.pin(refs, m.Commit), refs.Tags
 	return m, err
 }
@@ -146,15 +185,40 @@ func (c *cloner) fetchRevision(ctx context.Context, r repository, want revision,
 	}
 	commit = cmp.Or(commit, c.loadReachable(r.identity, want.ref, refs))
 	if commit != "" {
-		want = revision{ref: commit, depth: want.depth} // so that every spelling of one commit shares a clone
+		want = revision{ref: commit, depth: want.depth} // so that every spelling of one commit shares a download
 	}
-	return c.clones.Get(cloneKey{r.access, want}, func() (Module, error) {
-		if m, cached := c.load(commitKey(r.identity, commit, want.depth)); cached {
-			m.Commit = commit
+	return c.modules.Get(moduleKey{r.access, want}, func() (Module, error) {
+		if m, cached := c.loadCommit(r.identity, commit, want.depth); cached {
 			return m, nil
 		}
-		return c.clone(ctx, r, want, refs.NameOf(commit))
+		return c.download(ctx, r, want, refs)
 	})
+}
+
+// download reads a revision from the repository, and caches it. It transfers only that commit if a branch or a tag is
+// at it, and otherwise the whole history, as the engines always do. To fetch a commit by its ID would be quicker, but
+// would also find one that no clone has.
+func (c *cloner) download(ctx context.Context, r repository, want revision, refs *git.Refs) (m Module, _ error) {
+	_, isNamed := refs.NameOf(want.ref)
+	_, hasHistory := c.histories.Peek(r.access)
+	if want.depth > 0 || isNamed && !hasHistory {
+		dir, err := c.transferTip(ctx, r, want, refs)
+		if err == nil {
+			m, err = c.export(ctx, r, dir, want)
+		}
+		if want.depth > 0 || !errors.Is(err, errNeedsHistory) {
+			return m, err
+		}
+	}
+	dir, err := c.transferHistory(ctx, r)
+	if err != nil {
+		return m, err
+	}
+	commit, err := c.findInHistory(ctx, r, dir, want)
+	if err != nil {
+		return m, err
+	}
+	return c.export(ctx, r, dir, revision{ref: commit})
 }
 
 // resolve returns the commit that the engine would check out, or "" if only the history can tell.
@@ -210,7 +274,7 @@ func (c *cloner) queryError(ctx context.Context, r repository) error {
 	if !queried {
 		return nil
 	}
-	if _, err := c.refs(ctx, r); err != nil {
+	if _, err := c.refs(ctx, r, false); err != nil {
 		return err // it may be the same for many repositories, and is then reported once
 	}
 	return &diag.Diagnostic{

@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
-	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 )
@@ -41,23 +38,14 @@ var addressParts = regexp.MustCompile(`^(?:(\w+)://)?(?:[^/]*@)?([^/]*?)(?::[^\d
 // gitWork runs git commands against a remote.
 type gitWork func(context.Context, git.Remote) error
 
-// withRemote calls work with a remote for the repository, in a scratch folder. It ends git if that prints nothing for
-// as long as silence, and repeats the work if the server is overloaded. Its error wraps a [diag.Diagnostic].
+// withRemote calls work with a remote for the repository. It ends git if that prints nothing for as long as silence,
+// and repeats the work if the server is overloaded. Its error wraps a [diag.Diagnostic].
 func (c *cloner) withRemote(ctx context.Context, r repository, silence time.Duration, work gitWork) error {
 	defer c.slots.Take()()
-	scratch, remove, err := safewrite.Scratch()
+	remote, err := c.remotes.Get(r.access, func() (git.Remote, error) { return c.scratch.newRemote(r.access) })
 	if err != nil {
 		return diag.Unanswered.Errorf("make room there, or set TMPDIR",
 			"git has no folder to work in below %s", os.TempDir())
-	}
-	defer remove()
-	includes := strings.FieldsFunc(r.includes, func(c rune) bool { return c == '\n' })
-	remote := git.Remote{URL: r.url, Scratch: scratch, Includes: includes}
-	if r.key != "" {
-		remote.KeyFile = filepath.Join(scratch, "key")
-		if err := os.WriteFile(remote.KeyFile, []byte(r.key), 0o600); err != nil {
-			return diag.Of(err)
-		}
 	}
 	attempt := func() error {
 		ctx, cancel := context.WithTimeout(ctx, gitTimeout)
@@ -109,10 +97,19 @@ func (r repository) diagnose(err error) error {
 	}
 }
 
+type refListKey struct {
+	access
+	withHead bool
+}
+
 // refs lists a repository's branches and tags, once in a run. As it is the first contact, it also finds out which hosts
 // are down. A host is down for one protocol and port only: a firewall that blocks ssh lets https through.
-func (c *cloner) refs(ctx context.Context, r repository) (*git.Refs, error) {
-	return c.refLists.Get(r.access, func() (refs *git.Refs, _ error) {
+func (c *cloner) refs(ctx context.Context, r repository, withHead bool) (*git.Refs, error) {
+	list := git.Remote.Refs
+	if withHead {
+		list = git.Remote.RefsAndHead
+	}
+	return c.refLists.Get(refListKey{r.access, withHead}, func() (refs *git.Refs, _ error) {
 		silence := 3 * c.web.Timeout
 		err := c.withRemote(ctx, r, silence, func(ctx context.Context, remote git.Remote) error {
 			rewritten, err := remote.EffectiveURL(ctx)
@@ -124,7 +121,7 @@ func (c *cloner) refs(ctx context.Context, r repository) (*git.Refs, error) {
 				return down
 			}
 			began := time.Now()
-			refs, err = remote.Refs(ctx)
+			refs, err = list(remote, ctx)
 			if err != nil && ctx.Err() != nil {
 				return c.hosts.MarkStalled(route, began, r.timeoutError(silence))
 			}
@@ -164,11 +161,10 @@ func routeTo(address string) (protocol, route string) {
 // conditionalIncludes returns the includeIf settings of the user's git, which it reads once in a run.
 func (c *cloner) conditionalIncludes(ctx context.Context) git.Includes {
 	return c.includes.Get(struct{}{}, func() git.Includes {
-		scratch, remove, err := safewrite.Scratch()
+		dir, err := c.scratch.open()
 		if err != nil {
 			return nil // withRemote then fails in the same way, and reports it
 		}
-		defer remove()
-		return git.ReadIncludes(ctx, scratch)
+		return git.ReadIncludes(ctx, dir)
 	})
 }

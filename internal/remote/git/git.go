@@ -67,16 +67,45 @@ func Run(ctx context.Context, dir string, args ...string) (string, error) {
 
 // output is [Run] for a command that the caller has adjusted.
 func output(cmd *exec.Cmd) (string, error) {
-	var stderr bytes.Buffer
-	cmd.Stderr = io.MultiWriter(&stderr, cmp.Or(cmd.Stderr, io.Discard))
+	explain := keepErrors(cmd)
 	out, err := cmd.Output()
-	switch {
-	case errors.Is(err, exec.ErrNotFound):
-		return "", ErrMissing
-	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return "", errors.New(cmp.Or(errorMessage(stderr.String()), err.Error()))
+	if err := explain(err); err != nil {
+		return "", err
 	}
 	return strings.TrimSuffix(string(out), "\n"), nil
+}
+
+// stream is [output] for a caller that reads while git writes. What git says of its own failure comes before the error
+// of read, which has then only met the end of its input.
+func stream(cmd *exec.Cmd, read func(io.Reader) error) error {
+	explain := keepErrors(cmd)
+	stdout, err := cmd.StdoutPipe()
+	if err := explain(cmp.Or(err, cmd.Start())); err != nil {
+		return err
+	}
+	readErr := read(stdout)
+	if readErr != nil && !errors.Is(readErr, io.ErrUnexpectedEOF) {
+		_ = cmd.Cancel() // git may have ended already
+		_ = cmd.Wait()   // the error only says that git was killed
+		return readErr
+	}
+	_, _ = io.Copy(io.Discard, stdout) // git cannot end while its output is unread
+	return cmp.Or(explain(cmd.Wait()), readErr)
+}
+
+// keepErrors records a command's stderr, and returns a function that puts git's own message in the place of its error.
+func keepErrors(cmd *exec.Cmd) (explain func(error) error) {
+	var stderr bytes.Buffer
+	cmd.Stderr = io.MultiWriter(&stderr, cmp.Or(cmd.Stderr, io.Discard))
+	return func(err error) error {
+		switch {
+		case errors.Is(err, exec.ErrNotFound):
+			return ErrMissing
+		case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+			return errors.New(cmp.Or(errorMessage(stderr.String()), err.Error()))
+		}
+		return nil
+	}
 }
 
 // errorLine matches a line in which git or ssh says what went wrong.

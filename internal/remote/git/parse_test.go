@@ -44,7 +44,7 @@ func TestNamesForAShallowClone(t *testing.T) {
 		t.Errorf("both is %s, and the default branch is %s", got, refs.Default)
 	}
 	for commit, want := range map[string]string{"aaaa1111": "v1", "aaaa2222": "dev", "dddd5555": "", "cccc4444": ""} {
-		if got := refs.NameOf(commit); got != want {
+		if got, _ := refs.NameOf(commit); got.Short != want {
 			t.Errorf("%s: got %q, want %q", commit, got, want)
 		}
 	}

@@ -1,17 +1,25 @@
 package git
 
 import (
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 )
 
 // Refs is what a clone of a repository would get. Other refs, such as those of pull requests, are left out.
 type Refs struct {
-	Default        string            // the branch that a clone checks out, or "" if the server names none
-	Head           string            // the commit that a clone checks out, or ""
 	Branches, Tags map[string]string // commits by name; for an annotated tag, the commit that it points to
+
+	// These two are set only by [Remote.RefsAndHead].
+	Default string // the branch that a clone checks out, or "" if the server names none
+	Head    string // the commit that a clone checks out, or ""
+
+	names map[string]Name // by commit; zero for one that has only a tag which a branch hides
+}
+
+// Name is a branch or a tag.
+type Name struct {
+	Short string // as git clone --branch takes it
+	Full  string
 }
 
 // parseRefs reads the output of git ls-remote --symref.
@@ -31,13 +39,43 @@ func parseRefs(listed string) *Refs {
 			refs.Head = value
 		}
 	}
+	refs.nameCommits()
 	return refs
+}
+
+// nameCommits gives each commit of a branch or a tag one name. It prefers a tag, which seldom moves.
+func (r *Refs) nameCommits() {
+	r.names = map[string]Name{}
+	for branch, commit := range r.Branches {
+		r.names[commit] = Name{branch, "refs/heads/" + branch}
+	}
+	for tag, commit := range r.Tags {
+		name := r.names[commit]
+		if r.BranchOrTag(tag) == commit {
+			name = Name{tag, "refs/tags/" + tag}
+		}
+		r.names[commit] = name
+	}
 }
 
 var commitID = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
 
 // MayBeCommit reports whether a ref has the form of a commit's ID, whole or abbreviated.
 func MayBeCommit(ref string) bool { return commitID.MatchString(ref) }
+
+// ObjectFormat returns the hash function whose results are as long as a ref, or "" if that is no commit's whole ID.
+func ObjectFormat(ref string) string {
+	if !MayBeCommit(ref) {
+		return ""
+	}
+	return map[int]string{40: "sha1", 64: "sha256"}[len(ref)]
+}
+
+// DependsOnHead reports whether the meaning of a ref may depend on which branch is the default one.
+func (r *Refs) DependsOnHead(ref string) bool {
+	isAmbiguous := r.Branches[ref] != "" && r.Tags[ref] != ""
+	return isAmbiguous || !MayBeCommit(ref) && r.Resolve(ref) == ""
+}
 
 // Resolve returns the commit that a ref names in a new clone, where a branch counts under its own name too. It returns
 // "" for any other ref than a branch, a tag or the commit of one, which may still name something in the history.
@@ -48,10 +86,20 @@ func (r *Refs) Resolve(ref string) string {
 			return commit
 		}
 	}
-	tips := slices.DeleteFunc(r.Commits(), func(commit string) bool {
-		return !strings.HasPrefix(commit, strings.ToLower(ref))
-	})
-	if MayBeCommit(ref) && len(tips) == 1 {
+	if !MayBeCommit(ref) {
+		return ""
+	}
+	start := strings.ToLower(ref)
+	if r.IsTip(start) {
+		return start
+	}
+	var tips []string
+	for commit := range r.names {
+		if strings.HasPrefix(commit, start) {
+			tips = append(tips, commit)
+		}
+	}
+	if len(tips) == 1 {
 		return tips[0]
 	}
 	return ""
@@ -71,11 +119,10 @@ func (r *Refs) lookUpInClone(name string) string {
 	return ""
 }
 
-// Commits returns the commit of each branch and tag, sorted and each once.
-func (r *Refs) Commits() []string {
-	commits := slices.AppendSeq(slices.Collect(maps.Values(r.Branches)), maps.Values(r.Tags))
-	slices.Sort(commits)
-	return slices.Compact(commits)
+// IsTip reports whether a branch or a tag is at a commit.
+func (r *Refs) IsTip(commit string) bool {
+	_, listed := r.names[commit]
+	return listed
 }
 
 // BranchOrTag returns the commit that git clone --branch takes for a name, or "". A branch wins over a tag.
@@ -86,14 +133,8 @@ func (r *Refs) BranchOrTag(name string) string {
 	return r.Tags[name]
 }
 
-// NameOf returns a name for which [Refs.BranchOrTag] gives a commit, or "". It prefers a tag, which seldom moves.
-func (r *Refs) NameOf(commit string) string {
-	for _, names := range []map[string]string{r.Tags, r.Branches} {
-		for name := range names {
-			if r.BranchOrTag(name) == commit {
-				return name
-			}
-		}
-	}
-	return ""
+// NameOf returns a name for which [Refs.BranchOrTag] gives a commit, and reports whether there is one.
+func (r *Refs) NameOf(commit string) (Name, bool) {
+	name := r.names[commit]
+	return name, name != Name{}
 }

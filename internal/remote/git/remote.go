@@ -5,8 +5,10 @@ import (
 	"context"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/render"
 )
@@ -23,6 +25,22 @@ type Remote struct {
 
 // Run is the function [Run] for a command that may contact the remote. dir is relative to Scratch.
 func (r Remote) Run(ctx context.Context, dir string, args ...string) (string, error) {
+	return output(r.command(ctx, dir, args...))
+}
+
+// Feed is [Remote.Run] for a command that reads lines from its stdin.
+func (r Remote) Feed(ctx context.Context, dir string, lines []string, args ...string) (string, error) {
+	cmd := r.command(ctx, dir, args...)
+	cmd.Stdin = strings.NewReader(strings.Join(lines, "\n") + "\n")
+	return output(cmd)
+}
+
+// Stream is [Remote.Run] for output that is too large for memory. If read fails, it ends git.
+func (r Remote) Stream(ctx context.Context, dir string, read func(io.Reader) error, args ...string) error {
+	return stream(r.command(ctx, dir, args...), read)
+}
+
+func (r Remote) command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	var includes []string
 	for _, file := range r.Includes {
 		includes = append(includes, "-c", "include.path="+file)
@@ -35,12 +53,13 @@ func (r Remote) Run(ctx context.Context, dir string, args ...string) (string, er
 		key := render.POSIX.Word(filepath.ToSlash(r.KeyFile)) // git runs it with sh, on Windows too
 		cmd.Env = append(cmd.Env, "GIT_SSH_COMMAND="+ssh+" -i "+key)
 	}
-	return output(cmd)
+	return cmd
 }
 
 // lsRemote runs git ls-remote. It sets the URL as a clone would, so that settings which depend on it apply.
-func (r Remote) lsRemote(ctx context.Context, option string) (string, error) {
-	return r.Run(ctx, ".", "-c", "remote.origin.url="+r.URL, "ls-remote", option, "--", r.URL)
+func (r Remote) lsRemote(ctx context.Context, options ...string) (string, error) {
+	args := append([]string{"-c", "remote.origin.url=" + r.URL, "ls-remote"}, options...)
+	return r.Run(ctx, ".", append(args, "--", r.URL)...)
 }
 
 // EffectiveURL returns the URL that git really contacts, after the user's insteadOf settings. It uses no network.
@@ -50,6 +69,13 @@ func (r Remote) EffectiveURL(ctx context.Context) (string, error) {
 
 // Refs lists the branches and tags.
 func (r Remote) Refs(ctx context.Context) (*Refs, error) {
+	listed, err := r.lsRemote(ctx, "--heads", "--tags")
+	return parseRefs(listed), err
+}
+
+// RefsAndHead is [Remote.Refs] with the default branch. git can ask for that only along with every ref on the server,
+// where a forge keeps some for each pull request.
+func (r Remote) RefsAndHead(ctx context.Context) (*Refs, error) {
 	listed, err := r.lsRemote(ctx, "--symref")
 	return parseRefs(listed), err
 }
