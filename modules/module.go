@@ -113,9 +113,9 @@ type Package struct {
 	From    PackageSource
 	Grown   bool // the installed package has more files than its record, and the same configuration
 
-	record    *modlock.Record // nil unless From is Recorded
-	inventory inventory       // filled in wherever Hash was computed
-	archive   *zip.Reader     // see [Download.Archive]
+	record  *modlock.Record // nil unless From is Recorded
+	cache   *packageCache   // set wherever Hash was computed, for [Package.inventory]
+	archive *zip.Reader     // see [Download.Archive]
 }
 
 // PackageSource says where a package was read from.

@@ -33,7 +33,7 @@ type packageCache struct {
 func (p *packageCache) downloaded(name string, d Download) place {
 	pkg := &Package{Name: name, Version: d.Version, Commit: d.Commit, Hash: d.Hash, From: Downloaded}
 	pkg.Dir = p.downloads.Get(*pkg, func() string { return p.tree.Mount(d.Files) })
-	pkg.inventory, pkg.archive = p.inventory(pkg.Dir), d.Archive
+	pkg.cache, pkg.archive = p, d.Archive
 	return place{path.Join(pkg.Dir, d.Dir), pkg}
 }
 
@@ -64,8 +64,11 @@ func (p *packageCache) hashInstalled(pkg *Package, r *modlock.Record) {
 		sum, _ := workspace.HashModule(p.tree, pkg.Dir) // a module that cannot be read gets a hash that no record has
 		return string(sum)
 	})
-	pkg.inventory = p.inventory(pkg.Dir)
-	pkg.Grown = r != nil && pkg.inventory.files > r.Files && pkg.inventory.configuration == cmp.Or(r.ConfigHash, r.Hash)
+	pkg.cache = p
+	if r != nil && pkg.Hash != r.Hash {
+		now := pkg.inventory()
+		pkg.Grown = now.files > r.Files && now.configuration == cmp.Or(r.ConfigHash, r.Hash)
+	}
 }
 
 // inventory sums up a package's files, to tell a module that has changed from one that has only written into its own
@@ -75,9 +78,13 @@ type inventory struct {
 	files         int
 }
 
-// inventory counts the files of the package in dir, and hashes its configuration files. It leaves out what it cannot
-// read, so the result then differs from that of the whole package.
-func (p *packageCache) inventory(dir string) inventory {
+// inventory counts the files of a package that has been hashed, and hashes its configuration files. It leaves out what
+// it cannot read, so the result then differs from that of the whole package.
+func (pkg *Package) inventory() inventory {
+	p, dir := pkg.cache, pkg.Dir
+	if p == nil {
+		return inventory{}
+	}
 	return p.inventories.Get(dir, func() (found inventory) {
 		var sum workspace.ModuleHasher
 		_ = fs.WalkDir(p.tree, dir, func(name string, entry fs.DirEntry, _ error) error {

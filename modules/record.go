@@ -38,9 +38,10 @@ func (l *Lock) Record(g *Graph) {
 func (g *Graph) newRecord(call *Call) *modlock.Record {
 	pkg := call.Target.Package
 	r := modlock.NewRecord(call.lockKey(call.Target.folder.Release.Engine))
-	r.Version, r.Commit, r.Hash, r.Files = pkg.Version, pkg.Commit, pkg.Hash, pkg.inventory.files
-	if pkg.inventory.configuration != pkg.Hash {
-		r.ConfigHash = pkg.inventory.configuration
+	inventory := pkg.inventory()
+	r.Version, r.Commit, r.Hash, r.Files = pkg.Version, pkg.Commit, pkg.Hash, inventory.files
+	if inventory.configuration != pkg.Hash {
+		r.ConfigHash = inventory.configuration
 	}
 	if call.Target.Dir != pkg.Dir {
 		r.Dir = workspace.Rel(pkg.Dir, call.Target.Dir)

@@ -1,12 +1,12 @@
 package workspace
 
 import (
-	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"io/fs"
 	"maps"
@@ -25,7 +25,8 @@ type ModuleHash string
 // It also ignores names that start with a dot. That covers .git, and Terraform and OpenTofu drop all such names
 // when they copy a module for a second call in the same root.
 type ModuleHasher struct {
-	lines map[string]string // for each file, a line with its name and its hash
+	lines  map[string]string // for each file, a line with its name and its hash
+	buffer []byte
 }
 
 // isHidden reports whether some element of a path starts with a dot.
@@ -37,29 +38,41 @@ func (s *ModuleHasher) Add(name string, content io.Reader) error {
 		return nil
 	}
 	if s.lines == nil {
-		s.lines = map[string]string{}
+		s.lines, s.buffer = map[string]string{}, make([]byte, 32<<10)
 	}
-	hash := sha256.New()
-	lines := bufio.NewReader(content)
-	for {
-		line, err := lines.ReadSlice('\n')
-		if errors.Is(err, bufio.ErrBufferFull) && line[len(line)-1] == '\r' {
-			// The \r may be the first half of \r\n, so it is read again with what follows.
-			line = line[:len(line)-1]
-			_ = lines.UnreadByte() // it cannot fail after a read
+	file := withoutCRLF{Hash: sha256.New()}
+	if _, err := io.CopyBuffer(&file, content, s.buffer); err != nil {
+		return err
+	}
+	file.flush()
+	s.lines[name] = fmt.Sprintf("%q %x\n", name, file.Sum(nil))
+	return nil
+}
+
+// withoutCRLF is a hash that takes each \r\n for \n.
+type withoutCRLF struct {
+	hash.Hash
+	heldBack bool // the last write has ended in \r, which may be the first half of \r\n
+}
+
+func (h *withoutCRLF) Write(p []byte) (int, error) {
+	for rest := p; len(rest) > 0; {
+		if rest[0] == '\n' {
+			h.heldBack = false
 		}
-		if text, ok := bytes.CutSuffix(line, []byte("\r\n")); ok {
-			hash.Write(text)
-			line = line[len(line)-1:]
-		}
-		hash.Write(line)
-		switch {
-		case errors.Is(err, io.EOF):
-			s.lines[name] = fmt.Sprintf("%q %x\n", name, hash.Sum(nil))
-			return nil
-		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
-			return err
-		}
+		h.flush()
+		var text []byte
+		text, rest, h.heldBack = bytes.Cut(rest, []byte("\r"))
+		h.Hash.Write(text)
+	}
+	return len(p), nil
+}
+
+// flush hashes a \r that has been held back.
+func (h *withoutCRLF) flush() {
+	if h.heldBack {
+		h.Hash.Write([]byte("\r"))
+		h.heldBack = false
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"testing/fstest"
 )
 
-func hash(t *testing.T, files fstest.MapFS) ModuleHash {
+func hashOf(t *testing.T, files fstest.MapFS) ModuleHash {
 	t.Helper()
 	sum, err := HashModule(files, "m")
 	if err != nil {
@@ -21,7 +21,7 @@ func file(content string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(
 // The hash is stored in module locks and snapshots, so it must never change.
 func TestTheHashIsStable(t *testing.T) {
 	files := fstest.MapFS{"m/main.tf": file("a\n"), "m/x/y.tf": file("b")}
-	if got := hash(t, files); got != "m1:mnqs+3rFbuiqaB+jkSWSjH+apR6OmiUDHdo+7Hyr/4w=" {
+	if got := hashOf(t, files); got != "m1:mnqs+3rFbuiqaB+jkSWSjH+apR6OmiUDHdo+7Hyr/4w=" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -36,7 +36,7 @@ func TestOnlyContentCounts(t *testing.T) {
 		"m/.gitignore": file("x"),
 		"m/empty":      {Mode: fs.ModeDir},
 	}
-	if hash(t, plain) != hash(t, windows) {
+	if hashOf(t, plain) != hashOf(t, windows) {
 		t.Error("a checkout on Windows has another hash")
 	}
 	for _, other := range []fstest.MapFS{
@@ -44,7 +44,7 @@ func TestOnlyContentCounts(t *testing.T) {
 		{"m/main.tf": file(long + "\rb\n"), "m/link": file("main.tf")},
 		{"m/other.tf": file(long + "\nb\n"), "m/link": file("main.tf")},
 	} {
-		if hash(t, plain) == hash(t, other) {
+		if hashOf(t, plain) == hashOf(t, other) {
 			t.Errorf("a change was not noticed in %v", other)
 		}
 	}

@@ -117,7 +117,7 @@ func (t *Tree) read(buffer []byte, name string, limit int64) (content []byte, er
 		content, err = t.readOnce(buffer, name, limit)
 		return err
 	})
-	if err == nil && isAnnotated(name, content) && t.mounts.holding(name) == nil {
+	if err == nil && t.mounts.holding(name) == nil && isAnnotated(name, content) {
 		t.annotated.Get(name, func() []byte { return slices.Clone(content) })
 	}
 	return content, err

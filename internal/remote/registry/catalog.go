@@ -1,14 +1,11 @@
 package registry
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
@@ -128,64 +125,6 @@ func (c *Catalog) Describe() string {
 		names[i] = src.name(c.provider)
 	}
 	return strings.Join(names, " or ")
-}
-
-// list returns the versions that one source has, and asks it once in a run.
-func (c *Catalog) list(ctx context.Context, src providerSource) (versionList, error) {
-	return c.client.versionLists.Get(versionListKey{src, c.provider}, func() (versionList, error) {
-		return src.list(ctx, c.provider)
-	})
-}
-
-// Versions returns every version that can be installed, the oldest first.
-func (c *Catalog) Versions(ctx context.Context) ([]constraint.Version, error) {
-	return c.VersionsFor(ctx, nil)
-}
-
-// VersionsFor returns the versions that are listed with a package for each of the platforms, the oldest first.
-// It asks for nothing but the lists of versions, and a network mirror's list names no platforms.
-func (c *Catalog) VersionsFor(ctx context.Context, platforms []platform.Platform) ([]constraint.Version, error) {
-	all := map[constraint.Version][]platform.Platform{}
-	var whyEmpty error
-	for _, src := range c.sources {
-		listed, err := c.list(ctx, src)
-		if err != nil {
-			return nil, err
-		}
-		for v, built := range listed.platforms {
-			all[v] = append(all[v], built...)
-		}
-		whyEmpty = cmp.Or(whyEmpty, listed.whyEmpty)
-	}
-	if len(all) == 0 {
-		return nil, whyEmpty
-	}
-	maps.DeleteFunc(all, func(_ constraint.Version, built []platform.Platform) bool {
-		return slices.ContainsFunc(platforms, func(on platform.Platform) bool { return !slices.Contains(built, on) })
-	})
-	return slices.SortedFunc(maps.Keys(all), constraint.Compare), nil
-}
-
-// ListedPlatforms returns the platforms that the lists of versions name for one version. It asks for nothing else, and
-// some lists name none.
-func (c *Catalog) ListedPlatforms(ctx context.Context, v constraint.Version) (all []platform.Platform, _ error) {
-	for _, src := range c.sources {
-		listed, err := c.list(ctx, src)
-		if err != nil || listed.has(v) && len(listed.platforms[v]) == 0 {
-			return nil, err
-		}
-		all = append(all, listed.platforms[v]...)
-	}
-	return all, nil
-}
-
-// Warnings returns what the provider's registry says beside its versions, in its own words. init shows the same.
-func (c *Catalog) Warnings(ctx context.Context) (warnings []string) {
-	for _, src := range c.sources {
-		listed, _ := c.list(ctx, src) // [Catalog.Versions] reports a failure
-		warnings = append(warnings, listed.warnings...)
-	}
-	return warnings
 }
 
 // describe returns a package's metadata from the first source that has it, or nil. As in init, a source is asked even

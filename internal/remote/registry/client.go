@@ -43,6 +43,7 @@ type Client struct {
 	impliedMirrors []string
 
 	versionLists once.ErrMap[versionListKey, versionList]
+	joinedLists  once.Map[joinedListKey, *joinedList]
 	metas        once.ErrMap[packageKey, *packageMeta]
 	repositories once.Map[cliconfig.Repository, *oci.Repository]
 }
