@@ -35,6 +35,13 @@ func Find(word string, roots []*facts.Root) ([]Use, error) {
 	return nil, unusedError(word, uses)
 }
 
+// MayName reports whether [Find] may give a use in a root for a word, whatever the other roots use.
+func MayName(word string, r *facts.Root) bool {
+	uses := UsesIn(r)
+	name, _ := cutFolder(word)
+	return len(usesNamed(name, uses)) > 0 || len(meaningsOfShortName(word, uses)) > 0
+}
+
 // FindCalls is [Find] for a command that moves nothing, and for a word that is no provider's. It also finds the calls
 // that downloaded modules make, and those to a source with no releases, such as an archive.
 func FindCalls(word string, roots []*facts.Root) ([]Use, error) {

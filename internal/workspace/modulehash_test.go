@@ -1,10 +1,15 @@
 package workspace
 
 import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"io"
 	"io/fs"
 	"strings"
 	"testing"
 	"testing/fstest"
+	"testing/iotest"
 )
 
 func hashOf(t *testing.T, files fstest.MapFS) ModuleHash {
@@ -26,8 +31,26 @@ func TestTheHashIsStable(t *testing.T) {
 	}
 }
 
+func TestALineEndMayLieAcrossTwoReads(t *testing.T) {
+	sum := func(content io.Reader) ModuleHash {
+		var hasher ModuleHasher
+		if err := hasher.Add("f", content); err != nil {
+			t.Fatal(err)
+		}
+		return hasher.Module()
+	}
+	for _, text := range []string{"a\r\nb\r\n", "\r\r\n\r", "\r\n\n\r\r", "a\rb", "\r"} {
+		line := fmt.Sprintf("\"f\" %x\n", sha256.Sum256([]byte(strings.ReplaceAll(text, "\r\n", "\n"))))
+		digest := sha256.Sum256([]byte(line))
+		want := ModuleHash("m1:" + base64.StdEncoding.EncodeToString(digest[:]))
+		if sum(strings.NewReader(text)) != want || sum(iotest.OneByteReader(strings.NewReader(text))) != want {
+			t.Errorf("%q has another hash", text)
+		}
+	}
+}
+
 func TestOnlyContentCounts(t *testing.T) {
-	long := strings.Repeat("x", 4095) // so that its line end lies across two reads
+	long := strings.Repeat("x", 4095)
 	plain := fstest.MapFS{"m/main.tf": file(long + "\nb\n"), "m/link": {Data: []byte("main.tf"), Mode: fs.ModeSymlink}}
 	windows := fstest.MapFS{
 		"m/main.tf":    file(long + "\r\nb\r\n"),

@@ -36,17 +36,21 @@ type reader struct {
 	subject Subject
 }
 
-// loadDependents reads every root of the repositories, and indexes them by the files that they read. It downloads
-// modules only for the chosen roots, since of the others only their own files can be edited.
-func loadDependents(ctx context.Context, g *gather.Gatherer) (*Dependents, error) {
-	d := &Dependents{
+func newDependents(g *gather.Gatherer) *Dependents {
+	return &Dependents{
 		gatherer:        g,
 		chosen:          map[string]bool{},
 		unselectable:    map[string]bool{},
 		readers:         map[string][]reader{},
 		possibleReaders: new(once.Map[string, []*facts.Root]),
 	}
-	chosen, err := g.Roots(ctx)
+}
+
+// loadDependents reads every root of the repositories, and indexes them by the files that they read. It downloads
+// modules only for the chosen roots, since of the others only their own files can be edited.
+func loadDependents(ctx context.Context, g *gather.Gatherer, isAbout About) (*Dependents, error) {
+	d := newDependents(g)
+	chosen, err := readChosen(ctx, g, isAbout)
 	if err != nil {
 		return nil, err
 	}
@@ -104,17 +108,9 @@ func (d *Dependents) index(r *facts.Root) {
 			d.readers[file] = append(known, reader{r, subject})
 		}
 	}
-	for _, p := range r.Providers {
-		for _, c := range p.Constraints {
-			reads(c.Pos.Filename, SubjectOf(dependency.OfProvider(r, p).Dependency))
-		}
-	}
+	eachDependencyLine(r, reads)
 	for _, c := range r.RequiredVersion {
 		reads(c.Pos.Filename, EngineSubject)
-	}
-	for _, call := range r.Calls {
-		reads(call.Pos.Filename, CallSubject(call.Call))
-		reads(call.Version.Pos.Filename, CallSubject(call.Call))
 	}
 	if r.VersionFile != nil {
 		reads(r.VersionFile.Pos.Filename, SettingSubject(r, 0))
@@ -122,11 +118,24 @@ func (d *Dependents) index(r *facts.Root) {
 	if key, set := d.gatherer.Engines.VersionKey(r.Dir, r.Engine.Name); set {
 		reads(key.Pos.Filename, SettingSubject(r, key.Pos.Line))
 	}
-	if !r.Library {
-		reads(r.Lock.Name, LockSubject)
-	}
 	if facts.MayHideCalls(r) {
 		d.partlySeen = append(d.partlySeen, r)
+	}
+}
+
+// eachDependencyLine calls visit for each file from which a root reads the version of a provider or a module.
+func eachDependencyLine(r *facts.Root, visit func(file string, subject Subject)) {
+	for _, p := range r.Providers {
+		for _, c := range p.Constraints {
+			visit(c.Pos.Filename, SubjectOf(dependency.OfProvider(r, p).Dependency))
+		}
+	}
+	for _, call := range r.Calls {
+		visit(call.Pos.Filename, CallSubject(call.Call))
+		visit(call.Version.Pos.Filename, CallSubject(call.Call))
+	}
+	if !r.Library {
+		visit(r.Lock.Name, LockSubject)
 	}
 }
 

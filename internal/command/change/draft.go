@@ -33,10 +33,10 @@ type Draft struct {
 }
 
 // Begin reads the roots that a gatherer was opened for, as a clean checkout has them, and starts an empty draft.
-// The gatherer must be online.
-func Begin(ctx context.Context, g *gather.Gatherer) (*Draft, error) {
+// The gatherer must be online. isAbout may be nil, for a change that is about every root.
+func Begin(ctx context.Context, g *gather.Gatherer, isAbout About) (*Draft, error) {
 	g = g.Clean()
-	dependents, err := loadDependents(ctx, g)
+	dependents, err := loadDependents(ctx, g, isAbout)
 	if err != nil {
 		return nil, err
 	}

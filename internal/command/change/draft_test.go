@@ -22,7 +22,7 @@ func begin(t *testing.T, files gathertest.Files, paths ...string) *Draft {
 	t.Helper()
 	opts := gathertest.Options()
 	opts.Paths = paths
-	d, err := Begin(t.Context(), files.Open(t, opts))
+	d, err := Begin(t.Context(), files.Open(t, opts), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

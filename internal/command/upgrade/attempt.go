@@ -33,7 +33,7 @@ func (j job) attempt(ctx context.Context, g goals, without map[string]bool) (a *
 	a = &attempt{Draft: j.base.Without(without), job: j, goals: g, chosen: map[*dependency.Variable]solver.Choice{}}
 	a.shared = &sharing{draft: a.Draft, request: j.Request}
 	limits := dependency.Limits{Platforms: a.platformsToKeep, NotShared: a.shared.check}
-	a.problem, err = j.catalog.NewProblem(ctx, a.Dependents.Chosen, limits)
+	a.problem, err = j.catalog.NewProblem(ctx, a.Dependents.Concerned(), limits)
 	if err == nil {
 		err = a.problem.SetGoals(ctx, g.assignments...)
 	}

@@ -38,7 +38,7 @@ type pinner struct {
 // that cannot be pinned is named in a warning, and holds up no other: if package proof refuses one, PlanPins
 // starts again without it.
 func PlanPins(ctx context.Context, g *gather.Gatherer, opts PinOptions) (*change.Draft, error) {
-	draft, err := change.Begin(ctx, g)
+	draft, err := change.Begin(ctx, g, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,11 @@
 package upgrade
 
 import (
+	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/command/change"
 	"github.com/lockaudit/lockaudit/internal/dependency"
+	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/modules"
@@ -37,6 +41,16 @@ func (r Request) words() []string {
 		words = append(words, "--validate")
 	}
 	return words
+}
+
+// about returns the test for the roots that may use a target, or nil if the request is about all.
+func (r Request) about() change.About {
+	if len(r.Targets) == 0 {
+		return nil
+	}
+	return func(root *facts.Root) bool {
+		return slices.ContainsFunc(r.Targets, func(t dependency.Target) bool { return dependency.MayName(t.Name, root) })
+	}
 }
 
 // isSameSeries reports whether --all may move from one version to another.

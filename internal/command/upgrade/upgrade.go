@@ -23,7 +23,7 @@ type job struct {
 // Plan works out how to move dependencies in the roots that a gatherer was opened for. The gatherer must be online. It
 // fails only if it cannot run: whatever keeps a root from moving is a diagnostic in the draft's log.
 func Plan(ctx context.Context, g *gather.Gatherer, r Request) (*change.Draft, error) {
-	base, err := change.Begin(ctx, g)
+	base, err := change.Begin(ctx, g, r.about())
 	if err != nil {
 		return nil, err
 	}

@@ -153,7 +153,7 @@ func TestTheEditsOfAPin(t *testing.T) {
 
 func TestASearchThatGivesUpIsNoRefusal(t *testing.T) {
 	startRegistry(t)
-	base, err := change.Begin(t.Context(), open(t, calling(`version = "1.0.0"`)))
+	base, err := change.Begin(t.Context(), open(t, calling(`version = "1.0.0"`)), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

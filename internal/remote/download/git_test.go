@@ -50,6 +50,7 @@ func (u *user) newRun() {
 	u.Cleanup(client.Close)
 	u.server.ForgetRequests()
 	u.fetcher = NewFetcher(&registry.Session{Web: client, Cache: cache.Default()}, false)
+	u.Cleanup(u.fetcher.Close)
 }
 
 func (u *user) write(name, content string) {
