@@ -2,6 +2,7 @@ package registry
 
 import (
 	"archive/zip"
+	"bufio"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -169,7 +170,9 @@ func openZip(content *io.SectionReader) (*zip.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	archive.RegisterDecompressor(zip.Deflate, flate.NewReader) // inflating is most of the cost of a package
+	archive.RegisterDecompressor(zip.Deflate, func(r io.Reader) io.ReadCloser { // inflating is half of a package's cost
+		return flate.NewReader(bufio.NewReaderSize(r, 64<<10))
+	})
 	var size uint64
 	weight := 0
 	for _, f := range archive.File { // the declared sizes are a safe bound, since archive/zip reads no more than them
