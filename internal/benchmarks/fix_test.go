@@ -3,13 +3,18 @@
 package benchmarks
 
 import (
+	"archive/zip"
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
+
+	"github.com/klauspost/compress/flate"
 
 	"github.com/lockaudit/lockaudit/internal/cli/clitest"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
@@ -75,4 +80,56 @@ func BenchmarkFixAgainstProvidersLock(b *testing.B) {
 		b.ReportMetric(float64(theirRequests), "engine-requests")
 		b.ReportMetric(theirTime.Seconds()/ourTime.Seconds(), "times-as-fast")
 	}
+}
+
+// BenchmarkFixOfALargePackage locks one root on three platforms, whose provider is a large Go program: the engine's own
+// binary. It also times the least that this could take, which is to inflate and hash packages that are in memory.
+func BenchmarkFixOfALargePackage(b *testing.B) {
+	terraform, err := exec.LookPath("terraform")
+	if err != nil {
+		b.Skip(err)
+	}
+	payload, err := os.ReadFile(terraform)
+	clitest.Must(b, err)
+	registry, platforms := registrytest.Start(b), []platform.Platform{clitest.Linux, clitest.Mac, clitest.Windows}
+	release := registrytest.Release{
+		Provider: "acme/cloud", Version: "1.0.0", Platforms: platforms,
+		Build: registrytest.Build{Payload: string(payload)},
+	}
+	registry.PublishRelease(release)
+	dir, lockArgs := b.TempDir(), []string{"providers", "lock"}
+	clitest.WriteFile(b, filepath.Join(dir, "main.tf"), clitest.Backend+clitest.Need("acme/cloud"))
+	for _, on := range platforms {
+		lockArgs = append(lockArgs, "-platform="+string(on))
+	}
+	locking := func(name string, args ...string) func() float64 {
+		return func() float64 {
+			clitest.Must(b, os.RemoveAll(filepath.Join(dir, lockfile.Name)))
+			return online(b, registry.Env(), dir, name, args...)()
+		}
+	}
+	fix := locking(built(b), "fix", "--no-cache", clitest.PlatformFlag(platforms...))
+	packed := release.Package(clitest.Linux).Zip()
+	for b.Loop() {
+		var floors []float64
+		costs := alternate(5, fix, locking(terraform, lockArgs...), func() float64 {
+			floors = append(floors, float64(len(platforms))*hashingTime(b, packed))
+			return 0
+		})
+		b.ReportMetric(costs[1].cpu/costs[0].cpu, "times-as-fast")
+		b.ReportMetric(costs[1].cpu/median(floors), "times-as-fast-at-best")
+		b.Logf("fix, providers lock: %.2f", costs[:2])
+	}
+}
+
+// hashingTime returns the CPU time for the zh and the h1 of a zip.
+func hashingTime(b *testing.B, packed []byte) float64 {
+	before := cpuOf(syscall.RUSAGE_SELF)
+	sha256.Sum256(packed)
+	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+	clitest.Must(b, err)
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
+	_, _, err = lockfile.HashZip(archive)
+	clitest.Must(b, err)
+	return cpuOf(syscall.RUSAGE_SELF) - before
 }

@@ -30,6 +30,8 @@ type Build struct {
 	Padding int  // more bytes in the program, and so other hashes
 	Folders bool // so H1 and PackedH1 differ
 	Nested  bool // the program is in a subfolder, where init does not look
+
+	Payload string // ends the program, and has the package compressed, as a real one is
 }
 
 // FileName is the zip's name in a release and in a packed mirror.
@@ -43,15 +45,20 @@ func (p Package) entries() map[string]string {
 	if p.Nested {
 		program = "dist/" + program
 	}
-	entries := map[string]string{program: script + strings.Repeat("\n", p.Padding)}
+	entries := map[string]string{program: script + strings.Repeat("\n", p.Padding) + p.Payload}
 	if p.Folders {
 		entries["docs/"], entries["docs/index.md"] = "", "# Manual\n"
 	}
 	return entries
 }
 
-// Zip returns the package, which is not compressed.
-func (p Package) Zip() []byte { return Zip(p.entries()) }
+// Zip returns the package.
+func (p Package) Zip() []byte {
+	if p.Payload != "" {
+		return zipWith(zip.Deflate, p.entries())
+	}
+	return Zip(p.entries())
+}
 
 // ZH is the hash of the zip.
 func (p Package) ZH() lockfile.Hash {
@@ -80,11 +87,13 @@ func hash1(files map[string]string) lockfile.Hash {
 }
 
 // Zip packs files as executables. It does not check their names, so that tests can make hostile archives.
-func Zip(files map[string]string) []byte {
+func Zip(files map[string]string) []byte { return zipWith(zip.Store, files) }
+
+func zipWith(method uint16, files map[string]string) []byte {
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		header := &zip.FileHeader{Name: name}
+		header := &zip.FileHeader{Name: name, Method: method}
 		header.SetMode(0o755)
 		file, err := archive.CreateHeader(header)
 		check(err)
