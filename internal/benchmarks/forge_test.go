@@ -132,7 +132,8 @@ func modulePart(file string, random *rand.Rand) string {
 		const variable = "variable \"v%d\" {\n  description = %q\n  type        = map(string)\n  default     = {}\n}\n"
 		return fmt.Sprintf(variable, id, prose(20))
 	case "outputs.tf":
-		return fmt.Sprintf("output \"o%d\" {\n  description = %q\n  value       = try(var.tags, null)\n}\n", id, prose(10))
+		const output = "output \"o%d\" {\n  description = %q\n  value       = try(var.tags, null)\n}\n"
+		return fmt.Sprintf(output, id, prose(10))
 	}
 	return prose(100)
 }

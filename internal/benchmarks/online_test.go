@@ -35,11 +35,11 @@ func newTeam(b *testing.B) team {
 		})
 	}
 	for n := range roots {
-		code := clitest.Backend + clitest.Need("acme/cloud ~> 1.0") + "\n"
-		for _, m := range []int{n % repositories, (n + 7) % repositories} {
-			const call = "module \"m%d\" {\n  source  = \"acme/m%[1]d/cloud\"\n  version = \"1.%d.0\"\n}\n"
-			code += fmt.Sprintf(call, m, 12+3*(n/repositories))
+		call := func(m int) string {
+			const block = "module \"m%d\" {\n  source  = \"acme/m%[1]d/cloud\"\n  version = \"1.%d.0\"\n}\n"
+			return fmt.Sprintf(block, m%repositories, 12+3*(n/repositories))
 		}
+		code := clitest.Backend + call(n) + call(n+7) + clitest.Need("acme/cloud ~> 1.0")
 		t.roots = append(t.roots, filepath.Join(t.dir, fmt.Sprint("r", n)))
 		clitest.WriteFile(b, filepath.Join(t.roots[n], "main.tf"), code)
 	}

@@ -25,7 +25,7 @@ func ReleaseOf(v constraint.Version) Release { return Release{Version: v, Name: 
 type Available struct {
 	Use
 	Current  *Release  // nil if nothing is locked, or a call follows a branch or a commit that no tag names
-	Releases []Release // the oldest first
+	Releases []Release // the oldest first; other uses share the slice
 	Err      error     // why the releases are not known
 
 	Where    string // the registry or the mirrors of a provider
@@ -34,13 +34,19 @@ type Available struct {
 
 	mirror   *release.Mirror // nil unless Mirrored is set and there is one
 	gatherer *gather.Gatherer
+	lists    *releaseLists
 	tags     map[string]string // of a git repository: the commit of each
 }
 
-// AvailableFor looks up the releases of a use's dependency, and which of them the use has. A
-// failure is in the result's Err.
-func AvailableFor(ctx context.Context, g *gather.Gatherer, u Use) *Available {
-	a := &Available{Use: u, gatherer: g}
+// Available looks up the releases of a use's dependency, and which of them the use has. A failure is in the result's
+// Err.
+func (c *Catalog) Available(ctx context.Context, u Use) *Available {
+	return c.available.Get(u, func() *Available { return c.lookUp(ctx, u) })
+}
+
+func (c *Catalog) lookUp(ctx context.Context, u Use) *Available {
+	g := c.gatherer
+	a := &Available{Use: u, gatherer: g, lists: &c.lists}
 	switch {
 	case u.Kind == Provider:
 		a.Err = a.listProvider(ctx)
@@ -66,13 +72,6 @@ func forbiddenSourceError(name string) error {
 	return diag.Refused.Errorf(hint, "the policy does not allow %s", name)
 }
 
-// addVersions adds a release for each version.
-func (a *Available) addVersions(versions []constraint.Version) {
-	for _, v := range versions {
-		a.Releases = append(a.Releases, ReleaseOf(v))
-	}
-}
-
 // listProvider fills in the versions that a provider's registry or mirror lists. The current one is the locked one.
 func (a *Available) listProvider(ctx context.Context) error {
 	if e := a.Provider.Entry; e != nil {
@@ -86,7 +85,7 @@ func (a *Available) listProvider(ctx context.Context) error {
 		return err
 	}
 	versions, err := catalog.Versions(ctx)
-	a.addVersions(versions)
+	a.Releases = a.lists.ofVersions(versions)
 	a.Where, a.Mirrored, a.mirror = catalog.Describe(), catalog.Mirrored(), catalog.Mirror()
 	if warnings := catalog.Warnings(ctx); len(warnings) > 0 {
 		a.Notice = facts.ProviderNotice(a.Name, warnings)
@@ -101,7 +100,7 @@ func (a *Available) listEngine(ctx context.Context) error {
 		a.Current = new(ReleaseOf(a.Root.Engine.Version))
 	}
 	versions, err := a.gatherer.Session.EngineReleases(ctx, a.Root.Engine.Name)
-	a.addVersions(versions)
+	a.Releases = a.lists.ofVersions(versions)
 	return err
 }
 
@@ -109,10 +108,7 @@ func (a *Available) listEngine(ctx context.Context) error {
 // newest that the call admits.
 func (a *Available) listRegistryModule(ctx context.Context) error {
 	versions, err := a.gatherer.Downloads.Versions(ctx, a.Root, a.Call)
-	for _, v := range versions {
-		a.Releases = append(a.Releases, Release{Version: constraint.Convert(v), Name: v.String()})
-	}
-	slices.SortStableFunc(a.Releases, Compare)
+	a.Releases = a.lists.ofModule(versions)
 	isDownloaded := func(r Release) bool { return a.Call.Target != nil && r.Name == a.Call.Target.Package.Version }
 	if i := slices.IndexFunc(a.Releases, isDownloaded); i >= 0 {
 		a.Current = &a.Releases[i]

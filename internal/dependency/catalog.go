@@ -18,6 +18,7 @@ type Catalog struct {
 	gatherer *gather.Gatherer
 
 	available once.Map[Use, *Available]
+	lists     releaseLists
 	required  once.ErrMap[moduleRelease, []requirement]
 	trials    once.ErrMap[trialKey, *Obstacle]
 
@@ -27,11 +28,6 @@ type Catalog struct {
 
 // NewCatalog returns a catalog for the files and the policy of a gatherer.
 func NewCatalog(g *gather.Gatherer) *Catalog { return &Catalog{gatherer: g} }
-
-// Available is [AvailableFor], remembered.
-func (c *Catalog) Available(ctx context.Context, u Use) *Available {
-	return c.available.Get(u, func() *Available { return AvailableFor(ctx, c.gatherer, u) })
-}
 
 // violation returns the reason why the policy forbids a release for a use, or nil. It fails if the release's date
 // cannot be looked up.

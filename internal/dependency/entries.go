@@ -76,8 +76,7 @@ type entry struct {
 // the obstacles of the newer ones. A look-up that fails gives neither, since advice is not worth a gap.
 func (e entry) newest(ctx context.Context, allowed constraint.Set, checks ...Check) (*constraint.Version, []*Obstacle) {
 	v := e.catalog.NewVariable(e.Use)
-	v.listed = &Available{Use: e.Use}
-	v.listed.addVersions(e.Provider.Published.Versions)
+	v.listed = &Available{Use: e.Use, Releases: e.catalog.lists.ofVersions(e.Provider.Published.Versions)}
 	v.Goal, v.Constraints, v.Checks = solver.Newest, allowed, checks
 	switch release, found, err := v.Choose(ctx); {
 	case err != nil:

@@ -183,8 +183,7 @@ func (ps *Providers) addCachedReleases(providers []*facts.Provider) {
 			continue
 		}
 		v := registry.Version{Provider: p.Address, Number: p.Entry.Version}
-		read := func() *release.Release { return registry.CachedRelease(ps.run.opts.Cache, v) }
-		cached := ps.run.releases.Get(v, read)
+		cached := ps.run.Session.CachedRelease(v)
 		if cached != nil && cached.MatchesAny(p.Entry.Hashes) {
 			p.Release = cached
 		}

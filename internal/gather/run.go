@@ -9,12 +9,10 @@ import (
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/gather/vet"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
-	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
 	"github.com/lockaudit/lockaudit/internal/remote/download"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
-	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -27,10 +25,9 @@ type Run struct {
 	Session  *registry.Session // its Web is nil offline
 	Progress *screen.Progress
 
-	opts     Options
-	git      *discover.Git
-	fetcher  *download.Fetcher                            // nil offline
-	releases once.Map[registry.Version, *release.Release] // as the cache has them
+	opts    Options
+	git     *discover.Git
+	fetcher *download.Fetcher // nil offline
 }
 
 // newRun makes the parts that all gatherers share. It makes a web client only if the options allow the network.

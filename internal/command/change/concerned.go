@@ -15,13 +15,16 @@ type About func(*facts.Root) bool
 // readChosen reads the roots that the command line asks for. Where the module lock shows that a change cannot concern
 // a root, that root is read from its records, and nobody is asked about its modules.
 func readChosen(ctx context.Context, g *gather.Gatherer, isAbout About) ([]*facts.Root, error) {
+	if isAbout == nil {
+		return g.Roots(ctx)
+	}
 	setups, err := g.Prepare(g.Scope.Choose)
 	if err != nil {
 		return nil, err
 	}
 	for i, s := range setups {
 		lock, _ := g.Graphs.ModuleLock(s.Dir) // Prepare has read it
-		setups[i].Online = isAbout == nil || lock.Content == nil
+		setups[i].Online = lock.Content == nil
 	}
 	for { // a download can show a line that another root shares, so this goes on until no root is added
 		roots, err := g.Resolve(ctx, setups, g.Engines.Probe)

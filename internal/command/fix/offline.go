@@ -7,8 +7,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
-	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
+	"github.com/lockaudit/lockaudit/internal/remote/release"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -20,12 +20,12 @@ func (ep *entryPlan) resolveOffline() error {
 		return diag.Refused.Errorf(edit.GoOnlineRemedy, "choosing a version of %s needs the network", ep.name())
 	}
 	ep.startEntry(choice{version: locked.Version})
-	return ep.newHasher().completeFromCache(ep.job.gatherer.Session.Cache)
+	return ep.newHasher().completeFromCache()
 }
 
 // completeFromCache adds the hashes that earlier runs have computed, and fails if the entry needs any others.
-func (h *hasher) completeFromCache(dir cache.Dir) error {
-	known := registry.CachedRelease(dir, registry.Version{Provider: h.entry.Provider, Number: h.entry.Version})
+func (h *hasher) completeFromCache() error {
+	known := h.cachedRelease(h.entry.Provider, h.entry.Version)
 	if known != nil && known.MatchesAny(h.entry.Hashes) {
 		lacking := where(h.uncovered(known, h.platforms), func(on platform.Platform) bool {
 			return known.Packages[on].H1 != "" && slices.Contains(h.entry.Hashes, known.Packages[on].ZH)
@@ -39,6 +39,10 @@ func (h *hasher) completeFromCache(dir cache.Dir) error {
 			"the hashes of %s %s need the network", h.name(), h.entry.Version)
 	}
 	return nil
+}
+
+func (h *hasher) cachedRelease(provider lockfile.Address, v constraint.Version) *release.Release {
+	return h.job.gatherer.Session.CachedRelease(registry.Version{Provider: provider, Number: v})
 }
 
 // needsLookUp reports whether only a registry can tell what must become of an old entry's hashes.
@@ -56,9 +60,7 @@ func (h *hasher) coversAllOf(old lockfile.Entry) bool {
 	if old.Count(lockfile.H1) == 0 {
 		return true
 	}
-	dir := h.job.gatherer.Session.Cache
-	was := registry.CachedRelease(dir, registry.Version{Provider: old.Provider, Number: old.Version})
-	now := registry.CachedRelease(dir, registry.Version{Provider: old.Provider, Number: h.entry.Version})
+	was, now := h.cachedRelease(old.Provider, old.Version), h.cachedRelease(old.Provider, h.entry.Version)
 	if was == nil || now == nil || len(was.UnmatchedH1(old.Hashes)) > 0 {
 		return false
 	}

@@ -51,7 +51,7 @@ func (ep *entryPlan) keepWithoutLookup(violation *policy.Violation) error {
 	if locked != nil {
 		ep.startEntry(choice{version: locked.Version})
 	}
-	if locked == nil || ep.newHasher().completeFromCache(ep.job.gatherer.Session.Cache) != nil {
+	if locked == nil || ep.newHasher().completeFromCache() != nil {
 		return diag.Refused.Errorf(violation.Remedy(), "%s, so nothing of it was looked up", violation)
 	}
 	ep.warnings.addf("%s, so its entry was not looked at", violation)

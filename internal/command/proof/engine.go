@@ -26,12 +26,13 @@ func (c *comparison) compareEngine(ctx context.Context) {
 	if was == nil || now == nil || was.Normal() == now.Normal() {
 		return
 	}
-	available := dependency.AvailableFor(ctx, c.gatherer, dependency.OfEngine(c.before))
+	available := *c.catalog.Available(ctx, dependency.OfEngine(c.before))
 	if available.Err != nil {
 		c.addError(available.Err)
 		return
 	}
 	if file := c.before.VersionFile; file != nil && file.Request == facts.MinRequired {
+		available.Releases = slices.Clone(available.Releases)
 		slices.Reverse(available.Releases)
 	}
 	from, _ := available.Newest(was)

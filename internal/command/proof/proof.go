@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
@@ -55,12 +56,13 @@ func Check(ctx context.Context, g *gather.Gatherer, c Claim) (*Outcome, error) {
 		return nil, err
 	}
 	found := make([]Outcome, len(before))
+	shared := comparison{gatherer: g, catalog: dependency.NewCatalog(g), plan: c.Plan}
 	err = g.Each(ctx, "proof", len(before), func(i int) {
 		was, now := clean.before[i], clean.after[i]
 		if incidental[was.Dir] && judge.Verdict(was) == report.Fail {
 			return
 		}
-		found[i] = compare(ctx, g, c.Plan, was, now)
+		found[i] = shared.compare(ctx, was, now)
 		found[i].Diagnostics = primaryDiagnostics(found[i].Diagnostics, clean.regressions(i))
 	})
 	if err != nil {

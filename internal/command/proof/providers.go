@@ -81,7 +81,7 @@ func (c *comparison) compareUnlocked(ctx context.Context) {
 		if (!planned || hasOwnLock) && sameRequirement(was, now) {
 			continue // without a look-up
 		}
-		available := dependency.AvailableFor(ctx, c.gatherer, dependency.OfProvider(c.before, p))
+		available := c.catalog.Available(ctx, dependency.OfProvider(c.before, p))
 		m := Move{Use: available.Use, From: newestAllowed(available, was), To: newestAllowed(available, now)}
 		const remedy = "commit a lock file there, or give the root a constraint of its own that holds it"
 		switch {

@@ -20,6 +20,7 @@ type Move struct {
 type comparison struct {
 	Outcome
 	gatherer      *gather.Gatherer
+	catalog       *dependency.Catalog
 	plan          *Plan
 	before, after *facts.Root
 
@@ -28,8 +29,8 @@ type comparison struct {
 
 // compare returns the selections that differ between two readings of a folder, with a diagnostic for each that is not
 // as planned. In a library, only the module calls count.
-func compare(ctx context.Context, g *gather.Gatherer, plan *Plan, was, now *facts.Root) Outcome {
-	c := &comparison{gatherer: g, plan: plan, before: was, after: now}
+func (c comparison) compare(ctx context.Context, was, now *facts.Root) Outcome {
+	c.before, c.after = was, now
 	c.compareOwnCalls()
 	c.compareNestedCalls()
 	if !was.Library {

@@ -49,7 +49,8 @@ func (r Request) about() change.About {
 		return nil
 	}
 	return func(root *facts.Root) bool {
-		return slices.ContainsFunc(r.Targets, func(t dependency.Target) bool { return dependency.MayName(t.Name, root) })
+		isUsed := func(t dependency.Target) bool { return dependency.MayName(t.Name, root) }
+		return slices.ContainsFunc(r.Targets, isUsed)
 	}
 }
 

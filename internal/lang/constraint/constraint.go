@@ -219,8 +219,19 @@ func (c *Constraint) Bounds(v Version) bool {
 	if c.dialect == Engine {
 		v = release(v) // a beta counts as the release that it leads to
 	}
-	legacy, err := goversion.NewVersion(v.String())
-	return err == nil && c.meetsTerms(legacy)
+	legacy := toGoVersion(v)
+	return legacy != nil && c.meetsTerms(legacy)
+}
+
+// goVersions has the results of [toGoVersion], since every call to a module tests the same hundreds of releases.
+var goVersions = once.Texts[*goversion.Version]{Limit: cacheLimit}
+
+// toGoVersion returns a version as go-version has it, or nil if that does not parse it.
+func toGoVersion(v Version) *goversion.Version {
+	return goVersions.Get(v.String(), func(text string) *goversion.Version {
+		parsed, _ := goversion.NewVersion(text)
+		return parsed
+	})
 }
 
 // Selects is [Constraint.Admits] for a module's version as its registry lists it, which may have a fourth number.

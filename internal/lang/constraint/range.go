@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/apparentlymart/go-versions/versions"
-	goversion "github.com/hashicorp/go-version"
 )
 
 // Range is a set of versions: an interval of releases with holes in it,
@@ -192,8 +191,8 @@ func (c *Constraint) termAdmits(i int, v Version) bool {
 		// go-versions takes 0.0.0 for "no version". go-version answers for it below, but reads ~> differently.
 		return release(c.terms[i].Version) == v
 	}
-	legacy, err := goversion.NewVersion(v.String())
-	return err == nil && c.terms[i].check.Check(legacy)
+	legacy := toGoVersion(v)
+	return legacy != nil && c.terms[i].check.Check(legacy)
 }
 
 func nextPatch(v Version) Version { return Version{Major: v.Major, Minor: v.Minor, Patch: v.Patch + 1} }

@@ -125,6 +125,6 @@ func (c clone) createEmpty(ctx context.Context, commit string) error {
 
 // createFromRemote runs git clone.
 func (c clone) createFromRemote(ctx context.Context, options ...string) error {
-	args := append(options, "--no-checkout", "--progress", "--origin=origin", "--", c.remote.URL)
-	return c.create(ctx, "clone", args...)
+	options = append(options, "--no-checkout", "--progress", "--origin=origin", "--", c.remote.URL)
+	return c.create(ctx, "clone", options...)
 }

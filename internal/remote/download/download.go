@@ -51,10 +51,20 @@ var ErrUnsupported = errors.New("lockaudit does not download such sources")
 type Fetcher struct {
 	session  *registry.Session
 	store    store
+	calls    once.ErrMap[callKey, Module]
 	archives once.ErrMap[archiveKey, Module]
 	byEngine once.ErrMap[engineKey, Module]
 	listings once.ErrMap[listingKey, listing]
 	git      *cloner
+}
+
+// callKey is all that the module of a call depends on, so that hundreds of like calls share one answer.
+type callKey struct {
+	program   registry.Program
+	asWritten bool
+	includes  string // see [access]
+	source    source.Source
+	allowed   string
 }
 
 type archiveKey struct {
@@ -81,7 +91,7 @@ func NewFetcher(session *registry.Session, keepsWhole bool) *Fetcher {
 	}
 }
 
-// Close removes the clones, and closes the files of the packages that were kept whole. It does nothing on a nil Fetcher.
+// Close removes the clones, and closes the packages that were kept whole. It does nothing on a nil Fetcher.
 func (f *Fetcher) Close() {
 	if f == nil {
 		return
@@ -95,6 +105,15 @@ func (f *Fetcher) Close() {
 // FetchFor downloads the module at a remote source, as the caller would. allowed is the call's version constraint,
 // which must be valid or empty.
 func (f *Fetcher) FetchFor(ctx context.Context, by Caller, s source.Source, allowed string) (Module, error) {
+	key := callKey{by.Program, by.VersionAsWritten, f.git.includesFor(ctx, by), s, allowed}
+	fetch := func() (Module, error) { return f.fetchCall(ctx, by, s, allowed) }
+	if m, err := f.calls.Get(key, fetch); err == nil {
+		return m, nil
+	}
+	return fetch() // it asks nobody again, and its advice heeds this caller's policy
+}
+
+func (f *Fetcher) fetchCall(ctx context.Context, by Caller, s source.Source, allowed string) (Module, error) {
 	if !s.Kind.HasVersions() {
 		return f.fetchSource(ctx, by, s, redirects{})
 	}

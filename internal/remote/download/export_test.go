@@ -79,7 +79,9 @@ func TestAModuleHasTheFilesOfACheckout(t *testing.T) {
 func TestEachCommitHasItsOwnSubmodules(t *testing.T) {
 	u := newInstaller(t, "[protocol \"file\"]\nallow = always\n")
 	u.git(`for name in inner first second; do
-			mkdir ../$name.git; (cd ../$name.git; git init -q; [ $name != first ] || git submodule -q add ../inner.git; say $name)
+			mkdir ../$name.git; cd ../$name.git; git init -q
+			[ $name != first ] || git submodule -q add ../inner.git
+			say $name; cd ../m.git
 		done
 		git submodule -q add --name lib ../first.git vendor/lib; say v1; git tag v1
 		git rm -q vendor/lib; rm -rf .git/modules

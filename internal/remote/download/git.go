@@ -17,7 +17,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
-	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // cloner gets modules from git as the engines do, with the user's own git, settings and credentials. It lists a
@@ -100,9 +99,8 @@ func (c *cloner) repositoryOf(ctx context.Context, by Caller, s source.Source, v
 		query.Del(name)
 	}
 	u.RawQuery = query.Encode()
-	includes := c.conditionalIncludes(ctx).For(by.Dir, filename.DataDir+"/modules/module")
 	r := repository{
-		access:   access{url: u.String(), key: string(key), includes: strings.Join(includes, "\n")},
+		access:   access{url: u.String(), key: string(key), includes: c.includesFor(ctx, by)},
 		host:     u.Host,
 		name:     via.what,
 		identity: source.Source{Kind: source.Git, Address: s.Address, Query: u.RawQuery}.Identity(),

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"os"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 const (
@@ -167,4 +169,9 @@ func (c *cloner) conditionalIncludes(ctx context.Context) git.Includes {
 		}
 		return git.ReadIncludes(ctx, dir)
 	})
+}
+
+// includesFor returns the config files that git would read for the caller's own clones, one a line.
+func (c *cloner) includesFor(ctx context.Context, by Caller) string {
+	return strings.Join(c.conditionalIncludes(ctx).For(by.Dir, filename.DataDir+"/modules/module"), "\n")
 }

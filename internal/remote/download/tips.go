@@ -129,8 +129,8 @@ func releasesSince(oldest constraint.Version, commit string, refs *git.Refs) (co
 	return commits
 }
 
-// needsHistory matches git's errors for a shallow clone that a full one may get past. A server that speaks only the dumb
-// protocol gives no shallow clone, and a branch may have gone or moved since it was listed.
+// needsHistory matches git's errors for a shallow clone that a full one may get past. A server that speaks only the
+// dumb protocol gives no shallow clone, and a branch may have gone or moved since it was listed.
 var needsHistory = regexp.MustCompile(`shallow|not found in upstream|find remote ref|(?i:not a valid object name)`)
 
 // errNeedsHistory is never shown, since a full clone follows it.

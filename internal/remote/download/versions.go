@@ -51,9 +51,10 @@ func (f *Fetcher) listing(ctx context.Context, by Caller, s source.Source) (list
 
 // Versions returns the published versions of a registry module, the oldest first. Those that differ only in build
 // metadata come in the reverse of the registry's order, since the engines take the first of them.
+// The caller must not change the result.
 func (f *Fetcher) Versions(ctx context.Context, by Caller, s source.Source) ([]*goversion.Version, error) {
 	l, err := f.listing(ctx, by, s)
-	return slices.Clone(l.versions), err
+	return l.versions, err
 }
 
 // Deprecation returns the registry's own words if it has deprecated a version of a module, and otherwise "".
@@ -129,7 +130,7 @@ func (f *Fetcher) nearestPresent(
 	ctx context.Context, by Caller, s source.Source, gone *goversion.Version,
 ) *goversion.Version {
 	versions, _ := f.Versions(ctx, by, s) // gone is from the same list
-	versions = slices.DeleteFunc(versions, func(v *goversion.Version) bool {
+	versions = slices.DeleteFunc(slices.Clone(versions), func(v *goversion.Version) bool {
 		return v == gone || v.Prerelease() != "" || by.Denies != nil && by.Denies(s, constraint.Convert(v))
 	})
 	at, _ := slices.BinarySearchFunc(versions, gone, (*goversion.Version).Compare)

@@ -33,6 +33,8 @@ type Session struct {
 	installed once.Map[Package, lockfile.Hash]     // the h1 of an installed copy
 	hashed    once.ErrMap[string, release.Package] // by zh, URL or path
 	flat      once.Map[string, bool]               // see [Session.isFlat]
+	zips      once.Map[string, *release.Package]   // what [zipsBucket] had for a key when the run first asked
+	releases  cachedReleases
 }
 
 // Client looks things up as one program would.

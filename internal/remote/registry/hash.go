@@ -51,13 +51,16 @@ func (meta *packageMeta) cacheKey() string {
 
 // withCachedHashes returns the package that meta describes, with the hashes of an earlier download if they are cached.
 func (s *Session) withCachedHashes(meta *packageMeta) release.Package {
-	if key := meta.cacheKey(); key != "" {
-		if p, ok := cache.Get[release.Package](s.Cache, zipsBucket, key); ok {
-			p.Route = meta.Route
-			return p
-		}
+	key := meta.cacheKey()
+	if key == "" {
+		return meta.Package
 	}
-	return meta.Package
+	p := *cmp.Or(s.zips.Get(key, func() *release.Package {
+		cached, _ := cache.Get[*release.Package](s.Cache, zipsBucket, key)
+		return cached
+	}), &meta.Package)
+	p.Route = meta.Route
+	return p
 }
 
 // memoKey returns the key under which a run remembers the package's hashes.

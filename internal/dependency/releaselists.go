@@ -1,0 +1,43 @@
+package dependency
+
+import (
+	"slices"
+
+	goversion "github.com/hashicorp/go-version"
+
+	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+)
+
+// releaseLists turns each list of versions into releases once, however many roots use the dependency. A session gives
+// every root the same slice, so a list is known by the address of its first version.
+type releaseLists struct {
+	versions once.Map[*constraint.Version, []Release]
+	modules  once.Map[**goversion.Version, []Release]
+}
+
+// ofVersions returns the releases of a provider or an engine, whose versions are in order.
+func (l *releaseLists) ofVersions(versions []constraint.Version) []Release {
+	return convertOnce(&l.versions, versions, ReleaseOf)
+}
+
+// ofModule returns the releases of a registry module, which are named as the engines ask for them.
+func (l *releaseLists) ofModule(versions []*goversion.Version) []Release {
+	return convertOnce(&l.modules, versions, func(v *goversion.Version) Release {
+		return Release{Version: constraint.Convert(v), Name: v.String()}
+	})
+}
+
+func convertOnce[V any](known *once.Map[*V, []Release], versions []V, convert func(V) Release) []Release {
+	if len(versions) == 0 {
+		return nil
+	}
+	return known.Get(&versions[0], func() []Release {
+		releases := make([]Release, len(versions))
+		for i, v := range versions {
+			releases[i] = convert(v)
+		}
+		slices.SortStableFunc(releases, Compare)
+		return releases
+	})
+}
