@@ -1,7 +1,7 @@
 package modules
 
 import (
-	"slices"
+	"fmt"
 
 	"github.com/lockaudit/lockaudit/internal/lang/comment"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
@@ -50,8 +50,21 @@ func (l *Loader) learnRef(call *Call, d Download) {
 // tagOfCommit returns the tag that a call's commit stands for, or "".
 func (l *Loader) tagOfCommit(call *Call, tags source.Tags) string {
 	content, _ := l.files.Tree().Read(call.Pos.Filename) // a line that a tool has generated has no comment
-	isProse := func(w comment.Word) bool { return !w.IsLabel && !w.Beside }
-	words := slices.DeleteFunc(comment.Around(content, call.Pos.Line), isProse)
+	var words []comment.Word
+	for _, w := range comment.Around(content, call.Pos.Line) {
+		if w.IsLabel || w.Beside { // any other is prose
+			words = append(words, comment.Word{Text: w.Text})
+		}
+	}
 	s := call.Source.Actual()
-	return tags.OfCommit(s.Parameter("ref"), s.Subdir, words)
+	return l.spelledTags.Get(commitSpelling{s, fmt.Sprint(words)}, func() string {
+		return tags.OfCommit(s.Parameter("ref"), s.Subdir, words)
+	})
+}
+
+// commitSpelling is a call on a commit, with the words of its comments. Many roots have the same one, and each search
+// goes through all the tags of the repository.
+type commitSpelling struct {
+	source source.Source
+	words  string
 }

@@ -21,7 +21,8 @@ func Reach(t Target) Goal {
 		if a.Err != nil || a.Current == nil && v.Module && v.Use().Call.Source.Kind.HasTags() && t.Version == "" {
 			return a.Err
 		}
-		wanted := slices.DeleteFunc(slices.Clone(a.Releases), func(r Release) bool { return !t.matches(r) })
+		matches := t.matcher()
+		wanted := slices.DeleteFunc(slices.Clone(a.Releases), func(r Release) bool { return !matches(r) })
 		exact := t.isExact()
 		if tag, exists := a.Named(t.Version); exists && len(wanted) == 0 {
 			wanted, exact = []Release{tag}, true

@@ -23,7 +23,7 @@ func (r remedy) raise(ctx context.Context) *facts.Upgrade {
 	floor := ReleaseOf(r.conflict.Intersection().Floor().At)
 	for _, each := range r.uses {
 		entry := each.Provider.Entry
-		isPast := entry != nil && floor.Version.LessThan(entry.Version) && !target.matches(ReleaseOf(entry.Version))
+		isPast := entry != nil && floor.Version.LessThan(entry.Version) && !target.matcher()(ReleaseOf(entry.Version))
 		uneditable, _ := r.editable(ctx, each, floor)
 		if uneditable != nil || isPast && !target.isExact() || r.isDenied(ctx, each, target) {
 			return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
 )
 
 // releaseLists turns each list of versions into releases once, however many roots use the dependency. A session gives
@@ -14,6 +15,13 @@ import (
 type releaseLists struct {
 	versions once.Map[*constraint.Version, []Release]
 	modules  once.Map[**goversion.Version, []Release]
+	tags     once.Map[tagListKey, []Release]
+}
+
+// tagListKey is all that it depends on which tags of a repository a call can move to.
+type tagListKey struct {
+	refs            *git.Refs
+	current, folder string
 }
 
 // ofVersions returns the releases of a provider or an engine, whose versions are in order.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
 )
 
 // listTags fills in the tags of a git module that the call can move to, and the one that it is on.
@@ -14,26 +15,30 @@ func (a *Available) listTags(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.useTags(refs.Tags)
+	a.useTags(refs)
 	return nil
 }
 
 // useTags is [Available.listTags] once the repository's tags are known.
-func (a *Available) useTags(tags source.Tags) {
-	a.tags = tags
-	current := a.Call.Tag()
-	isWanted := isLike(current)
-	if current == "" {
-		isWanted = usualReleases(tags, a.Call.Source.Parsed().Subdir)
-	} else {
-		a.Current = new(a.releaseOfTag(current))
+func (a *Available) useTags(refs *git.Refs) {
+	a.tags = refs.Tags
+	key := tagListKey{refs, a.Call.Tag(), a.Call.Source.Parsed().Subdir}
+	if key.current != "" {
+		a.Current = new(a.releaseOfTag(key.current))
 	}
-	for name := range tags {
-		if isWanted(name) {
-			a.Releases = append(a.Releases, a.releaseOfTag(name))
+	a.Releases = a.lists.tags.Get(key, func() (releases []Release) {
+		isWanted := isLike(key.current)
+		if key.current == "" {
+			isWanted = usualReleases(a.tags, key.folder)
 		}
-	}
-	slices.SortFunc(a.Releases, Compare)
+		for name := range a.tags {
+			if isWanted(name) {
+				releases = append(releases, a.releaseOfTag(name))
+			}
+		}
+		slices.SortFunc(releases, Compare)
+		return releases
+	})
 }
 
 // releaseOfTag returns a tag as a release. Its version is zero if the tag is neither a version nor a date.

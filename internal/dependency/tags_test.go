@@ -6,6 +6,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/gather/gathertest"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/remote/git"
 )
 
 // availableOn returns what a call to a repository with some tags can move to. The call is given as //FOLDER?ref=REF.
@@ -17,8 +18,8 @@ func availableOn(t *testing.T, call, names string) *Available {
 		tags[name] = "0a1b2c3"
 	}
 	u, _ := OfCall(r, r.Calls[0].Call)
-	a := &Available{Use: u}
-	a.useTags(tags)
+	a := &Available{Use: u, lists: new(releaseLists)}
+	a.useTags(&git.Refs{Tags: tags})
 	return a
 }
 

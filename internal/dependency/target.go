@@ -42,19 +42,22 @@ func ParseTarget(word string) (Target, error) {
 // String returns the target as it is typed, with any credentials hidden.
 func (t Target) String() string { return strings.TrimSuffix(source.Redact(t.Name)+"@"+t.Version, "@") }
 
-// matches reports whether a release is one that the user has asked for. A pre-release has to be named in full.
-func (t Target) matches(r Release) bool {
+// matcher returns a test for the releases that the user has asked for. A pre-release has to be named in full.
+func (t Target) matcher() func(Release) bool {
 	v, err := constraint.ParseVersion(t.Version)
-	switch {
-	case t.Version == "":
-		return r.Version.Prerelease == ""
-	case err != nil:
-		return r.Name == t.Version
-	case t.isExact():
-		return r.Version == v || v.Metadata == "" && r.Version.Same(v)
+	isExact := t.isExact()
+	return func(r Release) bool {
+		switch {
+		case t.Version == "":
+			return r.Version.Prerelease == ""
+		case err != nil:
+			return r.Name == t.Version
+		case isExact:
+			return r.Version == v || v.Metadata == "" && r.Version.Same(v)
+		}
+		return r.Version.Prerelease == "" && r.Version.Major == v.Major &&
+			(!strings.Contains(t.Version, ".") || r.Version.Minor == v.Minor)
 	}
-	return r.Version.Prerelease == "" && r.Version.Major == v.Major &&
-		(!strings.Contains(t.Version, ".") || r.Version.Minor == v.Minor)
 }
 
 // isExact reports whether the user has named one release, and not a series such as 6 or 6.4.

@@ -43,7 +43,7 @@ func TestTheReleasesThatATargetMatches(t *testing.T) {
 		var matched []string
 		for name := range strings.FieldsSeq(releases) {
 			v, _ := source.VersionOf(name)
-			if (Target{Version: version}).matches(Release{Version: v, Name: name}) {
+			if (Target{Version: version}).matcher()(Release{Version: v, Name: name}) {
 				matched = append(matched, name)
 			}
 		}

@@ -3,7 +3,6 @@ package gather
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -60,8 +59,14 @@ func (d *Downloads) tagsOf(ctx context.Context, r *facts.Root, call *modules.Cal
 	if err != nil {
 		return nil // the version then stays a gap
 	}
-	isElsewhere := func(tag string) bool { return refs.Tags[tag] != call.Target.Package.Commit }
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(refs.Tags)), isElsewhere)
+	var tags []string
+	for tag, commit := range refs.Tags {
+		if commit == call.Target.Package.Commit {
+			tags = append(tags, tag)
+		}
+	}
+	slices.Sort(tags)
+	return tags
 }
 
 // fetchFor returns the function with which a root's graph downloads modules. With a unit's source, it downloads that as

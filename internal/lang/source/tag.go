@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
 // VersionTag is a tag that is read as a version or as a date.
@@ -42,10 +43,22 @@ var (
 // ParseTag reads the version or the date that ends a tag, as in v1.2.0, modules/network/v1.2.0-rc1 and net-20240301.
 // It reports false for a tag that ends in neither.
 func ParseTag(name string) (VersionTag, bool) {
-	if tag, ok := parseDate(name); ok {
-		return tag, true
-	}
-	return ParseNumbers(name)
+	parsed := parsedTags.Get(name, func(name string) parsedTag {
+		tag, ok := parseDate(name)
+		if !ok {
+			tag, ok = ParseNumbers(name)
+		}
+		return parsedTag{tag, ok}
+	})
+	return parsed.tag, parsed.ok
+}
+
+// parsedTags has the results of [ParseTag], since a monorepo has thousands of tags, and each module looks at them all.
+var parsedTags = once.Texts[parsedTag]{Limit: 16 << 20}
+
+type parsedTag struct {
+	tag VersionTag
+	ok  bool
 }
 
 // ParseNumbers is [ParseTag] with the numbers taken as they are written, as a constraint has them: to it, 2024.3.1 is
