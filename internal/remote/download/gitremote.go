@@ -1,6 +1,7 @@
 package download
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -107,33 +108,31 @@ type refListKey struct {
 // refs lists a repository's branches and tags, once in a run. As it is the first contact, it also finds out which hosts
 // are down. A host is down for one protocol and port only: a firewall that blocks ssh lets https through.
 func (c *cloner) refs(ctx context.Context, r repository, withHead bool) (*git.Refs, error) {
-	list := git.Remote.Refs
-	if withHead {
-		list = git.Remote.RefsAndHead
-	}
 	return c.refLists.Get(refListKey{r.access, withHead}, func() (refs *git.Refs, _ error) {
 		silence := 3 * c.web.Timeout
-		err := c.withRemote(ctx, r, silence, func(ctx context.Context, remote git.Remote) error {
-			rewritten, err := remote.EffectiveURL(ctx)
-			if err != nil {
-				return err
-			}
-			protocol, route := routeTo(rewritten)
-			if down := c.hosts.Down(route); down != nil {
-				return down
+		err := c.withRemote(ctx, r, silence, func(ctx context.Context, remote git.Remote) (err error) {
+			if c.hosts.AnyDown() {
+				if down := c.hosts.Down(askRoute(ctx, remote).key()); down != nil {
+					return down
+				}
 			}
 			began := time.Now()
-			refs, err = list(remote, ctx)
-			if err != nil && ctx.Err() != nil {
-				return c.hosts.MarkStalled(route, began, r.timeoutError(silence))
+			refs, err = remote.Refs(ctx, withHead)
+			if err == nil {
+				c.hosts.MarkAnswered(routeTo(refs.From).key())
+				return nil
 			}
-			if why := whyUnreachable(err); why != "" {
+			switch taken, why := askRoute(ctx, remote), whyUnreachable(err); {
+			case ctx.Err() != nil:
+				return c.hosts.MarkStalled(taken.key(), began, r.timeoutError(silence))
+			case why != "":
 				down := diag.Unanswered.Errorf(web.HintCheckNetwork,
-					"%s cannot be reached by git over %s: %s", r.host, protocol, why)
-				return c.hosts.MarkUnreachable(route, began, down)
+					"%s cannot be reached by git over %s: %s", r.host, taken.protocol, why)
+				return c.hosts.MarkUnreachable(taken.key(), began, down)
+			default:
+				c.hosts.MarkAnswered(taken.key())
+				return err
 			}
-			c.hosts.MarkAnswered(route)
-			return err
 		})
 		return refs, err
 	})
@@ -147,17 +146,27 @@ func whyUnreachable(err error) string {
 	return unreachable.FindString(quoted.ReplaceAllString(err.Error(), ""))
 }
 
-// routeTo returns the protocol of a URL or of an address such as git@host:path, and the key under which its host is
-// marked as down: the protocol, the host and the port.
-func routeTo(address string) (protocol, route string) {
-	protocol, host := "ssh", address
+// route is how git reaches a repository.
+type route struct {
+	protocol string
+	host     string // with its port
+}
+
+// key returns the name under which a route is marked as down.
+func (r route) key() string { return r.protocol + " " + r.host }
+
+// routeTo returns the route of a URL, or of an address such as git@host:path.
+func routeTo(address string) route {
 	if match := addressParts.FindStringSubmatch(address); match != nil {
-		host = match[2]
-		if match[1] != "" {
-			protocol = match[1]
-		}
+		return route{cmp.Or(match[1], "ssh"), match[2]}
 	}
-	return protocol, protocol + " " + host
+	return route{"ssh", address}
+}
+
+// askRoute returns the route of a remote that has not answered. That takes a process, so it waits for a failure.
+func askRoute(ctx context.Context, remote git.Remote) route {
+	address, _ := remote.EffectiveURL(context.WithoutCancel(ctx)) // if this fails, so does the listing
+	return routeTo(address)
 }
 
 // conditionalIncludes returns the includeIf settings of the user's git, which it reads once in a run.

@@ -8,8 +8,9 @@ import (
 // Refs is what a clone of a repository would get. Other refs, such as those of pull requests, are left out.
 type Refs struct {
 	Branches, Tags map[string]string // commits by name; for an annotated tag, the commit that it points to
+	From           string            // see [Remote.EffectiveURL]
 
-	// These two are set only by [Remote.RefsAndHead].
+	// These two are set only if [Remote.Refs] was asked for them.
 	Default string // the branch that a clone checks out, or "" if the server names none
 	Head    string // the commit that a clone checks out, or ""
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -58,8 +59,7 @@ func (r Remote) command(ctx context.Context, dir string, args ...string) *exec.C
 
 // lsRemote runs git ls-remote. It sets the URL as a clone would, so that settings which depend on it apply.
 func (r Remote) lsRemote(ctx context.Context, options ...string) (string, error) {
-	args := append([]string{"-c", "remote.origin.url=" + r.URL, "ls-remote"}, options...)
-	return r.Run(ctx, ".", append(args, "--", r.URL)...)
+	return r.Run(ctx, ".", append([]string{"-c", "remote.origin.url=" + r.URL, "ls-remote"}, options...)...)
 }
 
 // EffectiveURL returns the URL that git really contacts, after the user's insteadOf settings. It uses no network.
@@ -67,15 +67,21 @@ func (r Remote) EffectiveURL(ctx context.Context) (string, error) {
 	return r.lsRemote(ctx, "--get-url")
 }
 
-// Refs lists the branches and tags.
-func (r Remote) Refs(ctx context.Context) (*Refs, error) {
-	listed, err := r.lsRemote(ctx, "--heads", "--tags")
-	return parseRefs(listed), err
+// Refs lists the branches and tags, and with withHead the default branch too. git can ask for that only along with
+// every ref on the server, where a forge keeps some for each pull request.
+func (r Remote) Refs(ctx context.Context, withHead bool) (*Refs, error) {
+	options := []string{"--heads", "--tags"}
+	if withHead {
+		options = []string{"--symref"}
+	}
+	var stderr strings.Builder
+	r.Progress = io.MultiWriter(&stderr, cmp.Or(r.Progress, io.Discard))
+	listed, err := r.lsRemote(ctx, options...)
+	refs := parseRefs(listed)
+	if match := fromLine.FindStringSubmatch(stderr.String()); match != nil {
+		refs.From = match[1]
+	}
+	return refs, err
 }
 
-// RefsAndHead is [Remote.Refs] with the default branch. git can ask for that only along with every ref on the server,
-// where a forge keeps some for each pull request.
-func (r Remote) RefsAndHead(ctx context.Context) (*Refs, error) {
-	listed, err := r.lsRemote(ctx, "--symref")
-	return parseRefs(listed), err
-}
+var fromLine = regexp.MustCompile(`(?m)^From (.*?)\r?$`)

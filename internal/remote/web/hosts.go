@@ -44,6 +44,18 @@ func (h *Hosts) Down(host string) (down *diag.Diagnostic) {
 	return down
 }
 
+// AnyDown reports whether some host was marked as down.
+func (h *Hosts) AnyDown() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, s := range h.states {
+		if s.down != nil {
+			return true
+		}
+	}
+	return false
+}
+
 // MarkAnswered records that a host has just answered a request.
 func (h *Hosts) MarkAnswered(host string) {
 	h.update(host, func(s *hostState) { s.answered, s.stalls = time.Now(), 0 })
