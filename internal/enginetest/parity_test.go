@@ -136,6 +136,10 @@ func TestParityRunsTerragruntOnlyWhenAsked(t *testing.T) {
 			`locals { a = run_cmd("touch", "`+ran+`", "${get_repo_root()}/modules/left") }`, lock)
 		writeUnit(s, "stale", "../modules/old", "", lock)
 		writeUnit(s, "needs", "../modules/new", `inputs = { a = get_env("NEVER_SET") }`, lock)
+		// Only the real Terragrunt knows which file this one reads, so its first copy lacks it.
+		writeUnit(s, "reads", "../modules/new",
+			`inputs = { a = file("../data/${substr(timestamp(), 0, 1)}.txt") }`, lock)
+		s.Repo.Write("data/2.txt", "")
 		s.Repo.Write("secret/terragrunt.hcl", `terraform { source = "../${get_env("SECRET")}" }`)
 		s.Repo.Write("differs/terragrunt.hcl", `terraform { source = "../modules/${get_env("AGE", "old")}" }`)
 		s.Repo.Write("differs/.terraform.lock.hcl", lock)
@@ -154,6 +158,7 @@ func TestParityRunsTerragruntOnlyWhenAsked(t *testing.T) {
 		want := map[string]report.Verdict{
 			"writes":                     report.Pass,
 			"live/.terragrunt-stack/app": report.Pass,
+			"reads":                      report.Pass,
 			"stale":                      report.Fail,
 			"secret":                     report.Fail,
 			"needs":                      report.Unknown,

@@ -29,11 +29,11 @@ func removeLocalLock(r *facts.Root, dir string) {
 
 // initRoot runs init once in a scratch copy of a root, and returns what it observes.
 func (w worker) initRoot(ctx context.Context, r *facts.Root, predicted report.Verdict) *facts.Observation {
-	top := filepath.Join(w.scratch, "tree")
-	defer scratch.Remove(top)
-	dir, err := scratch.LinkRoot(w.ws, top, r)
+	tree := w.space.Tree(w.ws)
+	defer tree.Release()
+	dir, err := tree.LinkRoot(w.ws, r)
 	if err == nil {
-		err = scratch.CopyState(w.ws, top, r)
+		err = tree.CopyState(r)
 	}
 	if err != nil {
 		return undecided(predicted, noScratchGap(r, err))
@@ -46,7 +46,7 @@ func (w worker) initRoot(ctx context.Context, r *facts.Root, predicted report.Ve
 	defer cancel()
 	// Terraform or OpenTofu is run directly, since the terraform-exec library has no -lockfile option.
 	output, err := runProgram(ctx, dir, scratch.Environment(w.scratch, r), string(r.Engine.Name), initArgs(r)...)
-	result := initResult{dir: dir, output: scratch.CleanOutput(output, top), err: err, timedOut: ctx.Err() != nil}
+	result := initResult{dir: dir, output: scratch.CleanOutput(output, tree.Top), err: err, timedOut: ctx.Err() != nil}
 	return w.interpret(r, predicted, result)
 }
 

@@ -103,7 +103,8 @@ func observeAll(ctx context.Context, g *gather.Gatherer, roots []*facts.Root, op
 		defer lease.Release()
 		r = predict(ctx, g, r)
 		if !r.Library {
-			r.Observed = worker{opts: opts, ws: g.Workspace, finder: g.Finder, scratch: dir}.observe(ctx, r, lease)
+			w := worker{opts: opts, ws: g.Workspace, finder: g.Finder, space: space, scratch: dir}
+			r.Observed = w.observe(ctx, r, lease)
 		}
 		roots[i] = r
 	})

@@ -21,26 +21,57 @@ import (
 // prefers the unit's download_dir, which may lie outside the scratch folder.
 const unitCache = ".terragrunt-parity"
 
-// initUnit runs init once through Terragrunt, in a copy of the unit's repository, and returns what it observes.
-// A unit of a stack is generated first.
+// initUnit runs init through Terragrunt, in a copy of the unit's repository, and returns what it observes.
+//
+// The copy has only what the unit uses, if that is known. A file may have been missed all the same, so a run that is
+// not conclusive is repeated in a whole copy.
 func (w worker) initUnit(ctx context.Context, r *facts.Root, predicted report.Verdict) *facts.Observation {
+	if names, known := w.footprint(r); known && !w.retries {
+		o, conclusive := w.initCopy(ctx, r, predicted, names)
+		if conclusive {
+			return o
+		}
+	}
+	o, _ := w.initCopy(ctx, r, predicted, []string{w.finder.Repository(r.Dir).Top})
+	return o
+}
+
+// footprint returns the files and folders that Terragrunt and the engine use for a unit, and whether those are known.
+func (w worker) footprint(r *facts.Root) (names []string, known bool) {
 	unit := w.finder.Unit(r.Dir)
-	top := filepath.Join(w.scratch, "tree")
-	defer scratch.Remove(top)
+	if !r.Whole() || unit.DifferingVariable(os.LookupEnv) != "" {
+		return nil, false
+	}
+	names, known = unit.Footprint()
+	for _, module := range r.Graph.Modules {
+		if module.Package == nil {
+			names = append(names, module.Dir)
+		}
+	}
+	return names, known
+}
+
+// initCopy runs init once, in a copy of some files and folders of the repository. A unit of a stack is generated first.
+// The run is conclusive if Terragrunt has got as far as the engine and that has done as predicted, or if time is up.
+func (w worker) initCopy(
+	ctx context.Context, r *facts.Root, predicted report.Verdict, names []string,
+) (_ *facts.Observation, conclusive bool) {
+	unit, tree := w.finder.Unit(r.Dir), w.space.Tree(w.ws)
+	defer tree.Release()
 	ctx, cancel := context.WithTimeout(ctx, w.opts.Timeout)
 	defer cancel()
-	err := scratch.CopyRepository(ctx, w.ws, top, w.finder.Repository(r.Dir).Top)
+	err := tree.Copy(ctx, w.finder.Repository(r.Dir).Top, names)
 	if err != nil {
-		return undecided(predicted, noScratchGap(r, err))
+		return undecided(predicted, noScratchGap(r, err)), false
 	}
-	dir := scratch.Path(top, r.Dir)
+	dir := tree.Path(r.Dir)
 	var output string
 	if stack := unit.StackDir(); stack != "" {
-		output, err = w.runTerragrunt(ctx, r, scratch.Path(top, stack), "stack", "generate")
+		output, err = w.runTerragrunt(ctx, r, tree.Path(stack), "stack", "generate")
 		if generated, _ := filepath.Glob(filepath.Join(dir, filename.Unit+"*")); err == nil && generated == nil {
 			const reason = "Terragrunt has generated no unit at this path"
 			const remedy = "run terragrunt stack run -- init -lockfile=readonly"
-			return undecided(predicted, newGap(r, report.NotRun, reason, remedy))
+			return undecided(predicted, newGap(r, report.NotRun, reason, remedy)), false
 		}
 	}
 	if err == nil {
@@ -51,15 +82,19 @@ func (w worker) initUnit(ctx context.Context, r *facts.Root, predicted report.Ve
 	output = hideVariables(output, unit)
 	o := w.interpret(r, predicted, initResult{
 		dir:      engineDir(dir),
-		output:   scratch.CleanOutput(withoutSummary(output), top),
+		output:   scratch.CleanOutput(withoutSummary(output), tree.Top),
 		err:      err,
 		timedOut: ctx.Err() != nil,
 	})
-	if gap := localCauseGap(r, unit, o, scratch.CleanOutput(output, top)); gap != nil {
-		return undecided(predicted, gap)
+	if gap := localCauseGap(r, unit, o, scratch.CleanOutput(output, tree.Top)); gap != nil {
+		o = undecided(predicted, gap)
 	}
-	return o
+	reachedEngine := err == nil || failedInit.MatchString(output)
+	return o, reachedEngine && o.Verdict == predicted || ctx.Err() != nil
 }
+
+// failedInit matches what Terragrunt says when it has started the unit's own init, and that has failed.
+var failedInit = regexp.MustCompile(`Failed to execute "\S+ init [^"]*-backend=false`)
 
 // localCauseGap returns a gap if an observation comes from this machine and not from the unit, and otherwise nil.
 // That is so if a variable has another value here than in the prediction, or if Terragrunt lacks one of its inputs.

@@ -22,9 +22,11 @@ type worker struct {
 	opts    Options
 	ws      *workspace.Workspace
 	finder  *discover.Finder
+	space   scratch.Space
 	scratch string
 
 	supplies bool // init gets the modules that lockaudit has downloaded
+	retries  bool // an earlier run has not ended as predicted
 }
 
 // observe returns the verdict that lockaudit predicts for a root on this machine, with the result of the real init.
@@ -41,6 +43,7 @@ func (w worker) observe(ctx context.Context, r *facts.Root, lease *scratch.Lease
 	// init skips some checks for what it need not download, so an unexpected result is tried again as in a clean
 	// checkout.
 	if lease != nil && o.DiffersFromPrediction() {
+		w.retries = true
 		o = w.init(ctx, r, predicted, nil)
 	}
 	o.Gap = cmp.Or(o.Gap, otherVersionGap(r))

@@ -44,6 +44,15 @@ func newRepository(t *testing.T) string {
 	return repo
 }
 
+func newSpace(t *testing.T) Space {
+	space, err := New(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { Remove(space.Dir) })
+	return space
+}
+
 func link(target string) *fstest.MapFile {
 	return &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte(target)}
 }
@@ -89,7 +98,8 @@ func TestLinkRootLaysAPatchOverTheFiles(t *testing.T) {
 	}
 	clean := workspace.NewPatch()
 	clean.Remove(path.Join(r.Dir, "personal.tf"))
-	dir, err := LinkRoot(ws.With(clean).With(patch), t.TempDir(), r)
+	patched := ws.With(clean).With(patch)
+	dir, err := newSpace(t).Tree(patched).LinkRoot(patched, r)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,9 +115,9 @@ func TestLinkRootLaysAPatchOverTheFiles(t *testing.T) {
 
 func TestLinkRootCopiesOnlyWhatInitMayWrite(t *testing.T) {
 	ws, r := openApp(t)
-	top := t.TempDir()
-	dir, err := LinkRoot(ws, top, r)
-	if err := errors.Join(err, CopyState(ws, top, r)); err != nil {
+	tree := newSpace(t).Tree(ws)
+	dir, err := tree.LinkRoot(ws, r)
+	if err := errors.Join(err, tree.CopyState(r)); err != nil {
 		t.Fatal(err)
 	}
 	checkKinds(t, dir, map[string]string{
@@ -124,26 +134,75 @@ func TestLinkRootCopiesOnlyWhatInitMayWrite(t *testing.T) {
 	})
 }
 
-func TestCopyRepositoryLeavesNoWayToTheOriginal(t *testing.T) {
-	repo, top := newRepository(t), t.TempDir()
-	if err := os.Symlink(filepath.Join(repo, "modules"), filepath.Join(repo, "absolute")); err != nil {
+func TestATreeKeepsItsLinksButNothingThatARunHasWritten(t *testing.T) {
+	ws, r := openApp(t)
+	space := newSpace(t)
+	first := space.Tree(ws)
+	dir, err := first.LinkRoot(ws, r)
+	if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "written"), nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	if space.Tree(ws) == first {
+		t.Error("two runs share a tree")
+	}
+	first.Release()
+	checkKinds(t, dir, map[string]string{".": "link", "written": "nothing", "../modules/net": "folder"})
+	if space.Tree(ws.With(workspace.NewPatch())) == first || space.Tree(ws) != first {
+		t.Fatal("the tree does not go to the next run with the same files")
+	}
+	if _, err := first.LinkRoot(ws, r); err != nil {
+		t.Fatal(err)
+	}
+	checkKinds(t, dir, map[string]string{".": "folder", ".terraform.lock.hcl": "file", ".terraform": "nothing"})
+	checkKinds(t, ws.Disk.Path(r.Dir), map[string]string{"main.tf": "file", ".terraform/environment": "file"})
+}
+
+func TestCopyLeavesNoWayToTheOriginal(t *testing.T) {
+	repo := newRepository(t)
+	err := os.CopyFS(repo, fstest.MapFS{
+		".terraform-version": {}, "modules/.tool-versions": {}, "notes.txt": {}, "circle": link("circle"),
+	})
+	if err != nil {
 		t.Fatal(err)
 	}
 	ws, err := workspace.At(workspace.DiskOf(repo), repo)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := CopyRepository(t.Context(), ws, top, workspace.Name(repo)); err != nil {
-		t.Fatal(err)
-	}
-	copied := filepath.Join(top, repo)
-	checkKinds(t, copied, map[string]string{
-		".":                     "folder",
-		"app/main.tf":           "file",
-		"app/.terraform":        "nothing",
-		"modules/other/main.tf": "file",
-	})
-	if target, err := os.Readlink(filepath.Join(copied, "absolute")); target != filepath.Join(copied, "modules") {
-		t.Errorf("the link leads to %q: %v", target, err)
+	space := newSpace(t)
+	for _, c := range []struct {
+		names []string
+		want  map[string]string
+	}{
+		{[]string{"."}, map[string]string{"modules/other/main.tf": "file", "notes.txt": "file", "circle": "link"}},
+		{
+			[]string{"app/main.tf", "app", "links/net/main.tf", "circle/a", "missing/a", "app/.terraform/environment"},
+			map[string]string{"modules/other": "nothing", "notes.txt": "nothing", "missing": "nothing"},
+		},
+	} {
+		var names []string
+		for _, name := range c.names {
+			names = append(names, path.Join(ws.Dir, name))
+		}
+		tree := space.Tree(ws)
+		if err := tree.Copy(t.Context(), ws.Dir, names); err != nil {
+			t.Fatal(err)
+		}
+		copied := tree.Path(ws.Dir)
+		checkKinds(t, copied, c.want)
+		checkKinds(t, copied, map[string]string{
+			".":                      "folder",
+			".terraform-version":     "file",
+			"app/main.tf":            "file",
+			"app/.terraform":         "nothing",
+			"modules/.tool-versions": "file",
+			"modules/net/main.tf":    "file",
+			"shared/versions.tf":     "file",
+		})
+		target, err := os.Readlink(filepath.Join(copied, "links/net"))
+		if target != filepath.Join(copied, "modules/net") {
+			t.Errorf("the link leads to %q: %v", target, err)
+		}
+		tree.Release()
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
+	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
 // Remedy is the remedy for a scratch copy that could not be made.
@@ -21,6 +22,7 @@ const Remedy = "point TMPDIR at a folder with room that takes symbolic links"
 type Space struct {
 	Dir      string // a real path, since the engine prints those and [CleanOutput] must recognise them
 	progress *screen.Progress
+	idle     *idleTrees
 }
 
 // New makes a space, which the caller must [Remove].
@@ -34,7 +36,7 @@ func New(progress *screen.Progress) (Space, error) {
 	if err != nil {
 		Remove(dir)
 	}
-	return Space{resolved, progress}, err
+	return Space{resolved, progress, &idleTrees{trees: map[*workspace.Workspace][]*Tree{}}}, err
 }
 
 // Each calls work for each index below count, a number of jobs at a time, and shows its progress under a label. No two

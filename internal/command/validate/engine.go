@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -49,13 +48,16 @@ type answer struct {
 // worker runs one engine at a time, in a scratch folder of its own.
 type worker struct {
 	dir      string
+	space    scratch.Space
 	packages *scratch.Packages
 }
 
 // run is the [runner] of the real engine. Its error means that there is no answer, and says nothing of the root.
 func (w worker) run(ctx context.Context, s Side, exact bool) (a answer, _ error) {
 	defer scratch.Remove(w.dir)
-	e, err := w.prepare(s)
+	tree := w.space.Tree(s.Gatherer.Workspace)
+	defer tree.Release()
+	e, err := w.prepare(s, tree)
 	if err != nil {
 		return a, err
 	}
@@ -86,7 +88,7 @@ type engine struct {
 }
 
 // prepare makes the scratch copy of a root, and finds its engine.
-func (w worker) prepare(s Side) (*engine, error) {
+func (w worker) prepare(s Side, tree *scratch.Tree) (*engine, error) {
 	if err := probe.CheckVersionFile(s.Gatherer.Workspace, s.Setup); err != nil {
 		return nil, diag.Unanswered.Errorf("write a plain version there", "validate was not run, since %v", err)
 	}
@@ -95,8 +97,7 @@ func (w worker) prepare(s Side) (*engine, error) {
 		const remedy = "install it, or leave out --validate"
 		return nil, diag.Unanswered.Errorf(remedy, "validate was not run, since no %s is on PATH", s.Engine.Name)
 	}
-	top := filepath.Join(w.dir, "tree")
-	dir, err := scratch.LinkRoot(s.pipelineFiles(), top, s.Root)
+	dir, err := tree.LinkRoot(s.pipelineFiles(), s.Root)
 	if err := errors.Join(err, os.MkdirAll(scratch.PluginCache(w.dir), 0o755)); err != nil {
 		return nil, noScratchError(err)
 	}
@@ -104,7 +105,7 @@ func (w worker) prepare(s Side) (*engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &engine{s, binary, top}, errors.Join(binary.SetEnv(w.environment(s.Root)), binary.SetWaitDelay(grace))
+	return &engine{s, binary, tree.Top}, errors.Join(binary.SetEnv(w.environment(s.Root)), binary.SetWaitDelay(grace))
 }
 
 func noScratchError(cause error) error {

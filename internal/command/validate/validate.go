@@ -57,7 +57,7 @@ func Run(ctx context.Context, run *gather.Run, changes []Change, log Log) (valid
 	defer packages.Close()
 	outcomes := make([]outcome, len(changes))
 	err = space.Each(ctx, "validate", min(maxJobs, runtime.GOMAXPROCS(0)), len(changes), func(dir string, i int) {
-		outcomes[i] = changes[i].check(ctx, worker{dir, packages}.run)
+		outcomes[i] = changes[i].check(ctx, worker{dir, space, packages}.run)
 	})
 	if err != nil {
 		return 0, err

@@ -48,12 +48,14 @@ func markHookFilesRead(hook tgconfig.Block, view *tgconfig.View) {
 // runsBeforeInit reports whether a block is a hook that may run before init.
 func runsBeforeInit(hook tgconfig.Block) bool {
 	early := commandsBeforeInit[hook.Kind]
-	if early == nil {
-		return false
-	}
+	return early != nil && mayRunFor(hook, early)
+}
+
+// mayRunFor reports whether a hook may run for one of some commands.
+func mayRunFor(hook tgconfig.Block, some []string) bool {
 	commands := hook.Setting("commands")
-	isEarly := func(command string) bool { return slices.Contains(early, command) }
-	return commands.Reason() != nil || slices.ContainsFunc(commands.Texts(), isEarly)
+	isAmong := func(command string) bool { return slices.Contains(some, command) }
+	return commands.Reason() != nil || slices.ContainsFunc(commands.Texts(), isAmong)
 }
 
 // isHarmlessHook reports whether a hook is switched off, or runs one of [harmlessPrograms].

@@ -98,6 +98,9 @@ func (e *Evaluation) Reads() []string { return sortedKeys(e.view.used.reads) }
 // Listed returns the folders that fileset has listed so far, and the private files among its results, sorted.
 func (e *Evaluation) Listed() []string { return sortedKeys(e.view.used.listed) }
 
+// Aliases returns the names that have led to a file or a folder through a link so far, sorted.
+func (e *Evaluation) Aliases() []string { return sortedKeys(e.view.used.aliases) }
+
 // Absent returns the files that have been looked for and not found, sorted.
 func (e *Evaluation) Absent() []string { return sortedKeys(e.view.used.absent) }
 

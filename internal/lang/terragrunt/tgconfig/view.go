@@ -37,6 +37,7 @@ type usage struct {
 	listed    map[string]bool // the folders that fileset has listed, and the private files that it has found there
 	variables map[string]bool // the names that get_env was asked for
 	absent    map[string]bool // the files that were looked for and not found
+	aliases   map[string]bool // the names that have led to a file or a folder through a link
 
 	unitSpecific      bool // another unit might get a different result, so it cannot be shared
 	missesIgnoredFile bool // git ignores one of the files that a function has not found
@@ -45,6 +46,7 @@ type usage struct {
 func newUsage() usage {
 	return usage{
 		reads: map[string]bool{}, listed: map[string]bool{}, variables: map[string]bool{}, absent: map[string]bool{},
+		aliases: map[string]bool{},
 	}
 }
 
@@ -54,6 +56,7 @@ func (u *usage) add(other usage) {
 	maps.Copy(u.listed, other.listed)
 	maps.Copy(u.variables, other.variables)
 	maps.Copy(u.absent, other.absent)
+	maps.Copy(u.aliases, other.aliases)
 	u.unitSpecific = u.unitSpecific || other.unitSpecific
 	u.missesIgnoredFile = u.missesIgnoredFile || other.missesIgnoredFile
 }
@@ -103,6 +106,8 @@ func (v *View) Probe(name string) (string, error) {
 	case err != nil || v.store.isOmitted(v.Place.Dir, target):
 		v.used.absent[name] = true
 		return "", fs.ErrNotExist
+	case target != name:
+		v.used.aliases[name] = true
 	}
 	return target, nil
 }
