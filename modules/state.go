@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -113,9 +113,9 @@ func (s state) hasOldResources() bool {
 }
 
 var (
-	providerInState = regexp.MustCompile(`(?:^|\.)provider\["([^"]+)"\]`)
-	oldBuiltIn      = regexp.MustCompile(`(^|\.)provider\.terraform($|\.)`)
-	legacyProvider  = regexp.MustCompile(`(^|\.)provider(\.[\w-]+|\["(registry\.terraform\.io/)?-/[\w-]+"\])`)
+	providerInState = lazyregexp.New(`(?:^|\.)provider\["([^"]+)"\]`)
+	oldBuiltIn      = lazyregexp.New(`(^|\.)provider\.terraform($|\.)`)
+	legacyProvider  = lazyregexp.New(`(^|\.)provider(\.[\w-]+|\["(registry\.terraform\.io/)?-/[\w-]+"\])`)
 )
 
 // addStateProviders adds a requirement for each provider that has a resource in the state file called name.

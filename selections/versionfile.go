@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,6 +14,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -140,7 +140,7 @@ func readToolVersions(name string, src []byte, engine lockfile.Engine) *VersionF
 	})
 }
 
-var versionPrefix = regexp.MustCompile(`^(?:prefix:|latest:)?v?(\d+(?:\.\d+)?)$`)
+var versionPrefix = lazyregexp.New(`^(?:prefix:|latest:)?v?(\d+(?:\.\d+)?)$`)
 
 // parseMiseValue reads a value of mise or asdf, where 1.5 means any 1.5.x.
 func parseMiseValue(value string) *VersionFile {
@@ -154,14 +154,14 @@ func parseMiseValue(value string) *VersionFile {
 }
 
 var strategies = []struct {
-	pattern *regexp.Regexp
+	pattern *lazyregexp.Regexp
 	request Request
 }{
-	{regexp.MustCompile(`^(path|ref):|\{[{%]`), Custom},
-	{regexp.MustCompile(`^latest(-stable|-pre)?$`), Latest},
-	{regexp.MustCompile(`^latest-allowed$`), LatestAllowed},
-	{regexp.MustCompile(`^min-required$`), MinRequired},
-	{regexp.MustCompile(`^(latest|min|prefix|sub-[\d.]+):|^system$`), Other},
+	{lazyregexp.New(`^(path|ref):|\{[{%]`), Custom},
+	{lazyregexp.New(`^latest(-stable|-pre)?$`), Latest},
+	{lazyregexp.New(`^latest-allowed$`), LatestAllowed},
+	{lazyregexp.New(`^min-required$`), MinRequired},
+	{lazyregexp.New(`^(latest|min|prefix|sub-[\d.]+):|^system$`), Other},
 }
 
 // parseStrategy reads a value that is not a version: a version manager's own word, such as latest, or a constraint.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -23,11 +23,11 @@ import (
 const marker = workspace.Annotation
 
 // directive matches an ignore comment. Its groups are the rules, with commas between them, and the reason.
-var directive = regexp.MustCompile(`(?s)^(?:#+|//+|/\*+)\s*` + marker +
+var directive = lazyregexp.New(`(?s)^(?:#+|//+|/\*+)\s*` + marker +
 	`\b:?\s*((?:[\w-]+\s*,\s*)*[\w-]*)[\s:-]*(.*?)\s*(?:\*/)?\s*$`)
 
 // gitignorePattern matches a line of a .gitignore that is not a comment.
-var gitignorePattern = regexp.MustCompile(`(?m)^[^#\r\n].*`)
+var gitignorePattern = lazyregexp.New(`(?m)^[^#\r\n].*`)
 
 // Comments returns the ignore comments in the file at name. shown is its name in errors, and rules are the names
 // that a comment may use.

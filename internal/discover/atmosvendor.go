@@ -3,13 +3,13 @@ package discover
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
@@ -130,7 +130,7 @@ func (m vendorManifest) copies(name, from string) (copies []vendoredCopy) {
 	return copies
 }
 
-var templateAction = regexp.MustCompile(`\{\{.*?\}\}`)
+var templateAction = lazyregexp.New(`\{\{.*?\}\}`)
 
 // patternOf returns the pattern for one of a source's targets. What a template computes may be any name.
 func (s vendorSource) patternOf(target yaml.Node) string {

@@ -3,19 +3,19 @@ package discover
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
 // An engine's program may have a version or an ending after its name, as in terraform_1.5.7 or tofu.exe.
-var engineProgram = regexp.MustCompile(`^(terraform|tofu)([-_.]?v?\d[\d.]*)?(\.exe)?$`)
+var engineProgram = lazyregexp.New(`^(terraform|tofu)([-_.]?v?\d[\d.]*)?(\.exe)?$`)
 
 // NamedEngine returns the engine that Terragrunt is told to run in the folder, or "".
 // The variable TG_TF_PATH wins over the unit's terraform_binary.

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"path"
-	"regexp"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/render"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -37,7 +37,7 @@ func (g *generators) projectsAround(dir string) []*generatorProject {
 }
 
 // The placeholders of Jinja and Go templates, of ERB, and of the tasks that replace tokens in a pipeline.
-var placeholder = regexp.MustCompile(`\{\{.*\}\}|\{%.*%\}|<%.*%>|#\{[\w.-]+\}#|__[A-Z][A-Z0-9_]*__`)
+var placeholder = lazyregexp.New(`\{\{.*\}\}|\{%.*%\}|<%.*%>|#\{[\w.-]+\}#|__[A-Z][A-Z0-9_]*__`)
 
 // placeholderIn returns the first line of a folder that the engine would refuse for a placeholder.
 // A folder with a lock has been through init, so a placeholder there is a real fault.

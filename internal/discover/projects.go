@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
@@ -106,7 +106,7 @@ func cdktf(f projectFolder) *generatorProject {
 }
 
 // A pattern reads this key, since Copier's YAML has tags of its own that a parser would refuse.
-var subdirectory = regexp.MustCompile(`(?m)^_subdirectory:[ \t]*["']?([\w./-]*)`)
+var subdirectory = lazyregexp.New(`(?m)^_subdirectory:[ \t]*["']?([\w./-]*)`)
 
 // copier returns the Copier template in a folder, which is known by its copier.yml, or nil.
 func copier(f projectFolder) *generatorProject {

@@ -3,12 +3,12 @@ package policy
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
 
 	"golang.org/x/net/idna"
 
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -82,7 +82,7 @@ func OfModule(s source.Source) (Address, bool) {
 	return a, true
 }
 
-var dotDot = regexp.MustCompile(`[/\\]\.\.(?:[/\\;]|$)`)
+var dotDot = lazyregexp.New(`[/\\]\.\.(?:[/\\;]|$)`)
 
 // mayLeadElsewhere reports whether a download may come from another place than the URL's normal form names.
 func mayLeadElsewhere(s source.Source, u *url.URL) bool {

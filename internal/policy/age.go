@@ -2,9 +2,10 @@ package policy
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"time"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Age is how long ago a release must have been published.
@@ -13,7 +14,7 @@ type Age time.Duration
 const day = 24 * time.Hour
 
 var (
-	writtenAge = regexp.MustCompile(`^(\d{1,4})([hdw])$`)
+	writtenAge = lazyregexp.New(`^(\d{1,4})([hdw])$`)
 	units      = map[string]time.Duration{"h": time.Hour, "d": day, "w": 7 * day}
 )
 

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Pattern stands for some addresses. In it, * is any text within one part, and ** is any number of parts.
@@ -69,9 +69,9 @@ func patternError(written string, scope Scope, cause error) error {
 }
 
 var (
-	urlStart         = regexp.MustCompile(`^(?:[a-z0-9]+::)?(?:([a-z][a-z0-9+]*)://(?:[\w.-]+@)?|git@([^/:]+):/?)?`)
-	hostShape        = regexp.MustCompile(`^(?:[\pL\pN*_.-]+|\[[\da-f:]+\])(?::\d+)?$`)
-	invalidCharacter = regexp.MustCompile(`[^\pL\pN\pM*/_.~+=@() -]|^ | $|/ | /`)
+	urlStart         = lazyregexp.New(`^(?:[a-z0-9]+::)?(?:([a-z][a-z0-9+]*)://(?:[\w.-]+@)?|git@([^/:]+):/?)?`)
+	hostShape        = lazyregexp.New(`^(?:[\pL\pN*_.-]+|\[[\da-f:]+\])(?::\d+)?$`)
+	invalidCharacter = lazyregexp.New(`[^\pL\pN\pM*/_.~+=@() -]|^ | $|/ | /`)
 )
 
 func parsePattern(written string, scope Scope) (p Pattern, err error) {
@@ -147,7 +147,7 @@ func checkParts(name string) error {
 	return nil
 }
 
-var registryName = regexp.MustCompile(`^[\pL\pN\pM*/_-]+$`)
+var registryName = lazyregexp.New(`^[\pL\pN\pM*/_-]+$`)
 
 // checkShape refuses a pattern that no address of its scope has the right parts for.
 func (p Pattern) checkShape(scope Scope) error {

@@ -4,12 +4,12 @@ package policy
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Policy is the policy and deny blocks of a config file. Its zero value allows everything.
@@ -39,7 +39,7 @@ type Denial struct {
 	Pos      diag.Span
 }
 
-var leadingV = regexp.MustCompile(`(^|[\s,<>=])v(\d)`)
+var leadingV = lazyregexp.New(`(^|[\s,<>=])v(\d)`)
 
 // ParseVersions reads the versions of a deny block. They are a provider's constraint, except that a version may start
 // with v, as tags do.

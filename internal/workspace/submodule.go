@@ -2,13 +2,13 @@ package workspace
 
 import (
 	"path"
-	"regexp"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*"?(.*?)"?\s*$`)
+var submodulePath = lazyregexp.New(`(?m)^\s*path\s*=\s*"?(.*?)"?\s*$`)
 
 // InEmptySubmodule reports whether dir is, or would be, in a git submodule that is not checked out.
 func (t *Tree) InEmptySubmodule(dir string) bool {

@@ -2,10 +2,10 @@ package drift
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
@@ -91,7 +91,7 @@ func distinct[T any](items []T, field func(T) string) []string {
 	return slices.DeleteFunc(text.Distinct(values), func(value string) bool { return value == "" })
 }
 
-var longHash = regexp.MustCompile(`^([0-9a-f]{10})[0-9a-f]{30,}$|^([hm]1:[\w+/]{10})[\w+/]+=$`)
+var longHash = lazyregexp.New(`^([0-9a-f]{10})[0-9a-f]{30,}$|^([hm]1:[\w+/]{10})[\w+/]+=$`)
 
 // abridge shortens a commit or a hash to as much as a person needs to tell two of them apart.
 func abridge(value string) string { return longHash.ReplaceAllString(value, "$1$2") }

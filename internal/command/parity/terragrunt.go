@@ -6,13 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/command/scratch"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -94,7 +94,7 @@ func (w worker) initCopy(
 }
 
 // failedInit matches what Terragrunt says when it has started the unit's own init, and that has failed.
-var failedInit = regexp.MustCompile(`Failed to execute "\S+ init [^"]*-backend=false`)
+var failedInit = lazyregexp.New(`Failed to execute "\S+ init [^"]*-backend=false`)
 
 // localCauseGap returns a gap if an observation comes from this machine and not from the unit, and otherwise nil.
 // That is so if a variable has another value here than in the prediction, or if Terragrunt lacks one of its inputs.
@@ -113,7 +113,7 @@ func localCauseGap(r *facts.Root, unit *terragrunt.Unit, o *facts.Observation, o
 }
 
 // missingInput matches the line in which Terragrunt says that it lacks something from outside the repository.
-var missingInput = regexp.MustCompile(
+var missingInput = lazyregexp.New(
 	`(Call to function "\w+" failed|resolving dependency "[^"]*" outputs|(?i:error assuming role)).{0,200}`)
 
 // runTerragrunt runs Terragrunt in dir with the root's engine, and returns its output as [runProgram] does.
@@ -128,12 +128,12 @@ func (w worker) runTerragrunt(ctx context.Context, r *facts.Root, dir string, ar
 
 // droppedTerragruntVariables matches the variables that would make Terragrunt run other units, create a backend, or
 // write outside the scratch folder.
-var droppedTerragruntVariables = regexp.MustCompile(
+var droppedTerragruntVariables = lazyregexp.New(
 	`^(TG|TERRAGRUNT)_(ALL|GRAPH\w*|FILTER\w*|CONFIG|WORKING_DIR|DOWNLOAD\w*|SOURCE|TFPATH|BACKEND_\w*BOOTSTRAP|` +
 		`PROVIDER_CACHE\w*|LOG_\w+|\w*OUT_DIR|REPORT_\w+)=`)
 
 // summary matches what Terragrunt adds after an error that has been printed already.
-var summary = regexp.MustCompile(`(?s)(\n|^)(Error: .*?)\n(\d+ )?errors? occurred:.*`)
+var summary = lazyregexp.New(`(?s)(\n|^)(Error: .*?)\n(\d+ )?errors? occurred:.*`)
 
 // withoutSummary cuts off the list of errors with which Terragrunt repeats the engine's own.
 func withoutSummary(output string) string { return summary.ReplaceAllString(output, "$1$2") }

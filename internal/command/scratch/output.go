@@ -1,16 +1,16 @@
 package scratch
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 var (
-	address = regexp.MustCompile(`[^\s"'(]*(://|\?\w+=)[^\s"']*`)
-	snippet = regexp.MustCompile(`(?m)^ +\d+: .*$`)
-	blanks  = regexp.MustCompile(`\n\s*\n\s*\n`)
+	address = lazyregexp.New(`[^\s"'(]*(://|\?\w+=)[^\s"']*`)
+	snippet = lazyregexp.New(`(?m)^ +\d+: .*$`)
+	blanks  = lazyregexp.New(`\n\s*\n\s*\n`)
 )
 
 // CleanOutput makes init's output fit for a report. It drops credentials, the scratch folder's path, and everything
@@ -25,7 +25,7 @@ func CleanOutput(output, scratch string) string {
 
 // environmentErrors matches what Go, git, Terraform and OpenTofu say when the network or this machine has failed. Such
 // an error says nothing about the root.
-var environmentErrors = regexp.MustCompile(`(?i)` + strings.Join([]string{
+var environmentErrors = lazyregexp.New(`(?i)` + strings.Join([]string{
 	`dial tcp`, `no such host`, `connection (refused|reset|timed out)`, `network is unreachable`, `proxyconnect`,
 	`i/o timeout`, `Client\.Timeout`, `deadline exceeded`, `TLS handshake`, `\stls: `, `x509: `, `: (unexpected )?EOF`,
 	`incorrect response size`,

@@ -3,13 +3,13 @@ package setup
 import (
 	_ "embed"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline/gitlab"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
@@ -141,8 +141,8 @@ func (j *gitlabJob) fill(from Source, dir string) string {
 }
 
 var (
-	yamlWord    = regexp.MustCompile(`^(\.post|[A-Za-z][\w-]*)$`)
-	yamlKeyword = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null)$`)
+	yamlWord    = lazyregexp.New(`^(\.post|[A-Za-z][\w-]*)$`)
+	yamlKeyword = lazyregexp.New(`(?i)^(y|n|yes|no|on|off|true|false|null)$`)
 )
 
 // yamlString writes a text so that YAML reads it back as that string. Every escape of Go's is one of YAML's too.

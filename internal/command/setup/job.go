@@ -5,10 +5,10 @@ import (
 	_ "embed"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Forge is a host of repositories, for whose CI this command can write a job.
@@ -34,7 +34,7 @@ type Source struct {
 }
 
 // sourceForm matches [HOST/]OWNER/NAME[@REVISION]. Nothing that it admits has a meaning in YAML or in a shell.
-var sourceForm = regexp.MustCompile(
+var sourceForm = lazyregexp.New(
 	`^(?:https://)?(?:([\w-]+(?:\.[\w-]+)+(?::\d+)?)/)?(\w[\w.-]*(?:/\w[\w.-]*?)+?)(?:\.git)?(?:@(\w[\w./-]*))?$`)
 
 // ParseSource reads [HOST/]OWNER/NAME[@REVISION]. It fails for a repository that the forge's CI could not use.
@@ -58,7 +58,7 @@ const defaultBranch = "main"
 // ref returns the revision that CI checks out.
 func (s Source) ref() string { return cmp.Or(s.Revision, defaultBranch) }
 
-var fullCommit = regexp.MustCompile(`^[0-9a-f]{40}$`)
+var fullCommit = lazyregexp.New(`^[0-9a-f]{40}$`)
 
 // remarks tells the user where the job gets lockaudit, and what to check about that.
 func (s Source) remarks(forge Forge) []string {
@@ -87,8 +87,8 @@ func (s Source) cloneURL() string {
 }
 
 var (
-	plainPath  = regexp.MustCompile(`^[\w.][\w./-]*$`)
-	folderLine = regexp.MustCompile(`(?m)^.*FOLDER.*\n`)
+	plainPath  = lazyregexp.New(`^[\w.][\w./-]*$`)
+	folderLine = lazyregexp.New(`(?m)^.*FOLDER.*\n`)
 )
 
 // addJob plans the files of a CI job that runs lockaudit in dir.

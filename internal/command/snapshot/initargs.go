@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"io/fs"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
@@ -59,7 +59,7 @@ func (rec *recorder) initArgs(dir string) []InitArg {
 }
 
 // assignment matches the name in NAME=VALUE. It does not take a token that ends in base64's padding for a name.
-var assignment = regexp.MustCompile(`^[A-Za-z_][\w-]*=[^=]`)
+var assignment = lazyregexp.New(`^[A-Za-z_][\w-]*=[^=]`)
 
 // describeFlag returns a flag with no more of its value than a name, or a path that the repository has.
 func (rec *recorder) describeFlag(dir string, flag pipeline.Flag) InitArg {

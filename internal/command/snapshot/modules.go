@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -83,7 +83,7 @@ func callAddress(call *modules.Call) string {
 	return strings.TrimPrefix(call.Caller.Path()+"."+call.Name, ".")
 }
 
-var absolutePath = regexp.MustCompile(`^(\w+::)?(?:file:/*|/|[A-Za-z]:[/\\]|\\\\)(?:[^/\\?]+[/\\])*([^/\\?]+)`)
+var absolutePath = lazyregexp.New(`^(\w+::)?(?:file:/*|/|[A-Za-z]:[/\\]|\\\\)(?:[^/\\?]+[/\\])*([^/\\?]+)`)
 
 // withoutFolders cuts a source that is an absolute path down to its last name, to keep this machine's folders out of
 // the snapshot.

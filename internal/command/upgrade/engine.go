@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/probe"
@@ -151,7 +151,7 @@ func versionFilesIn(t *workspace.Tree, dir string, engine lockfile.Engine) (file
 }
 
 // versionPrefix matches the first numbers of a version, as in mise's 1.5, with any words before them.
-var versionPrefix = regexp.MustCompile(`^(\D*)(\d+(?:\.\d+){0,2})(-[\w.]+)?$`)
+var versionPrefix = lazyregexp.New(`^(\D*)(\d+(?:\.\d+){0,2})(-[\w.]+)?$`)
 
 // versionFileEdit returns the text to replace in a version file, and its replacement, so that the file selects a
 // version. It keeps the form of the value. It reports false if the file admits the version already, or names none.

@@ -2,13 +2,13 @@ package upgrade
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
@@ -103,4 +103,4 @@ func (e engineEditor) warnOfOtherMentions(moving []*facts.Root, top string, inst
 	}
 }
 
-var versionInText = regexp.MustCompile(`\d+(?:\.\d+)+`)
+var versionInText = lazyregexp.New(`\d+(?:\.\d+)+`)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/probe"
 )
@@ -177,7 +177,7 @@ func (e *engine) init(ctx context.Context) ([]engineError, error) {
 }
 
 // providerFailures matches the summary of an error that says that a provider did not start, or has died.
-var providerFailures = regexp.MustCompile(
+var providerFailures = lazyregexp.New(
 	`(?i)^(failed to load plugin schemas|could not load plugin|plugin (did not respond|error)|request cancell?ed)` +
 		`|failed to (instantiate provider|read (provider )?schema)`)
 

@@ -3,7 +3,6 @@ package validate
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/command/scratch"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
@@ -39,7 +39,7 @@ func errorOf(d tfjson.Diagnostic, top string) engineError {
 }
 
 // place matches the line with which the engine starts to quote a file.
-var place = regexp.MustCompile(`(?m)^  on (.+) line (\d+)(?:, in (.+))?:$`)
+var place = lazyregexp.New(`(?m)^  on (.+) line (\d+)(?:, in (.+))?:$`)
 
 // parseErrors reads the errors out of init's text. Only recent releases can print them as JSON.
 func parseErrors(output string) (found []engineError) {
@@ -77,7 +77,7 @@ type identity struct{ where, block, summary, detail string }
 
 // changeable matches the parts of a message that move with a release: a position in a file, a list of the values that
 // are allowed, and all that follows the first sentence, such as a suggestion.
-var changeable = regexp.MustCompile(`\S+:\d+,\d+(-[\d,]+)?|one of \[.*?\]|\.( .*)?$`)
+var changeable = lazyregexp.New(`\S+:\d+,\d+(-[\d,]+)?|one of \[.*?\]|\.( .*)?$`)
 
 // identity leaves out the line, and in a package the file too, since another release may have the block elsewhere.
 func (e engineError) identity() identity {

@@ -3,8 +3,8 @@ package view
 import (
 	"encoding/csv"
 	"io"
-	"regexp"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/render"
 )
 
@@ -28,7 +28,7 @@ func (inv *Inventory) WriteCSV(w io.Writer) error {
 
 // formula matches the start of a cell that a spreadsheet would run. In many locales a spreadsheet starts a new cell at
 // a semicolon, and in some it also takes full-width signs for formulas.
-var formula = regexp.MustCompile(`(^|;)([\s\p{Z}"]*[-+=@－＋＝＠])`)
+var formula = lazyregexp.New(`(^|;)([\s\p{Z}"]*[-+=@－＋＝＠])`)
 
 // csvCell puts an apostrophe before whatever a spreadsheet would run.
 func csvCell(value string) string { return formula.ReplaceAllString(render.Line(value), "$1'$2") }

@@ -2,12 +2,13 @@
 package comment
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Word is a word in a comment.
@@ -39,14 +40,14 @@ func (w Word) Mentions(tag string) bool {
 }
 
 var (
-	version     = regexp.MustCompile(`^\d+\.\d`)
-	endOfSeries = regexp.MustCompile(`(^|[/_@-])v?$`)
+	version     = lazyregexp.New(`^\d+\.\d`)
+	endOfSeries = lazyregexp.New(`(^|[/_@-])v?$`)
 
-	word = regexp.MustCompile(`\w+://[^\s"')]+|[\pL\pN_@](?:[\pL\pN_./+@-]*[\pL\pN_])?`)
+	word = lazyregexp.New(`\w+://[^\s"')]+|[\pL\pN_@](?:[\pL\pN_./+@-]*[\pL\pN_])?`)
 	// key matches a comment up to the value of a tool's setting.
-	key = regexp.MustCompile(`(?i)[\s#](?:tag|ref|version|release|frozen|currentValue)=["']?$`)
+	key = lazyregexp.New(`(?i)[\s#](?:tag|ref|version|release|frozen|currentValue)=["']?$`)
 	// filler matches the words that make no prose of a comment: those that introduce a tag, links and commits.
-	filler = regexp.MustCompile(`(?i)^(?:tag(?:ged)?|ref|version|release|frozen|renovate|module|git|commit|hash?|sha|` +
+	filler = lazyregexp.New(`(?i)^(?:tag(?:ged)?|ref|version|release|frozen|renovate|module|git|commit|hash?|sha|` +
 		`pin(?:ned)?|for|of|to|at|is|\w+://.*|[\da-f]{7,64})$`)
 )
 

@@ -2,8 +2,9 @@ package constraint
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // MoveTo returns the text of the constraint with each term that excludes v changed to admit it,
@@ -42,7 +43,7 @@ type newTerm struct {
 	version  string
 }
 
-var termLayout = regexp.MustCompile(`^(\s*)([<>=!~]*)(\s*)(v?)\S*(\s*)$`)
+var termLayout = lazyregexp.New(`^(\s*)([<>=!~]*)(\s*)(v?)\S*(\s*)$`)
 
 // rewrite replaces each term that excludes v by the terms that change gives, and keeps the spacing as written.
 func (c *Constraint) rewrite(v Version, change func(term, Version) []newTerm) string {

@@ -2,26 +2,27 @@ package constraint
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // mistakes are the habits that people bring from other package managers. An error names the first mistake that matches.
 var mistakes = []struct {
-	pattern *regexp.Regexp
+	pattern *lazyregexp.Regexp
 	reason  string
 }{
-	{regexp.MustCompile(`^\s*$`), "it is empty"},
-	{regexp.MustCompile(`\|`), "there is no || operator: every term must hold"},
-	{regexp.MustCompile(`\^`), "^ is npm's operator"},
-	{regexp.MustCompile(`~=`), "~= is pip's operator"},
-	{regexp.MustCompile(`(^|[\s,])~\s*v?\d`), "~ is npm's operator"},
-	{regexp.MustCompile(`\*|\.[xX]\b|^\s*[xX]\s*$`), "there are no wildcards"},
-	{regexp.MustCompile(`==|=>|=<|<>`), "the operators are =, !=, >, >=, <, <= and ~>"},
-	{regexp.MustCompile(`\d\s+-\s+v?\d`), "there are no hyphen ranges"},
-	{regexp.MustCompile(`^\s*,|,\s*(,|$)`), "a comma must stand between two terms"},
-	{regexp.MustCompile(`\d\s*(&&)?\s*[<>=!~]|\d\s+\d`), "terms must be separated by commas"},
-	{regexp.MustCompile(`\d{19}`), "a number is too large"},
+	{lazyregexp.New(`^\s*$`), "it is empty"},
+	{lazyregexp.New(`\|`), "there is no || operator: every term must hold"},
+	{lazyregexp.New(`\^`), "^ is npm's operator"},
+	{lazyregexp.New(`~=`), "~= is pip's operator"},
+	{lazyregexp.New(`(^|[\s,])~\s*v?\d`), "~ is npm's operator"},
+	{lazyregexp.New(`\*|\.[xX]\b|^\s*[xX]\s*$`), "there are no wildcards"},
+	{lazyregexp.New(`==|=>|=<|<>`), "the operators are =, !=, >, >=, <, <= and ~>"},
+	{lazyregexp.New(`\d\s+-\s+v?\d`), "there are no hyphen ranges"},
+	{lazyregexp.New(`^\s*,|,\s*(,|$)`), "a comma must stand between two terms"},
+	{lazyregexp.New(`\d\s*(&&)?\s*[<>=!~]|\d\s+\d`), "terms must be separated by commas"},
+	{lazyregexp.New(`\d{19}`), "a number is too large"},
 }
 
 // explainMistake says why a constraint does not parse, in more useful words than the library has.
@@ -35,9 +36,9 @@ func explainMistake(text string) string {
 }
 
 var (
-	hyphenRange = regexp.MustCompile(`(\S+)\s+-\s+(\S+)`)
-	looseTerm   = regexp.MustCompile(`([<>=!~^]*)\s*v?(\d+(?:\.\d+){0,2})((?:\.[xX*])*)([-+][\w.+-]+)?`)
-	separators  = regexp.MustCompile(`^(\s|,|&&)*$`)
+	hyphenRange = lazyregexp.New(`(\S+)\s+-\s+(\S+)`)
+	looseTerm   = lazyregexp.New(`([<>=!~^]*)\s*v?(\d+(?:\.\d+){0,2})((?:\.[xX*])*)([-+][\w.+-]+)?`)
+	separators  = lazyregexp.New(`^(\s|,|&&)*$`)
 	operators   = map[string]string{"==": "=", "=>": ">=", "=<": "<=", "<>": "!=", "~=": "~>"}
 )
 

@@ -13,6 +13,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline/gitlab"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -43,17 +44,17 @@ type Installs []Install
 
 var (
 	// The set-up actions of both engines, Atlantis, and most hand-written pipelines name the version under such a key.
-	versionKey = regexp.MustCompile(`(?im)^[ \t-]*(terraform|(?:open)?tofu)[_-]version:[ \t]*["']?([^"'#\r\n]*)`)
-	image      = regexp.MustCompile(`(?m)^[^#\n]*(?:hashicorp/(terraform)|opentofu/(opentofu)):([^\s"'@]+)`)
-	variable   = regexp.MustCompile(`^\$(?:\{\{\s*env\.(\w+)\s*\}\}|\{?(\w+)\}?)$`)
-	setUpStep  = regexp.MustCompile(
+	versionKey = lazyregexp.New(`(?im)^[ \t-]*(terraform|(?:open)?tofu)[_-]version:[ \t]*["']?([^"'#\r\n]*)`)
+	image      = lazyregexp.New(`(?m)^[^#\n]*(?:hashicorp/(terraform)|opentofu/(opentofu)):([^\s"'@]+)`)
+	variable   = lazyregexp.New(`^\$(?:\{\{\s*env\.(\w+)\s*\}\}|\{?(\w+)\}?)$`)
+	setUpStep  = lazyregexp.New(
 		`(?m)^[^#\n]*uses:[ \t"']*(?:hashicorp/setup-(terraform)|opentofu/setup-opentofu)\b`)
-	usesVersionFile = regexp.MustCompile(
+	usesVersionFile = lazyregexp.New(
 		`\.(?:terraform|opentofu)-version\b|\.tool-versions\b|\b(?:tfenv|tofuenv|tenv|asdf|mise)\b`)
-	formats   = regexp.MustCompile(`\bfmt\b`)
-	runsRoots = regexp.MustCompile(`\b(init|validate|plan|apply|test)\b`)
-	series    = regexp.MustCompile(`^[v~]?(\d+\.\d+)(?:\.[x*])?$`)
-	exact     = regexp.MustCompile(`^v?\d+\.\d+\.\d+$`)
+	formats   = lazyregexp.New(`\bfmt\b`)
+	runsRoots = lazyregexp.New(`\b(init|validate|plan|apply|test)\b`)
+	series    = lazyregexp.New(`^[v~]?(\d+\.\d+)(?:\.[x*])?$`)
+	exact     = lazyregexp.New(`^v?\d+\.\d+\.\d+$`)
 )
 
 // DefinitionFiles returns the files that may define the pipelines of the repository at top, with its own actions and

@@ -3,24 +3,24 @@ package pipeline
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 var (
 	// An init that is written out, Terragrunt, which runs one unasked, or an action that does.
-	runsInit = regexp.MustCompile(`(?m)^[^#\n]*?(\b(?:terraform|tofu)(?:[ \t]+-chdir=.*?)?[ \t]+init\b|` +
+	runsInit = lazyregexp.New(`(?m)^[^#\n]*?(\b(?:terraform|tofu)(?:[ \t]+-chdir=.*?)?[ \t]+init\b|` +
 		`\bterragrunt[ \t]+(?:run|init|validate|plan|apply|["$-])|` +
 		`\bdflook/(?:terraform|tofu)-(?:validate|check|plan|apply)\b|\bgruntwork-io/terragrunt-action\b)`)
-	prints       = regexp.MustCompile(`(?i)\b(echo|printf|write-host)\b[^;&|]*$`) // what follows is only shown
-	readOnlyFlag = regexp.MustCompile(`-lockfile[= ]["']?readonly`)
+	prints       = lazyregexp.New(`(?i)\b(echo|printf|write-host)\b[^;&|]*$`) // what follows is only shown
+	readOnlyFlag = lazyregexp.New(`-lockfile[= ]["']?readonly`)
 
 	// The files in which a team keeps the commands that it runs, or the arguments that Terragrunt adds to them.
-	script = regexp.MustCompile(`(?i)(\.(sh|bash|ps1|mk|ya?ml|toml|hcl)|^(make|just|jenkins)file)$`)
+	script = lazyregexp.New(`(?i)(\.(sh|bash|ps1|mk|ya?ml|toml|hcl)|^(make|just|jenkins)file)$`)
 )
 
 // PlainInit returns a line that runs init, from the pipelines of the repository at top or else from the scripts in some

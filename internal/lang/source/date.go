@@ -1,11 +1,11 @@
 package source
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 const (
@@ -18,11 +18,11 @@ const (
 var (
 	// Each pattern captures the series, the year, a separator, the month and the day. The last two are any numbers in a
 	// calendar version, such as 2024.15.102.
-	dateForms = []*regexp.Regexp{
-		regexp.MustCompile(upToYear + `()(0[1-9]|1[0-2])([0-3]\d)` + afterDate),
-		regexp.MustCompile(upToYear + `([._-])(\d\d?)(?:[._-](\d{1,6}))?` + afterDate),
+	dateForms = []*lazyregexp.Regexp{
+		lazyregexp.New(upToYear + `()(0[1-9]|1[0-2])([0-3]\d)` + afterDate),
+		lazyregexp.New(upToYear + `([._-])(\d\d?)(?:[._-](\d{1,6}))?` + afterDate),
 	}
-	notDigits = regexp.MustCompile(`\D+`)
+	notDigits = lazyregexp.New(`\D+`)
 )
 
 // parseDate reads a dated tag, such as 20240301_0900, net-2024-03-01 or v2024.3.1.

@@ -4,18 +4,19 @@ import (
 	"errors"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // These follow the OCI distribution specification.
 var (
-	ociRepository = regexp.MustCompile(`^[^/@\s]+(/[a-z0-9]+((\.|_|__|-+)[a-z0-9]+)*)+$`)
-	ociParameters = map[string]*regexp.Regexp{
-		"tag":     regexp.MustCompile(`^\w[\w.-]{0,127}$`),
-		"digest":  regexp.MustCompile(`^(sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128})$`),
-		"archive": regexp.MustCompile(`^(0|f|F|false|False|FALSE)$`), // it is taken off before the source is read
+	ociRepository = lazyregexp.New(`^[^/@\s]+(/[a-z0-9]+((\.|_|__|-+)[a-z0-9]+)*)+$`)
+	ociParameters = map[string]*lazyregexp.Regexp{
+		"tag":     lazyregexp.New(`^\w[\w.-]{0,127}$`),
+		"digest":  lazyregexp.New(`^(sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128})$`),
+		"archive": lazyregexp.New(`^(0|f|F|false|False|FALSE)$`), // it is taken off before the source is read
 	}
 )
 

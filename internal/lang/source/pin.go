@@ -1,10 +1,10 @@
 package source
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Pin says how firmly a call names its module's content.
@@ -41,11 +41,11 @@ func (h Handle) Pin(version string) (Pin, string) {
 }
 
 var (
-	commitHash = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
+	commitHash = lazyregexp.New(`^[0-9a-fA-F]{7,64}$`)
 	// tagLike is wider than what [ParseTag] reads, since a ref such as 1.0rc1 is a tag although it is no version.
-	tagLike = regexp.MustCompile(
+	tagLike = lazyregexp.New(
 		`^(refs/)?tags/|^v?\d+$|[/_@-]v\d+$|(^|[/_@-])[vV]?\d+(\.\d+)+([-+_][\w.+-]+|[a-z]+\d*)?$`)
-	branchLike = regexp.MustCompile(`^(refs/heads|heads|origin|releases?|feat|feature|fix|bugfix|hotfix|support|` +
+	branchLike = lazyregexp.New(`^(refs/heads|heads|origin|releases?|feat|feature|fix|bugfix|hotfix|support|` +
 		`chore|renovate|dependabot)/|^release[-_]v?\d+\.\d+$`)
 )
 

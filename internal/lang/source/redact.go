@@ -1,9 +1,10 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 const mask = "***"
@@ -26,24 +27,24 @@ func Redact(source string) string {
 
 var (
 	// The prefix of a source is its getters and its scheme, with the slashes that were typed.
-	sourcePrefix = regexp.MustCompile(
+	sourcePrefix = lazyregexp.New(
 		`^\s*(?:(?:git|hg|s3|gcs|file|oci)::)*(?:(?:https?::https?|(?i:[a-z][a-z0-9+]{0,9}))://|https?:/)?`)
 
 	// An @ that follows one of these is in the path or the query.
-	plainHost = regexp.MustCompile(`^(?:git@[\w.-]+[:/]|(?:[\w-]+(?:\.[\w-]+)+|localhost)/|/)[^:]*$`)
+	plainHost = lazyregexp.New(`^(?:git@[\w.-]+[:/]|(?:[\w-]+(?:\.[\w-]+)+|localhost)/|/)[^:]*$`)
 	// So is an @ that follows a host with a port, unless another host comes after it:
 	// host:port could as well be user:password.
-	portedHost = regexp.MustCompile(`^(?:[^/?#]*@)?(?:[\w-]+(?:\.[\w-]+)+|localhost|\[[\da-fA-F:]+\])(?::\d+)?/`)
-	anyHost    = regexp.MustCompile(
+	portedHost = lazyregexp.New(`^(?:[^/?#]*@)?(?:[\w-]+(?:\.[\w-]+)+|localhost|\[[\da-fA-F:]+\])(?::\d+)?/`)
+	anyHost    = lazyregexp.New(
 		`^(?:(?:[\w-]+\.)+[A-Za-z][\w-]*|\d+(?:\.\d+){3}|localhost)(?:[/?]|$)|^[\w.-]+:|^\[`)
-	versioned = regexp.MustCompile(`^v?\d+(?:\.\d+){0,2}(?:$|[^\d.]|\.\D)`)
+	versioned = lazyregexp.New(`^v?\d+(?:\.\d+){0,2}(?:$|[^\d.]|\.\D)`)
 
 	// This is a login that lacks its @: what follows the colon is no port.
-	loginAlone = regexp.MustCompile(`^[^/?@:\[]*:\d*[^\d/?#][^/]*`)
+	loginAlone = lazyregexp.New(`^[^/?@:\[]*:\d*[^\d/?#][^/]*`)
 
-	parameter        = regexp.MustCompile(`[?&][^?&]*`)
-	publicParameters = regexp.MustCompile(`^(ref|rev|depth|tag|digest|archive|checksum|version|region)$`)
-	parameterName    = regexp.MustCompile(`^[\w.-]+$`)
+	parameter        = lazyregexp.New(`[?&][^?&]*`)
+	publicParameters = lazyregexp.New(`^(ref|rev|depth|tag|digest|archive|checksum|version|region)$`)
+	parameterName    = lazyregexp.New(`^[\w.-]+$`)
 )
 
 // cutLogin splits a source around what may be its login. A password that is not percent-encoded can hold any character,
@@ -98,7 +99,7 @@ func isBare(name, value string) bool {
 }
 
 // strayParameter is one that was joined to the value of another by a wrong character.
-var strayParameter = regexp.MustCompile(`(?s)(\?).*|([;#,\s])[\w.-]+=.*`)
+var strayParameter = lazyregexp.New(`(?s)(\?).*|([;#,\s])[\w.-]+=.*`)
 
 // maskStrayParameters masks the part of a harmless parameter's value that is really another
 // parameter, as in v1;sshkey=KEY.
@@ -136,10 +137,10 @@ func (s Source) withoutAmbiguousLogin() Source {
 }
 
 var (
-	word        = regexp.MustCompile(`'[^'\n]*://[^'\n]*'|"[^"\n]*://[^"\n]*"|\S+`)
-	wordFrame   = regexp.MustCompile(`(?s)^(['"(<]*)(.*?)(['")>.,:]*)$`)
-	addressLike = regexp.MustCompile(`://|@|\?\w+=`)
-	delimiters  = regexp.MustCompile(`[/?#@:\s]+`)
+	word        = lazyregexp.New(`'[^'\n]*://[^'\n]*'|"[^"\n]*://[^"\n]*"|\S+`)
+	wordFrame   = lazyregexp.New(`(?s)^(['"(<]*)(.*?)(['")>.,:]*)$`)
+	addressLike = lazyregexp.New(`://|@|\?\w+=`)
+	delimiters  = lazyregexp.New(`[/?#@:\s]+`)
 )
 
 // RedactMessage hides the credentials in the addresses that another program's message quotes. A parser that refuses an
@@ -165,9 +166,9 @@ func RedactMessage(message string) string {
 }
 
 var (
-	quotedText    = regexp.MustCompile(`("?source"?\s*[=:]\s*)?"((?:[^"\\\n]|\\.)*)"`)
-	literalLogin  = regexp.MustCompile(`://[^/\s@]*:[^\s@$%<][^\s@]*@`)
-	forcedAddress = regexp.MustCompile(`^(git|hg|s3|gcs)::`)
+	quotedText    = lazyregexp.New(`("?source"?\s*[=:]\s*)?"((?:[^"\\\n]|\\.)*)"`)
+	literalLogin  = lazyregexp.New(`://[^/\s@]*:[^\s@$%<][^\s@]*@`)
+	forcedAddress = lazyregexp.New(`^(git|hg|s3|gcs)::`)
 )
 
 // ContainsCredentials reports whether the text of a configuration file seems to have a password in a URL, or any

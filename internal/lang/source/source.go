@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/feature"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
 
@@ -148,7 +148,7 @@ func (s Source) AbsoluteDir() (string, bool) {
 	return strings.TrimPrefix(s.Address, "file://"), true
 }
 
-var archiveSuffix = regexp.MustCompile(`\.(zip|tar|tgz|tbz2|txz|tzst|(?:tar\.)?(?:gz|bz2|xz|zst))$`)
+var archiveSuffix = lazyregexp.New(`\.(zip|tar|tgz|tbz2|txz|tzst|(?:tar\.)?(?:gz|bz2|xz|zst))$`)
 
 // Parse reads a source. It tries the forms in the engines' order: local, registry, remote.
 func Parse(written string, engine lockfile.Engine) (Source, error) {
@@ -200,7 +200,7 @@ func parseRegistry(written string, engine lockfile.Engine) (Source, bool) {
 }
 
 var (
-	forcedGetter = regexp.MustCompile(`(?s)^([A-Za-z0-9]+)::(.+)$`)
+	forcedGetter = lazyregexp.New(`(?s)^([A-Za-z0-9]+)::(.+)$`)
 	errNoForm    = errors.New("it is not a local path, a registry address or a URL")
 )
 
@@ -248,9 +248,9 @@ func CutSubdir(source string) (address, subdir string) {
 }
 
 var (
-	hosted   = regexp.MustCompile(`^(github\.com|bitbucket\.org)/([^/]+/[^/]+?)(?:\.git)?(?:/(.*))?$`)
-	scpLike  = regexp.MustCompile(`^git@([^:]+):/?(.+)$`)
-	s3Bucket = regexp.MustCompile(`^([^./]+)\.((?:[^./]+|s3\.[^./]+)\.amazonaws\.com)/(.*)$`)
+	hosted   = lazyregexp.New(`^(github\.com|bitbucket\.org)/([^/]+/[^/]+?)(?:\.git)?(?:/(.*))?$`)
+	scpLike  = lazyregexp.New(`^git@([^:]+):/?(.+)$`)
+	s3Bucket = lazyregexp.New(`^([^./]+)\.((?:[^./]+|s3\.[^./]+)\.amazonaws\.com)/(.*)$`)
 )
 
 // expandShorthand turns a shorthand into a getter and a URL. Some shorthands hold a subfolder as well.

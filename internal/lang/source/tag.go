@@ -2,10 +2,10 @@ package source
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
@@ -27,17 +27,17 @@ func (t VersionTag) IsDated() bool { return t.DateForm != "" }
 
 var (
 	// Each pattern captures the series, the numbers, and a pre-release or metadata. The first that matches counts.
-	versionForms = []*regexp.Regexp{
-		regexp.MustCompile(`^(|.*?[/_@-])[vV]?(\d+(?:\.\d+){1,2})([-+][\w.+-]+)?$`),
-		regexp.MustCompile(`^(|.*?[/_@-])[vV](\d+)()$`),
-		regexp.MustCompile(`^()(\d{1,6})()$`),
+	versionForms = []*lazyregexp.Regexp{
+		lazyregexp.New(`^(|.*?[/_@-])[vV]?(\d+(?:\.\d+){1,2})([-+][\w.+-]+)?$`),
+		lazyregexp.New(`^(|.*?[/_@-])[vV](\d+)()$`),
+		lazyregexp.New(`^()(\d{1,6})()$`),
 	}
-	loneNumber = regexp.MustCompile(`^(|.*?[/_@-])[vV]?(\d+)([-+][\w.+-]+)?$`)
+	loneNumber = lazyregexp.New(`^(|.*?[/_@-])[vV]?(\d+)([-+][\w.+-]+)?$`)
 
 	// holdsVersion matches what only seems to be a series, as in 3.5.1_0 and v1.2.0-20240301.
-	holdsVersion = regexp.MustCompile(`\d\.\d`)
+	holdsVersion = lazyregexp.New(`\d\.\d`)
 
-	tagPrefix = regexp.MustCompile(`^(refs/)?tags/`)
+	tagPrefix = lazyregexp.New(`^(refs/)?tags/`)
 )
 
 // ParseTag reads the version or the date that ends a tag, as in v1.2.0, modules/network/v1.2.0-rc1 and net-20240301.

@@ -2,16 +2,16 @@ package syntax
 
 import (
 	"bytes"
-	"regexp"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // swallowedCode matches a line that follows a lone CR, and is neither empty nor a comment.
-var swallowedCode = regexp.MustCompile(`\r[ \t]*[^\s#/]`)
+var swallowedCode = lazyregexp.New(`\r[ \t]*[^\s#/]`)
 
 // SwallowedByComment returns a fault if a comment has swallowed code, and otherwise nil.
 // The engines do not end a comment at a lone CR, so a file with such line ends that starts

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/plumbing/inuse"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Unreadable returns the fault of a file that a folder lists and that cannot be read.
@@ -63,7 +63,7 @@ func Encoding(name string, src []byte) *diag.Diagnostic {
 	}
 }
 
-var mergeMarker = regexp.MustCompile(`(?m)^(<{7}|\|{7}|>{7})([ \t]|\r?$)|^={7}[ \t]*\r?$`)
+var mergeMarker = lazyregexp.New(`(?m)^(<{7}|\|{7}|>{7})([ \t]|\r?$)|^={7}[ \t]*\r?$`)
 
 // IsMergeMarker reports whether a line is one that git puts around the sides of a conflict.
 func IsMergeMarker(line []byte) bool { return mergeMarker.Match(line) }

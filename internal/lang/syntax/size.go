@@ -2,9 +2,10 @@ package syntax
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // size is an estimate of what a text would cost the parser.
@@ -85,7 +86,7 @@ func (e *estimator) skipTo(end string) {
 
 func (e *estimator) at(prefix string) bool { return bytes.HasPrefix(e.rest, []byte(prefix)) }
 
-var heredoc = regexp.MustCompile(`^<<-?([\pL_][\pL\pN\pM_-]*)\r?\n`)
+var heredoc = lazyregexp.New(`^<<-?([\pL_][\pL\pN\pM_-]*)\r?\n`)
 
 const operators = "!-+*/%?<>&|="
 

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Parse reads src as native syntax or as JSON. With a fault, the body holds what could be made out.
@@ -86,7 +86,7 @@ func firstDiagnostic(name string, diags hcl.Diagnostics) *diag.Diagnostic {
 
 // otherPlace matches the parser's pointer to a second line, once the file's name is taken out of it.
 // A message must not name its file, since that name is not yet in the form that the user is shown.
-var otherPlace = regexp.MustCompile(` at :(\d+),[-\d,]*\d`)
+var otherPlace = lazyregexp.New(` at :(\d+),[-\d,]*\d`)
 
 // Diagnostics converts the errors among the parser's diagnostics for the file called name, and drops the warnings.
 func Diagnostics(name string, diags hcl.Diagnostics) []diag.Diagnostic {

@@ -1,7 +1,6 @@
 package tffile
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/eval"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Expression is the value of an argument. It is kept as text, which takes a fraction of the memory of a syntax tree.
@@ -81,7 +81,7 @@ func (e *Expression) IsEmptyList() bool {
 	return len(items) == 0 && !diags.HasErrors()
 }
 
-var word = regexp.MustCompile(`\w+(::\w+)*`)
+var word = lazyregexp.New(`\w+(::\w+)*`)
 
 // Functions returns every name that the expression might call.
 // It searches the text, since JSON has no syntax tree to search.

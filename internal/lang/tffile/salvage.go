@@ -1,16 +1,15 @@
 package tffile
 
 import (
-	"regexp"
-
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 var (
-	backendText  = regexp.MustCompile(`(?m)^[^#\n]*\b(backend\s+"|cloud\s*\{|(backend|cloud)"\s*:)`)
-	providerText = regexp.MustCompile(`(?m)^\W*provider(\s+"|"\s*:\s*[{\[])`)
-	sourceText   = regexp.MustCompile(`\bsource"?\s*[=:]\s*("\.\.?/[^"\n]*")`)
+	backendText  = lazyregexp.New(`(?m)^[^#\n]*\b(backend\s+"|cloud\s*\{|(backend|cloud)"\s*:)`)
+	providerText = lazyregexp.New(`(?m)^\W*provider(\s+"|"\s*:\s*[{\[])`)
+	sourceText   = lazyregexp.New(`\bsource"?\s*[=:]\s*("\.\.?/[^"\n]*")`)
 )
 
 const maxSalvaged = 1 << 20 // bytes, since the patterns are slow

@@ -3,16 +3,16 @@ package cliconfig
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/plumbing/process"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 )
 
 // droppedVariables matches the environment variables that would change what the engine does, or make it write outside
 // a scratch folder.
-var droppedVariables = regexp.MustCompile(
+var droppedVariables = lazyregexp.New(
 	`^(TF_CLI_ARGS\w*|TF_DATA_DIR|TF_LOG\w*|TF_TEMP_LOG_PATH|TF_PLUGIN_CACHE_\w+|PWD)=`)
 
 // fileVariables name files that the engine reads. It runs in another folder, so it gets them as absolute paths.

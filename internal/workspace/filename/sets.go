@@ -2,9 +2,10 @@ package filename
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // IsConfig reports whether a file has the ending of a module's code.
@@ -106,8 +107,8 @@ func SettingsScope(file string) (dir string, governs bool) {
 }
 
 var (
-	versionFile  = regexp.MustCompile(`^\.\w+-versions?$`)
-	miseSettings = regexp.MustCompile(`^(\.?mise.*|config)\.toml$`)
+	versionFile  = lazyregexp.New(`^\.\w+-versions?$`)
+	miseSettings = lazyregexp.New(`^(\.?mise.*|config)\.toml$`)
 )
 
 func isVersionFile(name string) bool { return versionFile.MatchString(name) }

@@ -3,6 +3,8 @@ package gitlab
 import (
 	"regexp"
 	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // knowledge is how much is known of an operand.
@@ -41,7 +43,7 @@ var predefined = map[string][2]operand{
 	"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": {{known: nonEmpty}, {known: null}},
 }
 
-var token = regexp.MustCompile(`\$\{?\w+\}?|"[^"]*"|'[^']*'|/(?:\\.|[^/\\])*/[ismU]*|null|[=!][=~]|&&|\|\||\S`)
+var token = lazyregexp.New(`\$\{?\w+\}?|"[^"]*"|'[^']*'|/(?:\\.|[^/\\])*/[ismU]*|null|[=!][=~]|&&|\|\||\S`)
 
 // maxTokens is above GitLab's own limit, and bounds the recursion.
 const maxTokens = 1000
