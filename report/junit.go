@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/xml"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -112,14 +113,18 @@ func junitCases(r *Report, opts Options) []junitCase {
 // newJUnitCase returns a case that fails if one of the findings does. The other findings go into its output.
 func newJUnitCase(class, name string, findings []Finding, opts Options) junitCase {
 	c := junitCase{Name: render.Line(name), Class: "lockaudit." + class}
+	var failing, others strings.Builder
 	for _, f := range findings {
-		words := f.label() + ": " + f.annotation().text() + "\n"
+		words := &others
 		if opts.failsOn(f) {
-			c.fail(f.Rule, f.Message, words)
-		} else {
-			c.Output += words
+			words = &failing
 		}
+		fmt.Fprintf(words, "%s: %s\n", f.label(), f.annotation().text())
 	}
+	if first := slices.IndexFunc(findings, opts.failsOn); first >= 0 {
+		c.fail(findings[first].Rule, findings[first].Message, failing.String())
+	}
+	c.Output = others.String()
 	return c
 }
 

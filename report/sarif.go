@@ -50,6 +50,7 @@ func (r *Report) newSARIFLog(findings, omitted []Finding, opts Options) sarifLog
 	for _, help := range opts.Rules {
 		rules = append(rules, newSARIFRule(help))
 	}
+	run.Results = slices.Grow(run.Results, len(findings))
 	for _, f := range findings {
 		result := newSARIFResult(f, opts)
 		result.RuleIndex = slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == f.Rule })

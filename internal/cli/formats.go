@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -77,14 +78,17 @@ func locator(result *report.Report) func(file string) (string, bool) {
 		return func(file string) (string, bool) { return file, false }
 	}
 	top := sync.OnceValue(func() string { return repositoryTop(ws, result) }) // most formats never ask
+	var found once.Map[string, bool]
 	return func(file string) (string, bool) {
 		name := ws.Disk.Path(workspace.Join(ws.Dir, file))
 		inside, err := filepath.Rel(ws.Disk.Path(top()), name)
 		if err != nil {
 			return file, false
 		}
-		_, err = os.Stat(name)
-		return filepath.ToSlash(inside), err == nil && filepath.IsLocal(inside)
+		return filepath.ToSlash(inside), filepath.IsLocal(inside) && found.Get(file, func() bool {
+			_, err := os.Stat(name)
+			return err == nil
+		})
 	}
 }
 

@@ -1,11 +1,12 @@
 package render
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Line escapes every character that a terminal or a CI log would act on, line ends included.
@@ -17,20 +18,28 @@ func Bytes(s string) string {
 	return escape(s, func(r rune) bool { return r != utf8.RuneError && isControl(r) })
 }
 
-// escape writes each character that needsEscape selects as Go would in a string, such as \x1b.
+// escape writes each character that needsEscape selects as Go would in a string, such as \x1b. It is not asked
+// about printable ASCII, and a text with nothing else is not copied.
 func escape(s string, needsEscape func(rune) bool) string {
 	var b strings.Builder
-	for len(s) > 0 {
-		r, size := utf8.DecodeRuneInString(s)
-		if needsEscape(r) {
-			quoted := strconv.QuoteToASCII(s[:size])
-			b.WriteString(quoted[1 : len(quoted)-1])
-		} else {
-			b.WriteString(s[:size])
+	for {
+		plain := 0
+		for plain < len(s) && ' ' <= s[plain] && s[plain] <= '~' {
+			plain++
 		}
-		s = s[size:]
+		if plain == len(s) {
+			return breakLogCommands(b.String() + s)
+		}
+		b.WriteString(s[:plain])
+		r, size := utf8.DecodeRuneInString(s[plain:])
+		character := s[plain : plain+size]
+		if needsEscape(r) {
+			quoted := strconv.QuoteToASCII(character)
+			character = quoted[1 : len(quoted)-1]
+		}
+		b.WriteString(character)
+		s = s[plain+size:]
 	}
-	return breakLogCommands(b.String())
 }
 
 // breakLogCommands escapes what a CI runner takes for a command in a log: :: at the start of a line, and ##[ anywhere.
@@ -39,10 +48,8 @@ func breakLogCommands(s string) string {
 	if strings.HasPrefix(strings.TrimLeftFunc(s, blank), "::") {
 		s = strings.Replace(s, ":", `\x3a`, 1)
 	}
-	return logCommands.Replace(s)
+	return strings.ReplaceAll(strings.ReplaceAll(s, "##[", `##\x5b`), "##vso[", `##vso\x5b`)
 }
-
-var logCommands = strings.NewReplacer("##[", `##\x5b`, "##vso[", `##vso\x5b`)
 
 // isControl reports whether a character could move the cursor, reorder the text or end the line, or is not valid UTF-8.
 func isControl(r rune) bool {
@@ -59,9 +66,9 @@ func Markdown(s string) string {
 }
 
 var (
-	emoji = regexp.MustCompile(`:((?:[a-z0-9+-]|\\_)+:)`)
+	emoji = lazyregexp.New(`:((?:[a-z0-9+-]|\\_)+:)`)
 	// Code, a GitLab quick action, a list or a rule.
-	opensBlock = regexp.MustCompile(`^([ /]|([-+]|\d+[.)])( |$)|[-=]{2})`)
+	opensBlock = lazyregexp.New(`^([ /]|([-+]|\d+[.)])( |$)|[-=]{2})`)
 )
 
 // markdownEscapes also puts a word joiner into mentions, references and URLs, since GitHub and GitLab make links of

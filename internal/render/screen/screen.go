@@ -3,13 +3,12 @@
 package screen
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"strings"
 
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/renderer"
-	"github.com/olekukonko/tablewriter/tw"
+	"github.com/clipperhouse/displaywidth"
 
 	"github.com/lockaudit/lockaudit/internal/render"
 )
@@ -51,7 +50,6 @@ type Page struct {
 	Color bool
 
 	out strings.Builder
-	err error
 }
 
 // Line adds a line of spans.
@@ -104,51 +102,35 @@ func (p *Page) paint(style Style, escaped string) string {
 	return "\x1b[" + string(style) + "m" + escaped + "\x1b[0m"
 }
 
+// columnGap is the number of spaces between two columns of a table.
+const columnGap = 3
+
 // Table adds rows as indented columns, and leaves out any column that is empty.
 func (p *Page) Table(rows []Row) {
-	var drawn strings.Builder
-	table := tablewriter.NewTable(&drawn,
-		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
-			Borders:  tw.BorderNone,
-			Symbols:  tw.NewSymbols(tw.StyleNone),
-			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
-		})),
-		tablewriter.WithPadding(tw.Padding{Right: "   ", Overwrite: true}),
-		tablewriter.WithRowAlignment(tw.AlignLeft),
-		tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithTrimSpace(tw.Off),
-	)
-	if err := table.Bulk(p.usedColumns(rows)); err != nil {
-		p.err = err
-	}
-	if err := table.Render(); err != nil {
-		p.err = err
-	}
-	for line := range strings.Lines(drawn.String()) {
-		p.out.WriteString(strings.TrimRight("  "+line, " \n") + "\n")
-	}
-}
-
-// usedColumns returns the rendered cells, without the columns that are empty in every row.
-func (p *Page) usedColumns(rows []Row) [][]string {
-	var used []bool
-	for _, row := range rows {
-		for i, span := range row {
-			if i == len(used) {
-				used = append(used, false)
-			}
-			used[i] = used[i] || span.Text != ""
-		}
-	}
-	cells := make([][]string, len(rows))
+	var widths []int // with the gap; 0 for an empty column
+	escaped := make([]Row, len(rows))
 	for r, row := range rows {
+		escaped[r] = make(Row, len(row))
 		for i, span := range row {
-			if used[i] {
-				cells[r] = append(cells[r], p.render(span))
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			escaped[r][i] = Span{span.Style, render.Line(span.Text)}
+			if span.Text != "" {
+				widths[i] = max(widths[i], displaywidth.String(escaped[r][i].Text)+columnGap)
 			}
 		}
 	}
-	return cells
+	var line []byte
+	for _, row := range escaped {
+		line = append(line[:0], "  "...)
+		for i, span := range row {
+			line = append(line, p.paint(span.Style, span.Text)...)
+			line = append(line, strings.Repeat(" ", widths[i]-displaywidth.String(span.Text))...)
+		}
+		p.out.Write(bytes.TrimRight(line, " "))
+		p.out.WriteByte('\n')
+	}
 }
 
 // String returns what has been added so far.
@@ -156,9 +138,6 @@ func (p *Page) String() string { return p.out.String() }
 
 // Flush writes the page.
 func (p *Page) Flush(w io.Writer) error {
-	if p.err != nil {
-		return p.err
-	}
 	_, err := io.WriteString(w, p.out.String())
 	return err
 }

@@ -29,6 +29,9 @@ func TestPage(t *testing.T) {
 		"a table without its empty column": {false, func(p *screen.Page) {
 			p.Table([]screen.Row{screen.Cells("a", "", "b"), screen.Cells("ccc", "", "")})
 		}, "  a     b\n  ccc\n"},
+		"a table by the width on the screen": {true, func(p *screen.Page) {
+			p.Table([]screen.Row{screen.Cells("日本", "a"), {{Style: screen.Bold, Text: "\t"}, {Text: "b"}}})
+		}, "  日本   a\n  \x1b[1m\\t\x1b[0m     b\n"},
 	} {
 		page := &screen.Page{Color: c.color}
 		c.draw(page)
