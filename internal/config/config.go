@@ -15,6 +15,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/globindex"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/policy"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -36,6 +37,7 @@ type Config struct {
 	defaults Settings
 	exclude  patterns
 	roots    []rootBlock
+	rootsFor globindex.Index[int] // the places in roots
 	standIns []standIn
 	places   map[string]diag.Span
 }
@@ -96,21 +98,32 @@ type rootBlock struct {
 // For returns the settings of the root in dir. A later root block wins over an earlier one.
 func (c *Config) For(dir string) Settings {
 	settings := c.defaults
-	for _, root := range c.roots {
-		if root.pattern.matches(c.dir, dir) {
-			settings = root.settings.Or(settings)
-		}
+	for _, i := range c.blocksFor(dir) {
+		settings = c.roots[i].settings.Or(settings)
 	}
 	return settings
 }
 
+// blocksFor returns the places of the root blocks that match a folder, in order.
+func (c *Config) blocksFor(dir string) []int {
+	return slices.DeleteFunc(c.rootsFor.Candidates(dir), func(i int) bool {
+		return !c.roots[i].pattern.matches(c.dir, dir)
+	})
+}
+
 // Unmatched returns a warning for each root block that matches none of the folders.
 func (c *Config) Unmatched(dirs []string) (warnings []string) {
-	for _, root := range c.roots {
-		matchesSome := func(g glob) bool {
-			return slices.ContainsFunc(dirs, func(dir string) bool { return g.matches(c.dir, dir) })
+	matched := make([]bool, len(c.roots))
+	for _, dir := range dirs {
+		for _, i := range c.blocksFor(dir) {
+			matched[i] = true
 		}
-		if matchesSome(root.pattern) {
+	}
+	matchesSome := func(g glob) bool {
+		return slices.ContainsFunc(dirs, func(dir string) bool { return g.matches(c.dir, dir) })
+	}
+	for i, root := range c.roots {
+		if matched[i] {
 			continue
 		}
 		warning := fmt.Sprintf("%s:%d: root %q matches nothing that is audited",

@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -64,10 +63,11 @@ func (i *Ignore) CoversPath(name string) bool {
 	return !i.IsComment() && (len(i.paths.globs) == 0 || i.paths.cover(name))
 }
 
-// MayCoverIn reports whether a block is about a folder, or could be about a file in it.
-func (i *Ignore) MayCoverIn(dir string) bool {
+// mayCoverIn reports whether a block is about a folder, or could be about a file in it.
+func (i *Ignore) mayCoverIn(dir string) bool {
 	inDir := func(g glob) bool {
-		return path.Ext(string(g)) != "" && glob(path.Dir(string(g))).matches(i.paths.dir, dir)
+		folder, isFile := g.folder()
+		return isFile && folder.matches(i.paths.dir, dir)
 	}
 	return i.CoversPath(dir) || slices.ContainsFunc(i.paths.globs, inDir)
 }

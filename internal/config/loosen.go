@@ -107,7 +107,8 @@ func (g Gate) loosenedExcludes(dirs func() []string) (found []Loosening) {
 		if g.Head.dir == g.Base.dir && slices.Contains(g.Base.exclude.globs, pattern) {
 			continue
 		}
-		alone := patterns{g.Head.dir, []glob{pattern}}
+		alone := patterns{dir: g.Head.dir}
+		alone.add(pattern)
 		newlyExcluded := func(dir string) bool { return alone.cover(dir) && !g.Base.Excludes(dir) }
 		// The pattern is taken for a path too, since one that matches no folder yet may hide a later one.
 		if !g.Base.Excludes(path.Join(g.Head.dir, string(pattern))) || slices.ContainsFunc(dirs(), newlyExcluded) {

@@ -191,6 +191,7 @@ func (p *parser) readRoot(block *hclsyntax.Block, written string) error {
 	}
 	root := rootBlock{pattern: pattern, pos: diag.SpanOf(block.DefRange())}
 	err = readKeys(block.Body, p.settingKeys(&root.settings, p.name))
+	p.rootsFor.Add(string(root.pattern), len(p.roots))
 	p.roots = append(p.roots, root)
 	return err
 }

@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/lockaudit/lockaudit/internal/config"
@@ -19,6 +20,14 @@ func TestCovers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	var index config.IgnoreIndex
+	index.Add(&c.Ignores[0])
+	index.Add(&comments[0])
+	for dir, want := range map[string]bool{"repo/old": true, "repo/old/a": true, "repo": false, "repo/new": false} {
+		if about := index.About([]string{dir}); about[0] != want || about[1] != want {
+			t.Errorf("%s: got %v", dir, about)
+		}
+	}
 	line := func(n int) []diag.Span { return []diag.Span{{Filename: "repo/old/main.tf", Line: n}} }
 	for name, want := range map[string]struct {
 		site           config.Site
@@ -32,6 +41,10 @@ func TestCovers(t *testing.T) {
 		"a finding with no root":  {config.Site{Lines: line(3)}, true, false},
 	} {
 		block, comment := c.Ignores[0].Covers(want.site), comments[0].Covers(want.site)
+		found := index.Covering(want.site)
+		if slices.Contains(found, 0) != block || slices.Contains(found, 1) != comment {
+			t.Errorf("%s: the index finds %v", name, found)
+		}
 		if block != want.block || comment != want.comment {
 			t.Errorf("%s: covered by the block %t, by the comment %t", name, block, comment)
 		}

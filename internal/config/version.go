@@ -29,10 +29,8 @@ func (c *Config) Versions(dir string) (keys []VersionKey) {
 		}
 	}
 	add(c.defaults, 0)
-	for i, root := range c.roots {
-		if root.pattern.matches(c.dir, dir) {
-			add(root.settings, i+1)
-		}
+	for _, i := range c.blocksFor(dir) {
+		add(c.roots[i].settings, i+1)
 	}
 	slices.Reverse(keys)
 	return keys

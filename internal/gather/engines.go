@@ -9,6 +9,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/plumbing/cache"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/probe"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
@@ -25,6 +26,9 @@ type Engines struct {
 	locks          *Locks
 	detector       *probe.Detector
 	hasVersionFlag bool // the options name the version, so no binary is run
+
+	dirsByBlock    once.Map[*discover.Repository, map[int][]string] // see [byVersionBlock]
+	entriesByBlock once.Map[*discover.Repository, map[int][]discover.Entry]
 }
 
 func newEngines(run *Run, v view, finder *discover.Finder, locks *Locks) *Engines {
@@ -113,23 +117,37 @@ func (e *Engines) evidence(entry discover.Entry, flagged lockfile.Engine) probe.
 // answer does not depend on which roots are audited.
 func (e *Engines) engineOfKey(repo *discover.Repository, key config.VersionKey) lockfile.Engine {
 	return e.detector.EngineOfBlock(repo.Top, key.Block, func() lockfile.Engine {
-		covered := func(dir string) bool {
-			keys := e.config.Versions(dir)
-			return len(keys) > 0 && keys[0].Block == key.Block && !e.config.Excludes(dir)
-		}
+		dirs := e.dirsByBlock.Get(repo, func() map[int][]string {
+			return byVersionBlock(e.config, repo.Dirs(), func(dir string) string { return dir })
+		})
 		votes := map[lockfile.Engine]int{}
-		for _, dir := range repo.Dirs() {
-			if writer := e.locks.writer(dir); writer != "" && covered(dir) {
+		for _, dir := range dirs[key.Block] {
+			if writer := e.locks.writer(dir); writer != "" {
 				votes[cmp.Or(e.config.For(dir).Engine, writer)]++
 			}
 		}
 		if len(votes) == 0 { // only without locks is the repository worth parsing for this
-			for _, entry := range repo.Entries() {
-				if !entry.Library && covered(entry.Dir) {
+			entries := e.entriesByBlock.Get(repo, func() map[int][]discover.Entry {
+				return byVersionBlock(e.config, repo.Entries(), func(entry discover.Entry) string { return entry.Dir })
+			})
+			for _, entry := range entries[key.Block] {
+				if !entry.Library {
 					votes[e.shownEngine(entry, "")]++
 				}
 			}
 		}
 		return probe.EngineOf(key.Version, votes)
 	})
+}
+
+// byVersionBlock groups items by the block of the strongest engine_version key for their folders. It leaves out those
+// that have no such key, or are excluded.
+func byVersionBlock[T any](c *config.Config, items []T, dirOf func(T) string) map[int][]T {
+	groups := map[int][]T{}
+	for _, item := range items {
+		if keys := c.Versions(dirOf(item)); len(keys) > 0 && !c.Excludes(dirOf(item)) {
+			groups[keys[0].Block] = append(groups[keys[0].Block], item)
+		}
+	}
+	return groups
 }

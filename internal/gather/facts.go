@@ -11,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -25,14 +26,20 @@ func (g *Gatherer) Facts(roots []*facts.Root, now time.Time) (*facts.Run, error)
 		return nil, err
 	}
 	// An ignore can be called unused only if the run has every root that it might apply to.
-	hasAllBelow := func(dir string) bool { return g.Finder.Repository(dir).IsCoveredBy(roots, dir) }
+	var covered once.Map[string, bool]
+	hasAllBelow := func(dir string) bool {
+		return covered.Get(dir, func() bool { return g.Finder.Repository(dir).IsCoveredBy(roots, dir) })
+	}
 	for _, i := range g.Config.Ignores {
 		surveyed := hasAllBelow(path.Dir(i.Pos.Filename)) || hasAllBelow(run.Top)
 		run.Ignores = append(run.Ignores, facts.Ignore{Ignore: i, Expired: i.Expired(now), AllRootsSeen: surveyed})
 	}
+	isRoot := map[string]bool{}
+	for _, r := range roots {
+		isRoot[r.Dir] = !r.Library
+	}
 	for _, i := range comments {
-		isItsRoot := func(r *facts.Root) bool { return !r.Library && r.Dir == path.Dir(i.Pos.Filename) }
-		surveyed := hasAllBelow(run.Top) || slices.ContainsFunc(roots, isItsRoot)
+		surveyed := isRoot[path.Dir(i.Pos.Filename)] || hasAllBelow(run.Top)
 		run.Ignores = append(run.Ignores, facts.Ignore{Ignore: i, Expired: i.Expired(now), AllRootsSeen: surveyed})
 	}
 	return run, nil

@@ -109,7 +109,7 @@ func TestWhatFixCanMend(t *testing.T) {
 	} {
 		run := runOf(t, c.files, ".")
 		mendable, beyond := judge.Refusals(run.Roots[0])
-		tolerated, _ := judge.IgnoredRefusal(run, run.Roots[0])
+		tolerated, _ := judge.IgnoredRefusal(judge.IgnoresOf(run), run.Roots[0])
 		if mendable != c.mendable || beyond != (c.beyond != "") || tolerated != c.tolerated {
 			t.Errorf("%s: mendable %q, beyond %t, tolerated %q", name, mendable, beyond, tolerated)
 		}
@@ -131,7 +131,7 @@ func TestGained(t *testing.T) {
 		"a stale lock where there was none": {files{"main.tf": need("null", "~> 3.2")}, lockedAt("3.1.0"), 1},
 	} {
 		run := runOf(t, c.after, ".")
-		if got := judge.NewErrors(run, c.before.Root(t), run.Roots[0]); len(got) != c.want {
+		if got := judge.NewErrors(judge.IgnoresOf(run), c.before.Root(t), run.Roots[0]); len(got) != c.want {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

@@ -2,34 +2,42 @@ package judge
 
 import (
 	"cmp"
-	"fmt"
-	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lockaudit/lockaudit/internal/config"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/rules"
 	"github.com/lockaudit/lockaudit/internal/workspace"
-	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
 
-// ignoreSet applies a run's ignores, and keeps track of which have matched.
-type ignoreSet struct {
-	run     *facts.Run
-	byRule  map[string][]*facts.Ignore
-	matched map[*facts.Ignore]bool
+// Ignores finds the ignores of a run that are about a hit. It is safe for concurrent use.
+type Ignores struct {
+	run    *facts.Run
+	byRule map[string]*ruleIgnores
 
-	hasComment map[string]bool // the files with an ignore comment, by name
+	hasComment     map[string]bool                               // the files with an ignore comment, by name
+	commentedCalls once.Map[*facts.Root, map[string][]diag.Span] // the calls in those files, by their module's path
 }
 
-func newIgnoreSet(run *facts.Run) *ignoreSet {
-	s := &ignoreSet{run, map[string][]*facts.Ignore{}, map[*facts.Ignore]bool{}, map[string]bool{}}
-	for i, ignore := range run.Ignores {
-		s.byRule[ignore.Rule] = append(s.byRule[ignore.Rule], &run.Ignores[i])
+// ruleIgnores is the ignores of one rule.
+type ruleIgnores struct {
+	all   []*facts.Ignore
+	index config.IgnoreIndex
+}
+
+// IgnoresOf indexes the ignores of a run.
+func IgnoresOf(run *facts.Run) *Ignores {
+	s := &Ignores{run: run, byRule: map[string]*ruleIgnores{}, hasComment: map[string]bool{}}
+	for i := range run.Ignores {
+		ignore := &run.Ignores[i]
+		ofRule := cmp.Or(s.byRule[ignore.Rule], new(ruleIgnores))
+		ofRule.all = append(ofRule.all, ignore)
+		ofRule.index.Add(&ignore.Ignore)
+		s.byRule[ignore.Rule] = ofRule
 		if ignore.IsComment() {
 			s.hasComment[ignore.Pos.Filename] = true
 		}
@@ -37,106 +45,57 @@ func newIgnoreSet(run *facts.Run) *ignoreSet {
 	return s
 }
 
-// reasonFor returns the reason for which a hit is ignored, or "". root is nil for a hit that belongs to none.
-func (s *ignoreSet) reasonFor(root *facts.Root, h rules.Hit) (reason string) {
-	ignores := s.byRule[h.Rule.Name]
-	if len(ignores) == 0 || h.Rule.Name == rules.IgnoreExpired || h.Rule.Name == rules.IgnoreUnused {
-		return "" // a finding about an ignore cannot itself be ignored
+// covering returns the ignores that are about a hit, expired or not. root is nil for a hit that belongs to none.
+func (s *Ignores) covering(root *facts.Root, h rules.Hit) (found []*facts.Ignore) {
+	ofRule := s.byRule[h.Rule.Name]
+	if ofRule == nil || h.Rule.Name == rules.IgnoreExpired || h.Rule.Name == rules.IgnoreUnused {
+		return nil // a finding about an ignore cannot itself be ignored
 	}
-	site := s.siteOf(root, h)
+	for _, i := range ofRule.index.Covering(s.siteOf(root, h)) {
+		found = append(found, ofRule.all[i])
+	}
+	return found
+}
+
+// reasonFor returns the reason for which a hit is ignored, or "". root may be nil.
+func (s *Ignores) reasonFor(root *facts.Root, h rules.Hit) string {
+	return reasonOf(s.covering(root, h))
+}
+
+// reasonOf returns the reason of the first ignore that has not expired, or "".
+func reasonOf(ignores []*facts.Ignore) string {
 	for _, ignore := range ignores {
-		if ignore.Covers(site) {
-			s.matched[ignore] = true
-			if !ignore.Expired {
-				reason = cmp.Or(reason, ignore.Reason)
-			}
+		if !ignore.Expired {
+			return ignore.Reason
 		}
 	}
-	return reason
+	return ""
 }
 
 // siteOf returns the lines that a hit shows, and the calls that lead to them from files with an ignore comment.
 // root may be nil.
-func (s *ignoreSet) siteOf(root *facts.Root, h rules.Hit) (site config.Site) {
-	shown := slices.Concat([]report.Evidence{{Location: h.At}}, h.Blamed, h.Related)
-	var chains []string
-	for _, e := range shown {
+func (s *Ignores) siteOf(root *facts.Root, h rules.Hit) (site config.Site) {
+	var calls map[string][]diag.Span
+	if root != nil {
+		site.Root = root.Dir
+		calls = s.commentedCalls.Get(root, func() map[string][]diag.Span { return s.findCommentedCalls(root) })
+	}
+	for _, e := range slices.Concat([]report.Evidence{{Location: h.At}}, h.Blamed, h.Related) {
 		name := workspace.Join(s.run.WorkDir, e.Location.File)
 		site.Lines = append(site.Lines, diag.Span{Filename: name, Line: e.Location.Line})
-		if e.Via != "" {
-			chains = append(chains, e.Via+".")
-		}
-	}
-	if root == nil {
-		return site
-	}
-	site.Root = root.Dir
-	for _, m := range root.Graph.Modules {
-		passesThrough := func(chain string) bool { return strings.HasPrefix(chain, m.Path()+".") }
-		if m.Via != nil && s.hasComment[m.Via.Pos.Filename] && slices.ContainsFunc(chains, passesThrough) {
-			site.Calls = append(site.Calls, m.Via.Pos)
+		for end := len(e.Via); end > 0 && len(calls) > 0; end = strings.LastIndexByte(e.Via[:end], '.') {
+			site.Calls = append(site.Calls, calls[e.Via[:end]]...)
 		}
 	}
 	return site
 }
 
-// staleHits returns a hit for each ignore that has expired or has matched nothing. Under --base, it leaves out an
-// ignore that was unused before. It must be called after [ignoreSet.reasonFor] has seen every other hit.
-func (s *ignoreSet) staleHits(before *baseHits) []rules.Hit {
-	var hits []rules.Hit
-	for i := range s.run.Ignores {
-		ignore := &s.run.Ignores[i]
-		h, found := s.staleHit(ignore)
-		if found && (s.run.Base == nil || ignore.Edited || ignore.Expired || s.matchedBefore(ignore, before)) {
-			h.Subject = ignore.Rule
-			h.At = s.run.Locate(ignore.Pos)
-			hits = append(hits, h)
+func (s *Ignores) findCommentedCalls(root *facts.Root) map[string][]diag.Span {
+	calls := map[string][]diag.Span{}
+	for _, m := range root.Graph.Modules {
+		if m.Via != nil && s.hasComment[m.Via.Pos.Filename] {
+			calls[m.Path()] = append(calls[m.Path()], m.Via.Pos)
 		}
 	}
-	return hits
-}
-
-// staleHit returns the hit for an ignore that has expired, or that this run shows to be unused.
-func (s *ignoreSet) staleHit(ignore *facts.Ignore) (h rules.Hit, found bool) {
-	what := fmt.Sprintf("the ignore of %s (%s)", ignore.Rule, ignore.Reason)
-	switch {
-	case ignore.Expired && (s.matched[ignore] || ignore.AllRootsSeen):
-		return rules.Hit{
-			Rule:    rules.Named(rules.IgnoreExpired),
-			Message: what + " expired on " + ignore.Expires.Format(time.DateOnly),
-		}, true
-	case s.matched[ignore] || !ignore.AllRootsSeen || s.run.Severities[ignore.Rule] == config.Off:
-		return h, false
-	}
-	h = rules.Hit{Rule: rules.Named(rules.IgnoreUnused), Message: what + " matches nothing"}
-	roots := slices.DeleteFunc(slices.Clone(s.run.Roots), func(r *facts.Root) bool { return !mayApplyTo(ignore, r) })
-	switch rule := rules.Named(ignore.Rule); {
-	case slices.ContainsFunc(roots, func(r *facts.Root) bool { return rule.Needs != nil && !rule.Needs(r) }):
-		return h, false // another kind of run, such as one with --online, may need the ignore
-	case slices.ContainsFunc(roots, func(r *facts.Root) bool { return !r.Whole() }):
-		h.NoteOnly = true
-		h.Message += " that could be seen"
-	}
-	return h, true
-}
-
-// mayApplyTo reports whether a root reads anything that an ignore is about.
-func mayApplyTo(ignore *facts.Ignore, r *facts.Root) bool {
-	home := path.Dir(ignore.Pos.Filename)
-	about := func(dir string) bool {
-		return ignore.MayCoverIn(dir) || ignore.IsComment() && workspace.Within(home, dir)
-	}
-	return about(r.Dir) || slices.ContainsFunc(r.Graph.Modules, func(m *modules.Module) bool { return about(m.Dir) })
-}
-
-// matchedBefore reports whether an ignore covers a hit at the base of the change.
-func (s *ignoreSet) matchedBefore(ignore *facts.Ignore, before *baseHits) bool {
-	for root, hits := range before.hits {
-		for _, h := range hits {
-			if h.Rule.Name == ignore.Rule && ignore.Covers(s.siteOf(root.Before, h)) {
-				return true
-			}
-		}
-	}
-	return false
+	return calls
 }

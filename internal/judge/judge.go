@@ -41,7 +41,7 @@ func Report(run *facts.Run) *report.Report {
 
 // judgeRun collects the hits of a run.
 func judgeRun(run *facts.Run) *judge {
-	j := &judge{run: run, ignores: newIgnoreSet(run), base: checkBase(run), leftByFix: map[string]bool{}}
+	j := &judge{run: run, ignores: newIgnoreUse(run), base: checkBase(run), leftByFix: map[string]bool{}}
 	// Batches keep every core busy, without having all the hits of a large repository in memory at once.
 	for batch := range slices.Chunk(run.Roots, 256) {
 		hits := make([][]rules.Hit, len(batch))
@@ -87,7 +87,7 @@ func (j *judge) report() *report.Report {
 // judge builds one report.
 type judge struct {
 	run     *facts.Run
-	ignores *ignoreSet
+	ignores *ignoreUse
 	base    *baseHits
 	result  report.Report
 
@@ -124,7 +124,7 @@ func (j *judge) addRoot(root *facts.Root, hits []rules.Hit) {
 
 // addHit puts a hit among the open, the suppressed or the old ones. root is nil for a hit that belongs to none.
 func (j *judge) addHit(root *facts.Root, h rules.Hit, old bool) {
-	switch reason := j.ignores.reasonFor(root, h); {
+	switch reason := j.ignores.apply(root, h); {
 	case j.run.Severities[h.Rule.Name] == config.Off:
 	case old:
 		j.existing.add(root, h, "")

@@ -30,11 +30,10 @@ func isForFix(h rules.Hit) bool {
 
 // IgnoredRefusal returns the reason for which the user ignores a refusal that fix would mend, or "".
 // It also reports whether the root has another such refusal, which is not ignored.
-func IgnoredRefusal(run *facts.Run, root *facts.Root) (reason string, others bool) {
-	if len(run.Ignores) == 0 {
+func IgnoredRefusal(ignores *Ignores, root *facts.Root) (reason string, others bool) {
+	if len(ignores.byRule) == 0 {
 		return "", false
 	}
-	ignores := newIgnoreSet(run)
 	for _, h := range rules.Check(root) {
 		if isForFix(h) {
 			given := ignores.reasonFor(root, h)

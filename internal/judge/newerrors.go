@@ -9,18 +9,23 @@ import (
 )
 
 // NewErrors returns the errors that a root has after some edits, and did not have before.
-// run is about the edited files.
+// The ignores are those of the edited files.
 // The user's ignores and severities count only for the policy, since they do not change what the engine refuses.
-func NewErrors(run *facts.Run, before, after *facts.Root) []rules.Hit {
-	had, ignores := rules.Check(before), newIgnoreSet(run)
+func NewErrors(ignores *Ignores, before, after *facts.Root) []rules.Hit {
+	had := rules.Check(before)
+	type about struct {
+		rule    *rules.Rule
+		subject string
+	}
+	old := map[about]bool{}
+	for _, h := range had {
+		old[about{h.Rule, h.Subject}] = true
+	}
 	// A lock file that is missing, or that the engine refuses as a whole, hides the errors in its entries.
 	lockUnusable := !before.Lock.Valid() || len(before.LockedForOtherEngine()) > 0
 	lockFailed := lockUnusable && verdictOf(before, had) == report.Fail
 	return slices.DeleteFunc(rules.Check(after), func(h rules.Hit) bool {
-		old := slices.ContainsFunc(had, func(was rules.Hit) bool {
-			return was.Rule == h.Rule && was.Subject == h.Subject
-		})
-		severity, set := run.Severities[h.Rule.Name]
+		severity, set := ignores.run.Severities[h.Rule.Name]
 		switch {
 		case h.Rule.OfPolicy && (set && severity != report.Error || ignores.reasonFor(after, h) != ""):
 			return true
@@ -29,7 +34,7 @@ func NewErrors(run *facts.Run, before, after *facts.Root) []rules.Hit {
 		case h.Kept && awaitsApply(before, after, h.Subject), h.Mendable && lockFailed, h.Healed && lockUnusable:
 			return true
 		}
-		return old || h.Rule.Severity != report.Error || h.NoteOnly
+		return old[about{h.Rule, h.Subject}] || h.Rule.Severity != report.Error || h.NoteOnly
 	})
 }
 

@@ -68,15 +68,17 @@ func (ep *entryPlan) inheritedCoverage(ctx context.Context, replaced []lockfile.
 		}
 		own.add(covered)
 	}
-	for _, e := range ep.job.entries {
+	for i, e := range ep.job.entries {
 		if ep.hadEntryFor(e.Provider) || e.Count(lockfile.H1) <= had || had > 0 && len(replaced) == 0 {
 			continue
 		}
-		covered, err := ep.job.coverageOf(ctx, e)
-		if err != nil { // it is reported where that entry is resolved
-			covered = guessCoverage(e)
-		}
-		others.add(covered)
+		others.add(ep.job.coverages.Get(i, func() coverage {
+			covered, err := ep.job.coverageOf(ctx, e)
+			if err != nil { // it is reported where that entry is resolved
+				return guessCoverage(e)
+			}
+			return covered
+		}))
 	}
 	return own, others, nil
 }

@@ -63,7 +63,7 @@ func (j *job) keepsUnused(provider lockfile.Address) bool {
 		if j.Keeps != nil {
 			return j.Keeps(r, provider)
 		}
-		return !j.RemoveUnused && j.gatherer.Graphs.StateUnseen(r.Setup)
+		return !j.RemoveUnused && j.stateUnseen.Get(r, func() bool { return j.gatherer.Graphs.StateUnseen(r.Setup) })
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/edit"
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/gather"
+	"github.com/lockaudit/lockaudit/internal/judge"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
@@ -86,7 +87,9 @@ func NewPlan(ctx context.Context, g *gather.Gatherer, opts Options) (*Plan, erro
 // PlanFor drafts the lock files of roots that have been read, and leaves the proof to its caller.
 // The roots must include all that share a lock file with one of them.
 func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Options) (*Plan, error) {
-	config := &jobConfig{opts, g, edit.Repositories(g.Workspace, g.Request), dependency.NewCatalog(g)}
+	config := &jobConfig{
+		opts, g, edit.Repositories(g.Workspace, g.Request), dependency.NewCatalog(g), judge.IgnoresOf(run),
+	}
 	jobs := jobsByLock(config, run.Roots)
 	g.Progress.Begin("locks", len(jobs))
 	defer g.Progress.End()

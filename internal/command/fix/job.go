@@ -15,6 +15,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/inuse"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/remote/registry"
@@ -29,6 +30,7 @@ type jobConfig struct {
 	gatherer *gather.Gatherer
 	tops     edit.Tops
 	releases *dependency.Catalog
+	ignores  *judge.Ignores
 }
 
 // job is the work on one lock file, for all the roots that use that file.
@@ -39,6 +41,10 @@ type job struct {
 	entries []lockfile.Entry // those that the file has before the fix
 	gap     *diag.Gap        // the first [proof.FirstGap] of the roots, or nil
 	drafted *lockfile.File   // what the file is to be; nil if it is not to change
+
+	// Each entry asks for these.
+	coverages   once.Map[int, coverage] // by the place in entries
+	stateUnseen once.Map[*facts.Root, bool]
 
 	edit              safewrite.Edit // its New is nil if there is nothing to write
 	changes, warnings messages
@@ -93,13 +99,13 @@ type ignoredError string
 func (reason ignoredError) Error() string { return string(reason) }
 
 // checkIgnores fails if the user ignores an error that fix would mend, since that error may have to stay.
-func (j *job) checkIgnores(run *facts.Run) error {
+func (j *job) checkIgnores() error {
 	for _, r := range j.roots {
 		if j.RemoveUnused {
 			r = new(*r)
 			r.StateUnseen = false // so that an unused entry counts among what would be mended
 		}
-		switch reason, others := judge.IgnoredRefusal(run, r); {
+		switch reason, others := judge.IgnoredRefusal(j.ignores, r); {
 		case reason != "" && others:
 			return diag.Refused.Errorf("remove that ignore, or ignore the other errors too",
 				"mending the lock would also undo an error that is ignored (%s)", reason)
@@ -120,7 +126,7 @@ func (j *job) plan(ctx context.Context, run *facts.Run) (err error) {
 		j.warnings.add("wrote no lock file, since git ignores it and the pipeline runs a plain init")
 		return j.checkDraft(ctx, nil)
 	}
-	if err := j.checkIgnores(run); err != nil {
+	if err := j.checkIgnores(); err != nil {
 		return err
 	}
 	j.entries, err = j.readEntries()

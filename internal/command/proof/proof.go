@@ -118,7 +118,7 @@ func affectedRoots(
 // beforeAndAfter is the same folders as read without a patch and with it, in the same order.
 type beforeAndAfter struct {
 	before, after []*facts.Root
-	run           *facts.Run // of the patched files
+	ignores       *judge.Ignores // of the patched files
 }
 
 // readBeforeAndAfter reads some roots again with a patch applied, and has the policy check both sides.
@@ -137,14 +137,17 @@ func readBeforeAndAfter(
 		return nil, err
 	}
 	run, err := patched.Facts(after, time.Now())
-	return &beforeAndAfter{before, after, run}, err
+	if err != nil {
+		return nil, err
+	}
+	return &beforeAndAfter{before, after, judge.IgnoresOf(run)}, nil
 }
 
 // regressions returns a diagnostic for each error that the i-th folder gains. If it gains no error but more gaps, it
 // returns one for each gap.
 func (s *beforeAndAfter) regressions(i int) (found []Diagnostic) {
 	was, now := s.before[i], s.after[i]
-	for _, h := range judge.NewErrors(s.run, was, now) {
+	for _, h := range judge.NewErrors(s.ignores, was, now) {
 		d := refusal(was, cmp.Or(h.Advice, h.Rule.Remedy), "afterwards, %s%s", h.Text(), DescribeConflict(h.Blamed))
 		d.At = &h.At
 		d.Mendable, d.Unmendable = h.Mendable, !h.Mendable

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/globindex"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -31,7 +32,7 @@ type Matcher struct {
 	tree     *workspace.Tree
 	top      string
 	user     User
-	patterns once.Map[string, []Pattern]
+	patterns once.Map[string, *globindex.Index[*Pattern]] // by folder
 }
 
 // New returns a matcher that knows nothing of the folders above top.
@@ -62,14 +63,14 @@ func (m *Matcher) Match(name string, isDir bool) *Pattern {
 		return nil
 	}
 	for dir := range workspace.Upward(path.Dir(name), m.top) {
-		patterns := m.patterns.Get(dir, func() []Pattern { return m.patternsIn(dir) })
-		for i, p := range slices.Backward(patterns) {
+		patterns := m.patterns.Get(dir, func() *globindex.Index[*Pattern] { return m.index(m.patternsIn(dir)) })
+		for _, p := range slices.Backward(patterns.Candidates(m.fold(name))) {
 			switch {
-			case !m.matches(p, dir, name, isDir):
+			case !m.matches(*p, dir, name, isDir):
 			case p.negated:
 				return nil
 			default:
-				return &patterns[i]
+				return p
 			}
 		}
 	}
@@ -82,10 +83,27 @@ func (m *Matcher) matches(p Pattern, dir, name string, isDir bool) bool {
 	if p.anchored {
 		subject = workspace.Rel(dir, name)
 	}
+	return (isDir || !p.dirOnly) && doublestar.MatchUnvalidated(m.fold(p.glob), m.fold(subject))
+}
+
+// fold returns a name or a glob in the letter case in which it is compared.
+func (m *Matcher) fold(s string) string {
 	if m.user.IgnoreCase {
-		p.glob, subject = strings.ToLower(p.glob), strings.ToLower(subject)
+		return strings.ToLower(s)
 	}
-	return (isDir || !p.dirOnly) && doublestar.MatchUnvalidated(p.glob, subject)
+	return s
+}
+
+// index returns nil for no patterns, as most folders have none.
+func (m *Matcher) index(patterns []Pattern) *globindex.Index[*Pattern] {
+	if len(patterns) == 0 {
+		return nil
+	}
+	index := new(globindex.Index[*Pattern])
+	for i, p := range patterns {
+		index.Add(m.fold(p.glob), &patterns[i])
+	}
+	return index
 }
 
 // patternsIn returns the patterns that apply from dir down, the weakest first.
