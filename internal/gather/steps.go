@@ -2,6 +2,7 @@ package gather
 
 import (
 	"context"
+	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -80,7 +81,7 @@ func (g *Gatherer) Resolve(ctx context.Context, setups []facts.Setup, ask probe.
 // LookUp returns the roots with what registries say of their providers. Offline, that is what they said in an earlier
 // run. It fails only if ctx ends.
 func (g *Gatherer) LookUp(ctx context.Context, roots []*facts.Root, depth Depth) ([]*facts.Root, error) {
-	return Map(ctx, g.Run, "providers", roots, func(r *facts.Root) *facts.Root {
+	return replaceEach(ctx, g.Run, "providers", roots, func(r *facts.Root) *facts.Root {
 		return g.Providers.LookUp(ctx, r, depth)
 	})
 }
@@ -90,7 +91,16 @@ func (g *Gatherer) Vet(ctx context.Context, roots []*facts.Root) ([]*facts.Root,
 	if g.Vetter.HasNoPolicy() {
 		return roots, nil
 	}
-	return Map(ctx, g.Run, "policy", roots, func(r *facts.Root) *facts.Root { return g.Vetter.Root(ctx, r) })
+	return replaceEach(ctx, g.Run, "policy", roots, func(r *facts.Root) *facts.Root { return g.Vetter.Root(ctx, r) })
+}
+
+// replaceEach is [Map] for a step that returns copies. It holds on to no root that it is done with, so a caller that
+// drops its own list never has all the roots in memory twice.
+func replaceEach(
+	ctx context.Context, run *Run, label string, roots []*facts.Root, step func(*facts.Root) *facts.Root,
+) ([]*facts.Root, error) {
+	own := slices.Clone(roots)
+	return own, run.Each(ctx, label, len(own), func(i int) { own[i] = step(own[i]) })
 }
 
 // Load returns the roots of entries outside the request, such as the other callers of a module that a command edits.

@@ -11,7 +11,12 @@ type Map[K comparable, V any] struct {
 	mu      sync.Mutex
 	values  map[K]V // not kept in their cells, which would be much of what the garbage collector has to mark
 	running map[K]*cell[V]
+
+	forgotten int // since values was made
 }
+
+// fewValues is how many values are not worth making a smaller map for.
+const fewValues = 1000
 
 // cell holds a value while it is computed, for the callers that wait for it.
 type cell[V any] struct {
@@ -70,7 +75,14 @@ func (m *Map[K, V]) Peek(key K) (value V, known bool) {
 func (m *Map[K, V]) Forget(key K) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if _, known := m.values[key]; !known {
+		return
+	}
 	delete(m.values, key)
+	m.forgotten++
+	if m.forgotten > len(m.values)+fewValues { // a map never gives back its room
+		m.values, m.forgotten = maps.Collect(maps.All(m.values)), 0
+	}
 }
 
 // Len returns how many values are known.

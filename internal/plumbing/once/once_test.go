@@ -54,3 +54,17 @@ func TestAFailureIsRemembered(t *testing.T) {
 		}
 	}
 }
+
+func TestAMapThatShrinksKeepsTheRest(t *testing.T) {
+	const count = 5000
+	var m once.Map[int, int]
+	for i := range count {
+		m.Get(i, func() int { return i })
+	}
+	for i := range count - 1 {
+		m.Forget(i)
+	}
+	if last, _ := m.Peek(count - 1); last != count-1 || m.Len() != 1 {
+		t.Errorf("%d values are left, and the last is %d", m.Len(), last)
+	}
+}
