@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/computed"
@@ -23,6 +22,10 @@ type rootVariables struct {
 	loader  *Loader
 	opts    *Options
 	workDir string // where the engine runs
+
+	// These are for [rootVariables.fileThatSets], which reads each file once, and none beyond its answer.
+	setters map[string]string // by address; nil until it is first asked
+	unread  []tffile.Ref
 }
 
 // files returns the variables files that init reads, the weakest first. Each -var argument counts as one.
@@ -135,6 +138,21 @@ func (r *rootVariables) fromEnvironment(name string) computed.Input {
 
 // fileThatSets returns the first variables file in the root, or one folder below it, that sets a variable; or "".
 func (r *rootVariables) fileThatSets(address string) string {
+	if r.setters == nil {
+		r.setters, r.unread = map[string]string{}, r.filesNearby()
+	}
+	for ; r.setters[address] == "" && len(r.unread) > 0; r.unread = r.unread[1:] {
+		ref := r.unread[0]
+		name := workspace.Rel(r.root.Dir, path.Join(ref.Dir, ref.Base))
+		for _, v := range r.loader.read(ref).Values {
+			r.setters[v.Address] = cmp.Or(r.setters[v.Address], name)
+		}
+	}
+	return r.setters[address]
+}
+
+// filesNearby returns the variables files in the root, and those one folder below it.
+func (r *rootVariables) filesNearby() []tffile.Ref {
 	files := r.root.Layout.List(r.root.Dir, filename.Values)
 	listing, _ := r.loader.files.Tree().List(r.root.Dir)
 	for _, entry := range listing {
@@ -142,11 +160,5 @@ func (r *rootVariables) fileThatSets(address string) string {
 			files = append(files, r.root.Layout.List(entry.Path, filename.Values)...)
 		}
 	}
-	setsIt := func(v tffile.NamedValue) bool { return v.Address == address }
-	for _, ref := range files {
-		if slices.ContainsFunc(r.loader.read(ref).Values, setsIt) {
-			return workspace.Rel(r.root.Dir, path.Join(ref.Dir, ref.Base))
-		}
-	}
-	return ""
+	return files
 }

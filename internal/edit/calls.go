@@ -3,7 +3,6 @@ package edit
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -24,8 +23,7 @@ func (f *Files) Select(call *modules.Call, to string) error {
 // setSelector is [Files.Select] for the string alone.
 func (f *Files) setSelector(call *modules.Call, to string) error {
 	from, at := facts.Selector(call)
-	earlier := slices.DeleteFunc(f.CallFiles, func(file string) bool { return file == at.Filename })
-	f.CallFiles = slices.Insert(earlier, 0, at.Filename)
+	f.CallFiles = append(f.CallFiles, at.Filename)
 	switch {
 	case from == to:
 		return nil

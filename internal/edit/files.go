@@ -37,7 +37,7 @@ type Files struct {
 	files     map[string]*file
 
 	Changes   []Change // those that have been applied, in order
-	CallFiles []string // those in which a call was edited, the latest first
+	CallFiles []string // the file of each call that was edited, in order
 
 	StaleComments []StaleComment // those that the edits of calls have left as they were
 }
@@ -53,6 +53,7 @@ type Change struct {
 type file struct {
 	old, current []byte // old is nil for a new file
 	pending      []splice
+	index        *positions // of current, or nil until it is needed
 }
 
 // splice replaces the bytes from start to end by a text. Its change is zero if it only accompanies another
@@ -124,7 +125,7 @@ func (f *Files) Apply() (changed bool) {
 		}
 		content := spliced(file.current, file.pending)
 		changed = changed || !bytes.Equal(content, file.current)
-		file.current, file.pending = content, nil
+		file.current, file.pending, file.index = content, nil, nil
 	}
 	return changed
 }

@@ -1,14 +1,12 @@
 package edit
 
 import (
-	"bytes"
+	"math"
 	"path"
 	"regexp"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 )
 
 // place is the stretch of a file in which a value is searched for.
@@ -27,12 +25,11 @@ func (f *Files) find(at diag.Span, written string) (place, error) {
 		return place{}, err
 	}
 	p := place{file: file, name: name}
-	first, last := p.lineStart(at.Line), p.lineStart(max(at.Line, at.End().Line))
-	p.start, p.end = first, p.lineEnd(last)
+	p.start, p.end = p.offset(at.Line, 1), p.offset(max(at.Line, at.End().Line), math.MaxInt)
 	if at.End().Line != at.Line {
 		return p, nil
 	}
-	start, end := p.column(first, at.Column), p.column(first, at.End().Column)
+	start, end := p.offset(at.Line, at.Column), p.offset(at.Line, at.End().Column)
 	if end-start >= 2 && file.current[start] == '"' && file.current[end-1] == '"' {
 		p.start, p.end, p.quoted = start, end, true
 	}
@@ -44,26 +41,15 @@ func (p place) isJSON() bool { return path.Ext(p.name) == ".json" }
 // text returns the bytes of the place.
 func (p place) text() []byte { return p.current[p.start:p.end] }
 
-// lineStart returns the offset at which a line starts, past any byte order mark. Lines count from 1.
-func (p place) lineStart(line int) int {
-	offset := len(p.current) - len(syntax.TrimBOM(p.current))
-	for range line - 1 {
-		end := bytes.IndexByte(p.current[offset:], '\n')
-		if end < 0 {
-			return len(p.current)
-		}
-		offset += end + 1
+// positions returns the index of the file as this round has it.
+func (p place) positions() *positions {
+	if p.index == nil {
+		p.index = newPositions(p.current, p.isJSON())
 	}
-	return offset
+	return p.index
 }
 
-// lineEnd returns the offset of the first line break at or after an offset, or else of the end of the file.
-func (p place) lineEnd(offset int) int {
-	if end := bytes.IndexAny(p.current[offset:], "\r\n"); end >= 0 {
-		return offset + end
-	}
-	return len(p.current)
-}
+func (p place) offset(line, column int) int { return p.positions().offset(line, column) }
 
 // restOfArgument matches as far as the first line end that lies in no comment of the form /* */.
 var restOfArgument = regexp.MustCompile(`\A(?:/\*(?s:.*?)\*/|(?:#|//)[^\r\n]*|[^\r\n])*`)
@@ -71,20 +57,6 @@ var restOfArgument = regexp.MustCompile(`\A(?:/\*(?s:.*?)\*/|(?:#|//)[^\r\n]*|[^
 // argumentEnd returns where the text of the last line of an argument ends, given the end of its value.
 func (p place) argumentEnd(offset int) int {
 	return offset + len(restOfArgument.Find(p.current[offset:]))
-}
-
-// column returns the offset of a column in the line that starts at lineStart. In JSON, a tab counts as two columns,
-// as it does for the parser.
-func (p place) column(lineStart, column int) int {
-	offset, end := lineStart, p.lineEnd(lineStart)
-	for at := 1; at < column && offset < end; at++ {
-		r, size := utf8.DecodeRune(p.current[offset:])
-		offset += size
-		if r == '\t' && p.isJSON() {
-			at++
-		}
-	}
-	return offset
 }
 
 // findUnique returns the offsets of a pattern's first group, in the one match whose group accept takes. A nil accept
@@ -104,6 +76,6 @@ func (p place) findUnique(pattern *regexp.Regexp, accept func(group string) bool
 
 // replace queues a splice, and records it for the output as a change from one text to another.
 func (p place) replace(s splice, from, to string) {
-	s.change = Change{p.name, 1 + bytes.Count(p.current[:s.start], []byte("\n")), from, to}
+	s.change = Change{p.name, p.positions().lineAt(s.start), from, to}
 	p.queue(s)
 }

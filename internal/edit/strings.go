@@ -42,7 +42,7 @@ func (f *Files) ReplaceVersion(at diag.Span, from, to string) error {
 	if err != nil {
 		return err
 	}
-	start := p.column(p.lineStart(at.Line), at.Column)
+	start := p.offset(at.Line, at.Column)
 	pattern := regexp.MustCompile(`\A["']?(?:[a-z]+:)?v??(` + regexp.QuoteMeta(from) + `)(?:$|[^\w.-])`)
 	match := pattern.FindSubmatchIndex(p.current[start:])
 	if match == nil {
@@ -58,7 +58,7 @@ func (f *Files) ReplaceNull(at diag.Span, to string) error {
 	if err != nil {
 		return err
 	}
-	start := p.column(p.lineStart(at.Line), at.Column)
+	start := p.offset(at.Line, at.Column)
 	if !bytes.HasPrefix(p.current[start:], []byte("null")) {
 		return ErrComputed
 	}
@@ -142,7 +142,7 @@ func (f *Files) AddVersion(source diag.Span, version string) error {
 		p.replace(splice{start: p.end, end: p.end, text: fmt.Sprintf(`, "version": %q`, version)}, "", version)
 		return nil
 	}
-	first, end := p.lineStart(source.Line), p.argumentEnd(p.end)
+	first, end := p.offset(source.Line, 1), p.argumentEnd(p.end)
 	head := sourceLine.FindSubmatch(p.current[first:p.start])
 	if !p.quoted || head == nil {
 		return ErrComputed

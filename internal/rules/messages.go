@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -21,13 +20,15 @@ func site(r *facts.Root, d modules.VersionRequirement) facts.Site { return r.Sit
 // evidence returns the line of each requirement. A module that is installed twice has its lines shown once.
 func evidence(r *facts.Root, constraints ...modules.VersionRequirement) []report.Evidence {
 	var lines []report.Evidence
+	seen := map[report.Location]bool{}
 	for _, d := range constraints {
 		s := site(r, d)
 		e := report.Evidence{Location: s.At, Via: s.Via}
 		if d.Constraint != nil {
 			e.Constraint = d.Constraint.String()
 		}
-		if !slices.ContainsFunc(lines, func(other report.Evidence) bool { return other.Location == e.Location }) {
+		if !seen[e.Location] {
+			seen[e.Location] = true
 			lines = append(lines, e)
 		}
 	}

@@ -171,9 +171,11 @@ func (d *Dependents) possibleReadersOf(file string) []*facts.Root {
 	}
 	return d.possibleReaders.Get(file, func() []*facts.Root {
 		reaching, _ := d.gatherer.Finder.Search(file) // only the search of a folder can fail
-		return slices.DeleteFunc(slices.Clone(d.partlySeen), func(r *facts.Root) bool {
-			return !slices.ContainsFunc(reaching, func(e discover.Entry) bool { return e.Dir == r.Dir })
-		})
+		reaches := map[string]bool{}
+		for _, e := range reaching {
+			reaches[e.Dir] = true
+		}
+		return slices.DeleteFunc(slices.Clone(d.partlySeen), func(r *facts.Root) bool { return !reaches[r.Dir] })
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/command/proof"
 	"github.com/lockaudit/lockaudit/internal/dependency"
@@ -78,9 +79,11 @@ func (d *Draft) Preview() *Result {
 		result.Warnings = append(result.Warnings,
 			Note{Text: "apply the patch in " + ws.Show(base) + ", where its paths start"})
 	}
+	var diff strings.Builder
 	for _, name := range d.Files.Names() {
-		result.Diff += edit.Diff(workspace.Rel(base, name), d.Files.Edit(name))
+		diff.WriteString(edit.Diff(workspace.Rel(base, name), d.Files.Edit(name)))
 	}
+	result.Diff = diff.String()
 	return result
 }
 
@@ -118,16 +121,20 @@ func (d *Draft) edits() (edits []safewrite.Edit) {
 // files, then the pipelines and the constraints, and then the module calls. The old calls need their records, so
 // the module lock comes last.
 func (d *Draft) writeOrder() []string {
+	places := map[string]int{} // from 1, for the latest edit
+	for i, name := range d.Files.CallFiles {
+		places[name] = len(d.Files.CallFiles) - i
+	}
 	rank := func(name string) int {
 		switch {
 		case path.Base(name) == filename.Lock:
-			return -3
-		case path.Ext(name) == ".yml" || path.Ext(name) == ".yaml":
 			return -2
+		case path.Ext(name) == ".yml" || path.Ext(name) == ".yaml":
+			return -1
 		case path.Base(name) == filename.ModuleLock:
-			return len(d.Files.CallFiles)
+			return len(d.Files.CallFiles) + 1
 		}
-		return slices.Index(d.Files.CallFiles, name)
+		return places[name]
 	}
 	names := d.Files.Names()
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })

@@ -82,7 +82,7 @@ func TestWhatFollowsFromAnEditIsWrittenBeforeIt(t *testing.T) {
 		"z/.terraform.lock.hcl", "y/ci.yml", "x/versions.tf", "b/calls.tf", "a/calls.tf", filename.ModuleLock,
 	}
 	d := begin(t, gathertest.Files{"main.tf": root})
-	d.Files.CallFiles = []string{nameOf("b/calls.tf"), nameOf("a/calls.tf")}
+	d.Files.CallFiles = []string{nameOf("a/calls.tf"), nameOf("b/calls.tf")}
 	for _, file := range want {
 		d.Files.AddEdits([]safewrite.Edit{{Path: gathertest.Top + "/" + file, New: []byte("new")}})
 	}

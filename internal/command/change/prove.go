@@ -78,9 +78,15 @@ func (d *Draft) logMove(m proof.Move, opts ProveOptions) {
 // it was before the edits.
 func (d *Draft) affectedRoots(ctx context.Context, opts ProveOptions) ([]*facts.Root, error) {
 	roots := slices.Clone(opts.Users)
+	locks := map[string]bool{}
 	for _, r := range d.Dependents.Chosen {
-		if opts.Mend[r.Dir] {
-			roots = append(append(roots, r), d.Dependents.Readers(r.Lock.Name, LockSubject)...)
+		if !opts.Mend[r.Dir] {
+			continue
+		}
+		roots = append(roots, r)
+		if !locks[r.Lock.Name] {
+			locks[r.Lock.Name] = true
+			roots = append(roots, d.Dependents.Readers(r.Lock.Name, LockSubject)...)
 		}
 	}
 	for _, name := range d.Files.Names() {

@@ -25,6 +25,9 @@ type Result struct {
 
 	showAll   bool
 	updateAll string // the command that moves everything within its major
+
+	placeOfReason map[string]int     // in Unchecked
+	isListed      map[[2]string]bool // each reason there, with each of its roots
 }
 
 // Dependency is a dependency that has a newer release than some roots use.
@@ -89,7 +92,11 @@ func Find(ctx context.Context, gs gather.Gatherers) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{updateAll: upgradeCommand("--all", roots, readBy)}
+	result := &Result{
+		updateAll:     upgradeCommand("--all", roots, readBy),
+		placeOfReason: map[string]int{},
+		isListed:      map[[2]string]bool{},
+	}
 	for _, r := range roots {
 		for _, gap := range r.Gaps() {
 			if !r.Whole() && (!r.Library || facts.Unfinished(gap)) {
@@ -140,12 +147,13 @@ func isLeftToMachine(u dependency.Use) bool {
 
 // addUnchecked records why something in a root was not checked. Roots with the same reason share one item.
 func (r *Result) addUnchecked(root *facts.Root, u Unchecked) {
-	i := slices.IndexFunc(r.Unchecked, func(known Unchecked) bool { return known.Reason == u.Reason })
-	if i < 0 {
+	i, known := r.placeOfReason[u.Reason]
+	if !known {
 		i = len(r.Unchecked)
-		r.Unchecked = append(r.Unchecked, u)
+		r.placeOfReason[u.Reason], r.Unchecked = i, append(r.Unchecked, u)
 	}
-	if !slices.Contains(r.Unchecked[i].Roots, root.Path()) {
+	if key := [2]string{u.Reason, root.Path()}; !r.isListed[key] {
+		r.isListed[key] = true
 		r.Unchecked[i].Roots = append(r.Unchecked[i].Roots, root.Path())
 	}
 }

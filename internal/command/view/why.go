@@ -1,6 +1,7 @@
 package view
 
 import (
+	"hash/maphash"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
@@ -16,6 +17,7 @@ type Why struct {
 	Cases []*Case `json:"cases"`
 
 	showAll bool
+	byLines map[uint64][]*Case // by a hash of their constraints
 }
 
 // Case is the answer for a group of roots that have the same constraint lines and the same version.
@@ -40,7 +42,7 @@ type Case struct {
 // WhyEngine explains the version of Terraform or OpenTofu in each root. releases has their published versions, if those
 // were looked up.
 func WhyEngine(roots []*facts.Root, releases map[lockfile.Engine][]constraint.Version, graphFor GraphFor) *Why {
-	why := new(Why)
+	why := &Why{byLines: map[uint64][]*Case{}}
 	for _, r := range roots {
 		c := &Case{Subject: string(r.Engine.Name), title: r.Engine.Name.Title(), ofEngine: true}
 		if r.Engine.Source != facts.NotKnown {
@@ -62,7 +64,7 @@ func HasProvider(roots []*facts.Root, word string) bool {
 
 // WhyProvider explains the version of each provider that a word names, such as aws or hashicorp/aws, in each root.
 func WhyProvider(roots []*facts.Root, word string) *Why {
-	why := new(Why)
+	why := &Why{byLines: map[uint64][]*Case{}}
 	for _, r := range roots {
 		for _, p := range r.Providers {
 			if !facts.Names(word, p.Address) {
@@ -106,11 +108,23 @@ func (w *Why) add(r *facts.Root, c *Case, needs modules.VersionRequirements) {
 		c.Constraints = append(c.Constraints, line)
 		c.ranges = append(c.ranges, admitted)
 	}
-	if i := slices.IndexFunc(w.Cases, c.sameAs); i >= 0 {
-		w.Cases[i].Roots = append(w.Cases[i].Roots, r.Path())
+	key := c.hashOfLines()
+	if i := slices.IndexFunc(w.byLines[key], c.sameAs); i >= 0 {
+		w.byLines[key][i].Roots = append(w.byLines[key][i].Roots, r.Path())
 	} else {
-		w.Cases = append(w.Cases, c)
+		w.Cases, w.byLines[key] = append(w.Cases, c), append(w.byLines[key], c)
 	}
+}
+
+var linesSeed = maphash.MakeSeed()
+
+func (c *Case) hashOfLines() uint64 {
+	var hash maphash.Hash
+	hash.SetSeed(linesSeed)
+	for _, line := range c.Constraints {
+		maphash.WriteComparable(&hash, line)
+	}
+	return hash.Sum64()
 }
 
 // originNotes holds what is shown in place of the constraint, for a requirement that has none.

@@ -19,6 +19,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/tfdir"
 	"github.com/lockaudit/lockaudit/internal/lang/tffile"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 )
 
@@ -34,7 +35,19 @@ type Root struct {
 	// ReadsPrivate is set once a reference has had a private value.
 	ReadsPrivate bool
 
-	scope *Scope // of the root module
+	scope *Scope                                                // of the root module
+	given once.Map[*tffile.File, map[string]*tffile.Expression] // what each of Values sets, by address
+}
+
+// valueIn returns the value that a variables file gives a variable, or nil.
+func (r *Root) valueIn(file *tffile.File, address string) *tffile.Expression {
+	return r.given.Get(file, func() map[string]*tffile.Expression {
+		values := map[string]*tffile.Expression{}
+		for _, v := range slices.Backward(file.Values) {
+			values[v.Address] = v.Value
+		}
+		return values
+	})[address]
 }
 
 // Input is the value of TF_VAR_name.

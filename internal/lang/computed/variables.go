@@ -97,7 +97,6 @@ func (s *Scope) givenValue(address string, typ cty.Type) (evaluation, bool) {
 		o.gap.NeedsSetting = input.NeedsSetting
 		return o, true
 	}
-	setsIt := func(v tffile.NamedValue) bool { return v.Address == address }
 	for _, values := range slices.Backward(s.root.Values) {
 		if values.Absent && values.Gap != nil {
 			o := unavailable(address+", and "+values.Gap.Reason, values.Gap.Hint)
@@ -108,8 +107,8 @@ func (s *Scope) givenValue(address string, typ cty.Type) (evaluation, bool) {
 			const hint = "make the variables file readable"
 			return unavailable(address+", and a variables file could not be read", hint), true
 		}
-		if i := slices.IndexFunc(values.Values, setsIt); i >= 0 {
-			return s.constantValue(values.Values[i].Value, address), true
+		if value := s.root.valueIn(values, address); value != nil {
+			return s.constantValue(value, address), true
 		}
 	}
 	private := input.FromProcess && s.root.Private != nil
