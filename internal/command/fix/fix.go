@@ -95,7 +95,7 @@ func PlanFor(ctx context.Context, g *gather.Gatherer, run *facts.Run, opts Optio
 	defer g.Progress.End()
 	parallel.Each(parallel.Remote, len(jobs), func(i int) {
 		if ctx.Err() == nil {
-			jobs[i].err = jobs[i].plan(ctx, run)
+			jobs[i].err = jobs[i].plan(ctx)
 			g.Progress.Step()
 		}
 	})

@@ -121,7 +121,7 @@ func (j *job) startsNoLock() bool { return j.roots[0].PlainInit && j.roots[0].Lo
 
 // plan works out the new content of the lock file, and keeps it in the job unless nothing has to change. It returns the
 // reason if the file cannot be mended.
-func (j *job) plan(ctx context.Context, run *facts.Run) (err error) {
+func (j *job) plan(ctx context.Context) (err error) {
 	if j.startsNoLock() {
 		j.warnings.add("wrote no lock file, since git ignores it and the pipeline runs a plain init")
 		return j.checkDraft(ctx, nil)

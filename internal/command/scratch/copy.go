@@ -31,8 +31,8 @@ func (t *Tree) Copy(ctx context.Context, repo string, names []string) error {
 	}
 	c := copier{Tree: t, repo: repo, asked: map[string]bool{}, copied: map[string]bool{}, passed: map[string]bool{}}
 	c.want(names...)
-	for i := 0; i < len(c.wanted); i++ {
-		if err := c.copyWithTheWay(c.wanted[i]); err != nil {
+	for ; len(c.wanted) > 0; c.wanted = c.wanted[1:] {
+		if err := c.copyWithTheWay(c.wanted[0]); err != nil {
 			return err
 		}
 	}
@@ -44,8 +44,8 @@ func (t *Tree) Copy(ctx context.Context, repo string, names []string) error {
 type copier struct {
 	*Tree
 	repo   string
-	wanted []string        // it grows by what the copied names lead to
-	asked  map[string]bool // the same, as a set
+	wanted []string        // a queue, which grows by what the copied names lead to
+	asked  map[string]bool // all that have been in it
 	copied map[string]bool // the files, the links and the whole folders
 	passed map[string]bool // the folders above those
 }
