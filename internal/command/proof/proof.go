@@ -85,7 +85,7 @@ func Check(ctx context.Context, g *gather.Gatherer, c Claim) (*Outcome, error) {
 func affectedRoots(
 	ctx context.Context, g *gather.Gatherer, c Claim, files []string,
 ) (roots []*facts.Root, incidental map[string]bool, _ error) {
-	// init does not read the module lock, so that concerns only the roots whose records were written.
+	// init does not read the module lock, so that concerns only the roots that [sharersOfRecords] finds.
 	read := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		return path.Base(file) == filename.ModuleLock
 	})
@@ -161,63 +161,3 @@ func (s *beforeAndAfter) regressions(i int) (found []Diagnostic) {
 	}
 	return found
 }
-
-// workingTreeRegressions returns the regressions in the roots that read a file which a clean checkout lacks, when they
-// are read with that file. It may be a developer's own override, or a file that the pipeline writes too.
-func workingTreeRegressions(
-	ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, roots []*facts.Root, plan *Plan,
-) ([]Diagnostic, error) {
-	roots = slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return g.PersonalInputs(r) == "" })
-	found, err := regressionsIn(ctx, g.Working(), patch, roots, plan)
-	for i, d := range found {
-		found[i].Message, found[i].Hint = "with "+g.PersonalInputs(d.Root)+", "+d.Message, PersonalRemedy
-	}
-	return found, err
-}
-
-// installedRegressions returns the regressions in the roots whose pipelines install from the module lock, when they
-// are read with the recorded modules. It is for a command that has resolved each call anew.
-func installedRegressions(
-	ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, roots []*facts.Root, plan *Plan,
-) ([]Diagnostic, error) {
-	asInstalled := g.AsInstalled()
-	if asInstalled == nil {
-		return nil, nil
-	}
-	roots = slices.DeleteFunc(slices.Clone(roots), func(r *facts.Root) bool { return !r.LockedModules })
-	found, err := regressionsIn(ctx, asInstalled, patch, roots, plan)
-	for i, d := range found {
-		found[i].Message = "with the modules that the module lock records, " + d.Message
-		found[i].Hint = "upgrade those modules too, or first run lockaudit lock-modules --upgrade and lockaudit fix"
-		found[i].Mendable, found[i].Unmendable = false, true
-	}
-	return found, err
-}
-
-// regressionsIn returns the regressions of some roots, when another gatherer reads them.
-func regressionsIn(
-	ctx context.Context, g *gather.Gatherer, patch *workspace.Patch, roots []*facts.Root, plan *Plan,
-) (found []Diagnostic, _ error) {
-	if len(roots) == 0 {
-		return nil, nil
-	}
-	before, err := g.Reread(ctx, roots)
-	if err != nil {
-		return nil, err
-	}
-	read, err := readBeforeAndAfter(ctx, g, patch, before, plan)
-	if err != nil {
-		return nil, err
-	}
-	for i, r := range roots {
-		for _, d := range read.regressions(i) {
-			d.Root = r
-			found = append(found, d)
-		}
-	}
-	return found, nil
-}
-
-// PersonalRemedy is the remedy for a root that fails only with a file that git ignores.
-const PersonalRemedy = "if the pipeline supplies that too, name a file with generated or var_files in " +
-	filename.Settings + "; otherwise take it away for this run"
