@@ -53,7 +53,7 @@ func (l *Loader) tagOfCommit(call *Call, tags source.Tags) string {
 	var words []comment.Word
 	for _, w := range comment.Around(content, call.Pos.Line) {
 		if w.IsLabel || w.Beside { // any other is prose
-			words = append(words, comment.Word{Text: w.Text})
+			words = append(words, comment.Word{Text: w.Text}) // with no place, it is the same in other files
 		}
 	}
 	s := call.Source.Actual()

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -183,7 +183,7 @@ func meaningsOfShortName(word string, uses []Use) (meant []Use) {
 }
 
 // repositoryPrefix is how the registries have a module's repository named, as in terraform-aws-eks.
-var repositoryPrefix = regexp.MustCompile(`^terraform-[^-]+-`)
+var repositoryPrefix = lazyregexp.New(`^terraform-[^-]+-`)
 
 // shortNames returns the words that people call a provider or a module by.
 func (u Use) shortNames() []string {

@@ -10,15 +10,20 @@ import (
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 )
 
-// releaseLists turns each list of versions into releases once, however many roots use the dependency. A session gives
-// every root the same slice, so a list is known by the address of its first version.
+// releaseLists turns each list of versions into releases once, however many roots use the dependency.
 type releaseLists struct {
-	versions once.Map[*constraint.Version, []Release]
-	modules  once.Map[**goversion.Version, []Release]
+	versions once.Map[sameSlice[constraint.Version], []Release]
+	modules  once.Map[sameSlice[*goversion.Version], []Release]
 	tags     once.Map[tagListKey, []Release]
 }
 
-// tagListKey is all that it depends on which tags of a repository a call can move to.
+// sameSlice identifies a list by its place in memory, since a session gives every root the same slice.
+type sameSlice[V any] struct {
+	first  *V
+	length int
+}
+
+// tagListKey is equal for the calls that can move to the same tags.
 type tagListKey struct {
 	refs            *git.Refs
 	current, folder string
@@ -36,11 +41,11 @@ func (l *releaseLists) ofModule(versions []*goversion.Version) []Release {
 	})
 }
 
-func convertOnce[V any](known *once.Map[*V, []Release], versions []V, convert func(V) Release) []Release {
+func convertOnce[V any](known *once.Map[sameSlice[V], []Release], versions []V, convert func(V) Release) []Release {
 	if len(versions) == 0 {
 		return nil
 	}
-	return known.Get(&versions[0], func() []Release {
+	return known.Get(sameSlice[V]{&versions[0], len(versions)}, func() []Release {
 		releases := make([]Release, len(versions))
 		for i, v := range versions {
 			releases[i] = convert(v)

@@ -2,10 +2,10 @@ package dependency
 
 import (
 	"context"
-	"regexp"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 )
 
@@ -97,7 +97,7 @@ func (a *Available) Named(name string) (Release, bool) {
 }
 
 // purpose matches a prefix that says what a tag is for, and not which module it is of.
-var purpose = regexp.MustCompile(
+var purpose = lazyregexp.New(
 	`(?i)^(releases?|version|(hot|bug)?fix|patch|build|nightly|snapshot|pre|rc|alpha|beta|stable|lts)$`)
 
 // isOfAnotherModule reports whether a tag is a release in another series than the call's, and than its folder's.

@@ -3,11 +3,11 @@ package dependency
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Target is what the user has asked to move, and where to.
@@ -17,7 +17,7 @@ type Target struct {
 }
 
 // withVersion splits NAME@VERSION. It passes over the @ of a login, as in git@host:path and ssh://git@host/path.
-var withVersion = regexp.MustCompile(`^((?:.*://[^/]*/|git@)?[^@]*)@([^@:]*)$`)
+var withVersion = lazyregexp.New(`^((?:.*://[^/]*/|git@)?[^@]*)@([^@:]*)$`)
 
 // ParseTarget reads NAME or NAME@VERSION.
 func ParseTarget(word string) (Target, error) {

@@ -3,22 +3,18 @@
 package lazyregexp
 
 import (
-	"os"
 	"regexp"
-	"strings"
 	"sync"
+	"testing"
 )
 
 // Regexp has the methods of [regexp.Regexp] that the program uses. It is safe for concurrent use.
 type Regexp struct{ re func() *regexp.Regexp }
 
-// inTest is set in a test binary, where every expression is compiled at once, so that none can be invalid unnoticed.
-var inTest = len(os.Args) > 0 && strings.HasSuffix(strings.TrimSuffix(os.Args[0], ".exe"), ".test")
-
 // New is [regexp.MustCompile], put off until the first use.
 func New(expr string) *Regexp {
 	r := &Regexp{sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })}
-	if inTest {
+	if testing.Testing() { // so that no expression can be invalid unnoticed
 		r.re()
 	}
 	return r

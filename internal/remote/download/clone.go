@@ -12,6 +12,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/safewrite"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
+	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
 // This file has the folders in which git works.
@@ -24,20 +25,9 @@ type scratch struct {
 	err    error
 }
 
-// templateDir is the folder in [scratch] that each clone starts from, in the place of the user's own template.
-const templateDir = "template"
-
-// keepEveryFile makes git archive give the files of a checkout, whatever the repository has set for its releases.
-const keepEveryFile = "* -export-ignore -export-subst\n"
-
 // open returns the folder.
 func (s *scratch) open() (string, error) {
-	s.once.Do(func() {
-		s.dir, s.remove, s.err = safewrite.Scratch()
-		if s.err == nil {
-			s.err = writeFile(filepath.Join(s.dir, templateDir, "info", "attributes"), keepEveryFile)
-		}
-	})
+	s.once.Do(func() { s.dir, s.remove, s.err = safewrite.Scratch() })
 	return s.dir, s.err
 }
 
@@ -109,14 +99,14 @@ func (c clone) create(ctx context.Context, command string, args ...string) error
 	if err := os.RemoveAll(c.path()); err != nil {
 		return err
 	}
-	template := "--template=" + filepath.Join(filepath.Dir(c.remote.Scratch), templateDir)
-	_, err := c.remote.Run(ctx, ".", slices.Concat(throwaway, []string{command, template}, args, []string{c.path()})...)
+	args = slices.Concat(throwaway, []string{command, "--template="}, args, []string{c.path()})
+	_, err := c.remote.Run(ctx, ".", args...)
 	return err
 }
 
-// createEmpty makes a clone with no objects, which can take a commit.
-func (c clone) createEmpty(ctx context.Context, commit string) error {
-	if err := c.create(ctx, "init", "--object-format="+git.ObjectFormat(commit)); err != nil {
+// createEmpty makes a clone with no objects.
+func (c clone) createEmpty(ctx context.Context, objectFormat string) error {
+	if err := c.create(ctx, "init", "--object-format="+objectFormat); err != nil {
 		return err
 	}
 	_, err := c.run(ctx, "config", "--", "remote.origin.url", c.remote.URL)
@@ -127,4 +117,32 @@ func (c clone) createEmpty(ctx context.Context, commit string) error {
 func (c clone) createFromRemote(ctx context.Context, options ...string) error {
 	options = append(options, "--no-checkout", "--progress", "--origin=origin", "--", c.remote.URL)
 	return c.create(ctx, "clone", options...)
+}
+
+// keepEveryFile makes git archive give the files of a checkout, whatever the repository has set for its releases.
+const keepEveryFile = "* -export-ignore -export-subst\n"
+
+// at returns a new clone that borrows the objects of this one, and whose HEAD is a commit. Each commit needs its own:
+// Git LFS reads its settings from HEAD, and git submodule writes to the clone's config. Its few files are written as
+// gitrepository-layout(5) has them, since git would take several processes for that.
+func (c clone) at(commit string) (clone, error) {
+	config, err := os.ReadFile(c.path(filename.GitDir, "config"))
+	if err != nil {
+		return clone{}, err
+	}
+	dir, err := os.MkdirTemp(c.remote.Scratch, "")
+	if err != nil {
+		return clone{}, err
+	}
+	own := clone{c.remote, folder(filepath.Base(dir))}
+	err = os.MkdirAll(own.path(filename.GitDir, "refs"), 0o700)
+	for name, content := range map[string]string{
+		"HEAD":                    commit + "\n",
+		"config":                  string(config),
+		"info/attributes":         keepEveryFile,
+		"objects/info/alternates": filepath.ToSlash(c.path(filename.GitDir, "objects")) + "\n",
+	} {
+		err = cmp.Or(err, writeFile(own.path(filename.GitDir, name), content))
+	}
+	return own, err
 }

@@ -39,7 +39,7 @@ type Module struct {
 
 	HasCredentials bool // its configuration seems to hold some, and it is not cached for that reason
 
-	// These are set once a git repository has listed its refs, even if the download then fails.
+	// For a git source, these are set once its repository has listed its refs, even if the download then fails.
 	Pin  source.Pin // what the source's ref is there, or "" if it has none or the repository lacks it
 	Tags source.Tags
 }
@@ -110,7 +110,8 @@ func (f *Fetcher) FetchFor(ctx context.Context, by Caller, s source.Source, allo
 	if m, err := f.calls.Get(key, fetch); err == nil {
 		return m, nil
 	}
-	return fetch() // it asks nobody again, and its advice heeds this caller's policy
+	// The advice in an error depends on the caller's policy, so errors are not shared. No server is asked again.
+	return fetch()
 }
 
 func (f *Fetcher) fetchCall(ctx context.Context, by Caller, s source.Source, allowed string) (Module, error) {

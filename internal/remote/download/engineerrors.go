@@ -1,10 +1,10 @@
 package download
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 )
 
@@ -25,14 +25,14 @@ var errNoObject = &diag.Diagnostic{
 
 // What the engines, the clouds' SDKs and Mercurial say when a download fails.
 var (
-	saysChecksum = regexp.MustCompile(`Checksums did not match`)
-	saysMissing  = regexp.MustCompile(`NoSuch(Key|Bucket|Version)|(object|bucket) doesn't exist|unknown revision|` +
+	saysChecksum = lazyregexp.New(`Checksums did not match`)
+	saysMissing  = lazyregexp.New(`NoSuch(Key|Bucket|Version)|(object|bucket) doesn't exist|unknown revision|` +
 		`(resolving|fetching) .*: not found`)
-	saysBroken = regexp.MustCompile(`not a valid zip file|gzip: invalid header|invalid tar header|empty archive|` +
+	saysBroken = lazyregexp.New(`not a valid zip file|gzip: invalid header|invalid tar header|empty archive|` +
 		`(unexpected|unsupported) artifact type|contains no layers`)
-	saysLogin = regexp.MustCompile(`(?i)credential|AccessDenied|InvalidAccessKeyId|SignatureDoesNotMatch|` +
+	saysLogin = lazyregexp.New(`(?i)credential|AccessDenied|InvalidAccessKeyId|SignatureDoesNotMatch|` +
 		`ExpiredToken|unauthorized|authorization|Permission denied|(code:?|error) 40[13]\b`)
-	saysNetwork = regexp.MustCompile(`(?i)dial tcp|connection refused|no such host|name or service|proxyconnect|x509`)
+	saysNetwork = lazyregexp.New(`(?i)dial tcp|connection refused|no such host|name or service|proxyconnect|x509`)
 )
 
 // diagnose words the engine's failure. It quotes nothing, since the SDKs repeat values from the environment.

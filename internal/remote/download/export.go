@@ -5,20 +5,17 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path"
-	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
-	"github.com/lockaudit/lockaudit/internal/workspace/filename"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
+	"github.com/lockaudit/lockaudit/internal/remote/web"
 )
 
 // export returns the module at a commit that a clone has, and caches it. With no commit, the module is empty.
@@ -28,7 +25,12 @@ func (c *cloner) export(ctx context.Context, r repository, dir folder, at revisi
 			if at.ref == "" {
 				return nil
 			}
-			return exporter{from, into, r.name}.add(ctx, at)
+			own, err := from.at(at.ref)
+			if err != nil {
+				return web.TempFileError(err)
+			}
+			defer func() { _ = os.RemoveAll(own.path()) }() // or else the end of the run does it
+			return exporter{own, into, r.name}.add(ctx, at)
 		})
 		return err
 	})
@@ -36,14 +38,14 @@ func (c *cloner) export(ctx context.Context, r repository, dir folder, at revisi
 	return m, err
 }
 
-// exporter adds the files of a commit to a package, as a checkout would have them, without writing them to the disk.
+// exporter adds the files of a clone's HEAD to a package, as a checkout would have them, without writing them to the disk.
 type exporter struct {
 	clone
 	into *content
 	name string // of the repository
 }
 
-// add reads a commit through git archive, which applies the same attributes and filters as git checkout.
+// add reads the commit through git archive, which applies the same attributes and filters as git checkout.
 func (e exporter) add(ctx context.Context, at revision) error {
 	makesLinks := sync.OnceValue(func() bool { // on Windows, git may write a link as a file that holds its target
 		setting, _ := e.run(ctx, "config", "--type=bool", "core.symlinks")
@@ -61,14 +63,15 @@ func (e exporter) add(ctx context.Context, at revision) error {
 			return e.into.add(h.Name, mode, int64(len(h.Linkname)), strings.NewReader(h.Linkname))
 		}))
 	}
-	args := []string{"-c", "tar.umask=user", "archive", "--format=tar", at.ref + "^{commit}"}
+	// git applies no attributes to a file that it counts as big, so that size is set to its default.
+	args := []string{"-c", "tar.umask=user", "-c", "core.bigFileThreshold=512m", "archive", at.ref + "^{commit}"}
 	if err := e.remote.Stream(ctx, string(e.dir), read, args...); err != nil {
 		return shallowError(err, at)
 	}
 	if !hasEmptyFolder(e.into.entries) { // git has no empty folders, so each stands for a submodule
 		return nil
 	}
-	return e.addSubmodules(ctx, at)
+	return e.addSubmodules(ctx, at.depth)
 }
 
 // readError says which repository a package's error is about. An early end is left for git to explain.
@@ -89,35 +92,24 @@ func hasEmptyFolder(entries []entry) bool {
 	return false
 }
 
-// addSubmodules has git check out the submodules of a commit, in a clone that borrows the objects of this one and has
-// no other files. Each commit needs its own, since git copies a submodule's address into the clone's settings.
-func (e exporter) addSubmodules(ctx context.Context, at revision) error {
-	work := clone{e.remote, e.dir + folder(fmt.Sprint("-", rand.Uint64()))}
-	defer func() { _ = os.RemoveAll(work.path()) }() // or else the end of the run does it
-	err := work.createEmpty(ctx, at.ref)
-	if err == nil {
-		borrowed := e.path(filename.GitDir, "objects")
-		err = writeFile(work.path(filename.GitDir, "objects", "info", "alternates"), filepath.ToSlash(borrowed))
-	}
-	if err == nil {
-		_, err = work.run(ctx, "read-tree", at.ref)
-	}
-	if err != nil {
+// addSubmodules has git check out the submodules, which are then the only files in the clone's folder.
+func (e exporter) addSubmodules(ctx context.Context, depth int) error {
+	if _, err := e.run(ctx, "read-tree", "HEAD"); err != nil {
 		return err
 	}
 	args := []string{"submodule", "update", "--init", "--recursive", "--progress"}
-	if at.depth > 0 {
-		args = append(args, "--depth", strconv.Itoa(at.depth))
+	if depth > 0 {
+		args = append(args, "--depth", strconv.Itoa(depth))
 	}
-	if _, err := work.run(ctx, args...); err != nil {
+	if _, err := e.run(ctx, args...); err != nil {
 		return submoduleError(err)
 	}
-	return e.readError(e.into.addCheckout(os.DirFS(work.path())))
+	return e.readError(e.into.addCheckout(os.DirFS(e.path())))
 }
 
 var (
-	noSubmoduleURL = regexp.MustCompile(`(?i)No url found for submodule path '(.*)'`)
-	noSubmoduleRef = regexp.MustCompile(`not our ref|did not contain|Unable to find current revision`)
+	noSubmoduleURL = lazyregexp.New(`(?i)No url found for submodule path '(.*)'`)
+	noSubmoduleRef = lazyregexp.New(`not our ref|did not contain|Unable to find current revision`)
 )
 
 // submoduleError turns an error of git submodule into a [diag.Unavailable] where the repository itself is at fault.

@@ -60,7 +60,8 @@ func newInstaller(t *testing.T, settings string) *user {
 
 func TestAModuleHasTheFilesOfACheckout(t *testing.T) {
 	const filter = "[filter \"shout\"]\nsmudge = tr a-z A-Z\n"
-	for _, settings := range []string{"", "[core]\nautocrlf = true\n", "[core]\nsymlinks = false\n"} {
+	const smallIsBig = "[core]\nbigFileThreshold = 1\n"
+	for _, settings := range []string{"", "[core]\nautocrlf = true\n", "[core]\nsymlinks = false\n", smallIsBig} {
 		u := newInstaller(t, filter+settings)
 		u.git(`mkdir -p test/deep
 			printf '%s\n' 'test export-ignore' '*.md export-ignore' 'subst export-subst' '*.bat eol=crlf' 'id ident' \
@@ -91,6 +92,17 @@ func TestEachCommitHasItsOwnSubmodules(t *testing.T) {
 	}
 	if files := u.matchesCheckout("v2"); !strings.Contains(files["vendor/lib/main.tf"], "second") {
 		t.Errorf("got %v", files)
+	}
+}
+
+// Git LFS reads its settings from HEAD in this way.
+func TestAFilterSeesTheCommitThatItIsRunFor(t *testing.T) {
+	u := newInstaller(t, "[filter \"peek\"]\nsmudge = git cat-file blob HEAD:main.tf\n")
+	u.git(`echo 'peek filter=peek' > .gitattributes; touch peek; say v1; git tag v1; say v2; git tag v2; say v3`)
+	for _, tag := range []string{"v1", "v2"} {
+		if files := u.matchesCheckout(tag); !strings.Contains(files["peek"], tag) {
+			t.Errorf("got %v", files)
+		}
 	}
 }
 

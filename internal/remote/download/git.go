@@ -131,8 +131,9 @@ func (c *cloner) fetch(ctx context.Context, by Caller, s source.Source, via redi
 	})
 }
 
-// fetchNamed returns a commit that a registry has named. A commit cannot move, so a listing could only show that the
-// repository has lost it. That is rare, and is looked for once in a while.
+// fetchNamed returns a commit that a registry or a page has named. A commit cannot move, and such a call has no ref of
+// its own to explain, so a listing could only show that the repository has lost it. That is rare, and is looked for
+// once in a while.
 func (c *cloner) fetchNamed(ctx context.Context, r repository, want revision) (Module, error) {
 	if c.wasSeenLately(r.identity, want.ref) {
 		if m, cached := c.loadCommit(r.identity, want.ref, want.depth); cached {

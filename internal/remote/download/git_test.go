@@ -101,11 +101,17 @@ func TestRefsResolveAsInAClone(t *testing.T) {
 		say first; git rev-parse HEAD; say tagged; git tag -am v1 v1; git tag main; git tag both
 		git checkout -qb dev; say dev; git branch both
 		git checkout -qb pr; say pr; git rev-parse HEAD; git update-ref refs/pull/1/head HEAD
-		git checkout -q main 2>/dev/null; git branch -qD pr; say newest`))
+		git checkout -q main 2>/dev/null; git branch -qD pr; say newest
+		git tag heads/main v1; git tag tree v1^{tree}
+		git update-ref refs/tags/@ v1; git update-ref refs/tags/HEAD v1`))
 	url := "git::" + u.server.ServeGit(u.home, "") + "/m.git?"
 	const missing = "refused: no such ref"
 	for query, want := range map[string]string{
 		"":                      "newest",
+		"ref=HEAD":              "newest",
+		"ref=@":                 "newest",
+		"ref=heads/main":        "newest",
+		"ref=tree":              missing,
 		"ref=v1":                "tagged",
 		"ref=refs/tags/v1":      "tagged",
 		"ref=dev":               "dev",

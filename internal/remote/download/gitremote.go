@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -25,18 +25,18 @@ const (
 // These match what git and ssh print.
 var (
 	// quoted matches the name of a repository, which can be anything and so must not be searched.
-	quoted      = regexp.MustCompile(`'[^']*'`)
-	unreachable = regexp.MustCompile(`(?i)could not resolve (hostname|host|proxy)|` +
+	quoted      = lazyregexp.New(`'[^']*'`)
+	unreachable = lazyregexp.New(`(?i)could not resolve (hostname|host|proxy)|` +
 		`(failed to|unable to|couldn't) connect|connection (refused|timed out)|operation timed out|` +
 		`network is unreachable|no route to host|` +
 		`CONNECT tunnel failed.*|HTTP code \d+ from proxy|(SSL|server) certificate .*`)
-	loginFailed = regexp.MustCompile(`could not read (Username|Password)|Permission denied \(|Host key verification`)
+	loginFailed = lazyregexp.New(`could not read (Username|Password)|Permission denied \(|Host key verification`)
 	// A server drops connections when it gets more of them at once than it allows.
-	overloaded = regexp.MustCompile(`(?i)kex_exchange_identification|connection reset|returned error: (429|50[234])`)
+	overloaded = lazyregexp.New(`(?i)kex_exchange_identification|connection reset|returned error: (429|50[234])`)
 )
 
 // addressParts captures the protocol, if there is one, and the host with its port.
-var addressParts = regexp.MustCompile(`^(?:(\w+)://)?(?:[^/]*@)?([^/]*?)(?::[^\d].*|/.*)?$`)
+var addressParts = lazyregexp.New(`^(?:(\w+)://)?(?:[^/]*@)?([^/]*?)(?::[^\d].*|/.*)?$`)
 
 // gitWork runs git commands against a remote.
 type gitWork func(context.Context, git.Remote) error

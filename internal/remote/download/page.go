@@ -6,11 +6,11 @@ import (
 	"context"
 	"encoding/xml"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/remote/web"
 )
 
@@ -41,7 +41,7 @@ func (f *Fetcher) fetchByPage(ctx context.Context, by Caller, s source.Source, v
 		"its address is not that of an archive, and the server does not point to another")
 }
 
-var fullURL = regexp.MustCompile(`^(\w+::)?[\w+.-]+://`)
+var fullURL = lazyregexp.New(`^(\w+::)?[\w+.-]+://`)
 
 // takesFromPage reports whether the caller follows a page's location. Only Terragrunt expands a shorthand there.
 func (c Caller) takesFromPage(location string) bool {

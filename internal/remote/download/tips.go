@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/remote/git"
 )
 
@@ -24,10 +24,11 @@ type tips struct {
 	transferring sync.Mutex // guards the fields below
 	transfers    int
 	exists       bool
+	oneByOne     bool             // a batch has failed, perhaps for a tag that nobody needs
 	results      map[string]error // of the transfer that was to bring a commit
 }
 
-// maxTransfers is the number of transfers for any number of a repository's tags.
+// maxTransfers is the number of the transfer that takes every tag. Only a branch can need a later one.
 const maxTransfers = 3
 
 // gathering is how long a transfer waits for the other roots that the same listing or transfer has kept waiting.
@@ -58,16 +59,22 @@ func (c *cloner) transferTip(ctx context.Context, r repository, want revision, r
 	} else if r.expected != nil {
 		t.want(refs, releasesSince(*r.expected, commit, refs)...)
 	}
-	var batch map[string]git.Name
-	err := c.inClone(ctx, r, dir, func(ctx context.Context, into clone) error {
-		batch = t.missing()
-		return shallowError(t.transfer(ctx, into, batch), want)
-	})
-	t.exists = t.exists || err == nil
-	for commit := range batch {
-		t.results[commit] = err
+	for {
+		var batch map[string]git.Name
+		err := c.inClone(ctx, r, dir, func(ctx context.Context, into clone) error {
+			batch = t.nextBatch(commit)
+			return shallowError(t.transfer(ctx, into, batch), want)
+		})
+		if err != nil && len(batch) > 1 {
+			t.oneByOne = true
+			continue
+		}
+		t.exists = t.exists || err == nil
+		for commit := range batch {
+			t.results[commit] = err
+		}
+		return dir, err
 	}
-	return dir, err
 }
 
 // want asks for some commits in the next transfer. It passes over those that have no name to be fetched by.
@@ -81,10 +88,13 @@ func (t *tips) want(refs *git.Refs, commits ...string) {
 	}
 }
 
-// missing returns what is wanted, and has been in no transfer yet.
-func (t *tips) missing() map[string]git.Name {
+// nextBatch returns what to transfer along with a commit: all that is wanted, and has been in no transfer yet.
+func (t *tips) nextBatch(commit string) map[string]git.Name {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.oneByOne {
+		return map[string]git.Name{commit: t.wanted[commit]}
+	}
 	maps.DeleteFunc(t.wanted, func(commit string, _ git.Name) bool {
 		_, done := t.results[commit]
 		return done
@@ -99,7 +109,7 @@ func (t *tips) transfer(ctx context.Context, into clone, batch map[string]git.Na
 		if len(commits) == 1 { // git clone is one process where init and fetch are five, but it takes only one name
 			return into.createFromRemote(ctx, "--depth=1", "--no-tags", "--branch="+batch[commits[0]].Short)
 		}
-		if err := into.createEmpty(ctx, commits[0]); err != nil {
+		if err := into.createEmpty(ctx, git.ObjectFormat(commits[0])); err != nil {
 			return err
 		}
 	}
@@ -129,9 +139,11 @@ func releasesSince(oldest constraint.Version, commit string, refs *git.Refs) (co
 	return commits
 }
 
-// needsHistory matches git's errors for a shallow clone that a full one may get past. A server that speaks only the
-// dumb protocol gives no shallow clone, and a branch may have gone or moved since it was listed.
-var needsHistory = regexp.MustCompile(`shallow|not found in upstream|find remote ref|(?i:not a valid object name)`)
+// needsHistory matches git's errors for a shallow clone that a full one may get past, or explain. A server that speaks
+// only the dumb protocol gives no shallow clone, a ref may have gone or moved since it was listed, and a tag may be on
+// something else than a commit.
+var needsHistory = lazyregexp.New(`(?i)shallow|not found in upstream|find remote ref|not a valid object name|` +
+	`non-commit|expected commit`)
 
 // errNeedsHistory is never shown, since a full clone follows it.
 var errNeedsHistory = &diag.Diagnostic{Kind: diag.Unanswered, Message: "a shallow clone does not have the commit"}

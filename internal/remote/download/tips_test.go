@@ -62,6 +62,17 @@ func TestASearchTakesItsSeriesInOneTransfer(t *testing.T) {
 	}
 }
 
+func TestATagThatNobodyCallsFailsNoOther(t *testing.T) {
+	u := newUser(t)
+	u.git(`for tag in v1 v2 v3 v4; do say $tag; git tag $tag; done
+		printf 'tree %s\nauthor nobody\n\n' $(git rev-parse HEAD:) > ~/malformed
+		git tag malformed $(git hash-object -w --literally -t commit ~/malformed)`)
+	u.write(".gitconfig", "[transfer]\nfsckObjects = true\n")
+	for _, tag := range []string{"v1", "v2", "v3", "v4"} {
+		u.gets(tag, "git::file://"+u.home+"/m.git?depth=1&ref="+tag, "")
+	}
+}
+
 func TestCommitsInTheHistoryShareOneClone(t *testing.T) {
 	u := newUser(t)
 	commits := strings.Fields(u.git(`for n in 0 1 2 3; do say $n; git rev-parse HEAD; done`))

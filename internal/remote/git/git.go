@@ -9,10 +9,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/plumbing/process"
 )
 
@@ -35,7 +35,7 @@ var safeEnvironment = []string{
 
 // repositoryVariable matches the variables that git sets for a hook. They would point every command at the
 // repository that the hook belongs to.
-var repositoryVariable = regexp.MustCompile(
+var repositoryVariable = lazyregexp.New(
 	`^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)=`)
 
 // command prepares git to run in dir, a path of the operating system.
@@ -109,7 +109,7 @@ func keepErrors(cmd *exec.Cmd) (explain func(error) error) {
 }
 
 // errorLine matches a line in which git or ssh says what went wrong.
-var errorLine = regexp.MustCompile(`(?im)^(?:fatal|error): (.*)$|` +
+var errorLine = lazyregexp.New(`(?im)^(?:fatal|error): (.*)$|` +
 	`^(ssh: .*|kex_exchange_.*|Connection timed out.*|.*Permission denied.*|Host key verification failed.*)$`)
 
 // errorMessage returns the first error in git's stderr, or "". Earlier lines are progress, and later ones are advice.

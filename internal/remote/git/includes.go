@@ -5,11 +5,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Includes are the config files that the user's git reads only for repositories in certain folders, as with includeIf
@@ -22,7 +23,7 @@ type include struct {
 	ignoreCase    bool
 }
 
-var includeKey = regexp.MustCompile(`(?s)^includeif\.gitdir(/i)?:(.+)\.path$`)
+var includeKey = lazyregexp.New(`(?s)^includeif\.gitdir(/i)?:(.+)\.path$`)
 
 // ReadIncludes returns the conditional includes of the user's and the system's config. scratch is a folder outside any
 // repository, in which git is run.

@@ -1,8 +1,9 @@
 package git
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Refs is what a clone of a repository would get. Other refs, such as those of pull requests, are left out.
@@ -59,7 +60,7 @@ func (r *Refs) nameCommits() {
 	}
 }
 
-var commitID = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
+var commitID = lazyregexp.New(`^[0-9a-fA-F]{4,64}$`)
 
 // MayBeCommit reports whether a ref has the form of a commit's ID, whole or abbreviated.
 func MayBeCommit(ref string) bool { return commitID.MatchString(ref) }
@@ -75,12 +76,16 @@ func ObjectFormat(ref string) string {
 // DependsOnHead reports whether the meaning of a ref may depend on which branch is the default one.
 func (r *Refs) DependsOnHead(ref string) bool {
 	isAmbiguous := r.Branches[ref] != "" && r.Tags[ref] != ""
-	return isAmbiguous || !MayBeCommit(ref) && r.Resolve(ref) == ""
+	mayNameIt := ref == "@" || strings.Contains(ref, "HEAD") || strings.Contains(ref, "heads/")
+	return isAmbiguous || mayNameIt || !MayBeCommit(ref) && r.Resolve(ref) == ""
 }
 
 // Resolve returns the commit that a ref names in a new clone, where a branch counts under its own name too. It returns
 // "" for any other ref than a branch, a tag or the commit of one, which may still name something in the history.
 func (r *Refs) Resolve(ref string) string {
+	if ref == "@" {
+		return r.Head
+	}
 	// This is the order in which git tries a name.
 	for _, prefix := range []string{"", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/", "refs/remotes/origin/"} {
 		if commit := r.lookUpInClone(prefix + ref); commit != "" {

@@ -7,10 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/render"
 )
 
@@ -49,6 +49,7 @@ func (r Remote) command(ctx context.Context, dir string, args ...string) *exec.C
 	cmd := command(ctx, filepath.Join(r.Scratch, dir), slices.Concat(includes, args)...)
 	cmd.Stderr = r.Progress
 	cmd.Env = append(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(r.Scratch))
+	cmd.Env = append(cmd.Env, "GIT_DEFAULT_REF_FORMAT=files") // so that a clone's HEAD is a file which can be written
 	if r.KeyFile != "" {
 		ssh := cmp.Or(os.Getenv("GIT_SSH_COMMAND"), "ssh")
 		key := render.POSIX.Word(filepath.ToSlash(r.KeyFile)) // git runs it with sh, on Windows too
@@ -84,4 +85,4 @@ func (r Remote) Refs(ctx context.Context, withHead bool) (*Refs, error) {
 	return refs, err
 }
 
-var fromLine = regexp.MustCompile(`(?m)^From (.*?)\r?$`)
+var fromLine = lazyregexp.New(`(?m)^From (.*?)\r?$`)
