@@ -87,22 +87,8 @@ func isSurelyNoUnit(tree *workspace.Tree, dir string) bool {
 // dependencyCycles returns an error for each dependency that leads back to the unit.
 // It reads other units, so it cannot be a part of reading this one.
 func (u *Unit) dependencyCycles() (errs []diag.Diagnostic) {
-	reader, seen := u.file.reader, map[string]bool{}
-	var leadsBack func(d dependency) bool
-	leadsBack = func(d dependency) bool {
-		if d.dir == u.Dir || seen[d.dir] {
-			return d.dir == u.Dir
-		}
-		seen[d.dir] = true
-		// The reader knows a stack's unit only once it has read that stack.
-		if strings.Contains(d.dir, filename.StackDir) || reader.store.UnitFileIn(d.dir) == "" {
-			return false
-		}
-		other := reader.Unit(d.dir)
-		return other != nil && slices.ContainsFunc(other.dependencies, leadsBack)
-	}
 	for _, d := range u.dependencies {
-		if leadsBack(d) {
+		if u.file.reader.cycles.joins(u.Dir, d.dir) {
 			errs = append(errs, diag.Diagnostic{
 				Pos:     d.pos,
 				Message: d.title + " leads back to this unit, through the dependencies of other units",
@@ -111,4 +97,18 @@ func (u *Unit) dependencyCycles() (errs []diag.Diagnostic) {
 		}
 	}
 	return errs
+}
+
+// dependenciesIn returns the folders whose outputs the unit in dir reads.
+func (r *Reader) dependenciesIn(dir string) (dirs []string) {
+	// The reader knows a stack's unit only once it has read that stack.
+	if strings.Contains(dir, filename.StackDir) || r.store.UnitFileIn(dir) == "" {
+		return nil
+	}
+	if u := r.Unit(dir); u != nil {
+		for _, d := range u.dependencies {
+			dirs = append(dirs, d.dir)
+		}
+	}
+	return dirs
 }

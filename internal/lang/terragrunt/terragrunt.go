@@ -22,6 +22,7 @@ type Reader struct {
 	store     *tgconfig.Store
 	configs   *tgconfig.Loader
 	generated *memoryFiles
+	cycles    *cycleFinder
 	units     once.Map[string, *Unit]
 	stacks    once.Map[string, *Stack]
 
@@ -52,7 +53,7 @@ func (r *Reader) With(given ReaderOptions) *Reader { return newReader(r.tree, r.
 
 func newReader(tree *workspace.Tree, topOf func(dir string) string, given ReaderOptions) *Reader {
 	store := tgconfig.NewStore(tree, given.Private, given.Omitted)
-	return &Reader{
+	r := &Reader{
 		tree:      tree,
 		topOf:     topOf,
 		given:     given,
@@ -60,6 +61,8 @@ func newReader(tree *workspace.Tree, topOf func(dir string) string, given Reader
 		configs:   tgconfig.NewLoader(store),
 		generated: &memoryFiles{tree: tree},
 	}
+	r.cycles = newCycleFinder(r.dependenciesIn)
+	return r
 }
 
 // Unit returns the unit in dir, or nil if there is no Terragrunt configuration.
